@@ -1,0 +1,32 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
+
+cc_library(
+    name = "subcommand",
+    srcs = [
+        "flags.cc",
+        "subcommand.cc",
+    ],
+    hdrs = [
+        "flags.h",
+        "subcommand.h",
+    ],
+    deps = [
+        "//vclock:duration_text",
+        "//vclock:world",
+        "@sys//:absl",
+    ],
+)
+
+cc_binary(
+    name = "lockstep",
+    srcs = ["main.cc"],
+    visibility = [
+        "//:__pkg__",
+        "//tests:__subpackages__",
+        "//tools:__subpackages__",
+    ],
+    deps = [
+        ":subcommand",
+        "@sys//:cli11",
+    ],
+)

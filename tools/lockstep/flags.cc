@@ -1,0 +1,79 @@
+#include "tools/lockstep/flags.h"
+
+#include <cmath>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "vclock/duration_text.h"
+
+namespace lockstep::cli {
+namespace {
+
+absl::Status IsNot(const std::string& text, absl::string_view expected) {
+  return absl::InvalidArgumentError(absl::StrCat("'", text, "' is not ", expected));
+}
+
+absl::StatusOr<std::string> Verbatim(const std::string& text) { return text; }
+
+absl::StatusOr<vclock::ClockKind> ParseClock(const std::string& text) {
+  if (text == "virtual") return vclock::ClockKind::kVirtual;
+  if (text == "host") return vclock::ClockKind::kHost;
+  return IsNot(text, "'virtual' or 'host'");
+}
+
+absl::StatusOr<double> ParseSpeed(const std::string& text) {
+  if (text == "max") return INFINITY;
+  double speed = 0;
+  if (absl::SimpleAtod(text, &speed) && speed > 0) return speed;
+  return IsNot(text, "a number above 0, or 'max'");
+}
+
+absl::StatusOr<std::optional<vclock::Duration>> ParseBusyLimit(const std::string& text) {
+  if (text == "never") return std::nullopt;
+  return vclock::ParseDuration(text);
+}
+
+}  // namespace
+
+Flag Text(std::string name, std::string value_name, std::string help, std::string* target) {
+  return {std::move(name), std::move(value_name), std::move(help), Into(target, Verbatim)};
+}
+
+Flag Switch(std::string name, std::string help, bool* target) {
+  auto set = [target](const std::string&) {
+    *target = true;
+    return absl::OkStatus();
+  };
+  return {std::move(name), "", std::move(help), set, Flag::Kind::kSwitch};
+}
+
+Flag Argument(std::string name, std::string help, std::string* target) {
+  return {std::move(name), "", std::move(help), Into(target, Verbatim), Flag::Kind::kArgument};
+}
+
+Flag CommandWords(std::string help, std::vector<std::string>* target) {
+  auto append = [target](const std::string& word) {
+    target->push_back(word);
+    return absl::OkStatus();
+  };
+  return {"COMMAND", "", std::move(help), append, Flag::Kind::kCommand};
+}
+
+absl::StatusOr<uint64_t> ParseCount(const std::string& text) {
+  uint64_t count = 0;
+  if (absl::SimpleAtoi(text, &count)) return count;
+  return IsNot(text, "a whole number from 0 to 18446744073709551615");
+}
+
+std::vector<Flag> ClockFlags(vclock::WorldOptions* options) {
+  return {
+      {"--clock", "virtual|host", "host runs the same set-up in real time",
+       Into(&options->clock, ParseClock)},
+      {"--speed", "N|max", "Run at most N times as fast as real time",
+       Into(&options->speed, ParseSpeed)},
+      {"--busy-limit", "DURATION|never", "CPU time that a process may use at one instant (2s)",
+       Into(&options->busy_limit, ParseBusyLimit)},
+  };
+}
+
+}  // namespace lockstep::cli

@@ -1,0 +1,54 @@
+// Subcommands declare their flags as data, so that only main.cc compiles CLI11, which is slow.
+#ifndef TOOLS_LOCKSTEP_FLAGS_H_
+#define TOOLS_LOCKSTEP_FLAGS_H_
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "vclock/world.h"
+
+namespace lockstep::cli {
+
+struct Flag {
+  enum class Kind {
+    kValue,             // --name VALUE; the last one counts.
+    kRepeated,          // --name VALUE, any number of times.
+    kSwitch,            // --name
+    kArgument,          // A required word.
+    kOptionalArgument,  //
+    kCommand,           // All the remaining words, or those after "--".
+  };
+
+  std::string name;
+  std::string value_name;
+  std::string help;
+  std::function<absl::Status(const std::string&)> read;  // Called for each value.
+  Kind kind = Kind::kValue;
+};
+
+// A reader that stores what `parse` makes of the text.
+template <typename Target, typename Parse>
+auto Into(Target* target, Parse parse) {
+  return [=](const std::string& text) {
+    auto value = parse(text);
+    if (value.ok()) *target = *value;
+    return value.status();
+  };
+}
+
+Flag Text(std::string name, std::string value_name, std::string help, std::string* target);
+Flag Switch(std::string name, std::string help, bool* target);
+Flag Argument(std::string name, std::string help, std::string* target);
+Flag CommandWords(std::string help, std::vector<std::string>* target);
+
+absl::StatusOr<uint64_t> ParseCount(const std::string& text);
+
+// --clock, --speed and --busy-limit, which mean the same wherever a world is started.
+std::vector<Flag> ClockFlags(vclock::WorldOptions* options);
+
+}  // namespace lockstep::cli
+
+#endif  // TOOLS_LOCKSTEP_FLAGS_H_

@@ -1,0 +1,102 @@
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "CLI/CLI.hpp"
+#include "absl/strings/str_cat.h"
+#include "tools/lockstep/subcommand.h"
+
+namespace lockstep::cli {
+namespace {
+
+std::vector<Subcommand> Subcommands() { return {}; }
+
+void Read(const Flag& flag, const std::string& text) {
+  if (const absl::Status status = flag.read(text); !status.ok()) {
+    throw CLI::ValidationError(flag.name, std::string(status.message()));
+  }
+}
+
+void Declare(const Flag& flag, CLI::App& parser) {
+  using Kind = Flag::Kind;
+  if (flag.kind == Kind::kSwitch) {
+    parser.add_flag_callback(flag.name, [&flag] { Read(flag, ""); }, flag.help);
+    return;
+  }
+  const auto read_all = [&flag](const CLI::results_t& values) {
+    for (const std::string& value : values) Read(flag, value);
+    return true;
+  };
+  CLI::Option* option = parser.add_option(flag.name, CLI::callback_t(read_all), flag.help);
+  option->type_name(flag.value_name)->required(flag.kind == Kind::kArgument);
+  if (flag.kind == Kind::kValue) option->take_last();
+  if (flag.kind == Kind::kRepeated) option->take_all();
+}
+
+int Run(const Subcommand& subcommand, std::vector<std::string> words) {
+  CLI::App parser(subcommand.summary, "lockstep " + subcommand.name);
+  const Flag* command = nullptr;
+  for (const Flag& flag : subcommand.flags) {
+    if (flag.kind == Flag::Kind::kCommand) {
+      command = &flag;
+      parser.footer("-- COMMAND...\n  " + flag.help);
+    } else {
+      Declare(flag, parser);
+    }
+  }
+  try {
+    // The command's words bypass CLI11, which would unquote and split some of them.
+    if (const auto dashes = std::ranges::find(words, "--"); command && dashes != words.end()) {
+      std::for_each(dashes + 1, words.end(), [&](const auto& word) { Read(*command, word); });
+      words.erase(dashes, words.end());
+    }
+    std::ranges::reverse(words);
+    parser.parse(words);
+  } catch (const CLI::CallForHelp& help) {
+    return parser.exit(help);
+  } catch (const CLI::ParseError& error) {
+    const bool stray_words = command && dynamic_cast<const CLI::ExtrasError*>(&error);
+    Complain(absl::StrCat(error.what(), stray_words ? "; a command goes after --" : "",
+                          " (see lockstep ", subcommand.name, " --help)"));
+    return subcommand.usage_exit_code;
+  }
+  return subcommand.run();
+}
+
+void PrintOverview(const std::vector<Subcommand>& subcommands, FILE* stream) {
+  std::fputs(
+      "Runs unmodified programs in virtual time, and tests them against timed models.\n"
+      "Usage: lockstep SUBCOMMAND [--help | ARGUMENTS...]\n\n",
+      stream);
+  for (const Subcommand& subcommand : subcommands) {
+    std::fprintf(stream, "  %-8s %s\n", subcommand.name.c_str(), subcommand.summary.c_str());
+  }
+}
+
+int Main(const std::vector<std::string>& words) {
+  const std::vector<Subcommand> subcommands = Subcommands();
+  if (words.empty()) {
+    PrintOverview(subcommands, stderr);
+    return kExitUsage;
+  }
+  const std::string& name = words.front();
+  if (name == "--help" || name == "-h" || name == "help") {
+    PrintOverview(subcommands, stdout);
+    return 0;
+  }
+  if (name == "--version") {
+    std::puts("lockstep 0.1.0");
+    return 0;
+  }
+  const auto found = std::ranges::find(subcommands, name, &Subcommand::name);
+  if (found == subcommands.end()) {
+    Complain("there is no subcommand '" + name + "' (see lockstep --help)");
+    return kExitUsage;
+  }
+  return Run(*found, {words.begin() + 1, words.end()});
+}
+
+}  // namespace
+}  // namespace lockstep::cli
+
+int main(int count, char** words) { return lockstep::cli::Main({words + 1, words + count}); }

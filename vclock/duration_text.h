@@ -1,0 +1,28 @@
+// Durations as users write and read them.
+#ifndef VCLOCK_DURATION_TEXT_H_
+#define VCLOCK_DURATION_TEXT_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "absl/time/time.h"
+#include "vclock/instant.h"
+
+namespace lockstep::vclock {
+
+// Reads "250ms", "90s", "1h30m" or "7d", of at most a century either way.
+absl::StatusOr<Duration> ParseSignedDuration(absl::string_view text);
+
+// The same, but refuses a negative duration.
+absl::StatusOr<Duration> ParseDuration(absl::string_view text);
+
+// Exact, in a form that ParseDuration reads: "1h0.000000001s".
+std::string FormatDuration(Duration duration);
+
+// Reads an RFC 3339 time, or a date, which means midnight UTC. The years are 1970 to 2161.
+absl::StatusOr<absl::Time> ParseWallTime(absl::string_view text);
+
+}  // namespace lockstep::vclock
+
+#endif  // VCLOCK_DURATION_TEXT_H_

@@ -1,0 +1,81 @@
+// vclock/ keeps virtual time. A world is one command, all its threads and descendants, and one
+// clock. Whoever starts a world is its daemon and its participant: the clock moves only inside that
+// caller's waits, so a tester pays no context switch to talk to the clock. docs/clock.md has the
+// contract and the design.
+#ifndef VCLOCK_WORLD_H_
+#define VCLOCK_WORLD_H_
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "vclock/instant.h"
+#include "vclock/participant.h"
+
+namespace lockstep::vclock {
+
+struct Command {
+  std::vector<std::string> arguments;  // The first is looked up on PATH unless it has a slash.
+  std::vector<std::string> extra_environment;  // NAME=VALUE, over the inherited environment.
+  std::string directory;                       // Empty: ours. Entered before the lookup.
+  std::array<int, 3> stdio = {0, 1, 2};
+  bool line_buffered = false;      // C's standard output is line-buffered, and Python's unbuffered.
+  bool own_process_group = false;  // Keeps the terminal's Ctrl-C from reaching the command.
+};
+
+enum class ClockKind { kVirtual, kHost };
+
+struct WorldOptions {
+  ClockKind clock = ClockKind::kVirtual;
+  std::optional<absl::Time> start;  // The wall clock at the start; by default, the host's.
+  std::optional<uint64_t> seed;     // Decides ties, and the programs' random numbers.
+  std::optional<double> speed;      // At most this many times real time.
+  std::optional<Duration> busy_limit = std::chrono::seconds(2);
+  bool stop_when_busy = false;  // Waits return kBusy, instead of letting time flow.
+  bool forward_signals = true;  // Otherwise waits return kInterrupted.
+  std::string library_folder;   // Where the shim is; see FindLibraryFolder().
+};
+
+struct Statistics {
+  Duration real_time{};
+  uint64_t jumps = 0;
+};
+
+// The last step by which a program that spins on the clock was moved on.
+struct SpinStep {
+  Instant ended;
+  Duration length{};
+};
+
+// A process has at most one world at a time. Destroying it kills and reaps all that is left in it.
+class World : public Participant {
+ public:
+  // NotFound if there is no such command, and PermissionDenied if it cannot be executed.
+  static absl::StatusOr<std::unique_ptr<World>> Start(const Command& command,
+                                                      const WorldOptions& options);
+
+  // As waitpid(2) gives it. Set once a wait has returned kExited.
+  virtual std::optional<int> wait_status() const = 0;
+
+  // After kInterrupted: the signal's number.
+  virtual int interrupting_signal() const = 0;
+
+  // After kBusy: the thread, such as "worker (thread 4242)".
+  virtual std::string busy_thread() const = 0;
+
+  virtual std::optional<SpinStep> last_spin_step() const = 0;
+
+  virtual Statistics statistics() const = 0;
+};
+
+// The folder with the shim, found from the running executable, in an install or a build tree.
+absl::StatusOr<std::string> FindLibraryFolder();
+
+}  // namespace lockstep::vclock
+
+#endif  // VCLOCK_WORLD_H_

@@ -1,1 +1,8 @@
-exports_files(["README.md"])
+filegroup(
+    name = "docs",
+    srcs = glob([
+        "*.md",
+        "docs/**",
+    ]),
+    visibility = ["//tools/install:__pkg__"],
+)

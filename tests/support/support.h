@@ -1,0 +1,70 @@
+// What end-to-end tests share. They run real programs under the real `lockstep` binary, and judge
+// only what a user could see: exit codes, output, files and processes.
+//
+//   const Outcome outcome = Lockstep({"run", "--", "sleep", "1h"});
+//   EXPECT_TRUE(ExitedWith(outcome, 0));
+#ifndef TESTS_SUPPORT_SUPPORT_H_
+#define TESTS_SUPPORT_SUPPORT_H_
+
+#include <string>
+#include <vector>
+
+#include "gtest/gtest.h"
+#include "tools/subprocess/subprocess.h"
+
+namespace lockstep::tests {
+
+using subprocess::Options;
+using subprocess::Outcome;
+using subprocess::Process;
+using subprocess::ReadFile;
+using subprocess::Words;
+using subprocess::operator+;
+
+// The absolute path of a file in the test's `data`, given its path in the workspace.
+std::string DataPath(const std::string& path);
+std::string LockstepPath();
+
+// The folder of outside samples that LOCKSTEP_SHARED names. If this is empty, use GTEST_SKIP.
+std::string SharedFolder();
+
+// These wait for the end, or for `options.limit_seconds` of real time.
+Outcome Execute(const Words& command, const Options& options = {});
+Outcome Lockstep(const Words& arguments, const Options& options = {});
+
+// The words of `lockstep run FLAGS -- COMMAND`.
+Words InWorld(const Words& command, const Words& flags = {});
+
+// On failure, these show the whole outcome or text.
+testing::AssertionResult ExitedWith(const Outcome& outcome, int exit_code);
+testing::AssertionResult Contains(const std::string& text, const std::string& part);
+
+// Exit code 0, exactly this output, and nothing on standard error.
+testing::AssertionResult Printed(const Outcome& outcome, const std::string& out);
+
+// Standard error is a single line, "lockstep: ...", which has each of the parts in it.
+testing::AssertionResult SaidOnce(const Outcome& outcome, const Words& parts);
+
+Words Lines(const std::string& text);
+
+// An empty folder that any user can reach, removed at the end of its scope.
+class Scratch {
+ public:
+  Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch();
+
+  const std::string& path() const { return path_; }
+  std::string Path(const std::string& name) const { return path_ + "/" + name; }
+
+  // Returns the file's path.
+  std::string Write(const std::string& name, const std::string& contents, int mode = 0644) const;
+
+ private:
+  std::string path_ = "/tmp/lockstep-test-XXXXXX";
+};
+
+}  // namespace lockstep::tests
+
+#endif  // TESTS_SUPPORT_SUPPORT_H_

@@ -1,0 +1,28 @@
+#!/bin/bash
+# Usage: bench.sh [NAME...]
+# Runs the named benchmarks, or all. One fails if a result is wrong, not if it is slow.
+set -euo pipefail
+
+# Each line is a name, a Bazel target and its arguments.
+benchmarks=(
+  "clock //tools/bench:clock_bench"
+)
+
+names=("${benchmarks[@]%% *}")
+for name; do
+  if [[ " ${names[*]} " != *" $name "* ]]; then
+    echo "There is no benchmark '$name'. Choose from: ${names[*]}" >&2
+    exit 2
+  fi
+done
+
+status=0
+for benchmark in "${benchmarks[@]}"; do
+  read -ra words <<<"$benchmark"
+  if (($# == 0)) || [[ " $* " == *" ${words[0]} "* ]]; then
+    printf '\n== %s\n' "${words[0]}"
+    bazel run --noshow_progress --ui_event_filters=-info --show_result=0 "${words[1]}" -- \
+      "${words[@]:2}" || status=1
+  fi
+done
+exit "$status"

@@ -1,0 +1,47 @@
+#!/bin/bash
+# Usage: lint.sh [PATH...]
+# Runs every linter on the files under the paths. Any warning is an error.
+set -uo pipefail
+
+for path; do
+  [[ -e $path ]] || { echo "lint: there is no $path" >&2 && exit 2; }
+done
+listing=$(git -c core.quotePath=false ls-files --cached --others --exclude-standard -- "$@") || exit
+files=()
+while read -r file; do
+  [[ -f $file ]] && files+=("$file")
+done <<<"$listing"
+
+passed=0
+failed=0
+
+# Usage: check NAME PATTERN COMMAND...
+# Runs the command on the files whose paths match the pattern, if there are any.
+check() {
+  local matching
+  mapfile -t matching < <(printf '%s\n' "${files[@]}" | grep -E "$2")
+  ((${#matching[@]})) || return 0
+  if "${@:3}" "${matching[@]}"; then
+    echo "ok     $1 (${#matching[@]} files)"
+    passed=$((passed + 1))
+  else
+    echo "FAILED $1"
+    failed=$((failed + 1))
+  fi
+}
+
+# A header is checked through the sources that include it.
+tidy() {
+  python3 tools/dev/compile_commands.py || return
+  printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" clang-tidy-19 --quiet -p . 2>&1 |
+    sed -E '/^[0-9]+ warnings? generated\.$/d'
+}
+
+check clang-format '\.(c|cc|h)$' clang-format-19 --dry-run --Werror
+check shellcheck '\.sh$|^dev$|^\.ci/run$' shellcheck
+check flake8 '\.py$' flake8 --max-line-length 100
+check mypy '^tools/.*\.py$' mypy --strict --no-error-summary --cache-dir .cache/mypy
+check clang-tidy '\.(c|cc)$' tidy
+
+echo "$passed passed, $failed failed"
+((failed == 0))

@@ -1,0 +1,42 @@
+#!/bin/bash
+# Usage: packages.sh GROUP...
+# Installs the groups' missing packages on Debian 12. Elsewhere it only lists them.
+set -euo pipefail
+
+declare -A groups=(
+  [build]="bazel-bootstrap g++ pkg-config libabsl-dev libcli11-dev libgmock-dev libgtest-dev
+           libpugixml-dev libre2-dev libtomlplusplus-dev nlohmann-json3-dev"
+  [test]="busybox-static curl default-jdk-headless gdb golang-go libbenchmark-dev libjemalloc2
+          librapidcheck-dev make nodejs python3 redis-server rustc"
+  [lint]="clang-format-19 clang-tidy-19 flake8 git libbenchmark-dev librapidcheck-dev mypy python3
+          shellcheck"
+  [bench]="default-jdk-headless faketime libbenchmark-dev redis-server"
+)
+
+mapfile -t needed < <(for group; do xargs -n 1 <<<"${groups[$group]}"; done | sort -u)
+
+if ! grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; then
+  echo "This is not Debian 12, so nothing is installed. You need the equivalents of:" >&2
+  echo "${needed[*]}" | fold -s >&2
+  exit 0
+fi
+
+missing=()
+for package in "${needed[@]}"; do
+  status=$(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null) || true
+  [[ $status == installed ]] || missing+=("$package")
+done
+((${#missing[@]})) || exit 0
+
+apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=600)
+if ((EUID != 0)); then
+  if ! command -v sudo >/dev/null; then
+    echo "Packages are missing and there is no sudo. As root, run:" >&2
+    echo "  apt-get install --no-install-recommends ${missing[*]}" >&2
+    exit 1
+  fi
+  apt=(sudo "${apt[@]}")
+fi
+echo "Installing ${missing[*]}" >&2
+"${apt[@]}" update >&2
+"${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >&2

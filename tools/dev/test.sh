@@ -1,0 +1,16 @@
+#!/bin/bash
+# Runs every test, then the unit tests under the sanitizers, and counts the results.
+set -uo pipefail
+
+results=.cache/test-results
+rm -rf "$results"
+mkdir -p "$results"
+
+flags=(--keep_going --test_summary=terse)
+if [[ -d ../shared ]]; then
+  flags+=("--test_env=LOCKSTEP_SHARED=$(realpath ../shared)")
+fi
+
+bazel test "${flags[@]}" --build_event_json_file="$results/optimised.json" //...
+bazel test "${flags[@]}" --build_event_json_file="$results/sanitize.json" --config=sanitize //...
+python3 tools/dev/count_results.py "$results/optimised.json" "$results/sanitize.json"

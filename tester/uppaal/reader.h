@@ -1,0 +1,38 @@
+// Reads UPPAAL models, in XML or XTA. A file is first parsed into syntax trees (syntax.h); then
+// each process of the system line is type-checked with its own arguments and compiled.
+#ifndef TESTER_UPPAAL_READER_H_
+#define TESTER_UPPAAL_READER_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "tester/model/model.h"
+
+namespace lockstep::uppaal {
+
+struct ReadOptions {
+  // Whether to compile the queries in the file. A bad query never makes the reading fail.
+  bool file_queries = false;
+
+  // More queries, which come after the file's.
+  std::vector<std::string> queries;
+
+  // Gives `not`, `and`, `or` and `imply` the precedence of UPPAAL 4.0, below assignment.
+  bool old_precedence = false;
+};
+
+// The format is told from the content. An error is ready to print: it starts with "FILE:LINE: "
+// (or "FILE: "), may go on with the text and a caret, and has no final newline. Its code is
+// Unimplemented for a feature that is out of scope.
+absl::StatusOr<model::Model> ReadModelFile(const std::string& path,
+                                           const ReadOptions& options = {});
+
+// The same for the bytes of a file. `file` is only used in messages.
+absl::StatusOr<model::Model> ReadModel(absl::string_view bytes, const std::string& file = "model",
+                                       const ReadOptions& options = {});
+
+}  // namespace lockstep::uppaal
+
+#endif  // TESTER_UPPAAL_READER_H_

@@ -1,0 +1,28 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+package(default_visibility = [
+    "//tester/adapter:__subpackages__",
+    "//tester/model:__subpackages__",
+    "//tester/online:__subpackages__",
+    "//tester/report:__subpackages__",
+    "//tester/search:__subpackages__",
+    "//tester/semantics:__subpackages__",
+    "//tester/spec:__subpackages__",
+    "//tester/uppaal:__subpackages__",
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+])
+
+cc_library(
+    name = "zone",
+    srcs = [
+        "kernels.cc",
+        "zone.cc",
+    ],
+    hdrs = [
+        "bound.h",
+        "kernels.h",
+        "zone.h",
+    ],
+    deps = ["@sys//:absl"],
+)

@@ -6,6 +6,7 @@ set -euo pipefail
 # Each line is a name, a Bazel target and its arguments.
 benchmarks=(
   "clock //tools/bench:clock_bench"
+  "programs //tools/bench:programs_bench"
 )
 
 names=("${benchmarks[@]%% *}")

@@ -1,0 +1,37 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
+
+cc_library(
+    name = "measure",
+    srcs = ["measure.cc"],
+    hdrs = ["measure.h"],
+    data = ["//tools/lockstep"],
+    deps = [
+        "//tools/subprocess",
+        "@sys//:absl",
+    ],
+)
+
+cc_binary(
+    name = "workload",
+    srcs = ["workload.c"],
+    linkopts = ["-pthread"],
+    local_defines = ["_GNU_SOURCE"],
+    visibility = ["//tests:__subpackages__"],
+)
+
+cc_binary(
+    name = "clock_bench",
+    srcs = ["clock_bench.cc"],
+    data = [":workload"],
+    deps = [":measure"],
+)
+
+cc_binary(
+    name = "programs_bench",
+    srcs = ["programs_bench.cc"],
+    data = [
+        "Idle.java",
+        "compiled.cc.txt",
+    ],
+    deps = [":measure"],
+)

@@ -2,15 +2,62 @@ load("@rules_cc//cc:defs.bzl", "cc_library")
 
 package(default_visibility = ["//tests:__subpackages__"])
 
+UNOPTIMISED = [
+    "-O0",
+    "-U_FORTIFY_SOURCE",
+]
+
 cc_library(
     name = "support",
     testonly = True,
     srcs = ["support.cc"],
     hdrs = ["support.h"],
-    copts = ["-O0", "-U_FORTIFY_SOURCE"],
+    copts = UNOPTIMISED,
     data = ["//tools/lockstep"],
     deps = [
         "//tools/subprocess",
         "@sys//:gtest",
     ],
+)
+
+cc_library(
+    name = "confined",
+    testonly = True,
+    srcs = ["confined.cc"],
+    hdrs = ["confined.h"],
+    copts = UNOPTIMISED,
+    deps = [":support"],
+)
+
+filegroup(
+    name = "cases_sources",
+    srcs = [
+        "cases.c",
+        "cases.h",
+        "channels.c",
+        "channels.h",
+    ],
+)
+
+cc_library(
+    name = "cases",
+    testonly = True,
+    srcs = [
+        "cases.c",
+        "channels.c",
+    ],
+    hdrs = [
+        "cases.h",
+        "channels.h",
+    ],
+    defines = ["_GNU_SOURCE"],
+    linkopts = ["-pthread"],
+)
+
+cc_library(
+    name = "case_runner",
+    testonly = True,
+    srcs = ["case_runner.cc"],
+    copts = UNOPTIMISED,
+    deps = [":confined"],
 )

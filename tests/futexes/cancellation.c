@@ -1,0 +1,73 @@
+// A thread can be cancelled in any timed wait, and leaves no deadline behind.
+#include <semaphore.h>
+#include <sys/epoll.h>
+
+#include "tests/support/cases.h"
+
+static void (*wait_to_cancel)(void);
+static atomic_int cleanups;
+
+static void CleanUp(void* unused) {
+  (void)unused;
+  ++cleanups;
+}
+
+static void WaitWithCleanUp(void) {
+  pthread_cleanup_push(CleanUp, NULL);
+  wait_to_cancel();
+  pthread_cleanup_pop(false);
+}
+
+static void CheckCancels(void (*wait)(void), double ends_at) {
+  wait_to_cancel = wait;
+  const pthread_t thread = Thread(WaitWithCleanUp);
+  Sleep(1);
+  pthread_cancel(thread);
+  void* result;
+  CHECK_EQ(pthread_join(thread, &result), 0);
+  CHECK(result == PTHREAD_CANCELED);
+  CHECK_EQ(cleanups, 1);
+  AT(ends_at);
+  Sleep(1);
+  AT(ends_at + 1);
+}
+
+static void InSleep(void) { Sleep(kLong); }
+static void InPoll(void) { poll(NULL, 0, Milliseconds(kLong)); }
+static void InSelect(void) { select(0, NULL, NULL, NULL, TIMEVAL(kLong)); }
+static void InRead(void) { Take(Pipe().in); }
+static void InSigtimedwait(void) { sigtimedwait(SetOf(SIGUSR1), NULL, SPAN(kLong)); }
+
+static void InEpoll(void) {
+  epoll_wait(epoll_create1(0), &(struct epoll_event){0}, 1, Milliseconds(kLong));
+}
+
+static void InCondition(void) {
+  static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  static pthread_cond_t never = PTHREAD_COND_INITIALIZER;
+  pthread_mutex_lock(&mutex);
+  pthread_cond_timedwait(&never, &mutex, DEADLINE(CLOCK_REALTIME, kLong));
+}
+
+static void InSemaphore(void) {
+  static sem_t empty;
+  sem_init(&empty, 0, 0);
+  sem_timedwait(&empty, DEADLINE(CLOCK_REALTIME, kLong));
+}
+
+static void AtTheSleepAfterEnabling(void) {
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
+  Sleep(2);
+  pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, NULL);
+  Sleep(kLong);
+}
+
+CASE(CancelInSleep) { CheckCancels(InSleep, 1); }
+CASE(CancelInPoll) { CheckCancels(InPoll, 1); }
+CASE(CancelInSelect) { CheckCancels(InSelect, 1); }
+CASE(CancelInEpoll) { CheckCancels(InEpoll, 1); }
+CASE(CancelInRead) { CheckCancels(InRead, 1); }
+CASE(CancelInSigtimedwait) { CheckCancels(InSigtimedwait, 1); }
+CASE(CancelInCondition) { CheckCancels(InCondition, 1); }
+CASE(CancelInSemaphore) { CheckCancels(InSemaphore, 1); }
+CASE(CancelDeferred, .world_only = true) { CheckCancels(AtTheSleepAfterEnabling, 2); }

@@ -1,0 +1,168 @@
+// Loops that poll the clock or yield are moved on; ordinary reads and computing are not.
+#include <sched.h>
+
+#include "tests/support/cases.h"
+
+// A spin goes in steps of at most 0.1% of its length so far.
+static void CheckSpunTo(double units) {
+  const long end = Units(units);
+  CHECK_RANGE(Elapsed(), end, in_world ? end + end / 1000 : Units(kLong));
+}
+
+static void Spin(void) {
+  while (Elapsed() < Units(1)) continue;
+}
+
+CASE(SpinOnTheClock) {
+  Spin();
+  CheckSpunTo(1);
+}
+
+CASE(SpinOnGettimeofday) {
+  const long end = Read(CLOCK_REALTIME) + Units(1);
+  for (struct timeval now = {0}; FromTimeval(now) < end;) gettimeofday(&now, NULL);
+  CheckSpunTo(1);
+}
+
+CASE(SpinWithYields) {
+  while (Elapsed() < Units(1)) sched_yield();
+  CheckSpunTo(1);
+}
+
+CASE(SpinWithPollsThatDoNotWait) {
+  const Pair pipe = Pipe();
+  while (Elapsed() < Units(1)) CHECK_EQ(poll(READABLE(pipe.in), 1, 0), 0);
+  CheckSpunTo(1);
+}
+
+CASE(SpinDoesNotJumpToAFarDeadline) {
+  CHILD { Sleep(kLong); }
+  Spin();
+  CheckSpunTo(1);
+  OK(kill(last_child, SIGKILL));
+  Reap(last_child);
+}
+
+CASE(TwoSpinners) {
+  const pthread_t other = Thread(Spin);
+  Spin();
+  Join(other);
+  CheckSpunTo(1);
+}
+
+CASE(StepsAreSmall, .world_only = true) {
+  for (long before = 0, now = 0; now < Units(1); before = now) {
+    now = Elapsed();
+    CHECK_RANGE(now - before, 0, before / 1000 + 1);
+  }
+}
+
+CASE(SecondSpinStartsAfresh, .world_only = true) {
+  Spin();
+  Sleep(1);
+  const long end = Now() + kMillisecond;
+  while (Now() < end) continue;
+  CHECK_RANGE(Now() - end, 0, kMillisecond / 1000);
+}
+
+static atomic_bool woken;
+
+static void SleepThenWake(void) {
+  SleepUntil(1);
+  AT(1);
+  woken = true;
+}
+
+CASE(SpinNeverPassesASleeper) {
+  Thread(SleepThenWake);
+  while (!woken) Now();
+  CheckSpunTo(1);
+}
+
+CASE(YieldLoopLetsASleeperWake) {
+  Thread(SleepThenWake);
+  while (!woken) sched_yield();
+  CheckSpunTo(1);
+}
+
+CASE(LoopOfEmptySleepsLetsASleeperWake) {
+  Thread(SleepThenWake);
+  while (!woken) usleep(0);
+  CheckSpunTo(1);
+}
+
+static void ComputeThenWake(void) {
+  Compute(100L * kMillisecond);
+  AT(0);
+  woken = true;
+}
+
+CASE(SpinWaitsForAThreadThatComputes, .world_only = true) {
+  Thread(ComputeThenWake);
+  while (!woken) Now();
+}
+
+CASE(ReadsAtEachInstantAreFree, .world_only = true) {
+  for (int instant = 0; instant < 5; ++instant) {
+    for (int i = 0; i < 131000; ++i) Now();
+    AT(instant);
+    Sleep(1);
+  }
+}
+
+CASE(AMillionReadsCostUnderAMillisecond, .world_only = true) {
+  for (int i = 0; i < 1000000; ++i) Now();
+  CHECK(Elapsed() < kMillisecond);
+}
+
+// Each pass asks for what is left, rounded down, so the last ones ask for nothing.
+CASE(LoopThatWaitsForWholeMillisecondsLeft) {
+  const long end = Units(1) + kMillisecond / 2;
+  for (long left; (left = end - Elapsed()) > 0;) OK(poll(NULL, 0, (int)(left / kMillisecond)));
+  CHECK_RANGE(Elapsed(), end, in_world ? end + kMillisecond : Units(kLong));
+}
+
+CASE(LoopThatWaitsUntilStrictlyPast) {
+  while (Elapsed() <= Units(1)) SleepUntil(1);
+  CHECK_RANGE(Elapsed(), Units(1) + 1, in_world ? Units(1) + kMillisecond : Units(kLong));
+}
+
+static void WakeSoon(void) {
+  OK(nanosleep(NANOSECONDS(10L * kMillisecond), NULL));
+  woken = true;
+}
+
+CASE(PastTheBusyLimitTimeFlows, .flags = "--busy-limit 50ms", .notice = "spins_cases") {
+  const pthread_t sleeper = Thread(WakeSoon);
+  while (!woken) continue;
+  Join(sleeper);
+  CHECK(Elapsed() >= 10L * kMillisecond);
+  Sleep(1);
+  const long still_again = Now();
+  Compute(10L * kMillisecond);
+  CHECK_EXACT(Now() - still_again, 0);
+}
+
+CASE(BusyLimitNeedsADeadline, .world_only = true, .flags = "--busy-limit 20ms") {
+  Compute(100L * kMillisecond);
+  AT(0);
+}
+
+CASE(BusyLimitIsForEachInstant, .world_only = true, .flags = "--busy-limit 100ms") {
+  CHILD { Sleep(kLong); }
+  for (int instant = 0; instant < 8; ++instant) {
+    Compute(30L * kMillisecond);
+    AT(instant);
+    Sleep(1);
+  }
+}
+
+CASE(BusyLimitIsForEachProcess, .world_only = true, .flags = "--busy-limit 100ms") {
+  for (int i = 0; i < 8; ++i) {
+    CHILD {
+      Compute(30L * kMillisecond);
+      AT(0);
+    }
+  }
+  Sleep(1);
+}

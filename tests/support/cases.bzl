@@ -1,0 +1,37 @@
+"""C programs made of cases (see cases.h), and the tests that run them."""
+
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_test")
+
+def cases_program(name, srcs, deps = [], **attributes):
+    cc_binary(
+        name = name,
+        testonly = True,
+        srcs = srcs,
+        copts = ["-O1"],
+        deps = deps + ["//tests/support:cases"],
+        **attributes
+    )
+
+def cases_variant(name, srcs, flags):
+    """The same program, built in a way that Bazel's own link flags would spoil, such as -static."""
+    native.genrule(
+        name = name + "_rule",
+        testonly = True,
+        srcs = srcs + ["//tests/support:cases_sources"],
+        outs = [name],
+        cmd = "$(CC) -D_GNU_SOURCE -I. -pthread %s $$(printf '%%s\\n' $(SRCS) | grep '[.]c$$') -o $@" % flags,
+        toolchains = ["@bazel_tools//tools/cpp:current_cc_toolchain"],
+    )
+
+def cases_test(name, srcs):
+    """Runs each case natively and in a world. The program itself is NAME_cases."""
+    programs = [name + "_cases", name + "_cases_static"]
+    cases_program(programs[0], srcs)
+    cases_variant(programs[1], srcs, "-static -DSTATIC_BUILD")
+    cc_test(
+        name = name,
+        args = ["$(rootpath :%s)" % program for program in programs],
+        data = programs,
+        tags = ["no-sandbox"],
+        deps = ["//tests/support:case_runner"],
+    )

@@ -22,6 +22,8 @@ std::string SharedFolder() {
   return folder ? folder : "";
 }
 
+bool LongForm() { return std::getenv("LOCKSTEP_LONG") != nullptr; }
+
 Outcome Execute(const Words& command, const Options& options) {
   return subprocess::Run(command, options);
 }

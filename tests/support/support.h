@@ -28,6 +28,9 @@ std::string LockstepPath();
 // The folder of outside samples that LOCKSTEP_SHARED names. If this is empty, use GTEST_SKIP.
 std::string SharedFolder();
 
+// Whether LOCKSTEP_LONG is set, which asks stress and endurance tests for their full length.
+bool LongForm();
+
 // These wait for the end, or for `options.limit_seconds` of real time.
 Outcome Execute(const Words& command, const Options& options = {});
 Outcome Lockstep(const Words& arguments, const Options& options = {});

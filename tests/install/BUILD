@@ -1,0 +1,8 @@
+load("//tests/support:end_to_end_test.bzl", "end_to_end_test")
+
+end_to_end_test(
+    name = "install",
+    srcs = ["install_test.cc"],
+    data = ["//tools/install:archive"],
+    deps = ["//tests/support:confined"],
+)

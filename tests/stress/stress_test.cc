@@ -1,0 +1,58 @@
+// No false timeout, early wake or hang in random graphs (see graphs.c), whatever else is running.
+#include <sched.h>
+
+#include <cstdlib>
+#include <list>
+
+#include "tests/support/support.h"
+
+namespace lockstep::tests {
+namespace {
+
+// Each test has its own plans, and LOCKSTEP_SEED moves them all.
+void CheckGraphs(long seed, const Words& flags) {
+  if (const char* shift = std::getenv("LOCKSTEP_SEED")) seed += 100 * std::atol(shift);
+  const Words plan = {"SEED=" + std::to_string(seed), LongForm() ? "WAITS=1000000" : "WAITS=30000"};
+  const Words graphs = {DataPath("tests/stress/graphs"), "Graphs", "virtual"};
+  const Words command =
+      Words{"env"} + plan + InWorld(graphs, flags + Words{"--seed", std::to_string(seed)});
+  EXPECT_TRUE(Printed(Execute(command, {.limit_seconds = LongForm() ? 3600.0 : 120.0}), "ok\n"))
+      << testing::PrintToString(command);
+}
+
+int Cpus() {
+  cpu_set_t ours;
+  sched_getaffinity(0, sizeof ours, &ours);
+  return CPU_COUNT(&ours);
+}
+
+// A hog for each CPU, and a neighbour that does nothing but fork.
+std::list<Process> Neighbours() {
+  std::list<Process> neighbours;
+  for (int i = 0; i < Cpus(); ++i)
+    neighbours.emplace_back(Words{"sh", "-c", "while :; do :; done"});
+  neighbours.emplace_back(Words{"sh", "-c", "while :; do (:); done"});
+  return neighbours;
+}
+
+TEST(Stress, Alone) { CheckGraphs(1, {}); }
+TEST(Stress, CheckingShortcuts) { CheckGraphs(2, {"--check-shortcuts"}); }
+
+TEST(Stress, BesideNeighbours) {
+  const auto neighbours = Neighbours();
+  CheckGraphs(3, {});
+}
+
+TEST(Stress, OnTwoCpus) {
+  if (Cpus() < 2) GTEST_SKIP() << "this machine has one CPU";
+  CheckGraphs(4, {"--cpus", "2"});
+}
+
+TEST(Stress, OnTwoCpusBesideNeighboursCheckingShortcuts) {
+  if (Cpus() < 2) GTEST_SKIP() << "this machine has one CPU";
+  const auto neighbours = Neighbours();
+  CheckGraphs(5, {"--cpus", "2", "--check-shortcuts"});
+}
+
+}  // namespace
+}  // namespace lockstep::tests

@@ -15,13 +15,37 @@ package(default_visibility = [
 cc_library(
     name = "model",
     srcs = [
+        "machine.cc",
         "model.cc",
         "source.cc",
     ],
     hdrs = [
+        "arithmetic.h",
+        "machine.h",
         "model.h",
         "program.h",
         "source.h",
     ],
-    deps = ["@sys//:absl"],
+    deps = [
+        "@sys//:absl",
+    ],
+)
+
+# For readers.
+cc_library(
+    name = "terms",
+    srcs = [
+        "emitter.cc",
+        "footprint.cc",
+        "term.cc",
+    ],
+    hdrs = [
+        "emitter.h",
+        "footprint.h",
+        "term.h",
+    ],
+    deps = [
+        ":model",
+        "@sys//:absl",
+    ],
 )

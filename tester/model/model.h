@@ -40,11 +40,13 @@ struct Channel {
   int priority = 0;  // Higher wins. Internal edges have priority 0.
 };
 
-// A constraint left - right < bound, or <=, that some code may make. Either clock may be clock 0.
+// A constraint left - right <= bound, or < if strict, that some code may make. Either clock may be
+// clock 0.
 struct ClockTest {
   int left = 0;
   int right = 0;
   Range bound;
+  bool strict = false;
 };
 
 struct ClockReset {
@@ -76,6 +78,7 @@ struct Location {
   Kind kind = Kind::kNormal;
   Code invariant;
   std::string invariant_text;
+  bool may_stop_clocks = false;
   Footprint footprint;
   std::vector<int> edges;  // Those that leave it.
   std::optional<Point> position;
@@ -131,7 +134,7 @@ struct Query {
   // members below mean something only if this is OK.
   absl::Status status;
   Kind kind = Kind::kPossibly;
-  Code formula;
+  Code goal;  // What a search looks for: p for E<> p, and not p for A[] p.
   Footprint footprint;
   bool mentions_deadlock = false;
 };

@@ -12,7 +12,17 @@ package(default_visibility = [
 
 cc_library(
     name = "semantics",
+    srcs = [
+        "actions.cc",
+        "actions.h",
+        "clock_bounds.cc",
+        "evaluator.cc",
+        "evaluator.h",
+        "semantics.cc",
+        "state.cc",
+    ],
     hdrs = [
+        "clock_bounds.h",
         "semantics.h",
         "state.h",
     ],

@@ -78,6 +78,12 @@ struct Request {
   const ProcessSet* frozen = nullptr;
 };
 
+// How time passes in a state.
+struct Pace {
+  bool may_delay = true;
+  std::vector<zone::Clock> stopped;
+};
+
 // Holds scratch space, so each thread needs its own. Making one costs about a pass over the model,
 // and states may pass between two that have the same model, observer clocks and ticks.
 template <typename Int>
@@ -116,6 +122,8 @@ class Semantics {
 
   // Keeps the part of the zone that satisfies the invariants; returns false if there is none.
   absl::StatusOr<bool> ApplyInvariants(State<Int>& state, const ProcessSet* relaxed = nullptr);
+
+  absl::StatusOr<Pace> PaceOf(const State<Int>& state);
 
   // Forgets what can no longer matter: the value of a clock that will be set before it is next
   // tested, and by how much a clock has passed the largest constant that it can still meet. The

@@ -35,6 +35,16 @@ struct Move {
   friend bool operator==(Move, Move) = default;
 };
 
+// Calls visit(selection, value) for each name that the edge selects.
+template <typename Visit>
+void ForEachSelected(const model::Edge& edge, int combination, Visit visit) {
+  for (const model::Selection& selection : edge.selections) {
+    const auto size = static_cast<int>(selection.range.size());
+    visit(selection, selection.range.lower + (combination % size));
+    combination /= size;
+  }
+}
+
 inline constexpr int kNoChannel = -1;
 
 struct Transition {
@@ -59,6 +69,9 @@ std::string Describe(const model::Model& model, const State<Int>& state,
 
 // "appr[1]: Train(1): Safe -> Appr, Gate: Free -> Occ (e=1)".
 std::string Describe(const model::Model& model, const Transition& transition);
+
+// "3" or "true".
+std::string FormatValue(const model::Variable& variable, int32_t value);
 
 // "2.5" for 5 ticks at 2 a unit. Exact if that takes at most 9 decimals.
 std::string FormatUnits(int64_t ticks, int64_t ticks_per_unit);

@@ -12,10 +12,61 @@ package(default_visibility = [
 ])
 
 cc_library(
+    name = "syntax",
+    srcs = [
+        "diagnostics.cc",
+        "document.cc",
+        "parse_declaration.cc",
+        "parse_expression.cc",
+        "parse_process.cc",
+        "tokens.cc",
+    ],
+    hdrs = [
+        "diagnostics.h",
+        "document.h",
+        "limits.h",
+        "parser.h",
+        "syntax.h",
+        "tokens.h",
+    ],
+    visibility = ["//visibility:private"],
+    deps = [
+        "//tester/model",
+        "@sys//:absl",
+        "@sys//:pugixml",
+    ],
+)
+
+cc_library(
     name = "uppaal",
+    srcs = [
+        "automaton.cc",
+        "automaton.h",
+        "bind_type.cc",
+        "builtins.cc",
+        "builtins.h",
+        "compilation.cc",
+        "compilation.h",
+        "declarations.cc",
+        "declarations.h",
+        "expressions.cc",
+        "expressions.h",
+        "functions.cc",
+        "operators.cc",
+        "operators.h",
+        "queries.cc",
+        "queries.h",
+        "reader.cc",
+        "system.cc",
+        "system.h",
+        "types.cc",
+        "types.h",
+    ],
     hdrs = ["reader.h"],
     deps = [
         "//tester/model",
+        "//tester/model:terms",
+        ":syntax",
         "@sys//:absl",
     ],
 )

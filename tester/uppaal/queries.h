@@ -1,0 +1,15 @@
+// Compiles queries.
+#ifndef TESTER_UPPAAL_QUERIES_H_
+#define TESTER_UPPAAL_QUERIES_H_
+
+#include "tester/uppaal/compilation.h"
+
+namespace lockstep::uppaal {
+
+// Adds the query that is the whole of `source` to the model, whose processes must be complete. An
+// error goes into the query's status. An empty query is a heading, and is left out.
+void AddQuery(Place source, bool old_precedence, const Scope& scope);
+
+}  // namespace lockstep::uppaal
+
+#endif  // TESTER_UPPAAL_QUERIES_H_

@@ -1,0 +1,61 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+package(default_visibility = [
+    "//tester/adapter:__subpackages__",
+    "//tester/report:__subpackages__",
+    "//tester/spec:__subpackages__",
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+])
+
+# What adapters, specs and reports need, without the model.
+cc_library(
+    name = "types",
+    srcs = ["action.cc"],
+    hdrs = [
+        "action.h",
+        "adapter.h",
+        "result.h",
+        "time_unit.h",
+    ],
+    deps = [
+        "//vclock:instant",
+        "@sys//:absl",
+    ],
+)
+
+cc_library(
+    name = "online",
+    srcs = [
+        "explain.cc",
+        "interface.cc",
+        "monitor.cc",
+        "partition.cc",
+        "state_set.cc",
+        "stepper.cc",
+        "strategy.cc",
+        "tester.cc",
+        "window.cc",
+    ],
+    hdrs = [
+        "explain.h",
+        "interface.h",
+        "monitor.h",
+        "partition.h",
+        "random.h",
+        "stamps.h",
+        "state_set.h",
+        "stepper.h",
+        "strategy.h",
+        "tester.h",
+        "window.h",
+    ],
+    deps = [
+        ":types",
+        "//tester/model",
+        "//tester/semantics",
+        "//tester/zone",
+        "//vclock:duration_text",
+        "@sys//:absl",
+    ],
+)

@@ -1,0 +1,57 @@
+// How the tester reaches a system under test. tester/adapter/ has the implementations.
+#ifndef TESTER_ONLINE_ADAPTER_H_
+#define TESTER_ONLINE_ADAPTER_H_
+
+#include <string>
+
+#include "absl/status/status.h"
+#include "tester/online/action.h"
+#include "vclock/instant.h"
+
+namespace lockstep::online {
+
+// A length of time, or the time since model time 0.
+using vclock::Duration;
+
+struct Observation {
+  enum class Kind {
+    kQuiet,     // The wait is over, and every output so far has been handed on.
+    kOutput,    // See `action`.
+    kGone,      // The system has ended in a declared way, and is silent from now on.
+    kFault,     // It did what no model allows, such as crash.
+    kObstacle,  // The test cannot go on, which says nothing against the system.
+  };
+
+  Kind kind = Kind::kQuiet;
+  Action action;
+  std::string text;  // For a fault or an obstacle, a clause: "the program exited with status 3".
+};
+
+class Adapter {
+ public:
+  virtual ~Adapter() = default;
+
+  // The time of the last observation, or later on a clock that runs by itself.
+  virtual Duration Now() const = 0;
+
+  // Returns the next observation up to `time`. After kQuiet the system's own timeouts that are due
+  // at `time` have not fired, so an input can still come before them.
+  virtual Observation WaitUntil(Duration time) = 0;
+
+  // Fires those timeouts and returns the next observation. After kQuiet the system does nothing
+  // more at this instant unless it gets an input.
+  virtual Observation Settle() = 0;
+
+  // Whether it is known that one of the system's timeouts is due now and has not fired.
+  virtual bool TimeoutIsDue() const { return false; }
+
+  // An error is an obstacle, and its message is a clause.
+  virtual absl::Status Send(const Action& input) = 0;
+
+  // By how much the clock may have carried the system past a time that it was spinning for.
+  virtual Duration LastSpinStep() const { return {}; }
+};
+
+}  // namespace lockstep::online
+
+#endif  // TESTER_ONLINE_ADAPTER_H_

@@ -1,0 +1,147 @@
+#include "tester/online/interface.h"
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+
+namespace lockstep::online {
+namespace {
+
+absl::Status Refusal(const ActionDeclaration& declared, const std::string& message) {
+  return absl::InvalidArgumentError(absl::StrCat(declared.place, ": ", message));
+}
+
+// "a[1][2]" gives "a", "1" and "2".
+std::vector<std::string> NameAndIndices(const model::Channel& channel) {
+  return absl::StrSplit(channel.name, absl::ByAnyChar("[]"), absl::SkipEmpty());
+}
+
+// The declared action on `channel`, with its indices filled in, if the declaration covers it.
+std::optional<Action> Cover(const ActionDeclaration& declared, const model::Channel& channel) {
+  const std::vector<std::string> parts = NameAndIndices(channel);
+  if (parts[0] != declared.channel || parts.size() != declared.indices.size() + 1) return {};
+  Action blank;
+  blank.values.resize(declared.values.size());
+  for (size_t i = 0; i < declared.indices.size(); ++i) {
+    int index = 0;
+    if (!absl::SimpleAtoi(parts[i + 1], &index)) return {};
+    if (declared.indices[i].kind == ChannelIndex::Kind::kValue) {
+      blank.values[declared.indices[i].number] = index;
+    } else if (declared.indices[i].number != index) {
+      return {};
+    }
+  }
+  return blank;
+}
+
+std::string WhyNoChannel(const model::Model& model, const ActionDeclaration& declared) {
+  const std::string& name = declared.channel;
+  if (model.FindChannel(name)) return absl::StrCat("the channel '", name, "' is not an array");
+  if (const std::vector<int> array = model.FindChannelArray(name); !array.empty()) {
+    return absl::StrCat("'", name, "' is an array of channels, from ",
+                        model.channels[array.front()].name, " to ",
+                        model.channels[array.back()].name,
+                        "; name one of those, or write {i} for an index to make it a value");
+  }
+  std::vector<std::string> names;
+  names.reserve(model.channels.size());
+  for (const model::Channel& channel : model.channels) names.push_back(NameAndIndices(channel)[0]);
+  return absl::StrCat(model.file, " has no channel '", name, "'", Suggestion(name, names));
+}
+
+}  // namespace
+
+std::string Suggestion(const std::string& name, const std::vector<std::string>& candidates) {
+  const std::optional<std::string> nearest = model::NearestName(name, candidates);
+  return nearest ? absl::StrCat("; did you mean '", *nearest, "'?") : "";
+}
+
+absl::StatusOr<Interface> Interface::Bind(const model::Model& model,
+                                          std::vector<ActionDeclaration> declarations) {
+  Interface interface(model);
+  interface.declarations_ = std::move(declarations);
+  for (int i = 0; i < std::ssize(interface.declarations_); ++i) {
+    absl::Status bound = interface.BindChannels(i);
+    bound.Update(interface.BindVariables(interface.declarations_[i]));
+    if (!bound.ok()) return bound;
+  }
+  for (int channel = 0; channel < std::ssize(model.channels); ++channel) {
+    if (interface.DirectionOf(channel)) interface.channels_.push_back(channel);
+  }
+  return interface;
+}
+
+absl::Status Interface::BindChannels(int declaration) {
+  const ActionDeclaration& declared = declarations_[declaration];
+  bool found = false;
+  for (int channel = 0; channel < std::ssize(model_->channels); ++channel) {
+    std::optional<Action> blank = Cover(declared, model_->channels[channel]);
+    if (!blank) continue;
+    blank->declaration = declaration;
+    if (!blanks_[channel].empty() && (IsInput(*blank) || IsInput(Blank(channel)))) {
+      return Refusal(declared, absl::StrCat("the channel '", model_->channels[channel].name,
+                                            "' is declared already, at ",
+                                            declarations_[Blank(channel).declaration].place));
+    }
+    blanks_[channel].push_back(*blank);
+    channel_of_blank_[*blank] = channel;
+    found = true;
+  }
+  return found ? absl::OkStatus() : Refusal(declared, WhyNoChannel(*model_, declared));
+}
+
+absl::Status Interface::BindVariables(const ActionDeclaration& declared) {
+  std::vector<int>& variables = variables_.emplace_back(declared.values.size(), kIndex);
+  for (size_t i = 0; i < declared.values.size(); ++i) {
+    if (declared.IsIndex(i)) continue;
+    const std::optional<int> variable = model_->FindVariable(declared.values[i]);
+    if (variable && model_->variables[*variable].process == model::kGlobal) {
+      variables[i] = *variable;
+      continue;
+    }
+    std::vector<std::string> globals;
+    for (const model::Variable& other : model_->variables) {
+      if (other.process == model::kGlobal) globals.push_back(other.name);
+    }
+    return Refusal(declared,
+                   absl::StrCat(model_->file, " has no global integer variable '",
+                                declared.values[i], "'", Suggestion(declared.values[i], globals)));
+  }
+  return absl::OkStatus();
+}
+
+std::optional<Direction> Interface::DirectionOf(int channel) const {
+  if (blanks_[channel].empty()) return std::nullopt;
+  return declarations_[Blank(channel).declaration].direction;
+}
+
+std::optional<int> Interface::ChannelOf(const Action& action) const {
+  Action blank = action;
+  for (size_t i = 0; i < blank.values.size(); ++i) {
+    if (variables(action)[i] != kIndex) blank.values[i] = 0;
+  }
+  const auto found = channel_of_blank_.find(blank);
+  if (found == channel_of_blank_.end()) return std::nullopt;
+  return found->second;
+}
+
+void Interface::ForEachAction(int channel, const semantics::Discrete& after,
+                              absl::FunctionRef<void(const Action&)> visit) const {
+  for (Action action : blanks_[channel]) {
+    for (size_t i = 0; i < action.values.size(); ++i) {
+      const int variable = variables(action)[i];
+      if (variable != kIndex) action.values[i] = after[variable];
+    }
+    visit(action);
+  }
+}
+
+bool Interface::Carries(const semantics::Discrete& after, const Action& action) const {
+  for (size_t i = 0; i < action.values.size(); ++i) {
+    const int variable = variables(action)[i];
+    if (variable != kIndex && after[variable] != action.values[i]) return false;
+  }
+  return true;
+}
+
+}  // namespace lockstep::online

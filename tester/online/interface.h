@@ -1,0 +1,79 @@
+// Ties declared actions to a model's channels and variables.
+#ifndef TESTER_ONLINE_INTERFACE_H_
+#define TESTER_ONLINE_INTERFACE_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "tester/model/model.h"
+#include "tester/online/action.h"
+#include "tester/semantics/semantics.h"
+
+namespace lockstep::online {
+
+class Interface {
+ public:
+  // Stands in `variables` for a value that is an index.
+  static constexpr int kIndex = -1;
+
+  // `model` must outlive the result. An error starts with the place of the declaration at fault.
+  static absl::StatusOr<Interface> Bind(const model::Model& model,
+                                        std::vector<ActionDeclaration> declarations);
+
+  const model::Model& model() const { return *model_; }
+  const std::vector<ActionDeclaration>& declarations() const { return declarations_; }
+  std::string Label(const Action& action) const { return online::Label(declarations_, action); }
+
+  bool IsInput(const Action& action) const {
+    return declarations_[action.declaration].direction == Direction::kInput;
+  }
+
+  // The observable channels, ascending.
+  const std::vector<int>& channels() const { return channels_; }
+
+  // Nothing for an internal channel.
+  std::optional<Direction> DirectionOf(int channel) const;
+
+  // Nothing if an index is outside its array.
+  std::optional<int> ChannelOf(const Action& action) const;
+
+  // The variable behind each of an action's values.
+  const std::vector<int>& variables(const Action& action) const {
+    return variables_[action.declaration];
+  }
+
+  // Visits the actions that a transition on `channel` into `after` shows as. An output may be
+  // declared more than once.
+  void ForEachAction(int channel, const semantics::Discrete& after,
+                     absl::FunctionRef<void(const Action&)> visit) const;
+
+  // Whether the variables in `after` hold the action's values.
+  bool Carries(const semantics::Discrete& after, const Action& action) const;
+
+  // The first action declared on an observable channel, with only its indices filled in.
+  const Action& Blank(int channel) const { return blanks_[channel].front(); }
+
+ private:
+  explicit Interface(const model::Model& model) : model_(&model), blanks_(model.channels.size()) {}
+
+  absl::Status BindVariables(const ActionDeclaration& declared);
+  absl::Status BindChannels(int declaration);
+
+  const model::Model* model_;
+  std::vector<ActionDeclaration> declarations_;
+  std::vector<std::vector<int>> variables_;  // By declaration.
+  std::vector<std::vector<Action>> blanks_;  // By channel.
+  absl::flat_hash_map<Action, int> channel_of_blank_;
+  std::vector<int> channels_;
+};
+
+// "; did you mean 'level'?", or nothing.
+std::string Suggestion(const std::string& name, const std::vector<std::string>& candidates);
+
+}  // namespace lockstep::online
+
+#endif  // TESTER_ONLINE_INTERFACE_H_

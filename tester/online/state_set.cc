@@ -1,0 +1,80 @@
+#include "tester/online/state_set.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/hash/hash.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+
+namespace lockstep::online {
+
+void StateSet::Add(State&& state) {
+  const size_t hash = absl::Hash<semantics::Discrete>()(state.discrete);
+  int& first = first_by_hash_.try_emplace(hash, kNone).first->second;
+  size_t zones = 1;
+  for (int* link = &first; *link != kNone;) {
+    Entry& other = entries_[*link];
+    const bool alike = other.state.discrete == state.discrete;
+    if (alike && other.state.zone.Includes(state.zone)) return;
+    if (alike && state.zone.Includes(other.state.zone)) {
+      other.dropped = true;
+      *link = other.next_alike;
+    } else {
+      link = &other.next_alike;
+      ++zones;
+    }
+  }
+  most_zones_ = std::max(most_zones_, zones);
+  entries_.push_back({std::move(state), first});
+  first = static_cast<int>(entries_.size()) - 1;
+}
+
+const State* StateSet::Next() {
+  while (handed_out_ < entries_.size()) {
+    const Entry& entry = entries_[handed_out_++];
+    if (!entry.dropped) return &entry.state;
+  }
+  return nullptr;
+}
+
+States StateSet::Take() {
+  States states;
+  states.reserve(entries_.size());
+  for (Entry& entry : entries_) {
+    if (!entry.dropped) states.push_back(std::move(entry.state));
+  }
+  entries_.clear();
+  first_by_hash_.clear();
+  handed_out_ = 0;
+  most_zones_ = 0;
+  return states;
+}
+
+std::string DescribeVariety(const model::Model& model, const States& states) {
+  constexpr size_t kNamed = 3;
+  std::vector<std::pair<size_t, std::string>> varied;
+  const auto count = [&](const std::string& name, const char* what, const auto& read) {
+    absl::flat_hash_set<int64_t> seen;
+    for (const State& state : states) seen.insert(read(state));
+    if (seen.size() < 2) return;
+    varied.emplace_back(seen.size(), absl::StrCat(name, " (", seen.size(), " ", what, ")"));
+  };
+  for (size_t i = 0; i < model.variables.size(); ++i) {
+    count(model.variables[i].name, "values", [i](const State& state) { return state.discrete[i]; });
+  }
+  for (int i = 0; i < std::ssize(model.processes); ++i) {
+    count(model.processes[i].name, "locations",
+          [&](const State& state) { return semantics::LocationOf(model, state.discrete, i); });
+  }
+  for (int i = 1; i < std::ssize(model.clocks); ++i) {
+    count(model.clocks[i].name, "ranges",
+          [i](const State& state) { return state.zone.at(i, state.zone.dimension() - 1).raw(); });
+  }
+  std::ranges::sort(varied, std::greater());
+  varied.resize(std::min(varied.size(), kNamed));
+  return absl::StrJoin(varied, ", ", [](std::string* out, const auto& one) { *out += one.second; });
+}
+
+}  // namespace lockstep::online

@@ -1,0 +1,56 @@
+// A set of symbolic states in which none includes another.
+#ifndef TESTER_ONLINE_STATE_SET_H_
+#define TESTER_ONLINE_STATE_SET_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "tester/model/model.h"
+#include "tester/semantics/state.h"
+
+namespace lockstep::online {
+
+using State = semantics::State<int64_t>;
+using States = std::vector<State>;
+
+// It is also the queue of a search, since it hands out each state once, in the order of adding.
+class StateSet {
+ public:
+  // Does nothing if a member includes `state`, and drops the members that `state` includes.
+  void Add(State&& state);
+
+  // The next member that has not been handed out, or null. It is valid until the next change.
+  const State* Next();
+
+  // Counts dropped members too.
+  size_t added() const { return entries_.size(); }
+
+  // The most zones that one discrete state has had at once. Adding takes time in proportion.
+  size_t most_zones() const { return most_zones_; }
+
+  // Moves the members out, in the order of adding, and leaves the set empty.
+  States Take();
+
+ private:
+  static constexpr int kNone = -1;
+
+  struct Entry {
+    State state;
+    int next_alike = kNone;  // With the same hash of its discrete part.
+    bool dropped = false;
+  };
+
+  std::vector<Entry> entries_;
+  absl::flat_hash_map<size_t, int> first_by_hash_;
+  size_t handed_out_ = 0;
+  size_t most_zones_ = 0;
+};
+
+// What the states differ in most, such as "n (5000 values), Gate (3 locations)".
+std::string DescribeVariety(const model::Model& model, const States& states);
+
+}  // namespace lockstep::online
+
+#endif  // TESTER_ONLINE_STATE_SET_H_

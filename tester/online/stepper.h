@@ -1,0 +1,105 @@
+// Steps sets of states through a model that is split into a program and its environment.
+#ifndef TESTER_ONLINE_STEPPER_H_
+#define TESTER_ONLINE_STEPPER_H_
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "tester/online/interface.h"
+#include "tester/online/partition.h"
+#include "tester/online/stamps.h"
+#include "tester/online/state_set.h"
+#include "tester/online/time_unit.h"
+#include "tester/online/window.h"
+#include "tester/semantics/semantics.h"
+
+namespace lockstep::online {
+
+using vclock::Duration;
+
+// Whose rules a step follows.
+enum class View {
+  kWhole,    // The program's and the environment's.
+  kProgram,  // The environment demands nothing, sends any input and receives any output.
+};
+
+// The stamps at which one transition shows as `action`.
+struct Opening {
+  Action action;
+  Window window;
+};
+
+// A model can prove invalid at any step, and then the test is over. So the first error is kept in
+// status(), and the results that follow it mean nothing.
+class Stepper {
+ public:
+  // `interface` must outlive this.
+  Stepper(const Interface& interface, const Partition& partition, TimeUnit unit,
+          Duration tolerance);
+
+  const absl::Status& status() const { return status_; }
+  const Interface& interface() const { return interface_; }
+  const Stamps& stamps() const { return stamps_; }
+
+  States Initial();
+
+  // The parts of `states` that hold at `stamp`.
+  States At(const States& states, Duration stamp) const;
+
+  // All that delays and internal steps reach by `until`, or nothing if that takes more than
+  // `budget` states. With no budget, passing the tester's limits is a ResourceExhausted error.
+  std::optional<States> Explore(const States& from, Duration until, View view,
+                                std::optional<size_t> budget = std::nullopt);
+
+  // The successors of `states` by `action` at `stamp`.
+  States After(const States& states, const Action& action, Duration stamp, View view);
+
+  // The observable transitions of `states`. `chosen` has a value for each of free_variables().
+  std::vector<Opening> Openings(const States& states,
+                                std::span<const semantics::Assignment> chosen);
+
+  // The outputs that the program's model has in `states`, whether or not anyone receives them.
+  std::vector<Opening> Outputs(const States& states);
+
+  // The stamps at which the program may be waiting in a state that has no edge for `input`.
+  WindowSet Refusals(const States& states, const Action& input);
+
+  // Values of inputs that are the tester's to choose: the model has no environment to set them,
+  // and never writes them.
+  const std::vector<int>& free_variables() const { return free_variables_; }
+
+  // Whether an edge of the environment writes a value of this output as it receives it.
+  bool EnvironmentSetsValues(const Action& output) const;
+
+ private:
+  using Semantics = semantics::Semantics<int64_t>;
+  using Assignments = std::vector<semantics::Assignment>;
+
+  Semantics& SemanticsOf(View view) { return view == View::kWhole ? whole_ : program_; }
+  semantics::Request RequestFor(int channel, View view) const;
+  Assignments ValuesFromOutside(const Action& action, View view) const;
+  void AddOpenings(const States& states, const semantics::Request& request, View view,
+                   std::vector<Opening>& openings);
+
+  // The part of the zone from which the program's model can let time pass.
+  std::optional<Stamps::Zone> WaitingPart(const State& state);
+
+  const Interface& interface_;
+  semantics::ProcessSet environment_;
+  Semantics whole_;
+  Semantics program_;
+  Stamps stamps_;
+  std::vector<int> free_variables_;
+  absl::Status status_;
+
+  // Scratch, kept for its memory.
+  StateSet reached_;
+  State current_;
+  State probe_;
+};
+
+}  // namespace lockstep::online
+
+#endif  // TESTER_ONLINE_STEPPER_H_

@@ -1,0 +1,53 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:unit_test.bzl", "unit_test")
+
+package(default_visibility = [
+    "//tester/report:__subpackages__",
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+])
+
+cc_library(
+    name = "descriptor",
+    hdrs = ["descriptor.h"],
+)
+
+cc_library(
+    name = "lines",
+    srcs = ["line_codec.cc"],
+    hdrs = [
+        "line_buffer.h",
+        "line_codec.h",
+    ],
+    deps = [
+        "//tester/online:types",
+        "//tester/spec",
+        "@sys//:absl",
+        "@sys//:re2",
+    ],
+)
+
+cc_library(
+    name = "process",
+    srcs = [
+        "launch.cc",
+        "process.cc",
+    ],
+    hdrs = [
+        "launch.h",
+        "process.h",
+    ],
+    deps = [
+        ":descriptor",
+        ":lines",
+        "//tester/online:types",
+        "//tester/spec",
+        "//vclock:world",
+        "@sys//:absl",
+    ],
+)
+
+unit_test(
+    name = "line_codec_test",
+    deps = [":lines"],
+)

@@ -1,0 +1,32 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:unit_test.bzl", "unit_test")
+
+package(default_visibility = [
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+])
+
+cc_library(
+    name = "report",
+    srcs = [
+        "json.cc",
+        "log.cc",
+        "text.cc",
+    ],
+    hdrs = [
+        "log.h",
+        "report.h",
+    ],
+    deps = [
+        "//tester/adapter:descriptor",
+        "//tester/online:types",
+        "//vclock:duration_text",
+        "@sys//:absl",
+        "@sys//:json",
+    ],
+)
+
+unit_test(
+    name = "report_test",
+    deps = [":report"],
+)

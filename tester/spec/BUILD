@@ -1,0 +1,33 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:unit_test.bzl", "unit_test")
+
+package(default_visibility = [
+    "//tester/adapter:__subpackages__",
+    "//tester/report:__subpackages__",
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+])
+
+cc_library(
+    name = "spec",
+    srcs = [
+        "notation.cc",
+        "spec.cc",
+    ],
+    hdrs = [
+        "notation.h",
+        "spec.h",
+    ],
+    deps = [
+        "//tester/online:types",
+        "//vclock:duration_text",
+        "@sys//:absl",
+        "@sys//:re2",
+        "@sys//:toml",
+    ],
+)
+
+unit_test(
+    name = "spec_test",
+    deps = [":spec"],
+)

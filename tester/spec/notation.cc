@@ -1,0 +1,94 @@
+#include "tester/spec/notation.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "absl/numeric/int128.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "re2/re2.h"
+#include "vclock/duration_text.h"
+
+namespace lockstep::spec {
+namespace {
+
+using online::ChannelIndex;
+
+struct Fraction {
+  int64_t count = 1;
+  int64_t divisor = 1;
+  std::string duration;
+};
+
+// "30.517578125us" is no whole number of nanoseconds, so a decimal is read as a fraction too.
+Fraction SplitFraction(const std::string& text) {
+  std::string whole;
+  std::string below;
+  std::string suffix;
+  Fraction fraction;
+  if (RE2::FullMatch(text, R"((\d+) */ *(\d+) *([a-z]+))", &fraction.count, &fraction.divisor,
+                     &suffix)) {
+    fraction.duration = "1" + suffix;
+  } else if (RE2::FullMatch(text, R"((\d*)\.(\d{1,18})([a-z]+))", &whole, &below, &suffix) &&
+             absl::SimpleAtoi(whole + below, &fraction.count)) {
+    fraction.duration = "1" + suffix;
+    for (size_t i = 0; i < below.size(); ++i) fraction.divisor *= 10;
+  } else {
+    fraction = {.duration = text};
+  }
+  return fraction;
+}
+
+}  // namespace
+
+absl::StatusOr<online::TimeUnit> ParseUnit(const std::string& text) {
+  const Fraction fraction = SplitFraction(text);
+  const vclock::Duration each =
+      vclock::ParseDuration(fraction.duration).value_or(vclock::Duration());
+  const absl::uint128 nanoseconds = absl::uint128(fraction.count) * each.count();
+  if (fraction.divisor != 0 && nanoseconds >= fraction.divisor) {
+    const int64_t divisor = fraction.divisor;
+    const int64_t common = std::gcd(static_cast<int64_t>(nanoseconds % divisor), divisor);
+    if (nanoseconds / common <= vclock::kCentury.count()) {
+      return online::TimeUnit{static_cast<int64_t>(nanoseconds / common), divisor / common};
+    }
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("'", text, R"(' is not a time of 1ns or more, such as "10ms" or "1/32768s")"));
+}
+
+absl::StatusOr<online::ActionDeclaration> ParseChannel(const std::string& text,
+                                                       const std::vector<std::string>& values) {
+  const absl::Status malformed = absl::InvalidArgumentError(
+      absl::StrCat("'", text, "' is not a channel, such as grasp, appr[2] or appr[{i}]"));
+  online::ActionDeclaration declared;
+  re2::StringPiece rest = text;
+  if (!RE2::Consume(&rest, R"(([A-Za-z_][\w$#]*))", &declared.channel)) return malformed;
+
+  std::vector<std::string> index_names;  // Empty for a fixed index.
+  std::string number;
+  std::string name;
+  while (RE2::Consume(&rest, R"(\[ *(?:(-?\d+)|\{([A-Za-z_]\w*)\}) *\])", &number, &name)) {
+    ChannelIndex& index = declared.indices.emplace_back();
+    index_names.push_back(name);
+    if (name.empty() && !absl::SimpleAtoi(number, &index.number)) return malformed;
+    if (!name.empty() && std::ranges::count(values, name) == 0) declared.values.push_back(name);
+  }
+  if (!rest.empty()) return malformed;
+
+  declared.values.insert(declared.values.end(), values.begin(), values.end());
+  for (const std::string& value : declared.values) {
+    if (std::ranges::count(declared.values, value) > 1) {
+      return absl::InvalidArgumentError(absl::StrCat("the value '", value, "' is named twice"));
+    }
+  }
+  for (size_t i = 0; i < index_names.size(); ++i) {
+    if (index_names[i].empty()) continue;
+    const auto position = std::ranges::find(declared.values, index_names[i]);
+    declared.indices[i] = {ChannelIndex::Kind::kValue,
+                           static_cast<int>(position - declared.values.begin())};
+  }
+  return declared;
+}
+
+}  // namespace lockstep::spec

@@ -3,14 +3,8 @@
 # Runs every linter on the files under the paths. Any warning is an error.
 set -uo pipefail
 
-for path; do
-  [[ -e $path ]] || { echo "lint: there is no $path" >&2 && exit 2; }
-done
-listing=$(git -c core.quotePath=false ls-files --cached --others --exclude-standard -- "$@") || exit
-files=()
-while read -r file; do
-  [[ -f $file ]] && files+=("$file")
-done <<<"$listing"
+listing=$(find "${@:-.}" \( -name .git -o -name .cache \) -prune -o -type f \
+  -exec realpath --relative-to . {} +) || exit 2
 
 passed=0
 failed=0
@@ -19,7 +13,7 @@ failed=0
 # Runs the command on the files whose paths match the pattern, if there are any.
 check() {
   local matching
-  mapfile -t matching < <(printf '%s\n' "${files[@]}" | grep -E "$2")
+  mapfile -t matching < <(grep -E "$2" <<<"$listing" | sort -u)
   ((${#matching[@]})) || return 0
   if "${@:3}" "${matching[@]}"; then
     echo "ok     $1 (${#matching[@]} files)"

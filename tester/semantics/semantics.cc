@@ -47,6 +47,8 @@ class Semantics<Int>::Engine {
     return evaluator_.TakeStatus();
   }
 
+  const std::vector<Reset<Int>>& resets() const { return resets_; }
+
   // Completes the successor that an EnabledVisitor was given.
   void ApplyResets(Zone& zone) const {
     for (const auto& [clock, value] : resets_) zone.Reset(clock, value);
@@ -273,6 +275,13 @@ absl::StatusOr<std::vector<zone::Zone<Int>>> Semantics<Int>::EnabledZones(const 
       state, request, [&](const Transition&, State<Int>& next) { zones.push_back(next.zone); });
   if (!status.ok()) return status;
   return zones;
+}
+
+template <typename Int>
+std::vector<zone::Clock> Semantics<Int>::ResetClocks() const {
+  std::vector<zone::Clock> clocks;
+  for (const Reset<Int>& reset : engine_->resets()) clocks.push_back(reset.clock);
+  return clocks;
 }
 
 template <typename Int>

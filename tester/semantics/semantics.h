@@ -113,6 +113,9 @@ class Semantics {
   // of broadcast receivers cut the zone up.
   absl::Status ForEachAction(const State<Int>& state, const Request& request, Visitor visit);
 
+  // For a visitor of ForEachAction: the clocks that the action at hand sets.
+  std::vector<zone::Clock> ResetClocks() const;
+
   // Adds to the zone all that a delay reaches within the invariants: nothing, if a process is in
   // an urgent or committed location or an urgent synchronisation is enabled. All of that is ignored
   // for processes in `relaxed`; the urgency of a channel belongs to its sender. Returns false, and

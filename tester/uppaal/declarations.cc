@@ -51,11 +51,15 @@ const Term* AddCells(Compilation& work, const Type& type, const syntax::Name& na
                      const std::vector<InitialPart>& parts) {
   std::vector<model::Variable>& variables = work.model.variables;
   const auto first = static_cast<int32_t>(variables.size());
-  const std::vector<int32_t> cells = InitialCells(work, type, parts);
+  std::vector<int32_t> cells = InitialCells(work, type, parts);
   auto value = cells.begin();
   ForEachCell(type, name.text, [&](const Type& cell, const std::string& cell_name) {
     const model::Range range = CellRange(cell, type.is_const);
-    if (!range.Contains(*value)) {
+    if (parts.empty() && !range.Contains(0)) {  // Published models do this.
+      *value = std::clamp(0, range.lower, range.upper);
+      work.diagnostics.Warn(name.place, absl::StrCat("0 is out of range for ", cell_name,
+                                                     ", which has no initial value; it starts at ", *value));
+    } else if (!range.Contains(*value)) {
       work.Error(name.place, absl::StrCat("the initial value ", *value, " is out of range [",
                                           range.lower, ",", range.upper, "] for ", cell_name));
     }

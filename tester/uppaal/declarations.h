@@ -22,7 +22,7 @@ std::vector<InitialPart> BindInitializer(const syntax::Expression& initializer, 
                                          const Scope& scope);
 
 // Adds an object of the model's state, or a constant, for `process` or model::kGlobal. With no
-// parts it starts at zero.
+// parts it starts as near to zero as it can.
 Value AddObject(Compilation& work, const Type& type, const syntax::Name& name, int process,
                 const std::vector<InitialPart>& parts);
 

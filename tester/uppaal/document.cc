@@ -294,18 +294,22 @@ syntax::Document ReadXta(Place file, const Lines& lines, bool old_precedence,
 
 }  // namespace
 
-syntax::Document ParseDocument(absl::string_view bytes, bool old_precedence,
-                               Diagnostics& diagnostics) {
+Place AddDecodedSource(const std::string& file, absl::string_view bytes, Diagnostics& diagnostics) {
   std::string text(bytes);
   const bool converted = ConvertToUtf8(text);
-  text =
-      absl::StrReplaceAll(absl::StripPrefix(text, "\xEF\xBB\xBF"), {{"\r\n", "\n"}, {"\r", "\n"}});
-  const Lines lines(text);
-  const bool is_xml = absl::StartsWith(absl::StripLeadingAsciiWhitespace(text), "<");
+  text = absl::StrReplaceAll(absl::StripPrefix(text, "\xEF\xBB\xBF"), {{"\r\n", "\n"}, {"\r", "\n"}});
   const auto size = static_cast<int32_t>(text.size());
-  const Place file = diagnostics.AddSource(std::move(text), 1);
-  if (!converted) diagnostics.Error({file.source, size}, "the text cannot be decoded from here on");
-  if (is_xml) return XmlReader(file, lines, old_precedence, diagnostics).Read();
+  const Place start = diagnostics.AddSource({file, 1, std::move(text)});
+  if (!converted) diagnostics.Error({start.source, size}, "the text cannot be decoded from here on");
+  return start;
+}
+
+syntax::Document ParseDocument(Place file, bool old_precedence, Diagnostics& diagnostics) {
+  const absl::string_view text = diagnostics.SourceOf(file).text;
+  const Lines lines(text);
+  if (absl::StartsWith(absl::StripLeadingAsciiWhitespace(text), "<")) {
+    return XmlReader(file, lines, old_precedence, diagnostics).Read();
+  }
   return ReadXta(file, lines, old_precedence, diagnostics);
 }
 

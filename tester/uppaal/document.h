@@ -2,14 +2,19 @@
 #ifndef TESTER_UPPAAL_DOCUMENT_H_
 #define TESTER_UPPAAL_DOCUMENT_H_
 
+#include <string>
+
 #include "absl/strings/string_view.h"
 #include "tester/uppaal/diagnostics.h"
 #include "tester/uppaal/syntax.h"
 
 namespace lockstep::uppaal {
 
-syntax::Document ParseDocument(absl::string_view bytes, bool old_precedence,
-                               Diagnostics& diagnostics);
+// Adds the text as a source, in UTF-8 and with plain line ends.
+Place AddDecodedSource(const std::string& file, absl::string_view bytes, Diagnostics& diagnostics);
+
+syntax::Document ParseDocument(Place file, bool old_precedence, Diagnostics& diagnostics);
+
 
 }  // namespace lockstep::uppaal
 

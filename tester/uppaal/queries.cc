@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
 #include "tester/model/emitter.h"
 #include "tester/uppaal/expressions.h"
 #include "tester/uppaal/operators.h"
@@ -95,6 +96,30 @@ void AddQuery(Place source, bool old_precedence, const Scope& scope) {
   Compile(parser, scope, query);
   query.status = work.diagnostics.TakeStatus();
   work.model.queries.push_back(std::move(query));
+}
+
+std::vector<Place> SplitQueries(Place file, Diagnostics& diagnostics) {
+  const model::Source whole = diagnostics.SourceOf(file);
+  std::vector<Place> queries;
+  int line = 1;
+  for (absl::string_view rest = whole.text; !rest.empty();) {
+    size_t end = 0;
+    while (end < rest.size() && rest[end] != '\n') {
+      const absl::string_view pair = rest.substr(end, 2);
+      if (pair == "//") {
+        end = rest.find('\n', end);
+      } else if (pair == "/*") {
+        end = std::min(rest.find("*/", end + 2), rest.size()) + 2;
+      } else {
+        end += pair == "\\\n" ? 2 : 1;
+      }
+    }
+    const absl::string_view query = rest.substr(0, end);
+    queries.push_back(diagnostics.AddSource({whole.file, line, absl::StrReplaceAll(query, {{"\\\n", "\n"}})}));
+    line += static_cast<int>(std::ranges::count(query, '\n')) + 1;
+    rest.remove_prefix(std::min(query.size() + 1, rest.size()));
+  }
+  return queries;
 }
 
 }  // namespace lockstep::uppaal

@@ -2,6 +2,8 @@
 #ifndef TESTER_UPPAAL_QUERIES_H_
 #define TESTER_UPPAAL_QUERIES_H_
 
+#include <vector>
+
 #include "tester/uppaal/compilation.h"
 
 namespace lockstep::uppaal {
@@ -9,6 +11,9 @@ namespace lockstep::uppaal {
 // Adds the query that is the whole of `source` to the model, whose processes must be complete. An
 // error goes into the query's status. An empty query is a heading, and is left out.
 void AddQuery(Place source, bool old_precedence, const Scope& scope);
+
+// Splits a text with one query on each line into sources.
+std::vector<Place> SplitQueries(Place file, Diagnostics& diagnostics);
 
 }  // namespace lockstep::uppaal
 

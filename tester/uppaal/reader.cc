@@ -1,5 +1,6 @@
 #include "tester/uppaal/reader.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -15,31 +16,63 @@
 
 namespace lockstep::uppaal {
 
-absl::StatusOr<model::Model> ReadModelFile(const std::string& path, const ReadOptions& options) {
+namespace {
+
+absl::Status CheckSize(absl::string_view bytes, const std::string& file) {
+  if (std::ssize(bytes) <= kMaxFileBytes) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(file, ": too large: more than ", kMaxFileBytes >> 20, " MiB"));
+}
+
+absl::StatusOr<std::string> ReadFile(const std::string& path) {
   const auto unreadable = [&] {
-    return absl::NotFoundError(
-        absl::StrCat(path, ": cannot read the model: ", std::strerror(errno)));
+    return absl::NotFoundError(absl::StrCat(path, ": cannot be read: ", std::strerror(errno)));
   };
   const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
   if (file == nullptr) return unreadable();
   std::string bytes;
   std::string block(1 << 16, '\0');
-  while (std::ssize(bytes) <= kMaxFileBytes && std::feof(file.get()) == 0) {
+  while (std::feof(file.get()) == 0) {
     bytes.append(block, 0, std::fread(block.data(), 1, block.size(), file.get()));
     if (std::ferror(file.get()) != 0) return unreadable();
+    if (const absl::Status size = CheckSize(bytes, path); !size.ok()) return size;
   }
-  return ReadModel(bytes, path, options);
+  return bytes;
+}
+
+absl::Status AddQueries(const syntax::Document& document, const ReadOptions& options, const Scope& scope) {
+  Diagnostics& diagnostics = scope.compilation().diagnostics;
+  std::vector<Place> queries;
+  if (options.file_queries) queries = document.queries;
+  if (!options.query_file.empty()) {
+    const absl::StatusOr<std::string> bytes = ReadFile(options.query_file);
+    if (!bytes.ok()) return bytes.status();
+    const Place file = AddDecodedSource(options.query_file, *bytes, diagnostics);
+    if (!diagnostics.ok()) return diagnostics.status();
+    std::ranges::copy(SplitQueries(file, diagnostics), std::back_inserter(queries));
+  }
+  for (const std::string& query : options.queries) {
+    queries.push_back(diagnostics.AddSource({"query", 0, query}));
+  }
+  for (const Place query : queries) AddQuery(query, options.old_precedence, scope);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<model::Model> ReadModelFile(const std::string& path, const ReadOptions& options) {
+  const absl::StatusOr<std::string> bytes = ReadFile(path);
+  if (!bytes.ok()) return bytes.status();
+  return ReadModel(*bytes, path, options);
 }
 
 absl::StatusOr<model::Model> ReadModel(absl::string_view bytes, const std::string& file,
                                        const ReadOptions& options) {
-  if (std::ssize(bytes) > kMaxFileBytes) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(file, ": too large: a model may have at most ", kMaxFileBytes >> 20, " MiB"));
-  }
+  if (const absl::Status size = CheckSize(bytes, file); !size.ok()) return size;
   model::Model model = {.file = file};
   Diagnostics diagnostics(model);
-  const syntax::Document document = ParseDocument(bytes, options.old_precedence, diagnostics);
+  const syntax::Document document =
+      ParseDocument(AddDecodedSource(file, bytes, diagnostics), options.old_precedence, diagnostics);
   if (!diagnostics.ok()) return diagnostics.status();
 
   Compilation work(model, diagnostics);
@@ -48,13 +81,7 @@ absl::StatusOr<model::Model> ReadModel(absl::string_view bytes, const std::strin
   Scope system = globals.Inner();
   CompileSystem(document, globals, system);
   if (!diagnostics.ok()) return diagnostics.status();
-
-  if (options.file_queries) {
-    for (const Place query : document.queries) AddQuery(query, options.old_precedence, system);
-  }
-  for (const std::string& query : options.queries) {
-    AddQuery(diagnostics.AddSource({"query", 0, query}), options.old_precedence, system);
-  }
+  if (const absl::Status status = AddQueries(document, options, system); !status.ok()) return status;
   return model;
 }
 

@@ -24,5 +24,6 @@ cc_library(
         "kernels.h",
         "zone.h",
     ],
+    copts = ["-O3"],  # Lets the compiler vectorise loops of unknown length.
     deps = ["@sys//:absl"],
 )

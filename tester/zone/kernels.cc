@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <limits>
 
 // The vector code is written with the compiler's portable vector types. Only the functions marked
 // like this are compiled for AVX2, with their helpers inlined into them.
@@ -114,6 +115,38 @@ VECTOR_TARGET bool AllAtMostVector(const Int* a, const Int* b, int size) {
   return LanesAtMost(a + last, b + last);
 }
 
+// Plain loops without branches, which the compiler turns into vector code where it may.
+template <typename Int, typename Narrow>
+bool PackAll(const Bound<Int>* __restrict bounds, Narrow* __restrict packed, int size) {
+  constexpr Int kLeast = std::numeric_limits<Narrow>::min();
+  constexpr Int kInfinity = Bound<Narrow>::Infinity().raw();
+  Int misfits = 0;
+  for (int i = 0; i < size; ++i) {
+    const Int raw = bounds[i].raw();
+    packed[i] = static_cast<Narrow>(std::min(std::max(raw, kLeast), kInfinity));
+    misfits |= Int{raw < kLeast} | (Int{raw >= kInfinity} & Int{raw != Bound<Int>::Infinity().raw()});
+  }
+  return misfits == 0;
+}
+
+template <typename Int, typename Narrow>
+void UnpackAll(const Narrow* __restrict packed, Bound<Int>* __restrict bounds, int size) {
+  for (int i = 0; i < size; ++i) {
+    const bool finite = packed[i] != Bound<Narrow>::Infinity().raw();
+    bounds[i] = Bound<Int>::FromRaw(finite ? packed[i] : Bound<Int>::Infinity().raw());
+  }
+}
+
+template <typename Int, typename Narrow>
+VECTOR_TARGET bool PackVector(const Bound<Int>* bounds, Narrow* packed, int size) {
+  return PackAll(bounds, packed, size);
+}
+
+template <typename Int, typename Narrow>
+VECTOR_TARGET void UnpackVector(const Narrow* packed, Bound<Int>* bounds, int size) {
+  UnpackAll(packed, bounds, size);
+}
+
 }  // namespace
 
 bool UseVectorInstructions(bool wanted) {
@@ -145,6 +178,28 @@ bool AllAtMost(const Int* a, const Int* b, int size) {
   return std::equal(a, a + size, b, [](Int left, Int right) { return left <= right; });
 }
 
+template <typename Int, typename Narrow>
+bool Pack(const Bound<Int>* bounds, Narrow* packed, int size) {
+  return use_vectors ? PackVector(bounds, packed, size) : PackAll(bounds, packed, size);
+}
+
+template <typename Int, typename Narrow>
+void Unpack(const Narrow* packed, Bound<Int>* bounds, int size) {
+  use_vectors ? UnpackVector(packed, bounds, size) : UnpackAll(packed, bounds, size);
+}
+
+template bool Pack(const Bound<int32_t>*, int8_t*, int);
+template void Unpack(const int8_t*, Bound<int32_t>*, int);
+template bool Pack(const Bound<int32_t>*, int16_t*, int);
+template void Unpack(const int16_t*, Bound<int32_t>*, int);
+template bool Pack(const Bound<int32_t>*, int32_t*, int);
+template void Unpack(const int32_t*, Bound<int32_t>*, int);
+template bool Pack(const Bound<int64_t>*, int8_t*, int);
+template void Unpack(const int8_t*, Bound<int64_t>*, int);
+template bool Pack(const Bound<int64_t>*, int16_t*, int);
+template void Unpack(const int16_t*, Bound<int64_t>*, int);
+template bool Pack(const Bound<int64_t>*, int64_t*, int);
+template void Unpack(const int64_t*, Bound<int64_t>*, int);
 template void RelaxThroughEdge(Bound<int32_t>*, int, int, int, Bound<int32_t>);
 template void RelaxThroughEdge(Bound<int64_t>*, int, int, int, Bound<int64_t>);
 template void CloseRows(Bound<int32_t>*, int, std::span<const int>);

@@ -26,6 +26,14 @@ void CloseRows(Bound<Int>* matrix, int dimension, std::span<const int> rows);
 template <typename Int>
 bool AllAtMost(const Int* a, const Int* b, int size);
 
+// Copies bounds into a narrower type. Returns false if some had to be clamped, which keeps their
+// order against any bound that fits.
+template <typename Int, typename Narrow>
+bool Pack(const Bound<Int>* bounds, Narrow* packed, int size);
+
+template <typename Int, typename Narrow>
+void Unpack(const Narrow* packed, Bound<Int>* bounds, int size);
+
 }  // namespace lockstep::zone
 
 #endif  // TESTER_ZONE_KERNELS_H_

@@ -1,0 +1,41 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+package(default_visibility = [
+    "//tester/adapter:__subpackages__",
+    "//tester/online:__subpackages__",
+    "//tester/report:__subpackages__",
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+])
+
+cc_library(
+    name = "search",
+    srcs = [
+        "abstraction.h",
+        "discrete_table.cc",
+        "discrete_table.h",
+        "goal.cc",
+        "goal.h",
+        "records.h",
+        "search.cc",
+        "store.h",
+        "trace.cc",
+        "zone_pool.h",
+    ],
+    hdrs = [
+        "search.h",
+        "trace.h",
+    ],
+    deps = [
+        "//tester/model",
+        "//tester/semantics",
+        "//tester/zone",
+        "@sys//:absl",
+    ],
+)
+
+cc_library(
+    name = "benchmark_models",
+    hdrs = ["benchmark_models.h"],
+    deps = ["@sys//:absl"],
+)

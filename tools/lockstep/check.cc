@@ -1,0 +1,154 @@
+#include "tools/lockstep/check.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <csignal>
+#include <cstdio>
+#include <fstream>
+#include <memory>
+#include <span>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "tester/search/search.h"
+#include "tester/uppaal/reader.h"
+#include "tools/lockstep/check_report.h"
+
+namespace lockstep::cli {
+namespace {
+
+using SteadyClock = std::chrono::steady_clock;
+
+constexpr std::chrono::milliseconds kProgressPeriod(500);
+
+struct Arguments {
+  std::string model;
+  uppaal::ReadOptions reading;
+  bool no_queries = false;
+  bool no_traces = false;
+  bool json = false;
+  size_t memory_limit = 0;  // 0 for the default.
+};
+
+volatile std::sig_atomic_t interrupted = 0;
+
+absl::StatusOr<size_t> ParseSize(const std::string& text) {
+  const std::string lower = absl::AsciiStrToLower(text);
+  absl::string_view number = lower;
+  if (!absl::ConsumeSuffix(&number, "ib")) absl::ConsumeSuffix(&number, "b");
+  const bool mebibytes = absl::ConsumeSuffix(&number, "m");
+  double count = 0;
+  if ((mebibytes || absl::ConsumeSuffix(&number, "g")) && absl::SimpleAtod(number, &count)) {
+    const double bytes = count * (mebibytes ? 1 << 20 : 1 << 30);
+    if (bytes >= 1 << 20 && bytes < 1e18) return static_cast<size_t>(bytes);
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("'", text, "' is not a size of at least 1MiB, such as 500MiB or 2GiB"));
+}
+
+// Half of what the machine, the container and `ulimit` allow.
+size_t DefaultMemoryLimit() {
+  size_t memory = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  if (size_t allowed = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> allowed) {
+    memory = std::min(memory, allowed);
+  }
+  for (const int resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0) memory = std::min<size_t>(memory, limit.rlim_cur);
+  }
+  return memory / 2;
+}
+
+// Shows progress on a terminal. A first Ctrl-C ends the search with what it has found.
+search::Result SearchInteractively(const model::Model& model, size_t memory_limit) {
+  struct sigaction action = {};
+  action.sa_handler = [](int) { interrupted = 1; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND);
+  sigaction(SIGINT, &action, nullptr);
+
+  const bool on_terminal = isatty(STDERR_FILENO) != 0;
+  bool shown = false;
+  SteadyClock::time_point due = SteadyClock::now() + kProgressPeriod;
+  const auto keep_going = [&](const search::Statistics& statistics) {
+    if (on_terminal && SteadyClock::now() >= due) {
+      std::fprintf(stderr, "\r%s\033[K", DescribeProgress(statistics).c_str());
+      shown = true;
+      due = SteadyClock::now() + kProgressPeriod;
+    }
+    return interrupted == 0;
+  };
+  search::Result result = search::Search(model, {memory_limit, keep_going});
+  if (shown) std::fputs("\r\033[K", stderr);
+  return result;
+}
+
+int Refuse(const Arguments& arguments, const std::string& message) {
+  Complain(message);
+  if (arguments.json) std::fputs(ErrorAsJson(message).c_str(), stdout);
+  return kExitUsage;
+}
+
+int Check(Arguments arguments) {
+  uppaal::ReadOptions& reading = arguments.reading;
+  const bool given = !reading.queries.empty() || !reading.query_file.empty();
+  if (given && arguments.no_queries) return Refuse(arguments, "--no-queries cannot go with a query");
+  reading.file_queries = !given && !arguments.no_queries;
+  const absl::StatusOr<model::Model> model = uppaal::ReadModelFile(arguments.model, reading);
+  if (!model.ok()) return Refuse(arguments, std::string(model.status().message()));
+  for (const std::string& warning : model->warnings) Complain(warning);
+
+  // A query that was typed for this run is worth correcting before a long search.
+  const size_t typed = std::min(reading.queries.size(), model->queries.size());
+  for (const model::Query& query : std::span(model->queries).last(typed)) {
+    if (!query.status.ok()) return Refuse(arguments, std::string(query.status.message()));
+  }
+
+  CheckReport report = {.model = &*model, .wanted_queries = !arguments.no_queries, .traces = !arguments.no_traces};
+  report.memory_limit = arguments.memory_limit > 0 ? arguments.memory_limit : DefaultMemoryLimit();
+  const SteadyClock::time_point start = SteadyClock::now();
+  if (!arguments.no_queries) report.result = SearchInteractively(*model, report.memory_limit);
+  report.real_seconds = std::chrono::duration<double>(SteadyClock::now() - start).count();
+
+  const std::string text = arguments.json ? AsJson(report) : AsText(report);
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  const bool written = std::fflush(stdout) == 0 && std::ferror(stdout) == 0;
+  for (const std::string& error : Errors(report)) Complain(error);
+  if (!written) Complain("cannot write to standard output");
+  return written ? ExitCode(report) : kExitUsage;
+}
+
+}  // namespace
+
+Subcommand CheckSubcommand() {
+  const auto arguments = std::make_shared<Arguments>();
+  const auto add_query = [arguments](const std::string& query) {
+    if (absl::StripAsciiWhitespace(query).empty()) return absl::InvalidArgumentError("it is empty");
+    arguments->reading.queries.push_back(query);
+    return absl::OkStatus();
+  };
+  return {
+      .name = "check",
+      .summary = "Type-check a UPPAAL model and answer its E<> and A[] queries",
+      .flags =
+          {
+              Argument("MODEL", "An XML or XTA file", &arguments->model),
+              {"--query", "Q", "Answer this, such as 'A[] not deadlock', instead of the model's own; may be repeated",
+               add_query, Flag::Kind::kRepeated},
+              Text("--query-file", "FILE", "Likewise, with one query on each line", &arguments->reading.query_file),
+              Switch("--no-queries", "Only read and type-check the model", &arguments->no_queries),
+              Switch("--no-traces", "Leave out witnesses and counterexamples", &arguments->no_traces),
+              Switch("--json", "Print one JSON object", &arguments->json),
+              {"--memory-limit", "SIZE", "Stop when the stored states take this much (half of the memory)",
+               Into(&arguments->memory_limit, ParseSize)},
+              Switch("--old-precedence", "Group not, and, or and imply as UPPAAL 4.0 does",
+                     &arguments->reading.old_precedence),
+          },
+      .run = [arguments] { return Check(*arguments); },
+  };
+}
+
+}  // namespace lockstep::cli

@@ -1,0 +1,177 @@
+#include "tools/lockstep/check_report.h"
+
+#include <algorithm>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/strip.h"
+#include "nlohmann/json.hpp"
+#include "tools/lockstep/subcommand.h"
+
+namespace lockstep::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Ending = search::Result::Ending;
+using search::Answer;
+using search::Trace;
+
+bool IsSkipped(const Answer& answer) { return absl::IsUnimplemented(answer.error); }
+bool IsWrong(const Answer& answer) { return !answer.error.ok() && !IsSkipped(answer); }
+
+const char* Outcome(const Answer& answer) {
+  if (!answer.error.ok()) return IsSkipped(answer) ? "skipped" : "error";
+  if (!answer.holds) return "unknown";
+  return *answer.holds ? "holds" : "fails";
+}
+
+std::string Counted(int64_t count, absl::string_view noun) {
+  const char* ending = absl::EndsWith(noun, "s") ? "es" : "s";
+  return absl::StrCat(count, " ", noun, count == 1 ? "" : ending);
+}
+
+// Why the search left queries open, or nothing.
+std::string Reason(const CheckReport& report) {
+  switch (report.result.ending) {
+    case Ending::kMemoryLimit:
+      return absl::StrCat("the search stopped at the memory limit of ", report.memory_limit >> 20,
+                          " MiB; --memory-limit sets it");
+    case Ending::kStopped:
+      return "the search was interrupted";
+    case Ending::kModelError:
+      return "the search stopped at an error in the model";
+    default:
+      return "";
+  }
+}
+
+std::string TraceAsText(const model::Model& model, const Trace& trace) {
+  std::string text;
+  const auto add_line = [&](int64_t time, const std::string& event) {
+    const std::string when = trace.timed ? semantics::FormatUnits(time, trace.ticks_per_unit) : "?";
+    absl::StrAppendFormat(&text, "    at %-6s %s\n", when, event);
+  };
+  for (size_t i = 0; i < trace.steps.size(); ++i) {
+    const std::string changes = search::DescribeChanges(model, trace, i);
+    add_line(trace.steps[i].time, absl::StrCat(semantics::Describe(model, trace.steps[i].transition),
+                                               changes.empty() ? "" : "; ", changes));
+  }
+  add_line(trace.end_time, "state: " + search::DescribeEnd(model, trace));
+  return text;
+}
+
+Json TraceAsJson(const model::Model& model, const Trace& trace) {
+  const auto time = [&](int64_t ticks) {
+    return trace.timed ? Json(static_cast<double>(ticks) / static_cast<double>(trace.ticks_per_unit)) : Json();
+  };
+  Json steps = Json::array();
+  for (size_t i = 0; i < trace.steps.size(); ++i) {
+    steps.push_back({{"time", time(trace.steps[i].time)},
+                     {"action", semantics::Describe(model, trace.steps[i].transition)},
+                     {"changes", search::DescribeChanges(model, trace, i)}});
+  }
+  return {{"steps", steps}, {"time", time(trace.end_time)}, {"state", search::DescribeEnd(model, trace)}};
+}
+
+std::string AnswerAsText(const CheckReport& report, const model::Query& query, const Answer& answer) {
+  std::string text = absl::StrFormat("%-8s %s\n", Outcome(answer), query.text);
+  if (IsSkipped(answer)) {
+    const absl::string_view why = answer.error.message();
+    absl::StrAppend(&text, "    ", why.substr(0, why.find('\n')), "\n");
+  } else if (answer.approximate) {
+    text += "    approximate: stopwatches make zones too large, so this answer may be wrong\n";
+  } else if (answer.holds && answer.trace && report.model->has_stopwatches) {
+    text += "    stopwatches make the search approximate, but an exact run confirms this answer\n";
+  }
+  if (report.traces && answer.holds && answer.trace) text += TraceAsText(*report.model, *answer.trace);
+  return text;
+}
+
+std::string ErrorAsText(const model::Model& model, const absl::Status& error, const std::optional<Trace>& trace) {
+  if (!trace) return std::string(error.message());
+  return absl::StrCat(error.message(), "\n  It happens in or on leaving the last state of this ",
+                      trace->timed ? "run:\n" : "path, which stopwatches may make impossible:\n",
+                      absl::StripSuffix(TraceAsText(model, *trace), "\n"));
+}
+
+// Messages quote the user's files, whose comments may be in any encoding.
+std::string Dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+}  // namespace
+
+int ExitCode(const CheckReport& report) {
+  const auto any = [&](auto condition) { return std::ranges::any_of(report.result.answers, condition); };
+  if (!report.result.error.ok() || any(IsWrong)) return kExitUsage;
+  if (any([](const Answer& answer) { return answer.holds == false && !answer.approximate; })) return kExitFail;
+  const bool open = any([](const Answer& answer) { return answer.approximate || (!answer.holds && !IsSkipped(answer)); });
+  return open ? kExitInconclusive : kExitPass;
+}
+
+std::vector<std::string> Errors(const CheckReport& report) {
+  const search::Result& result = report.result;
+  std::vector<std::string> errors;
+  for (const Answer& answer : result.answers) {
+    if (IsWrong(answer)) errors.push_back(ErrorAsText(*report.model, answer.error, answer.trace));
+  }
+  if (!result.error.ok()) errors.push_back(ErrorAsText(*report.model, result.error, result.error_trace));
+  return errors;
+}
+
+std::string DescribeProgress(const search::Statistics& statistics) {
+  return absl::StrCat("searching: ", statistics.discrete_states, " discrete states, ", statistics.zones, " zones, ",
+                      statistics.waiting, " waiting, ", statistics.bytes >> 20, " MiB");
+}
+
+std::string AsText(const CheckReport& report) {
+  const model::Model& model = *report.model;
+  const search::Result& result = report.result;
+  std::string text = absl::StrCat(model.file, ": ", Counted(std::ssize(model.processes), "process"), ", ",
+                                  Counted(std::ssize(model.clocks) - 1, "clock"), ", ",
+                                  Counted(std::ssize(model.variables), "variable"), ", ",
+                                  Counted(std::ssize(model.channels), "channel"), "\n");
+  for (size_t i = 0; i < result.answers.size(); ++i) {
+    text += AnswerAsText(report, model.queries[i], result.answers[i]);
+  }
+  if (result.statistics.discrete_states > 0) {
+    absl::StrAppendFormat(&text, "Searched %s %s in %s, in %.2f s.\n",
+                          result.ending == Ending::kExhausted ? "all" : "the first",
+                          Counted(result.statistics.discrete_states, "discrete state"),
+                          Counted(result.statistics.zones, "zone"), report.real_seconds);
+  } else if (report.wanted_queries && Errors(report).empty()) {
+    text += "There is no E<> or A[] query to answer. Try --query 'A[] not deadlock'.\n";
+  }
+  if (const std::string reason = Reason(report); !reason.empty()) absl::StrAppend(&text, "Incomplete: ", reason, ".\n");
+  return text;
+}
+
+std::string AsJson(const CheckReport& report) {
+  const model::Model& model = *report.model;
+  const search::Result& result = report.result;
+  Json queries = Json::array();
+  for (size_t i = 0; i < result.answers.size(); ++i) {
+    const Answer& answer = result.answers[i];
+    Json query = {{"query", model.queries[i].text},
+                  {"holds", answer.holds ? Json(*answer.holds) : Json()},
+                  {"approximate", answer.approximate}};
+    if (!answer.error.ok()) query[Outcome(answer)] = std::string(answer.error.message());
+    if (answer.trace && (report.traces || !answer.holds)) query["trace"] = TraceAsJson(model, *answer.trace);
+    queries.push_back(query);
+  }
+  Json json = {{"queries", queries},
+               {"discrete_states", result.statistics.discrete_states},
+               {"zones", result.statistics.zones},
+               {"exhaustive", report.wanted_queries && result.ending == Ending::kExhausted},
+               {"real_seconds", report.real_seconds},
+               {"warnings", model.warnings}};
+  if (const std::string reason = Reason(report); !reason.empty()) json["reason"] = reason;
+  if (!result.error.ok()) json["error"] = std::string(result.error.message());
+  if (result.error_trace) json["trace"] = TraceAsJson(model, *result.error_trace);
+  return Dump(json);
+}
+
+std::string ErrorAsJson(const std::string& message) {
+  return Dump({{"queries", Json::array()}, {"discrete_states", 0}, {"zones", 0}, {"error", message}});
+}
+
+}  // namespace lockstep::cli

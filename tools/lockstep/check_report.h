@@ -1,0 +1,36 @@
+// What `lockstep check` found, as text, as JSON and as an exit code.
+#ifndef TOOLS_LOCKSTEP_CHECK_REPORT_H_
+#define TOOLS_LOCKSTEP_CHECK_REPORT_H_
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "tester/model/model.h"
+#include "tester/search/search.h"
+
+namespace lockstep::cli {
+
+struct CheckReport {
+  const model::Model* model = nullptr;
+  bool wanted_queries = true;
+  bool traces = true;
+  size_t memory_limit = 0;
+  search::Result result;
+  double real_seconds = 0;
+};
+
+int ExitCode(const CheckReport& report);
+
+// For standard error: wrong queries and invalid evaluations, each with the trace that reaches it.
+std::vector<std::string> Errors(const CheckReport& report);
+
+std::string AsText(const CheckReport& report);
+std::string AsJson(const CheckReport& report);
+std::string ErrorAsJson(const std::string& message);
+
+std::string DescribeProgress(const search::Statistics& statistics);
+
+}  // namespace lockstep::cli
+
+#endif  // TOOLS_LOCKSTEP_CHECK_REPORT_H_

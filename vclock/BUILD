@@ -7,6 +7,23 @@ package(default_visibility = [
     "//tools:__subpackages__",
 ])
 
+# What the shim may include.
+PAGE = [
+    "mark_set.h",
+    "mix.h",
+    "page.h",
+    "random_device.h",
+    "request.h",
+    "skew.h",
+    "slot.h",
+    "transfers.h",
+]
+
+PUBLIC = [
+    "status.h",
+    "world.h",
+]
+
 cc_library(
     name = "instant",
     hdrs = ["instant.h"],
@@ -30,14 +47,40 @@ cc_library(
 
 cc_library(
     name = "world",
-    hdrs = ["world.h"],
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = PAGE + PUBLIC + [
+            "*_test.cc",
+            "duration_text.*",
+            "instant.h",
+            "participant.h",
+        ],
+    ),
+    hdrs = PUBLIC,
+    data = [
+        "//interpose:liblockstep-libc.so",
+        "//interpose:liblockstep-shim.so",
+    ],
     deps = [
+        ":duration_text",
+        ":page",
         ":participant",
         "@sys//:absl",
+        "@sys//:json",
     ],
 )
 
 unit_test(
     name = "duration_text_test",
     deps = [":duration_text"],
+)
+
+cc_library(
+    name = "page",
+    hdrs = PAGE,
+    visibility = ["//interpose:__pkg__"],
+    deps = [":instant"],
 )

@@ -36,9 +36,16 @@ struct WorldOptions {
   std::optional<uint64_t> seed;     // Decides ties, and the programs' random numbers.
   std::optional<double> speed;      // At most this many times real time.
   std::optional<Duration> busy_limit = std::chrono::seconds(2);
-  bool stop_when_busy = false;  // Waits return kBusy, instead of letting time flow.
-  bool forward_signals = true;  // Otherwise waits return kInterrupted.
-  std::string library_folder;   // Where the shim is; see FindLibraryFolder().
+  bool stop_when_busy = false;   // Waits return kBusy, instead of letting time flow.
+  bool forward_signals = true;   // Otherwise waits return kInterrupted.
+  std::optional<int> cpus = 1;   // Nothing: all that we may use.
+  Duration offset{};             // Of the command's clock from the world's.
+  int64_t drift = 0;             // The same for its rate, in parts per billion.
+  std::string file_times;        // Files that change under this folder get virtual times.
+  std::string trace;             // A file for the timeline of waits.
+  std::string program_to_debug;  // Programs of this name wait for a debugger before they start.
+  bool check_shortcuts = false;  // Look at every thread before every jump; exit 125 on a surprise.
+  std::string library_folder;    // Where the shim is; see FindLibraryFolder().
 };
 
 struct Statistics {
@@ -52,7 +59,8 @@ struct SpinStep {
   Duration length{};
 };
 
-// A process has at most one world at a time. Destroying it kills and reaps all that is left in it.
+// A process has at most one world at a time, and starts no other children meanwhile. Destroying the
+// world kills and reaps all that is left in it. SIGPIPE is ignored while it lives.
 class World : public Participant {
  public:
   // NotFound if there is no such command, and PermissionDenied if it cannot be executed.
@@ -72,6 +80,16 @@ class World : public Participant {
 
   virtual Statistics statistics() const = 0;
 };
+
+// Whether this process is itself a member of a world. Such a process can start a world only on the
+// "host" clock, which for it is the virtual one.
+bool InsideWorld();
+
+// For a member: sets the clock of this process, and of its future children, against the world's.
+void SetOwnSkew(Duration offset, int64_t drift);
+
+// For a member: executes the command in place of this process. Returns only on failure.
+absl::Status Become(const Command& command);
 
 // The folder with the shim, found from the running executable, in an install or a build tree.
 absl::StatusOr<std::string> FindLibraryFolder();

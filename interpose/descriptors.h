@@ -1,0 +1,17 @@
+// Keeps the world's inherited descriptors open under a program that closes or overwrites all it
+// has.
+#ifndef INTERPOSE_DESCRIPTORS_H_
+#define INTERPOSE_DESCRIPTORS_H_
+
+#include "interpose/machine.h"
+
+namespace lockstep::shim {
+
+long Close(Call& call);
+long CloseRange(Call& call);
+long Dup2(Call& call);
+long Fcntl(Call& call);
+
+}  // namespace lockstep::shim
+
+#endif  // INTERPOSE_DESCRIPTORS_H_

@@ -1,0 +1,159 @@
+#include "interpose/exec.h"
+
+#include <fcntl.h>
+#include <linux/limits.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "interpose/executable.h"
+#include "interpose/loader.h"
+#include "interpose/signals.h"
+
+namespace lockstep::shim {
+namespace {
+
+using Words = std::span<const char* const>;
+
+constexpr std::string_view kPreloadVariable = "LD_PRELOAD=";
+constexpr size_t kExtraWords = 16;
+
+struct Workspace {
+  Executable executable;
+  std::array<char, 32> world_entry;
+  std::array<char, PATH_MAX + 32> script_name;
+};
+
+// The arguments of execveat, of which execve is a special case.
+struct Target {
+  int directory;
+  const char* path;
+  int flags;
+  Words arguments;
+  Words environment;
+};
+
+bool ReadWords(const char* const* list, bool check_text, Words* words) {
+  size_t count = 0;
+  for (; list != nullptr; ++count) {
+    const bool new_page = count == 0 || reinterpret_cast<uintptr_t>(list + count) % kPageSize < 8;
+    if (new_page && !Readable(list + count, sizeof *list)) return false;
+    if (list[count] == nullptr) break;
+    if (check_text && !ReadableString(list[count])) return false;
+  }
+  *words = {list, count};
+  return true;
+}
+
+std::string_view OwnPreloads(Words environment) {
+  std::string_view preloads;
+  for (const char* entry : environment) {
+    std::string_view text = entry;
+    if (Consume(text, kPreloadVariable)) preloads = text;
+  }
+  return preloads;
+}
+
+// The path may be out of reach after a change of user or root; the inherited descriptor seldom is.
+bool AppendLibrary(Text& list, const char* path, vclock::Hidden descriptor) {
+  std::array<char, 32> link;
+  if (Sys(SYS_access, path, R_OK) != 0) {
+    path = (Text(link) << "/proc/self/fd/" << HiddenFd(descriptor)).c_str();
+    if (Sys(SYS_access, path, R_OK) != 0) return false;
+  }
+  list << ":" << path;
+  return true;
+}
+
+// The dynamic loader obeys the last LD_PRELOAD, so the program's own entry can stay as it is.
+bool WritePreloadEntry(Text& entry, Words environment) {
+  const vclock::Settings& settings = World().settings;
+  entry << kPreloadVariable << OwnPreloads(environment);
+  if (settings.wants_hooks) AppendLibrary(entry, settings.hooks_path.data(), vclock::kHooksFd);
+  return AppendLibrary(entry, settings.shim_path.data(), vclock::kShimFd);
+}
+
+void WriteLoaderArguments(const Target& target, Workspace& work, const char** to) {
+  const Words interpreter = work.executable.interpreter_words();
+  Words rest = target.arguments;
+  if (!interpreter.empty()) {
+    Text name(work.script_name);
+    if (target.directory != AT_FDCWD && target.path[0] != '/') {
+      name << "/dev/fd/" << target.directory << (target.path[0] == '\0' ? "" : "/");
+    }
+    to = std::ranges::reverse_copy(interpreter, to).out;
+    *to++ = (name << target.path).c_str();
+    if (!rest.empty()) rest = rest.subspan(1);
+  }
+  std::ranges::copy(rest, to);
+}
+
+long Replace(const Call& exec) {
+  // The wake signal would kill a program that has no handler for it yet.
+  ChangeSignalMask(SIG_BLOCK, SignalBit(vclock::kWakeSignal));
+  const long error = CallKernel(exec);
+  ChangeSignalMask(SIG_UNBLOCK, SignalBit(vclock::kWakeSignal));
+  return error;
+}
+
+// `lists` has room for the environment and the arguments, and `entry` for the last variable.
+long ExecWithShim(const Target& target, Workspace& work, const char** lists,
+                  std::span<char> entry) {
+  const char** last_two = std::ranges::copy(target.environment, lists).out;
+  last_two[0] =
+      (Text(work.world_entry) << vclock::kWorldVariable << HiddenFd(vclock::kPageFd)).c_str();
+  last_two[1] = entry.data();
+
+  using Kind = Executable::Kind;
+  const Kind kind = work.executable.Examine(target.directory, target.path, target.flags);
+  const long program = work.executable.descriptor();
+  Text preload(entry);
+  long error = -ENOTSUP;
+  if (kind == Kind::kPreloadable &&
+      (WritePreloadEntry(preload, target.environment) || program < 0)) {
+    if (program >= 0) Sys(SYS_close, program);
+    return Replace(MakeCall(SYS_execveat, target.directory, target.path, target.arguments.data(),
+                            lists, target.flags));
+  }
+  if (kind != Kind::kForeign) {
+    Text(entry) << vclock::kLaunchVariable << program << ":" << target.path;
+    const char** arguments = last_two + 3;
+    WriteLoaderArguments(target, work, arguments);
+    error = Replace(
+        MakeCall(SYS_execveat, HiddenFd(vclock::kShimFd), "", arguments, lists, AT_EMPTY_PATH));
+  }
+  Sys(SYS_close, program);
+  return error;
+}
+
+}  // namespace
+
+long Exec(Call& call) {
+  const size_t first = call.number == SYS_execveat ? 1 : 0;
+  Target target{first == 1 ? call.Int(0) : AT_FDCWD, call.Pointer<const char>(first),
+                first == 1 ? call.Int(4) : 0};
+  if (!ReadableString(target.path) ||
+      !ReadWords(call.Pointer<const char*>(first + 1), false, &target.arguments) ||
+      !ReadWords(call.Pointer<const char*>(first + 2), true, &target.environment)) {
+    return -EFAULT;
+  }
+  target.path = ResolveOwnExecutable(target.path);
+  const size_t lists_size =
+      (target.arguments.size() + target.environment.size() + kExtraWords) * sizeof(char*);
+  const size_t entry_size = OwnPreloads(target.environment).size() + size_t{2} * PATH_MAX;
+  const Scratch scratch(sizeof(Workspace) + lists_size + entry_size);
+  if (scratch.bytes().empty()) return -ENOMEM;
+
+  Slot& self = Self();
+  std::span<char>* left_to_parent = DataOf(self).left_to_parent;
+  if (left_to_parent != nullptr) *left_to_parent = scratch.bytes();
+  Mark(self);
+  char* memory = scratch.bytes().data();
+  const long error = ExecWithShim(target, *reinterpret_cast<Workspace*>(memory),
+                                  reinterpret_cast<const char**>(memory + sizeof(Workspace)),
+                                  scratch.bytes().last(entry_size));
+  if (left_to_parent != nullptr) *left_to_parent = {};
+  return error;
+}
+
+}  // namespace lockstep::shim

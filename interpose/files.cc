@@ -1,0 +1,63 @@
+#include "interpose/files.h"
+
+#include <linux/sockios.h>
+#include <sys/ioctl.h>
+
+#include <cstring>
+
+#include "interpose/loader.h"
+#include "interpose/packet_stamps.h"
+#include "interpose/random.h"
+#include "interpose/witness.h"
+#include "vclock/random_device.h"
+
+namespace lockstep::shim {
+
+long StampFiles() {
+  vclock::Request request{.kind = vclock::Request::Kind::kStampFiles};
+  return World().settings.file_times ? Ask(request) : -ENOENT;
+}
+
+long Open(Call& call) {
+  const size_t path_index = call.number == SYS_openat ? 1 : 0;
+  const char* path = call.Pointer<const char>(path_index);
+  if (!ReadableString(path)) return -EFAULT;
+  if (vclock::IsRandomDevice(path)) {
+    if (const long stream = OpenRandom(call.Int(path_index + 1)); stream >= 0) return stream;
+  }
+  const long file = CallKernel(call.With(path_index, ResolveOwnExecutable(path)));
+  if (file >= 0 && Has(vclock::kOpensTerminals)) WitnessIfTerminal(static_cast<int>(file));
+  return file;
+}
+
+long Readlink(Call& call) {
+  const size_t path_index = call.number == SYS_readlinkat ? 1 : 0;
+  const long result = CallKernel(call);
+  if (result <= 0) return result;
+  const char* path = call.Pointer<const char>(path_index);
+  const std::string_view target = ResolveOwnExecutable(path);
+  if (target.data() == path) return result;
+  const size_t size = std::min<size_t>(target.size(), call.Int(path_index + 2));
+  std::memcpy(call.Pointer<char>(path_index + 1), target.data(), size);
+  return static_cast<long>(size);
+}
+
+long Stat(Call& call) {
+  StampFiles();
+  return CallKernel(call);
+}
+
+long Ioctl(Call& call) {
+  const auto request = static_cast<uint32_t>(call.Int(1));
+  if (request == SIOCGSTAMP_OLD || request == SIOCGSTAMPNS_OLD) return LastPacketStamp(call);
+  if (request != TIOCSPTLCK && request != TIOCGPTPEER) {
+    Confess(vclock::kAsksKernelForSignals);
+    return CallKernel(call);
+  }
+  const long result = CallKernel(call);
+  if (result >= 0)
+    WitnessIfTerminal(request == TIOCGPTPEER ? static_cast<int>(result) : call.Int(0));
+  return result;
+}
+
+}  // namespace lockstep::shim

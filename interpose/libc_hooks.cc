@@ -1,0 +1,103 @@
+// A second, ordinary preloaded library, for the few things that the filter cannot catch because the
+// dynamic loader makes the same system calls. Programs get it only with a seed, with --file-times,
+// or under the tester.
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+
+#include <atomic>
+#include <cerrno>
+
+#include "vclock/random_device.h"
+#include "vclock/request.h"
+
+namespace lockstep::shim {
+namespace {
+
+using vclock::Service;
+
+int Serve(Service service, long argument = 0) {
+  const int error = errno;
+  const int result = prctl(vclock::kServiceOption, static_cast<long>(service), argument);
+  errno = error;
+  return result;
+}
+
+// -1 unless this is a random device and the world has a seed.
+int OpenRandom(const char* path, int flags) {
+  return path != nullptr && vclock::IsRandomDevice(path) ? Serve(Service::kOpenRandom, flags) : -1;
+}
+
+void StampFiles() {
+  static std::atomic<bool> wanted = true;
+  if (wanted) wanted = Serve(Service::kStampFiles) == 0;
+}
+
+[[gnu::constructor]] void BufferByLine() {
+  if (getenv(vclock::kLineBufferedVariable) != nullptr) setvbuf(stdout, nullptr, _IOLBF, 0);
+}
+
+// Each hook is a template instance of its own, so that it has its own cached pointer.
+template <auto kHook, typename Result, typename... Arguments>
+Result CallNext(const char* name, Arguments... arguments) {
+  static std::atomic<void*> next;
+  if (next == nullptr) next = dlsym(RTLD_NEXT, name);
+  return reinterpret_cast<Result (*)(Arguments...)>(next.load())(arguments...);
+}
+
+}  // namespace
+
+// The hooks have names of their own, since libc's headers declare theirs in several ways. On
+// x86-64, open's optional mode can be taken and passed on like any other argument.
+#define LOCKSTEP_HOOK(Result, name, parameters)                            \
+  [[gnu::visibility("default")]] Result Hook_##name parameters asm(#name); \
+  Result Hook_##name parameters
+
+#define LOCKSTEP_OPEN(name)                                                             \
+  LOCKSTEP_HOOK(int, name, (const char* path, int flags, mode_t mode)) {                \
+    const int stream = OpenRandom(path, flags);                                         \
+    return stream >= 0 ? stream : CallNext<Hook_##name, int>(#name, path, flags, mode); \
+  }
+
+#define LOCKSTEP_OPENAT(name)                                                                   \
+  LOCKSTEP_HOOK(int, name, (int folder, const char* path, int flags, mode_t mode)) {            \
+    const int stream = OpenRandom(path, flags);                                                 \
+    return stream >= 0 ? stream : CallNext<Hook_##name, int>(#name, folder, path, flags, mode); \
+  }
+
+#define LOCKSTEP_FOPEN(name)                                                                     \
+  LOCKSTEP_HOOK(FILE*, name, (const char* path, const char* mode)) {                             \
+    const int stream = mode[0] == 'r' ? OpenRandom(path, O_RDONLY | O_CLOEXEC) : -1;             \
+    return stream >= 0 ? fdopen(stream, mode) : CallNext<Hook_##name, FILE*>(#name, path, mode); \
+  }
+
+#define LOCKSTEP_STAT(name)                                            \
+  LOCKSTEP_HOOK(int, name, (long a, long b, long c, long d, long e)) { \
+    StampFiles();                                                      \
+    return CallNext<Hook_##name, int>(#name, a, b, c, d, e);           \
+  }
+
+// NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier,
+// misc-use-internal-linkage)
+LOCKSTEP_OPEN(open)
+LOCKSTEP_OPEN(open64)
+LOCKSTEP_OPEN(__open_2)
+LOCKSTEP_OPEN(__open64_2)
+LOCKSTEP_OPENAT(openat)
+LOCKSTEP_OPENAT(openat64)
+LOCKSTEP_FOPEN(fopen)
+LOCKSTEP_FOPEN(fopen64)
+LOCKSTEP_STAT(stat)
+LOCKSTEP_STAT(stat64)
+LOCKSTEP_STAT(lstat)
+LOCKSTEP_STAT(lstat64)
+LOCKSTEP_STAT(fstat)
+LOCKSTEP_STAT(fstat64)
+LOCKSTEP_STAT(fstatat)
+LOCKSTEP_STAT(fstatat64)
+LOCKSTEP_STAT(statx)
+// NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier, misc-use-internal-linkage)
+
+}  // namespace lockstep::shim

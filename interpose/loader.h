@@ -1,0 +1,20 @@
+// Nothing can be preloaded into a static program, so the shim is executed in its place and maps it.
+#ifndef INTERPOSE_LOADER_H_
+#define INTERPOSE_LOADER_H_
+
+#include <elf.h>
+
+#include <cstdint>
+
+namespace lockstep::shim {
+
+// Maps the program, closes `descriptor`, corrects the auxiliary vector, and returns the entry
+// point. The program lies below 4 GiB, by which the filter knows its calls from a dynamic loader's.
+uintptr_t Load(int descriptor, const char* path, Elf64_auxv_t* auxiliary);
+
+// /proc/self/exe names the shim in a loaded program. Gives the program's path for it, else `path`.
+const char* ResolveOwnExecutable(const char* path);
+
+}  // namespace lockstep::shim
+
+#endif  // INTERPOSE_LOADER_H_

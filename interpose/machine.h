@@ -1,0 +1,138 @@
+// All that is specific to the processor, x86-64.
+#ifndef INTERPOSE_MACHINE_H_
+#define INTERPOSE_MACHINE_H_
+
+#include <elf.h>
+#include <linux/audit.h>
+#include <signal.h>
+#include <ucontext.h>
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+#include "vclock/slot.h"
+
+namespace lockstep::shim {
+
+inline constexpr uint32_t kAuditArchitecture = AUDIT_ARCH_X86_64;
+inline constexpr uint16_t kElfMachine = EM_X86_64;
+inline constexpr uintptr_t kPageSize = 4096;
+inline constexpr uintptr_t kSyscallLength = 2;
+
+// System calls made from this page pass the filter. The filter outlives exec, so the address is
+// fixed; it lies where ASan, TSan and MSan all allow a program's memory.
+inline constexpr uintptr_t kGate = 0x7ff00000;
+
+// A system call of the program's, as the entry code lays it out on the stack.
+struct Call {
+  int Int(size_t index) const { return static_cast<int>(arguments[index]); }
+
+  template <typename T>
+  T* Pointer(size_t index) const {
+    return reinterpret_cast<T*>(arguments[index]);
+  }
+
+  template <typename T>
+  Call With(size_t index, T value) const {
+    Call changed = *this;
+    changed.arguments[index] = Word(value);
+    return changed;
+  }
+
+  template <typename T>
+  static long Word(T value) {
+    return (long)value;  // NOLINT(google-readability-casting): from integers and pointers alike.
+  }
+
+  long number;
+  std::array<long, 6> arguments;  // Handlers leave these alone: they go back in the registers.
+  uint64_t processor_flags;
+  uintptr_t resume;  // Where the program goes on, with the handler's result as the call's.
+};
+
+// Returned by CallUnlessChanged; no system call returns it.
+inline constexpr long kCutShort = -4096;
+
+// Makes the call through the gate. Errors come back as negative numbers.
+long CallKernel(const Call& call) asm("lockstep_call_kernel");
+
+// The same, unless `state` has left `expected` before the call begins or when it would restart.
+long CallUnlessChanged(const Call& call, const std::atomic<vclock::State>& state,
+                       vclock::State expected) asm("lockstep_call_unless_changed");
+
+// Returns false if the gate's address is taken. Until then only unfiltered calls work.
+bool OpenGate();
+
+// The registers of an interrupted thread.
+class Context {
+ public:
+  explicit Context(void* raw) : raw_(static_cast<ucontext_t*>(raw)) {}
+
+  uintptr_t instruction() const { return raw_->uc_mcontext.gregs[REG_RIP]; }
+  long result() const { return raw_->uc_mcontext.gregs[REG_RAX]; }
+  uint64_t signal_mask() const { return raw_->uc_sigmask.__val[0]; }
+  void set_signal_mask(uint64_t mask) { raw_->uc_sigmask.__val[0] = mask; }
+  bool has_signal_stack() const { return raw_->uc_stack.ss_size != 0; }
+
+  Call ToCall(long number, uintptr_t resume) const;
+  void Finish(long result, uintptr_t resume);
+
+  // Once the signal handler has returned, the thread runs `handler` on its own stack.
+  void Divert(long (*handler)(Call&), long number, uintptr_t resume);
+
+  // Moves a thread that is in the gate or a stub to equivalent code that has unwind tables, which
+  // cancellation needs. A CallUnlessChanged that has not finished checks its state again.
+  void LeaveStubs();
+
+ private:
+  ucontext_t* raw_;
+};
+
+// A call that creates a thread or process resumes in the stub of its ticket, which makes the call
+// and then runs AfterClone, in the parent and in the child.
+inline constexpr size_t kCloneTickets = 64;
+uintptr_t CloneStub(size_t ticket);
+
+// Machine code to be written at `address`; `size` is 0 if there is none.
+struct Patch {
+  uintptr_t address;
+  size_t size;
+  std::array<uint8_t, 12> bytes;
+};
+
+// Turns the instruction that loads `number`, just before the system call that returns to `resume`,
+// into a jump to Dispatch. One whole instruction changes, so no thread can be inside the patch.
+Patch ShortcutPatch(long number, uintptr_t resume);
+Patch NearJump(uintptr_t from, uintptr_t to);
+Patch FarJump(uintptr_t from, uintptr_t to);
+
+// The kernel's struct sigaction.
+struct Action {
+  uintptr_t handler;
+  uint64_t flags;
+  uintptr_t restorer;
+  uint64_t mask;
+};
+
+// An action for a handler of the shim's own.
+Action OwnAction(void (*handler)(int, siginfo_t*, void*), uint64_t flags, uint64_t mask);
+
+// Makes BeforeHandler run ahead of the program's handler. The kernel stores that handler in place
+// of the restorer, so there is no table for fork, vfork or a racing thread to get wrong.
+Action WrapAction(Action action);
+Action UnwrapAction(Action action);
+
+// What the machine code calls.
+long Dispatch(Call& call) asm("lockstep_dispatch");
+long AfterClone(Call& call) asm("lockstep_after_clone");  // number: result; resume: ticket.
+void BeforeHandler(int signal, siginfo_t* info, void* context) asm("lockstep_before_handler");
+uintptr_t RunAsProgram(uintptr_t* stack) asm("lockstep_run_as_program");  // Gives an entry point.
+
+// Does the dynamic loader's work on the shim, when the kernel has started it as a program.
+void RelocateSelf();
+
+}  // namespace lockstep::shim
+
+#endif  // INTERPOSE_MACHINE_H_

@@ -1,0 +1,18 @@
+// The poll, select and epoll family.
+#ifndef INTERPOSE_POLLS_H_
+#define INTERPOSE_POLLS_H_
+
+#include "interpose/machine.h"
+
+namespace lockstep::shim {
+
+long Poll(Call& call);
+long Ppoll(Call& call);
+long Select(Call& call);
+long Pselect(Call& call);
+long EpollWait(Call& call);
+long EpollCtl(Call& call);
+
+}  // namespace lockstep::shim
+
+#endif  // INTERPOSE_POLLS_H_

@@ -1,0 +1,1 @@
+{ global: __asan_default_options; local: *; };

@@ -1,0 +1,104 @@
+#include "interpose/traps.h"
+
+#include <link.h>
+
+#include <utility>
+
+#include "interpose/adoption.h"
+#include "interpose/filter.h"
+#include "interpose/signals.h"
+
+// Null in a program that the shim has loaded itself.
+#pragma weak _r_debug
+
+namespace lockstep::shim {
+namespace {
+
+constexpr int kCodeOfFilter = 1;  // SYS_SECCOMP
+
+// A patch costs about as much as this many traps.
+constexpr uint32_t kTrapsBeforeShortcut = 8;
+
+std::array<std::atomic<uint8_t>, 256> traps_by_site;
+uintptr_t libc_begin;
+uintptr_t libc_end;
+
+void FindLibc() {
+  if (&_r_debug == nullptr) return;
+  for (const link_map* library = _r_debug.r_map; library != nullptr; library = library->l_next) {
+    if (BaseName(library->l_name) != "libc.so.6") continue;
+    libc_begin = library->l_addr;
+    libc_end = reinterpret_cast<uintptr_t>(library->l_ld);
+  }
+}
+
+bool InLibc(uintptr_t address) { return address >= libc_begin && address < libc_end; }
+
+void Enter(Context& context, long (*handler)(Call&), long number, uintptr_t resume) {
+  // Outside a signal handler, masks and context switches behave as the program expects. But a
+  // runtime that makes its own calls, such as Go's, may have no stack to spare except its signal
+  // stack.
+  if (InLibc(resume) || !context.has_signal_stack()) {
+    context.Divert(handler, number, resume);
+    return;
+  }
+  if (handler == Adopt) SetSignalMask(context.signal_mask());
+  Call call = context.ToCall(number, resume);
+  const long result = handler(call);
+  context.Finish(result, call.resume);
+  if (number == SYS_rt_sigprocmask || RowOf(number).handler == RowOf(SYS_clone).handler) {
+    context.set_signal_mask(BlockProgramSignals());
+  }
+}
+
+void OnTrap(int signal, siginfo_t* info, void* raw) {
+  if (info->si_code != kCodeOfFilter || info->si_errno != kTrapTag) {
+    DeliverReserved(signal, info, raw);
+    return;
+  }
+  Context context(raw);
+  const uintptr_t resume = context.instruction();
+  if (RowOf(info->si_syscall).hot && InLibc(resume) &&
+      ++traps_by_site[vclock::Scramble(resume - libc_begin) % traps_by_site.size()] %
+              kTrapsBeforeShortcut ==
+          0) {
+    if (const Patch patch = ShortcutPatch(info->si_syscall, resume); patch.size != 0) {
+      Apply({&patch, 1});
+    }
+  }
+  Enter(context, Dispatch, info->si_syscall, resume);
+}
+
+void OnWake(int signal, siginfo_t* info, void* raw) {
+  if (info->si_code != SI_TKILL || info->si_pid != World().settings.daemon_pid) {
+    DeliverReserved(signal, info, raw);
+    return;
+  }
+  Slot& self = Self();
+  self.signal_due = false;
+  Context context(raw);
+  const vclock::Adoption asked = std::exchange(self.adoption, {});
+  const bool will_restart = context.instruction() == asked.return_address - kSyscallLength &&
+                            context.result() == asked.call;
+  const bool was_cut = context.instruction() == asked.return_address &&
+                       (context.result() == -EINTR || context.result() > 0);
+  if (will_restart || was_cut) {
+    DataOf(self).progress_before_adoption = was_cut ? std::max(context.result(), 0L) : 0;
+    Enter(context, Adopt, asked.call, asked.return_address);
+  } else {
+    context.LeaveStubs();
+  }
+}
+
+}  // namespace
+
+void CatchTraps() {
+  FindLibc();
+  const Action trap = OwnAction(OnTrap, SA_ONSTACK | SA_NODEFER | SA_RESTART, 0);
+  const Action wake = OwnAction(OnWake, SA_ONSTACK | SA_RESTART, ~SignalBit(SIGSYS));
+  Sys(SYS_rt_sigaction, SIGSYS, &trap, 0, 8);
+  Sys(SYS_rt_sigaction, vclock::kWakeSignal, &wake, 0, 8);
+  ChangeSignalMask(SIG_UNBLOCK, kReservedSignals);
+}
+
+}  // namespace lockstep::shim

@@ -1,0 +1,94 @@
+#include "interpose/witness.h"
+
+#include <linux/major.h>
+#include <sys/epoll.h>
+#include <sys/stat.h>
+
+#include <bit>
+
+namespace lockstep::shim {
+namespace {
+
+using vclock::WitnessTag;
+
+// One thread at a time may use a descriptor's number. If the program closed and reused it, two
+// entries would have that number, and a thread could remove the other's.
+std::array<std::atomic<bool>, 1024> number_in_use;
+
+std::atomic<bool>& InUse(int descriptor) {
+  return number_in_use[descriptor % number_in_use.size()];
+}
+
+bool Add(int witness, int descriptor, uint32_t events, WitnessTag tag) {
+  epoll_event event{events, {.u64 = std::bit_cast<uint64_t>(tag)}};
+  return Sys(SYS_epoll_ctl, witness, EPOLL_CTL_ADD, descriptor, &event) == 0;
+}
+
+}  // namespace
+
+bool EnterWitness(Slot& self, vclock::State waiting, std::span<const pollfd> descriptors) {
+  ThreadData& thread = DataOf(self);
+  const ProcessData& process = ProcessOf(self);
+  if (Has(vclock::kOpensTerminals)) {
+    for (const pollfd& entry : descriptors) WitnessIfTerminal(entry.fd);
+  }
+  // A signalfd is ready only for its own process. Polled by the daemon, it would even be dropped
+  // from the ready list of the program's epoll set.
+  if (process.has_signalfd) return descriptors.empty();
+  if (descriptors.size() > kMaxWitnessed) return false;
+  const WitnessTag tag{WitnessTag::Kind::kMember, 0, World().IndexOf(self), waiting.word};
+  for (const pollfd& entry : descriptors) {
+    if (entry.fd < 0) continue;
+    if (InUse(entry.fd).exchange(true)) return false;
+    const uint32_t events = static_cast<uint16_t>(entry.events) | EPOLLONESHOT;
+    if (!Add(process.hidden[vclock::kWitnessFd], entry.fd, events, tag)) {
+      InUse(entry.fd) = false;
+      return false;
+    }
+    const uint32_t count = thread.witnessed_count;
+    thread.witnessed[count] = entry.fd;
+    thread.witnessed_count = count + 1;
+    // A handler that ran in between has left the witness for us, and may have used the list.
+    if (self.state.load() != waiting.In(vclock::Phase::kRunning)) {
+      thread.witnessed[0] = entry.fd;
+      thread.witnessed_count = thread.witnessed_count != 0 ? 1 : 0;
+      return false;
+    }
+  }
+  return true;
+}
+
+void LeaveWitness(Slot& self) {
+  ThreadData& thread = DataOf(self);
+  for (uint32_t count = thread.witnessed_count; count > 0; count = thread.witnessed_count) {
+    const int descriptor = thread.witnessed[count - 1];
+    if (!thread.witnessed_count.compare_exchange_strong(count, count - 1)) continue;
+    Sys(SYS_epoll_ctl, ProcessOf(self).hidden[vclock::kWitnessFd], EPOLL_CTL_DEL, descriptor, 0);
+    InUse(descriptor) = false;
+  }
+}
+
+bool WitnessSawSomething(Slot& self) {
+  pollfd witness{ProcessOf(self).hidden[vclock::kWitnessFd], POLLIN};
+  return Sys(SYS_poll, &witness, 1, 0) != 0;
+}
+
+void ForgetOtherThreadsWitnesses() {
+  for (std::atomic<bool>& in_use : number_in_use) {
+    if (in_use) in_use = false;
+  }
+}
+
+void WitnessIfTerminal(int descriptor) {
+  struct stat status;
+  if (Sys(SYS_fstat, descriptor, &status) != 0 || !S_ISCHR(status.st_mode)) return;
+  constexpr dev_t kMultiplexer = TTYAUX_MAJOR << 8 | 2;
+  const bool is_slave = (status.st_rdev >> 8 & 0xfff) == UNIX98_PTY_SLAVE_MAJOR;
+  if (status.st_rdev == kMultiplexer) Confess(vclock::kOpensTerminals);
+  if (status.st_rdev == kMultiplexer || (is_slave && Has(vclock::kOpensTerminals))) {
+    Add(HiddenFd(vclock::kWitnessFd), descriptor, EPOLLIN | EPOLLOUT,
+        {WitnessTag::Kind::kTerminal});
+  }
+}
+
+}  // namespace lockstep::shim

@@ -1,0 +1,26 @@
+// The witness is one epoll set for the whole world. A thread that waits for descriptors adds them,
+// so that the daemon can ask who may have woken instead of looking at every thread.
+#ifndef INTERPOSE_WITNESS_H_
+#define INTERPOSE_WITNESS_H_
+
+#include <poll.h>
+
+#include <span>
+
+#include "interpose/member.h"
+
+namespace lockstep::shim {
+
+// Returns false if some descriptor cannot be witnessed, as when another thread waits for it too.
+bool EnterWitness(Slot& self, vclock::State waiting, std::span<const pollfd> descriptors);
+void LeaveWitness(Slot& self);
+bool WitnessSawSomething(Slot& self);
+void ForgetOtherThreadsWitnesses();
+
+// A pseudo-terminal passes data through a kernel worker, which shows in no thread's state. Polling
+// it waits for that worker, so both its ends stay in the witness for as long as they are open.
+void WitnessIfTerminal(int descriptor);
+
+}  // namespace lockstep::shim
+
+#endif  // INTERPOSE_WITNESS_H_

@@ -1,0 +1,60 @@
+// The command and its descendants, as processes: starting, signalling, reaping and ending them.
+// Both clocks use it.
+#ifndef VCLOCK_FAMILY_H_
+#define VCLOCK_FAMILY_H_
+
+#include <csignal>
+#include <optional>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "vclock/invocation.h"
+#include "vclock/page.h"
+#include "vclock/system.h"
+#include "vclock/world.h"
+
+namespace lockstep::vclock {
+
+class Family {
+ public:
+  // `page`, if there is one, is disturbed whenever a signal arrives, and outlives the family.
+  Family(bool forward_signals, Page* page);
+  Family(const Family&) = delete;
+  Family& operator=(const Family&) = delete;
+
+  // Kills and reaps every descendant.
+  ~Family();
+
+  // Returns 0 or an errno.
+  int Spawn(const Invocation& invocation, const Command& command);
+
+  // Passes on the signals that we have got, and returns whether there were any. Reaps children.
+  bool Tend();
+  void Reap();
+
+  std::vector<int> AllThreads() const;
+
+  int pid() const { return pid_; }
+  std::optional<int> wait_status() const { return wait_status_; }
+  int interrupting_signal() const { return interrupting_signal_; }
+
+  // Ready when there is something to tend.
+  int descriptor() const { return bell_.get(); }
+
+ private:
+  std::vector<int> OwnChildren() const;
+
+  bool forward_signals_;
+  Descriptor bell_;
+  absl::flat_hash_set<int> strangers_;  // Children from before, such as a shell's >(...).
+  absl::flat_hash_map<int, struct sigaction> old_actions_;
+  sigset_t old_mask_;
+  int pid_ = 0;
+  std::optional<int> wait_status_;
+  int interrupting_signal_ = 0;
+};
+
+}  // namespace lockstep::vclock
+
+#endif  // VCLOCK_FAMILY_H_

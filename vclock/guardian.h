@@ -1,0 +1,26 @@
+// A tiny process that ends the world if the daemon is killed. Its sleepers would never wake.
+#ifndef VCLOCK_GUARDIAN_H_
+#define VCLOCK_GUARDIAN_H_
+
+#include "vclock/page.h"
+#include "vclock/system.h"
+
+namespace lockstep::vclock {
+
+void KillEveryone(Page& page);
+
+class Guardian {
+ public:
+  explicit Guardian(Page& page);
+  Guardian(const Guardian&) = delete;
+  Guardian& operator=(const Guardian&) = delete;
+  ~Guardian();
+
+ private:
+  int pid_ = -1;
+  Descriptor lifeline_;
+};
+
+}  // namespace lockstep::vclock
+
+#endif  // VCLOCK_GUARDIAN_H_

@@ -1,0 +1,56 @@
+// Small conveniences over the operating system, for the daemon's side.
+#ifndef VCLOCK_SYSTEM_H_
+#define VCLOCK_SYSTEM_H_
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdio>
+#include <string>
+#include <utility>
+
+#include "vclock/instant.h"
+
+namespace lockstep::vclock {
+
+using RealClock = std::chrono::steady_clock;
+using RealInstant = RealClock::time_point;
+
+class Descriptor {
+ public:
+  Descriptor() = default;
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor() {
+    if (valid()) close(number_);
+  }
+
+  int get() const { return number_; }
+  bool valid() const { return number_ >= 0; }
+
+ private:
+  int number_ = -1;
+};
+
+inline timespec ToTimespec(Duration duration) {
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(duration);
+  return {seconds.count(), (duration - seconds).count()};
+}
+
+inline Duration HostWallTime() { return std::chrono::system_clock::now().time_since_epoch(); }
+
+inline void WakeFutex(const void* word) { syscall(SYS_futex, word, FUTEX_WAKE, 1); }
+
+inline void Warn(const std::string& message) {
+  std::fprintf(stderr, "lockstep: %s\n", message.c_str());
+}
+
+}  // namespace lockstep::vclock
+
+#endif  // VCLOCK_SYSTEM_H_

@@ -1,0 +1,81 @@
+#include "vclock/trace.h"
+
+#include <cerrno>
+#include <cstring>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "nlohmann/json.hpp"
+#include "vclock/call_names.h"
+
+namespace lockstep::vclock {
+namespace {
+
+// The format counts in microseconds.
+std::string Microseconds(Duration span) {
+  return absl::StrFormat("%d.%03d", span.count() / 1000, span.count() % 1000);
+}
+
+std::string Quoted(const std::string& text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+}  // namespace
+
+absl::Status Trace::Open(const std::string& path) {
+  path_ = path;
+  file_.open(path);
+  if (!file_) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("cannot write the trace '", path, "': ", std::strerror(errno)));
+  }
+  file_ << "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[";
+  return absl::OkStatus();
+}
+
+void Trace::Rests(const Member& member, Instant now) {
+  const long call = member.waiting() ? member.wait.call : member.sighting.call;
+  Slice& slice = open_[member.tid];
+  if (slice.pid == 0 || slice.programs_run != member.programs_run) WriteNames(member);
+  if (slice.pid != 0) {
+    const bool spins_on = call == SYS_clock_gettime;
+    if (slice.call == call && (slice.state == member.state || spins_on)) return;
+    WriteSlice(member.tid, slice, now);
+  }
+  const bool timed = member.waiting() && member.wait.kind != Wait::Kind::kSpinStep;
+  slice = {member.pid, member.programs_run,
+           call,       member.state,
+           now,        timed ? member.wait.deadline : kNever};
+}
+
+void Trace::Ends(const Member& member, Instant now) {
+  if (auto slice = open_.extract(member.tid)) WriteSlice(member.tid, slice.mapped(), now);
+}
+
+void Trace::Close(Instant now) {
+  if (!is_open()) return;
+  for (const auto& [tid, slice] : open_) WriteSlice(tid, slice, now);
+  file_ << "\n]}\n";
+  file_.close();
+  if (!file_) Warn(absl::StrCat("the trace '", path_, "' is incomplete: ", std::strerror(errno)));
+}
+
+void Trace::WriteSlice(int tid, const Slice& slice, Instant now) {
+  if (now == slice.began) return;
+  NextEvent() << absl::StreamFormat(
+      R"({"ph":"X","name":"%s","pid":%d,"tid":%d,"ts":%s,"dur":%s,"args":{"timed_out":%s}})",
+      CallName(slice.call), slice.pid, tid, Microseconds(slice.began.time_since_epoch()),
+      Microseconds(now - slice.began), now >= slice.deadline ? "true" : "false");
+}
+
+void Trace::WriteNames(const Member& member) {
+  for (const auto& [kind, id] : {std::pair("process", member.pid), {"thread", member.tid}}) {
+    NextEvent() << absl::StreamFormat(
+        R"({"ph":"M","name":"%s_name","pid":%d,"tid":%d,"args":{"name":%s}})", kind, member.pid,
+        member.tid, Quoted(ThreadName(id)));
+  }
+}
+
+std::ostream& Trace::NextEvent() { return file_ << std::exchange(separator_, ",") << '\n'; }
+
+}  // namespace lockstep::vclock

@@ -1,0 +1,46 @@
+// A timeline of who waited in what call, in the Trace Event format that Perfetto opens.
+#ifndef VCLOCK_TRACE_H_
+#define VCLOCK_TRACE_H_
+
+#include <fstream>
+#include <string>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "vclock/roster.h"
+
+namespace lockstep::vclock {
+
+class Trace {
+ public:
+  absl::Status Open(const std::string& path);
+  bool is_open() const { return file_.is_open(); }
+
+  // The member is blocked at this instant, in the same wait as before or in a new one.
+  void Rests(const Member& member, Instant now);
+  void Ends(const Member& member, Instant now);
+  void Close(Instant now);
+
+ private:
+  struct Slice {
+    int pid = 0;
+    uint32_t programs_run = 0;
+    long call = Sighting::kNoCall;
+    State state{};
+    Instant began;
+    Instant deadline = kNever;
+  };
+
+  void WriteSlice(int tid, const Slice& slice, Instant now);
+  void WriteNames(const Member& member);
+  std::ostream& NextEvent();
+
+  std::string path_;
+  std::ofstream file_;
+  const char* separator_ = "";
+  absl::flat_hash_map<int, Slice> open_;
+};
+
+}  // namespace lockstep::vclock
+
+#endif  // VCLOCK_TRACE_H_

@@ -1,0 +1,292 @@
+// The clock's contract (docs/clock.md), as a loop over the daemon's steps.
+#include "vclock/virtual_world.h"
+
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+#include <cerrno>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "vclock/cpus.h"
+#include "vclock/daemon.h"
+#include "vclock/duration_text.h"
+#include "vclock/guardian.h"
+#include "vclock/pacing.h"
+#include "vclock/shared_memory.h"
+
+namespace lockstep::vclock {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kSurveyInterval = 10ms;
+constexpr Duration kIdleNap = 20ms;
+
+// How long the rest of the world may go on computing after the command has ended.
+constexpr Duration kLastWords = 1s;
+
+constexpr Duration kInputNoticeAfter = 2s;
+
+// What the participant waits for.
+struct Goal {
+  Instant deadline;
+  bool settle;
+  std::span<pollfd> descriptors;
+};
+
+bool AnyReady(std::span<pollfd> descriptors) {
+  return !descriptors.empty() && poll(descriptors.data(), descriptors.size(), 0) > 0;
+}
+
+// A stretch of real time in which the world is not still.
+struct Spell {
+  RealInstant began = RealClock::now();
+  RealInstant next_survey = began + kSurveyInterval;
+  std::optional<RealInstant> command_ended;
+  bool over_limit = false;
+  bool frozen = false;
+};
+
+class VirtualWorld final : public World {
+ public:
+  VirtualWorld(SharedMemory memory, const WorldOptions& options)
+      : options_(options),
+        memory_(std::move(memory)),
+        cpus_(options.cpus),
+        family_(options.forward_signals, &page_),
+        daemon_(page_, family_, options, CPU_COUNT(&cpus_.cpus()) == 1) {
+    getrlimit(RLIMIT_NOFILE, &descriptor_limit_);
+  }
+
+  ~VirtualWorld() override {
+    daemon_.stillness().TakeSurvey();  // So that no id of a dead thread is signalled.
+    KillEveryone(page_);
+    setrlimit(RLIMIT_NOFILE, &descriptor_limit_);
+    prctl(PR_SET_TIMERSLACK, 0);
+  }
+
+  absl::Status Start(Invocation invocation, const Command& command);
+
+  Instant Now() const override { return page_.now; }
+  Wake WaitUntil(Instant deadline, std::span<pollfd> descriptors) override;
+  Wake Settle() override { return Run({Now(), true, {}}); }
+
+  std::optional<int> wait_status() const override { return family_.wait_status(); }
+  int interrupting_signal() const override { return family_.interrupting_signal(); }
+  std::string busy_thread() const override { return busy_thread_; }
+  Statistics statistics() const override { return {RealClock::now() - started_, daemon_.jumps()}; }
+
+  std::optional<SpinStep> last_spin_step() const override {
+    const Instant ended = page_.spin_step_ended;
+    if (ended == kWorldStart) return std::nullopt;
+    return SpinStep{ended, ended - page_.spin_step_began.load()};
+  }
+
+ private:
+  absl::Status Execute(const Invocation& invocation, const Command& command);
+  Wake Run(const Goal& goal);
+  std::optional<Wake> WhileStill(const Goal& goal);
+  std::optional<Wake> WhileBusy(const Goal& goal, Spell& spell);
+  std::optional<Wake> Flow(const Goal& goal);
+  void Survey(Spell& spell);
+  void Await(Motion motion, const Spell& spell);
+  double SpeedWhileStill(Instant target);
+
+  const WorldOptions options_;
+  const RealInstant started_ = RealClock::now();
+  SharedMemory memory_;
+  Page& page_ = memory_.page();
+  Guardian guardian_{page_};
+  CpuClaim cpus_;
+  Family family_;
+  Daemon daemon_;
+  Idler idler_{page_};
+  Pacer pacer_;
+  BusyMeter busy_meter_;
+  rlimit descriptor_limit_{};
+  std::string busy_thread_;
+  std::string busy_program_;
+  std::optional<Instant> reading_input_since_;
+};
+
+absl::Status VirtualWorld::Start(Invocation invocation, const Command& command) {
+  if (absl::Status status = daemon_.OpenFiles(options_); !status.ok()) return status;
+  FillSettings(command, options_, cpus_.cpus(), page_.settings);
+  absl::Status status = Execute(invocation, command);
+  // What is ours alone comes last, so that the command does not inherit it.
+  const rlimit raised{descriptor_limit_.rlim_max, descriptor_limit_.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &raised);
+  prctl(PR_SET_TIMERSLACK, 1000);
+  return status;
+}
+
+absl::Status VirtualWorld::Execute(const Invocation& invocation, const Command& command) {
+  const Inheritance inheritance{memory_.descriptor(), daemon_.witness().descriptor(),
+                                daemon_.members_socket()};
+  absl::Status status = Launch(invocation, command, options_, inheritance, page_, family_);
+  if (!status.ok()) return status;
+  const Slot& slot = page_.slots[page_.slot_by_tid[family_.pid()]];
+  for (const Spell spell; slot.programs_run == 0 && !family_.wait_status();) {
+    Await(daemon_.Look(), spell);
+  }
+  if (page_.launch_error == ENOEXEC && invocation.path != "/bin/sh") {
+    page_.launch_error = 0;
+    Invocation script = invocation;
+    script.RunThroughShell();
+    return Execute(script, command);
+  }
+  if (page_.launch_error == 0) return absl::OkStatus();
+  return CannotRun(invocation.path, page_.launch_error);
+}
+
+Wake VirtualWorld::WaitUntil(Instant deadline, std::span<pollfd> descriptors) {
+  // In the witness, they keep a thread that has written to us from jumping alone.
+  for (pollfd& entry : descriptors) {
+    entry.revents = 0;
+    daemon_.witness().Add(entry.fd, entry.events, WitnessTag::Kind::kParticipant);
+  }
+  const Wake wake = Run({deadline, false, descriptors});
+  for (const pollfd& entry : descriptors) daemon_.witness().Remove(entry.fd);
+  return wake;
+}
+
+Wake VirtualWorld::Run(const Goal& goal) {
+  for (Spell spell;;) {
+    const Motion motion = daemon_.Look();
+    std::optional<Wake> wake;
+    if (motion == Motion::kStill) {
+      idler_.NoteProgress();
+      busy_meter_.Reset();
+      wake = WhileStill(goal);
+      spell = {};
+    } else {
+      wake = WhileBusy(goal, spell);
+      if (!wake) Await(motion, spell);
+    }
+    if (wake) {
+      page_.calm = Page::kCalm;  // Nobody may jump alone while the participant acts.
+      return *wake;
+    }
+  }
+}
+
+void VirtualWorld::Await(Motion motion, const Spell& spell) {
+  if (motion == Motion::kChanged) return;
+  const Duration so_far = spell.over_limit && !spell.frozen ? 8ms : RealClock::now() - spell.began;
+  if (motion == Motion::kRunnable) {
+    idler_.AwaitRunnable(so_far);
+  } else {
+    idler_.AwaitHeld(so_far);
+  }
+}
+
+std::optional<Wake> VirtualWorld::WhileStill(const Goal& goal) {
+  if (AnyReady(goal.descriptors)) return Wake::kReady;
+  if (family_.wait_status()) return Wake::kExited;
+  if (family_.interrupting_signal() != 0) return Wake::kInterrupted;
+  const Instant next = daemon_.NextDeadline();
+  if (goal.settle ? next > Now() : goal.deadline <= Now()) return Wake::kDone;
+
+  const Instant target = goal.settle ? Now() : std::min(next, goal.deadline);
+  const double speed = SpeedWhileStill(target);
+  if (std::isinf(speed)) {
+    pacer_.Release();
+  } else if (const Instant limit = pacer_.Limit(Now(), speed); limit < target) {
+    // The clock moves in small steps, so that a thread woken from outside reads the right time.
+    daemon_.MoveClock(limit);
+    idler_.Nap(Pacer::NextStep(Now(), target, speed));
+    return std::nullopt;
+  }
+  if (target == kNever) {
+    idler_.Nap(kIdleNap);
+    return std::nullopt;
+  }
+  daemon_.MoveClock(target);
+  if (!goal.settle && goal.deadline <= Now()) return Wake::kDone;
+  daemon_.FireNext(std::isinf(speed) ? goal.deadline : kWorldStart);
+  if (page_.calm != Page::kDisturbed) idler_.AwaitRunnable({});
+  return std::nullopt;
+}
+
+double VirtualWorld::SpeedWhileStill(Instant target) {
+  const Member* reader = daemon_.reader_of_input();
+  if (reader == nullptr) {
+    reading_input_since_.reset();
+    return options_.speed.value_or(INFINITY);
+  }
+  if (!reading_input_since_ || target == kNever) reading_input_since_ = Now();
+  if (Now() - *reading_input_since_ >= kInputNoticeAfter) {
+    reading_input_since_ = Now();
+    daemon_.notices().SayOnce(ThreadName(reader->pid),
+                              "waits for standard input, so time flows at real speed; "
+                              "use </dev/null or --speed max to go on at full speed");
+  }
+  return 1;
+}
+
+std::optional<Wake> VirtualWorld::WhileBusy(const Goal& goal, Spell& spell) {
+  if (family_.interrupting_signal() != 0) return Wake::kInterrupted;
+  const RealInstant real = RealClock::now();
+  if (real >= spell.next_survey) Survey(spell);
+  if (family_.wait_status()) {
+    if (!spell.command_ended || spell.frozen) spell.command_ended = real;
+    if (real - *spell.command_ended < kLastWords) return std::nullopt;
+    return AnyReady(goal.descriptors) ? Wake::kReady : Wake::kExited;
+  }
+  const bool someone_has_a_deadline = std::min(daemon_.NextDeadline(), goal.deadline) != kNever;
+  if (!spell.over_limit || spell.frozen || !someone_has_a_deadline) return std::nullopt;
+  if (options_.stop_when_busy) return Wake::kBusy;
+  daemon_.notices().SayOnce(
+      busy_program_, absl::StrCat("has computed for ", FormatDuration(*options_.busy_limit),
+                                  " at one instant, so time flows at real speed until it waits "
+                                  "(see --busy-limit)"));
+  return Flow(goal);
+}
+
+void VirtualWorld::Survey(Spell& spell) {
+  const RealInstant began = RealClock::now();
+  const Stillness::Survey survey = daemon_.stillness().TakeSurvey();
+  spell.frozen = survey.frozen;
+  if (spell.frozen) pacer_.Release();
+  for (const SlotIndex index : survey.active) {
+    const Member& member = daemon_.roster()[index];
+    if (!options_.busy_limit || spell.over_limit || member.pid == 0) continue;
+    if (busy_meter_.Used(member.pid) < *options_.busy_limit) continue;
+    if (member.sighting.state != Sighting::State::kRunnable) continue;
+    spell.over_limit = true;
+    pacer_.Release();
+    busy_program_ = ThreadName(member.pid);
+    busy_thread_ = absl::StrCat(ThreadName(member.tid), " (thread ", member.tid, ")");
+  }
+  const RealInstant ended = RealClock::now();
+  spell.next_survey = ended + std::max<Duration>(kSurveyInterval, 50 * (ended - began));
+}
+
+// Past the busy limit, deadlines fire in order although the world is not still.
+std::optional<Wake> VirtualWorld::Flow(const Goal& goal) {
+  if (AnyReady(goal.descriptors)) return Wake::kReady;
+  const Instant limit = pacer_.Limit(Now(), std::min(options_.speed.value_or(1), 1.0));
+  const Instant next = daemon_.NextDeadline();
+  daemon_.MoveClock(std::min({limit, next, goal.deadline}));
+  if (goal.settle ? next > Now() : goal.deadline <= Now()) return Wake::kDone;
+  if (next <= Now()) daemon_.FireNext(kWorldStart);
+  // More may be due already.
+  if (daemon_.NextDeadline() <= limit) page_.Disturb();
+  return std::nullopt;
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<World>> StartVirtualWorld(Invocation invocation,
+                                                         const Command& command,
+                                                         const WorldOptions& options) {
+  absl::StatusOr<SharedMemory> memory = SharedMemory::Create();
+  if (!memory.ok()) return memory.status();
+  auto world = std::make_unique<VirtualWorld>(*std::move(memory), options);
+  if (absl::Status status = world->Start(std::move(invocation), command); !status.ok())
+    return status;
+  return world;
+}
+
+}  // namespace lockstep::vclock

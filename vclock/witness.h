@@ -1,0 +1,54 @@
+// The daemon's end of the witness: one epoll set over all that the world's threads wait for.
+#ifndef VCLOCK_WITNESS_H_
+#define VCLOCK_WITNESS_H_
+
+#include <sys/epoll.h>
+
+#include <array>
+#include <bit>
+#include <span>
+
+#include "vclock/page.h"
+#include "vclock/system.h"
+
+namespace lockstep::vclock {
+
+class Witness {
+ public:
+  int descriptor() const { return set_.get(); }
+
+  // Whether the daemon has entries of its own.
+  bool in_use() const { return entries_ > 0; }
+
+  bool Add(int descriptor, uint32_t events, WitnessTag::Kind kind) {
+    const WitnessTag tag{kind, 0, kNoSlot, static_cast<uint32_t>(descriptor)};
+    epoll_event event{events, {.u64 = std::bit_cast<uint64_t>(tag)}};
+    const bool added = epoll_ctl(set_.get(), EPOLL_CTL_ADD, descriptor, &event) == 0;
+    entries_ += added ? 1 : 0;
+    return added;
+  }
+
+  void Remove(int descriptor) {
+    if (epoll_ctl(set_.get(), EPOLL_CTL_DEL, descriptor, nullptr) == 0) --entries_;
+  }
+
+  // Visits the tag of each entry that is ready.
+  template <typename Visit>
+  void Drain(Visit visit) {
+    const int count = epoll_wait(set_.get(), ready_.data(), kMostAtOnce, 0);
+    for (int i = 0; i < count; ++i) visit(std::bit_cast<WitnessTag>(uint64_t{ready_[i].data.u64}));
+  }
+
+ private:
+  // Terminals are always ready, so there is room for both ends of as many as Linux allows by
+  // default.
+  static constexpr int kMostAtOnce = 2 * 4096 + 1024;
+
+  Descriptor set_{epoll_create1(EPOLL_CLOEXEC)};
+  int entries_ = 0;
+  std::array<epoll_event, kMostAtOnce> ready_;
+};
+
+}  // namespace lockstep::vclock
+
+#endif  // VCLOCK_WITNESS_H_

@@ -17,6 +17,19 @@ cc_library(
     ],
 )
 
+cc_library(
+    name = "run",
+    srcs = [
+        "run.cc",
+        "status.cc",
+    ],
+    hdrs = [
+        "run.h",
+        "status.h",
+    ],
+    deps = [":subcommand"],
+)
+
 cc_binary(
     name = "lockstep",
     srcs = ["main.cc"],
@@ -26,6 +39,7 @@ cc_binary(
         "//tools:__subpackages__",
     ],
     deps = [
+        ":run",
         ":subcommand",
         "@sys//:cli11",
     ],

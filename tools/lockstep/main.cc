@@ -4,12 +4,19 @@
 
 #include "CLI/CLI.hpp"
 #include "absl/strings/str_cat.h"
+#include "tools/lockstep/run.h"
+#include "tools/lockstep/status.h"
 #include "tools/lockstep/subcommand.h"
 
 namespace lockstep::cli {
 namespace {
 
-std::vector<Subcommand> Subcommands() { return {}; }
+std::vector<Subcommand> Subcommands() {
+  return {
+      RunSubcommand(),
+      StatusSubcommand(),
+  };
+}
 
 void Read(const Flag& flag, const std::string& text) {
   if (const absl::Status status = flag.read(text); !status.ok()) {

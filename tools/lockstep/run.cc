@@ -1,0 +1,183 @@
+#include "tools/lockstep/run.h"
+
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <memory>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
+#include "vclock/duration_text.h"
+
+namespace lockstep::cli {
+namespace {
+
+using vclock::Duration;
+using vclock::Wake;
+
+// As timeout(1) and env(1) have them.
+constexpr int kExitTimeIsUp = 124;
+constexpr int kExitOwnError = 125;
+constexpr int kExitCannotExecute = 126;
+constexpr int kExitNotFound = 127;
+constexpr int kExitBySignal = 128;
+
+constexpr double kMaxDriftInPpb = 5e8;
+
+struct Arguments {
+  vclock::Command command;
+  vclock::WorldOptions world;
+  std::optional<Duration> until;
+  std::optional<Duration> offset;
+  std::optional<int64_t> drift;
+  bool stats = false;
+};
+
+absl::StatusOr<int64_t> ParseDrift(const std::string& text) {
+  for (const auto& [unit, in_ppb] : {std::pair("ppb", 1.0), {"ppm", 1e3}, {"%", 1e7}}) {
+    absl::string_view number = text;
+    double value = 0;
+    if (absl::ConsumeSuffix(&number, unit) && absl::SimpleAtod(number, &value) &&
+        std::abs(value * in_ppb) <= kMaxDriftInPpb) {
+      return std::llround(value * in_ppb);
+    }
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("'", text, "' is not a drift of at most 50%; write one like 20ppm or -0.5%"));
+}
+
+absl::StatusOr<std::optional<int>> ParseCpus(const std::string& text) {
+  if (text == "all") return std::nullopt;
+  if (int count = 0; absl::SimpleAtoi(text, &count) && count > 0) return count;
+  return absl::InvalidArgumentError(absl::StrCat("'", text, "' is not a number above 0, or 'all'"));
+}
+
+// These only mean something to a virtual world of our own.
+void WarnOfIdleFlags(const Arguments& arguments, bool joins) {
+  const vclock::WorldOptions& world = arguments.world;
+  const vclock::WorldOptions defaults;
+  std::vector<const char*> idle;
+  for (const auto& [flag, given] : {
+           std::pair("--start", world.start.has_value()),
+           {"--speed", world.speed.has_value()},
+           {"--seed", world.seed.has_value()},
+           {"--cpus", world.cpus != defaults.cpus},
+           {"--busy-limit", world.busy_limit != defaults.busy_limit},
+           {"--file-times", !world.file_times.empty()},
+           {"--trace", !world.trace.empty()},
+           {"--debug", !world.program_to_debug.empty()},
+           {"--drift", !joins && arguments.drift},
+           {"--offset", !joins && arguments.offset},
+       }) {
+    if (given) idle.push_back(flag);
+  }
+  if (idle.empty()) return;
+  Complain(absl::StrCat("ignoring ", absl::StrJoin(idle, ", "),
+                        joins ? ": the command joins a world that is already running"
+                              : ": the command runs on the host's clock"));
+}
+
+int Fail(const absl::Status& status) {
+  Complain(std::string(status.message()));
+  if (absl::IsNotFound(status)) return kExitNotFound;
+  return absl::IsPermissionDenied(status) ? kExitCannotExecute : kExitOwnError;
+}
+
+// So that the other end of a pipe notices when the command closes its own.
+void LetGoOfStandardStreams() {
+  const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO}) {
+    // One that was closed at our start may since have been taken by a descriptor of our own.
+    if (fcntl(stream, F_GETFD) == 0) dup2(nothing, stream);
+  }
+  close(nothing);
+}
+
+void PrintStatistics(const vclock::World& world) {
+  const Duration elapsed = world.Now() - vclock::kWorldStart;
+  const vclock::Statistics statistics = world.statistics();
+  const std::chrono::duration<double> real = statistics.real_time;
+  const double speed_up = elapsed / real;
+  Complain(absl::StrFormat("virtual %d.%09d s, real %.3f s, %d jumps, %.*fx",
+                           elapsed.count() / 1'000'000'000, elapsed.count() % 1'000'000'000,
+                           real.count(), statistics.jumps, speed_up < 10 ? 2 : 0, speed_up));
+}
+
+int RunToEnd(vclock::World& world, std::optional<Duration> until) {
+  Wake wake = world.WaitUntil(until ? vclock::kWorldStart + *until : vclock::kNever, {});
+  if (wake == Wake::kDone) wake = world.Settle();
+  const std::optional<int> status = world.wait_status();
+  if (wake != Wake::kExited || !status) return kExitTimeIsUp;
+  return WIFEXITED(*status) ? WEXITSTATUS(*status) : kExitBySignal + WTERMSIG(*status);
+}
+
+int Run(Arguments& arguments) {
+  if (arguments.command.arguments.empty()) {
+    Complain("there is no command to run; write: lockstep run [options] -- COMMAND...");
+    return kExitOwnError;
+  }
+  vclock::WorldOptions& options = arguments.world;
+  options.offset = arguments.offset.value_or(Duration::zero());
+  options.drift = arguments.drift.value_or(0);
+  if (options.start.value_or(absl::Now()) + absl::FromChrono(options.offset) < absl::UnixEpoch()) {
+    Complain("--offset would put the command's clock before 1970");
+    return kExitOwnError;
+  }
+  const bool joins = vclock::InsideWorld();
+  if (joins || options.clock == vclock::ClockKind::kHost) WarnOfIdleFlags(arguments, joins);
+  if (joins) {
+    if (arguments.offset || arguments.drift) vclock::SetOwnSkew(options.offset, options.drift);
+    if (!arguments.until && !arguments.stats) return Fail(vclock::Become(arguments.command));
+    options.clock = vclock::ClockKind::kHost;
+  }
+  const absl::StatusOr<std::string> libraries = vclock::FindLibraryFolder();
+  if (!libraries.ok()) return Fail(libraries.status());
+  options.library_folder = *libraries;
+  const auto world = vclock::World::Start(arguments.command, options);
+  if (!world.ok()) return Fail(world.status());
+  LetGoOfStandardStreams();
+  const int code = RunToEnd(**world, arguments.until);
+  if (arguments.stats) PrintStatistics(**world);
+  return code;
+}
+
+}  // namespace
+
+Subcommand RunSubcommand() {
+  const auto arguments = std::make_shared<Arguments>();
+  vclock::WorldOptions* world = &arguments->world;
+  std::vector<Flag> flags = {
+      {"--start", "TIME", "Wall-clock time at the start: RFC 3339 or a date (now)",
+       Into(&world->start, vclock::ParseWallTime)},
+      {"--until", "DURATION", "End the world at that virtual time, and exit with 124",
+       Into(&arguments->until, vclock::ParseDuration)},
+      {"--seed", "N", "Decides the order of waits due together, and random numbers",
+       Into(&world->seed, ParseCount)},
+      {"--drift", "RATE", "How much faster the command's clock runs, such as -20ppm",
+       Into(&arguments->drift, ParseDrift)},
+      {"--offset", "DURATION", "How far the command's clock is ahead of the world's",
+       Into(&arguments->offset, vclock::ParseSignedDuration)},
+      {"--cpus", "N|all", "CPUs that the world may use (1, the fastest for waiting)",
+       Into(&world->cpus, ParseCpus)},
+      Text("--file-times", "DIR", "Give files that change under DIR virtual times",
+           &world->file_times),
+      Switch("--stats", "Print virtual and real time, jumps and speed-up", &arguments->stats),
+      Text("--trace", "FILE", "Write a timeline of waits that Perfetto opens", &world->trace),
+      Text("--debug", "NAME", "Hold programs of that file name until a debugger attaches",
+           &world->program_to_debug),
+      Switch("--check-shortcuts", "Look at every thread before every jump (slow)",
+             &world->check_shortcuts),
+      CommandWords("The program to run, and its arguments", &arguments->command.arguments),
+  };
+  const std::vector<Flag> clock_flags = ClockFlags(world);
+  flags.insert(flags.begin() + 2, clock_flags.begin(), clock_flags.end());
+  return {"run", "Run a command in virtual time", kExitOwnError, std::move(flags),
+          [arguments] { return Run(*arguments); }};
+}
+
+}  // namespace lockstep::cli

@@ -1,0 +1,48 @@
+#include "tools/lockstep/status.h"
+
+#include <cstdio>
+#include <memory>
+
+#include "absl/strings/numbers.h"
+#include "vclock/status.h"
+
+namespace lockstep::cli {
+namespace {
+
+absl::StatusOr<int> ParsePid(const std::string& text) {
+  if (int pid = 0; absl::SimpleAtoi(text, &pid) && pid > 0) return pid;
+  return absl::InvalidArgumentError("'" + text + "' is not a process id");
+}
+
+int Run(std::optional<int> pid) {
+  const std::vector<int> worlds = pid ? std::vector{*pid} : vclock::FindWorlds();
+  if (worlds.empty()) {
+    Complain("no world of yours is running");
+    return kExitFail;
+  }
+  int code = kExitFail;
+  for (const int world : worlds) {
+    const absl::StatusOr<std::string> description = vclock::DescribeWorld(world);
+    if (!description.ok()) {
+      Complain(std::string(description.status().message()));
+      continue;
+    }
+    std::printf("%s%s", code == 0 ? "\n" : "", description->c_str());
+    code = 0;
+  }
+  return code;
+}
+
+}  // namespace
+
+Subcommand StatusSubcommand() {
+  const auto pid = std::make_shared<std::optional<int>>();
+  return {"status",
+          "List a running world's threads, and what each waits for",
+          kExitUsage,
+          {{"PID", "", "The daemon or any member; by default, all your worlds",
+            Into(pid.get(), ParsePid), Flag::Kind::kOptionalArgument}},
+          [pid] { return Run(*pid); }};
+}
+
+}  // namespace lockstep::cli

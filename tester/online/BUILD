@@ -1,4 +1,5 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = [
     "//tester/adapter:__subpackages__",
@@ -58,4 +59,22 @@ cc_library(
         "//vclock:duration_text",
         "@sys//:absl",
     ],
+)
+
+# Apart from the tests, so that the judge is optimised.
+cc_library(
+    name = "testing",
+    testonly = True,
+    srcs = glob(["testing/*.cc"]),
+    hdrs = glob(["testing/*.h"]),
+    deps = [
+        ":online",
+        "//tester/uppaal",
+    ],
+)
+
+unit_test(
+    name = "online_test",
+    srcs = glob(["*_test.cc"]),
+    deps = [":testing"],
 )

@@ -43,7 +43,7 @@ void Monitor::LookAhead(const States& from, Duration stamp) {
   }
   if (!reached) reached = explore(std::nullopt);
   states_ = std::move(reached).value_or(States());
-  if (states_.size() * 4 < kBaseBudget + (kBudgetPerState * from.size())) {
+  if (stepper_.last_cost() * 2 < kBaseBudget + (kBudgetPerState * from.size())) {
     span_ = std::min(span_ * 2, Stamps::Longest(timing_.unit));
   }
 
@@ -70,7 +70,7 @@ bool Monitor::ReachHorizon(Duration stamp) {
 
 bool Monitor::Wait(Duration stamp) {
   if (!ReachHorizon(stamp)) return false;
-  if (!deadline_) MoveTo(stamp);
+  if (!deadline_ && stamp == horizon_) MoveTo(stamp);
   return true;
 }
 
@@ -105,34 +105,29 @@ States Monitor::AfterCrossing(const Action& output, Duration stamp) {
   return crossed;
 }
 
-// This reaches more than the whole model does, where the environment is committed.
-States Monitor::ProgramAlone(Duration from, Duration until) {
-  return stepper_.Explore(stepper_.At(states_, from), until, View::kProgram).value_or(States());
-}
-
 Monitor::Debtor Monitor::debtor() {
   if (!deadline_) return Debtor::kNobody;
   if (debtor_) return *debtor_;
-  const States alone = ProgramAlone(*deadline_, *deadline_ + kNanosecond);
-  if (LastStamp(alone) > *deadline_) return debtor_.emplace(Debtor::kEnvironment);
-  const bool has_output =
-      passed_an_output_ || !stepper_.Outputs(alone).empty() || !stepper_.Outputs(states_).empty();
+  const std::optional<States> alone =
+      stepper_.Explore(stepper_.At(states_, *deadline_), *deadline_ + kNanosecond, View::kProgram);
+  if (!alone || LastStamp(*alone) > *deadline_) return debtor_.emplace(Debtor::kEnvironment);
+  const bool has_output = passed_an_output_ || !stepper_.Outputs(states_).empty();
   return debtor_.emplace(has_output ? Debtor::kProgram : Debtor::kModel);
 }
 
 bool Monitor::ProgramAllows(const Action& output, Duration stamp) {
   if (deadline_ && *deadline_ < stamp) return debtor() != Debtor::kProgram;
-  const States alone = ProgramAlone(stamp, stamp);
+  const States now = stepper_.At(states_, stamp);
   if (!stepper_.EnvironmentSetsValues(output)) {
-    return !stepper_.After(alone, output, stamp, View::kProgram).empty();
+    return !stepper_.After(now, output, stamp, View::kProgram).empty();
   }
   // The values can be judged only where the environment receives.
   const Interface& interface = stepper_.interface();
   const auto on_channel = [&](const Opening& opening) {
     return interface.ChannelOf(opening.action) == interface.ChannelOf(output);
   };
-  return std::ranges::any_of(stepper_.Outputs(alone), on_channel) &&
-         std::ranges::none_of(stepper_.Openings(stepper_.At(states_, stamp), {}), on_channel);
+  return std::ranges::any_of(stepper_.Outputs(now), on_channel) &&
+         std::ranges::none_of(stepper_.Openings(now, {}), on_channel);
 }
 
 }  // namespace lockstep::online

@@ -71,7 +71,6 @@ class Monitor {
   bool ReachHorizon(Duration stamp);
   void MoveTo(Duration stamp);
   Duration LastStamp(const States& states) const;
-  States ProgramAlone(Duration from, Duration until);
   States AfterCrossing(const Action& output, Duration stamp);
 
   Timing timing_;

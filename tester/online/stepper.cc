@@ -85,17 +85,24 @@ std::optional<States> Stepper::Explore(const States& from, Duration until, View 
       reached_.Add(std::move(state));
     }
   };
+  const auto step = [&](const Transition&, State& after) { wait_in(std::move(after)); };
   for (State state : from) wait_in(std::move(state));
 
+  // A committed environment cannot keep a real program from its internal steps.
+  const Request inside_program = {
+      .kind = Request::Kind::kInternal, .relaxed = &environment_, .frozen = &environment_};
   const size_t limit = std::min(budget.value_or(kMaxStates), kMaxStates);
   bool too_many = false;
   for (const State* next = reached_.Next(); next && status_.ok(); next = reached_.Next()) {
     too_many = reached_.added() > limit || reached_.most_zones() > kMaxZonesOfOneState;
     if (too_many) break;
     current_ = *next;
-    status_.Update(semantics.ForEachAction(
-        current_, internal, [&](const Transition&, State& after) { wait_in(std::move(after)); }));
+    status_.Update(semantics.ForEachAction(current_, internal, step));
+    if (view == View::kWhole && EnvironmentIsCommitted(current_)) {
+      status_.Update(semantics.ForEachAction(current_, inside_program, step));
+    }
   }
+  last_cost_ = reached_.added();
   States reached = reached_.Take();
   if (!too_many) return reached;
   if (!budget) {
@@ -105,6 +112,17 @@ std::optional<States> Stepper::Explore(const States& from, Duration until, View 
         DescribeVariety(interface_.model(), reached))));
   }
   return std::nullopt;
+}
+
+bool Stepper::EnvironmentIsCommitted(const State& state) const {
+  const model::Model& model = interface_.model();
+  for (int i = 0; i < std::ssize(environment_); ++i) {
+    if (!environment_[i]) continue;
+    const int location = semantics::LocationOf(model, state.discrete, i);
+    if (model.processes[i].locations[location].kind == model::Location::Kind::kCommitted)
+      return true;
+  }
+  return false;
 }
 
 Request Stepper::RequestFor(int channel, View view) const {

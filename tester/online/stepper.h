@@ -53,6 +53,9 @@ class Stepper {
   std::optional<States> Explore(const States& from, Duration until, View view,
                                 std::optional<size_t> budget = std::nullopt);
 
+  // How many states the last call of Explore took.
+  size_t last_cost() const { return last_cost_; }
+
   // The successors of `states` by `action` at `stamp`.
   States After(const States& states, const Action& action, Duration stamp, View view);
 
@@ -78,6 +81,7 @@ class Stepper {
   using Assignments = std::vector<semantics::Assignment>;
 
   Semantics& SemanticsOf(View view) { return view == View::kWhole ? whole_ : program_; }
+  bool EnvironmentIsCommitted(const State& state) const;
   semantics::Request RequestFor(int channel, View view) const;
   Assignments ValuesFromOutside(const Action& action, View view) const;
   void AddOpenings(const States& states, const semantics::Request& request, View view,
@@ -93,6 +97,7 @@ class Stepper {
   Stamps stamps_;
   std::vector<int> free_variables_;
   absl::Status status_;
+  size_t last_cost_ = 0;
 
   // Scratch, kept for its memory.
   StateSet reached_;

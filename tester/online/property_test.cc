@@ -1,0 +1,189 @@
+// The monitor and the whole tester against a naive judge, on seeded random models.
+#include <map>
+
+#include "gtest/gtest.h"
+#include "tester/online/tester.h"
+#include "tester/online/testing/oracle.h"
+#include "tester/online/testing/subject.h"
+
+namespace lockstep::online {
+namespace {
+
+using oracle::Judge;
+using oracle::kLabels;
+
+constexpr Timing kTiming = {.unit = {oracle::kUnit}};
+constexpr Duration kDuration(30);
+
+// More with --test_env=RANDOM_MODELS=N.
+int ModelCount() {
+  const char* count = std::getenv("RANDOM_MODELS");
+  return count == nullptr ? 120 : std::stoi(count);
+}
+
+Action AsAction(oracle::Label label) {
+  if (label.channel == oracle::kP) return {label.channel, {label.value}};
+  return {label.channel};
+}
+
+oracle::Label AsLabel(const Action& action) {
+  return {static_cast<oracle::Channel>(action.declaration),
+          action.values.empty() ? 0 : static_cast<int>(action.values[0])};
+}
+
+bool IsOutput(oracle::Label label) { return label.channel >= oracle::kO; }
+
+struct RandomSubject : Subject {
+  explicit RandomSubject(const oracle::Model& source)
+      : Subject(oracle::AsXta(source), {In("a"), In("b"), Out("o"), Out("p", {"v"})}),
+        partition{.environment = {false, false, true}} {
+    partition.environment.resize(source.size());
+  }
+
+  Partition partition;
+};
+
+// Walks a random trace. At each instant it tries one event, which may be refused, and then silence.
+void CompareOnATrace(const oracle::Model& model, Random& random, int& accepted) {
+  const RandomSubject subject(model);
+  Monitor monitor(subject.interface, subject.partition, kTiming);
+  Judge whole(model);
+  Judge program(oracle::ProgramOf(model));
+  Duration now{};
+  for (int step = 0; step < 60 && !whole.overwhelmed(); ++step) {
+    const oracle::Label label = random.Pick(kLabels);
+    const bool allowed = whole.Take(label);
+    ASSERT_EQ(monitor.Take(AsAction(label), now), allowed) << "step " << step;
+    if (allowed) {
+      ASSERT_TRUE(program.Take(label));
+      ++accepted;
+    } else if (IsOutput(label)) {
+      ASSERT_EQ(monitor.ProgramAllows(AsAction(label), now), program.Allows(label)) << step;
+    }
+    for (uint64_t wait = random.Below(4); wait > 0; --wait) {
+      const bool can_wait = whole.WaitOneNanosecond();
+      ASSERT_EQ(monitor.deadline() != now, can_wait) << "step " << step;
+      if (!can_wait) {
+        ASSERT_EQ(monitor.debtor() == Monitor::Debtor::kEnvironment, program.CanWait()) << step;
+        break;
+      }
+      ASSERT_TRUE(program.WaitOneNanosecond());
+      ASSERT_TRUE(monitor.Wait(++now));
+    }
+  }
+  ASSERT_TRUE(monitor.stepper().status().ok()) << monitor.stepper().status();
+}
+
+TEST(RandomModels, MonitorAgreesWithTheJudge) {
+  int accepted = 0;
+  for (int seed = 0; seed < ModelCount() && !HasFailure(); ++seed) {
+    Random random(seed);
+    const oracle::Model model = oracle::RandomModel(random);
+    SCOPED_TRACE(testing::Message() << "seed " << seed << "\n" << oracle::AsXta(model));
+    CompareOnATrace(model, random, accepted);
+  }
+  EXPECT_GT(accepted, 10 * ModelCount());
+}
+
+// A program that does whatever a model allows, at random.
+class Simulation final : public Adapter {
+ public:
+  Simulation(const oracle::Model& model, uint64_t seed) : judge_(model), random_(seed) {}
+
+  Duration Now() const override { return now_; }
+
+  Observation WaitUntil(Duration time) override {
+    while (now_ < std::min(time, 2 * kDuration)) {
+      if (Observation seen = Settle(); seen.kind != Observation::Kind::kQuiet) return seen;
+      judge_.WaitOneNanosecond();
+      ++now_;
+      settled_ = false;
+    }
+    return {};
+  }
+
+  Observation Settle() override {
+    if (judge_.overwhelmed()) return {Observation::Kind::kObstacle};
+    if (settled_) return {};
+    settled_ = !random_.OneIn(4) && judge_.CanWait();
+    if (settled_) return {};
+    std::vector<oracle::Label> outputs;
+    std::ranges::copy_if(kLabels, std::back_inserter(outputs), [&](oracle::Label label) {
+      return IsOutput(label) && judge_.Allows(label);
+    });
+    if (outputs.empty() && judge_.CanWait()) return Settle();
+    if (outputs.empty() || ++outputs_ > 100) return {Observation::Kind::kObstacle};
+    const oracle::Label output = random_.Pick(outputs);
+    judge_.Take(output);
+    return {Observation::Kind::kOutput, AsAction(output)};
+  }
+
+  absl::Status Send(const Action& input) override {
+    judge_.Take(AsLabel(input));
+    settled_ = false;
+    return ++inputs_ > 100 ? absl::UnavailableError("enough") : absl::OkStatus();
+  }
+
+ private:
+  Judge judge_;
+  Random random_;
+  Duration now_{};
+  bool settled_ = false;
+  int inputs_ = 0;
+  int outputs_ = 0;
+};
+
+// Whether the program's model allows the trace, and then silence up to `end` and, if `beyond`, past
+// it; nothing if that is too much for the judge. Every input must be one that the tester may give.
+std::optional<bool> Conforms(const oracle::Model& model, const std::vector<Event>& trace,
+                             Duration end, bool beyond) {
+  Judge whole(model);
+  Judge program(oracle::ProgramOf(model));
+  auto event = trace.begin();
+  for (Duration now{}; !whole.overwhelmed(); ++now) {
+    for (; event != trace.end() && event->time == now; ++event) {
+      const oracle::Label label = AsLabel(event->action);
+      const bool in_whole = whole.Take(label);
+      if (!IsOutput(label)) {
+        EXPECT_TRUE(in_whole && !program.MayRefuse(label)) << "input at " << now.count();
+      }
+      if (!program.Take(label)) return false;
+    }
+    if (now == end) return !beyond || program.CanWait();
+    if (!program.WaitOneNanosecond()) return false;
+    EXPECT_TRUE(whole.WaitOneNanosecond()) << "the tester missed its own deadline";
+  }
+  return std::nullopt;
+}
+
+Verdict TestAndCheck(const oracle::Model& model, const oracle::Model& program, uint64_t seed) {
+  const RandomSubject subject(model);
+  Simulation simulation(oracle::ProgramOf(program), seed);
+  std::vector<Event> trace;
+  const Result result =
+      online::Test(subject.interface, subject.partition, {kTiming, kDuration, seed}, simulation,
+                   [&](const Event& event) { trace.push_back(event); })
+          .value();
+  const bool fails = result.verdict == Verdict::kFail;
+  const std::optional<bool> conforms = Conforms(model, trace, result.time, fails);
+  EXPECT_NE(conforms, fails) << result.reason;
+  return conforms || fails ? result.verdict : Verdict::kInconclusive;
+}
+
+TEST(RandomModels, NoFalseFailAndNoFalsePass) {
+  std::map<Verdict, int> of_correct;
+  std::map<Verdict, int> of_mutants;
+  for (int seed = 0; seed < ModelCount() && !HasFailure(); ++seed) {
+    Random random(seed);
+    const oracle::Model model = oracle::RandomModel(random);
+    SCOPED_TRACE(testing::Message() << "seed " << seed << "\n" << oracle::AsXta(model));
+    ++of_correct[TestAndCheck(model, model, seed)];
+    ++of_mutants[TestAndCheck(model, oracle::Mutant(model, random), seed)];
+    EXPECT_EQ(of_correct[Verdict::kFail], 0);
+  }
+  EXPECT_GT(of_correct[Verdict::kPass], ModelCount() / 5);
+  EXPECT_GT(of_mutants[Verdict::kFail], ModelCount() / 5);
+}
+
+}  // namespace
+}  // namespace lockstep::online

@@ -1,0 +1,300 @@
+#include "tester/online/tester.h"
+
+#include <set>
+
+#include "absl/strings/match.h"
+#include "absl/strings/substitute.h"
+#include "gtest/gtest.h"
+#include "tester/online/testing/scripted.h"
+#include "tester/online/testing/subject.h"
+
+namespace lockstep::online {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int kSeeds = 20;
+Action Pong() { return {1}; }
+
+// One run, by default of a model with the input `ping` and the output `pong`, in milliseconds.
+struct Trial {
+  std::string xta;
+  Scripted program;
+  std::vector<ActionDeclaration> actions = {In("ping"), Out("pong")};
+  Settings settings = {.timing = {.unit = {1'000'000}}, .duration = 1s, .seed = 1};
+  std::vector<Event> trace;
+
+  absl::StatusOr<Result> Try() {
+    const Subject subject("chan ping, pong; clock x, y;\n" + xta, actions);
+    return online::Test(subject.interface, InferPartition(subject.interface).value(), settings,
+                        program, [&](const Event& event) { trace.push_back(event); });
+  }
+
+  testing::AssertionResult Gives(Verdict verdict, const std::string& words = "") {
+    const Result result = Try().value();
+    return testing::AssertionResult(result.verdict == verdict &&
+                                    absl::StrContains(result.reason, words))
+           << result.reason;
+  }
+};
+
+Scripted AnswersAfter(Duration delay) {
+  Scripted program;
+  program.on_input = [delay](Scripted& self, const Action&) { self.After(delay, Pong()); };
+  return program;
+}
+
+// Each input starts the timer again.
+Scripted Watchdog(Duration delay) {
+  Scripted program;
+  program.on_input = [delay](Scripted& self, const Action&) {
+    self.timers.clear();
+    self.After(delay, Pong());
+  };
+  return program;
+}
+
+std::string Responder(const std::string& invariant, const std::string& guard) {
+  return absl::Substitute(R"(process P() { state Idle, Busy { $0 }; init Idle; trans
+      Idle -> Busy { sync ping?; assign x = 0; }, Busy -> Idle { guard $1; sync pong!; }; })",
+                          invariant, guard);
+}
+
+Trial Answering(const std::string& invariant, const std::string& guard, Duration delay) {
+  return {Responder(invariant, guard) + "system P;", AnswersAfter(delay)};
+}
+
+constexpr const char* kWatchdog = R"(process P() { state Off, On { x <= 5 }; init Off; trans
+    Off -> On { sync ping?; assign x = 0; }, On -> On { sync ping?; assign x = 0; },
+    On -> Off { guard x >= 5; sync pong!; }; })";
+
+// An environment that pings within a guard and an invariant.
+std::string User(const std::string& invariant, const std::string& guard) {
+  return absl::Substitute(R"(process U() { state A { $0 }; init A; trans
+      A -> A { guard $1; sync ping!; assign y = 0; }, A -> A { sync pong?; }; } system P, U;)",
+                          invariant, guard);
+}
+
+TEST(Tester, JudgesBoundsToTheNanosecond) {
+  EXPECT_TRUE(Answering("x <= 5", "x >= 2", 5ms).Gives(Verdict::kPass));
+  EXPECT_TRUE(Answering("x <= 5", "x >= 2", 2ms).Gives(Verdict::kPass));
+  EXPECT_TRUE(Answering("x <= 5", "x >= 2", 5ms + 1ns).Gives(Verdict::kFail, "came 1ns later"));
+  EXPECT_TRUE(Answering("x <= 5", "x >= 2", 2ms - 1ns).Gives(Verdict::kFail, "1ns too early"));
+  EXPECT_TRUE(Answering("x < 5", "x > 2", 5ms - 1ns).Gives(Verdict::kPass));
+  EXPECT_TRUE(Answering("x < 5", "x > 2", 2ms + 1ns).Gives(Verdict::kPass));
+  EXPECT_TRUE(Answering("x < 5", "x > 2", 5ms).Gives(Verdict::kFail, "came 1ns later"));
+  EXPECT_TRUE(Answering("x < 5", "x > 2", 2ms).Gives(Verdict::kFail, "1ns too early"));
+  EXPECT_TRUE(Answering("true", "x <= 5", 5ms + 1ns).Gives(Verdict::kFail, "1ns too late"));
+  EXPECT_TRUE(Answering("x <= 0", "true", 0ns).Gives(Verdict::kPass));
+  EXPECT_TRUE(Answering("x <= 0", "true", 1ns).Gives(Verdict::kFail));
+}
+
+TEST(Tester, WidensEveryStampByTheTolerance) {
+  for (const auto& [delay, verdict] : std::map<Duration, Verdict>{{5200us, Verdict::kPass},
+                                                                  {5200us + 1ns, Verdict::kFail},
+                                                                  {1800us - 1ns, Verdict::kFail}}) {
+    Trial trial = {Responder("x <= 5", "x >= 2") + User("y <= 30", "y >= 10"), AnswersAfter(delay)};
+    trial.settings.timing.tolerance = 100us;
+    EXPECT_TRUE(trial.Gives(verdict));
+  }
+}
+
+TEST(Tester, AllowsBothNanosecondsAroundAFractionalTime) {
+  // Three units are 91552.73 ns.
+  for (const auto& [delay, verdict] : std::map<Duration, Verdict>{{91'550ns, Verdict::kFail},
+                                                                  {91'552ns, Verdict::kPass},
+                                                                  {91'553ns, Verdict::kPass},
+                                                                  {91'555ns, Verdict::kFail}}) {
+    Trial trial = {Responder("x <= 3", "x >= 3") + User("y <= 100", "y >= 10"),
+                   AnswersAfter(delay)};
+    trial.settings.timing.unit = {1'953'125, 64};
+    EXPECT_TRUE(trial.Gives(verdict)) << delay.count();
+  }
+}
+
+TEST(Tester, KeepsAFractionalPeriodWithoutDrift) {
+  Trial trial = {Responder("x <= 0", "true") + User("y <= 32", "y >= 32"), AnswersAfter(0ns)};
+  trial.settings = {.timing = {.unit = {1'953'125, 64}}, .duration = 1s + 1us};
+  EXPECT_TRUE(trial.Gives(Verdict::kPass));
+  EXPECT_EQ(trial.trace.size(), 2048U);
+  EXPECT_EQ(trial.trace.back().time, 1s);
+}
+
+TEST(Tester, NeverRescuesALateProgram) {
+  for (int seed = 0; seed < kSeeds; ++seed) {
+    Trial trial = {kWatchdog + User("y <= 5", "y >= 5"), Watchdog(5ms + 1ns)};
+    trial.settings.seed = seed;
+    EXPECT_TRUE(trial.Gives(Verdict::kFail, "at 10ms the model requires an output"));
+  }
+}
+
+TEST(Tester, RacesATimeoutInBothOrders) {
+  Trial trial = {kWatchdog + User("y <= 5", "y >= 5"), Watchdog(5ms)};
+  const Result result = trial.Try().value();
+  EXPECT_EQ(result.verdict, Verdict::kPass);
+  EXPECT_EQ(result.inputs, 199U);
+  EXPECT_GT(result.outputs, 50U);
+  EXPECT_LT(result.outputs, 150U);
+}
+
+TEST(Tester, JudgesADeadlineThatFallsAtTheEnd) {
+  Trial trial = {kWatchdog + User("y <= 995", "y >= 995"), Watchdog(6ms)};
+  EXPECT_TRUE(trial.Gives(Verdict::kFail, "at 1s "));
+}
+
+TEST(Tester, FavoursTheEdgesOfAWindow) {
+  Trial trial = {kWatchdog + User("y < 9", "y > 2"), Watchdog(5ms)};
+  EXPECT_TRUE(trial.Gives(Verdict::kPass));
+  std::set<Duration> gaps;
+  Duration last{};
+  for (const Event& event : trial.trace) {
+    if (event.action != Pong()) gaps.insert(event.time - std::exchange(last, event.time));
+  }
+  EXPECT_EQ(*gaps.begin(), 2ms + 1ns);
+  EXPECT_EQ(*gaps.rbegin(), 9ms - 1ns);
+  EXPECT_TRUE(gaps.contains(5ms - 1ns) && gaps.contains(5ms));
+  EXPECT_GT(gaps.size(), 30U);
+}
+
+TEST(Tester, BlamesTheSideThatStandsInTheWay) {
+  const std::string deaf = R"(process U() { state A, B; init A; trans A -> B { sync ping!; },
+      B -> A { guard x >= 4; sync pong?; }; } system P, U;)";
+  EXPECT_TRUE((Trial{Responder("x <= 5", "x >= 2") + deaf, AnswersAfter(3ms)})
+                  .Gives(Verdict::kInconclusive, "environment cannot receive"));
+  EXPECT_TRUE((Trial{Responder("x <= 5", "x >= 2") + deaf, AnswersAfter(1ms)})
+                  .Gives(Verdict::kFail, "too early"));
+  EXPECT_TRUE((Trial{Responder("x <= 5", "x >= 2") + User("y <= 3", "y >= 3"), AnswersAfter(4ms)})
+                  .Gives(Verdict::kInconclusive, "environment lets no more time pass"));
+  EXPECT_TRUE(Answering("x <= 5", "x >= 6", 9ms).Gives(Verdict::kInconclusive, "model stops time"));
+}
+
+TEST(Tester, HoldsBackAnInputThatOnlySomeStatesTake) {
+  Trial trial = {R"(process P() { state Start, Open, Shut; commit Start; init Start; trans
+      Start -> Open {}, Start -> Shut {}, Open -> Open { sync ping?; }; } system P;)"};
+  EXPECT_TRUE(trial.Gives(Verdict::kInconclusive, "no input could be given in 1s; ping was held"));
+}
+
+TEST(Tester, WaitsUntilEveryStateTakesTheInput) {
+  Trial trial = {R"(process P() { state Shut { x <= 7 }, Open; init Shut; trans
+      Shut -> Open { guard x >= 2; }, Open -> Shut { sync ping?; assign x = 0; }; } system P;)"};
+  EXPECT_TRUE(trial.Gives(Verdict::kPass));
+  Duration shortest = 1s;
+  Duration last{};
+  for (const Event& event : trial.trace) {
+    const Duration gap = event.time - std::exchange(last, event.time);
+    shortest = std::min(shortest, gap);
+    EXPECT_TRUE(gap > 7ms || event.order == Order::kProgramFirst);
+  }
+  EXPECT_EQ(shortest, 7ms);
+}
+
+TEST(Tester, TakesTheOnlyChanceOfAnInput) {
+  for (int seed = 0; seed < kSeeds; ++seed) {
+    Trial trial = {Responder("x <= 5", "true") + User("true", "y <= 3"), AnswersAfter(5ms)};
+    trial.settings.seed = seed;
+    EXPECT_TRUE(trial.Gives(Verdict::kPass));
+  }
+}
+
+Trial Echo(const std::string& processes, int64_t wrong_at) {
+  Trial trial = {"int[0,9] wanted, shown;" + processes};
+  trial.actions = {In("ping", {"wanted"}), Out("pong", {"shown"})};
+  trial.program.on_input = [wrong_at](Scripted& self, const Action& input) {
+    self.After(1ms, {1, {input.values[0] == wrong_at ? 0 : input.values[0]}});
+  };
+  return trial;
+}
+
+TEST(Tester, CarriesValuesWhoeverSetsThem) {
+  const auto program = [](const std::string& take, const std::string& give) {
+    return absl::Substitute(R"(process P() { state Idle, Busy { x <= 1 }; init Idle; trans
+        Idle -> Busy { $0 }, Busy -> Idle { sync pong!; $1 }; })",
+                            take, give);
+  };
+  const auto user = [](const std::string& receive) {
+    return absl::Substitute(R"(process U() { state A; init A; trans A -> A { sync pong?; $0 },
+        A -> A { select v : int[0,9]; sync ping!; assign wanted = v; }; } system P, U;)",
+                            receive);
+  };
+  const std::string take = "sync ping?; assign x = 0;";
+  const std::string copy = "assign shown = wanted;";
+  for (const std::string& model :
+       {program(take, copy) + user(""), program(take, "") + user(copy),
+        program(take, copy) + "system P;",
+        program("select v : int[0,9]; sync ping?; assign x = 0, wanted = v;", copy) +
+            "system P;"}) {
+    EXPECT_TRUE(Echo(model, -1).Gives(Verdict::kPass)) << model;
+    EXPECT_TRUE(Echo(model, 7).Gives(Verdict::kFail, "gave pong(0), which the model does not"));
+  }
+}
+
+TEST(Tester, ExcusesOnlyAMissSmallerThanASpinStep) {
+  for (const auto& [delay, verdict] :
+       std::map<Duration, Verdict>{{5ms + 99ns, Verdict::kInconclusive},
+                                   {2ms - 99ns, Verdict::kInconclusive},
+                                   {5ms + 100ns, Verdict::kFail}}) {
+    Trial trial = Answering("x <= 5", "x >= 2", delay);
+    trial.program.spin_step = 100ns;
+    EXPECT_TRUE(trial.Gives(verdict));
+  }
+}
+
+TEST(Tester, FollowsAModelThatTicksInside) {
+  for (const auto& [delay, verdict] :
+       std::map<Duration, Verdict>{{3s, Verdict::kPass}, {3s + 1ns, Verdict::kFail}}) {
+    Trial trial = {R"(int n; process P() { state Idle, Busy { x <= 1 }; init Idle; trans
+        Idle -> Busy { sync ping?; assign x = 0, n = 1; }, Idle -> Idle {},
+        Busy -> Busy { guard x == 1 && n < 3000; assign x = 0, n++; },
+        Busy -> Idle { guard x == 1 && n == 3000; sync pong!; }; } system P;)",
+                   AnswersAfter(delay)};
+    trial.settings.duration = 7s;
+    EXPECT_TRUE(trial.Gives(verdict));
+  }
+}
+
+TEST(Tester, LetsTimePassUnlessTheModelForbidsIt) {
+  const std::string sink = "process P() { state A; init A; trans A -> A { sync ping?; }; }";
+  EXPECT_TRUE(Trial{sink + User("true", "y == 0")}.Gives(Verdict::kPass));
+  EXPECT_TRUE(Trial{sink + User("y <= 0", "true")}.Gives(Verdict::kInconclusive, "time stopped"));
+}
+
+TEST(Tester, NamesWhatBlewUpTheStateSet) {
+  Trial trial = {R"(int[0,999999] n; process P() { state A; init A; trans
+      A -> A { guard n < 999999; assign n++; }, A -> A { sync ping?; }; } system P;)"};
+  EXPECT_TRUE(trial.Gives(Verdict::kInconclusive, "they differ most in n ("));
+}
+
+TEST(Tester, ReportsAnInvalidModelAsAnError) {
+  Trial trial = {R"(int[0,3] n; process P() { state A; init A; trans
+      A -> A { sync ping?; assign n++; }; } system P;)"};
+  EXPECT_TRUE(absl::IsOutOfRange(trial.Try().status()));
+}
+
+TEST(Monitor, LetsAnOutputCrossAnInputOnlyWhereThatCanHappen) {
+  const Subject subject(std::string("chan ping, pong; clock x;") + kWatchdog + "system P;",
+                        {In("ping"), Out("pong")});
+  for (const bool may_cross : {false, true}) {
+    Monitor monitor(subject.interface, InferPartition(subject.interface).value(),
+                    {{1'000'000}, 100us, may_cross});
+    ASSERT_TRUE(monitor.Take({0}, 0ms) && monitor.Take({0}, 5ms));
+    EXPECT_FALSE(monitor.Take(Pong(), 5300us));
+    Monitor again(subject.interface, InferPartition(subject.interface).value(),
+                  {{1'000'000}, 100us, may_cross});
+    ASSERT_TRUE(again.Take({0}, 0ms) && again.Take({0}, 5ms));
+    EXPECT_EQ(again.Take(Pong(), 5050us), may_cross);
+    EXPECT_TRUE(again.Take(Pong(), 10ms));
+  }
+}
+
+TEST(Monitor, KeepsFewStatesWhenAClockMayBeResetAtEveryEvent) {
+  const Subject subject(R"(chan ping, pong; clock x; process P() { state A; init A; trans
+      A -> A { sync ping?; }, A -> A { sync ping?; assign x = 0; },
+      A -> A { guard x == 5; sync pong!; }; } system P;)",
+                        {In("ping"), Out("pong")});
+  Monitor monitor(subject.interface, InferPartition(subject.interface).value(), {{1'000'000}});
+  for (int i = 0; i < 1000; ++i) ASSERT_TRUE(monitor.Take({0}, i * 1ms));
+  EXPECT_LT(monitor.states().size(), 10U);
+}
+
+}  // namespace
+}  // namespace lockstep::online

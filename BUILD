@@ -4,5 +4,8 @@ filegroup(
         "*.md",
         "docs/**",
     ]),
-    visibility = ["//tools/install:__pkg__"],
+    visibility = [
+        "//tests:__subpackages__",
+        "//tools/install:__pkg__",
+    ],
 )

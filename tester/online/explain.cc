@@ -74,8 +74,13 @@ std::vector<std::string> DescribeStates(Monitor& monitor, TimeUnit unit, Duratio
   const Duration known = std::min(stamp, monitor.deadline().value_or(monitor.horizon()));
   StateSet distinct;
   for (State& state : stepper.At(monitor.states(), known)) distinct.Add(std::move(state));
+  States states = distinct.Take();
+  const auto committed = [&](const State& state) {
+    return IsCommitted(stepper.interface().model(), state);
+  };
+  if (!std::ranges::all_of(states, committed)) std::erase_if(states, committed);
   std::vector<std::string> lines;
-  for (const State& state : distinct.Take()) {
+  for (const State& state : states) {
     lines.push_back(semantics::Describe(stepper.interface().model(), state, unit.nanoseconds));
   }
   Shorten(lines);

@@ -18,7 +18,8 @@ std::optional<Duration> Miss(Monitor& monitor, const Action& output, Duration st
 // with those nearest to `stamp` kept if there are many, and a line for silence.
 std::vector<std::string> DescribeAllowed(Monitor& monitor, Duration since, Duration stamp);
 
-// The states that the model can be in at `stamp`, or at its deadline if that is earlier.
+// The states that the model can be in at `stamp`, or at its deadline if that is earlier. Those
+// that it only passes through are left out.
 std::vector<std::string> DescribeStates(Monitor& monitor, TimeUnit unit, Duration stamp);
 
 }  // namespace lockstep::online

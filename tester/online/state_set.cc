@@ -52,6 +52,16 @@ States StateSet::Take() {
   return states;
 }
 
+bool IsCommitted(const model::Model& model, const State& state, const std::vector<bool>* among) {
+  for (int i = 0; i < std::ssize(model.processes); ++i) {
+    if (among != nullptr && !(*among)[i]) continue;
+    const int location = semantics::LocationOf(model, state.discrete, i);
+    if (model.processes[i].locations[location].kind == model::Location::Kind::kCommitted)
+      return true;
+  }
+  return false;
+}
+
 std::string DescribeVariety(const model::Model& model, const States& states) {
   constexpr size_t kNamed = 3;
   std::vector<std::pair<size_t, std::string>> varied;

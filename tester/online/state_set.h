@@ -48,6 +48,10 @@ class StateSet {
   size_t most_zones_ = 0;
 };
 
+// Whether a process, of those in `among` or of all, is in a committed location.
+bool IsCommitted(const model::Model& model, const State& state,
+                 const std::vector<bool>* among = nullptr);
+
 // What the states differ in most, such as "n (5000 values), Gate (3 locations)".
 std::string DescribeVariety(const model::Model& model, const States& states);
 

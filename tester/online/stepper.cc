@@ -98,7 +98,7 @@ std::optional<States> Stepper::Explore(const States& from, Duration until, View 
     if (too_many) break;
     current_ = *next;
     status_.Update(semantics.ForEachAction(current_, internal, step));
-    if (view == View::kWhole && EnvironmentIsCommitted(current_)) {
+    if (view == View::kWhole && IsCommitted(interface_.model(), current_, &environment_)) {
       status_.Update(semantics.ForEachAction(current_, inside_program, step));
     }
   }
@@ -112,17 +112,6 @@ std::optional<States> Stepper::Explore(const States& from, Duration until, View 
         DescribeVariety(interface_.model(), reached))));
   }
   return std::nullopt;
-}
-
-bool Stepper::EnvironmentIsCommitted(const State& state) const {
-  const model::Model& model = interface_.model();
-  for (int i = 0; i < std::ssize(environment_); ++i) {
-    if (!environment_[i]) continue;
-    const int location = semantics::LocationOf(model, state.discrete, i);
-    if (model.processes[i].locations[location].kind == model::Location::Kind::kCommitted)
-      return true;
-  }
-  return false;
 }
 
 Request Stepper::RequestFor(int channel, View view) const {

@@ -81,7 +81,6 @@ class Stepper {
   using Assignments = std::vector<semantics::Assignment>;
 
   Semantics& SemanticsOf(View view) { return view == View::kWhole ? whole_ : program_; }
-  bool EnvironmentIsCommitted(const State& state) const;
   semantics::Request RequestFor(int channel, View view) const;
   Assignments ValuesFromOutside(const Action& action, View view) const;
   void AddOpenings(const States& states, const semantics::Request& request, View view,

@@ -30,6 +30,24 @@ cc_library(
     deps = [":subcommand"],
 )
 
+cc_library(
+    name = "test",
+    srcs = [
+        "demo.cc",
+        "test.cc",
+    ],
+    hdrs = ["test.h"],
+    data = ["//demos:installed"],
+    deps = [
+        ":subcommand",
+        "//tester/adapter:process",
+        "//tester/online",
+        "//tester/report",
+        "//tester/spec",
+        "//tester/uppaal",
+    ],
+)
+
 cc_binary(
     name = "lockstep",
     srcs = ["main.cc"],
@@ -41,6 +59,7 @@ cc_binary(
     deps = [
         ":run",
         ":subcommand",
+        ":test",
         "@sys//:cli11",
     ],
 )

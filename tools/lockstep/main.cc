@@ -7,6 +7,7 @@
 #include "tools/lockstep/run.h"
 #include "tools/lockstep/status.h"
 #include "tools/lockstep/subcommand.h"
+#include "tools/lockstep/test.h"
 
 namespace lockstep::cli {
 namespace {
@@ -15,6 +16,8 @@ std::vector<Subcommand> Subcommands() {
   return {
       RunSubcommand(),
       StatusSubcommand(),
+      TestSubcommand(),
+      DemoSubcommand(),
   };
 }
 

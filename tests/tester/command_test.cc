@@ -1,0 +1,152 @@
+// `lockstep test` as a command: its spec, its flags, its reports and its errors.
+#include <csignal>
+#include <filesystem>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
+#include "tests/tester/project.h"
+
+namespace lockstep::tests {
+namespace {
+
+std::string WithSut(const std::string& keys) { return kPingPong + ("[sut]\n" + keys); }
+
+TEST(Spec, CarriesValuesAndIndicesBothWays) {
+  const Project project(R"(chan put[3], got[3]; int[-5,5] wanted, shown;
+      process P() { int[0,2] at; state Idle, Busy; urgent Busy; init Idle; trans
+        Idle -> Busy { select i : int[0,2]; sync put[i]?; assign at = i; },
+        Busy -> Idle { sync got[at]!; assign shown = -wanted; }; }
+      system P;)",
+                        R"([[input]]
+      channel = 'put[{i}]'
+      values = ['wanted']
+      send = "{wanted} {i}\n"
+      [[output]]
+      channel = 'got[{i}]'
+      values = ['shown']
+      match = '^slot(\d)=(-?\d)$')");
+  EXPECT_TRUE(Passes(project.Test(Shell("while read v i; do echo slot$i=$((0 - v)); done"))));
+  EXPECT_TRUE(Fails(project.Test(Shell("while read v i; do echo slot$((i % 2))=$((0 - v)); done")),
+                    {"the program gave got[0](", "\n  got[2]("}));
+}
+
+TEST(Spec, StartsModelTimeWhenTheProgramIsReady) {
+  const Project project(R"(process P() { state A { x <= 5 }, B; init A; trans
+      A -> B { guard x == 5; sync pong!; }, B -> B { sync ping?; }; } system P;)",
+                        WithSut("ready = '^up'"));
+  EXPECT_TRUE(Passes(project.Test(
+      Shell("echo booting; sleep 90; echo up and running; sleep 0.005; echo pong; sleep 9"))));
+  EXPECT_TRUE(Fails(project.Test(Shell("exit 7")), {"exited with status 7 before it was ready"}));
+  EXPECT_TRUE(IsRefused(project.Test(Shell("echo down; sleep 1d")), {"ready", "\"down\""}));
+}
+
+TEST(Spec, ExpandsPlaceholdersAndFindsTheProgramBesideIt) {
+  const Project project(kChaos, WithSut(R"(command = ['./show', '{seed}', '{other}']
+      env = { PORT = '{port}' }
+      cwd = '{dir}')"));
+  project.Write("show", "#!/bin/sh\necho $1 $2 $PORT $PWD $(date -u +%FT%T) >&2; touch left\n",
+                0755);
+  const Outcome outcome = project.Test({"--seed", "42"});
+  ASSERT_TRUE(Fails(outcome, {"  42 {other} "}));
+  const Words words =
+      absl::StrSplit(outcome.out.substr(outcome.out.find("42 {other}")), absl::ByAnyChar(" \n"));
+  EXPECT_GT(std::stoi(words[2]), 1023);
+  EXPECT_TRUE(Contains(words[3], "/lockstep-"));
+  EXPECT_FALSE(std::filesystem::exists(words[3]));
+  EXPECT_EQ(words[4], "2030-01-01T00:00:00");
+  EXPECT_TRUE(Fails(project.Test({"--start", "2044-02-29"}), {"2044-02-29T00:00:00"}));
+}
+
+TEST(Failure, ShowsACommandThatRepeatsIt) {
+  const Project project(Responder());
+  const Outcome first = project.Test(Words{"--seed", "9", "--for", "5s"} +
+                                     Shell("while read a; do sleep '0.001'; echo pong; done"));
+  ASSERT_TRUE(Fails(first, {"1ms too early", "input   ping\n", "pong from ", "P.Busy"}));
+  const std::string last = Lines(first.out).back();
+  const Outcome second = Execute({"sh", "-c", last.substr(last.find(": ") + 2)});
+  EXPECT_TRUE(Fails(second, {Lines(first.out).front(), last}));
+}
+
+TEST(Json, IsOneObjectWithTheDocumentedKeys) {
+  const Outcome outcome = Project(Responder()).Test(Words{"--json"} + Watchdog(3'000'000));
+  const Outcome parsed = Execute({"python3", "-c", R"(
+import json, sys
+r = json.load(sys.stdin)
+print(r["verdict"], r["seed"], r["virtual_seconds"], r["inputs"] >= r["outputs"] > 9,
+      r["real_seconds"] > 0, r["reason"]))"},
+                                 {.input = outcome.out});
+  EXPECT_TRUE(Printed(parsed, "pass 1 1.0 True True the program kept to the model for 1s\n"));
+}
+
+TEST(Log, IsWholeAfterCtrlCOrAKill) {
+  for (const int signal_number : {SIGINT, SIGKILL}) {
+    const Project project(Responder());
+    const std::string log = project.Path("log");
+    Process tester(project.Command(Words{"--for", "999h", "--speed", "1", "--log", log} +
+                                   Watchdog(3'000'000)));
+    ASSERT_TRUE(tester.Await([&] { return Lines(ReadFile(log)).size() > 20; }));
+    kill(tester.pid(), signal_number);
+    const Outcome outcome = tester.Wait();
+    EXPECT_TRUE(ExitedWith(outcome, 128 + signal_number));
+    EXPECT_TRUE(absl::EndsWith(ReadFile(log), "\n"));
+    if (signal_number == SIGKILL) continue;
+    EXPECT_TRUE(Contains(outcome.out, "the test was stopped by SIGINT"));
+    EXPECT_TRUE(Contains(Lines(ReadFile(log)).back(), " verdict inconclusive "));
+    EXPECT_TRUE(tester.Session().empty());
+  }
+}
+
+TEST(Mistake, InTheCommandLineGetsOneMessage) {
+  const Project project(kChaos);
+  const Words cat = {"--", "cat"};
+  EXPECT_TRUE(IsRefused(Lockstep({"test"}), {"SPEC"}));
+  EXPECT_TRUE(IsRefused(Lockstep({"test", project.Path("none.toml")}), {"none.toml: cannot read"}));
+  EXPECT_TRUE(IsRefused(project.Test(), {"spec.toml: no program to test"}));
+  EXPECT_TRUE(IsRefused(project.Test({"--", "./absent"}), {"./absent"}));
+  EXPECT_TRUE(IsRefused(project.Test({"--", project.Path("model.xta")}), {"model.xta"}));
+  EXPECT_TRUE(IsRefused(project.Test({"--sede", "1"}), {"--sede"}));
+  EXPECT_TRUE(IsRefused(project.Test({"--seed", "-1"}), {"--seed"}));
+  EXPECT_TRUE(IsRefused(project.Test({"--for", "10"}), {"--for", "not a duration"}));
+  EXPECT_TRUE(IsRefused(project.Test(Words{"--for", "9999d"} + cat), {"at most"}));
+  EXPECT_TRUE(IsRefused(project.Test(Words{"--log", project.Path("no/log")} + cat), {"no/log"}));
+  EXPECT_TRUE(
+      IsRefused(project.Test(Words{"--log", project.Path("spec.toml")} + cat), {"overwrite"}));
+}
+
+TEST(Mistake, InAFileGetsOneMessageWithItsLine) {
+  const Words cat = {"--", "cat"};
+  EXPECT_TRUE(IsRefused(Project(kChaos, "units = 1").Test(cat), {"spec.toml:4: unknown key"}));
+  EXPECT_TRUE(IsRefused(Project(kChaos, "[[input]]\nchannel = 'pang'").Test(cat),
+                        {"spec.toml:5: ", "no channel 'pang'"}));
+  EXPECT_TRUE(IsRefused(Project(kChaos, WithSut("cwd = 'absent'")).Test(cat), {"absent"}));
+
+  const Project broken("process P() {\nstate A init A; }");
+  const Outcome outcome = broken.Test(cat);
+  EXPECT_TRUE(ExitedWith(outcome, 2));
+  EXPECT_TRUE(Contains(outcome.err, "lockstep: " + broken.Path("model.xta:3: ")));
+  std::filesystem::remove(broken.Path("model.xta"));
+  EXPECT_TRUE(IsRefused(broken.Test(cat), {"model.xta", "No such file"}));
+}
+
+// The first three code blocks of the manual are a model, a spec and a program.
+TEST(Manual, HasAFirstExampleThatWorksAsShown) {
+  const Words parts = absl::StrSplit(ReadFile(DataPath("docs/testing.md")), "```");
+  ASSERT_GT(parts.size(), 8U);
+  const auto block = [&](int number) {
+    const std::string& part = parts[(2 * number) + 1];
+    return part.substr(part.find('\n') + 1);
+  };
+  const Scratch folder;
+  folder.Write("timer.xta", block(0));
+  folder.Write("timer.toml", block(1));
+  folder.Write("timer.py", block(2));
+  const Outcome outcome = Lockstep({"test", "timer.toml"}, {.directory = folder.path()});
+  EXPECT_TRUE(ExitedWith(outcome, 1));
+  for (const std::string& line : Lines(block(3))) {
+    if (absl::StrContains(line, "lockstep test") || absl::StrContains(line, "real time")) continue;
+    EXPECT_TRUE(Contains(outcome.out, line));
+  }
+}
+
+}  // namespace
+}  // namespace lockstep::tests

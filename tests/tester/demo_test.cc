@@ -1,0 +1,57 @@
+// The lamp, run from an install as a user would.
+#include "tests/tester/project.h"
+
+namespace lockstep::tests {
+namespace {
+
+class Demo : public testing::Test {
+ protected:
+  void SetUp() override {
+    ASSERT_TRUE(ExitedWith(
+        Execute({"tar", "-xf", DataPath("tools/install/archive.tar"), "-C", prefix_.path()}), 0));
+  }
+
+  Outcome Run(const Words& arguments) const {
+    return Execute(Words{prefix_.Path("bin/lockstep"), "demo"} + arguments, {.directory = "/"});
+  }
+
+  std::string Log(const std::string& seed) const {
+    EXPECT_TRUE(Passes(Run({"lamp", "--seed", seed, "--log", prefix_.Path("log")})));
+    return ReadFile(prefix_.Path("log"));
+  }
+
+ private:
+  Scratch prefix_;
+};
+
+TEST_F(Demo, TheCorrectLampPassesOnAHundredSeeds) {
+  for (int seed = 1; seed <= 100; ++seed) {
+    EXPECT_TRUE(Says(Run({"lamp", "--seed", std::to_string(seed)}), 0, {"PASS", "for 1h."}));
+  }
+}
+
+TEST_F(Demo, EachFaultIsListedAndFails) {
+  const Outcome list = Run({});
+  for (const std::string fault : {"twitchy", "slow-step", "forgetful", "one-way", "overshoot"}) {
+    EXPECT_TRUE(Says(list, 0, {"--fault " + fault}));
+    for (const std::string seed : {"1", "2", "3", "4", "5"}) {
+      EXPECT_TRUE(Fails(Run({"lamp", "--fault", fault, "--seed", seed}),
+                        {"demo lamp --fault " + fault + " --seed " + seed}));
+    }
+  }
+}
+
+TEST_F(Demo, TheSameSeedGivesTheSameLog) {
+  const std::string log = Log("7");
+  EXPECT_GT(Lines(log).size(), 500U);
+  EXPECT_EQ(Log("7"), log);
+  EXPECT_NE(Lines(Log("8")).at(100), Lines(log).at(100));
+}
+
+TEST_F(Demo, NamesWhatThereIs) {
+  EXPECT_TRUE(IsRefused(Run({"torch"}), {"no demo 'torch'", "lamp"}));
+  EXPECT_TRUE(IsRefused(Run({"lamp", "--fault", "dim"}), {"no fault 'dim'", "twitchy"}));
+}
+
+}  // namespace
+}  // namespace lockstep::tests

@@ -1,0 +1,41 @@
+// `lockstep test`, and what `lockstep demo` shares with it.
+#ifndef TOOLS_LOCKSTEP_TEST_H_
+#define TOOLS_LOCKSTEP_TEST_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tester/spec/spec.h"
+#include "tools/lockstep/subcommand.h"
+#include "vclock/world.h"
+
+namespace lockstep::cli {
+
+struct TestOptions {
+  uint64_t seed = 1;
+  std::optional<vclock::Duration> duration;
+  vclock::WorldOptions world;
+  std::string log_path;
+  bool json = false;
+  std::vector<std::string> command;      // Replaces the spec's.
+  std::vector<std::string> given_flags;  // Those that shape the run, as typed, without the seed.
+};
+
+std::vector<Flag> TestFlags(TestOptions* options);
+
+// Runs the test, prints the report and returns the exit code. `invocation` is the start of a
+// command that repeats it, after "lockstep".
+int RunTest(spec::Spec spec, const TestOptions& options,
+            const std::vector<std::string>& invocation);
+
+// Complains, and returns the exit code for a usage, model or set-up error.
+int Refuse(absl::string_view message);
+
+Subcommand TestSubcommand();
+Subcommand DemoSubcommand();
+
+}  // namespace lockstep::cli
+
+#endif  // TOOLS_LOCKSTEP_TEST_H_

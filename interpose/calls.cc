@@ -111,6 +111,9 @@ constexpr auto kRows = std::to_array<Row>({
     Hot({SYS_epoll_wait, EpollWait}),
     Hot({SYS_epoll_pwait, EpollWait}),
     Hot({SYS_epoll_pwait2, EpollWait}),
+    {SYS_io_setup, IoSetup},
+    {SYS_io_getevents, IoGetevents, NotNull(4)},
+    {SYS_io_pgetevents, IoGetevents},
     OnlyFor(Need::kInput, Hot({SYS_epoll_ctl, EpollCtl})),
 
     // Clocks and sleeps.
@@ -187,7 +190,6 @@ constexpr auto kRows = std::to_array<Row>({
     // clone3 can clear our signal handlers.
     Hot({SYS_clone3, Unsupported}),
     {SYS_io_uring_setup, Unsupported},
-    {SYS_io_setup, RefuseAsynchronousIo},
     {kSysFutexWake, Unsupported},
     {kSysFutexWait, Unsupported},
     {kSysFutexRequeue, Unsupported},

@@ -11,7 +11,7 @@ namespace lockstep::shim {
 namespace {
 
 Duration Reading(Duration origin) {
-  CountPoll();
+  CountPoll(kClockRead);
   return origin + LocalNow().time_since_epoch();
 }
 
@@ -21,7 +21,7 @@ Duration Uptime() { return Reading(OriginOf(CLOCK_BOOTTIME).value_or(kUptimeAtSt
 long Sleep(long number, LocalInstant deadline, timespec* left) {
   Waiter waiter(number, InWorld(deadline));
   if (waiter.expired()) {
-    CountPoll();
+    CountPoll(kYield);
     return 0;
   }
   if (waiter.Sleep() == kTimedOut) return 0;

@@ -46,7 +46,7 @@ long FutexWait(const Call& call, int operation) {
     if (result != -ETIMEDOUT) return result;
   }
   if (waiter.expired()) {
-    CountPoll();
+    CountPoll(kEmptyWait);
     return -ETIMEDOUT;
   }
   if (waiter.JumpAlone()) return -ETIMEDOUT;
@@ -62,7 +62,7 @@ long WaitUntil(const Call& call, size_t time_index, clockid_t clock) {
   if (!waiter.expired()) {
     return OnTimeout(waiter.BlockRestarting(call.With(time_index, nullptr)), -ETIMEDOUT);
   }
-  CountPoll();
+  CountPoll(kEmptyWait);
   return waiter.Expire(call.With(time_index, &kNoTime));
 }
 
@@ -108,7 +108,7 @@ long Semtimedop(Call& call) {
   if (const long error = ReadDuration(call.Pointer<timespec>(3), &span)) return error;
   Waiter waiter(call.number, InWorld(After(span)));
   if (!waiter.expired()) return OnTimeout(waiter.Block(call.With(3, nullptr)), -EAGAIN);
-  CountPoll();
+  CountPoll(kEmptyWait);
   return waiter.Expire(call);
 }
 

@@ -229,6 +229,7 @@ constexpr uintptr_t kFirstCloneStub = kGate + 32;
 constexpr uintptr_t kCloneStubSize = 16;
 constexpr uintptr_t kShortcutSize = 32;
 constexpr uintptr_t kJumpLength = 5;
+constexpr uintptr_t kCacheLine = 64;
 constexpr uint64_t kHasRestorer = 0x04000000;
 
 std::atomic<size_t> sites_used;
@@ -284,14 +285,15 @@ void Context::LeaveStubs() {
 
 uintptr_t CloneStub(size_t ticket) { return kFirstCloneStub + ticket * kCloneStubSize; }
 
-Patch ShortcutPatch(long number, uintptr_t resume) {
+Patch ShortcutPatch(long number, uintptr_t resume, bool others_run_meanwhile) {
   const uintptr_t address = resume - kSyscallLength - kJumpLength;
   const auto* code = reinterpret_cast<const uint8_t*>(address);
   const auto immediate = static_cast<uint32_t>(number);
   const bool loads_eax = code[0] == 0xb8 && std::memcmp(code + 1, &immediate, 4) == 0;
   const bool might_load_r8d = code[-1] == 0x41;
-  const bool spans_cache_lines = address % 64 > 64 - kJumpLength;
-  if (!loads_eax || might_load_r8d || spans_cache_lines) return {};
+  const uintptr_t written_at_once = others_run_meanwhile ? kCacheLine : kPageSize;
+  const bool might_tear = address % written_at_once > written_at_once - kJumpLength;
+  if (!loads_eax || might_load_r8d || might_tear) return {};
   const size_t site = sites_used++;
   if (site >= sites.size()) return {};
   sites[site] = {resume, number};

@@ -74,7 +74,13 @@ class Context {
   long result() const { return raw_->uc_mcontext.gregs[REG_RAX]; }
   uint64_t signal_mask() const { return raw_->uc_sigmask.__val[0]; }
   void set_signal_mask(uint64_t mask) { raw_->uc_sigmask.__val[0] = mask; }
-  bool has_signal_stack() const { return raw_->uc_stack.ss_size != 0; }
+
+  // The size of the thread's signal stack; 0 if it has none, or was running on it already.
+  size_t spare_signal_stack() const {
+    const stack_t& stack = raw_->uc_stack;
+    const uintptr_t height = raw_->uc_mcontext.gregs[REG_RSP] - Call::Word(stack.ss_sp);
+    return height < stack.ss_size ? 0 : stack.ss_size;
+  }
 
   Call ToCall(long number, uintptr_t resume) const;
   void Finish(long result, uintptr_t resume);
@@ -104,7 +110,7 @@ struct Patch {
 
 // Turns the instruction that loads `number`, just before the system call that returns to `resume`,
 // into a jump to Dispatch. One whole instruction changes, so no thread can be inside the patch.
-Patch ShortcutPatch(long number, uintptr_t resume);
+Patch ShortcutPatch(long number, uintptr_t resume, bool others_run_meanwhile);
 Patch NearJump(uintptr_t from, uintptr_t to);
 Patch FarJump(uintptr_t from, uintptr_t to);
 

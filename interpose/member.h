@@ -51,6 +51,7 @@ inline constexpr size_t kMaxWitnessed = 16;
 struct ThreadData {
   std::atomic<uint32_t> handlers_run;
   int32_t last_signal;
+  vclock::State timed_out_before_handler;
   uint64_t blocked_reserved;  // The program believes that it has blocked these.
   uint64_t pending_reserved;
   uint64_t children;

@@ -40,7 +40,7 @@ void ReportTimeLeft(LocalInstant deadline, Time* timeout, Time (*convert)(Durati
 // Whether a call that found nothing ready has now timed out without blocking.
 bool TimesOutAtOnce(Waiter& waiter, std::span<const pollfd> descriptors) {
   if (waiter.expired()) {
-    CountPoll();
+    CountPoll(kEmptyWait);
     return true;
   }
   for (const pollfd& entry : descriptors) {
@@ -112,14 +112,14 @@ class SelectSets {
   std::array<std::array<uint64_t, FD_SETSIZE / 64>, 3> sets_{};
 };
 
-struct SelectMask {
+struct MaskAndSize {
   const uint64_t* mask;
   size_t size;
 };
 
 long SelectUntil(const Call& call, LocalInstant deadline, const uint64_t* mask) {
   Waiter waiter(call.number, InWorld(deadline));
-  const SelectMask mask_and_size{mask, 8};
+  const MaskAndSize mask_and_size{mask, 8};
   Call untimed = call.With(4, nullptr).With(5, &mask_and_size);
   untimed.number = SYS_pselect6;
   timespec none{};
@@ -174,8 +174,8 @@ long Select(Call& call) {
 }
 
 long Pselect(Call& call) {
-  SelectMask given{};
-  if (call.arguments[5] != 0 && !CopyIn(call.Pointer<SelectMask>(5), &given)) return -EFAULT;
+  MaskAndSize given{};
+  if (call.arguments[5] != 0 && !CopyIn(call.Pointer<MaskAndSize>(5), &given)) return -EFAULT;
   LocalInstant deadline;
   if (const long error = ReadTimeout(call.Pointer<timespec>(4), &deadline)) return error;
   const WaitMask mask(given.mask, given.size);
@@ -220,6 +220,25 @@ long EpollCtl(Call& call) {
     ProcessOf(Self()).epoll_with_input = reads ? call.Int(0) : -1;
   }
   return result;
+}
+
+long IoSetup(Call& call) {
+  Say(vclock::Notice::kAsynchronousIo);
+  return CallKernel(call);
+}
+
+long IoGetevents(Call& call) {
+  MaskAndSize given{};
+  const bool has_mask = call.number == SYS_io_pgetevents && call.arguments[5] != 0;
+  if (has_mask && !CopyIn(call.Pointer<MaskAndSize>(5), &given)) return -EFAULT;
+  LocalInstant deadline;
+  if (const long error = ReadTimeout(call.Pointer<timespec>(4), &deadline)) return error;
+  const WaitMask mask(given.mask, given.size);
+  if (mask.error() != 0) return mask.error();
+  Waiter waiter(call.number, InWorld(deadline));
+  if (waiter.expired()) return CallKernel(call.With(5, nullptr));
+  const MaskAndSize allowed{mask.get(), 8};
+  return OnTimeout(waiter.Block(call.With(4, nullptr).With(5, &allowed)), 0);
 }
 
 }  // namespace lockstep::shim

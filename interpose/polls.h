@@ -1,4 +1,4 @@
-// The poll, select and epoll family.
+// The poll, select and epoll family, and waits for asynchronous I/O.
 #ifndef INTERPOSE_POLLS_H_
 #define INTERPOSE_POLLS_H_
 
@@ -12,6 +12,9 @@ long Select(Call& call);
 long Pselect(Call& call);
 long EpollWait(Call& call);
 long EpollCtl(Call& call);
+
+long IoSetup(Call& call);
+long IoGetevents(Call& call);
 
 }  // namespace lockstep::shim
 

@@ -102,11 +102,6 @@ long SetAffinity(Call& call) {
 
 long Unsupported(Call& /*call*/) { return -ENOSYS; }
 
-long RefuseAsynchronousIo(Call& /*call*/) {
-  Say(vclock::Notice::kAsynchronousIo);
-  return -ENOSYS;
-}
-
 void AwaitDebuggerIfAsked(const char* path) {
   const std::string_view wanted = World().settings.program_to_debug.data();
   if (wanted.empty() || BaseName(path) != wanted) return;

@@ -13,7 +13,6 @@ long SetAffinity(Call& call);
 
 // For interfaces whose waits we cannot see. Libraries fall back on older calls.
 long Unsupported(Call& call);
-long RefuseAsynchronousIo(Call& call);
 
 // Under `lockstep run --debug NAME`, holds the clock until a debugger has attached.
 void AwaitDebuggerIfAsked(const char* path);

@@ -76,7 +76,8 @@ void BeforeHandler(int signal, siginfo_t* info, void* context) {
   self.in_expired_wait = false;
   self.would_jump_alone = false;
   ShowAwake(self);
-  LeaveWait(self);
+  const vclock::State wait = self.state.load().In(vclock::Phase::kWaiting);
+  if (LeaveWait(self)) thread.timed_out_before_handler = wait;
   CompleteTimerSignal(info);
 }
 
@@ -175,7 +176,7 @@ long Sigtimedwait(Call& call) {
   info.si_signo = TakePending(DataOf(Self()), *call.Pointer<uint64_t>(0));
   long result = info.si_signo != 0 ? info.si_signo : CallKernel(untimed.With(2, &kNoTime));
   if (result == -EAGAIN && waiter.expired()) {
-    CountPoll();
+    CountPoll(kEmptyWait);
   } else if (result == -EAGAIN && !waiter.JumpAlone()) {
     result = OnTimeout(waiter.Block(untimed), -EAGAIN);
   }

@@ -16,9 +16,6 @@ constexpr Duration kShortSpin = std::chrono::milliseconds(1);
 constexpr int64_t kPollsPerLongStep = 512;
 constexpr int64_t kSpunPerStep = 1000;
 
-// A yield takes far longer than a clock read.
-constexpr int kPollsPerYield = 16;
-
 // A thread that blocks this often, in calls that the shim does not see, is serving and not
 // spinning.
 constexpr int64_t kBlocksOfAServer = 64;
@@ -58,18 +55,16 @@ void Step(Spin& spin, Instant now) {
   }
 }
 
-void Count(int polls) {
-  const int counted = polls_in_batch.load(std::memory_order_relaxed) + polls;
+}  // namespace
+
+void CountPoll(PollWeight weight) {
+  const int counted = polls_in_batch.load(std::memory_order_relaxed) + weight;
   polls_in_batch.store(counted % kBatch, std::memory_order_relaxed);
   if (counted >= kBatch) CountBatch();
 }
 
-}  // namespace
-
-void CountPoll() { Count(1); }
-
 long Yield(Call& call) {
-  Count(kPollsPerYield);
+  CountPoll(kYield);
   return CallKernel(call);
 }
 

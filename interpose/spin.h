@@ -8,8 +8,14 @@
 
 namespace lockstep::shim {
 
-// A clock read, or a wait with no time left that found nothing.
-void CountPoll();
+// How much each counts towards a spin: more if it is slow, and less if real work does it too.
+enum PollWeight : uint8_t {
+  kClockRead = 1,
+  kEmptyWait = 4,  // With no time left, and it found nothing.
+  kYield = 16,     // Or a sleep of no time.
+};
+
+void CountPoll(PollWeight weight);
 
 long Yield(Call& call);
 

@@ -13,7 +13,7 @@ using vclock::Request;
 using vclock::TimerKind;
 using vclock::TimerSetting;
 
-vclock::SharedTimer* FindPosixTimer(int id) {
+vclock::SharedTimer* FindTimer(int id) {
   const auto index = static_cast<size_t>(id) - kFirstTimerId;
   return index < vclock::kMaxTimers ? &World().timers[index] : nullptr;
 }
@@ -24,7 +24,7 @@ Request About(const Call& call, Request::Kind kind) {
   if (call.number == SYS_timerfd_settime || call.number == SYS_timerfd_gettime) {
     request.id = IdentityOf(call.Int(0)).inode;
     if (request.id != 0) request.timer = TimerKind::kDescriptor;
-  } else if (FindPosixTimer(call.Int(0)) != nullptr) {
+  } else if (FindTimer(call.Int(0)) != nullptr) {
     request.timer = TimerKind::kPosix;
     request.id = call.Int(0) - kFirstTimerId;
   }
@@ -57,12 +57,13 @@ TimerSetting SetAlarm(Duration value, Duration interval) {
 }  // namespace
 
 void CompleteTimerSignal(siginfo_t* info) {
-  if (info->si_code != SI_TIMER) return;
-  if (info->si_timerid == vclock::kAlarmTimerId) {
+  vclock::SharedTimer* timer = info->si_code == SI_TIMER ? FindTimer(info->si_timerid) : nullptr;
+  if (timer == nullptr) return;
+  const int overruns = timer->pending_overruns.exchange(vclock::SharedTimer::kNoSignalPending);
+  if (timer->kind == TimerKind::kAlarm) {
     info->si_code = SI_KERNEL;
     info->si_timerid = 0;
-  } else if (vclock::SharedTimer* timer = FindPosixTimer(info->si_timerid)) {
-    const int overruns = timer->pending_overruns.exchange(vclock::SharedTimer::kNoSignalPending);
+  } else {
     timer->last_overruns = info->si_overrun = std::max(overruns, 0);
   }
 }
@@ -120,7 +121,7 @@ long TimerGettime(Call& call) {
 }
 
 long TimerGetoverrun(Call& call) {
-  const vclock::SharedTimer* timer = FindPosixTimer(call.Int(0));
+  const vclock::SharedTimer* timer = FindTimer(call.Int(0));
   return timer != nullptr && timer->owner == Self().pid ? timer->last_overruns.load()
                                                         : CallKernel(call);
 }

@@ -19,6 +19,9 @@ constexpr int kCodeOfFilter = 1;  // SYS_SECCOMP
 // A patch costs about as much as this many traps.
 constexpr uint32_t kTrapsBeforeShortcut = 8;
 
+// As large as Go's.
+constexpr size_t kRoomySignalStack = 32 * size_t{1024};
+
 std::array<std::atomic<uint8_t>, 256> traps_by_site;
 uintptr_t libc_begin;
 uintptr_t libc_end;
@@ -38,7 +41,7 @@ void Enter(Context& context, long (*handler)(Call&), long number, uintptr_t resu
   // Outside a signal handler, masks and context switches behave as the program expects. But a
   // runtime that makes its own calls, such as Go's, may have no stack to spare except its signal
   // stack.
-  if (InLibc(resume) || !context.has_signal_stack()) {
+  if (InLibc(resume) || context.spare_signal_stack() < kRoomySignalStack) {
     context.Divert(handler, number, resume);
     return;
   }
@@ -51,6 +54,14 @@ void Enter(Context& context, long (*handler)(Call&), long number, uintptr_t resu
   }
 }
 
+void ShortcutIfFrequent(long number, uintptr_t resume) {
+  const size_t site = vclock::Scramble(resume - libc_begin) % traps_by_site.size();
+  if (++traps_by_site[site] % kTrapsBeforeShortcut != 0) return;
+  const bool others_run_meanwhile = globals.only_thread == nullptr && !World().settings.one_cpu;
+  const Patch patch = ShortcutPatch(number, resume, others_run_meanwhile);
+  if (patch.size != 0) Apply({&patch, 1});
+}
+
 void OnTrap(int signal, siginfo_t* info, void* raw) {
   if (info->si_code != kCodeOfFilter || info->si_errno != kTrapTag) {
     DeliverReserved(signal, info, raw);
@@ -58,14 +69,7 @@ void OnTrap(int signal, siginfo_t* info, void* raw) {
   }
   Context context(raw);
   const uintptr_t resume = context.instruction();
-  if (RowOf(info->si_syscall).hot && InLibc(resume) &&
-      ++traps_by_site[vclock::Scramble(resume - libc_begin) % traps_by_site.size()] %
-              kTrapsBeforeShortcut ==
-          0) {
-    if (const Patch patch = ShortcutPatch(info->si_syscall, resume); patch.size != 0) {
-      Apply({&patch, 1});
-    }
-  }
+  if (RowOf(info->si_syscall).hot && InLibc(resume)) ShortcutIfFrequent(info->si_syscall, resume);
   Enter(context, Dispatch, info->si_syscall, resume);
 }
 

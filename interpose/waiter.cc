@@ -90,7 +90,9 @@ long Waiter::Run(const Call& call, bool restarts, std::span<const pollfd> descri
                                  waiting);
     }
     // A handler has left the wait for us. If it forked, the slot is not even ours any more.
-    const bool fired = self_.state.load().In(Phase::kWaiting) == waiting && LeaveWait(self_);
+    const bool fired = self_.state.load().In(Phase::kWaiting) == waiting
+                           ? LeaveWait(self_)
+                           : DataOf(self_).timed_out_before_handler == waiting;
     if (interrupted()) LeaveWitness(Self());
     if (!wait_.parked() && result != kCutShort && result != -EINTR) return result;
     if (fired) return kTimedOut;

@@ -24,6 +24,8 @@ std::string CallName(long call) {
     LOCKSTEP_NAME(flock);
     LOCKSTEP_NAME(futex);
     LOCKSTEP_NAME(futex_waitv);
+    LOCKSTEP_NAME(io_getevents);
+    LOCKSTEP_NAME(io_pgetevents);
     LOCKSTEP_NAME(ioctl);
     LOCKSTEP_NAME(mq_timedreceive);
     LOCKSTEP_NAME(mq_timedsend);

@@ -27,28 +27,30 @@ int HardDescriptorLimit() {
 
 }  // namespace
 
-Daemon::Daemon(Page& page, Family& family, const WorldOptions& options, bool one_cpu)
+Daemon::Daemon(Page& page, Family& family, const WorldOptions& options)
     : page_(page),
       family_(family),
       descriptor_limit_(HardDescriptorLimit()),
       agenda_(options.seed),
-      roster_(page, agenda_, std::min(descriptor_limit_ / 4, 4096),
-              {
-                  .on_request =
-                      [this](Member& member) {
-                        Request& request = roster_.SlotOf(member).request;
-                        request.result = Answer(member, request);
-                      },
-                  .on_exec = [this](int pid) { timers_.OnExec(pid); },
-                  .on_thread_end = [this](const Member& member) { trace_.Ends(member, page_.now); },
-                  .on_process_end =
-                      [this](int pid) {
-                        timers_.OnExit(pid);
-                        process_ended_ = true;
-                      },
-                  .list_all_threads = [this] { return family_.AllThreads(); },
-              }),
-      stillness_(page, roster_, witness_, one_cpu, [this](WitnessTag tag) { return Serve(tag); }) {}
+      roster_(
+          page, agenda_, std::min(descriptor_limit_ / 4, 4096),
+          {
+              .on_request =
+                  [this](Member& member) {
+                    Request& request = roster_.SlotOf(member).request;
+                    request.result = Answer(member, request);
+                  },
+              .on_exec =
+                  [this](const Member& member) { timers_.OnExec(member.pid, member.programs_run); },
+              .on_thread_end = [this](const Member& member) { trace_.Ends(member, page_.now); },
+              .on_process_end =
+                  [this](int pid) {
+                    timers_.OnExit(pid);
+                    process_ended_ = true;
+                  },
+              .list_all_threads = [this] { return family_.AllThreads(); },
+          }),
+      stillness_(page, roster_, witness_, [this](WitnessTag tag) { return Serve(tag); }) {}
 
 absl::Status Daemon::OpenFiles(const WorldOptions& options) {
   if (!options.file_times.empty()) {
@@ -112,15 +114,20 @@ void Daemon::CheckShortcuts() {
 }
 
 Instant Daemon::NextDeadline() {
+  timers_.RestoreIdle();
   while (agenda_.next() != kNever && !agenda_.next_owner().is_thread &&
-         timers_.DeleteIfClosed(agenda_.next_owner().index)) {
+         timers_.SetAsideIfIdle(agenda_.next_owner().index)) {
   }
   return agenda_.next();
 }
 
 void Daemon::MoveClock(Instant instant) {
+  if (instant > page_.now.load()) Jump(instant);
+  for (const Timers::Index index : timers_.RestoreIdle()) FireTimer(index);
+}
+
+void Daemon::Jump(Instant instant) {
   const Instant now = page_.now;
-  if (instant <= now) return;
   if (page_.settings.file_times) StampFiles();
   if ((page_.habits & kStampsPackets) != 0) {
     JumpLog& log = page_.jump_log;

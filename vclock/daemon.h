@@ -24,7 +24,7 @@ namespace lockstep::vclock {
 
 class Daemon {
  public:
-  Daemon(Page& page, Family& family, const WorldOptions& options, bool one_cpu);
+  Daemon(Page& page, Family& family, const WorldOptions& options);
   ~Daemon() { trace_.Close(page_.now); }
 
   absl::Status OpenFiles(const WorldOptions& options);
@@ -36,6 +36,8 @@ class Daemon {
   const Member* reader_of_input() const { return reader_of_input_; }
 
   Instant NextDeadline();
+
+  // To an instant no later than NextDeadline().
   void MoveClock(Instant instant);
 
   // Ends the first wait in line, which is due. If the world was still, that thread may then move
@@ -52,6 +54,7 @@ class Daemon {
  private:
   int64_t Answer(Member& member, Request& request);
   bool Serve(WitnessTag tag);
+  void Jump(Instant instant);
   void FireTimer(Timers::Index index);
   void StampFiles();
   void CheckShortcuts();

@@ -105,7 +105,8 @@ void FileTimes::StampOne(const std::string& path, Duration wall_time, Duration c
   const timespec stamp = ToTimespec(wall_time);
   const std::array<timespec, 2> times = {by_kernel(status.st_atim) ? stamp : status.st_atim, stamp};
   if (wall_time < host_now + kMemory) own_stamps_.insert(wall_time);
-  if (utimensat(AT_FDCWD, path.c_str(), times.data(), AT_SYMLINK_NOFOLLOW) != 0 && errno == EPERM) {
+  if (utimensat(AT_FDCWD, path.c_str(), times.data(), AT_SYMLINK_NOFOLLOW) != 0 && errno == EPERM &&
+      !S_ISDIR(status.st_mode)) {
     notices_.SayOnce(root_, "has files of another user's, which keep real times");
   }
 }

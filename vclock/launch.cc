@@ -65,6 +65,7 @@ void FillSettings(const Command& command, const WorldOptions& options, const cpu
   if (!options.speed) settings.input = InheritedStream(command, STDIN_FILENO);
   settings.outputs = {InheritedStream(command, STDOUT_FILENO),
                       InheritedStream(command, STDERR_FILENO)};
+  settings.one_cpu = CPU_COUNT(&cpus) == 1;
   static_assert(sizeof settings.cpus == sizeof cpus);
   std::memcpy(settings.cpus.data(), &cpus, sizeof cpus);
   Store(options.program_to_debug, settings.program_to_debug);

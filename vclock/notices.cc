@@ -25,7 +25,7 @@ std::string Predicate(Notice notice, int pid) {
       return absl::StrCat("was refused a new thread or process: a world holds ", kMaxThreads,
                           " at most");
     case Notice::kAsynchronousIo:
-      return "asked for the kernel's asynchronous I/O (io_setup), and was told that there is none";
+      return "uses the kernel's asynchronous I/O (io_setup); the clock does not wait for the disk";
     case Notice::kVdsoLocked:
       return "reads the real clock, because this system does not let its vDSO be changed";
     case Notice::kAwaitsDebugger:

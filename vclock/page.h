@@ -56,6 +56,7 @@ struct Settings {
   bool file_times;
   bool wants_hooks;  // Programs need the library that wraps parts of libc.
   bool checks_shortcuts;
+  bool one_cpu;
   FileIdentity input;  // Inherited streams on which a thread could block; otherwise zero.
   std::array<FileIdentity, 2> outputs;
   std::array<int32_t, kHiddenFds> hidden;

@@ -62,9 +62,6 @@ struct Request {
 // The ids that programs see for our POSIX timers start here, far from those of the kernel's own.
 inline constexpr int32_t kFirstTimerId = 1 << 28;
 
-// The si_timerid of a SIGALRM from setitimer or alarm, which the shim presents as the kernel's.
-inline constexpr int32_t kAlarmTimerId = kFirstTimerId - 1;
-
 // Code inside a world reaches the shim with prctl(kServiceOption, service, ...), which the kernel
 // refuses outside one. Programs built with interpose/lockstep.h contain the first four numbers.
 inline constexpr int kServiceOption = 0x4c4b5354;

@@ -65,7 +65,8 @@ void Roster::ReadIdentity(Member& member) {
   }
   if (member.programs_run != slot.programs_run) {
     member.programs_run = slot.programs_run;
-    listeners_.on_exec(pid);
+    listeners_.on_exec(member);
+    SuspectProcess(pid);  // Its other threads have been killed.
   }
 }
 

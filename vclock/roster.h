@@ -48,7 +48,7 @@ class Roster {
  public:
   struct Listeners {
     std::function<void(Member&)> on_request;
-    std::function<void(int pid)> on_exec;
+    std::function<void(const Member&)> on_exec;
     std::function<void(const Member&)> on_thread_end;
     std::function<void(int pid)> on_process_end;
     std::function<std::vector<int>()> list_all_threads;

@@ -49,6 +49,7 @@ Settler::Outcome Settler::Settle(bool keep_everyone_unsure) {
   for (Member* member : to_adopt) {
     member->adoption_tried = page_.now;
     member->adopted_in_round = round_;
+    member->looks_in_same_read = 0;
     roster_.AskToAdopt(*member);
     outcome.adopting = true;
   }

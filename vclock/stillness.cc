@@ -43,13 +43,9 @@ bool WritesOutput(const Member& member, const Settings& settings) {
   return file && std::ranges::count(settings.outputs, file) > 0;
 }
 
-Stillness::Stillness(Page& page, Roster& roster, Witness& witness, bool one_cpu,
+Stillness::Stillness(Page& page, Roster& roster, Witness& witness,
                      std::function<bool(WitnessTag)> serve)
-    : page_(page),
-      roster_(roster),
-      witness_(witness),
-      one_cpu_(one_cpu),
-      serve_(std::move(serve)) {}
+    : page_(page), roster_(roster), witness_(witness), serve_(std::move(serve)) {}
 
 bool Stillness::must_look_at_everyone() const {
   constexpr uint16_t kTerminalSignals = kOpensTerminals | kStartsSessions;
@@ -92,7 +88,7 @@ Motion Stillness::Check() {
 // One thread could wake another that we have already passed. On one CPU it cannot while we keep it.
 Motion Stillness::LookAt(const std::vector<SlotIndex>& members) {
   if (members.empty()) return FlushTerminals() ? Motion::kRunnable : Motion::kStill;
-  if (!one_cpu_ || spoilt_snapshots_ >= kSnapshotAttempts) return LookTwice(members);
+  if (!page_.settings.one_cpu || spoilt_snapshots_ >= kSnapshotAttempts) return LookTwice(members);
   const long switches = OwnContextSwitches();
   if (FlushTerminals()) return Motion::kRunnable;
   bool unconfirmed = false;

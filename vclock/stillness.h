@@ -26,8 +26,7 @@ class Stillness {
  public:
   // `serve` takes the witness's reports on the daemon's own entries, and says whether it did
   // something that may have woken a thread.
-  Stillness(Page& page, Roster& roster, Witness& witness, bool one_cpu,
-            std::function<bool(WitnessTag)> serve);
+  Stillness(Page& page, Roster& roster, Witness& witness, std::function<bool(WitnessTag)> serve);
 
   // kStill holds until the caller wakes someone, or Page::calm is disturbed.
   Motion Check();
@@ -61,7 +60,6 @@ class Stillness {
   Page& page_;
   Roster& roster_;
   Witness& witness_;
-  bool one_cpu_;
   std::function<bool(WitnessTag)> serve_;
   std::vector<SlotIndex> doubtful_;
   SlotIndex last_busy_ = kNoSlot;

@@ -16,10 +16,14 @@
 namespace lockstep::vclock {
 namespace {
 
+bool HasUnreadCount(int pipe) {
+  int bytes = 0;
+  return ioctl(pipe, FIONREAD, &bytes) == 0 && bytes > 0;
+}
+
 // Empties a timerfd's pipe. A lasting read end of ours would hide the program's last close.
 uint64_t TakeUnreadCount(int pipe) {
-  int unread = 0;
-  if (ioctl(pipe, FIONREAD, &unread) != 0 || unread == 0) return 0;
+  if (!HasUnreadCount(pipe)) return 0;
   const Descriptor reader(
       open(absl::StrCat("/proc/self/fd/", pipe).c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   uint64_t count = 0;
@@ -65,6 +69,7 @@ int64_t Timers::Create(const Request& request, Caller caller, Descriptor pipe) {
   Timer& timer = timers_[index] = {
       .kind = request.timer,
       .pid = caller.pid,
+      .programs_run = page_.slots[page_.slot_by_tid[caller.pid]].programs_run,
       .on_wall_clock = request.clock == CLOCK_REALTIME || request.clock == CLOCK_REALTIME_ALARM ||
                        request.clock == CLOCK_TAI,
       .signal = request.signal,
@@ -127,35 +132,60 @@ int Timers::Fire(Index index) {
   }
   Schedule(index);
   if (timer.pipe.valid()) {
-    const uint64_t count = TakeUnreadCount(timer.pipe.get()) + expiries;
+    const uint64_t unread = TakeUnreadCount(timer.pipe.get());
+    const uint64_t count = unread + expiries;
+    timer.overran = unread != 0;
     if (write(timer.pipe.get(), &count, sizeof count) < 0) DeleteIfClosed(index);
     return 0;
   }
-  if (timer.signal == 0) return 0;
+  // A timer has at most one signal pending; further expiries are its overruns.
+  std::atomic<int32_t>& overruns = page_.timers[index].pending_overruns;
+  int32_t before = overruns;
+  timer.overran =
+      timer.signal == 0 || (Uncollected(index) && before != SharedTimer::kNoSignalPending &&
+                            overruns.compare_exchange_strong(before, Overruns(before + expiries)));
+  if (timer.overran) return 0;
   Signal(index, expiries);
   return timer.pid;
 }
 
-// A timer has at most one signal pending; further expiries are its overruns.
+bool Timers::Uncollected(Index index) const {
+  const Timer& timer = timers_[index];
+  if (timer.pipe.valid()) return HasUnreadCount(timer.pipe.get());
+  // The shim does not see a signal that is read from a signalfd, or ignored.
+  return timer.signal == 0 ||
+         (page_.timers[index].pending_overruns != SharedTimer::kNoSignalPending &&
+          SignalIsPending(timer.pid, timer.thread, timer.signal));
+}
+
+bool Timers::SetAsideIfIdle(Index index) {
+  if (DeleteIfClosed(index)) return true;
+  if (!timers_[index].overran || !Uncollected(index)) return false;
+  agenda_.Cancel({false, index});
+  idle_.push_back(index);
+  return true;
+}
+
+std::vector<Timers::Index> Timers::RestoreIdle() {
+  std::vector<Index> due;
+  for (const Index index : idle_) {
+    Schedule(index);
+    if (page_.timers[index].deadline.load() <= page_.now.load()) due.push_back(index);
+  }
+  idle_.clear();
+  return due;
+}
+
 void Timers::Signal(Index index, int64_t expiries) {
   const Timer& timer = timers_[index];
+  const bool is_alarm = timer.kind == TimerKind::kAlarm;
   siginfo_t info{};
   info.si_signo = timer.signal;
   info.si_code = SI_TIMER;
-  info.si_timerid = kAlarmTimerId;
-  if (timer.kind == TimerKind::kPosix) {
-    std::atomic<int32_t>& overruns = page_.timers[index].pending_overruns;
-    // The shim does not see a signal that is read from a signalfd, or ignored.
-    int32_t before = overruns;
-    if (before != SharedTimer::kNoSignalPending &&
-        SignalIsPending(timer.pid, timer.thread, timer.signal) &&
-        overruns.compare_exchange_strong(before, Overruns(before + expiries))) {
-      return;
-    }
-    overruns = info.si_overrun = Overruns(expiries - 1);
-    info.si_timerid = static_cast<int>(kFirstTimerId + index);
-    info.si_ptr = std::bit_cast<void*>(timer.value);
-  }
+  info.si_timerid = static_cast<int>(kFirstTimerId + index);
+  info.si_ptr = std::bit_cast<void*>(timer.value);
+  info.si_overrun = is_alarm ? 0 : Overruns(expiries - 1);
+  page_.timers[index].pending_overruns = info.si_overrun;
   if (timer.thread != 0) {
     syscall(SYS_rt_tgsigqueueinfo, timer.pid, timer.thread, timer.signal, &info);
   } else {
@@ -181,14 +211,25 @@ void Timers::Delete(Index index) {
   free_.insert(index);
 }
 
-void Timers::DeleteOwned(int pid, bool with_alarm) {
+void Timers::OnExec(int pid, uint32_t programs_run) {
+  for (const Index index : OwnedBy(pid)) {
+    const Timer& timer = timers_[index];
+    if (timer.kind == TimerKind::kPosix && timer.programs_run != programs_run) Delete(index);
+  }
+}
+
+void Timers::OnExit(int pid) {
+  for (const Index index : OwnedBy(pid)) Delete(index);
+  created_by_process_.erase(pid);
+}
+
+std::vector<Timers::Index> Timers::OwnedBy(int pid) const {
   std::vector<Index> owned;
   for (auto it = by_process_.lower_bound({pid, 0}); it != by_process_.end() && it->first == pid;
        ++it) {
-    if (with_alarm || timers_[it->second].kind != TimerKind::kAlarm) owned.push_back(it->second);
+    owned.push_back(it->second);
   }
-  for (const Index index : owned) Delete(index);
-  if (with_alarm) created_by_process_.erase(pid);
+  return owned;
 }
 
 }  // namespace lockstep::vclock

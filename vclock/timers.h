@@ -5,6 +5,7 @@
 #include <deque>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "absl/container/btree_set.h"
 #include "absl/container/flat_hash_map.h"
@@ -31,17 +32,23 @@ class Timers {
   // For a timer that is due. Returns the process that it has signalled, or 0.
   int Fire(Index index);
 
-  // Nobody tells us when a timerfd is closed, and its deadline must not move the clock after that.
-  bool DeleteIfClosed(Index index);
+  // Takes the timer off the agenda if firing it would wake nobody: it is a timerfd that has been
+  // closed, or its last expiry has not been collected. So a fast timer that nobody reads costs
+  // nothing.
+  bool SetAsideIfIdle(Index index);
+
+  // Puts those back. Returns the ones that have fallen due meanwhile.
+  std::vector<Index> RestoreIdle();
 
   // Fork inherits no timers, and exec keeps only the alarm. A timerfd goes with its descriptors.
-  void OnExec(int pid) { DeleteOwned(pid, false); }
-  void OnExit(int pid) { DeleteOwned(pid, true); }
+  void OnExec(int pid, uint32_t programs_run);
+  void OnExit(int pid);
 
  private:
   struct Timer {
     TimerKind kind = TimerKind::kNone;
     int pid = 0;
+    uint32_t programs_run = 0;  // By its owner, when it was created.
     bool on_wall_clock = false;
     int signal = 0;
     int thread = 0;
@@ -51,14 +58,17 @@ class Timers {
     Agenda::Origin origin{};
     Skew skew;
     TimerSetting setting;
+    bool overran = false;  // At its last expiry.
   };
 
   int64_t Create(const Request& request, Caller caller, Descriptor pipe);
   std::optional<Index> Find(const Request& request, Caller caller);
   void Schedule(Index index);
+  bool Uncollected(Index index) const;
   void Signal(Index index, int64_t expiries);
+  bool DeleteIfClosed(Index index);
   void Delete(Index index);
-  void DeleteOwned(int pid, bool with_alarm);
+  std::vector<Index> OwnedBy(int pid) const;
 
   Page& page_;
   Agenda& agenda_;
@@ -68,6 +78,7 @@ class Timers {
   absl::flat_hash_map<int, Index> alarms_;
   absl::flat_hash_map<uint64_t, Index> by_inode_;
   absl::flat_hash_map<int, uint64_t> created_by_process_;
+  std::vector<Index> idle_;
   size_t sweep_at_ = 0;
 };
 

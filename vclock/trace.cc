@@ -24,12 +24,12 @@ std::string Quoted(const std::string& text) {
 
 absl::Status Trace::Open(const std::string& path) {
   path_ = path;
-  file_.open(path);
-  if (!file_) {
+  file_ = std::fopen(path.c_str(), "we");
+  if (file_ == nullptr) {
     return absl::InvalidArgumentError(
         absl::StrCat("cannot write the trace '", path, "': ", std::strerror(errno)));
   }
-  file_ << "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[";
+  std::fputs(R"({"displayTimeUnit":"ns","traceEvents":[)", file_);
   return absl::OkStatus();
 }
 
@@ -55,27 +55,29 @@ void Trace::Ends(const Member& member, Instant now) {
 void Trace::Close(Instant now) {
   if (!is_open()) return;
   for (const auto& [tid, slice] : open_) WriteSlice(tid, slice, now);
-  file_ << "\n]}\n";
-  file_.close();
-  if (!file_) Warn(absl::StrCat("the trace '", path_, "' is incomplete: ", std::strerror(errno)));
+  std::fputs("\n]}\n", file_);
+  if (std::fclose(std::exchange(file_, nullptr)) != 0)
+    Warn(absl::StrCat("the trace '", path_, "' is incomplete: ", std::strerror(errno)));
 }
 
 void Trace::WriteSlice(int tid, const Slice& slice, Instant now) {
   if (now == slice.began) return;
-  NextEvent() << absl::StreamFormat(
+  WriteEvent(absl::StrFormat(
       R"({"ph":"X","name":"%s","pid":%d,"tid":%d,"ts":%s,"dur":%s,"args":{"timed_out":%s}})",
       CallName(slice.call), slice.pid, tid, Microseconds(slice.began.time_since_epoch()),
-      Microseconds(now - slice.began), now >= slice.deadline ? "true" : "false");
+      Microseconds(now - slice.began), now >= slice.deadline ? "true" : "false"));
 }
 
 void Trace::WriteNames(const Member& member) {
   for (const auto& [kind, id] : {std::pair("process", member.pid), {"thread", member.tid}}) {
-    NextEvent() << absl::StreamFormat(
-        R"({"ph":"M","name":"%s_name","pid":%d,"tid":%d,"args":{"name":%s}})", kind, member.pid,
-        member.tid, Quoted(ThreadName(id)));
+    WriteEvent(
+        absl::StrFormat(R"({"ph":"M","name":"%s_name","pid":%d,"tid":%d,"args":{"name":%s}})", kind,
+                        member.pid, member.tid, Quoted(ThreadName(id))));
   }
 }
 
-std::ostream& Trace::NextEvent() { return file_ << std::exchange(separator_, ",") << '\n'; }
+void Trace::WriteEvent(const std::string& json) {
+  absl::FPrintF(file_, "%s\n%s", std::exchange(separator_, ","), json);
+}
 
 }  // namespace lockstep::vclock

@@ -2,7 +2,7 @@
 #ifndef VCLOCK_TRACE_H_
 #define VCLOCK_TRACE_H_
 
-#include <fstream>
+#include <cstdio>
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
@@ -14,7 +14,7 @@ namespace lockstep::vclock {
 class Trace {
  public:
   absl::Status Open(const std::string& path);
-  bool is_open() const { return file_.is_open(); }
+  bool is_open() const { return file_ != nullptr; }
 
   // The member is blocked at this instant, in the same wait as before or in a new one.
   void Rests(const Member& member, Instant now);
@@ -33,10 +33,10 @@ class Trace {
 
   void WriteSlice(int tid, const Slice& slice, Instant now);
   void WriteNames(const Member& member);
-  std::ostream& NextEvent();
+  void WriteEvent(const std::string& json);
 
   std::string path_;
-  std::ofstream file_;
+  std::FILE* file_ = nullptr;
   const char* separator_ = "";
   absl::flat_hash_map<int, Slice> open_;
 };

@@ -55,7 +55,7 @@ class VirtualWorld final : public World {
         memory_(std::move(memory)),
         cpus_(options.cpus),
         family_(options.forward_signals, &page_),
-        daemon_(page_, family_, options, CPU_COUNT(&cpus_.cpus()) == 1) {
+        daemon_(page_, family_, options) {
     getrlimit(RLIMIT_NOFILE, &descriptor_limit_);
   }
 

@@ -19,6 +19,8 @@ Duration UsualSpan(const Timing& timing) {
   return timing.UnitLength() > longest / kUsualSpan ? longest : timing.UnitLength() * kUsualSpan;
 }
 
+void Append(States from, States& to) { std::ranges::move(from, std::back_inserter(to)); }
+
 }  // namespace
 
 Monitor::Monitor(const Interface& interface, const Partition& partition, const Timing& timing)
@@ -74,35 +76,46 @@ bool Monitor::Wait(Duration stamp) {
   return true;
 }
 
-bool Monitor::Take(const Action& action, Duration stamp) {
-  while (!recent_inputs_.empty() && recent_inputs_.front().stamp + 2 * timing_.tolerance < stamp) {
+bool Monitor::Take(const Action& action, Duration stamp, Order order) {
+  const Duration overlap = timing_.events_may_cross ? 2 * timing_.tolerance : Duration::zero();
+  while (!recent_inputs_.empty() && recent_inputs_.front().stamp + overlap < stamp) {
     recent_inputs_.pop_front();
   }
   const bool input = stepper_.interface().IsInput(action);
-  States after = input ? States() : AfterCrossing(action, stamp);
+  std::vector<States> befores;
+  States after = input ? States() : AfterCrossing(action, stamp, befores);
   if (ReachHorizon(stamp)) {
-    States in_order = stepper_.After(states_, action, stamp, View::kWhole);
-    std::ranges::move(after, std::back_inserter(in_order));
-    after = std::move(in_order);
+    Append(stepper_.After(states_, action, stamp, View::kWhole), after);
   }
   if (after.empty()) return false;
-  if (input && timing_.events_may_cross) recent_inputs_.push_back({action, stamp, states_});
+
+  for (size_t i = 0; i < befores.size(); ++i) recent_inputs_[i].before = std::move(befores[i]);
+  if (input && (timing_.events_may_cross || order == Order::kInputFirst)) {
+    recent_inputs_.push_back({action, stamp, std::move(states_)});
+  } else if (input) {
+    recent_inputs_.clear();
+  }
   passed_an_output_ = false;
   LookAhead(after, stamp);
   return true;
 }
 
-// Puts the output before each recent input in turn. What is stored with an input then has the
-// output in its past, so that a second output can cross the same input.
-States Monitor::AfterCrossing(const Action& output, Duration stamp) {
+// Puts the output before each recent input in turn. `befores` gets the states before each of them
+// with the output in their past, so that a second output can cross the same input.
+States Monitor::AfterCrossing(const Action& output, Duration stamp, std::vector<States>& befores) {
   States crossed;
-  for (RecentInput& input : recent_inputs_) {
-    std::ranges::move(stepper_.After(input.before, output, stamp, View::kWhole),
-                      std::back_inserter(crossed));
-    input.before = stepper_.Explore(crossed, input.stamp, View::kWhole).value_or(States());
-    crossed = stepper_.After(input.before, input.action, input.stamp, View::kWhole);
+  for (const RecentInput& input : recent_inputs_) {
+    Append(stepper_.After(input.before, output, stamp, View::kWhole), crossed);
+    befores.push_back(stepper_.Explore(crossed, input.stamp, View::kWhole).value_or(States()));
+    crossed = stepper_.After(befores.back(), input.action, input.stamp, View::kWhole);
   }
   return crossed;
+}
+
+bool Monitor::ProgramAllowedBeforeInput(const Action& output, Duration stamp) {
+  return std::ranges::any_of(recent_inputs_, [&](const RecentInput& input) {
+    return !stepper_.After(input.before, output, stamp, View::kProgram).empty();
+  });
 }
 
 Monitor::Debtor Monitor::debtor() {

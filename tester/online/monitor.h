@@ -5,7 +5,9 @@
 
 #include <deque>
 #include <optional>
+#include <vector>
 
+#include "tester/online/result.h"
 #include "tester/online/stepper.h"
 
 namespace lockstep::online {
@@ -14,7 +16,8 @@ struct Timing {
   TimeUnit unit;
   Duration tolerance{};  // Widens every stamp, either way.
 
-  // Whether an output that is seen just after an input may have been made before it.
+  // Whether an output that is seen within the tolerances after any input may have been made before
+  // it, as on the host's clock.
   bool events_may_cross = false;
 
   // One unit, rounded up.
@@ -52,12 +55,18 @@ class Monitor {
 
   // Notes a silence up to `stamp` and then an event. If the model has no such event it returns
   // false, and holds the states that the event was tried in.
-  bool Take(const Action& action, Duration stamp);
+  //
+  // A program that wakes to both an input and a timeout may serve the timeout first. So outputs at
+  // the instant of an input that went first may also count as having come before it.
+  bool Take(const Action& action, Duration stamp, Order order = Order::kProgramFirst);
 
   Debtor debtor();
 
   // After Take has refused an output: whether only the environment stood in its way.
   bool ProgramAllows(const Action& output, Duration stamp);
+
+  // Likewise: whether the program could give the output before an input that it may have crossed.
+  bool ProgramAllowedBeforeInput(const Action& output, Duration stamp);
 
  private:
   // An input that an output may yet turn out to have come before.
@@ -71,7 +80,7 @@ class Monitor {
   bool ReachHorizon(Duration stamp);
   void MoveTo(Duration stamp);
   Duration LastStamp(const States& states) const;
-  States AfterCrossing(const Action& output, Duration stamp);
+  States AfterCrossing(const Action& output, Duration stamp, std::vector<States>& befores);
 
   Timing timing_;
   Stepper stepper_;

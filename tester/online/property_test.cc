@@ -1,6 +1,7 @@
 // The monitor and the whole tester against a naive judge, on seeded random models.
 #include <map>
 
+#include "absl/strings/match.h"
 #include "gtest/gtest.h"
 #include "tester/online/tester.h"
 #include "tester/online/testing/oracle.h"
@@ -133,23 +134,71 @@ class Simulation final : public Adapter {
   int outputs_ = 0;
 };
 
+// A judge for whom inputs that went first wait in a pipe, until any later point of their instant.
+class PipedJudge {
+ public:
+  explicit PipedJudge(const oracle::Model& model) : by_inputs_read_({Judge(model)}) {}
+
+  // The judge who has read them all, if the trace so far is allowed.
+  std::optional<Judge>& current() { return by_inputs_read_.back(); }
+
+  bool Take(const Event& event) {
+    const oracle::Label label = AsLabel(event.action);
+    if (IsOutput(label)) {
+      for (std::optional<Judge>& judge : by_inputs_read_) judge = After(judge, label);
+      for (size_t i = 0; i < pipe_.size(); ++i) ReadInput(i);
+    } else {
+      pipe_.push_back(label);
+      by_inputs_read_.emplace_back();
+      ReadInput(pipe_.size() - 1);
+      if (event.order == Order::kProgramFirst) Drain();
+    }
+    return current().has_value();
+  }
+
+  bool WaitOneNanosecond() {
+    Drain();
+    return current() && current()->WaitOneNanosecond();
+  }
+
+ private:
+  static std::optional<Judge> After(std::optional<Judge> judge, oracle::Label label) {
+    return judge && judge->Take(label) ? judge : std::nullopt;
+  }
+
+  void ReadInput(size_t index) {
+    std::optional<Judge>& next = by_inputs_read_[index + 1];
+    std::optional<Judge> read = After(by_inputs_read_[index], pipe_[index]);
+    if (read && next) read->Merge(*next);
+    if (read) next = read;
+  }
+
+  void Drain() {
+    by_inputs_read_.erase(by_inputs_read_.begin(), by_inputs_read_.end() - 1);
+    pipe_.clear();
+  }
+
+  std::vector<oracle::Label> pipe_;
+  std::vector<std::optional<Judge>> by_inputs_read_;
+};
+
 // Whether the program's model allows the trace, and then silence up to `end` and, if `beyond`, past
-// it; nothing if that is too much for the judge. Every input must be one that the tester may give.
+// it; nothing if the judge cannot tell. Every input must be one that the tester may give.
 std::optional<bool> Conforms(const oracle::Model& model, const std::vector<Event>& trace,
                              Duration end, bool beyond) {
-  Judge whole(model);
-  Judge program(oracle::ProgramOf(model));
+  PipedJudge whole(model);
+  PipedJudge program(oracle::ProgramOf(model));
   auto event = trace.begin();
-  for (Duration now{}; !whole.overwhelmed(); ++now) {
+  for (Duration now{}; !whole.current()->overwhelmed(); ++now) {
     for (; event != trace.end() && event->time == now; ++event) {
       const oracle::Label label = AsLabel(event->action);
-      const bool in_whole = whole.Take(label);
-      if (!IsOutput(label)) {
-        EXPECT_TRUE(in_whole && !program.MayRefuse(label)) << "input at " << now.count();
-      }
-      if (!program.Take(label)) return false;
+      EXPECT_TRUE(IsOutput(label) ||
+                  (whole.current()->Allows(label) && !program.current()->MayRefuse(label)))
+          << "input at " << now.count();
+      if (!program.Take(*event)) return false;
+      if (!whole.Take(*event)) return true;
     }
-    if (now == end) return !beyond || program.CanWait();
+    if (now == end) return !beyond || program.WaitOneNanosecond();
     if (!program.WaitOneNanosecond()) return false;
     EXPECT_TRUE(whole.WaitOneNanosecond()) << "the tester missed its own deadline";
   }
@@ -166,7 +215,8 @@ Verdict TestAndCheck(const oracle::Model& model, const oracle::Model& program, u
           .value();
   const bool fails = result.verdict == Verdict::kFail;
   const std::optional<bool> conforms = Conforms(model, trace, result.time, fails);
-  EXPECT_NE(conforms, fails) << result.reason;
+  const bool raced = absl::StrContains(result.reason, "perhaps before it read");
+  EXPECT_TRUE(raced || conforms != fails) << result.reason;
   return conforms || fails ? result.verdict : Verdict::kInconclusive;
 }
 

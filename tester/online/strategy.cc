@@ -19,6 +19,11 @@ constexpr int kTolerancesOfMargin = 4;
 
 uint64_t ScaleOf(Duration length) { return std::bit_floor(static_cast<uint64_t>(length.count())); }
 
+// A scale that takes the test to its end in reasonable time, however small the model's own are.
+Duration PaceOf(Duration test) {
+  return std::min<Duration>(test / 16'384, std::chrono::milliseconds(100));
+}
+
 }  // namespace
 
 Strategy::Strategy(Monitor& monitor, const Timing& timing, Duration end, uint64_t seed)
@@ -27,7 +32,7 @@ Strategy::Strategy(Monitor& monitor, const Timing& timing, Duration end, uint64_
       unit_(timing.UnitLength()),
       end_(end),
       random_(seed),
-      scales_(ScaleOf(unit_)) {
+      scales_(ScaleOf(unit_) | ScaleOf(std::max(unit_, PaceOf(end)))) {
   ChoosePause(Duration::zero());
 }
 

@@ -125,7 +125,7 @@ class Run {
     ++inputs_;
     Note(input);
     strategy_.NoteInput(input.time);
-    if (monitor_.Take(input.action, input.time)) return Accept(input.time);
+    if (monitor_.Take(input.action, input.time, input.order)) return Accept(input.time);
     return cannot("the host held it up by " + FormatDuration(input.time - planned) +
                   ", which is more than the model and the tolerance allow");
   }
@@ -150,6 +150,12 @@ class Run {
     if (monitor_.ProgramAllows(output, time)) {
       return EndAt(Verdict::kInconclusive, time,
                    gave + ", which the model of the environment cannot receive then");
+    }
+    if (monitor_.ProgramAllowedBeforeInput(output, time)) {
+      return EndAt(Verdict::kInconclusive, time,
+                   gave +
+                       ", perhaps before it read the last input, and the model has no way to "
+                       "take that input after this output");
     }
     const std::optional<Duration> miss = Miss(monitor_, output, time);
     if (!miss || *miss == Duration::zero()) {

@@ -137,6 +137,24 @@ TEST(Tester, RacesATimeoutInBothOrders) {
   EXPECT_LT(result.outputs, 150U);
 }
 
+TEST(Tester, LetsAProgramServeItsTimeoutFirstAtATie) {
+  for (const bool serves_input : {true, false}) {
+    Trial trial = {kWatchdog + User("y <= 5", "y >= 5")};
+    trial.program.on_input = [serves_input](Scripted& self, const Action&) {
+      if (serves_input || !self.TimeoutIsDue()) self.After(5ms, Pong());
+    };
+    EXPECT_TRUE(trial.Gives(serves_input ? Verdict::kPass : Verdict::kFail));
+  }
+}
+
+TEST(Tester, GetsThroughALongTestOfAQuickModel) {
+  Trial trial = Answering("x <= 5", "true", 1ns);
+  trial.settings = {.timing = {.unit = {1}}, .duration = 1min};
+  EXPECT_TRUE(trial.Gives(Verdict::kPass));
+  EXPECT_GT(trial.trace.size(), 1000U);
+  EXPECT_LT(trial.trace.size(), 200'000U);
+}
+
 TEST(Tester, JudgesADeadlineThatFallsAtTheEnd) {
   Trial trial = {kWatchdog + User("y <= 995", "y >= 995"), Watchdog(6ms)};
   EXPECT_TRUE(trial.Gives(Verdict::kFail, "at 1s "));

@@ -187,6 +187,11 @@ int RunTest(spec::Spec spec, const TestOptions& options,
   if (!setup.ok()) return Refuse(setup.status().message());
   for (const std::string& warning : setup->model->warnings) Complain(warning);
   for (const std::string& warning : setup->partition.warnings) Complain("warning: " + warning);
+  if (setup->model->has_stopwatches) {
+    Complain(
+        "warning: with stopwatches the tester follows more states than the model has, so a "
+        "fault may pass");
+  }
 
   absl::StatusOr<Outcome> outcome = RunOnce(*setup, options);
   if (!outcome.ok()) return Refuse(outcome.status().message());

@@ -155,6 +155,11 @@ bool Judge::WaitOneNanosecond() {
   return true;
 }
 
+void Judge::Merge(const Judge& other) {
+  states_.insert(other.states_.begin(), other.states_.end());
+  later_.reset();
+}
+
 bool Judge::MayRefuse(Label input) const {
   return std::ranges::any_of(states_, [&](const State& state) {
     return !Delayed(state).empty() && Steps(state, input.channel).empty();

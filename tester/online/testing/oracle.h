@@ -73,6 +73,9 @@ class Judge {
   bool Allows(Label label) const { return !After(label).empty(); }
   bool CanWait() const { return !Later().empty(); }
 
+  // Adds the states of a judge of the same model at the same time.
+  void Merge(const Judge& other);
+
   // Being naive, it is slow from here on.
   bool overwhelmed() const { return states_.size() > 300; }
 

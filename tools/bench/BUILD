@@ -35,3 +35,21 @@ cc_binary(
     ],
     deps = [":measure"],
 )
+
+cc_binary(
+    name = "tester_bench",
+    srcs = ["tester_bench.cc"],
+    data = [
+        "echo.toml",
+        "echo.xta",
+        ":workload",
+        "//demos:installed",
+        "//tests/tester:watchdog",
+    ],
+    deps = [
+        ":measure",
+        "//tester/online",
+        "//tester/spec",
+        "//tester/uppaal",
+    ],
+)

@@ -7,6 +7,7 @@ set -euo pipefail
 benchmarks=(
   "clock //tools/bench:clock_bench"
   "programs //tools/bench:programs_bench"
+  "tester //tools/bench:tester_bench"
 )
 
 names=("${benchmarks[@]%% *}")

@@ -79,7 +79,8 @@ long Waiter::Run(const Call& call, bool restarts, std::span<const pollfd> descri
     handlers_run_ = DataOf(self_).handlers_run;
     const State waiting = running.In(Phase::kWaiting);
     if (watches_) {
-      wait_.kind = EnterWitness(self_, waiting, descriptors) ? Kind::kWitnessed : Kind::kOther;
+      wait_.kind =
+          EnterWitness(self_, waiting, descriptors, wait_) ? Kind::kWitnessed : Kind::kOther;
     }
     self_.wait = wait_;
     long result = kCutShort;

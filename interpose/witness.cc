@@ -19,32 +19,57 @@ std::atomic<bool>& InUse(int descriptor) {
   return number_in_use[descriptor % number_in_use.size()];
 }
 
-bool Add(int witness, int descriptor, uint32_t events, WitnessTag tag) {
+long Add(int witness, int descriptor, uint32_t events, WitnessTag tag) {
   epoll_event event{events, {.u64 = std::bit_cast<uint64_t>(tag)}};
-  return Sys(SYS_epoll_ctl, witness, EPOLL_CTL_ADD, descriptor, &event) == 0;
+  return Sys(SYS_epoll_ctl, witness, EPOLL_CTL_ADD, descriptor, &event);
+}
+
+long AddOwnEntry(int witness, const pollfd& entry, WitnessTag tag) {
+  if (InUse(entry.fd).exchange(true)) return -EEXIST;
+  const long result =
+      Add(witness, entry.fd, static_cast<uint16_t>(entry.events) | EPOLLONESHOT, tag);
+  if (result != 0) InUse(entry.fd) = false;
+  return result;
+}
+
+bool AddCommonEntry(int common_witness, int descriptor, vclock::Wait& wait) {
+  if (wait.cue_count == wait.cues.size()) return false;
+  const vclock::Cue cue = vclock::FileCue(IdentityOf(descriptor), descriptor);
+  wait.cues[wait.cue_count++] = cue;
+  const long result =
+      Add(common_witness, descriptor, EPOLLIN | EPOLLOUT | EPOLLPRI | EPOLLRDHUP | EPOLLET,
+          {WitnessTag::Kind::kCue, 0, vclock::kNoSlot, cue});
+  return result == 0 || result == -EEXIST;
+}
+
+bool IsEpollSet(int descriptor, int witness) {
+  return Sys(SYS_epoll_ctl, descriptor, EPOLL_CTL_DEL, witness, 0) != -EINVAL;
 }
 
 }  // namespace
 
-bool EnterWitness(Slot& self, vclock::State waiting, std::span<const pollfd> descriptors) {
+bool EnterWitness(Slot& self, vclock::State waiting, std::span<const pollfd> descriptors,
+                  vclock::Wait& wait) {
   ThreadData& thread = DataOf(self);
   const ProcessData& process = ProcessOf(self);
+  const int witness = process.hidden[vclock::kWitnessFd];
+  wait.cue_count = 0;
   if (Has(vclock::kOpensTerminals)) {
     for (const pollfd& entry : descriptors) WitnessIfTerminal(entry.fd);
   }
-  // A signalfd is ready only for its own process. Polled by the daemon, it would even be dropped
-  // from the ready list of the program's epoll set.
-  if (process.has_signalfd) return descriptors.empty();
   if (descriptors.size() > kMaxWitnessed) return false;
   const WitnessTag tag{WitnessTag::Kind::kMember, 0, World().IndexOf(self), waiting.word};
   for (const pollfd& entry : descriptors) {
     if (entry.fd < 0) continue;
-    if (InUse(entry.fd).exchange(true)) return false;
-    const uint32_t events = static_cast<uint16_t>(entry.events) | EPOLLONESHOT;
-    if (!Add(process.hidden[vclock::kWitnessFd], entry.fd, events, tag)) {
-      InUse(entry.fd) = false;
-      return false;
+    // A signalfd is ready only for its own process. If the daemon polled an epoll set that has one,
+    // it would be dropped from that set's ready list.
+    if (process.has_signalfd && IsEpollSet(entry.fd, witness)) return false;
+    const long added = AddOwnEntry(witness, entry, tag);
+    if (added == -EEXIST &&
+        AddCommonEntry(process.hidden[vclock::kCommonWitnessFd], entry.fd, wait)) {
+      continue;
     }
+    if (added != 0) return false;
     const uint32_t count = thread.witnessed_count;
     thread.witnessed[count] = entry.fd;
     thread.witnessed_count = count + 1;

@@ -1,5 +1,7 @@
 // The witness is one epoll set for the whole world. A thread that waits for descriptors adds them,
 // so that the daemon can ask who may have woken instead of looking at every thread.
+// An epoll set has one entry for a descriptor, so further waiters go through a second set, the
+// common witness, whose entries stay and name a cue instead of a thread.
 #ifndef INTERPOSE_WITNESS_H_
 #define INTERPOSE_WITNESS_H_
 
@@ -11,8 +13,9 @@
 
 namespace lockstep::shim {
 
-// Returns false if some descriptor cannot be witnessed, as when another thread waits for it too.
-bool EnterWitness(Slot& self, vclock::State waiting, std::span<const pollfd> descriptors);
+// Returns false if some descriptor cannot be witnessed. Fills in the wait's cues.
+bool EnterWitness(Slot& self, vclock::State waiting, std::span<const pollfd> descriptors,
+                  vclock::Wait& wait);
 void LeaveWitness(Slot& self);
 bool WitnessSawSomething(Slot& self);
 void ForgetOtherThreadsWitnesses();

@@ -74,8 +74,9 @@ cc_library(
 )
 
 unit_test(
-    name = "duration_text_test",
-    deps = [":duration_text"],
+    name = "vclock_test",
+    srcs = glob(["*_test.cc"]),
+    deps = [":world"],
 )
 
 cc_library(

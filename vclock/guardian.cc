@@ -11,6 +11,15 @@
 namespace lockstep::vclock {
 namespace {
 
+void SignalEveryone(const Page& page, int signal) {
+  for (size_t word = 0; word < page.taken_slots.size(); ++word) {
+    for (uint64_t taken = page.taken_slots[word]; taken != 0; taken &= taken - 1) {
+      const int tid = page.slots[word * 64 + std::countr_zero(taken)].tid;
+      if (tid > 0) kill(tid, signal);
+    }
+  }
+}
+
 // The caller may have other threads, so only async-signal-safe calls are made here.
 [[noreturn]] void Guard(Page& page, int lifeline) {
   setpgid(0, 0);  // Outlives a kill of the daemon's whole group, which some members may have left.
@@ -34,12 +43,8 @@ namespace {
 
 void KillEveryone(Page& page) {
   page.ended = true;
-  for (size_t word = 0; word < page.taken_slots.size(); ++word) {
-    for (uint64_t taken = page.taken_slots[word]; taken != 0; taken &= taken - 1) {
-      const int tid = page.slots[word * 64 + std::countr_zero(taken)].tid;
-      if (tid > 0) kill(tid, SIGKILL);
-    }
-  }
+  SignalEveryone(page, SIGSTOP);  // So that nobody reacts to another's death.
+  SignalEveryone(page, SIGKILL);
 }
 
 Guardian::Guardian(Page& page) {

@@ -83,8 +83,9 @@ absl::Status Launch(Invocation invocation, const Command& command, const WorldOp
     return absl::InternalError(absl::StrCat("cannot open ", shim.valid() ? hooks_path : shim_path,
                                             ": ", std::strerror(errno)));
   }
-  const std::array<int, kHiddenFds> originals = {inheritance.page, inheritance.witness,
-                                                 inheritance.attachments, shim.get(), hooks.get()};
+  const std::array<int, kHiddenFds> originals = {
+      inheritance.page,        inheritance.witness, inheritance.common_witness,
+      inheritance.attachments, shim.get(),          hooks.get()};
   const absl::StatusOr<std::vector<Descriptor>> hidden = CopyHigh(originals);
   if (!hidden.ok()) return hidden.status();
   for (size_t i = 0; i < kHiddenFds; ++i) page.settings.hidden[i] = (*hidden)[i].get();

@@ -20,6 +20,7 @@ void FillSettings(const Command& command, const WorldOptions& options, const cpu
 struct Inheritance {
   int page;
   int witness;
+  int common_witness;
   int attachments;
 };
 

@@ -36,7 +36,15 @@ inline constexpr const char* kWorldVariable = "LOCKSTEP_WORLD=";
 inline constexpr const char* kLaunchVariable = "LOCKSTEP_LAUNCH=";
 
 // The descriptors that every member inherits.
-enum Hidden : uint8_t { kPageFd, kWitnessFd, kAttachmentFd, kShimFd, kHooksFd, kHiddenFds };
+enum Hidden : uint8_t {
+  kPageFd,
+  kWitnessFd,
+  kCommonWitnessFd,
+  kAttachmentFd,
+  kShimFd,
+  kHooksFd,
+  kHiddenFds
+};
 
 struct FileIdentity {
   bool operator==(const FileIdentity&) const = default;
@@ -80,16 +88,22 @@ enum Habit : uint16_t {
 
 // What an entry of the witness, the epoll set that tells who may have woken, stands for.
 struct WitnessTag {
-  enum class Kind : uint8_t { kMember, kTerminal, kParticipant, kRandomStream, kFileTimes };
+  enum class Kind : uint8_t {
+    kMember,
+    kCommonWitness,
+    kCue,
+    kTerminal,
+    kParticipant,
+    kRandomStream,
+    kFileTimes
+  };
 
   Kind kind;
   uint8_t unused;
   SlotIndex slot;
-  uint32_t detail;  // The member's State, or a descriptor.
+  uint32_t detail;  // The member's State, a Cue, or a descriptor.
 };
 
-// A futex's cue is a hash of its address. A collision costs only a needless look.
-using Cue = uint16_t;
 inline constexpr size_t kCues = 16'384;
 inline constexpr size_t kSharedCues = 1024;
 
@@ -97,6 +111,10 @@ inline Cue FutexCue(uint64_t address, bool is_private, uint64_t address_space) {
   // Processes map a shared futex at different addresses, but at the same offset in a page.
   if (!is_private) return address / 4 % kSharedCues;
   return kSharedCues + Scramble(address ^ address_space) % (kCues - kSharedCues);
+}
+
+inline Cue FileCue(FileIdentity file, int descriptor) {
+  return FutexCue(file.inode, true, Mix(file.device, descriptor));
 }
 
 struct SharedTimer {

@@ -98,6 +98,13 @@ Sighting ThreadProbe::Look() {
   const std::string_view stat = Read(tid_, "stat", stat_, budget_, buffer);
   if (stat.empty()) return {Vanished() ? State::kEnded : State::kInKernel};
   Sighting sighting{StateOf(stat[stat.rfind(')') + 2])};
+  if (sighting.state == State::kEnded) {
+    // Its parent hears of its end only once the debugger has.
+    const Status status(tid_);
+    if (status.Number("\nTracerPid:\t") != 0 && status.Number("\nThreads:\t") == 1) {
+      return {State::kTraced};
+    }
+  }
   if (sighting.state != State::kAsleep && sighting.state != State::kInKernel) return sighting;
   // A thread shows as asleep a little before it is; this file waits until it has left its CPU.
   const std::string_view call = Read(tid_, "syscall", call_, budget_, buffer);

@@ -118,7 +118,7 @@ void Roster::List(Member& member) {
   ++doubts_;
   unsure_.push_back(member.index);
   SlotOf(member).settled.store(false, std::memory_order_relaxed);
-  ForgetCue(member);
+  ForgetCues(member);
 }
 
 void Roster::Suspect(Member& member) {
@@ -140,24 +140,26 @@ void Roster::SuspectEveryone() {
 }
 
 void Roster::SleepsOn(Member& member, Cue cue) {
-  member.cue = cue;
+  member.cues.push_back(cue);
   sleepers_.emplace(cue, member.index);
   page_.cue_has_sleepers[cue] = true;
 }
 
-void Roster::SuspectSleepers(Cue first, Cue last) {
-  for (auto it = sleepers_.lower_bound({first, 0}); it != sleepers_.end() && it->first <= last;
-       it = sleepers_.lower_bound({first, 0})) {
-    Suspect(members_[it->second]);
+bool Roster::SuspectSleepers(Cue first, Cue last) {
+  for (bool any = false;; any = true) {
+    const auto sleeper = sleepers_.lower_bound({first, 0});
+    if (sleeper == sleepers_.end() || sleeper->first > last) return any;
+    Suspect(members_[sleeper->second]);
   }
 }
 
-void Roster::ForgetCue(Member& member) {
-  if (!member.cue) return;
-  const Cue cue = *std::exchange(member.cue, std::nullopt);
-  sleepers_.erase({cue, member.index});
-  const auto other = sleepers_.lower_bound({cue, 0});
-  page_.cue_has_sleepers[cue] = other != sleepers_.end() && other->first == cue;
+void Roster::ForgetCues(Member& member) {
+  for (const Cue cue : member.cues) {
+    sleepers_.erase({cue, member.index});
+    const auto other = sleepers_.lower_bound({cue, 0});
+    page_.cue_has_sleepers[cue] = other != sleepers_.end() && other->first == cue;
+  }
+  member.cues.clear();
 }
 
 void Roster::Settle(const std::function<bool(Member&)>& stays_unsure) {

@@ -6,7 +6,6 @@
 
 #include <deque>
 #include <functional>
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -34,7 +33,7 @@ struct Member {
   bool listed = false;     // In Roster::unsure().
   bool suspected = false;  // Something may have woken it that its slot does not show yet.
   State witness_spent{};   // The witness has already reported this wait, and will not again.
-  std::optional<Cue> cue;
+  std::vector<Cue> cues;  // What it has settled on.
   ThreadProbe probe;
   Sighting sighting;
 
@@ -69,6 +68,7 @@ class Roster {
   void Suspect(Member& member);
   void SuspectProcess(int pid);
   void SuspectEveryone();
+  bool SuspectSleepers(Cue first, Cue last);  // Returns whether there were any.
 
   // For a member that the kernel says has ended. Whoever that may wake becomes suspected.
   void Bury(Member& member);
@@ -95,8 +95,7 @@ class Roster {
   void Read(SlotIndex index);
   void ReadIdentity(Member& member);
   void SetState(Member& member, State state);
-  void SuspectSleepers(Cue first, Cue last);
-  void ForgetCue(Member& member);
+  void ForgetCues(Member& member);
   void Release(SlotIndex index);
   void RetireIfEnded(int pid);
   void RetireEndedProcesses();

@@ -93,7 +93,12 @@ bool Settler::SettleOne(Member& member) {
   if (member.waiting()) {
     if (member.wait.reads_input) return false;
     if (member.wait.parked()) return true;
-    if (member.witnessed()) return member.witness_spent != member.state;
+    if (member.witnessed()) {
+      if (member.witness_spent == member.state) return false;
+      for (size_t i = 0; i < member.wait.cue_count; ++i)
+        roster_.SleepsOn(member, member.wait.cues[i]);
+      return true;
+    }
   }
   if (seen.call != SYS_futex) return AwaitsSignal(seen.call);
   const int operation = static_cast<int>(seen.arguments[1]) & FUTEX_CMD_MASK;

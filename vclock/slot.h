@@ -32,6 +32,10 @@ struct State {
   uint32_t word;
 };
 
+// Names what several threads may be asleep on: it is a hash of a futex's address, or of a file. A
+// collision costs only a needless look.
+using Cue = uint16_t;
+
 struct Wait {
   enum class Kind : uint8_t {
     kSleep,      // Parked on Slot::state: only the clock or a signal ends it.
@@ -47,6 +51,10 @@ struct Wait {
   Kind kind;
   bool reads_input;  // On the world's inherited standard input.
   bool writes_output;
+
+  // For the descriptors that others wait for too, and that are in the common witness instead.
+  uint8_t cue_count;
+  std::array<Cue, 4> cues;
 };
 
 // The daemon found the thread blocked in a call that is too frequent to trap, such as read, and

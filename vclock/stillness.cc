@@ -58,7 +58,8 @@ bool Stillness::must_look_at_everyone() const {
 bool Stillness::Vouched(const Member& member) const {
   const Slot& slot = page_.slots[member.index];
   return member.waiting() && !member.suspected && slot.state.load() == member.state &&
-         (member.wait.parked() || (member.witnessed() && member.witness_spent != member.state)) &&
+         (member.wait.parked() || (member.witnessed() && member.witness_spent != member.state &&
+                                   member.wait.cue_count == 0)) &&
          slot.holds == 0 && !must_look_at_everyone();
 }
 
@@ -161,7 +162,9 @@ void Stillness::TimeHeldWait(Member& member) {
 bool Stillness::AskWitness() {
   bool woke = false;
   witness_.Drain([&](WitnessTag tag) {
-    if (tag.kind != WitnessTag::Kind::kMember) {
+    if (tag.kind == WitnessTag::Kind::kCue) {
+      woke |= roster_.SuspectSleepers(tag.detail, tag.detail);
+    } else if (tag.kind != WitnessTag::Kind::kMember) {
       woke |= serve_(tag);
     } else if (page_.slots[tag.slot].state.load().In(Phase::kWaiting) == State{tag.detail}) {
       roster_[tag.slot].witness_spent = {tag.detail};

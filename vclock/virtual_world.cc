@@ -123,7 +123,7 @@ absl::Status VirtualWorld::Start(Invocation invocation, const Command& command) 
 
 absl::Status VirtualWorld::Execute(const Invocation& invocation, const Command& command) {
   const Inheritance inheritance{memory_.descriptor(), daemon_.witness().descriptor(),
-                                daemon_.members_socket()};
+                                daemon_.witness().common_descriptor(), daemon_.members_socket()};
   absl::Status status = Launch(invocation, command, options_, inheritance, page_, family_);
   if (!status.ok()) return status;
   const Slot& slot = page_.slots[page_.slot_by_tid[family_.pid()]];

@@ -15,6 +15,12 @@ namespace lockstep::vclock {
 
 class Witness {
  public:
+  Witness() {
+    Add(common_.get(), EPOLLIN, WitnessTag::Kind::kCommonWitness);
+    entries_ = 0;  // It matters only while members wait.
+  }
+
+  int common_descriptor() const { return common_.get(); }
   int descriptor() const { return set_.get(); }
 
   // Whether the daemon has entries of its own.
@@ -35,16 +41,29 @@ class Witness {
   // Visits the tag of each entry that is ready.
   template <typename Visit>
   void Drain(Visit visit) {
-    const int count = epoll_wait(set_.get(), ready_.data(), kMostAtOnce, 0);
-    for (int i = 0; i < count; ++i) visit(std::bit_cast<WitnessTag>(uint64_t{ready_[i].data.u64}));
+    bool common_is_ready = false;
+    Drain(set_, [&](WitnessTag tag) {
+      common_is_ready |= tag.kind == WitnessTag::Kind::kCommonWitness;
+      visit(tag);
+    });
+    while (common_is_ready && Drain(common_, visit) == kMostAtOnce) {
+    }
   }
 
  private:
+  template <typename Visit>
+  int Drain(const Descriptor& set, Visit visit) {
+    const int count = epoll_wait(set.get(), ready_.data(), kMostAtOnce, 0);
+    for (int i = 0; i < count; ++i) visit(std::bit_cast<WitnessTag>(uint64_t{ready_[i].data.u64}));
+    return count;
+  }
+
   // Terminals are always ready, so there is room for both ends of as many as Linux allows by
   // default.
   static constexpr int kMostAtOnce = 2 * 4096 + 1024;
 
   Descriptor set_{epoll_create1(EPOLL_CLOEXEC)};
+  Descriptor common_{epoll_create1(EPOLL_CLOEXEC)};
   int entries_ = 0;
   std::array<epoll_event, kMostAtOnce> ready_;
 };

@@ -33,6 +33,9 @@ class Family {
   bool Tend();
   void Reap();
 
+  // For a child of ours that is no part of the world.
+  void Disown(int child) { strangers_.insert(child); }
+
   std::vector<int> AllThreads() const;
 
   int pid() const { return pid_; }

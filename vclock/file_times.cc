@@ -15,9 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The kernel stamps files from a clock that lags by up to a tick.
-constexpr Duration kLag = std::chrono::milliseconds(20);
-
 // A stamp further ahead of the host's clock than this is not remembered.
 constexpr Duration kMemory = std::chrono::hours(1);
 
@@ -37,7 +34,9 @@ absl::Status FileTimes::Watch(const std::string& folder) {
     return absl::InvalidArgumentError(
         absl::StrCat("cannot watch file times in '", folder, "': ", error.message()));
   }
-  last_stamped_ = HostWallTime();
+  timespec coarse{};  // The kernel stamps files from this clock, which lags.
+  clock_gettime(CLOCK_REALTIME_COARSE, &coarse);
+  watched_since_ = ToDuration(coarse);
   Paths existing;
   WatchTree(root_, existing);
   return absl::OkStatus();
@@ -84,22 +83,20 @@ FileTimes::Paths FileTimes::ReadEvents() {
 }
 
 void FileTimes::Stamp(Duration wall_time) {
-  const Duration changed_since = std::exchange(last_stamped_, HostWallTime()) - kLag;
-  own_stamps_.erase(own_stamps_.begin(), own_stamps_.lower_bound(changed_since));
   // Stamping is itself reported, and the second pass finds nothing to do.
   for (int pass = 0; pass < 2; ++pass) {
-    for (const std::string& path : ReadEvents()) StampOne(path, wall_time, changed_since);
+    for (const std::string& path : ReadEvents()) StampOne(path, wall_time);
   }
 }
 
 // A time that a program set on purpose, as `cp -p` does, stays.
-void FileTimes::StampOne(const std::string& path, Duration wall_time, Duration changed_since) {
+void FileTimes::StampOne(const std::string& path, Duration wall_time) {
   struct stat status;
   if (lstat(path.c_str(), &status) != 0) return;
   const Duration host_now = HostWallTime();
   const auto by_kernel = [&](timespec time) {
     const Duration stamp = ToDuration(time);
-    return stamp >= changed_since && stamp <= host_now && !own_stamps_.contains(stamp);
+    return stamp >= watched_since_ && stamp <= host_now && !own_stamps_.contains(stamp);
   };
   if (!by_kernel(status.st_mtim)) return;
   const timespec stamp = ToTimespec(wall_time);

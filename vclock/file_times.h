@@ -30,13 +30,13 @@ class FileTimes {
 
   void WatchTree(const std::filesystem::path& folder, Paths& found);
   Paths ReadEvents();
-  void StampOne(const std::string& path, Duration wall_time, Duration changed_since);
+  void StampOne(const std::string& path, Duration wall_time);
 
   Notices& notices_;
   Descriptor events_;
   std::filesystem::path root_;
   absl::flat_hash_map<int, std::filesystem::path> folders_;
-  Duration last_stamped_{};               // By the host's clock.
+  Duration watched_since_{};              // By the host's clock.
   absl::btree_set<Duration> own_stamps_;  // Those that could be taken for the kernel's.
 };
 

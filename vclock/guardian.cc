@@ -1,10 +1,9 @@
 #include "vclock/guardian.h"
 
-#include <fcntl.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include <array>
 #include <csignal>
 #include <string_view>
 
@@ -20,23 +19,20 @@ void SignalEveryone(const Page& page, int signal) {
   }
 }
 
-// The caller may have other threads, so only async-signal-safe calls are made here.
-[[noreturn]] void Guard(Page& page, int lifeline) {
+// The daemon may have other threads, so only async-signal-safe calls are made here.
+[[noreturn]] void Guard(Page& page) {
   setpgid(0, 0);  // Outlives a kill of the daemon's whole group, which some members may have left.
   prctl(PR_SET_NAME, "world-guardian");
   sigset_t all;
   sigfillset(&all);
   sigprocmask(SIG_SETMASK, &all, nullptr);
-  dup2(lifeline, STDIN_FILENO);
-  close(STDOUT_FILENO);
-  closefrom(STDERR_FILENO + 1);
-  if (char byte = 0; read(STDIN_FILENO, &byte, 1) == 0 && !page.ended) {
-    KillEveryone(page);
-    constexpr std::string_view kMessage =
-        "lockstep: the clock daemon has died, so its world has been ended\n";
-    _exit(write(STDERR_FILENO, kMessage.data(), kMessage.size()) < 0 ? 1 : 0);
-  }
-  _exit(0);
+  prctl(PR_SET_PDEATHSIG, SIGHUP);
+  while (getppid() == page.settings.daemon_pid) sigwaitinfo(&all, nullptr);
+  if (page.ended) _exit(0);
+  KillEveryone(page);
+  constexpr std::string_view kMessage =
+      "lockstep: the clock daemon has died, so its world has been ended\n";
+  _exit(write(STDERR_FILENO, kMessage.data(), kMessage.size()) < 0 ? 1 : 0);
 }
 
 }  // namespace
@@ -47,18 +43,17 @@ void KillEveryone(Page& page) {
   SignalEveryone(page, SIGKILL);
 }
 
-Guardian::Guardian(Page& page) {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) return;
-  const Descriptor read_end(ends[0]);
-  lifeline_ = Descriptor(ends[1]);
-  pid_ = fork();
-  if (pid_ == 0) Guard(page, read_end.get());
+// It shares the daemon's descriptors, so that no program sees its timerfd end before it is killed.
+Guardian::Guardian(Page& page)
+    : pid_(static_cast<int>(syscall(SYS_clone, CLONE_FILES | SIGCHLD, 0, 0, 0, 0))) {
+  if (pid_ == 0) Guard(page);
 }
 
 Guardian::~Guardian() {
-  lifeline_ = {};
-  if (pid_ > 0) waitpid(pid_, nullptr, 0);
+  if (pid_ > 0 && waitpid(pid_, nullptr, WNOHANG) == 0) {
+    kill(pid_, SIGKILL);
+    waitpid(pid_, nullptr, 0);
+  }
 }
 
 }  // namespace lockstep::vclock

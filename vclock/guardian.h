@@ -16,9 +16,10 @@ class Guardian {
   Guardian& operator=(const Guardian&) = delete;
   ~Guardian();
 
+  int pid() const { return pid_; }
+
  private:
-  int pid_ = -1;
-  Descriptor lifeline_;
+  int pid_;
 };
 
 }  // namespace lockstep::vclock

@@ -33,7 +33,7 @@ struct Member {
   bool listed = false;     // In Roster::unsure().
   bool suspected = false;  // Something may have woken it that its slot does not show yet.
   State witness_spent{};   // The witness has already reported this wait, and will not again.
-  std::vector<Cue> cues;  // What it has settled on.
+  std::vector<Cue> cues;   // What it has settled on.
   ThreadProbe probe;
   Sighting sighting;
 

@@ -97,10 +97,10 @@ class VirtualWorld final : public World {
   const RealInstant started_ = RealClock::now();
   SharedMemory memory_;
   Page& page_ = memory_.page();
-  Guardian guardian_{page_};
   CpuClaim cpus_;
   Family family_;
   Daemon daemon_;
+  std::optional<Guardian> guardian_;
   Idler idler_{page_};
   Pacer pacer_;
   BusyMeter busy_meter_;
@@ -126,6 +126,7 @@ absl::Status VirtualWorld::Execute(const Invocation& invocation, const Command& 
                                 daemon_.witness().common_descriptor(), daemon_.members_socket()};
   absl::Status status = Launch(invocation, command, options_, inheritance, page_, family_);
   if (!status.ok()) return status;
+  if (!guardian_) family_.Disown(guardian_.emplace(page_).pid());
   const Slot& slot = page_.slots[page_.slot_by_tid[family_.pid()]];
   for (const Spell spell; slot.programs_run == 0 && !family_.wait_status();) {
     Await(daemon_.Look(), spell);

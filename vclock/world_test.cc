@@ -62,7 +62,7 @@ TEST_F(WorldTest, AnOutputIsStampedExactly) {
 }
 
 TEST_F(WorldTest, TheParticipantGoesFirstAtATie) {
-  Start("read -t 5 word; echo ${word:-timeout}; read");
+  Start("sleep 5; read -t 0 && echo input || echo timeout; sleep 1");
   EXPECT_EQ(WaitUntil(5s), Wake::kDone);
   Send("input\n");
   EXPECT_EQ(world_->Settle(), Wake::kDone);
@@ -70,7 +70,7 @@ TEST_F(WorldTest, TheParticipantGoesFirstAtATie) {
 }
 
 TEST_F(WorldTest, SettlingLetsTheProgramGoFirst) {
-  Start("read -t 5 word; echo ${word:-timeout}; read");
+  Start("sleep 5; read -t 0 && echo input || echo timeout; sleep 1");
   EXPECT_EQ(WaitUntil(5s), Wake::kDone);
   EXPECT_EQ(world_->Settle(), Wake::kDone);
   EXPECT_EQ(world_->Now(), Instant(5s));

@@ -9,6 +9,7 @@
 
 #include <atomic>
 #include <cerrno>
+#include <initializer_list>
 
 #include "vclock/random_device.h"
 #include "vclock/request.h"
@@ -39,11 +40,20 @@ void StampFiles() {
   if (getenv(vclock::kLineBufferedVariable) != nullptr) setvbuf(stdout, nullptr, _IOLBF, 0);
 }
 
+// libc keeps the __xstat family only under the versions that older programs were linked with.
+void* FindNext(const char* name) {
+  void* next = dlsym(RTLD_NEXT, name);
+  for (const char* version : {"GLIBC_2.2.5", "GLIBC_2.4"}) {
+    if (next == nullptr) next = dlvsym(RTLD_NEXT, name, version);
+  }
+  return next;
+}
+
 // Each hook is a template instance of its own, so that it has its own cached pointer.
 template <auto kHook, typename Result, typename... Arguments>
 Result CallNext(const char* name, Arguments... arguments) {
   static std::atomic<void*> next;
-  if (next == nullptr) next = dlsym(RTLD_NEXT, name);
+  if (next == nullptr) next = FindNext(name);
   return reinterpret_cast<Result (*)(Arguments...)>(next.load())(arguments...);
 }
 
@@ -98,6 +108,14 @@ LOCKSTEP_STAT(fstat64)
 LOCKSTEP_STAT(fstatat)
 LOCKSTEP_STAT(fstatat64)
 LOCKSTEP_STAT(statx)
+LOCKSTEP_STAT(__xstat)
+LOCKSTEP_STAT(__xstat64)
+LOCKSTEP_STAT(__lxstat)
+LOCKSTEP_STAT(__lxstat64)
+LOCKSTEP_STAT(__fxstat)
+LOCKSTEP_STAT(__fxstat64)
+LOCKSTEP_STAT(__fxstatat)
+LOCKSTEP_STAT(__fxstatat64)
 // NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier, misc-use-internal-linkage)
 
 }  // namespace lockstep::shim

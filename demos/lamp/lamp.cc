@@ -42,7 +42,7 @@ class Lamp {
 
   void Release(Clock::time_point now) {
     if (!deadline_) return;
-    const milliseconds shortest = kShortestTouch - milliseconds(fault_ == "twitchy" ? 1 : 0);
+    const milliseconds shortest = kShortestTouch - milliseconds(fault_ == "twitchy" ? 50 : 0);
     if (dimming_) {
       if (fault_ != "one-way") upward_ = !upward_;
     } else if (now - grasped_ >= shortest) {

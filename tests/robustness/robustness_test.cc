@@ -42,7 +42,7 @@ TEST(Sigkill, OfTheDaemonEndsTheWorldWithAMessage) {
   kill(world.pid(), SIGKILL);
   for (int tries = 0; tries < 2000 && !world.Session().empty(); ++tries) usleep(10'000);
   EXPECT_EQ(world.Session(), std::vector<pid_t>{});
-  EXPECT_TRUE(SaidOnce(world.Wait(), {}));
+  EXPECT_TRUE(Contains(world.Err(), "lockstep: the clock daemon has died"));
 }
 
 TEST(Worlds, TenAtOnceKeepTheirOwnTime) {

@@ -47,6 +47,10 @@ CASE(ForksDrawDifferentNumbers, .by_name_only = true) {
   CHECK(drawn[0] != drawn[1] && drawn[1] != drawn[2] && drawn[0] != drawn[2]);
 }
 
+CASE(SleepOverACentury, .by_name_only = true) {
+  OK(nanosleep(NANOSECONDS(101L * 366 * 86400 * kSecond), NULL));
+}
+
 CASE(ComputePastTheDefaultBusyLimit, .by_name_only = true) {
   CHILD { Sleep(1); }
   Compute(2300L * kMillisecond);

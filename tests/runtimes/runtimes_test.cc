@@ -20,8 +20,8 @@ class Runtime : public testing::Test {
 
   // Some runtimes round their timeouts, by up to `rounding` nanoseconds.
   static void CheckWaits(const Words& program, size_t count, long rounding = 0) {
-    constexpr long kUnit = 60'123'000'000;
-    const Words virtually = program + Words{"60123"};
+    constexpr long kUnit = 60'125'000'000;  // Exact in the floating point of flock(1).
+    const Words virtually = program + Words{"60125"};
     Check(program + Words{"40"}, count, 30'000'000, 30'000'000'000);
     Check(InWorld(virtually), count, kUnit, kUnit + rounding);
     Check(InWorld(virtually, {"--check-shortcuts"}), count, kUnit, kUnit + rounding);

@@ -44,7 +44,8 @@ class Abstraction {
   bool Cut(Zone& zone, size_t first, Visitor visit) {
     for (size_t i = first; i < cuts_.size(); ++i) {
       const auto& [x, y, range, strict] = cuts_[i];
-      for (int64_t value = std::max<int64_t>(range.lower, -zone.at(y, x).value()); value <= range.upper; ++value) {
+      for (int64_t value = std::max<int64_t>(range.lower, -zone.at(y, x).value());
+           value <= range.upper; ++value) {
         const Bound cut = Bound::Of(static_cast<Int>(value), strict);
         if (zone.at(x, y) <= cut) break;
         Zone below = zone;
@@ -66,8 +67,8 @@ class Abstraction {
   }
 
   // Applies to `wide` the tightest of the cuts x - y ~ least...most that all of `piece` satisfies.
-  static void KeepBelowCut(const Zone& piece, zone::Clock x, zone::Clock y, int64_t least, int64_t most,
-                           bool strict, Zone& wide) {
+  static void KeepBelowCut(const Zone& piece, zone::Clock x, zone::Clock y, int64_t least,
+                           int64_t most, bool strict, Zone& wide) {
     const Bound own = piece.at(x, y);
     const int64_t value = std::max<int64_t>(least, own.value() + (strict && !own.strict() ? 1 : 0));
     if (!own.finite() || value > most) return;

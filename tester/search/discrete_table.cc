@@ -51,7 +51,8 @@ void DiscreteTable::Load(Id id, semantics::Discrete& discrete) const {
   discrete.resize(fields_.size());
   for (size_t i = 0; i < fields_.size(); ++i) {
     const Field& field = fields_[i];
-    discrete[i] = static_cast<int32_t>(((words[field.word] >> field.shift) & field.mask) + field.lower);
+    discrete[i] =
+        static_cast<int32_t>(((words[field.word] >> field.shift) & field.mask) + field.lower);
   }
 }
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"

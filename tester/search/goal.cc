@@ -76,7 +76,8 @@ auto GoalTester<Int>::Filter(int32_t handle, Zones zones) -> Zones {
       return zones;
     case Kind::kEither:
       for (const int32_t operand : Operands(handle)) {
-        for (zone::Zone<Int>& zone : Filter(operand, zones)) AddUnlessIncluded(std::move(zone), kept);
+        for (zone::Zone<Int>& zone : Filter(operand, zones))
+          AddUnlessIncluded(std::move(zone), kept);
       }
       return kept;
   }
@@ -97,8 +98,8 @@ auto GoalTester<Int>::Satisfying(const model::Query& query, const semantics::Sta
   if (handle < model::kFirstFormula) return handle == 0 ? Zones() : Zones{state.zone};
   if (query.mentions_deadlock) {
     const absl::Status status = FindLiveZones(state);
- model_failed_ = !status.ok();
- if (model_failed_) return status;
+    model_failed_ = !status.ok();
+    if (model_failed_) return status;
   }
   return Filter(handle, {state.zone});
 }

@@ -22,7 +22,8 @@ class GoalTester {
   // The parts of the zone that satisfy the goal. The zone must hold all that delays lead to.
   absl::StatusOr<Zones> Satisfying(const model::Query& query, const semantics::State<Int>& state);
 
- // Whether the last error was in the model, met while looking for a deadlock, and not in the query.
+  // Whether the last error was in the model, met while looking for a deadlock, and not in the
+  // query.
   bool model_failed() const { return model_failed_; }
 
  private:

@@ -106,7 +106,8 @@ bool Searcher<Int>::TryToAnswer(size_t index, const State& state, Origin origin)
   answer.trace = MakeTrace(model_, PathTo(origin, state), satisfying.ok() ? &query : nullptr);
   if (satisfying.ok()) {
     answer.holds = query.kind == model::Query::Kind::kPossibly;
-    answer.approximate = model_.has_stopwatches && (query.mentions_deadlock || !answer.trace->timed);
+    answer.approximate =
+        model_.has_stopwatches && (query.mentions_deadlock || !answer.trace->timed);
   }
   return true;
 }
@@ -137,8 +138,8 @@ void Searcher<Int>::Explore(State state) {
     const Id node = next_++;
     if (!store_.Load(node, state)) continue;
     ++result_.statistics.visited;
-    const absl::Status status =
-        semantics_.ForEachAction(state, {}, [&](const semantics::Transition& transition, State& next) {
+    const absl::Status status = semantics_.ForEachAction(
+        state, {}, [&](const semantics::Transition& transition, State& next) {
           Reach(next, {node, Fingerprint(transition)});
         });
     if (!status.ok()) FailModel(status, store_.PathTo(node));

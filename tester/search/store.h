@@ -1,5 +1,5 @@
-// The states that a search has found, in the order found, with the way to each. Of the zones for one
-// discrete state it keeps only those that no other includes.
+// The states that a search has found, in the order found, with the way to each. Of the zones for
+// one discrete state it keeps only those that no other includes.
 #ifndef TESTER_SEARCH_STORE_H_
 #define TESTER_SEARCH_STORE_H_
 
@@ -26,7 +26,9 @@ template <typename Int>
 class Store {
  public:
   Store(const model::Model& model, size_t memory_limit)
-      : discretes_(model), zones_(static_cast<int>(model.clocks.size())), memory_limit_(memory_limit) {}
+      : discretes_(model),
+        zones_(static_cast<int>(model.clocks.size())),
+        memory_limit_(memory_limit) {}
 
   Id Intern(const semantics::Discrete& discrete) {
     const Id id = discretes_.Intern(discrete);
@@ -60,7 +62,8 @@ class Store {
       }
     }
     const Id id = nodes_.Add();
-    *nodes_[id] = {discrete, zones_.AddCandidate(), std::exchange(*first_nodes_[discrete], id), origin};
+    *nodes_[id] = {discrete, zones_.AddCandidate(), std::exchange(*first_nodes_[discrete], id),
+                   origin};
     ++zone_count_;
     return true;
   }
@@ -88,7 +91,9 @@ class Store {
   Id node_count() const { return nodes_.size(); }
   Id discrete_count() const { return discretes_.size(); }
   Id zone_count() const { return zone_count_; }
-  size_t bytes() const { return discretes_.bytes() + zones_.bytes() + nodes_.bytes() + first_nodes_.bytes(); }
+  size_t bytes() const {
+    return discretes_.bytes() + zones_.bytes() + nodes_.bytes() + first_nodes_.bytes();
+  }
 
  private:
   struct Node {

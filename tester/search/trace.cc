@@ -23,7 +23,8 @@ bool KeepWholeTicks(Zone& zone) {
   for (zone::Clock x = 0; x < zone.dimension(); ++x) {
     for (zone::Clock y = 0; y < zone.dimension(); ++y) {
       const Bound bound = zone.at(x, y);
-      if (bound.finite() && bound.strict() && !zone.Constrain(x, y, Bound::AtMost(bound.value() - 1))) {
+      if (bound.finite() && bound.strict() &&
+          !zone.Constrain(x, y, Bound::AtMost(bound.value() - 1))) {
         return false;
       }
     }
@@ -80,7 +81,9 @@ void Replay::Arrive(Visit visit, Layer& layer) {
   // An invalid evaluation here is what the trace is for; the run then ends as the state is entered.
   visit.stopped = semantics_.PaceOf(visit.state).value_or(semantics::Pace{}).stopped;
   if (!semantics_.Delay(visit.state).ok()) visit.state.zone = visit.entered;
-  const auto includes = [&](const Visit& other) { return other.state.zone.Includes(visit.state.zone); };
+  const auto includes = [&](const Visit& other) {
+    return other.state.zone.Includes(visit.state.zone);
+  };
   if (std::ranges::none_of(layer, includes)) layer.push_back(std::move(visit));
 }
 
@@ -97,7 +100,8 @@ Replay::Layer Replay::Follow(const Layer& layer, const PathStep& step) {
         return;
       }
       Visit visit = {i, transition, semantics_.ResetClocks(), zone};
-      for (const zone::Clock clock : visit.resets) zone.Reset(clock, target.zone.Upper(clock).value());
+      for (const zone::Clock clock : visit.resets)
+        zone.Reset(clock, target.zone.Upper(clock).value());
       zone.Reset(since_action_);
       visit.resets.push_back(since_action_);
       visit.state = {target.discrete, zone};
@@ -192,13 +196,15 @@ std::string DescribeChanges(const model::Model& model, const Trace& trace, size_
   std::vector<std::string> changes;
   for (size_t i = 0; i < model.variables.size(); ++i) {
     if (before[i] == after[i]) continue;
-    changes.push_back(absl::StrCat(model.variables[i].name, "=", semantics::FormatValue(model.variables[i], after[i])));
+    changes.push_back(absl::StrCat(model.variables[i].name, "=",
+                                   semantics::FormatValue(model.variables[i], after[i])));
   }
   return absl::StrJoin(changes, " ");
 }
 
 std::string DescribeEnd(const model::Model& model, const Trace& trace) {
-  std::string text = semantics::Describe(model, trace.steps.empty() ? trace.initial : trace.steps.back().target);
+  std::string text =
+      semantics::Describe(model, trace.steps.empty() ? trace.initial : trace.steps.back().target);
   for (size_t clock = 1; trace.timed && clock < model.clocks.size(); ++clock) {
     absl::StrAppend(&text, " ", model.clocks[clock].name, "=",
                     semantics::FormatUnits(trace.end_clocks[clock], trace.ticks_per_unit));

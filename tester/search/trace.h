@@ -2,8 +2,8 @@
 #ifndef TESTER_SEARCH_TRACE_H_
 #define TESTER_SEARCH_TRACE_H_
 
-#include <cstdint>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 

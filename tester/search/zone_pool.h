@@ -25,24 +25,32 @@ class ZonePool {
   // Returns whether the zone fits. If not, only CandidateIsIn may be used.
   bool SetCandidate(const zone::Zone<Int>& zone) {
     return std::visit(
-        [&](auto& storage) { return zone::Pack(zone.bounds().data(), storage.candidate.data(), size_); },
+        [&](auto& storage) {
+          return zone::Pack(zone.bounds().data(), storage.candidate.data(), size_);
+        },
         storage_);
   }
 
   // Moves to the next wider type. Every zone fits in the last.
   void Widen() { storage_.index() == 0 ? Repack<int16_t>() : Repack<Int>(); }
 
-  size_t BytesOnceWidened() const { return storage_.index() == 0 ? 2 * bytes() : sizeof(Int) / 2 * bytes(); }
+  size_t BytesOnceWidened() const {
+    return storage_.index() == 0 ? 2 * bytes() : sizeof(Int) / 2 * bytes();
+  }
 
   bool CandidateIsIn(Id id) const {
     return std::visit(
-        [&](const auto& storage) { return zone::AllAtMost(storage.candidate.data(), storage.zones[id], size_); },
+        [&](const auto& storage) {
+          return zone::AllAtMost(storage.candidate.data(), storage.zones[id], size_);
+        },
         storage_);
   }
 
   bool CandidateIncludes(Id id) const {
     return std::visit(
-        [&](const auto& storage) { return zone::AllAtMost(storage.zones[id], storage.candidate.data(), size_); },
+        [&](const auto& storage) {
+          return zone::AllAtMost(storage.zones[id], storage.candidate.data(), size_);
+        },
         storage_);
   }
 
@@ -62,8 +70,11 @@ class ZonePool {
 
   // `zone` must have the right dimension.
   void Load(Id id, zone::Zone<Int>& zone) const {
-    std::visit([&](const auto& storage) { zone::Unpack(storage.zones[id], zone.mutable_bounds().data(), size_); },
-               storage_);
+    std::visit(
+        [&](const auto& storage) {
+          zone::Unpack(storage.zones[id], zone.mutable_bounds().data(), size_);
+        },
+        storage_);
   }
 
   size_t bytes() const {

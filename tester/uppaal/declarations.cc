@@ -57,8 +57,9 @@ const Term* AddCells(Compilation& work, const Type& type, const syntax::Name& na
     const model::Range range = CellRange(cell, type.is_const);
     if (parts.empty() && !range.Contains(0)) {  // Published models do this.
       *value = std::clamp(0, range.lower, range.upper);
-      work.diagnostics.Warn(name.place, absl::StrCat("0 is out of range for ", cell_name,
-                                                     ", which has no initial value; it starts at ", *value));
+      work.diagnostics.Warn(name.place,
+                            absl::StrCat("0 is out of range for ", cell_name,
+                                         ", which has no initial value; it starts at ", *value));
     } else if (!range.Contains(*value)) {
       work.Error(name.place, absl::StrCat("the initial value ", *value, " is out of range [",
                                           range.lower, ",", range.upper, "] for ", cell_name));

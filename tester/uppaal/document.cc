@@ -297,10 +297,12 @@ syntax::Document ReadXta(Place file, const Lines& lines, bool old_precedence,
 Place AddDecodedSource(const std::string& file, absl::string_view bytes, Diagnostics& diagnostics) {
   std::string text(bytes);
   const bool converted = ConvertToUtf8(text);
-  text = absl::StrReplaceAll(absl::StripPrefix(text, "\xEF\xBB\xBF"), {{"\r\n", "\n"}, {"\r", "\n"}});
+  text =
+      absl::StrReplaceAll(absl::StripPrefix(text, "\xEF\xBB\xBF"), {{"\r\n", "\n"}, {"\r", "\n"}});
   const auto size = static_cast<int32_t>(text.size());
   const Place start = diagnostics.AddSource({file, 1, std::move(text)});
-  if (!converted) diagnostics.Error({start.source, size}, "the text cannot be decoded from here on");
+  if (!converted)
+    diagnostics.Error({start.source, size}, "the text cannot be decoded from here on");
   return start;
 }
 

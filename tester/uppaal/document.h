@@ -15,7 +15,6 @@ Place AddDecodedSource(const std::string& file, absl::string_view bytes, Diagnos
 
 syntax::Document ParseDocument(Place file, bool old_precedence, Diagnostics& diagnostics);
 
-
 }  // namespace lockstep::uppaal
 
 #endif  // TESTER_UPPAAL_DOCUMENT_H_

@@ -115,7 +115,8 @@ std::vector<Place> SplitQueries(Place file, Diagnostics& diagnostics) {
       }
     }
     const absl::string_view query = rest.substr(0, end);
-    queries.push_back(diagnostics.AddSource({whole.file, line, absl::StrReplaceAll(query, {{"\\\n", "\n"}})}));
+    queries.push_back(
+        diagnostics.AddSource({whole.file, line, absl::StrReplaceAll(query, {{"\\\n", "\n"}})}));
     line += static_cast<int>(std::ranges::count(query, '\n')) + 1;
     rest.remove_prefix(std::min(query.size() + 1, rest.size()));
   }

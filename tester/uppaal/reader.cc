@@ -40,7 +40,8 @@ absl::StatusOr<std::string> ReadFile(const std::string& path) {
   return bytes;
 }
 
-absl::Status AddQueries(const syntax::Document& document, const ReadOptions& options, const Scope& scope) {
+absl::Status AddQueries(const syntax::Document& document, const ReadOptions& options,
+                        const Scope& scope) {
   Diagnostics& diagnostics = scope.compilation().diagnostics;
   std::vector<Place> queries;
   if (options.file_queries) queries = document.queries;
@@ -71,8 +72,8 @@ absl::StatusOr<model::Model> ReadModel(absl::string_view bytes, const std::strin
   if (const absl::Status size = CheckSize(bytes, file); !size.ok()) return size;
   model::Model model = {.file = file};
   Diagnostics diagnostics(model);
-  const syntax::Document document =
-      ParseDocument(AddDecodedSource(file, bytes, diagnostics), options.old_precedence, diagnostics);
+  const syntax::Document document = ParseDocument(AddDecodedSource(file, bytes, diagnostics),
+                                                  options.old_precedence, diagnostics);
   if (!diagnostics.ok()) return diagnostics.status();
 
   Compilation work(model, diagnostics);
@@ -81,7 +82,8 @@ absl::StatusOr<model::Model> ReadModel(absl::string_view bytes, const std::strin
   Scope system = globals.Inner();
   CompileSystem(document, globals, system);
   if (!diagnostics.ok()) return diagnostics.status();
-  if (const absl::Status status = AddQueries(document, options, system); !status.ok()) return status;
+  if (const absl::Status status = AddQueries(document, options, system); !status.ok())
+    return status;
   return model;
 }
 

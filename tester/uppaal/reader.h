@@ -16,8 +16,8 @@ struct ReadOptions {
   // Whether to compile the queries in the file. A bad query never makes the reading fail.
   bool file_queries = false;
 
-  // More queries, which come after the file's: those in a file that has one on each line, as UPPAAL's
-  // .q files do, and then single ones.
+  // More queries, which come after the file's: those in a file that has one on each line, as
+  // UPPAAL's .q files do, and then single ones.
   std::string query_file;
   std::vector<std::string> queries;
 

@@ -124,7 +124,8 @@ bool PackAll(const Bound<Int>* __restrict bounds, Narrow* __restrict packed, int
   for (int i = 0; i < size; ++i) {
     const Int raw = bounds[i].raw();
     packed[i] = static_cast<Narrow>(std::min(std::max(raw, kLeast), kInfinity));
-    misfits |= Int{raw < kLeast} | (Int{raw >= kInfinity} & Int{raw != Bound<Int>::Infinity().raw()});
+    misfits |=
+        Int{raw < kLeast} | (Int{raw >= kInfinity} & Int{raw != Bound<Int>::Infinity().raw()});
   }
   return misfits == 0;
 }

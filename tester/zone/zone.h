@@ -28,7 +28,8 @@ class Zone {
   using Bound = zone::Bound<Int>;
 
   // The single valuation in which all clocks are zero. `dimension` counts clock 0.
-  explicit Zone(int dimension = 1);
+  explicit Zone(int dimension);
+  Zone() : Zone(1) {}
 
   int dimension() const { return dimension_; }
 

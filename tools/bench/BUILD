@@ -53,3 +53,15 @@ cc_binary(
         "//tester/uppaal",
     ],
 )
+
+cc_binary(
+    name = "zone_bench",
+    srcs = ["zone_bench.cc"],
+    deps = [
+        ":measure",
+        "//tester/search",
+        "//tester/search:benchmark_models",
+        "//tester/uppaal",
+        "//tester/zone",
+    ],
+)

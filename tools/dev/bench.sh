@@ -8,6 +8,7 @@ benchmarks=(
   "clock //tools/bench:clock_bench"
   "programs //tools/bench:programs_bench"
   "tester //tools/bench:tester_bench"
+  "zones //tools/bench:zone_bench"
 )
 
 names=("${benchmarks[@]%% *}")

@@ -48,6 +48,23 @@ cc_library(
     ],
 )
 
+cc_library(
+    name = "check",
+    srcs = [
+        "check.cc",
+        "check_report.cc",
+        "check_report.h",
+    ],
+    hdrs = ["check.h"],
+    deps = [
+        ":subcommand",
+        "//tester/search",
+        "//tester/uppaal",
+        "@sys//:absl",
+        "@sys//:json",
+    ],
+)
+
 cc_binary(
     name = "lockstep",
     srcs = ["main.cc"],
@@ -57,6 +74,7 @@ cc_binary(
         "//tools:__subpackages__",
     ],
     deps = [
+        ":check",
         ":run",
         ":subcommand",
         ":test",

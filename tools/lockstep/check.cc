@@ -58,7 +58,8 @@ size_t DefaultMemoryLimit() {
     memory = std::min(memory, allowed);
   }
   for (const int resource : {RLIMIT_AS, RLIMIT_DATA}) {
-    if (rlimit limit{}; getrlimit(resource, &limit) == 0) memory = std::min<size_t>(memory, limit.rlim_cur);
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0)
+      memory = std::min<size_t>(memory, limit.rlim_cur);
   }
   return memory / 2;
 }
@@ -95,7 +96,8 @@ int Refuse(const Arguments& arguments, const std::string& message) {
 int Check(Arguments arguments) {
   uppaal::ReadOptions& reading = arguments.reading;
   const bool given = !reading.queries.empty() || !reading.query_file.empty();
-  if (given && arguments.no_queries) return Refuse(arguments, "--no-queries cannot go with a query");
+  if (given && arguments.no_queries)
+    return Refuse(arguments, "--no-queries cannot go with a query");
   reading.file_queries = !given && !arguments.no_queries;
   const absl::StatusOr<model::Model> model = uppaal::ReadModelFile(arguments.model, reading);
   if (!model.ok()) return Refuse(arguments, std::string(model.status().message()));
@@ -107,7 +109,8 @@ int Check(Arguments arguments) {
     if (!query.status.ok()) return Refuse(arguments, std::string(query.status.message()));
   }
 
-  CheckReport report = {.model = &*model, .wanted_queries = !arguments.no_queries, .traces = !arguments.no_traces};
+  CheckReport report = {
+      .model = &*model, .wanted_queries = !arguments.no_queries, .traces = !arguments.no_traces};
   report.memory_limit = arguments.memory_limit > 0 ? arguments.memory_limit : DefaultMemoryLimit();
   const SteadyClock::time_point start = SteadyClock::now();
   if (!arguments.no_queries) report.result = SearchInteractively(*model, report.memory_limit);
@@ -136,13 +139,18 @@ Subcommand CheckSubcommand() {
       .flags =
           {
               Argument("MODEL", "An XML or XTA file", &arguments->model),
-              {"--query", "Q", "Answer this, such as 'A[] not deadlock', instead of the model's own; may be repeated",
+              {"--query", "Q",
+               "Answer this, such as 'A[] not deadlock', instead of the model's own; may be "
+               "repeated",
                add_query, Flag::Kind::kRepeated},
-              Text("--query-file", "FILE", "Likewise, with one query on each line", &arguments->reading.query_file),
+              Text("--query-file", "FILE", "Likewise, with one query on each line",
+                   &arguments->reading.query_file),
               Switch("--no-queries", "Only read and type-check the model", &arguments->no_queries),
-              Switch("--no-traces", "Leave out witnesses and counterexamples", &arguments->no_traces),
+              Switch("--no-traces", "Leave out witnesses and counterexamples",
+                     &arguments->no_traces),
               Switch("--json", "Print one JSON object", &arguments->json),
-              {"--memory-limit", "SIZE", "Stop when the stored states take this much (half of the memory)",
+              {"--memory-limit", "SIZE",
+               "Stop when the stored states take this much (half of the memory)",
                Into(&arguments->memory_limit, ParseSize)},
               Switch("--old-precedence", "Group not, and, or and imply as UPPAAL 4.0 does",
                      &arguments->reading.old_precedence),

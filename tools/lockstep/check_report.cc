@@ -54,8 +54,9 @@ std::string TraceAsText(const model::Model& model, const Trace& trace) {
   };
   for (size_t i = 0; i < trace.steps.size(); ++i) {
     const std::string changes = search::DescribeChanges(model, trace, i);
-    add_line(trace.steps[i].time, absl::StrCat(semantics::Describe(model, trace.steps[i].transition),
-                                               changes.empty() ? "" : "; ", changes));
+    add_line(trace.steps[i].time,
+             absl::StrCat(semantics::Describe(model, trace.steps[i].transition),
+                          changes.empty() ? "" : "; ", changes));
   }
   add_line(trace.end_time, "state: " + search::DescribeEnd(model, trace));
   return text;
@@ -63,7 +64,9 @@ std::string TraceAsText(const model::Model& model, const Trace& trace) {
 
 Json TraceAsJson(const model::Model& model, const Trace& trace) {
   const auto time = [&](int64_t ticks) {
-    return trace.timed ? Json(static_cast<double>(ticks) / static_cast<double>(trace.ticks_per_unit)) : Json();
+    return trace.timed
+               ? Json(static_cast<double>(ticks) / static_cast<double>(trace.ticks_per_unit))
+               : Json();
   };
   Json steps = Json::array();
   for (size_t i = 0; i < trace.steps.size(); ++i) {
@@ -71,10 +74,13 @@ Json TraceAsJson(const model::Model& model, const Trace& trace) {
                      {"action", semantics::Describe(model, trace.steps[i].transition)},
                      {"changes", search::DescribeChanges(model, trace, i)}});
   }
-  return {{"steps", steps}, {"time", time(trace.end_time)}, {"state", search::DescribeEnd(model, trace)}};
+  return {{"steps", steps},
+          {"time", time(trace.end_time)},
+          {"state", search::DescribeEnd(model, trace)}};
 }
 
-std::string AnswerAsText(const CheckReport& report, const model::Query& query, const Answer& answer) {
+std::string AnswerAsText(const CheckReport& report, const model::Query& query,
+                         const Answer& answer) {
   std::string text = absl::StrFormat("%-8s %s\n", Outcome(answer), query.text);
   if (IsSkipped(answer)) {
     const absl::string_view why = answer.error.message();
@@ -84,11 +90,13 @@ std::string AnswerAsText(const CheckReport& report, const model::Query& query, c
   } else if (answer.holds && answer.trace && report.model->has_stopwatches) {
     text += "    stopwatches make the search approximate, but an exact run confirms this answer\n";
   }
-  if (report.traces && answer.holds && answer.trace) text += TraceAsText(*report.model, *answer.trace);
+  if (report.traces && answer.holds && answer.trace)
+    text += TraceAsText(*report.model, *answer.trace);
   return text;
 }
 
-std::string ErrorAsText(const model::Model& model, const absl::Status& error, const std::optional<Trace>& trace) {
+std::string ErrorAsText(const model::Model& model, const absl::Status& error,
+                        const std::optional<Trace>& trace) {
   if (!trace) return std::string(error.message());
   return absl::StrCat(error.message(), "\n  It happens in or on leaving the last state of this ",
                       trace->timed ? "run:\n" : "path, which stopwatches may make impossible:\n",
@@ -96,15 +104,22 @@ std::string ErrorAsText(const model::Model& model, const absl::Status& error, co
 }
 
 // Messages quote the user's files, whose comments may be in any encoding.
-std::string Dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n"; }
+std::string Dump(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
 
 }  // namespace
 
 int ExitCode(const CheckReport& report) {
-  const auto any = [&](auto condition) { return std::ranges::any_of(report.result.answers, condition); };
+  const auto any = [&](auto condition) {
+    return std::ranges::any_of(report.result.answers, condition);
+  };
   if (!report.result.error.ok() || any(IsWrong)) return kExitUsage;
-  if (any([](const Answer& answer) { return answer.holds == false && !answer.approximate; })) return kExitFail;
-  const bool open = any([](const Answer& answer) { return answer.approximate || (!answer.holds && !IsSkipped(answer)); });
+  if (any([](const Answer& answer) { return answer.holds == false && !answer.approximate; }))
+    return kExitFail;
+  const bool open = any([](const Answer& answer) {
+    return answer.approximate || (!answer.holds && !IsSkipped(answer));
+  });
   return open ? kExitInconclusive : kExitPass;
 }
 
@@ -114,20 +129,22 @@ std::vector<std::string> Errors(const CheckReport& report) {
   for (const Answer& answer : result.answers) {
     if (IsWrong(answer)) errors.push_back(ErrorAsText(*report.model, answer.error, answer.trace));
   }
-  if (!result.error.ok()) errors.push_back(ErrorAsText(*report.model, result.error, result.error_trace));
+  if (!result.error.ok())
+    errors.push_back(ErrorAsText(*report.model, result.error, result.error_trace));
   return errors;
 }
 
 std::string DescribeProgress(const search::Statistics& statistics) {
-  return absl::StrCat("searching: ", statistics.discrete_states, " discrete states, ", statistics.zones, " zones, ",
-                      statistics.waiting, " waiting, ", statistics.bytes >> 20, " MiB");
+  return absl::StrCat("searching: ", statistics.discrete_states, " discrete states, ",
+                      statistics.zones, " zones, ", statistics.waiting, " waiting, ",
+                      statistics.bytes >> 20, " MiB");
 }
 
 std::string AsText(const CheckReport& report) {
   const model::Model& model = *report.model;
   const search::Result& result = report.result;
-  std::string text = absl::StrCat(model.file, ": ", Counted(std::ssize(model.processes), "process"), ", ",
-                                  Counted(std::ssize(model.clocks) - 1, "clock"), ", ",
+  std::string text = absl::StrCat(model.file, ": ", Counted(std::ssize(model.processes), "process"),
+                                  ", ", Counted(std::ssize(model.clocks) - 1, "clock"), ", ",
                                   Counted(std::ssize(model.variables), "variable"), ", ",
                                   Counted(std::ssize(model.channels), "channel"), "\n");
   for (size_t i = 0; i < result.answers.size(); ++i) {
@@ -141,7 +158,8 @@ std::string AsText(const CheckReport& report) {
   } else if (report.wanted_queries && Errors(report).empty()) {
     text += "There is no E<> or A[] query to answer. Try --query 'A[] not deadlock'.\n";
   }
-  if (const std::string reason = Reason(report); !reason.empty()) absl::StrAppend(&text, "Incomplete: ", reason, ".\n");
+  if (const std::string reason = Reason(report); !reason.empty())
+    absl::StrAppend(&text, "Incomplete: ", reason, ".\n");
   return text;
 }
 
@@ -155,7 +173,8 @@ std::string AsJson(const CheckReport& report) {
                   {"holds", answer.holds ? Json(*answer.holds) : Json()},
                   {"approximate", answer.approximate}};
     if (!answer.error.ok()) query[Outcome(answer)] = std::string(answer.error.message());
-    if (answer.trace && (report.traces || !answer.holds)) query["trace"] = TraceAsJson(model, *answer.trace);
+    if (answer.trace && (report.traces || !answer.holds))
+      query["trace"] = TraceAsJson(model, *answer.trace);
     queries.push_back(query);
   }
   Json json = {{"queries", queries},
@@ -171,7 +190,8 @@ std::string AsJson(const CheckReport& report) {
 }
 
 std::string ErrorAsJson(const std::string& message) {
-  return Dump({{"queries", Json::array()}, {"discrete_states", 0}, {"zones", 0}, {"error", message}});
+  return Dump(
+      {{"queries", Json::array()}, {"discrete_states", 0}, {"zones", 0}, {"error", message}});
 }
 
 }  // namespace lockstep::cli

@@ -4,6 +4,7 @@
 
 #include "CLI/CLI.hpp"
 #include "absl/strings/str_cat.h"
+#include "tools/lockstep/check.h"
 #include "tools/lockstep/run.h"
 #include "tools/lockstep/status.h"
 #include "tools/lockstep/subcommand.h"
@@ -18,6 +19,7 @@ std::vector<Subcommand> Subcommands() {
       StatusSubcommand(),
       TestSubcommand(),
       DemoSubcommand(),
+      CheckSubcommand(),
   };
 }
 

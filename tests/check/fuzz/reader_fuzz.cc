@@ -20,7 +20,8 @@ bool IsSmall(const model::Model& model) {
   for (const model::Process& process : model.processes) {
     for (const model::Edge& edge : process.edges) {
       int64_t combinations = 1;
-      for (const model::Selection& selection : edge.selections) combinations *= selection.range.size();
+      for (const model::Selection& selection : edge.selections)
+        combinations *= selection.range.size();
       choices += combinations;
     }
   }
@@ -46,8 +47,8 @@ void Walk(const model::Model& model) {
 }  // namespace lockstep
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  const auto model = lockstep::uppaal::ReadModel({reinterpret_cast<const char*>(data), size}, "input",
-                                                 {.file_queries = true});
+  const auto model = lockstep::uppaal::ReadModel({reinterpret_cast<const char*>(data), size},
+                                                 "input", {.file_queries = true});
   if (!model.ok() && !absl::StartsWith(model.status().message(), "input:")) std::abort();
   if (model.ok() && lockstep::IsSmall(*model)) lockstep::Walk(*model);
   return 0;

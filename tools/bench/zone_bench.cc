@@ -1,0 +1,122 @@
+// Full searches of Fischer's protocol and CSMA/CD, with the vector kernels beside the scalar ones.
+// Each search runs in a fresh copy of this program, so that its peak memory is its own.
+#include <unistd.h>
+
+#include <array>
+#include <cstdint>
+#include <ctime>
+#include <iostream>
+#include <optional>
+#include <sstream>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "tester/search/benchmark_models.h"
+#include "tester/search/search.h"
+#include "tester/uppaal/reader.h"
+#include "tester/zone/kernels.h"
+#include "tools/bench/measure.h"
+
+namespace lockstep::bench {
+namespace {
+
+struct Figures {
+  double seconds = 0;
+  int64_t zones = 0;
+  double mebibytes = 0;
+};
+
+struct Case {
+  const char* family;
+  int size;
+
+  // Of `tck-reach -a covreach` at commit d711ace, on the kind of machine in docs/performance.md.
+  std::optional<Figures> tchecker;
+
+  std::string name() const { return absl::StrCat(family, size); }
+};
+
+constexpr std::array<Case, 8> kCases = {{
+    {"fischer", 7, Figures{0.48, 7737, 20}},
+    {"fischer", 8, Figures{2.16, 25080, 28}},
+    {"fischer", 9, Figures{11.06, 81035, 54}},
+    {"fischer", 10, std::nullopt},
+    {"csmacd", 8, Figures{1.36, 20738, 27}},
+    {"csmacd", 9, Figures{3.59, 55554, 42}},
+    {"csmacd", 10, Figures{12.13, 144898, 78}},
+    {"csmacd", 11, std::nullopt},
+}};
+
+// Prints the figures of one search, reading included.
+int SearchOnce(const std::string& family, int size, bool vectors) {
+  zone::UseVectorInstructions(vectors);
+  const bool fischer = family == "fischer";
+  const absl::StatusOr<model::Model> model = uppaal::ReadModel(
+      fischer ? search::Fischer(size) : search::CsmaCd(size), family,
+      {.queries = {std::string(fischer ? search::kFischerQuery : search::kCsmaCdQuery)}});
+  if (!model.ok()) return 1;
+  const search::Result result = search::Search(*model);
+  std::cout << static_cast<double>(std::clock()) / CLOCKS_PER_SEC << " " << result.statistics.zones
+            << " "
+            << static_cast<double>(subprocess::StatusField(getpid(), "VmHWM").value_or(0)) / 1024
+            << "\n";
+  return result.answers[0].holds == true ? 0 : 1;
+}
+
+// With the median time of three runs.
+std::optional<Figures> Measure(const Case& which, const std::string& kernels, Report& report) {
+  const Words command = {"/proc/self/exe", "--once", which.family, absl::StrCat(which.size),
+                         kernels};
+  Figures figures;
+  std::vector<double> seconds;
+  for (int run = 0; run < 3; ++run) {
+    const Outcome outcome = subprocess::Run(command, OnOneCpu());
+    std::istringstream out(outcome.out);
+    out >> seconds.emplace_back() >> figures.zones >> figures.mebibytes;
+    if (!report.Require(outcome.exit_code == 0 && !out.fail(), command, outcome))
+      return std::nullopt;
+  }
+  figures.seconds = Median(seconds);
+  return figures;
+}
+
+void Compare(const Case& which, Report& report) {
+  const std::optional<Figures> vector = Measure(which, "vector", report);
+  const std::optional<Figures> scalar = Measure(which, "scalar", report);
+  if (!vector || !scalar || !report.Require(vector->zones == scalar->zones, {which.name()}, {}))
+    return;
+  std::string target;
+  std::string remark =
+      absl::StrFormat("%d zones; scalar %s (%.2f times)", vector->zones,
+                      FormatSeconds(scalar->seconds), scalar->seconds / vector->seconds);
+  if (const std::optional<Figures>& other = which.tchecker) {
+    target = report.Target("a fifth of TChecker", vector->seconds <= other->seconds / 5 &&
+                                                      vector->zones <= other->zones &&
+                                                      vector->mebibytes <= other->mebibytes);
+    absl::StrAppendFormat(&remark, "; TChecker %s, %.0f MiB, %d zones",
+                          FormatSeconds(other->seconds), other->mebibytes, other->zones);
+  }
+  Report::Row(which.name(),
+              absl::StrFormat("%s, %.0f MiB", FormatSeconds(vector->seconds), vector->mebibytes),
+              target, remark);
+}
+
+int Main(int count, char** arguments) {
+  const Words words(arguments + 1, arguments + count);
+  if (words.size() == 4 && words[0] == "--once") {
+    return SearchOnce(words[1], std::stoi(words[2]), words[3] == "vector");
+  }
+  if (!zone::UseVectorInstructions(true)) std::cout << "No AVX2 here: both columns are scalar.\n";
+  std::cout << "TChecker's figures were recorded on another machine, not in this run.\n";
+  Report report(count, arguments);
+  for (const Case& which : kCases) {
+    if (report.Wants(which.name())) Compare(which, report);
+  }
+  return report.Finish();
+}
+
+}  // namespace
+}  // namespace lockstep::bench
+
+int main(int count, char** arguments) { return lockstep::bench::Main(count, arguments); }

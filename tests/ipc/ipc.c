@@ -133,7 +133,9 @@ CASE(WaitForAFifoToOpen) {
   AT(1);
 }
 
-// The kernel would time its waits out in real time.
-CASE(AsynchronousIoIsRefusedAloud, .world_only = true, .notice = "io_setup") {
-  CHECK_FAILS(syscall(SYS_io_setup, 1, &(aio_context_t){0}), ENOSYS);
+CASE(AsynchronousIoTimesOut, .notice = "io_setup") {
+  aio_context_t context = 0;
+  OK(syscall(SYS_io_setup, 1, &context));
+  CHECK_EQ(syscall(SYS_io_getevents, context, 1, 1, &(struct io_event){0}, SPAN(1)), 0);
+  AT(1);
 }

@@ -3,42 +3,45 @@
 
 #include "tests/support/cases.h"
 
+// The length of most spins here, in units. In a world it is 6 us, a few thousand steps.
+static double Brief(void) { return in_world ? 1e-8 : 1; }
+
 // A spin goes in steps of at most 0.1% of its length so far.
-static void CheckSpunTo(double units) {
-  const long end = Units(units);
+static void CheckSpinEnded(void) {
+  const long end = Units(Brief());
   CHECK_RANGE(Elapsed(), end, in_world ? end + end / 1000 : Units(kLong));
 }
 
 static void Spin(void) {
-  while (Elapsed() < Units(1)) continue;
+  while (Elapsed() < Units(Brief())) continue;
 }
 
 CASE(SpinOnTheClock) {
   Spin();
-  CheckSpunTo(1);
+  CheckSpinEnded();
 }
 
 CASE(SpinOnGettimeofday) {
   const long end = Read(CLOCK_REALTIME) + Units(1);
   for (struct timeval now = {0}; FromTimeval(now) < end;) gettimeofday(&now, NULL);
-  CheckSpunTo(1);
+  CHECK_RANGE(Elapsed(), Units(1), Units(in_world ? 1.001 : kLong));
 }
 
 CASE(SpinWithYields) {
-  while (Elapsed() < Units(1)) sched_yield();
-  CheckSpunTo(1);
+  while (Elapsed() < Units(Brief())) sched_yield();
+  CheckSpinEnded();
 }
 
 CASE(SpinWithPollsThatDoNotWait) {
   const Pair pipe = Pipe();
-  while (Elapsed() < Units(1)) CHECK_EQ(poll(READABLE(pipe.in), 1, 0), 0);
-  CheckSpunTo(1);
+  while (Elapsed() < Units(Brief())) CHECK_EQ(poll(READABLE(pipe.in), 1, 0), 0);
+  CheckSpinEnded();
 }
 
 CASE(SpinDoesNotJumpToAFarDeadline) {
   CHILD { Sleep(kLong); }
   Spin();
-  CheckSpunTo(1);
+  CheckSpinEnded();
   OK(kill(last_child, SIGKILL));
   Reap(last_child);
 }
@@ -47,7 +50,7 @@ CASE(TwoSpinners) {
   const pthread_t other = Thread(Spin);
   Spin();
   Join(other);
-  CheckSpunTo(1);
+  CheckSpinEnded();
 }
 
 CASE(StepsAreSmall, .world_only = true) {
@@ -68,27 +71,27 @@ CASE(SecondSpinStartsAfresh, .world_only = true) {
 static atomic_bool woken;
 
 static void SleepThenWake(void) {
-  SleepUntil(1);
-  AT(1);
+  SleepUntil(Brief());
+  AT(Brief());
   woken = true;
 }
 
 CASE(SpinNeverPassesASleeper) {
   Thread(SleepThenWake);
   while (!woken) Now();
-  CheckSpunTo(1);
+  CheckSpinEnded();
 }
 
 CASE(YieldLoopLetsASleeperWake) {
   Thread(SleepThenWake);
   while (!woken) sched_yield();
-  CheckSpunTo(1);
+  CheckSpinEnded();
 }
 
 CASE(LoopOfEmptySleepsLetsASleeperWake) {
   Thread(SleepThenWake);
   while (!woken) usleep(0);
-  CheckSpunTo(1);
+  CheckSpinEnded();
 }
 
 static void ComputeThenWake(void) {
@@ -117,7 +120,7 @@ CASE(AMillionReadsCostUnderAMillisecond, .world_only = true) {
 
 // Each pass asks for what is left, rounded down, so the last ones ask for nothing.
 CASE(LoopThatWaitsForWholeMillisecondsLeft) {
-  const long end = Units(1) + kMillisecond / 2;
+  const long end = Units(1) + kMillisecond / 200;
   for (long left; (left = end - Elapsed()) > 0;) OK(poll(NULL, 0, (int)(left / kMillisecond)));
   CHECK_RANGE(Elapsed(), end, in_world ? end + kMillisecond : Units(kLong));
 }

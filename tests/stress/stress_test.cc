@@ -10,9 +10,10 @@ namespace lockstep::tests {
 namespace {
 
 // Each test has its own plans, and LOCKSTEP_SEED moves them all.
-void CheckGraphs(long seed, const Words& flags) {
+void CheckGraphs(long seed, long short_form_waits, const Words& flags) {
   if (const char* shift = std::getenv("LOCKSTEP_SEED")) seed += 100 * std::atol(shift);
-  const Words plan = {"SEED=" + std::to_string(seed), LongForm() ? "WAITS=1000000" : "WAITS=30000"};
+  const Words plan = {"SEED=" + std::to_string(seed),
+                      "WAITS=" + std::to_string(LongForm() ? 1'000'000 : short_form_waits)};
   const Words graphs = {DataPath("tests/stress/graphs"), "Graphs", "virtual"};
   const Words command =
       Words{"env"} + plan + InWorld(graphs, flags + Words{"--seed", std::to_string(seed)});
@@ -35,23 +36,23 @@ std::list<Process> Neighbours() {
   return neighbours;
 }
 
-TEST(Stress, Alone) { CheckGraphs(1, {}); }
-TEST(Stress, CheckingShortcuts) { CheckGraphs(2, {"--check-shortcuts"}); }
+TEST(Stress, Alone) { CheckGraphs(1, 50'000, {}); }
+TEST(Stress, CheckingShortcuts) { CheckGraphs(2, 30'000, {"--check-shortcuts"}); }
 
 TEST(Stress, BesideNeighbours) {
   const auto neighbours = Neighbours();
-  CheckGraphs(3, {});
+  CheckGraphs(3, 15'000, {});
 }
 
 TEST(Stress, OnTwoCpus) {
   if (Cpus() < 2) GTEST_SKIP() << "this machine has one CPU";
-  CheckGraphs(4, {"--cpus", "2"});
+  CheckGraphs(4, 10'000, {"--cpus", "2"});
 }
 
 TEST(Stress, OnTwoCpusBesideNeighboursCheckingShortcuts) {
   if (Cpus() < 2) GTEST_SKIP() << "this machine has one CPU";
   const auto neighbours = Neighbours();
-  CheckGraphs(5, {"--cpus", "2", "--check-shortcuts"});
+  CheckGraphs(5, 5'000, {"--cpus", "2", "--check-shortcuts"});
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = [
     "//tester/adapter:__subpackages__",
@@ -38,4 +39,27 @@ cc_library(
     name = "benchmark_models",
     hdrs = ["benchmark_models.h"],
     deps = ["@sys//:absl"],
+)
+
+cc_library(
+    name = "naive_network",
+    testonly = True,
+    srcs = ["naive_network.cc"],
+    hdrs = ["naive_network.h"],
+    deps = ["@sys//:absl"],
+)
+
+unit_test(
+    name = "search_test",
+    srcs = [
+        "random_test.cc",
+        "search_test.cc",
+    ],
+    deps = [
+        ":benchmark_models",
+        ":naive_network",
+        ":search",
+        "//tester/uppaal",
+        "//tester/zone:property",
+    ],
 )

@@ -1,4 +1,5 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = [
     "//tester/adapter:__subpackages__",
@@ -30,5 +31,13 @@ cc_library(
         "//tester/model",
         "//tester/zone",
         "@sys//:absl",
+    ],
+)
+
+unit_test(
+    name = "semantics_test",
+    deps = [
+        ":semantics",
+        "//tester/uppaal",
     ],
 )

@@ -1,4 +1,5 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = [
     "//tester/adapter:__subpackages__",
@@ -69,4 +70,13 @@ cc_library(
         ":syntax",
         "@sys//:absl",
     ],
+)
+
+unit_test(
+    name = "uppaal_test",
+    srcs = [
+        "language_test.cc",
+        "reader_test.cc",
+    ],
+    deps = [":uppaal"],
 )

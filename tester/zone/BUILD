@@ -1,4 +1,5 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = [
     "//tester/adapter:__subpackages__",
@@ -26,4 +27,22 @@ cc_library(
     ],
     copts = ["-O3"],  # Lets the compiler vectorise loops of unknown length.
     deps = ["@sys//:absl"],
+)
+
+cc_library(
+    name = "property",
+    testonly = True,
+    hdrs = ["property.h"],
+    deps = [
+        "@sys//:gtest",
+        "@sys//:rapidcheck",
+    ],
+)
+
+unit_test(
+    name = "zone_test",
+    deps = [
+        ":property",
+        ":zone",
+    ],
 )

@@ -1,0 +1,8 @@
+load("//tests/support:end_to_end_test.bzl", "end_to_end_test")
+
+end_to_end_test(
+    name = "check",
+    srcs = glob(["*_test.cc"]),
+    data = glob(["models/*"]) + ["//:docs"],
+    deps = ["//tester/search:benchmark_models"],
+)

@@ -27,12 +27,17 @@ int Cpus() {
   return CPU_COUNT(&ours);
 }
 
-// A hog for each CPU, and a neighbour that does nothing but fork.
-std::list<Process> Neighbours() {
+// A hog for each CPU, a neighbour that does nothing but fork, and one that keeps the kernel's
+// worker threads, which also carry a pty's data, busy with the disk.
+std::list<Process> Neighbours(const Scratch& scratch) {
   std::list<Process> neighbours;
   for (int i = 0; i < Cpus(); ++i)
     neighbours.emplace_back(Words{"sh", "-c", "while :; do :; done"});
   neighbours.emplace_back(Words{"sh", "-c", "while :; do (:); done"});
+  neighbours.emplace_back(
+      Words{"sh", "-c",
+            "while dd if=/dev/zero of=\"$0\" bs=1M count=20 conv=fsync 2>/dev/null; do :; done",
+            scratch.Path("filler")});
   return neighbours;
 }
 
@@ -40,7 +45,8 @@ TEST(Stress, Alone) { CheckGraphs(1, 50'000, {}); }
 TEST(Stress, CheckingShortcuts) { CheckGraphs(2, 30'000, {"--check-shortcuts"}); }
 
 TEST(Stress, BesideNeighbours) {
-  const auto neighbours = Neighbours();
+  const Scratch scratch;
+  const auto neighbours = Neighbours(scratch);
   CheckGraphs(3, 15'000, {});
 }
 
@@ -51,7 +57,8 @@ TEST(Stress, OnTwoCpus) {
 
 TEST(Stress, OnTwoCpusBesideNeighboursCheckingShortcuts) {
   if (Cpus() < 2) GTEST_SKIP() << "this machine has one CPU";
-  const auto neighbours = Neighbours();
+  const Scratch scratch;
+  const auto neighbours = Neighbours(scratch);
   CheckGraphs(5, 5'000, {"--cpus", "2", "--check-shortcuts"});
 }
 

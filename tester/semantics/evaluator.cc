@@ -20,7 +20,10 @@ Evaluator<Int>::Evaluator(const model::Model& model, int64_t ticks_per_unit)
       ticks_per_unit_(ticks_per_unit),
       largest_value_(zone::Bound<Int>::kMaxValue / ticks_per_unit) {
   for (const model::Process& process : model.processes) {
-    invariants_.emplace_back(process.locations.size());
+    std::vector<KnownInvariant>& invariants = invariants_.emplace_back();
+    for (const model::Location& location : process.locations) {
+      invariants.push_back({.known = location.invariant.empty()});
+    }
   }
 }
 
@@ -56,7 +59,7 @@ bool Evaluator<Int>::TakeConstraints(model::Code code, Constraints<Int>& constra
 }
 
 template <typename Int>
-const model::Edge& Evaluator<Int>::Select(Move move) {
+inline const model::Edge& Evaluator<Int>::Select(Move move) {
   const model::Edge& edge = model_.processes[move.process].edges[move.edge];
   ForEachSelected(edge, move.selection, [&](const model::Selection& selection, int32_t value) {
     machine_.SetLocal(selection.local, value);
@@ -123,12 +126,8 @@ bool Evaluator<Int>::Invariant(const Discrete& discrete, int process, bool relax
                                Constraints<Int>& constraints) {
   const int index = LocationOf(model_, discrete, process);
   const model::Location& location = model_.processes[process].locations[index];
-  if (location.invariant.empty() || (relaxed && !location.may_stop_clocks)) return true;
+  if (relaxed && !location.may_stop_clocks) return true;
   KnownInvariant& cache = invariants_[process][index];
-  if (cache.known) {
-    for (const Constraint<Int>& constraint : cache.constraints) constraints.push_back(constraint);
-    return true;
-  }
   machine_.effects().constraints.clear();
   if (!machine_.Evaluate(location.invariant, discrete.data())) {
     return Report(machine_.failure(),
@@ -149,8 +148,14 @@ bool Evaluator<Int>::Invariants(const Discrete& discrete, const ProcessSet* rela
                                 Constraints<Int>& constraints) {
   constraints.clear();
   machine_.effects().stopped.clear();
-  for (int process = 0; process < std::ssize(invariants_); ++process) {
-    if (!Invariant(discrete, process, Contains(relaxed, process), constraints)) return false;
+  const std::span<const int32_t> locations = std::span(discrete).last(invariants_.size());
+  for (int process = 0; process < std::ssize(locations); ++process) {
+    const KnownInvariant& cache = invariants_[process][locations[process]];
+    if (!cache.known) {
+      if (!Invariant(discrete, process, Contains(relaxed, process), constraints)) return false;
+    } else if (!Contains(relaxed, process)) {
+      for (const Constraint<Int>& constraint : cache.constraints) constraints.push_back(constraint);
+    }
   }
   return true;
 }

@@ -86,6 +86,7 @@ TEST(LanguageTest, Statements) {
   EXPECT_EQ(run("for (j : int[1,3]) for (k : int[1,9]) { if (k > j) break; n = n * 2 + 1; }"),
             "63");
   EXPECT_EQ(run("do n++; while (false); while (n < 5) n *= 3;"), "9");
+  EXPECT_EQ(run("i = 3; while (i-->0) n += 2;"), "6");
   EXPECT_EQ(run("if (n) if (i) n = 1; else n = 2;"), "0");
   EXPECT_EQ(run("for (;;) if (++n == 4) return -n;"), "-4");
   EXPECT_EQ(run("n = i++ * 10; n += --i; (n > 0 ? n : i) = 6; ++n += i;"), "7");

@@ -7,6 +7,7 @@
 namespace lockstep::uppaal {
 
 inline constexpr int64_t kMaxFileBytes = 16 << 20;
+inline constexpr int kMaxTokens = 2'000'000;  // In an XTA file or an XML element.
 inline constexpr int kMaxNameLength = 255;
 inline constexpr int kMaxNesting = 250;  // Of expressions, statements and types.
 inline constexpr int kMaxHeight = 2000;  // Of terms, through calls.

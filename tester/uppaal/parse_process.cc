@@ -147,25 +147,29 @@ void Parser::States(syntax::Template& process) {
     Expect("}");
   } while (Accept(","));
   Expect(";");
+  absl::flat_hash_map<std::string, size_t> numbers;
+  for (size_t i = 0; i < process.locations.size(); ++i) numbers[process.locations[i].id] = i;
   while (At("branchpoint") || At("commit") || At("urgent")) {
     if (Accept("branchpoint")) {
       do {
         add().is_branchpoint = true;
       } while (Accept(","));
     } else {
-      MarkStates(process, Next().text == "commit" ? model::Location::Kind::kCommitted
-                                                  : model::Location::Kind::kUrgent);
+      MarkStates(process, numbers);
     }
     Expect(";");
   }
 }
 
-void Parser::MarkStates(syntax::Template& process, model::Location::Kind kind) {
+void Parser::MarkStates(syntax::Template& process,
+                        const absl::flat_hash_map<std::string, size_t>& numbers) {
+  using Kind = model::Location::Kind;
+  const Kind kind = Next().text == "commit" ? Kind::kCommitted : Kind::kUrgent;
   do {
     const syntax::Name name = ExpectName();
-    const auto found = std::ranges::find(process.locations, name.text, &syntax::Location::id);
-    if (found != process.locations.end()) {
-      found->kind = std::max(found->kind, kind);
+    if (const auto found = numbers.find(name.text); found != numbers.end()) {
+      Kind& marked = process.locations[found->second].kind;
+      marked = std::max(marked, kind);
       continue;
     }
     std::vector<std::string> names;

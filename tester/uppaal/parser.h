@@ -6,8 +6,10 @@
 
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "tester/uppaal/diagnostics.h"
 #include "tester/uppaal/syntax.h"
 #include "tester/uppaal/tokens.h"
@@ -82,7 +84,8 @@ class Parser : public Tokens {
   void SystemLine();
   void Process();
   void States(syntax::Template& process);
-  void MarkStates(syntax::Template& process, model::Location::Kind kind);
+  void MarkStates(syntax::Template& process,
+                  const absl::flat_hash_map<std::string, size_t>& numbers);
   void Transitions(syntax::Template& process);
   void EdgeLabels(syntax::Edge& edge);
 

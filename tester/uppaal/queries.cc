@@ -25,7 +25,7 @@ bool StartsWith(const Tokens& tokens, absl::string_view a, absl::string_view b,
 // What kind of query this is, if it belongs to another tool.
 std::optional<absl::string_view> OutOfScope(const Tokens& tokens) {
   for (size_t i = 0; tokens.Peek(i).kind != Token::Kind::kEnd; ++i) {
-    if (tokens.At("-->", i)) return "leads-to queries (-->)";
+    if (tokens.At("--", i) && tokens.At(">", i + 1)) return "leads-to queries (-->)";
     if (tokens.At("under", i) && tokens.AtName(i + 1)) return "queries under a strategy";
   }
   if (StartsWith(tokens, "A", "<", ">")) return "liveness queries (A<>)";
@@ -89,7 +89,7 @@ void AddQuery(Place source, bool old_precedence, const Scope& scope) {
   Compilation& work = scope.compilation();
   syntax::Document unused;
   Parser parser(work.diagnostics, source, unused, old_precedence);
-  if (parser.AtEnd()) return;
+  if (parser.AtEnd() && work.ok()) return;
   model::Query query = {.text = work.diagnostics.SourceOf(source).text};
   std::ranges::replace_if(query.text, absl::ascii_iscntrl, ' ');
   absl::RemoveExtraAsciiWhitespace(&query.text);

@@ -104,6 +104,8 @@ TEST(ReaderTest, ErrorsReadLikeACompilersInEveryEncoding) {
   }
 }
 
+TEST(ReaderTest, ANoBreakSpaceIsABlank) { EXPECT_EQ(ErrorIn(WithEdge("guard\xC2\xA0x > 1;")), ""); }
+
 TEST(ReaderTest, BrokenXml) {
   for (const auto& [change, message] : std::vector<std::pair<Cases, std::string>>{
            {{{"</template>", ""}}, "m:10: malformed XML"},
@@ -234,6 +236,7 @@ TEST(ReaderTest, Limits) {
     absl::StrAppend(&chain, "int f", i, "() { return f", i - 1, "(); }");
   for (const auto& [text, message] : Cases{
            {std::string((16 << 20) + 1, ' '), "more than 16 MiB"},
+           {std::string(2'000'001, ';'), "more than 2000000 words"},
            {WithEdge("guard " + Repeated("(", 9999) + ";"), "more than 250 levels"},
            {WithEdge("guard " + Repeated("!", 9999) + "1;"), "more than 250 levels"},
            {WithEdge("guard 1" + Repeated("+level", 9999) + ";"), "more than 250 levels"},

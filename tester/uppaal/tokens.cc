@@ -15,10 +15,12 @@ namespace {
 using Kind = Token::Kind;
 constexpr size_t kNone = absl::string_view::npos;
 
+constexpr absl::string_view kNoBreakSpace = "\xC2\xA0";  // Comes along when text is pasted.
+
 // Each comes before its own prefixes.
 constexpr auto kLongSymbols = std::to_array<absl::string_view>(
-    {"-u->", "-->", "<<=", ">>=", "->", "++", "--", "**", "<<", ">>", "<?", ">?", "<=", ">=", "==",
-     "!=",   "&&",  "||",  ":=",  "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "=<", "=>"});
+    {"-u->", "<<=", ">>=", "->", "++", "--", "**", "<<", ">>", "<?", ">?", "<=", ">=", "==",
+     "!=",   "&&",  "||",  ":=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "=<", "=>"});
 constexpr absl::string_view kShortSymbols = "+-*/%<>=!&|^?:;,.'()[]{}";
 
 constexpr auto kReserved = std::to_array<absl::string_view>(
@@ -39,7 +41,9 @@ size_t SkipBlanks(absl::string_view text, size_t from) {
   while (true) {
     from = SkipWhile(text, from, absl::ascii_isspace);
     const absl::string_view rest = text.substr(from);
-    if (absl::StartsWith(rest, "//")) {
+    if (absl::StartsWith(rest, kNoBreakSpace)) {
+      from += kNoBreakSpace.size();
+    } else if (absl::StartsWith(rest, "//")) {
       from += std::min(rest.find('\n'), rest.size());
     } else if (absl::StartsWith(rest, "/*") && rest.find("*/", 2) != kNone) {
       from += rest.find("*/", 2) + 2;
@@ -98,6 +102,11 @@ Tokens::Tokens(Diagnostics& diagnostics, Place source) : diagnostics_(diagnostic
     tokens_.push_back({kind, text.substr(at, length), {source.source, static_cast<int32_t>(at)}});
     end = at + length;
     if (kind == Kind::kInvalid) break;  // No parser gets past it.
+    if (tokens_.size() > kMaxTokens) {
+      diagnostics.Error(tokens_.back().place,
+                        absl::StrCat("too large: more than ", kMaxTokens, " words and symbols"));
+      break;
+    }
   }
   tokens_.push_back({Kind::kEnd, "", {source.source, static_cast<int32_t>(end)}});
 }

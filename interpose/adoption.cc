@@ -72,9 +72,10 @@ std::optional<Call> WithoutBlocking(const Call& call) {
   return call.With(vclock::FlagsArgument(call.number), FlagsOf(call) | MSG_DONTWAIT);
 }
 
-bool Ready(int descriptor) {
+int ReadyEvents(int descriptor) {
   pollfd entry{descriptor, POLLIN};
-  return Sys(SYS_poll, &entry, 1, 0) != 0;
+  Sys(SYS_poll, &entry, 1, 0);
+  return entry.revents;
 }
 
 long AwaitInput(Waiter& waiter, int descriptor) {
@@ -82,20 +83,47 @@ long AwaitInput(Waiter& waiter, int descriptor) {
   return waiter.Watch(MakeCall(SYS_ppoll, &entry, 1), {&entry, 1});
 }
 
-// A terminal with VMIN 0 gives up after VTIME.
-Duration TerminalTimeout(int descriptor) {
-  termios settings{};
-  const bool timed = Sys(SYS_ioctl, descriptor, TCGETS, &settings) == 0 &&
-                     (settings.c_lflag & ICANON) == 0 && settings.c_cc[VMIN] == 0;
-  return std::chrono::milliseconds(timed ? settings.c_cc[VTIME] * 100 : 0);
+// A terminal's VMIN and VTIME; zero for anything else.
+struct TerminalTiming {
+  explicit TerminalTiming(int descriptor) {
+    termios settings{};
+    if (Sys(SYS_ioctl, descriptor, TCGETS, &settings) != 0 || (settings.c_lflag & ICANON) != 0)
+      return;
+    least = settings.c_cc[VMIN];
+    timeout = std::chrono::milliseconds(settings.c_cc[VTIME] * 100);
+  }
+
+  Instant Deadline() const {
+    return timeout == Duration::zero() ? kNever : InWorld(After(timeout));
+  }
+
+  long least = 0;
+  Duration timeout{};
+};
+
+// A terminal's read goes on until it has VMIN bytes, or VTIME passes between two.
+long ReadTheRest(const Call& call, long done) {
+  const TerminalTiming timing(call.Int(0));
+  while (done < std::min(timing.least, call.arguments[2])) {
+    Waiter waiter(call.number, timing.Deadline());
+    int unread = 0;
+    if (AwaitInput(waiter, call.Int(0)) < 0) break;
+    Sys(SYS_ioctl, call.Int(0), FIONREAD, &unread);
+    const long size = std::min<long>(unread, call.arguments[2] - done);
+    const long more = CallKernel(call.With(1, call.arguments[1] + done).With(2, size));
+    if (more <= 0) break;
+    done += more;
+  }
+  return done;
 }
 
 // Waits where the witness sees it, then lets the program make its call again.
 long AdoptPlainRead(Call& call) {
   const int descriptor = call.Int(0);
-  if (Ready(descriptor)) return Restart(call);
-  const Duration timeout = TerminalTimeout(descriptor);
-  Waiter waiter(call.number, timeout == Duration::zero() ? kNever : InWorld(After(timeout)));
+  // An error can be for poll alone. With no wait posted, the daemon does not ask again.
+  if (ReadyEvents(descriptor) == POLLERR) return Restart(call);
+  const TerminalTiming timing(descriptor);
+  Waiter waiter(call.number, timing.least == 0 ? timing.Deadline() : kNever);
   waiter.NoteStream(descriptor, POLLIN);
   const long result = AwaitInput(waiter, descriptor);
   if (result == kTimedOut) return 0;
@@ -119,11 +147,12 @@ long Adopt(Call& call) {
   if (receives && !timed && done == 0 && (FlagsOf(call) & MSG_WAITALL) == 0) {
     return AdoptPlainRead(call);
   }
+  if (call.number == SYS_read && done > 0) return ReadTheRest(call, done);
   Waiter waiter(call.number, timed ? InWorld(After(timeout)) : kNever);
   waiter.NoteStream(descriptor, receives ? POLLIN : POLLOUT);
   if (done > 0) return MoveTheRest(call, waiter, done);
   if (const std::optional<Call> take = WithoutBlocking(call)) {
-    while (!Ready(descriptor)) {
+    while (ReadyEvents(descriptor) == 0) {
       const long woken = AwaitInput(waiter, descriptor);
       if (woken < 0) return OnTimeout(woken, -EAGAIN);
       if (const long result = CallKernel(*take); result != -EAGAIN) return result;

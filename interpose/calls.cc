@@ -8,6 +8,7 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sched.h>
+#include <sys/epoll.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -114,7 +115,8 @@ constexpr auto kRows = std::to_array<Row>({
     {SYS_io_setup, IoSetup},
     {SYS_io_getevents, IoGetevents, NotNull(4)},
     {SYS_io_pgetevents, IoGetevents},
-    OnlyFor(Need::kInput, Hot({SYS_epoll_ctl, EpollCtl})),
+    Hot({SYS_epoll_ctl, EpollCtl, Is(1, EPOLL_CTL_ADD)}),
+    OnlyFor(Need::kInput, {SYS_epoll_ctl, EpollCtl}),
 
     // Clocks and sleeps.
     Hot({SYS_nanosleep, Nanosleep}),

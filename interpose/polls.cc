@@ -12,6 +12,7 @@
 #include "interpose/spin.h"
 #include "interpose/times.h"
 #include "interpose/waiter.h"
+#include "interpose/witness.h"
 
 namespace lockstep::shim {
 namespace {
@@ -214,7 +215,9 @@ long EpollWait(Call& call) {
 
 long EpollCtl(Call& call) {
   const long result = CallKernel(call);
-  if (result == 0 && IdentityOf(call.Int(2)) == World().settings.input) {
+  if (result != 0) return result;
+  if (call.Int(1) == EPOLL_CTL_ADD && Has(vclock::kOpensTerminals)) WitnessIfTerminal(call.Int(2));
+  if (World().settings.input && IdentityOf(call.Int(2)) == World().settings.input) {
     const bool reads =
         call.Int(1) != EPOLL_CTL_DEL && (call.Pointer<epoll_event>(3)->events & EPOLLIN) != 0;
     ProcessOf(Self()).epoll_with_input = reads ? call.Int(0) : -1;

@@ -98,6 +98,8 @@ long Waiter::Run(const Call& call, bool restarts, std::span<const pollfd> descri
     if (!wait_.parked() && result != kCutShort && result != -EINTR) return result;
     if (fired) return kTimedOut;
     if (result == -EINTR && interrupted()) return result;
+    if (wait_.may_watch_terminal) AwaitTerminalWorkers();
+    wait_.rechecked = true;
   }
 }
 

@@ -2,8 +2,10 @@
 
 #include <linux/major.h>
 #include <sys/epoll.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <bit>
 
 namespace lockstep::shim {
@@ -14,6 +16,9 @@ using vclock::WitnessTag;
 // One thread at a time may use a descriptor's number. If the program closed and reused it, two
 // entries would have that number, and a thread could remove the other's.
 std::array<std::atomic<bool>, 1024> number_in_use;
+
+// A bit for each descriptor that has been a pseudo-terminal.
+std::array<std::atomic<uint64_t>, 64> terminals;
 
 std::atomic<bool>& InUse(int descriptor) {
   return number_in_use[descriptor % number_in_use.size()];
@@ -56,6 +61,8 @@ bool EnterWitness(Slot& self, vclock::State waiting, std::span<const pollfd> des
   wait.cue_count = 0;
   if (Has(vclock::kOpensTerminals)) {
     for (const pollfd& entry : descriptors) WitnessIfTerminal(entry.fd);
+    wait.may_watch_terminal =
+        !descriptors.empty() && std::ranges::any_of(terminals, std::identity());
   }
   if (descriptors.size() > kMaxWitnessed) return false;
   const WitnessTag tag{WitnessTag::Kind::kMember, 0, World().IndexOf(self), waiting.word};
@@ -113,6 +120,16 @@ void WitnessIfTerminal(int descriptor) {
   if (status.st_rdev == kMultiplexer || (is_slave && Has(vclock::kOpensTerminals))) {
     Add(HiddenFd(vclock::kWitnessFd), descriptor, EPOLLIN | EPOLLOUT,
         {WitnessTag::Kind::kTerminal});
+    terminals[descriptor / 64 % terminals.size()] |= uint64_t{1} << (descriptor % 64);
+  }
+}
+
+void AwaitTerminalWorkers() {
+  for (size_t word = 0; word < terminals.size(); ++word) {
+    for (uint64_t bits = terminals[word]; bits != 0; bits &= bits - 1) {
+      int unread = 0;  // Counting takes a lock that the worker holds until it is done.
+      Sys(SYS_ioctl, word * 64 + std::countr_zero(bits), FIONREAD, &unread);
+    }
   }
 }
 

@@ -24,6 +24,10 @@ void ForgetOtherThreadsWitnesses();
 // it waits for that worker, so both its ends stay in the witness for as long as they are open.
 void WitnessIfTerminal(int descriptor);
 
+// Polling does not wait once the worker has delivered, though it may have yet to wake the reader.
+// This does, for the terminals that this process has been seen to use.
+void AwaitTerminalWorkers();
+
 }  // namespace lockstep::shim
 
 #endif  // INTERPOSE_WITNESS_H_

@@ -30,6 +30,11 @@ cc_library(
 )
 
 cc_library(
+    name = "descriptor",
+    hdrs = ["descriptor.h"],
+)
+
+cc_library(
     name = "duration_text",
     srcs = ["duration_text.cc"],
     hdrs = ["duration_text.h"],
@@ -54,6 +59,7 @@ cc_library(
         ],
         exclude = PAGE + PUBLIC + [
             "*_test.cc",
+            "descriptor.h",
             "duration_text.*",
             "instant.h",
             "participant.h",
@@ -65,6 +71,7 @@ cc_library(
         "//interpose:liblockstep-shim.so",
     ],
     deps = [
+        ":descriptor",
         ":duration_text",
         ":page",
         ":participant",

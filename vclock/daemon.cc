@@ -190,6 +190,9 @@ int64_t Daemon::Answer(Member& member, Request& request) {
   }
   switch (request.kind) {
     case Request::Kind::kNotice: {
+      // The command's own refusal is the error with which the world fails to start.
+      const bool launching = member.pid == family_.pid() && member.programs_run == 0;
+      if (launching && request.notice == Notice::kNot64Bit) return 0;
       const std::string name(request.name.data(),
                              strnlen(request.name.data(), request.name.size()));
       notices_.Say(request.notice, name.empty() ? ThreadName(member.pid) : name, member.pid);

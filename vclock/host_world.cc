@@ -19,6 +19,7 @@ class HostWorld final : public World {
   Instant Now() const override { return kWorldStart + (RealClock::now() - started_); }
   Wake WaitUntil(Instant deadline, std::span<pollfd> descriptors) override;
   Wake Settle() override { return WaitUntil(kWorldStart, {}); }
+  bool AnyWaitDue() override { return false; }
 
   std::optional<int> wait_status() const override { return family_.wait_status(); }
   int interrupting_signal() const override { return family_.interrupting_signal(); }

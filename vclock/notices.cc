@@ -6,9 +6,8 @@
 #include "vclock/system.h"
 
 namespace lockstep::vclock {
-namespace {
 
-std::string Predicate(Notice notice, int pid) {
+std::string Explain(Notice notice, int pid) {
   switch (notice) {
     case Notice::kNot64Bit:
       return "is not an x86-64 program, so it cannot run in virtual time; build it for 64 bits "
@@ -35,15 +34,13 @@ std::string Predicate(Notice notice, int pid) {
   return "does something that cannot be virtualised";
 }
 
-}  // namespace
-
 void Notices::SayOnce(const std::string& program, const std::string& predicate) {
   const std::string line = absl::StrCat(absl::Utf8SafeCEscape(program), " ", predicate);
   if (said_.insert(line).second) Warn(line);
 }
 
 void Notices::Say(Notice notice, const std::string& program, int pid) {
-  SayOnce(program, Predicate(notice, pid));
+  SayOnce(program, Explain(notice, pid));
 }
 
 }  // namespace lockstep::vclock

@@ -9,6 +9,9 @@
 
 namespace lockstep::vclock {
 
+// What follows the program's name in the notice.
+std::string Explain(Notice notice, int pid);
+
 class Notices {
  public:
   void SayOnce(const std::string& program, const std::string& predicate);

@@ -37,6 +37,10 @@ class Participant {
   // A program that is blocked on a full pipe counts as finished, so read, and settle again, until
   // nothing more comes. On the host's clock it returns at once.
   virtual Wake Settle() = 0;
+
+  // Whether a program has a wait that is due at this instant and has not ended. Never on the host's
+  // clock.
+  virtual bool AnyWaitDue() = 0;
 };
 
 }  // namespace lockstep::vclock

@@ -75,13 +75,13 @@ void Roster::SetState(Member& member, State state) {
   if (state == member.state) return;
   witnessed_count_ -= member.witnessed() ? 1 : 0;
   member.state = state;
+  member.adoption_tried = kNever;
   const Slot& slot = SlotOf(member);
   if (!member.waiting()) {
     agenda_.Cancel(OwnerOf(member));
     return;
   }
   member.wait = slot.wait;
-  member.adoption_tried = kNever;
   witnessed_count_ += member.witnessed() ? 1 : 0;
   if (member.wait.kind == Wait::Kind::kSpinStep) {
     agenda_.SetSpinStep(OwnerOf(member), member.wait.deadline);
@@ -104,6 +104,13 @@ bool Roster::Fire(Member& member) {
     slot.signal_due = false;
   }
   return in_time;
+}
+
+void Roster::Poke(Member& member) {
+  Slot& slot = SlotOf(member);
+  Suspect(member);
+  slot.signal_due = true;
+  if (slot.state.load() != member.state || !SendWakeSignal(member)) slot.signal_due = false;
 }
 
 void Roster::AskToAdopt(Member& member) {

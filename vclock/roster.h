@@ -61,6 +61,9 @@ class Roster {
   // Ends the member's wait. Returns false if it was over already.
   bool Fire(Member& member);
 
+  // Makes a waiting member post its wait afresh.
+  void Poke(Member& member);
+
   // Asks the shim to take over the call that the member was last seen in.
   void AskToAdopt(Member& member);
 

@@ -51,6 +51,8 @@ struct Wait {
   Kind kind;
   bool reads_input;  // On the world's inherited standard input.
   bool writes_output;
+  bool may_watch_terminal;
+  bool rechecked;  // The daemon has poked the thread, and it has found nothing to read.
 
   // For the descriptors that others wait for too, and that are in the common witness instead.
   uint8_t cue_count;

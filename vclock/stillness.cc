@@ -82,8 +82,8 @@ Motion Stillness::Check() {
   if (const Motion motion = LookAt(doubtful_); motion != Motion::kStill) return motion;
   // Last, since whoever we have just seen asleep may have written to a descriptor before.
   if (witness_in_use() && AskWitness()) return Motion::kRunnable;
-  const bool unchanged = page_.calm != Page::kDisturbed && roster_.doubts() == doubts;
-  return unchanged ? Motion::kStill : Motion::kChanged;
+  if (page_.calm == Page::kDisturbed || roster_.doubts() != doubts) return Motion::kChanged;
+  return PokeTerminalWatchers() ? Motion::kRunnable : Motion::kStill;
 }
 
 // One thread could wake another that we have already passed. On one CPU it cannot while we keep it.
@@ -161,8 +161,11 @@ void Stillness::TimeHeldWait(Member& member) {
 
 bool Stillness::AskWitness() {
   bool woke = false;
-  witness_.Drain([&](WitnessTag tag) {
-    if (tag.kind == WitnessTag::Kind::kCue) {
+  terminal_has_input_ = false;
+  witness_.Drain([&](WitnessTag tag, uint32_t events) {
+    if (tag.kind == WitnessTag::Kind::kTerminal) {
+      terminal_has_input_ |= (events & (EPOLLIN | EPOLLHUP)) == EPOLLIN;
+    } else if (tag.kind == WitnessTag::Kind::kCue) {
       woke |= roster_.SuspectSleepers(tag.detail, tag.detail);
     } else if (tag.kind != WitnessTag::Kind::kMember) {
       woke |= serve_(tag);
@@ -179,6 +182,27 @@ bool Stillness::AskWitness() {
 // trip.
 bool Stillness::FlushTerminals() {
   return (page_.habits & kOpensTerminals) != 0 && (AskWitness() || AskWitness());
+}
+
+// Polling does not wait for a worker that has delivered data but has yet to wake its reader. Only a
+// process that has the terminal open can. We are sure once all have, and none has found anything.
+bool Stillness::PokeTerminalWatchers() {
+  const auto poked = std::exchange(poked_, {});
+  if (!terminal_has_input_) return false;
+  bool sure = true;
+  for (const Member& member : roster_.all()) {
+    if (!member.waiting() || !member.wait.may_watch_terminal ||
+        member.sighting.state == Seen::kStopped) {
+      continue;
+    }
+    const size_t place = poked_.size();
+    sure = sure && place < poked.size() && poked[place].first == member.index &&
+           poked[place].second != member.state && member.wait.rechecked;
+    poked_.emplace_back(member.index, member.state);
+  }
+  if (sure && poked_.size() == poked.size()) poked_.clear();
+  for (const auto& [index, state] : poked_) roster_.Poke(roster_[index]);
+  return !poked_.empty();
 }
 
 Stillness::Survey Stillness::TakeSurvey() {

@@ -56,6 +56,7 @@ class Stillness {
   Motion LookTwice(const std::vector<SlotIndex>& members);
   void TimeHeldWait(Member& member);
   bool FlushTerminals();
+  bool PokeTerminalWatchers();
 
   Page& page_;
   Roster& roster_;
@@ -65,6 +66,8 @@ class Stillness {
   SlotIndex last_busy_ = kNoSlot;
   size_t sweep_at_ = 0;
   int spoilt_snapshots_ = 0;
+  bool terminal_has_input_ = false;
+  std::vector<std::pair<SlotIndex, State>> poked_;
   absl::flat_hash_map<SlotIndex, std::pair<State, RealInstant>> held_waits_;
 };
 

@@ -11,32 +11,13 @@
 #include <string>
 #include <utility>
 
+#include "vclock/descriptor.h"
 #include "vclock/instant.h"
 
 namespace lockstep::vclock {
 
 using RealClock = std::chrono::steady_clock;
 using RealInstant = RealClock::time_point;
-
-class Descriptor {
- public:
-  Descriptor() = default;
-  explicit Descriptor(int number) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  Descriptor& operator=(Descriptor&& other) noexcept {
-    std::swap(number_, other.number_);
-    return *this;
-  }
-  ~Descriptor() {
-    if (valid()) close(number_);
-  }
-
-  int get() const { return number_; }
-  bool valid() const { return number_ >= 0; }
-
- private:
-  int number_ = -1;
-};
 
 inline timespec ToTimespec(Duration duration) {
   const auto seconds = std::chrono::floor<std::chrono::seconds>(duration);

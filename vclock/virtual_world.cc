@@ -71,6 +71,7 @@ class VirtualWorld final : public World {
   Instant Now() const override { return page_.now; }
   Wake WaitUntil(Instant deadline, std::span<pollfd> descriptors) override;
   Wake Settle() override { return Run({Now(), true, {}}); }
+  bool AnyWaitDue() override { return daemon_.NextDeadline() <= Now(); }
 
   std::optional<int> wait_status() const override { return family_.wait_status(); }
   int interrupting_signal() const override { return family_.interrupting_signal(); }
@@ -138,6 +139,10 @@ absl::Status VirtualWorld::Execute(const Invocation& invocation, const Command& 
     return Execute(script, command);
   }
   if (page_.launch_error == 0) return absl::OkStatus();
+  if (page_.launch_error == ENOTSUP) {
+    return absl::PermissionDeniedError(
+        absl::StrCat(invocation.path, " ", Explain(Notice::kNot64Bit, 0)));
+  }
   return CannotRun(invocation.path, page_.launch_error);
 }
 

@@ -38,13 +38,13 @@ class Witness {
     if (epoll_ctl(set_.get(), EPOLL_CTL_DEL, descriptor, nullptr) == 0) --entries_;
   }
 
-  // Visits the tag of each entry that is ready.
+  // Visits the tag and events of each entry that is ready.
   template <typename Visit>
   void Drain(Visit visit) {
     bool common_is_ready = false;
-    Drain(set_, [&](WitnessTag tag) {
+    Drain(set_, [&](WitnessTag tag, uint32_t events) {
       common_is_ready |= tag.kind == WitnessTag::Kind::kCommonWitness;
-      visit(tag);
+      visit(tag, events);
     });
     while (common_is_ready && Drain(common_, visit) == kMostAtOnce) {
     }
@@ -54,7 +54,9 @@ class Witness {
   template <typename Visit>
   int Drain(const Descriptor& set, Visit visit) {
     const int count = epoll_wait(set.get(), ready_.data(), kMostAtOnce, 0);
-    for (int i = 0; i < count; ++i) visit(std::bit_cast<WitnessTag>(uint64_t{ready_[i].data.u64}));
+    for (int i = 0; i < count; ++i) {
+      visit(std::bit_cast<WitnessTag>(uint64_t{ready_[i].data.u64}), uint32_t{ready_[i].events});
+    }
     return count;
   }
 

@@ -8,11 +8,6 @@ package(default_visibility = [
 ])
 
 cc_library(
-    name = "descriptor",
-    hdrs = ["descriptor.h"],
-)
-
-cc_library(
     name = "lines",
     srcs = ["line_codec.cc"],
     hdrs = [
@@ -38,10 +33,10 @@ cc_library(
         "process.h",
     ],
     deps = [
-        ":descriptor",
         ":lines",
         "//tester/online:types",
         "//tester/spec",
+        "//vclock:descriptor",
         "//vclock:world",
         "@sys//:absl",
     ],

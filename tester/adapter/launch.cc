@@ -11,7 +11,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "tester/adapter/descriptor.h"
+#include "vclock/descriptor.h"
 
 namespace lockstep::adapter {
 namespace {
@@ -25,7 +25,7 @@ bool Uses(const spec::SystemUnderTest& sut, absl::string_view placeholder) {
 }
 
 absl::StatusOr<int> FindFreePort() {
-  const Descriptor probe(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  const vclock::Descriptor probe(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
   sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
   socklen_t size = sizeof address;
   auto* generic = reinterpret_cast<sockaddr*>(&address);

@@ -40,13 +40,13 @@ absl::StatusOr<std::unique_ptr<ProcessAdapter>> ProcessAdapter::Start(vclock::Co
                                                                       LineCodec codec) {
   auto adapter = std::make_unique<ProcessAdapter>(std::move(codec));
   const std::array ours = {&adapter->input_, &adapter->output_, &adapter->errors_};
-  std::array<Descriptor, 3> theirs;
+  std::array<vclock::Descriptor, 3> theirs;
   for (size_t stream = 0; stream < ours.size(); ++stream) {
     std::array<int, 2> ends{};
     if (pipe2(ends.data(), O_CLOEXEC) != 0) return absl::ErrnoToStatus(errno, "cannot make a pipe");
     if (stream == STDIN_FILENO) std::swap(ends[0], ends[1]);
-    *ours[stream] = Descriptor(ends[0]);
-    theirs[stream] = Descriptor(ends[1]);
+    *ours[stream] = vclock::Descriptor(ends[0]);
+    theirs[stream] = vclock::Descriptor(ends[1]);
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
     command.stdio[stream] = ends[1];
   }
@@ -135,7 +135,7 @@ bool ProcessAdapter::ReadPipes() {
   return ReadPipe(errors_) || output;
 }
 
-bool ProcessAdapter::ReadPipe(Descriptor& pipe) {
+bool ProcessAdapter::ReadPipe(vclock::Descriptor& pipe) {
   if (pipe.get() < 0) return false;
   std::array<char, size_t{64} << 10> buffer;  // NOLINT(*-member-init): read() fills it.
   const ssize_t size = read(pipe.get(), buffer.data(), buffer.size());
@@ -150,7 +150,7 @@ bool ProcessAdapter::ReadPipe(Descriptor& pipe) {
     printed_ = true;
     lines_.Append(bytes);
   }
-  if (bytes.empty()) pipe = Descriptor();
+  if (bytes.empty()) pipe = vclock::Descriptor();
 
   const vclock::Instant now = world_->Now();
   if (std::exchange(last_read_, now) != now) bytes_at_last_read_ = 0;

@@ -9,10 +9,10 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tester/adapter/descriptor.h"
 #include "tester/adapter/line_buffer.h"
 #include "tester/adapter/line_codec.h"
 #include "tester/online/adapter.h"
+#include "vclock/descriptor.h"
 #include "vclock/world.h"
 
 namespace lockstep::adapter {
@@ -30,6 +30,7 @@ class ProcessAdapter final : public online::Adapter {
   online::Duration Now() const override { return world_->Now() - origin_; }
   online::Observation WaitUntil(online::Duration time) override;
   online::Observation Settle() override;
+  bool TimeoutIsDue() const override { return world_->AnyWaitDue(); }
   absl::Status Send(const online::Action& input) override;
   online::Duration LastSpinStep() const override;
 
@@ -52,15 +53,15 @@ class ProcessAdapter final : public online::Adapter {
 
   // Each returns whether it got any bytes.
   bool ReadPipes();
-  bool ReadPipe(Descriptor& pipe);
+  bool ReadPipe(vclock::Descriptor& pipe);
 
   void NoteExit(int wait_status);
   void EndWithObstacle(std::string text);
 
   LineCodec codec_;
-  Descriptor input_;
-  Descriptor output_;
-  Descriptor errors_;
+  vclock::Descriptor input_;
+  vclock::Descriptor output_;
+  vclock::Descriptor errors_;
   std::unique_ptr<vclock::World> world_;  // After the pipes, so the program dies before they close.
   vclock::Instant origin_;
 

@@ -18,7 +18,7 @@ cc_library(
         "report.h",
     ],
     deps = [
-        "//tester/adapter:descriptor",
+        "//vclock:descriptor",
         "//tester/online:types",
         "//vclock:duration_text",
         "@sys//:absl",

@@ -17,7 +17,7 @@ absl::StatusOr<Log> Log::Create(const std::string& path, const Header& header,
   log.actions_ = std::move(actions);
   const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   if (file < 0) return absl::ErrnoToStatus(errno, path + ": cannot write the log");
-  log.file_ = adapter::Descriptor(file);
+  log.file_ = vclock::Descriptor(file);
   log.Write(absl::StrCat(
       "lockstep-log 1\nseed ", header.seed, "\nclock ", header.host_clock ? "host" : "virtual",
       "\nstart ", absl::FormatTime("%Y-%m-%dT%H:%M:%E*SZ", header.start, absl::UTCTimeZone()),

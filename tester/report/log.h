@@ -9,8 +9,8 @@
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
-#include "tester/adapter/descriptor.h"
 #include "tester/online/result.h"
+#include "vclock/descriptor.h"
 #include "vclock/instant.h"
 
 namespace lockstep::report {
@@ -37,7 +37,7 @@ class Log {
   void Write(const std::string& text);
 
   std::string path_;
-  adapter::Descriptor file_;
+  vclock::Descriptor file_;
   std::vector<online::ActionDeclaration> actions_;
   absl::Status status_;
 };

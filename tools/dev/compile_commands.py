@@ -8,7 +8,13 @@ QUERY = ["bazel", "aquery", "--output=jsonproto", "--noinclude_artifacts", "--no
          "--ui_event_filters=-info", 'mnemonic("CppCompile", //...)']
 
 # Flags of GCC's that Clang would refuse.
-GCC_ONLY = ("-fno-canonical-system-headers", "-fno-tree-", "-fno-gnu-unique", "-fno-ipa-")
+GCC_ONLY = (
+    "-fno-canonical-system-headers",
+    "-fno-gnu-unique",
+    "-fno-ipa-",
+    "-fno-tree-",
+    "-mgeneral-regs-only",
+)
 
 # GCC judges the warnings. Clang's differ, and it does not know all of GCC's.
 CLANG_FLAGS = ["-Wno-error", "-Wno-unknown-warning-option"]

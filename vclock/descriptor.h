@@ -1,13 +1,13 @@
-#ifndef TESTER_ADAPTER_DESCRIPTOR_H_
-#define TESTER_ADAPTER_DESCRIPTOR_H_
+#ifndef VCLOCK_DESCRIPTOR_H_
+#define VCLOCK_DESCRIPTOR_H_
 
 #include <unistd.h>
 
 #include <utility>
 
-namespace lockstep::adapter {
+namespace lockstep::vclock {
 
-// Owns a file descriptor, or holds -1.
+// Owns a file descriptor.
 class Descriptor {
  public:
   Descriptor() = default;
@@ -18,15 +18,16 @@ class Descriptor {
     return *this;
   }
   ~Descriptor() {
-    if (number_ >= 0) close(number_);
+    if (valid()) close(number_);
   }
 
   int get() const { return number_; }
+  bool valid() const { return number_ >= 0; }
 
  private:
   int number_ = -1;
 };
 
-}  // namespace lockstep::adapter
+}  // namespace lockstep::vclock
 
-#endif  // TESTER_ADAPTER_DESCRIPTOR_H_
+#endif  // VCLOCK_DESCRIPTOR_H_

@@ -64,28 +64,27 @@ int SearchOnce(const std::string& family, int size, bool vectors) {
   return result.answers[0].holds == true ? 0 : 1;
 }
 
-// With the median time of three runs.
-std::optional<Figures> Measure(const Case& which, const std::string& kernels, Report& report) {
+// Runs one search, and keeps its figures in `best` if it is the fastest so far.
+bool Measure(const Case& which, const std::string& kernels, std::optional<Figures>& best,
+             Report& report) {
   const Words command = {"/proc/self/exe", "--once", which.family, absl::StrCat(which.size),
                          kernels};
+  const Outcome outcome = subprocess::Run(command, OnOneCpu());
+  std::istringstream out(outcome.out);
   Figures figures;
-  std::vector<double> seconds;
-  for (int run = 0; run < 3; ++run) {
-    const Outcome outcome = subprocess::Run(command, OnOneCpu());
-    std::istringstream out(outcome.out);
-    out >> seconds.emplace_back() >> figures.zones >> figures.mebibytes;
-    if (!report.Require(outcome.exit_code == 0 && !out.fail(), command, outcome))
-      return std::nullopt;
-  }
-  figures.seconds = Median(seconds);
-  return figures;
+  out >> figures.seconds >> figures.zones >> figures.mebibytes;
+  if (!best || figures.seconds < best->seconds) best = figures;
+  return report.Require(outcome.exit_code == 0 && !out.fail(), command, outcome);
 }
 
 void Compare(const Case& which, Report& report) {
-  const std::optional<Figures> vector = Measure(which, "vector", report);
-  const std::optional<Figures> scalar = Measure(which, "scalar", report);
-  if (!vector || !scalar || !report.Require(vector->zones == scalar->zones, {which.name()}, {}))
-    return;
+  std::optional<Figures> vector;
+  std::optional<Figures> scalar;
+  for (int run = 0; run < 3; ++run) {  // In turns, so that a busy spell hits both.
+    if (!Measure(which, "vector", vector, report) || !Measure(which, "scalar", scalar, report))
+      return;
+  }
+  if (!report.Require(vector->zones == scalar->zones, {which.name()}, {})) return;
   std::string target;
   std::string remark =
       absl::StrFormat("%d zones; scalar %s (%.2f times)", vector->zones,

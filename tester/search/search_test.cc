@@ -78,6 +78,13 @@ TEST(SearchTest, PartOfAZoneCanBeDeadlocked) {
   EXPECT_EQ(Ask(text, "A[] not deadlock").answers[0].trace->end_time, 4);
 }
 
+// Widening by lower and upper bounds alone would let x pass 3 in `a`, and then get stuck in `b`.
+TEST(SearchTest, WideningInventsNoDeadlock) {
+  const std::string text = One("clock x;", R"(state a { x <= 3 }, b; urgent b; init a;
+      trans a -> b {}, b -> a { guard x <= 3; assign x = 0; };)");
+  EXPECT_EQ(Holds(text, "A[] not deadlock"), true);
+}
+
 // x - y and z - w are always equal, but a loop makes x and y far smaller than z and w, and plain
 // extrapolation then loses the link between the two differences.
 TEST(SearchTest, ClockDifferencesStaySound) {

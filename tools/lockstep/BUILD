@@ -68,6 +68,12 @@ cc_library(
 cc_binary(
     name = "lockstep",
     srcs = ["main.cc"],
+    # Loading the C++ runtime would be a quarter of what `lockstep run` adds to a command. It is taken
+    # whole because the libraries that need it come later on the command line.
+    linkopts = [
+        "-Wl,--whole-archive,-l:libstdc++.a,--no-whole-archive,--as-needed",
+        "-static-libgcc",
+    ],
     visibility = [
         "//:__pkg__",
         "//tests:__subpackages__",

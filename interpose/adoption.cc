@@ -144,6 +144,10 @@ long Adopt(Call& call) {
   const bool receives = vclock::IsReceive(call.number);
   const Duration timeout = SocketTimeout(descriptor, receives ? SO_RCVTIMEO : SO_SNDTIMEO);
   const bool timed = timeout != Duration::zero();
+  // With input at hand, it was the pipe at its other end that a splice waited for.
+  if (call.number == SYS_splice && done == 0 && (!timed || ReadyEvents(descriptor) != 0)) {
+    return Restart(call);
+  }
   if (receives && !timed && done == 0 && (FlagsOf(call) & MSG_WAITALL) == 0) {
     return AdoptPlainRead(call);
   }

@@ -37,6 +37,7 @@ void Step(Spin& spin, Instant now) {
   spin = before;  // A handler may have waited meanwhile.
   spin.last_seen = Now();
   spin.next_step = spin.polls + (spun < kShortSpin ? kBatch : kPollsPerLongStep);
+  if (spin.last_seen == now) return;
   World().spin_step_began = now;
   World().spin_step_ended = spin.last_seen;
 }

@@ -40,6 +40,9 @@ class Daemon {
   // To an instant no later than NextDeadline().
   void MoveClock(Instant instant);
 
+  // A thread that spins sees at this very instant what the participant has just done.
+  void GiveSpinnersATurn() { agenda_.EndSpinSteps(page_.now); }
+
   // Ends the first wait in line, which is due. If the world was still, that thread may then move
   // the clock by itself, to any instant before `alone_until` at which nobody else is due.
   void FireNext(Instant alone_until);

@@ -2,13 +2,18 @@
 #include "vclock/host_world.h"
 
 #include <cerrno>
+#include <map>
 
 #include "absl/strings/str_cat.h"
 #include "vclock/family.h"
 #include "vclock/launch.h"
+#include "vclock/proc.h"
 
 namespace lockstep::vclock {
 namespace {
+
+constexpr Duration kLongestStart = std::chrono::seconds(10);
+constexpr Duration kLookInterval = std::chrono::milliseconds(1);
 
 class HostWorld final : public World {
  public:
@@ -18,7 +23,7 @@ class HostWorld final : public World {
 
   Instant Now() const override { return kWorldStart + (RealClock::now() - started_); }
   Wake WaitUntil(Instant deadline, std::span<pollfd> descriptors) override;
-  Wake Settle() override { return WaitUntil(kWorldStart, {}); }
+  Wake Settle() override;
   bool AnyWaitDue() override { return false; }
 
   std::optional<int> wait_status() const override { return family_.wait_status(); }
@@ -30,7 +35,31 @@ class HostWorld final : public World {
  private:
   const RealInstant started_ = RealClock::now();
   Family family_;
+  bool starting_ = true;
 };
+
+// The threads' ids and context switches, or nothing if one of them is busy.
+std::optional<std::map<int, uint64_t>> AtRest(const std::vector<int>& threads) {
+  std::map<int, uint64_t> switches;
+  for (const int tid : threads) {
+    const Sighting::State state = ThreadProbe(tid, 0).Look().state;
+    if (state == Sighting::State::kRunnable || state == Sighting::State::kInKernel)
+      return std::nullopt;
+    switches[tid] = ContextSwitches(tid);
+  }
+  return switches;
+}
+
+Wake HostWorld::Settle() {
+  if (std::exchange(starting_, false)) {
+    for (const Instant limit = Now() + kLongestStart; Now() < limit;) {
+      const auto first_look = AtRest(family_.AllThreads());
+      if (first_look && first_look == AtRest(family_.AllThreads())) break;
+      if (WaitUntil(Now() + kLookInterval, {}) != Wake::kDone) break;
+    }
+  }
+  return WaitUntil(kWorldStart, {});
+}
 
 Wake HostWorld::WaitUntil(Instant deadline, std::span<pollfd> descriptors) {
   std::vector<pollfd> all(descriptors.begin(), descriptors.end());

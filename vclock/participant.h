@@ -35,7 +35,8 @@ class Participant {
 
   // Returns when everyone else has finished all that is due at this instant. Time does not pass.
   // A program that is blocked on a full pipe counts as finished, so read, and settle again, until
-  // nothing more comes. On the host's clock it returns at once.
+  // nothing more comes. On the host's clock only the first call waits, until the command has
+  // started up and rests.
   virtual Wake Settle() = 0;
 
   // Whether a program has a wait that is due at this instant and has not ended. Never on the host's

@@ -72,7 +72,7 @@ bool Settler::WantsAdoption(Member& member) {
         round_ - std::exchange(member.adopted_in_round, 0) > kLooksBeforeAdoption;
   }
   const size_t flags = FlagsArgument(seen.call);
-  const bool can_be_witnessed = receives && seen.call != SYS_recvmmsg &&
+  const bool can_be_witnessed = receives && seen.call != SYS_recvmmsg && seen.call != SYS_splice &&
                                 (flags == 0 || (seen.arguments[flags] & MSG_WAITALL) == 0);
   const bool saves_looks =
       can_be_witnessed &&

@@ -31,8 +31,7 @@ FileIdentity FileIn(const Member& member, size_t argument) {
 bool ReadsInput(const Member& member, const Settings& settings) {
   if (!settings.input || member.sighting.state == Seen::kStopped) return false;
   if (member.waiting()) return member.wait.reads_input;
-  const long call = member.sighting.call;
-  return (IsReceive(call) || call == SYS_splice) && FileIn(member, 0) == settings.input;
+  return IsReceive(member.sighting.call) && FileIn(member, 0) == settings.input;
 }
 
 bool WritesOutput(const Member& member, const Settings& settings) {

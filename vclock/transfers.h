@@ -11,7 +11,7 @@ namespace lockstep::vclock {
 // Those that SO_RCVTIMEO limits.
 constexpr bool IsReceive(long call) {
   return call == SYS_read || call == SYS_readv || call == SYS_recvfrom || call == SYS_recvmsg ||
-         call == SYS_recvmmsg || call == SYS_accept || call == SYS_accept4;
+         call == SYS_recvmmsg || call == SYS_accept || call == SYS_accept4 || call == SYS_splice;
 }
 
 // Those that SO_SNDTIMEO limits.

@@ -158,6 +158,7 @@ Wake VirtualWorld::WaitUntil(Instant deadline, std::span<pollfd> descriptors) {
 }
 
 Wake VirtualWorld::Run(const Goal& goal) {
+  daemon_.GiveSpinnersATurn();
   for (Spell spell;;) {
     const Motion motion = daemon_.Look();
     std::optional<Wake> wake;

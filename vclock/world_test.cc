@@ -117,5 +117,12 @@ TEST_F(WorldTest, TheHostClockHasTheSameInterface) {
   EXPECT_EQ(world_->wait_status(), W_EXITCODE(4, 0));
 }
 
+TEST_F(WorldTest, OnTheHostClockTheFirstSettleWaitsOutTheStart) {
+  options_.clock = ClockKind::kHost;
+  Start("for ((i = 0; i < 20000; ++i)); do :; done; echo started; read");
+  EXPECT_EQ(world_->Settle(), Wake::kDone);
+  EXPECT_EQ(WaitUntil(0s), Wake::kReady);
+}
+
 }  // namespace
 }  // namespace lockstep::vclock

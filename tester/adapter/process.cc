@@ -195,7 +195,8 @@ absl::Status ProcessAdapter::Send(const online::Action& input) {
 }
 
 online::Duration ProcessAdapter::LastSpinStep() const {
-  return world_->last_spin_step().value_or(vclock::SpinStep()).length;
+  const vclock::SpinStep step = world_->last_spin_step().value_or(vclock::SpinStep());
+  return step.ended > origin_ ? step.length : online::Duration::zero();
 }
 
 std::vector<std::string> ProcessAdapter::LastErrorLines() const {

@@ -34,7 +34,7 @@ void Monitor::LookAhead(const States& from, Duration stamp) {
   // The states go a nanosecond past the horizon, which tells it from a deadline.
   const auto explore = [&](std::optional<size_t> budget) {
     horizon_ = stamp + span_;
-    return stepper_.Explore(from, horizon_ + kNanosecond, View::kWhole, budget);
+    return stepper_.Explore(from, horizon_ + kNanosecond, view_, budget);
   };
   const Duration shortest = std::min(timing_.UnitLength(), span_);
   size_t budget = kBaseBudget + (kBudgetPerState * from.size());
@@ -126,6 +126,11 @@ Monitor::Debtor Monitor::debtor() {
   if (!alone || LastStamp(*alone) > *deadline_) return debtor_.emplace(Debtor::kEnvironment);
   const bool has_output = passed_an_output_ || !stepper_.Outputs(states_).empty();
   return debtor_.emplace(has_output ? Debtor::kProgram : Debtor::kModel);
+}
+
+void Monitor::DropEnvironment() {
+  view_ = View::kProgram;
+  MoveTo(deadline_.value_or(horizon_));
 }
 
 bool Monitor::ProgramAllows(const Action& output, Duration stamp) {

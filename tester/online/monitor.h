@@ -62,6 +62,9 @@ class Monitor {
 
   Debtor debtor();
 
+  // At a deadline of the environment's: goes on without it, for when no more inputs can be given.
+  void DropEnvironment();
+
   // After Take has refused an output: whether only the environment stood in its way.
   bool ProgramAllows(const Action& output, Duration stamp);
 
@@ -84,6 +87,7 @@ class Monitor {
 
   Timing timing_;
   Stepper stepper_;
+  View view_ = View::kWhole;  // For looking ahead.
   States states_;
   Duration span_;  // How far to look ahead. It shrinks where the model is busy inside.
   Duration horizon_{};

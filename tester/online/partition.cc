@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 
 namespace lockstep::online {
@@ -85,6 +86,43 @@ void WarnOfDeadInputs(const Interface& interface, Partition& partition) {
   }
 }
 
+bool Mentions(absl::string_view text, absl::string_view name) {
+  const auto separates = [](char letter) { return !absl::ascii_isalnum(letter) && letter != '_'; };
+  for (size_t at = 0; (at = text.find(name, at)) != absl::string_view::npos; ++at) {
+    const size_t end = at + name.size();
+    if ((at == 0 || separates(text[at - 1])) && (end == text.size() || separates(text[end]))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// An input's value is what its variable holds after the updates, which is easily forgotten.
+void WarnOfMisusedValues(const Interface& interface, const model::Edge& edge,
+                         Partition& partition) {
+  const model::Model& model = interface.model();
+  if (edge.direction != model::Direction::kReceive || edge.channels.empty() ||
+      interface.DirectionOf(edge.channels.front()) != Direction::kInput) {
+    return;
+  }
+  for (const int variable : interface.variables(interface.Blank(edge.channels.front()))) {
+    if (variable == Interface::kIndex) continue;
+    const std::string& name = model.variables[variable].name;
+    const auto warn = [&](absl::string_view trouble) {
+      const std::string warning =
+          absl::StrCat(model.file, ":", edge.line, ": '", name, "' ", trouble);
+      if (std::ranges::count(partition.warnings, warning) == 0)
+        partition.warnings.push_back(warning);
+    };
+    if (Mentions(edge.guard_text, name)) {
+      warn("is the input's value, but this guard sees what it held before the input");
+    }
+    if (edge.selections.empty() && std::ranges::binary_search(edge.footprint.writes, variable)) {
+      warn("is written as the input is received, so what is written there is the value sent");
+    }
+  }
+}
+
 absl::StatusOr<Partition> Checked(const Interface& interface, const std::vector<Habits>& habits,
                                   Partition partition) {
   if (std::ranges::count(partition.environment, false) == 0) {
@@ -95,6 +133,9 @@ absl::StatusOr<Partition> Checked(const Interface& interface, const std::vector<
   }
   WarnOfSharedChannels(interface.model(), habits, partition);
   WarnOfDeadInputs(interface, partition);
+  for (const model::Process& process : interface.model().processes) {
+    for (const model::Edge& edge : process.edges) WarnOfMisusedValues(interface, edge, partition);
+  }
   return partition;
 }
 

@@ -38,7 +38,12 @@ std::vector<int> UnwrittenInputVariables(const Interface& interface) {
   variables.erase(Interface::kIndex);
   for (const model::Process& process : interface.model().processes) {
     for (const model::Edge& edge : process.edges) {
-      for (const int written : edge.footprint.writes) variables.erase(written);
+      for (const int channel : edge.channels) {
+        if (interface.DirectionOf(channel) != Direction::kInput) continue;
+        for (const int carried : interface.variables(interface.Blank(channel))) {
+          if (std::ranges::binary_search(edge.footprint.writes, carried)) variables.erase(carried);
+        }
+      }
     }
   }
   return {variables.begin(), variables.end()};

@@ -70,7 +70,7 @@ class Stepper {
   WindowSet Refusals(const States& states, const Action& input);
 
   // Values of inputs that are the tester's to choose: the model has no environment to set them,
-  // and never writes them.
+  // and does not write them as it receives them.
   const std::vector<int>& free_variables() const { return free_variables_; }
 
   // Whether an edge of the environment writes a value of this output as it receives it.

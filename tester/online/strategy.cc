@@ -46,12 +46,14 @@ std::optional<Event> Strategy::Plan(Duration now) {
   std::optional<Choice> choice = ChooseInput(range);
   if (!choice) return std::nullopt;
   withheld_.reset();
+  had_a_chance_ = true;
   CollectEdges(now);
 
   const Duration latest = choice->times.windows().back().last;
   if (pause_until_ > latest && MayLetPass(choice->times, range)) return std::nullopt;
   choice->times.KeepWithin({std::min(pause_until_, latest), latest});
   const Duration time = ChooseTime(choice->times, range);
+  lateness_ = time == range.first ? choice->lateness : Duration::zero();
 
   // Where the program only just becomes able to take the input, its timeout has to come first.
   const bool races = random_.OneIn(2) && !choice->refusals.Contains(time - kNanosecond);
@@ -95,7 +97,7 @@ std::optional<Strategy::Choice> Strategy::ChooseInput(Window range) {
     Choice choice = {.input = *untried[random_.Below(untried.size() - others.size())]};
 
     choice.refusals = monitor_.stepper().Refusals(monitor_.states(), choice.input);
-    choice.times = SafeTimes(choice, range);
+    FindSafeTimes(choice, range);
     if (!choice.times.empty()) return choice;
     if (!choice.refusals.empty()) withheld_ = choice.input;
     std::erase_if(untried, [&](const Action* input) { return *input == choice.input; });
@@ -103,7 +105,7 @@ std::optional<Strategy::Choice> Strategy::ChooseInput(Window range) {
   return std::nullopt;
 }
 
-WindowSet Strategy::SafeTimes(const Choice& choice, Window range) const {
+void Strategy::FindSafeTimes(Choice& choice, Window range) const {
   WindowSet offered;
   for (const Opening& opening : openings_) {
     if (opening.action == choice.input) offered.Add(opening.window);
@@ -111,7 +113,6 @@ WindowSet Strategy::SafeTimes(const Choice& choice, Window range) const {
   for (const Window refusal : choice.refusals.windows()) offered.Remove(refusal);
 
   const Duration margin = kTolerancesOfMargin * monitor_.stepper().stamps().reach();
-  WindowSet safe;
   for (const Window window : offered.windows()) {
     const Window possible = window.Within(range);
     if (possible.empty()) continue;
@@ -119,10 +120,10 @@ WindowSet Strategy::SafeTimes(const Choice& choice, Window range) const {
     const bool goes_on = window.last > monitor_.horizon();
     const Window inner = {window.first + inset, goes_on ? window.last : window.last - inset};
     if (inner.first > possible.last) continue;
-    safe.Add({std::max(inner.first, possible.first),
-              std::clamp(inner.last, possible.first, possible.last)});
+    choice.lateness = std::max(choice.lateness, possible.first - inner.last);
+    choice.times.Add({std::max(inner.first, possible.first),
+                      std::clamp(inner.last, possible.first, possible.last)});
   }
-  return safe;
 }
 
 void Strategy::CollectEdges(Duration now) {

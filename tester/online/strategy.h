@@ -31,6 +31,12 @@ class Strategy {
   void NoteInput(Duration time);
   std::optional<Duration> last_input() const { return last_input_; }
 
+  // Under a tolerance: how far beyond the safe part of its window the last plan had to put an
+  // input.
+  Duration lateness() const { return lateness_; }
+
+  bool had_a_chance() const { return had_a_chance_; }
+
   // An input that was held back since the last that could be planned: some state does not take it.
   const std::optional<Action>& withheld() const { return withheld_; }
 
@@ -39,11 +45,12 @@ class Strategy {
     Action input;
     WindowSet times;
     WindowSet refusals;
+    Duration lateness{};  // If it is given at once.
   };
 
   std::vector<semantics::Assignment> ChooseFreeValues();
   std::optional<Choice> ChooseInput(Window range);
-  WindowSet SafeTimes(const Choice& choice, Window range) const;
+  void FindSafeTimes(Choice& choice, Window range) const;
   void CollectEdges(Duration now);
   bool MayLetPass(const WindowSet& times, Window range);
   Duration ChooseTime(const WindowSet& times, Window range);
@@ -63,6 +70,8 @@ class Strategy {
   std::optional<Duration> last_input_;
   int inputs_at_that_instant_ = 0;
   std::optional<Action> withheld_;
+  Duration lateness_{};
+  bool had_a_chance_ = false;
 };
 
 }  // namespace lockstep::online

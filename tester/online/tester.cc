@@ -89,6 +89,10 @@ class Run {
       return EndAt(Verdict::kFail, until,
                    "the model requires an output, but the program has ended");
     }
+    if (until < settings_.duration && monitor_.debtor() == Monitor::Debtor::kEnvironment) {
+      monitor_.DropEnvironment();
+      return std::nullopt;
+    }
     if (until == settings_.duration || monitor_.deadline()) return End(adapter_.Now());
     monitor_.Wait(until);
     return std::nullopt;
@@ -125,6 +129,7 @@ class Run {
     ++inputs_;
     Note(input);
     strategy_.NoteInput(input.time);
+    input_lateness_ = strategy_.lateness();
     if (monitor_.Take(input.action, input.time, input.order)) return Accept(input.time);
     return cannot("the host held it up by " + FormatDuration(input.time - planned) +
                   ", which is more than the model and the tolerance allow");
@@ -179,6 +184,11 @@ class Run {
   }
 
   Ending Mistimed(Duration time, Duration miss, const std::string& clause) const {
+    if (abs(miss) <= input_lateness_) {
+      return EndAt(Verdict::kInconclusive, time,
+                   absl::StrCat(clause, ", but the last input used up to ",
+                                FormatDuration(input_lateness_), " of the tolerance"));
+    }
     const Duration step = adapter_.LastSpinStep();
     if (abs(miss) >= step) return EndAt(Verdict::kFail, time, clause);
     return EndAt(Verdict::kInconclusive, time,
@@ -199,7 +209,7 @@ class Run {
   Ending End(Duration time) const {
     const bool declares_inputs = std::ranges::count(interface_.declarations(), Direction::kInput,
                                                     &ActionDeclaration::direction) > 0;
-    if (declares_inputs && inputs_ == 0) {
+    if (declares_inputs && inputs_ == 0 && !(gone_ && strategy_.had_a_chance())) {
       return {Verdict::kInconclusive, time,
               "no input could be given in " + FormatDuration(time) + Withheld()};
     }
@@ -240,6 +250,7 @@ class Run {
   uint64_t outputs_ = 0;
   std::deque<Event> last_events_;
   Duration last_accepted_{};
+  Duration input_lateness_{};
   uint64_t events_at_one_instant_ = 0;
 };
 

@@ -239,6 +239,7 @@ TEST(Tester, CarriesValuesWhoeverSetsThem) {
   for (const std::string& model :
        {program(take, copy) + user(""), program(take, "") + user(copy),
         program(take, copy) + "system P;",
+        program(take, "assign shown = wanted, wanted = 0;") + "system P;",
         program("select v : int[0,9]; sync ping?; assign x = 0, wanted = v;", copy) +
             "system P;"}) {
     EXPECT_TRUE(Echo(model, -1).Gives(Verdict::kPass)) << model;

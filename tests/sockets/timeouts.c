@@ -40,6 +40,11 @@ CASE(Accept) {
   AT_TICK(1);
 }
 
+CASE(SpliceFromASocket) {
+  CHECK_FAILS(splice(Limit(TcpPair().in, SO_RCVTIMEO, 1), NULL, Pipe().out, NULL, 1, 0), EAGAIN);
+  AT_TICK(1);
+}
+
 CASE(AcceptedSocketInheritsTheLimit) {
   const int listener = Limit(Listener(), SO_RCVTIMEO, 1);
   ConnectTo(BoundSocket(SOCK_STREAM), listener);

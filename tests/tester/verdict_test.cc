@@ -58,6 +58,40 @@ TEST(Timing, OfASpinIsNeverBlamedOnTheProgram) {
   EXPECT_TRUE(Fails(project.Test(Watchdog(6 * kMillisecond) + Words{"spin"}), {"pong came 1"}));
 }
 
+TEST(Timing, ASpinningProgramSeesAnInputAtOnce) {
+  const Project project(Responder("x <= 0", "true"));
+  const Words spinner = {"--for", "20ms", "--", "python3", "-S", "-c", R"(
+import os
+os.set_blocking(0, False)
+while True:
+    try:
+        print("pong\n" * os.read(0, 5).count(b"\n"), end="")
+    except BlockingIOError:
+        os.sched_yield())"};
+  EXPECT_TRUE(Passes(project.Test(spinner)));
+}
+
+// Each pong is 1 ms late and holds up the next ping, until the user's rigid period is 2 ms behind.
+TEST(Timing, ALateInputIsNotBlamedOnTheProgram) {
+  const Project project(R"(process P() { state Off, On { x <= 100 }; init Off; trans
+      Off -> On { sync ping?; assign x = 0; }, On -> Off { guard x >= 100; sync pong!; }; }
+    process U() { state A { y <= 100 }; init A; trans
+      A -> A { guard y >= 100; sync ping!; assign y = 0; }, A -> A { sync pong?; }; }
+    system P, U;)",
+                        std::string("tolerance = '2ms'\n") + kPingPong);
+  EXPECT_TRUE(Says(project.Test(Watchdog(101 * kMillisecond)), 3, {"of the tolerance"}));
+  EXPECT_TRUE(Fails(project.Test(Watchdog(105 * kMillisecond)), {"requires an output"}));
+}
+
+TEST(Values, ThatTheReceivingEdgeMisusesGetAWarning) {
+  const Project project(R"(int[0,9] v; process P() { state A; init A; trans
+      A -> A { guard v < 10; sync ping?; assign v = 0; }; } system P;)",
+                        "[[input]]\nchannel = 'ping'\nvalues = ['v']");
+  const Outcome outcome = project.Test(Shell("cat >/dev/null"));
+  EXPECT_TRUE(Contains(outcome.err, "this guard sees what it held before"));
+  EXPECT_TRUE(Contains(outcome.err, "what is written there is the value sent"));
+}
+
 TEST(Timing, OnTheHostClockHasATolerance) {
   const Project project(Responder("x <= 5", "true"), std::string("tolerance = '1s'\n") + R"(
       [[output]]
@@ -83,6 +117,30 @@ TEST(Ending, CanBeAnOutput) {
   EXPECT_TRUE(Says(project.Test(Shell("read a; sleep 0.005; exit 4")), 0, {"until it ended"}));
   EXPECT_TRUE(Fails(project.Test(Shell("read a; exit 3")), {"gave pong(3)"}));
   EXPECT_TRUE(Fails(project.Test(Shell("read a; sleep 0.006; exit 4")), {"came 1ms later"}));
+}
+
+TEST(Ending, BeforeTheFirstInputPassesOnEverySeed) {
+  const Project project(R"(process P() { state A { x <= 5 }, B; init A; trans
+      A -> A { sync ping?; }, A -> B { guard x >= 5; sync pong!; }; } system P;)",
+                        std::string(kPingPong) + "on = 'exit'");
+  for (int seed = 1; seed <= 12; ++seed) {
+    EXPECT_TRUE(Says(project.Test(Words{"--seed", std::to_string(seed)} + Shell("sleep 0.005")), 0,
+                     {"until it ended"}));
+  }
+}
+
+TEST(Ending, WithAnOutputOwedFailsEvenIfTheUserIsDueFirst) {
+  const auto project = [](const std::string& invariant) {
+    return Project("chan done; process P() { state A, B { " + invariant + R"( }, C; init A; trans
+        A -> A { sync ping?; }, A -> B { sync pong!; }, B -> B { sync ping?; },
+        B -> C { sync done!; }; }
+      process U() { state A { y <= 1 }; init A; trans
+        A -> A { sync ping!; assign y = 0; }, A -> A { sync pong?; }, A -> A { sync done?; }; }
+      system P, U;)",
+                   std::string(kPingPong) + "on = 'exit'\n[[output]]\nchannel = 'done'");
+  };
+  EXPECT_TRUE(Fails(project("x <= 5").Test(Shell("read a")), {"at 5ms", "the program has ended"}));
+  EXPECT_TRUE(Says(project("true").Test(Shell("read a")), 0, {"until it ended"}));
 }
 
 TEST(Output, ThatMatchesNothingFailsUnlessIgnored) {

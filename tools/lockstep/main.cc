@@ -15,11 +15,7 @@ namespace {
 
 std::vector<Subcommand> Subcommands() {
   return {
-      RunSubcommand(),
-      StatusSubcommand(),
-      TestSubcommand(),
-      DemoSubcommand(),
-      CheckSubcommand(),
+      RunSubcommand(), StatusSubcommand(), TestSubcommand(), DemoSubcommand(), CheckSubcommand(),
   };
 }
 
@@ -63,13 +59,18 @@ int Run(const Subcommand& subcommand, std::vector<std::string> words) {
       words.erase(dashes, words.end());
     }
     std::ranges::reverse(words);
-    parser.parse(words);
+    parser.allow_extras()->parse(words);
+    if (const std::vector<std::string> extras = parser.remaining(); !extras.empty()) {
+      const std::string& word = extras.front();
+      throw CLI::ValidationError(word.starts_with('-')
+                                     ? "there is no option " + word
+                                     : absl::StrCat("'", word, "' was not expected",
+                                                    command ? "; a command goes after --" : ""));
+    }
   } catch (const CLI::CallForHelp& help) {
     return parser.exit(help);
   } catch (const CLI::ParseError& error) {
-    const bool stray_words = command && dynamic_cast<const CLI::ExtrasError*>(&error);
-    Complain(absl::StrCat(error.what(), stray_words ? "; a command goes after --" : "",
-                          " (see lockstep ", subcommand.name, " --help)"));
+    Complain(absl::StrCat(error.what(), " (see lockstep ", subcommand.name, " --help)"));
     return subcommand.usage_exit_code;
   }
   return subcommand.run();

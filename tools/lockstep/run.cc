@@ -108,9 +108,11 @@ void PrintStatistics(const vclock::World& world) {
                            real.count(), statistics.jumps, speed_up < 10 ? 2 : 0, speed_up));
 }
 
-int RunToEnd(vclock::World& world, std::optional<Duration> until) {
+int RunToEnd(vclock::World& world, const Arguments& arguments) {
+  const std::optional<Duration> until = arguments.until;
   Wake wake = world.WaitUntil(until ? vclock::kWorldStart + *until : vclock::kNever, {});
-  if (wake == Wake::kDone) wake = world.Settle();
+  if (wake == Wake::kDone && arguments.world.clock == vclock::ClockKind::kVirtual)
+    wake = world.Settle();
   const std::optional<int> status = world.wait_status();
   if (wake != Wake::kExited || !status) return kExitTimeIsUp;
   return WIFEXITED(*status) ? WEXITSTATUS(*status) : kExitBySignal + WTERMSIG(*status);
@@ -141,7 +143,7 @@ int Run(Arguments& arguments) {
   const auto world = vclock::World::Start(arguments.command, options);
   if (!world.ok()) return Fail(world.status());
   LetGoOfStandardStreams();
-  const int code = RunToEnd(**world, arguments.until);
+  const int code = RunToEnd(**world, arguments);
   if (arguments.stats) PrintStatistics(**world);
   return code;
 }

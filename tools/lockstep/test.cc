@@ -187,6 +187,10 @@ int RunTest(spec::Spec spec, const TestOptions& options,
   if (!setup.ok()) return Refuse(setup.status().message());
   for (const std::string& warning : setup->model->warnings) Complain(warning);
   for (const std::string& warning : setup->partition.warnings) Complain("warning: " + warning);
+  if (options.world.clock == vclock::ClockKind::kHost &&
+      (options.world.start || options.world.speed)) {
+    Complain("warning: --start and --speed have no effect on the host's clock");
+  }
   if (setup->model->has_stopwatches) {
     Complain(
         "warning: with stopwatches the tester follows more states than the model has, so a "

@@ -94,6 +94,7 @@ constexpr auto kRows = std::to_array<Row>({
     {SYS_open, Open, kFromLoadedProgram},
     {SYS_readlink, Readlink, kFromLoadedProgram},
     {SYS_readlinkat, Readlink, kFromLoadedProgram},
+    OnHiddenFd(SYS_ioctl, Ioctl, 0),
     {SYS_ioctl, Ioctl,
      Is(1, TIOCSPTLCK, TIOCGPTPEER, FIOASYNC, FIOSETOWN, SIOCSPGRP, SIOCGSTAMP_OLD,
         SIOCGSTAMPNS_OLD)},

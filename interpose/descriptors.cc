@@ -30,7 +30,9 @@ bool MoveAside(int32_t& hidden) {
 
 }  // namespace
 
-long Close(Call& call) { return FindHidden(call.Int(0)) != nullptr ? -EBADF : CallKernel(call); }
+bool IsHidden(int descriptor) { return FindHidden(descriptor) != nullptr; }
+
+long Close(Call& call) { return IsHidden(call.Int(0)) ? -EBADF : CallKernel(call); }
 
 long CloseRange(Call& call) {
   auto first = static_cast<uint32_t>(call.Int(0));
@@ -53,7 +55,7 @@ long Dup2(Call& call) {
 }
 
 long Fcntl(Call& call) {
-  if (FindHidden(call.Int(0)) != nullptr) return -EBADF;
+  if (IsHidden(call.Int(0))) return -EBADF;
   const int command = call.Int(1);
   if (command == F_SETOWN || command == F_SETOWN_EX || command == F_NOTIFY ||
       command == F_SETLEASE || (command == F_SETFL && (call.Int(2) & O_ASYNC) != 0)) {

@@ -7,6 +7,8 @@
 
 namespace lockstep::shim {
 
+bool IsHidden(int descriptor);
+
 long Close(Call& call);
 long CloseRange(Call& call);
 long Dup2(Call& call);

@@ -5,6 +5,7 @@
 
 #include <cstring>
 
+#include "interpose/descriptors.h"
 #include "interpose/loader.h"
 #include "interpose/packet_stamps.h"
 #include "interpose/random.h"
@@ -48,12 +49,13 @@ long Stat(Call& call) {
 }
 
 long Ioctl(Call& call) {
+  if (IsHidden(call.Int(0))) return -EBADF;
   const auto request = static_cast<uint32_t>(call.Int(1));
   if (request == SIOCGSTAMP_OLD || request == SIOCGSTAMPNS_OLD) return LastPacketStamp(call);
-  if (request != TIOCSPTLCK && request != TIOCGPTPEER) {
+  if (request == FIOASYNC || request == FIOSETOWN || request == SIOCSPGRP) {
     Confess(vclock::kAsksKernelForSignals);
-    return CallKernel(call);
   }
+  if (request != TIOCSPTLCK && request != TIOCGPTPEER) return CallKernel(call);
   const long result = CallKernel(call);
   if (result >= 0)
     WitnessIfTerminal(request == TIOCGPTPEER ? static_cast<int>(result) : call.Int(0));

@@ -157,7 +157,7 @@ long Sigsuspend(Call& call) {
   const uint64_t before = thread.blocked_reserved;
   thread.blocked_reserved = *call.Pointer<uint64_t>(0) & kReservedSignals;
   while (const int signal = TakePending(thread, ~thread.blocked_reserved)) Raise(self, signal);
-  const long result = waiter.Watch(call.With(0, mask.get()), {});
+  const long result = waiter.Block(call.With(0, mask.get()));
   thread.blocked_reserved = before;
   return result;
 }

@@ -1,6 +1,7 @@
 // Deaths, daemons, and what else a process may do to itself.
 #include <grp.h>
 #include <sched.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
@@ -156,6 +157,12 @@ static void AskForEveryCpu(void) {
 }
 
 CASE(AsADaemon) { CheckStaysOnTheClock(Daemonise); }
+static void MarkAllCloseOnExec(void) {
+  for (int fd = 3; fd < 1100; ++fd) ioctl(fd, FIOCLEX);
+  CHECK_EQ(system("true"), 0);
+}
+
+CASE(AfterMarkingAllCloseOnExec) { CheckStaysOnTheClock(MarkAllCloseOnExec); }
 CASE(AfterClosingOneByOne) { CheckStaysOnTheClock(CloseOneByOne); }
 CASE(AfterClosingInline) { CheckStaysOnTheClock(CloseInline); }
 CASE(AfterClosingARange) { CheckStaysOnTheClock(CloseAsARange); }

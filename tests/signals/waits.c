@@ -48,6 +48,20 @@ CASE(Sigsuspend) {
   AT(1);
 }
 
+CASE(SigsuspendTakesASignalFromAnEarlierInstantAtOnce, .world_only = true) {
+  CHILD {
+    for (int i = 0; i < 600; ++i) Sleep(1);
+  }
+  Catch(SIGUSR1, 0);
+  Block(SIGUSR1);
+  for (int round = 1; round <= 500; ++round) {
+    raise(SIGUSR1);
+    Sleep(1);
+    CHECK_FAILS(sigsuspend(SetOf(0)), EINTR);
+    AT(round);
+  }
+}
+
 CASE(SignalfdForEverySignal) {
   sigset_t all;
   sigfillset(&all);

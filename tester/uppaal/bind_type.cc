@@ -97,18 +97,30 @@ const Type* BaseType(const syntax::Type& type, const Scope& scope) {
   }
 }
 
+// The kind of an array of channels is that of its elements.
+const Type* WithChannelKind(Compilation& work, const Type& base, const syntax::Type& written) {
+  if (base.kind != Kind::kChannel && base.kind != Kind::kArray) {
+    return work.Error(written.name.place, "only a channel can be urgent or broadcast").type;
+  }
+  work.Spend(50, written.name.place);
+  Type type = base;
+  if (base.kind == Kind::kArray) {
+    type.element = WithChannelKind(work, *base.element, written);
+  } else {
+    type.urgent |= written.urgent;
+    type.broadcast |= written.broadcast;
+  }
+  return work.ok() ? work.AddType(std::move(type)) : &base;
+}
+
 const Type* QualifiedType(const syntax::Type& written, const Scope& scope) {
   Compilation& work = scope.compilation();
   const Type* base = BaseType(written, scope);
-  if (!written.is_const && !written.urgent && !written.broadcast) return base;
-  if ((written.urgent || written.broadcast) && base->kind != Kind::kChannel) {
-    work.Error(written.name.place, "only a channel can be urgent or broadcast");
-  }
+  if (written.urgent || written.broadcast) base = WithChannelKind(work, *base, written);
+  if (!written.is_const) return base;
   work.Spend(20 * std::ssize(base->fields), written.name.place);
   Type type = *base;
-  type.is_const |= written.is_const;
-  type.urgent |= written.urgent;
-  type.broadcast |= written.broadcast;
+  type.is_const = true;
   return work.AddType(std::move(type));
 }
 

@@ -27,8 +27,12 @@ using ExpressionKind = syntax::Expression::Kind;
 
 constexpr absl::string_view kNoSystemLine = "the model has no system line, such as 'system P, Q;'";
 
-// iconv's name for the encoding that pugixml finds, or null for UTF-8.
+// iconv's name for the encoding, or null for UTF-8.
 const char* EncodingOf(absl::string_view bytes) {
+  // Without a byte-order mark pugixml knows UTF-16 only by a '<', but XTA starts with any ASCII.
+  if (bytes.size() >= 2 && (bytes[0] == '\0') != (bytes[1] == '\0')) {
+    return bytes[0] == '\0' ? "UTF-16BE" : "UTF-16LE";
+  }
   const absl::string_view head = bytes.substr(0, 256);
   switch (pugi::xml_document().load_buffer(head.data(), head.size()).encoding) {
     case pugi::encoding_utf16_le:

@@ -40,7 +40,8 @@ class Binder {
   Value Field(const Expression& field);
   const Symbol* Callee(const Expression& callee);
   Value Call(const Expression& call);
-  const Term* Argument(const Callable::Parameter& parameter, const Value& value);
+  const Term* Argument(const Callable::Parameter& parameter, const Value& value,
+                       bool writes_follow);
   Value Invoke(const Callable& callable, Place place, const std::vector<Value>& arguments);
   Value Not(const Expression& expression);
   Value BinaryOperation(const Expression& expression);
@@ -207,9 +208,18 @@ Value Binder::Call(const Expression& call) {
   return work_.Error(call.place, "this is not a function");
 }
 
-const Term* Binder::Argument(const Callable::Parameter& parameter, const Value& value) {
+const Term* Binder::Argument(const Callable::Parameter& parameter, const Value& value,
+                             bool writes_follow) {
   const Type& type = *parameter.type;
-  if (parameter.is_reference) return Referenced(work_, value, type);
+  if (parameter.is_reference) {
+    // A constant reference also takes a number that is not an object of its kind, such as a
+    // literal.
+    const bool needs_cell =
+        type.is_const && type.is_number() && (!value.is_object || value.type->kind != type.kind);
+    return needs_cell ? Temporary(work_, value, type).term : Referenced(work_, value, type);
+  }
+  // The function copies a block only once all the arguments have been evaluated.
+  if (type.is_aggregate() && writes_follow) return Temporary(work_, value, type).term;
   const Term* term = Converted(work_, value, type);
   if (type.kind != TypeKind::kInt) return term;
   return work_.terms.Add({.kind = TermKind::kCheck,
@@ -225,8 +235,10 @@ Value Binder::Invoke(const Callable& callable, Place place, const std::vector<Va
                                            " argument(s), not ", arguments.size()));
   }
   Term call = {.kind = TermKind::kCall, .place = place, .function = &callable.function};
+  auto writers = std::ranges::count_if(arguments, MayWrite);
   for (size_t i = 0; i < arguments.size(); ++i) {
-    call.operands.push_back(Argument(callable.parameters[i], arguments[i]));
+    if (MayWrite(arguments[i])) --writers;
+    call.operands.push_back(Argument(callable.parameters[i], arguments[i], writers > 0));
   }
   Value result = {.type = callable.result, .term = work_.terms.Add(call), .place = place};
   if (!result.type->is_aggregate()) return result;

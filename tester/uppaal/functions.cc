@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -15,6 +16,10 @@ using syntax::Statement;
 using Kind = Statement::Kind;
 using TermKind = Term::Kind;
 using ParameterKind = model::Function::Parameter::Kind;
+
+// UPPAAL calls functions of these names by itself.
+constexpr auto kHooks = std::to_array<absl::string_view>(
+    {"__ON_CONSTRUCT__", "__ON_DESTRUCT__", "__ON_BEGIN__", "__ON_END__"});
 
 class FunctionBinder {
  public:
@@ -47,9 +52,7 @@ void FunctionBinder::AddParameter(const syntax::Variable& parameter, Scope& scop
   const Type* type = BindType(*parameter.type, parameter.dimensions, scope);
   if (type->kind == Type::Kind::kVoid)
     work_.Error(parameter.name.place, "a parameter cannot be void");
-  // A constant number that is passed by reference might as well be copied, and may be a literal.
-  const bool is_reference = type->storage != Type::Storage::kVariables ||
-                            (parameter.is_reference && !(type->is_const && type->is_number()));
+  const bool is_reference = parameter.is_reference || type->storage != Type::Storage::kVariables;
   callable_.parameters.push_back({type, is_reference});
   const bool in_own_cells = !is_reference && type->kind != Type::Kind::kIgnored;
   Value value = in_own_cells ? work_.AddLocal(*type, parameter.name)
@@ -239,6 +242,11 @@ void FunctionBinder::Bind(const syntax::Function& function, const Scope& outer) 
 
 void DeclareFunction(const syntax::Function& function, Scope& scope) {
   Compilation& work = scope.compilation();
+  if (std::ranges::count(kHooks, function.name.text) > 0) {
+    work.diagnostics.Warn(function.name.place,
+                          absl::StrCat("hooks are not supported; ", function.name.text,
+                                       " runs only where the model calls it"));
+  }
   Callable& callable = work.callables.emplace_back();
   callable.result = BindType(*function.result, {}, scope);
   scope.Define(function.name, &callable);

@@ -114,6 +114,48 @@ TEST(LanguageTest, AggregatesAreValuesUnlessPassedByReference) {
   EXPECT_EQ(ValueOf("table[2][1] + table[1][0]", declarations), "100001");
 }
 
+TEST(LanguageTest, AConstantReferenceSeesLaterWrites) {
+  const std::string declarations = R"(
+      int after(const int &seen, int &changed) { changed = 5; return seen; }
+      int aliased() { int n = 1; return after(n, n); }
+      int computed() { int n = 1; return after(n + 1, n); }
+      int converted() { int n; bool b = true; return after(b, n); }
+      int digits(const int &a, const int &b) { return 10 * a + b; }
+      bool large(const int &n) { return n > 40000; }
+      int small(const int[0,3] &n) { return n; })";
+  EXPECT_EQ(ValueOf("aliased()", declarations), "5");
+  EXPECT_EQ(ValueOf("computed()", declarations), "2");
+  EXPECT_EQ(ValueOf("converted()", declarations), "1");
+  EXPECT_EQ(ValueOf("digits(1, digits(0, 2))", declarations), "12");
+  EXPECT_EQ(ValueOf("large(100000)", declarations), "1");
+  EXPECT_TRUE(absl::StrContains(ValueOf("small(4)", declarations), "4 is out of range [0,3]"));
+}
+
+TEST(LanguageTest, AnAggregateIsReadBeforeLaterOperandsRun) {
+  const std::string declarations = R"(
+      typedef struct { int x; } S;
+      S bump(S &s) { s.x++; return s; }
+      int digits(S a, S b) { return 10 * a.x + b.x; }
+      int first(int a[1], int ignored) { return a[0]; }
+      int called() { S s = {1}; return digits(s, bump(s)); }
+      int assigned() { int a[1] = {1}; return first(a, a[0] = 2); }
+      bool compared() { S s = {1}; return s == bump(s); })";
+  EXPECT_EQ(ValueOf("called()", declarations), "12");
+  EXPECT_EQ(ValueOf("assigned()", declarations), "1");
+  EXPECT_EQ(ValueOf("compared()", declarations), "0");
+}
+
+TEST(LanguageTest, AChannelKindReachesTheElementsOfANamedArray) {
+  const model::Model model = ReadModel(R"(typedef urgent chan C[2][2]; broadcast C all; C pair;
+      process P() { state a; init a; } system P;)")
+                                 .value();
+  ASSERT_EQ(model.channels.size(), 8);
+  for (size_t i = 0; i < model.channels.size(); ++i) {
+    EXPECT_TRUE(model.channels[i].urgent);
+    EXPECT_EQ(model.channels[i].broadcast, i < 4);
+  }
+}
+
 TEST(LanguageTest, InvalidEvaluationsNeverWrap) {
   const std::vector<std::vector<std::string>> cases = {
       {"2147483647 + 1", "", "does not fit in 32 bits"},
@@ -187,6 +229,39 @@ TEST(LanguageTest, Version3Syntax) {
   EXPECT_EQ(model.variables.size(), 2);
   EXPECT_EQ(model.processes[0].edges[0].footprint.writes, std::vector{1});
   EXPECT_EQ(model.processes[0].locations[0].footprint.tests.at(0).bound.upper, 4);
+}
+
+TEST(LanguageTest, AVersion3ConstantMayStartWithAName) {
+  EXPECT_EQ(
+      ValueOf(
+          "M * 100 + R * 10 + E + t",
+          "const N 5, K[2] {1, 2}; const M N; const R N % 3; const E K[0]; const int8_t t = 2;"),
+      "523");
+}
+
+TEST(LanguageTest, AnyVersion3SyntaxMakesReferencesWithAWarning) {
+  const auto read = [](const std::string& first_line, const std::string& guard) {
+    return ReadModel(
+        absl::StrCat(first_line,
+                     "\nint n; process P(int v, int copy) { state a; init a; trans a -> a { guard ",
+                     guard, "; assign v = copy; }; }\nQ = P(n, 1); system Q;"),
+        "m");
+  };
+  for (const auto& [first_line, guard, place] :
+       std::vector<std::tuple<std::string, std::string, std::string>>{
+           {"const N 1;", "n => 0", "m:1:"},
+           {"process Unused(int i, j) { state a; init a; }", "true", "m:1:"},
+           {"", "n => 0", "m:2:"},
+           {"", "n =< 0", "m:2:"},
+           {"", "n < 1, n < 2", "m:2:"},
+       }) {
+    const model::Model model = read(first_line, guard).value();
+    EXPECT_EQ(model.processes[0].edges[0].footprint.writes, std::vector{0});
+    ASSERT_EQ(model.warnings.size(), 1);
+    EXPECT_TRUE(absl::StartsWith(model.warnings[0], place + " warning: this is UPPAAL 3 syntax"))
+        << model.warnings[0];
+  }
+  EXPECT_TRUE(absl::StrContains(read("", "true").status().message(), "parameter as 'int &v'"));
 }
 
 TEST(LanguageTest, AVariableWhoseRangeLacksZeroStartsNearItWithAWarning) {

@@ -1,5 +1,6 @@
 #include "tester/uppaal/operators.h"
 
+#include <string>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -111,9 +112,10 @@ Value CompareAggregates(Compilation& work, Op op, Place place, const Value& a, c
     return Mismatch(work, a, "an integer");
   }
   if (a.type->leaves != a.type->size) return work.Number(DependsOnDouble(work, place), place);
+  const Term* left = MayWrite(b) ? Temporary(work, a, *a.type).term : a.term;
   const Term* same = work.terms.Add({.kind = TermKind::kSameBlocks,
                                      .place = place,
-                                     .operands = {a.term, Converted(work, b, *a.type)},
+                                     .operands = {left, Converted(work, b, *a.type)},
                                      .value = a.type->size});
   return work.Number(op == Op::kEqual ? same : work.terms.Not(same), place, Kind::kBool);
 }
@@ -126,6 +128,40 @@ bool RequireWritable(Compilation& work, const Value& target) {
 Value WithTerm(Value value, const Term* term) {
   value.term = term;
   return value;
+}
+
+std::string Bounds(model::Range range) {
+  return absl::StrCat("[", range.lower, ",", range.upper, "]");
+}
+
+std::string ChannelKind(const Type& type) {
+  return absl::StrCat("'", type.urgent ? "urgent " : "", type.broadcast ? "broadcast " : "",
+                      "chan'");
+}
+
+// An object keeps its own kind and range whatever a reference to it declares. Published models
+// rely on that, so these are not errors. The types have the same shape.
+void CompareReferenced(Compilation& work, Place place, const Type& given, const Type& declared) {
+  if (given.urgent != declared.urgent || given.broadcast != declared.broadcast) {
+    work.diagnostics.Warn(place,
+                          absl::StrCat("the parameter is ", ChannelKind(declared), ", but this is ",
+                                       ChannelKind(given), ", and stays so"));
+  } else if (declared.kind == Kind::kArray) {
+    if (given.range != declared.range) {
+      work.diagnostics.Warn(place,
+                            absl::StrCat("this array's indices ", Bounds(given.range), " become ",
+                                         Bounds(declared.range), " in the parameter"));
+    }
+    CompareReferenced(work, place, *given.element, *declared.element);
+  } else if (declared.bounded && !(declared.range.Contains(given.range.lower) &&
+                                   declared.range.Contains(given.range.upper))) {
+    work.diagnostics.Warn(place, absl::StrCat("this is passed by reference, so it keeps its range ",
+                                              Bounds(given.range), "; the parameter's ",
+                                              Bounds(declared.range), " is not checked"));
+  }
+  for (size_t i = 0; i < declared.fields.size(); ++i) {
+    CompareReferenced(work, place, *given.fields[i].type, *declared.fields[i].type);
+  }
 }
 
 }  // namespace
@@ -143,9 +179,10 @@ const Term* AsCondition(Compilation& work, const Value& value) {
   return value.term->timed ? value.term : work.terms.Truth(AsNumber(work, value));
 }
 
+bool MayWrite(const Value& value) { return value.term->writes_local || value.term->writes_other; }
+
 const Term* Discarded(Compilation& work, const Value& value) {
-  const bool writes = value.term->writes_local || value.term->writes_other;
-  return writes ? value.term : work.terms.Constant(0);
+  return MayWrite(value) ? value.term : work.terms.Constant(0);
 }
 
 const Term* Converted(Compilation& work, const Value& value, const Type& type) {
@@ -166,7 +203,16 @@ const Term* Referenced(Compilation& work, const Value& value, const Type& type) 
   if (!value.is_object || (!value.writable && !type.is_const)) {
     return work.Error(value.place, "this is passed by reference, so it must be a variable").term;
   }
+  CompareReferenced(work, value.place, *value.type, type);
   return value.term;
+}
+
+Value Temporary(Compilation& work, const Value& value, const Type& type) {
+  Value copy = work.AddLocal(type, {"the argument", value.place}, true);
+  copy.writable = true;
+  copy = Assign(work, value.place, copy, value);
+  copy.writable = false;
+  return copy;
 }
 
 const Term* Offset(Compilation& work, const Term* address, int32_t offset) {

@@ -13,8 +13,14 @@ const Term* AsCondition(Compilation& work, const Value& value);  // It may test 
 // What to store in an object of this type: a number, or the address of an aggregate to copy.
 const Term* Converted(Compilation& work, const Value& value, const Type& type);
 
-// What to bind a reference parameter of this type to.
+// What to bind a reference parameter of this type to. Warns where the two types disagree.
 const Term* Referenced(Compilation& work, const Value& value, const Type& type);
+
+// A read-only copy of a value, as this type, in local cells of its own.
+Value Temporary(Compilation& work, const Value& value, const Type& type);
+
+// Whether evaluating it may change anything, local variables included.
+bool MayWrite(const Value& value);
 
 // Keeps only the side effects of a value.
 const Term* Discarded(Compilation& work, const Value& value);

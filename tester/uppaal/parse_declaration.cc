@@ -49,6 +49,12 @@ bool Parser::AtDeclaration() const {
 // "const N 5;" has neither a type nor "=".
 bool Parser::AtVersion3Constant() const {
   if (!At("const") || !AtName(1)) return false;
+  if (document_.version_3_syntax && !At("(", 3)) {  // "const M N;" could also lack its value.
+    size_t end = 2;
+    while (Peek(end).kind != Token::Kind::kEnd && !At(";", end) && !At("=", end) && !At(":=", end))
+      ++end;
+    if (At(";", end)) return true;
+  }
   return Peek(2).kind == Token::Kind::kInteger || At("-", 2) || At("(", 2) ||
          (At("[", 2) && !At("scalar", 1)) ||
          (AtName(2) && (At("+", 3) || At("-", 3) || At("*", 3) || At("/", 3)));
@@ -125,7 +131,7 @@ syntax::Expression Parser::Initializer() {
 }
 
 void Parser::Version3Constants(std::vector<syntax::Variable>& variables) {
-  document_.is_version_3 = true;
+  NoteVersion3();
   const TypePointer type = ConstInt(Next().place);
   do {
     variables.push_back(Declarator(type));
@@ -156,18 +162,19 @@ std::vector<syntax::Variable> Parser::Parameters() {
   TypePointer type;
   while (true) {
     if (At("const") && is_bare_name(1)) {
-      document_.is_version_3 = true;
+      NoteVersion3();
       type = ConstInt(Next().place);
     } else if (type != nullptr && is_bare_name(0)) {
-      document_.is_version_3 = true;
+      NoteVersion3();
     } else {
       type = Type();
     }
     const bool is_reference = Accept("&");
     parameters.push_back(Declarator(type));
     parameters.back().is_reference = is_reference;
-    if (Accept(";")) {
-      document_.is_version_3 = true;
+    if (At(";")) {
+      NoteVersion3();
+      Next();
     } else if (!Accept(",")) {
       return parameters;
     }
@@ -198,10 +205,10 @@ void Parser::LocalDeclarations(std::vector<syntax::Declaration>& declarations) {
 syntax::Function Parser::Function(TypePointer result) {
   syntax::Function function = {.result = std::move(result), .name = ExpectName()};
   const Diagnostics::Context context(diagnostics(), "function " + function.name.text);
-  const bool was_version_3 = std::exchange(document_.is_version_3, false);
+  const std::optional<Place> earlier = std::exchange(document_.version_3_syntax, std::nullopt);
   Expect("(");
   function.parameters = Parameters();
-  if (std::exchange(document_.is_version_3, was_version_3)) {
+  if (std::exchange(document_.version_3_syntax, earlier)) {
     diagnostics().Error(function.name.place, "each parameter needs a type, and commas go between");
   }
   Expect(")");

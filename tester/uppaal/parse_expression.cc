@@ -147,6 +147,7 @@ void Parser::CompareReadings(size_t start, const syntax::Expression& chosen) {
 syntax::Expression Parser::Expressions(Kind kind) {
   syntax::Expression all = Expression();
   while (At(",")) {
+    if (kind == Kind::kAnd) NoteVersion3();
     const Place comma = Next().place;
     all = Junction(kind, comma, std::move(all), Expression());
   }
@@ -172,6 +173,7 @@ syntax::Expression Parser::Infix(int loosest) {
       if (old_precedence_) level = level == kConjunction ? kOldAnd : kOldOr;
     }
     if (level < loosest) return left;
+    if (At("=<") || At("=>")) NoteVersion3();
     const Place at = Next().place;
     if (found->kind == Kind::kConditional) {
       syntax::Expression then = Infix(kOldOr);

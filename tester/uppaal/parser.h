@@ -46,6 +46,11 @@ class Parser : public Tokens {
  private:
   using TypePointer = std::shared_ptr<const syntax::Type>;
 
+  // Records that the token at the cursor is syntax that only UPPAAL 3 has.
+  void NoteVersion3() {
+    if (!document_.version_3_syntax) document_.version_3_syntax = place();
+  }
+
   // parse_expression.cc
   syntax::Expression Node(syntax::Expression::Kind kind, Place place,
                           std::vector<syntax::Expression> operands);

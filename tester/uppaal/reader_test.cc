@@ -77,7 +77,9 @@ std::vector<std::string> WaysToSave(const std::string& latin1) {
           Utf8(latin1),
           "\xEF\xBB\xBF" + Utf8(crlf),
           Utf16(crlf, false),
-          Utf16(latin1, true)};
+          Utf16(latin1, true),
+          Utf16(latin1, false).substr(2),
+          Utf16(crlf, true).substr(2)};
 }
 
 TEST(ReaderTest, EveryEncodingGivesTheSameModel) {
@@ -153,6 +155,7 @@ TEST(ReaderTest, MistakesInDeclarations) {
            {"int a[level];", "must be a constant, but it reads the variable 'level'"},
            {"void f(int n) { int a[n]; }", "in function f: this must be a constant"},
            {"int[0,3] n = 4;", "the initial value 4 is out of range [0,3] for n"},
+           {"typedef int A[2]; urgent A a;", "only a channel can be urgent or broadcast"},
            {"int[3,0] n;", "the range [3,0] is empty"},
            {"int a[2] = {1, 2, 3};", "expected 2 values, but there are 3"},
            {"clokc z;", "unknown type 'clokc'; did you mean 'clock'?"},
@@ -169,6 +172,45 @@ TEST(ReaderTest, MistakesInDeclarations) {
   ExpectError("", "no system line");
   ExpectError("process P(int &n) { state a; init a; } system P;",
               "parameter 'n' of P needs an argument");
+}
+
+// Passes `given`, which declares g, to a template's parameter.
+std::string Passing(const std::string& given, const std::string& parameter) {
+  return absl::StrCat(given, "; process P(", parameter,
+                      ") { state a; init a; } Q = P(g); system Q;");
+}
+
+void ExpectWarning(const std::string& text, const std::string& part) {
+  const model::Model model = ReadModel(text).value();
+  ASSERT_EQ(model.warnings.size(), 1) << text;
+  EXPECT_TRUE(absl::StrContains(model.warnings[0], part)) << model.warnings[0];
+}
+
+TEST(ReaderTest, AChannelOfAnotherKindThanItsParameterWarns) {
+  ExpectWarning(Passing("chan g", "broadcast chan &p"), "is 'broadcast chan', but this is 'chan'");
+  ExpectWarning(Passing("broadcast chan g[2]", "urgent broadcast chan &p[2]"),
+                "is 'urgent broadcast chan', but this is 'broadcast chan'");
+  ExpectWarning(Passing("struct { chan c; } g", "struct { urgent chan c; } &p"),
+                "is 'urgent chan'");
+  ExpectWarning(Passing("broadcast chan g", "chan &p"), "this is 'broadcast chan', and stays so");
+  ExpectWarning(Passing("urgent chan g", "chan &p"), "this is 'urgent chan', and stays so");
+  EXPECT_TRUE(ReadModel(Passing("urgent chan g", "urgent chan &p")).value().warnings.empty());
+}
+
+TEST(ReaderTest, AReferenceWarnsOfRangesThatDoNotApply) {
+  ExpectWarning(Passing("int g", "int[0,3] &p"), "the parameter's [0,3] is not checked");
+  ExpectWarning(Passing("int[0,4] g[2]", "int[0,3] &p[2]"), "keeps its range [0,4]");
+  ExpectWarning(Passing("int g[int[1,3]]", "int &p[3]"), "indices [1,3] become [0,2]");
+  ExpectWarning(Passing("int g; void f(int[0,3] &n) {} void h() { f(g); }", "int &p"),
+                "is not checked");
+  EXPECT_TRUE(ReadModel(Passing("int[1,2] g = 1", "int[0,3] &p")).value().warnings.empty());
+}
+
+TEST(ReaderTest, HooksAreIgnoredWithAWarning) {
+  for (const char* hook : {"__ON_CONSTRUCT__", "__ON_DESTRUCT__", "__ON_BEGIN__", "__ON_END__"}) {
+    ExpectWarning(absl::StrCat("void ", hook, "() {} process P() { state a; init a; } system P;"),
+                  absl::StrCat(hook, " runs only where"));
+  }
 }
 
 TEST(ReaderTest, WhatIsOutOfScopeIsRefusedByName) {

@@ -199,8 +199,8 @@ struct Document {
   std::vector<SystemEntry> system;
   std::vector<Place> queries;  // Each is a whole source.
 
-  // Whether any syntax was met that only UPPAAL 3 has, where parameters are references by default.
-  bool is_version_3 = false;
+  // The first syntax that only UPPAAL 3 has, where parameters are references by default.
+  std::optional<Place> version_3_syntax;
 };
 
 }  // namespace lockstep::uppaal::syntax

@@ -57,6 +57,8 @@ class SystemCompiler {
   absl::flat_hash_map<int, int> channel_priorities_;
   int default_priority_ = -1;
   bool has_priorities_ = false;
+  std::string
+      implied_reference_;  // The first parameter that only UPPAAL 3's rule made a reference.
 };
 
 const Blueprint* SystemCompiler::Find(const syntax::Name& name) {
@@ -141,8 +143,12 @@ void SystemCompiler::Declare(const syntax::Declaration& declaration, int process
 Value SystemCompiler::PassArgument(const syntax::Variable& parameter, Value argument,
                                    bool to_automaton, const Scope& scope) {
   const Type* type = BindType(*parameter.type, parameter.dimensions, scope);
-  const bool is_reference = parameter.is_reference || type->storage != Type::Storage::kVariables ||
-                            (document_.is_version_3 && !type->is_const);
+  const bool is_variable = argument.is_object && argument.writable;
+  bool is_reference = parameter.is_reference || type->storage != Type::Storage::kVariables;
+  if (!is_reference && is_variable && !type->is_const && document_.version_3_syntax) {
+    is_reference = true;
+    if (implied_reference_.empty()) implied_reference_ = parameter.name.text;
+  }
   if (is_reference && (argument.is_object || !type->is_const)) {
     const int32_t address = work_.Evaluate(Referenced(work_, argument, *type), argument.place);
     return {.type = type,
@@ -154,6 +160,14 @@ Value SystemCompiler::PassArgument(const syntax::Variable& parameter, Value argu
   Type constant = *type;
   constant.is_const = true;
   const Type* held = to_automaton ? type : work_.AddType(constant);
+  if (type->is_number() && is_variable) {
+    work_.Error(
+        argument.place,
+        absl::StrCat(
+            "this must be a constant; to pass the variable itself, declare the parameter as '",
+            type->is_const ? "const " : "", parameter.type->name.text, " &", parameter.name.text,
+            "'"));
+  }
   if (type->is_number()) work_.Evaluate(AsNumber(work_, argument), argument.place);
   const auto process = static_cast<int>(work_.model.processes.size() - 1);
   return AddObject(work_, *held, {parameter.name.text, argument.place}, process,
@@ -259,6 +273,12 @@ void SystemCompiler::Compile(Scope& globals, Scope& system) {
   }
   for (const syntax::SystemEntry& entry : document_.system) {
     if (work_.ok()) AddProcesses(entry);
+  }
+  if (document_.version_3_syntax && !implied_reference_.empty()) {
+    work_.diagnostics.Warn(*document_.version_3_syntax,
+                           absl::StrCat("this is UPPAAL 3 syntax, so templates take variables by "
+                                        "reference even without '&', as in parameter '",
+                                        implied_reference_, "'"));
   }
   for (const auto& [channel, level] : channel_priorities_) {
     work_.model.channels[channel].priority = level - default_priority_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "tester/search/abstraction.h"
 #include "tester/search/goal.h"
 #include "tester/search/store.h"
@@ -88,6 +89,11 @@ void Searcher<Int>::FailModel(const absl::Status& error, const Path& path) {
   if (!result_.error.ok()) return;
   result_.ending = Ending::kModelError;
   result_.error = error;
+  if (model_.has_stopwatches) {
+    constexpr absl::string_view kDoubt =
+        "\n  With stopwatches the search is approximate, so no real run may get here.";
+    result_.error = absl::Status(error.code(), absl::StrCat(error.message(), kDoubt));
+  }
   result_.error_trace = MakeTrace(model_, path, nullptr);
 }
 

@@ -125,6 +125,13 @@ TEST(SearchTest, StopwatchAnswersAreConfirmedOrMarked) {
   EXPECT_FALSE(unreachable.approximate);
 }
 
+TEST(SearchTest, AnInvalidEvaluationUnderStopwatchesIsDoubted) {
+  const Result result = Ask(One("clock x, y, z; int[0,0] n;", R"(state a { x' == 0 }, b { z' == 0 };
+      init a; trans a -> b {}, b -> a { guard y == 1 && x >= 1 && z >= 1; assign n = 1; };)"),
+                            "A[] true");
+  EXPECT_TRUE(absl::StrContains(result.error.message(), "the search is approximate"));
+}
+
 TEST(SearchTest, InvalidEvaluationsComeWithTheirTrace) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"assign m = n + 1;", "m.xta:2: in P: a -> b: value 3 is out of range [0,2] for m"},

@@ -67,6 +67,17 @@ TEST(CheckTest, AnApproximateAnswerIsInconclusive) {
   EXPECT_TRUE(Contains(outcome.out, "approximate: stopwatches"));
 }
 
+TEST(CheckTest, WarnsOfAWideBoundOnAClockDifference) {
+  const Scratch scratch;
+  const auto warnings = [&](const std::string& type) {
+    const std::string model = scratch.Write("m.xta", type + R"( v = 3; clock x, y;
+        process P() { state a; init a; trans a -> a { guard x - y <= v; }; } system P;)");
+    return Lockstep({"check", model, "--no-queries"}).err;
+  };
+  EXPECT_TRUE(Contains(warnings("int"), "m.xta:2: warning: a bound on a clock difference"));
+  EXPECT_EQ(warnings("int[0,9]"), "");
+}
+
 TEST(CheckTest, BadInputGetsOneMessageAndExitCode2) {
   const std::string door = Sample("door.xml");
   for (const auto& [arguments, message] : std::vector<std::pair<Words, std::string>>{

@@ -93,6 +93,23 @@ int Refuse(const Arguments& arguments, const std::string& message) {
   return kExitUsage;
 }
 
+// To stay sound, the search cuts zones at every value that such a bound might have.
+void WarnOfWideDifferences(const model::Model& model) {
+  constexpr int64_t kManyValues = 1000;
+  for (const model::Process& process : model.processes) {
+    for (const model::Edge& edge : process.edges) {
+      for (const model::ClockTest& test : edge.footprint.tests) {
+        if (test.left == 0 || test.right == 0 || test.bound.size() <= kManyValues) continue;
+        Complain(absl::StrCat(model.file, ":", edge.line,
+                              ": warning: a bound on a clock difference has ", test.bound.size(),
+                              " possible values, which can make the search very "
+                              "slow; narrow its variables' ranges, or make them const"));
+        return;
+      }
+    }
+  }
+}
+
 int Check(Arguments arguments) {
   uppaal::ReadOptions& reading = arguments.reading;
   const bool given = !reading.queries.empty() || !reading.query_file.empty();
@@ -102,6 +119,7 @@ int Check(Arguments arguments) {
   const absl::StatusOr<model::Model> model = uppaal::ReadModelFile(arguments.model, reading);
   if (!model.ok()) return Refuse(arguments, std::string(model.status().message()));
   for (const std::string& warning : model->warnings) Complain(warning);
+  WarnOfWideDifferences(*model);
 
   // A query that was typed for this run is worth correcting before a long search.
   const size_t typed = std::min(reading.queries.size(), model->queries.size());

@@ -67,7 +67,7 @@ void Run(Report& report, const std::string& scratch) {
   }
   if (report.Wants("tar")) {
     // GNU tar reads nothing if it writes to /dev/null; /dev/zero discards too.
-    Overhead(report, "tar", {"tar", "-cf", "/dev/zero", "-C", "/usr", "include"}, 15);
+    Overhead(report, "tar", {"tar", "-cf", "/dev/zero", "-C", "/usr", "include", "share"}, 9);
   }
 }
 

@@ -2,7 +2,10 @@ load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = [
+    "//tester/campaign:__subpackages__",
     "//tester/report:__subpackages__",
+    "//tester/run:__subpackages__",
+    "//tester/tron:__subpackages__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
 ])
@@ -27,10 +30,12 @@ cc_library(
     srcs = [
         "launch.cc",
         "process.cc",
+        "system.cc",
     ],
     hdrs = [
         "launch.h",
         "process.h",
+        "system.h",
     ],
     deps = [
         ":lines",

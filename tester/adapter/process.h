@@ -9,15 +9,16 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "tester/adapter/launch.h"
 #include "tester/adapter/line_buffer.h"
 #include "tester/adapter/line_codec.h"
-#include "tester/online/adapter.h"
+#include "tester/adapter/system.h"
 #include "vclock/descriptor.h"
 #include "vclock/world.h"
 
 namespace lockstep::adapter {
 
-class ProcessAdapter final : public online::Adapter {
+class ProcessAdapter final : public System {
  public:
   // Returns at model time 0, when the program is ready and still. If it crashes before that, the
   // crash is the first observation.
@@ -34,14 +35,12 @@ class ProcessAdapter final : public online::Adapter {
   absl::Status Send(const online::Action& input) override;
   online::Duration LastSpinStep() const override;
 
-  // The signal that cut the test short, or 0.
-  int interrupting_signal() const { return interrupting_signal_; }
+  int interrupting_signal() const override { return interrupting_signal_; }
+  std::vector<std::string> LastErrorLines() const override;
+  std::vector<std::string> Hints() const override;
 
-  // The last lines of the program's standard error, escaped for printing.
-  std::vector<std::string> LastErrorLines() const;
-
-  // What about the connection might explain a silence.
-  std::vector<std::string> Hints() const;
+  // Keeps the run's scratch folder for as long as the program lives.
+  void Keep(std::unique_ptr<Launch> launch) { launch_ = std::move(launch); }
 
  private:
   absl::Status AwaitReady();
@@ -58,6 +57,7 @@ class ProcessAdapter final : public online::Adapter {
   void NoteExit(int wait_status);
   void EndWithObstacle(std::string text);
 
+  std::unique_ptr<Launch> launch_;
   LineCodec codec_;
   vclock::Descriptor input_;
   vclock::Descriptor output_;

@@ -2,11 +2,14 @@ load("@rules_cc//cc:defs.bzl", "cc_library")
 
 package(default_visibility = [
     "//tester/adapter:__subpackages__",
+    "//tester/campaign:__subpackages__",
     "//tester/online:__subpackages__",
     "//tester/report:__subpackages__",
+    "//tester/run:__subpackages__",
     "//tester/search:__subpackages__",
     "//tester/semantics:__subpackages__",
     "//tester/spec:__subpackages__",
+    "//tester/tron:__subpackages__",
     "//tester/uppaal:__subpackages__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",

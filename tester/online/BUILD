@@ -3,8 +3,11 @@ load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = [
     "//tester/adapter:__subpackages__",
+    "//tester/campaign:__subpackages__",
     "//tester/report:__subpackages__",
+    "//tester/run:__subpackages__",
     "//tester/spec:__subpackages__",
+    "//tester/tron:__subpackages__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
 ])
@@ -12,11 +15,16 @@ package(default_visibility = [
 # What adapters, specs and reports need, without the model.
 cc_library(
     name = "types",
-    srcs = ["action.cc"],
+    srcs = [
+        "action.cc",
+        "result.cc",
+        "settings.cc",
+    ],
     hdrs = [
         "action.h",
         "adapter.h",
         "result.h",
+        "settings.h",
         "time_unit.h",
     ],
     deps = [

@@ -6,6 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+
 namespace lockstep::online {
 
 enum class Direction { kInput, kOutput };
@@ -17,6 +20,24 @@ struct ChannelIndex {
   int number = 0;  // The index itself, or its position among the action's values.
 };
 
+// Both ends are included.
+struct Interval {
+  double low = 0;
+  double high = 0;
+
+  friend bool operator==(Interval, Interval) = default;
+};
+
+// A real-valued signal that the model tracks as the interval between two global integers.
+struct BoundsDeclaration {
+  std::string name;
+  std::string low;
+  std::string high;
+  int64_t steps = 100;  // The tester picks an input's value as a multiple of 1 / steps.
+
+  friend bool operator==(const BoundsDeclaration&, const BoundsDeclaration&) = default;
+};
+
 // Makes a channel of the model observable.
 struct ActionDeclaration {
   Direction direction = Direction::kInput;
@@ -24,6 +45,7 @@ struct ActionDeclaration {
   std::vector<ChannelIndex> indices;
   std::vector<std::string> values;  // Each names an index, or else a global integer.
   std::string place;                // "FILE:LINE", for errors.
+  std::vector<BoundsDeclaration> bounds;
 
   bool IsIndex(size_t value) const;
 };
@@ -31,6 +53,9 @@ struct ActionDeclaration {
 struct Action {
   int declaration = 0;          // A position in the list of declarations.
   std::vector<int64_t> values;  // One for each that is declared.
+
+  // One for each of the declared bounds, in the model's units. A known value has equal ends.
+  std::vector<Interval> signals;
 
   friend bool operator==(const Action&, const Action&) = default;
 
@@ -40,8 +65,16 @@ struct Action {
   }
 };
 
-// Such as "grasp", "level(3)" or "move[2](10,-4)". It never holds a space.
+// "7.5" or "7..8".
+std::string Label(Interval signal);
+
+// Such as "grasp", "level(3)" or "move[2](10,-4)". Signals follow the values, as in "heat(1,7.5)"
+// or "heat(1,7..8)". It never holds a space.
 std::string Label(const std::vector<ActionDeclaration>& declarations, const Action& action);
+
+// Reads what Label() writes. An error is a clause that names the text.
+absl::StatusOr<Action> ParseLabel(const std::vector<ActionDeclaration>& declarations,
+                                  absl::string_view label);
 
 }  // namespace lockstep::online
 

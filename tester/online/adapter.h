@@ -3,9 +3,11 @@
 #define TESTER_ONLINE_ADAPTER_H_
 
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "tester/online/action.h"
+#include "tester/online/result.h"
 #include "vclock/instant.h"
 
 namespace lockstep::online {
@@ -20,11 +22,13 @@ struct Observation {
     kGone,      // The system has ended in a declared way, and is silent from now on.
     kFault,     // It did what no model allows, such as crash.
     kObstacle,  // The test cannot go on, which says nothing against the system.
+    kInput,     // Someone else gave it an input. Only for a passive tester.
   };
 
   Kind kind = Kind::kQuiet;
   Action action;
   std::string text;  // For a fault or an obstacle, a clause: "the program exited with status 3".
+  Order order = Order::kProgramFirst;  // Of an input.
 };
 
 class Adapter {
@@ -47,6 +51,12 @@ class Adapter {
 
   // An error is an obstacle, and its message is a clause.
   virtual absl::Status Send(const Action& input) = 0;
+
+  // What the tester calls. Each of the input's signals holds the tester's pick from the interval
+  // that the model offers. An adapter that sends another part of that interval writes it back.
+  virtual absl::Status Give(Action& input, const std::vector<Interval>& /*offered*/) {
+    return Send(input);
+  }
 
   // By how much the clock may have carried the system past a time that it was spinning for.
   virtual Duration LastSpinStep() const { return {}; }

@@ -8,23 +8,10 @@
 #include <vector>
 
 #include "tester/online/result.h"
+#include "tester/online/settings.h"
 #include "tester/online/stepper.h"
 
 namespace lockstep::online {
-
-struct Timing {
-  TimeUnit unit;
-  Duration tolerance{};  // Widens every stamp, either way.
-
-  // Whether an output that is seen within the tolerances after any input may have been made before
-  // it, as on the host's clock.
-  bool events_may_cross = false;
-
-  // One unit, rounded up.
-  Duration UnitLength() const {
-    return Duration((unit.nanoseconds + unit.divisor - 1) / unit.divisor);
-  }
-};
 
 // Check stepper().status() before trusting any answer.
 class Monitor {

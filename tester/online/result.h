@@ -3,6 +3,7 @@
 #define TESTER_ONLINE_RESULT_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,24 @@ namespace lockstep::online {
 
 enum class Verdict { kPass, kFail, kInconclusive };
 
+// Why a run did not pass.
+enum class Cause {
+  kNone,
+  kWrongOutput,
+  kWrongValues,  // The model has an output on that channel then, with other values.
+  kEarlyOutput,
+  kLateOutput,
+  kSilence,
+  kFault,          // The adapter saw one, such as a crash.
+  kObstacle,       // The adapter met one.
+  kDoubt,          // A miss that the tester's own imprecision may explain.
+  kUnreceived,     // The environment cannot receive the output.
+  kInputRefused,   // An input came when the model does not have it.
+  kInputMissing,   // The environment demands an input, or none was ever given.
+  kTimeLock,       //
+  kTooManyStates,  //
+};
+
 // Who went first at the instant of an input, had the program a timeout due at that instant.
 enum class Order { kProgramFirst, kInputFirst };
 
@@ -20,6 +39,24 @@ struct Event {
   vclock::Duration time{};
   Action action;
   Order order = Order::kProgramFirst;  // Of an input.
+
+  // For each signal, all that the model allowed. Empty if the model had no such action then.
+  std::vector<Interval> envelopes;
+};
+
+// The edges on some run of the model that explains all that was observed.
+struct Coverage {
+  std::vector<std::vector<bool>> edges;  // By process, and then in the order of its edges.
+
+  // Requires the same model, or no edges on either side.
+  void Add(const Coverage& other);
+};
+
+// When the program's model allowed an output.
+struct Allowance {
+  std::string action;  // Its label.
+  vclock::Duration first{};
+  std::optional<vclock::Duration> last;  // Nothing if no end is in sight.
 };
 
 struct Result {
@@ -29,10 +66,23 @@ struct Result {
   uint64_t inputs = 0;
   uint64_t outputs = 0;
 
-  // The rest is left empty by a pass.
+  // These three are left empty by a pass.
   std::vector<Event> last_events;
   std::vector<std::string> allowed;  // Such as "level(3) from 1s to 1.05s".
   std::vector<std::string> states;   // Where the model could be.
+
+  Coverage coverage;
+  std::vector<std::vector<int>> locations;  // By process: where it could be at the end.
+
+  // The rest is left empty by a pass.
+  Cause cause = Cause::kNone;
+  std::vector<Allowance> allowances;         // What `allowed` says in words.
+  std::optional<vclock::Duration> deadline;  // Silence was allowed up to here.
+  std::optional<Event> late_output;          // The first after a missed deadline, if one came.
+  vclock::Duration doubt{};                  // Any miss below this is inconclusive.
+
+  // The latest outputs with a signal that lay partly outside the model's interval, in words.
+  std::vector<std::string> partial_overlaps;
 };
 
 }  // namespace lockstep::online

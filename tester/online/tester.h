@@ -5,8 +5,6 @@
 #ifndef TESTER_ONLINE_TESTER_H_
 #define TESTER_ONLINE_TESTER_H_
 
-#include <cstdint>
-
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "tester/online/adapter.h"
@@ -14,14 +12,9 @@
 #include "tester/online/monitor.h"
 #include "tester/online/partition.h"
 #include "tester/online/result.h"
+#include "tester/online/settings.h"
 
 namespace lockstep::online {
-
-struct Settings {
-  Timing timing;
-  Duration duration{};
-  uint64_t seed = 0;
-};
 
 // Refuses times that are too long to count exactly.
 absl::Status CheckSettings(const Settings& settings);

@@ -2,6 +2,9 @@ load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = [
+    "//tester/campaign:__subpackages__",
+    "//tester/run:__subpackages__",
+    "//tester/tron:__subpackages__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
 ])

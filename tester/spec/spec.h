@@ -12,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "tester/online/action.h"
+#include "tester/online/settings.h"
 #include "tester/online/time_unit.h"
 #include "vclock/instant.h"
 
@@ -52,6 +53,10 @@ struct Spec {
   SystemUnderTest sut;
   std::vector<online::ActionDeclaration> actions;
   std::vector<Wording> wordings;  // One for each action.
+
+  online::Pace pace;
+  size_t max_states = online::Settings().max_states;
+  bool old_precedence = false;  // The model is read with UPPAAL 4.0's operator precedence.
 };
 
 // An error is one line that starts with "FILE:LINE: ", or "FILE: " if it has no line.

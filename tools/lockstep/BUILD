@@ -40,11 +40,9 @@ cc_library(
     data = ["//demos:installed"],
     deps = [
         ":subcommand",
-        "//tester/adapter:process",
-        "//tester/online",
         "//tester/report",
+        "//tester/run",
         "//tester/spec",
-        "//tester/uppaal",
     ],
 )
 

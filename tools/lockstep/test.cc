@@ -3,125 +3,14 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
-#include <filesystem>
 #include <memory>
 
 #include "absl/strings/str_cat.h"
-#include "absl/time/clock.h"
-#include "tester/adapter/launch.h"
-#include "tester/adapter/process.h"
-#include "tester/online/tester.h"
-#include "tester/report/log.h"
 #include "tester/report/report.h"
-#include "tester/uppaal/reader.h"
 #include "vclock/duration_text.h"
 
 namespace lockstep::cli {
 namespace {
-
-constexpr absl::CivilDay kDefaultStart(2030, 1, 1);
-constexpr vclock::Duration kHostTolerance = std::chrono::milliseconds(20);
-
-// All that is read and checked before a program starts, and that runs with other seeds can share.
-struct Setup {
-  spec::Spec spec;
-  std::unique_ptr<model::Model> model;
-  online::Interface interface;
-  online::Partition partition;
-  adapter::LineCodec codec;
-};
-
-struct Outcome {
-  report::Report report;
-  int interrupting_signal = 0;
-};
-
-absl::StatusOr<Setup> Prepare(spec::Spec spec) {
-  auto codec = adapter::LineCodec::Create(spec);
-  if (!codec.ok()) return codec.status();
-  auto read = uppaal::ReadModelFile(spec.model);
-  if (!read.ok()) return read.status();
-  auto model = std::make_unique<model::Model>(*std::move(read));
-  auto interface = online::Interface::Bind(*model, spec.actions);
-  if (!interface.ok()) return interface.status();
-  auto partition = spec.environment ? online::NamePartition(*interface, *spec.environment,
-                                                            spec.environment_place)
-                                    : online::InferPartition(*interface);
-  if (!partition.ok()) return partition.status();
-  return Setup{std::move(spec), std::move(model), *std::move(interface), *std::move(partition),
-               *std::move(codec)};
-}
-
-online::Settings SettingsFor(const spec::Spec& spec, const TestOptions& options) {
-  const bool host = options.world.clock == vclock::ClockKind::kHost;
-  return {
-      .timing = {.unit = spec.unit,
-                 .tolerance = spec.tolerance.value_or(host ? kHostTolerance : vclock::Duration()),
-                 .events_may_cross = host},
-      .duration = options.duration.value_or(spec.duration),
-      .seed = options.seed};
-}
-
-absl::StatusOr<vclock::WorldOptions> WorldFor(const TestOptions& options) {
-  vclock::WorldOptions world = options.world;
-  world.seed = options.seed;
-  if (world.clock == vclock::ClockKind::kVirtual && !world.start) {
-    world.start = absl::FromCivil(kDefaultStart, absl::UTCTimeZone());
-  }
-  const absl::StatusOr<std::string> folder = vclock::FindLibraryFolder();
-  if (!folder.ok()) return folder.status();
-  world.library_folder = *folder;
-  return world;
-}
-
-absl::StatusOr<std::optional<report::Log>> OpenLog(const std::string& path, const spec::Spec& spec,
-                                                   const online::Settings& settings,
-                                                   const vclock::WorldOptions& world) {
-  if (path.empty()) return std::nullopt;
-  for (const std::string& source : {spec.path, spec.model}) {
-    if (std::error_code missing; std::filesystem::equivalent(path, source, missing)) {
-      return absl::InvalidArgumentError("--log would overwrite " + source);
-    }
-  }
-  return report::Log::Create(
-      path,
-      {settings.seed, world.clock == vclock::ClockKind::kHost, world.start.value_or(absl::Now()),
-       settings.duration, settings.timing.tolerance},
-      spec.actions);
-}
-
-absl::StatusOr<Outcome> RunOnce(const Setup& setup, const TestOptions& options) {
-  const absl::Time began = absl::Now();
-  const online::Settings settings = SettingsFor(setup.spec, options);
-  if (absl::Status valid = online::CheckSettings(settings); !valid.ok()) return valid;
-  const auto world = WorldFor(options);
-  if (!world.ok()) return world.status();
-  const auto launch = adapter::Launch::Prepare(setup.spec, options.seed);
-  if (!launch.ok()) return launch.status();
-  auto opened = OpenLog(options.log_path, setup.spec, settings, *world);
-  if (!opened.ok()) return opened.status();
-  std::optional<report::Log>& log = *opened;
-  const auto started = adapter::ProcessAdapter::Start((*launch)->command(), *world, setup.codec);
-  if (!started.ok()) return started.status();
-  adapter::ProcessAdapter& program = **started;
-
-  auto result = online::Test(setup.interface, setup.partition, settings, program,
-                             [&](const online::Event& event) {
-                               if (log) log->Record(event);
-                             });
-  if (!result.ok()) return result.status();
-  if (log) {
-    if (absl::Status written = log->Finish(*result); !written.ok()) return written;
-  }
-  Outcome outcome = {{.result = *std::move(result),
-                      .actions = setup.spec.actions,
-                      .seed = options.seed,
-                      .real_time = absl::ToChronoNanoseconds(absl::Now() - began),
-                      .notes = program.Hints(),
-                      .error_lines = program.LastErrorLines()},
-                     program.interrupting_signal()};
-  return outcome;
-}
 
 std::vector<std::string> RepeatCommand(const std::vector<std::string>& invocation,
                                        const TestOptions& options) {
@@ -183,7 +72,7 @@ int RunTest(spec::Spec spec, const TestOptions& options,
     return Refuse(spec.path + R"(: no program to test; add command = ["./program"] under [sut], )"
                               "or give a command after --");
   }
-  const absl::StatusOr<Setup> setup = Prepare(std::move(spec));
+  const absl::StatusOr<run::Setup> setup = run::Prepare(std::move(spec));
   if (!setup.ok()) return Refuse(setup.status().message());
   for (const std::string& warning : setup->model->warnings) Complain(warning);
   for (const std::string& warning : setup->partition.warnings) Complain("warning: " + warning);
@@ -197,9 +86,9 @@ int RunTest(spec::Spec spec, const TestOptions& options,
         "fault may pass");
   }
 
-  absl::StatusOr<Outcome> outcome = RunOnce(*setup, options);
+  absl::StatusOr<report::Report> outcome = run::RunOnce(*setup, options);
   if (!outcome.ok()) return Refuse(outcome.status().message());
-  report::Report& report = outcome->report;
+  report::Report& report = *outcome;
   report.repeat = RepeatCommand(invocation, options);
   std::fputs((options.json ? report::AsJson(report) : report::AsText(report)).c_str(), stdout);
   std::fflush(stdout);

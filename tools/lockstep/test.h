@@ -2,22 +2,16 @@
 #ifndef TOOLS_LOCKSTEP_TEST_H_
 #define TOOLS_LOCKSTEP_TEST_H_
 
-#include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
+#include "tester/run/run.h"
 #include "tester/spec/spec.h"
 #include "tools/lockstep/subcommand.h"
-#include "vclock/world.h"
 
 namespace lockstep::cli {
 
-struct TestOptions {
-  uint64_t seed = 1;
-  std::optional<vclock::Duration> duration;
-  vclock::WorldOptions world;
-  std::string log_path;
+struct TestOptions : run::Options {
   bool json = false;
   std::vector<std::string> command;      // Replaces the spec's.
   std::vector<std::string> given_flags;  // Those that shape the run, as typed, without the seed.

@@ -1,0 +1,14 @@
+#include "tester/online/result.h"
+
+namespace lockstep::online {
+
+void Coverage::Add(const Coverage& other) {
+  if (edges.empty()) edges = other.edges;
+  for (size_t process = 0; process < other.edges.size(); ++process) {
+    for (size_t edge = 0; edge < other.edges[process].size(); ++edge) {
+      if (other.edges[process][edge]) edges[process][edge] = true;
+    }
+  }
+}
+
+}  // namespace lockstep::online

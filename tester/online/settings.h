@@ -1,0 +1,90 @@
+// How a run reads time, chooses its inputs and ends.
+#ifndef TESTER_ONLINE_SETTINGS_H_
+#define TESTER_ONLINE_SETTINGS_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "tester/online/result.h"
+#include "tester/online/time_unit.h"
+#include "vclock/instant.h"
+
+namespace lockstep::online {
+
+using vclock::Duration;
+
+class Monitor;
+
+// How long an event is on its way between the tester and the program.
+struct Transit {
+  Duration least{};
+  Duration most{};
+};
+
+struct Timing {
+  TimeUnit unit;
+  Duration tolerance{};  // Widens every stamp, either way.
+
+  // Whether an output that is seen within the tolerances after any input may have been made before
+  // it, as on the host's clock.
+  bool events_may_cross = false;
+
+  // An input reaches the program after its stamp, and an output left it before.
+  Transit input_transit;
+  Transit output_transit;
+
+  // A stamp between two whole units stands for any time between them, as in TRON.
+  bool whole_units = false;
+
+  // One unit, rounded up.
+  Duration UnitLength() const {
+    return Duration((unit.nanoseconds + unit.divisor - 1) / unit.divisor);
+  }
+};
+
+// When, within its window, an input is given.
+struct Pace {
+  enum class Kind { kEdges, kEager, kLazy, kRandom };
+
+  Kind kind = Kind::kEdges;
+
+  // Unless empty, an input comes within one of these, picked at random, of its first chance.
+  std::vector<Duration> caps;
+
+  Duration latency{};  // Is kept free at the end of each window.
+  Duration grain{1};   // Inputs come at multiples of this, where their windows hold one.
+
+  // When no input is safe, give one that only some of the possible states take, as TRON does.
+  bool risky_inputs = false;
+};
+
+// "edges", "eager", "lazy" or "random".
+absl::StatusOr<Pace::Kind> ParsePace(absl::string_view name);
+
+struct Settings {
+  Timing timing;
+  Duration duration{};
+  uint64_t seed = 0;
+  Pace pace;
+  size_t max_states = 100'000;
+
+  // The inputs to give instead of chosen ones. Each keeps its distance from the one before, as
+  // nearly as the model allows. The run is inconclusive if one is left over, and it ends early if
+  // the environment demands one more.
+  std::optional<std::vector<Event>> script;
+
+  // The tester gives no input, and the adapter reports those that others give.
+  bool passive = false;
+
+  // Is called at the start, and whenever an event or a silence has changed the states.
+  std::function<void(Duration now, Monitor&)> watch;
+};
+
+}  // namespace lockstep::online
+
+#endif  // TESTER_ONLINE_SETTINGS_H_

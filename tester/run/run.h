@@ -1,0 +1,50 @@
+// run/ puts a spec, its model and its program together, and tests them once.
+#ifndef TESTER_RUN_RUN_H_
+#define TESTER_RUN_RUN_H_
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "tester/model/model.h"
+#include "tester/online/interface.h"
+#include "tester/online/partition.h"
+#include "tester/online/settings.h"
+#include "tester/report/report.h"
+#include "tester/spec/spec.h"
+#include "vclock/world.h"
+
+namespace lockstep::run {
+
+// All that is read and checked before a program starts, and that runs with other seeds can share.
+struct Setup {
+  spec::Spec spec;
+  std::unique_ptr<model::Model> model;
+  online::Interface interface;
+  online::Partition partition;
+};
+
+absl::StatusOr<Setup> Prepare(spec::Spec spec);
+
+struct Options {
+  uint64_t seed = 1;
+  std::optional<vclock::Duration> duration;  // Instead of the spec's.
+  std::optional<online::Pace::Kind> pace;    // Likewise.
+  vclock::WorldOptions world;
+  std::string log_path;
+  std::optional<std::vector<online::Event>> script;  // See online::Settings.
+  size_t events_kept = 0;                            // For the report's `events`.
+  std::function<void(const online::Event&)> on_event;
+  std::function<void(vclock::Duration, online::Monitor&)> watch;  // See online::Settings.
+};
+
+// Starts the program in a world of its own, so a process can make only one call at a time.
+absl::StatusOr<report::Report> RunOnce(const Setup& setup, const Options& options);
+
+}  // namespace lockstep::run
+
+#endif  // TESTER_RUN_RUN_H_

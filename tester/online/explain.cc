@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "absl/strings/str_cat.h"
 #include "vclock/duration_text.h"
@@ -12,6 +13,7 @@ namespace {
 using vclock::FormatDuration;
 
 constexpr size_t kMostLines = 8;
+constexpr size_t kMostAllowances = 64;
 
 Duration Offset(Window window, Duration stamp) {
   return stamp - std::clamp(stamp, window.first, window.last);
@@ -24,10 +26,58 @@ void Shorten(std::vector<std::string>& lines) {
   lines.push_back(absl::StrCat("and ", left_out, " more"));
 }
 
-std::string InWords(Window window, Duration horizon) {
-  if (window.first == window.last) return "at exactly " + FormatDuration(window.first);
-  if (window.last > horizon) return "from " + FormatDuration(window.first) + " on";
-  return "from " + FormatDuration(window.first) + " to " + FormatDuration(window.last);
+std::string InWords(const Allowance& allowed) {
+  const std::string first = FormatDuration(allowed.first);
+  if (!allowed.last) return absl::StrCat(allowed.action, " from ", first, " on");
+  if (allowed.first == allowed.last) return absl::StrCat(allowed.action, " at exactly ", first);
+  return absl::StrCat(allowed.action, " from ", first, " to ", FormatDuration(*allowed.last));
+}
+
+// The nearest to `stamp` come first.
+std::vector<Allowance> Allowances(Monitor& monitor, Duration since, Duration stamp) {
+  std::map<std::string, WindowSet> times;
+  for (const Opening& opening : monitor.stepper().Outputs(monitor.states())) {
+    times[monitor.stepper().interface().Label(opening.action)].Add(
+        opening.window.Within({since, Duration::max()}));
+  }
+  std::multimap<Duration, Allowance> by_distance;
+  for (const auto& [label, set] : times) {
+    for (const Window window : set.windows()) {
+      Allowance allowed = {label, window.first};
+      if (window.last <= monitor.horizon() || window.last == window.first)
+        allowed.last = window.last;
+      by_distance.emplace(abs(Offset(window, stamp)), std::move(allowed));
+    }
+  }
+  std::vector<Allowance> allowances;
+  allowances.reserve(by_distance.size());
+  for (auto& [distance, allowed] : by_distance) allowances.push_back(std::move(allowed));
+  return allowances;
+}
+
+std::optional<Duration> ProgramsDeadline(Monitor& monitor) {
+  return monitor.debtor() == Monitor::Debtor::kEnvironment ? std::nullopt : monitor.deadline();
+}
+
+// Those that the model only passes through are left out.
+States StatesAt(Monitor& monitor, Duration stamp) {
+  Stepper& stepper = monitor.stepper();
+  Duration known = std::min(stamp, monitor.deadline().value_or(monitor.horizon()));
+
+  // After the program's end the monitor has moved on, to judge the silence that follows.
+  Duration earliest = Duration::max();
+  for (const State& state : monitor.states()) {
+    earliest = std::min(earliest, stepper.stamps().Of(state.zone).first);
+  }
+  known = std::max(known, earliest);
+  StateSet distinct;
+  for (State& state : stepper.At(monitor.states(), known)) distinct.Add(std::move(state));
+  States states = distinct.Take();
+  const auto committed = [&](const State& state) {
+    return IsCommitted(stepper.interface().model(), state);
+  };
+  if (!std::ranges::all_of(states, committed)) std::erase_if(states, committed);
+  return states;
 }
 
 }  // namespace
@@ -35,7 +85,7 @@ std::string InWords(Window window, Duration horizon) {
 std::optional<Duration> Miss(Monitor& monitor, const Action& output, Duration stamp) {
   std::optional<Duration> miss;
   for (const Opening& opening : monitor.stepper().Outputs(monitor.states())) {
-    if (opening.action != output) continue;
+    if (!monitor.stepper().interface().Admits(opening.action, output)) continue;
     const Duration offset = Offset(opening.window, stamp);
     if (!miss || abs(offset) < abs(*miss)) miss = offset;
   }
@@ -43,25 +93,10 @@ std::optional<Duration> Miss(Monitor& monitor, const Action& output, Duration st
 }
 
 std::vector<std::string> DescribeAllowed(Monitor& monitor, Duration since, Duration stamp) {
-  std::map<std::string, WindowSet> times;
-  for (const Opening& opening : monitor.stepper().Outputs(monitor.states())) {
-    times[monitor.stepper().interface().Label(opening.action)].Add(
-        opening.window.Within({since, Duration::max()}));
-  }
-  std::multimap<Duration, std::string> by_distance;
-  for (const auto& [label, set] : times) {
-    for (const Window window : set.windows()) {
-      by_distance.emplace(abs(Offset(window, stamp)),
-                          label + " " + InWords(window, monitor.horizon()));
-    }
-  }
   std::vector<std::string> lines;
-  lines.reserve(by_distance.size());
-  for (const auto& [distance, line] : by_distance) lines.push_back(line);
+  std::ranges::transform(Allowances(monitor, since, stamp), std::back_inserter(lines), InWords);
   Shorten(lines);
-
-  const std::optional<Duration> deadline = monitor.deadline();
-  if (deadline && monitor.debtor() != Monitor::Debtor::kEnvironment) {
+  if (const std::optional<Duration> deadline = ProgramsDeadline(monitor)) {
     lines.push_back("no silence beyond " + FormatDuration(*deadline));
   } else {
     lines.emplace_back(lines.empty() ? "only silence" : "silence");
@@ -70,21 +105,61 @@ std::vector<std::string> DescribeAllowed(Monitor& monitor, Duration since, Durat
 }
 
 std::vector<std::string> DescribeStates(Monitor& monitor, TimeUnit unit, Duration stamp) {
-  Stepper& stepper = monitor.stepper();
-  const Duration known = std::min(stamp, monitor.deadline().value_or(monitor.horizon()));
-  StateSet distinct;
-  for (State& state : stepper.At(monitor.states(), known)) distinct.Add(std::move(state));
-  States states = distinct.Take();
-  const auto committed = [&](const State& state) {
-    return IsCommitted(stepper.interface().model(), state);
-  };
-  if (!std::ranges::all_of(states, committed)) std::erase_if(states, committed);
+  const model::Model& model = monitor.stepper().interface().model();
   std::vector<std::string> lines;
-  for (const State& state : states) {
-    lines.push_back(semantics::Describe(stepper.interface().model(), state, unit.nanoseconds));
+  for (const State& state : StatesAt(monitor, stamp)) {
+    lines.push_back(semantics::Describe(model, state, unit.nanoseconds));
   }
   Shorten(lines);
   return lines;
+}
+
+void Explain(Monitor& monitor, TimeUnit unit, Duration since, Result& result) {
+  const model::Model& model = monitor.stepper().interface().model();
+  const States states = StatesAt(monitor, result.time);
+  result.coverage = monitor.stepper().CoverageOf(states);
+  for (int process = 0; process < std::ssize(model.processes); ++process) {
+    std::set<int> possible;
+    for (const State& state : states) {
+      possible.insert(semantics::LocationOf(model, state.discrete, process));
+    }
+    result.locations.emplace_back(possible.begin(), possible.end());
+  }
+  if (result.verdict == Verdict::kPass) return;
+  result.allowed = DescribeAllowed(monitor, since, result.time);
+  result.states = DescribeStates(monitor, unit, result.time);
+  result.allowances = Allowances(monitor, since, result.time);
+  result.allowances.resize(std::min(result.allowances.size(), kMostAllowances));
+  result.deadline = ProgramsDeadline(monitor);
+}
+
+Fit FitOf(Monitor& monitor, const Action& action, Duration stamp) {
+  Fit fit;
+  for (const auto& [offered, window] : monitor.stepper().OpeningsLike(monitor.states(), action)) {
+    if (offered.declaration != action.declaration || offered.values != action.values) continue;
+    if (!window.Contains(stamp)) continue;
+    if (fit.envelopes.empty()) fit.envelopes = offered.signals;
+    bool inside = true;
+    for (size_t i = 0; i < action.signals.size(); ++i) {
+      const auto [low, high] = offered.signals[i];
+      fit.envelopes[i] = {std::min(fit.envelopes[i].low, low),
+                          std::max(fit.envelopes[i].high, high)};
+      inside = inside && low <= action.signals[i].low && action.signals[i].high <= high;
+    }
+    fit.inside = fit.inside || inside;
+  }
+  return fit;
+}
+
+std::string DescribeOverlap(const Interface& interface, const Event& output) {
+  std::string line = absl::StrCat("at ", FormatDuration(output.time), " ",
+                                  interface.Label(output.action), ", where the model had ");
+  const ActionDeclaration& declared = interface.declarations()[output.action.declaration];
+  for (size_t i = 0; i < output.envelopes.size(); ++i) {
+    absl::StrAppend(&line, i == 0 ? "" : " and ", declared.bounds[i].name, " in ",
+                    Label(output.envelopes[i]));
+  }
+  return line;
 }
 
 }  // namespace lockstep::online

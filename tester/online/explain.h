@@ -22,6 +22,20 @@ std::vector<std::string> DescribeAllowed(Monitor& monitor, Duration since, Durat
 // that it only passes through are left out.
 std::vector<std::string> DescribeStates(Monitor& monitor, TimeUnit unit, Duration stamp);
 
+// Where the model was at the end and how it got there, and unless the run passed, what it allowed
+// since the last event, at `since`. The verdict and its time are in `result` already.
+void Explain(Monitor& monitor, TimeUnit unit, Duration since, Result& result);
+
+// How an event's signals lie in the model's intervals at `stamp`, which is within the horizon.
+struct Fit {
+  std::vector<Interval> envelopes;
+  bool inside = false;  // Some state holds all of each signal.
+};
+Fit FitOf(Monitor& monitor, const Action& action, Duration stamp);
+
+// "at 3s reading(15.3), where the model had heat in 10..15".
+std::string DescribeOverlap(const Interface& interface, const Event& output);
+
 }  // namespace lockstep::online
 
 #endif  // TESTER_ONLINE_EXPLAIN_H_

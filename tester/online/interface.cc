@@ -1,5 +1,9 @@
 #include "tester/online/interface.h"
 
+#include <algorithm>
+#include <cmath>
+#include <ratio>
+
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
@@ -9,6 +13,10 @@ namespace {
 
 absl::Status Refusal(const ActionDeclaration& declared, const std::string& message) {
   return absl::InvalidArgumentError(absl::StrCat(declared.place, ": ", message));
+}
+
+Interval Between(int32_t low, int32_t high) {
+  return {static_cast<double>(low), static_cast<double>(high)};
 }
 
 // "a[1][2]" gives "a", "1" and "2".
@@ -51,6 +59,8 @@ std::string WhyNoChannel(const model::Model& model, const ActionDeclaration& dec
 
 }  // namespace
 
+Interval RoundedOut(Interval signal) { return {std::floor(signal.low), std::ceil(signal.high)}; }
+
 std::string Suggestion(const std::string& name, const std::vector<std::string>& candidates) {
   const std::optional<std::string> nearest = model::NearestName(name, candidates);
   return nearest ? absl::StrCat("; did you mean '", *nearest, "'?") : "";
@@ -90,22 +100,48 @@ absl::Status Interface::BindChannels(int declaration) {
   return found ? absl::OkStatus() : Refusal(declared, WhyNoChannel(*model_, declared));
 }
 
+absl::StatusOr<int> Interface::FindGlobal(const ActionDeclaration& declared,
+                                          const std::string& name) const {
+  const std::optional<int> variable = model_->FindVariable(name);
+  if (variable && model_->variables[*variable].process == model::kGlobal) return *variable;
+  std::vector<std::string> globals;
+  for (const model::Variable& other : model_->variables) {
+    if (other.process == model::kGlobal) globals.push_back(other.name);
+  }
+  return Refusal(declared, absl::StrCat(model_->file, " has no global integer variable '", name,
+                                        "'", Suggestion(name, globals)));
+}
+
 absl::Status Interface::BindVariables(const ActionDeclaration& declared) {
   std::vector<int>& variables = variables_.emplace_back(declared.values.size(), kIndex);
+  std::vector<int>& carried = carried_.emplace_back();
   for (size_t i = 0; i < declared.values.size(); ++i) {
     if (declared.IsIndex(i)) continue;
-    const std::optional<int> variable = model_->FindVariable(declared.values[i]);
-    if (variable && model_->variables[*variable].process == model::kGlobal) {
-      variables[i] = *variable;
-      continue;
+    const absl::StatusOr<int> variable = FindGlobal(declared, declared.values[i]);
+    if (!variable.ok()) return variable.status();
+    variables[i] = *variable;
+    carried.push_back(*variable);
+  }
+  return BindBounds(declared);
+}
+
+absl::Status Interface::BindBounds(const ActionDeclaration& declared) {
+  std::vector<Bounds>& bounds = bounds_.emplace_back();
+  std::vector<int>& carried = carried_.back();
+  for (const BoundsDeclaration& signal : declared.bounds) {
+    for (const std::string& name : {signal.low, signal.high}) {
+      const absl::StatusOr<int> variable = FindGlobal(declared, name);
+      if (!variable.ok()) return variable.status();
+      if (std::ranges::count(carried, *variable) > 0) {
+        return Refusal(declared, absl::StrCat("'", name, "' cannot bound the signal '", signal.name,
+                                              "', since this action uses it already"));
+      }
+      carried.push_back(*variable);
     }
-    std::vector<std::string> globals;
-    for (const model::Variable& other : model_->variables) {
-      if (other.process == model::kGlobal) globals.push_back(other.name);
+    if (signal.steps < 1 || signal.steps > std::nano::den) {
+      return Refusal(declared, "a signal takes from 1 to 1,000,000,000 steps for each unit");
     }
-    return Refusal(declared,
-                   absl::StrCat(model_->file, " has no global integer variable '",
-                                declared.values[i], "'", Suggestion(declared.values[i], globals)));
+    bounds.push_back({carried[carried.size() - 2], carried.back()});
   }
   return absl::OkStatus();
 }
@@ -116,7 +152,7 @@ std::optional<Direction> Interface::DirectionOf(int channel) const {
 }
 
 std::optional<int> Interface::ChannelOf(const Action& action) const {
-  Action blank = action;
+  Action blank = {action.declaration, action.values};
   for (size_t i = 0; i < blank.values.size(); ++i) {
     if (variables(action)[i] != kIndex) blank.values[i] = 0;
   }
@@ -132,7 +168,12 @@ void Interface::ForEachAction(int channel, const semantics::Discrete& after,
       const int variable = variables(action)[i];
       if (variable != kIndex) action.values[i] = after[variable];
     }
-    visit(action);
+    bool empty = false;
+    for (const auto [low, high] : bounds(action)) {
+      action.signals.push_back(Between(after[low], after[high]));
+      empty = empty || after[low] > after[high];
+    }
+    if (!empty) visit(action);
   }
 }
 
@@ -141,7 +182,33 @@ bool Interface::Carries(const semantics::Discrete& after, const Action& action) 
     const int variable = variables(action)[i];
     if (variable != kIndex && after[variable] != action.values[i]) return false;
   }
+  for (size_t i = 0; i < action.signals.size(); ++i) {
+    const auto [low, high] = bounds(action)[i];
+    if (!Meets(Between(after[low], after[high]), action.signals[i], action)) return false;
+  }
   return true;
+}
+
+bool Interface::Admits(const Action& offered, const Action& action) const {
+  return offered.declaration == action.declaration && offered.values == action.values &&
+         std::ranges::equal(
+             offered.signals, action.signals,
+             [&](Interval allowed, Interval signal) { return Meets(allowed, signal, action); });
+}
+
+// An input is known exactly. An output is a measurement, and gets the benefit of the doubt.
+bool Interface::Meets(Interval allowed, Interval signal, const Action& action) const {
+  if (!IsInput(action)) signal = RoundedOut(signal);
+  return std::max(allowed.low, signal.low) <= std::min(allowed.high, signal.high);
+}
+
+void Interface::Narrow(semantics::Discrete& after, const Action& action) const {
+  for (size_t i = 0; i < action.signals.size(); ++i) {
+    const auto [low, high] = bounds(action)[i];
+    const Interval round = RoundedOut(action.signals[i]);
+    after[low] = static_cast<int32_t>(std::max<double>(after[low], round.low));
+    after[high] = static_cast<int32_t>(std::min<double>(after[high], round.high));
+  }
 }
 
 }  // namespace lockstep::online

@@ -46,13 +46,33 @@ class Interface {
     return variables_[action.declaration];
   }
 
+  // The variables behind each of its signals.
+  struct Bounds {
+    int low = 0;
+    int high = 0;
+  };
+  const std::vector<Bounds>& bounds(const Action& action) const {
+    return bounds_[action.declaration];
+  }
+
+  // The variables behind both.
+  const std::vector<int>& carried(const Action& action) const {
+    return carried_[action.declaration];
+  }
+
   // Visits the actions that a transition on `channel` into `after` shows as. An output may be
   // declared more than once.
   void ForEachAction(int channel, const semantics::Discrete& after,
                      absl::FunctionRef<void(const Action&)> visit) const;
 
-  // Whether the variables in `after` hold the action's values.
+  // Whether the variables in `after` hold the action's values, and meet its signals.
   bool Carries(const semantics::Discrete& after, const Action& action) const;
+
+  // The same for an action that ForEachAction has visited.
+  bool Admits(const Action& offered, const Action& action) const;
+
+  // Narrows the bounds in `after`, which carries the action, to the integers round its signals.
+  void Narrow(semantics::Discrete& after, const Action& action) const;
 
   // The first action declared on an observable channel, with only its indices filled in.
   const Action& Blank(int channel) const { return blanks_[channel].front(); }
@@ -60,16 +80,24 @@ class Interface {
  private:
   explicit Interface(const model::Model& model) : model_(&model), blanks_(model.channels.size()) {}
 
+  bool Meets(Interval allowed, Interval signal, const Action& action) const;
+  absl::StatusOr<int> FindGlobal(const ActionDeclaration& declared, const std::string& name) const;
+  absl::Status BindBounds(const ActionDeclaration& declared);
   absl::Status BindVariables(const ActionDeclaration& declared);
   absl::Status BindChannels(int declaration);
 
   const model::Model* model_;
   std::vector<ActionDeclaration> declarations_;
   std::vector<std::vector<int>> variables_;  // By declaration.
+  std::vector<std::vector<Bounds>> bounds_;  // Likewise.
+  std::vector<std::vector<int>> carried_;    // Likewise.
   std::vector<std::vector<Action>> blanks_;  // By channel.
   absl::flat_hash_map<Action, int> channel_of_blank_;
   std::vector<int> channels_;
 };
+
+// The integers round a signal.
+Interval RoundedOut(Interval signal);
 
 // "; did you mean 'level'?", or nothing.
 std::string Suggestion(const std::string& name, const std::vector<std::string>& candidates);

@@ -23,9 +23,10 @@ void Append(States from, States& to) { std::ranges::move(from, std::back_inserte
 
 }  // namespace
 
-Monitor::Monitor(const Interface& interface, const Partition& partition, const Timing& timing)
+Monitor::Monitor(const Interface& interface, const Partition& partition, const Timing& timing,
+                 size_t max_states)
     : timing_(timing),
-      stepper_(interface, partition, timing.unit, timing.tolerance),
+      stepper_(interface, partition, timing, max_states),
       span_(UsualSpan(timing)) {
   LookAhead(stepper_.Initial(), Duration::zero());
 }
@@ -77,7 +78,10 @@ bool Monitor::Wait(Duration stamp) {
 }
 
 bool Monitor::Take(const Action& action, Duration stamp, Order order) {
-  const Duration overlap = timing_.events_may_cross ? 2 * timing_.tolerance : Duration::zero();
+  const Duration overlap =
+      timing_.events_may_cross
+          ? (2 * timing_.tolerance) + timing_.input_transit.most + timing_.output_transit.most
+          : Duration::zero();
   while (!recent_inputs_.empty() && recent_inputs_.front().stamp + overlap < stamp) {
     recent_inputs_.pop_front();
   }

@@ -25,7 +25,8 @@ class Monitor {
   };
 
   // `interface` must outlive this.
-  Monitor(const Interface& interface, const Partition& partition, const Timing& timing);
+  Monitor(const Interface& interface, const Partition& partition, const Timing& timing,
+          size_t max_states = Settings().max_states);
 
   Stepper& stepper() { return stepper_; }
   const States& states() const { return states_; }

@@ -9,60 +9,33 @@
 namespace lockstep::online {
 namespace {
 
-// What a process does with channels.
-struct Habits {
-  bool sends_input = false;
-  bool sends_output = false;
-  bool receives_input = false;
-  bool receives_output = false;
-  std::set<int> internal_channels;
+constexpr size_t kMostInconsistencies = 3;
 
-  // Anyone may listen to a broadcast, so sending says more than receiving.
-  bool LooksLikeProgram() const { return sends_output || (receives_input && !sends_input); }
-  bool LooksLikeEnvironment() const {
-    return !LooksLikeProgram() && (sends_input || receives_output);
-  }
-};
-
-std::vector<Habits> FindHabits(const Interface& interface) {
-  std::vector<Habits> all;
-  for (const model::Process& process : interface.model().processes) {
-    Habits& habits = all.emplace_back();
-    for (const model::Edge& edge : process.edges) {
-      const bool sends = edge.direction == model::Direction::kSend;
-      for (const int channel : edge.channels) {
-        const std::optional<Direction> direction = interface.DirectionOf(channel);
-        if (!direction) {
-          habits.internal_channels.insert(channel);
-        } else if (direction == Direction::kInput) {
-          (sends ? habits.sends_input : habits.receives_input) = true;
-        } else {
-          (sends ? habits.sends_output : habits.receives_output) = true;
-        }
-      }
-    }
-  }
-  return all;
+bool Sends(const Interface& interface, const model::Process& process, Direction direction) {
+  return std::ranges::any_of(process.edges, [&](const model::Edge& edge) {
+    return edge.direction == model::Direction::kSend &&
+           std::ranges::any_of(edge.channels, [&](int channel) {
+             return interface.DirectionOf(channel) == direction;
+           });
+  });
 }
 
-std::optional<int> SharedChannel(const Habits& a, const Habits& b) {
-  const auto shared = std::ranges::find_first_of(a.internal_channels, b.internal_channels);
-  if (shared == a.internal_channels.end()) return std::nullopt;
-  return *shared;
-}
-
-void WarnOfSharedChannels(const model::Model& model, const std::vector<Habits>& habits,
-                          Partition& partition) {
-  for (size_t outer = 0; outer < habits.size(); ++outer) {
-    for (size_t inner = 0; inner < habits.size(); ++inner) {
-      if (!partition.environment[outer] || partition.environment[inner]) continue;
-      const std::optional<int> channel = SharedChannel(habits[outer], habits[inner]);
-      if (!channel) continue;
+// Such an edge never fires, so a program that follows it would fail.
+void WarnOfForgottenOutputs(const Interface& interface, Partition& partition) {
+  const model::Model& model = interface.model();
+  std::set<int> warned;
+  for (size_t process = 0; process < model.processes.size(); ++process) {
+    for (const model::Edge& edge : model.processes[process].edges) {
+      if (partition.environment[process] || edge.direction != model::Direction::kSend) continue;
+      const auto dead = [&](int channel) {
+        return !interface.DirectionOf(channel) && !model.channels[channel].broadcast &&
+               model.Users(channel, model::Direction::kReceive).empty();
+      };
+      if (edge.channels.empty() || !std::ranges::all_of(edge.channels, dead)) continue;
+      if (!warned.insert(edge.channels.front()).second) continue;
       partition.warnings.push_back(absl::StrCat(
-          "the channel '", model.channels[*channel].name, "' joins the environment's ",
-          model.processes[outer].name, " to the program's ", model.processes[inner].name,
-          ", but it is neither an input nor an output, so the program never sees it"));
-      return;
+          model.file, ":", edge.line, ": '", model.channels[edge.channels.front()].name,
+          "' is sent here, but it is no declared output and nothing receives it"));
     }
   }
 }
@@ -105,34 +78,41 @@ void WarnOfMisusedValues(const Interface& interface, const model::Edge& edge,
       interface.DirectionOf(edge.channels.front()) != Direction::kInput) {
     return;
   }
-  for (const int variable : interface.variables(interface.Blank(edge.channels.front()))) {
+  const auto warn = [&](int variable, absl::string_view trouble) {
+    const std::string warning = absl::StrCat(model.file, ":", edge.line, ": '",
+                                             model.variables[variable].name, "' ", trouble);
+    if (std::ranges::count(partition.warnings, warning) == 0) partition.warnings.push_back(warning);
+  };
+  const Action& input = interface.Blank(edge.channels.front());
+  for (const int variable : interface.variables(input)) {
     if (variable == Interface::kIndex) continue;
-    const std::string& name = model.variables[variable].name;
-    const auto warn = [&](absl::string_view trouble) {
-      const std::string warning =
-          absl::StrCat(model.file, ":", edge.line, ": '", name, "' ", trouble);
-      if (std::ranges::count(partition.warnings, warning) == 0)
-        partition.warnings.push_back(warning);
-    };
-    if (Mentions(edge.guard_text, name)) {
-      warn("is the input's value, but this guard sees what it held before the input");
+    if (Mentions(edge.guard_text, model.variables[variable].name)) {
+      warn(variable, "is the input's value, but this guard sees what it held before the input");
     }
     if (edge.selections.empty() && std::ranges::binary_search(edge.footprint.writes, variable)) {
-      warn("is written as the input is received, so what is written there is the value sent");
+      warn(variable,
+           "is written as the input is received, so what is written there is the value sent");
+    }
+  }
+  for (const Interface::Bounds bounds : interface.bounds(input)) {
+    if (partition.HasEnvironment() &&
+        std::ranges::binary_search(edge.footprint.reads, bounds.low)) {
+      warn(bounds.low, "is narrowed only after this edge; read it from a committed location");
     }
   }
 }
 
-absl::StatusOr<Partition> Checked(const Interface& interface, const std::vector<Habits>& habits,
-                                  Partition partition) {
+absl::StatusOr<Partition> Checked(const Interface& interface, const SignalFlow& flow) {
+  Partition partition = {.environment = flow.Environment(), .warnings = flow.Inconsistencies()};
   if (std::ranges::count(partition.environment, false) == 0) {
     return absl::InvalidArgumentError(
         interface.model().file +
         ": every process is part of the environment, so none describes the program, which is the "
         "side that receives inputs (c?) and sends outputs (c!)");
   }
-  WarnOfSharedChannels(interface.model(), habits, partition);
+  partition.warnings.resize(std::min(partition.warnings.size(), kMostInconsistencies));
   WarnOfDeadInputs(interface, partition);
+  WarnOfForgottenOutputs(interface, partition);
   for (const model::Process& process : interface.model().processes) {
     for (const model::Edge& edge : process.edges) WarnOfMisusedValues(interface, edge, partition);
   }
@@ -143,30 +123,19 @@ absl::StatusOr<Partition> Checked(const Interface& interface, const std::vector<
 
 bool Partition::HasEnvironment() const { return std::ranges::count(environment, true) > 0; }
 
-absl::StatusOr<Partition> InferPartition(const Interface& interface) {
+absl::StatusOr<Partition> InferPartition(const Interface& interface,
+                                         SignalFlow::Carriers carriers) {
   const model::Model& model = interface.model();
-  const std::vector<Habits> habits = FindHabits(interface);
-  Partition partition = {.environment = semantics::ProcessSet(habits.size())};
-  std::vector<size_t> members;
-  for (size_t process = 0; process < habits.size(); ++process) {
-    if (habits[process].sends_input && habits[process].sends_output) {
+  for (const model::Process& process : model.processes) {
+    if (Sends(interface, process, Direction::kInput) &&
+        Sends(interface, process, Direction::kOutput)) {
       return absl::InvalidArgumentError(absl::StrCat(
-          model.file, ": the process ", model.processes[process].name,
+          model.file, ": the process ", process.name,
           " sends both an input and an output, so it is on neither side; check the spec's "
           "directions, or name the environment's processes with environment = [...]"));
     }
-    partition.environment[process] = habits[process].LooksLikeEnvironment();
-    if (partition.environment[process]) members.push_back(process);
   }
-  for (size_t next = 0; next < members.size(); ++next) {
-    for (size_t process = 0; process < habits.size(); ++process) {
-      if (partition.environment[process] || habits[process].LooksLikeProgram()) continue;
-      if (!SharedChannel(habits[members[next]], habits[process])) continue;
-      partition.environment[process] = true;
-      members.push_back(process);
-    }
-  }
-  return Checked(interface, habits, std::move(partition));
+  return Checked(interface, SignalFlow(interface, carriers));
 }
 
 absl::StatusOr<Partition> NamePartition(const Interface& interface,
@@ -189,7 +158,7 @@ absl::StatusOr<Partition> NamePartition(const Interface& interface,
     return absl::InvalidArgumentError(absl::StrCat(place, ": ", model.file, " has no process '",
                                                    name, "'", Suggestion(name, known)));
   }
-  return Checked(interface, FindHabits(interface), std::move(partition));
+  return Checked(interface, SignalFlow(interface, partition.environment));
 }
 
 }  // namespace lockstep::online

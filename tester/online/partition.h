@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "tester/online/interface.h"
+#include "tester/online/signal_flow.h"
 #include "tester/semantics/semantics.h"
 
 namespace lockstep::online {
@@ -19,8 +20,10 @@ struct Partition {
 };
 
 // Senders of inputs and receivers of outputs are the environment, and so is whatever shares
-// internal channels with them. A process that plainly belongs to the program stays there.
-absl::StatusOr<Partition> InferPartition(const Interface& interface);
+// internal channels with them. A process that plainly belongs to the program stays there. TRON also
+// follows shared data.
+absl::StatusOr<Partition> InferPartition(
+    const Interface& interface, SignalFlow::Carriers carriers = SignalFlow::Carriers::kChannels);
 
 // The environment is the processes with these names, or of these templates. Errors name `place`.
 absl::StatusOr<Partition> NamePartition(const Interface& interface,

@@ -10,6 +10,11 @@
 
 namespace lockstep::online {
 
+void Trail::Add(const Trail& other) {
+  words_.resize(std::max(words_.size(), other.words_.size()));
+  for (size_t i = 0; i < other.words_.size(); ++i) words_[i] |= other.words_[i];
+}
+
 void StateSet::Add(State&& state) {
   const size_t hash = absl::Hash<semantics::Discrete>()(state.discrete);
   int& first = first_by_hash_.try_emplace(hash, kNone).first->second;
@@ -17,7 +22,10 @@ void StateSet::Add(State&& state) {
   for (int* link = &first; *link != kNone;) {
     Entry& other = entries_[*link];
     const bool alike = other.state.discrete == state.discrete;
-    if (alike && other.state.zone.Includes(state.zone)) return;
+    if (alike && other.state.zone.Includes(state.zone)) {
+      if (other.state.zone == state.zone) other.state.trail.Add(state.trail);
+      return;
+    }
     if (alike && state.zone.Includes(other.state.zone)) {
       other.dropped = true;
       *link = other.next_alike;

@@ -7,12 +7,33 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/inlined_vector.h"
 #include "tester/model/model.h"
 #include "tester/semantics/state.h"
 
 namespace lockstep::online {
 
-using State = semantics::State<int64_t>;
+// A set of edges, numbered through all processes.
+class Trail {
+ public:
+  void Add(size_t edge) {
+    if (edge / kBits >= words_.size()) words_.resize((edge / kBits) + 1);
+    words_[edge / kBits] |= uint64_t{1} << (edge % kBits);
+  }
+  void Add(const Trail& other);
+  bool Contains(size_t edge) const {
+    return edge / kBits < words_.size() && ((words_[edge / kBits] >> (edge % kBits)) & 1) != 0;
+  }
+
+ private:
+  static constexpr size_t kBits = 64;
+
+  absl::InlinedVector<uint64_t, 3> words_;
+};
+
+struct State : semantics::State<int64_t> {
+  Trail trail;  // The edges of a run that leads here, from the start of the test.
+};
 using States = std::vector<State>;
 
 // It is also the queue of a search, since it hands out each state once, in the order of adding.

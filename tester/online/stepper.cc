@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 
 namespace lockstep::online {
@@ -13,9 +15,10 @@ using semantics::ChannelRole;
 using semantics::Request;
 using semantics::Transition;
 using Zone = Stamps::Zone;
+using Successor = semantics::State<int64_t>;
 
-constexpr size_t kMaxStates = 100'000;
 constexpr size_t kMaxZonesOfOneState = 5'000;
+constexpr size_t kCrowdOfOpenings = 100'000;
 
 semantics::Options OptionsFor(const Interface& interface, TimeUnit unit, bool open) {
   semantics::Options options = {.observer_clocks = 1, .ticks_per_unit = unit.nanoseconds};
@@ -32,15 +35,14 @@ std::vector<int> UnwrittenInputVariables(const Interface& interface) {
   std::set<int> variables;
   for (const int channel : interface.channels()) {
     if (interface.DirectionOf(channel) != Direction::kInput) continue;
-    const std::vector<int>& carried = interface.variables(interface.Blank(channel));
+    const std::vector<int>& carried = interface.carried(interface.Blank(channel));
     variables.insert(carried.begin(), carried.end());
   }
-  variables.erase(Interface::kIndex);
   for (const model::Process& process : interface.model().processes) {
     for (const model::Edge& edge : process.edges) {
       for (const int channel : edge.channels) {
         if (interface.DirectionOf(channel) != Direction::kInput) continue;
-        for (const int carried : interface.variables(interface.Blank(channel))) {
+        for (const int carried : interface.carried(interface.Blank(channel))) {
           if (std::ranges::binary_search(edge.footprint.writes, carried)) variables.erase(carried);
         }
       }
@@ -49,23 +51,56 @@ std::vector<int> UnwrittenInputVariables(const Interface& interface) {
   return {variables.begin(), variables.end()};
 }
 
+// Many states show the same few actions, and each may show very many.
+void DropRepeats(std::vector<Opening>& openings) {
+  absl::flat_hash_set<std::tuple<Action, int64_t, int64_t>> seen;
+  std::erase_if(openings, [&](const Opening& one) {
+    return !seen.emplace(one.action, one.window.first.count(), one.window.last.count()).second;
+  });
+}
+
 }  // namespace
 
-Stepper::Stepper(const Interface& interface, const Partition& partition, TimeUnit unit,
-                 Duration tolerance)
+Stepper::Stepper(const Interface& interface, const Partition& partition, const Timing& timing,
+                 size_t max_states)
     : interface_(interface),
       environment_(partition.environment),
-      whole_(interface.model(), OptionsFor(interface, unit, !partition.HasEnvironment())),
-      program_(interface.model(), OptionsFor(interface, unit, true)),
-      stamps_(whole_.ObserverClock(0), unit, tolerance) {
+      whole_(interface.model(), OptionsFor(interface, timing.unit, !partition.HasEnvironment())),
+      program_(interface.model(), OptionsFor(interface, timing.unit, true)),
+      stamps_(whole_.ObserverClock(0), timing),
+      max_states_(max_states) {
+  size_t edges = 0;
+  for (const model::Process& process : interface.model().processes) {
+    first_edges_.push_back(std::exchange(edges, edges + process.edges.size()));
+  }
   if (!partition.HasEnvironment()) free_variables_ = UnwrittenInputVariables(interface);
 }
 
 States Stepper::Initial() {
-  absl::StatusOr<State> initial = whole_.Initial();
+  absl::StatusOr<Successor> initial = whole_.Initial();
   status_.Update(initial.status());
   if (!initial.ok()) return {};
-  return {*std::move(initial)};
+  return {State{*std::move(initial)}};
+}
+
+State Stepper::Follow(const State& from, const Transition& transition, Successor&& after) const {
+  State next = {std::move(after), from.trail};
+  for (const semantics::Move& move : transition.moves) {
+    next.trail.Add(first_edges_[move.process] + move.edge);
+  }
+  return next;
+}
+
+Coverage Stepper::CoverageOf(const States& states) const {
+  Trail all;
+  for (const State& state : states) all.Add(state.trail);
+  Coverage coverage;
+  size_t number = 0;
+  for (const model::Process& process : interface_.model().processes) {
+    std::vector<bool>& edges = coverage.edges.emplace_back();
+    while (edges.size() < process.edges.size()) edges.push_back(all.Contains(number++));
+  }
+  return coverage;
 }
 
 States Stepper::At(const States& states, Duration stamp) const {
@@ -90,13 +125,15 @@ std::optional<States> Stepper::Explore(const States& from, Duration until, View 
       reached_.Add(std::move(state));
     }
   };
-  const auto step = [&](const Transition&, State& after) { wait_in(std::move(after)); };
+  const auto step = [&](const Transition& transition, Successor& after) {
+    wait_in(Follow(current_, transition, std::move(after)));
+  };
   for (State state : from) wait_in(std::move(state));
 
   // A committed environment cannot keep a real program from its internal steps.
   const Request inside_program = {
       .kind = Request::Kind::kInternal, .relaxed = &environment_, .frozen = &environment_};
-  const size_t limit = std::min(budget.value_or(kMaxStates), kMaxStates);
+  const size_t limit = std::min(budget.value_or(max_states_), max_states_);
   bool too_many = false;
   for (const State* next = reached_.Next(); next && status_.ok(); next = reached_.Next()) {
     too_many = reached_.added() > limit || reached_.most_zones() > kMaxZonesOfOneState;
@@ -110,13 +147,15 @@ std::optional<States> Stepper::Explore(const States& from, Duration until, View 
   last_cost_ = reached_.added();
   States reached = reached_.Take();
   if (!too_many) return reached;
-  if (!budget) {
-    status_.Update(absl::ResourceExhaustedError(absl::StrCat(
-        "the model can be in more states than the tester follows (", kMaxStates, ", or ",
-        kMaxZonesOfOneState, " that differ only in clocks); they differ most in ",
-        DescribeVariety(interface_.model(), reached))));
-  }
+  if (!budget) RefuseAsTooMany(reached);
   return std::nullopt;
+}
+
+void Stepper::RefuseAsTooMany(const States& states) {
+  status_.Update(absl::ResourceExhaustedError(absl::StrCat(
+      "the model can be in more states than the tester follows (", max_states_, ", or ",
+      kMaxZonesOfOneState, " that differ only in clocks); they differ most in ",
+      DescribeVariety(interface_.model(), states))));
 }
 
 Request Stepper::RequestFor(int channel, View view) const {
@@ -128,14 +167,25 @@ Request Stepper::RequestFor(int channel, View view) const {
 Stepper::Assignments Stepper::ValuesFromOutside(const Action& action, View view) const {
   Assignments values;
   if (!interface_.IsInput(action)) return values;
-  for (size_t i = 0; i < action.values.size(); ++i) {
-    const int variable = interface_.variables(action)[i];
-    if (variable == Interface::kIndex) continue;
+  const auto give = [&](int variable, int64_t value) {
     const bool outside = std::ranges::binary_search(free_variables_, variable) ||
                          (view == View::kProgram && std::ranges::count(environment_, true) > 0);
-    if (outside && interface_.model().variables[variable].range.Contains(action.values[i])) {
-      values.push_back({variable, static_cast<int32_t>(action.values[i])});
+    if (outside && interface_.model().variables[variable].range.Contains(value)) {
+      values.push_back({variable, static_cast<int32_t>(value)});
     }
+  };
+  for (size_t i = 0; i < action.values.size(); ++i) {
+    const int variable = interface_.variables(action)[i];
+    if (variable != Interface::kIndex) give(variable, action.values[i]);
+  }
+  const auto give_end = [&](int variable, double end) {
+    const auto [lower, upper] = interface_.model().variables[variable].range;
+    give(variable, static_cast<int64_t>(std::clamp<double>(end, lower, upper)));
+  };
+  for (size_t i = 0; i < action.signals.size(); ++i) {
+    const Interval round = RoundedOut(action.signals[i]);
+    give_end(interface_.bounds(action)[i].low, round.low);
+    give_end(interface_.bounds(action)[i].high, round.high);
   }
   return values;
 }
@@ -147,28 +197,47 @@ States Stepper::After(const States& states, const Action& action, Duration stamp
   const Assignments values = ValuesFromOutside(action, view);
   Request request = RequestFor(*channel, view);
   request.values = values;
+  const Stamps::Spread spread =
+      stamps_.spread(interface_.declarations()[action.declaration].direction);
+  const auto keep = [&](const Transition& transition, Successor& after) {
+    if (!interface_.Carries(after.discrete, action)) return;
+    interface_.Narrow(after.discrete, action);
+    successors.push_back(Follow(current_, transition, std::move(after)));
+  };
   for (const State& state : states) {
-    if (!stamps_.Of(state.zone).Contains(stamp)) continue;
+    if (!stamps_.Of(state.zone, spread).Contains(stamp)) continue;
     current_ = state;
-    if (!stamps_.KeepAt(current_.zone, stamp)) continue;
-    status_.Update(
-        SemanticsOf(view).ForEachAction(current_, request, [&](const Transition&, State& after) {
-          if (interface_.Carries(after.discrete, action)) successors.push_back(std::move(after));
-        }));
+    if (!stamps_.KeepAt(current_.zone, stamp, spread)) continue;
+    status_.Update(SemanticsOf(view).ForEachAction(current_, request, keep));
+    if (successors.size() / 2 <= max_states_) continue;
+
+    for (State& successor : successors) {
+      if (reached_.most_zones() <= kMaxZonesOfOneState) reached_.Add(std::move(successor));
+    }
+    const bool too_many = reached_.most_zones() > kMaxZonesOfOneState;
+    successors = reached_.Take();
+    if (!too_many && successors.size() <= max_states_) continue;
+    RefuseAsTooMany(successors);
+    break;
   }
   return successors;
 }
 
 void Stepper::AddOpenings(const States& states, const Request& request, View view,
                           std::vector<Opening>& openings) {
-  const auto add = [&](const Transition& transition, State& after) {
-    const Window window = stamps_.Of(after.zone);
+  const auto add = [&](const Transition& transition, Successor& after) {
+    const Direction direction = *interface_.DirectionOf(transition.channel);
+    const Window window = stamps_.Of(after.zone, stamps_.spread(direction));
     if (window.empty()) return;
     interface_.ForEachAction(transition.channel, after.discrete,
                              [&](const Action& action) { openings.push_back({action, window}); });
   };
+  size_t crowd = kCrowdOfOpenings + (2 * openings.size());
   for (const State& state : states) {
     status_.Update(SemanticsOf(view).ForEachAction(state, request, add));
+    if (openings.size() < crowd) continue;
+    DropRepeats(openings);
+    crowd = kCrowdOfOpenings + (2 * openings.size());
   }
 }
 
@@ -179,7 +248,7 @@ std::vector<Opening> Stepper::Openings(const States& states, std::span<const Ass
     return openings;
   }
   for (const int channel : interface_.channels()) {
-    const std::vector<int>& carried = interface_.variables(interface_.Blank(channel));
+    const std::vector<int>& carried = interface_.carried(interface_.Blank(channel));
     Assignments values;
     std::ranges::copy_if(chosen, std::back_inserter(values), [&](const Assignment& value) {
       return std::ranges::count(carried, value.variable) > 0;
@@ -189,6 +258,29 @@ std::vector<Opening> Stepper::Openings(const States& states, std::span<const Ass
     AddOpenings(states, request, View::kWhole, openings);
   }
   return openings;
+}
+
+std::vector<Opening> Stepper::OpeningsLike(const States& states, const Action& action) {
+  std::vector<Opening> openings;
+  const std::optional<int> channel = interface_.ChannelOf(action);
+  if (!channel) return openings;
+  const Assignments values = ValuesFromOutside(action, View::kWhole);
+  Request request = RequestFor(*channel, View::kWhole);
+  request.values = values;
+  AddOpenings(states, request, View::kWhole, openings);
+  return openings;
+}
+
+bool Stepper::EnvironmentMayHurry(const States& states) const {
+  const model::Model& model = interface_.model();
+  for (int process = 0; process < std::ssize(environment_); ++process) {
+    const auto limits = [&](const State& state) {
+      const int location = semantics::LocationOf(model, state.discrete, process);
+      return !model.processes[process].locations[location].footprint.tests.empty();
+    };
+    if (environment_[process] && std::ranges::any_of(states, limits)) return true;
+  }
+  return false;
 }
 
 std::vector<Opening> Stepper::Outputs(const States& states) {
@@ -209,7 +301,7 @@ bool Stepper::EnvironmentSetsValues(const Action& output) const {
   const std::optional<int> channel = interface_.ChannelOf(output);
   const auto sets_value = [&](const model::Edge& edge) {
     return std::ranges::binary_search(edge.channels, *channel) &&
-           std::ranges::find_first_of(edge.footprint.writes, interface_.variables(output)) !=
+           std::ranges::find_first_of(edge.footprint.writes, interface_.carried(output)) !=
                edge.footprint.writes.end();
   };
   for (size_t process = 0; channel && process < environment_.size(); ++process) {
@@ -243,11 +335,13 @@ WindowSet Stepper::Refusals(const States& states, const Action& input) {
     // Without its sender's updates an edge may prove invalid. That says nothing of the whole model.
     const auto enabled = program_.EnabledZones(state, request);
     if (!enabled.ok()) continue;
-    carries.assign(input.values.empty() ? enabled->size() : 0, true);
-    if (!input.values.empty()) {
-      status_.Update(program_.ForEachAction(state, request, [&](const Transition&, State& after) {
-        carries.push_back(interface_.Carries(after.discrete, input));
-      }));
+    const bool bare = interface_.carried(input).empty();
+    carries.assign(bare ? enabled->size() : 0, true);
+    if (!bare) {
+      status_.Update(
+          program_.ForEachAction(state, request, [&](const Transition&, Successor& after) {
+            carries.push_back(interface_.Carries(after.discrete, input));
+          }));
     }
     std::vector<Zone> refusing = {state.zone};
     for (size_t i = 0; i < carries.size() && !refusing.empty(); ++i) {
@@ -256,7 +350,8 @@ WindowSet Stepper::Refusals(const States& states, const Action& input) {
     if (refusing.empty()) continue;
     const std::optional<Zone> waiting = WaitingPart(state);
     for (Zone& zone : refusing) {
-      if (waiting && zone.Intersect(*waiting)) refusals.Add(stamps_.Of(zone));
+      if (!waiting || !zone.Intersect(*waiting)) continue;
+      refusals.Add(stamps_.Of(zone, stamps_.spread(Direction::kInput)));
     }
   }
   return refusals;

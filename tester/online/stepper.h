@@ -9,6 +9,7 @@
 #include "absl/status/status.h"
 #include "tester/online/interface.h"
 #include "tester/online/partition.h"
+#include "tester/online/settings.h"
 #include "tester/online/stamps.h"
 #include "tester/online/state_set.h"
 #include "tester/online/time_unit.h"
@@ -36,8 +37,10 @@ struct Opening {
 class Stepper {
  public:
   // `interface` must outlive this.
-  Stepper(const Interface& interface, const Partition& partition, TimeUnit unit,
-          Duration tolerance);
+  Stepper(const Interface& interface, const Partition& partition, const Timing& timing,
+          size_t max_states = Settings().max_states);
+  Stepper(const Interface& interface, const Partition& partition, TimeUnit unit, Duration tolerance)
+      : Stepper(interface, partition, {unit, tolerance}) {}
 
   const absl::Status& status() const { return status_; }
   const Interface& interface() const { return interface_; }
@@ -63,6 +66,9 @@ class Stepper {
   std::vector<Opening> Openings(const States& states,
                                 std::span<const semantics::Assignment> chosen);
 
+  // Those on the channel of `action`, with its values where they are free.
+  std::vector<Opening> OpeningsLike(const States& states, const Action& action);
+
   // The outputs that the program's model has in `states`, whether or not anyone receives them.
   std::vector<Opening> Outputs(const States& states);
 
@@ -72,6 +78,12 @@ class Stepper {
   // Values of inputs that are the tester's to choose: the model has no environment to set them,
   // and does not write them as it receives them.
   const std::vector<int>& free_variables() const { return free_variables_; }
+
+  // Whether, in some of the states, a location of the environment limits a clock.
+  bool EnvironmentMayHurry(const States& states) const;
+
+  // The edges on the runs that lead to `states`.
+  Coverage CoverageOf(const States& states) const;
 
   // Whether an edge of the environment writes a value of this output as it receives it.
   bool EnvironmentSetsValues(const Action& output) const;
@@ -86,6 +98,10 @@ class Stepper {
   void AddOpenings(const States& states, const semantics::Request& request, View view,
                    std::vector<Opening>& openings);
 
+  State Follow(const State& from, const semantics::Transition& transition,
+               semantics::State<int64_t>&& after) const;
+  void RefuseAsTooMany(const States& states);
+
   // The part of the zone from which the program's model can let time pass.
   std::optional<Stamps::Zone> WaitingPart(const State& state);
 
@@ -95,6 +111,8 @@ class Stepper {
   Semantics program_;
   Stamps stamps_;
   std::vector<int> free_variables_;
+  std::vector<size_t> first_edges_;  // For each process, the number of its first edge in a trail.
+  size_t max_states_;
   absl::Status status_;
   size_t last_cost_ = 0;
 

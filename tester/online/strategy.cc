@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "absl/container/inlined_vector.h"
-
 namespace lockstep::online {
 namespace {
 
@@ -13,9 +11,9 @@ constexpr Duration kNanosecond(1);
 // After this many inputs at one instant, time passes if the model lets it.
 constexpr int kLongestBurst = 64;
 
-// A window of stamps reaches a tolerance beyond the true one, because of the event that it is
-// measured from, and another because of its own. The two true times may be off by as much again.
-constexpr int kTolerancesOfMargin = 4;
+// An eager tester would never let time pass in a model that always takes an input.
+constexpr int kLongestEagerBurst = 8;
+constexpr int kMostEagerBursts = 16'384;
 
 uint64_t ScaleOf(Duration length) { return std::bit_floor(static_cast<uint64_t>(length.count())); }
 
@@ -26,109 +24,123 @@ Duration PaceOf(Duration test) {
 
 }  // namespace
 
-Strategy::Strategy(Monitor& monitor, const Timing& timing, Duration end, uint64_t seed)
+Strategy::Strategy(Monitor& monitor, const Timing& timing, Duration end, uint64_t seed, Pace pace)
     : monitor_(monitor),
       interface_(monitor.stepper().interface()),
       unit_(timing.UnitLength()),
       end_(end),
+      pace_(std::move(pace)),
       random_(seed),
+      offers_(monitor, timing, pace_, random_),
       scales_(ScaleOf(unit_) | ScaleOf(std::max(unit_, PaceOf(end)))) {
   ChoosePause(Duration::zero());
 }
 
 std::optional<Event> Strategy::Plan(Duration now) {
-  Window range = {now, std::min(monitor_.horizon(), end_ - kNanosecond)};
-  if (last_input_ == now && inputs_at_that_instant_ >= kLongestBurst &&
-      monitor_.deadline() != now) {
-    range.first += kNanosecond;
-  }
-  openings_ = monitor_.stepper().Openings(monitor_.states(), ChooseFreeValues());
-  std::optional<Choice> choice = ChooseInput(range);
-  if (!choice) return std::nullopt;
+  const Window range = RangeFrom(now);
+  std::optional<Offer> offer = offers_.Choose(range, volley_, withheld_);
+  if (!offer) return std::nullopt;
   withheld_.reset();
   had_a_chance_ = true;
   CollectEdges(now);
 
-  const Duration latest = choice->times.windows().back().last;
-  if (pause_until_ > latest && MayLetPass(choice->times, range)) return std::nullopt;
-  choice->times.KeepWithin({std::min(pause_until_, latest), latest});
-  const Duration time = ChooseTime(choice->times, range);
-  lateness_ = time == range.first ? choice->lateness : Duration::zero();
+  const std::optional<Duration> chosen =
+      pace_.kind == Pace::Kind::kEdges ? TimeAtEdges(*offer, range) : TimeAtEvenPace(*offer, range);
+  if (!chosen) return std::nullopt;
+  const Duration time = OnTheGrain(*chosen, offer->times);
+  lateness_ = time == range.first ? offer->lateness : Duration::zero();
+  planned_declaration_ = offer->input.declaration;
+  has_variety_ = !offer->input.values.empty();
 
   // Where the program only just becomes able to take the input, its timeout has to come first.
-  const bool races = random_.OneIn(2) && !choice->refusals.Contains(time - kNanosecond);
-  return Event{time, std::move(choice->input), races ? Order::kInputFirst : Order::kProgramFirst};
+  const bool races = random_.OneIn(2) && !offer->refusals.Contains(time - kNanosecond);
+  return Event{time, std::move(offer->input), races ? Order::kInputFirst : Order::kProgramFirst,
+               std::move(offer->envelopes)};
+}
+
+Window Strategy::RangeFrom(Duration now) const {
+  Window range = {now, std::min(monitor_.horizon(), end_ - kNanosecond)};
+  const bool eager = pace_.kind == Pace::Kind::kEager;
+  if (!last_input_ || inputs_at_that_instant_ < (eager ? kLongestEagerBurst : kLongestBurst)) {
+    return range;
+  }
+  const Duration rest = eager ? std::max(unit_, end_ / kMostEagerBursts) : pace_.grain;
+  const Duration skew = monitor_.stepper().stamps().skew();
+  const Duration last_moment = monitor_.deadline().value_or(Duration::max()) - skew;
+  range.first = std::max(now, std::min(*last_input_ + rest, last_moment));
+  return range;
 }
 
 void Strategy::NoteInput(Duration time) {
   inputs_at_that_instant_ = last_input_ == time ? inputs_at_that_instant_ + 1 : 1;
   last_input_ = time;
-  ChoosePause(time);
+  volley_.reset();
+  pause_until_ = time;
+  if (pace_.kind != Pace::Kind::kEdges) return;
+  if (has_variety_ && random_.OneIn(2)) {
+    volley_ = planned_declaration_;
+  } else {
+    ChoosePause(time);
+  }
 }
 
-std::vector<semantics::Assignment> Strategy::ChooseFreeValues() {
-  std::vector<semantics::Assignment> values;
-  for (const int variable : monitor_.stepper().free_variables()) {
-    const auto [lower, upper] = interface_.model().variables[variable].range;
-    int64_t value = random_.Between(lower, upper);
-    if (random_.OneIn(4)) value = random_.OneIn(2) ? lower : upper;
-    values.push_back({variable, static_cast<int32_t>(value)});
-  }
-  return values;
+std::optional<Duration> Strategy::TimeAtEdges(Offer& offer, Window range) {
+  const Duration earliest = offer.times.windows().front().first;
+  if (volley_ == offer.input.declaration && earliest == range.first) return earliest;
+  if (!pace_.caps.empty()) offer.times.KeepWithin({earliest, earliest + random_.Pick(pace_.caps)});
+  const Duration latest = offer.times.windows().back().last;
+  if (pause_until_ > latest && MayLetPass(offer.times, range)) return std::nullopt;
+  offer.times.KeepWithin({std::min(pause_until_, latest), latest});
+  return ChooseTime(offer.times, range);
 }
 
-std::optional<Strategy::Choice> Strategy::ChooseInput(Window range) {
-  std::vector<const Action*> untried;
-  for (const Opening& opening : openings_) {
-    if (interface_.IsInput(opening.action) && !opening.window.Within(range).empty()) {
-      untried.push_back(&opening.action);
-    }
-  }
-  while (!untried.empty()) {
-    // Each declared input is equally likely, however many values it has.
-    absl::InlinedVector<int, 8> declarations;
-    for (const Action* input : untried) {
-      if (std::ranges::count(declarations, input->declaration) > 0) continue;
-      declarations.push_back(input->declaration);
-    }
-    const int declaration = random_.Pick(declarations);
-    const auto others = std::ranges::stable_partition(
-        untried, [&](const Action* input) { return input->declaration == declaration; });
-    Choice choice = {.input = *untried[random_.Below(untried.size() - others.size())]};
+std::optional<Duration> Strategy::TimeAtEvenPace(Offer& offer, Window range) {
+  const Duration earliest = offer.times.windows().front().first;
+  const Duration latest = offer.times.windows().back().last;
+  if (pace_.kind == Pace::Kind::kEager) return earliest;
 
-    choice.refusals = monitor_.stepper().Refusals(monitor_.states(), choice.input);
-    FindSafeTimes(choice, range);
-    if (!choice.times.empty()) return choice;
-    if (!choice.refusals.empty()) withheld_ = choice.input;
-    std::erase_if(untried, [&](const Action* input) { return *input == choice.input; });
+  // A window with no end in sight gets one.
+  const bool endless = OutlastsTheView(offer, range);
+  Duration length = endless ? Duration(std::bit_floor(scales_) * 4) : latest - earliest;
+  if (!pace_.caps.empty()) {
+    const Duration cap = random_.Pick(pace_.caps);
+    length = endless ? cap : std::min(length, cap);
   }
-  return std::nullopt;
+  Duration wanted = earliest + length;
+  if (pace_.kind == Pace::Kind::kRandom) {
+    wanted = earliest + Duration(random_.Between(0, length.count()));
+  } else if (endless) {
+    // This is counted from the last input, or regular outputs would put it off for ever.
+    const bool hurried =
+        pace_.caps.empty() && monitor_.stepper().EnvironmentMayHurry(monitor_.states());
+    wanted =
+        last_input_.value_or(Duration::zero()) + (hurried ? std::max(length, end_ / 4) : length);
+  }
+  if (wanted > latest && (last_input_ || latest < end_ - kNanosecond)) return std::nullopt;
+  offer.times.KeepWithin({std::min(wanted, latest), latest});
+  return offer.times.windows().front().first;
 }
 
-void Strategy::FindSafeTimes(Choice& choice, Window range) const {
-  WindowSet offered;
-  for (const Opening& opening : openings_) {
-    if (opening.action == choice.input) offered.Add(opening.window);
-  }
-  for (const Window refusal : choice.refusals.windows()) offered.Remove(refusal);
+// Only the environment's deadlines oblige the tester: an input must not rescue a late program.
+bool Strategy::OutlastsTheView(const Offer& offer, Window range) {
+  const std::optional<Duration> deadline = monitor_.deadline();
+  if (!deadline) return offer.closes > range.last;
+  return offer.closes + monitor_.stepper().stamps().skew() + kNanosecond >= *deadline &&
+         monitor_.debtor() == Monitor::Debtor::kProgram;
+}
 
-  const Duration margin = kTolerancesOfMargin * monitor_.stepper().stamps().reach();
-  for (const Window window : offered.windows()) {
-    const Window possible = window.Within(range);
-    if (possible.empty()) continue;
-    const Duration inset = std::min(margin, (window.last - window.first) / 2);
-    const bool goes_on = window.last > monitor_.horizon();
-    const Window inner = {window.first + inset, goes_on ? window.last : window.last - inset};
-    if (inner.first > possible.last) continue;
-    choice.lateness = std::max(choice.lateness, possible.first - inner.last);
-    choice.times.Add({std::max(inner.first, possible.first),
-                      std::clamp(inner.last, possible.first, possible.last)});
+Duration Strategy::OnTheGrain(Duration time, const WindowSet& times) const {
+  const Duration over = time % pace_.grain;
+  if (over == Duration::zero()) return time;
+  for (const Duration near : {time - over, time - over + pace_.grain}) {
+    if (times.Contains(near)) return near;
   }
+  return time;
 }
 
 void Strategy::CollectEdges(Duration now) {
   edges_.clear();
-  for (const Opening& opening : openings_) {
+  for (const Opening& opening : offers_.openings()) {
     for (const Duration edge : {opening.window.first, opening.window.last}) {
       if (edge <= now || edge > monitor_.horizon() || edge >= end_) continue;
       edges_.push_back(edge);
@@ -146,7 +158,7 @@ bool Strategy::MayLetPass(const WindowSet& times, Window range) {
   if (latest == range.last) return true;
 
   // The chance may never come again, so let it go only for something to see.
-  return last_input_ && std::ranges::any_of(openings_, [&](const Opening& opening) {
+  return last_input_ && std::ranges::any_of(offers_.openings(), [&](const Opening& opening) {
            return !interface_.IsInput(opening.action) && opening.window.first > latest;
          });
 }

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <deque>
+#include <memory>
 
 #include "absl/strings/str_cat.h"
+#include "tester/online/blame.h"
 #include "tester/online/explain.h"
+#include "tester/online/script.h"
 #include "tester/online/strategy.h"
 #include "vclock/duration_text.h"
 
@@ -20,14 +23,11 @@ constexpr uint64_t kMaxEventsAtOneInstant = 100'000;
 // After a missed deadline, we wait at least this long to say by how much it was missed.
 constexpr Duration kShortestLinger = std::chrono::seconds(1);
 
-struct Ending {
-  Verdict verdict;
-  Duration time;
-  std::string reason;
-};
-
-Ending EndAt(Verdict verdict, Duration time, const std::string& clause) {
-  return {verdict, time, absl::StrCat("at ", FormatDuration(time), " ", clause)};
+// Keeps the last few.
+template <typename Item>
+void Remember(std::deque<Item>& items, Item item) {
+  if (items.size() == kEventsKept) items.pop_front();
+  items.push_back(std::move(item));
 }
 
 class Run {
@@ -38,40 +38,56 @@ class Run {
         settings_(settings),
         adapter_(adapter),
         record_(record),
-        monitor_(interface, partition, settings.timing),
-        strategy_(monitor_, settings.timing, settings.duration, settings.seed) {}
+        monitor_(interface, partition, settings.timing, settings.max_states) {
+    if (settings.passive) {
+      planner_ = std::make_unique<Planner>();
+    } else if (settings.script) {
+      auto script = std::make_unique<Script>(monitor_, settings);
+      script_ = script.get();
+      planner_ = std::move(script);
+    } else {
+      planner_ = std::make_unique<Strategy>(monitor_, settings.timing, settings.duration,
+                                            settings.seed, settings.pace);
+    }
+  }
 
   absl::StatusOr<Result> Finish() {
     const absl::Status& status = monitor_.stepper().status();
+    Watch(Duration::zero());
     std::optional<Ending> ending;
     while (!ending && status.ok()) ending = gone_ ? StepAlone() : Step();
     if (absl::IsResourceExhausted(status)) {
-      return Conclude(EndAt(Verdict::kInconclusive, adapter_.Now(), std::string(status.message())));
+      Result result =
+          Conclude(EndAt(Cause::kTooManyStates, adapter_.Now(), std::string(status.message())));
+      result.coverage = monitor_.stepper().CoverageOf({});
+      result.locations.resize(interface_.model().processes.size());
+      return result;
     }
     if (!ending || !status.ok()) return status;
 
     Result result = Conclude(*std::move(ending));
-    if (result.verdict != Verdict::kPass) {
-      result.allowed = DescribeAllowed(monitor_, last_accepted_, result.time);
-      result.states = DescribeStates(monitor_, settings_.timing.unit, result.time);
-    }
+    Explain(monitor_, settings_.timing.unit, last_accepted_, result);
     return result;
   }
 
  private:
   // Waits for the planned input, the model's deadline or horizon, or the end, and acts on it.
   std::optional<Ending> Step() {
-    std::optional<Event> input = strategy_.Plan(adapter_.Now());
+    std::optional<Event> input = planner_->Plan(adapter_.Now());
     if (!monitor_.stepper().status().ok()) return std::nullopt;
     const Duration until = input ? input->time : NextStop();
     if (const Observation seen = adapter_.WaitUntil(until); seen.kind != Kind::kQuiet) {
+      if (adapter_.Now() < until) timeouts_fired_at_ = adapter_.Now();
       return React(seen);
     }
 
     // At the program's deadline an input may race its timeout, but must not excuse the lack of one.
-    const bool due = monitor_.deadline() == until && monitor_.debtor() == Monitor::Debtor::kProgram;
-    if (input && due && !adapter_.TimeoutIsDue()) input->order = Order::kProgramFirst;
+    const bool due = ProgramOwesBy(until);
+    if (input && (timeouts_fired_at_ == until || (due && !adapter_.TimeoutIsDue()))) {
+      input->order = Order::kProgramFirst;
+    }
     if (!input || input->order == Order::kProgramFirst) {
+      timeouts_fired_at_ = until;
       if (const Observation seen = adapter_.Settle(); seen.kind != Kind::kQuiet) return React(seen);
       if (due) return MissedDeadline(until);
     }
@@ -79,14 +95,15 @@ class Run {
     if (until == settings_.duration) return End(until);
     if (monitor_.deadline()) return Stuck(until);
     monitor_.Wait(until);
+    Watch(until);
     return std::nullopt;
   }
 
   // The same once the program has gone: only its silence is left to judge.
   std::optional<Ending> StepAlone() {
     const Duration until = NextStop();
-    if (monitor_.deadline() == until && monitor_.debtor() == Monitor::Debtor::kProgram) {
-      return EndAt(Verdict::kFail, until,
+    if (ProgramOwesBy(until)) {
+      return EndAt(Cause::kSilence, until,
                    "the model requires an output, but the program has ended");
     }
     if (until < settings_.duration && monitor_.debtor() == Monitor::Debtor::kEnvironment) {
@@ -102,128 +119,150 @@ class Run {
     return std::min(monitor_.deadline().value_or(monitor_.horizon()), settings_.duration);
   }
 
+  bool ProgramOwesBy(Duration time) {
+    const std::optional<Duration> deadline = monitor_.deadline();
+    return deadline && *deadline <= time && monitor_.debtor() == Monitor::Debtor::kProgram;
+  }
+
   std::optional<Ending> React(const Observation& seen) {
     const Duration now = adapter_.Now();
-    if (seen.kind == Kind::kFault) return EndAt(Verdict::kFail, now, seen.text);
-    if (seen.kind == Kind::kObstacle) return EndAt(Verdict::kInconclusive, now, seen.text);
-    if (seen.kind == Kind::kGone) {
-      gone_ = true;
-      return std::nullopt;
+    switch (seen.kind) {
+      case Kind::kOutput:
+        return TakeOutput({now, seen.action});
+      case Kind::kInput:
+        return TakeInput({now, seen.action, seen.order});
+      case Kind::kGone:
+        gone_ = true;
+        return std::nullopt;
+      default:
+        return EndAt(seen.kind == Kind::kFault ? Cause::kFault : Cause::kObstacle, now, seen.text);
+    }
+  }
+
+  std::optional<Ending> TakeOutput(Event output) {
+    Fit fit = {.inside = true};
+    if (!output.action.signals.empty() && monitor_.Wait(output.time)) {
+      fit = FitOf(monitor_, output.action, output.time);
+      output.envelopes = fit.envelopes;
     }
     ++outputs_;
-    Note({now, seen.action});
-    if (!monitor_.Take(seen.action, now)) return WrongOutput(seen.action, now);
-    return Accept(now);
+    Note(output);
+    if (!monitor_.Take(output.action, output.time)) return BlameOutput(monitor_, output, doubt());
+    if (!fit.inside && !fit.envelopes.empty()) Remember(partial_overlaps_, output);
+    return Accept(output.time);
+  }
+
+  // One that someone else has given.
+  std::optional<Ending> TakeInput(Event input) {
+    const bool first = input.order == Order::kInputFirst;
+    const bool reached = monitor_.Wait(input.time);
+    if (ProgramOwesBy(first ? input.time - Duration(1) : input.time)) {
+      return BlameSilence(monitor_, *monitor_.deadline(), std::nullopt, doubt());
+    }
+    if (reached && !input.action.signals.empty()) {
+      input.envelopes = FitOf(monitor_, input.action, input.time).envelopes;
+    }
+    ++inputs_;
+    Note(input);
+    if (monitor_.Take(input.action, input.time, input.order)) return Accept(input.time);
+    return EndAt(Cause::kInputRefused, input.time,
+                 absl::StrCat("the input ", interface_.Label(input.action),
+                              " came, which the model does not have then"));
   }
 
   std::optional<Ending> Give(Event input) {
     const Duration planned = std::exchange(input.time, adapter_.Now());
-    const auto cannot = [&](absl::string_view why) {
+    const auto cannot = [&](Cause cause, absl::string_view why) {
       return EndAt(
-          Verdict::kInconclusive, input.time,
+          cause, input.time,
           absl::StrCat("the tester could not give ", interface_.Label(input.action), ": ", why));
     };
-    if (const absl::Status sent = adapter_.Send(input.action); !sent.ok()) {
-      return cannot(sent.message());
+    if (const absl::Status sent = adapter_.Give(input.action, input.envelopes); !sent.ok()) {
+      return cannot(Cause::kObstacle, sent.message());
     }
     ++inputs_;
     Note(input);
-    strategy_.NoteInput(input.time);
-    input_lateness_ = strategy_.lateness();
+    planner_->NoteInput(input.time);
+    input_lateness_ = planner_->lateness();
+    timeouts_fired_at_.reset();
     if (monitor_.Take(input.action, input.time, input.order)) return Accept(input.time);
-    return cannot("the host held it up by " + FormatDuration(input.time - planned) +
-                  ", which is more than the model and the tolerance allow");
+    if (input.time == planned) {
+      return cannot(Cause::kInputRefused, "what was sent is outside the model's bounds");
+    }
+    return cannot(Cause::kInputRefused,
+                  "the host held it up by " + FormatDuration(input.time - planned) +
+                      ", which is more than the model and the tolerance allow");
   }
 
   void Note(const Event& event) {
     record_(event);
-    if (last_events_.size() == kEventsKept) last_events_.pop_front();
-    last_events_.push_back(event);
+    Remember(last_events_, event);
+  }
+
+  void Watch(Duration now) {
+    if (settings_.watch && monitor_.stepper().status().ok()) settings_.watch(now, monitor_);
   }
 
   std::optional<Ending> Accept(Duration time) {
+    Watch(time);
     events_at_one_instant_ = time == last_accepted_ ? events_at_one_instant_ + 1 : 1;
     last_accepted_ = time;
     if (events_at_one_instant_ <= kMaxEventsAtOneInstant) return std::nullopt;
-    return EndAt(Verdict::kInconclusive, time,
+    return EndAt(Cause::kTimeLock, time,
                  absl::StrCat("time stopped passing: there were more than ", kMaxEventsAtOneInstant,
                               " inputs and outputs at this one instant"));
   }
 
-  Ending WrongOutput(const Action& output, Duration time) {
-    const std::string gave = "the program gave " + interface_.Label(output);
-    if (monitor_.ProgramAllows(output, time)) {
-      return EndAt(Verdict::kInconclusive, time,
-                   gave + ", which the model of the environment cannot receive then");
-    }
-    if (monitor_.ProgramAllowedBeforeInput(output, time)) {
-      return EndAt(Verdict::kInconclusive, time,
-                   gave +
-                       ", perhaps before it read the last input, and the model has no way to "
-                       "take that input after this output");
-    }
-    const std::optional<Duration> miss = Miss(monitor_, output, time);
-    if (!miss || *miss == Duration::zero()) {
-      return EndAt(Verdict::kFail, time, gave + ", which the model does not allow");
-    }
-    return Mistimed(time, *miss,
-                    absl::StrCat(gave, ", which is ", FormatDuration(abs(*miss)), " too ",
-                                 *miss < Duration::zero() ? "early" : "late"));
-  }
+  Doubt doubt() const { return {input_lateness_, adapter_.LastSpinStep()}; }
 
   Ending MissedDeadline(Duration deadline) {
-    const std::string silent = "the model requires an output, but the program gave none";
     const Duration linger = std::max(deadline - last_accepted_, kShortestLinger);
     const Observation next = adapter_.WaitUntil(deadline + linger);
-    if (next.kind != Kind::kOutput) return EndAt(Verdict::kFail, deadline, silent);
-
-    const std::string clause = absl::StrCat(silent, "; ", interface_.Label(next.action), " came ",
-                                            FormatDuration(adapter_.Now() - deadline), " later");
-    const std::optional<Duration> miss = Miss(monitor_, next.action, adapter_.Now());
-    return miss ? Mistimed(deadline, *miss, clause) : EndAt(Verdict::kFail, deadline, clause);
-  }
-
-  Ending Mistimed(Duration time, Duration miss, const std::string& clause) const {
-    if (abs(miss) <= input_lateness_) {
-      return EndAt(Verdict::kInconclusive, time,
-                   absl::StrCat(clause, ", but the last input used up to ",
-                                FormatDuration(input_lateness_), " of the tolerance"));
-    }
-    const Duration step = adapter_.LastSpinStep();
-    if (abs(miss) >= step) return EndAt(Verdict::kFail, time, clause);
-    return EndAt(Verdict::kInconclusive, time,
-                 absl::StrCat(clause, ", but the program spins on the clock, which moved it on by ",
-                              FormatDuration(step), " in one step"));
+    if (next.kind == Kind::kOutput) late_output_ = {adapter_.Now(), next.action};
+    return BlameSilence(monitor_, deadline, late_output_, doubt());
   }
 
   // Time cannot pass, and the program is not to blame.
   Ending Stuck(Duration time) {
-    return EndAt(Verdict::kInconclusive, time,
-                 (monitor_.debtor() == Monitor::Debtor::kModel
-                      ? "the model stops time, and has no output that the program could have given"
-                      : "the model of the environment lets no more time pass, but no input can be "
-                        "given") +
-                     Withheld());
+    if (monitor_.debtor() == Monitor::Debtor::kModel) {
+      return EndAt(
+          Cause::kTimeLock, time,
+          "the model stops time, and has no output that the program could have given" + Withheld());
+    }
+    if (script_ != nullptr) return End(time);
+    return EndAt(Cause::kInputMissing, time,
+                 absl::StrCat("the model of the environment lets no more time pass, but no input ",
+                              settings_.passive ? "came" : "can be given", Withheld()));
   }
 
   Ending End(Duration time) const {
-    const bool declares_inputs = std::ranges::count(interface_.declarations(), Direction::kInput,
-                                                    &ActionDeclaration::direction) > 0;
-    if (declares_inputs && inputs_ == 0 && !(gone_ && strategy_.had_a_chance())) {
-      return {Verdict::kInconclusive, time,
+    if (script_ != nullptr && !script_->left().empty()) {
+      return EndAt(
+          Cause::kInputMissing, time,
+          absl::StrCat("the run is over, and input ", inputs_ + 1, " of the list, ",
+                       interface_.Label(script_->left().front().action), ", could not be given"));
+    }
+    const bool chooses_inputs = !settings_.passive && script_ == nullptr &&
+                                std::ranges::count(interface_.declarations(), Direction::kInput,
+                                                   &ActionDeclaration::direction) > 0;
+    if (chooses_inputs && inputs_ == 0 && !(gone_ && planner_->had_a_chance())) {
+      return {Cause::kInputMissing, time,
               "no input could be given in " + FormatDuration(time) + Withheld()};
     }
     std::string reason = absl::StrCat("the program kept to the model ",
                                       gone_ ? "until it ended at " : "for ", FormatDuration(time));
-    const Duration last_input = strategy_.last_input().value_or(time);
-    if (strategy_.withheld() && last_input < time / 2) {
+    if (!gone_ && time < settings_.duration) {
+      reason += ", when the environment needs an input and the list has no more";
+    }
+    const Duration last_input = planner_->last_input().value_or(time);
+    if (planner_->withheld() && last_input < time / 2) {
       absl::StrAppend(&reason, ", but got no input after ", FormatDuration(last_input), Withheld());
     }
-    return {Verdict::kPass, time, reason};
+    return {Cause::kNone, time, reason};
   }
 
   std::string Withheld() const {
-    const std::optional<Action>& input = strategy_.withheld();
+    const std::optional<Action>& input = planner_->withheld();
     if (!input) return "";
     return absl::StrCat("; ", interface_.Label(*input),
                         " was held back, because the program may be in a state of the model that "
@@ -231,27 +270,36 @@ class Run {
   }
 
   Result Conclude(Ending ending) const {
-    Result result = {ending.verdict, std::move(ending.reason), ending.time, inputs_, outputs_};
-    if (result.verdict != Verdict::kPass) {
-      result.last_events.assign(last_events_.begin(), last_events_.end());
+    Result result = {ending.verdict(), std::move(ending.reason), ending.time, inputs_, outputs_};
+    if (result.verdict == Verdict::kPass) return result;
+    result.cause = ending.cause;
+    result.last_events.assign(last_events_.begin(), last_events_.end());
+    result.late_output = late_output_;
+    if (doubt().bound() > Duration(1)) result.doubt = doubt().bound();
+    for (const Event& output : partial_overlaps_) {
+      result.partial_overlaps.push_back(DescribeOverlap(interface_, output));
     }
     return result;
   }
 
   const Interface& interface_;
-  Settings settings_;
+  const Settings& settings_;
   Adapter& adapter_;
   absl::FunctionRef<void(const Event&)> record_;
   Monitor monitor_;
-  Strategy strategy_;
+  std::unique_ptr<Planner> planner_;
+  const Script* script_ = nullptr;  // The planner, if it is one.
 
   bool gone_ = false;
   uint64_t inputs_ = 0;
   uint64_t outputs_ = 0;
   std::deque<Event> last_events_;
+  std::deque<Event> partial_overlaps_;
+  std::optional<Event> late_output_;
   Duration last_accepted_{};
   Duration input_lateness_{};
   uint64_t events_at_one_instant_ = 0;
+  std::optional<Duration> timeouts_fired_at_;  // Since the last input, so none can go before them.
 };
 
 }  // namespace
@@ -259,7 +307,9 @@ class Run {
 absl::Status CheckSettings(const Settings& settings) {
   const Timing& timing = settings.timing;
   const Duration longest = Stamps::Longest(timing.unit);
-  if (std::max({settings.duration, timing.tolerance, timing.UnitLength()}) <= longest) {
+  const Duration vagueness =
+      std::max({timing.tolerance, timing.input_transit.most, timing.output_transit.most});
+  if (std::max({settings.duration, vagueness, timing.UnitLength()}) <= longest) {
     return absl::OkStatus();
   }
   return absl::InvalidArgumentError(

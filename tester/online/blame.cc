@@ -1,0 +1,92 @@
+#include "tester/online/blame.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "tester/online/explain.h"
+#include "vclock/duration_text.h"
+
+namespace lockstep::online {
+namespace {
+
+using vclock::FormatDuration;
+
+Ending Mistimed(Cause cause, Duration time, Duration miss, const std::string& clause, Doubt doubt) {
+  if (abs(miss) >= doubt.bound()) return EndAt(cause, time, clause);
+  if (abs(miss) <= doubt.input_lateness) {
+    return EndAt(Cause::kDoubt, time,
+                 absl::StrCat(clause, ", but the last input used up to ",
+                              FormatDuration(doubt.input_lateness), " of the tolerance"));
+  }
+  return EndAt(Cause::kDoubt, time,
+               absl::StrCat(clause, ", but the program spins on the clock, which moved it on by ",
+                            FormatDuration(doubt.spin_step), " in one step"));
+}
+
+bool ChannelIsOpen(Monitor& monitor, const Event& output) {
+  const Interface& interface = monitor.stepper().interface();
+  return std::ranges::any_of(monitor.stepper().Outputs(monitor.states()), [&](const Opening& one) {
+    return one.window.Contains(output.time) &&
+           interface.ChannelOf(one.action) == interface.ChannelOf(output.action);
+  });
+}
+
+}  // namespace
+
+Verdict Ending::verdict() const {
+  switch (cause) {
+    case Cause::kNone:
+      return Verdict::kPass;
+    case Cause::kWrongOutput:
+    case Cause::kWrongValues:
+    case Cause::kEarlyOutput:
+    case Cause::kLateOutput:
+    case Cause::kSilence:
+    case Cause::kFault:
+      return Verdict::kFail;
+    default:
+      return Verdict::kInconclusive;
+  }
+}
+
+Ending EndAt(Cause cause, Duration time, const std::string& clause) {
+  return {cause, time, absl::StrCat("at ", FormatDuration(time), " ", clause)};
+}
+
+Ending BlameOutput(Monitor& monitor, const Event& output, Doubt doubt) {
+  const Duration time = output.time;
+  const std::string gave = "the program gave " + monitor.stepper().interface().Label(output.action);
+  if (monitor.ProgramAllows(output.action, time)) {
+    return EndAt(Cause::kUnreceived, time,
+                 gave + ", which the model of the environment cannot receive then");
+  }
+  if (monitor.ProgramAllowedBeforeInput(output.action, time)) {
+    return EndAt(Cause::kDoubt, time,
+                 gave +
+                     ", perhaps before it read the last input, and the model has no way to "
+                     "take that input after this output");
+  }
+  const std::optional<Duration> miss = Miss(monitor, output.action, time);
+  if (!miss || *miss == Duration::zero()) {
+    return EndAt(ChannelIsOpen(monitor, output) ? Cause::kWrongValues : Cause::kWrongOutput, time,
+                 gave + ", which the model does not allow");
+  }
+  const bool early = *miss < Duration::zero();
+  return Mistimed(early ? Cause::kEarlyOutput : Cause::kLateOutput, time, *miss,
+                  absl::StrCat(gave, ", which is ", FormatDuration(abs(*miss)), " too ",
+                               early ? "early" : "late"),
+                  doubt);
+}
+
+Ending BlameSilence(Monitor& monitor, Duration deadline, const std::optional<Event>& next,
+                    Doubt doubt) {
+  std::string clause = "the model requires an output, but the program gave none";
+  if (!next) return EndAt(Cause::kSilence, deadline, clause);
+  absl::StrAppend(&clause, "; ", monitor.stepper().interface().Label(next->action), " came ",
+                  FormatDuration(next->time - deadline), " later");
+  const std::optional<Duration> miss = Miss(monitor, next->action, next->time);
+  if (!miss) return EndAt(Cause::kSilence, deadline, clause);
+  return Mistimed(Cause::kSilence, deadline, *miss, clause, doubt);
+}
+
+}  // namespace lockstep::online

@@ -1,0 +1,44 @@
+// What decides the inputs of a run: chance (strategy.h) or a list (script.h).
+#ifndef TESTER_ONLINE_PLANNER_H_
+#define TESTER_ONLINE_PLANNER_H_
+
+#include <optional>
+
+#include "tester/online/result.h"
+#include "tester/online/settings.h"
+
+namespace lockstep::online {
+
+// By itself it gives no input.
+class Planner {
+ public:
+  virtual ~Planner() = default;
+
+  // The input to give unless an output comes first. Nothing means: wait for the monitor's deadline
+  // or horizon.
+  virtual std::optional<Event> Plan(Duration /*now*/) { return std::nullopt; }
+
+  // The planned input has been given.
+  virtual void NoteInput(Duration time) { last_input_ = time; }
+
+  std::optional<Duration> last_input() const { return last_input_; }
+
+  // Under a tolerance: how far beyond the safe part of its window the last plan had to put an
+  // input.
+  Duration lateness() const { return lateness_; }
+
+  bool had_a_chance() const { return had_a_chance_; }
+
+  // An input that was held back since the last that could be planned: some state does not take it.
+  const std::optional<Action>& withheld() const { return withheld_; }
+
+ protected:
+  std::optional<Duration> last_input_;
+  Duration lateness_{};
+  bool had_a_chance_ = false;
+  std::optional<Action> withheld_;
+};
+
+}  // namespace lockstep::online
+
+#endif  // TESTER_ONLINE_PLANNER_H_

@@ -34,6 +34,42 @@ TEST(Partition, WarnsOfAChannelThatTheSpecForgot) {
   EXPECT_TRUE(absl::StartsWith(partition.warnings[0], "the channel 'out' joins"));
 }
 
+TEST(Partition, ShowsTheChainOfAnInconsistency) {
+  const Subject subject(R"(chan in, out, nudge; int secret, passed, fixed;
+      process Core() { state A; init A; trans A -> A { sync in?; },
+        A -> A { guard passed + fixed > 0; sync out!; }, A -> A { guard passed + fixed > secret; }; }
+      process Hand() { state A; init A; trans A -> A { sync in!; assign passed = 1; },
+        A -> A { guard fixed == 0; sync nudge?; }; }
+      process Mind() { state A; init A; trans A -> A { sync nudge!; assign secret = 1; }; }
+      system Core, Hand, Mind;)",
+                        {In("in"), Out("out")});
+  EXPECT_EQ(
+      InferPartition(subject.interface).value().warnings,
+      std::vector<std::string>{
+          "the variable 'secret' joins the environment's Mind to the program's Core outside "
+          "any input or output, so the program never sees it; the partition is inconsistent:\n"
+          "  Hand sends the input 'in', so it is the environment\n"
+          "  Mind shares the channel 'nudge' with Hand\n"
+          "  Mind shares the variable 'secret' with Core\n"
+          "  Core sends the output 'out', so it is the program"});
+}
+
+TEST(Partition, FollowsDataOnlyIfAsked) {
+  const Subject subject(R"(chan in, lost; int mood;
+      process Core() { state A; init A; trans A -> A { sync in?; }, A -> A { sync lost!; }; }
+      process Hand() { state A; init A; trans A -> A { sync in!; }, A -> A { guard mood > 0; }; }
+      process Moon() { state A; init A; trans A -> A { assign mood = 1; }; }
+      system Core, Hand, Moon;)",
+                        {In("in")});
+  EXPECT_EQ(InferPartition(subject.interface).value().environment,
+            (ProcessSet{false, true, false}));
+  const Partition partition =
+      InferPartition(subject.interface, SignalFlow::Carriers::kChannelsAndData).value();
+  EXPECT_EQ(partition.environment, (ProcessSet{false, true, true}));
+  ASSERT_EQ(partition.warnings.size(), 1U);
+  EXPECT_TRUE(absl::StrContains(partition.warnings[0], "model:2: 'lost' is sent here"));
+}
+
 TEST(Partition, RefusesWhatMakesNoSense) {
   const Subject both(kModel, {In("out"), Out("in")});
   EXPECT_TRUE(

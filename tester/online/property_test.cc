@@ -2,9 +2,11 @@
 #include <map>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
 #include "tester/online/tester.h"
 #include "tester/online/testing/oracle.h"
+#include "tester/online/testing/recorded.h"
 #include "tester/online/testing/subject.h"
 
 namespace lockstep::online {
@@ -205,14 +207,29 @@ std::optional<bool> Conforms(const oracle::Model& model, const std::vector<Event
   return std::nullopt;
 }
 
+// A passive tester comes to the same end on the trace, unless the run was cut short.
+void CheckThatItReplays(const RandomSubject& subject, const std::vector<Event>& trace,
+                        const Result& result) {
+  if (result.cause == Cause::kObstacle || result.inputs == 0) return;
+  Recorded recording(subject.interface, trace);
+  const Result again = online::Test(subject.interface, subject.partition,
+                                    {.timing = kTiming, .duration = kDuration, .passive = true},
+                                    recording, [](const Event&) {})
+                           .value();
+  EXPECT_EQ(again.cause, result.cause) << again.reason << "\n" << result.reason;
+  EXPECT_EQ(again.time, result.time);
+}
+
 Verdict TestAndCheck(const oracle::Model& model, const oracle::Model& program, uint64_t seed) {
   const RandomSubject subject(model);
   Simulation simulation(oracle::ProgramOf(program), seed);
   std::vector<Event> trace;
-  const Result result =
-      online::Test(subject.interface, subject.partition, {kTiming, kDuration, seed}, simulation,
-                   [&](const Event& event) { trace.push_back(event); })
-          .value();
+  Settings settings = {kTiming, kDuration, seed};
+  if (seed % 2 == 1) settings.pace.kind = static_cast<Pace::Kind>(seed / 2 % 4);
+  const Result result = online::Test(subject.interface, subject.partition, settings, simulation,
+                                     [&](const Event& event) { trace.push_back(event); })
+                            .value();
+  CheckThatItReplays(subject, trace, result);
   const bool fails = result.verdict == Verdict::kFail;
   const std::optional<bool> conforms = Conforms(model, trace, result.time, fails);
   const bool raced = absl::StrContains(result.reason, "perhaps before it read");
@@ -233,6 +250,33 @@ TEST(RandomModels, NoFalseFailAndNoFalsePass) {
   }
   EXPECT_GT(of_correct[Verdict::kPass], ModelCount() / 5);
   EXPECT_GT(of_mutants[Verdict::kFail], ModelCount() / 5);
+}
+
+TEST(RandomModels, AScriptRepeatsItsRun) {
+  size_t inputs = 0;
+  for (int seed = 0; seed < ModelCount() && !HasFailure(); ++seed) {
+    Random random(seed);
+    const oracle::Model model = oracle::RandomModel(random);
+    const RandomSubject subject(model);
+    Settings settings = {kTiming, kDuration, static_cast<uint64_t>(seed)};
+    const auto run = [&] {
+      Simulation simulation(oracle::ProgramOf(model), seed);
+      std::vector<Event> given;
+      std::string trace;
+      const auto note = [&](const Event& event) {
+        if (subject.interface.IsInput(event.action)) given.push_back(event);
+        absl::StrAppend(&trace, event.time.count(), subject.interface.Label(event.action), " ");
+      };
+      EXPECT_TRUE(
+          online::Test(subject.interface, subject.partition, settings, simulation, note).ok());
+      inputs += given.size();
+      settings.script = given;
+      return trace;
+    };
+    const std::string first = run();
+    EXPECT_TRUE(absl::StartsWith(run(), first)) << "seed " << seed;
+  }
+  EXPECT_GT(inputs, 10U * ModelCount());
 }
 
 }  // namespace

@@ -315,5 +315,76 @@ TEST(Monitor, KeepsFewStatesWhenAClockMayBeResetAtEveryEvent) {
   EXPECT_LT(monitor.states().size(), 10U);
 }
 
+// The distances between inputs, where the environment gives one each 20 to 40 units, and the
+// program has a deadline of its own each 7.
+std::set<Duration> Gaps(const Pace& pace) {
+  Trial trial = {R"(process P() { state A { x <= 7 }; init A; trans A -> A { sync ping?; },
+      A -> A { guard x >= 7; sync pong!; assign x = 0; }; }
+      process E() { state A { y <= 40 }; init A; trans A -> A { sync pong?; },
+      A -> A { guard y >= 20; sync ping!; assign y = 0; }; } system P, E;)"};
+  for (Duration time = 7ms; time <= 1s; time += 7ms) trial.program.timers.emplace(time, Pong());
+  trial.settings.pace = pace;
+  trial.settings.duration = 990ms;
+  EXPECT_TRUE(trial.Gives(Verdict::kPass));
+  std::set<Duration> gaps;
+  Duration last{};
+  for (const Event& event : trial.trace) {
+    if (event.action != Pong()) gaps.insert(event.time - std::exchange(last, event.time));
+  }
+  return gaps;
+}
+
+TEST(Pace, PutsInputsWhereItSays) {
+  using Kind = Pace::Kind;
+  EXPECT_EQ(Gaps({.kind = Kind::kEager}), std::set<Duration>{20ms});
+  EXPECT_EQ(Gaps({.kind = Kind::kLazy}), std::set<Duration>{40ms});
+  EXPECT_EQ(*Gaps({.kind = Kind::kLazy, .latency = 1us}).rbegin(), 40ms - 1us);
+  const std::set<Duration> random = Gaps({.kind = Kind::kRandom, .grain = 1us});
+  EXPECT_GT(random.size(), 20U);
+  for (const Duration gap : random) EXPECT_EQ(gap % 1us, 0ns);
+  const std::set<Duration> edges = Gaps({});
+  EXPECT_TRUE(edges.contains(20ms) && edges.contains(40ms));
+}
+
+TEST(Pace, NoneStopsTimeOrStarvesATimeout) {
+  for (const Pace::Kind kind : {Pace::Kind::kEager, Pace::Kind::kLazy, Pace::Kind::kRandom}) {
+    Trial trial = {kWatchdog + std::string("system P;"), Watchdog(6ms)};
+    trial.settings.pace.kind = kind;
+    EXPECT_TRUE(trial.Gives(kind == Pace::Kind::kEager ? Verdict::kPass : Verdict::kFail));
+  }
+}
+
+TEST(Script, BendsToTheModelAndSaysWhatIsLeft) {
+  const auto run = [](const std::vector<Duration>& times, Duration duration) {
+    Trial trial = Answering("x <= 5", "true", 5ms);
+    trial.settings.duration = duration;
+    trial.settings.script.emplace();
+    for (const Duration time : times) trial.settings.script->push_back({time});
+    return trial;
+  };
+  Trial crowded = run({1ms, 2ms, 9ms}, 1s);
+  EXPECT_TRUE(crowded.Gives(Verdict::kPass));
+  EXPECT_EQ(crowded.trace.at(2).time, 6ms);
+  EXPECT_EQ(crowded.trace.at(4).time, 13ms);
+  EXPECT_TRUE(run({}, 1s).Gives(Verdict::kPass));
+  EXPECT_TRUE(run({1ms, 2s}, 1s).Gives(Verdict::kInconclusive, "input 2 of the list, ping,"));
+}
+
+TEST(Signals, ArePickedFromAllOfTheirInterval) {
+  for (const std::string environment : {"; ", ", E;"}) {
+    Trial trial = {R"(int[5,10] lo = 5, hi = 5;
+        process P() { state A; init A; trans A -> A { sync ping?; }; }
+        process E() { state A; init A; trans A -> A { sync ping!; assign lo = 5, hi = 10; }; }
+        system P)" +
+                   environment};
+    trial.actions = {In("ping")};
+    trial.actions[0].bounds = {{"heat", "lo", "hi", 2}};
+    EXPECT_TRUE(trial.Gives(Verdict::kPass));
+    std::set<double> picked;
+    for (const Event& event : trial.trace) picked.insert(event.action.signals.at(0).low);
+    EXPECT_EQ(picked, (std::set<double>{5, 5.5, 6, 6.5, 7, 7.5, 8, 8.5, 9, 9.5, 10}));
+  }
+}
+
 }  // namespace
 }  // namespace lockstep::online

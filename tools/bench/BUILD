@@ -40,6 +40,9 @@ cc_binary(
     name = "tester_bench",
     srcs = ["tester_bench.cc"],
     data = [
+        "chatter.toml",
+        "chatter.xta",
+        "crowd.xta",
         "echo.toml",
         "echo.xta",
         ":workload",

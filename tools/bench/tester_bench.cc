@@ -21,21 +21,37 @@ constexpr const char* kLamp = "demos/lamp/lamp.toml";
 
 Words Test(const Words& arguments) { return Words{"tools/lockstep/lockstep", "test"} + arguments; }
 
-// The inputs and outputs in a log whose actions have at most one value.
-std::vector<std::pair<online::Action, online::Duration>> ReadTrace(const std::string& path,
-                                                                   const spec::Spec& spec) {
-  std::vector<std::pair<online::Action, online::Duration>> trace;
+// The inputs and outputs in a log.
+std::vector<online::Event> ReadTrace(const std::string& path, const spec::Spec& spec) {
+  std::vector<online::Event> trace;
   std::ifstream log(path);
   for (std::string line; std::getline(log, line);) {
-    const Words words = absl::StrSplit(line, absl::ByAnyChar(" ()"));
-    if (words[1] != "input" && words[1] != "output") continue;
-    const auto declared =
-        std::ranges::find(spec.actions, words[2], &online::ActionDeclaration::channel);
-    online::Action action = {static_cast<int>(declared - spec.actions.begin())};
-    if (!declared->values.empty()) action.values = {std::stol(words[3])};
-    trace.emplace_back(action, std::stol(absl::StrReplaceAll(words[0], {{".", ""}})));
+    const Words words = absl::StrSplit(line, ' ');
+    if (words.size() < 3 || (words[1] != "input" && words[1] != "output")) continue;
+    trace.push_back({online::Duration(std::stol(absl::StrReplaceAll(words[0], {{".", ""}}))),
+                     online::ParseLabel(spec.actions, words[2]).value()});
   }
   return trace;
+}
+
+struct Updates {
+  double median = 0;
+  size_t states = 0;  // At the end, or none if the model refused an event.
+};
+
+// The first `warm_up` events are not counted.
+Updates TimeUpdates(const spec::Spec& spec, const std::vector<online::Event>& trace, int warm_up) {
+  const model::Model model = uppaal::ReadModelFile(spec.model).value();
+  const online::Interface interface = online::Interface::Bind(model, spec.actions).value();
+  online::Monitor monitor(interface, online::InferPartition(interface).value(), {spec.unit});
+  std::vector<double> updates;
+  for (const online::Event& event : trace) {
+    const double start = subprocess::RealSeconds();
+    if (!monitor.Take(event.action, event.time)) return {};
+    if (--warm_up < 0) updates.push_back(subprocess::RealSeconds() - start);
+  }
+  if (updates.empty()) return {};
+  return {Median(updates), monitor.states().size()};
 }
 
 class TesterBench {
@@ -50,7 +66,9 @@ class TesterBench {
     futex_ = trips.real_seconds / kTrips;
     std::printf("F = %s.\n\n", FormatSeconds(futex_).c_str());
     Report::Row("", "Lockstep", "Target", "");
-    if (report_.Wants("update")) Update();
+    if (report_.Wants("update")) Update("update", kLamp);
+    if (report_.Wants("gate")) Update("gate", "demos/train-gate/train-gate.toml");
+    if (report_.Wants("crowd")) Crowd();
     if (report_.Wants("exchange")) Exchange();
     if (report_.Wants("hour")) Hour();
     if (report_.Wants("memory")) Memory();
@@ -70,20 +88,25 @@ class TesterBench {
                 remark);
   }
 
-  void Update() {
-    const Words command = Test({kLamp, "--for", "20h", "--log", log_});
+  void Update(const std::string& name, const std::string& spec_path) {
+    const Words command = Test({spec_path, "--for", "20h", "--log", log_});
     const Outcome outcome = Checked(command);
-    const spec::Spec spec = spec::ReadSpec(kLamp).value();
-    const model::Model model = uppaal::ReadModelFile(spec.model).value();
-    const online::Interface interface = online::Interface::Bind(model, spec.actions).value();
-    online::Monitor monitor(interface, online::InferPartition(interface).value(), {spec.unit});
-    std::vector<double> updates = {0};
-    for (const auto& [action, time] : ReadTrace(log_, spec)) {
-      const double start = subprocess::RealSeconds();
-      if (!report_.Require(monitor.Take(action, time), command, outcome)) return;
-      updates.push_back(subprocess::RealSeconds() - start);
-    }
-    RowInF("update", Median(updates), 2, "the lamp's state set after an event; the median");
+    const spec::Spec spec = spec::ReadSpec(spec_path).value();
+    const Updates updates = TimeUpdates(spec, ReadTrace(log_, spec), 0);
+    if (!report_.Require(updates.states > 0, command, outcome)) return;
+    RowInF(name, updates.median, 2, "the state set after an event; the median");
+  }
+
+  void Crowd() {
+    const spec::Spec spec = {.model = "tools/bench/crowd.xta",
+                             .unit = {1'000'000},
+                             .actions = {{online::Direction::kInput, "ping"}}};
+    std::vector<online::Event> trace;
+    for (int i = 0; i < 200; ++i) trace.push_back({std::chrono::milliseconds(i)});
+    const Updates updates = TimeUpdates(spec, trace, 60);
+    if (!report_.Require(updates.states >= 3000, {spec.model}, {})) return;
+    RowInF("crowd", updates.median, 2000,
+           absl::StrFormat("the same with %d states", updates.states));
   }
 
   void Exchange() {
@@ -102,7 +125,8 @@ class TesterBench {
   }
 
   long PeakKib(const std::string& duration) {
-    const Words command = Test({kLamp, "--for", duration});
+    const Words command =
+        Test({"tools/bench/chatter.toml", "--for", duration, "--log", "/dev/null"});
     subprocess::Process tester(command);
     long peak = 0;
     tester.Await([&] {
@@ -115,11 +139,11 @@ class TesterBench {
   }
 
   void Memory() {
-    const long shorter = PeakKib("10h");
-    const long longer = PeakKib("100h");
+    const long shorter = PeakKib("10s");
+    const long longer = PeakKib("1000s");
     Report::Row("memory", absl::StrFormat("%d KiB", longer),
                 report_.Target("flat", longer <= shorter + (shorter / 20)),
-                absl::StrFormat("100 hours of the lamp; 10 hours take %d KiB", shorter));
+                absl::StrFormat("ten million events; 100,000 take %d KiB", shorter));
   }
 
   Report& report_;

@@ -29,6 +29,19 @@ cc_library(
     deps = [":support"],
 )
 
+cc_library(
+    name = "manual",
+    testonly = True,
+    srcs = ["manual.cc"],
+    hdrs = ["manual.h"],
+    copts = UNOPTIMISED,
+    data = ["//:docs"],
+    deps = [
+        ":support",
+        "@sys//:re2",
+    ],
+)
+
 filegroup(
     name = "cases_sources",
     srcs = [

@@ -1,9 +1,10 @@
 // report/ tells people and programs how a test went: as text, as JSON, and as a log (log.h).
-// docs/testing.md describes the JSON keys and the log's format, which are kept for good.
+// docs/testing.md describes the JSON keys and docs/replay.md the log, which are kept for good.
 #ifndef TESTER_REPORT_REPORT_H_
 #define TESTER_REPORT_REPORT_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,43 @@
 #include "vclock/instant.h"
 
 namespace lockstep::report {
+
+// How much of the model a run has covered.
+struct Covered {
+  size_t edges = 0;
+  size_t edges_total = 0;
+  size_t locations = 0;
+  size_t locations_total = 0;
+};
+
+// The simplest run that was found to fail in the same way as another.
+struct Shrunk {
+  enum class Stop {
+    kDone,         // Nothing simpler fails.
+    kBudget,       // The reruns or the time were used up.
+    kInterrupted,  // By a signal.
+    kNotRepeated,  // No rerun of the original failed in the same way.
+  };
+
+  Stop stop = Stop::kDone;
+  int reruns = 0;
+  bool original_repeated = false;  // The first rerun of the original gave the very same reason.
+
+  // The rest is set if any rerun failed in the same way.
+  bool found = false;
+  online::Result result;
+  std::vector<online::Event> events;  // The last ones: 1,000, or as many as were asked for.
+  std::string inputs;                 // All of them, as --inputs takes them.
+  std::vector<std::string> repeat;    // The words of a command that repeats this run.
+  std::optional<bool> repeated;       // Whether one more rerun gave the very same reason.
+};
+
+// The log that was judged in place of a program.
+struct Replayed {
+  std::string path;
+  std::optional<online::Verdict> recorded;  // Nothing if it has no verdict line.
+  int64_t torn_line = 0;                    // The number of a last line that was cut short.
+};
 
 struct Report {
   online::Result result;
@@ -23,11 +61,17 @@ struct Report {
   std::vector<std::string> repeat;       // The words of a command that repeats the run.
   std::vector<online::Event> events;     // The last ones, as many as were asked for.
   int interrupting_signal = 0;           // What cut the run short, if anything did.
+  Covered covered;
+  std::optional<Shrunk> shrunk;
+  std::optional<Replayed> replayed;
 };
 
 // Each ends with a newline.
 std::string AsText(const Report& report);
 std::string AsJson(const Report& report);
+
+// The end of AsText(), for a report that was printed before it was shrunk. Empty if it never was.
+std::string ShrunkAsText(const Report& report);
 
 // "pass", "fail" or "inconclusive".
 std::string Name(online::Verdict verdict);

@@ -1,4 +1,5 @@
-// run/ puts a spec, its model and its program together, and tests them once.
+// run/ puts a spec, its model and its program together, and tests them once. It also judges
+// the log of such a run again, and shrinks a run that failed.
 #ifndef TESTER_RUN_RUN_H_
 #define TESTER_RUN_RUN_H_
 
@@ -11,6 +12,7 @@
 
 #include "absl/status/statusor.h"
 #include "tester/model/model.h"
+#include "tester/online/adapter.h"
 #include "tester/online/interface.h"
 #include "tester/online/partition.h"
 #include "tester/online/settings.h"
@@ -40,10 +42,28 @@ struct Options {
   size_t events_kept = 0;                            // For the report's `events`.
   std::function<void(const online::Event&)> on_event;
   std::function<void(vclock::Duration, online::Monitor&)> watch;  // See online::Settings.
+
+  // Makes a system in this process, to be tested in place of the spec's program.
+  std::function<std::unique_ptr<online::Adapter>()> simulate;
 };
 
 // Starts the program in a world of its own, so a process can make only one call at a time.
 absl::StatusOr<report::Report> RunOnce(const Setup& setup, const Options& options);
+
+// Judges a log in place of a program. Of `options`, it uses those from `events_kept` to `watch`.
+absl::StatusOr<report::Report> Replay(const Setup& setup, const std::string& log_path,
+                                      const Options& options = {});
+
+struct ShrinkBudget {
+  int reruns = 1000;
+  vclock::Duration real_time = std::chrono::seconds(20);  // No rerun starts after this.
+  std::function<bool()> interrupted;                      // Is asked before each rerun.
+};
+
+// Looks for a simpler run that fails as `failed` did, which RunOnce(setup, options) gave. It writes
+// no log and calls neither `on_event` nor `watch`. Its command is made from `failed.repeat`.
+report::Shrunk Shrink(const Setup& setup, const Options& options, const report::Report& failed,
+                      const ShrinkBudget& budget = {});
 
 }  // namespace lockstep::run
 

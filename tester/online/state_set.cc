@@ -15,28 +15,39 @@ void Trail::Add(const Trail& other) {
   for (size_t i = 0; i < other.words_.size(); ++i) words_[i] |= other.words_[i];
 }
 
-void StateSet::Add(State&& state) {
-  const size_t hash = absl::Hash<semantics::Discrete>()(state.discrete);
-  int& first = first_by_hash_.try_emplace(hash, kNone).first->second;
-  size_t zones = 1;
-  for (int* link = &first; *link != kNone;) {
-    Entry& other = entries_[*link];
-    const bool alike = other.state.discrete == state.discrete;
-    if (alike && other.state.zone.Includes(state.zone)) {
-      if (other.state.zone == state.zone) other.state.trail.Add(state.trail);
-      return;
-    }
-    if (alike && state.zone.Includes(other.state.zone)) {
-      other.dropped = true;
-      *link = other.next_alike;
-    } else {
-      link = &other.next_alike;
-      ++zones;
+StateSet::Sums StateSet::SumsOf(const zone::Zone<int64_t>& zone) {
+  Sums sums = {0, 0};
+  for (zone::Clock x = 0; x < zone.dimension(); ++x) {
+    for (zone::Clock y = 0; y < x; ++y) {
+      sums.upper += zone.at(y, x).raw();
+      sums.lower += zone.at(x, y).raw();
     }
   }
-  most_zones_ = std::max(most_zones_, zones);
-  entries_.push_back({std::move(state), first});
-  first = static_cast<int>(entries_.size()) - 1;
+  return sums;
+}
+
+void StateSet::Add(State&& state) {
+  auto& members = by_hash_[absl::Hash<semantics::Discrete>()(state.discrete)];
+  const Sums sums = SumsOf(state.zone);
+  const auto includes = [](const State& outer, const State& inner) {
+    return outer.zone.Includes(inner.zone) && outer.discrete == inner.discrete;
+  };
+  for (size_t i = members.size(); i-- > 0;) {
+    const Member& member = members[i];
+    Entry& other = entries_[member.entry];
+    if (member.sums.Cover(sums) && includes(other.state, state)) {
+      if (sums.Cover(member.sums)) other.state.trail.Add(state.trail);  // The zones are equal.
+      return;
+    }
+    if (sums.Cover(member.sums) && includes(state, other.state)) {
+      other.dropped = true;
+      members[i] = members.back();
+      members.pop_back();
+    }
+  }
+  members.push_back({sums, entries_.size()});
+  most_zones_ = std::max(most_zones_, members.size());
+  entries_.push_back({std::move(state)});
 }
 
 const State* StateSet::Next() {
@@ -54,7 +65,7 @@ States StateSet::Take() {
     if (!entry.dropped) states.push_back(std::move(entry.state));
   }
   entries_.clear();
-  first_by_hash_.clear();
+  by_hash_.clear();
   handed_out_ = 0;
   most_zones_ = 0;
   return states;

@@ -8,6 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
+#include "absl/numeric/int128.h"
 #include "tester/model/model.h"
 #include "tester/semantics/state.h"
 
@@ -55,16 +56,29 @@ class StateSet {
   States Take();
 
  private:
-  static constexpr int kNone = -1;
-
   struct Entry {
     State state;
-    int next_alike = kNone;  // With the same hash of its discrete part.
     bool dropped = false;
   };
 
+  // A zone can include another only if both halves of its matrix sum to at least as much. That
+  // tells most zones apart without a look at them.
+  struct Sums {
+    absl::int128 upper;
+    absl::int128 lower;
+
+    bool Cover(const Sums& other) const { return upper >= other.upper && lower >= other.lower; }
+  };
+
+  struct Member {
+    Sums sums;
+    size_t entry = 0;
+  };
+
+  static Sums SumsOf(const zone::Zone<int64_t>& zone);
+
   std::vector<Entry> entries_;
-  absl::flat_hash_map<size_t, int> first_by_hash_;
+  absl::flat_hash_map<size_t, absl::InlinedVector<Member, 1>> by_hash_;  // Of the discrete part.
   size_t handed_out_ = 0;
   size_t most_zones_ = 0;
 };

@@ -195,6 +195,7 @@ States Stepper::After(const States& states, const Action& action, Duration stamp
   const std::optional<int> channel = interface_.ChannelOf(action);
   if (!channel) return successors;
   const Assignments values = ValuesFromOutside(action, view);
+  successors.reserve(states.size());
   Request request = RequestFor(*channel, view);
   request.values = values;
   const Stamps::Spread spread =

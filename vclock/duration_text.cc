@@ -1,12 +1,18 @@
 #include "vclock/duration_text.h"
 
+#include <cmath>
+
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 
 namespace lockstep::vclock {
 namespace {
 
 // Nanoseconds since 1970 fit 64 bits until 2262, which leaves a century to run.
 constexpr int kLastStartYear = 2161;
+
+constexpr double kMaxDriftInPpb = 5e8;
 
 // Abseil's units stop at hours.
 bool ParseWithDays(absl::string_view text, absl::Duration* duration) {
@@ -49,6 +55,19 @@ absl::StatusOr<Duration> ParseDuration(absl::string_view text) {
 std::string FormatDuration(Duration duration) {
   if (duration == Duration::zero()) return "0s";
   return absl::FormatDuration(absl::FromChrono(duration));
+}
+
+absl::StatusOr<int64_t> ParseDrift(absl::string_view text) {
+  for (const auto& [unit, in_ppb] : {std::pair("ppb", 1.0), {"ppm", 1e3}, {"%", 1e7}}) {
+    absl::string_view number = text;
+    double value = 0;
+    if (absl::ConsumeSuffix(&number, unit) && absl::SimpleAtod(number, &value) &&
+        std::abs(value * in_ppb) <= kMaxDriftInPpb) {
+      return std::llround(value * in_ppb);
+    }
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("'", text, "' is not a drift of at most 50%; write one like 20ppm or -0.5%"));
 }
 
 absl::StatusOr<absl::Time> ParseWallTime(absl::string_view text) {

@@ -20,6 +20,9 @@ absl::StatusOr<Duration> ParseDuration(absl::string_view text);
 // Exact, in a form that ParseDuration reads: "1h0.000000001s".
 std::string FormatDuration(Duration duration);
 
+// Reads a clock's drift, such as "20ppm" or "-0.5%", as parts per billion.
+absl::StatusOr<int64_t> ParseDrift(absl::string_view text);
+
 // Reads an RFC 3339 time, or a date, which means midnight UTC. The years are 1970 to 2161.
 absl::StatusOr<absl::Time> ParseWallTime(absl::string_view text);
 

@@ -73,6 +73,11 @@ class VirtualWorld final : public World {
   Wake Settle() override { return Run({Now(), true, {}}); }
   bool AnyWaitDue() override { return daemon_.NextDeadline() <= Now(); }
 
+  void KeepWatching(int descriptor) override {
+    daemon_.witness().Add(descriptor, POLLIN, WitnessTag::Kind::kParticipant);
+    kept_descriptors_.push_back(descriptor);
+  }
+
   std::optional<int> wait_status() const override { return family_.wait_status(); }
   int interrupting_signal() const override { return family_.interrupting_signal(); }
   std::string busy_thread() const override { return busy_thread_; }
@@ -106,6 +111,7 @@ class VirtualWorld final : public World {
   Pacer pacer_;
   BusyMeter busy_meter_;
   rlimit descriptor_limit_{};
+  std::vector<int> kept_descriptors_;
   std::string busy_thread_;
   std::string busy_program_;
   std::optional<Instant> reading_input_since_;
@@ -147,13 +153,18 @@ absl::Status VirtualWorld::Execute(const Invocation& invocation, const Command& 
 }
 
 Wake VirtualWorld::WaitUntil(Instant deadline, std::span<pollfd> descriptors) {
+  const auto kept = [&](const pollfd& entry) {
+    return std::ranges::count(kept_descriptors_, entry.fd) > 0;
+  };
   // In the witness, they keep a thread that has written to us from jumping alone.
   for (pollfd& entry : descriptors) {
     entry.revents = 0;
-    daemon_.witness().Add(entry.fd, entry.events, WitnessTag::Kind::kParticipant);
+    if (!kept(entry)) daemon_.witness().Add(entry.fd, entry.events, WitnessTag::Kind::kParticipant);
   }
   const Wake wake = Run({deadline, false, descriptors});
-  for (const pollfd& entry : descriptors) daemon_.witness().Remove(entry.fd);
+  for (const pollfd& entry : descriptors) {
+    if (!kept(entry)) daemon_.witness().Remove(entry.fd);
+  }
   return wake;
 }
 
@@ -202,6 +213,7 @@ std::optional<Wake> VirtualWorld::WhileStill(const Goal& goal) {
   } else if (const Instant limit = pacer_.Limit(Now(), speed); limit < target) {
     // The clock moves in small steps, so that a thread woken from outside reads the right time.
     daemon_.MoveClock(limit);
+    if (options_.on_paced_step) options_.on_paced_step(Now());
     idler_.Nap(Pacer::NextStep(Now(), target, speed));
     return std::nullopt;
   }
@@ -210,6 +222,7 @@ std::optional<Wake> VirtualWorld::WhileStill(const Goal& goal) {
     return std::nullopt;
   }
   daemon_.MoveClock(target);
+  if (!std::isinf(speed) && options_.on_paced_step) options_.on_paced_step(Now());
   if (!goal.settle && goal.deadline <= Now()) return Wake::kDone;
   daemon_.FireNext(std::isinf(speed) ? goal.deadline : kWorldStart);
   if (page_.calm != Page::kDisturbed) idler_.AwaitRunnable({});

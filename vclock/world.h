@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -46,6 +47,9 @@ struct WorldOptions {
   std::string program_to_debug;  // Programs of this name wait for a debugger before they start.
   bool check_shortcuts = false;  // Look at every thread before every jump; exit 125 on a surprise.
   std::string library_folder;    // Where the shim is; see FindLibraryFolder().
+
+  // While a speed holds the clock back, this hears each of its steps, milliseconds apart at most.
+  std::function<void(Instant)> on_paced_step;
 };
 
 struct Statistics {
@@ -66,6 +70,10 @@ class World : public Participant {
   // NotFound if there is no such command, and PermissionDenied if it cannot be executed.
   static absl::StatusOr<std::unique_ptr<World>> Start(const Command& command,
                                                       const WorldOptions& options);
+
+  // Makes waits for this descriptor to be readable cheaper. It must stay open while the world
+  // lives. Without this, each wait for an epoll set takes time in proportion to the set's size.
+  virtual void KeepWatching(int /*descriptor*/) {}
 
   // As waitpid(2) gives it. Set once a wait has returned kExited.
   virtual std::optional<int> wait_status() const = 0;

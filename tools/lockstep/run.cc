@@ -4,14 +4,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <cmath>
 #include <memory>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/strip.h"
 #include "vclock/duration_text.h"
 
 namespace lockstep::cli {
@@ -27,8 +25,6 @@ constexpr int kExitCannotExecute = 126;
 constexpr int kExitNotFound = 127;
 constexpr int kExitBySignal = 128;
 
-constexpr double kMaxDriftInPpb = 5e8;
-
 struct Arguments {
   vclock::Command command;
   vclock::WorldOptions world;
@@ -37,19 +33,6 @@ struct Arguments {
   std::optional<int64_t> drift;
   bool stats = false;
 };
-
-absl::StatusOr<int64_t> ParseDrift(const std::string& text) {
-  for (const auto& [unit, in_ppb] : {std::pair("ppb", 1.0), {"ppm", 1e3}, {"%", 1e7}}) {
-    absl::string_view number = text;
-    double value = 0;
-    if (absl::ConsumeSuffix(&number, unit) && absl::SimpleAtod(number, &value) &&
-        std::abs(value * in_ppb) <= kMaxDriftInPpb) {
-      return std::llround(value * in_ppb);
-    }
-  }
-  return absl::InvalidArgumentError(
-      absl::StrCat("'", text, "' is not a drift of at most 50%; write one like 20ppm or -0.5%"));
-}
 
 absl::StatusOr<std::optional<int>> ParseCpus(const std::string& text) {
   if (text == "all") return std::nullopt;
@@ -161,7 +144,7 @@ Subcommand RunSubcommand() {
       {"--seed", "N", "Decides the order of waits due together, and random numbers",
        Into(&world->seed, ParseCount)},
       {"--drift", "RATE", "How much faster the command's clock runs, such as -20ppm",
-       Into(&arguments->drift, ParseDrift)},
+       Into(&arguments->drift, vclock::ParseDrift)},
       {"--offset", "DURATION", "How far the command's clock is ahead of the world's",
        Into(&arguments->offset, vclock::ParseSignedDuration)},
       {"--cpus", "N|all", "CPUs that the world may use (1, the fastest for waiting)",

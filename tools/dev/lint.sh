@@ -27,8 +27,7 @@ check() {
 # A header is checked through the sources that include it.
 tidy() {
   python3 tools/dev/compile_commands.py || return
-  printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" clang-tidy-19 --quiet -p . 2>&1 |
-    sed -E '/^[0-9]+ warnings? generated\.$/d'
+  python3 tools/dev/tidy.py "$@"
 }
 
 check clang-format '\.(c|cc|h)$' clang-format-19 --dry-run --Werror

@@ -20,7 +20,10 @@ PAGE = [
 ]
 
 PUBLIC = [
+    "cpus.h",
+    "proc.h",
     "status.h",
+    "system.h",
     "world.h",
 ]
 

@@ -33,14 +33,23 @@ cc_library(
 cc_library(
     name = "test",
     srcs = [
+        "campaign.cc",
         "demo.cc",
+        "merge.cc",
+        "report_files.cc",
         "test.cc",
     ],
-    hdrs = ["test.h"],
+    hdrs = [
+        "campaign.h",
+        "report_files.h",
+        "test.h",
+    ],
     data = ["//demos:installed"],
     deps = [
         ":subcommand",
+        "//tester/campaign",
         "//tester/report",
+        "//tester/report/junit",
         "//tester/run",
         "//tester/spec",
     ],

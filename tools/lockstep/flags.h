@@ -19,6 +19,7 @@ struct Flag {
     kSwitch,            // --name
     kArgument,          // A required word.
     kOptionalArgument,  //
+    kArguments,         // One or more words.
     kCommand,           // All the remaining words, or those after "--".
   };
 

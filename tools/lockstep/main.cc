@@ -4,6 +4,7 @@
 
 #include "CLI/CLI.hpp"
 #include "absl/strings/str_cat.h"
+#include "tools/lockstep/campaign.h"
 #include "tools/lockstep/check.h"
 #include "tools/lockstep/run.h"
 #include "tools/lockstep/status.h"
@@ -15,7 +16,8 @@ namespace {
 
 std::vector<Subcommand> Subcommands() {
   return {
-      RunSubcommand(), StatusSubcommand(), TestSubcommand(), DemoSubcommand(), CheckSubcommand(),
+      RunSubcommand(),  StatusSubcommand(), TestSubcommand(),
+      DemoSubcommand(), CheckSubcommand(),  MergeSubcommand(),
   };
 }
 
@@ -39,6 +41,7 @@ void Declare(const Flag& flag, CLI::App& parser) {
   option->type_name(flag.value_name)->required(flag.kind == Kind::kArgument);
   if (flag.kind == Kind::kValue) option->take_last();
   if (flag.kind == Kind::kRepeated) option->take_all();
+  if (flag.kind == Kind::kArguments) option->required()->expected(1, -1)->allow_extra_args();
 }
 
 int Run(const Subcommand& subcommand, std::vector<std::string> words) {

@@ -23,16 +23,6 @@ std::vector<std::string> RepeatCommand(const std::vector<std::string>& invocatio
   return words;
 }
 
-// A shell leaves its loop at Ctrl-C only if the command dies of the signal.
-void DieOf(int signal_number) {
-  std::signal(signal_number, SIG_DFL);
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, signal_number);
-  sigprocmask(SIG_UNBLOCK, &signals, nullptr);
-  std::raise(signal_number);
-}
-
 absl::StatusOr<vclock::Duration> ParseLength(const std::string& text) {
   absl::StatusOr<vclock::Duration> length = vclock::ParseDuration(text);
   if (length.ok() && length->count() == 0) return absl::InvalidArgumentError("it must be above 0");
@@ -59,6 +49,7 @@ std::vector<Flag> TestFlags(TestOptions* options) {
                                Into(&options->seed, ParseCount)});
   flags.push_back(Text("--log", "FILE", "Write every event to this file", &options->log_path));
   flags.push_back(Switch("--json", "Print the result as one JSON object", &options->json));
+  std::ranges::move(CampaignFlags(&options->campaign, &options->files), std::back_inserter(flags));
   return flags;
 }
 
@@ -86,15 +77,36 @@ int RunTest(spec::Spec spec, const TestOptions& options,
         "fault may pass");
   }
 
-  absl::StatusOr<report::Report> outcome = run::RunOnce(*setup, options);
+  std::vector<std::string> sources = SourcesOf(setup->spec);
+  sources.push_back(options.log_path);
+  const absl::Status usable = CheckReportFiles(options.files, sources);
+  if (!usable.ok()) return Refuse(usable.message());
+  if (WantsCampaign(options))
+    return RunCampaign(*setup, options, RepeatCommand(invocation, options));
+
+  run::Options once = options;
+  once.events_kept = options.files.EventsNeeded();
+  absl::StatusOr<report::Report> outcome = run::RunOnce(*setup, once);
   if (!outcome.ok()) return Refuse(outcome.status().message());
   report::Report& report = *outcome;
   report.repeat = RepeatCommand(invocation, options);
   std::fputs((options.json ? report::AsJson(report) : report::AsText(report)).c_str(), stdout);
   std::fflush(stdout);
+  const absl::Status written = WriteReportFiles(options.files, *setup, report);
+  if (!written.ok()) Complain(std::string(written.message()));
   if (outcome->interrupting_signal != 0) DieOf(outcome->interrupting_signal);
+  if (!written.ok()) return kExitUsage;
   if (report.result.verdict == online::Verdict::kPass) return kExitPass;
   return report.result.verdict == online::Verdict::kFail ? kExitFail : kExitInconclusive;
+}
+
+void DieOf(int signal_number) {
+  std::signal(signal_number, SIG_DFL);
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, signal_number);
+  sigprocmask(SIG_UNBLOCK, &signals, nullptr);
+  std::raise(signal_number);
 }
 
 int Refuse(absl::string_view message) {

@@ -7,6 +7,7 @@
 
 #include "tester/run/run.h"
 #include "tester/spec/spec.h"
+#include "tools/lockstep/campaign.h"
 #include "tools/lockstep/subcommand.h"
 
 namespace lockstep::cli {
@@ -15,6 +16,8 @@ struct TestOptions : run::Options {
   bool json = false;
   std::vector<std::string> command;      // Replaces the spec's.
   std::vector<std::string> given_flags;  // Those that shape the run, as typed, without the seed.
+  CampaignOptions campaign;
+  ReportFiles files;
 };
 
 std::vector<Flag> TestFlags(TestOptions* options);
@@ -26,6 +29,9 @@ int RunTest(spec::Spec spec, const TestOptions& options,
 
 // Complains, and returns the exit code for a usage, model or set-up error.
 int Refuse(absl::string_view message);
+
+// A shell leaves its loop at Ctrl-C only if the command dies of the signal.
+void DieOf(int signal_number);
 
 Subcommand TestSubcommand();
 Subcommand DemoSubcommand();

@@ -1,0 +1,31 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+package(default_visibility = [
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+])
+
+cc_library(
+    name = "campaign",
+    srcs = [
+        "campaign.cc",
+        "json.cc",
+        "results.cc",
+        "summary.cc",
+        "workers.cc",
+        "workers.h",
+    ],
+    hdrs = [
+        "campaign.h",
+        "results.h",
+        "summary.h",
+    ],
+    deps = [
+        "//tester/online:types",
+        "//tester/report",
+        "//tester/report/junit",
+        "//vclock:world",
+        "@sys//:absl",
+        "@sys//:json",
+    ],
+)

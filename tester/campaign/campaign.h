@@ -1,0 +1,46 @@
+// campaign/ tests with many seeds and sums up. Each worker process (workers.h) has a CPU of its own
+// and makes one run at a time; the seeds go to whichever is free. Their answers add up to Results
+// (results.h) that do not depend on who ran what, and so do the files of a campaign's shards.
+// summary.h writes the results out, and reads those files.
+#ifndef TESTER_CAMPAIGN_CAMPAIGN_H_
+#define TESTER_CAMPAIGN_CAMPAIGN_H_
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "tester/campaign/results.h"
+#include "tester/report/report.h"
+
+namespace lockstep::campaign {
+
+struct Plan {
+  std::vector<uint64_t> seeds;  // Ascending.
+  size_t jobs = 1;
+  bool pin = true;                // Each worker keeps one CPU.
+  bool private_networks = false;  // Each run has a loopback interface of its own, and no other.
+
+  // These run in the workers. `refine` is optional, and is called once, at the end, for the first
+  // failure, in the worker that found it.
+  std::function<absl::StatusOr<report::Report>(uint64_t seed)> run;
+  std::function<void(report::Report&)> refine;
+  std::function<Detail(const report::Report&)> describe;
+
+  // Optional. Is called after each run, and at least ten times a second.
+  std::function<void(const Results&)> progress;
+};
+
+// Adds the plan's runs to `results`, and returns the signal that cut it short, or 0. A worker that
+// dies makes its run inconclusive. An error is that of the first seed that could not be run.
+absl::StatusOr<int> Conduct(const Plan& plan, Results& results);
+
+// Whether the system lets a plan have `private_networks`. An error is a clause.
+absl::Status ProbePrivateNetworks();
+
+// The number of CPUs that this process may use.
+size_t UsableCpus();
+
+}  // namespace lockstep::campaign
+
+#endif  // TESTER_CAMPAIGN_CAMPAIGN_H_

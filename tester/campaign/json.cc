@@ -1,0 +1,288 @@
+#include "nlohmann/json.hpp"
+
+#include <limits>
+
+#include "absl/strings/str_cat.h"
+#include "tester/campaign/summary.h"
+
+namespace lockstep::campaign {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using online::Verdict;
+
+constexpr const char* kFormat = "lockstep-results";
+constexpr int kVersion = 1;
+constexpr int kDeepest = 16;
+
+// Thrown and caught within this file, like the library's own errors.
+struct Damage {
+  std::string what;
+};
+
+void Require(bool holds, const char* otherwise) {
+  if (!holds) throw Damage{otherwise};
+}
+
+std::string Dump(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Json Parse(absl::string_view text) {
+  return Json::parse(text.begin(), text.end(), [](int depth, Json::parse_event_t, Json&) {
+    Require(depth <= kDeepest, "it is nested too deeply");
+    return true;
+  });
+}
+
+double Seconds(vclock::Duration time) { return std::chrono::duration<double>(time).count(); }
+
+uint64_t Whole(const Json& json) {
+  Require(json.is_number_unsigned(), "a count is not a whole number");
+  return json.get<uint64_t>();
+}
+
+vclock::Duration Nanoseconds(const Json& json) { return vclock::Duration(Whole(json)); }
+
+Verdict VerdictNamed(const std::string& name) {
+  for (const Verdict verdict : {Verdict::kPass, Verdict::kFail, Verdict::kInconclusive}) {
+    if (name == report::Name(verdict)) return verdict;
+  }
+  throw Damage{"a verdict is unknown"};
+}
+
+// Text that is itself a JSON object, or empty.
+std::string Embedded(const Json& json) {
+  const std::string text = json;
+  Require(text.empty() || Parse(text).is_object(), "a part is not an object");
+  return text;
+}
+
+Json Findings(const Results& results) {
+  Json json = {{"runs", Json::array()}, {"coverage", Json::array()}};
+  for (const auto& [seed, run] : results.runs) {
+    // A list for each, since objects would make a large campaign's file several times the size.
+    json["runs"].push_back({seed, report::Name(run.verdict), run.kind, run.reason, run.inputs,
+                            run.outputs, run.time.count(), run.real_time.count()});
+  }
+  for (const std::vector<bool>& edges : results.coverage.edges) {
+    std::string marks;
+    for (const bool taken : edges) marks += taken ? '1' : '0';
+    json["coverage"].push_back(marks);
+  }
+  if (const std::optional<Detail>& detail = results.detail) {
+    json["detail"] = {{"seed", detail->seed},
+                      {"text", detail->text},
+                      {"json", detail->json},
+                      {"page", detail->page}};
+  }
+  return json;
+}
+
+Results ReadFindings(const Json& json) {
+  Results results;
+  for (const Json& row : json.at("runs")) {
+    const Run run = {VerdictNamed(row.at(1)), row.at(2),        row.at(3),
+                     Whole(row.at(4)),        Whole(row.at(5)), Nanoseconds(row.at(6)),
+                     Nanoseconds(row.at(7))};
+    Require(results.runs.emplace(Whole(row.at(0)), run).second, "a seed comes twice");
+  }
+  for (const Json& marks : json.at("coverage")) {
+    std::vector<bool>& edges = results.coverage.edges.emplace_back();
+    for (const char mark : marks.get<std::string>()) edges.push_back(mark == '1');
+  }
+  if (json.contains("detail")) {
+    const Json& detail = json["detail"];
+    results.detail = {Whole(detail.at("seed")), detail.at("text"), Embedded(detail.at("json")),
+                      Embedded(detail.at("page"))};
+  }
+  return results;
+}
+
+void CheckConsistency(const Results& results) {
+  const Identity& identity = results.identity;
+  Require(identity.runs >= 1 && identity.runs <= kMostRuns && identity.shards >= 1 &&
+              identity.shards <= kMostRuns &&
+              identity.runs - 1 <= std::numeric_limits<uint64_t>::max() - identity.first_seed,
+          "the number of runs or shards is out of range");
+  Require(!results.shards.empty() && *results.shards.begin() >= 1 &&
+              *results.shards.rbegin() <= identity.shards,
+          "the shard's number is out of range");
+  for (const auto& [seed, run] : results.runs) {
+    const uint64_t position = seed - identity.first_seed;
+    Require(position < identity.runs && results.shards.contains(position % identity.shards + 1),
+            "a seed is not of this shard");
+  }
+  Require(!results.detail || results.runs.contains(results.detail->seed),
+          "the run in full is not among the runs");
+  const auto size = [](const auto& edges) { return edges.size(); };
+  Require(results.coverage.edges.empty() ||
+              std::ranges::equal(results.coverage.edges, results.edge_names, {}, size, size),
+          "the coverage does not fit the model");
+}
+
+Results ReadResults(const Json& json) {
+  Results results = ReadFindings(json);
+  const Json& campaign = json.at("campaign");
+  results.identity = {campaign.at("name"),        campaign.at("digest"),
+                      campaign.at("flags"),       Whole(campaign.at("first_seed")),
+                      Whole(campaign.at("runs")), Whole(campaign.at("shards"))};
+  for (const Json& shard : json.at("shards")) results.shards.insert(Whole(shard));
+  json.at("before_seed").get_to(results.before_seed);
+  json.at("after_seed").get_to(results.after_seed);
+  json.at("edges").get_to(results.edge_names);
+  results.drawing = Embedded(json.at("drawing"));
+  results.real_time = Nanoseconds(json.at("real_nanoseconds"));
+  CheckConsistency(results);
+  return results;
+}
+
+template <typename Read>
+absl::StatusOr<Results> Guarded(Read read) {
+  const std::string damaged = "it is not a whole results file: ";
+  try {
+    return read();
+  } catch (const Json::parse_error& error) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(damaged, "its JSON breaks at byte ", error.byte));
+  } catch (const Json::exception& error) {
+    return absl::InvalidArgumentError(damaged + error.what());
+  } catch (const Damage& damage) {
+    return absl::InvalidArgumentError(damaged + damage.what);
+  }
+}
+
+// What --json and the page have in common.
+Json Overview(const Results& results) {
+  uint64_t inputs = 0;
+  uint64_t outputs = 0;
+  double seconds = 0;
+  for (const auto& [seed, run] : results.runs) {
+    inputs += run.inputs;
+    outputs += run.outputs;
+    seconds += Seconds(run.time);
+  }
+  return {{"verdict", report::Name(results.verdict())},
+          {"reason", Reason(results)},
+          {"inputs", inputs},
+          {"outputs", outputs},
+          {"virtual_seconds", seconds},
+          {"real_seconds", Seconds(results.real_time)},
+          {"passed", results.Count(Verdict::kPass)},
+          {"failed", results.Count(Verdict::kFail)},
+          {"inconclusive", results.Count(Verdict::kInconclusive)},
+          {"unfinished", results.Planned() - results.runs.size()},
+          {"missing_shards", results.missing_shards}};
+}
+
+}  // namespace
+
+std::string AsJson(const Results& results) {
+  const std::vector<Group> groups = results.Groups();
+  uint64_t seed = results.runs.empty() ? results.identity.first_seed : results.runs.begin()->first;
+  if (!groups.empty()) seed = groups.front().seeds.front();
+  const bool in_full = results.detail && results.detail->seed == seed;
+  Json json =
+      in_full && !results.detail->json.empty() ? Parse(results.detail->json) : Json::object();
+  json.update(Overview(results));
+  json["seed"] = seed;
+  json["repeat"] = results.Repeat(seed);
+  if (results.verdict() != Verdict::kPass) {
+    for (const char* key : {"allowed", "states", "notes", "stderr"})
+      json.emplace(key, Json::array());
+  }
+  json["groups"] = Json::array();
+  for (const Group& group : groups) {
+    json["groups"].push_back({{"verdict", report::Name(group.verdict)},
+                              {"kind", group.kind},
+                              {"seeds", group.seeds},
+                              {"repeat", results.Repeat(group.seeds.front())}});
+  }
+  const std::vector<std::string> missed = results.EdgesMissed();
+  size_t edges = 0;
+  for (const std::vector<std::string>& names : results.edge_names) edges += names.size();
+  json["coverage"] = {{"edges", edges}, {"taken", edges - missed.size()}, {"never_taken", missed}};
+  Json& runs = json["runs"] = Json::array();
+  for (const auto& [seed, run] : results.runs) {
+    runs.push_back({{"seed", seed},
+                    {"verdict", report::Name(run.verdict)},
+                    {"inputs", run.inputs},
+                    {"outputs", run.outputs},
+                    {"virtual_seconds", Seconds(run.time)},
+                    {"real_seconds", Seconds(run.real_time)}});
+    if (run.verdict == Verdict::kPass) continue;
+    runs.back().update({{"kind", run.kind}, {"reason", run.reason}});
+  }
+  return Dump(json) + "\n";
+}
+
+// Seeds are text, or offsets from the first, since JavaScript's numbers end at 2^53.
+std::string AsPageData(const Results& results) {
+  constexpr size_t kMostReasons = 1000;  // For each group.
+  const Identity& identity = results.identity;
+  std::string marks(identity.runs, '-');
+  for (const auto& [seed, run] : results.runs) {
+    marks[seed - identity.first_seed] = report::Name(run.verdict).front();
+  }
+  Json json = Overview(results);
+  json.update({{"first_seed", absl::StrCat(identity.first_seed)},
+               {"marks", marks},
+               {"before_seed", report::ShellLine(results.before_seed)},
+               {"after_seed", report::ShellLine(results.after_seed)},
+               {"groups", Json::array()}});
+  for (const Group& group : results.Groups()) {
+    Json runs = Json::array();
+    for (const uint64_t seed : group.seeds) {
+      if (runs.size() == kMostReasons) break;
+      runs.push_back({seed - identity.first_seed, results.runs.at(seed).reason});
+    }
+    json["groups"].push_back({{"verdict", report::Name(group.verdict)},
+                              {"kind", group.kind},
+                              {"count", group.seeds.size()},
+                              {"runs", runs}});
+  }
+  return Dump(json);
+}
+
+std::string Encode(const Results& results) {
+  const Identity& identity = results.identity;
+  Json json = {{"format", kFormat},
+               {"version", kVersion},
+               {"campaign",
+                {{"name", identity.name},
+                 {"digest", identity.digest},
+                 {"flags", identity.flags},
+                 {"first_seed", identity.first_seed},
+                 {"runs", identity.runs},
+                 {"shards", identity.shards}}},
+               {"shards", results.shards},
+               {"real_nanoseconds", results.real_time.count()},
+               {"before_seed", results.before_seed},
+               {"after_seed", results.after_seed},
+               {"edges", results.edge_names},
+               {"drawing", results.drawing}};
+  json.update(Findings(results));
+  return Dump(json) + "\n";
+}
+
+absl::StatusOr<Results> Decode(absl::string_view text) {
+  return Guarded([&]() -> absl::StatusOr<Results> {
+    const Json json = Parse(text);
+    if (!json.contains("format") || json["format"] != kFormat) {
+      return absl::InvalidArgumentError("it is not a file that --results has written");
+    }
+    if (const uint64_t version = Whole(json.at("version")); version != kVersion) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "its format is version ", version, ", and this lockstep reads version ", kVersion));
+    }
+    return ReadResults(json);
+  });
+}
+
+std::string EncodeFindings(const Results& results) { return Dump(Findings(results)); }
+
+absl::StatusOr<Results> DecodeFindings(absl::string_view text) {
+  return Guarded([&] { return ReadFindings(Parse(text)); });
+}
+
+}  // namespace lockstep::campaign

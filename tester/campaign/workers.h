@@ -1,0 +1,77 @@
+// Forked processes that each do one task at a time. A process has at most one world, so this is
+// how worlds run side by side.
+#ifndef TESTER_CAMPAIGN_WORKERS_H_
+#define TESTER_CAMPAIGN_WORKERS_H_
+
+#include <csignal>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "vclock/descriptor.h"
+
+namespace lockstep::campaign {
+
+struct Task {
+  enum class Kind : uint64_t { kRun, kRefine };
+  Kind kind = Kind::kRun;
+  uint64_t seed = 0;
+};
+
+struct Answer {
+  size_t worker = 0;
+  Task task;
+  bool died = false;  // Then `text` says how, as in "was killed by SIGKILL".
+  std::string text;
+};
+
+// While it lives, the signals that would end this process are noted and passed on to the workers.
+// The process must have no other thread.
+class Workers {
+ public:
+  // `work` runs in the workers, each of which has its own copy of all that it refers to.
+  Workers(size_t count, std::function<std::string(Task)> work);
+  Workers(const Workers&) = delete;
+  Workers& operator=(const Workers&) = delete;
+  ~Workers();  // Ends the workers, and whatever one that died has left behind.
+
+  // Requires that the worker is idle. Starts it if it is not alive.
+  absl::Status Give(size_t worker, Task task);
+
+  bool AnyBusy() const;
+
+  // Returns within a tenth of a second, with or without an answer.
+  std::optional<Answer> Await();
+
+  // The first signal that came, or 0.
+  int interrupting_signal() const { return interrupting_signal_; }
+
+ private:
+  struct Worker {
+    int pid = 0;
+    vclock::Descriptor socket;
+    std::optional<Task> task;
+  };
+
+  absl::Status Start(Worker& worker);
+  [[noreturn]] void Serve(int socket);
+  void PassOnSignals();
+  Answer Collect(size_t index);
+
+  std::function<std::string(Task)> work_;
+  std::vector<Worker> workers_;
+  std::vector<int> strangers_;  // Children that this process had before.
+  sigset_t watched_{};
+  sigset_t old_mask_{};
+  sighandler_t old_child_handler_;
+  vclock::Descriptor signals_;
+  int interrupting_signal_ = 0;
+  int patience_ = 50;  // Quiet waits after a signal, before busy workers are killed.
+};
+
+}  // namespace lockstep::campaign
+
+#endif  // TESTER_CAMPAIGN_WORKERS_H_

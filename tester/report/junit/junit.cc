@@ -1,0 +1,71 @@
+#include "tester/report/junit/junit.h"
+
+#include <algorithm>
+#include <sstream>
+
+#include "absl/strings/str_format.h"
+#include "pugixml.hpp"
+#include "re2/re2.h"
+
+namespace lockstep::report::junit {
+namespace {
+
+using online::Verdict;
+
+// XML has no way at all to write most control characters, or bytes that are not UTF-8.
+std::string Legal(const std::string& text) {
+  static const RE2 kLegal(R"(([\t\n\x20-\x{D7FF}\x{E000}-\x{FFFD}\x{10000}-\x{10FFFE}]*))");
+  std::string legal;
+  re2::StringPiece rest(text);
+  for (std::string part; RE2::Consume(&rest, kLegal, &part); rest.remove_prefix(1)) {
+    legal += part;
+    if (rest.empty()) break;
+    absl::StrAppendFormat(&legal, "\\x%02x", static_cast<unsigned char>(rest[0]));
+  }
+  return legal;
+}
+
+void Set(pugi::xml_node node, const char* name, const std::string& value) {
+  node.append_attribute(name) = Legal(value).c_str();
+}
+
+void SetTime(pugi::xml_node node, vclock::Duration time) {
+  Set(node, "time", absl::StrFormat("%.3f", std::chrono::duration<double>(time).count()));
+}
+
+void SetTotals(pugi::xml_node node, const Suite& suite) {
+  const auto count = [&](Verdict verdict) {
+    return std::to_string(std::ranges::count(suite.cases, verdict, &Case::verdict));
+  };
+  Set(node, "name", suite.name);
+  Set(node, "tests", std::to_string(suite.cases.size()));
+  Set(node, "failures", count(Verdict::kFail));
+  Set(node, "errors", count(Verdict::kInconclusive));
+  SetTime(node, suite.time);
+}
+
+}  // namespace
+
+std::string AsXml(const Suite& suite) {
+  pugi::xml_document document;
+  pugi::xml_node root = document.append_child("testsuites");
+  pugi::xml_node cases = root.append_child("testsuite");
+  SetTotals(root, suite);
+  SetTotals(cases, suite);
+  for (const Case& one : suite.cases) {
+    pugi::xml_node node = cases.append_child("testcase");
+    Set(node, "name", one.name);
+    Set(node, "classname", suite.name);
+    SetTime(node, one.time);
+    if (one.verdict == Verdict::kPass) continue;
+    pugi::xml_node problem = node.append_child(one.verdict == Verdict::kFail ? "failure" : "error");
+    Set(problem, "type", one.kind);
+    Set(problem, "message", one.reason);
+    problem.text() = Legal(one.text).c_str();
+  }
+  std::ostringstream xml;
+  document.save(xml, "  ");
+  return xml.str();
+}
+
+}  // namespace lockstep::report::junit

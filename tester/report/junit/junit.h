@@ -1,0 +1,37 @@
+// junit/ writes verdicts as the JUnit XML that CI systems and Bazel read.
+#ifndef TESTER_REPORT_JUNIT_JUNIT_H_
+#define TESTER_REPORT_JUNIT_JUNIT_H_
+
+#include <string>
+#include <vector>
+
+#include "tester/online/result.h"
+#include "vclock/instant.h"
+
+namespace lockstep::report::junit {
+
+struct Case {
+  std::string name;
+  online::Verdict verdict = online::Verdict::kPass;
+
+  // These three are not written for a pass.
+  std::string kind;
+  std::string reason;
+  std::string text;
+
+  vclock::Duration time{};
+};
+
+struct Suite {
+  std::string name;
+  vclock::Duration time{};
+  std::vector<Case> cases;
+};
+
+// An inconclusive case is an <error>, since a skipped one would look like a pass. A byte that XML
+// cannot hold is written as \xNN.
+std::string AsXml(const Suite& suite);
+
+}  // namespace lockstep::report::junit
+
+#endif  // TESTER_REPORT_JUNIT_JUNIT_H_

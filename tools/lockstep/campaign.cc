@@ -1,0 +1,228 @@
+#include "tools/lockstep/campaign.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "absl/time/clock.h"
+#include "tester/campaign/campaign.h"
+#include "tester/campaign/summary.h"
+#include "tools/lockstep/test.h"
+
+namespace lockstep::cli {
+namespace {
+
+using online::Verdict;
+
+constexpr uint64_t kMostJobs = 512;
+
+auto CountUpTo(uint64_t most) {
+  return [most](const std::string& text) -> absl::StatusOr<uint64_t> {
+    uint64_t count = 0;
+    if (absl::SimpleAtoi(text, &count) && count >= 1 && count <= most) return count;
+    return absl::InvalidArgumentError(
+        absl::StrCat("'", text, "' is not a whole number from 1 to ", most));
+  };
+}
+
+absl::StatusOr<Shard> ParseShard(const std::string& text) {
+  const std::vector<std::string> parts = absl::StrSplit(text, '/');
+  Shard shard;
+  if (parts.size() != 2 || !absl::SimpleAtoi(parts[0], &shard.number) ||
+      !absl::SimpleAtoi(parts[1], &shard.count) || shard.count == 0 ||
+      shard.count > campaign::kMostRuns || shard.number > shard.count) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("'", text, "' is not I/N, such as 2/8, with I at most N and N from 1 to ",
+                     campaign::kMostRuns));
+  }
+  // So that an array of jobs covers the campaign whether it counts from 0 or from 1.
+  if (shard.number == 0) shard.number = shard.count;
+  return shard;
+}
+
+absl::Status CheckOptions(const TestOptions& options) {
+  if (options.campaign.shard && !options.campaign.runs) {
+    return absl::InvalidArgumentError("--shard needs --runs, the size of the whole campaign");
+  }
+  const uint64_t runs = options.campaign.runs.value_or(1);
+  if (runs - 1 > std::numeric_limits<uint64_t>::max() - options.seed) {
+    return absl::InvalidArgumentError("--runs would count past the largest seed");
+  }
+  if (runs > 1 && !options.log_path.empty() && !absl::StrContains(options.log_path, "{seed}")) {
+    return absl::InvalidArgumentError(
+        "with --runs, --log needs {seed} in its name, as in --log 'run-{seed}.log'");
+  }
+  return absl::OkStatus();
+}
+
+// FNV-1a, which is the same on every machine. Line ends do not count, since checkouts change them.
+std::string Digest(const std::vector<std::string>& paths) {
+  uint64_t hash = 0xcbf29ce484222325;
+  for (const std::string& path : paths) {
+    std::ifstream file(path, std::ios::binary);
+    for (char byte = 0; file.get(byte);) {
+      if (byte != '\r') hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+    }
+  }
+  return absl::StrFormat("%016x", hash);
+}
+
+campaign::Results BlankResults(const run::Setup& setup, const TestOptions& options,
+                               const std::vector<std::string>& repeat) {
+  const Shard shard = options.campaign.shard.value_or(Shard());
+  std::vector<std::string> flags = options.given_flags;
+  flags.emplace_back("--");
+  flags.insert(flags.end(), setup.spec.sut.command.begin(), setup.spec.sut.command.end());
+  const auto seed = std::ranges::find(repeat, "--seed") + 1;
+  campaign::Results results = {.identity = {.name = NameOf(setup.spec),
+                                            .digest = Digest({setup.spec.path, setup.spec.model}),
+                                            .flags = report::ShellLine(flags),
+                                            .first_seed = options.seed,
+                                            .runs = options.campaign.runs.value_or(1),
+                                            .shards = shard.count},
+                               .shards = {shard.number},
+                               .before_seed = {repeat.begin(), seed},
+                               .after_seed = {seed + 1, repeat.end()}};
+  for (const model::Process& process : setup.model->processes) {
+    const int number = static_cast<int>(results.edge_names.size());
+    std::vector<std::string>& names = results.edge_names.emplace_back();
+    for (const model::Edge& edge : process.edges) {
+      // Several edges may join the same two locations.
+      names.push_back(absl::StrCat(
+          setup.model->DescribeEdge(number, static_cast<int>(names.size())), " (", edge.sync_text,
+          edge.sync_text.empty() ? "" : ", ", "line ", edge.line, ")"));
+    }
+  }
+  return results;
+}
+
+run::Options OptionsFor(const TestOptions& options, uint64_t seed) {
+  run::Options one = options;
+  one.seed = seed;
+  one.log_path = absl::StrReplaceAll(options.log_path, {{"{seed}", absl::StrCat(seed)}});
+  one.events_kept = options.files.EventsNeeded();
+  return one;
+}
+
+// `blank` must outlive the plan, as must the others.
+campaign::Plan PlanFor(const run::Setup& setup, const TestOptions& options,
+                       const campaign::Results& blank) {
+  campaign::Plan plan = {.seeds = blank.identity.SeedsOf(*blank.shards.begin()),
+                         .jobs = options.campaign.jobs.value_or(campaign::UsableCpus()),
+                         .pin = options.world.clock == vclock::ClockKind::kVirtual};
+  plan.run = [&](uint64_t seed) {
+    absl::StatusOr<report::Report> report = run::RunOnce(setup, OptionsFor(options, seed));
+    if (report.ok()) report->repeat = blank.RepeatWords(seed);
+    return report;
+  };
+  plan.describe = [](const report::Report& report) {
+    return campaign::Detail{report.seed, report::AsText(report), report::AsJson(report)};
+  };
+  return plan;
+}
+
+// One line on standard error, which is gone at the end of its scope.
+class ProgressBar {
+ public:
+  explicit ProgressBar(uint64_t total) : total_(total) {}
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar() {
+    if (drawn_) std::fputs("\r\033[K", stderr);
+  }
+
+  void Show(const campaign::Results& results) {
+    const absl::Time now = absl::Now();
+    if (drawn_ && now - *drawn_ < absl::Milliseconds(100)) return;
+    drawn_ = now;
+    constexpr size_t kWidth = 24;
+    const uint64_t done = results.runs.size();
+    const size_t filled = kWidth * done / total_;
+    std::string line = absl::StrCat("[", std::string(filled, '#'),
+                                    std::string(kWidth - filled, '.'), "] ", done, "/", total_);
+    if (const uint64_t failed = results.Count(Verdict::kFail)) {
+      absl::StrAppend(&line, ", ", failed, " failed");
+    }
+    if (const uint64_t open = results.Count(Verdict::kInconclusive)) {
+      absl::StrAppend(&line, ", ", open, " inconclusive");
+    }
+    if (done > 0 && done < total_) {
+      const absl::Duration left = (now - began_) / done * (total_ - done);
+      absl::StrAppend(&line, ", ", absl::FormatDuration(absl::Ceil(left, absl::Seconds(1))),
+                      " left");
+    }
+    winsize size{};
+    if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) {
+      line = line.substr(0, size.ws_col - 1);  // A line that wraps cannot be drawn over.
+    }
+    absl::FPrintF(stderr, "\r%s\033[K", line);
+  }
+
+ private:
+  uint64_t total_;
+  absl::Time began_ = absl::Now();
+  std::optional<absl::Time> drawn_;
+};
+
+absl::StatusOr<int> ConductInView(campaign::Plan plan, campaign::Results& results) {
+  ProgressBar bar(plan.seeds.size());
+  if (isatty(STDERR_FILENO) == 1) plan.progress = [&](const auto& so_far) { bar.Show(so_far); };
+  return campaign::Conduct(plan, results);
+}
+
+}  // namespace
+
+std::vector<Flag> CampaignFlags(CampaignOptions* options, ReportFiles* files) {
+  std::vector<Flag> flags = {
+      {"--runs", "N", "Test with N seeds, counted from --seed, and sum up",
+       Into(&options->runs, CountUpTo(campaign::kMostRuns))},
+      {"--jobs", "N", "Make this many of the runs at a time (one for each CPU)",
+       Into(&options->jobs, CountUpTo(kMostJobs))},
+      {"--shard", "I/N", "Make only every Nth run, from the Ith; 0/N is the same as N/N",
+       Into(&options->shard, ParseShard)},
+      Text("--results", "FILE", "Write the runs' results, for lockstep merge", &files->results)};
+  std::ranges::move(ReportFlags(files), std::back_inserter(flags));
+  return flags;
+}
+
+bool WantsCampaign(const TestOptions& options) {
+  return options.campaign.runs || options.campaign.shard || !options.files.results.empty();
+}
+
+int RunCampaign(const run::Setup& setup, const TestOptions& options,
+                const std::vector<std::string>& repeat) {
+  if (const absl::Status valid = CheckOptions(options); !valid.ok()) return Refuse(valid.message());
+  campaign::Results results = BlankResults(setup, options, repeat);
+  campaign::Plan plan = PlanFor(setup, options, results);
+  // If this shard is killed, a merge must not take an earlier build's results for its own.
+  if (std::error_code missing; std::filesystem::is_regular_file(options.files.results, missing)) {
+    std::filesystem::resize_file(options.files.results, 0, missing);
+  }
+  const absl::StatusOr<int> signal = ConductInView(std::move(plan), results);
+  if (!signal.ok()) return Refuse(signal.status().message());
+  const int exit_code = Conclude(results, options.files, options.json);
+  if (*signal != 0) DieOf(*signal);
+  return exit_code;
+}
+
+int Conclude(const campaign::Results& results, const ReportFiles& files, bool json) {
+  // The files come first, since a closed pipe ends this process.
+  const absl::Status written = WriteReportFiles(files, results);
+  absl::PrintF("%s", json ? campaign::AsJson(results) : campaign::AsText(results));
+  std::fflush(stdout);
+  if (!written.ok()) return Refuse(written.message());
+  if (results.verdict() == Verdict::kPass) return kExitPass;
+  return results.verdict() == Verdict::kFail ? kExitFail : kExitInconclusive;
+}
+
+}  // namespace lockstep::cli

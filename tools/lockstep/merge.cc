@@ -1,0 +1,70 @@
+// `lockstep merge`.
+#include <cerrno>
+#include <fstream>
+#include <memory>
+
+#include "absl/strings/str_cat.h"
+#include "tester/campaign/summary.h"
+#include "tools/lockstep/campaign.h"
+#include "tools/lockstep/test.h"
+
+namespace lockstep::cli {
+namespace {
+
+constexpr size_t kMostBytes = size_t{1} << 30;
+
+struct MergeOptions {
+  std::vector<std::string> paths;
+  ReportFiles files;
+  bool json = false;
+};
+
+absl::StatusOr<std::string> ReadText(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  for (std::string block(1 << 16, '\0'); file && text.size() <= kMostBytes;) {
+    file.read(block.data(), std::ssize(block));
+    text.append(block, 0, file.gcount());
+  }
+  if (file) return absl::InvalidArgumentError(path + " is larger than 1 GiB");
+  if (!file.eof()) return absl::ErrnoToStatus(errno, "cannot read " + path);
+  return text;
+}
+
+int RunMerge(const MergeOptions& options) {
+  const absl::Status usable = CheckReportFiles(options.files, options.paths);
+  if (!usable.ok()) return Refuse(usable.message());
+  std::vector<campaign::ShardFile> shards;
+  for (const std::string& path : options.paths) {
+    const absl::StatusOr<std::string> text = ReadText(path);
+    if (!text.ok()) return Refuse(text.status().message());
+    if (text->empty()) {
+      Complain("warning: " + path + " is empty, so its shard has not finished");
+      continue;
+    }
+    absl::StatusOr<campaign::Results> results = campaign::Decode(*text);
+    if (!results.ok()) return Refuse(absl::StrCat(path, ": ", results.status().message()));
+    shards.push_back({path, *std::move(results)});
+  }
+  if (shards.empty()) return Refuse("there are no results to merge");
+  const absl::StatusOr<campaign::Results> whole = campaign::Merge(std::move(shards));
+  if (!whole.ok()) return Refuse(whole.status().message());
+  return Conclude(*whole, options.files, options.json);
+}
+
+}  // namespace
+
+Subcommand MergeSubcommand() {
+  const auto options = std::make_shared<MergeOptions>();
+  Subcommand merge = {.name = "merge",
+                      .summary = "Sum up the shards of a campaign",
+                      .flags = ReportFlags(&options->files),
+                      .run = [options] { return RunMerge(*options); }};
+  merge.flags.push_back(Switch("--json", "Print the result as one JSON object", &options->json));
+  merge.flags.push_back(CommandWords("The files that --results has written", &options->paths));
+  merge.flags.back().name = "FILE";
+  merge.flags.back().kind = Flag::Kind::kArguments;
+  return merge;
+}
+
+}  // namespace lockstep::cli

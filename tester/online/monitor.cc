@@ -94,7 +94,8 @@ bool Monitor::Take(const Action& action, Duration stamp, Order order) {
   if (after.empty()) return false;
 
   for (size_t i = 0; i < befores.size(); ++i) recent_inputs_[i].before = std::move(befores[i]);
-  if (input && (timing_.events_may_cross || order == Order::kInputFirst)) {
+  const bool tied = timing_.ties_may_cross && order == Order::kInputFirst;
+  if (input && (timing_.events_may_cross || tied)) {
     recent_inputs_.push_back({action, stamp, std::move(states_)});
   } else if (input) {
     recent_inputs_.clear();

@@ -41,6 +41,9 @@ struct Timing {
   // A stamp between two whole units stands for any time between them, as in TRON.
   bool whole_units = false;
 
+  // Whether an output at the instant of an input that went first may have been made before it.
+  bool ties_may_cross = true;
+
   // One unit, rounded up.
   Duration UnitLength() const {
     return Duration((unit.nanoseconds + unit.divisor - 1) / unit.divisor);
@@ -61,6 +64,9 @@ struct Pace {
 
   // When no input is safe, give one that only some of the possible states take, as TRON does.
   bool risky_inputs = false;
+
+  // Who goes first at a tie with the program's timeout, where either may. Otherwise it is random.
+  std::optional<Order> order;
 };
 
 // "edges", "eager", "lazy" or "random".

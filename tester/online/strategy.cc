@@ -53,7 +53,8 @@ std::optional<Event> Strategy::Plan(Duration now) {
   has_variety_ = !offer->input.values.empty();
 
   // Where the program only just becomes able to take the input, its timeout has to come first.
-  const bool races = random_.OneIn(2) && !offer->refusals.Contains(time - kNanosecond);
+  const bool first = pace_.order ? pace_.order == Order::kInputFirst : random_.OneIn(2);
+  const bool races = first && !offer->refusals.Contains(time - kNanosecond);
   return Event{time, std::move(offer->input), races ? Order::kInputFirst : Order::kProgramFirst,
                std::move(offer->envelopes)};
 }

@@ -45,6 +45,7 @@ void Declare(const Flag& flag, CLI::App& parser) {
 }
 
 int Run(const Subcommand& subcommand, std::vector<std::string> words) {
+  if (subcommand.run_words) return subcommand.run_words(words);
   CLI::App parser(subcommand.summary, "lockstep " + subcommand.name);
   const Flag* command = nullptr;
   for (const Flag& flag : subcommand.flags) {

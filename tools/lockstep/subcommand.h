@@ -24,6 +24,9 @@ struct Subcommand {
 
   // Runs after the flags have been read, and returns the exit code.
   std::function<int()> run;
+
+  // Instead of `flags` and `run`, for a subcommand that reads its words itself.
+  std::function<int(const std::vector<std::string>&)> run_words;
 };
 
 // Prints "lockstep: MESSAGE" on standard error.

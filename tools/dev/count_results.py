@@ -1,10 +1,12 @@
 """Counts test cases from Bazel's build event files, and exits 1 if anything failed.
 
-Usage: count_results.py EVENTS.json...
+Usage: count_results.py [--script NAME EXIT_CODE LOG]... EVENTS.json...
 
 Whatever went wrong outside a test case (a build error, a crash, a timeout) counts as one failure.
+A script that ran outside Bazel is one case. If it skips, its last line says why.
 """
 
+import argparse
 import json
 import sys
 from dataclasses import dataclass, field
@@ -12,6 +14,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlparse
 from xml.etree import ElementTree
+
+EXIT_SKIPPED = 77
 
 
 @dataclass
@@ -60,10 +64,27 @@ def count_run(events: Path, tally: Tally) -> None:
         tally.failed.append(f"the {events.stem} run: {ending}")
 
 
+def count_script(name: str, exit_code: int, log: Path, tally: Tally) -> None:
+    output = log.read_text(errors="replace").strip()
+    if exit_code == 0:
+        tally.passed += 1
+    elif exit_code == EXIT_SKIPPED:
+        tally.skipped.append(name + ": " + output.rpartition("\n")[2])
+    else:
+        print(output)
+        tally.failed.append(f"{name}: exit code {exit_code}")
+
+
 def main() -> int:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--script", nargs=3, action="append", default=[])
+    parser.add_argument("events", nargs="+", type=Path)
+    arguments = parser.parse_args()
     tally = Tally()
-    for events in sys.argv[1:]:
-        count_run(Path(events), tally)
+    for events in arguments.events:
+        count_run(events, tally)
+    for name, exit_code, log in arguments.script:
+        count_script(name, int(exit_code), Path(log), tally)
     for name in tally.skipped:
         print("SKIPPED", name)
     for name in tally.failed:

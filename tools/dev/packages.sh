@@ -1,5 +1,5 @@
 #!/bin/bash
-# Usage: packages.sh GROUP...
+# Usage: packages.sh [--list] GROUP...
 # Installs the groups' missing packages on Debian 12. Elsewhere it only lists them.
 set -euo pipefail
 
@@ -7,13 +7,22 @@ declare -A groups=(
   [build]="bazel-bootstrap g++ pkg-config libabsl-dev libcli11-dev libgmock-dev libgtest-dev
            libpugixml-dev libre2-dev libtomlplusplus-dev nlohmann-json3-dev"
   [test]="busybox-static curl default-jdk-headless gdb golang-go libbenchmark-dev libjemalloc2
-          librapidcheck-dev make nodejs python3 redis-server rustc"
+          librapidcheck-dev make nodejs python3 redis-server rustc
+          bash-completion git groff-base zsh"
   [lint]="clang-format-19 clang-tidy-19 flake8 libbenchmark-dev librapidcheck-dev mypy python3
           shellcheck"
   [bench]="default-jdk-headless faketime libbenchmark-dev redis-server"
+  [package]="binutils dpkg-dev"
 )
 
-mapfile -t needed < <(for group; do xargs -n 1 <<<"${groups[$group]}"; done | sort -u)
+members() { for group; do xargs -n 1 <<<"${groups[$group]}"; done | sort -u; }
+
+if [[ $1 == --list ]]; then
+  members "${@:2}"
+  exit
+fi
+
+mapfile -t needed < <(members "$@")
 
 if ! grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; then
   echo "This is not Debian 12, so nothing is installed. You need the equivalents of:" >&2

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs every test, then the unit tests under the sanitizers, and counts the results.
+# Runs every test, then the unit tests under the sanitizers, then a fresh clone, and counts results.
 set -uo pipefail
 
 results=.cache/test-results
@@ -13,4 +13,7 @@ fi
 
 bazel test "${flags[@]}" --build_event_json_file="$results/optimised.json" //...
 bazel test "${flags[@]}" --build_event_json_file="$results/sanitize.json" --config=sanitize //...
-python3 tools/dev/count_results.py "$results/optimised.json" "$results/sanitize.json"
+# This one starts a Bazel of its own, which a test under Bazel cannot do.
+tests/install/clone_test.sh >"$results/clone.log" 2>&1
+python3 tools/dev/count_results.py --script tests/install/clone_test.sh $? "$results/clone.log" \
+  "$results/optimised.json" "$results/sanitize.json"

@@ -1,9 +1,26 @@
+load("//tools/bazel:version.bzl", "VERSION")
 load(":archive.bzl", "install_archive")
 
-# What `./dev install` unpacks.
+# The program is a source and not a tool, for which Bazel would compile all of it a second time.
+genrule(
+    name = "man_page",
+    srcs = [
+        "lockstep.1.in",
+        "//tools/lockstep",
+    ],
+    outs = ["lockstep.1"],
+    cmd = "$(location //tools/lockstep) --man-subcommands | " +
+          "sed -e 's/@VERSION@/%s/' -e '/^@SUBCOMMANDS@$$/{r /dev/stdin' -e 'd}' " % VERSION +
+          "$(location lockstep.1.in) >$@",
+)
+
+# What `./dev install` unpacks, and `./dev package` makes its packages from.
 install_archive(
     name = "archive",
     folders = {
+        "completions/lockstep": "share/bash-completion",
+        "site-functions/_lockstep": "share/zsh",
+        ":man_page": "share/man/man1",
         "//:docs": "share/doc/lockstep",
         "//demos:installed": "share/lockstep/demos",
         "//interpose:liblockstep-libc.so": "lib/lockstep",

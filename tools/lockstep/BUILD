@@ -1,4 +1,5 @@
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
+load("//tools/bazel:version.bzl", "VERSION")
 
 cc_library(
     name = "subcommand",
@@ -72,6 +73,16 @@ cc_library(
     ],
 )
 
+cc_library(
+    name = "reference",
+    srcs = ["reference.cc"],
+    hdrs = ["reference.h"],
+    deps = [
+        ":subcommand",
+        "@sys//:absl",
+    ],
+)
+
 cc_binary(
     name = "lockstep",
     srcs = ["main.cc"],
@@ -81,6 +92,7 @@ cc_binary(
         "-Wl,--whole-archive,-l:libstdc++.a,--no-whole-archive,--as-needed",
         "-static-libgcc",
     ],
+    local_defines = ['LOCKSTEP_VERSION=\\"%s\\"' % VERSION],
     visibility = [
         "//:__pkg__",
         "//tests:__subpackages__",
@@ -88,6 +100,7 @@ cc_binary(
     ],
     deps = [
         ":check",
+        ":reference",
         ":run",
         ":subcommand",
         ":test",

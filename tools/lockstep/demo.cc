@@ -67,6 +67,22 @@ void List(const std::map<std::string, Demo>& demos) {
   absl::PrintF("Run one with: lockstep demo NAME [--fault FAULT]\n");
 }
 
+std::vector<std::string> DemoNames(const std::vector<std::string>& /*arguments*/) {
+  std::vector<std::string> names;
+  for (const auto& [name, demo] : FindDemos()) names.push_back(name);
+  return names;
+}
+
+// Those of every demo, until one has been named.
+std::vector<std::string> FaultNames(const std::vector<std::string>& arguments) {
+  std::vector<std::string> names;
+  for (const auto& [name, demo] : FindDemos()) {
+    if (!arguments.empty() && arguments.front() != name) continue;
+    for (const auto& [fault, effect] : demo.faults) names.push_back(fault);
+  }
+  return names;
+}
+
 int RunDemo(const DemoOptions& options) {
   const std::map<std::string, Demo> demos = FindDemos();
   if (demos.empty()) return Refuse("the demos are missing from share/lockstep/demos");
@@ -112,7 +128,9 @@ Subcommand DemoSubcommand() {
   };
   demo.flags.insert(demo.flags.begin(),
                     {"--fault", "FAULT", "Seed this fault in the demo's program", read_fault});
+  demo.flags.front().choices = FaultNames;
   demo.flags.push_back(Argument("NAME", "The demo to run", &options->name));
+  demo.flags.back().choices = DemoNames;
   demo.flags.back().kind = Flag::Kind::kOptionalArgument;
   return demo;
 }

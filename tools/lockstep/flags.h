@@ -28,6 +28,9 @@ struct Flag {
   std::string help;
   std::function<absl::Status(const std::string&)> read;  // Called for each value.
   Kind kind = Kind::kValue;
+
+  // For shell completion, if `value_name` cannot list the values. Gets the arguments so far.
+  std::function<std::vector<std::string>(const std::vector<std::string>&)> choices;
 };
 
 // A reader that stores what `parse` makes of the text.

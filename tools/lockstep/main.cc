@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "tools/lockstep/campaign.h"
 #include "tools/lockstep/check.h"
+#include "tools/lockstep/reference.h"
 #include "tools/lockstep/run.h"
 #include "tools/lockstep/status.h"
 #include "tools/lockstep/subcommand.h"
@@ -102,7 +103,15 @@ int Main(const std::vector<std::string>& words) {
     return 0;
   }
   if (name == "--version") {
-    std::puts("lockstep 0.1.0");
+    std::puts("lockstep " LOCKSTEP_VERSION);
+    return 0;
+  }
+  if (name == "--man-subcommands") {
+    std::fputs(AsRoff(subcommands).c_str(), stdout);
+    return 0;
+  }
+  if (name == "--complete") {
+    std::fputs(Complete(subcommands, {words.begin() + 1, words.end()}).c_str(), stdout);
     return 0;
   }
   const auto found = std::ranges::find(subcommands, name, &Subcommand::name);

@@ -1,0 +1,157 @@
+#include "tools/lockstep/reference.h"
+
+#include <algorithm>
+#include <set>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+
+namespace lockstep::cli {
+namespace {
+
+using Kind = Flag::Kind;
+using Words = std::vector<std::string>;
+
+bool IsOption(const Flag& flag) { return flag.name.starts_with('-'); }
+
+bool IsPlaceholder(const std::string& word) {
+  return std::ranges::any_of(word, absl::ascii_isupper);
+}
+
+// Safe at the start of a line, and with ASCII signs that can be copied into a shell.
+std::string Escaped(const std::string& text) {
+  return "\\&" + absl::StrReplaceAll(text, {{"\\", "\\e"},
+                                            {"-", "\\-"},
+                                            {"'", "\\(aq"},
+                                            {"`", "\\(ga"},
+                                            {"^", "\\(ha"},
+                                            {"~", "\\(ti"},
+                                            {"\n", "\n.br\n\\&"}});
+}
+
+std::string Bold(const std::string& text) { return "\\fB" + Escaped(text) + "\\fR"; }
+std::string Italic(const std::string& text) { return "\\fI" + Escaped(text) + "\\fR"; }
+
+std::string Term(const Flag& flag) {
+  if (!IsOption(flag)) return Italic(flag.name);
+  std::string term = Bold(flag.name);
+  const char* separator = " ";
+  for (const std::string& value : Words(absl::StrSplit(flag.value_name, '|', absl::SkipEmpty()))) {
+    absl::StrAppend(&term, separator, IsPlaceholder(value) ? Italic(value) : Bold(value));
+    separator = "|";
+  }
+  return term;
+}
+
+std::string Synopsis(const Subcommand& subcommand) {
+  std::string line = Bold("lockstep " + subcommand.name);
+  if (std::ranges::any_of(subcommand.flags, IsOption)) line += " [" + Italic("OPTION") + "]...";
+  bool has_argument = false;
+  for (const Flag& flag : subcommand.flags) {
+    if (IsOption(flag)) continue;
+    std::string words = Italic(flag.name);
+    if (flag.kind != Kind::kArgument && flag.kind != Kind::kOptionalArgument) words += "...";
+    if (flag.kind == Kind::kCommand) words = absl::StrCat(Bold("--"), " ", words);
+    const bool optional =
+        flag.kind == Kind::kOptionalArgument || (flag.kind == Kind::kCommand && has_argument);
+    absl::StrAppend(&line, optional ? " [" : " ", words, optional ? "]" : "");
+    has_argument = true;
+  }
+  return line;
+}
+
+std::string Offer(const Words& candidates, const std::string& start) {
+  std::string answer = "words\n";
+  for (const std::string& word : std::set(candidates.begin(), candidates.end())) {
+    if (word.starts_with(start)) absl::StrAppend(&answer, word, "\n");
+  }
+  return answer;
+}
+
+std::string OfferValues(const Flag& flag, const Words& arguments, const std::string& start) {
+  if (flag.choices) return Offer(flag.choices(arguments), start);
+  const std::string& value = IsOption(flag) ? flag.value_name : flag.name;
+  if (value == "DIR") return "folders\n";
+  if (value == "PID") return "processes\n";
+  const bool names_a_file = value.starts_with("FILE") || !IsOption(flag);
+  if (names_a_file) return "files\n";
+  Words literals = absl::StrSplit(value, '|', absl::SkipEmpty());
+  std::erase_if(literals, IsPlaceholder);
+  return Offer(literals, start);
+}
+
+const Flag* OptionWithValue(const Subcommand& subcommand, const std::string& name) {
+  const auto flag = std::ranges::find(subcommand.flags, name, &Flag::name);
+  const bool found = flag != subcommand.flags.end() && IsOption(*flag);
+  return found && flag->kind != Kind::kSwitch ? &*flag : nullptr;
+}
+
+// The flag that takes the argument after `count` others.
+const Flag* NextArgument(const Subcommand& subcommand, size_t count) {
+  for (const Flag& flag : subcommand.flags) {
+    if (IsOption(flag) || flag.kind == Kind::kCommand) continue;
+    if (flag.kind == Kind::kArguments || count-- == 0) return &flag;
+  }
+  return nullptr;
+}
+
+std::string CompleteWithin(const Subcommand& subcommand, const Words& before,
+                           const std::string& start) {
+  const bool takes_command =
+      std::ranges::find(subcommand.flags, Kind::kCommand, &Flag::kind) != subcommand.flags.end();
+  Words arguments;
+  const Flag* awaits_value = nullptr;
+  for (const std::string& word : before) {
+    if (word == "--" && takes_command) return "command\n";
+    if (!awaits_value && !word.starts_with('-')) arguments.push_back(word);
+    awaits_value = awaits_value ? nullptr : OptionWithValue(subcommand, word);
+  }
+  if (awaits_value) return OfferValues(*awaits_value, arguments, start);
+  if (const size_t equals = start.find('='); equals != std::string::npos) {
+    if (const Flag* flag = OptionWithValue(subcommand, start.substr(0, equals))) {
+      return OfferValues(*flag, arguments, start.substr(equals + 1));
+    }
+  }
+  const Flag* argument = NextArgument(subcommand, arguments.size());
+  if (argument && !start.starts_with('-')) return OfferValues(*argument, arguments, start);
+  Words options = {"--help"};
+  if (takes_command) options.emplace_back("--");
+  for (const Flag& flag : subcommand.flags) {
+    if (IsOption(flag)) options.push_back(flag.name);
+  }
+  return Offer(options, start);
+}
+
+}  // namespace
+
+std::string AsRoff(const std::vector<Subcommand>& subcommands) {
+  std::string roff;
+  for (const Subcommand& subcommand : subcommands) {
+    absl::StrAppend(&roff, ".SS ", Escaped(subcommand.name), "\n", Synopsis(subcommand), "\n.PP\n",
+                    Escaped(subcommand.summary), ".\n");
+    std::vector<Flag> flags = subcommand.flags;
+    std::ranges::stable_partition(flags, std::not_fn(IsOption));
+    for (const Flag& flag : flags) {
+      absl::StrAppend(&roff, ".TP\n", Term(flag), "\n", Escaped(flag.help), "\n");
+    }
+  }
+  return roff;
+}
+
+std::string Complete(const std::vector<Subcommand>& subcommands, Words words) {
+  if (words.empty()) words.emplace_back();
+  const std::string& start = words.back();
+  if (words.size() == 1) {
+    if (start.starts_with('-')) return Offer({"--help", "--version"}, start);
+    Words names;
+    for (const Subcommand& subcommand : subcommands) names.push_back(subcommand.name);
+    return Offer(names, start);
+  }
+  const auto subcommand = std::ranges::find(subcommands, words.front(), &Subcommand::name);
+  if (subcommand == subcommands.end()) return Offer({}, start);
+  return CompleteWithin(*subcommand, {words.begin() + 1, words.end() - 1}, start);
+}
+
+}  // namespace lockstep::cli

@@ -1,6 +1,7 @@
 #!/bin/bash
 # Usage: packages.sh [--list] GROUP...
 # Installs the groups' missing packages on Debian 12. Elsewhere it only lists them.
+# A demo that needs nothing has no group.
 set -euo pipefail
 
 declare -A groups=(
@@ -8,14 +9,25 @@ declare -A groups=(
            libpugixml-dev libre2-dev libtomlplusplus-dev nlohmann-json3-dev"
   [test]="busybox-static curl default-jdk-headless gdb golang-go libbenchmark-dev libjemalloc2
           librapidcheck-dev make nodejs python3 redis-server rustc
-          bash-completion git groff-base zsh"
+          bash-completion git groff-base zsh
+          libcoap3-bin mosquitto"
   [lint]="clang-format-19 clang-tidy-19 flake8 libbenchmark-dev librapidcheck-dev mypy python3
           shellcheck"
   [bench]="default-jdk-headless faketime libbenchmark-dev redis-server"
   [package]="binutils dpkg-dev"
+  [demo-coap]="libcoap3-bin"
+  [demo-mqtt]="mosquitto"
+  [demo-redis]="redis-server"
 )
 
-members() { for group; do xargs -n 1 <<<"${groups[$group]}"; done | sort -u; }
+# Debian starts these as services. Tests and demos start their own copies, and need only the program.
+servers="mosquitto redis-server"
+
+members() {
+  for group; do
+    [[ $group == demo-* && -z ${groups[$group]-} ]] || xargs -n 1 <<<"${groups[$group]}"
+  done | sort -u
+}
 
 if [[ $1 == --list ]]; then
   members "${@:2}"
@@ -37,15 +49,24 @@ for package in "${needed[@]}"; do
 done
 ((${#missing[@]})) || exit 0
 
-apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=600)
+as_root=()
 if ((EUID != 0)); then
   if ! command -v sudo >/dev/null; then
     echo "Packages are missing and there is no sudo. As root, run:" >&2
     echo "  apt-get install --no-install-recommends ${missing[*]}" >&2
     exit 1
   fi
-  apt=(sudo "${apt[@]}")
+  as_root=(sudo)
 fi
+apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=600)
 echo "Installing ${missing[*]}" >&2
 "${apt[@]}" update >&2
 "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >&2
+
+# A server that was there before is left as it is.
+for package in "${missing[@]}"; do
+  [[ " $servers " == *" $package "* ]] || continue
+  echo "Stopping and disabling the service that came with $package" >&2
+  "${as_root[@]}" /usr/sbin/invoke-rc.d "$package" stop >&2
+  "${as_root[@]}" /usr/sbin/update-rc.d "$package" disable >&2
+done

@@ -1,7 +1,8 @@
 // What `./dev install` unpacks works from anywhere, with no checkout in reach.
 #include <filesystem>
 
-#include "tests/support/confined.h"
+#include "tests/install/user.h"
+#include "tests/support/manual.h"
 #include "tests/support/support.h"
 
 namespace lockstep::tests {
@@ -19,12 +20,6 @@ class Install : public testing::Test {
   void MoveTo(const std::string& name) {
     std::filesystem::rename(prefix_, scratch_.Path(name));
     prefix_ = scratch_.Path(name);
-  }
-
-  // Bazel's variables would lead back to the build tree.
-  static Outcome AsAUser(const Words& command) {
-    return Execute(Words{"env", "-i", "PATH=/usr/bin:/bin"} + command,
-                   {.directory = "/", .before_exec = BecomeOrdinaryUser});
   }
 
   static Outcome SleepAnHour(const std::string& lockstep) {
@@ -65,6 +60,18 @@ TEST_F(Install, RunsTheDemo) {
 
 TEST_F(Install, HasItsManual) {
   EXPECT_TRUE(Contains(ReadFile(prefix_ + "/share/doc/lockstep/README.md"), "lockstep run"));
+}
+
+TEST_F(Install, UninstallsAsTheManualSaysAndSparesOtherFiles) {
+  const std::string section =
+      SectionOf(ReadFile(prefix_ + "/share/doc/lockstep/docs/install.md"), "## Uninstalling");
+  const size_t start = section.find("cd PREFIX");
+  ASSERT_NE(start, std::string::npos);
+  const std::string commands = section.substr(start, section.find("```", start) - start);
+  MoveTo("PREFIX");
+  scratch_.Write("PREFIX/bin/other", "");
+  ASSERT_TRUE(Printed(Execute({"sh", "-ec", commands}, {.directory = scratch_.path()}), ""));
+  EXPECT_TRUE(Printed(Execute({"find", prefix_, "!", "-type", "d"}), prefix_ + "/bin/other\n"));
 }
 
 TEST_F(Install, HeaderCompilesAloneAsCAndCxxAndNeedsNoLibrary) {

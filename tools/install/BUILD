@@ -1,4 +1,3 @@
-load("//tools/bazel:version.bzl", "VERSION")
 load(":archive.bzl", "install_archive")
 
 # The program is a source and not a tool, for which Bazel would compile all of it a second time.
@@ -9,9 +8,8 @@ genrule(
         "//tools/lockstep",
     ],
     outs = ["lockstep.1"],
-    cmd = "$(location //tools/lockstep) --man-subcommands | " +
-          "sed -e 's/@VERSION@/%s/' -e '/^@SUBCOMMANDS@$$/{r /dev/stdin' -e 'd}' " % VERSION +
-          "$(location lockstep.1.in) >$@",
+    cmd = "$(location man_page.sh) $(location //tools/lockstep) <$(location lockstep.1.in) >$@",
+    tools = ["man_page.sh"],
 )
 
 # What `./dev install` unpacks, and `./dev package` makes its packages from.

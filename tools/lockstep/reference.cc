@@ -129,8 +129,12 @@ std::string CompleteWithin(const Subcommand& subcommand, const Words& before,
 std::string AsRoff(const std::vector<Subcommand>& subcommands) {
   std::string roff;
   for (const Subcommand& subcommand : subcommands) {
-    absl::StrAppend(&roff, ".SS ", Escaped(subcommand.name), "\n", Synopsis(subcommand), "\n.PP\n",
-                    Escaped(subcommand.summary), ".\n");
+    absl::StrAppend(&roff, ".SS ", Escaped(subcommand.name), "\n");
+    if (subcommand.run_words) {
+      absl::StrAppend(&roff, "@HELP@ ", subcommand.name, "\n");
+      continue;
+    }
+    absl::StrAppend(&roff, Synopsis(subcommand), "\n.PP\n", Escaped(subcommand.summary), ".\n");
     std::vector<Flag> flags = subcommand.flags;
     std::ranges::stable_partition(flags, std::not_fn(IsOption));
     for (const Flag& flag : flags) {
@@ -151,6 +155,7 @@ std::string Complete(const std::vector<Subcommand>& subcommands, Words words) {
   }
   const auto subcommand = std::ranges::find(subcommands, words.front(), &Subcommand::name);
   if (subcommand == subcommands.end()) return Offer({}, start);
+  if (subcommand->run_words && !start.starts_with('-')) return "files\n";
   return CompleteWithin(*subcommand, {words.begin() + 1, words.end() - 1}, start);
 }
 

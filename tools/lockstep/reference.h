@@ -9,7 +9,8 @@
 
 namespace lockstep::cli {
 
-// The body of the man page's section SUBCOMMANDS.
+// The body of the man page's section SUBCOMMANDS. One that reads its own words has no flags to
+// list, and gets the line "@HELP@ NAME", where tools/install/man_page.sh puts its help.
 std::string AsRoff(const std::vector<Subcommand>& subcommands);
 
 // Answers the completion scripts in tools/install. `words` are those after "lockstep", up to the

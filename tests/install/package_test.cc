@@ -61,7 +61,8 @@ class Package : public testing::Test {
       needed=$(names <<<"$1")
       until [[ $needed == "${before-}" ]]; do
         before=$needed
-        needed=$(dpkg-query --show --showformat '${Package},${Depends},${Pre-Depends},' $before | names)
+        needed=$(dpkg-query --show --showformat '${Package},${Depends},${Pre-Depends},' \
+          $before | names)
       done
       printf "%s:$(dpkg --print-architecture)\n" $needed)sh",
                         {Field("Depends")})
@@ -126,6 +127,9 @@ TEST_F(Package, DebHasEverythingAndRunsADemo) {
   }
   EXPECT_TRUE(Contains(ReadFile(root_ + "/usr/share/doc/lockstep/copyright"), "Abseil"));
   ExpectDemoWorks(root_ + "/usr/bin/lockstep");
+  // The stripped shim must still be able to load a static program.
+  EXPECT_TRUE(
+      Printed(AsAUser({root_ + "/usr/bin/lockstep", "run", "--", "busybox", "sleep", "3600"}), ""));
 }
 
 TEST_F(Package, DebLeavesNothingWhenRemoved) {

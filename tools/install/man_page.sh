@@ -12,7 +12,8 @@ fill_in() {
       @SUBCOMMANDS@) "$lockstep" --man-subcommands | fill_in ;;
       '@HELP@ '*)
         echo .EX
-        "$lockstep" "${line#* }" --help | sed -e 's/\\/\\e/g; s/-/\\-/g; s/^/\\\&/' -e "s/'/\\\\(aq/g"
+        "$lockstep" "${line#* }" --help |
+          sed -e 's/\\/\\e/g; s/-/\\-/g; s/^/\\\&/' -e "s/'/\\\\(aq/g"
         echo .EE
         ;;
       *) printf '%s\n' "${line//@VERSION@/$version}" ;;

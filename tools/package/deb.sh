@@ -1,6 +1,6 @@
 #!/bin/bash
 # Usage: deb.sh PREFIX VERSION FOLDER LINKED_PACKAGE...
-# The part of package.sh that rearranges a copy of an install as Debian's policy wants, and packs it.
+# For package.sh: rearranges a copy of an install as Debian's policy wants, and packs it.
 set -euo pipefail
 
 here=$(realpath "$(dirname "$0")")
@@ -46,8 +46,8 @@ if compgen -G 'usr/lib/*.so' >/dev/null; then
 fi
 
 depends=$(cd "$work" && dpkg-shlibdeps -O "${binaries[@]}")
-sources=$(dpkg-query --show --showformat '${source:Package} (= ${source:Version})\n' "${linked[@]}" |
-  sort -u | paste -s -d ,)
+sources=$(dpkg-query --show --showformat '${source:Package} (= ${source:Version})\n' \
+  "${linked[@]}" | sort -u | paste -s -d ,)
 # In KiB and as dpkg-gencontrol counts, since du's answer depends on the file system.
 size=$(find usr -printf '%y %s\n' |
   awk '{ sum += $1 == "f" ? int(($2 + 1023) / 1024) : 1 } END { print sum }')

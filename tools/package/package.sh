@@ -16,8 +16,8 @@ if [[ ! -f /etc/debian_version ]]; then
 fi
 
 # Outside a git repository there is no date to go by, so any fixed one will do.
-: "${SOURCE_DATE_EPOCH:=$(git -C "$here" log -1 --format=%ct 2>/dev/null || date -d 2020-01-01 +%s)}"
-export SOURCE_DATE_EPOCH
+committed=$(git -C "$here" log -1 --format=%ct 2>/dev/null || date -d 2020-01-01 +%s)
+export SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-$committed}
 
 mkdir -p "$folder"
 umask 022

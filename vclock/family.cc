@@ -88,6 +88,12 @@ Family::~Family() {
   prctl(PR_SET_CHILD_SUBREAPER, 0);
   for (const auto& [signal, action] : old_actions_) sigaction(signal, &action, nullptr);
   sigprocmask(SIG_SETMASK, &old_mask_, nullptr);
+
+  // The caller's own handler must not miss a signal that came too late for a wait to report it.
+  for (const int signal : kEndingSignals) {
+    const bool came = signal == interrupting_signal_ || Has(from_processes | from_kernel, signal);
+    if (came && !forward_signals_ && old_actions_[signal].sa_handler != SIG_DFL) raise(signal);
+  }
 }
 
 int Family::Spawn(const Invocation& invocation, const Command& command) {

@@ -14,10 +14,12 @@ cc_library(
     srcs = [
         "json.cc",
         "log.cc",
+        "log_reader.cc",
         "text.cc",
     ],
     hdrs = [
         "log.h",
+        "log_reader.h",
         "report.h",
     ],
     deps = [

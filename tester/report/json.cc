@@ -3,10 +3,35 @@
 #include "tester/report/report.h"
 
 namespace lockstep::report {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Fractional = std::chrono::duration<double>;
+
+const char* NameOf(Shrunk::Stop stop) {
+  if (stop == Shrunk::Stop::kDone) return "done";
+  if (stop == Shrunk::Stop::kBudget) return "budget";
+  return stop == Shrunk::Stop::kInterrupted ? "interrupted" : "not-repeated";
+}
+
+Json ToJson(const Shrunk& shrunk) {
+  Json json = {{"stop", NameOf(shrunk.stop)},
+               {"reruns", shrunk.reruns},
+               {"original_repeated", shrunk.original_repeated}};
+  if (!shrunk.found) return json;
+  json["reason"] = shrunk.result.reason;
+  json["inputs"] = shrunk.result.inputs;
+  json["outputs"] = shrunk.result.outputs;
+  json["virtual_seconds"] = Fractional(shrunk.result.time).count();
+  json["input_list"] = shrunk.inputs;
+  json["repeat"] = ShellLine(shrunk.repeat);
+  json["repeated"] = shrunk.repeated ? Json(*shrunk.repeated) : Json();
+  return json;
+}
+
+}  // namespace
 
 std::string AsJson(const Report& report) {
-  using Json = nlohmann::ordered_json;
-  using Fractional = std::chrono::duration<double>;
   const online::Result& result = report.result;
   Json json = {{"verdict", Name(result.verdict)},
                {"reason", result.reason},
@@ -21,6 +46,18 @@ std::string AsJson(const Report& report) {
     json["states"] = result.states;
     json["notes"] = report.notes;
     json["stderr"] = report.error_lines;
+  }
+  if (!result.partial_overlaps.empty()) json["partial_overlaps"] = result.partial_overlaps;
+  if (const Covered& covered = report.covered; covered.locations_total > 0) {
+    json["coverage"] = {{"edges", covered.edges},
+                        {"edges_total", covered.edges_total},
+                        {"locations", covered.locations},
+                        {"locations_total", covered.locations_total}};
+  }
+  if (report.shrunk) json["shrunk"] = ToJson(*report.shrunk);
+  if (const std::optional<Replayed>& log = report.replayed) {
+    json["recorded_verdict"] = log->recorded ? Json(Name(*log->recorded)) : Json();
+    if (log->torn_line != 0) json["torn_line"] = log->torn_line;
   }
   return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }

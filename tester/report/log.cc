@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <cerrno>
 
 #include "absl/strings/str_cat.h"
@@ -9,6 +10,85 @@
 #include "tester/report/report.h"
 
 namespace lockstep::report {
+namespace {
+
+using online::Cause;
+
+const char* NameOf(Cause cause) {
+  switch (cause) {
+    case Cause::kNone:
+      return "none";
+    case Cause::kWrongOutput:
+      return "wrong-output";
+    case Cause::kWrongValues:
+      return "wrong-values";
+    case Cause::kEarlyOutput:
+      return "early-output";
+    case Cause::kLateOutput:
+      return "late-output";
+    case Cause::kSilence:
+      return "silence";
+    case Cause::kFault:
+      return "fault";
+    case Cause::kObstacle:
+      return "obstacle";
+    case Cause::kDoubt:
+      return "doubt";
+    case Cause::kUnreceived:
+      return "unreceived";
+    case Cause::kInputRefused:
+      return "input-refused";
+    case Cause::kInputMissing:
+      return "input-missing";
+    case Cause::kTimeLock:
+      return "time-lock";
+    case Cause::kTooManyStates:
+      return "too-many-states";
+  }
+  return "";
+}
+
+// These endings do not follow from the events and the model alone.
+bool TesterGaveUp(Cause cause) {
+  return cause == Cause::kObstacle || cause == Cause::kInputRefused ||
+         cause == Cause::kInputMissing || cause == Cause::kTooManyStates;
+}
+
+std::string OneLine(const std::string& text) { return absl::StrReplaceAll(text, {{"\n", " "}}); }
+
+std::string VerdictLine(const online::Result& result) {
+  return absl::StrCat(Seconds(result.time), " verdict ", Name(result.verdict), " ",
+                      OneLine(result.reason), "\n");
+}
+
+std::string EndingLines(const std::vector<online::ActionDeclaration>& actions,
+                        const LogEnding& ending) {
+  std::string lines;
+  const auto add = [&](const char* name, vclock::Duration time, const std::string& text = "") {
+    absl::StrAppend(&lines, name, " ", Seconds(time), text.empty() ? "" : " ", OneLine(text), "\n");
+  };
+  if (ending.late) add("late", ending.late->time, online::Label(actions, ending.late->action));
+  if (ending.fault) add("fault", ending.fault->time, ending.fault->text);
+  if (ending.ended) add("ended", *ending.ended);
+  if (ending.quiet) add("quiet", *ending.quiet);
+  if (ending.stalled) add("stalled", *ending.stalled);
+  if (ending.stopped) add("stopped", ending.stopped->time, ending.stopped->text);
+  if (ending.doubt > vclock::Duration::zero()) add("doubt", ending.doubt);
+  return lines;
+}
+
+}  // namespace
+
+std::string LogLine(const std::vector<online::ActionDeclaration>& actions,
+                    const online::Event& event) {
+  const std::string label = online::Label(actions, event.action);
+  if (actions[event.action.declaration].direction == online::Direction::kOutput) {
+    return absl::StrCat(Seconds(event.time), " output ", label, "\n");
+  }
+  return absl::StrCat(
+      Seconds(event.time), " input ", label,
+      event.order == online::Order::kInputFirst ? " input-first\n" : " program-first\n");
+}
 
 absl::StatusOr<Log> Log::Create(const std::string& path, const Header& header,
                                 std::vector<online::ActionDeclaration> actions) {
@@ -26,19 +106,21 @@ absl::StatusOr<Log> Log::Create(const std::string& path, const Header& header,
   return log;
 }
 
-void Log::Record(const online::Event& event) {
-  const std::string label = online::Label(actions_, event.action);
-  if (actions_[event.action.declaration].direction == online::Direction::kOutput) {
-    return Write(absl::StrCat(Seconds(event.time), " output ", label, "\n"));
-  }
-  Write(absl::StrCat(
-      Seconds(event.time), " input ", label,
-      event.order == online::Order::kInputFirst ? " input-first\n" : " program-first\n"));
-}
+void Log::Record(const online::Event& event) { Write(LogLine(actions_, event)); }
 
 absl::Status Log::Finish(const online::Result& result) {
-  Write(absl::StrCat(Seconds(result.time), " verdict ", Name(result.verdict), " ",
-                     absl::StrReplaceAll(result.reason, {{"\n", " "}}), "\n"));
+  Write(VerdictLine(result));
+  return status_;
+}
+
+absl::Status Log::Finish(const online::Result& result, LogEnding seen) {
+  seen.late = result.late_output;
+  seen.doubt = std::max(seen.doubt, result.doubt);
+  if (TesterGaveUp(result.cause)) seen.stopped = {result.time, result.reason};
+  if (result.verdict == online::Verdict::kPass) seen.quiet.reset();
+  const std::string cause =
+      result.cause == Cause::kNone ? "" : absl::StrCat("cause ", NameOf(result.cause), "\n");
+  Write(cause + EndingLines(actions_, seen) + VerdictLine(result));
   return status_;
 }
 

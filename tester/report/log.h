@@ -4,6 +4,7 @@
 #define TESTER_REPORT_LOG_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,26 @@
 #include "vclock/instant.h"
 
 namespace lockstep::report {
+
+struct TimedText {
+  vclock::Duration time{};
+  std::string text;
+};
+
+// What a replay must know, beyond the events, about how a run ended. docs/replay.md has each line.
+struct LogEnding {
+  std::optional<TimedText> fault;           // Such as a crash, as a clause.
+  std::optional<TimedText> stopped;         // The whole reason why the tester could not go on.
+  std::optional<vclock::Duration> ended;    // The program did, in a declared way.
+  std::optional<online::Event> late;        // The output that came after a missed deadline.
+  std::optional<vclock::Duration> quiet;    // Nothing more happened up to and including this.
+  std::optional<vclock::Duration> stalled;  // From here the host kept the tester from looking.
+  vclock::Duration doubt{};                 // Any miss below this is inconclusive.
+};
+
+// An input or an output, with its newline.
+std::string LogLine(const std::vector<online::ActionDeclaration>& actions,
+                    const online::Event& event);
 
 class Log {
  public:
@@ -32,6 +53,9 @@ class Log {
 
   // Writes the verdict. Returns the first error in writing any line.
   absl::Status Finish(const online::Result& result);
+
+  // The same, after what the adapter has `seen` of the ending and what the result adds to that.
+  absl::Status Finish(const online::Result& result, LogEnding seen);
 
  private:
   void Write(const std::string& text);

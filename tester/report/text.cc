@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <span>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -12,18 +13,20 @@
 namespace lockstep::report {
 namespace {
 
+constexpr size_t kShrunkEventsShown = 40;
+
 std::string Section(const std::string& heading, const std::vector<std::string>& lines) {
   if (lines.empty()) return "";
   return absl::StrCat("\n", heading, ":\n  ", absl::StrJoin(lines, "\n  "), "\n");
 }
 
-std::vector<std::string> EventLines(const Report& report) {
+std::vector<std::string> EventLines(const Report& report, std::span<const online::Event> events) {
   size_t width = 0;
-  for (const online::Event& event : report.result.last_events) {
+  for (const online::Event& event : events) {
     width = std::max(width, vclock::FormatDuration(event.time).size());
   }
   std::vector<std::string> lines;
-  for (const online::Event& event : report.result.last_events) {
+  for (const online::Event& event : events) {
     const bool input =
         report.actions[event.action.declaration].direction == online::Direction::kInput;
     lines.push_back(absl::StrFormat("%-*s  %-6s  %s", width, vclock::FormatDuration(event.time),
@@ -37,11 +40,54 @@ std::string Count(uint64_t count, const char* noun) {
   return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
 }
 
+std::string CoverageLine(const Covered& covered) {
+  if (covered.locations_total == 0) return "";
+  return absl::StrCat("Covered ", covered.edges, " of ", Count(covered.edges_total, "edge"),
+                      " and ", covered.locations, " of ",
+                      Count(covered.locations_total, "location"), ".\n");
+}
+
+std::string LogRemarks(const Replayed& log, online::Verdict verdict) {
+  std::string remarks;
+  if (log.torn_line != 0) {
+    absl::StrAppend(&remarks, "Line ", log.torn_line,
+                    " of the log is cut short, and was left out.\n");
+  }
+  if (!log.recorded) return remarks + "The log has no verdict, so it may be incomplete.\n";
+  if (*log.recorded == verdict) return remarks;
+  return absl::StrCat(remarks, "The log's own verdict is ", Name(*log.recorded), ".\n");
+}
+
 std::string Totals(const Report& report) {
-  return absl::StrFormat("%s and %s in %.2fs of real time, with seed %d.\n",
+  const std::optional<Replayed>& log = report.replayed;
+  return absl::StrFormat("%s%s and %s in %.2fs of real time, %s.\n%s", CoverageLine(report.covered),
                          Count(report.result.inputs, "input"),
                          Count(report.result.outputs, "output"),
-                         std::chrono::duration<double>(report.real_time).count(), report.seed);
+                         std::chrono::duration<double>(report.real_time).count(),
+                         log ? "from " + log->path : absl::StrCat("with seed ", report.seed),
+                         log ? LogRemarks(*log, report.result.verdict) : "");
+}
+
+std::string ShrunkEvents(const Report& report, const Shrunk& shrunk) {
+  const size_t shown = std::min(shrunk.events.size(), kShrunkEventsShown);
+  std::vector<std::string> lines = EventLines(report, std::span(shrunk.events).last(shown));
+  if (const uint64_t all = shrunk.result.inputs + shrunk.result.outputs; all > shown) {
+    lines.insert(lines.begin(), "(" + Count(all - shown, "earlier event") + ")");
+  }
+  lines.push_back("FAIL: " + shrunk.result.reason + ".");
+  const char* stop = shrunk.stop == Shrunk::Stop::kBudget        ? ", which used up the budget"
+                     : shrunk.stop == Shrunk::Stop::kInterrupted ? ", until interrupted"
+                                                                 : "";
+  return Section(absl::StrCat("Shrunk to ", Count(shrunk.result.inputs, "input"), " in ",
+                              Count(shrunk.reruns, "rerun"), stop),
+                 lines);
+}
+
+std::string WhyNotShrunk(const Shrunk& shrunk) {
+  if (shrunk.stop == Shrunk::Stop::kInterrupted) return "shrinking was interrupted";
+  if (shrunk.stop == Shrunk::Stop::kBudget) return "the run is too long for the budget";
+  return absl::StrCat("the failure did not repeat in ", Count(shrunk.reruns, "rerun"),
+                      " with the same seed, so the program is flaky");
 }
 
 void AppendShellWord(std::string* line, const std::string& word) {
@@ -62,12 +108,30 @@ std::string AsText(const Report& report) {
   const std::string verdict =
       absl::StrCat(absl::AsciiStrToUpper(Name(result.verdict)), ": ", result.reason, ".\n");
   if (result.verdict == online::Verdict::kPass) return verdict + Totals(report);
-  return absl::StrCat(verdict, Section("Last events", EventLines(report)),
-                      Section("The model allowed", result.allowed),
-                      Section("The model could be in", result.states),
-                      Section("Notes", report.notes),
-                      Section("The program's standard error ended with", report.error_lines), "\n",
-                      Totals(report), "To repeat this run: ", ShellLine(report.repeat), "\n");
+  return absl::StrCat(
+      verdict, Section("Last events", EventLines(report, result.last_events)),
+      Section("The model allowed", result.allowed), Section("The model could be in", result.states),
+      Section("Signals that were partly outside their bounds", result.partial_overlaps),
+      Section("Notes", report.notes),
+      Section("The program's standard error ended with", report.error_lines), "\n", Totals(report),
+      report.repeat.empty() ? "" : "To repeat this run: " + ShellLine(report.repeat) + "\n",
+      ShrunkAsText(report));
+}
+
+std::string ShrunkAsText(const Report& report) {
+  if (!report.shrunk) return "";
+  const Shrunk& shrunk = *report.shrunk;
+  if (!shrunk.found) return "\nNot shrunk: " + WhyNotShrunk(shrunk) + ".\n";
+  std::string text = ShrunkEvents(report, shrunk) + "\n";
+  if (!shrunk.original_repeated) {
+    text += "The same seed did not give exactly the same failure again.\n";
+  }
+  if (shrunk.repeated) {
+    text += *shrunk.repeated ? "A rerun repeated the shrunk run exactly.\n"
+                             : "A rerun did not repeat the shrunk run exactly.\n";
+  }
+  if (shrunk.repeat.empty()) return absl::StrCat(text, "Its inputs: ", shrunk.inputs, "\n");
+  return absl::StrCat(text, "To repeat the shrunk run: ", ShellLine(shrunk.repeat), "\n");
 }
 
 std::string Name(online::Verdict verdict) {

@@ -1,5 +1,6 @@
 #include "tester/run/run.h"
 
+#include <algorithm>
 #include <deque>
 #include <filesystem>
 
@@ -7,6 +8,9 @@
 #include "tester/adapter/system.h"
 #include "tester/online/tester.h"
 #include "tester/report/log.h"
+#include "tester/run/judge.h"
+#include "tester/run/usage.h"
+#include "tester/run/witness.h"
 #include "tester/uppaal/reader.h"
 
 namespace lockstep::run {
@@ -15,20 +19,21 @@ namespace {
 constexpr absl::CivilDay kDefaultStart(2030, 1, 1);
 constexpr vclock::Duration kHostTolerance = std::chrono::milliseconds(20);
 
-online::Settings SettingsFor(const spec::Spec& spec, const Options& options) {
-  const bool host = options.world.clock == vclock::ClockKind::kHost;
-  online::Settings settings = {
-      .timing = {.unit = spec.unit,
-                 .tolerance = spec.tolerance.value_or(host ? kHostTolerance : vclock::Duration()),
-                 .events_may_cross = host},
-      .duration = options.duration.value_or(spec.duration),
-      .seed = options.seed,
-      .pace = spec.pace,
-      .max_states = spec.max_states,
-      .script = options.script,
-      .watch = options.watch};
-  if (options.pace) settings.pace.kind = *options.pace;
-  return settings;
+report::Covered Count(const model::Model& model, const online::Coverage& coverage) {
+  report::Covered covered;
+  for (size_t number = 0; number < coverage.edges.size(); ++number) {
+    const model::Process& process = model.processes[number];
+    std::vector<bool> reached(process.locations.size());
+    reached[process.initial] = true;
+    for (size_t edge = 0; edge < process.edges.size(); ++edge) {
+      if (coverage.edges[number][edge]) reached[process.edges[edge].target] = true;
+    }
+    covered.edges += std::ranges::count(coverage.edges[number], true);
+    covered.edges_total += process.edges.size();
+    covered.locations += std::count(reached.begin(), reached.end(), true);
+    covered.locations_total += reached.size();
+  }
+  return covered;
 }
 
 absl::StatusOr<vclock::WorldOptions> WorldFor(const Options& options) {
@@ -37,6 +42,7 @@ absl::StatusOr<vclock::WorldOptions> WorldFor(const Options& options) {
   if (world.clock == vclock::ClockKind::kVirtual && !world.start) {
     world.start = absl::FromCivil(kDefaultStart, absl::UTCTimeZone());
   }
+  if (options.simulate || !world.library_folder.empty()) return world;
   const absl::StatusOr<std::string> folder = vclock::FindLibraryFolder();
   if (!folder.ok()) return folder.status();
   world.library_folder = *folder;
@@ -59,7 +65,91 @@ absl::StatusOr<std::optional<report::Log>> OpenLog(const std::string& path, cons
       spec.actions);
 }
 
+absl::StatusOr<report::Report> JudgeProgram(const Setup& setup, const online::Settings& settings,
+                                            const Options& options,
+                                            const vclock::WorldOptions& world, report::Log* log) {
+  const auto started = adapter::StartSystem(setup.spec, options.seed, world);
+  if (!started.ok()) return started.status();
+  adapter::System& program = **started;
+  absl::StatusOr<report::Report> report = Judge(setup, settings, options, program, log);
+  if (!report.ok()) return report;
+  report->notes = program.Hints();
+  report->error_lines = program.LastErrorLines();
+  report->interrupting_signal = program.interrupting_signal();
+  return report;
+}
+
 }  // namespace
+
+online::Settings SettingsFor(const spec::Spec& spec, const Options& options) {
+  const bool host = options.world.clock == vclock::ClockKind::kHost;
+  online::Settings settings = {
+      .timing = {.unit = spec.unit,
+                 .tolerance = spec.tolerance.value_or(host ? kHostTolerance : vclock::Duration()),
+                 .events_may_cross = host},
+      .duration = options.duration.value_or(spec.duration),
+      .seed = options.seed,
+      .pace = spec.pace,
+      .max_states = spec.max_states,
+      .script = options.script,
+      .watch = options.watch};
+  if (options.pace) settings.pace.kind = *options.pace;
+  return settings;
+}
+
+absl::StatusOr<report::Report> Judge(const Setup& setup, const online::Settings& settings,
+                                     const Options& options, online::Adapter& adapter,
+                                     report::Log* log) {
+  std::deque<online::Event> kept;
+  const auto record = [&](const online::Event& event) {
+    if (log != nullptr) log->Record(event);
+    if (options.on_event) options.on_event(event);
+    if (options.events_kept == 0) return;
+    if (kept.size() == options.events_kept) kept.pop_front();
+    kept.push_back(event);
+  };
+  Witness witness(adapter);
+  auto result = online::Test(setup.interface, setup.partition, settings,
+                             log != nullptr ? witness : adapter, record);
+  if (!result.ok()) return result.status();
+  if (log != nullptr) {
+    if (absl::Status written = log->Finish(*result, witness.ending()); !written.ok())
+      return written;
+  }
+  const report::Covered covered = Count(*setup.model, result->coverage);
+  return report::Report{.result = *std::move(result),
+                        .actions = setup.spec.actions,
+                        .seed = settings.seed,
+                        .events = {kept.begin(), kept.end()},
+                        .covered = covered};
+}
+
+absl::Status SetCommand(spec::Spec& spec, const std::vector<std::string>& command) {
+  if (!command.empty()) {
+    spec.sut.command = command;
+    spec.sut.command_folder.clear();
+  }
+  if (!spec.sut.command.empty()) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      spec.path + R"(: no program to test; add command = ["./program"] under [sut], )"
+                  "or give a command after --");
+}
+
+std::vector<std::string> Warnings(const Setup& setup) {
+  std::vector<std::string> warnings = setup.model->warnings;
+  for (const std::string& one : setup.partition.warnings) warnings.push_back("warning: " + one);
+  if (setup.model->has_stopwatches) {
+    warnings.emplace_back(
+        "warning: with stopwatches the tester follows more states than the model has, so a "
+        "fault may pass");
+  }
+  return warnings;
+}
+
+bool ShrinksByDefault(const spec::Spec& spec, const Options& options) {
+  return options.world.clock == vclock::ClockKind::kVirtual && !options.world.speed &&
+         !options.script && (options.simulate || !spec.sut.command.empty());
+}
 
 absl::StatusOr<Setup> Prepare(spec::Spec spec) {
   if (absl::Status wiring = adapter::CheckWiring(spec); !wiring.ok()) return wiring;
@@ -83,32 +173,13 @@ absl::StatusOr<report::Report> RunOnce(const Setup& setup, const Options& option
   if (!world.ok()) return world.status();
   auto opened = OpenLog(options.log_path, setup.spec, settings, *world);
   if (!opened.ok()) return opened.status();
-  std::optional<report::Log>& log = *opened;
-  const auto started = adapter::StartSystem(setup.spec, options.seed, *world);
-  if (!started.ok()) return started.status();
-  adapter::System& program = **started;
-
-  std::deque<online::Event> kept;
-  auto result = online::Test(setup.interface, setup.partition, settings, program,
-                             [&](const online::Event& event) {
-                               if (log) log->Record(event);
-                               if (options.on_event) options.on_event(event);
-                               if (options.events_kept == 0) return;
-                               if (kept.size() == options.events_kept) kept.pop_front();
-                               kept.push_back(event);
-                             });
-  if (!result.ok()) return result.status();
-  if (log) {
-    if (absl::Status written = log->Finish(*result); !written.ok()) return written;
-  }
-  return report::Report{.result = *std::move(result),
-                        .actions = setup.spec.actions,
-                        .seed = options.seed,
-                        .real_time = absl::ToChronoNanoseconds(absl::Now() - began),
-                        .notes = program.Hints(),
-                        .error_lines = program.LastErrorLines(),
-                        .events = {kept.begin(), kept.end()},
-                        .interrupting_signal = program.interrupting_signal()};
+  std::optional<report::Log>& file = *opened;
+  report::Log* log = file ? &*file : nullptr;
+  absl::StatusOr<report::Report> report =
+      options.simulate ? Judge(setup, settings, options, *options.simulate(), log)
+                       : JudgeProgram(setup, settings, options, *world, log);
+  if (report.ok()) report->real_time = absl::ToChronoNanoseconds(absl::Now() - began);
+  return report;
 }
 
 }  // namespace lockstep::run

@@ -14,10 +14,13 @@ end_to_end_test(
         "*.cc",
         "*.h",
     ]),
-    data = [
+    data = glob(["released/*"]) + [
         ":watchdog",
         "//:docs",
         "//tools/install:archive",
     ],
-    deps = ["@sys//:absl"],
+    deps = [
+        "//tests/support:manual",
+        "@sys//:absl",
+    ],
 )

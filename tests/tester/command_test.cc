@@ -1,9 +1,8 @@
 // `lockstep test` as a command: its spec, its flags, its reports and its errors.
-#include <csignal>
 #include <filesystem>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
+#include "tests/support/manual.h"
 #include "tests/tester/project.h"
 
 namespace lockstep::tests {
@@ -73,27 +72,22 @@ TEST(Json, IsOneObjectWithTheDocumentedKeys) {
 import json, sys
 r = json.load(sys.stdin)
 print(r["verdict"], r["seed"], r["virtual_seconds"], r["inputs"] >= r["outputs"] > 9,
-      r["real_seconds"] > 0, r["reason"]))"},
+      r["real_seconds"] > 0, r["coverage"]["edges"], r["reason"]))"},
                                  {.input = outcome.out});
-  EXPECT_TRUE(Printed(parsed, "pass 1 1.0 True True the program kept to the model for 1s\n"));
+  EXPECT_TRUE(Printed(parsed, "pass 1 1.0 True True 2 the program kept to the model for 1s\n"));
 }
 
-TEST(Log, IsWholeAfterCtrlCOrAKill) {
-  for (const int signal_number : {SIGINT, SIGKILL}) {
-    const Project project(Responder());
-    const std::string log = project.Path("log");
-    Process tester(project.Command(Words{"--for", "999h", "--speed", "1", "--log", log} +
-                                   Watchdog(3'000'000)));
-    ASSERT_TRUE(tester.Await([&] { return Lines(ReadFile(log)).size() > 20; }));
-    kill(tester.pid(), signal_number);
-    const Outcome outcome = tester.Wait();
-    EXPECT_TRUE(ExitedWith(outcome, 128 + signal_number));
-    EXPECT_TRUE(absl::EndsWith(ReadFile(log), "\n"));
-    if (signal_number == SIGKILL) continue;
-    EXPECT_TRUE(Contains(outcome.out, "the test was stopped by SIGINT"));
-    EXPECT_TRUE(Contains(Lines(ReadFile(log)).back(), " verdict inconclusive "));
-    EXPECT_TRUE(tester.Session().empty());
-  }
+TEST(InputTiming, PutsInputsAtEitherEndOfTheirWindow) {
+  const Project project(R"(process P() { state A; init A; trans A -> A { sync ping?; }; }
+    process U() { state A { y <= 100 }; init A; trans
+      A -> A { guard y >= 40; sync ping!; assign y = 0; }; } system P, U;)",
+                        "[[input]]\nchannel = 'ping'");
+  const auto run = [&](const char* timing) {
+    return project.Test(Words{"--for", "1s", "--input-timing", timing} + Shell("cat >/dev/null"));
+  };
+  EXPECT_TRUE(Says(run("eager"), 0, {"\n24 inputs", "Covered 2 of 2 edges and 2 of 2 locations."}));
+  EXPECT_TRUE(Says(run("lazy"), 0, {"\n10 inputs"}));
+  EXPECT_TRUE(IsRefused(run("soon"), {"--input-timing", "eager"}));
 }
 
 TEST(Mistake, InTheCommandLineGetsOneMessage) {
@@ -128,24 +122,20 @@ TEST(Mistake, InAFileGetsOneMessageWithItsLine) {
   EXPECT_TRUE(IsRefused(broken.Test(cat), {"model.xta", "No such file"}));
 }
 
-// The first three code blocks of the manual are a model, a spec and a program.
 TEST(Manual, HasAFirstExampleThatWorksAsShown) {
-  const Words parts = absl::StrSplit(ReadFile(DataPath("docs/testing.md")), "```");
-  ASSERT_GT(parts.size(), 8U);
-  const auto block = [&](int number) {
-    const std::string& part = parts[(2 * number) + 1];
-    return part.substr(part.find('\n') + 1);
+  const std::string page = ReadFile(DataPath("docs/testing.md"));
+  EXPECT_TRUE(WorksAsShown(SectionOf(page, "## A first test"), Scratch()));
+}
+
+TEST(Manual, IsHeldToWhatItShows) {
+  const auto works = [](const std::string& session) {
+    const std::string file = "```text title=\"two\"\none\ntwo\n```\n";
+    return static_cast<bool>(WorksAsShown(file + "```console\n" + session + "```\n", Scratch()));
   };
-  const Scratch folder;
-  folder.Write("timer.xta", block(0));
-  folder.Write("timer.toml", block(1));
-  folder.Write("timer.py", block(2));
-  const Outcome outcome = Lockstep({"test", "timer.toml"}, {.directory = folder.path()});
-  EXPECT_TRUE(ExitedWith(outcome, 1));
-  for (const std::string& line : Lines(block(3))) {
-    if (absl::StrContains(line, "lockstep test") || absl::StrContains(line, "real time")) continue;
-    EXPECT_TRUE(Contains(outcome.out, line));
-  }
+  EXPECT_TRUE(works("$ cat \\\n two\no...\n...\n$ echo no; false\nno\n$ echo $?\n1\n"));
+  EXPECT_FALSE(works("$ cat two\none\n"));
+  EXPECT_FALSE(works("$ cat two\none\nt.o\n"));
+  EXPECT_FALSE(works("$ false\n"));
 }
 
 }  // namespace

@@ -35,7 +35,7 @@ TEST_F(Demo, EachFaultIsListedAndFails) {
   for (const std::string fault : {"twitchy", "slow-step", "forgetful", "one-way", "overshoot"}) {
     EXPECT_TRUE(Says(list, 0, {"--fault " + fault}));
     for (const std::string seed : {"1", "2", "3", "4", "5"}) {
-      EXPECT_TRUE(Fails(Run({"lamp", "--fault", fault, "--seed", seed}),
+      EXPECT_TRUE(Fails(Run({"lamp", "--fault", fault, "--seed", seed, "--no-shrink"}),
                         {"demo lamp --fault " + fault + " --seed " + seed}));
     }
   }

@@ -41,7 +41,13 @@ class Project : public Scratch {
     return Words{LockstepPath(), "test", Path("spec.toml")} + arguments;
   }
 
-  Outcome Test(const Words& arguments = {}) const { return Execute(Command(arguments)); }
+  Outcome Test(const Words& arguments = {}) const {
+    return Execute(Command(Words{"--no-shrink"} + arguments));
+  }
+
+  Outcome Replay(const std::string& log, const Words& flags = {}) const {
+    return Lockstep(Words{"replay", Path("spec.toml"), log} + flags);
+  }
 };
 
 inline testing::AssertionResult Says(const Outcome& outcome, int exit_code, const Words& parts) {

@@ -17,7 +17,7 @@ namespace {
 
 std::vector<Subcommand> Subcommands() {
   return {
-      RunSubcommand(),  StatusSubcommand(), TestSubcommand(),
+      RunSubcommand(),  StatusSubcommand(), TestSubcommand(),  ReplaySubcommand(),
       DemoSubcommand(), CheckSubcommand(),  MergeSubcommand(),
   };
 }

@@ -1,5 +1,6 @@
 #include "tools/lockstep/test.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -7,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "tester/report/report.h"
+#include "tester/run/usage.h"
 #include "vclock/duration_text.h"
 
 namespace lockstep::cli {
@@ -29,6 +31,18 @@ absl::StatusOr<vclock::Duration> ParseLength(const std::string& text) {
   return length;
 }
 
+int RunAlone(const run::Setup& setup, const TestOptions& options,
+             const std::vector<std::string>& repeat) {
+  absl::StatusOr<report::Report> outcome = run::RunOnce(setup, options);
+  if (!outcome.ok()) return Refuse(outcome.status().message());
+  report::Report& report = *outcome;
+  report.repeat = repeat;
+  if (!options.json) Print(report::AsText(report));
+  ShrinkIfWanted(options.shrink, setup, options, report);
+  Print(options.json ? report::AsJson(report) : report::ShrunkAsText(report));
+  return Conclude(setup, report, options.files);
+}
+
 }  // namespace
 
 std::vector<Flag> TestFlags(TestOptions* options) {
@@ -37,7 +51,10 @@ std::vector<Flag> TestFlags(TestOptions* options) {
        Into(&options->duration, ParseLength)},
       {"--start", "TIME", "The program's wall clock at the start (2030-01-01)",
        Into(&options->world.start, vclock::ParseWallTime)},
+      {"--input-timing", "edges|eager|lazy|random", "When in its window an input comes (edges)",
+       Into(&options->pace, online::ParsePace)},
   };
+  std::ranges::move(InputFlags(&options->inputs), std::back_inserter(flags));
   std::ranges::move(ClockFlags(&options->world), std::back_inserter(flags));
   for (Flag& flag : flags) {
     flag.read = [options, name = flag.name, read = flag.read](const std::string& text) {
@@ -49,52 +66,51 @@ std::vector<Flag> TestFlags(TestOptions* options) {
                                Into(&options->seed, ParseCount)});
   flags.push_back(Text("--log", "FILE", "Write every event to this file", &options->log_path));
   flags.push_back(Switch("--json", "Print the result as one JSON object", &options->json));
+  std::ranges::move(ShrinkFlags(&options->shrink), std::back_inserter(flags));
   std::ranges::move(CampaignFlags(&options->campaign, &options->files), std::back_inserter(flags));
   return flags;
 }
 
 int RunTest(spec::Spec spec, const TestOptions& options,
             const std::vector<std::string>& invocation) {
-  if (!options.command.empty()) {
-    spec.sut.command = options.command;
-    spec.sut.command_folder.clear();
+  if (const absl::Status named = run::SetCommand(spec, options.command); !named.ok()) {
+    return Refuse(named.message());
   }
-  if (spec.sut.command.empty()) {
-    return Refuse(spec.path + R"(: no program to test; add command = ["./program"] under [sut], )"
-                              "or give a command after --");
-  }
-  const absl::StatusOr<run::Setup> setup = run::Prepare(std::move(spec));
+  const absl::StatusOr<run::Setup> setup = PrepareAndWarn(std::move(spec));
   if (!setup.ok()) return Refuse(setup.status().message());
-  for (const std::string& warning : setup->model->warnings) Complain(warning);
-  for (const std::string& warning : setup->partition.warnings) Complain("warning: " + warning);
   if (options.world.clock == vclock::ClockKind::kHost &&
       (options.world.start || options.world.speed)) {
     Complain("warning: --start and --speed have no effect on the host's clock");
   }
-  if (setup->model->has_stopwatches) {
-    Complain(
-        "warning: with stopwatches the tester follows more states than the model has, so a "
-        "fault may pass");
-  }
 
+  TestOptions full = options;
   std::vector<std::string> sources = SourcesOf(setup->spec);
-  sources.push_back(options.log_path);
-  const absl::Status usable = CheckReportFiles(options.files, sources);
+  sources.insert(sources.end(), {options.log_path, options.inputs.log.value_or("")});
+  absl::Status usable = CheckReportFiles(options.files, sources);
+  usable.Update(ReadInputFlags(options.inputs, setup->spec, full));
   if (!usable.ok()) return Refuse(usable.message());
-  if (WantsCampaign(options))
-    return RunCampaign(*setup, options, RepeatCommand(invocation, options));
+  const std::vector<std::string> repeat = RepeatCommand(invocation, options);
+  if (WantsCampaign(options)) return RunCampaign(*setup, full, repeat);
+  full.events_kept = options.files.EventsNeeded();
+  return RunAlone(*setup, full, repeat);
+}
 
-  run::Options once = options;
-  once.events_kept = options.files.EventsNeeded();
-  absl::StatusOr<report::Report> outcome = run::RunOnce(*setup, once);
-  if (!outcome.ok()) return Refuse(outcome.status().message());
-  report::Report& report = *outcome;
-  report.repeat = RepeatCommand(invocation, options);
-  std::fputs((options.json ? report::AsJson(report) : report::AsText(report)).c_str(), stdout);
+absl::StatusOr<run::Setup> PrepareAndWarn(spec::Spec spec) {
+  absl::StatusOr<run::Setup> setup = run::Prepare(std::move(spec));
+  if (!setup.ok()) return setup;
+  std::ranges::for_each(run::Warnings(*setup), Complain);
+  return setup;
+}
+
+void Print(const std::string& text) {
+  std::fputs(text.c_str(), stdout);
   std::fflush(stdout);
-  const absl::Status written = WriteReportFiles(options.files, *setup, report);
+}
+
+int Conclude(const run::Setup& setup, const report::Report& report, const ReportFiles& files) {
+  const absl::Status written = WriteReportFiles(files, setup, report);
   if (!written.ok()) Complain(std::string(written.message()));
-  if (outcome->interrupting_signal != 0) DieOf(outcome->interrupting_signal);
+  if (report.interrupting_signal != 0) DieOf(report.interrupting_signal);
   if (!written.ok()) return kExitUsage;
   if (report.result.verdict == online::Verdict::kPass) return kExitPass;
   return report.result.verdict == online::Verdict::kFail ? kExitFail : kExitInconclusive;

@@ -1,4 +1,4 @@
-// `lockstep test`, and what `lockstep demo` shares with it.
+// `lockstep test`, and what `lockstep replay` and `lockstep demo` share with it.
 #ifndef TOOLS_LOCKSTEP_TEST_H_
 #define TOOLS_LOCKSTEP_TEST_H_
 
@@ -8,6 +8,7 @@
 #include "tester/run/run.h"
 #include "tester/spec/spec.h"
 #include "tools/lockstep/campaign.h"
+#include "tools/lockstep/shrink.h"
 #include "tools/lockstep/subcommand.h"
 
 namespace lockstep::cli {
@@ -16,6 +17,8 @@ struct TestOptions : run::Options {
   bool json = false;
   std::vector<std::string> command;      // Replaces the spec's.
   std::vector<std::string> given_flags;  // Those that shape the run, as typed, without the seed.
+  InputOptions inputs;
+  ShrinkOptions shrink;
   CampaignOptions campaign;
   ReportFiles files;
 };
@@ -27,6 +30,15 @@ std::vector<Flag> TestFlags(TestOptions* options);
 int RunTest(spec::Spec spec, const TestOptions& options,
             const std::vector<std::string>& invocation);
 
+// Prints the warnings about the model on standard error.
+absl::StatusOr<run::Setup> PrepareAndWarn(spec::Spec spec);
+
+// On standard output, at once.
+void Print(const std::string& text);
+
+// Writes the files, and returns the exit code unless a signal has cut the run short.
+int Conclude(const run::Setup& setup, const report::Report& report, const ReportFiles& files);
+
 // Complains, and returns the exit code for a usage, model or set-up error.
 int Refuse(absl::string_view message);
 
@@ -34,6 +46,7 @@ int Refuse(absl::string_view message);
 void DieOf(int signal_number);
 
 Subcommand TestSubcommand();
+Subcommand ReplaySubcommand();
 Subcommand DemoSubcommand();
 
 }  // namespace lockstep::cli

@@ -1,0 +1,103 @@
+#include "tester/run/inputs.h"
+
+#include <cerrno>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "tester/report/log_reader.h"
+#include "vclock/duration_text.h"
+
+namespace lockstep::run {
+namespace {
+
+using vclock::Duration;
+
+bool IsInput(const Declarations& actions, const online::Action& action) {
+  return actions[action.declaration].direction == online::Direction::kInput;
+}
+
+absl::StatusOr<online::Event> ParseInput(const Declarations& actions, absl::string_view text,
+                                         Duration previous) {
+  std::vector<absl::string_view> words =
+      absl::StrSplit(text, absl::ByAnyChar(" \t"), absl::SkipEmpty());
+  online::Event input;
+  if (words.back() == "input-first") input.order = online::Order::kInputFirst;
+  if (words.back() == "input-first" || words.back() == "program-first") words.pop_back();
+  if (words.size() != 2) {
+    return absl::InvalidArgumentError("write a time and an action, as in '9s press; +1s set(3)'");
+  }
+  const bool relative = absl::ConsumePrefix(words.data(), "+");
+  const absl::StatusOr<Duration> time = vclock::ParseDuration(words[0]);
+  if (!time.ok()) return time.status();
+  input.time = *time + (relative ? previous : Duration());
+  if (input.time < previous) {
+    return absl::InvalidArgumentError("it is earlier than the input before it; a delay needs a +");
+  }
+  if (input.time > vclock::kCentury) return absl::InvalidArgumentError("it is over a century away");
+  absl::StatusOr<online::Action> action = online::ParseLabel(actions, words[1]);
+  if (!action.ok()) return action.status();
+  if (!IsInput(actions, *action)) return absl::InvalidArgumentError("that is an output");
+  input.action = *std::move(action);
+  return input;
+}
+
+}  // namespace
+
+std::string InputsText(const Declarations& actions, const Inputs& inputs) {
+  std::string text;
+  Duration previous{};
+  for (const online::Event& input : inputs) {
+    absl::StrAppend(&text, text.empty() ? "" : "; +", vclock::FormatDuration(input.time - previous),
+                    " ", online::Label(actions, input.action),
+                    input.order == online::Order::kInputFirst ? " input-first" : "");
+    previous = input.time;
+  }
+  return inputs.empty() ? "none" : text;
+}
+
+absl::StatusOr<Inputs> ParseInputs(const Declarations& actions, absl::string_view text) {
+  Inputs inputs;
+  if (absl::StripAsciiWhitespace(text) == "none") return inputs;
+  for (absl::string_view item :
+       absl::StrSplit(text, absl::ByAnyChar(";\n"), absl::SkipWhitespace())) {
+    item = absl::StripAsciiWhitespace(item);
+    auto input = ParseInput(actions, item, inputs.empty() ? Duration() : inputs.back().time);
+    if (!input.ok()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("in '", item, "': ", input.status().message()));
+    }
+    inputs.push_back(*std::move(input));
+  }
+  return inputs;
+}
+
+absl::StatusOr<Inputs> ReadInputs(const Declarations& actions, const std::string& log_path) {
+  auto reader = report::LogReader::Open(log_path, actions);
+  if (!reader.ok()) return reader.status();
+  for (Inputs inputs; inputs.size() <= kMaxListedInputs;) {
+    absl::StatusOr<std::optional<online::Event>> read = reader->Next();
+    if (!read.ok()) return read.status();
+    std::optional<online::Event>& event = *read;
+    if (!event) return inputs;
+    if (IsInput(actions, event->action)) inputs.push_back(*std::move(event));
+  }
+  return absl::InvalidArgumentError(log_path + ": a list can have a million inputs at most");
+}
+
+absl::StatusOr<std::string> SaveInputs(const Declarations& actions, const Inputs& inputs) {
+  std::error_code ignored;  // The file then goes into the current folder.
+  std::string path = std::filesystem::temp_directory_path(ignored) / "lockstep-inputs-XXXXXX";
+  if (!vclock::Descriptor(mkstemp(path.data())).valid()) return absl::ErrnoToStatus(errno, path);
+  std::ofstream file(path);
+  file << "lockstep-log 1\n";
+  for (const online::Event& input : inputs) file << report::LogLine(actions, input);
+  if (!file.flush()) return absl::ErrnoToStatus(errno, path);
+  return path;
+}
+
+}  // namespace lockstep::run

@@ -1,4 +1,18 @@
+load("//tools/bazel:version.bzl", "VERSION")
 load(":archive.bzl", "install_archive")
+load(":static_library.bzl", "static_library")
+
+static_library(
+    name = "liblockstep.a",
+    library = "//tester/library",
+)
+
+genrule(
+    name = "pkg_config",
+    srcs = ["lockstep.pc.in"],
+    outs = ["lockstep.pc"],
+    cmd = "sed 's/@VERSION@/%s/' $< >$@" % VERSION,
+)
 
 # The program is a source and not a tool, for which Bazel would compile all of it a second time.
 genrule(
@@ -19,11 +33,15 @@ install_archive(
         "completions/lockstep": "share/bash-completion",
         "site-functions/_lockstep": "share/zsh",
         ":man_page": "share/man/man1",
+        ":liblockstep.a": "lib",
+        ":lockstep.pc": "lib/pkgconfig",
         "//:docs": "share/doc/lockstep",
         "//demos:installed": "share/lockstep/demos",
         "//interpose:liblockstep-libc.so": "lib/lockstep",
         "//interpose:liblockstep-shim.so": "lib/lockstep",
         "//interpose:lockstep.h": "include",
+        "//tester/library:example": "share/lockstep",
+        "//tester/library:lockstep/tester.h": "include",
         "//tools/lockstep": "bin",
     },
     visibility = ["//tests:__subpackages__"],

@@ -1,0 +1,55 @@
+load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
+
+exports_files(["lockstep/tester.h"])
+
+genrule(
+    name = "shim_bytes",
+    srcs = [
+        "embed.sh",
+        "//interpose:liblockstep-libc.so",
+        "//interpose:liblockstep-shim.so",
+    ],
+    outs = ["shim_bytes.s"],
+    cmd = """$(location embed.sh) >$@ \
+        kLockstepShim $(location //interpose:liblockstep-shim.so) \
+        kLockstepHooks $(location //interpose:liblockstep-libc.so)""",
+)
+
+cc_library(
+    name = "library",
+    srcs = [
+        "object.cc",
+        "program.cc",
+        "session.cc",
+        "session.h",
+        "shim_bytes.s",
+    ],
+    hdrs = ["lockstep/tester.h"],
+    includes = ["."],
+    visibility = ["//visibility:public"],
+    deps = ["//tester/run"],
+)
+
+filegroup(
+    name = "example",
+    srcs = glob(["example/*"]),
+    visibility = [
+        "//tests:__subpackages__",
+        "//tools/install:__pkg__",
+    ],
+)
+
+cc_test(
+    name = "light_test",
+    srcs = ["example/light_test.cc"],
+    copts = [
+        "-O0",
+        "-U_FORTIFY_SOURCE",
+    ],
+    data = [":example"],
+    local_defines = ['LIGHT_SPEC=\\"tester/library/example/light.toml\\"'],
+    deps = [
+        ":library",
+        "@sys//:gtest_main",
+    ],
+)

@@ -1,0 +1,128 @@
+// TestProgram(). A world takes over its process's signals, CPUs and children, so it gets a process
+// of its own. The shim travels inside the library, so a user's executable needs no install to run.
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include <cerrno>
+#include <csignal>
+#include <filesystem>
+#include <fstream>
+#include <iomanip>
+#include <string_view>
+
+#include "absl/strings/str_cat.h"
+#include "tester/library/session.h"
+#include "tester/run/usage.h"
+#include "vclock/descriptor.h"
+#include "vclock/duration_text.h"
+
+// Defined by embed.sh.
+extern "C" const char kLockstepShim[], kLockstepHooks[];
+extern "C" const size_t kLockstepShimSize, kLockstepHooksSize;
+
+namespace lockstep {
+namespace {
+
+namespace fs = std::filesystem;
+using library::ErrorResult;
+
+std::vector<std::string> RepeatCommand(const std::string& spec_path, const TestOptions& options) {
+  std::vector<std::string> words = {"lockstep", "test", spec_path, "--seed",
+                                    absl::StrCat(options.seed)};
+  const auto add = [&](const char* flag, const std::string& value) {
+    if (!value.empty()) words.insert(words.end(), {flag, value});
+  };
+  add("--for", options.duration ? vclock::FormatDuration(*options.duration) : "");
+  add("--input-timing", options.input_timing);
+  add("--inputs", options.inputs);
+  if (!options.command.empty()) words.emplace_back("--");
+  words.insert(words.end(), options.command.begin(), options.command.end());
+  return words;
+}
+
+// A program may change its user and then start another, so anyone may read them.
+bool UnpackShim(const fs::path& folder) {
+  const auto unpack = [&](const char* name, std::string_view bytes) {
+    return (std::ofstream(folder / name) << bytes << std::flush) &&
+           chmod((folder / name).c_str(), 0755) == 0;
+  };
+  return unpack("liblockstep-shim.so", {kLockstepShim, kLockstepShimSize}) &&
+         unpack("liblockstep-libc.so", {kLockstepHooks, kLockstepHooksSize}) &&
+         chmod(folder.c_str(), 0755) == 0;
+}
+
+TestResult TestHere(const std::string& spec_path, const TestOptions& options) {
+  absl::StatusOr<spec::Spec> spec = spec::ReadSpec(spec_path);
+  if (!spec.ok()) return ErrorResult(spec.status());
+  if (const absl::Status named = run::SetCommand(*spec, options.command); !named.ok()) {
+    return ErrorResult(named);
+  }
+  std::error_code ignored;
+  std::string folder = fs::absolute(fs::temp_directory_path(ignored) / "lockstep-XXXXXX", ignored);
+  const auto cannot_unpack = [] {
+    return ErrorResult(absl::ErrnoToStatus(errno, "cannot unpack the shim in TMPDIR"));
+  };
+  if (mkdtemp(folder.data()) == nullptr) return cannot_unpack();
+  TestResult result =
+      UnpackShim(folder)
+          ? library::RunSession(*spec, options, {.world = {.library_folder = folder}},
+                                RepeatCommand(spec_path, options))
+          : cannot_unpack();
+  fs::remove_all(folder, ignored);
+  return result;
+}
+
+void Write(std::ostream& stream, const TestResult& result) {
+  stream << static_cast<int>(result.verdict) << ' ' << result.inputs << ' ' << result.outputs
+         << std::quoted(result.reason) << std::quoted(result.report) << std::quoted(result.json)
+         << std::quoted(result.shrunk_inputs) << std::flush;
+}
+
+TestResult Read(std::istream& stream) {
+  TestResult result;
+  int verdict = 0;
+  stream >> verdict >> result.inputs >> result.outputs >> std::quoted(result.reason) >>
+      std::quoted(result.report) >> std::quoted(result.json) >> std::quoted(result.shrunk_inputs);
+  if (!stream)
+    return ErrorResult(absl::AbortedError("the tester's process died before its verdict"));
+  result.verdict = static_cast<TestResult::Verdict>(verdict);
+  return result;
+}
+
+// The caller's handlers and mask are not meant for the tester, or for the program.
+void ResetSignals() {
+  for (int number = 1; number < NSIG; ++number) std::signal(number, SIG_DFL);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+}
+
+// It must never return into the caller's code, not even by an exception.
+[[noreturn]] void BeTheChild(const std::string& spec_path, const TestOptions& options,
+                             const std::string& answer_path) noexcept {
+  ResetSignals();
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  const TestResult result = TestHere(spec_path, options);
+  std::ofstream answer(answer_path);
+  Write(answer, result);
+  _exit(0);
+}
+
+}  // namespace
+
+TestResult TestProgram(const std::string& spec_path, const TestOptions& options) {
+  const vclock::Descriptor memory(memfd_create("lockstep-result", MFD_CLOEXEC));
+  const std::string answer_path = absl::StrCat("/proc/self/fd/", memory.get());
+  const pid_t child = memory.valid() ? fork() : -1;
+  if (child < 0) return ErrorResult(absl::ErrnoToStatus(errno, "cannot start the tester"));
+  if (child == 0) BeTheChild(spec_path, options, answer_path);
+
+  // If the caller reaps its children, or ignores them, this fails once the child has ended.
+  while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) continue;
+  std::ifstream answer(answer_path);
+  return Read(answer);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,71 @@
+#include "tester/library/session.h"
+
+#include "absl/strings/str_cat.h"
+#include "tester/run/inputs.h"
+#include "tester/run/usage.h"
+
+namespace lockstep::library {
+namespace {
+
+absl::Status Named(const char* option, absl::string_view message) {
+  return absl::InvalidArgumentError(absl::StrCat("TestOptions::", option, ": ", message));
+}
+
+absl::Status Apply(const TestOptions& options, const spec::Spec& spec, run::Options& run) {
+  run.seed = options.seed;
+  run.duration = options.duration;
+  run.log_path = options.log;
+  if (run.duration && run.duration->count() <= 0) return Named("duration", "it must be above 0");
+  if (!options.input_timing.empty()) {
+    const auto pace = online::ParsePace(options.input_timing);
+    if (!pace.ok()) return Named("input_timing", pace.status().message());
+    run.pace = *pace;
+  }
+  if (!options.inputs.empty()) {
+    auto inputs = run::ParseInputs(spec.actions, options.inputs);
+    if (!inputs.ok()) return Named("inputs", inputs.status().message());
+    run.script = *std::move(inputs);
+  }
+  return absl::OkStatus();
+}
+
+TestResult::Verdict VerdictOf(online::Verdict verdict) {
+  if (verdict == online::Verdict::kPass) return TestResult::Verdict::kPass;
+  return verdict == online::Verdict::kFail ? TestResult::Verdict::kFail
+                                           : TestResult::Verdict::kInconclusive;
+}
+
+}  // namespace
+
+TestResult ErrorResult(const absl::Status& error) {
+  return {.reason = std::string(error.message()),
+          .report = absl::StrCat("ERROR: ", error.message(), "\n")};
+}
+
+TestResult RunSession(const spec::Spec& spec, const TestOptions& options, run::Options base,
+                      const std::vector<std::string>& repeat) {
+  if (const absl::Status valid = Apply(options, spec, base); !valid.ok()) return ErrorResult(valid);
+  const absl::StatusOr<run::Setup> setup = run::Prepare(spec);
+  if (!setup.ok()) return ErrorResult(setup.status());
+  absl::StatusOr<report::Report> report = run::RunOnce(*setup, base);
+  if (!report.ok()) return ErrorResult(report.status());
+  report->repeat = repeat;
+
+  const online::Result& result = report->result;
+  std::optional<report::Shrunk>& shrunk = report->shrunk;
+  if (result.verdict == online::Verdict::kFail && options.shrink &&
+      run::ShrinksByDefault(spec, base)) {
+    shrunk = run::Shrink(*setup, base, *report);
+  }
+  std::string text;
+  for (const std::string& warning : run::Warnings(*setup)) absl::StrAppend(&text, warning, "\n");
+  return {.verdict = VerdictOf(result.verdict),
+          .reason = result.reason,
+          .report = text + report::AsText(*report),
+          .json = report::AsJson(*report),
+          .inputs = result.inputs,
+          .outputs = result.outputs,
+          .shrunk_inputs = shrunk ? shrunk->inputs : ""};
+}
+
+}  // namespace lockstep::library

@@ -118,7 +118,12 @@ std::optional<Duration> Strategy::TimeAtEvenPace(Offer& offer, Window range) {
         last_input_.value_or(Duration::zero()) + (hurried ? std::max(length, end_ / 4) : length);
   }
   if (wanted > latest && (last_input_ || latest < end_ - kNanosecond)) return std::nullopt;
-  offer.times.KeepWithin({std::min(wanted, latest), latest});
+  if (pace_.kind == Pace::Kind::kLazy && last_input_ && wanted == end_ - kNanosecond &&
+      offer.closes >= end_) {
+    return std::nullopt;  // The last moment of this window is after the test.
+  }
+  wanted = std::min(wanted, latest);
+  offer.times.KeepWithin({wanted - (wanted % pace_.grain), latest});
   return offer.times.windows().front().first;
 }
 

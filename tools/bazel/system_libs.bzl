@@ -45,6 +45,12 @@ def _system_libs(context):
     flags = dict(_OTHER_LINK_FLAGS)
     for name, modules in _PKG_CONFIG_MODULES.items():
         flags[name] = _static_link_flags(context, modules)
+
+    # Debian's archives cannot go into a shared library. Listed first, these leave them unused.
+    flags["shared_absl_and_pugixml"] = ["-Wl,--as-needed"] + [
+        flag.replace(".a", ".so")
+        for flag in flags["absl"] + flags["pugixml"]
+    ]
     context.file("BUILD", "\n".join([
         'load("@rules_cc//cc:defs.bzl", "cc_library")',
         'package(default_visibility = ["//visibility:public"])',

@@ -42,6 +42,8 @@ install_archive(
         "//interpose:lockstep.h": "include",
         "//tester/library:example": "share/lockstep",
         "//tester/library:lockstep/tester.h": "include",
+        "//tester/tron:installed_headers": ".",
+        "//tester/tron:liblockstep-tron.so": "lib/lockstep",
         "//tools/lockstep": "bin",
     },
     visibility = ["//tests:__subpackages__"],

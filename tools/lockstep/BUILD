@@ -86,14 +86,26 @@ cc_library(
     ],
 )
 
+cc_library(
+    name = "tron",
+    hdrs = ["tron.h"],
+    deps = [
+        ":subcommand",
+        "//tester/tron",
+    ],
+)
+
 cc_binary(
     name = "lockstep",
     srcs = ["main.cc"],
+    additional_linker_inputs = ["//tester/tron:exports.lds"],
     # Loading the C++ runtime would be a quarter of what `lockstep run` adds to a command. It is taken
     # whole because the libraries that need it come later on the command line.
     linkopts = [
         "-Wl,--whole-archive,-l:libstdc++.a,--no-whole-archive,--as-needed",
         "-static-libgcc",
+        # That runtime stays private, since an adapter library brings its own.
+        "-Wl,--version-script=$(location //tester/tron:exports.lds)",
     ],
     local_defines = ['LOCKSTEP_VERSION=\\"%s\\"' % VERSION],
     visibility = [
@@ -107,6 +119,7 @@ cc_binary(
         ":run",
         ":subcommand",
         ":test",
+        ":tron",
         "@sys//:cli11",
     ],
 )

@@ -11,6 +11,7 @@
 #include "tools/lockstep/status.h"
 #include "tools/lockstep/subcommand.h"
 #include "tools/lockstep/test.h"
+#include "tools/lockstep/tron.h"
 
 namespace lockstep::cli {
 namespace {
@@ -18,7 +19,7 @@ namespace {
 std::vector<Subcommand> Subcommands() {
   return {
       RunSubcommand(),  StatusSubcommand(), TestSubcommand(),  ReplaySubcommand(),
-      DemoSubcommand(), CheckSubcommand(),  MergeSubcommand(),
+      DemoSubcommand(), CheckSubcommand(),  MergeSubcommand(), TronSubcommand(),
   };
 }
 

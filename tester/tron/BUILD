@@ -1,0 +1,114 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
+load("//tools/bazel:unit_test.bzl", "unit_test")
+
+package(default_visibility = [
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+])
+
+# All that an adapter library may take from the program that loads it.
+EXPORTS = [
+    "TKMode",
+    "setHostClock",
+    "setLogicalClock",
+    "setLogicalClockService",
+    "setSocketClock",
+    "tron_cond_broadcast",
+    "tron_cond_destroy",
+    "tron_cond_get",
+    "tron_cond_init",
+    "tron_cond_publish",
+    "tron_cond_signal",
+    "tron_cond_timedwait",
+    "tron_cond_wait",
+    "tron_gettime",
+    "tron_mutex_destroy",
+    "tron_mutex_get",
+    "tron_mutex_init",
+    "tron_mutex_lock",
+    "tron_mutex_publish",
+    "tron_mutex_unlock",
+    "tron_thread_activate",
+    "tron_thread_create",
+    "tron_thread_deactivate",
+]
+
+exports_files(
+    ["exports.lds"],
+    visibility = ["//tools/lockstep:__pkg__"],
+)
+
+filegroup(
+    name = "installed_headers",
+    srcs = glob(["include/tron/*.h"]),
+)
+
+cc_library(
+    name = "headers",
+    hdrs = [":installed_headers"],
+    includes = ["include"],
+)
+
+cc_library(
+    name = "scheduler",
+    srcs = ["scheduler.cc"],
+    hdrs = [
+        "clock_protocol.h",
+        "scheduler.h",
+    ],
+    deps = [
+        "//vclock:instant",
+        "@sys//:absl",
+    ],
+)
+
+cc_library(
+    name = "tron",
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = [
+            "*_test.cc",
+            "clock_protocol.h",
+            "scheduler.*",
+            "tron.h",
+        ],
+    ),
+    hdrs = ["tron.h"],
+    linkopts = ["-Wl,--export-dynamic-symbol=" + name for name in EXPORTS],
+    deps = [
+        ":headers",
+        ":scheduler",
+        "//tester/model",
+        "//tester/online",
+        "//tester/uppaal",
+        "//vclock:descriptor",
+        "//vclock:duration_text",
+        "//vclock:world",
+        "@sys//:absl",
+    ],
+    alwayslink = True,
+)
+
+# For programs that embed the tester, or that join its clock from another process.
+cc_binary(
+    name = "liblockstep-tron.so",
+    additional_linker_inputs = ["exports.lds"],
+    linkopts = [
+        "-Wl,--version-script=$(location exports.lds)",
+        "-Wl,-z,defs,-soname,liblockstep-tron.so,--strip-all",
+    ],
+    linkshared = True,
+    deps = [
+        # Do not sort.
+        "@sys//:shared_absl_and_pugixml",
+        ":tron",
+    ],
+)
+
+unit_test(
+    name = "scheduler_test",
+    deps = [":scheduler"],
+)

@@ -1,0 +1,302 @@
+#include "tester/tron/clock_client.h"
+
+#include <arpa/inet.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdio>
+#include <limits>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+#include "absl/strings/str_cat.h"
+#include "tester/tron/clock_protocol.h"
+#include "tester/tron/include/tron/timing.h"
+#include "tester/tron/wire.h"
+#include "vclock/system.h"
+
+namespace lockstep::tron {
+namespace {
+
+using Replies = std::array<int32_t, 2>;
+
+// The clock's ids of mutexes or of conditions, by their addresses here.
+using Ids = std::map<void*, int32_t>;
+
+struct Shared {
+  std::string host;
+  int port = 0;
+  std::atomic<int> threads;
+  std::mutex lock;
+  Ids mutexes;
+  Ids conditions;
+};
+
+// Never destroyed, since the program's threads may outlive main.
+Shared& Process() {
+  static Shared& shared = *new Shared;
+  return shared;
+}
+
+struct Connection {
+  Descriptor socket;
+
+  ~Connection() {
+    if (socket.valid()) SendAtOnce(socket, std::string(1, static_cast<char>(Call::kQuit)));
+    socket = Descriptor();
+  }
+};
+thread_local Connection connection;
+
+absl::StatusOr<Descriptor> Register(const std::string& name) {
+  absl::StatusOr<Descriptor> socket = Connect(Process().host, Process().port);
+  if (socket.ok()) SendAtOnce(*socket, ShortString(name));
+  return socket;
+}
+
+// The test is over. A program of its own ends, and a library's thread stays out of the way.
+[[noreturn]] void LoseClock() {
+  if (TKMode == TKExtClock) {
+    std::fflush(nullptr);
+    _exit(0);
+  }
+  while (true) pause();
+}
+
+// It owns nothing, so that a thread can be cancelled in here.
+Replies Exchange(int socket, const Request& request) {
+  const Shape shape = ShapeOf(request.call);
+  std::array<char, 1 + sizeof request.arguments> frame = {static_cast<char>(request.call)};
+  size_t size = 1;
+  for (int i = 0; i < shape.arguments; ++i) {
+    for (int shift = 24; shift >= 0; shift -= 8) {
+      frame[size++] = static_cast<char>(request.arguments[i] >> shift);
+    }
+  }
+  if (TEMP_FAILURE_RETRY(send(socket, frame.data(), size, MSG_NOSIGNAL)) < 0) LoseClock();
+  Replies replies{};
+  for (size_t got = 0, all = shape.replies * sizeof(int32_t); got < all;) {
+    char* const next = reinterpret_cast<char*>(replies.data()) + got;
+    const ssize_t count = TEMP_FAILURE_RETRY(recv(socket, next, all - got, 0));
+    if (count <= 0) LoseClock();
+    got += count;
+  }
+  for (int32_t& reply : replies) reply = static_cast<int32_t>(ntohl(reply));
+  return replies;
+}
+
+Replies Ask(Call call, std::array<int32_t, 4> arguments = {}) {
+  if (!connection.socket.valid()) {  // Nobody has registered this thread, so it holds nothing back.
+    JoinClock("unregistered");
+    Exchange(connection.socket.get(), {Call::kDeactivate});
+  }
+  return Exchange(connection.socket.get(), {call, arguments});
+}
+
+int ErrorOf(Replies replies) {
+  if (replies[0] == kCallDone) return 0;
+  return replies[0] == kCallTimedOut ? ETIMEDOUT : EPERM;
+}
+
+// An object with a static initialiser gets its id at its first use.
+int32_t IdOf(Ids& ids, void* object, Call create) {
+  {
+    const std::lock_guard guard(Process().lock);
+    if (const auto found = ids.find(object); found != ids.end()) return found->second;
+  }
+  const int32_t id = Ask(create)[0];
+  const std::lock_guard guard(Process().lock);
+  return ids.emplace(object, id).first->second;
+}
+
+int32_t IdOf(pthread_mutex_t* mutex) { return IdOf(Process().mutexes, mutex, Call::kMutexInit); }
+int32_t IdOf(pthread_cond_t* cond) { return IdOf(Process().conditions, cond, Call::kCondInit); }
+
+int Forget(Ids& ids, void* object, Call destroy) {
+  std::unique_lock guard(Process().lock);
+  const Ids::node_type entry = ids.extract(object);
+  guard.unlock();
+  if (entry) Ask(destroy, {entry.mapped()});
+  return 0;
+}
+
+template <typename Object>
+Object* ObjectOf(Ids& ids, int id) {
+  if (id < 0) return nullptr;
+  const std::lock_guard guard(Process().lock);
+  auto found = std::ranges::find(ids, id, &Ids::value_type::second);
+  if (found == ids.end()) found = ids.emplace(new Object{}, id).first;
+  return static_cast<Object*>(found->first);
+}
+
+struct Birth {
+  Descriptor socket;
+  void* (*run)(void*);
+  void* argument;
+};
+
+// It owns nothing while `run` runs: pthread_exit may unwind it with another C++ runtime than ours.
+void* BeBorn(void* given) {
+  auto* birth = static_cast<Birth*>(given);
+  const auto run = birth->run;
+  void* const argument = birth->argument;
+  connection.socket = std::move(birth->socket);
+  delete birth;
+  return run(argument);
+}
+
+// The parent connects, so that the clock waits for the child from the start.
+int CreateThread(pthread_t* thread, const pthread_attr_t* attributes, void* (*run)(void*),
+                 void* argument) {
+  absl::StatusOr<Descriptor> socket =
+      Register(absl::StrCat("tron_thread_create #", ++Process().threads));
+  if (!socket.ok()) return EAGAIN;
+  auto* birth = new Birth{*std::move(socket), run, argument};
+  const int error = pthread_create(thread, attributes, BeBorn, birth);
+  if (error != 0) delete birth;
+  return error;
+}
+
+int TimedWait(pthread_cond_t* cond, pthread_mutex_t* mutex, const timespec* deadline) {
+  const auto seconds = static_cast<int32_t>(
+      std::clamp<int64_t>(deadline->tv_sec, -1, std::numeric_limits<int32_t>::max()));
+  const auto micros = static_cast<int32_t>((deadline->tv_nsec + 999) / 1000);
+  return ErrorOf(Ask(Call::kTimedWait, {IdOf(cond), IdOf(mutex), seconds, micros}));
+}
+
+void PointAtVirtualClock(TKMode_t mode, const std::string& host, int port) {
+  Process().host = host;
+  Process().port = port;
+  Process().mutexes.clear();
+  Process().conditions.clear();
+  TKMode = mode;
+  tron_thread_create = CreateThread;
+  tron_thread_deactivate = [] { Ask(Call::kDeactivate); };
+  tron_thread_activate = [] { Ask(Call::kActivate); };
+  tron_mutex_init = [](pthread_mutex_t* mutex, const pthread_mutexattr_t* attributes) {
+    Forget(Process().mutexes, mutex, Call::kMutexDestroy);
+    IdOf(mutex);
+    return pthread_mutex_init(mutex, attributes);
+  };
+  tron_mutex_destroy = [](pthread_mutex_t* mutex) {
+    return Forget(Process().mutexes, mutex, Call::kMutexDestroy);
+  };
+  tron_mutex_lock = [](pthread_mutex_t* it) { return ErrorOf(Ask(Call::kMutexLock, {IdOf(it)})); };
+  tron_mutex_unlock = [](pthread_mutex_t* mutex) {
+    return ErrorOf(Ask(Call::kMutexUnlock, {IdOf(mutex)}));
+  };
+  tron_cond_init = [](pthread_cond_t* cond, const pthread_condattr_t* attributes) {
+    Forget(Process().conditions, cond, Call::kCondDestroy);
+    IdOf(cond);
+    return pthread_cond_init(cond, attributes);
+  };
+  tron_cond_destroy = [](pthread_cond_t* cond) {
+    return Forget(Process().conditions, cond, Call::kCondDestroy);
+  };
+  tron_cond_wait = [](pthread_cond_t* cond, pthread_mutex_t* mutex) {
+    return ErrorOf(Ask(Call::kWait, {IdOf(cond), IdOf(mutex)}));
+  };
+  tron_cond_timedwait = TimedWait;
+  tron_cond_signal = [](pthread_cond_t* cond) { Ask(Call::kSignal, {IdOf(cond)}); };
+  tron_cond_broadcast = [](pthread_cond_t* cond) { Ask(Call::kBroadcast, {IdOf(cond)}); };
+  tron_gettime = [](timespec* time) {
+    const auto [seconds, micros] = Ask(Call::kGetTime);
+    *time = {seconds, micros * 1000L};
+  };
+  tron_mutex_publish = IdOf;
+  tron_cond_publish = IdOf;
+  tron_mutex_get = [](int id) { return ObjectOf<pthread_mutex_t>(Process().mutexes, id); };
+  tron_cond_get = [](int id) { return ObjectOf<pthread_cond_t>(Process().conditions, id); };
+}
+
+int RefuseClock(const char* function) {
+  vclock::Warn(absl::StrCat(function, " has no effect: the tester's option -Q decides the clock"));
+  return ENOTSUP;
+}
+
+}  // namespace
+}  // namespace lockstep::tron
+
+// Each variable of tron/timing.h, with its value on the host's clock.
+#define LOCKSTEP_HOST_FUNCTIONS(SET)                                               \
+  SET(tron_thread_create, pthread_create)                                          \
+  SET(tron_thread_deactivate, [] {})                                               \
+  SET(tron_thread_activate, [] {})                                                 \
+  SET(tron_mutex_init, pthread_mutex_init)                                         \
+  SET(tron_mutex_destroy, pthread_mutex_destroy)                                   \
+  SET(tron_mutex_lock, pthread_mutex_lock)                                         \
+  SET(tron_mutex_unlock, pthread_mutex_unlock)                                     \
+  SET(tron_cond_init, pthread_cond_init)                                           \
+  SET(tron_cond_destroy, pthread_cond_destroy)                                     \
+  SET(tron_cond_wait, pthread_cond_wait)                                           \
+  SET(tron_cond_timedwait, pthread_cond_timedwait)                                 \
+  SET(tron_cond_signal, [](pthread_cond_t* it) { pthread_cond_signal(it); })       \
+  SET(tron_cond_broadcast, [](pthread_cond_t* it) { pthread_cond_broadcast(it); }) \
+  SET(tron_gettime, [](timespec* time) { clock_gettime(CLOCK_REALTIME, time); })   \
+  SET(tron_mutex_publish, [](pthread_mutex_t*) { return -1; })                     \
+  SET(tron_cond_publish, [](pthread_cond_t*) { return -1; })                       \
+  SET(tron_mutex_get, [](int) -> pthread_mutex_t* { return nullptr; })             \
+  SET(tron_cond_get, [](int) -> pthread_cond_t* { return nullptr; })
+#define LOCKSTEP_DEFINE(name, value) constinit decltype(name) name = value;
+#define LOCKSTEP_ASSIGN(name, value) name = value;
+
+TKMode_t TKMode = TKHostClock;
+LOCKSTEP_HOST_FUNCTIONS(LOCKSTEP_DEFINE)
+
+namespace lockstep::tron {
+
+void UseOwnClock(const std::string& host, int port) { PointAtVirtualClock(TKLogClock, host, port); }
+
+void LeaveOwnClock() {
+  TKMode = TKHostClock;
+  LOCKSTEP_HOST_FUNCTIONS(LOCKSTEP_ASSIGN)
+}
+
+void JoinClock(const std::string& name) {
+  absl::StatusOr<Descriptor> socket = Register(name);
+  if (!socket.ok()) LoseClock();
+  connection.socket = *std::move(socket);
+}
+
+extern "C" int setHostClock() {
+  if (TKMode == TKLogClock) return RefuseClock("setHostClock");
+  if (connection.socket.valid()) Ask(Call::kQuit);
+  connection.socket = Descriptor();
+  LeaveOwnClock();
+  return 0;
+}
+
+extern "C" int setLogicalClock(bool reg) {
+  if (TKMode != TKLogClock) return RefuseClock("setLogicalClock");
+  if (reg) tron_thread_activate();
+  return 0;
+}
+
+extern "C" int setLogicalClockService(bool reg, int port) {
+  if (TKMode != TKLogClock || port != Process().port) return RefuseClock("setLogicalClockService");
+  return setLogicalClock(reg);
+}
+
+extern "C" int setSocketClock(const char* host, int port, bool reg) {
+  if (TKMode == TKLogClock) return RefuseClock("setSocketClock");
+  const vclock::RealInstant last = vclock::RealClock::now() + kConnectPatience;
+  absl::StatusOr<Descriptor> socket;
+  while (absl::IsUnavailable((socket = Connect(host, port)).status()) &&
+         vclock::RealClock::now() < last) {
+    std::this_thread::sleep_for(kConnectPause);
+  }
+  if (!socket.ok()) {
+    vclock::Warn(std::string(socket.status().message()));
+    return ECONNREFUSED;
+  }
+  SendAtOnce(*socket, ShortString("main"));
+  connection.socket = *std::move(socket);
+  PointAtVirtualClock(TKExtClock, host, port);
+  if (!reg) tron_thread_deactivate();
+  return 0;
+}
+
+}  // namespace lockstep::tron

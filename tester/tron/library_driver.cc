@@ -1,0 +1,352 @@
+// An adapter library, loaded into the tester. One thread makes all calls into it, so that the
+// tester's own thread stays free to serve the clock, and to give up on a call that never returns.
+#include <dlfcn.h>
+#include <sys/eventfd.h>
+#include <unwind.h>
+
+#include <algorithm>
+#include <cmath>
+#include <condition_variable>
+#include <cstring>
+#include <filesystem>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+#include "absl/strings/str_cat.h"
+#include "tester/tron/clock_client.h"
+#include "tester/tron/include/tron/adapter.h"
+#include "tester/tron/include/tron/timing.h"
+#include "tester/tron/live_driver.h"
+
+namespace lockstep::tron {
+namespace {
+
+using online::Direction;
+using Job = std::function<absl::Status()>;
+
+// How long an interrupt waits for a call that is under way.
+constexpr Duration kLastCallPatience = std::chrono::seconds(2);
+
+struct RawOutput {
+  int32_t id;
+  std::vector<int32_t> data;
+  vclock::RealInstant seen;
+};
+
+// What the library's threads and the tester share. It is never freed, since they may outlive it.
+struct Mailbox : Reporter {
+  Descriptor bell{eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
+  std::mutex lock;
+  std::condition_variable posted;
+  Job job;
+  std::optional<absl::Status> outcome;
+  bool closed = false;
+  std::vector<RawOutput> outputs;
+  Signature* signature = nullptr;  // While the tester lives.
+  bool configuring = true;
+  std::vector<online::Interval> signals;  // Of the input that is being performed.
+
+  // Only for the calling thread.
+  void* create = nullptr;
+  void* destroy = nullptr;
+  TestAdapter* adapter = nullptr;
+
+  void Ring() const { eventfd_write(bell.get(), 1); }
+};
+
+Mailbox& BoxOf(Reporter* reporter) { return *static_cast<Mailbox*>(reporter); }
+
+std::string Text(const char* text) { return text == nullptr ? "" : text; }
+
+template <typename Act>
+int32_t Declare(Reporter* reporter, Act act) {
+  Mailbox& box = BoxOf(reporter);
+  const std::lock_guard guard(box.lock);
+  if (box.signature == nullptr) return -1;
+  if (box.configuring) return box.signature->Code(act(*box.signature));
+  return box.signature->Code(absl::FailedPreconditionError("it came after adapter_new returned"));
+}
+
+template <Direction kDirection>
+int32_t AddChannel(Reporter* reporter, const char* name) {
+  return Declare(reporter, [&](Signature& to) { return to.AddChannel(kDirection, Text(name)); });
+}
+
+template <Direction kDirection>
+int32_t AddVariable(Reporter* reporter, int32_t id, const char* name) {
+  return Declare(reporter,
+                 [&](Signature& to) { return to.AddVariable(kDirection, id, Text(name)); });
+}
+
+template <Direction kDirection>
+int32_t AddBounds(Reporter* reporter, int32_t id, const char* low, const char* high) {
+  return Declare(
+      reporter, [&](Signature& to) { return to.AddBounds(kDirection, id, Text(low), Text(high)); });
+}
+
+int32_t SetUnit(Reporter* reporter, const int64_t& microseconds) {
+  return Declare(reporter, [&](Signature& to) { return to.SetUnit(microseconds); });
+}
+
+int32_t SetTimeout(Reporter* reporter, int32_t units) {
+  return Declare(reporter, [&](Signature& to) { return to.SetTimeout(units); });
+}
+
+void ReportNow(Reporter* reporter, int32_t id, uint16_t count, const int32_t* data) {
+  Mailbox& box = BoxOf(reporter);
+  const std::lock_guard guard(box.lock);
+  if (box.closed) return;
+  box.outputs.push_back({id, {data, data + (data ? count : 0)}, vclock::RealClock::now()});
+  box.Ring();
+}
+
+const char* ErrorMessage(Reporter* reporter, int32_t code) {
+  Mailbox& box = BoxOf(reporter);
+  const std::lock_guard guard(box.lock);
+  return box.signature ? box.signature->Message(code) : "the test is over";
+}
+
+int32_t InitialValue(Reporter* reporter, const char* name) {
+  Mailbox& box = BoxOf(reporter);
+  const std::lock_guard guard(box.lock);
+  if (box.signature == nullptr) return 0;
+  const model::Model& model = box.signature->model();
+  if (const auto variable = model.FindVariable(Text(name))) {
+    return model.variables[*variable].initial;
+  }
+  Say(absl::StrCat("warning: getInitialValue gives 0: there is no variable '", Text(name), "'"));
+  return 0;
+}
+
+int32_t ReportPicked(Reporter* reporter, uint16_t signal, double value) {
+  Mailbox& box = BoxOf(reporter);
+  const std::lock_guard guard(box.lock);
+  if (box.signature == nullptr) return -1;
+  if (signal >= box.signals.size() || !std::isfinite(value)) {
+    return box.signature->Code(absl::InvalidArgumentError(
+        absl::StrCat("no input that is being performed can have ", value, " as signal ", signal)));
+  }
+  box.signals[signal] = {value, value};
+  return 0;
+}
+
+constexpr Reporter kReporter = {ReportNow,
+                                AddChannel<Direction::kInput>,
+                                AddChannel<Direction::kOutput>,
+                                AddVariable<Direction::kInput>,
+                                AddVariable<Direction::kOutput>,
+                                SetUnit,
+                                SetTimeout,
+                                ErrorMessage,
+                                InitialValue,
+                                AddBounds<Direction::kInput>,
+                                AddBounds<Direction::kOutput>,
+                                ReportPicked};
+
+absl::Status Guarded(const Job& job) {
+  try {
+    return job();
+  } catch (const std::exception& exception) {
+    return absl::AbortedError(absl::StrCat("the adapter threw an exception: ", exception.what()));
+  } catch (...) {
+    return absl::AbortedError("the adapter threw an exception");
+  }
+}
+
+void RunJobs(Mailbox* box) {
+  // The library throws with its own copy of the unwinder. Ours must have been set up to catch that.
+  _Unwind_Backtrace([](_Unwind_Context*, void*) { return _URC_END_OF_STACK; }, nullptr);
+  std::unique_lock guard(box->lock);
+  while (true) {
+    box->posted.wait(guard, [&] { return box->job || box->signature == nullptr; });
+    if (!box->job) return;
+    const Job job = std::exchange(box->job, nullptr);
+    guard.unlock();
+    absl::Status outcome = Guarded(job);
+    guard.lock();
+    box->outcome = std::move(outcome);
+    box->Ring();
+  }
+}
+
+absl::Status Load(Mailbox& box, std::string path) {
+  if (std::error_code missing;
+      path.find('/') == std::string::npos && std::filesystem::exists(path, missing)) {
+    path = "./" + path;
+  }
+  void* library = dlopen(path.c_str(), RTLD_NOW);
+  if (library == nullptr) {
+    return absl::NotFoundError(absl::StrCat(
+        "-I takes TraceAdapter, SocketAdapter or a library that can be loaded: ", dlerror()));
+  }
+  box.create = dlsym(library, "adapter_new");
+  box.destroy = dlsym(library, "adapter_delete");
+  if (box.create != nullptr && box.destroy != nullptr) return absl::OkStatus();
+  return absl::NotFoundError(path + " must export adapter_new and adapter_delete, with C linkage");
+}
+
+absl::Status Create(Mailbox& box, const std::vector<std::string>& words) {
+  // An adapter may keep these pointers.
+  auto& pointers = *new std::vector<const char*>;
+  for (const std::string& word : words) pointers.push_back(strdup(word.c_str()));
+  pointers.push_back(nullptr);
+  box.adapter = reinterpret_cast<decltype(&adapter_new)>(box.create)(
+      &box, static_cast<int>(words.size()), pointers.data());
+  if (box.adapter == nullptr) return absl::AbortedError("adapter_new returned no adapter");
+  if (box.adapter->start != nullptr && box.adapter->perform != nullptr) return absl::OkStatus();
+  return absl::AbortedError("the adapter must set both start and perform");
+}
+
+class LibraryDriver : public LiveDriver {
+ public:
+  LibraryDriver(const Options& options, Signature& signature, EmbeddedAdapter embedded)
+      : LiveDriver(options, signature), box_(new Mailbox{kReporter}) {
+    box_->signature = &signature;
+    box_->create = embedded.create;
+    box_->destroy = embedded.destroy;
+    caller_ = std::thread(RunJobs, box_);
+  }
+
+  ~LibraryDriver() override {
+    {
+      const std::lock_guard guard(box_->lock);
+      box_->signature = nullptr;
+    }
+    box_->posted.notify_one();
+    busy_ ? caller_.detach() : caller_.join();
+    if (clock()) LeaveOwnClock();
+  }
+
+  absl::Status Configure() override {
+    if (const std::optional<int> port = options().clock_port) {
+      absl::Status opened = OpenClock(*port);
+
+      // Libraries seldom need the usual port, and tests that run side by side cannot all have it.
+      if (!opened.ok() && port == kDefaultClockPort) opened = OpenClock(0);
+      if (!opened.ok()) return opened;
+      UseOwnClock(options().listen_address, clock()->port());
+    }
+    absl::Status status = Call(
+        "adapter_new", [box = box_, path = options().adapter, words = options().adapter_words] {
+          if (TKMode == TKLogClock) JoinClock("adapter");
+          const absl::Status loaded = path.empty() ? absl::OkStatus() : Load(*box, path);
+          return loaded.ok() ? Create(*box, words) : loaded;
+        });
+    const std::lock_guard guard(box_->lock);
+    box_->configuring = false;
+    return status;
+  }
+
+  absl::Status Start() override {
+    const absl::Status status = Call("start", [box = box_] {
+      box->adapter->start(box->adapter);
+      return absl::OkStatus();
+    });
+    if (!status.ok()) return status;
+    Begin();
+    started_ = true;
+    box_->Ring();  // For outputs that came early.
+    return Call("start", [] {
+      tron_thread_deactivate();
+      return absl::OkStatus();
+    });
+  }
+
+  absl::Status Give(online::Action& input, const std::vector<online::Interval>& offered) override {
+    input.signals = offered;
+    SwapSignals(offered);
+    const absl::Status status = Send(input);
+    input.signals = SwapSignals({});
+    return status;
+  }
+
+  absl::Status Send(const online::Action& input) override {
+    ++unacknowledged();
+    const absl::Status status =
+        Call("perform", [box = box_, id = input.declaration + 1, data = signature().Encode(input)] {
+          box->adapter->perform(box->adapter, id, static_cast<uint16_t>(data.size()), data.data());
+          return absl::OkStatus();
+        });
+    --unacknowledged();
+    return Keep(status);
+  }
+
+  void Finish() override {
+    {
+      const std::lock_guard guard(box_->lock);
+      box_->closed = true;
+      box_->outputs.clear();
+    }
+    if (absl::IsDeadlineExceeded(error()) || (busy_ && Interrupts::caught() == 0)) return;
+    if (clock()) clock()->scheduler().TakeTurns(false);
+    Interrupts::Resume();
+    if (!Await([&] { return !busy_; }, kLastCallPatience, "").ok() || !box_->adapter) return;
+
+    // It may join threads that are asleep, so it must not hold time back.
+    const absl::Status status = Call("adapter_delete", [box = box_] {
+      tron_thread_deactivate();
+      reinterpret_cast<decltype(&adapter_delete)>(box->destroy)(box->adapter);
+      return absl::OkStatus();
+    });
+    if (!status.ok()) Say(absl::StrCat("warning: ", status.message()));
+  }
+
+ private:
+  std::vector<online::Interval> SwapSignals(std::vector<online::Interval> signals) {
+    const std::lock_guard guard(box_->lock);
+    return std::exchange(box_->signals, std::move(signals));
+  }
+
+  absl::Status Call(absl::string_view name, Job job) {
+    {
+      const std::lock_guard guard(box_->lock);
+      box_->job = std::move(job);
+    }
+    box_->posted.notify_one();
+    busy_ = true;
+    const Duration limit =
+        std::max(options().stall_limit, started_ ? Duration() : kConnectPatience);
+    const absl::Status waited =
+        Await([&] { return !busy_; }, limit, absl::StrCat(name, " has not returned"),
+              /*time_passes=*/!started_ || box_->closed);
+    return waited.ok() ? outcome_ : waited;
+  }
+
+  int descriptor() const override { return box_->bell.get(); }
+
+  absl::Status Receive() override {
+    eventfd_t rings = 0;
+    eventfd_read(descriptor(), &rings);
+    const std::lock_guard guard(box_->lock);
+    if (box_->outcome) {
+      outcome_ = *std::exchange(box_->outcome, std::nullopt);
+      busy_ = false;
+    }
+    if (!started_) return absl::OkStatus();
+    for (const RawOutput& raw : std::exchange(box_->outputs, {})) {
+      auto output = signature().Decode(Direction::kOutput, raw.id, raw.data);
+      if (!output.ok()) {
+        return absl::InvalidArgumentError(
+            absl::StrCat("the adapter called report_now wrongly: ", output.status().message()));
+      }
+      Report(*std::move(output), raw.seen);
+    }
+    return absl::OkStatus();
+  }
+
+  Mailbox* const box_;
+  std::thread caller_;
+  bool busy_ = false;
+  bool started_ = false;
+  absl::Status outcome_;
+};
+
+}  // namespace
+
+std::unique_ptr<Driver> MakeLibraryDriver(const Options& options, Signature& signature,
+                                          EmbeddedAdapter embedded) {
+  return std::make_unique<LibraryDriver>(options, signature, embedded);
+}
+
+}  // namespace lockstep::tron

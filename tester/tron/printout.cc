@@ -1,0 +1,267 @@
+#include "tester/tron/printout.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <map>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "tester/tron/script.h"
+
+namespace lockstep::tron {
+namespace {
+
+using online::Cause;
+using online::Direction;
+using online::Verdict;
+using std::chrono::microseconds;
+
+constexpr int64_t kProgressStep = 10;
+
+const char* WordFor(Verdict verdict) {
+  if (verdict == Verdict::kPass) return "PASSED";
+  return verdict == Verdict::kFail ? "FAILED" : "INCONCLUSIVE";
+}
+
+const char* ReasonFor(Cause cause) {
+  switch (cause) {
+    case Cause::kNone:
+      return "Time out for testing";
+    case Cause::kWrongOutput:
+      return "Observed unacceptable output";
+    case Cause::kWrongValues:
+      return "Observed output with wrong values";
+    case Cause::kEarlyOutput:
+      return "Output produced too early";
+    case Cause::kLateOutput:
+      return "Output produced too late";
+    case Cause::kSilence:
+      return "IUT failed to produce output in time";
+    case Cause::kUnreceived:
+      return "Environment cannot accept the output";
+    case Cause::kInputRefused:
+      return "Input given too late, or not allowed";
+    case Cause::kInputMissing:
+      return "Environment failed to produce input in time";
+    case Cause::kTimeLock:
+      return "Model contains a deadlock";
+    case Cause::kTooManyStates:
+      return "State set too large";
+    case Cause::kDoubt:
+      return "Time stamps too uncertain";
+    default:
+      return "Test could not go on";
+  }
+}
+
+void Print(absl::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  std::fflush(stdout);
+}
+
+bool SameFile(const std::string& one, const std::string& other) {
+  std::error_code missing;
+  return std::filesystem::is_regular_file(one, missing) &&
+         std::filesystem::equivalent(one, other, missing);
+}
+
+// Standard output may be one of the files, as in -D /dev/stdout.
+void Empty(const vclock::Descriptor& file, const std::string& path) {
+  if (file.valid() && !SameFile(path, "/dev/stdout")) std::ignore = ftruncate(file.get(), 0);
+}
+
+}  // namespace
+
+std::vector<online::Opening> OpeningsOf(online::Monitor& monitor) {
+  online::Stepper& stepper = monitor.stepper();
+  std::vector<semantics::Assignment> values;
+  for (const int variable : stepper.free_variables()) {
+    values.push_back({variable, stepper.interface().model().variables[variable].initial});
+  }
+  return stepper.Openings(monitor.states(), values);
+}
+
+absl::Status Printout::Open() {
+  std::vector<std::string> taken = options_.adapter_words;
+  taken.insert(taken.end(), {options_.model, options_.adapter, "/dev/stdin"});
+  for (File* file : {&log_, &statistics_, &benchmark_, &verbose_}) {
+    if (file->path.empty()) continue;
+    for (const std::string& other : taken) {
+      if (!SameFile(file->path, other)) continue;
+      return absl::InvalidArgumentError(
+          absl::StrCat(file->flag, " would overwrite ", file->path, ", which this test uses"));
+    }
+    file->descriptor = vclock::Descriptor(
+        open(file->path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, DEFFILEMODE));
+    if (!file->descriptor.valid()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(file->flag, ": cannot write ", file->path, ": ", std::strerror(errno)));
+    }
+    if (!SameFile(file->path, "/dev/stdout")) taken.push_back(file->path);
+  }
+  return absl::OkStatus();
+}
+
+// Nothing is buffered, so a file is whole however the test ends.
+void Printout::Write(const File& file, absl::string_view text) {
+  while (file.descriptor.valid() && !text.empty()) {
+    const ssize_t count = write(file.descriptor.get(), text.data(), text.size());
+    if (count < 0) {
+      return status_.Update(absl::DataLossError(
+          absl::StrCat(file.flag, ": cannot write ", file.path, ": ", std::strerror(errno))));
+    }
+    text.remove_prefix(count);
+  }
+}
+
+void Printout::Tell(absl::string_view line) {
+  const std::string text = WithoutVerdictWord(line) + "\n";
+  verbose_.descriptor.valid() ? Write(verbose_, text) : Print(text);
+}
+
+void Printout::Begin(const online::Partition& partition, bool consistent) {
+  for (const File* file : {&log_, &benchmark_, &verbose_}) Empty(file->descriptor, file->path);
+  if (!consistent) Print("WARNING: partitioning is inconsistent\n");
+  if (!options_.quiet) {
+    std::vector<std::string> environment;
+    for (size_t i = 0; i < partition.environment.size(); ++i) {
+      if (partition.environment[i]) environment.push_back(signature_.model().processes[i].name);
+    }
+    Print(WithoutVerdictWord(absl::StrCat(
+        "Lockstep, with the interfaces of UPPAAL TRON 1.5\n",
+        "Clock: ", options_.clock_port ? "virtual" : "host", "\nSeed: ", options_.seed,
+        "\nEmulation invariants: ", absl::StrJoin(environment, ", "),
+        "\nTimeunit: ", signature_.unit() / microseconds(1), "us\nTimeout: ", signature_.timeout(),
+        "mtu\nInputs:  ", signature_.List(Direction::kInput),
+        "\nOutputs: ", signature_.List(Direction::kOutput), "\n")));
+  }
+  Write(log_, WritePreamble(signature_));
+}
+
+std::string Printout::Delay(Duration time) {
+  if (time <= logged_) return "";
+  logged_ = time;
+  return WriteDelayUntil(time, signature_.unit());
+}
+
+std::string Printout::Units(Duration time) const {
+  return semantics::FormatUnits(time.count(), signature_.unit().count());
+}
+
+// "(4;5]"
+std::string Printout::RoundedWindow(Duration first, Duration last) const {
+  const Duration unit = signature_.unit();
+  first = std::max(first, Duration::zero());
+  last = std::max(last, Duration::zero());
+  const bool whole = last % unit == Duration::zero();
+  return absl::StrCat(first % unit == Duration::zero() ? "[" : "(", first / unit, ";",
+                      (last / unit) + (whole ? 0 : 1), whole ? "]" : ")");
+}
+
+void Printout::Record(const online::Event& event) {
+  after_event_ = true;
+  if (!log_.descriptor.valid() && !Wants(kEvents)) return;
+  const bool input = signature_.IsInput(event.action);
+  const std::string label = signature_.Label(event.action);
+  Write(log_, absl::StrCat(Delay(event.time), input ? "input " : "output ", label, ";\n"));
+  if (!Wants(kEvents)) return;
+  const Duration time = event.time;
+  const std::string stamp = absl::StrCat(time / microseconds(1), "us");
+  const auto [least, most] = input ? options_.input_transit : options_.output_transit;
+  Tell(absl::StrCat(
+      "TEST: ", label, "@", stamp, input ? "-" + stamp : "", " at ",
+      input ? RoundedWindow(time + least, time + most) : RoundedWindow(time - most, time - least),
+      " on ", states_));
+}
+
+void Printout::Watch(Duration now, online::Monitor& monitor, vclock::RealInstant since) {
+  const size_t before = std::exchange(states_, monitor.states().size());
+  const bool event = std::exchange(after_event_, false);
+  if (benchmark_.descriptor.valid() && before > 0) {
+    Write(benchmark_, absl::StrCat(event ? 1 : 0, " ", before, " ", states_, " ",
+                                   (vclock::RealClock::now() - since).count(), "\n"));
+  }
+  if (Wants(kEvents) && !event && before > 0) {
+    Tell(absl::StrCat("TEST: delay to ", RoundedWindow(now, now), " on ", before));
+  }
+  const int64_t percent = now / signature_.unit() * 100 / signature_.timeout();
+  if (Wants(kProgress) && percent >= percent_ + kProgressStep) {
+    percent_ = percent - (percent % kProgressStep);
+    Tell(absl::StrCat("TEST in progress | ", percent_, "%"));
+  }
+  if (Wants(kStateSets)) TellStates(monitor);
+  if (Wants(kChoices)) TellChoices(now, monitor);
+}
+
+void Printout::TellStates(online::Monitor& monitor) {
+  Tell(absl::StrCat("State set of ", states_, ":"));
+  for (const online::State& state : monitor.states()) {
+    const online::Window times = monitor.stepper().stamps().Of(state.zone);
+    Tell(absl::StrCat("  ",
+                      semantics::Describe(signature_.model(), state, signature_.unit().count()),
+                      " #t in ", RoundedWindow(times.first, times.last)));
+  }
+}
+
+void Printout::TellChoices(Duration now, online::Monitor& monitor) {
+  std::map<std::string, online::WindowSet> inputs;
+  for (const auto& [action, window] : OpeningsOf(monitor)) {
+    if (!signature_.IsInput(action)) continue;
+    inputs[signature_.Label(action)].Add(window.Within({now, monitor.horizon()}));
+  }
+  std::string line = "Options for input:";
+  for (const auto& [label, times] : inputs) {
+    for (const auto [first, last] : times.windows()) {
+      absl::StrAppend(&line, " ", label, "@", RoundedWindow(first, last));
+    }
+  }
+  Tell(line);
+  Tell("Options for delay: until " + Units(monitor.deadline().value_or(monitor.horizon())));
+}
+
+void Printout::TellPostMortem(const online::Result& result) {
+  Tell("Last good states:");
+  for (const std::string& state : result.states) Tell("  " + state);
+  std::string line = "Options for output:";
+  for (const auto& [action, first, last] : result.allowances) {
+    const std::string window = RoundedWindow(first, last.value_or(first));
+    absl::StrAppend(&line, " ", action, "@",
+                    last ? window : window.substr(0, window.find(';')) + ";inf)");
+  }
+  Tell(line);
+  Tell("Last time-window: " + RoundedWindow(result.time, result.time));
+  Tell("Max. system delay: " +
+       (result.deadline ? "until " + RoundedWindow(*result.deadline, *result.deadline) : "none"));
+  for (const std::string& overlap : result.partial_overlaps) Tell("Partial overlap " + overlap);
+}
+
+void Printout::Stop(Duration time) { Write(log_, Delay(time) + "stop;\n"); }
+
+void Printout::Conclude(const online::Result& result) {
+  const bool passed = result.verdict == Verdict::kPass;
+  if (result.verdict == Verdict::kInconclusive && result.cause != Cause::kInputMissing) {
+    Stop(result.time);
+  } else {
+    Write(log_, Delay(result.time));
+  }
+  if (Wants(kPostMortem) && !passed) TellPostMortem(result);
+
+  const Duration unit = signature_.unit();
+  const auto spent = [&](Duration time) {
+    return absl::StrCat(time / unit, " tu = ", semantics::FormatUnits(time.count(), std::nano::den),
+                        "s\n");
+  };
+  const Duration left = std::max(Duration::zero(), (unit * signature_.timeout()) - result.time);
+  Print(absl::StrCat("TEST ", WordFor(result.verdict), ": ", ReasonFor(result.cause), "\n",
+                     "Time elapsed: ", spent(result.time), "Time    left: ", spent(left),
+                     "Random  seed: ", options_.seed, "\n",
+                     passed ? "" : "Explanation: " + WithoutVerdictWord(result.reason) + "\n"));
+  Write(statistics_, absl::StrCat(options_.seed, " ", WordFor(result.verdict), " ", result.inputs,
+                                  " ", result.outputs, " ", result.time / unit, "\n"));
+}
+
+}  // namespace lockstep::tron

@@ -1,0 +1,75 @@
+// All that a test writes, in TRON's forms: the start-up lines, what -v asks for, the verdict, and
+// the files of -D, -S and -B.
+#ifndef TESTER_TRON_PRINTOUT_H_
+#define TESTER_TRON_PRINTOUT_H_
+
+#include <string>
+
+#include "absl/status/status.h"
+#include "tester/online/monitor.h"
+#include "tester/tron/options.h"
+#include "tester/tron/signature.h"
+#include "vclock/system.h"
+
+namespace lockstep::tron {
+
+// The inputs and outputs that can come next. A value that is the tester's to choose is its initial
+// one.
+std::vector<online::Opening> OpeningsOf(online::Monitor& monitor);
+
+class Printout {
+ public:
+  // The arguments must outlive this.
+  Printout(const Options& options, const Signature& signature)
+      : options_(options), signature_(signature) {}
+
+  // Refuses a file that the test reads. None is emptied before Begin.
+  absl::Status Open();
+  void Begin(const online::Partition& partition, bool consistent);
+
+  void Record(const online::Event& event);
+
+  // The update of the states began at `since`.
+  void Watch(Duration now, online::Monitor& monitor, vclock::RealInstant since);
+
+  // Ends the driver log so that its replay judges nothing after `time`.
+  void Stop(Duration time);
+  void Conclude(const online::Result& result);
+
+  // The first error in writing a file.
+  const absl::Status& status() const { return status_; }
+
+ private:
+  struct File {
+    const char* flag;
+    const std::string& path;
+    vclock::Descriptor descriptor;
+  };
+
+  bool Wants(Verbosity bit) const { return (options_.verbosity & bit) != 0; }
+  void Write(const File& file, absl::string_view text);
+  void Tell(absl::string_view line);
+  std::string Delay(Duration time);
+  std::string Units(Duration time) const;
+  std::string RoundedWindow(Duration first, Duration last) const;
+  void TellStates(online::Monitor& monitor);
+  void TellChoices(Duration now, online::Monitor& monitor);
+  void TellPostMortem(const online::Result& result);
+
+  const Options& options_;
+  const Signature& signature_;
+  File log_{"-D", options_.driver_log};
+  File statistics_{"-S", options_.statistics};
+  File benchmark_{"-B", options_.benchmark};
+  File verbose_{"-o", options_.verbose_file};
+  absl::Status status_;
+
+  Duration logged_{};
+  size_t states_ = 0;
+  bool after_event_ = false;
+  int64_t percent_ = 0;
+};
+
+}  // namespace lockstep::tron
+
+#endif  // TESTER_TRON_PRINTOUT_H_

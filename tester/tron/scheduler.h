@@ -1,0 +1,110 @@
+// The threads, mutexes and conditions of the remote virtual clock, without the sockets.
+//
+// So that a seed fixes a run, threads take turns: nothing is decided while an active thread runs,
+// and then the next one in order of connecting is served. So the order in which requests arrive
+// makes no difference. A deactivated thread is served at once.
+#ifndef TESTER_TRON_SCHEDULER_H_
+#define TESTER_TRON_SCHEDULER_H_
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "tester/tron/clock_protocol.h"
+#include "vclock/instant.h"
+
+namespace lockstep::tron {
+
+class Scheduler {
+ public:
+  using Duration = vclock::Duration;
+  using Reply = std::function<void(int thread, const std::vector<int32_t>& numbers)>;
+
+  explicit Scheduler(Reply reply) : reply_(std::move(reply)) {}
+
+  // A new thread runs. Returns its number.
+  int Add();
+  void Name(int thread, std::string name);
+  std::string NameOf(int thread) const;
+  absl::Status Submit(int thread, const Request& request);
+
+  // Its connection has closed.
+  void Drop(int thread);
+
+  // Serves one thread, if any may be served. `hold` keeps the active ones waiting for their turn,
+  // unless a deactivated one is blocked, and so may need them.
+  absl::StatusOr<bool> Step(bool hold);
+
+  // Without turns, each thread is served at once.
+  void TakeTurns(bool turns);
+  bool takes_turns() const { return turns_; }
+
+  // Whether a thread waits for its turn.
+  bool HoldsBack() const;
+
+  // No active thread runs or could.
+  bool Still() const;
+
+  Duration now() const { return now_; }
+  std::optional<Duration> NextDeadline() const;
+
+  // Requires stillness, and no deadline before `time`. Those at `time` stay until Expire.
+  void MoveTo(Duration time) { now_ = time; }
+  void Expire();
+
+  // "the thread 'lamp'", for those that keep time from passing. Empty if there are none.
+  std::string Culprits() const;
+
+ private:
+  static constexpr int kNobody = -1;
+
+  struct Thread {
+    std::string name;
+    bool active = true;
+    std::deque<Request> requests;
+    bool blocked = false;
+    std::optional<std::vector<int32_t>> answer;  // Not sent yet.
+
+    // While it is blocked.
+    int32_t condition = kNobody;
+    int32_t mutex = kNobody;
+    int depth = 0;
+    int32_t status = kCallDone;
+    std::optional<Duration> deadline;
+
+    bool Servable() const { return !blocked && (answer || !requests.empty()); }
+    bool Runs() const;
+  };
+  struct Mutex {
+    int owner = kNobody;
+    int depth = 0;
+    std::deque<int> queue;
+  };
+
+  absl::Status Serve(int number);
+  absl::Status Execute(int number, const Request& request);
+  absl::Status CheckIds(int number, const Request& request) const;
+  absl::Status Wait(int number, const Request& request);
+  void Acquire(int number);
+  void Release(Mutex& mutex);
+  void Wake(int number, int32_t status);
+
+  Reply reply_;
+  std::map<int, Thread> threads_;
+  std::map<int32_t, Mutex> mutexes_;
+  std::map<int32_t, std::deque<int>> conditions_;
+  int next_thread_ = 0;
+  int32_t next_mutex_ = 0;
+  int32_t next_condition_ = 0;
+  int last_served_ = kNobody;
+  bool turns_ = false;
+  Duration now_{};
+};
+
+}  // namespace lockstep::tron
+
+#endif  // TESTER_TRON_SCHEDULER_H_

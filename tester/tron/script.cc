@@ -1,0 +1,356 @@
+#include "tester/tron/script.h"
+
+#include <array>
+#include <cstring>
+
+#include "absl/numeric/int128.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_split.h"
+#include "tester/tron/wire.h"
+
+namespace lockstep::tron {
+namespace {
+
+using online::Direction;
+using std::chrono::microseconds;
+
+constexpr int kEnd = -1;
+constexpr size_t kBlock = 16'384;
+constexpr size_t kLongestWord = 1024;
+constexpr size_t kLongestList = 65'535;
+constexpr size_t kDecimals = 18;
+constexpr int64_t kDecimalScale = 1'000'000'000'000'000'000;
+constexpr absl::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+bool InWord(unsigned char letter) { return absl::ascii_isalnum(letter) || letter == '_'; }
+
+// With a decimal point it counts model units, and otherwise microseconds.
+std::optional<Duration> ParseTime(const std::string& text, Duration unit) {
+  std::pair<std::string, std::string> parts = absl::StrSplit(text, '.');
+  if (text.find('.') == std::string::npos) unit = microseconds(1);
+  parts.second.resize(kDecimals, '0');
+  int64_t whole = 0;
+  int64_t fraction = 0;
+  if (text.starts_with('-') || !absl::SimpleAtoi(parts.first, &whole) ||
+      !absl::SimpleAtoi(parts.second, &fraction) || whole > vclock::kCentury / unit) {
+    return std::nullopt;
+  }
+  const absl::int128 rest = (absl::int128(fraction) * unit.count()) + (kDecimalScale / 2);
+  return (whole * unit) + Duration(static_cast<int64_t>(rest / kDecimalScale));
+}
+
+}  // namespace
+
+std::string ScriptReader::Place(int64_t line) const { return absl::StrCat(name_, ":", line, ": "); }
+
+bool ScriptReader::HasCommand() const {
+  return exhausted_ || !status_.ok() || bytes_.size() - next_ >= kBlock ||
+         bytes_.find(';', next_) != std::string::npos;
+}
+
+void ScriptReader::Fetch() {
+  bytes_.erase(0, std::exchange(next_, 0));
+  const size_t before = bytes_.size();
+  Check(source_(bytes_));
+  exhausted_ = bytes_.size() == before;
+}
+
+int ScriptReader::Peek(size_t ahead) {
+  while (status_.ok() && !exhausted_ && next_ + ahead >= bytes_.size()) Fetch();
+  if (!status_.ok() || next_ + ahead >= bytes_.size()) return kEnd;
+  return static_cast<unsigned char>(bytes_[next_ + ahead]);
+}
+
+void ScriptReader::Skip(size_t count) {
+  for (; count > 0 && Peek() != kEnd; --count) line_ += bytes_[next_++] == '\n' ? 1 : 0;
+}
+
+void ScriptReader::SkipBlanks() {
+  while (Peek() != kEnd) {
+    if (absl::ascii_isspace(Peek())) {
+      Skip();
+    } else if (Peek() == '/' && Peek(1) == '/') {
+      while (Peek() != kEnd && Peek() != '\n') Skip();
+    } else if (Peek() == '/' && Peek(1) == '*') {
+      last_line_ = line_;
+      for (Skip(2); Peek() != kEnd && (Peek() != '*' || Peek(1) != '/');) Skip();
+      if (Peek() == kEnd) Check(absl::InvalidArgumentError("this comment has no end"));
+      Skip(2);
+    } else if (Peek() == static_cast<unsigned char>(kByteOrderMark[0]) && Peek(2) != kEnd &&
+               absl::string_view(bytes_).substr(next_, kByteOrderMark.size()) == kByteOrderMark) {
+      Skip(kByteOrderMark.size());  // Also between two files that were joined.
+    } else {
+      return;
+    }
+  }
+}
+
+bool ScriptReader::Take(absl::string_view mark) {
+  SkipBlanks();
+  for (size_t i = 0; i < mark.size(); ++i) {
+    if (Peek(i) != mark[i]) return false;
+  }
+  last_line_ = line_;
+  Skip(mark.size());
+  return true;
+}
+
+void ScriptReader::Check(const absl::Status& status) {
+  if (status.ok() || absl::IsCancelled(status)) return status_.Update(status);
+  status_.Update(absl::InvalidArgumentError(absl::StrCat(Place(last_line_), status.message())));
+}
+
+void ScriptReader::Expected(absl::string_view what) {
+  std::string found = "the end";
+  if (Peek() != kEnd) {
+    if (what != "';'") last_line_ = line_;
+    const std::string rest = bytes_.substr(next_, 20);
+    found = absl::StrCat("'", absl::CHexEscape(rest.substr(0, rest.find_first_of("\r\n"))), "'");
+  }
+  Check(absl::InvalidArgumentError(absl::StrCat("expected ", what, ", but found ", found)));
+}
+
+void ScriptReader::Expect(absl::string_view mark) {
+  if (!Take(mark)) Expected(absl::StrCat("'", mark, "'"));
+}
+
+std::string ScriptReader::Span(bool (*belongs)(unsigned char)) {
+  std::string text;
+  for (; Peek() != kEnd && belongs(Peek()); Skip()) {
+    last_line_ = line_;
+    text += static_cast<char>(Peek());
+    if (text.size() <= kLongestWord) continue;
+    Check(absl::InvalidArgumentError(absl::StrCat("a word has over ", kLongestWord, " letters")));
+  }
+  return text;
+}
+
+std::string ScriptReader::Word(absl::string_view what) {
+  SkipBlanks();
+  std::string word = Span(InWord);
+  if (word.empty()) Expected(what);
+  return word;
+}
+
+// With its indices and fields.
+std::string ScriptReader::Name(std::string word) {
+  while (word.size() <= kLongestWord) {
+    if (Take("[")) {
+      absl::StrAppend(&word, "[", Integer(), "]");
+      Expect("]");
+    } else if (Peek() == '.' && Peek(1) != '.' && Take(".")) {
+      absl::StrAppend(&word, ".", Word("a field"));
+    } else {
+      break;
+    }
+  }
+  return word;
+}
+
+std::string ScriptReader::Number() {
+  std::string text = Take("-") ? "-" : "";
+  const std::string whole = Span(absl::ascii_isdigit);
+  if (whole.empty()) Expected("a number");
+  text += whole;
+  if (Peek() == '.' && Peek(1) != '.') {
+    Skip();
+    text += "." + Span(absl::ascii_isdigit);
+  }
+  return text;
+}
+
+int64_t ScriptReader::Integer() {
+  const std::string text = Number();
+  int64_t number = 0;
+  if (!absl::SimpleAtoi(text, &number)) {
+    Check(absl::InvalidArgumentError(text + " is too large, or not an integer"));
+  }
+  return number;
+}
+
+void ScriptReader::ReadChannels(Signature& signature, Direction direction) {
+  const bool inputs = direction == Direction::kInput;
+  if (!Take(inputs ? "input" : "output")) {
+    return Expected(inputs ? "a preamble, which starts with 'input'" : "'output'");
+  }
+  if (Take(";")) return;
+  do {
+    const absl::StatusOr<int32_t> id = signature.AddChannel(direction, Name(Word("a channel")));
+    Check(id.status());
+    Expect("(");
+    if (!status_.ok() || Take(")")) continue;
+    do {
+      const std::string name = Name(Word("a variable"));
+      Check(Take("..") ? signature.AddBounds(direction, *id, name, Name(Word("a variable")))
+                       : signature.AddVariable(direction, *id, name));
+    } while (Take(","));
+    Expect(")");
+  } while (Take(","));
+  Expect(";");
+}
+
+void ScriptReader::ReadSetting(absl::string_view keyword,
+                               const std::function<absl::Status(int64_t)>& set) {
+  Expect(keyword);
+  Check(set(Integer()));
+  Expect(";");
+}
+
+absl::Status ScriptReader::ReadPreamble(Signature& signature, bool timed) {
+  ReadChannels(signature, Direction::kInput);
+  ReadChannels(signature, Direction::kOutput);
+  SkipBlanks();
+  if (!timed && Peek() == kEnd) return status_;
+  ReadSetting("precision", [&](int64_t number) { return signature.SetUnit(number); });
+  ReadSetting("timeout", [&](int64_t number) { return signature.SetTimeout(number); });
+  return status_;
+}
+
+absl::Status ScriptReader::ExpectEnd() {
+  SkipBlanks();
+  if (Peek() != kEnd) Expected("only a preamble, since the script comes on standard input");
+  return status_;
+}
+
+Moment ScriptReader::ReadMoment(Duration unit, bool absolute) {
+  absolute = Take("@") || absolute;
+  const std::string text = Number();
+  const std::optional<Duration> time = ParseTime(text, unit);
+  if (!time) Check(absl::InvalidArgumentError(text + " is not a time from 0 to a century"));
+  return {time.value_or(Duration::zero()), absolute};
+}
+
+When ScriptReader::ReadWhen(Duration unit) {
+  const bool absolute = Take("@");
+  const bool window = Take("[");
+  const Moment first = ReadMoment(unit, absolute);
+  if (!window) return {first, first};
+  Expect(",");
+  const Moment last = ReadMoment(unit, absolute);
+  Expect("]");
+  if (first.absolute == last.absolute && last.time < first.time) {
+    Check(absl::InvalidArgumentError("this window ends before it starts"));
+  }
+  return {first, last};
+}
+
+online::Action ScriptReader::ReadAction(const Signature& signature, std::string word) {
+  const absl::StatusOr<int32_t> id = signature.FindChannel(Name(std::move(word)));
+  Check(id.status());
+  const auto real = [&] {
+    double number = 0;
+    if (!absl::SimpleAtod(Number(), &number)) Expected("a number");
+    return number;
+  };
+  std::vector<online::Interval> parts;
+  Expect("(");
+  if (!Take(")")) {
+    do {
+      const double low = real();
+      parts.push_back({low, Take("..") ? real() : low});
+    } while (parts.size() <= kLongestList && Take(","));
+    Expect(")");
+  }
+  if (!status_.ok()) return {};
+  absl::StatusOr<online::Action> action = signature.Compose(*id, parts);
+  Check(action.status());
+  return std::move(action).value_or(online::Action());
+}
+
+std::vector<Expectation> ScriptReader::ReadExpectations(const Signature& signature) {
+  std::vector<Expectation> expectations;
+  do {
+    Expectation& expected = expectations.emplace_back();
+    if (!Take("*")) expected.action = ReadAction(signature, Word("a channel or '*'"));
+    SkipBlanks();
+    if (Peek() == '@' || Peek() == '[' || absl::ascii_isdigit(Peek())) {
+      expected.when = ReadWhen(signature.unit());
+    }
+  } while (expectations.size() <= kLongestList && Take(","));
+  return expectations;
+}
+
+// In form 1.4 a delay has no semicolon, and counts from the start of the test.
+void ScriptReader::ReadDelay(const Signature& signature, Command& command) {
+  command.kind = Command::Kind::kDelay;
+  command.when = ReadWhen(signature.unit());
+  if (!old_form_) {
+    SkipBlanks();
+    old_form_ = Peek() != ';' && Peek() != ',';
+  }
+  if (*old_form_) command.when.first.absolute = command.when.last.absolute = true;
+}
+
+absl::StatusOr<Command> ScriptReader::ReadCommand(const Signature& signature) {
+  using Kind = Command::Kind;
+  SkipBlanks();
+  Command command = {.line = line_};
+  if (Peek() == kEnd) return status_.ok() ? absl::StatusOr<Command>(command) : status_;
+  const std::string word = Word("delay, input or output");
+  SkipBlanks();
+  const bool bare_event = Peek() == '(' || (Peek() == '[' && word != "delay");
+  if (word == "delay" && !bare_event) {
+    ReadDelay(signature, command);
+  } else if (bare_event && old_form_ != false) {
+    old_form_ = true;
+    command.action = ReadAction(signature, word);
+    command.kind = status_.ok() && signature.IsInput(command.action) ? Kind::kInput : Kind::kOutput;
+    if (command.kind == Kind::kInput) command.expectations = {{command.action}};
+  } else if (old_form_ == true) {
+    Check(absl::InvalidArgumentError(
+        "'" + word + "' is no event of a 1.4 log; or does the first delay lack its ';'?"));
+  } else if (word == "input") {
+    command.kind = Kind::kInput;
+    command.expectations = ReadExpectations(signature);
+  } else if (word == "output") {
+    command.kind = Kind::kOutput;
+    command.action = ReadAction(signature, Word("a channel"));
+  } else if (word == "stop") {
+    command.kind = Kind::kStop;
+  } else {
+    Check(absl::InvalidArgumentError("expected delay, input or output, but found '" + word + "'"));
+  }
+  old_form_ = old_form_.value_or(false);
+  if (!*old_form_) {
+    if (command.kind != Kind::kInput && Take(","))
+      command.expectations = ReadExpectations(signature);
+    Expect(";");
+  }
+  if (!status_.ok()) return status_;
+  return command;
+}
+
+std::string WritePreamble(const Signature& signature) {
+  return absl::StrCat("input ", signature.List(Direction::kInput), ";\noutput ",
+                      signature.List(Direction::kOutput), ";\nprecision ",
+                      signature.unit() / microseconds(1), ";\ntimeout ", signature.timeout(),
+                      ";\n");
+}
+
+std::string WriteDelayUntil(Duration time, Duration unit) {
+  if (time % microseconds(1) == Duration::zero()) {
+    return absl::StrCat("delay @", time / microseconds(1), ";\n");
+  }
+  const absl::int128 fraction = absl::int128((time % unit).count()) * kDecimalScale / unit.count();
+  return absl::StrFormat("delay @%d.%018d;\n", time / unit, static_cast<int64_t>(fraction));
+}
+
+ScriptReader::Source SourceOf(int descriptor) {
+  return [descriptor](std::string& bytes) {
+    std::array<pollfd, 1> watched = {{{descriptor}}};
+    while (Interrupts::caught() == 0 && !AwaitReadable(watched, vclock::kCentury)) {
+    }
+    if (Interrupts::caught() != 0) return Interrupts::Check();
+    std::array<char, kBlock> block;
+    const ssize_t count = read(descriptor, block.data(), block.size());
+    if (count < 0) return absl::InvalidArgumentError(std::strerror(errno));
+    bytes.append(block.data(), count);
+    return absl::OkStatus();
+  };
+}
+
+}  // namespace lockstep::tron

@@ -1,0 +1,209 @@
+// SocketAdapter: one TCP connection, on which the program's adapter speaks first.
+#include <algorithm>
+#include <limits>
+
+#include "absl/strings/str_cat.h"
+#include "tester/tron/live_driver.h"
+
+namespace lockstep::tron {
+namespace {
+
+using online::Direction;
+using vclock::RealClock;
+
+enum Opcode {
+  kDeclareInput = 1,
+  kDeclareOutput,
+  kBindToInput,
+  kBindToOutput,
+  kTimeUnit,
+  kTimeout,
+  kStartTest = 64,
+  kGetError = 127,
+};
+
+// The rest of such a word counts the actions that it acknowledges.
+constexpr int32_t kAcknowledgement = std::numeric_limits<int32_t>::min();
+
+class SocketDriver : public LiveDriver {
+ public:
+  using LiveDriver::LiveDriver;
+
+  absl::Status Configure() override {
+    const std::vector<std::string>& words = options().adapter_words;
+    if (words.empty() || words.size() > 2) {
+      return absl::InvalidArgumentError(
+          "SocketAdapter takes -- HOST PORT to connect, or -- PORT to listen");
+    }
+    const absl::StatusOr<int> port = ParsePort(words.back());
+    if (!port.ok()) return port.status();
+
+    // The program needs the clock before it gets to its adapter.
+    absl::Status status;
+    if (options().clock_port) status = OpenClock(*options().clock_port);
+    if (status.ok()) status = words.size() == 2 ? Dial(words.front(), *port) : Answer(*port);
+    if (!status.ok()) return status;
+    return Await([&] { return phase_ == Phase::kAsked; },
+                 std::max(options().stall_limit, kConnectPatience),
+                 "the adapter has not asked to start the test");
+  }
+
+  void Refuse(absl::string_view reason) override {
+    SendAtOnce(socket_, ShortString(WithoutVerdictWord(reason)));
+  }
+
+  absl::Status Start() override {
+    if (absl::Status sent = Write(ShortString("")); !sent.ok()) return sent;
+    Begin();
+    phase_ = Phase::kTesting;
+    return Parse();
+  }
+
+  absl::Status Send(const online::Action& input) override {
+    const std::vector<int32_t> data = signature().Encode(input);
+    std::string frame = Int32(input.declaration + 1) + Int16(static_cast<uint16_t>(data.size()));
+    for (const int32_t value : data) frame += Int32(value);
+    if (clock()) ++unacknowledged();
+    return Keep(Write(frame));
+  }
+
+  // A client ends when its adapter's connection does, but complains if the clock's goes first.
+  void Finish() override { socket_ = Descriptor(); }
+
+ private:
+  enum class Phase { kConfiguring, kAsked, kTesting };
+
+  absl::Status Dial(const std::string& host, int port) {
+    const vclock::RealInstant last = RealClock::now() + kConnectPatience;
+    while (true) {
+      absl::StatusOr<Descriptor> connected = Connect(host, port);
+      if (!absl::IsUnavailable(connected.status()) || RealClock::now() > last) {
+        if (connected.ok()) socket_ = *std::move(connected);
+        return connected.status();
+      }
+      const vclock::RealInstant next = RealClock::now() + kConnectPause;
+      absl::Status paused = Await([&] { return RealClock::now() >= next; }, vclock::kCentury, "");
+      if (!paused.ok()) return paused;
+    }
+  }
+
+  absl::Status Answer(int port) {
+    absl::StatusOr<Descriptor> listener = Listen(options().listen_address, port);
+    if (!listener.ok()) return listener.status();
+    listener_ = *std::move(listener);
+    if (port == 0 || !options().quiet) {
+      Say(absl::StrCat("waiting for the adapter on ", options().listen_address, " port ",
+                       PortOf(listener_)));
+    }
+    return Await([&] { return socket_.valid(); }, vclock::kCentury, "");
+  }
+
+  int descriptor() const override { return socket_.valid() ? socket_.get() : listener_.get(); }
+
+  std::string Unfinished() const override {
+    return bytes_.empty() ? "" : "the adapter sent a short frame: " + Hex(bytes_);
+  }
+
+  absl::Status Receive() override {
+    if (!socket_.valid()) {
+      absl::StatusOr<Descriptor> accepted = Accept(listener_);
+      if (accepted.ok()) socket_ = *std::move(accepted);
+      if (socket_.valid()) listener_ = Descriptor();
+      return accepted.status();
+    }
+    if (ReceiveInto(socket_, bytes_)) return Parse();
+    if (!bytes_.empty()) return absl::AbortedError(Unfinished() + ", and closed its connection");
+    return absl::AbortedError(absl::StrCat("the adapter closed its connection before the test ",
+                                           phase_ == Phase::kTesting ? "was over" : "began"));
+  }
+
+  absl::Status Write(absl::string_view bytes) const {
+    if (SendAtOnce(socket_, bytes)) return absl::OkStatus();
+    return absl::AbortedError("the adapter closed its connection, or has stopped reading it");
+  }
+
+  absl::Status Parse() {
+    absl::string_view rest = bytes_;
+    while (!rest.empty() && phase_ != Phase::kAsked) {
+      Fields fields(rest);
+      const absl::StatusOr<std::string> reply =
+          phase_ == Phase::kTesting ? ReadEvent(fields) : ReadRequest(fields);
+      if (!reply.ok()) {
+        return absl::InvalidArgumentError(absl::StrCat("the adapter sent a malformed frame, ",
+                                                       Hex(rest), ": ", reply.status().message()));
+      }
+      if (!fields.complete()) break;
+      rest = fields.rest();
+      if (reply->empty()) continue;
+      if (absl::Status sent = Write(*reply); !sent.ok()) return sent;
+    }
+    bytes_.erase(0, bytes_.size() - rest.size());
+    return absl::OkStatus();
+  }
+
+  // These two return the reply, and do nothing unless the frame is complete.
+  absl::StatusOr<std::string> ReadRequest(Fields& fields) {
+    Signature& declared = signature();
+    const int opcode = fields.Byte();
+    const Direction direction =
+        opcode == kDeclareInput || opcode == kBindToInput ? Direction::kInput : Direction::kOutput;
+    const auto answer = [&](const auto& act) {
+      return fields.complete() ? Int32(declared.Code(act())) : "";
+    };
+    switch (opcode) {
+      case kDeclareInput:
+      case kDeclareOutput:
+        return answer([&, name = fields.String()] { return declared.AddChannel(direction, name); });
+      case kBindToInput:
+      case kBindToOutput: {
+        const int32_t id = fields.Int32();
+        const std::string name = fields.String();
+        return answer([&] { return declared.AddVariable(direction, id, name); });
+      }
+      case kTimeUnit:
+        return answer([&, unit = fields.Int64()] { return declared.SetUnit(unit); });
+      case kTimeout:
+        return answer([&, units = fields.Int32()] { return declared.SetTimeout(units); });
+      case kGetError:
+        return ShortString(declared.Message(fields.Int32()));
+      case kStartTest:
+        phase_ = Phase::kAsked;
+        return "";
+      default:
+        return absl::InvalidArgumentError(absl::StrCat("there is no opcode ", opcode));
+    }
+  }
+
+  absl::StatusOr<std::string> ReadEvent(Fields& fields) {
+    const int32_t id = fields.Int32();
+    if (id < 0) {
+      if (clock()) unacknowledged() -= id - kAcknowledgement;
+      if (unacknowledged() >= 0) return "";
+      return absl::InvalidArgumentError("it acknowledges more inputs than were sent");
+    }
+    const size_t count = fields.Int16();
+    if (!fields.complete()) return "";
+    const absl::Status fits = signature().CheckFrame(Direction::kOutput, id, count);
+    if (!fits.ok()) return fits;
+    std::vector<int32_t> data(count);
+    for (int32_t& value : data) value = fields.Int32();
+    if (!fields.complete()) return "";
+    absl::StatusOr<online::Action> output = signature().Decode(Direction::kOutput, id, data);
+    if (!output.ok()) return output.status();
+    Report(*std::move(output), RealClock::now());
+    return clock() ? Int32(kAcknowledgement + 1) : "";
+  }
+
+  Descriptor listener_;
+  Descriptor socket_;
+  std::string bytes_;
+  Phase phase_ = Phase::kConfiguring;
+};
+
+}  // namespace
+
+std::unique_ptr<Driver> MakeSocketDriver(const Options& options, Signature& signature) {
+  return std::make_unique<SocketDriver>(options, signature);
+}
+
+}  // namespace lockstep::tron

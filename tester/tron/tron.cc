@@ -1,0 +1,217 @@
+#include "tester/tron/tron.h"
+
+#include <algorithm>
+#include <csignal>
+#include <cstdlib>
+
+#include "absl/strings/str_cat.h"
+#include "tester/online/tester.h"
+#include "tester/tron/driver.h"
+#include "tester/tron/flow.h"
+#include "tester/tron/include/tron/adapter.h"
+#include "tester/tron/printout.h"
+#include "tester/tron/script.h"
+#include "tester/tron/wire.h"
+#include "tester/uppaal/reader.h"
+
+namespace lockstep::tron {
+namespace {
+
+using online::Cause;
+using online::Verdict;
+
+constexpr int kExitPassed = 0;
+constexpr int kExitError = 1;
+constexpr int kExitFailed = 2;
+constexpr int kExitInconclusive = 3;
+
+constexpr size_t kMostExplanations = 3;
+
+EmbeddedAdapter embedded;
+
+// Saturates, so that CheckSettings refuses what is too long.
+Duration Times(int64_t units, Duration unit) {
+  return units > vclock::kCentury / unit ? vclock::kCentury : units * unit;
+}
+
+online::Settings SettingsFor(const Options& options, const Signature& signature) {
+  const Duration unit = signature.unit();
+  const bool uncertain = (options.input_transit.most + options.output_transit.most).count() > 0;
+  online::Settings settings = {.timing = {.unit = {unit.count()},
+                                          .events_may_cross = uncertain,
+                                          .input_transit = options.input_transit,
+                                          .output_transit = options.output_transit,
+                                          .whole_units = true,
+                                          .ties_may_cross = false},
+                               .duration = Times(signature.timeout(), unit),
+                               .seed = options.seed,
+                               .pace = {.kind = options.pace,
+                                        .latency = options.latency,
+                                        .grain = std::chrono::microseconds(1),
+                                        .risky_inputs = true}};
+  std::vector<int64_t> caps = options.caps;
+  if (options.horizon > 0) {
+    if (caps.empty()) caps.push_back(options.horizon);
+    for (int64_t& cap : caps) cap = std::min(cap, options.horizon);
+  }
+  for (const int64_t cap : caps) {
+    settings.pace.caps.push_back(std::min(Times(cap, unit), settings.duration));
+  }
+  return settings;
+}
+
+void Warn(const std::vector<std::string>& warnings, size_t most = SIZE_MAX) {
+  for (size_t i = 0; i < std::min(most, warnings.size()); ++i) Say("warning: " + warnings[i]);
+}
+
+absl::StatusOr<int> Draw(const Options& options, const model::Model& model) {
+  Signature signature(model);
+  ScriptReader preamble("standard input", SourceOf(STDIN_FILENO));
+  if (absl::Status read = preamble.ReadPreamble(signature, false); !read.ok()) return read;
+  const auto interface = online::Interface::Bind(model, signature.declarations());
+  if (!interface.ok()) return interface.status();
+  const Flow flow(*interface);
+  const bool partitioned = options.task == Options::Task::kDrawPartition;
+  if (partitioned && options.verbosity >= 3) std::ranges::for_each(flow.Rules(), Say);
+  if (partitioned && options.verbosity >= 2) Warn(flow.Gaps());
+  if (partitioned && options.verbosity >= 1 && !flow.inconsistencies().empty()) {
+    std::fputs("WARNING: partitioning is inconsistent\n", stderr);
+    Warn(flow.inconsistencies());
+  }
+  std::fputs(flow.Dot(partitioned).c_str(), stdout);
+  return kExitPassed;
+}
+
+// One test, from the adapter's declarations to the verdict.
+class Trial {
+ public:
+  Trial(const Options& options, const model::Model& model)
+      : options_(options), signature_(model), printout_(options, signature_) {
+    if (options.adapter == "SocketAdapter") {
+      driver_ = MakeSocketDriver(options, signature_);
+    } else if (options.adapter == "TraceAdapter") {
+      driver_ = MakeTraceDriver(options, signature_);
+    } else {
+      driver_ = MakeLibraryDriver(options, signature_, embedded);
+    }
+  }
+  ~Trial() { driver_->Finish(); }
+
+  absl::StatusOr<int> Run() {
+    absl::Status status = printout_.Open();
+    if (status.ok()) status = driver_->Configure();
+    if (!status.ok()) return status;
+    if (status = Prepare(); !status.ok()) {
+      driver_->Refuse(status.message());
+      return status;
+    }
+    if (status = driver_->Start(); !status.ok()) return status;
+    absl::StatusOr<online::Result> result =
+        online::Test(*interface_, partition_, settings_, *driver_,
+                     [&](const online::Event& event) { printout_.Record(event); });
+    const absl::Status& obstacle = driver_->error();
+    if (result.ok() && result->cause == Cause::kObstacle && !obstacle.ok() &&
+        !absl::IsCancelled(obstacle) && !absl::IsDeadlineExceeded(obstacle)) {
+      result = obstacle;
+    }
+    if (result.ok()) return Conclude(*std::move(result));
+    printout_.Stop(driver_->Now());
+    return result.status();
+  }
+
+ private:
+  absl::Status Prepare() {
+    if (absl::Status complete = signature_.CheckComplete(); !complete.ok()) return complete;
+    auto interface = online::Interface::Bind(signature_.model(), signature_.declarations());
+    if (!interface.ok()) return interface.status();
+    const Flow flow(interface_.emplace(*std::move(interface)));
+    absl::StatusOr<online::Partition> partition = flow.MakePartition();
+    if (!partition.ok()) return partition.status();
+    partition_ = *std::move(partition);
+
+    settings_ = SettingsFor(options_, signature_);
+    driver_->Adjust(settings_);
+    if (absl::Status valid = online::CheckSettings(settings_); !valid.ok()) return valid;
+    settings_.watch = [this](Duration now, online::Monitor& monitor) {
+      printout_.Watch(now, monitor, driver_->woke());
+      driver_->Follow(now, monitor);
+    };
+    printout_.Begin(partition_, flow.inconsistencies().empty());
+    Warn(flow.inconsistencies(), kMostExplanations);
+    Warn(partition_.warnings);
+    return printout_.status();
+  }
+
+  absl::StatusOr<int> Conclude(online::Result result) {
+    // TRON passes whatever lasts until the timeout.
+    if (result.cause == Cause::kInputMissing && result.time == settings_.duration) {
+      Say("warning: " + result.reason);
+      result.verdict = Verdict::kPass;
+      result.cause = Cause::kNone;
+    }
+    printout_.Conclude(result);
+    if (!printout_.status().ok()) return printout_.status();
+    if (result.verdict == Verdict::kPass) return kExitPassed;
+    return result.verdict == Verdict::kFail ? kExitFailed : kExitInconclusive;
+  }
+
+  const Options& options_;
+  Signature signature_;
+  Printout printout_;
+  std::unique_ptr<Driver> driver_;
+  std::optional<online::Interface> interface_;
+  online::Partition partition_;
+  online::Settings settings_;
+};
+
+absl::StatusOr<int> Run(const std::vector<std::string>& words) {
+  const absl::StatusOr<Options> options = ParseOptions(words);
+  if (!options.ok()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(options.status().message(), " (see lockstep tron -h)"));
+  }
+  if (options->task == Options::Task::kHelp || options->task == Options::Task::kVersion) {
+    const char* version = "Lockstep, with the interfaces of UPPAAL TRON 1.5\n";
+    std::fputs(options->task == Options::Task::kHelp ? HelpText().c_str() : version, stdout);
+    return kExitPassed;
+  }
+  const bool tests = options->task == Options::Task::kTest;
+  if (tests && options->adapter.empty() && !(embedded.create && embedded.destroy)) {
+    return absl::InvalidArgumentError("name an adapter with -I (see lockstep tron -h)");
+  }
+
+  // TRON's engine is older than the change in the precedence of `not`, `and` and `or`.
+  const auto model = uppaal::ReadModelFile(options->model, {.old_precedence = true});
+  if (!model.ok()) {
+    if (std::getenv("UPPAAL_OLD_SYNTAX") == nullptr) return model.status();
+    return absl::InvalidArgumentError(absl::StrCat(
+        model.status().message(),
+        "\nUPPAAL_OLD_SYNTAX has no effect: open the model in UPPAAL 4 and convert its syntax"));
+  }
+  if (!tests) return Draw(*options, *model);
+  std::ranges::for_each(model->warnings, Say);
+  if (model->has_stopwatches) Say("warning: with stopwatches, a fault may pass");
+  return Trial(*options, *model).Run();
+}
+
+}  // namespace
+
+int Main(const std::vector<std::string>& words) {
+  absl::StatusOr<int> code;
+  {
+    const Interrupts interrupts;
+    code = Run(words);
+  }
+  if (!code.ok()) Say(code.status().message());
+  std::fflush(stdout);
+  if (Interrupts::caught() != 0) std::raise(Interrupts::caught());
+  return code.value_or(kExitError);
+}
+
+extern "C" void set_main_adapter_new(void* function) { embedded.create = function; }
+extern "C" void set_main_adapter_delete(void* function) { embedded.destroy = function; }
+extern "C" int tron_main(int argc, const char* argv[]) {
+  return Main({argv + std::min(argc, 1), argv + argc});
+}
+
+}  // namespace lockstep::tron

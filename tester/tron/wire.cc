@@ -1,0 +1,180 @@
+#include "tester/tron/wire.h"
+
+#include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstring>
+#include <memory>
+
+#include "absl/functional/function_ref.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "vclock/system.h"
+
+namespace lockstep::tron {
+namespace {
+
+constexpr size_t kLongestString = 127;
+constexpr size_t kMostHexBytes = 16;
+constexpr Duration kLongestPoll = std::chrono::milliseconds(100);
+constexpr timeval kLongestAttempt = {.tv_sec = 5};
+constexpr std::array kInterrupts = {SIGINT, SIGTERM, SIGHUP};
+
+std::atomic<int> caught_signal;
+std::atomic<bool> interrupted;
+std::array<struct sigaction, kInterrupts.size()> former_actions;
+
+void Enable(int socket, int level, int option) {
+  const int on = 1;
+  setsockopt(socket, level, option, &on, sizeof on);
+}
+
+// Returns a socket for the first of the host's addresses that `use` succeeds with.
+absl::StatusOr<Descriptor> Open(absl::string_view verb, const std::string& host, int port,
+                                int flags, absl::FunctionRef<bool(int, const addrinfo&)> use) {
+  const auto cannot = [&](const char* why) {
+    return absl::StrCat("cannot ", verb, " ", host, " port ", port, ": ", why);
+  };
+  const addrinfo hints = {.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  if (const int error = getaddrinfo(host.c_str(), absl::StrCat(port).c_str(), &hints, &found)) {
+    return absl::InvalidArgumentError(cannot(gai_strerror(error)));
+  }
+  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, freeaddrinfo);
+  int error = 0;
+  for (const addrinfo* address = found; address != nullptr; address = address->ai_next) {
+    Descriptor opened(socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC | flags, 0));
+    if (opened.valid() && use(opened.get(), *address)) {
+      Enable(opened.get(), IPPROTO_TCP, TCP_NODELAY);  // Accepted sockets inherit it.
+      return opened;
+    }
+    error = errno;
+  }
+  return absl::UnavailableError(cannot(std::strerror(error)));
+}
+
+}  // namespace
+
+absl::StatusOr<Descriptor> Listen(const std::string& address, int port) {
+  return Open("listen on", address, port, SOCK_NONBLOCK, [](int socket, const addrinfo& where) {
+    Enable(socket, SOL_SOCKET, SO_REUSEADDR);
+    return bind(socket, where.ai_addr, where.ai_addrlen) == 0 && listen(socket, SOMAXCONN) == 0;
+  });
+}
+
+int PortOf(const Descriptor& listener) {
+  sockaddr_in6 address{};  // The port is at the same place in both families.
+  socklen_t size = sizeof address;
+  getsockname(listener.get(), reinterpret_cast<sockaddr*>(&address), &size);
+  return ntohs(address.sin6_port);
+}
+
+absl::StatusOr<Descriptor> Accept(const Descriptor& listener) {
+  Descriptor accepted(accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC));
+  if (accepted.valid() || errno == EAGAIN || errno == ECONNABORTED) return accepted;
+  return absl::UnavailableError(absl::StrCat("cannot accept a connection: ", std::strerror(errno)));
+}
+
+absl::StatusOr<Descriptor> Connect(const std::string& host, int port) {
+  return Open("connect to", host, port, 0, [](int socket, const addrinfo& where) {
+    setsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &kLongestAttempt, sizeof kLongestAttempt);
+    return connect(socket, where.ai_addr, where.ai_addrlen) == 0;
+  });
+}
+
+bool ReceiveInto(const Descriptor& socket, std::string& bytes) {
+  std::array<char, 4096> block;
+  const ssize_t count = recv(socket.get(), block.data(), block.size(), MSG_DONTWAIT);
+  if (count < 0) return errno == EAGAIN || errno == EINTR;
+  bytes.append(block.data(), count);
+  return count > 0;
+}
+
+bool SendAtOnce(const Descriptor& socket, absl::string_view bytes) {
+  return send(socket.get(), bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL) ==
+         std::ssize(bytes);
+}
+
+std::string Int16(uint16_t number) {
+  return {static_cast<char>(number >> 8), static_cast<char>(number)};
+}
+
+std::string Int32(int32_t number) {
+  return Int16(static_cast<uint16_t>(number >> 16)) + Int16(static_cast<uint16_t>(number));
+}
+
+std::string ShortString(absl::string_view text) {
+  text = text.substr(0, kLongestString);
+  return static_cast<char>(text.size()) + std::string(text);
+}
+
+absl::string_view Fields::Take(size_t count) {
+  complete_ = complete_ && count <= rest_.size();
+  if (!complete_) return {};
+  const absl::string_view taken = rest_.substr(0, count);
+  rest_.remove_prefix(count);
+  return taken;
+}
+
+uint64_t Fields::Number(size_t width) {
+  uint64_t number = 0;
+  for (const char byte : Take(width)) number = (number << 8) | static_cast<uint8_t>(byte);
+  return number;
+}
+
+std::string Hex(absl::string_view bytes) {
+  std::string text;
+  for (const char byte : bytes.substr(0, kMostHexBytes)) {
+    absl::StrAppendFormat(&text, "%s%02x", text.empty() ? "" : " ", static_cast<uint8_t>(byte));
+  }
+  return bytes.size() > kMostHexBytes ? text + " ..." : text;
+}
+
+Interrupts::Interrupts() {
+  caught_signal = 0;
+  Resume();
+  struct sigaction action = {};
+  action.sa_handler = [](int number) {
+    caught_signal = number;
+    interrupted = true;
+  };
+  action.sa_flags = SA_RESTART;
+  for (size_t i = 0; i < kInterrupts.size(); ++i) {
+    sigaction(kInterrupts[i], nullptr, &former_actions[i]);
+    if (former_actions[i].sa_handler != SIG_IGN) sigaction(kInterrupts[i], &action, nullptr);
+  }
+}
+
+Interrupts::~Interrupts() {
+  for (size_t i = 0; i < kInterrupts.size(); ++i) {
+    sigaction(kInterrupts[i], &former_actions[i], nullptr);
+  }
+}
+
+int Interrupts::caught() { return caught_signal; }
+
+void Interrupts::Resume() { interrupted = false; }
+
+absl::Status Interrupts::Check() {
+  if (!interrupted) return absl::OkStatus();
+  return absl::CancelledError(
+      absl::StrCat("the test was cut short by SIG", sigabbrev_np(caught())));
+}
+
+bool AwaitReadable(std::span<pollfd> watched, Duration patience) {
+  const timespec limit = vclock::ToTimespec(std::clamp(patience, Duration::zero(), kLongestPoll));
+  for (pollfd& one : watched) one.events = POLLIN;
+  int ready = 0;
+  do {
+    ready = ppoll(watched.data(), watched.size(), &limit, nullptr);
+  } while (ready < 0 && errno == EINTR && patience <= Duration::zero());
+  return ready > 0;
+}
+
+}  // namespace lockstep::tron

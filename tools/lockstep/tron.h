@@ -1,0 +1,25 @@
+#ifndef TOOLS_LOCKSTEP_TRON_H_
+#define TOOLS_LOCKSTEP_TRON_H_
+
+#include "tester/tron/tron.h"
+#include "tools/lockstep/subcommand.h"
+
+namespace lockstep::cli {
+
+inline Subcommand TronSubcommand() {
+  Subcommand subcommand = {
+      .name = "tron",
+      .summary = "Test with UPPAAL TRON's command line, adapters and exit codes",
+      .run_words = tron::Main};
+
+  // These are only for completion.
+  for (const auto& [name, value_name, help] : tron::FlagHelps()) {
+    const Flag::Kind kind = value_name.empty() ? Flag::Kind::kSwitch : Flag::Kind::kValue;
+    subcommand.flags.push_back({name, value_name, help, nullptr, kind});
+  }
+  return subcommand;
+}
+
+}  // namespace lockstep::cli
+
+#endif  // TOOLS_LOCKSTEP_TRON_H_

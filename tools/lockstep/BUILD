@@ -54,6 +54,7 @@ cc_library(
         "//tester/campaign",
         "//tester/report",
         "//tester/report/junit",
+        "//tester/report/page",
         "//tester/run",
         "//tester/spec",
     ],

@@ -17,6 +17,7 @@
 #include "absl/time/clock.h"
 #include "tester/campaign/campaign.h"
 #include "tester/campaign/summary.h"
+#include "tester/report/page/page.h"
 #include "tools/lockstep/test.h"
 
 namespace lockstep::cli {
@@ -93,6 +94,7 @@ campaign::Results BlankResults(const run::Setup& setup, const TestOptions& optio
                                .shards = {shard.number},
                                .before_seed = {repeat.begin(), seed},
                                .after_seed = {seed + 1, repeat.end()}};
+  if (options.files.NeedsPageData()) results.drawing = report::page::Drawing(*setup.model);
   for (const model::Process& process : setup.model->processes) {
     const int number = static_cast<int>(results.edge_names.size());
     std::vector<std::string>& names = results.edge_names.emplace_back();
@@ -125,8 +127,9 @@ campaign::Plan PlanFor(const run::Setup& setup, const TestOptions& options,
     if (report.ok()) report->repeat = blank.RepeatWords(seed);
     return report;
   };
-  plan.describe = [](const report::Report& report) {
-    return campaign::Detail{report.seed, report::AsText(report), report::AsJson(report)};
+  plan.describe = [&](const report::Report& report) {
+    return campaign::Detail{report.seed, report::AsText(report), report::AsJson(report),
+                            options.files.NeedsPageData() ? report::page::RunData(report) : ""};
   };
   return plan;
 }

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "tester/campaign/summary.h"
 #include "tester/report/junit/junit.h"
+#include "tester/report/page/page.h"
 
 namespace lockstep::cli {
 namespace {
@@ -48,10 +49,11 @@ absl::Status CheckFile(const char* flag, const std::string& path,
 
 }  // namespace
 
-size_t ReportFiles::EventsNeeded() const { return 0; }
+size_t ReportFiles::EventsNeeded() const { return NeedsPageData() ? report::page::kMostEvents : 0; }
 
 std::vector<Flag> ReportFlags(ReportFiles* files) {
-  return {Text("--junit", "FILE.xml", "Write the verdicts as JUnit XML", &files->junit)};
+  return {Text("--report", "FILE.html", "Write a report as one HTML page", &files->page),
+          Text("--junit", "FILE.xml", "Write the verdicts as JUnit XML", &files->junit)};
 }
 
 std::vector<std::string> SourcesOf(const spec::Spec& spec) {
@@ -89,6 +91,13 @@ absl::Status WriteReportFiles(const ReportFiles& files, const run::Setup& setup,
     status.Update(WriteWholeFile(
         files.junit, report::junit::AsXml({NameOf(setup.spec), run.real_time, {only}})));
   }
+  if (!files.page.empty()) {
+    status.Update(WriteWholeFile(
+        files.page, report::page::AsHtml({.title = NameOf(setup.spec),
+                                          .drawing = report::page::Drawing(*setup.model),
+                                          .run = report::page::RunData(report),
+                                          .coverage = report.result.coverage})));
+  }
   return status;
 }
 
@@ -99,6 +108,14 @@ absl::Status WriteReportFiles(const ReportFiles& files, const campaign::Results&
   }
   if (!files.junit.empty()) {
     status.Update(WriteWholeFile(files.junit, report::junit::AsXml(campaign::AsSuite(results))));
+  }
+  if (!files.page.empty()) {
+    status.Update(WriteWholeFile(
+        files.page, report::page::AsHtml({.title = results.identity.name,
+                                          .drawing = results.drawing,
+                                          .run = results.detail ? results.detail->page : "",
+                                          .campaign = campaign::AsPageData(results),
+                                          .coverage = results.coverage})));
   }
   return status;
 }

@@ -23,6 +23,8 @@ struct ReportFiles {
   std::string junit;
   std::string results;  // Only a campaign has these.
 
+  bool NeedsPageData() const { return !page.empty() || !results.empty(); }
+
   // For run::Options.
   size_t EventsNeeded() const;
 };

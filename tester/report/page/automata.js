@@ -1,0 +1,130 @@
+// The model's automata, coloured by coverage, with the locations in which they may have ended.
+
+const MOST_DRAWN_EDGES = 1000;
+const MOST_UNFOLDED = 12;
+const LINE_HEIGHT = 13;
+const LONGEST_LABEL = 26;
+
+const rounded = (point) => point.map((value) => value.toFixed(1)).join(' ');
+
+// `lines` are [class, text] pairs.
+function labelShape(sheet, lines, spots) {
+  lines = lines.map(([kind, text]) => [kind, shortened(text, LONGEST_LABEL)])
+              .filter(([, text]) => text !== '');
+  if (lines.length === 0) return null;
+  const width = Math.max(...lines.map(([kind, text]) => text.length * (kind === 'name' ? 7.3 : 6.7)));
+  const {box: [left, top], side} = sheet.place([width, lines.length * LINE_HEIGHT], spots);
+  return lines.map(([kind, text], index) => svg('text', {
+    class: `halo ${kind}`, x: left + width * (1 - side) / 2, y: top + index * LINE_HEIGHT + 10,
+    'text-anchor': ['end', 'middle', 'start'][side + 1],
+  }, text));
+}
+
+function edgeWords({select, guard, sync, update}) {
+  return [['select', select], ['guard', guard], ['sync', sync], ['update', update]]
+      .filter(([, text]) => text !== '');
+}
+
+// The wire and the label are apart, so that no wire is drawn over a label.
+function edgeShapes(edge, line, state, sheet) {
+  const tip = line.at(-1);
+  const barb = (turn) => rounded(plus(tip, heading(angleOf(tip, line.at(-2)) + turn), 10));
+  const spots = [0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8].flatMap((share) => {
+    const {point, angle} = along(line, share);
+    return [-1, 1].map((side) => ({point, angle: angle + side * Math.PI / 2, gap: 7}));
+  });
+  const tooltip = () => svg('title', {}, [
+    ...edgeWords(edge).map(([kind, text]) => `${kind}: ${text}`),
+    `line ${edge.line}${state === 'missed' ? ', never taken' : ''}`].join('\n'));
+  return {
+    wire: svg('g', {class: `edge ${state}`}, tooltip(),
+              svg('path', {class: 'wire', d: `M${line.map(rounded).join('L')}`}),
+              svg('path', {class: 'head', d: `M${rounded(tip)}L${barb(0.4)}L${barb(-0.4)}z`})),
+    label: svg('g', {class: `edge ${state}`}, tooltip(), labelShape(sheet, edgeWords(edge), spots)),
+  };
+}
+
+function locationShape({name, kind, invariant}, [cx, cy], {state, initial, last}, sheet) {
+  const spots = [-2, 2, -1, -3, 1, 3, 0, 4].map(
+      (eighth) => ({point: [cx, cy], angle: eighth * Math.PI / 4, gap: RADIUS + 8}));
+  // A location with no name has "_" and its id for one.
+  const words = [['name', /^_id\d+$/.test(name) ? '' : name], ['soft', invariant]];
+  return svg('g', {class: `place ${state}${last ? ' last' : ''}`},
+             svg('title', {}, [name, kind !== 'normal' && kind, invariant].filter(Boolean).join('\n')),
+             last && svg('circle', {class: 'glow', cx, cy, r: RADIUS + 2}),
+             svg('circle', {cx, cy, r: RADIUS}),
+             initial && svg('circle', {cx, cy, r: RADIUS - 4}),
+             kind !== 'normal' && svg('text', {class: 'kind', x: cx, y: cy + 4, 'text-anchor': 'middle'},
+                                      kind[0].toUpperCase()),
+             labelShape(sheet, words, spots));
+}
+
+// `taken` is undefined where coverage is not known.
+function automatonShape(process, taken, last) {
+  const {locations, edges, initial} = process;
+  const placed = locations.every(({at}) => at) &&
+      new Set(locations.map(({at}) => String(at))).size > Math.min(1, locations.length - 1);
+  const spread = (point) => plus([0, 0], point, SPREAD);
+  const points = placed ? locations.map(({at}) => spread(at)) : arrange(process);
+  const lines = route(edges, points, (edge) => (placed ? edge.nails.map(spread) : []));
+  const sheet = new Sheet();
+  for (const line of lines) sheet.occupyLine(line);
+  for (const [x, y] of points) sheet.occupy([x - RADIUS, y - RADIUS, 2 * RADIUS, 2 * RADIUS], 6);
+  const stateOf = (covered) => (!taken ? '' : covered ? 'taken' : 'missed');
+  const reached = new Set([initial, ...edges.filter((_, at) => taken?.[at]).map((e) => e.target)]);
+  const places = locations.map((location, at) => locationShape(
+      location, points[at],
+      {state: stateOf(reached.has(at)), initial: at === initial, last: last.includes(at)}, sheet));
+  const arrows = edges.map((edge, at) => edgeShapes(edge, lines[at], stateOf(taken?.[at]), sheet));
+  const [left, top, right, bottom] = sheet.bounds;
+  const [width, height] = [right - left + 20, bottom - top + 20];
+  return {
+    width,
+    node: svg('svg', {viewBox: `${left - 10} ${top - 10} ${width} ${height}`, role: 'img',
+                      'aria-label': `The automaton ${visible(process.name)}`,
+                      style: `max-width: ${width}px; min-width: ${width * 0.6}px`},
+              arrows.map(({wire}) => wire), arrows.map(({label}) => label), places),
+  };
+}
+
+function edgeTable({locations, edges}, taken) {
+  return table(['Edge', 'Line', 'Labels', taken && 'Taken'], edges.map((edge, at) => [
+    `${locations[edge.source].name} → ${locations[edge.target].name}`, edge.line,
+    edgeWords(edge).map(([, text]) => text).join('; '),
+    taken && (taken[at] ? 'yes' : html('b', {class: 'toned fail'}, 'never'))]));
+}
+
+function automatonCard(process, taken, last, open) {
+  const notes = [
+    taken && `${taken.filter(Boolean).length} of ${counted(taken.length, 'edge')}`,
+    last.length > 0 && `last in ${last.map((at) => process.locations[at].name).join(' or ')}`,
+  ];
+  const summary = [process.name, html('span', {class: 'soft'}, notes.filter(Boolean).join(' · '))];
+  return folded({class: 'card automaton'}, summary, (card) => {
+    const list = folded({class: 'list'}, 'Edges as a table', () => edgeTable(process, taken));
+    if (Math.max(process.edges.length, process.locations.length) > MOST_DRAWN_EDGES) {
+      return [html('p', {class: 'soft'}, 'It is too large to draw.'), list];
+    }
+    const {width, node} = automatonShape(process, taken, last);
+    card.style.flexBasis = `${clamp(width * 0.9 + 34, 340, 1200)}px`;
+    return [html('div', {class: 'canvas'}, node), list];
+  }, open);
+}
+
+// `locations` has, for each process, those that it could be in at the end of `ending`.
+function modelSection(model, coverage, locations, ending) {
+  const wire = (state) =>
+      swatch(svg('g', {class: `edge ${state}`}, svg('path', {class: 'wire', d: 'M0 9H24'})));
+  const place = (kind, ...radii) => swatch(svg(
+      'g', {class: `place ${kind}`}, radii.map((r) => svg('circle', {cx: 12, cy: 9, r}))));
+  return section(
+      'model', 'Model',
+      model.approximate && html('p', {}, 'The model has stopwatches, so the tester may have ' +
+                                             'followed more states and edges than it has.'),
+      legend([coverage.length > 0 && [wire('taken'), 'taken'],
+              coverage.length > 0 && [wire('missed'), 'never taken'],
+              locations.length > 0 && [place('last', 8), `possible at the end of ${ending}`],
+              [place('', 8, 5), 'initial'], 'C committed', 'U urgent']),
+      html('div', {class: 'cards automata'}, model.processes.map((process, at) => automatonCard(
+          process, coverage[at], locations[at] ?? [], at < MOST_UNFOLDED))));
+}

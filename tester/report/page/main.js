@@ -1,0 +1,46 @@
+// Puts the page together.
+
+function verdictCard({title, run, campaign, coverage}) {
+  const subject = campaign ?? run;
+  if (!subject) return html('header', {class: 'card'}, html('h1', {}, title));
+  const edges = coverage.flat();
+  const tested = campaign || run.actions.length > 0;
+  const span = campaign ? roughTime(campaign.virtual_seconds * 1e9) : formatTime(BigInt(run.time));
+  return html(
+      'header', {class: `card ${subject.verdict}`}, badge(subject.verdict),
+      html('h1', {}, sentence(subject.reason)),
+      facts([
+        campaign ? ['Runs', grouped(campaign.passed + campaign.failed + campaign.inconclusive)] :
+                   ['Seed', run.seed],
+        tested && ['Inputs', grouped(subject.inputs)],
+        tested && ['Outputs', grouped(subject.outputs)],
+        ['Time tested', span],
+        ['Real time', roughTime(subject.real_seconds * 1e9)],
+        edges.length > 0 &&
+            ['Edges taken', `${grouped(edges.filter(Boolean).length)} of ${grouped(edges.length)}`],
+        subject.replayed && ['Replay of', subject.replayed],
+      ]),
+      commandBox(subject.repeat));
+}
+
+function main() {
+  const data = JSON.parse(document.getElementById('data').textContent);
+  const {run, campaign, model} = data;
+  const charts = [];
+  const sections = [
+    campaign && campaignSection(campaign),
+    runSection(data, charts),
+    run?.shrunk && shrunkSection(run, charts),
+    model && modelSection(model, data.coverage, run?.locations ?? [],
+                          campaign && run ? `seed ${run.seed}` : 'the run'),
+  ].filter(Boolean);
+  const verdict = (campaign ?? run)?.verdict.toUpperCase();
+  document.title = visible([verdict, data.title, 'Lockstep'].filter(Boolean).join(' · '));
+  document.body.append(
+      html('nav', {}, html('b', {}, 'Lockstep', data.title && ` · ${data.title}`),
+           sections.map(({id, firstChild}) => html('a', {href: `#${id}`}, firstChild.textContent))),
+      html('main', {}, verdictCard(data), sections));
+  for (const chart of charts) chart.start();
+}
+
+main();

@@ -1,0 +1,59 @@
+// page/ writes a report as one HTML page that needs no network. The C++ side only turns a run and
+// its model into JSON. The scripts beside it, which the build joins into the page, do the drawing
+// and put every text into the document as text. docs/report.md describes the page.
+#ifndef TESTER_REPORT_PAGE_PAGE_H_
+#define TESTER_REPORT_PAGE_PAGE_H_
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tester/model/model.h"
+#include "tester/online/result.h"
+#include "tester/report/report.h"
+#include "vclock/instant.h"
+
+namespace lockstep::report::page {
+
+// A page shows the last so many events of a run.
+inline constexpr size_t kMostEvents = 100'000;
+
+struct Sample {
+  vclock::Duration time{};
+  double value = 0;  // One that is not finite is left out.
+};
+
+struct Series {
+  std::string name;
+  std::vector<Sample> samples;  // In order of time.
+};
+
+// Is drawn on the run's timeline.
+struct Plot {
+  std::string title;  // With the unit, as in "Clock error (ticks)".
+  std::vector<Series> series;
+  std::optional<online::Interval> limits;  // Where the values should stay.
+};
+
+// Any part may be left empty. The three that are JSON objects can be made in one process and shown
+// by another.
+struct Content {
+  std::string title;
+  std::string drawing;   // From Drawing().
+  std::string run;       // From RunData().
+  std::string campaign;  // From campaign::AsPageData(). Then `run` is one of its runs.
+  online::Coverage coverage;
+  std::vector<Plot> plots;
+};
+
+std::string Drawing(const model::Model& model);
+
+// A run with no model needs only its result's verdict, reason and time.
+std::string RunData(const Report& report);
+
+std::string AsHtml(const Content& content);
+
+}  // namespace lockstep::report::page
+
+#endif  // TESTER_REPORT_PAGE_PAGE_H_

@@ -1,0 +1,170 @@
+// The timeline's rows of numbers: values, signals in their envelopes, and plain series. A curve has
+// `times`, and for each the `lows` and `highs` of what was there. NaN stands for nothing.
+
+const PLOT_TOP = 26;
+const COLOURS = 7;
+const DASHES = [undefined, '6 3', '2 3'];
+
+const formatValue = (value) => String(Number(value.toPrecision(10)));
+
+function formatInterval(low, high) {
+  return low === high ? formatValue(low) : `${formatValue(low)}..${formatValue(high)}`;
+}
+
+function curveOf(events, intervalOf) {
+  const intervals = events.map(intervalOf);
+  const end = (side) => Float64Array.from(intervals, (interval) => interval?.[side] ?? NaN);
+  return {times: BigInt64Array.from(events, (event) => event.time), lows: end(0), highs: end(1)};
+}
+
+// What is visible of the curve, a point for each pixel, and its neighbour on either side.
+function visiblePoints({times, lows, highs}, scale) {
+  const ranges = scale.columns(times);
+  const before = firstFrom(times, scale.start) - 1;
+  const after = firstFrom(times, scale.end + 1n);
+  if (before >= 0) ranges.unshift([before, before + 1]);
+  if (after < times.length) ranges.push([after, after + 1]);
+  return ranges.map(([from, to]) => {
+    let [low, high] = [Infinity, -Infinity];
+    for (let index = from; index < to; ++index) {
+      if (lows[index] < low) low = lows[index];
+      if (highs[index] > high) high = highs[index];
+    }
+    const middle = (index) => (lows[index] + highs[index]) / 2;
+    return {x: scale.x(times[from]), low, high, first: middle(from), last: middle(to - 1)};
+  }).filter((point) => point.low <= point.high);
+}
+
+// Slides the two outer points along their lines, to just outside the view.
+function trimmed(points, scale, stepped) {
+  return points.map((point, index) => {
+    const x = clamp(point.x, scale.left - 20, scale.right + 20);
+    const other = points[index === 0 ? 1 : index - 1];
+    if (x === point.x || stepped || !other || other.x === point.x) return {...point, x};
+    const share = (x - point.x) / (other.x - point.x);
+    const slid = (key) => point[key] + share * (other[key] - point[key]);
+    return {x, low: slid('low'), high: slid('high'), first: slid('first'), last: slid('last')};
+  });
+}
+
+function valueTicks(low, high) {
+  const least = (high - low) / 4;
+  const power = 10 ** Math.floor(Math.log10(least));
+  const step = power * [1, 2, 5, 10].find((factor) => factor * power >= least);
+  const first = Math.ceil(low / step);
+  return [0, 1, 2, 3, 4].map((tick) => (first + tick) * step).filter((value) => value <= high);
+}
+
+function valueRange(points, limits) {
+  let [low, high] = limits ?? [Infinity, -Infinity];
+  for (const point of points) [low, high] = [Math.min(low, point.low), Math.max(high, point.high)];
+  if (low > high) return [0, 1];
+  const margin = (high - low) * 0.08 || Math.max(1, Math.abs(low) * 0.01);
+  return [low - margin, high + margin];
+}
+
+function curveShapes(curve, points, y, scale) {
+  const line = points.map(({x, low, high, first, last}, index) => {
+    const reach = index === 0 ? `M${x} ${y(first)}` :
+                                curve.stepped ? `H${x}V${y(first)}` : `L${x} ${y(first)}`;
+    return low === high ? reach : `${reach}V${y(low)}V${y(high)}V${y(last)}`;
+  }).join('');
+  const held = curve.stepped && line && curve.times.at(-1) <= scale.end ?
+      `H${scale.near(curve.heldUntil)}` : '';
+  const sparse = points.length < (scale.right - scale.left) / 12;
+  return svg('g', {style: `--tone: var(${curve.colour})`},
+             svg('path', {class: 'curve', d: line + held, 'stroke-dasharray': curve.dashes}),
+             sparse && svg('path', {class: 'dots', d: points.map(
+                 ({x, low, high}) => `M${x} ${y(low)}V${y(high)}`).join('')}));
+}
+
+// The model's bounds are known only at events: those are the bars. The band merely joins them.
+function envelopeShapes(points, y, scale) {
+  if (points.length === 0) return null;
+  const outline = [...points.map(({x, high}) => `${x} ${y(high)}`),
+                   ...points.map(({x, low}) => `${x} ${y(low)}`).reverse()];
+  const bars = points.map(({x, low, high}) => `M${x} ${y(low) + 0.5}V${y(high) - 0.5}`);
+  const width = clamp((scale.right - scale.left) / points.length / 2, 1.5, 8);
+  return [svg('path', {class: 'band', d: `M${outline.join('L')}z`}),
+          svg('path', {class: 'envelope', d: bars.join(''), 'stroke-width': width})];
+}
+
+// `culprit` is the time and the value at which the run failed.
+function plotRow({title, curves, envelope, limits, culprit, height, whole = false}) {
+  let y = null;  // Of the latest drawing.
+  const draw = (scale, gutter) => {
+    const pointsOf = (curve) => trimmed(visiblePoints(curve, scale), scale, curve.stepped);
+    const lines = curves.map(pointsOf);
+    const bounds = envelope ? pointsOf(envelope) : [];
+    const [low, high] = valueRange([...lines.flat(), ...bounds], limits);
+    const inner = height - PLOT_TOP - 6;
+    y = (value) => Math.round(10 * (PLOT_TOP + inner * (high - value) / (high - low))) / 10;
+    const ticks = valueTicks(low, high).filter((value) => !whole || Number.isInteger(value));
+    fill(gutter, {}, ticks.map((value) => svg(
+        'text', {class: 'soft', x: scale.left - 8, y: y(value) + 4, 'text-anchor': 'end'},
+        formatValue(value))));
+    return [
+      svg('path', {class: 'rule',
+                   d: ticks.map((value) => `M${scale.left} ${y(value)}H${scale.right}`).join('')}),
+      limits && svg('path', {class: 'band', d: `M0 ${y(limits[0])}H${scale.right}V${
+          y(limits[1])}H0z`}),
+      envelopeShapes(bounds, y, scale),
+      curves.map((curve, index) => curveShapes(curve, lines[index], y, scale)),
+      culprit && svg('circle',
+                     {class: 'ring fail', cx: scale.near(culprit.time), cy: y(culprit.value), r: 7}),
+    ];
+  };
+  const describe = (scale, x, pointerY) => {
+    const hits = curves.map((curve) => ({curve, at: closestTo(curve.times, scale, x)}))
+                     .filter(({at}) => at !== undefined);
+    const distance = ({curve, at}) => Math.abs(y(curve.lows[at]) - pointerY);
+    const {curve, at} = hits.sort((a, b) => distance(a) - distance(b))[0] ?? {};
+    if (!curve) return null;
+    const allowed = envelope && !Number.isNaN(envelope.lows[at]) ?
+        `; the model allowed ${formatInterval(envelope.lows[at], envelope.highs[at])}` : '';
+    return `${curve.name} = ${formatInterval(curve.lows[at], curve.highs[at])} at ${
+        formatTime(curve.times[at])}${allowed}`;
+  };
+  return {title, height, draw, describe};
+}
+
+// One for each value and signal that some event carries.
+function actionPlots(trace) {
+  const byDeclaration = trace.actions.map(() => []);
+  for (const event of trace.events) byDeclaration[event.declaration].push(event);
+  return trace.actions.flatMap((action, declaration) => {
+    const events = byDeclaration[declaration];
+    if (events.length === 0) return [];
+    const row = (name, intervalOf, looks, plot) => {
+      const curve = {...curveOf(events, intervalOf), ...looks, name,
+                     colour: action.input ? '--input' : '--output'};
+      const culprit = events.at(-1) === trace.culprit &&
+          {time: trace.culprit.time, value: (curve.lows.at(-1) + curve.highs.at(-1)) / 2};
+      return plotRow({title: `${name} in ${action.channel}`, curves: [curve], culprit, ...plot});
+    };
+    return [
+      ...action.signals.map((name, at) => row(name, (event) => event.signals[at], {}, {
+        height: 170, envelope: curveOf(events, (event) => event.envelopes[at])})),
+      ...action.values.map((name, at) => name !== null && row(
+          name, (event) => [event.values[at], event.values[at]],
+          {stepped: true, heldUntil: trace.time}, {height: 110, whole: true})).filter(Boolean),
+    ];
+  });
+}
+
+function seriesPlot({title, series, limits}) {
+  const curves = series.map(({name, times, values}, index) => ({
+    name, times: BigInt64Array.from(times, BigInt), lows: values, highs: values,
+    colour: `--series${index % COLOURS}`,
+    dashes: DASHES[(index + Math.floor(index / COLOURS)) % DASHES.length],
+  }));
+  const sample = (curve) => swatch(svg('path', {
+    class: 'curve', d: 'M0 9H24', style: `--tone: var(${curve.colour})`,
+    'stroke-dasharray': curve.dashes}));
+  const keys = curves.length > COLOURS * DASHES.length ?
+      [`${grouped(curves.length)} series: point at one for its name`] :
+      curves.map((curve) => [sample(curve), curve.name]);
+  return {...plotRow({title, curves, limits, height: 240}),
+          end: latest([0n, ...curves.map((curve) => curve.times.at(-1) ?? 0n)]),
+          legend: legend([html('b', {}, title), ...keys])};
+}

@@ -9,3 +9,10 @@ filegroup(
         "//tools/install:__pkg__",
     ],
 )
+
+# What lockstep_test runs. An install has a target of the same name.
+alias(
+    name = "lockstep",
+    actual = "//tools/lockstep",
+    visibility = ["//visibility:public"],
+)

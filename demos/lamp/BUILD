@@ -1,4 +1,5 @@
 load("@rules_cc//cc:defs.bzl", "cc_binary")
+load("//tools/bazel:lockstep_test.bzl", "lockstep_test")
 
 cc_binary(
     name = "lamp",
@@ -16,4 +17,15 @@ filegroup(
         ":lamp",
     ],
     visibility = ["//demos:__pkg__"],
+)
+
+lockstep_test(
+    name = "lamp_test",
+    data = [
+        "lamp.xml",
+        ":lamp",
+    ],
+    runs = 10,
+    shard_count = 2,
+    spec = "lamp.toml",
 )

@@ -1,4 +1,5 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = [
     "//tests:__subpackages__",
@@ -28,4 +29,9 @@ cc_library(
         "@sys//:absl",
         "@sys//:json",
     ],
+)
+
+unit_test(
+    name = "campaign_test",
+    deps = [":campaign"],
 )

@@ -1,0 +1,216 @@
+// Campaigns, shards and merges, as a user runs them.
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+#include <set>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "nlohmann/json.hpp"
+#include "pugixml.hpp"
+#include "tests/support/confined.h"
+#include "tests/support/support.h"
+
+namespace lockstep::tests {
+namespace {
+
+using Json = nlohmann::json;
+
+// The program is a script that gets the seed. It should answer each ping at once.
+class Campaign : public testing::Test {
+ protected:
+  static constexpr const char* kAnswer = "while read -r line; do echo pong; done";
+
+  // Seeds 3, 8, 13... exit, and seeds 4, 9, 14... fall silent.
+  static constexpr const char* kFaulty =
+      "case $(($1 % 5)) in 3) exit 7;; 4) exec sleep 100;; esac\n";
+
+  void Program(const std::string& start, const std::string& sut = "") {
+    folder_.Write("model.xta", R"(chan ping, pong; clock x;
+        process P() { state Idle, Busy { x <= 0 }, Lost; init Idle; trans
+          Idle -> Busy { sync ping?; assign x = 0; }, Busy -> Idle { sync pong!; },
+          Lost -> Idle { }; }
+        system P;)");
+    folder_.Write("program.sh", start + "\n" + kAnswer);
+    folder_.Write("spec.toml",
+                  "model = 'model.xta'\nunit = '100ms'\nduration = '2s'\n"
+                  "[[input]]\nchannel = 'ping'\n[[output]]\nchannel = 'pong'\n"
+                  "[sut]\ncommand = ['sh', 'program.sh', '{seed}']\n" +
+                      sut);
+  }
+
+  Options Here() const { return {.directory = folder_.path()}; }
+  Outcome Test(const Words& flags) { return Lockstep(Words{"test", "spec.toml"} + flags, Here()); }
+  Outcome Merge(const Words& words) { return Lockstep(Words{"merge"} + words, Here()); }
+  std::string Read(const std::string& name) const { return ReadFile(folder_.Path(name)); }
+
+  void Shard(const std::string& shard, const std::string& file, const Words& flags = {}) {
+    ASSERT_LT(Test(Words{"--runs", "10", "--shard", shard, "--results", file} + flags).exit_code,
+              2);
+  }
+
+  // Without what depends on the host's speed.
+  static Json Timeless(const Outcome& outcome) {
+    Json json = Json::parse(outcome.out);
+    json.erase("real_seconds");
+    for (Json& run : json["runs"]) run.erase("real_seconds");
+    return json;
+  }
+
+  Scratch folder_;
+};
+
+testing::AssertionResult IsRefused(const Outcome& outcome, const Words& parts) {
+  const testing::AssertionResult result = ExitedWith(outcome, 2);
+  return result ? SaidOnce(outcome, parts) : result;
+}
+
+TEST_F(Campaign, PassesQuietlyAndListsTheEdgesNeverTaken) {
+  Program("");
+  const Outcome outcome = Test({"--runs", "4", "--seed", "10"});
+  EXPECT_TRUE(ExitedWith(outcome, 0));
+  EXPECT_EQ(outcome.err, "");
+  for (const char* part : {"PASS: all 4 runs passed.",
+                           "2 of 3 edges. Never taken:\n  P: Lost -> Idle", "seeds 10 to 13"}) {
+    EXPECT_TRUE(Contains(outcome.out, part));
+  }
+}
+
+TEST_F(Campaign, EachRunIsTheRunOfItsSeedWhateverTheJobs) {
+  Program(kFaulty);
+  const Outcome outcome = Test({"--runs", "10", "--jobs", "3", "--json"});
+  EXPECT_TRUE(ExitedWith(outcome, 1));
+  const Json json = Timeless(outcome);
+  EXPECT_EQ(json, Timeless(Test({"--runs", "10", "--jobs", "1", "--json"})));
+  EXPECT_EQ(json["seed"], 3);
+  EXPECT_EQ(json["groups"][0]["seeds"], Json({3, 8}));
+  EXPECT_EQ(json["groups"][1]["seeds"], Json({4, 9}));
+  EXPECT_EQ(json["groups"][1]["kind"], "silence");
+  ASSERT_EQ(json["runs"].size(), 10U);
+  for (const Json& run : json["runs"]) {
+    const Json alone = Json::parse(Test({"--seed", run["seed"].dump(), "--json"}).out);
+    for (const char* key : {"verdict", "inputs", "outputs", "virtual_seconds"}) {
+      EXPECT_EQ(run[key], alone[key]) << run;
+    }
+  }
+  const Outcome again = Execute({"sh", "-c", json["groups"][1]["repeat"]}, Here());
+  EXPECT_TRUE(Contains(again.out, json["runs"][3]["reason"]));
+}
+
+TEST_F(Campaign, WritesALogForEachSeed) {
+  Program("");
+  EXPECT_TRUE(IsRefused(Test({"--runs", "2", "--log", "log"}), {"{seed}"}));
+  EXPECT_TRUE(ExitedWith(Test({"--runs", "2", "--log", "{seed}.log"}), 0));
+  EXPECT_TRUE(Contains(Read("2.log"), "\nseed 2\n"));
+}
+
+TEST_F(Campaign, RefusesWhatMakesNoSense) {
+  Program("");
+  EXPECT_TRUE(IsRefused(Test({"--runs", "0"}), {"--runs"}));
+  EXPECT_TRUE(IsRefused(Test({"--runs", "2", "--jobs", "0"}), {"--jobs"}));
+  EXPECT_TRUE(IsRefused(Test({"--runs", "2", "--shard", "3/2"}), {"I/N"}));
+  EXPECT_TRUE(IsRefused(Test({"--shard", "1/2"}), {"needs --runs"}));
+  EXPECT_TRUE(IsRefused(Test({"--runs", "2", "--seed", "18446744073709551615"}), {"largest seed"}));
+  EXPECT_TRUE(IsRefused(Test({"--runs", "9", "--", "./absent"}), {"absent"}));
+  EXPECT_TRUE(IsRefused(Test({"--report", "./model.xta"}), {"would overwrite"}));
+  EXPECT_TRUE(IsRefused(Test({"--junit", "program.sh"}), {"would overwrite"}));
+  EXPECT_TRUE(IsRefused(Test({"--junit", "a", "--report", "a"}), {"would overwrite"}));
+  EXPECT_TRUE(IsRefused(Test({"--results", "absent/file"}), {"cannot write absent/file"}));
+}
+
+TEST_F(Campaign, AWorkerThatDiesIsNoPass) {
+  Program("[ $1 = 2 ] && kill -KILL $PPID");
+  const Outcome outcome = Test({"--runs", "4", "--jobs", "1"});
+  EXPECT_TRUE(ExitedWith(outcome, 3));
+  EXPECT_TRUE(Contains(outcome.out, "1 of 4 runs was inconclusive"));
+  EXPECT_TRUE(
+      Contains(outcome.out, "Seed 2: the worker process of this run was killed by SIGKILL"));
+}
+
+TEST_F(Campaign, CtrlCGivesTheSummarySoFarAndLeavesNothing) {
+  Program("[ $1 -gt 2 ] && echo >started-$1 && while :; do :; done");
+  Process process(
+      {LockstepPath(), "test", "spec.toml", "--runs", "9", "--jobs", "2", "--busy-limit", "never"},
+      Here());
+  ASSERT_TRUE(
+      process.Await([&] { return !Read("started-3").empty() && !Read("started-4").empty(); }));
+  kill(process.pid(), SIGINT);
+  const Outcome outcome = process.Wait();
+  EXPECT_TRUE(ExitedWith(outcome, 128 + SIGINT));
+  EXPECT_TRUE(
+      Contains(outcome.out, "INCONCLUSIVE: 2 runs passed; the campaign was interrupted with 7"));
+  EXPECT_EQ(process.Session(), std::vector<pid_t>());
+}
+
+TEST_F(Campaign, ShowsProgressOnATerminal) {
+  Program("");
+  const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
+  ASSERT_EQ(unlockpt(terminal), 0);
+  const int screen = open(ptsname(terminal), O_RDWR | O_NOCTTY);
+  Options options = Here();
+  options.before_exec = [screen] { dup2(screen, STDERR_FILENO); };
+  EXPECT_TRUE(ExitedWith(Lockstep({"test", "spec.toml", "--runs", "3"}, options), 0));
+  close(screen);
+  std::string shown;
+  for (char byte = 0; read(terminal, &byte, 1) == 1;) shown += byte;
+  close(terminal);
+  EXPECT_TRUE(Contains(shown, "/3"));
+  EXPECT_TRUE(shown.ends_with("\r\033[K"));
+}
+
+TEST_F(Campaign, ShardsMergeIntoTheWholeCampaign) {
+  Program(kFaulty);
+  for (const std::string shard : {"0", "1", "2"}) Shard(shard + "/3", shard);
+  const Outcome merged = Merge({"2", "0", "1", "--json", "--report", "page"});
+  EXPECT_TRUE(ExitedWith(merged, 1));
+  EXPECT_EQ(Timeless(merged), Timeless(Test({"--runs", "10", "--json"})));
+  EXPECT_TRUE(Contains(Read("page"), R"("marks":"ppffpppffp")"));
+}
+
+TEST_F(Campaign, AMergeThatLacksAShardIsNoPass) {
+  Program("");
+  Shard("1/3", "1");
+  Shard("3/3", "3");
+  folder_.Write("2", "");  // As a shard that was killed leaves it.
+  const Outcome outcome = Merge({"1", "2", "3", "--junit", "xml"});
+  EXPECT_TRUE(ExitedWith(outcome, 3));
+  EXPECT_TRUE(Contains(outcome.out, "7 runs passed; shard 2 of 3 is missing"));
+  EXPECT_TRUE(Contains(Read("xml"), R"(errors="1")"));
+}
+
+TEST_F(Campaign, AMergeRefusesWhatDoesNotBelong) {
+  Program("");
+  Shard("2/2", "a");
+  Shard("0/2", "same");
+  Shard("1/2", "seed", {"--seed", "5"});
+  Shard("1/2", "flag", {"--for", "1s"});
+  folder_.Write("model.xta", Read("model.xta") + "// changed");
+  Shard("1/2", "model");
+  folder_.Write("cut", Read("a").substr(0, 200));
+  EXPECT_TRUE(IsRefused(Merge({"a", "same"}), {"a and same both hold shard 2/2"}));
+  EXPECT_TRUE(IsRefused(Merge({"a", "seed"}), {"different campaigns", "--seed was 1 and 5"}));
+  EXPECT_TRUE(IsRefused(Merge({"a", "flag"}), {"different campaigns", "--for 1s"}));
+  EXPECT_TRUE(IsRefused(Merge({"a", "model"}), {"specs or models differ"}));
+  EXPECT_TRUE(IsRefused(Merge({"cut"}), {"cut: it is not a whole results file"}));
+  EXPECT_TRUE(IsRefused(Merge({"absent"}), {"cannot read absent"}));
+  EXPECT_TRUE(IsRefused(Merge({"a", "--junit", "a"}), {"would overwrite a"}));
+  EXPECT_TRUE(IsRefused(Merge({"--report", "a", "seed"}), {"would overwrite a"}));
+}
+
+TEST_F(Campaign, JunitHasACaseForEachRun) {
+  Program(std::string(R"(printf '<a>]]>&"' >&2; )") + kFaulty);
+  EXPECT_TRUE(ExitedWith(Test({"--runs", "5", "--junit", "all.xml"}), 1));
+  pugi::xml_document all;
+  ASSERT_TRUE(all.load_string(Read("all.xml").c_str()));
+  EXPECT_EQ(all.select_nodes("//testcase").size(), 5U);
+  EXPECT_EQ(all.select_nodes("//testsuite[@failures=2]/testcase/failure").size(), 2U);
+  EXPECT_TRUE(Contains(all.select_node("//testcase[@name='seed 3']/failure").node().child_value(),
+                       "<a>]]>&"));
+  EXPECT_TRUE(ExitedWith(Test({"--seed", "4", "--junit", "one.xml"}), 1));
+  EXPECT_TRUE(Contains(Read("one.xml"), R"(<failure type="silence")"));
+}
+
+}  // namespace
+}  // namespace lockstep::tests

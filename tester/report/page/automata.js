@@ -7,10 +7,19 @@ const LONGEST_LABEL = 26;
 
 const rounded = (point) => point.map((value) => value.toFixed(1)).join(' ');
 
+// Breaks after commas and conjunctions, into at most three lines.
+function wrapped(text) {
+  const lines = [];
+  for (const part of text.trim().split(/(?<=,|&&|\|\||\band\b)\s+/).filter(Boolean)) {
+    const joins = lines.length === 3 || lines.at(-1)?.length + part.length < LONGEST_LABEL - 4;
+    lines.push(joins ? `${lines.pop()} ${part}` : part);
+  }
+  return lines.map((line) => shortened(line, LONGEST_LABEL));
+}
+
 // `lines` are [class, text] pairs.
 function labelShape(sheet, lines, spots) {
-  lines = lines.map(([kind, text]) => [kind, shortened(text, LONGEST_LABEL)])
-              .filter(([, text]) => text !== '');
+  lines = lines.flatMap(([kind, text]) => wrapped(text).map((part) => [kind, part]));
   if (lines.length === 0) return null;
   const width = Math.max(...lines.map(([kind, text]) => text.length * (kind === 'name' ? 7.3 : 6.7)));
   const {box: [left, top], side} = sheet.place([width, lines.length * LINE_HEIGHT], spots);
@@ -64,8 +73,10 @@ function automatonShape(process, taken, last) {
   const {locations, edges, initial} = process;
   const placed = locations.every(({at}) => at) &&
       new Set(locations.map(({at}) => String(at))).size > Math.min(1, locations.length - 1);
-  const spread = (point) => plus([0, 0], point, SPREAD);
-  const points = placed ? locations.map(({at}) => spread(at)) : arrange(process);
+  const given = placed ? locations.map(({at}) => at) : arrange(process);
+  const stretch = stretchFor([...given, ...edges.flatMap((edge) => (placed ? edge.nails : []))]);
+  const spread = (point) => plus([0, 0], point, stretch);
+  const points = given.map(spread);
   const lines = route(edges, points, (edge) => (placed ? edge.nails.map(spread) : []));
   const sheet = new Sheet();
   for (const line of lines) sheet.occupyLine(line);
@@ -82,7 +93,7 @@ function automatonShape(process, taken, last) {
     width,
     node: svg('svg', {viewBox: `${left - 10} ${top - 10} ${width} ${height}`, role: 'img',
                       'aria-label': `The automaton ${visible(process.name)}`,
-                      style: `max-width: ${width}px; min-width: ${width * 0.6}px`},
+                      style: `max-width: ${width}px; min-width: ${width * 0.75}px`},
               arrows.map(({wire}) => wire), arrows.map(({label}) => label), places),
   };
 }

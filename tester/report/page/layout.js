@@ -1,8 +1,8 @@
 // Where an automaton's locations, edges and labels go. Points are [x, y].
 
 const RADIUS = 14;
-const SPREAD = 1.25;    // A file's coordinates are stretched, to leave room for labels.
-const EDGE_LENGTH = 210;
+const ROOM = 860;  // For a drawing without its labels, in a card of the page's full width.
+const EDGE_LENGTH = 160;
 const MOST_RELAXED = 150;
 
 const plus = (a, b, times = 1) => [a[0] + b[0] * times, a[1] + b[1] * times];
@@ -11,6 +11,13 @@ const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 const between = (a, b, share) => plus(a, minus(b, a), share);
 const heading = (angle) => [Math.cos(angle), Math.sin(angle)];
 const angleOf = (from, to) => Math.atan2(to[1] - from[1], to[0] - from[0]);
+
+// By how much to stretch a drawing. Text keeps its size, so a small one gains room for its labels.
+function stretchFor(points) {
+  const xs = points.map(([x]) => x);
+  return clamp(ROOM / (xs.reduce((a, b) => Math.max(a, b)) - xs.reduce((a, b) => Math.min(a, b))),
+               0.8, 1.4);
+}
 
 // The number of edges between any two locations, ignoring their direction.
 function hops({locations, edges}) {

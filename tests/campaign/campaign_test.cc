@@ -3,11 +3,7 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <filesystem>
-#include <set>
 
-#include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
 #include "nlohmann/json.hpp"
 #include "pugixml.hpp"
 #include "tests/support/confined.h"
@@ -97,6 +93,14 @@ TEST_F(Campaign, EachRunIsTheRunOfItsSeedWhateverTheJobs) {
   }
   const Outcome again = Execute({"sh", "-c", json["groups"][1]["repeat"]}, Here());
   EXPECT_TRUE(Contains(again.out, json["runs"][3]["reason"]));
+}
+
+TEST_F(Campaign, ShrinksTheFirstFailureAsASingleRunWould) {
+  Program("[ $1 -gt 2 ] && { read -r a; echo pong; read -r b; exit 7; }");
+  const Json alone = Json::parse(Test({"--seed", "3", "--json"}).out);
+  ASSERT_TRUE(alone.contains("shrunk"));
+  EXPECT_EQ(Timeless(Test({"--runs", "6", "--json"}))["shrunk"], alone["shrunk"]);
+  EXPECT_FALSE(Timeless(Test({"--runs", "6", "--json", "--no-shrink"})).contains("shrunk"));
 }
 
 TEST_F(Campaign, WritesALogForEachSeed) {

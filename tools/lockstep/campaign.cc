@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <fstream>
 #include <limits>
+#include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
@@ -127,6 +128,9 @@ campaign::Plan PlanFor(const run::Setup& setup, const TestOptions& options,
     if (report.ok()) report->repeat = blank.RepeatWords(seed);
     return report;
   };
+  plan.refine = [&](report::Report& report) {
+    ShrinkIfWanted(options.shrink, setup, OptionsFor(options, report.seed), report);
+  };
   plan.describe = [&](const report::Report& report) {
     return campaign::Detail{report.seed, report::AsText(report), report::AsJson(report),
                             options.files.NeedsPageData() ? report::page::RunData(report) : ""};
@@ -134,22 +138,21 @@ campaign::Plan PlanFor(const run::Setup& setup, const TestOptions& options,
   return plan;
 }
 
-// One line on standard error, which is gone at the end of its scope.
+// One line on standard error, which is gone once the runs are.
 class ProgressBar {
  public:
   explicit ProgressBar(uint64_t total) : total_(total) {}
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar() {
-    if (drawn_) std::fputs("\r\033[K", stderr);
-  }
+  ~ProgressBar() { Erase(); }
 
   void Show(const campaign::Results& results) {
+    const uint64_t done = results.runs.size();
+    if (done == total_) return Erase();  // Shrinking has its own message.
     const absl::Time now = absl::Now();
     if (drawn_ && now - *drawn_ < absl::Milliseconds(100)) return;
     drawn_ = now;
     constexpr size_t kWidth = 24;
-    const uint64_t done = results.runs.size();
     const size_t filled = kWidth * done / total_;
     std::string line = absl::StrCat("[", std::string(filled, '#'),
                                     std::string(kWidth - filled, '.'), "] ", done, "/", total_);
@@ -159,7 +162,7 @@ class ProgressBar {
     if (const uint64_t open = results.Count(Verdict::kInconclusive)) {
       absl::StrAppend(&line, ", ", open, " inconclusive");
     }
-    if (done > 0 && done < total_) {
+    if (done > 0) {
       const absl::Duration left = (now - began_) / done * (total_ - done);
       absl::StrAppend(&line, ", ", absl::FormatDuration(absl::Ceil(left, absl::Seconds(1))),
                       " left");
@@ -172,6 +175,10 @@ class ProgressBar {
   }
 
  private:
+  void Erase() {
+    if (std::exchange(drawn_, std::nullopt)) std::fputs("\r\033[K", stderr);
+  }
+
   uint64_t total_;
   absl::Time began_ = absl::Now();
   std::optional<absl::Time> drawn_;

@@ -58,11 +58,12 @@ function locationShape({name, kind, invariant}, [cx, cy], {state, initial, last}
       (eighth) => ({point: [cx, cy], angle: eighth * Math.PI / 4, gap: RADIUS + 8}));
   // A location with no name has "_" and its id for one.
   const words = [['name', /^_id\d+$/.test(name) ? '' : name], ['soft', invariant]];
+  const radius = last ? RADIUS - 2 : RADIUS;
   return svg('g', {class: `place ${state}${last ? ' last' : ''}`},
              svg('title', {}, [name, kind !== 'normal' && kind, invariant].filter(Boolean).join('\n')),
-             last && svg('circle', {class: 'glow', cx, cy, r: RADIUS + 2}),
-             svg('circle', {cx, cy, r: RADIUS}),
-             initial && svg('circle', {cx, cy, r: RADIUS - 4}),
+             last && svg('circle', {class: 'glow', cx, cy, r: RADIUS}),
+             svg('circle', {cx, cy, r: radius}),
+             initial && svg('circle', {cx, cy, r: radius - 4}),
              kind !== 'normal' && svg('text', {class: 'kind', x: cx, y: cy + 4, 'text-anchor': 'middle'},
                                       kind[0].toUpperCase()),
              labelShape(sheet, words, spots));
@@ -108,7 +109,8 @@ function edgeTable({locations, edges}, taken) {
 function automatonCard(process, taken, last, open) {
   const notes = [
     taken && `${taken.filter(Boolean).length} of ${counted(taken.length, 'edge')}`,
-    last.length > 0 && `last in ${last.map((at) => process.locations[at].name).join(' or ')}`,
+    last.length > 0 && `last in ${last.length > 2 ? `one of ${last.length} locations` :
+                                   last.map((at) => process.locations[at].name).join(' or ')}`,
   ];
   const summary = [process.name, html('span', {class: 'soft'}, notes.filter(Boolean).join(' · '))];
   return folded({class: 'card automaton'}, summary, (card) => {

@@ -63,8 +63,9 @@ function arrange(process) {
   const farthest = (from) => points.reduce((a, b) => (distance(from, b) > distance(from, a) ? b : a));
   const end = farthest(points[process.initial]);
   const [cos, sin] = heading(-angleOf(farthest(end), end));
-  return points.map(([x, y]) => [(x * cos - y * sin) * EDGE_LENGTH * 1.15,
-                                 (x * sin + y * cos) * EDGE_LENGTH * 0.9]);
+  const length = EDGE_LENGTH * clamp(process.edges.length / count / 1.7, 0.8, 1.6);
+  return points.map(
+      ([x, y]) => [(x * cos - y * sin) * length * 1.15, (x * sin + y * cos) * length * 0.9]);
 }
 
 function bezier(controls) {

@@ -49,6 +49,7 @@ function trimmed(points, scale, stepped) {
 
 function valueTicks(low, high) {
   const least = (high - low) / 4;
+  if (!(least > 0)) return [];
   const power = 10 ** Math.floor(Math.log10(least));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= least);
   const first = Math.ceil(low / step);

@@ -201,7 +201,8 @@ std::string AsJson(const Results& results) {
   const std::vector<std::string> missed = results.EdgesMissed();
   size_t edges = 0;
   for (const std::vector<std::string>& names : results.edge_names) edges += names.size();
-  json["coverage"] = {{"edges", edges}, {"taken", edges - missed.size()}, {"never_taken", missed}};
+  json["coverage"] = {
+      {"edges", edges - missed.size()}, {"edges_total", edges}, {"never_taken", missed}};
   Json& runs = json["runs"] = Json::array();
   for (const auto& [seed, run] : results.runs) {
     runs.push_back({{"seed", seed},

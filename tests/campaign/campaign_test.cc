@@ -81,6 +81,8 @@ TEST_F(Campaign, EachRunIsTheRunOfItsSeedWhateverTheJobs) {
   const Json json = Timeless(outcome);
   EXPECT_EQ(json, Timeless(Test({"--runs", "10", "--jobs", "1", "--json"})));
   EXPECT_EQ(json["seed"], 3);
+  EXPECT_EQ(json["coverage"]["edges"], 2);
+  EXPECT_EQ(json["coverage"]["edges_total"], 3);
   EXPECT_EQ(json["groups"][0]["seeds"], Json({3, 8}));
   EXPECT_EQ(json["groups"][1]["seeds"], Json({4, 9}));
   EXPECT_EQ(json["groups"][1]["kind"], "silence");

@@ -64,7 +64,8 @@ const CHECKS = {
     equal(page.all('.canvas .missed .wire').length, 2);
     // The model has no coordinates of its own.
     const places = page.all('.canvas .place').map((node) => node.querySelector('circle'));
-    const apart = (a, b) => Math.hypot(...['cx', 'cy'].map((n) => a.getAttribute(n) - b.getAttribute(n)));
+    const apart = (a, b) =>
+        Math.hypot(...['cx', 'cy'].map((n) => a.getAttribute(n) - b.getAttribute(n)));
     equal(places.length, 3);
     equal(places.every((a) => places.every((b) => a === b || apart(a, b) > 100)), true);
   },

@@ -21,7 +21,8 @@ function wrapped(text) {
 function labelShape(sheet, lines, spots) {
   lines = lines.flatMap(([kind, text]) => wrapped(text).map((part) => [kind, part]));
   if (lines.length === 0) return null;
-  const width = Math.max(...lines.map(([kind, text]) => text.length * (kind === 'name' ? 7.3 : 6.7)));
+  const width = Math.max(
+      ...lines.map(([kind, text]) => text.length * (kind === 'name' ? 7.3 : 6.7)));
   const {box: [left, top], side} = sheet.place([width, lines.length * LINE_HEIGHT], spots);
   return lines.map(([kind, text], index) => svg('text', {
     class: `halo ${kind}`, x: left + width * (1 - side) / 2, y: top + index * LINE_HEIGHT + 10,
@@ -60,12 +61,14 @@ function locationShape({name, kind, invariant}, [cx, cy], {state, initial, last}
   const words = [['name', /^_id\d+$/.test(name) ? '' : name], ['soft', invariant]];
   const radius = last ? RADIUS - 2 : RADIUS;
   return svg('g', {class: `place ${state}${last ? ' last' : ''}`},
-             svg('title', {}, [name, kind !== 'normal' && kind, invariant].filter(Boolean).join('\n')),
+             svg('title', {},
+                 [name, kind !== 'normal' && kind, invariant].filter(Boolean).join('\n')),
              last && svg('circle', {class: 'glow', cx, cy, r: RADIUS}),
              svg('circle', {cx, cy, r: radius}),
              initial && svg('circle', {cx, cy, r: radius - 4}),
-             kind !== 'normal' && svg('text', {class: 'kind', x: cx, y: cy + 4, 'text-anchor': 'middle'},
-                                      kind[0].toUpperCase()),
+             kind !== 'normal' &&
+                 svg('text', {class: 'kind', x: cx, y: cy + 4, 'text-anchor': 'middle'},
+                     kind[0].toUpperCase()),
              labelShape(sheet, words, spots));
 }
 

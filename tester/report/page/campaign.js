@@ -1,10 +1,13 @@
 // A campaign's verdicts by seed, and its failures by kind.
 
 const MOST_CELLS = 1000;
-const MARKS = [['f', 'fail'], ['i', 'inconclusive'], ['-', 'missing'], ['p', 'pass']];  // Worst first.
+
+// The worst first.
+const MARKS = [['f', 'fail'], ['i', 'inconclusive'], ['-', 'missing'], ['p', 'pass']];
 
 function seedCell(verdict, attributes = {}) {
-  return html('span', {class: `seed ${verdict}`, ...attributes}, verdict !== 'pass' && SIGNS[verdict]);
+  return html('span', {class: `seed ${verdict}`, ...attributes},
+              verdict !== 'pass' && SIGNS[verdict]);
 }
 
 function seedGrid(campaign, seedAt, repeat) {
@@ -40,7 +43,8 @@ function seedGrid(campaign, seedAt, repeat) {
     choose(chosen < 0 ? 0 : chosen + step);
   };
   const missing = marks.length - campaign.passed - campaign.failed - campaign.inconclusive;
-  const key = (verdict, count, words) => count > 0 && [seedCell(verdict), `${grouped(count)} ${words}`];
+  const key = (verdict, count, words) =>
+      count > 0 && [seedCell(verdict), `${grouped(count)} ${words}`];
   return html(
       'div', {class: 'card'},
       html('div', {class: 'seeds', tabindex: 0, role: 'listbox', 'aria-label': 'Verdicts by seed',
@@ -55,10 +59,12 @@ function seedGrid(campaign, seedAt, repeat) {
 
 function groupCard({verdict, kind, count, runs}, seedAt, repeat) {
   const [offset, reason] = runs[0];
-  const listed = runs.length < count ? `The first ${grouped(runs.length)}` : `All ${grouped(count)}`;
+  const listed =
+      runs.length < count ? `The first ${grouped(runs.length)}` : `All ${grouped(count)}`;
   return html(
       'div', {class: `card group ${verdict}`},
-      html('h3', {}, html('span', {class: 'toned'}, `${SIGNS[verdict]} `), kind.replaceAll('-', ' '),
+      html('h3', {}, html('span', {class: 'toned'}, `${SIGNS[verdict]} `),
+           kind.replaceAll('-', ' '),
            html('span', {class: 'soft'},
                 ` · ${counted(count, 'run')} ${verdict === 'fail' ? 'failed' : verdict}`)),
       `Seed ${seedAt(offset)}: ${reason}.`, commandBox(repeat(offset)),

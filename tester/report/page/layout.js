@@ -60,7 +60,8 @@ function arrange(process) {
     });
   }
   // The longest extent lies across the page, with the initial location towards the left.
-  const farthest = (from) => points.reduce((a, b) => (distance(from, b) > distance(from, a) ? b : a));
+  const farthest = (from) =>
+      points.reduce((a, b) => (distance(from, b) > distance(from, a) ? b : a));
   const end = farthest(points[process.initial]);
   const [cos, sin] = heading(-angleOf(farthest(end), end));
   const length = EDGE_LENGTH * clamp(process.edges.length / count / 1.7, 0.8, 1.6);

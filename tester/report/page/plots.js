@@ -111,8 +111,8 @@ function plotRow({title, curves, envelope, limits, culprit, height, whole = fals
           y(limits[1])}H0z`}),
       envelopeShapes(bounds, y, scale),
       curves.map((curve, index) => curveShapes(curve, lines[index], y, scale)),
-      culprit && svg('circle',
-                     {class: 'ring fail', cx: scale.near(culprit.time), cy: y(culprit.value), r: 7}),
+      culprit && svg('circle', {class: 'ring fail', cx: scale.near(culprit.time),
+                                cy: y(culprit.value), r: 7}),
     ];
   };
   const describe = (scale, x, pointerY) => {

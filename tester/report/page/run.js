@@ -1,8 +1,9 @@
 // The sections about one run. Each adds its timeline to `charts`, to be started once it is shown.
 
 function linesCard(title, lines) {
-  return lines?.length > 0 && html('div', {class: 'card'}, html('h3', {}, title),
-                                   html('ul', {class: 'lines'}, lines.map((l) => html('li', {}, l))));
+  return lines.length > 0 &&
+      html('div', {class: 'card'}, html('h3', {}, title),
+           html('ul', {class: 'lines'}, lines.map((line) => html('li', {}, line))));
 }
 
 function evidence(run) {
@@ -35,7 +36,8 @@ function shrunkSection({shrunk, actions, inputs}, charts) {
   const reruns = counted(shrunk.reruns, 'rerun');
   const {run} = shrunk;
   if (!run) {
-    return section('shrunk', 'Shrunk run', html('p', {}, `Nothing failed in the same way in ${reruns}.`));
+    return section('shrunk', 'Shrunk run',
+                   html('p', {}, `Nothing failed in the same way in ${reruns}.`));
   }
   const notes = [
     `${counted(run.inputs, 'input')}, from ${grouped(inputs)}, after ${reruns}.`,

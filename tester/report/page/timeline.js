@@ -79,7 +79,8 @@ class Timeline {
   // Call it once the node is in the document.
   start() {
     this.press(this.stopped && this.times.length > 0 ? 'e' : '0');
-    new ResizeObserver(() => this.chart.clientWidth !== this.width && this.draw()).observe(this.node);
+    new ResizeObserver(() => this.chart.clientWidth !== this.width && this.draw())
+        .observe(this.node);
   }
 
   // The gap between the output at fault and the nearest time at which it was allowed.
@@ -107,7 +108,7 @@ class Timeline {
       'p': () => this.centreOn(this.times[firstFrom(this.times, this.middle()) - 1]),
     };
     actions[key]?.();
-    return key in actions;
+    return Object.hasOwn(actions, key);
   }
 
   middle() { return this.from + big(this.span / 2); }
@@ -212,7 +213,8 @@ class Timeline {
     });
     this.chart.setAttribute('height', bottom + 20);
     refill(this.chart,
-           svg('clipPath', {id: this.clip}, svg('rect', {x: left, width: right - left, height: bottom})),
+           svg('clipPath', {id: this.clip},
+               svg('rect', {x: left, width: right - left, height: bottom})),
            backs, this.overview(), this.axis(bottom), this.moments(bottom), shapes, names);
     Object.assign(this.chart.dataset, {from: scale.start, to: scale.end});
     refill(this.range, `${roughTime(this.span)} in view`);
@@ -274,8 +276,8 @@ class Timeline {
                            x, y, 'text-anchor': leftwards ? 'end' : 'start'}, text)];
     };
     return [moment(trace.deadline, 'deadline', 'deadline', false, 36),
-            moment(trace.time, `moment ${trace.verdict}`, `${SIGNS[trace.verdict]} ${trace.verdict}`,
-                   true, bottom + 16)];
+            moment(trace.time, `moment ${trace.verdict}`,
+                   `${SIGNS[trace.verdict]} ${trace.verdict}`, true, bottom + 16)];
   }
 
   drawList() {
@@ -288,7 +290,8 @@ class Timeline {
     if (!this.list.open) return;
     refill(body, table(['Time', 'After', 'Direction', 'Action'],
         this.trace.events.slice(from, to).map(({time, direction, label}, index) => [
-          formatTime(time), from + index > 0 ? `+${formatTime(time - this.times[from + index - 1])}` : '',
+          formatTime(time),
+          from + index > 0 ? `+${formatTime(time - this.times[from + index - 1])}` : '',
           html('span', {class: `toned ${direction}`}, direction), label])));
   }
 }

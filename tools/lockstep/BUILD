@@ -36,6 +36,7 @@ cc_library(
     srcs = [
         "campaign.cc",
         "demo.cc",
+        "live_view.cc",
         "merge.cc",
         "replay.cc",
         "report_files.cc",
@@ -44,6 +45,7 @@ cc_library(
     ],
     hdrs = [
         "campaign.h",
+        "live_view.h",
         "report_files.h",
         "shrink.h",
         "test.h",

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "tester/report/report.h"
 #include "tester/run/usage.h"
+#include "tools/lockstep/live_view.h"
 #include "vclock/duration_text.h"
 
 namespace lockstep::cli {
@@ -33,7 +34,11 @@ absl::StatusOr<vclock::Duration> ParseLength(const std::string& text) {
 
 int RunAlone(const run::Setup& setup, const TestOptions& options,
              const std::vector<std::string>& repeat) {
-  absl::StatusOr<report::Report> outcome = run::RunOnce(setup, options);
+  run::Options watched = options;
+  LiveView view(watched, options.duration.value_or(setup.spec.duration), !options.json);
+  view.Follow(setup, watched);
+  absl::StatusOr<report::Report> outcome = run::RunOnce(setup, watched);
+  view.Close();
   if (!outcome.ok()) return Refuse(outcome.status().message());
   report::Report& report = *outcome;
   report.repeat = repeat;

@@ -1,0 +1,172 @@
+#include "tools/lockstep/live_view.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "tester/online/monitor.h"
+#include "vclock/duration_text.h"
+
+namespace lockstep::cli {
+namespace {
+
+using vclock::Duration;
+
+constexpr auto kRedrawing = std::chrono::milliseconds(80);
+constexpr size_t kEventsShown = 10;
+constexpr size_t kMostStatesShown = 200;
+constexpr int kBarWidth = 24;
+
+std::string ClockText(Duration time) {
+  const int64_t milliseconds = time / std::chrono::milliseconds(1);
+  return absl::StrFormat("%d:%02d:%02d.%03d", milliseconds / 3'600'000, milliseconds / 60'000 % 60,
+                         milliseconds / 1000 % 60, milliseconds % 1000);
+}
+
+bool IsTerminal() {
+  const char* kind = std::getenv("TERM");
+  return isatty(STDOUT_FILENO) != 0 && (kind == nullptr || absl::string_view(kind) != "dumb");
+}
+
+// "Lamp  Off [On] Dimming". Several are marked if the model may be in any of them.
+std::string ProcessLine(const model::Process& process, const std::vector<bool>& possible,
+                        size_t name_width, size_t width) {
+  std::string all = absl::StrFormat("  %-*s ", name_width, process.name);
+  std::string marked = all;
+  for (size_t i = 0; i < possible.size(); ++i) {
+    const std::string& name = process.locations[i].name;
+    absl::StrAppend(&all, possible[i] ? "[" : " ", name, possible[i] ? "]" : " ");
+    if (possible[i]) absl::StrAppend(&marked, "[", name, "]");
+  }
+  return all.size() < width ? all : marked;
+}
+
+}  // namespace
+
+LiveView::LiveView(run::Options& options, Duration duration, bool wanted)
+    : open_(wanted && std::isfinite(options.world.speed.value_or(INFINITY)) &&
+            options.world.clock == vclock::ClockKind::kVirtual),
+      on_terminal_(IsTerminal()),
+      speed_(options.world.speed.value_or(0)),
+      duration_(duration) {
+  if (!open_ || !on_terminal_) return;
+  options.world.on_paced_step = [this](vclock::Instant now) {
+    world_time_ = now - vclock::kWorldStart;
+    if (open_ && std::chrono::steady_clock::now() >= next_drawing_) Draw();
+  };
+}
+
+void LiveView::Follow(const run::Setup& setup, run::Options& options) {
+  if (!open_) return;
+  options.on_event = [this, &actions = setup.spec.actions](const online::Event& event) {
+    const bool input = actions[event.action.declaration].direction == online::Direction::kInput;
+    AddEvent(event.time, (input ? "input   " : "output  ") + online::Label(actions, event.action));
+  };
+  if (!on_terminal_) return;
+  origin_.reset();
+  model_ = setup.model.get();
+  options.watch = [this](Duration now, online::Monitor& monitor) {
+    if (open_) NoteStates(*model_, now, monitor);
+  };
+}
+
+void LiveView::NoteStates(const model::Model& model, Duration now, online::Monitor& monitor) {
+  if (!origin_) origin_ = world_time_ - now;
+  states_.clear();
+  std::vector<std::vector<int32_t>> passing;
+  for (auto& state : monitor.stepper().At(monitor.states(), now)) {
+    auto& kind = online::IsCommitted(model, state) ? passing : states_;
+    if (kind.size() < kMostStatesShown) kind.push_back(std::move(state.discrete));
+  }
+  if (states_.empty()) states_ = std::move(passing);
+}
+
+void LiveView::AddEvent(Duration time, const std::string& text) {
+  if (!open_) return;
+  std::string line = absl::StrCat("  ", ClockText(time), "  ", text);
+  if (!on_terminal_) {
+    absl::PrintF("%s\n", line);
+    std::fflush(stdout);
+    return;
+  }
+  if (events_.size() == kEventsShown) events_.pop_front();
+  events_.push_back(std::move(line));
+}
+
+void LiveView::Close() {
+  if (!std::exchange(open_, false)) return;
+  if (on_terminal_) Draw();
+  std::puts("");
+}
+
+std::vector<std::string> LiveView::ModelLines(size_t width) const {
+  if (states_.empty()) return {};
+  size_t name_width = 0;
+  for (const model::Process& process : model_->processes) {
+    name_width = std::max(name_width, process.name.size());
+  }
+  std::vector<std::string> lines;
+  for (int number = 0; const model::Process& process : model_->processes) {
+    std::vector<bool> possible(process.locations.size());
+    for (const auto& state : states_)
+      possible[semantics::LocationOf(*model_, state, number)] = true;
+    lines.push_back(ProcessLine(process, possible, name_width, width));
+    ++number;
+  }
+  for (size_t index = 0; index < model_->variables.size(); ++index) {
+    const model::Variable& variable = model_->variables[index];
+    const auto [least, most] =
+        std::ranges::minmax_element(states_, {}, [&](const auto& state) { return state[index]; });
+    std::string text =
+        absl::StrCat("  ", variable.name, "=", semantics::FormatValue(variable, (*least)[index]));
+    if ((*most)[index] != (*least)[index]) {
+      absl::StrAppend(&text, "..", semantics::FormatValue(variable, (*most)[index]));
+    }
+    if (index == 0 || lines.back().size() + text.size() >= width) lines.emplace_back();
+    lines.back() += text;
+  }
+  return lines;
+}
+
+std::string LiveView::ClockLine() const {
+  const Duration now = origin_ ? world_time_ - *origin_ : Duration::zero();
+  const auto done = static_cast<size_t>(
+      std::clamp(std::chrono::duration<double>(now) / duration_, 0.0, 1.0) * kBarWidth);
+  return absl::StrFormat("%s  [%-*s] of %s, at %gx", ClockText(now), kBarWidth,
+                         std::string(done, '#'), vclock::FormatDuration(duration_), speed_);
+}
+
+// The picture must fit, or the cursor could not go back to its top.
+void LiveView::Draw() {
+  next_drawing_ = std::chrono::steady_clock::now() + kRedrawing;
+  winsize size{};
+  ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+  const size_t width = size.ws_col > 0 ? size.ws_col : 80;
+  const size_t height = std::max<size_t>(size.ws_row > 0 ? size.ws_row : 24, 6) - 1;
+
+  std::vector<std::string> lines = {ClockLine()};
+  for (const auto& part : {panel_ ? panel_() : std::vector<std::string>(), ModelLines(width)}) {
+    if (!part.empty()) lines.emplace_back();
+    lines.insert(lines.end(), part.begin(), part.end());
+  }
+  lines.resize(std::min(lines.size(), height - 4));
+  lines.emplace_back();
+  const auto room = static_cast<ptrdiff_t>(std::min(events_.size(), height - lines.size()));
+  lines.insert(lines.end(), events_.end() - room, events_.end());
+
+  // The terminal itself cuts long lines, while its wrapping is off.
+  std::string picture = lines_drawn_ > 0 ? absl::StrCat("\r\x1b[", lines_drawn_, "A") : "";
+  picture += "\x1b[?7l\x1b[1m";
+  for (const std::string& line : lines) absl::StrAppend(&picture, "\x1b[2K", line, "\x1b[0m\n");
+  absl::PrintF("%s\x1b[?7h\x1b[J", picture);
+  std::fflush(stdout);
+  lines_drawn_ = lines.size();
+}
+
+}  // namespace lockstep::cli

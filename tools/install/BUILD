@@ -42,12 +42,9 @@ install_archive(
         "//interpose:lockstep.h": "include",
         "//tester/library:example": "share/lockstep",
         "//tester/library:lockstep/tester.h": "include",
-<<<<<<< HEAD
         "//tester/tron:installed_headers": ".",
         "//tester/tron:liblockstep-tron.so": "lib/lockstep",
-=======
         "//tools/bazel:lockstep_test.bzl": "share/lockstep/bazel",
->>>>>>> 06a94b6 (Add the lockstep_test macro, and test and describe campaigns)
         "//tools/lockstep": "bin",
     },
     visibility = ["//tests:__subpackages__"],

@@ -30,10 +30,9 @@ absl::Status ClockServer::Receive(std::span<const pollfd> watched) {
   std::erase_if(connections_, [](const auto& one) { return one.second.over; });
   if (entry->revents == 0) return absl::OkStatus();
   absl::StatusOr<Descriptor> accepted = Accept(listener_);
-  if (accepted.ok() && accepted->valid()) {
-    connections_[scheduler_.Add()].socket = *std::move(accepted);
-  }
-  return accepted.status();
+  if (!accepted.ok()) return accepted.status();
+  if (accepted->valid()) connections_[scheduler_.Add()].socket = *std::move(accepted);
+  return absl::OkStatus();
 }
 
 absl::Status ClockServer::Read(int thread, Connection& connection) {

@@ -78,8 +78,9 @@ class SocketDriver : public LiveDriver {
     while (true) {
       absl::StatusOr<Descriptor> connected = Connect(host, port);
       if (!absl::IsUnavailable(connected.status()) || RealClock::now() > last) {
-        if (connected.ok()) socket_ = *std::move(connected);
-        return connected.status();
+        if (!connected.ok()) return connected.status();
+        socket_ = *std::move(connected);
+        return absl::OkStatus();
       }
       const vclock::RealInstant next = RealClock::now() + kConnectPause;
       absl::Status paused = Await([&] { return RealClock::now() >= next; }, vclock::kCentury, "");
@@ -107,9 +108,10 @@ class SocketDriver : public LiveDriver {
   absl::Status Receive() override {
     if (!socket_.valid()) {
       absl::StatusOr<Descriptor> accepted = Accept(listener_);
-      if (accepted.ok()) socket_ = *std::move(accepted);
+      if (!accepted.ok()) return accepted.status();
+      socket_ = *std::move(accepted);
       if (socket_.valid()) listener_ = Descriptor();
-      return accepted.status();
+      return absl::OkStatus();
     }
     if (ReceiveInto(socket_, bytes_)) return Parse();
     if (!bytes_.empty()) return absl::AbortedError(Unfinished() + ", and closed its connection");

@@ -33,6 +33,10 @@ class Family {
   bool Tend();
   void Reap();
 
+  void Signal(int number) const {
+    if (pid_ > 0 && !wait_status_) kill(pid_, number);
+  }
+
   // For a child of ours that is no part of the world.
   void Disown(int child) { strangers_.insert(child); }
 

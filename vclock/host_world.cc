@@ -25,6 +25,7 @@ class HostWorld final : public World {
   Wake WaitUntil(Instant deadline, std::span<pollfd> descriptors) override;
   Wake Settle() override;
   bool AnyWaitDue() override { return false; }
+  void Signal(int number) override { family_.Signal(number); }
 
   std::optional<int> wait_status() const override { return family_.wait_status(); }
   int interrupting_signal() const override { return family_.interrupting_signal(); }
@@ -83,6 +84,10 @@ Wake HostWorld::WaitUntil(Instant deadline, std::span<pollfd> descriptors) {
 }
 
 }  // namespace
+
+std::unique_ptr<World> World::StartEmpty(const WorldOptions& options) {
+  return std::make_unique<HostWorld>(options);
+}
 
 absl::StatusOr<std::unique_ptr<World>> StartHostWorld(Invocation invocation, const Command& command,
                                                       const WorldOptions& options) {

@@ -73,6 +73,18 @@ class VirtualWorld final : public World {
   Wake Settle() override { return Run({Now(), true, {}}); }
   bool AnyWaitDue() override { return daemon_.NextDeadline() <= Now(); }
 
+  Instant NextChange() override { return daemon_.NextDeadline(); }
+
+  void Signal(int number) override {
+    family_.Signal(number);
+    daemon_.roster().SuspectEveryone();
+  }
+
+  void ShareTerminal(int descriptor) override {
+    page_.habits |= kOpensTerminals;
+    daemon_.witness().Add(descriptor, EPOLLIN | EPOLLOUT, WitnessTag::Kind::kTerminal);
+  }
+
   void KeepWatching(int descriptor) override {
     daemon_.witness().Add(descriptor, POLLIN, WitnessTag::Kind::kParticipant);
     kept_descriptors_.push_back(descriptor);

@@ -71,6 +71,19 @@ class World : public Participant {
   static absl::StatusOr<std::unique_ptr<World>> Start(const Command& command,
                                                       const WorldOptions& options);
 
+  // A world with no command, on the host's clock, for talking to programs that run already.
+  static std::unique_ptr<World> StartEmpty(const WorldOptions& options);
+
+  // Sends a signal to the command, unless it has ended. The next wait lets it react.
+  virtual void Signal(int /*number*/) {}
+
+  // For each end of a pseudo-terminal that the caller shares with the world: no time then passes
+  // while the kernel carries its data. Wait for it directly, and not through an epoll set.
+  virtual void ShareTerminal(int /*descriptor*/) {}
+
+  // After Settle(): when to look again for a change that no descriptor tells of.
+  virtual Instant NextChange() { return Now() + std::chrono::milliseconds(1); }
+
   // Makes waits for this descriptor to be readable cheaper. It must stay open while the world
   // lives. Without this, each wait for an epoll set takes time in proportion to the set's size.
   virtual void KeepWatching(int /*descriptor*/) {}

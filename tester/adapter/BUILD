@@ -12,8 +12,14 @@ package(default_visibility = [
 
 cc_library(
     name = "lines",
-    srcs = ["line_codec.cc"],
+    srcs = [
+        "binary.cc",
+        "codec.cc",
+        "scaling.h",
+    ],
     hdrs = [
+        "binary.h",
+        "codec.h",
         "line_buffer.h",
         "line_codec.h",
     ],
@@ -28,12 +34,18 @@ cc_library(
 cc_library(
     name = "process",
     srcs = [
+        "endpoint.cc",
+        "filter.cc",
         "launch.cc",
+        "link.cc",
         "process.cc",
-        "system.cc",
+        "startup.cc",
     ],
     hdrs = [
+        "endpoint.h",
+        "filter.h",
         "launch.h",
+        "link.h",
         "process.h",
         "system.h",
     ],
@@ -42,8 +54,10 @@ cc_library(
         "//tester/online:types",
         "//tester/spec",
         "//vclock:descriptor",
+        "//vclock:duration_text",
         "//vclock:world",
         "@sys//:absl",
+        "@sys//:re2",
     ],
 )
 

@@ -2,11 +2,13 @@
 
 #include <netinet/in.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -18,21 +20,57 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool Uses(const spec::SystemUnderTest& sut, absl::string_view placeholder) {
+constexpr int kLowestPort = 10'000;
+constexpr int kPortCount = 65'536 - kLowestPort;
+constexpr std::array kPortNames = {"port",  "port2", "port3", "port4", "port5",
+                                   "port6", "port7", "port8", "port9"};
+
+bool Uses(const spec::Spec& spec, absl::string_view placeholder) {
   const auto has = [&](const std::string& text) { return absl::StrContains(text, placeholder); };
-  return std::ranges::any_of(sut.command, has) || std::ranges::any_of(sut.environment, has) ||
-         has(sut.cwd.value_or(""));
+  return std::ranges::any_of(spec.sut.command, has) ||
+         std::ranges::any_of(spec.sut.environment, has) || has(spec.sut.cwd.value_or("")) ||
+         std::ranges::any_of(spec.connections, [&](const spec::Connection& connection) {
+           return has(connection.address) || std::ranges::any_of(connection.filter, has);
+         });
 }
 
-absl::StatusOr<int> FindFreePort() {
-  const vclock::Descriptor probe(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  socklen_t size = sizeof address;
-  auto* generic = reinterpret_cast<sockaddr*>(&address);
-  if (bind(probe.get(), generic, size) != 0 || getsockname(probe.get(), generic, &size) != 0) {
-    return absl::ErrnoToStatus(errno, "cannot find a free port for {port}");
+// At every address, for TCP and for UDP.
+bool IsFree(int port) {
+  for (const int type : {SOCK_STREAM, SOCK_DGRAM}) {
+    const sockaddr_in four = {.sin_family = AF_INET, .sin_port = htons(port)};
+    const sockaddr_in6 six = {.sin6_family = AF_INET6, .sin6_port = htons(port)};
+    const auto taken = [&](int family, const auto& address) {
+      const vclock::Descriptor probe(socket(family, type | SOCK_CLOEXEC, 0));
+      return bind(probe.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 &&
+             errno == EADDRINUSE;
+    };
+    if (taken(AF_INET, four) || taken(AF_INET6, six)) return false;
   }
-  return ntohs(address.sin_port);
+  return true;
+}
+
+// The claim is a socket's abstract name, which the kernel frees however we end. Ports that the
+// kernel hands out by itself come last, since it could do so before the program binds.
+absl::StatusOr<int> ClaimPort(vclock::Descriptor& claim) {
+  int first_ephemeral = 32'768;
+  int last_ephemeral = 60'999;
+  std::ifstream("/proc/sys/net/ipv4/ip_local_port_range") >> first_ephemeral >> last_ephemeral;
+  const int64_t start = int64_t{getpid()} * 7919;
+  for (int i = 0; i < 2 * kPortCount; ++i) {
+    const int port = kLowestPort + static_cast<int>((start + i * int64_t{7919}) % kPortCount);
+    if (i < kPortCount && port >= first_ephemeral && port <= last_ephemeral) continue;
+    sockaddr_un name = {.sun_family = AF_UNIX};
+    const std::string text = absl::StrCat("lockstep-port-", port);
+    text.copy(&name.sun_path[1], text.size());
+    claim = vclock::Descriptor(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+    if (bind(claim.get(), reinterpret_cast<sockaddr*>(&name),
+             offsetof(sockaddr_un, sun_path) + 1 + text.size()) == 0) {
+      if (IsFree(port)) return port;
+    } else if (errno != EADDRINUSE) {
+      break;
+    }
+  }
+  return absl::ErrnoToStatus(errno, "cannot find a free port for {port}");
 }
 
 fs::path Absolute(const fs::path& path) {
@@ -50,21 +88,35 @@ absl::StatusOr<std::string> MakeScratchFolder() {
 
 }  // namespace
 
+bool Launch::IsPlaceholder(const std::string& name) {
+  return name == "dir" || name == "seed" || std::ranges::count(kPortNames, name) > 0;
+}
+
+absl::Status Launch::ChooseValues(const spec::Spec& spec, uint64_t seed) {
+  values_["{seed}"] = absl::StrCat(seed);
+  for (const char* name : kPortNames) {
+    const std::string placeholder = absl::StrCat("{", name, "}");
+    if (!Uses(spec, placeholder)) continue;
+    const absl::StatusOr<int> port = ClaimPort(port_claims_.emplace_back());
+    if (!port.ok()) return port.status();
+    values_[placeholder] = absl::StrCat(*port);
+  }
+  if (!Uses(spec, "{dir}")) return absl::OkStatus();
+  const absl::StatusOr<std::string> folder = MakeScratchFolder();
+  if (folder.ok()) values_["{dir}"] = scratch_folder_ = *folder;
+  return folder.status();
+}
+
+std::string Launch::Expand(const std::string& text) const {
+  return absl::StrReplaceAll(text, values_);
+}
+
 absl::StatusOr<std::unique_ptr<Launch>> Launch::Prepare(const spec::Spec& spec, uint64_t seed) {
   const spec::SystemUnderTest& sut = spec.sut;
   auto launch = std::make_unique<Launch>();
-  const absl::StatusOr<int> port = Uses(sut, "{port}") ? FindFreePort() : 0;
-  if (!port.ok()) return port.status();
-  if (Uses(sut, "{dir}")) {
-    const absl::StatusOr<std::string> folder = MakeScratchFolder();
-    if (!folder.ok()) return folder.status();
-    launch->scratch_folder_ = *folder;
-  }
-  const auto expand = [&](const std::string& text) {
-    return absl::StrReplaceAll(text, {{"{port}", absl::StrCat(*port)},
-                                      {"{dir}", launch->scratch_folder_},
-                                      {"{seed}", absl::StrCat(seed)}});
-  };
+  if (absl::Status chosen = launch->ChooseValues(spec, seed); !chosen.ok()) return chosen;
+  if (sut.command.empty()) return launch;
+  const auto expand = [&](const std::string& text) { return launch->Expand(text); };
 
   vclock::Command& command = launch->command_;
   std::ranges::transform(sut.command, std::back_inserter(command.arguments), expand);

@@ -3,19 +3,26 @@
 #define TESTER_ADAPTER_LAUNCH_H_
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "tester/spec/spec.h"
+#include "vclock/descriptor.h"
 #include "vclock/world.h"
 
 namespace lockstep::adapter {
 
 class Launch {
  public:
-  // Requires a command in `spec`. Takes a port and makes a folder only if the spec uses them.
+  // Takes ports and makes a folder only if the spec uses them. No other launch on this machine
+  // gets those ports while this one lives.
   static absl::StatusOr<std::unique_ptr<Launch>> Prepare(const spec::Spec& spec, uint64_t seed);
+
+  // Whether Expand() knows `{name}`.
+  static bool IsPlaceholder(const std::string& name);
 
   Launch() = default;
   Launch(const Launch&) = delete;
@@ -24,9 +31,16 @@ class Launch {
 
   const vclock::Command& command() const { return command_; }
 
+  // For text from the spec.
+  std::string Expand(const std::string& text) const;
+
  private:
+  absl::Status ChooseValues(const spec::Spec& spec, uint64_t seed);
+
   vclock::Command command_;
   std::string scratch_folder_;
+  std::map<std::string, std::string> values_;  // By placeholder, with its braces.
+  std::vector<vclock::Descriptor> port_claims_;
 };
 
 }  // namespace lockstep::adapter

@@ -1,31 +1,34 @@
 #include "tester/adapter/process.h"
 
-#include <fcntl.h>
-#include <sys/ioctl.h>
+#include <sys/epoll.h>
 #include <sys/wait.h>
 
 #include <array>
-#include <cerrno>
 #include <cstring>
 
 #include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 
 namespace lockstep::adapter {
 namespace {
 
+using namespace std::chrono_literals;
 using online::Observation;
 using vclock::Wake;
 using Kind = Observation::Kind;
+using Change = spec::Wording::Change;
 
-constexpr size_t kMaxLineBytes = size_t{1} << 20;
 constexpr size_t kMaxBytesAtOneInstant = size_t{64} << 20;
-constexpr size_t kErrorTailBytes = 2048;
-constexpr int kErrorTailLines = 10;
-constexpr auto kReadyLimit = std::chrono::minutes(10);
+constexpr size_t kMaxOutputsBeforeStart = 200'000;
+constexpr size_t kTailBytes = 2048;
+constexpr int kTailLines = 10;
+
+// On the host's clock a dying program's sockets close a moment before we hear of its death.
+constexpr vclock::Duration kDeathAfterDeclaredClose = 2ms;
+constexpr vclock::Duration kDeathAfterSurprise = 500ms;
 
 std::string SignalName(int number) {
   const char* name = sigabbrev_np(number);
@@ -33,58 +36,25 @@ std::string SignalName(int number) {
   return absl::StrCat("SIG", name, " (", sigdescr_np(number), ")");
 }
 
-}  // namespace
-
-absl::StatusOr<std::unique_ptr<ProcessAdapter>> ProcessAdapter::Start(vclock::Command command,
-                                                                      vclock::WorldOptions options,
-                                                                      LineCodec codec) {
-  auto adapter = std::make_unique<ProcessAdapter>(std::move(codec));
-  const std::array ours = {&adapter->input_, &adapter->output_, &adapter->errors_};
-  std::array<vclock::Descriptor, 3> theirs;
-  for (size_t stream = 0; stream < ours.size(); ++stream) {
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) return absl::ErrnoToStatus(errno, "cannot make a pipe");
-    if (stream == STDIN_FILENO) std::swap(ends[0], ends[1]);
-    *ours[stream] = vclock::Descriptor(ends[0]);
-    theirs[stream] = vclock::Descriptor(ends[1]);
-    fcntl(ends[0], F_SETFL, O_NONBLOCK);
-    command.stdio[stream] = ends[1];
+std::vector<std::string> LastLines(const std::string& tail) {
+  std::vector<std::string> lines = absl::StrSplit(tail, absl::ByAnyChar("\r\n"), absl::SkipEmpty());
+  lines.erase(lines.begin(), lines.end() - std::min<ptrdiff_t>(std::ssize(lines), kTailLines));
+  for (std::string& line : lines) {
+    line = absl::StrReplaceAll(absl::Utf8SafeCHexEscape(line),
+                               {{"\\\"", "\""}, {"\\'", "'"}, {"\\\\", "\\"}, {"\\t", "\t"}});
   }
-  command.line_buffered = true;
-  command.own_process_group = true;
-  options.stop_when_busy = options.clock == vclock::ClockKind::kVirtual;
-  options.forward_signals = false;
-  auto world = vclock::World::Start(command, options);
-  if (!world.ok()) return world.status();
-  adapter->world_ = *std::move(world);
-  theirs = {};
-
-  if (absl::Status ready = adapter->AwaitReady(); !ready.ok()) return ready;
-  if (!adapter->ending_) adapter->Run(std::nullopt);
-  adapter->origin_ = adapter->world_->Now();
-  return adapter;
+  return lines;
 }
 
-absl::Status ProcessAdapter::AwaitReady() {
-  if (!codec_.has_ready_pattern()) return absl::OkStatus();
-  const vclock::Instant limit = world_->Now() + kReadyLimit;
-  std::string last_line;
-  do {
-    while (const auto line = lines_.TakeLine()) {
-      if (codec_.IsReady(*line)) return absl::OkStatus();
-      last_line = Quote(*line);
-    }
-    if (ending_) {
-      if (ending_->kind == Kind::kOutput) ending_ = {Kind::kFault, {}, "the program exited"};
-      ending_->text += " before it was ready";
-      return absl::OkStatus();
-    }
-  } while (Run(limit));
-  std::vector<std::string> clauses = Hints();
-  if (!last_line.empty()) clauses.push_back("its last line was " + last_line);
-  clauses.insert(clauses.begin(), "in 10 minutes the program printed no line that matches ready");
-  return absl::FailedPreconditionError(absl::StrJoin(clauses, "; "));
+std::string NameOf(const spec::Connection& connection) {
+  return connection.name.empty() ? "the connection" : "the connection '" + connection.name + "'";
 }
+
+bool HasLines(const spec::Connection& connection) {
+  return connection.framing.kind == spec::Framing::Kind::kLine;
+}
+
+}  // namespace
 
 Observation ProcessAdapter::WaitUntil(online::Duration time) { return Next(origin_ + time); }
 
@@ -92,8 +62,10 @@ Observation ProcessAdapter::Settle() { return Next(std::nullopt); }
 
 Observation ProcessAdapter::Next(std::optional<vclock::Instant> deadline) {
   do {
-    while (const auto line = lines_.TakeLine()) {
-      if (auto seen = codec_.Decode(*line)) return *std::move(seen);
+    if (!seen_.empty()) {
+      Observation first = std::move(seen_.front());
+      seen_.pop_front();
+      return first;
     }
     if (!ending_) continue;
     if (ending_->kind != Kind::kOutput) return *ending_;
@@ -103,95 +75,220 @@ Observation ProcessAdapter::Next(std::optional<vclock::Instant> deadline) {
 }
 
 bool ProcessAdapter::Run(std::optional<vclock::Instant> deadline) {
-  std::array<pollfd, 2> pipes = {{{output_.get(), POLLIN, 0}, {errors_.get(), POLLIN, 0}}};
-  const Wake wake =
-      deadline ? world_->WaitUntil(std::max(*deadline, world_->Now()), pipes) : world_->Settle();
-  switch (wake) {
+  watched_.assign({{epoll_.get(), POLLIN}});
+  for (const Channel& channel : channels_) {
+    if (const int end = channel.link.terminal_ends()[0]; end >= 0)
+      watched_.push_back({end, POLLIN});
+  }
+  switch (deadline ? world_->WaitUntil(std::max(*deadline, world_->Now()), watched_)
+                   : world_->Settle()) {
     case Wake::kReady:
-      if (pipes[0].revents != 0) ReadPipe(output_);
-      if (pipes[1].revents != 0) ReadPipe(errors_);
+      Harvest();
       return true;
     case Wake::kDone:
-      return !deadline && ReadPipes();
+      return !deadline && Harvest();
     case Wake::kExited:
-      if (!ReadPipes()) NoteExit(world_->wait_status().value_or(0));
+      if (!Harvest()) NoteExit(world_->wait_status().value_or(0));
       return true;
     case Wake::kInterrupted:
       interrupting_signal_ = world_->interrupting_signal();
-      EndWithObstacle("the test was stopped by " + SignalName(interrupting_signal_));
+      EndWith(Kind::kObstacle, "the test was stopped by " + SignalName(interrupting_signal_));
       return true;
     case Wake::kBusy:
-      ReadPipes();
-      EndWithObstacle(world_->busy_thread() +
-                      " reached the busy limit: it kept computing, and never waited (--busy-limit "
-                      "allows more)");
+      Harvest();
+      EndWith(Kind::kObstacle, world_->busy_thread() +
+                                   " reached the busy limit: it kept computing, and never waited "
+                                   "(--busy-limit allows more)");
       return true;
   }
   return false;
 }
 
-bool ProcessAdapter::ReadPipes() {
-  const bool output = ReadPipe(output_);
-  return ReadPipe(errors_) || output;
-}
-
-bool ProcessAdapter::ReadPipe(vclock::Descriptor& pipe) {
-  if (pipe.get() < 0) return false;
-  std::array<char, size_t{64} << 10> buffer;  // NOLINT(*-member-init): read() fills it.
-  const ssize_t size = read(pipe.get(), buffer.data(), buffer.size());
-  if (size < 0) return false;
-  const absl::string_view bytes(buffer.data(), size);
-  if (&pipe == &errors_) {
-    absl::StrAppend(&error_tail_, bytes);
-    error_tail_.erase(0, error_tail_.size() - std::min(error_tail_.size(), kErrorTailBytes));
-  } else if (bytes.empty()) {
-    lines_.Finish();
-  } else {
-    printed_ = true;
-    lines_.Append(bytes);
+bool ProcessAdapter::Harvest() {
+  std::array<epoll_event, 64> events;  // NOLINT(*-member-init): epoll_wait() fills it.
+  const int count = epoll_wait(epoll_.get(), events.data(), events.size(), 0);
+  size_t bytes = 0;
+  for (int i = 0; i < count; ++i) {
+    const size_t tag = events[i].data.u64;
+    bytes +=
+        tag < channels_.size() ? Read(channels_[tag]) : Read(commentary_[tag - channels_.size()]);
   }
-  if (bytes.empty()) pipe = vclock::Descriptor();
+  for (Channel& channel : channels_) {
+    if (channel.link.is_terminal()) bytes += Read(channel);  // This waits for the kernel's worker.
+  }
+  // What has been drained keeps its place in the set's queue until the set is asked again.
+  if (count > 0 && channels_.size() > 1) epoll_wait(epoll_.get(), events.data(), events.size(), 0);
 
   const vclock::Instant now = world_->Now();
   if (std::exchange(last_read_, now) != now) bytes_at_last_read_ = 0;
-  bytes_at_last_read_ += bytes.size();
+  bytes_at_last_read_ += bytes;
   if (bytes_at_last_read_ > kMaxBytesAtOneInstant) {
-    EndWithObstacle("the program printed more than 64 MiB without letting time pass");
+    EndWith(Kind::kObstacle, "the program printed more than 64 MiB without letting time pass");
   }
-  if (const absl::string_view rest = lines_.rest();
-      rest.size() > kMaxLineBytes && rest.find('\n') > kMaxLineBytes) {
-    EndWithObstacle("the program printed a line of more than 1 MiB, which starts " +
-                    Quote(rest.substr(0, 40)));
-    lines_ = {};
+  if (!started_ && seen_.size() > kMaxOutputsBeforeStart) {
+    EndWith(Kind::kObstacle, "the program gave more than 200,000 outputs");
   }
-  return true;
+  return bytes > 0;
+}
+
+size_t ProcessAdapter::Read(Commentary& commentary) {
+  std::array<char, size_t{64} << 10> buffer;  // NOLINT(*-member-init): read() fills it.
+  const ssize_t size = read(commentary.pipe.get(), buffer.data(), buffer.size());
+  if (size < 0) return 0;
+  if (size == 0) commentary.pipe = vclock::Descriptor();
+  std::string& tail = commentary.tail;
+  tail.append(buffer.data(), size);
+  tail.erase(0, tail.size() - std::min(tail.size(), kTailBytes));
+  if (!ready_) {
+    if (commentary.lines.rest().size() > spec::kMaxFrameBytes) commentary.lines = {};
+    commentary.lines.Append({buffer.data(), static_cast<size_t>(size)});
+    while (const auto line = ready_ ? std::nullopt : commentary.lines.TakeLine()) {
+      NoteStartupLine(*line);
+    }
+  }
+  return size + 1;
+}
+
+size_t ProcessAdapter::Read(Channel& channel) {
+  const size_t bytes = channel.link.Read(arrivals_);
+  channel.heard |= bytes > 0;
+  Take(channel, arrivals_);
+  return bytes;
+}
+
+void ProcessAdapter::Take(Channel& channel, std::vector<Arrival>& arrivals) {
+  for (Arrival& arrival : arrivals) {
+    if (ending_) break;
+    if (arrival.kind == Arrival::Kind::kFrame) {
+      TakeFrame(channel, std::move(arrival.text));
+      continue;
+    }
+    DecodeReplies(channel);
+    if (arrival.kind == Arrival::Kind::kClose) {
+      TakeClose(channel, std::move(arrival.text));
+    } else if (arrival.kind != Arrival::Kind::kConnect) {
+      EndWith(arrival.kind == Arrival::Kind::kFault ? Kind::kFault : Kind::kObstacle, arrival.text);
+    } else if (const auto output = codec_.DecodeChange(channel.index, Change::kConnect)) {
+      seen_.push_back({Kind::kOutput, *output});
+    }
+  }
+  arrivals.clear();
+  DecodeReplies(channel);
+}
+
+void ProcessAdapter::TakeFrame(Channel& channel, std::string frame) {
+  if (!ready_ && channel.spec.is_console()) return NoteStartupLine(frame);
+  if (channel.filter != nullptr) {
+    absl::StatusOr<std::string> filtered = channel.filter->Apply("output", frame);
+    if (absl::IsDataLoss(filtered.status())) {
+      return EndWith(Kind::kFault,
+                     absl::StrCat("the program sent ", codec_.Show(channel.index, frame),
+                                  ", which the filter rejects: ", filtered.status().message()));
+    }
+    if (!filtered.ok()) return EndWith(Kind::kObstacle, std::string(filtered.status().message()));
+    if (filtered->empty() && !frame.empty()) return;
+    frame = *std::move(filtered);
+  }
+  channel.reply.push_back(std::move(frame));
+}
+
+void ProcessAdapter::DecodeReplies(Channel& channel) {
+  std::span<const std::string> left = channel.reply;
+  while (!left.empty()) {
+    Codec::Decoded decoded = codec_.Decode(channel.index, left, echoes_);
+    if (decoded.frames == 0) break;
+    if (decoded.seen) seen_.push_back(*std::move(decoded.seen));
+    left = left.subspan(decoded.frames);
+  }
+  channel.reply.erase(channel.reply.begin(), channel.reply.end() - std::ssize(left));
+}
+
+// A close at the instant of the program's end is part of that end.
+void ProcessAdapter::TakeClose(Channel& channel, std::string rest) {
+  const auto output = codec_.DecodeChange(channel.index, Change::kClose);
+  const bool surprising = !output && !channel.spec.is_console() && !channel.spec.listens;
+  if (!output && !surprising && rest.empty() && channel.reply.empty()) return;
+  vclock::Duration patience{};
+  if (on_host_clock_ && !spec().attached()) {
+    patience = surprising ? kDeathAfterSurprise : kDeathAfterDeclaredClose;
+  }
+  if (!world_->wait_status()) world_->WaitUntil(world_->Now() + patience, {});
+  const std::optional<int> status = world_->wait_status();
+  const bool failed =
+      status && *status != 0 && !(WIFEXITED(*status) && codec_.DecodeExit(WEXITSTATUS(*status)));
+  if (!failed && !rest.empty() && HasLines(channel.spec)) {
+    if (rest.back() == '\r') rest.pop_back();
+    TakeFrame(channel, std::exchange(rest, {}));
+    DecodeReplies(channel);
+  }
+  channel.cut_short = std::move(rest);
+  if (failed) return;
+  if (!channel.cut_short.empty() || !channel.reply.empty()) {
+    EndWith(Kind::kFault,
+            "the program closed " + NameOf(channel.spec) + " in the middle of an output");
+  } else if (!status && output) {
+    seen_.push_back({Kind::kOutput, *output});
+  } else if (!status && surprising) {
+    EndWith(Kind::kFault,
+            "the program closed " + NameOf(channel.spec) + R"(, and no output has on = "close")");
+  }
 }
 
 void ProcessAdapter::NoteExit(int wait_status) {
-  lines_.Finish();
-  if (WIFSIGNALED(wait_status)) {
-    ending_ = {Kind::kFault, {}, "the program crashed with " + SignalName(WTERMSIG(wait_status))};
-  } else if (const auto output = codec_.DecodeExit(WEXITSTATUS(wait_status))) {
+  for (Channel& channel : channels_) {
+    channel.link.Finish(arrivals_);
+    Take(channel, arrivals_);
+  }
+  if (ending_) return;
+  const bool killed = WIFSIGNALED(wait_status);
+  if (const auto output = killed ? codec_.DecodeDeath(WTERMSIG(wait_status))
+                                 : codec_.DecodeExit(WEXITSTATUS(wait_status))) {
     ending_ = {Kind::kOutput, *output};
+  } else if (killed) {
+    EndWith(Kind::kFault, "the program crashed with " + SignalName(WTERMSIG(wait_status)));
   } else {
-    ending_ = {Kind::kFault,
-               {},
-               absl::StrCat("the program exited with status ", WEXITSTATUS(wait_status))};
+    EndWith(Kind::kFault,
+            absl::StrCat("the program exited with status ", WEXITSTATUS(wait_status)));
   }
 }
 
-void ProcessAdapter::EndWithObstacle(std::string text) {
-  if (!ending_) ending_ = {Kind::kObstacle, {}, std::move(text)};
+void ProcessAdapter::EndWith(Kind kind, std::string text) {
+  if (!ending_) ending_ = {kind, {}, std::move(text)};
 }
 
 absl::Status ProcessAdapter::Send(const online::Action& input) {
-  const std::string bytes = codec_.Encode(input);
-  const ssize_t written = write(input_.get(), bytes.data(), bytes.size());
-  sent_line_end_ = bytes.back() == '\n';
-  if (written == std::ssize(bytes)) return absl::OkStatus();
-  return absl::UnavailableError(written < 0 && errno == EPIPE
-                                    ? "the program has closed its standard input"
-                                    : "the program does not read its input, and the pipe is full");
+  online::Action copy = input;
+  return Give(copy, {});
+}
+
+absl::Status ProcessAdapter::Give(online::Action& input,
+                                  const std::vector<online::Interval>& offered) {
+  const spec::Wording& wording = spec().wordings[input.declaration];
+  if (wording.signal != 0) {
+    world_->Signal(wording.signal);
+    return absl::OkStatus();
+  }
+  Channel& channel = channels_[wording.connection];
+  absl::StatusOr<std::string> bytes = codec_.Encode(input, offered, echoes_);
+  const bool writes = wording.change == Change::kNone || wording.send || wording.bytes;
+  if (bytes.ok() && writes && channel.filter != nullptr) {
+    bytes = channel.filter->Apply("input", *bytes);
+    if (absl::IsDataLoss(bytes.status())) {
+      return absl::UnavailableError(
+          absl::StrCat("the filter rejects it: ", bytes.status().message()));
+    }
+  }
+  absl::Status status = bytes.status();
+  if (status.ok() && wording.change == Change::kConnect) {
+    channel.reply.clear();
+    status = Open(channel);
+  }
+  if (status.ok() && writes) {
+    status = channel.link.Write(*bytes);
+    channel.sent_line_end = wording.bytes || absl::EndsWith(*bytes, "\n");
+  }
+  if (status.ok() && wording.change == Change::kClose) channel.link.Close();
+  return status;
 }
 
 online::Duration ProcessAdapter::LastSpinStep() const {
@@ -200,31 +297,48 @@ online::Duration ProcessAdapter::LastSpinStep() const {
 }
 
 std::vector<std::string> ProcessAdapter::LastErrorLines() const {
-  std::vector<std::string> lines =
-      absl::StrSplit(error_tail_, absl::ByAnyChar("\r\n"), absl::SkipEmpty());
-  lines.erase(lines.begin(), lines.end() - std::min<ptrdiff_t>(std::ssize(lines), kErrorTailLines));
-  for (std::string& line : lines) {
-    line = absl::StrReplaceAll(absl::Utf8SafeCHexEscape(line),
-                               {{"\\\"", "\""}, {"\\'", "'"}, {"\\\\", "\\"}, {"\\t", "\t"}});
-  }
-  return lines;
+  return LastLines(commentary_[1].tail);
 }
 
 std::vector<std::string> ProcessAdapter::Hints() const {
   std::vector<std::string> hints;
-  if (ending_) return hints;
-  if (const absl::string_view rest = lines_.rest();
-      !rest.empty() && rest.find('\n') == absl::string_view::npos) {
-    hints.push_back("the program printed " + Quote(rest) + " and has not ended that line");
+  for (const Channel& channel : channels_) {
+    const size_t first = hints.size();
+    AddHints(channel, hints);
+    for (size_t i = first; i < hints.size() && !channel.spec.name.empty(); ++i) {
+      hints[i] = absl::StrCat("on '", channel.spec.name, "', ", hints[i]);
+    }
   }
-  if (int unread = 0; ioctl(input_.get(), FIONREAD, &unread) == 0 && unread > 0) {
-    hints.push_back(absl::StrCat("the program has not read the last ", unread, " bytes of input"));
-  }
-  if (!sent_line_end_) hints.emplace_back(R"(the last input's send does not end with "\n")");
-  if (!printed_) {
-    hints.emplace_back("the program has printed nothing; if it buffers its output, it must flush");
+  const std::vector<std::string> printed = LastLines(commentary_[0].tail);
+  if (!printed.empty() && (ending_ ? ending_->kind == Kind::kFault : ready_ && !started_)) {
+    hints.push_back("its last line on standard output was: " + printed.back());
   }
   return hints;
+}
+
+void ProcessAdapter::AddHints(const Channel& channel, std::vector<std::string>& hints) const {
+  const std::string said = channel.spec.is_console() ? "the program printed " : "the program sent ";
+  if (!channel.reply.empty()) {
+    hints.push_back(absl::StrCat(said, channel.reply.size(),
+                                 " of the lines of a longer reply, up to ",
+                                 Quote(channel.reply.back())));
+  }
+  if (const absl::string_view rest =
+          ending_ ? absl::string_view(channel.cut_short) : channel.link.unfinished();
+      !rest.empty()) {
+    hints.push_back(absl::StrCat(said, codec_.Show(channel.index, rest), " and has not ended that ",
+                                 HasLines(channel.spec) ? "line" : "frame"));
+  }
+  if (ending_) return;
+  if (const int unread = channel.link.unread(); unread > 0) {
+    hints.push_back(absl::StrCat("the program has not read the last ", unread, " bytes of input"));
+  }
+  if (!channel.sent_line_end && HasLines(channel.spec)) {
+    hints.emplace_back(R"(the last input's send does not end with "\n")");
+  }
+  if (!channel.heard && channel.spec.is_console()) {
+    hints.emplace_back("the program has printed nothing; if it buffers its output, it must flush");
+  }
 }
 
 }  // namespace lockstep::adapter

@@ -1,17 +1,22 @@
 // adapter/ has the ways to reach a system under test. This one starts an unmodified program in a
-// world of its own and talks to it in lines over standard input and output.
+// world of its own, or finds it running, and talks to it over the spec's connections. A Link moves
+// bytes, a Filter may rewrite them, and the Codec says what they mean. startup.cc gets the program
+// to model time 0, and process.cc goes on from there.
 #ifndef TESTER_ADAPTER_PROCESS_H_
 #define TESTER_ADAPTER_PROCESS_H_
 
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "tester/adapter/filter.h"
 #include "tester/adapter/launch.h"
 #include "tester/adapter/line_buffer.h"
 #include "tester/adapter/line_codec.h"
+#include "tester/adapter/link.h"
 #include "tester/adapter/system.h"
 #include "vclock/descriptor.h"
 #include "vclock/world.h"
@@ -20,19 +25,25 @@ namespace lockstep::adapter {
 
 class ProcessAdapter final : public System {
  public:
-  // Returns at model time 0, when the program is ready and still. If it crashes before that, the
-  // crash is the first observation.
+  // Returns at model time 0, when the program is ready, connected and still. If it crashes before
+  // that, the crash is the first observation. A command with no words means that it runs already.
   static absl::StatusOr<std::unique_ptr<ProcessAdapter>> Start(vclock::Command command,
                                                                vclock::WorldOptions options,
-                                                               LineCodec codec);
+                                                               Codec codec);
 
-  explicit ProcessAdapter(LineCodec codec) : codec_(std::move(codec)) {}
+  // The same, with the launch's command and its values for the placeholders in addresses.
+  static absl::StatusOr<std::unique_ptr<ProcessAdapter>> Start(std::unique_ptr<Launch> launch,
+                                                               vclock::WorldOptions options,
+                                                               Codec codec);
+
+  explicit ProcessAdapter(Codec codec) : codec_(std::move(codec)) {}
 
   online::Duration Now() const override { return world_->Now() - origin_; }
   online::Observation WaitUntil(online::Duration time) override;
   online::Observation Settle() override;
   bool TimeoutIsDue() const override { return world_->AnyWaitDue(); }
   absl::Status Send(const online::Action& input) override;
+  absl::Status Give(online::Action& input, const std::vector<online::Interval>& offered) override;
   online::Duration LastSpinStep() const override;
 
   int interrupting_signal() const override { return interrupting_signal_; }
@@ -43,36 +54,82 @@ class ProcessAdapter final : public System {
   void Keep(std::unique_ptr<Launch> launch) { launch_ = std::move(launch); }
 
  private:
-  absl::Status AwaitReady();
+  struct Channel {
+    Channel(const spec::Connection& spec, int epoll, size_t index)
+        : spec(spec), index(index), link(spec, epoll, index) {}
+
+    const spec::Connection& spec;
+    size_t index;
+    Link link;
+    std::unique_ptr<Filter> filter;
+    std::vector<std::string> reply;  // Frames that are no whole output yet.
+    std::string cut_short;           // What the program's end left of a frame.
+    bool heard = false;
+    bool sent_line_end = true;
+  };
+
+  // Standard error, or standard output when that is no connection.
+  struct Commentary {
+    vclock::Descriptor pipe;
+    std::string tail;
+    LineBuffer lines;  // Until the program is ready.
+  };
+
+  const spec::Spec& spec() const { return codec_.spec(); }
+
+  absl::Status Begin(vclock::Command command, vclock::WorldOptions options);
+  absl::Status Prepare(Channel& channel, std::array<vclock::Descriptor, 3>& stdio);
+  absl::Status SetAddress(Channel& channel);
+  absl::Status StartWorld(vclock::Command command, vclock::WorldOptions options,
+                          std::array<vclock::Descriptor, 3> stdio);
+  absl::Status AwaitReady(vclock::Instant limit);
+  absl::Status AwaitConnection(Channel& channel, vclock::Instant limit);
+  absl::Status TryConnection(Channel& channel);
+  absl::Status Open(Channel& channel);
+  void ShareTerminal(const Link& link);
+  void NoteStartupLine(absl::string_view line);
+  void EndedBefore(const std::string& what);
+  absl::Status GiveUp(const std::string& what) const;
 
   // Runs the world until `deadline`, or without one until it has settled. Returns false if that
-  // happened, and true as soon as there may be a new line or an ending.
+  // happened, and true as soon as there may be a new observation or an ending.
   bool Run(std::optional<vclock::Instant> deadline);
   online::Observation Next(std::optional<vclock::Instant> deadline);
 
-  // Each returns whether it got any bytes.
-  bool ReadPipes();
-  bool ReadPipe(vclock::Descriptor& pipe);
-
+  // Reads from all that is ready, in the order in which it became so. Returns whether any was.
+  bool Harvest();
+  size_t Read(Commentary& commentary);
+  size_t Read(Channel& channel);
+  void Take(Channel& channel, std::vector<Arrival>& arrivals);
+  void TakeFrame(Channel& channel, std::string frame);
+  void TakeClose(Channel& channel, std::string rest);
+  void DecodeReplies(Channel& channel);
   void NoteExit(int wait_status);
-  void EndWithObstacle(std::string text);
+  void EndWith(online::Observation::Kind kind, std::string text);
+  void AddHints(const Channel& channel, std::vector<std::string>& hints) const;
 
   std::unique_ptr<Launch> launch_;
-  LineCodec codec_;
-  vclock::Descriptor input_;
-  vclock::Descriptor output_;
-  vclock::Descriptor errors_;
-  std::unique_ptr<vclock::World> world_;  // After the pipes, so the program dies before they close.
+  Codec codec_;
+  vclock::Descriptor epoll_;
+  std::deque<Channel> channels_;
+  std::array<Commentary, 2> commentary_;  // Standard output and error.
+  vclock::Descriptor idle_input_;         // Standard input, when that is no connection.
+  std::unique_ptr<vclock::World> world_;  // After the links, so the program dies before they close.
+  bool on_host_clock_ = false;
   vclock::Instant origin_;
 
-  LineBuffer lines_;
-  std::string error_tail_;
+  std::optional<Captures> ready_;  // The groups of the `ready` line, once that has come.
+  std::string last_startup_line_;
+  bool started_ = false;
+
+  Echoes echoes_;
+  std::vector<pollfd> watched_;
+  std::vector<Arrival> arrivals_;
+  std::deque<online::Observation> seen_;
   vclock::Instant last_read_;
   size_t bytes_at_last_read_ = 0;  // All that came at that instant.
-  bool printed_ = false;
-  bool sent_line_end_ = true;
 
-  std::optional<online::Observation> ending_;  // Comes after the lines that are left.
+  std::optional<online::Observation> ending_;  // Comes after all that has been seen.
   int interrupting_signal_ = 0;
 };
 

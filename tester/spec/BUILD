@@ -16,8 +16,12 @@ cc_library(
     srcs = [
         "notation.cc",
         "spec.cc",
+        "table_reader.h",
+        "wiring.cc",
+        "wiring.h",
     ],
     hdrs = [
+        "connection.h",
         "notation.h",
         "spec.h",
     ],

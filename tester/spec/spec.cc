@@ -5,18 +5,14 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
-#include <initializer_list>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "tester/spec/notation.h"
+#include "tester/spec/table_reader.h"
+#include "tester/spec/wiring.h"
 #include "vclock/duration_text.h"
-
-#define TOML_EXCEPTIONS 0
-#define TOML_ENABLE_FORMATTERS 0
-#include "toml++/toml.h"
 
 namespace lockstep::spec {
 namespace {
@@ -25,98 +21,42 @@ using online::Direction;
 
 constexpr size_t kMaxFileBytes = size_t{1} << 20;
 constexpr size_t kMaxLineBytes = size_t{16} << 10;  // toml++ recurses once for each dot in a key.
+constexpr vclock::Duration kLongestStart = std::chrono::hours(24);
 
-// Turns TOML into a Spec. It keeps the first error and reads on, so that no step needs a check.
-class Reader {
+// Turns TOML into a Spec.
+class Reader : TableReader {
  public:
-  explicit Reader(std::string path) : path_(std::move(path)) {}
+  explicit Reader(std::string path) : TableReader(std::move(path)) {}
 
   absl::StatusOr<Spec> Read(const toml::table& root) {
-    spec_.path = path_;
-    spec_.folder = std::filesystem::path(path_).parent_path();
+    spec_.path = path();
+    spec_.folder = std::filesystem::path(path()).parent_path();
     spec_.sut.command_folder = spec_.folder;
     AllowKeys(root, "at the top of a spec",
-              {"model", "unit", "duration", "tolerance", "environment", "sut", "input", "output"});
+              {"model", "unit", "duration", "tolerance", "environment", "input_timing",
+               "max_states", "old_precedence", "sut", "connection", "input", "output"});
     ReadSettings(root);
     if (const toml::node* sut = root.get("sut")) ReadSut(*sut);
+    spec_.connections = ReadConnections(*this, root);
     ReadActions(root, "input", Direction::kInput);
     ReadActions(root, "output", Direction::kOutput);
-    if (spec_.actions.empty()) Refuse(path_, "the spec has no [[input]] and no [[output]]");
-    if (!error_.ok()) return error_;
+    if (spec_.actions.empty()) Refuse(path(), "the spec has no [[input]] and no [[output]]");
+    if (!error().ok()) return error();
     return std::move(spec_);
   }
 
  private:
-  std::string Place(const toml::source_region& source) const {
-    return absl::StrCat(path_, ":", source.begin.line);
-  }
-
-  void Refuse(const std::string& place, absl::string_view message) {
-    error_.Update(absl::InvalidArgumentError(absl::StrCat(place, ": ", message)));
-  }
-
-  void AllowKeys(const toml::table& table, absl::string_view where,
-                 std::initializer_list<std::string> known) {
-    for (const auto& [key, value] : table) {
-      const std::string name(key.str());
-      if (std::ranges::count(known, name) > 0) continue;
-      Refuse(Place(key.source()), absl::StrCat("unknown key '", name, "'; the keys ", where,
-                                               " are ", absl::StrJoin(known, ", ")));
-    }
-  }
-
-  std::optional<PlacedText> Text(const toml::table& table, const std::string& key) {
-    const toml::node* node = table.get(key);
-    if (node == nullptr) return std::nullopt;
-    if (node->is_string()) return PlacedText{node->as_string()->get(), Place(node->source())};
-    Refuse(Place(node->source()), key + " must be a string in quotes");
-    return std::nullopt;
-  }
-
-  std::vector<PlacedText> PlacedList(const toml::table& table, const std::string& key) {
-    std::vector<PlacedText> texts;
-    const toml::node* node = table.get(key);
-    if (node == nullptr) return texts;
-    const toml::array* items = node->as_array();
-    if (items == nullptr || !(items->empty() || items->is_homogeneous(toml::node_type::string))) {
-      Refuse(Place(node->source()), key + R"( must be a list of strings, such as ["a", "b"])");
-      return texts;
-    }
-    for (const toml::node& item : *items) {
-      texts.push_back({item.as_string()->get(), Place(item.source())});
-    }
-    return texts;
-  }
-
-  std::vector<std::string> List(const toml::table& table, const std::string& key) {
-    std::vector<std::string> texts;
-    for (const PlacedText& item : PlacedList(table, key)) texts.push_back(WithoutNul(item));
-    return texts;
-  }
-
-  // For text that goes to the kernel, which would cut it short.
-  std::string WithoutNul(const PlacedText& item) {
-    if (absl::StrContains(item.text, '\0')) Refuse(item.place, "a NUL character cannot stand here");
-    return item.text;
-  }
-
-  template <typename Value>
-  Value Checked(const PlacedText& from, absl::StatusOr<Value> parsed) {
-    if (parsed.ok()) return *std::move(parsed);
-    Refuse(from.place, parsed.status().message());
-    return {};
-  }
-
   void ReadSettings(const toml::table& root) {
     if (const auto model = Text(root, "model")) {
       spec_.model = std::filesystem::path(spec_.folder) / WithoutNul(*model);
     } else {
-      Refuse(path_, R"(the spec names no model; begin it with a line like model = "lamp.xml")");
+      Refuse(path(), R"(the spec names no model; begin it with a line like model = "lamp.xml")");
     }
     if (const auto unit = Text(root, "unit")) {
       spec_.unit = Checked(*unit, ParseUnit(unit->text));
     } else {
-      Refuse(path_, R"(the spec has no model time unit; add a line like unit = "10ms" at the top)");
+      Refuse(path(),
+             R"(the spec has no model time unit; add a line like unit = "10ms" at the top)");
     }
     if (const auto duration = Text(root, "duration")) {
       spec_.duration = Checked(*duration, vclock::ParseDuration(duration->text));
@@ -129,21 +69,29 @@ class Reader {
       spec_.environment = List(root, "environment");
       spec_.environment_place = Place(environment->source());
     }
+    if (const auto pace = Text(root, "input_timing")) {
+      spec_.pace.kind = Checked(*pace, online::ParsePace(pace->text));
+    }
+    if (const auto most = Number<int64_t>(root, "max_states", 1, 1'000'000'000)) {
+      spec_.max_states = *most;
+    }
+    spec_.old_precedence = Flag(root, "old_precedence").value_or(false);
   }
 
   void ReadSut(const toml::node& node) {
     const toml::table* sut = node.as_table();
     if (sut == nullptr) return Refuse(Place(node.source()), "sut must be one table, written [sut]");
-    AllowKeys(*sut, "of [sut]", {"command", "connect", "env", "cwd", "ready", "ignore"});
+    AllowKeys(*sut, "of [sut]",
+              WithConnectionKeys({"command", "env", "cwd", "ready", "start_limit"}));
     spec_.sut.command = List(*sut, "command");
-    if (const auto connect = Text(*sut, "connect"); connect && connect->text != "stdio") {
-      Refuse(connect->place,
-             absl::StrCat("cannot connect by '", connect->text, "'; the only way is \"stdio\""));
-    }
     if (const toml::node* env = sut->get("env")) ReadEnv(*env);
     if (const auto cwd = Text(*sut, "cwd")) spec_.sut.cwd = WithoutNul(*cwd);
     spec_.sut.ready = Text(*sut, "ready");
     spec_.sut.ignore = PlacedList(*sut, "ignore");
+    if (const auto limit = Text(*sut, "start_limit")) {
+      spec_.sut.start_limit = Checked(*limit, vclock::ParseDuration(limit->text));
+      if (spec_.sut.start_limit > kLongestStart) Refuse(limit->place, "start_limit is 24h at most");
+    }
   }
 
   void ReadEnv(const toml::node& node) {
@@ -163,21 +111,18 @@ class Reader {
   }
 
   void ReadActions(const toml::table& root, const std::string& key, Direction direction) {
-    const toml::node* node = root.get(key);
-    if (node == nullptr) return;
-    const toml::array* tables = node->as_array();
-    if (tables == nullptr || !(tables->empty() || tables->is_array_of_tables())) {
-      return Refuse(Place(node->source()),
-                    absl::StrCat("write each ", key, " as a table that starts with [[", key, "]]"));
-    }
-    for (const toml::node& table : *tables) ReadAction(*table.as_table(), direction);
+    for (const toml::table* table : Tables(root, key, key)) ReadAction(*table, direction);
   }
 
   void ReadAction(const toml::table& table, Direction direction) {
     if (direction == Direction::kInput) {
-      AllowKeys(table, "of [[input]]", {"channel", "values", "send"});
+      AllowKeys(
+          table, "of [[input]]",
+          {"channel", "values", "bounds", "connection", "send", "send_bytes", "do", "signal"});
     } else {
-      AllowKeys(table, "of [[output]]", {"channel", "values", "match", "on"});
+      AllowKeys(
+          table, "of [[output]]",
+          {"channel", "values", "bounds", "connection", "match", "match_bytes", "on", "signal"});
     }
     const auto channel = Text(table, "channel");
     if (!channel) return Refuse(Place(table.source()), R"(this table needs channel = "NAME")");
@@ -185,29 +130,11 @@ class Reader {
         Checked(*channel, ParseChannel(channel->text, List(table, "values")));
     declared.direction = direction;
     declared.place = channel->place;
-
-    Wording wording = {.send = Text(table, "send"), .match = Text(table, "match")};
-    if (const auto on = Text(table, "on")) {
-      CheckExit(*on, wording, declared);
-      wording.on_exit = true;
-    }
+    spec_.wordings.push_back(ReadWording(*this, table, spec_, declared));
     spec_.actions.push_back(std::move(declared));
-    spec_.wordings.push_back(std::move(wording));
   }
 
-  void CheckExit(const PlacedText& on, const Wording& wording,
-                 const online::ActionDeclaration& declared) {
-    if (on.text != "exit") Refuse(on.place, R"(on can only be "exit")");
-    if (wording.match) Refuse(on.place, "an output has either on or match, not both");
-    if (declared.values.size() > 1) Refuse(on.place, "an exit has one value at most, its status");
-    if (std::ranges::any_of(spec_.wordings, &Wording::on_exit)) {
-      Refuse(on.place, "the exit is mapped to an output already");
-    }
-  }
-
-  std::string path_;
   Spec spec_;
-  absl::Status error_;
 };
 
 absl::Status CheckSize(absl::string_view text, const std::string& path) {
@@ -225,6 +152,20 @@ absl::Status CheckSize(absl::string_view text, const std::string& path) {
 }
 
 }  // namespace
+
+bool Spec::attached() const {
+  return sut.command.empty() && std::ranges::none_of(connections, &Connection::is_console);
+}
+
+bool Spec::needs_host_clock() const {
+  return attached() || std::ranges::any_of(connections, &Connection::outside);
+}
+
+bool Spec::uses_fixed_ports() const {
+  return !needs_host_clock() && std::ranges::any_of(connections, [](const Connection& connection) {
+    return connection.has_port() && !absl::EndsWith(connection.address, "}");
+  });
+}
 
 absl::StatusOr<Spec> ParseSpec(absl::string_view text, const std::string& path) {
   if (absl::Status size = CheckSize(text, path); !size.ok()) return size;

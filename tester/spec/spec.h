@@ -14,21 +14,32 @@
 #include "tester/online/action.h"
 #include "tester/online/settings.h"
 #include "tester/online/time_unit.h"
+#include "tester/spec/connection.h"
 #include "vclock/instant.h"
 
 namespace lockstep::spec {
 
-// A string that is checked later, so it keeps its "FILE:LINE".
-struct PlacedText {
-  std::string text;
-  std::string place;
+// How one of an action's bounded signals looks on the wire.
+struct Scaling {
+  double scale = 1;  // Model units in one unit on the wire.
+  int decimals = 2;  // Of an input that is sent as text.
+  double error = 0;  // Of an output, either way, in the wire's units.
 };
 
 // How an action looks on the wire. With nothing set, it is a line of its name and values.
 struct Wording {
+  enum class Change { kNone, kConnect, kClose };
+
   std::optional<PlacedText> send;   // Of an input.
   std::optional<PlacedText> match;  // Of an output.
   bool on_exit = false;             // This output is the program's exit, and no line.
+
+  std::vector<PlacedText> further_lines;  // Patterns for the lines that follow `match`.
+  std::optional<PlacedText> bytes;        // In place of `send` or `match`.
+  size_t connection = 0;                  // A position in Spec::connections.
+  Change change = Change::kNone;          // What the action does to that connection.
+  int signal = 0;                         // That an input sends, or that ends the program.
+  std::vector<Scaling> scalings;          // One for each of the action's bounds.
 };
 
 // The [sut] table. {port}, {dir} and {seed} are not expanded yet.
@@ -39,6 +50,7 @@ struct SystemUnderTest {
   std::optional<std::string> cwd;        // Relative to the spec's folder.
   std::optional<PlacedText> ready;
   std::vector<PlacedText> ignore;
+  std::optional<vclock::Duration> start_limit;  // For `ready` and the first connections.
 };
 
 struct Spec {
@@ -57,6 +69,17 @@ struct Spec {
   online::Pace pace;
   size_t max_states = online::Settings().max_states;
   bool old_precedence = false;  // The model is read with UPPAAL 4.0's operator precedence.
+
+  std::vector<Connection> connections = {Connection()};  // At least one.
+
+  // Whether the program runs already: there is no command, and no connection that needs one.
+  bool attached() const;
+
+  // Whether the test talks to something that virtual time cannot reach.
+  bool needs_host_clock() const;
+
+  // Whether two runs at once would meet at a TCP or UDP port of their own programs.
+  bool uses_fixed_ports() const;
 };
 
 // An error is one line that starts with "FILE:LINE: ", or "FILE: " if it has no line.

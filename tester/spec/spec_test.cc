@@ -76,7 +76,7 @@ TEST(Spec, NamesTheLineAndTheCauseOfEachMistake) {
       {"[2]", "[two]", "s.toml:15: 'set[{i}][two]' is not a channel"},
       {"[2]", "[{i}]", "s.toml:15: the value 'i' is named twice"},
       {"channel = \"done\"", "", "s.toml:19: this table needs channel"},
-      {"\"exit\"", "\"close\"", "s.toml:21: on can only be"},
+      {"\"exit\"", "\"leave\"", "s.toml:21: on can only be"},
       {"\"^up$\"", "\"^up$", "s.toml:11: a spec is TOML"},
       {"cwd", std::string(20'000, 'a'), "s.toml:10: a line of a spec can have 16 KiB"},
   };

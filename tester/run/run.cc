@@ -129,7 +129,7 @@ absl::Status SetCommand(spec::Spec& spec, const std::vector<std::string>& comman
     spec.sut.command = command;
     spec.sut.command_folder.clear();
   }
-  if (!spec.sut.command.empty()) return absl::OkStatus();
+  if (!spec.sut.command.empty() || spec.attached()) return absl::OkStatus();
   return absl::InvalidArgumentError(
       spec.path + R"(: no program to test; add command = ["./program"] under [sut], )"
                   "or give a command after --");
@@ -148,7 +148,8 @@ std::vector<std::string> Warnings(const Setup& setup) {
 
 bool ShrinksByDefault(const spec::Spec& spec, const Options& options) {
   return options.world.clock == vclock::ClockKind::kVirtual && !options.world.speed &&
-         !options.script && (options.simulate || !spec.sut.command.empty());
+         !options.script &&
+         (options.simulate || (!spec.sut.command.empty() && !spec.needs_host_clock()));
 }
 
 absl::StatusOr<Setup> Prepare(spec::Spec spec) {
@@ -166,18 +167,22 @@ absl::StatusOr<Setup> Prepare(spec::Spec spec) {
 }
 
 absl::StatusOr<report::Report> RunOnce(const Setup& setup, const Options& options) {
+  Options actual = options;
+  if (!actual.simulate && setup.spec.needs_host_clock()) {
+    actual.world.clock = vclock::ClockKind::kHost;
+  }
   const absl::Time began = absl::Now();
-  const online::Settings settings = SettingsFor(setup.spec, options);
+  const online::Settings settings = SettingsFor(setup.spec, actual);
   if (absl::Status valid = online::CheckSettings(settings); !valid.ok()) return valid;
-  const auto world = WorldFor(options);
+  const auto world = WorldFor(actual);
   if (!world.ok()) return world.status();
-  auto opened = OpenLog(options.log_path, setup.spec, settings, *world);
+  auto opened = OpenLog(actual.log_path, setup.spec, settings, *world);
   if (!opened.ok()) return opened.status();
   std::optional<report::Log>& file = *opened;
   report::Log* log = file ? &*file : nullptr;
   absl::StatusOr<report::Report> report =
-      options.simulate ? Judge(setup, settings, options, *options.simulate(), log)
-                       : JudgeProgram(setup, settings, options, *world, log);
+      actual.simulate ? Judge(setup, settings, actual, *actual.simulate(), log)
+                      : JudgeProgram(setup, settings, actual, *world, log);
   if (report.ok()) report->real_time = absl::ToChronoNanoseconds(absl::Now() - began);
   return report;
 }

@@ -83,7 +83,7 @@ int RunTest(spec::Spec spec, const TestOptions& options,
   }
   const absl::StatusOr<run::Setup> setup = PrepareAndWarn(std::move(spec));
   if (!setup.ok()) return Refuse(setup.status().message());
-  if (options.world.clock == vclock::ClockKind::kHost &&
+  if ((options.world.clock == vclock::ClockKind::kHost || setup->spec.needs_host_clock()) &&
       (options.world.start || options.world.speed)) {
     Complain("warning: --start and --speed have no effect on the host's clock");
   }

@@ -72,6 +72,16 @@ TEST(Spec, NamesTheLineAndTheCauseOfEachMistake) {
       {"./lamp", "a\\u0000b", "s.toml:8: a NUL"},
       {"\"fast\"", "1", "s.toml:9: MODE must be a string"},
       {"cwd = \"{dir}\"", "connect = \"pigeon\"", "s.toml:10: cannot connect by 'pigeon'"},
+      {"cwd = \"{dir}\"", "connect = 'tcp://h:70000'", "s.toml:10: 'tcp://h:70000' needs a host"},
+      {"cwd = \"{dir}\"", "listen = 'stdio'", "s.toml:10: cannot listen by 'stdio'"},
+      {"cwd = \"{dir}\"", "frame = 'datagram'", "s.toml:10: frame is"},
+      {"cwd = \"{dir}\"", "frame = { size = 0 }", "s.toml:10: size must be a whole number"},
+      {"cwd = \"{dir}\"", "frame = { length = 'u7' }", "s.toml:10: length is u8"},
+      {"duration", "input_timing", "s.toml:3: "},
+      {"on = \"exit\"", "on = 'connect'", "s.toml:21: the program can connect only"},
+      {"on = \"exit\"", "connection = 'b'", "s.toml:21: no [[connection]] is named 'b'"},
+      {"on = \"exit\"", "signal = 'SIGFOO'", "s.toml:21: 'SIGFOO' is not a signal"},
+      {"on = \"exit\"", "bounds = [{ name = 't' }]", "s.toml:21: bounds are like"},
       {"[[input]]", "[input]", "s.toml:14: write each input as a table"},
       {"[2]", "[two]", "s.toml:15: 'set[{i}][two]' is not a channel"},
       {"[2]", "[{i}]", "s.toml:15: the value 'i' is named twice"},
@@ -85,6 +95,18 @@ TEST(Spec, NamesTheLineAndTheCauseOfEachMistake) {
         ParseSpec(absl::StrReplaceAll(kWhole, {{from, to}}), "s.toml").status();
     EXPECT_TRUE(absl::StartsWith(status.message(), start)) << status << " is not " << start;
   }
+}
+
+TEST(Spec, KnowsWhatItsConnectionsImply) {
+  const auto with = [](const std::string& sut) {
+    return ParseSpec("model = 'm'\nunit = '1s'\ninput = [{ channel = 'a' }]\n[sut]\n" + sut, "s")
+        .value();
+  };
+  EXPECT_TRUE(with("command = ['p']\nlisten = 'udp://[::1]:5683'").uses_fixed_ports());
+  EXPECT_FALSE(with("command = ['p']\nconnect = 'tcp://localhost:{port2}'").uses_fixed_ports());
+  EXPECT_TRUE(with("connect = 'serial:///dev/ttyS0'").attached());
+  EXPECT_FALSE(with("").needs_host_clock());
+  EXPECT_TRUE(with("command = ['p']\nconnect = 'unix://s'\noutside = true").needs_host_clock());
 }
 
 TEST(Spec, SaysWhyAFileCannotBeRead) {

@@ -1,0 +1,339 @@
+// Small real programs behind each kind of connection.
+#include <netinet/in.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <string>
+
+#include "absl/strings/str_replace.h"
+#include "tests/support/manual.h"
+#include "tests/support/support.h"
+
+namespace lockstep::tests {
+namespace {
+
+constexpr const char* kPrelude = R"(import os, select, signal, socket, struct, sys, time, tty
+from socket import AF_INET, AF_INET6, AF_UNIX, SOCK_DGRAM, SOCK_STREAM
+port, folder = int(sys.argv[1]), sys.argv[2]
+here, path = ('127.0.0.1', port), folder + '/s'
+def bound(family=AF_INET, kind=SOCK_STREAM, at=here):
+    s = socket.socket(family, kind)
+    s.bind(at)
+    if kind == SOCK_STREAM: s.listen()
+    return s
+def dialled(family=AF_INET, kind=SOCK_STREAM, at=here):
+    s = socket.socket(family, kind)
+    if family == AF_UNIX: s.bind('')
+    s.connect(at)
+    return s
+def accepted(*where): return bound(*where).accept()[0].detach()
+def answer(source, sink=None):
+    while os.read(source, 99):
+        os.write(sink or source, b'ack\n')
+        time.sleep(0.125)
+        os.write(sink or source, b'pong\n')
+def answer_datagrams(s):
+    while True:
+        peer = s.recvfrom(99)[1]
+        s.sendto(b'ack', peer)
+        time.sleep(0.125)
+        s.sendto(b'pong\n', peer)
+)";
+
+// Any delay of the kernel's that the clock missed breaks one of these two exact times.
+constexpr const char* kExact = R"(process P() { state Idle, Got { x <= 0 }, Busy { x <= 125 };
+    init Idle; trans Idle -> Got { sync ping?; assign x = 0; }, Got -> Busy { sync ack!; },
+    Busy -> Idle { guard x == 125; sync pong!; }; } system P;)";
+
+constexpr const char* kActions = R"(
+    input = [{ channel = 'ping' }]
+    output = [{ channel = 'ack' }, { channel = 'pong' }]
+)";
+
+// The model has the channels ping, ack and pong, and a clock x. `top` comes before [sut].
+struct Trial {
+  std::string sut;
+  std::string program;
+  std::string top = kActions;
+  std::string model = kExact;
+  Words flags = {"--for", "20s"};
+  bool command = true;
+
+  Outcome Run() const {
+    const Scratch folder;
+    folder.Write("m.xta", "chan ping, ack, pong; clock x;\n" + model);
+    folder.Write("p.py", kPrelude + program);
+    const std::string start = "command = ['python3', '-S', 'p.py', '{port}', '{dir}']\n";
+    const std::string spec = folder.Write("s.toml", "model = 'm.xta'\nunit = '1ms'\n" + top +
+                                                        "\n[sut]\n" + (command ? start : "") + sut);
+    return Lockstep(Words{"test", spec, "--no-shrink"} + flags);
+  }
+};
+
+testing::AssertionResult Gives(const Trial& trial, int exit_code, const Words& parts = {}) {
+  const Outcome outcome = trial.Run();
+  testing::AssertionResult result = ExitedWith(outcome, exit_code);
+  for (const std::string& part : parts) {
+    if (result) result = Contains(outcome.out + outcome.err, part);
+  }
+  return result;
+}
+
+std::vector<Trial> Transports() {
+  return {
+      {"connect = 'stdio'", "answer(0, 1)"},
+      {"connect = 'pty'", "assert os.isatty(0) and os.isatty(1)\nanswer(0, 1)"},
+      {"connect = 'pty://{tty}'\nready = 'at (?P<tty>.+)'",
+       "m, s = os.openpty()\nprint('at', os.ttyname(s))\nanswer(m)"},
+      {"listen = 'pty://{dir}/s'", "answer(os.open(path, os.O_RDWR | os.O_NOCTTY))"},
+      {"connect = 'tcp://127.0.0.1:{port}'",
+       "print('noise\\n' * 99999)\ntime.sleep(90)\nanswer(accepted())"},
+      {"connect = 'tcp://localhost:{n}'\nready = 'port (?P<n>\\d+)'",
+       "s = bound(at=('', 0))\nprint('port', s.getsockname()[1], file=sys.stderr)\n"
+       "answer(s.accept()[0].detach())"},
+      {"connect = 'unix://{dir}/s'", "time.sleep(1)\nanswer(accepted(AF_UNIX, SOCK_STREAM, path))"},
+      {"connect = 'udp://127.0.0.1:{port}'",
+       "time.sleep(1)\nanswer_datagrams(bound(AF_INET, SOCK_DGRAM))"},
+      {"connect = 'unixgram://{dir}/s'", "answer_datagrams(bound(AF_UNIX, SOCK_DGRAM, path))"},
+      {"listen = 'tcp://127.0.0.1:{port}'", "time.sleep(1)\nanswer(dialled().detach())"},
+      {"listen = 'unix://{dir}/s'", "answer(dialled(AF_UNIX, SOCK_STREAM, path).detach())"},
+      {"listen = 'udp://127.0.0.1:{port}'\nignore = ['hello']",
+       "s = dialled(AF_INET, SOCK_DGRAM)\ns.send(b'hello')\nanswer_datagrams(s)"},
+  };
+}
+
+TEST(Transport, IsExact) {
+  for (Trial trial : Transports()) {
+    trial.flags = {"--for", LongForm() ? "3h" : "1m", "--input-timing", "eager"};
+    EXPECT_TRUE(Gives(trial, 0)) << trial.sut;
+  }
+}
+
+TEST(Transport, ReportsACrashAndNotItsClosedSocket) {
+  for (Trial trial : Transports()) {
+    trial.program = R"(
+def answer(source, sink=None):
+    os.read(source, 99)
+    print('last words', file=sys.stderr)
+    os.kill(os.getpid(), signal.SIGKILL)
+def answer_datagrams(s): answer(s.fileno())
+)" + trial.program;
+    EXPECT_TRUE(Gives(trial, 1, {"crashed with SIGKILL", "last words"})) << trial.sut;
+  }
+}
+
+TEST(Transport, ReachesIpv6) {
+  if (ReadFile("/proc/net/if_inet6").empty()) GTEST_SKIP() << "this machine has no IPv6";
+  EXPECT_TRUE(Gives(
+      {"connect = 'tcp://[::1]:{port}'", "answer(accepted(AF_INET6, SOCK_STREAM, ('::1', port)))"},
+      0));
+}
+
+TEST(Transport, DeliversABurstAtItsInstant) {
+  for (Trial trial : {Transports()[1], Transports()[4]}) {
+    trial.sut += "\nignore = ['^-+$']";
+    trial.program = R"(
+def answer(source, sink=None):
+    while os.read(source, 99):
+        for size in [1] * 40 + [3000] * 100: os.write(sink or source, b'-' * size + b'\n')
+        os.write(sink or source, b'ack\n')
+        time.sleep(0.125)
+        os.write(sink or source, b'pong\n')
+)" + trial.program;
+    trial.flags = {"--for", LongForm() ? "5m" : "3s", "--input-timing", "eager"};
+    EXPECT_TRUE(Gives(trial, 0)) << trial.sut;
+  }
+}
+
+TEST(Start, SaysWhyThereIsNoConnection) {
+  const std::string tcp = "connect = 'tcp://127.0.0.1:{port}'\n";
+  EXPECT_TRUE(Gives({tcp + "start_limit = '30s'", "while True: time.sleep(1)"}, 2,
+                    {"in 30s there was no connection: nothing listens at 127.0.0.1:"}));
+  EXPECT_TRUE(Gives({tcp, "sys.exit(3)"}, 1, {"exited with status 3 before it listened"}));
+  EXPECT_TRUE(Gives({"connect = 'tcp://127.0.0.1:{prot}'"}, 2, {"{prot} is none of"}));
+  EXPECT_TRUE(Gives({"connect = 'pty://{dir}'"}, 2, {"something outside the test"}));
+}
+
+TEST(Start, RefusesAListenerOutsideTheWorld) {
+  const int stale = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  socklen_t size = sizeof address;
+  ASSERT_EQ(bind(stale, reinterpret_cast<sockaddr*>(&address), size), 0);
+  ASSERT_EQ(listen(stale, 1), 0);
+  getsockname(stale, reinterpret_cast<sockaddr*>(&address), &size);
+  const std::string port = std::to_string(ntohs(address.sin_port));
+  EXPECT_TRUE(Gives({"connect = 'tcp://127.0.0.1:" + port + "'", "time.sleep(99)"}, 2,
+                    {"something outside the test is at 127.0.0.1:" + port}));
+  EXPECT_TRUE(Gives({"connect = 'tcp://127.0.0.1:{n}'\nready = '(?P<n>\\d+)'",
+                     "print(" + port + ")\ntime.sleep(99)"},
+                    2, {"something outside the test"}));
+  close(stale);
+}
+
+TEST(Attached, TestsAProgramThatRunsAlready) {
+  const Scratch folder;
+  const std::string serve =
+      "s = bound(AF_UNIX, SOCK_STREAM, path)\n"
+      "while True: answer(s.accept()[0].detach())";
+  const Process server({"python3", folder.Write("p.py", kPrelude + serve), "0", folder.path()});
+  Trial trial = {.sut = "connect = 'unix://" + folder.Path("s") + "'",
+                 .flags = {"--for", "1s", "--input-timing", "eager"},
+                 .command = false};
+  EXPECT_TRUE(Gives(trial, 2, {"state how uncertain"}));
+  trial.top += "tolerance = '10ms'";
+  trial.model = R"(process P() { state A, B, C; init A; trans A -> B { sync ping?; },
+      B -> C { sync ack!; }, C -> A { sync pong!; }; } system P;)";
+  EXPECT_TRUE(Gives(trial, 0));
+  trial.model = absl::StrReplaceAll(trial.model, {{"pong!", "ack!"}});
+  trial.flags[1] = "30s";
+  EXPECT_TRUE(Gives(trial, 1, {"gave pong"}));
+}
+
+TEST(Actions, ConnectAndClose) {
+  Trial trial = {"connect = 'tcp://127.0.0.1:{port}'\nopen = false", R"(
+s = bound()
+while True:
+    with s.accept()[0] as c:
+        assert c.recv(99) == b'hi\n'
+        c.send(b'ack\n')
+        time.sleep(0.125))",
+                 R"(input = [{ channel = 'ping', do = 'connect', send = "hi\n" }]
+                    output = [{ channel = 'ack' }, { channel = 'pong', on = 'close' }])"};
+  EXPECT_TRUE(Gives(trial, 0));
+  trial.top = absl::StrReplaceAll(trial.top, {{", on = 'close'", ""}});
+  EXPECT_TRUE(Gives(trial, 1, {"the program closed the connection"}));
+}
+
+TEST(Actions, AClientReconnects) {
+  EXPECT_TRUE(Gives({"listen = 'tcp://127.0.0.1:{port}'", R"(
+while True:
+    with dialled() as c: c.recv(1)
+    time.sleep(0.125))",
+                     R"(input = [{ channel = 'ping', do = 'close' }]
+                        output = [{ channel = 'pong', on = 'connect' }])",
+                     R"(process P() { state Down { x <= 125 }, Up, New { x <= 0 }; init New; trans
+                        New -> Up { sync pong!; }, Up -> Down { sync ping?; assign x = 0; },
+                        Down -> Up { guard x == 125; sync pong!; }; } system P;)"},
+                    0));
+}
+
+TEST(Actions, Signals) {
+  const std::string input = "input = [{ channel = 'ping', signal = 'SIGUSR1' }]\n";
+  EXPECT_TRUE(Gives({"", R"(
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+while signal.sigwait([signal.SIGUSR1]):
+    print('ack')
+    time.sleep(0.125)
+    print('pong'))",
+                     input + "output = [{ channel = 'ack' }, { channel = 'pong' }]"},
+                    0));
+  EXPECT_TRUE(Gives({"", "time.sleep(999)",
+                     input + "output = [{ channel = 'ack', on = 'exit', signal = 'USR1' }]",
+                     R"(process P() { state A, B { x <= 0 }, C; init A; trans
+                        A -> B { sync ping?; assign x = 0; }, B -> C { sync ack!; }; } system P;)"},
+                    0, {"until it ended"}));
+}
+
+TEST(Connections, KeepTheOrderInWhichTheProgramWrote) {
+  const std::string two = R"(
+      [[connection]]
+      name = 'a'
+      connect = 'tcp://127.0.0.1:{port}'
+      [[connection]]
+      name = 'b'
+      connect = 'tcp://127.0.0.1:{port}')";
+  Trial trial = {two, R"(
+s = bound()
+a, b = s.accept()[0], s.accept()[0]
+while a.recv(99):
+    b.send(b'ack\n')
+    a.send(b'pong\n'))",
+                 R"(input = [{ channel = 'ping' }]
+                    output = [{ channel = 'ack', connection = 'b' }, { channel = 'pong' }])",
+                 absl::StrReplaceAll(kExact, {{"125", "0"}})};
+  EXPECT_TRUE(Gives(trial, 0));
+  trial.program = absl::StrReplaceAll(trial.program, {{"b.send", "a.send"}});
+  EXPECT_TRUE(Gives(trial, 1, {R"(sent "ack" on 'a', which matches no)"}));
+}
+
+TEST(Frames, AnInputEchoesAClientsRequest) {
+  EXPECT_TRUE(Gives({"listen = 'udp://127.0.0.1:{port}'", R"(
+s = dialled(AF_INET, SOCK_DGRAM)
+token = os.urandom(3)
+s.send(b'\x43\x01\xbe\xef' + token + b'options')
+sys.exit(s.recv(99) != b'\x63\x45\xbe\xef' + token))",
+                     R"(
+      [[output]]
+      channel = 'ack'
+      match_bytes = '{1:u2} {0:u2} {n:u4} 01 {id:u16} {token:bytes[n]} ...'
+      [[input]]
+      channel = 'ping'
+      send_bytes = '{1:u2} {2:u2} {n:u4} 45 {id:u16} {token:bytes}'
+      [[output]]
+      channel = 'pong'
+      on = 'exit')",
+                     R"(process P() { state A { x <= 0 }, B, C { x <= 0 }, D; init A; trans
+                        A -> B { sync ack!; }, B -> C { sync ping?; assign x = 0; },
+                        C -> D { sync pong!; }; } system P;)"},
+                    0, {"until it ended"}));
+}
+
+TEST(Frames, AHintShowsWhatHasNotEnded) {
+  EXPECT_TRUE(Gives({"connect = 'tcp://127.0.0.1:{port}'\nframe = { length = 'u8' }",
+                     "os.write(c := accepted(), b'\\x05ab')\ntime.sleep(99)"},
+                    1, {R"(sent "\x05\x61\x62" and has not ended that frame)"}));
+}
+
+TEST(Filter, AddsAndChecksAChecksum) {
+  Trial trial = {R"(filter = ['python3', '-Sc', '''
+import sys
+for line in sys.stdin:
+    way, data = line.split()[0], bytes.fromhex(line.split()[1])
+    if way == 'input': print((data[:-1] + b'*%d\n' % sum(data[:-1])).hex())
+    else:
+        body, check = data.split(b'*')
+        print(body.hex() if sum(body) == int(check) else 'error bad sum')
+'''])",
+                 R"(
+while input() == 'ping*430':
+    print('ack*303')
+    time.sleep(0.125)
+    print('pong*436'))"};
+  EXPECT_TRUE(Gives(trial, 0));
+  trial.program = absl::StrReplaceAll(trial.program, {{"436", "437"}});
+  EXPECT_TRUE(Gives(trial, 1, {R"("pong*437", which the filter rejects: "bad sum")"}));
+  trial.sut = "filter = ['true']";
+  EXPECT_TRUE(Gives(trial, 3, {"the filter true has ended"}));
+  trial.sut = "filter = ['cat']";
+  EXPECT_TRUE(Gives(trial, 3, {"neither hex digits nor an error"}));
+  trial.sut = "filter = ['./absent']";
+  EXPECT_TRUE(Gives(trial, 2, {"cannot run the filter ./absent"}));
+  trial.sut = "filter = ['sleep', '99']";
+  if (LongForm()) {
+    EXPECT_TRUE(Gives(trial, 3, {"gave no answer in 10s"}));
+  }
+}
+
+TEST(Bounds, TravelScaled) {
+  Trial trial = {"", "while True: print('pong', float(input().split()[1]) + 0)", R"(
+      [[input]]
+      channel = 'ping'
+      bounds = [{ name = 't', low = 'lo', high = 'hi', scale = 10, decimals = 2 }]
+      [[output]]
+      channel = 'pong'
+      bounds = [{ name = 't', low = 'lo', high = 'hi', scale = 10 }])",
+                 R"(int[-50,50] lo, hi; process P() { state A, B { x <= 0 }; init A; trans
+                    A -> B { sync ping?; assign x = 0; }, B -> A { sync pong!; }; } system P;)"};
+  EXPECT_TRUE(Gives(trial, 0));
+  trial.program = absl::StrReplaceAll(trial.program, {{"+ 0", "+ 0.3"}});
+  EXPECT_TRUE(Gives(trial, 1, {"pong("}));
+}
+
+TEST(Manual, TestsRedis) {
+  if (Execute({"sh", "-c", "command -v redis-server"}).out.empty()) GTEST_SKIP() << "no Redis";
+  EXPECT_TRUE(WorksAsShown(SectionOf(ReadFile(DataPath("docs/connections.md")), "## An example"),
+                           Scratch()));
+}
+
+}  // namespace
+}  // namespace lockstep::tests

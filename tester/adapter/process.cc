@@ -108,11 +108,16 @@ bool ProcessAdapter::Harvest() {
   std::array<epoll_event, 64> events;  // NOLINT(*-member-init): epoll_wait() fills it.
   const int count = epoll_wait(epoll_.get(), events.data(), events.size(), 0);
   size_t bytes = 0;
+  const size_t seen_before = seen_.size();
+  size_t speakers = 0;
   for (int i = 0; i < count; ++i) {
     const size_t tag = events[i].data.u64;
+    const size_t seen_so_far = seen_.size();
     bytes +=
         tag < channels_.size() ? Read(channels_[tag]) : Read(commentary_[tag - channels_.size()]);
+    speakers += seen_.size() > seen_so_far ? 1 : 0;
   }
+  if (speakers > 0) order_in_doubt_ = speakers > 1 && seen_.size() - seen_before > speakers;
   for (Channel& channel : channels_) {
     if (channel.link.is_terminal()) bytes += Read(channel);  // This waits for the kernel's worker.
   }
@@ -308,6 +313,11 @@ std::vector<std::string> ProcessAdapter::Hints() const {
     for (size_t i = first; i < hints.size() && !channel.spec.name.empty(); ++i) {
       hints[i] = absl::StrCat("on '", channel.spec.name, "', ", hints[i]);
     }
+  }
+  if (order_in_doubt_) {
+    hints.emplace_back(
+        "the last outputs came on several connections at one instant, and were taken a connection "
+        "at a time, which may not be the order in which they were written");
   }
   const std::vector<std::string> printed = LastLines(commentary_[0].tail);
   if (!printed.empty() && (ending_ ? ending_->kind == Kind::kFault : ready_ && !started_)) {

@@ -174,7 +174,7 @@ TEST(Attached, TestsAProgramThatRunsAlready) {
   const Scratch folder;
   const std::string serve =
       "s = bound(AF_UNIX, SOCK_STREAM, path)\n"
-      "while True: answer(s.accept()[0].detach())";
+      "while True:\n  try: answer(s.accept()[0].detach())\n  except OSError: pass";
   const Process server({"python3", folder.Write("p.py", kPrelude + serve), "0", folder.path()});
   Trial trial = {.sut = "connect = 'unix://" + folder.Path("s") + "'",
                  .flags = {"--for", "1s", "--input-timing", "eager"},
@@ -252,6 +252,9 @@ while a.recv(99):
                     output = [{ channel = 'ack', connection = 'b' }, { channel = 'pong' }])",
                  absl::StrReplaceAll(kExact, {{"125", "0"}})};
   EXPECT_TRUE(Gives(trial, 0));
+  Trial woven = trial;
+  woven.program += "\n    b.send(b'ack\\n')";
+  EXPECT_TRUE(Gives(woven, 1, {"may not be the order"}));
   trial.program = absl::StrReplaceAll(trial.program, {{"b.send", "a.send"}});
   EXPECT_TRUE(Gives(trial, 1, {R"(sent "ack" on 'a', which matches no)"}));
 }

@@ -83,10 +83,13 @@ TEST(InputTiming, PutsInputsAtEitherEndOfTheirWindow) {
       A -> A { guard y >= 40; sync ping!; assign y = 0; }; } system P, U;)",
                         "[[input]]\nchannel = 'ping'");
   const auto run = [&](const char* timing) {
-    return project.Test(Words{"--for", "1s", "--input-timing", timing} + Shell("cat >/dev/null"));
+    return project.Test(Words{"--log", project.Path("log"), "--input-timing", timing} +
+                        Shell("cat >/dev/null"));
   };
-  EXPECT_TRUE(Says(run("eager"), 0, {"\n24 inputs", "Covered 2 of 2 edges and 2 of 2 locations."}));
-  EXPECT_TRUE(Says(run("lazy"), 0, {"\n10 inputs"}));
+  EXPECT_TRUE(Says(run("eager"), 0, {"Covered 2 of 2 edges and 2 of 2 locations."}));
+  EXPECT_TRUE(Contains(ReadFile(project.Path("log")), "\n0.120000000 input ping"));
+  EXPECT_TRUE(Passes(run("lazy")));
+  EXPECT_TRUE(Contains(ReadFile(project.Path("log")), "\n0.300000000 input ping"));
   EXPECT_TRUE(IsRefused(run("soon"), {"--input-timing", "eager"}));
 }
 
@@ -125,6 +128,10 @@ TEST(Mistake, InAFileGetsOneMessageWithItsLine) {
 TEST(Manual, HasAFirstExampleThatWorksAsShown) {
   const std::string page = ReadFile(DataPath("docs/testing.md"));
   EXPECT_TRUE(WorksAsShown(SectionOf(page, "## A first test"), Scratch()));
+}
+
+TEST(Manual, HasATutorialThatWorksAsShown) {
+  EXPECT_TRUE(WorksAsShown(ReadFile(DataPath("docs/tutorial.md")), Scratch()));
 }
 
 TEST(Manual, IsHeldToWhatItShows) {

@@ -80,8 +80,8 @@ TEST(Replay, NeedsNoMoreMemoryForALongerLog) {
     log.close();
     const Outcome outcome =
         Execute({"python3", "-S", "-c",
-                 "import os, sys\n"
-                 "print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], {}), 0)[2].ru_maxrss)",
+                 R"(import os, sys
+print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], {}), 0)[2].ru_maxrss))",
                  LockstepPath(), "replay", project.Path("spec.toml"), project.Path("log")});
     EXPECT_TRUE(Says(outcome, 0, {"PASS", std::to_string(rounds) + " outputs"}));
     return std::stol(Lines(outcome.out).back());

@@ -3,47 +3,12 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "tester/report/log.h"
 
 namespace lockstep::campaign {
 namespace {
 
-using online::Cause;
 using online::Verdict;
-
-// These names are stored, and scripts read them.
-const char* KindOf(Cause cause) {
-  switch (cause) {
-    case Cause::kNone:
-      break;
-    case Cause::kWrongOutput:
-      return "wrong-output";
-    case Cause::kWrongValues:
-      return "wrong-values";
-    case Cause::kEarlyOutput:
-      return "early-output";
-    case Cause::kLateOutput:
-      return "late-output";
-    case Cause::kSilence:
-      return "silence";
-    case Cause::kFault:
-      return "program-fault";
-    case Cause::kObstacle:
-      return "obstacle";
-    case Cause::kDoubt:
-      return "near-miss";
-    case Cause::kUnreceived:
-      return "unreceived-output";
-    case Cause::kInputRefused:
-      return "refused-input";
-    case Cause::kInputMissing:
-      return "missing-input";
-    case Cause::kTimeLock:
-      return "time-lock";
-    case Cause::kTooManyStates:
-      return "too-many-states";
-  }
-  return "other";
-}
 
 // A clause, or nothing if they are the same campaign.
 std::string Difference(const Results& left, const Results& right) {
@@ -80,7 +45,7 @@ Run Run::Of(const report::Report& report) {
   const online::Result& result = report.result;
   const bool passed = result.verdict == Verdict::kPass;
   return {.verdict = result.verdict,
-          .kind = passed ? "" : KindOf(result.cause),
+          .kind = passed ? "" : report::KindOf(result.cause),
           .reason = passed ? "" : result.reason,
           .inputs = result.inputs,
           .outputs = result.outputs,

@@ -14,40 +14,6 @@ namespace {
 
 using online::Cause;
 
-const char* NameOf(Cause cause) {
-  switch (cause) {
-    case Cause::kNone:
-      return "none";
-    case Cause::kWrongOutput:
-      return "wrong-output";
-    case Cause::kWrongValues:
-      return "wrong-values";
-    case Cause::kEarlyOutput:
-      return "early-output";
-    case Cause::kLateOutput:
-      return "late-output";
-    case Cause::kSilence:
-      return "silence";
-    case Cause::kFault:
-      return "fault";
-    case Cause::kObstacle:
-      return "obstacle";
-    case Cause::kDoubt:
-      return "doubt";
-    case Cause::kUnreceived:
-      return "unreceived";
-    case Cause::kInputRefused:
-      return "input-refused";
-    case Cause::kInputMissing:
-      return "input-missing";
-    case Cause::kTimeLock:
-      return "time-lock";
-    case Cause::kTooManyStates:
-      return "too-many-states";
-  }
-  return "";
-}
-
 // These endings do not follow from the events and the model alone.
 bool TesterGaveUp(Cause cause) {
   return cause == Cause::kObstacle || cause == Cause::kInputRefused ||
@@ -67,17 +33,52 @@ std::string EndingLines(const std::vector<online::ActionDeclaration>& actions,
   const auto add = [&](const char* name, vclock::Duration time, const std::string& text = "") {
     absl::StrAppend(&lines, name, " ", Seconds(time), text.empty() ? "" : " ", OneLine(text), "\n");
   };
+  // Excuses come first, so that a log that is cut anywhere blames no more than the whole one.
+  if (ending.stalled) add("stalled", *ending.stalled);
+  if (ending.stopped) add("stopped", ending.stopped->time, ending.stopped->text);
+  if (ending.doubt > vclock::Duration::zero()) add("doubt", ending.doubt);
   if (ending.late) add("late", ending.late->time, online::Label(actions, ending.late->action));
   if (ending.fault) add("fault", ending.fault->time, ending.fault->text);
   if (ending.ended) add("ended", *ending.ended);
   if (ending.quiet) add("quiet", *ending.quiet);
-  if (ending.stalled) add("stalled", *ending.stalled);
-  if (ending.stopped) add("stopped", ending.stopped->time, ending.stopped->text);
-  if (ending.doubt > vclock::Duration::zero()) add("doubt", ending.doubt);
   return lines;
 }
 
 }  // namespace
+
+const char* KindOf(Cause cause) {
+  switch (cause) {
+    case Cause::kNone:
+      break;
+    case Cause::kWrongOutput:
+      return "wrong-output";
+    case Cause::kWrongValues:
+      return "wrong-values";
+    case Cause::kEarlyOutput:
+      return "early-output";
+    case Cause::kLateOutput:
+      return "late-output";
+    case Cause::kSilence:
+      return "silence";
+    case Cause::kFault:
+      return "program-fault";
+    case Cause::kObstacle:
+      return "obstacle";
+    case Cause::kDoubt:
+      return "near-miss";
+    case Cause::kUnreceived:
+      return "unreceived-output";
+    case Cause::kInputRefused:
+      return "refused-input";
+    case Cause::kInputMissing:
+      return "missing-input";
+    case Cause::kTimeLock:
+      return "time-lock";
+    case Cause::kTooManyStates:
+      return "too-many-states";
+  }
+  return "other";
+}
 
 std::string LogLine(const std::vector<online::ActionDeclaration>& actions,
                     const online::Event& event) {
@@ -119,7 +120,7 @@ absl::Status Log::Finish(const online::Result& result, LogEnding seen) {
   if (TesterGaveUp(result.cause)) seen.stopped = {result.time, result.reason};
   if (result.verdict == online::Verdict::kPass) seen.quiet.reset();
   const std::string cause =
-      result.cause == Cause::kNone ? "" : absl::StrCat("cause ", NameOf(result.cause), "\n");
+      result.cause == Cause::kNone ? "" : absl::StrCat("cause ", KindOf(result.cause), "\n");
   Write(cause + EndingLines(actions_, seen) + VerdictLine(result));
   return status_;
 }

@@ -32,6 +32,9 @@ struct LogEnding {
   vclock::Duration doubt{};                 // Any miss below this is inconclusive.
 };
 
+// Such as "early-output". These names are stored, and scripts read them.
+const char* KindOf(online::Cause cause);
+
 // An input or an output, with its newline.
 std::string LogLine(const std::vector<online::ActionDeclaration>& actions,
                     const online::Event& event);

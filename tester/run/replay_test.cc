@@ -115,8 +115,8 @@ TEST(Replay, EndsAsTheRunDid) {
       Responder("x < 5"),
       WithUser("true"),
       WithUser("y <= 4"),
-      "process P() { state A, B { x <= 1 }; init A; trans A -> B { sync ping?; assign x = 0; }; }"
-      "system P;",
+      R"(process P() { state A, B { x <= 1 }; init A; trans
+           A -> B { sync ping?; assign x = 0; }; } system P;)",
       "process P() { state A, B; init A; trans A -> B {}, A -> A { sync ping?; }; } system P;",
       R"(int n; process P() { state A, B; init A; trans A -> B { sync ping?; },
            B -> B { guard n < 999; assign n++; }; } system P;)"};

@@ -1,4 +1,4 @@
-// The lamp, run from an install as a user would.
+// The lamp and the train gate, run from an install as a user would.
 #include "tests/tester/project.h"
 
 namespace lockstep::tests {
@@ -18,6 +18,13 @@ class Demo : public testing::Test {
   std::string Log(const std::string& seed) const {
     EXPECT_TRUE(Passes(Run({"lamp", "--seed", seed, "--log", prefix_.Path("log")})));
     return ReadFile(prefix_.Path("log"));
+  }
+
+  Outcome TestAnyTrains(const Words& flags, const Words& gate_flags) const {
+    const std::string folder = prefix_.Path("share/lockstep/demos/train-gate");
+    return Execute(Words{prefix_.Path("bin/lockstep"), "test", "any-trains.toml", "--json"} +
+                       flags + Words{"--", "./gate"} + gate_flags,
+                   {.directory = folder});
   }
 
  private:
@@ -46,6 +53,25 @@ TEST_F(Demo, TheSameSeedGivesTheSameLog) {
   EXPECT_GT(Lines(log).size(), 500U);
   EXPECT_EQ(Log("7"), log);
   EXPECT_NE(Lines(Log("8")).at(100), Lines(log).at(100));
+}
+
+TEST_F(Demo, TheTrainGatePassesOnAThousandSeeds) {
+  const Outcome outcome =
+      Run({"train-gate", "--runs", "1000", "--for", LongForm() ? "1h" : "5m", "--json"});
+  EXPECT_TRUE(Says(outcome, 0, {R"("passed":1000,)", R"("never_taken":[])"}));
+  EXPECT_TRUE(Says(TestAnyTrains({"--runs", "20"}, {}), 0, {R"("passed":20,)"}));
+}
+
+TEST_F(Demo, EachMutantOfTheGateIsKilledInFifteenInputsOnAverage) {
+  for (const std::string fault :
+       {"late-stop", "wrong-track", "no-stop", "short-queue", "last-first", "deaf"}) {
+    const Outcome outcome = TestAnyTrains({"--runs", "100", "--no-shrink"}, {"--fault", fault});
+    ASSERT_TRUE(Says(outcome, 1, {R"("failed":100,)"})) << fault;
+    const std::string key = R"("inputs":)";  // The first is the campaign's total.
+    const int inputs = std::stoi(outcome.out.substr(outcome.out.find(key) + key.size()));
+    EXPECT_GE(inputs, 2 * 100) << fault;
+    EXPECT_LE(inputs, 15 * 100) << fault;
+  }
 }
 
 TEST_F(Demo, NamesWhatThereIs) {

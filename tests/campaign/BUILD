@@ -4,7 +4,6 @@ end_to_end_test(
     name = "campaign_test",
     deps = [
         "//tests/support:confined",
-        "@sys//:absl",
         "@sys//:json",
         "@sys//:pugixml",
     ],

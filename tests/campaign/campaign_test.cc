@@ -1,5 +1,7 @@
 // Campaigns, shards and merges, as a user runs them.
 #include <fcntl.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -164,6 +166,74 @@ TEST_F(Campaign, ShowsProgressOnATerminal) {
   close(terminal);
   EXPECT_TRUE(Contains(shown, "/3"));
   EXPECT_TRUE(shown.ends_with("\r\033[K"));
+}
+
+// Each run's server binds the same address.
+class FixedAddress : public Campaign {
+ protected:
+  void Server(const std::string& family, const std::string& address, const std::string& url) {
+    folder_.Write("server.py",
+                  "import socket\n"
+                  "server = socket.create_server(" +
+                      address + ", family=socket." + family +
+                      ")\n"
+                      "client = server.accept()[0]\n"
+                      "for line in client.makefile(): client.send(b'pong\\n')\n");
+    Program("rm -f socket; exec python3 -IS server.py", "connect = '" + url + "'\n");
+  }
+
+  // Returns a socket that holds the port in our own network.
+  int ServerAtAFreePort() {
+    const int holder = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    sockaddr_in address = {AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof address;
+    EXPECT_EQ(bind(holder, reinterpret_cast<sockaddr*>(&address), size), 0);
+    getsockname(holder, reinterpret_cast<sockaddr*>(&address), &size);
+    const std::string port = std::to_string(ntohs(address.sin_port));
+    Server("AF_INET", "('127.0.0.1', " + port + ")", "tcp://127.0.0.1:" + port);
+    return holder;
+  }
+
+  const Words flags_ = {"test", "spec.toml", "--runs", "4", "--jobs", "4"};
+};
+
+TEST_F(FixedAddress, APortIsPrivateToEachRunForRootAndForOthers) {
+  const PublicCopies copies;
+  const int holder = ServerAtAFreePort();
+  for (const bool ordinary : {false, true}) {
+    Options options = Here();
+    if (ordinary) options.before_exec = BecomeOrdinaryUser;
+    if (Execute({"unshare", "-Urn", "true"}, options).exit_code != 0) {
+      GTEST_SKIP() << "this system allows no network namespace";
+    }
+    const Outcome outcome = Execute(Words{copies.lockstep()} + flags_, options);
+    EXPECT_TRUE(ExitedWith(outcome, 0));
+    EXPECT_EQ(outcome.err, "");
+  }
+  close(holder);
+}
+
+TEST_F(FixedAddress, WithoutNamespacesTheRunsTakeTurns) {
+  close(ServerAtAFreePort());
+  Options options = Here();
+  options.before_exec = DenyWhatContainersDeny;
+  const Outcome outcome = Lockstep(flags_, options);
+  EXPECT_TRUE(ExitedWith(outcome, 0));
+  EXPECT_TRUE(SaidOnce(outcome, {"one at a time", "fixed port"}));
+}
+
+TEST_F(FixedAddress, SoTheyDoAtASocketsPath) {
+  Server("AF_UNIX", "'socket'", "unix://socket");
+  const Outcome outcome = Lockstep(flags_, Here());
+  EXPECT_TRUE(ExitedWith(outcome, 0));
+  EXPECT_TRUE(SaidOnce(outcome, {"one at a time", "{dir}"}));
+}
+
+TEST_F(FixedAddress, AProgramThatIsAlreadyRunningCannotBeShared) {
+  Program("");
+  const std::string spec = Read("spec.toml");
+  folder_.Write("spec.toml", spec.substr(0, spec.find("command")) + "connect = 'unix://socket'");
+  EXPECT_TRUE(IsRefused(Lockstep(flags_, Here()), {"--jobs must be 1"}));
 }
 
 TEST_F(Campaign, ShardsMergeIntoTheWholeCampaign) {

@@ -36,7 +36,7 @@ void DenyWhatContainersDeny() {
     filter.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | error));
   };
   for (const unsigned call : {SYS_bpf, SYS_io_uring_setup, SYS_kcmp, SYS_mount, SYS_perf_event_open,
-                              SYS_pidfd_getfd, SYS_setns, SYS_userfaultfd}) {
+                              SYS_pidfd_getfd, SYS_setns, SYS_unshare, SYS_userfaultfd}) {
     deny(call, EPERM);
   }
   deny(SYS_clone3, ENOSYS);

@@ -120,9 +120,10 @@ run::Options OptionsFor(const TestOptions& options, uint64_t seed) {
 // `blank` must outlive the plan, as must the others.
 campaign::Plan PlanFor(const run::Setup& setup, const TestOptions& options,
                        const campaign::Results& blank) {
-  campaign::Plan plan = {.seeds = blank.identity.SeedsOf(*blank.shards.begin()),
-                         .jobs = options.campaign.jobs.value_or(campaign::UsableCpus()),
-                         .pin = options.world.clock == vclock::ClockKind::kVirtual};
+  campaign::Plan plan = {
+      .seeds = blank.identity.SeedsOf(*blank.shards.begin()),
+      .jobs = options.campaign.jobs.value_or(campaign::UsableCpus()),
+      .pin = options.world.clock == vclock::ClockKind::kVirtual && !setup.spec.needs_host_clock()};
   plan.run = [&](uint64_t seed) {
     absl::StatusOr<report::Report> report = run::RunOnce(setup, OptionsFor(options, seed));
     if (report.ok()) report->repeat = blank.RepeatWords(seed);
@@ -136,6 +137,42 @@ campaign::Plan PlanFor(const run::Setup& setup, const TestOptions& options,
                             options.files.NeedsPageData() ? report::page::RunData(report) : ""};
   };
   return plan;
+}
+
+// What parallel runs would share and no namespace can give each of them, as a clause.
+std::optional<std::string> SharedThing(const spec::Spec& spec) {
+  if (spec.needs_host_clock()) return "they talk to something outside their worlds";
+  for (const spec::Connection& connection : spec.connections) {
+    if (!connection.is_console() && !connection.has_port() &&
+        !absl::StrContains(connection.address, '{')) {
+      return absl::StrCat("they all use ", connection.address, ", which could be under {dir}");
+    }
+  }
+  return std::nullopt;
+}
+
+// Namespaces are used even for one job, so that the result does not depend on the number of jobs.
+absl::Status KeepRunsApart(const spec::Spec& spec, const CampaignOptions& options,
+                           campaign::Plan& plan) {
+  if (spec.attached()) {
+    plan.jobs = 1;
+    if (options.jobs.value_or(1) == 1) return absl::OkStatus();
+    return absl::InvalidArgumentError(
+        "--jobs must be 1 for a program that is already running, since all runs share it");
+  }
+  std::optional<std::string> shared = SharedThing(spec);
+  if (!shared && spec.uses_fixed_ports()) {
+    const absl::Status allowed = campaign::ProbePrivateNetworks();
+    plan.private_networks = allowed.ok();
+    if (!allowed.ok()) {
+      shared = absl::StrCat("they use a fixed port and not {port} (", allowed.message(), ")");
+    }
+  }
+  if (shared && plan.jobs > 1 && plan.seeds.size() > 1) {
+    Complain("the runs go one at a time, because " + *shared);
+    plan.jobs = 1;
+  }
+  return absl::OkStatus();
 }
 
 // One line on standard error, which is gone once the runs are.
@@ -214,6 +251,8 @@ int RunCampaign(const run::Setup& setup, const TestOptions& options,
   if (const absl::Status valid = CheckOptions(options); !valid.ok()) return Refuse(valid.message());
   campaign::Results results = BlankResults(setup, options, repeat);
   campaign::Plan plan = PlanFor(setup, options, results);
+  const absl::Status apart = KeepRunsApart(setup.spec, options.campaign, plan);
+  if (!apart.ok()) return Refuse(apart.message());
   // If this shard is killed, a merge must not take an earlier build's results for its own.
   if (std::error_code missing; std::filesystem::is_regular_file(options.files.results, missing)) {
     std::filesystem::resize_file(options.files.results, 0, missing);

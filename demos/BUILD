@@ -2,7 +2,11 @@
 filegroup(
     name = "installed",
     srcs = [
+        "//demos/coap:files",
+        "//demos/cooler:files",
         "//demos/lamp:files",
+        "//demos/mqtt:files",
+        "//demos/redis:files",
         "//demos/train-gate:files",
     ],
     visibility = [

@@ -71,6 +71,7 @@ class TesterBench {
     if (report_.Wants("crowd")) Crowd();
     if (report_.Wants("exchange")) Exchange();
     if (report_.Wants("hour")) Hour();
+    if (report_.Wants("cooler")) Cooler();
     if (report_.Wants("memory")) Memory();
     std::filesystem::remove(log_);
   }
@@ -122,6 +123,16 @@ class TesterBench {
       runs.push_back(Checked(Test({kLamp, "--seed", std::to_string(runs.size())})).real_seconds);
     }
     Report::Row("hour", FormatSeconds(Median(runs)), "", "the lamp's whole test; the median of 9");
+  }
+
+  void Cooler() {
+    std::vector<double> runs;
+    for (const char* seed : {"1", "2", "3"}) {
+      runs.push_back(Checked(Test({"demos/cooler/cooler.toml", "--seed", seed})).real_seconds);
+    }
+    Report::Row("cooler", FormatSeconds(Median(runs)),
+                report_.Target("under 10 s", Median(runs) < 10),
+                "the cooling controller's week; the median of 3");
   }
 
   long PeakKib(const std::string& duration) {

@@ -4,6 +4,7 @@ filegroup(
     srcs = [
         "//demos/coap:files",
         "//demos/cooler:files",
+        "//demos/gmac:files",
         "//demos/lamp:files",
         "//demos/mqtt:files",
         "//demos/redis:files",

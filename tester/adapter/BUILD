@@ -3,6 +3,7 @@ load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = [
     "//tester/campaign:__subpackages__",
+    "//tester/net:__subpackages__",
     "//tester/report:__subpackages__",
     "//tester/run:__subpackages__",
     "//tester/tron:__subpackages__",

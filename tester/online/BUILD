@@ -4,6 +4,7 @@ load("//tools/bazel:unit_test.bzl", "unit_test")
 package(default_visibility = [
     "//tester/adapter:__subpackages__",
     "//tester/campaign:__subpackages__",
+    "//tester/net:__subpackages__",
     "//tester/report:__subpackages__",
     "//tester/run:__subpackages__",
     "//tester/spec:__subpackages__",

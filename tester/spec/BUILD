@@ -4,6 +4,7 @@ load("//tools/bazel:unit_test.bzl", "unit_test")
 package(default_visibility = [
     "//tester/adapter:__subpackages__",
     "//tester/campaign:__subpackages__",
+    "//tester/net:__subpackages__",
     "//tester/report:__subpackages__",
     "//tester/run:__subpackages__",
     "//tester/tron:__subpackages__",
@@ -16,7 +17,6 @@ cc_library(
     srcs = [
         "notation.cc",
         "spec.cc",
-        "table_reader.h",
         "wiring.cc",
         "wiring.h",
     ],
@@ -24,6 +24,8 @@ cc_library(
         "connection.h",
         "notation.h",
         "spec.h",
+        "table_reader.h",
+        "toml_file.h",
     ],
     deps = [
         "//tester/online:types",

@@ -1,16 +1,13 @@
 #include "tester/spec/spec.h"
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 #include <filesystem>
-#include <fstream>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "tester/spec/notation.h"
 #include "tester/spec/table_reader.h"
+#include "tester/spec/toml_file.h"
 #include "tester/spec/wiring.h"
 #include "vclock/duration_text.h"
 
@@ -19,8 +16,6 @@ namespace {
 
 using online::Direction;
 
-constexpr size_t kMaxFileBytes = size_t{1} << 20;
-constexpr size_t kMaxLineBytes = size_t{16} << 10;  // toml++ recurses once for each dot in a key.
 constexpr vclock::Duration kLongestStart = std::chrono::hours(24);
 
 // Turns TOML into a Spec.
@@ -137,20 +132,6 @@ class Reader : TableReader {
   Spec spec_;
 };
 
-absl::Status CheckSize(absl::string_view text, const std::string& path) {
-  if (text.size() > kMaxFileBytes) {
-    return absl::InvalidArgumentError(path + ": a spec can have 1 MiB at most");
-  }
-  int number = 0;
-  for (const absl::string_view line : absl::StrSplit(text, '\n')) {
-    ++number;
-    if (line.size() <= kMaxLineBytes) continue;
-    return absl::InvalidArgumentError(
-        absl::StrCat(path, ":", number, ": a line of a spec can have 16 KiB at most"));
-  }
-  return absl::OkStatus();
-}
-
 }  // namespace
 
 bool Spec::attached() const {
@@ -168,23 +149,15 @@ bool Spec::uses_fixed_ports() const {
 }
 
 absl::StatusOr<Spec> ParseSpec(absl::string_view text, const std::string& path) {
-  if (absl::Status size = CheckSize(text, path); !size.ok()) return size;
-  const toml::parse_result parsed = toml::parse(std::string_view(text.data(), text.size()));
-  if (parsed) return Reader(path).Read(parsed.table());
-  return absl::InvalidArgumentError(absl::StrCat(
-      path, ":", parsed.error().source().begin.line,
-      ": a spec is TOML in UTF-8, and this is not: ", std::string(parsed.error().description())));
+  const absl::StatusOr<toml::table> root = ParseToml(text, path, "spec");
+  if (!root.ok()) return root.status();
+  return Reader(path).Read(*root);
 }
 
 absl::StatusOr<Spec> ReadSpec(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text(kMaxFileBytes + 1, '\0');
-  file.read(text.data(), static_cast<std::streamsize>(text.size()));
-  if (!file.is_open() || file.bad()) {
-    return absl::NotFoundError(absl::StrCat(path, ": cannot read the spec: ", strerror(errno)));
-  }
-  text.resize(file.gcount());
-  return ParseSpec(text, path);
+  const absl::StatusOr<std::string> text = ReadTomlText(path, "spec");
+  if (!text.ok()) return text.status();
+  return ParseSpec(*text, path);
 }
 
 }  // namespace lockstep::spec

@@ -27,6 +27,19 @@ cc_binary(
 )
 
 cc_binary(
+    name = "net_bench",
+    srcs = ["net_bench.cc"],
+    data = [
+        ":workload",
+        "//demos:installed",
+    ],
+    deps = [
+        ":measure",
+        "@sys//:re2",
+    ],
+)
+
+cc_binary(
     name = "programs_bench",
     srcs = ["programs_bench.cc"],
     data = [

@@ -6,6 +6,7 @@ set -euo pipefail
 # Each line is a name, a Bazel target and its arguments.
 benchmarks=(
   "clock //tools/bench:clock_bench"
+  "net //tools/bench:net_bench"
   "programs //tools/bench:programs_bench"
   "tester //tools/bench:tester_bench"
   "zones //tools/bench:zone_bench"

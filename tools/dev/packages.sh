@@ -9,7 +9,7 @@ declare -A groups=(
            libpugixml-dev libre2-dev libtomlplusplus-dev nlohmann-json3-dev"
   [test]="busybox-static curl default-jdk-headless gdb golang-go libbenchmark-dev libjemalloc2
           librapidcheck-dev make nodejs python3 redis-server rustc
-          chromium
+          chromium tshark
           bash-completion git groff-base zsh
           libcoap3-bin mosquitto"
   [lint]="clang-format-19 clang-tidy-19 flake8 libbenchmark-dev librapidcheck-dev mypy python3

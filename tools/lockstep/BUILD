@@ -38,6 +38,9 @@ cc_library(
         "demo.cc",
         "live_view.cc",
         "merge.cc",
+        "net.cc",
+        "net_report.cc",
+        "net_report.h",
         "replay.cc",
         "report_files.cc",
         "shrink.cc",
@@ -46,6 +49,7 @@ cc_library(
     hdrs = [
         "campaign.h",
         "live_view.h",
+        "net.h",
         "report_files.h",
         "shrink.h",
         "test.h",
@@ -54,6 +58,7 @@ cc_library(
     deps = [
         ":subcommand",
         "//tester/campaign",
+        "//tester/net",
         "//tester/report",
         "//tester/report/junit",
         "//tester/report/page",
@@ -123,6 +128,7 @@ cc_binary(
         ":subcommand",
         ":test",
         ":tron",
+        "//tester/net",
         "@sys//:cli11",
     ],
 )

@@ -13,6 +13,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "tools/lockstep/net.h"
 #include "tools/lockstep/test.h"
 
 namespace lockstep::cli {
@@ -47,6 +48,7 @@ struct DemoOptions {
   std::string name;
   std::optional<std::string> fault;
   std::optional<std::string> scenario;
+  NetOptions net;
   TestOptions test;
 };
 
@@ -205,9 +207,19 @@ struct Plan {
   }
 };
 
-int RunPlan(const Plan& plan, const TestOptions& options) {
-  if (!options.json) absl::PrintF("%s\n", plan.introduction);
-  std::fflush(stdout);
+int RunPlan(const Plan& plan, const NetOptions& net_options, const TestOptions& options) {
+  const bool is_network = !plan.changes.topology.empty();
+  if (!is_network && net_options != NetOptions()) {
+    return Refuse(
+        "--pcap, --transcript and the monitor's flags need a --scenario that is a network");
+  }
+  if (!options.json) Print(plan.introduction + "\n");
+  if (is_network) {
+    absl::StatusOr<net::Topology> topology = net::ReadTopology(plan.changes.topology);
+    if (!topology.ok()) return Refuse(topology.status().message());
+    plan.Change(topology->command);
+    return RunNet(*std::move(topology), net_options, options, plan.invocation);
+  }
   absl::StatusOr<spec::Spec> spec = spec::ReadSpec(plan.changes.spec);
   if (!spec.ok()) return Refuse(spec.status().message());
   if (!plan.changes.model.empty()) spec->model = plan.changes.model;
@@ -242,7 +254,7 @@ int RunDemo(const DemoOptions& options) {
     return Refuse(absl::StrCat("the demo ", options.name, " needs the program ", program,
                                "; on Debian, install it with: sudo apt-get install ", package));
   }
-  return RunPlan(plan, options.test);
+  return RunPlan(plan, options.net, options.test);
 }
 
 }  // namespace
@@ -258,6 +270,7 @@ Subcommand DemoSubcommand() {
                                  &options->fault),
                      VariantFlag("--scenario", "SCENARIO", "Run this variant of the demo",
                                  &Demo::scenarios, &options->scenario)});
+  std::ranges::move(NetFlags(&options->net), std::back_inserter(demo.flags));
   demo.flags.push_back(Argument("NAME", "The demo to run", &options->name));
   demo.flags.back().choices = DemoNames;
   demo.flags.back().kind = Flag::Kind::kOptionalArgument;

@@ -4,8 +4,10 @@
 
 #include "CLI/CLI.hpp"
 #include "absl/strings/str_cat.h"
+#include "tester/net/nodes.h"
 #include "tools/lockstep/campaign.h"
 #include "tools/lockstep/check.h"
+#include "tools/lockstep/net.h"
 #include "tools/lockstep/reference.h"
 #include "tools/lockstep/run.h"
 #include "tools/lockstep/status.h"
@@ -18,8 +20,8 @@ namespace {
 
 std::vector<Subcommand> Subcommands() {
   return {
-      RunSubcommand(),  StatusSubcommand(), TestSubcommand(),  ReplaySubcommand(),
-      DemoSubcommand(), CheckSubcommand(),  MergeSubcommand(), TronSubcommand(),
+      RunSubcommand(),   StatusSubcommand(), TestSubcommand(), ReplaySubcommand(), DemoSubcommand(),
+      CheckSubcommand(), MergeSubcommand(),  TronSubcommand(), NetSubcommand(),
   };
 }
 
@@ -114,6 +116,9 @@ int Main(const std::vector<std::string>& words) {
   if (name == "--complete") {
     std::fputs(Complete(subcommands, {words.begin() + 1, words.end()}).c_str(), stdout);
     return 0;
+  }
+  if (name == net::kLauncherFlag && words.size() > 2) {
+    return net::LaunchNodes(words[1], {words.begin() + 2, words.end()});
   }
   const auto found = std::ranges::find(subcommands, name, &Subcommand::name);
   if (found == subcommands.end()) {

@@ -79,6 +79,12 @@ std::string NameOf(const spec::Spec& spec) { return fs::path(spec.path).stem(); 
 
 absl::Status WriteReportFiles(const ReportFiles& files, const run::Setup& setup,
                               const report::Report& report) {
+  return WriteReportFiles(files, NameOf(setup.spec), setup.model.get(), report, {});
+}
+
+absl::Status WriteReportFiles(const ReportFiles& files, const std::string& name,
+                              const model::Model* model, const report::Report& report,
+                              const std::vector<report::page::Plot>& plots) {
   absl::Status status;
   if (!files.junit.empty()) {
     const campaign::Run run = campaign::Run::Of(report);
@@ -88,15 +94,15 @@ absl::Status WriteReportFiles(const ReportFiles& files, const run::Setup& setup,
                                       run.reason,
                                       report::AsText(report),
                                       run.real_time};
-    status.Update(WriteWholeFile(
-        files.junit, report::junit::AsXml({NameOf(setup.spec), run.real_time, {only}})));
+    status.Update(WriteWholeFile(files.junit, report::junit::AsXml({name, run.real_time, {only}})));
   }
   if (!files.page.empty()) {
     status.Update(WriteWholeFile(
-        files.page, report::page::AsHtml({.title = NameOf(setup.spec),
-                                          .drawing = report::page::Drawing(*setup.model),
+        files.page, report::page::AsHtml({.title = name,
+                                          .drawing = model ? report::page::Drawing(*model) : "",
                                           .run = report::page::RunData(report),
-                                          .coverage = report.result.coverage})));
+                                          .coverage = report.result.coverage,
+                                          .plots = plots})));
   }
   return status;
 }

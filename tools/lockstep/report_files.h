@@ -11,6 +11,7 @@
 
 #include "absl/status/status.h"
 #include "tester/campaign/results.h"
+#include "tester/report/page/page.h"
 #include "tester/report/report.h"
 #include "tester/run/run.h"
 #include "tools/lockstep/flags.h"
@@ -43,6 +44,11 @@ std::string NameOf(const spec::Spec& spec);
 absl::Status WriteReportFiles(const ReportFiles& files, const run::Setup& setup,
                               const report::Report& report);
 absl::Status WriteReportFiles(const ReportFiles& files, const campaign::Results& results);
+
+// For a run with plots, whose model may be null.
+absl::Status WriteReportFiles(const ReportFiles& files, const std::string& name,
+                              const model::Model* model, const report::Report& report,
+                              const std::vector<report::page::Plot>& plots);
 
 // Leaves either all of `text` at `path`, or what was there before.
 absl::Status WriteWholeFile(const std::string& path, const std::string& text);

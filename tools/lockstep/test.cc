@@ -15,17 +15,6 @@
 namespace lockstep::cli {
 namespace {
 
-std::vector<std::string> RepeatCommand(const std::vector<std::string>& invocation,
-                                       const TestOptions& options) {
-  std::vector<std::string> words = {program_invocation_name};
-  words.insert(words.end(), invocation.begin(), invocation.end());
-  words.insert(words.end(), {"--seed", absl::StrCat(options.seed)});
-  words.insert(words.end(), options.given_flags.begin(), options.given_flags.end());
-  if (!options.command.empty()) words.emplace_back("--");
-  words.insert(words.end(), options.command.begin(), options.command.end());
-  return words;
-}
-
 absl::StatusOr<vclock::Duration> ParseLength(const std::string& text) {
   absl::StatusOr<vclock::Duration> length = vclock::ParseDuration(text);
   if (length.ok() && length->count() == 0) return absl::InvalidArgumentError("it must be above 0");
@@ -76,6 +65,17 @@ std::vector<Flag> TestFlags(TestOptions* options) {
   return flags;
 }
 
+std::vector<std::string> RepeatCommand(const std::vector<std::string>& invocation,
+                                       const TestOptions& options) {
+  std::vector<std::string> words = {program_invocation_name};
+  words.insert(words.end(), invocation.begin(), invocation.end());
+  words.insert(words.end(), {"--seed", absl::StrCat(options.seed)});
+  words.insert(words.end(), options.given_flags.begin(), options.given_flags.end());
+  if (!options.command.empty()) words.emplace_back("--");
+  words.insert(words.end(), options.command.begin(), options.command.end());
+  return words;
+}
+
 int RunTest(spec::Spec spec, const TestOptions& options,
             const std::vector<std::string>& invocation) {
   if (const absl::Status named = run::SetCommand(spec, options.command); !named.ok()) {
@@ -113,7 +113,10 @@ void Print(const std::string& text) {
 }
 
 int Conclude(const run::Setup& setup, const report::Report& report, const ReportFiles& files) {
-  const absl::Status written = WriteReportFiles(files, setup, report);
+  return Conclude(report, WriteReportFiles(files, setup, report));
+}
+
+int Conclude(const report::Report& report, const absl::Status& written) {
   if (!written.ok()) Complain(std::string(written.message()));
   if (report.interrupting_signal != 0) DieOf(report.interrupting_signal);
   if (!written.ok()) return kExitUsage;

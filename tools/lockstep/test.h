@@ -39,6 +39,13 @@ void Print(const std::string& text);
 // Writes the files, and returns the exit code unless a signal has cut the run short.
 int Conclude(const run::Setup& setup, const report::Report& report, const ReportFiles& files);
 
+// The same, for a caller that has tried to write them.
+int Conclude(const report::Report& report, const absl::Status& written);
+
+// The words of a command that repeats the run.
+std::vector<std::string> RepeatCommand(const std::vector<std::string>& invocation,
+                                       const TestOptions& options);
+
 // Complains, and returns the exit code for a usage, model or set-up error.
 int Refuse(absl::string_view message);
 

@@ -34,6 +34,7 @@ class Timeline {
     const series = plots.map(seriesPlot);
     this.rows = [...eventLanes(trace), ...trace.windows.map(windowLane), ...actionPlots(trace),
                  ...series];
+    this.hasSeries = series.length > 0;
     this.stopped = trace.verdict === 'fail' || trace.verdict === 'inconclusive';
     this.edges = [trace.deadline, ...trace.windows.flatMap(({first, last}) => [first, last])]
                      .filter((time) => time !== null);
@@ -78,7 +79,8 @@ class Timeline {
 
   // Call it once the node is in the document.
   start() {
-    this.press(this.stopped && this.times.length > 0 ? 'e' : '0');
+    // A plot is about the whole run.
+    this.press(this.stopped && this.times.length > 0 && !this.hasSeries ? 'e' : '0');
     new ResizeObserver(() => this.chart.clientWidth !== this.width && this.draw())
         .observe(this.node);
   }

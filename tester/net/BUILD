@@ -1,0 +1,52 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:unit_test.bzl", "unit_test")
+
+package(default_visibility = ["//tools:__subpackages__"])
+
+cc_library(
+    name = "medium",
+    srcs = [
+        "medium.cc",
+        "records.cc",
+        "topology.cc",
+    ],
+    hdrs = [
+        "medium.h",
+        "records.h",
+        "topology.h",
+    ],
+    deps = [
+        "//tester/online",
+        "//tester/spec",
+        "//vclock:duration_text",
+        "@sys//:absl",
+        "@sys//:re2",
+    ],
+)
+
+cc_library(
+    name = "net",
+    srcs = [
+        "antenna.cc",
+        "monitored.cc",
+        "network.cc",
+        "nodes.cc",
+    ],
+    hdrs = [
+        "antenna.h",
+        "monitored.h",
+        "network.h",
+        "nodes.h",
+    ],
+    deps = [
+        ":medium",
+        "//tester/adapter:process",
+        "//vclock:descriptor",
+        "//vclock:world",
+    ],
+)
+
+unit_test(
+    name = "medium_test",
+    deps = [":medium"],
+)

@@ -1,0 +1,91 @@
+// The nodes' processes, in one world, and the sockets and pipes that reach them.
+#ifndef TESTER_NET_NODES_H_
+#define TESTER_NET_NODES_H_
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "tester/net/antenna.h"
+#include "tester/net/topology.h"
+#include "vclock/descriptor.h"
+#include "vclock/world.h"
+
+namespace lockstep::net {
+
+// What a node has done since it was last asked.
+struct News {
+  int node = 0;
+  std::vector<std::string> lines;
+  std::vector<std::string> error_lines;
+  std::vector<std::string> frames;
+  std::optional<int> wait_status;
+  std::string launch_error;
+};
+
+class Nodes {
+ public:
+  static absl::StatusOr<std::unique_ptr<Nodes>> Start(const Topology& topology,
+                                                      const std::vector<NodeClock>& clocks,
+                                                      vclock::WorldOptions options);
+  Nodes() = default;
+  Nodes(const Nodes&) = delete;
+  Nodes& operator=(const Nodes&) = delete;
+  ~Nodes();
+
+  Duration Now() const { return world_->Now() - vclock::kWorldStart; }
+
+  // Lets time pass until `deadline`, or until a node has news.
+  void Wait(Duration deadline);
+
+  // Lets all finish this instant, and returns their news by node.
+  std::vector<News> Gather();
+
+  Antennas& antennas() { return antennas_; }
+
+  // A clause that says why the run cannot go on, or empty.
+  const std::string& obstacle() const { return obstacle_; }
+  int interrupting_signal() const { return world_->interrupting_signal(); }
+
+ private:
+  enum class Source : uint32_t { kOutput, kErrors, kRadio, kLauncher };
+
+  struct Pipe {
+    vclock::Descriptor descriptor;
+    std::string unended_line;
+  };
+
+  absl::Status Connect(const Topology& topology, const std::vector<NodeClock>& clocks);
+  absl::Status Watch(int descriptor, Source source, int node);
+  void Heed(vclock::Wake wake);
+  bool ReadAll();
+  void ReadLines(Pipe& pipe, std::vector<std::string>& lines, int node);
+  void ReadFrame(int node);
+  void ReadLauncher();
+  News& NewsOf(int node);
+  void Stop(std::string obstacle);
+
+  std::string folder_;
+  vclock::Descriptor ready_set_;
+  Antennas antennas_;
+  std::vector<Pipe> outputs_;
+  std::vector<Pipe> errors_;
+  Pipe launcher_;
+  std::unique_ptr<vclock::World> world_;
+
+  std::map<int, News> news_;
+  size_t bytes_gathered_ = 0;
+  std::string obstacle_;
+};
+
+// The world's command, `lockstep --net-nodes FOLDER COMMAND...`, which starts the nodes and tells
+// of their ends.
+inline constexpr char kLauncherFlag[] = "--net-nodes";
+int LaunchNodes(const std::string& folder, const std::vector<std::string>& command);
+
+}  // namespace lockstep::net
+
+#endif  // TESTER_NET_NODES_H_

@@ -1,0 +1,287 @@
+// `lockstep net` with small nodes in Python and the shell, and the gMAC demo from an install.
+#include <sys/resource.h>
+
+#include <csignal>
+#include <filesystem>
+
+#include "absl/strings/str_cat.h"
+#include "tests/support/manual.h"
+#include "tests/support/support.h"
+
+namespace lockstep::tests {
+namespace {
+
+constexpr const char* kPrelude = R"(import os, socket, sys, time
+me = int(os.environ["LOCKSTEP_NODE"])
+path = os.environ["LOCKSTEP_RADIO"]
+radio = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+def tune():
+    radio.bind("")
+    radio.connect(path)
+)";
+
+testing::AssertionResult Says(const Outcome& outcome, int exit_code, const Words& parts) {
+  for (const std::string& part : parts) {
+    if (auto has = Contains(outcome.out + outcome.err, part); !has) return has;
+  }
+  return ExitedWith(outcome, exit_code);
+}
+
+double NumberAt(const std::string& json, const std::string& key) {
+  const size_t place = json.find('"' + key + "\":");
+  return place == std::string::npos ? -1 : std::stod(json.substr(place + key.size() + 3));
+}
+
+class Net : public testing::Test {
+ protected:
+  Outcome Run(const std::string& topology, const Words& words, Options options = {}) const {
+    folder_.Write("net.toml", topology);
+    options.directory = folder_.path();
+    return Lockstep(Words{"net", "net.toml"} + words, options);
+  }
+
+  Outcome Python(const std::string& topology, const std::string& code, const Words& flags = {}) {
+    return Run(topology, flags + Words{"--", "python3", "-S", "-c", kPrelude + code});
+  }
+
+  Scratch folder_;
+};
+
+TEST_F(Net, TheManualIsRight) {
+  EXPECT_TRUE(WorksAsShown(ReadFile(DataPath("docs/net.md")), folder_));
+}
+
+TEST_F(Net, FramesTakeTheirTimeAndHiddenTerminalsCollide) {
+  ASSERT_TRUE(Says(Python("nodes = 3\nshape = 'line'\n[radio]\nbit_rate = 8000\ndelay = '5us'", R"(
+tune()
+if me != 1: radio.send(bytes([me, 9]))
+if me == 2: radio.send(b"A")
+print(radio.recv(9))
+)",
+                          {"--transcript", "all.txt"}),
+                   0, {"the network ran for 1m"}));
+  EXPECT_EQ(ReadFile(folder_.Path("all.txt")),
+            "0.000000000 node 0 sends: 0 9\n"
+            "0.000000000 node 2 sends: 2 9\n"
+            "0.002000000 node 2 sends: 65\n"
+            "0.002005000 node 1 misses from 0 (collision): 0 9\n"
+            "0.002005000 node 1 misses from 2 (collision): 2 9\n"
+            "0.003005000 node 1 receives from 2: 65\n"
+            "0.003005000 node 1 prints: b'A'\n"
+            "0.003005000 node 1 exits\n");
+}
+
+TEST_F(Net, EachNodeHasItsOwnClock) {
+  EXPECT_TRUE(Says(Python("nodes = 2\n[clocks]\ndrift = ['25%', '0ppm']\noffset = ['0s', '-2s']\n"
+                          "boot = ['0s', '7s']",
+                          "time.sleep(10); print(round(time.time()) % 100)"),
+                   0, {"8.000000000 node 0 prints: 10\n", "17.000000000 node 1 prints: 15\n"}));
+}
+
+TEST_F(Net, ABurstPassesTheShortQueueOfASocketAndOnlyALazyNodeLosesIt) {
+  EXPECT_TRUE(Says(Python("nodes = 3", R"(
+radio.bind("")
+radio.sendto(b"", path)
+if me == 0: [radio.sendto(bytes([i % 256]), path) for i in range(1000)]
+if me == 1: print(all(radio.recv(9)[0] == i % 256 for i in range(1000)))
+time.sleep(1)
+)"),
+                   0, {"node 1 prints: True", "1000 sent", "missed (overrun)"}));
+}
+
+TEST_F(Net, ANamelessSocketSendsAndIsToldWhyItHearsNothing) {
+  EXPECT_TRUE(Says(Python("nodes = 2", "time.sleep(me); radio.sendto(b'x', path); time.sleep(5)"),
+                   0, {"2 sent, 0 received", "node 0 never listened"}));
+}
+
+TEST_F(Net, ACrashNamesTheNode) {
+  const Words crash = {"--", "sh", "-c",
+                       "sleep 3; [ $LOCKSTEP_NODE = 2 ] || exec sleep 99; printf oops >&2; exit 7"};
+  EXPECT_TRUE(Says(Run("nodes = 4", crash), 1,
+                   {"FAIL: at 3s node 2 exited with status 7", "ended with:\n  oops"}));
+  EXPECT_TRUE(Says(Run("nodes = 1", {"--json", "--", "sh", "-c", "kill -SEGV $$"}), 1,
+                   {"node 0 crashed with SIGSEGV", R"("failed_node":0)"}));
+}
+
+TEST_F(Net, RunawayNodesAreInconclusive) {
+  EXPECT_TRUE(Says(Run("nodes = 1", {"--json", "--", "yes"}), 3, {"node 0 kept printing"}));
+  EXPECT_TRUE(Says(Python("nodes = 1", "tune(); radio.send(bytes(70000))"), 3, {"65535 bytes"}));
+  EXPECT_TRUE(Says(Python("nodes = 1", "tune(); [radio.send(b'x') for _ in range(5000)]"), 3,
+                   {"faster than its radio"}));
+}
+
+TEST_F(Net, RefusesWhatCannotWorkAndOverwritesNoInput) {
+  EXPECT_TRUE(Says(Run("nodes = 2", {}), 2, {"no node program"}));
+  EXPECT_TRUE(Says(Run("nodes = 2", {"--", "./absent"}), 2, {"cannot run './absent'"}));
+  EXPECT_TRUE(Says(Run("nodes = 2", {"--pcap", "./net.toml", "--", "true"}), 2, {"overwrite"}));
+  EXPECT_EQ(ReadFile(folder_.Path("net.toml")), "nodes = 2");
+  const auto lower_limit = [] {
+    const rlimit limit = {256, 256};
+    setrlimit(RLIMIT_NOFILE, &limit);
+  };
+  EXPECT_TRUE(Says(Run("nodes = 33", {"--", "true"}, {.before_exec = lower_limit}), 2, {"-Hn"}));
+  EXPECT_TRUE(Says(Run("nodes = 32", {"--", "true"}, {.before_exec = lower_limit}), 0, {}));
+}
+
+TEST_F(Net, CtrlCReportsAndLeavesNothing) {
+  const Scratch temporary;
+  Process run({LockstepPath(), "net", folder_.Write("net.toml", "nodes = 2\nduration = '1h'"),
+               "--speed", "1", "--", "sh", "-c", "echo up; exec sleep 9999"},
+              {.environment = {"TMPDIR=" + temporary.path()}});
+  ASSERT_TRUE(run.AwaitOut("node 1 prints: up"));
+  kill(run.pid(), SIGINT);
+  EXPECT_TRUE(Says(run.Wait(), 128 + SIGINT, {"stopped by SIGINT"}));
+  EXPECT_TRUE(std::filesystem::is_empty(temporary.path()));
+}
+
+TEST_F(Net, TsharkReadsBothFormats) {
+  if (Execute({"sh", "-c", "command -v tshark"}).exit_code != 0) GTEST_SKIP() << "no tshark";
+  for (const std::string file : {"air.pcap", "air.pcapng"}) {
+    ASSERT_TRUE(Says(Python("nodes = 2\n[clocks]\nboot = ['1.000000007s', '5ms']",
+                            "radio.sendto(bytes([me, 255, 3]), path)", {"--pcap", file}),
+                     0, {}));
+    const bool named = file.ends_with("ng");
+    EXPECT_EQ(Execute({"tshark", "-r", folder_.Path(file), "-Tfields", "-eframe.time_epoch",
+                       "-edata", named ? "-eframe.interface_name" : "-eframe.len"})
+                  .out,
+              absl::StrCat("1893456000.005000000\t01ff03\t", named ? "node1" : "3",
+                           "\n1893456001.000000007\t00ff03\t", named ? "node0" : "3", "\n"));
+  }
+}
+
+class Gmac : public Net {
+ protected:
+  static void SetUpTestSuite() {
+    prefix_ = new Scratch;
+    Execute({"tar", "-xf", DataPath("tools/install/archive.tar"), "-C", prefix_->path()});
+  }
+  static void TearDownTestSuite() { delete prefix_; }
+
+  static Words DemoCommand() { return {prefix_->Path("bin/lockstep"), "demo"}; }
+  static Outcome Demo(const Words& flags) { return Execute(DemoCommand() + Words{"gmac"} + flags); }
+  static std::string File(const std::string& name) {
+    return prefix_->Path("share/lockstep/demos/gmac/" + name);
+  }
+
+  // The clique of ten, under reset-on-message.
+  static Outcome Clique(const std::string& guard, const std::string& tail, int seed) {
+    return Lockstep({"net", File("clique.toml"), "--for", "30s", "--seed", absl::StrCat(seed), "--",
+                     File("gmac"), "--trace", "--guard", guard, "--tail", tail});
+  }
+
+  static inline Scratch* prefix_ = nullptr;
+};
+
+TEST_F(Gmac, TheCorrectNodeConformsOnManySeeds) {
+  for (int seed = 1; seed <= 20; ++seed) {
+    EXPECT_TRUE(Says(Demo({"--for", "20s", "--seed", absl::StrCat(seed)}), 0, {"PASS"}));
+  }
+}
+
+TEST_F(Gmac, EachFaultFails) {
+  for (const std::string fault : {"short-guard", "missed-sync", "wrong-slot"}) {
+    for (const std::string seed : {"1", "2", "3"}) {
+      EXPECT_TRUE(Says(Demo({"--fault", fault, "--seed", seed, "--no-shrink"}), 1, {"FAIL"}));
+    }
+  }
+}
+
+// For these parameters the published constraints are 2.3 < guard < 25.7, and tail > 1.001.
+TEST_F(Gmac, SafeGuardTimesStaySynchronised) {
+  for (const auto& [guard, tail] : {std::pair("3", "2"), {"9", "9"}, {"25", "2"}}) {
+    for (const int seed : {1, 2}) EXPECT_TRUE(Says(Clique(guard, tail, seed), 0, {"PASS"}));
+  }
+}
+
+TEST_F(Gmac, AGuardOfOneDoesNot) {
+  EXPECT_TRUE(Says(Demo({"--scenario", "guard-1"}), 1, {"FAIL", "heard("}));
+}
+
+TEST_F(Gmac, UnderMedianTheLineDriftsApartAndTheCliqueHolds) {
+  const Outcome line = Demo({"--scenario", "median-line", "--json"});
+  EXPECT_TRUE(Says(line, 1, {"heard("}));
+  // The pairs part by 1.31 ticks a frame, and so pass the guard of 9 in frame 7.
+  EXPECT_NEAR(NumberAt(line.out, "virtual_seconds"), 7, 0.1);
+  const Outcome free = Demo({"--scenario", "median-line", "--no-monitor", "--for=100s", "--json"});
+  EXPECT_NEAR(NumberAt(free.out, "beat_spread_seconds"), 100 * 40e-6, 2e-4);
+
+  const Outcome clique = Demo({"--scenario", "median-clique", "--json"});
+  EXPECT_TRUE(ExitedWith(clique, 0));
+  EXPECT_NEAR(NumberAt(clique.out, "beat_spread_seconds"), 0, 9.0 / 32'768);
+}
+
+TEST_F(Gmac, TheReportPlotsEachNodesClockError) {
+  const std::string page = folder_.Path("line.html");
+  ASSERT_TRUE(ExitedWith(Demo({"--scenario", "median-line", "--report", page}), 1));
+  for (const std::string part : {"Clock error", R"("node 0")", R"("node 3")"}) {
+    EXPECT_NE(ReadFile(page).find(part), std::string::npos) << part;
+  }
+}
+
+// Two thirds of the nodes have perfect clocks, so many frames start together.
+TEST_F(Gmac, TheSameSeedGivesTheSameCaptureTwentyTimesAtOnce) {
+  const std::string topology = folder_.Write("grid.toml", R"(nodes = 12
+shape = "grid"
+columns = 4
+duration = "20s"
+radio = { bit_rate = 262144, loss = 0.2, delay = "1us" }
+clocks.drift = ["0ppm", "0ppm", "-20ppm..20ppm", "0ppm", "0ppm", "-20ppm..20ppm",
+                "0ppm", "0ppm", "-20ppm..20ppm", "0ppm", "0ppm", "-20ppm..20ppm"])");
+  const auto capture = [&](int run) { return folder_.Path(absl::StrCat(run, ".pcapng")); };
+  std::vector<std::unique_ptr<Process>> runs;
+  for (int run = 0; run <= 20; ++run) {
+    runs.push_back(std::make_unique<Process>(
+        Words{LockstepPath(), "net", topology, "--pcap", capture(run), "--seed",
+              run == 20 ? "8" : "7", "--", File("gmac"), "--slots", "0,1,2"},
+        Options{.limit_seconds = 240}));
+  }
+  for (const auto& run : runs) ASSERT_TRUE(Says(run->Wait(), 0, {"(collision)", "(loss)"}));
+  const std::string first = ReadFile(capture(0));
+  EXPECT_GT(first.size(), 240U * 44);
+  for (int run = 1; run <= 20; ++run) EXPECT_EQ(ReadFile(capture(run)) == first, run < 20) << run;
+}
+
+TEST_F(Gmac, ASpeedGivesPlainLinesOrOnATerminalAPicture) {
+  const Words clique = {"gmac", "--scenario", "median-clique", "--for", "3s", "--speed", "20"};
+  const Outcome plain = Execute(DemoCommand() + clique);
+  EXPECT_TRUE(Says(plain, 0, {"  0:00:00.001  node 1 sends: 1 0"}));
+  EXPECT_EQ(plain.out.find('\x1b'), std::string::npos);
+
+  const auto on_terminal = [](const Words& words) {
+    return Execute(
+        Words{"python3", "-c", "import pty, sys; pty.spawn(sys.argv[1:])"} + DemoCommand() + words,
+        {.environment = {"TERM=xterm"}});
+  };
+  EXPECT_TRUE(Says(on_terminal(clique), 0,
+                   {"0:00:03.000  [####", "clock error", "-20.0ppm", "[Synchronised]", "PASS"}));
+  EXPECT_TRUE(Says(on_terminal({"lamp", "--for", "1m", "--speed", "500"}), 0,
+                   {"0:01:00.000  [####", "Pad", "brightness=", "input   grasp", "PASS"}));
+}
+
+TEST_F(Gmac, ADemoCanNeedAPackageAndChangeItsModelOrCommand) {
+  const std::string demo = "share/lockstep/demos/own/";
+  std::filesystem::create_directory(prefix_->Path(demo));
+  const auto model = [](const std::string& time) {
+    return absl::StrCat("chan done; clock x; process P() { state A { x <= ", time,
+                        " }, B; init A; trans A -> B { guard x >= ", time,
+                        "; sync done!; }; } system P;");
+  };
+  prefix_->Write(demo + "right.xta", model("2"));
+  prefix_->Write(demo + "wrong.xta", model("3"));
+  prefix_->Write(demo + "own.toml",
+                 "model = 'right.xta'\nunit = '1s'\nsut.command = ['sleep', '2']\n"
+                 "output = [{ channel = 'done', on = 'exit' }]");
+  const std::string text =
+      "Sleeps\nabout: For two seconds.\nfault: model  it is wrong\n  model: wrong.xta\n"
+      "scenario: longer  it sleeps on\n  command: sleep 3\n";
+  prefix_->Write(demo + "demo.txt", text);
+  const auto run = [](const Words& flags) { return Execute(DemoCommand() + Words{"own"} + flags); };
+  EXPECT_TRUE(Says(run({}), 0, {"Sleeps.\nFor two seconds.\n"}));
+  EXPECT_TRUE(Says(run({"--fault", "model"}), 1, {"1s too early"}));
+  EXPECT_TRUE(Says(run({"--fault", "model", "--scenario", "longer"}), 0, {"it sleeps on"}));
+  prefix_->Write(demo + "demo.txt", text + "needs: no-such-server its-package\n");
+  EXPECT_TRUE(Says(run({}), 2, {"no-such-server", "apt-get install its-package"}));
+}
+
+}  // namespace
+}  // namespace lockstep::tests

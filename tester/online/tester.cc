@@ -39,7 +39,7 @@ class Run {
         adapter_(adapter),
         record_(record),
         monitor_(interface, partition, settings.timing, settings.max_states) {
-    if (settings.passive) {
+    if (settings.passive || (!settings.script && !HasInputs())) {
       planner_ = std::make_unique<Planner>();
     } else if (settings.script) {
       auto script = std::make_unique<Script>(monitor_, settings);
@@ -113,6 +113,11 @@ class Run {
     if (until == settings_.duration || monitor_.deadline()) return End(adapter_.Now());
     monitor_.Wait(until);
     return std::nullopt;
+  }
+
+  bool HasInputs() const {
+    return std::ranges::count(interface_.declarations(), Direction::kInput,
+                              &ActionDeclaration::direction) > 0;
   }
 
   Duration NextStop() const {
@@ -242,9 +247,7 @@ class Run {
           absl::StrCat("the run is over, and input ", inputs_ + 1, " of the list, ",
                        interface_.Label(script_->left().front().action), ", could not be given"));
     }
-    const bool chooses_inputs = !settings_.passive && script_ == nullptr &&
-                                std::ranges::count(interface_.declarations(), Direction::kInput,
-                                                   &ActionDeclaration::direction) > 0;
+    const bool chooses_inputs = !settings_.passive && script_ == nullptr && HasInputs();
     if (chooses_inputs && inputs_ == 0 && !(gone_ && planner_->had_a_chance())) {
       return {Cause::kInputMissing, time,
               "no input could be given in " + FormatDuration(time) + Withheld()};

@@ -12,7 +12,8 @@ namespace fs = std::filesystem;
 
 // Runs a script in bash, with these words as $1 and so on.
 Outcome Script(const std::string& script, const Words& arguments) {
-  return Execute(Words{"bash", "-euo", "pipefail", "-c", script, "bash"} + arguments);
+  return Execute(Words{"bash", "-euo", "pipefail", "-c", script, "bash"} + arguments,
+                 {.limit_seconds = 200});
 }
 
 struct Packages {

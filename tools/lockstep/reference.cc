@@ -16,8 +16,10 @@ using Words = std::vector<std::string>;
 
 bool IsOption(const Flag& flag) { return flag.name.starts_with('-'); }
 
+bool IsFile(const std::string& word) { return word.starts_with("FILE") || word == "LIBRARY"; }
+
 bool IsPlaceholder(const std::string& word) {
-  return std::ranges::any_of(word, absl::ascii_isupper);
+  return IsFile(word) || std::ranges::none_of(word, absl::ascii_islower);
 }
 
 // Safe at the start of a line, and with ASCII signs that can be copied into a shell.
@@ -75,11 +77,11 @@ std::string OfferValues(const Flag& flag, const Words& arguments, const std::str
   const std::string& value = IsOption(flag) ? flag.value_name : flag.name;
   if (value == "DIR") return "folders\n";
   if (value == "PID") return "processes\n";
-  const bool names_a_file = value.starts_with("FILE") || !IsOption(flag);
-  if (names_a_file) return "files\n";
-  Words literals = absl::StrSplit(value, '|', absl::SkipEmpty());
-  std::erase_if(literals, IsPlaceholder);
-  return Offer(literals, start);
+  Words values = absl::StrSplit(value, '|', absl::SkipEmpty());
+  const bool takes_file = !IsOption(flag) || std::ranges::any_of(values, IsFile);
+  std::erase_if(values,
+                [&](auto& word) { return IsPlaceholder(word) || !word.starts_with(start); });
+  return takes_file && values.empty() ? "files\n" : Offer(values, start);
 }
 
 const Flag* OptionWithValue(const Subcommand& subcommand, const std::string& name) {
@@ -116,6 +118,7 @@ std::string CompleteWithin(const Subcommand& subcommand, const Words& before,
   }
   const Flag* argument = NextArgument(subcommand, arguments.size());
   if (argument && !start.starts_with('-')) return OfferValues(*argument, arguments, start);
+  if (subcommand.run_words && !start.starts_with('-')) return "files\n";
   Words options = {"--help"};
   if (takes_command) options.emplace_back("--");
   for (const Flag& flag : subcommand.flags) {
@@ -155,7 +158,6 @@ std::string Complete(const std::vector<Subcommand>& subcommands, Words words) {
   }
   const auto subcommand = std::ranges::find(subcommands, words.front(), &Subcommand::name);
   if (subcommand == subcommands.end()) return Offer({}, start);
-  if (subcommand->run_words && !start.starts_with('-')) return "files\n";
   return CompleteWithin(*subcommand, {words.begin() + 1, words.end() - 1}, start);
 }
 

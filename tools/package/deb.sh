@@ -40,10 +40,8 @@ strip --strip-unneeded --remove-section .comment "${binaries[@]}"
 find usr -name '*.a' -exec strip --strip-debug --enable-deterministic-archives \
   --remove-section .comment {} +
 
-if compgen -G 'usr/lib/*.so' >/dev/null; then
-  chmod a-x usr/lib/*.so
-  echo 'activate-noawait ldconfig' >DEBIAN/triggers
-fi
+# Only the shim is ever executed, to load a static program.
+find usr -name '*.so' ! -name liblockstep-shim.so -exec chmod a-x {} +
 
 depends=$(cd "$work" && dpkg-shlibdeps -O "${binaries[@]}")
 sources=$(dpkg-query --show --showformat '${source:Package} (= ${source:Version})\n' \

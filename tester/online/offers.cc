@@ -43,6 +43,26 @@ std::optional<Offer> Offers::Choose(Window range, std::optional<int> favourite,
   return std::nullopt;
 }
 
+Offer Offers::For(const Action& input, Window range) {
+  return For(input, range, monitor_.stepper().OpeningsLike(monitor_.states(), input));
+}
+
+Offer Offers::For(const Action& input, Window range, std::vector<Opening> openings) {
+  Offer offer = {.input = input, .envelopes = input.signals};
+  ChooseSignals(offer.input);
+  openings_ = std::move(openings);
+  offer.refusals = monitor_.stepper().Refusals(monitor_.states(), offer.input);
+  FindTimes(offer, range, false);
+  return offer;
+}
+
+bool Offers::OutlastsTheView(const Offer& offer, Window range) {
+  const std::optional<Duration> deadline = monitor_.deadline();
+  if (!deadline) return offer.closes > range.last;
+  return offer.closes + monitor_.stepper().stamps().skew() + Duration(1) >= *deadline &&
+         monitor_.debtor() == Monitor::Debtor::kProgram;
+}
+
 std::vector<semantics::Assignment> Offers::ChooseFreeValues() {
   std::vector<semantics::Assignment> values;
   for (const int variable : monitor_.stepper().free_variables()) {

@@ -37,6 +37,19 @@ class Offers {
   std::optional<Offer> Choose(Window range, std::optional<int> favourite,
                               std::optional<Action>& withheld);
 
+  // For an input that the caller has chosen. Its signals are picked from the intervals in `input`.
+  // The times may be empty.
+  Offer For(const Action& input, Window range);
+
+  // The same, within those of its openings that the caller has picked.
+  Offer For(const Action& input, Window range, std::vector<Opening> openings);
+
+  // The last time at which an input is sure to meet a deadline.
+  Duration LastSafeMoment(Duration deadline) const { return SafePart({{}, deadline}).last; }
+
+  // Only the environment's deadlines oblige the tester: an input must not rescue a late program.
+  bool OutlastsTheView(const Offer& offer, Window range);
+
   // Of all inputs and outputs, as the last call of Choose saw them.
   const std::vector<Opening>& openings() const { return openings_; }
 

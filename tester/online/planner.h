@@ -1,9 +1,11 @@
-// What decides the inputs of a run: chance (strategy.h) or a list (script.h).
+// What decides the inputs of a run: chance (strategy.h), a list (script.h), a goal (guide.h) or a
+// usage profile (tester/profile).
 #ifndef TESTER_ONLINE_PLANNER_H_
 #define TESTER_ONLINE_PLANNER_H_
 
 #include <optional>
 
+#include "absl/status/status.h"
 #include "tester/online/result.h"
 #include "tester/online/settings.h"
 
@@ -21,6 +23,18 @@ class Planner {
   // The planned input has been given.
   virtual void NoteInput(Duration time) { last_input_ = time; }
 
+  // The monitor has accepted an input or an output.
+  virtual void NoteEvent(const Event& /*event*/) {}
+
+  // After a plan with no input: when to plan again at the latest. It lies in the future.
+  std::optional<Duration> wake() const { return wake_; }
+
+  // An error ends the test.
+  const absl::Status& status() const { return status_; }
+
+  // Whether a run with no input is one that it may well have meant.
+  bool may_abstain() const { return may_abstain_; }
+
   std::optional<Duration> last_input() const { return last_input_; }
 
   // Under a tolerance: how far beyond the safe part of its window the last plan had to put an
@@ -37,6 +51,9 @@ class Planner {
   Duration lateness_{};
   bool had_a_chance_ = false;
   std::optional<Action> withheld_;
+  std::optional<Duration> wake_;
+  absl::Status status_;
+  bool may_abstain_ = false;
 };
 
 }  // namespace lockstep::online

@@ -24,6 +24,9 @@ class Random {
 
   bool OneIn(uint64_t count) { return Below(count) == 0; }
 
+  // Above 0, and at most 1.
+  double Fraction() { return static_cast<double>((engine_() >> 11) + 1) * 0x1p-53; }
+
   // Requires at least one item.
   template <typename Items>
   const auto& Pick(const Items& items) {

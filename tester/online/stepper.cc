@@ -6,12 +6,12 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "tester/online/semantics_options.h"
 
 namespace lockstep::online {
 namespace {
 
 using semantics::Assignment;
-using semantics::ChannelRole;
 using semantics::Request;
 using semantics::Transition;
 using Zone = Stamps::Zone;
@@ -19,17 +19,6 @@ using Successor = semantics::State<int64_t>;
 
 constexpr size_t kMaxZonesOfOneState = 5'000;
 constexpr size_t kCrowdOfOpenings = 100'000;
-
-semantics::Options OptionsFor(const Interface& interface, TimeUnit unit, bool open) {
-  semantics::Options options = {.observer_clocks = 1, .ticks_per_unit = unit.nanoseconds};
-  options.roles.resize(interface.model().channels.size(), ChannelRole::kHidden);
-  for (const int channel : interface.channels()) {
-    const bool input = interface.DirectionOf(channel) == Direction::kInput;
-    const ChannelRole open_role = input ? ChannelRole::kOpenInput : ChannelRole::kOpenOutput;
-    options.roles[channel] = open ? open_role : ChannelRole::kObservable;
-  }
-  return options;
-}
 
 std::vector<int> UnwrittenInputVariables(const Interface& interface) {
   std::set<int> variables;

@@ -101,7 +101,7 @@ std::optional<Duration> Strategy::TimeAtEvenPace(Offer& offer, Window range) {
   if (pace_.kind == Pace::Kind::kEager) return earliest;
 
   // A window with no end in sight gets one.
-  const bool endless = OutlastsTheView(offer, range);
+  const bool endless = offers_.OutlastsTheView(offer, range);
   Duration length = endless ? Duration(std::bit_floor(scales_) * 4) : latest - earliest;
   if (!pace_.caps.empty()) {
     const Duration cap = random_.Pick(pace_.caps);
@@ -125,14 +125,6 @@ std::optional<Duration> Strategy::TimeAtEvenPace(Offer& offer, Window range) {
   wanted = std::min(wanted, latest);
   offer.times.KeepWithin({wanted - (wanted % pace_.grain), latest});
   return offer.times.windows().front().first;
-}
-
-// Only the environment's deadlines oblige the tester: an input must not rescue a late program.
-bool Strategy::OutlastsTheView(const Offer& offer, Window range) {
-  const std::optional<Duration> deadline = monitor_.deadline();
-  if (!deadline) return offer.closes > range.last;
-  return offer.closes + monitor_.stepper().stamps().skew() + kNanosecond >= *deadline &&
-         monitor_.debtor() == Monitor::Debtor::kProgram;
 }
 
 Duration Strategy::OnTheGrain(Duration time, const WindowSet& times) const {

@@ -36,7 +36,6 @@ class Strategy final : public Planner {
   std::optional<Duration> TimeAtEvenPace(Offer& offer, Window range);
 
   bool MayLetPass(const WindowSet& times, Window range);
-  bool OutlastsTheView(const Offer& offer, Window range);
   Duration ChooseTime(const WindowSet& times, Window range);
   Duration OnTheGrain(Duration time, const WindowSet& times) const;
   Duration SomeScale();

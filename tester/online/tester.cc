@@ -33,18 +33,23 @@ void Remember(std::deque<Item>& items, Item item) {
 class Run {
  public:
   Run(const Interface& interface, const Partition& partition, const Settings& settings,
-      Adapter& adapter, absl::FunctionRef<void(const Event&)> record)
+      Adapter& adapter, absl::FunctionRef<void(const Event&)> record,
+      const PlannerMaker& make_planner)
       : interface_(interface),
         settings_(settings),
         adapter_(adapter),
         record_(record),
         monitor_(interface, partition, settings.timing, settings.max_states) {
-    if (settings.passive || (!settings.script && !HasInputs())) {
-      planner_ = std::make_unique<Planner>();
-    } else if (settings.script) {
+    if (!settings.passive && settings.script) {
       auto script = std::make_unique<Script>(monitor_, settings);
       script_ = script.get();
       planner_ = std::move(script);
+    } else if (!settings.passive && make_planner) {
+      planner_ = make_planner(monitor_);
+    }
+    if (planner_) return;
+    if (settings.passive || !HasInputs()) {
+      planner_ = std::make_unique<Planner>();
     } else {
       planner_ = std::make_unique<Strategy>(monitor_, settings.timing, settings.duration,
                                             settings.seed, settings.pace);
@@ -55,7 +60,10 @@ class Run {
     const absl::Status& status = monitor_.stepper().status();
     Watch(Duration::zero());
     std::optional<Ending> ending;
-    while (!ending && status.ok()) ending = gone_ ? StepAlone() : Step();
+    while (!ending && status.ok()) {
+      ending = gone_ ? StepAlone() : Step();
+      if (!planner_->status().ok()) return planner_->status();
+    }
     if (absl::IsResourceExhausted(status)) {
       Result result =
           Conclude(EndAt(Cause::kTooManyStates, adapter_.Now(), std::string(status.message())));
@@ -75,7 +83,9 @@ class Run {
   std::optional<Ending> Step() {
     std::optional<Event> input = planner_->Plan(adapter_.Now());
     if (!monitor_.stepper().status().ok()) return std::nullopt;
-    const Duration until = input ? input->time : NextStop();
+    const std::optional<Duration> wake = planner_->wake();
+    const Duration until =
+        input ? input->time : std::min(NextStop(), wake.value_or(Duration::max()));
     if (const Observation seen = adapter_.WaitUntil(until); seen.kind != Kind::kQuiet) {
       if (adapter_.Now() < until) timeouts_fired_at_ = adapter_.Now();
       return React(seen);
@@ -93,7 +103,7 @@ class Run {
     }
     if (input) return Give(*std::move(input));
     if (until == settings_.duration) return End(until);
-    if (monitor_.deadline()) return Stuck(until);
+    if (monitor_.deadline() && wake != until) return Stuck(until);
     monitor_.Wait(until);
     Watch(until);
     return std::nullopt;
@@ -154,7 +164,7 @@ class Run {
     Note(output);
     if (!monitor_.Take(output.action, output.time)) return BlameOutput(monitor_, output, doubt());
     if (!fit.inside && !fit.envelopes.empty()) Remember(partial_overlaps_, output);
-    return Accept(output.time);
+    return Accept(output);
   }
 
   // One that someone else has given.
@@ -169,7 +179,7 @@ class Run {
     }
     ++inputs_;
     Note(input);
-    if (monitor_.Take(input.action, input.time, input.order)) return Accept(input.time);
+    if (monitor_.Take(input.action, input.time, input.order)) return Accept(input);
     return EndAt(Cause::kInputRefused, input.time,
                  absl::StrCat("the input ", interface_.Label(input.action),
                               " came, which the model does not have then"));
@@ -190,7 +200,7 @@ class Run {
     planner_->NoteInput(input.time);
     input_lateness_ = planner_->lateness();
     timeouts_fired_at_.reset();
-    if (monitor_.Take(input.action, input.time, input.order)) return Accept(input.time);
+    if (monitor_.Take(input.action, input.time, input.order)) return Accept(input);
     if (input.time == planned) {
       return cannot(Cause::kInputRefused, "what was sent is outside the model's bounds");
     }
@@ -208,7 +218,9 @@ class Run {
     if (settings_.watch && monitor_.stepper().status().ok()) settings_.watch(now, monitor_);
   }
 
-  std::optional<Ending> Accept(Duration time) {
+  std::optional<Ending> Accept(const Event& event) {
+    const Duration time = event.time;
+    if (monitor_.stepper().status().ok()) planner_->NoteEvent(event);
     Watch(time);
     events_at_one_instant_ = time == last_accepted_ ? events_at_one_instant_ + 1 : 1;
     last_accepted_ = time;
@@ -248,7 +260,8 @@ class Run {
                        interface_.Label(script_->left().front().action), ", could not be given"));
     }
     const bool chooses_inputs = !settings_.passive && script_ == nullptr && HasInputs();
-    if (chooses_inputs && inputs_ == 0 && !(gone_ && planner_->had_a_chance())) {
+    if (chooses_inputs && inputs_ == 0 &&
+        !((gone_ || planner_->may_abstain()) && planner_->had_a_chance())) {
       return {Cause::kInputMissing, time,
               "no input could be given in " + FormatDuration(time) + Withheld()};
     }
@@ -322,9 +335,10 @@ absl::Status CheckSettings(const Settings& settings) {
 
 absl::StatusOr<Result> Test(const Interface& interface, const Partition& partition,
                             const Settings& settings, Adapter& adapter,
-                            absl::FunctionRef<void(const Event&)> record) {
+                            absl::FunctionRef<void(const Event&)> record,
+                            const PlannerMaker& make_planner) {
   if (absl::Status valid = CheckSettings(settings); !valid.ok()) return valid;
-  return Run(interface, partition, settings, adapter, record).Finish();
+  return Run(interface, partition, settings, adapter, record, make_planner).Finish();
 }
 
 }  // namespace lockstep::online

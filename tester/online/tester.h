@@ -5,12 +5,16 @@
 #ifndef TESTER_ONLINE_TESTER_H_
 #define TESTER_ONLINE_TESTER_H_
 
+#include <functional>
+#include <memory>
+
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "tester/online/adapter.h"
 #include "tester/online/interface.h"
 #include "tester/online/monitor.h"
 #include "tester/online/partition.h"
+#include "tester/online/planner.h"
 #include "tester/online/result.h"
 #include "tester/online/settings.h"
 
@@ -19,11 +23,15 @@ namespace lockstep::online {
 // Refuses times that are too long to count exactly.
 absl::Status CheckSettings(const Settings& settings);
 
+// Makes what chooses the inputs, or null for the Strategy. A script or a passive test overrides it.
+using PlannerMaker = std::function<std::unique_ptr<Planner>(Monitor&)>;
+
 // Tells `record` of each input and output as it happens, also of an output that fails. An error
 // means that the model or the settings are invalid.
 absl::StatusOr<Result> Test(const Interface& interface, const Partition& partition,
                             const Settings& settings, Adapter& adapter,
-                            absl::FunctionRef<void(const Event&)> record);
+                            absl::FunctionRef<void(const Event&)> record,
+                            const PlannerMaker& make_planner = {});
 
 }  // namespace lockstep::online
 

@@ -26,6 +26,7 @@ cc_library(
     deps = [
         "//vclock:descriptor",
         "//tester/online:types",
+        "//tester/statistics:tally",
         "//vclock:duration_text",
         "@sys//:absl",
         "@sys//:json",

@@ -10,6 +10,7 @@
 
 #include "tester/online/action.h"
 #include "tester/online/result.h"
+#include "tester/statistics/tally.h"
 #include "vclock/instant.h"
 
 namespace lockstep::report {
@@ -64,6 +65,11 @@ struct Report {
   Covered covered;
   std::optional<Shrunk> shrunk;
   std::optional<Replayed> replayed;
+
+  // Against the implementation profile, and what they say if this run is assessed alone.
+  statistics::OutputCounts output_counts;
+  std::string statistics_text;
+  std::string statistics_json;
 };
 
 // Each ends with a newline.

@@ -4,8 +4,10 @@
 #include <deque>
 #include <filesystem>
 
+#include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "tester/adapter/system.h"
+#include "tester/online/guide.h"
 #include "tester/online/tester.h"
 #include "tester/report/log.h"
 #include "tester/run/judge.h"
@@ -79,6 +81,24 @@ absl::StatusOr<report::Report> JudgeProgram(const Setup& setup, const online::Se
   return report;
 }
 
+absl::StatusOr<std::optional<online::Destination>> DestinationOf(const Setup& setup,
+                                                                 const Options& options) {
+  const std::string& guide = options.guide;
+  if (guide.empty() || guide == "edges" || guide == "uniform") return std::nullopt;
+  const auto destination = online::Destination::Named(*setup.model, guide);
+  if (destination.ok()) return *destination;
+  return absl::InvalidArgumentError(absl::StrCat("--guide: ", destination.status().message()));
+}
+
+std::unique_ptr<online::Planner> MakePlanner(const Setup& setup, const online::Settings& settings,
+                                             const Options& options, online::Monitor& monitor) {
+  if (!options.guide.empty() && options.guide != "uniform") {
+    return std::make_unique<online::Guide>(monitor, setup.partition, settings,
+                                           DestinationOf(setup, options).value_or(std::nullopt));
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 online::Settings SettingsFor(const spec::Spec& spec, const Options& options) {
@@ -109,9 +129,15 @@ absl::StatusOr<report::Report> Judge(const Setup& setup, const online::Settings&
     kept.push_back(event);
   };
   Witness witness(adapter);
-  auto result = online::Test(setup.interface, setup.partition, settings,
-                             log != nullptr ? witness : adapter, record);
+  auto result = online::Test(
+      setup.interface, setup.partition, settings, log != nullptr ? witness : adapter, record,
+      [&](online::Monitor& monitor) { return MakePlanner(setup, settings, options, monitor); });
   if (!result.ok()) return result.status();
+  if (const auto goal = DestinationOf(setup, options).value_or(std::nullopt);
+      goal && result->verdict == online::Verdict::kPass &&
+      !goal->ReachedIn(*setup.model, result->coverage)) {
+    absl::StrAppend(&result->reason, ", but never reached ", options.guide);
+  }
   if (log != nullptr) {
     if (absl::Status written = log->Finish(*result, witness.ending()); !written.ok())
       return written;
@@ -174,6 +200,7 @@ absl::StatusOr<report::Report> RunOnce(const Setup& setup, const Options& option
   const absl::Time began = absl::Now();
   const online::Settings settings = SettingsFor(setup.spec, actual);
   if (absl::Status valid = online::CheckSettings(settings); !valid.ok()) return valid;
+  if (const auto goal = DestinationOf(setup, actual); !goal.ok()) return goal.status();
   const auto world = WorldFor(actual);
   if (!world.ok()) return world.status();
   auto opened = OpenLog(actual.log_path, setup.spec, settings, *world);

@@ -20,6 +20,10 @@
 #include "tester/spec/spec.h"
 #include "vclock/world.h"
 
+namespace lockstep::profile {
+struct Profile;
+}
+
 namespace lockstep::run {
 
 // All that is read and checked before a program starts, and that runs with other seeds can share.
@@ -28,6 +32,7 @@ struct Setup {
   std::unique_ptr<model::Model> model;
   online::Interface interface;
   online::Partition partition;
+  std::shared_ptr<const profile::Profile> profile;  // Null if the spec has none.
 };
 
 absl::StatusOr<Setup> Prepare(spec::Spec spec);
@@ -39,7 +44,8 @@ struct Options {
   vclock::WorldOptions world;
   std::string log_path;
   std::optional<std::vector<online::Event>> script;  // See online::Settings.
-  size_t events_kept = 0;                            // For the report's `events`.
+  std::string guide;  // "edges", "PROCESS.LOCATION", "uniform", or empty for the spec's profile.
+  size_t events_kept = 0;  // For the report's `events`.
   std::function<void(const online::Event&)> on_event;
   std::function<void(vclock::Duration, online::Monitor&)> watch;  // See online::Settings.
 

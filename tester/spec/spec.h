@@ -5,6 +5,7 @@
 #define TESTER_SPEC_SPEC_H_
 
 #include <chrono>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -53,6 +54,8 @@ struct SystemUnderTest {
   std::optional<vclock::Duration> start_limit;  // For `ready` and the first connections.
 };
 
+struct Profile;  // See profile.h.
+
 struct Spec {
   std::string path;
   std::string folder;  // Of the spec's file; empty for the current one.
@@ -71,6 +74,8 @@ struct Spec {
   bool old_precedence = false;  // The model is read with UPPAAL 4.0's operator precedence.
 
   std::vector<Connection> connections = {Connection()};  // At least one.
+
+  std::shared_ptr<const Profile> profile;  // Null if it has none.
 
   // Whether the program runs already: there is no command, and no connection that needs one.
   bool attached() const;

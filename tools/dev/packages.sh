@@ -6,7 +6,7 @@ set -euo pipefail
 
 declare -A groups=(
   [build]="bazel-bootstrap g++ pkg-config libabsl-dev libcli11-dev libgmock-dev libgtest-dev
-           libpugixml-dev libre2-dev libtomlplusplus-dev nlohmann-json3-dev"
+           libboost-dev libpugixml-dev libre2-dev libtomlplusplus-dev nlohmann-json3-dev"
   [test]="busybox-static curl default-jdk-headless gdb golang-go libbenchmark-dev libjemalloc2
           librapidcheck-dev make nodejs python3 redis-server rustc
           chromium tshark

@@ -47,6 +47,8 @@ std::vector<Flag> TestFlags(TestOptions* options) {
        Into(&options->world.start, vclock::ParseWallTime)},
       {"--input-timing", "edges|eager|lazy|random", "When in its window an input comes (edges)",
        Into(&options->pace, online::ParsePace)},
+      Text("--guide", "GOAL", "Steer towards uncovered 'edges', or towards a PROCESS.LOCATION",
+           &options->guide),
   };
   std::ranges::move(InputFlags(&options->inputs), std::back_inserter(flags));
   std::ranges::move(ClockFlags(&options->world), std::back_inserter(flags));

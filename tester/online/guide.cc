@@ -1,0 +1,178 @@
+#include "tester/online/guide.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+
+namespace lockstep::online {
+namespace {
+
+constexpr Duration kNanosecond(1);
+constexpr uint64_t kOtherStream = 0x9e3779b97f4a7c15;  // The Strategy has the seed itself.
+
+// After a visit to its destination, a run looks around for up to this many plans.
+constexpr uint64_t kLongestStay = 8;
+
+// The tester waits at most this share of the test for an output that may never come.
+constexpr int kPatienceDivisor = 64;
+
+}  // namespace
+
+absl::StatusOr<Destination> Destination::Named(const model::Model& model, const std::string& name) {
+  const size_t dot = name.rfind('.');
+  const std::optional<int> process = model.FindProcess(name.substr(0, dot));
+  std::vector<std::string> names = {"edges"};
+  for (int i = 0; i < std::ssize(model.processes); ++i) {
+    const std::vector<model::Location>& locations = model.processes[i].locations;
+    for (int j = 0; j < std::ssize(locations); ++j) {
+      if (process == i && locations[j].name == name.substr(dot + 1)) return Destination{i, j};
+      names.push_back(absl::StrCat(model.processes[i].name, ".", locations[j].name));
+    }
+  }
+  return absl::InvalidArgumentError(absl::StrCat("'", name,
+                                                 "' is neither 'edges' nor a PROCESS.LOCATION of ",
+                                                 model.file, Suggestion(name, names)));
+}
+
+bool Destination::ReachedIn(const model::Model& model, const Coverage& coverage) const {
+  const model::Process& automaton = model.processes[process];
+  for (size_t edge = 0; edge < automaton.edges.size(); ++edge) {
+    if (coverage.edges[process][edge] && automaton.edges[edge].target == location) return true;
+  }
+  return automaton.initial == location;
+}
+
+void Guide::Backoff::SetBack(uint64_t now) {
+  until = now + (uint64_t{1} << std::min(2 * setbacks++, 40)) - 1;
+}
+
+Guide::Guide(Monitor& monitor, const Partition& partition, const Settings& settings,
+             std::optional<Destination> destination)
+    : monitor_(monitor),
+      settings_(settings),
+      destination_(destination),
+      random_(settings.seed ^ kOtherStream),
+      router_(monitor.stepper(), partition, settings.timing.unit, random_),
+      offers_(monitor, settings.timing, settings.pace, random_),
+      strategy_(monitor, settings.timing, settings.duration, settings.seed, settings.pace) {
+  for (const model::Process& process : monitor.stepper().interface().model().processes) {
+    edges_.emplace_back(process.edges.size());
+  }
+}
+
+std::optional<Event> Guide::Plan(Duration now) {
+  ++plans_;
+  wake_.reset();
+  lateness_ = {};
+  legs_done_after_input_ = route_.size();
+  std::optional<Departure> departure;
+  if (!route_.empty() || plans_ >= search_.until) {
+    const States here = monitor_.stepper().At(monitor_.states(), now);
+    const Coverage covered = monitor_.stepper().CoverageOf(here);
+    departure = Resume(here, covered);
+    if (!departure && plans_ >= search_.until) departure = SetOut(here, covered);
+  }
+  if (departure) {
+    const Window window = departure->window;
+    const std::optional<Action>& action = departure->action;
+    if (!action || !monitor_.stepper().interface().IsInput(*action)) {
+      const Duration patience = action ? settings_.duration / kPatienceDivisor : Duration::zero();
+      const Duration until = std::min(window.last, window.first + patience);
+      if (WaitUntil(std::max(until, now + kNanosecond), now)) return std::nullopt;
+    } else if (window.first > monitor_.horizon()) {
+      if (WaitUntil(monitor_.horizon(), now)) return std::nullopt;
+    } else if (std::optional<Event> input = PlanInput(*action, window, now)) {
+      legs_done_after_input_ = legs_done_ + departure->leg + 1;
+      return input;
+    }
+  }
+  std::optional<Event> input = strategy_.Plan(now);
+  lateness_ = strategy_.lateness();
+  withheld_ = strategy_.withheld();
+  had_a_chance_ = had_a_chance_ || strategy_.had_a_chance();
+  return input;
+}
+
+void Guide::NoteInput(Duration time) {
+  last_input_ = time;
+  legs_done_ = legs_done_after_input_;
+  strategy_.NoteInput(time);
+}
+
+bool Guide::Wanted(semantics::Move move, const Coverage& covered) const {
+  if (!destination_) {
+    return !covered.edges[move.process][move.edge] &&
+           edges_[move.process][move.edge].until <= plans_;
+  }
+  const model::Process& process = monitor_.stepper().interface().model().processes[move.process];
+  return move.process == destination_->process &&
+         process.edges[move.edge].target == destination_->location;
+}
+
+std::optional<Departure> Guide::Resume(const States& here, const Coverage& covered) {
+  if (route_.empty()) return std::nullopt;
+  const std::vector<semantics::Move> goal = route_.back().transition.moves;
+  const auto wanted = [&](semantics::Move move) { return Wanted(move, covered); };
+  if (plans_ < give_up_at_ && std::ranges::any_of(goal, wanted)) {
+    for (size_t leg = route_.size(); leg-- > legs_done_;) {
+      auto departure = router_.Depart(here, std::span(route_).subspan(leg), settings_.duration);
+      if (!departure) continue;
+      legs_done_ = leg;
+      return departure;
+    }
+  }
+  route_.clear();
+  if (destination_) {
+    search_.until = plans_ + random_.Below(kLongestStay + 1);
+  } else {
+    for (const semantics::Move move : goal) edges_[move.process][move.edge].SetBack(plans_);
+  }
+  return std::nullopt;
+}
+
+std::optional<Departure> Guide::SetOut(const States& here, const Coverage& covered) {
+  bool any_wanted = false;
+  for (int process = 0; process < std::ssize(edges_); ++process) {
+    for (int edge = 0; edge < std::ssize(edges_[process]); ++edge) {
+      any_wanted = any_wanted || Wanted({process, edge}, covered);
+    }
+  }
+  if (!any_wanted) return std::nullopt;
+  route_ = router_.Find(here, [&](semantics::Move move) { return Wanted(move, covered); });
+  legs_done_ = 0;
+  legs_done_after_input_ = route_.size();
+  give_up_at_ = plans_ + (2 * route_.size()) + 2;
+  std::optional<Departure> departure;
+  if (!route_.empty()) departure = router_.Depart(here, route_, settings_.duration);
+  if (route_.empty() || (destination_ && !departure)) search_.SetBack(plans_);
+  return departure;
+}
+
+// Soon, but not always at the same time, since the program may need more of it than the least.
+std::optional<Event> Guide::PlanInput(const Action& input, Window window, Duration now) {
+  const Window range = {now, std::min(monitor_.horizon(), settings_.duration - kNanosecond)};
+  Offer offer = offers_.For(input, range);
+  offer.times.KeepWithin(window);
+  if (offer.times.empty()) return std::nullopt;
+  const Window first = offer.times.windows().front();
+  const Duration spread = std::max(settings_.timing.UnitLength(), (first.first - now) / 2);
+  const Duration length = std::min(first.last - first.first, spread);
+  Duration time = first.first + Duration(random_.Between(0, length.count()));
+  time = std::max(first.first, time - (time % settings_.pace.grain));
+  lateness_ = time == now ? offer.lateness : Duration::zero();
+  had_a_chance_ = true;
+  withheld_.reset();
+  return Event{time, std::move(offer.input), Order::kProgramFirst, std::move(offer.envelopes)};
+}
+
+// Returns false if there is no time to wait, because the environment owes an input.
+bool Guide::WaitUntil(Duration time, Duration now) {
+  if (monitor_.deadline() && monitor_.debtor() != Monitor::Debtor::kProgram) {
+    time = std::min(time, offers_.LastSafeMoment(*monitor_.deadline()));
+  }
+  if (time <= now || time >= settings_.duration) return false;
+  wake_ = time;
+  return true;
+}
+
+}  // namespace lockstep::online

@@ -223,6 +223,9 @@ TEST(Codec, ReportsTheSignalThatItSent) {
                     "error = 10 }]",
                     "a 40"),
             "a(3..5)");
+  EXPECT_EQ(Decoded("channel = 'a'\nbounds = [{ name = 't', low = 'l', high = 'h', scale = 10 }]",
+                    "a 12.27"),
+            "a(122.7)");
 }
 
 TEST(LineBuffer, GivesTheSameLinesHoweverTheBytesArrive) {

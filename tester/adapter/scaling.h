@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
 #include "tester/adapter/binary.h"
 #include "tester/online/action.h"
@@ -14,10 +15,11 @@
 
 namespace lockstep::adapter {
 
-// 30 * 0.1 is 3, and must not widen to the integers round 3.0000000000000004.
+// 30 * 0.1 is 3, and must not widen to the integers round 3.0000000000000004. Nor should a report
+// show 12.27 * 10 as 122.69999999999999. So this keeps the 15 digits that every double has.
 inline double WithoutNoise(double number) {
-  const double whole = std::round(number);
-  return std::abs(number - whole) <= std::abs(whole) * 1e-15 ? whole + 0.0 : number;
+  double rounded = 0;
+  return absl::SimpleAtod(absl::StrFormat("%.15g", number), &rounded) ? rounded + 0.0 : number;
 }
 
 inline online::Interval FromWire(double measured, const spec::Scaling& scaling) {

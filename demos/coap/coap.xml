@@ -60,8 +60,8 @@ repeats = 0, x = 0</label>
     <transition>
       <source ref="client_waiting"/>
       <target ref="client_waiting"/>
-      <label kind="guard" x="340" y="-226">repeats &lt; MAX_RETRANSMIT &amp;&amp;
-x &gt;= timeout - ERROR</label>
+      <label kind="guard" x="340" y="-226">x &gt;= timeout - ERROR &amp;&amp;
+repeats &lt; MAX_RETRANSMIT</label>
       <label kind="synchronisation" x="340" y="-192">request!</label>
       <label kind="assignment" x="340" y="-175">timeout *= BACK_OFF,
 repeats++, x = 0</label>
@@ -71,8 +71,8 @@ repeats++, x = 0</label>
     <transition>
       <source ref="client_waiting"/>
       <target ref="client_failed"/>
-      <label kind="guard" x="520" y="-58">repeats == MAX_RETRANSMIT &amp;&amp;
-x &gt;= timeout - ERROR</label>
+      <label kind="guard" x="520" y="-58">x &gt;= timeout - ERROR &amp;&amp;
+repeats == MAX_RETRANSMIT</label>
       <label kind="synchronisation" x="520" y="-24">exit!</label>
     </transition>
     <transition>

@@ -29,8 +29,9 @@ chan accepted, pong, closed;</declaration>
       <urgent/>
     </location>
     <location id="broker_connected" x="420" y="0">
-      <name x="440" y="-76">Connected</name>
-      <label kind="invariant" x="440" y="-59">x &lt;= GRACE * keep_alive + LAG</label>
+      <name x="280" y="16">Connected</name>
+      <label kind="invariant" x="280" y="33">x &lt;= LAG +
+GRACE * keep_alive</label>
     </location>
     <location id="broker_pinged" x="720" y="0">
       <name x="746" y="-8">Pinged</name>

@@ -35,8 +35,8 @@ int life;</declaration>
       <urgent/>
     </location>
     <location id="key_live" x="520" y="0">
-      <name x="550" y="-52">Live</name>
-      <label kind="invariant" x="550" y="-35">x &lt;= life + LAG</label>
+      <name x="536" y="44">Live</name>
+      <label kind="invariant" x="536" y="61">x &lt;= life + LAG</label>
     </location>
     <location id="key_hit" x="800" y="0">
       <name x="826" y="-8">Hit</name>
@@ -57,16 +57,16 @@ int life;</declaration>
     <transition>
       <source ref="key_storing"/>
       <target ref="key_live"/>
-      <label kind="synchronisation" x="176" y="-130">stored!</label>
-      <label kind="assignment" x="176" y="-113">life = ttl,
+      <label kind="synchronisation" x="176" y="-150">stored!</label>
+      <label kind="assignment" x="176" y="-133">life = ttl,
 x = 0</label>
-      <nail x="260" y="-50"/>
+      <nail x="260" y="-90"/>
     </transition>
     <transition>
       <source ref="key_live"/>
       <target ref="key_storing"/>
-      <label kind="guard" x="380" y="-150">x &lt; life + ERROR</label>
-      <label kind="synchronisation" x="380" y="-133">set?</label>
+      <label kind="guard" x="390" y="-150">x &lt; life + ERROR</label>
+      <label kind="synchronisation" x="390" y="-133">set?</label>
     </transition>
     <transition>
       <source ref="key_live"/>
@@ -79,15 +79,14 @@ x = 0</label>
     <transition>
       <source ref="key_live"/>
       <target ref="key_hit"/>
-      <label kind="guard" x="650" y="-72">x &lt; life + ERROR</label>
-      <label kind="synchronisation" x="650" y="-55">get?</label>
-      <nail x="660" y="-30"/>
+      <label kind="guard" x="600" y="-110">x &lt; life + ERROR</label>
+      <label kind="synchronisation" x="600" y="-93">get?</label>
+      <nail x="660" y="-70"/>
     </transition>
     <transition>
       <source ref="key_hit"/>
       <target ref="key_live"/>
-      <label kind="synchronisation" x="640" y="36">found!</label>
-      <nail x="660" y="30"/>
+      <label kind="synchronisation" x="640" y="6">found!</label>
     </transition>
     <transition>
       <source ref="key_live"/>
@@ -184,8 +183,9 @@ clock x;  // Since BLPOP.</declaration>
       <name x="-54" y="-8">Idle</name>
     </location>
     <location id="worker_blocked" x="420" y="0">
-      <name x="446" y="-16">Blocked</name>
-      <label kind="invariant" x="446" y="1">x &lt;= timeout * SECOND + LAG</label>
+      <name x="446" y="-24">Blocked</name>
+      <label kind="invariant" x="446" y="-7">x &lt;= LAG +
+timeout * SECOND</label>
     </location>
     <init ref="worker_idle"/>
     <transition>
@@ -206,8 +206,9 @@ clock x;  // Since BLPOP.</declaration>
     <transition>
       <source ref="worker_blocked"/>
       <target ref="worker_idle"/>
-      <label kind="guard" x="90" y="106">length == 0 &amp;&amp; x &gt; timeout * SECOND</label>
-      <label kind="synchronisation" x="90" y="123">timed_out!</label>
+      <label kind="guard" x="140" y="106">length == 0 &amp;&amp;
+x &gt; timeout * SECOND</label>
+      <label kind="synchronisation" x="140" y="140">timed_out!</label>
       <nail x="420" y="100"/>
       <nail x="0" y="100"/>
     </transition>

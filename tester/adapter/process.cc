@@ -3,9 +3,11 @@
 #include <sys/epoll.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -52,6 +54,29 @@ std::string NameOf(const spec::Connection& connection) {
 
 bool HasLines(const spec::Connection& connection) {
   return connection.framing.kind == spec::Framing::Kind::kLine;
+}
+
+// A connection that has given outputs. The kernel ranks all but terminals by their first write.
+struct Speaker {
+  size_t outputs = 0;
+  bool ranked = true;
+};
+using Speakers = absl::InlinedVector<Speaker, 2>;
+
+// The speakers' outputs are those in `seen` from `first` on.
+void BundleIfOrderIsUnknown(const Speakers& speakers, size_t first, std::deque<Observation>& seen) {
+  const auto known = [](Speaker speaker) { return speaker.outputs == 1 && speaker.ranked; };
+  if (speakers.size() < 2 || std::ranges::all_of(speakers, known)) return;
+  auto next = seen.begin() + static_cast<ptrdiff_t>(first);
+  if (std::any_of(next, seen.end(), [](const auto& one) { return one.kind != Kind::kOutput; }))
+    return;
+  std::vector<online::Strand> strands;
+  for (const Speaker speaker : speakers) {
+    strands.push_back({.ranked = speaker.ranked});
+    for (size_t i = 0; i < speaker.outputs; ++i) strands.back().outputs.push_back(next++->action);
+  }
+  seen.resize(first + 1);
+  seen.back().strands = std::move(strands);
 }
 
 }  // namespace
@@ -109,18 +134,25 @@ bool ProcessAdapter::Harvest() {
   const int count = epoll_wait(epoll_.get(), events.data(), events.size(), 0);
   size_t bytes = 0;
   const size_t seen_before = seen_.size();
-  size_t speakers = 0;
+  Speakers speakers;
+  const auto read = [&](Channel& channel) {
+    const size_t seen_so_far = seen_.size();
+    bytes += Read(channel);
+    if (seen_.size() == seen_so_far) return;
+    speakers.push_back({seen_.size() - seen_so_far, !channel.link.is_terminal()});
+  };
   for (int i = 0; i < count; ++i) {
     const size_t tag = events[i].data.u64;
-    const size_t seen_so_far = seen_.size();
-    bytes +=
-        tag < channels_.size() ? Read(channels_[tag]) : Read(commentary_[tag - channels_.size()]);
-    speakers += seen_.size() > seen_so_far ? 1 : 0;
+    if (tag >= channels_.size()) {
+      bytes += Read(commentary_[tag - channels_.size()]);
+    } else if (!channels_[tag].link.is_terminal()) {
+      read(channels_[tag]);
+    }
   }
-  if (speakers > 0) order_in_doubt_ = speakers > 1 && seen_.size() - seen_before > speakers;
   for (Channel& channel : channels_) {
-    if (channel.link.is_terminal()) bytes += Read(channel);  // This waits for the kernel's worker.
+    if (channel.link.is_terminal()) read(channel);  // This waits for the kernel's worker.
   }
+  BundleIfOrderIsUnknown(speakers, seen_before, seen_);
   // What has been drained keeps its place in the set's queue until the set is asked again.
   if (count > 0 && channels_.size() > 1) epoll_wait(epoll_.get(), events.data(), events.size(), 0);
 
@@ -313,11 +345,6 @@ std::vector<std::string> ProcessAdapter::Hints() const {
     for (size_t i = first; i < hints.size() && !channel.spec.name.empty(); ++i) {
       hints[i] = absl::StrCat("on '", channel.spec.name, "', ", hints[i]);
     }
-  }
-  if (order_in_doubt_) {
-    hints.emplace_back(
-        "the last outputs came on several connections at one instant, and were taken a connection "
-        "at a time, which may not be the order in which they were written");
   }
   const std::vector<std::string> printed = LastLines(commentary_[0].tail);
   if (!printed.empty() && (ending_ ? ending_->kind == Kind::kFault : ready_ && !started_)) {

@@ -126,7 +126,6 @@ class ProcessAdapter final : public System {
   std::vector<pollfd> watched_;
   std::vector<Arrival> arrivals_;
   std::deque<online::Observation> seen_;
-  bool order_in_doubt_ = false;  // Of the last outputs that were read together.
   vclock::Instant last_read_;
   size_t bytes_at_last_read_ = 0;  // All that came at that instant.
 

@@ -51,6 +51,7 @@ cc_library(
         "stepper.cc",
         "strategy.cc",
         "tester.cc",
+        "untangle.cc",
         "window.cc",
     ],
     hdrs = [
@@ -72,6 +73,7 @@ cc_library(
         "stepper.h",
         "strategy.h",
         "tester.h",
+        "untangle.h",
         "window.h",
     ],
     deps = [

@@ -15,6 +15,12 @@ namespace lockstep::online {
 // A length of time, or the time since model time 0.
 using vclock::Duration;
 
+// The outputs of one connection at one instant, in their order.
+struct Strand {
+  std::vector<Action> outputs;
+  bool ranked = true;  // Its first output came after those of the ranked strands before it.
+};
+
 struct Observation {
   enum class Kind {
     kQuiet,     // The wait is over, and every output so far has been handed on.
@@ -29,6 +35,9 @@ struct Observation {
   Action action;
   std::string text;  // For a fault or an obstacle, a clause: "the program exited with status 3".
   Order order = Order::kProgramFirst;  // Of an input.
+
+  // If not empty: several outputs, of which `action` is one, and all that is known of their order.
+  std::vector<Strand> strands;
 };
 
 class Adapter {

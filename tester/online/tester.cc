@@ -9,6 +9,7 @@
 #include "tester/online/explain.h"
 #include "tester/online/script.h"
 #include "tester/online/strategy.h"
+#include "tester/online/untangle.h"
 #include "vclock/duration_text.h"
 
 namespace lockstep::online {
@@ -143,7 +144,7 @@ class Run {
     const Duration now = adapter_.Now();
     switch (seen.kind) {
       case Kind::kOutput:
-        return TakeOutput({now, seen.action});
+        return seen.strands.empty() ? TakeOutput({now, seen.action}) : TakeAll(seen, now);
       case Kind::kInput:
         return TakeInput({now, seen.action, seen.order});
       case Kind::kGone:
@@ -165,6 +166,16 @@ class Run {
     if (!monitor_.Take(output.action, output.time)) return BlameOutput(monitor_, output, doubt());
     if (!fit.inside && !fit.envelopes.empty()) Remember(partial_overlaps_, output);
     return Accept(output);
+  }
+
+  std::optional<Ending> TakeAll(const Observation& seen, Duration now) {
+    if (!monitor_.Wait(now)) return TakeOutput({now, seen.action});
+    const absl::StatusOr<std::vector<Action>> order = Untangle(monitor_, seen.strands, now);
+    if (!order.ok()) return EndAt(Cause::kObstacle, now, std::string(order.status().message()));
+    for (const Action& output : *order) {
+      if (std::optional<Ending> ending = TakeOutput({now, output})) return ending;
+    }
+    return std::nullopt;
   }
 
   // One that someone else has given.

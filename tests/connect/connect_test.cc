@@ -254,7 +254,14 @@ while a.recv(99):
   EXPECT_TRUE(Gives(trial, 0));
   Trial woven = trial;
   woven.program += "\n    b.send(b'ack\\n')";
-  EXPECT_TRUE(Gives(woven, 1, {"may not be the order"}));
+  EXPECT_TRUE(Gives(woven, 1, {"gave ack"}));
+  woven.model = R"(process P() { state A, B, C, D, Odd; urgent B, C, D; init A; trans
+      A -> B { sync ping?; }, B -> C { sync ack!; }, C -> D { sync pong!; }, D -> A { sync ack!; }
+      /*MORE*/; } system P;)";
+  EXPECT_TRUE(Gives(woven, 0));
+  woven.model = absl::StrReplaceAll(
+      woven.model, {{"/*MORE*/", ", C -> Odd { sync ack!; }, Odd -> Odd { sync pong!; }"}});
+  EXPECT_TRUE(Gives(woven, 3, {"tells their orders apart"}));
   trial.program = absl::StrReplaceAll(trial.program, {{"b.send", "a.send"}});
   EXPECT_TRUE(Gives(trial, 1, {R"(sent "ack" on 'a', which matches no)"}));
 }

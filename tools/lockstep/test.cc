@@ -1,5 +1,7 @@
 #include "tools/lockstep/test.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
@@ -22,9 +24,12 @@ absl::StatusOr<vclock::Duration> ParseLength(const std::string& text) {
 }
 
 int RunAlone(const run::Setup& setup, const TestOptions& options,
-             const std::vector<std::string>& repeat) {
+             const std::vector<std::string>& repeat, bool demo) {
   run::Options watched = options;
-  LiveView view(watched, options.duration.value_or(setup.spec.duration), !options.json);
+
+  // A script that reads a test's output finds the verdict on the first line.
+  const bool audience = !options.json && (demo || isatty(STDOUT_FILENO) == 1);
+  LiveView view(watched, options.duration.value_or(setup.spec.duration), audience);
   view.Follow(setup, watched);
   absl::StatusOr<report::Report> outcome = run::RunOnce(setup, watched);
   view.Close();
@@ -99,7 +104,7 @@ int RunTest(spec::Spec spec, const TestOptions& options,
   const std::vector<std::string> repeat = RepeatCommand(invocation, options);
   if (WantsCampaign(options)) return RunCampaign(*setup, full, repeat);
   full.events_kept = options.files.EventsNeeded();
-  return RunAlone(*setup, full, repeat);
+  return RunAlone(*setup, full, repeat, invocation.front() == "demo");
 }
 
 absl::StatusOr<run::Setup> PrepareAndWarn(spec::Spec spec) {

@@ -19,9 +19,8 @@ BATCH_SIZE = 16
 TIDY = ["clang-tidy-19", "--quiet", "--config-file=.clang-tidy"]
 INCLUDE = re.compile(r'^#include [<"](.+?)[>"]', re.MULTILINE)
 GUARD = re.compile(r"^#ifndef (\w+_H_)$", re.MULTILINE)
-
-# A macro would reach the next source, and might be meant for a system header.
 MACRO = re.compile(r"^#(define|if)", re.MULTILINE)
+NAMESPACE = re.compile(r"^namespace (\w+) \{", re.MULTILINE)
 OF_ONE_FILE = re.compile(r"-frandom-seed=.*|.*\.(cc?|d|o)|-c|-o|-MD|-MF")
 
 Flags = tuple[str, ...]
@@ -34,6 +33,20 @@ def find_includes(path: str, ours: dict[str, str], others: dict[str, None]) -> N
             others[name] = None
         elif name not in ours:
             find_includes(name, ours, others)
+
+
+def must_be_alone(source: str) -> bool:
+    ours: dict[str, str] = {}
+    others: dict[str, None] = {}
+    find_includes(source, ours, others)
+    declared_ahead = set(NAMESPACE.findall("".join(ours.values())))
+    return (
+        source.endswith(".c")
+        # A macro would reach the next source, and might be meant for a system header.
+        or MACRO.search(ours[source]) is not None
+        or any(name.split("/")[0] in declared_ahead for name in others)
+        or any(Path(source).with_name(name).is_file() for name in others if "/" not in name)
+    )
 
 
 def joined(sources: list[str]) -> str:
@@ -73,7 +86,7 @@ def main() -> int:
         # A source that only a test compiles borrows the flags of the nearest one in its language.
         peers = [other for other in known if Path(other).suffix == Path(source).suffix]
         flags = known[max(peers, key=lambda p: (p == source, len(os.path.commonpath([p, source]))))]
-        if source.endswith(".c") or MACRO.search(Path(source).read_text()):
+        if must_be_alone(source):
             alone.append(([source], flags))
         else:
             alike[flags].append(source)

@@ -258,9 +258,12 @@ int RunCampaign(const run::Setup& setup, const TestOptions& options,
     std::filesystem::resize_file(options.files.results, 0, missing);
   }
   const absl::StatusOr<int> signal = ConductInView(std::move(plan), results);
-  if (!signal.ok()) return Refuse(signal.status().message());
+  if (!signal.ok()) {
+    Complain(std::string(signal.status().message()));
+    if (results.Count(Verdict::kFail) == 0) return kExitUsage;  // A failure found before stands.
+  }
   const int exit_code = Conclude(results, options.files, options.json);
-  if (*signal != 0) DieOf(*signal);
+  if (signal.value_or(0) != 0) DieOf(*signal);
   return exit_code;
 }
 

@@ -25,6 +25,7 @@ cc_library(
         "//tester/online:types",
         "//tester/report",
         "//tester/report/junit",
+        "//tester/statistics",
         "//vclock:world",
         "@sys//:absl",
         "@sys//:json",

@@ -69,7 +69,9 @@ class Tester {
     absl::StatusOr<report::Report> report = ready.ok() ? plan_.run(seed) : ready;
     if (!report.ok()) return kError + std::string(report.status().message());
     if (report->interrupting_signal != 0) return {kInterrupted};
-    Results findings = {.runs = {{seed, Run::Of(*report)}}, .coverage = report->result.coverage};
+    Results findings = {.runs = {{seed, Run::Of(*report)}},
+                        .coverage = report->result.coverage,
+                        .output_counts = report->output_counts};
     // Seeds ascend, so only a worse run than all before it can be the one that is shown in full.
     if (!worst_ || Severity(report->result.verdict) > Severity(worst_->result.verdict)) {
       findings.detail = plan_.describe(*report);
@@ -103,6 +105,7 @@ class Conductor {
       Feed(worker);
     }
     Drain();
+    if (had_enough_) errors_.clear();
     if (plan_.refine && !Stopping() && finder_ && results_.detail &&
         results_.runs.at(results_.detail->seed).verdict == Verdict::kFail &&
         workers_.Give(*finder_, {Task::Kind::kRefine, results_.detail->seed}).ok()) {
@@ -115,10 +118,15 @@ class Conductor {
   }
 
  private:
+  struct Found {
+    Results findings;
+    std::optional<size_t> worker;
+  };
+
   bool Stopping() const { return workers_.interrupting_signal() != 0 || !errors_.empty(); }
 
   void Feed(size_t worker) {
-    if (Stopping() || next_ == plan_.seeds.size()) return;
+    if (Stopping() || had_enough_ || next_ == plan_.seeds.size()) return;
     const uint64_t seed = plan_.seeds[next_++];
     const absl::Status given = workers_.Give(worker, {Task::Kind::kRun, seed});
     if (!given.ok()) errors_.emplace(seed, given.message());
@@ -147,8 +155,24 @@ class Conductor {
     }
     absl::StatusOr<Results> findings = DecodeFindings(body);
     if (!findings.ok()) return Lose(answer.task, "gave an answer that cannot be read");
-    results_.Add(*std::move(findings));
-    if (results_.detail && results_.detail->seed == answer.task.seed) finder_ = answer.worker;
+    if (!plan_.enough || answer.task.kind == Task::Kind::kRefine) {
+      return Take(answer.task.seed, {*std::move(findings), answer.worker});
+    }
+    TakeInTurn(answer.task.seed, {*std::move(findings), answer.worker});
+  }
+
+  void Take(uint64_t seed, Found found) {
+    results_.Add(std::move(found.findings));
+    if (results_.detail && results_.detail->seed == seed) finder_ = found.worker;
+  }
+
+  void TakeInTurn(uint64_t seed, Found found) {
+    waiting_.emplace(seed, std::move(found));
+    while (!had_enough_ && !waiting_.empty() && waiting_.begin()->first == plan_.seeds[taken_]) {
+      const uint64_t next = plan_.seeds[taken_++];
+      Take(next, std::move(waiting_.extract(next).mapped()));
+      had_enough_ = plan_.enough(results_.runs.at(next));
+    }
   }
 
   // After a signal to the campaign, the run is simply one that was not made.
@@ -157,8 +181,11 @@ class Conductor {
     if (task.kind == Task::Kind::kRefine) {
       return vclock::Warn(absl::StrCat("the worker that shrank seed ", task.seed, " ", fate));
     }
-    results_.runs[task.seed] = {Verdict::kInconclusive, "lost-worker",
-                                "the worker process of this run " + fate};
+    Found lost;
+    lost.findings.runs[task.seed] = {Verdict::kInconclusive, "lost-worker",
+                                     "the worker process of this run " + fate};
+    if (!plan_.enough) return Take(task.seed, std::move(lost));
+    TakeInTurn(task.seed, std::move(lost));
   }
 
   const Plan& plan_;
@@ -168,6 +195,9 @@ class Conductor {
   size_t next_ = 0;
   std::optional<size_t> finder_;            // The worker that has the run shown in full.
   std::map<uint64_t, std::string> errors_;  // By seed.
+  std::map<uint64_t, Found> waiting_;       // For the runs before them.
+  size_t taken_ = 0;
+  bool had_enough_ = false;
 };
 
 }  // namespace

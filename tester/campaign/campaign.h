@@ -27,6 +27,10 @@ struct Plan {
   std::function<void(report::Report&)> refine;
   std::function<Detail(const report::Report&)> describe;
 
+  // Optional. Is told of each run in order of seed, and ends the campaign by returning true. Later
+  // runs are then left out, even those that have finished.
+  std::function<bool(const Run&)> enough;
+
   // Optional. Is called after each run, and at least ten times a second.
   std::function<void(const Results&)> progress;
 };

@@ -58,6 +58,48 @@ std::string Embedded(const Json& json) {
   return text;
 }
 
+double Chance(const Json& json) {
+  Require(json.is_number() && json > 0 && json < 1, "a chance is out of range");
+  return json;
+}
+
+Json QuestionsJson(const statistics::Questions& questions) {
+  return {{"reliability", questions.reliability},
+          {"frequencies", questions.frequencies},
+          {"fails_under", questions.fails_under ? Json(*questions.fails_under) : Json()},
+          {"confidence", questions.confidence},
+          {"false_alarm", questions.false_alarm}};
+}
+
+statistics::Questions ReadQuestions(const Json& json) {
+  const Json& claim = json.at("fails_under");
+  return {json.at("reliability"), json.at("frequencies"),
+          claim.is_null() ? std::nullopt : std::optional(Chance(claim)),
+          Chance(json.at("confidence")), Chance(json.at("false_alarm"))};
+}
+
+Json CountsJson(const statistics::OutputCounts& counts) {
+  Json json = {{"skipped", counts.skipped}, {"tallies", Json::array()}};
+  for (const auto& [key, tally] : counts.tallies) {
+    json["tallies"].push_back(
+        {key.first, key.second, tally.trials, tally.observed, tally.expected});
+  }
+  return json;
+}
+
+statistics::OutputCounts ReadCounts(const Json& json) {
+  using statistics::Tally;
+  statistics::OutputCounts counts = {.skipped = Whole(json.at("skipped"))};
+  for (const Json& row : json.at("tallies")) {
+    const Tally tally = {Whole(row.at(2)), Whole(row.at(3)), Whole(row.at(4))};
+    Require(tally.trials > 0 && tally.trials < UINT64_MAX / Tally::kCertain &&
+                tally.observed <= tally.trials && tally.expected <= tally.trials * Tally::kCertain,
+            "a count of outputs is out of range");
+    counts.tallies[{row.at(0).get<std::string>(), row.at(1).get<std::string>()}] = tally;
+  }
+  return counts;
+}
+
 Json Findings(const Results& results) {
   Json json = {{"runs", Json::array()}, {"coverage", Json::array()}};
   for (const auto& [seed, run] : results.runs) {
@@ -69,6 +111,9 @@ Json Findings(const Results& results) {
     std::string marks;
     for (const bool taken : edges) marks += taken ? '1' : '0';
     json["coverage"].push_back(marks);
+  }
+  if (results.output_counts.skipped > 0 || !results.output_counts.tallies.empty()) {
+    json["output_counts"] = CountsJson(results.output_counts);
   }
   if (const std::optional<Detail>& detail = results.detail) {
     json["detail"] = {{"seed", detail->seed},
@@ -91,6 +136,7 @@ Results ReadFindings(const Json& json) {
     std::vector<bool>& edges = results.coverage.edges.emplace_back();
     for (const char mark : marks.get<std::string>()) edges.push_back(mark == '1');
   }
+  if (json.contains("output_counts")) results.output_counts = ReadCounts(json["output_counts"]);
   if (json.contains("detail")) {
     const Json& detail = json["detail"];
     results.detail = {Whole(detail.at("seed")), detail.at("text"), Embedded(detail.at("json")),
@@ -133,6 +179,7 @@ Results ReadResults(const Json& json) {
   json.at("edges").get_to(results.edge_names);
   results.drawing = Embedded(json.at("drawing"));
   results.real_time = Nanoseconds(json.at("real_nanoseconds"));
+  if (json.contains("questions")) results.questions = ReadQuestions(json["questions"]);
   CheckConsistency(results);
   return results;
 }
@@ -162,17 +209,19 @@ Json Overview(const Results& results) {
     outputs += run.outputs;
     seconds += Seconds(run.time);
   }
-  return {{"verdict", report::Name(results.verdict())},
-          {"reason", Reason(results)},
-          {"inputs", inputs},
-          {"outputs", outputs},
-          {"virtual_seconds", seconds},
-          {"real_seconds", Seconds(results.real_time)},
-          {"passed", results.Count(Verdict::kPass)},
-          {"failed", results.Count(Verdict::kFail)},
-          {"inconclusive", results.Count(Verdict::kInconclusive)},
-          {"unfinished", results.Planned() - results.runs.size()},
-          {"missing_shards", results.missing_shards}};
+  Json json = {{"verdict", report::Name(results.verdict())},
+               {"reason", Reason(results)},
+               {"inputs", inputs},
+               {"outputs", outputs},
+               {"virtual_seconds", seconds},
+               {"real_seconds", Seconds(results.real_time)},
+               {"passed", results.Count(Verdict::kPass)},
+               {"failed", results.Count(Verdict::kFail)},
+               {"inconclusive", results.Count(Verdict::kInconclusive)},
+               {"unfinished", results.Planned() - results.runs.size()},
+               {"missing_shards", results.missing_shards}};
+  if (results.questions.any()) json["statistics"] = Parse(results.Assess().AsJson());
+  return json;
 }
 
 }  // namespace
@@ -262,6 +311,7 @@ std::string Encode(const Results& results) {
                {"after_seed", results.after_seed},
                {"edges", results.edge_names},
                {"drawing", results.drawing}};
+  if (results.questions.any()) json["questions"] = QuestionsJson(results.questions);
   json.update(Findings(results));
   return Dump(json) + "\n";
 }

@@ -23,6 +23,9 @@ std::string Difference(const Results& left, const Results& right) {
   if (one.flags != other.flags) {
     return versus("they were run with", "'" + one.flags + "'", "'" + other.flags + "'");
   }
+  if (left.questions != right.questions) {
+    return "--fails-under, --confidence or --false-alarm differed";
+  }
   if (one.first_seed != other.first_seed) {
     return versus("--seed was", one.first_seed, other.first_seed);
   }
@@ -61,6 +64,7 @@ int Severity(Verdict verdict) {
 void Results::Add(Results other) {
   runs.merge(other.runs);
   coverage.Add(other.coverage);
+  output_counts.Add(other.output_counts);
   const auto rank = [&](const Detail& one) {
     return std::pair(-Severity(runs.at(one.seed).verdict), one.seed);
   };
@@ -69,7 +73,26 @@ void Results::Add(Results other) {
   }
 }
 
+statistics::Assessment Results::Assess() const {
+  if (!questions.any()) return {};
+  statistics::Questions asked = questions;
+  if (shards.size() < identity.shards && missing_shards.empty()) {
+    asked.fails_under.reset();
+    asked.false_alarm /= static_cast<double>(identity.shards);
+  }
+  std::vector<Verdict> verdicts;
+  size_t unbroken = 0;
+  for (const auto& [seed, run] : runs) {
+    if (seed - identity.first_seed == verdicts.size()) ++unbroken;
+    verdicts.push_back(run.verdict);
+  }
+  return statistics::Assess(asked, verdicts, unbroken, output_counts);
+}
+
 Verdict Results::verdict() const {
+  const statistics::Assessment assessment = Assess();
+  if (assessment.Rejection()) return Verdict::kFail;
+  if (assessment.claim) return assessment.claim->verdict();
   if (Count(Verdict::kFail) > 0) return Verdict::kFail;
   const bool whole = missing_shards.empty() && Count(Verdict::kPass) == Planned();
   return whole ? Verdict::kPass : Verdict::kInconclusive;

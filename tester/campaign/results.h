@@ -13,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "tester/online/result.h"
 #include "tester/report/report.h"
+#include "tester/statistics/assessment.h"
 #include "vclock/instant.h"
 
 namespace lockstep::campaign {
@@ -76,10 +77,18 @@ struct Results {
   std::optional<Detail> detail;  // Of the first run with the worst verdict that has one.
   vclock::Duration real_time{};
 
-  // Takes over the runs, the coverage and, if it comes first or is a newer one, the detail.
+  statistics::Questions questions;
+  statistics::OutputCounts output_counts;
+
+  // Takes over the runs, the counts, the coverage and, if it comes first or is a newer one, the
+  // detail.
   void Add(Results other);
 
-  // Inconclusive, at best, if a run is missing.
+  // A shard by itself leaves the claim to the merge, and has its share of the false alarms.
+  statistics::Assessment Assess() const;
+
+  // A fail if the outputs do not fit the profile. Else that of the claim, if there is one. Else the
+  // worst of the runs, and inconclusive, at best, if one is missing.
   online::Verdict verdict() const;
   uint64_t Count(online::Verdict verdict) const;
   uint64_t Planned() const;           // The number of runs in `shards`.

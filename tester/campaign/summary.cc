@@ -64,6 +64,11 @@ std::string DetailText(const Results& results) {
                       "----\n");
 }
 
+std::string StatisticsText(const Results& results) {
+  const std::string text = results.Assess().AsText();
+  return text.empty() ? "" : "\n" + text;
+}
+
 std::string CoverageText(const Results& results) {
   size_t edges = 0;
   for (const std::vector<std::string>& names : results.edge_names) edges += names.size();
@@ -123,13 +128,16 @@ std::string Reason(const Results& results) {
         absl::StrCat(clauses.empty() && results.runs.size() > 1 ? "all " : "", runs, " passed");
   }
   clauses.insert(clauses.begin(), counts);
+  const statistics::Assessment assessment = results.Assess();
+  if (assessment.claim) clauses.insert(clauses.begin(), "the claim " + assessment.ClaimInWords());
+  if (const auto rejection = assessment.Rejection()) clauses.insert(clauses.begin(), *rejection);
   return absl::StrJoin(clauses, "; ");
 }
 
 std::string AsText(const Results& results) {
   return absl::StrCat(absl::AsciiStrToUpper(report::Name(results.verdict())), ": ", Reason(results),
-                      ".\n", GroupsText(results), DetailText(results), CoverageText(results),
-                      Totals(results));
+                      ".\n", GroupsText(results), DetailText(results), StatisticsText(results),
+                      CoverageText(results), Totals(results));
 }
 
 report::junit::Suite AsSuite(const Results& results) {
@@ -146,6 +154,16 @@ report::junit::Suite AsSuite(const Results& results) {
   }
   if (const std::string gaps = absl::StrJoin(Gaps(results), "; "); !gaps.empty()) {
     suite.cases.push_back({"whole campaign", Verdict::kInconclusive, "incomplete", gaps, gaps});
+  }
+  const statistics::Assessment assessment = results.Assess();
+  if (assessment.claim) {
+    const std::string words = assessment.ClaimInWords();
+    suite.cases.push_back({"claim", assessment.claim->verdict(), "claim", words, words});
+  }
+  if (results.questions.frequencies) {
+    const std::optional<std::string> rejection = assessment.Rejection();
+    suite.cases.push_back({"output frequencies", rejection ? Verdict::kFail : Verdict::kPass,
+                           "frequencies", rejection.value_or(""), assessment.AsText()});
   }
   return suite;
 }

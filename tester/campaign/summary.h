@@ -17,7 +17,8 @@ std::string Reason(const Results& results);
 
 std::string AsText(const Results& results);
 
-// A case for each run, and one that errs if runs or shards are missing.
+// A case for each run, and one that errs if runs or shards are missing. A claim and the check
+// of output frequencies have one each.
 report::junit::Suite AsSuite(const Results& results);
 
 // For --json. Ends with a newline.

@@ -54,6 +54,7 @@ std::string AsJson(const Report& report) {
                         {"locations", covered.locations},
                         {"locations_total", covered.locations_total}};
   }
+  if (!report.statistics_json.empty()) json["statistics"] = Json::parse(report.statistics_json);
   if (report.shrunk) json["shrunk"] = ToJson(*report.shrunk);
   if (const std::optional<Replayed>& log = report.replayed) {
     json["recorded_verdict"] = log->recorded ? Json(Name(*log->recorded)) : Json();

@@ -60,8 +60,8 @@ std::string LogRemarks(const Replayed& log, online::Verdict verdict) {
 
 std::string Totals(const Report& report) {
   const std::optional<Replayed>& log = report.replayed;
-  return absl::StrFormat("%s%s and %s in %.2fs of real time, %s.\n%s", CoverageLine(report.covered),
-                         Count(report.result.inputs, "input"),
+  return absl::StrFormat("%s%s%s and %s in %.2fs of real time, %s.\n%s", report.statistics_text,
+                         CoverageLine(report.covered), Count(report.result.inputs, "input"),
                          Count(report.result.outputs, "output"),
                          std::chrono::duration<double>(report.real_time).count(),
                          log ? "from " + log->path : absl::StrCat("with seed ", report.seed),

@@ -35,6 +35,7 @@ cc_library(
         "//tester/adapter:process",
         "//tester/model",
         "//tester/online",
+        "//tester/profile",
         "//tester/report",
         "//tester/spec",
         "//tester/uppaal",

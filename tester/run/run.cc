@@ -9,6 +9,7 @@
 #include "tester/adapter/system.h"
 #include "tester/online/guide.h"
 #include "tester/online/tester.h"
+#include "tester/profile/planner.h"
 #include "tester/report/log.h"
 #include "tester/run/judge.h"
 #include "tester/run/usage.h"
@@ -90,13 +91,23 @@ absl::StatusOr<std::optional<online::Destination>> DestinationOf(const Setup& se
   return absl::InvalidArgumentError(absl::StrCat("--guide: ", destination.status().message()));
 }
 
+// Null for the usual one.
 std::unique_ptr<online::Planner> MakePlanner(const Setup& setup, const online::Settings& settings,
-                                             const Options& options, online::Monitor& monitor) {
+                                             const Options& options, online::Monitor& monitor,
+                                             statistics::OutputCounts& counts) {
+  std::unique_ptr<online::Planner> chooser;
   if (!options.guide.empty() && options.guide != "uniform") {
-    return std::make_unique<online::Guide>(monitor, setup.partition, settings,
-                                           DestinationOf(setup, options).value_or(std::nullopt));
+    chooser = std::make_unique<online::Guide>(monitor, setup.partition, settings,
+                                              DestinationOf(setup, options).value_or(std::nullopt));
   }
-  return nullptr;
+  const bool by_usage = setup.profile && !setup.profile->usage.empty() && options.guide.empty();
+  if (!by_usage && (!setup.profile || setup.profile->implementation.empty())) return chooser;
+  if (!by_usage && !chooser) {
+    chooser = std::make_unique<online::Strategy>(monitor, settings.timing, settings.duration,
+                                                 settings.seed, settings.pace);
+  }
+  return profile::MakePlanner(*setup.profile, monitor, setup.partition, settings,
+                              std::move(chooser), counts);
 }
 
 }  // namespace
@@ -128,10 +139,13 @@ absl::StatusOr<report::Report> Judge(const Setup& setup, const online::Settings&
     if (kept.size() == options.events_kept) kept.pop_front();
     kept.push_back(event);
   };
+  statistics::OutputCounts output_counts;
   Witness witness(adapter);
-  auto result = online::Test(
-      setup.interface, setup.partition, settings, log != nullptr ? witness : adapter, record,
-      [&](online::Monitor& monitor) { return MakePlanner(setup, settings, options, monitor); });
+  auto result =
+      online::Test(setup.interface, setup.partition, settings, log != nullptr ? witness : adapter,
+                   record, [&](online::Monitor& monitor) {
+                     return MakePlanner(setup, settings, options, monitor, output_counts);
+                   });
   if (!result.ok()) return result.status();
   if (const auto goal = DestinationOf(setup, options).value_or(std::nullopt);
       goal && result->verdict == online::Verdict::kPass &&
@@ -147,7 +161,8 @@ absl::StatusOr<report::Report> Judge(const Setup& setup, const online::Settings&
                         .actions = setup.spec.actions,
                         .seed = settings.seed,
                         .events = {kept.begin(), kept.end()},
-                        .covered = covered};
+                        .covered = covered,
+                        .output_counts = std::move(output_counts)};
 }
 
 absl::Status SetCommand(spec::Spec& spec, const std::vector<std::string>& command) {
@@ -180,7 +195,9 @@ bool ShrinksByDefault(const spec::Spec& spec, const Options& options) {
 
 absl::StatusOr<Setup> Prepare(spec::Spec spec) {
   if (absl::Status wiring = adapter::CheckWiring(spec); !wiring.ok()) return wiring;
-  auto read = uppaal::ReadModelFile(spec.model, {.old_precedence = spec.old_precedence});
+  uppaal::ReadOptions how = {.old_precedence = spec.old_precedence};
+  if (spec.profile) how.queries = profile::Profile::Queries(*spec.profile);
+  auto read = uppaal::ReadModelFile(spec.model, how);
   if (!read.ok()) return read.status();
   auto model = std::make_unique<model::Model>(*std::move(read));
   auto interface = online::Interface::Bind(*model, spec.actions);
@@ -189,7 +206,12 @@ absl::StatusOr<Setup> Prepare(spec::Spec spec) {
                                                             spec.environment_place)
                                     : online::InferPartition(*interface);
   if (!partition.ok()) return partition.status();
-  return Setup{std::move(spec), std::move(model), *std::move(interface), *std::move(partition)};
+  Setup setup = {std::move(spec), std::move(model), *std::move(interface), *std::move(partition)};
+  if (!setup.spec.profile) return setup;
+  auto bound = profile::Profile::Bind(*setup.spec.profile, setup.interface, setup.spec.duration);
+  if (!bound.ok()) return bound.status();
+  setup.profile = std::make_shared<const profile::Profile>(*std::move(bound));
+  return setup;
 }
 
 absl::StatusOr<report::Report> RunOnce(const Setup& setup, const Options& options) {

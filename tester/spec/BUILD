@@ -5,6 +5,7 @@ package(default_visibility = [
     "//tester/adapter:__subpackages__",
     "//tester/campaign:__subpackages__",
     "//tester/net:__subpackages__",
+    "//tester/profile:__subpackages__",
     "//tester/report:__subpackages__",
     "//tester/run:__subpackages__",
     "//tester/tron:__subpackages__",
@@ -16,6 +17,8 @@ cc_library(
     name = "spec",
     srcs = [
         "notation.cc",
+        "profile_reader.cc",
+        "profile_reader.h",
         "spec.cc",
         "wiring.cc",
         "wiring.h",
@@ -23,6 +26,7 @@ cc_library(
     hdrs = [
         "connection.h",
         "notation.h",
+        "profile.h",
         "spec.h",
         "table_reader.h",
         "toml_file.h",

@@ -6,6 +6,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "tester/spec/notation.h"
+#include "tester/spec/profile_reader.h"
 #include "tester/spec/table_reader.h"
 #include "tester/spec/toml_file.h"
 #include "tester/spec/wiring.h"
@@ -29,12 +30,14 @@ class Reader : TableReader {
     spec_.sut.command_folder = spec_.folder;
     AllowKeys(root, "at the top of a spec",
               {"model", "unit", "duration", "tolerance", "environment", "input_timing",
-               "max_states", "old_precedence", "sut", "connection", "input", "output"});
+               "max_states", "old_precedence", "sut", "connection", "input", "output", "usage",
+               "implementation", "history"});
     ReadSettings(root);
     if (const toml::node* sut = root.get("sut")) ReadSut(*sut);
     spec_.connections = ReadConnections(*this, root);
     ReadActions(root, "input", Direction::kInput);
     ReadActions(root, "output", Direction::kOutput);
+    spec_.profile = ReadProfile(*this, root);
     if (spec_.actions.empty()) Refuse(path(), "the spec has no [[input]] and no [[output]]");
     if (!error().ok()) return error();
     return std::move(spec_);

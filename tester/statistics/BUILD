@@ -1,4 +1,5 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = [
     "//tester/campaign:__subpackages__",
@@ -11,4 +12,31 @@ package(default_visibility = [
 cc_library(
     name = "tally",
     hdrs = ["tally.h"],
+)
+
+cc_library(
+    name = "statistics",
+    srcs = [
+        "assessment.cc",
+        "inference.cc",
+    ],
+    hdrs = [
+        "assessment.h",
+        "inference.h",
+    ],
+    deps = [
+        ":tally",
+        "//tester/online:types",
+        "@sys//:absl",
+        "@sys//:boost_math",
+        "@sys//:json",
+    ],
+)
+
+unit_test(
+    name = "statistics_test",
+    deps = [
+        ":statistics",
+        "//tester/online",
+    ],
 )

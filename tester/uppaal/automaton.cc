@@ -211,7 +211,7 @@ void AutomatonCompiler::AddBranch(const syntax::Edge& branch, model::Edge edge, 
   }
   edge.target = target->location;
   edge.line = branch.line;
-  edge.weight_text = branch.weight.text;
+  edge.weight_text = branch.weight.expression ? branch.weight.text : "1";
   const bool both = !edge.update_text.empty() && !branch.update.text.empty();
   absl::StrAppend(&edge.update_text, both ? ", " : "", branch.update.text);
   std::ranges::copy(branch.nails, std::back_inserter(edge.nails));

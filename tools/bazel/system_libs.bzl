@@ -24,6 +24,7 @@ _PKG_CONFIG_MODULES = {
 
 _OTHER_LINK_FLAGS = {
     "benchmark": ["-lbenchmark", "-pthread"],
+    "boost_math": [],  # Header-only.
     "rapidcheck": ["-lrapidcheck"],
     "toml": [],  # Used header-only, since Debian has no static build of it.
 }

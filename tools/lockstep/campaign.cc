@@ -56,7 +56,7 @@ absl::Status CheckOptions(const TestOptions& options) {
   if (options.campaign.shard && !options.campaign.runs) {
     return absl::InvalidArgumentError("--shard needs --runs, the size of the whole campaign");
   }
-  const uint64_t runs = options.campaign.runs.value_or(1);
+  const uint64_t runs = RunsOf(options);
   if (runs - 1 > std::numeric_limits<uint64_t>::max() - options.seed) {
     return absl::InvalidArgumentError("--runs would count past the largest seed");
   }
@@ -90,11 +90,12 @@ campaign::Results BlankResults(const run::Setup& setup, const TestOptions& optio
                                             .digest = Digest({setup.spec.path, setup.spec.model}),
                                             .flags = report::ShellLine(flags),
                                             .first_seed = options.seed,
-                                            .runs = options.campaign.runs.value_or(1),
+                                            .runs = RunsOf(options),
                                             .shards = shard.count},
                                .shards = {shard.number},
                                .before_seed = {repeat.begin(), seed},
                                .after_seed = {seed + 1, repeat.end()}};
+  results.questions = QuestionsOf(setup, options);
   if (options.files.NeedsPageData()) results.drawing = report::page::Drawing(*setup.model);
   for (const model::Process& process : setup.model->processes) {
     const int number = static_cast<int>(results.edge_names.size());
@@ -243,7 +244,8 @@ std::vector<Flag> CampaignFlags(CampaignOptions* options, ReportFiles* files) {
 }
 
 bool WantsCampaign(const TestOptions& options) {
-  return options.campaign.runs || options.campaign.shard || !options.files.results.empty();
+  return options.campaign.runs || options.campaign.shard || !options.files.results.empty() ||
+         options.statistics.fails_under;
 }
 
 int RunCampaign(const run::Setup& setup, const TestOptions& options,
@@ -257,11 +259,21 @@ int RunCampaign(const run::Setup& setup, const TestOptions& options,
   if (std::error_code missing; std::filesystem::is_regular_file(options.files.results, missing)) {
     std::filesystem::resize_file(options.files.results, 0, missing);
   }
+  std::optional<statistics::Claim> claim;
+  const auto decided = [&] { return claim && claim->verdict() != Verdict::kInconclusive; };
+  if (results.questions.fails_under && results.identity.shards == 1) {
+    claim.emplace(*results.questions.fails_under, results.questions.confidence);
+    plan.enough = [&](const campaign::Run& run) {
+      claim->Add(run.verdict);
+      return decided();
+    };
+  }
   const absl::StatusOr<int> signal = ConductInView(std::move(plan), results);
   if (!signal.ok()) {
     Complain(std::string(signal.status().message()));
     if (results.Count(Verdict::kFail) == 0) return kExitUsage;  // A failure found before stands.
   }
+  if (decided()) results.identity.runs = results.runs.size();
   const int exit_code = Conclude(results, options.files, options.json);
   if (signal.value_or(0) != 0) DieOf(*signal);
   return exit_code;

@@ -36,8 +36,10 @@ int RunAlone(const run::Setup& setup, const TestOptions& options,
   if (!outcome.ok()) return Refuse(outcome.status().message());
   report::Report& report = *outcome;
   report.repeat = repeat;
+  const bool conforms = report.result.verdict == online::Verdict::kPass;
+  AssessAlone(setup, options, report);
   if (!options.json) Print(report::AsText(report));
-  ShrinkIfWanted(options.shrink, setup, options, report);
+  if (!conforms) ShrinkIfWanted(options.shrink, setup, options, report);
   Print(options.json ? report::AsJson(report) : report::ShrunkAsText(report));
   return Conclude(setup, report, options.files);
 }
@@ -52,7 +54,7 @@ std::vector<Flag> TestFlags(TestOptions* options) {
        Into(&options->world.start, vclock::ParseWallTime)},
       {"--input-timing", "edges|eager|lazy|random", "When in its window an input comes (edges)",
        Into(&options->pace, online::ParsePace)},
-      Text("--guide", "GOAL", "Steer towards uncovered 'edges', or towards a PROCESS.LOCATION",
+      Text("--guide", "GOAL", "Steer to uncovered edges, to a PROCESS.LOCATION, or stay uniform",
            &options->guide),
   };
   std::ranges::move(InputFlags(&options->inputs), std::back_inserter(flags));
@@ -69,6 +71,7 @@ std::vector<Flag> TestFlags(TestOptions* options) {
   flags.push_back(Switch("--json", "Print the result as one JSON object", &options->json));
   std::ranges::move(ShrinkFlags(&options->shrink), std::back_inserter(flags));
   std::ranges::move(CampaignFlags(&options->campaign, &options->files), std::back_inserter(flags));
+  std::ranges::move(StatisticsFlags(&options->statistics), std::back_inserter(flags));
   return flags;
 }
 
@@ -100,6 +103,7 @@ int RunTest(spec::Spec spec, const TestOptions& options,
   sources.insert(sources.end(), {options.log_path, options.inputs.log.value_or("")});
   absl::Status usable = CheckReportFiles(options.files, sources);
   usable.Update(ReadInputFlags(options.inputs, setup->spec, full));
+  usable.Update(CheckStatistics(*setup, full));
   if (!usable.ok()) return Refuse(usable.message());
   const std::vector<std::string> repeat = RepeatCommand(invocation, options);
   if (WantsCampaign(options)) return RunCampaign(*setup, full, repeat);

@@ -8,6 +8,7 @@
 #include "tester/run/run.h"
 #include "tester/spec/spec.h"
 #include "tools/lockstep/campaign.h"
+#include "tools/lockstep/profile.h"
 #include "tools/lockstep/shrink.h"
 #include "tools/lockstep/subcommand.h"
 
@@ -21,6 +22,7 @@ struct TestOptions : run::Options {
   ShrinkOptions shrink;
   CampaignOptions campaign;
   ReportFiles files;
+  StatisticsOptions statistics;
 };
 
 std::vector<Flag> TestFlags(TestOptions* options);

@@ -15,6 +15,7 @@ SCRIPTS = [
     "layout.js",
     "automata.js",
     "campaign.js",
+    "statistics.js",
     "run.js",
     "main.js",
 ]

@@ -28,6 +28,7 @@ function main() {
   const {run, campaign, model} = data;
   const charts = [];
   const sections = [
+    statisticsSection((campaign ?? run)?.statistics ?? {}),
     campaign && campaignSection(campaign),
     runSection(data, charts),
     run?.shrunk && shrunkSection(run, charts),

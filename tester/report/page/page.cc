@@ -157,6 +157,7 @@ std::string RunData(const Report& report) {
   data["notes"] = report.notes;
   data["stderr"] = report.error_lines;
   if (report.shrunk) data["shrunk"] = ShrunkData(report, *report.shrunk);
+  if (!report.statistics_json.empty()) data["statistics"] = Json::parse(report.statistics_json);
   if (report.replayed) data["replayed"] = report.replayed->path;
   return Dump(data);
 }

@@ -1,0 +1,44 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:unit_test.bzl", "unit_test")
+
+cc_library(
+    name = "profile",
+    srcs = [
+        "belief.cc",
+        "forecast.cc",
+        "learner.cc",
+        "planner.cc",
+        "profile.cc",
+        "user.cc",
+    ],
+    hdrs = [
+        "belief.h",
+        "draws.h",
+        "forecast.h",
+        "learner.h",
+        "planner.h",
+        "profile.h",
+        "user.h",
+    ],
+    copts = ["-ffp-contract=off"],  # Fused operations round otherwise, and only some CPUs have them.
+    visibility = [
+        "//tester/run:__subpackages__",
+        "//tools:__subpackages__",
+    ],
+    deps = [
+        "//tester/online",
+        "//tester/spec",
+        "//tester/statistics:tally",
+        "//vclock:duration_text",
+        "@sys//:absl",
+    ],
+)
+
+unit_test(
+    name = "profile_test",
+    data = ["//:docs"],
+    deps = [
+        ":profile",
+        "//tester/online:testing",
+    ],
+)

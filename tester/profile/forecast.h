@@ -1,0 +1,65 @@
+// The chances of the next output, by the implementation profile, if no input comes first.
+//
+// A profile says which output comes, and not when. So the chances are those right after an event,
+// and they can be compared with what happens only if nothing could cut the slower outputs off.
+#ifndef TESTER_PROFILE_FORECAST_H_
+#define TESTER_PROFILE_FORECAST_H_
+
+#include <map>
+#include <set>
+#include <string>
+#include <tuple>
+
+#include "tester/profile/belief.h"
+#include "tester/profile/profile.h"
+#include "tester/statistics/tally.h"
+
+namespace lockstep::profile {
+
+class Forecast {
+ public:
+  // `situation` must outlive this.
+  Forecast(Belief& belief, Situation& situation, const online::Interface& interface);
+
+  // No output that the profile has a chance for can come later.
+  Duration last() const { return last_; }
+
+  // Says that something else may happen before last().
+  void Spoil() { fair_ = false; }
+
+  // After another event: the outputs that have been waited for in vain. The quick ones among them
+  // are less likely now, so the next forecast, which is told with Resume(), cannot count on them.
+  std::set<std::string> Overdue(const std::string& label, Duration time) const;
+  void Resume(const std::set<std::string>& overdue);
+
+  // Adds the output that came.
+  void Count(const std::string& label, statistics::OutputCounts& counts) const;
+
+  Belief::Evidence EvidenceOf(const std::string& label, size_t scenario,
+                              const online::State& state) const;
+
+ private:
+  static constexpr int kNoTable = -1;
+
+  using Outputs = std::map<std::string, std::map<Branches, Step>>;  // By label.
+  struct Group;
+
+  int TableFor(const online::State& state) const;
+  void Override(int table, std::vector<Group>& groups) const;
+  void Add(const Group& group);
+
+  Situation& situation_;
+  std::map<std::tuple<size_t, int, std::string>, double> likelihoods_;  // Scenario, table, label.
+  std::map<std::string, std::string> kinds_;  // For each label, the key that it counts for.
+  std::map<std::string, double> weights_;     // By kind.
+  std::set<std::string> conditions_;
+  Duration first_ = Duration::max();
+  Duration last_{};
+  Duration first_rival_ = Duration::max();  // Of the outputs that the profile is silent about.
+  bool fair_ = true;
+  bool resumed_ = false;
+};
+
+}  // namespace lockstep::profile
+
+#endif  // TESTER_PROFILE_FORECAST_H_

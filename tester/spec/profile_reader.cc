@@ -1,0 +1,203 @@
+#include "tester/spec/profile_reader.h"
+
+#include <cmath>
+#include <set>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "tester/spec/profile.h"
+#include "vclock/duration_text.h"
+
+namespace lockstep::spec {
+namespace {
+
+constexpr double kHeaviest = 1e15;
+constexpr double kLargestValue = 1e12;
+
+absl::StatusOr<Delay> ParseDelay(absl::string_view text) {
+  const absl::Status unknown = absl::InvalidArgumentError(
+      absl::StrCat("'", text,
+                   "' is not a delay such as 5s, uniform(1s, 5s), exponential(30s) or "
+                   "quantiles(1s, 2s, 10s)"));
+  absl::string_view list = absl::StripAsciiWhitespace(text);
+  absl::string_view kind;
+  if (const size_t open = list.find('('); open != absl::string_view::npos) {
+    kind = absl::StripAsciiWhitespace(list.substr(0, open));
+    list.remove_prefix(open + 1);
+    if (!absl::ConsumeSuffix(&list, ")")) return unknown;
+  }
+  std::vector<vclock::Duration> times;
+  for (const absl::string_view word : absl::StrSplit(list, ',')) {
+    const auto time = vclock::ParseDuration(absl::StripAsciiWhitespace(word));
+    if (!time.ok()) return kind.empty() ? unknown : time.status();
+    times.push_back(*time);
+  }
+  if (kind.empty() && times.size() == 1) return Delay{.quantiles = {times[0], times[0]}};
+  if (kind == "exponential" && times.size() == 1) {
+    if (times[0].count() > 0) return Delay{.mean = times[0]};
+    return absl::InvalidArgumentError("the mean of an exponential delay must be above 0");
+  }
+  if (!(kind == "uniform" && times.size() == 2) && !(kind == "quantiles" && times.size() >= 2)) {
+    return unknown;
+  }
+  if (std::ranges::is_sorted(times)) return Delay{.quantiles = std::move(times)};
+  return absl::InvalidArgumentError(absl::StrCat("the times in '", text, "' must ascend"));
+}
+
+absl::StatusOr<online::Interval> ParseValues(const std::string& text) {
+  const std::vector<std::string> ends = absl::StrSplit(text, absl::MaxSplits("..", 1));
+  online::Interval values;
+  if (absl::SimpleAtod(ends.front(), &values.low) && absl::SimpleAtod(ends.back(), &values.high) &&
+      -kLargestValue <= values.low && values.low <= values.high && values.high <= kLargestValue) {
+    return values;
+  }
+  return absl::InvalidArgumentError("'" + text + R"(' is not a value or a range such as "1..9")");
+}
+
+class ProfileReader {
+ public:
+  explicit ProfileReader(TableReader& reader) : reader_(reader) {}
+
+  Profile Read(const toml::table& root) {
+    Profile profile;
+    for (const toml::table* table : Tables(root, "history")) {
+      profile.history.push_back(ReadStep(*table));
+    }
+    for (const toml::table* table : Tables(root, "usage")) {
+      reader_.AllowKeys(*table, "of [[usage]]",
+                        {"history", "when", "inputs", "values", "delay", "delays"});
+      profile.usage.push_back(ReadTable(*table, "inputs"));
+    }
+    for (const toml::table* table : Tables(root, "implementation")) {
+      reader_.AllowKeys(*table, "of [[implementation]]", {"history", "when", "outputs"});
+      profile.implementation.push_back(ReadTable(*table, "outputs"));
+    }
+    for (const PlacedText& state : states_used_) {
+      if (states_.contains(state.text)) continue;
+      reader_.Refuse(state.place, absl::StrCat("no [[history]] leads to '", state.text,
+                                               "'; the states are ", absl::StrJoin(states_, ", ")));
+    }
+    return profile;
+  }
+
+ private:
+  struct Entry {
+    PlacedText key;
+    const toml::table& table;
+  };
+
+  std::vector<const toml::table*> Tables(const toml::table& root, const std::string& key) {
+    if (const toml::table* only = root[key].as_table()) return {only};
+    return reader_.Tables(root, key, key);
+  }
+
+  std::vector<PlacedText> OneOrMore(const toml::table& table, const std::string& key) {
+    const toml::array* list = table[key].as_array();
+    if (list == nullptr) {
+      const std::optional<PlacedText> only = reader_.Text(table, key);
+      return only ? std::vector{*only} : std::vector<PlacedText>();
+    }
+    if (list->empty()) reader_.Refuse(reader_.Place(list->source()), key + " is an empty list");
+    return reader_.PlacedList(table, key);
+  }
+
+  std::vector<PlacedText> States(const toml::table& table, const std::string& key) {
+    std::vector<PlacedText> states = OneOrMore(table, key);
+    states_used_.insert(states_used_.end(), states.begin(), states.end());
+    return states;
+  }
+
+  std::vector<Entry> Entries(const toml::table& table, const std::string& key,
+                             const char* example) {
+    std::vector<Entry> entries;
+    const toml::node* node = table.get(key);
+    if (node == nullptr) return entries;
+    const toml::table* inner = node->as_table();
+    if (inner == nullptr || inner->empty()) {
+      reader_.Refuse(reader_.Place(node->source()), key + " must be a table, such as " + example);
+      return entries;
+    }
+    for (const auto& [name, unused] : *inner) {
+      entries.push_back({{std::string(name.str()), reader_.Place(name.source())}, *inner});
+    }
+    return entries;
+  }
+
+  double Weight(const Entry& entry) {
+    const auto node = entry.table[entry.key.text];
+    const double weight = node.is_number() ? node.value_or(NAN) : NAN;
+    if (weight >= 0 && weight <= kHeaviest) return weight;
+    reader_.Refuse(entry.key.place,
+                   absl::StrCat("the weight of '", entry.key.text, "' ",
+                                weight < 0 ? "is negative" : "must be a number from 0 to 1e15"));
+    return 0;
+  }
+
+  HistoryStep ReadStep(const toml::table& table) {
+    reader_.AllowKeys(table, "of [[history]]", {"from", "on", "to"});
+    HistoryStep step = {States(table, "from"), OneOrMore(table, "on"),
+                        reader_.Text(table, "to").value_or(PlacedText()).text};
+    if (step.on.empty() || step.to.empty()) {
+      reader_.Refuse(reader_.Place(table.source()),
+                     R"([[history]] needs on = "ACTION" and to = "STATE")");
+    }
+    states_.insert(step.to);
+    return step;
+  }
+
+  ValueWeights ReadValues(const Entry& named) {
+    ValueWeights values = {named.key};
+    std::vector<ValueWeights::Piece>& pieces = values.pieces;
+    for (const Entry& entry : Entries(named.table, named.key.text, R"({ 0 = 3, "1..9" = 1 })")) {
+      pieces.push_back({reader_.Checked(entry.key, ParseValues(entry.key.text)), Weight(entry)});
+    }
+    std::ranges::sort(pieces, {},
+                      [](const auto& one) { return std::pair(one.values.low, one.values.high); });
+    if (std::ranges::none_of(pieces, [](const auto& piece) { return piece.weight > 0; })) {
+      reader_.Refuse(named.key.place, "no value of '" + named.key.text + "' has a weight above 0");
+    }
+    return values;
+  }
+
+  ProfileTable ReadTable(const toml::table& table, const std::string& actions) {
+    ProfileTable read = {States(table, "history"), reader_.Text(table, "when")};
+    for (const Entry& entry : Entries(table, actions, "{ yes = 98, no = 2 }")) {
+      read.weights.push_back({entry.key, Weight(entry)});
+    }
+    if (actions == "outputs" && !read.weights.empty() &&
+        std::ranges::none_of(read.weights, [](const auto& one) { return one.weight > 0; })) {
+      reader_.Refuse(read.weights.front().actions.place, "no output has a weight above 0");
+    }
+    for (const Entry& entry : Entries(table, "values", "{ amount = { 10 = 3, 20 = 1 } }")) {
+      read.values.push_back(ReadValues(entry));
+    }
+    for (const Entry& entry : Entries(table, "delays", R"({ press = "5s" })")) {
+      if (const auto delay = reader_.Text(entry.table, entry.key.text)) {
+        read.delays.push_back({entry.key, reader_.Checked(*delay, ParseDelay(delay->text))});
+      }
+    }
+    if (const auto delay = reader_.Text(table, "delay")) {
+      read.delays.push_back(
+          {{"*", delay->place}, reader_.Checked(*delay, ParseDelay(delay->text))});
+    }
+    return read;
+  }
+
+  TableReader& reader_;
+  std::set<std::string> states_ = {kStartOfHistory};
+  std::vector<PlacedText> states_used_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Profile> ReadProfile(TableReader& reader, const toml::table& root) {
+  Profile profile = ProfileReader(reader).Read(root);
+  if (profile.usage.empty() && profile.implementation.empty() && profile.history.empty()) {
+    return nullptr;
+  }
+  return std::make_shared<const Profile>(std::move(profile));
+}
+
+}  // namespace lockstep::spec

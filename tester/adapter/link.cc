@@ -78,8 +78,9 @@ absl::Status Link::SetAddress(const std::string& address, bool outside) {
   outside_ = outside;
   if (connection_.kind == Kind::kDevice) return absl::OkStatus();
   absl::StatusOr<Endpoint> endpoint = Endpoint::Resolve(connection_.kind, address, outside);
-  if (endpoint.ok()) endpoint_ = *std::move(endpoint);
-  return endpoint.status();
+  if (!endpoint.ok()) return endpoint.status();
+  endpoint_ = *std::move(endpoint);
+  return absl::OkStatus();
 }
 
 absl::Status Link::Listen() {

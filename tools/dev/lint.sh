@@ -26,6 +26,8 @@ check() {
 
 # A header is checked through the sources that include it.
 tidy() {
+  bazel build --noshow_progress --ui_event_filters=-info --show_result=0 \
+    //tester/report/page:template.inc || return
   python3 tools/dev/compile_commands.py || return
   python3 tools/dev/tidy.py "$@"
 }

@@ -20,6 +20,7 @@ TIDY = ["clang-tidy-19", "--quiet", "--config-file=.clang-tidy"]
 INCLUDE = re.compile(r'^#include [<"](.+?)[>"]', re.MULTILINE)
 GUARD = re.compile(r"^#ifndef (\w+_H_)$", re.MULTILINE)
 MACRO = re.compile(r"^#(define|if)", re.MULTILINE)
+SETTING = re.compile(r"^#define \w+ .*\n(.*\n){0,3}#include", re.MULTILINE)
 NAMESPACE = re.compile(r"^namespace (\w+) \{", re.MULTILINE)
 OF_ONE_FILE = re.compile(r"-frandom-seed=.*|.*\.(cc?|d|o)|-c|-o|-MD|-MF")
 
@@ -42,8 +43,9 @@ def must_be_alone(source: str) -> bool:
     declared_ahead = set(NAMESPACE.findall("".join(ours.values())))
     return (
         source.endswith(".c")
-        # A macro would reach the next source, and might be meant for a system header.
-        or MACRO.search(ours[source]) is not None
+        or MACRO.search(ours[source]) is not None  # It would reach the next source.
+        or any(SETTING.search(text) for text in ours.values())  # It is meant for a system header.
+        or any(name.endswith(".inc") for name in others)
         or any(name.split("/")[0] in declared_ahead for name in others)
         or any(Path(source).with_name(name).is_file() for name in others if "/" not in name)
     )

@@ -3,6 +3,7 @@ load("@rules_cc//cc:defs.bzl", "cc_library")
 package(default_visibility = [
     "//tester/adapter:__subpackages__",
     "//tester/campaign:__subpackages__",
+    "//tester/generate:__subpackages__",
     "//tester/online:__subpackages__",
     "//tester/report:__subpackages__",
     "//tester/run:__subpackages__",
@@ -11,6 +12,7 @@ package(default_visibility = [
     "//tester/spec:__subpackages__",
     "//tester/tron:__subpackages__",
     "//tester/uppaal:__subpackages__",
+    "//tester/suite:__subpackages__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
 ])

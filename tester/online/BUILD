@@ -11,6 +11,7 @@ package(default_visibility = [
     "//tester/spec:__subpackages__",
     "//tester/statistics:__subpackages__",
     "//tester/tron:__subpackages__",
+    "//tester/suite:__subpackages__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
 ])

@@ -4,6 +4,7 @@ load("//tools/bazel:unit_test.bzl", "unit_test")
 package(default_visibility = [
     "//tester/campaign:__subpackages__",
     "//tester/library:__subpackages__",
+    "//tester/suite:__subpackages__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
 ])

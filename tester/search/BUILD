@@ -3,6 +3,7 @@ load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = [
     "//tester/adapter:__subpackages__",
+    "//tester/generate:__subpackages__",
     "//tester/online:__subpackages__",
     "//tester/report:__subpackages__",
     "//tests:__subpackages__",
@@ -12,11 +13,9 @@ package(default_visibility = [
 cc_library(
     name = "search",
     srcs = [
-        "abstraction.h",
         "discrete_table.cc",
         "discrete_table.h",
         "goal.cc",
-        "goal.h",
         "records.h",
         "search.cc",
         "store.h",
@@ -24,6 +23,8 @@ cc_library(
         "zone_pool.h",
     ],
     hdrs = [
+        "abstraction.h",
+        "goal.h",
         "search.h",
         "trace.h",
     ],

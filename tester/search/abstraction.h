@@ -27,6 +27,12 @@ class Abstraction {
   Abstraction(const semantics::ClockBounds& bounds, size_t dimension)
       : bounds_(bounds), lower_(dimension), upper_(dimension) {}
 
+  // For an observer clock, as Zone::Extrapolate wants them.
+  void SetBounds(zone::Clock clock, Int lower, Int upper) {
+    lower_[clock] = lower;
+    upper_[clock] = upper;
+  }
+
   bool cuts_zones() const { return !bounds_.differences().empty(); }
 
   // Visits zones that together include the state's, which this spoils. Returns false if stopped.

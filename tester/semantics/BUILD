@@ -4,12 +4,14 @@ load("//tools/bazel:unit_test.bzl", "unit_test")
 package(default_visibility = [
     "//tester/adapter:__subpackages__",
     "//tester/campaign:__subpackages__",
+    "//tester/generate:__subpackages__",
     "//tester/online:__subpackages__",
     "//tester/report:__subpackages__",
     "//tester/run:__subpackages__",
     "//tester/search:__subpackages__",
     "//tester/spec:__subpackages__",
     "//tester/tron:__subpackages__",
+    "//tester/suite:__subpackages__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
 ])

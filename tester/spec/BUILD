@@ -9,6 +9,7 @@ package(default_visibility = [
     "//tester/report:__subpackages__",
     "//tester/run:__subpackages__",
     "//tester/tron:__subpackages__",
+    "//tester/suite:__subpackages__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
 ])

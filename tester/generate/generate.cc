@@ -1,0 +1,134 @@
+#include "tester/generate/generate.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "tester/generate/cheapest.h"
+
+namespace lockstep::generate {
+namespace {
+
+struct Draft {
+  Path path;
+  std::set<int> items;
+};
+
+Draft DraftOf(const Graph& graph, const Route& route) {
+  Draft draft;
+  for (const Graph::Arc& arc : route) {
+    draft.path.push_back(graph.StepOf(arc));
+    draft.items.insert(graph.ItemsOf(arc).begin(), graph.ItemsOf(arc).end());
+  }
+  return draft;
+}
+
+class Generator {
+ public:
+  Generator(const System& system, const Observer& observer, const Options& options)
+      : system_(system), options_(options), watcher_(system, observer) {}
+
+  absl::StatusOr<Suite> Run() && {
+    suite_ = {.exact = true, .knows_all_items = watcher_.knows_all_items()};
+    for (const Races races : {Races::kAvoided, Races::kAllowed}) {
+      Stepper stepper(system_, races);
+      const std::vector<Draft> drafts = Plan(stepper);
+      if (!stepper.status().ok()) return stepper.status();
+      if (!watcher_.status().ok()) return watcher_.status();
+      for (const Draft& draft : drafts) {
+        if (const absl::Status added = Add(stepper, draft, races); !added.ok()) return added;
+      }
+      // After an unfinished search, what is left may well need no race.
+      if (AllFound(0) || !stepper.avoided_a_race() || out_of_budget_) break;
+    }
+    suite_.searched_all = AllFound(0) || (!out_of_budget_ && !suite_.sampled_values);
+    suite_.exact = suite_.exact && !suite_.sampled_values;
+    for (int item = 0; item < watcher_.items(); ++item) {
+      std::vector<std::string>& rest = suite_.searched_all ? suite_.unreachable : suite_.given_up;
+      (covered_.contains(item) ? suite_.covered : rest).push_back(watcher_.NameOf(item));
+    }
+    return std::move(suite_);
+  }
+
+ private:
+  bool AllFound(size_t more) const {
+    return watcher_.knows_all_items() && std::cmp_equal(covered_.size() + more, watcher_.items());
+  }
+
+  // Covers all that is left and that the stepper can reach.
+  std::vector<Draft> Plan(Stepper& stepper) {
+    suite_.sampled_values = stepper.samples_values();
+    Graph untimed(stepper, watcher_, Measure::kSteps);
+    Walk walk(untimed);
+    std::map<int, std::pair<int, Graph::Arc>> sightings;  // By item: the first arc, and its source.
+    const bool saw_all = walk.Run(options_.budget, [&](int node) {
+      for (const Graph::Arc& arc : untimed.ArcsOf(node)) {
+        for (const int item : untimed.ItemsOf(arc)) {
+          if (!covered_.contains(item)) sightings.try_emplace(item, node, arc);
+        }
+      }
+      return !AllFound(sightings.size());
+    });
+    out_of_budget_ = !saw_all && !AllFound(sightings.size());
+
+    std::vector<int> items;
+    items.reserve(sightings.size());
+    for (const auto& [item, sighting] : sightings) items.push_back(item);
+    std::optional<Graph> timed;
+    Graph& graph = options_.measure == Measure::kSteps
+                       ? untimed
+                       : timed.emplace(stepper, watcher_, options_.measure);
+    const Tour tour = FindCheapestTour(graph, items, options_.reset_cost, options_.budget);
+    suite_.exact = suite_.exact && tour.exact;
+
+    std::vector<Draft> drafts;
+    std::map<int, int> counts;  // By item: how many drafts cover it.
+    const auto add = [&](Draft draft) {
+      for (const int item : draft.items) ++counts[item];
+      drafts.push_back(std::move(draft));
+    };
+    for (const Route& route : tour.routes) add(DraftOf(graph, route));
+    for (const auto& [item, sighting] : sightings) {
+      if (counts.contains(item)) continue;
+      Route route = walk.RouteTo(sighting.first);
+      route.push_back(sighting.second);
+      add(DraftOf(untimed, route));
+    }
+    std::erase_if(drafts, [&](const Draft& draft) {
+      const auto only_here = [&](int item) { return counts[item] == 1 && !covered_.contains(item); };
+      if (std::ranges::any_of(draft.items, only_here)) return false;
+      for (const int item : draft.items) --counts[item];
+      return true;
+    });
+    return drafts;
+  }
+
+  absl::Status Add(Stepper& stepper, const Draft& draft, Races races) {
+    absl::StatusOr<generate::Run> run = Schedule(stepper, draft.path);
+    if (!run.ok()) return run.status();
+    const int64_t length = options_.measure == Measure::kTime
+                               ? run->least_time
+                               : std::ranges::count_if(draft.path, &Step::visible);
+    suite_.cost += (length * kUnitCost) + (suite_.cases.empty() ? 0 : options_.reset_cost);
+    suite_.cases.push_back({.run = *std::move(run), .races = races});
+    for (const int item : draft.items) suite_.cases.back().covers.push_back(watcher_.NameOf(item));
+    covered_.insert(draft.items.begin(), draft.items.end());
+    return absl::OkStatus();
+  }
+
+  const System& system_;
+  const Options& options_;
+  Watcher watcher_;
+  Suite suite_;
+  std::set<int> covered_;
+  bool out_of_budget_ = false;
+};
+
+}  // namespace
+
+absl::StatusOr<Suite> Generate(const System& system, const Observer& observer,
+                               const Options& options) {
+  return Generator(system, observer, options).Run();
+}
+
+}  // namespace lockstep::generate

@@ -1,0 +1,429 @@
+// Reads an observer, resolves its names in a model, and flattens its conditions into atoms.
+#include <algorithm>
+#include <numeric>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
+#include "tester/generate/observer.h"
+
+namespace lockstep::generate {
+namespace {
+
+using Atom = Observer::Atom;
+using Kind = Atom::Kind;
+using Operand = Observer::Operand;
+using Sort = Observer::Sort;
+
+constexpr int kMostTokensInARule = 500;  // Reading and matching recurse along a rule.
+constexpr std::array<absl::string_view, 6> kSortWords = {"procid", "varid",  "syncid",
+                                                         "locid",  "edgeid", "int"};
+constexpr std::array<absl::string_view, 6> kSortNouns = {"process",  "variable", "channel",
+                                                         "location", "edge",     "integer"};
+
+// Thrown and caught within this file.
+struct Mistake {
+  int line = 0;  // 0 for one in a binding.
+  std::string message;
+};
+
+struct Token {
+  std::string text;  // Empty at the end.
+  int line = 1;
+  bool quoted = false;
+};
+
+bool InName(char letter) { return absl::ascii_isalnum(letter) || letter == '_' || letter == '.'; }
+
+absl::string_view NounOf(Sort sort) { return kSortNouns[static_cast<int>(sort)]; }
+
+// Of the token, comment or blank that `text` starts with.
+size_t LengthOfFirst(absl::string_view text, int line) {
+  if (absl::StartsWith(text, "//")) return std::min(text.find('\n'), text.size());
+  if (absl::StartsWith(text, "/*")) {
+    const size_t end = text.find("*/", 2);
+    if (end == absl::string_view::npos) throw Mistake{line, "this comment never ends"};
+    return end + 2;
+  }
+  if (text[0] == '"') {
+    const size_t end = text.find_first_of("\"\n", 1);
+    if (end == absl::string_view::npos || text[end] != '"' || end == 1) {
+      throw Mistake{line, "expected a name and a closing quote"};
+    }
+    return end + 1;
+  }
+  if (InName(text[0]) || text[0] == '-') {
+    return std::find_if_not(text.begin() + 1, text.end(), InName) - text.begin();
+  }
+  return text.substr(1, 1) == "=" && absl::StrContains("<>=!:", text[0]) ? 2 : 1;
+}
+
+std::vector<Token> Tokenize(absl::string_view text) {
+  std::vector<Token> tokens;
+  int line = 1;
+  while (!text.empty()) {
+    const absl::string_view first = text.substr(0, LengthOfFirst(text, line));
+    if (first[0] == '"') {
+      tokens.push_back({std::string(first.substr(1, first.size() - 2)), line, true});
+    } else if (!absl::ascii_isspace(first[0]) && (first[0] != '/' || first.size() == 1)) {
+      tokens.push_back({std::string(first), line});
+    }
+    line += static_cast<int>(std::ranges::count(first, '\n'));
+    text.remove_prefix(first.size());
+  }
+  tokens.push_back({"", tokens.empty() ? 1 : tokens.back().line});
+  return tokens;
+}
+
+class Reader {
+ public:
+  Reader(absl::string_view text, const model::Model& model, const Bindings& bindings)
+      : tokens_(Tokenize(text)), model_(model), bindings_(bindings) {
+    for (size_t sort = 0; sort < names_.size(); ++sort) {
+      names_[sort] = NamesOf(model, static_cast<Sort>(sort));
+    }
+  }
+
+  Observer Read() &&;
+
+ private:
+  struct Term {
+    Operand operand;
+    Sort sort = Sort::kInteger;
+  };
+
+  const Token& Peek(size_t ahead = 0) const {
+    return tokens_[std::min(next_ + ahead, tokens_.size() - 1)];
+  }
+  [[noreturn]] void Fail(const std::string& message) const {
+    throw Mistake{tokens_[next_ - 1].line, message};
+  }
+  [[noreturn]] void Expected(absl::string_view what) const {
+    const std::string found = absl::StrCat("'", absl::CHexEscape(Peek().text.substr(0, 40)), "'");
+    throw Mistake{Peek().line, absl::StrCat("expected ", what, ", but found ",
+                                            Peek().text.empty() ? "the end of the file" : found)};
+  }
+  bool Accept(absl::string_view text) {
+    const bool there = !Peek().quoted && Peek().text == text;
+    next_ += there ? 1 : 0;
+    return there;
+  }
+  void Expect(absl::string_view text) {
+    if (!Accept(text)) Expected(absl::StrCat("'", text, "'"));
+  }
+  std::string Name() {
+    if (!absl::ascii_isalpha(Peek().text[0]) && Peek().text[0] != '_') Expected("a name");
+    return tokens_[next_++].text;
+  }
+  bool IsNew(const std::string& name) const {
+    return !scope_.contains(name) && !parameters_.contains(name);
+  }
+  Term NewSlot(Sort sort) { return {{rule_.slots++}, sort}; }
+
+  Sort ReadSort();
+  std::vector<int32_t> Find(Sort sort, const std::string& name, int line) const;
+  void ReadParameter();
+  void ReadNode();
+  int NodeNamed();
+  void ReadArguments(int node, absl::FunctionRef<void(Sort)> read);
+  Term ReadName(std::optional<Sort> sort);
+  Term ReadTerm(std::optional<Sort> sort);
+  Operand ReadPattern(Sort sort);
+  void ReadComparison();
+  void ReadCondition();
+  void ReadRule();
+
+  std::vector<Token> tokens_;
+  size_t next_ = 0;
+  const model::Model& model_;
+  const Bindings& bindings_;
+  std::array<std::vector<std::string>, kSortWords.size()> names_;
+  Observer observer_;
+  std::map<std::string, std::pair<int, Sort>> parameters_;
+  std::vector<int32_t> named_variables_;
+  bool evaluates_any_ = false;  // eval() is given something other than a variable's own name.
+
+  Observer::Rule rule_;  // The one being read.
+  std::map<std::string, Term> scope_;
+};
+
+Sort Reader::ReadSort() {
+  if (Accept("templid")) return Sort::kProcess;
+  for (size_t sort = 0; sort < kSortWords.size(); ++sort) {
+    if (Accept(kSortWords[sort])) return static_cast<Sort>(sort);
+  }
+  Expected("procid, templid, varid, syncid, locid, edgeid or int");
+}
+
+// The name of an array, a struct or a template stands for all its parts.
+std::vector<int32_t> Reader::Find(Sort sort, const std::string& name, int line) const {
+  if (int32_t number = 0; sort == Sort::kInteger && absl::SimpleAtoi(name, &number)) return {number};
+  const auto bare = [](const std::string& text) { return absl::StrReplaceAll(text, {{" ", ""}}); };
+  const std::string wanted = bare(name);
+  const std::vector<std::string>& names = names_[static_cast<int>(sort)];
+  std::vector<int32_t> found;
+  for (int32_t i = 0; i < std::ssize(names); ++i) {
+    const std::string own = bare(names[i]);
+    if (own == wanted) return {i};
+    if ((absl::StartsWith(own, wanted) && absl::StrContains("[(.:", own[wanted.size()])) ||
+        (sort == Sort::kProcess && model_.processes[i].template_name == wanted)) {
+      found.push_back(i);
+    }
+  }
+  if (!found.empty()) return found;
+  const std::optional<std::string> nearest = model::NearestName(name, names);
+  throw Mistake{line, absl::StrCat("unknown ", NounOf(sort), " '", name, "'",
+                                   nearest ? "; did you mean '" + *nearest + "'?" : "")};
+}
+
+void Reader::ReadParameter() {
+  const Sort sort = ReadSort();
+  const std::string name = Name();
+  if (!IsNew(name)) Fail("there are two parameters '" + name + "'");
+  parameters_[name] = {static_cast<int>(observer_.parameters.size()), sort};
+  std::vector<int32_t>& members = observer_.parameters.emplace_back();
+  if (const auto bound = bindings_.find(name); bound != bindings_.end()) {
+    for (const std::string& member : bound->second) {
+      std::ranges::copy(Find(sort, member, 0), std::back_inserter(members));
+    }
+    std::ranges::sort(members);
+  } else if (sort == Sort::kInteger) {
+    Fail(absl::StrCat("the parameter '", name, "' needs values, as in --bind ", name, "=1,2"));
+  } else {
+    members.resize(names_[static_cast<int>(sort)].size());
+    std::iota(members.begin(), members.end(), 0);
+  }
+  if (sort == Sort::kVariable) std::ranges::copy(members, std::back_inserter(named_variables_));
+  if (Peek().text != ")") Expect(";");
+}
+
+void Reader::ReadNode() {
+  Observer::Node node = {Name()};
+  if (std::ranges::count(observer_.nodes, node.name, &Observer::Node::name) > 0) {
+    Fail("there is a node '" + node.name + "' already");
+  }
+  if (Accept("(")) {
+    for (bool more = true; more; more = Accept(",")) node.sorts.push_back(ReadSort());
+    Expect(")");
+  }
+  Expect(";");
+  observer_.nodes.push_back(std::move(node));
+}
+
+int Reader::NodeNamed() {
+  const std::string name = Name();
+  const auto found = std::ranges::find(observer_.nodes, name, &Observer::Node::name);
+  if (found == observer_.nodes.end()) Fail("unknown node '" + name + "'");
+  return static_cast<int>(found - observer_.nodes.begin());
+}
+
+void Reader::ReadArguments(int node, absl::FunctionRef<void(Sort)> read) {
+  const std::vector<Sort>& sorts = observer_.nodes[node].sorts;
+  const auto require = [&](bool holds) {
+    if (holds) return;
+    Fail(absl::StrCat("the node '", observer_.nodes[node].name, "' takes ", sorts.size(),
+                      sorts.size() == 1 ? " argument" : " arguments"));
+  };
+  for (size_t i = 0; i < sorts.size(); ++i) {
+    require(Accept(i == 0 ? "(" : ","));
+    read(sorts[i]);
+  }
+  require(sorts.empty() ? Peek().text != "(" : Accept(")"));
+}
+
+// A parameter takes each of its members in turn, and keeps it for the rest of the rule.
+Reader::Term Reader::ReadName(std::optional<Sort> sort) {
+  if (int32_t number = 0; absl::SimpleAtoi(Peek().text, &number)) {
+    ++next_;
+    return {{.constant = number}, Sort::kInteger};
+  }
+  const bool quoted = Peek().quoted;
+  const std::string name = Name();
+  if (quoted || IsNew(name)) {
+    if (sort.value_or(Sort::kInteger) == Sort::kInteger) Fail("'" + name + "' has no value here");
+    const Sort wanted = sort.value_or(Sort::kInteger);
+    const std::vector<int32_t> found = Find(wanted, name, tokens_[next_ - 1].line);
+    if (found.size() > 1) {
+      Fail(absl::StrCat("'", name, "' is more than one ", NounOf(wanted), "; name one, as in \"",
+                        names_[static_cast<int>(wanted)][found[0]], "\", or use a parameter"));
+    }
+    if (wanted == Sort::kVariable) named_variables_.push_back(found[0]);
+    return {{.constant = found[0]}, wanted};
+  }
+  if (!scope_.contains(name)) {
+    const auto [number, own_sort] = parameters_.at(name);
+    scope_[name] = NewSlot(own_sort);
+    rule_.atoms.push_back({Kind::kMember, {scope_[name].operand, {.constant = number}}});
+  }
+  return scope_[name];
+}
+
+Reader::Term Reader::ReadTerm(std::optional<Sort> sort) {
+  Term term;
+  if (Accept("event")) {
+    term = NewSlot(Sort::kChannel);
+    rule_.atoms.push_back({Kind::kEvent, {term.operand}});
+  } else if (Accept("eval")) {
+    Expect("(");
+    const Operand variable = ReadTerm(Sort::kVariable).operand;
+    Expect(")");
+    if (variable.slot == Operand::kConstant) observer_.evaluated.push_back(variable.constant);
+    evaluates_any_ = evaluates_any_ || variable.slot != Operand::kConstant;
+    term = NewSlot(Sort::kInteger);
+    rule_.atoms.push_back({Kind::kValue, {variable, term.operand}});
+  } else if (const bool edge = Accept("edge"); edge || Accept("loc")) {
+    const bool named = Accept("(");
+    const Term process = named ? ReadTerm(Sort::kProcess) : NewSlot(Sort::kProcess);
+    if (named) Expect(")");
+    term = NewSlot(edge ? Sort::kEdge : Sort::kLocation);
+    rule_.atoms.push_back({edge ? Kind::kEdge : Kind::kLocation, {process.operand, term.operand}});
+  } else {
+    term = ReadName(sort);
+  }
+  if (sort && term.sort != *sort) {
+    Fail(absl::StrCat("this is of kind ", kSortWords[static_cast<int>(term.sort)], ", where ",
+                      kSortWords[static_cast<int>(*sort)], " is needed"));
+  }
+  return term;
+}
+
+// A place where a new name gets its value.
+Operand Reader::ReadPattern(Sort sort) {
+  if (Peek().quoted || !IsNew(Peek().text) ||
+      std::ranges::count(names_[static_cast<int>(sort)], Peek().text) > 0 ||
+      !absl::ascii_isalpha(Peek().text[0])) {
+    return ReadTerm(sort).operand;
+  }
+  return (scope_[Name()] = NewSlot(sort)).operand;
+}
+
+void Reader::ReadComparison() {
+  if (Peek(1).text == ":=" && IsNew(Peek().text)) {
+    const std::string name = Name();
+    Expect(":=");
+    const Term value = ReadTerm(std::nullopt);
+    scope_[name] = value;
+    return;
+  }
+  const Term left = ReadTerm(std::nullopt);
+  for (const auto& [sign, kind] : {std::pair<absl::string_view, Kind>("==", Kind::kEqual),
+                                   {":=", Kind::kEqual},
+                                   {"!=", Kind::kDifferent},
+                                   {"<", Kind::kLess},
+                                   {">", Kind::kLess},
+                                   {"<=", Kind::kAtMost},
+                                   {">=", Kind::kAtMost}}) {
+    if (!Accept(sign)) continue;
+    if (kind >= Kind::kLess && left.sort != Sort::kInteger) Fail("only integers have an order");
+    Atom atom = {kind, {left.operand, ReadTerm(left.sort).operand}};
+    if (sign[0] == '>') std::swap(atom.operands[0], atom.operands[1]);
+    rule_.atoms.push_back(std::move(atom));
+    return;
+  }
+  Expected("a comparison or ':='");
+}
+
+void Reader::ReadCondition() {
+  if (Accept("no")) {
+    const std::map<std::string, Term> scope = scope_;
+    std::vector<Atom> outer = std::exchange(rule_.atoms, {});
+    ReadCondition();
+    outer.push_back({.kind = Kind::kNone, .inner = std::move(rule_.atoms)});
+    rule_.atoms = std::move(outer);
+    scope_ = scope;
+  } else if (const bool def = Accept("def"); def || Accept("use")) {
+    Expect("(");
+    Atom atom = {def ? Kind::kDef : Kind::kUse, {ReadTerm(Sort::kVariable).operand}};
+    for (const Sort sort : {Sort::kEdge, Sort::kProcess}) {
+      if (Accept(",")) atom.operands.push_back(ReadPattern(sort));
+    }
+    Expect(")");
+    rule_.atoms.push_back(std::move(atom));
+  } else {
+    ReadComparison();
+  }
+}
+
+void Reader::ReadRule() {
+  int length = 0;
+  while (Peek(length).text != ";" && !Peek(length).text.empty()) {
+    if (++length > kMostTokensInARule) {
+      Fail(absl::StrCat("a rule can have ", kMostTokensInARule, " words and signs at most"));
+    }
+  }
+  scope_.clear();
+  rule_ = {.source = NodeNamed()};
+  rule_.slots = static_cast<int>(observer_.nodes[rule_.source].sorts.size());
+  int slot = 0;
+  ReadArguments(rule_.source, [&](Sort sort) {
+    const Operand pattern = ReadPattern(sort);
+    rule_.atoms.push_back({Kind::kEqual, {pattern, {slot++}}});
+  });
+  Expect("to");
+  rule_.target = NodeNamed();
+
+  // The target's arguments use names that the conditions bind, so they are read last.
+  const size_t arguments = next_;
+  while (Peek().text != "with" && Peek().text != ";" && !Peek().text.empty()) ++next_;
+  const size_t conditions = next_;
+  for (bool more = Accept("with"); more; more = Accept(",")) ReadCondition();
+  Expect(";");
+  const size_t end = std::exchange(next_, arguments);
+  ReadArguments(rule_.target, [&](Sort sort) { rule_.arguments.push_back(ReadTerm(sort).operand); });
+  if (next_ != conditions) Expected("'with'");
+  next_ = end;
+  observer_.nodes[rule_.source].rules.push_back(std::move(rule_));
+}
+
+Observer Reader::Read() && {
+  if (Accept("lockstep")) {
+    Expect("-observer");
+    if (!Accept("1")) Expected("version 1, the only one that this Lockstep reads");
+  }
+  Expect("observer");
+  Name();
+  Expect("(");
+  while (!Accept(")")) ReadParameter();
+  for (const auto& [name, members] : bindings_) {
+    if (IsNew(name)) throw Mistake{0, "the observer has no parameter '" + name + "'"};
+  }
+  Expect("{");
+  while (!Accept("accepting")) {
+    const bool node = Accept("node");
+    if (!node && !Accept("rule")) Expected("'node', 'rule' or 'accepting'");
+    node ? ReadNode() : ReadRule();
+  }
+  for (bool more = true; more; more = Accept(",")) {
+    const int node = NodeNamed();
+    if (node == 0) Fail("the node 'start' cannot be accepting");
+    observer_.nodes[node].accepting = true;
+  }
+  Expect(";");
+  Expect("}");
+  if (!Peek().text.empty()) Expected("the end of the file");
+  std::vector<int32_t>& evaluated = observer_.evaluated;
+  if (evaluates_any_) evaluated = named_variables_;
+  std::ranges::sort(evaluated);
+  evaluated.erase(std::unique(evaluated.begin(), evaluated.end()), evaluated.end());
+  return std::move(observer_);
+}
+
+}  // namespace
+
+absl::StatusOr<Observer> ReadObserver(absl::string_view text, const std::string& file,
+                                      const model::Model& model, const Bindings& bindings) {
+  try {
+    Observer observer = Reader(text, model, bindings).Read();
+    observer.file = file;
+    return observer;
+  } catch (const Mistake& mistake) {
+    const std::string place = mistake.line == 0 ? "--bind" : absl::StrCat(file, ":", mistake.line);
+    return absl::InvalidArgumentError(absl::StrCat(place, ": ", mistake.message));
+  }
+}
+
+}  // namespace lockstep::generate

@@ -31,6 +31,13 @@ std::string Listed(const char* noun, const Numbers& numbers) {
   return text;
 }
 
+// The runs of a suite are numbered by its tests.
+bool IsSuite(const Results& results) {
+  return !results.before_seed.empty() && results.before_seed.back() == "--only";
+}
+const char* Noun(const Results& results) { return IsSuite(results) ? "test" : "seed"; }
+const char* Heading(const Results& results) { return IsSuite(results) ? "Test " : "Seed "; }
+
 // Clauses on what keeps the results from being whole.
 std::vector<std::string> Gaps(const Results& results) {
   std::vector<std::string> gaps;
@@ -49,9 +56,9 @@ std::string GroupsText(const Results& results) {
   for (const Group& group : results.Groups()) {
     const uint64_t seed = group.seeds.front();
     absl::StrAppendFormat(
-        &text, "\n%s %s (%s): %s\n  Seed %d: %s.\n  %s\n", Count(group.seeds.size(), "run"),
+        &text, "\n%s %s (%s): %s\n  %s%d: %s.\n  %s\n", Count(group.seeds.size(), "run"),
         group.verdict == Verdict::kFail ? "failed" : "inconclusive", group.kind,
-        Listed("seed", group.seeds), seed, results.runs.at(seed).reason, results.Repeat(seed));
+        Listed(Noun(results), group.seeds), Heading(results), seed, results.runs.at(seed).reason, results.Repeat(seed));
   }
   return text;
 }
@@ -60,7 +67,7 @@ std::string DetailText(const Results& results) {
   if (!results.detail) return "";
   const Verdict verdict = results.runs.at(results.detail->seed).verdict;
   if (verdict == Verdict::kPass) return "";
-  return absl::StrCat("\n---- Seed ", results.detail->seed, " in full ----\n", results.detail->text,
+  return absl::StrCat("\n---- ", Heading(results), results.detail->seed, " in full ----\n", results.detail->text,
                       "----\n");
 }
 
@@ -96,7 +103,7 @@ std::string Totals(const Results& results) {
     time += absl::FromChrono(run.time);
   }
   const Identity& identity = results.identity;
-  std::string seeds = absl::StrCat("seeds ", identity.first_seed, " to ",
+  std::string seeds = absl::StrCat(Noun(results), "s ", identity.first_seed, " to ",
                                    identity.first_seed + (identity.runs - 1));
   if (results.shards.size() < identity.shards) {
     seeds = absl::StrCat(Listed("shard", results.shards), " of ", identity.shards, " of ", seeds);
@@ -110,7 +117,7 @@ std::string Totals(const Results& results) {
 }  // namespace
 
 std::string Reason(const Results& results) {
-  const std::string runs = Count(results.runs.size(), "run");
+  const std::string runs = Count(results.runs.size(), IsSuite(results) ? "test" : "run");
   const uint64_t failed = results.Count(Verdict::kFail);
   const uint64_t open = results.Count(Verdict::kInconclusive);
   const char* were = open == 1 ? " was inconclusive" : " were inconclusive";
@@ -150,7 +157,7 @@ report::junit::Suite AsSuite(const Results& results) {
       text = absl::StrCat(run.reason, "\nTo repeat this run: ", results.Repeat(seed), "\n");
     }
     suite.cases.push_back(
-        {absl::StrCat("seed ", seed), run.verdict, run.kind, run.reason, text, run.real_time});
+        {absl::StrCat(Noun(results), " ", seed), run.verdict, run.kind, run.reason, text, run.real_time});
   }
   if (const std::string gaps = absl::StrJoin(Gaps(results), "; "); !gaps.empty()) {
     suite.cases.push_back({"whole campaign", Verdict::kInconclusive, "incomplete", gaps, gaps});

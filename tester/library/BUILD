@@ -27,7 +27,10 @@ cc_library(
     hdrs = ["lockstep/tester.h"],
     includes = ["."],
     visibility = ["//visibility:public"],
-    deps = ["//tester/run"],
+    deps = [
+        "//tester/run",
+        "//tester/suite",
+    ],
 )
 
 filegroup(

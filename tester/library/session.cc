@@ -3,6 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "tester/run/inputs.h"
 #include "tester/run/usage.h"
+#include "tester/suite/test.h"
 
 namespace lockstep::library {
 namespace {
@@ -29,6 +30,15 @@ absl::Status Apply(const TestOptions& options, const spec::Spec& spec, run::Opti
   return absl::OkStatus();
 }
 
+absl::StatusOr<report::Report> Run(const run::Setup& setup, const run::Options& options,
+                                   const std::string& test_text) {
+  if (test_text.empty()) return run::RunOnce(setup, options);
+  if (options.script) return Named("test", "it cannot be combined with inputs");
+  const auto test = suite::ParseTest(test_text, "TestOptions::test", setup);
+  if (!test.ok()) return test.status();
+  return suite::Play(setup, options, *test);
+}
+
 TestResult::Verdict VerdictOf(online::Verdict verdict) {
   if (verdict == online::Verdict::kPass) return TestResult::Verdict::kPass;
   return verdict == online::Verdict::kFail ? TestResult::Verdict::kFail
@@ -47,13 +57,13 @@ TestResult RunSession(const spec::Spec& spec, const TestOptions& options, run::O
   if (const absl::Status valid = Apply(options, spec, base); !valid.ok()) return ErrorResult(valid);
   const absl::StatusOr<run::Setup> setup = run::Prepare(spec);
   if (!setup.ok()) return ErrorResult(setup.status());
-  absl::StatusOr<report::Report> report = run::RunOnce(*setup, base);
+  absl::StatusOr<report::Report> report = Run(*setup, base, options.test);
   if (!report.ok()) return ErrorResult(report.status());
-  report->repeat = repeat;
+  if (options.test.empty()) report->repeat = repeat;
 
   const online::Result& result = report->result;
   std::optional<report::Shrunk>& shrunk = report->shrunk;
-  if (result.verdict == online::Verdict::kFail && options.shrink &&
+  if (result.verdict == online::Verdict::kFail && options.shrink && options.test.empty() &&
       run::ShrinksByDefault(spec, base)) {
     shrunk = run::Shrink(*setup, base, *report);
   }

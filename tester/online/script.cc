@@ -4,9 +4,40 @@
 
 namespace lockstep::online {
 
+bool IsExpected(const Interface& interface, const Action& action, const Action& expected) {
+  return interface.ChannelOf(action) == interface.ChannelOf(expected) &&
+         (action.declaration != expected.declaration || action.values == expected.values);
+}
+
+Script::Script(Monitor& monitor, const Settings& settings)
+    : monitor_(monitor), settings_(settings), left_(*settings.script) {
+  if (left_.empty() || left_.back().action.declaration != kEndOfTest) return;
+  end_in_list_ = left_.back().time;
+  left_ = left_.first(left_.size() - 1);
+}
+
+void Script::NoteOutput(const Event& output) {
+  if (!end_in_list_ || left_.empty()) return;
+  if (IsExpected(monitor_.stepper().interface(), output.action, left_.front().action)) {
+    delay_ = output.time - left_.front().time;
+    left_ = left_.subspan(1);
+  } else {
+    delay_ = output.time - *end_in_list_;
+    left_ = {};
+  }
+}
+
+Duration Script::End(Duration now) {
+  if (end_in_list_ && left_.empty() && !end_) {
+    const bool owes = monitor_.debtor() == Monitor::Debtor::kProgram;
+    end_ = std::max({now, *end_in_list_ + delay_, owes ? monitor_.deadline().value_or(now) : now});
+  }
+  return std::min(end_.value_or(settings_.duration), settings_.duration);
+}
+
 std::optional<Event> Script::Plan(Duration now) {
-  if (left_.empty()) return std::nullopt;
   Stepper& stepper = monitor_.stepper();
+  if (left_.empty() || !stepper.interface().IsInput(left_.front().action)) return std::nullopt;
   Event input = left_.front();
   const std::vector<Opening> openings = stepper.OpeningsLike(monitor_.states(), input.action);
   WindowSet times;

@@ -82,6 +82,7 @@ class Run {
  private:
   // Waits for the planned input, the model's deadline or horizon, or the end, and acts on it.
   std::optional<Ending> Step() {
+    if (script_ != nullptr) settings_.duration = script_->End(adapter_.Now());
     std::optional<Event> input = planner_->Plan(adapter_.Now());
     if (!monitor_.stepper().status().ok()) return std::nullopt;
     const std::optional<Duration> wake = planner_->wake();
@@ -112,6 +113,7 @@ class Run {
 
   // The same once the program has gone: only its silence is left to judge.
   std::optional<Ending> StepAlone() {
+    if (script_ != nullptr) settings_.duration = script_->End(adapter_.Now());
     const Duration until = NextStop();
     if (ProgramOwesBy(until)) {
       return EndAt(Cause::kSilence, until,
@@ -162,6 +164,7 @@ class Run {
       output.envelopes = fit.envelopes;
     }
     ++outputs_;
+    if (script_ != nullptr) script_->NoteOutput(output);
     Note(output);
     if (!monitor_.Take(output.action, output.time)) return BlameOutput(monitor_, output, doubt());
     if (!fit.inside && !fit.envelopes.empty()) Remember(partial_overlaps_, output);
@@ -310,12 +313,12 @@ class Run {
   }
 
   const Interface& interface_;
-  const Settings& settings_;
+  Settings settings_;  // A script may shorten the duration.
   Adapter& adapter_;
   absl::FunctionRef<void(const Event&)> record_;
   Monitor monitor_;
   std::unique_ptr<Planner> planner_;
-  const Script* script_ = nullptr;  // The planner, if it is one.
+  Script* script_ = nullptr;  // The planner, if it is one.
 
   bool gone_ = false;
   uint64_t inputs_ = 0;

@@ -85,3 +85,14 @@ unit_test(
     ],
     deps = [":uppaal"],
 )
+
+cc_library(
+    name = "test_code",
+    srcs = ["test_code.cc"],
+    hdrs = ["test_code.h"],
+    deps = [
+        "//tester/model",
+        "@sys//:absl",
+        "@sys//:pugixml",
+    ],
+)

@@ -36,6 +36,7 @@ cc_library(
     srcs = [
         "campaign.cc",
         "demo.cc",
+        "generate.cc",
         "live_view.cc",
         "merge.cc",
         "net.cc",
@@ -45,6 +46,7 @@ cc_library(
         "replay.cc",
         "report_files.cc",
         "shrink.cc",
+        "suite.cc",
         "test.cc",
     ],
     hdrs = [
@@ -54,6 +56,7 @@ cc_library(
         "profile.h",
         "report_files.h",
         "shrink.h",
+        "suite.h",
         "test.h",
     ],
     data = ["//demos:installed"],
@@ -68,6 +71,8 @@ cc_library(
         "//tester/run",
         "//tester/spec",
         "//tester/statistics",
+        "//tester/suite",
+        "//tester/suite:making",
     ],
 )
 

@@ -249,10 +249,12 @@ bool WantsCampaign(const TestOptions& options) {
 }
 
 int RunCampaign(const run::Setup& setup, const TestOptions& options,
-                const std::vector<std::string>& repeat) {
+                const std::vector<std::string>& repeat,
+                const std::function<void(campaign::Plan&, campaign::Results&)>& adjust) {
   if (const absl::Status valid = CheckOptions(options); !valid.ok()) return Refuse(valid.message());
   campaign::Results results = BlankResults(setup, options, repeat);
   campaign::Plan plan = PlanFor(setup, options, results);
+  if (adjust) adjust(plan, results);
   const absl::Status apart = KeepRunsApart(setup.spec, options.campaign, plan);
   if (!apart.ok()) return Refuse(apart.message());
   // If this shard is killed, a merge must not take an earlier build's results for its own.

@@ -3,11 +3,12 @@
 #define TOOLS_LOCKSTEP_CAMPAIGN_H_
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "tester/campaign/results.h"
+#include "tester/campaign/campaign.h"
 #include "tester/run/run.h"
 #include "tools/lockstep/report_files.h"
 #include "tools/lockstep/subcommand.h"
@@ -33,8 +34,10 @@ std::vector<Flag> CampaignFlags(CampaignOptions* options, ReportFiles* files);
 bool WantsCampaign(const TestOptions& options);
 
 // Runs it, prints the summary and returns the exit code. `repeat` repeats the first run.
+// `adjust` may change the plan and the blank results before any run.
 int RunCampaign(const run::Setup& setup, const TestOptions& options,
-                const std::vector<std::string>& repeat);
+                const std::vector<std::string>& repeat,
+                const std::function<void(campaign::Plan&, campaign::Results&)>& adjust = {});
 
 // Prints the summary, writes the files and returns the exit code.
 int Conclude(const campaign::Results& results, const ReportFiles& files, bool json);

@@ -20,9 +20,9 @@ namespace {
 
 std::vector<Subcommand> Subcommands() {
   return {
-      RunSubcommand(),  StatusSubcommand(), TestSubcommand(),  ReplaySubcommand(),
-      DemoSubcommand(), CheckSubcommand(),  MergeSubcommand(), LearnSubcommand(),
-      TronSubcommand(), NetSubcommand(),
+      RunSubcommand(),  StatusSubcommand(), TestSubcommand(),     ReplaySubcommand(),
+      DemoSubcommand(), CheckSubcommand(),  MergeSubcommand(),    LearnSubcommand(),
+      TronSubcommand(), NetSubcommand(),    GenerateSubcommand(),
   };
 }
 

@@ -69,6 +69,7 @@ std::vector<Flag> TestFlags(TestOptions* options) {
                                Into(&options->seed, ParseCount)});
   flags.push_back(Text("--log", "FILE", "Write every event to this file", &options->log_path));
   flags.push_back(Switch("--json", "Print the result as one JSON object", &options->json));
+  std::ranges::move(SuiteFlags(&options->suite), std::back_inserter(flags));
   std::ranges::move(ShrinkFlags(&options->shrink), std::back_inserter(flags));
   std::ranges::move(CampaignFlags(&options->campaign, &options->files), std::back_inserter(flags));
   std::ranges::move(StatisticsFlags(&options->statistics), std::back_inserter(flags));
@@ -106,6 +107,7 @@ int RunTest(spec::Spec spec, const TestOptions& options,
   usable.Update(CheckStatistics(*setup, full));
   if (!usable.ok()) return Refuse(usable.message());
   const std::vector<std::string> repeat = RepeatCommand(invocation, options);
+  if (options.suite.folder || options.suite.only) return RunSuite(*setup, full, repeat);
   if (WantsCampaign(options)) return RunCampaign(*setup, full, repeat);
   full.events_kept = options.files.EventsNeeded();
   return RunAlone(*setup, full, repeat, invocation.front() == "demo");

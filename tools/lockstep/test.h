@@ -11,6 +11,7 @@
 #include "tools/lockstep/profile.h"
 #include "tools/lockstep/shrink.h"
 #include "tools/lockstep/subcommand.h"
+#include "tools/lockstep/suite.h"
 
 namespace lockstep::cli {
 
@@ -21,6 +22,7 @@ struct TestOptions : run::Options {
   InputOptions inputs;
   ShrinkOptions shrink;
   CampaignOptions campaign;
+  SuiteOptions suite;
   ReportFiles files;
   StatisticsOptions statistics;
 };
@@ -57,6 +59,7 @@ void DieOf(int signal_number);
 Subcommand TestSubcommand();
 Subcommand ReplaySubcommand();
 Subcommand DemoSubcommand();
+Subcommand GenerateSubcommand();
 
 }  // namespace lockstep::cli
 

@@ -25,6 +25,9 @@ struct TestOptions {
   bool shrink = true;                                  // Unless --no-shrink
   std::string log{};                                   // --log
   std::vector<std::string> command{};                  // -- COMMAND...
+
+  // The text of one test of a suite, to follow in place of chosen inputs. See generate.md.
+  std::string test{};
 };
 
 struct TestResult {

@@ -5,12 +5,16 @@ const MOST_CELLS = 1000;
 // The worst first.
 const MARKS = [['f', 'fail'], ['i', 'inconclusive'], ['-', 'missing'], ['p', 'pass']];
 
+// The runs of a suite are numbered by its tests.
+const runNoun = (campaign) => campaign.before_seed.endsWith(' --only') ? 'Test' : 'Seed';
+
 function seedCell(verdict, attributes = {}) {
   return html('span', {class: `seed ${verdict}`, ...attributes},
               verdict !== 'pass' && SIGNS[verdict]);
 }
 
 function seedGrid(campaign, seedAt, repeat) {
+  const noun = runNoun(campaign);
   const {marks} = campaign;
   const reasons = new Map(campaign.groups.flatMap((group) => group.runs));
   const each = Math.ceil(marks.length / MOST_CELLS);
@@ -23,14 +27,14 @@ function seedGrid(campaign, seedAt, repeat) {
     const {node, offset, verdict} = cells[chosen];
     node.setAttribute('aria-selected', true);
     const outcome = reasons.get(offset) ?? (verdict === 'missing' ? 'no result' : verdict);
-    refill(choice, html('b', {}, `Seed ${seedAt(offset)}: `), `${outcome}.`,
+    refill(choice, html('b', {}, `${noun} ${seedAt(offset)}: `), `${outcome}.`,
            commandBox(repeat(offset)));
   };
   for (let from = 0; from < marks.length; from += each) {
     const part = marks.slice(from, from + each);
     const [mark, verdict] = MARKS.find(([letter]) => part.includes(letter));
-    const seeds = each === 1 ? `Seed ${seedAt(from)}` :
-                               `Seeds ${seedAt(from)} to ${seedAt(from + part.length - 1)}`;
+    const seeds = each === 1 ? `${noun} ${seedAt(from)}` :
+                               `${noun}s ${seedAt(from)} to ${seedAt(from + part.length - 1)}`;
     const node = seedCell(verdict, {role: 'option', title: `${seeds}: ${verdict}`,
                                     click: () => choose(from / each)});
     cells.push({node, verdict, offset: from + part.indexOf(mark)});
@@ -57,7 +61,7 @@ function seedGrid(campaign, seedAt, repeat) {
       choice);
 }
 
-function groupCard({verdict, kind, count, runs}, seedAt, repeat) {
+function groupCard({verdict, kind, count, runs}, seedAt, repeat, noun) {
   const [offset, reason] = runs[0];
   const listed =
       runs.length < count ? `The first ${grouped(runs.length)}` : `All ${grouped(count)}`;
@@ -67,15 +71,16 @@ function groupCard({verdict, kind, count, runs}, seedAt, repeat) {
            kind.replaceAll('-', ' '),
            html('span', {class: 'soft'},
                 ` · ${counted(count, 'run')} ${verdict === 'fail' ? 'failed' : verdict}`)),
-      `Seed ${seedAt(offset)}: ${reason}.`, commandBox(repeat(offset)),
+      `${noun} ${seedAt(offset)}: ${reason}.`, commandBox(repeat(offset)),
       count > 1 && folded({class: 'list'}, listed, () => table(
-          ['Seed', 'Reason'], runs.map(([at, words]) => [seedAt(at), words]))));
+          [noun, 'Reason'], runs.map(([at, words]) => [seedAt(at), words]))));
 }
 
 function campaignSection(campaign) {
   const seedAt = (offset) => BigInt(campaign.first_seed) + BigInt(offset);
   const repeat = (offset) =>
       [campaign.before_seed, String(seedAt(offset)), campaign.after_seed].filter(Boolean).join(' ');
-  return section('seeds', 'Seeds', seedGrid(campaign, seedAt, repeat),
-                 campaign.groups.map((group) => groupCard(group, seedAt, repeat)));
+  return section('seeds', `${runNoun(campaign)}s`, seedGrid(campaign, seedAt, repeat),
+                 campaign.groups.map(
+                     (group) => groupCard(group, seedAt, repeat, runNoun(campaign))));
 }

@@ -1,0 +1,33 @@
+// The folder of a suite. Its index lists the files that were generated, each with a digest, so
+// that a later suite replaces just those.
+#ifndef TESTER_SUITE_FOLDER_H_
+#define TESTER_SUITE_FOLDER_H_
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "tester/suite/test.h"
+
+namespace lockstep::suite {
+
+using Files = std::map<std::string, std::string>;  // Texts, by their names in the folder.
+
+// Without a byte-order mark or carriage returns.
+absl::StatusOr<std::string> ReadText(const std::string& path);
+
+// Changes nothing if that would cost a file that was not generated, or has been edited since.
+absl::Status WriteFolder(const std::string& folder, const run::Setup& setup, Files files);
+
+struct Folder {
+  std::vector<Test> tests;  // All files named *.test, in order.
+  std::string digest;       // Of those.
+  std::vector<std::string> warnings;
+};
+
+absl::StatusOr<Folder> ReadFolder(const std::string& folder, const run::Setup& setup);
+
+}  // namespace lockstep::suite
+
+#endif  // TESTER_SUITE_FOLDER_H_

@@ -55,10 +55,11 @@ std::string GroupsText(const Results& results) {
   std::string text;
   for (const Group& group : results.Groups()) {
     const uint64_t seed = group.seeds.front();
-    absl::StrAppendFormat(
-        &text, "\n%s %s (%s): %s\n  %s%d: %s.\n  %s\n", Count(group.seeds.size(), "run"),
-        group.verdict == Verdict::kFail ? "failed" : "inconclusive", group.kind,
-        Listed(Noun(results), group.seeds), Heading(results), seed, results.runs.at(seed).reason, results.Repeat(seed));
+    absl::StrAppendFormat(&text, "\n%s %s (%s): %s\n  %s%d: %s.\n  %s\n",
+                          Count(group.seeds.size(), "run"),
+                          group.verdict == Verdict::kFail ? "failed" : "inconclusive", group.kind,
+                          Listed(Noun(results), group.seeds), Heading(results), seed,
+                          results.runs.at(seed).reason, results.Repeat(seed));
   }
   return text;
 }
@@ -67,8 +68,8 @@ std::string DetailText(const Results& results) {
   if (!results.detail) return "";
   const Verdict verdict = results.runs.at(results.detail->seed).verdict;
   if (verdict == Verdict::kPass) return "";
-  return absl::StrCat("\n---- ", Heading(results), results.detail->seed, " in full ----\n", results.detail->text,
-                      "----\n");
+  return absl::StrCat("\n---- ", Heading(results), results.detail->seed, " in full ----\n",
+                      results.detail->text, "----\n");
 }
 
 std::string StatisticsText(const Results& results) {
@@ -156,8 +157,8 @@ report::junit::Suite AsSuite(const Results& results) {
     } else if (run.verdict != Verdict::kPass) {
       text = absl::StrCat(run.reason, "\nTo repeat this run: ", results.Repeat(seed), "\n");
     }
-    suite.cases.push_back(
-        {absl::StrCat(Noun(results), " ", seed), run.verdict, run.kind, run.reason, text, run.real_time});
+    suite.cases.push_back({absl::StrCat(Noun(results), " ", seed), run.verdict, run.kind,
+                           run.reason, text, run.real_time});
   }
   if (const std::string gaps = absl::StrJoin(Gaps(results), "; "); !gaps.empty()) {
     suite.cases.push_back({"whole campaign", Verdict::kInconclusive, "incomplete", gaps, gaps});

@@ -44,7 +44,9 @@ class Targets {
   std::vector<int> bits_;
 };
 
-bool Has(std::span<const uint64_t> bits, int bit) { return ((bits[bit / 64] >> (bit % 64)) & 1) != 0; }
+bool Has(std::span<const uint64_t> bits, int bit) {
+  return ((bits[bit / 64] >> (bit % 64)) & 1) != 0;
+}
 
 // A lower bound on the cost of covering the rest: the way to the farthest item, or the sum of each
 // item's share of its cheapest arc. Both need the whole graph, and without it the bound is 0.
@@ -96,7 +98,8 @@ class Estimate {
  private:
   using Links = std::vector<std::pair<int64_t, int>>;
 
-  static std::vector<int64_t> DistancesTo(const Links& sources, const std::vector<Links>& entering) {
+  static std::vector<int64_t> DistancesTo(const Links& sources,
+                                          const std::vector<Links>& entering) {
     std::vector<int64_t> distances(entering.size(), kNever);
     for (LeastFirst<std::pair<int64_t, int>> queue({}, sources); !queue.empty();) {
       const auto [distance, node] = queue.top();

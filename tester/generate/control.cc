@@ -119,7 +119,8 @@ class Inspector {
                     .value_or(std::vector<Zone>());
     }
     for (const Successor& one : steps) {
-      if (ChannelOf(one) == channel && !refused.empty()) zone::SubtractFromAll(one.enabled, refused);
+      if (ChannelOf(one) == channel && !refused.empty())
+        zone::SubtractFromAll(one.enabled, refused);
     }
     for (const Zone& zone : refused) {
       if (!MayWait({state.discrete, zone})) continue;
@@ -142,7 +143,8 @@ class Inspector {
         const model::Footprint& a = EdgeOf(first).footprint;
         const model::Footprint& b = EdgeOf(second).footprint;
         if (first.process == second.process || Meet(a.writes, b.reads) || Meet(b.writes, a.reads) ||
-            Meet(a.writes, b.writes) || Meet(one.resets, b.clocks) || Meet(other.resets, a.clocks)) {
+            Meet(a.writes, b.writes) || Meet(one.resets, b.clocks) ||
+            Meet(other.resets, a.clocks)) {
           return true;
         }
       }

@@ -95,7 +95,9 @@ class Generator {
       add(DraftOf(untimed, route));
     }
     std::erase_if(drafts, [&](const Draft& draft) {
-      const auto only_here = [&](int item) { return counts[item] == 1 && !covered_.contains(item); };
+      const auto only_here = [&](int item) {
+        return counts[item] == 1 && !covered_.contains(item);
+      };
       if (std::ranges::any_of(draft.items, only_here)) return false;
       for (const int item : draft.items) --counts[item];
       return true;

@@ -26,8 +26,8 @@ void SortAndDropRepeats(std::vector<Value>& values) {
 // Several edges may join the same two locations.
 std::string EdgeName(const model::Model& model, int process, int number) {
   const model::Edge& edge = model.processes[process].edges[number];
-  const std::string sync =
-      absl::StrJoin(absl::StrSplit(edge.sync_text, absl::ByAnyChar(" \t\n"), absl::SkipEmpty()), " ");
+  const std::string sync = absl::StrJoin(
+      absl::StrSplit(edge.sync_text, absl::ByAnyChar(" \t\n"), absl::SkipEmpty()), " ");
   return absl::StrCat(model.DescribeEdge(process, number), " (", sync, sync.empty() ? "" : ", ",
                       "line ", edge.line, ")");
 }
@@ -86,7 +86,8 @@ Watcher::Watcher(const System& system, const Observer& observer)
       first_locations_(1) {
   for (const model::Process& process : system.model->processes) {
     first_edges_.push_back(first_edges_.back() + static_cast<int>(process.edges.size()));
-    first_locations_.push_back(first_locations_.back() + static_cast<int>(process.locations.size()));
+    first_locations_.push_back(first_locations_.back() +
+                               static_cast<int>(process.locations.size()));
   }
   for (int sort = 0; sort < static_cast<int>(Sort::kInteger); ++sort) {
     names_.push_back(NamesOf(*system.model, static_cast<Sort>(sort)));

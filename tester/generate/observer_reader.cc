@@ -161,7 +161,8 @@ Sort Reader::ReadSort() {
 
 // The name of an array, a struct or a template stands for all its parts.
 std::vector<int32_t> Reader::Find(Sort sort, const std::string& name, int line) const {
-  if (int32_t number = 0; sort == Sort::kInteger && absl::SimpleAtoi(name, &number)) return {number};
+  if (int32_t number = 0; sort == Sort::kInteger && absl::SimpleAtoi(name, &number))
+    return {number};
   const auto bare = [](const std::string& text) { return absl::StrReplaceAll(text, {{" ", ""}}); };
   const std::string wanted = bare(name);
   const std::vector<std::string>& names = names_[static_cast<int>(sort)];
@@ -373,7 +374,8 @@ void Reader::ReadRule() {
   for (bool more = Accept("with"); more; more = Accept(",")) ReadCondition();
   Expect(";");
   const size_t end = std::exchange(next_, arguments);
-  ReadArguments(rule_.target, [&](Sort sort) { rule_.arguments.push_back(ReadTerm(sort).operand); });
+  ReadArguments(rule_.target,
+                [&](Sort sort) { rule_.arguments.push_back(ReadTerm(sort).operand); });
   if (next_ != conditions) Expected("'with'");
   next_ = end;
   observer_.nodes[rule_.source].rules.push_back(std::move(rule_));

@@ -92,7 +92,8 @@ std::optional<std::vector<int64_t>> EarliestTimes(const std::vector<Gap>& gaps, 
   for (size_t round = 0; round <= steps && times[0] == 0; ++round) {
     bool settled = true;
     for (const auto& [from, to, bound] : gaps) {
-      const int64_t least = times[from] - (bound.value() * ticks_per_unit) + (bound.strict() ? 1 : 0);
+      const int64_t least =
+          times[from] - (bound.value() * ticks_per_unit) + (bound.strict() ? 1 : 0);
       settled = settled && least <= times[to];
       times[to] = std::max(times[to], least);
     }
@@ -107,7 +108,8 @@ absl::StatusOr<Run> ChooseTimes(const std::vector<Layer>& layers, zone::Clock cl
   };
   std::vector<const Visit*> visits(layers.size());
   visits.back() = &*std::ranges::max_element(layers.back(), {}, start);
-  for (size_t i = layers.size() - 1; i > 0; --i) visits[i - 1] = &layers[i - 1][visits[i]->previous];
+  for (size_t i = layers.size() - 1; i > 0; --i)
+    visits[i - 1] = &layers[i - 1][visits[i]->previous];
   const std::vector<Gap> gaps = GapsAlong(visits, clock);
   for (const int64_t ticks_per_unit : {1'000, 1'000'000}) {
     const std::optional<std::vector<int64_t>> times =
@@ -163,7 +165,8 @@ std::vector<Stepper::Values> Stepper::ValuesFor(const std::vector<int>& variable
     const model::Range range = model.variables[variable].range;
     std::vector<int32_t> values;
     if (count > kMostValues) values = LikelyValues(model, range);
-    for (int i = 0; count <= kMostValues && i < range.size(); ++i) values.push_back(range.lower + i);
+    for (int i = 0; count <= kMostValues && i < range.size(); ++i)
+      values.push_back(range.lower + i);
     std::vector<Values> longer;
     const size_t all = combinations.size() * values.size();
     const size_t kept = std::min<size_t>(all, kMostValues);
@@ -213,8 +216,8 @@ std::vector<Successor> Stepper::Moves(const State& state, bool in_detail) {
   for (int channel = 0; channel < std::ssize(values_); ++channel) {
     if (system_.channels[channel].use == Use::kInternal) continue;
     for (int choice = 0; choice < std::ssize(values_[channel]); ++choice) {
-      Collect(state, {Request::Kind::kChannel, channel, values_[channel][choice]}, choice, in_detail,
-              successors);
+      Collect(state, {Request::Kind::kChannel, channel, values_[channel][choice]}, choice,
+              in_detail, successors);
     }
   }
   if (!status_.ok()) successors.clear();
@@ -224,7 +227,8 @@ std::vector<Successor> Stepper::Moves(const State& state, bool in_detail) {
 std::vector<Successor> Stepper::MovesWithoutRaces(const State& state) {
   avoided_a_race_ = true;
   std::vector<Successor> successors = Moves(state, /*in_detail=*/true);
-  std::erase_if(successors, [](const Successor& one) { return one.step.kind == Step::Kind::kInput; });
+  std::erase_if(successors,
+                [](const Successor& one) { return one.step.kind == Step::Kind::kInput; });
   std::vector<Zone> calm = {state.zone};
   for (const Successor& one : successors) {
     if (one.step.by_program()) zone::SubtractFromAll(one.enabled, calm);

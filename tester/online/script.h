@@ -2,8 +2,8 @@
 // recorded repeats that run exactly. In an edited list, an input waits until the model allows it,
 // and comes early if the environment can wait no longer.
 //
-// A list that closes with kEndOfTest is a test, and also has the outputs to expect. Each is awaited,
-// and what follows keeps its distance from it. Any other output cuts the test short.
+// A list that closes with kEndOfTest is a test, and also has the outputs to expect. Each is
+// awaited, and what follows keeps its distance from it. Any other output cuts the test short.
 #ifndef TESTER_ONLINE_SCRIPT_H_
 #define TESTER_ONLINE_SCRIPT_H_
 
@@ -40,7 +40,7 @@ class Script final : public Planner {
   Monitor& monitor_;
   const Settings& settings_;
   std::span<const Event> left_;
-  Duration delay_{};  // Of the last input, against the list.
+  Duration delay_{};                     // Of the last input, against the list.
   std::optional<Duration> end_in_list_;  // Of a test.
   std::optional<Duration> end_;
 };

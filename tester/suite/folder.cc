@@ -103,7 +103,8 @@ absl::Status WriteFolder(const std::string& folder, const run::Setup& setup, Fil
   const absl::StatusOr<Index> old = ReadIndex(root);
   if (!old.ok()) return old.status();
   if (absl::Status safe = CheckNothingIsLost(root, *old, files); !safe.ok()) return safe;
-  std::string index = absl::StrCat("lockstep-suite 1\nmodel ", DigestOfFile(setup.spec.model), "\n");
+  std::string index =
+      absl::StrCat("lockstep-suite 1\nmodel ", DigestOfFile(setup.spec.model), "\n");
   for (const auto& [name, text] : files) {
     absl::StrAppend(&index, "file ", Digest(text), " ", name, "\n");
   }
@@ -153,11 +154,13 @@ absl::StatusOr<Folder> ReadFolder(const std::string& folder, const run::Setup& s
     read.digest = Digest(read.digest + *text);
   }
   if (!index->model.empty() && index->model != DigestOfFile(setup.spec.model)) {
-    read.warnings.push_back(absl::StrCat("warning: ", setup.spec.model, " has changed since ", folder,
+    read.warnings.push_back(absl::StrCat("warning: ", setup.spec.model, " has changed since ",
+                                         folder,
                                          " was generated, so the tests may cover less of it"));
   }
   for (const auto& [name, digest] : index->files) {
-    if (const fs::path path = fs::path(folder) / name; path.extension() == ".test" && !Exists(path)) {
+    if (const fs::path path = fs::path(folder) / name;
+        path.extension() == ".test" && !Exists(path)) {
       read.warnings.push_back(absl::StrCat("warning: ", path.string(), " is missing"));
     }
   }

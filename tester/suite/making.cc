@@ -77,8 +77,9 @@ class CodeWriter {
       variable = model_.FindVariable(own.name + "." + name.substr(skipped));
     }
     if (variable) return absl::StrAppend(&text_, values[*variable]);
-    status_.Update(absl::InvalidArgumentError(absl::StrCat(
-        model_.file, ":", line, ": test code asks for '", name, "', which is no integer variable")));
+    status_.Update(
+        absl::InvalidArgumentError(absl::StrCat(model_.file, ":", line, ": test code asks for '",
+                                                name, "', which is no integer variable")));
   }
 
   const model::Model& model_;
@@ -133,7 +134,8 @@ absl::StatusOr<generate::System> SystemOf(const run::Setup& setup) {
     channel = {setup.interface.IsInput(blank) ? Use::kInput : Use::kOutput,
                setup.interface.carried(blank)};
     for (const int variable : channel.carried) {
-      if (channel.use == Use::kInput && std::ranges::count(stepper.free_variables(), variable) > 0) {
+      if (channel.use == Use::kInput &&
+          std::ranges::count(stepper.free_variables(), variable) > 0) {
         channel.chosen.push_back(variable);
       }
     }

@@ -15,7 +15,8 @@ namespace lockstep::suite {
 absl::StatusOr<generate::System> SystemOf(const run::Setup& setup);
 
 // Nanoseconds in `ticks`, to the nearest.
-absl::StatusOr<vclock::Duration> TimeOf(int64_t ticks, int64_t ticks_per_unit, online::TimeUnit unit);
+absl::StatusOr<vclock::Duration> TimeOf(int64_t ticks, int64_t ticks_per_unit,
+                                        online::TimeUnit unit);
 
 absl::StatusOr<Test> TestOf(const run::Setup& setup, const generate::Run& run,
                             generate::Races races = generate::Races::kAvoided);

@@ -28,7 +28,8 @@ absl::Status ReadStep(Words words, const run::Setup& setup, Test& test) {
   const bool first = words.size() == 4 && words[1] == "input" && words[3] == "input-first";
   if (first) words.pop_back();
   const bool event = words.size() == 3 && (words[1] == "input" || words[1] == "output");
-  if (!absl::ConsumePrefix(words.data(), "+") || !(event || (words.size() == 2 && words[1] == "end"))) {
+  if (!absl::ConsumePrefix(words.data(), "+") ||
+      !(event || (words.size() == 2 && words[1] == "end"))) {
     return absl::InvalidArgumentError(
         "expected '+DELAY input ACTION', '+DELAY output ACTION', '+DELAY end' or 'covers ITEM'");
   }
@@ -51,7 +52,8 @@ absl::Status ReadStep(Words words, const run::Setup& setup, Test& test) {
 
 // A model that proves invalid or too large is left for the run to report.
 absl::Status CheckFit(const Test& test, int end_line, const run::Setup& setup) {
-  online::Monitor monitor(setup.interface, setup.partition, {setup.spec.unit}, setup.spec.max_states);
+  online::Monitor monitor(setup.interface, setup.partition, {setup.spec.unit},
+                          setup.spec.max_states);
   const auto misfit = [&](int line, const std::string& what, Duration time) {
     if (!monitor.stepper().status().ok()) return absl::OkStatus();
     return Mistake(test.file, line,
@@ -163,14 +165,15 @@ absl::StatusOr<report::Report> Play(const run::Setup& setup, run::Options option
               .coverage = result.coverage,
               .locations = result.locations};
   } else {
-    const std::string instead = surprise ? absl::StrCat("it gave ", setup.interface.Label(surprise->action),
-                                                        " at ", FormatDuration(surprise->time))
-                                         : "the run ended at " + FormatDuration(result.time);
+    const std::string instead =
+        surprise ? absl::StrCat("it gave ", setup.interface.Label(surprise->action), " at ",
+                                FormatDuration(surprise->time))
+                 : "the run ended at " + FormatDuration(result.time);
     result.verdict = Verdict::kInconclusive;
     result.cause = Cause::kInputMissing;
-    result.reason = absl::StrCat("the program legally took another path: ", instead, ", where ", name,
-                                 ":", test.lines[done], " has ",
-                                 setup.interface.Label(test.events[done].action));
+    result.reason =
+        absl::StrCat("the program legally took another path: ", instead, ", where ", name, ":",
+                     test.lines[done], " has ", setup.interface.Label(test.events[done].action));
   }
   return report;
 }

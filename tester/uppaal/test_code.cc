@@ -53,7 +53,8 @@ TestCode::Process ReadProcess(const model::Source& file, pugi::xml_node element)
 }
 
 void ReadSettings(absl::string_view text, TestCode& code) {
-  for (size_t start = text.find("/**"); start != absl::string_view::npos; start = text.find("/**")) {
+  for (size_t start = text.find("/**"); start != absl::string_view::npos;
+       start = text.find("/**")) {
     text = absl::StripLeadingAsciiWhitespace(text.substr(start + 3));
     absl::string_view line = text.substr(0, text.find("*/"));
     if (absl::ConsumePrefix(&line, "TEST_FILENAME")) {

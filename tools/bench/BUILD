@@ -40,6 +40,16 @@ cc_binary(
 )
 
 cc_binary(
+    name = "generate_bench",
+    srcs = ["generate_bench.cc"],
+    data = [
+        "//demos:installed",
+        "//tests/generate:alarm",
+    ],
+    deps = [":measure"],
+)
+
+cc_binary(
     name = "programs_bench",
     srcs = ["programs_bench.cc"],
     data = [

@@ -7,6 +7,7 @@ set -euo pipefail
 benchmarks=(
   "clock //tools/bench:clock_bench"
   "net //tools/bench:net_bench"
+  "generate //tools/bench:generate_bench"
   "programs //tools/bench:programs_bench"
   "tester //tools/bench:tester_bench"
   "zones //tools/bench:zone_bench"
@@ -19,6 +20,11 @@ for name; do
     exit 2
   fi
 done
+
+if [[ -d ../shared ]]; then
+  LOCKSTEP_SHARED=$(realpath ../shared)
+  export LOCKSTEP_SHARED
+fi
 
 status=0
 for benchmark in "${benchmarks[@]}"; do

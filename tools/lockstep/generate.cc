@@ -121,7 +121,8 @@ absl::StatusOr<generate::Observer> ObserverFor(const Request& request, const mod
     return generate::ReadObserver(*text, request.observer, model, request.bindings);
   }
   if (request.criterion.empty()) {
-    if (request.purposes.empty()) return Wrong("say what to test: --cover, --purpose or --observer");
+    if (request.purposes.empty())
+      return Wrong("say what to test: --cover, --purpose or --observer");
     if (!request.bindings.empty()) return Wrong("--bind needs --cover or --observer");
     return generate::Observer();
   }
@@ -229,18 +230,21 @@ std::string AsText(const Request& request, const Outcome& outcome) {
   std::string text = absl::StrCat(ControlText(outcome), "\n", Reason(request, outcome), ".\n");
   if (!suite.cases.empty()) {
     absl::StrAppend(&text, "The cost is ",
-                    request.search.measure == Measure::kTime ? vclock::FormatDuration(outcome.time)
-                                                             : Count(suite.cost / kUnitCost, "step"),
+                    request.search.measure == Measure::kTime
+                        ? vclock::FormatDuration(outcome.time)
+                        : Count(suite.cost / kUnitCost, "step"),
                     suite.exact            ? ", which is the least possible.\n"
                     : suite.sampled_values ? ". Other values of inputs may give less.\n"
                                            : ". The suite is greedy, and may not be the cheapest: "
                                              "the exact search ran out of --budget.\n");
   }
-  if (const auto racing = std::ranges::count(suite.cases, generate::Races::kAllowed, &generate::Case::races)) {
+  if (const auto racing =
+          std::ranges::count(suite.cases, generate::Races::kAllowed, &generate::Case::races)) {
     absl::StrAppend(&text, "In the last ", Count(racing, "test"),
                     ", for items with no other way, an input races the program.\n");
   }
-  if (!suite.knows_all_items) text += "The observer has too many possible items to list the rest.\n";
+  if (!suite.knows_all_items)
+    text += "The observer has too many possible items to list the rest.\n";
   if (!suite.searched_all) {
     text += suite.sampled_values ? "The search tried only some values of the inputs.\n"
                                  : "The search for items ran out of --budget.\n";
@@ -318,18 +322,20 @@ Subcommand GenerateSubcommand() {
                 {"--purpose", "QUERY", "Reach a state where this E<> query holds", add_purpose,
                  Flag::Kind::kRepeated},
                 Text("--observer", "FILE", "Cover what this observer accepts", &request->observer),
-                {"--bind", "NAME=VALUES", "Narrow a parameter of the observer or the criterion", bind,
-                 Flag::Kind::kRepeated},
+                {"--bind", "NAME=VALUES", "Narrow a parameter of the observer or the criterion",
+                 bind, Flag::Kind::kRepeated},
                 {"--cost", "steps|time", "What to keep least (steps)",
                  Into(&request->search.measure, ParseMeasure)},
                 Text("--reset-cost", "COST", "Of each further test: steps, or a duration (0)",
                      &request->reset_cost),
                 {"--budget", "N", "The work that each search may do (2000000)",
                  Into(&request->search.budget, ParseBudget)},
-                Switch("--gtest", "Also write the suite as GoogleTest source", &request->google_test),
+                Switch("--gtest", "Also write the suite as GoogleTest source",
+                       &request->google_test),
                 Switch("--test-code", "Also write the model's own test code", &request->test_code),
                 Switch("--json", "Print the result as one JSON object", &request->json),
-                Argument("SPEC", "A TOML file that names the model and its actions", &request->spec)},
+                Argument("SPEC", "A TOML file that names the model and its actions",
+                         &request->spec)},
       .run = [request] { return Generate(*request); }};
 }
 

@@ -10,12 +10,13 @@ namespace lockstep::cli {
 namespace {
 
 absl::Status CheckOptions(const TestOptions& options, const suite::Folder& folder) {
-  if (options.campaign.runs || options.script || options.pace || !options.guide.empty()) {
+  if (options.campaign.runs || options.script || options.pace) {
     return absl::InvalidArgumentError(
         "--suite gives the runs and their inputs, so it cannot be combined with --runs, --inputs, "
-        "--inputs-from, --input-timing or --guide");
+        "--inputs-from or --input-timing");
   }
-  if (const uint64_t only = options.suite.only.value_or(1); only < 1 || only > folder.tests.size()) {
+  if (const uint64_t only = options.suite.only.value_or(1);
+      only < 1 || only > folder.tests.size()) {
     return absl::InvalidArgumentError(
         absl::StrCat("--only: the suite has tests 1 to ", folder.tests.size()));
   }
@@ -29,7 +30,8 @@ absl::Status CheckOptions(const TestOptions& options, const suite::Folder& folde
   for (const suite::Test& test : folder.tests) sources.push_back(test.file);
   absl::Status usable = CheckReportFiles(options.files, sources);
   if (!CheckReportFiles({.junit = options.log_path}, sources).ok()) {
-    usable.Update(absl::InvalidArgumentError("--log must be a writable file, and none of the suite's"));
+    usable.Update(
+        absl::InvalidArgumentError("--log must be a writable file, and none of the suite's"));
   }
   return usable;
 }

@@ -44,6 +44,8 @@ static void Take(const char* input) {
     Enter(kSounding, Has("long-horn") ? 31 : 30,
           Has("no-flash") ? "armedOff\nsoundOn\n" : "armedOff\nflashOn\nsoundOn\n");
   } else if (state == kArmed && unlocks) {
+    closed = false;  // The model goes on from here as if the car were open and locked.
+    locked = true;
     Enter(kIdle, 0, Has("stays-armed") ? "" : "armedOff\n");
   } else if (state == kSilent && closed) {
     Enter(kArmed, 0, "armedOn\n");

@@ -10,10 +10,10 @@ namespace lockstep::cli {
 namespace {
 
 absl::Status CheckOptions(const TestOptions& options, const suite::Folder& folder) {
-  if (options.campaign.runs || options.script || options.pace) {
+  if (options.campaign.runs || options.script || options.pace || !options.guide.empty()) {
     return absl::InvalidArgumentError(
         "--suite gives the runs and their inputs, so it cannot be combined with --runs, --inputs, "
-        "--inputs-from or --input-timing");
+        "--inputs-from, --input-timing or --guide");
   }
   if (const uint64_t only = options.suite.only.value_or(1);
       only < 1 || only > folder.tests.size()) {

@@ -15,6 +15,10 @@ absl::Status CheckOptions(const TestOptions& options, const suite::Folder& folde
         "--suite gives the runs and their inputs, so it cannot be combined with --runs, --inputs, "
         "--inputs-from, --input-timing or --guide");
   }
+  if (options.statistics.fails_under || options.statistics.confidence) {
+    return absl::InvalidArgumentError(
+        "a suite says nothing about reliability; leave out --fails-under and --confidence");
+  }
   if (const uint64_t only = options.suite.only.value_or(1);
       only < 1 || only > folder.tests.size()) {
     return absl::InvalidArgumentError(
@@ -75,6 +79,7 @@ int RunSuite(const run::Setup& setup, TestOptions options, const std::vector<std
 
   // A campaign knows its runs by their seeds, so the tests' numbers stand in for those.
   options.seed = 1;
+  options.script.emplace();  // Runs whose inputs are given count towards no statistics.
   options.campaign.runs = folder->tests.size();
   return RunCampaign(setup, options, repeat, [&](campaign::Plan& plan, campaign::Results& results) {
     absl::StrAppend(&results.identity.digest, " ", folder->digest, " ", each.seed);

@@ -22,7 +22,7 @@ std::vector<Subcommand> Subcommands() {
   return {
       RunSubcommand(),  StatusSubcommand(), TestSubcommand(),     ReplaySubcommand(),
       DemoSubcommand(), CheckSubcommand(),  MergeSubcommand(),    LearnSubcommand(),
-      TronSubcommand(), NetSubcommand(),    GenerateSubcommand(), GenerateSubcommand(),
+      TronSubcommand(), NetSubcommand(),    GenerateSubcommand(),
   };
 }
 

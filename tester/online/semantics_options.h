@@ -2,11 +2,33 @@
 #ifndef TESTER_ONLINE_SEMANTICS_OPTIONS_H_
 #define TESTER_ONLINE_SEMANTICS_OPTIONS_H_
 
+#include <algorithm>
+#include <vector>
+
 #include "tester/online/interface.h"
 #include "tester/online/time_unit.h"
 #include "tester/semantics/semantics.h"
 
 namespace lockstep::online {
+
+// An output that one of the program's processes sends to another still moves them both.
+inline bool StaysInTheProgram(const Interface& interface, int channel) {
+  const model::Model& model = interface.model();
+  if (interface.DirectionOf(channel) != Direction::kOutput) return false;
+  const std::vector<int> senders = model.Users(channel, model::Direction::kSend);
+  const std::vector<int> receivers = model.Users(channel, model::Direction::kReceive);
+  const auto is_output = [&](int other) {
+    return interface.DirectionOf(other) == Direction::kOutput;
+  };
+  const auto sends_output = [&](const model::Edge& edge) {
+    return edge.direction == model::Direction::kSend &&
+           std::ranges::any_of(edge.channels, is_output);
+  };
+  if (receivers.empty() || (receivers.size() == 1 && receivers == senders)) return false;
+  return std::ranges::all_of(receivers, [&](int process) {
+    return std::ranges::any_of(model.processes[process].edges, sends_output);
+  });
+}
 
 // The first observer clock tells the time. In an open model, the environment is outside.
 inline semantics::Options OptionsFor(const Interface& interface, TimeUnit unit, bool open,
@@ -18,7 +40,8 @@ inline semantics::Options OptionsFor(const Interface& interface, TimeUnit unit, 
   for (const int channel : interface.channels()) {
     const bool input = interface.DirectionOf(channel) == Direction::kInput;
     const ChannelRole open_role = input ? ChannelRole::kOpenInput : ChannelRole::kOpenOutput;
-    options.roles[channel] = open ? open_role : ChannelRole::kObservable;
+    options.roles[channel] =
+        open && !StaysInTheProgram(interface, channel) ? open_role : ChannelRole::kObservable;
   }
   return options;
 }

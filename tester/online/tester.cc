@@ -95,13 +95,16 @@ class Run {
 
     // At the program's deadline an input may race its timeout, but must not excuse the lack of one.
     const bool due = ProgramOwesBy(until);
-    if (input && (timeouts_fired_at_ == until || (due && !adapter_.TimeoutIsDue()))) {
+    const bool fired = timeouts_fired_at_ == until && !settings_.pace.order;
+    if (input && (fired || (due && !adapter_.TimeoutIsDue()))) {
       input->order = Order::kProgramFirst;
     }
     if (!input || input->order == Order::kProgramFirst) {
       timeouts_fired_at_ = until;
       if (const Observation seen = adapter_.Settle(); seen.kind != Kind::kQuiet) return React(seen);
-      if (due) return MissedDeadline(until);
+      // TRON stops at its timeout, without asking whether time could go on.
+      const bool over = settings_.timing.whole_units && until == settings_.duration;
+      if (due && !over) return MissedDeadline(until);
     }
     if (input) return Give(*std::move(input));
     if (until == settings_.duration) return End(until);

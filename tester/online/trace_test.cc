@@ -72,6 +72,17 @@ TEST(Trace, TheEarlierDeadlineTakesTheBlame) {
   EXPECT_EQ(with_patience("6")("0s ping, 2ms pong"), Cause::kEarlyOutput);
 }
 
+TEST(Trace, AnOutputMovesItsReceiverInsideTheProgram) {
+  Referee judge = {R"(chan beat, alarm;
+      process Heart() { state A; init A; trans A -> A { sync beat!; }; }
+      process Dog() { state A { x <= 50 }, B; init A; trans A -> A { sync beat?; assign x = 0; },
+        A -> B { guard x >= 50; sync alarm!; }; } system Heart, Dog;)",
+                   {Out("beat"), Out("alarm")}};
+  EXPECT_EQ(judge("30ms beat, 60ms beat"), Cause::kNone);
+  EXPECT_EQ(judge("30ms beat"), Cause::kSilence);
+  EXPECT_EQ(judge("30ms beat, 50ms alarm"), Cause::kEarlyOutput);
+}
+
 TEST(Language, UrgentChannelsAndPrioritiesHoldInside) {
   Referee urgent = {R"(chan ping, pong; urgent chan pass;
       process A() { state I, R; init I; trans I -> R { sync ping?; }, R -> I { sync pass!; }; }
@@ -155,6 +166,7 @@ TEST(Stamps, WholeUnitsForgiveLessThanAUnit) {
   EXPECT_EQ(judge("1900us ping, 4001us pong"), Cause::kNone);
   EXPECT_EQ(judge("1900us ping, 4ms pong"), Cause::kEarlyOutput);
   EXPECT_EQ(judge("1ms ping, 6001us pong"), Cause::kSilence);
+  EXPECT_EQ(judge("95ms ping"), Cause::kNone);
 }
 
 TEST(Stamps, ATransitWidensOneWayOnly) {

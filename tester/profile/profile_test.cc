@@ -336,6 +336,7 @@ TEST(Mistakes, AreNamedWithTheirLine) {
            {"[[usage]]\nwhen = 'P.x > 1'", "not clocks"},
            {"[[history]]\non = 'q'\nto = 'x'", "'q' is no input or output"},
            {"[[implementation]]\noutputs = { o = 0 }", "no output has a weight"},
+           {"[[implementation]]\noutputs = { o = 0.02 }", "name the alternatives too"},
            {"[[implementation]]\ndelay = '1s'", "unknown key"}}) {
     const std::string message(Bench(Open(), kHeader + text).status.message());
     EXPECT_TRUE(message.starts_with("spec:6: ") && message.find(complaint) != std::string::npos)

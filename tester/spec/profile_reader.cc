@@ -170,6 +170,11 @@ class ProfileReader {
         std::ranges::none_of(read.weights, [](const auto& one) { return one.weight > 0; })) {
       reader_.Refuse(read.weights.front().actions.place, "no output has a weight above 0");
     }
+    if (actions == "outputs" && read.weights.size() == 1 && read.weights.front().weight < 1) {
+      reader_.Refuse(read.weights.front().actions.place,
+                     "a weight counts only against the others in its table, so name the "
+                     "alternatives too, as in { refused = 0.02, served = 0.98 }");
+    }
     for (const Entry& entry : Entries(table, "values", "{ amount = { 10 = 3, 20 = 1 } }")) {
       read.values.push_back(ReadValues(entry));
     }

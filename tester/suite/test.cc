@@ -69,6 +69,29 @@ absl::Status CheckFit(const Test& test, int end_line, const run::Setup& setup) {
   return monitor.Wait(test.end) ? absl::OkStatus() : misfit(end_line, "silence until ", test.end);
 }
 
+// The right events at other times, or in a race, can lead along other edges. Names one that the
+// test's own run takes, if the run that was made has not covered it.
+std::optional<std::string> MissedEdge(const Test& test, const run::Setup& setup,
+                                      const online::Coverage& covered) {
+  online::Monitor monitor(setup.interface, setup.partition, {setup.spec.unit},
+                          setup.spec.max_states);
+  for (const online::Event& event : test.events) monitor.Take(event.action, event.time);
+  monitor.Wait(test.end);
+  std::optional<std::string> missed;
+  for (const online::State& state : monitor.stepper().At(monitor.states(), test.end)) {
+    missed.reset();
+    const online::Coverage planned = monitor.stepper().CoverageOf({state});
+    for (int process = 0; process < std::ssize(planned.edges); ++process) {
+      for (int edge = 0; !missed && edge < std::ssize(planned.edges[process]); ++edge) {
+        if (!planned.edges[process][edge] || covered.edges[process][edge]) continue;
+        missed = setup.model->DescribeEdge(process, edge);
+      }
+    }
+    if (!missed) break;
+  }
+  return missed;
+}
+
 // These say that the model cannot go on, and nothing about the program.
 bool IsDeadEnd(Cause cause) {
   return cause == Cause::kUnreceived || cause == Cause::kInputMissing || cause == Cause::kTimeLock;
@@ -157,7 +180,16 @@ absl::StatusOr<report::Report> Play(const run::Setup& setup, run::Options option
   const std::string name = std::filesystem::path(test.file).filename();
   if (result.verdict != Verdict::kPass && !IsDeadEnd(result.cause)) {
     absl::StrAppend(&result.reason, " (", name, ")");
-  } else if (done == test.events.size()) {
+    return report;
+  }
+  const bool all_came = done == test.events.size();
+  const auto missed = all_came ? MissedEdge(test, setup, result.coverage) : std::nullopt;
+  if (missed) {
+    result.verdict = Verdict::kInconclusive;
+    result.cause = Cause::kInputMissing;
+    result.reason = absl::StrCat("the program legally took another path: the events of ", name,
+                                 " came, but not by the edge ", *missed);
+  } else if (all_came) {
     result = {.reason = absl::StrCat("the program kept to the model, and followed ", name),
               .time = result.time,
               .inputs = result.inputs,

@@ -129,6 +129,21 @@ TEST(Suite, FailsOnlyWhatTheModelForbids) {
   EXPECT_TRUE(Says(project.Test("cat", {"--junit", "suite/001.test"}), 2, {"would overwrite"}));
 }
 
+TEST(Suite, IsInconclusiveWhenItsEventsComeByOtherEdges) {
+  const Project project("x <= 5",
+                        "A -> B { guard n == 0; sync ping?; assign x = 0; },"
+                        "B -> A { sync pong!; assign n = 1; },"
+                        "A -> A { guard n == 1 && x <= 1; sync ping?; assign n = 2; },"
+                        "A -> A { guard n == 1 && x > 1; sync ping?; assign n = 3; }");
+  ASSERT_TRUE(Says(project.Generate({"--purpose", "n == 2"}), 0));
+  EXPECT_TRUE(Says(project.Test("read a; echo pong; cat >/dev/null"), 0));
+  EXPECT_TRUE(Says(project.Test("read a; sleep 3; echo pong; cat >/dev/null"), 3,
+                   {"not by the edge P: A -> A"}));
+
+  EXPECT_TRUE(Says(project.Generate({"--purpose", "n == 9"}), 1, {"left as it was"}));
+  EXPECT_TRUE(Contains(project.Read("001.test"), "n == 2"));
+}
+
 TEST(Suite, SaysWhenItNoLongerFits) {
   const Project project("x <= 2", kAnswer);
   ASSERT_TRUE(Says(project.Generate(), 0));

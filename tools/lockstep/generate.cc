@@ -170,6 +170,10 @@ absl::StatusOr<Outcome> Search(const Request& request, const run::Setup& setup) 
 }
 
 absl::Status Write(const Request& request, const run::Setup& setup, const Outcome& outcome) {
+  if (outcome.tests.empty()) {
+    Complain("there is no test to write, so " + request.folder + " is left as it was");
+    return absl::OkStatus();
+  }
   absl::StatusOr<suite::Files> files =
       request.test_code ? suite::AsTestCode(*setup.model, outcome.suite) : suite::Files();
   if (!files.ok()) return files.status();
@@ -225,6 +229,21 @@ std::string ControlText(const Outcome& outcome) {
   return control.complete ? "The model is controllable.\n" : text;
 }
 
+size_t RacingTests(const generate::Suite& suite) {
+  return std::ranges::count(suite.cases, generate::Races::kAllowed, &generate::Case::races);
+}
+
+// What follows the cost.
+const char* CostRemark(const generate::Suite& suite) {
+  if (suite.exact) {
+    return RacingTests(suite) == 0 ? ", which is the least possible without a race.\n"
+                                   : ". A suite that races more may cost less.\n";
+  }
+  if (suite.sampled_values) return ". Other values of inputs may give less.\n";
+  return ". The suite is greedy, and may not be the cheapest: the exact search ran out of "
+         "--budget.\n";
+}
+
 std::string AsText(const Request& request, const Outcome& outcome) {
   const generate::Suite& suite = outcome.suite;
   std::string text = absl::StrCat(ControlText(outcome), "\n", Reason(request, outcome), ".\n");
@@ -233,13 +252,9 @@ std::string AsText(const Request& request, const Outcome& outcome) {
                     request.search.measure == Measure::kTime
                         ? vclock::FormatDuration(outcome.time)
                         : Count(suite.cost / kUnitCost, "step"),
-                    suite.exact            ? ", which is the least possible.\n"
-                    : suite.sampled_values ? ". Other values of inputs may give less.\n"
-                                           : ". The suite is greedy, and may not be the cheapest: "
-                                             "the exact search ran out of --budget.\n");
+                    CostRemark(suite));
   }
-  if (const auto racing =
-          std::ranges::count(suite.cases, generate::Races::kAllowed, &generate::Case::races)) {
+  if (const size_t racing = RacingTests(suite)) {
     absl::StrAppend(&text, "In the last ", Count(racing, "test"),
                     ", for items with no other way, an input races the program.\n");
   }
@@ -281,7 +296,7 @@ std::string AsJson(const Request& request, const Outcome& outcome) {
   json["measure"] = timed ? "time" : "steps";
   json["cost"] = timed ? Json(std::chrono::duration<double>(outcome.time).count())
                        : Json(suite.cost / kUnitCost);
-  json["exact"] = suite.exact;
+  json["exact"] = suite.exact && RacingTests(suite) == 0;
   json["covered"] = suite.covered;
   json["unreachable"] = suite.unreachable;
   json["given_up"] = suite.given_up;

@@ -21,13 +21,6 @@ namespace fs = std::filesystem;
 constexpr const char* kIndexName = "suite.index";
 constexpr size_t kMostBytes = 64 << 20;
 
-// FNV-1a, which is the same on every machine.
-std::string Digest(absl::string_view text) {
-  uint64_t hash = 0xcbf29ce484222325;
-  for (const unsigned char byte : text) hash = byte == '\r' ? hash : (hash ^ byte) * 0x100000001b3;
-  return absl::StrFormat("%016x", hash);
-}
-
 std::string DigestOfFile(const std::string& path) { return Digest(ReadText(path).value_or("")); }
 
 bool Exists(const fs::path& path) {
@@ -87,6 +80,13 @@ absl::Status CheckNothingIsLost(const fs::path& folder, const Index& old, const 
 }
 
 }  // namespace
+
+// FNV-1a.
+std::string Digest(absl::string_view text) {
+  uint64_t hash = 0xcbf29ce484222325;
+  for (const unsigned char byte : text) hash = byte == '\r' ? hash : (hash ^ byte) * 0x100000001b3;
+  return absl::StrFormat("%016x", hash);
+}
 
 absl::StatusOr<std::string> ReadText(const std::string& path) {
   std::ifstream file(path, std::ios::binary);

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 #include <limits>
 #include <utility>
 
@@ -19,6 +18,7 @@
 #include "tester/campaign/campaign.h"
 #include "tester/campaign/summary.h"
 #include "tester/report/page/page.h"
+#include "tester/suite/folder.h"
 #include "tools/lockstep/test.h"
 
 namespace lockstep::cli {
@@ -67,16 +67,10 @@ absl::Status CheckOptions(const TestOptions& options) {
   return absl::OkStatus();
 }
 
-// FNV-1a, which is the same on every machine. Line ends do not count, since checkouts change them.
 std::string Digest(const std::vector<std::string>& paths) {
-  uint64_t hash = 0xcbf29ce484222325;
-  for (const std::string& path : paths) {
-    std::ifstream file(path, std::ios::binary);
-    for (char byte = 0; file.get(byte);) {
-      if (byte != '\r') hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-    }
-  }
-  return absl::StrFormat("%016x", hash);
+  std::string text;
+  for (const std::string& path : paths) text += suite::ReadText(path).value_or("");
+  return suite::Digest(text);
 }
 
 campaign::Results BlankResults(const run::Setup& setup, const TestOptions& options,

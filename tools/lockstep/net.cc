@@ -107,8 +107,9 @@ class NetRun {
     if (own.capture.empty()) return absl::OkStatus();
     auto capture = net::Capture::Create(own.capture, topology_.size(), topology_.link_type,
                                         *options_.world.start);
-    if (capture.ok()) capture_ = *std::move(capture);
-    return capture.status();
+    if (!capture.ok()) return capture.status();
+    capture_ = *std::move(capture);
+    return absl::OkStatus();
   }
 
   absl::StatusOr<report::Report> Run() {

@@ -138,7 +138,7 @@ class TesterBench {
   long PeakKib(const std::string& duration) {
     const Words command =
         Test({"tools/bench/chatter.toml", "--for", duration, "--log", "/dev/null"});
-    subprocess::Process tester(command);
+    subprocess::Process tester(command, {.limit_seconds = 900});
     long peak = 0;
     tester.Await([&] {
       peak = subprocess::StatusField(tester.pid(), "VmHWM").value_or(peak);

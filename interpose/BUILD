@@ -19,6 +19,11 @@ NO_RUNTIME = [
     "-fvisibility=hidden",
 ]
 
+config_setting(
+    name = "clang",
+    flag_values = {"@bazel_tools//tools/cpp:compiler": "clang"},
+)
+
 cc_binary(
     name = "liblockstep-shim.so",
     srcs = glob(
@@ -36,9 +41,18 @@ cc_binary(
         "-U_FORTIFY_SOURCE",
         "-fasynchronous-unwind-tables",  # Cancellation unwinds through the shim.
         "-fno-stack-protector",
-        "-fno-tree-loop-distribute-patterns",  # Or memset would call itself.
-        "-mgeneral-regs-only",  # A system call keeps the vector registers.
-    ],
+    ] + select({
+        # The flags below, as Clang spells them. It builds the shim for the sanitized unit tests.
+        ":clang": [
+            "-fno-builtin",
+            "-mno-mmx",
+            "-mno-sse",
+        ],
+        "//conditions:default": [
+            "-fno-tree-loop-distribute-patterns",  # Or memset would call itself.
+            "-mgeneral-regs-only",  # A system call keeps the vector registers.
+        ],
+    }),
     linkopts = [
         "-nostdlib",
         "-Wl,--as-needed,--entry=lockstep_start,--version-script=$(location shim.lds)",

@@ -1,4 +1,4 @@
-load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_library")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = [
@@ -73,6 +73,7 @@ cc_library(
         "//interpose:liblockstep-libc.so",
         "//interpose:liblockstep-shim.so",
     ],
+    joined = True,
     deps = [
         ":descriptor",
         ":duration_text",
@@ -86,6 +87,7 @@ cc_library(
 unit_test(
     name = "vclock_test",
     srcs = glob(["*_test.cc"]),
+    joined = True,
     deps = [":world"],
 )
 

@@ -15,7 +15,7 @@
 namespace lockstep::vclock {
 namespace {
 
-using State = Sighting::State;
+using Seen = Sighting::State;
 
 // Works for any thread, without knowing its process.
 std::string PathOf(int tid, const char* file) {
@@ -60,21 +60,21 @@ class Status {
   std::string_view text_;
 };
 
-State StateOf(char letter) {
+Seen StateOf(char letter) {
   switch (letter) {
     case 'S':
-      return State::kAsleep;
+      return Seen::kAsleep;
     case 'T':
-      return State::kStopped;
+      return Seen::kStopped;
     case 't':
-      return State::kTraced;
+      return Seen::kTraced;
     case 'Z':
-      return State::kEnded;
+      return Seen::kEnded;
     case 'R':
     case 'X':  // Has yet to tell its parent.
-      return State::kRunnable;
+      return Seen::kRunnable;
     default:
-      return State::kInKernel;
+      return Seen::kInKernel;
   }
 }
 
@@ -96,19 +96,19 @@ void ParseCall(std::string_view text, Sighting& sighting) {
 Sighting ThreadProbe::Look() {
   std::array<char, 256> buffer;
   const std::string_view stat = Read(tid_, "stat", stat_, budget_, buffer);
-  if (stat.empty()) return {Vanished() ? State::kEnded : State::kInKernel};
+  if (stat.empty()) return {Vanished() ? Seen::kEnded : Seen::kInKernel};
   Sighting sighting{StateOf(stat[stat.rfind(')') + 2])};
-  if (sighting.state == State::kEnded) {
+  if (sighting.state == Seen::kEnded) {
     // Its parent hears of its end only once the debugger has.
     const Status status(tid_);
     if (status.Number("\nTracerPid:\t") != 0 && status.Number("\nThreads:\t") == 1) {
-      return {State::kTraced};
+      return {Seen::kTraced};
     }
   }
-  if (sighting.state != State::kAsleep && sighting.state != State::kInKernel) return sighting;
+  if (sighting.state != Seen::kAsleep && sighting.state != Seen::kInKernel) return sighting;
   // A thread shows as asleep a little before it is; this file waits until it has left its CPU.
   const std::string_view call = Read(tid_, "syscall", call_, budget_, buffer);
-  if (call.empty() ? Vanished() : call.starts_with("running")) return {State::kRunnable};
+  if (call.empty() ? Vanished() : call.starts_with("running")) return {Seen::kRunnable};
   if (call.empty()) {
     sighting.call = Sighting::kHiddenCall;
   } else {

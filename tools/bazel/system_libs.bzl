@@ -27,6 +27,7 @@ _OTHER_LINK_FLAGS = {
     "boost_math": [],  # Header-only.
     "rapidcheck": ["-lrapidcheck"],
     "toml": [],  # Used header-only, since Debian has no static build of it.
+    "zip": ["-lzip"],  # Shared, and brings libcrypto with it. Keep it out of `lockstep` itself.
 }
 
 _PART_OF_THE_TOOLCHAIN = ["-latomic", "-lpthread", "-lrt"]

@@ -20,16 +20,28 @@ GCC_ONLY = (
 CLANG_FLAGS = ["-Wno-error", "-Wno-unknown-warning-option"]
 
 
+def as_written(words: list[str]) -> list[list[str]]:
+    """A command for each source, without what tools/bazel/cc.bzl does to save time."""
+    if "-Winvalid-pch" in words:
+        start = words.index("-Winvalid-pch")
+        words = words[:start] + words[start + 3:]
+    at = words.index("-c") + 1
+    if not words[at].endswith("_joined.cc"):
+        return [words]
+    sources = Path(words[at]).read_text().split('"')[1::2]
+    return [words[:at] + [source] + words[at + 1:] for source in sources]
+
+
 def main() -> None:
     commands = {}
     for action in json.loads(subprocess.check_output(QUERY))["actions"]:
-        words = [word for word in action["arguments"] if not word.startswith(GCC_ONLY)]
-        source = words[words.index("-c") + 1]
-        commands[source] = {
-            "directory": str(Path.cwd()),
-            "file": source,
-            "arguments": words + CLANG_FLAGS,
-        }
+        for words in as_written([w for w in action["arguments"] if not w.startswith(GCC_ONLY)]):
+            source = words[words.index("-c") + 1]
+            commands[source] = {
+                "directory": str(Path.cwd()),
+                "file": source,
+                "arguments": words + CLANG_FLAGS,
+            }
     Path("compile_commands.json").write_text(json.dumps(list(commands.values()), indent=1))
 
 

@@ -26,8 +26,9 @@ check() {
 
 # A header is checked through the sources that include it.
 tidy() {
-  bazel build --noshow_progress --ui_event_filters=-info --show_result=0 \
-    //tester/report/page:template.inc || return
+  local quiet=(--noshow_progress --ui_event_filters=-info)
+  bazel query "${quiet[@]}" 'filter("(_joined[.]cc|[.]inc)$", kind(generated, //...:*))' |
+    xargs bazel build "${quiet[@]}" --show_result=0 || return
   python3 tools/dev/compile_commands.py || return
   python3 tools/dev/tidy.py "$@"
 }

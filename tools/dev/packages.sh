@@ -6,10 +6,11 @@ set -euo pipefail
 
 declare -A groups=(
   [build]="bazel-bootstrap g++ pkg-config libabsl-dev libcli11-dev libgmock-dev libgtest-dev
-           libboost-dev libpugixml-dev libre2-dev libtomlplusplus-dev nlohmann-json3-dev"
+           libboost-dev libpugixml-dev libre2-dev libtomlplusplus-dev libzip-dev
+           nlohmann-json3-dev zip"
   [test]="busybox-static curl default-jdk-headless gdb golang-go libbenchmark-dev libjemalloc2
           librapidcheck-dev make nodejs python3 redis-server rustc
-          chromium tshark
+          chromium clang-19 libclang-rt-19-dev spin tshark
           bash-completion git groff-base zsh
           libcoap3-bin mosquitto"
   [lint]="clang-format-19 clang-tidy-19 flake8 libbenchmark-dev librapidcheck-dev mypy python3
@@ -17,6 +18,7 @@ declare -A groups=(
   [bench]="default-jdk-headless faketime libbenchmark-dev redis-server"
   [package]="binutils dpkg-dev"
   [demo-coap]="libcoap3-bin"
+  [demo-interrupts]="spin"
   [demo-mqtt]="mosquitto"
   [demo-redis]="redis-server"
 )

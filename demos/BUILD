@@ -5,9 +5,11 @@ filegroup(
         "//demos/coap:files",
         "//demos/cooler:files",
         "//demos/gmac:files",
+        "//demos/interrupts:files",
         "//demos/lamp:files",
         "//demos/mqtt:files",
         "//demos/redis:files",
+        "//demos/tanks:files",
         "//demos/train-gate:files",
     ],
     visibility = [

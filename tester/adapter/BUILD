@@ -1,8 +1,9 @@
-load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_library")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = [
     "//tester/campaign:__subpackages__",
+    "//tester/fmi:__subpackages__",
     "//tester/net:__subpackages__",
     "//tester/report:__subpackages__",
     "//tester/run:__subpackages__",
@@ -16,13 +17,13 @@ cc_library(
     srcs = [
         "binary.cc",
         "codec.cc",
-        "scaling.h",
     ],
     hdrs = [
         "binary.h",
         "codec.h",
         "line_buffer.h",
         "line_codec.h",
+        "scaling.h",
     ],
     deps = [
         "//tester/online:types",
@@ -37,6 +38,7 @@ cc_library(
     srcs = [
         "endpoint.cc",
         "filter.cc",
+        "last_words.cc",
         "launch.cc",
         "link.cc",
         "process.cc",
@@ -45,11 +47,14 @@ cc_library(
     hdrs = [
         "endpoint.h",
         "filter.h",
+        "last_words.h",
         "launch.h",
         "link.h",
         "process.h",
         "system.h",
     ],
+    apart = ["process.cc"],
+    joined = True,
     deps = [
         ":lines",
         "//tester/online:types",

@@ -42,8 +42,8 @@ Strings Carried(const ActionDeclaration& declared) {
 }
 
 // The first word of an action's default line. Indices that travel as values are not part of it.
-std::string DefaultWord(const ActionDeclaration& declared) {
-  std::string word = declared.channel;
+std::string DefaultWord(const ActionDeclaration& declared, const Wording& wording) {
+  std::string word = wording.word.empty() ? declared.channel : wording.word;
   for (const online::ChannelIndex& index : declared.indices) {
     if (index.kind == online::ChannelIndex::Kind::kFixed) {
       absl::StrAppend(&word, "[", index.number, "]");
@@ -52,8 +52,8 @@ std::string DefaultWord(const ActionDeclaration& declared) {
   return word;
 }
 
-std::string DefaultPattern(const ActionDeclaration& declared) {
-  std::string pattern = R"(^[ \t]*)" + RE2::QuoteMeta(DefaultWord(declared));
+std::string DefaultPattern(const ActionDeclaration& declared, const Wording& wording) {
+  std::string pattern = R"(^[ \t]*)" + RE2::QuoteMeta(DefaultWord(declared, wording));
   for (size_t i = 0; i < declared.values.size(); ++i) pattern += R"([ \t]+([-+]?\d+))";
   for (size_t i = 0; i < declared.bounds.size(); ++i) pattern += R"([ \t]+(\S+))";
   return pattern + R"([ \t]*$)";
@@ -159,7 +159,7 @@ absl::Status Codec::AddInput(int declaration) {
   if (!wording.send) {
     if (wording.signal != 0 || wording.change != Wording::Change::kNone) return status;
     const std::string& delimiter = spec_->connections[wording.connection].framing.delimiter;
-    pieces.push_back({DefaultWord(declared)});
+    pieces.push_back({DefaultWord(declared, wording)});
     for (const std::string& name : Carried(declared)) pieces.push_back({" ", name});
     pieces.push_back({delimiter.empty() ? "\n" : delimiter});
     return status;
@@ -183,10 +183,12 @@ absl::Status Codec::AddInput(int declaration) {
 absl::Status Codec::AddOutput(int declaration) {
   const ActionDeclaration& declared = spec_->actions[declaration];
   const Wording& wording = spec_->wordings[declaration];
-  if (wording.on_exit || wording.change != Wording::Change::kNone) return absl::OkStatus();
+  if (declared.simulated || wording.on_exit || wording.change != Wording::Change::kNone) {
+    return absl::OkStatus();
+  }
   OutputRule rule = {.declaration = declaration};
   std::vector<spec::PlacedText> texts = {wording.bytes.value_or(
-      wording.match.value_or(spec::PlacedText{DefaultPattern(declared), declared.place}))};
+      wording.match.value_or(spec::PlacedText{DefaultPattern(declared, wording), declared.place}))};
   if (wording.bytes) {
     const auto pattern = CompileBytes(*wording.bytes);
     if (!pattern.ok()) return pattern.status();
@@ -328,7 +330,11 @@ Observation Codec::Observe(const OutputRule& rule, const Strings& captures,
     if (!absl::SimpleAtod(text, &measured) || !(std::abs(measured) < 1e100)) {
       return Fault(wording.connection, frames, "where " + Quote(text) + " is not a finite number");
     }
-    output.action.signals.push_back(FromWire(measured, wording.scalings[i - values]));
+    const spec::Scaling& scaling = wording.scalings[i - values];
+    const bool real =
+        !spec_->actions[output.action.declaration].bounds[i - values].variable.empty();
+    output.action.signals.push_back(real ? RealFromWire(measured, scaling)
+                                         : FromWire(measured, scaling));
   }
   return output;
 }

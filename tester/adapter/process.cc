@@ -5,14 +5,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 
 #include "absl/container/inlined_vector.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
+#include "tester/adapter/last_words.h"
 
 namespace lockstep::adapter {
 namespace {
@@ -26,27 +23,10 @@ using Change = spec::Wording::Change;
 constexpr size_t kMaxBytesAtOneInstant = size_t{64} << 20;
 constexpr size_t kMaxOutputsBeforeStart = 200'000;
 constexpr size_t kTailBytes = 2048;
-constexpr int kTailLines = 10;
 
 // On the host's clock a dying program's sockets close a moment before we hear of its death.
 constexpr vclock::Duration kDeathAfterDeclaredClose = 2ms;
 constexpr vclock::Duration kDeathAfterSurprise = 500ms;
-
-std::string SignalName(int number) {
-  const char* name = sigabbrev_np(number);
-  if (name == nullptr) return absl::StrCat("signal ", number);
-  return absl::StrCat("SIG", name, " (", sigdescr_np(number), ")");
-}
-
-std::vector<std::string> LastLines(const std::string& tail) {
-  std::vector<std::string> lines = absl::StrSplit(tail, absl::ByAnyChar("\r\n"), absl::SkipEmpty());
-  lines.erase(lines.begin(), lines.end() - std::min<ptrdiff_t>(std::ssize(lines), kTailLines));
-  for (std::string& line : lines) {
-    line = absl::StrReplaceAll(absl::Utf8SafeCHexEscape(line),
-                               {{"\\\"", "\""}, {"\\'", "'"}, {"\\\\", "\\"}, {"\\t", "\t"}});
-  }
-  return lines;
-}
 
 std::string NameOf(const spec::Connection& connection) {
   return connection.name.empty() ? "the connection" : "the connection '" + connection.name + "'";

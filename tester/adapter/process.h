@@ -49,6 +49,7 @@ class ProcessAdapter final : public System {
   int interrupting_signal() const override { return interrupting_signal_; }
   std::vector<std::string> LastErrorLines() const override;
   std::vector<std::string> Hints() const override;
+  online::Duration QuietUntil() override { return world_->NextChange() - origin_; }
 
   // Keeps the run's scratch folder for as long as the program lives.
   void Keep(std::unique_ptr<Launch> launch) { launch_ = std::move(launch); }

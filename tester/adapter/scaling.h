@@ -27,6 +27,19 @@ inline online::Interval FromWire(double measured, const spec::Scaling& scaling) 
           WithoutNoise((measured + scaling.error) * scaling.scale)};
 }
 
+// For a real variable, which is compared exactly. If the program gave more than 15 digits, and its
+// error is too small to cover them, the ends are rounded outward.
+inline online::Interval RealFromWire(double measured, const spec::Scaling& scaling) {
+  online::Interval ends = FromWire(measured, scaling);
+  if (WithoutNoise(measured) == measured || scaling.error > std::abs(measured) * 1e-12) return ends;
+  const double step = std::pow(10, std::floor(std::log10(std::abs(measured * scaling.scale))) - 14);
+  if (ends.low > (measured - scaling.error) * scaling.scale)
+    ends.low = WithoutNoise(ends.low - step);
+  if (ends.high < (measured + scaling.error) * scaling.scale)
+    ends.high = WithoutNoise(ends.high + step);
+  return ends;
+}
+
 struct WireValue {
   std::string text;
   double meaning = 0;  // In the model's units.

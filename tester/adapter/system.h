@@ -24,6 +24,15 @@ class System : public online::Adapter {
 
   // What about the connection might explain a silence.
   virtual std::vector<std::string> Hints() const = 0;
+
+  // Why a fault may have passed. The hints include these.
+  virtual std::vector<std::string> Caveats() const { return {}; }
+
+  // After Settle() has found it quiet: without an input, it does nothing before this time.
+  virtual online::Duration QuietUntil() { return Now(); }
+
+  // Makes the stamps as wide as its events are uncertain.
+  virtual void Adjust(online::Settings& /*settings*/) const {}
 };
 
 // Refuses a bad pattern, placeholder or address, with its place. It starts nothing.

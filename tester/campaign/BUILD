@@ -1,4 +1,4 @@
-load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_library")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = [
@@ -21,6 +21,7 @@ cc_library(
         "results.h",
         "summary.h",
     ],
+    joined = True,
     deps = [
         "//tester/online:types",
         "//tester/report",

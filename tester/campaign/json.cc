@@ -177,6 +177,7 @@ Results ReadResults(const Json& json) {
   json.at("before_seed").get_to(results.before_seed);
   json.at("after_seed").get_to(results.after_seed);
   json.at("edges").get_to(results.edge_names);
+  results.of_charts = json.value("of_charts", false);
   results.drawing = Embedded(json.at("drawing"));
   results.real_time = Nanoseconds(json.at("real_nanoseconds"));
   if (json.contains("questions")) results.questions = ReadQuestions(json["questions"]);
@@ -312,6 +313,7 @@ std::string Encode(const Results& results) {
                {"edges", results.edge_names},
                {"drawing", results.drawing}};
   if (results.questions.any()) json["questions"] = QuestionsJson(results.questions);
+  if (results.of_charts) json["of_charts"] = true;
   json.update(Findings(results));
   return Dump(json) + "\n";
 }

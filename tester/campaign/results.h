@@ -70,6 +70,7 @@ struct Results {
   std::vector<std::string> after_seed;
 
   std::vector<std::vector<std::string>> edge_names;  // As in Coverage.
+  bool of_charts = false;                            // Then the edges are called transitions.
   std::string drawing;                               // For page::Content. May be empty.
 
   std::map<uint64_t, Run> runs;  // By seed.

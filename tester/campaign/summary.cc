@@ -81,9 +81,9 @@ std::string CoverageText(const Results& results) {
   size_t edges = 0;
   for (const std::vector<std::string>& names : results.edge_names) edges += names.size();
   const std::vector<std::string> missed = results.EdgesMissed();
-  std::string text =
-      absl::StrCat("\nCoverage: ", edges - missed.size(), " of ", Count(edges, "edge"),
-                   missed.empty() ? ".\n" : ". Never taken:\n");
+  std::string text = absl::StrCat("\nCoverage: ", edges - missed.size(), " of ",
+                                  Count(edges, results.of_charts ? "transition" : "edge"),
+                                  missed.empty() ? ".\n" : ". Never taken:\n");
   for (size_t edge = 0; edge < std::min(missed.size(), kMostEdgesListed); ++edge) {
     absl::StrAppend(&text, "  ", missed[edge], "\n");
   }

@@ -1,4 +1,4 @@
-load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_library")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
 cc_library(
@@ -8,6 +8,7 @@ cc_library(
         exclude = ["*_test.cc"],
     ),
     hdrs = glob(["*.h"]),
+    joined = True,
     visibility = [
         "//tester/suite:__subpackages__",
         "//tools:__subpackages__",

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <set>
 #include <span>
 
 #include "absl/strings/str_cat.h"
@@ -15,6 +16,7 @@ using semantics::Move;
 using Use = System::Channel::Use;
 
 constexpr size_t kConditions = 4;
+constexpr size_t kMostStatesToConverge = 1000;
 
 struct Finding {
   std::string what;
@@ -73,6 +75,9 @@ class Inspector {
     return findings_;
   }
 
+  // Beyond a look at each state's own steps, since the last call.
+  int64_t TakeWork() { return std::exchange(work_, 0); }
+
  private:
   static int ChannelOf(const Successor& one) { return one.step.transition.channel; }
   static bool SameInput(const Successor& one, const Successor& other) {
@@ -97,7 +102,16 @@ class Inspector {
   std::string Describe(const Successor& one) const {
     const semantics::Transition own = {ChannelOf(one), MovesOf(one, program_)};
     const std::string text = semantics::Describe(model_, own);
+    if (model_.outline) return text.empty() ? "a step that takes no transition" : text;
     return own.moves.empty() ? text : absl::StrCat(text, " (line ", EdgeOf(own.moves[0]).line, ")");
+  }
+
+  std::string DescribeChoice(const Successor& one, const Successor& other) const {
+    if (model_.outline && Describe(one) == Describe(other)) {
+      return "the program may go either way at a guard that cannot be read, or at a choice that "
+             "UML leaves open";
+    }
+    return absl::StrCat("the program may take ", Describe(one), ", or ", Describe(other));
   }
 
   // Whether the program lets time pass from somewhere in the state.
@@ -163,14 +177,36 @@ class Inspector {
     return one.state.discrete == other.state.discrete && after(one) == after(other);
   }
 
+  // Whether all runs from both steps give the same outputs and come to rest in the same state.
+  // Statecharts leave open the order of many steps that do not affect each other.
+  bool Converge(const Successor& one, const Successor& other) {
+    using Point = std::pair<semantics::Discrete, std::vector<int>>;  // With the outputs so far.
+    std::set<Point> seen;
+    std::set<Point> ends;
+    std::vector<std::pair<Successor, std::vector<int>>> waiting = {{one, {}}, {other, {}}};
+    while (!waiting.empty() && ends.size() <= 1 && seen.size() <= kMostStatesToConverge) {
+      auto [arrival, outputs] = std::move(waiting.back());
+      waiting.pop_back();
+      if (arrival.step.visible()) outputs.push_back(ChannelOf(arrival));
+      if (!seen.emplace(arrival.state.discrete, outputs).second) continue;
+      std::vector<Successor> steps = stepper_.Successors(arrival.state, /*in_detail=*/false);
+      std::erase_if(steps, [](const Successor& next) { return !next.step.by_program(); });
+      if (steps.empty()) ends.emplace(arrival.state.discrete, outputs);
+      for (Successor& next : steps) waiting.emplace_back(std::move(next), outputs);
+    }
+    work_ += 8 * std::ssize(seen);
+    return waiting.empty() && ends.size() == 1;
+  }
+
   void CheckPair(const Successor& one, const Successor& other) {
     const bool alike = LookAlike(one, other);
     if (!alike && !(one.step.by_program() && other.step.by_program())) return;
     Zone both = one.enabled;
     if (!both.Intersect(other.enabled)) return;
     const auto note = [&](Condition condition) {
-      Note(condition, both,
-           absl::StrCat("the program may take ", Describe(one), ", or ", Describe(other)));
+      if (findings_[static_cast<int>(condition)] || (model_.outline && Converge(one, other)))
+        return;
+      Note(condition, both, DescribeChoice(one, other));
     };
     const int outputs = (one.step.visible() ? 1 : 0) + (other.step.visible() ? 1 : 0);
     if (alike) {
@@ -191,12 +227,15 @@ class Inspector {
   semantics::Semantics<int64_t> offers_;
   semantics::ProcessSet program_;
   Findings findings_;
+  int64_t work_ = 0;
 };
 
 }  // namespace
 
 absl::StatusOr<Control> CheckControl(const System& system, int64_t budget) {
-  Stepper stepper(system, Races::kAllowed);
+  // A race is no breach, but statecharts settle theirs by internal steps, which would look like
+  // one.
+  Stepper stepper(system, system.model->outline ? Races::kAvoided : Races::kAllowed);
   const Observer nobody;
   Watcher watcher(system, nobody);
   Graph graph(stepper, watcher, Measure::kSteps);
@@ -208,6 +247,7 @@ absl::StatusOr<Control> CheckControl(const System& system, int64_t budget) {
     if (node == Graph::kRoot) return true;
     graph.AddWork(2 * std::ssize(graph.ArcsOf(node)));
     const Findings findings = inspector.Inspect(graph.StateOf(node));
+    graph.AddWork(inspector.TakeWork());
     for (size_t i = 0; i < kConditions; ++i) {
       if (findings[i] && nodes[i] == Graph::kRoot) nodes[i] = node;
     }
@@ -219,7 +259,9 @@ absl::StatusOr<Control> CheckControl(const System& system, int64_t budget) {
   for (size_t i = 0; i < kConditions; ++i) {
     if (nodes[i] == Graph::kRoot) continue;
     Path path;
-    for (const Graph::Arc& arc : walk.RouteTo(nodes[i])) path.push_back(graph.StepOf(arc));
+    for (const Graph::Arc& arc : walk.RouteTo(nodes[i])) {
+      std::ranges::copy(graph.StepsOf(arc), std::back_inserter(path));
+    }
     Breach breach = {static_cast<Condition>(i)};
     absl::StatusOr<Run> run = Schedule(stepper, path, [&](const State& state) -> std::vector<Zone> {
       const std::optional<Finding> finding = inspector.Inspect(state)[i];

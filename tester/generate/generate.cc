@@ -17,7 +17,7 @@ struct Draft {
 Draft DraftOf(const Graph& graph, const Route& route) {
   Draft draft;
   for (const Graph::Arc& arc : route) {
-    draft.path.push_back(graph.StepOf(arc));
+    std::ranges::copy(graph.StepsOf(arc), std::back_inserter(draft.path));
     draft.items.insert(graph.ItemsOf(arc).begin(), graph.ItemsOf(arc).end());
   }
   return draft;

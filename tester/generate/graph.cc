@@ -5,6 +5,8 @@
 namespace lockstep::generate {
 namespace {
 
+constexpr size_t kMostStepsOfAnArc = 256;  // A chart may be busy for ever.
+
 // Symmetric, since avoiding a race depends on what a valuation cannot do.
 semantics::ClockBounds BoundsOf(const model::Model& model) {
   std::vector<model::ClockTest> observed;
@@ -32,16 +34,34 @@ State Graph::StateOf(int node) const {
   return {{place.begin(), place.end() - 1}, nodes_[node].second};
 }
 
+bool Graph::TakeForcedStep(Successor& successor) {
+  if (!stepper_.system().model->outline || stepper_.MayDelay(successor.state)) return false;
+  AddWork(1);
+  std::vector<Successor> next = stepper_.Successors(successor.state, /*in_detail=*/false);
+  if (next.size() != 1 || !next[0].step.by_program()) return false;
+  successor = std::move(next[0]);
+  return true;
+}
+
 void Graph::AddArcs(Successor& successor, int marks, std::vector<Arc>& arcs) {
   State& state = successor.state;
-  if (!stepper_.Delay(state)) return;
-  Watcher::Outcome seen = watcher_.Watch(marks, successor.step, state.discrete);
+  Path path;
+  std::vector<int> items;
+  do {
+    if (!stepper_.Delay(state)) return;
+    const Watcher::Outcome seen = watcher_.Watch(marks, successor.step, state.discrete);
+    marks = seen.marks;
+    items.insert(items.end(), seen.items.begin(), seen.items.end());
+    path.push_back(std::move(successor.step));
+  } while (path.size() < kMostStepsOfAnArc && TakeForcedStep(successor));
+  std::ranges::sort(items);
+  items.erase(std::ranges::unique(items).begin(), items.end());
   std::vector<int32_t> values = state.discrete;
-  values.push_back(seen.marks);
+  values.push_back(marks);
   const int place = places_.NumberOf(std::move(values));
-  Arc arc = {.items = item_lists_.NumberOf(std::move(seen.items)),
-             .cost = successor.step.visible() ? kUnitCost : 0};
-  arc.step = steps_.NumberOf(std::move(successor.step));
+  Arc arc = {.items = item_lists_.NumberOf(std::move(items)),
+             .cost = std::ranges::count_if(path, &Step::visible) * kUnitCost};
+  arc.steps = steps_.NumberOf(std::move(path));
   abstraction_.Widen(state, [&](Zone zone) {
     if (measure_ == Measure::kTime) {
       const int64_t elapsed = -zone.NegatedLower(stepper_.clock()).value();

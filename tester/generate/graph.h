@@ -34,7 +34,7 @@ class Graph {
 
   struct Arc {
     int target = kRoot;
-    int step = 0;
+    int steps = 0;
     int items = 0;
     int64_t cost = 0;
   };
@@ -45,7 +45,8 @@ class Graph {
   // The reference stays valid.
   const std::vector<Arc>& ArcsOf(int node);
 
-  const Step& StepOf(const Arc& arc) const { return steps_[arc.step]; }
+  // One, except with statecharts: their many steps that leave no choice have no nodes between them.
+  const Path& StepsOf(const Arc& arc) const { return steps_[arc.steps]; }
   const std::vector<int>& ItemsOf(const Arc& arc) const { return item_lists_[arc.items]; }
   State StateOf(int node) const;
   int size() const { return nodes_.size(); }
@@ -65,6 +66,7 @@ class Graph {
  private:
   static constexpr int64_t kCrumbsPerWork = 128;
 
+  bool TakeForcedStep(Successor& successor);
   void AddArcs(Successor& successor, int marks, std::vector<Arc>& arcs);
 
   Stepper& stepper_;
@@ -74,7 +76,7 @@ class Graph {
   search::Abstraction<int64_t> abstraction_;
   Numbering<std::vector<int32_t>> places_;  // The discrete state, and then the observer's marks.
   Numbering<std::pair<int, Zone>> nodes_;
-  Numbering<Step> steps_;
+  Numbering<Path> steps_;
   Numbering<std::vector<int>> item_lists_;
   std::deque<std::optional<std::vector<Arc>>> arcs_;
   int64_t crumbs_ = 0;

@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
-#include "absl/strings/str_split.h"
+#include "tester/model/outline.h"
 
 namespace lockstep::generate {
 namespace {
@@ -21,15 +20,6 @@ template <typename Value>
 void SortAndDropRepeats(std::vector<Value>& values) {
   std::ranges::sort(values);
   values.erase(std::unique(values.begin(), values.end()), values.end());
-}
-
-// Several edges may join the same two locations.
-std::string EdgeName(const model::Model& model, int process, int number) {
-  const model::Edge& edge = model.processes[process].edges[number];
-  const std::string sync = absl::StrJoin(
-      absl::StrSplit(edge.sync_text, absl::ByAnyChar(" \t\n"), absl::SkipEmpty()), " ");
-  return absl::StrCat(model.DescribeEdge(process, number), " (", sync, sync.empty() ? "" : ", ",
-                      "line ", edge.line, ")");
 }
 
 }  // namespace
@@ -49,6 +39,20 @@ std::optional<absl::string_view> BuiltInObserver(absl::string_view name) {
       accepting edge;
     })";
   }
+  if (name == "states") {
+    return R"(observer states(procid P;) {
+      node state(locid);
+      rule start to state(L) with L := loc(P);
+      accepting state;
+    })";
+  }
+  if (name == "transitions") {
+    return R"(observer transitions(procid P;) {
+      node transition(edgeid);
+      rule start to transition(E) with E := edge(P);
+      accepting transition;
+    })";
+  }
   if (name != "def-use") return std::nullopt;
   return R"(observer def_use(varid X;) {
     node defined(varid, edgeid);
@@ -65,14 +69,15 @@ std::vector<std::string> NamesOf(const model::Model& model, Sort sort) {
   const auto add = [&](const auto& things, const std::string& prefix = "") {
     for (const auto& thing : things) names.push_back(prefix + thing.name);
   };
-  if (sort == Sort::kProcess) add(model.processes);
+  const std::vector<model::Process>& processes = model::ShownProcesses(model);
+  if (sort == Sort::kProcess) add(processes);
   if (sort == Sort::kVariable) add(model.variables);
   if (sort == Sort::kChannel) add(model.channels);
-  for (int number = 0; number < std::ssize(model.processes); ++number) {
-    const model::Process& process = model.processes[number];
+  for (int number = 0; number < std::ssize(processes); ++number) {
+    const model::Process& process = processes[number];
     if (sort == Sort::kLocation) add(process.locations, process.name + ".");
     for (int edge = 0; sort == Sort::kEdge && edge < std::ssize(process.edges); ++edge) {
-      names.push_back(EdgeName(model, number, edge));
+      names.push_back(model::NameOfShownEdge(model, {number, edge}));
     }
   }
   return names;
@@ -84,7 +89,7 @@ Watcher::Watcher(const System& system, const Observer& observer)
       purposes_(static_cast<int>(system.model->queries.size())),
       first_edges_(1),
       first_locations_(1) {
-  for (const model::Process& process : system.model->processes) {
+  for (const model::Process& process : model::ShownProcesses(*system.model)) {
     first_edges_.push_back(first_edges_.back() + static_cast<int>(process.edges.size()));
     first_locations_.push_back(first_locations_.back() +
                                static_cast<int>(process.locations.size()));
@@ -97,7 +102,8 @@ Watcher::Watcher(const System& system, const Observer& observer)
 }
 
 void Watcher::NoteEdge(int process, int number, std::span<const int> channels) {
-  const model::Footprint& footprint = system_.model->processes[process].edges[number].footprint;
+  const model::Footprint& footprint =
+      model::ShownProcesses(*system_.model)[process].edges[number].footprint;
   const int edge = first_edges_[process] + number;
   const auto note = [&](Kind kind, const std::vector<int>& variables) {
     for (const int variable : variables) FactsOf(kind).push_back({variable, edge, process});
@@ -108,18 +114,24 @@ void Watcher::NoteEdge(int process, int number, std::span<const int> channels) {
   for (const int channel : channels) note(Kind::kDef, system_.channels[channel].chosen);
 }
 
+void Watcher::NoteLocation(model::Part location) {
+  if (!model::CountsAsLocation(*system_.model, location)) return;
+  FactsOf(Kind::kLocation)
+      .push_back({location.process, first_locations_[location.process] + location.number});
+}
+
 void Watcher::NoteStep(const Step& step, const semantics::Discrete& after) {
   for (std::vector<Fact>& facts : facts_) facts.clear();
   const int& channel = step.transition.channel;
   const std::span channels(&channel, channel == semantics::kNoChannel ? 0 : 1);
   if (!channels.empty()) FactsOf(Kind::kEvent).push_back({channel});
   for (const semantics::Move& move : step.transition.moves) {
-    NoteEdge(move.process, move.edge, channels);
+    model::ForEachShownEdge(*system_.model, move.process, move.edge, [&](model::Part edge) {
+      NoteEdge(edge.process, edge.number, channels);
+    });
   }
-  for (int process = 0; process < std::ssize(system_.model->processes); ++process) {
-    const int location = semantics::LocationOf(*system_.model, after, process);
-    FactsOf(Kind::kLocation).push_back({process, first_locations_[process] + location});
-  }
+  model::ForEachShownLocation(*system_.model, after,
+                              [&](model::Part location) { NoteLocation(location); });
   for (const int32_t variable : observer_.evaluated) {
     FactsOf(Kind::kValue).push_back({variable, after[variable]});
   }
@@ -128,14 +140,13 @@ void Watcher::NoteStep(const Step& step, const semantics::Discrete& after) {
 // Returns false if that is too much.
 bool Watcher::NoteAllThatMayHappen() {
   const model::Model& model = *system_.model;
-  for (int process = 0; process < std::ssize(model.processes); ++process) {
-    const std::vector<model::Edge>& edges = model.processes[process].edges;
+  const std::vector<model::Process>& processes = model::ShownProcesses(model);
+  for (int process = 0; process < std::ssize(processes); ++process) {
+    const std::vector<model::Edge>& edges = processes[process].edges;
     for (int edge = 0; edge < std::ssize(edges); ++edge) {
       NoteEdge(process, edge, edges[edge].channels);
     }
-    for (int i = first_locations_[process]; i < first_locations_[process + 1]; ++i) {
-      FactsOf(Kind::kLocation).push_back({process, i});
-    }
+    for (int i = 0; i < std::ssize(processes[process].locations); ++i) NoteLocation({process, i});
   }
   for (int channel = 0; channel < std::ssize(model.channels); ++channel) {
     FactsOf(Kind::kEvent).push_back({channel});

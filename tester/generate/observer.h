@@ -16,6 +16,7 @@
 #include "absl/strings/string_view.h"
 #include "tester/generate/numbering.h"
 #include "tester/generate/steps.h"
+#include "tester/model/outline.h"
 
 namespace lockstep::generate {
 
@@ -80,7 +81,7 @@ using Bindings = std::map<std::string, std::vector<std::string>>;
 absl::StatusOr<Observer> ReadObserver(absl::string_view text, const std::string& file,
                                       const model::Model& model, const Bindings& bindings = {});
 
-// The text of the observer for "locations", "edges" or "def-use".
+// The text of the observer for "locations", "edges", "def-use", "states" or "transitions".
 std::optional<absl::string_view> BuiltInObserver(absl::string_view name);
 
 // The names of all things of a sort, by their numbers. Integers have none.
@@ -116,6 +117,7 @@ class Watcher {
 
   std::vector<Fact>& FactsOf(Observer::Atom::Kind kind) { return facts_[static_cast<int>(kind)]; }
   void NoteEdge(int process, int number, std::span<const int> channels);
+  void NoteLocation(model::Part location);
   void NoteStep(const Step& step, const semantics::Discrete& after);
   bool NoteAllThatMayHappen();
   void ListItems();

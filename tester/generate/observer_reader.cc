@@ -10,6 +10,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "tester/generate/observer.h"
+#include "tester/model/outline.h"
 
 namespace lockstep::generate {
 namespace {
@@ -171,7 +172,7 @@ std::vector<int32_t> Reader::Find(Sort sort, const std::string& name, int line) 
     const std::string own = bare(names[i]);
     if (own == wanted) return {i};
     if ((absl::StartsWith(own, wanted) && absl::StrContains("[(.:", own[wanted.size()])) ||
-        (sort == Sort::kProcess && model_.processes[i].template_name == wanted)) {
+        (sort == Sort::kProcess && model::ShownProcesses(model_)[i].template_name == wanted)) {
       found.push_back(i);
     }
   }
@@ -337,6 +338,9 @@ void Reader::ReadCondition() {
     rule_.atoms = std::move(outer);
     scope_ = scope;
   } else if (const bool def = Accept("def"); def || Accept("use")) {
+    if (model_.outline) {
+      throw Mistake{Peek().line, "def and use are not known for the transitions of statecharts"};
+    }
     Expect("(");
     Atom atom = {def ? Kind::kDef : Kind::kUse, {ReadTerm(Sort::kVariable).operand}};
     for (const Sort sort : {Sort::kEdge, Sort::kProcess}) {

@@ -26,6 +26,21 @@ std::vector<int32_t> LikelyValues(const model::Model& model, model::Range range)
   return {values.begin(), values.end()};
 }
 
+// Subtracting cuts a zone along every bound, which with many clocks gives many needless pieces.
+// They are all of their hull unless the program can move somewhere in that.
+void JoinIfConvex(std::vector<Zone>& calm, const std::vector<Successor>& steps) {
+  if (calm.size() < 2) return;
+  Zone hull = calm[0];
+  for (const Zone& piece : calm) {
+    std::ranges::transform(hull.bounds(), piece.bounds(), hull.mutable_bounds().begin(),
+                           [](Zone::Bound a, Zone::Bound b) { return std::max(a, b); });
+  }
+  const auto meets_hull = [&](const Successor& one) {
+    return one.step.by_program() && Zone(hull).Intersect(one.enabled);
+  };
+  if (std::ranges::none_of(steps, meets_hull)) calm = {std::move(hull)};
+}
+
 // One way to follow a path up to some step. There are several where a zone is cut up.
 struct Visit {
   size_t previous = 0;
@@ -233,6 +248,7 @@ std::vector<Successor> Stepper::MovesWithoutRaces(const State& state) {
   for (const Successor& one : successors) {
     if (one.step.by_program()) zone::SubtractFromAll(one.enabled, calm);
   }
+  JoinIfConvex(calm, successors);
   for (Zone& zone : calm) {
     for (Successor& one : Moves({state.discrete, std::move(zone)}, /*in_detail=*/true)) {
       if (one.step.kind == Step::Kind::kInput) successors.push_back(std::move(one));

@@ -1,4 +1,4 @@
-load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
+load("//tools/bazel:cc.bzl", "cc_library", "cc_test")
 
 exports_files(["lockstep/tester.h"])
 
@@ -26,6 +26,7 @@ cc_library(
     ],
     hdrs = ["lockstep/tester.h"],
     includes = ["."],
+    joined = True,
     visibility = ["//visibility:public"],
     deps = [
         "//tester/run",
@@ -45,10 +46,6 @@ filegroup(
 cc_test(
     name = "light_test",
     srcs = ["example/light_test.cc"],
-    copts = [
-        "-O0",
-        "-U_FORTIFY_SOURCE",
-    ],
     data = [":example"],
     local_defines = ['LIGHT_SPEC=\\"tester/library/example/light.toml\\"'],
     deps = [

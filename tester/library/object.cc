@@ -156,8 +156,10 @@ TestResult TestObject(const std::string& spec_path,
                       const TestOptions& options) {
   const absl::StatusOr<spec::Spec> spec = spec::ReadSpec(spec_path);
   if (!spec.ok()) return library::ErrorResult(spec.status());
-  const auto simulate = [&] { return std::make_unique<Simulator>(spec->actions, start); };
-  return library::RunSession(*spec, options, {.simulate = simulate}, {});
+  const absl::StatusOr<run::Setup> setup = run::Prepare(*spec);
+  if (!setup.ok()) return library::ErrorResult(setup.status());
+  const auto simulate = [&] { return std::make_unique<Simulator>(setup->spec.actions, start); };
+  return library::RunSession(*setup, options, {.simulate = simulate}, {});
 }
 
 }  // namespace lockstep

@@ -59,6 +59,8 @@ TestResult TestHere(const std::string& spec_path, const TestOptions& options) {
   if (const absl::Status named = run::SetCommand(*spec, options.command); !named.ok()) {
     return ErrorResult(named);
   }
+  const absl::StatusOr<run::Setup> setup = run::Prepare(*std::move(spec));
+  if (!setup.ok()) return ErrorResult(setup.status());
   std::error_code ignored;
   std::string folder = fs::absolute(fs::temp_directory_path(ignored) / "lockstep-XXXXXX", ignored);
   const auto cannot_unpack = [] {
@@ -67,7 +69,7 @@ TestResult TestHere(const std::string& spec_path, const TestOptions& options) {
   if (mkdtemp(folder.data()) == nullptr) return cannot_unpack();
   TestResult result =
       UnpackShim(folder)
-          ? library::RunSession(*spec, options, {.world = {.library_folder = folder}},
+          ? library::RunSession(*setup, options, {.world = {.library_folder = folder}},
                                 RepeatCommand(spec_path, options))
           : cannot_unpack();
   fs::remove_all(folder, ignored);

@@ -52,12 +52,11 @@ TestResult ErrorResult(const absl::Status& error) {
           .report = absl::StrCat("ERROR: ", error.message(), "\n")};
 }
 
-TestResult RunSession(const spec::Spec& spec, const TestOptions& options, run::Options base,
+TestResult RunSession(const run::Setup& setup, const TestOptions& options, run::Options base,
                       const std::vector<std::string>& repeat) {
+  const spec::Spec& spec = setup.spec;
   if (const absl::Status valid = Apply(options, spec, base); !valid.ok()) return ErrorResult(valid);
-  const absl::StatusOr<run::Setup> setup = run::Prepare(spec);
-  if (!setup.ok()) return ErrorResult(setup.status());
-  absl::StatusOr<report::Report> report = Run(*setup, base, options.test);
+  absl::StatusOr<report::Report> report = Run(setup, base, options.test);
   if (!report.ok()) return ErrorResult(report.status());
   if (options.test.empty()) report->repeat = repeat;
 
@@ -65,10 +64,10 @@ TestResult RunSession(const spec::Spec& spec, const TestOptions& options, run::O
   std::optional<report::Shrunk>& shrunk = report->shrunk;
   if (result.verdict == online::Verdict::kFail && options.shrink && options.test.empty() &&
       run::ShrinksByDefault(spec, base)) {
-    shrunk = run::Shrink(*setup, base, *report);
+    shrunk = run::Shrink(setup, base, *report);
   }
   std::string text;
-  for (const std::string& warning : run::Warnings(*setup)) absl::StrAppend(&text, warning, "\n");
+  for (const std::string& warning : run::Warnings(setup)) absl::StrAppend(&text, warning, "\n");
   return {.verdict = VerdictOf(result.verdict),
           .reason = result.reason,
           .report = text + report::AsText(*report),

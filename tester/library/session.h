@@ -15,7 +15,7 @@ namespace lockstep::library {
 TestResult ErrorResult(const absl::Status& error);
 
 // Runs the test, and shrinks a failure. `options` is laid over `base`. `repeat` may be empty.
-TestResult RunSession(const spec::Spec& spec, const TestOptions& options, run::Options base,
+TestResult RunSession(const run::Setup& setup, const TestOptions& options, run::Options base,
                       const std::vector<std::string>& repeat);
 
 }  // namespace lockstep::library

@@ -7,7 +7,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "tester/model/outline.h"
 
 namespace lockstep::model {
 namespace {
@@ -77,9 +79,13 @@ std::vector<int> Model::Users(int channel, Direction direction) const {
 }
 
 std::string Model::DescribeEdge(int process, int edge) const {
-  const Process& owner = processes[process];
-  return absl::StrCat(owner.name, ": ", owner.locations[owner.edges[edge].source].name, " -> ",
-                      owner.locations[owner.edges[edge].target].name);
+  std::vector<std::string> parts;
+  ForEachShownEdge(*this, process, edge,
+                   [&](Part shown) { parts.push_back(DescribeShownEdge(*this, shown)); });
+  if (outline && process == 0 && !outline->meanings[edge].event.empty()) {
+    parts.push_back(outline->meanings[edge].event);
+  }
+  return absl::StrJoin(parts, ", ");
 }
 
 std::optional<std::string> NearestName(absl::string_view name,

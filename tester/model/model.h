@@ -5,6 +5,7 @@
 #define TESTER_MODEL_MODEL_H_
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -139,6 +140,8 @@ struct Query {
   bool mentions_deadlock = false;
 };
 
+struct Outline;  // See outline.h.
+
 struct Model {
   std::string file;
   std::vector<Variable> variables;
@@ -156,6 +159,8 @@ struct Model {
 
   // Whether some invariant may stop a clock, so that zones may be too large.
   bool has_stopwatches = false;
+
+  std::shared_ptr<const Outline> outline;  // Null unless it was translated from statecharts.
 
   // These ignore blanks in `name`. They search linearly, so look a name up once.
   std::optional<int> FindVariable(absl::string_view name) const;

@@ -1,4 +1,4 @@
-load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_library")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = ["//tools:__subpackages__"])
@@ -15,6 +15,7 @@ cc_library(
         "records.h",
         "topology.h",
     ],
+    joined = True,
     deps = [
         "//tester/online",
         "//tester/spec",
@@ -38,6 +39,7 @@ cc_library(
         "network.h",
         "nodes.h",
     ],
+    joined = True,
     deps = [
         ":medium",
         "//tester/adapter:process",

@@ -6,7 +6,6 @@ namespace lockstep::net {
 namespace {
 
 using online::Observation;
-using Kind = Observation::Kind;
 
 class MonitoredNetwork final : public online::Adapter {
  public:
@@ -20,7 +19,8 @@ class MonitoredNetwork final : public online::Adapter {
     while (const std::optional<Happening> happening = network_.Next(time)) {
       std::optional<Observation> seen = codec_.Decode(Describe(*happening));
       // Only what a node prints must be explained: the medium says more than most models want.
-      if (seen && seen->kind == Kind::kFault && happening->kind != Happening::Kind::kPrints) {
+      if (seen && seen->kind == Observation::Kind::kFault &&
+          happening->kind != Happening::Kind::kPrints) {
         seen.reset();
       }
       listener_(*happening, seen.has_value());
@@ -28,8 +28,9 @@ class MonitoredNetwork final : public online::Adapter {
     }
     const std::optional<Ending>& ending = network_.ending();
     if (!ending) return {};
-    if (ending->kind == Ending::Kind::kAllExited) return {Kind::kGone};
-    return {ending->node ? Kind::kFault : Kind::kObstacle, {}, ending->text};
+    if (ending->kind == Ending::Kind::kAllExited) return {Observation::Kind::kGone};
+    return {
+        ending->node ? Observation::Kind::kFault : Observation::Kind::kObstacle, {}, ending->text};
   }
 
   Observation Settle() override { return WaitUntil(Now()); }
@@ -47,6 +48,9 @@ class MonitoredNetwork final : public online::Adapter {
 }  // namespace
 
 absl::Status CheckMonitor(const spec::Spec& spec) {
+  if (spec.model_is_design) {
+    return absl::InvalidArgumentError(spec.path + ": a network's monitor cannot be a statechart");
+  }
   for (size_t i = 0; i < spec.actions.size(); ++i) {
     const online::ActionDeclaration& action = spec.actions[i];
     if (action.direction == online::Direction::kInput || !spec.wordings[i].match ||
@@ -54,6 +58,9 @@ absl::Status CheckMonitor(const spec::Spec& spec) {
       return absl::InvalidArgumentError(
           action.place + ": a network's monitor has only outputs, each with one pattern in match");
     }
+  }
+  if (spec.cosimulation != nullptr) {
+    return absl::InvalidArgumentError(spec.path + ": a network's monitor can have no [[fmu]]");
   }
   const spec::Connection& first = spec.connections.front();
   const bool wired = spec.connections.size() > 1 || !first.is_console() || !first.filter.empty();

@@ -1,9 +1,11 @@
-load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_library")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = [
     "//tester/adapter:__subpackages__",
     "//tester/campaign:__subpackages__",
+    "//tester/fmi:__subpackages__",
+    "//tester/hybrid:__subpackages__",
     "//tester/net:__subpackages__",
     "//tester/profile:__subpackages__",
     "//tester/report:__subpackages__",
@@ -12,6 +14,7 @@ package(default_visibility = [
     "//tester/statistics:__subpackages__",
     "//tester/tron:__subpackages__",
     "//tester/suite:__subpackages__",
+    "//tester/statechart/timed:__pkg__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
 ])
@@ -38,9 +41,16 @@ cc_library(
 )
 
 cc_library(
+    name = "crossings",
+    hdrs = ["crossings.h"],
+    deps = [":types"],
+)
+
+cc_library(
     name = "online",
     srcs = [
         "blame.cc",
+        "clock_signals.cc",
         "explain.cc",
         "guide.cc",
         "interface.cc",
@@ -59,6 +69,7 @@ cc_library(
     ],
     hdrs = [
         "blame.h",
+        "clock_signals.h",
         "explain.h",
         "guide.h",
         "interface.h",
@@ -76,6 +87,7 @@ cc_library(
         "stepper.h",
         "strategy.h",
         "tester.h",
+        "tracker.h",
         "untangle.h",
         "window.h",
     ],
@@ -104,5 +116,6 @@ cc_library(
 unit_test(
     name = "online_test",
     srcs = glob(["*_test.cc"]),
+    joined = True,
     deps = [":testing"],
 )

@@ -33,7 +33,10 @@ struct BoundsDeclaration {
   std::string name;
   std::string low;
   std::string high;
-  int64_t steps = 100;  // The tester picks an input's value as a multiple of 1 / steps.
+  int64_t steps = 100;   // The tester picks an input's value as a multiple of 1 / steps.
+  std::string variable;  // The model's clock or real variable, in place of `low` and `high`.
+  double grain = 0.01;   // With `variable`: an input's value is rounded to a multiple of this.
+  std::string sets;      // A clock that takes the signal's value where the action resets it.
 
   friend bool operator==(const BoundsDeclaration&, const BoundsDeclaration&) = default;
 };
@@ -46,7 +49,9 @@ struct ActionDeclaration {
   std::vector<std::string> values;  // Each names an index, or else a global integer.
   std::string place;                // "FILE:LINE", for errors.
   std::vector<BoundsDeclaration> bounds;
+  bool simulated = false;  // A simulator raises it. The tester only checks such an input.
 
+  bool IsGivenByTester() const { return direction == Direction::kInput && !simulated; }
   bool IsIndex(size_t value) const;
 };
 

@@ -2,6 +2,7 @@
 #ifndef TESTER_ONLINE_ADAPTER_H_
 #define TESTER_ONLINE_ADAPTER_H_
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -28,7 +29,7 @@ struct Observation {
     kGone,      // The system has ended in a declared way, and is silent from now on.
     kFault,     // It did what no model allows, such as crash.
     kObstacle,  // The test cannot go on, which says nothing against the system.
-    kInput,     // Someone else gave it an input. Only for a passive tester.
+    kInput,     // Someone else gave it an input: a simulator, or anyone if the tester is passive.
   };
 
   Kind kind = Kind::kQuiet;
@@ -58,6 +59,9 @@ class Adapter {
   // Whether it is known that one of the system's timeouts is due now and has not fired.
   virtual bool TimeoutIsDue() const { return false; }
 
+  // The earliest time at which the system can tell this input from the one before.
+  virtual Duration ReadyFor(const Action& /*input*/) const { return {}; }
+
   // An error is an obstacle, and its message is a clause.
   virtual absl::Status Send(const Action& input) = 0;
 
@@ -69,6 +73,14 @@ class Adapter {
 
   // By how much the clock may have carried the system past a time that it was spinning for.
   virtual Duration LastSpinStep() const { return {}; }
+
+  // By how much the errors of a simulator may have added up so far, beyond what stamps allow for.
+  virtual Duration Drift() const { return {}; }
+
+  // Lets it ask whether the model has an action now, to order events whose order it cannot know.
+  // That can be called during WaitUntil() and Settle().
+  using Fits = std::function<bool(const Action&)>;
+  virtual void Consult(const Fits& /*fits*/) {}
 };
 
 }  // namespace lockstep::online

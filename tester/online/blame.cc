@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "tester/online/explain.h"
 #include "vclock/duration_text.h"
 
 namespace lockstep::online {
@@ -18,14 +17,20 @@ Ending Mistimed(Cause cause, Duration time, Duration miss, const std::string& cl
                  absl::StrCat(clause, ", but the last input used up to ",
                               FormatDuration(doubt.input_lateness), " of the tolerance"));
   }
+  if (abs(miss) <= doubt.drift) {
+    return EndAt(
+        Cause::kDoubt, time,
+        absl::StrCat(clause, ", but the lateness of simulated events may have added up to ",
+                     FormatDuration(doubt.drift)));
+  }
   return EndAt(Cause::kDoubt, time,
                absl::StrCat(clause, ", but the program spins on the clock, which moved it on by ",
                             FormatDuration(doubt.spin_step), " in one step"));
 }
 
-bool ChannelIsOpen(Monitor& monitor, const Event& output) {
-  const Interface& interface = monitor.stepper().interface();
-  return std::ranges::any_of(monitor.stepper().Outputs(monitor.states()), [&](const Opening& one) {
+bool ChannelIsOpen(Tracker& monitor, const Event& output) {
+  const Interface& interface = monitor.interface();
+  return std::ranges::any_of(monitor.Outputs(), [&](const Opening& one) {
     return one.window.Contains(output.time) &&
            interface.ChannelOf(one.action) == interface.ChannelOf(output.action);
   });
@@ -43,6 +48,7 @@ Verdict Ending::verdict() const {
     case Cause::kLateOutput:
     case Cause::kSilence:
     case Cause::kFault:
+    case Cause::kForbidden:
       return Verdict::kFail;
     default:
       return Verdict::kInconclusive;
@@ -53,9 +59,9 @@ Ending EndAt(Cause cause, Duration time, const std::string& clause) {
   return {cause, time, absl::StrCat("at ", FormatDuration(time), " ", clause)};
 }
 
-Ending BlameOutput(Monitor& monitor, const Event& output, Doubt doubt) {
+Ending BlameOutput(Tracker& monitor, const Event& output, Doubt doubt) {
   const Duration time = output.time;
-  const std::string gave = "the program gave " + monitor.stepper().interface().Label(output.action);
+  const std::string gave = "the program gave " + monitor.interface().Label(output.action);
   if (monitor.ProgramAllows(output.action, time)) {
     return EndAt(Cause::kUnreceived, time,
                  gave + ", which the model of the environment cannot receive then");
@@ -66,7 +72,7 @@ Ending BlameOutput(Monitor& monitor, const Event& output, Doubt doubt) {
                      ", perhaps before it read the last input, and the model has no way to "
                      "take that input after this output");
   }
-  const std::optional<Duration> miss = Miss(monitor, output.action, time);
+  const std::optional<Duration> miss = monitor.MissOf(output.action, time);
   if (!miss || *miss == Duration::zero()) {
     return EndAt(ChannelIsOpen(monitor, output) ? Cause::kWrongValues : Cause::kWrongOutput, time,
                  gave + ", which the model does not allow");
@@ -78,13 +84,17 @@ Ending BlameOutput(Monitor& monitor, const Event& output, Doubt doubt) {
                   doubt);
 }
 
-Ending BlameSilence(Monitor& monitor, Duration deadline, const std::optional<Event>& next,
+Ending BlameSilence(Tracker& monitor, Duration deadline, const std::optional<Event>& next,
                     Doubt doubt) {
+  if (const std::optional<std::string> forbidden = monitor.Forbidden(deadline)) {
+    return Mistimed(Cause::kForbidden, deadline, next ? next->time - deadline : Duration::max(),
+                    *forbidden, doubt);
+  }
   std::string clause = "the model requires an output, but the program gave none";
   if (!next) return EndAt(Cause::kSilence, deadline, clause);
-  absl::StrAppend(&clause, "; ", monitor.stepper().interface().Label(next->action), " came ",
+  absl::StrAppend(&clause, "; ", monitor.interface().Label(next->action), " came ",
                   FormatDuration(next->time - deadline), " later");
-  const std::optional<Duration> miss = Miss(monitor, next->action, next->time);
+  const std::optional<Duration> miss = monitor.MissOf(next->action, next->time);
   if (!miss) return EndAt(Cause::kSilence, deadline, clause);
   return Mistimed(Cause::kSilence, deadline, *miss, clause, doubt);
 }

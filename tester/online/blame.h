@@ -27,16 +27,19 @@ Ending EndAt(Cause cause, Duration time, const std::string& clause);
 struct Doubt {
   Duration input_lateness{};
   Duration spin_step{};
+  Duration drift{};
 
   // Any miss below this is explained.
-  Duration bound() const { return std::max(input_lateness + Duration(1), spin_step); }
+  Duration bound() const {
+    return std::max(std::max(input_lateness, drift) + Duration(1), spin_step);
+  }
 };
 
-// After Monitor::Take has refused an output.
-Ending BlameOutput(Monitor& monitor, const Event& output, Doubt doubt);
+// After Tracker::Take has refused an output.
+Ending BlameOutput(Tracker& monitor, const Event& output, Doubt doubt);
 
 // The program was silent at its deadline. `next` is the output that came after it, if any did.
-Ending BlameSilence(Monitor& monitor, Duration deadline, const std::optional<Event>& next,
+Ending BlameSilence(Tracker& monitor, Duration deadline, const std::optional<Event>& next,
                     Doubt doubt);
 
 }  // namespace lockstep::online

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
+#include "tester/model/outline.h"
 #include "vclock/duration_text.h"
 
 namespace lockstep::online {
@@ -19,13 +20,6 @@ Duration Offset(Window window, Duration stamp) {
   return stamp - std::clamp(stamp, window.first, window.last);
 }
 
-void Shorten(std::vector<std::string>& lines) {
-  if (lines.size() <= kMostLines) return;
-  const size_t left_out = lines.size() - kMostLines;
-  lines.resize(kMostLines);
-  lines.push_back(absl::StrCat("and ", left_out, " more"));
-}
-
 std::string InWords(const Allowance& allowed) {
   const std::string first = FormatDuration(allowed.first);
   if (!allowed.last) return absl::StrCat(allowed.action, " from ", first, " on");
@@ -34,10 +28,10 @@ std::string InWords(const Allowance& allowed) {
 }
 
 // The nearest to `stamp` come first.
-std::vector<Allowance> Allowances(Monitor& monitor, Duration since, Duration stamp) {
+std::vector<Allowance> Allowances(Tracker& monitor, Duration since, Duration stamp) {
   std::map<std::string, WindowSet> times;
-  for (const Opening& opening : monitor.stepper().Outputs(monitor.states())) {
-    times[monitor.stepper().interface().Label(opening.action)].Add(
+  for (const Opening& opening : monitor.Outputs()) {
+    times[monitor.interface().Label(opening.action)].Add(
         opening.window.Within({since, Duration::max()}));
   }
   std::multimap<Duration, Allowance> by_distance;
@@ -55,7 +49,7 @@ std::vector<Allowance> Allowances(Monitor& monitor, Duration since, Duration sta
   return allowances;
 }
 
-std::optional<Duration> ProgramsDeadline(Monitor& monitor) {
+std::optional<Duration> ProgramsDeadline(Tracker& monitor) {
   return monitor.debtor() == Monitor::Debtor::kEnvironment ? std::nullopt : monitor.deadline();
 }
 
@@ -82,17 +76,25 @@ States StatesAt(Monitor& monitor, Duration stamp) {
 
 }  // namespace
 
+void Shorten(std::vector<std::string>& lines) {
+  if (lines.size() <= kMostLines) return;
+  const size_t left_out = lines.size() - kMostLines;
+  lines.resize(kMostLines);
+  lines.push_back(absl::StrCat("and ", left_out, " more"));
+}
+
 std::optional<Duration> Miss(Monitor& monitor, const Action& output, Duration stamp) {
   std::optional<Duration> miss;
-  for (const Opening& opening : monitor.stepper().Outputs(monitor.states())) {
-    if (!monitor.stepper().interface().Admits(opening.action, output)) continue;
+  Stepper& stepper = monitor.stepper();
+  for (const Opening& opening : stepper.Outputs(stepper.Reading(monitor.states(), output))) {
+    if (!stepper.interface().Admits(opening.action, output)) continue;
     const Duration offset = Offset(opening.window, stamp);
     if (!miss || abs(offset) < abs(*miss)) miss = offset;
   }
   return miss;
 }
 
-std::vector<std::string> DescribeAllowed(Monitor& monitor, Duration since, Duration stamp) {
+std::vector<std::string> DescribeAllowed(Tracker& monitor, Duration since, Duration stamp) {
   std::vector<std::string> lines;
   std::ranges::transform(Allowances(monitor, since, stamp), std::back_inserter(lines), InWords);
   Shorten(lines);
@@ -107,8 +109,10 @@ std::vector<std::string> DescribeAllowed(Monitor& monitor, Duration since, Durat
 std::vector<std::string> DescribeStates(Monitor& monitor, TimeUnit unit, Duration stamp) {
   const model::Model& model = monitor.stepper().interface().model();
   std::vector<std::string> lines;
+  std::set<std::string> seen;  // States may differ only in what is not shown.
   for (const State& state : StatesAt(monitor, stamp)) {
-    lines.push_back(semantics::Describe(model, state, unit.nanoseconds));
+    std::string line = semantics::Describe(model, state, unit.nanoseconds);
+    if (seen.insert(line).second) lines.push_back(std::move(line));
   }
   Shorten(lines);
   return lines;
@@ -118,16 +122,20 @@ void Explain(Monitor& monitor, TimeUnit unit, Duration since, Result& result) {
   const model::Model& model = monitor.stepper().interface().model();
   const States states = StatesAt(monitor, result.time);
   result.coverage = monitor.stepper().CoverageOf(states);
-  for (int process = 0; process < std::ssize(model.processes); ++process) {
-    std::set<int> possible;
-    for (const State& state : states) {
-      possible.insert(semantics::LocationOf(model, state.discrete, process));
-    }
-    result.locations.emplace_back(possible.begin(), possible.end());
+  std::vector<std::set<int>> possible(model::ShownProcesses(model).size());
+  for (const State& state : states) {
+    model::ForEachShownLocation(model, state.discrete, [&](model::Part location) {
+      possible[location.process].insert(location.number);
+    });
   }
+  for (const std::set<int>& one : possible) result.locations.emplace_back(one.begin(), one.end());
   if (result.verdict == Verdict::kPass) return;
-  result.allowed = DescribeAllowed(monitor, since, result.time);
   result.states = DescribeStates(monitor, unit, result.time);
+  ExplainAllowed(monitor, since, result);
+}
+
+void ExplainAllowed(Tracker& monitor, Duration since, Result& result) {
+  result.allowed = DescribeAllowed(monitor, since, result.time);
   result.allowances = Allowances(monitor, since, result.time);
   result.allowances.resize(std::min(result.allowances.size(), kMostAllowances));
   result.deadline = ProgramsDeadline(monitor);
@@ -135,7 +143,11 @@ void Explain(Monitor& monitor, TimeUnit unit, Duration since, Result& result) {
 
 Fit FitOf(Monitor& monitor, const Action& action, Duration stamp) {
   Fit fit;
-  for (const auto& [offered, window] : monitor.stepper().OpeningsLike(monitor.states(), action)) {
+  Stepper& stepper = monitor.stepper();
+  const bool reads = !monitor.interface().read_clocks().empty();
+  const States now = reads ? stepper.At(monitor.states(), stamp) : States();
+  for (const auto& [offered, window] :
+       stepper.OpeningsLike(reads ? now : monitor.states(), action)) {
     if (offered.declaration != action.declaration || offered.values != action.values) continue;
     if (!window.Contains(stamp)) continue;
     if (fit.envelopes.empty()) fit.envelopes = offered.signals;
@@ -144,6 +156,7 @@ Fit FitOf(Monitor& monitor, const Action& action, Duration stamp) {
       const auto [low, high] = offered.signals[i];
       fit.envelopes[i] = {std::min(fit.envelopes[i].low, low),
                           std::max(fit.envelopes[i].high, high)};
+      if (monitor.interface().clocks(action)[i].reads != 0) continue;  // It is not rounded out.
       inside = inside && low <= action.signals[i].low && action.signals[i].high <= high;
     }
     fit.inside = fit.inside || inside;

@@ -16,7 +16,13 @@ std::optional<Duration> Miss(Monitor& monitor, const Action& output, Duration st
 
 // What the program may do since the last event, at `since`: a line for each output and window,
 // with those nearest to `stamp` kept if there are many, and a line for silence.
-std::vector<std::string> DescribeAllowed(Monitor& monitor, Duration since, Duration stamp);
+std::vector<std::string> DescribeAllowed(Tracker& monitor, Duration since, Duration stamp);
+
+// Puts that into `result`, as words and as data, for the time of its verdict.
+void ExplainAllowed(Tracker& monitor, Duration since, Result& result);
+
+// Leaves the first few, and a line that counts the rest.
+void Shorten(std::vector<std::string>& lines);
 
 // The states that the model can be in at `stamp`, or at its deadline if that is earlier. Those
 // that it only passes through are left out.
@@ -27,10 +33,6 @@ std::vector<std::string> DescribeStates(Monitor& monitor, TimeUnit unit, Duratio
 void Explain(Monitor& monitor, TimeUnit unit, Duration since, Result& result);
 
 // How an event's signals lie in the model's intervals at `stamp`, which is within the horizon.
-struct Fit {
-  std::vector<Interval> envelopes;
-  bool inside = false;  // Some state holds all of each signal.
-};
 Fit FitOf(Monitor& monitor, const Action& action, Duration stamp);
 
 // "at 3s reading(15.3), where the model had heat in 10..15".

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "tester/model/outline.h"
 
 namespace lockstep::online {
 namespace {
@@ -19,27 +21,25 @@ constexpr int kPatienceDivisor = 64;
 }  // namespace
 
 absl::StatusOr<Destination> Destination::Named(const model::Model& model, const std::string& name) {
-  const size_t dot = name.rfind('.');
-  const std::optional<int> process = model.FindProcess(name.substr(0, dot));
+  const auto bare = [](const std::string& text) { return absl::StrReplaceAll(text, {{" ", ""}}); };
+  const std::vector<model::Process>& processes = model::ShownProcesses(model);
   std::vector<std::string> names = {"edges"};
-  for (int i = 0; i < std::ssize(model.processes); ++i) {
-    const std::vector<model::Location>& locations = model.processes[i].locations;
-    for (int j = 0; j < std::ssize(locations); ++j) {
-      if (process == i && locations[j].name == name.substr(dot + 1)) return Destination{i, j};
-      names.push_back(absl::StrCat(model.processes[i].name, ".", locations[j].name));
+  std::optional<Destination> but_for_blanks;
+  for (int i = 0; i < std::ssize(processes); ++i) {
+    for (int j = 0; j < std::ssize(processes[i].locations); ++j) {
+      names.push_back(absl::StrCat(processes[i].name, ".", processes[i].locations[j].name));
+      if (names.back() == name) return Destination{i, j};
+      if (names.back() == bare(name)) but_for_blanks = {i, j};
     }
   }
+  if (but_for_blanks) return *but_for_blanks;
   return absl::InvalidArgumentError(absl::StrCat("'", name,
                                                  "' is neither 'edges' nor a PROCESS.LOCATION of ",
                                                  model.file, Suggestion(name, names)));
 }
 
 bool Destination::ReachedIn(const model::Model& model, const Coverage& coverage) const {
-  const model::Process& automaton = model.processes[process];
-  for (size_t edge = 0; edge < automaton.edges.size(); ++edge) {
-    if (coverage.edges[process][edge] && automaton.edges[edge].target == location) return true;
-  }
-  return automaton.initial == location;
+  return model::LocationsReached(model, process, coverage.edges[process])[location];
 }
 
 void Guide::Backoff::SetBack(uint64_t now) {
@@ -75,7 +75,7 @@ std::optional<Event> Guide::Plan(Duration now) {
   if (departure) {
     const Window window = departure->window;
     const std::optional<Action>& action = departure->action;
-    if (!action || !monitor_.stepper().interface().IsInput(*action)) {
+    if (!action || !monitor_.stepper().interface().IsGivenByTester(*action)) {
       const Duration patience = action ? settings_.duration / kPatienceDivisor : Duration::zero();
       const Duration until = std::min(window.last, window.first + patience);
       if (WaitUntil(std::max(until, now + kNanosecond), now)) return std::nullopt;
@@ -100,13 +100,18 @@ void Guide::NoteInput(Duration time) {
 }
 
 bool Guide::Wanted(semantics::Move move, const Coverage& covered) const {
-  if (!destination_) {
-    return !covered.edges[move.process][move.edge] &&
-           edges_[move.process][move.edge].until <= plans_;
-  }
-  const model::Process& process = monitor_.stepper().interface().model().processes[move.process];
-  return move.process == destination_->process &&
-         process.edges[move.edge].target == destination_->location;
+  bool wanted = false;
+  const model::Model& model = monitor_.stepper().interface().model();
+  model::ForEachShownEdge(model, move.process, move.edge, [&](model::Part edge) {
+    if (destination_) {
+      wanted |=
+          edge.process == destination_->process &&
+          std::ranges::count(model::LocationsReachedBy(model, edge), destination_->location) > 0;
+    } else {
+      wanted |= !covered.edges[edge.process][edge.number];
+    }
+  });
+  return wanted && edges_[move.process][move.edge].until <= plans_;
 }
 
 std::optional<Departure> Guide::Resume(const States& here, const Coverage& covered) {
@@ -167,7 +172,7 @@ std::optional<Event> Guide::PlanInput(const Action& input, Window window, Durati
 
 // Returns false if there is no time to wait, because the environment owes an input.
 bool Guide::WaitUntil(Duration time, Duration now) {
-  if (monitor_.deadline() && monitor_.debtor() != Monitor::Debtor::kProgram) {
+  if (monitor_.deadline() && !monitor_.OthersOwe()) {
     time = std::min(time, offers_.LastSafeMoment(*monitor_.deadline()));
   }
   if (time <= now || time >= settings_.duration) return false;

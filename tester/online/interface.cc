@@ -125,10 +125,57 @@ absl::Status Interface::BindVariables(const ActionDeclaration& declared) {
   return BindBounds(declared);
 }
 
+absl::StatusOr<zone::Clock> Interface::FindClock(const ActionDeclaration& declared,
+                                                 const std::string& name) {
+  has_clock_signals_ = true;
+  std::vector<std::string> names;
+  for (zone::Clock clock = 1; clock < std::ssize(model_->clocks); ++clock) {
+    if (names.emplace_back(model_->clocks[clock].name) == name) return clock;
+  }
+  if (model_->FindVariable(name)) {
+    return Refusal(declared, "'" + name + "' is an integer and no clock; list it in values");
+  }
+  return Refusal(declared,
+                 absl::StrCat(model_->file, " has no clock '", name, "'", Suggestion(name, names)));
+}
+
+absl::Status Interface::BindSetClock(const ActionDeclaration& declared, const std::string& name) {
+  const absl::StatusOr<zone::Clock> clock = FindClock(declared, name);
+  if (!clock.ok()) return clock.status();
+  if (std::ranges::count(clocks_.back(), *clock, &Clocks::sets) > 0) {
+    return Refusal(declared, "two signals set the clock '" + name + "'");
+  }
+  clocks_.back().back().sets = *clock;
+  const auto is_declared = [&](int channel) {
+    return Cover(declared, model_->channels[channel]).has_value();
+  };
+  const auto resets = [&](const model::Edge& edge) {
+    return std::ranges::any_of(edge.channels, is_declared) &&
+           std::ranges::count(edge.footprint.resets, *clock, &model::ClockReset::clock) > 0;
+  };
+  for (const model::Process& process : model_->processes) {
+    if (std::ranges::any_of(process.edges, resets)) return absl::OkStatus();
+  }
+  return Refusal(declared, absl::StrCat("a signal sets '", name, "' where an edge on '",
+                                        declared.channel, "' resets it, and none does"));
+}
+
 absl::Status Interface::BindBounds(const ActionDeclaration& declared) {
   std::vector<Bounds>& bounds = bounds_.emplace_back();
+  std::vector<Clocks>& clocks = clocks_.emplace_back();
   std::vector<int>& carried = carried_.back();
   for (const BoundsDeclaration& signal : declared.bounds) {
+    clocks.emplace_back();
+    if (!signal.variable.empty()) {
+      const absl::StatusOr<zone::Clock> clock = FindClock(declared, signal.variable);
+      if (!clock.ok()) return clock.status();
+      bounds.push_back({kIndex, kIndex});
+      clocks.back().reads = *clock;
+      if (!std::ranges::binary_search(read_clocks_, *clock)) {
+        read_clocks_.insert(std::ranges::lower_bound(read_clocks_, *clock), *clock);
+      }
+      continue;
+    }
     for (const std::string& name : {signal.low, signal.high}) {
       const absl::StatusOr<int> variable = FindGlobal(declared, name);
       if (!variable.ok()) return variable.status();
@@ -142,6 +189,8 @@ absl::Status Interface::BindBounds(const ActionDeclaration& declared) {
       return Refusal(declared, "a signal takes from 1 to 1,000,000,000 steps for each unit");
     }
     bounds.push_back({carried[carried.size() - 2], carried.back()});
+    if (signal.sets.empty()) continue;
+    if (absl::Status bound = BindSetClock(declared, signal.sets); !bound.ok()) return bound;
   }
   return absl::OkStatus();
 }
@@ -170,8 +219,8 @@ void Interface::ForEachAction(int channel, const semantics::Discrete& after,
     }
     bool empty = false;
     for (const auto [low, high] : bounds(action)) {
-      action.signals.push_back(Between(after[low], after[high]));
-      empty = empty || after[low] > after[high];
+      action.signals.push_back(low == kIndex ? Interval() : Between(after[low], after[high]));
+      empty = empty || action.signals.back().low > action.signals.back().high;
     }
     if (!empty) visit(action);
   }
@@ -184,16 +233,23 @@ bool Interface::Carries(const semantics::Discrete& after, const Action& action) 
   }
   for (size_t i = 0; i < action.signals.size(); ++i) {
     const auto [low, high] = bounds(action)[i];
-    if (!Meets(Between(after[low], after[high]), action.signals[i], action)) return false;
+    if (low != kIndex && !Meets(Between(after[low], after[high]), action.signals[i], action))
+      return false;
   }
   return true;
 }
 
 bool Interface::Admits(const Action& offered, const Action& action) const {
-  return offered.declaration == action.declaration && offered.values == action.values &&
-         std::ranges::equal(
-             offered.signals, action.signals,
-             [&](Interval allowed, Interval signal) { return Meets(allowed, signal, action); });
+  if (offered.declaration != action.declaration || offered.values != action.values ||
+      offered.signals.size() != action.signals.size()) {
+    return false;
+  }
+  for (size_t i = 0; i < action.signals.size(); ++i) {
+    if (clocks(action)[i].reads == 0 && !Meets(offered.signals[i], action.signals[i], action)) {
+      return false;
+    }
+  }
+  return true;
 }
 
 // An input is known exactly. An output is a measurement, and gets the benefit of the doubt.
@@ -205,6 +261,7 @@ bool Interface::Meets(Interval allowed, Interval signal, const Action& action) c
 void Interface::Narrow(semantics::Discrete& after, const Action& action) const {
   for (size_t i = 0; i < action.signals.size(); ++i) {
     const auto [low, high] = bounds(action)[i];
+    if (low == kIndex) continue;
     const Interval round = RoundedOut(action.signals[i]);
     after[low] = static_cast<int32_t>(std::max<double>(after[low], round.low));
     after[high] = static_cast<int32_t>(std::min<double>(after[high], round.high));

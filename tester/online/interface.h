@@ -32,6 +32,10 @@ class Interface {
     return declarations_[action.declaration].direction == Direction::kInput;
   }
 
+  bool IsGivenByTester(const Action& action) const {
+    return declarations_[action.declaration].IsGivenByTester();
+  }
+
   // The observable channels, ascending.
   const std::vector<int>& channels() const { return channels_; }
 
@@ -46,7 +50,7 @@ class Interface {
     return variables_[action.declaration];
   }
 
-  // The variables behind each of its signals.
+  // The variables behind each of its signals. Both are kIndex for one that reads a clock.
   struct Bounds {
     int low = 0;
     int high = 0;
@@ -55,13 +59,26 @@ class Interface {
     return bounds_[action.declaration];
   }
 
-  // The variables behind both.
+  // The clock that each of its signals reads, and the one that it sets. Clock 0 is none.
+  struct Clocks {
+    zone::Clock reads = 0;
+    zone::Clock sets = 0;
+  };
+  const std::vector<Clocks>& clocks(const Action& action) const {
+    return clocks_[action.declaration];
+  }
+
+  // The variables behind values and signals.
   const std::vector<int>& carried(const Action& action) const {
     return carried_[action.declaration];
   }
 
+  // The clocks that signals read, ascending, and whether any signal reads or sets one.
+  const std::vector<zone::Clock>& read_clocks() const { return read_clocks_; }
+  bool has_clock_signals() const { return has_clock_signals_; }
+
   // Visits the actions that a transition on `channel` into `after` shows as. An output may be
-  // declared more than once.
+  // declared more than once. This and the next three leave the readings of clocks to the caller.
   void ForEachAction(int channel, const semantics::Discrete& after,
                      absl::FunctionRef<void(const Action&)> visit) const;
 
@@ -82,6 +99,8 @@ class Interface {
 
   bool Meets(Interval allowed, Interval signal, const Action& action) const;
   absl::StatusOr<int> FindGlobal(const ActionDeclaration& declared, const std::string& name) const;
+  absl::StatusOr<zone::Clock> FindClock(const ActionDeclaration& declared, const std::string& name);
+  absl::Status BindSetClock(const ActionDeclaration& declared, const std::string& name);
   absl::Status BindBounds(const ActionDeclaration& declared);
   absl::Status BindVariables(const ActionDeclaration& declared);
   absl::Status BindChannels(int declaration);
@@ -90,10 +109,13 @@ class Interface {
   std::vector<ActionDeclaration> declarations_;
   std::vector<std::vector<int>> variables_;  // By declaration.
   std::vector<std::vector<Bounds>> bounds_;  // Likewise.
+  std::vector<std::vector<Clocks>> clocks_;  // Likewise.
   std::vector<std::vector<int>> carried_;    // Likewise.
   std::vector<std::vector<Action>> blanks_;  // By channel.
   absl::flat_hash_map<Action, int> channel_of_blank_;
   std::vector<int> channels_;
+  std::vector<zone::Clock> read_clocks_;
+  bool has_clock_signals_ = false;
 };
 
 // The integers round a signal.

@@ -1,6 +1,12 @@
 #include "tester/online/monitor.h"
 
 #include <algorithm>
+#include <cmath>
+
+#include "tester/model/outline.h"
+#include "tester/online/explain.h"
+#include "tester/online/random.h"
+#include "tester/online/untangle.h"
 
 namespace lockstep::online {
 namespace {
@@ -20,6 +26,13 @@ Duration UsualSpan(const Timing& timing) {
 }
 
 void Append(States from, States& to) { std::ranges::move(from, std::back_inserter(to)); }
+
+// The ends get a quarter of the picks.
+double PickIn(Interval range, Random& random) {
+  constexpr int64_t kParts = int64_t{1} << 30;
+  const int64_t part = std::clamp(random.Between(-kParts / 6, kParts * 7 / 6), int64_t{0}, kParts);
+  return std::lerp(range.low, range.high, static_cast<double>(part) / kParts);
+}
 
 }  // namespace
 
@@ -53,6 +66,7 @@ void Monitor::LookAhead(const States& from, Duration stamp) {
   const Duration last = LastStamp(states_);
   deadline_ = last <= horizon_ ? std::optional(last) : std::nullopt;
   debtor_.reset();
+  simulator_can_meet_.reset();
 }
 
 Duration Monitor::LastStamp(const States& states) const {
@@ -133,9 +147,80 @@ Monitor::Debtor Monitor::debtor() {
   return debtor_.emplace(has_output ? Debtor::kProgram : Debtor::kModel);
 }
 
+bool Monitor::OthersOwe() {
+  if (debtor() != Debtor::kEnvironment) return debtor() == Debtor::kProgram;
+  if (!simulator_can_meet_) simulator_can_meet_ = SimulatorCanMeet(*deadline_);
+  return *simulator_can_meet_;
+}
+
+// Whether a few events at the deadline, none of them the tester's, let time go on.
+bool Monitor::SimulatorCanMeet(Duration deadline) {
+  constexpr int kMostEvents = 6;
+  constexpr size_t kMostStates = 2000;
+  const Interface& interface = stepper_.interface();
+  if (std::ranges::none_of(interface.declarations(), &ActionDeclaration::simulated)) return false;
+  States states = stepper_.At(states_, deadline);
+  for (int events = 0; events < kMostEvents && !states.empty(); ++events) {
+    States after;
+    std::vector<std::optional<int>> tried;
+    for (const auto& [action, window] : stepper_.Openings(states, {})) {
+      const std::optional<int> channel = interface.ChannelOf(action);
+      if (interface.IsGivenByTester(action) || std::ranges::count(tried, channel) > 0) continue;
+      tried.push_back(channel);
+      Append(stepper_.After(states, action, std::min(window.last, deadline), View::kWhole), after);
+    }
+    states = stepper_.Explore(after, deadline + kNanosecond, View::kWhole, kMostStates)
+                 .value_or(States());
+    if (LastStamp(states) > deadline) return true;
+  }
+  return false;
+}
+
 void Monitor::DropEnvironment() {
   view_ = View::kProgram;
   MoveTo(deadline_.value_or(horizon_));
+}
+
+bool Monitor::PickAtItsTime(Event& input, Random& random) { return ReadClocks(input, &random); }
+
+void Monitor::Refresh(Event& input) {
+  if (!interface().read_clocks().empty() && ReachHorizon(input.time)) ReadClocks(input, nullptr);
+}
+
+// Each reading narrows the next. Without `random`, it is as near as can be to what it was.
+bool Monitor::ReadClocks(Event& input, Random* random) {
+  if (interface().read_clocks().empty()) return true;
+  Action& action = input.action;
+  input.envelopes.resize(action.signals.size(), {-HUGE_VAL, HUGE_VAL});
+  const auto admits = [&](const Opening& opening) {
+    return opening.window.Contains(input.time) && interface().Admits(opening.action, action);
+  };
+
+  // The program is told the clocks of the stamp itself, unless the input needs the tolerance.
+  States states = stepper_.At(states_, input.time, {});
+  if (std::ranges::none_of(stepper_.OpeningsLike(states, action), admits)) {
+    states = stepper_.At(states_, input.time, stepper_.stamps().spread(Direction::kInput));
+  }
+  for (size_t i = 0; i < action.signals.size(); ++i) {
+    if (interface().clocks(action)[i].reads == 0) continue;
+    std::vector<Interval> ranges;
+    for (const Opening& opening : stepper_.OpeningsLike(states, action)) {
+      if (admits(opening)) ranges.push_back(opening.action.signals[i]);
+    }
+    if (ranges.empty()) return false;
+    double wanted = action.signals[i].low;
+    if (random != nullptr) wanted = PickIn(random->Pick(ranges), *random);
+    input.envelopes[i] = std::ranges::min(ranges, {}, [&](Interval range) {
+      return std::abs(wanted - std::clamp(wanted, range.low, range.high));
+    });
+    const double grain = interface().declarations()[action.declaration].bounds[i].grain;
+    const double value = NearestOnGrain(wanted, input.envelopes[i], grain);
+    action.signals[i] = {value, value};
+    input.envelopes[i] = {std::min(input.envelopes[i].low, value),
+                          std::max(input.envelopes[i].high, value)};
+    states = stepper_.Reading(std::move(states), action, i);
+  }
+  return true;
 }
 
 bool Monitor::ProgramAllows(const Action& output, Duration stamp) {
@@ -151,6 +236,23 @@ bool Monitor::ProgramAllows(const Action& output, Duration stamp) {
   };
   return std::ranges::any_of(stepper_.Outputs(now), on_channel) &&
          std::ranges::none_of(stepper_.Openings(now, {}), on_channel);
+}
+
+std::optional<Duration> Monitor::MissOf(const Action& output, Duration stamp) {
+  return Miss(*this, output, stamp);
+}
+
+Fit Monitor::FitAt(const Action& action, Duration stamp) { return FitOf(*this, action, stamp); }
+
+absl::StatusOr<std::vector<Action>> Monitor::OrderOf(const std::vector<Strand>& strands,
+                                                     Duration stamp) {
+  return Untangle(*this, strands, stamp);
+}
+
+void Monitor::Complete(Duration since, Result& result) {
+  if (status().ok()) return Explain(*this, timing_.unit, since, result);
+  result.coverage = stepper_.CoverageOf({});
+  result.locations.resize(model::ShownProcesses(interface().model()).size());
 }
 
 }  // namespace lockstep::online

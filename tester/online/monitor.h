@@ -1,5 +1,4 @@
-// Follows a timed trace through the model. It holds every state that the model can be in from the
-// last event up to a horizon, if nothing more is observed.
+// The Tracker of timed automata, whose states are zones.
 #ifndef TESTER_ONLINE_MONITOR_H_
 #define TESTER_ONLINE_MONITOR_H_
 
@@ -10,20 +9,12 @@
 #include "tester/online/result.h"
 #include "tester/online/settings.h"
 #include "tester/online/stepper.h"
+#include "tester/online/tracker.h"
 
 namespace lockstep::online {
 
-// Check stepper().status() before trusting any answer.
-class Monitor {
+class Monitor final : public Tracker {
  public:
-  // Who has to act by the deadline.
-  enum class Debtor {
-    kNobody,       // There is no deadline.
-    kProgram,      // With an output.
-    kEnvironment,  // With an input. The program alone could wait longer.
-    kModel,        // The program's model stops time, though it has had no output to give.
-  };
-
   // `interface` must outlive this.
   Monitor(const Interface& interface, const Partition& partition, const Timing& timing,
           size_t max_states = Settings().max_states);
@@ -31,33 +22,39 @@ class Monitor {
   Stepper& stepper() { return stepper_; }
   const States& states() const { return states_; }
 
-  // The states are complete up to here.
-  Duration horizon() const { return horizon_; }
+  const absl::Status& status() const override { return stepper_.status(); }
+  const Interface& interface() const override { return stepper_.interface(); }
+  Duration reach() const override { return stepper_.stamps().reach(); }
+  Duration skew() const override { return stepper_.stamps().skew(); }
+  Duration horizon() const override { return horizon_; }
+  std::optional<Duration> deadline() const override { return deadline_; }
+  Debtor debtor() override;
+  bool OthersOwe() override;
 
-  // The last stamp that an event can have, if the model must have one by the horizon.
-  std::optional<Duration> deadline() const { return deadline_; }
+  bool Wait(Duration stamp) override;
+  bool Take(const Action& action, Duration stamp, Order order = Order::kProgramFirst) override;
+  void DropEnvironment() override;
 
-  // Notes a silence up to `stamp`, and moves the horizon beyond it. Returns false if there is a
-  // deadline before it.
-  bool Wait(Duration stamp);
+  std::span<const int> free_variables() const override { return stepper_.free_variables(); }
+  std::vector<Opening> Openings(std::span<const semantics::Assignment> chosen) override {
+    return stepper_.Openings(states_, chosen);
+  }
+  std::vector<Opening> OpeningsLike(const Action& action) override {
+    return stepper_.OpeningsLike(states_, action);
+  }
+  std::vector<Opening> Outputs() override { return stepper_.Outputs(states_); }
+  WindowSet Refusals(const Action& input) override { return stepper_.Refusals(states_, input); }
+  bool EnvironmentMayHurry() override { return stepper_.EnvironmentMayHurry(states_); }
+  bool PickAtItsTime(Event& input, Random& random) override;
+  void Refresh(Event& input) override;
 
-  // Notes a silence up to `stamp` and then an event. If the model has no such event it returns
-  // false, and holds the states that the event was tried in.
-  //
-  // A program that wakes to both an input and a timeout may serve the timeout first. So outputs at
-  // the instant of an input that went first may also count as having come before it.
-  bool Take(const Action& action, Duration stamp, Order order = Order::kProgramFirst);
-
-  Debtor debtor();
-
-  // At a deadline of the environment's: goes on without it, for when no more inputs can be given.
-  void DropEnvironment();
-
-  // After Take has refused an output: whether only the environment stood in its way.
-  bool ProgramAllows(const Action& output, Duration stamp);
-
-  // Likewise: whether the program could give the output before an input that it may have crossed.
-  bool ProgramAllowedBeforeInput(const Action& output, Duration stamp);
+  bool ProgramAllows(const Action& output, Duration stamp) override;
+  bool ProgramAllowedBeforeInput(const Action& output, Duration stamp) override;
+  std::optional<Duration> MissOf(const Action& output, Duration stamp) override;
+  Fit FitAt(const Action& action, Duration stamp) override;
+  absl::StatusOr<std::vector<Action>> OrderOf(const std::vector<Strand>& strands,
+                                              Duration stamp) override;
+  void Complete(Duration since, Result& result) override;
 
  private:
   // An input that an output may yet turn out to have come before.
@@ -71,6 +68,8 @@ class Monitor {
   bool ReachHorizon(Duration stamp);
   void MoveTo(Duration stamp);
   Duration LastStamp(const States& states) const;
+  bool ReadClocks(Event& input, Random* random);
+  bool SimulatorCanMeet(Duration deadline);
   States AfterCrossing(const Action& output, Duration stamp, std::vector<States>& befores);
 
   Timing timing_;
@@ -82,6 +81,7 @@ class Monitor {
   std::optional<Duration> deadline_;
   std::optional<Debtor> debtor_;   // Worked out on demand.
   bool passed_an_output_ = false;  // One was possible since the last event, before `states_`.
+  std::optional<bool> simulator_can_meet_;  // Worked out on demand.
   std::deque<RecentInput> recent_inputs_;
 };
 

@@ -22,10 +22,10 @@ int64_t PickBetween(Random& random, int64_t lower, int64_t upper) {
 
 std::optional<Offer> Offers::Choose(Window range, std::optional<int> favourite,
                                     std::optional<Action>& withheld) {
-  openings_ = monitor_.stepper().Openings(monitor_.states(), ChooseFreeValues());
+  openings_ = monitor_.Openings(ChooseFreeValues());
   std::vector<const Action*> untried;
   for (const Opening& opening : openings_) {
-    if (interface_.IsInput(opening.action) && !opening.window.Within(range).empty()) {
+    if (interface_.IsGivenByTester(opening.action) && !opening.window.Within(range).empty()) {
       untried.push_back(&opening.action);
     }
   }
@@ -33,7 +33,7 @@ std::optional<Offer> Offers::Choose(Window range, std::optional<int> favourite,
     const Action& chosen = ChooseAction(untried, favourite);
     Offer offer = {.input = chosen, .envelopes = chosen.signals};
     ChooseSignals(offer.input);
-    offer.refusals = monitor_.stepper().Refusals(monitor_.states(), offer.input);
+    offer.refusals = monitor_.Refusals(offer.input);
     FindTimes(offer, range, false);
     if (offer.times.empty() && pace_.risky_inputs) FindTimes(offer, range, true);
     if (!offer.times.empty()) return offer;
@@ -44,14 +44,14 @@ std::optional<Offer> Offers::Choose(Window range, std::optional<int> favourite,
 }
 
 Offer Offers::For(const Action& input, Window range) {
-  return For(input, range, monitor_.stepper().OpeningsLike(monitor_.states(), input));
+  return For(input, range, monitor_.OpeningsLike(input));
 }
 
 Offer Offers::For(const Action& input, Window range, std::vector<Opening> openings) {
   Offer offer = {.input = input, .envelopes = input.signals};
   ChooseSignals(offer.input);
   openings_ = std::move(openings);
-  offer.refusals = monitor_.stepper().Refusals(monitor_.states(), offer.input);
+  offer.refusals = monitor_.Refusals(offer.input);
   FindTimes(offer, range, false);
   return offer;
 }
@@ -59,13 +59,12 @@ Offer Offers::For(const Action& input, Window range, std::vector<Opening> openin
 bool Offers::OutlastsTheView(const Offer& offer, Window range) {
   const std::optional<Duration> deadline = monitor_.deadline();
   if (!deadline) return offer.closes > range.last;
-  return offer.closes + monitor_.stepper().stamps().skew() + Duration(1) >= *deadline &&
-         monitor_.debtor() == Monitor::Debtor::kProgram;
+  return offer.closes + monitor_.skew() + Duration(1) >= *deadline && monitor_.OthersOwe();
 }
 
 std::vector<semantics::Assignment> Offers::ChooseFreeValues() {
   std::vector<semantics::Assignment> values;
-  for (const int variable : monitor_.stepper().free_variables()) {
+  for (const int variable : monitor_.free_variables()) {
     const auto [lower, upper] = interface_.model().variables[variable].range;
     int64_t value = PickBetween(random_, lower, upper);
     for (int i = 0; i < std::ssize(interface_.declarations()); ++i) {
@@ -95,7 +94,9 @@ const Action& Offers::ChooseAction(std::vector<const Action*>& candidates,
 
 void Offers::ChooseSignals(Action& input) {
   for (size_t i = 0; i < input.signals.size(); ++i) {
-    const int64_t steps = interface_.declarations()[input.declaration].bounds[i].steps;
+    const BoundsDeclaration& declared = interface_.declarations()[input.declaration].bounds[i];
+    if (!declared.variable.empty()) continue;  // It depends on the input's time.
+    const int64_t steps = declared.steps;
     Interval& signal = input.signals[i];
     const int64_t step = PickBetween(random_, static_cast<int64_t>(signal.low) * steps,
                                      static_cast<int64_t>(signal.high) * steps);
@@ -125,7 +126,7 @@ void Offers::FindTimes(Offer& offer, Window range, bool despite_refusals) const 
 
 Window Offers::SafePart(Window window) const {
   const auto inset = [&](Duration end, Duration extra) {
-    Duration margin = (kTolerancesOfMargin * monitor_.stepper().stamps().reach()) + extra;
+    Duration margin = (kTolerancesOfMargin * monitor_.reach()) + extra;
 
     // An end between two whole units comes from a rounded stamp, and may truly be a unit further
     // in.

@@ -25,9 +25,9 @@ struct Offer {
 class Offers {
  public:
   // `monitor` and `random` must outlive this.
-  Offers(Monitor& monitor, const Timing& timing, Pace pace, Random& random)
+  Offers(Tracker& monitor, const Timing& timing, Pace pace, Random& random)
       : monitor_(monitor),
-        interface_(monitor.stepper().interface()),
+        interface_(monitor.interface()),
         rounding_(timing.whole_units ? timing.UnitLength() : Duration::zero()),
         pace_(std::move(pace)),
         random_(random) {}
@@ -60,7 +60,7 @@ class Offers {
   void FindTimes(Offer& offer, Window range, bool despite_refusals) const;
   Window SafePart(Window window) const;
 
-  Monitor& monitor_;
+  Tracker& monitor_;
   const Interface& interface_;
   Duration rounding_;
   Pace pace_;

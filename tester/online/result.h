@@ -30,6 +30,7 @@ enum class Cause {
   kInputMissing,   // The environment demands an input, or none was ever given.
   kTimeLock,       //
   kTooManyStates,  //
+  kForbidden,      // The run reached a state that the model forbids.
 };
 
 // Who went first at the instant of an input, had the program a timeout due at that instant.
@@ -59,6 +60,13 @@ struct Allowance {
   std::optional<vclock::Duration> last;  // Nothing if no end is in sight.
 };
 
+// A real variable of a hybrid model. An end that is missing is infinite.
+struct Gauge {
+  std::string variable;
+  Interval permitted;  // All outside it is forbidden, wherever the model is.
+  Interval last;       // What it could be at the verdict.
+};
+
 struct Result {
   Verdict verdict = Verdict::kPass;
   std::string reason;       // One sentence that stands alone, without a capital or a full stop.
@@ -83,6 +91,12 @@ struct Result {
 
   // The latest outputs with a signal that lay partly outside the model's interval, in words.
   std::vector<std::string> partial_overlaps;
+
+  // How the values of a hybrid model were followed, also after a pass: "stopwatches", "polyhedra"
+  // or "stopwatches and polyhedra". Empty for other models.
+  std::string method;
+  bool approximate = false;  // More states were followed than the model has.
+  std::vector<Gauge> gauges;
 };
 
 }  // namespace lockstep::online

@@ -23,7 +23,7 @@ bool IsExpected(const Interface& interface, const Action& action, const Action& 
 class Script final : public Planner {
  public:
   // Both arguments must outlive this, and `settings` has a script.
-  Script(Monitor& monitor, const Settings& settings);
+  Script(Tracker& monitor, const Settings& settings);
 
   std::optional<Event> Plan(Duration now) override;
   void NoteInput(Duration time) override;
@@ -37,7 +37,7 @@ class Script final : public Planner {
   std::span<const Event> left() const { return left_; }
 
  private:
-  Monitor& monitor_;
+  Tracker& monitor_;
   const Settings& settings_;
   std::span<const Event> left_;
   Duration delay_{};                     // Of the last input, against the list.

@@ -30,18 +30,35 @@ inline bool StaysInTheProgram(const Interface& interface, int channel) {
   });
 }
 
+inline std::vector<zone::Clock> ClocksSetOn(const Interface& interface, int channel) {
+  const std::vector<ActionDeclaration>& declarations = interface.declarations();
+  const std::string& name = declarations[interface.Blank(channel).declaration].channel;
+  std::vector<zone::Clock> set;
+  for (int i = 0; i < std::ssize(declarations); ++i) {
+    if (declarations[i].channel != name) continue;
+    for (const Interface::Clocks& clocks : interface.clocks({i})) {
+      if (clocks.sets != 0) set.push_back(clocks.sets);
+    }
+  }
+  return set;
+}
+
 // The first observer clock tells the time. In an open model, the environment is outside.
 inline semantics::Options OptionsFor(const Interface& interface, TimeUnit unit, bool open,
                                      int observer_clocks = 1) {
   using semantics::ChannelRole;
   semantics::Options options = {.observer_clocks = observer_clocks,
-                                .ticks_per_unit = unit.nanoseconds};
+                                .ticks_per_unit = unit.nanoseconds,
+                                .read_clocks = interface.read_clocks()};
   options.roles.resize(interface.model().channels.size(), ChannelRole::kHidden);
   for (const int channel : interface.channels()) {
     const bool input = interface.DirectionOf(channel) == Direction::kInput;
     const ChannelRole open_role = input ? ChannelRole::kOpenInput : ChannelRole::kOpenOutput;
     options.roles[channel] =
         open && !StaysInTheProgram(interface, channel) ? open_role : ChannelRole::kObservable;
+    if (!interface.has_clock_signals()) continue;
+    options.set_clocks.resize(options.roles.size());
+    options.set_clocks[channel] = ClocksSetOn(interface, channel);
   }
   return options;
 }

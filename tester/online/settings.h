@@ -44,6 +44,13 @@ struct Timing {
   // Whether an output at the instant of an input that went first may have been made before it.
   bool ties_may_cross = true;
 
+  // Inputs may act this much after their stamps, and outputs be this much older than theirs.
+  void Widen(Duration input, Duration output) {
+    input_transit.most += input;
+    output_transit.most += output;
+    events_may_cross = events_may_cross || input + output > Duration::zero();
+  }
+
   // One unit, rounded up.
   Duration UnitLength() const {
     return Duration((unit.nanoseconds + unit.divisor - 1) / unit.divisor);

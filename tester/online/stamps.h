@@ -50,6 +50,8 @@ class Stamps {
     return direction == Direction::kInput ? input_ : output_;
   }
 
+  Spread any() const { return {output_.first, input_.last}; }
+
   // How far a stamp reaches either way from the middle of its spread, rounded up.
   Duration reach() const {
     const int64_t widest = std::max(input_.last - input_.first, output_.last - output_.first);
@@ -82,8 +84,6 @@ class Stamps {
   }
 
  private:
-  Spread any() const { return {output_.first, input_.last}; }
-
   int64_t Ticks(Duration stamp) const { return stamp.count() * ticks_per_nanosecond_; }
 
   int64_t RoundDown(int64_t ticks) const {

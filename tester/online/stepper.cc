@@ -6,6 +6,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "tester/model/outline.h"
 #include "tester/online/semantics_options.h"
 
 namespace lockstep::online {
@@ -57,9 +58,10 @@ Stepper::Stepper(const Interface& interface, const Partition& partition, const T
       whole_(interface.model(), OptionsFor(interface, timing.unit, !partition.HasEnvironment())),
       program_(interface.model(), OptionsFor(interface, timing.unit, true)),
       stamps_(whole_.ObserverClock(0), timing),
+      clock_signals_(interface, timing.unit.nanoseconds, stamps_),
       max_states_(max_states) {
   size_t edges = 0;
-  for (const model::Process& process : interface.model().processes) {
+  for (const model::Process& process : model::ShownProcesses(interface.model())) {
     first_edges_.push_back(std::exchange(edges, edges + process.edges.size()));
   }
   if (!partition.HasEnvironment()) free_variables_ = UnwrittenInputVariables(interface);
@@ -75,7 +77,9 @@ States Stepper::Initial() {
 State Stepper::Follow(const State& from, const Transition& transition, Successor&& after) const {
   State next = {std::move(after), from.trail};
   for (const semantics::Move& move : transition.moves) {
-    next.trail.Add(first_edges_[move.process] + move.edge);
+    model::ForEachShownEdge(interface_.model(), move.process, move.edge, [&](model::Part edge) {
+      next.trail.Add(first_edges_[edge.process] + edge.number);
+    });
   }
   return next;
 }
@@ -85,7 +89,7 @@ Coverage Stepper::CoverageOf(const States& states) const {
   for (const State& state : states) all.Add(state.trail);
   Coverage coverage;
   size_t number = 0;
-  for (const model::Process& process : interface_.model().processes) {
+  for (const model::Process& process : model::ShownProcesses(interface_.model())) {
     std::vector<bool>& edges = coverage.edges.emplace_back();
     while (edges.size() < process.edges.size()) edges.push_back(all.Contains(number++));
   }
@@ -93,10 +97,25 @@ Coverage Stepper::CoverageOf(const States& states) const {
 }
 
 States Stepper::At(const States& states, Duration stamp) const {
+  return At(states, stamp, stamps_.any());
+}
+
+States Stepper::At(const States& states, Duration stamp, Stamps::Spread spread) const {
   States kept;
   for (const State& state : states) {
-    if (!stamps_.Of(state.zone).Contains(stamp)) continue;
-    if (!stamps_.KeepAt(kept.emplace_back(state).zone, stamp)) kept.pop_back();
+    if (!stamps_.Of(state.zone, spread).Contains(stamp)) continue;
+    if (!stamps_.KeepAt(kept.emplace_back(state).zone, stamp, spread)) kept.pop_back();
+  }
+  return kept;
+}
+
+States Stepper::Reading(States states, const Action& action, std::optional<size_t> signal) const {
+  States kept;
+  for (State& state : states) {
+    if (signal ? clock_signals_.KeepReading(state.zone, action, *signal)
+               : clock_signals_.KeepReadings(state.zone, action)) {
+      kept.push_back(std::move(state));
+    }
   }
   return kept;
 }
@@ -172,6 +191,7 @@ Stepper::Assignments Stepper::ValuesFromOutside(const Action& action, View view)
     give(variable, static_cast<int64_t>(std::clamp<double>(end, lower, upper)));
   };
   for (size_t i = 0; i < action.signals.size(); ++i) {
+    if (interface_.clocks(action)[i].reads != 0) continue;
     const Interval round = RoundedOut(action.signals[i]);
     give_end(interface_.bounds(action)[i].low, round.low);
     give_end(interface_.bounds(action)[i].high, round.high);
@@ -189,16 +209,25 @@ States Stepper::After(const States& states, const Action& action, Duration stamp
   request.values = values;
   const Stamps::Spread spread =
       stamps_.spread(interface_.declarations()[action.declaration].direction);
+  Semantics& semantics = SemanticsOf(view);
+  const auto set_clocks = [&](Successor& after) {
+    if (!clock_signals_.Set(after.zone, action, semantics.ResetClocks())) return false;
+    const absl::StatusOr<bool> valid = semantics.ApplyInvariants(after, request.relaxed);
+    status_.Update(valid.status());
+    return valid.value_or(false);
+  };
   const auto keep = [&](const Transition& transition, Successor& after) {
     if (!interface_.Carries(after.discrete, action)) return;
     interface_.Narrow(after.discrete, action);
+    if (interface_.has_clock_signals() && !set_clocks(after)) return;
     successors.push_back(Follow(current_, transition, std::move(after)));
   };
   for (const State& state : states) {
     if (!stamps_.Of(state.zone, spread).Contains(stamp)) continue;
     current_ = state;
     if (!stamps_.KeepAt(current_.zone, stamp, spread)) continue;
-    status_.Update(SemanticsOf(view).ForEachAction(current_, request, keep));
+    if (!clock_signals_.KeepReadings(current_.zone, action)) continue;
+    status_.Update(semantics.ForEachAction(current_, request, keep));
     if (successors.size() / 2 <= max_states_) continue;
 
     for (State& successor : successors) {
@@ -215,15 +244,24 @@ States Stepper::After(const States& states, const Action& action, Duration stamp
 
 void Stepper::AddOpenings(const States& states, const Request& request, View view,
                           std::vector<Opening>& openings) {
+  std::vector<Zone> sources;  // Of each visit, since clocks are read before they are reset.
+  size_t visits = 0;
   const auto add = [&](const Transition& transition, Successor& after) {
+    const size_t visit = visits++;
     const Direction direction = *interface_.DirectionOf(transition.channel);
     const Window window = stamps_.Of(after.zone, stamps_.spread(direction));
     if (window.empty()) return;
-    interface_.ForEachAction(transition.channel, after.discrete,
-                             [&](const Action& action) { openings.push_back({action, window}); });
+    interface_.ForEachAction(transition.channel, after.discrete, [&](const Action& action) {
+      openings.push_back({action, window});
+      if (visit < sources.size()) clock_signals_.Read(sources[visit], openings.back().action);
+    });
   };
   size_t crowd = kCrowdOfOpenings + (2 * openings.size());
   for (const State& state : states) {
+    visits = 0;
+    if (!interface_.read_clocks().empty()) {
+      sources = SemanticsOf(view).EnabledZones(state, request).value_or(std::vector<Zone>());
+    }
     status_.Update(SemanticsOf(view).ForEachAction(state, request, add));
     if (openings.size() < crowd) continue;
     DropRepeats(openings);
@@ -322,6 +360,9 @@ WindowSet Stepper::Refusals(const States& states, const Action& input) {
   WindowSet refusals;
   std::vector<bool> carries;
   for (const State& state : states) {
+    // Most states of statecharts lie inside a step, where they cannot wait.
+    if (interface_.model().outline && IsCommitted(interface_.model(), state)) continue;
+
     // Without its sender's updates an edge may prove invalid. That says nothing of the whole model.
     const auto enabled = program_.EnabledZones(state, request);
     if (!enabled.ok()) continue;

@@ -7,12 +7,14 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "tester/online/clock_signals.h"
 #include "tester/online/interface.h"
 #include "tester/online/partition.h"
 #include "tester/online/settings.h"
 #include "tester/online/stamps.h"
 #include "tester/online/state_set.h"
 #include "tester/online/time_unit.h"
+#include "tester/online/tracker.h"
 #include "tester/online/window.h"
 #include "tester/semantics/semantics.h"
 
@@ -24,12 +26,6 @@ using vclock::Duration;
 enum class View {
   kWhole,    // The program's and the environment's.
   kProgram,  // The environment demands nothing, sends any input and receives any output.
-};
-
-// The stamps at which one transition shows as `action`.
-struct Opening {
-  Action action;
-  Window window;
 };
 
 // A model can prove invalid at any step, and then the test is over. So the first error is kept in
@@ -50,6 +46,10 @@ class Stepper {
 
   // The parts of `states` that hold at `stamp`.
   States At(const States& states, Duration stamp) const;
+  States At(const States& states, Duration stamp, Stamps::Spread spread) const;
+
+  // The parts of `states` in which the clocks read as the action says: all, or one `signal`.
+  States Reading(States states, const Action& action, std::optional<size_t> signal = {}) const;
 
   // All that delays and internal steps reach by `until`, or nothing if that takes more than
   // `budget` states. With no budget, passing the tester's limits is a ResourceExhausted error.
@@ -110,6 +110,7 @@ class Stepper {
   Semantics whole_;
   Semantics program_;
   Stamps stamps_;
+  ClockSignals clock_signals_;
   std::vector<int> free_variables_;
   std::vector<size_t> first_edges_;  // For each process, the number of its first edge in a trail.
   size_t max_states_;

@@ -24,9 +24,9 @@ Duration PaceOf(Duration test) {
 
 }  // namespace
 
-Strategy::Strategy(Monitor& monitor, const Timing& timing, Duration end, uint64_t seed, Pace pace)
+Strategy::Strategy(Tracker& monitor, const Timing& timing, Duration end, uint64_t seed, Pace pace)
     : monitor_(monitor),
-      interface_(monitor.stepper().interface()),
+      interface_(monitor.interface()),
       unit_(timing.UnitLength()),
       end_(end),
       pace_(std::move(pace)),
@@ -55,8 +55,11 @@ std::optional<Event> Strategy::Plan(Duration now) {
   // Where the program only just becomes able to take the input, its timeout has to come first.
   const bool first = pace_.order ? pace_.order == Order::kInputFirst : random_.OneIn(2);
   const bool races = first && !offer->refusals.Contains(time - kNanosecond);
-  return Event{time, std::move(offer->input), races ? Order::kInputFirst : Order::kProgramFirst,
-               std::move(offer->envelopes)};
+  Event input = {time, std::move(offer->input), races ? Order::kInputFirst : Order::kProgramFirst,
+                 std::move(offer->envelopes)};
+  if (monitor_.PickAtItsTime(input, random_)) return input;
+  withheld_ = std::move(input.action);
+  return std::nullopt;
 }
 
 Window Strategy::RangeFrom(Duration now) const {
@@ -66,7 +69,7 @@ Window Strategy::RangeFrom(Duration now) const {
     return range;
   }
   const Duration rest = eager ? std::max(unit_, end_ / kMostEagerBursts) : pace_.grain;
-  const Duration skew = monitor_.stepper().stamps().skew();
+  const Duration skew = monitor_.skew();
   const Duration last_moment = monitor_.deadline().value_or(Duration::max()) - skew;
   range.first = std::max(now, std::min(*last_input_ + rest, last_moment));
   return range;
@@ -112,8 +115,7 @@ std::optional<Duration> Strategy::TimeAtEvenPace(Offer& offer, Window range) {
     wanted = earliest + Duration(random_.Between(0, length.count()));
   } else if (endless) {
     // This is counted from the last input, or regular outputs would put it off for ever.
-    const bool hurried =
-        pace_.caps.empty() && monitor_.stepper().EnvironmentMayHurry(monitor_.states());
+    const bool hurried = pace_.caps.empty() && monitor_.EnvironmentMayHurry();
     wanted =
         last_input_.value_or(Duration::zero()) + (hurried ? std::max(length, end_ / 4) : length);
   }
@@ -150,8 +152,7 @@ void Strategy::CollectEdges(Duration now) {
 bool Strategy::MayLetPass(const WindowSet& times, Window range) {
   const Duration latest = times.windows().back().last;
   if (const std::optional<Duration> deadline = monitor_.deadline()) {
-    return (last_input_ || latest == *deadline) && *deadline < end_ &&
-           monitor_.debtor() == Monitor::Debtor::kProgram;
+    return (last_input_ || latest == *deadline) && *deadline < end_ && monitor_.OthersOwe();
   }
   if (latest == range.last) return true;
 

@@ -22,7 +22,7 @@ namespace lockstep::online {
 class Strategy final : public Planner {
  public:
   // Inputs come before `end`. `monitor` must outlive this.
-  Strategy(Monitor& monitor, const Timing& timing, Duration end, uint64_t seed, Pace pace = {});
+  Strategy(Tracker& monitor, const Timing& timing, Duration end, uint64_t seed, Pace pace = {});
 
   std::optional<Event> Plan(Duration now) override;
   void NoteInput(Duration time) override;
@@ -41,7 +41,7 @@ class Strategy final : public Planner {
   Duration SomeScale();
   void ChoosePause(Duration now);
 
-  Monitor& monitor_;
+  Tracker& monitor_;
   const Interface& interface_;
   Duration unit_;
   Duration end_;

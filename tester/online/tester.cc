@@ -9,7 +9,6 @@
 #include "tester/online/explain.h"
 #include "tester/online/script.h"
 #include "tester/online/strategy.h"
-#include "tester/online/untangle.h"
 #include "vclock/duration_text.h"
 
 namespace lockstep::online {
@@ -33,20 +32,23 @@ void Remember(std::deque<Item>& items, Item item) {
 
 class Run {
  public:
-  Run(const Interface& interface, const Partition& partition, const Settings& settings,
-      Adapter& adapter, absl::FunctionRef<void(const Event&)> record,
-      const PlannerMaker& make_planner)
-      : interface_(interface),
+  // The last two may be empty.
+  Run(Tracker& monitor, const Settings& settings, Adapter& adapter,
+      absl::FunctionRef<void(const Event&)> record,
+      const std::function<std::unique_ptr<Planner>()>& make_planner,
+      std::function<void(Duration)> watch)
+      : interface_(monitor.interface()),
         settings_(settings),
         adapter_(adapter),
         record_(record),
-        monitor_(interface, partition, settings.timing, settings.max_states) {
+        monitor_(monitor),
+        watch_(std::move(watch)) {
     if (!settings.passive && settings.script) {
       auto script = std::make_unique<Script>(monitor_, settings);
       script_ = script.get();
       planner_ = std::move(script);
     } else if (!settings.passive && make_planner) {
-      planner_ = make_planner(monitor_);
+      planner_ = make_planner();
     }
     if (planner_) return;
     if (settings.passive || !HasInputs()) {
@@ -58,24 +60,32 @@ class Run {
   }
 
   absl::StatusOr<Result> Finish() {
-    const absl::Status& status = monitor_.stepper().status();
+    const absl::Status& status = monitor_.status();
+    adapter_.Consult([this](const Action& action) {
+      const Duration now = adapter_.Now();
+      return monitor_.Wait(now) && monitor_.FitAt(action, now).inside;
+    });
     Watch(Duration::zero());
-    std::optional<Ending> ending;
+    std::optional<Ending> ending = Breach(Duration::zero());
     while (!ending && status.ok()) {
       ending = gone_ ? StepAlone() : Step();
       if (!planner_->status().ok()) return planner_->status();
     }
     if (absl::IsResourceExhausted(status)) {
-      Result result =
-          Conclude(EndAt(Cause::kTooManyStates, adapter_.Now(), std::string(status.message())));
-      result.coverage = monitor_.stepper().CoverageOf({});
-      result.locations.resize(interface_.model().processes.size());
-      return result;
+      ending = EndAt(Cause::kTooManyStates, adapter_.Now(), std::string(status.message()));
+    } else if (!ending || !status.ok()) {
+      return status;
     }
-    if (!ending || !status.ok()) return status;
-
+    if (ending->verdict() == Verdict::kFail && monitor_.InputsAreInDoubt()) {
+      ending->cause = Cause::kDoubt;
+      ending->reason += ", but after inputs that the environment may not be able to give";
+    }
+    if (const std::optional<std::string> excuse = ExcuseFor(*ending)) {
+      ending->cause = Cause::kDoubt;
+      absl::StrAppend(&ending->reason, ", but ", *excuse);
+    }
     Result result = Conclude(*std::move(ending));
-    Explain(monitor_, settings_.timing.unit, last_accepted_, result);
+    monitor_.Complete(last_accepted_, result);
     return result;
   }
 
@@ -84,8 +94,13 @@ class Run {
   std::optional<Ending> Step() {
     if (script_ != nullptr) settings_.duration = script_->End(adapter_.Now());
     std::optional<Event> input = planner_->Plan(adapter_.Now());
-    if (!monitor_.stepper().status().ok()) return std::nullopt;
-    const std::optional<Duration> wake = planner_->wake();
+    if (!monitor_.status().ok()) return std::nullopt;
+    std::optional<Duration> wake = planner_->wake();
+    if (const Duration ready = input ? adapter_.ReadyFor(input->action) : Duration();
+        input && input->time < ready && MayPutOffUntil(ready)) {
+      input.reset();
+      wake = ready;
+    }
     const Duration until =
         input ? input->time : std::min(NextStop(), wake.value_or(Duration::max()));
     if (const Observation seen = adapter_.WaitUntil(until); seen.kind != Kind::kQuiet) {
@@ -119,10 +134,11 @@ class Run {
     if (script_ != nullptr) settings_.duration = script_->End(adapter_.Now());
     const Duration until = NextStop();
     if (ProgramOwesBy(until)) {
+      if (monitor_.Forbidden(until)) return BlameSilence(monitor_, until, std::nullopt, {});
       return EndAt(Cause::kSilence, until,
                    "the model requires an output, but the program has ended");
     }
-    if (until < settings_.duration && monitor_.debtor() == Monitor::Debtor::kEnvironment) {
+    if (until < settings_.duration && monitor_.debtor() == Tracker::Debtor::kEnvironment) {
       monitor_.DropEnvironment();
       return std::nullopt;
     }
@@ -132,8 +148,12 @@ class Run {
   }
 
   bool HasInputs() const {
-    return std::ranges::count(interface_.declarations(), Direction::kInput,
-                              &ActionDeclaration::direction) > 0;
+    return std::ranges::any_of(interface_.declarations(), &ActionDeclaration::IsGivenByTester);
+  }
+
+  bool MayPutOffUntil(Duration time) {
+    const std::optional<Duration> deadline = monitor_.deadline();
+    return !deadline || time + monitor_.skew() <= *deadline || monitor_.OthersOwe();
   }
 
   Duration NextStop() const {
@@ -142,7 +162,7 @@ class Run {
 
   bool ProgramOwesBy(Duration time) {
     const std::optional<Duration> deadline = monitor_.deadline();
-    return deadline && *deadline <= time && monitor_.debtor() == Monitor::Debtor::kProgram;
+    return deadline && *deadline <= time && monitor_.debtor() == Tracker::Debtor::kProgram;
   }
 
   std::optional<Ending> React(const Observation& seen) {
@@ -163,7 +183,7 @@ class Run {
   std::optional<Ending> TakeOutput(Event output) {
     Fit fit = {.inside = true};
     if (!output.action.signals.empty() && monitor_.Wait(output.time)) {
-      fit = FitOf(monitor_, output.action, output.time);
+      fit = monitor_.FitAt(output.action, output.time);
       output.envelopes = fit.envelopes;
     }
     ++outputs_;
@@ -176,7 +196,7 @@ class Run {
 
   std::optional<Ending> TakeAll(const Observation& seen, Duration now) {
     if (!monitor_.Wait(now)) return TakeOutput({now, seen.action});
-    const absl::StatusOr<std::vector<Action>> order = Untangle(monitor_, seen.strands, now);
+    const absl::StatusOr<std::vector<Action>> order = monitor_.OrderOf(seen.strands, now);
     if (!order.ok()) return EndAt(Cause::kObstacle, now, std::string(order.status().message()));
     for (const Action& output : *order) {
       if (std::optional<Ending> ending = TakeOutput({now, output})) return ending;
@@ -192,18 +212,22 @@ class Run {
       return BlameSilence(monitor_, *monitor_.deadline(), std::nullopt, doubt());
     }
     if (reached && !input.action.signals.empty()) {
-      input.envelopes = FitOf(monitor_, input.action, input.time).envelopes;
+      input.envelopes = monitor_.FitAt(input.action, input.time).envelopes;
     }
     ++inputs_;
     Note(input);
     if (monitor_.Take(input.action, input.time, input.order)) return Accept(input);
-    return EndAt(Cause::kInputRefused, input.time,
-                 absl::StrCat("the input ", interface_.Label(input.action),
-                              " came, which the model does not have then"));
+    const std::string label = interface_.Label(input.action);
+    return EndAt(
+        Cause::kInputRefused, input.time,
+        interface_.IsGivenByTester(input.action)
+            ? "the input " + label + " came, which the model does not have then"
+            : "the simulated environment gave " + label + ", which its model does not allow then");
   }
 
   std::optional<Ending> Give(Event input) {
     const Duration planned = std::exchange(input.time, adapter_.Now());
+    monitor_.Refresh(input);
     const auto cannot = [&](Cause cause, absl::string_view why) {
       return EndAt(
           cause, input.time,
@@ -232,36 +256,67 @@ class Run {
   }
 
   void Watch(Duration now) {
-    if (settings_.watch && monitor_.stepper().status().ok()) settings_.watch(now, monitor_);
+    if (watch_ && monitor_.status().ok()) watch_(now);
+  }
+
+  std::optional<Ending> Breach(Duration now) {
+    const std::optional<std::string> clause = monitor_.Forbidden(std::nullopt);
+    return clause ? std::optional(EndAt(Cause::kForbidden, now, *clause)) : std::nullopt;
   }
 
   std::optional<Ending> Accept(const Event& event) {
     const Duration time = event.time;
-    if (monitor_.stepper().status().ok()) planner_->NoteEvent(event);
+    if (monitor_.status().ok()) planner_->NoteEvent(event);
     Watch(time);
     events_at_one_instant_ = time == last_accepted_ ? events_at_one_instant_ + 1 : 1;
     last_accepted_ = time;
+    if (std::optional<Ending> ending = Breach(time)) return ending;
     if (events_at_one_instant_ <= kMaxEventsAtOneInstant) return std::nullopt;
     return EndAt(Cause::kTimeLock, time,
                  absl::StrCat("time stopped passing: there were more than ", kMaxEventsAtOneInstant,
                               " inputs and outputs at this one instant"));
   }
 
-  Doubt doubt() const { return {input_lateness_, adapter_.LastSpinStep()}; }
+  std::optional<std::string> ExcuseFor(const Ending& ending) {
+    if (ending.verdict() != Verdict::kFail || ending.cause == Cause::kFault) return std::nullopt;
+    if (ending.cause != Cause::kSilence && ending.cause != Cause::kForbidden) {
+      return monitor_.Excuse(std::nullopt);
+    }
+    const Duration watched = gone_ ? settings_.duration : adapter_.Now() - Duration(1);
+    return monitor_.Excuse(std::max(ending.time, watched));
+  }
+
+  Doubt doubt() const { return {input_lateness_, adapter_.LastSpinStep(), adapter_.Drift()}; }
 
   Ending MissedDeadline(Duration deadline) {
-    const Duration linger = std::max(deadline - last_accepted_, kShortestLinger);
-    const Observation next = adapter_.WaitUntil(deadline + linger);
+    const Duration drift = adapter_.Drift();
+    const Duration linger = std::max({deadline - last_accepted_, kShortestLinger, drift});
+    Observation next = adapter_.WaitUntil(deadline + linger);
+
+    // An output that has drifted may have fallen behind other events.
+    const auto is_other = [&] {
+      return next.kind == Kind::kInput ||
+             (next.kind == Kind::kOutput && !monitor_.MissOf(next.action, adapter_.Now()));
+    };
+    for (uint64_t passed = 0;
+         passed < kMaxEventsAtOneInstant && adapter_.Now() < deadline + drift && is_other();
+         ++passed) {
+      next = adapter_.WaitUntil(deadline + linger);
+    }
     if (next.kind == Kind::kOutput) late_output_ = {adapter_.Now(), next.action};
     return BlameSilence(monitor_, deadline, late_output_, doubt());
   }
 
   // Time cannot pass, and the program is not to blame.
   Ending Stuck(Duration time) {
-    if (monitor_.debtor() == Monitor::Debtor::kModel) {
+    if (monitor_.debtor() == Tracker::Debtor::kModel) {
       return EndAt(
           Cause::kTimeLock, time,
           "the model stops time, and has no output that the program could have given" + Withheld());
+    }
+    if (monitor_.OthersOwe()) {
+      return EndAt(Cause::kInputMissing, time,
+                   "the model requires an input, but the simulated environment gave none");
     }
     if (script_ != nullptr) return End(time);
     return EndAt(Cause::kInputMissing, time,
@@ -319,7 +374,8 @@ class Run {
   Settings settings_;  // A script may shorten the duration.
   Adapter& adapter_;
   absl::FunctionRef<void(const Event&)> record_;
-  Monitor monitor_;
+  Tracker& monitor_;
+  std::function<void(Duration)> watch_;
   std::unique_ptr<Planner> planner_;
   Script* script_ = nullptr;  // The planner, if it is one.
 
@@ -355,7 +411,17 @@ absl::StatusOr<Result> Test(const Interface& interface, const Partition& partiti
                             absl::FunctionRef<void(const Event&)> record,
                             const PlannerMaker& make_planner) {
   if (absl::Status valid = CheckSettings(settings); !valid.ok()) return valid;
-  return Run(interface, partition, settings, adapter, record, make_planner).Finish();
+  Monitor monitor(interface, partition, settings.timing, settings.max_states);
+  const auto plan = [&] { return make_planner ? make_planner(monitor) : nullptr; };
+  const auto watch = [&](Duration now) {
+    if (settings.watch) settings.watch(now, monitor);
+  };
+  return Run(monitor, settings, adapter, record, plan, watch).Finish();
+}
+
+absl::StatusOr<Result> Test(Tracker& tracker, const Settings& settings, Adapter& adapter,
+                            absl::FunctionRef<void(const Event&)> record) {
+  return Run(tracker, settings, adapter, record, {}, {}).Finish();
 }
 
 }  // namespace lockstep::online

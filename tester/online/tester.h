@@ -33,6 +33,10 @@ absl::StatusOr<Result> Test(const Interface& interface, const Partition& partiti
                             absl::FunctionRef<void(const Event&)> record,
                             const PlannerMaker& make_planner = {});
 
+// The same with any tracker, and settings that are checked already. `settings.watch` is not called.
+absl::StatusOr<Result> Test(Tracker& tracker, const Settings& settings, Adapter& adapter,
+                            absl::FunctionRef<void(const Event&)> record);
+
 }  // namespace lockstep::online
 
 #endif  // TESTER_ONLINE_TESTER_H_

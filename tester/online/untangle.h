@@ -3,6 +3,8 @@
 #ifndef TESTER_ONLINE_UNTANGLE_H_
 #define TESTER_ONLINE_UNTANGLE_H_
 
+#include <algorithm>
+#include <map>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -15,6 +17,68 @@ namespace lockstep::online {
 // says why no single order can stand for all. `stamp` is within the monitor's horizon.
 absl::StatusOr<std::vector<Action>> Untangle(Monitor& monitor, const std::vector<Strand>& strands,
                                              Duration stamp);
+
+// Whether the strand's next output may come, once `cut` has counted those taken from each.
+bool MayTake(const std::vector<Strand>& strands, const std::vector<size_t>& cut, size_t strand);
+
+// Untangle() for any list of states. `step(states, output)` gives their successors, and
+// `covers(outer, inner)` says whether the first list can do all that the second can.
+template <typename Set, typename Step, typename Covers>
+absl::StatusOr<std::vector<Action>> UntangleFrom(const Set& start,
+                                                 const std::vector<Strand>& strands, Step step,
+                                                 Covers covers) {
+  constexpr size_t kMaxCuts = 100'000;
+  using Cut = std::vector<size_t>;
+  struct Reached {
+    Set states;         // By any order.
+    Cut before;         // Where one such order was a step earlier.
+    size_t strand = 0;  // The one that it took from.
+  };
+  std::vector<std::map<Cut, Reached>> layers(1);
+  layers[0][Cut(strands.size())].states = start;
+  for (size_t cuts = 0; !layers.back().empty(); cuts += layers.back().size()) {
+    if (cuts > kMaxCuts) {
+      return absl::ResourceExhaustedError(
+          "too many outputs came on several connections at once to try their orders");
+    }
+    std::map<Cut, Reached> next;
+    for (const auto& [cut, reached] : layers.back()) {
+      for (size_t strand = 0; strand < strands.size(); ++strand) {
+        if (!MayTake(strands, cut, strand)) continue;
+        Set after = step(reached.states, strands[strand].outputs[cut[strand]]);
+        if (after.empty()) continue;
+        Cut further = cut;
+        ++further[strand];
+        Set& states = next.try_emplace(further, Reached{{}, cut, strand}).first->second.states;
+        std::ranges::move(after, std::back_inserter(states));
+      }
+    }
+    layers.push_back(std::move(next));
+  }
+  layers.pop_back();
+
+  const auto& [furthest, by_any_order] = *layers.back().begin();
+  std::vector<Action> order(layers.size() - 1);
+  Cut cut = furthest;
+  for (size_t taken = order.size(); taken > 0; --taken) {
+    const Reached& reached = layers[taken].at(cut);
+    cut = reached.before;
+    order[taken - 1] = strands[reached.strand].outputs[cut[reached.strand]];
+  }
+  Set by_this_order = start;
+  for (const Action& output : order) by_this_order = step(by_this_order, output);
+  if (!covers(by_this_order, by_any_order.states)) {
+    return absl::FailedPreconditionError(
+        "outputs came on several connections at once, in an order that cannot be known, and the "
+        "model tells their orders apart");
+  }
+  for (size_t strand = 0; strand < strands.size(); ++strand) {
+    const std::vector<Action>& outputs = strands[strand].outputs;
+    order.insert(order.end(), outputs.begin() + static_cast<ptrdiff_t>(furthest[strand]),
+                 outputs.end());
+  }
+  return order;
+}
 
 }  // namespace lockstep::online
 

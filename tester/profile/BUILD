@@ -1,4 +1,4 @@
-load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_library")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
 cc_library(
@@ -21,6 +21,7 @@ cc_library(
         "user.h",
     ],
     copts = ["-ffp-contract=off"],  # Fused operations round otherwise, and only some CPUs have them.
+    joined = True,
     visibility = [
         "//tester/run:__subpackages__",
         "//tools:__subpackages__",

@@ -54,6 +54,10 @@ class Binder {
       if (direction && declared.direction != direction) continue;
       const std::string label = LabelOf(interface_, action);
       if (key.text == "*" || (head != "*" && Covers(head, label))) {
+        if (direction == Direction::kInput && declared.simulated) {
+          if (key.text == "*") continue;
+          Refuse(key, "an FMU raises '" + key.text + "', so a profile cannot choose it");
+        }
         if (head != key.text) BindLabel(key, declared);
         return;
       }
@@ -179,6 +183,13 @@ std::vector<std::string> Profile::Queries(const spec::Profile& written) {
 
 absl::StatusOr<Profile> Profile::Bind(const spec::Profile& written,
                                       const online::Interface& interface, Duration duration) {
+  for (const online::ActionDeclaration& declared : interface.declarations()) {
+    for (const online::BoundsDeclaration& signal : declared.bounds) {
+      if (signal.variable.empty() && signal.sets.empty()) continue;
+      return absl::UnimplementedError(absl::StrCat(declared.place, ": profiles cannot follow '",
+                                                   signal.name, "', the value of a clock"));
+    }
+  }
   Binder binder(interface);
   Profile profile = {.history = written.history,
                      .usual_delay = {std::max(duration / kUsualInputsInARun, Duration(1))}};

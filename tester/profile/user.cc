@@ -84,10 +84,7 @@ std::optional<online::Event> User::Plan(Duration now) {
       std::ranges::move(OptionsOf(menu, {now, monitor_.horizon()}, demanded),
                         std::back_inserter(options));
     }
-    if (!options.empty() || !monitor_.deadline() ||
-        monitor_.debtor() == online::Monitor::Debtor::kProgram) {
-      break;
-    }
+    if (!options.empty() || !monitor_.deadline() || monitor_.OthersOwe()) break;
   }
   Option* const option = Draw(options, now);
   if (option == nullptr) return std::nullopt;
@@ -127,9 +124,11 @@ std::vector<User::Menu> User::Menus() {
   for (const Scenario& scenario : belief_.scenarios()) {
     std::map<Tables, Menu> by_tables;
     for (const online::State& state : scenario.states) {
+      // Most states of statecharts lie inside a step, where they take no input.
+      if (interface_.model().outline && IsCommitted(interface_.model(), state)) continue;
       const Tables tables = situation_.Holding(situation_.profile().usage, state.discrete);
       for (const int channel : interface_.channels()) {
-        if (interface_.DirectionOf(channel) != online::Direction::kInput) continue;
+        if (!interface_.IsGivenByTester(interface_.Blank(channel))) continue;
         std::vector<Assignments>& tries = free_values[{tables, channel}];
         if (tries.empty()) tries = FreeValues(tables, channel);
         for (const Assignments& values : tries) {

@@ -1,4 +1,4 @@
-load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_library")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = [
@@ -24,6 +24,7 @@ cc_library(
         "log_reader.h",
         "report.h",
     ],
+    joined = True,
     deps = [
         "//vclock:descriptor",
         "//tester/online:types",

@@ -46,8 +46,14 @@ std::string AsJson(const Report& report) {
     json["states"] = result.states;
     json["notes"] = report.notes;
     json["stderr"] = report.error_lines;
+  } else if (!report.caveats.empty()) {
+    json["notes"] = report.caveats;
   }
   if (!result.partial_overlaps.empty()) json["partial_overlaps"] = result.partial_overlaps;
+  if (!result.method.empty()) {
+    json["method"] = result.method;
+    json["approximate"] = result.approximate;
+  }
   if (const Covered& covered = report.covered; covered.locations_total > 0) {
     json["coverage"] = {{"edges", covered.edges},
                         {"edges_total", covered.edges_total},

@@ -62,6 +62,8 @@ const char* KindOf(Cause cause) {
       return "silence";
     case Cause::kFault:
       return "program-fault";
+    case Cause::kForbidden:
+      return "forbidden-state";
     case Cause::kObstacle:
       return "obstacle";
     case Cause::kDoubt:
@@ -105,6 +107,10 @@ absl::StatusOr<Log> Log::Create(const std::string& path, const Header& header,
       "\nduration ", Seconds(header.duration), "\ntolerance ", Seconds(header.tolerance), "\n"));
   if (!log.status_.ok()) return log.status_;
   return log;
+}
+
+void Log::NoteTransits(vclock::Duration input, vclock::Duration output) {
+  Write(absl::StrCat("input-transit ", Seconds(input), "\noutput-transit ", Seconds(output), "\n"));
 }
 
 void Log::Record(const online::Event& event) { Write(LogLine(actions_, event)); }

@@ -52,6 +52,9 @@ class Log {
   static absl::StatusOr<Log> Create(const std::string& path, const Header& header,
                                     std::vector<online::ActionDeclaration> actions);
 
+  // Before the first event, if stamps are not exact: see online::Timing.
+  void NoteTransits(vclock::Duration input, vclock::Duration output);
+
   void Record(const online::Event& event);
 
   // Writes the verdict. Returns the first error in writing any line.

@@ -190,6 +190,8 @@ absl::Status LogReader::ReadFact(string_view name, string_view rest) {
   LogEnding& ending = summary_.ending;
   if (name == "duration") return TakeTime(rest, summary_.duration);
   if (name == "tolerance") return TakeTime(rest, summary_.tolerance);
+  if (name == "input-transit") return TakeTime(rest, summary_.input_transit);
+  if (name == "output-transit") return TakeTime(rest, summary_.output_transit);
   if (name == "ended") return TakeTime(rest, ending.ended);
   if (name == "quiet") return TakeTime(rest, ending.quiet);
   if (name == "stalled") return TakeTime(rest, ending.stalled);

@@ -21,6 +21,8 @@ struct LogSummary {
   bool host_clock = false;
   std::optional<vclock::Duration> duration;
   std::optional<vclock::Duration> tolerance;
+  vclock::Duration input_transit{};
+  vclock::Duration output_transit{};
 
   int64_t events = 0;
   vclock::Duration last_event{};

@@ -21,6 +21,7 @@ struct Covered {
   size_t edges_total = 0;
   size_t locations = 0;
   size_t locations_total = 0;
+  bool of_charts = false;  // Then they are transitions and states.
 };
 
 // The simplest run that was found to fail in the same way as another.
@@ -70,6 +71,8 @@ struct Report {
   statistics::OutputCounts output_counts;
   std::string statistics_text;
   std::string statistics_json;
+
+  std::vector<std::string> caveats;  // The notes that matter to a pass too.
 };
 
 // Each ends with a newline.

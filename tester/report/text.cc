@@ -42,9 +42,17 @@ std::string Count(uint64_t count, const char* noun) {
 
 std::string CoverageLine(const Covered& covered) {
   if (covered.locations_total == 0) return "";
-  return absl::StrCat("Covered ", covered.edges, " of ", Count(covered.edges_total, "edge"),
-                      " and ", covered.locations, " of ",
-                      Count(covered.locations_total, "location"), ".\n");
+  const char* edge = covered.of_charts ? "transition" : "edge";
+  const char* location = covered.of_charts ? "state" : "location";
+  return absl::StrCat("Covered ", covered.edges, " of ", Count(covered.edges_total, edge), " and ",
+                      covered.locations, " of ", Count(covered.locations_total, location), ".\n");
+}
+
+std::string MethodLine(const online::Result& result) {
+  if (result.method.empty()) return "";
+  return absl::StrCat(
+      "Followed the model with ", result.method,
+      result.approximate ? ", approximately: a fault may have passed.\n" : ", exactly.\n");
 }
 
 std::string LogRemarks(const Replayed& log, online::Verdict verdict) {
@@ -61,7 +69,8 @@ std::string LogRemarks(const Replayed& log, online::Verdict verdict) {
 std::string Totals(const Report& report) {
   const std::optional<Replayed>& log = report.replayed;
   return absl::StrFormat("%s%s%s and %s in %.2fs of real time, %s.\n%s", report.statistics_text,
-                         CoverageLine(report.covered), Count(report.result.inputs, "input"),
+                         MethodLine(report.result) + CoverageLine(report.covered),
+                         Count(report.result.inputs, "input"),
                          Count(report.result.outputs, "output"),
                          std::chrono::duration<double>(report.real_time).count(),
                          log ? "from " + log->path : absl::StrCat("with seed ", report.seed),
@@ -107,7 +116,10 @@ std::string AsText(const Report& report) {
   const online::Result& result = report.result;
   const std::string verdict =
       absl::StrCat(absl::AsciiStrToUpper(Name(result.verdict)), ": ", result.reason, ".\n");
-  if (result.verdict == online::Verdict::kPass) return verdict + Totals(report);
+  if (result.verdict == online::Verdict::kPass) {
+    return absl::StrCat(verdict, Section("Notes", report.caveats),
+                        report.caveats.empty() ? "" : "\n", Totals(report));
+  }
   return absl::StrCat(
       verdict, Section("Last events", EventLines(report, result.last_events)),
       Section("The model allowed", result.allowed), Section("The model could be in", result.states),

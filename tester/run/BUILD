@@ -1,4 +1,4 @@
-load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_library")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = [
@@ -17,6 +17,21 @@ cc_library(
 )
 
 cc_library(
+    name = "models",
+    srcs = ["models.cc"],
+    hdrs = ["models.h"],
+    deps = [
+        "//tester/model",
+        "//tester/spec",
+        "//tester/statechart/core",
+        "//tester/statechart/input",
+        "//tester/statechart/timed",
+        "//tester/uppaal",
+        "@sys//:absl",
+    ],
+)
+
+cc_library(
     name = "run",
     srcs = [
         "inputs.cc",
@@ -32,14 +47,18 @@ cc_library(
         "usage.h",
     ],
     deps = [
+        ":models",
         ":simplify",
+        "//tester/adapter:lines",
         "//tester/adapter:process",
+        "//tester/fmi",
+        "//tester/hybrid",
         "//tester/model",
         "//tester/online",
         "//tester/profile",
         "//tester/report",
+        "//tester/spaceex",
         "//tester/spec",
-        "//tester/uppaal",
         "//vclock:world",
         "@sys//:absl",
     ],
@@ -48,6 +67,7 @@ cc_library(
 unit_test(
     name = "run_test",
     srcs = glob(["*_test.cc"]),
+    joined = True,
     deps = [
         ":run",
         ":simplify",

@@ -42,6 +42,9 @@ absl::StatusOr<online::Event> ParseInput(const Declarations& actions, absl::stri
   absl::StatusOr<online::Action> action = online::ParseLabel(actions, words[1]);
   if (!action.ok()) return action.status();
   if (!IsInput(actions, *action)) return absl::InvalidArgumentError("that is an output");
+  if (actions[action->declaration].simulated) {
+    return absl::InvalidArgumentError("an FMU raises that input, and the tester cannot give it");
+  }
   input.action = *std::move(action);
   return input;
 }
@@ -84,7 +87,7 @@ absl::StatusOr<Inputs> ReadInputs(const Declarations& actions, const std::string
     if (!read.ok()) return read.status();
     std::optional<online::Event>& event = *read;
     if (!event) return inputs;
-    if (IsInput(actions, event->action)) inputs.push_back(*std::move(event));
+    if (actions[event->action.declaration].IsGivenByTester()) inputs.push_back(*std::move(event));
   }
   return absl::InvalidArgumentError(log_path + ": a list can have a million inputs at most");
 }

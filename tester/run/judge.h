@@ -2,6 +2,7 @@
 #ifndef TESTER_RUN_JUDGE_H_
 #define TESTER_RUN_JUDGE_H_
 
+#include "tester/hybrid/monitor.h"
 #include "tester/report/log.h"
 #include "tester/run/run.h"
 
@@ -13,7 +14,8 @@ online::Settings SettingsFor(const spec::Spec& spec, const Options& options);
 // that is. `log` may be null.
 absl::StatusOr<report::Report> Judge(const Setup& setup, const online::Settings& settings,
                                      const Options& options, online::Adapter& adapter,
-                                     report::Log* log);
+                                     report::Log* log,
+                                     hybrid::Values values = hybrid::Values::kPicked);
 
 }  // namespace lockstep::run
 

@@ -4,6 +4,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
+#include "tester/adapter/scaling.h"
 #include "tester/report/log_reader.h"
 #include "tester/run/judge.h"
 #include "vclock/duration_text.h"
@@ -45,8 +46,8 @@ Duration DurationOf(const LogSummary& log, const spec::Spec& spec) {
 // Its only obstacle is the end of the log.
 class Recording final : public online::Adapter {
  public:
-  Recording(report::LogReader reader, const std::vector<online::ActionDeclaration>& actions)
-      : reader_(std::move(reader)), actions_(actions), left_(log().ending) {
+  Recording(report::LogReader reader, const spec::Spec& spec)
+      : reader_(std::move(reader)), spec_(spec), left_(log().ending) {
     Advance();
   }
 
@@ -76,6 +77,16 @@ class Recording final : public online::Adapter {
   Duration LastSpinStep() const override { return left_.doubt; }
 
  private:
+  // A run's own log has them in its ranges already.
+  void AddErrors(online::Action& output) const {
+    const std::vector<spec::Scaling>& scalings = spec_.wordings[output.declaration].scalings;
+    for (size_t i = 0; i < scalings.size(); ++i) {
+      online::Interval& signal = output.signals[i];
+      if (signal.low != signal.high || scalings[i].error == 0) continue;
+      signal = adapter::RealFromWire(signal.low, {.error = scalings[i].error * scalings[i].scale});
+    }
+  }
+
   void Advance() {
     absl::StatusOr<std::optional<online::Event>> read = reader_.Next();
     status_.Update(read.status());
@@ -83,7 +94,9 @@ class Recording final : public online::Adapter {
     if (!event) event = std::exchange(left_.late, std::nullopt);
     next_ = {};
     if (event) {
-      const bool input = actions_[event->action.declaration].direction == online::Direction::kInput;
+      const bool input =
+          spec_.actions[event->action.declaration].direction == online::Direction::kInput;
+      if (!input && !log().seed) AddErrors(event->action);
       next_time_ = event->time;
       next_ = {input ? Kind::kInput : Kind::kOutput, std::move(event->action), "", event->order};
     } else if (const auto fault = std::exchange(left_.fault, std::nullopt)) {
@@ -96,7 +109,7 @@ class Recording final : public online::Adapter {
   }
 
   report::LogReader reader_;
-  const std::vector<online::ActionDeclaration>& actions_;
+  const spec::Spec& spec_;
   report::LogEnding left_;  // What has not been handed on.
   Observation next_;
   Duration next_time_{};
@@ -130,7 +143,10 @@ void PassUpToTheEnd(const LogSummary& log, online::Result& result) {
             .inputs = result.inputs,
             .outputs = result.outputs,
             .coverage = std::move(result.coverage),
-            .locations = std::move(result.locations)};
+            .locations = std::move(result.locations),
+            .method = std::move(result.method),
+            .approximate = result.approximate,
+            .gauges = std::move(result.gauges)};
   if (log.events == 0 && result.time == Duration::zero()) {
     result.verdict = Verdict::kInconclusive;
     result.cause = Cause::kObstacle;
@@ -178,7 +194,7 @@ absl::StatusOr<report::Report> Replay(const Setup& setup, const std::string& log
   const absl::Time began = absl::Now();
   auto reader = report::LogReader::Open(log_path, setup.spec.actions);
   if (!reader.ok()) return reader.status();
-  Recording recording(*std::move(reader), setup.spec.actions);
+  Recording recording(*std::move(reader), setup.spec);
   const LogSummary& log = recording.log();
 
   Options recorded = {.seed = log.seed.value_or(0),
@@ -187,11 +203,14 @@ absl::StatusOr<report::Report> Replay(const Setup& setup, const std::string& log
   if (log.host_clock) recorded.world.clock = vclock::ClockKind::kHost;
   online::Settings settings = SettingsFor(setup.spec, recorded);
   settings.passive = true;
+  settings.timing.Widen(log.input_transit, log.output_transit);
   if (log.host_clock && log.tolerance && !setup.spec.tolerance) {
     settings.timing.tolerance = *log.tolerance;
   }
 
-  absl::StatusOr<report::Report> report = Judge(setup, settings, options, recording, nullptr);
+  absl::StatusOr<report::Report> report =
+      Judge(setup, settings, options, recording, nullptr,
+            log.seed ? hybrid::Values::kPicked : hybrid::Values::kMeasured);
   if (!recording.status().ok()) return recording.status();
   if (!report.ok()) return report;
   Conclude(recording, report->result);

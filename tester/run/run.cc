@@ -7,14 +7,17 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "tester/adapter/system.h"
+#include "tester/fmi/cosimulation.h"
+#include "tester/model/outline.h"
 #include "tester/online/guide.h"
 #include "tester/online/tester.h"
 #include "tester/profile/planner.h"
 #include "tester/report/log.h"
 #include "tester/run/judge.h"
+#include "tester/run/models.h"
 #include "tester/run/usage.h"
 #include "tester/run/witness.h"
-#include "tester/uppaal/reader.h"
+#include "tester/spaceex/reader.h"
 
 namespace lockstep::run {
 namespace {
@@ -23,18 +26,17 @@ constexpr absl::CivilDay kDefaultStart(2030, 1, 1);
 constexpr vclock::Duration kHostTolerance = std::chrono::milliseconds(20);
 
 report::Covered Count(const model::Model& model, const online::Coverage& coverage) {
-  report::Covered covered;
-  for (size_t number = 0; number < coverage.edges.size(); ++number) {
-    const model::Process& process = model.processes[number];
-    std::vector<bool> reached(process.locations.size());
-    reached[process.initial] = true;
-    for (size_t edge = 0; edge < process.edges.size(); ++edge) {
-      if (coverage.edges[number][edge]) reached[process.edges[edge].target] = true;
+  report::Covered covered = {.of_charts = model.outline != nullptr};
+  for (int process = 0; process < std::ssize(coverage.edges); ++process) {
+    const std::vector<bool>& taken = coverage.edges[process];
+    covered.edges += std::ranges::count(taken, true);
+    covered.edges_total += taken.size();
+    const std::vector<bool> reached = model::LocationsReached(model, process, taken);
+    for (int location = 0; location < std::ssize(reached); ++location) {
+      if (!model::CountsAsLocation(model, {process, location})) continue;
+      covered.locations += reached[location] ? 1 : 0;
+      ++covered.locations_total;
     }
-    covered.edges += std::ranges::count(coverage.edges[number], true);
-    covered.edges_total += process.edges.size();
-    covered.locations += std::count(reached.begin(), reached.end(), true);
-    covered.locations_total += reached.size();
   }
   return covered;
 }
@@ -52,11 +54,11 @@ absl::StatusOr<vclock::WorldOptions> WorldFor(const Options& options) {
   return world;
 }
 
-absl::StatusOr<std::optional<report::Log>> OpenLog(const std::string& path, const spec::Spec& spec,
+absl::StatusOr<std::optional<report::Log>> OpenLog(const std::string& path, const Setup& setup,
                                                    const online::Settings& settings,
                                                    const vclock::WorldOptions& world) {
   if (path.empty()) return std::nullopt;
-  for (const std::string& source : {spec.path, spec.model}) {
+  for (const std::string& source : FilesOf(setup)) {
     if (std::error_code missing; std::filesystem::equivalent(path, source, missing)) {
       return absl::InvalidArgumentError("--log would overwrite " + source);
     }
@@ -65,18 +67,27 @@ absl::StatusOr<std::optional<report::Log>> OpenLog(const std::string& path, cons
       path,
       {settings.seed, world.clock == vclock::ClockKind::kHost, world.start.value_or(absl::Now()),
        settings.duration, settings.timing.tolerance},
-      spec.actions);
+      setup.spec.actions);
 }
 
-absl::StatusOr<report::Report> JudgeProgram(const Setup& setup, const online::Settings& settings,
+absl::StatusOr<report::Report> JudgeProgram(const Setup& setup, online::Settings settings,
                                             const Options& options,
                                             const vclock::WorldOptions& world, report::Log* log) {
-  const auto started = adapter::StartSystem(setup.spec, options.seed, world);
+  const auto started = setup.spec.cosimulation
+                           ? fmi::StartCosimulation(setup.spec, settings, world)
+                           : adapter::StartSystem(setup.spec, options.seed, world);
   if (!started.ok()) return started.status();
   adapter::System& program = **started;
+  program.Adjust(settings);
+  const online::Timing& timing = settings.timing;
+  if (log != nullptr &&
+      timing.input_transit.most + timing.output_transit.most > vclock::Duration()) {
+    log->NoteTransits(timing.input_transit.most, timing.output_transit.most);
+  }
   absl::StatusOr<report::Report> report = Judge(setup, settings, options, program, log);
   if (!report.ok()) return report;
   report->notes = program.Hints();
+  report->caveats = program.Caveats();
   report->error_lines = program.LastErrorLines();
   report->interrupting_signal = program.interrupting_signal();
   return report;
@@ -85,6 +96,9 @@ absl::StatusOr<report::Report> JudgeProgram(const Setup& setup, const online::Se
 absl::StatusOr<std::optional<online::Destination>> DestinationOf(const Setup& setup,
                                                                  const Options& options) {
   const std::string& guide = options.guide;
+  if (setup.hybrid && !guide.empty() && guide != "uniform") {
+    return NeedsTimedAutomata(setup, "--guide");
+  }
   if (guide.empty() || guide == "edges" || guide == "uniform") return std::nullopt;
   const auto destination = online::Destination::Named(*setup.model, guide);
   if (destination.ok()) return *destination;
@@ -110,6 +124,22 @@ std::unique_ptr<online::Planner> MakePlanner(const Setup& setup, const online::S
                               std::move(chooser), counts);
 }
 
+absl::StatusOr<Setup> PrepareHybrid(spec::Spec spec) {
+  absl::StatusOr<hybrid::Network> network = spaceex::ReadModelFile(spec.model, spec.config);
+  if (!network.ok()) return network.status();
+  auto system = hybrid::System::Bind(*std::move(network), spec.actions,
+                                     spec.environment.value_or(std::vector<std::string>()),
+                                     spec.environment_place);
+  if (!system.ok()) return system.status();
+  auto model = std::make_unique<model::Model>(system->network.drawing);
+  auto interface = online::Interface::Bind(*model, spec.actions);
+  if (!interface.ok()) return interface.status();
+  Setup setup = {std::move(spec), std::move(model), *std::move(interface), {system->environment}};
+  setup.hybrid = std::make_shared<const hybrid::System>(*std::move(system));
+  if (setup.spec.profile) return NeedsTimedAutomata(setup, "a profile");
+  return setup;
+}
+
 }  // namespace
 
 online::Settings SettingsFor(const spec::Spec& spec, const Options& options) {
@@ -130,7 +160,8 @@ online::Settings SettingsFor(const spec::Spec& spec, const Options& options) {
 
 absl::StatusOr<report::Report> Judge(const Setup& setup, const online::Settings& settings,
                                      const Options& options, online::Adapter& adapter,
-                                     report::Log* log) {
+                                     report::Log* log, hybrid::Values values) {
+  if (absl::Status valid = online::CheckSettings(settings); !valid.ok()) return valid;
   std::deque<online::Event> kept;
   const auto record = [&](const online::Event& event) {
     if (log != nullptr) log->Record(event);
@@ -141,11 +172,15 @@ absl::StatusOr<report::Report> Judge(const Setup& setup, const online::Settings&
   };
   statistics::OutputCounts output_counts;
   Witness witness(adapter);
+  online::Adapter& tested = log != nullptr ? witness : adapter;
+  const auto make_planner = [&](online::Monitor& monitor) {
+    return MakePlanner(setup, settings, options, monitor, output_counts);
+  };
   auto result =
-      online::Test(setup.interface, setup.partition, settings, log != nullptr ? witness : adapter,
-                   record, [&](online::Monitor& monitor) {
-                     return MakePlanner(setup, settings, options, monitor, output_counts);
-                   });
+      setup.hybrid
+          ? online::Test(*hybrid::MakeMonitor(*setup.hybrid, setup.interface, settings, values),
+                         settings, tested, record)
+          : online::Test(setup.interface, setup.partition, settings, tested, record, make_planner);
   if (!result.ok()) return result.status();
   if (const auto goal = DestinationOf(setup, options).value_or(std::nullopt);
       goal && result->verdict == online::Verdict::kPass &&
@@ -170,6 +205,7 @@ absl::Status SetCommand(spec::Spec& spec, const std::vector<std::string>& comman
     spec.sut.command = command;
     spec.sut.command_folder.clear();
   }
+  if (fmi::HasFmuUnderTest(spec)) return fmi::ReplaceFmuUnderTest(spec);
   if (!spec.sut.command.empty() || spec.attached()) return absl::OkStatus();
   return absl::InvalidArgumentError(
       spec.path + R"(: no program to test; add command = ["./program"] under [sut], )"
@@ -187,17 +223,37 @@ std::vector<std::string> Warnings(const Setup& setup) {
   return warnings;
 }
 
+std::vector<std::string> FilesOf(const Setup& setup) {
+  std::vector<std::string> files = model::FilesOf(*setup.model);
+  files.insert(files.begin(), setup.spec.path);
+  std::ranges::move(fmi::FmuFiles(setup.spec), std::back_inserter(files));
+  if (setup.hybrid) files.push_back(setup.hybrid->network.config);
+  return files;
+}
+
+absl::Status NeedsTimedAutomata(const Setup& setup, const std::string& feature) {
+  if (!setup.hybrid) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat(
+      setup.spec.model, ": ", feature, " needs timed automata, and this is a SpaceEx model"));
+}
+
 bool ShrinksByDefault(const spec::Spec& spec, const Options& options) {
   return options.world.clock == vclock::ClockKind::kVirtual && !options.world.speed &&
          !options.script &&
-         (options.simulate || (!spec.sut.command.empty() && !spec.needs_host_clock()));
+         (options.simulate || fmi::HasFmuUnderTest(spec) ||
+          (!spec.sut.command.empty() && !spec.needs_host_clock()));
 }
 
 absl::StatusOr<Setup> Prepare(spec::Spec spec) {
   if (absl::Status wiring = adapter::CheckWiring(spec); !wiring.ok()) return wiring;
-  uppaal::ReadOptions how = {.old_precedence = spec.old_precedence};
-  if (spec.profile) how.queries = profile::Profile::Queries(*spec.profile);
-  auto read = uppaal::ReadModelFile(spec.model, how);
+  if (spaceex::IsModelFile(spec.model)) return PrepareHybrid(std::move(spec));
+  if (!spec.config.empty()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(spec.path, ": config is for SpaceEx models, and ", spec.model, " is none"));
+  }
+  std::vector<std::string> conditions;
+  if (spec.profile) conditions = profile::Profile::Queries(*spec.profile);
+  auto read = ReadModelOf(spec, conditions, QueryUse::kProfile);
   if (!read.ok()) return read.status();
   auto model = std::make_unique<model::Model>(*std::move(read));
   auto interface = online::Interface::Bind(*model, spec.actions);
@@ -225,7 +281,7 @@ absl::StatusOr<report::Report> RunOnce(const Setup& setup, const Options& option
   if (const auto goal = DestinationOf(setup, actual); !goal.ok()) return goal.status();
   const auto world = WorldFor(actual);
   if (!world.ok()) return world.status();
-  auto opened = OpenLog(actual.log_path, setup.spec, settings, *world);
+  auto opened = OpenLog(actual.log_path, setup, settings, *world);
   if (!opened.ok()) return opened.status();
   std::optional<report::Log>& file = *opened;
   report::Log* log = file ? &*file : nullptr;

@@ -20,6 +20,10 @@
 #include "tester/spec/spec.h"
 #include "vclock/world.h"
 
+namespace lockstep::hybrid {
+struct System;
+}
+
 namespace lockstep::profile {
 struct Profile;
 }
@@ -33,6 +37,9 @@ struct Setup {
   online::Interface interface;
   online::Partition partition;
   std::shared_ptr<const profile::Profile> profile;  // Null if the spec has none.
+
+  // Null unless the model is SpaceEx's. Then `model` has only its names and its drawing.
+  std::shared_ptr<const hybrid::System> hybrid;
 };
 
 absl::StatusOr<Setup> Prepare(spec::Spec spec);

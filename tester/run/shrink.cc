@@ -113,7 +113,7 @@ class Shrinking {
     options.duration = duration;
     given_.clear();
     options.on_event = [&](const online::Event& event) {
-      if (setup_.interface.IsInput(event.action) && given_.size() < kMaxListedInputs) {
+      if (setup_.interface.IsGivenByTester(event.action) && given_.size() < kMaxListedInputs) {
         given_.push_back({event.time, event.action, event.order});
       }
     };

@@ -27,7 +27,10 @@ class Witness final : public online::Adapter {
 
   Duration Now() const override { return system_.Now(); }
   bool TimeoutIsDue() const override { return system_.TimeoutIsDue(); }
+  Duration ReadyFor(const online::Action& input) const override { return system_.ReadyFor(input); }
   Duration LastSpinStep() const override { return system_.LastSpinStep(); }
+  Duration Drift() const override { return system_.Drift(); }
+  void Consult(const Fits& fits) override { system_.Consult(fits); }
 
   Observation WaitUntil(Duration time) override {
     if (time >= Now()) ending_.stalled.reset();

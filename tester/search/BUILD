@@ -1,4 +1,4 @@
-load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_library")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = [
@@ -6,6 +6,7 @@ package(default_visibility = [
     "//tester/generate:__subpackages__",
     "//tester/online:__subpackages__",
     "//tester/report:__subpackages__",
+    "//tester/statechart/timed:__pkg__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
 ])
@@ -56,6 +57,7 @@ unit_test(
         "random_test.cc",
         "search_test.cc",
     ],
+    joined = True,
     deps = [
         ":benchmark_models",
         ":naive_network",

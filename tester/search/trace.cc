@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "tester/model/outline.h"
 #include "tester/search/goal.h"
 #include "tester/semantics/semantics.h"
 
@@ -195,7 +196,7 @@ std::string DescribeChanges(const model::Model& model, const Trace& trace, size_
   const semantics::Discrete& after = trace.steps[index].target;
   std::vector<std::string> changes;
   for (size_t i = 0; i < model.variables.size(); ++i) {
-    if (before[i] == after[i]) continue;
+    if (before[i] == after[i] || !model::IsShown(model, model.variables[i])) continue;
     changes.push_back(absl::StrCat(model.variables[i].name, "=",
                                    semantics::FormatValue(model.variables[i], after[i])));
   }
@@ -203,11 +204,13 @@ std::string DescribeChanges(const model::Model& model, const Trace& trace, size_
 }
 
 std::string DescribeEnd(const model::Model& model, const Trace& trace) {
-  std::string text =
-      semantics::Describe(model, trace.steps.empty() ? trace.initial : trace.steps.back().target);
-  for (size_t clock = 1; trace.timed && clock < model.clocks.size(); ++clock) {
+  const semantics::Discrete& end = trace.steps.empty() ? trace.initial : trace.steps.back().target;
+  const int64_t ticks = model::TicksPerShownUnit(model, trace.ticks_per_unit);
+  std::string text = semantics::Describe(model, end);
+  for (zone::Clock clock = 1; trace.timed && clock < std::ssize(model.clocks); ++clock) {
+    if (!semantics::IsShown(model, end, clock)) continue;
     absl::StrAppend(&text, " ", model.clocks[clock].name, "=",
-                    semantics::FormatUnits(trace.end_clocks[clock], trace.ticks_per_unit));
+                    semantics::FormatUnits(trace.end_clocks[clock], ticks));
   }
   return text;
 }

@@ -31,7 +31,7 @@ template <typename Int>
 bool Evaluator<Int>::Report(const model::Machine::Failure& failure, const std::string& where) {
   Fail(absl::OutOfRangeError(model::PointAt(model_.sources[failure.place.source],
                                             failure.place.offset,
-                                            absl::StrCat(where, failure.message))));
+                                            (model_.outline ? "" : where) + failure.message)));
   return false;
 }
 

@@ -131,6 +131,14 @@ bool Semantics<Int>::Engine::Fire(const Discrete& source, const Request& request
       !evaluator_.Invariants(next_.discrete, request.relaxed, invariants_)) {
     return false;
   }
+  if (!options_.set_clocks.empty() && transition.channel != kNoChannel) {
+    for (const zone::Clock clock : options_.set_clocks[transition.channel]) {
+      if (std::ranges::count(resets_, clock, &Reset<Int>::clock) == 0) continue;
+      std::erase_if(invariants_, [&](const Constraint<Int>& one) {
+        return one.left == clock || one.right == clock;
+      });
+    }
+  }
   for (auto& [left, right, bound] : invariants_) {
     for (const auto& [clock, value] : resets_) {
       if (left == clock) {
@@ -208,6 +216,7 @@ void Semantics<Int>::Engine::Normalize(State<Int>& state) {
     if (constants_[test.left] < 0 || constants_[test.right] < 0) continue;
     limits_[test.left] = limits_[test.right] = Bound::kMaxValue;
   }
+  for (const zone::Clock clock : options_.read_clocks) limits_[clock] = Bound::kMaxValue;
   state.zone.Extrapolate(limits_, limits_);
 }
 

@@ -45,6 +45,13 @@ struct Options {
 
   // One for each channel, or empty if all are hidden.
   std::vector<ChannelRole> roles;
+
+  // Clocks of the model whose values the caller reads, so that Normalize must keep them.
+  std::vector<zone::Clock> read_clocks;
+
+  // For each channel, or empty: the clocks to which the caller gives a value of its own where an
+  // action resets them. The invariants on those are then left for the caller to apply.
+  std::vector<std::vector<zone::Clock>> set_clocks;
 };
 
 // One flag for each process, or empty for no process.

@@ -7,6 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "tester/model/outline.h"
 
 namespace lockstep::semantics {
 namespace {
@@ -46,14 +47,20 @@ std::string FormatValue(const model::Variable& variable, int32_t value) {
   return value != 0 ? "true" : "false";
 }
 
+bool IsShown(const model::Model& model, const Discrete& discrete, zone::Clock clock) {
+  if (!model.outline) return true;
+  const int timer = model.clocks[clock].process;
+  return !model.processes[timer].locations[LocationOf(model, discrete, timer)].invariant.empty();
+}
+
 std::string Describe(const model::Model& model, const Discrete& discrete) {
   std::vector<std::string> parts;
-  for (int i = 0; i < std::ssize(model.processes); ++i) {
-    const model::Process& process = model.processes[i];
-    parts.push_back(
-        absl::StrCat(process.name, ".", process.locations[LocationOf(model, discrete, i)].name));
-  }
+  model::ForEachShownLocation(model, discrete, [&](model::Part location) {
+    const model::Process& process = model::ShownProcesses(model)[location.process];
+    parts.push_back(absl::StrCat(process.name, ".", process.locations[location.number].name));
+  });
   for (size_t i = 0; i < model.variables.size(); ++i) {
+    if (!model::IsShown(model, model.variables[i])) continue;
     parts.push_back(
         absl::StrCat(model.variables[i].name, "=", FormatValue(model.variables[i], discrete[i])));
   }
@@ -87,7 +94,11 @@ std::string Describe(const model::Model& model, const zone::Zone<Int>& zone,
 
 template <typename Int>
 std::string Describe(const model::Model& model, const State<Int>& state, int64_t ticks_per_unit) {
-  const std::string clocks = Describe(model, state.zone, ticks_per_unit);
+  zone::Zone<Int> zone = state.zone;
+  for (zone::Clock clock = 1; clock < std::ssize(model.clocks); ++clock) {
+    if (!IsShown(model, state.discrete, clock)) zone.Free(clock);
+  }
+  const std::string clocks = Describe(model, zone, model::TicksPerShownUnit(model, ticks_per_unit));
   return absl::StrCat(Describe(model, state.discrete), clocks.empty() ? "" : " ", clocks);
 }
 
@@ -102,7 +113,8 @@ std::string Describe(const model::Model& model, const Transition& transition) {
     moves.push_back(model.DescribeEdge(move.process, move.edge));
     if (!values.empty()) absl::StrAppend(&moves.back(), " (", absl::StrJoin(values, ", "), ")");
   }
-  if (transition.channel == kNoChannel) return absl::StrJoin(moves, ", ");
+  std::erase(moves, "");  // Those that an outline does not show.
+  if (transition.channel == kNoChannel || model.outline) return absl::StrJoin(moves, ", ");
   return absl::StrCat(model.channels[transition.channel].name, moves.empty() ? "" : ": ",
                       absl::StrJoin(moves, ", "));
 }

@@ -54,6 +54,9 @@ struct Transition {
   friend bool operator==(const Transition&, const Transition&) = default;
 };
 
+// False for the clock of a statechart's timer that does not run.
+bool IsShown(const model::Model& model, const Discrete& discrete, zone::Clock clock);
+
 // "Lamp.on User.idle level=3".
 std::string Describe(const model::Model& model, const Discrete& discrete);
 

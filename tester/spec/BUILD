@@ -1,9 +1,11 @@
-load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_library")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = [
     "//tester/adapter:__subpackages__",
+    "//tester/hybrid:__subpackages__",
     "//tester/campaign:__subpackages__",
+    "//tester/fmi:__subpackages__",
     "//tester/net:__subpackages__",
     "//tester/profile:__subpackages__",
     "//tester/report:__subpackages__",
@@ -17,6 +19,8 @@ package(default_visibility = [
 cc_library(
     name = "spec",
     srcs = [
+        "cosimulation_reader.cc",
+        "cosimulation_reader.h",
         "notation.cc",
         "profile_reader.cc",
         "profile_reader.h",
@@ -26,6 +30,7 @@ cc_library(
     ],
     hdrs = [
         "connection.h",
+        "cosimulation.h",
         "notation.h",
         "profile.h",
         "spec.h",
@@ -34,6 +39,8 @@ cc_library(
     ],
     deps = [
         "//tester/online:types",
+        "//tester/statechart/input:file_kind",
+        "//tester/toml",
         "//vclock:duration_text",
         "@sys//:absl",
         "@sys//:re2",

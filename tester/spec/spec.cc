@@ -5,11 +5,13 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "tester/spec/cosimulation_reader.h"
 #include "tester/spec/notation.h"
 #include "tester/spec/profile_reader.h"
 #include "tester/spec/table_reader.h"
 #include "tester/spec/toml_file.h"
 #include "tester/spec/wiring.h"
+#include "tester/statechart/input/file_kind.h"
 #include "vclock/duration_text.h"
 
 namespace lockstep::spec {
@@ -29,16 +31,19 @@ class Reader : TableReader {
     spec_.folder = std::filesystem::path(path()).parent_path();
     spec_.sut.command_folder = spec_.folder;
     AllowKeys(root, "at the top of a spec",
-              {"model", "unit", "duration", "tolerance", "environment", "input_timing",
+              {"model", "config", "unit", "duration", "tolerance", "environment", "input_timing",
                "max_states", "old_precedence", "sut", "connection", "input", "output", "usage",
-               "implementation", "history"});
+               "implementation", "history", "fmu"});
     ReadSettings(root);
     if (const toml::node* sut = root.get("sut")) ReadSut(*sut);
     spec_.connections = ReadConnections(*this, root);
     ReadActions(root, "input", Direction::kInput);
     ReadActions(root, "output", Direction::kOutput);
+    ReadCosimulation(*this, root, spec_);
     spec_.profile = ReadProfile(*this, root);
-    if (spec_.actions.empty()) Refuse(path(), "the spec has no [[input]] and no [[output]]");
+    if (spec_.actions.empty() && !spec_.model_is_design) {
+      Refuse(path(), "the spec has no [[input]] and no [[output]]");
+    }
     if (!error().ok()) return error();
     return std::move(spec_);
   }
@@ -47,14 +52,20 @@ class Reader : TableReader {
   void ReadSettings(const toml::table& root) {
     if (const auto model = Text(root, "model")) {
       spec_.model = std::filesystem::path(spec_.folder) / WithoutNul(*model);
+      spec_.model_is_design = statechart::IsDesignFile(spec_.model);
     } else {
       Refuse(path(), R"(the spec names no model; begin it with a line like model = "lamp.xml")");
     }
     if (const auto unit = Text(root, "unit")) {
       spec_.unit = Checked(*unit, ParseUnit(unit->text));
-    } else {
+      if (spec_.model_is_design)
+        spec_.bare_time_unit = Checked(*unit, vclock::ParseDuration(unit->text));
+    } else if (!spec_.model_is_design) {
       Refuse(path(),
              R"(the spec has no model time unit; add a line like unit = "10ms" at the top)");
+    }
+    if (const auto config = Text(root, "config")) {
+      spec_.config = std::filesystem::path(spec_.folder) / WithoutNul(*config);
     }
     if (const auto duration = Text(root, "duration")) {
       spec_.duration = Checked(*duration, vclock::ParseDuration(duration->text));
@@ -80,7 +91,7 @@ class Reader : TableReader {
     const toml::table* sut = node.as_table();
     if (sut == nullptr) return Refuse(Place(node.source()), "sut must be one table, written [sut]");
     AllowKeys(*sut, "of [sut]",
-              WithConnectionKeys({"command", "env", "cwd", "ready", "start_limit"}));
+              WithConnectionKeys({"command", "env", "cwd", "ready", "start_limit", "fmu"}));
     spec_.sut.command = List(*sut, "command");
     if (const toml::node* env = sut->get("env")) ReadEnv(*env);
     if (const auto cwd = Text(*sut, "cwd")) spec_.sut.cwd = WithoutNul(*cwd);
@@ -114,18 +125,22 @@ class Reader : TableReader {
 
   void ReadAction(const toml::table& table, Direction direction) {
     if (direction == Direction::kInput) {
-      AllowKeys(
-          table, "of [[input]]",
-          {"channel", "values", "bounds", "connection", "send", "send_bytes", "do", "signal"});
+      AllowKeys(table, "of [[input]]",
+                WithFmuKeys({"channel", "values", "bounds", "reals", "connection", "send",
+                             "send_bytes", "do", "signal"}));
     } else {
-      AllowKeys(
-          table, "of [[output]]",
-          {"channel", "values", "bounds", "connection", "match", "match_bytes", "on", "signal"});
+      AllowKeys(table, "of [[output]]",
+                WithFmuKeys({"channel", "values", "bounds", "reals", "connection", "match",
+                             "match_bytes", "on", "signal"}));
     }
     const auto channel = Text(table, "channel");
     if (!channel) return Refuse(Place(table.source()), R"(this table needs channel = "NAME")");
-    online::ActionDeclaration declared =
-        Checked(*channel, ParseChannel(channel->text, List(table, "values")));
+
+    // An event of a statechart can have any name, and is never an array.
+    online::ActionDeclaration declared = Checked(
+        *channel,
+        ParseChannel(spec_.model_is_design ? "event" : channel->text, List(table, "values")));
+    if (spec_.model_is_design) declared.channel = channel->text;
     declared.direction = direction;
     declared.place = channel->place;
     spec_.wordings.push_back(ReadWording(*this, table, spec_, declared));

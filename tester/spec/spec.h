@@ -41,6 +41,7 @@ struct Wording {
   Change change = Change::kNone;          // What the action does to that connection.
   int signal = 0;                         // That an input sends, or that ends the program.
   std::vector<Scaling> scalings;          // One for each of the action's bounds.
+  std::string word;                       // Starts the default line, in place of the channel.
 };
 
 // The [sut] table. {port}, {dir} and {seed} are not expanded yet.
@@ -54,7 +55,8 @@ struct SystemUnderTest {
   std::optional<vclock::Duration> start_limit;  // For `ready` and the first connections.
 };
 
-struct Profile;  // See profile.h.
+struct Profile;       // See profile.h.
+struct Cosimulation;  // See cosimulation.h.
 
 struct Spec {
   std::string path;
@@ -76,6 +78,14 @@ struct Spec {
   std::vector<Connection> connections = {Connection()};  // At least one.
 
   std::shared_ptr<const Profile> profile;  // Null if it has none.
+
+  std::string config;  // The .cfg file of a SpaceEx model; empty for the one beside it.
+
+  // Statecharts need no unit and no actions: run::Prepare() takes what is missing from them.
+  bool model_is_design = false;
+  std::optional<vclock::Duration> bare_time_unit;  // For their times that are plain numbers.
+
+  std::shared_ptr<const Cosimulation> cosimulation;  // Null if it has no FMU.
 
   // Whether the program runs already: there is no command, and no connection that needs one.
   bool attached() const;

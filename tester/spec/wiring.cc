@@ -144,11 +144,27 @@ int ReadSignal(TableReader& reader, const PlacedText& name) {
   return 0;
 }
 
+void AddSignal(TableReader& reader, const toml::table& table, const std::string& place,
+               online::BoundsDeclaration signal, ActionDeclaration& declared, Wording& wording) {
+  if (!RE2::FullMatch(signal.name, R"([A-Za-z_]\w*)") ||
+      std::ranges::count(declared.values, signal.name) > 0 ||
+      std::ranges::count(declared.bounds, signal.name, &online::BoundsDeclaration::name) > 0) {
+    reader.Refuse(place, "'" + signal.name + "' must be a word that names nothing else here");
+  }
+  Scaling& scaling = wording.scalings.emplace_back();
+  scaling.scale = reader.Number(table, "scale", 1e-9, 1e9).value_or(scaling.scale);
+  scaling.decimals = reader.Number(table, "decimals", 0, 9).value_or(scaling.decimals);
+  scaling.error = reader.Number(table, "error", 0.0, 1e9).value_or(scaling.error);
+  signal.grain = scaling.scale / std::pow(10, scaling.decimals);
+  signal.steps = std::llround(std::clamp(std::pow(10, scaling.decimals) / scaling.scale, 1.0, 1e6));
+  declared.bounds.push_back(std::move(signal));
+}
+
 void ReadBounds(TableReader& reader, const toml::table& table, ActionDeclaration& declared,
                 Wording& wording) {
   const bool input = declared.direction == online::Direction::kInput;
   reader.AllowKeys(table, input ? "of an input's bounds" : "of an output's bounds",
-                   {"name", "low", "high", "scale", input ? "decimals" : "error"});
+                   {"name", "low", "high", "scale", input ? "decimals" : "error", "sets"});
   const std::string place = reader.Place(table.source());
   const auto name = reader.Text(table, "name");
   const auto low = reader.Text(table, "low");
@@ -157,17 +173,35 @@ void ReadBounds(TableReader& reader, const toml::table& table, ActionDeclaration
     return reader.Refuse(place,
                          R"(bounds are like { name = "t", low = "t_low", high = "t_high" })");
   }
-  if (!RE2::FullMatch(name->text, R"([A-Za-z_]\w*)") ||
-      std::ranges::count(declared.values, name->text) > 0 ||
-      std::ranges::count(declared.bounds, name->text, &online::BoundsDeclaration::name) > 0) {
-    reader.Refuse(place, "'" + name->text + "' must be a word that names nothing else here");
+  const std::string sets = reader.Text(table, "sets").value_or(PlacedText()).text;
+  AddSignal(reader, table, place,
+            {.name = name->text, .low = low->text, .high = high->text, .sets = sets}, declared,
+            wording);
+}
+
+void ReadReals(TableReader& reader, const toml::node& reals, ActionDeclaration& declared,
+               Wording& wording) {
+  constexpr char kForm[] = R"(reals are like ["x", { name = "level", variable = "Tank.h" }])";
+  if (!reals.is_array()) return reader.Refuse(reader.Place(reals.source()), kForm);
+  const bool input = declared.direction == online::Direction::kInput;
+  const toml::table no_keys;
+  for (const toml::node& item : *reals.as_array()) {
+    const toml::table& table = item.is_table() ? *item.as_table() : no_keys;
+    reader.AllowKeys(table, input ? "of an input's reals" : "of an output's reals",
+                     {"name", "variable", "scale", input ? "decimals" : "error"});
+    const std::string place = reader.Place(item.source());
+    const PlacedText plain = {item.value_or(std::string())};
+    const std::string name = reader.Text(table, "name").value_or(plain).text;
+    const std::string variable = reader.Text(table, "variable").value_or(PlacedText{name}).text;
+    if (variable.empty()) return reader.Refuse(place, kForm);
+
+    // "Tank.h" is "h" in patterns.
+    AddSignal(
+        reader, table, place,
+        {.name = name.empty() || name == variable ? variable.substr(variable.rfind('.') + 1) : name,
+         .variable = variable},
+        declared, wording);
   }
-  Scaling& scaling = wording.scalings.emplace_back();
-  scaling.scale = reader.Number(table, "scale", 1e-9, 1e9).value_or(scaling.scale);
-  scaling.decimals = reader.Number(table, "decimals", 0, 9).value_or(scaling.decimals);
-  scaling.error = reader.Number(table, "error", 0.0, 1e9).value_or(scaling.error);
-  const double steps = std::clamp(std::pow(10, scaling.decimals) / scaling.scale, 1.0, 1e6);
-  declared.bounds.push_back({name->text, low->text, high->text, std::llround(steps)});
 }
 
 void ReadPatterns(TableReader& reader, const toml::table& table, Wording& wording) {
@@ -274,6 +308,7 @@ Wording ReadWording(TableReader& reader, const toml::table& table, const Spec& s
        reader.Tables(table, "bounds", input ? "input.bounds" : "output.bounds")) {
     ReadBounds(reader, *bounds, declared, wording);
   }
+  if (const toml::node* reals = table.get("reals")) ReadReals(reader, *reals, declared, wording);
   if (const auto name = reader.Text(table, "connection")) {
     const auto found = std::ranges::find(spec.connections, name->text, &Connection::name);
     if (found == spec.connections.end()) {

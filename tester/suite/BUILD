@@ -1,4 +1,4 @@
-load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_library")
 
 package(default_visibility = [
     "//tester/library:__subpackages__",
@@ -26,6 +26,7 @@ cc_library(
         "folder.h",
         "making.h",
     ],
+    joined = True,
     deps = [
         ":suite",
         "//tester/generate",

@@ -12,6 +12,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "tester/model/outline.h"
 
 namespace lockstep::suite {
 namespace {
@@ -22,6 +23,12 @@ constexpr const char* kIndexName = "suite.index";
 constexpr size_t kMostBytes = 64 << 20;
 
 std::string DigestOfFile(const std::string& path) { return Digest(ReadText(path).value_or("")); }
+
+std::string DigestOfModel(const model::Model& model) {
+  std::string text;
+  for (const std::string& file : model::FilesOf(model)) text += ReadText(file).value_or("");
+  return Digest(text);
+}
 
 bool Exists(const fs::path& path) {
   std::error_code missing;
@@ -103,8 +110,7 @@ absl::Status WriteFolder(const std::string& folder, const run::Setup& setup, Fil
   const absl::StatusOr<Index> old = ReadIndex(root);
   if (!old.ok()) return old.status();
   if (absl::Status safe = CheckNothingIsLost(root, *old, files); !safe.ok()) return safe;
-  std::string index =
-      absl::StrCat("lockstep-suite 1\nmodel ", DigestOfFile(setup.spec.model), "\n");
+  std::string index = absl::StrCat("lockstep-suite 1\nmodel ", DigestOfModel(*setup.model), "\n");
   for (const auto& [name, text] : files) {
     absl::StrAppend(&index, "file ", Digest(text), " ", name, "\n");
   }
@@ -153,7 +159,7 @@ absl::StatusOr<Folder> ReadFolder(const std::string& folder, const run::Setup& s
     read.tests.push_back(*std::move(test));
     read.digest = Digest(read.digest + *text);
   }
-  if (!index->model.empty() && index->model != DigestOfFile(setup.spec.model)) {
+  if (!index->model.empty() && index->model != DigestOfModel(*setup.model)) {
     read.warnings.push_back(absl::StrCat("warning: ", setup.spec.model, " has changed since ",
                                          folder,
                                          " was generated, so the tests may cover less of it"));

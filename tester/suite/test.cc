@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "tester/model/outline.h"
 #include "tester/online/script.h"
 #include "vclock/duration_text.h"
 
@@ -84,7 +85,7 @@ std::optional<std::string> MissedEdge(const Test& test, const run::Setup& setup,
     for (int process = 0; process < std::ssize(planned.edges); ++process) {
       for (int edge = 0; !missed && edge < std::ssize(planned.edges[process]); ++edge) {
         if (!planned.edges[process][edge] || covered.edges[process][edge]) continue;
-        missed = setup.model->DescribeEdge(process, edge);
+        missed = model::DescribeShownEdge(*setup.model, {process, edge});
       }
     }
     if (!missed) break;

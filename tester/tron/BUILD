@@ -1,4 +1,4 @@
-load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_binary", "cc_library")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = [
@@ -77,6 +77,8 @@ cc_library(
         ],
     ),
     hdrs = ["tron.h"],
+    apart = ["clock_client.cc"],
+    joined = True,
     linkopts = ["-Wl,--export-dynamic-symbol=" + name for name in EXPORTS],
     deps = [
         ":headers",

@@ -11,7 +11,6 @@ namespace {
 
 using online::Direction;
 using online::SignalFlow;
-using Kind = SignalFlow::Node::Kind;
 using Side = SignalFlow::Side;
 
 constexpr auto kCarriers = SignalFlow::Carriers::kChannelsAndData;
@@ -20,10 +19,10 @@ std::string Quoted(const std::string& text) {
   return "\"" + absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"\"", "\\\""}}) + "\"";
 }
 
-const char* ShapeOf(Kind kind) {
-  if (kind == Kind::kProcess) return "ellipse";
-  if (kind == Kind::kChannel) return "diamond";
-  return kind == Kind::kClock ? "octagon" : "box";
+const char* ShapeOf(SignalFlow::Node::Kind kind) {
+  if (kind == SignalFlow::Node::Kind::kProcess) return "ellipse";
+  if (kind == SignalFlow::Node::Kind::kChannel) return "diamond";
+  return kind == SignalFlow::Node::Kind::kClock ? "octagon" : "box";
 }
 
 }  // namespace
@@ -38,7 +37,7 @@ Flow::Flow(const online::Interface& interface)
   const model::Model& model = interface.model();
   for (const SignalFlow::Link& link : flow_.links()) {
     const SignalFlow::Node& node = flow_.nodes()[link.node];
-    if (node.kind != Kind::kChannel || !link.observable) continue;
+    if (node.kind != SignalFlow::Node::Kind::kChannel || !link.observable) continue;
     const int channel = link.node - static_cast<int>(model.processes.size());
     if (!link.writes && model.channels[channel].broadcast) continue;
     const bool input = interface.DirectionOf(channel) == Direction::kInput;
@@ -54,7 +53,7 @@ Flow::Flow(const online::Interface& interface)
 std::vector<std::string> Flow::Gaps() const {
   std::vector<std::string> gaps;
   for (const SignalFlow::Node& node : flow_.nodes()) {
-    if (node.kind != Kind::kProcess || node.side != Side::kNeither) continue;
+    if (node.kind != SignalFlow::Node::Kind::kProcess || node.side != Side::kNeither) continue;
     gaps.push_back(node.name + " is on neither side, and counts as the program's");
   }
   return gaps;
@@ -99,7 +98,7 @@ std::string Flow::Dot(bool partitioned) const {
     const SignalFlow::Node& node = flow_.nodes()[number];
     const Side side = partitioned ? sides_[number] : Side::kNeither;
     const bool observable =
-        node.kind == Kind::kChannel && interface_.DirectionOf(number - processes);
+        node.kind == SignalFlow::Node::Kind::kChannel && interface_.DirectionOf(number - processes);
     std::string& group = side == Side::kProgram ? program : rest;
     absl::StrAppend(side == Side::kEnvironment ? &environment : &group, "  n", number,
                     " [label=", Quoted(node.name), ", shape=", ShapeOf(node.kind),
@@ -115,7 +114,7 @@ std::string Flow::Dot(bool partitioned) const {
   }
   text += rest;
   for (const SignalFlow::Link& link : flow_.links()) {
-    const bool data = flow_.nodes()[link.node].kind != Kind::kChannel;
+    const bool data = flow_.nodes()[link.node].kind != SignalFlow::Node::Kind::kChannel;
     const char* style = data ? " [style=dashed]" : " [style=bold]";
     absl::StrAppend(&text, "  n", link.writes ? link.process : link.node, " -> n",
                     link.writes ? link.node : link.process, link.observable ? style : "", ";\n");

@@ -25,7 +25,7 @@ using online::Interval;
 
 constexpr size_t kMostMessages = 1000;
 constexpr size_t kMostParts = std::numeric_limits<int16_t>::max();
-constexpr int64_t kLargest = std::numeric_limits<int32_t>::max();
+constexpr int64_t kLargestInteger = std::numeric_limits<int32_t>::max();
 
 template <typename... Parts>
 absl::Status Refuse(const Parts&... parts) {
@@ -129,7 +129,8 @@ absl::Status Signature::SetUnit(int64_t microseconds) {
 }
 
 absl::Status Signature::SetTimeout(int64_t units) {
-  if (units < 1 || units > kLargest) return Refuse("a timeout of ", units, " is out of range");
+  if (units < 1 || units > kLargestInteger)
+    return Refuse("a timeout of ", units, " is out of range");
   timeout_ = units;
   return absl::OkStatus();
 }
@@ -203,7 +204,7 @@ absl::StatusOr<Action> Signature::Compose(int32_t id, std::span<const Interval> 
   Action action = {id - 1};
   for (size_t i = 0; i < parts.size(); ++i) {
     const auto [low, high] = parts[i];
-    if (low > high || low < -kLargest - 1 || high > kLargest) {
+    if (low > high || low < -kLargestInteger - 1 || high > kLargestInteger) {
       return Refuse(online::Label(parts[i]), " is empty, or does not fit 32 bits");
     }
     if (signals[i]) {

@@ -1,4 +1,4 @@
-load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_library")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = [
@@ -11,6 +11,7 @@ package(default_visibility = [
     "//tester/search:__subpackages__",
     "//tester/semantics:__subpackages__",
     "//tester/spec:__subpackages__",
+    "//tester/statechart/timed:__pkg__",
     "//tester/tron:__subpackages__",
     "//tester/suite:__subpackages__",
     "//tests:__subpackages__",
@@ -35,6 +36,8 @@ cc_library(
         "syntax.h",
         "tokens.h",
     ],
+    apart = ["tokens.cc"],
+    joined = True,
     visibility = ["//visibility:private"],
     deps = [
         "//tester/model",
@@ -69,6 +72,8 @@ cc_library(
         "types.h",
     ],
     hdrs = ["reader.h"],
+    apart = ["expressions.cc", "functions.cc"],
+    joined = True,
     deps = [
         "//tester/model",
         "//tester/model:terms",
@@ -83,6 +88,7 @@ unit_test(
         "language_test.cc",
         "reader_test.cc",
     ],
+    joined = True,
     deps = [":uppaal"],
 )
 

@@ -16,19 +16,18 @@
 namespace lockstep::uppaal {
 namespace {
 
-using Kind = Term::Kind;
 using Use = Compilation::Use;
 
 // Rearranges a condition so that, whatever the variables are, it asks for all the clock constraints
 // that its code meets: in each disjunction they come last. Reports a shape that is not convex.
 const Term* Convex(Compilation& work, const Term* term) {
-  if (!term->timed || term->kind == Kind::kConstrain) return term;
+  if (!term->timed || term->kind == Term::Kind::kConstrain) return term;
   Term shaped = *term;
   const auto timed = std::ranges::stable_partition(shaped.operands, [&](const Term* operand) {
-    return term->kind != Kind::kOr || !operand->timed;
+    return term->kind != Term::Kind::kOr || !operand->timed;
   });
-  if (timed.size() > 1 || term->kind == Kind::kExists ||
-      (term->kind == Kind::kRate && term->flag)) {
+  if (timed.size() > 1 || term->kind == Term::Kind::kExists ||
+      (term->kind == Term::Kind::kRate && term->flag)) {
     work.diagnostics.Unsupported(term->place,
                                  "a choice between clock constraints; use one edge for each case");
     return term;
@@ -215,8 +214,8 @@ void AutomatonCompiler::AddBranch(const syntax::Edge& branch, model::Edge edge, 
   const bool both = !edge.update_text.empty() && !branch.update.text.empty();
   absl::StrAppend(&edge.update_text, both ? ", " : "", branch.update.text);
   std::ranges::copy(branch.nails, std::back_inserter(edge.nails));
-  terms.update =
-      work_.terms.Make(Kind::kSequence, terms.place, {terms.update, Update(branch.update, scope)});
+  terms.update = work_.terms.Make(Term::Kind::kSequence, terms.place,
+                                  {terms.update, Update(branch.update, scope)});
   if (branch.weight.expression) {
     const Diagnostics::Context context(work_.diagnostics, "probability");
     const Value weight = Bind(*branch.weight.expression, scope);

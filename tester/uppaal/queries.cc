@@ -15,8 +15,6 @@
 namespace lockstep::uppaal {
 namespace {
 
-using Kind = Term::Kind;
-
 bool StartsWith(const Tokens& tokens, absl::string_view a, absl::string_view b,
                 absl::string_view c) {
   return tokens.At(a) && tokens.At(b, 1) && tokens.At(c, 2);
@@ -50,9 +48,9 @@ std::optional<absl::string_view> OutOfScope(const Tokens& tokens) {
 const Term* AsFormula(Compilation& work, const Term* term) {
   if (!term->timed) return term;
   Term formula = *term;
-  if (term->kind == Kind::kConstrain) formula.kind = Kind::kAtom;
-  if (term->kind == Kind::kAnd) formula.kind = Kind::kBoth;
-  if (term->kind == Kind::kOr) formula.kind = Kind::kEither;
+  if (term->kind == Term::Kind::kConstrain) formula.kind = Term::Kind::kAtom;
+  if (term->kind == Term::Kind::kAnd) formula.kind = Term::Kind::kBoth;
+  if (term->kind == Term::Kind::kOr) formula.kind = Term::Kind::kEither;
   for (const Term*& operand : formula.operands) operand = AsFormula(work, operand);
   return work.terms.Add(std::move(formula));
 }

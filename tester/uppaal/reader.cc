@@ -13,6 +13,7 @@
 #include "tester/uppaal/limits.h"
 #include "tester/uppaal/queries.h"
 #include "tester/uppaal/system.h"
+#include "tester/uppaal/tokens.h"
 
 namespace lockstep::uppaal {
 
@@ -60,6 +61,21 @@ absl::Status AddQueries(const syntax::Document& document, const ReadOptions& opt
 }
 
 }  // namespace
+
+absl::StatusOr<std::vector<model::Source>> ReadQueryFile(const std::string& path) {
+  const absl::StatusOr<std::string> bytes = ReadFile(path);
+  if (!bytes.ok()) return bytes.status();
+  model::Model unused;
+  Diagnostics diagnostics(unused);
+  const Place file = AddDecodedSource(path, *bytes, diagnostics);
+  if (!diagnostics.ok()) return diagnostics.status();
+  std::vector<model::Source> queries;
+  for (const Place line : SplitQueries(file, diagnostics)) {
+    const bool is_empty = Tokens(diagnostics, line).AtEnd();
+    if (!diagnostics.TakeStatus().ok() || !is_empty) queries.push_back(diagnostics.SourceOf(line));
+  }
+  return queries;
+}
 
 absl::StatusOr<model::Model> ReadModelFile(const std::string& path, const ReadOptions& options) {
   const absl::StatusOr<std::string> bytes = ReadFile(path);

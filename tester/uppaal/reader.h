@@ -35,6 +35,9 @@ absl::StatusOr<model::Model> ReadModelFile(const std::string& path,
 absl::StatusOr<model::Model> ReadModel(absl::string_view bytes, const std::string& file = "model",
                                        const ReadOptions& options = {});
 
+// The queries of a file that has one on each line, without the lines that hold only comments.
+absl::StatusOr<std::vector<model::Source>> ReadQueryFile(const std::string& path);
+
 }  // namespace lockstep::uppaal
 
 #endif  // TESTER_UPPAAL_READER_H_

@@ -1,10 +1,11 @@
-load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_library")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = [
     "//tester/adapter:__subpackages__",
     "//tester/model:__subpackages__",
     "//tester/generate:__subpackages__",
+    "//tester/hybrid:__subpackages__",
     "//tester/online:__subpackages__",
     "//tester/report:__subpackages__",
     "//tester/search:__subpackages__",

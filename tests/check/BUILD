@@ -4,5 +4,6 @@ end_to_end_test(
     name = "check",
     srcs = glob(["*_test.cc"]),
     data = glob(["models/*"]) + ["//:docs"],
+    joined = True,
     deps = ["//tester/search:benchmark_models"],
 )

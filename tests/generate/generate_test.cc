@@ -98,6 +98,12 @@ TEST(Purpose, GivesTheShortestOrTheFastestTest) {
   EXPECT_TRUE(Says(project.Generate({"--purpose", "A[] P.A"}), 2, {"E<> query"}));
 }
 
+TEST(Purposes, AreNotTakenFromAUsageProfile) {
+  const Project project("x <= 2", kAnswer,
+                        std::string(kActions) + "\n[[usage]]\nwhen = 'n == 7'\ndelay = '1s'\n");
+  EXPECT_TRUE(Says(project.Generate(), 0, {"2 of 2 items"}));
+}
+
 TEST(Values, OfAWideRangeAreSampledAndRuleNothingOut) {
   const Project project(
       "x <= 0", kAsk + "B -> A { guard n == 77; sync pong!; },\nB -> A { guard n * n == 169; }",

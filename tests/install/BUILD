@@ -14,6 +14,7 @@ end_to_end_test(
         "//tools/install:archive",
         "//tools/package",
     ],
+    joined = True,
     deps = [
         "//tests/support:confined",
         "//tests/support:manual",

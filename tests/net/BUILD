@@ -7,6 +7,7 @@ end_to_end_test(
         "//:docs",
         "//tools/install:archive",
     ],
+    joined = True,
     deps = [
         "//tests/support:manual",
         "@sys//:absl",

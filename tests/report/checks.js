@@ -26,7 +26,76 @@ class Page {
   }
 }
 
+// Each state lies in its parent and clear of its siblings, and each arrow joins its two ends.
+function checkStatecharts(page) {
+  const {charts} = JSON.parse(page.text('#data'));
+  const holds = (box, x, y, margin) => box.left - margin <= x && x <= box.right + margin &&
+      box.top - margin <= y && y <= box.bottom + margin;
+  equal(page.all('.statechart .canvas').length, charts.length);
+  page.all('.statechart .canvas').forEach((canvas, chart) => {
+    const {vertices, transitions} = charts[chart];
+    const boxes = vertices.map((_, at) => canvas.querySelector(
+        `.vertex[data-index="${at}"] > g > *`).getBoundingClientRect());
+    boxes.forEach((a, at) => boxes.forEach((b, other) => {
+      if (vertices[at].parent === other) {
+        equal(holds(b, a.left, a.top, 0) && holds(b, a.right, a.bottom, 0), true);
+      } else if (at !== other && vertices[at].parent === vertices[other].parent) {
+        equal(a.right < b.left || b.right < a.left || a.bottom < b.top || b.bottom < a.top, true);
+      }
+    }));
+    transitions.forEach(({source, targets}, at) => {
+      const wires = canvas.querySelectorAll(`.transition[data-index="${at}"] .wire`);
+      equal(wires.length, targets.length);
+      wires.forEach((wire, branch) => {
+        for (const [length, end] of [[0, source], [wire.getTotalLength(), targets[branch]]]) {
+          const {x, y} = wire.getPointAtLength(length).matrixTransform(wire.getScreenCTM());
+          equal(holds(boxes[end], x, y, 5), true);
+        }
+      });
+    });
+  });
+}
+
 const CHECKS = {
+  verified(page) {
+    checkStatecharts(page);
+    equal(page.text('.missed .name'), 'Lost');
+    equal(page.text('.canvas .transition.missed text'), 'nak');
+    equal(page.text('.run h3'), 'Counterexample: no deadlock');
+    equal(page.text('.lanes .name title'), 'outside|Client|Server');
+    equal(page.box('.run').right <= page.box('.charts').left, true);
+    equal(page.text('.ending'), 'deadlock: nothing can happen any more');
+    equal(page.text('.canvas .lit .name'), 'Waiting|Ready');
+    page.press('ArrowUp', 1, '.sequence');
+    equal(page.text('.canvas .lit .name'), 'Waiting|Up|Busy');
+    equal(page.text('.canvas .transition.lit text'), 'ask');
+    const [, client, server] = page.all('.lanes .name').map((node) => node.getAttribute('x'));
+    equal(page.one('.step[aria-selected] .wire').getAttribute('d'), `M${client} 18H${server}`);
+    has(page.text('.step[data-step="2"] .soft'), 'sends ask to Server');
+    page.one('.run input').click();
+    equal(page.all('.step').length, 5);
+    page.click('Witness');
+    equal(page.all('.step').length, 500);
+    page.click('100 earlier steps');
+    equal(page.all('.step').length, 600);
+    equal(page.all('.cycle .step').length, 2);
+    page.click('Counterexample');
+  },
+
+  named(page) {
+    equal(page.all('script').length, 2);
+    equal(page.all('img').length, 0);
+    for (const selector of ['h1', '.check b', '.check li', '.run h3', '.ending', '.lanes title',
+                            '.step title', '.statechart summary', '.vertex title',
+                            '.canvas .transition title', '#assumptions li', '#warnings li']) {
+      has(page.text(selector), HOSTILE);
+    }
+    has(page.text('#design .legend'), 'nothing is marked as unreachable');
+  },
+
+  uml: checkStatecharts,
+  scxml: checkStatecharts,
+
   late(page) {
     const due = 2n ** 57n + 5000000001n;
     has(page.text('.facts'), '18446744073709551615');

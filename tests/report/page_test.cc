@@ -8,6 +8,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "tester/uppaal/reader.h"
+#include "tests/report/verification_pages.h"
 #include "tests/support/support.h"
 
 namespace lockstep::tests {
@@ -109,12 +110,17 @@ TEST(Page, WorksInChromium) {
   folder.Write("signals.html", SignalsPage());
   folder.Write("hostile.html", HostilePage(folder));
   folder.Write("plots.html", PlotsPage());
+  folder.Write("verified.html", VerifiedPage());
+  folder.Write("named.html", PageWithEveryName(kHostile));
+  folder.Write("uml.html", RandomChartsPage(statechart::Chart::Semantics::kUml));
+  folder.Write("scxml.html", RandomChartsPage(statechart::Chart::Semantics::kScxml));
   ASSERT_TRUE(ExitedWith(Lockstep({"demo", "lamp", "--report", folder.Path("lamp.html")}), 0));
   ASSERT_TRUE(ExitedWith(Lockstep({"demo", "lamp", "--fault", "twitchy", "--for", "20s", "--runs",
                                    "30", "--report", folder.Path("campaign.html")}),
                          1));
   std::string frames;
-  const Words names = {"late", "signals", "hostile", "plots", "lamp", "campaign"};
+  const Words names = {"late",     "signals",  "hostile", "plots", "lamp",
+                       "campaign", "verified", "named",   "uml",   "scxml"};
   for (const std::string& name : names) {
     absl::StrAppend(&frames, "<iframe width=1200 id=", name, " src=", name, ".html></iframe>");
     // Bazel keeps these, for whoever wants to look at them.

@@ -10,5 +10,6 @@ end_to_end_test(
     name = "run",
     srcs = glob(["*_test.cc"]),
     data = [":actor"],
+    joined = True,
     deps = ["//tests/support:confined"],
 )

@@ -20,4 +20,5 @@ end_to_end_test(
     name = "runtimes",
     srcs = ["runtimes_test.cc"],
     data = [":plain"] + BUILDS.keys() + glob(["programs/*"]),
+    joined = True,
 )

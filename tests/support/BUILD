@@ -1,18 +1,13 @@
-load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_library")
 
 package(default_visibility = ["//tests:__subpackages__"])
-
-UNOPTIMISED = [
-    "-O0",
-    "-U_FORTIFY_SOURCE",
-]
 
 cc_library(
     name = "support",
     testonly = True,
     srcs = ["support.cc"],
     hdrs = ["support.h"],
-    copts = UNOPTIMISED,
+    optimised = False,
     data = ["//tools/lockstep"],
     deps = [
         "//tools/subprocess",
@@ -25,7 +20,7 @@ cc_library(
     testonly = True,
     srcs = ["confined.cc"],
     hdrs = ["confined.h"],
-    copts = UNOPTIMISED,
+    optimised = False,
     deps = [":support"],
 )
 
@@ -34,7 +29,7 @@ cc_library(
     testonly = True,
     srcs = ["manual.cc"],
     hdrs = ["manual.h"],
-    copts = UNOPTIMISED,
+    optimised = False,
     data = ["//:docs"],
     deps = [
         ":support",
@@ -71,6 +66,6 @@ cc_library(
     name = "case_runner",
     testonly = True,
     srcs = ["case_runner.cc"],
-    copts = UNOPTIMISED,
+    optimised = False,
     deps = [":confined"],
 )

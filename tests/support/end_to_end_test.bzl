@@ -1,12 +1,11 @@
 """A GoogleTest that runs the real `lockstep` binary, through //tests/support."""
 
-load("@rules_cc//cc:defs.bzl", "cc_test")
+load("//tools/bazel:cc.bzl", "cc_test")
 
 def end_to_end_test(name, srcs = None, deps = [], tags = [], **attributes):
     cc_test(
         name = name,
         srcs = srcs or [name + ".cc"],
-        copts = ["-O0", "-U_FORTIFY_SOURCE"],
         tags = tags + ["no-sandbox"],  # The sandbox's user namespace has only one user.
         deps = deps + ["//tests/support", "@sys//:gtest_main"],
         **attributes

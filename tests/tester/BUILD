@@ -1,5 +1,10 @@
-load("@rules_cc//cc:defs.bzl", "cc_binary")
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
 load("//tests/support:end_to_end_test.bzl", "end_to_end_test")
+
+exports_files(
+    ["project.h"],
+    visibility = ["//tests:__subpackages__"],
+)
 
 cc_binary(
     name = "watchdog",
@@ -8,18 +13,25 @@ cc_binary(
     visibility = ["//tools/bench:__pkg__"],
 )
 
+cc_library(
+    name = "project",
+    testonly = True,
+    hdrs = ["project.h"],
+    visibility = ["//tests/chart_models:__pkg__"],
+    deps = ["//tests/support"],
+)
+
 end_to_end_test(
     name = "tester_test",
-    srcs = glob([
-        "*.cc",
-        "*.h",
-    ]),
+    srcs = glob(["*.cc"]),
     data = glob(["released/*"]) + [
         ":watchdog",
         "//:docs",
         "//tools/install:archive",
     ],
+    joined = True,
     deps = [
+        ":project",
         "//tests/support:manual",
         "@sys//:absl",
     ],

@@ -134,6 +134,10 @@ TEST(Manual, HasATutorialThatWorksAsShown) {
   EXPECT_TRUE(WorksAsShown(ReadFile(DataPath("docs/tutorial.md")), Scratch()));
 }
 
+TEST(Manual, HasAStopwatchThatWorksAsShown) {
+  EXPECT_TRUE(WorksAsShown(ReadFile(DataPath("docs/stopwatches.md")), Scratch()));
+}
+
 TEST(Manual, IsHeldToWhatItShows) {
   const auto works = [](const std::string& session) {
     const std::string file = "```text title=\"two\"\none\ntwo\n```\n";

@@ -32,6 +32,7 @@ end_to_end_test(
         ":libecho.so",
         "//tools/install:archive",
     ],
+    joined = True,
     deps = [
         "//tests/support:manual",
         "//vclock:descriptor",

@@ -1,4 +1,4 @@
-load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_binary", "cc_library")
 
 cc_library(
     name = "measure",
@@ -40,6 +40,13 @@ cc_binary(
 )
 
 cc_binary(
+    name = "charts_bench",
+    srcs = ["charts_bench.cc"],
+    data = ["//demos:installed"],
+    deps = [":measure"],
+)
+
+cc_binary(
     name = "generate_bench",
     srcs = ["generate_bench.cc"],
     data = [
@@ -68,6 +75,9 @@ cc_binary(
         "crowd.xta",
         "echo.toml",
         "echo.xta",
+        "loop.toml",
+        "wave.toml",
+        "wave.xta",
         ":workload",
         "//demos:installed",
         "//tests/tester:watchdog",

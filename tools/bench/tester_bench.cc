@@ -72,6 +72,10 @@ class TesterBench {
     if (report_.Wants("exchange")) Exchange();
     if (report_.Wants("hour")) Hour();
     if (report_.Wants("cooler")) Cooler();
+    if (report_.Wants("fmu")) FmuSteps("fmu", "tools/bench/wave.toml", 360, "alone");
+    if (report_.Wants("loop"))
+      FmuSteps("loop", "tools/bench/loop.toml", 36'000, "in a loop at 10 Hz");
+    if (report_.Wants("tanks")) Tanks();
     if (report_.Wants("memory")) Memory();
     std::filesystem::remove(log_);
   }
@@ -125,14 +129,38 @@ class TesterBench {
     Report::Row("hour", FormatSeconds(Median(runs)), "", "the lamp's whole test; the median of 9");
   }
 
-  void Cooler() {
+  double MedianOfThreeSeeds(const std::string& spec) {
     std::vector<double> runs;
     for (const char* seed : {"1", "2", "3"}) {
-      runs.push_back(Checked(Test({"demos/cooler/cooler.toml", "--seed", seed})).real_seconds);
+      runs.push_back(Checked(Test({spec, "--seed", seed})).real_seconds);
     }
-    Report::Row("cooler", FormatSeconds(Median(runs)),
-                report_.Target("under 10 s", Median(runs) < 10),
+    return Median(runs);
+  }
+
+  void Cooler() {
+    const double seconds = MedianOfThreeSeeds("demos/cooler/cooler.toml");
+    Report::Row("cooler", FormatSeconds(seconds), report_.Target("under 10 s", seconds < 10),
                 "the cooling controller's week; the median of 3");
+  }
+
+  void Tanks() {
+    constexpr int kReadings = 3600;
+    const double seconds = MedianOfThreeSeeds("demos/tanks/tanks.toml");
+    Report::Row("tanks", FormatSeconds(seconds), "",
+                absl::StrFormat("the tanks' hour, in polyhedra: %.0f F a reading; the median of 3",
+                                seconds / kReadings / futex_));
+  }
+
+  void FmuSteps(const std::string& name, const std::string& spec, int outputs,
+                const std::string& setting) {
+    constexpr int kSteps = 3'600'000;
+    const Words command = Test({spec, "--json"});
+    const Outcome outcome = Checked(command);
+    const std::string count = absl::StrFormat(R"("outputs":%d,)", outputs);
+    if (!report_.Require(outcome.out.find(count) != std::string::npos, command, outcome)) return;
+    RowInF(name, outcome.real_seconds / kSteps, 1,
+           absl::StrFormat("an FMU's step, %s; an hour at 1 ms takes %s", setting,
+                           FormatSeconds(outcome.real_seconds)));
   }
 
   long PeakKib(const std::string& duration) {

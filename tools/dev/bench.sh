@@ -5,6 +5,7 @@ set -euo pipefail
 
 # Each line is a name, a Bazel target and its arguments.
 benchmarks=(
+  "charts //tools/bench:charts_bench"
   "clock //tools/bench:clock_bench"
   "net //tools/bench:net_bench"
   "generate //tools/bench:generate_bench"

@@ -40,6 +40,7 @@ install_archive(
         "//interpose:liblockstep-libc.so": "lib/lockstep",
         "//interpose:liblockstep-shim.so": "lib/lockstep",
         "//interpose:lockstep.h": "include",
+        "//tester/fmi/host:lockstep-fmu": "lib/lockstep",
         "//tester/library:example": "share/lockstep",
         "//tester/library:lockstep/tester.h": "include",
         "//tester/tron:installed_headers": ".",

@@ -1,14 +1,16 @@
-load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_binary", "cc_library")
 load("//tools/bazel:version.bzl", "VERSION")
 
 cc_library(
     name = "subcommand",
     srcs = [
         "flags.cc",
+        "memory_limit.cc",
         "subcommand.cc",
     ],
     hdrs = [
         "flags.h",
+        "memory_limit.h",
         "subcommand.h",
     ],
     deps = [
@@ -48,6 +50,7 @@ cc_library(
         "shrink.cc",
         "suite.cc",
         "test.cc",
+        "verify.cc",
     ],
     hdrs = [
         "campaign.h",
@@ -58,6 +61,7 @@ cc_library(
         "shrink.h",
         "suite.h",
         "test.h",
+        "verify.h",
     ],
     data = ["//demos:installed"],
     deps = [
@@ -68,8 +72,13 @@ cc_library(
         "//tester/report",
         "//tester/report/junit",
         "//tester/report/page",
+        "//tester/report/page:verification",
         "//tester/run",
+        "//tester/run:models",
         "//tester/spec",
+        "//tester/statechart/core",
+        "//tester/statechart/input",
+        "//tester/statechart/verify",
         "//tester/statistics",
         "//tester/suite",
         "//tester/suite:making",
@@ -86,8 +95,33 @@ cc_library(
     hdrs = ["check.h"],
     deps = [
         ":subcommand",
+        "//tester/hybrid",
+        "//tester/run:models",
         "//tester/search",
+        "//tester/spaceex",
         "//tester/uppaal",
+        "@sys//:absl",
+        "@sys//:json",
+    ],
+)
+
+cc_library(
+    name = "simulate",
+    srcs = [
+        "simulate.cc",
+        "simulate_report.cc",
+        "simulate_report.h",
+    ],
+    hdrs = ["simulate.h"],
+    joined = True,
+    deps = [
+        ":subcommand",
+        "//tester/online",
+        "//tester/statechart/core",
+        "//tester/statechart/input",
+        "//tester/statechart/simulator:session",
+        "//tester/xml",
+        "//vclock:duration_text",
         "@sys//:absl",
         "@sys//:json",
     ],
@@ -115,6 +149,7 @@ cc_library(
 cc_binary(
     name = "lockstep",
     srcs = ["main.cc"],
+    data = ["//tester/fmi/host:lockstep-fmu"],
     additional_linker_inputs = ["//tester/tron:exports.lds"],
     # Loading the C++ runtime would be a quarter of what `lockstep run` adds to a command. It is taken
     # whole because the libraries that need it come later on the command line.
@@ -134,6 +169,7 @@ cc_binary(
         ":check",
         ":reference",
         ":run",
+        ":simulate",
         ":subcommand",
         ":test",
         ":tron",

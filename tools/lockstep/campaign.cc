@@ -17,7 +17,9 @@
 #include "absl/time/clock.h"
 #include "tester/campaign/campaign.h"
 #include "tester/campaign/summary.h"
+#include "tester/model/outline.h"
 #include "tester/report/page/page.h"
+#include "tester/run/usage.h"
 #include "tester/suite/folder.h"
 #include "tools/lockstep/test.h"
 
@@ -81,7 +83,7 @@ campaign::Results BlankResults(const run::Setup& setup, const TestOptions& optio
   flags.insert(flags.end(), setup.spec.sut.command.begin(), setup.spec.sut.command.end());
   const auto seed = std::ranges::find(repeat, "--seed") + 1;
   campaign::Results results = {.identity = {.name = NameOf(setup.spec),
-                                            .digest = Digest({setup.spec.path, setup.spec.model}),
+                                            .digest = Digest(run::FilesOf(setup)),
                                             .flags = report::ShellLine(flags),
                                             .first_seed = options.seed,
                                             .runs = RunsOf(options),
@@ -90,15 +92,13 @@ campaign::Results BlankResults(const run::Setup& setup, const TestOptions& optio
                                .before_seed = {repeat.begin(), seed},
                                .after_seed = {seed + 1, repeat.end()}};
   results.questions = QuestionsOf(setup, options);
+  results.of_charts = setup.model->outline != nullptr;
   if (options.files.NeedsPageData()) results.drawing = report::page::Drawing(*setup.model);
-  for (const model::Process& process : setup.model->processes) {
+  for (const model::Process& process : model::ShownProcesses(*setup.model)) {
     const int number = static_cast<int>(results.edge_names.size());
     std::vector<std::string>& names = results.edge_names.emplace_back();
-    for (const model::Edge& edge : process.edges) {
-      // Several edges may join the same two locations.
-      names.push_back(absl::StrCat(
-          setup.model->DescribeEdge(number, static_cast<int>(names.size())), " (", edge.sync_text,
-          edge.sync_text.empty() ? "" : ", ", "line ", edge.line, ")"));
+    for (int edge = 0; edge < std::ssize(process.edges); ++edge) {
+      names.push_back(model::NameOfShownEdge(*setup.model, {number, edge}));
     }
   }
   return results;

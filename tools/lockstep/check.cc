@@ -1,23 +1,23 @@
 #include "tools/lockstep/check.h"
 
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
 #include <csignal>
 #include <cstdio>
-#include <fstream>
 #include <memory>
 #include <span>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
+#include "tester/hybrid/system.h"
+#include "tester/run/models.h"
 #include "tester/search/search.h"
+#include "tester/spaceex/reader.h"
 #include "tester/uppaal/reader.h"
 #include "tools/lockstep/check_report.h"
+#include "tools/lockstep/memory_limit.h"
 
 namespace lockstep::cli {
 namespace {
@@ -28,6 +28,7 @@ constexpr std::chrono::milliseconds kProgressPeriod(500);
 
 struct Arguments {
   std::string model;
+  std::string config;
   uppaal::ReadOptions reading;
   bool no_queries = false;
   bool no_traces = false;
@@ -36,33 +37,6 @@ struct Arguments {
 };
 
 volatile std::sig_atomic_t interrupted = 0;
-
-absl::StatusOr<size_t> ParseSize(const std::string& text) {
-  const std::string lower = absl::AsciiStrToLower(text);
-  absl::string_view number = lower;
-  if (!absl::ConsumeSuffix(&number, "ib")) absl::ConsumeSuffix(&number, "b");
-  const bool mebibytes = absl::ConsumeSuffix(&number, "m");
-  double count = 0;
-  if ((mebibytes || absl::ConsumeSuffix(&number, "g")) && absl::SimpleAtod(number, &count)) {
-    const double bytes = count * (mebibytes ? 1 << 20 : 1 << 30);
-    if (bytes >= 1 << 20 && bytes < 1e18) return static_cast<size_t>(bytes);
-  }
-  return absl::InvalidArgumentError(
-      absl::StrCat("'", text, "' is not a size of at least 1MiB, such as 500MiB or 2GiB"));
-}
-
-// Half of what the machine, the container and `ulimit` allow.
-size_t DefaultMemoryLimit() {
-  size_t memory = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-  if (size_t allowed = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> allowed) {
-    memory = std::min(memory, allowed);
-  }
-  for (const int resource : {RLIMIT_AS, RLIMIT_DATA}) {
-    if (rlimit limit{}; getrlimit(resource, &limit) == 0)
-      memory = std::min<size_t>(memory, limit.rlim_cur);
-  }
-  return memory / 2;
-}
 
 // Shows progress on a terminal. A first Ctrl-C ends the search with what it has found.
 search::Result SearchInteractively(const model::Model& model, size_t memory_limit) {
@@ -110,13 +84,26 @@ void WarnOfWideDifferences(const model::Model& model) {
   }
 }
 
+absl::StatusOr<model::Model> ReadHybrid(const Arguments& arguments) {
+  absl::StatusOr<hybrid::Network> network =
+      spaceex::ReadModelFile(arguments.model, arguments.config);
+  if (!network.ok()) return network.status();
+  absl::StatusOr<hybrid::System> system = hybrid::System::Bind(*std::move(network));
+  if (!system.ok()) return system.status();
+  if (arguments.no_queries) return std::move(system->network.drawing);
+  return absl::InvalidArgumentError(
+      arguments.model + ": a SpaceEx model cannot be searched; add --no-queries to only read it");
+}
+
 int Check(Arguments arguments) {
   uppaal::ReadOptions& reading = arguments.reading;
   const bool given = !reading.queries.empty() || !reading.query_file.empty();
   if (given && arguments.no_queries)
     return Refuse(arguments, "--no-queries cannot go with a query");
   reading.file_queries = !given && !arguments.no_queries;
-  const absl::StatusOr<model::Model> model = uppaal::ReadModelFile(arguments.model, reading);
+  const bool hybrid = !arguments.config.empty() || spaceex::IsModelFile(arguments.model);
+  const absl::StatusOr<model::Model> model =
+      hybrid ? ReadHybrid(arguments) : run::ReadModelToSearch(arguments.model, reading);
   if (!model.ok()) return Refuse(arguments, std::string(model.status().message()));
   for (const std::string& warning : model->warnings) Complain(warning);
   WarnOfWideDifferences(*model);
@@ -129,6 +116,7 @@ int Check(Arguments arguments) {
 
   CheckReport report = {
       .model = &*model, .wanted_queries = !arguments.no_queries, .traces = !arguments.no_traces};
+  report.hybrid = hybrid;
   report.memory_limit = arguments.memory_limit > 0 ? arguments.memory_limit : DefaultMemoryLimit();
   const SteadyClock::time_point start = SteadyClock::now();
   if (!arguments.no_queries) report.result = SearchInteractively(*model, report.memory_limit);
@@ -156,7 +144,7 @@ Subcommand CheckSubcommand() {
       .summary = "Type-check a UPPAAL model and answer its E<> and A[] queries",
       .flags =
           {
-              Argument("MODEL", "An XML or XTA file", &arguments->model),
+              Argument("MODEL", "An XML or XTA file, or statecharts", &arguments->model),
               {"--query", "Q",
                "Answer this, such as 'A[] not deadlock', instead of the model's own; may be "
                "repeated",
@@ -164,6 +152,8 @@ Subcommand CheckSubcommand() {
               Text("--query-file", "FILE", "Likewise, with one query on each line",
                    &arguments->reading.query_file),
               Switch("--no-queries", "Only read and type-check the model", &arguments->no_queries),
+              Text("--config", "FILE", "The .cfg file of a SpaceEx model (the one of its name)",
+                   &arguments->config),
               Switch("--no-traces", "Leave out witnesses and counterexamples",
                      &arguments->no_traces),
               Switch("--json", "Print one JSON object", &arguments->json),

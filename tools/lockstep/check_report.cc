@@ -1,12 +1,14 @@
 #include "tools/lockstep/check_report.h"
 
 #include <algorithm>
+#include <set>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
 #include "nlohmann/json.hpp"
+#include "tester/model/outline.h"
 #include "tools/lockstep/subcommand.h"
 
 namespace lockstep::cli {
@@ -46,37 +48,76 @@ std::string Reason(const CheckReport& report) {
   }
 }
 
+struct ShownStep {
+  int64_t time = 0;
+  std::string action;
+  std::string changes;
+};
+
+// Much of what the automata of statecharts do is nothing to their author.
+std::vector<ShownStep> ShownSteps(const model::Model& model, const Trace& trace) {
+  std::vector<ShownStep> steps;
+  for (size_t i = 0; i < trace.steps.size(); ++i) {
+    ShownStep step = {trace.steps[i].time, semantics::Describe(model, trace.steps[i].transition),
+                      search::DescribeChanges(model, trace, i)};
+    if (!step.action.empty() || !step.changes.empty()) steps.push_back(std::move(step));
+  }
+  return steps;
+}
+
 std::string TraceAsText(const model::Model& model, const Trace& trace) {
+  const int64_t ticks = model::TicksPerShownUnit(model, trace.ticks_per_unit);
   std::string text;
   const auto add_line = [&](int64_t time, const std::string& event) {
-    const std::string when = trace.timed ? semantics::FormatUnits(time, trace.ticks_per_unit) : "?";
+    const std::string when = trace.timed ? semantics::FormatUnits(time, ticks) : "?";
     absl::StrAppendFormat(&text, "    at %-6s %s\n", when, event);
   };
-  for (size_t i = 0; i < trace.steps.size(); ++i) {
-    const std::string changes = search::DescribeChanges(model, trace, i);
-    add_line(trace.steps[i].time,
-             absl::StrCat(semantics::Describe(model, trace.steps[i].transition),
-                          changes.empty() ? "" : "; ", changes));
+  for (const auto& [time, action, changes] : ShownSteps(model, trace)) {
+    add_line(time, absl::StrCat(action, action.empty() || changes.empty() ? "" : "; ", changes));
   }
   add_line(trace.end_time, "state: " + search::DescribeEnd(model, trace));
   return text;
 }
 
 Json TraceAsJson(const model::Model& model, const Trace& trace) {
+  const auto unit = static_cast<double>(model::TicksPerShownUnit(model, trace.ticks_per_unit));
   const auto time = [&](int64_t ticks) {
-    return trace.timed
-               ? Json(static_cast<double>(ticks) / static_cast<double>(trace.ticks_per_unit))
-               : Json();
+    return trace.timed ? Json(static_cast<double>(ticks) / unit) : Json();
   };
   Json steps = Json::array();
-  for (size_t i = 0; i < trace.steps.size(); ++i) {
-    steps.push_back({{"time", time(trace.steps[i].time)},
-                     {"action", semantics::Describe(model, trace.steps[i].transition)},
-                     {"changes", search::DescribeChanges(model, trace, i)}});
+  for (const ShownStep& step : ShownSteps(model, trace)) {
+    steps.push_back(
+        {{"time", time(step.time)}, {"action", step.action}, {"changes", step.changes}});
   }
   return {{"steps", steps},
           {"time", time(trace.end_time)},
           {"state", search::DescribeEnd(model, trace)}};
+}
+
+std::string Size(const model::Model& model, bool hybrid) {
+  if (hybrid) {
+    return absl::StrCat(Counted(std::ssize(model.processes), "instance"), ", ",
+                        Counted(std::ssize(model.clocks) - 1, "variable"), ", ",
+                        Counted(std::ssize(model.channels), "label"));
+  }
+  if (!model.outline) {
+    return absl::StrCat(Counted(std::ssize(model.processes), "process"), ", ",
+                        Counted(std::ssize(model.clocks) - 1, "clock"), ", ",
+                        Counted(std::ssize(model.variables), "variable"), ", ",
+                        Counted(std::ssize(model.channels), "channel"));
+  }
+  int64_t states = 0;
+  int64_t transitions = 0;
+  for (const model::Process& object : model.outline->processes) {
+    states += std::ranges::count(object.locations, model::Location::Kind::kNormal,
+                                 &model::Location::kind);
+    transitions += std::ssize(object.edges);
+  }
+  std::set<std::string> timers;  // The copies of a delayed send share a name.
+  for (size_t i = 1; i < model.clocks.size(); ++i) timers.insert(model.clocks[i].name);
+  return absl::StrCat(Counted(std::ssize(model.outline->processes), "object"), ", ",
+                      Counted(states, "state"), ", ", Counted(transitions, "transition"), ", ",
+                      Counted(std::ssize(timers), "timer"));
 }
 
 std::string AnswerAsText(const CheckReport& report, const model::Query& query,
@@ -143,10 +184,7 @@ std::string DescribeProgress(const search::Statistics& statistics) {
 std::string AsText(const CheckReport& report) {
   const model::Model& model = *report.model;
   const search::Result& result = report.result;
-  std::string text = absl::StrCat(model.file, ": ", Counted(std::ssize(model.processes), "process"),
-                                  ", ", Counted(std::ssize(model.clocks) - 1, "clock"), ", ",
-                                  Counted(std::ssize(model.variables), "variable"), ", ",
-                                  Counted(std::ssize(model.channels), "channel"), "\n");
+  std::string text = absl::StrCat(model.file, ": ", Size(model, report.hybrid), "\n");
   for (size_t i = 0; i < result.answers.size(); ++i) {
     text += AnswerAsText(report, model.queries[i], result.answers[i]);
   }
@@ -156,7 +194,8 @@ std::string AsText(const CheckReport& report) {
                           Counted(result.statistics.discrete_states, "discrete state"),
                           Counted(result.statistics.zones, "zone"), report.real_seconds);
   } else if (report.wanted_queries && Errors(report).empty()) {
-    text += "There is no E<> or A[] query to answer. Try --query 'A[] not deadlock'.\n";
+    absl::StrAppend(&text, "There is no E<> or A[] query to answer. Try --query ",
+                    model.outline ? "'E<> STATE'" : "'A[] not deadlock'", ".\n");
   }
   if (const std::string reason = Reason(report); !reason.empty())
     absl::StrAppend(&text, "Incomplete: ", reason, ".\n");

@@ -18,6 +18,7 @@ struct CheckReport {
   size_t memory_limit = 0;
   search::Result result;
   double real_seconds = 0;
+  bool hybrid = false;  // `model` is the drawing of a SpaceEx model.
 };
 
 int ExitCode(const CheckReport& report);

@@ -15,6 +15,7 @@
 #include "absl/strings/str_split.h"
 #include "tools/lockstep/net.h"
 #include "tools/lockstep/test.h"
+#include "tools/lockstep/verify.h"
 
 namespace lockstep::cli {
 namespace {
@@ -28,6 +29,7 @@ struct Variant {
   fs::path spec;
   fs::path topology;
   fs::path model;
+  fs::path design;  // To verify, in place of a test.
   Words command;
   Words arguments;
 };
@@ -38,6 +40,7 @@ struct Demo {
   fs::path folder;
   std::string summary;
   std::string about;
+  fs::path design;  // To verify before the test, unless there is a fault or a scenario.
   std::map<std::string, std::string> packages;  // By the program that is needed.
   Variants faults;
   Variants scenarios;
@@ -68,6 +71,8 @@ bool ReadChange(const std::string& key, const std::string& value, const fs::path
     variant.topology = folder / value;
   } else if (key == "model:") {
     variant.model = folder / value;
+  } else if (key == "verify:") {
+    variant.design = folder / value;
   } else if (key == "command:") {
     variant.command = words;
   } else if (key == "arguments:") {
@@ -91,6 +96,8 @@ Demo ReadDemo(const fs::path& folder) {
     if (key.empty()) continue;
     if (key == "about:") {
       absl::StrAppend(&demo.about, value, "\n");
+    } else if (key == "verify:" && variant == nullptr) {
+      demo.design = folder / value;
     } else if (key == "needs:") {
       demo.packages[name] = rest;
     } else if (key == "fault:" || key == "scenario:") {
@@ -182,6 +189,7 @@ struct Plan {
   Variant changes;
   std::string introduction;
   Words invocation;
+  fs::path verified_first;
 
   absl::Status Add(const std::string& kind, const std::optional<std::string>& name,
                    const Variants& variants, const std::string& lead) {
@@ -191,7 +199,8 @@ struct Plan {
                                               *name, "'; it has ", Names(variants)));
     }
     const Variant& variant = variants.at(*name);
-    for (const auto file : {&Variant::spec, &Variant::topology, &Variant::model}) {
+    for (const auto file :
+         {&Variant::spec, &Variant::topology, &Variant::model, &Variant::design}) {
       if (!(variant.*file).empty()) changes.*file = variant.*file;
     }
     if (!variant.command.empty()) changes.command = variant.command;
@@ -214,6 +223,15 @@ int RunPlan(const Plan& plan, const NetOptions& net_options, const TestOptions& 
         "--pcap, --transcript and the monitor's flags need a --scenario that is a network");
   }
   if (!options.json) Print(plan.introduction + "\n");
+  if (!plan.changes.design.empty()) {
+    return RunVerify(plan.changes.design, {.files = options.files, .json = options.json});
+  }
+
+  // There is only one JSON object, and it is the test's.
+  if (!plan.verified_first.empty() && !options.json) {
+    if (const int exit_code = RunVerify(plan.verified_first, {}); exit_code != 0) return exit_code;
+    Print("\n");
+  }
   if (is_network) {
     absl::StatusOr<net::Topology> topology = net::ReadTopology(plan.changes.topology);
     if (!topology.ok()) return Refuse(topology.status().message());
@@ -249,6 +267,7 @@ int RunDemo(const DemoOptions& options) {
   absl::Status known = plan.Add("scenario", options.scenario, demo.scenarios, "In this scenario, ");
   known.Update(plan.Add("fault", options.fault, demo.faults, "It has a seeded fault: "));
   if (!known.ok()) return Refuse(known.message());
+  if (!options.fault && !options.scenario) plan.verified_first = demo.design;
   for (const auto& [program, package] : demo.packages) {
     if (FindProgram(program)) continue;
     return Refuse(absl::StrCat("the demo ", options.name, " needs the program ", program,

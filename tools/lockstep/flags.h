@@ -14,13 +14,14 @@ namespace lockstep::cli {
 
 struct Flag {
   enum class Kind {
-    kValue,             // --name VALUE; the last one counts.
-    kRepeated,          // --name VALUE, any number of times.
-    kSwitch,            // --name
-    kArgument,          // A required word.
-    kOptionalArgument,  //
-    kArguments,         // One or more words.
-    kCommand,           // All the remaining words, or those after "--".
+    kValue,              // --name VALUE; the last one counts.
+    kRepeated,           // --name VALUE, any number of times.
+    kSwitch,             // --name
+    kArgument,           // A required word.
+    kOptionalArgument,   //
+    kArguments,          // One or more words.
+    kOptionalArguments,  // Any number of words.
+    kCommand,            // All the remaining words, or those after "--".
   };
 
   std::string name;
@@ -31,6 +32,8 @@ struct Flag {
 
   // For shell completion, if `value_name` cannot list the values. Gets the arguments so far.
   std::function<std::vector<std::string>(const std::vector<std::string>&)> choices;
+
+  bool TakesWords() const { return kind == Kind::kArguments || kind == Kind::kOptionalArguments; }
 };
 
 // A reader that stores what `parse` makes of the text.

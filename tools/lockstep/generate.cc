@@ -11,8 +11,9 @@
 #include "absl/time/clock.h"
 #include "nlohmann/json.hpp"
 #include "tester/generate/control.h"
+#include "tester/run/models.h"
+#include "tester/run/usage.h"
 #include "tester/suite/making.h"
-#include "tester/uppaal/reader.h"
 #include "tools/lockstep/test.h"
 #include "vclock/duration_text.h"
 
@@ -95,13 +96,15 @@ absl::StatusOr<int64_t> ResetCost(const Request& request, online::TimeUnit unit)
 
 // The model is read again, since a query is compiled along with it. All else stays as it was.
 absl::Status AddPurposes(const Lines& purposes, run::Setup& setup) {
+  setup.model->queries.clear();  // The conditions of a usage profile are no purposes.
   if (purposes.empty()) return absl::OkStatus();
-  uppaal::ReadOptions options = {.old_precedence = setup.spec.old_precedence};
+  Lines queries;
   for (const std::string& text : purposes) {
     const bool whole = absl::StrContains(text, "<>") || absl::StrContains(text, "[]");
-    options.queries.push_back(whole ? text : "E<> " + text);
+    queries.push_back(whole ? text : "E<> " + text);
   }
-  absl::StatusOr<model::Model> model = uppaal::ReadModelFile(setup.spec.model, options);
+  absl::StatusOr<model::Model> model =
+      run::ReadModelOf(setup.spec, queries, run::QueryUse::kPurposes);
   if (!model.ok()) return model.status();
   for (const model::Query& query : model->queries) {
     if (!query.status.ok()) return query.status;
@@ -127,7 +130,9 @@ absl::StatusOr<generate::Observer> ObserverFor(const Request& request, const mod
     return generate::Observer();
   }
   const std::optional<absl::string_view> text = generate::BuiltInObserver(request.criterion);
-  if (!text) return Wrong("--cover must be locations, edges or def-use");
+  if (!text)
+    return Wrong(
+        "--cover must be locations, edges or def-use, or for statecharts states or transitions");
   return generate::ReadObserver(*text, request.criterion, model, request.bindings);
 }
 
@@ -304,11 +309,23 @@ std::string AsJson(const Request& request, const Outcome& outcome) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+absl::StatusOr<spec::Spec> ReadSpecToPlan(const std::string& path) {
+  absl::StatusOr<spec::Spec> spec = spec::ReadSpec(path);
+  if (!spec.ok()) return spec;
+  for (const online::ActionDeclaration& action : spec->actions) {
+    if (action.direction != online::Direction::kInput || action.IsGivenByTester()) continue;
+    return absl::InvalidArgumentError(action.place +
+                                      ": an FMU raises this input, so no suite can give it");
+  }
+  return spec;
+}
+
 int Generate(const Request& request) {
   if (request.folder.empty()) return Refuse("say where to write the suite, with -o DIR");
-  absl::StatusOr<spec::Spec> spec = spec::ReadSpec(request.spec);
+  absl::StatusOr<spec::Spec> spec = ReadSpecToPlan(request.spec);
   absl::StatusOr<run::Setup> setup = spec.ok() ? PrepareAndWarn(*std::move(spec)) : spec.status();
-  const absl::Status ready = setup.ok() ? AddPurposes(request.purposes, *setup) : setup.status();
+  absl::Status ready = setup.ok() ? run::NeedsTimedAutomata(*setup, "generate") : setup.status();
+  if (ready.ok()) ready = AddPurposes(request.purposes, *setup);
   const absl::StatusOr<Outcome> outcome = ready.ok() ? Search(request, *setup) : ready;
   const absl::Status written = outcome.ok() ? Write(request, *setup, *outcome) : outcome.status();
   if (!written.ok()) return Refuse(written.message());
@@ -333,7 +350,8 @@ Subcommand GenerateSubcommand() {
       .name = "generate",
       .summary = "Write the cheapest test suite that covers a model",
       .flags = {Text("-o", "DIR", "Write the suite into this folder", &request->folder),
-                Text("--cover", "locations|edges|def-use", "Cover these", &request->criterion),
+                Text("--cover", "locations|edges|def-use|states|transitions", "Cover these",
+                     &request->criterion),
                 {"--purpose", "QUERY", "Reach a state where this E<> query holds", add_purpose,
                  Flag::Kind::kRepeated},
                 Text("--observer", "FILE", "Cover what this observer accepts", &request->observer),

@@ -10,6 +10,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "tester/model/outline.h"
 #include "tester/online/monitor.h"
 #include "vclock/duration_text.h"
 
@@ -35,11 +36,13 @@ bool IsTerminal() {
 }
 
 // "Lamp  Off [On] Dimming". Several are marked if the model may be in any of them.
-std::string ProcessLine(const model::Process& process, const std::vector<bool>& possible,
+std::string ProcessLine(const model::Model& model, int number, const std::vector<bool>& possible,
                         size_t name_width, size_t width) {
+  const model::Process& process = model::ShownProcesses(model)[number];
   std::string all = absl::StrFormat("  %-*s ", name_width, process.name);
   std::string marked = all;
-  for (size_t i = 0; i < possible.size(); ++i) {
+  for (int i = 0; i < std::ssize(possible); ++i) {
+    if (!model::CountsAsLocation(model, {number, i})) continue;
     const std::string& name = process.locations[i].name;
     absl::StrAppend(&all, possible[i] ? "[" : " ", name, possible[i] ? "]" : " ");
     if (possible[i]) absl::StrAppend(&marked, "[", name, "]");
@@ -68,7 +71,7 @@ void LiveView::Follow(const run::Setup& setup, run::Options& options) {
     const bool input = actions[event.action.declaration].direction == online::Direction::kInput;
     AddEvent(event.time, (input ? "input   " : "output  ") + online::Label(actions, event.action));
   };
-  if (!on_terminal_) return;
+  if (!on_terminal_ || setup.hybrid) return;
   origin_.reset();
   model_ = setup.model.get();
   options.watch = [this](Duration now, online::Monitor& monitor) {
@@ -108,19 +111,25 @@ void LiveView::Close() {
 std::vector<std::string> LiveView::ModelLines(size_t width) const {
   if (states_.empty()) return {};
   size_t name_width = 0;
-  for (const model::Process& process : model_->processes) {
+  const std::vector<model::Process>& processes = model::ShownProcesses(*model_);
+  std::vector<std::vector<bool>> possible;
+  for (const model::Process& process : processes) {
     name_width = std::max(name_width, process.name.size());
+    possible.emplace_back(process.locations.size());
+  }
+  for (const auto& state : states_) {
+    model::ForEachShownLocation(*model_, state, [&](model::Part location) {
+      possible[location.process][location.number] = true;
+    });
   }
   std::vector<std::string> lines;
-  for (int number = 0; const model::Process& process : model_->processes) {
-    std::vector<bool> possible(process.locations.size());
-    for (const auto& state : states_)
-      possible[semantics::LocationOf(*model_, state, number)] = true;
-    lines.push_back(ProcessLine(process, possible, name_width, width));
-    ++number;
+  lines.reserve(processes.size());
+  for (int process = 0; process < std::ssize(processes); ++process) {
+    lines.push_back(ProcessLine(*model_, process, possible[process], name_width, width));
   }
   for (size_t index = 0; index < model_->variables.size(); ++index) {
     const model::Variable& variable = model_->variables[index];
+    if (!model::IsShown(*model_, variable)) continue;
     const auto [least, most] =
         std::ranges::minmax_element(states_, {}, [&](const auto& state) { return state[index]; });
     std::string text =
@@ -128,7 +137,9 @@ std::vector<std::string> LiveView::ModelLines(size_t width) const {
     if ((*most)[index] != (*least)[index]) {
       absl::StrAppend(&text, "..", semantics::FormatValue(variable, (*most)[index]));
     }
-    if (index == 0 || lines.back().size() + text.size() >= width) lines.emplace_back();
+    if (lines.size() == processes.size() || lines.back().size() + text.size() >= width) {
+      lines.emplace_back();
+    }
     lines.back() += text;
   }
   return lines;

@@ -10,19 +10,22 @@
 #include "tools/lockstep/net.h"
 #include "tools/lockstep/reference.h"
 #include "tools/lockstep/run.h"
+#include "tools/lockstep/simulate.h"
 #include "tools/lockstep/status.h"
 #include "tools/lockstep/subcommand.h"
 #include "tools/lockstep/test.h"
 #include "tools/lockstep/tron.h"
+#include "tools/lockstep/verify.h"
 
 namespace lockstep::cli {
 namespace {
 
 std::vector<Subcommand> Subcommands() {
   return {
-      RunSubcommand(),  StatusSubcommand(), TestSubcommand(),     ReplaySubcommand(),
-      DemoSubcommand(), CheckSubcommand(),  MergeSubcommand(),    LearnSubcommand(),
-      TronSubcommand(), NetSubcommand(),    GenerateSubcommand(),
+      RunSubcommand(),    StatusSubcommand(), TestSubcommand(),     ReplaySubcommand(),
+      DemoSubcommand(),   CheckSubcommand(),  MergeSubcommand(),    LearnSubcommand(),
+      TronSubcommand(),   NetSubcommand(),    GenerateSubcommand(), SimulateSubcommand(),
+      VerifySubcommand(),
   };
 }
 
@@ -46,7 +49,8 @@ void Declare(const Flag& flag, CLI::App& parser) {
   option->type_name(flag.value_name)->required(flag.kind == Kind::kArgument);
   if (flag.kind == Kind::kValue) option->take_last();
   if (flag.kind == Kind::kRepeated) option->take_all();
-  if (flag.kind == Kind::kArguments) option->required()->expected(1, -1)->allow_extra_args();
+  if (flag.kind == Kind::kArguments) option->required();
+  if (flag.TakesWords()) option->expected(1, -1)->allow_extra_args();
 }
 
 int Run(const Subcommand& subcommand, std::vector<std::string> words) {

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "tester/profile/learner.h"
+#include "tester/run/usage.h"
 #include "tools/lockstep/test.h"
 
 namespace lockstep::cli {
@@ -54,6 +55,9 @@ int RunLearn(const LearnOptions& options) {
   if (!spec.ok()) return Refuse(spec.status().message());
   const absl::StatusOr<run::Setup> setup = PrepareAndWarn(*std::move(spec));
   if (!setup.ok()) return Refuse(setup.status().message());
+  if (const absl::Status timed = run::NeedsTimedAutomata(*setup, "learn"); !timed.ok()) {
+    return Refuse(timed.message());
+  }
   const profile::Profile known = setup->profile ? *setup->profile : profile::Profile();
   profile::Learner learner(known, setup->interface);
   const run::Options hooks = {

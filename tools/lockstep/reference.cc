@@ -56,8 +56,9 @@ std::string Synopsis(const Subcommand& subcommand) {
     std::string words = Italic(flag.name);
     if (flag.kind != Kind::kArgument && flag.kind != Kind::kOptionalArgument) words += "...";
     if (flag.kind == Kind::kCommand) words = absl::StrCat(Bold("--"), " ", words);
-    const bool optional =
-        flag.kind == Kind::kOptionalArgument || (flag.kind == Kind::kCommand && has_argument);
+    const bool optional = flag.kind == Kind::kOptionalArgument ||
+                          flag.kind == Kind::kOptionalArguments ||
+                          (flag.kind == Kind::kCommand && has_argument);
     absl::StrAppend(&line, optional ? " [" : " ", words, optional ? "]" : "");
     has_argument = true;
   }
@@ -94,7 +95,7 @@ const Flag* OptionWithValue(const Subcommand& subcommand, const std::string& nam
 const Flag* NextArgument(const Subcommand& subcommand, size_t count) {
   for (const Flag& flag : subcommand.flags) {
     if (IsOption(flag) || flag.kind == Kind::kCommand) continue;
-    if (flag.kind == Kind::kArguments || count-- == 0) return &flag;
+    if (flag.TakesWords() || count-- == 0) return &flag;
   }
   return nullptr;
 }

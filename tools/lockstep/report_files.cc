@@ -10,6 +10,7 @@
 #include "tester/campaign/summary.h"
 #include "tester/report/junit/junit.h"
 #include "tester/report/page/page.h"
+#include "tester/run/usage.h"
 
 namespace lockstep::cli {
 namespace {
@@ -27,6 +28,8 @@ bool IsSpecial(const std::string& path) {
   std::error_code missing;
   return fs::is_other(path, missing);
 }
+
+}  // namespace
 
 absl::Status CheckFile(const char* flag, const std::string& path,
                        const std::vector<std::string>& sources) {
@@ -47,8 +50,6 @@ absl::Status CheckFile(const char* flag, const std::string& path,
   return absl::OkStatus();
 }
 
-}  // namespace
-
 size_t ReportFiles::EventsNeeded() const { return NeedsPageData() ? report::page::kMostEvents : 0; }
 
 std::vector<Flag> ReportFlags(ReportFiles* files) {
@@ -62,6 +63,12 @@ std::vector<std::string> SourcesOf(const spec::Spec& spec) {
     const fs::path path = fs::path(spec.sut.command_folder) / word;
     if (std::error_code missing; fs::is_regular_file(path, missing)) sources.push_back(path);
   }
+  return sources;
+}
+
+std::vector<std::string> SourcesOf(const run::Setup& setup) {
+  std::vector<std::string> sources = SourcesOf(setup.spec);
+  std::ranges::move(run::FilesOf(setup), std::back_inserter(sources));
   return sources;
 }
 

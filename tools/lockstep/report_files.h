@@ -35,8 +35,15 @@ std::vector<Flag> ReportFlags(ReportFiles* files);
 // The spec, its model, and the words of its command as paths.
 std::vector<std::string> SourcesOf(const spec::Spec& spec);
 
+// The same, and any files that the model names.
+std::vector<std::string> SourcesOf(const run::Setup& setup);
+
 // Refuses a file that cannot be written, or that is one of `sources` or another of the files.
 absl::Status CheckReportFiles(const ReportFiles& files, std::vector<std::string> sources);
+
+// The same for the file of another flag, unless `path` is empty.
+absl::Status CheckFile(const char* flag, const std::string& path,
+                       const std::vector<std::string>& sources);
 
 // The spec's file name without its extension.
 std::string NameOf(const spec::Spec& spec);

@@ -100,11 +100,12 @@ int RunTest(spec::Spec spec, const TestOptions& options,
   }
 
   TestOptions full = options;
-  std::vector<std::string> sources = SourcesOf(setup->spec);
+  std::vector<std::string> sources = SourcesOf(*setup);
   sources.insert(sources.end(), {options.log_path, options.inputs.log.value_or("")});
   absl::Status usable = CheckReportFiles(options.files, sources);
   usable.Update(ReadInputFlags(options.inputs, setup->spec, full));
   usable.Update(CheckStatistics(*setup, full));
+  if (options.suite.folder) usable.Update(run::NeedsTimedAutomata(*setup, "--suite"));
   if (!usable.ok()) return Refuse(usable.message());
   const std::vector<std::string> repeat = RepeatCommand(invocation, options);
   if (options.suite.folder || options.suite.only) return RunSuite(*setup, full, repeat);

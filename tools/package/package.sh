@@ -28,9 +28,9 @@ tar --extract --no-same-owner --file "$archive" --directory "$stage/files"
 version=$("$stage/files/bin/lockstep" --version)
 version=${version#lockstep }
 
-# All the libraries that the build needs, except the test framework, end up inside the program.
+# All the libraries that the build needs, except the test framework and libzip, are linked in.
 mapfile -t linked < <("$here/../dev/packages.sh" --list build |
-  grep -e '-dev$' | grep -v '^libg\(mock\|test\)-')
+  grep -e '-dev$' | grep -v '^lib\(gmock\|gtest\|zip\)-')
 {
   cat "$here/copyright.in"
   for package in "${linked[@]}"; do

@@ -1,4 +1,4 @@
-load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_library")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
 cc_library(
@@ -6,6 +6,7 @@ cc_library(
     srcs = ["subprocess.cc"],
     hdrs = ["subprocess.h"],
     visibility = [
+        "//tester/statechart/verify:__pkg__",
         "//tests:__subpackages__",
         "//tools/bench:__pkg__",
     ],

@@ -1,6 +1,6 @@
-// Runs a command with a real-time limit and collects what it did, for tests and benchmarks. The
-// command gets a session of its own and default signal handling, so it starts the same way under
-// Bazel as from a terminal, and a command that hangs can be ended with all its children.
+// Runs a command with a real-time limit and collects what it did, for tests, benchmarks and SPIN.
+// The command gets a session of its own and default signal handling, so it starts the same way
+// under Bazel as from a terminal, and a command that hangs can be ended with all its children.
 #ifndef TOOLS_SUBPROCESS_SUBPROCESS_H_
 #define TOOLS_SUBPROCESS_SUBPROCESS_H_
 

@@ -1,4 +1,4 @@
-load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_library")
 
 STYLES = [
     "page.css",
@@ -32,6 +32,7 @@ cc_library(
     name = "page",
     srcs = [
         "page.cc",
+        "page_data.h",
         "template.inc",
     ],
     hdrs = ["page.h"],
@@ -44,6 +45,48 @@ cc_library(
         "//tester/model",
         "//tester/online:types",
         "//tester/report",
+        "@sys//:absl",
+        "@sys//:json",
+    ],
+)
+
+genrule(
+    name = "verification_template",
+    srcs = ["page.html"] + STYLES + [
+        "verification.css",
+        "dom.js",
+        "layers.js",
+        "nesting.js",
+        "statecharts.js",
+        "sequence.js",
+        "verification.js",
+    ],
+    outs = ["verification_template.inc"],
+    cmd = "$(location embed.sh) $(SRCS) >$@",
+    tools = ["embed.sh"],
+)
+
+cc_library(
+    name = "verification",
+    srcs = [
+        "chart_text.cc",
+        "chart_text.h",
+        "page_data.h",
+        "verification.cc",
+        "verification_template.inc",
+    ],
+    hdrs = ["verification.h"],
+    joined = True,
+    visibility = [
+        "//tester/statechart:__subpackages__",
+        "//tests:__subpackages__",
+        "//tools:__subpackages__",
+    ],
+    deps = [
+        "//tester/statechart:design",
+        "//tester/statechart/core",
+        "//tester/statechart/verify:result",
+        "//vclock:duration_text",
         "@sys//:absl",
         "@sys//:json",
     ],

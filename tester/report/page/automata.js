@@ -10,7 +10,7 @@ const rounded = (point) => point.map((value) => value.toFixed(1)).join(' ');
 // Breaks after commas and conjunctions, into at most three lines.
 function wrapped(text) {
   const lines = [];
-  for (const part of text.trim().split(/(?<=,|&&|\|\||\band\b)\s+/).filter(Boolean)) {
+  for (const part of text.trim().split(/(?<=,|&|\|\||\band\b)\s+/).filter(Boolean)) {
     const joins = lines.length === 3 || lines.at(-1)?.length + part.length < LONGEST_LABEL - 4;
     lines.push(joins ? `${lines.pop()} ${part}` : part);
   }
@@ -86,7 +86,8 @@ function automatonShape(process, taken, last) {
   for (const line of lines) sheet.occupyLine(line);
   for (const [x, y] of points) sheet.occupy([x - RADIUS, y - RADIUS, 2 * RADIUS, 2 * RADIUS], 6);
   const stateOf = (covered) => (!taken ? '' : covered ? 'taken' : 'missed');
-  const reached = new Set([initial, ...edges.filter((_, at) => taken?.[at]).map((e) => e.target)]);
+  const reached = new Set([initial, ...edges.flatMap(
+      ({target}, at) => (taken?.[at] ? process.reaches?.[at] ?? [target] : []))]);
   const places = locations.map((location, at) => locationShape(
       location, points[at],
       {state: stateOf(reached.has(at)), initial: at === initial, last: last.includes(at)}, sheet));
@@ -102,22 +103,26 @@ function automatonShape(process, taken, last) {
   };
 }
 
-function edgeTable({locations, edges}, taken) {
-  return table(['Edge', 'Line', 'Labels', taken && 'Taken'], edges.map((edge, at) => [
+function edgeTable({locations, edges, reaches}, taken) {
+  return table([reaches ? 'Transition' : 'Edge', 'Line', 'Labels', taken && 'Taken'], edges.map((edge, at) => [
     `${locations[edge.source].name} → ${locations[edge.target].name}`, edge.line,
     edgeWords(edge).map(([, text]) => text).join('; '),
     taken && (taken[at] ? 'yes' : html('b', {class: 'toned fail'}, 'never'))]));
 }
 
 function automatonCard(process, taken, last, open) {
+  const chart = Boolean(process.reaches);  // Which may be in several states at once.
+  const noun = chart ? 'transition' : 'edge';
+  const names = last.map((at) => process.locations[at].name).join(chart ? ', ' : ' or ');
   const notes = [
-    taken && `${taken.filter(Boolean).length} of ${counted(taken.length, 'edge')}`,
-    last.length > 0 && `last in ${last.length > 2 ? `one of ${last.length} locations` :
-                                   last.map((at) => process.locations[at].name).join(' or ')}`,
+    taken && `${taken.filter(Boolean).length} of ${counted(taken.length, noun)}`,
+    last.length > 0 &&
+        `last in ${last.length > 2 && !chart ? `one of ${last.length} locations` : names}`,
   ];
   const summary = [process.name, html('span', {class: 'soft'}, notes.filter(Boolean).join(' · '))];
   return folded({class: 'card automaton'}, summary, (card) => {
-    const list = folded({class: 'list'}, 'Edges as a table', () => edgeTable(process, taken));
+    const list = folded({class: 'list'}, `${chart ? 'Transitions' : 'Edges'} as a table`,
+                        () => edgeTable(process, taken));
     if (Math.max(process.edges.length, process.locations.length) > MOST_DRAWN_EDGES) {
       return [html('p', {class: 'soft'}, 'It is too large to draw.'), list];
     }
@@ -125,6 +130,13 @@ function automatonCard(process, taken, last, open) {
     card.style.flexBasis = `${clamp(width * 0.9 + 34, 340, 1200)}px`;
     return [html('div', {class: 'canvas'}, node), list];
   }, open);
+}
+
+// A statechart is drawn flat, with its pseudostates among the states.
+function asChart(process, reaches) {
+  const locations = process.locations.map(
+      (one) => (one.kind === 'normal' ? one : {...one, kind: 'pseudostate'}));
+  return {...process, locations, reaches};
 }
 
 // `locations` has, for each process, those that it could be in at the end of `ending`.
@@ -140,7 +152,9 @@ function modelSection(model, coverage, locations, ending) {
       legend([coverage.length > 0 && [wire('taken'), 'taken'],
               coverage.length > 0 && [wire('missed'), 'never taken'],
               locations.length > 0 && [place('last', 8), `possible at the end of ${ending}`],
-              [place('', 8, 5), 'initial'], 'C committed', 'U urgent']),
+              [place('', 8, 5), 'initial'],
+              ...(model.reaches ? ['P pseudostate'] : ['C committed', 'U urgent'])]),
       html('div', {class: 'cards automata'}, model.processes.map((process, at) => automatonCard(
-          process, coverage[at], locations[at] ?? [], at < MOST_UNFOLDED))));
+          model.reaches ? asChart(process, model.reaches[at]) : process,
+          coverage[at], locations[at] ?? [], at < MOST_UNFOLDED))));
 }

@@ -104,3 +104,13 @@ function legend(entries) {
 function swatch(...shapes) {
   return svg('svg', {width: 24, height: 18, 'aria-hidden': true}, shapes);
 }
+
+const pageData = () => JSON.parse(document.getElementById('data').textContent);
+
+function showPage(title, verdict, header, sections) {
+  document.title = visible([verdict?.toUpperCase(), title, 'Lockstep'].filter(Boolean).join(' · '));
+  document.body.append(
+      html('nav', {}, html('b', {}, 'Lockstep', title && ` · ${title}`),
+           sections.map(({id, firstChild}) => html('a', {href: `#${id}`}, firstChild.textContent))),
+      html('main', {}, header, sections));
+}

@@ -1,6 +1,6 @@
 // Puts the page together.
 
-function verdictCard({title, run, campaign, coverage}) {
+function verdictCard({title, run, campaign, coverage, model}) {
   const subject = campaign ?? run;
   if (!subject) return html('header', {class: 'card'}, html('h1', {}, title));
   const edges = coverage.flat();
@@ -17,14 +17,15 @@ function verdictCard({title, run, campaign, coverage}) {
         ['Time tested', span],
         ['Real time', roughTime(subject.real_seconds * 1e9)],
         edges.length > 0 &&
-            ['Edges taken', `${grouped(edges.filter(Boolean).length)} of ${grouped(edges.length)}`],
+            [model?.reaches ? 'Transitions taken' : 'Edges taken',
+             `${grouped(edges.filter(Boolean).length)} of ${grouped(edges.length)}`],
         subject.replayed && ['Replay of', subject.replayed],
       ]),
       commandBox(subject.repeat));
 }
 
 function main() {
-  const data = JSON.parse(document.getElementById('data').textContent);
+  const data = pageData();
   const {run, campaign, model} = data;
   const charts = [];
   const sections = [
@@ -35,12 +36,7 @@ function main() {
     model && modelSection(model, data.coverage, run?.locations ?? [],
                           campaign && run ? `seed ${run.seed}` : 'the run'),
   ].filter(Boolean);
-  const verdict = (campaign ?? run)?.verdict.toUpperCase();
-  document.title = visible([verdict, data.title, 'Lockstep'].filter(Boolean).join(' · '));
-  document.body.append(
-      html('nav', {}, html('b', {}, 'Lockstep', data.title && ` · ${data.title}`),
-           sections.map(({id, firstChild}) => html('a', {href: `#${id}`}, firstChild.textContent))),
-      html('main', {}, verdictCard(data), sections));
+  showPage(data.title, (campaign ?? run)?.verdict, verdictCard(data), sections);
   for (const chart of charts) chart.start();
 }
 

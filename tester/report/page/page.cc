@@ -5,21 +5,15 @@
 #include <span>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
-#include "nlohmann/json.hpp"
+#include "tester/model/outline.h"
+#include "tester/report/page/page_data.h"
 
 namespace lockstep::report::page {
 namespace {
 
-using Json = nlohmann::json;
-
 constexpr const char* kTemplate =
 #include "tester/report/page/template.inc"
     ;
-
-std::string Dump(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
 
 // Nanoseconds as text, since JavaScript's numbers are exact only up to 104 days of them.
 Json Time(vclock::Duration time) { return absl::StrCat(time.count()); }
@@ -29,13 +23,6 @@ Json Time(const std::optional<vclock::Duration>& time) { return time ? Time(*tim
 Json Pair(online::Interval interval) { return Json::array({interval.low, interval.high}); }
 
 Json Pair(model::Point point) { return Json::array({point.x, point.y}); }
-
-template <typename Items, typename Convert>
-Json List(const Items& items, Convert convert) {
-  Json list = Json::array();
-  for (const auto& item : items) list.push_back(convert(item));
-  return list;
-}
 
 template <typename Items>
 Json Pairs(const Items& items) {
@@ -71,7 +58,8 @@ Json ActionData(const online::ActionDeclaration& action) {
   return {{"channel", action.channel},
           {"input", action.direction == online::Direction::kInput},
           {"values", values},
-          {"signals", List(action.bounds, [](const auto& bounds) { return bounds.name; })}};
+          {"signals", List(action.bounds, [](const auto& bounds) { return bounds.name; })},
+          {"variables", List(action.bounds, [](const auto& bounds) { return bounds.variable; })}};
 }
 
 // A list, since there are many: time, declaration, label, values, signals and envelopes.
@@ -93,6 +81,13 @@ Json AllowanceData(const online::Allowance& allowance) {
           {"last", Time(allowance.last)}};
 }
 
+// An infinite end becomes null.
+Json GaugeData(const online::Gauge& gauge) {
+  return {{"variable", gauge.variable},
+          {"permitted", Pair(gauge.permitted)},
+          {"last", Pair(gauge.last)}};
+}
+
 // What a run and its shrunk form have in common.
 Json ResultData(const Report& report, const online::Result& result,
                 std::span<const online::Event> events, const std::vector<std::string>& repeat) {
@@ -112,6 +107,7 @@ Json ResultData(const Report& report, const online::Result& result,
       {"late_output", result.late_output ? event_data(*result.late_output) : Json()},
       {"allowed", result.allowed},
       {"states", result.states},
+      {"gauges", List(result.gauges, GaugeData)},
       {"locations", result.locations},
       {"partial_overlaps", result.partial_overlaps},
       {"repeat", ShellLine(repeat)}};
@@ -145,8 +141,10 @@ Json PlotData(const Plot& plot) {
 }  // namespace
 
 std::string Drawing(const model::Model& model) {
-  return Dump(
-      {{"processes", List(model.processes, ProcessData)}, {"approximate", model.has_stopwatches}});
+  Json drawing = {{"processes", List(model::ShownProcesses(model), ProcessData)},
+                  {"approximate", model.has_stopwatches}};
+  if (model.outline) drawing["reaches"] = model.outline->reaches;
+  return Dump(drawing);
 }
 
 std::string RunData(const Report& report) {
@@ -170,9 +168,7 @@ std::string AsHtml(const Content& content) {
                                         R"(,"model":)", or_null(content.drawing),             //
                                         R"(,"run":)", or_null(content.run),                   //
                                         R"(,"campaign":)", or_null(content.campaign), "}");
-  // Only a "<" can end a script element, or change how it is read.
-  return absl::StrReplaceAll(kTemplate,
-                             {{"@DATA@", absl::StrReplaceAll(data, {{"<", "\\u003c"}})}});
+  return WithData(kTemplate, data);
 }
 
 }  // namespace lockstep::report::page

@@ -3,6 +3,7 @@
 
 const PLOT_TOP = 26;
 const COLOURS = 7;
+const THIN_ENVELOPE = 0.06;  // Of its plot's range.
 const DASHES = [undefined, '6 3', '2 3'];
 
 const formatValue = (value) => String(Number(value.toPrecision(10)));
@@ -86,30 +87,57 @@ function envelopeShapes(points, y, scale) {
                    ...points.map(({x, low}) => `${x} ${y(low)}`).reverse()];
   const bars = points.map(({x, low, high}) => `M${x} ${y(low) + 0.5}V${y(high) - 0.5}`);
   const width = clamp((scale.right - scale.left) / points.length / 2, 1.5, 8);
-  return [svg('path', {class: 'band', d: `M${outline.join('L')}z`}),
+  return [svg('path', {class: 'band outlined', d: `M${outline.join('L')}z`}),
           svg('path', {class: 'envelope', d: bars.join(''), 'stroke-width': width})];
 }
 
-// `culprit` is the time and the value at which the run failed.
-function plotRow({title, curves, envelope, limits, culprit, height, whole = false}) {
+// `permitted` has null where nothing is forbidden on that side.
+function forbiddenShapes(permitted, edges, y, scale) {
+  return permitted.map((limit, side) => limit !== null && [
+    svg('path', {class: 'forbidden', d: `M0 ${y(limit)}H${scale.right}V${y(edges[side])}H0z`}),
+    svg('path', {class: 'limit', d: `M0 ${y(limit)}H${scale.right}`}),
+    svg('text', {class: 'halo toned fail', x: scale.left + 4, y: y(limit) + (side ? -3 : 11)},
+        `forbidden ${side ? 'above' : 'below'} ${formatValue(limit)}`)]);
+}
+
+// From the last reading to what the variable could be at the verdict.
+function outlookShapes({time, last: [low, high], breached}, curve, y, scale) {
+  if (!scale.shows(time)) return null;
+  const x = scale.x(time);
+  const from = `${scale.near(curve.times.at(-1))} ${
+      y((curve.lows.at(-1) + curve.highs.at(-1)) / 2)}`;
+  return [svg('path', {class: 'band outlined', d: `M${from}L${x} ${y(low)}V${y(high)}z`}),
+          svg('path', {class: 'dots', style: '--tone: var(--pass)',
+                       d: `M${x} ${y(low)}V${y(high)}`}),
+          breached && svg('circle', {class: 'ring fail', cx: x, cy: y((low + high) / 2), r: 7})];
+}
+
+// `culprit` is the time and the value at which the run failed. `marks` replaces the ticks.
+function plotRow({title, curves, envelope, limits, culprit, height, whole = false,
+                  permitted = [], outlook, marks}) {
   let y = null;  // Of the latest drawing.
   const draw = (scale, gutter) => {
     const pointsOf = (curve) => trimmed(visiblePoints(curve, scale), scale, curve.stepped);
     const lines = curves.map(pointsOf);
     const bounds = envelope ? pointsOf(envelope) : [];
-    const [low, high] = valueRange([...lines.flat(), ...bounds], limits);
+    const levels = [...permitted, ...outlook && scale.shows(outlook.time) ? outlook.last : []]
+                       .filter((level) => level !== null).map((low) => ({low, high: low}));
+    const [low, high] = valueRange([...lines.flat(), ...bounds, ...levels], limits);
     const inner = height - PLOT_TOP - 6;
     y = (value) => Math.round(10 * (PLOT_TOP + inner * (high - value) / (high - low))) / 10;
-    const ticks = valueTicks(low, high).filter((value) => !whole || Number.isInteger(value));
+    const ticks = marks ? [...marks.keys()] :
+        valueTicks(low, high).filter((value) => !whole || Number.isInteger(value));
     fill(gutter, {}, ticks.map((value) => svg(
         'text', {class: 'soft', x: scale.left - 8, y: y(value) + 4, 'text-anchor': 'end'},
-        formatValue(value))));
+        marks?.[value] ?? formatValue(value))));
     return [
       svg('path', {class: 'rule',
                    d: ticks.map((value) => `M${scale.left} ${y(value)}H${scale.right}`).join('')}),
       limits && svg('path', {class: 'band', d: `M0 ${y(limits[0])}H${scale.right}V${
           y(limits[1])}H0z`}),
+      forbiddenShapes(permitted, [low, high], y, scale),
       envelopeShapes(bounds, y, scale),
+      outlook && outlookShapes(outlook, curves[0], y, scale),
       curves.map((curve, index) => curveShapes(curve, lines[index], y, scale)),
       culprit && svg('circle', {class: 'ring fail', cx: scale.near(culprit.time),
                                 cy: y(culprit.value), r: 7}),
@@ -129,6 +157,37 @@ function plotRow({title, curves, envelope, limits, culprit, height, whole = fals
   return {title, height, draw, describe};
 }
 
+// Whether the variable can only be at one of its limits, or beyond it. A deadline is rounded up to a
+// nanosecond, which leaves a sliver on the near side.
+function isSpent({permitted: [least, most], last: [low, high]}) {
+  const sliver = 1e-6 * Math.max(1, Math.abs(low));
+  return (least !== null && high <= least + sliver) || (most !== null && low >= most - sliver);
+}
+
+// Whether the envelope is mostly too thin to be seen beside the whole curve.
+function isThin({lows, highs}) {
+  const widths = highs.map((high, at) => high - lows[at]).filter((width) => width >= 0).sort();
+  const [low, high] = valueRange(Array.from(lows, (low, at) => ({low, high: highs[at]}))
+                                     .filter((point) => point.low <= point.high));
+  const usual = widths[widths.length >> 1];
+  return usual > 0 && usual < (high - low) * THIN_ENVELOPE;
+}
+
+// The curve with each envelope stretched from 0 to 1. What lies far outside is pulled in.
+function magnifiedRow(curve, envelope, describe) {
+  const shares = (values) => values.map((value, at) => {
+    const width = envelope.highs[at] - envelope.lows[at];
+    return width > 0 ? clamp((value - envelope.lows[at]) / width, -0.5, 1.5) : NaN;
+  });
+  const row = plotRow({
+    title: `${curve.name} inside its envelope, magnified`, height: 100,
+    curves: [{...curve, lows: shares(curve.lows), highs: shares(curve.highs)}],
+    envelope: {...envelope, lows: shares(envelope.lows), highs: shares(envelope.highs)},
+    marks: ['lowest', 'highest'],
+  });
+  return {...row, describe};
+}
+
 // One for each value and signal that some event carries.
 function actionPlots(trace) {
   const byDeclaration = trace.actions.map(() => []);
@@ -136,19 +195,35 @@ function actionPlots(trace) {
   return trace.actions.flatMap((action, declaration) => {
     const events = byDeclaration[declaration];
     if (events.length === 0) return [];
-    const row = (name, intervalOf, looks, plot) => {
-      const curve = {...curveOf(events, intervalOf), ...looks, name,
-                     colour: action.input ? '--input' : '--output'};
+    const curveFor = (name, intervalOf, looks) => ({
+      ...curveOf(events, intervalOf), ...looks, name,
+      colour: action.input ? '--input' : '--output'});
+    const row = (curve, plot) => {
       const culprit = events.at(-1) === trace.culprit &&
           {time: trace.culprit.time, value: (curve.lows.at(-1) + curve.highs.at(-1)) / 2};
-      return plotRow({title: `${name} in ${action.channel}`, curves: [curve], culprit, ...plot});
+      const title = `${curve.name} in ${action.channel}`;
+      return plotRow({title, curves: [curve], culprit, ...plot});
+    };
+    const signalRows = (name, at) => {
+      const curve = curveFor(name, (event) => event.signals[at]);
+      const envelope = curveOf(events, (event) => event.envelopes[at]);
+      const gauge = trace.gauges.find(({variable}) => variable === action.variables[at]);
+      const limited = gauge?.permitted.some((limit) => limit !== null);
+      const outlook = limited && trace.verdict !== 'pass' && !gauge.last.includes(null) &&
+          trace.time > curve.times.at(-1) &&
+          {time: trace.time, last: gauge.last,
+           breached: trace.verdict === 'fail' && isSpent(gauge)};
+      const plot = row(curve, {height: limited ? 230 : 170, envelope, outlook,
+                               permitted: gauge?.permitted});
+      return gauge && isThin(envelope) ? [plot, magnifiedRow(curve, envelope, plot.describe)] :
+                                         [plot];
     };
     return [
-      ...action.signals.map((name, at) => row(name, (event) => event.signals[at], {}, {
-        height: 170, envelope: curveOf(events, (event) => event.envelopes[at])})),
+      ...action.signals.flatMap(signalRows),
       ...action.values.map((name, at) => name !== null && row(
-          name, (event) => [event.values[at], event.values[at]],
-          {stepped: true, heldUntil: trace.time}, {height: 110, whole: true})).filter(Boolean),
+          curveFor(name, (event) => [event.values[at], event.values[at]],
+                   {stepped: true, heldUntil: trace.time}),
+          {height: 110, whole: true})).filter(Boolean),
     ];
   });
 }

@@ -16,6 +16,7 @@ function readTrace(run, actions) {
   return {
     actions, events, time,
     verdict: run.verdict,
+    gauges: run.gauges,
     dropped: events.length > 0 ? Math.max(0, run.inputs + run.outputs - events.length) : 0,
     culprit: blamed ? last : null,
     late: run.late_output && readEvent(run.late_output, actions),

@@ -1,0 +1,275 @@
+#include "tester/fmi/host/runner.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "absl/strings/str_cat.h"
+#include "vclock/duration_text.h"
+
+namespace lockstep::fmi {
+namespace {
+
+using Stage = Pulse::Stage;
+
+// So many events, each as soon after the last as can be told, will never end.
+constexpr int kLongestChatter = 1000;
+
+}  // namespace
+
+bool Runner::Watch::Fires() const {
+  using Kind = spec::Trigger::Kind;
+  const double threshold = source.trigger.threshold;
+  switch (source.trigger.kind) {
+    case Kind::kAbove:
+      return before <= threshold && after > threshold;
+    case Kind::kAtLeast:
+      return before < threshold && after >= threshold;
+    case Kind::kBelow:
+      return before >= threshold && after < threshold;
+    case Kind::kAtMost:
+      return before > threshold && after <= threshold;
+    case Kind::kUnequal:
+      return before == threshold && after != threshold;
+    case Kind::kEqual:  // A curve cannot get to the other side without reaching it.
+      return before != threshold &&
+             (after == threshold ||
+              (!source.watched.discrete && (before < threshold) != (after < threshold)));
+    default:
+      return before != after;
+  }
+}
+
+Runner::Runner(std::unique_ptr<Instance> instance, Manner manner,
+               const std::vector<Source>& sources, Pulse& pulse)
+    : instance_(std::move(instance)),
+      manner_(std::move(manner)),
+      pulse_(pulse),
+      step_end_(manner_.step) {
+  for (const Source& source : sources) {
+    if (source.trigger.kind == spec::Trigger::Kind::kEvery) {
+      samplers_.push_back({source, source.trigger.first});
+    } else {
+      watches_.push_back({source});
+    }
+  }
+}
+
+absl::Status Runner::Start() {
+  absl::Status status = ReadWatched();
+  for (Watch& watch : watches_) watch.before = watch.after;
+  return status;
+}
+
+bool Runner::watches_outputs() const {
+  return std::ranges::any_of(watches_, [](const Watch& watch) { return watch.source.is_output; });
+}
+
+bool Runner::SeesOutput() const {
+  return ahead_ && std::ranges::any_of(watches_, [](const Watch& watch) {
+           return watch.source.is_output && watch.Fires();
+         });
+}
+
+bool Runner::MustStop() const {
+  return !mishap_.ok() || std::ranges::any_of(watches_, &Watch::Fires);
+}
+
+Duration Runner::Next() const {
+  if (ahead_) return *ahead_;
+  Duration next = step_end_;
+  for (const Sampler& sampler : samplers_) next = std::min(next, sampler.next);
+  const auto later = std::ranges::upper_bound(points_, time_, {}, &Point::time);
+  return later == points_.end() ? next : std::min(next, later->time);
+}
+
+Duration Runner::Due() const {
+  if (!watches_.empty()) {
+    const bool stops_anywhere = !ahead_ && (manner_.rolls_back || manner_.returns_early);
+    return stops_anywhere ? std::min(time_ + manner_.grain, Next()) : Next();
+  }
+  Duration due = kNever;
+  for (const Sampler& sampler : samplers_) due = std::min(due, sampler.next);
+  return due;
+}
+
+absl::Status Runner::Add(Point point) {
+  if (ahead_ && point.time < *ahead_ && manner_.rolls_back) {
+    ahead_.reset();
+    if (absl::Status restored = RollBack(); !restored.ok()) return restored;
+  }
+  point.time = std::max(point.time, ahead_.value_or(time_));
+  points_.insert(std::ranges::upper_bound(points_, point.time, {}, &Point::time), point);
+  return absl::OkStatus();
+}
+
+absl::Status Runner::Interrupt(Duration time) {
+  const Duration stop = RoundedUp(time, manner_.grain);
+  return stop > time_ ? Add({stop}) : absl::OkStatus();
+}
+
+absl::StatusOr<bool> Runner::Schedule(Duration time, const Variable& variable, double value) {
+  const std::optional<double> fitted = variable.Fit(value);
+  if (!fitted) {
+    return absl::OutOfRangeError(absl::StrCat("cannot hold ", value, " in ", variable.name));
+  }
+  Point point = {RoundedUp(time, manner_.grain), &variable, *fitted, time};
+  if (point.time < (manner_.rolls_back ? time_ : ahead_.value_or(time_))) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "had gone past ", vclock::FormatDuration(time), " when ", variable.name, " was to be set"));
+  }
+  bool replaces = false;
+
+  // A curve is sampled, but each value of a discrete variable is held for the FMU to see.
+  for (auto last = points_.rbegin(); last != points_.rend() && last->time >= point.time; ++last) {
+    if (last->variable == nullptr || last->variable->name != variable.name) continue;
+    const bool differs = last->asked < time && last->value != point.value;
+    replaces = differs && !variable.discrete;
+    point.time =
+        differs && variable.discrete ? NextMultiple(last->time, manner_.resolution) : last->time;
+    break;
+  }
+  if (point.time - time >= manner_.step + manner_.grain) {
+    return absl::ResourceExhaustedError(absl::StrCat("cannot follow ", variable.name,
+                                                     ", which changes more than once in each ",
+                                                     vclock::FormatDuration(manner_.resolution)));
+  }
+  absl::Status status = Add(point);
+
+  // A reaction shows only after a step, so the first one is short.
+  if (status.ok() && !watches_.empty())
+    status = Add({NextMultiple(point.time, manner_.resolution)});
+  if (!status.ok()) return status;
+  return replaces;
+}
+
+absl::Status Runner::SetWhatIsDue() {
+  for (; !points_.empty() && points_.front().time <= time_; points_.pop_front()) {
+    const Point& point = points_.front();
+    if (point.variable == nullptr) continue;
+    pulse_.Beat(Stage::kVariables);
+    if (absl::Status set = instance_->Set(*point.variable, point.value); !set.ok()) return set;
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<double> Runner::Read(const Variable& variable) {
+  pulse_.Beat(Stage::kVariables);
+  absl::StatusOr<double> value = instance_->Get(variable);
+  if (!value.ok() || std::isfinite(*value)) return value;
+  return absl::AbortedError(
+      absl::StrCat("gave ", std::isnan(*value) ? "NaN" : "infinity", " for ", variable.name));
+}
+
+absl::Status Runner::ReadWatched() {
+  for (Watch& watch : watches_) {
+    const absl::StatusOr<double> value = Read(watch.source.watched);
+    if (!value.ok()) return value.status();
+    watch.after = *value;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Runner::StepTo(Duration to) {
+  pulse_.Beat(Stage::kStep);
+  const absl::StatusOr<Duration> reached = instance_->Step(time_, to);
+  if (!reached.ok()) return reached.status();
+  ahead_ = *reached;
+  return ReadWatched();
+}
+
+absl::Status Runner::TryStepTo(Duration to) {
+  absl::Status status = StepTo(to);
+  if (status.ok() || absl::IsInternal(status)) return status;
+  mishap_ = std::move(status);
+  ahead_ = to;
+  for (Watch& watch : watches_) watch.after = watch.before;
+  return absl::OkStatus();
+}
+
+absl::Status Runner::RollBack() {
+  pulse_.Beat(Stage::kState);
+  const absl::Status mishap = std::exchange(mishap_, absl::OkStatus());
+  const absl::Status restored = instance_->Restore();
+  return restored.ok() || mishap.ok() ? restored : mishap;
+}
+
+absl::Status Runner::StepAgain(Duration to) {
+  const absl::Status restored = RollBack();
+  return restored.ok() ? TryStepTo(to) : restored;
+}
+
+absl::Status Runner::LookAhead(Duration to) {
+  if (to == time_) {  // A sample at time 0.
+    ahead_ = to;
+    return absl::OkStatus();
+  }
+  absl::Status status = SetWhatIsDue();
+  if (!status.ok()) return status;
+  if (!manner_.rolls_back) return StepTo(to);
+  pulse_.Beat(Stage::kState);
+  status = instance_->Save();
+  if (status.ok()) status = TryStepTo(to);
+  return status.ok() && MustStop() ? Locate() : status;
+}
+
+// Bisects on multiples of the resolution, so that a stamp does not depend on where its step began.
+absl::Status Runner::Locate() {
+  const Duration resolution = manner_.resolution;
+  Duration found = *ahead_;
+  int64_t first = (time_ / resolution) + 1;
+  int64_t last = (found - Duration(1)) / resolution;
+  while (first <= last) {
+    const int64_t middle = std::midpoint(first, last);
+    if (absl::Status stepped = StepAgain(middle * resolution); !stepped.ok()) return stepped;
+    if (MustStop()) {
+      found = middle * resolution;
+      last = middle - 1;
+    } else {
+      first = middle + 1;
+    }
+  }
+  if (ahead_ == found) return absl::OkStatus();
+  if (absl::Status stepped = StepAgain(found); !stepped.ok() || MustStop()) return stepped;
+  return absl::DataLossError("did not repeat a step after a rollback; give it rollback = false");
+}
+
+absl::Status Runner::Raise(const Source& source, std::vector<Raised>& raised) {
+  Raised event = {source.action};
+  for (const Variable& variable : source.readings) {
+    const absl::StatusOr<double> value = Read(variable);
+    if (!value.ok()) return value.status();
+    event.readings.push_back(*value);
+  }
+  raised.push_back(std::move(event));
+  return absl::OkStatus();
+}
+
+absl::Status Runner::Arrive(std::vector<Raised>& raised) {
+  absl::Status status = ahead_ ? absl::OkStatus() : LookAhead(Next());
+  if (!status.ok()) return status;
+  if (!mishap_.ok()) return mishap_;
+  time_ = *std::exchange(ahead_, std::nullopt);
+  if (time_ == step_end_) step_end_ += manner_.step;
+  for (Watch& watch : watches_) {
+    if (status.ok() && watch.Fires()) {
+      const bool at_once =
+          time_ - std::exchange(watch.last_raised, time_) <= 2 * manner_.resolution;
+      watch.in_a_row = at_once && 2 * manner_.resolution < manner_.step ? watch.in_a_row + 1 : 0;
+      status = watch.in_a_row < kLongestChatter
+                   ? Raise(watch.source, raised)
+                   : absl::ResourceExhaustedError(absl::StrCat(
+                         "raises events without end, since ", watch.source.watched.name,
+                         " never rests; sample it with every, or use a threshold that it leaves"));
+    }
+    watch.before = watch.after;
+  }
+  for (Sampler& sampler : samplers_) {
+    if (!status.ok() || sampler.next != time_) continue;
+    status = Raise(sampler.source, raised);
+    sampler.next += sampler.source.trigger.period;
+  }
+  return status;
+}
+
+}  // namespace lockstep::fmi

@@ -1,0 +1,33 @@
+// Hands a page its data, as JSON that its scripts read.
+#ifndef TESTER_REPORT_PAGE_PAGE_DATA_H_
+#define TESTER_REPORT_PAGE_PAGE_DATA_H_
+
+#include <string>
+
+#include "absl/strings/str_replace.h"
+#include "absl/strings/string_view.h"
+#include "nlohmann/json.hpp"
+
+namespace lockstep::report::page {
+
+using Json = nlohmann::json;
+
+inline std::string Dump(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+template <typename Items, typename Convert>
+Json List(const Items& items, Convert convert) {
+  Json list = Json::array();
+  for (const auto& item : items) list.push_back(convert(item));
+  return list;
+}
+
+inline std::string WithData(absl::string_view page, absl::string_view json) {
+  // Only a "<" can end a script element, or change how it is read.
+  return absl::StrReplaceAll(page, {{"@DATA@", absl::StrReplaceAll(json, {{"<", "\\u003c"}})}});
+}
+
+}  // namespace lockstep::report::page
+
+#endif  // TESTER_REPORT_PAGE_PAGE_DATA_H_

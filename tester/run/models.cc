@@ -1,0 +1,141 @@
+#include "tester/run/models.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "tester/statechart/core/event_check.h"
+#include "tester/statechart/core/names.h"
+#include "tester/statechart/input/read_design.h"
+#include "tester/statechart/timed/translate.h"
+
+namespace lockstep::run {
+namespace {
+
+using online::Direction;
+using statechart::timed::DeclaredInput;
+using statechart::timed::Port;
+using statechart::timed::Translation;
+
+std::vector<model::Source> AsSources(const std::vector<std::string>& queries) {
+  std::vector<model::Source> sources;
+  sources.reserve(queries.size());
+  for (const std::string& query : queries) sources.push_back({"query", 0, query});
+  return sources;
+}
+
+Direction DirectionOf(const Port& port) {
+  return port.is_input ? Direction::kInput : Direction::kOutput;
+}
+
+// An action may name its event as the chart does, or by its label.
+absl::StatusOr<size_t> FindPort(const Translation& translation,
+                                const online::ActionDeclaration& action) {
+  std::vector<std::string> names;
+  for (const bool by_label : {true, false}) {
+    for (size_t i = 0; i < translation.ports.size(); ++i) {
+      const Port& port = translation.ports[i];
+      if (DirectionOf(port) != action.direction) continue;
+      names.push_back(by_label ? translation.model.channels[i].name : port.name);
+      if (names.back() == action.channel) return i;
+    }
+  }
+  const std::string kind = action.direction == Direction::kInput ? "input" : "output";
+  const std::string problem = statechart::NoSuch(kind, action.channel, names);
+  return absl::InvalidArgumentError(absl::StrCat(
+      action.place, ": in ", translation.model.file, ", ", problem,
+      problem.ends_with('?') ? "" : "; a system file can list it under " + kind + "s"));
+}
+
+absl::Status CompleteActions(const Translation& translation, spec::Spec& spec) {
+  std::vector<bool> is_declared(translation.ports.size());
+  for (size_t i = 0; i < spec.actions.size(); ++i) {
+    const absl::StatusOr<size_t> port = FindPort(translation, spec.actions[i]);
+    if (!port.ok()) return port.status();
+    is_declared[*port] = true;
+    spec.actions[i].channel = translation.model.channels[*port].name;
+    spec.wordings[i].word = translation.ports[*port].name;
+  }
+  for (size_t i = 0; i < translation.ports.size(); ++i) {
+    if (is_declared[i]) continue;
+    spec.actions.push_back({.direction = DirectionOf(translation.ports[i]),
+                            .channel = translation.model.channels[i].name,
+                            .place = spec.path});
+    spec.wordings.push_back({.word = translation.ports[i].name});
+  }
+  if (!spec.actions.empty()) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      spec.model + ": the design has no inputs and no outputs; list them in a system file");
+}
+
+std::vector<DeclaredInput> InputsOf(const spec::Spec& spec) {
+  std::vector<DeclaredInput> inputs;
+  for (const online::ActionDeclaration& action : spec.actions) {
+    if (action.direction == Direction::kInput) inputs.push_back({action.channel, action.values});
+  }
+  return inputs;
+}
+
+// A misspelt input or output would switch a part of the test off, so that is an error. An input
+// that sets variables needs no trigger.
+absl::Status NoteLooseEvents(const std::vector<DeclaredInput>& inputs, statechart::Design& design) {
+  for (const statechart::EventFinding& finding : statechart::CheckEvents(design)) {
+    const auto sets_values = [&](const DeclaredInput& input) {
+      return !input.values.empty() && Declares(design, input, finding.event);
+    };
+    if (finding.is_declared && std::ranges::any_of(inputs, sets_values)) continue;
+    if (finding.is_declared && finding.near_miss_is_loose) {
+      return statechart::ErrorAt(finding.place, finding.message);
+    }
+    if (!finding.is_certain) continue;
+    design.warnings.push_back(statechart::WarningAt(finding.place, finding.message));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<model::Model> ReadModelOf(spec::Spec& spec, const std::vector<std::string>& queries,
+                                         QueryUse use) {
+  if (!spec.model_is_design) {
+    return uppaal::ReadModelFile(spec.model,
+                                 {.queries = queries, .old_precedence = spec.old_precedence});
+  }
+  if (spec.environment) {
+    return absl::InvalidArgumentError(spec.environment_place +
+                                      ": all statecharts of a design describe the program, so "
+                                      "none can be the environment");
+  }
+  auto design = statechart::ReadDesign(spec.model, spec.bare_time_unit);
+  if (!design.ok()) return design.status();
+  const std::vector<DeclaredInput> inputs = InputsOf(spec);
+  if (absl::Status status = NoteLooseEvents(inputs, *design); !status.ok()) return status;
+
+  // A profile is also asked about outputs, which come in the middle of a step.
+  absl::StatusOr<Translation> translation =
+      statechart::timed::Translate(*design, {.queries = AsSources(queries),
+                                             .queries_see_inside_steps = use == QueryUse::kProfile,
+                                             .inputs = inputs});
+  if (!translation.ok()) return translation.status();
+  if (absl::Status fits = CompleteActions(*translation, spec); !fits.ok()) return fits;
+  spec.unit = {translation->unit.count()};
+  return std::move(translation->model);
+}
+
+absl::StatusOr<model::Model> ReadModelToSearch(const std::string& path,
+                                               const uppaal::ReadOptions& options) {
+  if (!statechart::IsDesignFile(path)) return uppaal::ReadModelFile(path, options);
+  auto design = statechart::ReadDesign(path);
+  if (!design.ok()) return design.status();
+  if (absl::Status status = NoteLooseEvents({}, *design); !status.ok()) return status;
+  absl::StatusOr<std::vector<model::Source>> queries = std::vector<model::Source>();
+  if (!options.query_file.empty()) queries = uppaal::ReadQueryFile(options.query_file);
+  if (!queries.ok()) return queries.status();
+  std::ranges::move(AsSources(options.queries), std::back_inserter(*queries));
+  absl::StatusOr<Translation> translation = statechart::timed::Translate(
+      *design, {.queries = *std::move(queries), .is_closed = true, .spares_delayed_sends = false});
+  if (!translation.ok()) return translation.status();
+  return std::move(translation->model);
+}
+
+}  // namespace lockstep::run

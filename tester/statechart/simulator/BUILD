@@ -1,0 +1,47 @@
+load("//tools/bazel:cc.bzl", "cc_library")
+load("//tools/bazel:unit_test.bzl", "unit_test")
+
+package(default_visibility = [
+    "//tester:__subpackages__",
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+])
+
+cc_library(
+    name = "simulator",
+    srcs = [
+        "execution.cc",
+        "execution.h",
+        "plans.cc",
+        "reactions.cc",
+        "simulator.cc",
+        "statements.cc",
+        "view.cc",
+    ],
+    hdrs = ["simulator.h"],
+    joined = True,
+    deps = [
+        "//tester/statechart:design",
+        "//tester/statechart/core",
+        "//vclock:instant",
+        "@sys//:absl",
+    ],
+)
+
+cc_library(
+    name = "session",
+    srcs = ["session.cc"],
+    hdrs = ["session.h"],
+    deps = [":simulator"],
+)
+
+unit_test(
+    name = "simulator_test",
+    srcs = glob(["*_test.cc"]) + ["all_runs.h"],
+    joined = True,
+    deps = [
+        ":session",
+        "//tester/statechart/scxml",
+        "//tester/statechart/testing",
+    ],
+)

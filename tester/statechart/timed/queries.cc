@@ -1,0 +1,45 @@
+#include "tester/statechart/timed/queries.h"
+
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "re2/re2.h"
+#include "tester/statechart/steps/build.h"
+#include "tester/statechart/timed/automata.h"
+#include "tester/statechart/timed/functions.h"
+#include "tester/statechart/verify/formula.h"
+
+namespace lockstep::statechart::timed {
+namespace {
+
+// Nothing can happen any more, and some object is not where a run may end.
+steps::Term Deadlock(const steps::Program& program) {
+  std::vector<steps::Term> ways_on = {steps::Not(program.idle), program.may_react, program.may_end};
+  for (const steps::Timer& timer : program.timers) ways_on.push_back(steps::Read(timer.cell));
+  return steps::Not(steps::Any(std::move(ways_on)));
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> RewriteQuery(const Design& design, const steps::Program& program,
+                                         std::string query, bool sees_inside_steps) {
+  RE2::GlobalReplace(&query, R"(("[^"]*"|'[^']*')|//.*|(?s:/\*.*?\*/))", R"(\1)");
+  re2::StringPiece rest = query;
+  const bool always = RE2::Consume(&rest, R"(\s*A\s*\[\s*\])");
+  if (!always && !RE2::Consume(&rest, R"(\s*E\s*<\s*>)")) {
+    return absl::InvalidArgumentError(
+        "a query starts with E<> or A[], as in 'A[] not deadlock'; lockstep verify --ltl has more");
+  }
+  const absl::StatusOr<verify::Formula> condition =
+      verify::ParseFormula({rest.data(), rest.size()}, design, program, Deadlock(program));
+  if (!condition.ok()) return condition.status();
+  if (condition->kind != verify::Formula::Kind::kAtom) {
+    return absl::InvalidArgumentError(
+        "it speaks of more than one moment, which needs lockstep verify --ltl");
+  }
+  return absl::StrCat(always ? "A[] !" : "E<> ", sees_inside_steps ? "true" : kBetweenSteps,
+                      always ? " || " : " && ", Print(condition->atom));
+}
+
+}  // namespace lockstep::statechart::timed

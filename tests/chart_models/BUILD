@@ -1,0 +1,15 @@
+load("//tests/support:end_to_end_test.bzl", "end_to_end_test")
+
+end_to_end_test(
+    name = "chart_models",
+    srcs = glob(["*.cc"]),
+    data = [
+        "//:docs",
+        "//tools/install:archive",
+    ],
+    joined = True,
+    deps = [
+        "//tests/support:manual",
+        "//tests/tester:project",
+    ],
+)

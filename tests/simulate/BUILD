@@ -1,0 +1,10 @@
+load("//tests/support:end_to_end_test.bzl", "end_to_end_test")
+
+end_to_end_test(
+    name = "simulate_test",
+    deps = [
+        "//tests/support:manual",
+        "@sys//:absl",
+        "@sys//:json",
+    ],
+)

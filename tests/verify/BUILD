@@ -1,0 +1,18 @@
+load("//tests/support:end_to_end_test.bzl", "end_to_end_test")
+
+end_to_end_test(
+    name = "verify",
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
+    data = ["//:docs"],
+    joined = True,
+    deps = [
+        "//tester/statechart/simulator",
+        "//tester/statechart/testing",
+        "//tester/statechart/verify",
+        "//tests/support:manual",
+        "@sys//:json",
+    ],
+)

@@ -1,0 +1,294 @@
+#include "tools/lockstep/simulate_report.h"
+
+#include <algorithm>
+#include <chrono>
+#include <span>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "nlohmann/json.hpp"
+#include "vclock/duration_text.h"
+
+namespace lockstep::cli {
+namespace {
+
+using absl::StrCat;
+using Json = nlohmann::ordered_json;
+using statechart::Cause;
+using statechart::Chart;
+using statechart::Design;
+using statechart::Happening;
+using statechart::kNone;
+using statechart::Phase;
+using statechart::StepRecord;
+using statechart::Value;
+using Phrases = std::vector<std::string>;
+
+// The names in a turn.
+class Namer {
+ public:
+  explicit Namer(const TurnReport& report)
+      : report_(report), simulator_(report.simulator), design_(simulator_.design()) {}
+
+  const std::string& Object(int object) const { return design_.objects[object].name; }
+  const std::string& Event(int event) const { return design_.events[event].name; }
+  const std::string& Vertex(int object, int vertex) const {
+    return simulator_.ChartOf(object).vertices[vertex].label;
+  }
+
+  Phrases Vertices(int object, const std::vector<int>& vertices) const {
+    Phrases labels;
+    for (const int vertex : vertices) labels.push_back(Vertex(object, vertex));
+    return labels;
+  }
+
+  Phrases Leaves(int object) const {
+    return Vertices(object, simulator_.ActiveLeaves(report_.state, object));
+  }
+
+  Phrases Deferred(int object) const {
+    Phrases names;
+    for (const int event : report_.state.objects[object].deferred) names.push_back(Event(event));
+    return names;
+  }
+
+  // An object is named only if there are several.
+  std::string Qualified(int object, const char* separator, const std::string& text) const {
+    return object == kNone || design_.objects.size() == 1 ? text
+                                                          : Object(object) + separator + text;
+  }
+
+  std::string Variable(const Value& it) const {
+    return Qualified(it.object, ".", design_.variables[it.variable].name);
+  }
+
+  std::string CauseOf(const StepRecord& step) const {
+    const auto [kind, object, queue, index] = step.cause;
+    switch (kind) {
+      case Cause::Kind::kStart:
+      case Cause::Kind::kCreated:
+        return "start";
+      case Cause::Kind::kCompletion:
+        return Vertex(object, index) + " is complete";
+      case Cause::Kind::kChange:
+        return simulator_.HierarchyOf(object).watches[index].text;
+      case Cause::Kind::kTimer:
+        return simulator_.HierarchyOf(object).timers[index].text;
+      case Cause::Kind::kReleased:
+        return "deferred " + Event(step.event);
+      case Cause::Kind::kDelayed:
+        return "delayed " + Event(step.event);
+      default:
+        return Event(step.event);
+    }
+  }
+
+  // Empty for what the text leaves out.
+  std::string Phrase(const Happening& it) const {
+    switch (it.kind) {
+      case Happening::Kind::kTook: {
+        const Chart& chart = simulator_.ChartOf(it.object);
+        const statechart::Transition& arrow = chart.transitions[it.index];
+        if (chart.vertices[arrow.source].kind == statechart::Vertex::Kind::kInitial) return "";
+        if (arrow.targets.empty()) return "stays in " + Vertex(it.object, arrow.source);
+        return StrCat(Vertex(it.object, arrow.source), " -> ",
+                      absl::StrJoin(Vertices(it.object, arrow.targets), " and "));
+      }
+      case Happening::Kind::kSent:
+        if (it.other == kNone) return "broadcasts " + Event(it.index);
+        return StrCat("sends ", Event(it.index), " to ",
+                      it.other == it.object ? "itself" : Object(it.other));
+      case Happening::Kind::kOutput:
+        return "outputs " + Event(it.index);
+      case Happening::Kind::kDeferred:
+        return "defers it";
+      case Happening::Kind::kIgnored:
+        return "ignores it";
+      case Happening::Kind::kAssumed:
+        return StrCat("assumes [", design_.free_guards[it.index].text, "] is ",
+                      it.other != 0 ? "true" : "false");
+      case Happening::Kind::kCreated:
+        return "creates " + Object(it.index);
+      case Happening::Kind::kMoved:
+        return StrCat("moves ", Object(it.index), " to ", design_.queues[it.other].name);
+      case Happening::Kind::kFinished:
+        return "finishes";
+      default:
+        return "";
+    }
+  }
+
+  Json AsJson(const Happening& it) const {
+    const auto with = [&](const char* kind, Json details) {
+      Json json = {{"object", Object(it.object)}, {"kind", kind}};
+      for (const auto& [key, value] : details.items()) json[key] = value;
+      return json;
+    };
+    switch (it.kind) {
+      case Happening::Kind::kTook: {
+        const statechart::Transition& arrow = simulator_.ChartOf(it.object).transitions[it.index];
+        return with("transition", {{"source", Vertex(it.object, arrow.source)},
+                                   {"targets", Vertices(it.object, arrow.targets)},
+                                   {"place", arrow.place}});
+      }
+      case Happening::Kind::kEntered:
+        return with("enter", {{"state", Vertex(it.object, it.index)}});
+      case Happening::Kind::kLeft:
+        return with("exit", {{"state", Vertex(it.object, it.index)}});
+      case Happening::Kind::kSent:
+        return with("send", {{"event", Event(it.index)},
+                             {"to", it.other == kNone ? Json() : Json(Object(it.other))}});
+      case Happening::Kind::kOutput:
+        return with("output", {{"event", Event(it.index)}});
+      case Happening::Kind::kDeferred:
+        return with("defer", {{"event", Event(it.index)}});
+      case Happening::Kind::kIgnored:
+        return with("ignore", {{"event", Event(it.index)}});
+      case Happening::Kind::kAssumed:
+        return with("assume",
+                    {{"guard", design_.free_guards[it.index].text}, {"value", it.other != 0}});
+      case Happening::Kind::kCreated:
+        return with("create", {{"created", Object(it.index)}});
+      case Happening::Kind::kMoved:
+        return with("move", {{"moved", Object(it.index)}, {"to", design_.queues[it.other].name}});
+      default:
+        return with("finish", Json::object());
+    }
+  }
+
+  Phrases Assignments(const std::vector<Value>& values) const {
+    Phrases phrases;
+    for (const Value& it : values) phrases.push_back(StrCat(Variable(it), "=", it.value));
+    return phrases;
+  }
+
+  Json AsJson(const std::vector<Value>& values) const {
+    Json json = Json::object();
+    for (const Value& it : values) json[Variable(it)] = it.value;
+    return json;
+  }
+
+ private:
+  const TurnReport& report_;
+  const statechart::Simulator& simulator_;
+  const Design& design_;
+};
+
+// A turn that was cut short mostly repeats itself.
+std::span<const StepRecord> ShownSteps(const statechart::Turn& turn) {
+  constexpr size_t kEnoughToSeeALoop = 20;
+  return std::span(turn.steps)
+      .first(turn.is_cut_short() ? std::min(kEnoughToSeeALoop, turn.steps.size())
+                                 : turn.steps.size());
+}
+
+std::string Line(vclock::Duration time, const std::string& text) {
+  return absl::StrFormat("    at %-7s %s\n", vclock::FormatDuration(time), OnOneLine(text));
+}
+
+std::string StepAsText(const Namer& names, const StepRecord& step) {
+  Phrases parts;
+  int actor = kNone;
+  for (const Happening& happening : step.happenings) {
+    const std::string phrase = names.Phrase(happening);
+    if (phrase.empty()) continue;
+    if (std::exchange(actor, happening.object) == happening.object) {
+      absl::StrAppend(&parts.back(), ", ", phrase);
+    } else {
+      parts.push_back(names.Qualified(actor, ": ", phrase));
+    }
+  }
+  if (!step.changes.empty()) parts.push_back(absl::StrJoin(names.Assignments(step.changes), " "));
+  const Cause::Kind kind = step.cause.kind;
+  if (parts.empty() && (kind == Cause::Kind::kStart || kind == Cause::Kind::kCreated)) return "";
+  if (parts.empty()) parts.push_back(names.Qualified(step.cause.object, ": ", "no transition"));
+  return Line(step.time, StrCat(names.CauseOf(step), ": ", absl::StrJoin(parts, "; ")));
+}
+
+double InSeconds(vclock::Duration time) { return std::chrono::duration<double>(time).count(); }
+
+std::string Dump(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace
+
+std::string OnOneLine(std::string text) {
+  std::ranges::replace_if(text, absl::ascii_iscntrl, ' ');
+  return text;
+}
+
+std::string TurnAsText(const TurnReport& report) {
+  const Namer names(report);
+  std::string text;
+  for (const StepRecord& step : ShownSteps(report.turn)) text += StepAsText(names, step);
+  if (report.turn.ends_run()) return text;
+  Phrases states;
+  Phrases remarks;
+  for (int object = 0; object < std::ssize(report.state.objects); ++object) {
+    for (const std::string& leaf : names.Leaves(object)) {
+      states.push_back(names.Qualified(object, ".", leaf));
+    }
+    if (const Phrases deferred = names.Deferred(object); !deferred.empty()) {
+      remarks.push_back(
+          names.Qualified(object, " has ", "deferred " + absl::StrJoin(deferred, ", ")));
+    }
+    if (report.state.objects[object].phase == Phase::kFinished) {
+      remarks.push_back(names.Qualified(object, " has ", "finished"));
+    }
+  }
+  const Phrases values = names.Assignments(ValuesOf(report.simulator.design(), report.state));
+  Phrases parts = {states.empty() ? "none" : absl::StrJoin(states, ", ")};
+  if (!values.empty()) parts.push_back(absl::StrJoin(values, " "));
+  parts.insert(parts.end(), remarks.begin(), remarks.end());
+  return text + Line(report.state.now, "state: " + absl::StrJoin(parts, "; "));
+}
+
+std::string TurnAsJson(const TurnReport& report) {
+  constexpr const char* kPhases[] = {"dormant", "created", "running", "finished"};
+  const Namer names(report);
+  Json steps = Json::array();
+  Phrases outputs;
+  for (const StepRecord& step : ShownSteps(report.turn)) {
+    Json actions = Json::array();
+    for (const Happening& happening : step.happenings) {
+      actions.push_back(names.AsJson(happening));
+      if (happening.kind == Happening::Kind::kOutput)
+        outputs.push_back(names.Event(happening.index));
+    }
+    steps.push_back({{"seconds", InSeconds(step.time)},
+                     {"cause", names.CauseOf(step)},
+                     {"actions", std::move(actions)},
+                     {"changes", names.AsJson(step.changes)}});
+  }
+  Json objects = Json::array();
+  Phrases configuration;
+  for (int object = 0; object < std::ssize(report.state.objects); ++object) {
+    const Phrases leaves = names.Leaves(object);
+    for (const std::string& leaf : leaves)
+      configuration.push_back(names.Qualified(object, ".", leaf));
+    objects.push_back({{"name", names.Object(object)},
+                       {"phase", kPhases[static_cast<int>(report.state.objects[object].phase)]},
+                       {"states", leaves},
+                       {"deferred", names.Deferred(object)}});
+  }
+  return Dump({{"input", report.input.empty() ? Json() : Json(report.input)},
+               {"seconds", InSeconds(report.state.now)},
+               {"configuration", configuration},
+               {"variables", names.AsJson(ValuesOf(report.simulator.design(), report.state))},
+               {"outputs", outputs},
+               {"objects", std::move(objects)},
+               {"steps", std::move(steps)}});
+}
+
+std::string SimulationAsJson(const std::vector<std::string>& turns, const std::string& result,
+                             const std::string& problem, const std::vector<std::string>& warnings) {
+  return StrCat(
+      "{\"result\":", Dump(result), ",\"error\":", problem.empty() ? "null" : Dump(problem),
+      ",\"warnings\":", Dump(warnings), ",\"turns\":[", absl::StrJoin(turns, ","), "]}\n");
+}
+
+}  // namespace lockstep::cli

@@ -51,6 +51,28 @@ TEST(Command, ActivitiesOfOneNameNeedNotEndTogether) {
   EXPECT_TRUE(ExitedWith(Lockstep({"verify", design, "--reach", "Job1::Rest, Job2.Work"}), 0));
 }
 
+TEST(Command, EachRegionThatRestsInAFinalStateCanSelectATransition) {
+  const Scratch folder;
+  const std::string design = folder.Write("both.scxml", R"(
+<scxml xmlns="http://www.w3.org/2005/07/scxml" name="Both">
+  <datamodel><data id="n" expr="0"/></datamodel>
+  <parallel id="p">
+    <state id="a">
+      <transition event="go" cond="n === 0"><assign location="n" expr="n + 1"/></transition>
+      <final id="a1"/>
+    </state>
+    <state id="b">
+      <transition event="go" cond="n === 0"><assign location="n" expr="n + 2"/></transition>
+      <final id="b1"/>
+    </state>
+    <transition cond="n === 3" target="end"/>
+  </parallel>
+  <final id="end"/>
+</scxml>)");
+  EXPECT_TRUE(ExitedWith(Lockstep({"verify", design, "--reach", "end"}), 0));
+  EXPECT_TRUE(ExitedWith(Lockstep({"check", design, "--query", "E<> end"}), 0));
+}
+
 TEST(Command, AnyTextStaysAName) {
   const Words names = {"init",   "timeout",     "Tür zu", "Tür_zu",
                        "T r zu", "it's \"on\"", "a */ b", "%s%n\\",

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "tester/statechart/core/tree.h"
 #include "tester/statechart/steps/reactions.h"
 
 namespace lockstep::statechart::steps {
@@ -28,7 +29,7 @@ class Scxml : public Reactions {
       const int compounds = static_cast<int>(hierarchy_.compounds.size());
       next_ = Scratch("next transition", compounds);
       const auto leaves = std::ranges::count_if(chart_.vertices, [](const Vertex& vertex) {
-        return vertex.kind == Vertex::Kind::kState && vertex.regions.empty();
+        return IsState(vertex) && vertex.regions.empty();
       });
       kept_ = builder_.AddFifo(layout_.Words(object_, "selected"), "transitions, in order",
                                std::clamp<int>(leaves, 1, std::max(compounds, 1)), next_);

@@ -34,13 +34,6 @@ absl::StatusOr<BytePattern> CompileBytes(const spec::PlacedText& source) {
   return pattern.ok() ? pattern : Refusal(source.place, pattern.status().message());
 }
 
-// The names of the values, and then of the signals.
-Strings Carried(const ActionDeclaration& declared) {
-  Strings names = declared.values;
-  for (const online::BoundsDeclaration& bounds : declared.bounds) names.push_back(bounds.name);
-  return names;
-}
-
 // The first word of an action's default line. Indices that travel as values are not part of it.
 std::string DefaultWord(const ActionDeclaration& declared, const Wording& wording) {
   std::string word = wording.word.empty() ? declared.channel : wording.word;
@@ -130,7 +123,7 @@ absl::StatusOr<Codec> Codec::Create(const spec::Spec& spec) {
 absl::Status Codec::CheckName(int declaration, const std::string& name,
                               const std::string& place) const {
   if (name.empty()) return Refusal(place, "send_bytes can have no wildcard");
-  bool known = std::ranges::count(Carried(spec_->actions[declaration]), name) > 0;
+  bool known = std::ranges::count(spec_->actions[declaration].CarriedNames(), name) > 0;
   for (const std::vector<OutputRule>& rules : outputs_) {
     for (const OutputRule& rule : rules) known |= std::ranges::count(rule.names, name) > 0;
   }
@@ -160,7 +153,7 @@ absl::Status Codec::AddInput(int declaration) {
     if (wording.signal != 0 || wording.change != Wording::Change::kNone) return status;
     const std::string& delimiter = spec_->connections[wording.connection].framing.delimiter;
     pieces.push_back({DefaultWord(declared, wording)});
-    for (const std::string& name : Carried(declared)) pieces.push_back({" ", name});
+    for (const std::string& name : declared.CarriedNames()) pieces.push_back({" ", name});
     pieces.push_back({delimiter.empty() ? "\n" : delimiter});
     return status;
   }
@@ -207,7 +200,8 @@ absl::Status Codec::AddOutput(int declaration) {
       }
     }
   }
-  auto sources = FindSources(rule.names, Carried(declared), rule.lines.empty(), texts[0].place);
+  auto sources =
+      FindSources(rule.names, declared.CarriedNames(), rule.lines.empty(), texts[0].place);
   if (!sources.ok()) return sources.status();
   rule.sources = *std::move(sources);
   outputs_[wording.connection].push_back(std::move(rule));

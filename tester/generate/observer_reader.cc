@@ -177,9 +177,8 @@ std::vector<int32_t> Reader::Find(Sort sort, const std::string& name, int line) 
     }
   }
   if (!found.empty()) return found;
-  const std::optional<std::string> nearest = model::NearestName(name, names);
   throw Mistake{line, absl::StrCat("unknown ", NounOf(sort), " '", name, "'",
-                                   nearest ? "; did you mean '" + *nearest + "'?" : "")};
+                                   model::Suggestion(name, names))};
 }
 
 void Reader::ReadParameter() {

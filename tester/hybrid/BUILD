@@ -72,7 +72,6 @@ cc_library(
     deps = [
         ":region",
         "//tester/online",
-        "//tester/online:crossings",
         "@sys//:absl",
     ],
 )

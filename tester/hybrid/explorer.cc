@@ -232,8 +232,7 @@ std::optional<States> Explorer::Explore(const States& from, const Search& search
       return std::nullopt;
     }
     for (const int label : labels) {
-      if (dynamics_.Transitions(next->locations, label, search.view).empty()) continue;
-      for (State& after : After(MovesOn({*next}, label, search.view))) {
+      for (State& after : After(MovesOn({next, 1}, label, search.view))) {
         Enter(std::move(after), search, frontier);
       }
     }
@@ -250,7 +249,7 @@ States Explorer::At(const States& states, Duration stamp, Stamps::Spread spread)
   return kept;
 }
 
-Moves Explorer::MovesOn(const States& states, int label, View view) {
+Moves Explorer::MovesOn(std::span<const State> states, int label, View view) {
   Moves moves;
   for (const State& state : states) {
     for (const Transition& transition : dynamics_.Transitions(state.locations, label, view)) {

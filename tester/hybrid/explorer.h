@@ -3,6 +3,7 @@
 #define TESTER_HYBRID_EXPLORER_H_
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -70,7 +71,7 @@ class Explorer {
   // The parts of `states` that hold at `stamp`.
   States At(const States& states, Duration stamp, Stamps::Spread spread) const;
 
-  Moves MovesOn(const States& states, int label, View view);
+  Moves MovesOn(std::span<const State> states, int label, View view);
   static States After(Moves moves);
 
   // The same states or more, in a form that does not grow from one event to the next.

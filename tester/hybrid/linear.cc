@@ -86,4 +86,8 @@ size_t Lead(const Terms& terms) {
   return std::ranges::find(terms, false, &Rational::zero) - terms.begin();
 }
 
+bool HasOneVariable(const Terms& terms) {
+  return std::ranges::count_if(terms, &Rational::zero) + 1 == std::ssize(terms);
+}
+
 }  // namespace lockstep::hybrid

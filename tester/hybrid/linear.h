@@ -64,6 +64,9 @@ void AddMultiple(Terms& terms, const Rational& factor, const Terms& added);
 // The first variable whose coefficient is not 0, or else the number of variables.
 size_t Lead(const Terms& terms);
 
+// Whether just one coefficient is not 0.
+bool HasOneVariable(const Terms& terms);
+
 }  // namespace lockstep::hybrid
 
 #endif  // TESTER_HYBRID_LINEAR_H_

@@ -39,8 +39,7 @@ std::optional<Difference> AsDifference(const Terms& terms, const std::vector<Rat
 
 // The variable that a row is about, if it gives just one a value.
 std::optional<std::pair<size_t, Rational>> AsValue(const Row& row) {
-  const auto zeros = static_cast<size_t>(std::ranges::count_if(row.terms, &Rational::zero));
-  if (zeros + 1 != row.terms.size() || !row.range.point()) return std::nullopt;
+  if (!HasOneVariable(row.terms) || !row.range.point()) return std::nullopt;
   const size_t lead = Lead(row.terms);
   return std::pair(lead, row.range.low->value / row.terms[lead]);
 }
@@ -166,17 +165,6 @@ Range Region::RangeOf(size_t variable) const {
   if (!is_zone()) return points_.RangeOf(Only(variable, width()));
   return Between(zone_, static_cast<int>(variable) + 1, 0, stopwatches_->ticks)
       .Times(stopwatches_->rates[variable]);
-}
-
-bool Region::Satisfies(const Rows& rows) const {
-  return std::ranges::all_of(rows, [&](const Row& row) {
-    if (!is_zone()) return points_.Satisfies(row);
-    const std::optional<Difference> difference = AsDifference(row.terms, stopwatches_->rates);
-    if (!difference) return AsPolyhedron().Satisfies(row);
-    return row.range.Includes(
-        Between(zone_, difference->left, difference->right, stopwatches_->ticks)
-            .Times(difference->factor));
-  });
 }
 
 bool Region::Includes(const Region& other) const {

@@ -46,7 +46,6 @@ class Region {
   Polyhedron AsPolyhedron() const;
 
   Range RangeOf(size_t variable) const;
-  bool Satisfies(const Rows& rows) const;
   bool Includes(const Region& other) const;
 
   [[nodiscard]] bool Keep(const Rows& rows);

@@ -75,8 +75,7 @@ bool HasSayIn(const Instance& instance, size_t variable, const Network& network,
   const auto sets_openly = [&](const Edge& edge) {
     const auto is_plain = [&](const Row& row) {
       return row.terms[network.width() + variable].zero() ||
-             (row.range.point() &&
-              std::ranges::count_if(row.terms, &Rational::zero) + 1 == std::ssize(row.terms));
+             (row.range.point() && HasOneVariable(row.terms));
     };
     return edge.label != kNoLabel && std::ranges::all_of(edge.assignment, is_plain) &&
            std::ranges::count(actions, network.drawing.channels[edge.label].name,

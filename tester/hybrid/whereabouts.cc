@@ -19,8 +19,7 @@ Range Permitted(const Network& network, size_t variable) {
     const std::vector<Row> opposites = rows.front().Opposites();
     if (opposites.size() != 1) continue;
     const auto& [terms, range] = opposites.front();
-    if (Lead(terms) == variable &&
-        std::ranges::count_if(terms, &Rational::zero) + 1 == std::ssize(terms)) {
+    if (Lead(terms) == variable && HasOneVariable(terms)) {
       permitted = permitted.Within(range.Times(1 / terms[variable]));
     }
   }

@@ -17,7 +17,6 @@ package(default_visibility = [
     "//tester/tron:__subpackages__",
     "//tester/uppaal:__subpackages__",
     "//tester/suite:__subpackages__",
-    "//tester/statechart/timed:__pkg__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
 ])

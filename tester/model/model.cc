@@ -107,4 +107,9 @@ std::optional<std::string> NearestName(absl::string_view name,
   return nearest;
 }
 
+std::string Suggestion(absl::string_view name, const std::vector<std::string>& candidates) {
+  const std::optional<std::string> nearest = NearestName(name, candidates);
+  return nearest ? absl::StrCat("; did you mean '", *nearest, "'?") : "";
+}
+
 }  // namespace lockstep::model

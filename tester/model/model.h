@@ -181,6 +181,9 @@ struct Model {
 std::optional<std::string> NearestName(absl::string_view name,
                                        const std::vector<std::string>& candidates);
 
+// "; did you mean 'x'?" for that candidate, or nothing.
+std::string Suggestion(absl::string_view name, const std::vector<std::string>& candidates);
+
 }  // namespace lockstep::model
 
 #endif  // TESTER_MODEL_MODEL_H_

@@ -41,12 +41,6 @@ cc_library(
 )
 
 cc_library(
-    name = "crossings",
-    hdrs = ["crossings.h"],
-    deps = [":types"],
-)
-
-cc_library(
     name = "online",
     srcs = [
         "blame.cc",
@@ -70,6 +64,7 @@ cc_library(
     hdrs = [
         "blame.h",
         "clock_signals.h",
+        "crossings.h",
         "explain.h",
         "guide.h",
         "interface.h",

@@ -116,6 +116,12 @@ bool ActionDeclaration::IsIndex(size_t value) const {
   });
 }
 
+std::vector<std::string> ActionDeclaration::CarriedNames() const {
+  std::vector<std::string> names = values;
+  for (const BoundsDeclaration& signal : bounds) names.push_back(signal.name);
+  return names;
+}
+
 std::string Label(Interval signal) {
   if (signal.low == signal.high) return Shortest(signal.low);
   return Shortest(signal.low) + ".." + Shortest(signal.high);

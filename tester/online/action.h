@@ -53,6 +53,9 @@ struct ActionDeclaration {
 
   bool IsGivenByTester() const { return direction == Direction::kInput && !simulated; }
   bool IsIndex(size_t value) const;
+
+  // The names of the values, and then of the signals.
+  std::vector<std::string> CarriedNames() const;
 };
 
 struct Action {

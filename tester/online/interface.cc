@@ -61,11 +61,6 @@ std::string WhyNoChannel(const model::Model& model, const ActionDeclaration& dec
 
 Interval RoundedOut(Interval signal) { return {std::floor(signal.low), std::ceil(signal.high)}; }
 
-std::string Suggestion(const std::string& name, const std::vector<std::string>& candidates) {
-  const std::optional<std::string> nearest = model::NearestName(name, candidates);
-  return nearest ? absl::StrCat("; did you mean '", *nearest, "'?") : "";
-}
-
 absl::StatusOr<Interface> Interface::Bind(const model::Model& model,
                                           std::vector<ActionDeclaration> declarations) {
   Interface interface(model);

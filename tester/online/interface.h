@@ -121,8 +121,7 @@ class Interface {
 // The integers round a signal.
 Interval RoundedOut(Interval signal);
 
-// "; did you mean 'level'?", or nothing.
-std::string Suggestion(const std::string& name, const std::vector<std::string>& candidates);
+using model::Suggestion;
 
 }  // namespace lockstep::online
 

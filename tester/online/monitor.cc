@@ -40,7 +40,8 @@ Monitor::Monitor(const Interface& interface, const Partition& partition, const T
                  size_t max_states)
     : timing_(timing),
       stepper_(interface, partition, timing, max_states),
-      span_(UsualSpan(timing)) {
+      span_(UsualSpan(timing)),
+      crossings_(timing) {
   LookAhead(stepper_.Initial(), Duration::zero());
 }
 
@@ -92,47 +93,36 @@ bool Monitor::Wait(Duration stamp) {
 }
 
 bool Monitor::Take(const Action& action, Duration stamp, Order order) {
-  const Duration overlap =
-      timing_.events_may_cross
-          ? (2 * timing_.tolerance) + timing_.input_transit.most + timing_.output_transit.most
-          : Duration::zero();
-  while (!recent_inputs_.empty() && recent_inputs_.front().stamp + overlap < stamp) {
-    recent_inputs_.pop_front();
-  }
+  crossings_.Expire(stamp);
   const bool input = stepper_.interface().IsInput(action);
-  std::vector<States> befores;
-  States after = input ? States() : AfterCrossing(action, stamp, befores);
+  States after = input ? States() : AfterCrossing(action, stamp);
   if (ReachHorizon(stamp)) {
     Append(stepper_.After(states_, action, stamp, View::kWhole), after);
   }
   if (after.empty()) return false;
 
-  for (size_t i = 0; i < befores.size(); ++i) recent_inputs_[i].before = std::move(befores[i]);
-  const bool tied = timing_.ties_may_cross && order == Order::kInputFirst;
-  if (input && (timing_.events_may_cross || tied)) {
-    recent_inputs_.push_back({action, stamp, std::move(states_)});
-  } else if (input) {
-    recent_inputs_.clear();
+  if (input) {
+    crossings_.NoteInput({action, stamp, std::move(states_)}, order);
+  } else {
+    crossings_.NoteOutput();
   }
   passed_an_output_ = false;
   LookAhead(after, stamp);
   return true;
 }
 
-// Puts the output before each recent input in turn. `befores` gets the states before each of them
-// with the output in their past, so that a second output can cross the same input.
-States Monitor::AfterCrossing(const Action& output, Duration stamp, std::vector<States>& befores) {
-  States crossed;
-  for (const RecentInput& input : recent_inputs_) {
-    Append(stepper_.After(input.before, output, stamp, View::kWhole), crossed);
-    befores.push_back(stepper_.Explore(crossed, input.stamp, View::kWhole).value_or(States()));
-    crossed = stepper_.After(befores.back(), input.action, input.stamp, View::kWhole);
-  }
-  return crossed;
+States Monitor::AfterCrossing(const Action& output, Duration stamp) {
+  const auto after = [&](const States& states, const Action& action, Duration time) {
+    return stepper_.After(states, action, time, View::kWhole);
+  };
+  const auto until = [&](const States& states, Duration time) {
+    return stepper_.Explore(states, time, View::kWhole).value_or(States());
+  };
+  return crossings_.Try(output, stamp, after, until);
 }
 
 bool Monitor::ProgramAllowedBeforeInput(const Action& output, Duration stamp) {
-  return std::ranges::any_of(recent_inputs_, [&](const RecentInput& input) {
+  return std::ranges::any_of(crossings_.inputs(), [&](const auto& input) {
     return !stepper_.After(input.before, output, stamp, View::kProgram).empty();
   });
 }

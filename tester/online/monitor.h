@@ -2,10 +2,10 @@
 #ifndef TESTER_ONLINE_MONITOR_H_
 #define TESTER_ONLINE_MONITOR_H_
 
-#include <deque>
 #include <optional>
 #include <vector>
 
+#include "tester/online/crossings.h"
 #include "tester/online/result.h"
 #include "tester/online/settings.h"
 #include "tester/online/stepper.h"
@@ -57,20 +57,13 @@ class Monitor final : public Tracker {
   void Complete(Duration since, Result& result) override;
 
  private:
-  // An input that an output may yet turn out to have come before.
-  struct RecentInput {
-    Action action;
-    Duration stamp;
-    States before;
-  };
-
   void LookAhead(const States& from, Duration stamp);
   bool ReachHorizon(Duration stamp);
   void MoveTo(Duration stamp);
   Duration LastStamp(const States& states) const;
   bool ReadClocks(Event& input, Random* random);
   bool SimulatorCanMeet(Duration deadline);
-  States AfterCrossing(const Action& output, Duration stamp, std::vector<States>& befores);
+  States AfterCrossing(const Action& output, Duration stamp);
 
   Timing timing_;
   Stepper stepper_;
@@ -82,7 +75,7 @@ class Monitor final : public Tracker {
   std::optional<Debtor> debtor_;   // Worked out on demand.
   bool passed_an_output_ = false;  // One was possible since the last event, before `states_`.
   std::optional<bool> simulator_can_meet_;  // Worked out on demand.
-  std::deque<RecentInput> recent_inputs_;
+  Crossings<States> crossings_;
 };
 
 }  // namespace lockstep::online

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tester/spaceex/schema.h"
@@ -203,15 +202,10 @@ absl::StatusOr<Expansion> Expand(const xml::XmlFile& file, const model::Source& 
   return Expander(file).Finish(system);
 }
 
-int LineOf(const xml::XmlFile& file, pugi::xml_node node) {
-  int line = 0;
-  return absl::SimpleAtoi(file.Place(node).substr(file.path().size() + 1), &line) ? line : 0;
-}
-
 model::Source TextOf(const xml::XmlFile& file, pugi::xml_node element) {
-  model::Source source = {file.path(), LineOf(file, element)};
+  model::Source source = {file.path(), file.Line(element)};
   for (const pugi::xml_node piece : element.children()) {
-    if (source.text.empty()) source.first_line = LineOf(file, piece);
+    if (source.text.empty()) source.first_line = file.Line(piece);
     source.text += piece.value();
   }
   return source;
@@ -225,8 +219,7 @@ std::string Unmatched(const std::string& name, const std::map<std::string, int>&
   std::vector<std::string> names;
   names.reserve(known.size());
   for (const auto& [key, number] : known) names.push_back(key);
-  const std::optional<std::string> meant = model::NearestName(name, names);
-  return absl::StrCat("'", name, "'", meant ? "; did you mean '" + *meant + "'?" : "");
+  return absl::StrCat("'", name, "'", model::Suggestion(name, names));
 }
 
 }  // namespace lockstep::spaceex

@@ -45,8 +45,6 @@ absl::StatusOr<Expansion> Expand(const xml::XmlFile& file, const model::Source& 
 // The text in an element, which may be missing, and where that starts.
 model::Source TextOf(const xml::XmlFile& file, pugi::xml_node element);
 
-int LineOf(const xml::XmlFile& file, pugi::xml_node node);
-
 absl::Status ErrorAt(const xml::XmlFile& file, pugi::xml_node node, absl::string_view message);
 
 // "'NAME'", and the key that it may be a slip for.

@@ -290,7 +290,7 @@ class Builder {
                          .guard_text = Shown(node.child("guard")),
                          .sync_text = label == hybrid::kNoLabel ? "" : expansion_.labels[label],
                          .update_text = Shown(node.child("assignment")),
-                         .line = LineOf(file_, node)};
+                         .line = file_.Line(node)};
     if (const auto middle = PointOf(node.child("middlepoint"));
         middle && drawn.source != drawn.target) {
       drawn.nails = {*middle};

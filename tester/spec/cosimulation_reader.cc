@@ -41,13 +41,6 @@ std::optional<double> NumberIn(const std::string& text) {
   return std::nullopt;
 }
 
-// The names of the values, and then of the signals.
-std::vector<std::string> CarriedNames(const ActionDeclaration& declared) {
-  std::vector<std::string> names = declared.values;
-  for (const online::BoundsDeclaration& signal : declared.bounds) names.push_back(signal.name);
-  return names;
-}
-
 class CosimulationReader {
  public:
   CosimulationReader(TableReader& reader, Spec& spec) : reader_(reader), spec_(spec) {}
@@ -188,7 +181,7 @@ class CosimulationReader {
 
   size_t FindCarried(const ActionDeclaration& declared, const std::string& name,
                      const std::string& place) {
-    const std::vector<std::string> names = CarriedNames(declared);
+    const std::vector<std::string> names = declared.CarriedNames();
     const size_t position = std::ranges::find(names, name) - names.begin();
     if (position == names.size()) {
       reader_.Refuse(
@@ -222,7 +215,7 @@ class CosimulationReader {
   void ReadGets(const toml::table& table, const ActionDeclaration& declared, Coupling& coupling) {
     Trigger& trigger = *coupling.trigger;
     const bool periodic = trigger.kind == Trigger::Kind::kEvery;
-    const std::vector<std::string> names = CarriedNames(declared);
+    const std::vector<std::string> names = declared.CarriedNames();
     coupling.gets.resize(names.size());
     if (!table.contains("get") && names.size() == 1 && !periodic) {
       coupling.gets[0] = {trigger.variable, 0};

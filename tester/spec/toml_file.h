@@ -8,7 +8,6 @@
 namespace lockstep::spec {
 
 using toml_file::kMaxFileBytes;
-using toml_file::kMaxLineBytes;
 using toml_file::ParseToml;
 using toml_file::ReadTomlText;
 

@@ -263,6 +263,8 @@ struct Design {
   std::vector<Text> free_guards;      // Each distinct text once.
   std::vector<Text> ignored_actions;  // Likewise.
   std::vector<std::string> warnings;  // Each is "FILE:LINE: warning: ...".
+
+  const Chart& ChartOf(int object) const { return charts[objects[object].chart]; }
 };
 
 }  // namespace lockstep::statechart

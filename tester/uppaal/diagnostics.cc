@@ -45,8 +45,7 @@ void Diagnostics::Warn(Place place, absl::string_view message) {
 
 std::string Suggestion(absl::string_view name, std::vector<std::string> candidates) {
   std::ranges::sort(candidates);  // They come from hash maps, and the first of equals wins.
-  const std::optional<std::string> nearest = model::NearestName(name, candidates);
-  return nearest ? absl::StrCat("; did you mean '", *nearest, "'?") : "";
+  return model::Suggestion(name, candidates);
 }
 
 }  // namespace lockstep::uppaal

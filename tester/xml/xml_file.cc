@@ -117,9 +117,12 @@ absl::StatusOr<XmlFile> XmlFile::Parse(absl::string_view bytes, const std::strin
   return file;
 }
 
+int XmlFile::LineAt(ptrdiff_t offset) const {
+  return static_cast<int>(std::ranges::lower_bound(line_ends_, offset) - line_ends_.begin()) + 1;
+}
+
 std::string XmlFile::PlaceAt(ptrdiff_t offset) const {
-  return absl::StrCat(path_, ":",
-                      std::ranges::lower_bound(line_ends_, offset) - line_ends_.begin() + 1);
+  return absl::StrCat(path_, ":", LineAt(offset));
 }
 
 }  // namespace lockstep::xml

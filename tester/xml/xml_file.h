@@ -30,12 +30,15 @@ class XmlFile {
   // Its text is valid UTF-8. Nodes stay valid when the file is moved.
   pugi::xml_node root() const { return document_->document_element(); }
 
+  int Line(pugi::xml_node node) const { return LineAt(node.offset_debug()); }
+
   // "FILE:LINE".
   std::string Place(pugi::xml_node node) const { return PlaceAt(node.offset_debug()); }
 
  private:
   XmlFile() = default;
 
+  int LineAt(ptrdiff_t offset) const;
   std::string PlaceAt(ptrdiff_t offset) const;
 
   std::string path_;

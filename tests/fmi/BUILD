@@ -25,6 +25,7 @@ end_to_end_test(
     joined = True,
     deps = [
         "//tests/support:manual",
+        "//tests/tester:project",
         "@sys//:absl",
         "@sys//:zip",
     ],

@@ -29,7 +29,7 @@ class CoolerFmus : public testing::Test {
 
 TEST_F(CoolerFmus, TheGeneratorFillsEachIntervalWithASine) {
   Use("sine");
-  ASSERT_TRUE(Reports(rig_.Test("12h"), 0));
+  ASSERT_TRUE(Says(rig_.Test("12h"), 0));
   ASSERT_GT(rig_.Events("weather").size(), 5U);
   ASSERT_EQ(rig_.Events("temperature").size(), 12U * 80);
   double low = 0;
@@ -43,39 +43,39 @@ TEST_F(CoolerFmus, TheGeneratorFillsEachIntervalWithASine) {
       ASSERT_NEAR(event.value(), low + (share * (high - low)), 0.0501) << event.seconds();
     }
   }
-  EXPECT_TRUE(Reports(rig_.Run({"replay", "spec.toml", "log"}), 0));
+  EXPECT_TRUE(Says(rig_.Run({"replay", "spec.toml", "log"}), 0));
 }
 
 TEST_F(CoolerFmus, AGeneratorThatLeavesItsBoundsIsInconclusive) {
   Use("sine", "parameters.gain = 1.2");
-  EXPECT_TRUE(Reports(rig_.Test("12h"), 3, {"the simulated environment gave temperature(6"}));
+  EXPECT_TRUE(Says(rig_.Test("12h"), 3, {"the simulated environment gave temperature(6"}));
 }
 
 TEST_F(CoolerFmus, TheLoopRecoversFromEachVisitAndRepeatsExactly) {
   Use("room");
-  ASSERT_TRUE(Reports(rig_.Test("13h"), 0));
+  ASSERT_TRUE(Says(rig_.Test("13h"), 0));
   EXPECT_GT(rig_.Events("warmed").size(), 1U);
   EXPECT_GT(rig_.Events("compressor(1)").size(), 10U);
   const std::string log = ReadFile(rig_.folder().Path("log"));
-  ASSERT_TRUE(Reports(rig_.Test("13h"), 0));
+  ASSERT_TRUE(Says(rig_.Test("13h"), 0));
   EXPECT_EQ(ReadFile(rig_.folder().Path("log")), log);
-  EXPECT_TRUE(Reports(rig_.Run({"replay", "spec.toml", "log"}), 0));
+  EXPECT_TRUE(Says(rig_.Run({"replay", "spec.toml", "log"}), 0));
 }
 
 TEST_F(CoolerFmus, AFaultyControllerFailsInBothAndIsShrunkAndDrawn) {
   for (const char* scenario : {"sine", "room"}) {
     Use(scenario);
     const Words faulty = {"--report", "page.html", "--", "./cooler", "--fault", "wide-band"};
-    EXPECT_TRUE(Reports(rig_.Test("12h", faulty), 1, {"compressor(1)", "Shrunk to"}));
+    EXPECT_TRUE(Says(rig_.Test("12h", faulty), 1, {"compressor(1)", "Shrunk to"}));
     EXPECT_TRUE(Contains(ReadFile(rig_.folder().Path("page.html")), "sensor"));
   }
 }
 
 TEST_F(CoolerFmus, TheMonitorRefinesItsModelAndTheFaultyOneDoesNot) {
   const Words campaign = {"test", "monitor.toml", "--runs", "4", "--jobs", "2", "--no-shrink"};
-  EXPECT_TRUE(Reports(rig_.Run(campaign + Words{"--json"}), 0, {R"("never_taken":[])"}));
-  EXPECT_TRUE(Reports(rig_.Run(campaign + Words{"--", "faulty-monitor.fmu"}), 1,
-                      {"4 of 4 runs failed", "alarm(1)"}));
+  EXPECT_TRUE(Says(rig_.Run(campaign + Words{"--json"}), 0, {R"("never_taken":[])"}));
+  EXPECT_TRUE(Says(rig_.Run(campaign + Words{"--", "faulty-monitor.fmu"}), 1,
+                   {"4 of 4 runs failed", "alarm(1)"}));
 }
 
 TEST_F(CoolerFmus, NoSuiteOrProfileOrListChoosesWhatAnFmuRaises) {

@@ -45,9 +45,9 @@ TEST_P(EachMishap, IsNamedWithTheLogAndIsNeverTheProgramsFault) {
     rig.Write(kSampled, under_test ? Sampling(keys) : Sampling(keys, "command = ['sleep', '1h']"));
     const int exit_code = under_test ? mishap.exit_code_under_test : 3;
     const std::string said = absl::StrCat("the FMU probe ", mishap.symptom);
-    EXPECT_TRUE(Reports(rig.Test("1m"), exit_code, {said, "FMU log: the probe feels unwell"}));
+    EXPECT_TRUE(Says(rig.Test("1m"), exit_code, {said, "FMU log: the probe feels unwell"}));
     EXPECT_EQ(rig.Events("sample").size(), 3U);
-    EXPECT_TRUE(Reports(rig.Run({"replay", "spec.toml", "log"}), exit_code, {said}));
+    EXPECT_TRUE(Says(rig.Run({"replay", "spec.toml", "log"}), exit_code, {said}));
   }
 }
 
@@ -63,7 +63,7 @@ TEST(Mishap, AnErrorComesWithWhatTheFmuLogged) {
   for (const int version : {2, 3}) {
     const Rig rig(RollingBack(version));
     rig.Write(kSampled, Sampling("parameters.mishap = 3"));
-    EXPECT_TRUE(Reports(rig.Test("1m"), 1, {"probe: error: the equations have no solution"}));
+    EXPECT_TRUE(Says(rig.Test("1m"), 1, {"probe: error: the equations have no solution"}));
   }
 }
 
@@ -82,15 +82,15 @@ input = [{ channel = 'full', when = 'probe.level >= 1.02' }]
 output = [{ channel = 'off', set.probe.rate = 0 }])"));
       return rig.Test("5s");
     };
-    EXPECT_TRUE(Reports(test("0.049"), 0));
-    EXPECT_TRUE(Reports(test("0.051"), 3, {"returned an error from fmi", "input   full"}));
+    EXPECT_TRUE(Says(test("0.049"), 0));
+    EXPECT_TRUE(Says(test("0.051"), 3, {"returned an error from fmi", "input   full"}));
   }
 }
 
 TEST(Mishap, MuchPrintingBlocksNothing) {
   const Rig rig;
   rig.Write(kSampled, Sampling("parameters.mishap = 7"));
-  EXPECT_TRUE(Reports(rig.Test("5s"), 0));
+  EXPECT_TRUE(Says(rig.Test("5s"), 0));
 }
 
 TEST(Mishap, AnInterruptEndsAHungFmuAndRemovesItsFolder) {
@@ -119,16 +119,15 @@ TEST(Mishap, AProgramThatEndsIsNotBlamedForThePlantsSilence) {
             R"(sut.command = ['sleep', '1']
 fmu = [{ file = 'probe.fmu', parameters.rate = 1 }]
 output = [{ channel = 'quits', on = 'exit' }, { channel = 'hit', when = 'probe.level > 3' }])");
-  EXPECT_TRUE(Reports(rig.Test("10s"), 3, {"its FMUs cannot go on alone"}));
+  EXPECT_TRUE(Says(rig.Test("10s"), 3, {"its FMUs cannot go on alone"}));
 }
 
 class Refusal : public testing::Test {
  protected:
   Refusal() { rig_.Write(kSampled, Sampling("")); }
 
-  testing::AssertionResult Says(const Words& parts) const {
-    const Outcome outcome = rig_.Test("2s");
-    return outcome.exit_code == 2 ? SaidOnce(outcome, parts) : ExitedWith(outcome, 2);
+  testing::AssertionResult Refuses(const Words& parts) const {
+    return IsRefused(rig_.Test("2s"), parts);
   }
 
   void Describe(const std::string& old_text, const std::string& new_text) const {
@@ -153,35 +152,35 @@ TEST_F(Refusal, NamesAMissingLinuxBinaryAndWhatIsThere) {
   entries_.erase(kBinary);
   entries_["sources/all.c"] = "";
   rig_.Pack(entries_);
-  EXPECT_TRUE(Says({"probe.fmu", "no binary for Linux", kBinary, "only sources"}));
+  EXPECT_TRUE(Refuses({"probe.fmu", "no binary for Linux", kBinary, "only sources"}));
   entries_["binaries/win64/probe.dll"] = "MZ";
   rig_.Pack(entries_);
-  EXPECT_TRUE(Says({"no binary for Linux", "it has binaries/win64/probe.dll"}));
+  EXPECT_TRUE(Refuses({"no binary for Linux", "it has binaries/win64/probe.dll"}));
 }
 
 TEST_F(Refusal, NamesALibraryThatCannotBeLoaded) {
   entries_[kBinary] = std::string(100, 'x');
   rig_.Pack(entries_);
-  EXPECT_TRUE(Says({"cannot be loaded: binaries/linux64/probe.so: invalid ELF header"}));
+  EXPECT_TRUE(Refuses({"cannot be loaded: binaries/linux64/probe.so: invalid ELF header"}));
   entries_[kBinary] = ReadFile(DataPath("tests/fmi/probe3.so"));
   rig_.Pack(entries_);
-  EXPECT_TRUE(Says({"has no function fmi2Instantiate"}));
+  EXPECT_TRUE(Refuses({"has no function fmi2Instantiate"}));
 }
 
 TEST_F(Refusal, NamesWhatTheDescriptionLacks) {
   Describe("<CoSimulation", "<ModelExchange");
-  EXPECT_TRUE(Says({"probe.fmu/modelDescription.xml:2", "model exchange only"}));
+  EXPECT_TRUE(Refuses({"probe.fmu/modelDescription.xml:2", "model exchange only"}));
   Describe(R"(fmiVersion="2.0")", R"(fmiVersion="1.0")");
-  EXPECT_TRUE(Says({"this is FMI 1.0"}));
+  EXPECT_TRUE(Refuses({"this is FMI 1.0"}));
   Describe(R"(modelIdentifier="probe")", R"(modelIdentifier="../probe")");
-  EXPECT_TRUE(Says({"modelIdentifier"}));
+  EXPECT_TRUE(Refuses({"modelIdentifier"}));
   Describe(R"(stepSize="0.1")", "");
-  EXPECT_TRUE(Says({"spec.toml:4", "suggests no step"}));
+  EXPECT_TRUE(Refuses({"spec.toml:4", "suggests no step"}));
   Describe("</ModelVariables>", "");
-  EXPECT_TRUE(Says({"probe.fmu/modelDescription.xml:"}));
+  EXPECT_TRUE(Refuses({"probe.fmu/modelDescription.xml:"}));
   entries_.erase(kDescription);
   rig_.Pack(entries_);
-  EXPECT_TRUE(Says({"no modelDescription.xml"}));
+  EXPECT_TRUE(Refuses({"no modelDescription.xml"}));
 }
 
 TEST_F(Refusal, SparesWhatWindowsToolsWrite) {
@@ -190,7 +189,7 @@ TEST_F(Refusal, SparesWhatWindowsToolsWrite) {
   for (const char letter : absl::StrReplaceAll(text, {{"UTF-8", "UTF-16"}})) wide += {letter, '\0'};
   for (const std::string& description : {"\xef\xbb\xbf" + text, wide}) {
     rig_.Pack({{kDescription, description}, {R"(binaries\linux64\probe.so)", entries_[kBinary]}});
-    EXPECT_TRUE(Reports(rig_.Test("2s"), 0, {"2 outputs"}));
+    EXPECT_TRUE(Says(rig_.Test("2s"), 0, {"2 outputs"}));
   }
 }
 
@@ -200,37 +199,37 @@ TEST_F(Refusal, WritesNothingOutsideItsFolder) {
     Entries changed = entries_;
     changed[path] = "x";
     rig_.Pack(changed);
-    EXPECT_TRUE(Says({"leads out of the archive"})) << path;
+    EXPECT_TRUE(Refuses({"leads out of the archive"})) << path;
     EXPECT_FALSE(std::filesystem::exists(target));
   }
   entries_["the link"] = rig_.folder().path();
   rig_.Pack(entries_);
   PatchDirectory(40, "\xff\xa1");  // The mode.
-  EXPECT_TRUE(Says({"'the link' is a symbolic link"}));
+  EXPECT_TRUE(Refuses({"'the link' is a symbolic link"}));
 }
 
 TEST_F(Refusal, KeepsToItsLimits) {
   PatchDirectory(24, std::string("\1\0\0\x40", 4));  // The unpacked size.
-  EXPECT_TRUE(Says({"more than 1 GiB"}));
+  EXPECT_TRUE(Refuses({"more than 1 GiB"}));
   rig_.Pack(entries_);
   PatchDirectory(24, std::string("\1\0\0\0", 4));
-  EXPECT_TRUE(Says({"cannot be unpacked"}));
+  EXPECT_TRUE(Refuses({"cannot be unpacked"}));
   for (int i = 0; i < 20'000; ++i) entries_[std::to_string(i)];
   rig_.Pack(entries_);
-  EXPECT_TRUE(Says({"more than 20,000 entries"}));
+  EXPECT_TRUE(Refuses({"more than 20,000 entries"}));
 }
 
 TEST_F(Refusal, NamesAFileThatIsNoArchive) {
   rig_.folder().Write("probe.fmu", "version https://git-lfs");
-  EXPECT_TRUE(Says({"probe.fmu", "as a zip archive"}));
+  EXPECT_TRUE(Refuses({"probe.fmu", "as a zip archive"}));
   std::filesystem::remove(rig_.folder().Path("probe.fmu"));
-  EXPECT_TRUE(Says({"probe.fmu", "No such file"}));
+  EXPECT_TRUE(Refuses({"probe.fmu", "No such file"}));
 }
 
 TEST_F(Refusal, KeepsTheLogOffTheFmu) {
   const Outcome outcome = rig_.Run({"test", "spec.toml", "--log", "probe.fmu"});
   EXPECT_TRUE(SaidOnce(outcome, {"overwrite", "probe.fmu"}));
-  EXPECT_TRUE(Reports(rig_.Test("2s"), 0));
+  EXPECT_TRUE(Says(rig_.Test("2s"), 0));
 }
 
 TEST_F(Refusal, PlacesMistakesInTheSpec) {
@@ -252,7 +251,7 @@ TEST_F(Refusal, PlacesMistakesInTheSpec) {
       {give, {":7:", "needs set"}}};
   for (const auto& [keys, parts] : mistakes) {
     rig_.Write(kSampled, Sampling(keys));
-    EXPECT_TRUE(Says(parts)) << keys;
+    EXPECT_TRUE(Refuses(parts)) << keys;
   }
 }
 

@@ -70,7 +70,7 @@ TEST_P(WithRollback, LocatesWhereALagCrossesAThreshold) {
                                                  leak, finest ? "resolution = '1ns'" : "")) +
                            Output("hit", absl::StrCat("probe.level >= ", share)) +
                            Output("drop", "probe.level < 0"));
-    ASSERT_TRUE(Reports(rig.Test("70s"), 0));
+    ASSERT_TRUE(Says(rig.Test("70s"), 0));
     const std::vector<Event> events = rig.Events("");
     ASSERT_EQ(events.size(), 1U);
     ExpectJustAfter(events[0], -std::log(1 - share) / leak, finest ? 1e-9 : 1e-6);
@@ -81,7 +81,7 @@ TEST_P(WithRollback, OrdersTwoCrossingsInOneStep) {
   const Rig rig(GetParam());
   rig.Write(Alone(), UnderTest("step = '2s'") + Output("hit", "probe.wave > 0.31") +
                          Output("drop", "probe.wave == 0.3"));
-  ASSERT_TRUE(Reports(rig.Test("100s"), 0));
+  ASSERT_TRUE(Says(rig.Test("100s"), 0));
   const std::vector<Event> events = rig.Events("");
   ASSERT_EQ(events.size(), 30U);
   const auto rise = [](double level) { return std::asin(level) * 5 / std::numbers::pi; };
@@ -99,7 +99,7 @@ TEST_P(WithRollback, LocatesCrossingsBetweenRandomInputs) {
   rig.Write(WithUser(), "input_timing = 'random'\n" + UnderTest("") + kGivesRate +
                             Output("hit", "probe.level > 0.123") +
                             Output("drop", "probe.level < 0.123"));
-  ASSERT_TRUE(Reports(rig.Test("10m"), 0));
+  ASSERT_TRUE(Says(rig.Test("10m"), 0));
   std::vector<Event> inputs = rig.Events("give");
   inputs.push_back({600'000'000'000, "(0)"});
   std::vector<double> rises;
@@ -142,19 +142,19 @@ TEST_P(AnyProbe, PassesAnExactModelAndFailsAWrongOne) {
                             Output("hit", "probe.full == true"));
     return rig_.Test("5s");
   };
-  ASSERT_TRUE(Reports(test("7"), 0));
+  ASSERT_TRUE(Says(test("7"), 0));
   ExpectJustAfter(rig_.Events("hit").at(0), 7.0 / 3,
                   GetParam().version == 3 || Locates() ? 1e-6 : kStep);
-  EXPECT_TRUE(Reports(test(Locates() ? "6.99999" : "6.6"), 1, {"too early"}));
+  EXPECT_TRUE(Says(test(Locates() ? "6.99999" : "6.6"), 1, {"too early"}));
   const Outcome late = test(Locates() ? "7.00001" : "7.4");
-  EXPECT_TRUE(Reports(late, 1, {"requires an output"}));
+  EXPECT_TRUE(Says(late, 1, {"requires an output"}));
   EXPECT_EQ(Contains(late.out, "so its events come up to 100ms late"), !Locates());
 }
 
 TEST_P(AnyProbe, IntegratesInputsFromTheirOwnInstants) {
   rig_.Write(WithUser(),
              UnderTest("") + kGivesRate + kSamplesLevel + Output("hit", "probe.wave > 0.5"));
-  ASSERT_TRUE(Reports(rig_.Test("3m"), 0));
+  ASSERT_TRUE(Says(rig_.Test("3m"), 0));
   const std::vector<Event> events = rig_.Events("");
   ASSERT_GT(rig_.Events("give").size(), 200U);
   ASSERT_EQ(rig_.Events("sample").size(), 257U);
@@ -188,11 +188,11 @@ TEST_P(AnyProbe, LosesNoDiscreteInputAndFailsNoPromptAnswer) {
                  "[[input]]\nchannel = 'give'\nvalues = ['given']\nset.probe.count = 'given'\n" +
                  Output("hit", "probe.echo changes") + "values = ['seen']");
   for (const char* seed : {"1", "2", "3"}) {
-    ASSERT_TRUE(Reports(rig_.Test("2m", {"--seed", seed, "--no-shrink"}), 0));
+    ASSERT_TRUE(Says(rig_.Test("2m", {"--seed", seed, "--no-shrink"}), 0));
     const size_t inputs = rig_.Events("give").size();
     EXPECT_GT(inputs, 20U);
     EXPECT_GE(rig_.Events("hit").size() + 1, inputs);
-    EXPECT_TRUE(Reports(rig_.Run({"replay", "spec.toml", "log"}), 0));
+    EXPECT_TRUE(Says(rig_.Run({"replay", "spec.toml", "log"}), 0));
   }
 }
 
@@ -209,7 +209,7 @@ TEST_P(AnyProbe, SeesAProgramsPulseThatIsShorterThanAStep) {
 fmu = [{ file = 'probe.fmu' }]
 input = [{ channel = 'hit', values = ['seen'], when = 'probe.echo changes' }]
 output = [{ channel = 'pulse', values = ['given'], set.probe.count = 'given' }])");
-  ASSERT_TRUE(Reports(rig_.Test("1s"), 0));
+  ASSERT_TRUE(Says(rig_.Test("1s"), 0));
   const std::vector<Event> hits = rig_.Events("hit");
   ASSERT_EQ(hits.size(), 2U);
   const double width = GetParam().name == "FixedStep" ? 3 * kStep : 1e-6;
@@ -227,7 +227,7 @@ TEST(Rollback, IsNotTrustedIfAStepComesOutDifferently) {
   const Rig rig;
   rig.Write("broadcast chan hit; process P() { state A; init A; } system P;",
             UnderTest("parameters = { rate = 3, mishap = 6 }") + Output("hit", "probe.level > 7"));
-  EXPECT_TRUE(Reports(rig.Test("5s"), 1, {"at 2.4s", "does not repeat a step after a rollback"}));
+  EXPECT_TRUE(Says(rig.Test("5s"), 1, {"at 2.4s", "does not repeat a step after a rollback"}));
 }
 
 TEST(Steps, AreAsLongAsTheSpecSays) {
@@ -238,7 +238,7 @@ bounds = [{ name = 'steps', low = 'low', high = 'high' }]
 every = '1m'
 first = '0s'
 get.steps = 'probe.steps')");
-  ASSERT_TRUE(Reports(rig.Test("2m"), 0));
+  ASSERT_TRUE(Says(rig.Test("2m"), 0));
   Words labels;
   for (const Event& event : rig.Events("")) labels.push_back(event.label);
   EXPECT_EQ(labels, (Words{"sample(0)", "sample(60000)", "sample(120000)"}));
@@ -247,7 +247,7 @@ get.steps = 'probe.steps')");
 TEST(Parameters, MayBeTheSeed) {
   const Rig rig;
   rig.Write(Alone(), UnderTest("parameters.rate = '{seed}'") + kSamplesLevel);
-  ASSERT_TRUE(Reports(rig.Test("1s", {"--seed", "30"}), 0));
+  ASSERT_TRUE(Says(rig.Test("1s", {"--seed", "30"}), 0));
   EXPECT_NEAR(rig.Events("sample").at(0).value(), 21, 1e-9);
 }
 
@@ -276,7 +276,7 @@ output = [{ channel = 'flow', values = ['rate'], set.probe.rate = 'rate * %s' },
 TEST(ClosedLoop, SwingsWithThePeriodOfItsClosedForm) {
   const Rig rig;
   rig.Write(kRelayModel, RelaySpec("0.25"));
-  ASSERT_TRUE(Reports(rig.Test("30s"), 0));
+  ASSERT_TRUE(Says(rig.Test("30s"), 0));
   const std::vector<Event> turns = rig.Events("flow");
   ASSERT_EQ(turns.size(), 19U);
   for (size_t i = 0; i < turns.size(); ++i) {
@@ -289,8 +289,8 @@ TEST(ClosedLoop, SwingsWithThePeriodOfItsClosedForm) {
 TEST(ClosedLoop, FailsAControllerThatLetsThePlantOverflow) {
   const Rig rig;
   rig.Write(kRelayModel, RelaySpec("0.5"));
-  EXPECT_TRUE(Reports(rig.Test("30s"), 1, {"at 1.5", "spills", "the whole loop"}));
-  EXPECT_TRUE(Reports(rig.Run({"replay", "spec.toml", "log"}), 1, {"at 1.5", "spills"}));
+  EXPECT_TRUE(Says(rig.Test("30s"), 1, {"at 1.5", "spills", "the whole loop"}));
+  EXPECT_TRUE(Says(rig.Run({"replay", "spec.toml", "log"}), 1, {"at 1.5", "spills"}));
 }
 
 TEST(HostClock, KeepsAnFmuToRealTime) {
@@ -298,7 +298,7 @@ TEST(HostClock, KeepsAnFmuToRealTime) {
   rig.Write(Alone(), "tolerance = '5s'\n" + UnderTest("parameters.period = 0.4") +
                          Output("hit", "probe.wave > 0.5"));
   const Outcome outcome = rig.Test("1s", {"--clock", "host"});
-  ASSERT_TRUE(Reports(outcome, 0));
+  ASSERT_TRUE(Says(outcome, 0));
   EXPECT_GE(outcome.real_seconds, 1);
   const std::vector<Event> hits = rig.Events("hit");
   ASSERT_EQ(hits.size(), 3U);
@@ -311,7 +311,7 @@ TEST(HostClock, ClosesALoop) {
   const Rig rig;
   rig.Write(kRelayModel,
             "tolerance = '5s'\n" + absl::StrReplaceAll(RelaySpec("0", "4"), {{"> 1.5", "> 99"}}));
-  ASSERT_TRUE(Reports(rig.Test("2s", {"--clock", "host"}), 0));
+  ASSERT_TRUE(Says(rig.Test("2s", {"--clock", "host"}), 0));
   ExpectJustAfter(rig.Events("top").at(0), 1.03 / 4, 5);
   EXPECT_EQ(rig.Events("flow").at(0).label, "flow(-1)");
 }
@@ -326,7 +326,7 @@ TEST(TwoFmus, OneDrivesTheOther) {
 fmu = [{ file = 'probe.fmu', parameters.rate = 7 }, { file = 'second.fmu', parameters.mark = 0.1 }]
 input = [{ channel = 'give', when = 'probe.level > 1', set.second.rate = 3 }]
 output = [{ channel = 'hit', when = 'second.full == true' }])");
-  ASSERT_TRUE(Reports(rig.Test("1s"), 0));
+  ASSERT_TRUE(Says(rig.Test("1s"), 0));
   const std::vector<Event> events = rig.Events("");
   ASSERT_EQ(events.size(), 2U);
   ExpectJustAfter(events[0], 1.0 / 7, 1e-6);

@@ -58,7 +58,7 @@ get.angle = 'Pendulum.angle'
 file = 'Pendulum.fmu'
 step = '10ms'
 )" + keys);
-    ASSERT_TRUE(Reports(rig_.Test("10s", {"--inputs", "2s push(2); +3s push(-1)"}), 0));
+    ASSERT_TRUE(Says(rig_.Test("10s", {"--inputs", "2s push(2); +3s push(-1)"}), 0));
     const std::vector<Event> samples = rig_.Events("sample");
     ASSERT_EQ(samples.size(), 200U);
     for (const Event& sample : samples) {

@@ -24,9 +24,9 @@ output = [{ channel = 'second', when = 'q.level >= %g' },
                                               mark));
     return rig.Test("5s");
   };
-  EXPECT_TRUE(Reports(test(1), 0));
-  EXPECT_TRUE(Reports(rig.Run({"replay", "spec.toml", "log"}), 0));
-  EXPECT_TRUE(Reports(test(1.4), 1, {"at 2.6s", "first sets its variables up to 300ms late"}));
+  EXPECT_TRUE(Says(test(1), 0));
+  EXPECT_TRUE(Says(rig.Run({"replay", "spec.toml", "log"}), 0));
+  EXPECT_TRUE(Says(test(1.4), 1, {"at 2.6s", "first sets its variables up to 300ms late"}));
 }
 
 TEST(Lateness, RoundALoopLeavesASmallMissInconclusive) {
@@ -39,9 +39,9 @@ output = [{ channel = 'first', when = 'probe.level >= 1', set.probe.rate = -1 },
                                               mark));
     return rig.Test("5s");
   };
-  EXPECT_TRUE(Reports(test(0), 3, {"may have added up to 600ms"}));
-  EXPECT_TRUE(Reports(rig.Run({"replay", "spec.toml", "log"}), 3, {"may have added up to 600ms"}));
-  EXPECT_TRUE(Reports(test(-0.7), 1, {"further each time"}));
+  EXPECT_TRUE(Says(test(0), 3, {"may have added up to 600ms"}));
+  EXPECT_TRUE(Says(rig.Run({"replay", "spec.toml", "log"}), 3, {"may have added up to 600ms"}));
+  EXPECT_TRUE(Says(test(-0.7), 1, {"further each time"}));
 }
 
 TEST(Lateness, LeavesTheOrderWithinAStepToTheModel) {
@@ -65,20 +65,20 @@ output = [{ channel = 'alarm', when = 'probe.level >= 1' }, { channel = 'relay' 
     return absl::StrFormat("A -> B { sync %s; }, B -> C { sync %s; }, C -> D { sync %s; }", one,
                            two, three);
   };
-  EXPECT_TRUE(Reports(test(in_turn("alarm!", "warm?", "relay!")), 0));
-  EXPECT_TRUE(Reports(test(in_turn("warm?", "alarm!", "relay!")), 0));
-  EXPECT_TRUE(Reports(test(in_turn("warm?", "relay!", "alarm!")), 0));
-  EXPECT_TRUE(Reports(test(in_turn("warm?", "relay!", "bell!")), 1, {"gave alarm"}));
+  EXPECT_TRUE(Says(test(in_turn("alarm!", "warm?", "relay!")), 0));
+  EXPECT_TRUE(Says(test(in_turn("warm?", "alarm!", "relay!")), 0));
+  EXPECT_TRUE(Says(test(in_turn("warm?", "relay!", "alarm!")), 0));
+  EXPECT_TRUE(Says(test(in_turn("warm?", "relay!", "bell!")), 1, {"gave alarm"}));
 
   // Either may come first, and only what follows tells which did.
-  EXPECT_TRUE(Reports(test(in_turn("warm?", "alarm!", "relay!") + ", A -> E { sync alarm!; }"), 0));
-  EXPECT_TRUE(Reports(test(in_turn("alarm!", "warm?", "relay!") + ", A -> E { sync warm?; }"), 0));
+  EXPECT_TRUE(Says(test(in_turn("warm?", "alarm!", "relay!") + ", A -> E { sync alarm!; }"), 0));
+  EXPECT_TRUE(Says(test(in_turn("alarm!", "warm?", "relay!") + ", A -> E { sync warm?; }"), 0));
 
   // By the time of the input's stamp, the output is overdue.
-  EXPECT_TRUE(Reports(test("A -> Soon { guard x == 0; }, Soon -> Soon { sync warm?; }, "
-                           "Soon -> B { sync alarm!; }, B -> C { sync warm?; }, "
-                           "C -> D { sync relay!; }"),
-                      0));
+  EXPECT_TRUE(Says(test("A -> Soon { guard x == 0; }, Soon -> Soon { sync warm?; }, "
+                        "Soon -> B { sync alarm!; }, B -> C { sync warm?; }, "
+                        "C -> D { sync relay!; }"),
+                   0));
 }
 
 TEST(Lateness, OfAWholeStepIsToldWithAPass) {
@@ -90,7 +90,7 @@ output = [{ channel = 'first', when = 'probe.level >= 1' },
           { channel = 'second', when = 'probe.level >= 2' }])");
     for (const Words& flags : {Words{}, Words{"--json"}}) {
       const Outcome outcome = rig.Test("5s", flags);
-      EXPECT_TRUE(Reports(outcome, 0));
+      EXPECT_TRUE(Says(outcome, 0));
       EXPECT_EQ(Contains(outcome.out, "its events come up to 300ms late"), whole);
     }
   }
@@ -110,7 +110,7 @@ output = [{ channel = 'hit', when = 'probe.echo changes' }])",
                                 step));
       return rig.Test("2401h", {"--no-shrink", "--inputs", "8640040.000003999s give"});
     };
-    EXPECT_TRUE(Reports(test("1h"), 0, {"1 output"}));
+    EXPECT_TRUE(Says(test("1h"), 0, {"1 output"}));
     EXPECT_TRUE(SaidOnce(test("1000.000000001s"), {"spec.toml:4", "only to 10ns"}));
   }
 }
@@ -133,7 +133,7 @@ channel = 'sample'
 bounds = [{ name = 'level', low = 'low', high = 'high' }]
 every = '1s'
 get.level = 'probe.level')");
-  ASSERT_TRUE(Reports(rig.Test("1s"), 0));
+  ASSERT_TRUE(Says(rig.Test("1s"), 0));
   EXPECT_EQ(rig.Events("hit").at(0).nanoseconds, 340'000'000);
   EXPECT_NEAR(rig.Events("sample").at(0).value(), 0.34, 1e-9);
 }

@@ -121,12 +121,4 @@ std::vector<Event> Rig::Events(const std::string& start) const {
   return events;
 }
 
-testing::AssertionResult Reports(const Outcome& outcome, int exit_code, const Words& parts) {
-  testing::AssertionResult result = ExitedWith(outcome, exit_code);
-  for (const std::string& part : parts) {
-    if (result) result = Contains(outcome.out, part);
-  }
-  return result;
-}
-
 }  // namespace lockstep::tests

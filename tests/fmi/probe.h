@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tests/support/support.h"
+#include "tests/tester/project.h"
 
 namespace lockstep::tests {
 
@@ -60,9 +61,6 @@ class Rig {
  private:
   Scratch folder_;
 };
-
-// The exit code, and parts of standard output.
-testing::AssertionResult Reports(const Outcome& outcome, int exit_code, const Words& parts = {});
 
 }  // namespace lockstep::tests
 

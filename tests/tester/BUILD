@@ -1,11 +1,6 @@
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
 load("//tests/support:end_to_end_test.bzl", "end_to_end_test")
 
-exports_files(
-    ["project.h"],
-    visibility = ["//tests:__subpackages__"],
-)
-
 cc_binary(
     name = "watchdog",
     srcs = ["watchdog.c"],
@@ -17,7 +12,7 @@ cc_library(
     name = "project",
     testonly = True,
     hdrs = ["project.h"],
-    visibility = ["//tests/chart_models:__pkg__"],
+    visibility = ["//tests:__subpackages__"],
     deps = ["//tests/support"],
 )
 

@@ -50,7 +50,8 @@ class Project : public Scratch {
   }
 };
 
-inline testing::AssertionResult Says(const Outcome& outcome, int exit_code, const Words& parts) {
+inline testing::AssertionResult Says(const Outcome& outcome, int exit_code,
+                                     const Words& parts = {}) {
   testing::AssertionResult result = ExitedWith(outcome, exit_code);
   for (const std::string& part : parts) {
     if (result) result = Contains(outcome.out, part);

@@ -71,11 +71,6 @@ statechart::Chooser ChooserFor(std::optional<uint64_t> seed) {
   };
 }
 
-void PrintNow(const std::string& text) {
-  std::fwrite(text.data(), 1, text.size(), stdout);
-  std::fflush(stdout);
-}
-
 // What has happened so far, and how it is shown.
 class Simulation {
  public:
@@ -139,7 +134,7 @@ class Simulation {
   int Finish() {
     constexpr const char* kResults[] = {"ok", "fault", "error", "unsettled"};
     if (arguments_.json) {
-      PrintNow(SimulationAsJson(turns_, kResults[exit_code_], problem_, warnings_));
+      Print(SimulationAsJson(turns_, kResults[exit_code_], problem_, warnings_));
     }
     if (std::ferror(stdout) != 0) Stop(kExitUsage, "cannot write to standard output");
     return exit_code_;
@@ -183,7 +178,7 @@ class Simulation {
       return absl::InvalidArgumentError(Excerpt(text) +
                                         " would make the run longer than a century");
     }
-    if (!is_typed_ && !arguments_.json) PrintNow(OnOneLine(text) + "\n");
+    if (!is_typed_ && !arguments_.json) Print(OnOneLine(text) + "\n");
     if (input->wait) {
       Show(text, session_.Wait(*input->wait));
     } else if (input->event != kNone) {
@@ -200,7 +195,7 @@ class Simulation {
     if (arguments_.json) {
       turns_.push_back(TurnAsJson(report));
     } else {
-      PrintNow(TurnAsText(report));
+      Print(TurnAsText(report));
     }
     if (turn.fault)
       Stop(kExitFail, absl::StrCat(turn.fault->place, ": fault: ", turn.fault->message));
@@ -246,7 +241,7 @@ void PlayStandardInput(Simulation& simulation) {
 int Simulate(SimulateArguments arguments) {
   const auto refuse = [&](absl::string_view why) {
     Complain(std::string(why));
-    if (arguments.json) PrintNow(SimulationAsJson({}, "error", std::string(why), {}));
+    if (arguments.json) Print(SimulationAsJson({}, "error", std::string(why), {}));
     return kExitUsage;
   };
   if (arguments.random_inputs && !arguments.inputs.empty()) {

@@ -29,6 +29,9 @@ struct Subcommand {
   std::function<int(const std::vector<std::string>&)> run_words;
 };
 
+// Writes to standard output at once.
+void Print(const std::string& text);
+
 // Prints "lockstep: MESSAGE" on standard error.
 void Complain(const std::string& message);
 

@@ -121,11 +121,6 @@ absl::StatusOr<run::Setup> PrepareAndWarn(spec::Spec spec) {
   return setup;
 }
 
-void Print(const std::string& text) {
-  std::fputs(text.c_str(), stdout);
-  std::fflush(stdout);
-}
-
 int Conclude(const run::Setup& setup, const report::Report& report, const ReportFiles& files) {
   return Conclude(report, WriteReportFiles(files, setup, report));
 }

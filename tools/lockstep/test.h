@@ -37,9 +37,6 @@ int RunTest(spec::Spec spec, const TestOptions& options,
 // Prints the warnings about the model on standard error.
 absl::StatusOr<run::Setup> PrepareAndWarn(spec::Spec spec);
 
-// On standard output, at once.
-void Print(const std::string& text);
-
 // Writes the files, and returns the exit code unless a signal has cut the run short.
 int Conclude(const run::Setup& setup, const report::Report& report, const ReportFiles& files);
 

@@ -81,8 +81,7 @@ std::string RepeatLine(const std::string& path, const verify::Questions& questio
 
 std::string AsJunit(const std::string& path, const statechart::Design& design,
                     const verify::Result& result) {
-  const std::chrono::duration<double> time(result.translate_seconds + result.compile_seconds +
-                                           result.search_seconds);
+  const std::chrono::duration<double> time(result.real_seconds());
   report::junit::Suite suite = {std::filesystem::path(path).stem(),
                                 std::chrono::duration_cast<vclock::Duration>(time)};
   for (const verify::Check& check : result.checks) {

@@ -58,10 +58,9 @@ absl::StatusOr<Variable> Loader::Find(const spec::FmuVariable& named) const {
   if (found == fmu.description.variables.end()) {
     std::vector<std::string> names;
     for (const auto& [name, variable] : fmu.description.variables) names.push_back(name);
-    const std::optional<std::string> nearest = model::NearestName(named.name, names);
-    return absl::InvalidArgumentError(
-        absl::StrCat(named.place, ": the FMU ", fmu.spec.name, " has no variable '", named.name,
-                     "'", nearest ? "; did you mean '" + *nearest + "'?" : ""));
+    return absl::InvalidArgumentError(absl::StrCat(named.place, ": the FMU ", fmu.spec.name,
+                                                   " has no variable '", named.name, "'",
+                                                   model::Suggestion(named.name, names)));
   }
   if (found->second.unusable.empty()) return found->second;
   return Misuse(named, "is " + found->second.unusable + ", and Lockstep uses only plain scalars");

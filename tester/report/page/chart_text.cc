@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "tester/statechart/core/tree.h"
 #include "vclock/duration_text.h"
 
 namespace lockstep::report::page {
@@ -33,8 +34,7 @@ struct Wording {
         return design.variables[expression.number].name;
       case kIn: {
         const statechart::Chart& owner =
-            expression.object == kNone ? chart
-                                       : design.charts[design.objects[expression.object].chart];
+            expression.object == kNone ? chart : design.ChartOf(expression.object);
         return absl::StrCat("in(", owner.vertices[expression.number].label, ")");
       }
       case kFree:
@@ -111,12 +111,7 @@ struct Wording {
 }  // namespace
 
 std::string TextOf(const std::vector<Trigger>& triggers) {
-  return Joined(triggers, ", ", [](const Trigger& trigger) {
-    using enum Trigger::Kind;
-    if (trigger.kind == kEvent || trigger.kind == kAny) return trigger.text.text;
-    const char* word = trigger.kind == kAfter ? "after" : trigger.kind == kAt ? "at" : "when";
-    return absl::StrCat(word, "(", trigger.text.text, ")");
-  });
+  return Joined(triggers, ", ", statechart::TriggerText);
 }
 
 std::string TextOf(const statechart::Behaviour& behaviour, const statechart::Design& design,

@@ -113,20 +113,19 @@ std::string VerificationHtml(const Design& design, const verify::Result& result,
     return {{"vertices", it.vertices}, {"transitions", it.transitions}};
   };
   const std::filesystem::path file = design.files.empty() ? "" : design.files.front();
-  const Json data = {
-      {"title", file.filename().string()},
-      {"command", command},
-      {"verdict", WordFor(result.verdict)},
-      {"reason", result.reason},
-      {"states", result.states},
-      {"seconds", result.translate_seconds + result.compile_seconds + result.search_seconds},
-      {"checks", List(result.checks, CheckData)},
-      {"unreachable", List(result.unreachable, unreachable)},
-      {"assumptions", result.assumptions},
-      {"warnings", design.warnings},
-      {"charts", List(design.charts, chart)},
-      {"objects", List(design.objects, object)},
-      {"events", statechart::NamesOf(design.events)}};
+  const Json data = {{"title", file.filename().string()},
+                     {"command", command},
+                     {"verdict", WordFor(result.verdict)},
+                     {"reason", result.reason},
+                     {"states", result.states},
+                     {"seconds", result.real_seconds()},
+                     {"checks", List(result.checks, CheckData)},
+                     {"unreachable", List(result.unreachable, unreachable)},
+                     {"assumptions", result.assumptions},
+                     {"warnings", design.warnings},
+                     {"charts", List(design.charts, chart)},
+                     {"objects", List(design.objects, object)},
+                     {"events", statechart::NamesOf(design.events)}};
   return WithData(kVerificationTemplate, Dump(data));
 }
 

@@ -19,8 +19,6 @@
 namespace lockstep::statechart {
 namespace {
 
-constexpr int kMaxQueueSize = 255;
-
 bool IsScxml(const Chart& chart) { return chart.semantics == Chart::Semantics::kScxml; }
 
 template <typename Item>

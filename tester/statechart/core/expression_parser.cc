@@ -37,6 +37,14 @@ bool IsStateTest(const Token& token) {
                    "oclIsInState", "active", "isActive"});
 }
 
+Expression MeaningOf(const Binding& binding, const Scope& scope) {
+  absl::StatusOr<Expression> meaning =
+      ParseExpression(Tokenize(binding.meaning.text), scope.Unbound());
+  if (meaning.ok()) return *std::move(meaning);
+  scope.bindings->Reject(binding, meaning.status());
+  return {};
+}
+
 // Recursive descent. After the first error it is at the end, and gives dummy results.
 class ExpressionParser {
  public:
@@ -222,11 +230,7 @@ class ExpressionParser {
     if (const Binding* binding =
             scope_.bindings ? scope_.bindings->Use(rest_.first(length)) : nullptr) {
       rest_.remove_prefix(length);
-      absl::StatusOr<Expression> meaning =
-          ParseExpression(Tokenize(binding->meaning.text), scope_.Unbound());
-      if (meaning.ok()) return *std::move(meaning);
-      scope_.bindings->Reject(*binding, meaning.status());
-      return {};
+      return MeaningOf(*binding, scope_);
     }
     if (const int literal = QualifiedLiteral(rest_.first(length)); literal != kNone) {
       rest_.remove_prefix(length);
@@ -275,8 +279,7 @@ class ExpressionParser {
     for (int i = 0; object == kNone && i < std::ssize(design.objects); ++i) {
       const std::string prefix = design.objects[i].name + ".";
       if (!path.starts_with(prefix)) continue;
-      const absl::StatusOr<int> theirs =
-          FindState(design.charts[design.objects[i].chart], path.substr(prefix.size()));
+      const absl::StatusOr<int> theirs = FindState(design.ChartOf(i), path.substr(prefix.size()));
       if (theirs.ok()) return {.kind = Op::kIn, .number = *theirs, .object = i};
     }
     return Fail(state.status().message());
@@ -382,11 +385,7 @@ std::optional<Expression> GuardStructure(Tokens tokens, const Scope& scope, int 
 
 Expression GuardPart(Tokens tokens, const Scope& scope, int depth, std::vector<Unread>& unread) {
   if (const Binding* binding = scope.bindings ? scope.bindings->Use(tokens) : nullptr) {
-    absl::StatusOr<Expression> meaning =
-        ParseExpression(Tokenize(binding->meaning.text), scope.Unbound());
-    if (meaning.ok()) return *std::move(meaning);
-    scope.bindings->Reject(*binding, meaning.status());
-    return {};
+    return MeaningOf(*binding, scope);
   }
   if (tokens.size() > 1 && tokens.front().Is({"return"})) tokens.remove_prefix(1);
   if (tokens.size() > 1 && tokens.back().Is({";"})) tokens.remove_suffix(1);

@@ -225,8 +225,7 @@ class Builder {
         return false;
       }
     }
-    return !AnyPair(one, other,
-                    [&](int a, int b) { return !AreNested(a, b) && !AreOrthogonal(chart_, a, b); });
+    return !AnyPair(one, other, [&](int a, int b) { return !CanBeActiveTogether(chart_, a, b); });
   }
 
   bool HasSourceIn(const Compound& compound, int region) const {

@@ -33,9 +33,8 @@ bool IsQualifiedLiteral(const Variable& variable, absl::string_view name) {
 
 std::string NoSuch(absl::string_view what, absl::string_view name,
                    const std::vector<std::string>& candidates) {
-  const std::optional<std::string> nearest = model::NearestName(name, candidates);
   return absl::StrCat("there is no ", what, " ", Excerpt(name),
-                      nearest ? "; did you mean '" + *nearest + "'?" : "");
+                      model::Suggestion(name, candidates));
 }
 
 int InternEvent(Design& design, absl::string_view name) {

@@ -11,6 +11,7 @@
 namespace lockstep::statechart {
 
 inline constexpr size_t kMaxEvents = 10'000;  // Of a design.
+inline constexpr int kMaxQueueSize = 255;
 
 // For each chart.
 inline constexpr int kMaxVertices = 5000;

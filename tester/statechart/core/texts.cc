@@ -342,10 +342,9 @@ class Compiler {
     }
     if (why.empty()) return;
     const bool is_change = trigger.kind == Trigger::Kind::kChange;
-    const char* word = is_change ? "when(" : trigger.kind == Trigger::Kind::kAt ? "at(" : "after(";
     trigger.condition.reset();
     trigger.variable = kNone;
-    MakeUp(trigger, absl::StrCat(word, text.text, ")"));
+    MakeUp(trigger, TriggerText(trigger));
     Warn(text.place, absl::StrCat(Excerpt(trigger.text.text),
                                   " is taken to be an event that can come at any time (", why,
                                   "); ", HowToBind(text.text, is_change ? "CONDITION" : "TIME")));

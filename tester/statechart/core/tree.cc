@@ -67,6 +67,27 @@ bool AreOrthogonal(const Chart& chart, int one, int other) {
   }
 }
 
+bool CanBeActiveTogether(const Chart& chart, int one, int other) {
+  return one == other || IsInside(chart, one, other) || IsInside(chart, other, one) ||
+         AreOrthogonal(chart, one, other);
+}
+
+std::string TriggerText(const Trigger& trigger) {
+  const std::string& text = trigger.text.text;
+  switch (trigger.kind) {
+    case Trigger::Kind::kAny:
+      return "all";
+    case Trigger::Kind::kAfter:
+      return "after(" + text + ")";
+    case Trigger::Kind::kAt:
+      return "at(" + text + ")";
+    case Trigger::Kind::kChange:
+      return "when(" + text + ")";
+    default:
+      return text;
+  }
+}
+
 const char* KindName(Vertex::Kind kind) {
   switch (kind) {
     case Vertex::Kind::kState:

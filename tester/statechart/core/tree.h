@@ -28,6 +28,12 @@ int AncestorIn(const Chart& chart, int vertex, int region);
 // Whether two vertices lie in different regions of one state, or of the chart.
 bool AreOrthogonal(const Chart& chart, int one, int other);
 
+// Whether two states are the same, nested or orthogonal.
+bool CanBeActiveTogether(const Chart& chart, int one, int other);
+
+// "go", "after(5s)", "when(x > 1)".
+std::string TriggerText(const Trigger& trigger);
+
 // "state", "deep history", "exit point".
 const char* KindName(Vertex::Kind kind);
 

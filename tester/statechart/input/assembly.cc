@@ -11,6 +11,7 @@
 #include "tester/statechart/core/compile.h"
 #include "tester/statechart/core/names.h"
 #include "tester/statechart/core/structure.h"
+#include "tester/statechart/core/tree.h"
 
 namespace lockstep::statechart {
 namespace {
@@ -147,9 +148,8 @@ class Assembler {
       if (chart == nullptr) return;
       const Vertex start = {.kind = Vertex::Kind::kInitial,
                             .place = name.place,
-                            .parent = chart->vertices[state].parent,
                             .region = chart->vertices[state].region};
-      std::vector<int>& region = chart->regions[start.region].vertices;
+      const std::vector<int>& region = chart->regions[start.region].vertices;
       if (chart->semantics == Chart::Semantics::kScxml ||
           std::ranges::any_of(region, [&, &all = chart->vertices](int vertex) {
             return all[vertex].kind == start.kind;
@@ -157,10 +157,8 @@ class Assembler {
         return Refuse(name.place, absl::StrCat("the region of ", Excerpt(name.text),
                                                " has an initial state already"));
       }
-      region.push_back(static_cast<int>(chart->vertices.size()));
-      chart->vertices.push_back(start);
-      chart->transitions.push_back(
-          {.place = name.place, .source = region.back(), .targets = {state}});
+      const int source = AddVertex(*chart, start.region, start);
+      chart->transitions.push_back({.place = name.place, .source = source, .targets = {state}});
     }
   }
 

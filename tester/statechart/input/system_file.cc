@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "tester/statechart/core/language.h"
 #include "tester/statechart/core/names.h"
+#include "tester/statechart/core/structure.h"
 #include "tester/statechart/xmi/reader.h"
 #include "tester/toml/toml_file.h"
 

@@ -19,7 +19,6 @@ Execution::Execution(const Simulator& simulator, const SystemState& state, const
     : simulator_(simulator), choose_(choose), step_{.next = state} {}
 
 Step Execution::Take(const Cause& cause) && {
-  step_.cause = cause;
   if (cause.kind == Cause::Kind::kStart) {
     StartAll();
   } else if (cause.kind == Cause::Kind::kQueue) {

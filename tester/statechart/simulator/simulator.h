@@ -108,7 +108,6 @@ struct Fault {
 };
 
 struct Step {
-  Cause cause;
   std::vector<Happening> happenings;
   std::optional<Fault> fault;
   SystemState next;  // After a fault, as far as the step got.

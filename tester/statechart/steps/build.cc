@@ -83,7 +83,6 @@ Term Apply(Kind kind, std::vector<Term> operands) {
   if (kind == Kind::kConditional) {
     if (IsConstant(operands[0])) return std::move(operands[IsTrue(operands[0]) ? 1 : 2]);
   } else if (std::ranges::all_of(operands, IsConstant)) {
-    if (kind == Kind::kNegate) return Number(-operands[0].number);
     return Number(Calculate(kind, operands[0].number, operands[1].number));
   }
   return {.kind = kind, .operands = std::move(operands)};

@@ -51,7 +51,6 @@ Block Builder::Wrap(const std::string& prefix, const std::string& words, std::st
 }
 
 Block Builder::Tell(const Note& note, Term value) {
-  if (!options_.notes) return {};
   const auto [known, is_new] = notes_.try_emplace({note.kind, note.object, note.index, note.other});
   if (is_new) known->second = Append(program_.notes, note);
   return Do(Operation::Kind::kNote, known->second, std::move(value));

@@ -58,7 +58,7 @@ class Layout {
 
   const Design& design() const { return design_; }
   Builder& builder() const { return builder_; }
-  const Chart& ChartOf(int object) const { return design_.charts[design_.objects[object].chart]; }
+  const Chart& ChartOf(int object) const { return design_.ChartOf(object); }
   const Hierarchy& HierarchyOf(int object) const {
     return hierarchies_[design_.objects[object].chart];
   }

@@ -312,6 +312,8 @@ class System {
         view.active.push_back(layout_.IsActive(object, vertex));
       }
       view.variables = layout_.CellsOf(object).variables;
+      for (const auto& watch : layout_.HierarchyOf(object).watches)
+        view.watches.push_back(watch.text);
       view.running = IsRunning(object);
       view.may_end = Any({Not(view.running), MayRest(object, chart.top)});
       may_end.push_back(view.may_end);

@@ -8,8 +8,6 @@
 namespace lockstep::statechart::steps {
 
 struct LowerOptions {
-  bool notes = true;  // Whether to write kNote operations.
-
   // How many copies of one delayed send can be under way. More is a Fault::Kind::kLimit.
   int delayed_copies = 2;
 

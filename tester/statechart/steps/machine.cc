@@ -136,8 +136,6 @@ int64_t Evaluate(const Term& term, const State& state) {
       return std::ssize(state.fifos[term.number]);
     case Kind::kNot:
       return !holds(operands[0]);
-    case Kind::kNegate:
-      return -Evaluate(operands[0], state);
     case Kind::kAnd:
       return std::ranges::all_of(operands, holds);
     case Kind::kOr:
@@ -160,11 +158,11 @@ bool ForEachOutcome(const Program& program, const State& state, int step,
   return true;
 }
 
-std::vector<Outcome> Outcomes(const Program& program, const State& state, int step, size_t most) {
+std::vector<Outcome> Outcomes(const Program& program, const State& state, int step) {
   std::vector<Outcome> outcomes;
   ForEachOutcome(program, state, step, [&](Outcome& outcome) {
     outcomes.push_back(std::move(outcome));
-    return outcomes.size() < most;
+    return true;
   });
   return outcomes;
 }

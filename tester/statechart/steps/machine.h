@@ -49,9 +49,8 @@ State InitialState(const Program& program);
 
 int64_t Evaluate(const Term& term, const State& state);
 
-// Every way through a step, up to `most` of them. None if its condition does not hold.
-std::vector<Outcome> Outcomes(const Program& program, const State& state, int step,
-                              size_t most = SIZE_MAX);
+// Every way through a step. None if its condition does not hold.
+std::vector<Outcome> Outcomes(const Program& program, const State& state, int step);
 
 // The same, one by one until `visit` returns false. Returns whether it never did.
 bool ForEachOutcome(const Program& program, const State& state, int step,

@@ -195,10 +195,8 @@ Block Actions::Leave(int region, const std::vector<int>& active) {
     return block;
   };
   const int cell = cells_.regions[region];
-  for (int state : active) {
-    while (state != kNone && chart_.vertices[state].region != region) {
-      state = chart_.vertices[state].parent;
-    }
+  for (const int inner : active) {
+    const int state = AncestorIn(chart_, inner, region);
     if (state != kNone) return leave_state(state) + Set(cell, 0);
   }
   if (leavings_.contains(region)) return leavings_[region];

@@ -26,7 +26,6 @@ struct Term {
     kCell,      // `number` is in Program::cells.
     kLength,    // Of the queue `number`.
     kNot,
-    kNegate,
     kAdd,
     kSubtract,
     kMultiply,
@@ -189,8 +188,9 @@ struct Message {
 
 // How to read an object's state between steps.
 struct ObjectView {
-  std::vector<Term> active;    // For each vertex of its chart. 0 for a pseudostate.
-  std::vector<int> variables;  // The cell of each of the design's variables, or kNone.
+  std::vector<Term> active;          // For each vertex of its chart. 0 for a pseudostate.
+  std::vector<int> variables;        // The cell of each of the design's variables, or kNone.
+  std::vector<std::string> watches;  // The text of each of Hierarchy::watches.
   Term running;
   Term may_end;  // It does not run, or rests in valid end states.
 };

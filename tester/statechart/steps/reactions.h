@@ -40,6 +40,24 @@ class Reactions {
   // Completion, change and released events.
   virtual Term HasWork() { return Number(0); }
   virtual Block Work() { return {}; }
+
+ protected:
+  explicit Reactions(Actions& actions)
+      : actions_(actions),
+        layout_(actions.layout()),
+        builder_(layout_.builder()),
+        object_(actions.object()),
+        chart_(actions.chart()),
+        hierarchy_(actions.hierarchy()),
+        cells_(actions.cells()) {}
+
+  Actions& actions_;
+  const Layout& layout_;
+  Builder& builder_;
+  int object_;
+  const Chart& chart_;
+  const Hierarchy& hierarchy_;
+  const ObjectCells& cells_;
 };
 
 // `actions` outlives them.

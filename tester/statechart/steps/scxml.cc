@@ -12,13 +12,7 @@ namespace {
 class Scxml : public Reactions {
  public:
   explicit Scxml(Actions& actions)
-      : actions_(actions),
-        layout_(actions.layout()),
-        builder_(layout_.builder()),
-        object_(actions.object()),
-        chart_(actions.chart()),
-        hierarchy_(actions.hierarchy()),
-        cells_(actions.cells()),
+      : Reactions(actions),
         is_concurrent_(std::ranges::any_of(
             chart_.vertices, [](const Vertex& vertex) { return vertex.regions.size() > 1; })),
         goes_on_(cells_.raised != kNone ||
@@ -137,6 +131,7 @@ class Scxml : public Reactions {
   Block SelectAt(int state) {
     if (selections_.contains(state)) return selections_[state];
     std::vector<Option> options;
+    std::vector<Term> enabled;  // For each option.
     Block checks;
     for (const int compound : hierarchy_.states[state].compounds) {
       const Compound& facts = hierarchy_.compounds[compound];
@@ -144,11 +139,11 @@ class Scxml : public Reactions {
       for (size_t i = 0; i < options.size(); ++i) {
         const int earlier = hierarchy_.states[state].compounds[i];
         if (ShareTrigger(hierarchy_.compounds[earlier], facts)) {
-          tried.push_back(Not(IsEnabled(earlier)));
+          tried.push_back(Not(enabled[i]));
         }
       }
       const Value guard = actions_.Guard(facts.guard);
-      enabled_[compound] = All({tried[0], guard.term});
+      enabled.push_back(All({tried[0], guard.term}));
       checks += If(All(tried), actions_.Check(guard, chart_.transitions[facts.segments[0]].place));
       tried.push_back(guard.term);
       options.push_back({All(std::move(tried)),
@@ -164,8 +159,6 @@ class Scxml : public Reactions {
     for (const int event : facts.events) events.push_back(Is(cells_.event, event + 1));
     return Any(std::move(events));
   }
-
-  const Term& IsEnabled(int compound) const { return enabled_.at(compound); }
 
   static bool ShareTrigger(const Compound& one, const Compound& other) {
     return (one.is_triggerless && other.is_triggerless) ||
@@ -241,13 +234,6 @@ class Scxml : public Reactions {
     return If(Read(fired_), std::move(block));
   }
 
-  Actions& actions_;
-  const Layout& layout_;
-  Builder& builder_;
-  int object_;
-  const Chart& chart_;
-  const Hierarchy& hierarchy_;
-  const ObjectCells& cells_;
   bool is_concurrent_;
   bool goes_on_;  // Whether a macrostep can have a second microstep.
 
@@ -256,7 +242,6 @@ class Scxml : public Reactions {
   int next_ = kNone;
   int kept_ = kNone;
   std::vector<int> seen_;
-  std::map<int, Term> enabled_;
   std::map<int, Block> selections_;
   Block macrostep_;
 };

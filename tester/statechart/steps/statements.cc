@@ -92,12 +92,7 @@ Block Actions::Check(const Value& value, const std::string& place) const {
 
 Block Actions::Run(const std::vector<Statement>& statements) {
   Block block;
-  for (const Statement& statement : statements) {
-    const std::set<int> free_guards = FreeGuardsOf(statement.expression);
-    for (const int free_guard : free_guards) block += Draw(free_guard, Draws::kChoices);
-    block += Run(statement);
-    block += Forget(free_guards, Draws::kChoices);
-  }
+  for (const Statement& statement : statements) block += Run(statement);
   return block;
 }
 

@@ -20,14 +20,7 @@ bool Drops(const Plan& plan, int compound) {
 
 class Uml : public Reactions {
  public:
-  explicit Uml(Actions& actions)
-      : actions_(actions),
-        layout_(actions.layout()),
-        builder_(layout_.builder()),
-        object_(actions.object()),
-        chart_(actions.chart()),
-        hierarchy_(actions.hierarchy()),
-        cells_(actions.cells()) {}
+  explicit Uml(Actions& actions) : Reactions(actions) {}
 
   Block Start() override {
     Block block = actions_.Run(hierarchy_.start);
@@ -302,10 +295,7 @@ class Uml : public Reactions {
   bool CanMeet(int one, int other) const {
     for (const int a : hierarchy_.compounds[one].sources) {
       for (const int b : hierarchy_.compounds[other].sources) {
-        if (a != b && !IsInside(chart_, a, b) && !IsInside(chart_, b, a) &&
-            !AreOrthogonal(chart_, a, b)) {
-          return false;
-        }
+        if (!CanBeActiveTogether(chart_, a, b)) return false;
       }
     }
     return true;
@@ -331,13 +321,6 @@ class Uml : public Reactions {
     return plans_[compound];
   }
 
-  Actions& actions_;
-  const Layout& layout_;
-  Builder& builder_;
-  int object_;
-  const Chart& chart_;
-  const Hierarchy& hierarchy_;
-  const ObjectCells& cells_;
   std::map<std::vector<int>, Block> on_event_;
   std::map<int, Block> plans_;
 };

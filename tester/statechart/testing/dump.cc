@@ -75,8 +75,7 @@ class ChartDumper {
     if (it.kind == kVariable) return design_.variables[it.number].name;
     if (it.kind == kFree) return design_.free_guards[it.number].text;
     if (it.kind == kIn) {
-      const Chart& owner =
-          it.object == kNone ? chart_ : design_.charts[design_.objects[it.object].chart];
+      const Chart& owner = it.object == kNone ? chart_ : design_.ChartOf(it.object);
       return StrCat(ObjectName(it.object), ".in(", owner.vertices[it.number].label, ")");
     }
     constexpr const char* kSigns[] = {"!", "-",  "+",  "-",  "*",  "/", "%",

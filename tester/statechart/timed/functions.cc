@@ -38,8 +38,6 @@ std::string Print(const steps::Term& term) {
       return absl::StrCat("length", term.number);
     case Kind::kNot:
       return "(!" + operands[0] + ")";
-    case Kind::kNegate:
-      return "(-" + operands[0] + ")";
     case Kind::kAdd:
       return between(" + ");
     case Kind::kSubtract:

@@ -63,7 +63,7 @@ std::vector<SetTime> SetTimes(const Design& design, const steps::Program& progra
   std::vector<SetTime> times;
   for (const steps::Timer& timer : program.timers) {
     SetTime& time = times.emplace_back();
-    const Chart& chart = design.charts[design.objects[timer.object].chart];
+    const Chart& chart = design.ChartOf(timer.object);
     for (const Transition& transition : chart.transitions) {
       for (const Trigger& trigger : transition.triggers) {
         if (trigger.variable == kNone || TimerText(trigger) != timer.about) continue;

@@ -12,22 +12,6 @@
 namespace lockstep::statechart::timed {
 namespace {
 
-std::string TriggerText(const Trigger& trigger) {
-  const std::string& text = trigger.text.text;
-  switch (trigger.kind) {
-    case Trigger::Kind::kAny:
-      return "all";
-    case Trigger::Kind::kAfter:
-      return "after(" + text + ")";
-    case Trigger::Kind::kAt:
-      return "at(" + text + ")";
-    case Trigger::Kind::kChange:
-      return "when(" + text + ")";
-    default:
-      return text;
-  }
-}
-
 model::Edge EdgeOf(const Transition& transition) {
   std::vector<std::string> triggers;
   std::ranges::transform(transition.triggers, std::back_inserter(triggers), TriggerText);

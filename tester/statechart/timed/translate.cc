@@ -78,7 +78,6 @@ class Translator {
 
  private:
   std::string File() const { return design_.files.empty() ? "design" : design_.files[0]; }
-  const Chart& ChartOf(int object) const { return design_.charts[design_.objects[object].chart]; }
 
   absl::Status ChooseUnit() {
     for (const steps::Timer& timer : program_.timers) {
@@ -128,7 +127,7 @@ class Translator {
       queries.push_back(rewritten.value_or("E<> true"));
     }
     for (int object = 0; object < std::ssize(design_.objects); ++object) {
-      for (int vertex = 0; const Vertex& one : ChartOf(object).vertices) {
+      for (int vertex = 0; const Vertex& one : design_.ChartOf(object).vertices) {
         if (IsState(one))
           queries.push_back("E<> " + Print(program_.objects[object].active[vertex]));
         ++vertex;
@@ -141,7 +140,7 @@ class Translator {
     size_t query = options_.queries.size();
     for (int object = 0; object < std::ssize(design_.objects); ++object) {
       std::vector<model::Code>& active = outline.active.emplace_back();
-      for (const Vertex& vertex : ChartOf(object).vertices) {
+      for (const Vertex& vertex : design_.ChartOf(object).vertices) {
         active.push_back(IsState(vertex) ? model_.queries[query++].goal : model::Code());
       }
     }
@@ -185,7 +184,7 @@ class Translator {
 
   std::string TimerName(int number) const {
     const steps::Timer& timer = program_.timers[number];
-    const Chart& chart = ChartOf(timer.object);
+    const Chart& chart = design_.ChartOf(timer.object);
     const std::string own =
         timer.delayed == kNone
             ? absl::StrCat(chart.vertices[timer.state].label, ".", timer.about)

@@ -50,7 +50,7 @@ class Vocabulary {
 
   absl::StatusOr<Term> State(absl::string_view name) const {
     return Find("state", name, [&](int object, absl::string_view rest) -> absl::StatusOr<Term> {
-      const absl::StatusOr<int> state = FindState(ChartOf(object), rest);
+      const absl::StatusOr<int> state = FindState(design_.ChartOf(object), rest);
       if (!state.ok()) return state.status();
       return program_.objects[object].active[*state];
     });
@@ -68,7 +68,7 @@ class Vocabulary {
     std::vector<std::string> known;
     for (int object = 0; object < std::ssize(design_.objects); ++object) {
       std::vector<std::string> names = NamesOf(design_.variables);
-      for (const Vertex& vertex : ChartOf(object).vertices) {
+      for (const Vertex& vertex : design_.ChartOf(object).vertices) {
         if (IsState(vertex)) names.push_back(vertex.label);
       }
       for (const std::string& own : names) {
@@ -80,8 +80,6 @@ class Vocabulary {
   }
 
  private:
-  const Chart& ChartOf(int object) const { return design_.charts[design_.objects[object].chart]; }
-
   // A name may begin with that of an object, or else of a chart, or else with neither.
   template <typename Lookup>
   absl::StatusOr<Term> Find(const char* what, absl::string_view name, const Lookup& lookup) const {
@@ -89,7 +87,8 @@ class Vocabulary {
       std::optional<Term> found;
       std::string first;
       for (int object = 0; object < std::ssize(design_.objects); ++object) {
-        const std::string& owner = level == 0 ? design_.objects[object].name : ChartOf(object).name;
+        const std::string& owner =
+            level == 0 ? design_.objects[object].name : design_.ChartOf(object).name;
         absl::string_view rest = name;
         if (level < 2 && !absl::ConsumePrefix(&rest, owner + ".")) continue;
         const absl::StatusOr<Term> term = lookup(object, rest);

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "tester/statechart/core/names.h"
+#include "tester/statechart/core/tree.h"
 #include "tester/statechart/steps/build.h"
 #include "tester/statechart/steps/lower.h"
 
@@ -207,7 +208,7 @@ class Modeller {
   std::vector<Term> Marked(bool Vertex::* mark) const {
     std::vector<Term> states;
     for (size_t object = 0; object < design_.objects.size(); ++object) {
-      const Chart& chart = design_.charts[design_.objects[object].chart];
+      const Chart& chart = design_.ChartOf(object);
       for (size_t i = 0; i < chart.vertices.size(); ++i) {
         if (chart.vertices[i].*mark) states.push_back(program_.objects[object].active[i]);
       }
@@ -223,7 +224,7 @@ class Modeller {
       if (operation.kind != steps::Operation::Kind::kNote) return Block();
       const steps::Note& note = program_.notes[operation.index];
       if (note.kind != steps::Note::Kind::kEnter) return Block();
-      const Chart& chart = design_.charts[design_.objects[note.object].chart];
+      const Chart& chart = design_.ChartOf(note.object);
       return chart.vertices[note.index].*mark ? Set(entered, 1) : Block();
     });
     return entered;
@@ -349,9 +350,8 @@ class Modeller {
 bool Model::NeedsCycles() const { return !std::ranges::all_of(claims, &Claim::is_plain); }
 
 bool IsDefaultEntry(const Chart& chart, const Transition& transition) {
-  const Vertex::Kind kind = chart.vertices[transition.source].kind;
-  return kind == Vertex::Kind::kInitial || kind == Vertex::Kind::kShallowHistory ||
-         kind == Vertex::Kind::kDeepHistory;
+  const Vertex& source = chart.vertices[transition.source];
+  return source.kind == Vertex::Kind::kInitial || IsHistory(source);
 }
 
 absl::StatusOr<Model> BuildModel(const Design& design, const Questions& questions) {

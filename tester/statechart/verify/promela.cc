@@ -147,8 +147,6 @@ class TermWriter {
         return "len(" + program_.fifos[term.number].name + ")";
       case Kind::kNot:
         return Strength(term) == 2 ? Infix(operands[0], "!=") : "!" + Operand(operands[0], 4);
-      case Kind::kNegate:
-        return "-" + Operand(operands[0], 4);
       case Kind::kConditional:
         return absl::StrCat("(", Operand(operands[0], 1), " -> ", Operand(operands[1], 1), " : ",
                             Operand(operands[2], 1), ")");
@@ -211,10 +209,6 @@ class PromelaWriter {
 
   void Line(absl::string_view line) { absl::StrAppend(&promela_.text, line, "\n"); }
 
-  const Chart& ChartOf(const steps::Note& note) const {
-    return design_.charts[design_.objects[note.object].chart];
-  }
-
   // Empty for a note that needs no marker.
   std::string WordOfNote(int index) {
     using Note = steps::Note::Kind;
@@ -223,7 +217,7 @@ class PromelaWriter {
     if (!word.empty()) return word;
     if (note.kind == Note::kMark) return word = "found_" + model_.claims[note.index].name;
     if (note.kind != Note::kEnter && note.kind != Note::kTransition) return "";
-    const Chart& chart = ChartOf(note);
+    const Chart& chart = design_.ChartOf(note.object);
     const std::string owner = design_.objects.size() == 1 ? "" : design_.objects[note.object].name;
     if (note.kind == Note::kEnter) {
       return word = words_.Make("enters", owner + " " + chart.vertices[note.index].label);

@@ -54,13 +54,9 @@ std::string Plural(size_t count, const char* noun) {
   return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
 }
 
-const Chart& ChartOfRow(const Design& design, const TraceStep& row) {
-  return design.charts[design.objects[row.object].chart];
-}
-
 // "go: Idle -> Busy; sends ack to panel".
 std::string Caption(const Design& design, const TraceStep& row, const std::vector<int>& before) {
-  const Chart& chart = ChartOfRow(design, row);
+  const Chart& chart = design.ChartOf(row.object);
   std::vector<std::string> parts;
   const std::string from = DescribeStates(chart, before);
   const std::string to = DescribeStates(chart, row.states);
@@ -146,7 +142,7 @@ Json JsonOf(const Design& design, const TraceStep& row) {
   json["outcome"] = kOutcomes[static_cast<int>(row.outcome)];
   json["sent"] = json["states"] = Json::array();
   for (const int state : row.states) {
-    json["states"].push_back(ChartOfRow(design, row).vertices[state].label);
+    json["states"].push_back(design.ChartOf(row.object).vertices[state].label);
   }
   for (const auto& [event, object, remarks_before] : row.sent) {
     Json& sent = json["sent"].emplace_back();
@@ -260,8 +256,7 @@ std::string AsText(const Design& design, const Result& result) {
   absl::StrAppendFormat(&text, "%s: %s\n", absl::AsciiStrToUpper(NameOf(result.verdict)),
                         Printable(result.reason));
   absl::StrAppendFormat(&text, "SPIN stored %s, in %.2fs of real time.\n",
-                        Plural(result.states, "state"),
-                        result.translate_seconds + result.compile_seconds + result.search_seconds);
+                        Plural(result.states, "state"), result.real_seconds());
   return text;
 }
 
@@ -275,7 +270,7 @@ std::string AsJson(const Design& design, const Result& result) {
   json["stored_states"] = result.states;
   json["compile_seconds"] = result.compile_seconds;
   json["search_seconds"] = result.search_seconds;
-  json["real_seconds"] = result.translate_seconds + result.compile_seconds + result.search_seconds;
+  json["real_seconds"] = result.real_seconds();
   return Dump(std::move(json), design, result.translate_seconds);
 }
 

@@ -99,6 +99,8 @@ struct Result {
   double translate_seconds = 0;
   double compile_seconds = 0;
   double search_seconds = 0;
+
+  double real_seconds() const { return translate_seconds + compile_seconds + search_seconds; }
 };
 
 }  // namespace lockstep::statechart::verify

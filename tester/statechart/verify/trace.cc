@@ -5,17 +5,15 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "tester/statechart/core/hierarchy.h"
 
 namespace lockstep::statechart::verify {
 namespace {
 
 class Narrator {
  public:
-  Narrator(const Design& design, const steps::Program& program, std::vector<Hierarchy> hierarchies)
+  Narrator(const Design& design, const steps::Program& program)
       : design_(design),
         program_(program),
-        hierarchies_(std::move(hierarchies)),
         queues_(design.queues.size()),
         deferred_(design.objects.size()) {}
 
@@ -104,7 +102,7 @@ class Narrator {
       NewRow(object, Cause::kCompletion,
              design_.charts[chart].vertices[note.index].label + " completes");
     } else if (note.kind == Note::kChange) {
-      NewRow(object, Cause::kChange, hierarchies_[chart].watches[note.index].text);
+      NewRow(object, Cause::kChange, program_.objects[object].watches[note.index]);
     } else if (note.kind == Note::kTimeout) {
       NewRow(object, Cause::kTimeout, program_.timers[note.index].about);
     } else if (note.kind == Note::kRecall) {
@@ -185,7 +183,6 @@ class Narrator {
 
   const Design& design_;
   const steps::Program& program_;
-  std::vector<Hierarchy> hierarchies_;
   std::vector<std::vector<Letter>> queues_;
   std::vector<std::vector<Letter>> deferred_;  // For each object.
   std::optional<Letter> given_;                // By a queue, in this step.
@@ -195,11 +192,8 @@ class Narrator {
 
 }  // namespace
 
-absl::StatusOr<Trace> TraceOf(const Design& design, const steps::Program& program,
-                              const Trail& trail) {
-  absl::StatusOr<std::vector<Hierarchy>> hierarchies = BuildHierarchies(design);
-  if (!hierarchies.ok()) return hierarchies.status();
-  return Narrator(design, program, *std::move(hierarchies)).Tell(trail);
+Trace TraceOf(const Design& design, const steps::Program& program, const Trail& trail) {
+  return Narrator(design, program).Tell(trail);
 }
 
 std::string DescribeStates(const Chart& chart, const std::vector<int>& states) {

@@ -2,7 +2,6 @@
 #ifndef TESTER_STATECHART_VERIFY_TRACE_H_
 #define TESTER_STATECHART_VERIFY_TRACE_H_
 
-#include "absl/status/statusor.h"
 #include "tester/statechart/design.h"
 #include "tester/statechart/steps/program.h"
 #include "tester/statechart/verify/result.h"
@@ -11,8 +10,7 @@
 namespace lockstep::statechart::verify {
 
 // It has an ending only after a fault, or if it ends in a cycle that shows nothing.
-absl::StatusOr<Trace> TraceOf(const Design& design, const steps::Program& program,
-                              const Trail& trail);
+Trace TraceOf(const Design& design, const steps::Program& program, const Trail& trail);
 
 // The innermost of `states`, which are a TraceStep's: "Heating, Door closed".
 std::string DescribeStates(const Chart& chart, const std::vector<int>& states);

@@ -187,9 +187,7 @@ class Verifier {
     Decide(check, true);
     if (!claim.faults.empty()) check.reason = model_.program.faults[fault].about;
     if (!options_.traces) return check;
-    absl::StatusOr<Trace> trace = TraceOf(design_, model_.program, *trail);
-    if (!trace.ok()) return trace.status();
-    check.trace = *std::move(trace);
+    check.trace = TraceOf(design_, model_.program, *trail);
     if (claim.kind == Check::Kind::kDeadlock) DescribeDeadlock(trail->steps.back().state, check);
     return check;
   }
@@ -199,7 +197,7 @@ class Verifier {
     for (size_t object = 0; object < design_.objects.size(); ++object) {
       const steps::ObjectView& view = model_.program.objects[object];
       if (steps::Evaluate(view.may_end, state) != 0) continue;
-      const Chart& chart = design_.charts[design_.objects[object].chart];
+      const Chart& chart = design_.ChartOf(object);
       std::vector<int> states;
       for (int vertex = 0; vertex < std::ssize(view.active); ++vertex) {
         if (steps::Evaluate(view.active[vertex], state) != 0) states.push_back(vertex);

@@ -93,7 +93,7 @@ TEST(Trails, AreCutToWhatBreaksTheClaim) {
   const Trail trail =
       Replay(model.program, "step 0\n" + Presses(9) + kStartOfCycle + "\n" + Presses(6)).value();
   const Trace trace =
-      TraceOf(Lamps(), model.program, Shorten(model.program, model.claims.back(), trail)).value();
+      TraceOf(Lamps(), model.program, Shorten(model.program, model.claims.back(), trail));
   EXPECT_EQ(AsText(Lamps(), trace), R"((outside)  left  right  panel
     |       *      |      |    starts in Dark
     |       |      *      |    starts in Dark

@@ -9,6 +9,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "tester/statechart/core/structure.h"
+#include "tester/statechart/core/tree.h"
 #include "tester/statechart/xmi/annotations.h"
 
 namespace lockstep::statechart::xmi {
@@ -109,7 +111,6 @@ class ChartBuilder {
   void AddTransition(const Element& element, const Copy& copy);
   int EndOf(const Element& transition, const char* end, const Copy& copy) const;
   Transition::Kind KindOfTransition(const Element& element, int source, int target) const;
-  bool IsInside(int vertex, int state) const;
   void SortBars();
   void WarnOfOpenBranches(Project& project) const;
 
@@ -282,9 +283,8 @@ void ChartBuilder::AddUml1Region(const Element& composite, int state, Copy& copy
 }
 
 int ChartBuilder::AddRegion(const std::string& name, int state) {
-  const int region = static_cast<int>(chart_.regions.size());
-  chart_.regions.push_back({.name = name == "<anonymous>" ? "" : name, .state = state});
-  (state == kNone ? chart_.top : chart_.vertices[state].regions).push_back(region);
+  const int region = statechart::AddRegion(chart_, state);
+  if (name != "<anonymous>") chart_.regions[region].name = name;
   return region;
 }
 
@@ -381,13 +381,6 @@ int ChartBuilder::EndOf(const Element& transition, const char* end, const Copy& 
   return kNone;
 }
 
-bool ChartBuilder::IsInside(int vertex, int state) const {
-  do {
-    vertex = chart_.vertices[vertex].parent;
-  } while (vertex != kNone && vertex != state);
-  return vertex != kNone;
-}
-
 Transition::Kind ChartBuilder::KindOfTransition(const Element& element, int source,
                                                 int target) const {
   const std::string kind = absl::AsciiStrToLower(element.Value("kind"));
@@ -402,7 +395,7 @@ Transition::Kind ChartBuilder::KindOfTransition(const Element& element, int sour
     return Transition::Kind::kExternal;
   }
   if (element.document().tool == Tool::kEnterpriseArchitect) {
-    if (IsInside(target, source)) {
+    if (IsInside(chart_, target, source)) {
       element.Warn("Enterprise Architect calls every transition local; this is read as external");
     }
     return Transition::Kind::kExternal;
@@ -444,23 +437,17 @@ void ChartBuilder::AddTransition(const Element& element, const Copy& copy) {
 
 // Tools that draw forks and joins alike may call every bar a fork.
 void ChartBuilder::SortBars() {
-  const size_t count = chart_.vertices.size();
-  std::vector<int> incoming(count);
-  std::vector<std::vector<int>> outgoing(count);
-  for (int index = 0; index < std::ssize(chart_.transitions); ++index) {
-    outgoing[chart_.transitions[index].source].push_back(index);
-    for (const int target : chart_.transitions[index].targets) ++incoming[target];
-  }
-  for (int bar = 0; bar < static_cast<int>(count); ++bar) {
+  const Arrows arrows(chart_);
+  for (int bar = 0; bar < std::ssize(arrows.from); ++bar) {
     Kind& kind = chart_.vertices[bar].kind;
     if (kind != Kind::kFork && kind != Kind::kJoin) continue;
-    const bool splits = outgoing[bar].size() > 1;
+    const bool splits = arrows.from[bar].size() > 1;
     if (splits) kind = Kind::kFork;
-    if (incoming[bar] > 1) kind = Kind::kJoin;
+    if (arrows.to[bar].size() > 1) kind = Kind::kJoin;
     if (!splits || kind != Kind::kJoin) continue;
     const int fork = Place(chart_.vertices[bar]);
     chart_.vertices[fork].kind = Kind::kFork;
-    for (const int index : outgoing[bar]) chart_.transitions[index].source = fork;
+    for (const int index : arrows.from[bar]) chart_.transitions[index].source = fork;
     chart_.transitions.push_back(
         {.place = chart_.vertices[bar].place, .source = bar, .targets = {fork}});
   }

@@ -6,6 +6,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "tester/statechart/core/structure.h"
 #include "tester/statechart/xmi/annotations.h"
 #include "tester/statechart/xmi/labels.h"
 

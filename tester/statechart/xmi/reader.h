@@ -17,7 +17,6 @@
 
 namespace lockstep::statechart {
 
-inline constexpr int kMaxQueueSize = 255;
 inline constexpr int kMaxObjects = 250;
 
 // The charts of all the files of a design.

@@ -84,10 +84,10 @@ absl::Status Resolve(const Holes& holes, char hole, absl::string_view what,
                      const std::vector<Item>& items, int& index) {
   const auto found = holes.find(hole);
   if (found == holes.end()) return absl::OkStatus();
-  index = FindNamed(items, found->second.text);
+  index = FindNamed(items, found->second.Name());
   if (index != kNone || (hole == 'O' && found->second.Is({"self", "this"})))
     return absl::OkStatus();
-  return Refuse(NoSuch(what, found->second.text, NamesOf(items)));
+  return Refuse(NoSuch(what, found->second.Name(), NamesOf(items)));
 }
 
 class ActionParser {
@@ -259,7 +259,7 @@ class ActionParser {
     Design& design = *scope_.design;
     const std::vector<Token> tokens = WithoutEmptyParentheses(written);
     if (tokens.size() == 1) {
-      const int event = FindNamed(design.events, tokens.front().text);
+      const int event = FindNamed(design.events, tokens.front().Name());
       if (event != kNone && event < std::ssize(is_signal_) && is_signal_[event]) {
         return Statement{.kind = Verb::kBroadcast, .event = event};
       }
@@ -274,12 +274,12 @@ class ActionParser {
       status.Update(Resolve(*holes, 'Q', "queue", design.queues, statement.queue));
       // "this.update()" is a call of a method, unless some trigger has that name.
       if (status.ok() && tokens.size() == 3 && tokens[0].Is({"self", "this"}) &&
-          tokens[1].Is({"."}) && FindNamed(design.events, tokens[2].text) == kNone) {
+          tokens[1].Is({"."}) && FindNamed(design.events, tokens[2].Name()) == kNone) {
         break;
       }
       refusal.Update(status);
       if (!status.ok()) continue;
-      if (holes->contains('E')) statement.event = InternEvent(design, holes->at('E').text);
+      if (holes->contains('E')) statement.event = InternEvent(design, holes->at('E').Name());
       return statement;
     }
     return refusal.ok() ? Refuse("it is not an assignment, a send, a create or a move") : refusal;

@@ -268,7 +268,7 @@ class ExpressionParser {
     std::string path;
     do {
       if (rest_.empty() || rest_.front().kind == Token::Kind::kSymbol) return Unexpected();
-      absl::StrAppend(&path, path.empty() ? "" : ".", rest_.front().text);
+      absl::StrAppend(&path, path.empty() ? "" : ".", rest_.front().Name());
       rest_.remove_prefix(1);
     } while (Accept({"."}));
     if (has_brackets) Expect(")");

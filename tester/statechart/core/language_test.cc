@@ -93,6 +93,17 @@ TEST(Actions, HaveTheSpellingsOfSeveralTools) {
             Meaning("go / if (n) { n = 0; } else send go to self"));
 }
 
+TEST(Actions, ABackslashInQuotesEscapesAQuoteOrItself) {
+  const std::pair<std::string, std::string> names[] = {{R"("say \"hi\"")", R"(say "hi")"},
+                                                       {R"('it\'s')", "it's"},
+                                                       {R"("a\\")", R"(a\)"},
+                                                       {R"("a\b")", R"(a\b)"}};
+  for (const auto& [quoted, name] : names) {
+    const Design design = WithLabel("go / broadcast " + quoted).value();
+    EXPECT_EQ(design.events.back().name, name);
+  }
+}
+
 TEST(Actions, WhatCannotBeReadIsListedWithAllThatItSteers) {
   EXPECT_EQ(Meaning("go / beep(3); n = 1"), "go / n = 1 | ignored beep(3)");
   EXPECT_EQ(Meaning("go / if (hot()) n = 1; n = 2"), "go | ignored if (hot()) n = 1; n = 2");

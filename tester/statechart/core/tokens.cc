@@ -8,6 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 
 namespace lockstep::statechart {
 namespace {
@@ -82,6 +83,10 @@ bool IsLineEnd(const Token& before, const Token& after) {
 }
 
 }  // namespace
+
+std::string Token::Name() const {
+  return absl::StrReplaceAll(text, {{"\\\\", "\\"}, {"\\\"", "\""}, {"\\'", "'"}});
+}
 
 bool Token::Is(std::initializer_list<string_view> choices) const {
   return kind != Kind::kString && std::ranges::any_of(choices, [&](string_view choice) {

@@ -22,6 +22,9 @@ struct Token {
 
   // Whether it is one of these symbols or words. The case of a word does not matter.
   bool Is(std::initializer_list<absl::string_view> choices) const;
+
+  // `text` as a name. In a string, a backslash escapes a quote or itself.
+  std::string Name() const;
 };
 
 using Tokens = absl::Span<const Token>;

@@ -34,6 +34,23 @@ cc_library(
 )
 
 cc_library(
+    name = "receipt",
+    srcs = [
+        "receipt.cc",
+        "socket_table.cc",
+    ],
+    hdrs = [
+        "receipt.h",
+        "socket_table.h",
+    ],
+    joined = True,
+    deps = [
+        "//vclock:descriptor",
+        "@sys//:absl",
+    ],
+)
+
+cc_library(
     name = "process",
     srcs = [
         "endpoint.cc",
@@ -57,6 +74,7 @@ cc_library(
     joined = True,
     deps = [
         ":lines",
+        ":receipt",
         "//tester/online:types",
         "//tester/spec",
         "//vclock:descriptor",

@@ -18,8 +18,6 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
-#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "vclock/proc.h"
 
@@ -56,25 +54,6 @@ bool MayHold(int pid, const std::vector<std::string>& sockets) {
   return error == std::errc::permission_denied && !vclock::ProcessHasEnded(pid);
 }
 
-// The host, as the tables in /proc/net spell it.
-std::string HostInTables(const SocketAddress& address) {
-  if (address.storage.ss_family == AF_INET) {
-    return absl::StrFormat("%08X",
-                           reinterpret_cast<const sockaddr_in*>(address.get())->sin_addr.s_addr);
-  }
-  std::string host;
-  for (const uint32_t word :
-       reinterpret_cast<const sockaddr_in6*>(address.get())->sin6_addr.s6_addr32) {
-    absl::StrAppendFormat(&host, "%08X", word);
-  }
-  return host;
-}
-
-bool IsLoopback(const SocketAddress& address) {
-  const std::string host = HostInTables(address);
-  return host.size() == 8 ? absl::EndsWith(host, "7F") : host == std::string(24, '0') + "01000000";
-}
-
 absl::StatusOr<SocketAddress> InternetAddress(const std::string& text, bool outside) {
   const size_t colon = text.rfind(':');
   std::string host(
@@ -90,7 +69,7 @@ absl::StatusOr<SocketAddress> InternetAddress(const std::string& text, bool outs
     std::memcpy(&address.storage, found->ai_addr, address.size);
     freeaddrinfo(found);
   }
-  if (error == 0 && (outside || IsLoopback(address))) return address;
+  if (error == 0 && (outside || address.IsLoopback())) return address;
   return absl::InvalidArgumentError(
       outside ? absl::StrCat("cannot find ", text, ": ", gai_strerror(error))
               : text +
@@ -134,22 +113,9 @@ absl::StatusOr<Endpoint> Endpoint::Resolve(Kind kind, const std::string& text, b
 
 // Each as a descriptor's link in /proc names it.
 std::vector<std::string> Endpoint::ListeningSockets() const {
-  const std::string host = HostInTables(address_);
-  const std::string port = absl::StrFormat(
-      ":%04X", ntohs(reinterpret_cast<const sockaddr_in*>(address_.get())->sin_port));
-  std::vector<std::string> covering = {host + port, std::string(32, '0') + port};
-  if (family() == AF_INET) {
-    covering.insert(covering.end(), {"00000000" + port, "0000000000000000FFFF0000" + host + port});
-  }
   std::vector<std::string> sockets;
-  for (const char* version : {"", "6"}) {
-    std::ifstream table(absl::StrCat("/proc/net/", type_ == SOCK_STREAM ? "tcp" : "udp", version));
-    for (std::string line; std::getline(table, line);) {
-      const std::vector<std::string> columns = absl::StrSplit(line, ' ', absl::SkipEmpty());
-      if (columns.size() < 10 || std::ranges::count(covering, columns[1]) == 0) continue;
-      if (type_ == SOCK_DGRAM || columns[3] == "0A")
-        sockets.push_back("socket:[" + columns[9] + "]");
-    }
+  for (const ListedSocket& socket : SocketsAt(address_, type_)) {
+    if (socket.listens) sockets.push_back("socket:[" + socket.inode + "]");
   }
   return sockets;
 }
@@ -190,12 +156,31 @@ Descriptor Endpoint::NewSocket() const {
   return made;
 }
 
-absl::StatusOr<Descriptor> Endpoint::Connect(bool outside) const {
+// The kernel picks the name or the port. Only a remote peer needs more than the loopback interface.
+absl::StatusOr<Descriptor> Endpoint::BindSender() const {
+  if (family() == AF_UNIX && !UnixSocketLives()) {
+    return absl::UnavailableError("nothing listens at " + text_);
+  }
+  SocketAddress own = {.storage = {.ss_family = address_.storage.ss_family}};
+  if (family() == AF_UNIX) {
+    own.size = sizeof own.storage.ss_family;
+  } else if (address_.IsLoopback()) {
+    own = address_;
+    reinterpret_cast<sockaddr_in*>(own.get())->sin_port = 0;
+  }
   Descriptor made = NewSocket();
-  const sockaddr any_name = {.sa_family = AF_UNIX};  // So that replies have somewhere to go.
-  const bool named = family() != AF_UNIX || type_ == SOCK_STREAM ||
-                     bind(made.get(), &any_name, sizeof any_name.sa_family) == 0;
-  int error = named && connect(made.get(), address_.get(), address_.size) == 0 ? 0 : errno;
+  if (bind(made.get(), own.get(), own.size) == 0) return made;
+  return absl::UnknownError(absl::StrCat("cannot connect to ", text_, ": ", strerror(errno)));
+}
+
+bool Endpoint::SharesHostWith(const SocketAddress& sender) const {
+  return family() == AF_UNIX || address_.IsLoopback() || sender.host() == address_.host();
+}
+
+absl::StatusOr<Descriptor> Endpoint::Connect(bool outside) const {
+  if (type_ == SOCK_DGRAM) return BindSender();
+  Descriptor made = NewSocket();
+  int error = connect(made.get(), address_.get(), address_.size) == 0 ? 0 : errno;
   if (error == EINPROGRESS) {
     pollfd entry = {made.get(), POLLOUT};
     socklen_t size = sizeof error;
@@ -209,7 +194,7 @@ absl::StatusOr<Descriptor> Endpoint::Connect(bool outside) const {
     return absl::Status(may_change ? absl::StatusCode::kUnavailable : absl::StatusCode::kUnknown,
                         absl::StrCat("cannot connect to ", text_, ": ", strerror(error)));
   }
-  if (outside || family() != AF_UNIX || type_ != SOCK_STREAM) return made;
+  if (outside || family() != AF_UNIX) return made;
   ucred peer{};
   socklen_t size = sizeof peer;
   getsockopt(made.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size);

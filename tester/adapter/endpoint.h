@@ -8,18 +8,11 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "tester/adapter/socket_table.h"
 #include "tester/spec/connection.h"
 #include "vclock/descriptor.h"
 
 namespace lockstep::adapter {
-
-struct SocketAddress {
-  sockaddr* get() { return reinterpret_cast<sockaddr*>(&storage); }
-  const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&storage); }
-
-  sockaddr_storage storage{};
-  socklen_t size = sizeof storage;
-};
 
 // Its sockets never block, and never hold data back. Errors are clauses.
 class Endpoint {
@@ -34,13 +27,20 @@ class Endpoint {
   Listener FindListener() const;
 
   // Unavailable if nobody listens. Unless `outside`, a Unix socket's listener must be ours.
+  // A socket for datagrams stays unconnected, since a reply may come from another address.
   absl::StatusOr<vclock::Descriptor> Connect(bool outside) const;
+
+  const SocketAddress& address() const { return address_; }
+
+  // Whether a datagram from there can be a reply from this endpoint's host.
+  bool SharesHostWith(const SocketAddress& sender) const;
 
   absl::StatusOr<vclock::Descriptor> Listen() const;
 
  private:
   int family() const { return address_.storage.ss_family; }
   vclock::Descriptor NewSocket() const;
+  absl::StatusOr<vclock::Descriptor> BindSender() const;
   std::vector<std::string> ListeningSockets() const;
   bool UnixSocketLives() const;
 

@@ -46,6 +46,11 @@ void Link::Add(Descriptor descriptor) {
   has_opened_ = true;
 }
 
+void Link::Drop(Stream& stream) {
+  epoll_ctl(epoll_, EPOLL_CTL_DEL, stream.descriptor.get(), nullptr);
+  receipt_.Close(std::exchange(stream.descriptor, {}));
+}
+
 absl::StatusOr<std::string> Link::AddOwnTerminal() {
   absl::StatusOr<TerminalPair> pair = MakeTerminal();
   if (!pair.ok()) return pair.status();
@@ -138,8 +143,9 @@ absl::Status Link::Open() {
 void Link::Close() {
   // The program may have closed it at this very instant, so closing twice is no error.
   if (connection_.kind == Kind::kStdio) {
-    input_pipe_ = Descriptor();
+    receipt_.Close(std::exchange(input_pipe_, {}));
   } else if (!streams_.empty()) {
+    Drop(streams_.back());
     streams_.pop_back();
   }
 }
@@ -154,12 +160,12 @@ absl::Status Link::Write(absl::string_view bytes) {
     return absl::FailedPreconditionError("no datagram has come from an address to reply to");
   }
   const int to = piped ? input_pipe_.get() : streams_.back().descriptor.get();
-  const auto put = [&] {
-    return replies ? sendto(to, bytes.data(), bytes.size(), 0, last_peer_->get(), last_peer_->size)
-                   : write(to, bytes.data(), bytes.size());
-  };
-  ssize_t written = put();
-  if (written < 0 && errno == ECONNREFUSED) written = put();  // That was for an earlier datagram.
+  const SocketAddress* peer = replies ? &*last_peer_ : &endpoint_.address();
+  if (!connection_.has_datagrams()) peer = nullptr;
+  receipt_.Expect(is_terminal() ? far_end_.get() : to, bytes.size(), peer);
+  const ssize_t written = peer != nullptr
+                              ? sendto(to, bytes.data(), bytes.size(), 0, peer->get(), peer->size)
+                              : write(to, bytes.data(), bytes.size());
   const int error = written < 0 ? errno : EAGAIN;
   if (far_end_.valid()) AwaitDelivery(far_end_.get());
   if (written == std::ssize(bytes)) return absl::OkStatus();
@@ -205,7 +211,8 @@ size_t Link::ReadStream(Stream& stream, std::vector<Arrival>& arrivals) {
   if (size < 0 && (errno == EAGAIN || errno == EINTR)) return 0;
   if (size <= 0) {
     arrivals.push_back({Arrival::Kind::kClose, std::string(stream.splitter.rest())});
-    stream.descriptor = Descriptor();
+    if (size == 0 && !connection_.is_console() && !is_terminal()) receipt_.Confirm();
+    Drop(stream);
     return 1;
   }
   if (connection_.kind == Kind::kTcp) {
@@ -228,9 +235,9 @@ size_t Link::ReadDatagrams(Stream& stream, std::vector<Arrival>& arrivals) {
     SocketAddress peer;
     const ssize_t size = recvfrom(stream.descriptor.get(), buffer.data(), buffer.size(), MSG_TRUNC,
                                   peer.get(), &peer.size);
-    if (size < 0 && errno == ECONNREFUSED) continue;
     if (size < 0) break;
     total += size + 1;
+    if (!connection_.listens && !endpoint_.SharesHostWith(peer)) continue;
     if (peer.size > sizeof(sa_family_t)) last_peer_ = peer;
     if (size > std::ssize(buffer)) {
       arrivals.push_back({Arrival::Kind::kObstacle, "the program sent a datagram over 64 KiB"});
@@ -262,8 +269,9 @@ void Link::Split(Splitter& splitter, absl::string_view bytes,
 }
 
 void Link::Finish(std::vector<Arrival>& arrivals) {
-  for (const Stream& stream : std::exchange(streams_, {})) {
+  for (Stream& stream : std::exchange(streams_, {})) {
     arrivals.push_back({Arrival::Kind::kClose, std::string(stream.splitter.rest())});
+    Drop(stream);
   }
 }
 

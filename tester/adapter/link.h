@@ -11,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "tester/adapter/binary.h"
 #include "tester/adapter/endpoint.h"
+#include "tester/adapter/receipt.h"
 #include "tester/spec/connection.h"
 #include "vclock/descriptor.h"
 
@@ -71,6 +72,8 @@ class Link {
   // How much of what we wrote to a pipe or our own terminal is still there.
   int unread() const;
 
+  Receipt& receipt() { return receipt_; }
+
  private:
   struct Stream {
     vclock::Descriptor descriptor;
@@ -78,6 +81,7 @@ class Link {
   };
 
   void Add(vclock::Descriptor descriptor);
+  void Drop(Stream& stream);
   absl::StatusOr<std::string> AddOwnTerminal();
   size_t ReadStream(Stream& stream, std::vector<Arrival>& arrivals);
   size_t ReadDatagrams(Stream& stream, std::vector<Arrival>& arrivals);
@@ -98,6 +102,7 @@ class Link {
   vclock::Descriptor far_end_;  // Of our own terminal.
   std::optional<SocketAddress> last_peer_;
   bool has_opened_ = false;
+  Receipt receipt_;
 };
 
 }  // namespace lockstep::adapter

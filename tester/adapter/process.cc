@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/match.h"
@@ -27,6 +28,8 @@ constexpr size_t kTailBytes = 2048;
 // On the host's clock a dying program's sockets close a moment before we hear of its death.
 constexpr vclock::Duration kDeathAfterDeclaredClose = 2ms;
 constexpr vclock::Duration kDeathAfterSurprise = 500ms;
+
+constexpr vclock::Duration kLeastGrace = 1s;
 
 std::string NameOf(const spec::Connection& connection) {
   return connection.name.empty() ? "the connection" : "the connection '" + connection.name + "'";
@@ -85,13 +88,27 @@ bool ProcessAdapter::Run(std::optional<vclock::Instant> deadline) {
     if (const int end = channel.link.terminal_ends()[0]; end >= 0)
       watched_.push_back({end, POLLIN});
   }
-  switch (deadline ? world_->WaitUntil(std::max(*deadline, world_->Now()), watched_)
-                   : world_->Settle()) {
+  if (!deadline) return Heed(world_->Settle(), true);
+  if (on_host_clock_ && started_) return Heed(WaitOnHost(*deadline), false);
+  return Heed(world_->WaitUntil(std::max(*deadline, world_->Now()), watched_), false);
+}
+
+Wake ProcessAdapter::WaitOnHost(vclock::Instant deadline) {
+  while (true) {
+    const vclock::Instant look = std::min(deadline, world_->Now() + online::Stalls::kLookInterval);
+    const Wake wake = world_->WaitUntil(look, watched_);
+    stalls_.Look(Now());
+    if (wake != Wake::kDone || look == deadline) return wake;
+  }
+}
+
+bool ProcessAdapter::Heed(Wake wake, bool settled) {
+  switch (wake) {
     case Wake::kReady:
       Harvest();
       return true;
     case Wake::kDone:
-      return !deadline && Harvest();
+      return settled && Harvest();
     case Wake::kExited:
       if (!Harvest()) NoteExit(world_->wait_status().value_or(0));
       return true;
@@ -206,6 +223,7 @@ void ProcessAdapter::TakeFrame(Channel& channel, std::string frame) {
     if (filtered->empty() && !frame.empty()) return;
     frame = *std::move(filtered);
   }
+  channel.prompts = channel.prompts || channel.unfinished_at_input;
   channel.reply.push_back(std::move(frame));
 }
 
@@ -215,6 +233,7 @@ void ProcessAdapter::DecodeReplies(Channel& channel) {
     Codec::Decoded decoded = codec_.Decode(channel.index, left, echoes_);
     if (decoded.frames == 0) break;
     if (decoded.seen) seen_.push_back(*std::move(decoded.seen));
+    ++channel.outputs;
     left = left.subspan(decoded.frames);
   }
   channel.reply.erase(channel.reply.begin(), channel.reply.end() - std::ssize(left));
@@ -223,6 +242,9 @@ void ProcessAdapter::DecodeReplies(Channel& channel) {
 // A close at the instant of the program's end is part of that end.
 void ProcessAdapter::TakeClose(Channel& channel, std::string rest) {
   const auto output = codec_.DecodeChange(channel.index, Change::kClose);
+  if (channel.spec.kind == spec::Connection::Kind::kDevice && !channel.spec.listens) {
+    hung_up_ = Now();
+  }
   const bool surprising = !output && !channel.spec.is_console() && !channel.spec.listens;
   if (!output && !surprising && rest.empty() && channel.reply.empty()) return;
   vclock::Duration patience{};
@@ -283,6 +305,7 @@ absl::Status ProcessAdapter::Give(online::Action& input,
   const spec::Wording& wording = spec().wordings[input.declaration];
   if (wording.signal != 0) {
     world_->Signal(wording.signal);
+    signalled_ = true;
     return absl::OkStatus();
   }
   Channel& channel = channels_[wording.connection];
@@ -301,6 +324,7 @@ absl::Status ProcessAdapter::Give(online::Action& input,
     status = Open(channel);
   }
   if (status.ok() && writes) {
+    channel.unfinished_at_input = !channel.link.unfinished().empty();
     status = channel.link.Write(*bytes);
     channel.sent_line_end = wording.bytes || absl::EndsWith(*bytes, "\n");
   }
@@ -308,9 +332,59 @@ absl::Status ProcessAdapter::Give(online::Action& input,
   return status;
 }
 
-online::Duration ProcessAdapter::LastSpinStep() const {
+void ProcessAdapter::FinishSpins() {}
+
+online::Duration ProcessAdapter::TimeAdded() const {
   const vclock::SpinStep step = world_->last_spin_step().value_or(vclock::SpinStep());
   return step.ended > origin_ ? step.length : online::Duration::zero();
+}
+
+bool ProcessAdapter::InputsAreUnread() {
+  bool written = false;
+  for (Channel& channel : channels_) {
+    if (channel.link.receipt().IsConfirmed()) return false;
+    written = written || channel.link.receipt().has_written();
+  }
+  return written && !signalled_;
+}
+
+std::optional<std::string> ProcessAdapter::LostOutput(online::Duration time) const {
+  if (!hung_up_ || *hung_up_ > time) return std::nullopt;
+  return "the program closed its terminal, and the kernel discards what was written just before";
+}
+
+// Nothing for a prompt, which is the start of the next output.
+std::optional<std::string> ProcessAdapter::Unfinished(const Channel& channel) const {
+  if (!channel.reply.empty()) return codec_.Show(channel.index, channel.reply.back());
+  const std::string rest(channel.link.unfinished());
+  if (rest.empty() || channel.prompts) return std::nullopt;
+  Echoes unused;
+  const Codec::Decoded decoded = codec_.Decode(channel.index, {&rest, 1}, unused);
+  if (decoded.frames > 0 && !decoded.seen) return std::nullopt;
+  return codec_.Show(channel.index, rest);
+}
+
+// The end of a run may cut a slow writer short, so that gets as long again.
+std::optional<std::string> ProcessAdapter::UnfinishedOutput() {
+  std::vector<std::tuple<const Channel*, uint64_t, std::string>> begun;
+  for (const Channel& channel : channels_) {
+    const std::optional<std::string> text = ending_ ? std::nullopt : Unfinished(channel);
+    if (text) begun.emplace_back(&channel, channel.outputs, *text);
+  }
+  const vclock::Instant limit =
+      world_->Now() + (on_host_clock_ ? kLeastGrace : std::max(kLeastGrace, Now()));
+  const auto faulty = [](const Observation& seen) { return seen.kind != Kind::kOutput; };
+  for (const auto& [channel, outputs, text] : begun) {
+    bool spoilt = false;
+    while (channel->outputs == outputs && !spoilt && Run(limit)) {
+      spoilt =
+          ending_ || world_->wait_status() || std::ranges::any_of(std::exchange(seen_, {}), faulty);
+    }
+    if (channel->outputs == outputs || spoilt) {
+      return absl::StrCat("the program has left an output unfinished, after ", text);
+    }
+  }
+  return std::nullopt;
 }
 
 std::vector<std::string> ProcessAdapter::LastErrorLines() const {

@@ -18,6 +18,7 @@
 #include "tester/adapter/line_codec.h"
 #include "tester/adapter/link.h"
 #include "tester/adapter/system.h"
+#include "tester/online/stalls.h"
 #include "vclock/descriptor.h"
 #include "vclock/world.h"
 
@@ -44,7 +45,12 @@ class ProcessAdapter final : public System {
   bool TimeoutIsDue() const override { return world_->AnyWaitDue(); }
   absl::Status Send(const online::Action& input) override;
   absl::Status Give(online::Action& input, const std::vector<online::Interval>& offered) override;
-  online::Duration LastSpinStep() const override;
+  void FinishSpins() override;
+  online::Duration TimeAdded() const override;
+  online::Stalls* stalls() override { return on_host_clock_ ? &stalls_ : nullptr; }
+  bool InputsAreUnread() override;
+  std::optional<std::string> LostOutput(online::Duration time) const override;
+  std::optional<std::string> UnfinishedOutput() override;
 
   int interrupting_signal() const override { return interrupting_signal_; }
   std::vector<std::string> LastErrorLines() const override;
@@ -67,6 +73,9 @@ class ProcessAdapter final : public System {
     std::string cut_short;           // What the program's end left of a frame.
     bool heard = false;
     bool sent_line_end = true;
+    bool unfinished_at_input = false;  // An input went out while a frame had not ended.
+    bool prompts = false;              // Such a frame has ended later.
+    uint64_t outputs = 0;              // Those that were finished, also the ignored ones.
   };
 
   // Standard error, or standard output when that is no connection.
@@ -95,6 +104,8 @@ class ProcessAdapter final : public System {
   // Runs the world until `deadline`, or without one until it has settled. Returns false if that
   // happened, and true as soon as there may be a new observation or an ending.
   bool Run(std::optional<vclock::Instant> deadline);
+  vclock::Wake WaitOnHost(vclock::Instant deadline);
+  bool Heed(vclock::Wake wake, bool settled);
   online::Observation Next(std::optional<vclock::Instant> deadline);
 
   // Reads from all that is ready, in the order in which it became so. Returns whether any was.
@@ -107,6 +118,7 @@ class ProcessAdapter final : public System {
   void DecodeReplies(Channel& channel);
   void NoteExit(int wait_status);
   void EndWith(online::Observation::Kind kind, std::string text);
+  std::optional<std::string> Unfinished(const Channel& channel) const;
   void AddHints(const Channel& channel, std::vector<std::string>& hints) const;
 
   std::unique_ptr<Launch> launch_;
@@ -118,6 +130,9 @@ class ProcessAdapter final : public System {
   std::unique_ptr<vclock::World> world_;  // After the links, so the program dies before they close.
   bool on_host_clock_ = false;
   vclock::Instant origin_;
+  online::Stalls stalls_;
+  bool signalled_ = false;
+  std::optional<online::Duration> hung_up_;  // When the program closed a terminal of its own.
 
   std::optional<Captures> ready_;  // The groups of the `ready` line, once that has come.
   std::string last_startup_line_;

@@ -59,7 +59,14 @@ class Coupled final : public adapter::System {
 
   Duration Now() const override { return program_->Now(); }
   bool TimeoutIsDue() const override { return program_->TimeoutIsDue(); }
-  Duration LastSpinStep() const override { return program_->LastSpinStep(); }
+  void FinishSpins() override { program_->FinishSpins(); }
+  Duration TimeAdded() const override { return program_->TimeAdded(); }
+  online::Stalls* stalls() override { return program_->stalls(); }
+  bool InputsAreUnread() override { return program_->InputsAreUnread(); }
+  std::optional<std::string> LostOutput(Duration time) const override {
+    return program_->LostOutput(time);
+  }
+  std::optional<std::string> UnfinishedOutput() override { return program_->UnfinishedOutput(); }
   Duration Drift() const override { return drift_; }
   void Consult(const Fits& fits) override { fits_ = fits; }
   int interrupting_signal() const override { return program_->interrupting_signal(); }

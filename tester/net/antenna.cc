@@ -92,13 +92,13 @@ void Antennas::FindListeners(const std::vector<int>& nodes) {
   for (const int node : nodes) {
     Antenna& antenna = antennas_[node];
     if (!antenna.peer.empty() || antenna.only_sends) continue;
-    if (!std::exchange(asked, true)) AskKernelForPeers();
+    if (!std::exchange(asked, true)) blind_ = !AskKernelForPeers();
     antenna.only_sends = antenna.sent_nameless && antenna.peer.empty();
   }
 }
 
 // A socket is not told who connects to it, but the kernel's list of all sockets shows that.
-void Antennas::AskKernelForPeers() {
+bool Antennas::AskKernelForPeers() {
   const vclock::Descriptor kernel(socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG));
   const struct {
     nlmsghdr header;
@@ -107,11 +107,11 @@ void Antennas::AskKernelForPeers() {
                {.sdiag_family = AF_UNIX,
                 .udiag_states = ~0U,
                 .udiag_show = UDIAG_SHOW_NAME | UDIAG_SHOW_PEER}};
-  if (send(kernel.get(), &request, sizeof request, 0) < 0) return;
+  if (send(kernel.get(), &request, sizeof request, 0) < 0) return false;
   for (ssize_t left = 0; (left = recv(kernel.get(), buffer_.data(), buffer_.size(), 0)) > 0;) {
     for (auto* message = reinterpret_cast<nlmsghdr*>(buffer_.data()); NLMSG_OK(message, left);
          message = NLMSG_NEXT(message, left)) {
-      if (message->nlmsg_type != SOCK_DIAG_BY_FAMILY) return;
+      if (message->nlmsg_type != SOCK_DIAG_BY_FAMILY) return message->nlmsg_type == NLMSG_DONE;
       ListedSocket listed = ReadListing(message);
       const auto found = node_by_inode_.find(listed.peer_inode);
       if (found != node_by_inode_.end() && !listed.name.empty() &&
@@ -120,6 +120,7 @@ void Antennas::AskKernelForPeers() {
       }
     }
   }
+  return false;
 }
 
 Fate Antennas::Deliver(int node, const std::string& bytes) {

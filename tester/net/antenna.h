@@ -27,6 +27,9 @@ class Antennas {
   // Finds those of the nodes that have connected a socket, but have not sent from it.
   void FindListeners(const std::vector<int>& nodes);
 
+  // Whether the node may have a socket that the kernel would not tell of.
+  bool MayListenUnseen(int node) const { return blind_ && antennas_[node].peer.empty(); }
+
   // kReceived, kNotListening or kOverrun.
   Fate Deliver(int node, const std::string& bytes);
 
@@ -39,9 +42,10 @@ class Antennas {
   };
 
   void SetPeer(int node, std::string name);
-  void AskKernelForPeers();
+  bool AskKernelForPeers();
 
   std::string working_folder_;
+  bool blind_ = false;
   std::vector<Antenna> antennas_;
   absl::flat_hash_map<uint64_t, int> node_by_inode_;
   std::string buffer_ = std::string(kMostFrameBytes + 1, '\0');

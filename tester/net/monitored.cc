@@ -35,6 +35,14 @@ class MonitoredNetwork final : public online::Adapter {
 
   Observation Settle() override { return WaitUntil(Now()); }
 
+  std::optional<std::string> UnfinishedOutput() override {
+    for (const Happening& begun : network_.UnendedLines()) {
+      const std::string line = Describe(begun);
+      if (codec_.Decode(line)) return "a line is unfinished: " + Printable(line.substr(0, 200));
+    }
+    return std::nullopt;
+  }
+
   absl::Status Send(const online::Action& /*input*/) override {
     return absl::UnimplementedError("a network takes no inputs");
   }

@@ -143,6 +143,11 @@ void Network::Deliver(std::vector<Arrival> arrivals) {
         continue;
       }
       if (fate == Fate::kReceived) {
+        if (IsRunning(node) && nodes_->antennas().MayListenUnseen(node)) {
+          End({Ending::Kind::kObstacle,
+               absl::StrCat("this kernel has no unix_diag to tell whether node ", node,
+                            " listens; let it send an empty datagram first")});
+        }
         fate = nodes_->antennas().Deliver(node, frame->bytes);
         stations_[node].unreachable |= fate == Fate::kNotListening && IsRunning(node);
         last_served = node;
@@ -201,6 +206,15 @@ void Network::NoteExit(int node, int wait_status) {
 
 void Network::End(Ending ending) {
   if (!ending_) ending_ = std::move(ending);
+}
+
+std::vector<Happening> Network::UnendedLines() const {
+  std::vector<Happening> lines;
+  for (int node = 0; node < std::ssize(stations_); ++node) {
+    const std::string& line = nodes_->unended_line(node);
+    if (!line.empty()) lines.push_back({.kind = Kind::kPrints, .node = node, .line = line});
+  }
+  return lines;
 }
 
 std::vector<std::string> Network::LastErrorLines(int node) const {

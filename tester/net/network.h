@@ -87,6 +87,9 @@ class Network {
   // Whether frames came while the node ran, and it had a socket for none of them.
   bool NeverListened(int node) const;
 
+  // What nodes have printed on standard output since their last whole line.
+  std::vector<Happening> UnendedLines() const;
+
   // Escaped for printing.
   std::vector<std::string> LastErrorLines(int node) const;
 

@@ -45,6 +45,7 @@ class Nodes {
   std::vector<News> Gather();
 
   Antennas& antennas() { return antennas_; }
+  const std::string& unended_line(int node) const { return outputs_[node].unended_line; }
 
   // A clause that says why the run cannot go on, or empty.
   const std::string& obstacle() const { return obstacle_; }

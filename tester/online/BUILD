@@ -32,6 +32,7 @@ cc_library(
         "adapter.h",
         "result.h",
         "settings.h",
+        "stalls.h",
         "time_unit.h",
     ],
     deps = [

@@ -3,6 +3,7 @@
 #define TESTER_ONLINE_ADAPTER_H_
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,8 @@ namespace lockstep::online {
 
 // A length of time, or the time since model time 0.
 using vclock::Duration;
+
+class Stalls;
 
 // The outputs of one connection at one instant, in their order.
 struct Strand {
@@ -71,8 +74,25 @@ class Adapter {
     return Send(input);
   }
 
-  // By how much the clock may have carried the system past a time that it was spinning for.
-  virtual Duration LastSpinStep() const { return {}; }
+  // After a quiet Settle(): lets threads that poll go on at this instant until they wait, as they
+  // would if polls took no time. Settle() then has what they did.
+  virtual void FinishSpins() {}
+
+  // By how much the clock has been moved on for the system's polls.
+  virtual Duration TimeAdded() const { return {}; }
+
+  // Null unless time is the host's.
+  virtual Stalls* stalls() { return nullptr; }
+
+  // Whether the system was sent inputs, and nothing shows that it has read one.
+  virtual bool InputsAreUnread() { return false; }
+
+  // A clause, if an output from up to `time` may have been lost on its way.
+  virtual std::optional<std::string> LostOutput(Duration /*time*/) const { return std::nullopt; }
+
+  // Comes last, since it may let time pass. A clause, if the system has begun an output that it
+  // does not go on to finish.
+  virtual std::optional<std::string> UnfinishedOutput() { return std::nullopt; }
 
   // By how much the errors of a simulator may have added up so far, beyond what stamps allow for.
   virtual Duration Drift() const { return {}; }

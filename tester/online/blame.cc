@@ -11,21 +11,9 @@ namespace {
 using vclock::FormatDuration;
 
 Ending Mistimed(Cause cause, Duration time, Duration miss, const std::string& clause, Doubt doubt) {
-  if (abs(miss) >= doubt.bound()) return EndAt(cause, time, clause);
-  if (abs(miss) <= doubt.input_lateness) {
-    return EndAt(Cause::kDoubt, time,
-                 absl::StrCat(clause, ", but the last input used up to ",
-                              FormatDuration(doubt.input_lateness), " of the tolerance"));
-  }
-  if (abs(miss) <= doubt.drift) {
-    return EndAt(
-        Cause::kDoubt, time,
-        absl::StrCat(clause, ", but the lateness of simulated events may have added up to ",
-                     FormatDuration(doubt.drift)));
-  }
-  return EndAt(Cause::kDoubt, time,
-               absl::StrCat(clause, ", but the program spins on the clock, which moved it on by ",
-                            FormatDuration(doubt.spin_step), " in one step"));
+  Ending ending = EndAt(cause, time, clause);
+  ending.Withdraw(doubt.Excuse(abs(miss)));
+  return ending;
 }
 
 bool ChannelIsOpen(Tracker& monitor, const Event& output) {
@@ -53,6 +41,25 @@ Verdict Ending::verdict() const {
     default:
       return Verdict::kInconclusive;
   }
+}
+
+void Ending::Withdraw(const std::optional<std::string>& excuse) {
+  if (!excuse || verdict() != Verdict::kFail) return;
+  cause = Cause::kDoubt;
+  absl::StrAppend(&reason, ", but ", *excuse);
+}
+
+std::optional<std::string> Doubt::Excuse(Duration miss) const {
+  if (miss >= bound() || bound() == Duration(1)) return std::nullopt;
+  if (miss <= stall) return "the host stalled the tester for " + FormatDuration(stall);
+  if (miss <= input_lateness) {
+    return "the last input used up to " + FormatDuration(input_lateness) + " of the tolerance";
+  }
+  if (miss <= drift) {
+    return "the lateness of simulated events may have added up to " + FormatDuration(drift);
+  }
+  return "the program spins on the clock, which moved it on by " + FormatDuration(time_added) +
+         " (--fast-spins takes such loops for waits)";
 }
 
 Ending EndAt(Cause cause, Duration time, const std::string& clause) {

@@ -4,6 +4,7 @@
 #ifndef TESTER_ONLINE_BLAME_H_
 #define TESTER_ONLINE_BLAME_H_
 
+#include <algorithm>
 #include <optional>
 #include <string>
 
@@ -18,6 +19,9 @@ struct Ending {
   std::string reason;
 
   Verdict verdict() const;
+
+  // Makes a failure inconclusive, given a clause that says why. A replay goes by the new reason.
+  void Withdraw(const std::optional<std::string>& excuse);
 };
 
 // The reason is "at TIME CLAUSE".
@@ -26,13 +30,17 @@ Ending EndAt(Cause cause, Duration time, const std::string& clause);
 // The tester's own imprecision, which may explain a small miss.
 struct Doubt {
   Duration input_lateness{};
-  Duration spin_step{};
+  Duration time_added{};
   Duration drift{};
+  Duration stall{};
 
   // Any miss below this is explained.
   Duration bound() const {
-    return std::max(std::max(input_lateness, drift) + Duration(1), spin_step);
+    return std::max({input_lateness, time_added, drift, stall}) + Duration(1);
   }
+
+  // A clause, if it explains a miss of this size.
+  std::optional<std::string> Excuse(Duration miss) const;
 };
 
 // After Tracker::Take has refused an output.

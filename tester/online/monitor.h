@@ -21,6 +21,7 @@ class Monitor final : public Tracker {
 
   Stepper& stepper() { return stepper_; }
   const States& states() const { return states_; }
+  Crossings<States>& crossings() { return crossings_; }
 
   const absl::Status& status() const override { return stepper_.status(); }
   const Interface& interface() const override { return stepper_.interface(); }

@@ -31,6 +31,7 @@ enum class Cause {
   kTimeLock,       //
   kTooManyStates,  //
   kForbidden,      // The run reached a state that the model forbids.
+  kEmpty,          // Nothing was observed that the model could have found fault with.
 };
 
 // Who went first at the instant of an input, had the program a timeout due at that instant.
@@ -97,6 +98,12 @@ struct Result {
   std::string method;
   bool approximate = false;  // More states were followed than the model has.
   std::vector<Gauge> gauges;
+
+  // Why the events up to the verdict would be too few for a pass, as a reason. Empty if they do.
+  std::string emptiness;
+
+  // It has passed, but the program took none of the inputs that the tester has for it.
+  bool idle = false;
 };
 
 }  // namespace lockstep::online

@@ -8,6 +8,7 @@
 #include "tester/online/blame.h"
 #include "tester/online/explain.h"
 #include "tester/online/script.h"
+#include "tester/online/stalls.h"
 #include "tester/online/strategy.h"
 #include "vclock/duration_text.h"
 
@@ -40,6 +41,7 @@ class Run {
       : interface_(monitor.interface()),
         settings_(settings),
         adapter_(adapter),
+        stalls_(adapter.stalls()),
         record_(record),
         monitor_(monitor),
         watch_(std::move(watch)) {
@@ -80,10 +82,8 @@ class Run {
       ending->cause = Cause::kDoubt;
       ending->reason += ", but after inputs that the environment may not be able to give";
     }
-    if (const std::optional<std::string> excuse = ExcuseFor(*ending)) {
-      ending->cause = Cause::kDoubt;
-      absl::StrAppend(&ending->reason, ", but ", *excuse);
-    }
+    ending->Withdraw(ExcuseFor(*ending));
+    ending->Withdraw(BlurOf(*ending));
     Result result = Conclude(*std::move(ending));
     monitor_.Complete(last_accepted_, result);
     return result;
@@ -119,7 +119,7 @@ class Run {
       if (const Observation seen = adapter_.Settle(); seen.kind != Kind::kQuiet) return React(seen);
       // TRON stops at its timeout, without asking whether time could go on.
       const bool over = settings_.timing.whole_units && until == settings_.duration;
-      if (due && !over) return MissedDeadline(until);
+      if (due && !over) return AtDeadline(until);
     }
     if (input) return Give(*std::move(input));
     if (until == settings_.duration) return End(until);
@@ -156,6 +156,10 @@ class Run {
     return !deadline || time + monitor_.skew() <= *deadline || monitor_.OthersOwe();
   }
 
+  std::optional<Duration> ProgramsDeadline() {
+    return monitor_.debtor() == Tracker::Debtor::kProgram ? monitor_.deadline() : std::nullopt;
+  }
+
   Duration NextStop() const {
     return std::min(monitor_.deadline().value_or(monitor_.horizon()), settings_.duration);
   }
@@ -187,6 +191,7 @@ class Run {
       output.envelopes = fit.envelopes;
     }
     ++outputs_;
+    if (stalls_ != nullptr) stalls_->NoteOutput(output.time);
     if (script_ != nullptr) script_->NoteOutput(output);
     Note(output);
     if (!monitor_.Take(output.action, output.time)) return BlameOutput(monitor_, output, doubt());
@@ -226,6 +231,7 @@ class Run {
   }
 
   std::optional<Ending> Give(Event input) {
+    if (stalls_ != nullptr && monitor_.Outputs().empty()) stalls_->Forget(adapter_.Now());
     const Duration planned = std::exchange(input.time, adapter_.Now());
     monitor_.Refresh(input);
     const auto cannot = [&](Cause cause, absl::string_view why) {
@@ -236,6 +242,7 @@ class Run {
     if (const absl::Status sent = adapter_.Give(input.action, input.envelopes); !sent.ok()) {
       return cannot(Cause::kObstacle, sent.message());
     }
+    if (stalls_ != nullptr) stalls_->NoteInput(input.time, adapter_.Now());
     ++inputs_;
     Note(input);
     planner_->NoteInput(input.time);
@@ -267,6 +274,7 @@ class Run {
   std::optional<Ending> Accept(const Event& event) {
     const Duration time = event.time;
     if (monitor_.status().ok()) planner_->NoteEvent(event);
+    if (inputs_ == 1 && outputs_ == 0) first_due_ = ProgramsDeadline();
     Watch(time);
     events_at_one_instant_ = time == last_accepted_ ? events_at_one_instant_ + 1 : 1;
     last_accepted_ = time;
@@ -286,12 +294,42 @@ class Run {
     return monitor_.Excuse(std::max(ending.time, watched));
   }
 
-  Doubt doubt() const { return {input_lateness_, adapter_.LastSpinStep(), adapter_.Drift()}; }
+  // A clause, if the program may have seen other events than the tester has, or at other times.
+  std::optional<std::string> BlurOf(const Ending& ending) const {
+    if (ending.cause == Cause::kFault) return std::nullopt;
+    if (const Stalls::Stall stall = stalls_ != nullptr ? stalls_->at_an_input() : Stalls::Stall();
+        stall.length > std::max(monitor_.reach(), Stalls::kLongStall)) {
+      return absl::StrCat("the host stalled the tester for ", FormatDuration(stall.length),
+                          " as it gave an input at ", FormatDuration(stall.start));
+    }
+    const bool gap = ending.cause == Cause::kSilence || ending.cause == Cause::kWrongOutput;
+    return gap ? adapter_.LostOutput(ending.time) : std::nullopt;
+  }
+
+  Doubt doubt() const {
+    if (stalls_ != nullptr) stalls_->Look(adapter_.Now());
+    return {input_lateness_, adapter_.TimeAdded(), adapter_.Drift(),
+            stalls_ != nullptr ? stalls_->bound() : Duration()};
+  }
+
+  // The program is silent so far, but may only be held back by the price of its polls.
+  std::optional<Ending> AtDeadline(Duration deadline) {
+    adapter_.FinishSpins();
+    const Observation seen = adapter_.Settle();
+    return seen.kind == Kind::kQuiet ? MissedDeadline(deadline) : React(seen);
+  }
+
+  // Waits beyond any miss that could be excused. A stall meanwhile makes that longer.
+  Observation Linger(Duration until) {
+    Observation next = adapter_.WaitUntil(until + doubt().bound() - Duration(1));
+    if (next.kind != Kind::kQuiet || stalls_ == nullptr) return next;
+    return adapter_.WaitUntil(until + doubt().bound());
+  }
 
   Ending MissedDeadline(Duration deadline) {
     const Duration drift = adapter_.Drift();
-    const Duration linger = std::max({deadline - last_accepted_, kShortestLinger, drift});
-    Observation next = adapter_.WaitUntil(deadline + linger);
+    const Duration linger = std::max(deadline - last_accepted_, kShortestLinger);
+    Observation next = Linger(deadline + linger);
 
     // An output that has drifted may have fallen behind other events.
     const auto is_other = [&] {
@@ -301,10 +339,16 @@ class Run {
     for (uint64_t passed = 0;
          passed < kMaxEventsAtOneInstant && adapter_.Now() < deadline + drift && is_other();
          ++passed) {
-      next = adapter_.WaitUntil(deadline + linger);
+      next = Linger(deadline + linger);
     }
     if (next.kind == Kind::kOutput) late_output_ = {adapter_.Now(), next.action};
-    return BlameSilence(monitor_, deadline, late_output_, doubt());
+    Ending ending = BlameSilence(monitor_, deadline, late_output_, doubt());
+
+    // The output may yet come. The end of a log, though, is not the end of the run's wait.
+    if ((next.kind == Kind::kQuiet || next.kind == Kind::kObstacle) && !settings_.passive) {
+      ending.Withdraw(doubt().Excuse(adapter_.Now() - deadline));
+    }
+    return ending;
   }
 
   // Time cannot pass, and the program is not to blame.
@@ -324,7 +368,7 @@ class Run {
                               settings_.passive ? "came" : "can be given", Withheld()));
   }
 
-  Ending End(Duration time) const {
+  Ending End(Duration time) {
     if (script_ != nullptr && !script_->left().empty()) {
       return EndAt(
           Cause::kInputMissing, time,
@@ -336,6 +380,18 @@ class Run {
         !((gone_ || planner_->may_abstain()) && planner_->had_a_chance())) {
       return {Cause::kInputMissing, time,
               "no input could be given in " + FormatDuration(time) + Withheld()};
+    }
+    if (outputs_ == 0 && adapter_.InputsAreUnread()) {
+      return {Cause::kObstacle, time,
+              absl::StrCat("the program gave no output in ", FormatDuration(time),
+                           ", and nothing shows that it read an input")};
+    }
+    if (std::string why = Emptiness(time); !why.empty()) {
+      if (chooses_inputs && inputs_ == 0) why += "; the usage profile chose to give no input";
+      return {Cause::kEmpty, time, why};
+    }
+    if (const std::optional<std::string> clause = adapter_.UnfinishedOutput()) {
+      return EndAt(Cause::kObstacle, time, "the run is over, but " + *clause);
     }
     std::string reason = absl::StrCat("the program kept to the model ",
                                       gone_ ? "until it ended at " : "for ", FormatDuration(time));
@@ -349,6 +405,20 @@ class Run {
     return {Cause::kNone, time, reason};
   }
 
+  // Silence says something after an input, or where a simulator's variable is known to be watched.
+  std::string Emptiness(Duration time) {
+    const auto is_watched = [](const ActionDeclaration& action) {
+      return action.simulated && action.direction == Direction::kOutput;
+    };
+    if (outputs_ > 0 || std::ranges::any_of(interface_.declarations(), is_watched)) return "";
+    if (inputs_ == 0) {
+      return "nothing that the model describes was observed in " + FormatDuration(time);
+    }
+    if (!first_due_ || *first_due_ < time || !ProgramsDeadline()) return "";
+    return absl::StrCat("no output was observed in ", FormatDuration(time),
+                        ", and the first is not due until ", FormatDuration(*ProgramsDeadline()));
+  }
+
   std::string Withheld() const {
     const std::optional<Action>& input = planner_->withheld();
     if (!input) return "";
@@ -357,9 +427,14 @@ class Run {
                         "has no edge for it");
   }
 
-  Result Conclude(Ending ending) const {
+  Result Conclude(Ending ending) {
     Result result = {ending.verdict(), std::move(ending.reason), ending.time, inputs_, outputs_};
-    if (result.verdict == Verdict::kPass) return result;
+    if (monitor_.status().ok()) result.emptiness = Emptiness(ending.time);
+    if (result.verdict == Verdict::kPass) {
+      result.idle = !settings_.passive && HasInputs() &&
+                    (!planner_->last_input() || adapter_.InputsAreUnread());
+      return result;
+    }
     result.cause = ending.cause;
     result.last_events.assign(last_events_.begin(), last_events_.end());
     result.late_output = late_output_;
@@ -373,6 +448,7 @@ class Run {
   const Interface& interface_;
   Settings settings_;  // A script may shorten the duration.
   Adapter& adapter_;
+  Stalls* stalls_;
   absl::FunctionRef<void(const Event&)> record_;
   Tracker& monitor_;
   std::function<void(Duration)> watch_;
@@ -385,6 +461,7 @@ class Run {
   std::deque<Event> last_events_;
   std::deque<Event> partial_overlaps_;
   std::optional<Event> late_output_;
+  std::optional<Duration> first_due_;  // The program's deadline after the first input.
   Duration last_accepted_{};
   Duration input_lateness_{};
   uint64_t events_at_one_instant_ = 0;

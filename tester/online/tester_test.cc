@@ -5,6 +5,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/substitute.h"
 #include "gtest/gtest.h"
+#include "tester/online/stalls.h"
 #include "tester/online/testing/scripted.h"
 #include "tester/online/testing/subject.h"
 
@@ -247,15 +248,76 @@ TEST(Tester, CarriesValuesWhoeverSetsThem) {
   }
 }
 
-TEST(Tester, ExcusesOnlyAMissSmallerThanASpinStep) {
+TEST(Tester, ExcusesOnlyAMissNoLargerThanTheTimeAdded) {
   for (const auto& [delay, verdict] :
-       std::map<Duration, Verdict>{{5ms + 99ns, Verdict::kInconclusive},
-                                   {2ms - 99ns, Verdict::kInconclusive},
-                                   {5ms + 100ns, Verdict::kFail}}) {
+       std::map<Duration, Verdict>{{5ms + 100ns, Verdict::kInconclusive},
+                                   {2ms - 100ns, Verdict::kInconclusive},
+                                   {5ms + 101ns, Verdict::kFail}}) {
     Trial trial = Answering("x <= 5", "x >= 2", delay);
-    trial.program.spin_step = 100ns;
+    trial.program.time_added = 100ns;
     EXPECT_TRUE(trial.Gives(verdict));
   }
+}
+
+// Answers after `delay`, on a host that keeps the tester from looking during a window.
+class Stalling final : public Adapter {
+ public:
+  Stalling(Duration delay, Window stall) : program_(AnswersAfter(delay)), stall_(stall) {}
+
+  Duration Now() const override { return now_; }
+  Stalls* stalls() override { return &stalls_; }
+  Observation Settle() override { return program_.Settle(); }
+  absl::Status Send(const Action& input) override { return program_.Send(input); }
+
+  Observation WaitUntil(Duration time) override {
+    do {
+      now_ = std::max(now_, std::min(time, now_ + 1ms));
+      if (stall_.Contains(now_)) now_ = stall_.last;
+      stalls_.Look(now_);
+      if (Observation seen = program_.WaitUntil(now_); seen.kind != Observation::Kind::kQuiet) {
+        return seen;
+      }
+    } while (now_ < time);
+    return {};
+  }
+
+ private:
+  Scripted program_;
+  Window stall_;
+  Stalls stalls_;
+  Duration now_{};
+};
+
+TEST(Tester, ExcusesWhatAStallExplainsAndNoMore) {
+  const Subject subject("chan ping, pong; clock x;" + Responder("x <= 50", "true") + "system P;",
+                        {In("ping"), Out("pong")});
+  const auto cause = [&](Duration delay, Window stall) {
+    Stalling program(delay, stall);
+    const Settings settings = {
+        .timing = {.unit = {1'000'000}}, .duration = 1s, .script = std::vector<Event>{{500ms}}};
+    return online::Test(subject.interface, InferPartition(subject.interface).value(), settings,
+                        program, [](const Event&) {})
+        ->cause;
+  };
+  EXPECT_EQ(cause(40ms, {100ms, 400ms}), Cause::kNone);
+  EXPECT_EQ(cause(40ms, {510ms, 600ms}), Cause::kDoubt);
+  EXPECT_EQ(cause(300ms, {510ms, 600ms}), Cause::kSilence);
+  EXPECT_EQ(cause(60ms, {100ms, 400ms}), Cause::kSilence);  // Nothing was under way.
+  EXPECT_EQ(cause(300ms, {501ms, 600ms}), Cause::kDoubt);   // The input may have come at any time.
+}
+
+// The program serves its timeout, on two connections, and then the input that went first.
+TEST(Monitor, TriesTheOrdersOfConnectionsAcrossAnInput) {
+  const Subject subject(R"(chan ping, a, b; clock x; process P() { state On { x <= 5 }, A, B, Off;
+      urgent A, B; init On; trans On -> On { sync ping?; assign x = 0; },
+      On -> A { guard x == 5; sync a!; }, A -> B { sync b!; }, B -> Off { sync a!; },
+      A -> A { sync ping?; }, B -> B { sync ping?; }, Off -> Off { sync ping?; }; } system P;)",
+                        {In("ping"), Out("a"), Out("b")});
+  Monitor monitor(subject.interface, InferPartition(subject.interface).value(), {{1'000'000}});
+  ASSERT_TRUE(monitor.Take({0}, 5ms, Order::kInputFirst));
+  const Action a = {1};
+  const Action b = {2};
+  EXPECT_EQ(monitor.OrderOf({{{a, a}}, {{b}}}, 5ms).value(), (std::vector{a, b, a}));
 }
 
 TEST(Tester, FollowsAModelThatTicksInside) {
@@ -366,7 +428,7 @@ TEST(Script, BendsToTheModelAndSaysWhatIsLeft) {
   EXPECT_TRUE(crowded.Gives(Verdict::kPass));
   EXPECT_EQ(crowded.trace.at(2).time, 6ms);
   EXPECT_EQ(crowded.trace.at(4).time, 13ms);
-  EXPECT_TRUE(run({}, 1s).Gives(Verdict::kPass));
+  EXPECT_TRUE(run({}, 1s).Gives(Verdict::kInconclusive, "nothing that the model describes"));
   EXPECT_TRUE(run({1ms, 2s}, 1s).Gives(Verdict::kInconclusive, "input 2 of the list, ping,"));
 }
 

@@ -14,7 +14,7 @@ constexpr const char* kResponder = R"(chan ping, pong; process P() { state Idle,
 
 TEST(Trace, EachEndingHasItsCause) {
   Referee judge = {kResponder + std::string("system P;")};
-  EXPECT_EQ(judge(""), Cause::kNone);
+  EXPECT_EQ(judge(""), Cause::kEmpty);
   EXPECT_EQ(judge("1ms ping, 4ms pong, 4ms ping, 9ms pong"), Cause::kNone);
   EXPECT_EQ(judge("1ms pong"), Cause::kWrongOutput);
   EXPECT_EQ(judge("1ms ping, 3999999ns pong"), Cause::kEarlyOutput);
@@ -137,7 +137,7 @@ TEST(Stamps, WholeUnitsForgiveLessThanAUnit) {
   EXPECT_EQ(judge("1900us ping, 4001us pong"), Cause::kNone);
   EXPECT_EQ(judge("1900us ping, 4ms pong"), Cause::kEarlyOutput);
   EXPECT_EQ(judge("1ms ping, 6001us pong"), Cause::kSilence);
-  EXPECT_EQ(judge("95ms ping"), Cause::kNone);
+  EXPECT_EQ(judge("1ms ping, 5ms pong, 95ms ping"), Cause::kNone);
 }
 
 TEST(Stamps, ATransitWidensOneWayOnly) {

@@ -9,10 +9,6 @@ States Closed(Stepper& stepper, const States& states, Duration stamp) {
   return stepper.Explore(states, stamp, View::kWhole).value_or(States());
 }
 
-States Step(Stepper& stepper, const States& from, const Action& output, Duration stamp) {
-  return stepper.After(Closed(stepper, from, stamp), output, stamp, View::kWhole);
-}
-
 bool Covers(const States& outer, const States& inner) {
   return std::ranges::all_of(inner, [&](const State& state) {
     return std::ranges::any_of(outer, [&](const State& other) {
@@ -34,9 +30,12 @@ bool MayTake(const std::vector<Strand>& strands, const std::vector<size_t>& cut,
 absl::StatusOr<std::vector<Action>> Untangle(Monitor& monitor, const std::vector<Strand>& strands,
                                              Duration stamp) {
   Stepper& stepper = monitor.stepper();
-  return UntangleFrom(
-      stepper.At(monitor.states(), stamp), strands,
-      [&](const States& from, const Action& output) { return Step(stepper, from, output, stamp); },
+  return UntangleAcross(
+      monitor.crossings(), stepper.At(monitor.states(), stamp), strands, stamp,
+      [&](const States& from, const Action& action, Duration time) {
+        return stepper.After(from, action, time, View::kWhole);
+      },
+      [&](const States& from, Duration time) { return Closed(stepper, from, time); },
       [&](const States& outer, const States& inner) {
         return Covers(Closed(stepper, outer, stamp), Closed(stepper, inner, stamp));
       });

@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "tester/online/adapter.h"
+#include "tester/online/crossings.h"
 #include "tester/online/monitor.h"
 
 namespace lockstep::online {
@@ -78,6 +80,49 @@ absl::StatusOr<std::vector<Action>> UntangleFrom(const Set& start,
                  outputs.end());
   }
   return order;
+}
+
+// The same where outputs may also have come before recent inputs, as in Crossings::Try, whose
+// `after` and `until` these are. Each state is kept with the number of those inputs in its past.
+template <typename Set, typename After, typename Until, typename Covers>
+absl::StatusOr<std::vector<Action>> UntangleAcross(Crossings<Set>& crossings, const Set& start,
+                                                   const std::vector<Strand>& strands,
+                                                   Duration stamp, After after, Until until,
+                                                   Covers covers) {
+  using Staged = std::vector<std::pair<size_t, typename Set::value_type>>;
+  crossings.Expire(stamp);
+  const auto& inputs = crossings.inputs();
+  const size_t last = inputs.size();
+  const auto add = [](size_t stage, const Set& states, Staged& to) {
+    for (const auto& state : states) to.emplace_back(stage, state);
+  };
+  const auto at = [](size_t stage, const Staged& all) {
+    Set states;
+    for (const auto& [own, state] : all) {
+      if (own == stage) states.push_back(state);
+    }
+    return states;
+  };
+  const auto step = [&](const Staged& from, const Action& output) {
+    Staged to;
+    Set crossed;
+    for (size_t stage = 0; stage < last; ++stage) {
+      std::ranges::move(after(at(stage, from), output, stamp), std::back_inserter(crossed));
+      const Set before = until(crossed, inputs[stage].stamp);
+      add(stage, before, to);
+      crossed = after(before, inputs[stage].action, inputs[stage].stamp);
+    }
+    std::ranges::move(after(until(at(last, from), stamp), output, stamp),
+                      std::back_inserter(crossed));
+    add(last, crossed, to);
+    return crossed.empty() ? Staged() : to;
+  };
+  Staged first;
+  for (size_t stage = 0; stage < last; ++stage) add(stage, inputs[stage].before, first);
+  add(last, start, first);
+  return UntangleFrom(first, strands, step, [&](const Staged& outer, const Staged& inner) {
+    return covers(at(last, outer), at(last, inner));
+  });
 }
 
 }  // namespace lockstep::online

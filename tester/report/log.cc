@@ -78,6 +78,8 @@ const char* KindOf(Cause cause) {
       return "time-lock";
     case Cause::kTooManyStates:
       return "too-many-states";
+    case Cause::kEmpty:
+      return "empty-run";
   }
   return "other";
 }

@@ -74,7 +74,7 @@ class Recording final : public online::Adapter {
   absl::Status Send(const online::Action& /*input*/) override {
     return absl::FailedPreconditionError("a log takes no input");
   }
-  Duration LastSpinStep() const override { return left_.doubt; }
+  Duration TimeAdded() const override { return std::max(left_.doubt - Duration(1), Duration()); }
 
  private:
   // A run's own log has them in its ranges already.
@@ -121,6 +121,7 @@ class Recording final : public online::Adapter {
 bool ReachedStop(const online::Result& result, const LogSummary& log, Duration stop) {
   switch (result.cause) {
     case Cause::kNone:
+    case Cause::kEmpty:
     case Cause::kObstacle:
     case Cause::kTooManyStates:
       return true;
@@ -136,6 +137,12 @@ bool ReachedStop(const online::Result& result, const LogSummary& log, Duration s
 }
 
 void PassUpToTheEnd(const LogSummary& log, online::Result& result) {
+  if (!result.emptiness.empty()) {
+    result.cause = Cause::kEmpty;
+    const bool blank = log.events == 0 && result.time == Duration::zero();
+    result.reason = blank ? "the log ends before its first event" : result.emptiness;
+    return;
+  }
   result = {.reason = absl::StrCat("the program kept to the model for ",
                                    vclock::FormatDuration(result.time), ", where the log ends",
                                    log.verdict ? "" : " without a verdict"),
@@ -147,23 +154,25 @@ void PassUpToTheEnd(const LogSummary& log, online::Result& result) {
             .method = std::move(result.method),
             .approximate = result.approximate,
             .gauges = std::move(result.gauges)};
-  if (log.events == 0 && result.time == Duration::zero()) {
-    result.verdict = Verdict::kInconclusive;
-    result.cause = Cause::kObstacle;
-    result.reason = "the log ends before its first event";
-  }
 }
 
 // A reason may end with what only the run's tester knew, such as an input that it held back.
 void RestoreRemarks(const LogSummary& log, online::Result& result) {
   std::string& reason = result.reason;
+  const std::string& recorded = log.conclusion.text;
+
+  // What withdrew a failure, such as a stall or a rerun, cannot be found again from the events.
+  if (result.verdict == Verdict::kFail && log.verdict == Verdict::kInconclusive &&
+      absl::StartsWith(recorded, reason + ", but ")) {
+    result.verdict = Verdict::kInconclusive;
+    result.cause = Cause::kDoubt;
+  }
   std::string stem = reason;
   if (const size_t excuse = reason.rfind(", but the program spins"); excuse != std::string::npos) {
     stem.resize(excuse);
     reason = absl::StrCat(stem, ", but the run could not tell a miss of less than ",
                           vclock::FormatDuration(log.ending.doubt));
   }
-  const std::string& recorded = log.conclusion.text;
   if (result.verdict != Verdict::kFail && log.verdict == result.verdict &&
       (absl::StartsWith(recorded, stem + ",") || absl::StartsWith(recorded, stem + ";"))) {
     reason = recorded;
@@ -177,14 +186,15 @@ void Conclude(const Recording& recording, online::Result& result) {
     result.verdict = Verdict::kInconclusive;
     result.time = stop->time;
     result.reason = stop->text;
-    if (result.cause == Cause::kNone || result.cause == Cause::kSilence) {
+    if (result.cause == Cause::kNone || result.cause == Cause::kSilence ||
+        result.cause == Cause::kEmpty) {
       result.cause = Cause::kObstacle;
     }
-  } else if (result.cause == Cause::kObstacle) {
-    PassUpToTheEnd(log, result);
-  } else {
-    RestoreRemarks(log, result);
+    return;
   }
+  const bool ran_out = result.cause == Cause::kObstacle;
+  if (ran_out) PassUpToTheEnd(log, result);
+  if (!ran_out || result.cause == Cause::kEmpty) RestoreRemarks(log, result);
 }
 
 }  // namespace

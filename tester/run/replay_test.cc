@@ -53,7 +53,7 @@ class Erratic final : public online::Adapter {
 
   Duration Now() const override { return now_; }
   bool TimeoutIsDue() const override { return due_ == now_; }
-  Duration LastSpinStep() const override { return milliseconds(spins_ ? 2 : 0); }
+  Duration TimeAdded() const override { return milliseconds(spins_ ? 2 : 0); }
 
   Observation WaitUntil(Duration time) override {
     const bool fires = due_ < time;
@@ -175,7 +175,8 @@ TEST(Replay, IgnoresWhatTheVerdictLineClaims) {
 TEST(Replay, NeverFailsAGoodLogThatIsCutAnywhere) {
   const run::Setup setup = Prepared(R"(process P() { state A, B { x <= 0 }; init A; trans
       A -> B { sync ping?; assign x = 0; }, B -> A { sync pongs!; }; } system P;)");
-  const std::string head = "lockstep-log 1\nseed 1\n0.001000000 input ping input-first\n";
+  const std::string head =
+      "lockstep-log 1\nseed 1\n0 input ping\n0 output pongs\n0.001000000 input ping input-first\n";
   const std::string tail =
       "0.001000000 output pongs\n0.012000000 input ping program-first\n"
       "0.012000000 output pongs\n0.060000000 verdict pass the program kept to the model for 60ms\n";
@@ -185,7 +186,7 @@ TEST(Replay, NeverFailsAGoodLogThatIsCutAnywhere) {
     EXPECT_EQ(report->result.verdict, Verdict::kPass) << size;
   }
   const auto torn = Replay(setup, Write("cut.log", head + "0.001000000 output pong"));
-  EXPECT_NE(AsText(*torn).find("Line 4 of the log is cut short"), std::string::npos);
+  EXPECT_NE(AsText(*torn).find("Line 6 of the log is cut short"), std::string::npos);
 }
 
 TEST(Replay, NamesTheLineOfAMistake) {

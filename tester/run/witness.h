@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "tester/online/adapter.h"
@@ -21,14 +22,21 @@ class Witness final : public online::Adapter {
 
   report::LogEnding ending() const {
     report::LogEnding ending = ending_;
-    ending.doubt = system_.LastSpinStep();
+    if (TimeAdded() > Duration::zero()) ending.doubt = TimeAdded() + Duration(1);
     return ending;
   }
 
   Duration Now() const override { return system_.Now(); }
   bool TimeoutIsDue() const override { return system_.TimeoutIsDue(); }
   Duration ReadyFor(const online::Action& input) const override { return system_.ReadyFor(input); }
-  Duration LastSpinStep() const override { return system_.LastSpinStep(); }
+  void FinishSpins() override { system_.FinishSpins(); }
+  Duration TimeAdded() const override { return system_.TimeAdded(); }
+  online::Stalls* stalls() override { return system_.stalls(); }
+  bool InputsAreUnread() override { return system_.InputsAreUnread(); }
+  std::optional<std::string> LostOutput(Duration time) const override {
+    return system_.LostOutput(time);
+  }
+  std::optional<std::string> UnfinishedOutput() override { return system_.UnfinishedOutput(); }
   Duration Drift() const override { return system_.Drift(); }
   void Consult(const Fits& fits) override { system_.Consult(fits); }
 

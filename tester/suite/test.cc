@@ -95,7 +95,8 @@ std::optional<std::string> MissedEdge(const Test& test, const run::Setup& setup,
 
 // These say that the model cannot go on, and nothing about the program.
 bool IsDeadEnd(Cause cause) {
-  return cause == Cause::kUnreceived || cause == Cause::kInputMissing || cause == Cause::kTimeLock;
+  return cause == Cause::kUnreceived || cause == Cause::kInputMissing ||
+         cause == Cause::kTimeLock || cause == Cause::kEmpty;
 }
 
 }  // namespace
@@ -190,6 +191,8 @@ absl::StatusOr<report::Report> Play(const run::Setup& setup, run::Options option
     result.cause = Cause::kInputMissing;
     result.reason = absl::StrCat("the program legally took another path: the events of ", name,
                                  " came, but not by the edge ", *missed);
+  } else if (all_came && result.cause == Cause::kEmpty) {
+    absl::StrAppend(&result.reason, " (", name, ")");
   } else if (all_came) {
     result = {.reason = absl::StrCat("the program kept to the model, and followed ", name),
               .time = result.time,

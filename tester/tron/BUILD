@@ -83,6 +83,7 @@ cc_library(
     deps = [
         ":headers",
         ":scheduler",
+        "//tester/adapter:receipt",
         "//tester/model",
         "//tester/online",
         "//tester/uppaal",

@@ -146,13 +146,14 @@ absl::StatusOr<Observation> LiveDriver::Next(Duration time, bool settle) {
 absl::Status LiveDriver::WaitOnHost(Duration time) {
   while (error().ok() && outputs_.empty()) {
     const Duration left = start_ + time - RealClock::now();
-    const absl::StatusOr<bool> arrived = Pump(left);
+    const absl::StatusOr<bool> arrived = Pump(std::min(left, online::Stalls::kLookInterval));
+    stalls_.Look(SinceStart(RealClock::now()));
     if (!arrived.ok()) return arrived.status();
     if (Unfinished().empty()) {
       if (left <= Duration::zero()) break;
     } else if (silent_ > options_.stall_limit) {
       return Stalled(options_.stall_limit, "");
-    } else if (const absl::StatusOr<bool> more = Pump(kPatience); !more.ok()) {
+    } else if (const auto more = Pump(online::Stalls::kLookInterval / 4); !more.ok()) {
       return more.status();
     }
   }

@@ -10,6 +10,7 @@
 #include <string>
 
 #include "absl/functional/function_ref.h"
+#include "tester/online/stalls.h"
 #include "tester/tron/clock_server.h"
 #include "tester/tron/driver.h"
 
@@ -22,6 +23,7 @@ class LiveDriver : public Driver {
 
   void Adjust(online::Settings& settings) override;
   Duration Now() const override;
+  online::Stalls* stalls() override { return clock_ ? nullptr : &stalls_; }
 
  protected:
   // What to poll beside the clock, or -1. Receive is called when it is readable.
@@ -77,6 +79,7 @@ class LiveDriver : public Driver {
   vclock::RealInstant start_;
   mutable Duration now_{};
   bool at_an_output_ = false;
+  online::Stalls stalls_;
 
   // Real time spent in this wait, and since anything arrived.
   Duration waited_{};

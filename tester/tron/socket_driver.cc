@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "absl/strings/str_cat.h"
+#include "tester/adapter/receipt.h"
 #include "tester/tron/live_driver.h"
 
 namespace lockstep::tron {
@@ -63,9 +64,16 @@ class SocketDriver : public LiveDriver {
     const std::vector<int32_t> data = signature().Encode(input);
     std::string frame = Int32(input.declaration + 1) + Int16(static_cast<uint16_t>(data.size()));
     for (const int32_t value : data) frame += Int32(value);
-    if (clock()) ++unacknowledged();
+    if (clock()) {
+      ++unacknowledged();
+    } else {
+      receipt_.Expect(socket_.get(), frame.size());
+    }
     return Keep(Write(frame));
   }
+
+  // On the virtual clock, time does not pass until they are acknowledged.
+  bool InputsAreUnread() override { return receipt_.has_written() && !receipt_.IsConfirmed(); }
 
   // A client ends when its adapter's connection does, but complains if the clock's goes first.
   void Finish() override { socket_ = Descriptor(); }
@@ -198,6 +206,7 @@ class SocketDriver : public LiveDriver {
 
   Descriptor listener_;
   Descriptor socket_;
+  adapter::Receipt receipt_;
   std::string bytes_;
   Phase phase_ = Phase::kConfiguring;
 };

@@ -68,11 +68,14 @@ class TraceDriver : public Driver {
   }
 
   absl::Status Send(const Action& input) override {
+    given_ = true;
     if (mode_ == Mode::kTest && (!command_ || command_->kind != Kind::kEndOfScript)) {
       inputs_.push_back(input);
     }
     return absl::OkStatus();
   }
+
+  bool InputsAreUnread() override { return mode_ == Mode::kTest && given_ && !read_; }
 
   // An emulation plans one of the outputs that the model has, if possible one that is received.
   void Follow(Duration now, online::Monitor& monitor) override {
@@ -211,6 +214,7 @@ class TraceDriver : public Driver {
   // Goes on with the command up to `time`, and says whether it is over.
   absl::StatusOr<bool> Continue(Duration time, bool settle) {
     if (command_->kind == Kind::kEndOfScript) return false;
+    read_ = read_ || !inputs_.empty();
     if (command_->kind == Kind::kInput) return ContinueInput(time);
     if (!inputs_.empty()) {
       const bool expected = Expects(inputs_.front());
@@ -255,6 +259,8 @@ class TraceDriver : public Driver {
   Duration begun_{};
   Duration due_{};
   std::deque<Action> inputs_;  // They all came at this instant.
+  bool given_ = false;
+  bool read_ = false;
 };
 
 }  // namespace

@@ -143,8 +143,9 @@ class Trial {
   }
 
   absl::StatusOr<int> Conclude(online::Result result) {
-    // TRON passes whatever lasts until the timeout.
-    if (result.cause == Cause::kInputMissing && result.time == settings_.duration) {
+    // TRON passes whatever lasts until the timeout, even without an input.
+    if (result.cause == Cause::kInputMissing && result.time == settings_.duration &&
+        result.emptiness.empty()) {
       Say("warning: " + result.reason);
       result.verdict = Verdict::kPass;
       result.cause = Cause::kNone;

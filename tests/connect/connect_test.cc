@@ -109,6 +109,66 @@ TEST(Transport, IsExact) {
   }
 }
 
+TEST(Transport, ShowsWhetherASilentProgramHasRead) {
+  for (Trial trial : Transports()) {
+    trial.model = "process P() { state A; init A; trans A -> A { sync ping?; }; } system P;";
+    trial.flags = {"--for", "1s", "--inputs", "1ms ping; +0s ping; +1ms ping"};
+    const std::string program = trial.program;
+    for (const std::string reads : {"False", "True"}) {
+      trial.program = "reads = " + reads + R"(
+def answer(source, sink=None):
+    if reads: time.sleep(0.5); os.read(source, 999); time.sleep(0.1)
+    while reads and select.select([source], [], [], 0)[0]: os.read(source, 999)
+    time.sleep(999)
+def answer_datagrams(s): answer(s.fileno())
+)" + program;
+      const bool hidden = trial.sut.starts_with("connect = 'pty://");
+      EXPECT_TRUE(reads == "True" && !hidden ? Gives(trial, 0) : Gives(trial, 3, {"nothing shows"}))
+          << trial.sut << reads;
+    }
+  }
+}
+
+TEST(Transport, TakesRepliesFromAnotherSocket) {
+  const std::string loop = R"(
+while True:
+    peer = s.recvfrom(99)[1]
+    other = socket.socket(s.family, s.type)
+    other.sendto(b'ack', peer)
+    time.sleep(0.125)
+    other.sendto(b'pong', peer))";
+  EXPECT_TRUE(
+      Gives({"connect = 'udp://127.0.0.1:{port}'", "s = bound(AF_INET, SOCK_DGRAM)" + loop}, 0));
+  EXPECT_TRUE(
+      Gives({"connect = 'unixgram://{dir}/s'", "s = bound(AF_UNIX, SOCK_DGRAM, path)" + loop}, 0));
+}
+
+TEST(Transport, IsNotBlamedForWhatATerminalDiscards) {
+  const Trial trial = {"connect = 'pty://{tty}'\nready = 'at (?P<tty>.+)'",
+                       R"(
+m, s = os.openpty()
+print('at', os.ttyname(s))
+os.read(m, 99)
+os.write(m, b'ack\n')
+os.close(m)
+time.sleep(99))",
+                       R"(input = [{ channel = 'ping' }]
+                          output = [{ channel = 'ack' }, { channel = 'pong', on = 'close' }])",
+                       absl::StrReplaceAll(kExact, {{"125", "0"}}),
+                       {"--for", "1s", "--inputs", "1ms ping"}};
+  EXPECT_TRUE(Gives(trial, 3, {"the kernel discards"}) || Gives(trial, 0));
+}
+
+TEST(Frames, AReplyThatIsNeverFinishedKeepsARunFromPassing) {
+  const Trial trial = {"",
+                       "print('first')\nsys.stdin.read()",
+                       R"(input = [{ channel = 'ping' }]
+                          output = [{ channel = 'ack', match = ['^first$', '^second$'] }])",
+                       "process P() { state A; init A; trans A -> A { sync ping?; }; } system P;",
+                       {"--for", "1s"}};
+  EXPECT_TRUE(Gives(trial, 3, {R"(unfinished, after "first")"}));
+}
+
 TEST(Transport, ReportsACrashAndNotItsClosedSocket) {
   for (Trial trial : Transports()) {
     trial.program = R"(

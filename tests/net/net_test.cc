@@ -103,6 +103,33 @@ TEST_F(Net, ACrashNamesTheNode) {
                    {"node 0 crashed with SIGSEGV", R"("failed_node":0)"}));
 }
 
+class Monitored : public Net {
+ protected:
+  // Whatever matches the pattern is a beat.
+  Outcome Watch(const std::string& pattern, const std::string& code, const std::string& due = "") {
+    folder_.Write("beat.xta", "chan beat; clock x; process P() { state A" + due +
+                                  ", B; init A; trans A -> B { sync beat!; }; } system P;");
+    folder_.Write("beat.toml",
+                  "model = 'beat.xta'\nunit = '1ms'\n[[output]]\nchannel = 'beat'\n"
+                  "match = '" +
+                      pattern + "'");
+    return Python("nodes = 1", code, {"--monitor", "beat.toml"});
+  }
+};
+
+TEST_F(Monitored, ByPatternsThatMatchNothingIsInconclusive) {
+  for (const std::string rest : {"", "time.sleep(99)"}) {
+    const std::string code = "tune(); radio.send(b'x'); " + rest;
+    EXPECT_TRUE(Says(Watch("sends", code), 0, {"PASS"}));
+    EXPECT_TRUE(Says(Watch("transmits", code), 3, {"nothing that the model describes"}));
+  }
+}
+
+TEST_F(Monitored, WithALineLeftUnfinishedIsInconclusive) {
+  EXPECT_TRUE(Says(Watch("beat", "print('beat\\nbeat', end=''); time.sleep(99)"), 3,
+                   {"unfinished: node 0 prints: beat"}));
+}
+
 TEST_F(Net, RunawayNodesAreInconclusive) {
   EXPECT_TRUE(Says(Run("nodes = 1", {"--json", "--", "yes"}), 3, {"node 0 kept printing"}));
   EXPECT_TRUE(Says(Python("nodes = 1", "tune(); radio.send(bytes(70000))"), 3, {"65535 bytes"}));

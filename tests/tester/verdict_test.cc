@@ -93,14 +93,14 @@ TEST(Values, ThatTheReceivingEdgeMisusesGetAWarning) {
 }
 
 TEST(Timing, OnTheHostClockHasATolerance) {
-  const Project project(Responder("x <= 5", "true"), std::string("tolerance = '1s'\n") + R"(
-      [[output]]
-      channel = 'pong')");
-  const Words host = {"--clock", "host", "--for", "200ms"};
-  const Outcome outcome = project.Test(host + Shell("sleep 100"));
+  const Project project(Responder("x <= 5", "true"), std::string("tolerance = '1s'\n") + kPingPong);
+  const Words host = {"--clock", "host", "--for", "200ms", "--inputs", "0s ping"};
+  const Outcome outcome = project.Test(host + Shell("read a; sleep 0.01; echo pong; sleep 100"));
   EXPECT_TRUE(Passes(outcome));
   EXPECT_GE(outcome.real_seconds, 0.2);
-  EXPECT_TRUE(Fails(project.Test(Words{"--clock", "host"} + Shell("echo pong; sleep 100")), {}));
+  EXPECT_TRUE(Fails(
+      project.Test(Words{"--clock", "host", "--inputs", "none"} + Shell("echo pong; sleep 100")),
+      {}));
 }
 
 TEST(Ending, ByACrashOrAnExitFails) {

@@ -43,6 +43,16 @@ class Command : public testing::Test {
   std::string log_ = folder_.Path("driver.log");
 };
 
+TEST_F(Command, PassesNoTestInWhichNothingWasObserved) {
+  Relax();
+  EXPECT_TRUE(Ends(Trace(kPreamble), 3, {"nothing that the model describes was observed"}));
+  Change({{"guard x >= 1;", "guard x >= 500;"}});
+  EXPECT_TRUE(Ends(Trace(kPreamble, {}, "-t"), 3, {"no input could be given"}));
+  Change({{"x >= 500", "x >= 1"}, {"Busy { x <= 3 }", "Busy"}});
+  EXPECT_TRUE(Ends(Trace(kPreamble, {"-P", "eager"}, "-t"), 3, {"nothing shows that it read"}));
+  EXPECT_TRUE(Ends(Trace(kPreamble + "input *;", {"-P", "eager"}, "-t"), 0, {"TEST PASSED"}));
+}
+
 TEST_F(Command, RefusesBadUsageWithExitCode1) {
   for (const auto& [words, complaint] : std::vector<std::pair<Words, std::string>>{
            {{}, "no model"},

@@ -84,9 +84,11 @@ class Peer {
 class Socket : public testing::Test {
  protected:
   void Launch(const Words& flags = {"-Q", "0"}) {
-    const std::string model = folder_.Write("model.xta", R"(chan go, ok; int v;
+    const std::string model =
+        folder_.Write("model.xta", R"(chan go, ok; int v; clock x;
         process P() { state A, B, C; init A;
-          trans A -> B { sync go?; }, B -> C { sync ok!; assign v = 7; }; } system P;)");
+          trans A -> B { sync go?; }, B -> C { )" +
+                                       guard_ + "sync ok!; assign v = 7; }; } system P;");
     tester_ = std::make_unique<Process>(
         Tron(flags + Words{"-P", "eager", "-D", log_, "-I", "SocketAdapter", model, "--", "0"}));
     adapter_ = std::make_unique<Peer>(AdapterPort(*tester_));
@@ -97,7 +99,7 @@ class Socket : public testing::Test {
     adapter_->Exchange("02 02 6f 6b", "00 00 00 02");
     adapter_->Exchange("04 00 00 00 02 01 76", "00 00 00 00");
     adapter_->Exchange("05 00 00 00 00 00 00 27 10", "00 00 00 00");
-    adapter_->Exchange("06 00 00 03 e8", "00 00 00 00");
+    adapter_->Exchange("06 " + timeout_, "00 00 00 00");
     adapter_->Exchange("40", "00");
   }
 
@@ -108,6 +110,8 @@ class Socket : public testing::Test {
   }
 
   Scratch folder_;
+  std::string guard_;
+  std::string timeout_ = "00 00 03 e8";
   std::string log_ = folder_.Path("driver.log");
   std::unique_ptr<Process> tester_;
   std::unique_ptr<Peer> adapter_;
@@ -145,6 +149,25 @@ TEST_F(Socket, JudgesOutputsOnTheHostClock) {
   adapter_->SendWhole("80 00 00 05  00 00 00 02 00 01 ff ff ff f8");
   EXPECT_EQ(adapter_->Read(1), "");
   EXPECT_TRUE(Ends(tester_->Wait(), 2, {"TEST FAILED: ", "gave ok(-8)"}));
+}
+
+TEST_F(Socket, NamesAStallOfTheHost) {
+  guard_ = "guard x <= 30;";
+  BeginAndGo({});
+  kill(tester_->pid(), SIGSTOP);
+  adapter_->SendWhole("00 00 00 02 00 01 00 00 00 07");
+  usleep(500'000);
+  kill(tester_->pid(), SIGCONT);
+  EXPECT_TRUE(Ends(tester_->Wait(), 3, {"too late, but the host stalled the tester for"}));
+}
+
+TEST_F(Socket, PassesASilentAdapterOnlyIfItHasRead) {
+  timeout_ = "00 00 00 1e";
+  BeginAndGo({});
+  EXPECT_TRUE(Ends(tester_->Wait(), 0, {"TEST PASSED"}));
+  Launch({});
+  Begin();
+  EXPECT_TRUE(Ends(tester_->Wait(), 3, {"nothing shows that it read an input"}));
 }
 
 TEST_F(Socket, PutsErrorsIntoWordsAndRefusesAnIncompleteStart) {

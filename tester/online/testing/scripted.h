@@ -13,7 +13,7 @@ class Scripted final : public Adapter {
  public:
   std::multimap<Duration, Action> timers;
   std::function<void(Scripted&, const Action&)> on_input = [](Scripted&, const Action&) {};
-  Duration spin_step{};
+  Duration time_added{};
 
   void After(Duration delay, const Action& output) { timers.emplace(now_ + delay, output); }
 
@@ -37,7 +37,7 @@ class Scripted final : public Adapter {
     return absl::OkStatus();
   }
 
-  Duration LastSpinStep() const override { return spin_step; }
+  Duration TimeAdded() const override { return time_added; }
 
  private:
   Duration now_{};

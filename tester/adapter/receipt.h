@@ -1,0 +1,48 @@
+// Finds out whether a program has read any of what was written to it. Each write makes the
+// kernel's queue grow, so a queue that is shorter than expected has been read from. Once that has
+// been seen, it costs nothing more.
+#ifndef TESTER_ADAPTER_RECEIPT_H_
+#define TESTER_ADAPTER_RECEIPT_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "tester/adapter/socket_table.h"
+#include "vclock/descriptor.h"
+
+namespace lockstep::adapter {
+
+class Receipt {
+ public:
+  // Comes before each write. `descriptor` is the pipe or socket that is written to, or the
+  // program's end of a terminal; -1 if the queue is out of sight. A datagram may have a `to`.
+  void Expect(int descriptor, size_t bytes, const SocketAddress* to = nullptr);
+
+  // Closes a descriptor as far as the program can tell, but keeps its queue in sight.
+  void Close(vclock::Descriptor descriptor);
+
+  // The program has closed the socket in an orderly way, which it cannot do with data unread.
+  void Confirm() { confirmed_ = expected_.has_value(); }
+
+  bool has_written() const { return expected_.has_value(); }
+  bool IsConfirmed();
+
+ private:
+  enum class Queue { kHidden, kPipe, kTerminal, kUnix, kTcp, kUdp };
+
+  void Watch(int descriptor, const SocketAddress* to);
+  std::optional<uint64_t> Length() const;
+
+  Queue queue_ = Queue::kHidden;
+  int descriptor_ = -1;
+  vclock::Descriptor kept_;
+  SocketAddress own_;
+  SocketAddress peer_;
+  std::optional<uint64_t> expected_;  // The least length, if nothing has been read.
+  bool confirmed_ = false;
+};
+
+}  // namespace lockstep::adapter
+
+#endif  // TESTER_ADAPTER_RECEIPT_H_

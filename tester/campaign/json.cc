@@ -83,6 +83,7 @@ Json CountsJson(const statistics::OutputCounts& counts) {
   for (const auto& [key, tally] : counts.tallies) {
     json["tallies"].push_back(
         {key.first, key.second, tally.trials, tally.observed, tally.expected});
+    if (tally.leeway > 0) json["tallies"].back().push_back(tally.leeway);
   }
   return json;
 }
@@ -91,9 +92,12 @@ statistics::OutputCounts ReadCounts(const Json& json) {
   using statistics::Tally;
   statistics::OutputCounts counts = {.skipped = Whole(json.at("skipped"))};
   for (const Json& row : json.at("tallies")) {
-    const Tally tally = {Whole(row.at(2)), Whole(row.at(3)), Whole(row.at(4))};
+    const Tally tally = {Whole(row.at(2)), Whole(row.at(3)), Whole(row.at(4)),
+                         row.size() > 5 ? Whole(row[5]) : 0};
     Require(tally.trials > 0 && tally.trials < UINT64_MAX / Tally::kCertain &&
-                tally.observed <= tally.trials && tally.expected <= tally.trials * Tally::kCertain,
+                tally.observed <= tally.trials &&
+                tally.expected <= tally.trials * Tally::kCertain &&
+                tally.leeway <= (tally.trials * Tally::kCertain) - tally.expected,
             "a count of outputs is out of range");
     counts.tallies[{row.at(0).get<std::string>(), row.at(1).get<std::string>()}] = tally;
   }
@@ -105,7 +109,7 @@ Json Findings(const Results& results) {
   for (const auto& [seed, run] : results.runs) {
     // A list for each, since objects would make a large campaign's file several times the size.
     json["runs"].push_back({seed, report::Name(run.verdict), run.kind, run.reason, run.inputs,
-                            run.outputs, run.time.count(), run.real_time.count()});
+                            run.outputs, run.time.count(), run.real_time.count(), run.idle});
   }
   for (const std::vector<bool>& edges : results.coverage.edges) {
     std::string marks;
@@ -127,9 +131,11 @@ Json Findings(const Results& results) {
 Results ReadFindings(const Json& json) {
   Results results;
   for (const Json& row : json.at("runs")) {
-    const Run run = {VerdictNamed(row.at(1)), row.at(2),        row.at(3),
-                     Whole(row.at(4)),        Whole(row.at(5)), Nanoseconds(row.at(6)),
-                     Nanoseconds(row.at(7))};
+    Run run = {VerdictNamed(row.at(1)), row.at(2),        row.at(3),
+               Whole(row.at(4)),        Whole(row.at(5)), Nanoseconds(row.at(6)),
+               Nanoseconds(row.at(7))};
+    run.idle = row.size() > 8 ? row[8].get<bool>()
+                              : run.verdict == Verdict::kPass && run.inputs + run.outputs == 0;
     Require(results.runs.emplace(Whole(row.at(0)), run).second, "a seed comes twice");
   }
   for (const Json& marks : json.at("coverage")) {

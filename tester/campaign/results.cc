@@ -53,7 +53,8 @@ Run Run::Of(const report::Report& report) {
           .inputs = result.inputs,
           .outputs = result.outputs,
           .time = result.time,
-          .real_time = report.real_time};
+          .real_time = report.real_time,
+          .idle = passed ? result.idle : result.cause == online::Cause::kEmpty};
 }
 
 int Severity(Verdict verdict) {
@@ -82,11 +83,18 @@ statistics::Assessment Results::Assess() const {
   }
   std::vector<Verdict> verdicts;
   size_t unbroken = 0;
+  uint64_t idle = 0;
   for (const auto& [seed, run] : runs) {
-    if (seed - identity.first_seed == verdicts.size()) ++unbroken;
+    if (run.idle) {
+      ++idle;
+      continue;
+    }
+    if (seed - identity.first_seed == verdicts.size() + idle) ++unbroken;
     verdicts.push_back(run.verdict);
   }
-  return statistics::Assess(asked, verdicts, unbroken, output_counts);
+  statistics::Assessment assessment = statistics::Assess(asked, verdicts, unbroken, output_counts);
+  if (asked.reliability || asked.fails_under) assessment.idle = idle;
+  return assessment;
 }
 
 Verdict Results::verdict() const {
@@ -94,7 +102,10 @@ Verdict Results::verdict() const {
   if (assessment.Rejection()) return Verdict::kFail;
   if (assessment.claim) return assessment.claim->verdict();
   if (Count(Verdict::kFail) > 0) return Verdict::kFail;
-  const bool whole = missing_shards.empty() && Count(Verdict::kPass) == Planned();
+  const uint64_t passed = Count(Verdict::kPass);
+  const uint64_t empty =
+      passed == 0 ? 0 : std::ranges::count_if(runs, [](auto& run) { return run.second.IsEmpty(); });
+  const bool whole = missing_shards.empty() && passed + empty == Planned();
   return whole ? Verdict::kPass : Verdict::kInconclusive;
 }
 

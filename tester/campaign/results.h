@@ -41,6 +41,9 @@ struct Run {
   uint64_t outputs = 0;
   vclock::Duration time{};
   vclock::Duration real_time{};
+  bool idle = false;  // It says nothing about reliability.
+
+  bool IsEmpty() const { return idle && verdict == online::Verdict::kInconclusive; }
 
   static Run Of(const report::Report& report);
 };
@@ -89,7 +92,8 @@ struct Results {
   statistics::Assessment Assess() const;
 
   // A fail if the outputs do not fit the profile. Else that of the claim, if there is one. Else the
-  // worst of the runs, and inconclusive, at best, if one is missing.
+  // worst of the runs, and inconclusive, at best, if one is missing. Empty runs count only if none
+  // has passed.
   online::Verdict verdict() const;
   uint64_t Count(online::Verdict verdict) const;
   uint64_t Planned() const;           // The number of runs in `shards`.

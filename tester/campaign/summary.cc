@@ -127,6 +127,8 @@ std::string Reason(const Results& results) {
   if (failed > 0) {
     counts = absl::StrCat(failed, " of ", runs, " failed");
     if (open > 0) absl::StrAppend(&counts, " and ", open, were);
+  } else if (open > 0 && results.verdict() == Verdict::kPass) {
+    counts = absl::StrCat(results.Count(Verdict::kPass), " of ", runs, " passed and ", open, were);
   } else if (open > 0) {
     counts = absl::StrCat(open, " of ", runs, were);
   } else if (results.runs.empty()) {
@@ -150,7 +152,9 @@ std::string AsText(const Results& results) {
 
 report::junit::Suite AsSuite(const Results& results) {
   report::junit::Suite suite = {.name = results.identity.name, .time = results.real_time};
+  const bool passed = results.verdict() == Verdict::kPass;
   for (const auto& [seed, run] : results.runs) {
+    if (passed && run.IsEmpty()) continue;  // A viewer would show it as an error.
     std::string text;
     if (results.detail && results.detail->seed == seed) {
       text = results.detail->text;

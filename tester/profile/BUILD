@@ -41,5 +41,6 @@ unit_test(
     deps = [
         ":profile",
         "//tester/online:testing",
+        "//tester/statistics",
     ],
 )

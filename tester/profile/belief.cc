@@ -200,6 +200,8 @@ void Belief::Adopt(std::vector<Hypothesis> hypotheses, Duration now) {
     merged = {{total = 1, monitor_.stepper().At(monitor_.states(), now)}};
     if (merged.front().states.size() > 1) lost_ = 1;
   }
+  const bool open = std::exchange(open_choice_, false) || total > kWhole;
+  arbitrary_ = merged.size() > 1 && (arbitrary_ || open);
   std::ranges::stable_sort(merged, std::greater(), &Hypothesis::weight);
   horizon_ = monitor_.horizon();
   scenarios_.clear();
@@ -207,7 +209,7 @@ void Belief::Adopt(std::vector<Hypothesis> hypotheses, Duration now) {
   for (size_t i = 0; i < merged.size(); ++i) {
     merged[i].weight /= total;
     if (i < kMostHypotheses) {
-      Unfold(merged[i], environments);
+      Unfold(merged[i], i, environments);
     } else {
       lost_ += merged[i].weight;
     }
@@ -227,7 +229,7 @@ std::set<semantics::Discrete> Belief::EnvironmentIn(const States& states) const 
 // A step with a branch leads into another scenario. They are taken in order of their number of
 // branches, so each has all its first states by its turn.
 void Belief::Unfold(
-    const Hypothesis& hypothesis,
+    const Hypothesis& hypothesis, size_t number,
     std::map<std::pair<std::set<semantics::Discrete>, Branches>, int>& environments) {
   struct Pending {
     double weight = 0;
@@ -272,7 +274,8 @@ void Belief::Unfold(
     Branches own = branches;
     std::erase_if(own, [&](const auto& taken) { return !environment_[taken.first]; });
     const auto known = environments.emplace(std::pair(origin, own), environments.size()).first;
-    scenarios_.push_back({current.weight, current.states.Take(), known->second});
+    scenarios_.push_back(
+        {current.weight, current.states.Take(), known->second, number, hypothesis.weight});
   }
 }
 

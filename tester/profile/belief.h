@@ -17,6 +17,9 @@
 
 namespace lockstep::profile {
 
+// Weights that add up to more than this have counted both sides of a choice with no weights.
+inline constexpr double kWhole = 1 + 1e-9;
+
 // For each process, the branches that it has taken, in order.
 using Branches = std::map<int, std::vector<int>>;
 
@@ -25,6 +28,8 @@ struct Scenario {
   double weight = 0;
   online::States states;  // Up to the monitor's horizon.
   int environment = 0;    // Is equal in scenarios that differ only in the program.
+  size_t origin = 0;      // Is equal in those that were one set of states at the last event.
+  double origin_weight = 0;
 };
 
 // An observable transition.
@@ -51,6 +56,13 @@ class Belief {
 
   // False once more has been left out than could be ignored.
   bool exact() const { return lost_ < 1e-6; }
+
+  // Whether the weights of the origins rest on a choice that the model gives no weights for. Then
+  // any other weights are just as right.
+  bool arbitrary() const { return arbitrary_; }
+
+  // Says that the weights of the present scenarios do, which matters once they part company.
+  void NoteOpenChoice() { open_choice_ = true; }
 
   // An error is about a weight in the model.
   const absl::Status& status() const { return status_; }
@@ -79,7 +91,7 @@ class Belief {
                   Branches& taken);
   std::set<semantics::Discrete> EnvironmentIn(const online::States& states) const;
   void Adopt(std::vector<Hypothesis> hypotheses, vclock::Duration now);
-  void Unfold(const Hypothesis& hypothesis,
+  void Unfold(const Hypothesis& hypothesis, size_t number,
               std::map<std::pair<std::set<semantics::Discrete>, Branches>, int>& environments);
 
   online::Monitor& monitor_;
@@ -92,6 +104,8 @@ class Belief {
   std::vector<Scenario> scenarios_;
   vclock::Duration horizon_{};
   double lost_ = 0;
+  bool arbitrary_ = false;
+  bool open_choice_ = false;
   absl::Status status_;
 };
 

@@ -14,6 +14,8 @@ struct Forecast::Group {
   double weight = 0;  // The scenario's.
   double share = 0;   // Of that.
   Outputs outputs;
+  bool overridden = false;
+  Case part;
 };
 
 Forecast::Forecast(Belief& belief, Situation& situation, const online::Interface& interface)
@@ -42,6 +44,7 @@ Forecast::Forecast(Belief& belief, Situation& situation, const online::Interface
   for (int table = 0; table < std::ssize(situation.profile().implementation); ++table) {
     Override(table, groups);
   }
+  Separate(belief, groups);
   for (const Group& group : groups) Add(group);
   if (first_rival_ <= last_) fair_ = false;
 }
@@ -80,12 +83,48 @@ void Forecast::Override(int table, std::vector<Group>& groups) const {
   if (all_weight == 0) return;
   for (const auto& [entry, some] : by_entry) {
     const double factor = (entry->weight / all_weight) / (belief_in(some) / all_belief);
-    for (Group* group : some) group->share *= factor;
+    for (Group* group : some) {
+      group->share *= factor;
+      group->overridden = true;
+    }
   }
 }
 
+// There is an open choice where a scenario has several tables, or an output beside a branchpoint.
+void Forecast::Separate(Belief& belief, std::vector<Group>& groups) {
+  constexpr size_t kAny = SIZE_MAX;
+  const std::vector<Scenario>& scenarios = belief.scenarios();
+  std::map<size_t, double> counted;  // By origin.
+  for (const Group& group : groups) counted[scenarios[group.scenario].origin] += group.weight;
+  for (Group& group : groups) {
+    const size_t origin = scenarios[group.scenario].origin;
+    const bool open = counted[origin] > scenarios[group.scenario].origin_weight * kWhole;
+    if (open) belief.NoteOpenChoice();
+    group.part = {belief.arbitrary() ? origin : kAny, kAny, kNoTable};
+    if (open) group.part = {origin, group.scenario, group.table};
+  }
+  // A table that replaces the weights between groups speaks for them all together.
+  const auto same = [&](const Group& group) { return group.part == groups.front().part; };
+  if (std::ranges::all_of(groups, same)) return;
+  for (Group& group : groups) {
+    if (group.overridden) group.part = {kAny, kAny, group.table};
+  }
+}
+
+statistics::Range Forecast::ChanceOf(const std::string& kind) const {
+  statistics::Range range = {1, 0};
+  for (const auto& [part, weights] : cases_) {
+    double total = 0;
+    for (const auto& [name, weight] : weights) total += weight;
+    if (total == 0) continue;
+    const double chance = weights.contains(kind) ? weights.at(kind) / total : 0;
+    range = {std::min(range.low, chance), std::max(range.high, chance)};
+  }
+  return range;
+}
+
 void Forecast::Add(const Group& group) {
-  const auto& [scenario, table, weight, share, outputs] = group;
+  const auto& [scenario, table, weight, share, outputs, overridden, part] = group;
   struct Kind {
     double weight = 0;
     double chance = 0;  // By the model's weights.
@@ -120,6 +159,7 @@ void Forecast::Add(const Group& group) {
   for (const auto& [name, kind] : kinds) {
     const double chance = total > 0 ? share * kind.weight / total : 0;
     weights_[name] += weight * chance;
+    cases_[part][name] += weight * chance;
     for (const std::string& label : kind.labels) {
       if (kinds_.emplace(label, name).first->second != name) fair_ = false;
       if (total > 0 && kind.chance > 0)
@@ -154,7 +194,7 @@ void Forecast::Count(const std::string& label, statistics::OutputCounts& counts)
   if (conditions.size() > 1 && conditions.front().empty()) conditions.front() = "otherwise";
   const std::string condition = absl::StrJoin(conditions, " / ");
   for (const auto& [name, weight] : weights_) {
-    counts.tallies[{condition, name}].Note(weight / total, name == kind->second);
+    counts.tallies[{condition, name}].Note(ChanceOf(name), name == kind->second);
   }
 }
 

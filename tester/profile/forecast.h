@@ -2,6 +2,7 @@
 //
 // A profile says which output comes, and not when. So the chances are those right after an event,
 // and they can be compared with what happens only if nothing could cut the slower outputs off.
+// After a hidden choice with no weights the program may go either way, so a chance is then a range.
 #ifndef TESTER_PROFILE_FORECAST_H_
 #define TESTER_PROFILE_FORECAST_H_
 
@@ -44,14 +45,20 @@ class Forecast {
   using Outputs = std::map<std::string, std::map<Branches, Step>>;  // By label.
   struct Group;
 
+  // Within one, the weights of outputs are known. Which one the program is in is up to it.
+  using Case = std::tuple<size_t, size_t, int>;
+
   int TableFor(const online::State& state) const;
   void Override(int table, std::vector<Group>& groups) const;
+  static void Separate(Belief& belief, std::vector<Group>& groups);
+  statistics::Range ChanceOf(const std::string& kind) const;
   void Add(const Group& group);
 
   Situation& situation_;
   std::map<std::tuple<size_t, int, std::string>, double> likelihoods_;  // Scenario, table, label.
   std::map<std::string, std::string> kinds_;  // For each label, the key that it counts for.
   std::map<std::string, double> weights_;     // By kind.
+  std::map<Case, std::map<std::string, double>> cases_;  // The same for each case.
   std::set<std::string> conditions_;
   Duration first_ = Duration::max();
   Duration last_{};

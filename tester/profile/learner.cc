@@ -73,8 +73,14 @@ Duration Rounded(Duration time) {
   return Duration((time.count() + (step / 2)) / step * step);
 }
 
-std::string DelayText(std::vector<Duration> delays) {
+// A delay of only 0 could hold a run at one instant, so that gets a last stretch up to `usual`.
+std::string DelayText(std::vector<Duration> delays, Duration usual) {
   std::ranges::sort(delays);
+  if (delays.back() == Duration::zero()) {
+    Entries words(std::min(delays.size() + 1, kMostStretches), "0s");
+    words.push_back(vclock::FormatDuration(Rounded(usual)));
+    return "quantiles(" + absl::StrJoin(words, ", ") + ")";
+  }
   if (delays.front() == delays.back()) return vclock::FormatDuration(delays.front());
   const size_t last = delays.size() - 1;
   const size_t stretches = std::min(last, kMostStretches);
@@ -87,7 +93,7 @@ std::string DelayText(std::vector<Duration> delays) {
   for (size_t i = tail; i <= last; ++i) {
     excess += (delays[i] - delays[tail]) / static_cast<int64_t>(last - tail + 1);
   }
-  ends.back() = std::min(ends.back(), delays[tail] + (2 * excess));
+  ends.back() = std::min(ends.back(), delays[tail] + std::max(2 * excess, Duration(1)));
   Entries words;
   for (const Duration end : ends) words.push_back(vclock::FormatDuration(Rounded(end)));
   return "quantiles(" + absl::StrJoin(words, ", ") + ")";
@@ -236,7 +242,8 @@ std::string Learner::UsageText(const Observations& seen) const {
                     "\n");
   }
   for (const auto& [name, delays] : seen.delays) {
-    absl::StrAppend(&text, "delays.", Entry(name, Quoted(DelayText(delays))), "\n");
+    absl::StrAppend(&text, "delays.",
+                    Entry(name, Quoted(DelayText(delays, profile_.usual_delay.mean))), "\n");
   }
   return text;
 }

@@ -33,7 +33,7 @@ class Choices {
 
 class Learner {
  public:
-  // Only the profile's history is used. Both must outlive this.
+  // Only the profile's history and its usual delay are used. Both must outlive this.
   Learner(const Profile& profile, const online::Interface& interface)
       : profile_(profile), interface_(interface) {}
 

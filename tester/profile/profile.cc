@@ -191,8 +191,7 @@ absl::StatusOr<Profile> Profile::Bind(const spec::Profile& written,
     }
   }
   Binder binder(interface);
-  Profile profile = {.history = written.history,
-                     .usual_delay = {std::max(duration / kUsualInputsInARun, Duration(1))}};
+  Profile profile = {.history = written.history, .usual_delay = UsualDelay(duration)};
   for (const spec::ProfileTable& table : written.usage) {
     profile.usage.push_back(binder.Bind(table, Direction::kInput));
   }
@@ -204,6 +203,10 @@ absl::StatusOr<Profile> Profile::Bind(const spec::Profile& written,
   }
   if (!binder.status().ok()) return binder.status();
   return profile;
+}
+
+spec::Delay Profile::UsualDelay(Duration duration) {
+  return {std::max(duration / kUsualInputsInARun, Duration(1))};
 }
 
 std::string Profile::After(const std::string& state, const std::string& label) const {

@@ -40,6 +40,8 @@ struct Profile {
   static absl::StatusOr<Profile> Bind(const spec::Profile& written,
                                       const online::Interface& interface, Duration duration);
 
+  static spec::Delay UsualDelay(Duration duration);
+
   // The state of the history after an action.
   std::string After(const std::string& state, const std::string& label) const;
 };

@@ -12,6 +12,7 @@
 #include "tester/profile/learner.h"
 #include "tester/profile/planner.h"
 #include "tester/spec/spec.h"
+#include "tester/statistics/assessment.h"
 #include "tester/uppaal/reader.h"
 
 namespace lockstep::profile {
@@ -45,7 +46,9 @@ class Bench {
           return MakePlanner(profile_, monitor, partition_, settings, std::move(usual), counts);
         });
     status.Update(result.status());
-    EXPECT_TRUE(!result.ok() || result->verdict == online::Verdict::kPass) << result->reason;
+    EXPECT_TRUE(!result.ok() || result->verdict == online::Verdict::kPass ||
+                result->cause == online::Cause::kEmpty)
+        << result->reason;
     return events;
   }
 
@@ -275,6 +278,62 @@ TEST(Outputs, FollowATableRatherThanTheModelsWeights) {
   bench.Run(10min, Server(bench));
   const statistics::Tally tally = bench.counts.tallies[{"", "p"}];
   EXPECT_NEAR(tally.mean_chance(), 0.02, 1e-8);
+}
+
+bool IsRejected(Bench& bench, uint64_t one_in) {
+  Scripted program;
+  program.on_input = [&, random = online::Random(3)](Scripted& self, const Action& in) mutable {
+    if (in.declaration == 0) bench.Reply(self, 0s, random.OneIn(one_in) ? "p" : "o");
+  };
+  bench.counts = {};
+  bench.Run(10min, program);
+  EXPECT_GT((bench.counts.tallies.begin()->second.trials), 500U);
+  return statistics::Assess({.frequencies = true}, {}, 0, bench.counts).Rejection().has_value();
+}
+
+constexpr char kSteadyUser[] = "[[usage]]\ninputs = { a = 1 }\ndelay = '1s'\n";
+
+TEST(AHiddenChoice, WithNoWeightsMayAlwaysGoOneWay) {
+  const std::string rest = "T -> I { sync o!; }, T -> I { sync p!; }, I -> I { sync b?; }";
+  const std::string states = "state S, I, T; commit S; urgent T";
+  const std::string tables = std::string(kHeader) + kSteadyUser +
+                             "[[implementation]]\nwhen = 'v == 1'\noutputs = { o = 3, p = 1 }\n"
+                             "[[implementation]]\noutputs = { o = 19, p = 1 }";
+  for (const std::string choice :
+       {"S -> I { select n : int[0,1]; assign v = n; }, I -> T { sync a?; },",
+        "S -> I { }, I -> T { select n : int[0,1]; sync a?; assign v = n; },"}) {
+    Bench bench(Model(states, choice + rest), tables);
+    EXPECT_FALSE(IsRejected(bench, 4)) << choice;
+    EXPECT_FALSE(IsRejected(bench, 20)) << choice;
+    EXPECT_TRUE(IsRejected(bench, 2)) << choice;
+    EXPECT_TRUE(IsRejected(bench, 1'000'000)) << choice;
+  }
+}
+
+TEST(AHiddenChoice, BesideABranchpointMayAlwaysGoOneWay) {
+  const std::string states = "state S, T, O, Q; branchpoint B; urgent T, O, Q";
+  const std::string rest = R"(B -> O { probability 3; }, B -> Q { probability 1; },
+      O -> S { sync o!; }, Q -> S { sync p!; }, S -> S { sync b?; })";
+  for (const std::string choice : {"S -> T { sync a?; }, T -> B { }, T -> O { },",
+                                   "S -> O { sync a?; }, S -> B { sync a?; },"}) {
+    Bench bench(Model(states, choice + rest),
+                std::string(kHeader) + kSteadyUser + "[[implementation]]");
+    EXPECT_FALSE(IsRejected(bench, 4)) << choice;
+    EXPECT_FALSE(IsRejected(bench, 1'000'000)) << choice;
+  }
+}
+
+TEST(Learning, NeverHoldsARunAtOneInstant) {
+  Bench teacher(Open(), std::string(kHeader) + R"(history = [{ on = "a", to = "done" }]
+      [[usage]]
+      history = "start"
+      inputs = { a = 1 }
+      delay = "0s"
+      [[usage]]
+      inputs = { a = 0 })");
+  ASSERT_EQ(teacher.Run(1min).size(), 1U);
+  Bench pupil(Open(), kHeader + teacher.learner->AsToml());
+  EXPECT_GT(pupil.Run(1h).back().time, 30min) << teacher.learner->AsToml();
 }
 
 TEST(Learning, GivesBackTheProfile) {

@@ -11,7 +11,10 @@ package(default_visibility = [
 
 cc_library(
     name = "tally",
-    hdrs = ["tally.h"],
+    hdrs = [
+        "inference.h",
+        "tally.h",
+    ],
 )
 
 cc_library(
@@ -20,10 +23,7 @@ cc_library(
         "assessment.cc",
         "inference.cc",
     ],
-    hdrs = [
-        "assessment.h",
-        "inference.h",
-    ],
+    hdrs = ["assessment.h"],
     deps = [
         ":tally",
         "//tester/online:types",

@@ -27,6 +27,11 @@ std::string Percent(double share) {
 
 std::string Runs(uint64_t count) { return absl::StrCat(count, count == 1 ? " run" : " runs"); }
 
+std::string Expected(const Tally& tally) {
+  const auto [low, high] = tally.mean_chances();
+  return Percent(low) == Percent(high) ? Percent(low) : Percent(low) + " to " + Percent(high);
+}
+
 std::string Name(const Assessment::Comparison& one) {
   return one.output + (one.condition.empty() ? "" : " (" + one.condition + ")");
 }
@@ -66,7 +71,8 @@ void TestClaim(const std::vector<Verdict>& verdicts, size_t unbroken, Assessment
 Assessment::Comparison Compare(const Tally& tally, double needed) {
   const double chance = tally.mean_chance();
   const auto rejects = [&](int64_t events) {
-    return EvidenceOfOther({static_cast<uint64_t>(events), tally.trials}, chance) >= needed;
+    return EvidenceOfOther({static_cast<uint64_t>(events), tally.trials}, tally.mean_chances()) >=
+           needed;
   };
   const auto last_fitting = [&](int64_t beyond) {
     int64_t fitting = std::llround(chance * static_cast<double>(tally.trials));
@@ -101,9 +107,9 @@ std::string FrequenciesText(const Assessment& assessment) {
   for (const Assessment::Comparison& one : assessment.comparisons) {
     absl::StrAppendFormat(&text, "  %s: %d of %d (%s), expected %s; %s to %s would fit%s\n",
                           Name(one), one.tally.observed, one.tally.trials,
-                          Percent(Share(one.tally.observed, one.tally.trials)),
-                          Percent(one.tally.mean_chance()), Percent(one.fitting.low),
-                          Percent(one.fitting.high), one.rejected ? "  <- rejected" : "");
+                          Percent(Share(one.tally.observed, one.tally.trials)), Expected(one.tally),
+                          Percent(one.fitting.low), Percent(one.fitting.high),
+                          one.rejected ? "  <- rejected" : "");
   }
   if (assessment.skipped > 0) {
     absl::StrAppend(&text, "  Not compared: ", assessment.skipped,
@@ -159,6 +165,8 @@ Json FrequenciesJson(const Assessment& assessment) {
                                    {"trials", one.tally.trials},
                                    {"observed", one.tally.observed},
                                    {"chance", one.tally.mean_chance()},
+                                   {"chance_low", one.tally.mean_chances().low},
+                                   {"chance_high", one.tally.mean_chances().high},
                                    {"low", one.fitting.low},
                                    {"high", one.fitting.high},
                                    {"rejected", one.rejected}});
@@ -206,7 +214,7 @@ std::optional<std::string> Assessment::Rejection() const {
   return absl::StrFormat(
       "the output %s came in %s of %d cases, where the implementation profile says %s",
       Name(*worst), Percent(Share(worst->tally.observed, worst->tally.trials)), worst->tally.trials,
-      Percent(worst->tally.mean_chance()));
+      Expected(worst->tally));
 }
 
 std::string Assessment::ClaimInWords() const {
@@ -220,6 +228,10 @@ std::string Assessment::ClaimInWords() const {
 std::string Assessment::AsText() const {
   std::string text;
   if (!reliability.empty()) text += ReliabilityText(reliability.back(), questions.confidence);
+  if (idle > 0) {
+    absl::StrAppend(&text, "Not counted: ", Runs(idle),
+                    " in which the program took no input, or nothing was observed.\n");
+  }
   if (questions.frequencies) text += FrequenciesText(*this);
   return text;
 }
@@ -227,6 +239,7 @@ std::string Assessment::AsText() const {
 std::string Assessment::AsJson() const {
   Json json = Json::object();
   if (!reliability.empty()) json["reliability"] = ReliabilityJson(*this);
+  if (idle > 0) json["idle_runs"] = idle;
   if (claim) json["claim"] = ClaimJson(*this);
   if (questions.frequencies) json["frequencies"] = FrequenciesJson(*this);
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);

@@ -88,6 +88,7 @@ struct Assessment {
   std::vector<ClaimStage> claim_stages;
   std::vector<Comparison> comparisons;
   uint64_t skipped = 0;
+  uint64_t idle = 0;  // Runs that were left out, since they say nothing about reliability.
 
   // The first comparison that is rejected, as a clause.
   std::optional<std::string> Rejection() const;

@@ -66,11 +66,12 @@ double EvidenceOfMore(Count count, double chance) {
 }
 
 // What a bet pays is concave in a trial's chance, so the mean never overstates the stake.
-double EvidenceOfOther(Count count, double chance) {
-  if ((chance == 0 && count.events > 0) || (chance == 1 && count.events < count.trials)) {
+double EvidenceOfOther(Count count, Range chance) {
+  if ((chance.high == 0 && count.events > 0) || (chance.low == 1 && count.events < count.trials)) {
     return HUGE_VAL;
   }
-  return std::log((Stake(count, chance, kOnMore) + Stake(count, chance, kOnMore, true)) / 2);
+  return std::log((Stake(count, chance.high, kOnMore) + Stake(count, chance.low, kOnMore, true)) /
+                  2);
 }
 
 }  // namespace lockstep::statistics

@@ -28,9 +28,9 @@ Range ExactInterval(Count count, double confidence);
 double EvidenceOfLess(Count count, double chance);
 double EvidenceOfMore(Count count, double chance);
 
-// Likewise for a bet on either. The trials may each have a chance of their own, known before the
-// trial, and `chance` is then the mean. It may be 0 or 1.
-double EvidenceOfOther(Count count, double chance);
+// Likewise for a bet that it is outside a range. The trials may each have a range of their own,
+// known before the trial, and `chance` then has the means of their ends. Those may be 0 or 1.
+double EvidenceOfOther(Count count, Range chance);
 
 }  // namespace lockstep::statistics
 

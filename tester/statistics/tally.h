@@ -9,6 +9,8 @@
 #include <string>
 #include <utility>
 
+#include "tester/statistics/inference.h"
+
 namespace lockstep::statistics {
 
 // Of one output under one condition.
@@ -18,17 +20,28 @@ struct Tally {
   uint64_t trials = 0;    // How often it was one of several that could come next.
   uint64_t observed = 0;  // How often it came then.
   uint64_t expected = 0;  // The sum of its chances, each out of kCertain.
+  uint64_t leeway = 0;    // By how much more that sum may be, after choices that have no weights.
 
-  // Rounding makes nothing impossible or certain that was not.
-  void Note(double chance, bool came) {
-    const double parts = chance * kCertain;
+  void Note(double chance, bool came) { Note({chance, chance}, came); }
+  void Note(Range chance, bool came) {
     ++trials;
     observed += came ? 1 : 0;
-    expected += static_cast<uint64_t>(chance < 0.5 ? std::ceil(parts) : std::floor(parts));
+    expected += Parts(chance.low);
+    leeway += Parts(chance.high) - Parts(chance.low);
   }
 
-  double mean_chance() const {
-    return static_cast<double>(expected) / kCertain / static_cast<double>(trials);
+  Range mean_chances() const { return {Mean(expected), Mean(expected + leeway)}; }
+  double mean_chance() const { return Mean(expected + (leeway / 2)); }
+
+ private:
+  // Rounding makes nothing impossible or certain that was not.
+  static uint64_t Parts(double chance) {
+    const double parts = chance * kCertain;
+    return static_cast<uint64_t>(chance < 0.5 ? std::ceil(parts) : std::floor(parts));
+  }
+
+  double Mean(uint64_t parts) const {
+    return static_cast<double>(parts) / kCertain / static_cast<double>(trials);
   }
 };
 
@@ -41,7 +54,7 @@ struct OutputCounts {
     for (const auto& [key, more] : other.tallies) {
       Tally& tally = tallies[key];
       tally = {tally.trials + more.trials, tally.observed + more.observed,
-               tally.expected + more.expected};
+               tally.expected + more.expected, tally.leeway + more.leeway};
     }
   }
 };

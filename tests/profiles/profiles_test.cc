@@ -46,6 +46,57 @@ class Flaky : public testing::Test {
   Scratch folder_;
 };
 
+// About half of its runs get no input.
+class Sparse : public Flaky {
+ protected:
+  Sparse() {
+    folder_.Write("rare.toml", R"T(model = "echo.xta"
+      unit = "1s"
+      duration = "25s"
+      input = [{ channel = "ask" }]
+      output = [{ channel = "yes" }, { channel = "no" }, { channel = "never" }]
+      usage = { delay = "exponential(36s)" })T");
+  }
+
+  Outcome Try(const Words& flags, const std::string& script = "sed -u s/ask/yes/") const {
+    return Run(Words{"test", "rare.toml", "--json"} + flags + Words{"--", "sh", "-c", script});
+  }
+
+  static int RunsWithInput(const Outcome& outcome) {
+    const Json runs = Json::parse(outcome.out)["runs"];
+    return static_cast<int>(
+        std::count_if(runs.begin(), runs.end(), [](const Json& run) { return run["inputs"] > 0; }));
+  }
+};
+
+TEST_F(Sparse, ProvesAClaimFromTheRunsThatHadAnInput) {
+  const Outcome outcome = Try({"--fails-under", "20%"});
+  ASSERT_TRUE(ExitedWith(outcome, 0));
+  EXPECT_EQ(Figures(outcome)["claim"]["runs"], RunsWithInput(outcome));
+  EXPECT_EQ(RunsWithInput(outcome), 14);
+  EXPECT_GT(Figures(outcome)["idle_runs"], 0);
+  for (const std::string shard : {"1", "2"}) {
+    Try({"--fails-under", "20%", "--runs", "50", "--shard", shard + "/2", "--results", shard});
+  }
+  EXPECT_EQ(Figures(Run({"merge", "1", "2", "--json"}))["claim"], Figures(outcome)["claim"]);
+}
+
+TEST_F(Sparse, PassesACampaignUnlessAllItsRunsAreEmpty) {
+  const Outcome outcome = Try({"--runs", "10"});
+  ASSERT_TRUE(ExitedWith(outcome, 0));
+  EXPECT_EQ(Figures(outcome)["reliability"]["runs"], RunsWithInput(outcome));
+  EXPECT_TRUE(ExitedWith(Try({"--runs", "10", "--for", "1ms"}), 3));
+}
+
+TEST_F(Sparse, ProvesNothingOfAProgramThatTakesNoInput) {
+  const Words claim = {"--fails-under", "30%", "--runs", "24"};
+  EXPECT_TRUE(ExitedWith(Try(claim + Words{"--for", "1ms"}, "sleep 99"), 3));
+  folder_.Write("echo.xta", R"(chan ask, yes, no, never; process P() { state S; init S;
+      trans S -> S { sync ask?; }, S -> S { sync yes!; }; } system P;)");
+  EXPECT_TRUE(ExitedWith(Try(claim, "echo yes; sleep 99"), 3));
+  EXPECT_TRUE(ExitedWith(Try(claim, "echo yes; cat >/dev/null"), 0));
+}
+
 TEST_F(Flaky, HasAClaimDecidedAtTheSameRunByAnyJobsOrShards) {
   const Words claim = {"--fails-under", "20%", "--runs", "90"};
   const Outcome alone = Test(claim + Words{"--seed", "38", "--jobs", "1"}, "40");

@@ -260,7 +260,7 @@ int RunCampaign(const run::Setup& setup, const TestOptions& options,
   if (results.questions.fails_under && results.identity.shards == 1) {
     claim.emplace(*results.questions.fails_under, results.questions.confidence);
     plan.enough = [&](const campaign::Run& run) {
-      claim->Add(run.verdict);
+      if (!run.idle) claim->Add(run.verdict);
       return decided();
     };
   }

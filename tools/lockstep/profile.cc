@@ -58,7 +58,8 @@ int RunLearn(const LearnOptions& options) {
   if (const absl::Status timed = run::NeedsTimedAutomata(*setup, "learn"); !timed.ok()) {
     return Refuse(timed.message());
   }
-  const profile::Profile known = setup->profile ? *setup->profile : profile::Profile();
+  profile::Profile known = setup->profile ? *setup->profile : profile::Profile();
+  known.usual_delay = profile::Profile::UsualDelay(setup->spec.duration);
   profile::Learner learner(known, setup->interface);
   const run::Options hooks = {
       .on_event = [&](const online::Event& event) { learner.Record(event); },
@@ -68,7 +69,8 @@ int RunLearn(const LearnOptions& options) {
     learner.StartRun();
     const absl::StatusOr<report::Report> report = run::Replay(*setup, log, hooks);
     if (!report.ok()) return Refuse(report.status().message());
-    if (report->result.verdict == online::Verdict::kPass) continue;
+    const online::Cause cause = report->result.cause;
+    if (cause == online::Cause::kNone || cause == online::Cause::kEmpty) continue;
     Complain("warning: " + log + " counts only up to where " + report->result.reason);
   }
   const std::string tables = learner.AsToml();

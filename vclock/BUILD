@@ -5,6 +5,7 @@ package(default_visibility = [
     "//tester:__subpackages__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
+    "//vclock:__subpackages__",
 ])
 
 # What the shim may include.
@@ -21,6 +22,7 @@ PAGE = [
 
 PUBLIC = [
     "cpus.h",
+    "invocation.h",
     "proc.h",
     "status.h",
     "system.h",
@@ -79,6 +81,7 @@ cc_library(
         ":duration_text",
         ":page",
         ":participant",
+        "//vclock/base",
         "@sys//:absl",
         "@sys//:json",
     ],

@@ -1,0 +1,173 @@
+// The forced end runs in a signal handler that may have interrupted malloc, so all that it calls is
+// async-signal-safe.
+#include "vclock/base/ending.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <ctime>
+#include <vector>
+
+#include "vclock/base/scratch.h"
+#include "vclock/descriptor.h"
+
+namespace lockstep::vclock {
+namespace {
+
+// A blocked pipe must not keep the process alive.
+constexpr std::chrono::milliseconds kTimeForLastWords(200);
+
+std::chrono::nanoseconds grace_period;
+std::vector<int> strangers;  // Children from before our exec, such as a shell's >(...).
+std::atomic<int> handling_process;
+std::atomic<bool> deferred;
+std::atomic<int> ending_signal;
+std::atomic<const LastWords*> latest_words;
+timer_t grace_timer;
+
+void SetTimer(timer_t timer, std::chrono::nanoseconds delay) {
+  const itimerspec once = {
+      .it_value = {delay.count() / std::nano::den, delay.count() % std::nano::den}};
+  timer_settime(timer, 0, &once, nullptr);
+}
+
+timer_t SendLater(int number, std::chrono::nanoseconds delay) {
+  sigevent event = {.sigev_signo = number, .sigev_notify = SIGEV_SIGNAL};
+  timer_t timer{};
+  if (timer_create(CLOCK_MONOTONIC, &event, &timer) == 0) SetTimer(timer, delay);
+  return timer;
+}
+
+void Catch(int number, sighandler_t handler) {
+  struct sigaction action{};
+  action.sa_handler = handler;
+  action.sa_flags = SA_RESTART;
+  sigfillset(&action.sa_mask);
+  sigaction(number, &action, nullptr);
+}
+
+void Unblock(int number) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, number);
+  sigprocmask(SIG_UNBLOCK, &signals, nullptr);
+}
+
+void ForEachChild(absl::FunctionRef<void(int)> visit) {
+  const Descriptor threads(open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  ForEachEntry(threads.get(), [&](const char* name) {
+    const Descriptor thread(openat(threads.get(), name, O_PATH | O_CLOEXEC));
+    const Descriptor list(openat(thread.get(), "children", O_RDONLY | O_CLOEXEC));
+    std::array<char, 4096> text;
+    int child = 0;
+    for (ssize_t size = 0; (size = read(list.get(), text.data(), text.size())) > 0;) {
+      for (const char letter : std::string_view(text.data(), size)) {
+        if (letter == ' ') {
+          visit(std::exchange(child, 0));
+        } else {
+          child = (child * 10) + (letter - '0');
+        }
+      }
+    }
+  });
+}
+
+void KillDescendants() {
+  prctl(PR_SET_CHILD_SUBREAPER, 1);  // So that each generation in turn becomes our children.
+  const auto kill_own = [](int child) {
+    return std::ranges::count(strangers, child) == 0 && kill(child, SIGKILL) == 0;
+  };
+  for (bool any = true; std::exchange(any, false);) {
+    ForEachChild(kill_own);  // All first, so that they die side by side.
+    ForEachChild(
+        [&](int child) { any |= kill_own(child) && waitpid(child, nullptr, __WALL) != 0; });
+  }
+}
+
+void EndByForce(int /*caught*/) {
+  KillDescendants();
+  Leftover::RemoveAll();
+  Catch(SIGRTMAX, [](int) { DieOf(ending_signal); });
+  Unblock(SIGRTMAX);
+  SendLater(SIGRTMAX, kTimeForLastWords);
+  LastWords::WriteAll();
+  DieOf(ending_signal);
+}
+
+void OnEndingSignal(int number) {
+  if (handling_process != getpid()) DieOf(number);  // A forked child, before its exec.
+  if (deferred || ending_signal != 0) return NoteEndingSignal(number);
+  ending_signal = number;
+  EndByForce(number);
+}
+
+}  // namespace
+
+void HandleEndingSignals(std::chrono::milliseconds grace) {
+  grace_period = grace;
+  deferred = false;
+  ending_signal = 0;
+  latest_words = nullptr;
+  Leftover::ForgetAll();
+  strangers.clear();
+  if (siginfo_t info; waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0) {
+    ForEachChild([](int child) { strangers.push_back(child); });
+  }
+  handling_process = getpid();
+  for (const int number : kEndingSignals) {
+    struct sigaction old{};
+    sigaction(number, nullptr, &old);
+    if (old.sa_handler != SIG_IGN) Catch(number, OnEndingSignal);
+  }
+}
+
+void DeferEndingSignals() { deferred = true; }
+
+void NoteEndingSignal(int number) {
+  int none = 0;
+  if (handling_process != getpid() || !ending_signal.compare_exchange_strong(none, number)) return;
+  const int error = errno;
+  Catch(SIGRTMAX, EndByForce);
+  grace_timer = SendLater(SIGRTMAX, grace_period);
+  errno = error;
+}
+
+int EndingSignal() { return ending_signal; }
+
+void ExtendGrace(std::chrono::nanoseconds extra) {
+  grace_period += extra;
+  if (itimerspec left{}; ending_signal != 0 && timer_gettime(grace_timer, &left) == 0) {
+    SetTimer(grace_timer, std::chrono::seconds(left.it_value.tv_sec) +
+                              std::chrono::nanoseconds(left.it_value.tv_nsec) + extra);
+  }
+}
+
+void DieOf(int number) {
+  Catch(number, SIG_DFL);
+  Unblock(number);
+  std::raise(number);
+  _exit(128 + number);  // The first process of a container cannot die of its own signal.
+}
+
+LastWords::LastWords(std::string path, std::string text)
+    : path_(std::move(path)), text_(std::move(text)), earlier_(latest_words) {
+  latest_words = this;
+}
+
+LastWords::~LastWords() { latest_words = earlier_; }
+
+void LastWords::WriteAll() {
+  for (const LastWords* words = latest_words; words != nullptr; words = words->earlier_) {
+    const Descriptor file(words->path_.empty() ? dup(STDOUT_FILENO)
+                                               : open(words->path_.c_str(),
+                                                      O_WRONLY | O_CREAT | O_EXCL, DEFFILEMODE));
+    std::ignore = write(file.get(), words->text_.data(), words->text_.size());
+  }
+}
+
+}  // namespace lockstep::vclock

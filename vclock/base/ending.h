@@ -1,0 +1,63 @@
+// How Ctrl-C ends a command, whatever it is computing.
+//
+// Until there is something to report, an ending signal ends the process at once. From then on it is
+// only noted, so that a wait or a search can return and the report can be written. It also starts
+// a timer, which ends the process if that takes too long. So no loop needs a check of its own.
+// Either way, every descendant is killed, every Leftover (scratch.h) is removed, and the process
+// dies of the signal.
+#ifndef VCLOCK_BASE_ENDING_H_
+#define VCLOCK_BASE_ENDING_H_
+
+#include <array>
+#include <chrono>
+#include <csignal>
+#include <string>
+
+namespace lockstep::vclock {
+
+inline constexpr std::array kEndingSignals = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+
+// From the signal to the forced end. A worker has less, so that its parent can still sum up.
+inline constexpr std::chrono::milliseconds kGrace(1400);
+inline constexpr std::chrono::milliseconds kWorkersGrace(900);
+
+// Is called first in a process that is Lockstep's own, and again in a forked child. Without it, the
+// functions below do nothing. A signal that is ignored stays so, as under nohup.
+void HandleEndingSignals(std::chrono::milliseconds grace = kGrace);
+
+// From here on, the caller looks at EndingSignal() and ends in good order.
+void DeferEndingSignals();
+
+// For code that catches the signal itself. A signal handler may call it.
+void NoteEndingSignal(int number);
+
+// The first that was noted, or 0.
+int EndingSignal();
+
+// Puts off the forced end, for work whose result is worth more than a prompt exit.
+void ExtendGrace(std::chrono::nanoseconds extra);
+
+// A shell leaves its loop at Ctrl-C only if the command dies of the signal.
+[[noreturn]] void DieOf(int number);
+
+// What a forced end writes while this lives, in place of the report that there was no time for.
+class LastWords {
+ public:
+  // An empty `path` is standard output. A file is written only if there is none yet.
+  LastWords(std::string path, std::string text);
+  LastWords(const LastWords&) = delete;
+  LastWords& operator=(const LastWords&) = delete;
+  ~LastWords();
+
+  // A signal handler may call it.
+  static void WriteAll();
+
+ private:
+  std::string path_;
+  std::string text_;
+  const LastWords* earlier_;  // They end in the reverse order of their making.
+};
+
+}  // namespace lockstep::vclock
+
+#endif  // VCLOCK_BASE_ENDING_H_

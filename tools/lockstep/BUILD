@@ -1,4 +1,5 @@
 load("//tools/bazel:cc.bzl", "cc_binary", "cc_library")
+load("//tools/bazel:unit_test.bzl", "unit_test")
 load("//tools/bazel:version.bzl", "VERSION")
 
 cc_library(
@@ -16,8 +17,14 @@ cc_library(
     deps = [
         "//vclock:duration_text",
         "//vclock:world",
+        "//vclock/base",
         "@sys//:absl",
     ],
+)
+
+unit_test(
+    name = "memory_limit_test",
+    deps = [":subcommand"],
 )
 
 cc_library(

@@ -3,6 +3,7 @@
 #define TOOLS_LOCKSTEP_MEMORY_LIMIT_H_
 
 #include <cstddef>
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -12,7 +13,11 @@ namespace lockstep::cli {
 // "500MiB", "2GiB".
 absl::StatusOr<size_t> ParseSize(const std::string& text);
 
-// Half of what the machine, the container and `ulimit` allow.
+// The least limit of this process's cgroup and of those above it, in version 1 or 2. `root` comes
+// before every path.
+std::optional<size_t> CgroupMemoryLimit(const std::string& root = "");
+
+// Half of what the machine, the cgroups and `ulimit` allow.
 size_t DefaultMemoryLimit();
 
 }  // namespace lockstep::cli

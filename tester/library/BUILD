@@ -1,4 +1,5 @@
 load("//tools/bazel:cc.bzl", "cc_library", "cc_test")
+load("//tools/bazel:static_library.bzl", "static_library")
 
 exports_files(["lockstep/tester.h"])
 
@@ -16,7 +17,7 @@ genrule(
 )
 
 cc_library(
-    name = "library",
+    name = "parts",
     srcs = [
         "object.cc",
         "program.cc",
@@ -27,11 +28,26 @@ cc_library(
     hdrs = ["lockstep/tester.h"],
     includes = ["."],
     joined = True,
-    visibility = ["//visibility:public"],
     deps = [
         "//tester/run",
         "//tester/suite",
+        "//vclock/base",
     ],
+)
+
+static_library(
+    name = "liblockstep.a",
+    library = ":parts",
+    visibility = ["//tools/install:__pkg__"],
+)
+
+cc_library(
+    name = "library",
+    srcs = [":liblockstep.a"],
+    hdrs = ["lockstep/tester.h"],
+    includes = ["."],
+    linkopts = ["-pthread"],
+    visibility = ["//visibility:public"],
 )
 
 filegroup(

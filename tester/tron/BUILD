@@ -90,6 +90,7 @@ cc_library(
         "//vclock:descriptor",
         "//vclock:duration_text",
         "//vclock:world",
+        "//vclock/base",
         "@sys//:absl",
     ],
     alwayslink = True,
@@ -99,14 +100,16 @@ cc_library(
 cc_binary(
     name = "liblockstep-tron.so",
     additional_linker_inputs = ["exports.lds"],
+    features = ["-supports_start_end_lib"],
     linkopts = [
+        "-fuse-ld=bfd",  # gold exports what another library refers to, whatever the script says.
         "-Wl,--version-script=$(location exports.lds)",
         "-Wl,-z,defs,-soname,liblockstep-tron.so,--strip-all",
     ],
     linkshared = True,
     deps = [
         # Do not sort.
-        "@sys//:shared_absl_and_pugixml",
+        "@sys//:shared_absl",
         ":tron",
     ],
 )

@@ -58,6 +58,23 @@ TEST_F(Install, RunsTheDemo) {
   EXPECT_TRUE(ExitedWith(outcome, 0));
 }
 
+// So a program may have its own copy of any library that ours are made from.
+TEST_F(Install, LibrariesExportOnlyTheirInterfaces) {
+  const auto symbols = [&](const Words& flags, const std::string& file) {
+    return Execute(Words{"nm", "--demangle", "--just-symbols"} + flags + Words{prefix_ + file}).out;
+  };
+  const Words exported = Lines(symbols({"--extern-only", "--defined-only"}, "/lib/liblockstep.a"));
+  ASSERT_EQ(exported.size(), 2U);
+  for (const std::string& name : exported) EXPECT_TRUE(name.starts_with("lockstep::Test")) << name;
+  for (const char* space : {"absl::", "re2::", "pugi::"}) {
+    EXPECT_FALSE(Contains(symbols({"--undefined-only"}, "/lib/liblockstep.a"), space));
+  }
+  const std::string tron = "/lib/lockstep/liblockstep-tron.so";
+  EXPECT_TRUE(Contains(symbols({"--dynamic", "--defined-only"}, tron), "tron_main"));
+  EXPECT_FALSE(Contains(symbols({"--dynamic", "--defined-only"}, tron), "::"));
+  EXPECT_FALSE(Contains(symbols({"--dynamic"}, tron), "pugi::"));
+}
+
 TEST_F(Install, HasItsManual) {
   EXPECT_TRUE(Contains(ReadFile(prefix_ + "/share/doc/lockstep/README.md"), "lockstep run"));
 }

@@ -2,7 +2,10 @@ load("@rules_cc//cc:defs.bzl", "cc_library")
 load(":cc.bzl", "UNOPTIMISED")
 load(":precompiled.bzl", "precompiled_header")
 
-exports_files(["lockstep_test.bzl"])
+exports_files([
+    "lockstep_test.bzl",
+    "merge.sh",
+])
 
 # What many sources include. Each still includes what it uses, since clang-tidy reads it without.
 COMMON = [

@@ -48,11 +48,9 @@ def _system_libs(context):
     for name, modules in _PKG_CONFIG_MODULES.items():
         flags[name] = _static_link_flags(context, modules)
 
-    # Debian's archives cannot go into a shared library. Listed first, these leave them unused.
-    flags["shared_absl_and_pugixml"] = ["-Wl,--as-needed"] + [
-        flag.replace(".a", ".so")
-        for flag in flags["absl"] + flags["pugixml"]
-    ]
+    # Debian's archives of Abseil cannot go into a shared library. Listed first, these leave them
+    # unused. Their names hold Abseil's version, so they clash with no other.
+    flags["shared_absl"] = [flag.replace(".a", ".so") for flag in flags["absl"]]
     context.file("BUILD", "\n".join([
         'load("@rules_cc//cc:defs.bzl", "cc_library")',
         'package(default_visibility = ["//visibility:public"])',

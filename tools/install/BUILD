@@ -1,11 +1,5 @@
 load("//tools/bazel:version.bzl", "VERSION")
 load(":archive.bzl", "install_archive")
-load(":static_library.bzl", "static_library")
-
-static_library(
-    name = "liblockstep.a",
-    library = "//tester/library",
-)
 
 genrule(
     name = "pkg_config",
@@ -33,7 +27,6 @@ install_archive(
         "completions/lockstep": "share/bash-completion",
         "site-functions/_lockstep": "share/zsh",
         ":man_page": "share/man/man1",
-        ":liblockstep.a": "lib",
         ":lockstep.pc": "lib/pkgconfig",
         "//:docs": "share/doc/lockstep",
         "//demos:installed": "share/lockstep/demos",
@@ -42,6 +35,7 @@ install_archive(
         "//interpose:lockstep.h": "include",
         "//tester/fmi/host:lockstep-fmu": "lib/lockstep",
         "//tester/library:example": "share/lockstep",
+        "//tester/library:liblockstep.a": "lib",
         "//tester/library:lockstep/tester.h": "include",
         "//tester/tron:installed_headers": ".",
         "//tester/tron:liblockstep-tron.so": "lib/lockstep",

@@ -1,28 +1,19 @@
 #include "vclock/cpus.h"
 
-#include <sys/socket.h>
-#include <sys/un.h>
-
 #include <algorithm>
-#include <cerrno>
 
 #include "absl/strings/str_cat.h"
+#include "vclock/base/name_claim.h"
 
 namespace lockstep::vclock {
 namespace {
 
 constexpr int kMostWorldsOnACpu = 64;
 
-// An abstract socket name is a lock that needs no file and dies with its holder. Nothing listens.
 std::optional<Descriptor> TakeToken(int cpu, int place) {
-  Descriptor token(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  sockaddr_un address{AF_UNIX};
-  const size_t size = absl::StrCat("lockstep-cpu-", cpu, "-", place)
-                          .copy(&address.sun_path[1], sizeof address.sun_path - 1);
-  const bool taken = bind(token.get(), reinterpret_cast<sockaddr*>(&address),
-                          offsetof(sockaddr_un, sun_path) + 1 + size) != 0 &&
-                     errno == EADDRINUSE;
-  return taken && place < kMostWorldsOnACpu ? std::nullopt : std::optional(std::move(token));
+  std::optional<Descriptor> token = ClaimName(absl::StrCat("lockstep-cpu-", cpu, "-", place));
+  if (!token && place >= kMostWorldsOnACpu) token.emplace();
+  return token;
 }
 
 }  // namespace

@@ -27,6 +27,8 @@ class Daemon {
   Daemon(Page& page, Family& family, const WorldOptions& options);
   ~Daemon() { trace_.Close(page_.now); }
 
+  void BeginTrace() { trace_.Begin(); }
+
   absl::Status OpenFiles(const WorldOptions& options);
 
   // Hears the members, answers their requests, and finds out whether the world is still.

@@ -5,16 +5,17 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
 
+#include "vclock/base/ending.h"
 #include "vclock/proc.h"
 
 namespace lockstep::vclock {
 namespace {
 
-constexpr std::array kEndingSignals = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 constexpr std::array kOtherRelayedSignals = {SIGUSR1, SIGUSR2};
 
 // What the signal handler has seen, a bit for each signal.
@@ -22,6 +23,7 @@ std::atomic<uint64_t> from_processes;
 std::atomic<uint64_t> from_kernel;
 std::atomic<Page*> page_to_disturb;
 std::atomic<int> bell_to_ring;
+std::atomic<bool> signals_end_us;  // They are not forwarded.
 
 bool Has(uint64_t signals, int signal) { return (signals >> signal & 1) != 0; }
 
@@ -32,6 +34,9 @@ void OnSignal(int signal, siginfo_t* info, void* /*context*/) {
   const bool from_member = signal != SIGCHLD && info->si_code == SI_USER && page != nullptr &&
                            page->slot_by_tid[info->si_pid] != kNoSlot;
   if (!from_member) (info->si_code == SI_KERNEL ? from_kernel : from_processes) |= 1UL << signal;
+  if (!from_member && signals_end_us && std::ranges::count(kEndingSignals, signal) > 0) {
+    NoteEndingSignal(signal);
+  }
   if (page != nullptr) {
     page->Disturb();
     page->daemon_asleep = 0;
@@ -57,6 +62,8 @@ Family::Family(bool forward_signals, Page* page) : forward_signals_(forward_sign
   from_processes = from_kernel = 0;
   page_to_disturb = page;
   bell_to_ring = bell_.get();
+  signals_end_us = !forward_signals;
+  if (!forward_signals) DeferEndingSignals();
 
   sigset_t caught;
   sigemptyset(&caught);
@@ -76,6 +83,7 @@ Family::Family(bool forward_signals, Page* page) : forward_signals_(forward_sign
   catch_signal(SIGCHLD);
   catch_signal(SIGPIPE);
   sigprocmask(SIG_UNBLOCK, &caught, &old_mask_);
+  if (!forward_signals) interrupting_signal_ = EndingSignal();  // One that came between worlds.
 }
 
 Family::~Family() {

@@ -1,8 +1,5 @@
 #include "vclock/trace.h"
 
-#include <cerrno>
-#include <cstring>
-
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "nlohmann/json.hpp"
@@ -23,14 +20,15 @@ std::string Quoted(const std::string& text) {
 }  // namespace
 
 absl::Status Trace::Open(const std::string& path) {
-  path_ = path;
-  file_ = std::fopen(path.c_str(), "we");
-  if (file_ == nullptr) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("cannot write the trace '", path, "': ", std::strerror(errno)));
-  }
-  std::fputs(R"({"displayTimeUnit":"ns","traceEvents":[)", file_);
+  auto file = OutputFile::Prepare(path, OutputFile::Mode::kBuffered, R"("traceEvents")");
+  if (!file.ok()) return file.status();
+  file_ = *std::move(file);
+  file_->Write(R"({"displayTimeUnit":"ns","traceEvents":[)");
   return absl::OkStatus();
+}
+
+void Trace::Begin() {
+  if (is_open()) file_->Begin();
 }
 
 void Trace::Rests(const Member& member, Instant now) {
@@ -55,9 +53,8 @@ void Trace::Ends(const Member& member, Instant now) {
 void Trace::Close(Instant now) {
   if (!is_open()) return;
   for (const auto& [tid, slice] : open_) WriteSlice(tid, slice, now);
-  std::fputs("\n]}\n", file_);
-  if (std::fclose(std::exchange(file_, nullptr)) != 0)
-    Warn(absl::StrCat("the trace '", path_, "' is incomplete: ", std::strerror(errno)));
+  file_->Write("\n]}\n");
+  file_.reset();
 }
 
 void Trace::WriteSlice(int tid, const Slice& slice, Instant now) {
@@ -77,7 +74,7 @@ void Trace::WriteNames(const Member& member) {
 }
 
 void Trace::WriteEvent(const std::string& json) {
-  absl::FPrintF(file_, "%s\n%s", std::exchange(separator_, ","), json);
+  file_->Write(absl::StrCat(std::exchange(separator_, ","), "\n", json));
 }
 
 }  // namespace lockstep::vclock

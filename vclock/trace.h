@@ -2,11 +2,12 @@
 #ifndef VCLOCK_TRACE_H_
 #define VCLOCK_TRACE_H_
 
-#include <cstdio>
+#include <memory>
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
+#include "vclock/base/output_file.h"
 #include "vclock/roster.h"
 
 namespace lockstep::vclock {
@@ -15,6 +16,9 @@ class Trace {
  public:
   absl::Status Open(const std::string& path);
   bool is_open() const { return file_ != nullptr; }
+
+  // The command has started, so an earlier trace may be replaced.
+  void Begin();
 
   // The member is blocked at this instant, in the same wait as before or in a new one.
   void Rests(const Member& member, Instant now);
@@ -35,8 +39,7 @@ class Trace {
   void WriteNames(const Member& member);
   void WriteEvent(const std::string& json);
 
-  std::string path_;
-  std::FILE* file_ = nullptr;
+  std::unique_ptr<OutputFile> file_;
   const char* separator_ = "";
   absl::flat_hash_map<int, Slice> open_;
 };

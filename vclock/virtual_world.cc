@@ -133,6 +133,7 @@ absl::Status VirtualWorld::Start(Invocation invocation, const Command& command) 
   if (absl::Status status = daemon_.OpenFiles(options_); !status.ok()) return status;
   FillSettings(command, options_, cpus_.cpus(), page_.settings);
   absl::Status status = Execute(invocation, command);
+  if (status.ok()) daemon_.BeginTrace();
   // What is ours alone comes last, so that the command does not inherit it.
   const rlimit raised{descriptor_limit_.rlim_max, descriptor_limit_.rlim_max};
   setrlimit(RLIMIT_NOFILE, &raised);

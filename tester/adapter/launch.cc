@@ -2,17 +2,16 @@
 
 #include <netinet/in.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "vclock/base/name_claim.h"
 #include "vclock/descriptor.h"
 
 namespace lockstep::adapter {
@@ -49,8 +48,8 @@ bool IsFree(int port) {
   return true;
 }
 
-// The claim is a socket's abstract name, which the kernel frees however we end. Ports that the
-// kernel hands out by itself come last, since it could do so before the program binds.
+// Ports that the kernel hands out by itself come last, since it could do so before the program
+// binds.
 absl::StatusOr<int> ClaimPort(vclock::Descriptor& claim) {
   int first_ephemeral = 32'768;
   int last_ephemeral = 60'999;
@@ -59,16 +58,12 @@ absl::StatusOr<int> ClaimPort(vclock::Descriptor& claim) {
   for (int i = 0; i < 2 * kPortCount; ++i) {
     const int port = kLowestPort + static_cast<int>((start + i * int64_t{7919}) % kPortCount);
     if (i < kPortCount && port >= first_ephemeral && port <= last_ephemeral) continue;
-    sockaddr_un name = {.sun_family = AF_UNIX};
-    const std::string text = absl::StrCat("lockstep-port-", port);
-    text.copy(&name.sun_path[1], text.size());
-    claim = vclock::Descriptor(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
-    if (bind(claim.get(), reinterpret_cast<sockaddr*>(&name),
-             offsetof(sockaddr_un, sun_path) + 1 + text.size()) == 0) {
-      if (IsFree(port)) return port;
-    } else if (errno != EADDRINUSE) {
-      break;
-    }
+    std::optional<vclock::Descriptor> name =
+        vclock::ClaimName(absl::StrCat("lockstep-port-", port));
+    if (!name) continue;
+    claim = *std::move(name);
+    if (!claim.valid()) break;
+    if (IsFree(port)) return port;
   }
   return absl::ErrnoToStatus(errno, "cannot find a free port for {port}");
 }
@@ -76,14 +71,6 @@ absl::StatusOr<int> ClaimPort(vclock::Descriptor& claim) {
 fs::path Absolute(const fs::path& path) {
   std::error_code ignored;  // Starting the command will report what is wrong.
   return fs::absolute(path, ignored);
-}
-
-absl::StatusOr<std::string> MakeScratchFolder() {
-  std::error_code error;
-  std::string name = Absolute(fs::temp_directory_path(error) / "lockstep-XXXXXX");
-  if (!error && mkdtemp(name.data()) != nullptr) return name;
-  return absl::ErrnoToStatus(error ? error.value() : errno,
-                             "cannot make a folder for {dir} in TMPDIR");
 }
 
 }  // namespace
@@ -102,9 +89,11 @@ absl::Status Launch::ChooseValues(const spec::Spec& spec, uint64_t seed) {
     values_[placeholder] = absl::StrCat(*port);
   }
   if (!Uses(spec, "{dir}")) return absl::OkStatus();
-  const absl::StatusOr<std::string> folder = MakeScratchFolder();
-  if (folder.ok()) values_["{dir}"] = scratch_folder_ = *folder;
-  return folder.status();
+  auto folder = vclock::MakeScratchFolder();
+  if (!folder.ok()) return folder.status();
+  scratch_folder_ = *std::move(folder);
+  values_["{dir}"] = scratch_folder_->path();
+  return absl::OkStatus();
 }
 
 std::string Launch::Expand(const std::string& text) const {
@@ -132,11 +121,6 @@ absl::StatusOr<std::unique_ptr<Launch>> Launch::Prepare(const spec::Spec& spec, 
     if (absl::StrContains(program, '/')) program = Absolute(fs::path(sut.command_folder) / program);
   }
   return launch;
-}
-
-Launch::~Launch() {
-  std::error_code ignored;
-  if (!scratch_folder_.empty()) fs::remove_all(scratch_folder_, ignored);
 }
 
 }  // namespace lockstep::adapter

@@ -10,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "tester/spec/spec.h"
+#include "vclock/base/scratch.h"
 #include "vclock/descriptor.h"
 #include "vclock/world.h"
 
@@ -24,11 +25,6 @@ class Launch {
   // Whether Expand() knows `{name}`.
   static bool IsPlaceholder(const std::string& name);
 
-  Launch() = default;
-  Launch(const Launch&) = delete;
-  Launch& operator=(const Launch&) = delete;
-  ~Launch();  // Removes the scratch folder.
-
   const vclock::Command& command() const { return command_; }
 
   // For text from the spec.
@@ -38,7 +34,7 @@ class Launch {
   absl::Status ChooseValues(const spec::Spec& spec, uint64_t seed);
 
   vclock::Command command_;
-  std::string scratch_folder_;
+  vclock::ScratchFolder scratch_folder_;
   std::map<std::string, std::string> values_;  // By placeholder, with its braces.
   std::vector<vclock::Descriptor> port_claims_;
 };

@@ -9,9 +9,14 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "tester/campaign/collisions.h"
+#include "tester/campaign/shard_lock.h"
 #include "tester/campaign/summary.h"
 #include "tester/campaign/workers.h"
+#include "tester/report/log.h"
+#include "vclock/base/ending.h"
 #include "vclock/cpus.h"
 #include "vclock/system.h"
 
@@ -20,10 +25,46 @@ namespace {
 
 using online::Verdict;
 
-// The first byte of a worker's answer.
+// A worker answers with a run's symptom and a newline, and then one of these and the rest.
 constexpr char kFindings = 'F';
 constexpr char kError = 'E';
-constexpr char kInterrupted = 'I';
+
+constexpr vclock::Duration kShortestStretch = std::chrono::milliseconds(100);
+constexpr vclock::Duration kLongestStretch = std::chrono::seconds(2);
+
+// How a run went wrong, as "KIND: DETAILS" without numbers, so that many runs share it. Empty if it
+// passed, or if only the tester's imprecision is in doubt.
+std::string SymptomOf(const absl::StatusOr<report::Report>& report) {
+  std::string symptom = absl::StrCat("error: ", report.status().message());
+  if (report.ok()) {
+    const online::Result& result = report->result;
+    if (result.verdict == Verdict::kPass || result.cause == online::Cause::kDoubt) return "";
+    symptom = absl::StrCat(report::KindOf(result.cause), ": ", result.reason,
+                           report->error_lines.empty() ? "" : report->error_lines.back());
+  }
+  std::erase_if(symptom, [](char c) { return absl::ascii_isdigit(c) || c == '.' || c == '\n'; });
+  return symptom;
+}
+
+std::string SymptomIn(const Answer& answer) {
+  return answer.died ? "" : answer.text.substr(0, answer.text.find('\n'));
+}
+
+absl::string_view BodyOf(const Answer& answer) {
+  return absl::string_view(answer.text).substr(answer.text.find('\n') + 1);
+}
+
+// A blank one for an error.
+Run RunIn(const Answer& answer) {
+  const absl::StatusOr<Results> findings = DecodeFindings(BodyOf(answer).substr(1));
+  return findings.ok() ? findings->runs.at(answer.task.seed) : Run();
+}
+
+bool OfOneKind(const std::string& symptom, const std::string& other) {
+  return symptom.substr(0, symptom.find(':')) == other.substr(0, other.find(':'));
+}
+
+bool Interrupted() { return vclock::EndingSignal() != 0; }
 
 bool WriteOnce(const char* path, const std::string& text) {
   const vclock::Descriptor file(open(path, O_WRONLY | O_CLOEXEC));
@@ -59,16 +100,22 @@ class Tester {
  public:
   explicit Tester(const Plan& plan) : plan_(plan) {}
 
-  std::string Do(Task task) { return task.kind == Task::Kind::kRun ? Test(task.seed) : Refine(); }
-
- private:
-  std::string Test(uint64_t seed) {
+  std::string Do(Task task) {
+    if (task.kind == Task::Kind::kRefine) return "\n" + Refine();
     // Claims are seen only within one network namespace, so this comes first.
     if (plan_.pin && !cpu_) cpu_.emplace(1);
+    const bool is_trial = task.kind == Task::Kind::kTrial;
     const absl::Status ready = plan_.private_networks ? EnterPrivateNetwork() : absl::OkStatus();
-    absl::StatusOr<report::Report> report = ready.ok() ? plan_.run(seed) : ready;
+    absl::StatusOr<report::Report> report = !ready.ok() ? ready
+                                            : is_trial  ? plan_.trial(task.seed, task.stretch)
+                                                        : plan_.run(task.seed);
+    const std::string symptom = SymptomOf(report) + "\n";
+    return is_trial ? symptom : symptom + Describe(task.seed, std::move(report));
+  }
+
+ private:
+  std::string Describe(uint64_t seed, absl::StatusOr<report::Report> report) {
     if (!report.ok()) return kError + std::string(report.status().message());
-    if (report->interrupting_signal != 0) return {kInterrupted};
     Results findings = {.runs = {{seed, Run::Of(*report)}},
                         .coverage = report->result.coverage,
                         .output_counts = report->output_counts};
@@ -81,7 +128,7 @@ class Tester {
   }
 
   std::string Refine() {
-    if (!worst_) return {kInterrupted};
+    if (!worst_) return kFindings + EncodeFindings({});
     plan_.refine(*worst_);
     return kFindings + EncodeFindings({.detail = plan_.describe(*worst_)});
   }
@@ -97,21 +144,31 @@ class Conductor {
       : plan_(plan),
         results_(results),
         tester_(plan),
-        workers_(std::min(plan.jobs, plan.seeds.size()),
-                 [this](Task task) { return tester_.Do(task); }) {}
+        jobs_(std::min(plan.jobs, plan.seeds.size())),
+        company_(std::max<size_t>(jobs_, 2)),
+        lock_(plan.shared_name),
+        workers_(company_ + 1, [this](Task task) {
+          lock_.Release();
+          return tester_.Do(task);
+        }) {}
 
-  absl::StatusOr<int> Conduct() {
-    for (size_t worker = 0; worker < std::min(plan_.jobs, plan_.seeds.size()); ++worker) {
-      Feed(worker);
+  absl::Status Conduct() {
+    if (plan_.alone) GoOneAtATime();
+    while (HasRunsToMake() && AwaitTurn()) {
+      for (size_t worker = 0; worker < (one_at_a_time_ ? 1 : jobs_); ++worker) {
+        Feed(one_at_a_time_ ? company_ : worker);
+      }
+      Drain();
+      ResolveSuspects();
+      if (!one_at_a_time_) lock_.Release();
     }
-    Drain();
     if (had_enough_) errors_.clear();
     if (plan_.refine && !Stopping() && finder_ && results_.detail &&
-        results_.runs.at(results_.detail->seed).verdict == Verdict::kFail &&
+        results_.runs.at(results_.detail->seed).verdict == Verdict::kFail && AwaitTurn() &&
         workers_.Give(*finder_, {Task::Kind::kRefine, results_.detail->seed}).ok()) {
       Drain();
     }
-    if (errors_.empty()) return workers_.interrupting_signal();
+    if (errors_.empty()) return absl::OkStatus();
     const auto& [seed, message] = *errors_.begin();
     if (seed == plan_.seeds.front()) return absl::FailedPreconditionError(message);
     return absl::FailedPreconditionError(absl::StrCat("with seed ", seed, ": ", message));
@@ -123,11 +180,30 @@ class Conductor {
     std::optional<size_t> worker;
   };
 
-  bool Stopping() const { return workers_.interrupting_signal() != 0 || !errors_.empty(); }
+  bool Stopping() const { return Interrupted() || !errors_.empty(); }
+
+  bool HasRunsToMake() const {
+    return !Stopping() && !had_enough_ && (!collided_.empty() || next_ < plan_.seeds.size());
+  }
+
+  // False after a signal.
+  bool AwaitTurn() {
+    while (!Interrupted() && !lock_.TryShare()) {
+      lock_.Release();
+      PauseForOtherShards();
+    }
+    return !Interrupted();
+  }
+
+  void GoOneAtATime() {
+    lock_.TakeAlone();
+    one_at_a_time_ = true;
+  }
 
   void Feed(size_t worker) {
-    if (Stopping() || had_enough_ || next_ == plan_.seeds.size()) return;
-    const uint64_t seed = plan_.seeds[next_++];
+    if (!HasRunsToMake() || !suspects_.empty() || !lock_.TryShare()) return;
+    const uint64_t seed =
+        collided_.empty() ? plan_.seeds[next_++] : collided_.extract(collided_.begin()).value();
     const absl::Status given = workers_.Give(worker, {Task::Kind::kRun, seed});
     if (!given.ok()) errors_.emplace(seed, given.message());
   }
@@ -135,11 +211,85 @@ class Conductor {
   void Drain() {
     while (workers_.AnyBusy()) {
       if (const std::optional<Answer> answer = workers_.Await()) {
-        Note(*answer);
+        if (IsSuspect(*answer)) {
+          suspects_.emplace(answer->task.seed, *answer);
+        } else {
+          Note(*answer);
+        }
         Feed(answer->worker);
       }
       if (plan_.progress) plan_.progress(results_);
     }
+  }
+
+  bool IsSuspect(const Answer& answer) const {
+    const bool had_company = !one_at_a_time_ && (jobs_ > 1 || !plan_.shared_name.empty());
+    return plan_.trial && had_company && !genuine_.contains(SymptomIn(answer));
+  }
+
+  // With all workers idle.
+  void ResolveSuspects() {
+    for (const auto& [seed, answer] : std::exchange(suspects_, {})) {
+      if (!had_enough_ && !Interrupted() && IsSuspect(answer) && HasCollided(answer)) {
+        GoOneAtATime();
+        vclock::Warn(absl::StrCat(
+            "the runs go one at a time, because seed ", seed,
+            " goes wrong only beside another run; they may share a port, a socket or a lock"));
+      }
+      if (one_at_a_time_) {
+        collided_.insert(seed);
+      } else if (Interrupted() && IsSuspect(answer)) {
+        LeaveInDoubt(answer);
+      } else {
+        Note(answer);
+      }
+    }
+  }
+
+  void LeaveInDoubt(const Answer& suspect) {
+    Run run = RunIn(suspect);
+    if (run.verdict == Verdict::kPass) return;  // It never started.
+    run.verdict = Verdict::kInconclusive;
+    run.kind = report::KindOf(online::Cause::kObstacle);
+    run.reason += ", but the campaign ended before it could rule out a collision with another run";
+    Take(suspect.task.seed, {.findings = {.runs = {{suspect.task.seed, run}}}});
+  }
+
+  bool HasCollided(const Answer& suspect) {
+    const std::string symptom = SymptomIn(suspect);
+    lock_.TakeAlone();
+    Task trial = {Task::Kind::kTrial, suspect.task.seed};
+    const std::vector<std::string> alone = Try(trial, 1);
+    if (alone.empty()) return false;
+    if (OfOneKind(alone.front(), symptom)) {
+      genuine_.insert(alone.front());
+      return false;
+    }
+    const Run run = RunIn(suspect);
+    trial.stretch = {run.time, std::clamp(run.real_time, kShortestStretch, kLongestStretch)};
+    const bool collided = IsCollision(company_, [&](size_t at_once) -> std::optional<size_t> {
+      const std::vector<std::string> symptoms = Try(trial, at_once);
+      if (symptoms.empty()) return std::nullopt;
+      return std::ranges::count_if(symptoms,
+                                   [&](const auto& one) { return OfOneKind(one, symptom); });
+    });
+    if (!collided) genuine_.insert(symptom);
+    return collided;
+  }
+
+  // Their symptoms, or none after a signal.
+  std::vector<std::string> Try(Task trial, size_t at_once) {
+    std::vector<std::string> symptoms;
+    for (size_t worker = 0; worker < at_once; ++worker) workers_.Give(worker, trial).IgnoreError();
+    while (workers_.AnyBusy()) {
+      if (const std::optional<Answer> answer = workers_.Await()) {
+        if (answer->died && finder_ == answer->worker) finder_.reset();
+        symptoms.push_back(SymptomIn(*answer));
+      }
+      if (plan_.progress) plan_.progress(results_);
+    }
+    if (Interrupted()) symptoms.clear();
+    return symptoms;
   }
 
   void Note(const Answer& answer) {
@@ -147,9 +297,8 @@ class Conductor {
       if (finder_ == answer.worker) finder_.reset();
       return Lose(answer.task, answer.text);
     }
-    const absl::string_view body = absl::string_view(answer.text).substr(1);
-    if (answer.text.front() == kInterrupted) return Lose(answer.task, "was interrupted");
-    if (answer.text.front() == kError) {
+    const absl::string_view body = BodyOf(answer).substr(1);
+    if (BodyOf(answer).front() == kError) {
       errors_.emplace(answer.task.seed, body);
       return;
     }
@@ -177,7 +326,7 @@ class Conductor {
 
   // After a signal to the campaign, the run is simply one that was not made.
   void Lose(Task task, const std::string& fate) {
-    if (workers_.interrupting_signal() != 0) return;
+    if (Interrupted()) return;
     if (task.kind == Task::Kind::kRefine) {
       return vclock::Warn(absl::StrCat("the worker that shrank seed ", task.seed, " ", fate));
     }
@@ -191,6 +340,10 @@ class Conductor {
   const Plan& plan_;
   Results& results_;
   Tester tester_;
+  size_t jobs_;
+  size_t
+      company_;  // Workers for a trial. One more, which has seen no collision, is for runs alone.
+  ShardLock lock_;
   Workers workers_;
   size_t next_ = 0;
   std::optional<size_t> finder_;            // The worker that has the run shown in full.
@@ -198,27 +351,27 @@ class Conductor {
   std::map<uint64_t, Found> waiting_;       // For the runs before them.
   size_t taken_ = 0;
   bool had_enough_ = false;
+
+  std::map<uint64_t, Answer> suspects_;   // Runs that may have collided, by seed.
+  std::set<std::string> genuine_ = {""};  // Symptoms that are known to need no collision.
+  std::set<uint64_t> collided_;           // To be made again.
+  bool one_at_a_time_ = false;
 };
 
 }  // namespace
 
-absl::StatusOr<int> Conduct(const Plan& plan, Results& results) {
+absl::Status Conduct(const Plan& plan, Results& results) {
   const vclock::RealInstant began = vclock::RealClock::now();
-  absl::StatusOr<int> signal = Conductor(plan, results).Conduct();
+  absl::Status status = Conductor(plan, results).Conduct();
   results.real_time += vclock::RealClock::now() - began;
-  return signal;
+  return status;
 }
 
 absl::Status ProbePrivateNetworks() {
   std::optional<Answer> answer;
-  int signal = 0;
-  {
-    Workers probe(1, [](Task) { return std::string(EnterPrivateNetwork().message()); });
-    if (absl::Status given = probe.Give(0, {}); !given.ok()) return given;
-    while (!answer) answer = probe.Await();
-    signal = probe.interrupting_signal();
-  }
-  if (signal != 0) std::raise(signal);
+  Workers probe(1, [](Task) { return std::string(EnterPrivateNetwork().message()); });
+  if (absl::Status given = probe.Give(0, {}); !given.ok()) return given;
+  while (!answer) answer = probe.Await();
   if (answer->text.empty()) return absl::OkStatus();
   return absl::UnavailableError((answer->died ? "a trial " : "") + answer->text);
 }

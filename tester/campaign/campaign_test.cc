@@ -8,6 +8,7 @@
 
 #include "absl/strings/match.h"
 #include "gtest/gtest.h"
+#include "tester/campaign/collisions.h"
 #include "tester/campaign/summary.h"
 
 namespace lockstep::campaign {
@@ -43,7 +44,7 @@ Plan PlanFor(const Results& blank, size_t jobs) {
 }
 
 Results Conducted(Results results, const Plan& plan) {
-  EXPECT_EQ(Conduct(plan, results).value_or(-1), 0);
+  EXPECT_TRUE(Conduct(plan, results).ok());
   results.real_time = {};
   return results;
 }
@@ -86,7 +87,7 @@ TEST(Campaign, AnErrorIsThatOfTheFirstSeedWithOne) {
     if (seed >= 5) return absl::InternalError("broken");
     return Invented(seed);
   };
-  EXPECT_EQ(Conduct(plan, results).status().message(), "with seed 5: broken");
+  EXPECT_EQ(Conduct(plan, results).message(), "with seed 5: broken");
 }
 
 TEST(Campaign, EachWorkerKeepsOneCpu) {
@@ -110,6 +111,37 @@ TEST(Campaign, InPrivateNetworksEveryRunGetsTheSamePort) {
     return report::Report{.result = {works ? Verdict::kPass : Verdict::kFail}, .seed = seed};
   };
   EXPECT_EQ(Reason(Conducted(Blank(4), plan)), "all 4 runs passed");
+}
+
+TEST(Collisions, AreWhatRecursInCompanyAndNeverAlone) {
+  for (const size_t jobs : {2, 3, 64}) {
+    EXPECT_TRUE(IsCollision(jobs, [](size_t at_once) { return at_once - 1; }));
+    EXPECT_FALSE(IsCollision(jobs, [](size_t at_once) { return at_once; }));
+    EXPECT_FALSE(IsCollision(jobs, [](size_t) { return 0; }));
+    EXPECT_FALSE(IsCollision(jobs, [](size_t) { return std::nullopt; }));
+  }
+}
+
+TEST(Collisions, AFlakyProgramIsRarelyTakenForOne) {
+  constexpr int kPrograms = 5000;
+  std::mt19937 random(1);
+  for (const double rate : {0.02, 0.2, 0.5, 0.9}) {
+    for (const size_t jobs : {2, 16}) {
+      int excused = 0;
+      for (int program = 0; program < kPrograms; ++program) {
+        excused += IsCollision(jobs,
+                               [&](size_t at_once) {
+                                 size_t failed = 0;
+                                 while (at_once-- > 0)
+                                   failed += std::bernoulli_distribution(rate)(random) ? 1 : 0;
+                                 return failed;
+                               })
+                       ? 1
+                       : 0;
+      }
+      EXPECT_LE(excused, kPrograms / 1000) << rate << " with " << jobs;
+    }
+  }
 }
 
 TEST(ResultsFile, DamageIsRefusedOrHarmless) {

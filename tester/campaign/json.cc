@@ -179,6 +179,7 @@ Results ReadResults(const Json& json) {
   results.identity = {campaign.at("name"),        campaign.at("digest"),
                       campaign.at("flags"),       Whole(campaign.at("first_seed")),
                       Whole(campaign.at("runs")), Whole(campaign.at("shards"))};
+  if (campaign.contains("program")) campaign["program"].get_to(results.identity.program);
   for (const Json& shard : json.at("shards")) results.shards.insert(Whole(shard));
   json.at("before_seed").get_to(results.before_seed);
   json.at("after_seed").get_to(results.after_seed);
@@ -311,7 +312,8 @@ std::string Encode(const Results& results) {
                  {"flags", identity.flags},
                  {"first_seed", identity.first_seed},
                  {"runs", identity.runs},
-                 {"shards", identity.shards}}},
+                 {"shards", identity.shards},
+                 {"program", identity.program}}},
                {"shards", results.shards},
                {"real_nanoseconds", results.real_time.count()},
                {"before_seed", results.before_seed},

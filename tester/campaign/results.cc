@@ -23,6 +23,11 @@ std::string Difference(const Results& left, const Results& right) {
   if (one.flags != other.flags) {
     return versus("they were run with", "'" + one.flags + "'", "'" + other.flags + "'");
   }
+  for (const auto& [name, digest] : one.program) {
+    if (other.program.contains(name) && other.program.at(name) != digest) {
+      return absl::StrCat("they tested different builds of the program (", name, " differs)");
+    }
+  }
   if (left.questions != right.questions) {
     return "--fails-under, --confidence or --false-alarm differed";
   }

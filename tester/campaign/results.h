@@ -29,6 +29,10 @@ struct Identity {
   uint64_t runs = 1;
   uint64_t shards = 1;
 
+  // Digests of the files that the command names and that the runs have left unchanged, by their
+  // names without folders. Shards must agree on those that they both have.
+  std::map<std::string, std::string> program;
+
   // Seeds are dealt like cards: shard 1 has the first.
   std::vector<uint64_t> SeedsOf(uint64_t shard) const;
 };

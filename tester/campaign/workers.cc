@@ -2,7 +2,6 @@
 
 #include <poll.h>
 #include <sys/prctl.h>
-#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -13,12 +12,12 @@
 #include <cstring>
 
 #include "absl/strings/str_cat.h"
+#include "vclock/base/ending.h"
 #include "vclock/proc.h"
 
 namespace lockstep::campaign {
 namespace {
 
-constexpr std::array kEndingSignals = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 constexpr int kTickMilliseconds = 100;
 
 bool Send(int socket, const void* data, size_t size) {
@@ -55,14 +54,7 @@ Workers::Workers(size_t count, std::function<std::string(Task)> work)
       workers_(count),
       strangers_(vclock::ChildrenOf(getpid())),
       old_child_handler_(std::signal(SIGCHLD, SIG_DFL)) {
-  sigemptyset(&watched_);
-  for (const int signal : kEndingSignals) {
-    struct sigaction action{};
-    sigaction(signal, nullptr, &action);
-    if (action.sa_handler != SIG_IGN) sigaddset(&watched_, signal);  // As under nohup.
-  }
-  sigprocmask(SIG_BLOCK, &watched_, &old_mask_);
-  signals_ = vclock::Descriptor(signalfd(-1, &watched_, SFD_CLOEXEC | SFD_NONBLOCK));
+  vclock::DeferEndingSignals();
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
@@ -78,11 +70,6 @@ Workers::~Workers() {
   }
   prctl(PR_SET_CHILD_SUBREAPER, 0);
   std::signal(SIGCHLD, old_child_handler_);
-  for (signalfd_siginfo info; interrupting_signal_ != 0;) {
-    // A second Ctrl-C must not cost the summary.
-    if (read(signals_.get(), &info, sizeof info) <= 0) break;
-  }
-  sigprocmask(SIG_SETMASK, &old_mask_, nullptr);
 }
 
 absl::Status Workers::Give(size_t worker, Task task) {
@@ -112,16 +99,14 @@ absl::Status Workers::Start(Worker& worker) {
 
 void Workers::Serve(int socket) {
   workers_.clear();
-  signals_ = {};
   prctl(PR_SET_PDEATHSIG, SIGTERM);
-  // A world catches these itself and ends in good order. Between worlds they must do no harm, and
-  // a program would inherit them if they were blocked or ignored.
-  for (const int signal : kEndingSignals) {
-    if (sigismember(&watched_, signal) == 1) std::signal(signal, [](int) {});
-  }
-  sigprocmask(SIG_SETMASK, &old_mask_, nullptr);
+  vclock::HandleEndingSignals(vclock::kWorkersGrace);
   for (Task task; Receive(socket, &task, sizeof task);) {
     const std::string text = work_(task);
+    // A run that a signal has cut short is no result, but a failure that is half shrunk is.
+    if (vclock::EndingSignal() != 0 && task.kind != Task::Kind::kRefine) {
+      vclock::DieOf(vclock::EndingSignal());
+    }
     const uint64_t size = text.size();
     if (!Send(socket, &size, sizeof size) || !Send(socket, text.data(), size)) break;
   }
@@ -137,26 +122,16 @@ std::optional<Answer> Workers::Await() {
   for (const Worker& worker : workers_) {
     watches.push_back({worker.task ? worker.socket.get() : -1, POLLIN, 0});
   }
-  watches.push_back({signals_.get(), POLLIN, 0});
-  const bool quiet = poll(watches.data(), watches.size(), kTickMilliseconds) == 0;
-  signalfd_siginfo info;
-  if (read(signals_.get(), &info, sizeof info) > 0 && interrupting_signal_ == 0) {
-    interrupting_signal_ = static_cast<int>(info.ssi_signo);
-    PassOnSignals();
-  } else if (quiet && interrupting_signal_ != 0) {
-    --patience_;
-    PassOnSignals();  // Again, for a worker whose world had not started.
+  poll(watches.data(), watches.size(), kTickMilliseconds);
+  if (vclock::EndingSignal() != 0 && !std::exchange(passed_on_, true)) {
+    for (const Worker& worker : workers_) {
+      if (worker.task) kill(worker.pid, vclock::EndingSignal());
+    }
   }
   for (size_t index = 0; index < workers_.size(); ++index) {
     if (watches[index].revents != 0) return Collect(index);
   }
   return std::nullopt;
-}
-
-void Workers::PassOnSignals() {
-  for (const Worker& worker : workers_) {
-    if (worker.task) kill(worker.pid, patience_ > 0 ? interrupting_signal_ : SIGKILL);
-  }
 }
 
 Answer Workers::Collect(size_t index) {

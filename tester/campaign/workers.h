@@ -11,14 +11,16 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "tester/campaign/campaign.h"
 #include "vclock/descriptor.h"
 
 namespace lockstep::campaign {
 
 struct Task {
-  enum class Kind : uint64_t { kRun, kRefine };
+  enum class Kind : uint64_t { kRun, kRefine, kTrial };
   Kind kind = Kind::kRun;
   uint64_t seed = 0;
+  std::optional<Stretch> stretch;  // Of a trial.
 };
 
 struct Answer {
@@ -28,7 +30,7 @@ struct Answer {
   std::string text;
 };
 
-// While it lives, the signals that would end this process are noted and passed on to the workers.
+// While it lives, an ending signal (vclock/base/ending.h) is passed on to the workers.
 // The process must have no other thread.
 class Workers {
  public:
@@ -46,9 +48,6 @@ class Workers {
   // Returns within a tenth of a second, with or without an answer.
   std::optional<Answer> Await();
 
-  // The first signal that came, or 0.
-  int interrupting_signal() const { return interrupting_signal_; }
-
  private:
   struct Worker {
     int pid = 0;
@@ -58,18 +57,13 @@ class Workers {
 
   absl::Status Start(Worker& worker);
   [[noreturn]] void Serve(int socket);
-  void PassOnSignals();
   Answer Collect(size_t index);
 
   std::function<std::string(Task)> work_;
   std::vector<Worker> workers_;
   std::vector<int> strangers_;  // Children that this process had before.
-  sigset_t watched_{};
-  sigset_t old_mask_{};
   sighandler_t old_child_handler_;
-  vclock::Descriptor signals_;
-  int interrupting_signal_ = 0;
-  int patience_ = 50;  // Quiet waits after a signal, before busy workers are killed.
+  bool passed_on_ = false;
 };
 
 }  // namespace lockstep::campaign

@@ -75,6 +75,9 @@ Descriptor Raise(int descriptor) {
 }  // namespace
 
 absl::Status HostProcess::Spawn(const std::string& program) {
+  auto scratch = vclock::MakeScratchFolder("lockstep-fmu-");
+  if (!scratch.ok()) return scratch.status();
+  folder_ = *std::move(scratch);
   std::array<int, 2> sockets = {-1, -1};
   std::array<int, 2> pipe = {-1, -1};
   const bool made = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0 &&
@@ -103,7 +106,8 @@ absl::Status HostProcess::Spawn(const std::string& program) {
   for (auto& [name, entry] : entries) environment.push_back(entry.data());
   environment.push_back(nullptr);
   std::string name = program;
-  const std::array<char*, 2> arguments = {name.data(), nullptr};
+  std::string folder = folder_->path();
+  const std::array<char*, 3> arguments = {name.data(), folder.data(), nullptr};
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);

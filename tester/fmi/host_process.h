@@ -10,6 +10,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "tester/fmi/protocol.h"
+#include "vclock/base/scratch.h"
 #include "vclock/descriptor.h"
 
 namespace lockstep::fmi {
@@ -52,6 +53,7 @@ class HostProcess {
 
   const Setup setup_;
   std::vector<Manner> manners_;
+  vclock::ScratchFolder folder_;  // The host removes it too, in case we are killed.
   int pid_ = 0;
   vclock::Descriptor socket_;
   vclock::Descriptor log_pipe_;

@@ -10,11 +10,12 @@
 #include <filesystem>
 #include <fstream>
 #include <iomanip>
-#include <string_view>
 
 #include "absl/strings/str_cat.h"
 #include "tester/library/session.h"
 #include "tester/run/usage.h"
+#include "vclock/base/ending.h"
+#include "vclock/base/output_file.h"
 #include "vclock/descriptor.h"
 #include "vclock/duration_text.h"
 
@@ -43,14 +44,15 @@ std::vector<std::string> RepeatCommand(const std::string& spec_path, const TestO
 }
 
 // A program may change its user and then start another, so anyone may read them.
-bool UnpackShim(const fs::path& folder) {
-  const auto unpack = [&](const char* name, std::string_view bytes) {
-    return (std::ofstream(folder / name) << bytes << std::flush) &&
-           chmod((folder / name).c_str(), 0755) == 0;
-  };
-  return unpack("liblockstep-shim.so", {kLockstepShim, kLockstepShimSize}) &&
-         unpack("liblockstep-libc.so", {kLockstepHooks, kLockstepHooksSize}) &&
-         chmod(folder.c_str(), 0755) == 0;
+absl::Status UnpackShim(const fs::path& folder) {
+  const fs::path shim = folder / "liblockstep-shim.so";
+  const fs::path hooks = folder / "liblockstep-libc.so";
+  absl::Status status = vclock::WriteWholeFile(shim, {kLockstepShim, kLockstepShimSize});
+  status.Update(vclock::WriteWholeFile(hooks, {kLockstepHooks, kLockstepHooksSize}));
+  for (const fs::path& path : {shim, hooks, folder}) {
+    if (chmod(path.c_str(), 0755) != 0) status.Update(absl::ErrnoToStatus(errno, path.string()));
+  }
+  return status;
 }
 
 TestResult TestHere(const std::string& spec_path, const TestOptions& options) {
@@ -61,19 +63,13 @@ TestResult TestHere(const std::string& spec_path, const TestOptions& options) {
   }
   const absl::StatusOr<run::Setup> setup = run::Prepare(*std::move(spec));
   if (!setup.ok()) return ErrorResult(setup.status());
-  std::error_code ignored;
-  std::string folder = fs::absolute(fs::temp_directory_path(ignored) / "lockstep-XXXXXX", ignored);
-  const auto cannot_unpack = [] {
-    return ErrorResult(absl::ErrnoToStatus(errno, "cannot unpack the shim in TMPDIR"));
-  };
-  if (mkdtemp(folder.data()) == nullptr) return cannot_unpack();
-  TestResult result =
-      UnpackShim(folder)
-          ? library::RunSession(*setup, options, {.world = {.library_folder = folder}},
-                                RepeatCommand(spec_path, options))
-          : cannot_unpack();
-  fs::remove_all(folder, ignored);
-  return result;
+  const auto folder = vclock::MakeScratchFolder();
+  if (!folder.ok()) return ErrorResult(folder.status());
+  if (const absl::Status unpacked = UnpackShim((*folder)->path()); !unpacked.ok()) {
+    return ErrorResult(unpacked);
+  }
+  return library::RunSession(*setup, options, {.world = {.library_folder = (*folder)->path()}},
+                             RepeatCommand(spec_path, options));
 }
 
 void Write(std::ostream& stream, const TestResult& result) {
@@ -105,6 +101,8 @@ void ResetSignals() {
 [[noreturn]] void BeTheChild(const std::string& spec_path, const TestOptions& options,
                              const std::string& answer_path) noexcept {
   ResetSignals();
+  vclock::HandleEndingSignals();
+  vclock::SurviveFailedWrites();
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   const TestResult result = TestHere(spec_path, options);
   std::ofstream answer(answer_path);

@@ -20,6 +20,7 @@ cc_library(
         "//tester/online",
         "//tester/spec",
         "//vclock:duration_text",
+        "//vclock/base",
         "@sys//:absl",
         "@sys//:re2",
     ],

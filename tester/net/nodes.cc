@@ -19,6 +19,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "vclock/invocation.h"
 
 namespace lockstep::net {
 namespace {
@@ -105,23 +106,25 @@ absl::StatusOr<std::unique_ptr<Nodes>> Nodes::Start(const Topology& topology,
         absl::StrCat(topology.size(), " nodes need ", DescriptorsNeeded(topology.size()),
                      " open files, but ulimit -Hn is ", limit.rlim_max));
   }
+  // Nodes may boot late, when the run has begun to replace its files.
+  const auto program = vclock::Invocation::Prepare(
+      {.arguments = topology.command, .directory = topology.command_folder});
+  if (!program.ok()) return program.status();
   auto nodes = std::make_unique<Nodes>();
-  std::error_code error;
-  std::string folder = fs::absolute(fs::temp_directory_path(error) / "lockstep-XXXXXX");
-  if (error || mkdtemp(folder.data()) == nullptr) {
-    return absl::ErrnoToStatus(error ? error.value() : errno, "cannot make a folder in TMPDIR");
-  }
-  nodes->folder_ = folder;
+  auto scratch = vclock::MakeScratchFolder();
+  if (!scratch.ok()) return scratch.status();
+  nodes->folder_ = *std::move(scratch);
   auto go = MakePipe();
   auto ends = MakePipe();
   if (!go.ok() || !ends.ok()) return go.ok() ? ends.status() : go.status();
 
-  vclock::Command launcher = {
-      .arguments = {fs::read_symlink("/proc/self/exe", error), kLauncherFlag, folder},
-      .directory = topology.command_folder,
-      .stdio = {(*go)[0].get(), (*ends)[1].get(), STDERR_FILENO},
-      .line_buffered = true,
-      .own_process_group = true};
+  std::error_code error;
+  vclock::Command launcher = {.arguments = {fs::read_symlink("/proc/self/exe", error),
+                                            kLauncherFlag, nodes->folder_->path()},
+                              .directory = topology.command_folder,
+                              .stdio = {(*go)[0].get(), (*ends)[1].get(), STDERR_FILENO},
+                              .line_buffered = true,
+                              .own_process_group = true};
   std::ranges::copy(topology.command, std::back_inserter(launcher.arguments));
   options.stop_when_busy = true;
   options.forward_signals = false;
@@ -139,15 +142,16 @@ absl::Status Nodes::Connect(const Topology& topology, const std::vector<NodeCloc
   ready_set_ = Descriptor(epoll_create1(EPOLL_CLOEXEC));
   world_->KeepWatching(ready_set_.get());
   absl::Status status = Watch(launcher_.descriptor.get(), Source::kLauncher, 0);
-  std::ofstream plan(folder_ + "/clocks");
+  const std::string& folder = folder_->path();
+  std::ofstream plan(folder + "/clocks");
   for (int node = 0; node < topology.size() && status.ok(); ++node) {
     const NodeClock& clock = clocks[node];
     plan << clock.drift << ' ' << clock.offset.count() << ' ' << clock.boot.count() << '\n';
-    const auto radio = antennas_.Add(FileOf(folder_, node, "radio"), topology.command_folder);
+    const auto radio = antennas_.Add(FileOf(folder, node, "radio"), topology.command_folder);
     if (!radio.ok()) return radio.status();
     status.Update(Watch(*radio, Source::kRadio, node));
     for (const Source source : {Source::kOutput, Source::kErrors}) {
-      const std::string path = FileOf(folder_, node, source == Source::kOutput ? "out" : "err");
+      const std::string path = FileOf(folder, node, source == Source::kOutput ? "out" : "err");
       Pipe& pipe = (source == Source::kOutput ? outputs_ : errors_).emplace_back();
       // Open for writing too, it never reports an end.
       if (mkfifo(path.c_str(), S_IRUSR | S_IWUSR) == 0) {
@@ -157,7 +161,7 @@ absl::Status Nodes::Connect(const Topology& topology, const std::vector<NodeCloc
       status.Update(Watch(pipe.descriptor.get(), source, node));
     }
   }
-  if (!plan.flush()) return absl::ErrnoToStatus(errno, "cannot write in " + folder_);
+  if (!plan.flush()) return absl::ErrnoToStatus(errno, "cannot write in " + folder);
   return status;
 }
 
@@ -170,10 +174,7 @@ absl::Status Nodes::Watch(int descriptor, Source source, int node) {
   return absl::ErrnoToStatus(errno, "cannot watch the nodes");
 }
 
-Nodes::~Nodes() {
-  world_.reset();
-  if (std::error_code ignored; !folder_.empty()) fs::remove_all(folder_, ignored);
-}
+Nodes::~Nodes() { world_.reset(); }
 
 void Nodes::Wait(Duration deadline) {
   pollfd ready = {ready_set_.get(), POLLIN};

@@ -11,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "tester/net/antenna.h"
 #include "tester/net/topology.h"
+#include "vclock/base/scratch.h"
 #include "vclock/descriptor.h"
 #include "vclock/world.h"
 
@@ -69,7 +70,7 @@ class Nodes {
   News& NewsOf(int node);
   void Stop(std::string obstacle);
 
-  std::string folder_;
+  vclock::ScratchFolder folder_;
   vclock::Descriptor ready_set_;
   Antennas antennas_;
   std::vector<Pipe> outputs_;

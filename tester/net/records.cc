@@ -1,7 +1,6 @@
 #include "tester/net/records.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <ranges>
 
 #include "absl/strings/str_cat.h"
@@ -44,14 +43,16 @@ std::string Option(uint16_t code, const std::string& value) {
 absl::StatusOr<Capture> Capture::Create(const std::string& path, int nodes, uint32_t link_type,
                                         absl::Time start) {
   Capture capture;
-  capture.path_ = path;
   capture.has_interfaces_ = path.ends_with(".pcapng");
   capture.start_ = absl::ToUnixNanos(start);
-  capture.file_.open(path, std::ios::binary);
-  if (!capture.file_) return absl::ErrnoToStatus(errno, "cannot write " + path);
+  auto file = vclock::OutputFile::Prepare(
+      path, vclock::OutputFile::Mode::kBuffered,
+      Pack(capture.has_interfaces_ ? kByteOrderMark : kPcapInNanoseconds));
+  if (!file.ok()) return file.status();
+  capture.file_ = *std::move(file);
   if (!capture.has_interfaces_) {
-    capture.file_ << Pack(kPcapInNanoseconds, uint16_t{2}, uint16_t{4}, uint64_t{0}, kSnapLength,
-                          link_type);
+    capture.file_->Write(
+        Pack(kPcapInNanoseconds, uint16_t{2}, uint16_t{4}, uint64_t{0}, kSnapLength, link_type));
     return capture;
   }
   capture.AddBlock(kSectionBlock, Pack(kByteOrderMark, uint16_t{1}, uint16_t{0}, int64_t{-1}));
@@ -65,6 +66,7 @@ absl::StatusOr<Capture> Capture::Create(const std::string& path, int nodes, uint
 }
 
 void Capture::Add(const Frame& frame) {
+  file_->Begin();
   const uint64_t time = start_ + frame.start.count();
   const auto size = static_cast<uint32_t>(frame.bytes.size());
   const auto word = [](uint64_t value) { return static_cast<uint32_t>(value); };
@@ -72,20 +74,15 @@ void Capture::Add(const Frame& frame) {
     AddBlock(kPacketBlock,
              Pack(word(frame.sender), word(time >> 32), word(time), size, size) + frame.bytes);
   } else {
-    file_ << Pack(word(time / std::nano::den), word(time % std::nano::den), size, size)
-          << frame.bytes;
+    file_->Write(Pack(word(time / std::nano::den), word(time % std::nano::den), size, size) +
+                 frame.bytes);
   }
 }
 
 void Capture::AddBlock(uint32_t type, std::string body) {
   body = Padded(std::move(body));
   const auto size = static_cast<uint32_t>(body.size() + (3 * sizeof type));
-  file_ << Pack(type, size) << body << Pack(size);
-}
-
-absl::Status Capture::Finish() {
-  file_.close();
-  return file_ ? absl::OkStatus() : absl::DataLossError("cannot write all of " + path_);
+  file_->Write(Pack(type, size) + body + Pack(size));
 }
 
 Beats::Beats(const std::string& pattern, int nodes)

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <deque>
-#include <fstream>
 #include <map>
 #include <memory>
 #include <optional>
@@ -14,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "tester/net/medium.h"
+#include "vclock/base/output_file.h"
 
 namespace re2 {
 class RE2;
@@ -28,14 +28,14 @@ class Capture {
   static absl::StatusOr<Capture> Create(const std::string& path, int nodes, uint32_t link_type,
                                         absl::Time start);
 
+  // An earlier file stays as it is until the first frame, or Finish().
   void Add(const Frame& frame);
-  absl::Status Finish();
+  absl::Status Finish() { return file_->Close(); }
 
  private:
   void AddBlock(uint32_t type, std::string body);
 
-  std::string path_;
-  std::ofstream file_;
+  std::unique_ptr<vclock::OutputFile> file_;
   bool has_interfaces_ = false;
   uint64_t start_ = 0;
 };

@@ -26,10 +26,10 @@ cc_library(
     ],
     joined = True,
     deps = [
-        "//vclock:descriptor",
         "//tester/online:types",
         "//tester/statistics:tally",
         "//vclock:duration_text",
+        "//vclock/base",
         "@sys//:absl",
         "@sys//:json",
     ],

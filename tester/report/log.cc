@@ -1,9 +1,6 @@
 #include "tester/report/log.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
-#include <cerrno>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
@@ -97,29 +94,32 @@ std::string LogLine(const std::vector<online::ActionDeclaration>& actions,
 
 absl::StatusOr<Log> Log::Create(const std::string& path, const Header& header,
                                 std::vector<online::ActionDeclaration> actions) {
+  auto file =
+      vclock::OutputFile::Prepare(path, vclock::OutputFile::Mode::kUnbuffered, "lockstep-log ");
+  if (!file.ok()) return file.status();
   Log log;
-  log.path_ = path;
+  log.file_ = *std::move(file);
   log.actions_ = std::move(actions);
-  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-  if (file < 0) return absl::ErrnoToStatus(errno, path + ": cannot write the log");
-  log.file_ = vclock::Descriptor(file);
-  log.Write(absl::StrCat(
+  log.file_->Write(absl::StrCat(
       "lockstep-log 1\nseed ", header.seed, "\nclock ", header.host_clock ? "host" : "virtual",
       "\nstart ", absl::FormatTime("%Y-%m-%dT%H:%M:%E*SZ", header.start, absl::UTCTimeZone()),
       "\nduration ", Seconds(header.duration), "\ntolerance ", Seconds(header.tolerance), "\n"));
-  if (!log.status_.ok()) return log.status_;
   return log;
 }
 
 void Log::NoteTransits(vclock::Duration input, vclock::Duration output) {
-  Write(absl::StrCat("input-transit ", Seconds(input), "\noutput-transit ", Seconds(output), "\n"));
+  file_->Write(
+      absl::StrCat("input-transit ", Seconds(input), "\noutput-transit ", Seconds(output), "\n"));
 }
 
-void Log::Record(const online::Event& event) { Write(LogLine(actions_, event)); }
+void Log::Record(const online::Event& event) {
+  Begin();
+  file_->Write(LogLine(actions_, event));
+}
 
 absl::Status Log::Finish(const online::Result& result) {
-  Write(VerdictLine(result));
-  return status_;
+  file_->Write(VerdictLine(result));
+  return file_->Close();
 }
 
 absl::Status Log::Finish(const online::Result& result, LogEnding seen) {
@@ -129,19 +129,8 @@ absl::Status Log::Finish(const online::Result& result, LogEnding seen) {
   if (result.verdict == online::Verdict::kPass) seen.quiet.reset();
   const std::string cause =
       result.cause == Cause::kNone ? "" : absl::StrCat("cause ", KindOf(result.cause), "\n");
-  Write(cause + EndingLines(actions_, seen) + VerdictLine(result));
-  return status_;
-}
-
-void Log::Write(const std::string& text) {
-  for (size_t done = 0; done < text.size() && status_.ok();) {
-    const ssize_t written = write(file_.get(), &text[done], text.size() - done);
-    if (written >= 0) {
-      done += written;
-    } else if (errno != EINTR) {
-      status_ = absl::ErrnoToStatus(errno, path_ + ": cannot write the log");
-    }
-  }
+  file_->Write(cause + EndingLines(actions_, seen));
+  return Finish(result);
 }
 
 }  // namespace lockstep::report

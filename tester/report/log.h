@@ -4,6 +4,7 @@
 #define TESTER_REPORT_LOG_H_
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,7 +12,7 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "tester/online/result.h"
-#include "vclock/descriptor.h"
+#include "vclock/base/output_file.h"
 #include "vclock/instant.h"
 
 namespace lockstep::report {
@@ -49,8 +50,11 @@ class Log {
     vclock::Duration tolerance{};
   };
 
+  // An earlier log stays as it is until Begin(), the first event or the verdict.
   static absl::StatusOr<Log> Create(const std::string& path, const Header& header,
                                     std::vector<online::ActionDeclaration> actions);
+
+  void Begin() { file_->Begin(); }
 
   // Before the first event, if stamps are not exact: see online::Timing.
   void NoteTransits(vclock::Duration input, vclock::Duration output);
@@ -64,12 +68,8 @@ class Log {
   absl::Status Finish(const online::Result& result, LogEnding seen);
 
  private:
-  void Write(const std::string& text);
-
-  std::string path_;
-  vclock::Descriptor file_;
+  std::unique_ptr<vclock::OutputFile> file_;
   std::vector<online::ActionDeclaration> actions_;
-  absl::Status status_;
 };
 
 }  // namespace lockstep::report

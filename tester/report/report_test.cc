@@ -83,8 +83,8 @@ tolerance 0.000000000
 }
 
 TEST(Log, ReportsAFullDisk) {
-  EXPECT_EQ(Log::Create("/dev/full", {}, {}).status().message(),
-            "/dev/full: cannot write the log: No space left on device");
+  EXPECT_EQ(Log::Create("/dev/full", {}, {})->Finish({}).message(),
+            "cannot write /dev/full: No space left on device");
 }
 
 }  // namespace

@@ -39,11 +39,13 @@ cc_library(
         "replay.cc",
         "run.cc",
         "shrink.cc",
+        "sources.cc",
         "witness.h",
     ],
     hdrs = [
         "inputs.h",
         "run.h",
+        "sources.h",
         "usage.h",
     ],
     deps = [
@@ -60,6 +62,7 @@ cc_library(
         "//tester/spaceex",
         "//tester/spec",
         "//vclock:world",
+        "//vclock/base",
         "@sys//:absl",
     ],
 )

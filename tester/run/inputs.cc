@@ -3,13 +3,13 @@
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "tester/report/log_reader.h"
+#include "vclock/base/output_file.h"
 #include "vclock/duration_text.h"
 
 namespace lockstep::run {
@@ -96,10 +96,12 @@ absl::StatusOr<std::string> SaveInputs(const Declarations& actions, const Inputs
   std::error_code ignored;  // The file then goes into the current folder.
   std::string path = std::filesystem::temp_directory_path(ignored) / "lockstep-inputs-XXXXXX";
   if (!vclock::Descriptor(mkstemp(path.data())).valid()) return absl::ErrnoToStatus(errno, path);
-  std::ofstream file(path);
-  file << "lockstep-log 1\n";
-  for (const online::Event& input : inputs) file << report::LogLine(actions, input);
-  if (!file.flush()) return absl::ErrnoToStatus(errno, path);
+  std::string text = "lockstep-log 1\n";
+  for (const online::Event& input : inputs) text += report::LogLine(actions, input);
+  if (absl::Status written = vclock::WriteWholeFile(path, text); !written.ok()) {
+    vclock::RemoveOutput(path);
+    return written;
+  }
   return path;
 }
 

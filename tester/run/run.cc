@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <deque>
-#include <filesystem>
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
@@ -15,9 +14,11 @@
 #include "tester/report/log.h"
 #include "tester/run/judge.h"
 #include "tester/run/models.h"
+#include "tester/run/sources.h"
 #include "tester/run/usage.h"
 #include "tester/run/witness.h"
 #include "tester/spaceex/reader.h"
+#include "vclock/base/output_file.h"
 
 namespace lockstep::run {
 namespace {
@@ -58,11 +59,8 @@ absl::StatusOr<std::optional<report::Log>> OpenLog(const std::string& path, cons
                                                    const online::Settings& settings,
                                                    const vclock::WorldOptions& world) {
   if (path.empty()) return std::nullopt;
-  for (const std::string& source : FilesOf(setup)) {
-    if (std::error_code missing; std::filesystem::equivalent(path, source, missing)) {
-      return absl::InvalidArgumentError("--log would overwrite " + source);
-    }
-  }
+  const absl::Status usable = vclock::CheckOutput("--log", path, SourcesOf(setup));
+  if (!usable.ok()) return usable;
   return report::Log::Create(
       path,
       {settings.seed, world.clock == vclock::ClockKind::kHost, world.start.value_or(absl::Now()),
@@ -162,6 +160,7 @@ absl::StatusOr<report::Report> Judge(const Setup& setup, const online::Settings&
                                      const Options& options, online::Adapter& adapter,
                                      report::Log* log, hybrid::Values values) {
   if (absl::Status valid = online::CheckSettings(settings); !valid.ok()) return valid;
+  if (log != nullptr) log->Begin();
   std::deque<online::Event> kept;
   const auto record = [&](const online::Event& event) {
     if (log != nullptr) log->Record(event);

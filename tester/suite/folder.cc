@@ -1,7 +1,5 @@
 #include "tester/suite/folder.h"
 
-#include <unistd.h>
-
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
@@ -13,6 +11,8 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "tester/model/outline.h"
+#include "vclock/base/ending.h"
+#include "vclock/base/output_file.h"
 
 namespace lockstep::suite {
 namespace {
@@ -89,9 +89,11 @@ absl::Status CheckNothingIsLost(const fs::path& folder, const Index& old, const 
 }  // namespace
 
 // FNV-1a.
-std::string Digest(absl::string_view text) {
+std::string Digest(absl::string_view bytes, bool is_text) {
   uint64_t hash = 0xcbf29ce484222325;
-  for (const unsigned char byte : text) hash = byte == '\r' ? hash : (hash ^ byte) * 0x100000001b3;
+  for (const unsigned char byte : bytes) {
+    if (!is_text || byte != '\r') hash = (hash ^ byte) * 0x100000001b3;
+  }
   return absl::StrFormat("%016x", hash);
 }
 
@@ -119,23 +121,22 @@ absl::Status WriteFolder(const std::string& folder, const run::Setup& setup, Fil
   // All is written aside first, so that a full disk leaves the old suite whole.
   std::error_code error;
   fs::create_directories(root, error);
-  std::string drafts = root / ".drafts-XXXXXX";
-  if (error || mkdtemp(drafts.data()) == nullptr) {
-    return absl::ErrnoToStatus(error ? error.value() : errno, "cannot write to " + folder);
-  }
+  if (error) return absl::ErrnoToStatus(error.value(), "cannot write to " + folder);
+  const auto scratch = vclock::MakeScratchFolder(".drafts-", folder);
+  if (!scratch.ok()) return scratch.status();
+  const fs::path drafts = (*scratch)->path();
   for (const auto& [name, text] : files) {
-    if (!(std::ofstream(fs::path(drafts) / name, std::ios::binary) << text << std::flush)) {
-      error.assign(errno, std::generic_category());
+    if (absl::Status written = vclock::WriteWholeFile(drafts / name, text); !written.ok()) {
+      return written;
     }
   }
+  vclock::DeferEndingSignals();  // Half a suite is of no use.
   for (const auto& [name, digest] : old->files) {
     if (!error) fs::remove(root / name, error);
   }
   for (const auto& [name, text] : files) {
-    if (!error) fs::rename(fs::path(drafts) / name, root / name, error);
+    if (!error) fs::rename(drafts / name, root / name, error);
   }
-  std::error_code ignored;
-  fs::remove_all(drafts, ignored);
   return error ? absl::ErrnoToStatus(error.value(), "cannot write to " + folder) : absl::OkStatus();
 }
 

@@ -17,8 +17,8 @@ using Files = std::map<std::string, std::string>;  // Texts, by their names in t
 // Without a byte-order mark or carriage returns.
 absl::StatusOr<std::string> ReadText(const std::string& path);
 
-// Is the same on every machine. Line ends do not count, since checkouts change them.
-std::string Digest(absl::string_view text);
+// Is the same on every machine. A text's line ends do not count, since checkouts change them.
+std::string Digest(absl::string_view bytes, bool is_text = true);
 
 // Changes nothing if that would cost a file that was not generated, or has been edited since.
 absl::Status WriteFolder(const std::string& folder, const run::Setup& setup, Files files);

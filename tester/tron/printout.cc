@@ -1,16 +1,12 @@
 #include "tester/tron/printout.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
 #include <cstdio>
-#include <cstring>
-#include <filesystem>
 #include <map>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tester/tron/script.h"
+#include "vclock/base/named_files.h"
 
 namespace lockstep::tron {
 namespace {
@@ -63,15 +59,8 @@ void Print(absl::string_view text) {
   std::fflush(stdout);
 }
 
-bool SameFile(const std::string& one, const std::string& other) {
-  std::error_code missing;
-  return std::filesystem::is_regular_file(one, missing) &&
-         std::filesystem::equivalent(one, other, missing);
-}
-
-// Standard output may be one of the files, as in -D /dev/stdout.
-void Empty(const vclock::Descriptor& file, const std::string& path) {
-  if (file.valid() && !SameFile(path, "/dev/stdout")) std::ignore = ftruncate(file.get(), 0);
+absl::Status Flagged(const char* flag, const absl::Status& error) {
+  return {error.code(), absl::StrCat(flag, ": ", error.message())};
 }
 
 }  // namespace
@@ -86,45 +75,46 @@ std::vector<online::Opening> OpeningsOf(online::Monitor& monitor) {
 }
 
 absl::Status Printout::Open() {
-  std::vector<std::string> taken = options_.adapter_words;
-  taken.insert(taken.end(), {options_.model, options_.adapter, "/dev/stdin"});
+  using Mode = vclock::OutputFile::Mode;
+  std::vector<std::string> taken = vclock::FilesNamedBy(options_.adapter_words);
+  taken.insert(taken.end(), {options_.model, options_.adapter});
   for (File* file : {&log_, &statistics_, &benchmark_, &verbose_}) {
     if (file->path.empty()) continue;
-    for (const std::string& other : taken) {
-      if (!SameFile(file->path, other)) continue;
-      return absl::InvalidArgumentError(
-          absl::StrCat(file->flag, " would overwrite ", file->path, ", which this test uses"));
-    }
-    file->descriptor = vclock::Descriptor(
-        open(file->path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, DEFFILEMODE));
-    if (!file->descriptor.valid()) {
-      return absl::InvalidArgumentError(
-          absl::StrCat(file->flag, ": cannot write ", file->path, ": ", std::strerror(errno)));
-    }
-    if (!SameFile(file->path, "/dev/stdout")) taken.push_back(file->path);
+    absl::Status usable = vclock::CheckOutput(file->flag, file->path, taken);
+    if (!usable.ok()) return usable;
+    auto output = vclock::OutputFile::Prepare(
+        file->path, file == &statistics_ ? Mode::kAppend : Mode::kUnbuffered, file->marker);
+    if (!output.ok()) return Flagged(file->flag, output.status());
+    file->output = *std::move(output);
+    taken.push_back(file->path);
   }
   return absl::OkStatus();
 }
 
-// Nothing is buffered, so a file is whole however the test ends.
-void Printout::Write(const File& file, absl::string_view text) {
-  while (file.descriptor.valid() && !text.empty()) {
-    const ssize_t count = write(file.descriptor.get(), text.data(), text.size());
-    if (count < 0) {
-      return status_.Update(absl::DataLossError(
-          absl::StrCat(file.flag, ": cannot write ", file.path, ": ", std::strerror(errno))));
-    }
-    text.remove_prefix(count);
+absl::Status Printout::status() const {
+  for (const File* file : files()) {
+    if (file->output && !file->output->status().ok())
+      return Flagged(file->flag, file->output->status());
   }
+  return absl::OkStatus();
+}
+
+void Printout::Write(const File& file, absl::string_view text) {
+  if (file.output) file.output->Write(text);
 }
 
 void Printout::Tell(absl::string_view line) {
   const std::string text = WithoutVerdictWord(line) + "\n";
-  verbose_.descriptor.valid() ? Write(verbose_, text) : Print(text);
+  verbose_.output ? Write(verbose_, text) : Print(text);
+}
+
+void Printout::BeginFiles() {
+  for (const File* file : files()) {
+    if (file->output) file->output->Begin();
+  }
 }
 
 void Printout::Begin(const online::Partition& partition, bool consistent) {
-  for (const File* file : {&log_, &benchmark_, &verbose_}) Empty(file->descriptor, file->path);
   if (!consistent) Print("WARNING: partitioning is inconsistent\n");
   if (!options_.quiet) {
     std::vector<std::string> environment;
@@ -164,7 +154,7 @@ std::string Printout::RoundedWindow(Duration first, Duration last) const {
 
 void Printout::Record(const online::Event& event) {
   after_event_ = true;
-  if (!log_.descriptor.valid() && !Wants(kEvents)) return;
+  if (!log_.output && !Wants(kEvents)) return;
   const bool input = signature_.IsInput(event.action);
   const std::string label = signature_.Label(event.action);
   Write(log_, absl::StrCat(Delay(event.time), input ? "input " : "output ", label, ";\n"));
@@ -181,7 +171,7 @@ void Printout::Record(const online::Event& event) {
 void Printout::Watch(Duration now, online::Monitor& monitor, vclock::RealInstant since) {
   const size_t before = std::exchange(states_, monitor.states().size());
   const bool event = std::exchange(after_event_, false);
-  if (benchmark_.descriptor.valid() && before > 0) {
+  if (benchmark_.output && before > 0) {
     Write(benchmark_, absl::StrCat(event ? 1 : 0, " ", before, " ", states_, " ",
                                    (vclock::RealClock::now() - since).count(), "\n"));
   }
@@ -262,6 +252,9 @@ void Printout::Conclude(const online::Result& result) {
                      passed ? "" : "Explanation: " + WithoutVerdictWord(result.reason) + "\n"));
   Write(statistics_, absl::StrCat(options_.seed, " ", WordFor(result.verdict), " ", result.inputs,
                                   " ", result.outputs, " ", result.time / unit, "\n"));
+  for (const File* file : files()) {
+    if (file->output) file->output->Close().IgnoreError();  // status() has it.
+  }
 }
 
 }  // namespace lockstep::tron

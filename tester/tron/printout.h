@@ -3,12 +3,15 @@
 #ifndef TESTER_TRON_PRINTOUT_H_
 #define TESTER_TRON_PRINTOUT_H_
 
+#include <array>
+#include <memory>
 #include <string>
 
 #include "absl/status/status.h"
 #include "tester/online/monitor.h"
 #include "tester/tron/options.h"
 #include "tester/tron/signature.h"
+#include "vclock/base/output_file.h"
 #include "vclock/system.h"
 
 namespace lockstep::tron {
@@ -23,9 +26,10 @@ class Printout {
   Printout(const Options& options, const Signature& signature)
       : options_(options), signature_(signature) {}
 
-  // Refuses a file that the test reads. None is emptied before Begin.
+  // Refuses a file that the test reads. None is emptied before BeginFiles.
   absl::Status Open();
   void Begin(const online::Partition& partition, bool consistent);
+  void BeginFiles();
 
   void Record(const online::Event& event);
 
@@ -37,17 +41,19 @@ class Printout {
   void Conclude(const online::Result& result);
 
   // The first error in writing a file.
-  const absl::Status& status() const { return status_; }
+  absl::Status status() const;
 
  private:
   struct File {
     const char* flag;
     const std::string& path;
-    vclock::Descriptor descriptor;
+    const char* marker;  // See vclock::OutputFile.
+    std::unique_ptr<vclock::OutputFile> output;
   };
 
+  std::array<const File*, 4> files() const { return {&log_, &statistics_, &benchmark_, &verbose_}; }
   bool Wants(Verbosity bit) const { return (options_.verbosity & bit) != 0; }
-  void Write(const File& file, absl::string_view text);
+  static void Write(const File& file, absl::string_view text);
   void Tell(absl::string_view line);
   std::string Delay(Duration time);
   std::string Units(Duration time) const;
@@ -58,11 +64,10 @@ class Printout {
 
   const Options& options_;
   const Signature& signature_;
-  File log_{"-D", options_.driver_log};
-  File statistics_{"-S", options_.statistics};
-  File benchmark_{"-B", options_.benchmark};
-  File verbose_{"-o", options_.verbose_file};
-  absl::Status status_;
+  File log_{"-D", options_.driver_log, "precision "};
+  File statistics_{"-S", options_.statistics, ""};
+  File benchmark_{"-B", options_.benchmark, "\n0 "};
+  File verbose_{"-o", options_.verbose_file, "TEST"};
 
   Duration logged_{};
   size_t states_ = 0;

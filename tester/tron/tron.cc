@@ -106,6 +106,8 @@ class Trial {
       return status;
     }
     if (status = driver_->Start(); !status.ok()) return status;
+    printout_.BeginFiles();
+    if (status = printout_.status(); !status.ok()) return status;
     absl::StatusOr<online::Result> result =
         online::Test(*interface_, partition_, settings_, *driver_,
                      [&](const online::Event& event) { printout_.Record(event); });
@@ -139,7 +141,7 @@ class Trial {
     printout_.Begin(partition_, flow.inconsistencies().empty());
     Warn(flow.inconsistencies(), kMostExplanations);
     Warn(partition_.warnings);
-    return printout_.status();
+    return absl::OkStatus();
   }
 
   absl::StatusOr<int> Conclude(online::Result result) {

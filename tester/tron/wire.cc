@@ -15,6 +15,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "vclock/base/ending.h"
 #include "vclock/system.h"
 
 namespace lockstep::tron {
@@ -143,6 +144,7 @@ Interrupts::Interrupts() {
   action.sa_handler = [](int number) {
     caught_signal = number;
     interrupted = true;
+    vclock::NoteEndingSignal(number);
   };
   action.sa_flags = SA_RESTART;
   for (size_t i = 0; i < kInterrupts.size(); ++i) {

@@ -236,6 +236,59 @@ TEST_F(FixedAddress, AProgramThatIsAlreadyRunningCannotBeShared) {
   EXPECT_TRUE(IsRefused(Lockstep(flags_, Here()), {"--jobs must be 1"}));
 }
 
+TEST_F(Campaign, RunsThatCollideOnWhatTheSpecDoesNotNameTakeTurns) {
+  folder_.Write("bind.py",
+                "import os, socket, sys\n"
+                "held = socket.socket(socket.AF_UNIX); held.bind('\\0' + os.getcwd())\n"
+                "for line in sys.stdin: print('pong')\n");
+  for (const char* start : {"exec 9>lock; flock 9", "exec python3 -uIS bind.py"}) {
+    Program(start);
+    Options options = Here();
+    options.before_exec = DenyWhatContainersDeny;
+    const Outcome outcome =
+        Lockstep({"test", "spec.toml", "--runs", "6", "--jobs", "3", "--speed", "10"}, options);
+    EXPECT_TRUE(ExitedWith(outcome, 0));
+    EXPECT_TRUE(Contains(outcome.out, "all 6 runs passed"));
+    EXPECT_TRUE(SaidOnce(outcome, {"one at a time", "only beside another run"}));
+  }
+}
+
+TEST_F(Campaign, SoDoShardsOnOneMachine) {
+  Program("exec 9>lock; flock -n 9 || exit 1");
+  const Words shard = {LockstepPath(), "test", "spec.toml", "--runs", "6",
+                       "--jobs",       "1",    "--speed",   "10",     "--shard"};
+  Process first(shard + Words{"1/2"}, Here());
+  EXPECT_TRUE(ExitedWith(Execute(shard + Words{"2/2"}, Here()), 0));
+  EXPECT_TRUE(ExitedWith(first.Wait(), 0));
+}
+
+TEST_F(Campaign, AFaultIsStillFoundAmongCollisions) {
+  Program(std::string("exec 9>lock; flock -n 9 || exit 1\n") + kFaulty);
+  const Json json = Timeless(Test({"--runs", "5", "--jobs", "2", "--speed", "20", "--json"}));
+  EXPECT_EQ(json["passed"], 3);
+  EXPECT_EQ(json["groups"][0]["seeds"], Json::array({3}));
+  EXPECT_EQ(json["groups"][1]["seeds"], Json::array({4}));
+}
+
+TEST_F(Campaign, AFailureThatNeverRecursIsNoCollision) {
+  Program("[ $1 = 2 ] && mkdir once && exit 1");
+  const Outcome outcome = Test({"--runs", "4", "--jobs", "2"});
+  EXPECT_TRUE(ExitedWith(outcome, 1));
+  EXPECT_TRUE(Contains(outcome.out, "1 of 4 runs failed"));
+}
+
+TEST_F(Campaign, AMergeRefusesTwoBuildsOfTheProgram) {
+  const Words command = {"--", "sh", "program.sh", "diary"};
+  folder_.Write("diary", "");
+  Program("echo ran >>$1");
+  Shard("1/2", "a", command);
+  Shard("2/2", "b", command);
+  EXPECT_TRUE(ExitedWith(Merge({"a", "b"}), 0));
+  Program("echo ran again >>$1");
+  Shard("2/2", "b", command);
+  EXPECT_TRUE(IsRefused(Merge({"a", "b"}), {"different builds", "program.sh"}));
+}
+
 TEST_F(Campaign, ShardsMergeIntoTheWholeCampaign) {
   Program(kFaulty);
   for (const std::string shard : {"0", "1", "2"}) Shard(shard + "/3", shard);

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
 #include <limits>
+#include <map>
 #include <utility>
 
 #include "absl/strings/match.h"
@@ -22,6 +24,8 @@
 #include "tester/run/usage.h"
 #include "tester/suite/folder.h"
 #include "tools/lockstep/test.h"
+#include "vclock/base/ending.h"
+#include "vclock/base/output_file.h"
 
 namespace lockstep::cli {
 namespace {
@@ -29,6 +33,9 @@ namespace {
 using online::Verdict;
 
 constexpr uint64_t kMostJobs = 512;
+
+// What is allowed for writing out each finished run after Ctrl-C.
+constexpr std::chrono::microseconds kTimeToSumUp(30);
 
 auto CountUpTo(uint64_t most) {
   return [most](const std::string& text) -> absl::StatusOr<uint64_t> {
@@ -54,6 +61,10 @@ absl::StatusOr<Shard> ParseShard(const std::string& text) {
   return shard;
 }
 
+std::string LogOf(const TestOptions& options, uint64_t seed) {
+  return absl::StrReplaceAll(options.log_path, {{"{seed}", absl::StrCat(seed)}});
+}
+
 absl::Status CheckOptions(const TestOptions& options) {
   if (options.campaign.shard && !options.campaign.runs) {
     return absl::InvalidArgumentError("--shard needs --runs, the size of the whole campaign");
@@ -66,7 +77,30 @@ absl::Status CheckOptions(const TestOptions& options) {
     return absl::InvalidArgumentError(
         "with --runs, --log needs {seed} in its name, as in --log 'run-{seed}.log'");
   }
+  const ReportFiles& files = options.files;
+  for (uint64_t run = 0; run < runs && !options.log_path.empty(); ++run) {
+    absl::Status usable = vclock::CheckOutput(
+        "--log", LogOf(options, options.seed + run),
+        {files.page, files.junit, files.results, options.inputs.log.value_or("")});
+    if (!usable.ok()) return usable;
+  }
   return absl::OkStatus();
+}
+
+// For campaign::Identity. Only a results file needs it.
+std::map<std::string, std::string> ProgramDigests(const spec::Spec& spec,
+                                                  const ReportFiles& files) {
+  std::map<std::string, std::string> digests;
+  if (files.results.empty()) return digests;
+  for (const std::string& path : run::ProgramFilesOf(spec)) {
+    std::string& digest = digests[std::filesystem::path(path).filename()];
+    std::ifstream file(path, std::ios::binary);
+    for (std::string block(1 << 16, '\0');
+         file.read(block.data(), std::ssize(block)).gcount() > 0;) {
+      digest = suite::Digest(digest + block.substr(0, file.gcount()), /*is_text=*/false);
+    }
+  }
+  return digests;
 }
 
 std::string Digest(const std::vector<std::string>& paths) {
@@ -87,7 +121,8 @@ campaign::Results BlankResults(const run::Setup& setup, const TestOptions& optio
                                             .flags = report::ShellLine(flags),
                                             .first_seed = options.seed,
                                             .runs = RunsOf(options),
-                                            .shards = shard.count},
+                                            .shards = shard.count,
+                                            .program = ProgramDigests(setup.spec, options.files)},
                                .shards = {shard.number},
                                .before_seed = {repeat.begin(), seed},
                                .after_seed = {seed + 1, repeat.end()}};
@@ -107,7 +142,7 @@ campaign::Results BlankResults(const run::Setup& setup, const TestOptions& optio
 run::Options OptionsFor(const TestOptions& options, uint64_t seed) {
   run::Options one = options;
   one.seed = seed;
-  one.log_path = absl::StrReplaceAll(options.log_path, {{"{seed}", absl::StrCat(seed)}});
+  one.log_path = LogOf(options, seed);
   one.events_kept = options.files.EventsNeeded();
   return one;
 }
@@ -119,10 +154,22 @@ campaign::Plan PlanFor(const run::Setup& setup, const TestOptions& options,
       .seeds = blank.identity.SeedsOf(*blank.shards.begin()),
       .jobs = options.campaign.jobs.value_or(campaign::UsableCpus()),
       .pin = options.world.clock == vclock::ClockKind::kVirtual && !setup.spec.needs_host_clock()};
+  if (blank.identity.shards > 1) plan.shared_name = blank.identity.digest;
   plan.run = [&](uint64_t seed) {
     absl::StatusOr<report::Report> report = run::RunOnce(setup, OptionsFor(options, seed));
     if (report.ok()) report->repeat = blank.RepeatWords(seed);
     return report;
+  };
+  plan.trial = [&](uint64_t seed, std::optional<campaign::Stretch> stretch) {
+    run::Options one = OptionsFor(options, seed);
+    one.log_path.clear();
+    if (stretch) {
+      const vclock::Duration unit = online::Timing{.unit = setup.spec.unit}.UnitLength();
+      one.duration =
+          std::min(options.duration.value_or(setup.spec.duration), 2 * (stretch->time + unit));
+      one.world.speed = options.world.speed.value_or(stretch->SpeedFor(*one.duration));
+    }
+    return run::RunOnce(setup, one);
   };
   plan.refine = [&](report::Report& report) {
     ShrinkIfWanted(options.shrink, setup, OptionsFor(options, report.seed), report);
@@ -150,7 +197,7 @@ std::optional<std::string> SharedThing(const spec::Spec& spec) {
 absl::Status KeepRunsApart(const spec::Spec& spec, const CampaignOptions& options,
                            campaign::Plan& plan) {
   if (spec.attached()) {
-    plan.jobs = 1;
+    plan.alone = true;
     if (options.jobs.value_or(1) == 1) return absl::OkStatus();
     return absl::InvalidArgumentError(
         "--jobs must be 1 for a program that is already running, since all runs share it");
@@ -163,9 +210,9 @@ absl::Status KeepRunsApart(const spec::Spec& spec, const CampaignOptions& option
       shared = absl::StrCat("they use a fixed port and not {port} (", allowed.message(), ")");
     }
   }
+  plan.alone = shared.has_value();
   if (shared && plan.jobs > 1 && plan.seeds.size() > 1) {
     Complain("the runs go one at a time, because " + *shared);
-    plan.jobs = 1;
   }
   return absl::OkStatus();
 }
@@ -216,7 +263,7 @@ class ProgressBar {
   std::optional<absl::Time> drawn_;
 };
 
-absl::StatusOr<int> ConductInView(campaign::Plan plan, campaign::Results& results) {
+absl::Status ConductInView(campaign::Plan plan, campaign::Results& results) {
   ProgressBar bar(plan.seeds.size());
   if (isatty(STDERR_FILENO) == 1) plan.progress = [&](const auto& so_far) { bar.Show(so_far); };
   return campaign::Conduct(plan, results);
@@ -251,10 +298,6 @@ int RunCampaign(const run::Setup& setup, const TestOptions& options,
   if (adjust) adjust(plan, results);
   const absl::Status apart = KeepRunsApart(setup.spec, options.campaign, plan);
   if (!apart.ok()) return Refuse(apart.message());
-  // If this shard is killed, a merge must not take an earlier build's results for its own.
-  if (std::error_code missing; std::filesystem::is_regular_file(options.files.results, missing)) {
-    std::filesystem::resize_file(options.files.results, 0, missing);
-  }
   std::optional<statistics::Claim> claim;
   const auto decided = [&] { return claim && claim->verdict() != Verdict::kInconclusive; };
   if (results.questions.fails_under && results.identity.shards == 1) {
@@ -264,22 +307,25 @@ int RunCampaign(const run::Setup& setup, const TestOptions& options,
       return decided();
     };
   }
-  const absl::StatusOr<int> signal = ConductInView(std::move(plan), results);
-  if (!signal.ok()) {
-    Complain(std::string(signal.status().message()));
+  const absl::Status conducted = ConductInView(std::move(plan), results);
+  vclock::ExtendGrace(kTimeToSumUp * results.runs.size());
+  if (!conducted.ok()) {
+    Complain(std::string(conducted.message()));
     if (results.Count(Verdict::kFail) == 0) return kExitUsage;  // A failure found before stands.
   }
   if (decided()) results.identity.runs = results.runs.size();
+  // What has changed meanwhile is the program's own output, and no part of its build.
+  const auto afterwards = ProgramDigests(setup.spec, options.files);
+  std::erase_if(results.identity.program,
+                [&](const auto& file) { return std::ranges::count(afterwards, file) == 0; });
   const int exit_code = Conclude(results, options.files, options.json);
-  if (signal.value_or(0) != 0) DieOf(*signal);
+  DieIfInterrupted();
   return exit_code;
 }
 
 int Conclude(const campaign::Results& results, const ReportFiles& files, bool json) {
-  // The files come first, since a closed pipe ends this process.
   const absl::Status written = WriteReportFiles(files, results);
-  absl::PrintF("%s", json ? campaign::AsJson(results) : campaign::AsText(results));
-  std::fflush(stdout);
+  Print(json ? campaign::AsJson(results) : campaign::AsText(results));
   if (!written.ok()) return Refuse(written.message());
   if (results.verdict() == Verdict::kPass) return kExitPass;
   return results.verdict() == Verdict::kFail ? kExitFail : kExitInconclusive;

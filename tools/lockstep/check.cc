@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <csignal>
 #include <cstdio>
 #include <memory>
 #include <span>
@@ -18,6 +17,7 @@
 #include "tester/uppaal/reader.h"
 #include "tools/lockstep/check_report.h"
 #include "tools/lockstep/memory_limit.h"
+#include "vclock/base/ending.h"
 
 namespace lockstep::cli {
 namespace {
@@ -36,15 +36,9 @@ struct Arguments {
   size_t memory_limit = 0;  // 0 for the default.
 };
 
-volatile std::sig_atomic_t interrupted = 0;
-
-// Shows progress on a terminal. A first Ctrl-C ends the search with what it has found.
+// Shows progress on a terminal. Ctrl-C ends the search with what it has found.
 search::Result SearchInteractively(const model::Model& model, size_t memory_limit) {
-  struct sigaction action = {};
-  action.sa_handler = [](int) { interrupted = 1; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND);
-  sigaction(SIGINT, &action, nullptr);
-
+  vclock::DeferEndingSignals();
   const bool on_terminal = isatty(STDERR_FILENO) != 0;
   bool shown = false;
   SteadyClock::time_point due = SteadyClock::now() + kProgressPeriod;
@@ -54,7 +48,7 @@ search::Result SearchInteractively(const model::Model& model, size_t memory_limi
       shown = true;
       due = SteadyClock::now() + kProgressPeriod;
     }
-    return interrupted == 0;
+    return vclock::EndingSignal() == 0;
   };
   search::Result result = search::Search(model, {memory_limit, keep_going});
   if (shown) std::fputs("\r\033[K", stderr);
@@ -122,12 +116,9 @@ int Check(Arguments arguments) {
   if (!arguments.no_queries) report.result = SearchInteractively(*model, report.memory_limit);
   report.real_seconds = std::chrono::duration<double>(SteadyClock::now() - start).count();
 
-  const std::string text = arguments.json ? AsJson(report) : AsText(report);
-  std::fwrite(text.data(), 1, text.size(), stdout);
-  const bool written = std::fflush(stdout) == 0 && std::ferror(stdout) == 0;
+  Print(arguments.json ? AsJson(report) : AsText(report));
   for (const std::string& error : Errors(report)) Complain(error);
-  if (!written) Complain("cannot write to standard output");
-  return written ? ExitCode(report) : kExitUsage;
+  return ExitCode(report);
 }
 
 }  // namespace

@@ -1,3 +1,6 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <string>
 #include <vector>
@@ -9,6 +12,7 @@
 #include "tools/lockstep/check.h"
 #include "tools/lockstep/net.h"
 #include "tools/lockstep/reference.h"
+#include "tools/lockstep/report_files.h"
 #include "tools/lockstep/run.h"
 #include "tools/lockstep/simulate.h"
 #include "tools/lockstep/status.h"
@@ -16,6 +20,8 @@
 #include "tools/lockstep/test.h"
 #include "tools/lockstep/tron.h"
 #include "tools/lockstep/verify.h"
+#include "vclock/base/ending.h"
+#include "vclock/base/output_file.h"
 
 namespace lockstep::cli {
 namespace {
@@ -89,6 +95,21 @@ int Run(const Subcommand& subcommand, std::vector<std::string> words) {
   return subcommand.run();
 }
 
+// Nothing is a success if some of its output is lost.
+int Finish(int exit_code, int error_code = kExitUsage) {
+  if (!FinishStandardOutput() || vclock::AnyOutputLost()) exit_code = error_code;
+  if (exit_code == error_code) AddErrorToJunit();
+  return exit_code;
+}
+
+// Otherwise a file that we open would take the number of a closed stream, and get its text. A
+// program that we start finds the stream closed, as we did.
+void ReserveClosedStreams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/", O_PATH | O_CLOEXEC);
+  }
+}
+
 void PrintOverview(const std::vector<Subcommand>& subcommands, FILE* stream) {
   std::fputs(
       "Runs unmodified programs in virtual time, and tests them against timed models.\n"
@@ -100,6 +121,8 @@ void PrintOverview(const std::vector<Subcommand>& subcommands, FILE* stream) {
 }
 
 int Main(const std::vector<std::string>& words) {
+  ReserveClosedStreams();
+  vclock::SurviveFailedWrites();
   const std::vector<Subcommand> subcommands = Subcommands();
   if (words.empty()) {
     PrintOverview(subcommands, stderr);
@@ -108,19 +131,19 @@ int Main(const std::vector<std::string>& words) {
   const std::string& name = words.front();
   if (name == "--help" || name == "-h" || name == "help") {
     PrintOverview(subcommands, stdout);
-    return 0;
+    return Finish(0);
   }
   if (name == "--version") {
     std::puts("lockstep " LOCKSTEP_VERSION);
-    return 0;
+    return Finish(0);
   }
   if (name == "--man-subcommands") {
     std::fputs(AsRoff(subcommands).c_str(), stdout);
-    return 0;
+    return Finish(0);
   }
   if (name == "--complete") {
     std::fputs(Complete(subcommands, {words.begin() + 1, words.end()}).c_str(), stdout);
-    return 0;
+    return Finish(0);
   }
   if (name == net::kLauncherFlag && words.size() > 2) {
     return net::LaunchNodes(words[1], {words.begin() + 2, words.end()});
@@ -130,7 +153,10 @@ int Main(const std::vector<std::string>& words) {
     Complain("there is no subcommand '" + name + "' (see lockstep --help)");
     return kExitUsage;
   }
-  return Run(*found, {words.begin() + 1, words.end()});
+  const std::vector<std::string> arguments(words.begin() + 1, words.end());
+  vclock::HandleEndingSignals();
+  DiscardEarlierReports(found->flags, arguments);
+  return Finish(Run(*found, arguments), found->usage_exit_code);
 }
 
 }  // namespace

@@ -33,8 +33,6 @@ absl::StatusOr<std::string> ReadText(const std::string& path) {
 }
 
 int RunMerge(const MergeOptions& options) {
-  const absl::Status usable = CheckReportFiles(options.files, options.paths);
-  if (!usable.ok()) return Refuse(usable.message());
   // In `merge --report *.json`, the first shard's file has become the report's name.
   for (const std::string& path : {options.files.page, options.files.junit}) {
     if (std::error_code missing; std::filesystem::is_regular_file(path, missing) &&
@@ -42,6 +40,8 @@ int RunMerge(const MergeOptions& options) {
       return Refuse("a report would overwrite " + path + ", which holds a shard's results");
     }
   }
+  const absl::Status usable = CheckReportFiles(options.files, options.paths);
+  if (!usable.ok()) return Refuse(usable.message());
   std::vector<campaign::ShardFile> shards;
   for (const std::string& path : options.paths) {
     const absl::StatusOr<std::string> text = ReadText(path);

@@ -1,9 +1,7 @@
 #include "tools/lockstep/net.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <filesystem>
-#include <fstream>
 #include <map>
 #include <memory>
 
@@ -14,6 +12,8 @@
 #include "tester/net/records.h"
 #include "tools/lockstep/live_view.h"
 #include "tools/lockstep/net_report.h"
+#include "vclock/base/named_files.h"
+#include "vclock/base/output_file.h"
 #include "vclock/duration_text.h"
 
 namespace lockstep::cli {
@@ -24,6 +24,7 @@ using net::Ending;
 using net::Happening;
 using online::Verdict;
 using vclock::Duration;
+using vclock::OutputFile;
 
 constexpr absl::CivilDay kDefaultStart(2030, 1, 1);
 
@@ -40,25 +41,13 @@ absl::Status CheckFlags(const NetOptions& own, const TestOptions& options, bool 
 
 absl::Status CheckFiles(const NetOptions& own, const TestOptions& options,
                         const net::Topology& topology, const std::optional<run::Setup>& setup) {
-  std::vector<std::string> taken = setup ? SourcesOf(setup->spec) : std::vector<std::string>();
+  std::vector<std::string> taken = vclock::FilesNamedBy(topology.command, topology.command_folder);
   taken.push_back(topology.path);
-  for (const std::string& word : topology.command) {
-    taken.push_back(fs::path(topology.command_folder) / word);
-  }
-  const auto resolved = [](const std::string& path) {
-    std::error_code ignored;
-    return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
-  };
+  if (setup) std::ranges::move(run::SourcesOf(*setup), std::back_inserter(taken));
   for (const auto& [flag, path] : {std::pair("--pcap", own.capture),
                                    {"--transcript", own.transcript},
                                    {"--log", options.log_path}}) {
-    if (path.empty()) continue;
-    for (const std::string& other : taken) {
-      if (std::error_code missing;
-          resolved(path) == resolved(other) || fs::equivalent(path, other, missing)) {
-        return absl::InvalidArgumentError(absl::StrCat(flag, " would overwrite ", other));
-      }
-    }
+    if (absl::Status usable = vclock::CheckOutput(flag, path, taken); !usable.ok()) return usable;
     taken.push_back(path);
   }
   return CheckReportFiles(options.files, taken);
@@ -93,6 +82,7 @@ class NetRun {
   }
 
   absl::Status Start(const NetOptions& own) {
+    if (absl::Status prepared = PrepareFiles(own); !prepared.ok()) return prepared;
     const absl::StatusOr<std::string> libraries = vclock::FindLibraryFolder();
     if (!libraries.ok()) return libraries.status();
     options_.world.library_folder = *libraries;
@@ -100,15 +90,6 @@ class NetRun {
     if (!network.ok()) return network.status();
     network_ = *std::move(network);
     view_.SetPanel([this] { return summary().Panel(); });
-    if (!own.transcript.empty()) {
-      transcript_.open(own.transcript);
-      if (!transcript_) return absl::ErrnoToStatus(errno, "cannot write " + own.transcript);
-    }
-    if (own.capture.empty()) return absl::OkStatus();
-    auto capture = net::Capture::Create(own.capture, topology_.size(), topology_.link_type,
-                                        *options_.world.start);
-    if (!capture.ok()) return capture.status();
-    capture_ = *std::move(capture);
     return absl::OkStatus();
   }
 
@@ -134,15 +115,28 @@ class NetRun {
   }
 
   absl::Status FinishFiles() {
-    if (transcript_.is_open() && !transcript_.flush()) {
-      return absl::DataLossError("cannot write all of the transcript");
-    }
-    return capture_ ? capture_->Finish() : absl::OkStatus();
+    absl::Status status = transcript_ ? transcript_->Close() : absl::OkStatus();
+    if (capture_) status.Update(capture_->Finish());
+    return status;
   }
 
   NetReport summary() const { return {*network_, beats_}; }
 
  private:
+  absl::Status PrepareFiles(const NetOptions& own) {
+    if (!own.transcript.empty()) {
+      auto file = OutputFile::Prepare(own.transcript, OutputFile::Mode::kBuffered, " node ");
+      if (!file.ok()) return file.status();
+      transcript_ = *std::move(file);
+    }
+    if (own.capture.empty()) return absl::OkStatus();
+    auto capture = net::Capture::Create(own.capture, topology_.size(), topology_.link_type,
+                                        *options_.world.start);
+    if (!capture.ok()) return capture.status();
+    capture_ = *std::move(capture);
+    return absl::OkStatus();
+  }
+
   report::Report RunUnmonitored() {
     while (const std::optional<Happening> happening = network_->Next(duration_)) Record(*happening);
     const std::string time = vclock::FormatDuration(network_->Now());
@@ -178,12 +172,14 @@ class NetRun {
     }
     const bool echoed =
         echoes_ && (happening.kind == Kind::kPrints || happening.kind == Kind::kWarns);
-    if (!echoed && !transcript_.is_open() && !view_.is_open()) return;
+    if (!echoed && !transcript_ && !view_.is_open()) return;
     const std::string text = net::Printable(net::Describe(happening));
     view_.AddEvent(happening.time, text);
     const std::string line = absl::StrCat(report::Seconds(happening.time), " ", text, "\n");
     if (echoed) std::fputs(line.c_str(), happening.kind == Kind::kPrints ? stdout : stderr);
-    if (transcript_.is_open()) transcript_ << line;
+    if (!transcript_) return;
+    transcript_->Begin();
+    transcript_->Write(line);
   }
 
   const absl::Time began_ = absl::Now();
@@ -196,7 +192,7 @@ class NetRun {
   std::unique_ptr<net::Network> network_;
   std::optional<net::Beats> beats_;
   std::optional<net::Capture> capture_;
-  std::ofstream transcript_;
+  std::unique_ptr<OutputFile> transcript_;
   std::optional<Happening> last_output_;
 };
 
@@ -217,7 +213,11 @@ absl::StatusOr<report::Report> RunAndReport(const net::Topology& topology,
                                             absl::Status& written) {
   NetRun run(topology, setup, options);
   if (absl::Status started = run.Start(own); !started.ok()) return started;
-  absl::StatusOr<report::Report> report = run.Run();
+  absl::StatusOr<report::Report> report = [&] {
+    const StandInReport stand_in(options.files, fs::path(topology.path).stem(), options.json,
+                                 options.seed, repeat);
+    return run.Run();
+  }();
   if (!report.ok()) return report;
   report->repeat = repeat;
   const NetReport summary = run.summary();

@@ -18,7 +18,7 @@ int RunReplay(const ReplayOptions& options) {
   if (!spec.ok()) return Refuse(spec.status().message());
   const absl::StatusOr<run::Setup> setup = PrepareAndWarn(*std::move(spec));
   if (!setup.ok()) return Refuse(setup.status().message());
-  std::vector<std::string> sources = SourcesOf(*setup);
+  std::vector<std::string> sources = run::SourcesOf(*setup);
   sources.push_back(options.log);
   const absl::Status usable = CheckReportFiles(options.files, sources);
   if (!usable.ok()) return Refuse(usable.message());

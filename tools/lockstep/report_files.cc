@@ -1,52 +1,96 @@
 #include "tools/lockstep/report_files.h"
 
-#include <unistd.h>
-
-#include <cerrno>
+#include <algorithm>
 #include <filesystem>
-#include <fstream>
+#include <map>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "tester/campaign/summary.h"
 #include "tester/report/junit/junit.h"
 #include "tester/report/page/page.h"
-#include "tester/run/usage.h"
+#include "vclock/base/named_files.h"
+#include "vclock/base/output_file.h"
 
 namespace lockstep::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-fs::path Resolved(const std::string& path) {
-  std::error_code error;
-  const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
-  return error ? fs::path(path) : resolved;
+using vclock::OutputFile;
+
+// By path. From its check until it is written, each watches for a program that reads it.
+std::map<std::string, std::unique_ptr<OutputFile>> checked_files;
+
+std::string junit_path;
+std::optional<std::string> written_junit;
+
+// The last value of the flag, which is taken out of `words`.
+std::string TakeValue(const std::string& flag, std::vector<std::string>& words) {
+  std::string value;
+  for (size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
+    if (words[i] == flag && i + 1 < words.size())
+      value = std::exchange(words[++i], "");
+    else if (words[i].starts_with(flag + "="))
+      value = std::exchange(words[i], "").substr(flag.size() + 1);
+  }
+  return value;
 }
 
-// Such as /dev/stdout, which must not be replaced.
-bool IsSpecial(const std::string& path) {
-  std::error_code missing;
-  return fs::is_other(path, missing);
+std::string JunitOf(const std::string& name, const report::Report& report) {
+  const campaign::Run run = campaign::Run::Of(report);
+  const report::junit::Case only = {absl::StrCat("seed ", report.seed),
+                                    run.verdict,
+                                    run.kind,
+                                    run.reason,
+                                    report::AsText(report),
+                                    run.real_time};
+  return report::junit::AsXml({name, run.real_time, {only}});
+}
+
+std::string PageOf(const std::string& name, const model::Model* model, const report::Report& report,
+                   const std::vector<report::page::Plot>& plots) {
+  return report::page::AsHtml({.title = name,
+                               .drawing = model ? report::page::Drawing(*model) : "",
+                               .run = report::page::RunData(report),
+                               .coverage = report.result.coverage,
+                               .plots = plots});
 }
 
 }  // namespace
 
+void DiscardEarlierReports(const std::vector<Flag>& flags, std::vector<std::string> words) {
+  struct Kind {
+    std::string flag;
+    const char* opening;
+    const char* marker;
+  };
+  const auto dashes = std::ranges::find(words, "--");
+  if (std::count(words.begin(), dashes, "--help") + std::count(words.begin(), dashes, "-h") > 0)
+    return;
+  for (const auto& [flag, opening, marker] : {Kind{"--junit", "<", "<testsuite"},
+                                              {"--report", "<", "<title>Lockstep report"},
+                                              {"--results", "{", R"("lockstep-results")"}}) {
+    if (std::ranges::count(flags, flag, &Flag::name) == 0) continue;
+    std::vector<std::string> others = words;
+    const std::string path = TakeValue(flag, others);
+    const std::string start = path.empty() ? "" : vclock::StartOfFile(path);
+    if (!start.starts_with(opening) || !absl::StrContains(start, marker) ||
+        !vclock::CheckOutput(flag, path, vclock::FilesNamedBy(others)).ok()) {
+      continue;
+    }
+    if (flag != "--results" || !vclock::WriteWholeFile(path, "").ok()) vclock::RemoveOutput(path);
+  }
+}
+
 absl::Status CheckFile(const char* flag, const std::string& path,
                        const std::vector<std::string>& sources) {
-  if (path.empty() || IsSpecial(path)) return absl::OkStatus();
-  const fs::path target = Resolved(path);
-  for (const std::string& source : sources) {
-    if (!source.empty() && Resolved(source) == target) {
-      return absl::InvalidArgumentError(absl::StrCat(flag, " would overwrite ", source));
-    }
-  }
-  const std::string refusal = absl::StrCat(flag, " cannot write ", path);
-  if (std::error_code missing; fs::is_directory(target, missing)) {
-    return absl::ErrnoToStatus(EISDIR, refusal);
-  }
-  if (access((target.parent_path() / ".").c_str(), W_OK) != 0) {
-    return absl::ErrnoToStatus(errno, refusal);
-  }
+  absl::Status usable = vclock::CheckOutput(flag, path, sources);
+  if (!usable.ok() || path.empty()) return usable;
+  auto file = OutputFile::Prepare(path, OutputFile::Mode::kWhole);
+  if (!file.ok())
+    return absl::InvalidArgumentError(absl::StrCat(flag, " ", file.status().message()));
+  checked_files[path] = *std::move(file);
   return absl::OkStatus();
 }
 
@@ -57,22 +101,8 @@ std::vector<Flag> ReportFlags(ReportFiles* files) {
           Text("--junit", "FILE.xml", "Write the verdicts as JUnit XML", &files->junit)};
 }
 
-std::vector<std::string> SourcesOf(const spec::Spec& spec) {
-  std::vector<std::string> sources = {spec.path, spec.model};
-  for (const std::string& word : spec.sut.command) {
-    const fs::path path = fs::path(spec.sut.command_folder) / word;
-    if (std::error_code missing; fs::is_regular_file(path, missing)) sources.push_back(path);
-  }
-  return sources;
-}
-
-std::vector<std::string> SourcesOf(const run::Setup& setup) {
-  std::vector<std::string> sources = SourcesOf(setup.spec);
-  std::ranges::move(run::FilesOf(setup), std::back_inserter(sources));
-  return sources;
-}
-
 absl::Status CheckReportFiles(const ReportFiles& files, std::vector<std::string> sources) {
+  junit_path = files.junit;
   for (const auto& [flag, path] : {std::pair("--report", files.page),
                                    {"--junit", files.junit},
                                    {"--results", files.results}}) {
@@ -93,23 +123,9 @@ absl::Status WriteReportFiles(const ReportFiles& files, const std::string& name,
                               const model::Model* model, const report::Report& report,
                               const std::vector<report::page::Plot>& plots) {
   absl::Status status;
-  if (!files.junit.empty()) {
-    const campaign::Run run = campaign::Run::Of(report);
-    const report::junit::Case only = {absl::StrCat("seed ", report.seed),
-                                      run.verdict,
-                                      run.kind,
-                                      run.reason,
-                                      report::AsText(report),
-                                      run.real_time};
-    status.Update(WriteWholeFile(files.junit, report::junit::AsXml({name, run.real_time, {only}})));
-  }
+  if (!files.junit.empty()) status.Update(WriteWholeFile(files.junit, JunitOf(name, report)));
   if (!files.page.empty()) {
-    status.Update(WriteWholeFile(
-        files.page, report::page::AsHtml({.title = name,
-                                          .drawing = model ? report::page::Drawing(*model) : "",
-                                          .run = report::page::RunData(report),
-                                          .coverage = report.result.coverage,
-                                          .plots = plots})));
+    status.Update(WriteWholeFile(files.page, PageOf(name, model, report, plots)));
   }
   return status;
 }
@@ -134,18 +150,38 @@ absl::Status WriteReportFiles(const ReportFiles& files, const campaign::Results&
 }
 
 absl::Status WriteWholeFile(const std::string& path, const std::string& text) {
-  const bool in_place = IsSpecial(path);
-  const std::string target = Resolved(path);
-  const std::string draft = in_place ? path : absl::StrCat(target, ".", getpid(), ".part");
-  std::ofstream file(draft, std::ios::binary);
-  file << text;
-  file.close();
-  if (file && (in_place || std::rename(draft.c_str(), target.c_str()) == 0)) {
-    return absl::OkStatus();
-  }
-  const absl::Status failure = absl::ErrnoToStatus(errno, "cannot write " + path);
-  if (!in_place) unlink(draft.c_str());
-  return failure;
+  const auto checked = checked_files.extract(path);
+  if (!checked) return vclock::WriteWholeFile(path, text);
+  checked.mapped()->Write(text);
+  absl::Status status = checked.mapped()->Close();
+  if (status.ok() && path == junit_path) written_junit = text;
+  return status;
+}
+
+void AddErrorToJunit() {
+  if (!written_junit || vclock::StartOfFile(junit_path).empty()) return;  // A pipe has had its say.
+  const std::string xml = report::junit::WithError(
+      *written_junit, "whole command", "lockstep ended in an error; see its standard error");
+  if (!vclock::WriteWholeFile(junit_path, xml).ok()) vclock::RemoveOutput(junit_path);
+}
+
+StandInReport::StandInReport(const ReportFiles& files, const std::string& name, bool json,
+                             uint64_t seed, const std::vector<std::string>& repeat) {
+  report::Report report = {.seed = seed, .repeat = repeat};
+  report.result.verdict = online::Verdict::kInconclusive;
+  report.result.cause = online::Cause::kObstacle;
+  report.result.reason = "the test was stopped by a signal before it could count its events";
+  const std::string text = report::AsText(report);
+  printed_.emplace("", json ? report::AsJson(report) : text.substr(0, text.find('\n') + 1));
+  if (!files.junit.empty()) junit_.emplace(files.junit, JunitOf(name, report));
+}
+
+StandInReport::StandInReport(const ReportFiles& files, const run::Setup& setup, bool json,
+                             const report::Report& report) {
+  const std::string name = NameOf(setup.spec);
+  if (json) printed_.emplace("", report::AsJson(report));
+  if (!files.junit.empty()) junit_.emplace(files.junit, JunitOf(name, report));
+  if (!files.page.empty()) page_.emplace(files.page, PageOf(name, setup.model.get(), report, {}));
 }
 
 }  // namespace lockstep::cli

@@ -1,11 +1,12 @@
 // --report and --junit, for every subcommand that gives a verdict:
 //
 //   ReportFlags(&files)                        among its flags,
-//   CheckReportFiles(files, SourcesOf(spec))   before it starts, and
+//   CheckReportFiles(files, run::SourcesOf(setup))   before it starts, and
 //   WriteReportFiles(files, setup, report)     at the end.
 #ifndef TOOLS_LOCKSTEP_REPORT_FILES_H_
 #define TOOLS_LOCKSTEP_REPORT_FILES_H_
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,7 +15,9 @@
 #include "tester/report/page/page.h"
 #include "tester/report/report.h"
 #include "tester/run/run.h"
+#include "tester/run/sources.h"
 #include "tools/lockstep/flags.h"
+#include "vclock/base/ending.h"
 
 namespace lockstep::cli {
 
@@ -32,11 +35,14 @@ struct ReportFiles {
 
 std::vector<Flag> ReportFlags(ReportFiles* files);
 
-// The spec, its model, and the words of its command as paths.
-std::vector<std::string> SourcesOf(const spec::Spec& spec);
+// Removes the reports that an earlier run has left where `words` ask for new ones. This comes
+// before all that can fail, so that CI never takes them for this run's. A results file is emptied
+// instead, which tells a merge that its shard has not finished.
+void DiscardEarlierReports(const std::vector<Flag>& flags, std::vector<std::string> words);
 
-// The same, and any files that the model names.
-std::vector<std::string> SourcesOf(const run::Setup& setup);
+// For a command that ends in an error after it has written its JUnit file, as when the disk is
+// full.
+void AddErrorToJunit();
 
 // Refuses a file that cannot be written, or that is one of `sources` or another of the files.
 absl::Status CheckReportFiles(const ReportFiles& files, std::vector<std::string> sources);
@@ -57,8 +63,25 @@ absl::Status WriteReportFiles(const ReportFiles& files, const std::string& name,
                               const model::Model* model, const report::Report& report,
                               const std::vector<report::page::Plot>& plots);
 
-// Leaves either all of `text` at `path`, or what was there before.
+// Writes a file that CheckFile() has passed. Leaves either all of `text` there, or what was before.
 absl::Status WriteWholeFile(const std::string& path, const std::string& text);
+
+// What is printed and written if a signal forces an end (vclock/base/ending.h) while this lives.
+class StandInReport {
+ public:
+  // For a run that is under way.
+  StandInReport(const ReportFiles& files, const std::string& name, bool json, uint64_t seed,
+                const std::vector<std::string>& repeat);
+
+  // For one that is over, and whose text has been printed unless it is to be JSON.
+  StandInReport(const ReportFiles& files, const run::Setup& setup, bool json,
+                const report::Report& report);
+
+ private:
+  std::optional<vclock::LastWords> printed_;
+  std::optional<vclock::LastWords> junit_;
+  std::optional<vclock::LastWords> page_;
+};
 
 }  // namespace lockstep::cli
 

@@ -10,6 +10,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "vclock/base/named_files.h"
+#include "vclock/base/output_file.h"
 #include "vclock/duration_text.h"
 
 namespace lockstep::cli {
@@ -119,6 +121,11 @@ int Run(Arguments& arguments) {
     if (arguments.offset || arguments.drift) vclock::SetOwnSkew(options.offset, options.drift);
     if (!arguments.until && !arguments.stats) return Fail(vclock::Become(arguments.command));
     options.clock = vclock::ClockKind::kHost;
+  }
+  if (!options.trace.empty()) {
+    const absl::Status usable = vclock::CheckOutput(
+        "--trace", options.trace, vclock::FilesNamedBy(arguments.command.arguments));
+    if (!usable.ok()) return Fail(usable);
   }
   const absl::StatusOr<std::string> libraries = vclock::FindLibraryFolder();
   if (!libraries.ok()) return Fail(libraries.status());

@@ -2,29 +2,17 @@
 
 #include <unistd.h>
 
-#include <csignal>
-#include <filesystem>
 #include <limits>
 
 #include "absl/strings/str_cat.h"
 #include "tester/run/inputs.h"
 #include "tester/run/usage.h"
 #include "tools/lockstep/subcommand.h"
+#include "vclock/base/ending.h"
 #include "vclock/duration_text.h"
 
 namespace lockstep::cli {
 namespace {
-
-volatile std::sig_atomic_t caught_signal = 0;
-
-// A world catches these while it lives. This covers the time between two worlds.
-void CatchEndingSignals() {
-  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
-    if (std::signal(number, [](int caught) { caught_signal = caught; }) == SIG_IGN) {
-      std::signal(number, SIG_IGN);
-    }
-  }
-}
 
 absl::StatusOr<std::string> AsItIs(const std::string& text) { return text; }
 
@@ -67,9 +55,6 @@ absl::Status ReadInputFlags(const InputOptions& flags, const spec::Spec& spec,
     inputs = run::ParseInputs(spec.actions, *flags.list);
   } else if (!flags.log) {
     return absl::OkStatus();
-  } else if (std::error_code none;
-             std::filesystem::equivalent(*flags.log, options.log_path, none)) {
-    return absl::InvalidArgumentError("--log would overwrite " + *flags.log);
   } else {
     inputs = run::ReadInputs(spec.actions, *flags.log);
   }
@@ -87,15 +72,14 @@ void ShrinkIfWanted(const ShrinkOptions& flags, const run::Setup& setup,
       !flags.wanted.value_or(run::ShrinksByDefault(setup.spec, options))) {
     return;
   }
-  CatchEndingSignals();
   if (isatty(STDERR_FILENO) != 0) {
     Complain("shrinking for up to " + vclock::FormatDuration(flags.budget.real_time) +
              "; Ctrl-C keeps the best so far");
   }
   run::ShrinkBudget budget = flags.budget;
-  budget.interrupted = [] { return caught_signal != 0; };
+  budget.interrupted = [] { return vclock::EndingSignal() != 0; };
   report.shrunk = run::Shrink(setup, options, report, budget);
-  report.interrupting_signal = caught_signal;
+  report.interrupting_signal = vclock::EndingSignal();
 }
 
 }  // namespace lockstep::cli

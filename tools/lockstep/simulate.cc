@@ -136,7 +136,6 @@ class Simulation {
     if (arguments_.json) {
       Print(SimulationAsJson(turns_, kResults[exit_code_], problem_, warnings_));
     }
-    if (std::ferror(stdout) != 0) Stop(kExitUsage, "cannot write to standard output");
     return exit_code_;
   }
 

@@ -32,6 +32,13 @@ struct Subcommand {
 // Writes to standard output at once.
 void Print(const std::string& text);
 
+// Complains and returns false if some of standard output could not be written. A reader that has
+// closed its pipe, as `head` does, has lost nothing that it wanted.
+bool FinishStandardOutput();
+
+// Once all is written: dies of the ending signal, if one has come.
+void DieIfInterrupted();
+
 // Prints "lockstep: MESSAGE" on standard error.
 void Complain(const std::string& message);
 

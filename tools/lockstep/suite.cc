@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "tester/suite/folder.h"
 #include "tools/lockstep/test.h"
+#include "vclock/base/output_file.h"
 
 namespace lockstep::cli {
 namespace {
@@ -33,10 +34,7 @@ absl::Status CheckOptions(const TestOptions& options, const suite::Folder& folde
   std::vector<std::string> sources = {options.suite.folder.value_or("") + "/suite.index"};
   for (const suite::Test& test : folder.tests) sources.push_back(test.file);
   absl::Status usable = CheckReportFiles(options.files, sources);
-  if (!CheckReportFiles({.junit = options.log_path}, sources).ok()) {
-    usable.Update(
-        absl::InvalidArgumentError("--log must be a writable file, and none of the suite's"));
-  }
+  usable.Update(vclock::CheckOutput("--log", options.log_path, sources));
   return usable;
 }
 
@@ -71,7 +69,11 @@ int RunSuite(const run::Setup& setup, TestOptions options, const std::vector<std
     return report;
   };
   if (options.suite.only) {
-    const absl::StatusOr<report::Report> report = play(*options.suite.only);
+    const absl::StatusOr<report::Report> report = [&] {
+      const StandInReport stand_in(options.files, NameOf(setup.spec), options.json, options.seed,
+                                   naming.RepeatWords(*options.suite.only));
+      return play(*options.suite.only);
+    }();
     if (!report.ok()) return Refuse(report.status().message());
     Print(options.json ? report::AsJson(*report) : report::AsText(*report));
     return Conclude(setup, *report, options.files);
@@ -86,6 +88,12 @@ int RunSuite(const run::Setup& setup, TestOptions options, const std::vector<std
     results.before_seed = naming.before_seed;
     results.after_seed = naming.after_seed;
     plan.refine = nullptr;
+    plan.trial = [&](uint64_t number, std::optional<campaign::Stretch> stretch) {
+      const suite::Test& test = folder->tests[number - 1];
+      run::Options paced = each;
+      if (stretch) paced.world.speed = each.world.speed.value_or(stretch->SpeedFor(test.end));
+      return suite::Play(setup, paced, test);
+    };
     plan.run = [&](uint64_t number) {
       absl::StatusOr<report::Report> report = play(number);
       if (report.ok()) report->seed = number;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <csignal>
 #include <cstdio>
 #include <memory>
 
@@ -12,6 +11,7 @@
 #include "tester/report/report.h"
 #include "tester/run/usage.h"
 #include "tools/lockstep/live_view.h"
+#include "vclock/base/output_file.h"
 #include "vclock/duration_text.h"
 
 namespace lockstep::cli {
@@ -31,17 +31,30 @@ int RunAlone(const run::Setup& setup, const TestOptions& options,
   const bool audience = !options.json && (demo || isatty(STDOUT_FILENO) == 1);
   LiveView view(watched, options.duration.value_or(setup.spec.duration), audience);
   view.Follow(setup, watched);
+  std::optional<StandInReport> stand_in;
+  stand_in.emplace(options.files, NameOf(setup.spec), options.json, options.seed, repeat);
   absl::StatusOr<report::Report> outcome = run::RunOnce(setup, watched);
+  stand_in.reset();
   view.Close();
   if (!outcome.ok()) return Refuse(outcome.status().message());
   report::Report& report = *outcome;
   report.repeat = repeat;
   const bool conforms = report.result.verdict == online::Verdict::kPass;
   AssessAlone(setup, options, report);
+  if (!conforms) stand_in.emplace(options.files, setup, options.json, report);
   if (!options.json) Print(report::AsText(report));
   if (!conforms) ShrinkIfWanted(options.shrink, setup, options, report);
+  stand_in.reset();
   Print(options.json ? report::AsJson(report) : report::ShrunkAsText(report));
   return Conclude(setup, report, options.files);
+}
+
+absl::Status CheckOutputs(const TestOptions& options, std::vector<std::string> sources) {
+  sources.push_back(options.inputs.log.value_or(""));
+  absl::Status usable = vclock::CheckOutput("--log", options.log_path, sources);
+  sources.push_back(options.log_path);
+  usable.Update(CheckReportFiles(options.files, sources));
+  return usable;
 }
 
 }  // namespace
@@ -100,9 +113,7 @@ int RunTest(spec::Spec spec, const TestOptions& options,
   }
 
   TestOptions full = options;
-  std::vector<std::string> sources = SourcesOf(*setup);
-  sources.insert(sources.end(), {options.log_path, options.inputs.log.value_or("")});
-  absl::Status usable = CheckReportFiles(options.files, sources);
+  absl::Status usable = CheckOutputs(options, run::SourcesOf(*setup));
   usable.Update(ReadInputFlags(options.inputs, setup->spec, full));
   usable.Update(CheckStatistics(*setup, full));
   if (options.suite.folder) usable.Update(run::NeedsTimedAutomata(*setup, "--suite"));
@@ -127,19 +138,10 @@ int Conclude(const run::Setup& setup, const report::Report& report, const Report
 
 int Conclude(const report::Report& report, const absl::Status& written) {
   if (!written.ok()) Complain(std::string(written.message()));
-  if (report.interrupting_signal != 0) DieOf(report.interrupting_signal);
+  DieIfInterrupted();
   if (!written.ok()) return kExitUsage;
   if (report.result.verdict == online::Verdict::kPass) return kExitPass;
   return report.result.verdict == online::Verdict::kFail ? kExitFail : kExitInconclusive;
-}
-
-void DieOf(int signal_number) {
-  std::signal(signal_number, SIG_DFL);
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, signal_number);
-  sigprocmask(SIG_UNBLOCK, &signals, nullptr);
-  std::raise(signal_number);
 }
 
 int Refuse(absl::string_view message) {

@@ -50,9 +50,6 @@ std::vector<std::string> RepeatCommand(const std::vector<std::string>& invocatio
 // Complains, and returns the exit code for a usage, model or set-up error.
 int Refuse(absl::string_view message);
 
-// A shell leaves its loop at Ctrl-C only if the command dies of the signal.
-void DieOf(int signal_number);
-
 Subcommand TestSubcommand();
 Subcommand ReplaySubcommand();
 Subcommand DemoSubcommand();

@@ -10,7 +10,12 @@ inline Subcommand TronSubcommand() {
   Subcommand subcommand = {
       .name = "tron",
       .summary = "Test with UPPAAL TRON's command line, adapters and exit codes",
-      .run_words = tron::Main};
+      .usage_exit_code = 1,
+      .run_words = [](const std::vector<std::string>& words) {
+        const int exit_code = tron::Main(words);
+        DieIfInterrupted();
+        return exit_code;
+      }};
 
   // These are only for completion.
   for (const auto& [name, value_name, help] : tron::FlagHelps()) {

@@ -1,7 +1,6 @@
 #include "tools/lockstep/verify.h"
 
 #include <chrono>
-#include <csignal>
 #include <filesystem>
 #include <memory>
 
@@ -15,6 +14,7 @@
 #include "tester/statechart/verify/report.h"
 #include "tools/lockstep/memory_limit.h"
 #include "tools/lockstep/test.h"
+#include "vclock/base/ending.h"
 #include "vclock/duration_text.h"
 
 namespace lockstep::cli {
@@ -23,8 +23,6 @@ namespace {
 namespace verify = statechart::verify;
 
 constexpr char kSkippable[] = "events|deadlock|states|transitions|progress|accept";
-
-volatile std::sig_atomic_t stopped_by = 0;
 
 absl::Status Skip(const std::string& name, verify::Questions& questions) {
   const std::set<std::string> skippable = absl::StrSplit(kSkippable, '|');
@@ -52,21 +50,15 @@ absl::StatusOr<double> ParseSeconds(const std::string& text) {
   return absl::InvalidArgumentError("it must be above 0, and 20 days at most");
 }
 
-// A signal ends the search with what it has found, so that SPIN's folder is removed.
+// A signal ends the search with what it has found.
 absl::StatusOr<verify::Result> VerifyUntilSignal(const statechart::Design& design,
                                                  const verify::Translation& translation,
                                                  const VerifyOptions& options) {
   verify::Limits limits = options.limits;
   if (limits.memory == 0) limits.memory = DefaultMemoryLimit();
-  limits.keep_going = [] { return stopped_by == 0; };
-  std::map<int, sighandler_t> before;
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    before[number] = std::signal(number, [](int caught) { stopped_by = caught; });
-    if (before[number] == SIG_IGN) std::signal(number, SIG_IGN);
-  }
-  auto result = verify::Verify(design, translation, {limits, !options.no_traces});
-  for (const auto& [number, handler] : before) std::signal(number, handler);
-  return result;
+  limits.keep_going = [] { return vclock::EndingSignal() == 0; };
+  vclock::DeferEndingSignals();
+  return verify::Verify(design, translation, {limits, !options.no_traces});
 }
 
 std::string RepeatLine(const std::string& path, const verify::Questions& questions) {
@@ -155,8 +147,7 @@ int RunVerify(const std::string& design_path, const VerifyOptions& options) {
     Complain(std::string(exit_code.status().message()));
     if (options.json) Print(verify::AsJson(exit_code.status()));
   }
-  if (stopped_by != 0) DieOf(stopped_by);
-  if (std::ferror(stdout) != 0) return Refuse("cannot write to standard output");
+  DieIfInterrupted();
   return exit_code.value_or(kExitUsage);
 }
 

@@ -68,10 +68,10 @@ void Supervise(int child, Pulse& pulse) {
   pulse.wait_status = status;
 }
 
-int Main() {
+int Main(int count, char** words) {
   void* shared =
       mmap(nullptr, sizeof(Pulse), PROT_READ | PROT_WRITE, MAP_SHARED, kPulseDescriptor, 0);
-  if (shared == MAP_FAILED) {
+  if (shared == MAP_FAILED || count != 2) {
     std::fputs("lockstep-fmu is started by lockstep, for a spec that has an [[fmu]].\n", stderr);
     return 2;
   }
@@ -85,14 +85,7 @@ int Main() {
   sigprocmask(SIG_SETMASK, &all, nullptr);
   std::signal(SIGCHLD, SIG_DFL);
 
-  std::error_code error;
-  std::string folder = fs::temp_directory_path(error) / "lockstep-fmu-XXXXXX";
-  if (!error) folder = fs::absolute(folder, error);
-  if (error || mkdtemp(folder.data()) == nullptr) {
-    std::fprintf(stderr, "cannot make a folder in TMPDIR: %s\n",
-                 std::strerror(error ? error.value() : errno));
-    return 2;
-  }
+  const fs::path folder = words[1];
   const int child = fork();
   if (child == 0) {
     setpgid(0, 0);
@@ -103,7 +96,8 @@ int Main() {
   }
   if (child < 0) std::perror("cannot start a process");
   if (child > 0) Supervise(child, pulse);
-  fs::remove_all(folder, error);
+  std::error_code ignored;
+  fs::remove_all(folder, ignored);
   // Something that an FMU has forked may still hold the socket.
   shutdown(kSocketDescriptor, SHUT_RDWR);
   return 0;
@@ -112,4 +106,4 @@ int Main() {
 }  // namespace
 }  // namespace lockstep::fmi
 
-int main() { return lockstep::fmi::Main(); }
+int main(int count, char** words) { return lockstep::fmi::Main(count, words); }

@@ -44,6 +44,24 @@ void SetTotals(pugi::xml_node node, const Suite& suite) {
   SetTime(node, suite.time);
 }
 
+void AddCase(pugi::xml_node suite, const Case& one) {
+  pugi::xml_node node = suite.append_child("testcase");
+  Set(node, "name", one.name);
+  Set(node, "classname", suite.attribute("name").value());
+  SetTime(node, one.time);
+  if (one.verdict == Verdict::kPass) return;
+  pugi::xml_node problem = node.append_child(one.verdict == Verdict::kFail ? "failure" : "error");
+  Set(problem, "type", one.kind);
+  Set(problem, "message", one.reason);
+  problem.text() = Legal(one.text).c_str();
+}
+
+std::string TextOf(const pugi::xml_document& document) {
+  std::ostringstream xml;
+  document.save(xml, "  ");
+  return xml.str();
+}
+
 }  // namespace
 
 std::string AsXml(const Suite& suite) {
@@ -52,20 +70,21 @@ std::string AsXml(const Suite& suite) {
   pugi::xml_node cases = root.append_child("testsuite");
   SetTotals(root, suite);
   SetTotals(cases, suite);
-  for (const Case& one : suite.cases) {
-    pugi::xml_node node = cases.append_child("testcase");
-    Set(node, "name", one.name);
-    Set(node, "classname", suite.name);
-    SetTime(node, one.time);
-    if (one.verdict == Verdict::kPass) continue;
-    pugi::xml_node problem = node.append_child(one.verdict == Verdict::kFail ? "failure" : "error");
-    Set(problem, "type", one.kind);
-    Set(problem, "message", one.reason);
-    problem.text() = Legal(one.text).c_str();
+  for (const Case& one : suite.cases) AddCase(cases, one);
+  return TextOf(document);
+}
+
+std::string WithError(const std::string& xml, const std::string& name, const std::string& reason) {
+  pugi::xml_document document;
+  document.load_string(xml.c_str());
+  const pugi::xml_node cases = document.document_element().child("testsuite");
+  AddCase(cases, {name, Verdict::kInconclusive, "other", reason});
+  for (const pugi::xml_node node : {cases, cases.parent()}) {
+    for (pugi::xml_attribute total : {node.attribute("tests"), node.attribute("errors")}) {
+      total = total.as_ullong() + 1;
+    }
   }
-  std::ostringstream xml;
-  document.save(xml, "  ");
-  return xml.str();
+  return TextOf(document);
 }
 
 }  // namespace lockstep::report::junit

@@ -32,6 +32,9 @@ struct Suite {
 // cannot hold is written as \xNN.
 std::string AsXml(const Suite& suite);
 
+// What AsXml() gave, with one more case, which is an error.
+std::string WithError(const std::string& xml, const std::string& name, const std::string& reason);
+
 }  // namespace lockstep::report::junit
 
 #endif  // TESTER_REPORT_JUNIT_JUNIT_H_

@@ -31,6 +31,7 @@ cc_library(
         "//tester/statechart/core",
         "//tester/statechart/steps",
         "//tools/subprocess",
+        "//vclock/base",
         "@sys//:absl",
         "@sys//:json",
         "@sys//:re2",

@@ -4,17 +4,14 @@
 
 #include <algorithm>
 #include <bit>
-#include <cerrno>
 #include <csignal>
-#include <cstdlib>
-#include <filesystem>
-#include <fstream>
 #include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "re2/re2.h"
+#include "vclock/base/output_file.h"
 
 namespace lockstep::statechart::verify {
 namespace {
@@ -67,13 +64,9 @@ Spin::Spin(const Promela& promela, bool needs_cycles, Limits limits)
       limits_(std::move(limits)),
       depth_(kFirstDepth) {}
 
-Spin::~Spin() {
-  if (std::error_code ignored; !folder_.empty()) std::filesystem::remove_all(folder_, ignored);
-}
-
 absl::StatusOr<std::string> Spin::Execute(const subprocess::Words& command, double seconds) const {
-  subprocess::Process process(command, {.directory = folder_,
-                                        .environment = {"TMPDIR=" + folder_, "LC_ALL=C"},
+  subprocess::Process process(command, {.directory = folder_->path(),
+                                        .environment = {"TMPDIR=" + folder_->path(), "LC_ALL=C"},
                                         .limit_seconds = seconds,
                                         .before_exec = [] { prctl(PR_SET_PDEATHSIG, SIGKILL); }});
   if (process.Await([&] { return !limits_.keep_going(); })) {
@@ -103,14 +96,9 @@ absl::StatusOr<std::string> Spin::Execute(const subprocess::Words& command, doub
 }
 
 absl::Status Spin::Prepare() {
-  std::error_code error;
-  std::string folder =
-      std::filesystem::absolute(std::filesystem::temp_directory_path(error), error) /
-      "lockstep-verify-XXXXXX";
-  if (error || mkdtemp(folder.data()) == nullptr) {
-    return absl::UnavailableError("cannot make a temporary folder for SPIN (see TMPDIR)");
-  }
-  folder_ = folder;
+  auto folder = vclock::MakeScratchFolder("lockstep-verify-");
+  if (!folder.ok()) return absl::UnavailableError(folder.status().message());
+  folder_ = *std::move(folder);
 
   // A formula's automaton can be huge, and that must not cost the other checks their answers.
   std::string text = promela_.text;
@@ -126,9 +114,8 @@ absl::Status Spin::Prepare() {
 }
 
 absl::Status Spin::Generate(const std::string& text, double seconds) {
-  if (!(std::ofstream(folder_ + "/design.pml") << text << std::flush)) {
-    return absl::UnavailableError("cannot write into " + folder_);
-  }
+  const absl::Status written = vclock::WriteWholeFile(folder_->path() + "/design.pml", text);
+  if (!written.ok()) return written;
   const double began = subprocess::RealSeconds();
 
   // Without -o2 some variables are left out of states, and without -o3 some unreached code is not
@@ -190,7 +177,7 @@ absl::StatusOr<std::string> Spin::SearchDeepEnough(const subprocess::Words& comm
 
 // The verifier exits with 0 whatever it finds, and counts no error when it gives up.
 absl::StatusOr<Search> Spin::Attempt(const std::string& claim, bool find_cycles) {
-  if (folder_.empty()) {
+  if (!folder_) {
     built_ = Prepare();
     if (built_.ok()) built_ = Compile(/*optimised=*/false);
   }

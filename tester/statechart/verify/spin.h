@@ -14,6 +14,7 @@
 #include "absl/status/statusor.h"
 #include "tester/statechart/verify/promela.h"
 #include "tools/subprocess/subprocess.h"
+#include "vclock/base/scratch.h"
 
 namespace lockstep::statechart::verify {
 
@@ -45,9 +46,6 @@ class Spin {
  public:
   // `promela` outlives it.
   Spin(const Promela& promela, bool needs_cycles, Limits limits);
-  Spin(const Spin&) = delete;
-  Spin& operator=(const Spin&) = delete;
-  ~Spin();
 
   // Reaching a limit is no error.
   absl::StatusOr<Search> Run(const std::string& claim, bool find_cycles);
@@ -66,7 +64,7 @@ class Spin {
   const Promela& promela_;
   bool needs_cycles_;
   Limits limits_;
-  std::string folder_;
+  vclock::ScratchFolder folder_;
   absl::Status built_;
   std::set<std::string> too_hard_;  // Claims that were left out.
   bool is_optimised_ = false;

@@ -1,0 +1,69 @@
+// Ctrl-C and SIGTERM, in the middle of work that would otherwise never end.
+#include <unistd.h>
+
+#include <csignal>
+
+#include "tests/outputs/workbench.h"
+
+namespace lockstep::tests {
+namespace {
+
+// Following this model for one time unit takes for ever.
+constexpr char kEndlessModel[] = R"(chan ping, pong;
+    process P() { state A; init A; trans A -> A { sync ping?; }, A -> A { sync pong!; }; }
+    process Q(const int[0,799] i) { clock c; state A { c <= 1 }; init A;
+        trans A -> A { guard c == 1; assign c = 0; }; }
+    system P, Q;)";
+
+// Sends the signal once the command has made the file `started`.
+Outcome Interrupt(const Workbench& bench, const std::string& words, int signal) {
+  Process process(bench.Script("exec lockstep " + words), bench.Here());
+  EXPECT_TRUE(process.Await([&] { return bench.Has("started"); })) << process.Err();
+  usleep(300'000);  // Lets it get from there into its computation.
+  kill(process.pid(), signal);
+  const Outcome outcome = process.Wait();
+  EXPECT_TRUE(ExitedWith(outcome, 128 + signal));
+  EXPECT_EQ(process.Session(), std::vector<pid_t>());
+  EXPECT_TRUE(bench.LeftNoScratch());
+  return outcome;
+}
+
+// It leaves a file in its scratch folder, and a child.
+constexpr char kUntidy[] =
+    " -- sh -c 'mkdir -p {dir}/a/b; sleep 99 & echo >started; cat >/dev/null'";
+
+TEST(CtrlC, EndsTheTestersComputationWithAReport) {
+  const Workbench bench;
+  bench.Write("model.xta", kEndlessModel);
+  const Outcome outcome =
+      Interrupt(bench, std::string("test spec.toml --junit j") + kUntidy, SIGINT);
+  EXPECT_TRUE(outcome.out.starts_with("INCONCLUSIVE: ")) << outcome;
+  EXPECT_TRUE(Contains(bench.Read("j"), R"(errors="1")"));
+}
+
+TEST(CtrlC, EndsTheWorkersComputationsWithASummary) {
+  const Workbench bench;
+  bench.Write("model.xta", kEndlessModel);
+  const Outcome outcome =
+      Interrupt(bench, std::string("test spec.toml --runs 5 --jobs 2") + kUntidy, SIGTERM);
+  EXPECT_TRUE(Contains(outcome.out, "interrupted with 5 runs to go"));
+}
+
+TEST(CtrlC, EndsAReportThatNobodyReads) {
+  const Workbench bench;
+  ASSERT_TRUE(Printed(bench.Run("mkfifo fifo"), ""));
+  Interrupt(bench, "test spec.toml --junit fifo -- sh -c 'echo >started; exec ./program'", SIGINT);
+}
+
+TEST(CtrlC, EndsACommandThatWaitsForItsInput) {
+  for (const std::string words :
+       {"tron -I TraceAdapter fifo", "check fifo", "test fifo", "verify fifo"}) {
+    const Workbench bench;
+    ASSERT_TRUE(Printed(bench.Run("mkfifo fifo"), ""));
+    const Process writer(bench.Script("exec 3>fifo; echo >started; exec sleep 99"), bench.Here());
+    Interrupt(bench, words, SIGTERM);
+  }
+}
+
+}  // namespace
+}  // namespace lockstep::tests

@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <sys/uio.h>
 
+#include "interpose/cancellation.h"
 #include "interpose/signals.h"
 #include "interpose/sockets.h"
 #include "interpose/times.h"
@@ -15,7 +16,8 @@ namespace lockstep::shim {
 namespace {
 
 long Restart(Call& call) {
-  call.resume -= kSyscallLength;
+  if (CancellationFlag(call) != nullptr) return CallCancellable(call);
+  call.resume = RestartAddress(call.resume);
   return call.number;
 }
 
@@ -105,7 +107,7 @@ struct TerminalTiming {
 long ReadTheRest(const Call& call, long done) {
   const TerminalTiming timing(call.Int(0));
   while (done < std::min(timing.least, call.arguments[2])) {
-    Waiter waiter(call.number, timing.Deadline());
+    Waiter waiter(call, timing.Deadline());
     int unread = 0;
     if (AwaitInput(waiter, call.Int(0)) < 0) break;
     Sys(SYS_ioctl, call.Int(0), FIONREAD, &unread);
@@ -123,7 +125,7 @@ long AdoptPlainRead(Call& call) {
   // An error can be for poll alone. With no wait posted, the daemon does not ask again.
   if (ReadyEvents(descriptor) == POLLERR) return Restart(call);
   const TerminalTiming timing(descriptor);
-  Waiter waiter(call.number, timing.least == 0 ? timing.Deadline() : kNever);
+  Waiter waiter(call, timing.least == 0 ? timing.Deadline() : kNever);
   waiter.NoteStream(descriptor, POLLIN);
   const long result = AwaitInput(waiter, descriptor);
   if (result == kTimedOut) return 0;
@@ -152,7 +154,7 @@ long Adopt(Call& call) {
     return AdoptPlainRead(call);
   }
   if (call.number == SYS_read && done > 0) return ReadTheRest(call, done);
-  Waiter waiter(call.number, timed ? InWorld(After(timeout)) : kNever);
+  Waiter waiter(call, timed ? InWorld(After(timeout)) : kNever);
   waiter.NoteStream(descriptor, receives ? POLLIN : POLLOUT);
   if (done > 0) return MoveTheRest(call, waiter, done);
   if (const std::optional<Call> take = WithoutBlocking(call)) {

@@ -3,6 +3,7 @@
 #include <linux/nsfs.h>
 #include <sched.h>
 
+#include "interpose/crashes.h"
 #include "interpose/signals.h"
 #include "interpose/witness.h"
 
@@ -22,9 +23,11 @@ struct Ticket {
   bool parent_was_alone;
   int32_t pid;
   int32_t parent_pid;
+  int32_t branch;
   uint64_t birth;
   uint64_t lineage;
   uint64_t address_space;
+  vclock::Name program;
   uint64_t blocked_reserved;
   std::span<char> left_by_child;
   ProcessData process;
@@ -56,6 +59,8 @@ void Introduce(Ticket& ticket) {
   thread.left_to_parent =
       ticket.has(CLONE_VM) && ticket.has(CLONE_VFORK) ? &ticket.left_by_child : nullptr;
   if (!ticket.has(CLONE_THREAD)) thread.process = ticket.process;
+  self.program = ticket.program;
+  self.branch = ticket.branch != 0 || ticket.has(CLONE_THREAD) ? ticket.branch : tid;
   self.birth = ticket.birth;
   self.lineage = ticket.lineage;
   self.address_space = ticket.has(CLONE_VM) ? ticket.address_space : ticket.lineage;
@@ -104,12 +109,15 @@ long Clone(Call& call) {
       .parent_was_alone = globals.only_thread != nullptr,
       .pid = self.pid,
       .parent_pid = self.parent_pid,
+      .branch = self.branch,
       .birth = ++World().births,
       .lineage = vclock::Mix(self.lineage, DataOf(self).children++),
       .address_space = self.address_space,
+      .program = self.program,
       .blocked_reserved = DataOf(self).blocked_reserved,
       .process = ProcessOf(self),
   };
+  if ((flags & CLONE_THREAD) == 0) tickets[index].process.catches_own_crash |= IgnoresChildren();
   globals.only_thread = nullptr;
   self.cloning = Cloning::kChildUnknown;
   Mark(self);
@@ -126,6 +134,7 @@ long AfterClone(Call& call) {
     ticket_users[index] -= Acknowledge(ticket, call.number) ? 1 : 2;
   } else {
     Introduce(ticket);
+    if (!ticket.has(CLONE_SIGHAND) && ticket.process.catches_own_crash) CatchOwnCrash();
     if (!ticket.has(CLONE_VM)) {
       for (std::atomic<int>& users : ticket_users) users.store(0, std::memory_order_relaxed);
       ForgetOtherThreadsWitnesses();

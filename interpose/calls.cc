@@ -15,6 +15,7 @@
 
 #include "interpose/births.h"
 #include "interpose/clocks.h"
+#include "interpose/crashes.h"
 #include "interpose/descriptors.h"
 #include "interpose/exec.h"
 #include "interpose/files.h"
@@ -182,6 +183,8 @@ constexpr auto kRows = std::to_array<Row>({
     Hot({SYS_clone, Clone}),
     {SYS_fork, Clone},
     Hot({SYS_vfork, Clone}),
+    Hot({SYS_wait4, Wait4}),
+    Hot({SYS_waitid, Waitid}),
     {SYS_execve, Exec},
     {SYS_execveat, Exec},
     {SYS_unshare, EnterNamespace, HasFlag(0, CLONE_NEWPID)},

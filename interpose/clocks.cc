@@ -10,16 +10,23 @@
 namespace lockstep::shim {
 namespace {
 
-Duration Reading(Duration origin) {
-  CountPoll(kClockRead);
+Duration Reading(Duration origin, PollPrice price = kClockRead) {
+  CountPoll(price);
   return origin + LocalNow().time_since_epoch();
 }
 
-Duration WallTime() { return Reading(World().settings.wall_at_start); }
+Duration WallTime(PollPrice price = kClockRead) {
+  return Reading(World().settings.wall_at_start, price);
+}
+
 Duration Uptime() { return Reading(OriginOf(CLOCK_BOOTTIME).value_or(kUptimeAtStart)); }
 
-long Sleep(long number, LocalInstant deadline, timespec* left) {
-  Waiter waiter(number, InWorld(deadline));
+bool IsCoarse(clockid_t clock) {
+  return clock == CLOCK_MONOTONIC_COARSE || clock == CLOCK_REALTIME_COARSE;
+}
+
+long Sleep(const Call& call, LocalInstant deadline, timespec* left) {
+  Waiter waiter(call, InWorld(deadline));
   if (waiter.expired()) {
     CountPoll(kYield);
     return 0;
@@ -33,7 +40,7 @@ long Sleep(long number, LocalInstant deadline, timespec* left) {
 long ReadClock(clockid_t clock, timespec* reading) {
   const std::optional<Duration> origin = OriginOf(clock);
   if (!origin) return Sys(SYS_clock_gettime, clock, reading);
-  *reading = ToTimespec(Reading(*origin));
+  *reading = ToTimespec(Reading(*origin, IsCoarse(clock) ? kCoarseRead : kClockRead));
   return 0;
 }
 
@@ -43,7 +50,7 @@ long ReadTimeOfDay(timeval* reading, void* zone) {
 }
 
 long ReadSeconds(time_t* reading) {
-  const time_t seconds = ToTimespec(WallTime()).tv_sec;
+  const time_t seconds = ToTimespec(WallTime(kCoarseRead)).tv_sec;
   if (reading != nullptr) *reading = seconds;
   return seconds;
 }
@@ -100,18 +107,17 @@ long SetClock(Call& /*call*/) {
 long Nanosleep(Call& call) {
   Duration span{};
   if (const long error = ReadDuration(call.Pointer<timespec>(0), &span)) return error;
-  return Sleep(call.number, After(span), call.Pointer<timespec>(1));
+  return Sleep(call, After(span), call.Pointer<timespec>(1));
 }
 
 long ClockNanosleep(Call& call) {
   const clockid_t clock = call.Int(0);
-  const bool cannot_sleep = clock == CLOCK_MONOTONIC_RAW || clock == CLOCK_MONOTONIC_COARSE ||
-                            clock == CLOCK_REALTIME_COARSE;
+  const bool cannot_sleep = clock == CLOCK_MONOTONIC_RAW || IsCoarse(clock);
   if (!OriginOf(clock) || cannot_sleep) return CallKernel(call);
   Duration time{};
   if (const long error = ReadDuration(call.Pointer<timespec>(2), &time)) return error;
-  if ((call.Int(1) & TIMER_ABSTIME) != 0) return Sleep(call.number, At(time, clock), nullptr);
-  return Sleep(call.number, After(time), call.Pointer<timespec>(3));
+  if ((call.Int(1) & TIMER_ABSTIME) != 0) return Sleep(call, At(time, clock), nullptr);
+  return Sleep(call, After(time), call.Pointer<timespec>(3));
 }
 
 }  // namespace lockstep::shim

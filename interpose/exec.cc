@@ -20,7 +20,7 @@ constexpr size_t kExtraWords = 16;
 
 struct Workspace {
   Executable executable;
-  std::array<char, 32> world_entry;
+  std::array<char, 48> world_entry;
   std::array<char, PATH_MAX + 32> script_name;
 };
 
@@ -65,6 +65,13 @@ bool AppendLibrary(Text& list, const char* path, vclock::Hidden descriptor) {
   return true;
 }
 
+const char* WriteWorldEntry(Text entry) {
+  entry << vclock::kWorldVariable;
+  const int32_t segment = World().settings.segment;
+  if (segment == vclock::kNoSegment) return (entry << HiddenFd(vclock::kPageFd)).c_str();
+  return (entry << vclock::kSegmentPrefix << segment).c_str();
+}
+
 // The dynamic loader obeys the last LD_PRELOAD, so the program's own entry can stay as it is.
 bool WritePreloadEntry(Text& entry, Words environment) {
   const vclock::Settings& settings = World().settings;
@@ -100,8 +107,7 @@ long Replace(const Call& exec) {
 long ExecWithShim(const Target& target, Workspace& work, const char** lists,
                   std::span<char> entry) {
   const char** last_two = std::ranges::copy(target.environment, lists).out;
-  last_two[0] =
-      (Text(work.world_entry) << vclock::kWorldVariable << HiddenFd(vclock::kPageFd)).c_str();
+  last_two[0] = WriteWorldEntry(Text(work.world_entry));
   last_two[1] = entry.data();
 
   using Kind = Executable::Kind;

@@ -5,6 +5,7 @@
 
 #include <cstring>
 
+#include "interpose/cancellation.h"
 #include "interpose/descriptors.h"
 #include "interpose/loader.h"
 #include "interpose/packet_stamps.h"
@@ -26,7 +27,7 @@ long Open(Call& call) {
   if (vclock::IsRandomDevice(path)) {
     if (const long stream = OpenRandom(call.Int(path_index + 1)); stream >= 0) return stream;
   }
-  const long file = CallKernel(call.With(path_index, ResolveOwnExecutable(path)));
+  const long file = CallCancellable(call.With(path_index, ResolveOwnExecutable(path)));
   if (file >= 0 && Has(vclock::kOpensTerminals)) WitnessIfTerminal(static_cast<int>(file));
   return file;
 }

@@ -2,6 +2,7 @@
 
 #include <linux/futex.h>
 
+#include "interpose/cancellation.h"
 #include "interpose/spin.h"
 #include "interpose/times.h"
 #include "interpose/waiter.h"
@@ -38,8 +39,7 @@ bool WouldBlock(const Call& call, int operation) {
 long FutexWait(const Call& call, int operation) {
   Duration time{};
   if (const long error = ReadDuration(call.Pointer<timespec>(kFutexTimeout), &time)) return error;
-  Waiter waiter(call.number,
-                InWorld(operation == FUTEX_WAIT ? After(time) : At(time, FutexClock(call))));
+  Waiter waiter(call, InWorld(operation == FUTEX_WAIT ? After(time) : At(time, FutexClock(call))));
   if (!WouldBlock(call, operation)) {
     // The word may change back, and then the kernel's timeout would be a false one.
     const long result = waiter.Expire(call.With(kFutexTimeout, &kNoTime));
@@ -55,10 +55,10 @@ long FutexWait(const Call& call, int operation) {
 
 // For the calls that take an absolute time, and that the kernel restarts after a handler.
 long WaitUntil(const Call& call, size_t time_index, clockid_t clock) {
-  if (call.arguments[time_index] == 0) return CallKernel(call);
+  if (call.arguments[time_index] == 0) return CallCancellable(call);
   Duration time{};
   if (const long error = ReadDuration(call.Pointer<timespec>(time_index), &time)) return error;
-  Waiter waiter(call.number, InWorld(At(time, clock)));
+  Waiter waiter(call, InWorld(At(time, clock)));
   if (!waiter.expired()) {
     return OnTimeout(waiter.BlockRestarting(call.With(time_index, nullptr)), -ETIMEDOUT);
   }
@@ -72,7 +72,8 @@ long Futex(Call& call) {
   switch (const int operation = call.Int(1) & FUTEX_CMD_MASK) {
     case FUTEX_WAIT:
     case FUTEX_WAIT_BITSET:
-      return call.arguments[kFutexTimeout] == 0 ? CallKernel(call) : FutexWait(call, operation);
+      return call.arguments[kFutexTimeout] == 0 ? CallCancellable(call)
+                                                : FutexWait(call, operation);
     case FUTEX_LOCK_PI:
       return WaitUntil(call, kFutexTimeout, CLOCK_REALTIME);
     case FUTEX_LOCK_PI2:
@@ -106,7 +107,7 @@ long Semtimedop(Call& call) {
   if (call.arguments[3] == 0) return CallKernel(call);
   Duration span{};
   if (const long error = ReadDuration(call.Pointer<timespec>(3), &span)) return error;
-  Waiter waiter(call.number, InWorld(After(span)));
+  Waiter waiter(call, InWorld(After(span)));
   if (!waiter.expired()) return OnTimeout(waiter.Block(call.With(3, nullptr)), -EAGAIN);
   CountPoll(kEmptyWait);
   return waiter.Expire(call);

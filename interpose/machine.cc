@@ -95,21 +95,34 @@ asm(R"(
     ret
   end lockstep_check
 
-  # Patched call sites jump to these.
-  .balign 32
+  # Patched call sites jump to these. A signal takes the thread back to its site, so they change
+  # only what the system call would: and not %r11, which the displaced instruction may read.
+  .balign 64
   function lockstep_shortcuts
-    .cfi_def_cfa_offset 0
-    .cfi_register %rip, %rcx
+    .cfi_undefined %rip
   .set site, 0
   .rept 64
-    mov lockstep_sites + 16 * site(%rip), %rcx
-    mov lockstep_sites + 16 * site + 8(%rip), %rax
-    lea lockstep_dispatch(%rip), %r11
-    jmp lockstep_enter
-    .balign 32
+    .skip 5, 0x90  # For the displaced instruction.
+    cmp $512, %rax
+    jae 1f
+    lea lockstep_has_shortcut(%rip), %rcx
+    cmpb $0, (%rcx, %rax)
+    je 1f
+    mov lockstep_sites + 8 * site(%rip), %rcx
+    add $2, %rcx
+    jmp lockstep_enter_dispatch
+  1: jmp *lockstep_sites + 8 * site(%rip)
+    .balign 64
     .set site, site + 1
   .endr
   end lockstep_shortcuts
+
+  function lockstep_enter_dispatch
+    .cfi_def_cfa_offset 0
+    .cfi_register %rip, %rcx
+    lea lockstep_dispatch(%rip), %r11
+    jmp lockstep_enter
+  end lockstep_enter_dispatch
 
   function lockstep_cloned
     .cfi_undefined %rip
@@ -124,10 +137,12 @@ asm(R"(
     .cfi_register %rip, %rcx
     lea -128(%rsp), %rsp
     .cfi_adjust_cfa_offset 128
+    save %rsp
     save %rcx
     .cfi_rel_offset %rip, 0
     pushfq
     .cfi_adjust_cfa_offset 8
+    addq $128, 16(%rsp)
   .irp register, %r9, %r8, %r10, %rdx, %rsi, %rdi, %rax, %rbp
     save \register
   .endr
@@ -149,8 +164,8 @@ asm(R"(
     .cfi_adjust_cfa_offset -8
     restore %rcx
     .cfi_register %rip, %rcx
-    lea 128(%rsp), %rsp
-    .cfi_adjust_cfa_offset -128
+    lea 136(%rsp), %rsp
+    .cfi_adjust_cfa_offset -136
     jmp *%rcx
   end lockstep_enter
 
@@ -164,11 +179,18 @@ asm(R"(
     save \register
   .endr
     call lockstep_before_handler
-  .irp register, %rdx, %rdx, %rsi, %rdi, %r11
-    restore \register
-  .endr
+    mov %rax, (%rsp)
+    mov 8(%rsp), %rdx
+    mov 16(%rsp), %rsi
+    mov 24(%rsp), %rdi
     xor %eax, %eax
-    jmp *%r11
+    call *32(%rsp)
+    mov (%rsp), %rsi
+    mov 8(%rsp), %rdi
+    call lockstep_after_handler
+    add $40, %rsp
+    .cfi_adjust_cfa_offset -40
+    ret
   end lockstep_wrapper
 
   # Unwinders know a signal frame by these very bytes, and gdb by this name.
@@ -213,11 +235,9 @@ extern const char kUnfiltered[] asm("lockstep_unfiltered");
 extern const char kImage[] asm("__ehdr_start");
 extern const Elf64_Dyn kDynamicSection[] asm("_DYNAMIC");
 
-struct Site {
-  uintptr_t resume;
-  long number;
-};
-[[gnu::used]] std::array<Site, 64> sites asm("lockstep_sites");
+// The address of each patched site's system call instruction.
+[[gnu::used]] std::array<uintptr_t, 64> sites asm("lockstep_sites");
+[[gnu::used]] std::array<std::atomic<bool>, 512> has_shortcut asm("lockstep_has_shortcut");
 [[gnu::used]] const char* gate_address asm("lockstep_gate_address") = kUnfiltered;
 #pragma GCC visibility pop
 
@@ -227,16 +247,51 @@ constexpr uintptr_t kCheckedGate = kGate + 8;
 constexpr uintptr_t kClonedPointer = kGate + 16;
 constexpr uintptr_t kFirstCloneStub = kGate + 32;
 constexpr uintptr_t kCloneStubSize = 16;
-constexpr uintptr_t kShortcutSize = 32;
+constexpr uintptr_t kShortcutSize = 64;
 constexpr uintptr_t kJumpLength = 5;
 constexpr uintptr_t kCacheLine = 64;
 constexpr uint64_t kHasRestorer = 0x04000000;
 
+using Instruction = std::array<uint8_t, kJumpLength>;
+
+// mov %r11, 8(%rsp): glibc and musl both save the flag's address so, before `syscall; ret`.
+constexpr Instruction kSavesCancellationFlag = {0x4c, 0x89, 0x5c, 0x24, 0x08};
+constexpr uint8_t kReturnCode = 0xc3;
+
 std::atomic<size_t> sites_used;
+std::atomic<uintptr_t> patched_cancellation_point;
 
 uintptr_t Address(const void* code) { return reinterpret_cast<uintptr_t>(code); }
 
+Instruction InstructionBefore(uintptr_t resume) {
+  return *reinterpret_cast<const Instruction*>(resume - kSyscallLength - kJumpLength);
+}
+
+// mov $number, %eax, which after a prefix would load %r8d; or mov N(%rsp), %rax.
+bool LoadsNumber(const Instruction& code, uint8_t byte_before, long number) {
+  const auto immediate = static_cast<uint32_t>(number);
+  return (code[0] == 0xb8 && std::memcmp(&code[1], &immediate, 4) == 0 && byte_before != 0x41) ||
+         std::memcmp(code.data(), "\x48\x8b\x44\x24", 4) == 0;
+}
+
 }  // namespace
+
+uintptr_t RestartAddress(uintptr_t resume) {
+  return resume == kCheckedGate + kSyscallLength ? Address(kCheck) : resume - kSyscallLength;
+}
+
+const std::atomic<uint32_t>* CancellationFlag(const Call& call) {
+  const bool code_precedes = call.resume % kPageSize >= kJumpLength + kSyscallLength;
+  if (!code_precedes || *reinterpret_cast<const uint8_t*>(call.resume) != kReturnCode) {
+    return nullptr;
+  }
+  // In this order, since another thread may be patching it.
+  if (InstructionBefore(call.resume) != kSavesCancellationFlag &&
+      call.resume != patched_cancellation_point) {
+    return nullptr;
+  }
+  return *reinterpret_cast<const std::atomic<uint32_t>* const*>(call.stack + 8);
+}
 
 bool OpenGate() {
   const long flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE;
@@ -253,8 +308,10 @@ bool OpenGate() {
 
 Call Context::ToCall(long number, uintptr_t resume) const {
   const greg_t* r = raw_->uc_mcontext.gregs;
-  return {
-      number, {r[REG_RDI], r[REG_RSI], r[REG_RDX], r[REG_R10], r[REG_R8], r[REG_R9]}, 0, resume};
+  return {.number = number,
+          .arguments = {r[REG_RDI], r[REG_RSI], r[REG_RDX], r[REG_R10], r[REG_R8], r[REG_R9]},
+          .resume = resume,
+          .stack = static_cast<uintptr_t>(r[REG_RSP])};
 }
 
 void Context::Finish(long result, uintptr_t resume) {
@@ -277,27 +334,32 @@ void Context::LeaveStubs() {
     at = Address(kCheck);
   } else if (at == kGate + kSyscallLength || at == kCheckedGate + kSyscallLength) {
     at = Address(kReturn);
-  } else if (shortcut < sites.size() * kShortcutSize && shortcut % kShortcutSize == 0) {
-    at = sites[shortcut / kShortcutSize].resume - kSyscallLength - kJumpLength;
+  } else if (shortcut < sites.size() * kShortcutSize) {
+    at = sites[shortcut / kShortcutSize] - kJumpLength;
   }
   Finish(result(), at);
 }
 
 uintptr_t CloneStub(size_t ticket) { return kFirstCloneStub + ticket * kCloneStubSize; }
 
-Patch ShortcutPatch(long number, uintptr_t resume, bool others_run_meanwhile) {
+std::array<Patch, 2> ShortcutPatches(long number, uintptr_t resume, bool others_run_meanwhile) {
+  has_shortcut[number] = true;
   const uintptr_t address = resume - kSyscallLength - kJumpLength;
-  const auto* code = reinterpret_cast<const uint8_t*>(address);
-  const auto immediate = static_cast<uint32_t>(number);
-  const bool loads_eax = code[0] == 0xb8 && std::memcmp(code + 1, &immediate, 4) == 0;
-  const bool might_load_r8d = code[-1] == 0x41;
+  const Instruction code = InstructionBefore(resume);
+  const bool is_cancellation_point = code == kSavesCancellationFlag;
   const uintptr_t written_at_once = others_run_meanwhile ? kCacheLine : kPageSize;
   const bool might_tear = address % written_at_once > written_at_once - kJumpLength;
-  if (!loads_eax || might_load_r8d || might_tear) return {};
+  if (might_tear || !(is_cancellation_point ||
+                      LoadsNumber(code, *reinterpret_cast<const uint8_t*>(address - 1), number))) {
+    return {};
+  }
   const size_t site = sites_used++;
   if (site >= sites.size()) return {};
-  sites[site] = {resume, number};
-  return NearJump(address, Address(kShortcuts) + site * kShortcutSize);
+  sites[site] = resume - kSyscallLength;
+  if (is_cancellation_point) patched_cancellation_point = resume;
+  Patch displaced{Address(kShortcuts) + site * kShortcutSize, code.size()};
+  std::memcpy(displaced.bytes.data(), code.data(), code.size());
+  return {displaced, NearJump(address, displaced.address)};
 }
 
 Patch NearJump(uintptr_t from, uintptr_t to) {

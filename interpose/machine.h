@@ -12,8 +12,6 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "vclock/slot.h"
-
 namespace lockstep::shim {
 
 inline constexpr uint32_t kAuditArchitecture = AUDIT_ARCH_X86_64;
@@ -50,6 +48,7 @@ struct Call {
   std::array<long, 6> arguments;  // Handlers leave these alone: they go back in the registers.
   uint64_t processor_flags;
   uintptr_t resume;  // Where the program goes on, with the handler's result as the call's.
+  uintptr_t stack;   // The program's stack pointer.
 };
 
 // Returned by CallUnlessChanged; no system call returns it.
@@ -58,9 +57,17 @@ inline constexpr long kCutShort = -4096;
 // Makes the call through the gate. Errors come back as negative numbers.
 long CallKernel(const Call& call) asm("lockstep_call_kernel");
 
-// The same, unless `state` has left `expected` before the call begins or when it would restart.
-long CallUnlessChanged(const Call& call, const std::atomic<vclock::State>& state,
-                       vclock::State expected) asm("lockstep_call_unless_changed");
+// The same, unless the atomic 32-bit `word` has left `expected` before the call begins or when it
+// would restart.
+long CallUnlessChanged(const Call& call, const void* word,
+                       uint32_t expected) asm("lockstep_call_unless_changed");
+
+// Where to go on, so that the system call that returns to `resume` is made again.
+uintptr_t RestartAddress(uintptr_t resume);
+
+// The word in which libc notes that the thread is cancelled, if the call was made at libc's shared
+// cancellation point (see cancellation.h); otherwise null.
+const std::atomic<uint32_t>* CancellationFlag(const Call& call);
 
 // Returns false if the gate's address is taken. Until then only unfiltered calls work.
 bool OpenGate();
@@ -108,9 +115,11 @@ struct Patch {
   std::array<uint8_t, 12> bytes;
 };
 
-// Turns the instruction that loads `number`, just before the system call that returns to `resume`,
-// into a jump to Dispatch. One whole instruction changes, so no thread can be inside the patch.
-Patch ShortcutPatch(long number, uintptr_t resume, bool others_run_meanwhile);
+// Turns the instruction before the system call that returns to `resume` into a jump to a stub. The
+// stub goes to Dispatch if the call's number has a shortcut, and otherwise back: from 2.41 on,
+// glibc makes many calls at one place. One whole instruction changes, so no thread can be inside
+// the patch. To be applied in order; all are empty if the instruction is not one that we can move.
+std::array<Patch, 2> ShortcutPatches(long number, uintptr_t resume, bool others_run_meanwhile);
 Patch NearJump(uintptr_t from, uintptr_t to);
 Patch FarJump(uintptr_t from, uintptr_t to);
 
@@ -125,15 +134,16 @@ struct Action {
 // An action for a handler of the shim's own.
 Action OwnAction(void (*handler)(int, siginfo_t*, void*), uint64_t flags, uint64_t mask);
 
-// Makes BeforeHandler run ahead of the program's handler. The kernel stores that handler in place
-// of the restorer, so there is no table for fork, vfork or a racing thread to get wrong.
+// Puts BeforeHandler and AfterHandler around the program's handler. The kernel stores that handler
+// in place of the restorer, so there is no table for fork, vfork or a racing thread to get wrong.
 Action WrapAction(Action action);
 Action UnwrapAction(Action action);
 
 // What the machine code calls.
 long Dispatch(Call& call) asm("lockstep_dispatch");
 long AfterClone(Call& call) asm("lockstep_after_clone");  // number: result; resume: ticket.
-void BeforeHandler(int signal, siginfo_t* info, void* context) asm("lockstep_before_handler");
+uint64_t BeforeHandler(int signal, siginfo_t* info, void* context) asm("lockstep_before_handler");
+void AfterHandler(void* context, uint64_t from_before) asm("lockstep_after_handler");
 uintptr_t RunAsProgram(uintptr_t* stack) asm("lockstep_run_as_program");  // Gives an entry point.
 
 // Does the dynamic loader's work on the shim, when the kernel has started it as a program.

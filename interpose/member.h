@@ -34,6 +34,7 @@ struct ProcessData {
   int32_t epoll_with_input;  // An epoll set that watches the world's standard input, or -1.
   bool has_signalfd;
   bool sees_packet_stamps;
+  bool catches_own_crash;
   std::array<Action, 2> reserved_actions;  // The program's, for the shim's two signals.
   std::array<uint64_t, 2> masked_by;       // The signals whose handlers would block those two.
 };
@@ -41,9 +42,11 @@ struct ProcessData {
 struct Spin {
   Instant began;
   Instant last_seen;
-  int64_t polls;
-  int64_t next_step;  // In polls.
+  int64_t batches;
   int64_t blocks;     // How often the thread had blocked, half-way through the free polls.
+  Duration owed;      // For polls that the clock has not been moved for yet.
+  Duration cpu_time;  // As the free polls ended; past the busy limit, as the last batch did.
+  bool past_busy_limit;
 };
 
 inline constexpr size_t kMaxWitnessed = 16;

@@ -3,6 +3,7 @@
 #include <linux/sockios.h>
 #include <sys/socket.h>
 
+#include "interpose/cancellation.h"
 #include "interpose/filter.h"
 #include "interpose/times.h"
 
@@ -64,8 +65,10 @@ long ReceiveUntil(const Call& call, LocalInstant deadline) {
   long received = 0;
   int flags = call.Int(3);
   while (received < static_cast<unsigned>(call.Int(2))) {
-    const long result =
-        Sys(SYS_recvmmsg, call.Int(0), call.Pointer<mmsghdr>(1) + received, 1, flags, 0);
+    const long result = CallCancellable(call.With(1, call.Pointer<mmsghdr>(1) + received)
+                                            .With(2, 1)
+                                            .With(3, flags)
+                                            .With(4, nullptr));
     if (result < 0) return received > 0 ? received : result;
     ++received;
     if ((flags & MSG_WAITFORONE) != 0) flags |= MSG_DONTWAIT;
@@ -84,7 +87,7 @@ void TranslatePacketStampsFromNow() {
 }
 
 long Recvmsg(Call& call) {
-  const long result = CallKernel(call);
+  const long result = CallCancellable(call);
   if (result >= 0) TranslateAll(*call.Pointer<msghdr>(1));
   return result;
 }
@@ -92,7 +95,7 @@ long Recvmsg(Call& call) {
 long Recvmmsg(Call& call) {
   Duration span{};
   const bool timed = call.arguments[4] != 0 && ReadDuration(call.Pointer<timespec>(4), &span) == 0;
-  const long received = timed ? ReceiveUntil(call, After(span)) : CallKernel(call);
+  const long received = timed ? ReceiveUntil(call, After(span)) : CallCancellable(call);
   for (long i = 0; i < received; ++i) TranslateAll(call.Pointer<mmsghdr>(1)[i].msg_hdr);
   return received;
 }

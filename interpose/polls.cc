@@ -62,7 +62,7 @@ long WatchUntilReady(Waiter& waiter, const Call& untimed, std::span<const pollfd
 }
 
 long PollUntil(const Call& call, LocalInstant deadline, const uint64_t* mask) {
-  Waiter waiter(call.number, InWorld(deadline));
+  Waiter waiter(call, InWorld(deadline));
   const std::span descriptors(call.Pointer<pollfd>(0), static_cast<uint32_t>(call.Int(1)));
   const Call untimed = MakeCall(SYS_ppoll, descriptors.data(), descriptors.size(), 0, mask, 8);
   timespec none{};
@@ -119,7 +119,7 @@ struct MaskAndSize {
 };
 
 long SelectUntil(const Call& call, LocalInstant deadline, const uint64_t* mask) {
-  Waiter waiter(call.number, InWorld(deadline));
+  Waiter waiter(call, InWorld(deadline));
   const MaskAndSize mask_and_size{mask, 8};
   Call untimed = call.With(4, nullptr).With(5, &mask_and_size);
   untimed.number = SYS_pselect6;
@@ -197,7 +197,7 @@ long EpollWait(Call& call) {
   const WaitMask mask(call.number == SYS_epoll_wait ? nullptr : call.Pointer<uint64_t>(4),
                       call.arguments[5]);
   if (mask.error() != 0) return mask.error();
-  Waiter waiter(call.number, InWorld(deadline));
+  Waiter waiter(call, InWorld(deadline));
   pollfd set{call.Int(0), POLLIN};
   const Call take = MakeCall(SYS_epoll_wait, set.fd, call.arguments[1], call.arguments[2], 0);
   const Call untimed = MakeCall(SYS_ppoll, &set, 1, 0, mask.get(), 8);
@@ -238,7 +238,7 @@ long IoGetevents(Call& call) {
   if (const long error = ReadTimeout(call.Pointer<timespec>(4), &deadline)) return error;
   const WaitMask mask(given.mask, given.size);
   if (mask.error() != 0) return mask.error();
-  Waiter waiter(call.number, InWorld(deadline));
+  Waiter waiter(call, InWorld(deadline));
   if (waiter.expired()) return CallKernel(call.With(5, nullptr));
   const MaskAndSize allowed{mask.get(), 8};
   return OnTimeout(waiter.Block(call.With(4, nullptr).With(5, &allowed)), 0);

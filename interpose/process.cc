@@ -20,9 +20,9 @@ void Hold(int change) {
 }
 
 // Unlike a sleep, a computation goes on after a signal.
-void Charge(Duration cost) {
+void Charge(const Call& call, Duration cost) {
   const Instant done = InWorld(After(cost));
-  while (Now() < done && Waiter(SYS_prctl, done).Sleep() != kTimedOut) {
+  while (Now() < done && Waiter(call, done).Sleep() != kTimedOut) {
   }
 }
 
@@ -37,7 +37,7 @@ long Serve(const Call& call) {
       Hold(-1);
       return 0;
     case Service::kCharge:
-      Charge(Duration(std::max(call.arguments[2], 0L)));
+      Charge(call, Duration(std::max(call.arguments[2], 0L)));
       return 0;
     case Service::kSetSkew:
       globals.skew =

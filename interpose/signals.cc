@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "interpose/crashes.h"
 #include "interpose/spin.h"
 #include "interpose/timers.h"
 #include "interpose/times.h"
@@ -11,8 +12,6 @@ namespace lockstep::shim {
 namespace {
 
 constexpr std::array kReserved = {SIGSYS, vclock::kWakeSignal};
-constexpr uintptr_t kDefault = 0;
-constexpr uintptr_t kIgnore = 1;
 
 Action& ReservedAction(Slot& self, int signal) {
   return ProcessOf(self).reserved_actions[signal == SIGSYS ? 0 : 1];
@@ -67,7 +66,7 @@ WaitMask::WaitMask(const uint64_t* mask, size_t size) : given_(mask != nullptr) 
   mask_ &= ~kReservedSignals;
 }
 
-void BeforeHandler(int signal, siginfo_t* info, void* context) {
+uint64_t BeforeHandler(int signal, siginfo_t* info, void* context) {
   Context(context).LeaveStubs();
   Slot& self = Self();
   ThreadData& thread = DataOf(self);
@@ -79,6 +78,15 @@ void BeforeHandler(int signal, siginfo_t* info, void* context) {
   const vclock::State wait = self.state.load().In(vclock::Phase::kWaiting);
   if (LeaveWait(self)) thread.timed_out_before_handler = wait;
   CompleteTimerSignal(info);
+  return Context(context).signal_mask() & kReservedSignals;
+}
+
+// A handler may change the mask that it returns to, as an RTOS does to disable interrupts.
+void AfterHandler(void* context, uint64_t from_before) {
+  const uint64_t mask = Context(context).signal_mask();
+  if ((mask & kReservedSignals) == from_before) return;
+  DataOf(Self()).blocked_reserved |= mask & kReservedSignals & ~from_before;
+  Context(context).set_signal_mask((mask & ~kReservedSignals) | from_before);
 }
 
 void DeliverReserved(int signal, siginfo_t* info, void* context) {
@@ -91,14 +99,16 @@ void DeliverReserved(int signal, siginfo_t* info, void* context) {
     return;
   }
   if (action.handler == kDefault) {
+    if (ProcessOf(self).catches_own_crash) ReportCrash(self.pid, signal);
     Sys(SYS_rt_sigaction, signal, &action, 0, 8);
     Raise(self, signal);
     return;
   }
   if ((action.flags & SA_RESETHAND) != 0) stored.handler = kDefault;
   SetSignalMask((Context(context).signal_mask() | action.mask) & ~kReservedSignals);
-  BeforeHandler(signal, info, context);
+  const uint64_t from_before = BeforeHandler(signal, info, context);
   reinterpret_cast<void (*)(int, siginfo_t*, void*)>(action.handler)(signal, info, context);
+  AfterHandler(context, from_before);
 }
 
 bool LastHandlerRestarts() {
@@ -119,12 +129,12 @@ long Sigaction(Call& call) {
     previous = stored;
     if (sets) stored = next;
   } else {
-    Action wrapped = WrapAction(next);
+    Action wrapped = CatchIfCrash(signal, WrapAction(next));
     wrapped.mask &= ~kReservedSignals;
     if (const long error = Sys(call.number, signal, sets ? &wrapped : nullptr, &previous, 8)) {
       return error;
     }
-    previous = UnwrapAction(previous);
+    previous = UnwrapAction(HideCatching(previous));
     SwapReservedPartOfMask(signal, sets ? &next : nullptr, &previous);
   }
   return call.arguments[2] == 0 ? 0 : CopyOut(previous, call.Pointer<Action>(2));
@@ -153,7 +163,7 @@ long Sigsuspend(Call& call) {
   if (mask.get() == nullptr || mask.error() != 0) return CallKernel(call);
   Slot& self = Self();
   ThreadData& thread = DataOf(self);
-  Waiter waiter(call.number, kNever);
+  Waiter waiter(call, kNever);
   const uint64_t before = thread.blocked_reserved;
   thread.blocked_reserved = *call.Pointer<uint64_t>(0) & kReservedSignals;
   while (const int signal = TakePending(thread, ~thread.blocked_reserved)) Raise(self, signal);
@@ -169,7 +179,7 @@ long Sigtimedwait(Call& call) {
   if (call.arguments[2] != 0) {
     if (const long error = ReadDuration(call.Pointer<timespec>(2), &span)) return error;
   }
-  Waiter waiter(call.number, InWorld(After(span)));
+  Waiter waiter(call, InWorld(After(span)));
   siginfo_t info{};
   const Call untimed = MakeCall(call.number, set.get(), &info, 0, 8);
   constexpr timespec kNoTime{};

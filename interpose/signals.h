@@ -10,6 +10,10 @@ namespace lockstep::shim {
 constexpr uint64_t SignalBit(int signal) { return uint64_t{1} << (signal - 1); }
 inline constexpr uint64_t kReservedSignals = SignalBit(SIGSYS) | SignalBit(vclock::kWakeSignal);
 
+// As Action::handler.
+inline constexpr uintptr_t kDefault = 0;
+inline constexpr uintptr_t kIgnore = 1;
+
 // These act on the kernel's mask, and return the one before.
 uint64_t ChangeSignalMask(int how, uint64_t mask);
 inline uint64_t SetSignalMask(uint64_t mask) { return ChangeSignalMask(SIG_SETMASK, mask); }

@@ -4,6 +4,7 @@
 #include <netinet/tcp.h>
 #include <sys/socket.h>
 
+#include "interpose/cancellation.h"
 #include "interpose/packet_stamps.h"
 #include "interpose/times.h"
 
@@ -98,7 +99,7 @@ long Getsockopt(Call& call) {
 
 long SendWithoutCork(Call& call) {
   const size_t flags = call.number == SYS_sendmsg ? 2 : 3;
-  return CallKernel(IsTcp(call.Int(0)) ? call.With(flags, call.Int(flags) & ~MSG_MORE) : call);
+  return CallCancellable(IsTcp(call.Int(0)) ? call.With(flags, call.Int(flags) & ~MSG_MORE) : call);
 }
 
 }  // namespace lockstep::shim

@@ -3,25 +3,27 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <utility>
 
+#include "interpose/times.h"
 #include "interpose/waiter.h"
 
 namespace lockstep::shim {
 namespace {
 
-// With these, a million polls cost a third of a millisecond.
-constexpr int64_t kFreePolls = 131'072;
-constexpr int kBatch = 128;
-constexpr Duration kShortSpin = std::chrono::milliseconds(1);
-constexpr int64_t kPollsPerLongStep = 512;
+constexpr int kBatchPrice = 128 * kClockRead;
+constexpr int64_t kFreeBatches = 1024;
+
+// A step may go through the daemon, so a thread saves up for one of 0.1% of its spin so far.
 constexpr int64_t kSpunPerStep = 1000;
+constexpr Duration kMostSavedUp = std::chrono::milliseconds(1);
 
 // A thread that blocks this often, in calls that the shim does not see, is serving and not
 // spinning.
 constexpr int64_t kBlocksOfAServer = 64;
 
 // Shared by the process's threads, since finding a thread's slot costs more than reading the clock.
-std::atomic<int> polls_in_batch;
+std::atomic<int> price_of_batch;
 
 int64_t TimesBlocked() {
   rusage usage{};
@@ -29,17 +31,49 @@ int64_t TimesBlocked() {
   return usage.ru_nvcsw;
 }
 
-void Step(Spin& spin, Instant now) {
-  const Duration spun = now - spin.began;
+Duration CpuTime() {
+  timespec time{};
+  Sys(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &time);
+  return ToDuration(time).value_or(Duration::zero());
+}
+
+// A slow loop, such as a shell's, would take hours to pay for a second. So past the busy limit it
+// pays what it really uses.
+Duration PriceOfBatch(Spin& spin) {
+  if (!spin.past_busy_limit) return Duration(kBatchPrice);
+  const Duration before = std::exchange(spin.cpu_time, CpuTime());
+  return std::max(spin.cpu_time - before, Duration(kBatchPrice));
+}
+
+void CheckBusyLimit(Spin& spin) {
+  const Duration used = CpuTime();
+  if (used - spin.cpu_time < World().settings.busy_limit) return;
+  spin.past_busy_limit = true;
+  spin.cpu_time = used;
+  Say(vclock::Notice::kLongSpin);
+}
+
+void Step(Spin& spin) {
   const Spin before = spin;
-  Waiter(SYS_clock_gettime, now + std::max(spun / kSpunPerStep, Duration(1)))
+  Waiter(MakeCall(SYS_clock_gettime), before.last_seen + before.owed)
       .Sleep(vclock::Wait::Kind::kSpinStep);
   spin = before;  // A handler may have waited meanwhile.
   spin.last_seen = Now();
-  spin.next_step = spin.polls + (spun < kShortSpin ? kBatch : kPollsPerLongStep);
-  if (spin.last_seen == now) return;
-  World().spin_step_began = now;
-  World().spin_step_ended = spin.last_seen;
+  const Duration paid = std::min(spin.last_seen - before.last_seen, spin.owed);
+  spin.owed -= paid;
+  World().NoteSpinStep(before.last_seen, before.last_seen + paid);
+}
+
+void Charge(Spin& spin) {
+  const Duration step = (spin.last_seen - spin.began) / kSpunPerStep;
+  if (World().settings.fast_spins) {
+    spin.owed = std::max(step, Duration(1));
+  } else {
+    spin.owed += PriceOfBatch(spin);
+    if (spin.owed < std::min(step, kMostSavedUp)) return;
+    if (!spin.past_busy_limit) CheckBusyLimit(spin);
+  }
+  Step(spin);
 }
 
 [[gnu::noinline]] void CountBatch() {
@@ -47,21 +81,28 @@ void Step(Spin& spin, Instant now) {
   ShowAwake(self);
   Spin& spin = DataOf(self).spin;
   const Instant now = Now();
-  if (spin.polls == 0 || spin.last_seen != now) spin = {.began = now, .last_seen = now};
-  spin.polls += kBatch;
-  if (spin.polls == kFreePolls / 2) spin.blocks = TimesBlocked();
-  if (spin.polls == kFreePolls && TimesBlocked() - spin.blocks > kBlocksOfAServer) spin = {};
-  if (spin.polls > kFreePolls + kBatch && spin.polls >= spin.next_step && self.holds == 0) {
-    Step(spin, now);
+  if (spin.batches == 0 || spin.last_seen != now) spin = {.began = now, .last_seen = now};
+  ++spin.batches;
+  if (spin.batches == kFreeBatches / 2) spin.blocks = TimesBlocked();
+  if (spin.batches == kFreeBatches) {
+    spin.cpu_time = CpuTime();
+    if (TimesBlocked() - spin.blocks > kBlocksOfAServer) spin = {};
+  }
+  // One more is free, since the first batch may have begun before this instant.
+  if (spin.batches <= kFreeBatches + 1 || self.holds > 0) return;
+  if (World().polls_are_free) {
+    spin.owed = {};
+  } else {
+    Charge(spin);
   }
 }
 
 }  // namespace
 
-void CountPoll(PollWeight weight) {
-  const int counted = polls_in_batch.load(std::memory_order_relaxed) + weight;
-  polls_in_batch.store(counted % kBatch, std::memory_order_relaxed);
-  if (counted >= kBatch) CountBatch();
+void CountPoll(PollPrice price) {
+  const int sum = price_of_batch.load(std::memory_order_relaxed) + price;
+  price_of_batch.store(sum < kBatchPrice ? sum : sum - kBatchPrice, std::memory_order_relaxed);
+  if (sum >= kBatchPrice) CountBatch();
 }
 
 long Yield(Call& call) {

@@ -1,6 +1,7 @@
 // Computing takes no time, so a loop that waits for the clock without ever blocking would never
-// end. Such a thread is moved on in small steps. They depend on counts alone, never on the host's
-// speed.
+// end. Nothing tells it from a loop that stamps a million records, so past a free allowance both
+// pay for each poll, a little less than the poll takes on the fastest machine. Neither then takes
+// longer than it would natively, and the time follows from counts alone, so runs repeat.
 #ifndef INTERPOSE_SPIN_H_
 #define INTERPOSE_SPIN_H_
 
@@ -8,14 +9,15 @@
 
 namespace lockstep::shim {
 
-// How much each counts towards a spin: more if it is slow, and less if real work does it too.
-enum PollWeight : uint8_t {
-  kClockRead = 1,
-  kEmptyWait = 4,  // With no time left, and it found nothing.
-  kYield = 16,     // Or a sleep of no time.
+// In nanoseconds.
+enum PollPrice : uint8_t {
+  kCoarseRead = 1,  // time(), and the clocks that the kernel only copies.
+  kClockRead = 10,
+  kEmptyWait = 40,  // With no time left, and it found nothing.
+  kYield = 80,      // Or a sleep of no time.
 };
 
-void CountPoll(PollWeight weight);
+void CountPoll(PollPrice price);
 
 long Yield(Call& call);
 

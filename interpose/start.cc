@@ -2,11 +2,13 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
+#include "interpose/crashes.h"
 #include "interpose/exec.h"
 #include "interpose/filter.h"
 #include "interpose/loader.h"
 #include "interpose/process.h"
 #include "interpose/random.h"
+#include "interpose/signals.h"
 #include "interpose/traps.h"
 #include "interpose/vdso.h"
 #include "interpose/waiter.h"
@@ -25,7 +27,7 @@ struct Startup {
     return 0;
   }
 
-  int page_descriptor = -1;
+  std::string_view world;  // Empty outside a world.
   std::string_view last_entry;
   Elf64_auxv_t* auxiliary = nullptr;
 };
@@ -37,16 +39,22 @@ Startup TakeOurEnvironment(char** environment) {
   while (*end != nullptr) ++end;
   std::string_view world = end - environment >= 2 ? end[-2] : "";
   if (!Consume(world, vclock::kWorldVariable)) return {};
-  const Startup startup{ConsumeNumber(world), end[-1], reinterpret_cast<Elf64_auxv_t*>(end + 1)};
+  const Startup startup{world, end[-1], reinterpret_cast<Elf64_auxv_t*>(end + 1)};
   end[-2] = nullptr;
   end[-1] = reinterpret_cast<char*>(AT_IGNORE);
   return startup;
 }
 
-void MapPage(int descriptor) {
+void MapPage(std::string_view world) {
   if (!OpenGate()) Die("the address that the shim needs is in use");
-  const long page =
-      Sys(SYS_mmap, 0, sizeof(vclock::Page), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+  const bool is_segment = Consume(world, vclock::kSegmentPrefix);
+  const long page = is_segment ? Sys(SYS_shmat, ConsumeNumber(world), 0, 0)
+                               : Sys(SYS_mmap, 0, sizeof(vclock::Page), PROT_READ | PROT_WRITE,
+                                     MAP_SHARED, ConsumeNumber(world), 0);
+  if (page < 0 && is_segment) {
+    Die("below this ulimit -f, a program cannot be started as another user or in another IPC "
+        "namespace");
+  }
   if (page < 0) Die("cannot map the world's memory");
   Sys(SYS_madvise, page, sizeof(vclock::Page), MADV_DONTDUMP);
   globals.page = reinterpret_cast<vclock::Page*>(page);
@@ -62,20 +70,22 @@ Slot& TakeSlot() {
 }
 
 // Does to the slot what exec does to the process.
-void JoinAfterExec(const Startup& startup) {
-  MapPage(startup.page_descriptor);
+void JoinAfterExec(const Startup& startup, const char* path) {
+  MapPage(startup.world);
   Slot& self = TakeSlot();
   ProcessData& process = ProcessOf(self);
   globals.skew = process.skew;
   for (Action& action : process.reserved_actions) {
-    action = {action.handler == reinterpret_cast<uintptr_t>(SIG_IGN) ? action.handler : 0};
+    action = {action.handler == kIgnore ? kIgnore : kDefault};
   }
   process.masked_by = {};
   DataOf(self).left_to_parent = nullptr;
   DataOf(self).witnessed_count = 0;
   self.holds = 0;
+  Text(self.program) << BaseName(path);
   self.address_space = vclock::Mix(self.lineage, ++self.programs_run);
   CatchTraps();
+  if (process.catches_own_crash) CatchOwnCrash();
   LeaveWait(self);  // If another thread called exec, this one was killed in the middle of anything.
   Mark(self);
   const uintptr_t vdso = startup.Find(AT_SYSINFO_EHDR);
@@ -87,7 +97,7 @@ void JoinAfterExec(const Startup& startup) {
 
 [[noreturn]] void LaunchCommand(const Startup& startup, const char* path, char** arguments,
                                 char** environment) {
-  MapPage(startup.page_descriptor);
+  MapPage(startup.world);
   const vclock::Settings& settings = World().settings;
   ProcessOf(TakeSlot()) = {settings.first_skew, settings.hidden, -1};
   CatchTraps();
@@ -104,9 +114,10 @@ void JoinAfterExec(const Startup& startup) {
 // Runs before every other initialiser, libc's included (-z initfirst).
 [[gnu::constructor]] void RunAsLibrary(int /*count*/, char** /*arguments*/, char** environment) {
   const Startup startup = TakeOurEnvironment(environment);
-  if (startup.page_descriptor < 0) return;
-  JoinAfterExec(startup);
-  AwaitDebuggerIfAsked(reinterpret_cast<const char*>(startup.Find(AT_EXECFN)));
+  if (startup.world.empty()) return;
+  const auto* path = reinterpret_cast<const char*>(startup.Find(AT_EXECFN));
+  JoinAfterExec(startup, path);
+  AwaitDebuggerIfAsked(path);
 }
 
 }  // namespace
@@ -121,7 +132,7 @@ uintptr_t RunAsProgram(uintptr_t* stack) {
   if (Consume(launch, ":")) LaunchCommand(startup, launch.data(), arguments, environment);
   const int descriptor = ConsumeNumber(launch);
   const char* path = launch.data() + 1;
-  JoinAfterExec(startup);
+  JoinAfterExec(startup, path);
   const uintptr_t entry = Load(descriptor, path, startup.auxiliary);
   AwaitDebuggerIfAsked(path);
   return entry;

@@ -58,8 +58,8 @@ void ShortcutIfFrequent(long number, uintptr_t resume) {
   const size_t site = vclock::Scramble(resume - libc_begin) % traps_by_site.size();
   if (++traps_by_site[site] % kTrapsBeforeShortcut != 0) return;
   const bool others_run_meanwhile = globals.only_thread == nullptr && !World().settings.one_cpu;
-  const Patch patch = ShortcutPatch(number, resume, others_run_meanwhile);
-  if (patch.size != 0) Apply({&patch, 1});
+  const std::array<Patch, 2> patches = ShortcutPatches(number, resume, others_run_meanwhile);
+  if (patches.back().size != 0) Apply(patches);
 }
 
 void OnTrap(int signal, siginfo_t* info, void* raw) {

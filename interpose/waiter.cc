@@ -2,6 +2,7 @@
 
 #include <linux/futex.h>
 
+#include "interpose/cancellation.h"
 #include "interpose/witness.h"
 
 namespace lockstep::shim {
@@ -10,10 +11,11 @@ using vclock::Phase;
 using vclock::State;
 using Kind = vclock::Wait::Kind;
 
-Waiter::Waiter(long call, Instant deadline)
-    : self_(Self()),
+Waiter::Waiter(const Call& call, Instant deadline)
+    : call_(call),
+      self_(Self()),
       handlers_run_(DataOf(self_).handlers_run),
-      wait_{.deadline = deadline, .call = static_cast<int32_t>(call)} {}
+      wait_{.deadline = deadline, .call = static_cast<int32_t>(call.number)} {}
 
 bool Waiter::JumpAlone() {
   vclock::Page& world = World();
@@ -75,7 +77,7 @@ long Waiter::Run(const Call& call, bool restarts, std::span<const pollfd> descri
   for (;;) {
     // A handler changes the state, so the exchange below fails if one has run since this line.
     State running = self_.state;
-    if (interrupted() && !restarts) return -EINTR;
+    if ((interrupted() && !restarts) || IsCancelled(call_)) return -EINTR;
     handlers_run_ = DataOf(self_).handlers_run;
     const State waiting = running.In(Phase::kWaiting);
     if (watches_) {
@@ -87,8 +89,8 @@ long Waiter::Run(const Call& call, bool restarts, std::span<const pollfd> descri
     if (self_.state.compare_exchange_strong(running, waiting)) {
       Mark(self_);
       RingDaemon();
-      result = CallUnlessChanged(wait_.parked() ? call.With(2, waiting.word) : call, self_.state,
-                                 waiting);
+      result = CallUnlessChanged(wait_.parked() ? call.With(2, waiting.word) : call, &self_.state,
+                                 waiting.word);
     }
     // A handler has left the wait for us. If it forked, the slot is not even ours any more.
     const bool fired = self_.state.load().In(Phase::kWaiting) == waiting

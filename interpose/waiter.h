@@ -18,10 +18,10 @@ inline long OnTimeout(long result, long replacement) {
 }
 
 // One call of the program's, from its start. Each way to wait gives the kernel's result, kTimedOut,
-// or -EINTR if one of the program's handlers has run since that start.
+// or -EINTR if one of the program's handlers has run since that start or the thread is cancelled.
 class Waiter {
  public:
-  Waiter(long call, Instant deadline);
+  Waiter(const Call& call, Instant deadline);
 
   bool expired() const { return wait_.deadline <= Now(); }
   bool interrupted() const { return DataOf(self_).handlers_run != handlers_run_; }
@@ -52,6 +52,7 @@ class Waiter {
  private:
   long Run(const Call& call, bool restarts, std::span<const pollfd> descriptors);
 
+  const Call& call_;
   Slot& self_;
   uint32_t handlers_run_;
   vclock::Wait wait_;

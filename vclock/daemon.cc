@@ -4,7 +4,6 @@
 
 #include <cerrno>
 #include <climits>
-#include <cstring>
 
 #include "absl/strings/str_cat.h"
 #include "vclock/call_names.h"
@@ -46,11 +45,14 @@ Daemon::Daemon(Page& page, Family& family, const WorldOptions& options)
               .on_process_end =
                   [this](int pid) {
                     timers_.OnExit(pid);
+                    if (pid != family_.pid()) crashes_.NoteEnd(pid);
                     process_ended_ = true;
                   },
               .list_all_threads = [this] { return family_.AllThreads(); },
           }),
-      stillness_(page, roster_, witness_, [this](WitnessTag tag) { return Serve(tag); }) {}
+      stillness_(page, roster_, witness_, [this](WitnessTag tag) { return Serve(tag); }) {
+  family_.OnOrphanKilled([this](int pid, int signal) { crashes_.NoteDeath(pid, signal); });
+}
 
 absl::Status Daemon::OpenFiles(const WorldOptions& options) {
   if (!options.file_times.empty()) {
@@ -193,8 +195,7 @@ int64_t Daemon::Answer(Member& member, Request& request) {
       // The command's own refusal is the error with which the world fails to start.
       const bool launching = member.pid == family_.pid() && member.programs_run == 0;
       if (launching && request.notice == Notice::kNot64Bit) return 0;
-      const std::string name(request.name.data(),
-                             strnlen(request.name.data(), request.name.size()));
+      const std::string name = TextOf(request.name);
       notices_.Say(request.notice, name.empty() ? ThreadName(member.pid) : name, member.pid);
       return 0;
     }
@@ -203,6 +204,9 @@ int64_t Daemon::Answer(Member& member, Request& request) {
       return 0;
     case Request::Kind::kStampFiles:
       StampFiles();
+      return 0;
+    case Request::Kind::kCrash:
+      crashes_.NoteDeath(static_cast<int>(request.id % kMaxTid), request.signal);
       return 0;
     default:
       break;

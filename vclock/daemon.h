@@ -8,6 +8,7 @@
 #include "absl/status/status.h"
 #include "vclock/agenda.h"
 #include "vclock/attachments.h"
+#include "vclock/crashes.h"
 #include "vclock/family.h"
 #include "vclock/file_times.h"
 #include "vclock/launch.h"
@@ -53,6 +54,7 @@ class Daemon {
   Roster& roster() { return roster_; }
   Stillness& stillness() { return stillness_; }
   Witness& witness() { return witness_; }
+  Crashes& crashes() { return crashes_; }
   Notices& notices() { return notices_; }
   int members_socket() const { return attachments_.members_end(); }
 
@@ -69,6 +71,7 @@ class Daemon {
   Family& family_;
   int descriptor_limit_;
   Notices notices_;
+  Crashes crashes_{page_};
   Agenda agenda_;
   Witness witness_;
   Attachments attachments_;

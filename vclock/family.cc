@@ -158,6 +158,7 @@ void Family::Reap() {
   int status = 0;
   for (int child = 0; (child = waitpid(-1, &status, WNOHANG | __WALL)) > 0;) {
     if (child == pid_) wait_status_ = status;
+    if (child != pid_ && WIFSIGNALED(status)) on_orphan_killed_(child, WTERMSIG(status));
     strangers_.erase(child);
   }
 }

@@ -4,6 +4,7 @@
 #define VCLOCK_FAMILY_H_
 
 #include <csignal>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -37,6 +38,11 @@ class Family {
     if (pid_ > 0 && !wait_status_) kill(pid_, number);
   }
 
+  // `listener` hears the id and the signal when such an orphan is reaped by Tend() or Reap().
+  void OnOrphanKilled(std::function<void(int, int)> listener) {
+    on_orphan_killed_ = std::move(listener);
+  }
+
   // For a child of ours that is no part of the world.
   void Disown(int child) { strangers_.insert(child); }
 
@@ -56,6 +62,7 @@ class Family {
   Descriptor bell_;
   absl::flat_hash_set<int> strangers_;  // Children from before, such as a shell's >(...).
   absl::flat_hash_map<int, struct sigaction> old_actions_;
+  std::function<void(int, int)> on_orphan_killed_ = [](int, int) {};
   sigset_t old_mask_;
   int pid_ = 0;
   std::optional<int> wait_status_;

@@ -30,7 +30,6 @@ class HostWorld final : public World {
   std::optional<int> wait_status() const override { return family_.wait_status(); }
   int interrupting_signal() const override { return family_.interrupting_signal(); }
   std::string busy_thread() const override { return ""; }
-  std::optional<SpinStep> last_spin_step() const override { return std::nullopt; }
   Statistics statistics() const override { return {Now() - kWorldStart, 0}; }
 
  private:

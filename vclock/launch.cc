@@ -61,6 +61,8 @@ void FillSettings(const Command& command, const WorldOptions& options, const cpu
   settings.seeded = options.seed.has_value();
   settings.file_times = !options.file_times.empty();
   settings.wants_hooks = settings.seeded || settings.file_times || command.line_buffered;
+  settings.fast_spins = options.fast_spins;
+  settings.busy_limit = options.busy_limit.value_or(Duration::max());
   settings.checks_shortcuts = options.check_shortcuts;
   if (!options.speed) settings.input = InheritedStream(command, STDIN_FILENO);
   settings.outputs = {InheritedStream(command, STDOUT_FILENO),
@@ -90,7 +92,11 @@ absl::Status Launch(Invocation invocation, const Command& command, const WorldOp
   if (!hidden.ok()) return hidden.status();
   for (size_t i = 0; i < kHiddenFds; ++i) page.settings.hidden[i] = (*hidden)[i].get();
 
-  invocation.environment.push_back(absl::StrCat(kWorldVariable, page.settings.hidden[kPageFd]));
+  const Settings& settings = page.settings;
+  invocation.environment.push_back(
+      settings.segment == kNoSegment
+          ? absl::StrCat(kWorldVariable, settings.hidden[kPageFd])
+          : absl::StrCat(kWorldVariable, kSegmentPrefix, settings.segment));
   invocation.environment.push_back(absl::StrCat(kLaunchVariable, ":", invocation.path));
   invocation.path = shim_path;
   // Programs seed their hash tables from addresses. Containers may forbid this.

@@ -7,6 +7,7 @@
 #ifndef VCLOCK_PAGE_H_
 #define VCLOCK_PAGE_H_
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <bit>
@@ -20,7 +21,7 @@
 namespace lockstep::vclock {
 
 // Changes with the layout, so that a shim and a daemon of different builds refuse each other.
-inline constexpr uint64_t kPageMagic = 0x4c4f434b53540001;
+inline constexpr uint64_t kPageMagic = 0x4c4f434b53540002;
 inline constexpr const char* kPageName = "lockstep-world";
 
 inline constexpr int kMaxThreads = 30'000;
@@ -29,11 +30,14 @@ inline constexpr size_t kMaxTimers = 65'536;
 inline constexpr size_t kMaxTid = size_t{4} << 20;
 inline constexpr int kWakeSignal = 61;
 
-// A new program's environment ends in two more entries, which the shim removes again: the page's
-// descriptor, and either LD_PRELOAD or, when the shim itself is run, what it is to launch. That is
-// ":PATH" for the world's command, and "DESCRIPTOR:PATH" for a program to load.
+// A new program's environment ends in two more entries, which the shim removes again. The first
+// says where the page is: "DESCRIPTOR", or "segment:ID" (see shared_memory.h). The second is
+// LD_PRELOAD or, when the shim itself is run, what it is to launch. That is ":PATH" for the world's
+// command, and "DESCRIPTOR:PATH" for a program to load.
 inline constexpr const char* kWorldVariable = "LOCKSTEP_WORLD=";
 inline constexpr const char* kLaunchVariable = "LOCKSTEP_LAUNCH=";
+inline constexpr const char* kSegmentPrefix = "segment:";
+inline constexpr int32_t kNoSegment = -1;
 
 // The descriptors that every member inherits.
 enum Hidden : uint8_t {
@@ -57,6 +61,7 @@ struct FileIdentity {
 struct Settings {
   uint64_t magic;
   int32_t daemon_pid;
+  int32_t segment;
   Duration wall_at_start;
   Skew first_skew;
   uint64_t seed;
@@ -65,6 +70,8 @@ struct Settings {
   bool wants_hooks;  // Programs need the library that wraps parts of libc.
   bool checks_shortcuts;
   bool one_cpu;
+  bool fast_spins;
+  Duration busy_limit;
   FileIdentity input;  // Inherited streams on which a thread could block; otherwise zero.
   std::array<FileIdentity, 2> outputs;
   std::array<int32_t, kHiddenFds> hidden;
@@ -158,6 +165,14 @@ struct Page {
     }
   }
 
+  // Threads that spin side by side take the same steps, which count once.
+  void NoteSpinStep(Instant began, Instant ended) {
+    const Duration fresh = ended - std::max(began, spun_until.load());
+    if (fresh <= Duration::zero()) return;
+    time_added = settings.fast_spins ? fresh : time_added.load() + fresh;
+    spun_until = ended;
+  }
+
   // The slot of thread `tid`, which both it and its parent may be the first to ask for.
   SlotIndex Enrol(int32_t tid) {
     SlotIndex index = slot_by_tid[tid];
@@ -203,8 +218,9 @@ struct Page {
   std::atomic<int32_t> threads;
   std::atomic<uint64_t> births;
   std::atomic<uint64_t> jumps_alone;
-  std::atomic<Instant> spin_step_began;
-  std::atomic<Instant> spin_step_ended;
+  std::atomic<bool> polls_are_free;
+  std::atomic<Instant> spun_until;
+  std::atomic<Duration> time_added;   // See World::time_added().
   std::atomic<int32_t> launch_error;  // Why the command could not be executed.
   std::atomic<bool> ended;            // A newcomer that sees this has missed being killed.
   Settings settings;

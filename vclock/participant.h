@@ -14,6 +14,7 @@ namespace lockstep::vclock {
 // Why a wait ended. If several reasons hold, the earliest listed here is given.
 enum class Wake {
   kReady,        // A descriptor is ready: see each `revents`.
+  kCrashed,      // A process below the command has, and we were asked to stop at that.
   kExited,       // The command has ended. Every later wait says so at once.
   kInterrupted,  // We got SIGINT, SIGTERM, SIGHUP or SIGQUIT, and were asked not to forward it.
   kBusy,         // A program reached the busy limit, and we were asked to stop at that.

@@ -130,6 +130,21 @@ bool ProcessHasEnded(int pid) {
          ((state[0] == 'Z' || state[0] == 'X') && status.Number("\nThreads:\t") <= 1);
 }
 
+int ZombieStatus(int pid) {
+  constexpr int kNameField = 2;
+  constexpr int kExitCodeField = 52;
+  std::array<char, 1024> buffer;
+  Descriptor file;
+  std::string_view stat = Read(pid, "stat", file, 0, buffer);
+  stat.remove_prefix(stat.rfind(')') + 1);
+  for (int field = kNameField; field < kExitCodeField; ++field) {
+    stat.remove_prefix(stat.find(' ') + 1);
+  }
+  int status = 0;
+  std::from_chars(stat.begin(), stat.end(), status);
+  return status;
+}
+
 bool SignalIsPending(int pid, int tid, int signal) {
   const uint64_t pending =
       tid == 0 ? Status(pid).Number("\nShdPnd:\t", 16) : Status(tid).Number("\nSigPnd:\t", 16);

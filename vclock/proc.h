@@ -58,6 +58,9 @@ uint64_t ContextSwitches(int tid);
 // Whether nothing is left of the process but, perhaps, a zombie.
 bool ProcessHasEnded(int pid);
 
+// As waitpid(2) would give it; 0 if the process is gone, or we may not know.
+int ZombieStatus(int pid);
+
 // `tid` is 0 for a signal sent to the whole process.
 bool SignalIsPending(int pid, int tid, int signal);
 

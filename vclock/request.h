@@ -2,7 +2,9 @@
 #ifndef VCLOCK_REQUEST_H_
 #define VCLOCK_REQUEST_H_
 
+#include <algorithm>
 #include <array>
+#include <csignal>
 #include <cstdint>
 
 #include "vclock/skew.h"
@@ -20,7 +22,16 @@ enum class Notice : uint8_t {
   kAsynchronousIo,
   kVdsoLocked,
   kAwaitsDebugger,
+  kLongSpin,
 };
+
+using Name = std::array<char, 32>;
+
+// A process that one of these ends has crashed.
+inline constexpr std::array kCrashSignals = {SIGSEGV, SIGBUS,  SIGFPE, SIGILL,
+                                             SIGABRT, SIGTRAP, SIGSYS};
+
+inline bool IsCrash(int signal) { return std::ranges::count(kCrashSignals, signal) > 0; }
 
 enum class TimerKind : uint8_t { kNone, kPosix, kAlarm, kDescriptor };
 
@@ -39,6 +50,7 @@ struct Request {
     kDeleteTimer,  // timer, id
     kFeedRandom,   // value as the stream's key, and an attached socket
     kStampFiles,
+    kCrash,  // signal, and the process as id
   };
 
   // As `value`: the signal carries the timer's own id.
@@ -55,7 +67,7 @@ struct Request {
   Skew skew;
   TimerSetting setting;
   LocalInstant next_on_wall_clock = kLocalNever;  // Replaces `setting.next` for such a timer.
-  std::array<char, 32> name;
+  Name name;
   int64_t result;  // Negative: an errno.
 };
 

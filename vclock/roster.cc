@@ -221,8 +221,8 @@ void Roster::RetireIfEnded(int pid) {
   const int parent = page_.slots[main_thread].parent_pid;
   if (ProcessHasEnded(pid)) {
     processes_.erase(pid);
-    if (main_thread != kNoSlot && (*this)[main_thread].tid == 0) Release(main_thread);
     listeners_.on_process_end(pid);
+    if (main_thread != kNoSlot && (*this)[main_thread].tid == 0) Release(main_thread);
   } else if (ThreadProbe(pid, 0).Look().state != Sighting::State::kEnded) {
     page_.Mark(main_thread);  // Another thread has called exec, and so taken the main thread's id.
   }

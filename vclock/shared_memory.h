@@ -1,4 +1,8 @@
 // A mapping of a world's page.
+//
+// The page is an unnamed file, which members reach through an inherited descriptor even after they
+// have changed user. No file can be larger than `ulimit -f`, though. Below such a limit the page is
+// a System V segment, and the file stays empty and has the segment's id in its name.
 #ifndef VCLOCK_SHARED_MEMORY_H_
 #define VCLOCK_SHARED_MEMORY_H_
 
@@ -13,10 +17,10 @@ namespace lockstep::vclock {
 
 class SharedMemory {
  public:
-  // It has no name in any file system: only a descriptor, or its owner through /proc, can reach it.
+  // Only its owner can reach it, and it goes away with its last user.
   static absl::StatusOr<SharedMemory> Create();
 
-  // For reading only.
+  // For reading only, given the descriptor's link in /proc.
   static absl::StatusOr<SharedMemory> Open(const std::string& path);
 
   Page& page() const { return *page_; }
@@ -27,7 +31,7 @@ class SharedMemory {
     void operator()(Page* page) const;
   };
 
-  static absl::StatusOr<SharedMemory> Map(Descriptor file, int protection);
+  static absl::StatusOr<SharedMemory> Map(Descriptor file, int segment, bool writable);
 
   Descriptor file_;
   std::unique_ptr<Page, Unmap> page_;

@@ -76,10 +76,12 @@ struct alignas(64) Slot {
   std::atomic<int32_t> tid;
   std::atomic<int32_t> pid;  // 0 until the thread has introduced itself with the fields below.
   int32_t parent_pid;
+  int32_t branch;          // See Crash::branch; 0 in the command.
   uint32_t programs_run;   // Counts exec.
   uint64_t birth;          // Order of creation in the world.
   uint64_t lineage;        // Names the thread by its ancestry, which no race changes.
   uint64_t address_space;  // Tells private futexes at the same address apart.
+  Name program;            // Its file's name.
 
   std::atomic<State> state;
   Wait wait;

@@ -168,9 +168,13 @@ bool Stillness::AskWitness() {
       woke |= roster_.SuspectSleepers(tag.detail, tag.detail);
     } else if (tag.kind != WitnessTag::Kind::kMember) {
       woke |= serve_(tag);
-    } else if (page_.slots[tag.slot].state.load().In(Phase::kWaiting) == State{tag.detail}) {
-      roster_[tag.slot].witness_spent = {tag.detail};
-      roster_.List(roster_[tag.slot]);
+    } else {
+      // Also if that wait is over: the thread may have left it, and not have said so yet.
+      Member& member = roster_[tag.slot];
+      if (page_.slots[tag.slot].state.load().In(Phase::kWaiting) == State{tag.detail}) {
+        member.witness_spent = {tag.detail};
+      }
+      roster_.List(member);
       woke = true;
     }
   });

@@ -8,6 +8,8 @@
 
 #include <chrono>
 #include <cstdio>
+#include <cstring>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -27,6 +29,11 @@ inline timespec ToTimespec(Duration duration) {
 inline Duration HostWallTime() { return std::chrono::system_clock::now().time_since_epoch(); }
 
 inline void WakeFutex(const void* word) { syscall(SYS_futex, word, FUTEX_WAKE, 1); }
+
+// Of a field that a member has written, and may not have ended.
+inline std::string TextOf(std::span<const char> field) {
+  return {field.data(), strnlen(field.data(), field.size())};
+}
 
 inline void Warn(const std::string& message) {
   std::fprintf(stderr, "lockstep: %s\n", message.c_str());

@@ -71,6 +71,7 @@ class VirtualWorld final : public World {
   Instant Now() const override { return page_.now; }
   Wake WaitUntil(Instant deadline, std::span<pollfd> descriptors) override;
   Wake Settle() override { return Run({Now(), true, {}}); }
+  Wake SettleSpins() override;
   bool AnyWaitDue() override { return daemon_.NextDeadline() <= Now(); }
 
   Instant NextChange() override { return daemon_.NextDeadline(); }
@@ -94,12 +95,8 @@ class VirtualWorld final : public World {
   int interrupting_signal() const override { return family_.interrupting_signal(); }
   std::string busy_thread() const override { return busy_thread_; }
   Statistics statistics() const override { return {RealClock::now() - started_, daemon_.jumps()}; }
-
-  std::optional<SpinStep> last_spin_step() const override {
-    const Instant ended = page_.spin_step_ended;
-    if (ended == kWorldStart) return std::nullopt;
-    return SpinStep{ended, ended - page_.spin_step_began.load()};
-  }
+  Crash crash() const override { return crash_; }
+  Duration time_added() const override { return page_.time_added; }
 
  private:
   absl::Status Execute(const Invocation& invocation, const Command& command);
@@ -110,6 +107,7 @@ class VirtualWorld final : public World {
   void Survey(Spell& spell);
   void Await(Motion motion, const Spell& spell);
   double SpeedWhileStill(Instant target);
+  bool StopsAtCrash();
 
   const WorldOptions options_;
   const RealInstant started_ = RealClock::now();
@@ -124,6 +122,7 @@ class VirtualWorld final : public World {
   BusyMeter busy_meter_;
   rlimit descriptor_limit_{};
   std::vector<int> kept_descriptors_;
+  Crash crash_;
   std::string busy_thread_;
   std::string busy_program_;
   std::optional<Instant> reading_input_since_;
@@ -181,6 +180,24 @@ Wake VirtualWorld::WaitUntil(Instant deadline, std::span<pollfd> descriptors) {
   return wake;
 }
 
+Wake VirtualWorld::SettleSpins() {
+  if (options_.fast_spins) return Settle();
+  page_.polls_are_free = true;
+  const Wake wake = Settle();
+  page_.polls_are_free = false;
+  busy_meter_.Reset();
+  return wake;
+}
+
+bool VirtualWorld::StopsAtCrash() {
+  while (std::optional<Crash> crash = daemon_.crashes().Take()) {
+    crash_ = *std::move(crash);
+    if (options_.stop_at_crash) return true;
+    Warn(absl::StrCat(Describe(crash_), " at ", FormatDuration(crash_.time - kWorldStart)));
+  }
+  return false;
+}
+
 Wake VirtualWorld::Run(const Goal& goal) {
   daemon_.GiveSpinnersATurn();
   for (Spell spell;;) {
@@ -214,6 +231,7 @@ void VirtualWorld::Await(Motion motion, const Spell& spell) {
 
 std::optional<Wake> VirtualWorld::WhileStill(const Goal& goal) {
   if (AnyReady(goal.descriptors)) return Wake::kReady;
+  if (StopsAtCrash()) return Wake::kCrashed;
   if (family_.wait_status()) return Wake::kExited;
   if (family_.interrupting_signal() != 0) return Wake::kInterrupted;
   const Instant next = daemon_.NextDeadline();
@@ -265,11 +283,12 @@ std::optional<Wake> VirtualWorld::WhileBusy(const Goal& goal, Spell& spell) {
   if (family_.wait_status()) {
     if (!spell.command_ended || spell.frozen) spell.command_ended = real;
     if (real - *spell.command_ended < kLastWords) return std::nullopt;
-    return AnyReady(goal.descriptors) ? Wake::kReady : Wake::kExited;
+    if (AnyReady(goal.descriptors)) return Wake::kReady;
+    return StopsAtCrash() ? Wake::kCrashed : Wake::kExited;
   }
   const bool someone_has_a_deadline = std::min(daemon_.NextDeadline(), goal.deadline) != kNever;
   if (!spell.over_limit || spell.frozen || !someone_has_a_deadline) return std::nullopt;
-  if (options_.stop_when_busy) return Wake::kBusy;
+  if (options_.stop_when_busy || page_.polls_are_free) return Wake::kBusy;
   daemon_.notices().SayOnce(
       busy_program_, absl::StrCat("has computed for ", FormatDuration(*options_.busy_limit),
                                   " at one instant, so time flows at real speed until it waits "
@@ -282,10 +301,13 @@ void VirtualWorld::Survey(Spell& spell) {
   const Stillness::Survey survey = daemon_.stillness().TakeSurvey();
   spell.frozen = survey.frozen;
   if (spell.frozen) pacer_.Release();
+  // A thread that waits for the clock would poll for free for ever.
+  const std::optional<Duration> limit =
+      page_.polls_are_free ? options_.busy_limit.value_or(kDefaultBusyLimit) : options_.busy_limit;
   for (const SlotIndex index : survey.active) {
     const Member& member = daemon_.roster()[index];
-    if (!options_.busy_limit || spell.over_limit || member.pid == 0) continue;
-    if (busy_meter_.Used(member.pid) < *options_.busy_limit) continue;
+    if (!limit || spell.over_limit || member.pid == 0) continue;
+    if (busy_meter_.Used(member.pid) < *limit) continue;
     if (member.sighting.state != Sighting::State::kRunnable) continue;
     spell.over_limit = true;
     pacer_.Release();
@@ -299,6 +321,7 @@ void VirtualWorld::Survey(Spell& spell) {
 // Past the busy limit, deadlines fire in order although the world is not still.
 std::optional<Wake> VirtualWorld::Flow(const Goal& goal) {
   if (AnyReady(goal.descriptors)) return Wake::kReady;
+  if (StopsAtCrash()) return Wake::kCrashed;
   const Instant limit = pacer_.Limit(Now(), std::min(options_.speed.value_or(1), 1.0));
   const Instant next = daemon_.NextDeadline();
   daemon_.MoveClock(std::min({limit, next, goal.deadline}));

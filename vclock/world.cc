@@ -2,8 +2,10 @@
 
 #include <sys/prctl.h>
 
+#include <cstring>
 #include <filesystem>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "vclock/host_world.h"
 #include "vclock/launch.h"
@@ -23,6 +25,11 @@ absl::StatusOr<std::unique_ptr<World>> World::Start(const Command& command,
         "cannot start a world inside another; --clock host uses the outer world's clock");
   }
   return StartVirtualWorld(*std::move(invocation), command, options);
+}
+
+std::string Describe(const Crash& crash) {
+  return absl::StrCat(absl::Utf8SafeCEscape(crash.program), " (process ", crash.pid,
+                      ") died of SIG", sigabbrev_np(crash.signal));
 }
 
 bool InsideWorld() { return prctl(kServiceOption, static_cast<long>(Service::kInWorld)) == 1; }

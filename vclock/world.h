@@ -31,12 +31,16 @@ struct Command {
 
 enum class ClockKind { kVirtual, kHost };
 
+inline constexpr Duration kDefaultBusyLimit = std::chrono::seconds(2);
+
 struct WorldOptions {
   ClockKind clock = ClockKind::kVirtual;
   std::optional<absl::Time> start;  // The wall clock at the start; by default, the host's.
   std::optional<uint64_t> seed;     // Decides ties, and the programs' random numbers.
   std::optional<double> speed;      // At most this many times real time.
-  std::optional<Duration> busy_limit = std::chrono::seconds(2);
+  std::optional<Duration> busy_limit = kDefaultBusyLimit;
+  bool fast_spins = false;       // Loops that poll are waits for the clock, and are sped up.
+  bool stop_at_crash = false;    // Waits return kCrashed, instead of printing a notice.
   bool stop_when_busy = false;   // Waits return kBusy, instead of letting time flow.
   bool forward_signals = true;   // Otherwise waits return kInterrupted.
   std::optional<int> cpus = 1;   // Nothing: all that we may use.
@@ -57,11 +61,18 @@ struct Statistics {
   uint64_t jumps = 0;
 };
 
-// The last step by which a program that spins on the clock was moved on.
-struct SpinStep {
-  Instant ended;
-  Duration length{};
+// A process other than the command has died of a fault, such as SIGSEGV or SIGABRT. Only the
+// virtual clock notices that, and only once for each program and signal.
+struct Crash {
+  std::string program;
+  int pid = 0;
+  int branch = 0;  // The child of the command's that this process is, or descends from.
+  int signal = 0;
+  Instant time;
 };
+
+// "worker (process 4242) died of SIGSEGV"
+std::string Describe(const Crash& crash);
 
 // A process has at most one world at a time, and starts no other children meanwhile. Destroying the
 // world kills and reaps all that is left in it. SIGPIPE is ignored while it lives.
@@ -81,6 +92,10 @@ class World : public Participant {
   // while the kernel carries its data. Wait for it directly, and not through an epoll set.
   virtual void ShareTerminal(int /*descriptor*/) {}
 
+  // Like Settle(), but a thread that polls does so for free until it really waits. If it has not by
+  // the busy limit, it is waiting for the clock: that gives kBusy, and the world can go on.
+  virtual Wake SettleSpins() { return Settle(); }
+
   // After Settle(): when to look again for a change that no descriptor tells of.
   virtual Instant NextChange() { return Now() + std::chrono::milliseconds(1); }
 
@@ -97,7 +112,12 @@ class World : public Participant {
   // After kBusy: the thread, such as "worker (thread 4242)".
   virtual std::string busy_thread() const = 0;
 
-  virtual std::optional<SpinStep> last_spin_step() const = 0;
+  // After kCrashed.
+  virtual Crash crash() const { return {}; }
+
+  // All the time that polls have cost so far, for which no program is to blame. With `fast_spins`
+  // that time is the programs' own, and this is the last step, by which a spin may have overshot.
+  virtual Duration time_added() const { return {}; }
 
   virtual Statistics statistics() const = 0;
 };

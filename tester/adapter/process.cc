@@ -109,6 +109,10 @@ bool ProcessAdapter::Heed(Wake wake, bool settled) {
       return true;
     case Wake::kDone:
       return settled && Harvest();
+    case Wake::kCrashed:
+      Harvest();
+      EndWith(Kind::kFault, Describe(world_->crash()));
+      return true;
     case Wake::kExited:
       if (!Harvest()) NoteExit(world_->wait_status().value_or(0));
       return true;
@@ -334,10 +338,7 @@ absl::Status ProcessAdapter::Give(online::Action& input,
 
 void ProcessAdapter::FinishSpins() {}
 
-online::Duration ProcessAdapter::TimeAdded() const {
-  const vclock::SpinStep step = world_->last_spin_step().value_or(vclock::SpinStep());
-  return step.ended > origin_ ? step.length : online::Duration::zero();
-}
+online::Duration ProcessAdapter::TimeAdded() const { return world_->time_added(); }
 
 bool ProcessAdapter::InputsAreUnread() {
   bool written = false;

@@ -1,8 +1,8 @@
-// A thread can be cancelled in any timed wait, and leaves no deadline behind.
+// A thread can be cancelled in any wait, and leaves no deadline behind.
 #include <semaphore.h>
 #include <sys/epoll.h>
 
-#include "tests/support/cases.h"
+#include "tests/support/channels.h"
 
 static void (*wait_to_cancel)(void);
 static atomic_int cleanups;
@@ -38,6 +38,42 @@ static void InSelect(void) { select(0, NULL, NULL, NULL, TIMEVAL(kLong)); }
 static void InRead(void) { Take(Pipe().in); }
 static void InSigtimedwait(void) { sigtimedwait(SetOf(SIGUSR1), NULL, SPAN(kLong)); }
 
+static void InLaterSleep(void) {
+  for (int i = 0; i < 20; ++i) usleep(1);
+  Sleep(kLong);
+}
+
+// Each time it looks, the daemon comes closer to having the shim adopt a blocked read.
+static void BeLookedAt(void) {
+  CHILD {
+    for (int i = 0; i < 20; ++i) usleep(1);
+  }
+}
+
+static void InAdoptedRead(void) {
+  BeLookedAt();
+  InRead();
+}
+
+static void InReceiveWithTimeout(void) {
+  const Pair pair = UnixPair(SOCK_STREAM);
+  OK(setsockopt(pair.in, SOL_SOCKET, SO_RCVTIMEO, TIMEVAL(kLong), sizeof(struct timeval)));
+  recv(pair.in, &(char){0}, 1, 0);
+}
+
+static void InWait(void) {
+  CHILD { Sleep(2); }
+  waitpid(last_child, NULL, 0);
+}
+
+// After these timed waits, the untimed one goes through the shim as well.
+static void InUntimedSemaphore(void) {
+  static sem_t empty;
+  sem_init(&empty, 0, 0);
+  for (int i = 0; i < 20; ++i) sem_timedwait(&empty, DEADLINE(CLOCK_REALTIME, 0));
+  sem_wait(&empty);
+}
+
 static void InEpoll(void) {
   epoll_wait(epoll_create1(0), &(struct epoll_event){0}, 1, Milliseconds(kLong));
 }
@@ -63,6 +99,11 @@ static void AtTheSleepAfterEnabling(void) {
 }
 
 CASE(CancelInSleep) { CheckCancels(InSleep, 1); }
+CASE(CancelInLaterSleep) { CheckCancels(InLaterSleep, 1); }
+CASE(CancelInAdoptedRead) { CheckCancels(InAdoptedRead, 1); }
+CASE(CancelInReceiveWithTimeout) { CheckCancels(InReceiveWithTimeout, 1); }
+CASE(CancelInWait) { CheckCancels(InWait, 1); }
+CASE(CancelInUntimedSemaphore) { CheckCancels(InUntimedSemaphore, 1); }
 CASE(CancelInPoll) { CheckCancels(InPoll, 1); }
 CASE(CancelInSelect) { CheckCancels(InSelect, 1); }
 CASE(CancelInEpoll) { CheckCancels(InEpoll, 1); }

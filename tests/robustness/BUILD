@@ -10,4 +10,5 @@ end_to_end_test(
     name = "robustness",
     srcs = ["robustness_test.cc"],
     data = [":victims"],
+    deps = ["//tests/support:confined"],
 )

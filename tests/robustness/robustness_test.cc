@@ -5,6 +5,7 @@
 #include <list>
 #include <random>
 
+#include "tests/support/confined.h"
 #include "tests/support/support.h"
 
 namespace lockstep::tests {
@@ -56,6 +57,18 @@ TEST(Worlds, TenAtOnceKeepTheirOwnTime) {
   for (int i = 0; Process & world : worlds) {
     const std::string digit = std::to_string(i++);
     EXPECT_TRUE(Printed(world.Wait(), "203" + digit + "-0" + digit + ":00:00.000000000\n"));
+  }
+}
+
+// The page is larger than these limits, and an ordinary user cannot lift them.
+TEST(Worlds, RunBelowALimitOnTheSizeOfFiles) {
+  const PublicCopies copies;
+  for (const std::string blocks : {"0", "10000"}) {
+    const std::string inside = "sleep 1h; ulimit -f; date -u +%R; $0 status $$ | grep -c ^World";
+    const std::string script = "(ulimit -f $1; $0 run --start 2030-01-01 -- sh -c \"$2\" $0) | cat";
+    const Outcome outcome = Execute({"sh", "-c", script, copies.lockstep(), blocks, inside},
+                                    {.before_exec = BecomeOrdinaryUser});
+    EXPECT_TRUE(Printed(outcome, blocks + "\n01:00\n1\n"));
   }
 }
 

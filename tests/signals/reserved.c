@@ -95,9 +95,9 @@ static void CheckKillsByDefault(int number) {
   CHECK_EQ(Reap(last_child), 128 + number);
 }
 
-CASE(SigsysKillsByDefault) { CheckKillsByDefault(SIGSYS); }
+CASE(SigsysKillsByDefault, .notice = "died of SIGSYS") { CheckKillsByDefault(SIGSYS); }
 CASE(WakeSignalKillsByDefault) { CheckKillsByDefault(kWakeSignal); }
-CASE(SigsegvKillsByDefault) { CheckKillsByDefault(SIGSEGV); }
+CASE(SigsegvKillsByDefault, .notice = "died of SIGSEGV") { CheckKillsByDefault(SIGSEGV); }
 
 CASE(OwnSeccompTrap) {
   struct sock_filter trap_getppid[] = {
@@ -160,3 +160,23 @@ CASE(OneShotHandlerResets) {
   CHECK(seen.sa_handler == SIG_DFL);
   CHECK_EQ(caught, 1);
 }
+
+static void DisableInterrupts(int number, siginfo_t* info, void* context) {
+  (void)number;
+  (void)info;
+  sigfillset(&((ucontext_t*)context)->uc_sigmask);
+}
+
+static void CheckHandlerBlocksEverything(int number) {
+  const struct sigaction action = {.sa_sigaction = DisableInterrupts, .sa_flags = SA_SIGINFO};
+  OK(sigaction(number, &action, NULL));
+  OK(kill(getpid(), number));
+  CHECK_EQ(poll(READABLE(Pipe().in), 1, Milliseconds(1)), 0);
+  AT(1);
+  sigset_t mask;
+  OK(sigprocmask(SIG_BLOCK, NULL, &mask));
+  CHECK(sigismember(&mask, SIGSYS) && sigismember(&mask, SIGUSR2));
+}
+
+CASE(HandlerFillsTheMaskThatItReturnsTo) { CheckHandlerBlocksEverything(SIGUSR1); }
+CASE(HandlerOfSigsysFillsTheMaskThatItReturnsTo) { CheckHandlerBlocksEverything(SIGSYS); }

@@ -3,13 +3,15 @@
 
 #include "tests/support/cases.h"
 
-// The length of most spins here, in units. In a world it is 6 us, a few thousand steps.
-static double Brief(void) { return in_world ? 1e-8 : 1; }
+// The length of most spins here, in units. In a world it is 600 us, some hundred steps.
+static double Brief(void) { return in_world ? 1e-6 : 1; }
 
-// A spin goes in steps of at most 0.1% of its length so far.
+// A short spin goes in steps of this many nanoseconds.
+enum { kStep = 1280 };
+
 static void CheckSpinEnded(void) {
   const long end = Units(Brief());
-  CHECK_RANGE(Elapsed(), end, in_world ? end + end / 1000 : Units(kLong));
+  CHECK_RANGE(Elapsed(), end, in_world ? end + kStep : Units(kLong));
 }
 
 static void Spin(void) {
@@ -21,7 +23,7 @@ CASE(SpinOnTheClock) {
   CheckSpinEnded();
 }
 
-CASE(SpinOnGettimeofday) {
+CASE(SpinOnGettimeofday, .flags = "--fast-spins") {
   const long end = Read(CLOCK_REALTIME) + Units(1);
   for (struct timeval now = {0}; FromTimeval(now) < end;) gettimeofday(&now, NULL);
   CHECK_RANGE(Elapsed(), Units(1), Units(in_world ? 1.001 : kLong));
@@ -53,19 +55,12 @@ CASE(TwoSpinners) {
   CheckSpinEnded();
 }
 
-CASE(StepsAreSmall, .world_only = true) {
-  for (long before = 0, now = 0; now < Units(1); before = now) {
-    now = Elapsed();
-    CHECK_RANGE(now - before, 0, before / 1000 + 1);
-  }
-}
-
 CASE(SecondSpinStartsAfresh, .world_only = true) {
   Spin();
   Sleep(1);
   const long end = Now() + kMillisecond;
   while (Now() < end) continue;
-  CHECK_RANGE(Now() - end, 0, kMillisecond / 1000);
+  CHECK_RANGE(Now() - end, 0, kStep);
 }
 
 static atomic_bool woken;
@@ -103,19 +98,6 @@ static void ComputeThenWake(void) {
 CASE(SpinWaitsForAThreadThatComputes, .world_only = true) {
   Thread(ComputeThenWake);
   while (!woken) Now();
-}
-
-CASE(ReadsAtEachInstantAreFree, .world_only = true) {
-  for (int instant = 0; instant < 5; ++instant) {
-    for (int i = 0; i < 131000; ++i) Now();
-    AT(instant);
-    Sleep(1);
-  }
-}
-
-CASE(AMillionReadsCostUnderAMillisecond, .world_only = true) {
-  for (int i = 0; i < 1000000; ++i) Now();
-  CHECK(Elapsed() < kMillisecond);
 }
 
 // Each pass asks for what is left, rounded down, so the last ones ask for nothing.

@@ -73,6 +73,8 @@ std::vector<Flag> ClockFlags(vclock::WorldOptions* options) {
        Into(&options->speed, ParseSpeed)},
       {"--busy-limit", "DURATION|never", "CPU time that a process may use at one instant (2s)",
        Into(&options->busy_limit, ParseBusyLimit)},
+      Switch("--fast-spins", "Speed up loops that poll: they wait for the clock",
+             &options->fast_spins),
   };
 }
 

@@ -53,6 +53,7 @@ void WarnOfIdleFlags(const Arguments& arguments, bool joins) {
            {"--seed", world.seed.has_value()},
            {"--cpus", world.cpus != defaults.cpus},
            {"--busy-limit", world.busy_limit != defaults.busy_limit},
+           {"--fast-spins", world.fast_spins},
            {"--file-times", !world.file_times.empty()},
            {"--trace", !world.trace.empty()},
            {"--debug", !world.program_to_debug.empty()},

@@ -73,9 +73,10 @@ std::vector<Flag> TestFlags(TestOptions* options) {
   std::ranges::move(InputFlags(&options->inputs), std::back_inserter(flags));
   std::ranges::move(ClockFlags(&options->world), std::back_inserter(flags));
   for (Flag& flag : flags) {
-    flag.read = [options, name = flag.name, read = flag.read](const std::string& text) {
-      options->given_flags.insert(options->given_flags.end(), {name, text});
-      return read(text);
+    flag.read = [options, given = flag](const std::string& text) {
+      options->given_flags.push_back(given.name);
+      if (given.kind != Flag::Kind::kSwitch) options->given_flags.push_back(text);
+      return given.read(text);
     };
   }
   flags.insert(flags.begin(), {"--seed", "N", "Decides the inputs, their times and all ties (1)",

@@ -1,0 +1,27 @@
+// Tells the daemon of a process that has died of a fault, where it could not find out for itself:
+// it sees only zombies and its own children (see vclock/crashes.h).
+#ifndef INTERPOSE_CRASHES_H_
+#define INTERPOSE_CRASHES_H_
+
+#include "interpose/machine.h"
+
+namespace lockstep::shim {
+
+// Does nothing unless the signal is that of a fault.
+void ReportCrash(long pid, int signal);
+
+long Wait4(Call& call);
+long Waitid(Call& call);
+
+// Whether the kernel throws away the exit statuses of this process's children. Such a child must
+// report its own crash, from a handler that stands in for the default action.
+bool IgnoresChildren();
+void CatchOwnCrash();
+
+// Between an action as the program sees it and as the kernel has it, in such a child.
+Action CatchIfCrash(int signal, Action action);
+Action HideCatching(Action action);
+
+}  // namespace lockstep::shim
+
+#endif  // INTERPOSE_CRASHES_H_

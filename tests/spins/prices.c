@@ -1,0 +1,66 @@
+// What polls cost in a world: a fixed price each, below what they take natively.
+#include <sched.h>
+
+#include "tests/support/cases.h"
+
+enum { kFreeReads = 131072 };
+
+// The time is paid in steps, and the allowance counted in batches.
+static void CheckCost(long price) { CHECK_RANGE(Elapsed(), price - price / 500 - 4000, price); }
+
+CASE(ReadsAtEachInstantAreFree, .world_only = true) {
+  for (int instant = 0; instant < 5; ++instant) {
+    for (int i = 0; i < 131000; ++i) Now();
+    AT(instant);
+    Sleep(1);
+  }
+}
+
+CASE(FurtherReadsCostTenNanosecondsEach, .world_only = true) {
+  for (int i = 0; i < kFreeReads + 10000000; ++i) Now();
+  CheckCost(100L * kMillisecond);
+}
+
+CASE(CoarseReadsCostOneNanosecond, .world_only = true) {
+  for (int i = 0; i < 5 * kFreeReads + 1000000; ++i) {
+    time(NULL);
+    Read(CLOCK_MONOTONIC_COARSE);
+  }
+  CheckCost(2L * kMillisecond);
+}
+
+CASE(EmptyWaitsCostForty, .world_only = true) {
+  for (int i = 0; i < kFreeReads / 4 + 25000; ++i) poll(NULL, 0, 0);
+  CheckCost(kMillisecond);
+}
+
+CASE(SleepsOfNoTimeCostEighty, .world_only = true) {
+  for (int i = 0; i < kFreeReads / 8 + 25000; ++i) usleep(0);
+  CheckCost(2L * kMillisecond);
+}
+
+CASE(ATickerBesideChangesNoPrice, .world_only = true) {
+  CHILD {
+    for (int i = 0; i < 2000; ++i) usleep(7);
+  }
+  for (int i = 0; i < kFreeReads + 2000000; ++i) Now();
+  CheckCost(20L * kMillisecond);
+}
+
+// At 10 ns a turn, each of which takes 2 us, this would compute for minutes.
+CASE(SlowLoopGoesAtRealSpeedPastTheBusyLimit, .world_only = true, .flags = "--busy-limit 100ms",
+     .notice = "--fast-spins") {
+  while (Elapsed() == 0) continue;
+  const long cpu_time = Read(CLOCK_THREAD_CPUTIME_ID);
+  while (Elapsed() < 300L * kMillisecond) {
+    for (volatile int i = 0; i < 2000; ++i) continue;
+  }
+  CHECK(Elapsed() <= Read(CLOCK_THREAD_CPUTIME_ID) - cpu_time + kMillisecond);
+}
+
+CASE(FastSpinsTakeStepsOfATenthOfAPercent, .world_only = true, .flags = "--fast-spins") {
+  for (long before = 0, now = 0; now < Units(1); before = now) {
+    now = Elapsed();
+    CHECK_RANGE(now - before, 0, before / 1000 + 1);
+  }
+}

@@ -14,6 +14,9 @@ namespace {
 constexpr size_t kCrowdAtOnce = 32;
 constexpr size_t kCrowdInSearch = 64;
 
+// So many of them stay beside their hull, since a pass needs a run that the model really has.
+constexpr size_t kExactStatesKept = 8;
+
 // A hull grows exactly so many times before it is stretched.
 constexpr size_t kPatientMerges = 8;
 
@@ -79,6 +82,7 @@ class Explorer::Frontier {
       hull->Stretch(points);
     }
     state.region = Region(hull->points(), nullptr);
+    state.exact = false;
     return true;
   }
 
@@ -149,8 +153,9 @@ std::vector<Region> Explorer::Waited(Region start, const Mode& mode, Duration un
 }
 
 // A run that goes round what is forbidden passes from one permitted piece to another, at a point
-// that is in one of them and on the border of the other.
-std::vector<Region> Explorer::WaitedCleanly(const Region& start, const Mode& mode, Duration until) {
+// that is in one of them and on the border of the other. Nothing if there are too many ways.
+std::optional<std::vector<Region>> Explorer::WaitedCleanly(const Region& start, const Mode& mode,
+                                                           Duration until) const {
   std::vector<Region> waiting;
   AddPartsOf(start, mode.permitted, waiting);
   const auto cross = [&](Region from, const Rows& before, const Rows& after) {
@@ -169,12 +174,7 @@ std::vector<Region> Explorer::WaitedCleanly(const Region& start, const Mode& mod
     const auto includes = [&](const Region& other) { return other.Includes(from); };
     if (std::ranges::any_of(done, includes)) continue;
     done.push_back(from);
-    if (done.size() > kMostDetours) {
-      approximate_ = true;
-      waiting.clear();
-      cross(start, {}, {});
-      return waiting;
-    }
+    if (done.size() > kMostDetours) return std::nullopt;
     for (const Rows& piece : mode.permitted) {
       cross(from, Closed(piece), piece);
       cross(from, piece, Closed(piece));
@@ -186,8 +186,8 @@ std::vector<Region> Explorer::WaitedCleanly(const Region& start, const Mode& mod
 void Explorer::Enter(State state, const Search& search, Frontier& frontier) {
   const Mode& mode = dynamics_.ModeOf(state.locations, search.view);
   if (!stamps_.KeepUntil(state.region, search.until) || !state.region.Keep(mode.invariant)) return;
-  const auto add = [&](Region region, bool clean) {
-    State reached = {state.locations, std::move(region), clean, state.trail};
+  const auto add = [&](Region region, bool clean, bool exact = true) {
+    State reached = {state.locations, std::move(region), clean, state.trail, state.exact && exact};
     if (!search.budget && frontier.Widen(reached, kCrowdInSearch)) {
       approximate_ = true;
       if (!stamps_.KeepUntil(reached.region, search.until)) return;
@@ -203,9 +203,14 @@ void Explorer::Enter(State state, const Search& search, Frontier& frontier) {
   };
   const bool at_risk = state.clean && std::ranges::any_of(mode.forbidden, is_met);
   if (at_risk) {
-    for (Region& region : WaitedCleanly(state.region, mode, search.until)) {
-      add(std::move(region), true);
+    std::optional<std::vector<Region>> clean = WaitedCleanly(state.region, mode, search.until);
+    const bool exact = clean.has_value();
+    if (!exact) {
+      approximate_ = true;
+      clean.emplace();
+      for (const Region& region : reached) AddPartsOf(region, mode.permitted, *clean);
     }
+    for (Region& region : *clean) add(std::move(region), true, exact);
   }
   for (Region& region : reached) add(std::move(region), state.clean && !at_risk);
 }
@@ -286,21 +291,33 @@ States Explorer::Tidied(States states) {
       if (group.size() > kCrowdAtOnce) {
         Hull hull(group.front().region.AsPolyhedron());
         for (const State& state : group) hull.Add(state.region.AsPolyhedron());
-        group.resize(1);
-        group.front().region = Region(hull.points(), nullptr);
+        State merged = {key.first, Region(hull.points(), nullptr), key.second, group.front().trail,
+                        false};
+        std::erase_if(group, [](const State& state) { return !state.exact; });
+        if (group.size() > kExactStatesKept)
+          group.erase(group.begin() + kExactStatesKept, group.end());
+        group.push_back(std::move(merged));
         approximate_ = true;
       }
       std::ranges::move(group, std::back_inserter(states));
     }
   }
+  States trimmed;
   for (State& state : states) {
     if (state.region.is_zone()) continue;
     state.region.Simplify();
-    if (std::optional<Polyhedron> coarse = Coarsened(state.region.AsPolyhedron())) {
-      state.region = Region(*std::move(coarse), nullptr);
-      approximate_ = true;
+    const Polyhedron& points = state.region.AsPolyhedron();
+    std::optional<Polyhedron> coarse = Coarsened(points);
+    if (!coarse) continue;
+    if (std::optional<Polyhedron> inner = state.exact ? Trimmed(points) : std::nullopt) {
+      trimmed.push_back(
+          {state.locations, Region(*std::move(inner), nullptr), state.clean, state.trail});
     }
+    state.region = Region(*std::move(coarse), nullptr);
+    state.exact = false;
+    approximate_ = true;
   }
+  std::ranges::move(trimmed, std::back_inserter(states));
   return states;
 }
 

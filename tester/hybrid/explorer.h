@@ -18,9 +18,11 @@ struct State {
   Region region;
   bool clean = true;  // Each point has a run that was never in a forbidden state.
   online::Trail trail;
+  bool exact = true;  // It was never widened, so each point has a run at all.
 
   bool Includes(const State& other) const {
-    return locations == other.locations && (clean || !other.clean) && region.Includes(other.region);
+    return locations == other.locations && (clean || !other.clean) && (exact || !other.exact) &&
+           region.Includes(other.region);
   }
 };
 using States = std::vector<State>;
@@ -55,8 +57,10 @@ class Explorer {
   const Stamps& stamps() const { return stamps_; }
   Dynamics& dynamics() { return dynamics_; }
 
-  // As online::Result has them.
+  // As online::Result has it.
   std::string method() const;
+
+  // Whether any state has been widened.
   bool approximate() const { return approximate_; }
 
   States Initial();
@@ -82,7 +86,8 @@ class Explorer {
 
   void Enter(State state, const Search& search, Frontier& frontier);
   std::vector<Region> Waited(Region start, const Mode& mode, Duration until) const;
-  std::vector<Region> WaitedCleanly(const Region& start, const Mode& mode, Duration until);
+  std::optional<std::vector<Region>> WaitedCleanly(const Region& start, const Mode& mode,
+                                                   Duration until) const;
 
   Dynamics dynamics_;
   Stamps stamps_;

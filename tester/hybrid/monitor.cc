@@ -43,8 +43,9 @@ std::vector<bool> ObservableLabels(const online::Interface& interface) {
 // An input's value can say more than the program answers for: one that was rounded hides which side
 // of a guard the true value is on, and a pick can fix the program's hidden choices, or its true
 // times within a tolerance. From the first such input a second, lenient monitor follows the trace.
-// In that one an input sets its variables, so it tells nothing about the others. A failure stands
-// only if the lenient monitor fails too.
+// In that one an input sets its variables, so it tells nothing about the others. Under a tolerance
+// the time of an input can fix true times too, so there the environment may give it at any time. A
+// failure stands only if the lenient monitor fails too.
 class Monitor final : public online::Tracker {
  public:
   Monitor(const System& system, const online::Interface& interface,
@@ -243,22 +244,21 @@ class Monitor final : public online::Tracker {
 
   absl::StatusOr<std::vector<Action>> OrderOf(const std::vector<online::Strand>& strands,
                                               Duration stamp) override {
-    const auto step = [&](const States& from, const Action& output) {
-      return After(Until(from, stamp), output, stamp);
-    };
     const auto covers = [&](const States& outer, const States& inner) {
       const States reached = Until(outer, stamp);
       return std::ranges::all_of(Until(inner, stamp), [&](const State& state) {
         return std::ranges::any_of(reached, [&](const State& one) { return one.Includes(state); });
       });
     };
-    return online::UntangleFrom(explorer_.At(states_, stamp, stamps_.any()), strands, step, covers);
+    return online::UntangleAcross(crossings_, explorer_.At(states_, stamp, stamps_.any()), strands,
+                                  stamp, std::bind_front(&Monitor::After, this),
+                                  std::bind_front(&Monitor::Until, this), covers);
   }
 
   void Complete(Duration since, online::Result& result) override {
     result.method = explorer_.method();
-    result.approximate = explorer_.approximate();
     const States last = status().ok() ? StatesAt(result.time) : States();
+    result.approximate = explorer_.approximate() && std::ranges::none_of(last, &State::exact);
     NoteWhereabouts(system_.network, last, result);
     if (!status().ok() || result.verdict == online::Verdict::kPass) return;
     debtor();
@@ -355,11 +355,16 @@ class Monitor final : public online::Tracker {
   void TellLenient(const Action& action, Duration stamp, online::Order order) {
     const bool input = interface_.IsInput(action);
     const Action told = input ? Loosened(action, stamp) : action;
+    const bool untied = system_.untied && reach() > Duration::zero();
+    if (untied && excuse_.empty() && MayFixTrueTimes(action)) {
+      excuse_ = "the times that the tester picked for inputs may have used up the tolerance";
+    }
     if (excuse_.empty() || lenient_has_failed_) return;
     if (!lenient_) {
       online::Settings settings = settings_;
       settings.passive = true;
-      lenient_ = std::make_unique<Monitor>(system_, interface_, settings, values_);
+      lenient_ = std::make_unique<Monitor>(untied ? *system_.untied : system_, interface_, settings,
+                                           values_);
       lenient_->is_lenient_ = true;
       lenient_->states_ = states_;
       lenient_->MoveTo(stamp);

@@ -306,6 +306,8 @@ TEST(HybridMonitor, WidensWhatWouldGrowWithoutEndAndSaysSo) {
   const Result close = Judge(halves, 2s, trace);
   EXPECT_TRUE(close.approximate);
   EXPECT_EQ(close.verdict, Verdict::kPass);
+  trace.back().second = "at(1.0009..1.0011)";
+  EXPECT_FALSE(Judge(halves, 2s, trace).approximate);
   trace.back().second = "at(1.00099999)";
   EXPECT_EQ(Judge(halves, 2s, trace).cause, Cause::kWrongValues);
 
@@ -315,6 +317,45 @@ TEST(HybridMonitor, WidensWhatWouldGrowWithoutEndAndSaysSo) {
   EXPECT_TRUE(endless.approximate);
   EXPECT_EQ(endless.cause, Cause::kWrongValues);
   EXPECT_EQ(endless.time, 2s);
+}
+
+// The counter is always even, which the hull of its values forgets.
+TEST(HybridMonitor, TellsWhetherARunOfTheModelItselfExplainsTheTrace) {
+  const Subject counts({{"p", "n", {{"a", "", "n' == 0"}}, {{"a", "a", "", "", "n := n + 2"}}}},
+                       ConfigOf("n == 0"), {">at n"});
+  EXPECT_FALSE(Judge(counts, 2s, {{1s, "at(6)"}}).approximate);
+  EXPECT_TRUE(Judge(counts, 2s, {{1s, "at(1001)"}}).approximate);
+}
+
+// Each `go` comes exactly 1 s after the last `done`, and is answered after exactly 1 s. A program
+// that takes 80 ms more each time is within the tolerance each time.
+TEST(HybridMonitor, TheTimesOfInputsCannotUseUpTheTolerance) {
+  const auto party = [](const char* name, const std::string& clock, const char* first) {
+    const std::string flow = clock + "' == 1";
+    const std::string own = first;
+    return Sketch{name,
+                  clock + " !go !done",
+                  {{"acts", clock + " <= 1", flow}, {"waits", "", flow}},
+                  {{"acts", "waits", own, clock + " >= 1"},
+                   {"waits", "acts", own == "go" ? "done" : "go", "", clock + " := 0"}}};
+  };
+  const Subject subject({party("user", "u", "go"), party("p", "x", "done")},
+                        ConfigOf("u == 0 & x == 0 & loc(user) == acts & loc(p) == waits"),
+                        {"<go", ">done"}, {"user"});
+  const auto verdict = [&](Duration answer) {
+    std::vector<online::Event> events;
+    for (Duration time = 1s; time < 9s; time += answer + 1s) {
+      events.push_back({time, subject.Parsed("go")});
+      events.push_back({time + answer, subject.Parsed("done")});
+    }
+    online::Settings settings = For(events.back().time);
+    settings.timing.tolerance = 100ms;
+    return subject.Replay(settings, events).verdict;
+  };
+  EXPECT_EQ(verdict(1s), Verdict::kPass);
+  EXPECT_EQ(verdict(920ms), Verdict::kInconclusive);
+  EXPECT_EQ(verdict(1080ms), Verdict::kInconclusive);
+  EXPECT_EQ(verdict(1250ms), Verdict::kFail);
 }
 
 TEST(HybridMonitor, FollowsAModelThatIsBusyInsideExactly) {

@@ -115,6 +115,58 @@ void MarkVariables(const std::vector<ActionDeclaration>& actions, System& system
   }
 }
 
+bool IsInput(int label, const Network& network, const std::vector<ActionDeclaration>& actions) {
+  return label != kNoLabel && std::ranges::any_of(actions, [&](const ActionDeclaration& action) {
+           return action.IsGivenByTester() &&
+                  action.channel == network.drawing.channels[label].name;
+         });
+}
+
+// By instance: whether it is the program's, shares a label that is no input, or reads a variable in
+// which such an instance has a say.
+std::vector<bool> DependsOnOutputs(const System& system,
+                                   const std::vector<ActionDeclaration>& actions) {
+  const Network& network = system.network;
+  const auto is_input = [&](int label) { return IsInput(label, network, actions); };
+  std::vector<bool> depends;
+  std::vector<size_t> open;
+  for (size_t i = 0; i < network.instances.size(); ++i) {
+    depends.push_back(!system.environment[i] ||
+                      !std::ranges::all_of(network.instances[i].labels, is_input));
+    if (depends[i]) open.push_back(i);
+  }
+  for (size_t next = 0; next < open.size(); ++next) {
+    for (size_t variable = 0; variable < network.variables.size(); ++variable) {
+      if (!HasSayIn(network.instances[open[next]], variable, network, {})) continue;
+      for (size_t i = 0; i < network.instances.size(); ++i) {
+        if (depends[i] || !Reads(network.instances[i], variable)) continue;
+        depends[i] = true;
+        open.push_back(i);
+      }
+    }
+  }
+  return depends;
+}
+
+std::shared_ptr<const System> Untied(System system, const std::vector<ActionDeclaration>& actions) {
+  const std::vector<bool> depends = DependsOnOutputs(system, actions);
+  bool changed = false;
+  for (size_t i = 0; i < depends.size(); ++i) {
+    if (!depends[i] || !system.environment[i]) continue;
+    Instance& instance = system.network.instances[i];
+    for (Location& location : instance.locations) {
+      for (const int number : location.edges) {
+        Edge& edge = instance.edges[number];
+        if (!IsInput(edge.label, system.network, actions)) continue;
+        changed = changed || !edge.guard.empty() || !location.invariant.empty();
+        edge.guard.clear();
+        location.invariant.clear();
+      }
+    }
+  }
+  return changed ? std::make_shared<const System>(std::move(system)) : nullptr;
+}
+
 // The reader has warned already if nothing at all is said to hold initially.
 void WarnOfOpenStarts(const std::vector<Dynamics::Origin>& origins, Network& network) {
   const Condition& first = network.initial.front();
@@ -198,6 +250,7 @@ absl::StatusOr<System> System::Bind(Network network, const std::vector<ActionDec
       WarnOfPicksForTheProgram(action, actions, system);
   }
   WarnOfHiddenLabels(actions, system);
+  if (system.HasEnvironment()) system.untied = Untied(system, actions);
   return system;
 }
 

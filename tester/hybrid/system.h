@@ -4,6 +4,7 @@
 #ifndef TESTER_HYBRID_SYSTEM_H_
 #define TESTER_HYBRID_SYSTEM_H_
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,10 @@ struct System {
   // By variable. Without an environment the first are all false.
   std::vector<bool> up_to_program;    // Its value may hang on choices that the tester cannot see.
   std::vector<bool> read_by_program;  // In a guard, an invariant or an assignment.
+
+  // The same, but an instance of the environment that depends on the program's outputs may give its
+  // inputs at any time. Null if there is no such instance.
+  std::shared_ptr<const System> untied;
 
   // The environment is the instances with these names, of these components or in these networks,
   // as written at `place`. An action with reals that names no label gets a label that no instance

@@ -24,6 +24,20 @@ Range RoundedOut(const Range& range) {
   return {Range{.high = RoundedUp(range.Times(-1).high)}.Times(-1).low, RoundedUp(range.high)};
 }
 
+Range RoundedIn(const Range& range) {
+  const Range outer = RoundedOut({range.high, range.low});
+  Range inner = {outer.high, outer.low};
+  if (inner.low.has_value() != range.low.has_value() ||
+      inner.high.has_value() != range.high.has_value()) {
+    return range;
+  }
+  return inner.empty() ? Range::Point(inner.high->value) : inner;
+}
+
+bool IsCrowded(const Polyhedron& points) {
+  return points.rows().size() > (2 * points.width()) + kSpareRows;
+}
+
 Rows BoxRound(const Polyhedron& points) {
   Rows rows;
   for (size_t variable = 0; variable < points.width(); ++variable) {
@@ -61,7 +75,7 @@ Polyhedron Hull::points() const {
 
 std::optional<Polyhedron> Coarsened(const Polyhedron& points) {
   Rows rows = points.rows();
-  const bool crowded = rows.size() > (2 * points.width()) + kSpareRows;
+  const bool crowded = IsCrowded(points);
   const auto is_long = [](const Row& row) {
     return HasLongTerm(row) || IsLongEnd(row.range.low) || IsLongEnd(row.range.high);
   };
@@ -73,6 +87,14 @@ std::optional<Polyhedron> Coarsened(const Polyhedron& points) {
   for (const Row& row : rows) coarse.Add({row.terms, RoundedOut(row.range)});
   coarse.Simplify();
   return coarse;
+}
+
+std::optional<Polyhedron> Trimmed(const Polyhedron& points) {
+  if (IsCrowded(points) || std::ranges::any_of(points.rows(), HasLongTerm)) return std::nullopt;
+  Polyhedron trimmed(points.width());
+  for (const Row& row : points.rows()) trimmed.Add({row.terms, RoundedIn(row.range)});
+  if (trimmed.empty() || Coarsened(trimmed)) return std::nullopt;
+  return trimmed;
 }
 
 }  // namespace lockstep::hybrid

@@ -29,6 +29,10 @@ class Hull {
 // Nothing unless `points` has very long numbers or very many rows.
 std::optional<Polyhedron> Coarsened(const Polyhedron& points);
 
+// The other way: `points` with its long limits rounded inward, to 18 decimals. A range with no room
+// for that becomes the number next to it. Nothing if more than its limits is too much.
+std::optional<Polyhedron> Trimmed(const Polyhedron& points);
+
 }  // namespace lockstep::hybrid
 
 #endif  // TESTER_HYBRID_WIDENING_H_

@@ -1,11 +1,19 @@
 load("//tools/bazel:cc.bzl", "cc_library")
 
 cc_library(
+    name = "precision",
+    hdrs = ["precision.h"],
+    visibility = ["//tester/run:__subpackages__"],
+    deps = ["//vclock:instant"],
+)
+
+cc_library(
     name = "protocol",
     srcs = ["protocol.cc"],
     hdrs = ["protocol.h"],
     visibility = ["//tester/fmi:__subpackages__"],
     deps = [
+        ":precision",
         "//tester/spec",
         "//vclock:instant",
         "@sys//:absl",
@@ -30,6 +38,7 @@ cc_library(
         "//tools:__subpackages__",
     ],
     deps = [
+        ":precision",
         ":protocol",
         "//tester/adapter:lines",
         "//tester/adapter:process",

@@ -25,12 +25,13 @@ using Kind = Observation::Kind;
 
 constexpr Duration kNanosecond(1);
 constexpr size_t kMostSettingsKept = 4096;
+constexpr size_t kMostBracketsKept = 10'000;
 constexpr double kLargestValue = 1e18;
 
 // On the host's clock, shorter steps are taken several at a time.
 constexpr Duration kShortestSleep = std::chrono::milliseconds(1);
 
-class Coupled final : public adapter::System {
+class Coupled final : public Cosimulation {
  public:
   // On the host's clock, `slack` is how late an event may be handed on.
   Coupled(const spec::Spec& spec, std::unique_ptr<HostProcess> host,
@@ -67,7 +68,6 @@ class Coupled final : public adapter::System {
     return program_->LostOutput(time);
   }
   std::optional<std::string> UnfinishedOutput() override { return program_->UnfinishedOutput(); }
-  Duration Drift() const override { return drift_; }
   void Consult(const Fits& fits) override { fits_ = fits; }
   int interrupting_signal() const override { return program_->interrupting_signal(); }
   std::vector<std::string> LastErrorLines() const override { return program_->LastErrorLines(); }
@@ -113,9 +113,13 @@ class Coupled final : public adapter::System {
   }
 
   void Adjust(online::Settings& settings) const override {
-    Duration oldest{};
-    for (const Duration age : lateness_.ages) oldest = std::max(oldest, age);
-    settings.timing.Widen(lateness_.input, oldest);
+    settings.timing.Widen(lateness_.input, lateness_.Oldest());
+    Duration lead{};
+    for (const spec::Coupling& coupling : couplings_) {
+      if (!IsWatch(coupling) || !coupling.is_output || !coupling.Steers()) continue;
+      lead = std::max(lead, host_->manners()[coupling.trigger->variable.fmu].lead);
+    }
+    settings.timing.tolerance += lead;
 
     // Inputs come where the FMUs can take them at once, unless that would restrict the program's.
     Duration grain = settings.pace.grain;
@@ -127,6 +131,19 @@ class Coupled final : public adapter::System {
       }
     }
     settings.pace.grain = grain;
+  }
+
+  Precision precision() const override {
+    Precision precision = precision_;
+    const std::vector<Manner>& manners = host_->manners();
+    precision.watches = watching_;
+    precision.blind =
+        (watching_ || precision.steered) && std::ranges::any_of(manners, &Manner::blind);
+    if (std::ranges::any_of(manners, &Manner::may_narrow)) {
+      precision.excess_width = lateness_.input + lateness_.Oldest();
+    }
+    precision.calls = host_->calls();
+    return precision;
   }
 
   std::vector<std::string> Caveats() const override {
@@ -147,10 +164,9 @@ class Coupled final : public adapter::System {
     std::ranges::move(Caveats(), std::back_inserter(hints));
     for (size_t i = 0; i < couplings_.size(); ++i) {
       if (couplings_[i].sets.empty() || lateness_.ages[i] == Duration::zero()) continue;
-      hints.push_back(
-          absl::StrCat(spec_.actions[i].channel, " sets its variables up to ",
-                       FormatDuration(lateness_.ages[i]), " late, which shifts what follows",
-                       lateness_.drifts[i] > Duration::zero() ? " further each time" : ""));
+      hints.push_back(absl::StrCat(
+          spec_.actions[i].channel, " sets its variables up to ", FormatDuration(lateness_.ages[i]),
+          " late, which shifts what follows", lateness_.loops[i] ? " further each time" : ""));
     }
     for (size_t i = 0; i < couplings_.size(); ++i) {
       const std::optional<spec::Trigger>& trigger = couplings_[i].trigger;
@@ -279,11 +295,32 @@ class Coupled final : public adapter::System {
          .text = absl::StrCat("the FMU ", fmus_[failure.fmu].name, " ", failure.text)});
   }
 
+  void NoteLateness(const Reply& reply) {
+    size_t late = 0;
+    bool steers = false;
+    for (const Raised& raised : reply.raised) {
+      if (raised.lateness == Duration::zero()) continue;
+      const spec::Coupling& coupling = couplings_[raised.action];
+      const size_t fmu = coupling.trigger->variable.fmu;
+      ++late;
+      steers = steers || coupling.Steers();
+      precision_.lateness = std::max(precision_.lateness, raised.lateness);
+      precision_.last_raised = reply.time;
+      if (raised.lateness > host_->manners()[fmu].resolution &&
+          precision_.brackets.size() < kMostBracketsKept) {
+        precision_.brackets.push_back({fmu, reply.time - raised.lateness, reply.time});
+      }
+    }
+    precision_.steered = precision_.steered || steers;
+    if (steers && late > 1) precision_.last_tie = reply.time;
+  }
+
   void Accept(const Reply& reply) {
     if (reply.failure) {
       failed_after_ = reply.time;
       return Fail(*reply.failure);
     }
+    NoteLateness(reply);
     const size_t held_before = held_.size();
     bool watched_input = false;
     bool watched_output = false;
@@ -297,7 +334,6 @@ class Coupled final : public adapter::System {
         continue;
       }
       Forward(*action);
-      drift_ += lateness_.drifts[raised.action];
       held_.push_back({{*std::move(action)}});
     }
     if (watched_input && watched_output && fits_) inputs_may_overtake_ = true;
@@ -375,6 +411,9 @@ class Coupled final : public adapter::System {
     const Duration now = Now();
     for (size_t i = 0; i < sets.size(); ++i) {
       const spec::Transfer& set = sets[i];
+      const Duration wait = RoundedUp(now, host_->manners()[set.variable.fmu].grain) - now;
+      precision_.lateness = std::max(precision_.lateness, wait);
+      precision_.steered = precision_.steered || wait > Duration::zero();
       double value = set.constant;
       if (set.carried && *set.carried < action.values.size()) {
         value = static_cast<double>(action.values[*set.carried]);
@@ -420,7 +459,7 @@ class Coupled final : public adapter::System {
   std::unique_ptr<adapter::System> program_;  // After the host, so that its world ends first.
   const std::optional<Duration> slack_;
   Lateness lateness_;
-  Duration drift_{};
+  Precision precision_;
   Fits fits_;
   bool fmus_give_outputs_ = false;
   bool watching_ = false;           // Some FMU raises events at times that only it can find.
@@ -447,19 +486,22 @@ class Coupled final : public adapter::System {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<adapter::System>> StartCosimulation(
-    const spec::Spec& spec, const online::Settings& settings, const vclock::WorldOptions& world) {
-  auto host = HostProcess::Start(
-      {*spec.cosimulation, spec.folder, settings.seed, settings.duration}, world.library_folder);
+absl::StatusOr<std::unique_ptr<Cosimulation>> StartCosimulation(const spec::Spec& spec,
+                                                                const online::Settings& settings,
+                                                                const vclock::WorldOptions& world,
+                                                                const Fineness& fineness) {
+  const bool on_host_clock = world.clock == vclock::ClockKind::kHost;
+  const std::optional<Duration> slack =
+      on_host_clock ? std::optional(settings.timing.tolerance) : std::nullopt;
+  auto host = HostProcess::Start({*spec.cosimulation, spec.folder, settings.seed, settings.duration,
+                                  slack.value_or(Duration()), fineness},
+                                 world.library_folder);
   if (!host.ok()) return host.status();
   auto program = HasFmuUnderTest(spec) ? StartBareClock(world)
                                        : adapter::StartSystem(spec, settings.seed, world);
-  if (!program.ok()) return program;
-  const bool on_host_clock = world.clock == vclock::ClockKind::kHost;
+  if (!program.ok()) return program.status();
   if (!on_host_clock) (*host)->ShareCpus();
-  return std::make_unique<Coupled>(
-      spec, *std::move(host), *std::move(program),
-      on_host_clock ? std::optional(settings.timing.tolerance) : std::nullopt);
+  return std::make_unique<Coupled>(spec, *std::move(host), *std::move(program), slack);
 }
 
 bool HasFmuUnderTest(const spec::Spec& spec) {

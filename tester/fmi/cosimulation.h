@@ -14,15 +14,24 @@
 
 #include "absl/status/statusor.h"
 #include "tester/adapter/system.h"
+#include "tester/fmi/precision.h"
 #include "tester/online/settings.h"
 #include "tester/spec/spec.h"
 
 namespace lockstep::fmi {
 
+class Cosimulation : public adapter::System {
+ public:
+  // Of the run so far.
+  virtual Precision precision() const = 0;
+};
+
 // Starts the spec's FMUs, and then its program unless one of them is under test. Returns at model
 // time 0. `spec` has a co-simulation, and must outlive the result.
-absl::StatusOr<std::unique_ptr<adapter::System>> StartCosimulation(
-    const spec::Spec& spec, const online::Settings& settings, const vclock::WorldOptions& world);
+absl::StatusOr<std::unique_ptr<Cosimulation>> StartCosimulation(const spec::Spec& spec,
+                                                                const online::Settings& settings,
+                                                                const vclock::WorldOptions& world,
+                                                                const Fineness& fineness);
 
 bool HasFmuUnderTest(const spec::Spec& spec);
 

@@ -31,6 +31,9 @@ class HostProcess {
 
   const std::vector<Manner>& manners() const { return manners_; }
 
+  // Roughly how often the FMUs have been called.
+  uint64_t calls() const { return pulse_->beats; }
+
   // A crash or a hang is a reply with a failure. While the answer takes long, `give_up` is asked
   // ten times a second, and if it says so there is no reply. Neither may be followed by a request.
   std::optional<Reply> Ask(const Request& request, absl::FunctionRef<bool()> give_up);

@@ -37,7 +37,7 @@ Lateness LatenessOf(const std::vector<spec::Coupling>& couplings,
     const spec::Coupling& coupling = couplings[i];
     for (const spec::Transfer& set : coupling.sets) {
       const size_t to = set.variable.fmu;
-      (coupling.is_output ? output_lags : input_lags)[to] = manners[to].grain - Duration(1);
+      (coupling.is_output ? output_lags : input_lags)[to] = manners[to].lag;
       if (coupling.is_output && coupling.trigger) {
         links.push_back({i, coupling.trigger->variable.fmu, to});
       }
@@ -45,7 +45,7 @@ Lateness LatenessOf(const std::vector<spec::Coupling>& couplings,
   }
 
   Lateness lateness = {.ages = std::vector<Duration>(couplings.size()),
-                       .drifts = std::vector<Duration>(couplings.size())};
+                       .loops = std::vector<bool>(couplings.size())};
   const std::vector<std::vector<bool>> reaches = Reach(links, manners.size());
   std::vector<Duration> inherited(manners.size());
   for (size_t round = 0; round < manners.size(); ++round) {
@@ -59,8 +59,7 @@ Lateness LatenessOf(const std::vector<spec::Coupling>& couplings,
     }
     for (const auto& [action, from, to] : links) {
       if (reaches[to][from]) {
-        // A curve that is turned round late overshoots, and needs as long again to come back.
-        lateness.drifts[action] = 2 * lateness.ages[action];
+        lateness.loops[action] = true;
       } else {
         inherited[to] = std::max(inherited[to], lateness.ages[action]);
       }

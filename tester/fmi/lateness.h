@@ -2,6 +2,7 @@
 #ifndef TESTER_FMI_LATENESS_H_
 #define TESTER_FMI_LATENESS_H_
 
+#include <algorithm>
 #include <vector>
 
 #include "tester/fmi/protocol.h"
@@ -21,7 +22,9 @@ struct Lateness {
   std::vector<Duration> ages;
 
   // An output that drives its own FMU, directly or not, shifts all that follows anew each time.
-  std::vector<Duration> drifts;
+  std::vector<bool> loops;
+
+  Duration Oldest() const { return ages.empty() ? Duration() : std::ranges::max(ages); }
 };
 
 // `manners` has one for each FMU.

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "tester/fmi/precision.h"
 #include "tester/spec/cosimulation.h"
 #include "vclock/instant.h"
 
@@ -55,14 +56,23 @@ struct Setup {
   std::string folder;  // To work in.
   uint64_t seed = 0;
   Duration duration{};
+  Duration shortest_look{};  // On the host's clock, an FMU has no time for very short steps.
+  Fineness fineness;
 };
 
 // How exactly an FMU can be driven.
 struct Manner {
   Duration step{};
-  Duration grain{1};      // It can stop, and take inputs, only at multiples of this.
-  Duration resolution{};  // A multiple of the grain. A crossing is looked for no more closely.
-  Duration width{};       // A crossing is raised less than this after it has happened.
+  Duration grain{1};         // It can stop, and take inputs, only at multiples of this.
+  Duration resolution{};     // A multiple of the grain. A crossing is looked for no more closely.
+  Duration width{};          // Stamps allow for a crossing to be raised this late,
+  Duration lag{};            // and for an input to act this late.
+  Duration lead{};           // Events that steer the run come up to this early: see Fineness.
+  Duration shortest_look{};  // See Lookout.
+  int64_t division = 1;      // Of the step that the spec asks for.
+  bool may_narrow = false;   // The width or the lag is more than the spec asks for.
+  bool blind = false;        // Only a rerun can look inside its steps.
+  bool sees_events = false;  // In Event Mode, so a discrete variable changes only where steps end.
   bool rolls_back = false;
   bool returns_early = false;
   bool under_test = false;  // So it is never tried with inputs that it may not get.
@@ -92,6 +102,7 @@ struct Request {
 struct Raised {
   size_t action = 0;
   std::vector<double> readings;  // One for each of its `gets`.
+  Duration lateness{};           // At most.
 };
 
 struct Failure {

@@ -34,8 +34,14 @@ cc_library(
 cc_library(
     name = "run",
     srcs = [
+        "convergence.cc",
+        "convergence.h",
         "inputs.cc",
         "judge.h",
+        "loose_readings.cc",
+        "loose_readings.h",
+        "refine.cc",
+        "refine.h",
         "replay.cc",
         "run.cc",
         "shrink.cc",
@@ -54,6 +60,7 @@ cc_library(
         "//tester/adapter:lines",
         "//tester/adapter:process",
         "//tester/fmi",
+        "//tester/fmi:precision",
         "//tester/hybrid",
         "//tester/model",
         "//tester/online",

@@ -10,11 +10,23 @@ namespace lockstep::run {
 
 online::Settings SettingsFor(const spec::Spec& spec, const Options& options);
 
+// A log whose verdict is still to be written, and what it needs to say about the end of the run.
+struct OpenEnded {
+  report::Log log;
+  report::LogEnding ending;
+};
+
+// Makes the verdict inconclusive. The reason goes on with ", but WHY".
+void Withdraw(online::Result& result, online::Cause cause, const std::string& why);
+
+// For a pass that only widened states explain.
+void WithdrawApproximatePass(online::Result& result);
+
 // Tests whatever is behind the adapter, and fills in all of a report that does not depend on what
-// that is. `log` may be null.
+// that is. `logged` may be null.
 absl::StatusOr<report::Report> Judge(const Setup& setup, const online::Settings& settings,
                                      const Options& options, online::Adapter& adapter,
-                                     report::Log* log,
+                                     OpenEnded* logged,
                                      hybrid::Values values = hybrid::Values::kPicked);
 
 }  // namespace lockstep::run

@@ -154,6 +154,7 @@ void PassUpToTheEnd(const LogSummary& log, online::Result& result) {
             .method = std::move(result.method),
             .approximate = result.approximate,
             .gauges = std::move(result.gauges)};
+  WithdrawApproximatePass(result);
 }
 
 // A reason may end with what only the run's tester knew, such as an input that it held back.

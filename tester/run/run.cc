@@ -13,7 +13,9 @@
 #include "tester/profile/planner.h"
 #include "tester/report/log.h"
 #include "tester/run/judge.h"
+#include "tester/run/loose_readings.h"
 #include "tester/run/models.h"
+#include "tester/run/refine.h"
 #include "tester/run/sources.h"
 #include "tester/run/usage.h"
 #include "tester/run/witness.h"
@@ -68,27 +70,44 @@ absl::StatusOr<std::optional<report::Log>> OpenLog(const std::string& path, cons
       setup.spec.actions);
 }
 
-absl::StatusOr<report::Report> JudgeProgram(const Setup& setup, online::Settings settings,
-                                            const Options& options,
-                                            const vclock::WorldOptions& world, report::Log* log) {
-  const auto started = setup.spec.cosimulation
-                           ? fmi::StartCosimulation(setup.spec, settings, world)
-                           : adapter::StartSystem(setup.spec, options.seed, world);
-  if (!started.ok()) return started.status();
-  adapter::System& program = **started;
+absl::StatusOr<report::Report> JudgeSystem(const Setup& setup, online::Settings settings,
+                                           const Options& options, adapter::System& program,
+                                           OpenEnded* logged) {
   program.Adjust(settings);
   const online::Timing& timing = settings.timing;
-  if (log != nullptr &&
+  if (logged != nullptr &&
       timing.input_transit.most + timing.output_transit.most > vclock::Duration()) {
-    log->NoteTransits(timing.input_transit.most, timing.output_transit.most);
+    logged->log.NoteTransits(timing.input_transit.most, timing.output_transit.most);
   }
-  absl::StatusOr<report::Report> report = Judge(setup, settings, options, program, log);
+  absl::StatusOr<report::Report> report = Judge(setup, settings, options, program, logged);
   if (!report.ok()) return report;
   report->notes = program.Hints();
   report->caveats = program.Caveats();
   report->error_lines = program.LastErrorLines();
   report->interrupting_signal = program.interrupting_signal();
   return report;
+}
+
+// `options` has its world from WorldFor().
+absl::StatusOr<Trial> JudgeProgram(const Setup& setup, const Options& options,
+                                   const fmi::Fineness& fineness, OpenEnded* logged) {
+  const online::Settings settings = SettingsFor(setup.spec, options);
+  absl::StatusOr<report::Report> report;
+  fmi::Precision precision;
+  if (options.simulate) {
+    report = Judge(setup, settings, options, *options.simulate(), logged);
+  } else if (setup.spec.cosimulation) {
+    const auto started = fmi::StartCosimulation(setup.spec, settings, options.world, fineness);
+    if (!started.ok()) return started.status();
+    report = JudgeSystem(setup, settings, options, **started, logged);
+    precision = (*started)->precision();
+  } else {
+    const auto started = adapter::StartSystem(setup.spec, options.seed, options.world);
+    if (!started.ok()) return started.status();
+    report = JudgeSystem(setup, settings, options, **started, logged);
+  }
+  if (!report.ok()) return report.status();
+  return Trial{*std::move(report), fineness, std::move(precision)};
 }
 
 absl::StatusOr<std::optional<online::Destination>> DestinationOf(const Setup& setup,
@@ -156,14 +175,28 @@ online::Settings SettingsFor(const spec::Spec& spec, const Options& options) {
   return settings;
 }
 
+void Withdraw(online::Result& result, online::Cause cause, const std::string& why) {
+  result.verdict = online::Verdict::kInconclusive;
+  result.cause = cause;
+  absl::StrAppend(&result.reason, ", but ", why);
+}
+
+void WithdrawApproximatePass(online::Result& result) {
+  if (result.verdict != online::Verdict::kPass || !result.approximate) return;
+  Withdraw(result, online::Cause::kTooManyStates,
+           "only with more states than the model has, since its own were too many to follow");
+}
+
 absl::StatusOr<report::Report> Judge(const Setup& setup, const online::Settings& settings,
                                      const Options& options, online::Adapter& adapter,
-                                     report::Log* log, hybrid::Values values) {
+                                     OpenEnded* logged, hybrid::Values values) {
   if (absl::Status valid = online::CheckSettings(settings); !valid.ok()) return valid;
-  if (log != nullptr) log->Begin();
+  if (logged != nullptr) logged->log.Begin();
   std::deque<online::Event> kept;
+  const std::unique_ptr<LooseReadings> loose = LooseReadings::For(setup, settings);
   const auto record = [&](const online::Event& event) {
-    if (log != nullptr) log->Record(event);
+    if (logged != nullptr) logged->log.Record(event);
+    if (loose) loose->Take(event);
     if (options.on_event) options.on_event(event);
     if (options.events_kept == 0) return;
     if (kept.size() == options.events_kept) kept.pop_front();
@@ -171,7 +204,7 @@ absl::StatusOr<report::Report> Judge(const Setup& setup, const online::Settings&
   };
   statistics::OutputCounts output_counts;
   Witness witness(adapter);
-  online::Adapter& tested = log != nullptr ? witness : adapter;
+  online::Adapter& tested = logged != nullptr ? witness : adapter;
   const auto make_planner = [&](online::Monitor& monitor) {
     return MakePlanner(setup, settings, options, monitor, output_counts);
   };
@@ -186,10 +219,9 @@ absl::StatusOr<report::Report> Judge(const Setup& setup, const online::Settings&
       !goal->ReachedIn(*setup.model, result->coverage)) {
     absl::StrAppend(&result->reason, ", but never reached ", options.guide);
   }
-  if (log != nullptr) {
-    if (absl::Status written = log->Finish(*result, witness.ending()); !written.ok())
-      return written;
-  }
+  if (loose) loose->Review(*result);
+  WithdrawApproximatePass(*result);
+  if (logged != nullptr) logged->ending = witness.ending();
   const report::Covered covered = Count(*setup.model, result->coverage);
   return report::Report{.result = *std::move(result),
                         .actions = setup.spec.actions,
@@ -280,14 +312,23 @@ absl::StatusOr<report::Report> RunOnce(const Setup& setup, const Options& option
   if (const auto goal = DestinationOf(setup, actual); !goal.ok()) return goal.status();
   const auto world = WorldFor(actual);
   if (!world.ok()) return world.status();
-  auto opened = OpenLog(actual.log_path, setup, settings, *world);
-  if (!opened.ok()) return opened.status();
-  std::optional<report::Log>& file = *opened;
-  report::Log* log = file ? &*file : nullptr;
-  absl::StatusOr<report::Report> report =
-      actual.simulate ? Judge(setup, settings, actual, *actual.simulate(), log)
-                      : JudgeProgram(setup, settings, actual, *world, log);
-  if (report.ok()) report->real_time = absl::ToChronoNanoseconds(absl::Now() - began);
+  actual.world = *world;
+  std::optional<OpenEnded> logged;
+  const auto attempt = [&](const Options& how,
+                           const fmi::Fineness& fineness) -> absl::StatusOr<Trial> {
+    if (!how.log_path.empty()) logged.reset();
+    auto opened = OpenLog(how.log_path, setup, settings, *world);
+    if (!opened.ok()) return opened.status();
+    return JudgeProgram(setup, how, fineness,
+                        *opened ? &logged.emplace(OpenEnded{**std::move(opened)}) : nullptr);
+  };
+  absl::StatusOr<report::Report> report = RunAndRefine(setup, actual, attempt);
+  if (!report.ok()) return report;
+  if (logged) {
+    const absl::Status written = logged->log.Finish(report->result, logged->ending);
+    if (!written.ok()) return written;
+  }
+  report->real_time = absl::ToChronoNanoseconds(absl::Now() - began);
   return report;
 }
 

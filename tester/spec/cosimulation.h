@@ -63,6 +63,9 @@ struct Coupling {
   std::optional<Trigger> trigger;
   std::vector<Transfer> gets;  // With a trigger: one for each value and signal, in their order.
   std::vector<Transfer> sets;
+
+  // Whether the time of the action has a bearing on what follows.
+  bool Steers() const { return !is_output || !sets.empty(); }
 };
 
 struct Cosimulation {

@@ -1,5 +1,6 @@
 load("//demos/cooler:fmu.bzl", "fmu_library")
 load("//tests/support:end_to_end_test.bzl", "end_to_end_test")
+load("//tools/bazel:cc.bzl", "cc_binary")
 
 [
     fmu_library(
@@ -10,6 +11,13 @@ load("//tests/support:end_to_end_test.bzl", "end_to_end_test")
     for version in (2, 3)
 ]
 
+cc_binary(
+    name = "clocked.so",
+    srcs = ["clocked.c"],
+    copts = ["-Wno-unused-parameter"],  # The standard fixes the signatures.
+    linkshared = True,
+)
+
 end_to_end_test(
     name = "fmi_test",
     srcs = glob([
@@ -17,6 +25,7 @@ end_to_end_test(
         "*.h",
     ]),
     data = [
+        ":clocked.so",
         ":probe2.so",
         ":probe3.so",
         "//:docs",

@@ -54,8 +54,6 @@ void ExpectJustAfter(const Event& event, double exact, double width) {
   EXPECT_LE(event.seconds(), exact + width + kNoise) << event.label;
 }
 
-std::string NameOf(const testing::TestParamInfo<Probe>& test) { return test.param.name; }
-
 class WithRollback : public testing::TestWithParam<Probe> {};
 
 TEST_P(WithRollback, LocatesWhereALagCrossesAThreshold) {
@@ -227,7 +225,7 @@ TEST(Rollback, IsNotTrustedIfAStepComesOutDifferently) {
   const Rig rig;
   rig.Write("broadcast chan hit; process P() { state A; init A; } system P;",
             UnderTest("parameters = { rate = 3, mishap = 6 }") + Output("hit", "probe.level > 7"));
-  EXPECT_TRUE(Says(rig.Test("5s"), 1, {"at 2.4s", "does not repeat a step after a rollback"}));
+  EXPECT_TRUE(Says(rig.Test("5s"), 1, {"at 2.333334s", "does not repeat a step after a rollback"}));
 }
 
 TEST(Steps, AreAsLongAsTheSpecSays) {
@@ -266,7 +264,7 @@ std::string RelaySpec(const std::string& delay, const std::string& speed = "1") 
 sut.command = ['sh', '-c', 'while read at; do sleep %s; [ $at = top ] && echo flow -1 || echo flow 1; done']
 fmu = [{ file = 'probe.fmu', parameters.rate = %s }]
 input = [{ channel = 'top', when = 'probe.level >= 1.03' },
-         { channel = 'bottom', when = 'probe.level <= 0' }]
+         { channel = 'bottom', when = 'probe.level < 0' }]
 output = [{ channel = 'flow', values = ['rate'], set.probe.rate = 'rate * %s' },
           { channel = 'spills', when = 'probe.level > 1.5' }]
 )",

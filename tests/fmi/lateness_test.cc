@@ -26,21 +26,23 @@ output = [{ channel = 'second', when = 'q.level >= %g' },
   };
   EXPECT_TRUE(Says(test(1), 0));
   EXPECT_TRUE(Says(rig.Run({"replay", "spec.toml", "log"}), 0));
-  EXPECT_TRUE(Says(test(1.4), 1, {"at 2.6s", "first sets its variables up to 300ms late"}));
+  EXPECT_TRUE(Says(test(1.4), 1, {"at 2.000002s", "first sets its variables up to", "a rerun"}));
+  EXPECT_TRUE(Says(rig.Run({"replay", "spec.toml", "log"}), 1, {"at 2.000002s"}));
+  EXPECT_TRUE(Says(test(1.7), 1, {"at 2.6s", "first sets its variables up to 300ms late"}));
 }
 
-TEST(Lateness, RoundALoopLeavesASmallMissInconclusive) {
+TEST(Lateness, RoundALoopExcusesNoRealMiss) {
   const Rig rig(VariableStep());
   const auto test = [&](double mark) {
     rig.Write(kOneEachSecond, absl::StrFormat(R"(sut.fmu = 'probe'
 fmu = [{ file = 'probe.fmu', step = '300ms', parameters.rate = 1 }]
 output = [{ channel = 'first', when = 'probe.level >= 1', set.probe.rate = -1 },
-          { channel = 'second', when = 'probe.level <= %g' }])",
+          { channel = 'second', when = 'probe.level < %g' }])",
                                               mark));
     return rig.Test("5s");
   };
-  EXPECT_TRUE(Says(test(0), 3, {"may have added up to 600ms"}));
-  EXPECT_TRUE(Says(rig.Run({"replay", "spec.toml", "log"}), 3, {"may have added up to 600ms"}));
+  EXPECT_TRUE(Says(test(0), 0));
+  EXPECT_TRUE(Says(test(-0.01), 1, {"second came 9.99"}));
   EXPECT_TRUE(Says(test(-0.7), 1, {"further each time"}));
 }
 
@@ -54,7 +56,7 @@ TEST(Lateness, LeavesTheOrderWithinAStepToTheModel) {
       system P, Room;)"),
               R"(sut.command = ['sh', '-c', 'read line; echo relay; sleep 1h']
 fmu = [{ file = 'probe.fmu', step = '700ms', parameters.rate = 1 }]
-input = [{ channel = 'warm', when = 'probe.level >= 1.1' }]
+input = [{ channel = 'warm', when = 'probe.level >= 1' }]
 output = [{ channel = 'alarm', when = 'probe.level >= 1' }, { channel = 'relay' },
           { channel = 'bell', when = 'probe.level >= 9' }])");
     const Outcome outcome = rig.Test("5s");

@@ -9,11 +9,28 @@
 #include "demos/cooler/fmu/physics.h"
 
 // In the order of probe.cc's list.
-enum { kRate, kCount, kLeak, kPeriod, kMark, kMishap, kOnset, kLevel, kWave, kEcho, kFull, kSteps };
+enum {
+  kRate,
+  kCount,
+  kLeak,
+  kPeriod,
+  kMark,
+  kMishap,
+  kOnset,
+  kLevel,
+  kWave,
+  kEcho,
+  kFull,
+  kSteps,
+  kPulseAt,
+  kPulseLength,
+  kPulse,
+  kDistance
+};
 
 enum { kNone, kCrash, kHang, kError, kExit, kNan, kForgetsState, kChatters, kBursts };
 
-const double kStartValues[kMostValues] = {[kPeriod] = 10, [kMark] = 1e9};
+const double kStartValues[kMostValues] = {[kPeriod] = 10, [kMark] = 1e9, [kPulseAt] = 1e9};
 
 static enum Progress Misbehave(double* values) {
   static int calls = 0;  // No rollback restores this.
@@ -30,8 +47,16 @@ static enum Progress Misbehave(double* values) {
   return values[kMishap] == kError ? kFailed : kArrived;
 }
 
-// The level rises at the rate, and leaks in proportion. With no leak, the mark is an event.
-enum Progress Advance(double* values, double* time, double end) {
+static double NextEdge(const double* values, double time) {
+  const double fall = values[kPulseAt] + values[kPulseLength];
+  return time < values[kPulseAt] ? values[kPulseAt] : time < fall ? fall : INFINITY;
+}
+
+// The level rises at the rate, and leaks in proportion. With no leak, the mark is an event. So are
+// the edges of the pulse.
+enum Progress Advance(double* values, double* time, double last) {
+  const double edge = NextEdge(values, *time);
+  const double end = fmin(last, edge);
   const double gap = values[kMark] - values[kLevel];
   const int fills = values[kLeak] == 0 && gap > 0 && values[kRate] * (end - *time) >= gap;
   const double stop = fills ? fmin(*time + (gap / values[kRate]), end) : end;
@@ -41,14 +66,17 @@ enum Progress Advance(double* values, double* time, double end) {
       slope * (values[kLeak] == 0 ? length : -expm1(-values[kLeak] * length) / values[kLeak]);
   if (fills) values[kLevel] = values[kMark];
   values[kWave] = sin(2 * M_PI * stop / values[kPeriod]);
+  values[kDistance] = fabs(stop - values[kPulseAt]);
   values[kSteps] += 1;
   *time = stop;
   if (values[kMishap] == kBursts) return values[kLevel] > values[kOnset] ? kFailed : kArrived;
   if (values[kMishap] != kNone && stop > values[kOnset]) return Misbehave(values);
-  return fills ? kAtEvent : kArrived;
+  return fills || stop == edge ? kAtEvent : kArrived;
 }
 
 void React(double* values, double time) {
   values[kEcho] = values[kCount];
+  values[kPulse] = time >= values[kPulseAt] && time < values[kPulseAt] + values[kPulseLength];
+  values[kDistance] = fabs(time - values[kPulseAt]);
   values[kFull] = values[kLevel] >= values[kMark];
 }

@@ -25,7 +25,7 @@ struct ProbeVariable {
 constexpr std::array<const char*, 2> kReal = {"Real", "Float64"};
 constexpr std::array<const char*, 2> kInteger = {"Integer", "Int32"};
 
-constexpr std::array<ProbeVariable, 12> kProbeVariables = {{
+constexpr std::array<ProbeVariable, 16> kProbeVariables = {{
     {"rate", "input", "continuous", kReal},
     {"count", "input", "discrete", kInteger},
     {"leak", "parameter", "fixed", kReal},
@@ -38,6 +38,10 @@ constexpr std::array<ProbeVariable, 12> kProbeVariables = {{
     {"echo", "output", "discrete", kInteger},
     {"full", "output", "discrete", {"Boolean", "Boolean"}},
     {"steps", "output", "discrete", kInteger},
+    {"pulse_at", "parameter", "fixed", kReal},
+    {"pulse_length", "parameter", "fixed", kReal},
+    {"pulse", "output", "discrete", {"Boolean", "Boolean"}},
+    {"distance", "output", "continuous", kReal},
 }};
 
 }  // namespace

@@ -12,13 +12,15 @@
 
 namespace lockstep::tests {
 
-// Inputs: rate, count. Parameters: leak, period, mark, mishap, onset. Outputs: level, wave, echo,
-// full, steps.
+// Inputs: rate, count. Parameters: leak, period, mark, mishap, onset, pulse_at, pulse_length.
+// Outputs: level, wave, echo, full, steps, pulse, and the distance in time from its start.
 struct Probe {
   std::string name;  // For the names of tests.
   int version = 2;
   std::string capabilities;  // Attributes of <CoSimulation>.
 };
+
+inline std::string NameOf(const testing::TestParamInfo<Probe>& test) { return test.param.name; }
 
 Probe RollingBack(int version);
 Probe ReturningEarly(bool with_event_mode);

@@ -168,6 +168,32 @@ TEST_F(Tanks, MistakesInTheSpecAreNamed) {
   EXPECT_TRUE(IsRefused(Run({"test", "tanks.toml", "--log", "tanks.cfg"}), {"overwrite"}));
 }
 
+TEST(WidenedStates, NeverMakeAPass) {
+  const Scratch folder;
+  folder.Write("even.xml", R"(<sspaceex><component id="even"><param name="n" type="real"/>
+    <location id="1" name="counting"><flow>n' == 0</flow></location>
+    <transition source="1" target="1"><assignment>n := n + 2</assignment></transition>
+    </component></sspaceex>)");
+  folder.Write("even.cfg", "system = even\ninitially = n == 0\n");
+  folder.Write("even.toml",
+               "model = 'even.xml'\nunit = '1s'\nduration = '2s'\n"
+               "output = [{ channel = 'at', reals = ['n'] }]\n");
+  const auto run = [&](const Words& words) {
+    return Lockstep(words, {.directory = folder.path()});
+  };
+  const auto print = [&](const std::string& number) {
+    return run(Words{"test", "even.toml", "--log", "log"} +
+               Shell("echo at " + number + "; sleep 9"));
+  };
+  EXPECT_TRUE(Passes(print("6")));
+  EXPECT_TRUE(IsInconclusive(print("1001"), {"more states than the model has"}));
+  EXPECT_TRUE(
+      IsInconclusive(run({"replay", "even.toml", "log"}), {"more states than the model has"}));
+  folder.Write("log", "1 output at(1001)\n");
+  EXPECT_TRUE(
+      IsInconclusive(run({"replay", "even.toml", "log"}), {"more states than the model has"}));
+}
+
 TEST(SpaceExManual, WorksAsShown) {
   EXPECT_TRUE(WorksAsShown(ReadFile(DataPath("docs/hybrid.md")), Scratch()));
 }

@@ -33,6 +33,7 @@ void* fmi2Instantiate(const char* name, int kind, const char* guid, const char* 
   struct Fmi2* self = calloc(1, sizeof *self);
   if (self == NULL) return NULL;
   memcpy(self->instance.state.values, kStartValues, sizeof kStartValues);
+  self->instance.logs = logging;
   self->instance.complain = Complain;
   self->callbacks = callbacks;
   snprintf(self->name, sizeof self->name, "%s", name);

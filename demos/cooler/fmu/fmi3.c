@@ -29,8 +29,8 @@ void* fmi3InstantiateCoSimulation(const char* name, const char* token, const cha
                                   void* intermediate_update) {
   struct Fmi3* self = malloc(sizeof *self);
   if (self == NULL) return NULL;
-  *self =
-      (struct Fmi3){{.complain = Complain}, uses_event_mode, may_return_early, environment, log};
+  *self = (struct Fmi3){
+      {.logs = logging, .complain = Complain}, uses_event_mode, may_return_early, environment, log};
   memcpy(self->instance.state.values, kStartValues, sizeof kStartValues);
   return self;
 }

@@ -23,11 +23,12 @@ struct State {
 struct Instance {
   struct State state;
   enum Mode mode;
+  bool logs;
   void (*complain)(const struct Instance*, const char* message);
 };
 
 static inline int Refuse(const struct Instance* self, const char* why) {
-  self->complain(self, why);
+  if (self->logs) self->complain(self, why);
   return kError;
 }
 

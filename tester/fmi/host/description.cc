@@ -8,6 +8,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "tester/xml/xml_file.h"
 
 namespace lockstep::fmi {
@@ -47,8 +48,8 @@ Variable ReadVariable(pugi::xml_node node, int version) {
   if (variable.causality.empty()) variable.causality = "local";
   const std::string variability = Attribute(node, "variability");
   const bool has_start = !typed.attribute("start").empty() || !typed.child("Start").empty();
-  variable.discrete =
-      variable.type > Type::kFloat64 || !(variability.empty() || variability == "continuous");
+  variable.discrete = variable.type > Type::kFloat64 || !node.attribute("clocks").empty() ||
+                      !(variability.empty() || variability == "continuous");
   variable.set_in_the_run = variable.causality == "input" ||
                             (variable.causality == "parameter" && variability == "tunable");
   variable.set_at_start =
@@ -58,10 +59,62 @@ Variable ReadVariable(pugi::xml_node node, int version) {
     variable.unusable = typed.empty() ? "of no type" : absl::StrCat("a ", typed.name());
   } else if (!node.child("Dimension").empty()) {
     variable.unusable = "an array";
-  } else if (!node.attribute("clocks").empty()) {
-    variable.unusable = "tied to a clock";
+  }
+  for (const absl::string_view word :
+       absl::StrSplit(node.attribute("clocks").value(), ' ', absl::SkipEmpty())) {
+    if (uint32_t clock = 0; absl::SimpleAtoi(word, &clock)) variable.clocks.push_back(clock);
   }
   return variable;
+}
+
+// An error is a clause that follows the clock's name.
+absl::StatusOr<Clock> ReadClock(pugi::xml_node node, const Variable& variable,
+                                const Description& description) {
+  using Kind = Clock::Kind;
+  static const std::map<std::string, Kind> kKinds = {{"constant", Kind::kFixed},
+                                                     {"fixed", Kind::kFixed},
+                                                     {"tunable", Kind::kTunable},
+                                                     {"changing", Kind::kChanging},
+                                                     {"countdown", Kind::kCountdown}};
+  if (!description.has_event_mode) {
+    return absl::UnimplementedError("needs Event Mode, and the FMU does not say hasEventMode");
+  }
+  Clock clock = {variable.name, variable.reference};
+  if (variable.causality != "input") return clock;
+  const pugi::xml_node type =
+      node.parent()
+          .parent()
+          .child("TypeDefinitions")
+          .find_child_by_attribute("ClockType", "name", node.attribute("declaredType").value());
+  const auto holder = [&](const char* name) { return node.attribute(name).empty() ? type : node; };
+  const auto seconds = [&](const char* decimal, const char* counter) -> std::optional<double> {
+    const std::optional<double> count = Positive(holder(counter), counter);
+    const std::optional<double> resolution = Positive(holder("resolution"), "resolution");
+    return count && resolution ? *count / *resolution : Positive(holder(decimal), decimal);
+  };
+  const auto kind = kKinds.find(Attribute(holder("intervalVariability"), "intervalVariability"));
+  if (kind == kKinds.end()) {
+    return absl::UnimplementedError(
+        "is a triggered input, which would never tick; Lockstep activates only time-based clocks");
+  }
+  clock.kind = kind->second;
+  clock.interval = seconds("intervalDecimal", "intervalCounter");
+  clock.shift = seconds("shiftDecimal", "shiftCounter").value_or(0);
+  return clock;
+}
+
+std::vector<std::string> TroubleCategories(pugi::xml_node root) {
+  std::vector<std::string> names;
+  bool has_errors = false;
+  for (const pugi::xml_node category : root.child("LogCategories").children("Category")) {
+    const std::string name = category.attribute("name").value();
+    const auto has = [&](const char* word) {
+      return absl::StrContains(absl::AsciiStrToLower(name), word);
+    };
+    has_errors = has_errors || has("error");
+    if (has("error") || has("fatal") || has("discard") || has("warning")) names.push_back(name);
+  }
+  return has_errors ? names : std::vector<std::string>();
 }
 
 absl::Status ReadVariables(const xml::XmlFile& file, Description& description) {
@@ -72,6 +125,14 @@ absl::Status ReadVariables(const xml::XmlFile& file, Description& description) {
         !absl::SimpleAtoi(Attribute(node, "valueReference"), &variable.reference)) {
       return absl::InvalidArgumentError(file.Place(node) +
                                         ": a variable needs a name and a valueReference");
+    }
+    if (node.name() == absl::string_view("Clock")) {
+      const absl::StatusOr<Clock> clock = ReadClock(node, variable, description);
+      if (!clock.ok()) {
+        return absl::InvalidArgumentError(absl::StrCat(
+            file.Place(node), ": the clock '", variable.name, "' ", clock.status().message()));
+      }
+      description.clocks.push_back(*clock);
     }
     for (const pugi::xml_node alias : node.children("Alias")) {
       description.variables.emplace(alias.attribute("name").value(), variable);
@@ -153,9 +214,11 @@ absl::StatusOr<Description> ParseDescription(absl::string_view bytes, const std:
       .saves_state = IsSet(kind, two ? "canGetAndSetFMUstate" : "canGetAndSetFMUState"),
       .has_event_mode = !two && IsSet(kind, "hasEventMode"),
       .returns_early = !two && IsSet(kind, "mightReturnEarlyFromDoStep"),
+      .evaluates_discrete_states = IsSet(kind, "providesEvaluateDiscreteStates"),
       .step = Positive(root.child("DefaultExperiment"), "stepSize"),
       .internal_step = Positive(kind, "fixedInternalStepSize"),
-      .tolerance = Positive(root.child("DefaultExperiment"), "tolerance")};
+      .tolerance = Positive(root.child("DefaultExperiment"), "tolerance"),
+      .trouble_categories = TroubleCategories(root)};
   if (description.identifier.empty() || absl::StrContains(description.identifier, '/')) {
     return refuse(kind, "modelIdentifier must name the FMU's library, with no folder");
   }

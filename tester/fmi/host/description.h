@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
@@ -40,14 +41,33 @@ struct Variable {
   Type type = Type::kOther;
   std::string causality;
   bool discrete = false;
-  bool set_at_start = false;    // It may be.
-  bool set_in_the_run = false;  // Likewise.
-  std::string unusable;         // What it is, if Lockstep cannot use that: "an array".
+  bool set_at_start = false;     // It may be.
+  bool set_in_the_run = false;   // Likewise.
+  std::string unusable;          // What it is, if Lockstep cannot use that: "an array".
+  std::vector<uint32_t> clocks;  // If any, it can be read and set only while one of them is active.
 
   bool IsNumber() const { return type < Type::kString && unusable.empty(); }
 
   // The value as this variable holds it. Nothing if it is out of the type's range.
   std::optional<double> Fit(double value) const;
+};
+
+struct Clock {
+  enum class Kind {
+    kFixed,  // Or constant. This and the next are periodic.
+    kTunable,
+    kChanging,   // The FMU gives the next interval at each tick,
+    kCountdown,  // or at any event.
+    kOwn,        // An output or a local one, which the FMU activates.
+  };
+
+  std::string name;
+  uint32_t reference = 0;
+  Kind kind = Kind::kOwn;
+  std::optional<double> interval;  // In seconds, as is the next.
+  double shift = 0;
+
+  bool IsPeriodic() const { return kind == Kind::kFixed || kind == Kind::kTunable; }
 };
 
 struct Description {
@@ -58,13 +78,17 @@ struct Description {
   bool saves_state = false;
   bool has_event_mode = false;
   bool returns_early = false;
+  bool evaluates_discrete_states = false;
   std::optional<double> step;  // In seconds, as is the next.
   std::optional<double> internal_step;
   std::optional<double> tolerance;
   std::map<std::string, Variable> variables;
+  std::vector<Clock> clocks;
+  std::vector<std::string> trouble_categories;  // Of its log. Empty unless one is for errors.
 };
 
-// `path` is only used in errors, which start with it. Refuses what is not for co-simulation.
+// `path` is only used in errors, which start with it. Refuses what is not for co-simulation, and
+// clocks that cannot be served.
 absl::StatusOr<Description> ParseDescription(absl::string_view bytes, const std::string& path);
 
 }  // namespace lockstep::fmi

@@ -7,6 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "tester/fmi/host/library.h"
+#include "tester/fmi/host/log.h"
 
 namespace lockstep::fmi {
 namespace {
@@ -28,7 +29,8 @@ struct Callbacks {
 // Not every FMU hands the environment back, so the name is the one that it gives.
 void LogFormatted(void* /*environment*/, const char* instance, int status, const char* /*category*/,
                   const char* format, ...) {
-  std::array<char, 2048> message{};
+  std::array<char, 2048> message;  // NOLINT(*-member-init): an FMU may log at each call.
+  message[0] = 0;
   va_list arguments;
   va_start(arguments, format);
   if (format != nullptr) std::vsnprintf(message.data(), message.size(), format, arguments);
@@ -68,9 +70,10 @@ class Fmi2 final : public Instance {
     const auto make = reinterpret_cast<Make>(library_.Find("fmi2Instantiate"));
     if (make == nullptr) return absl::UnimplementedError("has no function fmi2Instantiate");
     instance_ = make(usage_.name.c_str(), kForCoSimulation, description_.token.c_str(),
-                     resources_.c_str(), &callbacks_, 0, 0);
-    return instance_ != nullptr ? absl::OkStatus()
-                                : absl::AbortedError("failed in fmi2Instantiate");
+                     resources_.c_str(), &callbacks_, 0, 1);
+    if (instance_ == nullptr) return absl::AbortedError("failed in fmi2Instantiate");
+    LogOnlyTrouble<int>({library_, "fmi2SetDebugLogging"}, instance_, description_);
+    return absl::OkStatus();
   }
 
   absl::Status BeginInitialisation() override {

@@ -1,10 +1,13 @@
-// Drives an FMU through FMI 3.0. Event Mode is used only together with early return; otherwise the
-// FMU handles its events by itself.
+// Drives an FMU through FMI 3.0. Event Mode is used only for clocks, and together with early
+// return; otherwise the FMU handles its events by itself.
 #include <cmath>
+#include <map>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "tester/fmi/host/clocks.h"
 #include "tester/fmi/host/library.h"
+#include "tester/fmi/host/log.h"
 #include "tester/fmi/protocol.h"
 
 namespace lockstep::fmi {
@@ -14,6 +17,11 @@ constexpr int kMostEventsAtOneInstant = 1000;
 
 // In nanoseconds. Times that differ by less are the same but for rounding.
 constexpr double kRoundingNoise = 0.25;
+
+// The first nanosecond that is not before it.
+Duration NanosecondOf(double seconds) {
+  return Duration(std::llround(std::ceil((seconds * 1e9) - kRoundingNoise)));
+}
 
 // Calls `use` with a zero of the C type that holds such a number.
 absl::Status WithZeroOf(Type type, const auto& use) {
@@ -72,11 +80,13 @@ class Fmi3 final : public Instance {
     const auto make = reinterpret_cast<Make>(library_.Find(kName));
     if (make == nullptr) return absl::UnimplementedError(absl::StrCat("has no function ", kName));
     const Log log = [](void* self, int status, const char* /*category*/, const char* message) {
-      LogMessage(self == nullptr ? "FMU" : static_cast<Fmi3*>(self)->usage_.name, status, message);
+      LogMessage(self == nullptr ? "FMU" : static_cast<Fmi3*>(self)->usage_.name.c_str(), status,
+                 message);
     };
     instance_ = make(usage_.name.c_str(), description_.token.c_str(), resources_.c_str(), false,
-                     false, uses_event_mode_, usage_.returns_early, nullptr, 0, this, log, nullptr);
+                     true, uses_event_mode_, usage_.returns_early, nullptr, 0, this, log, nullptr);
     if (instance_ == nullptr) return absl::AbortedError(absl::StrCat("failed in ", kName));
+    LogOnlyTrouble<bool>({library_, "fmi3SetDebugLogging"}, instance_, description_);
     return absl::OkStatus();
   }
 
@@ -87,20 +97,25 @@ class Fmi3 final : public Instance {
   }
 
   absl::Status EndInitialisation() override {
-    const absl::Status status = exit_initialisation_(instance_);
+    absl::Status status = clocks_.Start(instance_);
+    for (const Variable& variable : usage_.clocked) {
+      if (status.ok()) status = ReadFrom(variable, held_.readings[variable.reference]);
+    }
+    if (status.ok()) status = exit_initialisation_(instance_);
     running_ = status.ok();
     in_event_mode_ = uses_event_mode_;
     return status.ok() ? FinishEvent() : status;
   }
 
   absl::Status Set(const Variable& variable, double value) override {
+    if (running_ && !variable.clocks.empty()) {
+      held_.inputs[variable.reference] = {&variable, value};
+      return absl::OkStatus();
+    }
     if (running_ && variable.discrete) {
       if (absl::Status entered = BeginEvent(); !entered.ok()) return entered;
     }
-    return WithZeroOf(variable.type, [&](auto number) {
-      number = static_cast<decltype(number)>(value);
-      return Access(setters_, variable, &number);
-    });
+    return WriteTo(variable, value);
   }
 
   absl::Status SetText(const Variable& variable, const std::string& text) override {
@@ -109,27 +124,26 @@ class Fmi3 final : public Instance {
   }
 
   absl::StatusOr<double> Get(const Variable& variable) override {
+    if (!variable.clocks.empty()) return held_.readings[variable.reference];
     double value = 0;
-    const absl::Status status = WithZeroOf(variable.type, [&](auto number) {
-      absl::Status got = Access(getters_, variable, &number);
-      value = static_cast<double>(number);
-      return got;
-    });
-    if (!status.ok()) return status;
+    if (absl::Status status = ReadFrom(variable, value); !status.ok()) return status;
     return value;
   }
 
   absl::StatusOr<Duration> Step(Duration from, Duration to) override {
-    absl::Status status = FinishEvent();
+    absl::Status status = in_event_mode_ ? FinishEvent() : absl::OkStatus();
     for (int tries = 0; status.ok() && tries < kMostEventsAtOneInstant; ++tries) {
-      const bool timed = next_event_ > time_ && (next_event_ - Seconds(to)) * 1e9 < kRoundingNoise;
+      const bool timed =
+          !usage_.fixed_step && next_event_ > time_ && !IsBefore(Seconds(to), next_event_);
       const double end = timed ? next_event_ : Seconds(to);
       if (end <= time_) return to;
+      const double start = time_;
       status = StepUntil(end, usage_.fixed_step ? Seconds(to - from) : end - time_);
       if (!status.ok()) break;
       if (time_ >= Seconds(to)) return to;
-      const Duration reached(std::llround(std::ceil((time_ * 1e9) - kRoundingNoise)));
-      if (reached <= from) continue;
+      if (time_ > start) tries = 0;
+      const Duration reached = NanosecondOf(time_);
+      if (reached <= from || (!usage_.returns_early && reached < to)) continue;
 
       // Left between two multiples of the grain, it would take the next input too early.
       to = std::min(RoundedUp(reached, usage_.grain), to);
@@ -139,7 +153,19 @@ class Fmi3 final : public Instance {
                        : status;
   }
 
+  Duration NextEvent() const override {
+    constexpr double kBeyondAnyRun = 4e9;
+    return next_event_ < kBeyondAnyRun ? NanosecondOf(next_event_) : kNever;
+  }
+
   absl::Status Save() override {
+    if (uses_event_mode_) {
+      // A state need not hold the mode, so all are saved and restored in Step Mode.
+      if (absl::Status finished = FinishEvent(); !finished.ok()) return finished;
+      saved_next_event_ = next_event_;
+      saved_schedules_ = clocks_.schedules();
+      saved_held_ = held_;
+    }
     // Some FMUs leak a state that they are given to overwrite.
     if (state_ != nullptr) free_state_(instance_, &state_).IgnoreError();
     state_ = nullptr;
@@ -149,6 +175,11 @@ class Fmi3 final : public Instance {
 
   absl::Status Restore() override {
     time_ = saved_time_;
+    if (uses_event_mode_) {
+      next_event_ = saved_next_event_;
+      clocks_.schedules() = saved_schedules_;
+      held_ = saved_held_;
+    }
     return set_state_(instance_, state_);
   }
 
@@ -156,8 +187,29 @@ class Fmi3 final : public Instance {
   // The references and their count, and the values and theirs.
   using Accessor = Function<const uint32_t*, size_t, void*, size_t>;
 
+  // Clocked variables between two ticks, by reference.
+  struct Held {
+    std::map<uint32_t, double> readings;
+    std::map<uint32_t, std::pair<const Variable*, double>> inputs;
+  };
+
   absl::Status Access(const std::vector<Accessor>& by_type, const Variable& variable, void* value) {
     return by_type[static_cast<size_t>(variable.type)](instance_, &variable.reference, 1, value, 1);
+  }
+
+  absl::Status WriteTo(const Variable& variable, double value) {
+    return WithZeroOf(variable.type, [&](auto number) {
+      number = static_cast<decltype(number)>(value);
+      return Access(setters_, variable, &number);
+    });
+  }
+
+  absl::Status ReadFrom(const Variable& variable, double& value) {
+    return WithZeroOf(variable.type, [&](auto number) {
+      absl::Status got = Access(getters_, variable, &number);
+      value = static_cast<double>(number);
+      return got;
+    });
   }
 
   absl::Status StepUntil(double end, double length) {
@@ -173,8 +225,28 @@ class Fmi3 final : public Instance {
       return absl::AbortedError("returned early from fmi3DoStep where it may not");
     }
     time_ = early ? std::min(reached, end) : end;
-    if (has_event || time_ >= next_event_) status = BeginEvent();
+    if (has_event && !uses_event_mode_) {
+      return absl::FailedPreconditionError("asks for Event Mode, though it was told to do without");
+    }
+    if (!has_event && IsBefore(time_, next_event_)) return status;
+    status = BeginEvent();
     return status.ok() ? FinishEvent() : status;
+  }
+
+  // Activates the clocks that are due, and sets and reads their variables.
+  absl::Status Tick() {
+    if (description_.clocks.empty()) return absl::OkStatus();
+    absl::Status status = clocks_.Activate(instance_, time_);
+    for (const auto& [reference, input] : held_.inputs) {
+      if (status.ok() && clocks_.IsActive(*input.first))
+        status = WriteTo(*input.first, input.second);
+    }
+    if (status.ok() && description_.evaluates_discrete_states) status = evaluate_(instance_);
+    for (const Variable& variable : usage_.clocked) {
+      if (!status.ok() || !clocks_.IsActive(variable)) continue;
+      status = ReadFrom(variable, held_.readings[variable.reference]);
+    }
+    return status;
   }
 
   absl::Status BeginEvent() {
@@ -190,12 +262,14 @@ class Fmi3 final : public Instance {
       bool unused = false;
       bool has_next = false;
       double next = 0;
-      absl::Status status =
-          update_(instance_, &again, &terminates, &unused, &unused, &has_next, &next);
+      absl::Status status = Tick();
+      if (status.ok())
+        status = update_(instance_, &again, &terminates, &unused, &unused, &has_next, &next);
+      if (status.ok() && terminates) return absl::AbortedError("ended the simulation");
+      if (status.ok()) status = clocks_.Reschedule(instance_, time_);
       if (!status.ok()) return status;
-      if (terminates) return absl::AbortedError("ended the simulation");
-      next_event_ = has_next ? next : HUGE_VAL;
-      if (!again) return enter_step_mode_(instance_);
+      next_event_ = std::min(has_next ? next : HUGE_VAL, clocks_.Next());
+      if (!again && IsBefore(time_, clocks_.Next())) return enter_step_mode_(instance_);
     }
     return absl::AbortedError("never finishes updating its discrete states");
   }
@@ -203,15 +277,23 @@ class Fmi3 final : public Instance {
   const Library& library_;
   const Description& description_;
   const Usage usage_;
-  const bool uses_event_mode_ = usage_.returns_early && description_.has_event_mode;
+  const bool uses_event_mode_ =
+      description_.has_event_mode && (usage_.returns_early || !description_.clocks.empty());
   const std::string resources_ = library_.folder() / "resources/";
   void* instance_ = nullptr;
   void* state_ = nullptr;
   bool running_ = false;
   bool in_event_mode_ = false;
   double time_ = 0;  // After an early return, it may lie between two nanoseconds.
-  double saved_time_ = 0;
   double next_event_ = HUGE_VAL;
+  Clocks clocks_{library_, description_,
+                 usage_.fixed_step ? std::optional(Seconds(usage_.grain)) : std::nullopt};
+  Held held_;
+
+  double saved_time_ = 0;
+  double saved_next_event_ = HUGE_VAL;
+  std::vector<Clocks::Schedule> saved_schedules_;
+  Held saved_held_;
 
   std::vector<Accessor> getters_;
   std::vector<Accessor> setters_;
@@ -225,6 +307,7 @@ class Fmi3 final : public Instance {
   Function<> enter_event_mode_{library_, "fmi3EnterEventMode"};
   Function<bool*, bool*, bool*, bool*, bool*, double*> update_{library_,
                                                                "fmi3UpdateDiscreteStates"};
+  Function<> evaluate_{library_, "fmi3EvaluateDiscreteStates"};
   Function<> enter_step_mode_{library_, "fmi3EnterStepMode"};
   Function<void**> get_state_{library_, "fmi3GetFMUState"};
   Function<void*> set_state_{library_, "fmi3SetFMUState"};

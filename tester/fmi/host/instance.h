@@ -29,6 +29,10 @@ class Instance {
   // to return early, and always after `from`.
   virtual absl::StatusOr<vclock::Duration> Step(vclock::Duration from, vclock::Duration to) = 0;
 
+  // The next event that is known beforehand, such as the tick of a clock, or else the greatest
+  // time.
+  virtual vclock::Duration NextEvent() const { return vclock::Duration::max(); }
+
   // There is one saved state, which can be restored any number of times.
   virtual absl::Status Save() = 0;
   virtual absl::Status Restore() = 0;

@@ -2,20 +2,18 @@
 
 #include <dlfcn.h>
 
-#include <cstdio>
 #include <set>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "tester/fmi/host/log.h"
 
 namespace lockstep::fmi {
 namespace {
 
 namespace fs = std::filesystem;
-
-enum CallStatus { kOk, kWarning, kDiscard, kError, kFatal };
 
 std::string WhatItHasInstead(const fs::path& folder) {
   std::error_code missing;
@@ -60,6 +58,7 @@ void* Library::Find(const std::string& name) const {
 }
 
 absl::Status StatusOfCall(int status, const std::string& function) {
+  if (status != kOk && status != kWarning) LogLastRemark();
   switch (status) {
     case kOk:
     case kWarning:
@@ -73,11 +72,6 @@ absl::Status StatusOfCall(int status, const std::string& function) {
     default:
       return absl::AbortedError(absl::StrCat("returned the status ", status, " from ", function));
   }
-}
-
-void LogMessage(const std::string& fmu, int status, const char* message) {
-  const char* level = status == kOk ? "" : status == kWarning ? "warning: " : "error: ";
-  std::fprintf(stderr, "%s: %s%s\n", fmu.c_str(), level, message == nullptr ? "" : message);
 }
 
 }  // namespace lockstep::fmi

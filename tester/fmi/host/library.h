@@ -31,6 +31,8 @@ class Library {
   std::string prefix_;
 };
 
+enum CallStatus { kOk, kWarning, kDiscard, kError, kFatal };
+
 // The standards' status as ours. `function` names the call that gave it.
 absl::Status StatusOfCall(int status, const std::string& function);
 
@@ -44,7 +46,7 @@ class Function {
   absl::Status operator()(void* instance, Arguments... arguments) const {
     if (pointer_ == nullptr) return absl::UnimplementedError("has no function " + name_);
     const int status = pointer_(instance, arguments...);
-    return status == 0 ? absl::OkStatus() : StatusOfCall(status, name_);
+    return status == kOk ? absl::OkStatus() : StatusOfCall(status, name_);
   }
 
  private:
@@ -53,9 +55,6 @@ class Function {
   std::string name_;
   Pointer pointer_;
 };
-
-// Writes a line of the log, which is standard error.
-void LogMessage(const std::string& fmu, int status, const char* message);
 
 inline double Seconds(vclock::Duration time) { return static_cast<double>(time.count()) / 1e9; }
 
@@ -66,6 +65,7 @@ struct Usage {
   bool fixed_step = false;
   bool rolls_back = false;
   bool returns_early = false;
+  std::vector<Variable> clocked;  // The clocked variables that will be read.
 };
 
 // The library and the description must outlive the instance.

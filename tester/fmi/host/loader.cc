@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "tester/fmi/host/archive.h"
+#include "tester/fmi/host/log.h"
 #include "tester/fmi/host/manner.h"
 #include "tester/model/model.h"
 #include "tester/xml/xml_file.h"
@@ -94,7 +95,7 @@ absl::Status Loader::CheckParameter(const spec::FmuParameter& parameter) const {
 absl::Status Loader::BindSource(size_t action) {
   const spec::Coupling& coupling = setup_.cosimulation.couplings[action];
   if (!coupling.trigger) return absl::OkStatus();
-  Source source = {action, coupling.is_output, *coupling.trigger};
+  Source source = {action, coupling.is_output, coupling.Steers(), *coupling.trigger};
   if (source.trigger.kind != spec::Trigger::Kind::kEvery) {
     const absl::StatusOr<Variable> watched = FindNumber(source.trigger.variable);
     if (!watched.ok()) return watched.status();
@@ -128,6 +129,16 @@ absl::StatusOr<std::vector<Target>> Loader::BindTargets(size_t action) const {
   return targets;
 }
 
+absl::Status Loader::ChooseMannerOf(Unpacked& fmu, bool alone) const {
+  absl::StatusOr<Manner> manner =
+      ChooseManner(fmu.spec, fmu.description, fmu.sources, alone, setup_);
+  if (!manner.ok()) return manner.status();
+  fmu.manner = *std::move(manner);
+  const std::optional<size_t> tested = setup_.cosimulation.under_test;
+  fmu.manner.under_test = tested && &fmus_[*tested] == &fmu;
+  return absl::OkStatus();
+}
+
 absl::Status Loader::SetParameters(const Unpacked& fmu, Instance& instance, bool inputs) const {
   for (const spec::FmuParameter& parameter : fmu.spec.parameters) {
     const Variable& variable = fmu.description.variables.at(parameter.variable.name);
@@ -146,11 +157,19 @@ absl::Status Loader::SetParameters(const Unpacked& fmu, Instance& instance, bool
 absl::StatusOr<std::unique_ptr<Instance>> Loader::Initialise(const Unpacked& fmu) {
   pulse_.Beat(Pulse::Stage::kInitialising);
   const Manner& manner = fmu.manner;
-  const Usage usage = {fmu.spec.name, manner.grain, manner.grain == manner.step, manner.rolls_back,
-                       manner.returns_early};
+  Usage usage = {fmu.spec.name, manner.grain, manner.grain == manner.step, manner.rolls_back,
+                 manner.returns_early};
+  const auto is_clocked = [](const Variable& variable) { return !variable.clocks.empty(); };
+  for (const Source& source : fmu.sources) {
+    if (is_clocked(source.watched)) usage.clocked.push_back(source.watched);
+    std::ranges::copy_if(source.readings, std::back_inserter(usage.clocked), is_clocked);
+  }
   const auto instantiate = fmu.description.version == 2 ? InstantiateFmi2 : InstantiateFmi3;
   absl::StatusOr<std::unique_ptr<Instance>> made = instantiate(fmu.library, fmu.description, usage);
-  if (!made.ok()) return made;
+  if (!made.ok()) {
+    LogLastRemark();
+    return made;
+  }
   Instance& instance = **made;
   absl::Status status = SetParameters(fmu, instance, false);
   if (status.ok()) status = instance.BeginInitialisation();
@@ -171,8 +190,8 @@ absl::StatusOr<std::unique_ptr<Instance>> Loader::Start(Unpacked& fmu) {
   pulse_.Beat(Pulse::Stage::kState);
   if (RollbackWorks(**instance, fmu.description, fmu.manner.step)) return instance;
   instance->reset();
-  fmu.manner.rolls_back = false;
-  fmu.manner.width = fmu.manner.step;
+  fmu.spec.rollback = false;
+  if (absl::Status chosen = ChooseMannerOf(fmu, false); !chosen.ok()) return chosen;
   fmu.manner.remark = "does not repeat a step after a rollback";
   return Initialise(fmu);
 }
@@ -200,13 +219,7 @@ absl::StatusOr<std::unique_ptr<Simulation>> Loader::Load() {
   };
   const bool alone = std::ranges::count_if(fmus_, may_return_early) <= 1;
   for (Unpacked& fmu : fmus_) {
-    absl::StatusOr<Manner> manner =
-        ChooseManner(fmu.spec, fmu.description, fmu.sources, alone, setup_.duration);
-    if (!manner.ok()) return manner.status();
-    fmu.manner = *std::move(manner);
-  }
-  if (const std::optional<size_t> tested = setup_.cosimulation.under_test) {
-    fmus_[*tested].manner.under_test = true;
+    if (absl::Status chosen = ChooseMannerOf(fmu, alone); !chosen.ok()) return chosen;
   }
   if (!setup_.folder.empty() && chdir(setup_.folder.c_str()) != 0) {
     return absl::ErrnoToStatus(errno, setup_.folder);
@@ -217,7 +230,10 @@ absl::StatusOr<std::unique_ptr<Simulation>> Loader::Load() {
     pulse_.fmu = runners.size();
     absl::StatusOr<std::unique_ptr<Instance>> instance = Start(fmu);
     if (!instance.ok()) return OfFmu(fmu.spec, instance.status());
-    Runner& runner = runners.emplace_back(*std::move(instance), fmu.manner, fmu.sources, pulse_);
+    std::vector<Bracket> brackets = setup_.fineness.brackets;
+    std::erase_if(brackets, [&](const Bracket& one) { return one.fmu != runners.size(); });
+    Runner& runner = runners.emplace_back(*std::move(instance), fmu.manner, fmu.sources,
+                                          std::move(brackets), pulse_);
     if (const absl::Status started = runner.Start(); !started.ok()) return OfFmu(fmu.spec, started);
   }
   return std::make_unique<Simulation>(std::move(runners), std::move(targets), pulse_);

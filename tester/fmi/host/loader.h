@@ -29,7 +29,7 @@ class Loader {
 
  private:
   struct Unpacked {
-    const spec::Fmu& spec;
+    spec::Fmu spec;
     std::filesystem::path folder;
     Description description;
     std::vector<Source> sources;
@@ -43,6 +43,7 @@ class Loader {
   absl::Status CheckParameter(const spec::FmuParameter& parameter) const;
   absl::Status BindSource(size_t action);
   absl::StatusOr<std::vector<Target>> BindTargets(size_t action) const;
+  absl::Status ChooseMannerOf(Unpacked& fmu, bool alone) const;
   absl::Status SetParameters(const Unpacked& fmu, Instance& instance, bool inputs) const;
   absl::StatusOr<std::unique_ptr<Instance>> Initialise(const Unpacked& fmu);
   absl::StatusOr<std::unique_ptr<Instance>> Start(Unpacked& fmu);

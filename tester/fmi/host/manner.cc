@@ -14,6 +14,7 @@ namespace {
 using vclock::FormatDuration;
 
 constexpr size_t kMostVariablesCompared = 1000;
+constexpr int64_t kMostLooksInAStep = 256;
 
 // Nothing unless it is a whole number of nanoseconds, of at most a year.
 std::optional<Duration> Exactly(std::optional<double> seconds) {
@@ -26,7 +27,8 @@ std::optional<Duration> Exactly(std::optional<double> seconds) {
 std::optional<std::vector<uint64_t>> Snapshot(Instance& instance, const Description& description) {
   std::vector<uint64_t> bits;
   for (const auto& [name, variable] : description.variables) {
-    if (!variable.IsNumber() || variable.causality != "output") continue;
+    if (!variable.IsNumber() || variable.causality != "output" || !variable.clocks.empty())
+      continue;
     const absl::StatusOr<double> value = instance.Get(variable);
     if (!value.ok()) return std::nullopt;
     bits.push_back(std::bit_cast<uint64_t>(*value));
@@ -72,18 +74,78 @@ absl::Status ChooseStep(const spec::Fmu& fmu, const Description& description, Du
           ", so step must be a multiple of that, and ", FormatDuration(*step), " is not"));
     }
   }
-  manner.resolution = std::min(RoundedUp(fmu.resolution, manner.grain), *step);
   return absl::OkStatus();
+}
+
+// An FMU that wants the same step each time gets one that divides the spec's, so that its samples
+// stay where they are. Returns whether it has such a step.
+bool DivideStep(const spec::Fmu& fmu, const Description& description, const Setup& setup,
+                Manner& manner) {
+  const int64_t wanted = setup.fineness.division;
+  const std::optional<Duration> internal = Exactly(description.internal_step);
+  if (fmu.fixed_step || (description.internal_step && !internal)) return false;
+  if (description.variable_step) {
+    const Duration step = std::max(RoundedUp(manner.step / wanted, manner.grain), manner.grain);
+    manner.division = manner.step / step;
+    manner.step = step;
+    return false;
+  }
+  const int64_t parts = manner.step.count() / std::lcm(internal.value_or(Duration(1)).count(),
+                                                       FinestStep(setup.duration).count());
+  manner.division = std::clamp<int64_t>(parts, 1, wanted);
+  while (parts % manner.division != 0) --manner.division;
+  manner.grain = manner.step /= manner.division;
+  return parts > 1;
+}
+
+// Decides how its events are located, and so how late they can be.
+void ChooseWidth(const spec::Fmu& fmu, const Description& description, bool watches_a_curve,
+                 bool alone, Manner& manner) {
+  manner.width = manner.step;
+  if (manner.resolution == manner.step) {
+    if (manner.grain == manner.step) manner.remark = "takes only whole steps";
+    return;
+  }
+  manner.rolls_back = description.saves_state && fmu.rollback;
+  manner.returns_early =
+      description.returns_early && (manner.rolls_back ? description.has_event_mode : alone);
+  manner.sees_events = manner.returns_early && description.has_event_mode;
+  if (manner.rolls_back || (manner.sees_events && !watches_a_curve)) {
+    manner.width = manner.resolution;
+  } else {
+    manner.remark = description.saves_state ? "is not rolled back" : "cannot be rolled back";
+  }
+}
+
+// An FMU that declares an internal step has no times in between, so only a whole one is an error.
+void Narrow(const spec::Fmu& fmu, const Description& description, const Fineness& fineness,
+            Manner& manner) {
+  const Duration internal = Exactly(description.internal_step).value_or(Duration(1));
+  const Duration asked = std::max(fmu.resolution, internal - Duration(1));
+  manner.may_narrow = std::max(manner.width, manner.lag) > asked;
+  const bool whole_but_shorter =
+      manner.grain == manner.step && manner.division > 1 && !description.internal_step;
+  if (!fineness.width || whole_but_shorter) return;
+  manner.width = std::min(manner.width, std::max(asked, *fineness.width));
+  manner.lag = std::min(manner.lag, asked);
 }
 
 }  // namespace
 
 absl::StatusOr<Manner> ChooseManner(const spec::Fmu& fmu, const Description& description,
                                     const std::vector<Source>& sources, bool alone,
-                                    Duration duration) {
+                                    const Setup& setup) {
+  const Fineness& fineness = setup.fineness;
   Manner manner;
-  if (absl::Status chosen = ChooseStep(fmu, description, duration, manner); !chosen.ok())
+  if (absl::Status chosen = ChooseStep(fmu, description, setup.duration, manner); !chosen.ok())
     return chosen;
+  const bool divisible = DivideStep(fmu, description, setup, manner);
+  const Duration resolution = fineness.finest_resolution ? Duration(1) : fmu.resolution;
+  manner.resolution = std::min(RoundedUp(resolution, manner.grain), manner.step);
+  manner.lag = manner.grain - Duration(1);
+  manner.shortest_look =
+      std::max({manner.step / kMostLooksInAStep, manner.resolution, setup.shortest_look});
+  if (fineness.early) manner.lead = manner.resolution + Duration(1);
   bool watches = false;
   bool watches_a_curve = false;
   for (const Source& source : sources) {
@@ -97,22 +159,9 @@ absl::StatusOr<Manner> ChooseManner(const spec::Fmu& fmu, const Description& des
           FormatDuration(manner.grain), ", so every and first must be multiples of that"));
     }
   }
-  if (!watches) return manner;
-  manner.width = manner.step;
-  if (manner.resolution == manner.step) {
-    if (manner.grain == manner.step) manner.remark = "takes only whole steps";
-    return manner;
-  }
-  manner.rolls_back = description.saves_state && fmu.rollback;
-  manner.returns_early = description.returns_early && !manner.rolls_back && alone;
-
-  // In Event Mode, a discrete variable changes only where a step ends.
-  if (manner.rolls_back ||
-      (manner.returns_early && description.has_event_mode && !watches_a_curve)) {
-    manner.width = manner.resolution;
-  } else {
-    manner.remark = description.saves_state ? "is not rolled back" : "cannot be rolled back";
-  }
+  if (watches) ChooseWidth(fmu, description, watches_a_curve, alone, manner);
+  manner.blind = divisible;
+  Narrow(fmu, description, fineness, manner);
   return manner;
 }
 

@@ -15,7 +15,7 @@ namespace lockstep::fmi {
 // error starts with its place.
 absl::StatusOr<Manner> ChooseManner(const spec::Fmu& fmu, const Description& description,
                                     const std::vector<Source>& sources, bool alone,
-                                    Duration duration);
+                                    const Setup& setup);
 
 // Whether a step that is taken again after a rollback comes out the same. If so, the instance is
 // back at time 0, and otherwise it is of no more use.

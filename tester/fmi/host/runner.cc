@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "absl/strings/str_cat.h"
+#include "tester/fmi/host/library.h"
 #include "vclock/duration_text.h"
 
 namespace lockstep::fmi {
@@ -15,50 +16,81 @@ using Stage = Pulse::Stage;
 // So many events, each as soon after the last as can be told, will never end.
 constexpr int kLongestChatter = 1000;
 
+// Saving a state costs more than a step, so a rollback takes up to this many steps again.
+constexpr size_t kStepsBetweenSaves = 16;
+
 }  // namespace
 
-bool Runner::Watch::Fires() const {
+bool Runner::Watch::Holds() const {
   using Kind = spec::Trigger::Kind;
+  const double value = after + overshoot;
   const double threshold = source.trigger.threshold;
   switch (source.trigger.kind) {
     case Kind::kAbove:
-      return before <= threshold && after > threshold;
+      return value > threshold;
     case Kind::kAtLeast:
-      return before < threshold && after >= threshold;
+      return value >= threshold;
     case Kind::kBelow:
-      return before >= threshold && after < threshold;
+      return value < threshold;
     case Kind::kAtMost:
-      return before > threshold && after <= threshold;
+      return value <= threshold;
     case Kind::kUnequal:
-      return before == threshold && after != threshold;
-    case Kind::kEqual:  // A curve cannot get to the other side without reaching it.
-      return before != threshold &&
-             (after == threshold ||
-              (!source.watched.discrete && (before < threshold) != (after < threshold)));
+      return after != threshold;
+    case Kind::kEqual:
+      return after == threshold;
     default:
-      return before != after;
+      return false;
   }
 }
 
+bool Runner::Watch::Fires() const {
+  using Kind = spec::Trigger::Kind;
+  const spec::Trigger& trigger = source.trigger;
+  if (trigger.kind == Kind::kChanges) return before != after;
+  if (held) return false;
+
+  // A curve cannot get to the other side without reaching it.
+  return Holds() || (trigger.kind == Kind::kEqual && !source.watched.discrete &&
+                     (before < trigger.threshold) != (after < trigger.threshold));
+}
+
 Runner::Runner(std::unique_ptr<Instance> instance, Manner manner,
-               const std::vector<Source>& sources, Pulse& pulse)
+               const std::vector<Source>& sources, std::vector<Bracket> brackets, Pulse& pulse)
     : instance_(std::move(instance)),
       manner_(std::move(manner)),
       pulse_(pulse),
-      step_end_(manner_.step) {
+      step_end_(manner_.step),
+      lookout_(manner_, std::move(brackets)) {
   for (const Source& source : sources) {
-    if (source.trigger.kind == spec::Trigger::Kind::kEvery) {
-      samplers_.push_back({source, source.trigger.first});
-    } else {
-      watches_.push_back({source});
+    const spec::Trigger& trigger = source.trigger;
+    if (trigger.kind == spec::Trigger::Kind::kEvery) {
+      samplers_.push_back({source, trigger.first});
+      continue;
     }
+    Watch& watch = watches_.emplace_back(Watch{source});
+    const bool discrete = source.watched.discrete;
+
+    // A curve that is watched for changes has one in each step, however short.
+    if (discrete ? manner_.sees_events : trigger.kind == spec::Trigger::Kind::kChanges) continue;
+    watch.track = {discrete ? std::nullopt : std::optional(trigger.threshold)};
+    looks_out_ = manner_.resolution < manner_.step;
   }
 }
 
 absl::Status Runner::Start() {
   absl::Status status = ReadWatched();
   for (Watch& watch : watches_) watch.before = watch.after;
+  PlanLook();
+  if (MustStop()) look_ = time_;
   return status;
+}
+
+void Runner::PlanLook() {
+  look_ = looks_out_ ? lookout_.NextLook(time_) : kNever;
+  if (watches_.empty()) return;
+  if (const Duration event = instance_->NextEvent(); event > time_ && event < look_) {
+    look_ = std::min(look_, RoundedUp(event, manner_.grain));
+  }
 }
 
 bool Runner::watches_outputs() const {
@@ -77,8 +109,9 @@ bool Runner::MustStop() const {
 
 Duration Runner::Next() const {
   if (ahead_) return *ahead_;
-  Duration next = step_end_;
+  Duration next = std::min(step_end_, look_);
   for (const Sampler& sampler : samplers_) next = std::min(next, sampler.next);
+  if (points_.empty()) return next;
   const auto later = std::ranges::upper_bound(points_, time_, {}, &Point::time);
   return later == points_.end() ? next : std::min(next, later->time);
 }
@@ -114,10 +147,13 @@ absl::StatusOr<bool> Runner::Schedule(Duration time, const Variable& variable, d
     return absl::OutOfRangeError(absl::StrCat("cannot hold ", value, " in ", variable.name));
   }
   Point point = {RoundedUp(time, manner_.grain), &variable, *fitted, time};
-  if (point.time < (manner_.rolls_back ? time_ : ahead_.value_or(time_))) {
+  const Duration earliest = manner_.rolls_back ? time_ : ahead_.value_or(time_);
+  if (point.time < earliest) {
     return absl::FailedPreconditionError(absl::StrCat(
         "had gone past ", vclock::FormatDuration(time), " when ", variable.name, " was to be set"));
   }
+  if (manner_.lead > Duration::zero())
+    point.time = std::max(RoundedDown(time, manner_.grain), earliest);
   bool replaces = false;
 
   // A curve is sampled, but each value of a discrete variable is held for the FMU to see.
@@ -147,6 +183,8 @@ absl::Status Runner::SetWhatIsDue() {
   for (; !points_.empty() && points_.front().time <= time_; points_.pop_front()) {
     const Point& point = points_.front();
     if (point.variable == nullptr) continue;
+    lookout_.NoteInput(time_);
+    since_saved_.clear();
     pulse_.Beat(Stage::kVariables);
     if (absl::Status set = instance_->Set(*point.variable, point.value); !set.ok()) return set;
   }
@@ -166,6 +204,11 @@ absl::Status Runner::ReadWatched() {
     const absl::StatusOr<double> value = Read(watch.source.watched);
     if (!value.ok()) return value.status();
     watch.after = *value;
+    if (manner_.lead > Duration::zero() && ahead_ && watch.source.steers &&
+        !watch.source.watched.discrete) {
+      watch.overshoot =
+          (watch.after - watch.before) * Seconds(manner_.lead) / Seconds(*ahead_ - time_);
+    }
   }
   return absl::OkStatus();
 }
@@ -183,14 +226,28 @@ absl::Status Runner::TryStepTo(Duration to) {
   if (status.ok() || absl::IsInternal(status)) return status;
   mishap_ = std::move(status);
   ahead_ = to;
-  for (Watch& watch : watches_) watch.after = watch.before;
+  for (Watch& watch : watches_) {
+    watch.after = watch.before;
+    watch.overshoot = 0;
+  }
   return absl::OkStatus();
+}
+
+absl::Status Runner::Save() {
+  pulse_.Beat(Stage::kState);
+  since_saved_ = {time_};
+  return instance_->Save();
 }
 
 absl::Status Runner::RollBack() {
   pulse_.Beat(Stage::kState);
   const absl::Status mishap = std::exchange(mishap_, absl::OkStatus());
-  const absl::Status restored = instance_->Restore();
+  absl::Status restored = instance_->Restore();
+  for (size_t i = 1; i < since_saved_.size() && restored.ok(); ++i) {
+    pulse_.Beat(Stage::kState);
+    restored = instance_->Step(since_saved_[i - 1], since_saved_[i]).status();
+  }
+  if (restored.ok() && since_saved_.size() > 1) restored = Save();
   return restored.ok() || mishap.ok() ? restored : mishap;
 }
 
@@ -200,15 +257,20 @@ absl::Status Runner::StepAgain(Duration to) {
 }
 
 absl::Status Runner::LookAhead(Duration to) {
-  if (to == time_) {  // A sample at time 0.
+  if (to == time_) {  // A sample at time 0, or a condition that holds there.
     ahead_ = to;
     return absl::OkStatus();
   }
   absl::Status status = SetWhatIsDue();
   if (!status.ok()) return status;
   if (!manner_.rolls_back) return StepTo(to);
-  pulse_.Beat(Stage::kState);
-  status = instance_->Save();
+
+  // A step that returned early may not stop at the same event if it is asked to end there.
+  if (since_saved_.empty() || since_saved_.size() >= kStepsBetweenSaves || manner_.returns_early) {
+    status = Save();
+  } else if (since_saved_.back() != time_) {
+    since_saved_.push_back(time_);
+  }
   if (status.ok()) status = TryStepTo(to);
   return status.ok() && MustStop() ? Locate() : status;
 }
@@ -234,8 +296,8 @@ absl::Status Runner::Locate() {
   return absl::DataLossError("did not repeat a step after a rollback; give it rollback = false");
 }
 
-absl::Status Runner::Raise(const Source& source, std::vector<Raised>& raised) {
-  Raised event = {source.action};
+absl::Status Runner::Raise(const Source& source, Duration lateness, std::vector<Raised>& raised) {
+  Raised event = {.action = source.action, .lateness = lateness};
   for (const Variable& variable : source.readings) {
     const absl::StatusOr<double> value = Read(variable);
     if (!value.ok()) return value.status();
@@ -245,28 +307,42 @@ absl::Status Runner::Raise(const Source& source, std::vector<Raised>& raised) {
   return absl::OkStatus();
 }
 
+// At the end of the step that began at `from`.
+absl::Status Runner::Check(Watch& watch, Duration from, std::vector<Raised>& raised) {
+  const bool fires = watch.Fires();
+  const bool holds = watch.Holds();
+  if (looks_out_ && watch.track && from < time_) {
+    lookout_.NoteStep(*watch.track, from, time_, watch.before, watch.after,
+                      fires || holds != watch.held);
+  }
+  watch.before = watch.after;
+  watch.held = holds;
+  if (!fires) return absl::OkStatus();
+  const bool at_once = time_ - std::exchange(watch.last_raised, time_) <= 2 * manner_.resolution;
+  watch.in_a_row = at_once && 2 * manner_.resolution < manner_.step ? watch.in_a_row + 1 : 0;
+  if (watch.in_a_row >= kLongestChatter) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("raises events without end, since ", watch.source.watched.name,
+                     " never rests; sample it with every, or use a threshold that it leaves"));
+  }
+  const bool located = manner_.rolls_back || (manner_.sees_events && watch.source.watched.discrete);
+  return Raise(watch.source, located ? std::min(time_ - from, manner_.resolution) : time_ - from,
+               raised);
+}
+
 absl::Status Runner::Arrive(std::vector<Raised>& raised) {
   absl::Status status = ahead_ ? absl::OkStatus() : LookAhead(Next());
   if (!status.ok()) return status;
   if (!mishap_.ok()) return mishap_;
-  time_ = *std::exchange(ahead_, std::nullopt);
+  const Duration from = std::exchange(time_, *std::exchange(ahead_, std::nullopt));
   if (time_ == step_end_) step_end_ += manner_.step;
   for (Watch& watch : watches_) {
-    if (status.ok() && watch.Fires()) {
-      const bool at_once =
-          time_ - std::exchange(watch.last_raised, time_) <= 2 * manner_.resolution;
-      watch.in_a_row = at_once && 2 * manner_.resolution < manner_.step ? watch.in_a_row + 1 : 0;
-      status = watch.in_a_row < kLongestChatter
-                   ? Raise(watch.source, raised)
-                   : absl::ResourceExhaustedError(absl::StrCat(
-                         "raises events without end, since ", watch.source.watched.name,
-                         " never rests; sample it with every, or use a threshold that it leaves"));
-    }
-    watch.before = watch.after;
+    if (status.ok()) status = Check(watch, from, raised);
   }
+  PlanLook();
   for (Sampler& sampler : samplers_) {
     if (!status.ok() || sampler.next != time_) continue;
-    status = Raise(sampler.source, raised);
+    status = Raise(sampler.source, {}, raised);
     sampler.next += sampler.source.trigger.period;
   }
   return status;

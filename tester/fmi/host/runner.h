@@ -1,5 +1,6 @@
 // Takes one FMU through time, from one point to the next: a multiple of its step, the time of an
-// input or a sample, or a crossing. It may look one point ahead of the time that it has arrived at.
+// input or a sample, one that the Lookout asks for, or a crossing. It may look one point ahead of
+// the time that it has arrived at.
 #ifndef TESTER_FMI_HOST_RUNNER_H_
 #define TESTER_FMI_HOST_RUNNER_H_
 
@@ -10,6 +11,7 @@
 
 #include "absl/status/status.h"
 #include "tester/fmi/host/instance.h"
+#include "tester/fmi/host/lookout.h"
 #include "tester/fmi/protocol.h"
 
 namespace lockstep::fmi {
@@ -18,6 +20,7 @@ namespace lockstep::fmi {
 struct Source {
   size_t action = 0;
   bool is_output = false;
+  bool steers = false;
   spec::Trigger trigger;
   Variable watched;  // Unless it is a sample.
   std::vector<Variable> readings;
@@ -28,9 +31,9 @@ class Runner {
  public:
   // `instance` is initialised. `pulse` must outlive this.
   Runner(std::unique_ptr<Instance> instance, Manner manner, const std::vector<Source>& sources,
-         Pulse& pulse);
+         std::vector<Bracket> brackets, Pulse& pulse);
 
-  // Reads where the watched variables start.
+  // Reads where the watched variables start. A condition that holds there is raised at time 0.
   absl::Status Start();
 
   const Manner& manner() const { return manner_; }
@@ -64,11 +67,15 @@ class Runner {
  private:
   struct Watch {
     Source source;
-    double before = 0;  // At time().
-    double after = 0;   // Where the FMU is.
+    double before = 0;                    // At time().
+    double after = 0;                     // Where the FMU is.
+    double overshoot = 0;                 // Is added to `after`, to raise the event early.
+    bool held = false;                    // The condition, at time().
+    std::optional<Lookout::Track> track;  // Unless the FMU stops at each change by itself.
     Duration last_raised{};
     int in_a_row = 0;
 
+    bool Holds() const;
     bool Fires() const;
   };
 
@@ -90,10 +97,13 @@ class Runner {
   absl::Status ReadWatched();
   absl::Status StepTo(Duration to);
   absl::Status TryStepTo(Duration to);
+  absl::Status Save();
   absl::Status RollBack();
   absl::Status StepAgain(Duration to);
   absl::Status Locate();
-  absl::Status Raise(const Source& source, std::vector<Raised>& raised);
+  absl::Status Raise(const Source& source, Duration lateness, std::vector<Raised>& raised);
+  absl::Status Check(Watch& watch, Duration from, std::vector<Raised>& raised);
+  void PlanLook();
   bool MustStop() const;
 
   std::unique_ptr<Instance> instance_;
@@ -104,6 +114,13 @@ class Runner {
   std::deque<Point> points_;  // In order of time.
   Duration time_{};
   Duration step_end_;
+  Lookout lookout_;
+  bool looks_out_ = false;
+  Duration look_ = kNever;  // The next step ends here at the latest.
+
+  // Where its state was saved, and where each step since has ended. Empty once an input is set.
+  std::vector<Duration> since_saved_;
+
   std::optional<Duration> ahead_;  // Where the FMU is, if not at `time_`.
   absl::Status mishap_;            // Of the step to `ahead_`. An earlier input may yet avert it.
 };

@@ -12,7 +12,7 @@ Simulation::Simulation(std::deque<Runner> runners, std::vector<std::vector<Targe
     if (manner.rolls_back || manner.returns_early) scouts_.push_back(fmu);
   }
   std::ranges::stable_sort(scouts_, {}, [&](size_t fmu) {
-    return std::pair(runners_[fmu].manner().returns_early, runners_[fmu].manner().under_test);
+    return std::pair(!runners_[fmu].manner().rolls_back, runners_[fmu].manner().under_test);
   });
 }
 

@@ -1,0 +1,77 @@
+#include "tester/run/convergence.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace lockstep::run {
+namespace {
+
+using online::Cause;
+using online::Result;
+using vclock::Duration;
+
+// A miss that keeps this share of itself has converged.
+constexpr double kShareKept = 0.75;
+
+// Of the last output from what the model allowed.
+double MissOfValues(const online::Event& output) {
+  double miss = 0;
+  for (size_t i = 0; i < output.envelopes.size(); ++i) {
+    const online::Interval signal = output.action.signals[i];
+    miss = std::max(
+        {miss, signal.low - output.envelopes[i].high, output.envelopes[i].low - signal.high});
+  }
+  return miss > 0 ? miss : HUGE_VAL;
+}
+
+// In nanoseconds, from the nearest time at which the model had the last output's channel.
+double MissOfTime(const Trial& trial) {
+  const Result& result = trial.report.result;
+  const std::string label = online::Label(trial.report.actions, result.last_events.back().action);
+  const auto channel = [](const std::string& text) { return text.substr(0, text.find('(')); };
+  for (const online::Allowance& allowed : result.allowances) {
+    if (channel(allowed.action) != channel(label)) continue;
+    const Duration miss =
+        std::max(allowed.first - result.time, result.time - allowed.last.value_or(result.time));
+    if (miss > Duration::zero()) return static_cast<double>(miss.count());
+  }
+  return HUGE_VAL;
+}
+
+// By how much a run failed, or infinity if that is no matter of degree.
+double MissOf(const Trial& trial) {
+  const Result& result = trial.report.result;
+  switch (result.cause) {
+    case Cause::kWrongValues:
+      return MissOfValues(result.last_events.back());
+    case Cause::kEarlyOutput:
+    case Cause::kLateOutput:
+      return MissOfTime(trial);
+    case Cause::kSilence:
+    case Cause::kForbidden: {
+      // What comes after the deadline may be the input that the output was waiting for.
+      const std::optional<Duration> next =
+          result.late_output ? result.late_output->time : trial.precision.last_raised;
+      return next > result.time ? static_cast<double>((*next - result.time).count()) : HUGE_VAL;
+    }
+    default:
+      return HUGE_VAL;
+  }
+}
+
+}  // namespace
+
+bool Converged(const Trial& coarse, const Trial& fine) {
+  return coarse.report.result.cause == fine.report.result.cause &&
+         MissOf(fine) >= kShareKept * MissOf(coarse);
+}
+
+bool ShrankAlong(const Trial& coarse, const Trial& fine) {
+  const auto lateness = [](const Trial& trial) {
+    return static_cast<double>(std::max(trial.precision.lateness, Duration(1)).count());
+  };
+  return coarse.report.result.cause != fine.report.result.cause ||
+         MissOf(fine) < MissOf(coarse) * std::sqrt(lateness(fine) / lateness(coarse));
+}
+
+}  // namespace lockstep::run

@@ -97,7 +97,7 @@ absl::Status Workers::Start(Worker& worker) {
   return absl::OkStatus();
 }
 
-void Workers::Serve(int socket) {
+void Workers::Serve(int socket) noexcept {
   workers_.clear();
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   vclock::HandleEndingSignals(vclock::kWorkersGrace);

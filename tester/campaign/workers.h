@@ -56,7 +56,7 @@ class Workers {
   };
 
   absl::Status Start(Worker& worker);
-  [[noreturn]] void Serve(int socket);
+  [[noreturn]] void Serve(int socket) noexcept;  // Must not unwind into its copy of the parent.
   Answer Collect(size_t index);
 
   std::function<std::string(Task)> work_;

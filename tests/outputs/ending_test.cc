@@ -8,13 +8,6 @@
 namespace lockstep::tests {
 namespace {
 
-// Following this model for one time unit takes for ever.
-constexpr char kEndlessModel[] = R"(chan ping, pong;
-    process P() { state A; init A; trans A -> A { sync ping?; }, A -> A { sync pong!; }; }
-    process Q(const int[0,799] i) { clock c; state A { c <= 1 }; init A;
-        trans A -> A { guard c == 1; assign c = 0; }; }
-    system P, Q;)";
-
 // Sends the signal once the command has made the file `started`.
 Outcome Interrupt(const Workbench& bench, const std::string& words, int signal) {
   Process process(bench.Script("exec lockstep " + words), bench.Here());

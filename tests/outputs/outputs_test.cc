@@ -158,6 +158,14 @@ TEST(Outputs, TheLimitOnFileSizeIsAnErrorButStillKillsAProgram) {
                  128 + SIGXFSZ));
 }
 
+TEST(Memory, ThatRunsOutIsAnErrorAndLeavesNoScratch) {
+  const Workbench bench;
+  bench.Write("model.xta", kEndlessModel);
+  EXPECT_TRUE(IsRefused(bench.Run("ulimit -d 60000; lockstep test spec.toml -- cat {dir}/x -"),
+                        {"out of memory"}));
+  EXPECT_TRUE(bench.LeftNoScratch());
+}
+
 const Words kPrinters = {"--help",
                          "--version",
                          "test --help",

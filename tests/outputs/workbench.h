@@ -9,6 +9,13 @@
 
 namespace lockstep::tests {
 
+// Following this model for one time unit takes for ever.
+inline constexpr char kEndlessModel[] = R"(chan ping, pong;
+    process P() { state A; init A; trans A -> A { sync ping?; }, A -> A { sync pong!; }; }
+    process Q(const int[0,799] i) { clock c; state A { c <= 1 }; init A;
+        trans A -> A { guard c == 1; assign c = 0; }; }
+    system P, Q;)";
+
 class Workbench : public Project {
  public:
   static constexpr const char* kProgram =

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <new>
 #include <string>
 #include <vector>
 
@@ -95,6 +96,15 @@ int Run(const Subcommand& subcommand, std::vector<std::string> words) {
   return subcommand.run();
 }
 
+int RunWhileMemoryLasts(const Subcommand& subcommand, const std::vector<std::string>& words) {
+  try {
+    return Run(subcommand, words);
+  } catch (const std::bad_alloc&) {
+    Complain("out of memory");
+    return subcommand.usage_exit_code;
+  }
+}
+
 // Nothing is a success if some of its output is lost.
 int Finish(int exit_code, int error_code = kExitUsage) {
   if (!FinishStandardOutput() || vclock::AnyOutputLost()) exit_code = error_code;
@@ -156,7 +166,7 @@ int Main(const std::vector<std::string>& words) {
   const std::vector<std::string> arguments(words.begin() + 1, words.end());
   vclock::HandleEndingSignals();
   DiscardEarlierReports(found->flags, arguments);
-  return Finish(Run(*found, arguments), found->usage_exit_code);
+  return Finish(RunWhileMemoryLasts(*found, arguments), found->usage_exit_code);
 }
 
 }  // namespace

@@ -108,4 +108,12 @@ size_t DefaultMemoryLimit() {
   return memory / 2;
 }
 
+void CapAllocations(size_t memory_limit) {
+  rlimit data{};
+  getrlimit(RLIMIT_DATA, &data);
+  const size_t nearly_all = std::max(memory_limit, DefaultMemoryLimit()) / 10 * 18;
+  data.rlim_cur = std::min<size_t>(data.rlim_cur, nearly_all);
+  setrlimit(RLIMIT_DATA, &data);
+}
+
 }  // namespace lockstep::cli

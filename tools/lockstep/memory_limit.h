@@ -20,6 +20,10 @@ std::optional<size_t> CgroupMemoryLimit(const std::string& root = "");
 // Half of what the machine, the cgroups and `ulimit` allow.
 size_t DefaultMemoryLimit();
 
+// A search counts only what it stores. This makes its working memory run out too, with
+// std::bad_alloc, before the kernel would kill the process. Programs started later inherit it.
+void CapAllocations(size_t memory_limit);
+
 }  // namespace lockstep::cli
 
 #endif  // TOOLS_LOCKSTEP_MEMORY_LIMIT_H_

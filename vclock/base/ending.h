@@ -18,8 +18,8 @@ namespace lockstep::vclock {
 inline constexpr std::array kEndingSignals = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
 // From the signal to the forced end. A worker has less, so that its parent can still sum up.
-inline constexpr std::chrono::milliseconds kGrace(1400);
-inline constexpr std::chrono::milliseconds kWorkersGrace(900);
+inline constexpr std::chrono::milliseconds kGrace(1200);
+inline constexpr std::chrono::milliseconds kWorkersGrace(700);
 
 // Is called first in a process that is Lockstep's own, and again in a forked child. Without it, the
 // functions below do nothing. A signal that is ignored stays so, as under nohup.

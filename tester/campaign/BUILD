@@ -38,6 +38,16 @@ cc_library(
     ],
 )
 
+cc_library(
+    name = "trial",
+    srcs = ["trial.cc"],
+    hdrs = ["trial.h"],
+    deps = [
+        ":campaign",
+        "//tester/run",
+    ],
+)
+
 unit_test(
     name = "campaign_test",
     deps = [":campaign"],

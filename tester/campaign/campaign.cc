@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 
 #include "absl/strings/ascii.h"
@@ -25,12 +26,10 @@ namespace {
 
 using online::Verdict;
 
-// A worker answers with a run's symptom and a newline, and then one of these and the rest.
+// A worker answers with a line that has the time of the run's last event, a space and its symptom.
+// Then comes one of these, and the rest.
 constexpr char kFindings = 'F';
 constexpr char kError = 'E';
-
-constexpr vclock::Duration kShortestStretch = std::chrono::milliseconds(100);
-constexpr vclock::Duration kLongestStretch = std::chrono::seconds(2);
 
 // How a run went wrong, as "KIND: DETAILS" without numbers, so that many runs share it. Empty if it
 // passed, or if only the tester's imprecision is in doubt.
@@ -46,8 +45,19 @@ std::string SymptomOf(const absl::StatusOr<report::Report>& report) {
   return symptom;
 }
 
+std::string HeadOf(const absl::StatusOr<report::Report>& report) {
+  const bool any = report.ok() && !report->result.last_events.empty();
+  return absl::StrCat(any ? report->result.last_events.back().time.count() : 0, " ",
+                      SymptomOf(report), "\n");
+}
+
+vclock::Duration LastEventIn(const Answer& answer) {
+  return vclock::Duration(std::stoll(answer.text));
+}
+
 std::string SymptomIn(const Answer& answer) {
-  return answer.died ? "" : answer.text.substr(0, answer.text.find('\n'));
+  const size_t start = answer.text.find(' ') + 1;
+  return answer.died ? "" : answer.text.substr(start, answer.text.find('\n') - start);
 }
 
 absl::string_view BodyOf(const Answer& answer) {
@@ -101,16 +111,16 @@ class Tester {
   explicit Tester(const Plan& plan) : plan_(plan) {}
 
   std::string Do(Task task) {
-    if (task.kind == Task::Kind::kRefine) return "\n" + Refine();
+    if (task.kind == Task::Kind::kRefine) return HeadOf(report::Report()) + Refine();
     // Claims are seen only within one network namespace, so this comes first.
     if (plan_.pin && !cpu_) cpu_.emplace(1);
     const bool is_trial = task.kind == Task::Kind::kTrial;
     const absl::Status ready = plan_.private_networks ? EnterPrivateNetwork() : absl::OkStatus();
     absl::StatusOr<report::Report> report = !ready.ok() ? ready
-                                            : is_trial  ? plan_.trial(task.seed, task.stretch)
+                                            : is_trial  ? plan_.trial(task.seed, task.trial)
                                                         : plan_.run(task.seed);
-    const std::string symptom = SymptomOf(report) + "\n";
-    return is_trial ? symptom : symptom + Describe(task.seed, std::move(report));
+    const std::string head = HeadOf(report);
+    return is_trial ? head : head + Describe(task.seed, std::move(report));
   }
 
  private:
@@ -258,17 +268,20 @@ class Conductor {
   bool HasCollided(const Answer& suspect) {
     const std::string symptom = SymptomIn(suspect);
     lock_.TakeAlone();
-    Task trial = {Task::Kind::kTrial, suspect.task.seed};
-    const std::vector<std::string> alone = Try(trial, 1);
+    const Run run = RunIn(suspect);
+    Task task = {Task::Kind::kTrial, suspect.task.seed, {run.time, run.real_time}};
+    const std::vector<std::string> alone = Try(task, 1);
     if (alone.empty()) return false;
     if (OfOneKind(alone.front(), symptom)) {
       genuine_.insert(alone.front());
       return false;
     }
-    const Run run = RunIn(suspect);
-    trial.stretch = {run.time, std::clamp(run.real_time, kShortestStretch, kLongestStretch)};
+    // A run that finds a lock taken may fail at once, or wait for it until a deadline.
+    std::array instants = {run.time, LastEventIn(suspect)};
     const bool collided = IsCollision(company_, [&](size_t at_once) -> std::optional<size_t> {
-      const std::vector<std::string> symptoms = Try(trial, at_once);
+      task.trial.stands_at = at_once > 1 ? std::optional(instants[0]) : std::nullopt;
+      std::swap(instants[0], instants[1]);
+      const std::vector<std::string> symptoms = Try(task, at_once);
       if (symptoms.empty()) return std::nullopt;
       return std::ranges::count_if(symptoms,
                                    [&](const auto& one) { return OfOneKind(one, symptom); });
@@ -277,10 +290,14 @@ class Conductor {
     return collided;
   }
 
-  // Their symptoms, or none after a signal.
-  std::vector<std::string> Try(Task trial, size_t at_once) {
+  // Their symptoms, or none after a signal. Only the first stands still.
+  std::vector<std::string> Try(Task task, size_t at_once) {
     std::vector<std::string> symptoms;
-    for (size_t worker = 0; worker < at_once; ++worker) workers_.Give(worker, trial).IgnoreError();
+    for (size_t worker = 0; worker < at_once; ++worker) {
+      workers_.Give(worker, task).IgnoreError();
+      task.trial.stands_at.reset();
+      task.trial.starts_late = true;
+    }
     while (workers_.AnyBusy()) {
       if (const std::optional<Answer> answer = workers_.Await()) {
         if (answer->died && finder_ == answer->worker) finder_.reset();

@@ -5,7 +5,6 @@
 #ifndef TESTER_CAMPAIGN_CAMPAIGN_H_
 #define TESTER_CAMPAIGN_CAMPAIGN_H_
 
-#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -18,15 +17,12 @@
 
 namespace lockstep::campaign {
 
-// A trial that is held back, so that it overlaps with those beside it.
-struct Stretch {
-  vclock::Duration time{};       // It must last beyond this,
-  vclock::Duration real_time{};  // and take at least this long.
-
-  // For a trial that lasts `length`.
-  double SpeedFor(vclock::Duration length) const {
-    return std::chrono::duration<double>(std::max(length, vclock::Duration(1))) / real_time;
-  }
+// The repetition of a run that went wrong; see trial.h.
+struct Trial {
+  vclock::Duration time{};       // When it did,
+  vclock::Duration real_time{};  // and how long it took to get there.
+  std::optional<vclock::Duration> stands_at;
+  bool starts_late = false;
 };
 
 struct Plan {
@@ -43,9 +39,9 @@ struct Plan {
   std::function<void(report::Report&)> refine;
   std::function<Detail(const report::Report&)> describe;
 
-  // Optional. Repeats a run without its log, for the experiment of collisions.h. If that shows that
+  // Optional. Repeats a run, for the experiment of collisions.h. If that shows that
   // runs collide, those that did are made again, and all go one at a time from there on.
-  std::function<absl::StatusOr<report::Report>(uint64_t seed, std::optional<Stretch>)> trial;
+  std::function<absl::StatusOr<report::Report>(uint64_t seed, const Trial&)> trial;
 
   // Optional. Is told of each run in order of seed, and ends the campaign by returning true. Later
   // runs are then left out, even those that have finished.

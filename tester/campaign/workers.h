@@ -20,7 +20,7 @@ struct Task {
   enum class Kind : uint64_t { kRun, kRefine, kTrial };
   Kind kind = Kind::kRun;
   uint64_t seed = 0;
-  std::optional<Stretch> stretch;  // Of a trial.
+  Trial trial;
 };
 
 struct Answer {

@@ -253,6 +253,18 @@ TEST_F(Campaign, RunsThatCollideOnWhatTheSpecDoesNotNameTakeTurns) {
   }
 }
 
+TEST_F(Campaign, SoDoRunsThatHoldALockOnlyForAMoment) {
+  // The first pair is made to meet. After that, each run has the lock for one virtual nanosecond.
+  Program(
+      "read -r line; echo pong; exec 9>lock\n"
+      "if [ $1 = 1 ] && mkdir first; then flock 9; >held; until [ -e met ]; do :; done\n"
+      "elif [ $1 = 2 ] && mkdir second; then until [ -e held ]; do :; done; >met; exit 1\n"
+      "else flock -n 9 || exit 1; sleep 0.000000001; fi; flock -u 9");
+  const Outcome outcome = Test({"--runs", "2", "--jobs", "2", "--busy-limit", "never"});
+  EXPECT_TRUE(ExitedWith(outcome, 0));
+  EXPECT_TRUE(SaidOnce(outcome, {"seed 2 goes wrong only beside another run"}));
+}
+
 TEST_F(Campaign, SoDoShardsOnOneMachine) {
   Program("exec 9>lock; flock -n 9 || exit 1");
   const Words shard = {LockstepPath(), "test", "spec.toml", "--runs", "6",

@@ -74,6 +74,7 @@ cc_library(
     deps = [
         ":subcommand",
         "//tester/campaign",
+        "//tester/campaign:trial",
         "//tester/net",
         "//tester/profile",
         "//tester/report",

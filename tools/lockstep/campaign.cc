@@ -19,6 +19,7 @@
 #include "absl/time/clock.h"
 #include "tester/campaign/campaign.h"
 #include "tester/campaign/summary.h"
+#include "tester/campaign/trial.h"
 #include "tester/model/outline.h"
 #include "tester/report/page/page.h"
 #include "tester/run/usage.h"
@@ -160,16 +161,9 @@ campaign::Plan PlanFor(const run::Setup& setup, const TestOptions& options,
     if (report.ok()) report->repeat = blank.RepeatWords(seed);
     return report;
   };
-  plan.trial = [&](uint64_t seed, std::optional<campaign::Stretch> stretch) {
-    run::Options one = OptionsFor(options, seed);
-    one.log_path.clear();
-    if (stretch) {
-      const vclock::Duration unit = online::Timing{.unit = setup.spec.unit}.UnitLength();
-      one.duration =
-          std::min(options.duration.value_or(setup.spec.duration), 2 * (stretch->time + unit));
-      one.world.speed = options.world.speed.value_or(stretch->SpeedFor(*one.duration));
-    }
-    return run::RunOnce(setup, one);
+  plan.trial = [&](uint64_t seed, const campaign::Trial& trial) {
+    return campaign::RunTrial(setup, OptionsFor(options, seed), trial,
+                              [&](const run::Options& one) { return run::RunOnce(setup, one); });
   };
   plan.refine = [&](report::Report& report) {
     ShrinkIfWanted(options.shrink, setup, OptionsFor(options, report.seed), report);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "tester/campaign/trial.h"
 #include "tester/suite/folder.h"
 #include "tools/lockstep/test.h"
 #include "vclock/base/output_file.h"
@@ -88,11 +89,10 @@ int RunSuite(const run::Setup& setup, TestOptions options, const std::vector<std
     results.before_seed = naming.before_seed;
     results.after_seed = naming.after_seed;
     plan.refine = nullptr;
-    plan.trial = [&](uint64_t number, std::optional<campaign::Stretch> stretch) {
-      const suite::Test& test = folder->tests[number - 1];
-      run::Options paced = each;
-      if (stretch) paced.world.speed = each.world.speed.value_or(stretch->SpeedFor(test.end));
-      return suite::Play(setup, paced, test);
+    plan.trial = [&](uint64_t number, const campaign::Trial& trial) {
+      return campaign::RunTrial(setup, each, trial, [&](const run::Options& one) {
+        return suite::Play(setup, one, folder->tests[number - 1]);
+      });
     };
     plan.run = [&](uint64_t number) {
       absl::StatusOr<report::Report> report = play(number);

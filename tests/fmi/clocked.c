@@ -1,25 +1,11 @@
 // An FMI 3 FMU with an input clock and an output clock, which refuses every call that the standard
-// does not allow then. It logs each step, unless it is told to log only errors.
+// does not allow then. It logs each step at length.
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
 
 // Value references, as in clocks_test.cc.
-enum {
-  kTick,
-  kChime,
-  kTicks,
-  kSum,
-  kGain,
-  kChimes,
-  kInterval,
-  kGrowth,
-  kLast,
-  kFailsAt,
-  kLogged,
-  kAll
-};
+enum { kTick, kChime, kTicks, kSum, kGain, kChimes, kInterval, kGrowth, kLast, kFailsAt, kAll };
 
 enum { kOk = 0, kError = 3 };
 enum { kNotYetKnown, kUnchanged, kChanged };
@@ -35,14 +21,13 @@ struct State {
 struct Clocked {
   struct State state;
   enum Mode mode;
-  bool logs_steps;
-  bool logs_errors;
+  bool logs;
   void* environment;
   Log log;
 };
 
 static int Refuse(const struct Clocked* self, const char* why) {
-  if (self->logs_errors) self->log(self->environment, kError, "logStatusError", why);
+  if (self->logs) self->log(self->environment, kError, "logStatusError", why);
   return kError;
 }
 
@@ -60,19 +45,11 @@ void* fmi3InstantiateCoSimulation(const char* name, const char* token, const cha
   struct Clocked* self = uses_event_mode ? malloc(sizeof *self) : NULL;
   if (self == NULL) return NULL;
   *self = (struct Clocked){
-      {{[kLast] = 1e9, [kFailsAt] = 1e9}, true}, kInitialising, logging, logging, environment, log};
+      {{[kLast] = 1e9, [kFailsAt] = 1e9}, true}, kInitialising, logging, environment, log};
   return self;
 }
 
 void fmi3FreeInstance(struct Clocked* self) { free(self); }
-
-int fmi3SetDebugLogging(struct Clocked* self, bool on, size_t count, const char* const* names) {
-  if (count == 0) self->logs_steps = self->logs_errors = on;
-  for (size_t i = 0; i < count; ++i) {
-    *(strcmp(names[i], "logStatusError") == 0 ? &self->logs_errors : &self->logs_steps) = on;
-  }
-  return kOk;
-}
 
 int fmi3EnterInitializationMode(struct Clocked* self, bool has_tolerance, double tolerance,
                                 double start, bool has_end, double end) {
@@ -144,9 +121,8 @@ int fmi3DoStep(struct Clocked* self, double time, double length, bool forgets_th
   *reached = time + length;
   const int status = *reached > self->state.values[kFailsAt] ? Refuse(self, "the spring has broken")
                                                              : Enter(self, kStepping, kStepping);
-  for (int line = 0; self->logs_steps && line < 12; ++line) {
+  for (int line = 0; self->logs && line < 12; ++line) {
     self->log(self->environment, kOk, "logEvents", line % 2 == 0 ? "tick" : "tock");
-    self->state.values[kLogged] += 1;
   }
   return status;
 }

@@ -23,7 +23,6 @@ constexpr const char* kClocked = R"(<fmiModelDescription fmiVersion="3.0" instan
 <Float64 name="growth" valueReference="7" causality="parameter" variability="fixed"/>
 <Float64 name="last" valueReference="8" causality="parameter" variability="fixed"/>
 <Float64 name="fails_at" valueReference="9" causality="parameter" variability="fixed"/>
-<Float64 name="logged" valueReference="10" causality="output"/>
 </ModelVariables>
 </fmiModelDescription>)";
 
@@ -100,7 +99,7 @@ TEST_F(ClockedFmu, TicksAsItSaysItself) {
 TEST_F(ClockedFmu, HasItsVariablesSetAndReadOnlyAtTicks) {
   Pack(kEachSecond);
   EXPECT_EQ(Hits("", "sum changes"), (Times{2'000'000, 3'000'000, 4'000'000}));
-  EXPECT_EQ(rig_.Events("hit").back().label, "hit(6)");
+  EXPECT_EQ(rig_.Events("hit").at(2).label, "hit(6)");
   EXPECT_EQ(Hits("", "chimes changes"), Times{2'000'000});
 }
 
@@ -118,14 +117,10 @@ TEST_F(ClockedFmu, IsRefusedIfAClockCannotBeServed) {
 }
 
 TEST_F(ClockedFmu, GivesItsReasonForAnErrorAndNothingElse) {
-  for (const char* categories : {"LogCategories", "Annotations"}) {
-    Pack(kEachSecond, "LogCategories", categories);
-    const Outcome outcome = Test("parameters.fails_at = 2.5");
-    EXPECT_TRUE(Says(outcome, 1, {"FMU log: clocked: error: the spring has broken"}));
-    EXPECT_FALSE(Contains(outcome.out, "clocked: tick"));
-  }
   Pack(kEachSecond);
-  EXPECT_EQ(Hits("", "logged > 0"), Times{});
+  const Outcome outcome = Test("parameters.fails_at = 2.5");
+  EXPECT_TRUE(Says(outcome, 1, {"FMU log: clocked: error: the spring has broken"}));
+  EXPECT_FALSE(Contains(outcome.out, "clocked: tick"));
 }
 
 }  // namespace

@@ -143,6 +143,22 @@ TEST_P(AnyStepping, AFaultOfTheLoopStillFails) {
   }
 }
 
+TEST(Reruns, CannotTellAnErrorInsideAStepThatMustStayWhole) {
+  const Rig rig(VariableStep());
+  const auto test = [&](const std::string& keys) {
+    rig.Write(R"(broadcast chan hit; clock x;
+      process P() { state A { x <= 1 }, B; init A; trans A -> B { sync hit!; }; } system P;)",
+              absl::StrCat(R"(sut.fmu = 'probe'
+output = [{ channel = 'hit', when = 'probe.level > 1' }]
+fmu = [{ file = 'probe.fmu', step = '300ms', fixed_step = true, parameters.rate = 1)",
+                           keys, " }]"));
+    return rig.Test("5s");
+  };
+  EXPECT_TRUE(IsInconclusive(test(""), {"only within a step of the FMUs"}));
+  EXPECT_TRUE(IsInconclusive(rig.Run({"replay", "spec.toml", "log"}), {"only within a step"}));
+  EXPECT_TRUE(Passes(test(", resolution = '300ms'")));
+}
+
 // Only if the tap is closed at the end of the step is the tank full enough.
 TEST(Reruns, FindAFaultThatTheLatenessHides) {
   const Rig rig(VariableStep());

@@ -103,20 +103,6 @@ absl::StatusOr<Clock> ReadClock(pugi::xml_node node, const Variable& variable,
   return clock;
 }
 
-std::vector<std::string> TroubleCategories(pugi::xml_node root) {
-  std::vector<std::string> names;
-  bool has_errors = false;
-  for (const pugi::xml_node category : root.child("LogCategories").children("Category")) {
-    const std::string name = category.attribute("name").value();
-    const auto has = [&](const char* word) {
-      return absl::StrContains(absl::AsciiStrToLower(name), word);
-    };
-    has_errors = has_errors || has("error");
-    if (has("error") || has("fatal") || has("discard") || has("warning")) names.push_back(name);
-  }
-  return has_errors ? names : std::vector<std::string>();
-}
-
 absl::Status ReadVariables(const xml::XmlFile& file, Description& description) {
   for (const pugi::xml_node node : file.root().child("ModelVariables").children()) {
     if (node.type() != pugi::node_element) continue;
@@ -217,8 +203,7 @@ absl::StatusOr<Description> ParseDescription(absl::string_view bytes, const std:
       .evaluates_discrete_states = IsSet(kind, "providesEvaluateDiscreteStates"),
       .step = Positive(root.child("DefaultExperiment"), "stepSize"),
       .internal_step = Positive(kind, "fixedInternalStepSize"),
-      .tolerance = Positive(root.child("DefaultExperiment"), "tolerance"),
-      .trouble_categories = TroubleCategories(root)};
+      .tolerance = Positive(root.child("DefaultExperiment"), "tolerance")};
   if (description.identifier.empty() || absl::StrContains(description.identifier, '/')) {
     return refuse(kind, "modelIdentifier must name the FMU's library, with no folder");
   }

@@ -84,7 +84,6 @@ struct Description {
   std::optional<double> tolerance;
   std::map<std::string, Variable> variables;
   std::vector<Clock> clocks;
-  std::vector<std::string> trouble_categories;  // Of its log. Empty unless one is for errors.
 };
 
 // `path` is only used in errors, which start with it. Refuses what is not for co-simulation, and

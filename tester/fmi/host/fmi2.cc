@@ -71,9 +71,8 @@ class Fmi2 final : public Instance {
     if (make == nullptr) return absl::UnimplementedError("has no function fmi2Instantiate");
     instance_ = make(usage_.name.c_str(), kForCoSimulation, description_.token.c_str(),
                      resources_.c_str(), &callbacks_, 0, 1);
-    if (instance_ == nullptr) return absl::AbortedError("failed in fmi2Instantiate");
-    LogOnlyTrouble<int>({library_, "fmi2SetDebugLogging"}, instance_, description_);
-    return absl::OkStatus();
+    return instance_ != nullptr ? absl::OkStatus()
+                                : absl::AbortedError("failed in fmi2Instantiate");
   }
 
   absl::Status BeginInitialisation() override {

@@ -86,7 +86,6 @@ class Fmi3 final : public Instance {
     instance_ = make(usage_.name.c_str(), description_.token.c_str(), resources_.c_str(), false,
                      true, uses_event_mode_, usage_.returns_early, nullptr, 0, this, log, nullptr);
     if (instance_ == nullptr) return absl::AbortedError(absl::StrCat("failed in ", kName));
-    LogOnlyTrouble<bool>({library_, "fmi3SetDebugLogging"}, instance_, description_);
     return absl::OkStatus();
   }
 

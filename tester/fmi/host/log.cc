@@ -4,6 +4,8 @@
 #include <mutex>
 #include <string>
 
+#include "tester/fmi/host/library.h"
+
 namespace lockstep::fmi {
 namespace {
 

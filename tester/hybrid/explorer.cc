@@ -170,7 +170,7 @@ std::optional<std::vector<Region>> Explorer::WaitedCleanly(const Region& start, 
   }
   std::vector<Region> done;
   for (size_t next = 0; next < waiting.size(); ++next) {
-    const Region from = waiting[next];
+    const Region from = std::move(waiting[next]);
     const auto includes = [&](const Region& other) { return other.Includes(from); };
     if (std::ranges::any_of(done, includes)) continue;
     done.push_back(from);

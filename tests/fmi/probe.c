@@ -25,10 +25,11 @@ enum {
   kPulseAt,
   kPulseLength,
   kPulse,
-  kDistance
+  kDistance,
+  kOwnTime
 };
 
-enum { kNone, kCrash, kHang, kError, kExit, kNan, kForgetsState, kChatters, kBursts };
+enum { kNone, kCrash, kHang, kError, kExit, kNan, kForgetsState, kChatters, kBursts, kRoundsTime };
 
 const double kStartValues[kMostValues] = {[kPeriod] = 10, [kMark] = 1e9, [kPulseAt] = 1e9};
 
@@ -69,6 +70,11 @@ enum Progress Advance(double* values, double* time, double last) {
   values[kDistance] = fabs(stop - values[kPulseAt]);
   values[kSteps] += 1;
   *time = stop;
+  values[kOwnTime] = stop;
+  if (values[kMishap] == kRoundsTime) {
+    values[kWave] = values[kOwnTime] = floor((stop * 5) + 1e-3) / 5;
+    return kArrived;
+  }
   if (values[kMishap] == kBursts) return values[kLevel] > values[kOnset] ? kFailed : kArrived;
   if (values[kMishap] != kNone && stop > values[kOnset]) return Misbehave(values);
   return fills || stop == edge ? kAtEvent : kArrived;

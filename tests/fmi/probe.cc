@@ -25,7 +25,7 @@ struct ProbeVariable {
 constexpr std::array<const char*, 2> kReal = {"Real", "Float64"};
 constexpr std::array<const char*, 2> kInteger = {"Integer", "Int32"};
 
-constexpr std::array<ProbeVariable, 16> kProbeVariables = {{
+constexpr std::array<ProbeVariable, 17> kProbeVariables = {{
     {"rate", "input", "continuous", kReal},
     {"count", "input", "discrete", kInteger},
     {"leak", "parameter", "fixed", kReal},
@@ -42,6 +42,7 @@ constexpr std::array<ProbeVariable, 16> kProbeVariables = {{
     {"pulse_length", "parameter", "fixed", kReal},
     {"pulse", "output", "discrete", {"Boolean", "Boolean"}},
     {"distance", "output", "continuous", kReal},
+    {"time", "independent", "continuous", kReal},
 }};
 
 }  // namespace

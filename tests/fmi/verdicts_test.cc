@@ -223,6 +223,19 @@ INSTANTIATE_TEST_SUITE_P(, WithTimesInsideAStep,
                                          FixedStep()),
                          NameOf);
 
+// Its internal step is 200 ms, and it takes one for a time that falls 0.2 ms short.
+TEST(InternalStep, ThatIsNotDeclaredMakesNoEventEarly) {
+  for (const Probe& probe : {RollingBack(2), VariableStep()}) {
+  const Rig rig(probe);
+  rig.Write(R"(broadcast chan hit; clock x;
+    process P() { state A { x <= 3 }, B; init A; trans A -> B { guard x == 3; sync hit!; }; } system P;)",
+            R"(sut.fmu = 'probe'
+fmu = [{ file = 'probe.fmu', step = '2s', parameters.mishap = 9 }]
+output = [{ channel = 'hit', when = 'probe.wave >= 3' }])");
+  EXPECT_TRUE(Passes(rig.Test("5s"))) << probe.name;
+  }
+}
+
 TEST(EventMode, ShowsAPulseOfAnyLengthAlsoWithARollback) {
   Probe probe = ReturningEarly(true);
   probe.capabilities += R"( canGetAndSetFMUState="true")";

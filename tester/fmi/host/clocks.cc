@@ -54,7 +54,7 @@ absl::Status Clocks::AskInterval(void* instance, size_t index, double now) {
     const bool repeats = qualifier == kUnchanged && clock.kind == Clock::Kind::kChanging;
     if (!repeats) schedule = {};
   }
-  return Check(index);
+  return status;
 }
 
 absl::Status Clocks::Start(void* instance) {
@@ -71,7 +71,10 @@ absl::Status Clocks::Start(void* instance) {
         status = get_shift_(instance, &clock.reference, 1, &schedules_[i].origin);
       }
     }
-    if (status.ok()) status = Check(i);
+    if (!status.ok()) {
+      return {status.code(), absl::StrCat(status.message(), " for the clock '", clock.name, "'")};
+    }
+    status = Check(i);
   }
   return status;
 }
@@ -115,6 +118,7 @@ absl::Status Clocks::Reschedule(void* instance, double now) {
         (clock.kind == Clock::Kind::kChanging && schedules_[i].active) ||
         (clock.kind == Clock::Kind::kTunable && !clock.interval)) {
       status = AskInterval(instance, i, now);
+      if (status.ok()) status = Check(i);
     }
     schedules_[i].active = false;
   }

@@ -233,7 +233,7 @@ absl::StatusOr<std::unique_ptr<Simulation>> Loader::Load() {
     std::vector<Bracket> brackets = setup_.fineness.brackets;
     std::erase_if(brackets, [&](const Bracket& one) { return one.fmu != runners.size(); });
     Runner& runner = runners.emplace_back(*std::move(instance), fmu.manner, fmu.sources,
-                                          std::move(brackets), pulse_);
+                                          fmu.description.time, std::move(brackets), pulse_);
     if (const absl::Status started = runner.Start(); !started.ok()) return OfFmu(fmu.spec, started);
   }
   return std::make_unique<Simulation>(std::move(runners), std::move(targets), pulse_);

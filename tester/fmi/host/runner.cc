@@ -19,6 +19,9 @@ constexpr int kLongestChatter = 1000;
 // Saving a state costs more than a step, so a rollback takes up to this many steps again.
 constexpr size_t kStepsBetweenSaves = 16;
 
+// An FMU whose own time is less ahead than this has only summed its steps inexactly.
+constexpr Duration kLeastLead = std::chrono::microseconds(1);
+
 }  // namespace
 
 bool Runner::Watch::Holds() const {
@@ -55,9 +58,11 @@ bool Runner::Watch::Fires() const {
 }
 
 Runner::Runner(std::unique_ptr<Instance> instance, Manner manner,
-               const std::vector<Source>& sources, std::vector<Bracket> brackets, Pulse& pulse)
+               const std::vector<Source>& sources, std::optional<Variable> own_time,
+               std::vector<Bracket> brackets, Pulse& pulse)
     : instance_(std::move(instance)),
       manner_(std::move(manner)),
+      own_time_(std::move(own_time)),
       pulse_(pulse),
       step_end_(manner_.step),
       lookout_(manner_, std::move(brackets)) {
@@ -272,7 +277,19 @@ absl::Status Runner::LookAhead(Duration to) {
     since_saved_.push_back(time_);
   }
   if (status.ok()) status = TryStepTo(to);
-  return status.ok() && MustStop() ? Locate() : status;
+  return status.ok() && MustStop() && !catching_up_ ? Locate() : status;
+}
+
+// FMI 2 cannot declare an internal step. An FMU that has one may take it when it is asked for a time
+// just short of its end. What it shows then belongs to its own time, so that is waited for.
+absl::StatusOr<bool> Runner::MustCatchUp() {
+  if (std::exchange(catching_up_, false) || !own_time_ || !MustStop()) return false;
+  const absl::StatusOr<double> seconds = Read(*own_time_);
+  if (!seconds.ok()) return seconds.status();
+  const double lead = *seconds - Seconds(time_);
+  if (lead < Seconds(std::max(kLeastLead, manner_.grain)) || lead >= Seconds(manner_.step)) return false;
+  look_ = RoundedDown(time_ + Duration(std::llround(lead * 1e9)), manner_.grain);
+  return catching_up_ = true;
 }
 
 // Bisects on multiples of the resolution, so that a stamp does not depend on where its step began.
@@ -336,10 +353,14 @@ absl::Status Runner::Arrive(std::vector<Raised>& raised) {
   if (!mishap_.ok()) return mishap_;
   const Duration from = std::exchange(time_, *std::exchange(ahead_, std::nullopt));
   if (time_ == step_end_) step_end_ += manner_.step;
-  for (Watch& watch : watches_) {
-    if (status.ok()) status = Check(watch, from, raised);
+  const absl::StatusOr<bool> waits = MustCatchUp();
+  if (!waits.ok()) return waits.status();
+  if (!*waits) {
+    for (Watch& watch : watches_) {
+      if (status.ok()) status = Check(watch, from, raised);
+    }
+    PlanLook();
   }
-  PlanLook();
   for (Sampler& sampler : samplers_) {
     if (!status.ok() || sampler.next != time_) continue;
     status = Raise(sampler.source, {}, raised);

@@ -29,9 +29,9 @@ struct Source {
 // Errors are those of Instance. After one, time() is the last good one, and nothing else is valid.
 class Runner {
  public:
-  // `instance` is initialised. `pulse` must outlive this.
+  // `instance` is initialised. `own_time` is its independent variable. `pulse` must outlive this.
   Runner(std::unique_ptr<Instance> instance, Manner manner, const std::vector<Source>& sources,
-         std::vector<Bracket> brackets, Pulse& pulse);
+         std::optional<Variable> own_time, std::vector<Bracket> brackets, Pulse& pulse);
 
   // Reads where the watched variables start. A condition that holds there is raised at time 0.
   absl::Status Start();
@@ -101,6 +101,7 @@ class Runner {
   absl::Status RollBack();
   absl::Status StepAgain(Duration to);
   absl::Status Locate();
+  absl::StatusOr<bool> MustCatchUp();
   absl::Status Raise(const Source& source, Duration lateness, std::vector<Raised>& raised);
   absl::Status Check(Watch& watch, Duration from, std::vector<Raised>& raised);
   void PlanLook();
@@ -108,6 +109,7 @@ class Runner {
 
   std::unique_ptr<Instance> instance_;
   Manner manner_;
+  std::optional<Variable> own_time_;
   Pulse& pulse_;
   std::vector<Watch> watches_;
   std::vector<Sampler> samplers_;
@@ -116,6 +118,7 @@ class Runner {
   Duration step_end_;
   Lookout lookout_;
   bool looks_out_ = false;
+  bool catching_up_ = false;
   Duration look_ = kNever;  // The next step ends here at the latest.
 
   // Where its state was saved, and where each step since has ended. Empty once an input is set.

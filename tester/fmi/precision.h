@@ -33,8 +33,12 @@ struct Fineness {
   // Stamps allow for no more lateness than this or the spec's resolution, whatever there may be.
   std::optional<Duration> width;
 
-  // Errs the other way: a crossing that steers the run is foreseen, and an input does not wait.
-  bool early = false;
+  enum class Bias {
+    kNone,
+    kEarly,  // A crossing that steers the run is foreseen by a step, and an input does not wait.
+    kLate,   // Each input waits a step more.
+  };
+  Bias bias = Bias::kNone;
 };
 
 struct Precision {

@@ -24,16 +24,16 @@ void Fields(auto& visit, spec::Trigger& it) {
 void Fields(auto& visit, spec::Transfer& it) { visit(it.variable); }
 void Fields(auto& visit, spec::Coupling& it) { visit(it.is_output, it.trigger, it.gets, it.sets); }
 void Fields(auto& visit, Fineness& it) {
-  visit(it.division, it.finest_resolution, it.brackets, it.width, it.early);
+  visit(it.division, it.finest_resolution, it.brackets, it.width, it.bias);
 }
 void Fields(auto& visit, Setup& it) {
   visit(it.cosimulation.fmus, it.cosimulation.under_test, it.cosimulation.couplings, it.folder,
         it.seed, it.duration, it.shortest_look, it.fineness);
 }
 void Fields(auto& visit, Manner& it) {
-  visit(it.step, it.grain, it.resolution, it.width, it.lag, it.lead, it.shortest_look, it.division,
-        it.may_narrow, it.blind, it.sees_events, it.rolls_back, it.returns_early, it.under_test,
-        it.remark);
+  visit(it.step, it.grain, it.resolution, it.width, it.lag, it.lead, it.delay, it.shortest_look,
+        it.division, it.may_narrow, it.blind, it.sees_events, it.rolls_back, it.returns_early,
+        it.under_test, it.remark);
 }
 void Fields(auto& visit, Ready& it) { visit(it.error, it.manners); }
 void Fields(auto& visit, Request& it) { visit(it.settings, it.limit, it.interrupts); }

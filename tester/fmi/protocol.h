@@ -68,6 +68,7 @@ struct Manner {
   Duration width{};          // Stamps allow for a crossing to be raised this late,
   Duration lag{};            // and for an input to act this late.
   Duration lead{};           // Events that steer the run come up to this early: see Fineness.
+  Duration delay{};          // Is added to the time of each input: likewise.
   Duration shortest_look{};  // See Lookout.
   int64_t division = 1;      // Of the step that the spec asks for.
   bool may_narrow = false;   // The width or the lag is more than the spec asks for.

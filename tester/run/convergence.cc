@@ -74,4 +74,11 @@ bool ShrankAlong(const Trial& coarse, const Trial& fine) {
          MissOf(fine) < MissOf(coarse) * std::sqrt(lateness(fine) / lateness(coarse));
 }
 
+bool HangsOnAStep(const Trial& trial, const Trial& delayed) {
+  const Result& result = delayed.report.result;
+  if (result.cause != trial.report.result.cause) return result.verdict == online::Verdict::kPass;
+  const double miss = MissOf(trial);
+  return std::isfinite(miss) && 2 * (MissOf(delayed) - miss) >= miss;
+}
+
 }  // namespace lockstep::run

@@ -1,4 +1,4 @@
-// Compares by how much two runs failed, of which the second stepped its FMUs more finely.
+// Compares by how much two runs failed, which stepped their FMUs differently.
 #ifndef TESTER_RUN_CONVERGENCE_H_
 #define TESTER_RUN_CONVERGENCE_H_
 
@@ -12,6 +12,9 @@ bool Converged(const Trial& coarse, const Trial& fine);
 // Whether the failure has changed, or its miss has shrunk about as the lateness has, so that the
 // lateness may be all of it.
 bool ShrankAlong(const Trial& coarse, const Trial& fine);
+
+// Whether a run whose inputs waited a step more shows that two steps less may leave no miss.
+bool HangsOnAStep(const Trial& trial, const Trial& delayed);
 
 }  // namespace lockstep::run
 

@@ -204,14 +204,24 @@ class Refinement {
     const bool exact = trend == Trend::kConverges && last.precision.lateness <= kNanosecond &&
                        last.precision.last_tie != last.report.result.time;
     if (exact || !last.precision.steered) return std::nullopt;
-    fmi::Fineness early = last.fineness;
-    early.early = true;
     const Cause cause = last.report.result.cause;
-    const std::optional<Trial> other = Try(options, early, cause);
-    const Cause seen = other ? other->report.result.cause : Cause::kObstacle;
+    const auto biased = [&](fmi::Fineness::Bias bias) {
+      fmi::Fineness fineness = last.fineness;
+      fineness.bias = bias;
+      return Try(options, fineness, cause);
+    };
+    const std::optional<Trial> early = biased(fmi::Fineness::Bias::kEarly);
+    const Cause seen = early ? early->report.result.cause : Cause::kObstacle;
     const bool tells_nothing = seen == Cause::kObstacle || seen == Cause::kInputRefused;
-    if (seen == cause || (tells_nothing && trend == Trend::kConverges)) return std::nullopt;
-    return Late(last) + ", and it does not fail so if they come as much early";
+    if (seen != cause && !(tells_nothing && trend == Trend::kConverges)) {
+      return Late(last) + ", and it does not fail so if they come as much early";
+    }
+
+    // Not every crossing can be foreseen, so the miss is also extrapolated from a later run.
+    if (trend == Trend::kConverges) return std::nullopt;
+    const std::optional<Trial> late = biased(fmi::Fineness::Bias::kLate);
+    if (!late || !HangsOnAStep(last, *late)) return std::nullopt;
+    return Late(last) + ", which may be enough for that miss";
   }
 
   // Then it is not the steps that make the difference.

@@ -128,10 +128,8 @@ TEST_P(AnyStepping, LatenessThatThePhysicsMagnifiesIsNoFailure) {
   // No step is fine enough for an exact model.
   WriteTank("level > 41.2", 0, 4223, 4223);
   EXPECT_NE(Test("1m").exit_code, 1);
-  if (!HasInternalStep()) {
-    WriteTank("full == true", 0, 4223, 4223);
-    EXPECT_NE(Test("1m").exit_code, 1);
-  }
+  WriteTank("full == true", 0, 4223, 4223);
+  EXPECT_NE(Test("1m").exit_code, 1);
 }
 
 TEST_P(AnyStepping, AFaultOfTheLoopStillFails) {
@@ -226,13 +224,13 @@ INSTANTIATE_TEST_SUITE_P(, WithTimesInsideAStep,
 // Its internal step is 200 ms, and it takes one for a time that falls 0.2 ms short.
 TEST(InternalStep, ThatIsNotDeclaredMakesNoEventEarly) {
   for (const Probe& probe : {RollingBack(2), VariableStep()}) {
-  const Rig rig(probe);
-  rig.Write(R"(broadcast chan hit; clock x;
+    const Rig rig(probe);
+    rig.Write(R"(broadcast chan hit; clock x;
     process P() { state A { x <= 3 }, B; init A; trans A -> B { guard x == 3; sync hit!; }; } system P;)",
-            R"(sut.fmu = 'probe'
+              R"(sut.fmu = 'probe'
 fmu = [{ file = 'probe.fmu', step = '2s', parameters.mishap = 9 }]
 output = [{ channel = 'hit', when = 'probe.wave >= 3' }])");
-  EXPECT_TRUE(Passes(rig.Test("5s"))) << probe.name;
+    EXPECT_TRUE(Passes(rig.Test("5s"))) << probe.name;
   }
 }
 

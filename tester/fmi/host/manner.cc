@@ -145,7 +145,8 @@ absl::StatusOr<Manner> ChooseManner(const spec::Fmu& fmu, const Description& des
   manner.lag = manner.grain - Duration(1);
   manner.shortest_look =
       std::max({manner.step / kMostLooksInAStep, manner.resolution, setup.shortest_look});
-  if (fineness.early) manner.lead = manner.resolution + Duration(1);
+  if (fineness.bias == Fineness::Bias::kEarly) manner.lead = manner.resolution + Duration(1);
+  if (fineness.bias == Fineness::Bias::kLate) manner.delay = manner.resolution;
   bool watches = false;
   bool watches_a_curve = false;
   for (const Source& source : sources) {

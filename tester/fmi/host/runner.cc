@@ -151,6 +151,7 @@ absl::StatusOr<bool> Runner::Schedule(Duration time, const Variable& variable, d
   if (!fitted) {
     return absl::OutOfRangeError(absl::StrCat("cannot hold ", value, " in ", variable.name));
   }
+  time += manner_.delay;
   Point point = {RoundedUp(time, manner_.grain), &variable, *fitted, time};
   const Duration earliest = manner_.rolls_back ? time_ : ahead_.value_or(time_);
   if (point.time < earliest) {
@@ -280,14 +281,15 @@ absl::Status Runner::LookAhead(Duration to) {
   return status.ok() && MustStop() && !catching_up_ ? Locate() : status;
 }
 
-// FMI 2 cannot declare an internal step. An FMU that has one may take it when it is asked for a time
-// just short of its end. What it shows then belongs to its own time, so that is waited for.
+// FMI 2 cannot declare an internal step. An FMU that has one may take it when it is asked for a
+// time just short of its end. What it shows then belongs to its own time, so that is waited for.
 absl::StatusOr<bool> Runner::MustCatchUp() {
   if (std::exchange(catching_up_, false) || !own_time_ || !MustStop()) return false;
   const absl::StatusOr<double> seconds = Read(*own_time_);
   if (!seconds.ok()) return seconds.status();
   const double lead = *seconds - Seconds(time_);
-  if (lead < Seconds(std::max(kLeastLead, manner_.grain)) || lead >= Seconds(manner_.step)) return false;
+  if (lead < Seconds(std::max(kLeastLead, manner_.grain)) || lead >= Seconds(manner_.step))
+    return false;
   look_ = RoundedDown(time_ + Duration(std::llround(lead * 1e9)), manner_.grain);
   return catching_up_ = true;
 }

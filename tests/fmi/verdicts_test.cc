@@ -1,6 +1,7 @@
 // No verdict hangs on where an FMU's steps happen to end.
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
 #include "tests/fmi/probe.h"
 
 namespace lockstep::tests {
@@ -232,6 +233,20 @@ fmu = [{ file = 'probe.fmu', step = '2s', parameters.mishap = 9 }]
 output = [{ channel = 'hit', when = 'probe.wave >= 3' }])");
     EXPECT_TRUE(Passes(rig.Test("5s"))) << probe.name;
   }
+}
+
+TEST(InternalStep, IsNotLookedForInAnFmuThatCannotTellItsTime) {
+  const Rig rig;
+  Entries entries = EntriesOf(RollingBack(2));
+  ASSERT_EQ(
+      absl::StrReplaceAll({{R"("time" valueReference="16")", R"("time" valueReference="99")"}},
+                          &entries[kDescription]),
+      1);
+  rig.Pack(entries);
+  rig.Write(kNeverHit, R"(sut.fmu = 'probe'
+fmu = [{ file = 'probe.fmu', parameters.rate = 1 }]
+output = [{ channel = 'hit', when = 'probe.level > 1.25' }])");
+  EXPECT_TRUE(Fails(rig.Test("5s"), {"at 1.25", "gave hit"}));
 }
 
 TEST(EventMode, ShowsAPulseOfAnyLengthAlsoWithARollback) {

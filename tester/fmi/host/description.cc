@@ -112,7 +112,8 @@ absl::Status ReadVariables(const xml::XmlFile& file, Description& description) {
       return absl::InvalidArgumentError(file.Place(node) +
                                         ": a variable needs a name and a valueReference");
     }
-    if (variable.causality == "independent" && variable.IsNumber()) description.time = variable;
+    if (description.version == 2 && variable.causality == "independent" && variable.IsNumber())
+      description.time = variable;
     if (node.name() == absl::string_view("Clock")) {
       const absl::StatusOr<Clock> clock = ReadClock(node, variable, description);
       if (!clock.ok()) {

@@ -83,7 +83,7 @@ struct Description {
   std::optional<double> internal_step;
   std::optional<double> tolerance;
   std::map<std::string, Variable> variables;
-  std::optional<Variable> time;  // The independent one.
+  std::optional<Variable> time;  // The independent one, in FMI 2.
   std::vector<Clock> clocks;
 };
 

@@ -283,10 +283,13 @@ absl::Status Runner::LookAhead(Duration to) {
 
 // FMI 2 cannot declare an internal step. An FMU that has one may take it when it is asked for a
 // time just short of its end. What it shows then belongs to its own time, so that is waited for.
-absl::StatusOr<bool> Runner::MustCatchUp() {
+bool Runner::MustCatchUp() {
   if (std::exchange(catching_up_, false) || !own_time_ || !MustStop()) return false;
   const absl::StatusOr<double> seconds = Read(*own_time_);
-  if (!seconds.ok()) return seconds.status();
+  if (!seconds.ok()) {
+    own_time_.reset();  // The spec has not asked for it.
+    return false;
+  }
   const double lead = *seconds - Seconds(time_);
   if (lead < Seconds(std::max(kLeastLead, manner_.grain)) || lead >= Seconds(manner_.step))
     return false;
@@ -355,9 +358,7 @@ absl::Status Runner::Arrive(std::vector<Raised>& raised) {
   if (!mishap_.ok()) return mishap_;
   const Duration from = std::exchange(time_, *std::exchange(ahead_, std::nullopt));
   if (time_ == step_end_) step_end_ += manner_.step;
-  const absl::StatusOr<bool> waits = MustCatchUp();
-  if (!waits.ok()) return waits.status();
-  if (!*waits) {
+  if (!MustCatchUp()) {
     for (Watch& watch : watches_) {
       if (status.ok()) status = Check(watch, from, raised);
     }

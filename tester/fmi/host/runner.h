@@ -101,7 +101,7 @@ class Runner {
   absl::Status RollBack();
   absl::Status StepAgain(Duration to);
   absl::Status Locate();
-  absl::StatusOr<bool> MustCatchUp();
+  bool MustCatchUp();
   absl::Status Raise(const Source& source, Duration lateness, std::vector<Raised>& raised);
   absl::Status Check(Watch& watch, Duration from, std::vector<Raised>& raised);
   void PlanLook();

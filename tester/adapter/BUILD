@@ -53,6 +53,7 @@ cc_library(
 cc_library(
     name = "process",
     srcs = [
+        "aftermath.cc",
         "endpoint.cc",
         "filter.cc",
         "last_words.cc",

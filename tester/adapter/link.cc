@@ -248,7 +248,7 @@ size_t Link::ReadDatagrams(Stream& stream, std::vector<Arrival>& arrivals) {
       arrivals.push_back({Arrival::Kind::kFrame, std::move(bytes)});
       continue;
     }
-    const bool lines = connection_.framing.kind == spec::Framing::Kind::kLine;
+    const bool lines = connection_.has_lines();
     Split(stream.splitter, lines && !absl::EndsWith(bytes, "\n") ? bytes + "\n" : bytes, arrivals);
   }
   return total;

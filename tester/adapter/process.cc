@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <array>
-#include <tuple>
 
 #include "absl/container/inlined_vector.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "tester/adapter/last_words.h"
@@ -29,14 +29,14 @@ constexpr size_t kTailBytes = 2048;
 constexpr vclock::Duration kDeathAfterDeclaredClose = 2ms;
 constexpr vclock::Duration kDeathAfterSurprise = 500ms;
 
-constexpr vclock::Duration kLeastGrace = 1s;
-
 std::string NameOf(const spec::Connection& connection) {
   return connection.name.empty() ? "the connection" : "the connection '" + connection.name + "'";
 }
 
-bool HasLines(const spec::Connection& connection) {
-  return connection.framing.kind == spec::Framing::Kind::kLine;
+// It has no pid, so that a rerun gives the same reason.
+std::string CrashBelow(const vclock::Crash& crash) {
+  return absl::StrCat("the program's process ", absl::Utf8SafeCEscape(crash.program),
+                      " crashed with ", SignalName(crash.signal));
 }
 
 // A connection that has given outputs. The kernel ranks all but terminals by their first write.
@@ -110,8 +110,8 @@ bool ProcessAdapter::Heed(Wake wake, bool settled) {
     case Wake::kDone:
       return settled && Harvest();
     case Wake::kCrashed:
+      crash_ = world_->crash();
       Harvest();
-      EndWith(Kind::kFault, Describe(world_->crash()));
       return true;
     case Wake::kExited:
       if (!Harvest()) NoteExit(world_->wait_status().value_or(0));
@@ -166,6 +166,8 @@ bool ProcessAdapter::Harvest() {
   if (!started_ && seen_.size() > kMaxOutputsBeforeStart) {
     EndWith(Kind::kObstacle, "the program gave more than 200,000 outputs");
   }
+  // This comes last, so that what was said on other connections still counts.
+  if (crash_) EndWith(Kind::kFault, CrashBelow(*crash_));
   return bytes > 0;
 }
 
@@ -255,11 +257,15 @@ void ProcessAdapter::TakeClose(Channel& channel, std::string rest) {
   if (on_host_clock_ && !spec().attached()) {
     patience = surprising ? kDeathAfterSurprise : kDeathAfterDeclaredClose;
   }
-  if (!world_->wait_status()) world_->WaitUntil(world_->Now() + patience, {});
+  if (!crash_ && !world_->wait_status() &&
+      world_->WaitUntil(world_->Now() + patience, {}) == Wake::kCrashed) {
+    crash_ = world_->crash();
+  }
+  if (crash_) return;
   const std::optional<int> status = world_->wait_status();
   const bool failed =
       status && *status != 0 && !(WIFEXITED(*status) && codec_.DecodeExit(WEXITSTATUS(*status)));
-  if (!failed && !rest.empty() && HasLines(channel.spec)) {
+  if (!failed && !rest.empty() && channel.spec.has_lines()) {
     if (rest.back() == '\r') rest.pop_back();
     TakeFrame(channel, std::exchange(rest, {}));
     DecodeReplies(channel);
@@ -336,101 +342,17 @@ absl::Status ProcessAdapter::Give(online::Action& input,
   return status;
 }
 
-void ProcessAdapter::FinishSpins() {}
-
-online::Duration ProcessAdapter::TimeAdded() const { return world_->time_added(); }
-
-bool ProcessAdapter::InputsAreUnread() {
-  bool written = false;
-  for (Channel& channel : channels_) {
-    if (channel.link.receipt().IsConfirmed()) return false;
-    written = written || channel.link.receipt().has_written();
+// kBusy means that the program spins until a time has come, and that is no obstacle.
+void ProcessAdapter::FinishSpins() {
+  while (!ending_ && !on_host_clock_) {
+    const Wake wake = world_->SettleSpins();
+    if (wake == Wake::kBusy || !Heed(wake, true) || !seen_.empty()) return;
   }
-  return written && !signalled_;
 }
 
-std::optional<std::string> ProcessAdapter::LostOutput(online::Duration time) const {
-  if (!hung_up_ || *hung_up_ > time) return std::nullopt;
-  return "the program closed its terminal, and the kernel discards what was written just before";
-}
-
-// Nothing for a prompt, which is the start of the next output.
-std::optional<std::string> ProcessAdapter::Unfinished(const Channel& channel) const {
-  if (!channel.reply.empty()) return codec_.Show(channel.index, channel.reply.back());
-  const std::string rest(channel.link.unfinished());
-  if (rest.empty() || channel.prompts) return std::nullopt;
-  Echoes unused;
-  const Codec::Decoded decoded = codec_.Decode(channel.index, {&rest, 1}, unused);
-  if (decoded.frames > 0 && !decoded.seen) return std::nullopt;
-  return codec_.Show(channel.index, rest);
-}
-
-// The end of a run may cut a slow writer short, so that gets as long again.
-std::optional<std::string> ProcessAdapter::UnfinishedOutput() {
-  std::vector<std::tuple<const Channel*, uint64_t, std::string>> begun;
-  for (const Channel& channel : channels_) {
-    const std::optional<std::string> text = ending_ ? std::nullopt : Unfinished(channel);
-    if (text) begun.emplace_back(&channel, channel.outputs, *text);
-  }
-  const vclock::Instant limit =
-      world_->Now() + (on_host_clock_ ? kLeastGrace : std::max(kLeastGrace, Now()));
-  const auto faulty = [](const Observation& seen) { return seen.kind != Kind::kOutput; };
-  for (const auto& [channel, outputs, text] : begun) {
-    bool spoilt = false;
-    while (channel->outputs == outputs && !spoilt && Run(limit)) {
-      spoilt =
-          ending_ || world_->wait_status() || std::ranges::any_of(std::exchange(seen_, {}), faulty);
-    }
-    if (channel->outputs == outputs || spoilt) {
-      return absl::StrCat("the program has left an output unfinished, after ", text);
-    }
-  }
-  return std::nullopt;
-}
-
-std::vector<std::string> ProcessAdapter::LastErrorLines() const {
-  return LastLines(commentary_[1].tail);
-}
-
-std::vector<std::string> ProcessAdapter::Hints() const {
-  std::vector<std::string> hints;
-  for (const Channel& channel : channels_) {
-    const size_t first = hints.size();
-    AddHints(channel, hints);
-    for (size_t i = first; i < hints.size() && !channel.spec.name.empty(); ++i) {
-      hints[i] = absl::StrCat("on '", channel.spec.name, "', ", hints[i]);
-    }
-  }
-  const std::vector<std::string> printed = LastLines(commentary_[0].tail);
-  if (!printed.empty() && (ending_ ? ending_->kind == Kind::kFault : ready_ && !started_)) {
-    hints.push_back("its last line on standard output was: " + printed.back());
-  }
-  return hints;
-}
-
-void ProcessAdapter::AddHints(const Channel& channel, std::vector<std::string>& hints) const {
-  const std::string said = channel.spec.is_console() ? "the program printed " : "the program sent ";
-  if (!channel.reply.empty()) {
-    hints.push_back(absl::StrCat(said, channel.reply.size(),
-                                 " of the lines of a longer reply, up to ",
-                                 Quote(channel.reply.back())));
-  }
-  if (const absl::string_view rest =
-          ending_ ? absl::string_view(channel.cut_short) : channel.link.unfinished();
-      !rest.empty()) {
-    hints.push_back(absl::StrCat(said, codec_.Show(channel.index, rest), " and has not ended that ",
-                                 HasLines(channel.spec) ? "line" : "frame"));
-  }
-  if (ending_) return;
-  if (const int unread = channel.link.unread(); unread > 0) {
-    hints.push_back(absl::StrCat("the program has not read the last ", unread, " bytes of input"));
-  }
-  if (!channel.sent_line_end && HasLines(channel.spec)) {
-    hints.emplace_back(R"(the last input's send does not end with "\n")");
-  }
-  if (!channel.heard && channel.spec.is_console()) {
-    hints.emplace_back("the program has printed nothing; if it buffers its output, it must flush");
-  }
+online::Duration ProcessAdapter::TimeAdded() const {
+  const vclock::Duration added = world_->time_added();
+  return fast_spins_ && added != added_at_origin_ ? added : added - added_at_origin_;
 }
 
 }  // namespace lockstep::adapter

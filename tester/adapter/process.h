@@ -1,7 +1,7 @@
 // adapter/ has the ways to reach a system under test. This one starts an unmodified program in a
 // world of its own, or finds it running, and talks to it over the spec's connections. A Link moves
 // bytes, a Filter may rewrite them, and the Codec says what they mean. startup.cc gets the program
-// to model time 0, and process.cc goes on from there.
+// to model time 0, process.cc goes on from there, and aftermath.cc looks at what is left.
 #ifndef TESTER_ADAPTER_PROCESS_H_
 #define TESTER_ADAPTER_PROCESS_H_
 
@@ -129,9 +129,12 @@ class ProcessAdapter final : public System {
   vclock::Descriptor idle_input_;         // Standard input, when that is no connection.
   std::unique_ptr<vclock::World> world_;  // After the links, so the program dies before they close.
   bool on_host_clock_ = false;
+  bool fast_spins_ = false;
   vclock::Instant origin_;
+  vclock::Duration added_at_origin_{};
   online::Stalls stalls_;
   bool signalled_ = false;
+  std::optional<vclock::Crash> crash_;
   std::optional<online::Duration> hung_up_;  // When the program closed a terminal of its own.
 
   std::optional<Captures> ready_;  // The groups of the `ready` line, once that has come.

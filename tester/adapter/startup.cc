@@ -134,6 +134,7 @@ absl::Status ProcessAdapter::Begin(vclock::Command command, vclock::WorldOptions
   if (!status.ok()) return status;
   if (!ending_) Run(std::nullopt);
   origin_ = world_->Now();
+  added_at_origin_ = world_->time_added();
   started_ = true;
   return absl::OkStatus();
 }
@@ -173,7 +174,9 @@ absl::Status ProcessAdapter::StartWorld(vclock::Command command, vclock::WorldOp
                                         std::array<Descriptor, 3> stdio) {
   if (spec().needs_host_clock()) options.clock = vclock::ClockKind::kHost;
   on_host_clock_ = options.clock == vclock::ClockKind::kHost;
+  fast_spins_ = options.fast_spins;
   options.stop_when_busy = !on_host_clock_;
+  options.stop_at_crash = !spec().sut.children_may_crash;
   options.forward_signals = false;
   if (spec().attached() && command.arguments.empty()) {
     world_ = vclock::World::StartEmpty(options);

@@ -34,6 +34,8 @@ class MonitoredNetwork final : public online::Adapter {
   }
 
   Observation Settle() override { return WaitUntil(Now()); }
+  void FinishSpins() override { network_.FinishSpins(); }
+  Duration TimeAdded() const override { return network_.time_added(); }
 
   std::optional<std::string> UnfinishedOutput() override {
     for (const Happening& begun : network_.UnendedLines()) {

@@ -90,6 +90,14 @@ absl::StatusOr<std::unique_ptr<Network>> Network::Start(const Topology& topology
 
 Duration Network::Now() const { return nodes_->Now(); }
 
+Duration Network::time_added() const { return nodes_->time_added(); }
+
+void Network::FinishSpins() {
+  if (ending_) return;
+  Gather(true);
+  FinishInstant();
+}
+
 int Network::interrupting_signal() const { return nodes_->interrupting_signal(); }
 
 bool Network::IsRunning(int node) const {
@@ -164,8 +172,8 @@ void Network::Deliver(std::vector<Arrival> arrivals) {
   }
 }
 
-void Network::Gather() {
-  for (News& news : nodes_->Gather()) Take(news);
+void Network::Gather(bool spins) {
+  for (News& news : nodes_->Gather(spins)) Take(news);
   if (!nodes_->obstacle().empty()) End({Ending::Kind::kObstacle, nodes_->obstacle()});
 }
 
@@ -190,6 +198,12 @@ void Network::Take(News& news) {
                                " frames wait for the air")});
     }
     medium_.Send(node, Now(), std::move(frame));
+  }
+  if (news.crash) {
+    End({Ending::Kind::kNodeFailed,
+         absl::StrCat("node ", node, "'s process ", Printable(news.crash->program), " ",
+                      HowItEnded(W_EXITCODE(0, news.crash->signal))),
+         node});
   }
   if (news.wait_status) NoteExit(node, *news.wait_status);
 }

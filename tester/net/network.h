@@ -76,7 +76,11 @@ class Network {
   // or has ended. Within an instant they come in rounds, and within a round by node.
   std::optional<Happening> Next(Duration deadline);
 
+  // Lets nodes that poll go on at this instant until they wait. Next() then has what they did.
+  void FinishSpins();
+
   Duration Now() const;
+  Duration time_added() const;  // By the nodes' polls.
   const std::optional<Ending>& ending() const { return ending_; }
   int interrupting_signal() const;
 
@@ -106,7 +110,7 @@ class Network {
   bool IsRunning(int node) const;
   void FinishInstant();
   void Deliver(std::vector<Arrival> arrivals);
-  void Gather();
+  void Gather(bool spins = false);
   void Take(News& news);
   void NoteExit(int node, int wait_status);
   void End(Ending ending);

@@ -40,7 +40,7 @@ std::string FileOf(const std::string& folder, int node, absl::string_view kind) 
   return absl::StrCat(folder, "/", node, ".", kind);
 }
 
-// The launcher's lines are "NODE WAIT_STATUS" or "NODE ESCAPED_ERROR".
+// The launcher's lines are "NODE pid=PID", "NODE WAIT_STATUS" or "NODE ESCAPED_ERROR".
 void Tell(int descriptor, int node, const std::string& text) {
   dprintf(descriptor, "%d %s\n", node, absl::CEscape(text.substr(0, 500)).c_str());
 }
@@ -51,6 +51,7 @@ void Tell(int descriptor, int node, const std::string& text) {
   dup2(Descriptor(open("/dev/null", O_RDONLY)).get(), STDIN_FILENO);
   dup2(Descriptor(open(FileOf(folder, node, "out").c_str(), O_WRONLY)).get(), STDOUT_FILENO);
   dup2(Descriptor(open(FileOf(folder, node, "err").c_str(), O_WRONLY)).get(), STDERR_FILENO);
+  Tell(launcher, node, absl::StrCat("pid=", getpid()));
   std::this_thread::sleep_for(clock.boot);
   vclock::SetOwnSkew(clock.offset, clock.drift);
   const absl::Status failure =
@@ -127,6 +128,7 @@ absl::StatusOr<std::unique_ptr<Nodes>> Nodes::Start(const Topology& topology,
                               .own_process_group = true};
   std::ranges::copy(topology.command, std::back_inserter(launcher.arguments));
   options.stop_when_busy = true;
+  options.stop_at_crash = true;
   options.forward_signals = false;
   auto world = vclock::World::Start(launcher, options);
   if (!world.ok()) return world.status();
@@ -181,12 +183,20 @@ void Nodes::Wait(Duration deadline) {
   Heed(world_->WaitUntil(vclock::kWorldStart + deadline, {&ready, 1}));
 }
 
-std::vector<News> Nodes::Gather() {
+std::vector<News> Nodes::Gather(bool spins) {
   bytes_gathered_ = 0;
   // A read lets a node go on that was blocked on a full pipe or socket.
   do {
-    if (obstacle_.empty()) Heed(world_->Settle());
+    if (!obstacle_.empty()) continue;
+    const Wake wake = spins ? world_->SettleSpins() : world_->Settle();
+    // A node that spins until a time has come is no obstacle.
+    if (wake != Wake::kBusy || !std::exchange(spins, false)) Heed(wake);
   } while (ReadAll() && obstacle_.empty());
+
+  // The launcher tells of a node's own end.
+  for (const vclock::Crash& crash : std::exchange(crashes_, {})) {
+    if (crash.pid != crash.branch) NewsOf(node_by_pid_[crash.branch]).crash = crash;
+  }
 
   std::vector<News> all;
   all.reserve(news_.size());
@@ -204,6 +214,7 @@ std::vector<News> Nodes::Gather() {
 }
 
 void Nodes::Heed(Wake wake) {
+  if (wake == Wake::kCrashed) crashes_.push_back(world_->crash());
   if (wake == Wake::kExited) Stop("the process that starts the nodes was killed");
   if (wake == Wake::kInterrupted) {
     Stop(absl::StrCat("the run was stopped by SIG", sigabbrev_np(interrupting_signal())));
@@ -281,8 +292,11 @@ void Nodes::ReadLauncher() {
     size_t node = 0;
     if (!absl::SimpleAtoi(parts.first, &node) || node >= outputs_.size()) continue;
     News& news = NewsOf(static_cast<int>(node));
-    if (int status = 0; absl::SimpleAtoi(parts.second, &status)) {
-      news.wait_status = status;
+    absl::string_view rest = parts.second;
+    if (int number = 0; absl::ConsumePrefix(&rest, "pid=") && absl::SimpleAtoi(rest, &number)) {
+      node_by_pid_[number] = news.node;
+    } else if (absl::SimpleAtoi(rest, &number)) {
+      news.wait_status = number;
     } else {
       absl::CUnescape(parts.second, &news.launch_error);
     }

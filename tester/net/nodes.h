@@ -25,6 +25,7 @@ struct News {
   std::vector<std::string> frames;
   std::optional<int> wait_status;
   std::string launch_error;
+  std::optional<vclock::Crash> crash;  // Of a process below it.
 };
 
 class Nodes {
@@ -42,8 +43,11 @@ class Nodes {
   // Lets time pass until `deadline`, or until a node has news.
   void Wait(Duration deadline);
 
-  // Lets all finish this instant, and returns their news by node.
-  std::vector<News> Gather();
+  // Lets all finish this instant, and returns their news by node. With `spins`, a node that polls
+  // goes on until it waits.
+  std::vector<News> Gather(bool spins = false);
+
+  Duration time_added() const { return world_->time_added(); }
 
   Antennas& antennas() { return antennas_; }
   const std::string& unended_line(int node) const { return outputs_[node].unended_line; }
@@ -78,6 +82,8 @@ class Nodes {
   Pipe launcher_;
   std::unique_ptr<vclock::World> world_;
 
+  std::map<int, int> node_by_pid_;
+  std::vector<vclock::Crash> crashes_;
   std::map<int, News> news_;
   size_t bytes_gathered_ = 0;
   std::string obstacle_;

@@ -94,9 +94,6 @@ class Adapter {
   // does not go on to finish.
   virtual std::optional<std::string> UnfinishedOutput() { return std::nullopt; }
 
-  // By how much the errors of a simulator may have added up so far, beyond what stamps allow for.
-  virtual Duration Drift() const { return {}; }
-
   // Lets it ask whether the model has an action now, to order events whose order it cannot know.
   // That can be called during WaitUntil() and Settle().
   using Fits = std::function<bool(const Action&)>;

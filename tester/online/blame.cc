@@ -49,14 +49,15 @@ void Ending::Withdraw(const std::optional<std::string>& excuse) {
   absl::StrAppend(&reason, ", but ", *excuse);
 }
 
+std::string DescribeStall(Duration length) {
+  return "the host stalled the tester for " + FormatDuration(length);
+}
+
 std::optional<std::string> Doubt::Excuse(Duration miss) const {
   if (miss >= bound() || bound() == Duration(1)) return std::nullopt;
-  if (miss <= stall) return "the host stalled the tester for " + FormatDuration(stall);
+  if (miss <= stall) return DescribeStall(stall);
   if (miss <= input_lateness) {
     return "the last input used up to " + FormatDuration(input_lateness) + " of the tolerance";
-  }
-  if (miss <= drift) {
-    return "the lateness of simulated events may have added up to " + FormatDuration(drift);
   }
   return "the program spins on the clock, which moved it on by " + FormatDuration(time_added) +
          " (--fast-spins takes such loops for waits)";
@@ -102,8 +103,9 @@ Ending BlameSilence(Tracker& monitor, Duration deadline, const std::optional<Eve
   absl::StrAppend(&clause, "; ", monitor.interface().Label(next->action), " came ",
                   FormatDuration(next->time - deadline), " later");
   const std::optional<Duration> miss = monitor.MissOf(next->action, next->time);
-  if (!miss) return EndAt(Cause::kSilence, deadline, clause);
-  return Mistimed(Cause::kSilence, deadline, *miss, clause, doubt);
+
+  // Another output may have overtaken the one that is owed.
+  return Mistimed(Cause::kSilence, deadline, miss.value_or(next->time - deadline), clause, doubt);
 }
 
 }  // namespace lockstep::online

@@ -27,17 +27,17 @@ struct Ending {
 // The reason is "at TIME CLAUSE".
 Ending EndAt(Cause cause, Duration time, const std::string& clause);
 
+// A clause.
+std::string DescribeStall(Duration length);
+
 // The tester's own imprecision, which may explain a small miss.
 struct Doubt {
   Duration input_lateness{};
   Duration time_added{};
-  Duration drift{};
   Duration stall{};
 
   // Any miss below this is explained.
-  Duration bound() const {
-    return std::max({input_lateness, time_added, drift, stall}) + Duration(1);
-  }
+  Duration bound() const { return std::max({input_lateness, time_added, stall}) + Duration(1); }
 
   // A clause, if it explains a miss of this size.
   std::optional<std::string> Excuse(Duration miss) const;

@@ -26,6 +26,8 @@ class Stalls {
   struct Stall {
     Duration start{};
     Duration length{};
+
+    Duration end() const { return start + length; }
   };
 
   // Times are since model time 0.
@@ -37,9 +39,16 @@ class Stalls {
     if (gap.length <= kLookInterval * 3 / 2) return;
     latest_ = gap;
     longest_ = std::max(longest_, gap.length);
-    if (gap.length > kLongStall) total_ += gap.length;
+    if (gap.length > kLongStall) {
+      total_ += gap.length;
+      if (gap.start - latest_long_.end() > latest_long_.length) latest_long_.start = gap.start;
+      latest_long_.length = now - latest_long_.start;
+    }
     if (input && gap.length > at_an_input_.length) at_an_input_ = {*input, gap.length};
   }
+
+  // The time up to here has passed without a need to look.
+  void Skip(Duration now) { last_look_ = std::max(last_look_, now); }
 
   // An input has one stamp, from before it was sent.
   void NoteInput(Duration stamp, Duration sent) {
@@ -52,7 +61,7 @@ class Stalls {
 
   // A late stamp stays in the model's clocks for good.
   void NoteOutput(Duration stamp) {
-    if (stamp - (latest_.start + latest_.length) > kLongStall) return;
+    if (stamp - latest_.end() > kLongStall) return;
     lasting_ = std::max(lasting_, latest_.length);
   }
 
@@ -65,6 +74,9 @@ class Stalls {
   // The largest miss that stalls explain.
   Duration bound() const { return std::max({longest_, total_, lasting_, at_an_input_.length}); }
 
+  // One that starts within its predecessor's length of that is joined to it.
+  Stall latest_long() const { return latest_long_; }
+
   // The longest that came between an input's stamp and the next look.
   Stall at_an_input() const { return at_an_input_; }
 
@@ -72,6 +84,7 @@ class Stalls {
   Duration last_look_{};
   std::optional<Duration> input_;  // The stamp of one since the last look.
   Stall latest_;
+  Stall latest_long_;
   Stall at_an_input_;
   Duration longest_{};
   Duration total_{};

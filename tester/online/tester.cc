@@ -8,8 +8,8 @@
 #include "tester/online/blame.h"
 #include "tester/online/explain.h"
 #include "tester/online/script.h"
-#include "tester/online/stalls.h"
 #include "tester/online/strategy.h"
+#include "tester/online/uncertainty.h"
 #include "vclock/duration_text.h"
 
 namespace lockstep::online {
@@ -41,7 +41,7 @@ class Run {
       : interface_(monitor.interface()),
         settings_(settings),
         adapter_(adapter),
-        stalls_(adapter.stalls()),
+        uncertainty_(monitor, adapter),
         record_(record),
         monitor_(monitor),
         watch_(std::move(watch)) {
@@ -83,7 +83,7 @@ class Run {
       ending->reason += ", but after inputs that the environment may not be able to give";
     }
     ending->Withdraw(ExcuseFor(*ending));
-    ending->Withdraw(BlurOf(*ending));
+    ending->Withdraw(uncertainty_.Excuse(*ending));
     Result result = Conclude(*std::move(ending));
     monitor_.Complete(last_accepted_, result);
     return result;
@@ -191,7 +191,7 @@ class Run {
       output.envelopes = fit.envelopes;
     }
     ++outputs_;
-    if (stalls_ != nullptr) stalls_->NoteOutput(output.time);
+    uncertainty_.NoteOutput(output);
     if (script_ != nullptr) script_->NoteOutput(output);
     Note(output);
     if (!monitor_.Take(output.action, output.time)) return BlameOutput(monitor_, output, doubt());
@@ -231,7 +231,7 @@ class Run {
   }
 
   std::optional<Ending> Give(Event input) {
-    if (stalls_ != nullptr && monitor_.Outputs().empty()) stalls_->Forget(adapter_.Now());
+    uncertainty_.PrepareInput();
     const Duration planned = std::exchange(input.time, adapter_.Now());
     monitor_.Refresh(input);
     const auto cannot = [&](Cause cause, absl::string_view why) {
@@ -242,11 +242,10 @@ class Run {
     if (const absl::Status sent = adapter_.Give(input.action, input.envelopes); !sent.ok()) {
       return cannot(Cause::kObstacle, sent.message());
     }
-    if (stalls_ != nullptr) stalls_->NoteInput(input.time, adapter_.Now());
+    uncertainty_.NoteInput(input, planner_->lateness());
     ++inputs_;
     Note(input);
     planner_->NoteInput(input.time);
-    input_lateness_ = planner_->lateness();
     timeouts_fired_at_.reset();
     if (monitor_.Take(input.action, input.time, input.order)) return Accept(input);
     if (input.time == planned) {
@@ -294,23 +293,7 @@ class Run {
     return monitor_.Excuse(std::max(ending.time, watched));
   }
 
-  // A clause, if the program may have seen other events than the tester has, or at other times.
-  std::optional<std::string> BlurOf(const Ending& ending) const {
-    if (ending.cause == Cause::kFault) return std::nullopt;
-    if (const Stalls::Stall stall = stalls_ != nullptr ? stalls_->at_an_input() : Stalls::Stall();
-        stall.length > std::max(monitor_.reach(), Stalls::kLongStall)) {
-      return absl::StrCat("the host stalled the tester for ", FormatDuration(stall.length),
-                          " as it gave an input at ", FormatDuration(stall.start));
-    }
-    const bool gap = ending.cause == Cause::kSilence || ending.cause == Cause::kWrongOutput;
-    return gap ? adapter_.LostOutput(ending.time) : std::nullopt;
-  }
-
-  Doubt doubt() const {
-    if (stalls_ != nullptr) stalls_->Look(adapter_.Now());
-    return {input_lateness_, adapter_.TimeAdded(), adapter_.Drift(),
-            stalls_ != nullptr ? stalls_->bound() : Duration()};
-  }
+  Doubt doubt() { return uncertainty_.doubt(); }
 
   // The program is silent so far, but may only be held back by the price of its polls.
   std::optional<Ending> AtDeadline(Duration deadline) {
@@ -320,27 +303,15 @@ class Run {
   }
 
   // Waits beyond any miss that could be excused. A stall meanwhile makes that longer.
-  Observation Linger(Duration until) {
+  Observation Linger(Duration deadline) {
+    const Duration until = deadline + std::max(deadline - last_accepted_, kShortestLinger);
     Observation next = adapter_.WaitUntil(until + doubt().bound() - Duration(1));
-    if (next.kind != Kind::kQuiet || stalls_ == nullptr) return next;
+    if (next.kind != Kind::kQuiet || adapter_.stalls() == nullptr) return next;
     return adapter_.WaitUntil(until + doubt().bound());
   }
 
   Ending MissedDeadline(Duration deadline) {
-    const Duration drift = adapter_.Drift();
-    const Duration linger = std::max(deadline - last_accepted_, kShortestLinger);
-    Observation next = Linger(deadline + linger);
-
-    // An output that has drifted may have fallen behind other events.
-    const auto is_other = [&] {
-      return next.kind == Kind::kInput ||
-             (next.kind == Kind::kOutput && !monitor_.MissOf(next.action, adapter_.Now()));
-    };
-    for (uint64_t passed = 0;
-         passed < kMaxEventsAtOneInstant && adapter_.Now() < deadline + drift && is_other();
-         ++passed) {
-      next = Linger(deadline + linger);
-    }
+    const Observation next = Linger(deadline);
     if (next.kind == Kind::kOutput) late_output_ = {adapter_.Now(), next.action};
     Ending ending = BlameSilence(monitor_, deadline, late_output_, doubt());
 
@@ -448,7 +419,7 @@ class Run {
   const Interface& interface_;
   Settings settings_;  // A script may shorten the duration.
   Adapter& adapter_;
-  Stalls* stalls_;
+  Uncertainty uncertainty_;
   absl::FunctionRef<void(const Event&)> record_;
   Tracker& monitor_;
   std::function<void(Duration)> watch_;
@@ -463,7 +434,6 @@ class Run {
   std::optional<Event> late_output_;
   std::optional<Duration> first_due_;  // The program's deadline after the first input.
   Duration last_accepted_{};
-  Duration input_lateness_{};
   uint64_t events_at_one_instant_ = 0;
   std::optional<Duration> timeouts_fired_at_;  // Since the last input, so none can go before them.
 };

@@ -37,7 +37,6 @@ class Witness final : public online::Adapter {
     return system_.LostOutput(time);
   }
   std::optional<std::string> UnfinishedOutput() override { return system_.UnfinishedOutput(); }
-  Duration Drift() const override { return system_.Drift(); }
   void Consult(const Fits& fits) override { system_.Consult(fits); }
 
   Observation WaitUntil(Duration time) override {

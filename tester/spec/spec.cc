@@ -91,11 +91,13 @@ class Reader : TableReader {
     const toml::table* sut = node.as_table();
     if (sut == nullptr) return Refuse(Place(node.source()), "sut must be one table, written [sut]");
     AllowKeys(*sut, "of [sut]",
-              WithConnectionKeys({"command", "env", "cwd", "ready", "start_limit", "fmu"}));
+              WithConnectionKeys(
+                  {"command", "env", "cwd", "ready", "start_limit", "children_may_crash", "fmu"}));
     spec_.sut.command = List(*sut, "command");
     if (const toml::node* env = sut->get("env")) ReadEnv(*env);
     if (const auto cwd = Text(*sut, "cwd")) spec_.sut.cwd = WithoutNul(*cwd);
     spec_.sut.ready = Text(*sut, "ready");
+    spec_.sut.children_may_crash = Flag(*sut, "children_may_crash").value_or(false);
     spec_.sut.ignore = PlacedList(*sut, "ignore");
     if (const auto limit = Text(*sut, "start_limit")) {
       spec_.sut.start_limit = Checked(*limit, vclock::ParseDuration(limit->text));

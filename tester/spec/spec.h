@@ -53,6 +53,7 @@ struct SystemUnderTest {
   std::optional<PlacedText> ready;
   std::vector<PlacedText> ignore;
   std::optional<vclock::Duration> start_limit;  // For `ready` and the first connections.
+  bool children_may_crash = false;
 };
 
 struct Profile;       // See profile.h.

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "tester/online/monitor.h"
 #include "tester/online/random.h"
+#include "tester/online/stalls.h"
 #include "tester/tron/driver.h"
 #include "tester/tron/printout.h"
 #include "tester/tron/script.h"
@@ -61,6 +62,7 @@ class TraceDriver : public Driver {
   }
 
   Duration Now() const override { return now_; }
+  online::Stalls* stalls() override { return options_.clock_port ? nullptr : &stalls_; }
 
   bool TimeoutIsDue() const override {
     return command_ && (command_->kind == Kind::kDelay || command_->kind == Kind::kOutput) &&
@@ -131,6 +133,7 @@ class TraceDriver : public Driver {
       AwaitReadable({}, time - RealTime());
     }
     now_ = std::max(now_, time);
+    if (!options_.clock_port) stalls_.Skip(RealTime());  // The script's own times are exact.
     return absl::OkStatus();
   }
 
@@ -143,7 +146,8 @@ class TraceDriver : public Driver {
         continue;
       }
       if (RealTime() >= time) return false;
-      AwaitReadable(watched, time - RealTime());
+      AwaitReadable(watched, std::min(time - RealTime(), online::Stalls::kLookInterval));
+      stalls_.Look(RealTime());
       now_ = std::max(now_, std::min(RealTime(), time));
     }
     return true;
@@ -254,6 +258,7 @@ class TraceDriver : public Driver {
   Mode mode_ = Mode::kTest;
   vclock::RealInstant start_;
   Duration now_{};
+  online::Stalls stalls_;
 
   std::optional<Command> command_;
   Duration begun_{};

@@ -182,6 +182,17 @@ def answer_datagrams(s): answer(s.fileno())
   }
 }
 
+TEST(Transport, ReportsAWorkersCrashAndNotItsClosedSocket) {
+  EXPECT_TRUE(Gives({"connect = 'tcp://127.0.0.1:{port}'", R"(
+s = bound()
+if os.fork() == 0:
+    client = s.accept()[0]
+    client.recv(9)
+    os.abort()
+time.sleep(99))"},
+                    1, {"process python3 crashed with SIGABRT"}));
+}
+
 TEST(Transport, ReachesIpv6) {
   if (ReadFile("/proc/net/if_inet6").empty()) GTEST_SKIP() << "this machine has no IPv6";
   EXPECT_TRUE(Gives(

@@ -125,6 +125,23 @@ TEST_F(Monitored, ByPatternsThatMatchNothingIsInconclusive) {
   }
 }
 
+TEST_F(Monitored, BlamesNoNodeForThePriceOfItsPolls) {
+  const std::string stamps = "for _ in range(300000): time.monotonic()\n";
+  EXPECT_TRUE(Says(Watch("beat", stamps + "print('beat')", "{ x <= 0 }"), 0, {"PASS"}));
+  EXPECT_TRUE(Says(Watch("beat", stamps + "time.sleep(0.005); print('beat')", "{ x <= 5 }"), 3,
+                   {"spins on the clock"}));
+  EXPECT_TRUE(Says(Watch("beat", stamps + "time.sleep(1); print('beat')", "{ x <= 5 }"), 1, {}));
+}
+
+TEST_F(Net, ACrashBelowANodeNamesBoth) {
+  const Outcome outcome = Python("nodes = 3", R"(
+if me == 2 and os.fork() == 0:
+    time.sleep(7)
+    os.abort()
+time.sleep(99))");
+  EXPECT_TRUE(Says(outcome, 1, {"FAIL: at 7s node 2's process python3 crashed with SIGABRT"}));
+}
+
 TEST_F(Monitored, WithALineLeftUnfinishedIsInconclusive) {
   EXPECT_TRUE(Says(Watch("beat", "print('beat\\nbeat', end=''); time.sleep(99)"), 3,
                    {"unfinished: node 0 prints: beat"}));

@@ -8,6 +8,12 @@ cc_binary(
     visibility = ["//tools/bench:__pkg__"],
 )
 
+cc_binary(
+    name = "stamper",
+    srcs = ["stamper.c"],
+    local_defines = ["_GNU_SOURCE"],
+)
+
 cc_library(
     name = "project",
     testonly = True,
@@ -20,6 +26,7 @@ end_to_end_test(
     name = "tester_test",
     srcs = glob(["*.cc"]),
     data = glob(["released/*"]) + [
+        ":stamper",
         ":watchdog",
         "//:docs",
         "//tools/install:archive",

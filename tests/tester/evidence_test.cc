@@ -72,6 +72,60 @@ TEST(AnUnfinishedLine, MayBeAPromptOrIgnoredOrUnderWay) {
                       {"for 1s"}));
 }
 
+Words Stamper(const std::string& inputs, const Words& arguments) {
+  return Words{"--inputs", inputs, "--", DataPath("tests/tester/stamper")} + arguments;
+}
+
+TEST(Polls, CostNoTimeThatADeadlineCanSee) {
+  const Words stamps = Stamper("0s ping; +9ms ping", {"1000000"});
+  EXPECT_TRUE(BothSay(Project(Responder("x <= 0", "true")), stamps, 0, {}));
+  EXPECT_TRUE(BothSay(Project(Responder("x <= 1", "true")), stamps, 0, {}));
+  EXPECT_TRUE(BothSay(Project(Responder("true", "x <= 1")), stamps, 3, {"--fast-spins"}));
+  EXPECT_TRUE(BothSay(Project(kSink), stamps, 1, {"gave pong, which the model does not allow"}));
+  EXPECT_TRUE(BothSay(Project(Responder("x <= 900", "x >= 500")), Stamper("0s ping", {"1000000"}),
+                      1, {"too early"}));
+}
+
+TEST(Polls, BeforeTheStartExcuseNothing) {
+  const Project project(Responder(), kPingPong + std::string("[sut]\nready = 'pong'"));
+  const std::string stamps = "echo | " + DataPath("tests/tester/stamper") + " 1000000 2>/dev/null";
+  EXPECT_TRUE(Fails(project.Test(Shell(stamps + "; read a; sleep 0.006; echo pong; sleep 9")),
+                    {"came 1ms later"}));
+}
+
+TEST(Polls, MayCarryAnInputAcrossABound) {
+  const Project project(R"(process P() { state A, B { x <= 50 }; init A; trans
+      A -> A { guard x < 100; sync ping?; assign x = 0; },
+      A -> B { guard x >= 100; sync ping?; assign x = 0; }, B -> A { sync pong!; }; } system P;)");
+  EXPECT_TRUE(BothSay(project, Stamper("0s ping; +99ms ping", {"500000", "100000000"}), 3,
+                      {"may have moved the input at 99ms across a bound"}));
+  EXPECT_TRUE(BothSay(project, Stamper("0s ping; +50ms ping", {"500000", "40000000"}), 1, {}));
+}
+
+TEST(Polls, ThatWaitForTheClockAreJudgedOnlyAsFastSpins) {
+  const Project project(Responder("x <= 5", "x >= 4"));
+  const auto spinning = [](long microseconds, const Words& flags) {
+    return Words{"--inputs", "0s ping", "--busy-limit", "300ms"} + flags +
+           Watchdog(microseconds * 1000) + Words{"spin"};
+  };
+  EXPECT_TRUE(BothSay(project, spinning(4500, {}), 0, {}));
+  EXPECT_TRUE(BothSay(project, spinning(4500, {"--fast-spins"}), 0, {}));
+  EXPECT_TRUE(BothSay(project, spinning(6000, {}), 3, {"spins on the clock", "--fast-spins"}));
+  EXPECT_TRUE(BothSay(project, spinning(6000, {"--fast-spins"}), 1, {"pong came 1"}));
+}
+
+TEST(ACrash, BelowTheCommandFailsUnlessItIsExpected) {
+  const Words orphan = Shell("(sh -c 'sleep 0.25; kill -BUS $$' &); cat >/dev/null");
+  const Words child = Shell("sh -c 'sleep 0.25; kill -BUS $$'; cat >/dev/null");
+  for (const Words& program : {orphan, child}) {
+    EXPECT_TRUE(BothSay(Project(kSink), program, 1,
+                        {"at 250ms the program's process sh crashed with SIGBUS"}));
+  }
+  const Project supervisor(kSink, kPingPong + std::string("[sut]\nchildren_may_crash = true"));
+  EXPECT_TRUE(Passes(supervisor.Test(child)));
+  EXPECT_TRUE(Passes(Project(kSink).Test(Shell("sh -c 'kill $$'; cat >/dev/null"))));
+}
+
 // The program stops the tester, which is its parent, for as long as it says.
 Words OnAStallingHost(const std::string& inputs, const std::string& script) {
   return Words{"--clock", "host", "--for", "9s", "--inputs", inputs} +
@@ -93,6 +147,18 @@ TEST(AStall, ExcusesAnOutputThatIsReadOrMadeLate) {
   const Words made_late =
       OnAStallingHost("0s ping", "read a; sleep 0.05; stall 1.6; sleep 0.1; echo pong");
   EXPECT_TRUE(BothSay(due, made_late, 3, named));
+}
+
+TEST(AStall, ExcusesOutputsThatOvertakeEachOther) {
+  const Project project(R"(chan done; process P() { state A, B { x <= 200 }, C { x <= 400 }, D;
+      init A; trans A -> B { sync ping?; assign x = 0; }, B -> C { sync pong!; },
+      C -> D { guard x >= 300; sync done!; }; } system P;)",
+                        kPingPong + std::string("[[output]]\nchannel = 'done'"));
+  for (const std::string rest :
+       {"(sleep 0.4; echo done) & stall 0.6", "stall 0.6; sleep 0.02; echo done"}) {
+    EXPECT_TRUE(BothSay(project, OnAStallingHost("0s ping", "read a; sleep 0.05; " + rest), 3,
+                        {"done", "the host stalled"}));
+  }
 }
 
 TEST(AStall, ExcusesNeitherASilenceForGoodNorACrash) {

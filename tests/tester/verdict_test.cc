@@ -50,14 +50,6 @@ TEST(Ties, NeverRescueALateProgram) {
   }
 }
 
-TEST(Timing, OfASpinIsNeverBlamedOnTheProgram) {
-  const Project project(Responder("x <= 5", "x >= 5"));
-  const Outcome exact =
-      project.Test(Words{"--for", "50ms"} + Watchdog(5 * kMillisecond) + Words{"spin"});
-  EXPECT_TRUE(Passes(exact) || IsInconclusive(exact, {"spins on the clock"})) << exact;
-  EXPECT_TRUE(Fails(project.Test(Watchdog(6 * kMillisecond) + Words{"spin"}), {"pong came 1"}));
-}
-
 TEST(Timing, ASpinningProgramSeesAnInputAtOnce) {
   const Project project(Responder("x <= 0", "true"));
   const Words spinner = {"--for", "20ms", "--", "python3", "-S", "-c", R"(

@@ -237,6 +237,19 @@ TEST_F(Command, ALibrarysFaultsAreFound) {
   EXPECT_TRUE(Ends(Library("throw"), 1, {"threw an exception: out of paper"}));
 }
 
+TEST_F(Command, ALiveScriptIsNotBlamedForAStall) {
+  Relax();
+  Change({{"Busy { x <= 3 }", "Busy"}, {"guard x >= 2;", "guard x <= 400;"}});
+  const std::string script = R"(mkfifo script; "$@" <script & exec >script
+      echo 'input ping(asked); output pong(answered); precision 1000; timeout 9000;'
+      echo 'delay 1.0; input ping(3);'
+      until grep -q 'ping(3)' driver.log; do sleep 0.01; done
+      kill -STOP $!; echo 'output pong(3);'; sleep 0.6; kill -CONT $!; wait $!)";
+  const Words tester = Tron({"-D", log_, "-I", "TraceAdapter", model_, "--", "-m"});
+  EXPECT_TRUE(Ends(Execute(Words{"sh", "-c", script, "sh"} + tester, {.directory = folder_.path()}),
+                   3, {"the host stalled"}));
+}
+
 TEST_F(Command, ALibraryRunsOnTheHostClock) {
   Relax();
   Change({{"Busy { x <= 3 }", "Busy"}, {"guard x >= 2;", ""}, {"guard x >= 1;", ""}});

@@ -284,6 +284,7 @@ Subcommand NetSubcommand() {
       {"--start", "The wall clock at the start, also for the capture (2030-01-01)"},
       {"--speed", ""},
       {"--busy-limit", ""},
+      {"--fast-spins", ""},
       {"--log", "Write the monitor's events to this file"},
       {"--json", ""},
       {"--report", ""},

@@ -1,0 +1,81 @@
+#include "tester/online/uncertainty.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "tester/online/stalls.h"
+#include "vclock/duration_text.h"
+
+namespace lockstep::online {
+
+using vclock::FormatDuration;
+
+void Uncertainty::PrepareInput() {
+  if (stalls_ != nullptr && tracker_.Outputs().empty()) stalls_->Forget(adapter_.Now());
+}
+
+void Uncertainty::NoteInput(const Event& input, Duration lateness) {
+  input_lateness_ = lateness;
+  if (stalls_ != nullptr) stalls_->NoteInput(input.time, adapter_.Now());
+  const Duration added = adapter_.TimeAdded();
+  if (added == Duration::zero() || displaced_input_) return;
+  CheckMargin();
+  margin_ = {.stamp = input.time, .added_before = std::exchange(added_at_input_, added)};
+  for (const auto& [action, window] : tracker_.OpeningsLike(input.action)) {
+    if (window.Contains(input.time)) continue;
+    const Duration nearest = std::clamp(input.time, window.first, window.last);
+    margin_.width = std::min(margin_.width, abs(nearest - input.time));
+  }
+}
+
+void Uncertainty::CheckMargin() {
+  if (displaced_input_ || abs(adapter_.TimeAdded() - margin_.added_before) < margin_.width) return;
+  displaced_input_ = margin_.stamp;
+}
+
+void Uncertainty::NoteOutput(const Event& output) {
+  if (stalls_ != nullptr) stalls_->NoteOutput(output.time);
+}
+
+Doubt Uncertainty::doubt() {
+  Doubt doubt = {.input_lateness = input_lateness_, .time_added = adapter_.TimeAdded()};
+  if (stalls_ == nullptr) return doubt;
+  stalls_->Look(adapter_.Now());
+  doubt.stall = stalls_->bound();
+  return doubt;
+}
+
+std::optional<std::string> Uncertainty::StallBehind(const Ending& ending) {
+  if (stalls_ == nullptr) return std::nullopt;
+  const Duration harmless = std::max(tracker_.reach(), Stalls::kLongStall);
+  if (const Stalls::Stall stall = stalls_->at_an_input(); stall.length > harmless) {
+    return absl::StrCat(DescribeStall(stall.length), " as it gave an input at ",
+                        FormatDuration(stall.start));
+  }
+
+  // Outputs that fell due during a stall come in any order after it.
+  const Stalls::Stall stall = stalls_->latest_long();
+  const bool wrong = ending.cause == Cause::kWrongOutput || ending.cause == Cause::kWrongValues;
+  if (!wrong || stall.length <= harmless || ending.time - stall.end() > stall.length) {
+    return std::nullopt;
+  }
+  const bool overtaken = std::ranges::any_of(tracker_.Outputs(), [&](const Opening& output) {
+    return !output.window.Within({stall.start, ending.time}).empty();
+  });
+  return overtaken ? std::optional(DescribeStall(stall.length)) : std::nullopt;
+}
+
+std::optional<std::string> Uncertainty::Excuse(const Ending& ending) {
+  if (ending.verdict() != Verdict::kFail || ending.cause == Cause::kFault) return std::nullopt;
+  if (std::optional<std::string> stall = StallBehind(ending)) return stall;
+  CheckMargin();
+  if (displaced_input_) {
+    return absl::StrCat("the program spins on the clock, which may have moved the input at ",
+                        FormatDuration(*displaced_input_), " across a bound of the model");
+  }
+  const bool gap = ending.cause == Cause::kSilence || ending.cause == Cause::kWrongOutput;
+  return gap ? adapter_.LostOutput(ending.time) : std::nullopt;
+}
+
+}  // namespace lockstep::online

@@ -83,7 +83,7 @@ const Type* BaseType(const syntax::Type& type, const Scope& scope) {
     case SyntaxKind::kBool:
       return work.Basic(Kind::kBool);
     case SyntaxKind::kClock:
-      return work.Basic(type.hybrid ? Kind::kIgnored : Kind::kClock);
+      return work.Basic(Kind::kClock);
     case SyntaxKind::kChannel:
       return work.Basic(Kind::kChannel);
     case SyntaxKind::kVoid:
@@ -113,10 +113,23 @@ const Type* WithChannelKind(Compilation& work, const Type& base, const syntax::T
   return work.ok() ? work.AddType(std::move(type)) : &base;
 }
 
+// Likewise for clocks. Nothing of a hybrid one is kept.
+const Type* AsHybrid(Compilation& work, const Type& base, Place place) {
+  if (base.kind == Kind::kClock || base.kind == Kind::kIgnored) return work.Basic(Kind::kIgnored);
+  if (base.kind != Kind::kArray) return work.Error(place, "only a clock can be hybrid").type;
+  work.Spend(50, place);
+  Type type = base;
+  type.element = AsHybrid(work, *base.element, place);
+  type.storage = type.element->storage;
+  type.size = 0;
+  return work.ok() ? work.AddType(std::move(type)) : &base;
+}
+
 const Type* QualifiedType(const syntax::Type& written, const Scope& scope) {
   Compilation& work = scope.compilation();
   const Type* base = BaseType(written, scope);
   if (written.urgent || written.broadcast) base = WithChannelKind(work, *base, written);
+  if (written.hybrid) base = AsHybrid(work, *base, written.name.place);
   if (!written.is_const) return base;
   work.Spend(20 * std::ssize(base->fields), written.name.place);
   Type type = *base;

@@ -149,7 +149,7 @@ void DeclareVariable(const syntax::Variable& variable, int process, Scope& scope
   std::vector<InitialPart> parts;
   if (variable.initializer) {
     parts = BindInitializer(*variable.initializer, *type, scope);
-  } else if (variable.type->is_const) {
+  } else if (type->is_const) {
     work.Error(variable.name.place, "a constant needs a value");
   }
   scope.Define(variable.name, AddObject(work, *type, variable.name, process, parts));

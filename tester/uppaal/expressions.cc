@@ -268,6 +268,9 @@ Value Binder::BinaryOperation(const Expression& expression) {
   }
   const Value left = Bind(operands[0]);
   const Value right = Bind(operands[1]);
+  if (left.writable && left.type->is_aggregate() && HasConstPart(*left.type)) {
+    return work_.Error(left.place, "this cannot be changed as a whole: a field of it is const");
+  }
   if (expression.kind == Kind::kAssign) return Assign(work_, expression.place, left, right);
   if (expression.kind == Kind::kBinary) {
     return Binary(work_, expression.op, expression.place, left, right);

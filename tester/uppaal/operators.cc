@@ -139,10 +139,19 @@ std::string ChannelKind(const Type& type) {
                       "chan'");
 }
 
-// An object keeps its own kind and range whatever a reference to it declares. Published models
-// rely on that, so these are not errors. The types have the same shape.
+// An urgent channel allows the fewest edges, since they can have no clock guards.
+int Capability(const Type& channel) {
+  if (channel.urgent) return 0;
+  return channel.broadcast ? 1 : 2;
+}
+
+// As in UPPAAL, an object keeps its own kind and range whatever a reference to it declares, and a
+// channel must allow all that the parameter's kind does. The types have the same shape.
 void CompareReferenced(Compilation& work, Place place, const Type& given, const Type& declared) {
-  if (given.urgent != declared.urgent || given.broadcast != declared.broadcast) {
+  if (Capability(given) < Capability(declared)) {
+    work.Error(place, absl::StrCat("the parameter is ", ChannelKind(declared), ", but this is ",
+                                   ChannelKind(given)));
+  } else if (given.urgent != declared.urgent || given.broadcast != declared.broadcast) {
     work.diagnostics.Warn(place,
                           absl::StrCat("the parameter is ", ChannelKind(declared), ", but this is ",
                                        ChannelKind(given), ", and stays so"));

@@ -192,9 +192,28 @@ TEST(ReaderTest, AChannelOfAnotherKindThanItsParameterWarns) {
                 "is 'urgent broadcast chan', but this is 'broadcast chan'");
   ExpectWarning(Passing("struct { chan c; } g", "struct { urgent chan c; } &p"),
                 "is 'urgent chan'");
-  ExpectWarning(Passing("broadcast chan g", "chan &p"), "this is 'broadcast chan', and stays so");
-  ExpectWarning(Passing("urgent chan g", "chan &p"), "this is 'urgent chan', and stays so");
+  ExpectWarning(Passing("broadcast chan g", "urgent chan &p"), "'broadcast chan', and stays so");
   EXPECT_TRUE(ReadModel(Passing("urgent chan g", "urgent chan &p")).value().warnings.empty());
+}
+
+TEST(ReaderTest, AChannelThatAllowsLessThanItsParameterIsRefused) {
+  ExpectError(Passing("broadcast chan g", "chan &p"), "is 'chan', but this is 'broadcast chan'");
+  ExpectError(Passing("urgent chan g[2]", "broadcast chan &p[2]"), "but this is 'urgent chan'");
+}
+
+TEST(ReaderTest, QualifiersHoldThroughTypedefs) {
+  for (const char* declaration :
+       {"typedef clock T; hybrid T h[2];", "typedef clock T[2]; hybrid T h;",
+        "typedef clock T; typedef hybrid T U; U h[2];"}) {
+    EXPECT_EQ(ReadModel(WithEdge("assign h[1] = 0;", declaration)).value().clocks.size(), 3);
+    ExpectError(WithEdge("guard h[1] > 2;", declaration), "hybrid clock",
+                absl::StatusCode::kUnimplemented);
+  }
+  ExpectError(WithEdge("", "hybrid int h;"), "only a clock can be hybrid");
+  ExpectError(WithEdge("", "typedef struct { clock c; } T; hybrid T h;"), "only a clock can be");
+  ExpectError(WithEdge("", "typedef const int T; T limit;"), "a constant needs a value");
+  ExpectError(WithEdge("assign s = t;", "typedef struct { const int id; } T; T s = {1}, t = {2};"),
+              "a field of it is const");
 }
 
 TEST(ReaderTest, AReferenceWarnsOfRangesThatDoNotApply) {

@@ -15,6 +15,12 @@ bool SameShape(const Type& a, const Type& b) {
   });
 }
 
+bool HasConstPart(const Type& type) {
+  const auto in_field = [](const Type::Field& field) { return HasConstPart(*field.type); };
+  return type.is_const || (type.element != nullptr && HasConstPart(*type.element)) ||
+         std::ranges::any_of(type.fields, in_field);
+}
+
 std::string Describe(const Type& type) {
   switch (type.kind) {
     case Type::Kind::kInt:

@@ -60,6 +60,9 @@ inline model::Range CellRange(const Type& type, bool is_const) {
 // Whether one can stand for the other cell by cell. Ranges are checked when a value is stored.
 bool SameShape(const Type& a, const Type& b);
 
+// Whether it is const, or any field in it is.
+bool HasConstPart(const Type& type);
+
 // "an integer", "an array of 3".
 std::string Describe(const Type& type);
 

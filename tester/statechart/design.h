@@ -52,6 +52,11 @@ struct Expression {
   int64_t number = 0;
   std::vector<Expression> operands;
   int object = kNone;  // kNone is the object that evaluates it.
+
+  // For ECMAScript, where these differ from 1 or 0 and from "==". Compile() takes them into
+  // account.
+  bool is_boolean = false;  // Of a kConstant.
+  bool is_strict = false;   // Of a kEqual.
 };
 
 struct Statement {
@@ -197,6 +202,8 @@ struct Chart {
 };
 
 struct Variable {
+  enum class Type { kNumber, kBoolean, kUndefined };
+
   std::string name;
   std::string place;
   int chart = kNone;  // Each object of this chart has its own. With kNone, all share one.
@@ -206,6 +213,8 @@ struct Variable {
 
   std::vector<int64_t> literals;          // If its type is an enumeration, their values.
   std::vector<std::string> enumerations;  // If it is a literal, those that have it.
+
+  Type initial_type = Type::kNumber;  // As ECMAScript sees it.
 };
 
 // Its objects take one event at a time, and a broadcast is offered to each of them in one step.

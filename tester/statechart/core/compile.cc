@@ -10,6 +10,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "tester/statechart/core/ecmascript.h"
 #include "tester/statechart/core/expressions.h"
 #include "tester/statechart/core/hierarchy.h"
 #include "tester/statechart/core/names.h"
@@ -213,6 +214,7 @@ absl::Status Compile(Design& design) {
     return ErrorAt(design.charts.front().place,
                    absl::StrCat("the design has more than ", kMaxEvents, " events"));
   }
+  if (status = ResolveTypes(design); !status.ok()) return status;
   if (status = ResolveAddressees(design); !status.ok()) return status;
   const std::vector<bool> is_named = MatchNames(design);
   std::vector<bool> can_match = AssignRoles(design, is_named);

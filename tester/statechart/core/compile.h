@@ -25,6 +25,8 @@ namespace lockstep::statechart {
 //   a guard becomes kFree, an action goes to `ignored_actions`, and a time or change trigger
 //   becomes a kEvent trigger for an event from outside. So does the completion of a simple state
 //   with an unreadable do-activity, which may take any time.
+//   But it is an error if such a guard or action is about the design itself: see unread.h.
+// - No comparison `is_strict`.
 // - A send or broadcast of an output that no trigger names has become a kOutput.
 // - BuildHierarchy() succeeds on every chart.
 absl::Status Compile(Design& design);

@@ -39,8 +39,9 @@ std::optional<int64_t> Calculate(Expression::Kind kind, int64_t left, int64_t ri
 std::optional<int64_t> Evaluate(const Expression& expression,
                                 absl::FunctionRef<int64_t(const Expression&)> leaf) {
   using enum Expression::Kind;
-  const auto& [kind, number, operands, object] = expression;
-  if (operands.empty()) return kind == kConstant ? number : leaf(expression);
+  const Expression::Kind kind = expression.kind;
+  const std::vector<Expression>& operands = expression.operands;
+  if (operands.empty()) return kind == kConstant ? expression.number : leaf(expression);
   const std::optional<int64_t> left = Evaluate(operands[0], leaf);
   if (!left) return std::nullopt;
   if (kind == kConditional) return Evaluate(operands[*left != 0 ? 1 : 2], leaf);

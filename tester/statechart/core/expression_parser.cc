@@ -111,21 +111,33 @@ class ExpressionParser {
   // In ECMAScript the value of "a || b" is one of the two, and not always 0 or 1.
   Expression Logical(Op kind, const Expression& left, const Expression& right) {
     const bool is_plain = IsTruthValue(right) && (kind == Op::kAnd || IsTruthValue(left));
-    if (!scope_.is_ecmascript || is_plain) return Make(kind, left, right);
-    return kind == Op::kAnd ? Make(Op::kConditional, left, right, Constant(0))
+    if (is_plain) return Make(kind, left, right);
+    return kind == Op::kAnd ? Make(Op::kConditional, left, right, left)
                             : Make(Op::kConditional, left, left, right);
   }
 
-  Expression Disjunction() {
-    Expression left = Conjunction();
-    while (Accept({"||", "or"})) left = Logical(Op::kOr, left, Conjunction());
-    return left;
+  // Logical() repeats its left operand, so its chains group to the right to stay small.
+  Expression Chain(Op kind, Words operators, Expression (ExpressionParser::*operand)()) {
+    std::vector<Expression> earlier;
+    Expression last = (this->*operand)();
+    while (Accept(operators)) {
+      Expression next = (this->*operand)();
+      if (scope_.is_ecmascript) {
+        earlier.push_back(std::exchange(last, std::move(next)));
+      } else {
+        last = Make(kind, last, next);
+      }
+    }
+    for (; !earlier.empty(); earlier.pop_back()) last = Logical(kind, earlier.back(), last);
+    return last;
   }
 
-  Expression Conjunction() {
-    Expression left = Negation();
-    while (Accept({"&&", "and"})) left = Logical(Op::kAnd, left, Negation());
-    return left;
+  Expression Disjunction() { return Chain(Op::kOr, {"||", "or"}, &ExpressionParser::Conjunction); }
+  Expression Conjunction() { return Chain(Op::kAnd, {"&&", "and"}, &ExpressionParser::Negation); }
+
+  // For what gives a number in ECMAScript, even from true or false.
+  Expression AsNumber(Expression value) {
+    return scope_.is_ecmascript ? Make(Op::kAdd, std::move(value), Constant(0)) : value;
   }
 
   Expression Negation() {
@@ -136,8 +148,10 @@ class ExpressionParser {
     Expression left = Comparison();
     while (At({"==", "!="}) || (!scope_.is_ecmascript && At({"=", "/="}))) {
       const bool differs = At({"!=", "/="});
+      const bool is_strict = rest_.front().source == "===" || rest_.front().source == "!==";
       rest_.remove_prefix(1);
       left = Make(Op::kEqual, left, Comparison());
+      left.is_strict = is_strict && scope_.is_ecmascript && status_.ok();
       if (differs) left = Make(Op::kNot, left);
     }
     return left;
@@ -181,7 +195,7 @@ class ExpressionParser {
 
   Expression Unary() {
     if (Accept({"!"})) return Make(Op::kNot, Nested(&ExpressionParser::Unary));
-    if (Accept({"+"})) return Nested(&ExpressionParser::Unary);
+    if (Accept({"+"})) return AsNumber(Nested(&ExpressionParser::Unary));
     if (Accept({"-"})) {
       Expression operand = Nested(&ExpressionParser::Unary);
       if (operand.kind == Op::kConstant) return Constant(-operand.number);
@@ -236,6 +250,9 @@ class ExpressionParser {
       rest_.remove_prefix(length);
       return {.kind = Op::kVariable, .number = literal};
     }
+    if (At({"Math"}) && At({"."}, 1) && !At({"("}, 3)) {
+      return Fail("of Math, only some functions can be read");
+    }
     if (At({"self", "this", "Math"}) && At({"."}, 1)) rest_.remove_prefix(2);
     if (rest_.empty() || rest_.front().kind != Token::Kind::kName) {
       return rest_.empty() || rest_.front().kind != Token::Kind::kString
@@ -249,7 +266,9 @@ class ExpressionParser {
         variable != kNone && !At({"("})) {
       return {.kind = Op::kVariable, .number = variable};
     }
-    if (name.Is({"true", "false"})) return Constant(name.Is({"true"}) ? 1 : 0);
+    if (name.Is({"true", "false"})) {
+      return {.number = name.Is({"true"}) ? 1 : 0, .is_boolean = true};
+    }
     if (const int object = FindNamed(design.objects, name.text); object != kNone) {
       Accept({".", "is"});
       if (rest_.empty() || !IsStateTest(rest_.front())) {
@@ -316,10 +335,10 @@ class ExpressionParser {
       second = Nested(&ExpressionParser::Conditional);
     }
     Expect(")");
-    if (name.Is({"pow"})) return Power(first, second);
+    if (name.Is({"pow"})) return AsNumber(Power(first, second));
     const Expression is_less = Make(Op::kLess, first, second);
-    return name.Is({"min"}) ? Make(Op::kConditional, is_less, first, second)
-                            : Make(Op::kConditional, is_less, second, first);
+    return AsNumber(name.Is({"min"}) ? Make(Op::kConditional, is_less, first, second)
+                                     : Make(Op::kConditional, is_less, second, first));
   }
 
   Expression Power(const Expression& base, const Expression& exponent) {
@@ -338,8 +357,10 @@ class ExpressionParser {
   int rounding_depth_ = kNone;  // Where a '/' belongs to RoundedQuotient.
 };
 
-bool IsBracketed(Tokens tokens) {
-  return tokens.size() > 2 && tokens.front().Is({"(", "[", "{"}) &&
+// In ECMAScript the other brackets make an array and an object.
+bool IsBracketed(Tokens tokens, const Scope& scope) {
+  return tokens.size() > 2 &&
+         (tokens.front().Is({"("}) || (!scope.is_ecmascript && tokens.front().Is({"[", "{"}))) &&
          FindClosing(tokens) == tokens.size() - 1;
 }
 
@@ -361,7 +382,7 @@ std::vector<Tokens> Operands(Tokens tokens, Words operators) {
 // The logical structure of a guard that cannot be read whole, if it has any.
 std::optional<Expression> GuardStructure(Tokens tokens, const Scope& scope, int depth,
                                          std::vector<Unread>& unread) {
-  if (IsBracketed(tokens)) {
+  if (IsBracketed(tokens, scope)) {
     return GuardPart(tokens.subspan(1, tokens.size() - 2), scope, depth + 1, unread);
   }
   if (FindOutside(tokens, {"?", ";", ",", "implies", "xor", "if"}) < tokens.size()) return {};

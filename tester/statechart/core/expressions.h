@@ -34,6 +34,12 @@ inline bool Mentions(const Expression& expression, Expression::Kind kind) {
                              [&](const Expression& operand) { return Mentions(operand, kind); });
 }
 
+inline bool Reads(const Expression& expression, int variable) {
+  return (expression.kind == Expression::Kind::kVariable && expression.number == variable) ||
+         std::ranges::any_of(expression.operands,
+                             [&](const Expression& operand) { return Reads(operand, variable); });
+}
+
 // Calls `visit` on each statement, nested ones included.
 template <typename Statements, typename Visit>
 void ForEachStatement(Statements& statements, const Visit& visit) {

@@ -106,8 +106,8 @@ TEST(Actions, ABackslashInQuotesEscapesAQuoteOrItself) {
 
 TEST(Actions, WhatCannotBeReadIsListedWithAllThatItSteers) {
   EXPECT_EQ(Meaning("go / beep(3); n = 1"), "go / n = 1 | ignored beep(3)");
-  EXPECT_EQ(Meaning("go / if (hot()) n = 1; n = 2"), "go | ignored if (hot()) n = 1; n = 2");
-  EXPECT_EQ(Meaning("go / while (n) n--; n = 2"), "go | ignored while (n) n--; n = 2");
+  EXPECT_EQ(Meaning("go / if (hot()) beep(); send x"), "go | ignored if (hot()) beep(); send x");
+  EXPECT_EQ(Meaning("go / while (n) beep(); send x"), "go | ignored while (n) beep(); send x");
 }
 
 TEST(Bindings, GiveMeaningToGuardsActionsAndTimes) {

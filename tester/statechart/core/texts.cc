@@ -17,6 +17,7 @@
 #include "tester/statechart/core/names.h"
 #include "tester/statechart/core/structure.h"
 #include "tester/statechart/core/tree.h"
+#include "tester/statechart/core/unread.h"
 
 namespace lockstep::statechart {
 namespace {
@@ -135,6 +136,21 @@ class Compiler {
     if (warned_.insert(message).second) design_.warnings.push_back(WarningAt(place, message));
   }
 
+  void Refuse(const char* what, const Unread& part, const std::string& place, const char* meaning) {
+    status_.Update(
+        ErrorAt(place, absl::StrCat("cannot read the ", what, " ", Excerpt(part.text), ": ",
+                                    part.why, "; ", HowToBind(part.text, meaning))));
+  }
+
+  Expression ParseCondition(const Text& text, int chart, std::vector<Unread>& unread) {
+    Expression condition = ParseGuard(text.text, ScopeOf(chart), unread);
+    for (const Unread& part : unread) {
+      if (IsDecidedInside(part.text, ScopeOf(chart)))
+        Refuse("guard", part, text.place, "CONDITION");
+    }
+    return condition;
+  }
+
   void NameEvents(int chart) {
     Chart& it = design_.charts[chart];
     const auto name = [&](Trigger& trigger, const std::string& place) {
@@ -145,6 +161,7 @@ class Compiler {
       if (trigger.text.text.empty()) status_.Update(ErrorAt(place, "a trigger here has no name"));
       const int event = InternEvent(design_, trigger.text.text);
       listeners_[event].insert(chart);
+      awaited_.insert(trigger.text.text);
       if (it.semantics == Chart::Semantics::kUml &&
           trigger.text.text.find_first_of(",[/(") != std::string::npos) {
         odd_names_.emplace(event, trigger.text.place);
@@ -212,6 +229,9 @@ class Compiler {
       }
       for (const Unread& part : unread) {
         is_read = false;
+        if (ActsInside(part.text, ScopeOf(chart), awaited_)) {
+          Refuse("action", part, text.place, "STATEMENTS");
+        }
         if (!ignored_.insert(KeyOf(Tokenize(part.text))).second) continue;
         design_.ignored_actions.push_back({part.text, text.place});
         Warn(text.place, absl::StrCat("the action ", Excerpt(part.text), " is ignored (", part.why,
@@ -294,7 +314,7 @@ class Compiler {
     if (guard.is_else) return;
     std::vector<Unread> unread;
     WarnOfDivisions(guard.text, chart);
-    guard.condition = ParseGuard(guard.text.text, ScopeOf(chart), unread);
+    guard.condition = ParseCondition(guard.text, chart, unread);
     NumberFreeGuards(*guard.condition, unread, guard.text.place);
   }
 
@@ -337,11 +357,14 @@ class Compiler {
       why = std::string(time.status().message());
     } else if (trigger.kind == Trigger::Kind::kChange && !trigger.condition) {
       std::vector<Unread> unread;
-      trigger.condition = ParseGuard(text.text, ScopeOf(chart), unread);
+      trigger.condition = ParseCondition(text, chart, unread);
       if (!unread.empty()) why = unread.front().why;
     }
     if (why.empty()) return;
     const bool is_change = trigger.kind == Trigger::Kind::kChange;
+    if (!is_change && IsDecidedInside(text.text, ScopeOf(chart))) {
+      return Refuse("time", {text.text, why}, text.place, "TIME");
+    }
     trigger.condition.reset();
     trigger.variable = kNone;
     MakeUp(trigger, TriggerText(trigger));
@@ -355,6 +378,7 @@ class Compiler {
   absl::Status status_;
   std::map<int, std::set<int>> listeners_;  // For each event, the charts that name it.
   std::map<int, std::string> odd_names_;    // Events, and where they are first named.
+  std::set<std::string> awaited_;
   std::set<int> assigned_;
   std::set<int> sent_;
   std::map<std::string, int> free_;

@@ -117,6 +117,10 @@ std::vector<Token> Tokenize(string_view text, bool keep_lines) {
   return tokens;
 }
 
+bool Assigns(const Token& token) {
+  return token.Is({"=", ":=", "+=", "-=", "*=", "/=", "%=", "++", "--"});
+}
+
 string_view SourceOf(Tokens tokens) {
   if (tokens.empty()) return "";
   const char* begin = tokens.front().source.data();

@@ -32,6 +32,9 @@ using Tokens = absl::Span<const Token>;
 // Skips comments. With `keep_lines`, a line end that can end a statement is the symbol ";".
 std::vector<Token> Tokenize(absl::string_view text, bool keep_lines = false);
 
+// Whether it is "=", "+=", "++" or the like. "<<=" and "|=" end with one.
+bool Assigns(const Token& token);
+
 // The stretch of text that they came from.
 absl::string_view SourceOf(Tokens tokens);
 

@@ -139,6 +139,9 @@ class Assembler {
     if (entry.range) std::tie(variable.low, variable.high) = *entry.range;
     if (entry.range) variable.literals.clear();
     variable.initial = entry.initial.value_or(variable.initial);
+    if (entry.initial || variable.initial_type == Variable::Type::kUndefined) {
+      variable.initial_type = entry.is_boolean ? Variable::Type::kBoolean : Variable::Type::kNumber;
+    }
   }
 
   void AddInitialStates() {

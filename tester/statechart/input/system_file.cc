@@ -133,6 +133,7 @@ class SystemFileReader {
     if (const toml::node* range = table.get("range")) variable.range = RangeIn(*range);
     if (const std::optional<bool> truth = table["initial"].value_exact<bool>()) {
       variable.initial = *truth;
+      variable.is_boolean = true;
       if (!variable.range) variable.range = {0, 1};
     } else {
       variable.initial = reader_.Number(table, "initial", kLeastValue, kMostValue);

@@ -37,6 +37,7 @@ struct SystemFile {
     std::optional<Text> chart;
     std::optional<std::pair<int64_t, int64_t>> range;
     std::optional<int64_t> initial;
+    bool is_boolean = false;  // `initial` was written as true or false.
   };
 
   struct Mark {

@@ -14,6 +14,8 @@ cc_library(
         "document.cc",
         "document.h",
         "done_events.cc",
+        "histories.cc",
+        "histories.h",
         "reader.cc",
     ],
     hdrs = [

@@ -1,5 +1,6 @@
 #include "tester/statechart/scxml/content.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -8,6 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "tester/statechart/core/ecmascript.h"
 #include "tester/statechart/core/evaluate.h"
 #include "tester/statechart/core/expressions.h"
 #include "tester/statechart/core/names.h"
@@ -16,10 +18,10 @@
 namespace lockstep::statechart::scxml {
 namespace {
 
-// Of a <data> or an <assign>.
-std::string ValueTextOf(Node node) {
-  return node.attribute("expr") ? AttributeOf(node, "expr")
-                                : std::string(absl::StripAsciiWhitespace(node.child_value()));
+bool IsJsonLiteral(absl::string_view text) {
+  if (text == "true" || text == "false") return true;
+  absl::ConsumePrefix(&text, "-");
+  return std::ranges::all_of(text, absl::ascii_isdigit);
 }
 
 }  // namespace
@@ -34,9 +36,32 @@ ContentReader::ContentReader(Document& document, Design& design)
 Expression ContentReader::Parse(Node node, const std::string& text) {
   absl::StatusOr<Expression> expression = ParseExpression(Tokenize(text), scope_);
   if (expression.ok()) return *std::move(expression);
-  document_.Fail(node, absl::StrCat("the expression ", Excerpt(text), " of ", TagOf(node),
-                                    " is not supported: ", expression.status().message()));
+  RefuseExpression(node, text, expression.status());
   return {};
+}
+
+void ContentReader::RefuseExpression(Node node, const std::string& text, const absl::Status& why) {
+  document_.Fail(node, absl::StrCat("the expression ", Excerpt(text), " of ", TagOf(node),
+                                    " is not supported: ", why.message()));
+}
+
+// Of a <data> or an <assign>. What stands between its tags is JSON, or else a string.
+std::string ContentReader::ValueTextOf(Node node) {
+  if (node.attribute("expr")) return AttributeOf(node, "expr");
+  std::string text(absl::StripAsciiWhitespace(node.child_value()));
+  if (!IsJsonLiteral(text)) {
+    document_.Fail(node,
+                   absl::StrCat("the content ", Excerpt(text), " of ", TagOf(node),
+                                " is no integer or truth value; an expression goes in 'expr'"));
+  }
+  return text;
+}
+
+// Its value is not needed, but its effects would be.
+void ContentReader::CheckLog(Node log) {
+  const std::string text = AttributeOf(log, "expr");
+  if (std::ranges::none_of(Tokenize(text), Assigns)) return;
+  RefuseExpression(log, text, absl::InvalidArgumentError("it assigns; use <assign>"));
 }
 
 int ContentReader::EventNamed(Node node, const std::string& name) {
@@ -54,11 +79,15 @@ void ContentReader::Declare(Node data) {
   }
   if (!document_.status().ok()) return;
   if (const std::string text = ValueTextOf(data); text.empty()) {
-    design_.warnings.push_back(
-        WarningAt(variable.place, Excerpt(variable.name) + " has no value, and starts at 0"));
+    variable.initial_type = Variable::Type::kUndefined;
   } else {
+    Expression expression = Parse(data, text);
+    const absl::StatusOr<Variable::Type> type = ResolveFirstValue(design_, expression);
+    if (!type.ok()) RefuseExpression(data, text, type.status());
+    variable.initial_type = type.value_or(Variable::Type::kNumber);
+
     // No state is active yet.
-    const std::optional<int64_t> value = Evaluate(Parse(data, text), [&](const Expression& leaf) {
+    const std::optional<int64_t> value = Evaluate(expression, [&](const Expression& leaf) {
       return leaf.kind == Expression::Kind::kVariable ? design_.variables[leaf.number].initial : 0;
     });
     if (!value) document_.Fail(data, Excerpt(text) + " is not an integer of 32 bits");
@@ -79,7 +108,8 @@ void ContentReader::AddAction(Node node, int depth, std::vector<Statement>& stat
   const absl::string_view name = NameOf(node);
   if (name == "if") return AddIf(node, depth, statements);
   document_.Open(node);
-  if (name == "log" || !document_.status().ok()) return;
+  if (name == "log") return CheckLog(node);
+  if (!document_.status().ok()) return;
   Statement statement;
   if (name == "assign") {
     statement = Assign(node);

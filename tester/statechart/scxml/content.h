@@ -32,6 +32,9 @@ class ContentReader {
   Statement Assign(Node node);
   Statement Send(Node node);
   Expression Parse(Node node, const std::string& text);
+  void RefuseExpression(Node node, const std::string& text, const absl::Status& why);
+  std::string ValueTextOf(Node node);
+  void CheckLog(Node log);
   std::string Literal(Node node, const std::string& name, bool is_needed);
 
   Document& document_;

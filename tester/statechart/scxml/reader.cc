@@ -14,6 +14,7 @@
 #include "tester/statechart/scxml/content.h"
 #include "tester/statechart/scxml/document.h"
 #include "tester/statechart/scxml/done_events.h"
+#include "tester/statechart/scxml/histories.h"
 
 namespace lockstep::statechart {
 namespace scxml {
@@ -61,8 +62,9 @@ class ChartReader {
         AddTransition(node, vertex);
       }
     }
-    if (document_.status().ok()) AddDoneEvents(design_, chart_);
-    return document_.status();
+    if (!document_.status().ok()) return document_.status();
+    AddDoneEvents(design_, chart_);
+    return CheckReturnsToHistories(chart_);
   }
 
  private:

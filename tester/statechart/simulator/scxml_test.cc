@@ -1,6 +1,6 @@
 // SCXML from its text to its runs, where it differs from UML, and what is refused.
 #include "absl/strings/strip.h"
-#include "gtest/gtest.h"
+#include "gmock/gmock.h"
 #include "tester/statechart/scxml/reader.h"
 #include "tester/statechart/simulator/all_runs.h"
 
@@ -149,6 +149,17 @@ TEST_F(Scxml, RefusesByNameWhatIsBeyondIntegers) {
             "Math.trunc(a / b) or Math.floor(a / b)");
 }
 
+TEST_F(Scxml, RefusesAReturnToAHistoryThatMayOrMayNotRunAnExitAction) {
+  const auto chart = [](const char* type, const char* exit) {
+    return absl::StrCat("<state id='p'><history id='h' type='", type, "'/><state id='q'>", exit,
+                        "<state id='a'><transition event='e' target='h'/></state></state></state>");
+  };
+  const char* const exit = "<onexit><raise event='left'/></onexit>";
+  EXPECT_THAT(Refusal(chart("deep", exit)), testing::HasSubstr("history 'h' from inside 'q'"));
+  EXPECT_EQ(Refusal(chart("shallow", exit)), "");
+  EXPECT_EQ(Refusal(chart("deep", "")), "");
+}
+
 TEST_F(Scxml, PointsAtSlips) {
   EXPECT_EQ(Refusal("<state id='closed'><transition target='closd'/></state>"),
             "there is no state 'closd'; did you mean 'closed'?");
@@ -164,6 +175,33 @@ TEST_F(Scxml, PointsAtSlips) {
             "targets");
   EXPECT_EQ(ActionRefusal("<if cond='n'><else/><else/></if>"), "<else> cannot follow <else>");
   EXPECT_EQ(ActionRefusal("<send event='e' delay='5'/>"), "the delay '5' has no unit");
+}
+
+TEST_F(Scxml, RefusesWhatWouldNotHaveItsValueInEcmascript) {
+  const auto refuses = [&](const std::string& data, const std::string& inside, const char* why) {
+    EXPECT_THAT(Refusal("<datamodel>" + data + "</datamodel><state id='a'>" + inside +
+                        "</state><state id='b'><transition cond='n > 0'/></state>"),
+                testing::HasSubstr(why))
+        << inside;
+  };
+  const std::string zero = "<data id='n' expr='0'/><data id='m' expr='0'/>";
+  refuses(zero,
+          "<transition event='e' cond='n === 1'><assign location='n' expr='m'/></transition>"
+          "<onexit><assign location='m' expr='true'/></onexit>",
+          "may be a number at one time");
+  for (const char* guard :
+       {"n / 2 == 0", "n === undefined", "[n]", "Math.n", "n = 1", "\"a\" > 1"}) {
+    refuses(zero, absl::StrCat("<transition event='e' cond='", guard, "'/>"),
+            "cannot read the guard");
+  }
+  refuses(zero, "<onentry><log expr='n++'/></onentry>", "it assigns");
+  refuses("<data id='n'>1 + 1</data>", "", "is no integer or truth value");
+  refuses("<data id='n'/><data id='m' expr='n'/>", "", "'n' may be undefined");
+  refuses("<data id='n'/>", "<transition event='e' target='b'/>", "'n' may be undefined");
+  EXPECT_EQ(Refusal("<datamodel><data id='n'/></datamodel><state id='a'><transition target='b'>"
+                    "<assign location='n' expr='1'/></transition></state>"
+                    "<state id='b'><transition event='e' cond='n === 1'/></state>"),
+            "");
 }
 
 }  // namespace

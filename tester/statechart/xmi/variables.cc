@@ -225,6 +225,9 @@ void VariableReader::AddAttribute(const Element& attribute, int chart) {
   variables_[{attribute, chart}] = static_cast<int>(design_.variables.size());
   design_.variables.push_back(
       {name, attribute.place(), chart, range->low, range->high, *initial, literals});
+  if (absl::StrContains(Simplified(TypeNameOf(attribute)), "bool")) {
+    design_.variables.back().initial_type = Variable::Type::kBoolean;
+  }
   AddLiterals(type);
 }
 

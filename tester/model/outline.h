@@ -41,6 +41,14 @@ struct Outline {
 
   // By process and edge: the locations that have been entered once it has been taken.
   std::vector<std::vector<std::vector<int>>> reaches;
+
+  // False while all copies of some delayed send are under way, so that no input comes.
+  Code listens;
+
+  // Clauses on what the design has that cannot be read, or empty. With the first the model may lack
+  // runs of the design, and with the second it may have others.
+  std::string missing_action;
+  std::string doubtful_guards;
 };
 
 const std::vector<Process>& ShownProcesses(const Model& model);

@@ -11,6 +11,7 @@ package(default_visibility = [
     "//tester/search:__subpackages__",
     "//tester/semantics:__subpackages__",
     "//tester/spec:__subpackages__",
+    "//tester/statechart/verify:__pkg__",
     "//tester/uppaal:__subpackages__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",

@@ -129,7 +129,9 @@ chart Job
   Second -> Third : at(10s)
 )";
   const Questions questions = {.ltl = {"<> Third"}};
-  EXPECT_TRUE(Verified(design, questions).Fails({"no deadlock", "ltl <> Third"}));
+  EXPECT_TRUE(Verified(design, questions)
+                  .Fails({"no deadlock", "all states are reachable", "all transitions can fire",
+                          "ltl <> Third"}));
   EXPECT_TRUE(Verified(absl::StrReplaceAll(design, {{" : after(20s)", ""}}), questions).Fails({}));
   EXPECT_TRUE(Verified("var n 0 1\nchart Once\n  state A\n  A -> A : at(10s) / n++\n")
                   .Fails({"no deadlock"}));
@@ -261,6 +263,93 @@ TEST(Limits, NestingMayBeDeeperThanSpinsInlines) {
     absl::StrAppend(&design, indent, "state S", level, "\n", indent, "  exit n = 1 - n\n");
   }
   EXPECT_TRUE(Verified(design + "  S0 -> S0 : again\n", {.ltl = {"[] n == 0"}}).Fails({}));
+}
+
+TEST(Time, DecidesRacesBetweenTheTimersOfSeveralObjects) {
+  const std::string design = R"(
+inputs go
+chart Client
+  state Idle
+  state Waiting
+  state Late valid_end
+  Idle -> Waiting : go / send ask to Server
+  Waiting -> Idle : reply
+  Waiting -> Late : after(500ms)
+chart Server
+  state Free valid_end
+  state Busy
+  Free -> Busy : ask
+  Busy -> Free : after(499ms) / send reply to Client
+)";
+  const Questions questions = {.reach = {"Late"}, .ltl = {"[] !Late", "[] (Waiting -> <> Idle)"}};
+  const Verified quick(design, questions);
+  EXPECT_EQ(quick.With(Verdict::kFail),
+            (Names{"all states are reachable", "all transitions can fire", "reach Late"}));
+  EXPECT_EQ(quick.With(Verdict::kInconclusive), Names{"ltl [] (Waiting -> <> Idle)"});
+  EXPECT_TRUE(Verified(absl::StrReplaceAll(design, {{"499ms", "500ms"}}), questions)
+                  .Fails({"ltl [] !Late", "ltl [] (Waiting -> <> Idle)"}));
+}
+
+TEST(Time, CountsFromTheStartAndCountsEveryCopyOfADelayedSend) {
+  const Verified verified(R"(
+var sent 0 6
+var got 0 6
+chart Clock
+  state Early
+  state Armed
+  state Missed
+  state Counting
+  state Done valid_end
+  Early -> Armed : after(2s)
+  Armed -> Missed : at(2s)
+  Armed -> Counting : at(3s) / send more to self
+  Counting : more [sent < 6] / sent++; send echo to self after 1s; send more to self
+  Counting : echo [got < 5] / got++
+  Counting -> Done : echo [got == 5]
+  Done -> Missed : echo
+)",
+                          {.reach = {"Missed", "Done"}, .skipped = kCoverage});
+  EXPECT_TRUE(verified.Fails({"reach Missed"}));
+}
+
+TEST(Unread, GuardsThatMayNotGoTogetherBlameNobody) {
+  const Verified verified(R"(
+chart Heater
+  state Idle valid_end
+  state Hot valid_end
+  choice which
+  Idle -> which : tick
+  which -> Hot : [heat > 3]
+  which -> Idle : [heat <= 3]
+)");
+  EXPECT_EQ(verified.With(Verdict::kFail), Names{});
+  EXPECT_EQ(verified.With(Verdict::kInconclusive), Names{"every step ends"});
+  EXPECT_TRUE(Contains(verified.DetailsOf("every step ends"), "may not go together"));
+}
+
+TEST(Unread, AnActionThatMayBeWhatATransitionWaitsForLeavesAllUnknown) {
+  const Verified verified(R"(
+var level 0 3
+chart Tank
+  state Filling valid_end
+  state Spilt valid_end
+  Filling : pour / topUp()
+  Filling -> Spilt : look [level > 2]
+)",
+                          {.ltl = {"[] !Spilt"}});
+  EXPECT_EQ(verified.With(Verdict::kInconclusive).size(), verified.result.checks.size());
+  EXPECT_TRUE(Contains(verified.result.reason, "'topUp()' (sketch:6), may set 'level'"));
+}
+
+TEST(Unread, WhatIsAboutTheDesignItselfIsRefused) {
+  for (const char* label :
+       {"go / n = next()", "go / n <<= 1", "go / while (n < 3) n++", "go / send go to nobody",
+        "go [n & 1]", "when(0 < n < 3)", "after(n) / n++"}) {
+    const absl::Status status =
+        Sketch(absl::StrCat("var n 0 3\nchart C\n  state A\n  A : ", label)).status();
+    EXPECT_TRUE(Contains(status.ToString(), "sketch:4: error: cannot read the")) << label;
+  }
+  EXPECT_TRUE(Sketch("var n 0 3\nchart C\n  state A\n  A : go [n < limit()] / show(n); go()").ok());
 }
 
 }  // namespace

@@ -204,5 +204,29 @@ TEST(Command, SpinTakesEverySampleThatCanBeRead) {
   EXPECT_GE(translated, 10);
 }
 
+TEST(TransientStates, AreSeenByVerifyAndCheck) {
+  const Scratch folder;
+  const std::string chart = folder.Write("gate.scxml", R"(
+    <scxml xmlns="http://www.w3.org/2005/07/scxml"><datamodel><data id="n" expr="0"/></datamodel>
+      <state id="Shut"><transition event="card" target="Reading"/></state>
+      <state id="Reading"><onentry><assign location="n" expr="1"/></onentry>
+        <transition target="Shut"><assign location="n" expr="0"/></transition></state>
+    </scxml>)");
+  const Outcome verified =
+      Lockstep({"verify", chart, "--reach", "Reading, n == 1", "--reach", "Reading, n == 0",
+                "--ltl", "[] !Reading", "--ltl", "[] (Shut -> n == 0)", "--ltl", "[] <> Reading"});
+  for (const char* line : {"holds    reach Reading, n == 1", "fails    reach Reading, n == 0",
+                           "fails    ltl [] !Reading", "holds    ltl [] (Shut -> n == 0)",
+                           "unknown  ltl [] <> Reading"}) {
+    EXPECT_TRUE(Contains(verified.out, line));
+  }
+  const Outcome checked = Lockstep({"check", chart, "--query", "E<> Reading", "--query",
+                                    "A[] !Reading", "--query", "A[] Reading -> n == 1"});
+  for (const char* line :
+       {"holds    E<> Reading", "fails    A[] !Reading", "holds    A[] Reading -> n == 1"}) {
+    EXPECT_TRUE(Contains(checked.out, line));
+  }
+}
+
 }  // namespace
 }  // namespace lockstep::tests

@@ -28,18 +28,41 @@ std::string ConfigurationOf(const Design& design, const SystemState& state) {
   return absl::StrJoin(parts, " && ");
 }
 
-// What the simulator's steps do, by chart.
+// All that the simulator can do, if time passes in halves of the shortest that a design has.
 struct Doings {
-  Doings(const Simulator& simulator, const Exploration& all) {
+  explicit Doings(const Simulator& simulator) {
+    constexpr std::chrono::milliseconds kTick(500);
+    constexpr std::chrono::seconds kAfterAllTimes(4);
     Add(simulator.design(), simulator.Starts());
-    for (const SystemState& state : all.states)
+    while (!waiting.empty() && states.size() <= kMostStates) {
+      SystemState state = std::move(waiting.back());
+      waiting.pop_back();
       Add(simulator.design(), simulator.Successors(state));
+      if (!simulator.IsIdle(state) || Simulator::NextDue(state).value_or(kTick) < kTick) continue;
+      Simulator::Pass(kTick, state);
+      state.now = std::min<vclock::Duration>(state.now, kAfterAllTimes);
+      Reach(state);
+    }
+  }
+
+  void Reach(const SystemState& state) {
+    if (states.insert(state).second) waiting.push_back(state);
   }
 
   void Add(const Design& design, const std::vector<Step>& steps) {
     for (const Step& step : steps) {
+      std::set<std::pair<int, int>> entered;
       for (const Happening& it : step.happenings) {
         if (it.object != kNone) seen.insert({it.kind, design.objects[it.object].chart, it.index});
+        if (it.kind == Happening::Kind::kEntered) entered.emplace(it.object, it.index);
+        has_transient_states |= it.kind == Happening::Kind::kLeft &&
+                                entered.contains({it.object, it.index}) &&
+                                design.charts[0].semantics == Chart::Semantics::kScxml;
+      }
+      if (step.fault) {
+        faults.insert(step.fault->kind);
+      } else {
+        Reach(step.next);
       }
     }
   }
@@ -59,10 +82,16 @@ struct Doings {
     return missed;
   }
 
-  std::set<std::tuple<Happening::Kind, int, int>> seen;
+  static constexpr size_t kMostStates = 1000;
+
+  std::set<SystemState> states;
+  std::vector<SystemState> waiting;
+  std::set<FaultKind> faults;
+  std::set<std::tuple<Happening::Kind, int, int>> seen;  // By chart.
+  bool has_transient_states = false;
 };
 
-void ExpectSameFaults(const Verified& verified, const Exploration& all) {
+void ExpectSameFaults(const Verified& verified, const Doings& all) {
   const std::map<std::string, std::set<FaultKind>> kinds = {
       {"no overflow",
        {FaultKind::kQueueOverflow, FaultKind::kDeferredOverflow, FaultKind::kNoObjectLeft}},
@@ -71,7 +100,7 @@ void ExpectSameFaults(const Verified& verified, const Exploration& all) {
   for (const auto& entry : kinds) {
     EXPECT_EQ(verified.With(Verdict::kFail).contains(entry.first),
               std::ranges::any_of(all.faults,
-                                  [&](const Fault& it) { return entry.second.contains(it.kind); }))
+                                  [&](FaultKind kind) { return entry.second.contains(kind); }))
         << entry.first;
   }
 }
@@ -82,25 +111,24 @@ void CompareWithSimulator(RandomOptions options) {
   for (int seed = 0; left > 0; ++seed) {
     options.faults = seed % 3 == 0;
     const Design design = RandomDesign(seed, options);
-    const Simulator simulator = Simulator::Create(design).value();
-    const Exploration all = Explore(simulator, 500);
+    const Doings all(Simulator::Create(design, {.timed = true}).value());
     Names configurations;
     for (const SystemState& state : all.states)
       configurations.insert(ConfigurationOf(design, state));
-    if (!all.is_complete || configurations.size() < 5 || configurations.size() > 40) continue;
+    if (!all.waiting.empty() || configurations.size() < 5 || configurations.size() > 40) continue;
     --left;
     SCOPED_TRACE(absl::StrCat("seed ", seed, "\n", DumpDesign(design)));
-    const Verified verified(design, {.reach = {configurations.begin(), configurations.end()},
-                                     .ltl = {"[] (" + absl::StrJoin(configurations, " || ") + ")"},
-                                     .order_timers = false});
+    const Verified verified(design,
+                            {.reach = {configurations.begin(), configurations.end()},
+                             .ltl = {"[] (" + absl::StrJoin(configurations, " || ") + ")"}});
     for (const Check& check : verified.result.checks) {
       if (check.kind < Check::Kind::kReach) continue;
+      if (check.kind == Check::Kind::kLtl && all.has_transient_states) continue;
       EXPECT_EQ(check.verdict, Verdict::kPass) << check.name;
       EXPECT_EQ(check.trace.has_value(), check.kind == Check::Kind::kReach) << check.name;
     }
-    const Doings doings(simulator, all);
     for (int chart = 0; chart < std::ssize(design.charts); ++chart) {
-      const Unreachable expected = doings.Missed(design, chart);
+      const Unreachable expected = all.Missed(design, chart);
       EXPECT_EQ(verified.result.unreachable.at(chart).vertices, expected.vertices);
       EXPECT_EQ(verified.result.unreachable.at(chart).transitions, expected.transitions);
     }

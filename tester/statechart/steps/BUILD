@@ -13,6 +13,7 @@ PUBLIC = [
     "lower.h",
     "machine.h",
     "program.h",
+    "transient.h",
 ]
 
 cc_library(

@@ -185,6 +185,25 @@ Block While(Term condition, Block body) {
   return block;
 }
 
+void Rewrite(Program& program, const std::function<Block(Operation&)>& code) {
+  const auto rewrite = [&](Block& block) {
+    Block longer;
+    for (Operation& operation : block) longer += code(operation);
+    block = std::move(longer);
+  };
+  ForEachBlock(program.start, rewrite);
+  for (Routine& routine : program.routines) ForEachBlock(routine.body, rewrite);
+  for (Step& step : program.steps) ForEachBlock(step.body, rewrite);
+}
+
+void Precede(Program& program, const std::function<Block(const Operation&)>& code) {
+  Rewrite(program, [&](Operation& operation) {
+    Block block = code(operation);
+    block.push_back(std::move(operation));
+    return block;
+  });
+}
+
 std::string Names::Make(const std::string& prefix, const std::string& words) {
   constexpr size_t kLongest = 60;
   std::string stem = prefix + "_";

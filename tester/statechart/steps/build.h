@@ -4,6 +4,7 @@
 #define TESTER_STATECHART_STEPS_BUILD_H_
 
 #include <cstdint>
+#include <functional>
 #include <set>
 #include <string>
 #include <vector>
@@ -56,6 +57,12 @@ void ForEachBlock(AnyBlock& block, const Visit& visit) {
   }
   visit(block);
 }
+
+// Replaces each operation of the program, but for those of `after`, by what `code` makes of it.
+void Rewrite(Program& program, const std::function<Block(Operation&)>& code);
+
+// Puts before each of them what `code` has for it.
+void Precede(Program& program, const std::function<Block(const Operation&)>& code);
 
 // Gives out names such as "state_Door_open" that differ from each other.
 class Names {

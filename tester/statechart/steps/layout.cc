@@ -212,6 +212,7 @@ void Layout::AddTimers(int object) {
     if (options.timed) continue;
     cells.more = builder_.AddCell(
         {.name = builder_.Name("more", Words(object, name)), .high = kCountedSends});
+    timers.back().more = cells.more;
   }
 }
 

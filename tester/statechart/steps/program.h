@@ -113,6 +113,7 @@ struct Timer {
   bool absolute = false;  // `time` counts from the start of the run, not from kStartTimer.
   int state = kNone;      // The vertex of a time event.
   int delayed = kNone;    // Or the position of a send in Chart::delayed_sends.
+  int more = kNone;       // Without time, the cell that counts the send's other copies.
 };
 
 // It calls only routines that come before it.
@@ -171,7 +172,12 @@ struct Note {
     kCreate,   // `object` creates the object `other`.
     kMove,     // `object` moves the object `other` to the queue `index`.
     kStop,     // `object` has finished.
-    kMark,     // Lower() writes none. `index` means what its writer likes.
+    kMicrostep,   // `object` begins a microstep, in a macrostep of SCXML that may have several.
+    kSettle,      // `object` has ended such a macrostep.
+    kStartClock,  // The timer `index` starts. Lower() writes it for each send that is only counted.
+    kStopClock,   // Lower() writes none. The timer `index` is stopped, with all its copies.
+    kMissClock,   // Likewise: it does not start, since its time is past.
+    kMark,        // Lower() writes none. `index` means what its writer likes.
   };
 
   Kind kind = Kind::kTake;

@@ -81,7 +81,10 @@ class Scxml : public Reactions {
                      Set(left, Plus(Read(left), -1)));
     microstep += If(Any({Read(fired_), Not(Is(event, 0))}),
                     Set(event, 0) + Set(fired_, 0) + std::move(count), std::move(next));
-    return Set(left, kMaxMicrosteps + 1) + While(Less(Number(0), Read(left)), std::move(microstep));
+    microstep = actions_.Tell(Note::Kind::kMicrostep, kNone) + std::move(microstep);
+    return Set(left, kMaxMicrosteps + 1) +
+           While(Less(Number(0), Read(left)), std::move(microstep)) +
+           actions_.Tell(Note::Kind::kSettle, kNone);
   }
 
   Block Microstep() {

@@ -192,6 +192,7 @@ Block Actions::Delay(const Statement& send) {
     block = If(Read(builder_.program().timers[*timer].cell), std::move(block),
                Do(Operation::Kind::kStartTimer, *timer));
   }
+  if (delayed.more != kNone) block += Tell(Note::Kind::kStartClock, delayed.timers[0]);
   return block;
 }
 

@@ -22,7 +22,7 @@ steps::Term Deadlock(const steps::Program& program) {
 
 }  // namespace
 
-absl::StatusOr<std::string> RewriteQuery(const Design& design, const steps::Program& program,
+absl::StatusOr<std::string> RewriteQuery(const Design& design, steps::Program& program,
                                          std::string query, bool sees_inside_steps) {
   RE2::GlobalReplace(&query, R"(("[^"]*"|'[^']*')|//.*|(?s:/\*.*?\*/))", R"(\1)");
   re2::StringPiece rest = query;
@@ -31,15 +31,24 @@ absl::StatusOr<std::string> RewriteQuery(const Design& design, const steps::Prog
     return absl::InvalidArgumentError(
         "a query starts with E<> or A[], as in 'A[] not deadlock'; lockstep verify --ltl has more");
   }
+  steps::NamedStates named;
   const absl::StatusOr<verify::Formula> condition =
-      verify::ParseFormula({rest.data(), rest.size()}, design, program, Deadlock(program));
+      verify::ParseFormula({rest.data(), rest.size()}, design, program, Deadlock(program), &named);
   if (!condition.ok()) return condition.status();
   if (condition->kind != verify::Formula::Kind::kAtom) {
     return absl::InvalidArgumentError(
         "it speaks of more than one moment, which needs lockstep verify --ltl");
   }
-  return absl::StrCat(always ? "A[] !" : "E<> ", sees_inside_steps ? "true" : kBetweenSteps,
-                      always ? " || " : " && ", Print(condition->atom));
+  steps::Term goal = always ? steps::Not(condition->atom) : condition->atom;
+  if (!sees_inside_steps) {
+    // No design is deadlocked in the middle of a step.
+    const steps::Term inside =
+        verify::ParseFormula({rest.data(), rest.size()}, design, program, steps::Number(0))->atom;
+    goal = steps::Any(
+        {goal, steps::HeldInPassing(program, named, always ? steps::Not(inside) : inside)});
+  }
+  return absl::StrCat(always ? "A[] !(" : "E<> (", sees_inside_steps ? "true" : kBetweenSteps,
+                      " && ", Print(goal), ")");
 }
 
 }  // namespace lockstep::statechart::timed

@@ -11,7 +11,7 @@ namespace lockstep::statechart::timed {
 
 // Rewrites a query over a design's states and variables as one over its automata. An error has
 // no place.
-absl::StatusOr<std::string> RewriteQuery(const Design& design, const steps::Program& program,
+absl::StatusOr<std::string> RewriteQuery(const Design& design, steps::Program& program,
                                          std::string query, bool sees_inside_steps);
 
 }  // namespace lockstep::statechart::timed

@@ -17,6 +17,7 @@
 #include "tester/statechart/timed/inputs.h"
 #include "tester/statechart/timed/outline.h"
 #include "tester/statechart/timed/queries.h"
+#include "tester/statechart/verify/doubts.h"
 #include "tester/uppaal/reader.h"
 #include "vclock/duration_text.h"
 
@@ -51,10 +52,11 @@ class Translator {
         ++event;
       }
     }
+    std::vector<std::string> queries = Queries();  // They may add to the program.
     const Automata automata =
         PrintAutomata(program_, {ports_, Listens(), set_times_, unit_, options_.is_closed});
     absl::StatusOr<model::Model> read =
-        uppaal::ReadModel(automata.text, "automata", {.queries = Queries()});
+        uppaal::ReadModel(automata.text, "automata", {.queries = std::move(queries)});
     if (!read.ok()) {
       return absl::InvalidArgumentError(absl::StrCat(
           File(), ": this design cannot be made into timed automata: ", Complaint(read.status())));
@@ -64,6 +66,8 @@ class Translator {
     model_.warnings = design_.warnings;
     model::Outline outline = OutlineOf(design_);
     outline.units_per_second = kSecond / unit_;
+    outline.missing_action = verify::DoubtAboutActions(design_, {}, ValuesOfInputs());
+    outline.doubtful_guards = verify::DoubtAboutAssuming(design_);
     TakeActiveStates(outline);
     PlaceFailures();
     RestoreQueries();
@@ -105,6 +109,15 @@ class Translator {
     return absl::OkStatus();
   }
 
+  std::set<std::string> ValuesOfInputs() const {
+    std::set<std::string> names;
+    for (const DeclaredInput& input : options_.inputs) {
+      for (const std::string& value : input.values)
+        names.insert(value.substr(value.rfind('.') + 1));
+    }
+    return names;
+  }
+
   steps::Term Listens() const {
     std::map<std::pair<int, int>, std::vector<steps::Term>> copies;
     for (const steps::Timer& timer : program_.timers) {
@@ -117,7 +130,7 @@ class Translator {
     return steps::Not(steps::Any(std::move(full)));
   }
 
-  // The caller's, and then one for each state, which is the way to have its test compiled.
+  // The caller's, one for each state, and one for Listens(): the way to have a test compiled.
   std::vector<std::string> Queries() {
     std::vector<std::string> queries;
     for (const model::Source& query : options_.queries) {
@@ -133,6 +146,7 @@ class Translator {
         ++vertex;
       }
     }
+    queries.push_back("E<> " + Print(Listens()));
     return queries;
   }
 
@@ -144,6 +158,7 @@ class Translator {
         active.push_back(IsState(vertex) ? model_.queries[query++].goal : model::Code());
       }
     }
+    outline.listens = model_.queries[query].goal;
     model_.queries.resize(options_.queries.size());
   }
 

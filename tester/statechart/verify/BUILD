@@ -30,6 +30,7 @@ cc_library(
         "//tester/statechart:design",
         "//tester/statechart/core",
         "//tester/statechart/steps",
+        "//tester/zone",
         "//tools/subprocess",
         "//vclock/base",
         "@sys//:absl",

@@ -10,6 +10,7 @@
 #include "tester/statechart/design.h"
 #include "tester/statechart/steps/machine.h"
 #include "tester/statechart/steps/program.h"
+#include "tester/statechart/steps/transient.h"
 
 namespace lockstep::statechart::verify {
 
@@ -34,13 +35,16 @@ bool Holds(const Formula& formula, const std::vector<const steps::State*>& state
            std::optional<size_t> cycle);
 
 // `program` is lowered from `design`. The word "deadlock" is known if it is given a meaning.
+// The states that the text names are added to `named`.
 absl::StatusOr<Formula> ParseFormula(absl::string_view text, const Design& design,
                                      const steps::Program& program,
-                                     std::optional<steps::Term> deadlock = {});
+                                     std::optional<steps::Term> deadlock = {},
+                                     steps::NamedStates* named = nullptr);
 
 // States or conditions with commas between them, which must all hold at one moment.
 absl::StatusOr<steps::Term> ParseCombination(absl::string_view text, const Design& design,
-                                             const steps::Program& program);
+                                             const steps::Program& program,
+                                             steps::NamedStates* named = nullptr);
 
 }  // namespace lockstep::statechart::verify
 

@@ -45,13 +45,14 @@ int SizeOf(const Formula& formula) {
 // Finds states and variables by the names that a designer would use.
 class Vocabulary {
  public:
-  Vocabulary(const Design& design, const steps::Program& program)
-      : design_(design), program_(program) {}
+  Vocabulary(const Design& design, const steps::Program& program, steps::NamedStates* named)
+      : design_(design), program_(program), named_(named) {}
 
   absl::StatusOr<Term> State(absl::string_view name) const {
     return Find("state", name, [&](int object, absl::string_view rest) -> absl::StatusOr<Term> {
       const absl::StatusOr<int> state = FindState(design_.ChartOf(object), rest);
       if (!state.ok()) return state.status();
+      if (named_ != nullptr) named_->emplace(object, *state);
       return program_.objects[object].active[*state];
     });
   }
@@ -109,6 +110,7 @@ class Vocabulary {
 
   const Design& design_;
   const steps::Program& program_;
+  steps::NamedStates* named_;
 };
 
 // After an error it takes no more text, so every loop ends.
@@ -324,13 +326,14 @@ absl::StatusOr<Term> ParsePart(absl::string_view text, const Vocabulary& names) 
 }  // namespace
 
 absl::StatusOr<Formula> ParseFormula(absl::string_view text, const Design& design,
-                                     const steps::Program& program, std::optional<Term> deadlock) {
-  return FormulaParser(text, Vocabulary(design, program), std::move(deadlock)).Whole();
+                                     const steps::Program& program, std::optional<Term> deadlock,
+                                     steps::NamedStates* named) {
+  return FormulaParser(text, Vocabulary(design, program, named), std::move(deadlock)).Whole();
 }
 
 absl::StatusOr<Term> ParseCombination(absl::string_view text, const Design& design,
-                                      const steps::Program& program) {
-  const Vocabulary names(design, program);
+                                      const steps::Program& program, steps::NamedStates* named) {
+  const Vocabulary names(design, program, named);
   std::vector<Term> parts;
   while (true) {
     // A name may have an apostrophe in it, which is then no quote.

@@ -1,7 +1,6 @@
 #include "tester/statechart/verify/model.h"
 
 #include <algorithm>
-#include <functional>
 #include <map>
 #include <utility>
 
@@ -40,24 +39,28 @@ class Modeller {
       : design_(design), questions_(questions), model_{.program = std::move(program)} {}
 
   absl::StatusOr<Model> Build() && {
+    model_.is_eager = questions_.eager;
     model_.design_cells = program_.cells.size();
     model_.started = AddCell("started", "the objects have started");
     program_.after = Set(model_.started, 1);
     AddMissedTimes();
+    NoteClocks();
     AddSurroundings();
     AddSoundness();
     AddProgress();
     AddAccept();
     for (const std::string& text : questions_.reach) {
-      const absl::StatusOr<Term> wanted = ParseCombination(text, design_, program_);
+      steps::NamedStates named;
+      const absl::StatusOr<Term> wanted = ParseCombination(text, design_, program_, &named);
       if (!wanted.ok()) return InQuestion("--reach", text, wanted.status());
       AddPlain(Check::Kind::kReach, Numbered("reach", Check::Kind::kReach), "reach " + text,
-               *wanted);
+               Ever(*wanted, named));
     }
     for (const std::string& text : questions_.ltl) {
-      const absl::StatusOr<Formula> formula = ParseFormula(text, design_, program_);
+      steps::NamedStates named;
+      const absl::StatusOr<Formula> formula = ParseFormula(text, design_, program_, {}, &named);
       if (!formula.ok()) return InQuestion("--ltl", text, formula.status());
-      AddLtl(text, *formula);
+      AddLtl(text, *formula, named);
     }
     return std::move(model_);
   }
@@ -81,24 +84,25 @@ class Modeller {
     return cell;
   }
 
-  // Replaces each operation by what `code` makes of it.
-  void Rewrite(const std::function<Block(steps::Operation&)>& code) {
-    const auto rewrite = [&](Block& block) {
-      Block longer;
-      for (steps::Operation& operation : block) longer += code(operation);
-      block = std::move(longer);
-    };
-    steps::ForEachBlock(program_.start, rewrite);
-    for (steps::Routine& routine : program_.routines) steps::ForEachBlock(routine.body, rewrite);
-    for (steps::Step& step : program_.steps) steps::ForEachBlock(step.body, rewrite);
+  Block Tell(steps::Note::Kind kind, int index) {
+    program_.notes.push_back({.kind = kind, .index = index});
+    return steps::Do(steps::Operation::Kind::kNote, static_cast<int>(program_.notes.size()) - 1);
   }
 
-  // Puts before each operation what `code` has for it.
-  void Precede(const std::function<Block(const steps::Operation&)>& code) {
-    Rewrite([&](steps::Operation& operation) {
-      Block block = code(operation);
-      block.push_back(std::move(operation));
-      return block;
+  Block MarkOfNextClaim() {
+    return Tell(steps::Note::Kind::kMark, static_cast<int>(model_.claims.size()));
+  }
+
+  // For timing.h.
+  void NoteClocks() {
+    using Kind = steps::Operation::Kind;
+    Precede(program_, [&](const steps::Operation& operation) {
+      if (operation.kind == Kind::kStopTimer) {
+        return Tell(steps::Note::Kind::kStopClock, operation.index);
+      }
+      const bool starts =
+          operation.kind == Kind::kStartTimer && program_.timers[operation.index].more == kNone;
+      return starts ? Tell(steps::Note::Kind::kStartClock, operation.index) : Block();
     });
   }
 
@@ -119,7 +123,7 @@ class Modeller {
       }
       step.body = std::move(first) + std::move(step.body);
     }
-    Rewrite([&](steps::Operation& operation) {
+    Rewrite(program_, [&](steps::Operation& operation) {
       const auto found = operation.kind == steps::Operation::Kind::kStartTimer
                              ? past.find(operation.index)
                              : past.end();
@@ -127,7 +131,8 @@ class Modeller {
       block.push_back(std::move(operation));
       if (found == past.end()) return block;
       return If(Not(Read(found->second)),
-                steps::Choose({{steps::Number(1), std::move(block)}, {Read(waited), {}}}));
+                steps::Choose({{steps::Number(1), std::move(block)},
+                               {Read(waited), Tell(steps::Note::Kind::kMissClock, found->first)}}));
     });
   }
 
@@ -164,11 +169,8 @@ class Modeller {
   }
 
   void AddPlain(Check::Kind kind, const std::string& name, const std::string& about, Term bad) {
-    const int note = static_cast<int>(program_.notes.size());
-    program_.notes.push_back(
-        {.kind = steps::Note::Kind::kMark, .index = static_cast<int>(model_.claims.size())});
     const int flag = AddFlag(kind == Check::Kind::kDeadlock ? "deadlock" : "found_" + name, "",
-                             std::move(bad), steps::Do(steps::Operation::Kind::kNote, note));
+                             std::move(bad), MarkOfNextClaim());
     model_.claims.push_back({kind, name, about, Always(Atom(Not(Read(flag))))});
   }
 
@@ -178,7 +180,7 @@ class Modeller {
     program_.cells[fault_].value_names = {"fault_none", "fault_overflow", "fault_range",
                                           "fault_stuck"};
     const auto code_of = [](Fault::Kind kind) { return static_cast<int>(kind) + 1; };
-    Precede([&](const steps::Operation& operation) {
+    Precede(program_, [&](const steps::Operation& operation) {
       if (operation.kind != steps::Operation::Kind::kFault) return Block();
       return Set(fault_, code_of(program_.faults[operation.index].kind));
     });
@@ -220,7 +222,7 @@ class Modeller {
   int AddEntered(const std::string& name, bool Vertex::* mark) {
     const int entered = AddCell("entered" + name, "this step has entered a state with that mark");
     program_.cells[entered].scratch = true;
-    Precede([&](const steps::Operation& operation) {
+    Precede(program_, [&](const steps::Operation& operation) {
       if (operation.kind != steps::Operation::Kind::kNote) return Block();
       const steps::Note& note = program_.notes[operation.index];
       if (note.kind != steps::Note::Kind::kEnter) return Block();
@@ -250,11 +252,18 @@ class Modeller {
     program_.after += Set(entered, 0);
   }
 
-  void AddLtl(const std::string& text, const Formula& formula) {
+  // Whether the condition holds between steps, or has held in a transient state.
+  Term Ever(const Term& condition, const steps::NamedStates& named) {
+    return Any({condition, steps::HeldInPassing(program_, named, condition)});
+  }
+
+  void AddLtl(const std::string& text, const Formula& formula, const steps::NamedStates& named) {
     const std::string name = Numbered("ltl", Check::Kind::kLtl);
     if (formula.kind == Formula::Kind::kAlways && formula.operands[0].operands.empty()) {
-      AddPlain(Check::Kind::kLtl, name, "ltl " + text, Not(formula.operands[0].atom));
+      AddPlain(Check::Kind::kLtl, name, "ltl " + text, Ever(Not(formula.operands[0].atom), named));
     } else {
+      const Term passed = steps::HeldInPassing(program_, named, steps::Number(1));
+      program_.after += If(passed, MarkOfNextClaim());
       AddTemporal(Check::Kind::kLtl, name, "ltl " + text, formula);
     }
   }
@@ -309,7 +318,7 @@ class Modeller {
     const int served = AddCell("served", "");
     program_.cells[served].scratch = true;
     const auto serve = [&](int who) { return If(Is(turn, who), Set(served, 1)); };
-    Precede([&](const steps::Operation& operation) {
+    Precede(program_, [&](const steps::Operation& operation) {
       const bool stops = operation.kind == steps::Operation::Kind::kStopTimer;
       return stops ? serve(operation.index) : Block();
     });
@@ -360,7 +369,7 @@ absl::StatusOr<Model> BuildModel(const Design& design, const Questions& question
         absl::StrCat("--reach and --ltl can be given ", kMaxQuestions, " times at most"));
   }
   absl::StatusOr<steps::Program> program =
-      steps::Lower(design, {.timed = false, .order_timers = questions.order_timers});
+      steps::Lower(design, {.timed = false, .order_timers = true});
   if (!program.ok()) return program.status();
   return Modeller(design, questions, *std::move(program)).Build();
 }

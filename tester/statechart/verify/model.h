@@ -22,9 +22,6 @@ struct Questions {
   std::vector<std::string> ltl;
   std::set<Check::Kind> skipped;
   bool eager = false;  // Inputs and timers need not wait for an idle system.
-
-  // Whether a timer waits for those of its object that are sure to be due before it.
-  bool order_timers = true;
 };
 
 struct Claim {
@@ -34,7 +31,8 @@ struct Claim {
   Formula formula;    // Holds unless there is a counterexample, or a witness for a kReach.
 
   // A plain claim is "[] ATOM". It is broken just if the program comes to the kMark note that has
-  // the claim's position, or to one of `faults`.
+  // the claim's position, or to one of `faults`. Any other claim has such a note where a state that
+  // it names proves to be transient.
   bool is_plain = true;
   std::vector<int> faults;
 };
@@ -46,6 +44,8 @@ struct Model {
   std::vector<Claim> claims;
   Claim sound;           // All the claims about deadlock and faults in one.
   bool is_fair = false;  // Whether a claim is only about fair runs.
+
+  bool is_eager = false;  // Time may pass while the system is busy.
 
   bool NeedsCycles() const;
 };

@@ -235,7 +235,10 @@ std::string Details(const Design& design, const Check& check) {
   for (const auto& [place, finding] : check.findings) {
     absl::StrAppend(&text, Printable(place.empty() ? finding : place + ": " + finding), "\n");
   }
-  if (check.findings.empty() && !check.reason.empty()) text = Printable(check.reason) + "\n";
+  if ((check.findings.empty() || check.verdict == Verdict::kInconclusive) &&
+      !check.reason.empty()) {
+    text = absl::StrCat(Printable(check.reason), "\n", text);
+  }
   return check.trace ? text + AsText(design, *check.trace) : text;
 }
 

@@ -9,6 +9,9 @@
 #include "tester/statechart/core/event_check.h"
 #include "tester/statechart/core/names.h"
 #include "tester/statechart/core/tree.h"
+#include "tester/statechart/verify/doubts.h"
+#include "tester/statechart/verify/reached.h"
+#include "tester/statechart/verify/timing.h"
 #include "tester/statechart/verify/trace.h"
 #include "tester/statechart/verify/trail.h"
 
@@ -46,10 +49,6 @@ std::vector<std::string> Assumptions(const Design& design, const Translation& tr
     sentences.push_back(absl::StrCat("The surroundings may send ", absl::StrJoin(inputs, ", "), " ",
                                      when, ", if there is room."));
   }
-  if (!model.program.timers.empty()) {
-    sentences.push_back(absl::StrCat("Time is not modelled: a timer may expire ", when,
-                                     ", so a trace may be impossible in real time."));
-  }
   if (model.NeedsCycles() && !inputs.empty()) {
     sentences.push_back("The surroundings do not fall silent while the system waits for them.");
   }
@@ -60,41 +59,13 @@ std::vector<std::string> Assumptions(const Design& design, const Translation& tr
     sentences.push_back(absl::StrCat("The guard ", Excerpt(guard.text), " (", guard.place,
                                      ") may be true or false each time."));
   }
-  if (!design.free_guards.empty()) {
-    sentences.push_back("A guard that really stays false may cause a deadlock that is not found.");
-  }
+  if (!design.free_guards.empty()) sentences.push_back("No such guard stays false for ever.");
   for (const Text& action : design.ignored_actions) {
     sentences.push_back(absl::StrCat("The action ", Excerpt(action.text), " (", action.place,
                                      ") sends nothing and changes no variable."));
   }
   return sentences;
 }
-
-// What a search of all states came to.
-struct Reached {
-  Reached(const Design& design, const Translation& translation, const Search& search) {
-    for (const auto& [word, marker] : translation.promela.markers) {
-      const auto unreached = search.unreached.find(word);
-      if (unreached != search.unreached.end() && unreached->second >= marker.copies) continue;
-      if (marker.fault != kNone) {
-        faults.insert(marker.fault);
-        continue;
-      }
-      const steps::Note& note = translation.model.program.notes[marker.note];
-      if (note.kind == steps::Note::Kind::kMark) {
-        claims.insert(note.index);
-      } else {
-        (note.kind == steps::Note::Kind::kEnter ? vertices : transitions)
-            .insert({design.objects[note.object].chart, note.index});
-      }
-    }
-  }
-
-  std::set<int> faults;
-  std::set<int> claims;
-  std::set<std::pair<int, int>> vertices;  // With their charts.
-  std::set<std::pair<int, int>> transitions;
-};
 
 class Verifier {
  public:
@@ -113,7 +84,7 @@ class Verifier {
     if (is_unsound_) whole = spin_.Run(kEverything, /*find_cycles=*/false);
     if (!whole.ok()) return whole.status();
     whole_ = *std::move(whole);
-    if (whole_.end == Search::End::kComplete) reached_.emplace(design_, translation_, whole_);
+    if (whole_.end == Search::End::kComplete) FindWhatIsReached();
 
     result_.checks.push_back(CheckOfEvents(design_));
     for (int claim = 0; claim < std::ssize(model_.claims); ++claim) {
@@ -132,6 +103,23 @@ class Verifier {
   }
 
  private:
+  void FindWhatIsReached() {
+    untimed_ = ReachedBySpin(design_, model_, translation_.promela, whole_);
+    reached_ = untimed_;
+    if (model_.program.timers.empty()) return;
+    ReachedInTime timed = ConfirmInTime(design_, model_, untimed_, options_.limits);
+    reached_ = std::move(timed.reached);
+    timed_trails_ = std::move(timed.trails);
+    if (timed.gap.empty()) return;
+    gap_ = "timers decide this, and with their times " + timed.gap;
+  }
+
+  static void Doubt(Check& check, std::string why) {
+    if (why.empty()) return;
+    check.verdict = Verdict::kInconclusive;
+    check.reason = std::move(why);
+  }
+
   static void Decide(Check& check, bool is_broken) {
     const bool is_reach = check.kind == Check::Kind::kReach;
     check.verdict = is_broken == is_reach ? Verdict::kPass : Verdict::kFail;
@@ -146,21 +134,29 @@ class Verifier {
     if (!check.findings.empty()) check.reason = check.findings[0].text;
   }
 
+  void AddFault(int fault, Check& check) const {
+    const steps::Fault& it = model_.program.faults[fault];
+    check.findings.push_back({it.place, it.about});
+  }
+
   absl::StatusOr<Check> CheckClaim(int index) {
     const Claim& claim = model_.claims[index];
     Check check{.kind = claim.kind, .name = claim.about};
-    const auto add_fault = [&](int fault) {
-      const steps::Fault& it = model_.program.faults[fault];
-      check.findings.push_back({it.place, it.about});
-    };
     const bool is_known = reached_ && claim.is_plain;
     if (is_known) {
       for (const int fault : claim.faults) {
-        if (reached_->faults.contains(fault)) add_fault(fault);
+        if (reached_->faults.contains(fault)) AddFault(fault, check);
       }
-      const bool is_broken = !check.findings.empty() || reached_->claims.contains(index);
+      const bool is_broken = reached_->Breaks(model_, index);
       Decide(check, is_broken);
-      if (!is_broken || !options_.traces) return check;
+      if (!is_broken && untimed_.Breaks(model_, index)) Doubt(check, gap_);
+      if (!is_broken || (!options_.traces && design_.free_guards.empty())) return check;
+      if (timed_trails_.contains(index)) return Broken(claim, timed_trails_[index], check);
+    } else if (reached_ && (gap_.empty() ? *reached_ : untimed_).claims.contains(index)) {
+      Doubt(check,
+            "it names a state that one step enters and leaves again, which only --reach and "
+            "formulas of the form [] p can see");
+      return check;
     }
 
     // The first search has already given up on what is part of `sound`.
@@ -169,7 +165,7 @@ class Verifier {
         is_futile ? whole_ : spin_.Run(claim.name, !claim.is_plain);
     if (!search.ok()) return search.status();
     if (search->end == Search::End::kGaveUp) {
-      if (!is_known) check = {claim.kind, claim.about, Verdict::kInconclusive, search->why};
+      if (!is_known) Doubt(check, search->why);
       return check;
     }
     if (search->end == Search::End::kComplete) {
@@ -177,18 +173,26 @@ class Verifier {
       Decide(check, false);
       return check;
     }
-    absl::StatusOr<Trail> trail = Replay(model_.program, search->printed);
-    if (!trail.ok()) return trail.status();
-    if (options_.traces) {
-      trail = Fold(Shorten(model_.program, claim, *std::move(trail)), model_.design_cells);
+    const absl::StatusOr<Trail> found = Replay(model_.program, search->printed);
+    if (!found.ok()) return found.status();
+    const Trail shortest = Shorten(model_.program, claim, *found);
+    for (const Trail* trail : {&shortest, &*found}) {
+      if (FitsTime(model_, *trail)) return Broken(claim, *trail, check);
     }
-    const int fault = trail->steps.back().state.fault;
-    if (!is_known && !claim.faults.empty()) add_fault(fault);
+    Doubt(check,
+          "the run that SPIN found is ruled out by the times of timers, and another may not be");
+    return check;
+  }
+
+  Check Broken(const Claim& claim, const Trail& trail, Check check) const {
+    const steps::State& end = trail.steps.back().state;
+    if (check.findings.empty() && !claim.faults.empty()) AddFault(end.fault, check);
     Decide(check, true);
-    if (!claim.faults.empty()) check.reason = model_.program.faults[fault].about;
+    if (!claim.faults.empty()) check.reason = model_.program.faults[end.fault].about;
+    Doubt(check, DoubtAboutAssuming(design_, model_.program, trail));
     if (!options_.traces) return check;
-    check.trace = TraceOf(design_, model_.program, *trail);
-    if (claim.kind == Check::Kind::kDeadlock) DescribeDeadlock(trail->steps.back().state, check);
+    check.trace = TraceOf(design_, model_.program, Fold(trail, model_.design_cells));
+    if (claim.kind == Check::Kind::kDeadlock) DescribeDeadlock(end, check);
     return check;
   }
 
@@ -216,15 +220,16 @@ class Verifier {
       const Chart& chart = design_.charts[index];
       const std::string of = design_.charts.size() == 1 ? "" : " of " + chart.name;
       Unreachable& unreachable = result_.unreachable.emplace_back();
+      const Reached& possible = gap_.empty() ? *reached_ : untimed_;
       for (int i = 0; i < std::ssize(chart.vertices); ++i) {
-        if (!IsState(chart.vertices[i]) || reached_->vertices.contains({index, i})) continue;
+        if (!IsState(chart.vertices[i]) || possible.vertices.contains({index, i})) continue;
         unreachable.vertices.push_back(i);
         states.findings.push_back(
             {chart.vertices[i].place, DescribeVertex(chart, i) + of + " is never entered"});
       }
       for (int i = 0; i < std::ssize(chart.transitions); ++i) {
         const Transition& it = chart.transitions[i];
-        if (IsDefaultEntry(chart, it) || reached_->transitions.contains({index, i})) continue;
+        if (IsDefaultEntry(chart, it) || possible.transitions.contains({index, i})) continue;
         unreachable.transitions.push_back(i);
         const std::string on =
             it.triggers.empty() ? "" : " on " + Excerpt(it.triggers[0].text.text);
@@ -239,8 +244,27 @@ class Verifier {
       check->verdict = check->findings.empty() ? Verdict::kPass : Verdict::kFail;
       if (check->findings.empty()) check->reason = reached_ ? "" : whole_.why;
       if (!reached_) check->verdict = Verdict::kInconclusive;
+      if (check->verdict == Verdict::kPass &&
+          (check == &states ? reached_->vertices != untimed_.vertices
+                            : reached_->transitions != untimed_.transitions)) {
+        Doubt(*check, gap_);
+      }
       result_.checks.push_back(std::move(*check));
     }
+  }
+
+  void DoubtWhatIsUnread() {
+    const std::string about_guards = DoubtAboutGuards(design_);
+    const std::string about_actions = reached_ ? DoubtAboutActions(design_, untimed_) : "";
+    for (Check& check : result_.checks) {
+      // These three hold because something can happen, and the rest because something cannot.
+      const bool needs_runs = check.kind == Check::Kind::kDeadlock ||
+                              check.kind == Check::Kind::kStates ||
+                              check.kind == Check::Kind::kTransitions;
+      if (needs_runs && check.verdict == Verdict::kPass) Doubt(check, about_guards);
+      Doubt(check, about_actions);
+    }
+    if (!about_actions.empty()) result_.unreachable.clear();
   }
 
   void Conclude() {
@@ -248,6 +272,7 @@ class Verifier {
     std::erase_if(checks, [&](const Check& check) {
       return translation_.questions.skipped.contains(check.kind);
     });
+    DoubtWhatIsUnread();
     std::ranges::stable_sort(checks, {}, &Check::kind);
     result_.reason = Counted(checks.size(), "check passes", "checks pass");
     for (const Verdict verdict : {Verdict::kInconclusive, Verdict::kFail}) {
@@ -270,7 +295,13 @@ class Verifier {
   Spin spin_;
   bool is_unsound_ = false;
   Search whole_;
-  std::optional<Reached> reached_;  // If `whole_` is complete.
+
+  // These are known if `whole_` is complete.
+  Reached untimed_;
+  std::optional<Reached> reached_;
+  std::map<int, Trail> timed_trails_;  // By claim.
+  std::string gap_;  // Why more of `untimed_` may be reached than `reached_` has, or nothing.
+
   Result result_;
 };
 

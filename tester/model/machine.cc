@@ -18,6 +18,31 @@ namespace {
   return absl::StrCat("the result for ", x, " and ", y, " does not fit in 32 bits");
 }
 
+// Before the instruction runs.
+void ListAccesses(const Instruction& instruction, const int32_t* top,
+                  std::vector<Access>& accesses) {
+  const auto add = [&](int32_t address, int32_t size, bool writes) {
+    if (SegmentOf(address) != Segment::kState) return;
+    for (int32_t i = 0; i < size; ++i) accesses.push_back({address + i, writes});
+  };
+  switch (instruction.op) {
+    case Op::kLoadState:
+      return add(instruction.a, 1, false);
+    case Op::kLoad:
+      return add(top[0], 1, false);
+    case Op::kStore:
+      return add(top[-1], 1, true);
+    case Op::kTakeBlock:
+      return add(top[0], instruction.b, false);
+    case Op::kCopy:
+    case Op::kSameBlocks:
+      add(top[0], instruction.a, false);
+      return add(top[-1], instruction.a, instruction.op == Op::kCopy);
+    default:
+      return;
+  }
+}
+
 }  // namespace
 
 Machine::Machine(const Model& model) : model_(&model) { Resize(); }
@@ -92,6 +117,7 @@ bool Machine::SetRate(int32_t clock, int32_t rate) {
 }
 
 int32_t Machine::AddFormula(const Formula& formula) {
+  if (decide_) return decide_(formula) ? 1 : 0;
   effects_.formulas.push_back(formula);
   return kFirstFormula + static_cast<int32_t>(effects_.formulas.size()) - 1;
 }
@@ -179,7 +205,9 @@ int32_t Machine::Combine(Formula::Kind kind, int32_t first, int32_t second) {
   }
 }
 
-bool Machine::Run(Code code, int32_t* state) {
+template <bool kLists>
+[[gnu::always_inline]] inline bool Machine::Execute(
+    Code code, int32_t* state, [[maybe_unused]] std::vector<Access>* accesses) {
   const Program& program = model_->program;
   segments_ = {state, locals_.data(), const_cast<int32_t*>(program.constants.data())};
   returns_.clear();
@@ -216,6 +244,7 @@ bool Machine::Run(Code code, int32_t* state) {
         returns_.pop_back();
         break;
       default:
+        if constexpr (kLists) ListAccesses(instruction, top, *accesses);
         valid = Step(instruction, top);
     }
     if (!valid) {
@@ -223,6 +252,12 @@ bool Machine::Run(Code code, int32_t* state) {
       return false;
     }
   }
+}
+
+bool Machine::Run(Code code, int32_t* state) { return Execute<false>(code, state, nullptr); }
+
+bool Machine::Run(Code code, int32_t* state, std::vector<Access>& accesses) {
+  return Execute<true>(code, state, &accesses);
 }
 
 }  // namespace lockstep::model

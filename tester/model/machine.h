@@ -5,7 +5,9 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "tester/model/model.h"
@@ -49,6 +51,11 @@ struct ClockEffects {
   std::vector<Formula> formulas;
 };
 
+struct Access {
+  int variable = 0;
+  bool writes = false;
+};
+
 class Machine {
  public:
   struct Failure {
@@ -65,12 +72,18 @@ class Machine {
   // Returns false after an invalid evaluation.
   [[nodiscard]] bool Run(Code code, int32_t* state);
 
+  // The same, and appends each read and write of a variable, in order.
+  [[nodiscard]] bool Run(Code code, int32_t* state, std::vector<Access>& accesses);
+
   // The same, for code that writes no variable.
   [[nodiscard]] bool Evaluate(Code code, const int32_t* state) {
     return Run(code, const_cast<int32_t*>(state));
   }
 
   void SetLocal(int32_t cell, int32_t value) { locals_[cell] = value; }
+
+  // While this is set, it gives the truth of each clock constraint and `deadlock` of a query.
+  void DecideAtomsBy(std::function<bool(const Formula&)> decide) { decide_ = std::move(decide); }
 
   // Of the last run.
   int32_t result() const { return result_; }
@@ -83,6 +96,9 @@ class Machine {
   int32_t* Cell(int32_t address) const {
     return segments_[static_cast<int>(SegmentOf(address))] + CellOf(address);
   }
+
+  template <bool kLists>
+  bool Execute(Code code, int32_t* state, std::vector<Access>* accesses);
 
   // Those that return bool return false after setting the failure's message.
   bool Step(const Instruction& instruction, int32_t*& top);
@@ -104,6 +120,7 @@ class Machine {
   std::vector<const Instruction*> returns_;
   std::array<int32_t*, 3> segments_ = {};
   ClockEffects effects_;
+  std::function<bool(const Formula&)> decide_;
   int32_t result_ = 0;
   int64_t steps_ = 0;
   Failure failure_;

@@ -7,6 +7,7 @@ package(default_visibility = [
     "//tester/online:__subpackages__",
     "//tester/report:__subpackages__",
     "//tester/statechart/timed:__pkg__",
+    "//tester/suite:__pkg__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
 ])

@@ -25,6 +25,12 @@ absl::Status GoalTester<Int>::FindLiveZones(const semantics::State<Int>& state) 
   if (!pace.ok()) return pace.status();
   live_.clear();
   for (zone::Zone<Int>& zone : *enabled) {
+    if (pace->may_delay && !pace->stopped.empty()) {
+      zone::Zone<Int> earlier = zone;
+      earlier.Rewind(pace->stopped);
+      may_have_missed_deadlocks_ |=
+          earlier.Intersect(state.zone) && !zone.MovesExactlyTo(earlier, pace->stopped);
+    }
     if (pace->may_delay) zone.Rewind(pace->stopped);
     const bool all_live = zone.Includes(state.zone);
     AddUnlessIncluded(std::move(zone), live_);
@@ -49,39 +55,70 @@ std::vector<int32_t> GoalTester<Int>::Operands(int32_t handle) {
 }
 
 template <typename Int>
-auto GoalTester<Int>::Filter(int32_t handle, Zones zones) -> Zones {
-  const model::Formula& formula = machine_.effects().formulas[handle - model::kFirstFormula];
+auto GoalTester<Int>::KeepAtom(const model::Formula& atom, Zones zones) -> Zones {
   Zones kept;
-  switch (formula.kind) {
-    case Kind::kConstraint: {
-      const auto [left, right, value, strict] = formula.constraint;
-      const auto bound = zone::Bound<Int>::Of(static_cast<Int>(value * ticks_per_unit_), strict);
-      for (zone::Zone<Int>& zone : zones) {
-        if (zone.Constrain(left, right, bound)) kept.push_back(std::move(zone));
-      }
-      return kept;
+  if (atom.kind == Kind::kConstraint) {
+    const auto [left, right, value, strict] = atom.constraint;
+    const auto bound = zone::Bound<Int>::Of(static_cast<Int>(value * ticks_per_unit_), strict);
+    for (zone::Zone<Int>& zone : zones) {
+      if (zone.Constrain(left, right, bound)) kept.push_back(std::move(zone));
     }
-    case Kind::kDeadlock:
-      for (const zone::Zone<Int>& live : live_) zone::SubtractFromAll(live, zones);
-      return zones;
-    case Kind::kNoDeadlock:
-      for (const zone::Zone<Int>& live : live_) {
-        for (zone::Zone<Int> zone : zones) {
-          if (zone.Intersect(live)) AddUnlessIncluded(std::move(zone), kept);
-        }
-      }
-      return kept;
-    case Kind::kBoth:
-      for (const int32_t operand : Operands(handle)) zones = Filter(operand, std::move(zones));
-      return zones;
-    case Kind::kEither:
-      for (const int32_t operand : Operands(handle)) {
-        for (zone::Zone<Int>& zone : Filter(operand, zones))
-          AddUnlessIncluded(std::move(zone), kept);
-      }
-      return kept;
+    return kept;
+  }
+  if (atom.kind == Kind::kDeadlock) {
+    for (const zone::Zone<Int>& live : live_) zone::SubtractFromAll(live, zones);
+    return zones;
+  }
+  for (const zone::Zone<Int>& live : live_) {
+    for (zone::Zone<Int> zone : zones) {
+      if (zone.Intersect(live)) AddUnlessIncluded(std::move(zone), kept);
+    }
   }
   return kept;
+}
+
+template <typename Int>
+auto GoalTester<Int>::Filter(int32_t handle, Zones zones) -> Zones {
+  const model::Formula& formula = machine_.effects().formulas[handle - model::kFirstFormula];
+  if (formula.kind == Kind::kBoth) {
+    for (const int32_t operand : Operands(handle)) zones = Filter(operand, std::move(zones));
+    return zones;
+  }
+  if (formula.kind != Kind::kEither) return KeepAtom(formula, std::move(zones));
+  Zones kept;
+  for (const int32_t operand : Operands(handle)) {
+    for (zone::Zone<Int>& zone : Filter(operand, zones)) AddUnlessIncluded(std::move(zone), kept);
+  }
+  return kept;
+}
+
+// Cuts the zone until each atom is true or false in all of a part. There it guards what follows
+// it, as a condition on variables does.
+template <typename Int>
+auto GoalTester<Int>::PartByPart(const model::Query& query, const semantics::State<Int>& state)
+    -> absl::StatusOr<Zones> {
+  Zones kept;
+  Zones waiting = {state.zone};
+  zone::Zone<Int> part;
+  machine_.DecideAtomsBy([&](const model::Formula& atom) {
+    Zones inside = KeepAtom(atom, {part});
+    if (inside.empty()) return false;
+    part.Subtract(inside[0], waiting);
+    part = std::move(inside[0]);
+    return true;
+  });
+  bool valid = true;
+  while (valid && !waiting.empty()) {
+    part = std::move(waiting.back());
+    waiting.pop_back();
+    valid = machine_.Evaluate(query.goal, state.discrete.data());
+    if (valid && machine_.result() != 0) kept.push_back(part);
+  }
+  machine_.DecideAtomsBy(nullptr);
+  if (valid) return kept;
+  const auto& [message, place] = machine_.failure();
+  return absl::OutOfRangeError(
+      model::PointAt(semantics_.model().sources[place.source], place.offset, message));
 }
 
 template <typename Int>
@@ -89,18 +126,15 @@ auto GoalTester<Int>::Satisfying(const model::Query& query, const semantics::Sta
     -> absl::StatusOr<Zones> {
   machine_.effects().formulas.clear();
   model_failed_ = false;
-  if (!machine_.Evaluate(query.goal, state.discrete.data())) {
-    const auto& [message, place] = machine_.failure();
-    return absl::OutOfRangeError(
-        model::PointAt(semantics_.model().sources[place.source], place.offset, message));
-  }
+  const bool valid = machine_.Evaluate(query.goal, state.discrete.data());
   const int32_t handle = machine_.result();
-  if (handle < model::kFirstFormula) return handle == 0 ? Zones() : Zones{state.zone};
+  if (valid && handle < model::kFirstFormula) return handle == 0 ? Zones() : Zones{state.zone};
   if (query.mentions_deadlock) {
     const absl::Status status = FindLiveZones(state);
     model_failed_ = !status.ok();
     if (model_failed_) return status;
   }
+  if (!valid) return PartByPart(query, state);
   return Filter(handle, {state.zone});
 }
 

@@ -26,15 +26,21 @@ class GoalTester {
   // query.
   bool model_failed() const { return model_failed_; }
 
+  // Whether stopwatches may have hidden a deadlock in any state so far.
+  bool may_have_missed_deadlocks() const { return may_have_missed_deadlocks_; }
+
  private:
   absl::Status FindLiveZones(const semantics::State<Int>& state);
   std::vector<int32_t> Operands(int32_t handle);
+  Zones KeepAtom(const model::Formula& atom, Zones zones);
   Zones Filter(int32_t handle, Zones zones);
+  absl::StatusOr<Zones> PartByPart(const model::Query& query, const semantics::State<Int>& state);
 
   model::Machine machine_;
   semantics::Semantics<Int> semantics_;
   int64_t ticks_per_unit_;
   bool model_failed_ = false;
+  bool may_have_missed_deadlocks_ = false;
   Zones live_;  // From where an action is possible, now or after a delay.
 };
 

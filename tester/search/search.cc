@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "tester/model/outline.h"
 #include "tester/search/abstraction.h"
 #include "tester/search/goal.h"
 #include "tester/search/store.h"
@@ -28,7 +29,8 @@ class Searcher {
         semantics_(model),
         goals_(model),
         abstraction_(bounds, model.clocks.size()),
-        store_(model, options.memory_limit) {}
+        store_(model, options.memory_limit),
+        widens_too_far_(model.has_stopwatches && !bounds.differences().empty()) {}
 
   Result Run() &&;
 
@@ -43,6 +45,8 @@ class Searcher {
   Path PathTo(Origin origin, const State& state) const;
   void FailModel(const absl::Status& error, const Path& path);
   bool TryToAnswer(size_t index, const State& state, Origin origin);
+  void Settle(size_t index, bool found);
+  absl::Status Delay(State& state);
   void Reach(State& state, Origin origin);
   void Explore(State state);
 
@@ -52,6 +56,8 @@ class Searcher {
   GoalTester<Int> goals_;
   Abstraction<Int> abstraction_;
   Store<Int> store_;
+  bool widens_too_far_;  // A delay changes the difference of a stopwatch and a clock.
+  bool zones_too_large_ = widens_too_far_;
   Result result_;
   std::vector<size_t> open_;  // The queries with no answer yet.
   Id next_ = 0;               // Nodes are visited in the order that they were stored.
@@ -89,7 +95,8 @@ void Searcher<Int>::FailModel(const absl::Status& error, const Path& path) {
   if (!result_.error.ok()) return;
   result_.ending = Ending::kModelError;
   result_.error = error;
-  if (model_.has_stopwatches) {
+  result_.error_is_approximate = zones_too_large_;
+  if (zones_too_large_) {
     constexpr absl::string_view kDoubt =
         "\n  With stopwatches the search is approximate, so no real run may get here.";
     result_.error = absl::Status(error.code(), absl::StrCat(error.message(), kDoubt));
@@ -110,19 +117,45 @@ bool Searcher<Int>::TryToAnswer(size_t index, const State& state, Origin origin)
   Answer& answer = result_.answers[index];
   answer.error = satisfying.status();
   answer.trace = MakeTrace(model_, PathTo(origin, state), satisfying.ok() ? &query : nullptr);
-  if (satisfying.ok()) {
-    answer.holds = query.kind == model::Query::Kind::kPossibly;
-    answer.approximate =
-        model_.has_stopwatches && (query.mentions_deadlock || !answer.trace->timed);
-  }
+  if (satisfying.ok()) Settle(index, /*found=*/true);
   return true;
+}
+
+// Zones that are too large hide no state, and exact times confirm one that is found.
+template <typename Int>
+void Searcher<Int>::Settle(size_t index, bool found) {
+  const model::Query& query = model_.queries[index];
+  Answer& answer = result_.answers[index];
+  answer.approximate =
+      (model_.has_stopwatches && found && !answer.trace->timed) ||
+      (query.mentions_deadlock && (widens_too_far_ || goals_.may_have_missed_deadlocks()));
+  if (const model::Outline* outline = model_.outline.get()) {
+    answer.doubt = found && outline->missing_action.empty() ? outline->doubtful_guards
+                                                            : outline->missing_action;
+  }
+  if (answer.approximate || !answer.doubt.empty()) {
+    answer.trace.reset();
+  } else {
+    answer.holds = found == (query.kind == model::Query::Kind::kPossibly);
+  }
+}
+
+template <typename Int>
+absl::Status Searcher<Int>::Delay(State& state) {
+  if (!model_.has_stopwatches || zones_too_large_) return semantics_.Delay(state).status();
+  const absl::StatusOr<semantics::Pace> pace = semantics_.PaceOf(state);
+  if (!pace.ok()) return pace.status();
+  const State before = state;
+  const absl::Status status = semantics_.Delay(state).status();
+  zones_too_large_ = !before.zone.MovesExactlyTo(state.zone, pace->stopped);
+  return status;
 }
 
 template <typename Int>
 void Searcher<Int>::Reach(State& state, Origin origin) {
   if (!KeepGoing()) return;
-  if (const absl::StatusOr<bool> delayed = semantics_.Delay(state); !delayed.ok()) {
-    FailModel(delayed.status(), PathTo(origin, state));
+  if (const absl::Status delayed = Delay(state); !delayed.ok()) {
+    FailModel(delayed, PathTo(origin, state));
     return;
   }
   // Most successors are covered, and that shows without the cost of widening them.
@@ -168,11 +201,7 @@ Result Searcher<Int>::Run() && {
   }
   UpdateStatistics();
   if (stopped()) return std::move(result_);
-  for (const size_t index : open_) {
-    const model::Query& query = model_.queries[index];
-    result_.answers[index].holds = query.kind == model::Query::Kind::kAlways;
-    result_.answers[index].approximate = model_.has_stopwatches && query.mentions_deadlock;
-  }
+  for (const size_t index : open_) Settle(index, /*found=*/false);
   return std::move(result_);
 }
 

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -33,8 +34,10 @@ struct Options {
 struct Answer {
   std::optional<bool> holds;  // Unknown if the search stopped first, or after an error.
 
-  // Stopwatches make zones too large, and no exact run confirms this answer.
+  // Stopwatches have made zones too large, so there is no answer.
   bool approximate = false;
+
+  std::string doubt;  // Or the answer would hang on what statecharts have that cannot be read.
 
   absl::Status error;          // The query's own, or an invalid evaluation of it.
   std::optional<Trace> trace;  // To the witness, the counterexample or the invalid evaluation.
@@ -51,6 +54,7 @@ struct Result {
   // there is no initial state.
   absl::Status error;
   std::optional<Trace> error_trace;
+  bool error_is_approximate = false;  // Likewise, no real run may come to it.
 };
 
 Result Search(const model::Model& model, const Options& options = {});

@@ -7,6 +7,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "gtest/gtest.h"
 #include "tester/search/benchmark_models.h"
 #include "tester/uppaal/reader.h"
@@ -118,7 +119,7 @@ TEST(SearchTest, StopwatchAnswersAreConfirmedOrMarked) {
   EXPECT_FALSE(real.approximate);
   EXPECT_EQ(real.trace->end_time, 2);
   const Answer spurious = Ask(text, "E<> x == 1 && y == 1 && z == 3").answers[0];
-  EXPECT_EQ(spurious.holds, true);
+  EXPECT_EQ(spurious.holds, std::nullopt);
   EXPECT_TRUE(spurious.approximate);
   const Answer unreachable = Ask(text, "E<> x > 2").answers[0];
   EXPECT_EQ(unreachable.holds, false);
@@ -130,6 +131,26 @@ TEST(SearchTest, AnInvalidEvaluationUnderStopwatchesIsDoubted) {
       init a; trans a -> b {}, b -> a { guard y == 1 && x >= 1 && z >= 1; assign n = 1; };)"),
                             "A[] true");
   EXPECT_TRUE(absl::StrContains(result.error.message(), "the search is approximate"));
+  EXPECT_TRUE(result.error_is_approximate);
+}
+
+TEST(SearchTest, StopwatchesThatZonesHoldExactlyGiveCertainAnswers) {
+  const std::string text = One("clock x, y; int[0,1] n;", R"(
+      state a { y <= 2 }, b { x' == 0 && y <= 3 }; init a;
+      trans a -> b { guard y == 2; }, b -> a { guard y == 3; assign x = 0, y = 0, n = 1 - n; };)");
+  EXPECT_EQ(Holds(text, "A[] not deadlock"), true);
+  const Result wrong = Ask(absl::StrReplaceAll(text, {{"1 - n", "1 + n"}}), "A[] true");
+  EXPECT_FALSE(wrong.error.ok());
+  EXPECT_FALSE(wrong.error_is_approximate);
+}
+
+TEST(SearchTest, ClockConstraintsAndDeadlockGuardTheRestOfAQuery) {
+  const std::string text = One("clock x; int i = 2; int v[2];", R"(
+      state a { x <= 4 }, b; init a; trans a -> b { guard x == 4; assign i = 1; };)");
+  EXPECT_EQ(Holds(text, "A[] x > 4 imply v[i] == 0"), true);
+  EXPECT_EQ(Holds(text, "E<> deadlock && v[i] == 0"), true);
+  EXPECT_EQ(Holds(text, "E<> (x > 4 || x < 0) && v[i] == 1"), false);
+  EXPECT_FALSE(Ask(text, "A[] x > 3 imply v[i] == 0").answers[0].error.ok());
 }
 
 TEST(SearchTest, InvalidEvaluationsComeWithTheirTrace) {

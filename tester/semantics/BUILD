@@ -24,11 +24,13 @@ cc_library(
         "clock_bounds.cc",
         "evaluator.cc",
         "evaluator.h",
+        "roles.cc",
         "semantics.cc",
         "state.cc",
     ],
     hdrs = [
         "clock_bounds.h",
+        "roles.h",
         "semantics.h",
         "state.h",
     ],

@@ -49,8 +49,11 @@ class Semantics<Int>::Engine {
 
   const std::vector<Reset<Int>>& resets() const { return resets_; }
 
+  const Zone& source() const { return source_; }
+
   // Completes the successor that an EnabledVisitor was given.
-  void ApplyResets(Zone& zone) const {
+  void ApplyResets(Zone& zone) {
+    if (model_.has_stopwatches) source_ = zone;
     for (const auto& [clock, value] : resets_) zone.Reset(clock, value);
   }
 
@@ -62,15 +65,16 @@ class Semantics<Int>::Engine {
     return holds;
   }
 
-  absl::StatusOr<Pace> PaceOf(const State<Int>& state) {
-    evaluator_.Invariants(state.discrete, nullptr, invariants_);
-    Pace pace = {MayDelay(state, nullptr),
+  absl::StatusOr<Pace> PaceOf(const State<Int>& state, const ProcessSet* relaxed) {
+    evaluator_.Invariants(state.discrete, relaxed, invariants_);
+    Pace pace = {MayDelay(state, relaxed),
                  {evaluator_.stopped().begin(), evaluator_.stopped().end()}};
     if (!evaluator_.ok()) return evaluator_.TakeStatus();
     return pace;
   }
 
-  void Normalize(State<Int>& state);
+  // For each clock, the largest constant that it can still meet.
+  const std::vector<Int>& LimitsOf(const Discrete& discrete);
 
  private:
   struct Candidate {
@@ -99,9 +103,10 @@ class Semantics<Int>::Engine {
   Evaluator<Int> evaluator_;
   ActionFinder<Int> finder_;
   State<Int> next_;
+  Zone source_;
   std::vector<Reset<Int>> resets_;
   Constraints<Int> invariants_;
-  std::optional<ClockBounds> bounds_;  // Only Normalize needs these.
+  std::optional<ClockBounds> bounds_;  // Only LimitsOf needs these.
   std::vector<int64_t> constants_;
   std::vector<Int> limits_;
 };
@@ -199,10 +204,10 @@ void Semantics<Int>::Engine::VisitByPriority(const State<Int>& state, const Requ
 }
 
 template <typename Int>
-void Semantics<Int>::Engine::Normalize(State<Int>& state) {
+const std::vector<Int>& Semantics<Int>::Engine::LimitsOf(const Discrete& discrete) {
   if (!bounds_) bounds_.emplace(model_, /*symmetric=*/true);
   constants_.resize(model_.clocks.size());
-  bounds_->Find<int64_t>(state.discrete, constants_, constants_);
+  bounds_->Find<int64_t>(discrete, constants_, constants_);
   limits_.assign(dimension(), Bound::kMaxValue);
   const int64_t ticks = options_.ticks_per_unit;
   for (size_t clock = 0; clock < constants_.size(); ++clock) {
@@ -217,7 +222,7 @@ void Semantics<Int>::Engine::Normalize(State<Int>& state) {
     limits_[test.left] = limits_[test.right] = Bound::kMaxValue;
   }
   for (const zone::Clock clock : options_.read_clocks) limits_[clock] = Bound::kMaxValue;
-  state.zone.Extrapolate(limits_, limits_);
+  return limits_;
 }
 
 template <typename Int>
@@ -294,6 +299,11 @@ std::vector<zone::Clock> Semantics<Int>::ResetClocks() const {
 }
 
 template <typename Int>
+const zone::Zone<Int>& Semantics<Int>::SourceZone() const {
+  return engine_->source();
+}
+
+template <typename Int>
 absl::StatusOr<bool> Semantics<Int>::Delay(State<Int>& state, const ProcessSet* relaxed) {
   return engine_->ApplyInvariants(state, relaxed, /*delay=*/true);
 }
@@ -304,13 +314,26 @@ absl::StatusOr<bool> Semantics<Int>::ApplyInvariants(State<Int>& state, const Pr
 }
 
 template <typename Int>
-absl::StatusOr<Pace> Semantics<Int>::PaceOf(const State<Int>& state) {
-  return engine_->PaceOf(state);
+absl::StatusOr<Pace> Semantics<Int>::PaceOf(const State<Int>& state, const ProcessSet* relaxed) {
+  return engine_->PaceOf(state, relaxed);
 }
 
 template <typename Int>
 void Semantics<Int>::Normalize(State<Int>& state) {
-  engine_->Normalize(state);
+  const std::vector<Int>& limits = engine_->LimitsOf(state.discrete);
+  state.zone.Extrapolate(limits, limits);
+}
+
+template <typename Int>
+std::vector<zone::Clock> Semantics<Int>::SpentClocks(const State<Int>& state) {
+  const std::vector<Int>& limits = engine_->LimitsOf(state.discrete);
+  std::vector<zone::Clock> spent;
+  for (zone::Clock clock = 1; clock < state.zone.dimension(); ++clock) {
+    if (state.zone.NegatedLower(clock) < zone::Bound<Int>::AtMost(-limits[clock])) {
+      spent.push_back(clock);
+    }
+  }
+  return spent;
 }
 
 template class Semantics<int32_t>;

@@ -123,6 +123,9 @@ class Semantics {
   // For a visitor of ForEachAction: the clocks that the action at hand sets.
   std::vector<zone::Clock> ResetClocks() const;
 
+  // Likewise, in a model with stopwatches: the part of the zone that the action starts from.
+  const zone::Zone<Int>& SourceZone() const;
+
   // Adds to the zone all that a delay reaches within the invariants: nothing, if a process is in
   // an urgent or committed location or an urgent synchronisation is enabled. All of that is ignored
   // for processes in `relaxed`; the urgency of a channel belongs to its sender. Returns false, and
@@ -133,7 +136,7 @@ class Semantics {
   // Keeps the part of the zone that satisfies the invariants; returns false if there is none.
   absl::StatusOr<bool> ApplyInvariants(State<Int>& state, const ProcessSet* relaxed = nullptr);
 
-  absl::StatusOr<Pace> PaceOf(const State<Int>& state);
+  absl::StatusOr<Pace> PaceOf(const State<Int>& state, const ProcessSet* relaxed = nullptr);
 
   // Forgets what can no longer matter: the value of a clock that will be set before it is next
   // tested, and by how much a clock has passed the largest constant that it can still meet. The
@@ -141,6 +144,9 @@ class Semantics {
   // after each event, and shifting the observer clocks back, keeps state sets and their bounds
   // small for ever. (A clock in a difference constraint is forgotten only in the first way.)
   void Normalize(State<Int>& state);
+
+  // The clocks whose values Normalize would forget altogether.
+  std::vector<zone::Clock> SpentClocks(const State<Int>& state);
 
   // For each visit that ForEachAction would make, the part of the zone that the action starts from.
   absl::StatusOr<std::vector<zone::Zone<Int>>> EnabledZones(const State<Int>& state,

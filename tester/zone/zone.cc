@@ -71,6 +71,31 @@ void Zone<Int>::Rewind(std::span<const Clock> stopped) {
   CloseRows<Int>(bounds_.data(), dimension_, still);
 }
 
+// A delay adds as much to x - a as it takes from b - y, if x and y run while a and b stand still.
+// So their sum keeps its bound, and that is all that a zone may fail to say.
+template <typename Int>
+bool Zone<Int>::MovesExactlyTo(const Zone& moved, std::span<const Clock> stopped,
+                               std::span<const Clock> ignored) const {
+  if (stopped.empty()) return true;
+  auto [running, still] = RunningAndStill(dimension_, stopped);
+  for (Clocks* clocks : {&running, &still}) {
+    const auto is_ignored = [&](Clock x) { return std::ranges::count(ignored, x) > 0; };
+    clocks->erase(std::remove_if(clocks->begin(), clocks->end(), is_ignored), clocks->end());
+  }
+  for (const Clock x : running) {
+    for (const Clock y : running) {
+      for (const Clock a : still) {
+        for (const Clock b : still) {
+          const Bound implied =
+              std::min(moved.at(x, a) + moved.at(b, y), moved.at(x, y) + moved.at(b, a));
+          if (implied > at(x, a) + at(b, y)) return false;
+        }
+      }
+    }
+  }
+  return true;
+}
+
 template <typename Int>
 void Zone<Int>::Reset(Clock x, Int value) {
   for (Clock y = 0; y < dimension_; ++y) {

@@ -58,6 +58,11 @@ class Zone {
   // Adds every valuation from which a delay leads into the zone, likewise.
   void Rewind(std::span<const Clock> stopped = {});
 
+  // Whether `moved`, a part of what Delay or Rewind makes of this zone, holds only valuations that
+  // a delay really leads to, or from. The `ignored` clocks may have any value.
+  bool MovesExactlyTo(const Zone& moved, std::span<const Clock> stopped,
+                      std::span<const Clock> ignored = {}) const;
+
   // Sets x to `value`, which is not negative.
   void Reset(Clock x, Int value = 0);
 

@@ -61,10 +61,27 @@ TEST(CheckTest, RunsTheWholeLanguage) {
   EXPECT_TRUE(Contains(outcome.err, "tour.xta:9: warning: doubles"));
 }
 
-TEST(CheckTest, AnApproximateAnswerIsInconclusive) {
-  const Outcome outcome = Lockstep({"check", Sample("tour.xta"), "--query", "A[] not deadlock"});
+TEST(CheckTest, AnApproximateAnswerIsUnknown) {
+  const Scratch scratch;
+  const std::string model = scratch.Write("m.xta", R"(clock x, y, z; process P() {
+      state a { y' == 0 && x <= 2 }, b { x' == 0 && y <= 2 }; init a; trans a -> b {}; } system P;)");
+  const Outcome outcome = Lockstep({"check", model, "--query", "E<> x == 1 && y == 1 && z == 3"});
   EXPECT_TRUE(ExitedWith(outcome, 3));
+  EXPECT_TRUE(Contains(outcome.out, "unknown  E<> x == 1"));
   EXPECT_TRUE(Contains(outcome.out, "approximate: stopwatches"));
+}
+
+TEST(CheckTest, IsInconclusiveIfItHasNothingToAnswer) {
+  const Scratch scratch;
+  const std::string model = scratch.Write("m.xta", "process P() { state a; init a; } system P;");
+  for (const Words& flags :
+       {Words{}, Words{"--query-file", scratch.Write("none.q", "// To do.\n")},
+        Words{"--query-file", scratch.Write("other.q", "Pr[<=9](<> P.a)\n")}}) {
+    const Outcome outcome = Lockstep(Words{"check", model, "--json"} + flags);
+    EXPECT_TRUE(ExitedWith(outcome, 3));
+    EXPECT_TRUE(Contains(outcome.out, R"("reason":"there is no E<> or A[] query to answer)"));
+  }
+  EXPECT_TRUE(ExitedWith(Lockstep({"check", model, "--no-queries"}), 0));
 }
 
 TEST(CheckTest, WarnsOfAWideBoundOnAClockDifference) {

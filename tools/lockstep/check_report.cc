@@ -33,8 +33,18 @@ std::string Counted(int64_t count, absl::string_view noun) {
   return absl::StrCat(count, " ", noun, count == 1 ? "" : ending);
 }
 
+bool HadNothingToAnswer(const CheckReport& report) {
+  return report.wanted_queries && report.result.error.ok() &&
+         std::ranges::all_of(report.result.answers, IsSkipped);
+}
+
 // Why the search left queries open, or nothing.
 std::string Reason(const CheckReport& report) {
+  if (HadNothingToAnswer(report)) {
+    return absl::StrCat("there is no E<> or A[] query to answer; try --query ",
+                        report.model->outline ? "'E<> STATE'" : "'A[] not deadlock'",
+                        ", or --no-queries to only read the model");
+  }
   switch (report.result.ending) {
     case Ending::kMemoryLimit:
       return absl::StrCat("the search stopped at the memory limit of ", report.memory_limit >> 20,
@@ -126,8 +136,10 @@ std::string AnswerAsText(const CheckReport& report, const model::Query& query,
   if (IsSkipped(answer)) {
     const absl::string_view why = answer.error.message();
     absl::StrAppend(&text, "    ", why.substr(0, why.find('\n')), "\n");
+  } else if (!answer.doubt.empty()) {
+    absl::StrAppend(&text, "    ", answer.doubt, "\n");
   } else if (answer.approximate) {
-    text += "    approximate: stopwatches make zones too large, so this answer may be wrong\n";
+    text += "    approximate: stopwatches make zones too large, so there is no answer\n";
   } else if (answer.holds && answer.trace && report.model->has_stopwatches) {
     text += "    stopwatches make the search approximate, but an exact run confirms this answer\n";
   }
@@ -155,13 +167,11 @@ int ExitCode(const CheckReport& report) {
   const auto any = [&](auto condition) {
     return std::ranges::any_of(report.result.answers, condition);
   };
-  if (!report.result.error.ok() || any(IsWrong)) return kExitUsage;
-  if (any([](const Answer& answer) { return answer.holds == false && !answer.approximate; }))
-    return kExitFail;
-  const bool open = any([](const Answer& answer) {
-    return answer.approximate || (!answer.holds && !IsSkipped(answer));
-  });
-  return open ? kExitInconclusive : kExitPass;
+  const search::Result& result = report.result;
+  if ((!result.error.ok() && !result.error_is_approximate) || any(IsWrong)) return kExitUsage;
+  if (any([](const Answer& answer) { return answer.holds == false; })) return kExitFail;
+  const bool open = any([](const Answer& answer) { return !answer.holds && !IsSkipped(answer); });
+  return open || HadNothingToAnswer(report) ? kExitInconclusive : kExitPass;
 }
 
 std::vector<std::string> Errors(const CheckReport& report) {
@@ -193,9 +203,6 @@ std::string AsText(const CheckReport& report) {
                           result.ending == Ending::kExhausted ? "all" : "the first",
                           Counted(result.statistics.discrete_states, "discrete state"),
                           Counted(result.statistics.zones, "zone"), report.real_seconds);
-  } else if (report.wanted_queries && Errors(report).empty()) {
-    absl::StrAppend(&text, "There is no E<> or A[] query to answer. Try --query ",
-                    model.outline ? "'E<> STATE'" : "'A[] not deadlock'", ".\n");
   }
   if (const std::string reason = Reason(report); !reason.empty())
     absl::StrAppend(&text, "Incomplete: ", reason, ".\n");
@@ -211,6 +218,7 @@ std::string AsJson(const CheckReport& report) {
     Json query = {{"query", model.queries[i].text},
                   {"holds", answer.holds ? Json(*answer.holds) : Json()},
                   {"approximate", answer.approximate}};
+    if (!answer.doubt.empty()) query["reason"] = answer.doubt;
     if (!answer.error.ok()) query[Outcome(answer)] = std::string(answer.error.message());
     if (answer.trace && (report.traces || !answer.holds))
       query["trace"] = TraceAsJson(model, *answer.trace);

@@ -39,6 +39,7 @@ cc_library(
         "region.h",
     ],
     joined = True,
+    visibility = ["//tester/online:__pkg__"],
     deps = [
         ":automaton",
         "//tester/zone",

@@ -57,6 +57,7 @@ cc_library(
         "signal_flow.cc",
         "state_set.cc",
         "stepper.cc",
+        "stopwatches.cc",
         "strategy.cc",
         "tester.cc",
         "uncertainty.cc",
@@ -82,6 +83,7 @@ cc_library(
         "stamps.h",
         "state_set.h",
         "stepper.h",
+        "stopwatches.h",
         "strategy.h",
         "tester.h",
         "tracker.h",
@@ -91,6 +93,7 @@ cc_library(
     ],
     deps = [
         ":types",
+        "//tester/hybrid:region",
         "//tester/model",
         "//tester/semantics",
         "//tester/zone",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "tester/model/outline.h"
 #include "tester/online/explain.h"
@@ -37,9 +38,10 @@ double PickIn(Interval range, Random& random) {
 }  // namespace
 
 Monitor::Monitor(const Interface& interface, const Partition& partition, const Timing& timing,
-                 size_t max_states)
+                 size_t max_states, Purpose purpose)
     : timing_(timing),
-      stepper_(interface, partition, timing, max_states),
+      has_environment_(partition.HasEnvironment()),
+      stepper_(interface, partition, timing, max_states, std::move(purpose)),
       span_(UsualSpan(timing)),
       crossings_(timing) {
   LookAhead(stepper_.Initial(), Duration::zero());
@@ -76,6 +78,13 @@ Duration Monitor::LastStamp(const States& states) const {
   return last;
 }
 
+// Whether only approximate states explain the trace and a silence up to `stamp`.
+bool Monitor::RestsOnApproximation(Duration stamp) const {
+  States exact = states_;
+  if (std::erase_if(exact, std::mem_fn(&State::approximate)) == 0) return false;
+  return exact.empty() || LastStamp(exact) < std::min(stamp, LastStamp(states_));
+}
+
 void Monitor::MoveTo(Duration stamp) {
   passed_an_output_ = passed_an_output_ || !stepper_.Outputs(states_).empty();
   LookAhead(stepper_.At(states_, stamp), stamp);
@@ -88,6 +97,7 @@ bool Monitor::ReachHorizon(Duration stamp) {
 
 bool Monitor::Wait(Duration stamp) {
   if (!ReachHorizon(stamp)) return false;
+  silent_until_ = stamp;
   if (!deadline_ && stamp == horizon_) MoveTo(stamp);
   return true;
 }
@@ -102,6 +112,7 @@ bool Monitor::Take(const Action& action, Duration stamp, Order order) {
   if (after.empty()) return false;
 
   if (input) {
+    inputs_in_doubt_ |= has_environment_ && std::ranges::all_of(after, &State::approximate);
     crossings_.NoteInput({action, stamp, std::move(states_)}, order);
   } else {
     crossings_.NoteOutput();
@@ -239,7 +250,23 @@ absl::StatusOr<std::vector<Action>> Monitor::OrderOf(const std::vector<Strand>& 
   return Untangle(*this, strands, stamp);
 }
 
+// Why the states that were followed may not be the model's, as far as the verdict hangs on that.
+std::string Monitor::DoubtAbout(const Result& result) const {
+  if (result.verdict == Verdict::kPass &&
+      RestsOnApproximation(std::max(result.time, silent_until_))) {
+    return "the model's stopwatches had too many values to be followed exactly";
+  }
+  const model::Outline* outline = interface().model().outline.get();
+  const bool is_breach = result.verdict == Verdict::kFail && result.cause != Cause::kFault;
+  return is_breach && outline != nullptr ? outline->missing_action : "";
+}
+
 void Monitor::Complete(Duration since, Result& result) {
+  if (const std::string doubt = DoubtAbout(result); !doubt.empty()) {
+    result.verdict = Verdict::kInconclusive;
+    result.cause = Cause::kDoubt;
+    result.reason += ", but " + doubt;
+  }
   if (status().ok()) return Explain(*this, timing_.unit, since, result);
   result.coverage = stepper_.CoverageOf({});
   result.locations.resize(model::ShownProcesses(interface().model()).size());

@@ -3,6 +3,7 @@
 #define TESTER_ONLINE_MONITOR_H_
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "tester/online/crossings.h"
@@ -17,9 +18,10 @@ class Monitor final : public Tracker {
  public:
   // `interface` must outlive this.
   Monitor(const Interface& interface, const Partition& partition, const Timing& timing,
-          size_t max_states = Settings().max_states);
+          size_t max_states = Settings().max_states, Purpose purpose = {});
 
   Stepper& stepper() { return stepper_; }
+  const Timing& timing() const { return timing_; }
   const States& states() const { return states_; }
   Crossings<States>& crossings() { return crossings_; }
 
@@ -35,6 +37,7 @@ class Monitor final : public Tracker {
   bool Wait(Duration stamp) override;
   bool Take(const Action& action, Duration stamp, Order order = Order::kProgramFirst) override;
   void DropEnvironment() override;
+  bool InputsAreInDoubt() const override { return inputs_in_doubt_; }
 
   std::span<const int> free_variables() const override { return stepper_.free_variables(); }
   std::vector<Opening> Openings(std::span<const semantics::Assignment> chosen) override {
@@ -62,16 +65,21 @@ class Monitor final : public Tracker {
   bool ReachHorizon(Duration stamp);
   void MoveTo(Duration stamp);
   Duration LastStamp(const States& states) const;
+  bool RestsOnApproximation(Duration stamp) const;
+  std::string DoubtAbout(const Result& result) const;
   bool ReadClocks(Event& input, Random* random);
   bool SimulatorCanMeet(Duration deadline);
   States AfterCrossing(const Action& output, Duration stamp);
 
   Timing timing_;
+  bool has_environment_;
+  bool inputs_in_doubt_ = false;
   Stepper stepper_;
   View view_ = View::kWhole;  // For looking ahead.
   States states_;
   Duration span_;  // How far to look ahead. It shrinks where the model is busy inside.
   Duration horizon_{};
+  Duration silent_until_{};  // Past the end of a run, if the program has gone.
   std::optional<Duration> deadline_;
   std::optional<Debtor> debtor_;   // Worked out on demand.
   bool passed_an_output_ = false;  // One was possible since the last event, before `states_`.

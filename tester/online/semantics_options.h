@@ -2,33 +2,14 @@
 #ifndef TESTER_ONLINE_SEMANTICS_OPTIONS_H_
 #define TESTER_ONLINE_SEMANTICS_OPTIONS_H_
 
-#include <algorithm>
 #include <vector>
 
 #include "tester/online/interface.h"
 #include "tester/online/time_unit.h"
+#include "tester/semantics/roles.h"
 #include "tester/semantics/semantics.h"
 
 namespace lockstep::online {
-
-// An output that one of the program's processes sends to another still moves them both.
-inline bool StaysInTheProgram(const Interface& interface, int channel) {
-  const model::Model& model = interface.model();
-  if (interface.DirectionOf(channel) != Direction::kOutput) return false;
-  const std::vector<int> senders = model.Users(channel, model::Direction::kSend);
-  const std::vector<int> receivers = model.Users(channel, model::Direction::kReceive);
-  const auto is_output = [&](int other) {
-    return interface.DirectionOf(other) == Direction::kOutput;
-  };
-  const auto sends_output = [&](const model::Edge& edge) {
-    return edge.direction == model::Direction::kSend &&
-           std::ranges::any_of(edge.channels, is_output);
-  };
-  if (receivers.empty() || (receivers.size() == 1 && receivers == senders)) return false;
-  return std::ranges::all_of(receivers, [&](int process) {
-    return std::ranges::any_of(model.processes[process].edges, sends_output);
-  });
-}
 
 inline std::vector<zone::Clock> ClocksSetOn(const Interface& interface, int channel) {
   const std::vector<ActionDeclaration>& declarations = interface.declarations();
@@ -46,20 +27,19 @@ inline std::vector<zone::Clock> ClocksSetOn(const Interface& interface, int chan
 // The first observer clock tells the time. In an open model, the environment is outside.
 inline semantics::Options OptionsFor(const Interface& interface, TimeUnit unit, bool open,
                                      int observer_clocks = 1) {
-  using semantics::ChannelRole;
+  using semantics::ChannelUse;
   semantics::Options options = {.observer_clocks = observer_clocks,
                                 .ticks_per_unit = unit.nanoseconds,
                                 .read_clocks = interface.read_clocks()};
-  options.roles.resize(interface.model().channels.size(), ChannelRole::kHidden);
+  std::vector<ChannelUse> uses(interface.model().channels.size(), ChannelUse::kInternal);
   for (const int channel : interface.channels()) {
     const bool input = interface.DirectionOf(channel) == Direction::kInput;
-    const ChannelRole open_role = input ? ChannelRole::kOpenInput : ChannelRole::kOpenOutput;
-    options.roles[channel] =
-        open && !StaysInTheProgram(interface, channel) ? open_role : ChannelRole::kObservable;
+    uses[channel] = input ? ChannelUse::kInput : ChannelUse::kOutput;
     if (!interface.has_clock_signals()) continue;
-    options.set_clocks.resize(options.roles.size());
+    options.set_clocks.resize(uses.size());
     options.set_clocks[channel] = ClocksSetOn(interface, channel);
   }
+  options.roles = semantics::RolesOf(interface.model(), uses, open);
   return options;
 }
 

@@ -2,17 +2,25 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/hash/hash.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "tester/online/stopwatches.h"
 
 namespace lockstep::online {
 
 void Trail::Add(const Trail& other) {
   words_.resize(std::max(words_.size(), other.words_.size()));
   for (size_t i = 0; i < other.words_.size(); ++i) words_[i] |= other.words_[i];
+}
+
+bool Includes(const State& outer, const State& inner) {
+  return outer.zone.Includes(inner.zone) && outer.discrete == inner.discrete &&
+         outer.approximate <= inner.approximate && outer.met_purpose >= inner.met_purpose &&
+         (!outer.shape || LiesIn(inner, *outer.shape));
 }
 
 StateSet::Sums StateSet::SumsOf(const zone::Zone<int64_t>& zone) {
@@ -29,21 +37,25 @@ StateSet::Sums StateSet::SumsOf(const zone::Zone<int64_t>& zone) {
 void StateSet::Add(State&& state) {
   auto& members = by_hash_[absl::Hash<semantics::Discrete>()(state.discrete)];
   const Sums sums = SumsOf(state.zone);
-  const auto includes = [](const State& outer, const State& inner) {
-    return outer.zone.Includes(inner.zone) && outer.discrete == inner.discrete;
-  };
   for (size_t i = members.size(); i-- > 0;) {
     const Member& member = members[i];
     Entry& other = entries_[member.entry];
-    if (member.sums.Cover(sums) && includes(other.state, state)) {
+    if (member.sums.Cover(sums) && Includes(other.state, state)) {
       if (sums.Cover(member.sums)) other.state.trail.Add(state.trail);  // The zones are equal.
       return;
     }
-    if (sums.Cover(member.sums) && includes(state, other.state)) {
+    if (sums.Cover(member.sums) && Includes(state, other.state)) {
       other.dropped = true;
       members[i] = members.back();
       members.pop_back();
     }
+  }
+  const auto has_shape = [&](const Member& one) {
+    return entries_[one.entry].state.shape != nullptr;
+  };
+  if (state.shape &&
+      std::cmp_greater_equal(std::ranges::count_if(members, has_shape), kMostShapesOfOneState)) {
+    GiveUpShape(state);
   }
   members.push_back({sums, entries_.size()});
   most_zones_ = std::max(most_zones_, members.size());

@@ -3,6 +3,7 @@
 #define TESTER_ONLINE_STATE_SET_H_
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -32,10 +33,21 @@ class Trail {
   absl::InlinedVector<uint64_t, 3> words_;
 };
 
+struct Shape;  // See stopwatches.h.
+
 struct State : semantics::State<int64_t> {
   Trail trail;  // The edges of a run that leads here, from the start of the test.
+
+  // Null unless stopwatches have made the state less than its zone.
+  std::shared_ptr<const Shape> shape;
+
+  bool approximate = false;  // A shape was given up on the way here, so no run may lead here.
+  bool met_purpose = false;  // See Purpose in stepper.h.
 };
 using States = std::vector<State>;
+
+// Whether `outer` leaves nothing for `inner` to add.
+bool Includes(const State& outer, const State& inner);
 
 // It is also the queue of a search, since it hands out each state once, in the order of adding.
 class StateSet {

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "tester/model/outline.h"
 #include "tester/online/semantics_options.h"
+#include "tester/online/stopwatches.h"
 
 namespace lockstep::online {
 namespace {
@@ -41,6 +42,28 @@ std::vector<int> UnwrittenInputVariables(const Interface& interface) {
   return {variables.begin(), variables.end()};
 }
 
+semantics::Options Watching(const Purpose& purpose, semantics::Options options) {
+  std::ranges::copy(purpose.clocks, std::back_inserter(options.read_clocks));
+  return options;
+}
+
+// Widening the zone round a shape would lose what the zone says, so that only forgets whole clocks.
+bool Normalize(State& state, semantics::Semantics<int64_t>& semantics) {
+  if (state.shape) {
+    const std::vector<zone::Clock> spent = semantics.SpentClocks(state);
+    const Zone before = state.zone;
+    Successor wide = state;
+    semantics.Normalize(wide);
+    for (const zone::Clock clock : spent) {
+      state.zone.Free(clock);
+      if (!state.zone.Constrain(0, clock, wide.zone.NegatedLower(clock))) return false;
+    }
+    if (state.zone != before && !ResetShape(state, before, spent)) return false;
+  }
+  if (!state.shape) semantics.Normalize(state);
+  return true;
+}
+
 // Many states show the same few actions, and each may show very many.
 void DropRepeats(std::vector<Opening>& openings) {
   absl::flat_hash_set<std::tuple<Action, int64_t, int64_t>> seen;
@@ -52,10 +75,12 @@ void DropRepeats(std::vector<Opening>& openings) {
 }  // namespace
 
 Stepper::Stepper(const Interface& interface, const Partition& partition, const Timing& timing,
-                 size_t max_states)
+                 size_t max_states, Purpose purpose)
     : interface_(interface),
       environment_(partition.environment),
-      whole_(interface.model(), OptionsFor(interface, timing.unit, !partition.HasEnvironment())),
+      purpose_(std::move(purpose)),
+      whole_(interface.model(),
+             Watching(purpose_, OptionsFor(interface, timing.unit, !partition.HasEnvironment()))),
       program_(interface.model(), OptionsFor(interface, timing.unit, true)),
       stamps_(whole_.ObserverClock(0), timing),
       clock_signals_(interface, timing.unit.nanoseconds, stamps_),
@@ -74,11 +99,17 @@ States Stepper::Initial() {
   return {State{*std::move(initial)}};
 }
 
-State Stepper::Follow(const State& from, const Transition& transition, Successor&& after) const {
-  State next = {std::move(after), from.trail};
+std::optional<State> Stepper::Follow(const State& from, const Transition& transition,
+                                     Successor&& after, const Semantics& semantics) const {
+  std::optional<State> next(std::in_place, std::move(after), from.trail, from.shape,
+                            from.approximate, from.met_purpose);
+  if (from.shape && !ResetShape(*next, semantics.SourceZone(), semantics.ResetClocks())) {
+    next.reset();
+    return next;
+  }
   for (const semantics::Move& move : transition.moves) {
     model::ForEachShownEdge(interface_.model(), move.process, move.edge, [&](model::Part edge) {
-      next.trail.Add(first_edges_[edge.process] + edge.number);
+      next->trail.Add(first_edges_[edge.process] + edge.number);
     });
   }
   return next;
@@ -104,7 +135,8 @@ States Stepper::At(const States& states, Duration stamp, Stamps::Spread spread) 
   States kept;
   for (const State& state : states) {
     if (!stamps_.Of(state.zone, spread).Contains(stamp)) continue;
-    if (!stamps_.KeepAt(kept.emplace_back(state).zone, stamp, spread)) kept.pop_back();
+    State& part = kept.emplace_back(state);
+    if (!stamps_.KeepAt(part.zone, stamp, spread) || !FitShape(part)) kept.pop_back();
   }
   return kept;
 }
@@ -112,12 +144,42 @@ States Stepper::At(const States& states, Duration stamp, Stamps::Spread spread) 
 States Stepper::Reading(States states, const Action& action, std::optional<size_t> signal) const {
   States kept;
   for (State& state : states) {
-    if (signal ? clock_signals_.KeepReading(state.zone, action, *signal)
-               : clock_signals_.KeepReadings(state.zone, action)) {
-      kept.push_back(std::move(state));
-    }
+    const bool reads = signal ? clock_signals_.KeepReading(state.zone, action, *signal)
+                              : clock_signals_.KeepReadings(state.zone, action);
+    if (reads && FitShape(state)) kept.push_back(std::move(state));
   }
   return kept;
+}
+
+bool Stepper::Delay(State& state, View view) {
+  const absl::StatusOr<bool> valid =
+      SemanticsOf(view).Delay(state, view == View::kProgram ? &environment_ : nullptr);
+  status_.Update(valid.status());
+  return valid.value_or(false);
+}
+
+void Stepper::WaitIn(State&& state, Duration until, View view) {
+  Semantics& semantics = SemanticsOf(view);
+  if (!Normalize(state, semantics)) return;
+  semantics::Pace pace = {.may_delay = false};
+  if (interface_.model().has_stopwatches) {
+    pace = semantics.PaceOf(state, view == View::kProgram ? &environment_ : nullptr).value_or(pace);
+  }
+  std::optional<Successor> before;
+  if (pace.may_delay && (state.shape || !pace.stopped.empty())) before = state;
+  if (!Delay(state, view)) return;
+  const std::vector<Zone> parts =
+      purpose_.parts && !state.met_purpose ? purpose_.parts(state) : std::vector<Zone>();
+  if (!stamps_.KeepUntil(state.zone, until)) return;
+  if (before && !DelayShape(state, before->zone, pace.stopped, semantics.SpentClocks(*before))) {
+    return;
+  }
+  for (const Zone& part : parts) {
+    State met = state;
+    met.met_purpose = true;
+    if (met.zone.Intersect(part) && FitShape(met)) WaitIn(std::move(met), until, view);
+  }
+  reached_.Add(std::move(state));
 }
 
 std::optional<States> Stepper::Explore(const States& from, Duration until, View view,
@@ -125,18 +187,12 @@ std::optional<States> Stepper::Explore(const States& from, Duration until, View 
   Semantics& semantics = SemanticsOf(view);
   const Request internal = {.kind = Request::Kind::kInternal,
                             .relaxed = view == View::kProgram ? &environment_ : nullptr};
-  const auto wait_in = [&](State&& state) {
-    semantics.Normalize(state);
-    const absl::StatusOr<bool> valid = semantics.Delay(state, internal.relaxed);
-    status_.Update(valid.status());
-    if (valid.value_or(false) && stamps_.KeepUntil(state.zone, until)) {
-      reached_.Add(std::move(state));
+  const auto step = [&](const Transition& transition, Successor& after) {
+    if (std::optional<State> next = Follow(current_, transition, std::move(after), semantics)) {
+      WaitIn(*std::move(next), until, view);
     }
   };
-  const auto step = [&](const Transition& transition, Successor& after) {
-    wait_in(Follow(current_, transition, std::move(after)));
-  };
-  for (State state : from) wait_in(std::move(state));
+  for (State state : from) WaitIn(std::move(state), until, view);
 
   // A committed environment cannot keep a real program from its internal steps.
   const Request inside_program = {
@@ -220,7 +276,9 @@ States Stepper::After(const States& states, const Action& action, Duration stamp
     if (!interface_.Carries(after.discrete, action)) return;
     interface_.Narrow(after.discrete, action);
     if (interface_.has_clock_signals() && !set_clocks(after)) return;
-    successors.push_back(Follow(current_, transition, std::move(after)));
+    if (std::optional<State> next = Follow(current_, transition, std::move(after), semantics)) {
+      successors.push_back(*std::move(next));
+    }
   };
   for (const State& state : states) {
     if (!stamps_.Of(state.zone, spread).Contains(stamp)) continue;
@@ -246,11 +304,19 @@ void Stepper::AddOpenings(const States& states, const Request& request, View vie
                           std::vector<Opening>& openings) {
   std::vector<Zone> sources;  // Of each visit, since clocks are read before they are reset.
   size_t visits = 0;
+  const State* from = nullptr;
   const auto add = [&](const Transition& transition, Successor& after) {
     const size_t visit = visits++;
     const Direction direction = *interface_.DirectionOf(transition.channel);
-    const Window window = stamps_.Of(after.zone, stamps_.spread(direction));
+    Window window = stamps_.Of(after.zone, stamps_.spread(direction));
     if (window.empty()) return;
+    if (from->shape) {
+      State source = {{{}, SemanticsOf(view).SourceZone()}, {}, from->shape};
+      if (!FitShape(source)) return;
+      window = stamps_.Of(source.zone, stamps_.spread(direction));
+      if (window.empty()) return;
+      if (visit < sources.size()) sources[visit] = std::move(source.zone);
+    }
     interface_.ForEachAction(transition.channel, after.discrete, [&](const Action& action) {
       openings.push_back({action, window});
       if (visit < sources.size()) clock_signals_.Read(sources[visit], openings.back().action);
@@ -259,6 +325,7 @@ void Stepper::AddOpenings(const States& states, const Request& request, View vie
   size_t crowd = kCrowdOfOpenings + (2 * openings.size());
   for (const State& state : states) {
     visits = 0;
+    from = &state;
     if (!interface_.read_clocks().empty()) {
       sources = SemanticsOf(view).EnabledZones(state, request).value_or(std::vector<Zone>());
     }

@@ -2,6 +2,7 @@
 #ifndef TESTER_ONLINE_STEPPER_H_
 #define TESTER_ONLINE_STEPPER_H_
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -28,13 +29,21 @@ enum class View {
   kProgram,  // The environment demands nothing, sends any input and receives any output.
 };
 
+// A condition to watch for. The runs on which it has held lead to states with `met_purpose`.
+struct Purpose {
+  std::vector<zone::Clock> clocks;  // Those that it tests.
+
+  // The parts of a state in which it holds. The state has all that delays lead to.
+  std::function<std::vector<Stamps::Zone>(const State&)> parts;
+};
+
 // A model can prove invalid at any step, and then the test is over. So the first error is kept in
 // status(), and the results that follow it mean nothing.
 class Stepper {
  public:
   // `interface` must outlive this.
   Stepper(const Interface& interface, const Partition& partition, const Timing& timing,
-          size_t max_states = Settings().max_states);
+          size_t max_states = Settings().max_states, Purpose purpose = {});
   Stepper(const Interface& interface, const Partition& partition, TimeUnit unit, Duration tolerance)
       : Stepper(interface, partition, {unit, tolerance}) {}
 
@@ -98,8 +107,16 @@ class Stepper {
   void AddOpenings(const States& states, const semantics::Request& request, View view,
                    std::vector<Opening>& openings);
 
-  State Follow(const State& from, const semantics::Transition& transition,
-               semantics::State<int64_t>&& after) const;
+  // For a visitor of `semantics`. Nothing if the shape of `from` rules the transition out.
+  std::optional<State> Follow(const State& from, const semantics::Transition& transition,
+                              semantics::State<int64_t>&& after, const Semantics& semantics) const;
+
+  // Returns false if nothing is left of the state.
+  bool Delay(State& state, View view);
+
+  // Adds the state, after its delays, to `reached_`.
+  void WaitIn(State&& state, Duration until, View view);
+
   void RefuseAsTooMany(const States& states);
 
   // The part of the zone from which the program's model can let time pass.
@@ -107,6 +124,7 @@ class Stepper {
 
   const Interface& interface_;
   semantics::ProcessSet environment_;
+  Purpose purpose_;
   Semantics whole_;
   Semantics program_;
   Stamps stamps_;

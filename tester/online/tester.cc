@@ -142,9 +142,9 @@ class Run {
       monitor_.DropEnvironment();
       return std::nullopt;
     }
-    if (until == settings_.duration || monitor_.deadline()) return End(adapter_.Now());
+    const bool is_over = until == settings_.duration || monitor_.deadline();
     monitor_.Wait(until);
-    return std::nullopt;
+    return is_over ? std::optional(End(adapter_.Now())) : std::nullopt;
   }
 
   bool HasInputs() const {

@@ -11,9 +11,7 @@ States Closed(Stepper& stepper, const States& states, Duration stamp) {
 
 bool Covers(const States& outer, const States& inner) {
   return std::ranges::all_of(inner, [&](const State& state) {
-    return std::ranges::any_of(outer, [&](const State& other) {
-      return other.discrete == state.discrete && other.zone.Includes(state.zone);
-    });
+    return std::ranges::any_of(outer, [&](const State& other) { return Includes(other, state); });
   });
 }
 

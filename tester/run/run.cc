@@ -246,11 +246,6 @@ absl::Status SetCommand(spec::Spec& spec, const std::vector<std::string>& comman
 std::vector<std::string> Warnings(const Setup& setup) {
   std::vector<std::string> warnings = setup.model->warnings;
   for (const std::string& one : setup.partition.warnings) warnings.push_back("warning: " + one);
-  if (setup.model->has_stopwatches) {
-    warnings.emplace_back(
-        "warning: with stopwatches the tester follows more states than the model has, so a "
-        "fault may pass");
-  }
   return warnings;
 }
 

@@ -193,7 +193,6 @@ absl::StatusOr<int> Run(const std::vector<std::string>& words) {
   }
   if (!tests) return Draw(*options, *model);
   std::ranges::for_each(model->warnings, Say);
-  if (model->has_stopwatches) Say("warning: with stopwatches, a fault may pass");
   return Trial(*options, *model).Run();
 }
 

@@ -147,8 +147,6 @@ function modelSection(model, coverage, locations, ending) {
       'g', {class: `place ${kind}`}, radii.map((r) => svg('circle', {cx: 12, cy: 9, r}))));
   return section(
       'model', 'Model',
-      model.approximate && html('p', {}, 'The model has stopwatches, so the tester may have ' +
-                                             'followed more states and edges than it has.'),
       legend([coverage.length > 0 && [wire('taken'), 'taken'],
               coverage.length > 0 && [wire('missed'), 'never taken'],
               locations.length > 0 && [place('last', 8), `possible at the end of ${ending}`],

@@ -141,8 +141,7 @@ Json PlotData(const Plot& plot) {
 }  // namespace
 
 std::string Drawing(const model::Model& model) {
-  Json drawing = {{"processes", List(model::ShownProcesses(model), ProcessData)},
-                  {"approximate", model.has_stopwatches}};
+  Json drawing = {{"processes", List(model::ShownProcesses(model), ProcessData)}};
   if (model.outline) drawing["reaches"] = model.outline->reaches;
   return Dump(drawing);
 }

@@ -41,7 +41,8 @@ class Generator {
       // After an unfinished search, what is left may well need no race.
       if (AllFound(0) || !stepper.avoided_a_race() || out_of_budget_) break;
     }
-    suite_.searched_all = AllFound(0) || (!out_of_budget_ && !suite_.sampled_values);
+    if (!AllFound(0)) suite_.gap = Gap();
+    suite_.searched_all = suite_.gap.empty();
     suite_.exact = suite_.exact && !suite_.sampled_values;
     for (int item = 0; item < watcher_.items(); ++item) {
       std::vector<std::string>& rest = suite_.searched_all ? suite_.unreachable : suite_.given_up;
@@ -53,6 +54,13 @@ class Generator {
  private:
   bool AllFound(size_t more) const {
     return watcher_.knows_all_items() && std::cmp_equal(covered_.size() + more, watcher_.items());
+  }
+
+  std::string Gap() const {
+    if (suite_.sampled_values) return "it tried only some values of the inputs";
+    if (out_of_budget_) return "it ran out of --budget";
+    if (held_inputs_back_) return "it gave no input while the most delayed sends were under way";
+    return system_.model->outline ? system_.model->outline->missing_action : "";
   }
 
   // Covers all that is left and that the stepper can reach.
@@ -69,6 +77,7 @@ class Generator {
       }
       return !AllFound(sightings.size());
     });
+    held_inputs_back_ |= stepper.held_inputs_back();
     out_of_budget_ = !saw_all && !AllFound(sightings.size());
 
     std::vector<int> items;
@@ -124,6 +133,7 @@ class Generator {
   Suite suite_;
   std::set<int> covered_;
   bool out_of_budget_ = false;
+  bool held_inputs_back_ = false;
 };
 
 }  // namespace

@@ -39,7 +39,8 @@ struct Suite {
   std::vector<std::string> unreachable;
   std::vector<std::string> given_up;
 
-  bool searched_all = true;  // Otherwise a budget ran out, or an input's values were sampled.
+  bool searched_all = true;
+  std::string gap;  // Otherwise why not, as a clause.
   bool sampled_values = false;
   bool knows_all_items = true;  // Otherwise the last two lists have only purposes.
 };

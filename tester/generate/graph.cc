@@ -43,13 +43,16 @@ bool Graph::TakeForcedStep(Successor& successor) {
   return true;
 }
 
-void Graph::AddArcs(Successor& successor, int marks, std::vector<Arc>& arcs) {
+void Graph::AddArcs(Successor& successor, semantics::Discrete before, int marks,
+                    std::vector<Arc>& arcs) {
   State& state = successor.state;
   Path path;
   std::vector<int> items;
   do {
     if (!stepper_.Delay(state)) return;
-    const Watcher::Outcome seen = watcher_.Watch(marks, successor.step, state.discrete);
+    const Watcher::Outcome seen = watcher_.Watch(
+        marks, successor.step, {before, stepper_.ValuesOf(successor.step), state.discrete});
+    before = state.discrete;
     marks = seen.marks;
     items.insert(items.end(), seen.items.begin(), seen.items.end());
     path.push_back(std::move(successor.step));
@@ -81,9 +84,12 @@ const std::vector<Graph::Arc>& Graph::ArcsOf(int node) {
   if (known) return *known;
   std::vector<Arc>& arcs = known.emplace();
   if (!stepper_.status().ok() || !watcher_.status().ok()) return arcs;
+  const State state = StateOf(node);
   std::vector<Successor> successors =
-      node == kRoot ? stepper_.Start() : stepper_.Successors(StateOf(node), /*in_detail=*/false);
-  for (Successor& successor : successors) AddArcs(successor, places_[PlaceOf(node)].back(), arcs);
+      node == kRoot ? stepper_.Start() : stepper_.Successors(state, /*in_detail=*/false);
+  for (Successor& successor : successors) {
+    AddArcs(successor, state.discrete, places_[PlaceOf(node)].back(), arcs);
+  }
   return arcs;
 }
 

@@ -67,7 +67,7 @@ class Graph {
   static constexpr int64_t kCrumbsPerWork = 128;
 
   bool TakeForcedStep(Successor& successor);
-  void AddArcs(Successor& successor, int marks, std::vector<Arc>& arcs);
+  void AddArcs(Successor& successor, semantics::Discrete before, int marks, std::vector<Arc>& arcs);
 
   Stepper& stepper_;
   Watcher& watcher_;

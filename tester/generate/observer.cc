@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "tester/generate/data_flow.h"
 #include "tester/model/outline.h"
 
 namespace lockstep::generate {
@@ -16,6 +18,33 @@ constexpr int kMostListedMarks = 200'000;
 constexpr int64_t kMostWorkForListing = 50'000'000;
 constexpr int64_t kMostWorkForAStep = 2'000'000;
 
+constexpr int32_t kNoEdge = -1;
+
+struct Criterion {
+  const char* name;
+  const char* parameter;
+  const char* accepting;
+  const char* body;
+};
+
+constexpr Criterion kCriteria[] = {
+    {"locations", "procid P;", "location",
+     "node location(locid); rule start to location(L) with L := loc(P);"},
+    {"edges", "procid P;", "edge", "node edge(edgeid); rule start to edge(E) with E := edge(P);"},
+    {"states", "procid P;", "state", "node state(locid); rule start to state(L) with L := loc(P);"},
+    {"transitions", "procid P;", "transition",
+     "node transition(edgeid); rule start to transition(E) with E := edge(P);"},
+    {"def-use", "varid X;", "pair, invariant_pair", R"(
+      node defined(varid, edgeid);
+      node pair(varid, edgeid, edgeid);
+      node invariant_pair(varid, edgeid, locid);
+      rule start to defined(X, D) with def(X, D);
+      rule defined(X, D) to defined(X, D) with no def(X);
+      rule defined(X, D) to pair(X, D, U) with use(X, U);
+      rule start to pair(X, D, U) with flow(X, D, U);
+      rule start to invariant_pair(X, D, L) with def(X, D), invariant(X, L);
+      rule defined(X, D) to invariant_pair(X, D, L) with no def(X), invariant(X, L);)"}};
+
 template <typename Value>
 void SortAndDropRepeats(std::vector<Value>& values) {
   std::ranges::sort(values);
@@ -24,44 +53,19 @@ void SortAndDropRepeats(std::vector<Value>& values) {
 
 }  // namespace
 
-std::optional<absl::string_view> BuiltInObserver(absl::string_view name) {
-  if (name == "locations") {
-    return R"(observer locations(procid P;) {
-      node location(locid);
-      rule start to location(L) with L := loc(P);
-      accepting location;
-    })";
+std::optional<std::string> BuiltInObserver(const std::set<std::string>& criteria) {
+  std::set<absl::string_view> parameters;
+  std::string body;
+  std::vector<absl::string_view> accepting;
+  for (const Criterion& criterion : kCriteria) {
+    if (!criteria.contains(criterion.name)) continue;
+    parameters.insert(criterion.parameter);
+    body += criterion.body;
+    accepting.emplace_back(criterion.accepting);
   }
-  if (name == "edges") {
-    return R"(observer edges(procid P;) {
-      node edge(edgeid);
-      rule start to edge(E) with E := edge(P);
-      accepting edge;
-    })";
-  }
-  if (name == "states") {
-    return R"(observer states(procid P;) {
-      node state(locid);
-      rule start to state(L) with L := loc(P);
-      accepting state;
-    })";
-  }
-  if (name == "transitions") {
-    return R"(observer transitions(procid P;) {
-      node transition(edgeid);
-      rule start to transition(E) with E := edge(P);
-      accepting transition;
-    })";
-  }
-  if (name != "def-use") return std::nullopt;
-  return R"(observer def_use(varid X;) {
-    node defined(varid, edgeid);
-    node pair(varid, edgeid, edgeid);
-    rule start to defined(X, D) with def(X, D);
-    rule defined(X, D) to defined(X, D) with no def(X);
-    rule defined(X, D) to pair(X, D, U) with use(X, U);
-    accepting pair;
-  })";
+  if (accepting.size() != criteria.size()) return std::nullopt;
+  return absl::StrCat("observer criteria(", absl::StrJoin(parameters, ""), ") {", body,
+                      " accepting ", absl::StrJoin(accepting, ", "), "; }");
 }
 
 std::vector<std::string> NamesOf(const model::Model& model, Sort sort) {
@@ -86,6 +90,7 @@ std::vector<std::string> NamesOf(const model::Model& model, Sort sort) {
 Watcher::Watcher(const System& system, const Observer& observer)
     : system_(system),
       observer_(observer),
+      machine_(*system.model),
       purposes_(static_cast<int>(system.model->queries.size())),
       first_edges_(1),
       first_locations_(1) {
@@ -101,19 +106,6 @@ Watcher::Watcher(const System& system, const Observer& observer)
   ListItems();
 }
 
-void Watcher::NoteEdge(int process, int number, std::span<const int> channels) {
-  const model::Footprint& footprint =
-      model::ShownProcesses(*system_.model)[process].edges[number].footprint;
-  const int edge = first_edges_[process] + number;
-  const auto note = [&](Kind kind, const std::vector<int>& variables) {
-    for (const int variable : variables) FactsOf(kind).push_back({variable, edge, process});
-  };
-  FactsOf(Kind::kEdge).push_back({process, edge});
-  note(Kind::kUse, footprint.reads);
-  note(Kind::kDef, footprint.writes);
-  for (const int channel : channels) note(Kind::kDef, system_.channels[channel].chosen);
-}
-
 void Watcher::NoteLocation(model::Part location) {
   if (!model::CountsAsLocation(*system_.model, location)) return;
   FactsOf(Kind::kLocation)
@@ -123,11 +115,10 @@ void Watcher::NoteLocation(model::Part location) {
 void Watcher::NoteStep(const Step& step, const semantics::Discrete& after) {
   for (std::vector<Fact>& facts : facts_) facts.clear();
   const int& channel = step.transition.channel;
-  const std::span channels(&channel, channel == semantics::kNoChannel ? 0 : 1);
-  if (!channels.empty()) FactsOf(Kind::kEvent).push_back({channel});
+  if (channel != semantics::kNoChannel) FactsOf(Kind::kEvent).push_back({channel});
   for (const semantics::Move& move : step.transition.moves) {
     model::ForEachShownEdge(*system_.model, move.process, move.edge, [&](model::Part edge) {
-      NoteEdge(edge.process, edge.number, channels);
+      FactsOf(Kind::kEdge).push_back({edge.process, first_edges_[edge.process] + edge.number});
     });
   }
   model::ForEachShownLocation(*system_.model, after,
@@ -137,14 +128,63 @@ void Watcher::NoteStep(const Step& step, const semantics::Discrete& after) {
   }
 }
 
+void Watcher::NoteDataFlow(const Step& step, const Change& change) {
+  const model::Model& model = *system_.model;
+  const DataFlow flow =
+      DataFlowOf(model, machine_, step.kind == Step::Kind::kStart ? change.after : change.before,
+                 step.transition, change.chosen);
+  const auto fact = [&](int variable, int position) -> Fact {
+    if (step.transition.moves.empty()) return {variable, kNoEdge};
+    const semantics::Move& move = step.transition.moves[position];
+    return {variable, first_edges_[move.process] + move.edge, move.process};
+  };
+  for (const auto& [variable, writer] : flow.definitions) {
+    FactsOf(Kind::kDef).push_back(fact(variable, writer));
+  }
+  for (const auto& [variable, writer, reader] : flow.uses) {
+    const Fact use = fact(variable, reader);
+    if (writer == DataFlow::kEarlierStep) {
+      FactsOf(Kind::kUse).push_back(use);
+    } else {
+      FactsOf(Kind::kFlow).push_back({variable, fact(variable, writer)[1], use[1]});
+    }
+  }
+  for (const auto& [variable, process] : flow.invariant_uses) {
+    const int location = semantics::LocationOf(model, change.after, process);
+    FactsOf(Kind::kInvariant).push_back({variable, first_locations_[process] + location});
+  }
+}
+
+// All that the model's text leaves possible.
+void Watcher::NoteAllDataFlow() {
+  const auto note = [&](Kind kind, const std::vector<int>& variables, int part, int process) {
+    for (const int variable : variables) FactsOf(kind).push_back({variable, part, process});
+  };
+  for (int process = 0; const model::Process& one : system_.model->processes) {
+    for (int number = first_edges_[process]; const model::Edge& edge : one.edges) {
+      note(Kind::kUse, edge.footprint.reads, number, process);
+      note(Kind::kDef, edge.footprint.writes, number, process);
+      for (const int channel : edge.channels) {
+        note(Kind::kDef, system_.channels[channel].chosen, number, process);
+      }
+      ++number;
+    }
+    for (int number = first_locations_[process]; const model::Location& location : one.locations) {
+      note(Kind::kInvariant, location.footprint.reads, number++, process);
+    }
+    ++process;
+  }
+}
+
 // Returns false if that is too much.
 bool Watcher::NoteAllThatMayHappen() {
+  if (observer_.follows_data) NoteAllDataFlow();
   const model::Model& model = *system_.model;
   const std::vector<model::Process>& processes = model::ShownProcesses(model);
   for (int process = 0; process < std::ssize(processes); ++process) {
     const std::vector<model::Edge>& edges = processes[process].edges;
     for (int edge = 0; edge < std::ssize(edges); ++edge) {
-      NoteEdge(process, edge, edges[edge].channels);
+      FactsOf(Kind::kEdge).push_back({process, first_edges_[process] + edge});
     }
     for (int i = 0; i < std::ssize(processes[process].locations); ++i) NoteLocation({process, i});
   }
@@ -221,10 +261,22 @@ bool Watcher::Match(std::span<const Observer::Atom> atoms, absl::FunctionRef<boo
       if (!ValueOf(operands[0])) return std::ranges::any_of(members, first_is);
       return std::ranges::binary_search(members, value(0)) && rest();
     }
+    case Kind::kFlow:
+      if (!listing_) break;
+      return std::ranges::any_of(FactsOf(Kind::kDef), [&](const Fact& def) {
+        return Unify(operands.first(2), def, [&] {
+          return std::ranges::any_of(FactsOf(Kind::kUse), [&](const Fact& use) {
+            return use[0] == def[0] && Unify(operands.subspan(2), {&use[1], 1}, rest);
+          });
+        });
+      });
     default:
-      return std::ranges::any_of(FactsOf(atom.kind),
-                                 [&](const Fact& fact) { return Unify(operands, fact, rest); });
+      break;
   }
+  const bool names_an_edge = atom.kind == Kind::kDef && operands.size() > 1;
+  return std::ranges::any_of(FactsOf(atom.kind), [&](const Fact& fact) {
+    return !(names_an_edge && fact[1] == kNoEdge) && Unify(operands, fact, rest);
+  });
 }
 
 void Watcher::Fire(const Mark& mark, std::vector<Mark>& reached) {
@@ -243,10 +295,11 @@ void Watcher::Fire(const Mark& mark, std::vector<Mark>& reached) {
   }
 }
 
-Watcher::Outcome Watcher::Watch(int marks, const Step& step, const semantics::Discrete& after) {
+Watcher::Outcome Watcher::Watch(int marks, const Step& step, const Change& change) {
   if (step.kind == Step::Kind::kPurpose) return {marks, {step.choice}};
   if (observer_.nodes[0].rules.empty()) return {};
-  NoteStep(step, after);
+  NoteStep(step, change.after);
+  if (observer_.follows_data) NoteDataFlow(step, change);
   work_limit_ = work_ + kMostWorkForAStep;
   std::vector<Mark> reached;
   Fire({0}, reached);

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,6 +17,7 @@
 #include "absl/strings/string_view.h"
 #include "tester/generate/numbering.h"
 #include "tester/generate/steps.h"
+#include "tester/model/machine.h"
 #include "tester/model/outline.h"
 
 namespace lockstep::generate {
@@ -34,13 +36,15 @@ struct Observer {
   // Conditions are flattened into these. One that holds binds its operands' empty slots.
   struct Atom {
     enum class Kind : uint8_t {
-      kEdge,      // process, edge
-      kLocation,  // process, location
-      kEvent,     // channel
-      kValue,     // variable, value
-      kDef,       // variable, edge, process
-      kUse,       // variable, edge, process
-      kMember,    // value, and the number of a parameter
+      kEdge,       // process, edge
+      kLocation,   // process, location
+      kEvent,      // channel
+      kValue,      // variable, value
+      kDef,        // variable, edge, process
+      kUse,        // variable, edge, process
+      kFlow,       // variable, the edge that writes it, the edge that reads that
+      kInvariant,  // variable, location
+      kMember,     // value, and the number of a parameter
       kEqual,
       kDifferent,
       kLess,
@@ -72,6 +76,7 @@ struct Observer {
   std::vector<Node> nodes = {{"start"}};
   std::vector<std::vector<int32_t>> parameters;  // Each is a set, ascending.
   std::vector<int32_t> evaluated;                // The variables that eval() may be given.
+  bool follows_data = false;                     // It asks what is read or written.
 };
 
 // Names of things in the model, or integers, by parameter. One that is left out stands for all.
@@ -81,8 +86,9 @@ using Bindings = std::map<std::string, std::vector<std::string>>;
 absl::StatusOr<Observer> ReadObserver(absl::string_view text, const std::string& file,
                                       const model::Model& model, const Bindings& bindings = {});
 
-// The text of the observer for "locations", "edges", "def-use", "states" or "transitions".
-std::optional<absl::string_view> BuiltInObserver(absl::string_view name);
+// The text of one observer for all these criteria, each of which is "locations", "edges",
+// "def-use", "states" or "transitions".
+std::optional<std::string> BuiltInObserver(const std::set<std::string>& criteria);
 
 // The names of all things of a sort, by their numbers. Integers have none.
 std::vector<std::string> NamesOf(const model::Model& model, Observer::Sort sort);
@@ -95,11 +101,18 @@ class Watcher {
     std::vector<int> items;  // Those that the step covers, ascending.
   };
 
+  // Of the variables and locations. The start has no `before`.
+  struct Change {
+    const semantics::Discrete& before;
+    std::span<const semantics::Assignment> chosen;
+    const semantics::Discrete& after;
+  };
+
   // Both must outlive this.
   Watcher(const System& system, const Observer& observer);
 
   // An error is kept in status().
-  Outcome Watch(int marks, const Step& step, const semantics::Discrete& after);
+  Outcome Watch(int marks, const Step& step, const Change& change);
   const absl::Status& status() const { return status_; }
 
   // Whether items() has counted, from the start, all that the model's text leaves possible.
@@ -116,9 +129,10 @@ class Watcher {
   using Mark = std::vector<int32_t>;  // A node's arguments, and then the node.
 
   std::vector<Fact>& FactsOf(Observer::Atom::Kind kind) { return facts_[static_cast<int>(kind)]; }
-  void NoteEdge(int process, int number, std::span<const int> channels);
   void NoteLocation(model::Part location);
   void NoteStep(const Step& step, const semantics::Discrete& after);
+  void NoteDataFlow(const Step& step, const Change& change);
+  void NoteAllDataFlow();
   bool NoteAllThatMayHappen();
   void ListItems();
   void Fire(const Mark& mark, std::vector<Mark>& reached);
@@ -131,6 +145,7 @@ class Watcher {
 
   const System& system_;
   const Observer& observer_;
+  model::Machine machine_;
   int purposes_;
   std::vector<int> first_edges_;
   std::vector<int> first_locations_;
@@ -140,7 +155,7 @@ class Watcher {
   bool knows_all_items_ = false;
   absl::Status status_;
 
-  std::array<std::vector<Fact>, 6> facts_;
+  std::array<std::vector<Fact>, static_cast<size_t>(Observer::Atom::Kind::kMember)> facts_;
   std::vector<std::optional<int32_t>> slots_;
   bool listing_ = false;  // The facts are those of all steps, so a negation proves nothing.
   int64_t work_ = 0;

@@ -136,6 +136,7 @@ class Reader {
   Operand ReadPattern(Sort sort);
   void ReadComparison();
   void ReadCondition();
+  bool ReadDataCondition();
   void ReadRule();
 
   std::vector<Token> tokens_;
@@ -336,20 +337,40 @@ void Reader::ReadCondition() {
     outer.push_back({.kind = Kind::kNone, .inner = std::move(rule_.atoms)});
     rule_.atoms = std::move(outer);
     scope_ = scope;
-  } else if (const bool def = Accept("def"); def || Accept("use")) {
+  } else if (!ReadDataCondition()) {
+    ReadComparison();
+  }
+}
+
+// Returns false if there is none here.
+bool Reader::ReadDataCondition() {
+  struct Form {
+    absl::string_view word;
+    Kind kind;
+    std::vector<Sort> sorts;  // After the variable.
+    bool needs_all;
+  };
+  for (const Form& form : {Form{"def", Kind::kDef, {Sort::kEdge, Sort::kProcess}, false},
+                           Form{"use", Kind::kUse, {Sort::kEdge, Sort::kProcess}, false},
+                           Form{"flow", Kind::kFlow, {Sort::kEdge, Sort::kEdge}, true},
+                           Form{"invariant", Kind::kInvariant, {Sort::kLocation}, true}}) {
+    if (Peek(1).text != "(" || !Accept(form.word)) continue;
     if (model_.outline) {
       throw Mistake{Peek().line, "def and use are not known for the transitions of statecharts"};
     }
+    observer_.follows_data = true;
     Expect("(");
-    Atom atom = {def ? Kind::kDef : Kind::kUse, {ReadTerm(Sort::kVariable).operand}};
-    for (const Sort sort : {Sort::kEdge, Sort::kProcess}) {
-      if (Accept(",")) atom.operands.push_back(ReadPattern(sort));
+    Atom atom = {form.kind, {ReadTerm(Sort::kVariable).operand}};
+    for (const Sort sort : form.sorts) {
+      if (!form.needs_all && Peek().text != ",") break;
+      Expect(",");
+      atom.operands.push_back(ReadPattern(sort));
     }
     Expect(")");
     rule_.atoms.push_back(std::move(atom));
-  } else {
-    ReadComparison();
+    return true;
   }
+  return false;
 }
 
 void Reader::ReadRule() {

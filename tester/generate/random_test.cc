@@ -191,7 +191,7 @@ TEST(RandomModels, GetTheCheapestSuiteWhichCoversWhatItClaims) {
     const absl::StatusOr<model::Model> model = uppaal::ReadModel(toy.Text());
     ASSERT_TRUE(model.ok()) << model.status();
     const System system = {&*model, {{Use::kInput}, {Use::kOutput}}, {false}};
-    const Observer observer = *ReadObserver(*BuiltInObserver(toy.criterion), "observer", *model);
+    const Observer observer = *ReadObserver(*BuiltInObserver({toy.criterion}), "observer", *model);
     Options options = {toy.timed ? Measure::kTime : Measure::kSteps, toy.reset_cost * kUnitCost};
     const absl::StatusOr<Suite> suite = Generate(system, observer, options);
     ASSERT_TRUE(suite.ok()) << suite.status();

@@ -4,6 +4,8 @@
 #include <optional>
 #include <set>
 
+#include "tester/model/outline.h"
+
 namespace lockstep::generate {
 namespace {
 
@@ -145,22 +147,18 @@ absl::StatusOr<Run> ChooseTimes(const std::vector<Layer>& layers, zone::Clock cl
 bool System::HasEnvironment() const { return std::ranges::count(environment, true) > 0; }
 
 semantics::Options System::SemanticsOptions() const {
-  using Role = semantics::ChannelRole;
-  semantics::Options options = {.observer_clocks = 1};
-  const bool closed = HasEnvironment();
-  for (const Channel& channel : channels) {
-    const Role open = channel.use == Use::kInput ? Role::kOpenInput : Role::kOpenOutput;
-    const Role visible = closed ? Role::kObservable : open;
-    options.roles.push_back(channel.use == Use::kInternal ? Role::kHidden : visible);
-  }
-  return options;
+  std::vector<Use> uses;
+  uses.reserve(channels.size());
+  for (const Channel& channel : channels) uses.push_back(channel.use);
+  return {.observer_clocks = 1, .roles = semantics::RolesOf(*model, uses, !HasEnvironment())};
 }
 
 Stepper::Stepper(const System& system, Races races)
     : system_(system),
       races_(races),
       semantics_(*system.model, system.SemanticsOptions()),
-      goals_(*system.model, system.SemanticsOptions()) {
+      goals_(*system.model, system.SemanticsOptions()),
+      machine_(*system.model) {
   const auto chooses = [](const System::Channel& channel) { return !channel.chosen.empty(); };
   if (std::ranges::none_of(system.channels, chooses)) return;
   for (const System::Channel& channel : system.channels) {
@@ -201,6 +199,11 @@ Step::Kind Stepper::KindOf(const semantics::Transition& transition) const {
   if (use != Use::kInternal) return use == Use::kInput ? Step::Kind::kInput : Step::Kind::kOutput;
   return system_.environment[transition.moves[0].process] ? Step::Kind::kEnvironment
                                                           : Step::Kind::kProgram;
+}
+
+std::span<const semantics::Assignment> Stepper::ValuesOf(const Step& step) const {
+  if (step.kind != Step::Kind::kInput || values_.empty()) return {};
+  return values_[step.transition.channel][step.choice];
 }
 
 std::vector<Successor> Stepper::Start() {
@@ -263,6 +266,10 @@ std::vector<Successor> Stepper::Successors(const State& state, bool in_detail) {
   if (races_ == Races::kAvoided && std::ranges::any_of(successors, is_input, &Successor::step) &&
       std::ranges::any_of(successors, &Step::by_program, &Successor::step)) {
     successors = MovesWithoutRaces(state);
+  }
+  if (const model::Outline* outline = system_.model->outline.get(); outline && !held_inputs_back_) {
+    held_inputs_back_ =
+        machine_.Evaluate(outline->listens, state.discrete.data()) && machine_.result() == 0;
   }
   const std::vector<model::Query>& purposes = system_.model->queries;
   for (int purpose = 0; purpose < std::ssize(purposes); ++purpose) {

@@ -4,12 +4,14 @@
 
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "tester/model/model.h"
 #include "tester/search/goal.h"
+#include "tester/semantics/roles.h"
 #include "tester/semantics/semantics.h"
 
 namespace lockstep::generate {
@@ -20,7 +22,7 @@ using State = semantics::State<int64_t>;
 // A model, split into a program and its environment. Its queries are the test purposes.
 struct System {
   struct Channel {
-    enum class Use : uint8_t { kInternal, kInput, kOutput };
+    using Use = semantics::ChannelUse;
 
     Use use = Use::kInternal;
     std::vector<int> carried;  // The variables whose values travel with it.
@@ -93,8 +95,14 @@ class Stepper {
   // Whether the values of some input are too many, so that only some are tried.
   bool samples_values() const { return samples_values_; }
 
+  // Whether a limit of the translation of statecharts has kept inputs from coming anywhere.
+  bool held_inputs_back() const { return held_inputs_back_; }
+
   // Whether an input has been left out anywhere to avoid a race.
   bool avoided_a_race() const { return avoided_a_race_; }
+
+  // What the tester sets with an input.
+  std::span<const semantics::Assignment> ValuesOf(const Step& step) const;
 
   std::vector<Successor> Start();
 
@@ -120,10 +128,12 @@ class Stepper {
   Races races_;
   semantics::Semantics<int64_t> semantics_;
   search::GoalTester<int64_t> goals_;
+  model::Machine machine_;
   std::vector<std::vector<Values>> values_;  // By channel. Empty if the tester sets no variable.
   absl::Status status_;
   bool samples_values_ = false;
   bool avoided_a_race_ = false;
+  bool held_inputs_back_ = false;
 };
 
 // A path with exact times.

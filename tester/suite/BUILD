@@ -7,11 +7,17 @@ package(default_visibility = [
 
 cc_library(
     name = "suite",
-    srcs = ["test.cc"],
+    srcs = [
+        "purposes.cc",
+        "purposes.h",
+        "test.cc",
+    ],
     hdrs = ["test.h"],
+    joined = True,
     deps = [
         "//tester/online",
         "//tester/run",
+        "//tester/search",
         "@sys//:absl",
     ],
 )

@@ -9,6 +9,7 @@
 #include "absl/strings/strip.h"
 #include "tester/model/outline.h"
 #include "tester/online/script.h"
+#include "tester/suite/purposes.h"
 #include "vclock/duration_text.h"
 
 namespace lockstep::suite {
@@ -166,8 +167,15 @@ absl::StatusOr<report::Report> Play(const run::Setup& setup, run::Options option
   options.script->push_back({test.end, {online::kEndOfTest}});
   size_t done = 0;
   std::optional<online::Event> surprise;
+  std::vector<online::Event> events;
+  online::Timing timing = {setup.spec.unit};
+  options.watch = [&, also = options.watch](Duration now, online::Monitor& monitor) {
+    if (also) also(now, monitor);
+    timing = monitor.timing();
+  };
   options.on_event = [&, also = options.on_event](const online::Event& event) {
     if (also) also(event);
+    events.push_back(event);
     if (surprise || done == test.events.size()) return;
     if (online::IsExpected(setup.interface, event.action, test.events[done].action)) {
       ++done;
@@ -185,12 +193,22 @@ absl::StatusOr<report::Report> Play(const run::Setup& setup, run::Options option
     return report;
   }
   const bool all_came = done == test.events.size();
-  const auto missed = all_came ? MissedEdge(test, setup, result.coverage) : std::nullopt;
+  std::optional<std::string> missed;
+  if (all_came) {
+    const auto purpose = MissedPurpose(setup, timing, test.covers, events, result.time);
+    if (!purpose.ok()) {
+      return absl::InvalidArgumentError(absl::StrCat(test.file, ": ", purpose.status().message()));
+    }
+    if (*purpose) missed = absl::StrCat("the purpose ", **purpose, " did not hold");
+    if (const auto edge = MissedEdge(test, setup, result.coverage)) {
+      missed = "not by the edge " + *edge;
+    }
+  }
   if (missed) {
     result.verdict = Verdict::kInconclusive;
     result.cause = Cause::kInputMissing;
     result.reason = absl::StrCat("the program legally took another path: the events of ", name,
-                                 " came, but not by the edge ", *missed);
+                                 " came, but ", *missed);
   } else if (all_came && result.cause == Cause::kEmpty) {
     absl::StrAppend(&result.reason, " (", name, ")");
   } else if (all_came) {

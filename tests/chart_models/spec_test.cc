@@ -236,5 +236,47 @@ TEST_F(ChartSpec, InputsSpareTheCopiesOfADelayedSend) {
   EXPECT_TRUE(Contains(search.err, "echo.scxml:2: too large: more than 4 delayed sends of 'due'"));
 }
 
+TEST_F(ChartSpec, NoVerdictHangsOnAnActionThatIsIgnored) {
+  folder_.Write("safe.uml", R"xml(<uml:Model xmlns:xmi="http://www.omg.org/spec/XMI/20131001"
+      xmlns:uml="http://www.eclipse.org/uml2/5.0.0/UML">
+    <packagedElement xmi:type="uml:StateMachine" xmi:id="m" name="Safe"><region xmi:id="r">
+      <subvertex xmi:type="uml:Pseudostate" xmi:id="i"/>
+      <subvertex xmi:type="uml:State" xmi:id="s" name="Shut"/>
+      <subvertex xmi:type="uml:State" xmi:id="o" name="Open"/>
+      <transition source="i" target="s"/>
+      <transition source="s" target="s"><trigger name="dial"/><guard name="turns == 0"/>
+        <effect xmi:type="uml:OpaqueBehavior" name="countTurn()"/></transition>
+      <transition source="s" target="o"><trigger name="dial"/><guard name="turns == 1"/>
+        <effect xmi:type="uml:OpaqueBehavior" name="send click"/></transition>
+    </region></packagedElement></uml:Model>)xml");
+  const std::string system = "charts = ['safe.uml']\nvariable = [{ name = 'turns' }]\n";
+  const Words program = {"--", "sh", "-c", "read a; read a; echo click; cat >/dev/null"};
+  folder_.Write("safe.toml", system);
+  Spec("safe.toml");
+  for (const Outcome& outcome : {Try(program), Run({"check", "safe.toml", "--query", "E<> Open"}),
+                                 Run({"generate", "spec.toml", "-o", "s", "--cover", "states"})}) {
+    EXPECT_TRUE(ExitedWith(outcome, 3));
+    EXPECT_TRUE(Contains(outcome.out, "may set 'turns'"));
+  }
+  folder_.Write("safe.toml", system + "bind = { 'countTurn()' = 'turns++' }");
+  EXPECT_TRUE(ExitedWith(Try(program), 0));
+  folder_.Write("safe.toml", system + "bind = { 'countTurn()' = '' }");
+  EXPECT_TRUE(ExitedWith(Try(program), 1));
+}
+
+TEST_F(ChartSpec, GenerateRulesNothingOutAtTheLimitOnDelayedSends) {
+  folder_.Write("belt.scxml", R"(<scxml xmlns="http://www.w3.org/2005/07/scxml">
+    <datamodel><data id="load" expr="0"/></datamodel>
+    <state id="Running"><transition cond="load > 5" target="Jammed"/>
+      <transition event="put"><assign location="load" expr="load + 1"/>
+        <send event="off" delay="1s"/></transition>
+      <transition event="off"><assign location="load" expr="load - 1"/></transition></state>
+    <state id="Jammed"/></scxml>)");
+  Spec("belt.scxml");
+  const Outcome outcome = Run({"generate", "spec.toml", "-o", "s", "--cover", "states"});
+  EXPECT_TRUE(ExitedWith(outcome, 3));
+  EXPECT_TRUE(Contains(outcome.out, "the most delayed sends were under way"));
+}
+
 }  // namespace
 }  // namespace lockstep::tests

@@ -16,5 +16,9 @@ end_to_end_test(
         "//demos:installed",
         "//tools/install:archive",
     ],
-    deps = ["//tests/support:manual"],
+    deps = [
+        "//tests/support:manual",
+        "@sys//:json",
+        "@sys//:re2",
+    ],
 )

@@ -1,7 +1,10 @@
 // `lockstep generate` and `lockstep test --suite`, as a user meets them.
 #include <filesystem>
+#include <set>
 #include <tuple>
 
+#include "nlohmann/json.hpp"
+#include "re2/re2.h"
 #include "tests/support/manual.h"
 
 namespace lockstep::tests {
@@ -268,6 +271,79 @@ TEST(EdgeSuite, OfTheCarAlarm) {
   ExpectEdgeSuite(folder.Write("alarm.toml", ReadFile(DataPath("tests/generate/alarm.toml"))),
                   "34 of 39", {DataPath("tests/generate/alarm")}, {},
                   {"early-arming", "long-horn", "no-flash", "stays-armed"});
+}
+
+TEST(Purpose, MustHoldInTheRunForItsTestToPass) {
+  const Project project("x <= 9", kAsk + "B -> A { sync pong!; }");
+  ASSERT_TRUE(Says(project.Generate({"--purpose", "P.B && x > 6"}), 0));
+  project.Write("suite/001.test",
+                "lockstep-test 1\ncovers purpose E<> P.B && x > 6\n+0s input ping\n"
+                "+7s output pong\n+0s end\n");
+  EXPECT_TRUE(Says(project.Test(Answering("8")), 0));
+  EXPECT_TRUE(Says(project.Test(Answering("6")), 3, {"the purpose E<> P.B && x > 6 did not hold"}));
+}
+
+TEST(Purpose, OnDataMustHoldThoughTheSameEdgesAreTaken) {
+  const Project project("x <= 9",
+                        "A -> B { sync ping?; assign x = 0, n = 0; }, "
+                        "B -> A { select i : int[0,1]; guard x >= 4 * i && x <= 1 + 8 * i; "
+                        "sync pong!; assign n = i; }");
+  ASSERT_TRUE(Says(project.Generate({"--purpose", "n == 1"}), 0));
+  EXPECT_TRUE(Says(project.Test(Answering("5")), 0));
+  EXPECT_TRUE(Says(project.Test(Answering("1")), 3, {"the purpose E<> n == 1 did not hold"}));
+}
+
+TEST(Cover, AddsUpWhenRepeated) {
+  const Project project("x <= 2", kAnswer + kIgnore);
+  EXPECT_TRUE(
+      Says(project.Generate({"--cover", "edges", "--cover", "locations", "--cover", "edges"}), 0,
+           {"covers 5 of 5 items"}));
+  EXPECT_TRUE(Says(project.Generate({"--observer", "a", "--observer", "b"}), 2, {"one observer"}));
+}
+
+// The pairs that a suite covers, each as the lines of its two edges, or a line and a location.
+std::set<std::string> PairsOf(const std::string& model) {
+  const Project project("", "");
+  project.Write("model.xta", "chan ping, pong, busy, in; clock x; int[0,9] n; " + model);
+  const Outcome outcome = project.Generate({"--cover", "def-use", "--bind", "X=n", "--json"});
+  std::set<std::string> pairs;
+  const nlohmann::json result = nlohmann::json::parse(outcome.out);
+  for (std::string item : result["covered"]) {
+    RE2::GlobalReplace(&item, R"(^\w+ n; |[^;]*line|\)|;)", "");
+    pairs.insert(item);
+  }
+  return pairs;
+}
+
+TEST(DefUse, FollowsWhatIsReallyWrittenAndRead) {
+  using Pairs = std::set<std::string>;
+  EXPECT_EQ(PairsOf(R"(bool wet; void dry() { if (wet) n = 0; }
+      process P() { state A, B, C, D; init A; trans
+      A -> B { sync ping?; assign n = 1; },
+      B -> C { sync ping?; assign dry(); },
+      C -> D { guard n == 1; sync pong!; },
+      D -> D { guard !wet || n == 2; sync busy!; }; } system P;)"),
+            Pairs{" 3 5"});
+  EXPECT_EQ(PairsOf(R"(int m; process P() { state A, B, C; init A; trans
+      A -> B { sync ping?; assign n = 1; },
+      B -> C { sync in!; assign n = 2; }; } process Q() { state A, B; init A; trans
+      A -> B { sync in?; assign m = n; }, B -> B { sync pong!; }, B -> B { sync busy!; }; }
+      system P, Q;)"),
+            Pairs{" 3 4"});
+  EXPECT_EQ(PairsOf(R"(process P() { state A, B, C { x <= n }; init A; trans
+      A -> B { sync ping?; assign n = 4; },
+      B -> C { sync pong!; assign x = 0; }, C -> A { sync busy!; }; } system P;)"),
+            Pairs{" 2 P.C"});
+}
+
+TEST(Search, AnOutputThatStaysInTheProgramMovesItsReceiver) {
+  const Project project("", "");
+  project.Write("model.xta", R"(chan ping, pong, busy;
+      process P() { state A, B; urgent B; init A; trans A -> B { sync ping?; }, B -> A { sync pong!; }; }
+      process Q() { state A, B; commit B; init A; trans A -> B { sync pong?; }, B -> A { sync busy!; }; }
+      system P, Q;)");
+  ASSERT_TRUE(Says(project.Generate(), 0, {"covers 4 of 4 items"}));
+  EXPECT_TRUE(Says(project.Test("while read a; do echo pong; echo busy; done"), 0));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <set>
 
 #include "absl/numeric/int128.h"
 #include "absl/strings/match.h"
@@ -33,7 +34,7 @@ struct Request {
   std::string spec;
   std::string folder;
   Lines purposes;
-  std::string criterion;
+  std::set<std::string> criteria;
   std::string observer;
   generate::Bindings bindings;
   generate::Options search;
@@ -118,22 +119,23 @@ absl::Status AddPurposes(const Lines& purposes, run::Setup& setup) {
 
 absl::StatusOr<generate::Observer> ObserverFor(const Request& request, const model::Model& model) {
   if (!request.observer.empty()) {
-    if (!request.criterion.empty()) return Wrong("give either --cover or --observer");
+    if (!request.criteria.empty()) return Wrong("give either --cover or --observer");
     const absl::StatusOr<std::string> text = suite::ReadText(request.observer);
     if (!text.ok()) return text.status();
     return generate::ReadObserver(*text, request.observer, model, request.bindings);
   }
-  if (request.criterion.empty()) {
+  if (request.criteria.empty()) {
     if (request.purposes.empty())
       return Wrong("say what to test: --cover, --purpose or --observer");
     if (!request.bindings.empty()) return Wrong("--bind needs --cover or --observer");
     return generate::Observer();
   }
-  const std::optional<absl::string_view> text = generate::BuiltInObserver(request.criterion);
+  const std::optional<std::string> text = generate::BuiltInObserver(request.criteria);
   if (!text)
     return Wrong(
         "--cover must be locations, edges or def-use, or for statecharts states or transitions");
-  return generate::ReadObserver(*text, request.criterion, model, request.bindings);
+  return generate::ReadObserver(*text, absl::StrJoin(request.criteria, ", "), model,
+                                request.bindings);
 }
 
 absl::StatusOr<Outcome> Search(const Request& request, const run::Setup& setup) {
@@ -266,8 +268,7 @@ std::string AsText(const Request& request, const Outcome& outcome) {
   if (!suite.knows_all_items)
     text += "The observer has too many possible items to list the rest.\n";
   if (!suite.searched_all) {
-    text += suite.sampled_values ? "The search tried only some values of the inputs.\n"
-                                 : "The search for items ran out of --budget.\n";
+    absl::StrAppend(&text, "The search for items is incomplete: ", suite.gap, ".\n");
   }
   return text + Section("Unreachable", suite.unreachable) +
          Section("Given up on, and perhaps reachable", suite.given_up);
@@ -343,6 +344,15 @@ Subcommand GenerateSubcommand() {
     request->purposes.push_back(text);
     return absl::OkStatus();
   };
+  const auto add_criterion = [request](const std::string& text) {
+    request->criteria.insert(text);
+    return absl::OkStatus();
+  };
+  const auto set_observer = [request](const std::string& path) {
+    return std::exchange(request->observer, path).empty()
+               ? absl::OkStatus()
+               : Wrong("a suite has one observer, which may have several accepting nodes");
+  };
   const auto bind = [request](const std::string& text) {
     return ReadBinding(text, request->bindings);
   };
@@ -350,11 +360,12 @@ Subcommand GenerateSubcommand() {
       .name = "generate",
       .summary = "Write the cheapest test suite that covers a model",
       .flags = {Text("-o", "DIR", "Write the suite into this folder", &request->folder),
-                Text("--cover", "locations|edges|def-use|states|transitions", "Cover these",
-                     &request->criterion),
+                {"--cover", "locations|edges|def-use|states|transitions",
+                 "Cover these; may be repeated", add_criterion, Flag::Kind::kRepeated},
                 {"--purpose", "QUERY", "Reach a state where this E<> query holds", add_purpose,
                  Flag::Kind::kRepeated},
-                Text("--observer", "FILE", "Cover what this observer accepts", &request->observer),
+                {"--observer", "FILE", "Cover what this observer accepts", set_observer,
+                 Flag::Kind::kRepeated},
                 {"--bind", "NAME=VALUES", "Narrow a parameter of the observer or the criterion",
                  bind, Flag::Kind::kRepeated},
                 {"--cost", "steps|time", "What to keep least (steps)",

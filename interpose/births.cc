@@ -54,6 +54,7 @@ long RefusePidNamespace() {
 void Introduce(Ticket& ticket) {
   const auto tid = static_cast<int32_t>(Sys(SYS_gettid));
   Slot& self = World().slots[World().Enrol(tid)];
+  if (ticket.has(CLONE_VFORK)) ticket.parent->cloning = Cloning::kVforkChildRuns;
   ThreadData& thread = DataOf(self);
   thread.blocked_reserved = ticket.blocked_reserved;
   thread.left_to_parent =
@@ -68,7 +69,6 @@ void Introduce(Ticket& ticket) {
   self.pid = ticket.has(CLONE_THREAD) ? ticket.pid : tid;
   Mark(self);
   if (World().ended) Sys(SYS_kill, self.pid.load(), SIGKILL);
-  if (ticket.has(CLONE_VFORK)) ticket.parent->cloning = Cloning::kVforkChildRuns;
   if (!ticket.has(CLONE_VM)) globals.only_thread = &self;
 }
 

@@ -97,6 +97,9 @@ unit_test(
 cc_library(
     name = "page",
     hdrs = PAGE,
-    visibility = ["//interpose:__pkg__"],
+    visibility = [
+        "//interpose:__pkg__",
+        "//tests/protocol:__pkg__",
+    ],
     deps = [":instant"],
 )

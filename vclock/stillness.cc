@@ -137,15 +137,27 @@ Motion Stillness::Look(Member& member) {
     roster_.SuspectProcess(slot.parent_pid);
   }
   if (slot.holds > 0 && member.waiting()) TimeHeldWait(member);
-  const bool awaits_vfork_child = sighting.state == Seen::kInKernel &&
-                                  slot.cloning == Cloning::kVforkChildRuns &&
-                                  (sighting.call == SYS_vfork || sighting.call == SYS_clone ||
-                                   sighting.call == Sighting::kHiddenCall);
-  const bool rests =
-      sighting.state == Seen::kAsleep || sighting.state == Seen::kStopped || awaits_vfork_child;
-  if (rests && slot.holds == 0 && !slot.in_expired_wait) return Motion::kStill;
+  const bool rests = (sighting.state == Seen::kAsleep && !slot.in_expired_wait) ||
+                     sighting.state == Seen::kStopped || AwaitsVforkChild(member);
+  if (rests && slot.holds == 0) return Motion::kStill;
   last_busy_ = member.index;
   return sighting.state == Seen::kRunnable ? Motion::kRunnable : Motion::kHeld;
+}
+
+// Such a thread shows as busy, but only waits. Its child says so, unless it is stopped first.
+bool Stillness::AwaitsVforkChild(const Member& member) const {
+  const Sighting& seen = member.sighting;
+  const bool in_vfork =
+      seen.call == SYS_vfork || (seen.call == SYS_clone && (seen.arguments[0] & CLONE_VFORK) != 0);
+  if (seen.state != Seen::kInKernel || (!in_vfork && seen.call != Sighting::kHiddenCall)) {
+    return false;
+  }
+  const Cloning cloning = page_.slots[member.index].cloning;
+  if (cloning != Cloning::kChildUnknown) return cloning == Cloning::kVforkChildRuns;
+  return std::ranges::any_of(ChildrenOf(member.pid), [&](int child) {
+    return page_.slots[page_.slot_by_tid[child]].pid == 0 &&
+           ThreadProbe(child, 0).Look().state == Seen::kStopped;
+  });
 }
 
 // The clock cannot end the wait of a thread that holds it, so real time does.

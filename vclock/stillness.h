@@ -54,6 +54,7 @@ class Stillness {
   Motion Look(Member& member);
   Motion LookAt(const std::vector<SlotIndex>& members);
   Motion LookTwice(const std::vector<SlotIndex>& members);
+  bool AwaitsVforkChild(const Member& member) const;
   void TimeHeldWait(Member& member);
   bool FlushTerminals();
   bool PokeTerminalWatchers();

@@ -4,6 +4,8 @@
 // and messages spread from them along a random tree. Every other node of the round is waiting with
 // a timeout just beyond the instant. So each wait must end at exactly its round's instant, and in
 // the planned way. Graphs follow one another until $WAITS waits have been made.
+#include <sys/timerfd.h>
+
 #include "tests/stress/mail.h"
 
 enum { kMostNodes = 24, kRounds = 300, kNoSender = -1 };
@@ -61,12 +63,24 @@ static long PlanGraph(void) {
   return waits;
 }
 
+// Returns whether the poll timed out instead.
+static bool MissesTimer(long instant) {
+  const int timer = OK(timerfd_create(CLOCK_MONOTONIC, 0));
+  OK(timerfd_settime(timer, TFD_TIMER_ABSTIME, &(struct itimerspec){.it_value = Timespec(instant)},
+                     NULL));
+  const bool missed = !OK(ppoll(READABLE(timer), 1, NANOSECONDS(instant + 1 - Now()), NULL));
+  close(timer);
+  return missed;
+}
+
 static void Await(int node, const Round* round) {
   const Part* part = &round->parts[node];
   const bool due = part->sender != kNoSender;
   bool arrived = false;
   if (!due && part->choice % 7 < 3) {
     OK(nanosleep(NANOSECONDS(round->instant - Now()), NULL));
+  } else if (!due && part->choice % 7 == 3) {
+    CHECK(!MissesTimer(round->instant));
   } else {
     arrived = Receive(&mailboxes[node], part->transport, part->choice, round->instant, due);
   }

@@ -10,10 +10,11 @@ namespace lockstep::tests {
 namespace {
 
 // Each test has its own plans, and LOCKSTEP_SEED moves them all.
-void CheckGraphs(long seed, long short_form_waits, const Words& flags) {
+void CheckGraphs(long seed, long short_form_waits, const Words& flags,
+                 long long_form_waits = 1'000'000) {
   if (const char* shift = std::getenv("LOCKSTEP_SEED")) seed += 100 * std::atol(shift);
   const Words plan = {"SEED=" + std::to_string(seed),
-                      "WAITS=" + std::to_string(LongForm() ? 1'000'000 : short_form_waits)};
+                      "WAITS=" + std::to_string(LongForm() ? long_form_waits : short_form_waits)};
   const Words graphs = {DataPath("tests/stress/graphs"), "Graphs", "virtual"};
   const Words command =
       Words{"env"} + plan + InWorld(graphs, flags + Words{"--seed", std::to_string(seed)});
@@ -48,6 +49,17 @@ TEST(Stress, BesideNeighbours) {
   const Scratch scratch;
   const auto neighbours = Neighbours(scratch);
   CheckGraphs(3, 15'000, {});
+}
+
+TEST(Stress, BesideANeighbourThatWakesOften) {
+  cpu_set_t ours;
+  sched_getaffinity(0, sizeof ours, &ours);
+  cpu_set_t one = {};
+  CPU_SET(sched_getcpu(), &one);
+  ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
+  const Process neighbour({DataPath("tests/stress/restless")});
+  CheckGraphs(6, 40'000, {}, 10'000'000);
+  sched_setaffinity(0, sizeof ours, &ours);
 }
 
 TEST(Stress, OnTwoCpus) {

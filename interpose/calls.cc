@@ -1,4 +1,4 @@
-// No row may match a call that the dynamic loader makes, for it runs before the shim.
+// A row that matches a call of the dynamic loader's keeps the shim from being preloaded (trial.h).
 // docs/calls.md describes these rows for users.
 #include "interpose/calls.h"
 
@@ -91,19 +91,28 @@ constexpr auto kRows = std::to_array<Row>({
     {SYS_close_range, CloseRange},
     {SYS_openat, Open, Masked(2, O_ACCMODE | O_CREAT, O_RDWR)},
     {SYS_openat, Open, kFromLoadedProgram},
+    OnlyFor(Need::kLoadedLibraries, {SYS_openat, Open}),
     {SYS_open, Open, Masked(1, O_ACCMODE | O_CREAT, O_RDWR)},
     {SYS_open, Open, kFromLoadedProgram},
+    OnlyFor(Need::kLoadedLibraries, {SYS_open, Open}),
     {SYS_readlink, Readlink, kFromLoadedProgram},
+    OnlyFor(Need::kLoadedLibraries, {SYS_readlink, Readlink}),
     {SYS_readlinkat, Readlink, kFromLoadedProgram},
+    OnlyFor(Need::kLoadedLibraries, {SYS_readlinkat, Readlink}),
     OnHiddenFd(SYS_ioctl, Ioctl, 0),
     {SYS_ioctl, Ioctl,
      Is(1, TIOCSPTLCK, TIOCGPTPEER, FIOASYNC, FIOSETOWN, SIOCSPGRP, SIOCGSTAMP_OLD,
         SIOCGSTAMPNS_OLD)},
     OnlyFor(Need::kFileTimes, {SYS_stat, Stat, kFromLoadedProgram}),
+    OnlyFor(Need::kFileTimesInLibraries, {SYS_stat, Stat}),
     OnlyFor(Need::kFileTimes, {SYS_lstat, Stat, kFromLoadedProgram}),
+    OnlyFor(Need::kFileTimesInLibraries, {SYS_lstat, Stat}),
     OnlyFor(Need::kFileTimes, {SYS_fstat, Stat, kFromLoadedProgram}),
+    OnlyFor(Need::kFileTimesInLibraries, {SYS_fstat, Stat}),
     OnlyFor(Need::kFileTimes, {SYS_newfstatat, Stat, kFromLoadedProgram}),
+    OnlyFor(Need::kFileTimesInLibraries, {SYS_newfstatat, Stat}),
     OnlyFor(Need::kFileTimes, {SYS_statx, Stat, kFromLoadedProgram}),
+    OnlyFor(Need::kFileTimesInLibraries, {SYS_statx, Stat}),
     OnlyFor(Need::kSeed, Hot({SYS_getrandom, Getrandom})),
 
     // Waits for descriptors.

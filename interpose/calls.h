@@ -35,6 +35,10 @@ struct Need {
   static constexpr uint8_t kFileTimes = 8;
   static constexpr uint8_t kInput = 16;
   static constexpr uint8_t kPacketStamps = 32;
+
+  // In a dynamic program that the shim has loaded, what kLoadedCaller does for a static one.
+  static constexpr uint8_t kLoadedLibraries = 64;
+  static constexpr uint8_t kFileTimesInLibraries = 128;
 };
 
 // A call is trapped if both tests of any of its rows hold. Its rows name the same handler.

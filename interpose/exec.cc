@@ -9,6 +9,7 @@
 #include "interpose/executable.h"
 #include "interpose/loader.h"
 #include "interpose/signals.h"
+#include "interpose/trial.h"
 
 namespace lockstep::shim {
 namespace {
@@ -16,11 +17,13 @@ namespace {
 using Words = std::span<const char* const>;
 
 constexpr std::string_view kPreloadVariable = "LD_PRELOAD=";
-constexpr size_t kExtraWords = 16;
+constexpr size_t kExtraWords = 20;
 
 struct Workspace {
   Executable executable;
   std::array<char, 48> world_entry;
+  std::array<char, 48> mode_entry;
+  std::array<char, PATH_MAX + 48> launch_entry;
   std::array<char, PATH_MAX + 32> script_name;
 };
 
@@ -45,13 +48,14 @@ bool ReadWords(const char* const* list, bool check_text, Words* words) {
   return true;
 }
 
-std::string_view OwnPreloads(Words environment) {
-  std::string_view preloads;
+// Of the last entry that starts with `variable`.
+std::string_view ValueOf(std::string_view variable, Words environment) {
+  std::string_view value;
   for (const char* entry : environment) {
     std::string_view text = entry;
-    if (Consume(text, kPreloadVariable)) preloads = text;
+    if (Consume(text, variable)) value = text;
   }
-  return preloads;
+  return value;
 }
 
 // The path may be out of reach after a change of user or root; the inherited descriptor seldom is.
@@ -75,7 +79,7 @@ const char* WriteWorldEntry(Text entry) {
 // The dynamic loader obeys the last LD_PRELOAD, so the program's own entry can stay as it is.
 bool WritePreloadEntry(Text& entry, Words environment) {
   const vclock::Settings& settings = World().settings;
-  entry << kPreloadVariable << OwnPreloads(environment);
+  entry << kPreloadVariable << ValueOf(kPreloadVariable, environment);
   if (settings.wants_hooks) AppendLibrary(entry, settings.hooks_path.data(), vclock::kHooksFd);
   return AppendLibrary(entry, settings.shim_path.data(), vclock::kShimFd);
 }
@@ -103,31 +107,54 @@ long Replace(const Call& exec) {
   return error;
 }
 
-// `lists` has room for the environment and the arguments, and `entry` for the last variable.
+// The dynamic loader starts auditors before it looks at LD_PRELOAD, and they may make any call.
+bool MayPreload(Words environment) {
+  return !World().settings.never_preloads && !ProcessOf(Self()).traps_libraries &&
+         ValueOf("LD_AUDIT=", environment).empty();
+}
+
+// `ours` is where our entries go in `environment`. Room for the arguments follows them.
+long ExecThroughLoader(const Target& target, Workspace& work, const char** environment,
+                       const char** ours) {
+  Text launch(work.launch_entry);
+  launch << vclock::kLaunchVariable << work.executable.descriptor() << ":" << target.path;
+  ours[0] = WriteWorldEntry(Text(work.world_entry));
+  ours[1] = launch.c_str();
+  const char** arguments = ours + 3;
+  WriteLoaderArguments(target, work, arguments);
+  return Replace(
+      MakeCall(SYS_execveat, HiddenFd(vclock::kShimFd), "", arguments, environment, AT_EMPTY_PATH));
+}
+
+// `lists` has room for the environment and the arguments, and `entry` for LD_PRELOAD.
 long ExecWithShim(const Target& target, Workspace& work, const char** lists,
                   std::span<char> entry) {
-  const char** last_two = std::ranges::copy(target.environment, lists).out;
-  last_two[0] = WriteWorldEntry(Text(work.world_entry));
-  last_two[1] = entry.data();
-
   using Kind = Executable::Kind;
   const Kind kind = work.executable.Examine(target.directory, target.path, target.flags);
   const long program = work.executable.descriptor();
+  const char** ours = std::ranges::copy(target.environment, lists).out;
+  const auto set_mode = [&](const char* mode) {
+    ours[0] = (Text(work.mode_entry) << vclock::kWorldVariable << mode).c_str();
+  };
   Text preload(entry);
-  long error = -ENOTSUP;
-  if (kind == Kind::kPreloadable &&
-      (WritePreloadEntry(preload, target.environment) || program < 0)) {
-    if (program >= 0) Sys(SYS_close, program);
-    return Replace(MakeCall(SYS_execveat, target.directory, target.path, target.arguments.data(),
-                            lists, target.flags));
+  const bool can_preload = WritePreloadEntry(preload, target.environment);
+  if (kind == Kind::kUnknown || (kind == Kind::kPreloadable && can_preload)) {
+    const Call exec = MakeCall(SYS_execveat, target.directory, target.path, target.arguments.data(),
+                               lists, target.flags);
+    set_mode(kOnTrial);
+    ours[1] = preload.c_str();
+    if (kind == Kind::kUnknown || (MayPreload(target.environment) &&
+                                   LoaderReachesShim(work.executable.dynamic_loader(), exec))) {
+      if (program >= 0) Sys(SYS_close, program);
+      ours[0] = WriteWorldEntry(Text(work.world_entry));
+      return Replace(exec);
+    }
+    // The libraries are still preloaded, for the hooks.
+    set_mode(kSecondCopy);
+    ours += 2;
   }
-  if (kind != Kind::kForeign) {
-    Text(entry) << vclock::kLaunchVariable << program << ":" << target.path;
-    const char** arguments = last_two + 3;
-    WriteLoaderArguments(target, work, arguments);
-    error = Replace(
-        MakeCall(SYS_execveat, HiddenFd(vclock::kShimFd), "", arguments, lists, AT_EMPTY_PATH));
-  }
+  const long error =
+      kind == Kind::kForeign ? -ENOTSUP : ExecThroughLoader(target, work, lists, ours);
   Sys(SYS_close, program);
   return error;
 }
@@ -146,7 +173,8 @@ long Exec(Call& call) {
   target.path = ResolveOwnExecutable(target.path);
   const size_t lists_size =
       (target.arguments.size() + target.environment.size() + kExtraWords) * sizeof(char*);
-  const size_t entry_size = OwnPreloads(target.environment).size() + size_t{2} * PATH_MAX;
+  const size_t entry_size =
+      ValueOf(kPreloadVariable, target.environment).size() + size_t{2} * PATH_MAX;
   const Scratch scratch(sizeof(Workspace) + lists_size + entry_size);
   if (scratch.bytes().empty()) return -ENOMEM;
 

@@ -68,7 +68,7 @@ Executable::Kind Executable::Examine(int directory, const char* path, int flags)
     directory = AT_FDCWD;
     flags = 0;
   }
-  return Kind::kPreloadable;
+  return Kind::kUnknown;
 }
 
 Executable::Kind Executable::ExamineElf(const char* path, bool other_owner) {
@@ -76,7 +76,7 @@ Executable::Kind Executable::ExamineElf(const char* path, bool other_owner) {
     const bool foreign =
         elf_.header.e_ident[EI_CLASS] != ELFCLASS64 || elf_.header.e_machine != kElfMachine;
     if (foreign) Say(vclock::Notice::kNot64Bit, path);
-    return foreign ? Kind::kForeign : Kind::kPreloadable;
+    return foreign ? Kind::kForeign : Kind::kUnknown;
   }
   const long user = Sys(SYS_getuid);
   const bool has_capabilities =

@@ -25,7 +25,8 @@ struct Elf {
 class Executable {
  public:
   enum class Kind : uint8_t {
-    kPreloadable,  // Or not executable at all, which the kernel will say.
+    kUnknown,      // Unreadable, or not executable at all, which the kernel will say.
+    kPreloadable,  //
     kNeedsLoader,  // Static, or its dynamic loader would ignore LD_PRELOAD.
     kForeign,      // 32-bit, or for another processor.
   };
@@ -35,6 +36,8 @@ class Executable {
 
   // The ELF file, left open across exec; -1 if none was found.
   long descriptor() const { return descriptor_; }
+
+  const char* dynamic_loader() const { return elf_.interpreter.data(); }
 
   // What the `#!` lines put before the script's name, last word first.
   std::span<const char* const> interpreter_words() const { return {words_.data(), word_count_}; }

@@ -34,14 +34,15 @@ long Open(Call& call) {
 
 long Readlink(Call& call) {
   const size_t path_index = call.number == SYS_readlinkat ? 1 : 0;
-  const long result = CallKernel(call);
-  if (result <= 0) return result;
   const char* path = call.Pointer<const char>(path_index);
+  if (!ReadableString(path)) return -EFAULT;
   const std::string_view target = ResolveOwnExecutable(path);
-  if (target.data() == path) return result;
-  const size_t size = std::min<size_t>(target.size(), call.Int(path_index + 2));
+  if (target.data() == path) return CallKernel(call);
+  // The kernel checks the buffer, and must leave nothing of the shim's path beyond the program's.
+  const int size = std::min(static_cast<int>(target.size()), call.Int(path_index + 2));
+  if (const long result = CallKernel(call.With(path_index + 2, size)); result < 0) return result;
   std::memcpy(call.Pointer<char>(path_index + 1), target.data(), size);
-  return static_cast<long>(size);
+  return size;
 }
 
 long Stat(Call& call) {

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "interpose/executable.h"
+#include "interpose/filter.h"
 #include "interpose/member.h"
 
 namespace lockstep::shim {
@@ -100,6 +101,11 @@ uintptr_t Load(int descriptor, const char* path, Elf64_auxv_t* auxiliary) {
   if (elf.interpreter[0] == '\0') return base + elf.header.e_entry;
   const uintptr_t loader = MapImage(Sys(SYS_open, elf.interpreter.data(), O_RDONLY), elf, 0);
   Set(auxiliary, AT_BASE, loader);
+  bool& installed = ProcessOf(Self()).traps_libraries;
+  installed = installed ||
+              InstallFilter(Need::kLoadedLibraries |
+                                (World().settings.file_times ? Need::kFileTimesInLibraries : 0),
+                            {});
   return loader + elf.header.e_entry;
 }
 

@@ -1,4 +1,5 @@
 // Nothing can be preloaded into a static program, so the shim is executed in its place and maps it.
+// It does the same for a dynamic one whose loader ignores LD_PRELOAD or has failed its trial.
 #ifndef INTERPOSE_LOADER_H_
 #define INTERPOSE_LOADER_H_
 
@@ -7,6 +8,10 @@
 #include <cstdint>
 
 namespace lockstep::shim {
+
+// As the value of vclock::kWorldVariable: the shim has loaded this program, and the copy that is
+// preloaded into it need only say where libc is.
+inline constexpr const char* kSecondCopy = "loaded";
 
 // Maps the program, closes `descriptor`, corrects the auxiliary vector, and returns the entry
 // point. The program lies below 4 GiB, by which the filter knows its calls from a dynamic loader's.

@@ -35,6 +35,7 @@ struct ProcessData {
   bool has_signalfd;
   bool sees_packet_stamps;
   bool catches_own_crash;
+  bool traps_libraries;                    // Its filter has the rows of Need::kLoadedLibraries.
   std::array<Action, 2> reserved_actions;  // The program's, for the shim's two signals.
   std::array<uint64_t, 2> masked_by;       // The signals whose handlers would block those two.
 };
@@ -99,6 +100,9 @@ inline void ShowAwake(Slot& slot) {
 
 void Confess(vclock::Habit habit);
 inline bool Has(vclock::Habit habit) { return (World().habits & habit) != 0; }
+
+// While a thread's count of holds is above zero, the clock stands still.
+void Hold(int change);
 
 void RingDaemon();
 

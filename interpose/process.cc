@@ -6,18 +6,13 @@
 #include "interpose/files.h"
 #include "interpose/random.h"
 #include "interpose/times.h"
+#include "interpose/traps.h"
 #include "interpose/waiter.h"
 
 namespace lockstep::shim {
 namespace {
 
 using vclock::Service;
-
-void Hold(int change) {
-  Slot& self = Self();
-  if (self.holds + change >= 0) self.holds += change;
-  Mark(self);
-}
 
 // Unlike a sleep, a computation goes on after a signal.
 void Charge(const Call& call, Duration cost) {
@@ -47,6 +42,9 @@ long Serve(const Call& call) {
       return OpenRandom(call.Int(2));
     case Service::kStampFiles:
       return StampFiles();
+    case Service::kNoteLibc:
+      NoteLibc({call.Pointer<const char>(2), call.Pointer<const char>(3)});
+      return 0;
   }
   return -EINVAL;
 }

@@ -1,6 +1,7 @@
 #include "interpose/random.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 
 #include <climits>
@@ -42,6 +43,17 @@ long Getrandom(Call& call) {
   const long size = CallKernel(call);
   if (size > 0) DrawRandom({call.Pointer<char>(0), static_cast<size_t>(size)});
   return size;
+}
+
+long GetrandomInVdso(void* bytes, size_t size, unsigned flags, void* state, size_t state_size) {
+  if (state_size == SIZE_MAX) {
+    // The caller asks how large a state to map, with what protection and flags. We use none.
+    *static_cast<std::array<uint32_t, 16>*>(state) = {256, PROT_READ | PROT_WRITE,
+                                                      MAP_PRIVATE | MAP_ANONYMOUS};
+    return 0;
+  }
+  Call call = MakeCall(SYS_getrandom, bytes, size, flags);
+  return Getrandom(call);
 }
 
 }  // namespace lockstep::shim

@@ -15,6 +15,9 @@ long OpenRandom(int flags);
 
 long Getrandom(Call& call);
 
+// What the vDSO's function jumps to. It must work: glibc 2.41 does not fall back on the call.
+long GetrandomInVdso(void* bytes, size_t size, unsigned flags, void* state, size_t state_size);
+
 }  // namespace lockstep::shim
 
 #endif  // INTERPOSE_RANDOM_H_

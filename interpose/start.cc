@@ -10,8 +10,13 @@
 #include "interpose/random.h"
 #include "interpose/signals.h"
 #include "interpose/traps.h"
+#include "interpose/trial.h"
 #include "interpose/vdso.h"
 #include "interpose/waiter.h"
+
+// The dynamic loader's. Unlike a public variable, no program can have an unfilled copy of it.
+// NOLINTNEXTLINE(readability-identifier-naming, bugprone-reserved-identifier)
+extern "C" [[gnu::weak, gnu::visibility("default")]] char** _dl_argv;
 
 namespace lockstep::shim {
 namespace {
@@ -72,6 +77,7 @@ Slot& TakeSlot() {
 // Does to the slot what exec does to the process.
 void JoinAfterExec(const Startup& startup, const char* path) {
   MapPage(startup.world);
+  World().command_on_trial = false;
   Slot& self = TakeSlot();
   ProcessData& process = ProcessOf(self);
   globals.skew = process.skew;
@@ -111,14 +117,43 @@ void JoinAfterExec(const Startup& startup, const char* path) {
   __builtin_unreachable();
 }
 
-// Runs before every other initialiser, libc's included (-z initfirst).
-[[gnu::constructor]] void RunAsLibrary(int /*count*/, char** /*arguments*/, char** environment) {
-  const Startup startup = TakeOurEnvironment(environment);
-  if (startup.world.empty()) return;
-  const auto* path = reinterpret_cast<const char*>(startup.Find(AT_EXECFN));
-  JoinAfterExec(startup, path);
-  AwaitDebuggerIfAsked(path);
+using Initialiser = void();
+
+const char* own_path;
+
+void StayOut() {}
+
+void TellFirstCopy() {
+  const std::span<const char> libc = FindLibc();
+  Sys(SYS_prctl, vclock::kServiceOption, vclock::Service::kNoteLibc, libc.data(),
+      libc.data() + libc.size());
 }
+
+void FinishJoining() {
+  NoteLibc(FindLibc());
+  AwaitDebuggerIfAsked(own_path);
+}
+
+// The dynamic loader calls this as it relocates the shim, and so before any of libc's own start-up,
+// which makes calls that we trap. Other objects may not be relocated yet.
+[[gnu::used]] Initialiser* JoinAsLibrary() asm("lockstep_join_as_library");
+Initialiser* JoinAsLibrary() {
+  if (&_dl_argv == nullptr) return StayOut;
+  char** end_of_arguments = _dl_argv;
+  while (*end_of_arguments != nullptr) ++end_of_arguments;
+  const Startup startup = TakeOurEnvironment(end_of_arguments + 1);
+  if (startup.world.empty()) return StayOut;
+  if (startup.world == kSecondCopy) return TellFirstCopy;
+  if (startup.world == kOnTrial) Sys(SYS_exit_group, kTrialPassed);
+  own_path = reinterpret_cast<const char*>(startup.Find(AT_EXECFN));
+  JoinAfterExec(startup, own_path);
+  return FinishJoining;
+}
+
+[[gnu::ifunc("lockstep_join_as_library")]] Initialiser Initialise;
+
+// Runs before every other initialiser, libc's included (-z initfirst).
+[[gnu::constructor]] void RunAsLibrary() { Initialise(); }
 
 }  // namespace
 

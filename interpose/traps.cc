@@ -26,15 +26,6 @@ std::array<std::atomic<uint8_t>, 256> traps_by_site;
 uintptr_t libc_begin;
 uintptr_t libc_end;
 
-void FindLibc() {
-  if (&_r_debug == nullptr) return;
-  for (const link_map* library = _r_debug.r_map; library != nullptr; library = library->l_next) {
-    if (BaseName(library->l_name) != "libc.so.6") continue;
-    libc_begin = library->l_addr;
-    libc_end = reinterpret_cast<uintptr_t>(library->l_ld);
-  }
-}
-
 bool InLibc(uintptr_t address) { return address >= libc_begin && address < libc_end; }
 
 void Enter(Context& context, long (*handler)(Call&), long number, uintptr_t resume) {
@@ -96,8 +87,22 @@ void OnWake(int signal, siginfo_t* info, void* raw) {
 
 }  // namespace
 
+std::span<const char> FindLibc() {
+  if (&_r_debug == nullptr) return {};
+  for (const link_map* library = _r_debug.r_map; library != nullptr; library = library->l_next) {
+    if (BaseName(library->l_name) != "libc.so.6") continue;
+    return {reinterpret_cast<const char*>(library->l_addr),
+            reinterpret_cast<const char*>(library->l_ld)};
+  }
+  return {};
+}
+
+void NoteLibc(std::span<const char> code) {
+  libc_begin = reinterpret_cast<uintptr_t>(code.data());
+  libc_end = libc_begin + code.size();
+}
+
 void CatchTraps() {
-  FindLibc();
   const Action trap = OwnAction(OnTrap, SA_ONSTACK | SA_NODEFER | SA_RESTART, 0);
   const Action wake = OwnAction(OnWake, SA_ONSTACK | SA_RESTART, ~SignalBit(SIGSYS));
   Sys(SYS_rt_sigaction, SIGSYS, &trap, 0, 8);

@@ -3,9 +3,15 @@
 #ifndef INTERPOSE_TRAPS_H_
 #define INTERPOSE_TRAPS_H_
 
+#include <span>
+
 namespace lockstep::shim {
 
 void CatchTraps();
+
+// Where glibc's code is; empty without it. Only a preloaded shim can ask the dynamic loader.
+std::span<const char> FindLibc();
+void NoteLibc(std::span<const char> code);
 
 }  // namespace lockstep::shim
 

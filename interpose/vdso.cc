@@ -6,6 +6,7 @@
 
 #include "interpose/clocks.h"
 #include "interpose/member.h"
+#include "interpose/random.h"
 
 namespace lockstep::shim {
 namespace {
@@ -13,15 +14,12 @@ namespace {
 constexpr size_t kMaxFunctions = 4;
 constexpr size_t kFarJumpRoom = 16;
 
-// Callers then use the system call, which is seeded.
-long NoRandomNumbers() { return -ENOSYS; }
-
 uintptr_t ReplacementFor(std::string_view name) {
   if (name == "__vdso_clock_gettime") return reinterpret_cast<uintptr_t>(ReadClock);
   if (name == "__vdso_gettimeofday") return reinterpret_cast<uintptr_t>(ReadTimeOfDay);
   if (name == "__vdso_time") return reinterpret_cast<uintptr_t>(ReadSeconds);
   const bool random = name == "__vdso_getrandom" && World().settings.seeded;
-  return random ? reinterpret_cast<uintptr_t>(NoRandomNumbers) : 0;
+  return random ? reinterpret_cast<uintptr_t>(GetrandomInVdso) : 0;
 }
 
 bool Write(std::span<const Patch> patches, uintptr_t base, size_t size) {

@@ -71,6 +71,7 @@ struct Settings {
   bool checks_shortcuts;
   bool one_cpu;
   bool fast_spins;
+  bool never_preloads;  // The command has failed its trial (interpose/trial.h).
   Duration busy_limit;
   FileIdentity input;  // Inherited streams on which a thread could block; otherwise zero.
   std::array<FileIdentity, 2> outputs;
@@ -220,9 +221,11 @@ struct Page {
   std::atomic<uint64_t> jumps_alone;
   std::atomic<bool> polls_are_free;
   std::atomic<Instant> spun_until;
-  std::atomic<Duration> time_added;   // See World::time_added().
-  std::atomic<int32_t> launch_error;  // Why the command could not be executed.
-  std::atomic<bool> ended;            // A newcomer that sees this has missed being killed.
+  std::atomic<Duration> time_added;  // See World::time_added().
+  std::atomic<bool> command_on_trial;
+  std::array<std::atomic<uint64_t>, 64> loaders;  // What their trials have shown.
+  std::atomic<int32_t> launch_error;              // Why the command could not be executed.
+  std::atomic<bool> ended;  // A newcomer that sees this has missed being killed.
   Settings settings;
 
   MarkSet<kSlots> changed_slots;

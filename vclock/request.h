@@ -85,6 +85,7 @@ enum class Service : uint8_t {
   kSetSkew = 4,     // offset in nanoseconds, drift in parts per billion
   kOpenRandom = 5,  // open's flags -> a descriptor, or ENOENT if the world has no seed
   kStampFiles = 6,
+  kNoteLibc = 7,  // where its code begins and ends
 };
 
 // If this is in a program's environment, its standard output is made line-buffered.

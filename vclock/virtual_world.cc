@@ -3,6 +3,7 @@
 
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 
 #include <cerrno>
 #include <cmath>
@@ -155,6 +156,11 @@ absl::Status VirtualWorld::Execute(const Invocation& invocation, const Command& 
     Invocation script = invocation;
     script.RunThroughShell();
     return Execute(script, command);
+  }
+  const int ending = family_.wait_status().value_or(0);
+  if (page_.command_on_trial.exchange(false) && WIFSIGNALED(ending) && WTERMSIG(ending) == SIGSYS) {
+    page_.settings.never_preloads = true;
+    return Execute(invocation, command);
   }
   if (page_.launch_error == 0) return absl::OkStatus();
   if (page_.launch_error == ENOTSUP) {

@@ -1,0 +1,67 @@
+#include "interpose/trial.h"
+
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "interpose/signals.h"
+
+namespace lockstep::shim {
+namespace {
+
+constexpr int kTrialFailed = 98;
+
+// Runs `child` in a process that is no member, and gives its status as waitpid does.
+template <typename Child>
+int StatusOf(Child child) {
+  const long pid = Sys(SYS_clone, 0, 0, 0, 0, 0);
+  if (pid == 0) Sys(SYS_exit_group, child());
+  int status = W_EXITCODE(kTrialFailed, 0);
+  if (pid > 0) Sys(SYS_wait4, pid, &status, __WALL, 0);
+  return status;
+}
+
+int ExecuteQuietly(const Call& trial) {
+  constexpr rlimit kNoCoreFile{};
+  Sys(SYS_setrlimit, RLIMIT_CORE, &kNoCoreFile);
+  Sys(SYS_close, 1);
+  Sys(SYS_close, 2);
+  CallKernel(trial);
+  return 0;
+}
+
+// Gives kTrialPassed, kTrialFailed, or another code if the program does not start in any case.
+// After exec a child always sends SIGCHLD, so a go-between keeps that from the program.
+int Try(const Call& trial) {
+  const uint64_t mask = BlockProgramSignals();
+  Hold(1);
+  const int status = StatusOf([&] {
+    constexpr Action kDefaultAction{};
+    Sys(SYS_rt_sigaction, SIGCHLD, &kDefaultAction, 0, 8);
+    const int ending = StatusOf([&] { return ExecuteQuietly(trial); });
+    return WIFEXITED(ending) ? WEXITSTATUS(ending) : kTrialFailed;
+  });
+  Hold(-1);
+  SetSignalMask(mask);
+  return WIFEXITED(status) ? WEXITSTATUS(status) : kTrialFailed;
+}
+
+}  // namespace
+
+bool LoaderReachesShim(const char* loader, const Call& trial) {
+  struct stat file;
+  if (Sys(SYS_stat, loader, &file) != 0) return true;  // The kernel will say so.
+  const uint64_t failed = vclock::Mix(file.st_dev, file.st_ino) & ~uint64_t{1};
+  const uint64_t passed = failed | 1;
+  std::atomic<uint64_t>& record = World().loaders[failed / 2 % World().loaders.size()];
+  if (const uint64_t known = record; (known | 1) == passed) return known == passed;
+  // The command is its own trial, since the daemon can start it again. That saves a millisecond.
+  const bool is_command = Self().parent_pid == 0 && Self().programs_run == 0;
+  if (is_command) World().command_on_trial = true;
+  const int outcome = is_command ? kTrialPassed : Try(trial);
+  if (outcome == kTrialPassed) record = passed;
+  if (outcome == kTrialFailed) record = failed;
+  return outcome != kTrialFailed;
+}
+
+}  // namespace lockstep::shim

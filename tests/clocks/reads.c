@@ -86,7 +86,7 @@ CASE(InlineGettimeofday) { CheckTellsTheDate(ByInlineGettimeofday, 1000); }
 CASE(InlineTime) { CheckTellsTheDate(ByInlineTime, kSecond); }
 CASE(Adjtimex) { CheckTellsTheDate(ByAdjtimex, 1000); }
 
-#ifndef STATIC_BUILD
+#if defined(__GLIBC__) && !defined(STATIC_BUILD)
 static long ByLookUp(const char* library, const char* symbol) {
   int (*get)(clockid_t, struct timespec*) = dlsym(dlopen(library, RTLD_NOW), symbol);
   struct timespec now;

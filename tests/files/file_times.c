@@ -48,11 +48,13 @@ CASE(ThroughAnOpenDescriptor, STAMPED, .dynamic_only = true) {
   Sleep(1);
   Put(fd);
   struct stat status;
-  struct statx extended;
   OK(fstat(fd, &status));
-  OK(statx(AT_FDCWD, "file", 0, STATX_MTIME, &extended));
   CheckAge(FromTimespec(status.st_mtim), 0);
+#ifdef __GLIBC__
+  struct statx extended;
+  OK(statx(AT_FDCWD, "file", 0, STATX_MTIME, &extended));
   CheckAge(extended.stx_mtime.tv_sec * kSecond + extended.stx_mtime.tv_nsec, 0);
+#endif
 }
 
 CASE(OlderFileKeepsItsTime, STAMPED) {

@@ -1,6 +1,7 @@
 // What RTOS ports for the host do in their tick handlers: wait, jump out, and switch stacks.
 #include <linux/futex.h>
 #include <setjmp.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 
@@ -68,6 +69,63 @@ static stack_t GuardedStack(size_t size) {
   return (stack_t){.ss_sp = memory + page, .ss_size = size};
 }
 
+// SIGSTKSZ of old, which is also what Rust gives its handlers.
+static void HandlerWaitsOnASmallAlternateStack(void) {
+  const stack_t stack = GuardedStack(getauxval(AT_MINSIGSTKSZ) > 4096 ? SIGSTKSZ : 8192);
+  OK(sigaltstack(&stack, NULL));
+  CHECK_EQ(wait_in_use(1), 0);
+  Handle(SIGUSR1, WaitInHandler, SA_ONSTACK);
+  raise(SIGUSR1);
+  AT(3);
+}
+
+static void* WaitOnce(void* unused) {
+  CHECK_EQ(wait_in_use(1), 0);
+  return unused;
+}
+
+static void ThreadWithTheSmallestStack(void) {
+  pthread_attr_t attributes;
+  pthread_t thread;
+  pthread_attr_init(&attributes);
+  // glibc's PTHREAD_STACK_MIN. musl's has no room for a signal's frame.
+  CHECK_EQ(pthread_attr_setstacksize(&attributes, 16384), 0);
+  CHECK_EQ(pthread_create(&thread, &attributes, WaitOnce, NULL), 0);
+  Join(thread);
+  AT(1);
+}
+
+#define CASE_WITH(habit, wait, ...)  \
+  CASE(habit##wait, ##__VA_ARGS__) { \
+    wait_in_use = wait;              \
+    habit();                         \
+  }
+
+#define FOR_EACH_WAIT(habit, ...)          \
+  CASE_WITH(habit, BySleep, ##__VA_ARGS__) \
+  CASE_WITH(habit, ByPoll, ##__VA_ARGS__)  \
+  CASE_WITH(habit, ByFutex, ##__VA_ARGS__)
+
+FOR_EACH_WAIT(HandlerWaits)
+FOR_EACH_WAIT(HandlerWaitsPastTheOuterDeadline, .world_only = true)
+FOR_EACH_WAIT(HandlerNeverReturns)
+FOR_EACH_WAIT(HandlerWaitsOnASmallAlternateStack)
+FOR_EACH_WAIT(ThreadWithTheSmallestStack)
+
+static void StartMillisecondTick(void) {
+  OK(setitimer(ITIMER_REAL, &(struct itimerval){{0, 1000}, {0, 1000}}, NULL));
+}
+
+CASE(ThousandsOfAbandonedWaits, .world_only = true) {
+  static int jumps;
+  Handle(SIGALRM, JumpOut, 0);
+  StartMillisecondTick();
+  sigsetjmp(way_out, true);
+  if (jumps++ < 3000) (jumps % 2 ? BySleep : ByFutex)(1);
+  CHECK_EQ(Elapsed(), 3000L * kMillisecond);
+}
+
+#ifdef __GLIBC__  // musl has no swapcontext.
 static ucontext_t tasks[2];
 static int running;
 
@@ -98,61 +156,7 @@ static void HandlerSwitchesContext(void) {
   AT(4);
 }
 
-// SIGSTKSZ of old, which is also what Rust gives its handlers.
-static void HandlerWaitsOnASmallAlternateStack(void) {
-  const stack_t stack = GuardedStack(sysconf(_SC_MINSIGSTKSZ) > 4096 ? SIGSTKSZ : 8192);
-  OK(sigaltstack(&stack, NULL));
-  CHECK_EQ(wait_in_use(1), 0);
-  Handle(SIGUSR1, WaitInHandler, SA_ONSTACK);
-  raise(SIGUSR1);
-  AT(3);
-}
-
-static void* WaitOnce(void* unused) {
-  CHECK_EQ(wait_in_use(1), 0);
-  return unused;
-}
-
-static void ThreadWithTheSmallestStack(void) {
-  pthread_attr_t attributes;
-  pthread_t thread;
-  pthread_attr_init(&attributes);
-  CHECK_EQ(pthread_attr_setstacksize(&attributes, PTHREAD_STACK_MIN), 0);
-  CHECK_EQ(pthread_create(&thread, &attributes, WaitOnce, NULL), 0);
-  Join(thread);
-  AT(1);
-}
-
-#define CASE_WITH(habit, wait, ...)  \
-  CASE(habit##wait, ##__VA_ARGS__) { \
-    wait_in_use = wait;              \
-    habit();                         \
-  }
-
-#define FOR_EACH_WAIT(habit, ...)          \
-  CASE_WITH(habit, BySleep, ##__VA_ARGS__) \
-  CASE_WITH(habit, ByPoll, ##__VA_ARGS__)  \
-  CASE_WITH(habit, ByFutex, ##__VA_ARGS__)
-
-FOR_EACH_WAIT(HandlerWaits)
-FOR_EACH_WAIT(HandlerWaitsPastTheOuterDeadline, .world_only = true)
-FOR_EACH_WAIT(HandlerNeverReturns)
 FOR_EACH_WAIT(HandlerSwitchesContext)
-FOR_EACH_WAIT(HandlerWaitsOnASmallAlternateStack)
-FOR_EACH_WAIT(ThreadWithTheSmallestStack)
-
-static void StartMillisecondTick(void) {
-  OK(setitimer(ITIMER_REAL, &(struct itimerval){{0, 1000}, {0, 1000}}, NULL));
-}
-
-CASE(ThousandsOfAbandonedWaits, .world_only = true) {
-  static int jumps;
-  Handle(SIGALRM, JumpOut, 0);
-  StartMillisecondTick();
-  sigsetjmp(way_out, true);
-  if (jumps++ < 3000) (jumps % 2 ? BySleep : ByFutex)(1);
-  CHECK_EQ(Elapsed(), 3000L * kMillisecond);
-}
 
 static void Idle(void) {
   for (;;) pause();
@@ -167,3 +171,4 @@ CASE(TickSchedulerSwitchesTwoTasks, .world_only = true) {
     CHECK_EQ(Elapsed(), 2 * turn * kMillisecond);
   }
 }
+#endif

@@ -111,4 +111,6 @@ CASE(CancelInRead) { CheckCancels(InRead, 1); }
 CASE(CancelInSigtimedwait) { CheckCancels(InSigtimedwait, 1); }
 CASE(CancelInCondition) { CheckCancels(InCondition, 1); }
 CASE(CancelInSemaphore) { CheckCancels(InSemaphore, 1); }
+#ifdef __GLIBC__  // musl's signal cuts the first sleep short.
 CASE(CancelDeferred, .world_only = true) { CheckCancels(AtTheSleepAfterEnabling, 2); }
+#endif

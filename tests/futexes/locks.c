@@ -181,12 +181,14 @@ CASE(SemaphorePostedByAnotherProcess) {
   AT(1);
 }
 
+#ifdef __GLIBC__  // musl waits again.
 CASE(TimedSemaphoreNeverRestarts) {
   sem_init(&semaphore, 0, 0);
   InterruptAt(1, SA_RESTART);
   CHECK_FAILS(sem_timedwait(&semaphore, DEADLINE(CLOCK_REALTIME, kLong)), EINTR);
   AT(1);
 }
+#endif
 
 static void AwaitSemaphore(void) {
   OK(sem_wait(&semaphore));

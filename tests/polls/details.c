@@ -18,17 +18,19 @@ CASE(SelectTimeoutClearsItsArguments) {
   fd_set set;
   FD_ZERO(&set);
   FD_SET(pipe.in, &set);
-  CHECK_EQ(select(pipe.in + 1, &set, NULL, NULL, left), 0);
+  CHECK_EQ(syscall(SYS_select, pipe.in + 1, &set, NULL, NULL, left), 0);
   CHECK(!FD_ISSET(pipe.in, &set));
   CHECK_EQ(FromTimeval(*left), 0);
 }
 
+#ifdef __GLIBC__  // musl passes a copy.
 CASE(SelectReportsTheTimeLeft) {
   struct timeval* left = TIMEVAL(kLong);
   InterruptAt(1, 0);
   CHECK_FAILS(select(0, NULL, NULL, NULL, left), EINTR);
   CHECK_LEFT(FromTimeval(*left), kLong - 1, kLong);
 }
+#endif
 
 CASE(OnlyRawPpollReportsTheTimeLeft) {
   const Pair pipe = Pipe();

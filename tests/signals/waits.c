@@ -22,11 +22,13 @@ CASE(SigtimedwaitGetsItsSignal) {
   AT(1);
 }
 
+#ifdef __GLIBC__  // musl waits again.
 CASE(SigtimedwaitInterruptedByAnother) {
   InterruptAt(1, SA_RESTART);
   CHECK_FAILS(sigtimedwait(SetOf(SIGUSR2), NULL, SPAN(kLong)), EINTR);
   AT(1);
 }
+#endif
 
 CASE(SigtimedwaitForEverySignalSeesNoneOfOurs) {
   sigset_t all;

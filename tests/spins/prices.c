@@ -23,7 +23,11 @@ CASE(FurtherReadsCostTenNanosecondsEach, .world_only = true) {
 
 CASE(CoarseReadsCostOneNanosecond, .world_only = true) {
   for (int i = 0; i < 5 * kFreeReads + 1000000; ++i) {
+#ifdef __GLIBC__  // musl reads the fine clock for it.
     time(NULL);
+#else
+    Read(CLOCK_REALTIME_COARSE);
+#endif
     Read(CLOCK_MONOTONIC_COARSE);
   }
   CheckCost(2L * kMillisecond);
@@ -47,13 +51,13 @@ CASE(ATickerBesideChangesNoPrice, .world_only = true) {
   CheckCost(20L * kMillisecond);
 }
 
-// At 10 ns a turn, each of which takes 2 us, this would compute for minutes.
+// At 10 ns a turn, this would compute for a hundred times as long as natively.
 CASE(SlowLoopGoesAtRealSpeedPastTheBusyLimit, .world_only = true, .flags = "--busy-limit 100ms",
      .notice = "--fast-spins") {
   while (Elapsed() == 0) continue;
   const long cpu_time = Read(CLOCK_THREAD_CPUTIME_ID);
   while (Elapsed() < 300L * kMillisecond) {
-    for (volatile int i = 0; i < 2000; ++i) continue;
+    for (volatile int i = 0; i < 500; ++i) continue;
   }
   CHECK(Elapsed() <= Read(CLOCK_THREAD_CPUTIME_ID) - cpu_time + kMillisecond);
 }

@@ -44,6 +44,7 @@ filegroup(
         "cases.h",
         "channels.c",
         "channels.h",
+        "musl.h",
     ],
 )
 

@@ -1,5 +1,5 @@
 // Makes a test of each case of a program (see cases.h) in each setting, named SETTING.CASE.
-// Usage: case_runner PROGRAM STATIC_PROGRAM
+// Usage: case_runner PROGRAM STATIC_PROGRAM MUSL_PROGRAM STATIC_MUSL_PROGRAM
 #include <sys/stat.h>
 
 #include <sstream>
@@ -75,7 +75,8 @@ class CaseTest : public testing::Test {
   Setting setting_;
 };
 
-int RunCases(const std::string& program, const std::string& static_program) {
+int RunCases(const Words& programs) {
+  const std::string& program = programs[0];
   const PublicCopies copies;
   const auto confine = [] {
     BecomeOrdinaryUser();
@@ -85,11 +86,14 @@ int RunCases(const std::string& program, const std::string& static_program) {
       {"Native", program},
       {"Virtual", program, LockstepPath()},
       {"CheckingShortcuts", program, LockstepPath(), {"--check-shortcuts"}},
-      {.name = "Static", .program = static_program, .lockstep = LockstepPath(), .is_static = true},
+      {.name = "Static", .program = programs[1], .lockstep = LockstepPath(), .is_static = true},
+      {"Musl", programs[2], LockstepPath()},
+      {.name = "StaticMusl", .program = programs[3], .lockstep = LockstepPath(), .is_static = true},
       {"Confined", copies.Add(program), copies.lockstep(), {}, confine},
   };
-  const std::vector<Case> cases = ListCases(program);
   for (const Setting& setting : settings) {
+    const std::vector<Case> cases = ListCases(setting.program);
+    if (cases.empty()) return 1;
     for (const Case& entry : cases) {
       if (entry.world_only && setting.lockstep.empty()) continue;
       if (entry.dynamic_only && setting.is_static) continue;
@@ -97,15 +101,16 @@ int RunCases(const std::string& program, const std::string& static_program) {
                             __LINE__, [=] { return new CaseTest(entry, setting); });
     }
   }
-  return RUN_ALL_TESTS() || cases.empty();
+  return RUN_ALL_TESTS();
 }
 
 }  // namespace
 }  // namespace lockstep::tests
 
 int main(int count, char** arguments) {
-  using lockstep::tests::DataPath;
   testing::InitGoogleTest(&count, arguments);
-  if (count != 3) return 2;
-  return lockstep::tests::RunCases(DataPath(arguments[1]), DataPath(arguments[2]));
+  if (count != 5) return 2;
+  lockstep::tests::Words programs(arguments + 1, arguments + count);
+  for (std::string& program : programs) program = lockstep::tests::DataPath(program);
+  return lockstep::tests::RunCases(programs);
 }

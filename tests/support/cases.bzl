@@ -12,22 +12,27 @@ def cases_program(name, srcs, deps = [], **attributes):
         **attributes
     )
 
-def cases_variant(name, srcs, flags):
+# musl has no headers of the kernel's, so it borrows the system's.
+MUSL = "musl-gcc -w -include tests/support/musl.h -idirafter /usr/include -idirafter /usr/include/x86_64-linux-gnu"
+
+def cases_variant(name, srcs, flags, compiler = "$(CC)"):
     """The same program, built in a way that Bazel's own link flags would spoil, such as -static."""
     native.genrule(
         name = name + "_rule",
         testonly = True,
         srcs = srcs + ["//tests/support:cases_sources"],
         outs = [name],
-        cmd = "$(CC) -D_GNU_SOURCE -I. -pthread %s $$(printf '%%s\\n' $(SRCS) | grep '[.]c$$') -o $@" % flags,
+        cmd = "%s -D_GNU_SOURCE -I. -pthread %s $$(printf '%%s\\n' $(SRCS) | grep '[.]c$$') -o $@" % (compiler, flags),
         toolchains = ["@bazel_tools//tools/cpp:current_cc_toolchain"],
     )
 
 def cases_test(name, srcs):
     """Runs each case natively and in a world. The program itself is NAME_cases."""
-    programs = [name + "_cases", name + "_cases_static"]
+    programs = [name + "_cases" + suffix for suffix in ["", "_static", "_musl", "_musl_static"]]
     cases_program(programs[0], srcs)
     cases_variant(programs[1], srcs, "-static -DSTATIC_BUILD")
+    cases_variant(programs[2], srcs, "", MUSL)
+    cases_variant(programs[3], srcs, "-static", MUSL)
     cc_test(
         name = name,
         args = ["$(rootpath :%s)" % program for program in programs],

@@ -117,7 +117,11 @@ CASE(TimerBadArguments) {
 
 static void OwnATimer(void) {
   struct sigevent event = {.sigev_signo = SIGUSR1, .sigev_notify = SIGEV_THREAD_ID};
+#ifdef __GLIBC__
   event._sigev_un._tid = gettid();
+#else
+  event.sigev_notify_thread_id = gettid();
+#endif
   Block(SIGUSR1);
   OK(timer_settime(Create(CLOCK_MONOTONIC, event), 0, SCHEDULE(1, 0), NULL));
   Sleep(2);

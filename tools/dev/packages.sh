@@ -9,7 +9,7 @@ declare -A groups=(
            libboost-dev libpugixml-dev libre2-dev libtomlplusplus-dev libzip-dev
            nlohmann-json3-dev zip"
   [test]="busybox-static curl default-jdk-headless gdb golang-go libbenchmark-dev libjemalloc2
-          librapidcheck-dev make nodejs python3 redis-server rustc
+          librapidcheck-dev make musl-tools nodejs python3 redis-server rustc
           chromium clang-19 libclang-rt-19-dev spin tshark
           bash-completion git groff-base zsh
           libcoap3-bin mosquitto"

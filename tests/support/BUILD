@@ -37,6 +37,12 @@ cc_library(
     ],
 )
 
+# See tools/dev/test_libcs.sh.
+config_setting(
+    name = "other_glibc",
+    define_values = {"other_glibc": "yes"},
+)
+
 filegroup(
     name = "cases_sources",
     srcs = [

@@ -8,6 +8,10 @@ def cases_program(name, srcs, deps = [], **attributes):
         testonly = True,
         srcs = srcs,
         copts = ["-O1"],
+        linkopts = select({
+            "//tests/support:other_glibc": ["-Wl,--dynamic-linker=$(glibc)/ld-linux-x86-64.so.2,--disable-new-dtags,-rpath,$(glibc)"],
+            "//conditions:default": [],
+        }),
         deps = deps + ["//tests/support:cases"],
         **attributes
     )

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Usage: test_libcs.sh [SUITE...]
-# Runs the clock's tests, and Lockstep itself, on the glibc of other Debian suites. Each is unpacked
-# into .cache/libcs from the mirror that this system uses, and is never installed.
+# Runs the clock's tests on the glibc of other Debian suites. Each is unpacked into
+# .cache/libcs from the mirror that this system uses, and is never installed.
 set -euo pipefail
 
 (($#)) || set -- trixie testing
@@ -30,7 +30,7 @@ unpack() {
 # Static and musl programs are the same whatever the glibc, and nobody else may read the checkout.
 filter='--gtest_filter=-Static*:Musl.*:Confined.*'
 tests=(//tests/{clocks,files,firmware,futexes,header,ipc,polls,processes,signals,sleeps,sockets}
-  //tests/{spins,stress,timers})
+  //tests/{protocol,spins,stress,timers})
 
 reports=()
 for suite; do
@@ -40,8 +40,7 @@ for suite; do
   lib=$home/root/usr/lib/x86_64-linux-gnu
   reports+=("$results/glibc-$suite.json")
   bazel test --keep_going --test_summary=terse --build_event_json_file="${reports[-1]}" \
-    --linkopt="-Wl,--dynamic-linker=$lib/ld-linux-x86-64.so.2,--disable-new-dtags,-rpath,$lib" \
-    --test_arg="$filter" "${tests[@]}" || true
+    --define=other_glibc=yes --define="glibc=$lib" --test_arg="$filter" "${tests[@]}" || true
   grep -qF "$lib/ld-linux" bazel-bin/tests/sleeps/sleeps_cases  # Or the tests have shown nothing.
 done
 python3 tools/dev/count_results.py "${reports[@]}"

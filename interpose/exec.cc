@@ -107,7 +107,8 @@ long Replace(const Call& exec) {
   return error;
 }
 
-// The dynamic loader starts auditors before it looks at LD_PRELOAD, and they may make any call.
+// The dynamic loader starts auditors before it looks at LD_PRELOAD, and a trial would run them
+// twice.
 bool MayPreload(Words environment) {
   return !World().settings.never_preloads && !ProcessOf(Self()).traps_libraries &&
          ValueOf("LD_AUDIT=", environment).empty();
@@ -143,8 +144,8 @@ long ExecWithShim(const Target& target, Workspace& work, const char** lists,
                                lists, target.flags);
     set_mode(kOnTrial);
     ours[1] = preload.c_str();
-    if (kind == Kind::kUnknown || (MayPreload(target.environment) &&
-                                   LoaderReachesShim(work.executable.dynamic_loader(), exec))) {
+    if (kind == Kind::kUnknown ||
+        (MayPreload(target.environment) && ReachesShim(program, target.environment, exec))) {
       if (program >= 0) Sys(SYS_close, program);
       ours[0] = WriteWorldEntry(Text(work.world_entry));
       return Replace(exec);

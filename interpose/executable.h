@@ -37,8 +37,6 @@ class Executable {
   // The ELF file, left open across exec; -1 if none was found.
   long descriptor() const { return descriptor_; }
 
-  const char* dynamic_loader() const { return elf_.interpreter.data(); }
-
   // What the `#!` lines put before the script's name, last word first.
   std::span<const char* const> interpreter_words() const { return {words_.data(), word_count_}; }
 

@@ -46,16 +46,26 @@ int Try(const Call& trial) {
   return WIFEXITED(status) ? WEXITSTATUS(status) : kTrialFailed;
 }
 
+// Of what decides which code the loader runs.
+uint64_t Fingerprint(long program, std::span<const char* const> environment) {
+  struct stat file = {};
+  Sys(SYS_fstat, program, &file);
+  uint64_t hash = vclock::Mix(vclock::Mix(file.st_dev, file.st_ino), file.st_ctim.tv_nsec);
+  for (std::string_view entry : environment) {
+    if (!Consume(entry, "LD_") && !Consume(entry, "GLIBC_")) continue;
+    for (const char letter : entry) hash = vclock::Mix(hash, letter);
+  }
+  return hash;
+}
+
 }  // namespace
 
-bool LoaderReachesShim(const char* loader, const Call& trial) {
-  struct stat file;
-  if (Sys(SYS_stat, loader, &file) != 0) return true;  // The kernel will say so.
-  const uint64_t failed = vclock::Mix(file.st_dev, file.st_ino) & ~uint64_t{1};
+bool ReachesShim(long program, std::span<const char* const> environment, const Call& trial) {
+  const uint64_t failed = Fingerprint(program, environment) & ~uint64_t{1};
   const uint64_t passed = failed | 1;
-  std::atomic<uint64_t>& record = World().loaders[failed / 2 % World().loaders.size()];
+  std::atomic<uint64_t>& record = World().trials[failed / 2 % World().trials.size()];
   if (const uint64_t known = record; (known | 1) == passed) return known == passed;
-  // The command is its own trial, since the daemon can start it again. That saves a millisecond.
+  // The command is its own trial, since the daemon can start it again.
   const bool is_command = Self().parent_pid == 0 && Self().programs_run == 0;
   if (is_command) World().command_on_trial = true;
   const int outcome = is_command ? kTrialPassed : Try(trial);

@@ -1,9 +1,11 @@
-// The filter outlives exec and the shim's handler does not. So a call that the dynamic loader makes
-// before it reaches the shim must not be one that we trap, or SIGSYS kills the program. No list of
-// a loader's calls stays true, so each loader is tried once in a world. Under one that fails, the
-// shim starts first and loads the programs itself (loader.h).
+// The filter outlives exec and the shim's handler does not. So whatever runs before the shim, be it
+// the dynamic loader or a library's resolver, must make no call that we trap, or SIGSYS kills the
+// program. No list of those calls stays true, so each program is tried once in a world, as far as
+// the shim. For one that fails, the shim starts first and loads it (loader.h).
 #ifndef INTERPOSE_TRIAL_H_
 #define INTERPOSE_TRIAL_H_
+
+#include <span>
 
 #include "interpose/machine.h"
 
@@ -13,8 +15,9 @@ namespace lockstep::shim {
 inline constexpr const char* kOnTrial = "trial";
 inline constexpr int kTrialPassed = 99;
 
-// `trial` executes a program of that loader's, with the shim preloaded and on trial.
-bool LoaderReachesShim(const char* loader, const Call& trial);
+// `trial` executes the open file `program` in this environment, with the shim preloaded and on
+// trial.
+bool ReachesShim(long program, std::span<const char* const> environment, const Call& trial);
 
 }  // namespace lockstep::shim
 

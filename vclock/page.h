@@ -223,9 +223,8 @@ struct Page {
   std::atomic<Instant> spun_until;
   std::atomic<Duration> time_added;  // See World::time_added().
   std::atomic<bool> command_on_trial;
-  std::array<std::atomic<uint64_t>, 64> loaders;  // What their trials have shown.
-  std::atomic<int32_t> launch_error;              // Why the command could not be executed.
-  std::atomic<bool> ended;  // A newcomer that sees this has missed being killed.
+  std::atomic<int32_t> launch_error;  // Why the command could not be executed.
+  std::atomic<bool> ended;            // A newcomer that sees this has missed being killed.
   Settings settings;
 
   MarkSet<kSlots> changed_slots;
@@ -235,6 +234,7 @@ struct Page {
   std::array<Slot, kSlots> slots;
   std::array<std::atomic<SlotIndex>, kMaxTid> slot_by_tid;
   std::array<SharedTimer, kMaxTimers> timers;
+  std::array<std::atomic<uint64_t>, 4096> trials;  // What they have shown, by program.
   JumpLog jump_log;
 };
 

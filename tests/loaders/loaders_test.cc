@@ -83,8 +83,10 @@ TEST_F(Loader, MayStartAnAuditor) {
   CheckJoins([&] { return RunScript("LD_AUDIT=" + early_ + " $0; exit"); });
 }
 
-TEST_F(Loader, MayRunCodeOfTheCommandsLibrariesFirst) {
-  CheckJoins([&] { return Run({DataPath("tests/loaders/with_library/guest")}); });
+TEST_F(Loader, MayRunALibrarysCodeFirst) {
+  const std::string guest = DataPath("tests/loaders/with_library/guest");
+  CheckJoins([&] { return Run({guest}); });
+  CheckJoins([&] { return RunScript(guest + "; exit"); });
 }
 
 }  // namespace

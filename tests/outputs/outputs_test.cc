@@ -53,6 +53,12 @@ TEST(Outputs, NeverReplaceAFileThatTheProgramOpensByItself) {
   }
 }
 
+TEST(Outputs, NeverReplaceLockstep) {
+  const Workbench bench;
+  EXPECT_TRUE(IsRefused(bench.Run("cp $(type -P lockstep) copy; ./copy test spec.toml --log copy"),
+                        {"would overwrite"}));
+}
+
 TEST(Outputs, NeverReplaceOneAnother) {
   const Workbench bench;
   for (const char* words :

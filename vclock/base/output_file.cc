@@ -72,6 +72,7 @@ absl::Status CheckOutput(absl::string_view flag, const std::string& path,
   };
   if (StandardStreamAt(path)) return absl::OkStatus();
   if (IsOpenAs(path, STDIN_FILENO)) return refusal(path + ", which is standard input");
+  if (fs::equivalent(path, "/proc/self/exe", missing)) return refusal("this very program");
   const std::optional<std::string> target = TargetOf(path);
   for (const std::string& source : sources) {
     if (source.empty()) continue;

@@ -197,7 +197,11 @@ Result Searcher<Int>::Run() && {
   } else if (open_.empty()) {
     result_.ending = Ending::kAllAnswered;
   } else {
-    Explore(*std::move(initial));
+    try {
+      Explore(*std::move(initial));
+    } catch (const std::bad_alloc&) {  // The store counts only what it keeps.
+      Stop(Ending::kMemoryLimit);
+    }
   }
   UpdateStatistics();
   if (stopped()) return std::move(result_);

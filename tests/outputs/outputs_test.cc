@@ -172,6 +172,15 @@ TEST(Memory, ThatRunsOutIsAnErrorAndLeavesNoScratch) {
   EXPECT_TRUE(bench.LeftNoScratch());
 }
 
+TEST(Memory, ThatOneStepOfASearchUsesUpLeavesItsQueryUnknown) {
+  const Workbench bench;
+  bench.Write("wide.xta", R"(process Q(const int[0,599] i) { clock c; state A { c <= 1 }; init A;
+      trans A -> A { guard c == 1; assign c = 0; }; } system Q;)");
+  const Outcome outcome =
+      bench.Run("ulimit -v 150000; lockstep check wide.xta --query 'A[] not deadlock'");
+  EXPECT_TRUE(Says(outcome, 3, {"unknown", "memory limit"}));
+}
+
 const Words kPrinters = {"--help",
                          "--version",
                          "test --help",

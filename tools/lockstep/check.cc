@@ -50,6 +50,7 @@ search::Result SearchInteractively(const model::Model& model, size_t memory_limi
     }
     return vclock::EndingSignal() == 0;
   };
+  CapAllocations(memory_limit);
   search::Result result = search::Search(model, {memory_limit, keep_going});
   if (shown) std::fputs("\r\033[K", stderr);
   return result;

@@ -117,7 +117,7 @@ long Clone(Call& call) {
       .blocked_reserved = DataOf(self).blocked_reserved,
       .process = ProcessOf(self),
   };
-  if ((flags & CLONE_THREAD) == 0) tickets[index].process.catches_own_crash |= IgnoresChildren();
+  if ((flags & CLONE_THREAD) == 0) tickets[index].process.catches_own_crash = IgnoresChildren();
   globals.only_thread = nullptr;
   self.cloning = Cloning::kChildUnknown;
   Mark(self);
@@ -134,7 +134,7 @@ long AfterClone(Call& call) {
     ticket_users[index] -= Acknowledge(ticket, call.number) ? 1 : 2;
   } else {
     Introduce(ticket);
-    if (!ticket.has(CLONE_SIGHAND) && ticket.process.catches_own_crash) CatchOwnCrash();
+    if (!ticket.has(CLONE_SIGHAND) && ticket.process.catches_own_crash) WatchSelf();
     if (!ticket.has(CLONE_VM)) {
       for (std::atomic<int>& users : ticket_users) users.store(0, std::memory_order_relaxed);
       ForgetOtherThreadsWitnesses();

@@ -104,15 +104,10 @@ constexpr auto kRows = std::to_array<Row>({
      Is(1, TIOCSPTLCK, TIOCGPTPEER, FIOASYNC, FIOSETOWN, SIOCSPGRP, SIOCGSTAMP_OLD,
         SIOCGSTAMPNS_OLD)},
     OnlyFor(Need::kFileTimes, {SYS_stat, Stat, kFromLoadedProgram}),
-    OnlyFor(Need::kFileTimesInLibraries, {SYS_stat, Stat}),
     OnlyFor(Need::kFileTimes, {SYS_lstat, Stat, kFromLoadedProgram}),
-    OnlyFor(Need::kFileTimesInLibraries, {SYS_lstat, Stat}),
     OnlyFor(Need::kFileTimes, {SYS_fstat, Stat, kFromLoadedProgram}),
-    OnlyFor(Need::kFileTimesInLibraries, {SYS_fstat, Stat}),
     OnlyFor(Need::kFileTimes, {SYS_newfstatat, Stat, kFromLoadedProgram}),
-    OnlyFor(Need::kFileTimesInLibraries, {SYS_newfstatat, Stat}),
     OnlyFor(Need::kFileTimes, {SYS_statx, Stat, kFromLoadedProgram}),
-    OnlyFor(Need::kFileTimesInLibraries, {SYS_statx, Stat}),
     OnlyFor(Need::kSeed, Hot({SYS_getrandom, Getrandom})),
 
     // Waits for descriptors.
@@ -165,6 +160,7 @@ constexpr auto kRows = std::to_array<Row>({
     Hot({SYS_rt_sigaction, Sigaction}),
     Hot({SYS_rt_sigsuspend, Sigsuspend}),
     Hot({SYS_rt_sigtimedwait, Sigtimedwait}),
+    {SYS_rt_sigreturn, nullptr, {Test::Kind::kTrappedRestorer}},  // traps.cc serves it.
     {SYS_signalfd, Signalfd},
     {SYS_signalfd4, Signalfd},
     Hot({SYS_kill, SendSignal}),

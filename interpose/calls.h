@@ -14,10 +14,11 @@ namespace lockstep::shim {
 struct Test {
   enum class Kind : uint8_t {
     kTrue,
-    kOneOf,        // The argument's low half, masked, is one of `values`.
-    kNotNull,      //
-    kHiddenFd,     // The argument is one of the world's descriptors.
-    kLoadedCaller  // The call comes from below 4 GiB, so not from the dynamic loader.
+    kOneOf,            // The argument's low half, masked, is one of `values`.
+    kNotNull,          //
+    kHiddenFd,         // The argument is one of the world's descriptors.
+    kTrappedRestorer,  // The call is that one's.
+    kLoadedCaller      // The call comes from below 4 GiB, so not from the dynamic loader.
   };
 
   Kind kind = Kind::kTrue;
@@ -38,7 +39,6 @@ struct Need {
 
   // In a dynamic program that the shim has loaded, what kLoadedCaller does for a static one.
   static constexpr uint8_t kLoadedLibraries = 64;
-  static constexpr uint8_t kFileTimesInLibraries = 128;
 };
 
 // A call is trapped if both tests of any of its rows hold. Its rows name the same handler.

@@ -4,14 +4,15 @@
 
 #include "interpose/cancellation.h"
 #include "interpose/signals.h"
+#include "interpose/waiter.h"
 
 namespace lockstep::shim {
 namespace {
 
 // The signal comes again once this returns, so a core file shows where it came first.
-void OnCrash(int signal, siginfo_t* info, void* context) {
-  BeforeHandler(signal, info, context);
+void OnCrash(int signal, siginfo_t* info, void* /*context*/) {
   Slot& self = Self();
+  LeaveWait(self);
   ReportCrash(self.pid, signal);
   Sys(SYS_rt_tgsigqueueinfo, self.pid.load(), self.tid.load(), signal, info);
 }
@@ -45,10 +46,25 @@ long Waitid(Call& call) {
   return result;
 }
 
+bool IgnoresChildren(const Action& action) {
+  return action.handler == kIgnore || (action.flags & SA_NOCLDWAIT) != 0;
+}
+
 bool IgnoresChildren() {
   Action action{};
   Sys(SYS_rt_sigaction, SIGCHLD, 0, &action, 8);
-  return action.handler == kIgnore || (action.flags & SA_NOCLDWAIT) != 0;
+  return IgnoresChildren(action);
+}
+
+void WatchChildren() {
+  vclock::Request request{.kind = vclock::Request::Kind::kWatchChildren};
+  Ask(request);
+}
+
+void WatchSelf() {
+  vclock::Request request{.kind = vclock::Request::Kind::kWatchSelf};
+  Ask(request);
+  CatchOwnCrash();
 }
 
 void CatchOwnCrash() {

@@ -13,9 +13,15 @@ void ReportCrash(long pid, int signal);
 long Wait4(Call& call);
 long Waitid(Call& call);
 
-// Whether the kernel throws away the exit statuses of this process's children. Such a child must
-// report its own crash, from a handler that stands in for the default action.
+// Whether the kernel throws away the exit statuses of this process's children, given its action for
+// SIGCHLD or by asking for that.
+bool IgnoresChildren(const Action& action);
 bool IgnoresChildren();
+
+// The daemon must then hold on to each child, which works from Linux 6.15 on. For older kernels a
+// new child also reports its own crash, from a handler that stands in for the default action.
+void WatchChildren();
+void WatchSelf();
 void CatchOwnCrash();
 
 // Between an action as the program sees it and as the kernel has it, in such a child.

@@ -68,6 +68,9 @@ Label Compile(Assembler& code, const Test& test, std::span<const int32_t> hidden
     case Test::Kind::kHiddenFd:
       code.IfOneOf(hidden_fds, yes, no);
       break;
+    case Test::Kind::kTrappedRestorer:
+      code.IfEqual(kTrappedRestorer + kRestorerLength, yes, no);
+      return code.Load(kCaller);
     case Test::Kind::kLoadedCaller:
       code.IfEqual(0, yes, no);
       return code.Load(kCaller + kHighHalf);

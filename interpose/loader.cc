@@ -16,6 +16,7 @@ namespace lockstep::shim {
 namespace {
 
 constexpr uintptr_t kLowBase = 0x1000'0000;
+constexpr uintptr_t kLowLoaderBase = 0x7000'0000;  // musl's loader is all of its libc.
 
 std::array<char, PATH_MAX> own_path;
 
@@ -99,14 +100,15 @@ uintptr_t Load(int descriptor, const char* path, Elf64_auxv_t* auxiliary) {
   Set(auxiliary, AT_ENTRY, base + elf.header.e_entry);
   Set(auxiliary, AT_EXECFN, reinterpret_cast<uintptr_t>(path));
   if (elf.interpreter[0] == '\0') return base + elf.header.e_entry;
-  const uintptr_t loader = MapImage(Sys(SYS_open, elf.interpreter.data(), O_RDONLY), elf, 0);
+  const uintptr_t loader =
+      MapImage(Sys(SYS_open, elf.interpreter.data(), O_RDONLY), elf, kLowLoaderBase);
   Set(auxiliary, AT_BASE, loader);
-  bool& installed = ProcessOf(Self()).traps_libraries;
-  installed = installed ||
-              InstallFilter(Need::kLoadedLibraries |
-                                (World().settings.file_times ? Need::kFileTimesInLibraries : 0),
-                            {});
   return loader + elf.header.e_entry;
+}
+
+void TrapLibraries() {
+  bool& installed = ProcessOf(Self()).traps_libraries;
+  installed = installed || InstallFilter(Need::kLoadedLibraries, {});
 }
 
 const char* ResolveOwnExecutable(const char* path) {

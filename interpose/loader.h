@@ -17,6 +17,10 @@ inline constexpr const char* kSecondCopy = "loaded";
 // point. The program lies below 4 GiB, by which the filter knows its calls from a dynamic loader's.
 uintptr_t Load(int descriptor, const char* path, Elf64_auxv_t* auxiliary);
 
+// For glibc in such a program, which lies higher. The filter's rows would catch the dynamic loader
+// of a later program, so from then on the shim loads them all.
+void TrapLibraries();
+
 // /proc/self/exe names the shim in a loaded program. Gives the program's path for it, else `path`.
 const char* ResolveOwnExecutable(const char* path);
 

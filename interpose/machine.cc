@@ -169,29 +169,43 @@ asm(R"(
     jmp *%rcx
   end lockstep_enter
 
-  # Two entries, to remember whether the program asked for SA_SIGINFO.
-  function lockstep_wrapper
-    nop
-  symbol lockstep_wrapper_with_info
-    lea __restore_rt(%rip), %rax
+  # Puts the restorer in %rax in place of the program's handler, and runs BeforeHandler.
+  .macro before_handler
     xchg %rax, (%rsp)
   .irp register, %rax, %rdi, %rsi, %rdx, %rdx
     save \register
   .endr
     call lockstep_before_handler
-    mov %rax, (%rsp)
-    mov 8(%rsp), %rdx
-    mov 16(%rsp), %rsi
-    mov 24(%rsp), %rdi
+  .irp register, %rdx, %rdx, %rsi, %rdi, %r11
+    restore \register
+  .endr
     xor %eax, %eax
-    call *32(%rsp)
-    mov (%rsp), %rsi
-    mov 8(%rsp), %rdi
-    call lockstep_after_handler
-    add $40, %rsp
-    .cfi_adjust_cfa_offset -40
-    ret
+  .endm
+
+  # For a handler without SA_SIGINFO, which cannot change its context.
+  function lockstep_wrapper
+    lea __restore_rt(%rip), %rax
+    before_handler
+    jmp *%r11
   end lockstep_wrapper
+
+  function lockstep_wrapper_with_info
+    lea __restore_rt(%rip), %rax
+    before_handler
+    save %rdx
+    call *%r11
+    mov (%rsp), %rdi
+    call lockstep_after_handler
+    restore %rdx
+    ret
+  end lockstep_wrapper_with_info
+
+  # The unwinder of a program that the shim has loaded cannot get past a frame of the shim's.
+  function lockstep_wrapper_without_frame
+    mov $0x7ff01000, %eax
+    before_handler
+    jmp *%r11
+  end lockstep_wrapper_without_frame
 
   # Unwinders know a signal frame by these very bytes, and gdb by this name.
     nop
@@ -230,6 +244,7 @@ extern const char kCloned[] asm("lockstep_cloned");
 extern const char kEnter[] asm("lockstep_enter");
 extern const char kWrapper[] asm("lockstep_wrapper");
 extern const char kWrapperWithInfo[] asm("lockstep_wrapper_with_info");
+extern const char kWrapperWithoutFrame[] asm("lockstep_wrapper_without_frame");
 extern const char kRestorer[] asm("__restore_rt");
 extern const char kUnfiltered[] asm("lockstep_unfiltered");
 extern const char kImage[] asm("__ehdr_start");
@@ -258,6 +273,7 @@ using Instruction = std::array<uint8_t, kJumpLength>;
 constexpr Instruction kSavesCancellationFlag = {0x4c, 0x89, 0x5c, 0x24, 0x08};
 constexpr uint8_t kReturnCode = 0xc3;
 
+bool runs_as_program;
 std::atomic<size_t> sites_used;
 std::atomic<uintptr_t> patched_cancellation_point;
 
@@ -295,13 +311,14 @@ const std::atomic<uint32_t>* CancellationFlag(const Call& call) {
 
 bool OpenGate() {
   const long flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE;
-  if (CallKernel({SYS_mmap, {kGate, kPageSize, PROT_READ | PROT_WRITE, flags, -1}}) != kGate) {
+  if (CallKernel({SYS_mmap, {kGate, 2 * kPageSize, PROT_READ | PROT_WRITE, flags, -1}}) != kGate) {
     return false;
   }
   auto* const gate = reinterpret_cast<char*>(kGate);
   std::memcpy(gate, kGateCode, Address(kGateCodeEnd) - Address(kGateCode));
+  std::memcpy(reinterpret_cast<void*>(kTrappedRestorer), kRestorer, kRestorerLength);
   *reinterpret_cast<uintptr_t*>(kClonedPointer) = Address(kCloned);
-  if (CallKernel({SYS_mprotect, {kGate, kPageSize, PROT_READ | PROT_EXEC}}) != 0) return false;
+  if (CallKernel({SYS_mprotect, {kGate, 2 * kPageSize, PROT_READ | PROT_EXEC}}) != 0) return false;
   gate_address = gate;
   return true;
 }
@@ -324,6 +341,12 @@ void Context::Divert(long (*handler)(Call&), long number, uintptr_t resume) {
   raw_->uc_mcontext.gregs[REG_R11] = Call::Word(handler);
   Finish(number, Address(kEnter));
 }
+
+void* Context::frame_of_restorer() const {
+  return reinterpret_cast<void*>(raw_->uc_mcontext.gregs[REG_RSP]);
+}
+
+void Context::GoToRestorer() { Finish(result(), Address(kRestorer)); }
 
 void Context::LeaveStubs() {
   uintptr_t at = instruction();
@@ -383,20 +406,23 @@ Action OwnAction(void (*handler)(int, siginfo_t*, void*), uint64_t flags, uint64
 
 Action WrapAction(Action action) {
   if (action.handler <= Address(reinterpret_cast<void*>(SIG_IGN))) return action;
-  const char* wrapper = (action.flags & SA_SIGINFO) != 0 ? kWrapperWithInfo : kWrapper;
+  const char* with_info = runs_as_program ? kWrapperWithoutFrame : kWrapperWithInfo;
+  const char* wrapper = (action.flags & SA_SIGINFO) != 0 ? with_info : kWrapper;
   return {Address(wrapper), action.flags | SA_SIGINFO | kHasRestorer, action.handler, action.mask};
 }
 
 Action UnwrapAction(Action action) {
   if (action.handler == Address(kWrapper)) {
     action.flags &= ~uint64_t{SA_SIGINFO};
-  } else if (action.handler != Address(kWrapperWithInfo)) {
+  } else if (action.handler != Address(kWrapperWithInfo) &&
+             action.handler != Address(kWrapperWithoutFrame)) {
     return action;
   }
   return {action.restorer, action.flags, Address(kRestorer), action.mask};
 }
 
 void RelocateSelf() {
+  runs_as_program = true;
   const uintptr_t base = Address(kImage);
   const Elf64_Rela* relocations = nullptr;
   size_t count = 0;

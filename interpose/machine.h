@@ -23,6 +23,10 @@ inline constexpr uintptr_t kSyscallLength = 2;
 // fixed; it lies where ASan, TSan and MSan all allow a program's memory.
 inline constexpr uintptr_t kGate = 0x7ff00000;
 
+// A copy of the restorer, whose rt_sigreturn is trapped so that AfterHandler can run.
+inline constexpr uintptr_t kTrappedRestorer = kGate + kPageSize;
+inline constexpr uintptr_t kRestorerLength = 9;
+
 // A system call of the program's, as the entry code lays it out on the stack.
 struct Call {
   int Int(size_t index) const { return static_cast<int>(arguments[index]); }
@@ -80,6 +84,7 @@ class Context {
   uintptr_t instruction() const { return raw_->uc_mcontext.gregs[REG_RIP]; }
   long result() const { return raw_->uc_mcontext.gregs[REG_RAX]; }
   uint64_t signal_mask() const { return raw_->uc_sigmask.__val[0]; }
+  uint64_t signal_mask_on_arrival() const { return raw_->uc_mcontext.gregs[REG_OLDMASK]; }
   void set_signal_mask(uint64_t mask) { raw_->uc_sigmask.__val[0] = mask; }
 
   // The size of the thread's signal stack; 0 if it has none, or was running on it already.
@@ -94,6 +99,10 @@ class Context {
 
   // Once the signal handler has returned, the thread runs `handler` on its own stack.
   void Divert(long (*handler)(Call&), long number, uintptr_t resume);
+
+  // For a trap in kTrappedRestorer: the context that it was to restore, and a way to do that.
+  void* frame_of_restorer() const;
+  void GoToRestorer();
 
   // Moves a thread that is in the gate or a stub to equivalent code that has unwind tables, which
   // cancellation needs. A CallUnlessChanged that has not finished checks its state again.
@@ -142,8 +151,8 @@ Action UnwrapAction(Action action);
 // What the machine code calls.
 long Dispatch(Call& call) asm("lockstep_dispatch");
 long AfterClone(Call& call) asm("lockstep_after_clone");  // number: result; resume: ticket.
-uint64_t BeforeHandler(int signal, siginfo_t* info, void* context) asm("lockstep_before_handler");
-void AfterHandler(void* context, uint64_t from_before) asm("lockstep_after_handler");
+void BeforeHandler(int signal, siginfo_t* info, void* context) asm("lockstep_before_handler");
+void AfterHandler(void* context) asm("lockstep_after_handler");
 uintptr_t RunAsProgram(uintptr_t* stack) asm("lockstep_run_as_program");  // Gives an entry point.
 
 // Does the dynamic loader's work on the shim, when the kernel has started it as a program.

@@ -45,12 +45,6 @@ void Confess(vclock::Habit habit) {
   World().Disturb();
 }
 
-void Hold(int change) {
-  Slot& self = Self();
-  if (self.holds + change >= 0) self.holds += change;
-  Mark(self);
-}
-
 void RingDaemon() {
   std::atomic<uint32_t>& asleep = World().daemon_asleep;
   if (asleep == 0) return;

@@ -47,6 +47,7 @@ struct Spin {
   int64_t blocks;     // How often the thread had blocked, half-way through the free polls.
   Duration owed;      // For polls that the clock has not been moved for yet.
   Duration cpu_time;  // As the free polls ended; past the busy limit, as the last batch did.
+  uint32_t traps;     // Globals::traps at that batch.
   bool past_busy_limit;
 };
 
@@ -74,6 +75,8 @@ struct Globals {
   vclock::Page* page;
   vclock::Skew skew;
   Slot* only_thread;  // Null if anyone else may share this memory.
+  std::atomic<uint32_t> traps;
+  std::atomic<uint32_t> masks_changed;  // By handlers, in the contexts that they returned to.
 };
 extern Globals globals;
 
@@ -100,9 +103,6 @@ inline void ShowAwake(Slot& slot) {
 
 void Confess(vclock::Habit habit);
 inline bool Has(vclock::Habit habit) { return (World().habits & habit) != 0; }
-
-// While a thread's count of holds is above zero, the clock stands still.
-void Hold(int change);
 
 void RingDaemon();
 

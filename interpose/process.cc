@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 
 #include "interpose/files.h"
+#include "interpose/loader.h"
 #include "interpose/random.h"
 #include "interpose/times.h"
 #include "interpose/traps.h"
@@ -13,6 +14,12 @@ namespace lockstep::shim {
 namespace {
 
 using vclock::Service;
+
+void Hold(int change) {
+  Slot& self = Self();
+  if (self.holds + change >= 0) self.holds += change;
+  Mark(self);
+}
 
 // Unlike a sleep, a computation goes on after a signal.
 void Charge(const Call& call, Duration cost) {
@@ -44,6 +51,7 @@ long Serve(const Call& call) {
       return StampFiles();
     case Service::kNoteLibc:
       NoteLibc({call.Pointer<const char>(2), call.Pointer<const char>(3)});
+      TrapLibraries();
       return 0;
   }
   return -EINVAL;

@@ -66,27 +66,31 @@ WaitMask::WaitMask(const uint64_t* mask, size_t size) : given_(mask != nullptr) 
   mask_ &= ~kReservedSignals;
 }
 
-uint64_t BeforeHandler(int signal, siginfo_t* info, void* context) {
+void BeforeHandler(int signal, siginfo_t* info, void* context) {
   Context(context).LeaveStubs();
   Slot& self = Self();
   ThreadData& thread = DataOf(self);
   thread.last_signal = signal;
   ++thread.handlers_run;
-  self.in_expired_wait = false;
+  self.sleeps_briefly = false;
   self.would_jump_alone = false;
   ShowAwake(self);
   const vclock::State wait = self.state.load().In(vclock::Phase::kWaiting);
   if (LeaveWait(self)) thread.timed_out_before_handler = wait;
   CompleteTimerSignal(info);
-  return Context(context).signal_mask() & kReservedSignals;
+  // SA_RESETHAND may have put the default action back.
+  if (vclock::IsCrash(signal) && ProcessOf(self).catches_own_crash) CatchOwnCrash();
 }
 
 // A handler may change the mask that it returns to, as an RTOS does to disable interrupts.
-void AfterHandler(void* context, uint64_t from_before) {
-  const uint64_t mask = Context(context).signal_mask();
-  if ((mask & kReservedSignals) == from_before) return;
-  DataOf(Self()).blocked_reserved |= mask & kReservedSignals & ~from_before;
-  Context(context).set_signal_mask((mask & ~kReservedSignals) | from_before);
+void AfterHandler(void* raw) {
+  Context context(raw);
+  const uint64_t mask = context.signal_mask();
+  const uint64_t before = context.signal_mask_on_arrival();
+  if (mask == before) return;
+  ++globals.masks_changed;
+  DataOf(Self()).blocked_reserved |= mask & kReservedSignals & ~before;
+  context.set_signal_mask((mask & ~kReservedSignals) | (before & kReservedSignals));
 }
 
 void DeliverReserved(int signal, siginfo_t* info, void* context) {
@@ -106,9 +110,9 @@ void DeliverReserved(int signal, siginfo_t* info, void* context) {
   }
   if ((action.flags & SA_RESETHAND) != 0) stored.handler = kDefault;
   SetSignalMask((Context(context).signal_mask() | action.mask) & ~kReservedSignals);
-  const uint64_t from_before = BeforeHandler(signal, info, context);
+  BeforeHandler(signal, info, context);
   reinterpret_cast<void (*)(int, siginfo_t*, void*)>(action.handler)(signal, info, context);
-  AfterHandler(context, from_before);
+  AfterHandler(context);
 }
 
 bool LastHandlerRestarts() {
@@ -135,6 +139,7 @@ long Sigaction(Call& call) {
       return error;
     }
     previous = UnwrapAction(HideCatching(previous));
+    if (signal == SIGCHLD && sets && IgnoresChildren(next)) WatchChildren();
     SwapReservedPartOfMask(signal, sets ? &next : nullptr, &previous);
   }
   return call.arguments[2] == 0 ? 0 : CopyOut(previous, call.Pointer<Action>(2));

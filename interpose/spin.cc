@@ -18,6 +18,8 @@ constexpr int64_t kFreeBatches = 1024;
 constexpr int64_t kSpunPerStep = 1000;
 constexpr Duration kMostSavedUp = std::chrono::milliseconds(1);
 
+constexpr Duration kSlowestTrap = std::chrono::microseconds(20);
+
 // A thread that blocks this often, in calls that the shim does not see, is serving and not
 // spinning.
 constexpr int64_t kBlocksOfAServer = 64;
@@ -38,11 +40,13 @@ Duration CpuTime() {
 }
 
 // A slow loop, such as a shell's, would take hours to pay for a second. So past the busy limit it
-// pays what it really uses.
+// pays for the CPU time that it uses: less its traps, and halved for the shim's other work.
 Duration PriceOfBatch(Spin& spin) {
   if (!spin.past_busy_limit) return Duration(kBatchPrice);
   const Duration before = std::exchange(spin.cpu_time, CpuTime());
-  return std::max(spin.cpu_time - before, Duration(kBatchPrice));
+  const uint32_t traps_before = std::exchange(spin.traps, globals.traps);
+  const Duration own = spin.cpu_time - before - (spin.traps - traps_before) * kSlowestTrap;
+  return std::max(own / 2, Duration(kBatchPrice));
 }
 
 void CheckBusyLimit(Spin& spin) {
@@ -50,6 +54,7 @@ void CheckBusyLimit(Spin& spin) {
   if (used - spin.cpu_time < World().settings.busy_limit) return;
   spin.past_busy_limit = true;
   spin.cpu_time = used;
+  spin.traps = globals.traps;
   Say(vclock::Notice::kLongSpin);
 }
 

@@ -38,9 +38,11 @@ void Enter(Context& context, long (*handler)(Call&), long number, uintptr_t resu
   }
   if (handler == Adopt) SetSignalMask(context.signal_mask());
   Call call = context.ToCall(number, resume);
+  const uint32_t masks_changed = globals.masks_changed;
   const long result = handler(call);
   context.Finish(result, call.resume);
-  if (number == SYS_rt_sigprocmask || RowOf(number).handler == RowOf(SYS_clone).handler) {
+  if (number == SYS_rt_sigprocmask || RowOf(number).handler == RowOf(SYS_clone).handler ||
+      globals.masks_changed != masks_changed) {
     context.set_signal_mask(BlockProgramSignals());
   }
 }
@@ -59,6 +61,12 @@ void OnTrap(int signal, siginfo_t* info, void* raw) {
     return;
   }
   Context context(raw);
+  if (info->si_syscall == SYS_rt_sigreturn) {
+    AfterHandler(context.frame_of_restorer());
+    context.GoToRestorer();
+    return;
+  }
+  globals.traps.store(globals.traps + 1, std::memory_order_relaxed);
   const uintptr_t resume = context.instruction();
   if (RowOf(info->si_syscall).hot && InLibc(resume)) ShortcutIfFrequent(info->si_syscall, resume);
   Enter(context, Dispatch, info->si_syscall, resume);

@@ -10,15 +10,20 @@ namespace lockstep::shim {
 namespace {
 
 constexpr int kTrialFailed = 98;
+constexpr int kNoTrial = 97;
 
-// Runs `child` in a process that is no member, and gives its status as waitpid does.
+// Runs `child` in a process that is no member, and gives its exit code or one of those above.
 template <typename Child>
-int StatusOf(Child child) {
+int OutcomeOf(Child child) {
   const long pid = Sys(SYS_clone, 0, 0, 0, 0, 0);
   if (pid == 0) Sys(SYS_exit_group, child());
-  int status = W_EXITCODE(kTrialFailed, 0);
-  if (pid > 0) Sys(SYS_wait4, pid, &status, __WALL, 0);
-  return status;
+  // It is stopped with our process group, and would not be continued with our process.
+  for (int status = 0; pid > 0 && Sys(SYS_wait4, pid, &status, __WALL | WUNTRACED, 0) == pid;) {
+    if (WIFEXITED(status)) return WEXITSTATUS(status);
+    if (WIFSIGNALED(status)) return WTERMSIG(status) == SIGSYS ? kTrialFailed : kNoTrial;
+    Sys(SYS_kill, pid, SIGCONT);
+  }
+  return kNoTrial;
 }
 
 int ExecuteQuietly(const Call& trial) {
@@ -30,20 +35,19 @@ int ExecuteQuietly(const Call& trial) {
   return 0;
 }
 
-// Gives kTrialPassed, kTrialFailed, or another code if the program does not start in any case.
+// Any other outcome than those named means that the program does not start in any case.
 // After exec a child always sends SIGCHLD, so a go-between keeps that from the program.
 int Try(const Call& trial) {
   const uint64_t mask = BlockProgramSignals();
-  Hold(1);
-  const int status = StatusOf([&] {
+  Self().sleeps_briefly = true;
+  const int outcome = OutcomeOf([&] {
     constexpr Action kDefaultAction{};
     Sys(SYS_rt_sigaction, SIGCHLD, &kDefaultAction, 0, 8);
-    const int ending = StatusOf([&] { return ExecuteQuietly(trial); });
-    return WIFEXITED(ending) ? WEXITSTATUS(ending) : kTrialFailed;
+    return OutcomeOf([&] { return ExecuteQuietly(trial); });
   });
-  Hold(-1);
+  Self().sleeps_briefly = false;
   SetSignalMask(mask);
-  return WIFEXITED(status) ? WEXITSTATUS(status) : kTrialFailed;
+  return outcome;
 }
 
 // Of what decides which code the loader runs.
@@ -54,6 +58,8 @@ uint64_t Fingerprint(long program, std::span<const char* const> environment) {
   for (std::string_view entry : environment) {
     if (!Consume(entry, "LD_") && !Consume(entry, "GLIBC_")) continue;
     for (const char letter : entry) hash = vclock::Mix(hash, letter);
+    Sys(SYS_stat, ".", &file);  // Its paths may be relative.
+    hash = vclock::Mix(hash, file.st_ino);
   }
   return hash;
 }
@@ -71,7 +77,7 @@ bool ReachesShim(long program, std::span<const char* const> environment, const C
   const int outcome = is_command ? kTrialPassed : Try(trial);
   if (outcome == kTrialPassed) record = passed;
   if (outcome == kTrialFailed) record = failed;
-  return outcome != kTrialFailed;
+  return outcome != kTrialFailed && outcome != kNoTrial;
 }
 
 }  // namespace lockstep::shim

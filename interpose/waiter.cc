@@ -66,9 +66,9 @@ void Waiter::NoteStream(int descriptor, short events) {
 }
 
 long Waiter::Expire(const Call& call) {
-  self_.in_expired_wait = true;
+  self_.sleeps_briefly = true;
   const long result = CallKernel(call);
-  self_.in_expired_wait = false;
+  self_.sleeps_briefly = false;
   return result;
 }
 

@@ -1,5 +1,6 @@
 #include "vclock/crashes.h"
 
+#include <sys/ioctl.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -12,14 +13,37 @@ namespace {
 
 constexpr size_t kEndedKept = 256;
 
+// PIDFD_GET_INFO is newer than the headers that we build with. Gives 0 where it is not known.
+int StatusOfReaped(const Descriptor& pidfd) {
+  constexpr uint64_t kExitInfo = 1 << 3;
+  struct Info {
+    uint64_t mask = kExitInfo;
+    std::array<uint32_t, 13> unused{};
+    int32_t exit_code = 0;
+  } info;
+  ioctl(pidfd.get(), _IOWR(0xff, 11, Info), &info);
+  return info.exit_code;
+}
+
 }  // namespace
 
+void Crashes::Watch(int pid) {
+  Descriptor pidfd(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
+  if (pidfd.valid() && pidfd.get() < budget_ && page_.slot_by_tid[pid] != kNoSlot) {
+    watched_[pid] = std::move(pidfd);
+  }
+}
+
 void Crashes::NoteEnd(int pid) {
+  int status = ZombieStatus(pid);
+  if (const auto watched = watched_.extract(pid); watched && status == 0) {
+    status = StatusOfReaped(watched.mapped());
+  }
   std::optional<Crash> process = Identify(pid);
   if (!process) return;
   if (last_ended_.size() == kEndedKept) last_ended_.pop_back();
   last_ended_.push_front(*std::move(process));
-  if (const int status = ZombieStatus(pid); WIFSIGNALED(status)) NoteDeath(pid, WTERMSIG(status));
+  if (WIFSIGNALED(status)) NoteDeath(pid, WTERMSIG(status));
 }
 
 void Crashes::NoteDeath(int pid, int signal) {

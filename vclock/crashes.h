@@ -1,6 +1,6 @@
 // Notices each process below the command that dies of a fault, which a parent may never mention.
 // Only whoever reaps a process is sure to learn how it ended. So the news comes from the parent's
-// shim, from the daemon for an orphan, or from /proc for a zombie that nobody reaps.
+// shim, from the daemon for an orphan, from /proc for a zombie that nobody reaps, or from a pidfd.
 #ifndef VCLOCK_CRASHES_H_
 #define VCLOCK_CRASHES_H_
 
@@ -9,7 +9,9 @@
 #include <string>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "vclock/descriptor.h"
 #include "vclock/page.h"
 #include "vclock/world.h"
 
@@ -17,7 +19,11 @@ namespace lockstep::vclock {
 
 class Crashes {
  public:
-  explicit Crashes(const Page& page) : page_(page) {}
+  // It keeps no descriptor whose number is above the budget.
+  Crashes(const Page& page, int descriptor_budget) : page_(page), budget_(descriptor_budget) {}
+
+  // For a process whose status the kernel will throw away, since its parent ignores SIGCHLD.
+  void Watch(int pid);
 
   // Before the process's slot is released.
   void NoteEnd(int pid);
@@ -33,6 +39,8 @@ class Crashes {
   std::optional<Crash> Identify(int pid) const;
 
   const Page& page_;
+  int budget_;
+  absl::flat_hash_map<int, Descriptor> watched_;
   std::deque<Crash> last_ended_;  // For a parent that has yet to report.
   absl::flat_hash_set<std::pair<std::string, int>> seen_;
   std::deque<Crash> untaken_;

@@ -205,6 +205,12 @@ int64_t Daemon::Answer(Member& member, Request& request) {
     case Request::Kind::kStampFiles:
       StampFiles();
       return 0;
+    case Request::Kind::kWatchSelf:
+      crashes_.Watch(member.pid);
+      return 0;
+    case Request::Kind::kWatchChildren:
+      for (const int child : ChildrenOf(member.pid)) crashes_.Watch(child);
+      return 0;
     case Request::Kind::kCrash:
       crashes_.NoteDeath(static_cast<int>(request.id % kMaxTid), request.signal);
       return 0;

@@ -71,7 +71,7 @@ class Daemon {
   Family& family_;
   int descriptor_limit_;
   Notices notices_;
-  Crashes crashes_{page_};
+  Crashes crashes_{page_, descriptor_limit_ / 2};
   Agenda agenda_;
   Witness witness_;
   Attachments attachments_;

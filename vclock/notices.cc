@@ -31,8 +31,8 @@ std::string Explain(Notice notice, int pid) {
       return absl::StrCat("waits for a debugger, with the clock frozen: gdb -p ", pid,
                           " -ex 'handle SIGSYS SIG", kWakeSignal, " nostop noprint pass'");
     case Notice::kLongSpin:
-      return "has polled for longer than the busy limit, so time flows at real speed until it "
-             "waits (if it is waiting for the clock, --fast-spins speeds that up)";
+      return "has polled for longer than the busy limit, so the clock follows its CPU time until "
+             "it waits (if it is waiting for the clock, --fast-spins speeds that up)";
   }
   return "does something that cannot be virtualised";
 }

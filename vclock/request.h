@@ -50,7 +50,9 @@ struct Request {
     kDeleteTimer,  // timer, id
     kFeedRandom,   // value as the stream's key, and an attached socket
     kStampFiles,
-    kCrash,  // signal, and the process as id
+    kCrash,      // signal, and the process as id
+    kWatchSelf,  // See Crashes::Watch.
+    kWatchChildren,
   };
 
   // As `value`: the signal carries the timer's own id.

@@ -89,7 +89,7 @@ struct alignas(64) Slot {
   std::atomic<bool> settled;     // The daemon has stopped looking at this thread.
   std::atomic<bool> thread_signalled;
   std::atomic<bool> process_signalled;
-  std::atomic<bool> in_expired_wait;   // The kernel may sleep briefly even with no time left.
+  std::atomic<bool> sleeps_briefly;    // As in an expired wait, so it is not at rest.
   std::atomic<bool> would_jump_alone;  // Only while shortcuts are being checked.
   std::atomic<Cloning> cloning;
   std::atomic<int32_t> holds;

@@ -137,7 +137,7 @@ Motion Stillness::Look(Member& member) {
     roster_.SuspectProcess(slot.parent_pid);
   }
   if (slot.holds > 0 && member.waiting()) TimeHeldWait(member);
-  const bool rests = (sighting.state == Seen::kAsleep && !slot.in_expired_wait) ||
+  const bool rests = (sighting.state == Seen::kAsleep && !slot.sleeps_briefly) ||
                      sighting.state == Seen::kStopped || AwaitsVforkChild(member);
   if (rests && slot.holds == 0) return Motion::kStill;
   last_busy_ = member.index;

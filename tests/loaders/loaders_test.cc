@@ -78,6 +78,13 @@ TEST_F(Loader, OnTrialDoesNotRunTheProgramOrMoveTheClock) {
   CheckJoins([&] { return RunScript("sleep 1h 1s & $0; kill $!"); });
 }
 
+TEST_F(Loader, OnTrialMayBeStopped) {
+  const std::string script =
+      "set -m; for i in {1..100}; do LD_NOVELTY=$i sleep 1 & for ((k = i; k; --k)); do :; done; "
+      "/bin/kill -STOP -- -$!; sleep 5; kill -CONT $!; wait -f $!; done 2>/dev/null; echo done";
+  EXPECT_TRUE(Printed(RunScript(script), "done\n"));
+}
+
 TEST_F(Loader, MayStartAnAuditor) {
   Use(SystemLoader());
   CheckJoins([&] { return RunScript("LD_AUDIT=" + early_ + " $0; exit"); });

@@ -1,5 +1,6 @@
 // A process that dies of a fault is named, whoever reaps it, and dies as it would natively.
 #include <sys/resource.h>
+#include <sys/utsname.h>
 
 #include "tests/support/cases.h"
 
@@ -85,6 +86,40 @@ CASE(CrashWhoseStatusTheKernelDrops, .notice = "died of SIGFPE") {
 CASE(CrashAfterExecWhoseStatusTheKernelDrops, .notice = "died of SIGSEGV") {
   Handle(SIGCHLD, SIG_DFL, SA_NOCLDWAIT);
   CHILD { Exec("FaultsAfterExec"); }
+  CheckChildEnds();
+}
+
+static void RaiseAgain(int number) { raise(number); }
+
+CASE(LoggedCrashWhoseStatusTheKernelDrops, .notice = "died of SIGSEGV") {
+  Handle(SIGCHLD, SIG_IGN, 0);
+  CHILD {
+    Handle(SIGSEGV, RaiseAgain, SA_RESETHAND);
+    Fault();
+  }
+  CheckChildEnds();
+}
+
+// An older kernel keeps no status for a pidfd, so there the child must be able to report.
+static bool KernelKeepsStatuses(void) {
+  struct utsname system;
+  OK(uname(&system));
+  return strverscmp(system.release, "6.15") >= 0;
+}
+
+CASE(StackOverflowWhoseStatusTheKernelDrops, .notice = "died of SIGSEGV") {
+  Handle(SIGCHLD, SIG_IGN, 0);
+  CHILD { KernelKeepsStatuses() ? OverflowTheStack() : Fault(); }
+  CheckChildEnds();
+}
+
+CASE(CrashOfAChildThatIsIgnoredLater, .world_only = true, .notice = "died of SIGSEGV") {
+  if (!KernelKeepsStatuses()) Handle(SIGCHLD, SIG_IGN, 0);
+  CHILD {
+    Sleep(1);
+    Fault();
+  }
+  Handle(SIGCHLD, SIG_IGN, 0);
   CheckChildEnds();
 }
 

@@ -176,6 +176,9 @@ static void Births(void) {
 CASE(SleepsForATick, .by_name_only = true) { OK(nanosleep(NANOSECONDS(kTick), NULL)); }
 
 static void Spawn(void) {
+  char novelty[24];
+  snprintf(novelty, sizeof novelty, "%ld", scene_began);
+  OK(setenv("LD_NOVELTY", novelty, true));  // So that the program has its trial each time.
   Action();
   char** words = CommandFor("SleepsForATick");
   CHECK_EQ(posix_spawn(&last_child, words[0], NULL, NULL, words, environ), 0);

@@ -180,3 +180,16 @@ static void CheckHandlerBlocksEverything(int number) {
 
 CASE(HandlerFillsTheMaskThatItReturnsTo) { CheckHandlerBlocksEverything(SIGUSR1); }
 CASE(HandlerOfSigsysFillsTheMaskThatItReturnsTo) { CheckHandlerBlocksEverything(SIGSYS); }
+
+// With this much room there, the shim serves a static program's calls on that stack.
+CASE(HandlerFillsTheMaskDuringACallOnTheSignalStack) {
+  static char stack[128 * 1024];
+  OK(sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL));
+  const struct sigaction action = {.sa_sigaction = DisableInterrupts, .sa_flags = SA_SIGINFO};
+  OK(sigaction(SIGUSR1, &action, NULL));
+  SignalAt(1, SIGUSR1);
+  CHECK_FAILS(nanosleep(SPAN(kLong), NULL), EINTR);
+  sigset_t mask;
+  OK(sigprocmask(SIG_BLOCK, NULL, &mask));
+  CHECK(sigismember(&mask, SIGUSR2));
+}

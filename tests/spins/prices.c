@@ -52,14 +52,23 @@ CASE(ATickerBesideChangesNoPrice, .world_only = true) {
 }
 
 // At 10 ns a turn, this would compute for a hundred times as long as natively.
-CASE(SlowLoopGoesAtRealSpeedPastTheBusyLimit, .world_only = true, .flags = "--busy-limit 100ms",
+CASE(SlowLoopPaysItsCpuTimePastTheBusyLimit, .world_only = true, .flags = "--busy-limit 100ms",
      .notice = "--fast-spins") {
   while (Elapsed() == 0) continue;
   const long cpu_time = Read(CLOCK_THREAD_CPUTIME_ID);
-  while (Elapsed() < 300L * kMillisecond) {
+  while (Elapsed() < 100L * kMillisecond) {
     for (volatile int i = 0; i < 500; ++i) continue;
   }
-  CHECK(Elapsed() <= Read(CLOCK_THREAD_CPUTIME_ID) - cpu_time + kMillisecond);
+  CHECK_RANGE(Read(CLOCK_THREAD_CPUTIME_ID) - cpu_time, Elapsed(), 10 * Elapsed());
+}
+
+// The kernel makes such a call in well under a microsecond, and a trap takes several times that.
+CASE(TrapsAreNotPaidFor, .world_only = true, .flags = "--busy-limit 30ms",
+     .notice = "--fast-spins") {
+  enum { kPolls = 100000 };
+  while (Elapsed() == 0) continue;
+  for (int i = 0; i < kPolls; ++i) Inline(SYS_poll, 0, 0, 0, 0);
+  CHECK_RANGE(Elapsed(), 39L * kPolls, 150L * kPolls);
 }
 
 CASE(FastSpinsTakeStepsOfATenthOfAPercent, .world_only = true, .flags = "--fast-spins") {

@@ -132,6 +132,7 @@ class VirtualWorld final : public World {
 absl::Status VirtualWorld::Start(Invocation invocation, const Command& command) {
   if (absl::Status status = daemon_.OpenFiles(options_); !status.ok()) return status;
   FillSettings(command, options_, cpus_.cpus(), page_.settings);
+  page_.polls_are_free = options_.free_polls;
   absl::Status status = Execute(invocation, command);
   if (status.ok()) daemon_.BeginTrace();
   // What is ours alone comes last, so that the command does not inherit it.
@@ -190,7 +191,7 @@ Wake VirtualWorld::SettleSpins() {
   if (options_.fast_spins) return Settle();
   page_.polls_are_free = true;
   const Wake wake = Settle();
-  page_.polls_are_free = false;
+  page_.polls_are_free = options_.free_polls;
   busy_meter_.Reset();
   return wake;
 }

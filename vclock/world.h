@@ -40,6 +40,7 @@ struct WorldOptions {
   std::optional<double> speed;      // At most this many times real time.
   std::optional<Duration> busy_limit = kDefaultBusyLimit;
   bool fast_spins = false;       // Loops that poll are waits for the clock, and are sped up.
+  bool free_polls = false;       // Polls cost no time, so such a loop ends in kBusy.
   bool stop_at_crash = false;    // Waits return kCrashed, instead of printing a notice.
   bool stop_when_busy = false;   // Waits return kBusy, instead of letting time flow.
   bool forward_signals = true;   // Otherwise waits return kInterrupted.

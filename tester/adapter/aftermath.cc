@@ -11,6 +11,12 @@ namespace {
 
 constexpr vclock::Duration kLeastGrace = std::chrono::seconds(1);
 
+// On the host's clock, how long a program may take to react to a close.
+constexpr vclock::Duration kReaction = std::chrono::milliseconds(500);
+
+constexpr const char* kCutOff =
+    "the program had just closed half of a connection, and the tester the rest";
+
 }  // namespace
 
 bool ProcessAdapter::InputsAreUnread() {
@@ -22,19 +28,39 @@ bool ProcessAdapter::InputsAreUnread() {
   return written && !signalled_;
 }
 
+bool ProcessAdapter::InputsAreQueued() {
+  return InputsAreUnread() && std::ranges::none_of(channels_, [](Channel& channel) {
+           return channel.link.receipt().IsOutOfSight();
+         });
+}
+
+// A client that has only finished its request may rightly complain if it gets no reply.
+bool ProcessAdapter::WasJustCutOff(online::Duration time) const {
+  return cut_off_ && *cut_off_ <= time &&
+         time - *cut_off_ <= (on_host_clock_ ? kReaction : vclock::Duration());
+}
+
+online::Observation ProcessAdapter::UnlessProvoked(online::Observation seen) const {
+  if (seen.kind != online::Observation::Kind::kFault || !WasJustCutOff(Now())) return seen;
+  return {.kind = online::Observation::Kind::kObstacle,
+          .text = absl::StrCat(seen.text, ", but ", kCutOff)};
+}
+
 std::optional<std::string> ProcessAdapter::LostOutput(online::Duration time) const {
+  if (WasJustCutOff(time)) return kCutOff;
   if (!hung_up_ || *hung_up_ > time) return std::nullopt;
   return "the program closed its terminal, and the kernel discards what was written just before";
 }
 
-// Nothing for a prompt, which is the start of the next output.
+// Nothing for a prompt: text that is no output, though it may be the start of the next one.
 std::optional<std::string> ProcessAdapter::Unfinished(const Channel& channel) const {
   if (!channel.reply.empty()) return codec_.Show(channel.index, channel.reply.back());
   const std::string rest(channel.link.unfinished());
-  if (rest.empty() || channel.prompts) return std::nullopt;
+  if (rest.empty()) return std::nullopt;
   Echoes unused;
   const Codec::Decoded decoded = codec_.Decode(channel.index, {&rest, 1}, unused);
   if (decoded.frames > 0 && !decoded.seen) return std::nullopt;
+  if (decoded.unmatched && (channel.spec.has_lines() || channel.prompts)) return std::nullopt;
   return codec_.Show(channel.index, rest);
 }
 

@@ -298,8 +298,10 @@ Codec::Decoded Codec::Decode(size_t connection, std::span<const std::string> fra
     return {taken, Observe(rule, captures, frames.first(taken))};
   }
   if (furthest == frames.size()) return {};
-  return {furthest + 1, Fault(connection, frames.first(furthest + 1),
-                              "which matches no [[output]] and nothing in [sut] ignore")};
+  return {furthest + 1,
+          Fault(connection, frames.first(furthest + 1),
+                "which matches no [[output]] and nothing in [sut] ignore"),
+          true};
 }
 
 std::optional<Observation> Codec::Decode(absl::string_view line) const {

@@ -49,6 +49,7 @@ class Codec {
   struct Decoded {
     size_t frames = 0;                        // That it took; 0 if a reply is not whole yet.
     std::optional<online::Observation> seen;  // An output or a fault; nothing if ignored.
+    bool unmatched = false;                   // The fault is that no pattern matches.
   };
 
   // Reads one output from the start of `frames`, which is not empty.

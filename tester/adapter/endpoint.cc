@@ -114,8 +114,8 @@ absl::StatusOr<Endpoint> Endpoint::Resolve(Kind kind, const std::string& text, b
 // Each as a descriptor's link in /proc names it.
 std::vector<std::string> Endpoint::ListeningSockets() const {
   std::vector<std::string> sockets;
-  for (const ListedSocket& socket : SocketsAt(address_, type_)) {
-    if (socket.listens) sockets.push_back("socket:[" + socket.inode + "]");
+  for (const std::string& inode : ListenersAt(address_, type_)) {
+    sockets.push_back("socket:[" + inode + "]");
   }
   return sockets;
 }

@@ -210,8 +210,11 @@ size_t Link::ReadStream(Stream& stream, std::vector<Arrival>& arrivals) {
   const ssize_t size = read(stream.descriptor.get(), buffer.data(), buffer.size());
   if (size < 0 && (errno == EAGAIN || errno == EINTR)) return 0;
   if (size <= 0) {
-    arrivals.push_back({Arrival::Kind::kClose, std::string(stream.splitter.rest())});
-    if (size == 0 && !connection_.is_console() && !is_terminal()) receipt_.Confirm();
+    const int descriptor = stream.descriptor.get();
+    const bool is_socket = !connection_.is_console() && !is_terminal();
+    arrivals.push_back({Arrival::Kind::kClose, std::string(stream.splitter.rest()),
+                        is_socket && size == 0 && PeerStillReads(descriptor)});
+    if (is_socket) receipt_.NotePeersClose(descriptor, size == 0);
     Drop(stream);
     return 1;
   }

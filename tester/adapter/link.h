@@ -21,7 +21,8 @@ struct Arrival {
   enum class Kind { kFrame, kConnect, kClose, kFault, kObstacle };
 
   Kind kind = Kind::kFrame;
-  std::string text;  // A frame, what was left of one at a close, or a clause.
+  std::string text;   // A frame, what was left of one at a close, or a clause.
+  bool half = false;  // The program has closed only its sending side.
 };
 
 // Makes `epoll` report the descriptor's input with this tag.

@@ -73,16 +73,17 @@ Observation ProcessAdapter::Next(std::optional<vclock::Instant> deadline) {
     if (!seen_.empty()) {
       Observation first = std::move(seen_.front());
       seen_.pop_front();
-      return first;
+      return UnlessProvoked(std::move(first));
     }
     if (!ending_) continue;
-    if (ending_->kind != Kind::kOutput) return *ending_;
+    if (ending_->kind != Kind::kOutput) return UnlessProvoked(*ending_);
     return std::exchange(*ending_, {.kind = Kind::kGone});
   } while (Run(deadline));
   return {};
 }
 
 bool ProcessAdapter::Run(std::optional<vclock::Instant> deadline) {
+  if (std::exchange(cutting_off_, false)) cut_off_ = Now();
   watched_.assign({{epoll_.get(), POLLIN}});
   for (const Channel& channel : channels_) {
     if (const int end = channel.link.terminal_ends()[0]; end >= 0)
@@ -122,9 +123,12 @@ bool ProcessAdapter::Heed(Wake wake, bool settled) {
       return true;
     case Wake::kBusy:
       Harvest();
-      EndWith(Kind::kObstacle, world_->busy_thread() +
-                                   " reached the busy limit: it kept computing, and never waited "
-                                   "(--busy-limit allows more)");
+      if (ending_) return true;
+      ending_ = {.kind = Kind::kObstacle,
+                 .text = world_->busy_thread() +
+                         " reached the busy limit: it kept computing, and never waited "
+                         "(--busy-limit allows more)",
+                 .busy = true};
       return true;
   }
   return false;
@@ -205,7 +209,7 @@ void ProcessAdapter::Take(Channel& channel, std::vector<Arrival>& arrivals) {
     }
     DecodeReplies(channel);
     if (arrival.kind == Arrival::Kind::kClose) {
-      TakeClose(channel, std::move(arrival.text));
+      TakeClose(channel, std::move(arrival));
     } else if (arrival.kind != Arrival::Kind::kConnect) {
       EndWith(arrival.kind == Arrival::Kind::kFault ? Kind::kFault : Kind::kObstacle, arrival.text);
     } else if (const auto output = codec_.DecodeChange(channel.index, Change::kConnect)) {
@@ -246,11 +250,13 @@ void ProcessAdapter::DecodeReplies(Channel& channel) {
 }
 
 // A close at the instant of the program's end is part of that end.
-void ProcessAdapter::TakeClose(Channel& channel, std::string rest) {
+void ProcessAdapter::TakeClose(Channel& channel, Arrival close) {
+  std::string& rest = close.text;
   const auto output = codec_.DecodeChange(channel.index, Change::kClose);
   if (channel.spec.kind == spec::Connection::Kind::kDevice && !channel.spec.listens) {
     hung_up_ = Now();
   }
+  if (close.half && !output && channel.spec.listens) cutting_off_ = true;
   const bool surprising = !output && !channel.spec.is_console() && !channel.spec.listens;
   if (!output && !surprising && rest.empty() && channel.reply.empty()) return;
   vclock::Duration patience{};

@@ -49,6 +49,7 @@ class ProcessAdapter final : public System {
   online::Duration TimeAdded() const override;
   online::Stalls* stalls() override { return on_host_clock_ ? &stalls_ : nullptr; }
   bool InputsAreUnread() override;
+  bool InputsAreQueued() override;
   std::optional<std::string> LostOutput(online::Duration time) const override;
   std::optional<std::string> UnfinishedOutput() override;
 
@@ -114,10 +115,12 @@ class ProcessAdapter final : public System {
   size_t Read(Channel& channel);
   void Take(Channel& channel, std::vector<Arrival>& arrivals);
   void TakeFrame(Channel& channel, std::string frame);
-  void TakeClose(Channel& channel, std::string rest);
+  void TakeClose(Channel& channel, Arrival close);
   void DecodeReplies(Channel& channel);
   void NoteExit(int wait_status);
   void EndWith(online::Observation::Kind kind, std::string text);
+  bool WasJustCutOff(online::Duration time) const;
+  online::Observation UnlessProvoked(online::Observation seen) const;
   std::optional<std::string> Unfinished(const Channel& channel) const;
   void AddHints(const Channel& channel, std::vector<std::string>& hints) const;
 
@@ -136,6 +139,8 @@ class ProcessAdapter final : public System {
   bool signalled_ = false;
   std::optional<vclock::Crash> crash_;
   std::optional<online::Duration> hung_up_;  // When the program closed a terminal of its own.
+  std::optional<online::Duration> cut_off_;  // When we last closed on a client that still read.
+  bool cutting_off_ = false;  // The same, until the program has had a chance to notice.
 
   std::optional<Captures> ready_;  // The groups of the `ready` line, once that has come.
   std::string last_startup_line_;

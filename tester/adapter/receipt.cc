@@ -22,7 +22,8 @@ std::optional<uint64_t> Ask(int descriptor, uint64_t request) {
 void Receipt::Expect(int descriptor, size_t bytes, const SocketAddress* to) {
   if (IsConfirmed() || (bytes == 0 && to == nullptr)) return;
   Watch(descriptor, to);
-  const uint64_t length = expected_ ? Length().value_or(0) : 0;
+  const uint64_t queued = Length().value_or(0);
+  const uint64_t length = expected_ ? queued : 0;
   if (queue_ == Queue::kTerminal) {
     expected_ = std::max<uint64_t>(length, 1);  // Its count lags, and stops at 4 KiB.
   } else {
@@ -35,6 +36,7 @@ void Receipt::Watch(int descriptor, const SocketAddress* to) {
   descriptor_ = descriptor;
   kept_ = vclock::Descriptor();
   own_ = peer_ = {};
+  peer_was_seen_ = false;
   if (descriptor < 0) {
     queue_ = Queue::kHidden;
   } else if (getsockname(descriptor, own_.get(), &own_.size) != 0) {
@@ -60,28 +62,31 @@ void Receipt::Close(vclock::Descriptor descriptor) {
   descriptor_ = kept_.get();
 }
 
+void Receipt::NotePeersClose(int descriptor, bool orderly) {
+  if (descriptor != descriptor_) return;
+  if (orderly) confirmed_ = IsConfirmed() || IsOutOfSight();
+
+  // A reset has emptied the queue, and one in TIME_WAIT will look empty.
+  if (!orderly || queue_ == Queue::kTcp) queue_ = Queue::kHidden;
+}
+
 bool Receipt::IsConfirmed() {
   if (!confirmed_ && expected_) confirmed_ = Length().value_or(*expected_) < *expected_;
   return confirmed_;
 }
 
-std::optional<uint64_t> Receipt::Length() const {
+std::optional<uint64_t> Receipt::Length() {
   if (queue_ == Queue::kHidden) return std::nullopt;
   if (queue_ == Queue::kUnix) return Ask(descriptor_, SIOCOUTQ);
   if (queue_ == Queue::kPipe || queue_ == Queue::kTerminal) return Ask(descriptor_, FIONREAD);
   if (!peer_.IsLoopback()) return std::nullopt;
+  const auto socket = FindSocket(peer_, own_, queue_ == Queue::kUdp ? SOCK_DGRAM : SOCK_STREAM);
   if (queue_ == Queue::kUdp) {
-    std::optional<uint64_t> length;
-    for (const ListedSocket& socket : SocketsAt(peer_, SOCK_DGRAM)) {
-      length = length.value_or(0) + socket.unread + socket.dropped;
-    }
-    return length;
+    return socket ? std::optional(socket->unread + socket->dropped) : std::nullopt;
   }
-  uint64_t length = Ask(descriptor_, SIOCOUTQNSD).value_or(0);
-  for (const ListedSocket& socket : SocketsAt(peer_, SOCK_STREAM)) {
-    if (socket.remote_port == own_.port()) length += socket.unread;
-  }
-  return length;
+  peer_was_seen_ = peer_was_seen_ || socket;
+  if (!peer_was_seen_) return std::nullopt;
+  return Ask(descriptor_, SIOCOUTQNSD).value_or(0) + (socket ? socket->unread : 0);
 }
 
 }  // namespace lockstep::adapter

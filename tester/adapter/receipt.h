@@ -22,17 +22,19 @@ class Receipt {
   // Closes a descriptor as far as the program can tell, but keeps its queue in sight.
   void Close(vclock::Descriptor descriptor);
 
-  // The program has closed the socket in an orderly way, which it cannot do with data unread.
-  void Confirm() { confirmed_ = expected_.has_value(); }
+  // The program has closed its end of a socket, or half of it. With data unread that is a reset,
+  // and not `orderly`.
+  void NotePeersClose(int descriptor, bool orderly);
 
   bool has_written() const { return expected_.has_value(); }
   bool IsConfirmed();
+  bool IsOutOfSight() { return has_written() && !Length(); }
 
  private:
   enum class Queue { kHidden, kPipe, kTerminal, kUnix, kTcp, kUdp };
 
   void Watch(int descriptor, const SocketAddress* to);
-  std::optional<uint64_t> Length() const;
+  std::optional<uint64_t> Length();
 
   Queue queue_ = Queue::kHidden;
   int descriptor_ = -1;
@@ -40,6 +42,7 @@ class Receipt {
   SocketAddress own_;
   SocketAddress peer_;
   std::optional<uint64_t> expected_;  // The least length, if nothing has been read.
+  bool peer_was_seen_ = false;
   bool confirmed_ = false;
 };
 

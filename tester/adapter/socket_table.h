@@ -1,10 +1,11 @@
-// Internet sockets of other processes, as the tables in /proc/net list them.
+// Internet sockets of other processes, as the kernel tells of them.
 #ifndef TESTER_ADAPTER_SOCKET_TABLE_H_
 #define TESTER_ADAPTER_SOCKET_TABLE_H_
 
 #include <sys/socket.h>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,16 +24,23 @@ struct SocketAddress {
   socklen_t size = sizeof storage;
 };
 
-struct ListedSocket {
-  std::string inode;
-  bool listens = false;
-  uint32_t remote_port = 0;
+// The inodes of the sockets of `type`, SOCK_STREAM or SOCK_DGRAM, that listen at `address`. The
+// tables in /proc/net are no snapshot, so one may be missed or listed twice.
+std::vector<std::string> ListenersAt(const SocketAddress& address, int type);
+
+struct FoundSocket {
+  bool is_held = false;  // By some process.
   uint64_t unread = 0;   // Bytes of a stream, or the memory that datagrams take.
   uint64_t dropped = 0;  // Datagrams.
 };
 
-// The sockets of `type`, SOCK_STREAM or SOCK_DGRAM, that get what is sent to `address`.
-std::vector<ListedSocket> SocketsAt(const SocketAddress& address, int type);
+// The one socket that gets what is sent to `address` from `sender`. Nothing if there is none, or if
+// the kernel has no sock_diag for the protocol.
+std::optional<FoundSocket> FindSocket(const SocketAddress& address, const SocketAddress& sender,
+                                      int type);
+
+// After the end of a stream socket's input: whether its peer has closed only its sending side.
+bool PeerStillReads(int descriptor);
 
 }  // namespace lockstep::adapter
 

@@ -64,6 +64,7 @@ class Coupled final : public Cosimulation {
   Duration TimeAdded() const override { return program_->TimeAdded(); }
   online::Stalls* stalls() override { return program_->stalls(); }
   bool InputsAreUnread() override { return program_->InputsAreUnread(); }
+  bool InputsAreQueued() override { return program_->InputsAreQueued(); }
   std::optional<std::string> LostOutput(Duration time) const override {
     return program_->LostOutput(time);
   }

@@ -29,8 +29,9 @@ class MonitoredNetwork final : public online::Adapter {
     const std::optional<Ending>& ending = network_.ending();
     if (!ending) return {};
     if (ending->kind == Ending::Kind::kAllExited) return {Observation::Kind::kGone};
-    return {
-        ending->node ? Observation::Kind::kFault : Observation::Kind::kObstacle, {}, ending->text};
+    return {.kind = ending->node ? Observation::Kind::kFault : Observation::Kind::kObstacle,
+            .text = ending->text,
+            .busy = ending->busy};
   }
 
   Observation Settle() override { return WaitUntil(Now()); }

@@ -174,7 +174,9 @@ void Network::Deliver(std::vector<Arrival> arrivals) {
 
 void Network::Gather(bool spins) {
   for (News& news : nodes_->Gather(spins)) Take(news);
-  if (!nodes_->obstacle().empty()) End({Ending::Kind::kObstacle, nodes_->obstacle()});
+  if (!nodes_->obstacle().empty()) {
+    End({.kind = Ending::Kind::kObstacle, .text = nodes_->obstacle(), .busy = nodes_->busy()});
+  }
 }
 
 void Network::Take(News& news) {

@@ -53,6 +53,7 @@ struct Ending {
   Kind kind = Kind::kAllExited;
   std::string text;         // A clause.
   std::optional<int> node;  // That failed.
+  bool busy = false;        // The obstacle is the busy limit.
 };
 
 inline constexpr std::array kFates = {Fate::kReceived, Fate::kSending,      Fate::kCollided,

@@ -220,6 +220,7 @@ void Nodes::Heed(Wake wake) {
     Stop(absl::StrCat("the run was stopped by SIG", sigabbrev_np(interrupting_signal())));
   }
   if (wake == Wake::kBusy) {
+    busy_ = true;
     Stop(world_->busy_thread() +
          " reached the busy limit: it kept computing, and never waited (--busy-limit allows more)");
   }

@@ -54,6 +54,7 @@ class Nodes {
 
   // A clause that says why the run cannot go on, or empty.
   const std::string& obstacle() const { return obstacle_; }
+  bool busy() const { return busy_; }  // The obstacle is the busy limit.
   int interrupting_signal() const { return world_->interrupting_signal(); }
 
  private:
@@ -87,6 +88,7 @@ class Nodes {
   std::map<int, News> news_;
   size_t bytes_gathered_ = 0;
   std::string obstacle_;
+  bool busy_ = false;
 };
 
 // The world's command, `lockstep --net-nodes FOLDER COMMAND...`, which starts the nodes and tells

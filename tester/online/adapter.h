@@ -42,6 +42,8 @@ struct Observation {
 
   // If not empty: several outputs, of which `action` is one, and all that is known of their order.
   std::vector<Strand> strands;
+
+  bool busy = false;  // The obstacle is the busy limit.
 };
 
 class Adapter {
@@ -86,6 +88,9 @@ class Adapter {
 
   // Whether the system was sent inputs, and nothing shows that it has read one.
   virtual bool InputsAreUnread() { return false; }
+
+  // Whether, beyond that, they can all be seen to wait in the kernel's queues.
+  virtual bool InputsAreQueued() { return false; }
 
   // A clause, if an output from up to `time` may have been lost on its way.
   virtual std::optional<std::string> LostOutput(Duration /*time*/) const { return std::nullopt; }

@@ -53,14 +53,18 @@ std::string DescribeStall(Duration length) {
   return "the host stalled the tester for " + FormatDuration(length);
 }
 
+std::string DescribeSpins(Duration time_added) {
+  return "the program spins on the clock, which moved it on by " + FormatDuration(time_added) +
+         " (--fast-spins takes such loops for waits)";
+}
+
 std::optional<std::string> Doubt::Excuse(Duration miss) const {
   if (miss >= bound() || bound() == Duration(1)) return std::nullopt;
   if (miss <= stall) return DescribeStall(stall);
   if (miss <= input_lateness) {
     return "the last input used up to " + FormatDuration(input_lateness) + " of the tolerance";
   }
-  return "the program spins on the clock, which moved it on by " + FormatDuration(time_added) +
-         " (--fast-spins takes such loops for waits)";
+  return DescribeSpins(time_added);
 }
 
 Ending EndAt(Cause cause, Duration time, const std::string& clause) {

@@ -27,8 +27,9 @@ struct Ending {
 // The reason is "at TIME CLAUSE".
 Ending EndAt(Cause cause, Duration time, const std::string& clause);
 
-// A clause.
+// Each is a clause.
 std::string DescribeStall(Duration length);
+std::string DescribeSpins(Duration time_added);
 
 // The tester's own imprecision, which may explain a small miss.
 struct Doubt {

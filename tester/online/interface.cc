@@ -195,6 +195,20 @@ std::optional<Direction> Interface::DirectionOf(int channel) const {
   return declarations_[Blank(channel).declaration].direction;
 }
 
+bool Interface::HasSender(int channel) const {
+  const auto sends = [&](const model::Edge& edge) {
+    // The drawing of a hybrid model has only its labels.
+    if (edge.direction == model::Direction::kInternal) {
+      return edge.sync_text == model_->channels[channel].name;
+    }
+    return edge.direction == model::Direction::kSend &&
+           std::ranges::binary_search(edge.channels, channel);
+  };
+  return std::ranges::any_of(model_->processes, [&](const model::Process& process) {
+    return std::ranges::any_of(process.edges, sends);
+  });
+}
+
 std::optional<int> Interface::ChannelOf(const Action& action) const {
   Action blank = {action.declaration, action.values};
   for (size_t i = 0; i < blank.values.size(); ++i) {

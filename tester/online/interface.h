@@ -42,6 +42,9 @@ class Interface {
   // Nothing for an internal channel.
   std::optional<Direction> DirectionOf(int channel) const;
 
+  // Whether any edge of the model sends on it.
+  bool HasSender(int channel) const;
+
   // Nothing if an index is outside its array.
   std::optional<int> ChannelOf(const Action& action) const;
 

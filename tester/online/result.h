@@ -104,6 +104,11 @@ struct Result {
 
   // It has passed, but the program took none of the inputs that the tester has for it.
   bool idle = false;
+
+  vclock::Duration time_added{};  // By the program's polls.
+  bool polls_were_free = false;   // This is a rerun in which they added none.
+  bool busy = false;              // The busy limit ended it.
+  bool complete = false;          // It kept to the model up to its end, whatever the verdict.
 };
 
 }  // namespace lockstep::online

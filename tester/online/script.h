@@ -33,6 +33,8 @@ class Script final : public Planner {
   // When the run is to end. After a test's last step, the program's next deadline is still judged.
   Duration End(Duration now);
 
+  bool is_test() const { return end_in_list_.has_value(); }
+
   // The inputs that have not been given.
   std::span<const Event> left() const { return left_; }
 

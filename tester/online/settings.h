@@ -94,6 +94,12 @@ struct Settings {
   // The tester gives no input, and the adapter reports those that others give.
   bool passive = false;
 
+  // Time that polls have added may explain any failure, and not only a miss of up to as much.
+  bool doubts_polls = false;
+
+  // The run was made to judge a silence, as a script that is a test always is.
+  bool expects_silence = false;
+
   // Is called at the start, and whenever an event or a silence has changed the states.
   std::function<void(Duration now, Monitor&)> watch;
 };

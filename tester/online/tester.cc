@@ -41,13 +41,14 @@ class Run {
       : interface_(monitor.interface()),
         settings_(settings),
         adapter_(adapter),
-        uncertainty_(monitor, adapter),
+        uncertainty_(monitor, adapter, settings.doubts_polls),
         record_(record),
         monitor_(monitor),
         watch_(std::move(watch)) {
     if (!settings.passive && settings.script) {
       auto script = std::make_unique<Script>(monitor_, settings);
       script_ = script.get();
+      settings_.expects_silence = script->is_test();
       planner_ = std::move(script);
     } else if (!settings.passive && make_planner) {
       planner_ = make_planner();
@@ -83,7 +84,7 @@ class Run {
       ending->reason += ", but after inputs that the environment may not be able to give";
     }
     ending->Withdraw(ExcuseFor(*ending));
-    ending->Withdraw(uncertainty_.Excuse(*ending));
+    ending->Withdraw(uncertainty_.Excuse(*ending, LastOutput()));
     Result result = Conclude(*std::move(ending));
     monitor_.Complete(last_accepted_, result);
     return result;
@@ -180,6 +181,7 @@ class Run {
         gone_ = true;
         return std::nullopt;
       default:
+        busy_ = seen.busy;
         return EndAt(seen.kind == Kind::kFault ? Cause::kFault : Cause::kObstacle, now, seen.text);
     }
   }
@@ -293,6 +295,13 @@ class Run {
     return monitor_.Excuse(std::max(ending.time, watched));
   }
 
+  // Null if the last event was an input.
+  const Action* LastOutput() const {
+    if (late_output_) return &late_output_->action;
+    if (last_events_.empty() || interface_.IsInput(last_events_.back().action)) return nullptr;
+    return &last_events_.back().action;
+  }
+
   Doubt doubt() { return uncertainty_.doubt(); }
 
   // The program is silent so far, but may only be held back by the price of its polls.
@@ -340,6 +349,7 @@ class Run {
   }
 
   Ending End(Duration time) {
+    complete_ = true;
     if (script_ != nullptr && !script_->left().empty()) {
       return EndAt(
           Cause::kInputMissing, time,
@@ -356,6 +366,9 @@ class Run {
       return {Cause::kObstacle, time,
               absl::StrCat("the program gave no output in ", FormatDuration(time),
                            ", and nothing shows that it read an input")};
+    }
+    if (!gone_ && adapter_.InputsAreQueued()) {
+      return {Cause::kObstacle, time, "the program read no input in " + FormatDuration(time)};
     }
     if (std::string why = Emptiness(time); !why.empty()) {
       if (chooses_inputs && inputs_ == 0) why += "; the usage profile chose to give no input";
@@ -376,13 +389,21 @@ class Run {
     return {Cause::kNone, time, reason};
   }
 
-  // Silence says something after an input, or where a simulator's variable is known to be watched.
+  bool ModelHasOutputs() const {
+    return std::ranges::any_of(interface_.channels(), [&](int channel) {
+      return interface_.DirectionOf(channel) == Direction::kOutput && interface_.HasSender(channel);
+    });
+  }
+
+  // Silence says something after an input, in a test that was made for it, or where a simulator's
+  // variable is known to be watched.
   std::string Emptiness(Duration time) {
     const auto is_watched = [](const ActionDeclaration& action) {
       return action.simulated && action.direction == Direction::kOutput;
     };
     if (outputs_ > 0 || std::ranges::any_of(interface_.declarations(), is_watched)) return "";
     if (inputs_ == 0) {
+      if (settings_.expects_silence && ModelHasOutputs()) return "";
       return "nothing that the model describes was observed in " + FormatDuration(time);
     }
     if (!first_due_ || *first_due_ < time || !ProgramsDeadline()) return "";
@@ -401,6 +422,9 @@ class Run {
   Result Conclude(Ending ending) {
     Result result = {ending.verdict(), std::move(ending.reason), ending.time, inputs_, outputs_};
     if (monitor_.status().ok()) result.emptiness = Emptiness(ending.time);
+    result.time_added = adapter_.TimeAdded();
+    result.busy = busy_;
+    result.complete = complete_;
     if (result.verdict == Verdict::kPass) {
       result.idle = !settings_.passive && HasInputs() &&
                     (!planner_->last_input() || adapter_.InputsAreUnread());
@@ -427,6 +451,8 @@ class Run {
   Script* script_ = nullptr;  // The planner, if it is one.
 
   bool gone_ = false;
+  bool busy_ = false;
+  bool complete_ = false;
   uint64_t inputs_ = 0;
   uint64_t outputs_ = 0;
   std::deque<Event> last_events_;

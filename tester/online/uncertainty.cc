@@ -1,7 +1,6 @@
 #include "tester/online/uncertainty.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "tester/online/stalls.h"
@@ -9,7 +8,17 @@
 
 namespace lockstep::online {
 
+namespace {
+
 using vclock::FormatDuration;
+
+// No timing explains an output that no edge sends.
+bool IsImpossible(const Interface& interface, const Action& output) {
+  const std::optional<int> channel = interface.ChannelOf(output);
+  return !channel || !interface.HasSender(*channel);
+}
+
+}  // namespace
 
 void Uncertainty::PrepareInput() {
   if (stalls_ != nullptr && tracker_.Outputs().empty()) stalls_->Forget(adapter_.Now());
@@ -18,20 +27,6 @@ void Uncertainty::PrepareInput() {
 void Uncertainty::NoteInput(const Event& input, Duration lateness) {
   input_lateness_ = lateness;
   if (stalls_ != nullptr) stalls_->NoteInput(input.time, adapter_.Now());
-  const Duration added = adapter_.TimeAdded();
-  if (added == Duration::zero() || displaced_input_) return;
-  CheckMargin();
-  margin_ = {.stamp = input.time, .added_before = std::exchange(added_at_input_, added)};
-  for (const auto& [action, window] : tracker_.OpeningsLike(input.action)) {
-    if (window.Contains(input.time)) continue;
-    const Duration nearest = std::clamp(input.time, window.first, window.last);
-    margin_.width = std::min(margin_.width, abs(nearest - input.time));
-  }
-}
-
-void Uncertainty::CheckMargin() {
-  if (displaced_input_ || abs(adapter_.TimeAdded() - margin_.added_before) < margin_.width) return;
-  displaced_input_ = margin_.stamp;
 }
 
 void Uncertainty::NoteOutput(const Event& output) {
@@ -66,13 +61,12 @@ std::optional<std::string> Uncertainty::StallBehind(const Ending& ending) {
   return overtaken ? std::optional(DescribeStall(stall.length)) : std::nullopt;
 }
 
-std::optional<std::string> Uncertainty::Excuse(const Ending& ending) {
+std::optional<std::string> Uncertainty::Excuse(const Ending& ending, const Action* last_output) {
   if (ending.verdict() != Verdict::kFail || ending.cause == Cause::kFault) return std::nullopt;
+  if (last_output && IsImpossible(tracker_.interface(), *last_output)) return std::nullopt;
   if (std::optional<std::string> stall = StallBehind(ending)) return stall;
-  CheckMargin();
-  if (displaced_input_) {
-    return absl::StrCat("the program spins on the clock, which may have moved the input at ",
-                        FormatDuration(*displaced_input_), " across a bound of the model");
+  if (doubts_polls_ && adapter_.TimeAdded() > Duration::zero()) {
+    return DescribeSpins(adapter_.TimeAdded());
   }
   const bool gap = ending.cause == Cause::kSilence || ending.cause == Cause::kWrongOutput;
   return gap ? adapter_.LostOutput(ending.time) : std::nullopt;

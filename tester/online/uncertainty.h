@@ -15,12 +15,15 @@ namespace lockstep::online {
 
 class Uncertainty {
  public:
-  // Both must outlive this.
-  Uncertainty(Tracker& tracker, Adapter& adapter)
-      : tracker_(tracker), adapter_(adapter), stalls_(adapter.stalls()) {}
+  // The references must outlive this. Settings describes `doubts_polls`.
+  Uncertainty(Tracker& tracker, Adapter& adapter, bool doubts_polls)
+      : tracker_(tracker),
+        adapter_(adapter),
+        stalls_(adapter.stalls()),
+        doubts_polls_(doubts_polls) {}
 
   // The first comes before an input is stamped. The second comes once it has been sent, `lateness`
-  // into the tolerance, and before the tracker takes it.
+  // into the tolerance.
   void PrepareInput();
   void NoteInput(const Event& input, Duration lateness);
 
@@ -29,27 +32,18 @@ class Uncertainty {
   // What may explain a miss, as of now.
   Doubt doubt();
 
-  // A clause, if this failure could be explained however large it is.
-  std::optional<std::string> Excuse(const Ending& ending);
+  // A clause, if this failure could be explained however large it is. `last_output` is the
+  // output that failed or came late, if there is one.
+  std::optional<std::string> Excuse(const Ending& ending, const Action* last_output);
 
  private:
-  // An input, and how far it was from a time at which the model takes it in another way.
-  struct Margin {
-    Duration stamp{};
-    Duration width = Duration::max();
-    Duration added_before{};  // By polls, at the input before it.
-  };
-
-  void CheckMargin();
   std::optional<std::string> StallBehind(const Ending& ending);
 
   Tracker& tracker_;
   Adapter& adapter_;
   Stalls* stalls_;
+  bool doubts_polls_;
   Duration input_lateness_{};
-  Duration added_at_input_{};
-  Margin margin_;
-  std::optional<Duration> displaced_input_;  // The first that polls may have moved past its margin.
 };
 
 }  // namespace lockstep::online

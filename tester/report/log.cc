@@ -126,7 +126,10 @@ absl::Status Log::Finish(const online::Result& result, LogEnding seen) {
   seen.late = result.late_output;
   seen.doubt = std::max(seen.doubt, result.doubt);
   if (TesterGaveUp(result.cause)) seen.stopped = {result.time, result.reason};
-  if (result.verdict == online::Verdict::kPass) seen.quiet.reset();
+  if (result.verdict == online::Verdict::kPass) {
+    seen.quiet.reset();
+    if (result.inputs + result.outputs == 0) file_->Write("expected silence\n");
+  }
   const std::string cause =
       result.cause == Cause::kNone ? "" : absl::StrCat("cause ", KindOf(result.cause), "\n");
   file_->Write(cause + EndingLines(actions_, seen));

@@ -23,6 +23,7 @@ struct LogSummary {
   std::optional<vclock::Duration> tolerance;
   vclock::Duration input_transit{};
   vclock::Duration output_transit{};
+  bool expects_silence = false;
 
   int64_t events = 0;
   vclock::Duration last_event{};

@@ -40,6 +40,7 @@ cc_library(
         "judge.h",
         "loose_readings.cc",
         "loose_readings.h",
+        "polls.cc",
         "refine.cc",
         "refine.h",
         "replay.cc",

@@ -16,6 +16,9 @@ struct OpenEnded {
   report::LogEnding ending;
 };
 
+// RunOnce() without a rerun for polls.
+absl::StatusOr<report::Report> RunAndLog(const Setup& setup, const Options& options);
+
 // Makes the verdict inconclusive. The reason goes on with ", but WHY".
 void Withdraw(online::Result& result, online::Cause cause, const std::string& why);
 

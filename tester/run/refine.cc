@@ -161,8 +161,8 @@ class Refinement {
     if (!trial.ok()) return std::nullopt;
     interrupting_signal_ = trial->report.interrupting_signal;
     const Cause cause = trial->report.result.cause;
-    if (cause == Cause::kObstacle || (cause == Cause::kFault && cause != expected))
-      return std::nullopt;
+    if (cause == Cause::kObstacle && !trial->report.result.complete) return std::nullopt;
+    if (cause == Cause::kFault && cause != expected) return std::nullopt;
     return *std::move(trial);
   }
 

@@ -214,6 +214,8 @@ absl::StatusOr<report::Report> Replay(const Setup& setup, const std::string& log
   if (log.host_clock) recorded.world.clock = vclock::ClockKind::kHost;
   online::Settings settings = SettingsFor(setup.spec, recorded);
   settings.passive = true;
+  settings.doubts_polls = false;
+  settings.expects_silence = log.expects_silence;
   settings.timing.Widen(log.input_transit, log.output_transit);
   if (log.host_clock && log.tolerance && !setup.spec.tolerance) {
     settings.timing.tolerance = *log.tolerance;

@@ -170,6 +170,7 @@ online::Settings SettingsFor(const spec::Spec& spec, const Options& options) {
       .pace = spec.pace,
       .max_states = spec.max_states,
       .script = options.script,
+      .doubts_polls = !options.world.fast_spins,
       .watch = options.watch};
   if (options.pace) settings.pace.kind = *options.pace;
   return settings;
@@ -296,12 +297,11 @@ absl::StatusOr<Setup> Prepare(spec::Spec spec) {
   return setup;
 }
 
-absl::StatusOr<report::Report> RunOnce(const Setup& setup, const Options& options) {
+absl::StatusOr<report::Report> RunAndLog(const Setup& setup, const Options& options) {
   Options actual = options;
   if (!actual.simulate && setup.spec.needs_host_clock()) {
     actual.world.clock = vclock::ClockKind::kHost;
   }
-  const absl::Time began = absl::Now();
   const online::Settings settings = SettingsFor(setup.spec, actual);
   if (absl::Status valid = online::CheckSettings(settings); !valid.ok()) return valid;
   if (const auto goal = DestinationOf(setup, actual); !goal.ok()) return goal.status();
@@ -323,7 +323,6 @@ absl::StatusOr<report::Report> RunOnce(const Setup& setup, const Options& option
     const absl::Status written = logged->log.Finish(report->result, logged->ending);
     if (!written.ok()) return written;
   }
-  report->real_time = absl::ToChronoNanoseconds(absl::Now() - began);
   return report;
 }
 

@@ -56,9 +56,17 @@ struct Options {
   std::function<void(const online::Event&)> on_event;
   std::function<void(vclock::Duration, online::Monitor&)> watch;  // See online::Settings.
 
+  // Whether a run that PollsMayBeToBlame() for is made again with free polls. Like a rerun with
+  // finer steps of the FMUs, that calls neither `on_event` nor `watch`.
+  bool reruns_for_polls = true;
+
   // Makes a system in this process, to be tested in place of the spec's program.
   std::function<std::unique_ptr<online::Adapter>()> simulate;
 };
+
+// Whether a rerun with free polls may give a verdict where this run has none. Its result stands
+// unless it is `busy`: then the program waits for the clock by polling.
+bool PollsMayBeToBlame(const Options& options, const report::Report& report);
 
 // Starts the program in a world of its own, so a process can make only one call at a time.
 absl::StatusOr<report::Report> RunOnce(const Setup& setup, const Options& options);

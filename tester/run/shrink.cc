@@ -90,7 +90,7 @@ class Shrinking {
   // Runs just what the command that is shown would.
   void Confirm(const Inputs& inputs) {
     if (Interrupted()) return;
-    const bool alike = Rerun(inputs, options_.duration).has_value();
+    const bool alike = Rerun(inputs, options_.duration, true).has_value();
     if (Interrupted()) return;
     shrunk_.repeated = alike && latest_.result.reason == shrunk_.result.reason;
     if (alike) Keep();
@@ -107,8 +107,14 @@ class Shrinking {
     shrunk_.repeat = WithInputs(failed_.repeat, flags);
   }
 
-  std::optional<Inputs> Rerun(std::optional<Inputs> script, std::optional<Duration> duration) {
+  // The search goes straight to the kind of run that failed, which saves one run in two.
+  std::optional<Inputs> Rerun(std::optional<Inputs> script, std::optional<Duration> duration,
+                              bool as_the_command = false) {
     Options options = options_;
+    if (!as_the_command) {
+      options.world.free_polls = failed_.result.polls_were_free;
+      options.reruns_for_polls = false;
+    }
     options.script = std::move(script);
     options.duration = duration;
     given_.clear();

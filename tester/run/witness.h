@@ -33,6 +33,7 @@ class Witness final : public online::Adapter {
   Duration TimeAdded() const override { return system_.TimeAdded(); }
   online::Stalls* stalls() override { return system_.stalls(); }
   bool InputsAreUnread() override { return system_.InputsAreUnread(); }
+  bool InputsAreQueued() override { return system_.InputsAreQueued(); }
   std::optional<std::string> LostOutput(Duration time) const override {
     return system_.LostOutput(time);
   }

@@ -165,26 +165,25 @@ absl::StatusOr<report::Report> Play(const run::Setup& setup, run::Options option
   options.duration = test.end + options.duration.value_or(setup.spec.duration);
   options.script = test.events;
   options.script->push_back({test.end, {online::kEndOfTest}});
-  size_t done = 0;
-  std::optional<online::Event> surprise;
-  std::vector<online::Event> events;
+  const size_t wanted = std::exchange(options.events_kept, SIZE_MAX);
   online::Timing timing = {setup.spec.unit};
   options.watch = [&, also = options.watch](Duration now, online::Monitor& monitor) {
     if (also) also(now, monitor);
     timing = monitor.timing();
   };
-  options.on_event = [&, also = options.on_event](const online::Event& event) {
-    if (also) also(event);
-    events.push_back(event);
-    if (surprise || done == test.events.size()) return;
-    if (online::IsExpected(setup.interface, event.action, test.events[done].action)) {
-      ++done;
-    } else {
-      surprise = event;
-    }
-  };
   absl::StatusOr<report::Report> report = run::RunOnce(setup, options);
   if (!report.ok()) return report;
+
+  // The report may be a rerun's, of which `on_event` hears nothing.
+  const std::vector<online::Event> events = report->events;
+  report->events.assign(events.end() - static_cast<ptrdiff_t>(std::min(wanted, events.size())),
+                        events.end());
+  const auto [seen, expected] = std::ranges::mismatch(
+      events, test.events, [&](const online::Event& one, const online::Event& other) {
+        return online::IsExpected(setup.interface, one.action, other.action);
+      });
+  const size_t done = expected - test.events.begin();
+  const online::Event* surprise = seen == events.end() ? nullptr : &*seen;
 
   online::Result& result = report->result;
   const std::string name = std::filesystem::path(test.file).filename();
@@ -220,9 +219,9 @@ absl::StatusOr<report::Report> Play(const run::Setup& setup, run::Options option
               .locations = result.locations};
   } else {
     const std::string instead =
-        surprise ? absl::StrCat("it gave ", setup.interface.Label(surprise->action), " at ",
-                                FormatDuration(surprise->time))
-                 : "the run ended at " + FormatDuration(result.time);
+        surprise != nullptr ? absl::StrCat("it gave ", setup.interface.Label(surprise->action),
+                                           " at ", FormatDuration(surprise->time))
+                            : "the run ended at " + FormatDuration(result.time);
     result.verdict = Verdict::kInconclusive;
     result.cause = Cause::kInputMissing;
     result.reason =

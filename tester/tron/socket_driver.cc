@@ -74,6 +74,7 @@ class SocketDriver : public LiveDriver {
 
   // On the virtual clock, time does not pass until they are acknowledged.
   bool InputsAreUnread() override { return receipt_.has_written() && !receipt_.IsConfirmed(); }
+  bool InputsAreQueued() override { return InputsAreUnread() && !receipt_.IsOutOfSight(); }
 
   // A client ends when its adapter's connection does, but complains if the clock's goes first.
   void Finish() override { socket_ = Descriptor(); }

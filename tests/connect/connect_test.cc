@@ -3,7 +3,11 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <string>
+#include <thread>
+#include <tuple>
 
 #include "absl/strings/str_replace.h"
 #include "tests/support/manual.h"
@@ -44,6 +48,9 @@ def answer_datagrams(s):
 constexpr const char* kExact = R"(process P() { state Idle, Got { x <= 0 }, Busy { x <= 125 };
     init Idle; trans Idle -> Got { sync ping?; assign x = 0; }, Got -> Busy { sync ack!; },
     Busy -> Idle { guard x == 125; sync pong!; }; } system P;)";
+
+constexpr const char* kSink =
+    "process P() { state A; init A; trans A -> A { sync ping?; }; } system P;";
 
 constexpr const char* kActions = R"(
     input = [{ channel = 'ping' }]
@@ -111,7 +118,7 @@ TEST(Transport, IsExact) {
 
 TEST(Transport, ShowsWhetherASilentProgramHasRead) {
   for (Trial trial : Transports()) {
-    trial.model = "process P() { state A; init A; trans A -> A { sync ping?; }; } system P;";
+    trial.model = kSink;
     trial.flags = {"--for", "1s", "--inputs", "1ms ping; +0s ping; +1ms ping"};
     const std::string program = trial.program;
     for (const std::string reads : {"False", "True"}) {
@@ -127,6 +134,59 @@ def answer_datagrams(s): answer(s.fileno())
           << trial.sut << reads;
     }
   }
+}
+
+// The kernel's list of sockets then shifts while it is read.
+TEST(Transport, SeesNoReadingInOtherSocketsThatComeAndGo) {
+  const std::jthread churn([](const std::stop_token& stop) {
+    const sockaddr_in any_port = {AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
+    while (!stop.stop_requested()) {
+      std::array<int, 400> sockets{};
+      for (int& one : sockets) {
+        one = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+        std::ignore = bind(one, reinterpret_cast<const sockaddr*>(&any_port), sizeof any_port);
+      }
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      std::ranges::for_each(sockets, close);
+    }
+  });
+  EXPECT_TRUE(Gives({"connect = 'udp://127.0.0.1:{port}'",
+                     "s = bound(AF_INET, SOCK_DGRAM)\ntime.sleep(9999)",
+                     kActions + std::string("usage = [{ delay = '1s' }]"),
+                     kSink,
+                     {"--for", "1h"}},
+                    3, {"nothing shows"}));
+}
+
+TEST(Transport, TakesNoCloseForAReading) {
+  for (const auto& [address, dial] :
+       {std::pair<std::string, std::string>("tcp://127.0.0.1:{port}", "dialled()"),
+        {"unix://{dir}/s", "dialled(AF_UNIX, SOCK_STREAM, path)"}}) {
+    for (const std::string close : {"c.close()", "c.shutdown(socket.SHUT_WR)"}) {
+      for (const bool reads : {false, true}) {
+        const Trial trial = {"listen = '" + address + "'",
+                             "c = " + dial + "\ntime.sleep(0.5)\n" + (reads ? "c.recv(99)\n" : "") +
+                                 close + "\ntime.sleep(99)",
+                             kActions,
+                             kSink,
+                             {"--for", "1s", "--inputs", "1ms ping"}};
+        EXPECT_TRUE(Gives(trial, reads ? 0 : 3)) << address << trial.program;
+      }
+    }
+  }
+}
+
+TEST(Transport, BlamesNoClientThatAwaitsItsReplyHalfClosed) {
+  const auto client = [](const std::string& request, const std::string& rest) {
+    return Trial{"listen = 'tcp://127.0.0.1:{port}'",
+                 "c = dialled()\ntime.sleep(1)\nc.send(b'" + request + "\\n')\n" + rest, kActions,
+                 R"(process P() { state A, B, C; init A; trans A -> B { sync ack!; },
+                    B -> C { guard x > 2000; sync ping?; }; } system P;)"};
+  };
+  const std::string awaits = "c.shutdown(socket.SHUT_WR)\nassert c.recv(9)\ntime.sleep(99)";
+  EXPECT_TRUE(Gives(client("ack", awaits), 3, {"closed half of a connection"}));
+  EXPECT_TRUE(Gives(client("what", awaits), 1, {"matches no"}));
+  EXPECT_TRUE(Gives(client("ack", "c.close()\ntime.sleep(0.1)\nassert False"), 1, {"status 1"}));
 }
 
 TEST(Transport, TakesRepliesFromAnotherSocket) {
@@ -164,7 +224,7 @@ TEST(Frames, AReplyThatIsNeverFinishedKeepsARunFromPassing) {
                        "print('first')\nsys.stdin.read()",
                        R"(input = [{ channel = 'ping' }]
                           output = [{ channel = 'ack', match = ['^first$', '^second$'] }])",
-                       "process P() { state A; init A; trans A -> A { sync ping?; }; } system P;",
+                       kSink,
                        {"--for", "1s"}};
   EXPECT_TRUE(Gives(trial, 3, {R"(unfinished, after "first")"}));
 }

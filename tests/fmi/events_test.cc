@@ -203,7 +203,7 @@ TEST_P(AnyProbe, SeesAProgramsPulseThatIsShorterThanAStep) {
                         A -> A { sync hit?; };
                 }
                 system P;)",
-      R"(sut.command = ['sh', '-c', 'sleep 0.11; echo pulse 1; sleep 0.01; echo pulse 0; sleep 1h']
+      R"(sut.command = ['sh', '-c', 'sleep 0.11; echo pulse 1; sleep 0.01; echo pulse 0; cat >&2']
 fmu = [{ file = 'probe.fmu' }]
 input = [{ channel = 'hit', values = ['seen'], when = 'probe.echo changes' }]
 output = [{ channel = 'pulse', values = ['given'], set.probe.count = 'given' }])");

@@ -128,9 +128,13 @@ TEST_F(Monitored, ByPatternsThatMatchNothingIsInconclusive) {
 TEST_F(Monitored, BlamesNoNodeForThePriceOfItsPolls) {
   const std::string stamps = "for _ in range(300000): time.monotonic()\n";
   EXPECT_TRUE(Says(Watch("beat", stamps + "print('beat')", "{ x <= 0 }"), 0, {"PASS"}));
-  EXPECT_TRUE(Says(Watch("beat", stamps + "time.sleep(0.005); print('beat')", "{ x <= 5 }"), 3,
+  EXPECT_TRUE(
+      Says(Watch("beat", stamps + "time.sleep(0.005); print('beat')", "{ x <= 5 }"), 0, {}));
+  EXPECT_TRUE(Says(Watch("beat", stamps + "time.sleep(0.0051); print('beat')", "{ x <= 5 }"), 1,
+                   {"came 100us later"}));
+  const std::string spins = "end = time.monotonic() + 0.001\nwhile time.monotonic() < end: pass\n";
+  EXPECT_TRUE(Says(Watch("beat", spins + "time.sleep(0.005); print('beat')", "{ x <= 5 }"), 3,
                    {"spins on the clock"}));
-  EXPECT_TRUE(Says(Watch("beat", stamps + "time.sleep(1); print('beat')", "{ x <= 5 }"), 1, {}));
 }
 
 TEST_F(Net, ACrashBelowANodeNamesBoth) {

@@ -34,7 +34,7 @@ TEST(Spec, StartsModelTimeWhenTheProgramIsReady) {
       A -> B { guard x == 5; sync pong!; }, B -> B { sync ping?; }; } system P;)",
                         WithSut("ready = '^up'"));
   EXPECT_TRUE(Passes(project.Test(
-      Shell("echo booting; sleep 90; echo up and running; sleep 0.005; echo pong; sleep 9"))));
+      Shell("echo booting; sleep 90; echo up and running; sleep 0.005; echo pong; cat >&2"))));
   EXPECT_TRUE(Fails(project.Test(Shell("exit 7")), {"exited with status 7 before it was ready"}));
   EXPECT_TRUE(IsRefused(project.Test(Shell("echo down; sleep 1d")), {"ready", "\"down\""}));
 }

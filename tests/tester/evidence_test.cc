@@ -55,17 +55,42 @@ TEST(Silence, PassesOnlyIfAnInputWasRead) {
   EXPECT_TRUE(IsInconclusive(closing.Test(one + Shell("sleep 9")), {"nothing shows"}));
 }
 
+TEST(AGreeting, DoesNotShowThatInputsAreRead) {
+  const Project project(kChaos);
+  EXPECT_TRUE(BothSay(project, Shell("echo pong; sleep 9"), 3, {"read no input in 1s"}));
+  EXPECT_TRUE(BothSay(project, Shell("echo pong; cat >/dev/null"), 0, {}));
+}
+
+TEST(Silence, PassesInATestThatExpectsNothingElse) {
+  for (const auto& [model, exit_code] : {std::pair(Responder(), 0), {kSink, 3}}) {
+    const Project project(model);
+    const std::string suite = project.Path("suite");
+    ASSERT_TRUE(ExitedWith(
+        Lockstep({"generate", project.Path("spec.toml"), "--purpose", "x > 3", "-o", suite}), 0));
+    const Words only = {"--suite", suite, "--only", "1", "--log", project.Path("log")};
+    EXPECT_TRUE(Says(project.Test(only + Shell("cat")), exit_code));
+    EXPECT_TRUE(Says(project.Replay(project.Path("log")), exit_code));
+    EXPECT_TRUE(Fails(project.Test(only + Shell("sleep 0.002; echo pong; cat")), {}));
+  }
+}
+
 TEST(AnUnfinishedLine, KeepsARunFromPassing) {
   const Project project(kSink);
   EXPECT_TRUE(BothSay(project, Shell("printf pong; cat >/dev/null"), 3,
                       {R"(left an output unfinished, after "pong")"}));
   EXPECT_TRUE(Says(project.Test(Shell("read a; printf pong; sleep 1.5")), 3, {"unfinished"}));
+
+  const Project prompting(kChaos, kPingPong + std::string("match = 'pong$'"));
+  EXPECT_TRUE(Says(prompting.Test(Shell("printf '> '; read a; printf 'pong\\n> pong'; cat >&2")), 3,
+                   {"unfinished"}));
 }
 
 TEST(AnUnfinishedLine, MayBeAPromptOrIgnoredOrUnderWay) {
   const Project prompting(Responder(), kPingPong + std::string("match = 'pong$'"));
   EXPECT_TRUE(
       Passes(prompting.Test(Shell("while printf '> '; read a; do sleep 0.003; echo pong; done"))));
+  EXPECT_TRUE(Passes(prompting.Test(Words{"--inputs", "1ms ping"} +
+                                    Shell("read a; sleep 0.003; printf 'pong\\n> '; read a"))));
   const Project dots(kSink, kPingPong + std::string("[sut]\nignore = ['^[.]+$']"));
   EXPECT_TRUE(Passes(dots.Test(Shell("while read a; do printf .; done"))));
   EXPECT_TRUE(BothSay(Project(kChaos), Shell("read a; printf po; sleep 1.2; echo ng; sleep 9"), 0,
@@ -80,7 +105,7 @@ TEST(Polls, CostNoTimeThatADeadlineCanSee) {
   const Words stamps = Stamper("0s ping; +9ms ping", {"1000000"});
   EXPECT_TRUE(BothSay(Project(Responder("x <= 0", "true")), stamps, 0, {}));
   EXPECT_TRUE(BothSay(Project(Responder("x <= 1", "true")), stamps, 0, {}));
-  EXPECT_TRUE(BothSay(Project(Responder("true", "x <= 1")), stamps, 3, {"--fast-spins"}));
+  EXPECT_TRUE(BothSay(Project(Responder("true", "x <= 1")), stamps, 0, {}));
   EXPECT_TRUE(BothSay(Project(kSink), stamps, 1, {"gave pong, which the model does not allow"}));
   EXPECT_TRUE(BothSay(Project(Responder("x <= 900", "x >= 500")), Stamper("0s ping", {"1000000"}),
                       1, {"too early"}));
@@ -93,13 +118,86 @@ TEST(Polls, BeforeTheStartExcuseNothing) {
                     {"came 1ms later"}));
 }
 
-TEST(Polls, MayCarryAnInputAcrossABound) {
-  const Project project(R"(process P() { state A, B { x <= 50 }; init A; trans
-      A -> A { guard x < 100; sync ping?; assign x = 0; },
-      A -> B { guard x >= 100; sync ping?; assign x = 0; }, B -> A { sync pong!; }; } system P;)");
-  EXPECT_TRUE(BothSay(project, Stamper("0s ping; +99ms ping", {"500000", "100000000"}), 3,
-                      {"may have moved the input at 99ms across a bound"}));
-  EXPECT_TRUE(BothSay(project, Stamper("0s ping; +50ms ping", {"500000", "40000000"}), 1, {}));
+// Only a ping that comes 100 ms after the one before is answered. Nothing sends an alarm.
+constexpr const char* kDebouncer = R"(chan alarm; process P() { state A, B { x <= 50 }; init A;
+    trans A -> A { guard x < 100; sync ping?; assign x = 0; },
+    A -> B { guard x >= 100; sync ping?; assign x = 0; }, B -> A { sync pong!; }; } system P;)";
+constexpr const char* kAlarm = "[[output]]\nchannel = 'alarm'\n";
+
+TEST(Polls, CarryNoInputAcrossABound) {
+  const Project project(kDebouncer);
+  const Words stamps = Stamper("0s ping; +99ms ping", {"500000", "100000000"});
+  EXPECT_TRUE(BothSay(project, stamps, 0, {}));
+  EXPECT_TRUE(BothSay(project, Stamper("0s ping; +99ms ping", {"500000", "99000000"}), 1,
+                      {"at 99ms the program gave pong", "polls took no time"}));
+}
+
+// It answers each input with `reply`, which can call stamp() and spin().
+Words Polling(const std::string& inputs, const std::string& reply) {
+  return {"--inputs", inputs, "--busy-limit", "500ms", "--", "python3", "-S", "-c", R"(
+import os, sys, time
+def stamp():
+    for _ in range(300000): time.monotonic()
+def spin():
+    end = time.monotonic() + 0.001
+    while time.monotonic() < end: pass
+for count, line in enumerate(sys.stdin):
+    )" + reply};
+}
+
+TEST(Polls, ChangeNeitherTheOrderOfOutputsNorTheirValues) {
+  const Project ordered(R"(chan alarm; process P() { state A, B, C; init A; trans
+      A -> B { sync ping?; }, B -> C { sync pong!; }, C -> A { sync alarm!; }; } system P;)",
+                        kPingPong + std::string(kAlarm));
+  const std::string timer = R"(if os.fork() == 0: time.sleep(0.0105); print('alarm'); os._exit(0)
+    )";
+  const std::string answer = "; time.sleep(0.01); print('pong')";
+  EXPECT_TRUE(BothSay(ordered, Polling("0s ping", timer + "stamp()" + answer), 0, {}));
+  EXPECT_TRUE(BothSay(ordered, Polling("0s ping", timer + "spin()" + answer), 3, {"--fast-spins"}));
+
+  const Project timed(Responder("x <= 50", "true"),
+                      kPingPong + std::string("reals = [{ name = 'x', error = 0.1 }]"));
+  const auto measuring = [](const std::string& scale) {
+    return Polling("0s ping",
+                   "stamp(); t = time.monotonic(); time.sleep(0.02); "
+                   "print('pong %.3f' % ((time.monotonic() - t) * " +
+                       scale + "))");
+  };
+  EXPECT_TRUE(BothSay(timed, measuring("1000"), 0, {}));
+  EXPECT_TRUE(BothSay(timed, measuring("1010"), 1, {"gave pong(20."}));
+}
+
+TEST(Polls, ExcuseNoFaultThatTimeCannotExplain) {
+  const Project project(kDebouncer, kPingPong + std::string(kAlarm));
+  const std::string inputs = "100ms ping; +100ms ping; +100ms ping";
+  for (const std::string polls : {"stamp()", "spin()"}) {
+    for (const std::string last : {"'alarm'", "'what'", "os.abort()"}) {
+      const Words program =
+          Polling(inputs, polls + "; print('pong' if count < 2 else " + last + ")");
+      EXPECT_TRUE(BothSay(project, program, 1, {})) << polls << last;
+    }
+  }
+  const std::string tires = "; count < 2 and print('pong')";
+  EXPECT_TRUE(BothSay(project, Polling(inputs, "stamp()" + tires), 1, {"at 350ms", "gave none."}));
+  EXPECT_TRUE(BothSay(project, Words{"--fast-spins"} + Polling(inputs, "spin()" + tires), 1, {}));
+}
+
+TEST(Polls, KeepNoFailureFromBeingShrunk) {
+  const Project project(Responder("x <= 5", "true"));
+  const Words program = Polling("0s ping; +9ms ping", "stamp(); time.sleep(0.0051); print('pong')");
+  EXPECT_TRUE(Fails(Execute(project.Command(Words{"--shrink"} + program)),
+                    {"came 100us later", "Shrunk to 1 input", "repeated the shrunk run exactly"}));
+}
+
+TEST(Polls, LetAGeneratedTestFollowTheRerun) {
+  const Project project(Responder("x <= 5", "x >= 5"));
+  const std::string suite = project.Path("suite");
+  ASSERT_TRUE(ExitedWith(
+      Lockstep({"generate", project.Path("spec.toml"), "--cover", "edges", "-o", suite}), 0));
+  Words program = Polling("", "stamp(); time.sleep(0.005); print('pong')");
+  program[0] = "--suite";
+  program[1] = suite;
+  EXPECT_TRUE(Says(project.Test(program), 0));
 }
 
 TEST(Polls, ThatWaitForTheClockAreJudgedOnlyAsFastSpins) {
@@ -159,6 +257,12 @@ TEST(AStall, ExcusesOutputsThatOvertakeEachOther) {
     EXPECT_TRUE(BothSay(project, OnAStallingHost("0s ping", "read a; sleep 0.05; " + rest), 3,
                         {"done", "the host stalled"}));
   }
+}
+
+TEST(AStall, ExcusesNoOutputThatNoEdgeSends) {
+  const Project project(kDebouncer, kPingPong + std::string(kAlarm));
+  EXPECT_TRUE(BothSay(project, OnAStallingHost("200ms ping", "read a; echo alarm & stall 0.3"), 1,
+                      {"alarm"}));
 }
 
 TEST(AStall, ExcusesNeitherASilenceForGoodNorACrash) {

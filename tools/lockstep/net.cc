@@ -211,19 +211,29 @@ absl::StatusOr<report::Report> RunAndReport(const net::Topology& topology,
                                             const NetOptions& own, const TestOptions& options,
                                             const std::vector<std::string>& repeat,
                                             absl::Status& written) {
-  NetRun run(topology, setup, options);
-  if (absl::Status started = run.Start(own); !started.ok()) return started;
-  absl::StatusOr<report::Report> report = [&] {
+  std::optional<NetRun> run;
+  const auto attempt = [&](bool free_polls) -> absl::StatusOr<report::Report> {
+    TestOptions how = options;
+    how.world.free_polls = free_polls;
+    if (absl::Status started = run.emplace(topology, setup, how).Start(own); !started.ok()) {
+      return started;
+    }
     const StandInReport stand_in(options.files, fs::path(topology.path).stem(), options.json,
                                  options.seed, repeat);
-    return run.Run();
-  }();
+    return run->Run();
+  };
+  absl::StatusOr<report::Report> report = attempt(false);
+  if (report.ok() && run::PollsMayBeToBlame(options, *report)) {
+    report = attempt(true);
+    // The summary and the files are the last run's, so the first is made again if it stands.
+    if (report.ok() && report->result.busy) report = attempt(false);
+  }
   if (!report.ok()) return report;
   report->repeat = repeat;
-  const NetReport summary = run.summary();
+  const NetReport summary = run->summary();
   WarnOfDeafNodes(summary.network);
   Print(options.json ? summary.AsJson(*report) : summary.AsText(*report));
-  written = run.FinishFiles();
+  written = run->FinishFiles();
   written.Update(WriteReportFiles(options.files, fs::path(topology.path).stem(),
                                   setup ? setup->model.get() : nullptr, *report,
                                   {summary.ClockErrors()}));

@@ -114,11 +114,15 @@ void Forecast::Separate(Belief& belief, std::vector<Group>& groups) {
 statistics::Range Forecast::ChanceOf(const std::string& kind) const {
   statistics::Range range = {1, 0};
   for (const auto& [part, weights] : cases_) {
-    double total = 0;
-    for (const auto& [name, weight] : weights) total += weight;
-    if (total == 0) continue;
-    const double chance = weights.contains(kind) ? weights.at(kind) / total : 0;
-    range = {std::min(range.low, chance), std::max(range.high, chance)};
+    statistics::Range own = {0, 0};
+    statistics::Range others = {0, 0};
+    for (const auto& [name, weight] : weights) {
+      statistics::Range& sum = name == kind ? own : others;
+      sum = {sum.low + weight.low, sum.high + weight.high};
+    }
+    if (own.high + others.high == 0) continue;
+    range = {std::min(range.low, others.high == 0 ? 1 : own.low / (own.low + others.high)),
+             std::max(range.high, own.high == 0 ? 0 : own.high / (own.high + others.low))};
   }
   return range;
 }
@@ -128,6 +132,7 @@ void Forecast::Add(const Group& group) {
   struct Kind {
     double weight = 0;
     double chance = 0;  // By the model's weights.
+    statistics::Range factors = {1, 1};
     std::vector<std::string> labels;
   };
   std::map<std::string, Kind> kinds;
@@ -146,6 +151,7 @@ void Forecast::Add(const Group& group) {
       Kind& kind = kinds[entry != nullptr ? entry->actions.text : label];
       kind.chance += step.chance;
       kind.weight = entry != nullptr ? entry->weight : kind.chance;
+      if (entry != nullptr) kind.factors = {entry->least_factor, entry->greatest_factor};
       kind.labels.push_back(label);
     }
   }
@@ -159,7 +165,9 @@ void Forecast::Add(const Group& group) {
   for (const auto& [name, kind] : kinds) {
     const double chance = total > 0 ? share * kind.weight / total : 0;
     weights_[name] += weight * chance;
-    cases_[part][name] += weight * chance;
+    statistics::Range& sum = cases_[part].emplace(name, statistics::Range{0, 0}).first->second;
+    sum.low += weight * chance * kind.factors.low;
+    sum.high += weight * chance * kind.factors.high;
     for (const std::string& label : kind.labels) {
       if (kinds_.emplace(label, name).first->second != name) fair_ = false;
       if (total > 0 && kind.chance > 0)

@@ -3,6 +3,7 @@
 // A profile says which output comes, and not when. So the chances are those right after an event,
 // and they can be compared with what happens only if nothing could cut the slower outputs off.
 // After a hidden choice with no weights the program may go either way, so a chance is then a range.
+// So is one whose weights have margins.
 #ifndef TESTER_PROFILE_FORECAST_H_
 #define TESTER_PROFILE_FORECAST_H_
 
@@ -58,7 +59,7 @@ class Forecast {
   std::map<std::tuple<size_t, int, std::string>, double> likelihoods_;  // Scenario, table, label.
   std::map<std::string, std::string> kinds_;  // For each label, the key that it counts for.
   std::map<std::string, double> weights_;     // By kind.
-  std::map<Case, std::map<std::string, double>> cases_;  // The same for each case.
+  std::map<Case, std::map<std::string, statistics::Range>> cases_;  // The same, with margins.
   std::set<std::string> conditions_;
   Duration first_ = Duration::max();
   Duration last_{};

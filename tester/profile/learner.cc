@@ -22,6 +22,9 @@ constexpr size_t kMostStretches = 20;  // Between the quantiles of a delay.
 // An output that a sample lacks is rare, but need not be impossible.
 constexpr double kUnseenOutputs = 0.5;
 
+// The square root of a count has a standard deviation of a half, so this is four of them.
+constexpr double kRootMargin = 2;
+
 std::string Quoted(const std::string& text) {
   std::string quoted = "\"";
   for (const char c : text) {
@@ -193,6 +196,9 @@ void Learner::LearnInput(const online::Event& event, const std::vector<int>& fre
   }
   Observations& seen = by_history_[history_];
   seen.inputs.Note(names, name);
+  if (const std::set<std::string> kinds = OpenOutputs(); kinds.size() > 1) {
+    for (const std::string& kind : kinds) ++seen.forestalled[kind];
+  }
   for (size_t i = 0; i < values.size(); ++i) {
     const std::string value = absl::StrCat(input.values[i]);
     if (values[i].size() > kMostValues || !values[i].contains(value) ||
@@ -223,12 +229,18 @@ std::string Learner::KindOf(const Action& output) const {
   return exact ? label : NameIn(label);
 }
 
-void Learner::LearnOutput(const Action& output) {
-  ++outputs_;
-  std::set<std::string> kinds = {KindOf(output)};
+std::set<std::string> Learner::OpenOutputs() const {
+  std::set<std::string> kinds;
   for (const auto& [action, window] : openings_) {
     if (!interface_.IsInput(action)) kinds.insert(KindOf(action));
   }
+  return kinds;
+}
+
+void Learner::LearnOutput(const Action& output) {
+  ++outputs_;
+  std::set<std::string> kinds = OpenOutputs();
+  kinds.insert(KindOf(output));
   if (kinds.size() > 1) by_history_[history_].outputs.Note(kinds, KindOf(output));
 }
 
@@ -248,6 +260,25 @@ std::string Learner::UsageText(const Observations& seen) const {
   return text;
 }
 
+// The margins allow for the size of the sample, and for each output that an input may have cut off.
+std::string Learner::ImplementationText(const Observations& seen) {
+  const std::map<std::string, double> weights = seen.outputs.Weights(kUnseenOutputs);
+  const auto count_in = [](const std::map<std::string, uint64_t>& counts, const std::string& kind) {
+    return counts.contains(kind) ? static_cast<double>(counts.at(kind)) : 0;
+  };
+  std::string text = "outputs = " + WeightsText(weights) + "\n";
+  for (const auto& [kind, weight] : weights) {
+    const double count = count_in(seen.outputs.chosen(), kind);
+    const double least = std::max(std::sqrt(count) - kRootMargin, 0.0);
+    const double most = std::sqrt(count + count_in(seen.forestalled, kind) + 1) + kRootMargin;
+    const double each = weight / std::max(count, kUnseenOutputs);
+    const std::string ends =
+        absl::StrFormat("[%.4g, %.4g]", least * least * each, most * most * each);
+    absl::StrAppend(&text, "margins.", Entry(kind, ends), "\n");
+  }
+  return text;
+}
+
 std::string Learner::AsToml() const {
   std::string text;
   for (const auto& [history, seen] : by_history_) {
@@ -256,8 +287,7 @@ std::string Learner::AsToml() const {
       absl::StrAppend(&text, "\n[[usage]]\n", when, UsageText(seen));
     }
     if (!seen.outputs.chosen().empty()) {
-      absl::StrAppend(&text, "\n[[implementation]]\n", when,
-                      "outputs = ", WeightsText(seen.outputs.Weights(kUnseenOutputs)), "\n");
+      absl::StrAppend(&text, "\n[[implementation]]\n", when, ImplementationText(seen));
     }
   }
   return text;

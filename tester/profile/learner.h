@@ -52,6 +52,7 @@ class Learner {
   struct Observations {
     Choices inputs;
     Choices outputs;
+    std::map<std::string, uint64_t> forestalled;  // How often an input came before each output.
     std::map<std::string, Choices> values;
     std::map<std::string, std::vector<double>> numbers;  // Of each value and signal.
     std::map<std::string, std::vector<Duration>> delays;
@@ -65,7 +66,9 @@ class Learner {
   void LearnInput(const online::Event& event, const std::vector<int>& free_variables);
   void LearnOutput(const online::Action& output);
   std::string KindOf(const online::Action& output) const;
+  std::set<std::string> OpenOutputs() const;
   std::string UsageText(const Observations& seen) const;
+  static std::string ImplementationText(const Observations& seen);
 
   const Profile& profile_;
   const online::Interface& interface_;

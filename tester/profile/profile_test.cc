@@ -396,6 +396,8 @@ TEST(Mistakes, AreNamedWithTheirLine) {
            {"[[history]]\non = 'q'\nto = 'x'", "'q' is no input or output"},
            {"[[implementation]]\noutputs = { o = 0 }", "no output has a weight"},
            {"[[implementation]]\noutputs = { o = 0.02 }", "name the alternatives too"},
+           {"[[implementation]]\nmargins.o = [1, 2]", "no weight above 0"},
+           {"implementation = [\n{ outputs.o = 3, margins.o = [1, 2] }]", "around its weight"},
            {"[[implementation]]\ndelay = '1s'", "unknown key"}}) {
     const std::string message(Bench(Open(), kHeader + text).status.message());
     EXPECT_TRUE(message.starts_with("spec:6: ") && message.find(complaint) != std::string::npos)

@@ -29,6 +29,10 @@ struct Delay {
 struct ActionWeight {
   PlacedText actions;  // A label, the start of one, or "*".
   double weight = 0;
+
+  // If the weight is an estimate, the true one is between these multiples of it.
+  double least_factor = 1;
+  double greatest_factor = 1;
 };
 
 struct ActionDelay {

@@ -71,7 +71,7 @@ class ProfileReader {
       profile.usage.push_back(ReadTable(*table, "inputs"));
     }
     for (const toml::table* table : Tables(root, "implementation")) {
-      reader_.AllowKeys(*table, "of [[implementation]]", {"history", "when", "outputs"});
+      reader_.AllowKeys(*table, "of [[implementation]]", {"history", "when", "outputs", "margins"});
       profile.implementation.push_back(ReadTable(*table, "outputs"));
     }
     for (const PlacedText& state : states_used_) {
@@ -161,6 +161,27 @@ class ProfileReader {
     return values;
   }
 
+  void ReadMargins(const Entry& entry, std::vector<ActionWeight>& weights) {
+    const auto& [name, place] = entry.key;
+    const auto named = std::ranges::find(weights, name, [](auto& one) { return one.actions.text; });
+    if (named == weights.end() || named->weight == 0) {
+      reader_.Refuse(place, "'" + name + "' has margins, but no weight above 0 in outputs");
+      return;
+    }
+    const auto ends = entry.table[name];
+    const bool is_pair = ends.is_array() && ends.as_array()->size() == 2;
+    const double least = ends[0].value_or(-1.0);
+    const double greatest = ends[1].value_or(-1.0);
+    if (!(is_pair && least >= 0 && least <= named->weight && named->weight <= greatest &&
+          greatest <= kHeaviest)) {
+      reader_.Refuse(place,
+                     "the margins of '" + name + "' must be [LEAST, GREATEST], around its weight");
+      return;
+    }
+    named->least_factor = least / named->weight;
+    named->greatest_factor = greatest / named->weight;
+  }
+
   ProfileTable ReadTable(const toml::table& table, const std::string& actions) {
     ProfileTable read = {States(table, "history"), reader_.Text(table, "when")};
     for (const Entry& entry : Entries(table, actions, "{ yes = 98, no = 2 }")) {
@@ -174,6 +195,9 @@ class ProfileReader {
       reader_.Refuse(read.weights.front().actions.place,
                      "a weight counts only against the others in its table, so name the "
                      "alternatives too, as in { refused = 0.02, served = 0.98 }");
+    }
+    for (const Entry& entry : Entries(table, "margins", "{ yes = [90, 110], no = [1, 4] }")) {
+      ReadMargins(entry, read.weights);
     }
     for (const Entry& entry : Entries(table, "values", "{ amount = { 10 = 3, 20 = 1 } }")) {
       read.values.push_back(ReadValues(entry));

@@ -46,6 +46,28 @@ class Flaky : public testing::Test {
   Scratch folder_;
 };
 
+// The log has 40 answers, of which 4 are `no`. In the long run one in seven is.
+TEST_F(Flaky, ALearnedProfileAllowsForTheSizeOfItsSample) {
+  const std::string spec = R"(model = "echo.xta"
+      unit = "1s"
+      input = [{ channel = "ask" }]
+      output = [{ channel = "yes" }, { channel = "no" }, { channel = "never" }]
+      )";
+  const auto test = [&](const std::string& duration, const std::string& refusals) {
+    return Run(
+        {"test", "new.toml", "--for", duration, "--log", "log", "--", "bash", "-c",
+         "while read a; do [ $((n += 1, " + refusals + ")) = 1 ] && echo no || echo yes; done"});
+  };
+  const std::string seventh = "n > 7 && n % 7 == 0";
+  folder_.Write("new.toml", spec + "usage = { delay = '1s' }");
+  ASSERT_TRUE(ExitedWith(test("40500ms", seventh), 0));
+  const Outcome learned = Run({"learn", "new.toml", "log"});
+  ASSERT_TRUE(Contains(learned.out, "outputs = { no = 10, yes = 90 }"));
+  folder_.Write("new.toml", spec + learned.out);
+  EXPECT_TRUE(ExitedWith(test("1h", seventh), 0));
+  EXPECT_TRUE(Contains(test("1h", "n % 4 > 0").out, "FAIL: the output"));
+}
+
 // About half of its runs get no input.
 class Sparse : public Flaky {
  protected:

@@ -74,6 +74,19 @@ bool OfOneKind(const std::string& symptom, const std::string& other) {
   return symptom.substr(0, symptom.find(':')) == other.substr(0, other.find(':'));
 }
 
+// The first seeds that are not of this shard.
+std::vector<uint64_t> SeedsElsewhere(const Results& results) {
+  constexpr size_t kMost = 100;
+  const Identity& identity = results.identity;
+  std::vector<uint64_t> seeds;
+  for (uint64_t run = 0; run < identity.runs && seeds.size() < kMost; ++run) {
+    if (!results.shards.contains((run % identity.shards) + 1)) {
+      seeds.push_back(identity.first_seed + run);
+    }
+  }
+  return seeds;
+}
+
 bool Interrupted() { return vclock::EndingSignal() != 0; }
 
 bool WriteOnce(const char* path, const std::string& text) {
@@ -128,6 +141,7 @@ class Tester {
     if (!report.ok()) return kError + std::string(report.status().message());
     Results findings = {.runs = {{seed, Run::Of(*report)}},
                         .coverage = report->result.coverage,
+                        .unseen_pulse = report->unseen_pulse,
                         .output_counts = report->output_counts};
     // Seeds ascend, so only a worse run than all before it can be the one that is shown in full.
     if (!worst_ || Severity(report->result.verdict) > Severity(worst_->result.verdict)) {
@@ -173,6 +187,10 @@ class Conductor {
       if (!one_at_a_time_) lock_.Release();
     }
     if (had_enough_) errors_.clear();
+    if (plan_.trial && !results_.IsSuite() && !results_.runs.empty() &&
+        !results_.SkipsEmptyRuns()) {
+      LookElsewhere();
+    }
     if (plan_.refine && !Stopping() && finder_ && results_.detail &&
         results_.runs.at(results_.detail->seed).verdict == Verdict::kFail && AwaitTurn() &&
         workers_.Give(*finder_, {Task::Kind::kRefine, results_.detail->seed}).ok()) {
@@ -288,6 +306,20 @@ class Conductor {
     });
     if (!collided) genuine_.insert(symptom);
     return collided;
+  }
+
+  // Nothing may ever merge the shards, as under Bazel. So one with only empty runs finds out for
+  // itself whether the whole campaign is empty.
+  void LookElsewhere() {
+    const Trial to_its_end = {.time = vclock::Duration::max() / 4};
+    for (const uint64_t seed : SeedsElsewhere(results_)) {
+      if (Stopping() || !AwaitTurn()) return;
+      const std::vector<std::string> symptoms = Try({Task::Kind::kTrial, seed, to_its_end}, 1);
+      if (symptoms.empty() || OfOneKind(symptoms[0], report::KindOf(online::Cause::kEmpty)))
+        continue;
+      results_.seed_elsewhere = seed;
+      return;
+    }
   }
 
   // Their symptoms, or none after a signal. Only the first stands still.

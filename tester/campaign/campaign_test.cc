@@ -63,6 +63,14 @@ TEST(Campaign, ShowsTheFirstOfTheWorstRunsRefined) {
   EXPECT_EQ(Conducted(Blank(2), 2).verdict(), Verdict::kPass);
 }
 
+TEST(Suite, DoesNotPassWithAnEmptyTest) {
+  Results results = Blank(2);
+  results.before_seed = {"--only"};
+  results.runs = {{1, {}}, {2, {.verdict = Verdict::kInconclusive, .idle = true}}};
+  EXPECT_EQ(results.verdict(), Verdict::kInconclusive);
+  EXPECT_NE(report::junit::AsXml(AsSuite(results)).find("<error"), std::string::npos);
+}
+
 TEST(Campaign, AnyJobsAndShardsInAnyOrderGiveTheSame) {
   std::mt19937 random(1);
   for (int trial = 0; trial < 8; ++trial) {

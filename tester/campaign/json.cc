@@ -104,13 +104,44 @@ statistics::OutputCounts ReadCounts(const Json& json) {
   return counts;
 }
 
-Json Findings(const Results& results) {
-  Json json = {{"runs", Json::array()}, {"coverage", Json::array()}};
-  for (const auto& [seed, run] : results.runs) {
-    // A list for each, since objects would make a large campaign's file several times the size.
-    json["runs"].push_back({seed, report::Name(run.verdict), run.kind, run.reason, run.inputs,
-                            run.outputs, run.time.count(), run.real_time.count(), run.idle});
+std::string Quoted(const std::string& text) { return text.empty() ? R"("")" : Dump(text); }
+
+// A list, since objects would make a large campaign's file several times the size.
+void AppendAsList(uint64_t seed, const Run& run, std::string& text) {
+  absl::StrAppend(&text, "[", seed, R"(,")", report::Name(run.verdict), R"(",)", Quoted(run.kind),
+                  ",", Quoted(run.reason), ",", run.inputs, ",", run.outputs, ",", run.time.count(),
+                  ",", run.real_time.count(), run.idle ? ",true]" : ",false]");
+}
+
+void AppendAsObject(uint64_t seed, const Run& run, std::string& text) {
+  absl::StrAppend(&text, R"({"seed":)", seed, R"(,"verdict":")", report::Name(run.verdict),
+                  R"(","inputs":)", run.inputs, R"(,"outputs":)", run.outputs,
+                  R"(,"virtual_seconds":)", report::Seconds(run.time), R"(,"real_seconds":)",
+                  report::Seconds(run.real_time));
+  if (run.verdict != Verdict::kPass) {
+    absl::StrAppend(&text, R"(,"kind":)", Quoted(run.kind), R"(,"reason":)", Quoted(run.reason));
   }
+  text += '}';
+}
+
+// The object with one more key, "runs". A tree of a million runs would be too slow after Ctrl-C.
+std::string DumpWithRuns(const Json& object, const Results& results,
+                         void (*append)(uint64_t, const Run&, std::string&)) {
+  std::string text = Dump(object);
+  text.back() = ',';
+  text += R"("runs":[)";
+  for (const auto& [seed, run] : results.runs) {
+    if (text.back() != '[') text += ',';
+    append(seed, run, text);
+  }
+  text += "]}";
+  return text;
+}
+
+// Without the runs.
+Json Findings(const Results& results) {
+  Json json = {{"coverage", Json::array()}};
+  if (results.unseen_pulse.count() > 0) json["unseen_pulse"] = results.unseen_pulse.count();
   for (const std::vector<bool>& edges : results.coverage.edges) {
     std::string marks;
     for (const bool taken : edges) marks += taken ? '1' : '0';
@@ -142,6 +173,7 @@ Results ReadFindings(const Json& json) {
     std::vector<bool>& edges = results.coverage.edges.emplace_back();
     for (const char mark : marks.get<std::string>()) edges.push_back(mark == '1');
   }
+  if (json.contains("unseen_pulse")) results.unseen_pulse = Nanoseconds(json["unseen_pulse"]);
   if (json.contains("output_counts")) results.output_counts = ReadCounts(json["output_counts"]);
   if (json.contains("detail")) {
     const Json& detail = json["detail"];
@@ -260,18 +292,7 @@ std::string AsJson(const Results& results) {
   for (const std::vector<std::string>& names : results.edge_names) edges += names.size();
   json["coverage"] = {
       {"edges", edges - missed.size()}, {"edges_total", edges}, {"never_taken", missed}};
-  Json& runs = json["runs"] = Json::array();
-  for (const auto& [seed, run] : results.runs) {
-    runs.push_back({{"seed", seed},
-                    {"verdict", report::Name(run.verdict)},
-                    {"inputs", run.inputs},
-                    {"outputs", run.outputs},
-                    {"virtual_seconds", Seconds(run.time)},
-                    {"real_seconds", Seconds(run.real_time)}});
-    if (run.verdict == Verdict::kPass) continue;
-    runs.back().update({{"kind", run.kind}, {"reason", run.reason}});
-  }
-  return Dump(json) + "\n";
+  return DumpWithRuns(json, results, AppendAsObject) + "\n";
 }
 
 // Seeds are text, or offsets from the first, since JavaScript's numbers end at 2^53.
@@ -323,7 +344,7 @@ std::string Encode(const Results& results) {
   if (results.questions.any()) json["questions"] = QuestionsJson(results.questions);
   if (results.of_charts) json["of_charts"] = true;
   json.update(Findings(results));
-  return Dump(json) + "\n";
+  return DumpWithRuns(json, results, AppendAsList) + "\n";
 }
 
 absl::StatusOr<Results> Decode(absl::string_view text) {
@@ -340,7 +361,9 @@ absl::StatusOr<Results> Decode(absl::string_view text) {
   });
 }
 
-std::string EncodeFindings(const Results& results) { return Dump(Findings(results)); }
+std::string EncodeFindings(const Results& results) {
+  return DumpWithRuns(Findings(results), results, AppendAsList);
+}
 
 absl::StatusOr<Results> DecodeFindings(absl::string_view text) {
   return Guarded([&] { return ReadFindings(Parse(text)); });

@@ -71,6 +71,7 @@ void Results::Add(Results other) {
   runs.merge(other.runs);
   coverage.Add(other.coverage);
   output_counts.Add(other.output_counts);
+  unseen_pulse = std::max(unseen_pulse, other.unseen_pulse);
   const auto rank = [&](const Detail& one) {
     return std::pair(-Severity(runs.at(one.seed).verdict), one.seed);
   };
@@ -107,11 +108,18 @@ Verdict Results::verdict() const {
   if (assessment.Rejection()) return Verdict::kFail;
   if (assessment.claim) return assessment.claim->verdict();
   if (Count(Verdict::kFail) > 0) return Verdict::kFail;
-  const uint64_t passed = Count(Verdict::kPass);
-  const uint64_t empty =
-      passed == 0 ? 0 : std::ranges::count_if(runs, [](auto& run) { return run.second.IsEmpty(); });
-  const bool whole = missing_shards.empty() && passed + empty == Planned();
+  const uint64_t skipped = SkipsEmptyRuns() ? CountEmpty() : 0;
+  const bool whole = missing_shards.empty() && Count(Verdict::kPass) + skipped == Planned();
   return whole ? Verdict::kPass : Verdict::kInconclusive;
+}
+
+bool Results::SkipsEmptyRuns() const {
+  const auto is_empty = [](const auto& run) { return run.second.IsEmpty(); };
+  return !IsSuite() && (seed_elsewhere || !std::ranges::all_of(runs, is_empty));
+}
+
+uint64_t Results::CountEmpty() const {
+  return std::ranges::count_if(runs, [](const auto& run) { return run.second.IsEmpty(); });
 }
 
 uint64_t Results::Count(Verdict verdict) const {

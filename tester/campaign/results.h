@@ -84,6 +84,10 @@ struct Results {
   online::Coverage coverage;
   std::optional<Detail> detail;  // Of the first run with the worst verdict that has one.
   vclock::Duration real_time{};
+  vclock::Duration unseen_pulse{};  // The longest of the runs'; see report::Report.
+
+  // For a shard whose own runs are all empty: a seed of another shard whose run is not.
+  std::optional<uint64_t> seed_elsewhere;
 
   statistics::Questions questions;
   statistics::OutputCounts output_counts;
@@ -96,9 +100,16 @@ struct Results {
   statistics::Assessment Assess() const;
 
   // A fail if the outputs do not fit the profile. Else that of the claim, if there is one. Else the
-  // worst of the runs, and inconclusive, at best, if one is missing. Empty runs count only if none
-  // has passed.
+  // worst of the runs, and inconclusive, at best, if one is missing.
   online::Verdict verdict() const;
+
+  // The runs are numbered by a suite's tests.
+  bool IsSuite() const { return !before_seed.empty() && before_seed.back() == "--only"; }
+
+  // A seed may choose no input, but each test of a suite is there to show something.
+  bool SkipsEmptyRuns() const;
+
+  uint64_t CountEmpty() const;
   uint64_t Count(online::Verdict verdict) const;
   uint64_t Planned() const;           // The number of runs in `shards`.
   std::vector<Group> Groups() const;  // Failures first, then by their first seed.

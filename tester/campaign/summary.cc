@@ -31,12 +31,8 @@ std::string Listed(const char* noun, const Numbers& numbers) {
   return text;
 }
 
-// The runs of a suite are numbered by its tests.
-bool IsSuite(const Results& results) {
-  return !results.before_seed.empty() && results.before_seed.back() == "--only";
-}
-const char* Noun(const Results& results) { return IsSuite(results) ? "test" : "seed"; }
-const char* Heading(const Results& results) { return IsSuite(results) ? "Test " : "Seed "; }
+const char* Noun(const Results& results) { return results.IsSuite() ? "test" : "seed"; }
+const char* Heading(const Results& results) { return results.IsSuite() ? "Test " : "Seed "; }
 
 // Clauses on what keeps the results from being whole.
 std::vector<std::string> Gaps(const Results& results) {
@@ -118,7 +114,7 @@ std::string Totals(const Results& results) {
 }  // namespace
 
 std::string Reason(const Results& results) {
-  const std::string runs = Count(results.runs.size(), IsSuite(results) ? "test" : "run");
+  const std::string runs = Count(results.runs.size(), results.IsSuite() ? "test" : "run");
   const uint64_t failed = results.Count(Verdict::kFail);
   const uint64_t open = results.Count(Verdict::kInconclusive);
   const char* were = open == 1 ? " was inconclusive" : " were inconclusive";
@@ -127,6 +123,9 @@ std::string Reason(const Results& results) {
   if (failed > 0) {
     counts = absl::StrCat(failed, " of ", runs, " failed");
     if (open > 0) absl::StrAppend(&counts, " and ", open, were);
+  } else if (results.seed_elsewhere) {
+    counts = absl::StrCat("this shard has only ", Count(open, "empty run"), ", but that of seed ",
+                          *results.seed_elsewhere, " in another shard is not empty");
   } else if (open > 0 && results.verdict() == Verdict::kPass) {
     counts = absl::StrCat(results.Count(Verdict::kPass), " of ", runs, " passed and ", open, were);
   } else if (open > 0) {
@@ -137,6 +136,7 @@ std::string Reason(const Results& results) {
     counts =
         absl::StrCat(clauses.empty() && results.runs.size() > 1 ? "all " : "", runs, " passed");
   }
+  if (results.verdict() == Verdict::kPass) counts += report::PulseProviso(results.unseen_pulse);
   clauses.insert(clauses.begin(), counts);
   const statistics::Assessment assessment = results.Assess();
   if (assessment.claim) clauses.insert(clauses.begin(), "the claim " + assessment.ClaimInWords());
@@ -152,9 +152,9 @@ std::string AsText(const Results& results) {
 
 report::junit::Suite AsSuite(const Results& results) {
   report::junit::Suite suite = {.name = results.identity.name, .time = results.real_time};
-  const bool passed = results.verdict() == Verdict::kPass;
+  const bool skips = results.SkipsEmptyRuns();
+  suite.cases.reserve(results.runs.size());
   for (const auto& [seed, run] : results.runs) {
-    if (passed && run.IsEmpty()) continue;  // A viewer would show it as an error.
     std::string text;
     if (results.detail && results.detail->seed == seed) {
       text = results.detail->text;
@@ -162,7 +162,7 @@ report::junit::Suite AsSuite(const Results& results) {
       text = absl::StrCat(run.reason, "\nTo repeat this run: ", results.Repeat(seed), "\n");
     }
     suite.cases.push_back({absl::StrCat(Noun(results), " ", seed), run.verdict, run.kind,
-                           run.reason, text, run.real_time});
+                           run.reason, std::move(text), run.real_time, skips && run.IsEmpty()});
   }
   if (const std::string gaps = absl::StrJoin(Gaps(results), "; "); !gaps.empty()) {
     suite.cases.push_back({"whole campaign", Verdict::kInconclusive, "incomplete", gaps, gaps});

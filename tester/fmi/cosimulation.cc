@@ -143,6 +143,7 @@ class Coupled final : public Cosimulation {
     if (std::ranges::any_of(manners, &Manner::may_narrow)) {
       precision.excess_width = lateness_.input + lateness_.Oldest();
     }
+    precision.unseen_pulse = std::ranges::max(manners, {}, &Manner::unseen_pulse).unseen_pulse;
     precision.calls = host_->calls();
     return precision;
   }

@@ -32,8 +32,8 @@ void Fields(auto& visit, Setup& it) {
 }
 void Fields(auto& visit, Manner& it) {
   visit(it.step, it.grain, it.resolution, it.width, it.lag, it.lead, it.delay, it.shortest_look,
-        it.division, it.may_narrow, it.blind, it.sees_events, it.rolls_back, it.returns_early,
-        it.under_test, it.remark);
+        it.unseen_pulse, it.division, it.may_narrow, it.blind, it.sees_events, it.rolls_back,
+        it.returns_early, it.under_test, it.remark);
 }
 void Fields(auto& visit, Ready& it) { visit(it.error, it.manners); }
 void Fields(auto& visit, Request& it) { visit(it.settings, it.limit, it.interrupts); }

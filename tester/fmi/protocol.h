@@ -70,6 +70,7 @@ struct Manner {
   Duration lead{};           // Events that steer the run come up to this early: see Fineness.
   Duration delay{};          // Is added to the time of each input: likewise.
   Duration shortest_look{};  // See Lookout.
+  Duration unseen_pulse{};   // No step is longer. Zero if no output can hide inside one.
   int64_t division = 1;      // Of the step that the spec asks for.
   bool may_narrow = false;   // The width or the lag is more than the spec asks for.
   bool blind = false;        // Only a rerun can look inside its steps.

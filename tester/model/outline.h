@@ -31,6 +31,14 @@ struct Outline {
     std::string event;              // The input, output or timeout, if it is one.
   };
 
+  // An action that cannot be read, and when the program may run it.
+  struct UnreadAction {
+    std::string citation;
+    bool at_any_time = false;
+    bool at_start = false;
+    std::vector<int> inputs;  // Channels. It may run at the instant of one of these.
+  };
+
   std::vector<std::string> files;  // All that the design was read from.
   int64_t units_per_second = 1;
   std::vector<Process> processes;  // They have no code. A pseudostate is a committed location.
@@ -49,6 +57,8 @@ struct Outline {
   // runs of the design, and with the second it may have others.
   std::string missing_action;
   std::string doubtful_guards;
+
+  std::vector<UnreadAction> unread_actions;
 };
 
 const std::vector<Process>& ShownProcesses(const Model& model);

@@ -73,6 +73,9 @@ struct Report {
   std::string statistics_json;
 
   std::vector<std::string> caveats;  // The notes that matter to a pass too.
+
+  // An FMU's condition for an output may have turned and turned back unseen in less than this.
+  vclock::Duration unseen_pulse{};
 };
 
 // Each ends with a newline.
@@ -81,6 +84,9 @@ std::string AsJson(const Report& report);
 
 // The end of AsText(), for a report that was printed before it was shrunk. Empty if it never was.
 std::string ShrunkAsText(const Report& report);
+
+// What the reason of a pass ends with, from its comma on. Empty if no pulse can go unseen.
+std::string PulseProviso(vclock::Duration unseen_pulse);
 
 // "pass", "fail" or "inconclusive".
 std::string Name(online::Verdict verdict);

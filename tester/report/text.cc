@@ -146,6 +146,12 @@ std::string ShrunkAsText(const Report& report) {
   return absl::StrCat(text, "To repeat the shrunk run: ", ShellLine(shrunk.repeat), "\n");
 }
 
+std::string PulseProviso(vclock::Duration unseen_pulse) {
+  if (unseen_pulse == vclock::Duration::zero()) return "";
+  return absl::StrCat(", but an FMU's pulse of less than ", vclock::FormatDuration(unseen_pulse),
+                      " may have gone unseen");
+}
+
 std::string Name(online::Verdict verdict) {
   if (verdict == online::Verdict::kPass) return "pass";
   return verdict == online::Verdict::kFail ? "fail" : "inconclusive";

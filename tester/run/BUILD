@@ -47,6 +47,8 @@ cc_library(
         "run.cc",
         "shrink.cc",
         "sources.cc",
+        "unread_actions.cc",
+        "unread_actions.h",
         "witness.h",
     ],
     hdrs = [

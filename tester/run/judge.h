@@ -10,6 +10,10 @@ namespace lockstep::run {
 
 online::Settings SettingsFor(const spec::Spec& spec, const Options& options);
 
+inline vclock::Duration WidthOfAStamp(const online::Timing& timing) {
+  return (2 * timing.tolerance) + timing.input_transit.most + timing.output_transit.most;
+}
+
 // A log whose verdict is still to be written, and what it needs to say about the end of the run.
 struct OpenEnded {
   report::Log log;

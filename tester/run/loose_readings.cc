@@ -13,10 +13,6 @@ using vclock::Duration;
 // The tester has watched a silence for at least this long after its deadline.
 constexpr Duration kWatched = std::chrono::seconds(1);
 
-Duration WidthOfAStamp(const online::Timing& timing) {
-  return (2 * timing.tolerance) + timing.input_transit.most + timing.output_transit.most;
-}
-
 bool ReadsAClock(const online::ActionDeclaration& declared) {
   return declared.direction == online::Direction::kInput &&
          std::ranges::any_of(declared.bounds,

@@ -17,6 +17,7 @@
 #include "tester/run/models.h"
 #include "tester/run/refine.h"
 #include "tester/run/sources.h"
+#include "tester/run/unread_actions.h"
 #include "tester/run/usage.h"
 #include "tester/run/witness.h"
 #include "tester/spaceex/reader.h"
@@ -61,7 +62,8 @@ absl::StatusOr<std::optional<report::Log>> OpenLog(const std::string& path, cons
                                                    const online::Settings& settings,
                                                    const vclock::WorldOptions& world) {
   if (path.empty()) return std::nullopt;
-  const absl::Status usable = vclock::CheckOutput("--log", path, SourcesOf(setup));
+  const absl::Status usable =
+      vclock::CheckOutput("--log", path, SourcesOf(setup), ProgramFilesOf(setup.spec));
   if (!usable.ok()) return usable;
   return report::Log::Create(
       path,
@@ -101,6 +103,7 @@ absl::StatusOr<Trial> JudgeProgram(const Setup& setup, const Options& options,
     if (!started.ok()) return started.status();
     report = JudgeSystem(setup, settings, options, **started, logged);
     precision = (*started)->precision();
+    if (report.ok()) report->unseen_pulse = precision.unseen_pulse;
   } else {
     const auto started = adapter::StartSystem(setup.spec, options.seed, options.world);
     if (!started.ok()) return started.status();
@@ -221,6 +224,7 @@ absl::StatusOr<report::Report> Judge(const Setup& setup, const online::Settings&
     absl::StrAppend(&result->reason, ", but never reached ", options.guide);
   }
   if (loose) loose->Review(*result);
+  ExcuseUnreadActions(setup, settings.timing, *result);
   WithdrawApproximatePass(*result);
   if (logged != nullptr) logged->ending = witness.ending();
   const report::Covered covered = Count(*setup.model, result->coverage);
@@ -319,6 +323,9 @@ absl::StatusOr<report::Report> RunAndLog(const Setup& setup, const Options& opti
   };
   absl::StatusOr<report::Report> report = RunAndRefine(setup, actual, attempt);
   if (!report.ok()) return report;
+  if (report->result.verdict == online::Verdict::kPass) {
+    report->result.reason += report::PulseProviso(report->unseen_pulse);
+  }
   if (logged) {
     const absl::Status written = logged->log.Finish(report->result, logged->ending);
     if (!written.ok()) return written;

@@ -26,7 +26,6 @@ std::vector<std::string> ProgramFilesOf(const spec::Spec& spec) {
 std::vector<std::string> SourcesOf(const Setup& setup) {
   std::vector<std::string> sources = FilesOf(setup);
   sources.push_back(setup.spec.model);
-  std::ranges::move(ProgramFilesOf(setup.spec), std::back_inserter(sources));
   return sources;
 }
 

@@ -12,7 +12,7 @@ namespace lockstep::run {
 // The files that the spec's command, its environment and its filters name.
 std::vector<std::string> ProgramFilesOf(const spec::Spec& spec);
 
-// Those, the spec, its FMUs, and all that was read to make the model.
+// The spec, its FMUs, and all that was read to make the model.
 std::vector<std::string> SourcesOf(const Setup& setup);
 
 }  // namespace lockstep::run

@@ -92,6 +92,7 @@ struct Statement {
 struct Behaviour {
   std::vector<Text> texts;            // UML's, in order. Compile() turns them into statements.
   std::vector<Statement> statements;  // SCXML's reader writes these itself.
+  std::optional<Text> unread;         // The first of its actions that has been left out.
 };
 
 struct Guard {

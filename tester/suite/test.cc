@@ -211,7 +211,8 @@ absl::StatusOr<report::Report> Play(const run::Setup& setup, run::Options option
   } else if (all_came && result.cause == Cause::kEmpty) {
     absl::StrAppend(&result.reason, " (", name, ")");
   } else if (all_came) {
-    result = {.reason = absl::StrCat("the program kept to the model, and followed ", name),
+    result = {.reason = absl::StrCat("the program kept to the model, and followed ", name,
+                                     report::PulseProviso(report->unseen_pulse)),
               .time = result.time,
               .inputs = result.inputs,
               .outputs = result.outputs,

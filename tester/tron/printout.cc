@@ -76,11 +76,11 @@ std::vector<online::Opening> OpeningsOf(online::Monitor& monitor) {
 
 absl::Status Printout::Open() {
   using Mode = vclock::OutputFile::Mode;
-  std::vector<std::string> taken = vclock::FilesNamedBy(options_.adapter_words);
-  taken.insert(taken.end(), {options_.model, options_.adapter});
+  const std::vector<std::string> named = vclock::FilesNamedBy(options_.adapter_words);
+  std::vector<std::string> taken = {options_.model, options_.adapter};
   for (File* file : {&log_, &statistics_, &benchmark_, &verbose_}) {
     if (file->path.empty()) continue;
-    absl::Status usable = vclock::CheckOutput(file->flag, file->path, taken);
+    absl::Status usable = vclock::CheckOutput(file->flag, file->path, taken, named);
     if (!usable.ok()) return usable;
     auto output = vclock::OutputFile::Prepare(
         file->path, file == &statistics_ ? Mode::kAppend : Mode::kUnbuffered, file->marker);

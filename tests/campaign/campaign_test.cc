@@ -353,5 +353,49 @@ TEST_F(Campaign, JunitHasACaseForEachRun) {
   EXPECT_TRUE(Contains(Read("one.xml"), R"(<failure type="silence")"));
 }
 
+// Under this model a program may ring or not. A run in which it does not is empty.
+class EmptyRuns : public Campaign {
+ protected:
+  void RingFor(const std::string& seeds) {
+    folder_.Write("model.xta", R"(broadcast chan ring;
+        process P() { state A; init A; trans A -> A { sync ring!; }; } system P;)");
+    folder_.Write("program.sh", "case $1 in " + seeds + ") echo ring;; esac; sleep 9");
+    folder_.Write("spec.toml", R"(model = 'model.xta'
+        unit = '1s'
+        duration = '2s'
+        output = [{ channel = 'ring' }]
+        sut.command = ['sh', 'program.sh', '{seed}'])");
+  }
+
+  size_t CountInJunit(const char* path) const {
+    pugi::xml_document document;
+    EXPECT_TRUE(document.load_string(Read("j.xml").c_str()));
+    return document.select_nodes(path).size();
+  }
+};
+
+TEST_F(EmptyRuns, AreSkippedCasesUnlessThereIsNoOther) {
+  RingFor("2");
+  EXPECT_TRUE(ExitedWith(Test({"--runs", "4", "--junit", "j.xml"}), 0));
+  EXPECT_EQ(CountInJunit("//testsuite[@tests=4 and @errors=0 and @skipped=3]/testcase/skipped"),
+            3U);
+  RingFor("none");
+  EXPECT_TRUE(ExitedWith(Test({"--runs", "4", "--junit", "j.xml"}), 3));
+  EXPECT_EQ(CountInJunit("//testcase/error[@type='empty-run']"), 4U);
+}
+
+TEST_F(EmptyRuns, GiveAShardTheVerdictOfTheWholeCampaign) {
+  for (const auto& [seeds, code] : {std::pair("5", 0), {"none", 3}}) {
+    RingFor(seeds);
+    for (const std::string shard : {"1", "2", "3"}) {
+      EXPECT_TRUE(ExitedWith(Test({"--runs", "6", "--shard", shard + "/3", "--results",
+                                   shard + ".json", "--log", shard + "-{seed}.log"}),
+                             code));
+    }
+    EXPECT_TRUE(ExitedWith(Merge({"1.json", "2.json", "3.json"}), code));
+    EXPECT_EQ(Read("1-2.log"), "");
+  }
+}
+
 }  // namespace
 }  // namespace lockstep::tests

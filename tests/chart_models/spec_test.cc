@@ -264,6 +264,42 @@ TEST_F(ChartSpec, NoVerdictHangsOnAnActionThatIsIgnored) {
   EXPECT_TRUE(ExitedWith(Try(program), 1));
 }
 
+TEST_F(ChartSpec, AnOutputIsNoFailureWhereAnIgnoredActionMayHaveGivenIt) {
+  const auto write = [&](const std::string& effect, const std::string& entry) {
+    folder_.Write("till.uml", R"xml(<uml:Model xmlns:xmi="http://www.omg.org/spec/XMI/20131001"
+        xmlns:uml="http://www.eclipse.org/uml2/5.0.0/UML">
+      <packagedElement xmi:type="uml:StateMachine" xmi:id="m" name="Till"><region xmi:id="r">
+        <subvertex xmi:type="uml:Pseudostate" xmi:id="i"/>
+        <subvertex xmi:type="uml:State" xmi:id="s" name="Shut"/>
+        <subvertex xmi:type="uml:State" xmi:id="o" name="Open">
+          <entry xmi:type="uml:OpaqueBehavior" name=")xml" +
+                                  entry + R"xml("/></subvertex>
+        <transition source="i" target="s"/>
+        <transition source="s" target="o"><trigger name="pay"/>
+          <effect xmi:type="uml:OpaqueBehavior" name=")xml" +
+                                  effect + R"xml("/></transition>
+        <transition source="o" target="s"><trigger name="push"/>
+          <effect xmi:type="uml:OpaqueBehavior" name="send click"/></transition>
+      </region></packagedElement></uml:Model>)xml");
+    Spec("till.uml");
+  };
+  const auto answering = [&](const std::string& pay, const std::string& push) {
+    return Try(Words{"--inputs", "+1s pay; +1s push"} +
+               Shell("read a; " + pay + "; read a; " + push + "; cat >/dev/null"));
+  };
+  for (const auto& [effect, entry] :
+       {std::pair("chime()", "send ding"), {"send ding", "chime()"}}) {
+    write(effect, entry);
+    EXPECT_TRUE(Passes(answering("echo ding", "echo click")));
+    for (const char* pay : {"echo ding; echo tune", "echo click; echo ding"}) {
+      EXPECT_TRUE(IsInconclusive(answering(pay, "echo click"), {"from the action 'chime()'"}));
+    }
+    EXPECT_TRUE(Fails(answering("true", "echo click"), {"requires an output"}));
+    EXPECT_TRUE(Fails(answering("echo ding", "echo click; echo tune"), {"matches no"}));
+    EXPECT_TRUE(Fails(answering("echo ding; sleep 0.5; echo ding", "echo click"), {"gave ding"}));
+  }
+}
+
 TEST_F(ChartSpec, GenerateRulesNothingOutAtTheLimitOnDelayedSends) {
   folder_.Write("belt.scxml", R"(<scxml xmlns="http://www.w3.org/2005/07/scxml">
     <datamodel><data id="load" expr="0"/></datamodel>

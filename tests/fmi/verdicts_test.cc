@@ -133,6 +133,21 @@ TEST_P(AnyStepping, LatenessThatThePhysicsMagnifiesIsNoFailure) {
   EXPECT_NE(Test("1m").exit_code, 1);
 }
 
+TEST_P(AnyStepping, APassStatesTheShortestPulseThatIsSeenAtAnyTime) {
+  const bool whole = GetParam().name == "FixedStep" || HasInternalStep();
+  const bool sees_all = GetParam().name == ReturningEarly(true).name;
+  const std::string proviso = absl::StrCat("pulse of less than ", whole ? "100ms" : "24ms");
+  const Outcome quiet = Watch(kNeverHit, "pulse_at = 9999", "pulse == true", "20m");
+  EXPECT_TRUE(Says(quiet, 0, {sees_all ? "for 20m." : proviso}));
+  if (whole || sees_all) return;
+  EXPECT_TRUE(Says(rig_.Run({"test", "spec.toml", "--for", "20m", "--runs", "1"}), 0, {proviso}));
+  for (const std::string start : {"700.013", "1000.037", "1199.071"}) {
+    EXPECT_TRUE(Fails(
+        Watch(kNeverHit, "pulse_length = 0.0241, pulse_at = " + start, "pulse == true", "20m"),
+        {"gave hit"}));
+  }
+}
+
 TEST_P(AnyStepping, AFaultOfTheLoopStillFails) {
   for (const char* full : {"level > 41.2", "full == true"}) {
     WriteTank(full, -9, 4220, 4226);

@@ -48,6 +48,25 @@ TEST(CtrlC, EndsAReportThatNobodyReads) {
   Interrupt(bench, "test spec.toml --junit fifo -- sh -c 'echo >started; exec ./program'", SIGINT);
 }
 
+TEST(CtrlC, EndsTheWaitForAnOutputsReader) {
+  for (const std::string words : {"run --trace fifo -- true", "test spec.toml --log fifo",
+                                  "test spec.toml --runs 1 --log fifo", "net net.toml --pcap fifo",
+                                  "net net.toml --transcript fifo"}) {
+    const Workbench bench;
+    ASSERT_TRUE(Printed(bench.Run("mkfifo fifo"), ""));
+    Interrupt(bench, words + " 3>started", SIGTERM);
+  }
+}
+
+// The first command fills the pipe, and nobody empties it.
+TEST(CtrlC, EndsATraceWhoseReaderHasStopped) {
+  const Workbench bench;
+  Interrupt(bench,
+            "run --trace fifo -- sh -c 'dd if=/dev/zero of=fifo oflag=nonblock; echo >started; "
+            "while sleep 1; do :; done' $(mkfifo fifo) 3<>fifo",
+            SIGTERM);
+}
+
 TEST(CtrlC, EndsACommandThatWaitsForItsInput) {
   for (const std::string words :
        {"tron -I TraceAdapter fifo", "check fifo", "test fifo", "verify fifo"}) {

@@ -53,6 +53,28 @@ TEST(Outputs, NeverReplaceAFileThatTheProgramOpensByItself) {
   }
 }
 
+TEST(Outputs, ReplaceAnEarlierOneThatAWordNamesUnlessItIsOpened) {
+  for (const std::string& writer : kWriters + Words{"test spec.toml --results r --junit"}) {
+    const Workbench bench;
+    const std::string command = "lockstep " + writer + " pong -- sh -c ";
+    for (int round = 0; round < 2; ++round) {
+      EXPECT_TRUE(ExitedWith(bench.Run(command + "'./program pong'"), 0)) << writer;
+    }
+    const std::string earlier = bench.Read("pong");
+    EXPECT_TRUE(IsAnError(bench.Run(command + "': <pong; ./program'"), "will not overwrite pong"))
+        << writer;
+    EXPECT_EQ(bench.Read("pong"), earlier);
+  }
+}
+
+TEST(Outputs, NeverReplaceAnotherToolsReportThatTheCommandNames) {
+  const Workbench bench;
+  bench.Write("j", "<testsuites><testsuite/></testsuites>");
+  EXPECT_TRUE(IsRefused(bench.Run("lockstep test spec.toml --junit j -- ./program j"),
+                        {"would overwrite"}));
+  EXPECT_TRUE(bench.Has("j"));
+}
+
 TEST(Outputs, NeverReplaceLockstep) {
   const Workbench bench;
   EXPECT_TRUE(IsRefused(bench.Run("cp $(type -P lockstep) copy; ./copy test spec.toml --log copy"),
@@ -132,7 +154,11 @@ TEST(Outputs, NoEarlierVerdictSurvivesAnError) {
   EXPECT_EQ(bench.Read("r"), "");
 
   EXPECT_TRUE(ExitedWith(after("test bad.toml --junit model.xta --report h -- cat h"), 2));
-  EXPECT_TRUE(bench.Has("model.xta") && bench.Has("h"));
+  EXPECT_TRUE(bench.Has("model.xta"));
+  EXPECT_FALSE(bench.Has("h"));
+  EXPECT_TRUE(ExitedWith(after("test spec.toml --junit j --results r -- ./absent j r"), 2));
+  EXPECT_FALSE(bench.Has("j"));
+  EXPECT_EQ(bench.Read("r"), "");
 }
 
 TEST(Outputs, AnErrorAfterAPassShowsInJunit) {

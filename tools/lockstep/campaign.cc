@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <fstream>
 #include <limits>
@@ -35,8 +36,8 @@ using online::Verdict;
 
 constexpr uint64_t kMostJobs = 512;
 
-// What is allowed for writing out each finished run after Ctrl-C.
-constexpr std::chrono::microseconds kTimeToSumUp(30);
+// After Ctrl-C, writing the results may take all that is left of two seconds.
+constexpr std::chrono::milliseconds kTimeToSumUp(700);
 
 auto CountUpTo(uint64_t most) {
   return [most](const std::string& text) -> absl::StatusOr<uint64_t> {
@@ -94,6 +95,11 @@ std::map<std::string, std::string> ProgramDigests(const spec::Spec& spec,
   std::map<std::string, std::string> digests;
   if (files.results.empty()) return digests;
   for (const std::string& path : run::ProgramFilesOf(spec)) {
+    // A word may name an output by chance. Reading that would look like the program's doing.
+    const auto is_this = [&](const std::string& output) {
+      return vclock::IsSameFile(output, path);
+    };
+    if (std::ranges::any_of(std::array{files.results, files.junit, files.page}, is_this)) continue;
     std::string& digest = digests[std::filesystem::path(path).filename()];
     std::ifstream file(path, std::ios::binary);
     for (std::string block(1 << 16, '\0');
@@ -302,7 +308,7 @@ int RunCampaign(const run::Setup& setup, const TestOptions& options,
     };
   }
   const absl::Status conducted = ConductInView(std::move(plan), results);
-  vclock::ExtendGrace(kTimeToSumUp * results.runs.size());
+  vclock::ExtendGrace(kTimeToSumUp);
   if (!conducted.ok()) {
     Complain(std::string(conducted.message()));
     if (results.Count(Verdict::kFail) == 0) return kExitUsage;  // A failure found before stands.

@@ -108,6 +108,7 @@ int RunWhileMemoryLasts(const Subcommand& subcommand, const std::vector<std::str
 // Nothing is a success if some of its output is lost.
 int Finish(int exit_code, int error_code = kExitUsage) {
   if (!FinishStandardOutput() || vclock::AnyOutputLost()) exit_code = error_code;
+  DiscardHeldReports();
   if (exit_code == error_code) AddErrorToJunit();
   return exit_code;
 }

@@ -41,16 +41,20 @@ absl::Status CheckFlags(const NetOptions& own, const TestOptions& options, bool 
 
 absl::Status CheckFiles(const NetOptions& own, const TestOptions& options,
                         const net::Topology& topology, const std::optional<run::Setup>& setup) {
-  std::vector<std::string> taken = vclock::FilesNamedBy(topology.command, topology.command_folder);
-  taken.push_back(topology.path);
-  if (setup) std::ranges::move(run::SourcesOf(*setup), std::back_inserter(taken));
+  std::vector<std::string> named = vclock::FilesNamedBy(topology.command, topology.command_folder);
+  std::vector<std::string> taken = {topology.path};
+  if (setup) {
+    std::ranges::move(run::SourcesOf(*setup), std::back_inserter(taken));
+    std::ranges::move(run::ProgramFilesOf(setup->spec), std::back_inserter(named));
+  }
   for (const auto& [flag, path] : {std::pair("--pcap", own.capture),
                                    {"--transcript", own.transcript},
                                    {"--log", options.log_path}}) {
-    if (absl::Status usable = vclock::CheckOutput(flag, path, taken); !usable.ok()) return usable;
+    if (absl::Status usable = vclock::CheckOutput(flag, path, taken, named); !usable.ok())
+      return usable;
     taken.push_back(path);
   }
-  return CheckReportFiles(options.files, taken);
+  return CheckReportFiles(options.files, taken, named);
 }
 
 absl::StatusOr<std::optional<run::Setup>> PrepareMonitor(const std::string& path) {

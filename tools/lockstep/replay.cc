@@ -20,7 +20,8 @@ int RunReplay(const ReplayOptions& options) {
   if (!setup.ok()) return Refuse(setup.status().message());
   std::vector<std::string> sources = run::SourcesOf(*setup);
   sources.push_back(options.log);
-  const absl::Status usable = CheckReportFiles(options.files, sources);
+  const absl::Status usable =
+      CheckReportFiles(options.files, sources, run::ProgramFilesOf(setup->spec));
   if (!usable.ok()) return Refuse(usable.message());
 
   absl::StatusOr<report::Report> report =

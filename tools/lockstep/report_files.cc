@@ -22,6 +22,21 @@ using vclock::OutputFile;
 // By path. From its check until it is written, each watches for a program that reads it.
 std::map<std::string, std::unique_ptr<OutputFile>> checked_files;
 
+// An earlier report that the command names. A forced end removes it.
+struct HeldReport {
+  std::string flag;
+  std::unique_ptr<vclock::Leftover> leftover;
+};
+std::map<std::string, HeldReport> held_reports;  // By path.
+
+void Discard(const std::string& flag, const std::string& path) {
+  if (flag != "--results" || !vclock::WriteWholeFile(path, "").ok()) vclock::RemoveOutput(path);
+}
+
+void StopHolding(const std::string& path) {
+  if (const auto held = held_reports.extract(path)) held.mapped().leftover->Keep();
+}
+
 std::string junit_path;
 std::optional<std::string> written_junit;
 
@@ -75,17 +90,28 @@ void DiscardEarlierReports(const std::vector<Flag>& flags, std::vector<std::stri
     std::vector<std::string> others = words;
     const std::string path = TakeValue(flag, others);
     const std::string start = path.empty() ? "" : vclock::StartOfFile(path);
-    if (!start.starts_with(opening) || !absl::StrContains(start, marker) ||
-        !vclock::CheckOutput(flag, path, vclock::FilesNamedBy(others)).ok()) {
-      continue;
+    if (!start.starts_with(opening) || !absl::StrContains(start, marker)) continue;
+    const std::vector<std::string> named = vclock::FilesNamedBy(others);
+    if (vclock::CheckOutput(flag, path, named).ok()) {
+      Discard(flag, path);
+    } else if (!held_reports.contains(path) && vclock::CheckOutput(flag, path, {}, named).ok()) {
+      held_reports[path] = {flag, std::make_unique<vclock::Leftover>(path)};
     }
-    if (flag != "--results" || !vclock::WriteWholeFile(path, "").ok()) vclock::RemoveOutput(path);
+  }
+}
+
+void DiscardHeldReports() {
+  for (const auto& [path, held] : std::exchange(held_reports, {})) {
+    held.leftover->Keep();
+    const auto checked = checked_files.find(path);
+    if (checked == checked_files.end() || !checked->second->WasOpened()) Discard(held.flag, path);
   }
 }
 
 absl::Status CheckFile(const char* flag, const std::string& path,
-                       const std::vector<std::string>& sources) {
-  absl::Status usable = vclock::CheckOutput(flag, path, sources);
+                       const std::vector<std::string>& sources,
+                       const std::vector<std::string>& named) {
+  absl::Status usable = vclock::CheckOutput(flag, path, sources, named);
   if (!usable.ok() || path.empty()) return usable;
   auto file = OutputFile::Prepare(path, OutputFile::Mode::kWhole);
   if (!file.ok())
@@ -101,12 +127,13 @@ std::vector<Flag> ReportFlags(ReportFiles* files) {
           Text("--junit", "FILE.xml", "Write the verdicts as JUnit XML", &files->junit)};
 }
 
-absl::Status CheckReportFiles(const ReportFiles& files, std::vector<std::string> sources) {
+absl::Status CheckReportFiles(const ReportFiles& files, std::vector<std::string> sources,
+                              const std::vector<std::string>& named) {
   junit_path = files.junit;
   for (const auto& [flag, path] : {std::pair("--report", files.page),
                                    {"--junit", files.junit},
                                    {"--results", files.results}}) {
-    if (absl::Status usable = CheckFile(flag, path, sources); !usable.ok()) return usable;
+    if (absl::Status usable = CheckFile(flag, path, sources, named); !usable.ok()) return usable;
     sources.push_back(path);
   }
   return absl::OkStatus();
@@ -154,6 +181,7 @@ absl::Status WriteWholeFile(const std::string& path, const std::string& text) {
   if (!checked) return vclock::WriteWholeFile(path, text);
   checked.mapped()->Write(text);
   absl::Status status = checked.mapped()->Close();
+  if (status.ok() || checked.mapped()->WasOpened()) StopHolding(path);
   if (status.ok() && path == junit_path) written_junit = text;
   return status;
 }

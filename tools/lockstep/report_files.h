@@ -1,8 +1,8 @@
 // --report and --junit, for every subcommand that gives a verdict:
 //
-//   ReportFlags(&files)                        among its flags,
-//   CheckReportFiles(files, run::SourcesOf(setup))   before it starts, and
-//   WriteReportFiles(files, setup, report)     at the end.
+//   ReportFlags(&files)                      among its flags,
+//   CheckReportFiles(files, sources, named)  before it starts, and
+//   WriteReportFiles(files, setup, report)   at the end.
 #ifndef TOOLS_LOCKSTEP_REPORT_FILES_H_
 #define TOOLS_LOCKSTEP_REPORT_FILES_H_
 
@@ -37,19 +37,26 @@ std::vector<Flag> ReportFlags(ReportFiles* files);
 
 // Removes the reports that an earlier run has left where `words` ask for new ones. This comes
 // before all that can fail, so that CI never takes them for this run's. A results file is emptied
-// instead, which tells a merge that its shard has not finished.
+// instead, which tells a merge that its shard has not finished. A report that another of the words
+// names may be the program's input, so it is held until the end.
 void DiscardEarlierReports(const std::vector<Flag>& flags, std::vector<std::string> words);
+
+// At the end: discards those that were held, unless they have been replaced or opened.
+void DiscardHeldReports();
 
 // For a command that ends in an error after it has written its JUnit file, as when the disk is
 // full.
 void AddErrorToJunit();
 
-// Refuses a file that cannot be written, or that is one of `sources` or another of the files.
-absl::Status CheckReportFiles(const ReportFiles& files, std::vector<std::string> sources);
+// Refuses a file that cannot be written, or that is one of `sources` or another of the files. For
+// `named`, see vclock::CheckOutput().
+absl::Status CheckReportFiles(const ReportFiles& files, std::vector<std::string> sources,
+                              const std::vector<std::string>& named = {});
 
 // The same for the file of another flag, unless `path` is empty.
 absl::Status CheckFile(const char* flag, const std::string& path,
-                       const std::vector<std::string>& sources);
+                       const std::vector<std::string>& sources,
+                       const std::vector<std::string>& named = {});
 
 // The spec's file name without its extension.
 std::string NameOf(const spec::Spec& spec);

@@ -125,7 +125,7 @@ int Run(Arguments& arguments) {
   }
   if (!options.trace.empty()) {
     const absl::Status usable = vclock::CheckOutput(
-        "--trace", options.trace, vclock::FilesNamedBy(arguments.command.arguments));
+        "--trace", options.trace, {}, vclock::FilesNamedBy(arguments.command.arguments));
     if (!usable.ok()) return Fail(usable);
   }
   const absl::StatusOr<std::string> libraries = vclock::FindLibraryFolder();

@@ -49,11 +49,13 @@ int RunAlone(const run::Setup& setup, const TestOptions& options,
   return Conclude(setup, report, options.files);
 }
 
-absl::Status CheckOutputs(const TestOptions& options, std::vector<std::string> sources) {
+absl::Status CheckOutputs(const TestOptions& options, const run::Setup& setup) {
+  const std::vector<std::string> named = run::ProgramFilesOf(setup.spec);
+  std::vector<std::string> sources = run::SourcesOf(setup);
   sources.push_back(options.inputs.log.value_or(""));
-  absl::Status usable = vclock::CheckOutput("--log", options.log_path, sources);
+  absl::Status usable = vclock::CheckOutput("--log", options.log_path, sources, named);
   sources.push_back(options.log_path);
-  usable.Update(CheckReportFiles(options.files, sources));
+  usable.Update(CheckReportFiles(options.files, sources, named));
   return usable;
 }
 
@@ -114,7 +116,7 @@ int RunTest(spec::Spec spec, const TestOptions& options,
   }
 
   TestOptions full = options;
-  absl::Status usable = CheckOutputs(options, run::SourcesOf(*setup));
+  absl::Status usable = CheckOutputs(options, *setup);
   usable.Update(ReadInputFlags(options.inputs, setup->spec, full));
   usable.Update(CheckStatistics(*setup, full));
   if (options.suite.folder) usable.Update(run::NeedsTimedAutomata(*setup, "--suite"));

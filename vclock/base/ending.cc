@@ -139,6 +139,20 @@ void NoteEndingSignal(int number) {
 
 int EndingSignal() { return ending_signal; }
 
+void WaitUnlessEnded(absl::FunctionRef<void()> wait) {
+  if (deferred || ending_signal != 0 || handling_process != getpid()) return wait();
+  std::array<struct sigaction, kEndingSignals.size()> usual{};
+  for (size_t i = 0; i < usual.size(); ++i) {
+    sigaction(kEndingSignals[i], nullptr, &usual[i]);
+    if (usual[i].sa_handler != SIG_IGN) Catch(kEndingSignals[i], NoteEndingSignal);
+  }
+  wait();
+  for (size_t i = 0; i < usual.size(); ++i) sigaction(kEndingSignals[i], &usual[i], nullptr);
+  if (ending_signal == 0) return;
+  timer_delete(grace_timer);
+  std::raise(ending_signal.exchange(0));
+}
+
 void ExtendGrace(std::chrono::nanoseconds extra) {
   grace_period += extra;
   if (itimerspec left{}; ending_signal != 0 && timer_gettime(grace_timer, &left) == 0) {

@@ -13,6 +13,8 @@
 #include <csignal>
 #include <string>
 
+#include "absl/functional/function_ref.h"
+
 namespace lockstep::vclock {
 
 inline constexpr std::array kEndingSignals = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
@@ -33,6 +35,10 @@ void NoteEndingSignal(int number);
 
 // The first that was noted, or 0.
 int EndingSignal();
+
+// For a wait on another process. Even where ending signals are passed on to a command, one that
+// comes meanwhile starts the timer. If the wait ends first, the signal takes its usual course.
+void WaitUnlessEnded(absl::FunctionRef<void()> wait);
 
 // Puts off the forced end, for work whose result is worth more than a prompt exit.
 void ExtendGrace(std::chrono::nanoseconds extra);

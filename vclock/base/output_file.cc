@@ -7,15 +7,20 @@
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
+#include <mutex>
+#include <set>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "vclock/base/ending.h"
+#include "vclock/base/output_kind.h"
 
 namespace lockstep::vclock {
 namespace {
@@ -27,6 +32,15 @@ constexpr size_t kMarkerWithin = 1024;
 constexpr int kMostLinks = 40;
 
 std::atomic<bool> any_output_lost;
+
+// The targets that CheckOutput() has let pass although a command names them.
+std::mutex named_targets_mutex;
+std::set<std::string> named_targets;
+
+bool IsNamed(const std::string& target) {
+  const std::scoped_lock lock(named_targets_mutex);
+  return named_targets.contains(target);
+}
 
 bool IsOpenAs(const std::string& path, int descriptor) {
   struct stat named;
@@ -63,8 +77,16 @@ int ErrorOfAccess(const fs::path& path) { return access(path.c_str(), W_OK) == 0
 
 }  // namespace
 
+bool IsSameFile(const std::string& one, const std::string& other) {
+  if (one.empty() || other.empty()) return false;
+  if (std::error_code missing; fs::equivalent(one, other, missing)) return true;
+  const std::optional<std::string> target = TargetOf(one);
+  return target && target == TargetOf(other);
+}
+
 absl::Status CheckOutput(absl::string_view flag, const std::string& path,
-                         const std::vector<std::string>& sources) {
+                         const std::vector<std::string>& sources,
+                         const std::vector<std::string>& named) {
   std::error_code missing;
   if (path.empty() || fs::is_other(path, missing)) return absl::OkStatus();
   const auto refusal = [&](absl::string_view source) {
@@ -73,13 +95,15 @@ absl::Status CheckOutput(absl::string_view flag, const std::string& path,
   if (StandardStreamAt(path)) return absl::OkStatus();
   if (IsOpenAs(path, STDIN_FILENO)) return refusal(path + ", which is standard input");
   if (fs::equivalent(path, "/proc/self/exe", missing)) return refusal("this very program");
-  const std::optional<std::string> target = TargetOf(path);
-  for (const std::string& source : sources) {
-    if (source.empty()) continue;
-    if (fs::equivalent(path, source, missing) || (target && target == TargetOf(source))) {
-      return refusal(source);
-    }
+  const auto is_this = [&](const std::string& other) { return IsSameFile(path, other); };
+  if (const auto source = std::ranges::find_if(sources, is_this); source != sources.end()) {
+    return refusal(*source);
   }
+  const auto name = std::ranges::find_if(named, is_this);
+  if (name == named.end()) return absl::OkStatus();
+  if (fs::file_size(path, missing) != 0 && !KindOfOutput(StartOfFile(path))) return refusal(*name);
+  const std::scoped_lock lock(named_targets_mutex);
+  named_targets.insert(TargetOf(path).value_or(path));
   return absl::OkStatus();
 }
 
@@ -89,7 +113,7 @@ absl::StatusOr<std::unique_ptr<OutputFile>> OutputFile::Prepare(const std::strin
   output->target_ = TargetOf(path);
   if (!output->target_) {
     // Opening a FIFO waits for its reader, who may come only when there is a result.
-    if (mode != Mode::kWhole) output->Open();
+    if (mode != Mode::kWhole) WaitUnlessEnded([&] { output->Open(); });
     if (!output->status_.ok()) return output->status_;
     return output;
   }
@@ -104,11 +128,13 @@ absl::StatusOr<std::unique_ptr<OutputFile>> OutputFile::Prepare(const std::strin
   }
   const std::string start = mode == Mode::kAppend ? "" : StartOfFile(target);
   const bool is_foreign = !start.empty() && (marker.empty() || !absl::StrContains(start, marker));
-  if (is_foreign) {
+  const bool may_be_read =
+      is_foreign || (mode != Mode::kAppend && of_file != ENOENT && IsNamed(target));
+  if (may_be_read) {
     output->opens_ = Descriptor(inotify_init1(IN_CLOEXEC));
     inotify_add_watch(output->opens_.get(), target.c_str(), IN_OPEN);
   }
-  if ((is_foreign || mode == Mode::kWhole) && in_folder == 0) {
+  if ((may_be_read || mode == Mode::kWhole) && in_folder == 0) {
     constexpr size_t kLongestStem = 200;  // Leaves room for the suffix in a file's name.
     const std::string stem = target.filename().string().substr(0, kLongestStem);
     output->draft_ = target.parent_path() / absl::StrCat(stem, ".", getpid(), ".part");
@@ -151,6 +177,11 @@ void OutputFile::Write(absl::string_view bytes) {
 }
 
 void OutputFile::Flush() {
+  if (target_) return WritePending();
+  WaitUnlessEnded([this] { WritePending(); });  // A pipe's reader may have stopped.
+}
+
+void OutputFile::WritePending() {
   if (is_standard_stream_) std::fflush(stdout);
   for (absl::string_view rest = pending_; !rest.empty() && status_.ok();) {
     const ssize_t count = write(file_.get(), rest.data(), rest.size());
@@ -180,9 +211,13 @@ absl::Status OutputFile::Close() {
   return status_;
 }
 
-void OutputFile::Publish() {
+bool OutputFile::WasOpened() const {
   pollfd opened = {opens_.get(), POLLIN};
-  if (status_.ok() && poll(&opened, 1, 0) > 0) {
+  return poll(&opened, 1, 0) > 0;
+}
+
+void OutputFile::Publish() {
+  if (status_.ok() && WasOpened()) {
     if (unfinished_) unfinished_->Keep();
     status_ = absl::FailedPreconditionError(absl::StrCat(
         "will not overwrite ", path_, ", which was opened during the run; see ", draft_));

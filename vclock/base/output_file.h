@@ -22,8 +22,16 @@ namespace lockstep::vclock {
 
 // Refuses a `path` that is one of `sources` by any name, or is standard input. An empty path is no
 // output, and a device, a pipe or standard output may be shared.
+//
+// `named` are the files that a command's words name, perhaps by chance. One of those is refused
+// too, unless it is empty or an earlier output. Prepare() then treats it as one that the program
+// may read.
 absl::Status CheckOutput(absl::string_view flag, const std::string& path,
-                         const std::vector<std::string>& sources);
+                         const std::vector<std::string>& sources,
+                         const std::vector<std::string>& named = {});
+
+// By any names or links, and also if it is yet to be made.
+bool IsSameFile(const std::string& one, const std::string& other);
 
 class OutputFile {
  public:
@@ -50,6 +58,9 @@ class OutputFile {
   // Begins if need be. Returns status().
   absl::Status Close();
 
+  // Whether somebody has opened the file that is to be replaced, if that is watched.
+  bool WasOpened() const;
+
   // The first failure, as "cannot write PATH: REASON".
   const absl::Status& status() const { return status_; }
 
@@ -58,6 +69,7 @@ class OutputFile {
 
   void Open();
   void Flush();
+  void WritePending();
   void Publish();
   void Fail(int error);
 

@@ -31,6 +31,7 @@ Lookout::Lookout(const Manner& manner, std::vector<Bracket> brackets)
     : step_(manner.step),
       resolution_(manner.resolution),
       shortest_(manner.shortest_look),
+      longest_(manner.unseen_pulse > Duration::zero() ? manner.unseen_pulse : step_),
       early_looks_(kLooksSinceStart * manner.division),
       early_until_(Steps(step_, early_looks_)),
       rolls_back_(manner.rolls_back),
@@ -98,7 +99,7 @@ Duration Lookout::InBrackets(Duration now) {
 }
 
 Duration Lookout::NextLook(Duration now) {
-  Duration look = now < early_until_ ? now / early_looks_ : step_;
+  Duration look = now < early_until_ ? std::min(now / early_looks_, longest_) : longest_;
   if (watches_jumps_ && input_at_) look = std::min(look, (now - *input_at_) / kLooksSinceInput);
   if (now < pulse_counts_until_) look = std::min(look, pulse_ / 2);
   if (++looks_ % kStepsBetweenOddLooks == 0) {

@@ -1,6 +1,7 @@
 // Decides how long an FMU's next step may be, so that a condition does not turn true and false
 // again within it. An FMU shows its variables only between steps, so the lookout shortens a step
 //
+// - throughout, to the manner's unseen pulse;
 // - where a curve could reach its threshold, going by its slope and its recent curvature;
 // - early in the run and after an input, where nothing is known yet;
 // - for a while after a pulse, to half of that pulse;
@@ -48,6 +49,7 @@ class Lookout {
   Duration step_;
   Duration resolution_;
   Duration shortest_;  // Besides the last approach to a threshold, and in brackets.
+  Duration longest_;
   int64_t early_looks_;
   Duration early_until_;
   bool rolls_back_;

@@ -15,6 +15,7 @@ using vclock::FormatDuration;
 
 constexpr size_t kMostVariablesCompared = 1000;
 constexpr int64_t kMostLooksInAStep = 256;
+constexpr int64_t kEvenLooksInARun = 50'000;
 
 // Nothing unless it is a whole number of nanoseconds, of at most a year.
 std::optional<Duration> Exactly(std::optional<double> seconds) {
@@ -117,6 +118,16 @@ void ChooseWidth(const spec::Fmu& fmu, const Description& description, bool watc
   }
 }
 
+// A pulse that nothing announces may come at any time, so the looks for it are spread evenly.
+Duration UnseenPulse(const std::vector<Source>& sources, const Manner& manner, Duration duration) {
+  const auto can_hide = [&](const Source& source) {
+    return source.is_output && source.CanPulseInAStep(manner);
+  };
+  if (std::ranges::none_of(sources, can_hide)) return {};
+  const Duration even = duration / kEvenLooksInARun / manner.division;
+  return std::min(RoundedUp(std::max(even, manner.shortest_look), manner.resolution), manner.step);
+}
+
 // An FMU that declares an internal step has no times in between, so only a whole one is an error.
 void Narrow(const spec::Fmu& fmu, const Description& description, const Fineness& fineness,
             Manner& manner) {
@@ -162,6 +173,7 @@ absl::StatusOr<Manner> ChooseManner(const spec::Fmu& fmu, const Description& des
   }
   if (watches) ChooseWidth(fmu, description, watches_a_curve, alone, manner);
   manner.blind = divisible;
+  manner.unseen_pulse = UnseenPulse(sources, manner, setup.duration);
   Narrow(fmu, description, fineness, manner);
   return manner;
 }

@@ -24,6 +24,14 @@ constexpr Duration kLeastLead = std::chrono::microseconds(1);
 
 }  // namespace
 
+bool Source::CanPulseInAStep(const Manner& manner) const {
+  using Kind = spec::Trigger::Kind;
+  if (trigger.kind == Kind::kEvery) return false;
+
+  // A curve that is watched for changes has one in each step, however short.
+  return watched.discrete ? !manner.sees_events : trigger.kind != Kind::kChanges;
+}
+
 bool Runner::Watch::Holds() const {
   using Kind = spec::Trigger::Kind;
   const double value = after + overshoot;
@@ -73,11 +81,8 @@ Runner::Runner(std::unique_ptr<Instance> instance, Manner manner,
       continue;
     }
     Watch& watch = watches_.emplace_back(Watch{source});
-    const bool discrete = source.watched.discrete;
-
-    // A curve that is watched for changes has one in each step, however short.
-    if (discrete ? manner_.sees_events : trigger.kind == spec::Trigger::Kind::kChanges) continue;
-    watch.track = {discrete ? std::nullopt : std::optional(trigger.threshold)};
+    if (!source.CanPulseInAStep(manner_)) continue;
+    watch.track = {source.watched.discrete ? std::nullopt : std::optional(trigger.threshold)};
     looks_out_ = manner_.resolution < manner_.step;
   }
 }

@@ -24,6 +24,9 @@ struct Source {
   spec::Trigger trigger;
   Variable watched;  // Unless it is a sample.
   std::vector<Variable> readings;
+
+  // Whether its condition can turn and turn back between two points.
+  bool CanPulseInAStep(const Manner& manner) const;
 };
 
 // Errors are those of Instance. After one, time() is the last good one, and nothing else is valid.

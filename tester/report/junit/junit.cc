@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "pugixml.hpp"
 #include "re2/re2.h"
@@ -15,6 +16,9 @@ using online::Verdict;
 // XML has no way at all to write most control characters, or bytes that are not UTF-8.
 std::string Legal(const std::string& text) {
   static const RE2 kLegal(R"(([\t\n\x20-\x{D7FF}\x{E000}-\x{FFFD}\x{10000}-\x{10FFFE}]*))");
+  if (std::ranges::all_of(text, [](char c) { return c == '\n' || absl::ascii_isprint(c); })) {
+    return text;
+  }
   std::string legal;
   re2::StringPiece rest(text);
   for (std::string part; RE2::Consume(&rest, kLegal, &part); rest.remove_prefix(1)) {
@@ -35,12 +39,14 @@ void SetTime(pugi::xml_node node, vclock::Duration time) {
 
 void SetTotals(pugi::xml_node node, const Suite& suite) {
   const auto count = [&](Verdict verdict) {
-    return std::to_string(std::ranges::count(suite.cases, verdict, &Case::verdict));
+    return std::ranges::count(suite.cases, verdict, &Case::verdict);
   };
+  const auto skipped = std::ranges::count(suite.cases, true, &Case::skipped);
   Set(node, "name", suite.name);
   Set(node, "tests", std::to_string(suite.cases.size()));
-  Set(node, "failures", count(Verdict::kFail));
-  Set(node, "errors", count(Verdict::kInconclusive));
+  Set(node, "failures", std::to_string(count(Verdict::kFail)));
+  Set(node, "errors", std::to_string(count(Verdict::kInconclusive) - skipped));
+  if (skipped > 0) Set(node, "skipped", std::to_string(skipped));
   SetTime(node, suite.time);
 }
 
@@ -50,6 +56,7 @@ void AddCase(pugi::xml_node suite, const Case& one) {
   Set(node, "classname", suite.attribute("name").value());
   SetTime(node, one.time);
   if (one.verdict == Verdict::kPass) return;
+  if (one.skipped) return Set(node.append_child("skipped"), "message", one.reason);
   pugi::xml_node problem = node.append_child(one.verdict == Verdict::kFail ? "failure" : "error");
   Set(problem, "type", one.kind);
   Set(problem, "message", one.reason);

@@ -20,6 +20,7 @@ struct Case {
   std::string text;
 
   vclock::Duration time{};
+  bool skipped = false;  // It is inconclusive, and has no bearing on the verdict of the whole.
 };
 
 struct Suite {
@@ -28,7 +29,7 @@ struct Suite {
   std::vector<Case> cases;
 };
 
-// An inconclusive case is an <error>, since a skipped one would look like a pass. A byte that XML
+// Any other inconclusive case is an <error>, since a skipped one looks like a pass. A byte that XML
 // cannot hold is written as \xNN.
 std::string AsXml(const Suite& suite);
 

@@ -220,7 +220,6 @@ class Compiler {
   // Returns whether all of it could be read.
   bool CompileBehaviour(Behaviour& behaviour, int chart, const std::vector<bool>& is_signal) {
     if (!behaviour.statements.empty()) return true;
-    bool is_read = true;
     for (const Text& text : behaviour.texts) {
       WarnOfDivisions(text, chart);
       std::vector<Unread> unread;
@@ -228,7 +227,7 @@ class Compiler {
         behaviour.statements.push_back(std::move(statement));
       }
       for (const Unread& part : unread) {
-        is_read = false;
+        if (!behaviour.unread) behaviour.unread = {part.text, text.place};
         if (ActsInside(part.text, ScopeOf(chart), awaited_)) {
           Refuse("action", part, text.place, "STATEMENTS");
         }
@@ -238,7 +237,7 @@ class Compiler {
                                       "); ", HowToBind(part.text, "STATEMENTS")));
       }
     }
-    return is_read;
+    return !behaviour.unread;
   }
 
   void CompileActions(int chart) {

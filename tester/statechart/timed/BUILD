@@ -21,6 +21,8 @@ cc_library(
         "queries.cc",
         "queries.h",
         "translate.cc",
+        "unread_actions.cc",
+        "unread_actions.h",
     ],
     hdrs = ["translate.h"],
     joined = True,

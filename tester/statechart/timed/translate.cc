@@ -17,6 +17,7 @@
 #include "tester/statechart/timed/inputs.h"
 #include "tester/statechart/timed/outline.h"
 #include "tester/statechart/timed/queries.h"
+#include "tester/statechart/timed/unread_actions.h"
 #include "tester/statechart/verify/doubts.h"
 #include "tester/uppaal/reader.h"
 #include "vclock/duration_text.h"
@@ -67,6 +68,7 @@ class Translator {
     model::Outline outline = OutlineOf(design_);
     outline.units_per_second = kSecond / unit_;
     outline.missing_action = verify::DoubtAboutActions(design_, {}, ValuesOfInputs());
+    outline.unread_actions = UnreadActionsOf(design_, ports_);
     outline.doubtful_guards = verify::DoubtAboutAssuming(design_);
     TakeActiveStates(outline);
     PlaceFailures();

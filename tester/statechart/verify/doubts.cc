@@ -13,10 +13,6 @@
 namespace lockstep::statechart::verify {
 namespace {
 
-std::string Cited(const Text& text) {
-  return absl::StrCat(Excerpt(text.text), " (", text.place, ")");
-}
-
 std::string DoubtAbout(const Design& design, const Text& guard) {
   for (const std::string& name : NamesIn(guard.text)) {
     if (FindNamed(design.variables, name) == kNone) continue;
@@ -63,6 +59,10 @@ std::string UnmetNeed(const Design& design, const Transition& transition,
 }
 
 }  // namespace
+
+std::string Cited(const Text& text) {
+  return absl::StrCat(Excerpt(text.text), " (", text.place, ")");
+}
 
 std::string DoubtAboutGuards(const Design& design) {
   for (const Text& guard : design.free_guards) {

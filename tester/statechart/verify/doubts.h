@@ -12,6 +12,9 @@
 
 namespace lockstep::statechart::verify {
 
+// The text in quotes, and its place.
+std::string Cited(const Text& text);
+
 // Why a free guard may not be able to take both values, or nothing: it names a variable.
 std::string DoubtAboutGuards(const Design& design);
 

@@ -63,8 +63,8 @@ std::optional<Crash> Crashes::Take() {
 }
 
 std::optional<Crash> Crashes::Identify(int pid) const {
-  if (const SlotIndex index = page_.slot_by_tid[pid]; index != kNoSlot) {
-    const Slot& slot = page_.slots[index];
+  // A parent that returns late from fork gives its dead child a fresh, blank slot.
+  if (const Slot& slot = page_.slots[page_.slot_by_tid[pid]]; slot.pid == pid) {
     return Crash{.program = TextOf(slot.program), .pid = pid, .branch = slot.branch};
   }
   const auto ended = std::ranges::find(last_ended_, pid, &Crash::pid);

@@ -86,9 +86,11 @@ class Bench {
     const Outcome outcome = subprocess::Run(command, {.input = network.topology});
     double sent = 0;
     double received = 0;
+    // A monitor has nothing to judge in the run that only times the start.
+    const bool is_empty = duration == "1ns" && outcome.out.starts_with("INCONCLUSIVE: nothing");
     // Each node sends in every frame, and no frame is missed.
     const bool right =
-        outcome.exit_code == 0 &&
+        (outcome.exit_code == 0 || is_empty) &&
         RE2::PartialMatch(outcome.out, R"((\d+) sent, (\d+) received\.)", &sent, &received) &&
         sent >= network.nodes * (duration == "1ns" ? 0 : network.seconds);
     report_.Require(right, command, outcome);

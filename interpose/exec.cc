@@ -138,8 +138,9 @@ long ExecWithShim(const Target& target, Workspace& work, const char** lists,
     ours[0] = (Text(work.mode_entry) << vclock::kWorldVariable << mode).c_str();
   };
   Text preload(entry);
-  const bool can_preload = WritePreloadEntry(preload, target.environment);
-  if (kind == Kind::kUnknown || (kind == Kind::kPreloadable && can_preload)) {
+  const bool can_preload = (kind == Kind::kUnknown || kind == Kind::kPreloadable) &&
+                           WritePreloadEntry(preload, target.environment);
+  if (kind == Kind::kUnknown || can_preload) {
     const Call exec = MakeCall(SYS_execveat, target.directory, target.path, target.arguments.data(),
                                lists, target.flags);
     set_mode(kOnTrial);

@@ -55,13 +55,15 @@ uint64_t Fingerprint(long program, std::span<const char* const> environment) {
   struct stat file = {};
   Sys(SYS_fstat, program, &file);
   uint64_t hash = vclock::Mix(vclock::Mix(file.st_dev, file.st_ino), file.st_ctim.tv_nsec);
+  bool steers_loader = false;
   for (std::string_view entry : environment) {
     if (!Consume(entry, "LD_") && !Consume(entry, "GLIBC_")) continue;
     for (const char letter : entry) hash = vclock::Mix(hash, letter);
-    Sys(SYS_stat, ".", &file);  // Its paths may be relative.
-    hash = vclock::Mix(hash, file.st_ino);
+    steers_loader = true;
   }
-  return hash;
+  if (!steers_loader) return hash;
+  Sys(SYS_stat, ".", &file);  // Their paths may be relative.
+  return vclock::Mix(hash, file.st_ino);
 }
 
 }  // namespace

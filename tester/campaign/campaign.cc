@@ -390,8 +390,8 @@ class Conductor {
   Results& results_;
   Tester tester_;
   size_t jobs_;
-  size_t
-      company_;  // Workers for a trial. One more, which has seen no collision, is for runs alone.
+  // Workers for a trial. One more, which has seen no collision, is for runs alone.
+  size_t company_;
   ShardLock lock_;
   Workers workers_;
   size_t next_ = 0;

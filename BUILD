@@ -5,7 +5,7 @@ filegroup(
         "docs/**",
     ]),
     visibility = [
-        "//tester/profile:__pkg__",
+        "//tester/run/profile:__pkg__",
         "//tests:__subpackages__",
         "//tools/install:__pkg__",
     ],

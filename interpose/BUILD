@@ -1,13 +1,7 @@
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
 load(":shim.bzl", "NO_RUNTIME", "shim")
 
-package(default_visibility = [
-    "//:__pkg__",
-    "//tester:__subpackages__",
-    "//tests:__subpackages__",
-    "//tools:__subpackages__",
-    "//vclock:__pkg__",
-])
+package(default_visibility = ["//tools/bazel/layers:interpose"])
 
 exports_files([
     "lockstep.h",
@@ -47,7 +41,7 @@ cc_binary(
         "-lc",
     ],
     linkshared = True,
-    deps = ["//vclock:page"],
+    deps = ["//vclock/page"],
 )
 
 cc_library(

@@ -10,7 +10,7 @@
 #include "interpose/sockets.h"
 #include "interpose/times.h"
 #include "interpose/waiter.h"
-#include "vclock/transfers.h"
+#include "vclock/page/transfers.h"
 
 namespace lockstep::shim {
 namespace {

@@ -11,7 +11,7 @@
 #include "interpose/packet_stamps.h"
 #include "interpose/random.h"
 #include "interpose/witness.h"
-#include "vclock/random_device.h"
+#include "vclock/page/random_device.h"
 
 namespace lockstep::shim {
 

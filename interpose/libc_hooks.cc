@@ -11,8 +11,8 @@
 #include <cerrno>
 #include <initializer_list>
 
-#include "vclock/random_device.h"
-#include "vclock/request.h"
+#include "vclock/page/random_device.h"
+#include "vclock/page/request.h"
 
 namespace lockstep::shim {
 namespace {

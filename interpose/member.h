@@ -16,7 +16,7 @@
 #include <string_view>
 
 #include "interpose/kernel.h"
-#include "vclock/page.h"
+#include "vclock/page/page.h"
 
 namespace lockstep::shim {
 

@@ -7,7 +7,7 @@
 #include <climits>
 
 #include "interpose/member.h"
-#include "vclock/random_device.h"
+#include "vclock/page/random_device.h"
 
 namespace lockstep::shim {
 namespace {

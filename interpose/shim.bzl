@@ -41,6 +41,6 @@ def shim(name, copts = [], deps = [], **attributes):
             "-Wl,-z,defs,-z,initfirst,-z,noexecstack,-z,norelro",
         ],
         linkshared = True,
-        deps = deps + ["//vclock:page"],
+        deps = deps + ["//vclock/page"],
         **attributes
     )

@@ -10,7 +10,7 @@
 #include "absl/status/statusor.h"
 #include "tester/online/adapter.h"
 #include "tester/spec/spec.h"
-#include "vclock/world.h"
+#include "vclock/world/world.h"
 
 namespace lockstep::adapter {
 

@@ -1,23 +1,15 @@
-load("//tools/bazel:cc.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_folder")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
-cc_library(
-    name = "generate",
-    srcs = glob(
-        ["*.cc"],
-        exclude = ["*_test.cc"],
-    ),
-    hdrs = glob(["*.h"]),
+package(default_visibility = ["//tools/bazel/layers:generate"])
+
+cc_folder(
     joined = True,
-    visibility = [
-        "//tester/suite:__subpackages__",
-        "//tools:__subpackages__",
-    ],
     deps = [
-        "//tester/model",
-        "//tester/search",
-        "//tester/semantics",
-        "//tester/zone",
+        "//tester/models/timed/model",
+        "//tester/models/timed/search",
+        "//tester/models/timed/semantics",
+        "//tester/models/timed/zone",
         "@sys//:absl",
     ],
 )
@@ -27,6 +19,6 @@ unit_test(
     srcs = glob(["*_test.cc"]),
     deps = [
         ":generate",
-        "//tester/uppaal",
+        "//tester/models/timed/uppaal",
     ],
 )

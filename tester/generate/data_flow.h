@@ -8,8 +8,8 @@
 #include <tuple>
 #include <utility>
 
-#include "tester/model/machine.h"
-#include "tester/semantics/semantics.h"
+#include "tester/models/timed/model/machine.h"
+#include "tester/models/timed/semantics/semantics.h"
 
 namespace lockstep::generate {
 

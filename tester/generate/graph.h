@@ -17,8 +17,8 @@
 #include "tester/generate/numbering.h"
 #include "tester/generate/observer.h"
 #include "tester/generate/steps.h"
-#include "tester/search/abstraction.h"
-#include "tester/semantics/clock_bounds.h"
+#include "tester/models/timed/search/abstraction.h"
+#include "tester/models/timed/semantics/clock_bounds.h"
 
 namespace lockstep::generate {
 

@@ -5,7 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tester/generate/data_flow.h"
-#include "tester/model/outline.h"
+#include "tester/models/timed/model/outline.h"
 
 namespace lockstep::generate {
 namespace {

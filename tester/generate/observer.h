@@ -17,8 +17,8 @@
 #include "absl/strings/string_view.h"
 #include "tester/generate/numbering.h"
 #include "tester/generate/steps.h"
-#include "tester/model/machine.h"
-#include "tester/model/outline.h"
+#include "tester/models/timed/model/machine.h"
+#include "tester/models/timed/model/outline.h"
 
 namespace lockstep::generate {
 

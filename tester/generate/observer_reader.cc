@@ -10,7 +10,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "tester/generate/observer.h"
-#include "tester/model/outline.h"
+#include "tester/models/timed/model/outline.h"
 
 namespace lockstep::generate {
 namespace {

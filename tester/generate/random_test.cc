@@ -9,7 +9,7 @@
 
 #include "gtest/gtest.h"
 #include "tester/generate/generate.h"
-#include "tester/uppaal/reader.h"
+#include "tester/models/timed/uppaal/reader.h"
 
 namespace lockstep::generate {
 namespace {

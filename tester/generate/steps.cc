@@ -4,7 +4,7 @@
 #include <optional>
 #include <set>
 
-#include "tester/model/outline.h"
+#include "tester/models/timed/model/outline.h"
 
 namespace lockstep::generate {
 namespace {

@@ -9,10 +9,10 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tester/model/model.h"
-#include "tester/search/goal.h"
-#include "tester/semantics/roles.h"
-#include "tester/semantics/semantics.h"
+#include "tester/models/timed/model/model.h"
+#include "tester/models/timed/search/goal.h"
+#include "tester/models/timed/semantics/roles.h"
+#include "tester/models/timed/semantics/semantics.h"
 
 namespace lockstep::generate {
 

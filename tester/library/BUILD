@@ -1,6 +1,8 @@
 load("//tools/bazel:cc.bzl", "cc_library", "cc_test")
 load("//tools/bazel:static_library.bzl", "static_library")
 
+package(default_visibility = ["//tools/bazel/layers:front_ends"])
+
 exports_files(["lockstep/tester.h"])
 
 genrule(
@@ -30,7 +32,7 @@ cc_library(
     joined = True,
     deps = [
         "//tester/run",
-        "//tester/suite",
+        "//tester/run/suite",
         "//vclock/base",
     ],
 )
@@ -38,7 +40,6 @@ cc_library(
 static_library(
     name = "liblockstep.a",
     library = ":parts",
-    visibility = ["//tools/install:__pkg__"],
 )
 
 cc_library(
@@ -53,10 +54,6 @@ cc_library(
 filegroup(
     name = "example",
     srcs = glob(["example/*"]),
-    visibility = [
-        "//tests:__subpackages__",
-        "//tools/install:__pkg__",
-    ],
 )
 
 cc_test(

@@ -14,10 +14,10 @@
 #include "absl/strings/str_cat.h"
 #include "tester/library/session.h"
 #include "tester/run/usage.h"
+#include "vclock/base/descriptor.h"
+#include "vclock/base/duration_text.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/output_file.h"
-#include "vclock/descriptor.h"
-#include "vclock/duration_text.h"
 
 // Defined by embed.sh.
 extern "C" const char kLockstepShim[], kLockstepHooks[];

@@ -2,8 +2,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "tester/run/inputs.h"
+#include "tester/run/suite/test.h"
 #include "tester/run/usage.h"
-#include "tester/suite/test.h"
 
 namespace lockstep::library {
 namespace {

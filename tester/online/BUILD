@@ -1,23 +1,7 @@
-load("//tools/bazel:cc.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_folder", "cc_library")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
-package(default_visibility = [
-    "//tester/adapter:__subpackages__",
-    "//tester/campaign:__subpackages__",
-    "//tester/fmi:__subpackages__",
-    "//tester/hybrid:__subpackages__",
-    "//tester/net:__subpackages__",
-    "//tester/profile:__subpackages__",
-    "//tester/report:__subpackages__",
-    "//tester/run:__subpackages__",
-    "//tester/spec:__subpackages__",
-    "//tester/statistics:__subpackages__",
-    "//tester/tron:__subpackages__",
-    "//tester/suite:__subpackages__",
-    "//tester/statechart/timed:__pkg__",
-    "//tests:__subpackages__",
-    "//tools:__subpackages__",
-])
+package(default_visibility = ["//tools/bazel/layers:online"])
 
 # What adapters, specs and reports need, without the model.
 cc_library(
@@ -36,68 +20,28 @@ cc_library(
         "time_unit.h",
     ],
     deps = [
-        "//vclock:instant",
+        "//vclock/base",
         "@sys//:absl",
     ],
 )
 
-cc_library(
-    name = "online",
-    srcs = [
-        "blame.cc",
-        "clock_signals.cc",
-        "explain.cc",
-        "guide.cc",
-        "interface.cc",
-        "monitor.cc",
-        "offers.cc",
-        "partition.cc",
-        "router.cc",
-        "script.cc",
-        "signal_flow.cc",
-        "state_set.cc",
-        "stepper.cc",
-        "stopwatches.cc",
-        "strategy.cc",
-        "tester.cc",
-        "uncertainty.cc",
-        "untangle.cc",
-        "window.cc",
-    ],
-    hdrs = [
-        "blame.h",
-        "clock_signals.h",
-        "crossings.h",
-        "explain.h",
-        "guide.h",
-        "interface.h",
-        "monitor.h",
-        "offers.h",
-        "partition.h",
-        "planner.h",
-        "random.h",
-        "router.h",
-        "script.h",
-        "semantics_options.h",
-        "signal_flow.h",
-        "stamps.h",
-        "state_set.h",
-        "stepper.h",
-        "stopwatches.h",
-        "strategy.h",
-        "tester.h",
-        "tracker.h",
-        "uncertainty.h",
-        "untangle.h",
-        "window.h",
+cc_folder(
+    srcs = glob(["inputs/*.cc", "zones/*.cc"], ["*/*_test.cc"]),
+    hdrs = glob(["inputs/*.h", "zones/*.h"]),
+    exclude = [
+        "action.*",
+        "adapter.h",
+        "result.*",
+        "settings.*",
+        "stalls.h",
+        "time_unit.h",
     ],
     deps = [
         ":types",
-        "//tester/hybrid:region",
-        "//tester/model",
-        "//tester/semantics",
-        "//tester/zone",
-        "//vclock:duration_text",
+        "//tester/models/hybrid",
+        "//tester/models/timed/model",
+        "//tester/models/timed/semantics",
+        "//tester/models/timed/zone",
         "@sys//:absl",
     ],
 )
@@ -110,13 +54,18 @@ cc_library(
     hdrs = glob(["testing/*.h"]),
     deps = [
         ":online",
-        "//tester/uppaal",
+        "//tester/models/timed/uppaal",
     ],
 )
 
 unit_test(
     name = "online_test",
-    srcs = glob(["*_test.cc"]),
+    srcs = glob(["**/*_test.cc"]),
     joined = True,
-    deps = [":testing"],
+    deps = [
+        ":testing",
+        "//tester/models/statechart/simulator",
+        "//tester/models/statechart/testing",
+        "//tester/models/statechart/timed",
+    ],
 )

@@ -10,7 +10,7 @@
 #include "absl/status/status.h"
 #include "tester/online/action.h"
 #include "tester/online/result.h"
-#include "vclock/instant.h"
+#include "vclock/page/instant.h"
 
 namespace lockstep::online {
 

@@ -8,8 +8,8 @@
 #include <optional>
 #include <string>
 
-#include "tester/online/monitor.h"
 #include "tester/online/result.h"
+#include "tester/online/zones/monitor.h"
 
 namespace lockstep::online {
 

@@ -9,9 +9,9 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "tester/model/model.h"
+#include "tester/models/timed/model/model.h"
+#include "tester/models/timed/semantics/semantics.h"
 #include "tester/online/action.h"
-#include "tester/semantics/semantics.h"
 
 namespace lockstep::online {
 

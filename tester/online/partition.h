@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "tester/models/timed/semantics/semantics.h"
 #include "tester/online/interface.h"
 #include "tester/online/signal_flow.h"
-#include "tester/semantics/semantics.h"
 
 namespace lockstep::online {
 

@@ -2,6 +2,11 @@
 
 namespace lockstep::online {
 
+std::string Name(Verdict verdict) {
+  if (verdict == Verdict::kPass) return "pass";
+  return verdict == Verdict::kFail ? "fail" : "inconclusive";
+}
+
 void Coverage::Add(const Coverage& other) {
   if (edges.empty()) edges = other.edges;
   for (size_t process = 0; process < other.edges.size(); ++process) {

@@ -8,11 +8,14 @@
 #include <vector>
 
 #include "tester/online/action.h"
-#include "vclock/instant.h"
+#include "vclock/page/instant.h"
 
 namespace lockstep::online {
 
 enum class Verdict { kPass, kFail, kInconclusive };
+
+// "pass", "fail" or "inconclusive".
+std::string Name(Verdict verdict);
 
 // Why a run did not pass.
 enum class Cause {

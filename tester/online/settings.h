@@ -12,7 +12,7 @@
 #include "absl/strings/string_view.h"
 #include "tester/online/result.h"
 #include "tester/online/time_unit.h"
-#include "vclock/instant.h"
+#include "vclock/page/instant.h"
 
 namespace lockstep::online {
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "tester/models/timed/semantics/semantics.h"
 #include "tester/online/interface.h"
-#include "tester/semantics/semantics.h"
 
 namespace lockstep::online {
 

@@ -9,7 +9,7 @@
 #include <optional>
 #include <utility>
 
-#include "vclock/instant.h"
+#include "vclock/page/instant.h"
 
 namespace lockstep::online {
 

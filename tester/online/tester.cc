@@ -6,11 +6,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "tester/online/blame.h"
-#include "tester/online/explain.h"
-#include "tester/online/script.h"
-#include "tester/online/strategy.h"
+#include "tester/online/inputs/script.h"
+#include "tester/online/inputs/strategy.h"
 #include "tester/online/uncertainty.h"
-#include "vclock/duration_text.h"
+#include "tester/online/zones/explain.h"
+#include "vclock/base/duration_text.h"
 
 namespace lockstep::online {
 namespace {

@@ -12,11 +12,11 @@
 #include "absl/status/statusor.h"
 #include "tester/online/adapter.h"
 #include "tester/online/interface.h"
-#include "tester/online/monitor.h"
 #include "tester/online/partition.h"
 #include "tester/online/planner.h"
 #include "tester/online/result.h"
 #include "tester/online/settings.h"
+#include "tester/online/zones/monitor.h"
 
 namespace lockstep::online {
 

@@ -16,10 +16,11 @@
 #include "tester/online/interface.h"
 #include "tester/online/result.h"
 #include "tester/online/window.h"
+#include "vclock/base/random.h"
 
 namespace lockstep::online {
 
-class Random;
+using vclock::Random;
 
 // The stamps at which one transition shows as `action`.
 struct Opening {

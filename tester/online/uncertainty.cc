@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "tester/online/stalls.h"
-#include "vclock/duration_text.h"
+#include "vclock/base/duration_text.h"
 
 namespace lockstep::online {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "vclock/instant.h"
+#include "vclock/page/instant.h"
 
 namespace lockstep::online {
 

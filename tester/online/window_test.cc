@@ -3,7 +3,7 @@
 #include <bitset>
 
 #include "gtest/gtest.h"
-#include "tester/online/random.h"
+#include "vclock/base/random.h"
 
 namespace lockstep::online {
 namespace {

@@ -1,35 +1,14 @@
-load("//tools/bazel:cc.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_folder")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
-package(default_visibility = [
-    "//tester/campaign:__subpackages__",
-    "//tester/report:__subpackages__",
-    "//tester/run:__subpackages__",
-    "//tester/tron:__subpackages__",
-    "//tester/suite:__subpackages__",
-    "//tests:__subpackages__",
-    "//tools:__subpackages__",
-])
+package(default_visibility = ["//tools/bazel/layers:run"])
 
-cc_library(
-    name = "report",
-    srcs = [
-        "json.cc",
-        "log.cc",
-        "log_reader.cc",
-        "text.cc",
-    ],
-    hdrs = [
-        "log.h",
-        "log_reader.h",
-        "report.h",
-    ],
+cc_folder(
     joined = True,
     deps = [
+        "//tester/adapter/log",
         "//tester/online:types",
-        "//tester/statistics:tally",
-        "//vclock:duration_text",
-        "//vclock/base",
+        "//tester/run/statistics:tally",
         "@sys//:absl",
         "@sys//:json",
     ],

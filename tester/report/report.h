@@ -10,8 +10,8 @@
 
 #include "tester/online/action.h"
 #include "tester/online/result.h"
-#include "tester/statistics/tally.h"
-#include "vclock/instant.h"
+#include "tester/run/statistics/tally.h"
+#include "vclock/page/instant.h"
 
 namespace lockstep::report {
 
@@ -87,12 +87,6 @@ std::string ShrunkAsText(const Report& report);
 
 // What the reason of a pass ends with, from its comma on. Empty if no pulse can go unseen.
 std::string PulseProviso(vclock::Duration unseen_pulse);
-
-// "pass", "fail" or "inconclusive".
-std::string Name(online::Verdict verdict);
-
-// Exact, with nine decimals.
-std::string Seconds(vclock::Duration time);
 
 // A line that a POSIX shell splits into exactly these words.
 std::string ShellLine(const std::vector<std::string>& words);

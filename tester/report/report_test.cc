@@ -3,7 +3,7 @@
 #include <fstream>
 
 #include "gtest/gtest.h"
-#include "tester/report/log.h"
+#include "tester/adapter/log/log.h"
 
 namespace lockstep::report {
 namespace {

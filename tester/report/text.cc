@@ -8,7 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "tester/report/report.h"
-#include "vclock/duration_text.h"
+#include "vclock/base/duration_text.h"
 
 namespace lockstep::report {
 namespace {
@@ -150,15 +150,6 @@ std::string PulseProviso(vclock::Duration unseen_pulse) {
   if (unseen_pulse == vclock::Duration::zero()) return "";
   return absl::StrCat(", but an FMU's pulse of less than ", vclock::FormatDuration(unseen_pulse),
                       " may have gone unseen");
-}
-
-std::string Name(online::Verdict verdict) {
-  if (verdict == online::Verdict::kPass) return "pass";
-  return verdict == online::Verdict::kFail ? "fail" : "inconclusive";
-}
-
-std::string Seconds(vclock::Duration time) {
-  return absl::StrFormat("%d.%09d", time.count() / std::nano::den, time.count() % std::nano::den);
 }
 
 std::string ShellLine(const std::vector<std::string>& words) {

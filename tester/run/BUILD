@@ -1,78 +1,34 @@
-load("//tools/bazel:cc.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_folder", "cc_library")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
-package(default_visibility = [
-    "//tester/campaign:__subpackages__",
-    "//tester/library:__subpackages__",
-    "//tester/suite:__subpackages__",
-    "//tests:__subpackages__",
-    "//tools:__subpackages__",
-])
-
-cc_library(
-    name = "simplify",
-    srcs = ["simplify.cc"],
-    hdrs = ["simplify.h"],
-    deps = ["//tester/online:types"],
-)
+package(default_visibility = ["//tools/bazel/layers:run"])
 
 cc_library(
     name = "models",
     srcs = ["models.cc"],
     hdrs = ["models.h"],
     deps = [
-        "//tester/model",
+        "//tester/models/statechart/core",
+        "//tester/models/statechart/input",
+        "//tester/models/statechart/timed",
+        "//tester/models/timed/uppaal",
         "//tester/spec",
-        "//tester/statechart/core",
-        "//tester/statechart/input",
-        "//tester/statechart/timed",
-        "//tester/uppaal",
         "@sys//:absl",
     ],
 )
 
-cc_library(
-    name = "run",
-    srcs = [
-        "convergence.cc",
-        "convergence.h",
-        "inputs.cc",
-        "judge.h",
-        "loose_readings.cc",
-        "loose_readings.h",
-        "polls.cc",
-        "refine.cc",
-        "refine.h",
-        "replay.cc",
-        "run.cc",
-        "shrink.cc",
-        "sources.cc",
-        "unread_actions.cc",
-        "unread_actions.h",
-        "witness.h",
-    ],
-    hdrs = [
-        "inputs.h",
-        "run.h",
-        "sources.h",
-        "usage.h",
-    ],
+cc_folder(
+    exclude = ["models.*"],
     deps = [
         ":models",
-        ":simplify",
-        "//tester/adapter:lines",
-        "//tester/adapter:process",
-        "//tester/fmi",
-        "//tester/fmi:precision",
-        "//tester/hybrid",
-        "//tester/model",
+        "//tester/adapter/fmi",
+        "//tester/adapter/log",
+        "//tester/adapter/process",
+        "//tester/models/hybrid/spaceex",
         "//tester/online",
-        "//tester/profile",
+        "//tester/online/hybrid",
         "//tester/report",
-        "//tester/spaceex",
-        "//tester/spec",
-        "//vclock:world",
-        "//vclock/base",
+        "//tester/run/profile",
         "@sys//:absl",
     ],
 )
@@ -81,8 +37,5 @@ unit_test(
     name = "run_test",
     srcs = glob(["*_test.cc"]),
     joined = True,
-    deps = [
-        ":run",
-        ":simplify",
-    ],
+    deps = [":run"],
 )

@@ -8,9 +8,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "tester/report/log_reader.h"
+#include "tester/adapter/log/log_reader.h"
+#include "vclock/base/duration_text.h"
 #include "vclock/base/output_file.h"
-#include "vclock/duration_text.h"
 
 namespace lockstep::run {
 namespace {

@@ -2,8 +2,8 @@
 #ifndef TESTER_RUN_JUDGE_H_
 #define TESTER_RUN_JUDGE_H_
 
-#include "tester/hybrid/monitor.h"
-#include "tester/report/log.h"
+#include "tester/adapter/log/log.h"
+#include "tester/online/hybrid/monitor.h"
 #include "tester/run/run.h"
 
 namespace lockstep::run {

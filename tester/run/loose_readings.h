@@ -6,7 +6,7 @@
 
 #include <memory>
 
-#include "tester/online/monitor.h"
+#include "tester/online/zones/monitor.h"
 #include "tester/run/run.h"
 
 namespace lockstep::run {

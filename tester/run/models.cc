@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "tester/statechart/core/event_check.h"
-#include "tester/statechart/core/names.h"
-#include "tester/statechart/input/read_design.h"
-#include "tester/statechart/timed/translate.h"
+#include "tester/models/statechart/core/event_check.h"
+#include "tester/models/statechart/core/names.h"
+#include "tester/models/statechart/input/read_design.h"
+#include "tester/models/statechart/timed/translate.h"
 
 namespace lockstep::run {
 namespace {

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tester/model/model.h"
+#include "tester/models/timed/model/model.h"
+#include "tester/models/timed/uppaal/reader.h"
 #include "tester/spec/spec.h"
-#include "tester/uppaal/reader.h"
 
 namespace lockstep::run {
 

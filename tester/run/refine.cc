@@ -4,12 +4,12 @@
 #include <bit>
 
 #include "absl/strings/str_cat.h"
-#include "tester/fmi/cosimulation.h"
+#include "tester/adapter/fmi/cosimulation.h"
 #include "tester/run/convergence.h"
 #include "tester/run/inputs.h"
 #include "tester/run/judge.h"
 #include "tester/spec/cosimulation.h"
-#include "vclock/duration_text.h"
+#include "vclock/base/duration_text.h"
 
 namespace lockstep::run {
 namespace {

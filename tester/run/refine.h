@@ -6,7 +6,7 @@
 
 #include <functional>
 
-#include "tester/fmi/precision.h"
+#include "tester/adapter/fmi/precision.h"
 #include "tester/run/run.h"
 
 namespace lockstep::run {

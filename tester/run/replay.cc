@@ -4,10 +4,10 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
-#include "tester/adapter/scaling.h"
-#include "tester/report/log_reader.h"
+#include "tester/adapter/codec/scaling.h"
+#include "tester/adapter/log/log_reader.h"
 #include "tester/run/judge.h"
-#include "vclock/duration_text.h"
+#include "vclock/base/duration_text.h"
 
 namespace lockstep::run {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "absl/strings/str_replace.h"
 #include "gtest/gtest.h"
-#include "tester/online/random.h"
 #include "tester/run/inputs.h"
 #include "tester/run/run.h"
+#include "vclock/base/random.h"
 
 namespace lockstep::run {
 namespace {
@@ -83,7 +83,7 @@ class Erratic final : public online::Adapter {
  private:
   bool Rarely() { return random_.Below(8) == 0; }
 
-  online::Random random_;
+  vclock::Random random_;
   bool host_;
   bool spins_;
   Duration now_{};
@@ -138,7 +138,7 @@ std::string Judged(const std::string& log, const std::string& model = Responder(
   if (!report.ok()) {
     return absl::StrReplaceAll(report.status().message(), {{testing::TempDir() + "/", ""}});
   }
-  return report::Name(report->result.verdict) + ": " + report->result.reason;
+  return online::Name(report->result.verdict) + ": " + report->result.reason;
 }
 
 constexpr const char* kPassTo3 =

@@ -11,14 +11,14 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tester/model/model.h"
+#include "tester/models/timed/model/model.h"
 #include "tester/online/adapter.h"
 #include "tester/online/interface.h"
 #include "tester/online/partition.h"
 #include "tester/online/settings.h"
 #include "tester/report/report.h"
 #include "tester/spec/spec.h"
-#include "vclock/world.h"
+#include "vclock/world/world.h"
 
 namespace lockstep::hybrid {
 struct System;

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "gtest/gtest.h"
-#include "tester/online/random.h"
 #include "tester/run/inputs.h"
+#include "vclock/base/random.h"
 
 namespace lockstep::run {
 namespace {
@@ -34,7 +34,7 @@ std::optional<Inputs> RunWith(const Bug& bug, const Inputs& inputs) {
 }
 
 Inputs Noise(uint64_t seed, int count) {
-  online::Random random(seed);
+  vclock::Random random(seed);
   Inputs inputs;
   for (Duration time{}; std::ssize(inputs) < count;) {
     time += Duration(random.Below(9'000'000'000));

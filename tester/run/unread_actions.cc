@@ -4,7 +4,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "tester/model/outline.h"
+#include "tester/models/timed/model/outline.h"
 #include "tester/run/judge.h"
 
 namespace lockstep::run {

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "tester/adapter/log/log.h"
 #include "tester/online/adapter.h"
-#include "tester/report/log.h"
 
 namespace lockstep::run {
 

@@ -1,50 +1,16 @@
-load("//tools/bazel:cc.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_folder")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
-package(default_visibility = [
-    "//tester/adapter:__subpackages__",
-    "//tester/hybrid:__subpackages__",
-    "//tester/campaign:__subpackages__",
-    "//tester/fmi:__subpackages__",
-    "//tester/net:__subpackages__",
-    "//tester/profile:__subpackages__",
-    "//tester/report:__subpackages__",
-    "//tester/run:__subpackages__",
-    "//tester/tron:__subpackages__",
-    "//tester/suite:__subpackages__",
-    "//tests:__subpackages__",
-    "//tools:__subpackages__",
-])
+package(default_visibility = ["//tools/bazel/layers:spec"])
 
-cc_library(
-    name = "spec",
-    srcs = [
-        "cosimulation_reader.cc",
-        "cosimulation_reader.h",
-        "notation.cc",
-        "profile_reader.cc",
-        "profile_reader.h",
-        "spec.cc",
-        "wiring.cc",
-        "wiring.h",
-    ],
-    hdrs = [
-        "connection.h",
-        "cosimulation.h",
-        "notation.h",
-        "profile.h",
-        "spec.h",
-        "table_reader.h",
-        "toml_file.h",
-    ],
+cc_folder(
     deps = [
+        "//tester/models/statechart/input:file_kind",
         "//tester/online:types",
-        "//tester/statechart/input:file_kind",
-        "//tester/toml",
-        "//vclock:duration_text",
+        "//tester/text",
+        "//vclock/net",
         "@sys//:absl",
         "@sys//:re2",
-        "@sys//:toml",
     ],
 )
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "vclock/instant.h"
+#include "vclock/page/instant.h"
 
 namespace lockstep::spec {
 

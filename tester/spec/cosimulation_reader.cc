@@ -8,7 +8,7 @@
 #include "absl/strings/str_split.h"
 #include "re2/re2.h"
 #include "tester/spec/cosimulation.h"
-#include "vclock/duration_text.h"
+#include "vclock/base/duration_text.h"
 
 namespace lockstep::spec {
 namespace {

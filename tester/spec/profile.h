@@ -9,7 +9,7 @@
 
 #include "tester/online/action.h"
 #include "tester/spec/connection.h"
-#include "vclock/instant.h"
+#include "vclock/page/instant.h"
 
 namespace lockstep::spec {
 

@@ -8,7 +8,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "tester/spec/profile.h"
-#include "vclock/duration_text.h"
+#include "vclock/base/duration_text.h"
 
 namespace lockstep::spec {
 namespace {

@@ -5,14 +5,14 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "tester/models/statechart/input/file_kind.h"
 #include "tester/spec/cosimulation_reader.h"
 #include "tester/spec/notation.h"
 #include "tester/spec/profile_reader.h"
 #include "tester/spec/table_reader.h"
 #include "tester/spec/toml_file.h"
 #include "tester/spec/wiring.h"
-#include "tester/statechart/input/file_kind.h"
-#include "vclock/duration_text.h"
+#include "vclock/base/duration_text.h"
 
 namespace lockstep::spec {
 namespace {

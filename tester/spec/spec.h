@@ -16,7 +16,7 @@
 #include "tester/online/settings.h"
 #include "tester/online/time_unit.h"
 #include "tester/spec/connection.h"
-#include "vclock/instant.h"
+#include "vclock/page/instant.h"
 
 namespace lockstep::spec {
 

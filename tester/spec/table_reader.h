@@ -3,7 +3,7 @@
 #define TESTER_SPEC_TABLE_READER_H_
 
 #include "tester/spec/spec.h"
-#include "tester/toml/table_reader.h"
+#include "tester/text/table_reader.h"
 
 namespace lockstep::spec {
 

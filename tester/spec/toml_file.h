@@ -3,7 +3,7 @@
 #define TESTER_SPEC_TOML_FILE_H_
 
 #include "tester/spec/table_reader.h"
-#include "tester/toml/toml_file.h"
+#include "tester/text/toml_file.h"
 
 namespace lockstep::spec {
 

@@ -1,10 +1,7 @@
 load("//tools/bazel:cc.bzl", "cc_binary", "cc_library")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
-package(default_visibility = [
-    "//tests:__subpackages__",
-    "//tools:__subpackages__",
-])
+package(default_visibility = ["//tools/bazel/layers:front_ends"])
 
 # All that an adapter library may take from the program that loads it.
 EXPORTS = [
@@ -35,7 +32,6 @@ EXPORTS = [
 
 exports_files(
     ["exports.lds"],
-    visibility = ["//tools/lockstep:__pkg__"],
 )
 
 filegroup(
@@ -57,7 +53,7 @@ cc_library(
         "scheduler.h",
     ],
     deps = [
-        "//vclock:instant",
+        "//vclock/base",
         "@sys//:absl",
     ],
 )
@@ -83,14 +79,12 @@ cc_library(
     deps = [
         ":headers",
         ":scheduler",
-        "//tester/adapter:receipt",
-        "//tester/model",
+        "//tester/adapter/process:receipt",
+        "//tester/models/timed/model",
+        "//tester/models/timed/uppaal",
         "//tester/online",
-        "//tester/uppaal",
-        "//vclock:descriptor",
-        "//vclock:duration_text",
-        "//vclock:world",
         "//vclock/base",
+        "//vclock/world",
         "@sys//:absl",
     ],
     alwayslink = True,

@@ -16,7 +16,7 @@
 #include "tester/tron/clock_protocol.h"
 #include "tester/tron/include/tron/timing.h"
 #include "tester/tron/wire.h"
-#include "vclock/system.h"
+#include "vclock/base/system.h"
 
 namespace lockstep::tron {
 namespace {

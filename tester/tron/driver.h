@@ -9,7 +9,7 @@
 #include "tester/online/settings.h"
 #include "tester/tron/options.h"
 #include "tester/tron/signature.h"
-#include "vclock/system.h"
+#include "vclock/base/system.h"
 
 namespace lockstep::tron {
 

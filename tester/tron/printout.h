@@ -8,11 +8,11 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "tester/online/monitor.h"
+#include "tester/online/zones/monitor.h"
 #include "tester/tron/options.h"
 #include "tester/tron/signature.h"
 #include "vclock/base/output_file.h"
-#include "vclock/system.h"
+#include "vclock/base/system.h"
 
 namespace lockstep::tron {
 

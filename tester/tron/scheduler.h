@@ -15,7 +15,7 @@
 
 #include "absl/status/statusor.h"
 #include "tester/tron/clock_protocol.h"
-#include "vclock/instant.h"
+#include "vclock/page/instant.h"
 
 namespace lockstep::tron {
 

@@ -13,7 +13,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "tester/online/interface.h"
-#include "vclock/system.h"
+#include "vclock/base/system.h"
 
 namespace lockstep::tron {
 namespace {

@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tester/model/model.h"
+#include "tester/models/timed/model/model.h"
 #include "tester/online/action.h"
-#include "vclock/instant.h"
+#include "vclock/page/instant.h"
 
 namespace lockstep::tron {
 

@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "absl/strings/str_cat.h"
-#include "tester/adapter/receipt.h"
+#include "tester/adapter/process/receipt.h"
 #include "tester/tron/live_driver.h"
 
 namespace lockstep::tron {

@@ -7,14 +7,14 @@
 #include <deque>
 
 #include "absl/strings/str_cat.h"
-#include "tester/online/monitor.h"
-#include "tester/online/random.h"
 #include "tester/online/stalls.h"
+#include "tester/online/zones/monitor.h"
 #include "tester/tron/driver.h"
 #include "tester/tron/printout.h"
 #include "tester/tron/script.h"
 #include "tester/tron/wire.h"
-#include "vclock/duration_text.h"
+#include "vclock/base/duration_text.h"
+#include "vclock/base/random.h"
 
 namespace lockstep::tron {
 namespace {
@@ -253,7 +253,7 @@ class TraceDriver : public Driver {
 
   const Options& options_;
   Signature& signature_;
-  online::Random random_;
+  vclock::Random random_;
   ScriptReader script_{"standard input", SourceOf(STDIN_FILENO)};
   Mode mode_ = Mode::kTest;
   vclock::RealInstant start_;

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "absl/strings/str_cat.h"
+#include "tester/models/timed/uppaal/reader.h"
 #include "tester/online/tester.h"
 #include "tester/tron/driver.h"
 #include "tester/tron/flow.h"
@@ -12,7 +13,6 @@
 #include "tester/tron/printout.h"
 #include "tester/tron/script.h"
 #include "tester/tron/wire.h"
-#include "tester/uppaal/reader.h"
 
 namespace lockstep::tron {
 namespace {

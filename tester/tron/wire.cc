@@ -16,7 +16,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "vclock/base/ending.h"
-#include "vclock/system.h"
+#include "vclock/base/system.h"
 
 namespace lockstep::tron {
 namespace {

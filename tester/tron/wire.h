@@ -11,8 +11,8 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
-#include "vclock/descriptor.h"
-#include "vclock/instant.h"
+#include "vclock/base/descriptor.h"
+#include "vclock/page/instant.h"
 
 namespace lockstep::tron {
 

@@ -5,5 +5,5 @@ end_to_end_test(
     srcs = glob(["*_test.cc"]),
     data = glob(["models/*"]) + ["//:docs"],
     joined = True,
-    deps = ["//tester/search:benchmark_models"],
+    deps = ["//tester/models/timed/search"],
 )

@@ -2,7 +2,7 @@
 #include <iostream>
 
 #include "nlohmann/json.hpp"
-#include "tester/online/monitor.h"
+#include "tester/online/zones/monitor.h"
 #include "tester/run/run.h"
 #include "tests/support/manual.h"
 #include "tests/support/support.h"

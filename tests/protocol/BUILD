@@ -19,7 +19,7 @@ cc_library(
     copts = FREESTANDING,
     deps = [
         ":plan",
-        "//vclock:page",
+        "//vclock/page",
     ],
 )
 

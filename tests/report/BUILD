@@ -12,9 +12,9 @@ end_to_end_test(
     deps = [
         "//tester/report/page",
         "//tester/report/page:verification",
-        "//tester/statechart/core",
-        "//tester/statechart/testing",
-        "//tester/uppaal",
+        "//tester/models/statechart/core",
+        "//tester/models/statechart/testing",
+        "//tester/models/timed/uppaal",
         "@sys//:absl",
     ],
 )

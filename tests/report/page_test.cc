@@ -7,7 +7,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "tester/uppaal/reader.h"
+#include "tester/models/timed/uppaal/reader.h"
 #include "tests/report/verification_pages.h"
 #include "tests/support/support.h"
 

@@ -1,9 +1,9 @@
 #include "tests/report/verification_pages.h"
 
+#include "tester/models/statechart/core/names.h"
+#include "tester/models/statechart/testing/random_design.h"
+#include "tester/models/statechart/testing/sketch.h"
 #include "tester/report/page/verification.h"
-#include "tester/statechart/core/names.h"
-#include "tester/statechart/testing/random_design.h"
-#include "tester/statechart/testing/sketch.h"
 
 namespace lockstep::tests {
 namespace {

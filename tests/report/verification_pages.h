@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "tester/statechart/design.h"
+#include "tester/models/statechart/design.h"
 
 namespace lockstep::tests {
 

@@ -10,7 +10,7 @@ cc_library(
     optimised = False,
     data = ["//tools/lockstep"],
     deps = [
-        "//tools/subprocess",
+        "//vclock/base",
         "@sys//:gtest",
     ],
 )

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "gtest/gtest.h"
-#include "tools/subprocess/subprocess.h"
+#include "vclock/base/subprocess.h"
 
 namespace lockstep::tests {
 

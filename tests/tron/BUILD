@@ -35,7 +35,7 @@ end_to_end_test(
     joined = True,
     deps = [
         "//tests/support:manual",
-        "//vclock:descriptor",
+        "//vclock/base",
         "@sys//:absl",
     ],
 )

@@ -9,7 +9,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_replace.h"
 #include "tests/tron/tron_test.h"
-#include "vclock/descriptor.h"
+#include "vclock/base/descriptor.h"
 
 namespace lockstep::tests {
 namespace {

@@ -9,9 +9,9 @@ end_to_end_test(
     data = ["//:docs"],
     joined = True,
     deps = [
-        "//tester/statechart/simulator",
-        "//tester/statechart/testing",
-        "//tester/statechart/verify",
+        "//tester/models/statechart/simulator",
+        "//tester/models/statechart/testing",
+        "//tester/models/statechart/verify",
         "//tests/support:manual",
         "@sys//:json",
     ],

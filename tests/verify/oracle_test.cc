@@ -5,9 +5,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "tester/statechart/core/tree.h"
-#include "tester/statechart/simulator/simulator.h"
-#include "tester/statechart/testing/random_design.h"
+#include "tester/models/statechart/core/tree.h"
+#include "tester/models/statechart/simulator/simulator.h"
+#include "tester/models/statechart/testing/random_design.h"
 #include "tests/verify/verdicts.h"
 
 namespace lockstep::statechart::verify {

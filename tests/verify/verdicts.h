@@ -8,9 +8,9 @@
 
 #include "absl/strings/str_replace.h"
 #include "gtest/gtest.h"
-#include "tester/statechart/testing/sketch.h"
-#include "tester/statechart/verify/report.h"
-#include "tester/statechart/verify/verify.h"
+#include "tester/models/statechart/testing/sketch.h"
+#include "tester/models/statechart/verify/report.h"
+#include "tester/models/statechart/verify/verify.h"
 #include "tests/support/support.h"
 
 namespace lockstep::statechart::verify {

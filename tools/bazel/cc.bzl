@@ -56,3 +56,12 @@ def cc_library(**attributes):
 
 def cc_test(**attributes):
     _define(plain_test, optimised = False, **attributes)
+
+def cc_folder(exclude = [], srcs = [], hdrs = [], **attributes):
+    """The folder's sources and headers, but for tests and `exclude`, as a library of its name."""
+    cc_library(
+        name = native.package_name().split("/")[-1],
+        srcs = native.glob(["*.cc"], exclude + ["*_test.cc"]) + srcs,
+        hdrs = native.glob(["*.h"], exclude) + hdrs,
+        **attributes
+    )

@@ -6,7 +6,7 @@ cc_library(
     hdrs = ["measure.h"],
     data = ["//tools/lockstep"],
     deps = [
-        "//tools/subprocess",
+        "//vclock/base",
         "@sys//:absl",
     ],
 )
@@ -84,9 +84,9 @@ cc_binary(
     ],
     deps = [
         ":measure",
+        "//tester/models/timed/uppaal",
         "//tester/online",
         "//tester/spec",
-        "//tester/uppaal",
     ],
 )
 
@@ -95,9 +95,8 @@ cc_binary(
     srcs = ["zone_bench.cc"],
     deps = [
         ":measure",
-        "//tester/search",
-        "//tester/search:benchmark_models",
-        "//tester/uppaal",
-        "//tester/zone",
+        "//tester/models/timed/search",
+        "//tester/models/timed/uppaal",
+        "//tester/models/timed/zone",
     ],
 )

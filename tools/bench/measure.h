@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/subprocess/subprocess.h"
+#include "vclock/base/subprocess.h"
 
 namespace lockstep::bench {
 

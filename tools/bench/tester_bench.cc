@@ -9,9 +9,9 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "tester/online/monitor.h"
+#include "tester/models/timed/uppaal/reader.h"
+#include "tester/online/zones/monitor.h"
 #include "tester/spec/spec.h"
-#include "tester/uppaal/reader.h"
 #include "tools/bench/measure.h"
 
 namespace lockstep::bench {

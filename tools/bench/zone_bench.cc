@@ -12,10 +12,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "tester/search/benchmark_models.h"
-#include "tester/search/search.h"
-#include "tester/uppaal/reader.h"
-#include "tester/zone/kernels.h"
+#include "tester/models/timed/search/benchmark_models.h"
+#include "tester/models/timed/search/search.h"
+#include "tester/models/timed/uppaal/reader.h"
+#include "tester/models/timed/zone/kernels.h"
 #include "tools/bench/measure.h"
 
 namespace lockstep::bench {

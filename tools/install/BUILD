@@ -33,7 +33,7 @@ install_archive(
         "//interpose:liblockstep-libc.so": "lib/lockstep",
         "//interpose:liblockstep-shim.so": "lib/lockstep",
         "//interpose:lockstep.h": "include",
-        "//tester/fmi/host:lockstep-fmu": "lib/lockstep",
+        "//tester/adapter/fmi/host:lockstep-fmu": "lib/lockstep",
         "//tester/library:example": "share/lockstep",
         "//tester/library:liblockstep.a": "lib",
         "//tester/library:lockstep/tester.h": "include",

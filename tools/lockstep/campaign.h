@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "tester/campaign/campaign.h"
+#include "tester/run/campaign/campaign.h"
 #include "tester/run/run.h"
 #include "tools/lockstep/report_files.h"
 #include "tools/lockstep/subcommand.h"

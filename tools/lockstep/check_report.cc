@@ -8,7 +8,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
 #include "nlohmann/json.hpp"
-#include "tester/model/outline.h"
+#include "tester/models/timed/model/outline.h"
 #include "tools/lockstep/subcommand.h"
 
 namespace lockstep::cli {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "tester/model/model.h"
-#include "tester/search/search.h"
+#include "tester/models/timed/model/model.h"
+#include "tester/models/timed/search/search.h"
 
 namespace lockstep::cli {
 

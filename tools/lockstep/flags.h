@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "vclock/world.h"
+#include "vclock/world/world.h"
 
 namespace lockstep::cli {
 

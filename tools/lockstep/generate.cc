@@ -13,10 +13,10 @@
 #include "nlohmann/json.hpp"
 #include "tester/generate/control.h"
 #include "tester/run/models.h"
+#include "tester/run/suite/making.h"
 #include "tester/run/usage.h"
-#include "tester/suite/making.h"
 #include "tools/lockstep/test.h"
-#include "vclock/duration_text.h"
+#include "vclock/base/duration_text.h"
 
 namespace lockstep::cli {
 namespace {
@@ -280,7 +280,7 @@ std::string AsJson(const Request& request, const Outcome& outcome) {
   const generate::Control& control = outcome.control;
   const bool timed = request.search.measure == Measure::kTime;
   Json json;
-  json["verdict"] = report::Name(VerdictOf(suite));
+  json["verdict"] = online::Name(VerdictOf(suite));
   json["reason"] = Reason(request, outcome);
   json["controllable"] =
       control.complete || !control.breaches.empty() ? Json(control.breaches.empty()) : Json();

@@ -10,9 +10,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "tester/model/outline.h"
-#include "tester/online/monitor.h"
-#include "vclock/duration_text.h"
+#include "tester/models/timed/model/outline.h"
+#include "tester/online/zones/monitor.h"
+#include "vclock/base/duration_text.h"
 
 namespace lockstep::cli {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "CLI/CLI.hpp"
 #include "absl/strings/str_cat.h"
-#include "tester/net/nodes.h"
+#include "tester/adapter/net/nodes.h"
 #include "tools/lockstep/campaign.h"
 #include "tools/lockstep/check.h"
 #include "tools/lockstep/net.h"

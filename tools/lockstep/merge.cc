@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "absl/strings/str_cat.h"
-#include "tester/campaign/summary.h"
+#include "tester/run/campaign/summary.h"
 #include "tools/lockstep/campaign.h"
 #include "tools/lockstep/test.h"
 

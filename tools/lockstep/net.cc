@@ -7,14 +7,14 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
-#include "tester/net/monitored.h"
-#include "tester/net/network.h"
-#include "tester/net/records.h"
+#include "tester/adapter/net/monitored.h"
+#include "tester/adapter/net/network.h"
 #include "tools/lockstep/live_view.h"
 #include "tools/lockstep/net_report.h"
+#include "vclock/base/duration_text.h"
 #include "vclock/base/named_files.h"
 #include "vclock/base/output_file.h"
-#include "vclock/duration_text.h"
+#include "vclock/net/records.h"
 
 namespace lockstep::cli {
 namespace {
@@ -179,7 +179,7 @@ class NetRun {
     if (!echoed && !transcript_ && !view_.is_open()) return;
     const std::string text = net::Printable(net::Describe(happening));
     view_.AddEvent(happening.time, text);
-    const std::string line = absl::StrCat(report::Seconds(happening.time), " ", text, "\n");
+    const std::string line = absl::StrCat(vclock::FormatSeconds(happening.time), " ", text, "\n");
     if (echoed) std::fputs(line.c_str(), happening.kind == Kind::kPrints ? stdout : stderr);
     if (!transcript_) return;
     transcript_->Begin();

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tester/net/topology.h"
+#include "tester/spec/topology.h"
 #include "tools/lockstep/test.h"
 
 namespace lockstep::cli {

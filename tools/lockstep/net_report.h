@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "tester/net/network.h"
-#include "tester/net/records.h"
+#include "tester/adapter/net/network.h"
 #include "tester/report/page/page.h"
 #include "tester/report/report.h"
+#include "vclock/net/records.h"
 
 namespace lockstep::cli {
 

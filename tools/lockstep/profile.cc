@@ -6,7 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "tester/profile/learner.h"
+#include "tester/run/profile/learner.h"
 #include "tester/run/usage.h"
 #include "tools/lockstep/test.h"
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "tester/run/run.h"
-#include "tester/statistics/assessment.h"
+#include "tester/run/statistics/assessment.h"
 #include "tools/lockstep/subcommand.h"
 
 namespace lockstep::cli {

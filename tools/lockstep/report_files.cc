@@ -6,9 +6,9 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "tester/campaign/summary.h"
 #include "tester/report/junit/junit.h"
 #include "tester/report/page/page.h"
+#include "tester/run/campaign/summary.h"
 #include "vclock/base/named_files.h"
 #include "vclock/base/output_file.h"
 

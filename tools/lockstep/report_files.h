@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "tester/campaign/results.h"
 #include "tester/report/page/page.h"
 #include "tester/report/report.h"
+#include "tester/run/campaign/results.h"
 #include "tester/run/run.h"
 #include "tester/run/sources.h"
 #include "tools/lockstep/flags.h"

@@ -8,8 +8,8 @@
 #include "tester/run/inputs.h"
 #include "tester/run/usage.h"
 #include "tools/lockstep/subcommand.h"
+#include "vclock/base/duration_text.h"
 #include "vclock/base/ending.h"
-#include "vclock/duration_text.h"
 
 namespace lockstep::cli {
 namespace {

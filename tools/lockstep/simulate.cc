@@ -15,15 +15,15 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "tester/online/random.h"
-#include "tester/statechart/core/compile.h"
-#include "tester/statechart/core/language.h"
-#include "tester/statechart/core/names.h"
-#include "tester/statechart/input/read_design.h"
-#include "tester/statechart/simulator/session.h"
-#include "tester/xml/xml_file.h"
+#include "tester/models/statechart/core/compile.h"
+#include "tester/models/statechart/core/language.h"
+#include "tester/models/statechart/core/names.h"
+#include "tester/models/statechart/input/read_design.h"
+#include "tester/models/statechart/simulator/session.h"
+#include "tester/text/xml_file.h"
 #include "tools/lockstep/simulate_report.h"
-#include "vclock/duration_text.h"
+#include "vclock/base/duration_text.h"
+#include "vclock/base/random.h"
 
 namespace lockstep::cli {
 namespace {
@@ -66,7 +66,7 @@ absl::StatusOr<Input> ParseInput(const Design& design, const std::string& text) 
 
 statechart::Chooser ChooserFor(std::optional<uint64_t> seed) {
   if (!seed) return [](int) { return 0; };
-  return [random = online::Random(*seed)](int count) mutable {
+  return [random = vclock::Random(*seed)](int count) mutable {
     return static_cast<int>(random.Below(count));
   };
 }
@@ -94,7 +94,7 @@ class Simulation {
 
   void PlayAtRandom() {
     // A stream of its own, so that the inputs, typed with the same seed, give the same run.
-    online::Random random(~*arguments_.seed);
+    vclock::Random random(~*arguments_.seed);
     for (uint64_t i = 0; i < *arguments_.random_inputs && CanGoOn(); ++i) {
       const std::vector<std::string> inputs = UsefulInputs();
       if (inputs.empty())

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tester/statechart/simulator/session.h"
+#include "tester/models/statechart/simulator/session.h"
 
 namespace lockstep::cli {
 

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "absl/strings/numbers.h"
-#include "vclock/status.h"
+#include "vclock/world/status.h"
 
 namespace lockstep::cli {
 namespace {

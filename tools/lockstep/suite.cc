@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "tester/campaign/trial.h"
-#include "tester/suite/folder.h"
+#include "tester/run/campaign/trial.h"
+#include "tester/run/suite/folder.h"
 #include "tools/lockstep/test.h"
 #include "vclock/base/output_file.h"
 

@@ -11,8 +11,8 @@
 #include "tester/report/report.h"
 #include "tester/run/usage.h"
 #include "tools/lockstep/live_view.h"
+#include "vclock/base/duration_text.h"
 #include "vclock/base/output_file.h"
-#include "vclock/duration_text.h"
 
 namespace lockstep::cli {
 namespace {

@@ -7,15 +7,15 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "tester/models/statechart/core/listeners.h"
+#include "tester/models/statechart/input/read_design.h"
+#include "tester/models/statechart/verify/report.h"
 #include "tester/report/junit/junit.h"
 #include "tester/report/page/verification.h"
-#include "tester/statechart/core/listeners.h"
-#include "tester/statechart/input/read_design.h"
-#include "tester/statechart/verify/report.h"
 #include "tools/lockstep/memory_limit.h"
 #include "tools/lockstep/test.h"
+#include "vclock/base/duration_text.h"
 #include "vclock/base/ending.h"
-#include "vclock/duration_text.h"
 
 namespace lockstep::cli {
 namespace {

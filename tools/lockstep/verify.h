@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "tester/statechart/verify/verify.h"
+#include "tester/models/statechart/verify/verify.h"
 #include "tools/lockstep/report_files.h"
 #include "tools/lockstep/subcommand.h"
 

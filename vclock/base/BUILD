@@ -1,24 +1,14 @@
-load("//tools/bazel:cc.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_folder")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
-package(default_visibility = [
-    "//tester:__subpackages__",
-    "//tests:__subpackages__",
-    "//tools:__subpackages__",
-    "//vclock:__subpackages__",
-])
+package(default_visibility = ["//tools/bazel/layers:base"])
 
-cc_library(
-    name = "base",
-    srcs = glob(
-        ["*.cc"],
-        exclude = ["*_test.cc"],
-    ),
-    hdrs = glob(["*.h"]),
+cc_folder(
     joined = True,
     deps = [
-        "//vclock:descriptor",
+        "//vclock/page",
         "@sys//:absl",
+        "@sys//:json",
     ],
 )
 

@@ -13,8 +13,8 @@
 #include <ctime>
 #include <vector>
 
+#include "vclock/base/descriptor.h"
 #include "vclock/base/scratch.h"
-#include "vclock/descriptor.h"
 
 namespace lockstep::vclock {
 namespace {

@@ -8,7 +8,7 @@
 #include <optional>
 #include <string>
 
-#include "vclock/descriptor.h"
+#include "vclock/base/descriptor.h"
 
 namespace lockstep::vclock {
 

@@ -15,8 +15,8 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "vclock/base/descriptor.h"
 #include "vclock/base/scratch.h"
-#include "vclock/descriptor.h"
 
 namespace lockstep::vclock {
 

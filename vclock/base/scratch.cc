@@ -10,7 +10,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "vclock/descriptor.h"
+#include "vclock/base/descriptor.h"
 
 namespace lockstep::vclock {
 namespace {

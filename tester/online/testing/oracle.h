@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "tester/online/random.h"
+#include "vclock/base/random.h"
 
 namespace lockstep::online::oracle {
 
@@ -57,8 +57,8 @@ struct Process {
 // environment, with clock 2.
 using Model = std::vector<Process>;
 
-Model RandomModel(Random& random);
-Model Mutant(Model model, Random& random);
+Model RandomModel(vclock::Random& random);
+Model Mutant(Model model, vclock::Random& random);
 Model ProgramOf(const Model& model);
 std::string AsXta(const Model& model);
 

@@ -7,11 +7,13 @@ namespace {
 
 constexpr int kLocations = 3;
 
-int Below(Random& random, int count) { return static_cast<int>(random.Below(count)); }
+int Below(vclock::Random& random, int count) { return static_cast<int>(random.Below(count)); }
 
-int RandomClock(Random& random, bool environment) { return environment ? 2 : Below(random, 2); }
+int RandomClock(vclock::Random& random, bool environment) {
+  return environment ? 2 : Below(random, 2);
+}
 
-Edge RandomEdge(Random& random, bool environment, Channel channel) {
+Edge RandomEdge(vclock::Random& random, bool environment, Channel channel) {
   constexpr std::array kRelations = {"<", "<=", "==", ">=", ">=", ">"};
   Edge edge = {.from = Below(random, kLocations), .to = Below(random, kLocations)};
   if (random.OneIn(2)) {
@@ -25,7 +27,7 @@ Edge RandomEdge(Random& random, bool environment, Channel channel) {
   return edge;
 }
 
-Process RandomProcess(Random& random, bool environment, int edges) {
+Process RandomProcess(vclock::Random& random, bool environment, int edges) {
   Process process = {.locations = std::vector<Location>(kLocations)};
   for (int i = 0; i < kLocations; ++i) {
     Location& location = process.locations[i];
@@ -89,7 +91,7 @@ std::string AsText(const Process& process) {
 
 }  // namespace
 
-Model RandomModel(Random& random) {
+Model RandomModel(vclock::Random& random) {
   Model model = {RandomProcess(random, false, 9), RandomProcess(random, false, 5)};
   if (random.OneIn(2)) {
     for (Location& location : model[1].locations) location = {};
@@ -106,7 +108,7 @@ Model RandomModel(Random& random) {
   return model;
 }
 
-Model Mutant(Model model, Random& random) {
+Model Mutant(Model model, vclock::Random& random) {
   for (Location& location : model[0].locations) location.invariant.constant += Below(random, 2);
   for (Edge& edge : model[0].edges) {
     if (random.OneIn(4)) edge = RandomEdge(random, false, edge.channel);

@@ -11,7 +11,7 @@
 #include "tester/online/tester.h"
 #include "tester/online/testing/recorded.h"
 #include "tester/online/testing/subject.h"
-#include "vclock/duration_text.h"
+#include "vclock/base/duration_text.h"
 
 namespace lockstep::online {
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "tester/models/timed/uppaal/reader.h"
 #include "tester/online/interface.h"
 #include "tester/online/partition.h"
-#include "tester/uppaal/reader.h"
 
 namespace lockstep::online {
 

@@ -1,14 +1,11 @@
 load("//tools/bazel:cc.bzl", "cc_library")
 
+package(default_visibility = ["//tools/bazel/layers:run"])
+
 cc_library(
     name = "junit",
     srcs = ["junit.cc"],
     hdrs = ["junit.h"],
-    visibility = [
-        "//tester/campaign:__subpackages__",
-        "//tests:__subpackages__",
-        "//tools:__subpackages__",
-    ],
     deps = [
         "//tester/online:types",
         "@sys//:absl",

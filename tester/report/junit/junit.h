@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "tester/online/result.h"
-#include "vclock/instant.h"
+#include "vclock/page/instant.h"
 
 namespace lockstep::report::junit {
 

@@ -1,5 +1,7 @@
 load("//tools/bazel:cc.bzl", "cc_library")
 
+package(default_visibility = ["//tools/bazel/layers:report"])
+
 STYLES = [
     "page.css",
     "figures.css",
@@ -36,13 +38,8 @@ cc_library(
         "template.inc",
     ],
     hdrs = ["page.h"],
-    visibility = [
-        "//tester/campaign:__subpackages__",
-        "//tests:__subpackages__",
-        "//tools:__subpackages__",
-    ],
     deps = [
-        "//tester/model",
+        "//tester/models/timed/model",
         "//tester/online:types",
         "//tester/report",
         "@sys//:absl",
@@ -77,16 +74,11 @@ cc_library(
     ],
     hdrs = ["verification.h"],
     joined = True,
-    visibility = [
-        "//tester/statechart:__subpackages__",
-        "//tests:__subpackages__",
-        "//tools:__subpackages__",
-    ],
     deps = [
-        "//tester/statechart:design",
-        "//tester/statechart/core",
-        "//tester/statechart/verify:result",
-        "//vclock:duration_text",
+        "//tester/models/statechart:design",
+        "//tester/models/statechart/core",
+        "//tester/models/statechart/verify:result",
+        "//vclock/base",
         "@sys//:absl",
         "@sys//:json",
     ],

@@ -2,8 +2,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "tester/statechart/core/tree.h"
-#include "vclock/duration_text.h"
+#include "tester/models/statechart/core/tree.h"
+#include "vclock/base/duration_text.h"
 
 namespace lockstep::report::page {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tester/statechart/design.h"
+#include "tester/models/statechart/design.h"
 
 namespace lockstep::report::page {
 

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "absl/strings/str_cat.h"
-#include "tester/model/outline.h"
+#include "tester/models/timed/model/outline.h"
 #include "tester/report/page/page_data.h"
 
 namespace lockstep::report::page {

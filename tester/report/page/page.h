@@ -9,10 +9,10 @@
 #include <string>
 #include <vector>
 
-#include "tester/model/model.h"
+#include "tester/models/timed/model/model.h"
 #include "tester/online/result.h"
 #include "tester/report/report.h"
-#include "vclock/instant.h"
+#include "vclock/page/instant.h"
 
 namespace lockstep::report::page {
 

@@ -4,10 +4,10 @@
 #include <utility>
 #include <vector>
 
+#include "tester/models/statechart/core/names.h"
+#include "tester/models/statechart/core/tree.h"
 #include "tester/report/page/chart_text.h"
 #include "tester/report/page/page_data.h"
-#include "tester/statechart/core/names.h"
-#include "tester/statechart/core/tree.h"
 
 namespace lockstep::report::page {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <string>
 
-#include "tester/statechart/design.h"
-#include "tester/statechart/verify/result.h"
+#include "tester/models/statechart/design.h"
+#include "tester/models/statechart/verify/result.h"
 
 namespace lockstep::report::page {
 

@@ -5,8 +5,8 @@ cc_library(
     name = "target",
     srcs = ["reader_fuzz.cc"],
     deps = [
-        "//tester/semantics",
-        "//tester/uppaal",
+        "//tester/models/timed/semantics",
+        "//tester/models/timed/uppaal",
         "@sys//:absl",
     ],
     alwayslink = True,

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "absl/strings/match.h"
-#include "tester/semantics/semantics.h"
-#include "tester/uppaal/reader.h"
+#include "tester/models/timed/semantics/semantics.h"
+#include "tester/models/timed/uppaal/reader.h"
 
 namespace lockstep {
 namespace {

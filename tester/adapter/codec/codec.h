@@ -1,0 +1,116 @@
+// Actions as text or bytes, by a spec's wordings, `ready` and `ignore`. It does no I/O.
+#ifndef TESTER_ADAPTER_CODEC_CODEC_H_
+#define TESTER_ADAPTER_CODEC_CODEC_H_
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "tester/adapter/codec/binary.h"
+#include "tester/online/adapter.h"
+#include "tester/spec/spec.h"
+
+namespace re2 {
+class RE2;
+}  // namespace re2
+
+namespace lockstep::adapter {
+
+// Contents by the name of the group or field that caught them.
+using Captures = std::map<std::string, std::string>;
+
+// What outputs have said that inputs may repeat. A connection's own word comes before another's.
+struct Echoes {
+  std::map<size_t, Captures> by_connection;
+  Captures latest;
+};
+
+class Codec {
+ public:
+  // Refuses a bad pattern or placeholder, with its place.
+  static absl::StatusOr<Codec> Create(const spec::Spec& spec);
+
+  const spec::Spec& spec() const { return *spec_; }
+
+  // The bytes to send, with their line end. Each signal becomes the value that those bytes say,
+  // which lies in its `offered` interval if there is one. An error is a clause.
+  absl::StatusOr<std::string> Encode(online::Action& input,
+                                     const std::vector<online::Interval>& offered,
+                                     const Echoes& echoes) const;
+
+  // The same, with nothing to echo. It is empty on an error.
+  std::string Encode(const online::Action& input) const;
+
+  struct Decoded {
+    size_t frames = 0;                        // That it took; 0 if a reply is not whole yet.
+    std::optional<online::Observation> seen;  // An output or a fault; nothing if ignored.
+    bool unmatched = false;                   // The fault is that no pattern matches.
+  };
+
+  // Reads one output from the start of `frames`, which is not empty.
+  Decoded Decode(size_t connection, std::span<const std::string> frames, Echoes& echoes) const;
+
+  // The same for one line, without its end, on the first connection.
+  std::optional<online::Observation> Decode(absl::string_view line) const;
+
+  // The outputs that these events stand for, if any.
+  std::optional<online::Action> DecodeExit(int status) const;
+  std::optional<online::Action> DecodeDeath(int signal) const;
+  std::optional<online::Action> DecodeChange(size_t connection, spec::Wording::Change change) const;
+
+  bool has_ready_pattern() const { return ready_ != nullptr; }
+  bool IsReady(absl::string_view line) const { return MatchReady(line).has_value(); }
+
+  // The named groups of `ready`, if the line matches.
+  std::optional<Captures> MatchReady(absl::string_view line) const;
+  bool ReadyHasGroup(const std::string& name) const;
+
+  // Quotes the bytes as text or as hex, whichever the connection's outputs are written in.
+  std::string Show(size_t connection, absl::string_view bytes) const;
+
+ private:
+  using Pattern = std::shared_ptr<const re2::RE2>;
+
+  // Literal text, and then a value, a signal or an echo if there is a name.
+  struct Piece {
+    std::string text;
+    std::string name;
+  };
+
+  struct InputRule {
+    std::vector<Piece> pieces;
+    std::optional<BytePattern> bytes;
+  };
+
+  // Its captures are the groups of all its lines, or else its fields.
+  struct OutputRule {
+    int declaration = -1;  // -1 for what is ignored.
+    std::vector<Pattern> lines;
+    std::optional<BytePattern> bytes;
+    std::vector<std::string> names;  // Of each capture.
+    std::vector<size_t> sources;     // The capture for each value, and then for each signal.
+  };
+
+  absl::Status AddInput(int declaration);
+  absl::Status AddOutput(int declaration);
+  absl::Status AddIgnored(size_t connection);
+  absl::Status CheckName(int declaration, const std::string& name, const std::string& place) const;
+  online::Observation Observe(const OutputRule& rule, const std::vector<std::string>& captures,
+                              std::span<const std::string> frames) const;
+  online::Observation Fault(size_t connection, std::span<const std::string> frames,
+                            const std::string& why) const;
+
+  std::shared_ptr<const spec::Spec> spec_;
+  std::vector<InputRule> inputs_;                 // By declaration.
+  std::vector<std::vector<OutputRule>> outputs_;  // By connection, with the ignored ones last.
+  Pattern ready_;
+};
+
+}  // namespace lockstep::adapter
+
+#endif  // TESTER_ADAPTER_CODEC_CODEC_H_

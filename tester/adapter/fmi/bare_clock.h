@@ -1,0 +1,16 @@
+// Stands in for the program when an FMU is under test: it keeps the time, and does nothing.
+#ifndef TESTER_ADAPTER_FMI_BARE_CLOCK_H_
+#define TESTER_ADAPTER_FMI_BARE_CLOCK_H_
+
+#include <memory>
+
+#include "tester/adapter/system.h"
+
+namespace lockstep::fmi {
+
+// It keeps to the options' clock and speed, and reports Ctrl-C as an obstacle.
+std::unique_ptr<adapter::System> StartBareClock(vclock::WorldOptions options);
+
+}  // namespace lockstep::fmi
+
+#endif  // TESTER_ADAPTER_FMI_BARE_CLOCK_H_

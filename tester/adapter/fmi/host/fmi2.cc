@@ -1,0 +1,183 @@
+// Drives an FMU through FMI 2.0, in which a boolean is an int.
+#include <array>
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
+#include "tester/adapter/fmi/host/library.h"
+#include "tester/adapter/fmi/host/log.h"
+
+namespace lockstep::fmi {
+namespace {
+
+using vclock::Duration;
+
+constexpr int kForCoSimulation = 1;
+constexpr int kWhetherTerminated = 3;
+
+struct Callbacks {
+  void (*log)(void* environment, const char* instance, int status, const char* category,
+              const char* format, ...);
+  void* (*allocate)(size_t count, size_t size);
+  void (*free)(void* memory);
+  void (*step_finished)(void* environment, int status);
+  void* environment;
+};
+
+// Not every FMU hands the environment back, so the name is the one that it gives.
+void LogFormatted(void* /*environment*/, const char* instance, int status, const char* /*category*/,
+                  const char* format, ...) {
+  std::array<char, 2048> message;  // NOLINT(*-member-init): an FMU may log at each call.
+  message[0] = 0;
+  va_list arguments;
+  va_start(arguments, format);
+  if (format != nullptr) std::vsnprintf(message.data(), message.size(), format, arguments);
+  va_end(arguments);
+  LogMessage(instance == nullptr ? "FMU" : instance, status, message.data());
+}
+
+std::string FileUri(const std::string& path) {
+  std::string uri = "file://";
+  for (const unsigned char letter : path) {
+    if (absl::ascii_isalnum(letter) || std::string_view("/-._~").find(letter) != uri.npos) {
+      uri += static_cast<char>(letter);
+    } else {
+      absl::StrAppendFormat(&uri, "%%%02X", letter);
+    }
+  }
+  return uri;
+}
+
+class Fmi2 final : public Instance {
+ public:
+  Fmi2(const Library& library, const Description& description, Usage usage)
+      : library_(library), description_(description), usage_(std::move(usage)) {}
+
+  ~Fmi2() override {
+    if (instance_ == nullptr) return;
+    if (state_ != nullptr) free_state_(instance_, &state_).IgnoreError();
+    if (running_) terminate_(instance_).IgnoreError();
+    using Free = void (*)(void*);
+    if (const auto free = reinterpret_cast<Free>(library_.Find("fmi2FreeInstance")))
+      free(instance_);
+  }
+
+  absl::Status Instantiate() {
+    using Make = void* (*)(const char* name, int kind, const char* guid, const char* resources,
+                           const Callbacks*, int visible, int logging);
+    const auto make = reinterpret_cast<Make>(library_.Find("fmi2Instantiate"));
+    if (make == nullptr) return absl::UnimplementedError("has no function fmi2Instantiate");
+    instance_ = make(usage_.name.c_str(), kForCoSimulation, description_.token.c_str(),
+                     resources_.c_str(), &callbacks_, 0, 1);
+    return instance_ != nullptr ? absl::OkStatus()
+                                : absl::AbortedError("failed in fmi2Instantiate");
+  }
+
+  absl::Status BeginInitialisation() override {
+    const std::optional<double> tolerance = description_.tolerance;
+    const absl::Status status =
+        set_up_(instance_, tolerance ? 1 : 0, tolerance.value_or(0), 0, 0, 0);
+    return status.ok() ? enter_initialisation_(instance_) : status;
+  }
+
+  absl::Status EndInitialisation() override {
+    absl::Status status = exit_initialisation_(instance_);
+    running_ = status.ok();
+    return status;
+  }
+
+  absl::Status Set(const Variable& variable, double value) override {
+    if (variable.type == Type::kFloat64) {
+      return set_real_(instance_, &variable.reference, 1, &value);
+    }
+    const int whole = static_cast<int>(value);
+    return (variable.type == Type::kBoolean ? set_boolean_ : set_integer_)(
+        instance_, &variable.reference, 1, &whole);
+  }
+
+  absl::Status SetText(const Variable& variable, const std::string& text) override {
+    const char* letters = text.c_str();
+    return set_string_(instance_, &variable.reference, 1, &letters);
+  }
+
+  absl::StatusOr<double> Get(const Variable& variable) override {
+    double real = 0;
+    int whole = 0;
+    const bool boolean = variable.type == Type::kBoolean;
+    const absl::Status status =
+        variable.type == Type::kFloat64
+            ? get_real_(instance_, &variable.reference, 1, &real)
+            : (boolean ? get_boolean_ : get_integer_)(instance_, &variable.reference, 1, &whole);
+    if (!status.ok()) return status;
+    if (variable.type == Type::kFloat64) return real;
+    return boolean && whole != 0 ? 1 : whole;
+  }
+
+  absl::StatusOr<Duration> Step(Duration from, Duration to) override {
+    // The FMU's own sum must come to the next point, unless it wants the same length every time.
+    const double length = usage_.fixed_step ? Seconds(to - from) : Seconds(to) - Seconds(from);
+    const absl::Status status = step_(instance_, Seconds(from), length, usage_.rolls_back ? 0 : 1);
+    if (status.ok()) return to;
+    int terminated = 0;
+    if (absl::IsUnavailable(status) &&
+        get_status_(instance_, kWhetherTerminated, &terminated).ok() && terminated != 0) {
+      return absl::AbortedError("ended the simulation");
+    }
+    return status;
+  }
+
+  absl::Status Save() override {
+    // Some FMUs leak a state that they are given to overwrite.
+    if (state_ != nullptr) free_state_(instance_, &state_).IgnoreError();
+    state_ = nullptr;
+    return get_state_(instance_, &state_);
+  }
+
+  absl::Status Restore() override { return set_state_(instance_, state_); }
+
+ private:
+  template <typename Value>
+  using Access = Function<const uint32_t*, size_t, Value*>;
+
+  const Library& library_;
+  const Description& description_;
+  const Usage usage_;
+  const std::string resources_ = FileUri(library_.folder() / "resources");
+  const Callbacks callbacks_ = {LogFormatted, std::calloc, std::free, nullptr, this};
+  void* instance_ = nullptr;
+  void* state_ = nullptr;
+  bool running_ = false;
+
+  // Whether there is a tolerance, the tolerance, the start, whether there is an end, the end.
+  Function<int, double, double, int, double> set_up_{library_, "fmi2SetupExperiment"};
+  Function<> enter_initialisation_{library_, "fmi2EnterInitializationMode"};
+  Function<> exit_initialisation_{library_, "fmi2ExitInitializationMode"};
+  Function<> terminate_{library_, "fmi2Terminate"};
+  // The time, the length, and whether no earlier state will be restored.
+  Function<double, double, int> step_{library_, "fmi2DoStep"};
+  Function<int, int*> get_status_{library_, "fmi2GetBooleanStatus"};
+  Access<double> get_real_{library_, "fmi2GetReal"};
+  Access<int> get_integer_{library_, "fmi2GetInteger"};
+  Access<int> get_boolean_{library_, "fmi2GetBoolean"};
+  Access<const double> set_real_{library_, "fmi2SetReal"};
+  Access<const int> set_integer_{library_, "fmi2SetInteger"};
+  Access<const int> set_boolean_{library_, "fmi2SetBoolean"};
+  Access<const char* const> set_string_{library_, "fmi2SetString"};
+  Function<void**> get_state_{library_, "fmi2GetFMUstate"};
+  Function<void*> set_state_{library_, "fmi2SetFMUstate"};
+  Function<void**> free_state_{library_, "fmi2FreeFMUstate"};
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Instance>> InstantiateFmi2(const Library& library,
+                                                          const Description& description,
+                                                          const Usage& usage) {
+  auto instance = std::make_unique<Fmi2>(library, description, usage);
+  if (absl::Status made = instance->Instantiate(); !made.ok()) return made;
+  return instance;
+}
+
+}  // namespace lockstep::fmi

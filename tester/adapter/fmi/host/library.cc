@@ -1,0 +1,77 @@
+#include "tester/adapter/fmi/host/library.h"
+
+#include <dlfcn.h>
+
+#include <set>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "tester/adapter/fmi/host/log.h"
+
+namespace lockstep::fmi {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string WhatItHasInstead(const fs::path& folder) {
+  std::error_code missing;
+  std::set<std::string> files;
+  for (const fs::path& platform : fs::directory_iterator(folder / "binaries", missing)) {
+    for (const fs::path& file : fs::directory_iterator(platform, missing)) {
+      const fs::path kind = file.extension();
+      if (kind != ".so" && kind != ".dll" && kind != ".dylib") continue;
+      if (files.size() < 8) files.insert(file.lexically_relative(folder));
+    }
+  }
+  if (!files.empty()) return "it has " + absl::StrJoin(files, ", ");
+  return fs::exists(folder / "sources", missing) ? "it has only sources, which must be compiled"
+                                                 : "it has no binary at all";
+}
+
+}  // namespace
+
+absl::StatusOr<Library> Library::Load(const fs::path& folder, const Description& description) {
+  const std::string file =
+      absl::StrCat("binaries/", description.version == 2 ? "linux64/" : "x86_64-linux/",
+                   description.identifier, ".so");
+  if (std::error_code missing; !fs::exists(folder / file, missing)) {
+    return absl::NotFoundError(absl::StrCat("has no binary for Linux on x86-64, which would be ",
+                                            file, "; ", WhatItHasInstead(folder)));
+  }
+  Library library;
+  library.folder_ = folder;
+  library.prefix_ = description.identifier + "_";
+  library.handle_ = dlopen((folder / file).c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library.handle_ != nullptr) return library;
+  std::string why = absl::StrReplaceAll(dlerror(), {{folder.string() + "/", ""}});
+  if (absl::StrContains(why, "symbol: Py") || absl::StrContains(why, "symbol: _Py")) {
+    why += R"(; give it Python, as in env = { LD_PRELOAD = "PREFIX/lib/libpython3.11.so" })";
+  }
+  return absl::FailedPreconditionError("cannot be loaded: " + why);
+}
+
+void* Library::Find(const std::string& name) const {
+  void* plain = dlsym(handle_, name.c_str());
+  return plain != nullptr ? plain : dlsym(handle_, (prefix_ + name).c_str());
+}
+
+absl::Status StatusOfCall(int status, const std::string& function) {
+  if (status != kOk && status != kWarning) LogLastRemark();
+  switch (status) {
+    case kOk:
+    case kWarning:
+      return absl::OkStatus();
+    case kDiscard:
+      return absl::UnavailableError("discarded the call " + function);
+    case kError:
+      return absl::AbortedError("returned an error from " + function);
+    case kFatal:
+      return absl::InternalError("returned a fatal error from " + function);
+    default:
+      return absl::AbortedError(absl::StrCat("returned the status ", status, " from ", function));
+  }
+}
+
+}  // namespace lockstep::fmi

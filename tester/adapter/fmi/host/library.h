@@ -1,0 +1,81 @@
+// An unpacked FMU's shared library, and the instances that it makes. fmi2.cc and fmi3.cc declare
+// the standards' functions as they look them up.
+#ifndef TESTER_ADAPTER_FMI_HOST_LIBRARY_H_
+#define TESTER_ADAPTER_FMI_HOST_LIBRARY_H_
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "tester/adapter/fmi/host/description.h"
+#include "tester/adapter/fmi/host/instance.h"
+
+namespace lockstep::fmi {
+
+// It is never unloaded, which many FMUs do not survive.
+class Library {
+ public:
+  // An error is a clause that follows the FMU's name.
+  static absl::StatusOr<Library> Load(const std::filesystem::path& folder,
+                                      const Description& description);
+
+  // Null if it has no such function.
+  void* Find(const std::string& name) const;
+
+  const std::filesystem::path& folder() const { return folder_; }
+
+ private:
+  void* handle_ = nullptr;
+  std::filesystem::path folder_;
+  std::string prefix_;
+};
+
+enum CallStatus { kOk, kWarning, kDiscard, kError, kFatal };
+
+// The standards' status as ours. `function` names the call that gave it.
+absl::Status StatusOfCall(int status, const std::string& function);
+
+// A function that takes an instance and returns a status. If it is missing, calling it is an error.
+template <typename... Arguments>
+class Function {
+ public:
+  Function(const Library& library, std::string name)
+      : name_(std::move(name)), pointer_(reinterpret_cast<Pointer>(library.Find(name_))) {}
+
+  absl::Status operator()(void* instance, Arguments... arguments) const {
+    if (pointer_ == nullptr) return absl::UnimplementedError("has no function " + name_);
+    const int status = pointer_(instance, arguments...);
+    return status == kOk ? absl::OkStatus() : StatusOfCall(status, name_);
+  }
+
+ private:
+  using Pointer = int (*)(void*, Arguments...);
+
+  std::string name_;
+  Pointer pointer_;
+};
+
+inline double Seconds(vclock::Duration time) { return static_cast<double>(time.count()) / 1e9; }
+
+// What an instance is told, or must keep to.
+struct Usage {
+  std::string name;
+  vclock::Duration grain{1};
+  bool fixed_step = false;
+  bool rolls_back = false;
+  bool returns_early = false;
+  std::vector<Variable> clocked;  // The clocked variables that will be read.
+};
+
+// The library and the description must outlive the instance.
+absl::StatusOr<std::unique_ptr<Instance>> InstantiateFmi2(const Library& library,
+                                                          const Description& description,
+                                                          const Usage& usage);
+absl::StatusOr<std::unique_ptr<Instance>> InstantiateFmi3(const Library& library,
+                                                          const Description& description,
+                                                          const Usage& usage);
+
+}  // namespace lockstep::fmi
+
+#endif  // TESTER_ADAPTER_FMI_HOST_LIBRARY_H_

@@ -1,0 +1,248 @@
+#include "tester/adapter/fmi/host/loader.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "tester/adapter/fmi/host/archive.h"
+#include "tester/adapter/fmi/host/log.h"
+#include "tester/adapter/fmi/host/manner.h"
+#include "tester/models/timed/model/model.h"
+#include "tester/text/xml_file.h"
+
+namespace lockstep::fmi {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kSeed = "{seed}";
+
+absl::Status Misuse(const spec::FmuVariable& named, const std::string& why) {
+  return absl::InvalidArgumentError(absl::StrCat(named.place, ": '", named.name, "' ", why));
+}
+
+absl::Status OfFmu(const spec::Fmu& fmu, const absl::Status& status) {
+  return absl::InvalidArgumentError(absl::StrCat(fmu.file, ": the FMU ", status.message()));
+}
+
+double NumberOf(const spec::FmuParameter& parameter, uint64_t seed) {
+  return parameter.text ? static_cast<double>(seed) : parameter.number;
+}
+
+}  // namespace
+
+absl::Status Loader::Open(Unpacked& fmu) {
+  const std::string& file = fmu.spec.file;
+  const absl::Status unpacked =
+      Unpack(file, fmu.folder, [&] { pulse_.Beat(Pulse::Stage::kUnpacking); });
+  if (!unpacked.ok())
+    return absl::InvalidArgumentError(absl::StrCat(file, ": ", unpacked.message()));
+  const absl::StatusOr<std::string> bytes = xml::ReadBytes(fmu.folder / "modelDescription.xml");
+  if (!bytes.ok()) {
+    return absl::InvalidArgumentError(
+        file + ": this is no FMU, since it has no modelDescription.xml outside its folders");
+  }
+  absl::StatusOr<Description> description =
+      ParseDescription(*bytes, file + "/modelDescription.xml");
+  if (!description.ok()) return description.status();
+  fmu.description = *std::move(description);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Variable> Loader::Find(const spec::FmuVariable& named) const {
+  const Unpacked& fmu = fmus_[named.fmu];
+  const auto found = fmu.description.variables.find(named.name);
+  if (found == fmu.description.variables.end()) {
+    std::vector<std::string> names;
+    for (const auto& [name, variable] : fmu.description.variables) names.push_back(name);
+    return absl::InvalidArgumentError(absl::StrCat(named.place, ": the FMU ", fmu.spec.name,
+                                                   " has no variable '", named.name, "'",
+                                                   model::Suggestion(named.name, names)));
+  }
+  if (found->second.unusable.empty()) return found->second;
+  return Misuse(named, "is " + found->second.unusable + ", and Lockstep uses only plain scalars");
+}
+
+absl::StatusOr<Variable> Loader::FindNumber(const spec::FmuVariable& named) const {
+  absl::StatusOr<Variable> variable = Find(named);
+  if (!variable.ok() || variable->IsNumber()) return variable;
+  return Misuse(named, "is a string, which can only be among the parameters");
+}
+
+absl::Status Loader::CheckParameter(const spec::FmuParameter& parameter) const {
+  const spec::FmuVariable& named = parameter.variable;
+  const absl::StatusOr<Variable> variable = Find(named);
+  if (!variable.ok()) return variable.status();
+  if (!variable->set_at_start) {
+    return Misuse(named, "has no start value to change; its causality is " + variable->causality);
+  }
+  if (!variable->IsNumber()) {
+    return parameter.text ? absl::OkStatus() : Misuse(named, "is a string, so it needs quotes");
+  }
+  if (parameter.text.value_or(kSeed) != kSeed) {
+    return Misuse(named, R"(is a number, so the only string that it takes is "{seed}")");
+  }
+  const double number = NumberOf(parameter, setup_.seed);
+  if (variable->Fit(number) == number) return absl::OkStatus();
+  return Misuse(named, absl::StrCat("is of the type ", kTypeNames[static_cast<int>(variable->type)],
+                                    ", which cannot hold ", number));
+}
+
+absl::Status Loader::BindSource(size_t action) {
+  const spec::Coupling& coupling = setup_.cosimulation.couplings[action];
+  if (!coupling.trigger) return absl::OkStatus();
+  Source source = {action, coupling.is_output, coupling.Steers(), *coupling.trigger};
+  if (source.trigger.kind != spec::Trigger::Kind::kEvery) {
+    const absl::StatusOr<Variable> watched = FindNumber(source.trigger.variable);
+    if (!watched.ok()) return watched.status();
+    source.watched = *watched;
+    if (watched->type == Type::kFloat32 && watched->Fit(source.trigger.threshold)) {
+      source.trigger.threshold = static_cast<float>(source.trigger.threshold);
+    }
+  }
+  for (const spec::Transfer& get : coupling.gets) {
+    const absl::StatusOr<Variable> read = FindNumber(get.variable);
+    if (!read.ok()) return read.status();
+    source.readings.push_back(*read);
+  }
+  fmus_[coupling.trigger->variable.fmu].sources.push_back(std::move(source));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<Target>> Loader::BindTargets(size_t action) const {
+  std::vector<Target> targets;
+  for (const spec::Transfer& set : setup_.cosimulation.couplings[action].sets) {
+    const absl::StatusOr<Variable> variable = FindNumber(set.variable);
+    if (!variable.ok()) return variable.status();
+    if (!variable->set_in_the_run) {
+      return Misuse(set.variable,
+                    "is neither an input nor a tunable parameter, so no action can set it; its "
+                    "causality is " +
+                        variable->causality);
+    }
+    targets.push_back({set.variable.fmu, *variable});
+  }
+  return targets;
+}
+
+absl::Status Loader::ChooseMannerOf(Unpacked& fmu, bool alone) const {
+  absl::StatusOr<Manner> manner =
+      ChooseManner(fmu.spec, fmu.description, fmu.sources, alone, setup_);
+  if (!manner.ok()) return manner.status();
+  fmu.manner = *std::move(manner);
+  const std::optional<size_t> tested = setup_.cosimulation.under_test;
+  fmu.manner.under_test = tested && &fmus_[*tested] == &fmu;
+  return absl::OkStatus();
+}
+
+absl::Status Loader::SetParameters(const Unpacked& fmu, Instance& instance, bool inputs) const {
+  for (const spec::FmuParameter& parameter : fmu.spec.parameters) {
+    const Variable& variable = fmu.description.variables.at(parameter.variable.name);
+    if ((variable.causality == "input") != inputs) continue;
+    const absl::Status status =
+        variable.IsNumber()
+            ? instance.Set(variable, NumberOf(parameter, setup_.seed))
+            : instance.SetText(variable, absl::StrReplaceAll(parameter.text.value_or(""),
+                                                             {{kSeed, absl::StrCat(setup_.seed)}}));
+    if (status.ok()) continue;
+    return absl::AbortedError(absl::StrCat(status.message(), " for '", variable.name, "'"));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::unique_ptr<Instance>> Loader::Initialise(const Unpacked& fmu) {
+  pulse_.Beat(Pulse::Stage::kInitialising);
+  const Manner& manner = fmu.manner;
+  Usage usage = {fmu.spec.name, manner.grain, manner.grain == manner.step, manner.rolls_back,
+                 manner.returns_early};
+  const auto is_clocked = [](const Variable& variable) { return !variable.clocks.empty(); };
+  for (const Source& source : fmu.sources) {
+    if (is_clocked(source.watched)) usage.clocked.push_back(source.watched);
+    std::ranges::copy_if(source.readings, std::back_inserter(usage.clocked), is_clocked);
+  }
+  const auto instantiate = fmu.description.version == 2 ? InstantiateFmi2 : InstantiateFmi3;
+  absl::StatusOr<std::unique_ptr<Instance>> made = instantiate(fmu.library, fmu.description, usage);
+  if (!made.ok()) {
+    LogLastRemark();
+    return made;
+  }
+  Instance& instance = **made;
+  absl::Status status = SetParameters(fmu, instance, false);
+  if (status.ok()) status = instance.BeginInitialisation();
+  if (status.ok()) status = SetParameters(fmu, instance, true);
+  if (status.ok()) status = instance.EndInitialisation();
+  if (status.ok()) return made;
+  return status;
+}
+
+absl::StatusOr<std::unique_ptr<Instance>> Loader::Start(Unpacked& fmu) {
+  pulse_.Beat(Pulse::Stage::kLoading);
+  absl::StatusOr<Library> library = Library::Load(fmu.folder, fmu.description);
+  if (!library.ok()) return library.status();
+  fmu.library = *std::move(library);
+  absl::StatusOr<std::unique_ptr<Instance>> instance = Initialise(fmu);
+  if (!instance.ok() || !fmu.manner.rolls_back) return instance;
+
+  pulse_.Beat(Pulse::Stage::kState);
+  if (RollbackWorks(**instance, fmu.description, fmu.manner.step)) return instance;
+  instance->reset();
+  fmu.spec.rollback = false;
+  if (absl::Status chosen = ChooseMannerOf(fmu, false); !chosen.ok()) return chosen;
+  fmu.manner.remark = "does not repeat a step after a rollback";
+  return Initialise(fmu);
+}
+
+absl::StatusOr<std::unique_ptr<Simulation>> Loader::Load() {
+  for (const spec::Fmu& spec : setup_.cosimulation.fmus) {
+    pulse_.fmu = fmus_.size();
+    fmus_.push_back({spec, folder_ / absl::StrCat(fmus_.size())});
+    absl::Status status = Open(fmus_.back());
+    for (const spec::FmuParameter& parameter : spec.parameters) {
+      if (status.ok()) status = CheckParameter(parameter);
+    }
+    if (!status.ok()) return status;
+  }
+  std::vector<std::vector<Target>> targets;
+  for (size_t action = 0; action < setup_.cosimulation.couplings.size(); ++action) {
+    if (absl::Status bound = BindSource(action); !bound.ok()) return bound;
+    absl::StatusOr<std::vector<Target>> bound = BindTargets(action);
+    if (!bound.ok()) return bound.status();
+    targets.push_back(*std::move(bound));
+  }
+  const auto may_return_early = [](const Unpacked& fmu) {
+    const bool rolls_back = fmu.description.saves_state && fmu.spec.rollback;
+    return fmu.description.returns_early && !rolls_back && !fmu.sources.empty();
+  };
+  const bool alone = std::ranges::count_if(fmus_, may_return_early) <= 1;
+  for (Unpacked& fmu : fmus_) {
+    if (absl::Status chosen = ChooseMannerOf(fmu, alone); !chosen.ok()) return chosen;
+  }
+  if (!setup_.folder.empty() && chdir(setup_.folder.c_str()) != 0) {
+    return absl::ErrnoToStatus(errno, setup_.folder);
+  }
+
+  std::deque<Runner> runners;
+  for (Unpacked& fmu : fmus_) {
+    pulse_.fmu = runners.size();
+    absl::StatusOr<std::unique_ptr<Instance>> instance = Start(fmu);
+    if (!instance.ok()) return OfFmu(fmu.spec, instance.status());
+    std::vector<Bracket> brackets = setup_.fineness.brackets;
+    std::erase_if(brackets, [&](const Bracket& one) { return one.fmu != runners.size(); });
+    Runner& runner = runners.emplace_back(*std::move(instance), fmu.manner, fmu.sources,
+                                          fmu.description.time, std::move(brackets), pulse_);
+    if (const absl::Status started = runner.Start(); !started.ok()) return OfFmu(fmu.spec, started);
+  }
+  return std::make_unique<Simulation>(std::move(runners), std::move(targets), pulse_);
+}
+
+std::vector<Manner> Loader::manners() const {
+  std::vector<Manner> manners;
+  for (const Unpacked& fmu : fmus_) manners.push_back(fmu.manner);
+  return manners;
+}
+
+}  // namespace lockstep::fmi

@@ -1,0 +1,109 @@
+// lockstep-fmu hosts the FMUs of one run, so that their code, and libzip, stay out of the tester.
+// It is two processes. The child unpacks and runs the FMUs. The parent runs none of their code, and
+// so can always end the child and remove the folder, however the child or the tester fares.
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+
+#include "tester/adapter/fmi/host/loader.h"
+#include "tester/adapter/fmi/protocol.h"
+
+namespace lockstep::fmi {
+namespace {
+
+namespace fs = std::filesystem;
+
+// For the FMUs to end in good order, once the tester has gone.
+constexpr int kFarewellMilliseconds = 2000;
+
+template <typename Message>
+std::optional<Message> Receive() {
+  std::string bytes;
+  while (!IsWhole(bytes)) {
+    if (!ReceiveSome(kSocketDescriptor, bytes)) return std::nullopt;
+  }
+  return Decode<Message>(bytes);
+}
+
+// It skips the libraries' exit handlers, and after a failure calls no FMU again.
+[[noreturn]] void Simulate(const fs::path& folder, Pulse& pulse) {
+  std::setvbuf(stdout, nullptr, _IONBF, 0);
+  const std::optional<Setup> setup = Receive<Setup>();
+  if (!setup) _exit(0);
+  Loader loader(*setup, folder, pulse);
+  absl::StatusOr<std::unique_ptr<Simulation>> simulation = loader.Load();
+  SendAll(kSocketDescriptor,
+          Encode(Ready{std::string(simulation.status().message()), loader.manners()}));
+  if (!simulation.ok()) _exit(0);
+  while (const std::optional<Request> request = Receive<Request>()) {
+    const Reply reply = (*simulation)->Serve(*request);
+    if (!SendAll(kSocketDescriptor, Encode(reply)) || reply.failure) _exit(0);
+  }
+  simulation->reset();
+  std::fflush(nullptr);
+  _exit(0);
+}
+
+void Supervise(int child, Pulse& pulse) {
+  std::array<pollfd, 2> ends = {{{static_cast<int>(syscall(SYS_pidfd_open, child, 0)), POLLIN},
+                                 {kSocketDescriptor, POLLRDHUP}}};
+  TEMP_FAILURE_RETRY(poll(ends.data(), ends.size(), -1));
+  if (!pulse.abandoned) poll(ends.data(), 1, kFarewellMilliseconds);
+  kill(-child, SIGKILL);
+  kill(child, SIGKILL);
+  int status = 0;
+  waitpid(child, &status, 0);
+  pulse.wait_status = status;
+}
+
+int Main(int count, char** words) {
+  void* shared =
+      mmap(nullptr, sizeof(Pulse), PROT_READ | PROT_WRITE, MAP_SHARED, kPulseDescriptor, 0);
+  if (shared == MAP_FAILED || count != 2) {
+    std::fputs("lockstep-fmu is started by lockstep, for a spec that has an [[fmu]].\n", stderr);
+    return 2;
+  }
+  Pulse& pulse = *static_cast<Pulse*>(shared);
+  close(kPulseDescriptor);
+  fcntl(kSocketDescriptor, F_SETFD, FD_CLOEXEC);
+
+  // Only the tester's end ends this process.
+  sigset_t all;
+  sigfillset(&all);
+  sigprocmask(SIG_SETMASK, &all, nullptr);
+  std::signal(SIGCHLD, SIG_DFL);
+
+  const fs::path folder = words[1];
+  const int child = fork();
+  if (child == 0) {
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    sigprocmask(SIG_UNBLOCK, &all, nullptr);
+    pulse.pid = getpid();
+    Simulate(folder, pulse);
+  }
+  if (child < 0) std::perror("cannot start a process");
+  if (child > 0) Supervise(child, pulse);
+  std::error_code ignored;
+  fs::remove_all(folder, ignored);
+  // Something that an FMU has forked may still hold the socket.
+  shutdown(kSocketDescriptor, SHUT_RDWR);
+  return 0;
+}
+
+}  // namespace
+}  // namespace lockstep::fmi
+
+int main(int count, char** words) { return lockstep::fmi::Main(count, words); }

@@ -1,0 +1,192 @@
+#include "tester/adapter/fmi/host/manner.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include "absl/strings/str_cat.h"
+#include "vclock/base/duration_text.h"
+
+namespace lockstep::fmi {
+namespace {
+
+using vclock::FormatDuration;
+
+constexpr size_t kMostVariablesCompared = 1000;
+constexpr int64_t kMostLooksInAStep = 256;
+constexpr int64_t kEvenLooksInARun = 50'000;
+
+// Nothing unless it is a whole number of nanoseconds, of at most a year.
+std::optional<Duration> Exactly(std::optional<double> seconds) {
+  const double count = seconds.value_or(0) * 1e9;
+  if (count < 1 || count > 3.2e16 || std::abs(count - std::round(count)) > 1e-3) return {};
+  return Duration(std::llround(count));
+}
+
+// The bits of the outputs, so that NaN equals itself. Nothing if one cannot be read.
+std::optional<std::vector<uint64_t>> Snapshot(Instance& instance, const Description& description) {
+  std::vector<uint64_t> bits;
+  for (const auto& [name, variable] : description.variables) {
+    if (!variable.IsNumber() || variable.causality != "output" || !variable.clocks.empty())
+      continue;
+    const absl::StatusOr<double> value = instance.Get(variable);
+    if (!value.ok()) return std::nullopt;
+    bits.push_back(std::bit_cast<uint64_t>(*value));
+    if (bits.size() == kMostVariablesCompared) break;
+  }
+  return bits;
+}
+
+// An FMU's time is a double, in seconds. This is the shortest step that it can always tell.
+Duration FinestStep(Duration duration) {
+  constexpr std::chrono::seconds kEndOfNanoseconds(1 << 23);
+  constexpr int64_t kMostSteps = int64_t{1} << 50;  // That leaves two bits for rounding.
+  Duration finest(1);
+  while (duration >= kEndOfNanoseconds && duration / finest > kMostSteps) finest *= 10;
+  return finest;
+}
+
+absl::Status ChooseStep(const spec::Fmu& fmu, const Description& description, Duration duration,
+                        Manner& manner) {
+  const std::optional<Duration> internal = Exactly(description.internal_step);
+  std::optional<Duration> step = fmu.step ? fmu.step : Exactly(description.step);
+  if (!step) step = internal;
+  if (!step) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(fmu.place, ": the FMU ", fmu.name,
+                     R"( suggests no step in whole nanoseconds; add one, as in step = "10ms")"));
+  }
+  if (internal && *step % *internal != Duration::zero()) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        fmu.place, ": the FMU ", fmu.name, " computes in steps of ", FormatDuration(*internal),
+        ", so step must be a multiple of that, and ", FormatDuration(*step), " is not"));
+  }
+  const bool fixed =
+      fmu.fixed_step || !description.variable_step || (description.internal_step && !internal);
+  manner.step = *step;
+  manner.grain = fixed ? *step : internal.value_or(Duration(1));
+  if (const Duration finest = FinestStep(duration); manner.grain < finest) {
+    manner.grain = Duration(std::lcm(manner.grain.count(), finest.count()));
+    if (*step % manner.grain != Duration::zero()) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          fmu.place, ": in a run of ", FormatDuration(duration), " the FMU ", fmu.name,
+          " can tell time only to ", FormatDuration(manner.grain),
+          ", so step must be a multiple of that, and ", FormatDuration(*step), " is not"));
+    }
+  }
+  return absl::OkStatus();
+}
+
+// An FMU that wants the same step each time gets one that divides the spec's, so that its samples
+// stay where they are. Returns whether it has such a step.
+bool DivideStep(const spec::Fmu& fmu, const Description& description, const Setup& setup,
+                Manner& manner) {
+  const int64_t wanted = setup.fineness.division;
+  const std::optional<Duration> internal = Exactly(description.internal_step);
+  if (fmu.fixed_step || (description.internal_step && !internal)) return false;
+  if (description.variable_step) {
+    const Duration step = std::max(RoundedUp(manner.step / wanted, manner.grain), manner.grain);
+    manner.division = manner.step / step;
+    manner.step = step;
+    return false;
+  }
+  const int64_t parts = manner.step.count() / std::lcm(internal.value_or(Duration(1)).count(),
+                                                       FinestStep(setup.duration).count());
+  manner.division = std::clamp<int64_t>(parts, 1, wanted);
+  while (parts % manner.division != 0) --manner.division;
+  manner.grain = manner.step /= manner.division;
+  return parts > 1;
+}
+
+// Decides how its events are located, and so how late they can be.
+void ChooseWidth(const spec::Fmu& fmu, const Description& description, bool watches_a_curve,
+                 bool alone, Manner& manner) {
+  manner.width = manner.step;
+  if (manner.resolution == manner.step) {
+    if (manner.grain == manner.step) manner.remark = "takes only whole steps";
+    return;
+  }
+  manner.rolls_back = description.saves_state && fmu.rollback;
+  manner.returns_early =
+      description.returns_early && (manner.rolls_back ? description.has_event_mode : alone);
+  manner.sees_events = manner.returns_early && description.has_event_mode;
+  if (manner.rolls_back || (manner.sees_events && !watches_a_curve)) {
+    manner.width = manner.resolution;
+  } else {
+    manner.remark = description.saves_state ? "is not rolled back" : "cannot be rolled back";
+  }
+}
+
+// A pulse that nothing announces may come at any time, so the looks for it are spread evenly.
+Duration UnseenPulse(const std::vector<Source>& sources, const Manner& manner, Duration duration) {
+  const auto can_hide = [&](const Source& source) {
+    return source.is_output && source.CanPulseInAStep(manner);
+  };
+  if (std::ranges::none_of(sources, can_hide)) return {};
+  const Duration even = duration / kEvenLooksInARun / manner.division;
+  return std::min(RoundedUp(std::max(even, manner.shortest_look), manner.resolution), manner.step);
+}
+
+// An FMU that declares an internal step has no times in between, so only a whole one is an error.
+void Narrow(const spec::Fmu& fmu, const Description& description, const Fineness& fineness,
+            Manner& manner) {
+  const Duration internal = Exactly(description.internal_step).value_or(Duration(1));
+  const Duration asked = std::max(fmu.resolution, internal - Duration(1));
+  manner.may_narrow = std::max(manner.width, manner.lag) > asked;
+  const bool whole_but_shorter =
+      manner.grain == manner.step && manner.division > 1 && !description.internal_step;
+  if (!fineness.width || whole_but_shorter) return;
+  manner.width = std::min(manner.width, std::max(asked, *fineness.width));
+  manner.lag = std::min(manner.lag, asked);
+}
+
+}  // namespace
+
+absl::StatusOr<Manner> ChooseManner(const spec::Fmu& fmu, const Description& description,
+                                    const std::vector<Source>& sources, bool alone,
+                                    const Setup& setup) {
+  const Fineness& fineness = setup.fineness;
+  Manner manner;
+  if (absl::Status chosen = ChooseStep(fmu, description, setup.duration, manner); !chosen.ok())
+    return chosen;
+  const bool divisible = DivideStep(fmu, description, setup, manner);
+  const Duration resolution = fineness.finest_resolution ? Duration(1) : fmu.resolution;
+  manner.resolution = std::min(RoundedUp(resolution, manner.grain), manner.step);
+  manner.lag = manner.grain - Duration(1);
+  manner.shortest_look =
+      std::max({manner.step / kMostLooksInAStep, manner.resolution, setup.shortest_look});
+  if (fineness.bias == Fineness::Bias::kEarly) manner.lead = manner.resolution + Duration(1);
+  if (fineness.bias == Fineness::Bias::kLate) manner.delay = manner.resolution;
+  bool watches = false;
+  bool watches_a_curve = false;
+  for (const Source& source : sources) {
+    const spec::Trigger& trigger = source.trigger;
+    if (trigger.kind != spec::Trigger::Kind::kEvery) {
+      watches = true;
+      watches_a_curve = watches_a_curve || (source.is_output && !source.watched.discrete);
+    } else if ((trigger.period % manner.grain) + (trigger.first % manner.grain) > Duration()) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          trigger.variable.place, ": the FMU ", fmu.name, " can be read only each ",
+          FormatDuration(manner.grain), ", so every and first must be multiples of that"));
+    }
+  }
+  if (watches) ChooseWidth(fmu, description, watches_a_curve, alone, manner);
+  manner.blind = divisible;
+  manner.unseen_pulse = UnseenPulse(sources, manner, setup.duration);
+  Narrow(fmu, description, fineness, manner);
+  return manner;
+}
+
+bool RollbackWorks(Instance& instance, const Description& description, Duration step) {
+  const auto stepped = [&]() -> std::optional<std::vector<uint64_t>> {
+    if (!instance.Step(Duration::zero(), step).ok()) return std::nullopt;
+    auto outputs = Snapshot(instance, description);
+    return instance.Restore().ok() ? outputs : std::nullopt;
+  };
+  if (!instance.Save().ok()) return false;
+  const auto once = stepped();
+  return once && once == stepped();
+}
+
+}  // namespace lockstep::fmi

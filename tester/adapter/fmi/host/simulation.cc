@@ -1,0 +1,109 @@
+#include "tester/adapter/fmi/host/simulation.h"
+
+#include <algorithm>
+
+namespace lockstep::fmi {
+
+Simulation::Simulation(std::deque<Runner> runners, std::vector<std::vector<Target>> targets,
+                       Pulse& pulse)
+    : runners_(std::move(runners)), targets_(std::move(targets)), pulse_(pulse) {
+  for (size_t fmu = 0; fmu < runners_.size(); ++fmu) {
+    const Manner& manner = runners_[fmu].manner();
+    if (manner.rolls_back || manner.returns_early) scouts_.push_back(fmu);
+  }
+  std::ranges::stable_sort(scouts_, {}, [&](size_t fmu) {
+    return std::pair(!runners_[fmu].manner().rolls_back, runners_[fmu].manner().under_test);
+  });
+}
+
+Runner& Simulation::Enter(size_t fmu) {
+  pulse_.fmu.store(fmu, std::memory_order_relaxed);
+  pulse_.time.store(runners_[fmu].time(), std::memory_order_relaxed);
+  return runners_[fmu];
+}
+
+absl::Status Simulation::Prepare(const Request& request, Reply& reply) {
+  for (const Setting& setting : request.settings) {
+    const Target& target = targets_[setting.action][setting.transfer];
+    const absl::StatusOr<bool> replaced =
+        Enter(target.fmu).Schedule(setting.time, target.variable, setting.value);
+    if (!replaced.ok()) return replaced.status();
+    if (*replaced && skipping_.insert(&target).second) {
+      reply.notes.push_back(target.variable.name +
+                            " changed more than once in a step of its FMU, which saw only the "
+                            "last value");
+    }
+  }
+  for (size_t fmu = 0; request.interrupts && fmu < runners_.size(); ++fmu) {
+    if (!runners_[fmu].watches_outputs()) continue;
+    if (absl::Status status = Enter(fmu).Interrupt(request.limit); !status.ok()) return status;
+  }
+  return absl::OkStatus();
+}
+
+Duration Simulation::NextPoint() const {
+  Duration next = kNever;
+  for (const Runner& runner : runners_) next = std::min(next, runner.Next());
+  return next;
+}
+
+// Each finds its crossings before those go ahead that could less well take an input on the way.
+absl::Status Simulation::LookAhead(Duration limit) {
+  for (const size_t fmu : scouts_) {
+    const Runner& runner = runners_[fmu];
+    if (runner.is_ahead() || runner.Due() > limit) continue;
+    const Manner& manner = runner.manner();
+    const bool may_guess = manner.rolls_back && !manner.under_test;
+    const Duration to =
+        may_guess ? runner.Next() : RoundedDown(std::min(NextPoint(), limit), manner.grain);
+    if (to <= runner.time()) continue;
+    if (absl::Status status = Enter(fmu).LookAhead(to); !status.ok()) return status;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Simulation::Advance(Duration limit, Reply& reply) {
+  while (reply.raised.empty()) {
+    if (absl::Status status = LookAhead(limit); !status.ok()) return status;
+    const Duration next = NextPoint();
+    if (next > limit) break;
+    reply.time = next;
+    for (size_t fmu = 0; fmu < runners_.size(); ++fmu) {
+      if (runners_[fmu].Next() != next) continue;
+      if (absl::Status status = Enter(fmu).Arrive(reply.raised); !status.ok()) return status;
+    }
+  }
+  return absl::OkStatus();
+}
+
+// An FMU that cannot stop at `now` cannot take an input before its next point either.
+absl::Status Simulation::FindComing(Duration now, Reply& reply) {
+  for (size_t fmu = 0; fmu < runners_.size(); ++fmu) {
+    const Runner& runner = runners_[fmu];
+    if (!runner.watches_outputs() || runner.time() >= now) continue;
+    if (!runner.is_ahead()) {
+      if (absl::Status status = Enter(fmu).LookAhead(runner.Next()); !status.ok()) return status;
+    }
+    if (runner.SeesOutput()) reply.coming = std::max(reply.coming.value_or(now), runner.Next());
+  }
+  return absl::OkStatus();
+}
+
+Reply Simulation::Serve(const Request& request) {
+  Reply reply = {.due = kNever};
+  absl::Status status = Prepare(request, reply);
+  if (status.ok()) status = Advance(request.limit, reply);
+  if (reply.raised.empty()) reply.time = request.limit;
+  if (status.ok() && request.interrupts && reply.time == request.limit) {
+    status = FindComing(request.limit, reply);
+  }
+  if (!status.ok()) {
+    const bool is_fault = absl::IsAborted(status) || absl::IsInternal(status);
+    return {.time = pulse_.time,
+            .failure = Failure{pulse_.fmu, is_fault, std::string(status.message())}};
+  }
+  for (const Runner& runner : runners_) reply.due = std::min(reply.due, runner.Due());
+  return reply;
+}
+
+}  // namespace lockstep::fmi

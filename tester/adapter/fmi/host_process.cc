@@ -1,0 +1,243 @@
+#include "tester/adapter/fmi/host_process.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <cerrno>
+#include <filesystem>
+#include <map>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "tester/adapter/process/last_words.h"
+#include "vclock/base/duration_text.h"
+
+namespace lockstep::fmi {
+namespace {
+
+namespace fs = std::filesystem;
+using vclock::Descriptor;
+
+constexpr const char* kHostProgram = "lockstep-fmu";
+constexpr int kLookMilliseconds = 100;
+constexpr size_t kLogBytesKept = 4096;
+constexpr size_t kPipeBytes = size_t{64} << 10;
+
+// It is beside the shim in an install. The library brings its own shim, and needs an install too.
+absl::StatusOr<std::string> FindHost(const fs::path& library_folder) {
+  std::vector<fs::path> folders = {library_folder, library_folder / "../tester/adapter/fmi/host"};
+  const char* path = std::getenv("PATH");
+  std::error_code missing;
+  const std::vector<std::string> searched = absl::StrSplit(path == nullptr ? "" : path, ':');
+  for (const fs::path folder : searched) {
+    const fs::path lockstep = fs::canonical(folder / "lockstep", missing);
+    if (!missing) folders.push_back(lockstep.parent_path() / "../lib/lockstep");
+  }
+  for (const fs::path& folder : folders) {
+    if (fs::exists(folder / kHostProgram, missing)) return folder / kHostProgram;
+  }
+  return absl::FailedPreconditionError(
+      "FMUs need lib/lockstep/lockstep-fmu, from this install or from a lockstep on the PATH");
+}
+
+const char* Circumstance(Pulse::Stage stage) {
+  switch (stage) {
+    case Pulse::Stage::kUnpacking:
+      return " as it was unpacked";
+    case Pulse::Stage::kLoading:
+      return " as it was loaded";
+    case Pulse::Stage::kInitialising:
+      return " in its initialisation";
+    case Pulse::Stage::kStep:
+      return " in a step";
+    case Pulse::Stage::kVariables:
+      return " as a variable was read or set";
+    case Pulse::Stage::kState:
+      return " in a rollback (rollback = false does without)";
+    default:
+      return "";
+  }
+}
+
+// Out of the way of the numbers that the host expects.
+Descriptor Raise(int descriptor) {
+  const Descriptor low(descriptor);
+  return Descriptor(fcntl(descriptor, F_DUPFD_CLOEXEC, kPulseDescriptor + 1));
+}
+
+}  // namespace
+
+absl::Status HostProcess::Spawn(const std::string& program) {
+  auto scratch = vclock::MakeScratchFolder("lockstep-fmu-");
+  if (!scratch.ok()) return scratch.status();
+  folder_ = *std::move(scratch);
+  std::array<int, 2> sockets = {-1, -1};
+  std::array<int, 2> pipe = {-1, -1};
+  const bool made = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0 &&
+                    pipe2(pipe.data(), O_CLOEXEC) == 0;
+  socket_ = Descriptor(sockets[0]);
+  log_pipe_ = Descriptor(pipe[0]);
+  const Descriptor their_socket = Raise(sockets[1]);
+  const Descriptor their_pipe = Raise(pipe[1]);
+  const Descriptor memory = Raise(memfd_create("lockstep-fmu", MFD_CLOEXEC));
+  void* shared =
+      made && ftruncate(memory.get(), sizeof(Pulse)) == 0
+          ? mmap(nullptr, sizeof(Pulse), PROT_READ | PROT_WRITE, MAP_SHARED, memory.get(), 0)
+          : MAP_FAILED;
+  if (shared == MAP_FAILED) return absl::ErrnoToStatus(errno, "cannot start " + program);
+  pulse_ = new (shared) Pulse();
+  fcntl(log_pipe_.get(), F_SETFL, O_NONBLOCK);
+
+  std::map<std::string, std::string> entries;
+  const auto add = [&](const std::string& entry) {
+    entries[entry.substr(0, entry.find('='))] = entry;
+  };
+  for (char** entry = environ; *entry != nullptr; ++entry) add(*entry);
+  add("PYTHONUNBUFFERED=1");
+  for (const spec::Fmu& fmu : setup_.cosimulation.fmus) std::ranges::for_each(fmu.environment, add);
+  std::vector<char*> environment;
+  for (auto& [name, entry] : entries) environment.push_back(entry.data());
+  environment.push_back(nullptr);
+  std::string name = program;
+  std::string folder = folder_->path();
+  const std::array<char*, 3> arguments = {name.data(), folder.data(), nullptr};
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  for (const auto& [from, to] : {std::pair(their_pipe.get(), STDOUT_FILENO),
+                                 {their_pipe.get(), STDERR_FILENO},
+                                 {their_socket.get(), kSocketDescriptor},
+                                 {memory.get(), kPulseDescriptor}}) {
+    posix_spawn_file_actions_adddup2(&actions, from, to);
+  }
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);  // Out of reach of Ctrl-C.
+  const int error = posix_spawn(&pid_, program.c_str(), &actions, &attributes, arguments.data(),
+                                environment.data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  return error == 0 ? absl::OkStatus() : absl::ErrnoToStatus(error, "cannot start " + program);
+}
+
+absl::StatusOr<std::unique_ptr<HostProcess>> HostProcess::Start(Setup setup,
+                                                                const std::string& library_folder) {
+  const absl::StatusOr<std::string> program = FindHost(library_folder);
+  if (!program.ok()) return program.status();
+  auto host = std::make_unique<HostProcess>(std::move(setup));
+  if (absl::Status spawned = host->Spawn(*program); !spawned.ok()) return spawned;
+
+  const std::optional<std::string> answer =
+      host->Exchange(Encode(host->setup_), [] { return false; });
+  std::optional<Ready> ready = Decode<Ready>(answer.value_or(""));
+  if (ready && ready->error.empty()) {
+    host->manners_ = std::move(ready->manners);
+    return host;
+  }
+  std::string error = *program + " cannot run";
+  if (ready) {
+    error = ready->error;
+  } else if (host->failure_ && host->pulse_->stage != Pulse::Stage::kStart) {
+    error = absl::StrCat(host->setup_.cosimulation.fmus[host->failure_->fmu].file, ": the FMU ",
+                         host->failure_->text);
+  }
+  if (const std::vector<std::string> lines = host->LastLogLines(); !lines.empty()) {
+    absl::StrAppend(&error, "; its log ended with:\n  ", absl::StrJoin(lines, "\n  "));
+  }
+  return absl::FailedPreconditionError(error);
+}
+
+HostProcess::~HostProcess() {
+  if (pid_ > 0) {
+    // The log is read to the end, so that an FMU's last words neither block nor kill it.
+    shutdown(socket_.get(), SHUT_WR);
+    std::array<pollfd, 2> ends = {{{socket_.get(), POLLRDHUP}, {log_pipe_.get(), POLLIN}}};
+    while (ends[0].revents == 0) {
+      poll(ends.data(), ends.size(), -1);
+      ReadLog();
+    }
+    TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));  // A world may have reaped it.
+  }
+  if (pulse_ != nullptr) munmap(pulse_, sizeof(Pulse));
+}
+
+void HostProcess::ShareCpus() const {
+  cpu_set_t ours;
+  if (sched_getaffinity(0, sizeof ours, &ours) == 0) {
+    sched_setaffinity(pulse_->pid, sizeof ours, &ours);
+  }
+}
+
+void HostProcess::ReadLog() {
+  // No more than the pipe holds, since an FMU may print for ever.
+  for (size_t full = log_.size() + kPipeBytes; log_.size() < full;) {
+    if (!ReceiveSome(log_pipe_.get(), log_)) break;
+  }
+  log_.erase(0, log_.size() - std::min(log_.size(), kLogBytesKept));
+}
+
+std::vector<std::string> HostProcess::LastLogLines() const { return adapter::LastLines(log_); }
+
+void HostProcess::Fail(bool is_fault, const std::string& what) {
+  const size_t fmu = std::min(pulse_->fmu.load(), setup_.cosimulation.fmus.size() - 1);
+  failure_ = {fmu, is_fault, what + Circumstance(pulse_->stage)};
+}
+
+std::optional<std::string> HostProcess::Exchange(const std::string& question,
+                                                 absl::FunctionRef<bool()> give_up) {
+  using Clock = std::chrono::steady_clock;
+  constexpr auto kLook = std::chrono::milliseconds(kLookMilliseconds);
+  std::string answer;
+  bool open = SendAll(socket_.get(), question);
+  uint64_t beats = pulse_->beats;
+  Duration still{};  // Counted in looks, so that time for which we were stopped does not count.
+  for (Clock::time_point next_look = Clock::now() + kLook; open;) {
+    std::array<pollfd, 2> ends = {{{socket_.get(), POLLIN}, {log_pipe_.get(), POLLIN}}};
+    poll(ends.data(), ends.size(), kLookMilliseconds);
+    if (ends[1].revents != 0) ReadLog();
+    if (ends[0].revents != 0) open = ReceiveSome(socket_.get(), answer);
+    if (IsWhole(answer)) return answer;
+    if (!open || Clock::now() < next_look) continue;
+
+    next_look = Clock::now() + kLook;
+    const uint64_t before = std::exchange(beats, pulse_->beats);
+    still = beats == before ? still + kLook : Duration::zero();
+    const auto& fmus = setup_.cosimulation.fmus;
+    const Duration patience = fmus[std::min(pulse_->fmu.load(), fmus.size() - 1)].patience;
+    if (still < patience && !give_up()) continue;
+    pulse_->abandoned = true;
+    if (still < patience) return std::nullopt;
+    Fail(false, "hung");
+    absl::StrAppend(&failure_->text, ", for ", vclock::FormatDuration(patience),
+                    " of real time (patience allows more)");
+    return std::nullopt;
+  }
+  ReadLog();
+  const int status = pulse_->wait_status;
+  if (!WIFSIGNALED(status)) {
+    Fail(true, absl::StrCat("exited with status ", WEXITSTATUS(status)));
+  } else {
+    Fail(true, "crashed with " + adapter::SignalName(WTERMSIG(status)));
+  }
+  return std::nullopt;
+}
+
+std::optional<Reply> HostProcess::Ask(const Request& request, absl::FunctionRef<bool()> give_up) {
+  if (const std::optional<std::string> answer = Exchange(Encode(request), give_up)) {
+    if (std::optional<Reply> reply = Decode<Reply>(*answer)) return reply;
+    pulse_->abandoned = true;
+    Fail(true, "wrote to the tester's socket");
+  }
+  if (!failure_) return std::nullopt;
+  return Reply{.time = std::min(pulse_->time.load(), request.limit), .failure = failure_};
+}
+
+}  // namespace lockstep::fmi

@@ -1,0 +1,12 @@
+load("//tools/bazel:cc.bzl", "cc_folder")
+
+package(default_visibility = ["//tools/bazel/layers:adapter"])
+
+cc_folder(
+    joined = True,
+    deps = [
+        "//tester/online:types",
+        "//vclock/base",
+        "@sys//:absl",
+    ],
+)

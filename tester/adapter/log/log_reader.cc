@@ -1,0 +1,290 @@
+#include "tester/adapter/log/log_reader.h"
+
+#include <algorithm>
+#include <cerrno>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "vclock/base/duration_text.h"
+
+namespace lockstep::report {
+namespace {
+
+using absl::string_view;
+using online::Verdict;
+using vclock::Duration;
+
+constexpr size_t kMaxLineBytes = size_t{1} << 20;
+
+absl::Status Wrong(string_view word, string_view complaint) {
+  return absl::InvalidArgumentError(
+      absl::StrCat("'", absl::Utf8SafeCHexEscape(word.substr(0, 60)), "' ", complaint));
+}
+
+string_view TakeWord(string_view& text) {
+  const string_view word =
+      text.substr(0, std::ranges::find_if(text, absl::ascii_isspace) - text.begin());
+  text = absl::StripLeadingAsciiWhitespace(text.substr(word.size()));
+  return word;
+}
+
+// Seconds, or a duration with its unit as a report shows it.
+absl::StatusOr<Duration> ParseTime(string_view word) {
+  const bool bare = !word.empty() && absl::ascii_isdigit(word.back());
+  auto time = vclock::ParseDuration(absl::StrCat(word, bare ? "s" : ""));
+  if (time.ok()) return time;
+  return Wrong(word, "is not a time; write seconds, such as 12.5, or a duration, such as 250ms");
+}
+
+template <typename Target>
+absl::Status TakeTime(string_view& text, Target& target) {
+  const absl::StatusOr<Duration> time = ParseTime(TakeWord(text));
+  if (time.ok()) target = *time;
+  return time.status();
+}
+
+absl::Status TakeTimedText(string_view text, std::optional<TimedText>& target) {
+  absl::Status status = TakeTime(text, target.emplace().time);
+  target->text = std::string(text);
+  return status;
+}
+
+absl::StatusOr<online::Action> ParseAction(const std::vector<online::ActionDeclaration>& actions,
+                                           string_view label, bool input) {
+  absl::StatusOr<online::Action> action = online::ParseLabel(actions, label);
+  if (!action.ok()) return action;
+  if ((actions[action->declaration].direction == online::Direction::kInput) == input) return action;
+  return Wrong(label, input ? "is an output in the spec" : "is an input in the spec");
+}
+
+bool IsTimed(string_view line) {
+  return !line.empty() && !absl::ascii_isalpha(line.front()) && line.front() != '#';
+}
+
+std::optional<Duration> DurationAfter(string_view text, string_view before) {
+  const size_t at = text.rfind(before);
+  if (at == string_view::npos) return std::nullopt;
+  text.remove_prefix(at + before.size());
+  const auto duration = vclock::ParseDuration(text.substr(0, text.find_first_of(" ,;")));
+  return duration.ok() ? std::optional(*duration) : std::nullopt;
+}
+
+void InferMiss(const std::vector<online::ActionDeclaration>& actions, string_view clause,
+               Duration time, LogEnding& ending) {
+  if (const auto step = DurationAfter(clause, "moved it on by ")) ending.doubt = *step;
+  if (const auto used = DurationAfter(clause, "used up to ")) ending.doubt = *used + Duration(1);
+  if (!absl::ConsumePrefix(&clause, "the model requires an output, but the program gave none; ")) {
+    return;
+  }
+  const auto output = ParseAction(actions, TakeWord(clause), false);
+  const std::optional<Duration> later = DurationAfter(clause, "came ");
+  if (output.ok() && later) ending.late = {time + *later, *output};
+}
+
+// A log without a `cause` line tells how its run ended only in the verdict's reason. These are the
+// words of the versions that wrote no such line.
+void InferEnding(const std::vector<online::ActionDeclaration>& actions, LogSummary& log) {
+  const auto& [time, reason] = log.conclusion;
+  LogEnding& ending = log.ending;
+  string_view clause = reason;
+  absl::ConsumePrefix(&clause, absl::StrCat("at ", vclock::FormatDuration(time), " "));
+  const auto starts = [&](string_view words) { return absl::StartsWith(clause, words); };
+  if (log.verdict == Verdict::kPass) {
+    if (starts("the program kept to the model until it ended")) ending.ended = time;
+    if (log.host_clock && log.last_event > time) ending.stalled = time;
+    return;
+  }
+  if (starts("the model ") || starts("no input could be given")) ending.quiet = time;
+  if (starts("the model requires an output, but the program has ended")) {
+    ending.ended = log.last_event;
+  } else if (starts("the program gave ") || starts("the model requires ")) {
+    InferMiss(actions, clause, time, ending);
+  } else if (log.verdict == Verdict::kFail) {
+    if (starts("the program ")) ending.fault = {time, std::string(clause)};
+  } else if (!starts("the model stops time")) {
+    ending.stopped = log.conclusion;
+    if (const auto delay = DurationAfter(clause, "held it up by ")) ending.stalled = time - *delay;
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<LogReader> LogReader::Open(const std::string& path,
+                                          std::vector<online::ActionDeclaration> actions) {
+  LogReader reader;
+  reader.path_ = path;
+  reader.actions_ = std::move(actions);
+  reader.buffer_.resize(kMaxLineBytes + 1);
+  reader.file_.open(path, std::ios::binary);
+  if (!reader.file_) return absl::ErrnoToStatus(errno, path + ": cannot read the log");
+  if (!reader.file_.seekg(0)) {
+    return absl::InvalidArgumentError(path + ": a log is read twice, so it cannot be a pipe");
+  }
+  if (absl::Status read = reader.Survey(); !read.ok()) return read;
+  reader.file_.clear();
+  reader.file_.seekg(0);
+  reader.line_number_ = 0;
+  return reader;
+}
+
+absl::StatusOr<std::optional<online::Event>> LogReader::Next() {
+  if (events_read_ == summary_.events) return std::nullopt;
+  ++events_read_;
+  while (true) {
+    const auto line = NextLine();
+    if (!line.ok()) return line.status();
+    if (!*line) return absl::DataLossError(path_ + ": the log changed while it was read");
+    if (!IsTimed(**line)) continue;
+    absl::StatusOr<online::Event> event = ReadEvent(**line);
+    if (!event.ok()) return AtLine(event.status());
+    return *std::move(event);
+  }
+}
+
+absl::Status LogReader::Survey() {
+  while (true) {
+    const auto line = NextLine();
+    if (!line.ok()) return line.status();
+    if (!*line) break;
+    if ((*line)->empty() || (*line)->front() == '#') continue;
+    if (file_.eof() && IsTorn(**line)) {
+      summary_.torn_line = line_number_;
+    } else if (const absl::Status read = SurveyLine(**line); !read.ok()) {
+      return AtLine(read);
+    }
+  }
+  if (summary_.verdict && !has_cause_) InferEnding(actions_, summary_);
+  if (has_version_ || summary_.events > 0 || summary_.verdict || summary_.ending.quiet) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(
+      path_ + ": this is no log; it has no line such as '1.5 input press' or 'lockstep-log 1'");
+}
+
+absl::Status LogReader::SurveyLine(string_view line) {
+  string_view rest = line;
+  const string_view first = TakeWord(rest);
+  if (!IsTimed(line)) return ReadFact(first, rest);
+  if (summary_.verdict) return absl::InvalidArgumentError("nothing can happen after the verdict");
+  if (TakeWord(rest) == "verdict") {
+    const absl::StatusOr<Duration> time = ParseTime(first);
+    return time.ok() ? ReadVerdict(*time, rest) : time.status();
+  }
+  const absl::StatusOr<online::Event> event = ReadEvent(line);
+  if (!event.ok()) return event.status();
+  if (event->time < summary_.last_event) {
+    return Wrong(first, "is earlier than the event before it, at " +
+                            vclock::FormatSeconds(summary_.last_event));
+  }
+  summary_.last_event = event->time;
+  ++summary_.events;
+  return absl::OkStatus();
+}
+
+absl::Status LogReader::ReadFact(string_view name, string_view rest) {
+  LogEnding& ending = summary_.ending;
+  if (name == "duration") return TakeTime(rest, summary_.duration);
+  if (name == "tolerance") return TakeTime(rest, summary_.tolerance);
+  if (name == "input-transit") return TakeTime(rest, summary_.input_transit);
+  if (name == "output-transit") return TakeTime(rest, summary_.output_transit);
+  if (name == "ended") return TakeTime(rest, ending.ended);
+  if (name == "quiet") return TakeTime(rest, ending.quiet);
+  if (name == "stalled") return TakeTime(rest, ending.stalled);
+  if (name == "doubt") return TakeTime(rest, ending.doubt);
+  if (name == "fault") return TakeTimedText(rest, ending.fault);
+  if (name == "stopped") return TakeTimedText(rest, ending.stopped);
+  if (name == "late") {
+    if (absl::Status time = TakeTime(rest, ending.late.emplace().time); !time.ok()) return time;
+    const absl::StatusOr<online::Action> output = ParseAction(actions_, rest, false);
+    if (output.ok()) ending.late->action = *output;
+    return output.status();
+  }
+  if (name == "input" || name == "output" || name == "verdict") {
+    return Wrong(name, "needs a time before it");
+  }
+  if (name == "lockstep-log" && rest != "1") {
+    return Wrong(rest, "is a version of the log that this Lockstep cannot read; it reads 1");
+  }
+  if (name == "seed" && !absl::SimpleAtoi(rest, &summary_.seed.emplace())) {
+    return Wrong(rest, "is not a seed");
+  }
+  if (name == "clock") {
+    if (rest != "host" && rest != "virtual") return Wrong(rest, "is neither virtual nor host");
+    summary_.host_clock = rest == "host";
+  }
+  if (name == "expected") summary_.expects_silence = rest == "silence";
+  has_version_ = has_version_ || name == "lockstep-log";
+  has_cause_ = has_cause_ || name == "cause";
+  return absl::OkStatus();
+}
+
+absl::Status LogReader::ReadVerdict(Duration time, string_view rest) {
+  const string_view name = TakeWord(rest);
+  for (const Verdict verdict : {Verdict::kPass, Verdict::kFail, Verdict::kInconclusive}) {
+    if (name == Name(verdict)) summary_.verdict = verdict;
+  }
+  summary_.conclusion = {time, std::string(rest)};
+  return summary_.verdict ? absl::OkStatus() : Wrong(name, "is not pass, fail or inconclusive");
+}
+
+absl::StatusOr<online::Event> LogReader::ReadEvent(string_view line) const {
+  online::Event event;
+  if (absl::Status time = TakeTime(line, event.time); !time.ok()) return time;
+  const string_view kind = TakeWord(line);
+  const bool input = kind == "input";
+  if (!input && kind != "output") return Wrong(kind, "is not input, output or verdict");
+  absl::StatusOr<online::Action> action = ParseAction(actions_, TakeWord(line), input);
+  if (!action.ok()) return action.status();
+  event.action = *std::move(action);
+  if (input && absl::ConsumePrefix(&line, "input-first")) {
+    event.order = online::Order::kInputFirst;
+  } else if (input) {
+    absl::ConsumePrefix(&line, "program-first");
+  }
+  line = absl::StripLeadingAsciiWhitespace(line);
+  if (line.empty() || line.front() == '#') return event;
+  return Wrong(line, input ? "is neither input-first nor program-first" : "was not expected");
+}
+
+// A run's own log, which has a seed, may stop in the middle of a line. But an editor may also have
+// dropped the last newline, so the line counts unless it can be the start of a longer one.
+bool LogReader::IsTorn(string_view line) const {
+  if (!summary_.seed || summary_.verdict) return false;
+  if (!IsTimed(line)) return true;
+  string_view rest = line;
+  TakeWord(rest);
+  const string_view kind = TakeWord(rest);
+  const string_view word = TakeWord(rest);
+  if (kind == "verdict") return word != "pass" && word != "fail" && word != "inconclusive";
+  if (!ReadEvent(line).ok()) return true;
+  if (kind == "input") return rest.empty();
+  return std::ranges::any_of(actions_, [&](const online::ActionDeclaration& other) {
+    const bool has_more = other.channel != word || !other.values.empty() || !other.bounds.empty();
+    return has_more && absl::StartsWith(other.channel, word);
+  });
+}
+
+absl::StatusOr<std::optional<string_view>> LogReader::NextLine() {
+  ++line_number_;
+  file_.getline(buffer_.data(), std::ssize(buffer_));
+  if (file_.bad()) return absl::ErrnoToStatus(errno, path_ + ": cannot read the log");
+  if (file_.gcount() == 0) return std::nullopt;
+  if (file_.fail()) return AtLine(absl::InvalidArgumentError("a line can have 1 MiB at most"));
+  string_view line(buffer_.data(), file_.gcount() - (file_.eof() ? 0 : 1));
+  if (absl::StrContains(line, '\0')) {
+    return AtLine(absl::InvalidArgumentError("a log is text in UTF-8, and this line has a NUL"));
+  }
+  if (line_number_ == 1) absl::ConsumePrefix(&line, "\xEF\xBB\xBF");
+  return absl::StripAsciiWhitespace(line);
+}
+
+absl::Status LogReader::AtLine(const absl::Status& error) const {
+  return absl::InvalidArgumentError(absl::StrCat(path_, ":", line_number_, ": ", error.message()));
+}
+
+}  // namespace lockstep::report

@@ -1,0 +1,18 @@
+load("//tools/bazel:cc.bzl", "cc_folder")
+load("//tools/bazel:unit_test.bzl", "unit_test")
+
+package(default_visibility = ["//tools/bazel/layers:adapter"])
+
+cc_folder(
+    joined = True,
+    deps = [
+        "//tester/adapter/process",
+        "//vclock/net",
+        "//vclock/world",
+    ],
+)
+
+unit_test(
+    name = "medium_test",
+    deps = [":net"],
+)

@@ -1,0 +1,259 @@
+#include "tester/adapter/process/endpoint.h"
+
+#include <fcntl.h>
+#include <linux/sock_diag.h>
+#include <netdb.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/un.h>
+#include <termios.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "vclock/daemon/proc.h"
+
+namespace lockstep::adapter {
+namespace {
+
+using vclock::Descriptor;
+using Kind = spec::Connection::Kind;
+
+constexpr int kConnectMilliseconds = 5000;  // Only a remote host takes any time.
+constexpr int kDatagramBufferBytes = 8 << 20;
+
+void SetOption(int socket, int level, int option, int value) {
+  setsockopt(socket, level, option, &value, sizeof value);
+}
+
+std::vector<int> Descendants() {
+  std::vector<int> found = vclock::ChildrenOf(getpid());
+  for (size_t i = 0; i < found.size(); ++i) {
+    std::ranges::copy(vclock::ChildrenOf(found[i]), std::back_inserter(found));
+  }
+  return found;
+}
+
+// A process that has dropped its privileges hides its descriptors, so it may.
+bool MayHold(int pid, const std::vector<std::string>& sockets) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  for (fs::directory_iterator entry(absl::StrCat("/proc/", pid, "/fd"), error);
+       !error && entry != fs::directory_iterator(); entry.increment(error)) {
+    if (std::ranges::count(sockets, fs::read_symlink(*entry, error).string()) > 0) return true;
+    if (error == std::errc::permission_denied) break;
+  }
+  return error == std::errc::permission_denied && !vclock::ProcessHasEnded(pid);
+}
+
+absl::StatusOr<SocketAddress> InternetAddress(const std::string& text, bool outside) {
+  const size_t colon = text.rfind(':');
+  std::string host(
+      absl::StripSuffix(absl::StripPrefix(absl::string_view(text).substr(0, colon), "["), "]"));
+  if (host == "localhost") host = "127.0.0.1";
+  const addrinfo hints = {.ai_flags = AI_NUMERICSERV | (outside ? 0 : AI_NUMERICHOST),
+                          .ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  const int error = getaddrinfo(host.c_str(), text.substr(colon + 1).c_str(), &hints, &found);
+  SocketAddress address;
+  if (error == 0) {
+    address.size = found->ai_addrlen;
+    std::memcpy(&address.storage, found->ai_addr, address.size);
+    freeaddrinfo(found);
+  }
+  if (error == 0 && (outside || address.IsLoopback())) return address;
+  return absl::InvalidArgumentError(
+      outside ? absl::StrCat("cannot find ", text, ": ", gai_strerror(error))
+              : text +
+                    " is no loopback address, such as 127.0.0.1:80 or [::1]:80; to reach "
+                    "outside the test, in real time, add outside = true");
+}
+
+absl::StatusOr<SocketAddress> UnixAddress(const std::string& path) {
+  SocketAddress address;
+  auto& local = *reinterpret_cast<sockaddr_un*>(address.get());
+  if (path.size() >= sizeof local.sun_path) {
+    return absl::InvalidArgumentError("a socket's path can have 107 bytes at most: " + path);
+  }
+  local.sun_family = AF_UNIX;
+  path.copy(local.sun_path, path.size());
+  if (local.sun_path[0] == '@') local.sun_path[0] = '\0';
+  address.size = offsetof(sockaddr_un, sun_path) + path.size();
+  return address;
+}
+
+bool MakeRaw(int terminal, int baud) {
+  termios mode{};
+  if (tcgetattr(terminal, &mode) != 0) return false;
+  cfmakeraw(&mode);
+  mode.c_cflag |= CLOCAL | CREAD;
+  return (baud == 0 || cfsetspeed(&mode, baud) == 0) && tcsetattr(terminal, TCSANOW, &mode) == 0;
+}
+
+}  // namespace
+
+absl::StatusOr<Endpoint> Endpoint::Resolve(Kind kind, const std::string& text, bool outside) {
+  const bool internet = kind == Kind::kTcp || kind == Kind::kUdp;
+  const auto address = internet ? InternetAddress(text, outside) : UnixAddress(text);
+  if (!address.ok()) return address.status();
+  Endpoint endpoint;
+  endpoint.address_ = *address;
+  endpoint.type_ = kind == Kind::kTcp || kind == Kind::kUnix ? SOCK_STREAM : SOCK_DGRAM;
+  endpoint.text_ = text;
+  return endpoint;
+}
+
+// Each as a descriptor's link in /proc names it.
+std::vector<std::string> Endpoint::ListeningSockets() const {
+  std::vector<std::string> sockets;
+  for (const std::string& inode : ListenersAt(address_, type_)) {
+    sockets.push_back("socket:[" + inode + "]");
+  }
+  return sockets;
+}
+
+bool Endpoint::UnixSocketLives() const {
+  if (!absl::StartsWith(text_, "@")) {
+    const Descriptor probe(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+    return connect(probe.get(), address_.get(), address_.size) == 0 || errno == EPROTOTYPE;
+  }
+  std::ifstream table("/proc/net/unix");
+  for (std::string line; std::getline(table, line);) {
+    if (absl::EndsWith(line, " " + text_)) return true;
+  }
+  return false;
+}
+
+Endpoint::Listener Endpoint::FindListener() const {
+  if (family() == AF_UNIX) return UnixSocketLives() ? Listener::kOurs : Listener::kNone;
+  const std::vector<std::string> sockets = ListeningSockets();
+  if (sockets.empty()) return Listener::kNone;
+  if (std::ranges::any_of(Descendants(), [&](int pid) { return MayHold(pid, sockets); })) {
+    return Listener::kOurs;
+  }
+  return ListeningSockets() == sockets ? Listener::kForeign : Listener::kNone;
+}
+
+Descriptor Endpoint::NewSocket() const {
+  Descriptor made(socket(family(), type_ | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  if (type_ == SOCK_DGRAM) {
+    SetOption(made.get(), SOL_SOCKET, SO_RCVBUF, kDatagramBufferBytes);
+  } else if (family() != AF_UNIX) {
+    // Nagle's algorithm and pacing wait in real time. Accepted sockets inherit these.
+    constexpr absl::string_view kReno = "reno";
+    SetOption(made.get(), IPPROTO_TCP, TCP_NODELAY, 1);
+    setsockopt(made.get(), IPPROTO_TCP, TCP_CONGESTION, kReno.data(), kReno.size());
+    SetOption(made.get(), SOL_SOCKET, SO_REUSEADDR, 1);
+  }
+  return made;
+}
+
+// The kernel picks the name or the port. Only a remote peer needs more than the loopback interface.
+absl::StatusOr<Descriptor> Endpoint::BindSender() const {
+  if (family() == AF_UNIX && !UnixSocketLives()) {
+    return absl::UnavailableError("nothing listens at " + text_);
+  }
+  SocketAddress own = {.storage = {.ss_family = address_.storage.ss_family}};
+  if (family() == AF_UNIX) {
+    own.size = sizeof own.storage.ss_family;
+  } else if (address_.IsLoopback()) {
+    own = address_;
+    reinterpret_cast<sockaddr_in*>(own.get())->sin_port = 0;
+  }
+  Descriptor made = NewSocket();
+  if (bind(made.get(), own.get(), own.size) == 0) return made;
+  return absl::UnknownError(absl::StrCat("cannot connect to ", text_, ": ", strerror(errno)));
+}
+
+bool Endpoint::SharesHostWith(const SocketAddress& sender) const {
+  return family() == AF_UNIX || address_.IsLoopback() || sender.host() == address_.host();
+}
+
+absl::StatusOr<Descriptor> Endpoint::Connect(bool outside) const {
+  if (type_ == SOCK_DGRAM) return BindSender();
+  Descriptor made = NewSocket();
+  int error = connect(made.get(), address_.get(), address_.size) == 0 ? 0 : errno;
+  if (error == EINPROGRESS) {
+    pollfd entry = {made.get(), POLLOUT};
+    socklen_t size = sizeof error;
+    error = ETIMEDOUT;
+    if (poll(&entry, 1, kConnectMilliseconds) > 0) {
+      getsockopt(made.get(), SOL_SOCKET, SO_ERROR, &error, &size);
+    }
+  }
+  if (error != 0) {
+    const bool may_change = error == ECONNREFUSED || error == ENOENT || error == EAGAIN;
+    return absl::Status(may_change ? absl::StatusCode::kUnavailable : absl::StatusCode::kUnknown,
+                        absl::StrCat("cannot connect to ", text_, ": ", strerror(error)));
+  }
+  if (outside || family() != AF_UNIX) return made;
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  getsockopt(made.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size);
+  // A server that has put itself in the background may have listened in a process that is gone.
+  if (std::ranges::count(Descendants(), peer.pid) > 0 || vclock::ProcessHasEnded(peer.pid)) {
+    return made;
+  }
+  return absl::FailedPreconditionError(
+      absl::StrCat("process ", peer.pid, ", which is outside the test, listens at ", text_));
+}
+
+absl::StatusOr<Descriptor> Endpoint::Listen() const {
+  std::error_code ignored;
+  if (family() == AF_UNIX && std::filesystem::is_socket(text_, ignored) && !UnixSocketLives()) {
+    unlink(text_.c_str());  // A run that was killed left it.
+  }
+  Descriptor made = NewSocket();
+  if (bind(made.get(), address_.get(), address_.size) == 0 &&
+      (type_ == SOCK_DGRAM || listen(made.get(), SOMAXCONN) == 0)) {
+    return made;
+  }
+  return absl::ErrnoToStatus(errno, "cannot listen at " + text_);
+}
+
+absl::StatusOr<TerminalPair> MakeTerminal() {
+  TerminalPair pair = {Descriptor(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK))};
+  std::array<char, 64> path{};
+  if (pair.master.valid() && unlockpt(pair.master.get()) == 0 &&
+      ptsname_r(pair.master.get(), path.data(), path.size()) == 0) {
+    pair.path = path.data();
+    pair.slave = Descriptor(open(path.data(), O_RDWR | O_NOCTTY | O_CLOEXEC));
+    if (pair.slave.valid() && MakeRaw(pair.slave.get(), 0)) return pair;
+  }
+  return absl::ErrnoToStatus(errno, "cannot make a pseudo-terminal");
+}
+
+absl::StatusOr<Descriptor> OpenDevice(const std::string& path, int baud) {
+  Descriptor device(open(path.c_str(), O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK));
+  if (device.valid() && MakeRaw(device.get(), baud)) return device;
+  const int error = errno;
+  return absl::Status(
+      error == ENOENT ? absl::StatusCode::kUnavailable : absl::StatusCode::kUnknown,
+      absl::StrCat("cannot open ", path, " as a terminal",
+                   baud == 0 ? "" : absl::StrCat(" at ", baud, " baud"), ": ", strerror(error)));
+}
+
+// Polling waits for a worker that has delivered nothing yet, and counting for one that has.
+void AwaitDelivery(int terminal) {
+  pollfd entry = {terminal, POLLIN};
+  poll(&entry, 1, 0);
+  int unread = 0;
+  ioctl(terminal, FIONREAD, &unread);
+}
+
+bool LostDatagrams(int socket) {
+  std::array<uint32_t, SK_MEMINFO_VARS> counts{};
+  socklen_t size = sizeof counts;
+  getsockopt(socket, SOL_SOCKET, SO_MEMINFO, counts.data(), &size);
+  return counts[SK_MEMINFO_DROPS] > 0;
+}
+
+}  // namespace lockstep::adapter

@@ -1,0 +1,113 @@
+#include "tester/adapter/process/filter.h"
+
+#include <poll.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <csignal>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "vclock/base/system.h"
+
+namespace lockstep::adapter {
+namespace {
+
+constexpr auto kPatience = std::chrono::seconds(10);
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Filter>> Filter::Start(std::vector<std::string> command,
+                                                      const std::string& folder) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    return absl::ErrnoToStatus(errno, "cannot make a socket for the filter");
+  }
+  auto filter = std::make_unique<Filter>();
+  filter->name_ = command.front();
+  filter->socket_ = vclock::Descriptor(ends[0]);
+  const vclock::Descriptor theirs(ends[1]);
+
+  std::vector<char*> arguments(command.size() + 1);
+  std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
+  std::string unbuffered = "PYTHONUNBUFFERED=1";
+  std::vector<char*> environment = {unbuffered.data()};
+  for (char** entry = environ; *entry != nullptr; ++entry) environment.push_back(*entry);
+  environment.push_back(nullptr);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, theirs.get(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, theirs.get(), STDOUT_FILENO);
+  if (!folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  const int error = posix_spawnp(&filter->pid_, arguments.front(), &actions, &attributes,
+                                 arguments.data(), environment.data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) return absl::ErrnoToStatus(error, "cannot run the filter " + filter->name_);
+  return filter;
+}
+
+Filter::~Filter() {
+  if (pid_ <= 0 || waitpid(pid_, nullptr, WNOHANG) != 0) return;  // The world may have reaped it.
+  kill(-pid_, SIGKILL);
+  kill(pid_, SIGKILL);
+  waitpid(pid_, nullptr, 0);
+}
+
+absl::Status Filter::Broken(absl::string_view how) const {
+  return absl::UnavailableError(absl::StrCat("the filter ", name_, " ", how));
+}
+
+absl::StatusOr<std::string> Filter::Ask(absl::string_view question) {
+  const vclock::RealInstant limit = vclock::RealClock::now() + kPatience;
+  for (;;) {
+    const auto answer = answers_.Take();
+    if (!answer.ok()) return Broken("printed a line of more than 1 MiB");
+    if (*answer && !question.empty()) return Broken("printed a line that answers nothing");
+    if (*answer) return std::string(answer->value_or(""));
+    const vclock::Duration left = limit - vclock::RealClock::now();
+    if (left.count() <= 0) {
+      return Broken("gave no answer in 10s of real time; it must flush each line");
+    }
+    pollfd entry = {socket_.get(),
+                    static_cast<short>(question.empty() ? POLLIN : POLLIN | POLLOUT)};
+    const timespec timeout = vclock::ToTimespec(left);
+    if (ppoll(&entry, 1, &timeout, nullptr) <= 0) continue;
+    if (entry.revents == POLLOUT) {
+      const ssize_t sent =
+          send(socket_.get(), question.data(), question.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+      question.remove_prefix(std::max<ssize_t>(sent, 0));
+      continue;
+    }
+    std::array<char, 4096> buffer{};
+    const ssize_t size = read(socket_.get(), buffer.data(), buffer.size());
+    if (size <= 0)
+      return Broken("has ended; it must answer one line for each until its input ends");
+    answers_.Append({buffer.data(), static_cast<size_t>(size)});
+  }
+}
+
+absl::StatusOr<std::string> Filter::Apply(absl::string_view direction, absl::string_view frame) {
+  const auto answer = Ask(absl::StrCat(direction, " ", absl::BytesToHexString(frame), "\n"));
+  if (!answer.ok()) return answer.status();
+  absl::string_view text = *answer;
+  if (absl::ConsumePrefix(&text, "error")) {
+    return absl::DataLossError(Quote(absl::StripAsciiWhitespace(text)));
+  }
+  if (text.size() % 2 == 0 && std::ranges::all_of(text, absl::ascii_isxdigit)) {
+    return absl::HexStringToBytes(text);
+  }
+  return Broken("answered " + Quote(text) + ", which is neither hex digits nor an error");
+}
+
+}  // namespace lockstep::adapter

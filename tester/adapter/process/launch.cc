@@ -1,0 +1,126 @@
+#include "tester/adapter/process/launch.h"
+
+#include <netinet/in.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "vclock/base/descriptor.h"
+#include "vclock/base/name_claim.h"
+
+namespace lockstep::adapter {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kLowestPort = 10'000;
+constexpr int kPortCount = 65'536 - kLowestPort;
+constexpr std::array kPortNames = {"port",  "port2", "port3", "port4", "port5",
+                                   "port6", "port7", "port8", "port9"};
+
+bool Uses(const spec::Spec& spec, absl::string_view placeholder) {
+  const auto has = [&](const std::string& text) { return absl::StrContains(text, placeholder); };
+  return std::ranges::any_of(spec.sut.command, has) ||
+         std::ranges::any_of(spec.sut.environment, has) || has(spec.sut.cwd.value_or("")) ||
+         std::ranges::any_of(spec.connections, [&](const spec::Connection& connection) {
+           return has(connection.address) || std::ranges::any_of(connection.filter, has);
+         });
+}
+
+// At every address, for TCP and for UDP.
+bool IsFree(int port) {
+  for (const int type : {SOCK_STREAM, SOCK_DGRAM}) {
+    const sockaddr_in four = {.sin_family = AF_INET, .sin_port = htons(port)};
+    const sockaddr_in6 six = {.sin6_family = AF_INET6, .sin6_port = htons(port)};
+    const auto taken = [&](int family, const auto& address) {
+      const vclock::Descriptor probe(socket(family, type | SOCK_CLOEXEC, 0));
+      return bind(probe.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 &&
+             errno == EADDRINUSE;
+    };
+    if (taken(AF_INET, four) || taken(AF_INET6, six)) return false;
+  }
+  return true;
+}
+
+// Ports that the kernel hands out by itself come last, since it could do so before the program
+// binds.
+absl::StatusOr<int> ClaimPort(vclock::Descriptor& claim) {
+  int first_ephemeral = 32'768;
+  int last_ephemeral = 60'999;
+  std::ifstream("/proc/sys/net/ipv4/ip_local_port_range") >> first_ephemeral >> last_ephemeral;
+  const int64_t start = int64_t{getpid()} * 7919;
+  for (int i = 0; i < 2 * kPortCount; ++i) {
+    const int port = kLowestPort + static_cast<int>((start + i * int64_t{7919}) % kPortCount);
+    if (i < kPortCount && port >= first_ephemeral && port <= last_ephemeral) continue;
+    std::optional<vclock::Descriptor> name =
+        vclock::ClaimName(absl::StrCat("lockstep-port-", port));
+    if (!name) continue;
+    claim = *std::move(name);
+    if (!claim.valid()) break;
+    if (IsFree(port)) return port;
+  }
+  return absl::ErrnoToStatus(errno, "cannot find a free port for {port}");
+}
+
+fs::path Absolute(const fs::path& path) {
+  std::error_code ignored;  // Starting the command will report what is wrong.
+  return fs::absolute(path, ignored);
+}
+
+}  // namespace
+
+bool Launch::IsPlaceholder(const std::string& name) {
+  return name == "dir" || name == "seed" || std::ranges::count(kPortNames, name) > 0;
+}
+
+absl::Status Launch::ChooseValues(const spec::Spec& spec, uint64_t seed) {
+  values_["{seed}"] = absl::StrCat(seed);
+  for (const char* name : kPortNames) {
+    const std::string placeholder = absl::StrCat("{", name, "}");
+    if (!Uses(spec, placeholder)) continue;
+    const absl::StatusOr<int> port = ClaimPort(port_claims_.emplace_back());
+    if (!port.ok()) return port.status();
+    values_[placeholder] = absl::StrCat(*port);
+  }
+  if (!Uses(spec, "{dir}")) return absl::OkStatus();
+  auto folder = vclock::MakeScratchFolder();
+  if (!folder.ok()) return folder.status();
+  scratch_folder_ = *std::move(folder);
+  values_["{dir}"] = scratch_folder_->path();
+  return absl::OkStatus();
+}
+
+std::string Launch::Expand(const std::string& text) const {
+  return absl::StrReplaceAll(text, values_);
+}
+
+absl::StatusOr<std::unique_ptr<Launch>> Launch::Prepare(const spec::Spec& spec, uint64_t seed) {
+  const spec::SystemUnderTest& sut = spec.sut;
+  auto launch = std::make_unique<Launch>();
+  if (absl::Status chosen = launch->ChooseValues(spec, seed); !chosen.ok()) return chosen;
+  if (sut.command.empty()) return launch;
+  const auto expand = [&](const std::string& text) { return launch->Expand(text); };
+
+  vclock::Command& command = launch->command_;
+  std::ranges::transform(sut.command, std::back_inserter(command.arguments), expand);
+  std::ranges::transform(sut.environment, std::back_inserter(command.extra_environment), expand);
+  command.directory = sut.command_folder;
+  if (sut.cwd) {
+    command.directory = fs::path(spec.folder) / expand(*sut.cwd);
+    std::error_code ignored;
+    if (!fs::is_directory(command.directory, ignored)) {
+      return absl::NotFoundError("cwd in [sut] is '" + command.directory + "', which is no folder");
+    }
+    std::string& program = command.arguments.front();
+    if (absl::StrContains(program, '/')) program = Absolute(fs::path(sut.command_folder) / program);
+  }
+  return launch;
+}
+
+}  // namespace lockstep::adapter

@@ -1,0 +1,300 @@
+#include "tester/adapter/process/link.h"
+
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/epoll.h>
+#include <sys/ioctl.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+
+namespace lockstep::adapter {
+namespace {
+
+using vclock::Descriptor;
+using Kind = spec::Connection::Kind;
+
+constexpr size_t kMaxPeers = 256;
+constexpr int kDatagramsAtOnce = 1024;
+
+using Buffer = std::array<char, size_t{64} << 10>;
+
+}  // namespace
+
+void WatchInput(int epoll, int descriptor, size_t tag) {
+  epoll_event event = {EPOLLIN, {.u64 = tag}};
+  epoll_ctl(epoll, EPOLL_CTL_ADD, descriptor, &event);
+}
+
+Link::~Link() {
+  if (!made_path_.empty()) unlink(made_path_.c_str());
+  if (connection_.kind != Kind::kTcp || outside_) return;
+  const linger reset = {1, 0};  // Leaves no TIME_WAIT to keep the next run from a fixed port.
+  for (const Stream& stream : streams_) {
+    setsockopt(stream.descriptor.get(), SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
+  }
+}
+
+void Link::Add(Descriptor descriptor) {
+  WatchInput(epoll_, descriptor.get(), tag_);
+  streams_.push_back({std::move(descriptor), Splitter(connection_.framing)});
+  has_opened_ = true;
+}
+
+void Link::Drop(Stream& stream) {
+  epoll_ctl(epoll_, EPOLL_CTL_DEL, stream.descriptor.get(), nullptr);
+  receipt_.Close(std::exchange(stream.descriptor, {}));
+}
+
+absl::StatusOr<std::string> Link::AddOwnTerminal() {
+  absl::StatusOr<TerminalPair> pair = MakeTerminal();
+  if (!pair.ok()) return pair.status();
+  Add(std::move(pair->master));
+  far_end_ = std::move(pair->slave);
+  return pair->path;
+}
+
+absl::StatusOr<std::array<Descriptor, 2>> Link::MakeConsole() {
+  if (connection_.kind == Kind::kPty) {
+    if (const auto path = AddOwnTerminal(); !path.ok()) return path.status();
+    return std::array{Descriptor(fcntl(far_end_.get(), F_DUPFD_CLOEXEC, 3)),
+                      Descriptor(fcntl(far_end_.get(), F_DUPFD_CLOEXEC, 3))};
+  }
+  std::array<int, 2> in = {-1, -1};
+  std::array<int, 2> out = {-1, -1};
+  const int error =
+      pipe2(in.data(), O_CLOEXEC) == 0 && pipe2(out.data(), O_CLOEXEC) == 0 ? 0 : errno;
+  std::array theirs = {Descriptor(in[0]), Descriptor(out[1])};
+  input_pipe_ = Descriptor(in[1]);
+  if (error != 0) return absl::ErrnoToStatus(error, "cannot make a pipe");
+  fcntl(in[1], F_SETFL, O_NONBLOCK);
+  fcntl(out[0], F_SETFL, O_NONBLOCK);
+  Add(Descriptor(out[0]));
+  return theirs;
+}
+
+absl::Status Link::SetAddress(const std::string& address, bool outside) {
+  address_ = address;
+  outside_ = outside;
+  if (connection_.kind == Kind::kDevice) return absl::OkStatus();
+  absl::StatusOr<Endpoint> endpoint = Endpoint::Resolve(connection_.kind, address, outside);
+  if (!endpoint.ok()) return endpoint.status();
+  endpoint_ = *std::move(endpoint);
+  return absl::OkStatus();
+}
+
+absl::Status Link::Listen() {
+  if (connection_.kind == Kind::kDevice) {
+    const absl::StatusOr<std::string> path = AddOwnTerminal();
+    if (!path.ok()) return path.status();
+    if (symlink(path->c_str(), address_.c_str()) != 0) {
+      return absl::ErrnoToStatus(errno, "cannot make " + address_);
+    }
+  } else if (absl::StatusOr<Descriptor> made = endpoint_.Listen(); !made.ok()) {
+    return made.status();
+  } else if (connection_.has_datagrams()) {
+    Add(*std::move(made));
+  } else {
+    listener_ = *std::move(made);
+    WatchInput(epoll_, listener_.get(), tag_);
+  }
+  if (!connection_.has_port() && !absl::StartsWith(address_, "@")) made_path_ = address_;
+  return absl::OkStatus();
+}
+
+absl::Status Link::Stranger() const {
+  return absl::FailedPreconditionError(
+      absl::StrCat("something outside the test is at ", address_, " already; stop it, or use ",
+                   connection_.has_port() ? "{port}" : "{dir}",
+                   ", or add outside = true to test it in real time"));
+}
+
+absl::Status Link::CheckVacant() const {
+  if (outside_) return absl::OkStatus();
+  const bool taken = connection_.kind == Kind::kDevice
+                         ? access(address_.c_str(), F_OK) == 0
+                         : endpoint_.FindListener() != Endpoint::Listener::kNone;
+  return taken ? Stranger() : absl::OkStatus();
+}
+
+absl::Status Link::CheckListener() const {
+  if (outside_ || connection_.kind == Kind::kDevice) return absl::OkStatus();
+  const Endpoint::Listener listener = endpoint_.FindListener();
+  if (listener == Endpoint::Listener::kOurs) return absl::OkStatus();
+  if (listener == Endpoint::Listener::kForeign) return Stranger();
+  return absl::UnavailableError("nothing listens at " + address_);
+}
+
+absl::Status Link::Open() {
+  if (!streams_.empty()) return absl::FailedPreconditionError("the connection is open already");
+  absl::StatusOr<Descriptor> made = connection_.kind == Kind::kDevice
+                                        ? OpenDevice(address_, connection_.baud)
+                                        : endpoint_.Connect(outside_);
+  if (!made.ok()) return made.status();
+  Add(*std::move(made));
+  return absl::OkStatus();
+}
+
+void Link::Close() {
+  // The program may have closed it at this very instant, so closing twice is no error.
+  if (connection_.kind == Kind::kStdio) {
+    receipt_.Close(std::exchange(input_pipe_, {}));
+  } else if (!streams_.empty()) {
+    Drop(streams_.back());
+    streams_.pop_back();
+  }
+}
+
+absl::Status Link::Write(absl::string_view bytes) {
+  const bool piped = connection_.kind == Kind::kStdio;
+  if (piped ? !input_pipe_.valid() : streams_.empty()) {
+    return absl::FailedPreconditionError("the connection is not open");
+  }
+  const bool replies = connection_.listens && connection_.has_datagrams();
+  if (replies && !last_peer_) {
+    return absl::FailedPreconditionError("no datagram has come from an address to reply to");
+  }
+  const int to = piped ? input_pipe_.get() : streams_.back().descriptor.get();
+  const SocketAddress* peer = replies ? &*last_peer_ : &endpoint_.address();
+  if (!connection_.has_datagrams()) peer = nullptr;
+  receipt_.Expect(is_terminal() ? far_end_.get() : to, bytes.size(), peer);
+  const ssize_t written = peer != nullptr
+                              ? sendto(to, bytes.data(), bytes.size(), 0, peer->get(), peer->size)
+                              : write(to, bytes.data(), bytes.size());
+  const int error = written < 0 ? errno : EAGAIN;
+  if (far_end_.valid()) AwaitDelivery(far_end_.get());
+  if (written == std::ssize(bytes)) return absl::OkStatus();
+  if (error == EAGAIN) {
+    return absl::UnavailableError(absl::StrCat("the program does not read its input, and the ",
+                                               piped ? "pipe" : "connection", " is full"));
+  }
+  return absl::UnavailableError(piped && error == EPIPE
+                                    ? "the program has closed its standard input"
+                                    : absl::StrCat("the connection failed: ", strerror(error)));
+}
+
+size_t Link::Read(std::vector<Arrival>& arrivals) {
+  size_t total = 0;
+  size_t last_heard = 0;
+  for (size_t i = 0; i < streams_.size(); ++i) {
+    const size_t size = connection_.has_datagrams() ? ReadDatagrams(streams_[i], arrivals)
+                                                    : ReadStream(streams_[i], arrivals);
+    if (size > 0 && streams_[i].descriptor.valid()) last_heard = i + 1;
+    total += size;
+  }
+  if (last_heard > 0) {
+    const auto after = streams_.begin() + static_cast<ptrdiff_t>(last_heard);
+    std::rotate(after - 1, after, streams_.end());
+  }
+  std::erase_if(streams_, [](const Stream& stream) { return !stream.descriptor.valid(); });
+  // A new peer waits until the others have no more to say, so that a close comes before it.
+  if (total > 0 || !listener_.valid()) return total;
+  Descriptor peer(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
+  if (!peer.valid() && errno != EMFILE) return 0;
+  if (!peer.valid() || streams_.size() == kMaxPeers) {
+    arrivals.push_back({Arrival::Kind::kObstacle, "the program keeps too many connections open"});
+  } else {
+    Add(std::move(peer));
+    arrivals.push_back({Arrival::Kind::kConnect});
+  }
+  return 1;
+}
+
+size_t Link::ReadStream(Stream& stream, std::vector<Arrival>& arrivals) {
+  Buffer buffer;  // NOLINT(*-member-init): read() fills it.
+  const ssize_t size = read(stream.descriptor.get(), buffer.data(), buffer.size());
+  if (size < 0 && (errno == EAGAIN || errno == EINTR)) return 0;
+  if (size <= 0) {
+    const int descriptor = stream.descriptor.get();
+    const bool is_socket = !connection_.is_console() && !is_terminal();
+    arrivals.push_back({Arrival::Kind::kClose, std::string(stream.splitter.rest()),
+                        is_socket && size == 0 && PeerStillReads(descriptor)});
+    if (is_socket) receipt_.NotePeersClose(descriptor, size == 0);
+    Drop(stream);
+    return 1;
+  }
+  if (connection_.kind == Kind::kTcp) {
+    const int now = 1;  // The program may have more that waits for our acknowledgement.
+    setsockopt(stream.descriptor.get(), IPPROTO_TCP, TCP_QUICKACK, &now, sizeof now);
+  }
+  Split(stream.splitter, {buffer.data(), static_cast<size_t>(size)}, arrivals);
+  return size;
+}
+
+size_t Link::ReadDatagrams(Stream& stream, std::vector<Arrival>& arrivals) {
+  Buffer buffer;  // NOLINT(*-member-init): recvfrom() fills it.
+  if (LostDatagrams(stream.descriptor.get())) {
+    arrivals.push_back({Arrival::Kind::kObstacle,
+                        "the program sent more datagrams at once than the kernel keeps "
+                        "(net.core.rmem_max allows more)"});
+  }
+  size_t total = 0;
+  for (int count = 0; count < kDatagramsAtOnce; ++count) {
+    SocketAddress peer;
+    const ssize_t size = recvfrom(stream.descriptor.get(), buffer.data(), buffer.size(), MSG_TRUNC,
+                                  peer.get(), &peer.size);
+    if (size < 0) break;
+    total += size + 1;
+    if (!connection_.listens && !endpoint_.SharesHostWith(peer)) continue;
+    if (peer.size > sizeof(sa_family_t)) last_peer_ = peer;
+    if (size > std::ssize(buffer)) {
+      arrivals.push_back({Arrival::Kind::kObstacle, "the program sent a datagram over 64 KiB"});
+      break;
+    }
+    std::string bytes(buffer.data(), size);
+    if (connection_.framing.kind == spec::Framing::Kind::kDatagram) {
+      arrivals.push_back({Arrival::Kind::kFrame, std::move(bytes)});
+      continue;
+    }
+    const bool lines = connection_.has_lines();
+    Split(stream.splitter, lines && !absl::EndsWith(bytes, "\n") ? bytes + "\n" : bytes, arrivals);
+  }
+  return total;
+}
+
+void Link::Split(Splitter& splitter, absl::string_view bytes,
+                 std::vector<Arrival>& arrivals) const {
+  splitter.Append(bytes);
+  auto frame = splitter.Take();
+  for (; frame.ok() && *frame; frame = splitter.Take()) {
+    arrivals.push_back({Arrival::Kind::kFrame, std::string(frame->value_or(""))});
+  }
+  if (frame.ok()) return;
+  arrivals.push_back(
+      {absl::IsDataLoss(frame.status()) ? Arrival::Kind::kFault : Arrival::Kind::kObstacle,
+       std::string(frame.status().message())});
+  splitter = Splitter(connection_.framing);
+}
+
+void Link::Finish(std::vector<Arrival>& arrivals) {
+  for (Stream& stream : std::exchange(streams_, {})) {
+    arrivals.push_back({Arrival::Kind::kClose, std::string(stream.splitter.rest())});
+    Drop(stream);
+  }
+}
+
+bool Link::is_terminal() const {
+  return connection_.kind == Kind::kPty || connection_.kind == Kind::kDevice;
+}
+
+std::array<int, 2> Link::terminal_ends() const {
+  if (!is_terminal() || streams_.empty()) return {-1, -1};
+  return {streams_.back().descriptor.get(), far_end_.get()};
+}
+
+absl::string_view Link::unfinished() const {
+  return streams_.empty() ? "" : streams_.back().splitter.rest();
+}
+
+int Link::unread() const {
+  int count = 0;
+  ioctl(far_end_.valid() ? far_end_.get() : input_pipe_.get(), FIONREAD, &count);
+  return count;
+}
+
+}  // namespace lockstep::adapter

@@ -1,0 +1,111 @@
+// One connection at work: it opens, closes, writes bytes and reads frames. It never waits for the
+// program, and knows nothing of actions.
+#ifndef TESTER_ADAPTER_PROCESS_LINK_H_
+#define TESTER_ADAPTER_PROCESS_LINK_H_
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "tester/adapter/codec/binary.h"
+#include "tester/adapter/process/endpoint.h"
+#include "tester/adapter/process/receipt.h"
+#include "tester/spec/connection.h"
+#include "vclock/base/descriptor.h"
+
+namespace lockstep::adapter {
+
+struct Arrival {
+  enum class Kind { kFrame, kConnect, kClose, kFault, kObstacle };
+
+  Kind kind = Kind::kFrame;
+  std::string text;   // A frame, what was left of one at a close, or a clause.
+  bool half = false;  // The program has closed only its sending side.
+};
+
+// Makes `epoll` report the descriptor's input with this tag.
+void WatchInput(int epoll, int descriptor, size_t tag);
+
+class Link {
+ public:
+  // `epoll` reports `tag` whenever Read() has work. `connection` must outlive the link.
+  Link(const spec::Connection& connection, int epoll, size_t tag)
+      : connection_(connection), epoll_(epoll), tag_(tag) {}
+  Link(const Link&) = delete;
+  Link& operator=(const Link&) = delete;
+  ~Link();
+
+  // For stdio and pty. Returns the program's standard input and output.
+  absl::StatusOr<std::array<vclock::Descriptor, 2>> MakeConsole();
+
+  // For the others. `address` has no placeholders left.
+  absl::Status SetAddress(const std::string& address, bool outside);
+  absl::Status Listen();
+
+  // An error if, before the program has started, someone is there already.
+  absl::Status CheckVacant() const;
+
+  // Both are Unavailable while the program does not listen.
+  absl::Status CheckListener() const;
+  absl::Status Open();
+
+  void Close();
+  absl::Status Write(absl::string_view bytes);
+
+  // Appends what has come. Returns how many bytes that was, or at least 1 if anything happened.
+  size_t Read(std::vector<Arrival>& arrivals);
+
+  // For when the program has ended: whatever is still open closes.
+  void Finish(std::vector<Arrival>& arrivals);
+
+  bool has_opened() const { return has_opened_; }
+  const std::string& address() const { return address_; }
+  bool is_terminal() const;
+
+  // The end that we read, and the other if we hold it; -1 for each that there is not.
+  std::array<int, 2> terminal_ends() const;
+
+  // The start of a frame that has not ended.
+  absl::string_view unfinished() const;
+
+  // How much of what we wrote to a pipe or our own terminal is still there.
+  int unread() const;
+
+  Receipt& receipt() { return receipt_; }
+
+ private:
+  struct Stream {
+    vclock::Descriptor descriptor;
+    Splitter splitter;
+  };
+
+  void Add(vclock::Descriptor descriptor);
+  void Drop(Stream& stream);
+  absl::StatusOr<std::string> AddOwnTerminal();
+  size_t ReadStream(Stream& stream, std::vector<Arrival>& arrivals);
+  size_t ReadDatagrams(Stream& stream, std::vector<Arrival>& arrivals);
+  void Split(Splitter& splitter, absl::string_view bytes, std::vector<Arrival>& arrivals) const;
+  absl::Status Stranger() const;
+
+  const spec::Connection& connection_;
+  int epoll_;
+  size_t tag_;
+  std::string address_;
+  bool outside_ = false;
+  Endpoint endpoint_;
+  std::string made_path_;  // To remove at the end.
+
+  vclock::Descriptor listener_;
+  std::vector<Stream> streams_;  // Several only under `listen`. Inputs go to the last.
+  vclock::Descriptor input_pipe_;
+  vclock::Descriptor far_end_;  // Of our own terminal.
+  std::optional<SocketAddress> last_peer_;
+  bool has_opened_ = false;
+  Receipt receipt_;
+};
+
+}  // namespace lockstep::adapter
+
+#endif  // TESTER_ADAPTER_PROCESS_LINK_H_

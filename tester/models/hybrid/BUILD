@@ -1,0 +1,12 @@
+load("//tools/bazel:cc.bzl", "cc_folder")
+
+package(default_visibility = ["//tools/bazel/layers:models"])
+
+cc_folder(
+    joined = True,
+    deps = [
+        "//tester/models/timed/model",
+        "//tester/models/timed/zone",
+        "@sys//:absl",
+    ],
+)

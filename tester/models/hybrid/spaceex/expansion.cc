@@ -1,0 +1,225 @@
+#include "tester/models/hybrid/spaceex/expansion.h"
+
+#include <algorithm>
+#include <set>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "tester/models/hybrid/spaceex/schema.h"
+
+namespace lockstep::spaceex {
+namespace {
+
+std::string Trimmed(absl::string_view text) {
+  return std::string(absl::StripAsciiWhitespace(text));
+}
+
+class Expander {
+ public:
+  explicit Expander(const xml::XmlFile& file) : file_(file) {}
+
+  absl::StatusOr<Expansion> Finish(const model::Source& system) {
+    if (absl::Status known = CheckSchema(file_, expansion_.warnings); !known.ok()) return known;
+    for (const pugi::xml_node component : file_.root().children("component")) {
+      const std::string id = component.attribute("id").value();
+      if (!numbers_.emplace(id, components_.size()).second) {
+        return ErrorAt(file_, component, "a second component has the id '" + id + "'");
+      }
+      components_.push_back(component);
+    }
+    if (absl::Status chosen = ChooseRoot(system); !chosen.ok()) return chosen;
+    const absl::Status used = Use(components_[numbers_[expansion_.root]], "", {}, {});
+    if (!used.ok()) return used;
+    return std::move(expansion_);
+  }
+
+ private:
+  absl::Status ChooseRoot(const model::Source& system) {
+    if (components_.empty()) return ErrorAt(file_, file_.root(), "the model has no component");
+    expansion_.root = Trimmed(system.text);
+    if (!expansion_.root.empty()) {
+      if (numbers_.contains(expansion_.root)) return absl::OkStatus();
+      const std::string lack =
+          file_.path() + " has no component " + Unmatched(expansion_.root, numbers_);
+      if (components_.size() > 1) return ErrorAt(system, 0, lack);
+      expansion_.warnings.push_back(
+          absl::StrCat(system.file, ":", system.first_line, ": warning: ", file_.path(),
+                       " has no component '", expansion_.root, "', so its only one is the root"));
+    }
+    std::set<std::string> unbound;
+    for (const auto& [id, number] : numbers_) unbound.insert(id);
+    for (const pugi::xml_node component : components_) {
+      for (const pugi::xml_node bind : component.children("bind")) {
+        unbound.erase(bind.attribute("component").value());
+      }
+    }
+    if (unbound.size() != 1) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          file_.path(), R"(: name the root component in a .cfg file, with system = "ID")",
+          unbound.empty() ? "" : "; it may be ", absl::StrJoin(unbound, " or ")));
+    }
+    expansion_.root = *unbound.begin();
+    return absl::OkStatus();
+  }
+
+  // The root has no name and no bind.
+  absl::Status Use(pugi::xml_node component, const std::string& name, pugi::xml_node bind,
+                   const Scope& outer) {
+    const std::string id = component.attribute("id").value();
+    if (std::ranges::count(open_, component) > 0) {
+      return ErrorAt(file_, bind, "the component " + id + " contains itself");
+    }
+    const bool base = !component.child("location").empty();
+    if (base == !component.child("bind").empty()) {
+      return ErrorAt(file_, component, "the component " + id + " needs either locations or binds");
+    }
+    const std::string prefix = name.empty() ? "" : name + ".";
+    const absl::StatusOr<Scope> scope = Declare(component, prefix, bind, outer);
+    if (!scope.ok()) return scope.status();
+    if (base) expansion_.parts.push_back({name.empty() ? id : name, component, *scope});
+    open_.push_back(component);
+    std::set<std::string> names;
+    for (const pugi::xml_node inner : component.children("bind")) {
+      const std::string wanted = inner.attribute("component").value();
+      const std::string as = inner.attribute("as").value();
+      if (!numbers_.contains(wanted)) {
+        return ErrorAt(file_, inner, "there is no component " + Unmatched(wanted, numbers_));
+      }
+      if (as.empty() || !names.insert(as).second) {
+        return ErrorAt(file_, inner, R"(this bind needs a name of its own, as="NAME")");
+      }
+      if (++binds_ > kMaxBinds) {
+        return ErrorAt(file_, inner, absl::StrCat("there are more than ", kMaxBinds, " instances"));
+      }
+      absl::Status used = Use(components_[numbers_[wanted]], prefix + as, inner, *scope);
+      if (!used.ok()) return used;
+    }
+    open_.pop_back();
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<Scope> Declare(pugi::xml_node component, const std::string& prefix,
+                                pugi::xml_node bind, const Scope& outer) {
+    std::map<std::string, pugi::xml_node> maps;
+    for (const pugi::xml_node map : bind.children("map")) {
+      const std::string key = map.attribute("key").value();
+      if (!maps.emplace(key, map).second) return ErrorAt(file_, map, key + " is mapped twice");
+    }
+    const bool base = !component.child("location").empty();
+    Scope scope;
+    for (const pugi::xml_node param : component.children("param")) {
+      const std::string name = param.attribute("name").value();
+      if (absl::Status valid = Check(param, name, scope); !valid.ok()) return valid;
+      const auto mapped = maps.extract(name);
+      const pugi::xml_node map = mapped ? mapped.mapped() : pugi::xml_node();
+      if (!map && !bind.empty() && !param.attribute("local").as_bool()) {
+        expansion_.warnings.push_back(absl::StrCat(file_.Place(bind), ": warning: ", name,
+                                                   " has no map, so it is the private ", prefix,
+                                                   name));
+      }
+      const bool label = absl::string_view(param.attribute("type").value()) == "label";
+      const absl::StatusOr<int> number =
+          label ? LabelFor(prefix + name, map, outer) : SymbolFor(prefix + name, map, outer);
+      if (!number.ok()) return number.status();
+      (label ? scope.labels : scope.symbols)[name] = *number;
+      if (label) continue;
+      Symbol& symbol = expansion_.symbols[*number];
+      symbol.constant |= absl::string_view(param.attribute("dynamics").value()) == "const";
+      symbol.controlled |= base && param.attribute("controlled").as_bool(true);
+    }
+    if (maps.empty()) return scope;
+    return ErrorAt(file_, maps.begin()->second,
+                   absl::StrCat(component.attribute("id").value(), " has no parameter ",
+                                Unmatched(maps.begin()->first, scope.symbols)));
+  }
+
+  absl::Status Check(pugi::xml_node param, const std::string& name, const Scope& scope) {
+    const std::string type = param.attribute("type").value();
+    if (++parameters_ > kMaxParameters) {
+      return ErrorAt(file_, param, absl::StrCat("there are over ", kMaxParameters, " parameters"));
+    }
+    if (name.empty() || scope.symbols.contains(name) || scope.labels.contains(name)) {
+      return ErrorAt(file_, param, "this parameter needs a name of its own");
+    }
+    if (type != "real" && type != "label") {
+      return ErrorAt(file_, param, "the type of " + name + " must be real or label");
+    }
+    const std::string dynamics = param.attribute("dynamics").as_string("any");
+    if (dynamics != "any" && dynamics != "const" && dynamics != "explicit") {
+      return ErrorAt(file_, param, "the dynamics of " + name + " must be any, const or explicit");
+    }
+    if (param.attribute("d1").as_int(1) != 1 || param.attribute("d2").as_int(1) != 1) {
+      return ErrorAt(file_, param, name + " is a vector or a matrix; declare each of its elements");
+    }
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<int> LabelFor(const std::string& name, pugi::xml_node map, const Scope& outer) {
+    if (!map) {
+      expansion_.labels.push_back(name);
+      return static_cast<int>(expansion_.labels.size()) - 1;
+    }
+    const std::string text = Trimmed(TextOf(file_, map).text);
+    if (outer.labels.contains(text)) return outer.labels.at(text);
+    return ErrorAt(file_, map, "the network has no label " + Unmatched(text, outer.labels));
+  }
+
+  absl::StatusOr<int> SymbolFor(const std::string& name, pugi::xml_node map, const Scope& outer) {
+    Symbol symbol = {.name = name};
+    if (!map.empty()) {
+      const model::Source source = TextOf(file_, map);
+      const std::string text = Trimmed(source.text);
+      if (outer.symbols.contains(text)) return outer.symbols.at(text);
+      const auto find = [&](const std::string& word) { return outer.FindSymbol(word); };
+      const auto value =
+          ReadNumber(source, {Role::kMap, "the map of " + name, expansion_.symbols, find});
+      if (!value.ok()) return value.status();
+      symbol.constant = true;
+      symbol.value = *value;
+    }
+    expansion_.symbols.push_back(std::move(symbol));
+    return static_cast<int>(expansion_.symbols.size()) - 1;
+  }
+
+  const xml::XmlFile& file_;
+  std::vector<pugi::xml_node> components_;
+  std::map<std::string, int> numbers_;  // Of the components.
+  std::vector<pugi::xml_node> open_;    // The networks that are being expanded.
+  int binds_ = 0;
+  size_t parameters_ = 0;
+  Expansion expansion_;
+};
+
+}  // namespace
+
+absl::StatusOr<int> Scope::FindSymbol(const std::string& name) const {
+  if (const auto found = symbols.find(name); found != symbols.end()) return found->second;
+  return absl::NotFoundError("names no real parameter in " + Unmatched(name, symbols));
+}
+
+absl::StatusOr<Expansion> Expand(const xml::XmlFile& file, const model::Source& system) {
+  return Expander(file).Finish(system);
+}
+
+model::Source TextOf(const xml::XmlFile& file, pugi::xml_node element) {
+  model::Source source = {file.path(), file.Line(element)};
+  for (const pugi::xml_node piece : element.children()) {
+    if (source.text.empty()) source.first_line = file.Line(piece);
+    source.text += piece.value();
+  }
+  return source;
+}
+
+absl::Status ErrorAt(const xml::XmlFile& file, pugi::xml_node node, absl::string_view message) {
+  return absl::InvalidArgumentError(absl::StrCat(file.Place(node), ": ", message));
+}
+
+std::string Unmatched(const std::string& name, const std::map<std::string, int>& known) {
+  std::vector<std::string> names;
+  names.reserve(known.size());
+  for (const auto& [key, number] : known) names.push_back(key);
+  return absl::StrCat("'", name, "'", model::Suggestion(name, names));
+}
+
+}  // namespace lockstep::spaceex

@@ -1,0 +1,97 @@
+#include "tester/models/hybrid/spaceex/schema.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "tester/models/hybrid/spaceex/expansion.h"
+
+namespace lockstep::spaceex {
+namespace {
+
+using Words = std::vector<std::string>;
+
+struct Shape {
+  Words children;
+  Words attributes;
+  bool has_text = false;
+};
+
+const Shape& ShapeOf(const std::string& tag) {
+  static const auto& shapes = *new std::map<std::string, Shape>{
+      {"sspaceex", {{"component"}}},
+      {"component", {{"param", "location", "transition", "bind"}, {"id"}}},
+      {"param", {{}, {"name", "type", "local", "dynamics", "controlled", "d1", "d2", "placement"}}},
+      {"location", {{"invariant", "flow"}, {"id", "name"}}},
+      {"transition",
+       {{"label", "guard", "assignment"},
+        {"source", "target", "asap", "timedriven", "priority", "bezier"}}},
+      {"bind", {{"map"}, {"component", "as"}}},
+      {"map", {{}, {"key"}, true}},
+      {"", {{}, {}, true}}};
+  return shapes.at(shapes.contains(tag) ? tag : "");
+}
+
+bool IsAmong(absl::string_view word, std::initializer_list<absl::string_view> words) {
+  return std::ranges::count(words, word) > 0;
+}
+
+std::string Unknown(const std::string& word, const Words& known) {
+  std::map<std::string, int> names;
+  for (const std::string& name : known) names[name] = 0;
+  return Unmatched(word, names);
+}
+
+class SchemaChecker {
+ public:
+  SchemaChecker(const xml::XmlFile& file, Words& warnings) : file_(file), warnings_(warnings) {}
+
+  absl::Status Check(pugi::xml_node element) {
+    const Shape& shape = ShapeOf(element.name());
+    const std::string tag = absl::StrCat("<", element.name(), ">");
+    if (element != file_.root()) WarnOfAttributes(element, tag, shape.attributes);
+    for (const pugi::xml_node child : element.children()) {
+      const bool text = child.type() == pugi::node_pcdata || child.type() == pugi::node_cdata;
+      if (text && !shape.has_text && !absl::StripAsciiWhitespace(child.value()).empty()) {
+        return ErrorAt(file_, element, tag + " has text that is in none of its elements");
+      }
+      if (child.type() != pugi::node_element ||
+          IsAmong(child.name(), {"note", "labelposition", "middlepoint", "waypoints"})) {
+        continue;
+      }
+      if (std::ranges::count(shape.children, child.name()) == 0) {
+        return ErrorAt(file_, child,
+                       tag + " cannot have the element " + Unknown(child.name(), shape.children));
+      }
+      if (absl::Status inner = Check(child); !inner.ok()) return inner;
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  void WarnOfAttributes(pugi::xml_node element, const std::string& tag, const Words& known) {
+    for (const pugi::xml_attribute attribute : element.attributes()) {
+      const std::string name = attribute.name();
+      if (IsAmong(name, {"x", "y", "width", "height"}) || std::ranges::count(known, name) > 0 ||
+          !told_.insert(tag + name).second) {
+        continue;
+      }
+      warnings_.push_back(absl::StrCat(file_.Place(element), ": warning: in ", tag,
+                                       " Lockstep ignores the attribute ", Unknown(name, known)));
+    }
+  }
+
+  const xml::XmlFile& file_;
+  Words& warnings_;
+  std::set<std::string> told_;
+};
+
+}  // namespace
+
+absl::Status CheckSchema(const xml::XmlFile& file, std::vector<std::string>& warnings) {
+  return SchemaChecker(file, warnings).Check(file.root());
+}
+
+}  // namespace lockstep::spaceex

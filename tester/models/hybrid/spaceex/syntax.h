@@ -1,0 +1,48 @@
+// SpaceEx's expressions as trees, before their names mean anything.
+#ifndef TESTER_MODELS_HYBRID_SPACEEX_SYNTAX_H_
+#define TESTER_MODELS_HYBRID_SPACEEX_SYNTAX_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "tester/models/timed/model/source.h"
+
+namespace lockstep::spaceex {
+
+inline constexpr int kMaxNesting = 100;
+
+struct Node {
+  enum class Kind {
+    kNumber,
+    kName,
+    kPrimed,
+    kCall,  // Its parts are the arguments.
+    kNegation,
+    kPower,
+    kProduct,
+    kSum,
+    kComparison,  // Also a chain of them, and an assignment.
+    kAnd,
+    kOr,
+  };
+
+  Kind kind = Kind::kAnd;
+  std::string word;  // The number or the name.
+  std::vector<Node> parts;
+  std::vector<std::string> operators;  // One fewer than the parts.
+  int begin = 0;
+  int end = 0;
+};
+
+// A blank text gives a conjunction of nothing.
+absl::StatusOr<Node> Parse(const model::Source& source);
+
+// On one line, and cut short if it is long.
+std::string Excerpt(const model::Source& source, int begin, int end);
+
+absl::Status ErrorAt(const model::Source& source, int offset, absl::string_view message);
+
+}  // namespace lockstep::spaceex
+
+#endif  // TESTER_MODELS_HYBRID_SPACEEX_SYNTAX_H_

@@ -1,0 +1,305 @@
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "tester/models/statechart/core/expressions.h"
+#include "tester/models/statechart/core/language.h"
+#include "tester/models/statechart/core/names.h"
+
+namespace lockstep::statechart {
+namespace {
+
+using Verb = Statement::Kind;
+using Statements = std::vector<Statement>;
+
+absl::Status Refuse(absl::string_view why) { return absl::InvalidArgumentError(why); }
+
+// A way to write a statement. E is an event, O an object, C a chart and Q a queue; "a|b" is either
+// word. Empty parentheses, as in "go()", are dropped before matching.
+struct Spelling {
+  absl::string_view pattern;
+  Verb kind;
+};
+
+constexpr Spelling kSpellings[] = {
+    {"send|emit|signal E to O", Verb::kSend},
+    {"send|emit|signal ( E , O )", Verb::kSend},
+    {"send|emit|signal ( O , E )", Verb::kSend},
+    {"send|^ O . E", Verb::kSend},
+    {"O . send|gen ( E )", Verb::kSend},
+    {"O .|^|! E", Verb::kSend},
+    {"raise E", Verb::kSend},
+    {"raise|gen ( E )", Verb::kSend},
+    {"send|emit|signal|broadcast|^|! E", Verb::kBroadcast},
+    {"send|emit|signal|broadcast ( E )", Verb::kBroadcast},
+    {"create|new C", Verb::kCreate},
+    {"create ( C )", Verb::kCreate},
+    {"move O to Q", Verb::kMove},
+    {"move to Q", Verb::kMove},
+    {"move ( O , Q )", Verb::kMove},
+    {"move ( Q )", Verb::kMove},
+};
+
+using Holes = std::map<char, Token>;
+
+std::optional<Holes> Match(absl::string_view pattern, Tokens tokens) {
+  const std::vector<absl::string_view> parts = absl::StrSplit(pattern, ' ');
+  if (parts.size() != tokens.size()) return std::nullopt;
+  Holes holes;
+  for (size_t i = 0; i < parts.size(); ++i) {
+    const Token& token = tokens[i];
+    if (absl::ascii_isupper(parts[i].front())) {
+      if (token.kind == Token::Kind::kSymbol || token.text.empty()) return std::nullopt;
+      holes[parts[i].front()] = token;
+      continue;
+    }
+    const std::vector<absl::string_view> words = absl::StrSplit(parts[i], '|');
+    if (std::ranges::none_of(words, [&](absl::string_view word) { return token.Is({word}); })) {
+      return std::nullopt;
+    }
+  }
+  return holes;
+}
+
+std::vector<Token> WithoutEmptyParentheses(Tokens tokens) {
+  std::vector<Token> kept;
+  for (const Token& token : tokens) {
+    if (token.Is({")"}) && !kept.empty() && kept.back().Is({"("})) {
+      kept.pop_back();
+    } else {
+      kept.push_back(token);
+    }
+  }
+  return kept;
+}
+
+template <typename Item>
+absl::Status Resolve(const Holes& holes, char hole, absl::string_view what,
+                     const std::vector<Item>& items, int& index) {
+  const auto found = holes.find(hole);
+  if (found == holes.end()) return absl::OkStatus();
+  index = FindNamed(items, found->second.Name());
+  if (index != kNone || (hole == 'O' && found->second.Is({"self", "this"})))
+    return absl::OkStatus();
+  return Refuse(NoSuch(what, found->second.Name(), NamesOf(items)));
+}
+
+class ActionParser {
+ public:
+  ActionParser(const std::string& place, const Scope& scope, const std::vector<bool>& is_signal)
+      : place_(place), scope_(scope), is_signal_(is_signal) {}
+
+  Statements Whole(absl::string_view text, std::vector<Unread>& unread) {
+    const std::vector<Token> tokens = Tokenize(text, /*keep_lines=*/true);
+    Statements statements;
+    if (tokens.empty() || AddBound(tokens, statements)) return statements;
+    rest_ = tokens;
+    statements = Sequence();
+    if (!rest_.empty()) Fail(Excerpt(rest_.front().source) + " is not expected there");
+    if (!failure_.empty()) {
+      unread.push_back({std::string(SourceOf(tokens)), failure_});
+      return {};
+    }
+    unread.insert(unread.end(), unread_.begin(), unread_.end());
+    return statements;
+  }
+
+ private:
+  // Gives up on the whole text.
+  void Fail(absl::string_view why) {
+    if (failure_.empty()) failure_ = std::string(why);
+    rest_ = {};
+  }
+
+  bool Accept(std::initializer_list<absl::string_view> words) {
+    if (rest_.empty() || !rest_.front().Is(words)) return false;
+    rest_.remove_prefix(1);
+    return true;
+  }
+
+  // Unlike a written semicolon, a line end may come before the body of an `if`.
+  void SkipLineEnd() {
+    if (!rest_.empty() && rest_.front().source.empty()) rest_.remove_prefix(1);
+  }
+
+  Statements Sequence() {
+    Statements statements;
+    while (!rest_.empty() && !rest_.front().Is({"}", "else", "endif"})) {
+      if (!Accept({";", ","})) AddStatement(statements);
+    }
+    return statements;
+  }
+
+  void AddStatement(Statements& statements) {
+    if (depth_ == kMaxTextNesting) {
+      return Fail(absl::StrCat("it is nested more than ", kMaxTextNesting, " deep"));
+    }
+    ++depth_;
+    if (Accept({"{"})) {
+      for (Statement& statement : Sequence()) statements.push_back(std::move(statement));
+      if (!Accept({"}"})) Fail("a '}' is missing");
+    } else if (Accept({"if"})) {
+      statements.push_back(If());
+    } else {
+      AddSimple(statements);
+    }
+    --depth_;
+  }
+
+  // "if (c) s; else s" or "if c then s; s else s endif".
+  Statement If() {
+    Statement statement = {.kind = Verb::kIf, .place = place_};
+    size_t end = FindOutside(rest_, {"then", "if", ";", "{"});
+    const bool has_then = end < rest_.size() && rest_[end].Is({"then"});
+    if (!has_then && !rest_.empty() && rest_.front().Is({"("})) end = FindClosing(rest_) + 1;
+    end = std::min(end, rest_.size());
+    std::vector<Unread> unread;
+    statement.expression = ParseGuard(SourceOf(rest_.first(end)), scope_, unread);
+    rest_.remove_prefix(end);
+    if (!unread.empty()) Fail(unread.front().why);
+    if (Accept({"then"})) {
+      statement.then = Sequence();
+      if (Accept({"else"})) statement.otherwise = Sequence();
+      if (!Accept({"endif"})) Fail("an 'endif' is missing");
+      return statement;
+    }
+    SkipLineEnd();
+    AddStatement(statement.then);
+    if (rest_.size() > 1 && rest_[1].Is({"else"})) Accept({";"});
+    if (Accept({"else"})) {
+      SkipLineEnd();
+      AddStatement(statement.otherwise);
+    }
+    return statement;
+  }
+
+  bool AddBound(Tokens tokens, Statements& statements) {
+    const Binding* binding = scope_.bindings ? scope_.bindings->Use(tokens) : nullptr;
+    if (binding == nullptr) return false;
+    std::vector<Unread> unread;
+    const Scope unbound = scope_.Unbound();
+    for (Statement& statement :
+         ActionParser(place_, unbound, is_signal_).Whole(binding->meaning.text, unread)) {
+      statements.push_back(std::move(statement));
+    }
+    if (!unread.empty()) scope_.bindings->Reject(*binding, Refuse(unread.front().why));
+    return true;
+  }
+
+  void AddSimple(Statements& statements) {
+    const Tokens tokens = rest_.first(FindOutside(rest_, {";", ",", "}", "else", "endif"}));
+    rest_.remove_prefix(tokens.size());
+    if (tokens.empty() || AddBound(tokens, statements)) return;
+    absl::StatusOr<Statement> statement = Simple(tokens);
+    if (statement.ok()) {
+      statement->place = place_;
+      return statements.push_back(*std::move(statement));
+    }
+    // Leaving out only this could change whether, or how often, the statements after it run.
+    const bool steers = tokens.front().Is({"while", "for", "foreach", "do", "loop", "repeat",
+                                           "switch", "case", "return", "break", "goto", "throw",
+                                           "try", "unless", "elif", "elseif", "#"}) ||
+                        FindOutside(tokens, {"{", "if"}) < tokens.size();
+    if (steers) return Fail("of control statements, only 'if' can be read");
+    unread_.push_back({std::string(SourceOf(tokens)), std::string(statement.status().message())});
+  }
+
+  absl::StatusOr<Statement> Simple(Tokens tokens) {
+    const size_t sign = FindOutside(tokens, {"=", ":=", "+=", "-=", "*=", "/=", "%=", "++", "--"});
+    if (sign < tokens.size()) return Assignment(tokens, sign);
+    const size_t after = FindOutside(tokens, {"after"});
+    if (after < 2 || after + 1 >= tokens.size()) return Command(tokens);
+    const absl::StatusOr<vclock::Duration> delay =
+        ParseTime(SourceOf(tokens.subspan(after + 1)), scope_.design->unit);
+    if (!delay.ok()) return delay.status();
+    absl::StatusOr<Statement> send = Command(tokens.first(after));
+    if (!send.ok()) return send;
+    if (send->kind != Verb::kSend) return Refuse("only a send to one object can be delayed");
+    send->delay = *delay;
+    return send;
+  }
+
+  absl::StatusOr<Statement> Assignment(Tokens tokens, size_t at) {
+    using Operator = Expression::Kind;
+    const Token& sign = tokens[at];
+    const bool is_step = sign.Is({"++", "--"});
+    Tokens target = tokens.first(at);
+    Tokens source = tokens.subspan(at + 1);
+    if (is_step && target.empty()) std::swap(target, source);
+    absl::StatusOr<Expression> variable = ParseExpression(target, scope_);
+    if (!variable.ok()) return variable.status();
+    if (variable->kind != Operator::kVariable) return Refuse("only a variable can be assigned");
+    if (is_step && !source.empty()) return Refuse("'++' and '--' must stand alone");
+    absl::StatusOr<Expression> value = is_step ? Constant(1) : ParseExpression(source, scope_);
+    if (!value.ok()) return value.status();
+    if (!sign.Is({"=", ":="})) {
+      const Operator kind = sign.Is({"+=", "++"})   ? Operator::kAdd
+                            : sign.Is({"-=", "--"}) ? Operator::kSubtract
+                            : sign.Is({"*="})       ? Operator::kMultiply
+                            : sign.Is({"/="})       ? Operator::kDivide
+                                                    : Operator::kRemainder;
+      value = Apply(kind, *variable, *value);
+    }
+    // The second sign of "a = b = 0" assigns in C, and compares in OCL.
+    if (!sign.Is({":="}) && FindOutside(source, {"=", "/="}) < source.size()) {
+      return Refuse("assignments cannot be chained");
+    }
+    return Statement{.kind = Verb::kAssign,
+                     .expression = *std::move(value),
+                     .variable = static_cast<int>(variable->number)};
+  }
+
+  absl::StatusOr<Statement> Command(Tokens written) {
+    Design& design = *scope_.design;
+    const std::vector<Token> tokens = WithoutEmptyParentheses(written);
+    if (tokens.size() == 1) {
+      const int event = FindNamed(design.events, tokens.front().Name());
+      if (event != kNone && event < std::ssize(is_signal_) && is_signal_[event]) {
+        return Statement{.kind = Verb::kBroadcast, .event = event};
+      }
+    }
+    absl::Status refusal;
+    for (const Spelling& spelling : kSpellings) {
+      const std::optional<Holes> holes = Match(spelling.pattern, tokens);
+      if (!holes) continue;
+      Statement statement = {.kind = spelling.kind};
+      absl::Status status = Resolve(*holes, 'O', "object", design.objects, statement.object);
+      status.Update(Resolve(*holes, 'C', "chart", design.charts, statement.chart));
+      status.Update(Resolve(*holes, 'Q', "queue", design.queues, statement.queue));
+      // "this.update()" is a call of a method, unless some trigger has that name.
+      if (status.ok() && tokens.size() == 3 && tokens[0].Is({"self", "this"}) &&
+          tokens[1].Is({"."}) && FindNamed(design.events, tokens[2].Name()) == kNone) {
+        break;
+      }
+      refusal.Update(status);
+      if (!status.ok()) continue;
+      if (holes->contains('E')) statement.event = InternEvent(design, holes->at('E').Name());
+      return statement;
+    }
+    return refusal.ok() ? Refuse("it is not an assignment, a send, a create or a move") : refusal;
+  }
+
+  const std::string& place_;
+  const Scope& scope_;
+  const std::vector<bool>& is_signal_;
+  Tokens rest_;
+  int depth_ = 0;
+  std::string failure_;
+  std::vector<Unread> unread_;
+};
+
+}  // namespace
+
+std::vector<Statement> ParseActions(const Text& text, const Scope& scope,
+                                    const std::vector<bool>& is_signal,
+                                    std::vector<Unread>& unread) {
+  return ActionParser(text.place, scope, is_signal).Whole(text.text, unread);
+}
+
+}  // namespace lockstep::statechart

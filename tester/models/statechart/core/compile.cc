@@ -1,0 +1,245 @@
+#include "tester/models/statechart/core/compile.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
+#include "tester/models/statechart/core/ecmascript.h"
+#include "tester/models/statechart/core/expressions.h"
+#include "tester/models/statechart/core/hierarchy.h"
+#include "tester/models/statechart/core/names.h"
+#include "tester/models/statechart/core/structure.h"
+#include "tester/models/statechart/core/texts.h"
+
+namespace lockstep::statechart {
+namespace {
+
+bool IsScxml(const Chart& chart) { return chart.semantics == Chart::Semantics::kScxml; }
+
+template <typename Item>
+absl::Status CheckDistinct(const std::vector<Item>& items, const char* what) {
+  std::set<std::string> names;
+  for (const Item& item : items) {
+    if (names.insert(item.name).second) continue;
+    return ErrorAt(item.place, absl::StrCat("there are two ", what, " named ", Excerpt(item.name)));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CompleteSystem(Design& design) {
+  if (design.charts.empty()) {
+    return ErrorAt(design.files.empty() ? "" : design.files.front(), "there is no statechart");
+  }
+  if (design.queues.empty()) design.queues.push_back({"queue", design.charts.front().place});
+  if (design.objects.empty()) {
+    std::set<std::string> taken;
+    for (int i = 0; i < std::ssize(design.charts); ++i) {
+      const Chart& chart = design.charts[i];
+      std::string name = chart.name;
+      for (int n = 2; !taken.insert(name).second; ++n) name = absl::StrCat(chart.name, "#", n);
+      design.objects.push_back({name, chart.place, i});
+    }
+  }
+  for (Object& object : design.objects) object.queue = std::max(object.queue, 0);
+  for (const Queue& queue : design.queues) {
+    if (queue.size >= 1 && queue.size <= kMaxQueueSize) continue;
+    return ErrorAt(queue.place, absl::StrCat("the size of the queue ", Excerpt(queue.name),
+                                             " must be from 1 to ", kMaxQueueSize));
+  }
+  absl::Status status = CheckDistinct(design.queues, "queues");
+  status.Update(CheckDistinct(design.objects, "objects"));
+  return status;
+}
+
+absl::Status CheckVariables(const Design& design) {
+  using Limits = std::numeric_limits<int32_t>;
+  std::set<std::pair<int, std::string>> names;
+  for (const Variable& it : design.variables) {
+    std::string flaw;
+    if (!names.emplace(it.chart, it.name).second) {
+      flaw = "is declared twice";
+    } else if (it.low < Limits::min() || it.high > Limits::max()) {
+      flaw = "has a range that does not fit 32 bits";
+    } else if (it.initial < it.low || it.initial > it.high) {
+      flaw = absl::StrCat("starts at ", it.initial, ", outside its range of ", it.low, " to ",
+                          it.high);
+    }
+    if (!flaw.empty()) return ErrorAt(it.place, "the variable " + Excerpt(it.name) + " " + flaw);
+  }
+  return absl::OkStatus();
+}
+
+void DeclareInterface(Design& design) {
+  for (const Text& name : design.inputs.value_or(std::vector<Text>{})) {
+    const int event = InternEvent(design, name.text);
+    design.events[event].from_outside = true;
+  }
+  for (const Text& name : design.outputs.value_or(std::vector<Text>{})) {
+    const int event = InternEvent(design, name.text);
+    design.events[event].to_outside = true;
+  }
+}
+
+absl::Status ResolveAddressees(Design& design) {
+  absl::Status status;
+  for (Chart& chart : design.charts) {
+    ForEachStatementOf(chart, [&](Statement& statement) {
+      if (statement.kind == Statement::Kind::kBroadcast && IsScxml(chart) &&
+          design.objects.size() == 1) {
+        statement.kind = Statement::Kind::kOutput;
+      }
+      if (statement.addressee.empty()) return;
+      statement.object = FindNamed(design.objects, statement.addressee);
+      if (statement.object != kNone) return;
+      status.Update(
+          ErrorAt(statement.place, NoSuch("object", statement.addressee, NamesOf(design.objects))));
+    });
+  }
+  return status;
+}
+
+template <typename Visit>
+void ForEachTrigger(Design& design, Trigger::Kind kind, const Visit& visit) {
+  for (Chart& chart : design.charts) {
+    for (Transition& transition : chart.transitions) {
+      for (Trigger& trigger : transition.triggers) {
+        if (trigger.kind == kind) visit(chart, transition.source, trigger);
+      }
+    }
+    for (int i = 0; i < std::ssize(chart.vertices); ++i) {
+      for (Trigger& trigger : chart.vertices[i].deferred) {
+        if (trigger.kind == kind) visit(chart, i, trigger);
+      }
+    }
+  }
+}
+
+// Returns, for each event, whether a trigger other than "*" matches it.
+std::vector<bool> MatchNames(Design& design) {
+  std::vector<bool> is_named(design.events.size());
+  ForEachTrigger(design, Trigger::Kind::kEvent, [&](const Chart& chart, int, Trigger& trigger) {
+    const std::string& text = trigger.text.text;
+    trigger.events.clear();
+    for (int i = 0; i < std::ssize(design.events); ++i) {
+      const std::string& name = design.events[i].name;
+      if (!(IsScxml(chart) ? DescriptorMatches(text, name) : text == name)) continue;
+      trigger.events.push_back(i);
+      if (text != "*") is_named[i] = true;
+    }
+  });
+  return is_named;
+}
+
+// Only an SCXML processor sends these.
+bool IsReserved(const std::string& name) {
+  return std::ranges::any_of(
+      std::initializer_list<const char*>{"done.state", "done.invoke", "error.execution",
+                                         "error.communication", "error.platform"},
+      [&](const char* prefix) { return DescriptorMatches(prefix, name); });
+}
+
+// Decides what is an input and what an output, and returns whether each event can be received.
+std::vector<bool> AssignRoles(Design& design, const std::vector<bool>& is_named) {
+  using Kind = Statement::Kind;
+  const bool is_lone = design.charts.size() == 1;
+  const bool has_wildcard = FindNamed(design.events, "*") != kNone;
+  std::vector<bool> is_sent(design.events.size());
+  for (Chart& chart : design.charts) {
+    ForEachStatementOf(chart, [&](Statement& statement) {
+      if (statement.event == kNone) return;
+      Event& event = design.events[statement.event];
+      const bool is_to_wildcard = has_wildcard && IsScxml(chart) && statement.kind == Kind::kSend;
+      const bool is_unheard =
+          (statement.kind == Kind::kSend || statement.kind == Kind::kBroadcast) &&
+          !is_named[statement.event] && !is_to_wildcard;
+      event.to_outside |=
+          statement.kind == Kind::kOutput || (is_unheard && is_lone && !design.outputs);
+      if (is_unheard && event.to_outside && !statement.delay) statement.kind = Kind::kOutput;
+      if (statement.kind != Kind::kOutput) is_sent[statement.event] = true;
+      if (statement.kind != Kind::kSend || !statement.delay) return;
+      statement.delayed = static_cast<int>(chart.delayed_sends.size());
+      chart.delayed_sends.push_back(statement);
+    });
+  }
+  if (is_lone && !design.inputs) {
+    ForEachTrigger(design, Trigger::Kind::kEvent, [&](const Chart& chart, int, Trigger& trigger) {
+      const std::string& name = trigger.text.text;
+      if (std::ranges::none_of(trigger.events, [&](int event) -> bool { return is_sent[event]; }) &&
+          !(IsScxml(chart) && IsReserved(name))) {
+        design.events[FindNamed(design.events, name)].from_outside = true;
+      }
+    });
+    if (has_wildcard) design.events[FindNamed(design.events, "*")].from_outside = true;
+  }
+  for (size_t i = 0; i < is_sent.size(); ++i)
+    is_sent[i] = is_sent[i] || design.events[i].from_outside;
+  return is_sent;
+}
+
+void MatchAnyTriggers(Design& design, const std::vector<bool>& can_match) {
+  ForEachTrigger(design, Trigger::Kind::kAny, [&](const Chart& chart, int source, Trigger& any) {
+    std::vector<bool> matches = can_match;
+    for (const Transition& transition : chart.transitions) {
+      for (const Trigger& trigger : transition.triggers) {
+        if (transition.source != source || trigger.kind != Trigger::Kind::kEvent) continue;
+        for (const int event : trigger.events) matches[event] = false;
+      }
+    }
+    any.events.clear();
+    for (int i = 0; i < std::ssize(matches); ++i) {
+      if (matches[i]) any.events.push_back(i);
+    }
+  });
+}
+
+}  // namespace
+
+absl::Status Compile(Design& design) {
+  absl::Status status = CompleteSystem(design);
+  status.Update(CheckVariables(design));
+  for (Chart& chart : design.charts) {
+    if (status.ok()) status = PrepareStructure(chart);
+  }
+  if (!status.ok()) return status;
+  DeclareInterface(design);
+  const absl::StatusOr<std::vector<int>> made_up = CompileTexts(design);
+  if (!made_up.ok()) return made_up.status();
+  if (design.events.size() > kMaxEvents) {
+    return ErrorAt(design.charts.front().place,
+                   absl::StrCat("the design has more than ", kMaxEvents, " events"));
+  }
+  if (status = ResolveTypes(design); !status.ok()) return status;
+  if (status = ResolveAddressees(design); !status.ok()) return status;
+  const std::vector<bool> is_named = MatchNames(design);
+  std::vector<bool> can_match = AssignRoles(design, is_named);
+  for (int i = 0; i < std::ssize(can_match); ++i) {
+    can_match[i] = can_match[i] || is_named[i] || design.events[i].name == "*";
+  }
+  for (const int event : *made_up) can_match[event] = false;
+  MatchAnyTriggers(design, can_match);
+  const absl::StatusOr<std::vector<Hierarchy>> hierarchies = BuildHierarchies(design);
+  if (!hierarchies.ok()) return hierarchies.status();
+  for (const Hierarchy& hierarchy : *hierarchies) {
+    absl::c_copy(hierarchy.warnings, std::back_inserter(design.warnings));
+  }
+  return absl::OkStatus();
+}
+
+int FindEvent(const Design& design, std::string_view name) {
+  const bool has_prefixes = std::ranges::any_of(design.charts, IsScxml);
+  for (;;) {
+    const int event = FindNamed(design.events, {name.data(), name.size()});
+    if (event != kNone) return event;
+    const size_t dot = name.rfind('.');
+    if (!has_prefixes || dot == std::string_view::npos) return FindNamed(design.events, "*");
+    name = name.substr(0, dot);
+  }
+}
+
+}  // namespace lockstep::statechart

@@ -1,0 +1,40 @@
+// core/ gives a design its meaning: it compiles guards and actions, checks that charts are well
+// formed, and arranges each as a hierarchical automaton. semantics.h says what a step is.
+#ifndef TESTER_MODELS_STATECHART_CORE_COMPILE_H_
+#define TESTER_MODELS_STATECHART_CORE_COMPILE_H_
+
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "tester/models/statechart/design.h"
+
+namespace lockstep::statechart {
+
+// Completes what readers have filled in. Call it once. An error is "FILE:LINE: error: ..." and
+// names the element. Afterwards:
+//
+// - Each vertex has a `label`. Regions without vertices are in no list of regions.
+// - There are objects and queues, and each object has a queue: the first, if it had none.
+// - `events` has every event that is named anywhere, once. Those that a reader made keep their
+//   positions and flags. An SCXML descriptor is an event too, and "*" stands for all other names.
+// - Each kEvent and kAny trigger has `events`, each kAfter and kAt its `time`, each kChange its
+//   `condition`. Each guard, `else` included, has a `condition`. Each behaviour has `statements`.
+//   A condition or statements that a reader supplied are kept, and a text beside them is not read.
+// - A text is replaced by its binding if it has one, and is then read in the built-in language. A
+//   binding that is unused or cannot be read is an error. What else cannot be read gets a warning:
+//   a guard becomes kFree, an action goes to `ignored_actions`, and a time or change trigger
+//   becomes a kEvent trigger for an event from outside. So does the completion of a simple state
+//   with an unreadable do-activity, which may take any time.
+//   But it is an error if such a guard or action is about the design itself: see unread.h.
+// - No comparison `is_strict`.
+// - A send or broadcast of an output that no trigger names has become a kOutput.
+// - BuildHierarchy() succeeds on every chart.
+absl::Status Compile(Design& design);
+
+// The event that `name` is to a compiled design, or kNone. For SCXML, a name that the design lacks
+// is the same as its longest dotted prefix, or else as "*".
+int FindEvent(const Design& design, std::string_view name);
+
+}  // namespace lockstep::statechart
+
+#endif  // TESTER_MODELS_STATECHART_CORE_COMPILE_H_

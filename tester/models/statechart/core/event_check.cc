@@ -1,0 +1,186 @@
+#include "tester/models/statechart/core/event_check.h"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "tester/models/statechart/core/expressions.h"
+#include "tester/models/statechart/core/names.h"
+#include "tester/models/timed/model/model.h"
+
+namespace lockstep::statechart {
+namespace {
+
+struct Send {
+  int event = kNone;
+  int chart = kNone;     // kNone for a declared input.
+  int receiver = kNone;  // A chart, or kNone for all.
+  std::string place;
+  bool is_delivered = true;  // Otherwise only the surroundings get it.
+};
+
+std::vector<Send> SendsOf(const Design& design) {
+  std::vector<Send> sends;
+  for (int chart = 0; chart < std::ssize(design.charts); ++chart) {
+    ForEachStatementOf(design.charts[chart], [&](const Statement& statement) {
+      if (statement.event == kNone) return;
+      int receiver = statement.object == kNone ? chart : design.objects[statement.object].chart;
+      if (statement.kind == Statement::Kind::kBroadcast) receiver = kNone;
+      sends.push_back({statement.event, chart, receiver, statement.place,
+                       statement.kind != Statement::Kind::kOutput});
+    });
+  }
+  for (const Text& input : design.inputs.value_or(std::vector<Text>{})) {
+    sends.push_back({FindNamed(design.events, input.text), kNone, kNone, input.place});
+  }
+  return sends;
+}
+
+class Checker {
+ public:
+  explicit Checker(const Design& design)
+      : design_(design),
+        sends_(SendsOf(design)),
+        received_(design.charts.size() + 1),
+        delivered_(design.charts.size() + 1) {
+    for (int chart = 0; chart < std::ssize(design.charts); ++chart) {
+      for (const Transition& transition : design.charts[chart].transitions) {
+        for (const Trigger& trigger : transition.triggers) {
+          for (const int slot : {chart + 1, 0}) {
+            received_[slot].insert(trigger.events.begin(), trigger.events.end());
+          }
+          if (trigger.kind == Trigger::Kind::kEvent) triggers_.emplace_back(chart, &trigger);
+        }
+      }
+    }
+    for (const Send& send : sends_) {
+      if (send.is_delivered) delivered_[send.receiver + 1].insert(send.event);
+    }
+  }
+
+  std::vector<EventFinding> Run() && {
+    for (const Send& send : sends_) CheckSend(send);
+    for (const auto& [chart, trigger] : triggers_) CheckTrigger(chart, *trigger);
+    for (const Text& output : design_.outputs.value_or(std::vector<Text>{})) CheckOutput(output);
+    std::vector<int> sent;
+    for (const Send& send : sends_) sent.push_back(send.event);
+    const std::vector<int> received(received_[0].begin(), received_[0].end());
+    for (EventFinding& finding : findings_) {
+      const bool is_unsent = finding.kind == EventFinding::Kind::kNeverSent;
+      finding.near_miss = Nearest(finding.event, LooseEndsFor(finding));
+      finding.near_miss_is_loose = finding.near_miss != kNone;
+      // Outputs such as "lock" are often close to inputs such as "unlock", and no slips.
+      if (finding.near_miss == kNone && finding.is_certain) {
+        finding.near_miss = Nearest(finding.event, is_unsent ? sent : received);
+      }
+      if (finding.near_miss == kNone) continue;
+      absl::StrAppend(&finding.message, "; did you mean '", design_.events[finding.near_miss].name,
+                      "'?");
+    }
+    std::erase_if(findings_, [](const EventFinding& finding) {
+      return !finding.is_certain && finding.near_miss == kNone;
+    });
+    return std::move(findings_);
+  }
+
+ private:
+  std::string ChartName(int chart) const { return "'" + design_.charts[chart].name + "'"; }
+
+  // The likeliest slip is between two names that both lack their counterpart.
+  std::vector<int> LooseEndsFor(const EventFinding& finding) const {
+    std::vector<int> events;
+    for (const EventFinding& other : findings_) {
+      if (other.kind == finding.kind || (other.is_declared && finding.is_declared)) continue;
+      events.push_back(other.event);
+    }
+    return events;
+  }
+
+  int Nearest(int event, const std::vector<int>& candidates) const {
+    std::vector<std::string> names;
+    for (const int other : candidates) {
+      if (other != event) names.push_back(design_.events[other].name);
+    }
+    const std::optional<std::string> nearest =
+        model::NearestName(design_.events[event].name, names);
+    return nearest ? FindNamed(design_.events, *nearest) : kNone;
+  }
+
+  void Add(EventFinding finding) {
+    if (!reported_.emplace(finding.kind, finding.event).second) return;
+    finding.message = absl::StrCat("'", design_.events[finding.event].name, "' ", finding.message);
+    findings_.push_back(std::move(finding));
+  }
+
+  void CheckSend(const Send& send) {
+    const bool is_output = design_.events[send.event].to_outside;
+    if (received_[send.receiver + 1].contains(send.event) || (is_output && design_.outputs)) return;
+    const std::string origin =
+        send.chart == kNone ? "is an input" : "is sent by " + ChartName(send.chart);
+    const std::string flaw = is_output ? ", and is taken for an output since nothing receives it"
+                             : received_[0].contains(send.event)
+                                 ? " to " + ChartName(send.receiver) + ", which never receives it"
+                                 : ", but is never received";
+    Add({.kind = EventFinding::Kind::kNeverReceived,
+         .event = send.event,
+         .chart = std::max(send.chart, 0),
+         .place = send.place,
+         .is_certain = !is_output,
+         .is_declared = send.chart == kNone,
+         .message = origin + flaw});
+  }
+
+  void CheckOutput(const Text& output) {
+    const int event = FindNamed(design_.events, output.text);
+    if (std::ranges::count(sends_, event, &Send::event) > 0) return;
+    Add({.kind = EventFinding::Kind::kNeverSent,
+         .event = event,
+         .chart = 0,
+         .place = output.place,
+         .is_certain = false,
+         .is_declared = true,
+         .message = "is an output, but is never sent"});
+  }
+
+  void CheckTrigger(int chart, const Trigger& trigger) {
+    bool is_input = false;
+    bool goes_elsewhere = false;
+    for (const int event : trigger.events) {
+      if (delivered_[0].contains(event) || delivered_[chart + 1].contains(event)) return;
+      is_input |= design_.events[event].from_outside;
+      goes_elsewhere |=
+          std::ranges::any_of(delivered_, [&](auto& to) { return to.contains(event); });
+    }
+    if (trigger.text.text == "*") return;
+    const char* flaw = is_input         ? ", and is taken for an input since nothing sends it"
+                       : goes_elsewhere ? ", but is only sent to others"
+                                        : ", but is never sent";
+    Add({.kind = EventFinding::Kind::kNeverSent,
+         .event = FindNamed(design_.events, trigger.text.text),
+         .chart = chart,
+         .place = trigger.text.place,
+         .is_certain = !is_input,
+         .message = absl::StrCat("is awaited by ", ChartName(chart), flaw)});
+  }
+
+  const Design& design_;
+  const std::vector<Send> sends_;
+  std::vector<std::pair<int, const Trigger*>> triggers_;
+
+  // Events: at 0 those that any chart receives, or that all are sent; then those of each chart.
+  std::vector<std::set<int>> received_;
+  std::vector<std::set<int>> delivered_;
+
+  std::set<std::pair<EventFinding::Kind, int>> reported_;
+  std::vector<EventFinding> findings_;
+};
+
+}  // namespace
+
+std::vector<EventFinding> CheckEvents(const Design& design) { return Checker(design).Run(); }
+
+}  // namespace lockstep::statechart

@@ -1,0 +1,312 @@
+#include "tester/models/statechart/core/hierarchy.h"
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
+#include "tester/models/statechart/core/expressions.h"
+#include "tester/models/statechart/core/planner.h"
+#include "tester/models/statechart/core/structure.h"
+#include "tester/models/statechart/core/tree.h"
+#include "vclock/base/duration_text.h"
+
+namespace lockstep::statechart {
+namespace {
+
+constexpr int kMaxConflicts = 2'000'000;
+
+void SortUnique(std::vector<int>& items) {
+  std::ranges::sort(items);
+  items.erase(std::ranges::unique(items).begin(), items.end());
+}
+
+bool Meet(const std::vector<int>& one, const std::vector<int>& other) {
+  return std::ranges::any_of(one,
+                             [&](int item) { return std::ranges::binary_search(other, item); });
+}
+
+class Builder {
+ public:
+  explicit Builder(const Chart& chart)
+      : chart_(chart),
+        is_uml_(chart.semantics == Chart::Semantics::kUml),
+        arrows_(chart),
+        planner_(chart, arrows_, hierarchy_) {}
+
+  absl::StatusOr<Hierarchy> Build() && {
+    AddAutomata();
+    hierarchy_.start = planner_.Start();
+    hierarchy_.start_acts = planner_.Acts(hierarchy_.start);
+    for (int i = 0; i < std::ssize(chart_.transitions) && planner_.status().ok(); ++i) {
+      if (IsState(chart_.vertices[chart_.transitions[i].source])) AddCompoundsFrom(i);
+    }
+    AddConflicts();
+    if (!planner_.status().ok()) return planner_.status();
+    for (int i = 0; i < std::ssize(hierarchy_.compounds); ++i) {
+      Compound& compound = hierarchy_.compounds[i];
+      AddDrops(i, compound.plan, /*follows_choice=*/false);
+      for (const int source : compound.sources) {
+        hierarchy_.states[source].compounds.push_back(i);
+        hierarchy_.states[source].awaits_completion |= is_uml_ && compound.is_triggerless;
+      }
+      // An eventless transition can act in the step that starts an SCXML object.
+      hierarchy_.start_acts |= !is_uml_ && compound.is_triggerless;
+    }
+    return std::move(hierarchy_);
+  }
+
+ private:
+  void AddAutomata() {
+    hierarchy_.automata.resize(chart_.regions.size());
+    hierarchy_.states.resize(chart_.vertices.size());
+    for (int i = 0; i < std::ssize(chart_.vertices); ++i) {
+      const Vertex& vertex = chart_.vertices[i];
+      if (!IsState(vertex)) continue;
+      hierarchy_.automata[vertex.region].states.push_back(i);
+      for (int above = i; !vertex.exit.statements.empty() && above != kNone;
+           above = chart_.vertices[above].parent) {
+        hierarchy_.automata[chart_.vertices[above].region].exit_acts = true;
+      }
+      std::vector<int>& defers = hierarchy_.states[i].defers;
+      for (const Trigger& trigger : vertex.deferred) {
+        defers.insert(defers.end(), trigger.events.begin(), trigger.events.end());
+      }
+      SortUnique(defers);
+    }
+  }
+
+  void AddCompoundsFrom(int first) {
+    const Transition& transition = chart_.transitions[first];
+    if (!is_uml_) {
+      Compound compound = {.sources = {transition.source}, .segments = {first}};
+      planner_.PlanScxml(first, compound);
+      return Add(std::move(compound));
+    }
+    if (transition.targets.empty() || !planner_.Joins(transition.targets.front())) {
+      for (const Way& way : planner_.WaysAlong(first)) AddUml({transition.source}, {}, way);
+      return;
+    }
+    const int join = transition.targets.front();
+    const std::vector<int>& joined = arrows_.to[join];
+    std::vector<int> sources;
+    for (const int arrow : joined) {
+      sources.push_back(chart_.transitions[arrow].source);
+      if (!IsState(chart_.vertices[sources.back()])) {
+        return planner_.FailAt(arrow, "must start at a state, since it ends at a join");
+      }
+    }
+    if (first != joined.front()) return;
+    for (const int next : arrows_.from[join]) {
+      for (const Way& way : planner_.WaysAlong(next)) AddUml(sources, joined, way);
+    }
+  }
+
+  void AddUml(const std::vector<int>& sources, const std::vector<int>& joined, const Way& way) {
+    Compound compound = {.sources = sources, .segments = joined};
+    compound.segments.insert(compound.segments.end(), way.begin(), way.end());
+    planner_.PlanUml(joined, way, compound);
+    const std::vector<int>& ends = chart_.transitions[way.back()].targets;
+    if (!ends.empty() && planner_.Forks(ends.front())) {
+      absl::c_copy(arrows_.from[ends.front()], std::back_inserter(compound.segments));
+    }
+    Add(std::move(compound));
+  }
+
+  void Add(Compound compound) {
+    compound.is_triggerless = true;
+    std::vector<Compound> guarded;  // Just one trigger each, and its own guard.
+    for (const int segment : compound.segments) {
+      const Transition& transition = chart_.transitions[segment];
+      if (transition.triggers.empty()) continue;
+      const bool is_from_state = IsState(chart_.vertices[transition.source]);
+      const int state = is_from_state ? transition.source : compound.sources[0];
+      Compound own = TriggersOf(transition.triggers, state);
+      for (const Trigger& trigger : transition.triggers) {
+        if (!trigger.guard) continue;
+        guarded.push_back(TriggersOf({&trigger, 1}, state));
+        guarded.back().guard = trigger.guard;
+      }
+      if (!std::exchange(compound.is_triggerless, false) &&
+          (own.events != compound.events || own.timers != compound.timers ||
+           own.watches != compound.watches)) {
+        planner_.FailAt(segment, "has another trigger than " +
+                                     DescribeTransition(chart_, compound.segments.front()) +
+                                     ", although both are taken in one step");
+      }
+      compound.events = std::move(own.events);
+      compound.timers = std::move(own.timers);
+      compound.watches = std::move(own.watches);
+    }
+    compound.guard = planner_.GuardOf(compound.segments);
+    if (guarded.empty()) return Keep(std::move(compound));
+    for (const auto kind : {&Compound::events, &Compound::timers, &Compound::watches}) {
+      for (const int trigger : compound.*kind) Keep(Narrowed(compound, kind, trigger, guarded));
+    }
+  }
+
+  // The same for one trigger only, with the guards that it has in `guarded`.
+  static Compound Narrowed(Compound compound, std::vector<int> Compound::* kind, int trigger,
+                           const std::vector<Compound>& guarded) {
+    compound.events = compound.timers = compound.watches = {};
+    compound.*kind = {trigger};
+    for (const Compound& one : guarded) {
+      if (!Meet(compound.*kind, one.*kind)) continue;
+      compound.guard =
+          compound.guard ? Apply(Expression::Kind::kAnd, *compound.guard, *one.guard) : one.guard;
+    }
+    return compound;
+  }
+
+  void Keep(Compound compound) {
+    compound.is_free = compound.guard && Mentions(*compound.guard, Expression::Kind::kFree);
+    hierarchy_.compounds.push_back(std::move(compound));
+  }
+
+  // Equal times, or equal conditions, on the arrows from one state are one event.
+  Compound TriggersOf(std::span<const Trigger> alternatives, int state) {
+    Compound triggers;
+    for (const Trigger& trigger : alternatives) {
+      absl::c_copy(trigger.events, std::back_inserter(triggers.events));
+      const bool is_absolute = trigger.kind == Trigger::Kind::kAt;
+      if (is_absolute || trigger.kind == Trigger::Kind::kAfter) {
+        triggers.timers.push_back(
+            Intern(hierarchy_.timers, {state, is_absolute, trigger.time, TimerText(trigger)}));
+        hierarchy_.states[state].timers.push_back(triggers.timers.back());
+        SortUnique(hierarchy_.states[state].timers);
+      } else if (trigger.kind == Trigger::Kind::kChange) {
+        const std::string text = absl::StrCat("when(", trigger.text.text, ")");
+        triggers.watches.push_back(Intern(hierarchy_.watches, {state, *trigger.condition, text}));
+      }
+    }
+    SortUnique(triggers.events);
+    SortUnique(triggers.timers);
+    SortUnique(triggers.watches);
+    return triggers;
+  }
+
+  template <typename Item>
+  static int Intern(std::vector<Item>& items, Item item) {
+    for (int i = 0; i < std::ssize(items); ++i) {
+      if (items[i].state == item.state && items[i].text == item.text) return i;
+    }
+    items.push_back(std::move(item));
+    return static_cast<int>(items.size()) - 1;
+  }
+
+  // Whether some source of `one` and some source of `other` pass `test`.
+  template <typename Test>
+  static bool AnyPair(const Compound& one, const Compound& other, const Test& test) {
+    for (const int source : one.sources) {
+      for (const int second : other.sources) {
+        if (test(source, second)) return true;
+      }
+    }
+    return false;
+  }
+
+  bool IsDeeper(const Compound& one, const Compound& other) const {
+    return AnyPair(one, other, [&](int a, int b) { return IsInside(chart_, a, b); });
+  }
+
+  bool AreNested(int a, int b) const {
+    return a == b || IsInside(chart_, a, b) || IsInside(chart_, b, a);
+  }
+
+  bool CanBothBeEnabled(const Compound& one, const Compound& other) const {
+    if (is_uml_) {
+      const bool share_completion =
+          one.is_triggerless && other.is_triggerless && AnyPair(one, other, std::equal_to<>());
+      if (!share_completion && !Meet(one.events, other.events) && !Meet(one.timers, other.timers) &&
+          !Meet(one.watches, other.watches)) {
+        return false;
+      }
+    }
+    return !AnyPair(one, other, [&](int a, int b) { return !CanBeActiveTogether(chart_, a, b); });
+  }
+
+  bool HasSourceIn(const Compound& compound, int region) const {
+    return region != kNone && std::ranges::any_of(compound.sources, [&](int source) {
+             return IsInRegion(chart_, source, region);
+           });
+  }
+
+  bool Conflict(const Compound& one, const Compound& other) const {
+    if (is_uml_) {
+      return AnyPair(one, other, [&](int a, int b) { return AreNested(a, b); }) ||
+             HasSourceIn(one, other.scope) || HasSourceIn(other, one.scope);
+    }
+    if (one.scope == kNone || other.scope == kNone) return false;
+    return IsInRegion(chart_, chart_.regions[one.scope].vertices.front(), other.scope) ||
+           IsInRegion(chart_, chart_.regions[other.scope].vertices.front(), one.scope);
+  }
+
+  void AddConflicts() {
+    std::vector<Compound>& compounds = hierarchy_.compounds;
+    int count = 0;
+    for (int i = 0; i < std::ssize(compounds) && planner_.status().ok(); ++i) {
+      for (int j = 0; j < i; ++j) {
+        Compound& one = compounds[i];
+        Compound& other = compounds[j];
+        if (!CanBothBeEnabled(one, other) || !Conflict(one, other)) continue;
+        one.conflicts.push_back(j);
+        other.conflicts.push_back(i);
+        if (IsDeeper(one, other) && !IsDeeper(other, one)) other.beaten_by.push_back(i);
+        if (IsDeeper(other, one) && !IsDeeper(one, other)) one.beaten_by.push_back(j);
+        if (++count != kMaxConflicts) continue;
+        planner_.Fail(chart_.place,
+                      absl::StrCat("more than ", kMaxConflicts,
+                                   " pairs of transitions conflict in '", chart_.name, "'"));
+      }
+    }
+  }
+
+  // A branch of a choice can leave the sources of transitions that did not conflict before it.
+  void AddDrops(int owner, Plan& plan, bool follows_choice) {
+    const Compound& compound = hierarchy_.compounds[owner];
+    for (Operation& operation : plan) {
+      for (Branch& branch : operation.branches) {
+        AddDrops(owner, branch.plan, follows_choice || operation.kind == Operation::Kind::kChoose);
+      }
+      if (operation.kind != Operation::Kind::kLeave || !follows_choice) continue;
+      for (int i = 0; i < std::ssize(hierarchy_.compounds); ++i) {
+        const Compound& other = hierarchy_.compounds[i];
+        if (i != owner && HasSourceIn(other, operation.index) &&
+            CanBothBeEnabled(compound, other) && !Conflict(compound, other)) {
+          operation.drops.push_back(i);
+        }
+      }
+    }
+  }
+
+  const Chart& chart_;
+  const bool is_uml_;
+  const Arrows arrows_;
+  Hierarchy hierarchy_;
+  Planner planner_;
+};
+
+}  // namespace
+
+std::string TimerText(const Trigger& trigger) {
+  return absl::StrCat(
+      trigger.kind == Trigger::Kind::kAt ? "at(" : "after(",
+      trigger.variable == kNone ? vclock::FormatDuration(trigger.time) : trigger.text.text, ")");
+}
+
+absl::StatusOr<Hierarchy> BuildHierarchy(const Chart& chart) { return Builder(chart).Build(); }
+
+absl::StatusOr<std::vector<Hierarchy>> BuildHierarchies(const Design& design) {
+  std::vector<Hierarchy> hierarchies;
+  for (const Chart& chart : design.charts) {
+    absl::StatusOr<Hierarchy> hierarchy = BuildHierarchy(chart);
+    if (!hierarchy.ok()) return hierarchy.status();
+    hierarchies.push_back(*std::move(hierarchy));
+  }
+  return hierarchies;
+}
+
+}  // namespace lockstep::statechart

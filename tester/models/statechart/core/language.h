@@ -1,0 +1,82 @@
+// The language of guards, actions and times. docs/statecharts.md describes it for users.
+//
+// An error here has no place: it only says why a text cannot be read.
+#ifndef TESTER_MODELS_STATECHART_CORE_LANGUAGE_H_
+#define TESTER_MODELS_STATECHART_CORE_LANGUAGE_H_
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "tester/models/statechart/core/tokens.h"
+#include "tester/models/statechart/design.h"
+#include "vclock/page/instant.h"
+
+namespace lockstep::statechart {
+
+inline constexpr int kMaxTextNesting = 64;
+inline constexpr int kMaxExpressionSize = 1000;  // Operators and operands.
+
+// The user's bindings, and what became of them.
+class Bindings {
+ public:
+  explicit Bindings(const std::vector<Binding>& bindings);
+
+  // Counts the binding as used. Null if there is none.
+  const Binding* Use(Tokens text);
+
+  // Its meaning cannot be read, which unlike other such texts is an error.
+  void Reject(const Binding& binding, const absl::Status& why);
+
+  // The first rejection, or else the first binding that was not used.
+  absl::Status Check() const;
+
+ private:
+  const std::vector<Binding>& bindings_;
+  std::map<std::string, int> by_key_;
+  std::vector<bool> used_;
+  std::vector<std::string> texts_;  // That had no binding.
+  absl::Status status_;
+};
+
+// Where the names in a text are looked up.
+struct Scope {
+  Design* design = nullptr;
+  int chart = kNone;
+  Bindings* bindings = nullptr;
+  bool is_ecmascript = false;  // Refuses or adapts what would mean something else there.
+
+  // For the meaning of a binding.
+  Scope Unbound() const { return {design, chart, nullptr, is_ecmascript}; }
+};
+
+// A part of a text that could not be read.
+struct Unread {
+  std::string text;
+  std::string why;
+};
+
+absl::StatusOr<Expression> ParseExpression(Tokens tokens, const Scope& scope);
+
+// Reads as much as it can. Each operand of "and", "or" and "not" that cannot be read is added to
+// `unread`, and stands in the result as a kFree whose number is its position there.
+Expression ParseGuard(absl::string_view text, const Scope& scope, std::vector<Unread>& unread);
+
+// Leaves out each statement that cannot be read, and adds it to `unread`. If that could change
+// which of the others run, it leaves out the whole text. Events that are new are added to the
+// design. A bare name is broadcast if `is_signal` has it.
+std::vector<Statement> ParseActions(const Text& text, const Scope& scope,
+                                    const std::vector<bool>& is_signal,
+                                    std::vector<Unread>& unread);
+
+// "5s", "1.5 minutes", "1h 30m", or a number of `unit`.
+absl::StatusOr<vclock::Duration> ParseTime(absl::string_view text,
+                                           std::optional<vclock::Duration> unit);
+
+}  // namespace lockstep::statechart
+
+#endif  // TESTER_MODELS_STATECHART_CORE_LANGUAGE_H_

@@ -1,0 +1,104 @@
+#include "tester/models/statechart/core/names.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "tester/models/statechart/core/tree.h"
+#include "tester/models/timed/model/model.h"
+
+namespace lockstep::statechart {
+namespace {
+
+bool HasPath(const Chart& chart, int vertex, absl::string_view path) {
+  for (; vertex != kNone; vertex = chart.vertices[vertex].parent) {
+    if (!absl::ConsumeSuffix(&path, chart.vertices[vertex].name)) return false;
+    if (path.empty()) return true;
+    if (!absl::ConsumeSuffix(&path, ".")) return false;
+  }
+  return path == chart.name;
+}
+
+// Packages may stand before the enumeration.
+bool IsQualifiedLiteral(const Variable& variable, absl::string_view name) {
+  if (!absl::ConsumeSuffix(&name, variable.name) || !absl::ConsumeSuffix(&name, ".")) return false;
+  const absl::string_view last = name.substr(name.rfind('.') + 1);
+  return std::ranges::count(variable.enumerations, last) > 0;
+}
+
+}  // namespace
+
+std::string NoSuch(absl::string_view what, absl::string_view name,
+                   const std::vector<std::string>& candidates) {
+  return absl::StrCat("there is no ", what, " ", Excerpt(name),
+                      model::Suggestion(name, candidates));
+}
+
+int InternEvent(Design& design, absl::string_view name) {
+  if (const int known = FindNamed(design.events, name); known != kNone) return known;
+  design.events.push_back({.name = std::string(name)});
+  return static_cast<int>(design.events.size()) - 1;
+}
+
+int FindVariable(const Design& design, int chart, absl::string_view name) {
+  int shared = kNone;
+  for (int i = 0; i < std::ssize(design.variables); ++i) {
+    const Variable& variable = design.variables[i];
+    if (shared == kNone && IsQualifiedLiteral(variable, name)) shared = i;
+    if (variable.name != name) continue;
+    if (variable.chart == chart) return i;
+    if (variable.chart == kNone) shared = i;
+  }
+  return shared;
+}
+
+absl::StatusOr<int> FindState(const Chart& chart, absl::string_view name) {
+  std::vector<int> found;
+  for (int i = 0; i < std::ssize(chart.vertices); ++i) {
+    const Vertex& vertex = chart.vertices[i];
+    if (!IsState(vertex)) continue;
+    // An SCXML id is unique, and may have dots in it.
+    const bool is_scxml = chart.semantics == Chart::Semantics::kScxml;
+    if ((is_scxml ? vertex.name : vertex.label) == name) return i;
+    if (!is_scxml && HasPath(chart, i, name)) found.push_back(i);
+  }
+  if (found.size() == 1) return found.front();
+  if (found.empty()) {
+    return absl::NotFoundError(NoSuch("state", name, NamesOf(chart.vertices)));
+  }
+  return absl::InvalidArgumentError(absl::StrCat(Excerpt(name), " could be '",
+                                                 chart.vertices[found[0]].label, "' or '",
+                                                 chart.vertices[found[1]].label, "'"));
+}
+
+bool DescriptorMatches(absl::string_view descriptor, absl::string_view event) {
+  return descriptor == "*" ||
+         (absl::ConsumePrefix(&event, descriptor) && (event.empty() || event.front() == '.'));
+}
+
+absl::Status ErrorAt(absl::string_view place, absl::string_view message) {
+  return absl::InvalidArgumentError(
+      absl::StrCat(place, place.empty() ? "" : ": ", "error: ", message));
+}
+
+std::string WarningAt(absl::string_view place, absl::string_view message) {
+  return absl::StrCat(place, place.empty() ? "" : ": ", "warning: ", message);
+}
+
+std::string Excerpt(absl::string_view text) {
+  constexpr size_t kLongest = 120;
+  std::string line(text);
+  absl::RemoveExtraAsciiWhitespace(&line);
+  for (char& c : line) c = absl::ascii_iscntrl(c) ? ' ' : c;
+  if (line.size() > kLongest) {
+    size_t end = kLongest;
+    while (end > 0 && (line[end] & 0xC0) == 0x80) --end;  // Not in the middle of a character.
+    line = line.substr(0, end) + "...";
+  }
+  return "'" + line + "'";
+}
+
+}  // namespace lockstep::statechart

@@ -1,0 +1,202 @@
+#include "tester/models/statechart/core/structure.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "tester/models/statechart/core/names.h"
+#include "tester/models/statechart/core/tree.h"
+
+namespace lockstep::statechart {
+namespace {
+
+absl::Status CheckSize(const Chart& chart) {
+  const auto too_many = [&](int limit, const char* what) {
+    return ErrorAt(chart.place,
+                   absl::StrCat("the chart '", chart.name, "' has more than ", limit, " ", what));
+  };
+  if (chart.vertices.size() > kMaxVertices)
+    return too_many(kMaxVertices, "states and pseudostates");
+  if (chart.transitions.size() > kMaxTransitions) return too_many(kMaxTransitions, "transitions");
+  std::vector<int> depths;
+  for (const Vertex& vertex : chart.vertices) {
+    if (vertex.parent >= std::ssize(depths)) {
+      return ErrorAt(vertex.place,
+                     Excerpt(vertex.name) + " comes before the state that it lies in");
+    }
+    depths.push_back(vertex.parent == kNone ? 1 : depths[vertex.parent] + 1);
+    if (depths.back() > kMaxStateNesting) return too_many(kMaxStateNesting, "levels of states");
+  }
+  if (std::ranges::none_of(chart.vertices, IsState)) {
+    return ErrorAt(chart.place, absl::StrCat("the chart '", chart.name, "' has no states"));
+  }
+  return absl::OkStatus();
+}
+
+// A name that is shared gets those of the states above it, and then a number if it must.
+void Label(Chart& chart) {
+  std::vector<std::string> names;
+  std::vector<int> above;
+  for (Vertex& vertex : chart.vertices) {
+    names.push_back(vertex.name.empty() ? KindName(vertex.kind) : vertex.name);
+    above.push_back(vertex.parent);
+    vertex.label = names.back();
+  }
+  for (bool grew = true; grew;) {
+    grew = false;
+    std::map<std::string, std::vector<int>> holders;
+    for (int i = 0; i < std::ssize(names); ++i) holders[chart.vertices[i].label].push_back(i);
+    for (const auto& [label, sharers] : holders) {
+      // A state keeps its plain name against pseudostates.
+      const auto is_state = [&](int i) { return IsState(chart.vertices[i]); };
+      const bool has_one_state = std::ranges::count_if(sharers, is_state) == 1;
+      const bool are_siblings =
+          std::ranges::all_of(sharers, [&](int i) { return above[i] == above[sharers.front()]; });
+      for (const int i : sharers) {
+        if (are_siblings || above[i] == kNone || (has_one_state && is_state(i))) continue;
+        chart.vertices[i].label = absl::StrCat(names[above[i]], ".", label);
+        above[i] = chart.vertices[above[i]].parent;
+        grew = true;
+      }
+    }
+  }
+  std::set<std::string> taken;
+  std::map<std::string, int> repeats;
+  for (const bool states : {true, false}) {
+    for (Vertex& vertex : chart.vertices) {
+      if (IsState(vertex) != states) continue;
+      const std::string plain = vertex.label;
+      while (!taken.insert(vertex.label).second) {
+        vertex.label = absl::StrCat(plain, "#", ++repeats[plain] + 1);
+      }
+    }
+  }
+}
+
+void Tidy(Chart& chart, const Arrows& arrows) {
+  const auto is_empty = [&](int region) { return chart.regions[region].vertices.empty(); };
+  std::erase_if(chart.top, is_empty);
+  for (int i = 0; i < std::ssize(chart.vertices); ++i) {
+    Vertex& vertex = chart.vertices[i];
+    if (vertex.kind != Vertex::Kind::kEntryPoint && vertex.kind != Vertex::Kind::kExitPoint)
+      continue;
+    if (vertex.parent != kNone) {
+      if (vertex.region != kNone) std::erase(chart.regions[vertex.region].vertices, i);
+      vertex.region = kNone;
+      continue;
+    }
+    vertex.kind = arrows.from[i].empty() ? Vertex::Kind::kTerminate : Vertex::Kind::kJunction;
+    if (vertex.region != kNone) continue;
+    vertex.region = chart.top.front();
+    for (const int region : chart.top) {
+      for (const int arrow : arrows.to[i]) {
+        if (IsInRegion(chart, chart.transitions[arrow].source, region)) vertex.region = region;
+      }
+    }
+    chart.regions[vertex.region].vertices.push_back(i);
+  }
+  for (Vertex& vertex : chart.vertices) std::erase_if(vertex.regions, is_empty);
+}
+
+// What is wrong with a vertex, or nothing.
+std::string FlawOf(const Chart& chart, const Arrows& arrows, int index) {
+  const Vertex& vertex = chart.vertices[index];
+  const std::vector<int>& from = arrows.from[index];
+  const std::vector<int>& to = arrows.to[index];
+  const bool is_point =
+      vertex.kind == Vertex::Kind::kEntryPoint || vertex.kind == Vertex::Kind::kExitPoint;
+  const bool is_on_parallel = IsHistory(vertex) && chart.semantics == Chart::Semantics::kScxml;
+  if (vertex.region == kNone && !is_point && !is_on_parallel) return "lies in no region";
+  if (vertex.kind != Vertex::Kind::kState && !vertex.regions.empty()) return "cannot have regions";
+  switch (vertex.kind) {
+    case Vertex::Kind::kFinal:
+    case Vertex::Kind::kTerminate:
+      return from.empty() ? "" : "cannot be left, but is by " + DescribeTransition(chart, from[0]);
+    case Vertex::Kind::kInitial:
+      for (const int other : chart.regions[vertex.region].vertices) {
+        if (other < index && chart.vertices[other].kind == Vertex::Kind::kInitial) {
+          return "is the second initial state of its region";
+        }
+      }
+      if (!to.empty()) return "cannot be a target, but is of " + DescribeTransition(chart, to[0]);
+      return from.empty() ? "has no transition" : "";
+    case Vertex::Kind::kChoice:
+    case Vertex::Kind::kJunction:
+    case Vertex::Kind::kFork:
+    case Vertex::Kind::kJoin:
+    case Vertex::Kind::kExitPoint:
+      return from.empty() && !to.empty() ? "is reached, but no transition leaves it" : "";
+    default:
+      return "";
+  }
+}
+
+// Follows pseudostates, and returns how many can come in a row from `vertex` on.
+absl::StatusOr<int> LengthOfRow(const Chart& chart, const Arrows& arrows, int vertex, int depth,
+                                std::vector<int>& lengths) {
+  constexpr int kVisiting = -2;
+  const Vertex& it = chart.vertices[vertex];
+  if (IsState(it)) return 0;
+  if (lengths[vertex] == kVisiting) {
+    return ErrorAt(it.place, DescribeVertex(chart, vertex) + " is on a cycle with no state in it");
+  }
+  if (lengths[vertex] == kNone && depth < kMaxPseudostatesInARow) {
+    lengths[vertex] = kVisiting;
+    int longest = 0;
+    for (const int arrow : arrows.from[vertex]) {
+      for (const int target : chart.transitions[arrow].targets) {
+        const absl::StatusOr<int> length = LengthOfRow(chart, arrows, target, depth + 1, lengths);
+        if (!length.ok()) return length;
+        longest = std::max(longest, *length);
+      }
+    }
+    lengths[vertex] = longest + 1;
+  }
+  if (lengths[vertex] != kNone && depth + lengths[vertex] <= kMaxPseudostatesInARow) {
+    return lengths[vertex];
+  }
+  return ErrorAt(it.place, absl::StrCat(DescribeVertex(chart, vertex), " is one of more than ",
+                                        kMaxPseudostatesInARow, " pseudostates in a row"));
+}
+
+}  // namespace
+
+Arrows::Arrows(const Chart& chart) : from(chart.vertices.size()), to(chart.vertices.size()) {
+  for (int i = 0; i < std::ssize(chart.transitions); ++i) {
+    from[chart.transitions[i].source].push_back(i);
+    for (const int target : chart.transitions[i].targets) to[target].push_back(i);
+  }
+}
+
+absl::Status PrepareStructure(Chart& chart) {
+  if (absl::Status status = CheckSize(chart); !status.ok()) return status;
+  Label(chart);
+  for (Transition& transition : chart.transitions) {
+    if (transition.kind == Transition::Kind::kInternal) transition.targets.clear();
+    if (transition.source == kNone || std::ranges::count(transition.targets, kNone) > 0) {
+      return ErrorAt(transition.place, "this transition lacks its source or its target");
+    }
+    if (transition.targets.empty() && !IsState(chart.vertices[transition.source])) {
+      return ErrorAt(
+          transition.place,
+          "this transition from " + DescribeVertex(chart, transition.source) + " needs a target");
+    }
+  }
+  const Arrows arrows(chart);
+  Tidy(chart, arrows);
+  std::vector<int> lengths(chart.vertices.size(), kNone);
+  for (int i = 0; i < std::ssize(chart.vertices); ++i) {
+    if (const std::string flaw = FlawOf(chart, arrows, i); !flaw.empty()) {
+      return ErrorAt(chart.vertices[i].place, absl::StrCat(DescribeVertex(chart, i), " ", flaw));
+    }
+    if (auto length = LengthOfRow(chart, arrows, i, 0, lengths); !length.ok()) {
+      return length.status();
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace lockstep::statechart

@@ -1,0 +1,393 @@
+#include "tester/models/statechart/core/texts.h"
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
+#include "tester/models/statechart/core/expressions.h"
+#include "tester/models/statechart/core/language.h"
+#include "tester/models/statechart/core/names.h"
+#include "tester/models/statechart/core/structure.h"
+#include "tester/models/statechart/core/tree.h"
+#include "tester/models/statechart/core/unread.h"
+
+namespace lockstep::statechart {
+namespace {
+
+constexpr vclock::Duration kDefaultUnit = std::chrono::milliseconds(1);
+
+std::string HowToBind(absl::string_view text, absl::string_view meaning) {
+  const std::string excerpt = Excerpt(text);
+  const std::string key =
+      absl::StrReplaceAll(excerpt.substr(1, excerpt.size() - 2), {{"\\", "\\\\"}, {"\"", "\\\""}});
+  return absl::StrCat("to bind it, put \"", key, "\" = \"", meaning,
+                      "\" under [bind] in a system file");
+}
+
+// Without enclosing brackets or quotes.
+absl::string_view Unwrapped(Tokens tokens) {
+  if (tokens.size() > 2 && tokens.front().Is({"(", "["}) &&
+      FindClosing(tokens) == tokens.size() - 1) {
+    tokens = tokens.subspan(1, tokens.size() - 2);
+  }
+  return tokens.size() == 1 ? tokens.front().text : SourceOf(tokens);
+}
+
+// Users type "after(5s)" where a tool asks for an event's name, and also where it asks for a time.
+void NormaliseTrigger(Trigger& trigger) {
+  const std::string written(absl::StripAsciiWhitespace(trigger.text.text));
+  const std::vector<Token> tokens = Tokenize(written);
+  trigger.text.text = written;
+  if (trigger.kind == Trigger::Kind::kAny) return;
+  const bool has_argument = tokens.size() > 1 && (trigger.kind != Trigger::Kind::kEvent ||
+                                                  tokens[1].kind == Token::Kind::kNumber ||
+                                                  (tokens[1].Is({"("}) && tokens.size() > 3));
+  if (has_argument && tokens[0].Is({"after", "tm", "at", "when"})) {
+    trigger.kind = tokens[0].Is({"when"}) ? Trigger::Kind::kChange
+                   : tokens[0].Is({"at"}) ? Trigger::Kind::kAt
+                                          : Trigger::Kind::kAfter;
+    trigger.text.text = std::string(Unwrapped(Tokens(tokens).subspan(1)));
+  } else if (trigger.kind == Trigger::Kind::kEvent) {
+    trigger.text.text = std::string(absl::StripSuffix(written, "()"));
+  } else {
+    trigger.text.text = std::string(Unwrapped(tokens));
+  }
+}
+
+bool AreAlike(const Trigger& a, const Trigger& b) {
+  const bool is_time = a.kind == Trigger::Kind::kAfter || a.kind == Trigger::Kind::kAt;
+  return a.kind == b.kind &&
+         (is_time ? a.time == b.time && a.variable == b.variable : a.text.text == b.text.text);
+}
+
+// Those of `arrows` that are no `else` and have this trigger, or with null have none.
+std::vector<int> Rivals(const Chart& chart, std::vector<int> arrows, const Trigger* trigger) {
+  std::erase_if(arrows, [&](int arrow) {
+    const Transition& it = chart.transitions[arrow];
+    if (it.guard.is_else) return true;
+    if (trigger == nullptr) return !it.triggers.empty();
+    return std::ranges::none_of(it.triggers,
+                                [&](const Trigger& other) { return AreAlike(*trigger, other); });
+  });
+  return arrows;
+}
+
+Expression NoneHolds(const Chart& chart, const std::vector<int>& arrows) {
+  if (arrows.empty()) return Constant(1);
+  std::vector<Expression> guards;
+  guards.reserve(arrows.size());
+  for (const int arrow : arrows) {
+    guards.push_back(chart.transitions[arrow].guard.condition.value_or(Constant(1)));
+  }
+  return Apply(Expression::Kind::kNot, Join(Expression::Kind::kOr, std::move(guards)));
+}
+
+void SpellOutElse(Chart& chart, const Arrows& arrows) {
+  for (Transition& transition : chart.transitions) {
+    if (!transition.guard.is_else) continue;
+    const std::vector<int>& siblings = arrows.from[transition.source];
+    std::vector<Trigger>& triggers = transition.triggers;
+    const std::vector<int> first =
+        Rivals(chart, siblings, triggers.empty() ? nullptr : triggers.data());
+    const bool is_one_guard = std::ranges::all_of(
+        triggers, [&](const Trigger& one) { return Rivals(chart, siblings, &one) == first; });
+    transition.guard.condition = is_one_guard ? NoneHolds(chart, first) : Constant(1);
+    if (is_one_guard) continue;
+    for (Trigger& one : triggers) one.guard = NoneHolds(chart, Rivals(chart, siblings, &one));
+  }
+}
+
+class Compiler {
+ public:
+  explicit Compiler(Design& design) : design_(design), bindings_(design.bindings) {}
+
+  absl::StatusOr<std::vector<int>> Run() && {
+    for (int chart = 0; chart < std::ssize(design_.charts); ++chart) NameEvents(chart);
+    for (int chart = 0; chart < std::ssize(design_.charts); ++chart) CompileActions(chart);
+    WarnOfLabels();
+    for (int chart = 0; chart < std::ssize(design_.charts); ++chart) {
+      Chart& it = design_.charts[chart];
+      for (Transition& transition : it.transitions) {
+        CompileGuard(transition.guard, chart);
+        for (Trigger& trigger : transition.triggers) CompileTrigger(trigger, chart);
+      }
+      SpellOutElse(it, Arrows(it));
+    }
+    status_.Update(bindings_.Check());
+    if (!status_.ok()) return status_;
+    return std::move(made_up_);
+  }
+
+ private:
+  Scope ScopeOf(int chart) {
+    const bool is_scxml = design_.charts[chart].semantics == Chart::Semantics::kScxml;
+    return {&design_, chart, &bindings_, is_scxml};
+  }
+
+  void Warn(const std::string& place, const std::string& message) {
+    if (warned_.insert(message).second) design_.warnings.push_back(WarningAt(place, message));
+  }
+
+  void Refuse(const char* what, const Unread& part, const std::string& place, const char* meaning) {
+    status_.Update(
+        ErrorAt(place, absl::StrCat("cannot read the ", what, " ", Excerpt(part.text), ": ",
+                                    part.why, "; ", HowToBind(part.text, meaning))));
+  }
+
+  Expression ParseCondition(const Text& text, int chart, std::vector<Unread>& unread) {
+    Expression condition = ParseGuard(text.text, ScopeOf(chart), unread);
+    for (const Unread& part : unread) {
+      if (IsDecidedInside(part.text, ScopeOf(chart)))
+        Refuse("guard", part, text.place, "CONDITION");
+    }
+    return condition;
+  }
+
+  void NameEvents(int chart) {
+    Chart& it = design_.charts[chart];
+    const auto name = [&](Trigger& trigger, const std::string& place) {
+      if (trigger.text.place.empty()) trigger.text.place = place;
+      if (it.semantics == Chart::Semantics::kUml) NormaliseTrigger(trigger);
+      if (trigger.kind == Trigger::Kind::kAny) InternEvent(design_, "*");
+      if (trigger.kind != Trigger::Kind::kEvent) return;
+      if (trigger.text.text.empty()) status_.Update(ErrorAt(place, "a trigger here has no name"));
+      const int event = InternEvent(design_, trigger.text.text);
+      listeners_[event].insert(chart);
+      awaited_.insert(trigger.text.text);
+      if (it.semantics == Chart::Semantics::kUml &&
+          trigger.text.text.find_first_of(",[/(") != std::string::npos) {
+        odd_names_.emplace(event, trigger.text.place);
+      }
+    };
+    for (Transition& transition : it.transitions) {
+      for (Trigger& trigger : transition.triggers) name(trigger, transition.place);
+    }
+    for (int i = 0; i < std::ssize(it.vertices); ++i) {
+      Vertex& vertex = it.vertices[i];
+      for (Trigger& trigger : vertex.deferred) {
+        name(trigger, vertex.place);
+        if (trigger.kind == Trigger::Kind::kEvent || trigger.kind == Trigger::Kind::kAny) continue;
+        status_.Update(
+            ErrorAt(vertex.place, DescribeVertex(it, i) + " cannot defer a time or change event"));
+      }
+    }
+  }
+
+  // A whole label, such as "go [n > 0] / n--", gets typed where a tool asks for a trigger's name.
+  void WarnOfLabels() {
+    for (const auto& [event, place] : odd_names_) {
+      const Event& it = design_.events[event];
+      if (it.from_outside || sent_.contains(event)) continue;
+      Warn(place, absl::StrCat("all of ", Excerpt(it.name), " is the name of one event; give each ",
+                               "trigger, guard and effect its own element, or list the event ",
+                               "under inputs in a system file"));
+    }
+  }
+
+  // In Python "n // 2" divides.
+  void WarnOfDivisions(const Text& text, int chart) {
+    const Scope scope = ScopeOf(chart).Unbound();
+    const absl::string_view all = text.text;
+    for (const Token& token : Tokenize(all)) {
+      if (scope.is_ecmascript || (token.kind == Token::Kind::kSymbol && !token.Is({")"}))) continue;
+      absl::string_view rest = all.substr(token.source.data() - all.data() + token.source.size());
+      rest.remove_prefix(std::min(rest.find_first_not_of(" \t"), rest.size()));
+      if (!absl::ConsumePrefix(&rest, "//")) continue;
+      rest = rest.substr(0, rest.find_first_of(";#\n"));
+      if (!ParseExpression(Tokenize(rest), scope).ok()) continue;
+      Warn(text.place, Excerpt(absl::StrCat("//", rest)) + " is a comment; to divide, write /");
+    }
+  }
+
+  // A bare name in an action is more often a function than an event of the same chart.
+  std::vector<bool> SignalsOf(int chart) const {
+    std::vector<bool> is_signal;
+    for (const Event& event : design_.events) is_signal.push_back(event.to_outside);
+    for (const auto& [event, charts] : listeners_) {
+      if (charts.size() > charts.count(chart)) is_signal[event] = true;
+    }
+    return is_signal;
+  }
+
+  // Returns whether all of it could be read.
+  bool CompileBehaviour(Behaviour& behaviour, int chart, const std::vector<bool>& is_signal) {
+    if (!behaviour.statements.empty()) return true;
+    for (const Text& text : behaviour.texts) {
+      WarnOfDivisions(text, chart);
+      std::vector<Unread> unread;
+      for (Statement& statement : ParseActions(text, ScopeOf(chart), is_signal, unread)) {
+        behaviour.statements.push_back(std::move(statement));
+      }
+      for (const Unread& part : unread) {
+        if (!behaviour.unread) behaviour.unread = {part.text, text.place};
+        if (ActsInside(part.text, ScopeOf(chart), awaited_)) {
+          Refuse("action", part, text.place, "STATEMENTS");
+        }
+        if (!ignored_.insert(KeyOf(Tokenize(part.text))).second) continue;
+        design_.ignored_actions.push_back({part.text, text.place});
+        Warn(text.place, absl::StrCat("the action ", Excerpt(part.text), " is ignored (", part.why,
+                                      "); ", HowToBind(part.text, "STATEMENTS")));
+      }
+    }
+    return !behaviour.unread;
+  }
+
+  void CompileActions(int chart) {
+    Chart& it = design_.charts[chart];
+    const std::vector<bool> is_signal = SignalsOf(chart);
+    const Arrows arrows(it);
+    for (int i = 0; i < std::ssize(it.vertices); ++i) {
+      CompileBehaviour(it.vertices[i].entry, chart, is_signal);
+      if (!CompileBehaviour(it.vertices[i].activity, chart, is_signal))
+        AwaitActivity(it, arrows, i);
+      CompileBehaviour(it.vertices[i].exit, chart, is_signal);
+    }
+    for (Transition& transition : it.transitions) {
+      CompileBehaviour(transition.effect, chart, is_signal);
+    }
+    ForEachStatementOf(it, [&](const Statement& statement) {
+      assigned_.insert(statement.variable);
+      sent_.insert(statement.event);
+    });
+  }
+
+  void MakeUp(Trigger& trigger, const std::string& name) {
+    trigger.kind = Trigger::Kind::kEvent;
+    trigger.text.text = name;
+    made_up_.push_back(InternEvent(design_, name));
+    Event& event = design_.events[made_up_.back()];
+    if (!std::exchange(event.from_outside, true)) event.is_made_up = true;
+  }
+
+  // If an unknown activity ended at once, no other transition could ever interrupt it.
+  void AwaitActivity(Chart& chart, const Arrows& arrows, int state) {
+    const Vertex& vertex = chart.vertices[state];
+    const std::string name =
+        absl::StrCat("done(", design_.charts.size() > 1 ? chart.name + "." : "", vertex.label, ")");
+    for (const int arrow : arrows.from[state]) {
+      Transition& transition = chart.transitions[arrow];
+      if (!transition.triggers.empty()) continue;
+      const int next = transition.targets.empty() ? state : transition.targets.front();
+      const bool is_triggered_later =
+          !IsState(chart.vertices[next]) && std::ranges::any_of(arrows.from[next], [&](int later) {
+            return !chart.transitions[later].triggers.empty();
+          });
+      if (is_triggered_later) continue;
+      const bool ends_at_once =
+          !vertex.regions.empty() || chart.vertices[next].kind == Vertex::Kind::kJoin;
+      Warn(vertex.place,
+           absl::StrCat("the activity of ", DescribeVertex(chart, state), " is taken to end ",
+                        ends_at_once ? "at once" : "at any time, as the event '" + name + "'"));
+      if (!ends_at_once) {
+        MakeUp(transition.triggers.emplace_back(Trigger{.text = {"", vertex.place}}), name);
+      }
+    }
+  }
+
+  void NumberFreeGuards(Expression& expression, const std::vector<Unread>& unread,
+                        const std::string& place) {
+    for (Expression& operand : expression.operands) NumberFreeGuards(operand, unread, place);
+    if (expression.kind != Expression::Kind::kFree) return;
+    const Unread& part = unread[expression.number];
+    const auto [found, is_new] = free_.try_emplace(KeyOf(Tokenize(part.text)), free_.size());
+    expression.number = found->second;
+    if (!is_new) return;
+    design_.free_guards.push_back({part.text, place});
+    Warn(place, absl::StrCat("the guard ", Excerpt(part.text), " may be true or false (", part.why,
+                             "); ", HowToBind(part.text, "CONDITION")));
+  }
+
+  void CompileGuard(Guard& guard, int chart) {
+    if (guard.condition || guard.is_else) return;
+    const std::vector<Token> tokens = Tokenize(guard.text.text);
+    if (tokens.empty()) return;
+    guard.is_else = Token{.text = Unwrapped(tokens)}.Is({"else", "otherwise"});
+    if (guard.is_else) return;
+    std::vector<Unread> unread;
+    WarnOfDivisions(guard.text, chart);
+    guard.condition = ParseCondition(guard.text, chart, unread);
+    NumberFreeGuards(*guard.condition, unread, guard.text.place);
+  }
+
+  absl::StatusOr<vclock::Duration> TimeOf(Trigger& trigger, int chart) {
+    const Text& text = trigger.text;
+    if (const Binding* binding = bindings_.Use(Tokenize(text.text))) {
+      const absl::StatusOr<vclock::Duration> time = ParseTime(binding->meaning.text, design_.unit);
+      if (!time.ok()) bindings_.Reject(*binding, time.status());
+      return time;
+    }
+    std::string written = text.text;
+    if (const int variable = FindVariable(design_, chart, written); variable != kNone) {
+      if (assigned_.contains(variable)) return absl::InvalidArgumentError("its variable changes");
+      written = absl::StrCat(design_.variables[variable].initial);
+      if (design_.variables[variable].low < design_.variables[variable].high) {
+        trigger.variable = variable;
+        trigger.unit = design_.unit.value_or(kDefaultUnit);
+      }
+    }
+    if (absl::StatusOr<vclock::Duration> time = ParseTime(written, design_.unit);
+        time.ok() || design_.unit) {
+      return time;
+    }
+    absl::StatusOr<vclock::Duration> time = ParseTime(written, kDefaultUnit);
+    if (time.ok()) {
+      Warn(text.place,
+           "a time with no unit is taken to be in milliseconds; to change that, put "
+           "unit = \"1s\" in a system file");
+    }
+    return time;
+  }
+
+  void CompileTrigger(Trigger& trigger, int chart) {
+    const Text text = trigger.text;
+    std::string why;
+    if (trigger.kind == Trigger::Kind::kAfter || trigger.kind == Trigger::Kind::kAt) {
+      if (text.text.empty() && trigger.time != vclock::Duration::zero()) return;
+      const absl::StatusOr<vclock::Duration> time = TimeOf(trigger, chart);
+      if (time.ok()) trigger.time = *time;
+      why = std::string(time.status().message());
+    } else if (trigger.kind == Trigger::Kind::kChange && !trigger.condition) {
+      std::vector<Unread> unread;
+      trigger.condition = ParseCondition(text, chart, unread);
+      if (!unread.empty()) why = unread.front().why;
+    }
+    if (why.empty()) return;
+    const bool is_change = trigger.kind == Trigger::Kind::kChange;
+    if (!is_change && IsDecidedInside(text.text, ScopeOf(chart))) {
+      return Refuse("time", {text.text, why}, text.place, "TIME");
+    }
+    trigger.condition.reset();
+    trigger.variable = kNone;
+    MakeUp(trigger, TriggerText(trigger));
+    Warn(text.place, absl::StrCat(Excerpt(trigger.text.text),
+                                  " is taken to be an event that can come at any time (", why,
+                                  "); ", HowToBind(text.text, is_change ? "CONDITION" : "TIME")));
+  }
+
+  Design& design_;
+  Bindings bindings_;
+  absl::Status status_;
+  std::map<int, std::set<int>> listeners_;  // For each event, the charts that name it.
+  std::map<int, std::string> odd_names_;    // Events, and where they are first named.
+  std::set<std::string> awaited_;
+  std::set<int> assigned_;
+  std::set<int> sent_;
+  std::map<std::string, int> free_;
+  std::set<std::string> ignored_;
+  std::set<std::string> warned_;
+  std::vector<int> made_up_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::vector<int>> CompileTexts(Design& design) { return Compiler(design).Run(); }
+
+}  // namespace lockstep::statechart

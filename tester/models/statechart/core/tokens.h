@@ -1,0 +1,52 @@
+// Splits a guard or an action into tokens. Any text can be split, since most are in other
+// languages.
+#ifndef TESTER_MODELS_STATECHART_CORE_TOKENS_H_
+#define TESTER_MODELS_STATECHART_CORE_TOKENS_H_
+
+#include <cstddef>
+#include <initializer_list>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+
+namespace lockstep::statechart {
+
+struct Token {
+  enum class Kind { kName, kNumber, kString, kSymbol };
+
+  Kind kind = Kind::kSymbol;
+  absl::string_view text;    // A string without its quotes; "<=" for "≤".
+  absl::string_view source;  // As it was written.
+
+  // Whether it is one of these symbols or words. The case of a word does not matter.
+  bool Is(std::initializer_list<absl::string_view> choices) const;
+
+  // `text` as a name. In a string, a backslash escapes a quote or itself.
+  std::string Name() const;
+};
+
+using Tokens = absl::Span<const Token>;
+
+// Skips comments. With `keep_lines`, a line end that can end a statement is the symbol ";".
+std::vector<Token> Tokenize(absl::string_view text, bool keep_lines = false);
+
+// Whether it is "=", "+=", "++" or the like. "<<=" and "|=" end with one.
+bool Assigns(const Token& token);
+
+// The stretch of text that they came from.
+absl::string_view SourceOf(Tokens tokens);
+
+// The same for all texts that differ only in blanks, comments and a final semicolon.
+std::string KeyOf(Tokens tokens);
+
+// The position of the first of `choices` that is outside all brackets, or the size.
+size_t FindOutside(Tokens tokens, std::initializer_list<absl::string_view> choices);
+
+// The position of the bracket that closes the one at the front, or the size.
+size_t FindClosing(Tokens tokens);
+
+}  // namespace lockstep::statechart
+
+#endif  // TESTER_MODELS_STATECHART_CORE_TOKENS_H_

@@ -1,0 +1,142 @@
+#include "tester/models/statechart/core/tree.h"
+
+#include <string>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+
+namespace lockstep::statechart {
+
+int AddRegion(Chart& chart, int state) {
+  const int region = static_cast<int>(chart.regions.size());
+  chart.regions.push_back({.state = state});
+  (state == kNone ? chart.top : chart.vertices[state].regions).push_back(region);
+  return region;
+}
+
+int AddVertex(Chart& chart, int region, Vertex vertex) {
+  const int index = static_cast<int>(chart.vertices.size());
+  if (region != kNone) {
+    vertex.region = region;
+    vertex.parent = chart.regions[region].state;
+    chart.regions[region].vertices.push_back(index);
+  }
+  chart.vertices.push_back(std::move(vertex));
+  return index;
+}
+
+bool IsState(const Vertex& vertex) {
+  return vertex.kind == Vertex::Kind::kState || vertex.kind == Vertex::Kind::kFinal;
+}
+
+bool IsHistory(const Vertex& vertex) {
+  return vertex.kind == Vertex::Kind::kShallowHistory || vertex.kind == Vertex::Kind::kDeepHistory;
+}
+
+bool IsInside(const Chart& chart, int vertex, int state) {
+  do {
+    vertex = chart.vertices[vertex].parent;
+  } while (vertex > state);
+  return vertex == state;
+}
+
+int AncestorIn(const Chart& chart, int vertex, int region) {
+  while (vertex != kNone && chart.vertices[vertex].region != region) {
+    vertex = chart.vertices[vertex].parent;
+  }
+  return vertex;
+}
+
+bool IsInRegion(const Chart& chart, int vertex, int region) {
+  return AncestorIn(chart, vertex, region) != kNone;
+}
+
+bool AreOrthogonal(const Chart& chart, int one, int other) {
+  // A parent comes before its children, so the later of two parents is never the common one.
+  for (;;) {
+    const Vertex& first = chart.vertices[one];
+    const Vertex& second = chart.vertices[other];
+    if (first.parent == second.parent) {
+      return first.region != second.region && first.region != kNone && second.region != kNone;
+    }
+    if (first.parent > second.parent) {
+      one = first.parent;
+    } else {
+      other = second.parent;
+    }
+  }
+}
+
+bool CanBeActiveTogether(const Chart& chart, int one, int other) {
+  return one == other || IsInside(chart, one, other) || IsInside(chart, other, one) ||
+         AreOrthogonal(chart, one, other);
+}
+
+std::string TriggerText(const Trigger& trigger) {
+  const std::string& text = trigger.text.text;
+  switch (trigger.kind) {
+    case Trigger::Kind::kAny:
+      return "all";
+    case Trigger::Kind::kAfter:
+      return "after(" + text + ")";
+    case Trigger::Kind::kAt:
+      return "at(" + text + ")";
+    case Trigger::Kind::kChange:
+      return "when(" + text + ")";
+    default:
+      return text;
+  }
+}
+
+const char* KindName(Vertex::Kind kind) {
+  switch (kind) {
+    case Vertex::Kind::kState:
+      return "state";
+    case Vertex::Kind::kFinal:
+      return "final";
+    case Vertex::Kind::kInitial:
+      return "initial";
+    case Vertex::Kind::kShallowHistory:
+      return "history";
+    case Vertex::Kind::kDeepHistory:
+      return "deep history";
+    case Vertex::Kind::kChoice:
+      return "choice";
+    case Vertex::Kind::kJunction:
+      return "junction";
+    case Vertex::Kind::kFork:
+      return "fork";
+    case Vertex::Kind::kJoin:
+      return "join";
+    case Vertex::Kind::kEntryPoint:
+      return "entry point";
+    case Vertex::Kind::kExitPoint:
+      return "exit point";
+    case Vertex::Kind::kTerminate:
+      return "terminate";
+  }
+  return "";
+}
+
+std::string DescribeVertex(const Chart& chart, int vertex) {
+  using Kind = Vertex::Kind;
+  const Vertex& it = chart.vertices[vertex];
+  const bool is_adjective =
+      it.kind == Kind::kFinal || it.kind == Kind::kInitial || it.kind == Kind::kTerminate;
+  return absl::StrCat(KindName(it.kind), is_adjective ? " state" : "", " '", it.label, "'");
+}
+
+std::string DescribeTransition(const Chart& chart, int transition) {
+  const Transition& it = chart.transitions[transition];
+  const std::string& source = chart.vertices[it.source].label;
+  if (it.targets.empty()) return absl::StrCat("the internal transition of '", source, "'");
+  std::string text = absl::StrCat("the transition from '", source, "'");
+  const char* joint = " to '";
+  for (const int target : it.targets) {
+    absl::StrAppend(&text, joint, chart.vertices[target].label, "'");
+    joint = " and '";
+  }
+  return text;
+}
+
+}  // namespace lockstep::statechart

@@ -1,0 +1,92 @@
+#include "tester/models/statechart/input/file_kind.h"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
+#include "pugixml.hpp"
+#include "tester/text/xml_file.h"
+
+namespace lockstep::statechart {
+namespace {
+
+constexpr size_t kStartBytes = size_t{64} << 10;
+
+struct ProjectFormat {
+  absl::string_view signs;  // Extensions, and names of root elements.
+  absl::string_view advice;
+};
+
+constexpr auto kProjectFormats = std::to_array<ProjectFormat>({
+    {".zargo .argo",
+     "this is an ArgoUML project; write XMI with File > Export XMI, and name that file"},
+    {".mdzip",
+     "this is a packed MagicDraw or Cameo project; write XMI with File > Export To > UML 2.5 XMI "
+     "File, or save the project as .mdxml, and name that file"},
+    {".mdj",
+     "this is a StarUML project; install StarUML's XMI extension, write XMI with File > Export > "
+     "XMI Export, and name that file"},
+    {"XPD:PROJECT",
+     "this is a StarUML 1 project; write XMI with File > Export > XMI, and name that file"},
+    {".eap .eapx .feap .qea .qeax",
+     "this is an Enterprise Architect project; select the package, write XMI 2.1 with Publish > "
+     "Export XMI, and name that file"},
+    {".di .notation", "this holds only Papyrus's diagrams; name the .uml file beside it"},
+});
+
+std::string ExtensionOf(const std::string& path) {
+  return absl::AsciiStrToLower(std::filesystem::path(path).extension().string());
+}
+
+// pugixml keeps what it has parsed when the text ends too soon.
+pugi::xml_node RootOf(absl::string_view bytes, pugi::xml_document& start) {
+  start.load_buffer(bytes.data(), std::min(bytes.size(), kStartBytes));
+  return start.document_element();
+}
+
+bool IsAmong(absl::string_view word, absl::string_view words) {
+  const std::vector<absl::string_view> all = absl::StrSplit(words, ' ');
+  return std::ranges::count(all, word) > 0;
+}
+
+}  // namespace
+
+std::string HowToExport(const std::string& path, absl::string_view bytes) {
+  pugi::xml_document start;
+  const absl::string_view root = RootOf(bytes, start).name();
+  for (const auto& [signs, advice] : kProjectFormats) {
+    if (IsAmong(ExtensionOf(path), signs) || IsAmong(root, signs)) return std::string(advice);
+  }
+  return "";
+}
+
+FileKind KindOfFile(const std::string& path, absl::string_view bytes) {
+  const std::string extension = ExtensionOf(path);
+  if (extension == ".toml") return FileKind::kSystem;
+  if (!HowToExport(path, bytes).empty()) return FileKind::kProject;
+  pugi::xml_document start;
+  const pugi::xml_node root = RootOf(bytes, start);
+  const absl::string_view tag = xml::LocalName(root.name());
+  if (tag == "scxml") return FileKind::kScxml;
+  if (tag == "XMI" || !root.attribute("xmlns:xmi").empty() ||
+      absl::StartsWithIgnoreCase(root.name(), "uml:")) {
+    return FileKind::kXmi;
+  }
+  if (extension == ".scxml") return FileKind::kScxml;
+  return IsAmong(extension, ".uml .xmi .mdxml") ? FileKind::kXmi : FileKind::kOther;
+}
+
+bool IsDesignFile(const std::string& path) {
+  std::error_code unknown;
+  // What is read from a pipe would be lost to the reader that comes next.
+  const std::string start = std::filesystem::is_regular_file(path, unknown)
+                                ? xml::ReadBytes(path, kStartBytes).value_or("")
+                                : "";
+  return KindOfFile(path, start) != FileKind::kOther;
+}
+
+}  // namespace lockstep::statechart

@@ -1,0 +1,140 @@
+#include "tester/models/statechart/simulator/execution.h"
+
+#include "absl/strings/str_cat.h"
+
+namespace lockstep::statechart::stepping {
+
+ObjectState FreshObject(const Simulator& simulator, int object) {
+  const Object& declared = simulator.design().objects[object];
+  ObjectState state = {.queue = declared.queue};
+  state.active.assign(simulator.ChartOf(object).regions.size(), kNone);
+  state.memories.assign(simulator.HierarchyOf(object).memories.size(), kNone);
+  for (const Variable& variable : simulator.design().variables) {
+    state.values.push_back(variable.chart == declared.chart ? variable.initial : 0);
+  }
+  return state;
+}
+
+Execution::Execution(const Simulator& simulator, const SystemState& state, const Chooser& choose)
+    : simulator_(simulator), choose_(choose), step_{.next = state} {}
+
+Step Execution::Take(const Cause& cause) && {
+  if (cause.kind == Cause::Kind::kStart) {
+    StartAll();
+  } else if (cause.kind == Cause::Kind::kQueue) {
+    GiveOut(cause.queue, cause.index);
+  } else if (cause.kind == Cause::Kind::kInput) {
+    for (int queue = 0; queue < std::ssize(state().queues); ++queue) Post(queue, {cause.index}, "");
+  } else {
+    ActAlone(cause);
+  }
+  for (int object = 0; object < std::ssize(state().objects); ++object) {
+    if (simulator_.HierarchyOf(object).watches.empty()) continue;
+    Actor(*this, object).UpdateWatches(Has(started_, object));
+  }
+  return std::move(step_);
+}
+
+void Execution::StartAll() {
+  std::vector<int> acting;
+  for (int object = 0; object < std::ssize(state().objects); ++object) {
+    if (!simulator_.design().objects[object].runs_at_start) continue;
+    state().objects[object].phase = Phase::kRunning;
+    started_.push_back(object);
+  }
+  for (const int object : started_) {
+    if (simulator_.HierarchyOf(object).start_acts) {
+      acting.push_back(object);
+    } else {
+      Actor(*this, object).Start();
+    }
+  }
+  InAnyOrder(std::move(acting), [&](int object) { Actor(*this, object).Start(); });
+}
+
+void Execution::GiveOut(int queue, int position) {
+  std::vector<Entry>& entries = state().queues[queue];
+  const Entry entry = entries[position];
+  entries.erase(entries.begin() + position);
+  const bool is_addressed = entry.addressee != kNone;
+  std::vector<int> receivers;
+  for (int object = 0; object < std::ssize(state().objects); ++object) {
+    const ObjectState& it = state().objects[object];
+    if (it.phase != Phase::kRunning) continue;
+    if (is_addressed ? object == entry.addressee : it.queue == queue) receivers.push_back(object);
+  }
+  if (is_addressed && receivers.empty()) {
+    Note({Happening::Kind::kIgnored, entry.addressee, entry.event});
+  }
+  InAnyOrder(std::move(receivers),
+             [&](int object) { Actor(*this, object).ReactTo(entry.event, is_addressed); });
+}
+
+void Execution::ActAlone(const Cause& cause) {
+  ObjectState& self = state().objects[cause.object];
+  Actor actor(*this, cause.object);
+  switch (cause.kind) {
+    case Cause::Kind::kCreated:
+      self.phase = Phase::kRunning;
+      started_.push_back(cause.object);
+      return actor.Start();
+    case Cause::Kind::kCompletion:
+      std::erase(self.completed, cause.index);
+      return actor.ReactToCompletion(cause.index);
+    case Cause::Kind::kChange:
+      std::erase(self.changed, cause.index);
+      return actor.ReactToChange(cause.index);
+    case Cause::Kind::kReleased: {
+      const int event = self.deferred[cause.index];
+      self.deferred.erase(self.deferred.begin() + cause.index);
+      return actor.ReactTo(event, /*is_addressed=*/true);
+    }
+    case Cause::Kind::kTimer:
+      std::erase_if(self.timers, [&](const Countdown& it) { return it.index == cause.index; });
+      return actor.ReactToTimer(cause.index);
+    default:
+      return actor.DoDelayed(cause.index);
+  }
+}
+
+void Execution::Fail(FaultKind kind, const std::string& place, const std::string& message) {
+  if (!has_failed()) step_.fault = {kind, place, message};
+}
+
+int Execution::Choose(size_t count) {
+  return count < 2 || has_failed() ? 0 : choose_(static_cast<int>(count));
+}
+
+void Execution::InAnyOrder(std::vector<int> items, absl::FunctionRef<void(int)> act) {
+  while (!items.empty() && !has_failed()) {
+    const auto next = items.begin() + Choose(items.size());
+    const int item = *next;
+    items.erase(next);
+    act(item);
+  }
+}
+
+void Execution::Post(int queue, const Entry& entry, const std::string& place) {
+  const Queue& declared = simulator_.design().queues[queue];
+  std::vector<Entry>& entries = state().queues[queue];
+  const bool is_set = declared.policy == Queue::Policy::kSet;
+  if (has_failed() || (is_set && Has(entries, entry))) return;
+  if (std::ssize(entries) == declared.size) {
+    return Fail(
+        FaultKind::kQueueOverflow, place.empty() ? declared.place : place,
+        absl::StrCat("'", simulator_.design().events[entry.event].name, "' overflows the queue '",
+                     declared.name, "', whose size is ", declared.size));
+  }
+  entries.insert(is_set ? std::ranges::upper_bound(entries, entry) : entries.end(), entry);
+}
+
+Actor::Actor(Execution& execution, int object)
+    : View(execution.simulator(), execution.state(), object),
+      execution_(execution),
+      self_(execution.state().objects[object]) {}
+
+void Actor::Note(Happening::Kind kind, int index, int other) {
+  if (!execution_.has_failed()) execution_.Note({kind, object_, index, other});
+}
+
+}  // namespace lockstep::statechart::stepping

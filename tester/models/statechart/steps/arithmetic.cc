@@ -1,0 +1,145 @@
+#include "tester/models/statechart/steps/arithmetic.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+#include <vector>
+
+#include "tester/models/statechart/steps/build.h"
+
+namespace lockstep::statechart::steps {
+namespace {
+
+using Kind = Term::Kind;
+
+constexpr int64_t kLeast = INT32_MIN;
+constexpr int64_t kMost = INT32_MAX;
+
+Value Exactly(int64_t number) {
+  if (number < kLeast || number > kMost) return {.undefined = Number(1)};
+  return {Number(number), number, number};
+}
+
+Term Equals(const Value& value, int64_t number) {
+  if (number < value.low || number > value.high) return Number(0);
+  return Apply(Kind::kEqual, {value.term, Number(number)});
+}
+
+Term Either(Term condition, Term then, Term otherwise) {
+  return Apply(Kind::kConditional, {std::move(condition), std::move(then), std::move(otherwise)});
+}
+
+// Whether a sum, difference or product leaves 32 bits, found without leaving them.
+Term Overflows(Kind kind, const Term& a, const Term& b) {
+  const auto with = [](Kind how, int64_t bound, const Term& term) {
+    return Apply(how, {Number(bound), term});
+  };
+  const Term b_positive = Less(Number(0), b);
+  if (kind == Kind::kAdd) {
+    return Either(b_positive, Less(with(Kind::kSubtract, kMost, b), a),
+                  Less(a, with(Kind::kSubtract, kLeast, b)));
+  }
+  if (kind == Kind::kSubtract) {
+    return Either(b_positive, Less(a, with(Kind::kAdd, kLeast, b)),
+                  Less(with(Kind::kAdd, kMost, b), a));
+  }
+  return Either(
+      b_positive,
+      Any({Less(with(Kind::kDivide, kMost, b), a), Less(a, with(Kind::kDivide, kLeast, b))}),
+      Either(Less(Number(0), a), Less(b, with(Kind::kDivide, kLeast, a)),
+             All({Less(a, Number(0)), Less(b, with(Kind::kDivide, kMost, a))})));
+}
+
+Value Combine(Kind kind, const Value& a, const Value& b) {
+  Value result{Apply(kind, {a.term, b.term})};
+  Term wrong;
+  if (kind == Kind::kAdd || kind == Kind::kSubtract || kind == Kind::kMultiply) {
+    const auto [low, high] =
+        std::minmax({Calculate(kind, a.low, b.low), Calculate(kind, a.low, b.high),
+                     Calculate(kind, a.high, b.low), Calculate(kind, a.high, b.high)});
+    if (low < kLeast || high > kMost) wrong = Overflows(kind, a.term, b.term);
+    result.low = low;
+    result.high = high;
+  } else if (kind == Kind::kDivide) {
+    wrong = Any({Equals(b, 0), All({Equals(a, kLeast), Equals(b, -1)})});
+    result.high = std::max(std::abs(a.low), std::abs(a.high));
+    result.low = a.low >= 0 && b.low >= 0 ? 0 : -result.high;
+  } else if (kind == Kind::kRemainder) {
+    wrong = Equals(b, 0);
+    // The processor traps on the least number's remainder by -1.
+    if (a.low == kLeast) result.term = Either(Equals(b, -1), Number(0), result.term);
+    const int64_t most = std::max<int64_t>({std::abs(b.low), std::abs(b.high), 1}) - 1;
+    result.low = a.low >= 0 ? 0 : -most;
+    result.high = most;
+  }
+  result.undefined = Any({a.undefined, b.undefined, std::move(wrong)});
+  if (IsTrue(result.undefined)) return {.undefined = Number(1)};
+  if (result.term.kind == Kind::kConstant) result.low = result.high = result.term.number;
+  result.low = std::clamp(result.low, kLeast, kMost);
+  result.high = std::clamp(result.high, kLeast, kMost);
+  return result;
+}
+
+Value Connect(bool is_and, const std::vector<Value>& operands) {
+  Value result{Number(is_and)};
+  for (const Value& operand : operands) {
+    const Term goes_on = is_and ? result.term : Not(result.term);
+    result.undefined = Any({result.undefined, All({goes_on, operand.undefined})});
+    result.term = (is_and ? All : Any)({result.term, Truth(operand)});
+  }
+  return result;
+}
+
+}  // namespace
+
+Term Truth(const Value& value) {
+  return value.low >= 0 && value.high <= 1 ? value.term : Not(Equals(value, 0));
+}
+
+Value ValueOf(const Expression& expression, const std::function<Value(const Expression&)>& leaf) {
+  using From = Expression::Kind;
+  std::vector<Value> operands;
+  operands.reserve(expression.operands.size());
+  for (const Expression& operand : expression.operands) operands.push_back(ValueOf(operand, leaf));
+  const auto combine = [&](Kind kind) { return Combine(kind, operands[0], operands[1]); };
+  switch (expression.kind) {
+    case From::kConstant:
+      return Exactly(expression.number);
+    case From::kNot:
+      return {.term = Not(Truth(operands[0])), .undefined = operands[0].undefined};
+    case From::kNegate:
+      return Combine(Kind::kSubtract, Exactly(0), operands[0]);
+    case From::kAdd:
+      return combine(Kind::kAdd);
+    case From::kSubtract:
+      return combine(Kind::kSubtract);
+    case From::kMultiply:
+      return combine(Kind::kMultiply);
+    case From::kDivide:
+      return combine(Kind::kDivide);
+    case From::kRemainder:
+      return combine(Kind::kRemainder);
+    case From::kLess:
+      return combine(Kind::kLess);
+    case From::kAtMost:
+      return combine(Kind::kAtMost);
+    case From::kEqual:
+      return combine(Kind::kEqual);
+    case From::kAnd:
+    case From::kOr:
+      return Connect(expression.kind == From::kAnd, operands);
+    case From::kConditional: {
+      const Term test = Truth(operands[0]);
+      const Value& then = operands[1];
+      const Value& otherwise = operands[2];
+      return {Either(test, then.term, otherwise.term), std::min(then.low, otherwise.low),
+              std::max(then.high, otherwise.high),
+              Any({operands[0].undefined, All({test, then.undefined}),
+                   All({Not(test), otherwise.undefined})})};
+    }
+    default:
+      return leaf(expression);
+  }
+}
+
+}  // namespace lockstep::statechart::steps

@@ -1,0 +1,225 @@
+#include "tester/models/statechart/steps/build.h"
+
+#include <algorithm>
+#include <iterator>
+#include <span>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+
+namespace lockstep::statechart::steps {
+namespace {
+
+using Kind = Term::Kind;
+
+bool IsConstant(const Term& term) { return term.kind == Kind::kConstant; }
+
+Term Join(Kind kind, std::vector<Term> terms) {
+  const bool decisive = kind == Kind::kOr;
+  Term joined{.kind = kind};
+  const auto add = [&](Term term) {
+    if (std::ranges::find(joined.operands, term) == joined.operands.end()) {
+      joined.operands.push_back(std::move(term));
+    }
+  };
+  for (Term& term : terms) {
+    if (IsConstant(term)) {
+      if (IsTrue(term) == decisive) return Number(decisive);
+    } else if (term.kind == kind) {
+      for (Term& operand : term.operands) add(std::move(operand));
+    } else {
+      add(std::move(term));
+    }
+  }
+  if (joined.operands.empty()) return Number(!decisive);
+  if (joined.operands.size() == 1) return std::move(joined.operands[0]);
+  return joined;
+}
+
+std::span<const Term> Conjuncts(const Term& term) {
+  return term.kind == Kind::kAnd ? std::span(term.operands) : std::span(&term, 1);
+}
+
+bool Implies(const Term& known, const Term& term) {
+  const auto follows = [&](const Term& operand) { return Implies(known, operand); };
+  if (std::ranges::count(Conjuncts(known), term) > 0) return true;
+  if (term.kind == Kind::kAnd) return std::ranges::all_of(term.operands, follows);
+  return term.kind == Kind::kOr && std::ranges::any_of(term.operands, follows);
+}
+
+bool Denies(const Term& one, const Term& other) {
+  const auto is_test = [](const Term& term) {
+    return term.kind == Kind::kEqual && IsConstant(term.operands[1]);
+  };
+  return std::ranges::any_of(Conjuncts(one), [&](const Term& part) {
+    if (part.kind == Kind::kNot) return Implies(other, part.operands[0]);
+    return is_test(part) && std::ranges::any_of(Conjuncts(other), [&](const Term& rival) {
+             return is_test(rival) && rival.operands[0] == part.operands[0] && rival != part;
+           });
+  });
+}
+
+Block Branching(Operation::Kind kind, std::vector<Option> options, Block otherwise) {
+  if (std::ranges::any_of(options, IsTrue, &Option::guard)) otherwise.clear();
+  if (otherwise.empty() && std::ranges::all_of(options, &Block::empty, &Option::body)) return {};
+  if (options.empty()) return otherwise;
+  if (options.size() == 1 && IsTrue(options[0].guard)) return std::move(options[0].body);
+  Block block(1);
+  block[0] = {.kind = options.size() == 1 ? Operation::Kind::kIf : kind,
+              .options = std::move(options),
+              .otherwise = std::move(otherwise)};
+  return block;
+}
+
+}  // namespace
+
+Term Number(int64_t number) { return {.number = number}; }
+Term Read(int cell) { return {.kind = Kind::kCell, .number = cell}; }
+Term Length(int fifo) { return {.kind = Kind::kLength, .number = fifo}; }
+Term Is(int cell, int64_t number) { return Apply(Kind::kEqual, {Read(cell), Number(number)}); }
+Term Less(Term left, Term right) { return Apply(Kind::kLess, {std::move(left), std::move(right)}); }
+
+Term Apply(Kind kind, std::vector<Term> operands) {
+  if (kind == Kind::kConditional) {
+    if (IsConstant(operands[0])) return std::move(operands[IsTrue(operands[0]) ? 1 : 2]);
+  } else if (std::ranges::all_of(operands, IsConstant)) {
+    return Number(Calculate(kind, operands[0].number, operands[1].number));
+  }
+  return {.kind = kind, .operands = std::move(operands)};
+}
+
+Term Plus(Term term, int64_t number) {
+  return Apply(number < 0 ? Kind::kSubtract : Kind::kAdd,
+               {std::move(term), Number(number < 0 ? -number : number)});
+}
+
+Term Not(Term term) {
+  if (IsConstant(term)) return Number(term.number == 0);
+  if (term.kind == Kind::kNot) return std::move(term.operands[0]);
+  return {.kind = Kind::kNot, .operands = {std::move(term)}};
+}
+
+Term All(std::vector<Term> terms) { return Join(Kind::kAnd, std::move(terms)); }
+Term Any(std::vector<Term> terms) { return Join(Kind::kOr, std::move(terms)); }
+
+bool IsTrue(const Term& term) { return IsConstant(term) && term.number != 0; }
+bool IsFalse(const Term& term) { return IsConstant(term) && term.number == 0; }
+
+bool AreExclusive(const Term& one, const Term& other) {
+  return Denies(one, other) || Denies(other, one);
+}
+
+int64_t Calculate(Kind kind, int64_t left, int64_t right) {
+  switch (kind) {
+    case Kind::kAdd:
+      return left + right;
+    case Kind::kSubtract:
+      return left - right;
+    case Kind::kMultiply:
+      return left * right;
+    case Kind::kDivide:  // A division by zero lies behind a fault, and is never evaluated.
+      return right == 0 ? 0 : left / right;
+    case Kind::kRemainder:
+      return right == 0 ? 0 : left % right;
+    case Kind::kLess:
+      return left < right;
+    case Kind::kAtMost:
+      return left <= right;
+    default:
+      return left == right;
+  }
+}
+
+Block& operator+=(Block& block, Block more) {
+  std::ranges::move(more, std::back_inserter(block));
+  return block;
+}
+
+Block operator+(Block block, Block more) { return std::move(block += std::move(more)); }
+
+Block Do(Operation::Kind kind, int index, Term value) {
+  return {{.kind = kind, .index = index, .value = std::move(value)}};
+}
+
+Block Set(int cell, Term value) { return Do(Operation::Kind::kAssign, cell, std::move(value)); }
+Block Set(int cell, int64_t number) { return Set(cell, Number(number)); }
+
+Block Pop(int fifo, int cell) {
+  return {{.kind = Operation::Kind::kPop, .index = fifo, .target = cell}};
+}
+
+Block If(Term condition, Block then, Block otherwise) {
+  if (then.empty()) {
+    condition = Not(std::move(condition));
+    std::swap(then, otherwise);
+  }
+  std::vector<Option> options;
+  options.push_back({std::move(condition), std::move(then)});
+  return Switch(std::move(options), std::move(otherwise));
+}
+
+Block Switch(std::vector<Option> options, Block otherwise) {
+  std::erase_if(options, [&](const Option& option) {
+    return IsFalse(option.guard) || (option.body.empty() && otherwise.empty());
+  });
+  return Branching(Operation::Kind::kIf, std::move(options), std::move(otherwise));
+}
+
+Block Choose(std::vector<Option> options, Block otherwise) {
+  std::erase_if(options, [](const Option& option) { return IsFalse(option.guard); });
+  for (size_t i = 0; i < options.size(); ++i) {
+    for (size_t j = 0; j < i; ++j) {
+      if (!AreExclusive(options[i].guard, options[j].guard)) {
+        return Branching(Operation::Kind::kChoose, std::move(options), std::move(otherwise));
+      }
+    }
+  }
+  return Switch(std::move(options), std::move(otherwise));
+}
+
+Block While(Term condition, Block body) {
+  if (IsFalse(condition)) return {};
+  Block block(1);
+  block[0] = {
+      .kind = Operation::Kind::kWhile, .value = std::move(condition), .body = std::move(body)};
+  return block;
+}
+
+void Rewrite(Program& program, const std::function<Block(Operation&)>& code) {
+  const auto rewrite = [&](Block& block) {
+    Block longer;
+    for (Operation& operation : block) longer += code(operation);
+    block = std::move(longer);
+  };
+  ForEachBlock(program.start, rewrite);
+  for (Routine& routine : program.routines) ForEachBlock(routine.body, rewrite);
+  for (Step& step : program.steps) ForEachBlock(step.body, rewrite);
+}
+
+void Precede(Program& program, const std::function<Block(const Operation&)>& code) {
+  Rewrite(program, [&](Operation& operation) {
+    Block block = code(operation);
+    block.push_back(std::move(operation));
+    return block;
+  });
+}
+
+std::string Names::Make(const std::string& prefix, const std::string& words) {
+  constexpr size_t kLongest = 60;
+  std::string stem = prefix + "_";
+  for (const char letter : words) {
+    if (stem.size() == kLongest) break;
+    if (absl::ascii_isalnum(letter)) {
+      stem += letter;
+    } else if (stem.back() != '_') {
+      stem += '_';
+    }
+  }
+  if (stem.back() == '_') stem.pop_back();
+  if (stem == prefix) stem += "_1";
+  std::string name = stem;
+  for (int copy = 2; !taken_.insert(name).second; ++copy) name = stem + "_" + std::to_string(copy);
+  return name;
+}
+
+}  // namespace lockstep::statechart::steps

@@ -1,0 +1,320 @@
+#include "tester/models/statechart/steps/layout.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "tester/models/statechart/core/expressions.h"
+#include "tester/models/statechart/core/tree.h"
+
+namespace lockstep::statechart::steps {
+namespace {
+
+bool CanFinish(const Chart& chart) {
+  const auto has_final = [&](int region) {
+    return std::ranges::any_of(chart.regions[region].vertices, [&](int vertex) {
+      return chart.vertices[vertex].kind == Vertex::Kind::kFinal;
+    });
+  };
+  return std::ranges::all_of(chart.top, has_final) ||
+         std::ranges::count(chart.vertices, Vertex::Kind::kTerminate, &Vertex::kind) > 0;
+}
+
+}  // namespace
+
+Layout::Layout(const Design& design, std::vector<Hierarchy> hierarchies, Builder& builder)
+    : design_(design),
+      hierarchies_(std::move(hierarchies)),
+      builder_(builder),
+      objects_(design.objects.size()),
+      queues_(design.queues.size()) {
+  FindMoves();
+  FindMessages();
+  for (const Variable& variable : design.variables) {
+    shared_.push_back(variable.chart == kNone ? AddVariable(variable, variable.name) : kNone);
+  }
+  for (int object = 0; object < std::ssize(objects_); ++object) AddObject(object);
+  for (int queue = 0; queue < std::ssize(queues_); ++queue) AddQueue(queue);
+}
+
+void Layout::FindMoves() {
+  for (int object = 0; object < std::ssize(objects_); ++object) {
+    objects_[object].queues.insert(design_.objects[object].queue);
+    ForEachStatementOf(ChartOf(object), [&](const Statement& statement) {
+      if (statement.kind == Statement::Kind::kCreate) created_charts_.insert(statement.chart);
+      if (statement.kind != Statement::Kind::kMove) return;
+      const int moved = statement.object == kNone ? object : statement.object;
+      objects_[moved].queues.insert(statement.queue);
+    });
+  }
+}
+
+void Layout::FindMessages() {
+  builder_.program().messages.emplace_back();
+  message_cell_ = builder_.AddScratch("the", "message");
+  builder_.program().cells[message_cell_].value_names = {builder_.Name("msg", "none")};
+  for (int event = 0; event < std::ssize(design_.events); ++event) {
+    if (design_.events[event].from_outside) AddMessage(event, kNone);
+  }
+  for (int object = 0; object < std::ssize(objects_); ++object) {
+    ForEachStatementOf(ChartOf(object), [&](const Statement& statement) {
+      if (statement.kind == Statement::Kind::kBroadcast) AddMessage(statement.event, kNone);
+      if (statement.kind != Statement::Kind::kSend) return;
+      AddMessage(statement.event, statement.object == kNone ? object : statement.object);
+    });
+  }
+}
+
+void Layout::AddMessage(int event, int addressee) {
+  Program& program = builder_.program();
+  const int message = static_cast<int>(program.messages.size());
+  if (!messages_.try_emplace({event, addressee}, message).second) return;
+  program.messages.push_back({event, addressee});
+  Cell& cell = program.cells[message_cell_];
+  cell.high = message;
+  cell.value_names.push_back(builder_.Name(
+      "msg", design_.events[event].name +
+                 (addressee == kNone ? "" : " to " + design_.objects[addressee].name)));
+  for (int queue = 0; queue < std::ssize(queues_); ++queue) {
+    if (addressee == kNone || objects_[addressee].queues.contains(queue)) {
+      queues_[queue].messages.insert(message);
+    }
+  }
+}
+
+int Layout::AddVariable(const Variable& variable, const std::string& words) {
+  return builder_.AddCell({.name = builder_.Name("var", words),
+                           .about = absl::StrCat(variable.low, " to ", variable.high),
+                           .low = variable.low,
+                           .high = variable.high,
+                           .initial = variable.initial});
+}
+
+void Layout::AddObject(int object) {
+  const Object& declared = design_.objects[object];
+  const Hierarchy& hierarchy = HierarchyOf(object);
+  ObjectCells& cells = objects_[object];
+  if (!declared.runs_at_start || CanFinish(ChartOf(object))) {
+    Cell phase{
+        .name = builder_.Name("phase", declared.name),
+        .high = static_cast<int>(Phase::kFinished),
+        .initial = static_cast<int>(declared.runs_at_start ? Phase::kRunning : Phase::kDormant)};
+    for (const char* name : {"dormant", "created", "running", "finished"}) {
+      phase.value_names.push_back(builder_.Name("is", Words(object, name)));
+    }
+    cells.phase = builder_.AddCell(std::move(phase));
+  }
+  if (cells.queues.size() > 1) {
+    cells.queue = builder_.AddCell({.name = builder_.Name("home", declared.name),
+                                    .about = "the queue that serves " + declared.name,
+                                    .high = std::ssize(queues_) - 1,
+                                    .initial = declared.queue});
+  }
+  cells.variables = shared_;
+  for (size_t i = 0; i < shared_.size(); ++i) {
+    const Variable& variable = design_.variables[i];
+    if (variable.chart != declared.chart) continue;
+    cells.variables[i] = AddVariable(variable, Words(object, variable.name));
+  }
+  AddRegions(object);
+  for (int state = 0; state < std::ssize(hierarchy.states); ++state) {
+    if (!hierarchy.states[state].awaits_completion) continue;
+    const std::string& label = ChartOf(object).vertices[state].label;
+    cells.completed[state] =
+        builder_.AddBit("done", Words(object, label), "the completion event of " + label);
+  }
+  for (const Watch& watch : hierarchy.watches) {
+    cells.holding.push_back(builder_.AddBit("held", Words(object, watch.text), watch.text));
+    cells.changed.push_back(builder_.AddBit("changed", Words(object, watch.text)));
+  }
+  AddEventLists(object);
+  AddTimers(object);
+}
+
+void Layout::AddRegions(int object) {
+  const Chart& chart = ChartOf(object);
+  const Hierarchy& hierarchy = HierarchyOf(object);
+  std::vector<std::string> words;
+  for (size_t i = 0; i < chart.regions.size(); ++i) {
+    const Region& region = chart.regions[i];
+    const bool is_top = region.state == kNone;
+    words.push_back(is_top ? design_.objects[object].name
+                           : Words(object, chart.vertices[region.state].label));
+    if ((is_top ? chart.top : chart.vertices[region.state].regions).size() > 1) {
+      words[i] += " " + region.name;
+    }
+    Cell cell{.name = builder_.Name("region", words[i]),
+              .high = std::ssize(hierarchy.automata[i].states),
+              .value_names = {builder_.Name("outside", words[i])}};
+    for (const int state : hierarchy.automata[i].states) {
+      cell.value_names.push_back(
+          builder_.Name("state", Words(object, chart.vertices[state].label)));
+    }
+    objects_[object].regions.push_back(builder_.AddCell(std::move(cell)));
+  }
+  for (const Memory& memory : hierarchy.memories) {
+    Cell cell = builder_.program().cells[objects_[object].regions[memory.region]];
+    cell.name = builder_.Name("history", words[memory.region]);
+    objects_[object].memories.push_back(builder_.AddCell(std::move(cell)));
+  }
+}
+
+void Layout::AddEventLists(int object) {
+  const Object& declared = design_.objects[object];
+  ObjectCells& cells = objects_[object];
+  const int size = design_.queues[declared.queue].size;
+  for (const StateFacts& state : HierarchyOf(object).states) {
+    for (const int event : state.defers) {
+      if (cells.deferred_counts.contains(event)) continue;
+      cells.deferred_counts[event] = builder_.AddCell(
+          {.name = builder_.Name("deferred", Words(object, design_.events[event].name)),
+           .high = size});
+    }
+  }
+  if (cells.deferred_counts.empty() && ChartOf(object).semantics == Chart::Semantics::kUml) return;
+
+  cells.event = builder_.AddScratch("the", Words(object, "event"), std::ssize(design_.events));
+  std::vector<std::string>& names = builder_.program().cells[cells.event].value_names;
+  names.push_back(builder_.Name("event", Words(object, "none")));
+  for (const Event& event : design_.events) {
+    names.push_back(builder_.Name("event", Words(object, event.name)));
+  }
+  if (!cells.deferred_counts.empty()) {
+    cells.deferred = builder_.AddFifo(Words(object, "deferred"), "", size, cells.event);
+  }
+  ForEachStatementOf(ChartOf(object), [&](const Statement& statement) {
+    if (statement.kind != Statement::Kind::kRaise || cells.raised != kNone) return;
+    cells.raised = builder_.AddFifo(Words(object, "raised"), "", kMaxRaised, cells.event);
+  });
+}
+
+void Layout::AddTimers(int object) {
+  const Chart& chart = ChartOf(object);
+  std::vector<Timer>& timers = builder_.program().timers;
+  const auto add = [&](const std::string& words, const std::string& about, vclock::Duration time,
+                       bool absolute) {
+    timers.push_back({builder_.Name("timer", Words(object, words)), about, object,
+                      builder_.AddBit("ticking", Words(object, words)), time, absolute});
+    return static_cast<int>(timers.size()) - 1;
+  };
+  for (const statechart::Timer& timer : HierarchyOf(object).timers) {
+    objects_[object].timers.push_back(add(chart.vertices[timer.state].label + " " + timer.text,
+                                          timer.text, timer.time, timer.is_absolute));
+    timers.back().state = timer.state;
+  }
+  const LowerOptions& options = builder_.options();
+  for (const Statement& send : chart.delayed_sends) {
+    const std::string& name = design_.events[send.event].name;
+    DelayedCells& cells = objects_[object].delayed.emplace_back();
+    for (int copy = 0; copy < (options.timed ? options.delayed_copies : 1); ++copy) {
+      cells.timers.push_back(add(name, "the delay of " + name + " is over", *send.delay, false));
+      timers.back().delayed = send.delayed;
+    }
+    if (options.timed) continue;
+    cells.more = builder_.AddCell(
+        {.name = builder_.Name("more", Words(object, name)), .high = kCountedSends});
+    timers.back().more = cells.more;
+  }
+}
+
+void Layout::AddQueue(int queue) {
+  const Queue& declared = design_.queues[queue];
+  QueueCells& cells = queues_[queue];
+  if (cells.messages.empty()) return;
+  Cell entry = builder_.program().cells[message_cell_];
+  if (declared.policy == Queue::Policy::kSet) {
+    for (const int message : cells.messages) {
+      cells.has[message] = builder_.AddBit("has", declared.name + " " + entry.value_names[message]);
+    }
+    if (declared.size < std::ssize(cells.messages)) {
+      cells.count =
+          builder_.AddCell({.name = builder_.Name("count", declared.name), .high = declared.size});
+    }
+    return;
+  }
+  cells.fifo = builder_.AddFifo(declared.name, "", declared.size, message_cell_);
+  if (std::ranges::any_of(objects_, [&](const ObjectCells& object) {
+        return object.queue != kNone && object.queues.contains(queue);
+      })) {
+    entry.name = builder_.Name("front", declared.name);
+    entry.scratch = false;
+    cells.front = builder_.AddCell(std::move(entry));
+  }
+}
+
+std::string Layout::Words(int object, const std::string& words) const {
+  return objects_.size() == 1 ? words : design_.objects[object].name + " " + words;
+}
+
+int Layout::Code(int object, int state) const {
+  if (state == kNone) return 0;
+  const int region = ChartOf(object).vertices[state].region;
+  const std::vector<int>& states = HierarchyOf(object).automata[region].states;
+  return static_cast<int>(std::ranges::find(states, state) - states.begin()) + 1;
+}
+
+Term Layout::IsActive(int object, int vertex) const {
+  const Vertex& state = ChartOf(object).vertices[vertex];
+  if (!IsState(state)) return Number(0);
+  return Is(objects_[object].regions[state.region], Code(object, vertex));
+}
+
+Term Layout::IsFinal(int object, const std::vector<int>& regions) const {
+  std::vector<Term> each;
+  for (const int region : regions) {
+    std::vector<Term> finals;
+    for (const int state : HierarchyOf(object).automata[region].states) {
+      if (ChartOf(object).vertices[state].kind != Vertex::Kind::kFinal) continue;
+      finals.push_back(IsActive(object, state));
+    }
+    each.push_back(Any(std::move(finals)));
+  }
+  return All(std::move(each));
+}
+
+Term Layout::IsIn(int object, Phase phase) const {
+  const int cell = objects_[object].phase;
+  if (cell == kNone) return Number(phase == Phase::kRunning);
+  if (phase == Phase::kCreated && !created_charts_.contains(design_.objects[object].chart)) {
+    return Number(0);
+  }
+  return Is(cell, static_cast<int>(phase));
+}
+
+Term Layout::IsServedBy(int object, int queue) const {
+  const ObjectCells& cells = objects_[object];
+  if (!cells.queues.contains(queue)) return Number(0);
+  return cells.queue == kNone ? Number(1) : Is(cells.queue, queue);
+}
+
+Term Layout::HasRoom(int queue, int message) const {
+  const QueueCells& cells = queues_[queue];
+  const int size = design_.queues[queue].size;
+  if (cells.front != kNone) {
+    return Any({Is(cells.front, 0), Less(Length(cells.fifo), Number(size - 1))});
+  }
+  if (cells.fifo != kNone) return Less(Length(cells.fifo), Number(size));
+  if (cells.count == kNone) return Number(1);
+  return Any({Read(cells.has.at(message)), Less(Read(cells.count), Number(size))});
+}
+
+Block Layout::Post(int queue, int message, int sender, const std::string& place) const {
+  const QueueCells& cells = queues_[queue];
+  const Queue& declared = design_.queues[queue];
+  Block add = builder_.Tell({Note::Kind::kPost, sender, queue}, Number(message));
+  if (cells.fifo != kNone) {
+    Block push = Do(Operation::Kind::kPush, cells.fifo, Number(message));
+    add += cells.front == kNone ? push : If(Is(cells.front, 0), Set(cells.front, message), push);
+  } else {
+    add += Set(cells.has.at(message), 1);
+    if (cells.count != kNone) add += Set(cells.count, Plus(Read(cells.count), 1));
+    add = If(Not(Read(cells.has.at(message))), std::move(add));
+  }
+  if (IsTrue(HasRoom(queue, message)) || (sender == kNone && !builder_.options().timed)) return add;
+  const int event = builder_.program().messages[message].event;
+  return If(HasRoom(queue, message), std::move(add),
+            builder_.Fail(Fault::Kind::kOverflow, place,
+                          absl::StrCat("the queue '", declared.name, "', of size ", declared.size,
+                                       ", has no room for '", design_.events[event].name, "'")));
+}
+
+}  // namespace lockstep::statechart::steps

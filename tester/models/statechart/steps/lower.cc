@@ -1,0 +1,353 @@
+#include "tester/models/statechart/steps/lower.h"
+
+#include <algorithm>
+#include <deque>
+#include <memory>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "tester/models/statechart/core/semantics.h"
+#include "tester/models/statechart/core/tree.h"
+#include "tester/models/statechart/steps/reactions.h"
+
+namespace lockstep::statechart::steps {
+namespace {
+
+// Leaving a region and entering it again would set its cell twice.
+void DropDeadStores(Block& block) {
+  const auto is_constant = [](const Operation& operation, Operation::Kind kind) {
+    return operation.kind == kind && operation.value.kind == Term::Kind::kConstant;
+  };
+  for (auto store = block.begin(); store != block.end();) {
+    const auto next = std::find_if_not(store + 1, block.end(), [&](const Operation& operation) {
+      return is_constant(operation, Operation::Kind::kNote);
+    });
+    const bool is_dead = store->kind == Operation::Kind::kAssign && next != block.end() &&
+                         is_constant(*next, Operation::Kind::kAssign) &&
+                         next->index == store->index;
+    store = is_dead ? block.erase(store) : store + 1;
+  }
+}
+
+// The steps of a system, as core/semantics.h lists them.
+class System {
+ public:
+  System(const Design& design, std::vector<Hierarchy> hierarchies, const LowerOptions& options)
+      : design_(design),
+        objects_(static_cast<int>(design.objects.size())),
+        builder_(options),
+        program_(builder_.program()),
+        layout_(design, std::move(hierarchies), builder_) {
+    for (int object = 0; object < objects_; ++object) {
+      const bool is_uml = layout_.ChartOf(object).semantics == Chart::Semantics::kUml;
+      Actions& actions = actions_.emplace_back(layout_, object);
+      reactions_.push_back(is_uml ? UmlReactions(actions) : ScxmlReactions(actions));
+      has_work_.push_back(
+          Any({layout_.IsIn(object, Phase::kCreated), reactions_[object]->HasWork()}));
+      starts_.push_back(actions.Tell(Note::Kind::kStart) +
+                        actions.Wrap("do", "start", reactions_[object]->Start()));
+      watches_.push_back(actions.Wrap("do", "watch", Watch(object, true)));
+    }
+  }
+
+  Program Build() && {
+    AddStart();
+    for (int object = 0; object < objects_; ++object) AddOwnWork(object);
+    for (int queue = 0; queue < std::ssize(design_.queues); ++queue) AddQueue(queue);
+    std::vector<Term> busy;
+    for (const Step& step : program_.steps) busy.push_back(step.condition);
+    program_.idle = Not(Any(std::move(busy)));
+    for (int object = 0; object < objects_; ++object) AddTimers(object);
+    for (int event = 0; event < std::ssize(design_.events); ++event) {
+      if (design_.events[event].from_outside) AddInput(event);
+    }
+    program_.may_react = Any(std::move(reactions_to_inputs_));
+    AddViews();
+    for (Routine& routine : program_.routines) ForEachBlock(routine.body, DropDeadStores);
+    return std::move(program_);
+  }
+
+ private:
+  Term IsRunning(int object) const { return layout_.IsIn(object, Phase::kRunning); }
+
+  Block Watch(int object, bool gives_events) {
+    Actions& actions = actions_[object];
+    const ObjectCells& cells = actions.cells();
+    Block block;
+    for (size_t i = 0; i < cells.holding.size(); ++i) {
+      const statechart::Watch& watch = actions.hierarchy().watches[i];
+      const Value value = actions.Guard(watch.condition);
+      block += actions.Check(value, actions.chart().vertices[watch.state].place);
+      if (gives_events) {
+        block += If(
+            All({value.term, Not(Read(cells.holding[i])), layout_.IsActive(object, watch.state)}),
+            Set(cells.changed[i], 1));
+      }
+      block += Set(cells.holding[i], value.term);
+    }
+    return If(IsRunning(object), std::move(block));
+  }
+
+  Block WatchAll() const {
+    Block block;
+    for (const Block& watch : watches_) block += watch;
+    return block;
+  }
+
+  void AddStart() {
+    std::vector<Option> acting;
+    Block watches;
+    for (int object = 0; object < objects_; ++object) {
+      if (!design_.objects[object].runs_at_start) continue;
+      if (layout_.HierarchyOf(object).start_acts) {
+        acting.push_back({Number(1), starts_[object]});
+      } else {
+        program_.start += starts_[object];
+      }
+      watches += Watch(object, false);
+    }
+    program_.start += builder_.InAnyOrder(std::move(acting)) + std::move(watches);
+  }
+
+  void AddOwnWork(int object) {
+    if (IsFalse(has_work_[object])) return;
+    const Term is_created = layout_.IsIn(object, Phase::kCreated);
+    Block body = reactions_[object]->Work();
+    if (!IsFalse(is_created)) {
+      body = If(is_created,
+                Set(layout_.CellsOf(object).phase, static_cast<int>(Phase::kRunning)) +
+                    starts_[object] + Watch(object, false),
+                std::move(body));
+    }
+    program_.steps.push_back({.about = design_.objects[object].name + " does its own work",
+                              .condition = has_work_[object],
+                              .body = std::move(body) + WatchAll()});
+  }
+
+  // The objects react to the message that is given out, which is one of `messages`.
+  Block Offer(int queue, const std::vector<int>& messages) {
+    std::vector<Option> tasks;
+    for (int object = 0; object < objects_; ++object) {
+      std::vector<Reactions::Case> cases;
+      std::vector<Term> concerned;
+      for (const int message : messages) {
+        const auto [event, addressee] = program_.messages[message];
+        if (addressee != kNone && addressee != object) continue;
+        const Term heeds = All({addressee == kNone ? layout_.IsServedBy(object, queue) : Number(1),
+                                reactions_[object]->Heeds(event)});
+        if (IsFalse(heeds)) continue;
+        const Term is_it = messages.size() == 1 ? Number(1) : Is(layout_.message_cell(), message);
+        cases.push_back({is_it, event});
+        concerned.push_back(All({is_it, heeds}));
+      }
+      if (cases.empty()) continue;
+
+      // An object that does not run has no state that heeds anything.
+      tasks.push_back({Any(std::move(concerned)), actions_[object].Tell(Note::Kind::kTake) +
+                                                      reactions_[object]->OnEvent(cases)});
+    }
+    return builder_.InAnyOrder(std::move(tasks));
+  }
+
+  Block React(int queue) {
+    const std::set<int>& messages = layout_.QueueOf(queue).messages;
+    for (int object = 0; object < objects_; ++object) {
+      // A macrostep is the same code for every event, and should be there only once.
+      if (layout_.ChartOf(object).semantics == Chart::Semantics::kScxml &&
+          layout_.CellsOf(object).queues.contains(queue)) {
+        return Offer(queue, {messages.begin(), messages.end()});
+      }
+    }
+    std::vector<Option> options;
+    for (const int message : messages) {
+      Option option{Is(layout_.message_cell(), message), Offer(queue, {message})};
+      if (const auto same = std::ranges::find(options, option.body, &Option::body);
+          same != options.end()) {
+        same->guard = Any({same->guard, option.guard});
+      } else {
+        options.push_back(std::move(option));
+      }
+    }
+    return Switch(std::move(options));
+  }
+
+  void AddQueue(int queue) {
+    const QueueCells& cells = layout_.QueueOf(queue);
+    if (cells.messages.empty()) return;
+    const int cell = layout_.message_cell();
+
+    // An addressee that has moved away can still be busy.
+    const auto must_wait = [&](int message) {
+      const int addressee = program_.messages[message].object;
+      const bool moves = addressee != kNone && layout_.CellsOf(addressee).queue != kNone;
+      return moves ? has_work_[addressee] : Number(0);
+    };
+    std::vector<Term> ready;
+    Block take;
+    if (cells.fifo == kNone) {
+      std::vector<Option> options;
+      std::vector<Term> held;
+      for (const auto& [message, has] : cells.has) {
+        held.push_back(All({Read(has), Not(must_wait(message))}));
+        options.push_back({held.back(), Set(has, 0) + Set(cell, message)});
+      }
+      ready.push_back(Any(std::move(held)));
+      take = Choose(std::move(options));
+      if (cells.count != kNone) take += Set(cells.count, Plus(Read(cells.count), -1));
+    } else if (cells.front == kNone) {
+      ready.push_back(Less(Number(0), Length(cells.fifo)));
+      take = Pop(cells.fifo, cell);
+    } else {
+      ready.push_back(Not(Is(cells.front, 0)));
+      for (const int message : cells.messages) {
+        ready.push_back(Not(All({Is(cells.front, message), must_wait(message)})));
+      }
+      take = Set(cell, Read(cells.front)) + If(Less(Number(0), Length(cells.fifo)),
+                                               Pop(cells.fifo, cells.front), Set(cells.front, 0));
+    }
+    for (int object = 0; object < objects_; ++object) {
+      ready.push_back(Not(All({layout_.IsServedBy(object, queue), has_work_[object]})));
+    }
+    take += builder_.Tell({Note::Kind::kGiveOut, kNone, queue}, Read(cell));
+    Step step{.about = "the queue '" + design_.queues[queue].name + "' gives out an event",
+              .condition = All(std::move(ready)),
+              .body = std::move(take) + React(queue) + Set(cell, 0) + WatchAll()};
+    program_.steps.push_back(std::move(step));
+  }
+
+  // Whether a timer of the object runs that has to expire before `timer`.
+  Term HasSooner(int object, int timer) const {
+    const std::vector<statechart::Timer>& timers = layout_.HierarchyOf(object).timers;
+    const statechart::Timer& own = timers[timer];
+    std::vector<Term> running;
+    for (size_t i = 0; i < timers.size(); ++i) {
+      const statechart::Timer& other = timers[i];
+      const bool began_no_later =
+          other.state == own.state || IsInside(layout_.ChartOf(object), own.state, other.state);
+      if (began_no_later && !own.is_absolute && !other.is_absolute && other.time < own.time) {
+        running.push_back(Read(program_.timers[layout_.CellsOf(object).timers[i]].cell));
+      }
+    }
+    return Any(std::move(running));
+  }
+
+  void AddTimers(int object) {
+    Actions& actions = actions_[object];
+    const ObjectCells& cells = actions.cells();
+    const auto add = [&](int timer, Term may_expire, const Block& body) {
+      program_.steps.push_back({.kind = Step::Kind::kTimeout,
+                                .index = timer,
+                                .about = actions.name() + ": " + program_.timers[timer].about,
+                                .condition = All({Read(program_.timers[timer].cell),
+                                                  Not(has_work_[object]), std::move(may_expire)}),
+                                .body = actions.Tell(Note::Kind::kTimeout, timer) +
+                                        Do(Operation::Kind::kStopTimer, timer) + body});
+    };
+    for (int i = 0; i < std::ssize(cells.timers); ++i) {
+      add(cells.timers[i], builder_.options().order_timers ? Not(HasSooner(object, i)) : Number(1),
+          reactions_[object]->OnTimer(i) + WatchAll());
+    }
+    for (size_t i = 0; i < cells.delayed.size(); ++i) {
+      const int more = cells.delayed[i].more;
+      for (const int timer : cells.delayed[i].timers) {
+        Block body;
+        if (more != kNone) {
+          body = If(Read(more), Do(Operation::Kind::kStartTimer, timer) +
+                                    Choose({{Number(1), Set(more, Plus(Read(more), -1))},
+                                            {Is(more, kCountedSends), {}}}));
+        }
+        add(timer, Number(1), std::move(body) + actions.Send(actions.chart().delayed_sends[i]));
+      }
+    }
+  }
+
+  void AddInput(int event) {
+    const int message = layout_.MessageOf(event, kNone);
+    std::vector<Term> room;
+    Block body;
+    for (int queue = 0; queue < std::ssize(design_.queues); ++queue) {
+      room.push_back(layout_.HasRoom(queue, message));
+      body += layout_.Post(queue, message, kNone, design_.queues[queue].place);
+    }
+    std::vector<Term> fires;
+    std::vector<Term> keeps;
+    std::vector<Term> refusals;
+    for (int object = 0; object < objects_; ++object) {
+      refusals.push_back(reactions_[object]->Refuses(event));
+      fires.push_back(reactions_[object]->MayFire(event));
+      keeps.push_back(reactions_[object]->Keeps(event));
+    }
+    room.push_back(Not(Any(std::move(refusals))));
+    reactions_to_inputs_.push_back(All({Any(fires), room.back()}));
+    program_.steps.push_back({.kind = Step::Kind::kInput,
+                              .index = event,
+                              .about = "the outside sends " + design_.events[event].name,
+                              .condition = All(std::move(room)),
+                              .body = std::move(body),
+                              .matters = Any({Any(fires), Any(keeps)})});
+  }
+
+  // Each region rests in a valid end state or a final one, and not all in a final one.
+  Term MayRest(int object, const std::vector<int>& regions) const {
+    std::vector<Term> each = {Not(layout_.IsFinal(object, regions))};
+    for (const int region : regions) {
+      std::vector<Term> ways;
+      for (const int state : layout_.HierarchyOf(object).automata[region].states) {
+        const Vertex& vertex = layout_.ChartOf(object).vertices[state];
+        const bool is_end = vertex.valid_end || vertex.kind == Vertex::Kind::kFinal;
+        ways.push_back(All({layout_.IsActive(object, state),
+                            is_end ? Number(1) : MayRest(object, vertex.regions)}));
+      }
+      each.push_back(Any(std::move(ways)));
+    }
+    return All(std::move(each));
+  }
+
+  void AddViews() {
+    std::vector<Term> may_end;
+    for (int object = 0; object < objects_; ++object) {
+      const Chart& chart = layout_.ChartOf(object);
+      ObjectView& view = program_.objects.emplace_back();
+      for (int vertex = 0; vertex < std::ssize(chart.vertices); ++vertex) {
+        view.active.push_back(layout_.IsActive(object, vertex));
+      }
+      view.variables = layout_.CellsOf(object).variables;
+      for (const auto& watch : layout_.HierarchyOf(object).watches)
+        view.watches.push_back(watch.text);
+      view.running = IsRunning(object);
+      view.may_end = Any({Not(view.running), MayRest(object, chart.top)});
+      may_end.push_back(view.may_end);
+    }
+    program_.may_end = All(std::move(may_end));
+  }
+
+  const Design& design_;
+  int objects_;
+  Builder builder_;
+  Program& program_;
+  Layout layout_;
+  std::vector<Term> reactions_to_inputs_;
+
+  // For each object.
+  std::deque<Actions> actions_;
+  std::vector<std::unique_ptr<Reactions>> reactions_;
+  std::vector<Term> has_work_;
+  std::vector<Block> starts_;
+  std::vector<Block> watches_;
+};
+
+}  // namespace
+
+absl::StatusOr<Program> Lower(const Design& design, const LowerOptions& options) {
+  for (const Variable& variable : design.variables) {
+    if (variable.low < INT32_MIN || variable.high > INT32_MAX) {
+      return absl::InvalidArgumentError(absl::StrCat(variable.place, ": error: the range of '",
+                                                     variable.name, "' is beyond 32 bits"));
+    }
+  }
+  absl::StatusOr<std::vector<Hierarchy>> hierarchies = BuildHierarchies(design);
+  if (!hierarchies.ok()) return hierarchies.status();
+  return System(design, *std::move(hierarchies), options).Build();
+}
+
+}  // namespace lockstep::statechart::steps

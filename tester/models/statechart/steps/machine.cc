@@ -1,0 +1,177 @@
+#include "tester/models/statechart/steps/machine.h"
+
+#include <algorithm>
+
+#include "tester/models/statechart/steps/build.h"
+
+namespace lockstep::statechart::steps {
+namespace {
+
+// One pass through a step. It takes the options given, and after those the first that is possible.
+class Pass {
+ public:
+  Pass(const Program& program, const State& state, const Move& move)
+      : program_(program), outcome_{.move = move, .state = state} {
+    Run(move.step == kNone ? program.start : program.steps[move.step].body);
+    Run(program.after);
+  }
+
+  Outcome& outcome() { return outcome_; }
+  bool FollowedExactly(const Move& move) const { return valid_ && used_ == move.options.size(); }
+
+  // The move that comes after this one, counting through the choices like an odometer.
+  std::optional<Move> Next() const {
+    if (next_ == kNone) return std::nullopt;
+    Move move = outcome_.move;
+    move.options.resize(next_at_);
+    move.options.push_back(next_);
+    return move;
+  }
+
+ private:
+  int32_t Value(const Term& term) const {
+    return static_cast<int32_t>(Evaluate(term, outcome_.state));
+  }
+
+  bool Going() const { return valid_ && outcome_.state.fault == kNone; }
+
+  void Run(const Block& block) {
+    for (const Operation& operation : block) {
+      if (Going()) Run(operation);
+    }
+  }
+
+  void Run(const Operation& operation) {
+    using Kind = Operation::Kind;
+    State& state = outcome_.state;
+    const int index = operation.index;
+    switch (operation.kind) {
+      case Kind::kAssign:
+        state.cells[index] = Value(operation.value);
+        break;
+      case Kind::kIf:
+      case Kind::kChoose:
+        Branch(operation);
+        break;
+      case Kind::kWhile:
+        while (Going() && Value(operation.value) != 0) Run(operation.body);
+        break;
+      case Kind::kCall:
+        Run(program_.routines[index].body);
+        break;
+      case Kind::kPush:
+        state.fifos[index].push_back(Value(operation.value));
+        break;
+      case Kind::kPop:
+        state.cells[operation.target] = state.fifos[index].front();
+        state.fifos[index].erase(state.fifos[index].begin());
+        break;
+      case Kind::kStartTimer:
+      case Kind::kStopTimer:
+        state.cells[program_.timers[index].cell] = operation.kind == Kind::kStartTimer;
+        break;
+      case Kind::kOutput:
+        break;
+      case Kind::kFault:
+        state.fault = index;
+        break;
+      case Kind::kNote:
+        outcome_.notes.push_back({index, Value(operation.value)});
+        break;
+    }
+  }
+
+  void Branch(const Operation& operation) {
+    std::vector<int> open;
+    for (int i = 0; i < std::ssize(operation.options); ++i) {
+      if (Value(operation.options[i].guard) == 0) continue;
+      if (operation.kind == Operation::Kind::kIf) return Run(operation.options[i].body);
+      open.push_back(i);
+    }
+    if (open.empty()) return Run(operation.otherwise);
+    std::vector<int>& options = outcome_.move.options;
+    if (used_ == options.size()) options.push_back(open[0]);
+    const int taken = options[used_];
+    if (taken < open.back()) {
+      next_at_ = used_;
+      next_ = *std::ranges::upper_bound(open, taken);
+    }
+    ++used_;
+    valid_ = std::ranges::binary_search(open, taken);
+    if (valid_) Run(operation.options[taken].body);
+  }
+
+  const Program& program_;
+  Outcome outcome_;
+  size_t next_at_ = 0;  // The last choice with an option left, which is `next_`.
+  int next_ = kNone;
+  size_t used_ = 0;
+  bool valid_ = true;
+};
+
+bool IsPossible(const Program& program, const State& state, int step) {
+  return state.fault == kNone &&
+         (step == kNone || Evaluate(program.steps[step].condition, state) != 0);
+}
+
+}  // namespace
+
+State InitialState(const Program& program) {
+  State state;
+  for (const Cell& cell : program.cells) state.cells.push_back(static_cast<int32_t>(cell.initial));
+  state.fifos.resize(program.fifos.size());
+  return state;
+}
+
+int64_t Evaluate(const Term& term, const State& state) {
+  using Kind = Term::Kind;
+  const auto holds = [&](const Term& operand) { return Evaluate(operand, state) != 0; };
+  const std::vector<Term>& operands = term.operands;
+  switch (term.kind) {
+    case Kind::kConstant:
+      return term.number;
+    case Kind::kCell:
+      return state.cells[term.number];
+    case Kind::kLength:
+      return std::ssize(state.fifos[term.number]);
+    case Kind::kNot:
+      return !holds(operands[0]);
+    case Kind::kAnd:
+      return std::ranges::all_of(operands, holds);
+    case Kind::kOr:
+      return std::ranges::any_of(operands, holds);
+    case Kind::kConditional:
+      return Evaluate(operands[holds(operands[0]) ? 1 : 2], state);
+    default:
+      return Calculate(term.kind, Evaluate(operands[0], state), Evaluate(operands[1], state));
+  }
+}
+
+bool ForEachOutcome(const Program& program, const State& state, int step,
+                    absl::FunctionRef<bool(Outcome&)> visit) {
+  if (!IsPossible(program, state, step)) return true;
+  for (std::optional<Move> move = Move{.step = step}; move;) {
+    Pass pass(program, state, *move);
+    move = pass.Next();
+    if (!visit(pass.outcome())) return false;
+  }
+  return true;
+}
+
+std::vector<Outcome> Outcomes(const Program& program, const State& state, int step) {
+  std::vector<Outcome> outcomes;
+  ForEachOutcome(program, state, step, [&](Outcome& outcome) {
+    outcomes.push_back(std::move(outcome));
+    return true;
+  });
+  return outcomes;
+}
+
+std::optional<Outcome> Follow(const Program& program, const State& state, const Move& move) {
+  if (!IsPossible(program, state, move.step)) return std::nullopt;
+  Pass pass(program, state, move);
+  if (!pass.FollowedExactly(move)) return std::nullopt;
+  return std::move(pass.outcome());
+}
+
+}  // namespace lockstep::statechart::steps

@@ -1,0 +1,64 @@
+// Runs a program, one step at a time.
+#ifndef TESTER_MODELS_STATECHART_STEPS_MACHINE_H_
+#define TESTER_MODELS_STATECHART_STEPS_MACHINE_H_
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "tester/models/statechart/steps/program.h"
+
+namespace lockstep::statechart::steps {
+
+struct State {
+  std::vector<int32_t> cells;
+  std::vector<std::vector<int32_t>> fifos;
+  int fault = kNone;  // Once there is one, no step is possible.
+
+  friend bool operator==(const State&, const State&) = default;
+
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const State& state) {
+    return Hash::combine(std::move(hash), state.cells, state.fifos, state.fault);
+  }
+};
+
+// One way through a step: the option that each kChoose took, unless it had none.
+struct Move {
+  int step = kNone;  // kNone for Program::start.
+  std::vector<int> options;
+};
+
+struct Noted {
+  int note = kNone;
+  int64_t value = 0;
+
+  friend bool operator==(const Noted&, const Noted&) = default;
+};
+
+struct Outcome {
+  Move move;
+  State state;
+  std::vector<Noted> notes;
+};
+
+// Before Program::start.
+State InitialState(const Program& program);
+
+int64_t Evaluate(const Term& term, const State& state);
+
+// Every way through a step. None if its condition does not hold.
+std::vector<Outcome> Outcomes(const Program& program, const State& state, int step);
+
+// The same, one by one until `visit` returns false. Returns whether it never did.
+bool ForEachOutcome(const Program& program, const State& state, int step,
+                    absl::FunctionRef<bool(Outcome&)> visit);
+
+// Nothing if the move is not possible.
+std::optional<Outcome> Follow(const Program& program, const State& state, const Move& move);
+
+}  // namespace lockstep::statechart::steps
+
+#endif  // TESTER_MODELS_STATECHART_STEPS_MACHINE_H_

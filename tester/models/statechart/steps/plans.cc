@@ -1,0 +1,234 @@
+// The half of Actions that is about leaving and entering states.
+#include <algorithm>
+#include <utility>
+
+#include "tester/models/statechart/core/tree.h"
+#include "tester/models/statechart/steps/actions.h"
+
+namespace lockstep::statechart::steps {
+namespace {
+
+using PlanKind = statechart::Operation::Kind;
+
+bool CanTerminate(const statechart::Operation& operation) {
+  return operation.kind == PlanKind::kTerminate ||
+         std::ranges::any_of(operation.branches, [](const Branch& branch) {
+           return std::ranges::any_of(branch.plan, CanTerminate);
+         });
+}
+
+}  // namespace
+
+Actions::Actions(const Layout& layout, int object)
+    : layout_(layout),
+      builder_(layout.builder()),
+      object_(object),
+      chart_(layout.ChartOf(object)),
+      hierarchy_(layout.HierarchyOf(object)),
+      cells_(layout.CellsOf(object)),
+      can_terminate_(std::ranges::count(chart_.vertices, Vertex::Kind::kTerminate, &Vertex::kind) >
+                     0) {}
+
+Term Actions::AreSourcesActive(int compound) const {
+  std::vector<Term> each;
+  for (const int source : hierarchy_.compounds[compound].sources) {
+    each.push_back(layout_.IsActive(object_, source));
+  }
+  return All(std::move(each));
+}
+
+std::string Actions::WordsFor(int compound) const {
+  const Compound& facts = hierarchy_.compounds[compound];
+  const std::vector<int>& targets = chart_.transitions[facts.segments.back()].targets;
+  return chart_.vertices[facts.sources[0]].label +
+         (targets.empty() ? " internal" : " to " + chart_.vertices[targets[0]].label);
+}
+
+int Actions::PendingCell(int compound) {
+  const auto [known, is_new] = pending_cells_.try_emplace(compound);
+  if (is_new) {
+    known->second = builder_.AddScratch("enabled", layout_.Words(object_, WordsFor(compound)));
+  }
+  return known->second;
+}
+
+Block Actions::UnlessTerminated(Block block) const {
+  return can_terminate_ ? If(layout_.IsIn(object_, Phase::kRunning), std::move(block)) : block;
+}
+
+Block Actions::Run(const Plan& plan, std::vector<int> active) {
+  Block block;
+  bool may_have_terminated = false;
+  for (const statechart::Operation& operation : plan) {
+    Block code = Run(operation, active);
+    block += may_have_terminated ? UnlessTerminated(std::move(code)) : std::move(code);
+    may_have_terminated = may_have_terminated || CanTerminate(operation);
+  }
+  return block;
+}
+
+Block Actions::Run(const statechart::Operation& operation, std::vector<int>& active) {
+  const int index = operation.index;
+  Block block;
+  std::vector<Option> options;
+  switch (operation.kind) {
+    case PlanKind::kLeave:
+      block = Leave(index, active);
+      for (int& state : active) {
+        if (IsInRegion(chart_, state, index)) state = chart_.regions[index].state;
+      }
+      std::erase(active, kNone);
+      for (const int dropped : operation.drops) block += Set(PendingCell(dropped), 0);
+      return block;
+    case PlanKind::kEffect:
+      return Effect(index);
+    case PlanKind::kEnter:
+      return Enter(index);
+    case PlanKind::kAnyOrder:
+      active.clear();
+      for (const Branch& branch : operation.branches) {
+        Block code = Run(branch.plan);
+        options.push_back(
+            {Number(1), CanTerminate(operation) ? UnlessTerminated(std::move(code)) : code});
+      }
+      return builder_.InAnyOrder(std::move(options));
+    case PlanKind::kChoose:
+      return Choice(operation, std::exchange(active, {}));
+    case PlanKind::kRecall:
+      for (const Branch& branch : operation.branches) {
+        options.push_back({Is(cells_.memories[index], layout_.Code(object_, branch.state)),
+                           Run(branch.plan, active)});
+      }
+      active.clear();
+      return Switch(std::move(options));
+    case PlanKind::kTerminate:
+      for (const int region : cells_.regions) block += Set(region, 0);
+      return std::move(block) + Finish();
+  }
+  return block;
+}
+
+Block Actions::Choice(const statechart::Operation& operation, const std::vector<int>& active) {
+  const Vertex& choice = chart_.vertices[operation.index];
+  std::set<int> free_guards;
+  for (const Branch& branch : operation.branches) free_guards.merge(FreeGuardsOf(branch.guard));
+  Block block;
+  for (const int free_guard : free_guards) block += Draw(free_guard, Draws::kChoices);
+  std::vector<Option> options;
+  for (const Branch& branch : operation.branches) {
+    const Value guard = Guard(branch.guard, Draws::kChoices);
+    block += Check(guard, choice.place);
+    options.push_back(
+        {guard.term, Forget(free_guards, Draws::kChoices) + Run(branch.plan, active)});
+  }
+  return std::move(block) +
+         Choose(std::move(options), builder_.Fail(Fault::Kind::kStuckStep, choice.place,
+                                                  name() + " finds no true guard at " +
+                                                      DescribeVertex(chart_, operation.index)));
+}
+
+Block Actions::Effect(int transition) {
+  return Tell(Note::Kind::kTransition, transition) +
+         Run(chart_.transitions[transition].effect.statements);
+}
+
+Block Actions::Enter(int state) {
+  if (entries_.contains(state)) return entries_[state];
+  const Vertex& vertex = chart_.vertices[state];
+  Block block = Set(cells_.regions[vertex.region], layout_.Code(object_, state)) +
+                Tell(Note::Kind::kEnter, state);
+  for (const int timer : hierarchy_.states[state].timers) {
+    block += Do(Operation::Kind::kStartTimer, cells_.timers[timer]);
+  }
+  block += Run(vertex.entry.statements);
+  block += Run(vertex.activity.statements);
+  if (vertex.regions.empty() && cells_.completed.contains(state)) {
+    block += Set(cells_.completed.at(state), 1);
+  }
+  if (vertex.kind == Vertex::Kind::kFinal && cells_.completed.contains(vertex.parent)) {
+    std::vector<int> others = chart_.vertices[vertex.parent].regions;
+    std::erase(others, vertex.region);
+    block += If(layout_.IsFinal(object_, others), Set(cells_.completed.at(vertex.parent), 1));
+  }
+  return entries_[state] = Wrap("enter", vertex.label, std::move(block));
+}
+
+// All of leaving a state but what changes its own region.
+Block Actions::Exit(int state) {
+  if (exits_.contains(state)) return exits_[state];
+  const Vertex& vertex = chart_.vertices[state];
+  Block block;
+  for (size_t i = 0; i < hierarchy_.memories.size(); ++i) {
+    const Memory& memory = hierarchy_.memories[i];
+    if (memory.saved_by != state) continue;
+    block += Set(cells_.memories[i], Read(cells_.regions[memory.region]));
+  }
+  std::vector<Option> acting;
+  for (auto region = vertex.regions.rbegin(); region != vertex.regions.rend(); ++region) {
+    if (chart_.semantics == Chart::Semantics::kUml && hierarchy_.automata[*region].exit_acts) {
+      acting.push_back({Number(1), Leave(*region, {})});
+    } else {
+      block += Leave(*region, {});
+    }
+  }
+  block += builder_.InAnyOrder(std::move(acting));
+  block += Run(vertex.exit.statements);
+  for (const int timer : hierarchy_.states[state].timers) {
+    block += Do(Operation::Kind::kStopTimer, cells_.timers[timer]);
+  }
+  if (cells_.completed.contains(state)) block += Set(cells_.completed.at(state), 0);
+  for (size_t i = 0; i < hierarchy_.watches.size(); ++i) {
+    if (hierarchy_.watches[i].state == state) block += Set(cells_.changed[i], 0);
+  }
+  return exits_[state] = Wrap("exit", vertex.label, std::move(block));
+}
+
+Block Actions::Leave(int region, const std::vector<int>& active) {
+  const auto leave_state = [&](int state) {
+    Block block = Exit(state);
+    for (size_t i = 0; i < hierarchy_.memories.size(); ++i) {
+      const Memory& memory = hierarchy_.memories[i];
+      if (memory.region != region || memory.saved_by != kNone) continue;
+      const bool is_final = chart_.vertices[state].kind == Vertex::Kind::kFinal;
+      block += Set(cells_.memories[i], is_final ? 0 : layout_.Code(object_, state));
+    }
+    return block;
+  };
+  const int cell = cells_.regions[region];
+  for (const int inner : active) {
+    const int state = AncestorIn(chart_, inner, region);
+    if (state != kNone) return leave_state(state) + Set(cell, 0);
+  }
+  if (leavings_.contains(region)) return leavings_[region];
+  std::vector<Option> options;
+  for (const int state : hierarchy_.automata[region].states) {
+    options.push_back({layout_.IsActive(object_, state), leave_state(state)});
+  }
+  return leavings_[region] = builder_.Wrap("leave", builder_.program().cells[cell].name, "",
+                                           Switch(std::move(options)) + Set(cell, 0));
+}
+
+Block Actions::Finish() {
+  if (finish_) return *finish_;
+  Block block = Tell(Note::Kind::kStop) + Set(cells_.phase, static_cast<int>(Phase::kFinished));
+  for (const auto* list : {&cells_.memories, &cells_.holding, &cells_.changed}) {
+    for (const int cell : *list) block += Set(cell, 0);
+  }
+  for (const auto* map : {&cells_.completed, &cells_.deferred_counts}) {
+    for (const auto& [key, cell] : *map) block += Set(cell, 0);
+  }
+  for (const int timer : cells_.timers) block += Do(Operation::Kind::kStopTimer, timer);
+  for (int i = 0; i < std::ssize(cells_.delayed); ++i) block += Cancel(i);
+  for (const int fifo : {cells_.raised, cells_.deferred}) {
+    if (fifo == kNone) continue;
+    block += While(Less(Number(0), Length(fifo)), Pop(fifo, cells_.event)) + Set(cells_.event, 0);
+  }
+  return *(finish_ = Wrap("do", "finish", std::move(block)));
+}
+
+Block Actions::FinishIfFinal() {
+  Term is_final = layout_.IsFinal(object_, chart_.top);
+  return IsFalse(is_final) ? Block() : If(std::move(is_final), Finish());
+}
+
+}  // namespace lockstep::statechart::steps

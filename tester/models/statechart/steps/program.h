@@ -1,0 +1,225 @@
+// steps/ lowers a design to a Program: bounded integers, FIFO queues, timers and indivisible steps.
+// All that a chart means (priorities, history, completion, deferral, sets, objects) is spelt out in
+// it, so a printer of Promela or of timed automata needs to know nothing about statecharts.
+//
+// A run executes `start`, and then, again and again, any step whose condition holds.
+#ifndef TESTER_MODELS_STATECHART_STEPS_PROGRAM_H_
+#define TESTER_MODELS_STATECHART_STEPS_PROGRAM_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "tester/models/statechart/design.h"
+#include "vclock/page/instant.h"
+
+namespace lockstep::statechart::steps {
+
+// Each `name` below is unique in the program, matches [a-z]+_[A-Za-z0-9_]+, and is no keyword.
+// Each `about` is in the designer's words, so it may hold any bytes.
+
+// Has no effects. Neither it nor a part of it leaves 32 bits or divides by zero where it is
+// evaluated, given that kAnd, kOr and kConditional skip operands as they do in C.
+struct Term {
+  enum class Kind {
+    kConstant,  // `number` is the value.
+    kCell,      // `number` is in Program::cells.
+    kLength,    // Of the queue `number`.
+    kNot,
+    kAdd,
+    kSubtract,
+    kMultiply,
+    kDivide,
+    kRemainder,
+    kLess,
+    kAtMost,
+    kEqual,
+    kAnd,  // Of two or more.
+    kOr,   // Likewise.
+    kConditional,
+  };
+
+  Kind kind = Kind::kConstant;
+  int64_t number = 0;
+  std::vector<Term> operands;
+
+  friend bool operator==(const Term&, const Term&) = default;
+};
+
+struct Operation;
+using Block = std::vector<Operation>;
+
+struct Option {
+  Term guard;
+  Block body;
+
+  friend bool operator==(const Option&, const Option&) = default;
+};
+
+// None ever blocks, and each loop ends.
+struct Operation {
+  enum class Kind {
+    kAssign,      // The cell `index` = `value`, which is in its range.
+    kIf,          // The one option whose guard holds, or else `otherwise`. At most one holds.
+    kChoose,      // Any option whose guard holds, or else `otherwise`. The only nondeterminism.
+    kWhile,       // `body`, for as long as `value` holds.
+    kCall,        // The routine `index`.
+    kPush,        // `value` to the back of the queue `index`, which has room.
+    kPop,         // The front of the queue `index`, which is not empty, into the cell `target`.
+    kStartTimer,  // Restarts the clock of the timer `index`, and sets its cell to 1.
+    kStopTimer,   // Sets its cell to 0.
+    kOutput,      // The outside sees the event `index`.
+    kFault,       // The run ends here, with the fault `index`.
+    kNote,        // Does nothing. It tells a trace the note `index`, with `value`.
+  };
+
+  Kind kind = Kind::kAssign;
+  int index = kNone;
+  int target = kNone;
+  Term value;
+  std::vector<Option> options;
+  Block otherwise;
+  Block body;
+
+  friend bool operator==(const Operation&, const Operation&) = default;
+};
+
+struct Cell {
+  std::string name;
+  std::string about;
+  int64_t low = 0;
+  int64_t high = 1;
+  int64_t initial = 0;
+  bool scratch = false;  // It is 0 between steps.
+
+  // If there are any, names for the values from 0 on.
+  std::vector<std::string> value_names;
+};
+
+// Its entries are values of the cell `like`. Notes number the design's queues, not these.
+struct Fifo {
+  std::string name;
+  std::string about;
+  int size = 0;
+  int like = kNone;
+};
+
+struct Timer {
+  std::string name;
+  std::string about;
+  int object = kNone;
+  int cell = kNone;  // 1 while it runs.
+  vclock::Duration time{};
+  bool absolute = false;  // `time` counts from the start of the run, not from kStartTimer.
+  int state = kNone;      // The vertex of a time event.
+  int delayed = kNone;    // Or the position of a send in Chart::delayed_sends.
+  int more = kNone;       // Without time, the cell that counts the send's other copies.
+};
+
+// It calls only routines that come before it.
+struct Routine {
+  std::string name;
+  std::string about;
+  Block body;
+};
+
+struct Step {
+  enum class Kind {
+    kInternal,  // Takes no time, and none passes while its condition holds.
+    kInput,     // The outside broadcasts the event `index`.
+    kTimeout,   // The timer `index` is due. The condition says that it runs, and the body stops it.
+  };
+
+  Kind kind = Kind::kInternal;
+  int index = kNone;
+  std::string about;
+  Term condition;
+  Block body;
+  Term matters;  // For an input to an idle system: if this does not hold, nothing would come of it.
+};
+
+struct Fault {
+  enum class Kind {
+    kOverflow,   // Of a queue, or of the objects that can be created.
+    kRange,      // A variable out of its range, or a division by zero.
+    kStuckStep,  // A choice with no way out, or a macrostep with no end.
+    kLimit,      // Not the design's fault: a bound of the translation was too small.
+  };
+
+  Kind kind = Kind::kOverflow;
+  std::string place;
+  std::string about;
+};
+
+struct Note {
+  enum class Kind {
+    kStart,       // `object` begins a reaction: it starts.
+    kTake,        // Likewise, to the message that was given out last.
+    kComplete,    // Likewise, since the vertex `index` has completed.
+    kChange,      // Likewise, to the change event of Hierarchy::watches[index].
+    kTimeout,     // Likewise, to the timer `index`.
+    kRecall,      // Likewise, to the event `index`, which it had deferred.
+    kDefer,       // `object` keeps the event `index` for later.
+    kTransition,  // `object` follows the transition `index` of its chart.
+    kEnter,       // `object` enters the vertex `index`.
+    kPost,     // `object`, or the outside, puts the message that is the value in the queue `index`.
+    kGiveOut,  // The queue `index` gives out the message that is the value.
+    kSend,     // `object` sends the event `index` to the object `other`, or to all.
+    kOutput,   // `object` sends the event `index` to the outside alone.
+    kRaise,    // `object` raises the event `index`.
+    kAssign,   // `object` gives the value to the variable `index`.
+    kAssume,   // `object` takes the free guard `index` to have the value.
+    kCreate,   // `object` creates the object `other`.
+    kMove,     // `object` moves the object `other` to the queue `index`.
+    kStop,     // `object` has finished.
+    kMicrostep,   // `object` begins a microstep, in a macrostep of SCXML that may have several.
+    kSettle,      // `object` has ended such a macrostep.
+    kStartClock,  // The timer `index` starts. Lower() writes it for each send that is only counted.
+    kStopClock,   // Lower() writes none. The timer `index` is stopped, with all its copies.
+    kMissClock,   // Likewise: it does not start, since its time is past.
+    kMark,        // Lower() writes none. `index` means what its writer likes.
+  };
+
+  Kind kind = Kind::kTake;
+  int object = kNone;
+  int index = kNone;
+  int other = kNone;
+};
+
+// What a queue holds. Message 0 is none.
+struct Message {
+  int event = kNone;
+  int object = kNone;  // kNone for a broadcast.
+};
+
+// How to read an object's state between steps.
+struct ObjectView {
+  std::vector<Term> active;          // For each vertex of its chart. 0 for a pseudostate.
+  std::vector<int> variables;        // The cell of each of the design's variables, or kNone.
+  std::vector<std::string> watches;  // The text of each of Hierarchy::watches.
+  Term running;
+  Term may_end;  // It does not run, or rests in valid end states.
+};
+
+struct Program {
+  std::vector<Cell> cells;
+  std::vector<Fifo> fifos;
+  std::vector<Timer> timers;
+  std::vector<Routine> routines;
+  Block start;
+  std::vector<Step> steps;
+  Block after;  // Ends `start` and each step. Lower() leaves it empty.
+
+  std::vector<Fault> faults;
+  std::vector<Note> notes;
+  std::vector<Message> messages;
+  std::vector<ObjectView> objects;
+
+  Term idle;       // No internal step is possible.
+  Term may_end;    // Each object has finished, or rests in valid end states.
+  Term may_react;  // Some input would fire a transition.
+};
+
+}  // namespace lockstep::statechart::steps
+
+#endif  // TESTER_MODELS_STATECHART_STEPS_PROGRAM_H_

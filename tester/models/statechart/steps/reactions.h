@@ -1,0 +1,69 @@
+// How one object picks and fires transitions, by the rules of UML or of SCXML.
+#ifndef TESTER_MODELS_STATECHART_STEPS_REACTIONS_H_
+#define TESTER_MODELS_STATECHART_STEPS_REACTIONS_H_
+
+#include <memory>
+#include <vector>
+
+#include "tester/models/statechart/steps/actions.h"
+
+namespace lockstep::statechart::steps {
+
+class Reactions {
+ public:
+  virtual ~Reactions() = default;
+
+  virtual Block Start() = 0;
+
+  // Reacts to the event whose option holds. The guards exclude each other.
+  struct Case {
+    Term guard;
+    int event = kNone;
+  };
+  virtual Block OnEvent(const std::vector<Case>& cases) = 0;
+
+  // False only where the event would change nothing. Other objects cannot make it true.
+  virtual Term Heeds(int event) = 0;
+
+  // Whether the event can fire a transition.
+  virtual Term MayFire(int event) = 0;
+
+  // Whether an active state defers the event.
+  virtual Term Keeps(int /*event*/) { return Number(0); }
+
+  // Whether the event may have to be deferred, and there is no room for it.
+  virtual Term Refuses(int /*event*/) { return Number(0); }
+
+  // For Hierarchy::timers.
+  virtual Block OnTimer(int /*timer*/) { return {}; }
+
+  // Completion, change and released events.
+  virtual Term HasWork() { return Number(0); }
+  virtual Block Work() { return {}; }
+
+ protected:
+  explicit Reactions(Actions& actions)
+      : actions_(actions),
+        layout_(actions.layout()),
+        builder_(layout_.builder()),
+        object_(actions.object()),
+        chart_(actions.chart()),
+        hierarchy_(actions.hierarchy()),
+        cells_(actions.cells()) {}
+
+  Actions& actions_;
+  const Layout& layout_;
+  Builder& builder_;
+  int object_;
+  const Chart& chart_;
+  const Hierarchy& hierarchy_;
+  const ObjectCells& cells_;
+};
+
+// `actions` outlives them.
+std::unique_ptr<Reactions> UmlReactions(Actions& actions);
+std::unique_ptr<Reactions> ScxmlReactions(Actions& actions);
+
+}  // namespace lockstep::statechart::steps
+
+#endif  // TESTER_MODELS_STATECHART_STEPS_REACTIONS_H_

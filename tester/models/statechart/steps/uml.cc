@@ -1,0 +1,332 @@
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "tester/models/statechart/core/tree.h"
+#include "tester/models/statechart/steps/reactions.h"
+
+namespace lockstep::statechart::steps {
+namespace {
+
+bool Has(const std::vector<int>& list, int item) { return std::ranges::count(list, item) > 0; }
+
+bool Drops(const Plan& plan, int compound) {
+  return std::ranges::any_of(plan, [&](const statechart::Operation& operation) {
+    return Has(operation.drops, compound) ||
+           std::ranges::any_of(operation.branches,
+                               [&](const Branch& branch) { return Drops(branch.plan, compound); });
+  });
+}
+
+class Uml : public Reactions {
+ public:
+  explicit Uml(Actions& actions) : Reactions(actions) {}
+
+  Block Start() override {
+    Block block = actions_.Run(hierarchy_.start);
+    return std::move(block) + actions_.FinishIfFinal();
+  }
+
+  Block OnEvent(const std::vector<Case>& cases) override {
+    std::vector<Option> options;
+    options.reserve(cases.size());
+    for (const Case& one : cases) options.push_back({one.guard, OnEvent(one.event)});
+    return options.size() == 1 ? options[0].body : Switch(std::move(options));
+  }
+
+  Term Heeds(int event) override {
+    std::vector<Term> reasons = {Defers(event)};
+    for (const Candidate& candidate : CandidatesFor(event)) {
+      reasons.push_back(actions_.AreSourcesActive(candidate.compound));
+    }
+    return Any(std::move(reasons));
+  }
+
+  Term MayFire(int event) override { return MayFire(event, true); }
+
+  Term Keeps(int event) override { return Defers(event); }
+
+  Term Refuses(int event) override {
+    if (!cells_.deferred_counts.contains(event)) return Number(0);
+    return All({Not(IsReleased(event)), Not(CanDefer())});
+  }
+
+  Block OnTimer(int timer) override { return React(CandidatesWith(&Compound::timers, timer)); }
+
+  Term HasWork() override {
+    std::vector<Term> work;
+    for (const auto& [state, cell] : cells_.completed) work.push_back(Read(cell));
+    for (const int cell : cells_.changed) work.push_back(Read(cell));
+    for (const auto& [event, count] : cells_.deferred_counts) {
+      work.push_back(All({Less(Number(0), Read(count)), IsReleased(event)}));
+    }
+    return Any(std::move(work));
+  }
+
+  Block Work() override {
+    std::vector<Option> completions;
+    for (const auto& [state, cell] : cells_.completed) {
+      completions.push_back({Read(cell), actions_.Tell(Note::Kind::kComplete, state) +
+                                             Set(cell, 0) + React(CompletionsOf(state))});
+    }
+    std::vector<Option> changes;
+    for (int watch = 0; watch < std::ssize(cells_.changed); ++watch) {
+      const int cell = cells_.changed[watch];
+      changes.push_back({Read(cell), actions_.Tell(Note::Kind::kChange, watch) + Set(cell, 0) +
+                                         React(CandidatesWith(&Compound::watches, watch))});
+    }
+    Block otherwise = Choose(std::move(changes), Release());
+    return Choose(std::move(completions), std::move(otherwise));
+  }
+
+ private:
+  // A compound transition that an event sets off, if `ready`, and if its guard holds.
+  struct Candidate {
+    int compound = kNone;
+    Term ready;
+  };
+
+  const Compound& Facts(const Candidate& candidate) const {
+    return hierarchy_.compounds[candidate.compound];
+  }
+
+  std::vector<Candidate> CandidatesWith(std::vector<int> Compound::* triggers, int trigger) const {
+    std::vector<Candidate> candidates;
+    for (int compound = 0; compound < std::ssize(hierarchy_.compounds); ++compound) {
+      if (!Has(hierarchy_.compounds[compound].*triggers, trigger)) continue;
+      candidates.push_back({compound, actions_.AreSourcesActive(compound)});
+    }
+    return candidates;
+  }
+
+  std::vector<Candidate> CandidatesFor(int event) const {
+    std::vector<Candidate> candidates = CandidatesWith(&Compound::events, event);
+    if (!cells_.deferred_counts.contains(event)) return candidates;
+    for (Candidate& candidate : candidates) {
+      for (const int source : Facts(candidate).sources) {
+        candidate.ready = All({candidate.ready, Not(Defers(event, source))});
+      }
+    }
+    return candidates;
+  }
+
+  std::vector<Candidate> CompletionsOf(int state) const {
+    std::vector<Candidate> candidates;
+    for (const int compound : hierarchy_.states[state].compounds) {
+      if (!hierarchy_.compounds[compound].is_triggerless) continue;
+      std::vector<Term> ready;
+      for (const int source : hierarchy_.compounds[compound].sources) {
+        // A state that has a completion event is active.
+        if (source != state) ready.push_back(layout_.IsActive(object_, source));
+        ready.push_back(layout_.IsFinal(object_, chart_.vertices[source].regions));
+      }
+      candidates.push_back({compound, All(std::move(ready))});
+    }
+    return candidates;
+  }
+
+  // Whether an active state, strictly inside `outer` if that is given, defers the event.
+  Term Defers(int event, int outer = kNone) const {
+    std::vector<Term> states;
+    for (int state = 0; state < std::ssize(hierarchy_.states); ++state) {
+      if (Has(hierarchy_.states[state].defers, event) &&
+          (outer == kNone || IsInside(chart_, state, outer))) {
+        states.push_back(layout_.IsActive(object_, state));
+      }
+    }
+    return Any(std::move(states));
+  }
+
+  int DeferredSize() const { return builder_.program().fifos[cells_.deferred].size; }
+  Term CanDefer() const { return Less(Length(cells_.deferred), Number(DeferredSize())); }
+
+  Term MayFire(int event, bool with_free) {
+    std::vector<Term> ways;
+    for (const Candidate& candidate : CandidatesFor(event)) {
+      if (Facts(candidate).is_free && !with_free) continue;
+      ways.push_back(All({candidate.ready, actions_.MayHold(Facts(candidate).guard)}));
+    }
+    return Any(std::move(ways));
+  }
+
+  Term IsReleased(int event) { return Any({Not(Defers(event)), MayFire(event, false)}); }
+
+  // Goes once round the list of deferred events, and leaves out the first that is released.
+  Block Release() {
+    if (cells_.deferred == kNone) return {};
+    const auto scratch = [&](const std::string& words, int64_t high) {
+      return builder_.AddScratch("the", layout_.Words(object_, words), high);
+    };
+    const int left = scratch("events left", DeferredSize());
+    const int released = scratch("released event", std::ssize(layout_.design().events));
+    std::vector<Cell>& cells = builder_.program().cells;
+    cells[released].value_names = cells[cells_.event].value_names;
+    std::vector<Term> is_released;
+    std::vector<Option> reactions;
+    for (const auto& [event, count] : cells_.deferred_counts) {
+      is_released.push_back(All({Is(cells_.event, event + 1), IsReleased(event)}));
+      reactions.push_back({Is(released, event + 1), actions_.Tell(Note::Kind::kRecall, event) +
+                                                        Set(count, Plus(Read(count), -1)) +
+                                                        OnEvent(event)});
+    }
+    return Set(left, Length(cells_.deferred)) +
+           While(Less(Number(0), Read(left)),
+                 Set(left, Plus(Read(left), -1)) + Pop(cells_.deferred, cells_.event) +
+                     If(All({Is(released, 0), Any(std::move(is_released))}),
+                        Set(released, Read(cells_.event)),
+                        Do(Operation::Kind::kPush, cells_.deferred, Read(cells_.event)))) +
+           Set(cells_.event, 0) + Switch(std::move(reactions)) + Set(released, 0);
+  }
+
+  Block OnEvent(int event) {
+    const std::vector<Candidate> candidates = CandidatesFor(event);
+
+    // Events that set off the same transitions share their code.
+    std::vector<int> key = {cells_.deferred_counts.contains(event) ? event : kNone};
+    for (const Candidate& candidate : candidates) key.push_back(candidate.compound);
+    if (!on_event_.contains(key)) {
+      on_event_[key] =
+          actions_.Wrap("on", layout_.design().events[event].name, React(candidates, key[0]));
+    }
+    return on_event_[key];
+  }
+
+  Block Defer(int event) {
+    const Design& design = layout_.design();
+    const int count = cells_.deferred_counts.at(event);
+    return actions_.Tell(Note::Kind::kDefer, event) +
+           If(CanDefer(),
+              Do(Operation::Kind::kPush, cells_.deferred, Number(event + 1)) +
+                  Set(count, Plus(Read(count), 1)),
+              builder_.Fail(
+                  Fault::Kind::kOverflow, chart_.place,
+                  absl::StrCat(actions_.name(), " has deferred ", DeferredSize(),
+                               " events, and has no room for '", design.events[event].name, "'")));
+  }
+
+  // `deferrable` is the event, if any state defers it.
+  Block React(const std::vector<Candidate>& candidates, int deferrable = kNone) {
+    std::map<int, std::vector<Term>> draws;
+    Block checks;
+    std::vector<Term> enabled;
+    for (const Candidate& candidate : candidates) {
+      const Compound& facts = Facts(candidate);
+      for (const int free_guard : FreeGuardsOf(facts.guard)) {
+        draws[free_guard].push_back(candidate.ready);
+      }
+      const Value guard = actions_.Guard(facts.guard);
+      checks +=
+          If(candidate.ready, actions_.Check(guard, chart_.transitions[facts.segments[0]].place));
+      enabled.push_back(All({candidate.ready, guard.term}));
+    }
+    Block block;
+    std::set<int> drawn;
+    for (auto& [free_guard, needed] : draws) {
+      block += If(Any(std::move(needed)), actions_.Draw(free_guard, Actions::Draws::kTransitions));
+      drawn.insert(free_guard);
+    }
+    block += std::move(checks);
+    Block fire = Fire(candidates, enabled);
+    block += deferrable == kNone
+                 ? std::move(fire)
+                 : If(All({Defers(deferrable), Not(Any(enabled))}), Defer(deferrable), fire);
+    return std::move(block) + actions_.Forget(drawn, Actions::Draws::kTransitions);
+  }
+
+  Block Fire(const std::vector<Candidate>& candidates, const std::vector<Term>& enabled) {
+    std::vector<Option> tasks;
+    bool can_finish = false;
+    for (size_t i = 0; i < candidates.size(); ++i) {
+      const Compound& facts = Facts(candidates[i]);
+      std::vector<Term> wins = {enabled[i]};
+      for (size_t j = 0; j < candidates.size(); ++j) {
+        if (Has(facts.beaten_by, candidates[j].compound)) wins.push_back(Not(enabled[j]));
+      }
+      tasks.push_back({All(std::move(wins)), PlanOf(candidates[i].compound)});
+      can_finish = can_finish || CanFinish(facts.plan);
+    }
+    const auto linked = [&](int one, int other) {
+      const Compound& facts = Facts(candidates[one]);
+      return Has(facts.conflicts, candidates[other].compound) ||
+             Drops(facts.plan, candidates[other].compound);
+    };
+    Block block;
+    for (const std::vector<int>& group : builder_.Separate(tasks, linked)) {
+      std::vector<int> compounds;
+      std::vector<Option> options;
+      for (const int task : group) {
+        compounds.push_back(candidates[task].compound);
+        options.push_back(std::move(tasks[task]));
+      }
+      block += FireGroup(compounds, std::move(options));
+    }
+    return can_finish ? std::move(block) + actions_.FinishIfFinal() : block;
+  }
+
+  Block FireGroup(const std::vector<int>& compounds, std::vector<Option> options) {
+    bool several_enabled = false;
+    bool several_fire = false;
+    for (size_t i = 0; i < compounds.size(); ++i) {
+      for (size_t j = 0; j < i; ++j) {
+        if (!CanMeet(compounds[i], compounds[j])) continue;
+        if (AreExclusive(options[i].guard, options[j].guard)) continue;
+        several_enabled = true;
+        several_fire |= !Has(hierarchy_.compounds[compounds[i]].conflicts, compounds[j]);
+      }
+    }
+    if (!several_fire) return (several_enabled ? Choose : Switch)(std::move(options), {});
+
+    Block block;
+    std::vector<Term> pending;
+    for (size_t i = 0; i < compounds.size(); ++i) {
+      const int cell = actions_.PendingCell(compounds[i]);
+      block += Set(cell, std::exchange(options[i].guard, Read(cell)));
+      pending.push_back(Read(cell));
+      Block drop = Set(cell, 0);
+      for (const int rival : hierarchy_.compounds[compounds[i]].conflicts) {
+        if (Has(compounds, rival)) drop += Set(actions_.PendingCell(rival), 0);
+      }
+      options[i].body = std::move(drop) + actions_.UnlessTerminated(std::move(options[i].body));
+    }
+    return std::move(block) + While(Any(std::move(pending)), Choose(std::move(options)));
+  }
+
+  // Whether the sources of both can be active together.
+  bool CanMeet(int one, int other) const {
+    for (const int a : hierarchy_.compounds[one].sources) {
+      for (const int b : hierarchy_.compounds[other].sources) {
+        if (!CanBeActiveTogether(chart_, a, b)) return false;
+      }
+    }
+    return true;
+  }
+
+  bool CanFinish(const Plan& plan) const {
+    return std::ranges::any_of(plan, [&](const statechart::Operation& operation) {
+      if (operation.kind == statechart::Operation::Kind::kEnter) {
+        const Vertex& state = chart_.vertices[operation.index];
+        return state.kind == Vertex::Kind::kFinal && state.parent == kNone;
+      }
+      return std::ranges::any_of(operation.branches,
+                                 [&](const Branch& branch) { return CanFinish(branch.plan); });
+    });
+  }
+
+  Block PlanOf(int compound) {
+    if (!plans_.contains(compound)) {
+      const Compound& facts = hierarchy_.compounds[compound];
+      plans_[compound] = actions_.Wrap("fire", actions_.WordsFor(compound),
+                                       actions_.Run(facts.plan, facts.sources));
+    }
+    return plans_[compound];
+  }
+
+  std::map<std::vector<int>, Block> on_event_;
+  std::map<int, Block> plans_;
+};
+
+}  // namespace
+
+std::unique_ptr<Reactions> UmlReactions(Actions& actions) { return std::make_unique<Uml>(actions); }
+
+}  // namespace lockstep::statechart::steps

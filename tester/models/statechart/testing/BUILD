@@ -1,0 +1,24 @@
+load("//tools/bazel:cc.bzl", "cc_library")
+
+package(default_visibility = ["//tools/bazel/layers:models"])
+
+cc_library(
+    name = "testing",
+    srcs = [
+        "dump.cc",
+        "random_design.cc",
+        "sketch.cc",
+    ],
+    hdrs = [
+        "random_design.h",
+        "sketch.h",
+    ],
+    joined = True,
+    optimised = False,
+    deps = [
+        "//tester/models/statechart:design",
+        "//tester/models/statechart/core",
+        "//tester/models/statechart/scxml",
+        "@sys//:absl",
+    ],
+)

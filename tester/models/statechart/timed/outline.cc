@@ -1,0 +1,108 @@
+#include "tester/models/statechart/timed/outline.h"
+
+#include <algorithm>
+#include <set>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "tester/models/statechart/core/tree.h"
+
+namespace lockstep::statechart::timed {
+namespace {
+
+model::Edge EdgeOf(const Transition& transition) {
+  std::vector<std::string> triggers;
+  std::ranges::transform(transition.triggers, std::back_inserter(triggers), TriggerText);
+  std::vector<std::string> effects;
+  std::ranges::transform(transition.effect.texts, std::back_inserter(effects), &Text::text);
+  model::Edge edge = {
+      .source = transition.source,
+      .target = transition.targets.empty() ? transition.source : transition.targets[0],
+      .guard_text = OneLine(transition.guard.is_else ? "else" : transition.guard.text.text),
+      .sync_text = OneLine(absl::StrJoin(triggers, ", ")),
+      .update_text = OneLine(absl::StrJoin(effects, "; "))};
+  const std::string& place = transition.place;
+  if (!absl::SimpleAtoi(place.substr(place.rfind(':') + 1), &edge.line)) edge.line = 0;
+  return edge;
+}
+
+// The children of a <parallel> are entered without a transition of their own.
+void AddWithChildren(const Chart& chart, int state, std::set<int>& entered) {
+  if (!entered.insert(state).second || !chart.vertices[state].is_parallel) return;
+  for (const int region : chart.vertices[state].regions) {
+    for (const int child : chart.regions[region].vertices) AddWithChildren(chart, child, entered);
+  }
+}
+
+std::vector<int> EnteredBy(const Chart& chart, const Transition& transition) {
+  std::set<int> entered;
+  for (const int target : transition.targets) {
+    if (!IsState(chart.vertices[target])) {
+      entered.insert(target);
+      continue;
+    }
+    for (int state = target; state != kNone; state = chart.vertices[state].parent) {
+      AddWithChildren(chart, state, entered);
+    }
+  }
+  return {entered.begin(), entered.end()};
+}
+
+model::Process ProcessOf(const Object& object, const Chart& chart) {
+  model::Process process = {.name = OneLine(object.name), .template_name = OneLine(chart.name)};
+  for (const Vertex& vertex : chart.vertices) {
+    if (vertex.kind == Vertex::Kind::kInitial && vertex.parent == kNone) {
+      process.initial = static_cast<int>(process.locations.size());
+    }
+    process.locations.push_back({.name = OneLine(vertex.label),
+                                 .kind = IsState(vertex) ? model::Location::Kind::kNormal
+                                                         : model::Location::Kind::kCommitted});
+  }
+  for (const Transition& transition : chart.transitions) {
+    process.locations[transition.source].edges.push_back(static_cast<int>(process.edges.size()));
+    process.edges.push_back(EdgeOf(transition));
+  }
+  return process;
+}
+
+}  // namespace
+
+std::string OneLine(std::string text) {
+  std::ranges::replace_if(text, absl::ascii_iscntrl, ' ');
+  absl::RemoveExtraAsciiWhitespace(&text);
+  return text;
+}
+
+model::Outline OutlineOf(const Design& design) {
+  model::Outline outline = {.files = design.files};
+  for (const Object& object : design.objects) {
+    const Chart& chart = design.charts[object.chart];
+    outline.processes.push_back(ProcessOf(object, chart));
+    std::vector<std::vector<int>>& reaches = outline.reaches.emplace_back();
+    for (const Transition& one : chart.transitions) reaches.push_back(EnteredBy(chart, one));
+  }
+  return outline;
+}
+
+std::map<int, std::string> VariableNames(const Design& design, const steps::Program& program) {
+  std::map<std::string, std::set<int>> cells_by_name;
+  std::map<int, std::string> names;
+  for (size_t object = 0; object < design.objects.size(); ++object) {
+    for (size_t i = 0; i < design.variables.size(); ++i) {
+      const int cell = program.objects[object].variables[i];
+      if (cell == kNone) continue;
+      const Variable& variable = design.variables[i];
+      const std::string owner = variable.chart == kNone ? "" : design.objects[object].name + ".";
+      cells_by_name[variable.name].insert(cell);
+      names[cell] = OneLine(owner + variable.name);
+    }
+  }
+  for (const auto& [name, cells] : cells_by_name) {
+    if (cells.size() == 1) names[*cells.begin()] = OneLine(name);
+  }
+  return names;
+}
+
+}  // namespace lockstep::statechart::timed

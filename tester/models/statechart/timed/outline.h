@@ -1,0 +1,25 @@
+// The designer's view of a translated design.
+#ifndef TESTER_MODELS_STATECHART_TIMED_OUTLINE_H_
+#define TESTER_MODELS_STATECHART_TIMED_OUTLINE_H_
+
+#include <map>
+#include <string>
+
+#include "tester/models/statechart/design.h"
+#include "tester/models/statechart/steps/program.h"
+#include "tester/models/timed/model/outline.h"
+
+namespace lockstep::statechart::timed {
+
+// Names end up in files that have an item on each line.
+std::string OneLine(std::string text);
+
+// Fills in `files`, `processes` and `reaches`.
+model::Outline OutlineOf(const Design& design);
+
+// By cell: "level", or "inlet.level" if several variables have that name.
+std::map<int, std::string> VariableNames(const Design& design, const steps::Program& program);
+
+}  // namespace lockstep::statechart::timed
+
+#endif  // TESTER_MODELS_STATECHART_TIMED_OUTLINE_H_

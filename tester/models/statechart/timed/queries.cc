@@ -1,0 +1,54 @@
+#include "tester/models/statechart/timed/queries.h"
+
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "re2/re2.h"
+#include "tester/models/statechart/steps/build.h"
+#include "tester/models/statechart/timed/automata.h"
+#include "tester/models/statechart/timed/functions.h"
+#include "tester/models/statechart/verify/formula.h"
+
+namespace lockstep::statechart::timed {
+namespace {
+
+// Nothing can happen any more, and some object is not where a run may end.
+steps::Term Deadlock(const steps::Program& program) {
+  std::vector<steps::Term> ways_on = {steps::Not(program.idle), program.may_react, program.may_end};
+  for (const steps::Timer& timer : program.timers) ways_on.push_back(steps::Read(timer.cell));
+  return steps::Not(steps::Any(std::move(ways_on)));
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> RewriteQuery(const Design& design, steps::Program& program,
+                                         std::string query, bool sees_inside_steps) {
+  RE2::GlobalReplace(&query, R"(("[^"]*"|'[^']*')|//.*|(?s:/\*.*?\*/))", R"(\1)");
+  re2::StringPiece rest = query;
+  const bool always = RE2::Consume(&rest, R"(\s*A\s*\[\s*\])");
+  if (!always && !RE2::Consume(&rest, R"(\s*E\s*<\s*>)")) {
+    return absl::InvalidArgumentError(
+        "a query starts with E<> or A[], as in 'A[] not deadlock'; lockstep verify --ltl has more");
+  }
+  steps::NamedStates named;
+  const absl::StatusOr<verify::Formula> condition =
+      verify::ParseFormula({rest.data(), rest.size()}, design, program, Deadlock(program), &named);
+  if (!condition.ok()) return condition.status();
+  if (condition->kind != verify::Formula::Kind::kAtom) {
+    return absl::InvalidArgumentError(
+        "it speaks of more than one moment, which needs lockstep verify --ltl");
+  }
+  steps::Term goal = always ? steps::Not(condition->atom) : condition->atom;
+  if (!sees_inside_steps) {
+    // No design is deadlocked in the middle of a step.
+    const steps::Term inside =
+        verify::ParseFormula({rest.data(), rest.size()}, design, program, steps::Number(0))->atom;
+    goal = steps::Any(
+        {goal, steps::HeldInPassing(program, named, always ? steps::Not(inside) : inside)});
+  }
+  return absl::StrCat(always ? "A[] !(" : "E<> (", sees_inside_steps ? "true" : kBetweenSteps,
+                      " && ", Print(goal), ")");
+}
+
+}  // namespace lockstep::statechart::timed

@@ -1,0 +1,377 @@
+#include "tester/models/statechart/verify/model.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "tester/models/statechart/core/names.h"
+#include "tester/models/statechart/core/tree.h"
+#include "tester/models/statechart/steps/build.h"
+#include "tester/models/statechart/steps/lower.h"
+
+namespace lockstep::statechart::verify {
+namespace {
+
+using steps::All;
+using steps::Any;
+using steps::Block;
+using steps::If;
+using steps::Is;
+using steps::Not;
+using steps::Read;
+using steps::Set;
+using steps::Term;
+
+Formula Always(Formula formula) { return Make(Formula::Kind::kAlways, {std::move(formula)}); }
+Formula Eventually(Formula formula) {
+  return Make(Formula::Kind::kEventually, {std::move(formula)});
+}
+
+absl::Status InQuestion(const char* flag, const std::string& text, const absl::Status& why) {
+  return absl::InvalidArgumentError(absl::StrCat(flag, " ", Excerpt(text), ": ", why.message()));
+}
+
+// The names of the cells that this adds have no underscore, or a prefix that Lower() never uses.
+class Modeller {
+ public:
+  Modeller(const Design& design, const Questions& questions, steps::Program program)
+      : design_(design), questions_(questions), model_{.program = std::move(program)} {}
+
+  absl::StatusOr<Model> Build() && {
+    model_.is_eager = questions_.eager;
+    model_.design_cells = program_.cells.size();
+    model_.started = AddCell("started", "the objects have started");
+    program_.after = Set(model_.started, 1);
+    AddMissedTimes();
+    NoteClocks();
+    AddSurroundings();
+    AddSoundness();
+    AddProgress();
+    AddAccept();
+    for (const std::string& text : questions_.reach) {
+      steps::NamedStates named;
+      const absl::StatusOr<Term> wanted = ParseCombination(text, design_, program_, &named);
+      if (!wanted.ok()) return InQuestion("--reach", text, wanted.status());
+      AddPlain(Check::Kind::kReach, Numbered("reach", Check::Kind::kReach), "reach " + text,
+               Ever(*wanted, named));
+    }
+    for (const std::string& text : questions_.ltl) {
+      steps::NamedStates named;
+      const absl::StatusOr<Formula> formula = ParseFormula(text, design_, program_, {}, &named);
+      if (!formula.ok()) return InQuestion("--ltl", text, formula.status());
+      AddLtl(text, *formula, named);
+    }
+    return std::move(model_);
+  }
+
+ private:
+  bool Wants(Check::Kind kind) const { return !questions_.skipped.contains(kind); }
+
+  std::string Numbered(const char* stem, Check::Kind kind) const {
+    return absl::StrCat(stem, "_", std::ranges::count(model_.claims, kind, &Claim::kind) + 1);
+  }
+
+  int AddCell(const std::string& name, const std::string& about, int64_t high = 1) {
+    program_.cells.push_back({.name = name, .about = about, .high = high});
+    return static_cast<int>(program_.cells.size()) - 1;
+  }
+
+  // A cell that tells after each step whether `term` holds.
+  int AddFlag(const std::string& name, const std::string& about, Term term, Block then = {}) {
+    const int cell = AddCell(name, about);
+    program_.after += If(std::move(term), std::move(then) + Set(cell, 1), Set(cell, 0));
+    return cell;
+  }
+
+  Block Tell(steps::Note::Kind kind, int index) {
+    program_.notes.push_back({.kind = kind, .index = index});
+    return steps::Do(steps::Operation::Kind::kNote, static_cast<int>(program_.notes.size()) - 1);
+  }
+
+  Block MarkOfNextClaim() {
+    return Tell(steps::Note::Kind::kMark, static_cast<int>(model_.claims.size()));
+  }
+
+  // For timing.h.
+  void NoteClocks() {
+    using Kind = steps::Operation::Kind;
+    Precede(program_, [&](const steps::Operation& operation) {
+      if (operation.kind == Kind::kStopTimer) {
+        return Tell(steps::Note::Kind::kStopClock, operation.index);
+      }
+      const bool starts =
+          operation.kind == Kind::kStartTimer && program_.timers[operation.index].more == kNone;
+      return starts ? Tell(steps::Note::Kind::kStartClock, operation.index) : Block();
+    });
+  }
+
+  // The timer of an at(...) does not start once its time has come, which it may have after any
+  // wait.
+  void AddMissedTimes() {
+    if (std::ranges::none_of(program_.timers, &steps::Timer::absolute)) return;
+    const int waited = AddCell("waited", "time may have passed");
+    std::map<int, int> past;  // By timer.
+    for (steps::Step& step : program_.steps) {
+      if (step.kind == steps::Step::Kind::kInternal) continue;
+      Block first = Set(waited, 1);
+      if (step.kind == steps::Step::Kind::kTimeout && program_.timers[step.index].absolute) {
+        const steps::Timer& timer = program_.timers[step.index];
+        past[step.index] = AddCell("past_" + timer.name, "");
+        program_.cells.back().initial = timer.time.count() == 0 ? 1 : 0;
+        first += Set(past[step.index], 1);
+      }
+      step.body = std::move(first) + std::move(step.body);
+    }
+    Rewrite(program_, [&](steps::Operation& operation) {
+      const auto found = operation.kind == steps::Operation::Kind::kStartTimer
+                             ? past.find(operation.index)
+                             : past.end();
+      Block block;
+      block.push_back(std::move(operation));
+      if (found == past.end()) return block;
+      return If(Not(Read(found->second)),
+                steps::Choose({{steps::Number(1), std::move(block)},
+                               {Read(waited), Tell(steps::Note::Kind::kMissClock, found->first)}}));
+    });
+  }
+
+  // An input that nothing heeds is left out. It would only let every run go on without progress.
+  void AddSurroundings() {
+    idle_ = AddFlag("idle", "nothing is left to do but wait", program_.idle);
+    for (steps::Step& step : program_.steps) {
+      if (step.kind == steps::Step::Kind::kInternal) continue;
+      const bool must_matter = step.kind == steps::Step::Kind::kInput && !questions_.eager;
+      step.condition = All({Read(questions_.eager ? model_.started : idle_), step.condition,
+                            must_matter ? step.matters : steps::Number(1)});
+    }
+    if (!questions_.eager && design_.queues.size() == 1) DeliverInputsAtOnce();
+  }
+
+  // Nothing can come between an input and its leaving the only queue. With both in one step, SPIN
+  // does not store each idle state once more for every input.
+  void DeliverInputsAtOnce() {
+    std::vector<steps::Option> inputs;
+    while (!program_.steps.empty() && program_.steps.back().kind == steps::Step::Kind::kInput) {
+      steps::Step& input = program_.steps.back();
+      inputs.push_back({input.condition, std::move(input.body)});
+      program_.steps.pop_back();
+    }
+    if (inputs.empty()) return;
+    std::ranges::reverse(inputs);
+    std::vector<Term> possible;
+    for (const steps::Option& input : inputs) possible.push_back(input.guard);
+    steps::Step& queue = *std::ranges::find(program_.steps.rbegin(), program_.steps.rend(),
+                                            steps::Step::Kind::kInternal, &steps::Step::kind);
+    queue.about += ", which in an idle system is a new input";
+    queue.condition = Any({queue.condition, Any(std::move(possible))});
+    queue.body = steps::Choose(std::move(inputs)) + std::move(queue.body);
+  }
+
+  void AddPlain(Check::Kind kind, const std::string& name, const std::string& about, Term bad) {
+    const int flag = AddFlag(kind == Check::Kind::kDeadlock ? "deadlock" : "found_" + name, "",
+                             std::move(bad), MarkOfNextClaim());
+    model_.claims.push_back({kind, name, about, Always(Atom(Not(Read(flag))))});
+  }
+
+  void AddSoundness() {
+    using Fault = steps::Fault;
+    fault_ = AddCell("fault", "why the run has stopped", 3);
+    program_.cells[fault_].value_names = {"fault_none", "fault_overflow", "fault_range",
+                                          "fault_stuck"};
+    const auto code_of = [](Fault::Kind kind) { return static_cast<int>(kind) + 1; };
+    Precede(program_, [&](const steps::Operation& operation) {
+      if (operation.kind != steps::Operation::Kind::kFault) return Block();
+      return Set(fault_, code_of(program_.faults[operation.index].kind));
+    });
+    Term well = Not(Read(fault_));
+    if (Wants(Check::Kind::kDeadlock)) {
+      std::vector<Term> stuck = {Read(idle_), Not(program_.may_end), Not(program_.may_react)};
+      for (const steps::Timer& timer : program_.timers) stuck.push_back(Not(Read(timer.cell)));
+      AddPlain(Check::Kind::kDeadlock, "no_deadlock", "no deadlock", All(std::move(stuck)));
+      well = All({std::move(well), model_.claims.back().formula.operands[0].atom});
+    }
+    model_.sound = {.name = "sound", .formula = Always(Atom(std::move(well)))};
+    const auto add = [&](Check::Kind kind, Fault::Kind fault, const char* name, const char* about) {
+      Claim claim{kind, name, about, Always(Atom(Not(Is(fault_, code_of(fault)))))};
+      for (int i = 0; i < std::ssize(program_.faults); ++i) {
+        if (program_.faults[i].kind == fault) claim.faults.push_back(i);
+      }
+      if (!claim.faults.empty() || kind == Check::Kind::kOverflow) {
+        model_.claims.push_back(std::move(claim));
+      }
+    };
+    add(Check::Kind::kOverflow, Fault::Kind::kOverflow, "no_overflow", "no overflow");
+    add(Check::Kind::kRange, Fault::Kind::kRange, "in_range", "values stay in range");
+    add(Check::Kind::kSteps, Fault::Kind::kStuckStep, "steps_end", "every step ends");
+  }
+
+  // Whether each state with this mark is active.
+  std::vector<Term> Marked(bool Vertex::* mark) const {
+    std::vector<Term> states;
+    for (size_t object = 0; object < design_.objects.size(); ++object) {
+      const Chart& chart = design_.ChartOf(object);
+      for (size_t i = 0; i < chart.vertices.size(); ++i) {
+        if (chart.vertices[i].*mark) states.push_back(program_.objects[object].active[i]);
+      }
+    }
+    return states;
+  }
+
+  // A cell that a step sets if it enters a state with this mark, even one that it leaves again.
+  int AddEntered(const std::string& name, bool Vertex::* mark) {
+    const int entered = AddCell("entered" + name, "this step has entered a state with that mark");
+    program_.cells[entered].scratch = true;
+    Precede(program_, [&](const steps::Operation& operation) {
+      if (operation.kind != steps::Operation::Kind::kNote) return Block();
+      const steps::Note& note = program_.notes[operation.index];
+      if (note.kind != steps::Note::Kind::kEnter) return Block();
+      const Chart& chart = design_.ChartOf(note.object);
+      return chart.vertices[note.index].*mark ? Set(entered, 1) : Block();
+    });
+    return entered;
+  }
+
+  void AddProgress() {
+    if (!Wants(Check::Kind::kProgress) || Marked(&Vertex::progress).empty()) return;
+    const int entered = AddEntered("Progress", &Vertex::progress);
+    std::vector<Term> possible;
+    for (const steps::Step& step : program_.steps) possible.push_back(step.condition);
+    const Term well = Any({Read(entered), Not(Any(std::move(possible)))});
+    AddTemporal(Check::Kind::kProgress, "makes_progress", "progress",
+                Always(Eventually(Atom(well))));
+    program_.after += Set(entered, 0);
+  }
+
+  void AddAccept() {
+    const std::vector<Term> states = Marked(&Vertex::accept);
+    if (!Wants(Check::Kind::kAccept) || states.empty()) return;
+    const int entered = AddEntered("Accept", &Vertex::accept);
+    AddTemporal(Check::Kind::kAccept, "no_accept_cycle", "no accept cycle",
+                Eventually(Always(Atom(Not(Any({Read(entered), Any(states)}))))));
+    program_.after += Set(entered, 0);
+  }
+
+  // Whether the condition holds between steps, or has held in a transient state.
+  Term Ever(const Term& condition, const steps::NamedStates& named) {
+    return Any({condition, steps::HeldInPassing(program_, named, condition)});
+  }
+
+  void AddLtl(const std::string& text, const Formula& formula, const steps::NamedStates& named) {
+    const std::string name = Numbered("ltl", Check::Kind::kLtl);
+    if (formula.kind == Formula::Kind::kAlways && formula.operands[0].operands.empty()) {
+      AddPlain(Check::Kind::kLtl, name, "ltl " + text, Ever(Not(formula.operands[0].atom), named));
+    } else {
+      const Term passed = steps::HeldInPassing(program_, named, steps::Number(1));
+      program_.after += If(passed, MarkOfNextClaim());
+      AddTemporal(Check::Kind::kLtl, name, "ltl " + text, formula);
+    }
+  }
+
+  // Every atom holds after a fault, so a run that is cut short breaks only what it had broken.
+  void ReplaceAtoms(Formula& formula, const std::string& name, std::vector<Term>& atoms,
+                    size_t first_cell) {
+    for (Formula& operand : formula.operands) ReplaceAtoms(operand, name, atoms, first_cell);
+    if (formula.kind != Formula::Kind::kAtom) return;
+    const bool is_negated = formula.atom.kind == Term::Kind::kNot;
+    const Term term = is_negated ? Not(formula.atom) : formula.atom;
+    const size_t position = std::ranges::find(atoms, term) - atoms.begin();
+    if (position == atoms.size()) {
+      atoms.push_back(term);
+      AddFlag(absl::StrCat("atom_", name, "_", position + 1), "", term);
+    }
+    const Term flag = Read(static_cast<int>(first_cell + position));
+    formula.atom = Any({is_negated ? Not(flag) : flag, Read(fault_)});
+  }
+
+  void AddTemporal(Check::Kind kind, const std::string& name, const std::string& about,
+                   Formula formula) {
+    std::vector<Term> atoms;
+    ReplaceAtoms(formula, name, atoms, program_.cells.size());
+    const bool is_safety = IsSafety(formula);
+
+    // The formula speaks of the run from the end of the start on.
+    const Term started = Read(model_.started);
+    formula = Make(Formula::Kind::kRelease,
+                   {Atom(started), Make(Formula::Kind::kOr, {Atom(Not(started)), formula})});
+    if (!is_safety && AddFairness()) {
+      const Formula unfair = Eventually(Always(Atom(Not(Any({Read(fair_), Read(fault_)})))));
+      formula = Make(Formula::Kind::kOr, {unfair, formula});
+    }
+    model_.claims.push_back({kind, name, about, std::move(formula), /*is_plain=*/false});
+  }
+
+  // A turn goes round the queues, objects and timers, and waits for each until it is served or
+  // wants nothing. A run is fair if the turn goes round for ever. SPIN's own fairness would not do,
+  // since a timer is not ready while the system is busy. Returns whether any run can be unfair.
+  bool AddFairness() {
+    if (model_.is_fair) return true;
+    std::vector<steps::Step*> internal;
+    for (steps::Step& step : program_.steps) {
+      if (step.kind == steps::Step::Kind::kInternal) internal.push_back(&step);
+    }
+    if (internal.size() == 1 && !questions_.eager) internal.clear();  // Nothing can pass it over.
+    const int timers = static_cast<int>(program_.timers.size());
+    const int count = timers + static_cast<int>(internal.size());
+    if (count == 0) return false;
+    const int turn = AddCell("turn", "who must be served next in a fair run", count + 1);
+    const int served = AddCell("served", "");
+    program_.cells[served].scratch = true;
+    const auto serve = [&](int who) { return If(Is(turn, who), Set(served, 1)); };
+    Precede(program_, [&](const steps::Operation& operation) {
+      const bool stops = operation.kind == steps::Operation::Kind::kStopTimer;
+      return stops ? serve(operation.index) : Block();
+    });
+    std::vector<Term> wants;
+    if (timers > 0) {
+      // Time does not pass in a run that stays busy for ever. A wrong guess makes the run unfair.
+      const int busy = AddCell("stalled", "a guess that the system is never idle again");
+      program_.after +=
+          If(Read(idle_), If(Read(busy), Set(turn, count + 1)),
+             steps::Choose({{steps::Number(1), {}}, {Not(Read(busy)), Set(busy, 1)}}));
+      for (const steps::Timer& timer : program_.timers) {
+        wants.push_back(All({Read(timer.cell), Not(Read(busy))}));
+      }
+    }
+    for (steps::Step* step : internal) {
+      step->body = serve(static_cast<int>(wants.size())) + std::move(step->body);
+      wants.push_back(All({Not(Read(idle_)), step->condition}));
+    }
+    for (int who = 0; who < count; ++who) {
+      program_.after += If(All({Is(turn, who), Any({Read(served), Not(wants[who])})}),
+                           Set(turn, who + 1) + Set(served, 0));
+    }
+    fair_ = AddFlag("fair", "the turn has just gone round", Is(turn, count), Set(turn, 0));
+    return model_.is_fair = true;
+  }
+
+  const Design& design_;
+  const Questions& questions_;
+  Model model_;
+  steps::Program& program_ = model_.program;
+  int idle_ = kNone;
+  int fault_ = kNone;
+  int fair_ = kNone;
+};
+
+}  // namespace
+
+bool Model::NeedsCycles() const { return !std::ranges::all_of(claims, &Claim::is_plain); }
+
+bool IsDefaultEntry(const Chart& chart, const Transition& transition) {
+  const Vertex& source = chart.vertices[transition.source];
+  return source.kind == Vertex::Kind::kInitial || IsHistory(source);
+}
+
+absl::StatusOr<Model> BuildModel(const Design& design, const Questions& questions) {
+  if (questions.reach.size() + questions.ltl.size() > kMaxQuestions) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("--reach and --ltl can be given ", kMaxQuestions, " times at most"));
+  }
+  absl::StatusOr<steps::Program> program =
+      steps::Lower(design, {.timed = false, .order_timers = true});
+  if (!program.ok()) return program.status();
+  return Modeller(design, questions, *std::move(program)).Build();
+}
+
+}  // namespace lockstep::statechart::verify

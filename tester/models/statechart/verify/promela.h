@@ -1,0 +1,48 @@
+// Writes a model as Promela. A design's text gets into it only as letters and digits of names with
+// a prefix of ours, and inside comments that it cannot close.
+#ifndef TESTER_MODELS_STATECHART_VERIFY_PROMELA_H_
+#define TESTER_MODELS_STATECHART_VERIFY_PROMELA_H_
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "tester/models/statechart/design.h"
+#include "tester/models/statechart/steps/machine.h"
+#include "tester/models/statechart/verify/model.h"
+
+namespace lockstep::statechart::verify {
+
+inline constexpr int64_t kMaxStatements = 200'000;  // With all inlines expanded.
+
+// The claim that no run breaks, for a search of every state.
+inline constexpr char kEverything[] = "everything";
+
+// A printf that stands for a note or a fault, so that SPIN's list of unreached code can name it.
+struct Marker {
+  int note = kNone;
+  int fault = kNone;
+  int64_t copies = 0;
+};
+
+struct Promela {
+  std::string text;
+  std::map<std::string, Marker> markers;  // By the word that each prints.
+  int64_t state_bytes = 0;                // At most.
+
+  // Parts of `text`: the variables, and by name each claim that is a user's temporal formula.
+  std::string declarations;
+  std::map<std::string, std::string> formulas;
+};
+
+absl::StatusOr<Promela> WritePromela(const Design& design, const Model& model);
+
+// The steps that the code took, from what it printed.
+std::vector<steps::Move> MovesIn(absl::string_view printed);
+
+}  // namespace lockstep::statechart::verify
+
+#endif  // TESTER_MODELS_STATECHART_VERIFY_PROMELA_H_

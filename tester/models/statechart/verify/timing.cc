@@ -1,0 +1,280 @@
+#include "tester/models/statechart/verify/timing.h"
+
+#include <algorithm>
+#include <deque>
+#include <numeric>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/container/node_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "tester/models/statechart/core/semantics.h"
+#include "tester/models/timed/zone/zone.h"
+
+namespace lockstep::statechart::verify {
+namespace {
+
+using Zone = zone::Zone<int64_t>;
+
+constexpr int kMostCopies = 12;       // Of one delayed send.
+constexpr int kMostRounds = 100'000;  // Of a cycle.
+
+struct Clocks {
+  static constexpr zone::Clock kSinceStart = 1;
+  static constexpr zone::Clock kFirst = 2;
+
+  std::vector<int> timers;  // Of the clocks from kFirst on: ascending, and the oldest copy first.
+  Zone zone = Zone(kFirst);
+
+  friend bool operator==(const Clocks&, const Clocks&) = default;
+
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const Clocks& clocks) {
+    return Hash::combine(std::move(hash), clocks.timers, clocks.zone);
+  }
+};
+
+// Replaces `dropped` clocks from `position` in Clocks::timers on by new ones for the `added`
+// timers.
+void Splice(Clocks& clocks, ptrdiff_t position, ptrdiff_t dropped, std::span<const int> added) {
+  if (dropped == 0 && added.empty()) return;
+  std::vector<zone::Clock> sources(clocks.zone.dimension());
+  std::iota(sources.begin(), sources.end(), 0);
+  const auto first = sources.begin() + Clocks::kFirst + position;
+  sources.insert(sources.erase(first, first + dropped), added.size(), 0);
+  const auto timer = clocks.timers.begin() + position;
+  clocks.timers.insert(clocks.timers.erase(timer, timer + dropped), added.begin(), added.end());
+  Zone zone(static_cast<int>(sources.size()));
+  auto bound = zone.mutable_bounds().begin();
+  for (const zone::Clock x : sources) {
+    for (const zone::Clock y : sources) *bound++ = clocks.zone.at(x, y);
+  }
+  clocks.zone = std::move(zone);
+}
+
+class Timekeeper {
+ public:
+  explicit Timekeeper(const Model& model) : model_(model), program_(model.program) {
+    int64_t unit = 0;
+    for (const steps::Timer& timer : program_.timers) unit = std::gcd(unit, timer.time.count());
+    for (const steps::Timer& timer : program_.timers) {
+      times_.push_back(timer.time.count() / std::max<int64_t>(unit, 1));
+      if (timer.absolute) latest_ = std::max(latest_, times_.back());
+    }
+  }
+
+  // Why some step was refused that may be possible, or nothing.
+  const std::string& gap() const { return gap_; }
+
+  // The clocks after the step and any delay. Nothing if the step cannot happen in time.
+  std::optional<Clocks> After(Clocks clocks, const steps::Outcome& outcome) {
+    if (std::ranges::max(times_) > Zone::Bound::kMaxValue / 4) {
+      gap_ = "its times differ too much in size";
+      return std::nullopt;
+    }
+    int expired = kNone;
+    if (const int step = outcome.move.step;
+        step != kNone && program_.steps[step].kind == steps::Step::Kind::kTimeout) {
+      expired = program_.steps[step].index;
+      if (!Expire(clocks, expired)) return std::nullopt;
+    }
+    for (const steps::Noted& noted : outcome.notes) {
+      const steps::Note& note = program_.notes[noted.note];
+      if (note.kind == steps::Note::Kind::kStopClock && note.index == expired) {
+        expired = kNone;  // The other copies go on.
+      } else if (!Heed(clocks, note)) {
+        return std::nullopt;
+      }
+    }
+    if (outcome.state.fault != kNone) return clocks;
+    if (!CountsAgree(clocks, outcome.state) || !Wait(clocks, outcome.state)) return std::nullopt;
+    return clocks;
+  }
+
+ private:
+  zone::Clock ClockAt(const Clocks& clocks, ptrdiff_t position) const {
+    return program_.timers[clocks.timers[position]].absolute
+               ? Clocks::kSinceStart
+               : Clocks::kFirst + static_cast<int>(position);
+  }
+
+  bool Expire(Clocks& clocks, int timer) const {
+    const ptrdiff_t oldest = std::ranges::find(clocks.timers, timer) - clocks.timers.begin();
+    if (!clocks.zone.ConstrainBetween(ClockAt(clocks, oldest), times_[timer], times_[timer])) {
+      return false;
+    }
+    Splice(clocks, oldest, 1, {});
+    return true;
+  }
+
+  bool Heed(Clocks& clocks, const steps::Note& note) {
+    using Kind = steps::Note::Kind;
+    const int timer = note.index;
+    if (note.kind == Kind::kMissClock) {
+      return clocks.zone.Constrain(0, Clocks::kSinceStart, Zone::Bound::AtMost(-times_[timer]));
+    }
+    if (note.kind != Kind::kStartClock && note.kind != Kind::kStopClock) return true;
+    const auto copies = std::ranges::equal_range(clocks.timers, timer);
+    const ptrdiff_t first = copies.begin() - clocks.timers.begin();
+    const ptrdiff_t count = std::ssize(copies);
+    if (note.kind == Kind::kStopClock) {
+      Splice(clocks, first, count, {});
+    } else if (program_.timers[timer].more == kNone) {
+      Splice(clocks, first, count, {&timer, 1});
+      return !program_.timers[timer].absolute ||
+             clocks.zone.Constrain(Clocks::kSinceStart, 0, Zone::Bound::Less(times_[timer]));
+    } else if (count < kMostCopies) {
+      Splice(clocks, first + count, 0, {&timer, 1});
+    } else {
+      gap_ = absl::StrCat("more than ", kMostCopies, " copies of a delayed send can be under way");
+      return false;
+    }
+    return true;
+  }
+
+  // Where the program has counted "many" copies, it guesses how many are left.
+  bool CountsAgree(const Clocks& clocks, const steps::State& state) const {
+    return std::ranges::all_of(clocks.timers, [&](int timer) {
+      const int more = program_.timers[timer].more;
+      return more == kNone ||
+             state.cells[more] ==
+                 std::min<int64_t>(std::ranges::count(clocks.timers, timer) - 1, kCountedSends);
+    });
+  }
+
+  bool Wait(Clocks& clocks, const steps::State& state) const {
+    if (model_.is_eager || steps::Evaluate(program_.idle, state) != 0) clocks.zone.Delay();
+    std::vector<int64_t> limits(clocks.zone.dimension(), zone::kNeverCompared);
+    limits[0] = 0;
+    limits[Clocks::kSinceStart] = latest_;
+    for (ptrdiff_t position = 0; position < std::ssize(clocks.timers); ++position) {
+      const zone::Clock clock = ClockAt(clocks, position);
+      const int64_t time = times_[clocks.timers[position]];
+      if (!clocks.zone.Constrain(clock, 0, Zone::Bound::AtMost(time))) return false;
+      limits[clock] = std::max(limits[clock], time);
+    }
+    clocks.zone.Extrapolate(limits, limits);
+    return true;
+  }
+
+  const Model& model_;
+  const steps::Program& program_;
+  std::vector<int64_t> times_;             // Of the timers, in their largest common unit.
+  int64_t latest_ = zone::kNeverCompared;  // Of the times that count from the start.
+  std::string gap_;
+};
+
+class TimedSearch {
+ public:
+  TimedSearch(const Model& model, TimedVisitor visit)
+      : program_(model.program), keeper_(model), visit_(visit) {}
+
+  std::string Run(const Limits& limits) && {
+    const double deadline = subprocess::RealSeconds() + limits.seconds;
+    if (!Expand(steps::InitialState(program_), Clocks(), kNone, kNoParent)) return "";
+    for (size_t next = 0; next < nodes_.size(); ++next) {
+      if (bytes_ > limits.memory) return "the search ran out of memory";
+      if (subprocess::RealSeconds() > deadline) return "the search ran out of time";
+      if (!limits.keep_going()) return "the search was interrupted";
+      if (!keeper_.gap().empty() && next > kMostNodesWithAGap) break;
+      const Node& node = nodes_[next];
+      if (node.state->fault != kNone) continue;
+      for (int step = 0; step < std::ssize(program_.steps); ++step) {
+        if (!Expand(*node.state, node.clocks, step, next)) return "";
+      }
+    }
+    return keeper_.gap();
+  }
+
+ private:
+  static constexpr size_t kNoParent = SIZE_MAX;
+
+  // Such a search can rule nothing out, and its copies of delayed sends interleave in many ways.
+  static constexpr size_t kMostNodesWithAGap = 100'000;
+
+  struct Node {
+    const steps::State* state = nullptr;
+    Clocks clocks;
+    size_t parent = kNoParent;
+    steps::Move move;
+  };
+
+  bool Expand(const steps::State& state, const Clocks& clocks, int step, size_t parent) {
+    return steps::ForEachOutcome(program_, state, step, [&](steps::Outcome& outcome) {
+      std::optional<Clocks> after = keeper_.After(clocks, outcome);
+      if (!after) return true;
+      if (!visit_(outcome, [&] { return TrailTo(parent, outcome.move); })) return false;
+      Add(std::move(outcome), *std::move(after), parent);
+      return true;
+    });
+  }
+
+  void Add(steps::Outcome outcome, Clocks clocks, size_t parent) {
+    const auto [entry, is_new] = zones_.try_emplace(std::move(outcome.state));
+    const auto covers = [&](const Clocks* other) {
+      return other->timers == clocks.timers && other->zone.Includes(clocks.zone);
+    };
+    // Only the latest are tried for a larger zone, or a long count of ticks would take its square.
+    constexpr size_t kMostCompared = 64;
+    std::vector<const Clocks*>& known = entry->second;
+    if (std::ranges::any_of(std::span(known).last(std::min(known.size(), kMostCompared)), covers) ||
+        !seen_.emplace(&entry->first, clocks).second) {
+      return;
+    }
+    constexpr size_t kOverhead = 512;
+    bytes_ += kOverhead + (2 * clocks.zone.bounds().size_bytes()) +
+              (is_new ? std::span(entry->first.cells).size_bytes() : 0);
+    nodes_.push_back({&entry->first, std::move(clocks), parent, std::move(outcome.move)});
+    known.push_back(&nodes_.back().clocks);
+  }
+
+  Trail TrailTo(size_t node, const steps::Move& last) const {
+    std::deque<steps::Move> moves = {last};
+    for (; node != kNoParent; node = nodes_[node].parent) moves.push_front(nodes_[node].move);
+    Trail trail;
+    steps::State state = steps::InitialState(program_);
+    for (const steps::Move& move : moves) {
+      trail.steps.push_back(steps::Follow(program_, state, move).value_or(steps::Outcome()));
+      state = trail.steps.back().state;
+    }
+    return trail;
+  }
+
+  const steps::Program& program_;
+  Timekeeper keeper_;
+  TimedVisitor visit_;
+  std::deque<Node> nodes_;
+  absl::node_hash_map<steps::State, std::vector<const Clocks*>> zones_;
+  absl::flat_hash_set<std::pair<const steps::State*, Clocks>> seen_;
+  size_t bytes_ = 0;
+};
+
+}  // namespace
+
+bool FitsTime(const Model& model, const Trail& trail) {
+  if (model.program.timers.empty()) return true;
+  Timekeeper keeper(model);
+  std::optional<Clocks> clocks = Clocks();
+  const auto follow = [&](std::span<const steps::Outcome> outcomes) {
+    for (const steps::Outcome& outcome : outcomes) {
+      if (clocks) clocks = keeper.After(*std::move(clocks), outcome);
+    }
+  };
+  const size_t cycle = trail.cycle.value_or(trail.steps.size());
+  follow(std::span(trail.steps).first(cycle));
+  absl::flat_hash_set<Clocks> seen;
+  while (clocks && seen.size() < kMostRounds) {
+    if (!seen.insert(*clocks).second) return true;
+    follow(std::span(trail.steps).subspan(cycle));
+  }
+  return false;
+}
+
+std::string SearchInTime(const Model& model, const Limits& limits, TimedVisitor visit) {
+  return TimedSearch(model, visit).Run(limits);
+}
+
+}  // namespace lockstep::statechart::verify

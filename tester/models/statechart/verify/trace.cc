@@ -1,0 +1,208 @@
+#include "tester/models/statechart/verify/trace.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+
+namespace lockstep::statechart::verify {
+namespace {
+
+class Narrator {
+ public:
+  Narrator(const Design& design, const steps::Program& program)
+      : design_(design),
+        program_(program),
+        queues_(design.queues.size()),
+        deferred_(design.objects.size()) {}
+
+  Trace Tell(const Trail& trail) && {
+    for (size_t i = 0; i < trail.steps.size(); ++i) {
+      if (trail.cycle == i) trace_.cycle = trace_.steps.size();
+      Tell(trail.steps[i]);
+    }
+    if (trail.cycle == trail.steps.size()) {
+      trace_.cycle = trace_.steps.size();
+    } else if (trace_.cycle == trace_.steps.size()) {
+      trace_.ending = "from here on, nothing heeds the events that come";
+    }
+    if (const int fault = trail.steps.back().state.fault; fault != kNone) {
+      trace_.cycle.reset();
+      trace_.ending = program_.faults[fault].about;
+      if (program_.faults[fault].kind == steps::Fault::Kind::kOverflow) ListWaiting();
+    }
+    return std::move(trace_);
+  }
+
+ private:
+  using Cause = TraceStep::Cause;
+  using Note = steps::Note::Kind;
+
+  struct Letter {
+    int message = 0;
+    int sender = kNone;
+    int sent_in = kNone;
+  };
+
+  void Tell(const steps::Outcome& outcome) {
+    const size_t first = trace_.steps.size();
+    given_.reset();
+    for (const auto& [note, value] : outcome.notes) {
+      if (!Begin(program_.notes[note]) && !Carry(program_.notes[note], static_cast<int>(value))) {
+        Add(program_.notes[note], value);
+      }
+    }
+    if (given_ && trace_.steps.size() == first) {
+      const int addressee = program_.messages[given_->message].object;
+      if (addressee != kNone) Receive(addressee, *given_);
+    }
+    for (size_t i = first; i < trace_.steps.size(); ++i) {
+      TraceStep& row = trace_.steps[i];
+      const std::vector<steps::Term>& active = program_.objects[row.object].active;
+      for (int vertex = 0; vertex < std::ssize(active); ++vertex) {
+        if (steps::Evaluate(active[vertex], outcome.state) != 0) row.states.push_back(vertex);
+      }
+      if (row.cause == Cause::kStart || !row.transitions.empty() || !row.sent.empty()) {
+        row.outcome = TraceStep::Outcome::kFired;
+      }
+    }
+    if (outcome.state.fault != kNone && trace_.steps.size() > first &&
+        trace_.steps.back().outcome == TraceStep::Outcome::kDropped) {
+      trace_.steps.back().outcome = TraceStep::Outcome::kFired;
+    }
+  }
+
+  TraceStep& NewRow(int object, Cause cause, std::string label) {
+    return trace_.steps.emplace_back(TraceStep{.object = object,
+                                               .cause = cause,
+                                               .label = std::move(label),
+                                               .outcome = TraceStep::Outcome::kDropped});
+  }
+
+  int EventOf(const Letter& letter) const { return program_.messages[letter.message].event; }
+
+  void Receive(int object, const Letter& letter) {
+    TraceStep& row = NewRow(object, Cause::kEvent, design_.events[EventOf(letter)].name);
+    row.event = EventOf(letter);
+    row.sender = letter.sender;
+    row.sent_in = letter.sent_in;
+    received_ = letter;
+  }
+
+  // These two return whether the note is of their kind.
+  bool Begin(const steps::Note& note) {
+    const int object = note.object;
+    const int chart = object == kNone ? kNone : design_.objects[object].chart;
+    if (note.kind == Note::kStart) {
+      NewRow(object, Cause::kStart, "start");
+    } else if (note.kind == Note::kTake) {
+      Receive(object, *given_);
+    } else if (note.kind == Note::kComplete) {
+      NewRow(object, Cause::kCompletion,
+             design_.charts[chart].vertices[note.index].label + " completes");
+    } else if (note.kind == Note::kChange) {
+      NewRow(object, Cause::kChange, program_.objects[object].watches[note.index]);
+    } else if (note.kind == Note::kTimeout) {
+      NewRow(object, Cause::kTimeout, program_.timers[note.index].about);
+    } else if (note.kind == Note::kRecall) {
+      Receive(object, Remove(deferred_[object],
+                             [&](const Letter& letter) { return EventOf(letter) == note.index; }));
+      trace_.steps.back().remarks.push_back("was deferred");
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  bool Carry(const steps::Note& note, int message) {
+    if (note.kind == Note::kPost) {
+      const int row = note.object == kNone ? kNone : static_cast<int>(trace_.steps.size()) - 1;
+      queues_[note.index].push_back({message, note.object, row});
+    } else if (note.kind == Note::kGiveOut) {
+      given_ = Remove(queues_[note.index],
+                      [&](const Letter& letter) { return letter.message == message; });
+    }
+    return note.kind == Note::kPost || note.kind == Note::kGiveOut || note.kind == Note::kMark;
+  }
+
+  template <typename Test>
+  static Letter Remove(std::vector<Letter>& letters, const Test& test) {
+    const auto found = std::ranges::find_if(letters, test);
+    const Letter letter = *found;
+    letters.erase(found);
+    return letter;
+  }
+
+  void Add(const steps::Note& note, int64_t value) {
+    TraceStep& row = trace_.steps.back();
+    const auto remark = [&](const auto&... parts) {
+      row.remarks.push_back(absl::StrCat(parts...));
+    };
+    const int index = note.index;
+    switch (note.kind) {
+      case Note::kDefer:
+        row.outcome = TraceStep::Outcome::kDeferred;
+        return deferred_[note.object].push_back(received_);
+      case Note::kTransition:
+        return row.transitions.push_back(index);
+      case Note::kSend:
+        return row.sent.push_back({index, note.other, row.remarks.size()});
+      case Note::kOutput:
+        return remark("outputs ", design_.events[index].name);
+      case Note::kRaise:
+        return remark("raises ", design_.events[index].name);
+      case Note::kAssign:
+        return remark(design_.variables[index].name, " = ", value);
+      case Note::kAssume:
+        return remark("assumes ", value != 0 ? "[" : "not [", design_.free_guards[index].text, "]");
+      case Note::kCreate:
+        return remark("creates ", design_.objects[note.other].name);
+      case Note::kMove:
+        return remark("moves ", design_.objects[note.other].name, " to ",
+                      design_.queues[index].name);
+      case Note::kStop:
+        deferred_[note.object].clear();
+        return remark("finishes");
+      default:
+        return;
+    }
+  }
+
+  void ListWaiting() {
+    for (size_t queue = 0; queue < queues_.size(); ++queue) {
+      if (std::ssize(queues_[queue]) < design_.queues[queue].size) continue;
+      std::vector<std::string> events;
+      for (const Letter& letter : queues_[queue]) {
+        events.push_back(design_.events[EventOf(letter)].name);
+      }
+      absl::StrAppend(&trace_.ending, "; '", design_.queues[queue].name, "' holds ",
+                      absl::StrJoin(events, ", "));
+    }
+  }
+
+  const Design& design_;
+  const steps::Program& program_;
+  std::vector<std::vector<Letter>> queues_;
+  std::vector<std::vector<Letter>> deferred_;  // For each object.
+  std::optional<Letter> given_;                // By a queue, in this step.
+  Letter received_;
+  Trace trace_;
+};
+
+}  // namespace
+
+Trace TraceOf(const Design& design, const steps::Program& program, const Trail& trail) {
+  return Narrator(design, program).Tell(trail);
+}
+
+std::string DescribeStates(const Chart& chart, const std::vector<int>& states) {
+  std::vector<std::string> labels;
+  for (const int state : states) {
+    const auto is_inside = [&](int other) { return chart.vertices[other].parent == state; };
+    if (std::ranges::none_of(states, is_inside)) labels.push_back(chart.vertices[state].label);
+  }
+  return absl::StrJoin(labels, ", ");
+}
+
+}  // namespace lockstep::statechart::verify

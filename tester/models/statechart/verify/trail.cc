@@ -1,0 +1,241 @@
+#include "tester/models/statechart/verify/trail.h"
+
+#include <algorithm>
+#include <deque>
+#include <functional>
+#include <span>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "tester/models/statechart/verify/promela.h"
+#include "tester/models/statechart/verify/spin.h"
+
+namespace lockstep::statechart::verify {
+namespace {
+
+using steps::Outcome;
+using steps::State;
+using Path = std::vector<Outcome>;
+
+// Counted in steps taken or looked at. A long step counts as several.
+constexpr size_t kNotesInAStep = 16;
+constexpr size_t kSearchBudget = 200'000;
+constexpr size_t kShortcutBudget = 1'000'000;
+constexpr size_t kOneShortcutBudget = 2000;
+
+// A breadth-first search.
+class Neighbourhood {
+ public:
+  explicit Neighbourhood(const steps::Program& program) : program_(program) {}
+
+  // Calls `is_goal` with each new node, until it says so or `budget` steps have been taken. With no
+  // `origin`, the search begins before the start.
+  void Search(const State* origin, size_t budget, const std::function<bool(size_t)>& is_goal) {
+    const State initial = steps::InitialState(program_);
+    const auto expand = [&](const State& state, int step, size_t parent) {
+      return steps::ForEachOutcome(program_, state, step, [&](Outcome& outcome) {
+        taken_ += 1 + outcome.notes.size() / kNotesInAStep;
+        if (seen_.insert(outcome.state).second) {
+          nodes_.push_back({std::move(outcome), parent, parent == kRoot ? 1 : Depth(parent) + 1});
+          if (is_goal(nodes_.size() - 1)) return false;
+        }
+        return taken_ < budget;
+      });
+    };
+    const auto expand_all = [&](const State& state, size_t parent) {
+      for (int step = 0; step < std::ssize(program_.steps); ++step) {
+        if (!expand(state, step, parent)) return false;
+      }
+      return true;
+    };
+    bool goes_on = origin != nullptr ? expand_all(*origin, kRoot) : expand(initial, kNone, kRoot);
+    for (size_t i = 0; goes_on && i < nodes_.size(); ++i) goes_on = expand_all(StateOf(i), i);
+  }
+
+  size_t taken() const { return taken_; }
+  const State& StateOf(size_t node) const { return nodes_[node].outcome.state; }
+  size_t Depth(size_t node) const { return nodes_[node].depth; }
+
+  Path PathTo(size_t node) const {
+    Path path;
+    for (; node != kRoot; node = nodes_[node].parent) path.push_back(nodes_[node].outcome);
+    std::ranges::reverse(path);
+    return path;
+  }
+
+ private:
+  static constexpr size_t kRoot = SIZE_MAX;
+
+  struct Node {
+    Outcome outcome;
+    size_t parent = kRoot;
+    size_t depth = 0;
+  };
+
+  const steps::Program& program_;
+  std::deque<Node> nodes_;
+  absl::flat_hash_set<State> seen_;
+  size_t taken_ = 0;
+};
+
+// Replaces stretches of a trail by shorter ways, as long as the claim stays broken.
+class Shortener {
+ public:
+  Shortener(const steps::Program& program, const Claim& claim, Trail trail)
+      : program_(program), claim_(claim), cycle_(trail.cycle) {
+    for (Outcome& outcome : trail.steps) run_.push_back(Keep(std::move(outcome)));
+  }
+
+  Trail Shorten() && {
+    for (size_t before = SIZE_MAX; run_.size() < before;) {
+      before = run_.size();
+      Index();
+
+      // On a long trail, the budget is better spent on many short looks.
+      const size_t look = std::clamp<size_t>(kShortcutBudget / 4 / before, 50, kOneShortcutBudget);
+      for (size_t kept = 0; kept < run_.size() && spent_ < kShortcutBudget; ++kept) Cut(kept, look);
+    }
+    Trail trail{.cycle = cycle_};
+    for (const Outcome* outcome : run_) trail.steps.push_back(*outcome);
+    return trail;
+  }
+
+ private:
+  using Run = std::vector<const Outcome*>;
+
+  const Outcome* Keep(Outcome outcome) { return &kept_.emplace_back(std::move(outcome)); }
+
+  // Cuts lie before what is still to be looked at, so distances from the end stay true.
+  void Index() {
+    from_end_.clear();
+    for (size_t i = 0; i < run_.size(); ++i) from_end_[run_[i]->state] = run_.size() - 1 - i;
+  }
+
+  bool Breaks(const Run& run, std::optional<size_t> cycle) {
+    if (claim_.is_plain) return true;
+    spent_ += run.size() / 16;
+    std::vector<const State*> states = {&initial_};
+    for (const Outcome* outcome : run) states.push_back(&outcome->state);
+    return !Holds(claim_.formula, states, cycle);
+  }
+
+  // Looks for a shorter way from the first `kept` steps to a later state of the run.
+  void Cut(size_t kept, size_t look) {
+    struct Shortcut {
+      size_t node = 0;
+      size_t resume = 0;  // The first of the run's steps that follows it.
+      size_t saving = 0;
+    };
+    std::vector<Shortcut> shortcuts;
+    Neighbourhood near(program_);
+    near.Search(kept == 0 ? nullptr : &run_[kept - 1]->state, look, [&](size_t node) {
+      const auto found = from_end_.find(near.StateOf(node));
+      if (found != from_end_.end() && kept + near.Depth(node) + found->second < run_.size()) {
+        const size_t resume = run_.size() - found->second;
+        shortcuts.push_back({node, resume, resume - kept - near.Depth(node)});
+      }
+      return false;
+    });
+    spent_ += near.taken();
+    std::ranges::stable_sort(shortcuts, std::greater(), &Shortcut::saving);
+    for (const auto& [node, resume, saving] : shortcuts) {
+      if (run_[resume - 1]->state != near.StateOf(node)) continue;
+      Run run(run_.begin(), run_.begin() + static_cast<ptrdiff_t>(kept));
+      const auto append = [&](size_t from, size_t to) {
+        for (size_t i = from; i < to; ++i) run.push_back(run_[i]);
+      };
+      for (Outcome& outcome : near.PathTo(node)) run.push_back(Keep(std::move(outcome)));
+      std::optional<size_t> cycle = cycle_;
+      const bool joins_cycle = cycle && kept < *cycle && resume > *cycle;
+      if (cycle && kept < *cycle) cycle = joins_cycle ? run.size() : *cycle - saving;
+      append(resume, run_.size());
+      if (joins_cycle) append(*cycle_, resume);
+      if (run.size() >= run_.size() || !Breaks(run, cycle)) continue;
+      run_ = std::move(run);
+      cycle_ = cycle;
+      if (joins_cycle) Index();
+      return;
+    }
+  }
+
+  const steps::Program& program_;
+  const Claim& claim_;
+  const State initial_ = steps::InitialState(program_);
+  std::deque<Outcome> kept_;
+  Run run_;
+  std::optional<size_t> cycle_;
+  absl::flat_hash_map<State, size_t> from_end_;
+  size_t spent_ = 0;
+};
+
+}  // namespace
+
+absl::StatusOr<Trail> Replay(const steps::Program& program, absl::string_view printed) {
+  const absl::Status mismatch =
+      absl::InternalError("SPIN's counterexample does not fit the design");
+  Trail trail;
+  State state = steps::InitialState(program);
+  std::vector<steps::Move> moves = MovesIn(printed);
+  if (const size_t mark = printed.find(kStartOfCycle); mark != absl::string_view::npos) {
+    const std::vector<steps::Move> before = MovesIn(printed.substr(0, mark));
+    if (before.empty()) return mismatch;
+    trail.cycle = before.size();
+
+    // A cycle that begins inside a step also ends there, and that step goes on as it did before.
+    const std::vector<int> whole = moves[before.size() - 1].options;
+    moves.back().options.insert(moves.back().options.end(),
+                                whole.begin() + std::ssize(before.back().options), whole.end());
+  }
+  for (const steps::Move& move : moves) {
+    std::optional<Outcome> outcome = steps::Follow(program, state, move);
+    if (!outcome) return mismatch;
+    state = outcome->state;
+    trail.steps.push_back(*std::move(outcome));
+  }
+  if (trail.steps.empty()) return mismatch;
+  if (trail.cycle && trail.steps[*trail.cycle - 1].state != state) return mismatch;
+  return trail;
+}
+
+Trail Shorten(const steps::Program& program, const Claim& claim, Trail trail) {
+  if (claim.is_plain) {
+    Neighbourhood all(program);
+    std::optional<size_t> goal;
+    all.Search(nullptr, kSearchBudget, [&](size_t node) {
+      if (steps::Evaluate(claim.formula.operands[0].atom, all.StateOf(node)) == 0) goal = node;
+      return goal.has_value();
+    });
+    if (goal) return {.steps = all.PathTo(*goal)};
+  }
+  return Shortener(program, claim, std::move(trail)).Shorten();
+}
+
+Trail Fold(Trail trail, size_t design_cells) {
+  Path& path = trail.steps;
+  if (!trail.cycle || *trail.cycle == path.size()) return trail;
+  size_t& cycle = *trail.cycle;
+  const auto end_alike = [&](const Outcome& one, const Outcome& other) {
+    return one.state.fifos == other.state.fifos &&
+           std::equal(one.state.cells.data(), one.state.cells.data() + design_cells,
+                      other.state.cells.data());
+  };
+  const auto are_alike = [&](const Outcome& one, const Outcome& other) {
+    return one.move.step == other.move.step && one.notes == other.notes && end_alike(one, other);
+  };
+  const std::span<const Outcome> loop = std::span(path).subspan(cycle);
+  size_t period = 1;
+  while (loop.size() % period != 0 ||
+         !std::ranges::equal(loop.subspan(period), loop.first(loop.size() - period), are_alike)) {
+    ++period;
+  }
+  path.resize(cycle + period);
+  while (cycle > 1 && are_alike(path[cycle - 1], path.back()) &&
+         end_alike(path[cycle - 2], path[path.size() - 2])) {
+    path.pop_back();
+    --cycle;
+  }
+  return trail;
+}
+
+}  // namespace lockstep::statechart::verify

@@ -1,0 +1,36 @@
+// SPIN's counterexamples, run again on the program and made short. SPIN searches depth first, so
+// its own are often thousands of steps long.
+#ifndef TESTER_MODELS_STATECHART_VERIFY_TRAIL_H_
+#define TESTER_MODELS_STATECHART_VERIFY_TRAIL_H_
+
+#include <optional>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "tester/models/statechart/steps/machine.h"
+#include "tester/models/statechart/verify/model.h"
+
+namespace lockstep::statechart::verify {
+
+struct Trail {
+  std::vector<steps::Outcome> steps;  // The first is the start.
+
+  // The steps from here on lead back to the state before them. If that is none, the run has ended.
+  std::optional<size_t> cycle;
+};
+
+// `printed` is Search::printed. It is an error if the program cannot do what SPIN did.
+absl::StatusOr<Trail> Replay(const steps::Program& program, absl::string_view printed);
+
+// The result breaks the claim too. For a plain claim it is the shortest that does, unless finding
+// that would take long.
+Trail Shorten(const steps::Program& program, const Claim& claim, Trail trail);
+
+// The same endless run of the design, with a cycle that is as short and as early as can be. Only
+// the first `design_cells` cells are back where they were at its end.
+Trail Fold(Trail trail, size_t design_cells);
+
+}  // namespace lockstep::statechart::verify
+
+#endif  // TESTER_MODELS_STATECHART_VERIFY_TRAIL_H_

@@ -1,0 +1,325 @@
+#include "tester/models/statechart/verify/verify.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "tester/models/statechart/core/event_check.h"
+#include "tester/models/statechart/core/names.h"
+#include "tester/models/statechart/core/tree.h"
+#include "tester/models/statechart/verify/doubts.h"
+#include "tester/models/statechart/verify/reached.h"
+#include "tester/models/statechart/verify/timing.h"
+#include "tester/models/statechart/verify/trace.h"
+#include "tester/models/statechart/verify/trail.h"
+
+namespace lockstep::statechart::verify {
+namespace {
+
+std::string Counted(size_t count, const char* one, const char* many) {
+  return absl::StrCat(count, " ", count == 1 ? one : many);
+}
+
+Check CheckOfEvents(const Design& design) {
+  Check check{.kind = Check::Kind::kEvents, .name = "events match"};
+  std::set<int> events;
+  for (const EventFinding& finding : CheckEvents(design)) {
+    check.findings.push_back(
+        {finding.place, (finding.is_certain ? "" : "warning: ") + finding.message});
+    if (finding.is_certain) events.insert(finding.event);
+  }
+  if (!events.empty()) {
+    check.verdict = Verdict::kFail;
+    check.reason = Counted(events.size(), "event lacks", "events lack") + " a sender or a receiver";
+  }
+  return check;
+}
+
+std::vector<std::string> Assumptions(const Design& design, const Translation& translation) {
+  std::vector<std::string> sentences;
+  const Model& model = translation.model;
+  std::vector<std::string> inputs;
+  for (const Event& event : design.events) {
+    if (event.from_outside) inputs.push_back(event.name);
+  }
+  const char* when = translation.questions.eager ? "at any moment" : "whenever the system is idle";
+  if (!inputs.empty()) {
+    sentences.push_back(absl::StrCat("The surroundings may send ", absl::StrJoin(inputs, ", "), " ",
+                                     when, ", if there is room."));
+  }
+  if (model.NeedsCycles() && !inputs.empty()) {
+    sentences.push_back("The surroundings do not fall silent while the system waits for them.");
+  }
+  if (model.is_fair) {
+    sentences.push_back("No queue, object or timer that stays ready is passed over for ever.");
+  }
+  for (const Text& guard : design.free_guards) {
+    sentences.push_back(absl::StrCat("The guard ", Excerpt(guard.text), " (", guard.place,
+                                     ") may be true or false each time."));
+  }
+  if (!design.free_guards.empty()) sentences.push_back("No such guard stays false for ever.");
+  for (const Text& action : design.ignored_actions) {
+    sentences.push_back(absl::StrCat("The action ", Excerpt(action.text), " (", action.place,
+                                     ") sends nothing and changes no variable."));
+  }
+  return sentences;
+}
+
+class Verifier {
+ public:
+  Verifier(const Design& design, const Translation& translation, const Options& options)
+      : design_(design),
+        translation_(translation),
+        model_(translation.model),
+        options_(options),
+        spin_(translation.promela, model_.NeedsCycles(), options.limits) {}
+
+  // A design without a deadlock or a fault takes one search, which also answers all plain claims.
+  absl::StatusOr<Result> Run() && {
+    const double began = subprocess::RealSeconds();
+    absl::StatusOr<Search> whole = spin_.Run(model_.sound.name, /*find_cycles=*/false);
+    is_unsound_ = whole.ok() && whole->end == Search::End::kBroken;
+    if (is_unsound_) whole = spin_.Run(kEverything, /*find_cycles=*/false);
+    if (!whole.ok()) return whole.status();
+    whole_ = *std::move(whole);
+    if (whole_.end == Search::End::kComplete) FindWhatIsReached();
+
+    result_.checks.push_back(CheckOfEvents(design_));
+    for (int claim = 0; claim < std::ssize(model_.claims); ++claim) {
+      absl::StatusOr<Check> check = CheckClaim(claim);
+      if (!check.ok()) return check.status();
+      result_.checks.push_back(*std::move(check));
+    }
+    CheckCoverage();
+    Conclude();
+    result_.states = whole_.states;
+    result_.transitions = whole_.transitions;
+    result_.translate_seconds = translation_.seconds;
+    result_.compile_seconds = spin_.compile_seconds();
+    result_.search_seconds = subprocess::RealSeconds() - began - result_.compile_seconds;
+    return std::move(result_);
+  }
+
+ private:
+  void FindWhatIsReached() {
+    untimed_ = ReachedBySpin(design_, model_, translation_.promela, whole_);
+    reached_ = untimed_;
+    if (model_.program.timers.empty()) return;
+    ReachedInTime timed = ConfirmInTime(design_, model_, untimed_, options_.limits);
+    reached_ = std::move(timed.reached);
+    timed_trails_ = std::move(timed.trails);
+    if (timed.gap.empty()) return;
+    gap_ = "timers decide this, and with their times " + timed.gap;
+  }
+
+  static void Doubt(Check& check, std::string why) {
+    if (why.empty()) return;
+    check.verdict = Verdict::kInconclusive;
+    check.reason = std::move(why);
+  }
+
+  static void Decide(Check& check, bool is_broken) {
+    const bool is_reach = check.kind == Check::Kind::kReach;
+    check.verdict = is_broken == is_reach ? Verdict::kPass : Verdict::kFail;
+    if (check.verdict == Verdict::kPass) return;
+    static const std::map<Check::Kind, const char*> kReasons = {
+        {Check::Kind::kDeadlock, "the system can get stuck"},
+        {Check::Kind::kProgress, "a run can go on for ever without entering a progress state"},
+        {Check::Kind::kAccept, "a run can be in an accept state again and again"},
+        {Check::Kind::kReach, "no run gets there"},
+        {Check::Kind::kLtl, "a run breaks it"}};
+    if (kReasons.contains(check.kind)) check.reason = kReasons.at(check.kind);
+    if (!check.findings.empty()) check.reason = check.findings[0].text;
+  }
+
+  void AddFault(int fault, Check& check) const {
+    const steps::Fault& it = model_.program.faults[fault];
+    check.findings.push_back({it.place, it.about});
+  }
+
+  absl::StatusOr<Check> CheckClaim(int index) {
+    const Claim& claim = model_.claims[index];
+    Check check{.kind = claim.kind, .name = claim.about};
+    const bool is_known = reached_ && claim.is_plain;
+    if (is_known) {
+      for (const int fault : claim.faults) {
+        if (reached_->faults.contains(fault)) AddFault(fault, check);
+      }
+      const bool is_broken = reached_->Breaks(model_, index);
+      Decide(check, is_broken);
+      if (!is_broken && untimed_.Breaks(model_, index)) Doubt(check, gap_);
+      if (!is_broken || (!options_.traces && design_.free_guards.empty())) return check;
+      if (timed_trails_.contains(index)) return Broken(claim, timed_trails_[index], check);
+    } else if (reached_ && (gap_.empty() ? *reached_ : untimed_).claims.contains(index)) {
+      Doubt(check,
+            "it names a state that one step enters and leaves again, which only --reach and "
+            "formulas of the form [] p can see");
+      return check;
+    }
+
+    // The first search has already given up on what is part of `sound`.
+    const bool is_futile = !reached_ && !is_unsound_ && claim.kind <= Check::Kind::kSteps;
+    const absl::StatusOr<Search> search =
+        is_futile ? whole_ : spin_.Run(claim.name, !claim.is_plain);
+    if (!search.ok()) return search.status();
+    if (search->end == Search::End::kGaveUp) {
+      if (!is_known) Doubt(check, search->why);
+      return check;
+    }
+    if (search->end == Search::End::kComplete) {
+      if (is_known) return absl::InternalError("SPIN's searches disagree on " + claim.about);
+      Decide(check, false);
+      return check;
+    }
+    const absl::StatusOr<Trail> found = Replay(model_.program, search->printed);
+    if (!found.ok()) return found.status();
+    const Trail shortest = Shorten(model_.program, claim, *found);
+    for (const Trail* trail : {&shortest, &*found}) {
+      if (FitsTime(model_, *trail)) return Broken(claim, *trail, check);
+    }
+    Doubt(check,
+          "the run that SPIN found is ruled out by the times of timers, and another may not be");
+    return check;
+  }
+
+  Check Broken(const Claim& claim, const Trail& trail, Check check) const {
+    const steps::State& end = trail.steps.back().state;
+    if (check.findings.empty() && !claim.faults.empty()) AddFault(end.fault, check);
+    Decide(check, true);
+    if (!claim.faults.empty()) check.reason = model_.program.faults[end.fault].about;
+    Doubt(check, DoubtAboutAssuming(design_, model_.program, trail));
+    if (!options_.traces) return check;
+    check.trace = TraceOf(design_, model_.program, Fold(trail, model_.design_cells));
+    if (claim.kind == Check::Kind::kDeadlock) DescribeDeadlock(end, check);
+    return check;
+  }
+
+  void DescribeDeadlock(const steps::State& state, Check& check) const {
+    check.trace->ending = "deadlock: nothing can happen any more";
+    for (size_t object = 0; object < design_.objects.size(); ++object) {
+      const steps::ObjectView& view = model_.program.objects[object];
+      if (steps::Evaluate(view.may_end, state) != 0) continue;
+      const Chart& chart = design_.ChartOf(object);
+      std::vector<int> states;
+      for (int vertex = 0; vertex < std::ssize(view.active); ++vertex) {
+        if (steps::Evaluate(view.active[vertex], state) != 0) states.push_back(vertex);
+      }
+      check.findings.push_back(
+          {states.empty() ? chart.place : chart.vertices[states.back()].place,
+           absl::StrCat(design_.objects[object].name, " stays in ", DescribeStates(chart, states),
+                        ", which is not a valid end")});
+    }
+  }
+
+  void CheckCoverage() {
+    Check states{Check::Kind::kStates, "all states are reachable"};
+    Check transitions{Check::Kind::kTransitions, "all transitions can fire"};
+    for (int index = 0; reached_ && index < std::ssize(design_.charts); ++index) {
+      const Chart& chart = design_.charts[index];
+      const std::string of = design_.charts.size() == 1 ? "" : " of " + chart.name;
+      Unreachable& unreachable = result_.unreachable.emplace_back();
+      const Reached& possible = gap_.empty() ? *reached_ : untimed_;
+      for (int i = 0; i < std::ssize(chart.vertices); ++i) {
+        if (!IsState(chart.vertices[i]) || possible.vertices.contains({index, i})) continue;
+        unreachable.vertices.push_back(i);
+        states.findings.push_back(
+            {chart.vertices[i].place, DescribeVertex(chart, i) + of + " is never entered"});
+      }
+      for (int i = 0; i < std::ssize(chart.transitions); ++i) {
+        const Transition& it = chart.transitions[i];
+        if (IsDefaultEntry(chart, it) || possible.transitions.contains({index, i})) continue;
+        unreachable.transitions.push_back(i);
+        const std::string on =
+            it.triggers.empty() ? "" : " on " + Excerpt(it.triggers[0].text.text);
+        transitions.findings.push_back(
+            {it.place, absl::StrCat(DescribeTransition(chart, i), of, on, " never fires")});
+      }
+    }
+    states.reason = Counted(states.findings.size(), "state is", "states are") + " unreachable";
+    transitions.reason =
+        Counted(transitions.findings.size(), "transition never fires", "transitions never fire");
+    for (Check* check : {&states, &transitions}) {
+      check->verdict = check->findings.empty() ? Verdict::kPass : Verdict::kFail;
+      if (check->findings.empty()) check->reason = reached_ ? "" : whole_.why;
+      if (!reached_) check->verdict = Verdict::kInconclusive;
+      if (check->verdict == Verdict::kPass &&
+          (check == &states ? reached_->vertices != untimed_.vertices
+                            : reached_->transitions != untimed_.transitions)) {
+        Doubt(*check, gap_);
+      }
+      result_.checks.push_back(std::move(*check));
+    }
+  }
+
+  void DoubtWhatIsUnread() {
+    const std::string about_guards = DoubtAboutGuards(design_);
+    const std::string about_actions = reached_ ? DoubtAboutActions(design_, untimed_) : "";
+    for (Check& check : result_.checks) {
+      // These three hold because something can happen, and the rest because something cannot.
+      const bool needs_runs = check.kind == Check::Kind::kDeadlock ||
+                              check.kind == Check::Kind::kStates ||
+                              check.kind == Check::Kind::kTransitions;
+      if (needs_runs && check.verdict == Verdict::kPass) Doubt(check, about_guards);
+      Doubt(check, about_actions);
+    }
+    if (!about_actions.empty()) result_.unreachable.clear();
+  }
+
+  void Conclude() {
+    std::vector<Check>& checks = result_.checks;
+    std::erase_if(checks, [&](const Check& check) {
+      return translation_.questions.skipped.contains(check.kind);
+    });
+    DoubtWhatIsUnread();
+    std::ranges::stable_sort(checks, {}, &Check::kind);
+    result_.reason = Counted(checks.size(), "check passes", "checks pass");
+    for (const Verdict verdict : {Verdict::kInconclusive, Verdict::kFail}) {
+      const auto first = std::ranges::find(checks, verdict, &Check::verdict);
+      if (first == checks.end()) continue;
+      result_.verdict = verdict;
+      const bool is_question = verdict == Verdict::kFail && first->kind >= Check::Kind::kReach;
+      result_.reason = (is_question ? first->name + ": " : "") + first->reason;
+    }
+    result_.assumptions = Assumptions(design_, translation_);
+    if (reached_ && !reached_->faults.empty()) {
+      result_.assumptions.push_back("A run ends at a fault, so nothing beyond one was checked.");
+    }
+  }
+
+  const Design& design_;
+  const Translation& translation_;
+  const Model& model_;
+  const Options& options_;
+  Spin spin_;
+  bool is_unsound_ = false;
+  Search whole_;
+
+  // These are known if `whole_` is complete.
+  Reached untimed_;
+  std::optional<Reached> reached_;
+  std::map<int, Trail> timed_trails_;  // By claim.
+  std::string gap_;  // Why more of `untimed_` may be reached than `reached_` has, or nothing.
+
+  Result result_;
+};
+
+}  // namespace
+
+absl::StatusOr<Translation> Translate(const Design& design, const Questions& questions) {
+  const double began = subprocess::RealSeconds();
+  absl::StatusOr<Model> model = BuildModel(design, questions);
+  if (!model.ok()) return model.status();
+  absl::StatusOr<Promela> promela = WritePromela(design, *model);
+  if (!promela.ok()) return promela.status();
+  return Translation{questions, *std::move(model), *std::move(promela),
+                     subprocess::RealSeconds() - began};
+}
+
+absl::StatusOr<Result> Verify(const Design& design, const Translation& translation,
+                              const Options& options) {
+  return Verifier(design, translation, options).Run();
+}
+
+}  // namespace lockstep::statechart::verify

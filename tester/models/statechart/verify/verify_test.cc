@@ -1,0 +1,120 @@
+// What needs no SPIN. tests/verify has the rest.
+#include "tester/models/statechart/verify/verify.h"
+
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "tester/models/statechart/steps/build.h"
+#include "tester/models/statechart/testing/sketch.h"
+#include "tester/models/statechart/verify/report.h"
+#include "tester/models/statechart/verify/trace.h"
+#include "tester/models/statechart/verify/trail.h"
+
+namespace lockstep::statechart::verify {
+namespace {
+
+using testing::HasSubstr;
+
+const Design& Lamps() {
+  static const Design design = Sketch(R"(
+object left Lamp
+object right Lamp
+object panel Panel
+inputs press
+var total 0 3
+chart Lamp
+  var uses 0 3
+  state Dark
+  state Lit
+  Dark -> Lit : press
+  Lit -> Dark : press
+chart Panel
+  state F
+  state U
+  F -> U : press
+)")
+                                   .value();
+  return design;
+}
+
+std::string PromelaOf(const std::string& formula) {
+  const absl::StatusOr<Translation> translation = Translate(Lamps(), {.ltl = {formula}});
+  if (!translation.ok()) return std::string(translation.status().message());
+  const std::string& text = translation->promela.text;
+  return text.substr(0, text.rfind("/* ltl"));
+}
+
+TEST(Formulas, GroupAsDocumented) {
+  for (const auto& [text, grouped] : std::vector<std::pair<std::string, std::string>>{
+           {"F U U", "(panel.F) until (Panel.U)"},
+           {"G not F", "[] (!F)"},
+           {"always F implies eventually U", "([] F) -> (<> U)"},
+           {"F || <> U && left.Lit U right.Lit", "F or ((<> U) and (left.Lit U right.Lit))"},
+           {"F -> <> U -> F", "F -> ((<> U) -> F)"},
+           {"[] (left.uses >= -1 -> total)", "[] (!(left.uses < -1) -> total != 0)"},
+           {"<> left.\"Lit\"", "<> 'left.Lit'"}}) {
+    EXPECT_THAT(PromelaOf(text), HasSubstr("ltl ltl_1")) << text;
+    EXPECT_EQ(PromelaOf(text), PromelaOf(grouped)) << text;
+  }
+}
+
+TEST(Formulas, AreRefusedWithTheCause) {
+  std::string doubling = "<> F";
+  for (int i = 0; i < 30; ++i) doubling += " <-> <> F";
+  for (const auto& [text, why] : std::vector<std::pair<std::string, std::string>>{
+           {"", "expected a state or a variable at the end"},
+           {"[] Lit", "could be 'left.Lit' or 'right.Lit'"},
+           {"[] Lamp.uses < 2", "could be 'left.uses' or 'right.uses'"},
+           {"<> left.Drak", "did you mean 'left.Dark'?"},
+           {"[] totl < 2", "did you mean 'total'?"},
+           {"F U", "expected a state or a variable"},
+           {"F; U", "expected an operator at '; U'"},
+           {"<> \"F", "a quote is not closed"},
+           {"X F", "no operator for the next step"},
+           {std::string(100'000, '('), "nested more than 64 deep"},
+           {doubling, "more than 64 temporal parts"}}) {
+    EXPECT_THAT(PromelaOf(text), HasSubstr(why));
+  }
+  EXPECT_THAT(std::string(Translate(Lamps(), {.reach = {"<> U"}}).status().message()),
+              HasSubstr("needs --ltl"));
+}
+
+// What SPIN would print for the start and then `presses` inputs.
+std::string Presses(int presses) {
+  std::string printed;
+  for (int i = 0; i < presses; ++i) printed += "step 1\nenters_something\n";
+  return printed;
+}
+
+TEST(Trails, AreCutToWhatBreaksTheClaim) {
+  const Model model = BuildModel(Lamps(), {.ltl = {"<> [] left.Lit"}}).value();
+  const Trail trail =
+      Replay(model.program, "step 0\n" + Presses(9) + kStartOfCycle + "\n" + Presses(6)).value();
+  const Trace trace =
+      TraceOf(Lamps(), model.program, Shorten(model.program, model.claims.back(), trail));
+  EXPECT_EQ(AsText(Lamps(), trace), R"((outside)  left  right  panel
+    |       *      |      |    starts in Dark
+    |       |      *      |    starts in Dark
+    |       |      |      *    starts in F
+    +------>*      |      |    press: Dark -> Lit
+    +------------->*      |    press: Dark -> Lit
+    +-------------------->*    press: F -> U
+    |       |      |      |    -- for ever from here:
+    +------>*      |      |    press: Lit -> Dark
+    +------------->*      |    press: Lit -> Dark
+    +------>*      |      |    press: Dark -> Lit
+    +------------->*      |    press: Dark -> Lit
+)");
+}
+
+TEST(Trails, MustFitTheProgram) {
+  const Model model = BuildModel(Lamps(), {}).value();
+  EXPECT_FALSE(Replay(model.program, "step 1\n").ok());
+  EXPECT_FALSE(
+      Replay(model.program, absl::StrCat("step 0\n", kStartOfCycle, "\n", Presses(1))).ok());
+}
+
+}  // namespace
+}  // namespace lockstep::statechart::verify

@@ -1,0 +1,350 @@
+#include "tester/models/statechart/xmi/labels.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+
+namespace lockstep::statechart::xmi {
+namespace {
+
+constexpr int kMaxPartDepth = 50;
+constexpr size_t kMaxTriggers = 1000;  // Of one transition or state, with the subtypes of signals.
+
+// A part may refer to itself.
+bool IsTooDeep(const Element& part, int depth) {
+  if (depth <= kMaxPartDepth) return false;
+  part.Refuse(absl::StrCat(part.Describe(), " is nested more than ", kMaxPartDepth, " deep"));
+  return true;
+}
+
+std::string FirstOf(std::initializer_list<std::string> texts) {
+  const auto* found = std::ranges::find_if(texts, [](const auto& text) { return !text.empty(); });
+  return found == texts.end() ? "" : *found;
+}
+
+// Enterprise Architect keeps a transition's trigger, guard and effect in privatedata1, 2 and 3.
+std::string PrivateData(const Element& transition, const char* name) {
+  return std::string(absl::StripAsciiWhitespace(
+      transition.extension().child("extendedProperties").attribute(name).value()));
+}
+
+std::string BodyOf(const Element& opaque) {
+  const std::vector<pugi::xml_node> bodies = opaque.Nodes("body");
+  if (std::ranges::count_if(bodies, [](pugi::xml_node body) { return !body.text().empty(); }) > 1) {
+    opaque.Warn(absl::StrCat(opaque.Describe(), " has several bodies; only the first is read"));
+  }
+  return opaque.Value("body");
+}
+
+std::string TextOfValue(const Element& value, int depth) {
+  if (!value || IsTooDeep(value, depth)) return "";
+  if (value.Is("InstanceValue")) return value.One("instance").name();
+  if (const Element inner = value.One("expr")) return TextOfValue(inner, depth + 1);
+  if (value.Is("Expression") && !value.Value("symbol").empty()) {
+    std::vector<std::string> operands;
+    for (const Element& operand : value.All("operand")) {
+      operands.push_back(absl::StrCat("(", TextOfValue(operand, depth + 1), ")"));
+    }
+    const std::string symbol = value.Value("symbol");
+    return operands.size() > 1 ? absl::StrJoin(operands, " " + symbol + " ")
+                               : symbol + absl::StrJoin(operands, "");
+  }
+  const std::string text = FirstOf({BodyOf(value), value.Value("value")});
+  if (!text.empty()) return text;
+  // A literal's default is left out.
+  if (value.Is("LiteralBoolean")) return "false";
+  if (value.Is("LiteralInteger") || value.Is("LiteralUnlimitedNatural")) return "0";
+  return value.name();
+}
+
+// StarUML writes the text itself where others refer to a value.
+std::string TextOfProperty(const Element& owner, absl::string_view property) {
+  const Element value = owner.FirstKnown(property);
+  return value ? TextOfValue(value, 0) : owner.Value(property);
+}
+
+// As a name in the language of actions.
+std::string Quoted(const std::string& name) {
+  const auto plain = [](char letter) { return absl::ascii_isalnum(letter) || letter == '_'; };
+  if (!name.empty() && !absl::ascii_isdigit(name[0]) && std::ranges::all_of(name, plain)) {
+    return name;
+  }
+  return absl::StrCat("\"", absl::StrReplaceAll(name, {{"\\", "\\\\"}, {"\"", "\\\""}}), "\"");
+}
+
+// Empty unless `action` is one that sends or creates.
+std::string TextOfAction(const Element& action) {
+  if (action.Is("CreateObjectAction") || action.Is("CreateAction")) {
+    const std::string kind =
+        FirstOf({action.One("classifier").name(), action.One("instantiation").name()});
+    return kind.empty() ? "" : "create " + Quoted(kind);
+  }
+  const bool sends = action.Is("SendSignalAction") || action.Is("SendAction");
+  if (!sends && !action.Is("BroadcastSignalAction")) return "";
+  const std::string signal = action.One("signal").name();
+  if (signal.empty()) return "";
+  const Element pin = action.FirstKnown("target");
+  std::string target = FirstOf({TextOfValue(pin.FirstKnown("value"), 0), TextOfValue(pin, 0)});
+  if (target == "target") target = pin.FirstKnown("type").name();  // A pin's default name.
+  if (target.empty() || target == "all") return "broadcast " + Quoted(signal);
+  if (target == "self" || target == "this")
+    return absl::StrCat("send ", Quoted(signal), " to self");
+  return absl::StrCat("send ", Quoted(signal), " to ", Quoted(target));
+}
+
+// An activity's actions, if they form one line.
+std::optional<std::vector<Element>> ActionsInOrder(const Element& activity,
+                                                   const std::vector<Element>& nodes) {
+  absl::flat_hash_map<Element, Element> next;
+  absl::flat_hash_set<Element> entered;
+  for (const Element& edge : activity.All("edge")) {
+    const std::string guard = TextOfProperty(edge, "guard");
+    const Element target = edge.One("target");
+    if (!edge.Is("ControlFlow") || (!guard.empty() && guard != "true") ||
+        !next.emplace(edge.One("source"), target).second || !entered.insert(target).second) {
+      return std::nullopt;
+    }
+  }
+  const auto first =
+      std::ranges::find_if(nodes, [&](const Element& node) { return !entered.contains(node); });
+  std::vector<Element> line;
+  for (Element at = first == nodes.end() ? Element() : *first; at; at = next[at])
+    line.push_back(at);
+  if (line.size() != nodes.size()) return std::nullopt;
+  std::erase_if(line, [](const Element& node) {
+    return node.Is("InitialNode") || absl::EndsWith(node.type(), "FinalNode");
+  });
+  return line;
+}
+
+void AddTexts(const Element& behaviour, int depth, std::vector<Text>& texts) {
+  if (IsTooDeep(behaviour, depth)) return;
+  std::vector<Element> parts =
+      behaviour.Is("ActionSequence") ? behaviour.All("action") : behaviour.All("node");
+  bool is_opaque = false;
+  if (behaviour.Is("Activity") && !parts.empty()) {
+    const std::optional<std::vector<Element>> line = ActionsInOrder(behaviour, parts);
+    parts = line.value_or(std::vector<Element>());
+    is_opaque = !line;
+    if (is_opaque) {
+      behaviour.Warn(absl::StrCat(behaviour.Describe(),
+                                  " is not one line of actions, so only its name is read"));
+    }
+  }
+  for (const Element& part : parts) AddTexts(part, depth + 1, texts);
+  if (!parts.empty()) return;
+
+  std::string text = FirstOf({TextOfAction(behaviour), TextOfProperty(behaviour, "script"),
+                              BodyOf(behaviour), behaviour.FirstKnown("operation").name(),
+                              behaviour.name(), behaviour.FirstKnown("behavior").name(),
+                              behaviour.FirstKnown("specification").name()});
+  if (text.empty() && (is_opaque || depth > 0 || behaviour.IsMachine()))
+    text = behaviour.Describe();
+  if (!text.empty()) texts.push_back({std::move(text), behaviour.place()});
+}
+
+// "x" for "(x)", but "(a) || (b)" stays.
+absl::string_view Unwrapped(absl::string_view text, char open, char close) {
+  text = absl::StripAsciiWhitespace(text);
+  int depth = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    depth += static_cast<int>(text[at] == open) - static_cast<int>(text[at] == close);
+    if (depth > 0) continue;
+    return at > 0 && at + 1 == text.size() ? absl::StripAsciiWhitespace(text.substr(1, at - 1))
+                                           : text;
+  }
+  return text;
+}
+
+// Reads UML's notation: "after(5s)", "at 10", "when(n > 2)". Without the parentheses a time must
+// start with a digit, since "at home" is a fine name for an event.
+std::optional<Trigger> FromNotation(absl::string_view text, const std::string& place) {
+  constexpr auto kWords = std::to_array<std::pair<absl::string_view, Trigger::Kind>>(
+      {{"after", Trigger::Kind::kAfter},
+       {"at", Trigger::Kind::kAt},
+       {"when", Trigger::Kind::kChange}});
+  for (const auto& [word, kind] : kWords) {
+    if (!absl::StartsWithIgnoreCase(text, word)) continue;
+    const absl::string_view rest = absl::StripAsciiWhitespace(text.substr(word.size()));
+    const absl::string_view inner = Unwrapped(rest, '(', ')');
+    const bool is_time = kind != Trigger::Kind::kChange && !rest.empty() &&
+                         text[word.size()] == ' ' && absl::ascii_isdigit(rest[0]);
+    if (!inner.empty() && (inner != rest || is_time)) {
+      return Trigger{.kind = kind, .text = {std::string(inner), place}};
+    }
+  }
+  return std::nullopt;
+}
+
+Trigger FromName(const std::string& name, const std::string& place) {
+  return FromNotation(name, place).value_or(Trigger{.text = {name, place}});
+}
+
+Trigger FromTimeEvent(const Element& event, const Text& fallback) {
+  const std::string text =
+      FirstOf({TextOfProperty(event, "when"), TextOfProperty(event, "expression"), fallback.text});
+  if (std::optional<Trigger> noted = FromNotation(text, fallback.place)) return *std::move(noted);
+  const Document& document = event.document();
+  const bool is_stated = !event.Value("isRelative").empty();
+  // UML 1, StarUML and Enterprise Architect have no such flag, or do not write it.
+  const bool is_relative =
+      is_stated ? event.Flag("isRelative") : document.is_xmi1 || document.tool != Tool::kOther;
+  if (!is_stated && document.tool == Tool::kMagicDraw) {
+    event.Warn(absl::StrCat("the time event is not marked as relative, but is read as after(", text,
+                            "); mark it, or write at(", text, ") for a time since the start"));
+  }
+  if (!is_stated && !is_relative) {
+    event.Warn(absl::StrCat("the time event is not marked as relative, so it is read as at(", text,
+                            "), a time since the start; for a timeout, set isRelative"));
+  }
+  return {.kind = is_relative ? Trigger::Kind::kAfter : Trigger::Kind::kAt,
+          .text = {text, fallback.place}};
+}
+
+void AddOnce(Trigger trigger, const Element& origin, std::vector<Trigger>& triggers) {
+  if (triggers.size() == kMaxTriggers) {
+    return origin.Refuse(absl::StrCat(origin.Describe(), " makes more than ", kMaxTriggers,
+                                      " triggers in one place"));
+  }
+  const auto is_same = [&](const Trigger& other) {
+    return other.kind == trigger.kind && other.text.text == trigger.text.text;
+  };
+  if (std::ranges::none_of(triggers, is_same)) triggers.push_back(std::move(trigger));
+}
+
+}  // namespace
+
+std::string TextOfValue(const Element& value) { return TextOfValue(value, 0); }
+
+Guard GuardOf(const Element& transition) {
+  Element guard = transition.One("guard");
+  if (!guard) guard = transition.One("preCondition");
+  if (const Element promise = transition.One("postCondition")) {
+    promise.Warn("the transition's postcondition is not checked");
+  }
+  for (const Element& rule : transition.All("ownedRule")) {
+    if (rule == transition.One("postCondition")) continue;
+    if (rule != guard)
+      rule.Warn(rule.Describe() + " is not its transition's guard, so it is ignored");
+  }
+  const std::string text =
+      FirstOf({TextOfProperty(guard, "specification"), TextOfProperty(guard, "expression"),
+               guard.name(), PrivateData(transition, "privatedata2")});
+  if (guard && text.empty()) guard.Warn("the guard is empty, so it always holds");
+  return {.text = {std::string(Unwrapped(text, '[', ']')), (guard ? guard : transition).place()}};
+}
+
+Behaviour BehaviourOf(const Element& owner, absl::string_view property) {
+  Behaviour behaviour;
+  for (const Element& part : owner.All(property)) AddTexts(part, 0, behaviour.texts);
+  if (!behaviour.texts.empty()) return behaviour;
+
+  // Enterprise Architect may have it only in its extension, a state's as an operation.
+  const auto add = [&](const std::string& text) {
+    if (!text.empty()) behaviour.texts.push_back({text, owner.place()});
+  };
+  if (property == "effect") add(PrivateData(owner, "privatedata3"));
+  for (const pugi::xml_node operation : owner.extension().child("operations").children()) {
+    const absl::string_view when = operation.child("type").attribute("type").value();
+    if (when != absl::StripSuffix(property, "Activity")) continue;
+    add(FirstOf({operation.child("behaviour").attribute("value").value(),
+                 operation.attribute("name").value()}));
+  }
+  return behaviour;
+}
+
+std::vector<Element> SupertypesOf(const Element& classifier) {
+  std::vector<Element> supertypes;
+  for (const Element& generalization : classifier.Known("generalization")) {
+    for (const char* property : {"general", "parent", "supertype"}) {
+      if (const Element found = generalization.FirstKnown(property)) supertypes.push_back(found);
+    }
+  }
+  return supertypes;
+}
+
+TriggerReader::TriggerReader(const Document& document) {
+  for (const Element& element : document.elements) {
+    if (!element.Is("Signal")) continue;
+    for (const Element& supertype : SupertypesOf(element)) subtypes_[supertype].push_back(element);
+  }
+}
+
+std::vector<Trigger> TriggerReader::OfTransition(const Element& transition) const {
+  std::vector<Trigger> triggers;
+  for (const Element& trigger : transition.All("trigger")) Add(trigger, triggers);
+  if (!triggers.empty()) return triggers;
+  const std::string names = PrivateData(transition, "privatedata1");
+  for (const absl::string_view name : absl::StrSplit(names, ',', absl::SkipWhitespace())) {
+    AddOnce(FromName(std::string(absl::StripAsciiWhitespace(name)), transition.place()), transition,
+            triggers);
+  }
+  return triggers;
+}
+
+std::vector<Trigger> TriggerReader::DeferredBy(const Element& state) const {
+  std::vector<Trigger> triggers;
+  for (const char* property : {"deferrableTrigger", "deferrableEvent"}) {
+    for (const Element& trigger : state.All(property)) Add(trigger, triggers);
+  }
+  return triggers;
+}
+
+// In UML 1 a trigger is the event itself. StarUML writes both.
+void TriggerReader::Add(const Element& trigger, std::vector<Trigger>& triggers) const {
+  const Element referred = trigger.One("event");
+  const Element event = referred ? referred : trigger;
+  const Text name = {FirstOf({event.name(), trigger.name()}), trigger.place()};
+  if (!trigger.Known("port").empty()) {
+    trigger.Warn("the trigger's port is ignored: it takes its event from anywhere");
+  }
+
+  Trigger read = FromName(name.text, name.place);
+  if (event.Is("TimeEvent")) {
+    read = FromTimeEvent(event, name);
+  } else if (event.Is("ChangeEvent")) {
+    const std::string text = FirstOf({TextOfProperty(event, "changeExpression"),
+                                      TextOfProperty(event, "expression"), name.text});
+    read = FromNotation(text, name.place)
+               .value_or(Trigger{.kind = Trigger::Kind::kChange, .text = {text, name.place}});
+  } else if (event.Is("AnyReceiveEvent") &&
+             (event.document().tool != Tool::kStarUml || name.text == "all")) {
+    read = {.kind = Trigger::Kind::kAny, .text = {"all", name.place}};  // StarUML's default kind.
+  } else if (const Element signal = event.One("signal"); !signal.name().empty()) {
+    AddSignal(signal, name.place, triggers);
+    return;
+  } else if (const std::string operation = event.One("operation").name(); !operation.empty()) {
+    read = {.text = {operation, name.place}};
+  }
+  if (read.text.text.empty()) {
+    trigger.Refuse(absl::StrCat(trigger.Describe(), " names no event or time"));
+  }
+  AddOnce(std::move(read), trigger, triggers);
+}
+
+void TriggerReader::AddSignal(const Element& signal, const std::string& place,
+                              std::vector<Trigger>& triggers) const {
+  absl::flat_hash_set<Element> seen = {signal};
+  for (std::vector<Element> waiting = {signal}; !waiting.empty();) {
+    const Element next = waiting.back();
+    waiting.pop_back();
+    if (!next.name().empty()) AddOnce({.text = {next.name(), place}}, next, triggers);
+    const auto found = subtypes_.find(next);
+    if (found == subtypes_.end()) continue;
+    for (const Element& subtype : found->second) {
+      if (seen.insert(subtype).second) waiting.push_back(subtype);
+    }
+  }
+}
+
+}  // namespace lockstep::statechart::xmi

@@ -1,0 +1,126 @@
+// Compiled expressions: code for a small stack machine, with names already turned into addresses.
+#ifndef TESTER_MODELS_TIMED_MODEL_PROGRAM_H_
+#define TESTER_MODELS_TIMED_MODEL_PROGRAM_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "tester/models/timed/model/source.h"
+
+namespace lockstep::model {
+
+// The integers from `lower` to `upper`, both included.
+struct Range {
+  int32_t lower = 0;
+  int32_t upper = 0;
+
+  bool Contains(int64_t value) const { return lower <= value && value <= upper; }
+  int64_t size() const { return int64_t{upper} - lower + 1; }
+  friend bool operator==(Range, Range) = default;
+};
+
+inline constexpr Range kAnyValue = {INT32_MIN, INT32_MAX};
+
+// Where a compiled expression starts in the program. An empty guard or invariant is true.
+struct Code {
+  int32_t start = -1;
+  Place place;  // Of the whole expression.
+
+  bool empty() const { return start < 0; }
+};
+
+// An address is a segment in its top bits and a cell's number in the rest. There is no recursion,
+// so each local variable and parameter has a fixed cell.
+enum class Segment : uint8_t { kState, kLocal, kConstant };
+
+inline constexpr int32_t kSegmentSize = 1 << 28;
+
+constexpr int32_t AddressOf(Segment segment, int32_t cell) {
+  return (static_cast<int32_t>(segment) * kSegmentSize) + cell;
+}
+constexpr Segment SegmentOf(int32_t address) {
+  return static_cast<Segment>(address / kSegmentSize);
+}
+constexpr int32_t CellOf(int32_t address) { return address % kSegmentSize; }
+
+// Comments give the stack before and after, top last, and the use of an instruction's a, b and c.
+enum class Op : uint8_t {
+  // x y -> x op y
+  kAdd,
+  kSubtract,
+  kMultiply,
+  kDivide,
+  kModulo,
+  kPower,
+  kShiftLeft,
+  kShiftRight,
+  kMinimum,
+  kMaximum,
+  kBitAnd,
+  kBitOr,
+  kBitXor,
+  kLess,
+  kAtMost,
+  kEqual,
+  kNotEqual,
+  kAtLeast,
+  kGreater,
+
+  kPush,        // -> a
+  kPop,         // x ->
+  kDuplicate,   // x -> x x
+  kLoadState,   // -> the value in cell a
+  kLoadLocal,   // -> the value in cell a
+  kSetLocal,    // x -> ; stores into cell a, unchecked
+  kLoad,        // address -> value
+  kStore,       // address x -> address
+  kCopy,        // to from -> to; copies a cells
+  kTakeBlock,   // from -> ; copies b cells to address a
+  kSameBlocks,  // address address -> whether a cells are equal
+  kIndex,       // base i -> base + (i - a) * c, for i from a to b
+  kCheck,       // x -> x, for x from a to b
+
+  kJump,         // To a.
+  kJumpIfFalse,  // x ->
+  kJumpIfTrue,   // x ->
+  kRepeat,       // Back to a, counting a step.
+  kCall,         // arguments -> result; the function starts at a
+  kReturn,       // Also ends the whole run.
+  kFail,         // With messages[a].
+
+  kConstrain,   // left right bound -> 1; strict if a
+  kResetClock,  // clock x -> x
+  kSetRate,     // clock rate -> 1
+
+  // These work on handles of formulas (machine.h), of which 0 and 1 are false and true.
+  kAtom,      // left right bound -> handle; strict if a
+  kDeadlock,  // -> handle; negated if a
+  kBoth,      // handle handle -> handle
+  kEither,    // handle handle -> handle
+};
+
+struct Instruction {
+  Op op = Op::kReturn;
+  int32_t a = 0;
+  int32_t b = 0;
+  int32_t c = 0;
+};
+
+struct Local {
+  std::string name;
+  Range range;
+};
+
+struct Program {
+  std::vector<Instruction> instructions;
+  std::vector<Place> places;  // Of each instruction.
+  std::vector<Local> locals;
+  std::vector<int32_t> constants;  // Constant arrays and structs.
+  std::vector<std::string> messages;
+  int stack_size = 0;  // Enough for any code.
+};
+
+}  // namespace lockstep::model
+
+#endif  // TESTER_MODELS_TIMED_MODEL_PROGRAM_H_

@@ -1,0 +1,313 @@
+#include "tester/models/timed/uppaal/automaton.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "tester/models/timed/model/emitter.h"
+#include "tester/models/timed/uppaal/expressions.h"
+#include "tester/models/timed/uppaal/limits.h"
+#include "tester/models/timed/uppaal/operators.h"
+
+namespace lockstep::uppaal {
+namespace {
+
+using Use = Compilation::Use;
+
+// Rearranges a condition so that, whatever the variables are, it asks for all the clock constraints
+// that its code meets: in each disjunction they come last. Reports a shape that is not convex.
+const Term* Convex(Compilation& work, const Term* term) {
+  if (!term->timed || term->kind == Term::Kind::kConstrain) return term;
+  Term shaped = *term;
+  const auto timed = std::ranges::stable_partition(shaped.operands, [&](const Term* operand) {
+    return term->kind != Term::Kind::kOr || !operand->timed;
+  });
+  if (timed.size() > 1 || term->kind == Term::Kind::kExists ||
+      (term->kind == Term::Kind::kRate && term->flag)) {
+    work.diagnostics.Unsupported(term->place,
+                                 "a choice between clock constraints; use one edge for each case");
+    return term;
+  }
+  for (const Term*& operand : shaped.operands) operand = Convex(work, operand);
+  return work.terms.Add(std::move(shaped));
+}
+
+class AutomatonCompiler {
+ public:
+  AutomatonCompiler(const syntax::Template& written, const Scope& scope)
+      : written_(written),
+        scope_(scope),
+        work_(scope.compilation()),
+        process_(work_.model.processes.back()) {}
+
+  void Compile();
+
+ private:
+  struct Node {
+    const syntax::Location* written = nullptr;
+    int location = 0;                           // Unless it is a branchpoint.
+    std::vector<const syntax::Edge*> branches;  // If it is.
+  };
+
+  // Kept until the whole process is known, and with it the variables that never change.
+  struct EdgeTerms {
+    Place place;
+    const Term* guard = nullptr;
+    const Term* channel = nullptr;
+    const Term* update = nullptr;
+  };
+
+  model::Code EmitUnlessTrue(const Term* term) {
+    if (!work_.ok() || (term->is_constant() && term->value != 0)) return {};
+    return model::Emit(*term, work_.model.program);
+  }
+
+  Node* Find(const syntax::Name& id);
+  const Term* Condition(const syntax::Label& label, Use use, const Scope& scope);
+  const Term* Update(const syntax::Label& label, const Scope& scope);
+  void AddLocation(const syntax::Location& written);
+  void AddSelections(const syntax::Edge& written, model::Edge& edge, Scope& scope);
+  const Term* Channel(const syntax::Edge& written, bool has_clock_guard, const Scope& scope);
+  void AddEdge(const syntax::Edge& written);
+  void AddBranch(const syntax::Edge& branch, model::Edge edge, EdgeTerms terms, const Scope& scope);
+  void Finish(model::Edge edge, const EdgeTerms& terms);
+  void FindFootprints(const absl::flat_hash_set<int>& unchanging);
+  absl::flat_hash_set<int> UnchangingVariables() const;
+
+  const syntax::Template& written_;
+  const Scope& scope_;
+  Compilation& work_;
+  model::Process& process_;
+  absl::flat_hash_map<std::string, Node> nodes_;
+  std::vector<const Term*> invariants_;
+  std::vector<EdgeTerms> edges_;
+};
+
+AutomatonCompiler::Node* AutomatonCompiler::Find(const syntax::Name& id) {
+  const auto found = nodes_.find(id.text);
+  if (found != nodes_.end()) return &found->second;
+  if (!work_.ok()) return nullptr;
+  std::vector<std::string> ids;
+  for (const auto& [other, node] : nodes_) ids.push_back(other);
+  work_.Error(id.place, absl::StrCat("unknown location '", id.text, "'", Suggestion(id.text, ids)));
+  return nullptr;
+}
+
+const Term* AutomatonCompiler::Condition(const syntax::Label& label, Use use, const Scope& scope) {
+  if (!label.expression) return work_.terms.Constant(1);
+  const Diagnostics::Context context(work_.diagnostics, use == Use::kGuard ? "guard" : "invariant");
+  work_.use = use;
+  const Term* term = Convex(work_, AsCondition(work_, Bind(*label.expression, scope)));
+  work_.use = Use::kPlain;
+  work_.RequireNoEffects(term, label.expression->place);
+  return term;
+}
+
+const Term* AutomatonCompiler::Update(const syntax::Label& label, const Scope& scope) {
+  if (!label.expression) return work_.terms.Constant(1);
+  const Diagnostics::Context context(work_.diagnostics, "assignment");
+  const Term* term = BindEffect(*label.expression, scope);
+  work_.Analyze({term}, label.expression->place);
+  return term;
+}
+
+void AutomatonCompiler::AddLocation(const syntax::Location& written) {
+  const Node node = {&written, static_cast<int>(process_.locations.size())};
+  if (!nodes_.emplace(written.id, node).second) {
+    work_.Error(written.name.place, absl::StrCat("there are two locations '", written.id, "'"));
+  }
+  if (written.is_branchpoint) return;
+  const Diagnostics::Context context(work_.diagnostics, "location " + written.name.text);
+  work_.Spend(kPartWork + std::ssize(written.invariant.text), written.name.place);
+  invariants_.push_back(Condition(written.invariant, Use::kInvariant, scope_));
+  process_.locations.push_back({.name = written.name.text,
+                                .kind = written.kind,
+                                .invariant = EmitUnlessTrue(invariants_.back()),
+                                .invariant_text = written.invariant.text,
+                                .position = written.position});
+  if (written.invariant.expression) {  // A constant has no place of its own.
+    process_.locations.back().invariant.place = written.invariant.expression->place;
+  }
+}
+
+void AutomatonCompiler::AddSelections(const syntax::Edge& written, model::Edge& edge,
+                                      Scope& scope) {
+  const Diagnostics::Context context(work_.diagnostics, "select");
+  int64_t combinations = 1;
+  for (const syntax::Variable& selection : written.selections) {
+    const Value name = BindRunningName(selection.name, *selection.type, scope);
+    combinations *= name.type->range.size();
+    if (!work_.Within(combinations, kMaxSelections, "choices on one edge", name.place)) return;
+    edge.selections.push_back({selection.name.text, name.type->range, name.local});
+  }
+}
+
+const Term* AutomatonCompiler::Channel(const syntax::Edge& written, bool has_clock_guard,
+                                       const Scope& scope) {
+  if (!written.channel.expression) return nullptr;
+  const Diagnostics::Context context(work_.diagnostics, "synchronisation");
+  const Value channel = Bind(*written.channel.expression, scope);
+  if (channel.type->kind != Type::Kind::kChannel) {
+    work_.Error(channel.place, "expected a channel, but this is " + Describe(*channel.type));
+  }
+  work_.RequireNoEffects(channel.term, channel.place);
+  if (!has_clock_guard) return channel.term;
+  for (const int number : work_.Analyze({}, channel.place, {.target = channel.term}).targets) {
+    if (!work_.model.channels[number].urgent) continue;
+    work_.diagnostics.Unsupported(channel.place, "a clock guard on an edge with an urgent channel");
+  }
+  return channel.term;
+}
+
+void AutomatonCompiler::AddEdge(const syntax::Edge& written) {
+  const Node* source = Find(written.source);
+  const Node* target = Find(written.target);
+  if (source == nullptr || target == nullptr || source->written->is_branchpoint) return;
+  const Diagnostics::Context context(
+      work_.diagnostics,
+      absl::StrCat("edge ", source->written->name.text, " -> ", target->written->name.text));
+  model::Edge edge = {.source = source->location,
+                      .target = target->location,
+                      .direction = written.direction,
+                      .select_text = written.select_text,
+                      .guard_text = written.guard.text,
+                      .sync_text = written.channel.text,
+                      .update_text = written.update.text,
+                      .line = written.line,
+                      .nails = written.nails};
+  Scope scope = scope_.Inner();
+  AddSelections(written, edge, scope);
+  EdgeTerms terms = {.place = written.target.place,
+                     .guard = Condition(written.guard, Use::kGuard, scope)};
+  terms.channel = Channel(written, terms.guard->timed, scope);
+  terms.update = Update(written.update, scope);
+  if (!work_.ok()) return;
+  edge.guard = EmitUnlessTrue(terms.guard);
+  if (terms.channel != nullptr && !terms.channel->is_constant()) {
+    edge.channel = model::Emit(*terms.channel, work_.model.program);
+  }
+  if (!target->written->is_branchpoint) {
+    Finish(std::move(edge), terms);
+    return;
+  }
+  if (target->branches.empty())
+    work_.Error(written.target.place, "no edge leaves this branchpoint");
+  for (const syntax::Edge* branch : target->branches) AddBranch(*branch, edge, terms, scope);
+}
+
+void AutomatonCompiler::AddBranch(const syntax::Edge& branch, model::Edge edge, EdgeTerms terms,
+                                  const Scope& scope) {
+  const Node* target = Find(branch.target);
+  if (target == nullptr) return;
+  if (target->written->is_branchpoint || branch.guard.expression || branch.channel.expression ||
+      !branch.selections.empty()) {
+    work_.Error(branch.target.place,
+                "an edge from a branchpoint goes to a location, with only an update and a weight");
+  }
+  edge.target = target->location;
+  edge.line = branch.line;
+  edge.weight_text = branch.weight.expression ? branch.weight.text : "1";
+  const bool both = !edge.update_text.empty() && !branch.update.text.empty();
+  absl::StrAppend(&edge.update_text, both ? ", " : "", branch.update.text);
+  std::ranges::copy(branch.nails, std::back_inserter(edge.nails));
+  terms.update = work_.terms.Make(Term::Kind::kSequence, terms.place,
+                                  {terms.update, Update(branch.update, scope)});
+  if (branch.weight.expression) {
+    const Diagnostics::Context context(work_.diagnostics, "probability");
+    const Value weight = Bind(*branch.weight.expression, scope);
+    if (weight.type->kind != Type::Kind::kIgnored) {
+      const Term* term = AsNumber(work_, weight);
+      if (term->writes_other) work_.RequireNoEffects(term, weight.place);
+      if (work_.ok()) edge.weight = model::Emit(*term, work_.model.program);
+    }
+  }
+  Finish(std::move(edge), terms);
+}
+
+void AutomatonCompiler::Finish(model::Edge edge, const EdgeTerms& terms) {
+  const size_t bytes = edge.guard_text.size() + edge.update_text.size() + edge.sync_text.size() +
+                       (sizeof(model::Point) * edge.nails.size());
+  if (!work_.Spend(kPartWork + static_cast<int64_t>(bytes), terms.place)) return;
+  edge.update = EmitUnlessTrue(terms.update);
+  process_.locations[edge.source].edges.push_back(static_cast<int>(process_.edges.size()));
+  process_.edges.push_back(std::move(edge));
+  edges_.push_back(terms);
+}
+
+void AutomatonCompiler::FindFootprints(const absl::flat_hash_set<int>& unchanging) {
+  for (size_t i = 0; i < invariants_.size(); ++i) {
+    model::Analysis analysis =
+        work_.Analyze({invariants_[i]}, written_.name.place, {.unchanging = &unchanging});
+    process_.locations[i].footprint = std::move(analysis.footprint);
+    process_.locations[i].may_stop_clocks = analysis.stops_clocks;
+  }
+  for (size_t i = 0; i < edges_.size(); ++i) {
+    const EdgeTerms& edge = edges_[i];
+    std::vector<const Term*> terms = {edge.guard, edge.channel, work_.before_update, edge.update,
+                                      work_.after_update};
+    std::erase(terms, nullptr);
+    model::Analysis analysis =
+        work_.Analyze(terms, edge.place, {.target = edge.channel, .unchanging = &unchanging});
+    process_.edges[i].footprint = std::move(analysis.footprint);
+    process_.edges[i].channels = std::move(analysis.targets);
+  }
+}
+
+// Such as a parameter that is not declared const. Only its own process could change one.
+absl::flat_hash_set<int> AutomatonCompiler::UnchangingVariables() const {
+  const std::vector<model::Variable>& variables = work_.model.variables;
+  const auto process = static_cast<int>(work_.model.processes.size() - 1);
+  absl::flat_hash_set<int> unchanging;
+  for (auto i = static_cast<int>(variables.size()); i > 0 && variables[i - 1].process == process;
+       --i) {
+    unchanging.insert(i - 1);
+  }
+  for (const model::Edge& edge : process_.edges) {
+    for (const int variable : edge.footprint.writes) unchanging.erase(variable);
+  }
+  return unchanging;
+}
+
+void AutomatonCompiler::Compile() {
+  absl::flat_hash_set<std::string> names;
+  for (const syntax::Location& location : written_.locations) {
+    AddLocation(location);
+    if (!names.insert(location.name.text).second) {
+      work_.Error(location.name.place,
+                  absl::StrCat("there are two locations '", location.name.text, "'"));
+    }
+  }
+  if (written_.initial.text.empty())
+    work_.Error(written_.initial.place, "there is no initial location");
+  if (const Node* initial = Find(written_.initial)) {
+    if (initial->written->is_branchpoint) {
+      work_.Error(written_.initial.place, "a process cannot start at a branchpoint");
+    }
+    process_.initial = initial->location;
+  }
+  for (const syntax::Edge& edge : written_.edges) {
+    Node* source = Find(edge.source);
+    if (source != nullptr && source->written->is_branchpoint) source->branches.push_back(&edge);
+  }
+  for (const syntax::Edge& edge : written_.edges) {
+    if (work_.Spend(1, edge.target.place)) AddEdge(edge);
+  }
+  FindFootprints({});
+  if (const absl::flat_hash_set<int> unchanging = UnchangingVariables(); !unchanging.empty()) {
+    FindFootprints(unchanging);
+  }
+  work_.model.has_stopwatches |=
+      std::ranges::any_of(process_.locations, &model::Location::may_stop_clocks);
+}
+
+}  // namespace
+
+void CompileAutomaton(const syntax::Template& written, const Scope& scope) {
+  AutomatonCompiler(written, scope).Compile();
+}
+
+}  // namespace lockstep::uppaal

@@ -1,0 +1,152 @@
+// What all the stages of compiling one model share: the model so far, its terms and types, the
+// scopes of names, and the limits on all of these.
+#ifndef TESTER_MODELS_TIMED_UPPAAL_COMPILATION_H_
+#define TESTER_MODELS_TIMED_UPPAAL_COMPILATION_H_
+
+#include <climits>
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/node_hash_map.h"
+#include "absl/strings/string_view.h"
+#include "tester/models/timed/model/footprint.h"
+#include "tester/models/timed/model/machine.h"
+#include "tester/models/timed/model/model.h"
+#include "tester/models/timed/model/term.h"
+#include "tester/models/timed/uppaal/diagnostics.h"
+#include "tester/models/timed/uppaal/syntax.h"
+#include "tester/models/timed/uppaal/types.h"
+
+namespace lockstep::uppaal {
+
+using model::Term;
+
+inline constexpr int32_t kNoLocal = INT32_MAX;
+
+// A type-checked expression.
+struct Value {
+  const Type* type = nullptr;
+  const Term* term = nullptr;
+  Place place;
+
+  // Whether `term` is the address (or number) of an object, as it always is for an array, a struct,
+  // a clock or a channel.
+  bool is_object = false;
+  bool writable = false;
+
+  // A kClockSum is `plus` - `minus` + `term`, where either clock may be null.
+  const Term* plus = nullptr;
+  const Term* minus = nullptr;
+
+  int32_t local = kNoLocal;  // For a name that is bound at run time, its cell.
+};
+
+struct Callable {
+  struct Parameter {
+    const Type* type = nullptr;
+    bool is_reference = false;
+  };
+
+  const Type* result = nullptr;
+  std::vector<Parameter> parameters;
+  model::Function function;  // Its body is null while it is being compiled.
+};
+
+using Symbol = std::variant<Value, const Type*, const Callable*>;
+
+class Compilation;
+
+class Scope {
+ public:
+  explicit Scope(Compilation& compilation) : compilation_(&compilation) {}
+
+  // A scope inside this one, which must outlive it.
+  Scope Inner() const;
+
+  Compilation& compilation() const { return *compilation_; }
+
+  void Define(const syntax::Name& name, Symbol symbol);
+  const Symbol* Find(absl::string_view name) const;
+  const Symbol* FindOwn(absl::string_view name) const;
+  std::vector<std::string> Names() const;
+  std::vector<std::string> OwnNames() const;
+
+ private:
+  Compilation* compilation_;
+  const Scope* outer_ = nullptr;
+  absl::node_hash_map<std::string, Symbol> symbols_;
+};
+
+class Compilation {
+ public:
+  // Where the expression at hand stands, which decides what it may say about clocks.
+  enum class Use : uint8_t { kPlain, kGuard, kInvariant, kQuery };
+
+  Compilation(model::Model& model, Diagnostics& diagnostics)
+      : model(model), diagnostics(diagnostics), terms(model.program), machine_(model) {}
+
+  bool ok() const { return diagnostics.ok(); }
+
+  // Reports an error, and returns something harmless to go on with.
+  Value Error(Place place, absl::string_view message);
+
+  // Reports, unless count <= limit.
+  bool Within(int64_t count, int64_t limit, absl::string_view what, Place place);
+
+  // Counts work against the limit. Returns false if there has been any error.
+  bool Spend(int64_t work, Place place);
+
+  const Type* AddType(Type type) { return &types_.emplace_back(std::move(type)); }
+  const Type* Basic(Type::Kind kind);
+  Value Number(const Term* term, Place place, Type::Kind kind = Type::Kind::kInt);
+
+  // A kFail or kUnsupported term.
+  const Term* Failure(Term::Kind kind, Place place, std::string message);
+
+  // Adds local cells for an object, and returns it.
+  Value AddLocal(const Type& type, const syntax::Name& name, bool is_const = false);
+
+  // Reports any unsupported feature that the terms may reach.
+  model::Analysis Analyze(const std::vector<const Term*>& roots, Place place,
+                          model::AnalysisOptions options = {});
+
+  // Reports if `term` may write a variable or set a clock.
+  void RequireNoEffects(const Term* term, Place place);
+
+  // Computes a term now. With `from_initial_values` it may read variables.
+  int32_t Evaluate(const Term* term, Place place, bool from_initial_values = false);
+
+  model::Model& model;
+  Diagnostics& diagnostics;
+  model::Terms terms;
+  std::deque<Callable> callables;
+  Use use = Use::kPlain;
+  std::vector<int32_t> initial_values;  // Of the variables.
+
+  // The first cell of any run-time name used since this was reset. Only an expression that uses no
+  // such name from outside itself can be a constant.
+  int32_t first_local_used = kNoLocal;
+
+  // The updates that run around each transition, or null.
+  const Term* before_update = nullptr;
+  const Term* after_update = nullptr;
+
+  // For queries.
+  std::deque<Scope> process_scopes;
+  absl::flat_hash_map<std::string, int> process_numbers;
+  int unrolling = 0;  // How many quantifiers are being written out.
+
+ private:
+  std::deque<Type> types_;
+  absl::flat_hash_map<Type::Kind, const Type*> basic_types_;
+  model::Machine machine_;
+  int64_t work_ = 0;
+};
+
+}  // namespace lockstep::uppaal
+
+#endif  // TESTER_MODELS_TIMED_UPPAAL_COMPILATION_H_

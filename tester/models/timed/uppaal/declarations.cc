@@ -1,0 +1,158 @@
+#include "tester/models/timed/uppaal/declarations.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "tester/models/timed/uppaal/expressions.h"
+#include "tester/models/timed/uppaal/limits.h"
+#include "tester/models/timed/uppaal/operators.h"
+
+namespace lockstep::uppaal {
+namespace {
+
+void AddParts(const syntax::Expression& initializer, const Type& type, int32_t offset,
+              const Scope& scope, std::vector<InitialPart>& parts) {
+  if (initializer.kind != syntax::Expression::Kind::kList || !type.is_aggregate()) {
+    parts.push_back({offset, &type, Bind(initializer, scope)});
+    return;
+  }
+  const bool is_array = type.kind == Type::Kind::kArray;
+  const int64_t count = is_array ? type.range.size() : std::ssize(type.fields);
+  if (std::ssize(initializer.operands) != count) {
+    scope.compilation().Error(
+        initializer.place,
+        absl::StrCat("expected ", count, " values, but there are ", initializer.operands.size()));
+    return;
+  }
+  for (int32_t i = 0; i < count; ++i) {
+    AddParts(initializer.operands[i], is_array ? *type.element : *type.fields[i].type,
+             offset + (is_array ? i * type.element->size : type.fields[i].offset), scope, parts);
+  }
+}
+
+std::vector<int32_t> InitialCells(Compilation& work, const Type& type,
+                                  const std::vector<InitialPart>& parts) {
+  std::vector<int32_t> cells(type.size);
+  for (const InitialPart& part : parts) {
+    const Place place = part.value.place;
+    const Term* term = Converted(work, part.value, *part.type);
+    for (int32_t i = 0; i < part.type->size && work.ok(); ++i) {
+      const Term* cell = part.type->is_aggregate()
+                             ? work.terms.Make(Term::Kind::kLoad, place, {Offset(work, term, i)})
+                             : term;
+      cells[part.offset + i] = work.Evaluate(cell, place, !type.is_const);
+    }
+  }
+  return cells;
+}
+
+// Returns the object's address, or the value of a constant number.
+const Term* AddCells(Compilation& work, const Type& type, const syntax::Name& name, int process,
+                     const std::vector<InitialPart>& parts) {
+  std::vector<model::Variable>& variables = work.model.variables;
+  const auto first = static_cast<int32_t>(variables.size());
+  std::vector<int32_t> cells = InitialCells(work, type, parts);
+  auto value = cells.begin();
+  ForEachCell(type, name.text, [&](const Type& cell, const std::string& cell_name) {
+    const model::Range range = CellRange(cell, type.is_const);
+    if (parts.empty() && !range.Contains(0)) {  // Published models do this.
+      *value = std::clamp(0, range.lower, range.upper);
+      work.diagnostics.Warn(name.place,
+                            absl::StrCat("0 is out of range for ", cell_name,
+                                         ", which has no initial value; it starts at ", *value));
+    } else if (!range.Contains(*value)) {
+      work.Error(name.place, absl::StrCat("the initial value ", *value, " is out of range [",
+                                          range.lower, ",", range.upper, "] for ", cell_name));
+    }
+    if (!type.is_const) {
+      variables.push_back({cell_name, range, *value, process, cell.kind == Type::Kind::kBool});
+      work.initial_values.push_back(*value);
+    }
+    ++value;
+  });
+  work.Within(std::ssize(variables), kMaxVariables, "variables", name.place);
+  if (!type.is_const) return work.terms.Constant(first);
+  return type.is_number() ? work.terms.Constant(cells[0]) : AddConstants(work, cells, name.place);
+}
+
+const Term* AddClocksOrChannels(Compilation& work, const Type& type, const syntax::Name& name,
+                                int process) {
+  model::Model& model = work.model;
+  const bool clocks = type.storage == Type::Storage::kClocks;
+  const auto first = static_cast<int32_t>(clocks ? model.clocks.size() : model.channels.size());
+  ForEachCell(type, name.text, [&](const Type& cell, const std::string& cell_name) {
+    if (clocks) {
+      model.clocks.push_back({cell_name, process});
+    } else {
+      model.channels.push_back({cell_name, cell.broadcast, cell.urgent});
+    }
+  });
+  work.Within(std::ssize(model.clocks) - 1, kMaxClocks, "clocks", name.place);
+  work.Within(std::ssize(model.channels), kMaxChannels, "channels", name.place);
+  return work.terms.Constant(first);
+}
+
+}  // namespace
+
+std::vector<InitialPart> BindInitializer(const syntax::Expression& initializer, const Type& type,
+                                         const Scope& scope) {
+  std::vector<InitialPart> parts;
+  AddParts(initializer, type, 0, scope, parts);
+  return parts;
+}
+
+const Term* AddConstants(Compilation& work, const std::vector<int32_t>& cells, Place place) {
+  std::vector<int32_t>& constants = work.model.program.constants;
+  const auto first = static_cast<int32_t>(constants.size());
+  constants.insert(constants.end(), cells.begin(), cells.end());
+  work.Within(std::ssize(constants), kMaxCells, "elements of constant arrays", place);
+  return work.terms.Constant(model::AddressOf(model::Segment::kConstant, first));
+}
+
+Value AddObject(Compilation& work, const Type& type, const syntax::Name& name, int process,
+                const std::vector<InitialPart>& parts) {
+  if (type.kind == Type::Kind::kVoid) work.Error(name.place, "a variable cannot be void");
+  if (!work.Spend(int64_t{type.leaves} * (20 + type.depth), name.place)) {
+    return work.Error(name.place, "");
+  }
+  if (type.size != type.leaves) {
+    work.diagnostics.Warn(name.place,
+                          "doubles, strings and hybrid clocks are for simulation; "
+                          "this one's value is ignored");
+  }
+  syntax::Name full = name;
+  if (process != model::kGlobal) full.text = work.model.processes[process].name + "." + name.text;
+  Value object = {
+      .type = &type, .place = name.place, .is_object = true, .writable = !type.is_const};
+  if (type.storage == Type::Storage::kVariables) {
+    object.term = AddCells(work, type, full, process, parts);
+    object.is_object = !type.is_const || !type.is_number();
+    return object;
+  }
+  for (const InitialPart& part : parts) {
+    const Term* start = AsNumber(work, part.value);
+    if (part.type->kind != Type::Kind::kClock || work.Evaluate(start, part.value.place) != 0) {
+      work.Error(part.value.place, "clocks start at 0, and channels have no value");
+    }
+  }
+  object.term = AddClocksOrChannels(work, type, full, process);
+  return object;
+}
+
+void DeclareVariable(const syntax::Variable& variable, int process, Scope& scope) {
+  Compilation& work = scope.compilation();
+  const Type* type = BindType(*variable.type, variable.dimensions, scope);
+  if (variable.is_typedef) {
+    scope.Define(variable.name, type);
+    return;
+  }
+  std::vector<InitialPart> parts;
+  if (variable.initializer) {
+    parts = BindInitializer(*variable.initializer, *type, scope);
+  } else if (type->is_const) {
+    work.Error(variable.name.place, "a constant needs a value");
+  }
+  scope.Define(variable.name, AddObject(work, *type, variable.name, process, parts));
+}
+
+}  // namespace lockstep::uppaal

@@ -1,0 +1,51 @@
+#include "tester/models/timed/uppaal/diagnostics.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+
+namespace lockstep::uppaal {
+
+constexpr size_t kMaxWarnings = 50;
+
+Place Diagnostics::AddSource(model::Source source) {
+  model_->sources.push_back(std::move(source));
+  return {.source = static_cast<int32_t>(model_->sources.size() - 1)};
+}
+
+Place Diagnostics::AddSource(std::string text, int first_line) {
+  return AddSource({model_->file, first_line, std::move(text)});
+}
+
+std::string Diagnostics::Format(Place place, absl::string_view severity,
+                                absl::string_view message) const {
+  const std::string where =
+      context_.empty() ? "" : absl::StrCat("in ", absl::StrJoin(context_, ", "), ": ");
+  return model::PointAt(SourceOf(place), place.offset, absl::StrCat(severity, where, message));
+}
+
+void Diagnostics::Error(Place place, absl::string_view message) {
+  if (ok()) status_ = absl::InvalidArgumentError(Format(place, "", message));
+}
+
+void Diagnostics::Unsupported(Place place, absl::string_view feature) {
+  if (ok())
+    status_ = absl::UnimplementedError(Format(place, "", absl::StrCat("unsupported: ", feature)));
+}
+
+void Diagnostics::Warn(Place place, absl::string_view message) {
+  // A template is compiled once for each of its processes.
+  const std::pair<int, int> key = {place.source, place.offset};
+  if (!ok() || warned_.size() >= kMaxWarnings || std::ranges::count(warned_, key) > 0) return;
+  warned_.push_back(key);
+  model_->warnings.push_back(Format(place, "warning: ", message));
+}
+
+std::string Suggestion(absl::string_view name, std::vector<std::string> candidates) {
+  std::ranges::sort(candidates);  // They come from hash maps, and the first of equals wins.
+  return model::Suggestion(name, candidates);
+}
+
+}  // namespace lockstep::uppaal

@@ -1,0 +1,66 @@
+// Collects the reader's messages. Only the first error counts: after it, each stage winds down on
+// dummy results, so that no step needs to pass a status on.
+#ifndef TESTER_MODELS_TIMED_UPPAAL_DIAGNOSTICS_H_
+#define TESTER_MODELS_TIMED_UPPAAL_DIAGNOSTICS_H_
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+#include "tester/models/timed/model/model.h"
+
+namespace lockstep::uppaal {
+
+using model::Place;
+
+class Diagnostics {
+ public:
+  // Sources and warnings are kept in `model`.
+  explicit Diagnostics(model::Model& model) : model_(&model) {}
+
+  // Returns the start of the text.
+  Place AddSource(std::string text, int first_line);
+  Place AddSource(model::Source source);
+  const model::Source& SourceOf(Place place) const { return model_->sources[place.source]; }
+
+  void Error(Place place, absl::string_view message);
+  void Unsupported(Place place, absl::string_view feature);
+  void Warn(Place place, absl::string_view message);
+
+  bool ok() const { return status_.ok(); }
+  const absl::Status& status() const { return status_; }
+
+  // Returns the error, and goes on as if there had been none.
+  absl::Status TakeStatus() { return std::exchange(status_, absl::OkStatus()); }
+
+  // Adds to the "in template P, edge a -> b" of messages, while it lives.
+  class Context {
+   public:
+    Context(Diagnostics& diagnostics, std::string part) : parts_(diagnostics.context_) {
+      parts_.push_back(std::move(part));
+    }
+    Context(const Context&) = delete;
+    Context& operator=(const Context&) = delete;
+    ~Context() { parts_.pop_back(); }
+
+   private:
+    std::vector<std::string>& parts_;
+  };
+
+ private:
+  std::string Format(Place place, absl::string_view severity, absl::string_view message) const;
+
+  model::Model* model_;
+  absl::Status status_;
+  std::vector<std::string> context_;
+  std::vector<std::pair<int, int>> warned_;
+};
+
+// "; did you mean 'level'?", or nothing if no candidate is close.
+std::string Suggestion(absl::string_view name, std::vector<std::string> candidates);
+
+}  // namespace lockstep::uppaal
+
+#endif  // TESTER_MODELS_TIMED_UPPAAL_DIAGNOSTICS_H_

@@ -1,0 +1,310 @@
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "tester/models/timed/uppaal/parser.h"
+
+namespace lockstep::uppaal {
+namespace {
+
+using ExpressionKind = syntax::Expression::Kind;
+using TypeKind = syntax::Type::Kind;
+using StatementKind = syntax::Statement::Kind;
+
+struct TypeWord {
+  absl::string_view text;
+  TypeKind kind;
+};
+
+constexpr auto kTypeWords = std::to_array<TypeWord>({
+    {"int", TypeKind::kInt},
+    {"bool", TypeKind::kBool},
+    {"clock", TypeKind::kClock},
+    {"chan", TypeKind::kChannel},
+    {"double", TypeKind::kDouble},
+    {"string", TypeKind::kString},
+    {"void", TypeKind::kVoid},
+    {"scalar", TypeKind::kScalar},
+    {"struct", TypeKind::kStruct},
+});
+
+std::shared_ptr<const syntax::Type> ConstInt(Place place) {
+  return std::make_shared<syntax::Type>(syntax::Type{.name = {"int", place}, .is_const = true});
+}
+
+}  // namespace
+
+bool Parser::AtQualifier() const {
+  const bool word = At("const") || At("meta") || At("urgent") || At("broadcast") || At("hybrid");
+  return word && Peek(1).kind == Token::Kind::kWord;
+}
+
+// Two names in a row can only be a type and a variable, so no table of type names is needed.
+bool Parser::AtDeclaration() const {
+  if (At("int") || At("bool") || At("clock") || At("chan") || At("void") || At("struct"))
+    return true;
+  return At("typedef") || AtQualifier() || (AtName() && AtName(1) && !At("spawn"));
+}
+
+// "const N 5;" has neither a type nor "=".
+bool Parser::AtVersion3Constant() const {
+  if (!At("const") || !AtName(1)) return false;
+  if (document_.version_3_syntax && !At("(", 3)) {  // "const M N;" could also lack its value.
+    size_t end = 2;
+    while (Peek(end).kind != Token::Kind::kEnd && !At(";", end) && !At("=", end) && !At(":=", end))
+      ++end;
+    if (At(";", end)) return true;
+  }
+  return Peek(2).kind == Token::Kind::kInteger || At("-", 2) || At("(", 2) ||
+         (At("[", 2) && !At("scalar", 1)) ||
+         (AtName(2) && (At("+", 3) || At("-", 3) || At("*", 3) || At("/", 3)));
+}
+
+Parser::TypePointer Parser::Type() {
+  const Nested nested(*this);
+  auto type = std::make_shared<syntax::Type>();
+  while (AtQualifier()) {
+    const absl::string_view word = Next().text;  // A meta variable is kept like any other.
+    type->is_const |= word == "const";
+    type->urgent |= word == "urgent";
+    type->broadcast |= word == "broadcast";
+    type->hybrid |= word == "hybrid";
+  }
+  BaseType(*type);
+  return type;
+}
+
+void Parser::BaseType(syntax::Type& type) {
+  const auto* const word = std::ranges::find(kTypeWords, Peek().text, &TypeWord::text);
+  if (word == kTypeWords.end() && !AtName()) Expected("a type");
+  type.kind = word == kTypeWords.end() ? TypeKind::kNamed : word->kind;
+  type.name = {std::string(Peek().text), place()};
+  Next();
+  if (type.kind == TypeKind::kScalar || (type.kind == TypeKind::kInt && At("["))) {
+    Expect("[");
+    type.bounds.push_back(Expression());
+    if (type.kind == TypeKind::kInt) {
+      Expect(",");
+      type.bounds.push_back(Expression());
+    }
+    Expect("]");
+  } else if (type.kind == TypeKind::kStruct) {
+    Expect("{");
+    do {
+      std::ranges::move(Variables(Type(), false), std::back_inserter(type.fields));
+    } while (!At("}") && !AtEnd());
+    Expect("}");
+  }
+}
+
+syntax::Variable Parser::Declarator(TypePointer type) {
+  syntax::Variable variable = {.type = std::move(type), .name = ExpectName()};
+  while (Accept("[")) {
+    if (At("int") || At("bool") || (At("scalar") && At("[", 1))) {
+      const Place at = place();
+      variable.dimensions.push_back({.kind = ExpressionKind::kType, .place = at, .type = Type()});
+    } else {
+      variable.dimensions.push_back(Expression());
+    }
+    Expect("]");
+  }
+  return variable;
+}
+
+// "i : T".
+syntax::Variable Parser::Binding() {
+  syntax::Name name = ExpectName();
+  Expect(":");
+  return {.type = Type(), .name = std::move(name)};
+}
+
+syntax::Expression Parser::Initializer() {
+  if (!At("{")) return Expression();
+  const Nested nested(*this);
+  const Place at = Next().place;
+  std::vector<syntax::Expression> items;
+  do {
+    items.push_back(Initializer());
+  } while (Accept(",") && !At("}"));
+  Expect("}");
+  return Node(ExpressionKind::kList, at, std::move(items));
+}
+
+void Parser::Version3Constants(std::vector<syntax::Variable>& variables) {
+  NoteVersion3();
+  const TypePointer type = ConstInt(Next().place);
+  do {
+    variables.push_back(Declarator(type));
+    variables.back().initializer = Initializer();
+  } while (Accept(","));
+  Expect(";");
+}
+
+std::vector<syntax::Variable> Parser::Variables(const TypePointer& type, bool is_typedef) {
+  std::vector<syntax::Variable> variables;
+  do {
+    syntax::Variable& variable = variables.emplace_back(Declarator(type));
+    variable.is_typedef = is_typedef;
+    if (!is_typedef && (Accept("=") || Accept(":="))) variable.initializer = Initializer();
+  } while (Accept(","));
+  Expect(";");
+  return variables;
+}
+
+std::vector<syntax::Variable> Parser::Parameters() {
+  std::vector<syntax::Variable> parameters;
+  if (AtEnd() || At(")")) return parameters;
+  // UPPAAL 3 writes "int a, b; const c".
+  const auto is_bare_name = [&](size_t ahead) {
+    return AtName(ahead) && !At("scalar", ahead) && Peek(ahead + 1).kind != Token::Kind::kWord &&
+           !At("&", ahead + 1);
+  };
+  TypePointer type;
+  while (true) {
+    if (At("const") && is_bare_name(1)) {
+      NoteVersion3();
+      type = ConstInt(Next().place);
+    } else if (type != nullptr && is_bare_name(0)) {
+      NoteVersion3();
+    } else {
+      type = Type();
+    }
+    const bool is_reference = Accept("&");
+    parameters.push_back(Declarator(type));
+    parameters.back().is_reference = is_reference;
+    if (At(";")) {
+      NoteVersion3();
+      Next();
+    } else if (!Accept(",")) {
+      return parameters;
+    }
+  }
+}
+
+void Parser::Declaration(std::vector<syntax::Declaration>& declarations) {
+  if (RefuseOutOfScope() || Accept(";")) return;
+  std::vector<syntax::Variable> variables;
+  if (AtVersion3Constant()) {
+    Version3Constants(variables);
+  } else {
+    const bool is_typedef = Accept("typedef");
+    TypePointer type = Type();
+    if (!is_typedef && AtName() && At("(", 1)) {
+      declarations.emplace_back(Function(std::move(type)));
+      return;
+    }
+    variables = Variables(type, is_typedef);
+  }
+  std::ranges::move(variables, std::back_inserter(declarations));
+}
+
+void Parser::LocalDeclarations(std::vector<syntax::Declaration>& declarations) {
+  while (!AtEnd() && !At("state") && !At("}")) Declaration(declarations);
+}
+
+syntax::Function Parser::Function(TypePointer result) {
+  syntax::Function function = {.result = std::move(result), .name = ExpectName()};
+  const Diagnostics::Context context(diagnostics(), "function " + function.name.text);
+  const std::optional<Place> earlier = std::exchange(document_.version_3_syntax, std::nullopt);
+  Expect("(");
+  function.parameters = Parameters();
+  if (std::exchange(document_.version_3_syntax, earlier)) {
+    diagnostics().Error(function.name.place, "each parameter needs a type, and commas go between");
+  }
+  Expect(")");
+  function.body = Block();
+  return function;
+}
+
+syntax::Statement Parser::Block() {
+  syntax::Statement block = {.place = place()};
+  Expect("{");
+  while (!At("}") && !AtEnd()) {
+    if (AtDeclaration() && !At("do")) {
+      const Place at = place();
+      const bool is_typedef = Accept("typedef");
+      block.body.push_back({.kind = StatementKind::kDeclaration,
+                            .place = at,
+                            .variables = Variables(Type(), is_typedef)});
+    } else {
+      block.body.push_back(Statement());
+    }
+  }
+  Expect("}");
+  return block;
+}
+
+syntax::Expression Parser::Parenthesized() {
+  Expect("(");
+  syntax::Expression inner = Expression();
+  Expect(")");
+  return inner;
+}
+
+void Parser::For(syntax::Statement& statement) {
+  Expect("(");
+  if (At(":", 1)) {
+    statement.kind = StatementKind::kForEach;
+    statement.variables.push_back(Binding());
+    Expect(")");
+  } else {
+    statement.kind = StatementKind::kFor;
+    if (AtDeclaration()) {
+      diagnostics().Error(place(), "declare the variable before the loop, or write for (i : T)");
+    }
+    for (const absl::string_view end : {";", ";", ")"}) {
+      statement.expressions.push_back(At(end) ? syntax::Expression{.place = place(), .value = 1}
+                                              : Expressions(ExpressionKind::kSequence));
+      Expect(end);
+    }
+  }
+  statement.body.push_back(Statement());
+}
+
+syntax::Statement Parser::Statement() {
+  const Nested nested(*this);
+  if (At("{")) return Block();
+  syntax::Statement statement = {.place = place()};
+  if (Accept("for")) {
+    For(statement);
+    return statement;
+  }
+  if (Accept("while")) {
+    statement.kind = StatementKind::kFor;
+    statement.expressions.resize(3, {.place = statement.place});
+    statement.expressions[1] = Parenthesized();
+    statement.body.push_back(Statement());
+    return statement;
+  }
+  if (Accept("if")) {
+    statement.kind = StatementKind::kIf;
+    statement.expressions.push_back(Parenthesized());
+    statement.body.push_back(Statement());
+    if (Accept("else")) statement.body.push_back(Statement());
+    return statement;
+  }
+  if (Accept("do")) {
+    statement.kind = StatementKind::kDoWhile;
+    statement.body.push_back(Statement());
+    Expect("while");
+    statement.expressions.push_back(Parenthesized());
+  } else if (Accept("return")) {
+    statement.kind = StatementKind::kReturn;
+    if (!At(";")) statement.expressions.push_back(Expression());
+  } else if ((At("break") || At("continue")) && At(";", 1)) {
+    statement.kind = Next().text == "break" ? StatementKind::kBreak : StatementKind::kContinue;
+  } else if (At("assert") && At("(", 1)) {
+    Next();
+    statement.kind = StatementKind::kAssert;
+    statement.expressions.push_back(Expression());
+  } else if (!At(";")) {
+    const bool is_switch = At("switch");
+    statement.kind = StatementKind::kExpression;
+    statement.expressions.push_back(Expressions(ExpressionKind::kSequence));
+    if (is_switch && At("{")) diagnostics().Unsupported(statement.place, "switch statements");
+  }
+  Expect(";");
+  return statement;
+}
+
+}  // namespace lockstep::uppaal

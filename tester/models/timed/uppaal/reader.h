@@ -1,0 +1,43 @@
+// Reads UPPAAL models, in XML or XTA. A file is first parsed into syntax trees (syntax.h); then
+// each process of the system line is type-checked with its own arguments and compiled.
+#ifndef TESTER_MODELS_TIMED_UPPAAL_READER_H_
+#define TESTER_MODELS_TIMED_UPPAAL_READER_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "tester/models/timed/model/model.h"
+
+namespace lockstep::uppaal {
+
+struct ReadOptions {
+  // Whether to compile the queries in the file. A bad query never makes the reading fail.
+  bool file_queries = false;
+
+  // More queries, which come after the file's: those in a file that has one on each line, as
+  // UPPAAL's .q files do, and then single ones.
+  std::string query_file;
+  std::vector<std::string> queries;
+
+  // Gives `not`, `and`, `or` and `imply` the precedence of UPPAAL 4.0, below assignment.
+  bool old_precedence = false;
+};
+
+// The format is told from the content. An error is ready to print: it starts with "FILE:LINE: "
+// (or "FILE: "), may go on with the text and a caret, and has no final newline. Its code is
+// Unimplemented for a feature that is out of scope.
+absl::StatusOr<model::Model> ReadModelFile(const std::string& path,
+                                           const ReadOptions& options = {});
+
+// The same for the bytes of a file. `file` is only used in messages.
+absl::StatusOr<model::Model> ReadModel(absl::string_view bytes, const std::string& file = "model",
+                                       const ReadOptions& options = {});
+
+// The queries of a file that has one on each line, without the lines that hold only comments.
+absl::StatusOr<std::vector<model::Source>> ReadQueryFile(const std::string& path);
+
+}  // namespace lockstep::uppaal
+
+#endif  // TESTER_MODELS_TIMED_UPPAAL_READER_H_

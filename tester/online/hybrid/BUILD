@@ -1,0 +1,27 @@
+load("//tools/bazel:cc.bzl", "cc_folder")
+load("//tools/bazel:unit_test.bzl", "unit_test")
+
+package(default_visibility = ["//tools/bazel/layers:online"])
+
+cc_folder(
+    joined = True,
+    deps = [
+        "//tester/models/hybrid",
+        "//tester/online",
+        "@sys//:absl",
+    ],
+)
+
+unit_test(
+    name = "hybrid_test",
+    srcs = glob([
+        "*_test.cc",
+        "testing/*",
+    ]),
+    joined = True,
+    deps = [
+        ":hybrid",
+        "//tester/models/hybrid/spaceex",
+        "//tester/online:testing",
+    ],
+)

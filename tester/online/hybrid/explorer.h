@@ -1,0 +1,107 @@
+// Steps sets of states through a network, by delays and by transitions.
+#ifndef TESTER_ONLINE_HYBRID_EXPLORER_H_
+#define TESTER_ONLINE_HYBRID_EXPLORER_H_
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tester/online/hybrid/dynamics.h"
+#include "tester/online/hybrid/stamps.h"
+#include "tester/online/zones/state_set.h"
+
+namespace lockstep::hybrid {
+
+struct State {
+  Locations locations;
+  Region region;
+  bool clean = true;  // Each point has a run that was never in a forbidden state.
+  online::Trail trail;
+  bool exact = true;  // It was never widened, so each point has a run at all.
+
+  bool Includes(const State& other) const {
+    return locations == other.locations && (clean || !other.clean) && (exact || !other.exact) &&
+           region.Includes(other.region);
+  }
+};
+using States = std::vector<State>;
+
+// A transition that is about to be taken, from the part of a state that can take it.
+struct Move {
+  State from;
+  const Transition* transition = nullptr;
+};
+using Moves = std::vector<Move>;
+
+struct Search {
+  Duration until{};
+  View view = View::kWhole;
+  std::vector<int> silent;  // Inputs and outputs that count as internal.
+
+  // With more states than this the search gives up. Without it, crowds of states are widened.
+  std::optional<size_t> budget;
+
+  // It ends early, with a state that is last in the result, if one lasts beyond this stamp.
+  std::optional<Duration> goal;
+};
+
+// Past its limits status() is ResourceExhausted, and the answers mean nothing.
+class Explorer {
+ public:
+  // `system` must outlive this. `observable` has a flag for each label.
+  Explorer(const System& system, const std::vector<bool>& observable, const online::Timing& timing,
+           size_t max_states);
+
+  const absl::Status& status() const { return status_.ok() ? dynamics_.status() : status_; }
+  const Stamps& stamps() const { return stamps_; }
+  Dynamics& dynamics() { return dynamics_; }
+
+  // As online::Result has it.
+  std::string method() const;
+
+  // Whether any state has been widened.
+  bool approximate() const { return approximate_; }
+
+  States Initial();
+
+  // All that delays and internal steps reach, or nothing if that is too much.
+  std::optional<States> Explore(const States& from, const Search& search);
+
+  // How many states the last search took, and if it gave up, the stamp that it had got to.
+  size_t last_cost() const { return last_cost_; }
+  Duration last_progress() const { return last_progress_; }
+
+  // The parts of `states` that hold at `stamp`.
+  States At(const States& states, Duration stamp, Stamps::Spread spread) const;
+
+  Moves MovesOn(std::span<const State> states, int label, View view);
+  static States After(Moves moves);
+
+  // The same states or more, in a form that does not grow from one event to the next.
+  States Tidied(States states);
+
+ private:
+  class Frontier;
+
+  void Enter(State state, const Search& search, Frontier& frontier);
+  std::vector<Region> Waited(Region start, const Mode& mode, Duration until) const;
+  std::optional<std::vector<Region>> WaitedCleanly(const Region& start, const Mode& mode,
+                                                   Duration until) const;
+
+  Dynamics dynamics_;
+  Stamps stamps_;
+  std::optional<Stopwatches> stopwatches_;
+  std::vector<int> internal_ = {kNoLabel};
+  size_t max_states_;
+  absl::Status status_;
+  size_t last_cost_ = 0;
+  Duration last_progress_{};
+  bool used_zones_ = false;
+  bool used_polyhedra_ = false;
+  bool approximate_ = false;
+};
+
+}  // namespace lockstep::hybrid
+
+#endif  // TESTER_ONLINE_HYBRID_EXPLORER_H_

@@ -1,0 +1,27 @@
+// The Tracker of hybrid automata.
+#ifndef TESTER_ONLINE_HYBRID_MONITOR_H_
+#define TESTER_ONLINE_HYBRID_MONITOR_H_
+
+#include <memory>
+
+#include "tester/online/hybrid/system.h"
+#include "tester/online/settings.h"
+#include "tester/online/tracker.h"
+
+namespace lockstep::hybrid {
+
+// Where the values of the inputs come from.
+enum class Values {
+  kPicked,    // From the tester, now or in the run that a log records.
+  kMeasured,  // From a sensor, so any of them may be rounded.
+};
+
+// `system`, and `interface` to its drawing, must outlive the result.
+std::unique_ptr<online::Tracker> MakeMonitor(const System& system,
+                                             const online::Interface& interface,
+                                             const online::Settings& settings,
+                                             Values values = Values::kPicked);
+
+}  // namespace lockstep::hybrid
+
+#endif  // TESTER_ONLINE_HYBRID_MONITOR_H_

@@ -1,0 +1,85 @@
+// Between time stamps, which are whole nanoseconds, and the variable that tells the time.
+//
+// Rates put the ends of windows between two nanoseconds, where no program can act. Such an end is
+// rounded outward: the stamp just beyond it stands for the times that are less than 1 ns away.
+#ifndef TESTER_ONLINE_HYBRID_STAMPS_H_
+#define TESTER_ONLINE_HYBRID_STAMPS_H_
+
+#include "tester/models/hybrid/region.h"
+#include "tester/online/settings.h"
+#include "tester/online/window.h"
+
+namespace lockstep::hybrid {
+
+using online::Window;
+using vclock::Duration;
+
+class Stamps {
+ public:
+  // The times that a stamp stands for, counted from it.
+  using Spread = Window;
+
+  Stamps(size_t variable, const online::Timing& timing)
+      : variable_(variable),
+        per_unit_(Rational(timing.unit.nanoseconds) / timing.unit.divisor),
+        input_{timing.input_transit.least - timing.tolerance,
+               timing.input_transit.most + timing.tolerance},
+        output_{-timing.output_transit.most - timing.tolerance,
+                -timing.output_transit.least + timing.tolerance} {}
+
+  Spread spread(online::Direction direction) const {
+    return direction == online::Direction::kInput ? input_ : output_;
+  }
+  Spread any() const { return {output_.first, input_.last}; }
+
+  // As in online::Stamps.
+  Duration reach() const {
+    return (std::max(input_.last - input_.first, output_.last - output_.first) + Duration(1)) / 2;
+  }
+  Duration skew() const { return input_.first - output_.first; }
+
+  Rational Units(Duration time) const { return Rational(time.count()) / per_unit_; }
+  Range TimesOf(const Region& region) const { return region.RangeOf(variable_); }
+
+  // The stamps at which KeepAt leaves something. Requires times that begin and end.
+  Window Of(const Range& times, Spread spread) const {
+    return {-Last(*times.low, -1, true) - spread.last, Last(*times.high, 1, true) - spread.first};
+  }
+
+  // The same with the ends rounded inward.
+  Window Inside(const Range& times, Spread spread) const {
+    return {-Last(*times.low, -1, false) - spread.last, Last(*times.high, 1, false) - spread.first};
+  }
+
+  // Each returns false if nothing is left.
+  [[nodiscard]] bool KeepAt(Region& region, Duration stamp, Spread spread) const {
+    const Range times = TimesOf(region);
+    if (!Of(times, spread).Contains(stamp)) return false;
+    Range kept = Range::Between(Units(stamp + spread.first), Units(stamp + spread.last));
+    if (kept.Within(times).empty()) {
+      kept = {Limit{kept.low->value - Units(Duration(1)), true},
+              Limit{kept.high->value + Units(Duration(1)), true}};
+    }
+    return kept.Includes(times) || region.Keep(variable_, kept);
+  }
+  [[nodiscard]] bool KeepUntil(Region& region, Duration stamp) const {
+    return region.Keep(variable_, {.high = Limit{Units(stamp + input_.last)}});
+  }
+
+ private:
+  Duration Last(const Limit& end, int sign, bool outward) const {
+    const Rational exact = end.value * per_unit_ * sign;
+    const Rational last =
+        exact.whole() ? exact - (end.strict ? 1 : 0) : (outward ? exact.Ceiling() : exact.Floor());
+    return Duration(last.AsInteger().value_or(0));
+  }
+
+  size_t variable_;
+  Rational per_unit_;  // Nanoseconds.
+  Spread input_;
+  Spread output_;
+};
+
+}  // namespace lockstep::hybrid
+
+#endif  // TESTER_ONLINE_HYBRID_STAMPS_H_

@@ -1,0 +1,183 @@
+#include "tester/online/inputs/guide.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "tester/models/timed/model/outline.h"
+
+namespace lockstep::online {
+namespace {
+
+constexpr Duration kNanosecond(1);
+constexpr uint64_t kOtherStream = 0x9e3779b97f4a7c15;  // The Strategy has the seed itself.
+
+// After a visit to its destination, a run looks around for up to this many plans.
+constexpr uint64_t kLongestStay = 8;
+
+// The tester waits at most this share of the test for an output that may never come.
+constexpr int kPatienceDivisor = 64;
+
+}  // namespace
+
+absl::StatusOr<Destination> Destination::Named(const model::Model& model, const std::string& name) {
+  const auto bare = [](const std::string& text) { return absl::StrReplaceAll(text, {{" ", ""}}); };
+  const std::vector<model::Process>& processes = model::ShownProcesses(model);
+  std::vector<std::string> names = {"edges"};
+  std::optional<Destination> but_for_blanks;
+  for (int i = 0; i < std::ssize(processes); ++i) {
+    for (int j = 0; j < std::ssize(processes[i].locations); ++j) {
+      names.push_back(absl::StrCat(processes[i].name, ".", processes[i].locations[j].name));
+      if (names.back() == name) return Destination{i, j};
+      if (names.back() == bare(name)) but_for_blanks = {i, j};
+    }
+  }
+  if (but_for_blanks) return *but_for_blanks;
+  return absl::InvalidArgumentError(absl::StrCat("'", name,
+                                                 "' is neither 'edges' nor a PROCESS.LOCATION of ",
+                                                 model.file, Suggestion(name, names)));
+}
+
+bool Destination::ReachedIn(const model::Model& model, const Coverage& coverage) const {
+  return model::LocationsReached(model, process, coverage.edges[process])[location];
+}
+
+void Guide::Backoff::SetBack(uint64_t now) {
+  until = now + (uint64_t{1} << std::min(2 * setbacks++, 40)) - 1;
+}
+
+Guide::Guide(Monitor& monitor, const Partition& partition, const Settings& settings,
+             std::optional<Destination> destination)
+    : monitor_(monitor),
+      settings_(settings),
+      destination_(destination),
+      random_(settings.seed ^ kOtherStream),
+      router_(monitor.stepper(), partition, settings.timing.unit, random_),
+      offers_(monitor, settings.timing, settings.pace, random_),
+      strategy_(monitor, settings.timing, settings.duration, settings.seed, settings.pace) {
+  for (const model::Process& process : monitor.stepper().interface().model().processes) {
+    edges_.emplace_back(process.edges.size());
+  }
+}
+
+std::optional<Event> Guide::Plan(Duration now) {
+  ++plans_;
+  wake_.reset();
+  lateness_ = {};
+  legs_done_after_input_ = route_.size();
+  std::optional<Departure> departure;
+  if (!route_.empty() || plans_ >= search_.until) {
+    const States here = monitor_.stepper().At(monitor_.states(), now);
+    const Coverage covered = monitor_.stepper().CoverageOf(here);
+    departure = Resume(here, covered);
+    if (!departure && plans_ >= search_.until) departure = SetOut(here, covered);
+  }
+  if (departure) {
+    const Window window = departure->window;
+    const std::optional<Action>& action = departure->action;
+    if (!action || !monitor_.stepper().interface().IsGivenByTester(*action)) {
+      const Duration patience = action ? settings_.duration / kPatienceDivisor : Duration::zero();
+      const Duration until = std::min(window.last, window.first + patience);
+      if (WaitUntil(std::max(until, now + kNanosecond), now)) return std::nullopt;
+    } else if (window.first > monitor_.horizon()) {
+      if (WaitUntil(monitor_.horizon(), now)) return std::nullopt;
+    } else if (std::optional<Event> input = PlanInput(*action, window, now)) {
+      legs_done_after_input_ = legs_done_ + departure->leg + 1;
+      return input;
+    }
+  }
+  std::optional<Event> input = strategy_.Plan(now);
+  lateness_ = strategy_.lateness();
+  withheld_ = strategy_.withheld();
+  had_a_chance_ = had_a_chance_ || strategy_.had_a_chance();
+  return input;
+}
+
+void Guide::NoteInput(Duration time) {
+  last_input_ = time;
+  legs_done_ = legs_done_after_input_;
+  strategy_.NoteInput(time);
+}
+
+bool Guide::Wanted(semantics::Move move, const Coverage& covered) const {
+  bool wanted = false;
+  const model::Model& model = monitor_.stepper().interface().model();
+  model::ForEachShownEdge(model, move.process, move.edge, [&](model::Part edge) {
+    if (destination_) {
+      wanted |=
+          edge.process == destination_->process &&
+          std::ranges::count(model::LocationsReachedBy(model, edge), destination_->location) > 0;
+    } else {
+      wanted |= !covered.edges[edge.process][edge.number];
+    }
+  });
+  return wanted && edges_[move.process][move.edge].until <= plans_;
+}
+
+std::optional<Departure> Guide::Resume(const States& here, const Coverage& covered) {
+  if (route_.empty()) return std::nullopt;
+  const std::vector<semantics::Move> goal = route_.back().transition.moves;
+  const auto wanted = [&](semantics::Move move) { return Wanted(move, covered); };
+  if (plans_ < give_up_at_ && std::ranges::any_of(goal, wanted)) {
+    for (size_t leg = route_.size(); leg-- > legs_done_;) {
+      auto departure = router_.Depart(here, std::span(route_).subspan(leg), settings_.duration);
+      if (!departure) continue;
+      legs_done_ = leg;
+      return departure;
+    }
+  }
+  route_.clear();
+  if (destination_) {
+    search_.until = plans_ + random_.Below(kLongestStay + 1);
+  } else {
+    for (const semantics::Move move : goal) edges_[move.process][move.edge].SetBack(plans_);
+  }
+  return std::nullopt;
+}
+
+std::optional<Departure> Guide::SetOut(const States& here, const Coverage& covered) {
+  bool any_wanted = false;
+  for (int process = 0; process < std::ssize(edges_); ++process) {
+    for (int edge = 0; edge < std::ssize(edges_[process]); ++edge) {
+      any_wanted = any_wanted || Wanted({process, edge}, covered);
+    }
+  }
+  if (!any_wanted) return std::nullopt;
+  route_ = router_.Find(here, [&](semantics::Move move) { return Wanted(move, covered); });
+  legs_done_ = 0;
+  legs_done_after_input_ = route_.size();
+  give_up_at_ = plans_ + (2 * route_.size()) + 2;
+  std::optional<Departure> departure;
+  if (!route_.empty()) departure = router_.Depart(here, route_, settings_.duration);
+  if (route_.empty() || (destination_ && !departure)) search_.SetBack(plans_);
+  return departure;
+}
+
+// Soon, but not always at the same time, since the program may need more of it than the least.
+std::optional<Event> Guide::PlanInput(const Action& input, Window window, Duration now) {
+  const Window range = {now, std::min(monitor_.horizon(), settings_.duration - kNanosecond)};
+  Offer offer = offers_.For(input, range);
+  offer.times.KeepWithin(window);
+  if (offer.times.empty()) return std::nullopt;
+  const Window first = offer.times.windows().front();
+  const Duration spread = std::max(settings_.timing.UnitLength(), (first.first - now) / 2);
+  const Duration length = std::min(first.last - first.first, spread);
+  Duration time = first.first + Duration(random_.Between(0, length.count()));
+  time = std::max(first.first, time - (time % settings_.pace.grain));
+  lateness_ = time == now ? offer.lateness : Duration::zero();
+  had_a_chance_ = true;
+  withheld_.reset();
+  return Event{time, std::move(offer.input), Order::kProgramFirst, std::move(offer.envelopes)};
+}
+
+// Returns false if there is no time to wait, because the environment owes an input.
+bool Guide::WaitUntil(Duration time, Duration now) {
+  if (monitor_.deadline() && !monitor_.OthersOwe()) {
+    time = std::min(time, offers_.LastSafeMoment(*monitor_.deadline()));
+  }
+  if (time <= now || time >= settings_.duration) return false;
+  wake_ = time;
+  return true;
+}
+
+}  // namespace lockstep::online

@@ -1,0 +1,52 @@
+// Gives a list of inputs again, each at its distance from the one before. A list that a run has
+// recorded repeats that run exactly. In an edited list, an input waits until the model allows it,
+// and comes early if the environment can wait no longer.
+//
+// A list that closes with kEndOfTest is a test, and also has the outputs to expect. Each is
+// awaited, and what follows keeps its distance from it. Any other output cuts the test short.
+#ifndef TESTER_ONLINE_INPUTS_SCRIPT_H_
+#define TESTER_ONLINE_INPUTS_SCRIPT_H_
+
+#include <span>
+
+#include "tester/online/planner.h"
+#include "tester/online/zones/monitor.h"
+
+namespace lockstep::online {
+
+// Stands in an action for its declaration.
+inline constexpr int kEndOfTest = -1;
+
+// Several declarations may name one output.
+bool IsExpected(const Interface& interface, const Action& action, const Action& expected);
+
+class Script final : public Planner {
+ public:
+  // Both arguments must outlive this, and `settings` has a script.
+  Script(Tracker& monitor, const Settings& settings);
+
+  std::optional<Event> Plan(Duration now) override;
+  void NoteInput(Duration time) override;
+
+  void NoteOutput(const Event& output);
+
+  // When the run is to end. After a test's last step, the program's next deadline is still judged.
+  Duration End(Duration now);
+
+  bool is_test() const { return end_in_list_.has_value(); }
+
+  // The inputs that have not been given.
+  std::span<const Event> left() const { return left_; }
+
+ private:
+  Tracker& monitor_;
+  const Settings& settings_;
+  std::span<const Event> left_;
+  Duration delay_{};                     // Of the last input, against the list.
+  std::optional<Duration> end_in_list_;  // Of a test.
+  std::optional<Duration> end_;
+};
+
+}  // namespace lockstep::online
+
+#endif  // TESTER_ONLINE_INPUTS_SCRIPT_H_

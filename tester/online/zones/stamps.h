@@ -1,0 +1,113 @@
+// Between time stamps, which are whole nanoseconds, and the clock in a zone that tells the time.
+//
+// Zones count in ticks, chosen so that both a nanosecond and a model unit are a whole number of
+// them. A stamp stands for an interval of ticks. That is a single point, unless there is a
+// tolerance or a transit, or the unit is a fraction: no program can hit a time between two
+// nanoseconds, so then a stamp stands for everything less than a nanosecond away.
+#ifndef TESTER_ONLINE_ZONES_STAMPS_H_
+#define TESTER_ONLINE_ZONES_STAMPS_H_
+
+#include <algorithm>
+#include <cstdint>
+
+#include "tester/models/timed/zone/zone.h"
+#include "tester/online/settings.h"
+#include "tester/online/window.h"
+#include "vclock/page/instant.h"
+
+namespace lockstep::online {
+
+class Stamps {
+ public:
+  using Zone = zone::Zone<int64_t>;
+  using Duration = vclock::Duration;
+
+  // The ticks that a stamp stands for, counted from it.
+  struct Spread {
+    int64_t first = 0;
+    int64_t last = 0;
+  };
+
+  // The most that a time, a tolerance or a look ahead may be. Their sum still fits a bound.
+  static Duration Longest(TimeUnit unit) {
+    return Duration(Zone::Bound::kMaxValue / 4 / unit.divisor);
+  }
+
+  Stamps(zone::Clock clock, const Timing& timing)
+      : clock_(clock),
+        ticks_per_nanosecond_(timing.unit.divisor),
+        rounding_(timing.whole_units ? timing.unit.nanoseconds : 1) {
+    const int64_t slack = Ticks(timing.tolerance) + ticks_per_nanosecond_ - 1;
+    input_ = {Ticks(timing.input_transit.least) - slack, Ticks(timing.input_transit.most) + slack};
+    output_ = {-Ticks(timing.output_transit.most) - slack,
+               -Ticks(timing.output_transit.least) + slack};
+  }
+  Stamps(zone::Clock clock, TimeUnit unit, Duration tolerance) : Stamps(clock, {unit, tolerance}) {}
+
+  zone::Clock clock() const { return clock_; }
+
+  Spread spread(Direction direction) const {
+    return direction == Direction::kInput ? input_ : output_;
+  }
+
+  Spread any() const { return {output_.first, input_.last}; }
+
+  // How far a stamp reaches either way from the middle of its spread, rounded up.
+  Duration reach() const {
+    const int64_t widest = std::max(input_.last - input_.first, output_.last - output_.first);
+    return Duration(-RoundDown(-(widest + 1) / 2));
+  }
+
+  // By how much an input's last stamp is earlier than an output's, for the same deadline.
+  Duration skew() const { return Duration(RoundDown(input_.first - output_.first)); }
+
+  // Each returns false if nothing is left. With no spread given, it is that of any event.
+  [[nodiscard]] bool KeepAt(Zone& zone, Duration stamp) const { return KeepAt(zone, stamp, any()); }
+  [[nodiscard]] bool KeepAt(Zone& zone, Duration stamp, Spread spread) const {
+    const int64_t first = std::max<int64_t>(Ticks(stamp) + spread.first, 0);
+    const int64_t last = std::max<int64_t>(Ticks(stamp) + spread.last, 0);
+    if (rounding_ == 1) return zone.ConstrainBetween(clock_, first, last);
+    return zone.Constrain(0, clock_, RoundedUp(-first)) &&
+           zone.Constrain(clock_, 0, RoundedUp(last));
+  }
+  [[nodiscard]] bool KeepUntil(Zone& zone, Duration stamp) const {
+    return zone.Constrain(clock_, 0, RoundedUp(Ticks(stamp) + input_.last));
+  }
+
+  // The stamps at which KeepAt leaves something. Requires a zone that ends.
+  Window Of(const Zone& zone) const { return Of(zone, any()); }
+  Window Of(const Zone& zone, Spread spread) const {
+    const Zone::Bound start = zone.NegatedLower(clock_);
+    const int64_t back =
+        start == Zone::Bound::Zero() ? std::max<int64_t>(spread.last, 0) : spread.last;
+    return {-Latest(start, back), Latest(zone.Upper(clock_), -spread.first)};
+  }
+
+ private:
+  int64_t Ticks(Duration stamp) const { return stamp.count() * ticks_per_nanosecond_; }
+
+  int64_t RoundDown(int64_t ticks) const {
+    if (ticks_per_nanosecond_ == 1) return ticks;
+    return (ticks / ticks_per_nanosecond_) - (ticks % ticks_per_nanosecond_ < 0 ? 1 : 0);
+  }
+
+  Zone::Bound RoundedUp(int64_t ticks) const {
+    const int64_t over = rounding_ == 1 ? 0 : ticks % rounding_;
+    if (over == 0) return Zone::Bound::AtMost(ticks);
+    return Zone::Bound::Less(ticks - over + (over > 0 ? rounding_ : 0));
+  }
+
+  Duration Latest(Zone::Bound bound, int64_t slack) const {
+    return Duration(RoundDown(bound.value() + slack - (bound.strict() ? 1 : 0)));
+  }
+
+  zone::Clock clock_;
+  int64_t ticks_per_nanosecond_;
+  int64_t rounding_;
+  Spread input_;
+  Spread output_;
+};
+
+}  // namespace lockstep::online
+
+#endif  // TESTER_ONLINE_ZONES_STAMPS_H_

@@ -1,0 +1,458 @@
+#include "tester/online/zones/stepper.h"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "tester/models/timed/model/outline.h"
+#include "tester/online/zones/semantics_options.h"
+#include "tester/online/zones/stopwatches.h"
+
+namespace lockstep::online {
+namespace {
+
+using semantics::Assignment;
+using semantics::Request;
+using semantics::Transition;
+using Zone = Stamps::Zone;
+using Successor = semantics::State<int64_t>;
+
+constexpr size_t kMaxZonesOfOneState = 5'000;
+constexpr size_t kCrowdOfOpenings = 100'000;
+
+std::vector<int> UnwrittenInputVariables(const Interface& interface) {
+  std::set<int> variables;
+  for (const int channel : interface.channels()) {
+    if (interface.DirectionOf(channel) != Direction::kInput) continue;
+    const std::vector<int>& carried = interface.carried(interface.Blank(channel));
+    variables.insert(carried.begin(), carried.end());
+  }
+  for (const model::Process& process : interface.model().processes) {
+    for (const model::Edge& edge : process.edges) {
+      for (const int channel : edge.channels) {
+        if (interface.DirectionOf(channel) != Direction::kInput) continue;
+        for (const int carried : interface.carried(interface.Blank(channel))) {
+          if (std::ranges::binary_search(edge.footprint.writes, carried)) variables.erase(carried);
+        }
+      }
+    }
+  }
+  return {variables.begin(), variables.end()};
+}
+
+semantics::Options Watching(const Purpose& purpose, semantics::Options options) {
+  std::ranges::copy(purpose.clocks, std::back_inserter(options.read_clocks));
+  return options;
+}
+
+// Widening the zone round a shape would lose what the zone says, so that only forgets whole clocks.
+bool Normalize(State& state, semantics::Semantics<int64_t>& semantics) {
+  if (state.shape) {
+    const std::vector<zone::Clock> spent = semantics.SpentClocks(state);
+    const Zone before = state.zone;
+    Successor wide = state;
+    semantics.Normalize(wide);
+    for (const zone::Clock clock : spent) {
+      state.zone.Free(clock);
+      if (!state.zone.Constrain(0, clock, wide.zone.NegatedLower(clock))) return false;
+    }
+    if (state.zone != before && !ResetShape(state, before, spent)) return false;
+  }
+  if (!state.shape) semantics.Normalize(state);
+  return true;
+}
+
+// Many states show the same few actions, and each may show very many.
+void DropRepeats(std::vector<Opening>& openings) {
+  absl::flat_hash_set<std::tuple<Action, int64_t, int64_t>> seen;
+  std::erase_if(openings, [&](const Opening& one) {
+    return !seen.emplace(one.action, one.window.first.count(), one.window.last.count()).second;
+  });
+}
+
+}  // namespace
+
+Stepper::Stepper(const Interface& interface, const Partition& partition, const Timing& timing,
+                 size_t max_states, Purpose purpose)
+    : interface_(interface),
+      environment_(partition.environment),
+      purpose_(std::move(purpose)),
+      whole_(interface.model(),
+             Watching(purpose_, OptionsFor(interface, timing.unit, !partition.HasEnvironment()))),
+      program_(interface.model(), OptionsFor(interface, timing.unit, true)),
+      stamps_(whole_.ObserverClock(0), timing),
+      clock_signals_(interface, timing.unit.nanoseconds, stamps_),
+      max_states_(max_states) {
+  size_t edges = 0;
+  for (const model::Process& process : model::ShownProcesses(interface.model())) {
+    first_edges_.push_back(std::exchange(edges, edges + process.edges.size()));
+  }
+  if (!partition.HasEnvironment()) free_variables_ = UnwrittenInputVariables(interface);
+}
+
+States Stepper::Initial() {
+  absl::StatusOr<Successor> initial = whole_.Initial();
+  status_.Update(initial.status());
+  if (!initial.ok()) return {};
+  return {State{*std::move(initial)}};
+}
+
+std::optional<State> Stepper::Follow(const State& from, const Transition& transition,
+                                     Successor&& after, const Semantics& semantics) const {
+  std::optional<State> next(std::in_place, std::move(after), from.trail, from.shape,
+                            from.approximate, from.met_purpose);
+  if (from.shape && !ResetShape(*next, semantics.SourceZone(), semantics.ResetClocks())) {
+    next.reset();
+    return next;
+  }
+  for (const semantics::Move& move : transition.moves) {
+    model::ForEachShownEdge(interface_.model(), move.process, move.edge, [&](model::Part edge) {
+      next->trail.Add(first_edges_[edge.process] + edge.number);
+    });
+  }
+  return next;
+}
+
+Coverage Stepper::CoverageOf(const States& states) const {
+  Trail all;
+  for (const State& state : states) all.Add(state.trail);
+  Coverage coverage;
+  size_t number = 0;
+  for (const model::Process& process : model::ShownProcesses(interface_.model())) {
+    std::vector<bool>& edges = coverage.edges.emplace_back();
+    while (edges.size() < process.edges.size()) edges.push_back(all.Contains(number++));
+  }
+  return coverage;
+}
+
+States Stepper::At(const States& states, Duration stamp) const {
+  return At(states, stamp, stamps_.any());
+}
+
+States Stepper::At(const States& states, Duration stamp, Stamps::Spread spread) const {
+  States kept;
+  for (const State& state : states) {
+    if (!stamps_.Of(state.zone, spread).Contains(stamp)) continue;
+    State& part = kept.emplace_back(state);
+    if (!stamps_.KeepAt(part.zone, stamp, spread) || !FitShape(part)) kept.pop_back();
+  }
+  return kept;
+}
+
+States Stepper::Reading(States states, const Action& action, std::optional<size_t> signal) const {
+  States kept;
+  for (State& state : states) {
+    const bool reads = signal ? clock_signals_.KeepReading(state.zone, action, *signal)
+                              : clock_signals_.KeepReadings(state.zone, action);
+    if (reads && FitShape(state)) kept.push_back(std::move(state));
+  }
+  return kept;
+}
+
+bool Stepper::Delay(State& state, View view) {
+  const absl::StatusOr<bool> valid =
+      SemanticsOf(view).Delay(state, view == View::kProgram ? &environment_ : nullptr);
+  status_.Update(valid.status());
+  return valid.value_or(false);
+}
+
+void Stepper::WaitIn(State&& state, Duration until, View view) {
+  Semantics& semantics = SemanticsOf(view);
+  if (!Normalize(state, semantics)) return;
+  semantics::Pace pace = {.may_delay = false};
+  if (interface_.model().has_stopwatches) {
+    pace = semantics.PaceOf(state, view == View::kProgram ? &environment_ : nullptr).value_or(pace);
+  }
+  std::optional<Successor> before;
+  if (pace.may_delay && (state.shape || !pace.stopped.empty())) before = state;
+  if (!Delay(state, view)) return;
+  const std::vector<Zone> parts =
+      purpose_.parts && !state.met_purpose ? purpose_.parts(state) : std::vector<Zone>();
+  if (!stamps_.KeepUntil(state.zone, until)) return;
+  if (before && !DelayShape(state, before->zone, pace.stopped, semantics.SpentClocks(*before))) {
+    return;
+  }
+  for (const Zone& part : parts) {
+    State met = state;
+    met.met_purpose = true;
+    if (met.zone.Intersect(part) && FitShape(met)) WaitIn(std::move(met), until, view);
+  }
+  reached_.Add(std::move(state));
+}
+
+std::optional<States> Stepper::Explore(const States& from, Duration until, View view,
+                                       std::optional<size_t> budget) {
+  Semantics& semantics = SemanticsOf(view);
+  const Request internal = {.kind = Request::Kind::kInternal,
+                            .relaxed = view == View::kProgram ? &environment_ : nullptr};
+  const auto step = [&](const Transition& transition, Successor& after) {
+    if (std::optional<State> next = Follow(current_, transition, std::move(after), semantics)) {
+      WaitIn(*std::move(next), until, view);
+    }
+  };
+  for (State state : from) WaitIn(std::move(state), until, view);
+
+  // A committed environment cannot keep a real program from its internal steps.
+  const Request inside_program = {
+      .kind = Request::Kind::kInternal, .relaxed = &environment_, .frozen = &environment_};
+  const size_t limit = std::min(budget.value_or(max_states_), max_states_);
+  bool too_many = false;
+  for (const State* next = reached_.Next(); next && status_.ok(); next = reached_.Next()) {
+    too_many = reached_.added() > limit || reached_.most_zones() > kMaxZonesOfOneState;
+    if (too_many) break;
+    current_ = *next;
+    status_.Update(semantics.ForEachAction(current_, internal, step));
+    if (view == View::kWhole && IsCommitted(interface_.model(), current_, &environment_)) {
+      status_.Update(semantics.ForEachAction(current_, inside_program, step));
+    }
+  }
+  last_cost_ = reached_.added();
+  States reached = reached_.Take();
+  if (!too_many) return reached;
+  if (!budget) RefuseAsTooMany(reached);
+  return std::nullopt;
+}
+
+void Stepper::RefuseAsTooMany(const States& states) {
+  status_.Update(absl::ResourceExhaustedError(absl::StrCat(
+      "the model can be in more states than the tester follows (", max_states_, ", or ",
+      kMaxZonesOfOneState, " that differ only in clocks); they differ most in ",
+      DescribeVariety(interface_.model(), states))));
+}
+
+Request Stepper::RequestFor(int channel, View view) const {
+  const semantics::ProcessSet* left_out = view == View::kProgram ? &environment_ : nullptr;
+  return {
+      .kind = Request::Kind::kChannel, .channel = channel, .relaxed = left_out, .frozen = left_out};
+}
+
+Stepper::Assignments Stepper::ValuesFromOutside(const Action& action, View view) const {
+  Assignments values;
+  if (!interface_.IsInput(action)) return values;
+  const auto give = [&](int variable, int64_t value) {
+    const bool outside = std::ranges::binary_search(free_variables_, variable) ||
+                         (view == View::kProgram && std::ranges::count(environment_, true) > 0);
+    if (outside && interface_.model().variables[variable].range.Contains(value)) {
+      values.push_back({variable, static_cast<int32_t>(value)});
+    }
+  };
+  for (size_t i = 0; i < action.values.size(); ++i) {
+    const int variable = interface_.variables(action)[i];
+    if (variable != Interface::kIndex) give(variable, action.values[i]);
+  }
+  const auto give_end = [&](int variable, double end) {
+    const auto [lower, upper] = interface_.model().variables[variable].range;
+    give(variable, static_cast<int64_t>(std::clamp<double>(end, lower, upper)));
+  };
+  for (size_t i = 0; i < action.signals.size(); ++i) {
+    if (interface_.clocks(action)[i].reads != 0) continue;
+    const Interval round = RoundedOut(action.signals[i]);
+    give_end(interface_.bounds(action)[i].low, round.low);
+    give_end(interface_.bounds(action)[i].high, round.high);
+  }
+  return values;
+}
+
+States Stepper::After(const States& states, const Action& action, Duration stamp, View view) {
+  States successors;
+  const std::optional<int> channel = interface_.ChannelOf(action);
+  if (!channel) return successors;
+  const Assignments values = ValuesFromOutside(action, view);
+  successors.reserve(states.size());
+  Request request = RequestFor(*channel, view);
+  request.values = values;
+  const Stamps::Spread spread =
+      stamps_.spread(interface_.declarations()[action.declaration].direction);
+  Semantics& semantics = SemanticsOf(view);
+  const auto set_clocks = [&](Successor& after) {
+    if (!clock_signals_.Set(after.zone, action, semantics.ResetClocks())) return false;
+    const absl::StatusOr<bool> valid = semantics.ApplyInvariants(after, request.relaxed);
+    status_.Update(valid.status());
+    return valid.value_or(false);
+  };
+  const auto keep = [&](const Transition& transition, Successor& after) {
+    if (!interface_.Carries(after.discrete, action)) return;
+    interface_.Narrow(after.discrete, action);
+    if (interface_.has_clock_signals() && !set_clocks(after)) return;
+    if (std::optional<State> next = Follow(current_, transition, std::move(after), semantics)) {
+      successors.push_back(*std::move(next));
+    }
+  };
+  for (const State& state : states) {
+    if (!stamps_.Of(state.zone, spread).Contains(stamp)) continue;
+    current_ = state;
+    if (!stamps_.KeepAt(current_.zone, stamp, spread)) continue;
+    if (!clock_signals_.KeepReadings(current_.zone, action)) continue;
+    status_.Update(semantics.ForEachAction(current_, request, keep));
+    if (successors.size() / 2 <= max_states_) continue;
+
+    for (State& successor : successors) {
+      if (reached_.most_zones() <= kMaxZonesOfOneState) reached_.Add(std::move(successor));
+    }
+    const bool too_many = reached_.most_zones() > kMaxZonesOfOneState;
+    successors = reached_.Take();
+    if (!too_many && successors.size() <= max_states_) continue;
+    RefuseAsTooMany(successors);
+    break;
+  }
+  return successors;
+}
+
+void Stepper::AddOpenings(const States& states, const Request& request, View view,
+                          std::vector<Opening>& openings) {
+  std::vector<Zone> sources;  // Of each visit, since clocks are read before they are reset.
+  size_t visits = 0;
+  const State* from = nullptr;
+  const auto add = [&](const Transition& transition, Successor& after) {
+    const size_t visit = visits++;
+    const Direction direction = *interface_.DirectionOf(transition.channel);
+    Window window = stamps_.Of(after.zone, stamps_.spread(direction));
+    if (window.empty()) return;
+    if (from->shape) {
+      State source = {{{}, SemanticsOf(view).SourceZone()}, {}, from->shape};
+      if (!FitShape(source)) return;
+      window = stamps_.Of(source.zone, stamps_.spread(direction));
+      if (window.empty()) return;
+      if (visit < sources.size()) sources[visit] = std::move(source.zone);
+    }
+    interface_.ForEachAction(transition.channel, after.discrete, [&](const Action& action) {
+      openings.push_back({action, window});
+      if (visit < sources.size()) clock_signals_.Read(sources[visit], openings.back().action);
+    });
+  };
+  size_t crowd = kCrowdOfOpenings + (2 * openings.size());
+  for (const State& state : states) {
+    visits = 0;
+    from = &state;
+    if (!interface_.read_clocks().empty()) {
+      sources = SemanticsOf(view).EnabledZones(state, request).value_or(std::vector<Zone>());
+    }
+    status_.Update(SemanticsOf(view).ForEachAction(state, request, add));
+    if (openings.size() < crowd) continue;
+    DropRepeats(openings);
+    crowd = kCrowdOfOpenings + (2 * openings.size());
+  }
+}
+
+std::vector<Opening> Stepper::Openings(const States& states, std::span<const Assignment> chosen) {
+  std::vector<Opening> openings;
+  if (chosen.empty()) {
+    AddOpenings(states, {.kind = Request::Kind::kObservable}, View::kWhole, openings);
+    return openings;
+  }
+  for (const int channel : interface_.channels()) {
+    const std::vector<int>& carried = interface_.carried(interface_.Blank(channel));
+    Assignments values;
+    std::ranges::copy_if(chosen, std::back_inserter(values), [&](const Assignment& value) {
+      return std::ranges::count(carried, value.variable) > 0;
+    });
+    Request request = RequestFor(channel, View::kWhole);
+    request.values = values;
+    AddOpenings(states, request, View::kWhole, openings);
+  }
+  return openings;
+}
+
+std::vector<Opening> Stepper::OpeningsLike(const States& states, const Action& action) {
+  std::vector<Opening> openings;
+  const std::optional<int> channel = interface_.ChannelOf(action);
+  if (!channel) return openings;
+  const Assignments values = ValuesFromOutside(action, View::kWhole);
+  Request request = RequestFor(*channel, View::kWhole);
+  request.values = values;
+  AddOpenings(states, request, View::kWhole, openings);
+  return openings;
+}
+
+bool Stepper::EnvironmentMayHurry(const States& states) const {
+  const model::Model& model = interface_.model();
+  for (int process = 0; process < std::ssize(environment_); ++process) {
+    const auto limits = [&](const State& state) {
+      const int location = semantics::LocationOf(model, state.discrete, process);
+      return !model.processes[process].locations[location].footprint.tests.empty();
+    };
+    if (environment_[process] && std::ranges::any_of(states, limits)) return true;
+  }
+  return false;
+}
+
+std::vector<Opening> Stepper::Outputs(const States& states) {
+  std::vector<Opening> openings;
+  for (const int channel : interface_.channels()) {
+    if (interface_.DirectionOf(channel) != Direction::kOutput) continue;
+    const size_t before = openings.size();
+    if (EnvironmentSetsValues(interface_.Blank(channel))) {
+      AddOpenings(states, RequestFor(channel, View::kWhole), View::kWhole, openings);
+    }
+    if (openings.size() > before) continue;
+    AddOpenings(states, RequestFor(channel, View::kProgram), View::kProgram, openings);
+  }
+  return openings;
+}
+
+bool Stepper::EnvironmentSetsValues(const Action& output) const {
+  const std::optional<int> channel = interface_.ChannelOf(output);
+  const auto sets_value = [&](const model::Edge& edge) {
+    return std::ranges::binary_search(edge.channels, *channel) &&
+           std::ranges::find_first_of(edge.footprint.writes, interface_.carried(output)) !=
+               edge.footprint.writes.end();
+  };
+  for (size_t process = 0; channel && process < environment_.size(); ++process) {
+    const std::vector<model::Edge>& edges = interface_.model().processes[process].edges;
+    if (environment_[process] && std::ranges::any_of(edges, sets_value)) return true;
+  }
+  return false;
+}
+
+std::optional<Zone> Stepper::WaitingPart(const State& state) {
+  // Reset, the clock that tells the time measures the delay instead.
+  probe_ = state;
+  probe_.zone.Reset(stamps_.clock());
+  if (!program_.Delay(probe_, &environment_).value_or(false)) return std::nullopt;
+  if (probe_.zone.Upper(stamps_.clock()) <= Zone::Bound::Zero()) return std::nullopt;
+  Zone waiting = state.zone;
+  for (zone::Clock clock = 1; clock < stamps_.clock(); ++clock) {
+    const Zone::Bound end = probe_.zone.Upper(clock);
+    if (end.finite() && !waiting.Constrain(clock, 0, Zone::Bound::Less(end.value()))) return {};
+  }
+  return waiting;
+}
+
+WindowSet Stepper::Refusals(const States& states, const Action& input) {
+  const Assignments values = ValuesFromOutside(input, View::kProgram);
+  Request request = RequestFor(interface_.ChannelOf(input).value_or(0), View::kProgram);
+  request.values = values;
+  WindowSet refusals;
+  std::vector<bool> carries;
+  for (const State& state : states) {
+    // Most states of statecharts lie inside a step, where they cannot wait.
+    if (interface_.model().outline && IsCommitted(interface_.model(), state)) continue;
+
+    // Without its sender's updates an edge may prove invalid. That says nothing of the whole model.
+    const auto enabled = program_.EnabledZones(state, request);
+    if (!enabled.ok()) continue;
+    const bool bare = interface_.carried(input).empty();
+    carries.assign(bare ? enabled->size() : 0, true);
+    if (!bare) {
+      status_.Update(
+          program_.ForEachAction(state, request, [&](const Transition&, Successor& after) {
+            carries.push_back(interface_.Carries(after.discrete, input));
+          }));
+    }
+    std::vector<Zone> refusing = {state.zone};
+    for (size_t i = 0; i < carries.size() && !refusing.empty(); ++i) {
+      if (carries[i]) zone::SubtractFromAll((*enabled)[i], refusing);
+    }
+    if (refusing.empty()) continue;
+    const std::optional<Zone> waiting = WaitingPart(state);
+    for (Zone& zone : refusing) {
+      if (!waiting || !zone.Intersect(*waiting)) continue;
+      refusals.Add(stamps_.Of(zone, stamps_.spread(Direction::kInput)));
+    }
+  }
+  return refusals;
+}
+
+}  // namespace lockstep::online

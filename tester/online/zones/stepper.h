@@ -1,0 +1,146 @@
+// Steps sets of states through a model that is split into a program and its environment.
+#ifndef TESTER_ONLINE_ZONES_STEPPER_H_
+#define TESTER_ONLINE_ZONES_STEPPER_H_
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "tester/models/timed/semantics/semantics.h"
+#include "tester/online/interface.h"
+#include "tester/online/partition.h"
+#include "tester/online/settings.h"
+#include "tester/online/time_unit.h"
+#include "tester/online/tracker.h"
+#include "tester/online/window.h"
+#include "tester/online/zones/clock_signals.h"
+#include "tester/online/zones/stamps.h"
+#include "tester/online/zones/state_set.h"
+
+namespace lockstep::online {
+
+using vclock::Duration;
+
+// Whose rules a step follows.
+enum class View {
+  kWhole,    // The program's and the environment's.
+  kProgram,  // The environment demands nothing, sends any input and receives any output.
+};
+
+// A condition to watch for. The runs on which it has held lead to states with `met_purpose`.
+struct Purpose {
+  std::vector<zone::Clock> clocks;  // Those that it tests.
+
+  // The parts of a state in which it holds. The state has all that delays lead to.
+  std::function<std::vector<Stamps::Zone>(const State&)> parts;
+};
+
+// A model can prove invalid at any step, and then the test is over. So the first error is kept in
+// status(), and the results that follow it mean nothing.
+class Stepper {
+ public:
+  // `interface` must outlive this.
+  Stepper(const Interface& interface, const Partition& partition, const Timing& timing,
+          size_t max_states = Settings().max_states, Purpose purpose = {});
+  Stepper(const Interface& interface, const Partition& partition, TimeUnit unit, Duration tolerance)
+      : Stepper(interface, partition, {unit, tolerance}) {}
+
+  const absl::Status& status() const { return status_; }
+  const Interface& interface() const { return interface_; }
+  const Stamps& stamps() const { return stamps_; }
+
+  States Initial();
+
+  // The parts of `states` that hold at `stamp`.
+  States At(const States& states, Duration stamp) const;
+  States At(const States& states, Duration stamp, Stamps::Spread spread) const;
+
+  // The parts of `states` in which the clocks read as the action says: all, or one `signal`.
+  States Reading(States states, const Action& action, std::optional<size_t> signal = {}) const;
+
+  // All that delays and internal steps reach by `until`, or nothing if that takes more than
+  // `budget` states. With no budget, passing the tester's limits is a ResourceExhausted error.
+  std::optional<States> Explore(const States& from, Duration until, View view,
+                                std::optional<size_t> budget = std::nullopt);
+
+  // How many states the last call of Explore took.
+  size_t last_cost() const { return last_cost_; }
+
+  // The successors of `states` by `action` at `stamp`.
+  States After(const States& states, const Action& action, Duration stamp, View view);
+
+  // The observable transitions of `states`. `chosen` has a value for each of free_variables().
+  std::vector<Opening> Openings(const States& states,
+                                std::span<const semantics::Assignment> chosen);
+
+  // Those on the channel of `action`, with its values where they are free.
+  std::vector<Opening> OpeningsLike(const States& states, const Action& action);
+
+  // The outputs that the program's model has in `states`, whether or not anyone receives them.
+  std::vector<Opening> Outputs(const States& states);
+
+  // The stamps at which the program may be waiting in a state that has no edge for `input`.
+  WindowSet Refusals(const States& states, const Action& input);
+
+  // Values of inputs that are the tester's to choose: the model has no environment to set them,
+  // and does not write them as it receives them.
+  const std::vector<int>& free_variables() const { return free_variables_; }
+
+  // Whether, in some of the states, a location of the environment limits a clock.
+  bool EnvironmentMayHurry(const States& states) const;
+
+  // The edges on the runs that lead to `states`.
+  Coverage CoverageOf(const States& states) const;
+
+  // Whether an edge of the environment writes a value of this output as it receives it.
+  bool EnvironmentSetsValues(const Action& output) const;
+
+ private:
+  using Semantics = semantics::Semantics<int64_t>;
+  using Assignments = std::vector<semantics::Assignment>;
+
+  Semantics& SemanticsOf(View view) { return view == View::kWhole ? whole_ : program_; }
+  semantics::Request RequestFor(int channel, View view) const;
+  Assignments ValuesFromOutside(const Action& action, View view) const;
+  void AddOpenings(const States& states, const semantics::Request& request, View view,
+                   std::vector<Opening>& openings);
+
+  // For a visitor of `semantics`. Nothing if the shape of `from` rules the transition out.
+  std::optional<State> Follow(const State& from, const semantics::Transition& transition,
+                              semantics::State<int64_t>&& after, const Semantics& semantics) const;
+
+  // Returns false if nothing is left of the state.
+  bool Delay(State& state, View view);
+
+  // Adds the state, after its delays, to `reached_`.
+  void WaitIn(State&& state, Duration until, View view);
+
+  void RefuseAsTooMany(const States& states);
+
+  // The part of the zone from which the program's model can let time pass.
+  std::optional<Stamps::Zone> WaitingPart(const State& state);
+
+  const Interface& interface_;
+  semantics::ProcessSet environment_;
+  Purpose purpose_;
+  Semantics whole_;
+  Semantics program_;
+  Stamps stamps_;
+  ClockSignals clock_signals_;
+  std::vector<int> free_variables_;
+  std::vector<size_t> first_edges_;  // For each process, the number of its first edge in a trail.
+  size_t max_states_;
+  absl::Status status_;
+  size_t last_cost_ = 0;
+
+  // Scratch, kept for its memory.
+  StateSet reached_;
+  State current_;
+  State probe_;
+};
+
+}  // namespace lockstep::online
+
+#endif  // TESTER_ONLINE_ZONES_STEPPER_H_

@@ -1,0 +1,66 @@
+// campaign/ tests with many seeds and sums up. Each worker process (workers.h) has a CPU of its own
+// and makes one run at a time; the seeds go to whichever is free. Their answers add up to Results
+// (results.h) that do not depend on who ran what, and so do the files of a campaign's shards.
+// summary.h writes the results out, and reads those files.
+#ifndef TESTER_RUN_CAMPAIGN_CAMPAIGN_H_
+#define TESTER_RUN_CAMPAIGN_CAMPAIGN_H_
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "tester/report/report.h"
+#include "tester/run/campaign/results.h"
+
+namespace lockstep::campaign {
+
+// The repetition of a run that went wrong; see trial.h.
+struct Trial {
+  vclock::Duration time{};       // When it did,
+  vclock::Duration real_time{};  // and how long it took to get there.
+  std::optional<vclock::Duration> stands_at;
+  bool starts_late = false;
+};
+
+struct Plan {
+  std::vector<uint64_t> seeds;  // Ascending.
+  size_t jobs = 1;
+  bool pin = true;                // Each worker keeps one CPU.
+  bool private_networks = false;  // Each run has a loopback interface of its own, and no other.
+  bool alone = false;       // The runs are known to share something, so they go one at a time.
+  std::string shared_name;  // For a shard: tells which others on this machine are of its campaign.
+
+  // These run in the workers. `refine` is optional, and is called once, at the end, for the first
+  // failure, in the worker that found it.
+  std::function<absl::StatusOr<report::Report>(uint64_t seed)> run;
+  std::function<void(report::Report&)> refine;
+  std::function<Detail(const report::Report&)> describe;
+
+  // Optional. Repeats a run, for the experiment of collisions.h. If that shows that
+  // runs collide, those that did are made again, and all go one at a time from there on.
+  std::function<absl::StatusOr<report::Report>(uint64_t seed, const Trial&)> trial;
+
+  // Optional. Is told of each run in order of seed, and ends the campaign by returning true. Later
+  // runs are then left out, even those that have finished.
+  std::function<bool(const Run&)> enough;
+
+  // Optional. Is called after each run, and at least ten times a second.
+  std::function<void(const Results&)> progress;
+};
+
+// Adds the plan's runs to `results`, until an ending signal comes. A worker that dies makes its run
+// inconclusive. An error is that of the first seed that could not be run.
+absl::Status Conduct(const Plan& plan, Results& results);
+
+// Whether the system lets a plan have `private_networks`. An error is a clause.
+absl::Status ProbePrivateNetworks();
+
+// The number of CPUs that this process may use.
+size_t UsableCpus();
+
+}  // namespace lockstep::campaign
+
+#endif  // TESTER_RUN_CAMPAIGN_CAMPAIGN_H_

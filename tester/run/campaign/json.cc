@@ -1,0 +1,373 @@
+#include "nlohmann/json.hpp"
+
+#include <limits>
+
+#include "absl/strings/str_cat.h"
+#include "tester/run/campaign/summary.h"
+#include "vclock/base/duration_text.h"
+
+namespace lockstep::campaign {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using online::Verdict;
+
+constexpr const char* kFormat = "lockstep-results";
+constexpr int kVersion = 1;
+constexpr int kDeepest = 16;
+
+// Thrown and caught within this file, like the library's own errors.
+struct Damage {
+  std::string what;
+};
+
+void Require(bool holds, const char* otherwise) {
+  if (!holds) throw Damage{otherwise};
+}
+
+std::string Dump(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Json Parse(absl::string_view text) {
+  return Json::parse(text.begin(), text.end(), [](int depth, Json::parse_event_t, Json&) {
+    Require(depth <= kDeepest, "it is nested too deeply");
+    return true;
+  });
+}
+
+double Seconds(vclock::Duration time) { return std::chrono::duration<double>(time).count(); }
+
+uint64_t Whole(const Json& json) {
+  Require(json.is_number_unsigned(), "a count is not a whole number");
+  return json.get<uint64_t>();
+}
+
+vclock::Duration Nanoseconds(const Json& json) { return vclock::Duration(Whole(json)); }
+
+Verdict VerdictNamed(const std::string& name) {
+  for (const Verdict verdict : {Verdict::kPass, Verdict::kFail, Verdict::kInconclusive}) {
+    if (name == online::Name(verdict)) return verdict;
+  }
+  throw Damage{"a verdict is unknown"};
+}
+
+// Text that is itself a JSON object, or empty.
+std::string Embedded(const Json& json) {
+  const std::string text = json;
+  Require(text.empty() || Parse(text).is_object(), "a part is not an object");
+  return text;
+}
+
+double Chance(const Json& json) {
+  Require(json.is_number() && json > 0 && json < 1, "a chance is out of range");
+  return json;
+}
+
+Json QuestionsJson(const statistics::Questions& questions) {
+  return {{"reliability", questions.reliability},
+          {"frequencies", questions.frequencies},
+          {"fails_under", questions.fails_under ? Json(*questions.fails_under) : Json()},
+          {"confidence", questions.confidence},
+          {"false_alarm", questions.false_alarm}};
+}
+
+statistics::Questions ReadQuestions(const Json& json) {
+  const Json& claim = json.at("fails_under");
+  return {json.at("reliability"), json.at("frequencies"),
+          claim.is_null() ? std::nullopt : std::optional(Chance(claim)),
+          Chance(json.at("confidence")), Chance(json.at("false_alarm"))};
+}
+
+Json CountsJson(const statistics::OutputCounts& counts) {
+  Json json = {{"skipped", counts.skipped}, {"tallies", Json::array()}};
+  for (const auto& [key, tally] : counts.tallies) {
+    json["tallies"].push_back(
+        {key.first, key.second, tally.trials, tally.observed, tally.expected});
+    if (tally.leeway > 0) json["tallies"].back().push_back(tally.leeway);
+  }
+  return json;
+}
+
+statistics::OutputCounts ReadCounts(const Json& json) {
+  using statistics::Tally;
+  statistics::OutputCounts counts = {.skipped = Whole(json.at("skipped"))};
+  for (const Json& row : json.at("tallies")) {
+    const Tally tally = {Whole(row.at(2)), Whole(row.at(3)), Whole(row.at(4)),
+                         row.size() > 5 ? Whole(row[5]) : 0};
+    Require(tally.trials > 0 && tally.trials < UINT64_MAX / Tally::kCertain &&
+                tally.observed <= tally.trials &&
+                tally.expected <= tally.trials * Tally::kCertain &&
+                tally.leeway <= (tally.trials * Tally::kCertain) - tally.expected,
+            "a count of outputs is out of range");
+    counts.tallies[{row.at(0).get<std::string>(), row.at(1).get<std::string>()}] = tally;
+  }
+  return counts;
+}
+
+std::string Quoted(const std::string& text) { return text.empty() ? R"("")" : Dump(text); }
+
+// A list, since objects would make a large campaign's file several times the size.
+void AppendAsList(uint64_t seed, const Run& run, std::string& text) {
+  absl::StrAppend(&text, "[", seed, R"(,")", online::Name(run.verdict), R"(",)", Quoted(run.kind),
+                  ",", Quoted(run.reason), ",", run.inputs, ",", run.outputs, ",", run.time.count(),
+                  ",", run.real_time.count(), run.idle ? ",true]" : ",false]");
+}
+
+void AppendAsObject(uint64_t seed, const Run& run, std::string& text) {
+  absl::StrAppend(&text, R"({"seed":)", seed, R"(,"verdict":")", online::Name(run.verdict),
+                  R"(","inputs":)", run.inputs, R"(,"outputs":)", run.outputs,
+                  R"(,"virtual_seconds":)", vclock::FormatSeconds(run.time), R"(,"real_seconds":)",
+                  vclock::FormatSeconds(run.real_time));
+  if (run.verdict != Verdict::kPass) {
+    absl::StrAppend(&text, R"(,"kind":)", Quoted(run.kind), R"(,"reason":)", Quoted(run.reason));
+  }
+  text += '}';
+}
+
+// The object with one more key, "runs". A tree of a million runs would be too slow after Ctrl-C.
+std::string DumpWithRuns(const Json& object, const Results& results,
+                         void (*append)(uint64_t, const Run&, std::string&)) {
+  std::string text = Dump(object);
+  text.back() = ',';
+  text += R"("runs":[)";
+  for (const auto& [seed, run] : results.runs) {
+    if (text.back() != '[') text += ',';
+    append(seed, run, text);
+  }
+  text += "]}";
+  return text;
+}
+
+// Without the runs.
+Json Findings(const Results& results) {
+  Json json = {{"coverage", Json::array()}};
+  if (results.unseen_pulse.count() > 0) json["unseen_pulse"] = results.unseen_pulse.count();
+  for (const std::vector<bool>& edges : results.coverage.edges) {
+    std::string marks;
+    for (const bool taken : edges) marks += taken ? '1' : '0';
+    json["coverage"].push_back(marks);
+  }
+  if (results.output_counts.skipped > 0 || !results.output_counts.tallies.empty()) {
+    json["output_counts"] = CountsJson(results.output_counts);
+  }
+  if (const std::optional<Detail>& detail = results.detail) {
+    json["detail"] = {{"seed", detail->seed},
+                      {"text", detail->text},
+                      {"json", detail->json},
+                      {"page", detail->page}};
+  }
+  return json;
+}
+
+Results ReadFindings(const Json& json) {
+  Results results;
+  for (const Json& row : json.at("runs")) {
+    Run run = {VerdictNamed(row.at(1)), row.at(2),        row.at(3),
+               Whole(row.at(4)),        Whole(row.at(5)), Nanoseconds(row.at(6)),
+               Nanoseconds(row.at(7))};
+    run.idle = row.size() > 8 ? row[8].get<bool>()
+                              : run.verdict == Verdict::kPass && run.inputs + run.outputs == 0;
+    Require(results.runs.emplace(Whole(row.at(0)), run).second, "a seed comes twice");
+  }
+  for (const Json& marks : json.at("coverage")) {
+    std::vector<bool>& edges = results.coverage.edges.emplace_back();
+    for (const char mark : marks.get<std::string>()) edges.push_back(mark == '1');
+  }
+  if (json.contains("unseen_pulse")) results.unseen_pulse = Nanoseconds(json["unseen_pulse"]);
+  if (json.contains("output_counts")) results.output_counts = ReadCounts(json["output_counts"]);
+  if (json.contains("detail")) {
+    const Json& detail = json["detail"];
+    results.detail = {Whole(detail.at("seed")), detail.at("text"), Embedded(detail.at("json")),
+                      Embedded(detail.at("page"))};
+  }
+  return results;
+}
+
+void CheckConsistency(const Results& results) {
+  const Identity& identity = results.identity;
+  Require(identity.runs >= 1 && identity.runs <= kMostRuns && identity.shards >= 1 &&
+              identity.shards <= kMostRuns &&
+              identity.runs - 1 <= std::numeric_limits<uint64_t>::max() - identity.first_seed,
+          "the number of runs or shards is out of range");
+  Require(!results.shards.empty() && *results.shards.begin() >= 1 &&
+              *results.shards.rbegin() <= identity.shards,
+          "the shard's number is out of range");
+  for (const auto& [seed, run] : results.runs) {
+    const uint64_t position = seed - identity.first_seed;
+    Require(position < identity.runs && results.shards.contains(position % identity.shards + 1),
+            "a seed is not of this shard");
+  }
+  Require(!results.detail || results.runs.contains(results.detail->seed),
+          "the run in full is not among the runs");
+  const auto size = [](const auto& edges) { return edges.size(); };
+  Require(results.coverage.edges.empty() ||
+              std::ranges::equal(results.coverage.edges, results.edge_names, {}, size, size),
+          "the coverage does not fit the model");
+}
+
+Results ReadResults(const Json& json) {
+  Results results = ReadFindings(json);
+  const Json& campaign = json.at("campaign");
+  results.identity = {campaign.at("name"),        campaign.at("digest"),
+                      campaign.at("flags"),       Whole(campaign.at("first_seed")),
+                      Whole(campaign.at("runs")), Whole(campaign.at("shards"))};
+  if (campaign.contains("program")) campaign["program"].get_to(results.identity.program);
+  for (const Json& shard : json.at("shards")) results.shards.insert(Whole(shard));
+  json.at("before_seed").get_to(results.before_seed);
+  json.at("after_seed").get_to(results.after_seed);
+  json.at("edges").get_to(results.edge_names);
+  results.of_charts = json.value("of_charts", false);
+  results.drawing = Embedded(json.at("drawing"));
+  results.real_time = Nanoseconds(json.at("real_nanoseconds"));
+  if (json.contains("questions")) results.questions = ReadQuestions(json["questions"]);
+  CheckConsistency(results);
+  return results;
+}
+
+template <typename Read>
+absl::StatusOr<Results> Guarded(Read read) {
+  const std::string damaged = "it is not a whole results file: ";
+  try {
+    return read();
+  } catch (const Json::parse_error& error) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(damaged, "its JSON breaks at byte ", error.byte));
+  } catch (const Json::exception& error) {
+    return absl::InvalidArgumentError(damaged + error.what());
+  } catch (const Damage& damage) {
+    return absl::InvalidArgumentError(damaged + damage.what);
+  }
+}
+
+// What --json and the page have in common.
+Json Overview(const Results& results) {
+  uint64_t inputs = 0;
+  uint64_t outputs = 0;
+  double seconds = 0;
+  for (const auto& [seed, run] : results.runs) {
+    inputs += run.inputs;
+    outputs += run.outputs;
+    seconds += Seconds(run.time);
+  }
+  Json json = {{"verdict", online::Name(results.verdict())},
+               {"reason", Reason(results)},
+               {"inputs", inputs},
+               {"outputs", outputs},
+               {"virtual_seconds", seconds},
+               {"real_seconds", Seconds(results.real_time)},
+               {"passed", results.Count(Verdict::kPass)},
+               {"failed", results.Count(Verdict::kFail)},
+               {"inconclusive", results.Count(Verdict::kInconclusive)},
+               {"unfinished", results.Planned() - results.runs.size()},
+               {"missing_shards", results.missing_shards}};
+  if (results.questions.any()) json["statistics"] = Parse(results.Assess().AsJson());
+  return json;
+}
+
+}  // namespace
+
+std::string AsJson(const Results& results) {
+  const std::vector<Group> groups = results.Groups();
+  uint64_t seed = results.runs.empty() ? results.identity.first_seed : results.runs.begin()->first;
+  if (!groups.empty()) seed = groups.front().seeds.front();
+  const bool in_full = results.detail && results.detail->seed == seed;
+  Json json =
+      in_full && !results.detail->json.empty() ? Parse(results.detail->json) : Json::object();
+  json.update(Overview(results));
+  json["seed"] = seed;
+  json["repeat"] = results.Repeat(seed);
+  if (results.verdict() != Verdict::kPass) {
+    for (const char* key : {"allowed", "states", "notes", "stderr"})
+      json.emplace(key, Json::array());
+  }
+  json["groups"] = Json::array();
+  for (const Group& group : groups) {
+    json["groups"].push_back({{"verdict", online::Name(group.verdict)},
+                              {"kind", group.kind},
+                              {"seeds", group.seeds},
+                              {"repeat", results.Repeat(group.seeds.front())}});
+  }
+  const std::vector<std::string> missed = results.EdgesMissed();
+  size_t edges = 0;
+  for (const std::vector<std::string>& names : results.edge_names) edges += names.size();
+  json["coverage"] = {
+      {"edges", edges - missed.size()}, {"edges_total", edges}, {"never_taken", missed}};
+  return DumpWithRuns(json, results, AppendAsObject) + "\n";
+}
+
+// Seeds are text, or offsets from the first, since JavaScript's numbers end at 2^53.
+std::string AsPageData(const Results& results) {
+  constexpr size_t kMostReasons = 1000;  // For each group.
+  const Identity& identity = results.identity;
+  std::string marks(identity.runs, '-');
+  for (const auto& [seed, run] : results.runs) {
+    marks[seed - identity.first_seed] = online::Name(run.verdict).front();
+  }
+  Json json = Overview(results);
+  json.update({{"first_seed", absl::StrCat(identity.first_seed)},
+               {"marks", marks},
+               {"before_seed", report::ShellLine(results.before_seed)},
+               {"after_seed", report::ShellLine(results.after_seed)},
+               {"groups", Json::array()}});
+  for (const Group& group : results.Groups()) {
+    Json runs = Json::array();
+    for (const uint64_t seed : group.seeds) {
+      if (runs.size() == kMostReasons) break;
+      runs.push_back({seed - identity.first_seed, results.runs.at(seed).reason});
+    }
+    json["groups"].push_back({{"verdict", online::Name(group.verdict)},
+                              {"kind", group.kind},
+                              {"count", group.seeds.size()},
+                              {"runs", runs}});
+  }
+  return Dump(json);
+}
+
+std::string Encode(const Results& results) {
+  const Identity& identity = results.identity;
+  Json json = {{"format", kFormat},
+               {"version", kVersion},
+               {"campaign",
+                {{"name", identity.name},
+                 {"digest", identity.digest},
+                 {"flags", identity.flags},
+                 {"first_seed", identity.first_seed},
+                 {"runs", identity.runs},
+                 {"shards", identity.shards},
+                 {"program", identity.program}}},
+               {"shards", results.shards},
+               {"real_nanoseconds", results.real_time.count()},
+               {"before_seed", results.before_seed},
+               {"after_seed", results.after_seed},
+               {"edges", results.edge_names},
+               {"drawing", results.drawing}};
+  if (results.questions.any()) json["questions"] = QuestionsJson(results.questions);
+  if (results.of_charts) json["of_charts"] = true;
+  json.update(Findings(results));
+  return DumpWithRuns(json, results, AppendAsList) + "\n";
+}
+
+absl::StatusOr<Results> Decode(absl::string_view text) {
+  return Guarded([&]() -> absl::StatusOr<Results> {
+    const Json json = Parse(text);
+    if (!json.contains("format") || json["format"] != kFormat) {
+      return absl::InvalidArgumentError("it is not a file that --results has written");
+    }
+    if (const uint64_t version = Whole(json.at("version")); version != kVersion) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "its format is version ", version, ", and this lockstep reads version ", kVersion));
+    }
+    return ReadResults(json);
+  });
+}
+
+std::string EncodeFindings(const Results& results) {
+  return DumpWithRuns(Findings(results), results, AppendAsList);
+}
+
+absl::StatusOr<Results> DecodeFindings(absl::string_view text) {
+  return Guarded([&] { return ReadFindings(Parse(text)); });
+}
+
+}  // namespace lockstep::campaign

@@ -1,0 +1,183 @@
+#include "tester/run/campaign/summary.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/time/time.h"
+
+namespace lockstep::campaign {
+namespace {
+
+using online::Verdict;
+
+constexpr size_t kMostNumbersListed = 10;
+constexpr size_t kMostEdgesListed = 30;
+
+std::string Count(uint64_t count, const char* noun) {
+  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+// "seed 3", or "seeds 3, 5, 8 and 20 more".
+template <typename Numbers>
+std::string Listed(const char* noun, const Numbers& numbers) {
+  const size_t shown = std::min(numbers.size(), kMostNumbersListed);
+  std::string text =
+      absl::StrCat(noun, numbers.size() == 1 ? " " : "s ",
+                   absl::StrJoin(numbers.begin(), std::next(numbers.begin(), shown), ", "));
+  if (shown < numbers.size()) absl::StrAppend(&text, " and ", numbers.size() - shown, " more");
+  return text;
+}
+
+const char* Noun(const Results& results) { return results.IsSuite() ? "test" : "seed"; }
+const char* Heading(const Results& results) { return results.IsSuite() ? "Test " : "Seed "; }
+
+// Clauses on what keeps the results from being whole.
+std::vector<std::string> Gaps(const Results& results) {
+  std::vector<std::string> gaps;
+  if (const uint64_t left = results.Planned() - results.runs.size(); left > 0) {
+    gaps.push_back("the campaign was interrupted with " + Count(left, "run") + " to go");
+  }
+  if (const std::set<uint64_t>& missing = results.missing_shards; !missing.empty()) {
+    gaps.push_back(absl::StrCat(Listed("shard", missing), " of ", results.identity.shards,
+                                missing.size() == 1 ? " is" : " are", " missing"));
+  }
+  return gaps;
+}
+
+std::string GroupsText(const Results& results) {
+  std::string text;
+  for (const Group& group : results.Groups()) {
+    const uint64_t seed = group.seeds.front();
+    absl::StrAppendFormat(&text, "\n%s %s (%s): %s\n  %s%d: %s.\n  %s\n",
+                          Count(group.seeds.size(), "run"),
+                          group.verdict == Verdict::kFail ? "failed" : "inconclusive", group.kind,
+                          Listed(Noun(results), group.seeds), Heading(results), seed,
+                          results.runs.at(seed).reason, results.Repeat(seed));
+  }
+  return text;
+}
+
+std::string DetailText(const Results& results) {
+  if (!results.detail) return "";
+  const Verdict verdict = results.runs.at(results.detail->seed).verdict;
+  if (verdict == Verdict::kPass) return "";
+  return absl::StrCat("\n---- ", Heading(results), results.detail->seed, " in full ----\n",
+                      results.detail->text, "----\n");
+}
+
+std::string StatisticsText(const Results& results) {
+  const std::string text = results.Assess().AsText();
+  return text.empty() ? "" : "\n" + text;
+}
+
+std::string CoverageText(const Results& results) {
+  size_t edges = 0;
+  for (const std::vector<std::string>& names : results.edge_names) edges += names.size();
+  const std::vector<std::string> missed = results.EdgesMissed();
+  std::string text = absl::StrCat("\nCoverage: ", edges - missed.size(), " of ",
+                                  Count(edges, results.of_charts ? "transition" : "edge"),
+                                  missed.empty() ? ".\n" : ". Never taken:\n");
+  for (size_t edge = 0; edge < std::min(missed.size(), kMostEdgesListed); ++edge) {
+    absl::StrAppend(&text, "  ", missed[edge], "\n");
+  }
+  if (missed.size() > kMostEdgesListed) {
+    absl::StrAppend(&text, "  and ", missed.size() - kMostEdgesListed,
+                    " more, which --json and --report list\n");
+  }
+  return text;
+}
+
+std::string Totals(const Results& results) {
+  uint64_t inputs = 0;
+  uint64_t outputs = 0;
+  absl::Duration time;  // The sum may be beyond 64 bits of nanoseconds.
+  for (const auto& [seed, run] : results.runs) {
+    inputs += run.inputs;
+    outputs += run.outputs;
+    time += absl::FromChrono(run.time);
+  }
+  const Identity& identity = results.identity;
+  std::string seeds = absl::StrCat(Noun(results), "s ", identity.first_seed, " to ",
+                                   identity.first_seed + (identity.runs - 1));
+  if (results.shards.size() < identity.shards) {
+    seeds = absl::StrCat(Listed("shard", results.shards), " of ", identity.shards, " of ", seeds);
+  }
+  return absl::StrFormat("%s and %s over %s, in %.2fs of real time, with %s.\n",
+                         Count(inputs, "input"), Count(outputs, "output"),
+                         absl::FormatDuration(absl::Trunc(time, absl::Milliseconds(1))),
+                         std::chrono::duration<double>(results.real_time).count(), seeds);
+}
+
+}  // namespace
+
+std::string Reason(const Results& results) {
+  const std::string runs = Count(results.runs.size(), results.IsSuite() ? "test" : "run");
+  const uint64_t failed = results.Count(Verdict::kFail);
+  const uint64_t open = results.Count(Verdict::kInconclusive);
+  const char* were = open == 1 ? " was inconclusive" : " were inconclusive";
+  std::vector<std::string> clauses = Gaps(results);
+  std::string counts;
+  if (failed > 0) {
+    counts = absl::StrCat(failed, " of ", runs, " failed");
+    if (open > 0) absl::StrAppend(&counts, " and ", open, were);
+  } else if (results.seed_elsewhere) {
+    counts = absl::StrCat("this shard has only ", Count(open, "empty run"), ", but that of seed ",
+                          *results.seed_elsewhere, " in another shard is not empty");
+  } else if (open > 0 && results.verdict() == Verdict::kPass) {
+    counts = absl::StrCat(results.Count(Verdict::kPass), " of ", runs, " passed and ", open, were);
+  } else if (open > 0) {
+    counts = absl::StrCat(open, " of ", runs, were);
+  } else if (results.runs.empty()) {
+    counts = clauses.empty() ? "this shard has no runs" : "no run finished";
+  } else {
+    counts =
+        absl::StrCat(clauses.empty() && results.runs.size() > 1 ? "all " : "", runs, " passed");
+  }
+  if (results.verdict() == Verdict::kPass) counts += report::PulseProviso(results.unseen_pulse);
+  clauses.insert(clauses.begin(), counts);
+  const statistics::Assessment assessment = results.Assess();
+  if (assessment.claim) clauses.insert(clauses.begin(), "the claim " + assessment.ClaimInWords());
+  if (const auto rejection = assessment.Rejection()) clauses.insert(clauses.begin(), *rejection);
+  return absl::StrJoin(clauses, "; ");
+}
+
+std::string AsText(const Results& results) {
+  return absl::StrCat(absl::AsciiStrToUpper(online::Name(results.verdict())), ": ", Reason(results),
+                      ".\n", GroupsText(results), DetailText(results), StatisticsText(results),
+                      CoverageText(results), Totals(results));
+}
+
+report::junit::Suite AsSuite(const Results& results) {
+  report::junit::Suite suite = {.name = results.identity.name, .time = results.real_time};
+  const bool skips = results.SkipsEmptyRuns();
+  suite.cases.reserve(results.runs.size());
+  for (const auto& [seed, run] : results.runs) {
+    std::string text;
+    if (results.detail && results.detail->seed == seed) {
+      text = results.detail->text;
+    } else if (run.verdict != Verdict::kPass) {
+      text = absl::StrCat(run.reason, "\nTo repeat this run: ", results.Repeat(seed), "\n");
+    }
+    suite.cases.push_back({absl::StrCat(Noun(results), " ", seed), run.verdict, run.kind,
+                           run.reason, std::move(text), run.real_time, skips && run.IsEmpty()});
+  }
+  if (const std::string gaps = absl::StrJoin(Gaps(results), "; "); !gaps.empty()) {
+    suite.cases.push_back({"whole campaign", Verdict::kInconclusive, "incomplete", gaps, gaps});
+  }
+  const statistics::Assessment assessment = results.Assess();
+  if (assessment.claim) {
+    const std::string words = assessment.ClaimInWords();
+    suite.cases.push_back({"claim", assessment.claim->verdict(), "claim", words, words});
+  }
+  if (results.questions.frequencies) {
+    const std::optional<std::string> rejection = assessment.Rejection();
+    suite.cases.push_back({"output frequencies", rejection ? Verdict::kFail : Verdict::kPass,
+                           "frequencies", rejection.value_or(""), assessment.AsText()});
+  }
+  return suite;
+}
+
+}  // namespace lockstep::campaign

@@ -1,0 +1,153 @@
+#include "tester/run/campaign/workers.h"
+
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "absl/strings/str_cat.h"
+#include "vclock/base/ending.h"
+#include "vclock/daemon/proc.h"
+
+namespace lockstep::campaign {
+namespace {
+
+constexpr int kTickMilliseconds = 100;
+
+bool Send(int socket, const void* data, size_t size) {
+  for (size_t done = 0; done < size;) {
+    const ssize_t sent = TEMP_FAILURE_RETRY(
+        send(socket, static_cast<const char*>(data) + done, size - done, MSG_NOSIGNAL));
+    if (sent <= 0) return false;
+    done += sent;
+  }
+  return true;
+}
+
+bool Receive(int socket, void* data, size_t size) {
+  for (size_t done = 0; done < size;) {
+    const ssize_t got =
+        TEMP_FAILURE_RETRY(recv(socket, static_cast<char*>(data) + done, size - done, 0));
+    if (got <= 0) return false;
+    done += got;
+  }
+  return true;
+}
+
+std::string Fate(int status) {
+  if (WIFEXITED(status)) return absl::StrCat("exited with status ", WEXITSTATUS(status));
+  const char* name = sigabbrev_np(WTERMSIG(status));
+  return name != nullptr ? absl::StrCat("was killed by SIG", name)
+                         : absl::StrCat("was killed by signal ", WTERMSIG(status));
+}
+
+}  // namespace
+
+Workers::Workers(size_t count, std::function<std::string(Task)> work)
+    : work_(std::move(work)),
+      workers_(count),
+      strangers_(vclock::ChildrenOf(getpid())),
+      old_child_handler_(std::signal(SIGCHLD, SIG_DFL)) {
+  vclock::DeferEndingSignals();
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+Workers::~Workers() {
+  for (Worker& worker : workers_) worker.socket = {};
+  for (bool any = true; any;) {
+    any = false;
+    for (const int child : vclock::ChildrenOf(getpid())) {
+      if (std::ranges::count(strangers_, child) > 0) continue;
+      kill(child, SIGKILL);
+      any |= waitpid(child, nullptr, __WALL) == child;
+    }
+  }
+  prctl(PR_SET_CHILD_SUBREAPER, 0);
+  std::signal(SIGCHLD, old_child_handler_);
+}
+
+absl::Status Workers::Give(size_t worker, Task task) {
+  Worker& chosen = workers_[worker];
+  if (chosen.pid == 0) {
+    if (absl::Status started = Start(chosen); !started.ok()) return started;
+  }
+  chosen.task = task;
+  Send(chosen.socket.get(), &task, sizeof task);  // If it has died, Await() will tell.
+  return absl::OkStatus();
+}
+
+absl::Status Workers::Start(Worker& worker) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    return absl::ErrnoToStatus(errno, "cannot start a worker");
+  }
+  worker.socket = vclock::Descriptor(ends[0]);
+  const vclock::Descriptor theirs(ends[1]);
+  std::fflush(nullptr);
+  const int pid = fork();
+  if (pid < 0) return absl::ErrnoToStatus(errno, "cannot start a worker");
+  if (pid == 0) Serve(theirs.get());
+  worker.pid = pid;
+  return absl::OkStatus();
+}
+
+void Workers::Serve(int socket) noexcept {
+  workers_.clear();
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  vclock::HandleEndingSignals(vclock::kWorkersGrace);
+  for (Task task; Receive(socket, &task, sizeof task);) {
+    const std::string text = work_(task);
+    // A run that a signal has cut short is no result, but a failure that is half shrunk is.
+    if (vclock::EndingSignal() != 0 && task.kind != Task::Kind::kRefine) {
+      vclock::DieOf(vclock::EndingSignal());
+    }
+    const uint64_t size = text.size();
+    if (!Send(socket, &size, sizeof size) || !Send(socket, text.data(), size)) break;
+  }
+  _exit(0);
+}
+
+bool Workers::AnyBusy() const {
+  return std::ranges::any_of(workers_, [](const Worker& one) { return one.task.has_value(); });
+}
+
+std::optional<Answer> Workers::Await() {
+  std::vector<pollfd> watches;
+  for (const Worker& worker : workers_) {
+    watches.push_back({worker.task ? worker.socket.get() : -1, POLLIN, 0});
+  }
+  poll(watches.data(), watches.size(), kTickMilliseconds);
+  if (vclock::EndingSignal() != 0 && !std::exchange(passed_on_, true)) {
+    for (const Worker& worker : workers_) {
+      if (worker.task) kill(worker.pid, vclock::EndingSignal());
+    }
+  }
+  for (size_t index = 0; index < workers_.size(); ++index) {
+    if (watches[index].revents != 0) return Collect(index);
+  }
+  return std::nullopt;
+}
+
+Answer Workers::Collect(size_t index) {
+  Worker& worker = workers_[index];
+  Answer answer = {.worker = index, .task = *worker.task};
+  worker.task.reset();
+  if (uint64_t size = 0; Receive(worker.socket.get(), &size, sizeof size)) {
+    answer.text.resize(size);
+    if (Receive(worker.socket.get(), answer.text.data(), size)) return answer;
+  }
+  int status = 0;
+  TEMP_FAILURE_RETRY(waitpid(worker.pid, &status, 0));
+  worker = {};
+  answer.died = true;
+  answer.text = Fate(status);
+  return answer;
+}
+
+}  // namespace lockstep::campaign

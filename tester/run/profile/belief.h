@@ -1,0 +1,114 @@
+// How likely each of the states is that the model may be in, given the trace so far.
+//
+// Only the weights at branchpoints, and what the caller says of an event, tell states apart. The
+// states that the model leaves open without a weight stay together, as one set. So in a model with
+// no weights a belief is usually the monitor's set, with weight 1.
+#ifndef TESTER_RUN_PROFILE_BELIEF_H_
+#define TESTER_RUN_PROFILE_BELIEF_H_
+
+#include <map>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tester/models/timed/model/machine.h"
+#include "tester/online/zones/monitor.h"
+
+namespace lockstep::profile {
+
+// Weights that add up to more than this have counted both sides of a choice with no weights.
+inline constexpr double kWhole = 1 + 1e-9;
+
+// For each process, the branches that it has taken, in order.
+using Branches = std::map<int, std::vector<int>>;
+
+// One way in which the branchpoints may go from the last event on.
+struct Scenario {
+  double weight = 0;
+  online::States states;  // Up to the monitor's horizon.
+  int environment = 0;    // Is equal in scenarios that differ only in the program.
+  size_t origin = 0;      // Is equal in those that were one set of states at the last event.
+  double origin_weight = 0;
+};
+
+// An observable transition.
+struct Step {
+  online::Opening opening;
+  std::string label;
+  Branches branches;
+  double chance = 1;  // Of those branches.
+};
+
+class Belief {
+ public:
+  // What an event says of one state that could have made it.
+  struct Evidence {
+    double likelihood = 1;
+    int group = 0;  // States of different groups part company.
+  };
+  using Judge = absl::FunctionRef<Evidence(size_t scenario, const online::State&)>;
+
+  // `monitor` must outlive this.
+  Belief(online::Monitor& monitor, const online::Partition& partition, online::TimeUnit unit);
+
+  const std::vector<Scenario>& scenarios() const { return scenarios_; }
+
+  // False once more has been left out than could be ignored.
+  bool exact() const { return lost_ < 1e-6; }
+
+  // Whether the weights of the origins rest on a choice that the model gives no weights for. Then
+  // any other weights are just as right.
+  bool arbitrary() const { return arbitrary_; }
+
+  // Says that the weights of the present scenarios do, which matters once they part company.
+  void NoteOpenChoice() { open_choice_ = true; }
+
+  // An error is about a weight in the model.
+  const absl::Status& status() const { return status_; }
+
+  // `values` are for the free variables that the channel carries.
+  std::vector<Step> Steps(const online::State& state, int channel,
+                          std::span<const semantics::Assignment> values = {});
+
+  // Keeps up with the monitor, which has seen nothing until `now`.
+  void Wait(vclock::Duration now);
+
+  // Conditions on an event that the monitor has taken.
+  void Observe(const online::Event& event, Judge judge);
+
+  // The free variables that an input carries, as it sets them.
+  std::vector<semantics::Assignment> FreeValuesOf(const online::Action& action) const;
+
+ private:
+  struct Hypothesis {
+    double weight = 0;
+    online::States states;
+  };
+
+  double WeightOf(const semantics::Discrete& state, semantics::Move move);
+  double ChanceOf(const semantics::Discrete& state, const semantics::Transition& transition,
+                  Branches& taken);
+  std::set<semantics::Discrete> EnvironmentIn(const online::States& states) const;
+  void Adopt(std::vector<Hypothesis> hypotheses, vclock::Duration now);
+  void Unfold(const Hypothesis& hypothesis, size_t number,
+              std::map<std::pair<std::set<semantics::Discrete>, Branches>, int>& environments);
+
+  online::Monitor& monitor_;
+  const online::Interface& interface_;
+  const model::Model& model_;
+  semantics::ProcessSet environment_;
+  std::vector<size_t> environment_cells_;  // What only it changes in a discrete state.
+  semantics::Semantics<int64_t> semantics_;
+  model::Machine machine_;
+  std::vector<Scenario> scenarios_;
+  vclock::Duration horizon_{};
+  double lost_ = 0;
+  bool arbitrary_ = false;
+  bool open_choice_ = false;
+  absl::Status status_;
+};
+
+}  // namespace lockstep::profile
+
+#endif  // TESTER_RUN_PROFILE_BELIEF_H_

@@ -1,0 +1,24 @@
+// Puts a profile to work in one run.
+#ifndef TESTER_RUN_PROFILE_PLANNER_H_
+#define TESTER_RUN_PROFILE_PLANNER_H_
+
+#include <memory>
+
+#include "tester/online/planner.h"
+#include "tester/online/zones/monitor.h"
+#include "tester/run/profile/profile.h"
+#include "tester/run/statistics/tally.h"
+
+namespace lockstep::profile {
+
+// The inputs are those of `chooser`, or of the usage profile if that is null. The outputs are
+// counted against the implementation profile in `counts`. All references must outlive the result.
+std::unique_ptr<online::Planner> MakePlanner(const Profile& profile, online::Monitor& monitor,
+                                             const online::Partition& partition,
+                                             const online::Settings& settings,
+                                             std::unique_ptr<online::Planner> chooser,
+                                             statistics::OutputCounts& counts);
+
+}  // namespace lockstep::profile
+
+#endif  // TESTER_RUN_PROFILE_PLANNER_H_

@@ -1,0 +1,36 @@
+load("//tools/bazel:cc.bzl", "cc_library")
+load("//tools/bazel:unit_test.bzl", "unit_test")
+
+package(default_visibility = ["//tools/bazel/layers:run"])
+
+cc_library(
+    name = "tally",
+    hdrs = [
+        "inference.h",
+        "tally.h",
+    ],
+)
+
+cc_library(
+    name = "statistics",
+    srcs = [
+        "assessment.cc",
+        "inference.cc",
+    ],
+    hdrs = ["assessment.h"],
+    deps = [
+        ":tally",
+        "//tester/online:types",
+        "@sys//:absl",
+        "@sys//:boost_math",
+        "@sys//:json",
+    ],
+)
+
+unit_test(
+    name = "statistics_test",
+    deps = [
+        ":statistics",
+        "//tester/online",
+    ],
+)

@@ -1,0 +1,38 @@
+load("//tools/bazel:cc.bzl", "cc_library")
+
+package(default_visibility = ["//tools/bazel/layers:run"])
+
+cc_library(
+    name = "suite",
+    srcs = [
+        "purposes.cc",
+        "purposes.h",
+        "test.cc",
+    ],
+    hdrs = ["test.h"],
+    joined = True,
+    deps = [
+        "//tester/models/timed/search",
+        "//tester/online",
+        "//tester/run",
+        "@sys//:absl",
+    ],
+)
+
+cc_library(
+    name = "making",
+    srcs = [
+        "folder.cc",
+        "making.cc",
+    ],
+    hdrs = [
+        "folder.h",
+        "making.h",
+    ],
+    joined = True,
+    deps = [
+        ":suite",
+        "//tester/generate",
+        "//tester/models/timed/uppaal:test_code",
+    ],
+)

@@ -1,0 +1,73 @@
+#include "tester/run/suite/purposes.h"
+
+#include <algorithm>
+
+#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
+#include "tester/models/timed/search/goal.h"
+#include "tester/online/zones/monitor.h"
+#include "tester/online/zones/semantics_options.h"
+#include "tester/run/models.h"
+
+namespace lockstep::suite {
+namespace {
+
+absl::StatusOr<bool> Held(const model::Query& query, const online::Interface& interface,
+                          const run::Setup& setup, const online::Timing& timing,
+                          const std::vector<online::Event>& events, vclock::Duration end) {
+  absl::Status status = query.status;
+  if (!status.ok()) return status;
+  search::GoalTester<int64_t> goals(
+      interface.model(),
+      online::OptionsFor(interface, timing.unit, !setup.partition.HasEnvironment()));
+  const auto parts = [&](const online::State& state) {
+    const auto zones = goals.Satisfying(query, state);
+    status.Update(zones.status());
+    return zones.value_or(std::vector<online::Stamps::Zone>());
+  };
+  online::Monitor monitor(interface, setup.partition, timing, setup.spec.max_states,
+                          {query.footprint.clocks, parts});
+
+  // A run that ends at a dead end of the model has a last event that the model does not take.
+  for (const online::Event& event : events) {
+    if (monitor.Take(event.action, event.time, event.order)) continue;
+    end = event.time;
+    break;
+  }
+  if (!monitor.Wait(end)) end = monitor.deadline().value_or(end);
+  status.Update(monitor.status());
+  if (!status.ok()) return status;
+  return std::ranges::any_of(monitor.stepper().At(monitor.states(), end),
+                             &online::State::met_purpose);
+}
+
+}  // namespace
+
+absl::StatusOr<std::optional<std::string>> MissedPurpose(const run::Setup& setup,
+                                                         const online::Timing& timing,
+                                                         const std::vector<std::string>& covers,
+                                                         const std::vector<online::Event>& events,
+                                                         vclock::Duration end) {
+  std::vector<std::string> purposes;
+  for (absl::string_view item : covers) {
+    if (absl::ConsumePrefix(&item, "purpose ") && absl::StartsWith(item, "E"))
+      purposes.emplace_back(item);
+  }
+  if (purposes.empty()) return std::nullopt;
+
+  // A query is compiled along with its model.
+  spec::Spec spec = setup.spec;
+  const absl::StatusOr<model::Model> model =
+      run::ReadModelOf(spec, purposes, run::QueryUse::kPurposes);
+  if (!model.ok()) return model.status();
+  const absl::StatusOr<online::Interface> interface = online::Interface::Bind(*model, spec.actions);
+  if (!interface.ok()) return interface.status();
+  for (const model::Query& query : model->queries) {
+    const absl::StatusOr<bool> held = Held(query, *interface, setup, timing, events, end);
+    if (!held.ok()) return held.status();
+    if (!*held) return query.text;
+  }
+  return std::nullopt;
+}
+
+}  // namespace lockstep::suite

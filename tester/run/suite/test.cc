@@ -1,0 +1,235 @@
+#include "tester/run/suite/test.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "tester/models/timed/model/outline.h"
+#include "tester/online/inputs/script.h"
+#include "tester/run/suite/purposes.h"
+#include "vclock/base/duration_text.h"
+
+namespace lockstep::suite {
+namespace {
+
+using online::Cause;
+using online::Verdict;
+using vclock::Duration;
+using vclock::FormatDuration;
+using Words = std::vector<absl::string_view>;
+
+absl::Status Mistake(const std::string& file, int line, absl::string_view message) {
+  return absl::InvalidArgumentError(absl::StrCat(file, ":", line, ": ", message));
+}
+
+// Adds an event, or only moves the end. An error is a clause.
+absl::Status ReadStep(Words words, const run::Setup& setup, Test& test) {
+  const bool first = words.size() == 4 && words[1] == "input" && words[3] == "input-first";
+  if (first) words.pop_back();
+  const bool event = words.size() == 3 && (words[1] == "input" || words[1] == "output");
+  if (!absl::ConsumePrefix(words.data(), "+") ||
+      !(event || (words.size() == 2 && words[1] == "end"))) {
+    return absl::InvalidArgumentError(
+        "expected '+DELAY input ACTION', '+DELAY output ACTION', '+DELAY end' or 'covers ITEM'");
+  }
+  const absl::StatusOr<Duration> delay = vclock::ParseDuration(words[0]);
+  if (!delay.ok()) return delay.status();
+  test.end += *delay;
+  if (test.end > online::Stamps::Longest(setup.spec.unit) / 2) {
+    return absl::InvalidArgumentError("the test is too long to count its time exactly");
+  }
+  if (!event) return absl::OkStatus();
+  absl::StatusOr<online::Action> action = online::ParseLabel(setup.spec.actions, words[2]);
+  if (!action.ok()) return action.status();
+  if (setup.interface.IsInput(*action) != (words[1] == "input")) {
+    return absl::InvalidArgumentError(absl::StrCat("'", words[2], "' is not an ", words[1]));
+  }
+  test.events.push_back({test.end, *std::move(action),
+                         first ? online::Order::kInputFirst : online::Order::kProgramFirst});
+  return absl::OkStatus();
+}
+
+// A model that proves invalid or too large is left for the run to report.
+absl::Status CheckFit(const Test& test, int end_line, const run::Setup& setup) {
+  online::Monitor monitor(setup.interface, setup.partition, {setup.spec.unit},
+                          setup.spec.max_states);
+  const auto misfit = [&](int line, const std::string& what, Duration time) {
+    if (!monitor.stepper().status().ok()) return absl::OkStatus();
+    return Mistake(test.file, line,
+                   absl::StrCat("this test no longer fits ", setup.spec.model, ", which has no ",
+                                what, FormatDuration(time), " here; generate the suite again"));
+  };
+  for (size_t i = 0; i < test.events.size(); ++i) {
+    const online::Event& event = test.events[i];
+    if (!monitor.Take(event.action, event.time)) {
+      return misfit(test.lines[i], setup.interface.Label(event.action) + " at ", event.time);
+    }
+  }
+  return monitor.Wait(test.end) ? absl::OkStatus() : misfit(end_line, "silence until ", test.end);
+}
+
+// The right events at other times, or in a race, can lead along other edges. Names one that the
+// test's own run takes, if the run that was made has not covered it.
+std::optional<std::string> MissedEdge(const Test& test, const run::Setup& setup,
+                                      const online::Coverage& covered) {
+  online::Monitor monitor(setup.interface, setup.partition, {setup.spec.unit},
+                          setup.spec.max_states);
+  for (const online::Event& event : test.events) monitor.Take(event.action, event.time);
+  monitor.Wait(test.end);
+  std::optional<std::string> missed;
+  for (const online::State& state : monitor.stepper().At(monitor.states(), test.end)) {
+    missed.reset();
+    const online::Coverage planned = monitor.stepper().CoverageOf({state});
+    for (int process = 0; process < std::ssize(planned.edges); ++process) {
+      for (int edge = 0; !missed && edge < std::ssize(planned.edges[process]); ++edge) {
+        if (!planned.edges[process][edge] || covered.edges[process][edge]) continue;
+        missed = model::DescribeShownEdge(*setup.model, {process, edge});
+      }
+    }
+    if (!missed) break;
+  }
+  return missed;
+}
+
+// These say that the model cannot go on, and nothing about the program.
+bool IsDeadEnd(Cause cause) {
+  return cause == Cause::kUnreceived || cause == Cause::kInputMissing ||
+         cause == Cause::kTimeLock || cause == Cause::kEmpty;
+}
+
+}  // namespace
+
+std::vector<std::string> StepLines(const Test& test, const online::Interface& interface) {
+  std::vector<std::string> lines;
+  Duration previous{};
+  const auto add = [&](Duration time, const std::string& what) {
+    lines.push_back(absl::StrCat("+", FormatDuration(time - previous), " ", what));
+    previous = time;
+  };
+  for (const online::Event& event : test.events) {
+    add(event.time, absl::StrCat(interface.IsInput(event.action) ? "input " : "output ",
+                                 interface.Label(event.action),
+                                 event.order == online::Order::kInputFirst ? " input-first" : ""));
+  }
+  add(test.end, "end");
+  return lines;
+}
+
+std::string AsText(const Test& test, const online::Interface& interface) {
+  std::string text = "lockstep-test 1\n";
+  for (std::string item : test.covers) {
+    std::ranges::replace_if(item, absl::ascii_iscntrl, ' ');
+    absl::StrAppend(&text, "covers ", item, "\n");
+  }
+  for (const std::string& line : StepLines(test, interface)) absl::StrAppend(&text, line, "\n");
+  return text;
+}
+
+absl::StatusOr<Test> ParseTest(absl::string_view text, const std::string& file,
+                               const run::Setup& setup) {
+  Test test = {.file = file};
+  int number = 0;
+  int last_line = 0;  // That is not blank.
+  bool ended = false;
+  for (absl::string_view line : absl::StrSplit(text, '\n')) {
+    ++number;
+    line = absl::StripAsciiWhitespace(line.substr(0, line.find('#')));
+    const Words words = absl::StrSplit(line, absl::ByAnyChar(" \t"), absl::SkipEmpty());
+    if (words.empty()) continue;
+    if (std::exchange(last_line, number) == 0) {
+      if (words == Words{"lockstep-test", "1"}) continue;
+      return Mistake(file, number, "expected 'lockstep-test 1', the only version that this reads");
+    }
+    if (ended) return Mistake(file, number, "the test has ended already");
+    if (words[0] == "covers") {
+      test.covers.emplace_back(absl::StripAsciiWhitespace(line.substr(words[0].size())));
+    } else if (const absl::Status read = ReadStep(words, setup, test); !read.ok()) {
+      return Mistake(file, number, read.message());
+    } else {
+      ended = words[1] == "end";
+      test.lines.resize(test.events.size(), number);
+    }
+  }
+  if (!ended) {
+    return Mistake(file, std::max(last_line, 1), "the test is cut short: it has no '+DELAY end'");
+  }
+  if (const absl::Status fits = CheckFit(test, last_line, setup); !fits.ok()) return fits;
+  return test;
+}
+
+absl::StatusOr<report::Report> Play(const run::Setup& setup, run::Options options,
+                                    const Test& test) {
+  options.duration = test.end + options.duration.value_or(setup.spec.duration);
+  options.script = test.events;
+  options.script->push_back({test.end, {online::kEndOfTest}});
+  const size_t wanted = std::exchange(options.events_kept, SIZE_MAX);
+  online::Timing timing = {setup.spec.unit};
+  options.watch = [&, also = options.watch](Duration now, online::Monitor& monitor) {
+    if (also) also(now, monitor);
+    timing = monitor.timing();
+  };
+  absl::StatusOr<report::Report> report = run::RunOnce(setup, options);
+  if (!report.ok()) return report;
+
+  // The report may be a rerun's, of which `on_event` hears nothing.
+  const std::vector<online::Event> events = report->events;
+  report->events.assign(events.end() - static_cast<ptrdiff_t>(std::min(wanted, events.size())),
+                        events.end());
+  const auto [seen, expected] = std::ranges::mismatch(
+      events, test.events, [&](const online::Event& one, const online::Event& other) {
+        return online::IsExpected(setup.interface, one.action, other.action);
+      });
+  const size_t done = expected - test.events.begin();
+  const online::Event* surprise = seen == events.end() ? nullptr : &*seen;
+
+  online::Result& result = report->result;
+  const std::string name = std::filesystem::path(test.file).filename();
+  if (result.verdict != Verdict::kPass && !IsDeadEnd(result.cause)) {
+    absl::StrAppend(&result.reason, " (", name, ")");
+    return report;
+  }
+  const bool all_came = done == test.events.size();
+  std::optional<std::string> missed;
+  if (all_came) {
+    const auto purpose = MissedPurpose(setup, timing, test.covers, events, result.time);
+    if (!purpose.ok()) {
+      return absl::InvalidArgumentError(absl::StrCat(test.file, ": ", purpose.status().message()));
+    }
+    if (*purpose) missed = absl::StrCat("the purpose ", **purpose, " did not hold");
+    if (const auto edge = MissedEdge(test, setup, result.coverage)) {
+      missed = "not by the edge " + *edge;
+    }
+  }
+  if (missed) {
+    result.verdict = Verdict::kInconclusive;
+    result.cause = Cause::kInputMissing;
+    result.reason = absl::StrCat("the program legally took another path: the events of ", name,
+                                 " came, but ", *missed);
+  } else if (all_came && result.cause == Cause::kEmpty) {
+    absl::StrAppend(&result.reason, " (", name, ")");
+  } else if (all_came) {
+    result = {.reason = absl::StrCat("the program kept to the model, and followed ", name,
+                                     report::PulseProviso(report->unseen_pulse)),
+              .time = result.time,
+              .inputs = result.inputs,
+              .outputs = result.outputs,
+              .coverage = result.coverage,
+              .locations = result.locations};
+  } else {
+    const std::string instead =
+        surprise != nullptr ? absl::StrCat("it gave ", setup.interface.Label(surprise->action),
+                                           " at ", FormatDuration(surprise->time))
+                            : "the run ended at " + FormatDuration(result.time);
+    result.verdict = Verdict::kInconclusive;
+    result.cause = Cause::kInputMissing;
+    result.reason =
+        absl::StrCat("the program legally took another path: ", instead, ", where ", name, ":",
+                     test.lines[done], " has ", setup.interface.Label(test.events[done].action));
+  }
+  return report;
+}
+
+}  // namespace lockstep::suite

@@ -1,0 +1,12 @@
+load("//tools/bazel:cc.bzl", "cc_folder")
+
+package(default_visibility = ["//tools/bazel/layers:text"])
+
+cc_folder(
+    deps = [
+        "//vclock/base",
+        "@sys//:absl",
+        "@sys//:pugixml",
+        "@sys//:toml",
+    ],
+)

@@ -1,0 +1,60 @@
+// xml/ opens XML files for the readers of other tools' formats: any encoding, limits of size and
+// depth, and a line for each element. Nothing is fetched, and no entity of a DTD is expanded.
+#ifndef TESTER_TEXT_XML_FILE_H_
+#define TESTER_TEXT_XML_FILE_H_
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "pugixml.hpp"
+
+namespace lockstep::xml {
+
+inline constexpr size_t kMaxFileBytes = size_t{64} << 20;
+inline constexpr int kMaxDepth = 400;  // Of elements, so that readers may recurse.
+
+// Errors are ready to print: they start with "FILE:LINE: " or "FILE: ".
+class XmlFile {
+ public:
+  static absl::StatusOr<XmlFile> Read(const std::string& path);
+
+  // The same for the bytes of a file. `path` is only used in messages.
+  static absl::StatusOr<XmlFile> Parse(absl::string_view bytes, const std::string& path);
+
+  const std::string& path() const { return path_; }
+
+  // Its text is valid UTF-8. Nodes stay valid when the file is moved.
+  pugi::xml_node root() const { return document_->document_element(); }
+
+  int Line(pugi::xml_node node) const { return LineAt(node.offset_debug()); }
+
+  // "FILE:LINE".
+  std::string Place(pugi::xml_node node) const { return PlaceAt(node.offset_debug()); }
+
+ private:
+  XmlFile() = default;
+
+  int LineAt(ptrdiff_t offset) const;
+  std::string PlaceAt(ptrdiff_t offset) const;
+
+  std::string path_;
+  std::vector<ptrdiff_t> line_ends_;
+  std::unique_ptr<pugi::xml_document> document_;
+};
+
+// Stops after `limit` bytes.
+absl::StatusOr<std::string> ReadBytes(const std::string& path, size_t limit = kMaxFileBytes + 1);
+
+// From the encoding that a byte-order mark or an XML declaration names, with plain line ends.
+absl::StatusOr<std::string> ToUtf8(absl::string_view bytes, const std::string& path);
+
+// "State" for "uml:State".
+absl::string_view LocalName(absl::string_view name);
+
+}  // namespace lockstep::xml
+
+#endif  // TESTER_TEXT_XML_FILE_H_

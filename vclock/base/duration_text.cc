@@ -1,0 +1,95 @@
+#include "vclock/base/duration_text.h"
+
+#include <cmath>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/strip.h"
+
+namespace lockstep::vclock {
+namespace {
+
+// Nanoseconds since 1970 fit 64 bits until 2262, which leaves a century to run.
+constexpr int kLastStartYear = 2161;
+
+constexpr double kMaxDriftInPpb = 5e8;
+
+// Abseil's units stop at hours.
+bool ParseWithDays(absl::string_view text, absl::Duration* duration) {
+  const size_t unit = text.find('d');
+  if (unit == absl::string_view::npos) return absl::ParseDuration(text, duration);
+  absl::Duration days_as_hours;
+  absl::Duration rest;
+  const absl::string_view tail = text.substr(unit + 1);
+  if (text.find_first_not_of("+-.0123456789") != unit ||
+      !absl::ParseDuration(absl::StrCat(text.substr(0, unit), "h"), &days_as_hours) ||
+      (!tail.empty() && !absl::ParseDuration(absl::StrCat("+", tail), &rest))) {
+    return false;
+  }
+  *duration = 24 * days_as_hours + (text.front() == '-' ? -rest : rest);
+  return true;
+}
+
+}  // namespace
+
+absl::StatusOr<Duration> ParseSignedDuration(absl::string_view text) {
+  absl::Duration duration;
+  if (!ParseWithDays(text, &duration)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("'", text, "' is not a duration; write one like 250ms, 90s or 1h30m"));
+  }
+  if (absl::AbsDuration(duration) > absl::FromChrono(kCentury)) {
+    return absl::InvalidArgumentError(absl::StrCat("'", text, "' is longer than a century"));
+  }
+  return absl::ToChronoNanoseconds(duration);
+}
+
+absl::StatusOr<Duration> ParseDuration(absl::string_view text) {
+  absl::StatusOr<Duration> duration = ParseSignedDuration(text);
+  if (duration.ok() && *duration < Duration::zero()) {
+    return absl::InvalidArgumentError(absl::StrCat("'", text, "' is negative"));
+  }
+  return duration;
+}
+
+std::string FormatDuration(Duration duration) {
+  if (duration == Duration::zero()) return "0s";
+  return absl::FormatDuration(absl::FromChrono(duration));
+}
+
+std::string FormatSeconds(Duration duration) {
+  return absl::StrFormat("%d.%09d", duration.count() / std::nano::den,
+                         duration.count() % std::nano::den);
+}
+
+absl::StatusOr<int64_t> ParseDrift(absl::string_view text) {
+  for (const auto& [unit, in_ppb] : {std::pair("ppb", 1.0), {"ppm", 1e3}, {"%", 1e7}}) {
+    absl::string_view number = text;
+    double value = 0;
+    if (absl::ConsumeSuffix(&number, unit) && absl::SimpleAtod(number, &value) &&
+        std::abs(value * in_ppb) <= kMaxDriftInPpb) {
+      return std::llround(value * in_ppb);
+    }
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("'", text, "' is not a drift of at most 50%; write one like 20ppm or -0.5%"));
+}
+
+absl::StatusOr<absl::Time> ParseWallTime(absl::string_view text) {
+  absl::Time time;
+  if (!absl::ParseTime(absl::RFC3339_full, text, &time, nullptr) &&
+      !absl::ParseTime("%Y-%m-%d %H:%M:%E*S%Ez", text, &time, nullptr) &&
+      !absl::ParseTime("%Y-%m-%d", text, &time, nullptr)) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "'", text, "' is not a time; write one like 2030-01-31 or 2030-01-31T12:00:00Z"));
+  }
+  if (time < absl::UnixEpoch() ||
+      absl::ToCivilYear(time, absl::UTCTimeZone()).year() > kLastStartYear) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("'", text, "' is not in the years 1970 to ", kLastStartYear));
+  }
+  return time;
+}
+
+}  // namespace lockstep::vclock

@@ -1,0 +1,41 @@
+#include "vclock/base/duration_text.h"
+
+#include "gmock/gmock.h"
+
+namespace lockstep::vclock {
+namespace {
+
+using namespace std::chrono_literals;
+using ::testing::HasSubstr;
+
+TEST(DurationText, ReadsEveryUnit) {
+  EXPECT_EQ(*ParseDuration("250ms"), 250ms);
+  EXPECT_EQ(*ParseDuration("1h30m"), 90min);
+  EXPECT_EQ(*ParseDuration("1.5d"), 36h);
+  EXPECT_EQ(*ParseDuration("1d1ns"), 24h + 1ns);
+  EXPECT_EQ(*ParseSignedDuration("-1d2h"), -26h);
+}
+
+TEST(DurationText, RefusesWhatIsNoDuration) {
+  for (const char* text : {"", "10", "d", "1h2d", "1d-2h", "ten s", "inf", "-1s", "36526d"}) {
+    EXPECT_THAT(std::string(ParseDuration(text).status().message()), HasSubstr(text));
+    EXPECT_FALSE(ParseDuration(text).ok()) << text;
+  }
+}
+
+TEST(DurationText, FormatsExactly) {
+  for (const Duration duration : {0ns, 1ns, Duration(1h + 1ns), kCentury - 1ns}) {
+    EXPECT_EQ(*ParseDuration(FormatDuration(duration)), duration);
+  }
+}
+
+TEST(WallTime, ReadsDatesAndTimes) {
+  EXPECT_EQ(*ParseWallTime("1970-01-02"), absl::FromUnixSeconds(86'400));
+  EXPECT_EQ(*ParseWallTime("1970-01-01T02:00:00.5+01:00"), absl::FromUnixMillis(3'600'500));
+  for (const char* text : {"1969-12-31", "2162-01-01", "2030-02-30", "noon", "infinite-future"}) {
+    EXPECT_FALSE(ParseWallTime(text).ok()) << text;
+  }
+}
+
+}  // namespace
+}  // namespace lockstep::vclock

@@ -1,0 +1,175 @@
+#include "vclock/base/subprocess.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
+#include <fstream>
+#include <sstream>
+
+namespace lockstep::subprocess {
+namespace {
+
+// Without processes or descriptors, no test or benchmark can go on.
+int Must(int result, const char* call) {
+  if (result < 0) {
+    std::perror(call);
+    std::abort();
+  }
+  return result;
+}
+
+// Unlike a pipe, a file never makes the command wait for us.
+int MemoryFile(const std::string& contents = "") {
+  const int fd = Must(memfd_create("subprocess", MFD_CLOEXEC), "memfd_create");
+  Must(static_cast<int>(pwrite(fd, contents.data(), contents.size(), 0)), "pwrite");
+  Must(fcntl(fd, F_SETFL, O_APPEND), "fcntl");
+  return fd;
+}
+
+std::string Contents(int fd) { return ReadFile("/proc/self/fd/" + std::to_string(fd)); }
+
+[[noreturn]] void Become(Words command, Options options) {
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  for (int number = 1; number < NSIG; ++number) std::signal(number, SIG_DFL);
+  for (std::string& entry : options.environment) putenv(entry.data());
+  if (!options.directory.empty()) Must(chdir(options.directory.c_str()), "chdir");
+  if (options.before_exec) options.before_exec();
+  std::vector<char*> words;
+  for (std::string& word : command) words.push_back(word.data());
+  words.push_back(nullptr);
+  execvp(words[0], words.data());
+  std::perror(words[0]);
+  _exit(127);
+}
+
+bool IsZombie(pid_t pid) {
+  return ReadFile("/proc/" + std::to_string(pid) + "/status").find("\nState:\tZ") !=
+         std::string::npos;
+}
+
+}  // namespace
+
+Words operator+(Words left, const Words& right) {
+  left.insert(left.end(), right.begin(), right.end());
+  return left;
+}
+
+std::ostream& operator<<(std::ostream& stream, const Outcome& outcome) {
+  if (outcome.exit_code < 0) {
+    stream << "killed at the real-time limit";
+  } else {
+    stream << "exit code " << outcome.exit_code;
+  }
+  return stream << " after " << outcome.real_seconds << " s\n--- standard output\n"
+                << outcome.out << "--- standard error\n"
+                << outcome.err;
+}
+
+Process::Process(const Words& command, const Options& options)
+    : out_(MemoryFile()), err_(MemoryFile()), limit_seconds_(options.limit_seconds) {
+  const int input = MemoryFile(options.input);
+  started_ = RealSeconds();
+  pid_ = Must(fork(), "fork");
+  if (pid_ == 0) {
+    setsid();
+    dup2(input, STDIN_FILENO);
+    dup2(out_, STDOUT_FILENO);
+    dup2(err_, STDERR_FILENO);
+    Become(command, options);
+  }
+  close(input);
+  pidfd_ = Must(static_cast<int>(syscall(SYS_pidfd_open, pid_, 0)), "pidfd_open");
+}
+
+// The command is reaped only here, so that its pid, which names the session, cannot be reused.
+Process::~Process() {
+  kill(pid_, SIGKILL);
+  for (const pid_t member : Session()) kill(member, SIGKILL);
+  waitpid(pid_, nullptr, 0);
+  for (const int fd : {out_, err_, pidfd_}) close(fd);
+}
+
+std::string Process::Out() const { return Contents(out_); }
+std::string Process::Err() const { return Contents(err_); }
+
+bool Process::Await(const std::function<bool()>& condition) const {
+  while (!condition()) {
+    if (EndsWithin(0.002) || SecondsLeft() <= 0) return condition();
+  }
+  return true;
+}
+
+bool Process::AwaitOut(const std::string& text) const {
+  return Await([&] { return Out().find(text) != std::string::npos; });
+}
+
+bool Process::AwaitErr(const std::string& text) const {
+  return Await([&] { return Err().find(text) != std::string::npos; });
+}
+
+Outcome Process::Wait() {
+  const bool in_time = EndsWithin(SecondsLeft());
+  Outcome outcome{.real_seconds = RealSeconds() - started_};
+  if (!in_time) kill(pid_, SIGKILL);
+  siginfo_t ending;
+  Must(waitid(P_PID, pid_, &ending, WEXITED | WNOWAIT), "waitid");
+  if (in_time) outcome.exit_code = ending.si_status + (ending.si_code == CLD_EXITED ? 0 : 128);
+  outcome.out = Out();
+  outcome.err = Err();
+  return outcome;
+}
+
+std::vector<pid_t> Process::Session() const {
+  std::vector<pid_t> members;
+  DIR* processes = opendir("/proc");
+  while (const dirent* entry = readdir(processes)) {
+    const pid_t pid = std::atoi(entry->d_name);
+    if (pid > 0 && getsid(pid) == pid_ && !IsZombie(pid)) members.push_back(pid);
+  }
+  closedir(processes);
+  return members;
+}
+
+bool Process::EndsWithin(double seconds) const {
+  pollfd ended{.fd = pidfd_, .events = POLLIN};
+  return poll(&ended, 1, std::max(0, static_cast<int>(seconds * 1000))) == 1;
+}
+
+double Process::SecondsLeft() const { return started_ + limit_seconds_ - RealSeconds(); }
+
+Outcome Run(const Words& command, const Options& options) {
+  return Process(command, options).Wait();
+}
+
+double RealSeconds() {
+  timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
+}
+
+std::string ReadFile(const std::string& path) {
+  std::ostringstream contents;
+  contents << std::ifstream(path).rdbuf();
+  return contents.str();
+}
+
+std::optional<long> StatusField(pid_t pid, const std::string& name) {
+  const std::string status = ReadFile("/proc/" + std::to_string(pid) + "/status");
+  const size_t at = status.find("\n" + name + ":");
+  if (at == std::string::npos) return std::nullopt;
+  return std::atol(&status[at + name.size() + 2]);
+}
+
+}  // namespace lockstep::subprocess

@@ -1,0 +1,49 @@
+#include "vclock/daemon/notices.h"
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "vclock/base/system.h"
+#include "vclock/page/page.h"
+
+namespace lockstep::vclock {
+
+std::string Explain(Notice notice, int pid) {
+  switch (notice) {
+    case Notice::kNot64Bit:
+      return "is not an x86-64 program, so it cannot run in virtual time; build it for 64 bits "
+             "(for Zephyr, that is the board native_sim/native/64)";
+    case Notice::kUnreadableProgram:
+      return "can be executed but not read; if it is static, it cannot join and SIGSYS will end it";
+    case Notice::kPrivilegedProgram:
+      return "is setuid or has file capabilities, but gains no privileges inside a world";
+    case Notice::kSetsClock:
+      return "tried to set the clock, and was refused; --start and --offset set it";
+    case Notice::kPidNamespace:
+      return "asked for another pid namespace, and was refused; start lockstep inside it instead";
+    case Notice::kTooManyThreads:
+      return absl::StrCat("was refused a new thread or process: a world holds ", kMaxThreads,
+                          " at most");
+    case Notice::kAsynchronousIo:
+      return "uses the kernel's asynchronous I/O (io_setup); the clock does not wait for the disk";
+    case Notice::kVdsoLocked:
+      return "reads the real clock, because this system does not let its vDSO be changed";
+    case Notice::kAwaitsDebugger:
+      return absl::StrCat("waits for a debugger, with the clock frozen: gdb -p ", pid,
+                          " -ex 'handle SIGSYS SIG", kWakeSignal, " nostop noprint pass'");
+    case Notice::kLongSpin:
+      return "has polled for longer than the busy limit, so the clock follows its CPU time until "
+             "it waits (if it is waiting for the clock, --fast-spins speeds that up)";
+  }
+  return "does something that cannot be virtualised";
+}
+
+void Notices::SayOnce(const std::string& program, const std::string& predicate) {
+  const std::string line = absl::StrCat(absl::Utf8SafeCEscape(program), " ", predicate);
+  if (said_.insert(line).second) Warn(line);
+}
+
+void Notices::Say(Notice notice, const std::string& program, int pid) {
+  SayOnce(program, Explain(notice, pid));
+}
+
+}  // namespace lockstep::vclock

@@ -1,0 +1,87 @@
+// The world's POSIX timers, alarms and timerfds.
+#ifndef VCLOCK_DAEMON_TIMERS_H_
+#define VCLOCK_DAEMON_TIMERS_H_
+
+#include <deque>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/container/btree_set.h"
+#include "absl/container/flat_hash_map.h"
+#include "vclock/base/system.h"
+#include "vclock/daemon/agenda.h"
+#include "vclock/page/page.h"
+
+namespace lockstep::vclock {
+
+class Timers {
+ public:
+  using Index = uint32_t;
+
+  struct Caller {
+    int pid;
+    uint64_t lineage;
+  };
+
+  Timers(Page& page, Agenda& agenda) : page_(page), agenda_(agenda) {}
+
+  // Answers one of the requests about timers. `pipe` is the write end of a new timerfd.
+  int64_t Serve(Request& request, Caller caller, Descriptor pipe);
+
+  // For a timer that is due. Returns the process that it has signalled, or 0.
+  int Fire(Index index);
+
+  // Takes the timer off the agenda if firing it would wake nobody: it is a timerfd that has been
+  // closed, or its last expiry has not been collected. So a fast timer that nobody reads costs
+  // nothing.
+  bool SetAsideIfIdle(Index index);
+
+  // Puts those back. Returns the ones that have fallen due meanwhile.
+  std::vector<Index> RestoreIdle();
+
+  // Fork inherits no timers, and exec keeps only the alarm. A timerfd goes with its descriptors.
+  void OnExec(int pid, uint32_t programs_run);
+  void OnExit(int pid);
+
+ private:
+  struct Timer {
+    TimerKind kind = TimerKind::kNone;
+    int pid = 0;
+    uint32_t programs_run = 0;  // By its owner, when it was created.
+    bool on_wall_clock = false;
+    int signal = 0;
+    int thread = 0;
+    uint64_t value = 0;
+    Descriptor pipe;
+    uint64_t inode = 0;
+    Agenda::Origin origin{};
+    Skew skew;
+    TimerSetting setting;
+    bool overran = false;  // At its last expiry.
+  };
+
+  int64_t Create(const Request& request, Caller caller, Descriptor pipe);
+  std::optional<Index> Find(const Request& request, Caller caller);
+  void Schedule(Index index);
+  bool Uncollected(Index index) const;
+  void Signal(Index index, int64_t expiries);
+  bool DeleteIfClosed(Index index);
+  void Delete(Index index);
+  std::vector<Index> OwnedBy(int pid) const;
+
+  Page& page_;
+  Agenda& agenda_;
+  std::deque<Timer> timers_;
+  absl::btree_set<Index> free_;
+  absl::btree_set<std::pair<int, Index>> by_process_;
+  absl::flat_hash_map<int, Index> alarms_;
+  absl::flat_hash_map<uint64_t, Index> by_inode_;
+  absl::flat_hash_map<int, uint64_t> created_by_process_;
+  std::vector<Index> idle_;
+  size_t sweep_at_ = 0;
+};
+
+}  // namespace lockstep::vclock
+
+#endif  // VCLOCK_DAEMON_TIMERS_H_

@@ -1,0 +1,80 @@
+#include "vclock/daemon/trace.h"
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "nlohmann/json.hpp"
+#include "vclock/daemon/call_names.h"
+
+namespace lockstep::vclock {
+namespace {
+
+// The format counts in microseconds.
+std::string Microseconds(Duration span) {
+  return absl::StrFormat("%d.%03d", span.count() / 1000, span.count() % 1000);
+}
+
+std::string Quoted(const std::string& text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+}  // namespace
+
+absl::Status Trace::Open(const std::string& path) {
+  auto file = OutputFile::Prepare(path, OutputFile::Mode::kBuffered, R"("traceEvents")");
+  if (!file.ok()) return file.status();
+  file_ = *std::move(file);
+  file_->Write(R"({"displayTimeUnit":"ns","traceEvents":[)");
+  return absl::OkStatus();
+}
+
+void Trace::Begin() {
+  if (is_open()) file_->Begin();
+}
+
+void Trace::Rests(const Member& member, Instant now) {
+  const long call = member.waiting() ? member.wait.call : member.sighting.call;
+  Slice& slice = open_[member.tid];
+  if (slice.pid == 0 || slice.programs_run != member.programs_run) WriteNames(member);
+  if (slice.pid != 0) {
+    const bool spins_on = call == SYS_clock_gettime;
+    if (slice.call == call && (slice.state == member.state || spins_on)) return;
+    WriteSlice(member.tid, slice, now);
+  }
+  const bool timed = member.waiting() && member.wait.kind != Wait::Kind::kSpinStep;
+  slice = {member.pid, member.programs_run,
+           call,       member.state,
+           now,        timed ? member.wait.deadline : kNever};
+}
+
+void Trace::Ends(const Member& member, Instant now) {
+  if (auto slice = open_.extract(member.tid)) WriteSlice(member.tid, slice.mapped(), now);
+}
+
+void Trace::Close(Instant now) {
+  if (!is_open()) return;
+  for (const auto& [tid, slice] : open_) WriteSlice(tid, slice, now);
+  file_->Write("\n]}\n");
+  file_.reset();
+}
+
+void Trace::WriteSlice(int tid, const Slice& slice, Instant now) {
+  if (now == slice.began) return;
+  WriteEvent(absl::StrFormat(
+      R"({"ph":"X","name":"%s","pid":%d,"tid":%d,"ts":%s,"dur":%s,"args":{"timed_out":%s}})",
+      CallName(slice.call), slice.pid, tid, Microseconds(slice.began.time_since_epoch()),
+      Microseconds(now - slice.began), now >= slice.deadline ? "true" : "false"));
+}
+
+void Trace::WriteNames(const Member& member) {
+  for (const auto& [kind, id] : {std::pair("process", member.pid), {"thread", member.tid}}) {
+    WriteEvent(
+        absl::StrFormat(R"({"ph":"M","name":"%s_name","pid":%d,"tid":%d,"args":{"name":%s}})", kind,
+                        member.pid, member.tid, Quoted(ThreadName(id))));
+  }
+}
+
+void Trace::WriteEvent(const std::string& json) {
+  file_->Write(absl::StrCat(std::exchange(separator_, ","), "\n", json));
+}
+
+}  // namespace lockstep::vclock

@@ -1,0 +1,98 @@
+// What a member may ask of the daemon. It writes a request in its slot and waits for the answer.
+#ifndef VCLOCK_PAGE_REQUEST_H_
+#define VCLOCK_PAGE_REQUEST_H_
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstdint>
+
+#include "vclock/page/skew.h"
+
+namespace lockstep::vclock {
+
+// Something that cannot be virtualised. The daemon says so, once for each program.
+enum class Notice : uint8_t {
+  kNot64Bit,
+  kUnreadableProgram,
+  kPrivilegedProgram,
+  kSetsClock,
+  kPidNamespace,
+  kTooManyThreads,
+  kAsynchronousIo,
+  kVdsoLocked,
+  kAwaitsDebugger,
+  kLongSpin,
+};
+
+using Name = std::array<char, 32>;
+
+// A process that one of these ends has crashed.
+inline constexpr std::array kCrashSignals = {SIGSEGV, SIGBUS,  SIGFPE, SIGILL,
+                                             SIGABRT, SIGTRAP, SIGSYS};
+
+inline bool IsCrash(int signal) { return std::ranges::count(kCrashSignals, signal) > 0; }
+
+enum class TimerKind : uint8_t { kNone, kPosix, kAlarm, kDescriptor };
+
+// On the owner's clock.
+struct TimerSetting {
+  LocalInstant next = kLocalNever;
+  Duration interval{};
+};
+
+struct Request {
+  enum class Kind : uint8_t {
+    kNotice,       // notice, name
+    kCreateTimer,  // timer, clock, and the signal or an attached pipe -> its index
+    kSetTimer,     // timer, id, skew, setting -> the previous setting
+    kGetTimer,     // timer, id -> setting
+    kDeleteTimer,  // timer, id
+    kFeedRandom,   // value as the stream's key, and an attached socket
+    kStampFiles,
+    kCrash,      // signal, and the process as id
+    kWatchSelf,  // See Crashes::Watch.
+    kWatchChildren,
+  };
+
+  // As `value`: the signal carries the timer's own id.
+  static constexpr uint64_t kOwnId = 0x8000'4c4b'5354'0000;
+
+  Kind kind;
+  Notice notice;
+  TimerKind timer;
+  int32_t clock;
+  int32_t signal;  // 0 for none.
+  int32_t thread;  // The signal's target, or 0 for the process.
+  uint64_t value;
+  uint64_t id;  // A POSIX timer's index, or the inode of a timerfd's pipe.
+  Skew skew;
+  TimerSetting setting;
+  LocalInstant next_on_wall_clock = kLocalNever;  // Replaces `setting.next` for such a timer.
+  Name name;
+  int64_t result;  // Negative: an errno.
+};
+
+// The ids that programs see for our POSIX timers start here, far from those of the kernel's own.
+inline constexpr int32_t kFirstTimerId = 1 << 28;
+
+// Code inside a world reaches the shim with prctl(kServiceOption, service, ...), which the kernel
+// refuses outside one. Programs built with interpose/lockstep.h contain the first four numbers.
+inline constexpr int kServiceOption = 0x4c4b5354;
+enum class Service : uint8_t {
+  kInWorld = 0,
+  kHold = 1,
+  kRelease = 2,
+  kCharge = 3,      // nanoseconds
+  kSetSkew = 4,     // offset in nanoseconds, drift in parts per billion
+  kOpenRandom = 5,  // open's flags -> a descriptor, or ENOENT if the world has no seed
+  kStampFiles = 6,
+  kNoteLibc = 7,  // where its code begins and ends
+};
+
+// If this is in a program's environment, its standard output is made line-buffered.
+inline constexpr const char* kLineBufferedVariable = "LOCKSTEP_LINE_BUFFERED";
+
+}  // namespace lockstep::vclock
+
+#endif  // VCLOCK_PAGE_REQUEST_H_

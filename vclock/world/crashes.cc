@@ -1,0 +1,74 @@
+#include "vclock/world/crashes.h"
+
+#include <sys/ioctl.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+
+#include "vclock/base/system.h"
+#include "vclock/daemon/proc.h"
+
+namespace lockstep::vclock {
+namespace {
+
+constexpr size_t kEndedKept = 256;
+
+// PIDFD_GET_INFO is newer than the headers that we build with. Gives 0 where it is not known.
+int StatusOfReaped(const Descriptor& pidfd) {
+  constexpr uint64_t kExitInfo = 1 << 3;
+  struct Info {
+    uint64_t mask = kExitInfo;
+    std::array<uint32_t, 13> unused{};
+    int32_t exit_code = 0;
+  } info;
+  ioctl(pidfd.get(), _IOWR(0xff, 11, Info), &info);
+  return info.exit_code;
+}
+
+}  // namespace
+
+void Crashes::Watch(int pid) {
+  Descriptor pidfd(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
+  if (pidfd.valid() && pidfd.get() < budget_ && page_.slot_by_tid[pid] != kNoSlot) {
+    watched_[pid] = std::move(pidfd);
+  }
+}
+
+void Crashes::NoteEnd(int pid) {
+  int status = ZombieStatus(pid);
+  if (const auto watched = watched_.extract(pid); watched && status == 0) {
+    status = StatusOfReaped(watched.mapped());
+  }
+  std::optional<Crash> process = Identify(pid);
+  if (!process) return;
+  if (last_ended_.size() == kEndedKept) last_ended_.pop_back();
+  last_ended_.push_front(*std::move(process));
+  if (WIFSIGNALED(status)) NoteDeath(pid, WTERMSIG(status));
+}
+
+void Crashes::NoteDeath(int pid, int signal) {
+  if (!IsCrash(signal)) return;
+  std::optional<Crash> crash = Identify(pid);
+  if (!crash || !seen_.emplace(crash->program, signal).second) return;
+  crash->signal = signal;
+  crash->time = page_.now;
+  untaken_.push_back(*std::move(crash));
+}
+
+std::optional<Crash> Crashes::Take() {
+  if (untaken_.empty()) return std::nullopt;
+  Crash crash = std::move(untaken_.front());
+  untaken_.pop_front();
+  return crash;
+}
+
+std::optional<Crash> Crashes::Identify(int pid) const {
+  // A parent that returns late from fork gives its dead child a fresh, blank slot.
+  if (const Slot& slot = page_.slots[page_.slot_by_tid[pid]]; slot.pid == pid) {
+    return Crash{.program = TextOf(slot.program), .pid = pid, .branch = slot.branch};
+  }
+  const auto ended = std::ranges::find(last_ended_, pid, &Crash::pid);
+  return ended == last_ended_.end() ? std::nullopt : std::optional(*ended);
+}
+
+}  // namespace lockstep::vclock

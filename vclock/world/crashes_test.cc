@@ -1,0 +1,31 @@
+#include "vclock/world/crashes.h"
+
+#include <csignal>
+
+#include "gtest/gtest.h"
+#include "vclock/daemon/shared_memory.h"
+
+namespace lockstep::vclock {
+namespace {
+
+// A child can live, die and be buried before its parent returns from fork and enrols it again.
+TEST(Crashes, NameAChildThatItsParentHasEnrolledLate) {
+  constexpr int kChild = kMaxTid - 1;
+  const absl::StatusOr<SharedMemory> memory = SharedMemory::Create();
+  ASSERT_TRUE(memory.ok());
+  Page& page = memory->page();
+  Crashes crashes(page, 0);
+  Slot& slot = page.slots[page.Enrol(kChild)];
+  slot.pid = kChild;
+  slot.program = {"worker"};
+  crashes.NoteEnd(kChild);
+  slot.pid = 0;
+  slot.program = {};
+
+  crashes.NoteDeath(kChild, SIGSEGV);
+  EXPECT_EQ(crashes.Take().value_or(Crash()).program, "worker");
+  EXPECT_FALSE(crashes.Take());
+}
+
+}  // namespace
+}  // namespace lockstep::vclock

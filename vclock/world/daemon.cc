@@ -1,0 +1,231 @@
+#include "vclock/world/daemon.h"
+
+#include <sys/resource.h>
+
+#include <cerrno>
+#include <climits>
+
+#include "absl/strings/str_cat.h"
+#include "vclock/base/duration_text.h"
+#include "vclock/daemon/call_names.h"
+#include "vclock/world/guardian.h"
+
+namespace lockstep::vclock {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Descriptors that members cannot make us use up, since looking at threads needs some.
+constexpr int kSpareDescriptors = 32;
+
+int HardDescriptorLimit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  return static_cast<int>(std::min<rlim_t>(limit.rlim_max, INT_MAX));
+}
+
+}  // namespace
+
+Daemon::Daemon(Page& page, Family& family, const WorldOptions& options)
+    : page_(page),
+      family_(family),
+      descriptor_limit_(HardDescriptorLimit()),
+      agenda_(options.seed),
+      roster_(
+          page, agenda_, std::min(descriptor_limit_ / 4, 4096),
+          {
+              .on_request =
+                  [this](Member& member) {
+                    Request& request = roster_.SlotOf(member).request;
+                    request.result = Answer(member, request);
+                  },
+              .on_exec =
+                  [this](const Member& member) { timers_.OnExec(member.pid, member.programs_run); },
+              .on_thread_end = [this](const Member& member) { trace_.Ends(member, page_.now); },
+              .on_process_end =
+                  [this](int pid) {
+                    timers_.OnExit(pid);
+                    if (pid != family_.pid()) crashes_.NoteEnd(pid);
+                    process_ended_ = true;
+                  },
+              .list_all_threads = [this] { return family_.AllThreads(); },
+          }),
+      stillness_(page, roster_, witness_, [this](WitnessTag tag) { return Serve(tag); }) {
+  family_.OnOrphanKilled([this](int pid, int signal) { crashes_.NoteDeath(pid, signal); });
+}
+
+absl::Status Daemon::OpenFiles(const WorldOptions& options) {
+  if (!options.file_times.empty()) {
+    if (absl::Status status = file_times_.Watch(options.file_times); !status.ok()) return status;
+    // So that a thread that has changed a file does not jump alone.
+    witness_.Add(file_times_.descriptor(), EPOLLIN, WitnessTag::Kind::kFileTimes);
+  }
+  return options.trace.empty() ? absl::OkStatus() : trace_.Open(options.trace);
+}
+
+Motion Daemon::Look() {
+  page_.calm = Page::kCalm;
+  if (family_.Tend()) roster_.SuspectEveryone();
+  roster_.Absorb();
+  AuditNowAndThen();
+  const Motion motion = stillness_.Check();
+  if (std::exchange(process_ended_, false)) family_.Reap();
+  if (motion != Motion::kStill) {
+    if (!random_.empty()) stillness_.AskWitness();  // A reader must not wait for others to finish.
+    return motion;
+  }
+  if (page_.settings.checks_shortcuts) CheckShortcuts();
+  if (trace_.is_open()) {
+    for (const SlotIndex index : roster_.unsure()) {
+      if (roster_[index].tid != 0) trace_.Rests(roster_[index], page_.now);
+    }
+  }
+  const Settler::Outcome outcome = settler_.Settle(stillness_.must_look_at_everyone());
+  reader_of_input_ = outcome.reads_input;
+  if (outcome.adopting) return Motion::kRunnable;
+  return outcome.output_blocked ? Motion::kHeld : Motion::kStill;
+}
+
+// Something outside the world can wake, stop or kill a settled thread. This takes about 1% of the
+// time.
+void Daemon::AuditNowAndThen() {
+  const RealInstant now = RealClock::now();
+  if (now - last_audit_ < 100ms + 2ms * page_.threads.load()) return;
+  last_audit_ = now;
+  if (!page_.settings.checks_shortcuts) roster_.SuspectEveryone();
+}
+
+void Daemon::CheckShortcuts() {
+  const Member* surprise = stillness_.FindSurprise();
+  bool would_have_jumped = false;
+  for (const SlotIndex index : roster_.unsure()) {
+    would_have_jumped |= page_.slots[index].would_jump_alone.exchange(false);
+  }
+  // Whoever has run since a thread was fired is listed, and nobody should have if it jumps alone.
+  for (const SlotIndex index : roster_.unsure()) {
+    if (would_have_jumped && index != last_fired_) surprise = &roster_[index];
+  }
+  if (surprise == nullptr) return;
+  Warn(absl::StrCat("a shortcut was wrong: at ", FormatDuration(page_.now.load() - kWorldStart),
+                    ", ", ThreadName(surprise->tid), " (thread ", surprise->tid,
+                    ") was woken unheard from ",
+                    CallName(surprise->waiting() ? surprise->wait.call : surprise->sighting.call),
+                    would_have_jumped ? " by a thread that would have jumped alone" : ""));
+  KillEveryone(page_);
+  _exit(125);
+}
+
+Instant Daemon::NextDeadline() {
+  timers_.RestoreIdle();
+  while (agenda_.next() != kNever && !agenda_.next_owner().is_thread &&
+         timers_.SetAsideIfIdle(agenda_.next_owner().index)) {
+  }
+  return agenda_.next();
+}
+
+void Daemon::MoveClock(Instant instant) {
+  if (instant > page_.now.load()) Jump(instant);
+  for (const Timers::Index index : timers_.RestoreIdle()) FireTimer(index);
+}
+
+void Daemon::Jump(Instant instant) {
+  const Instant now = page_.now;
+  if (page_.settings.file_times) StampFiles();
+  if ((page_.habits & kStampsPackets) != 0) {
+    JumpLog& log = page_.jump_log;
+    log.ring[log.count % log.ring.size()] = {HostWallTime(), now};
+    ++log.count;
+  }
+  page_.AdvanceTo(instant);
+  agenda_.EndSpinSteps(instant);
+  ++jumps_;
+}
+
+void Daemon::FireNext(Instant alone_until) {
+  const Agenda::Owner owner = agenda_.next_owner();
+  if (!owner.is_thread) {
+    FireTimer(owner.index);
+    return;
+  }
+  constexpr uint16_t kNeedsDaemon = kOpensTerminals | kStampsPackets;
+  agenda_.Cancel(owner);
+  const bool all_others_settled =
+      std::ranges::all_of(roster_.unsure(), [&](SlotIndex index) { return index == owner.index; });
+  if (all_others_settled && (page_.habits & kNeedsDaemon) == 0 && !trace_.is_open() &&
+      !stillness_.must_look_at_everyone() && !agenda_.has_spin_steps()) {
+    const Member& member = roster_[owner.index];
+    page_.alone_until = std::min(alone_until, agenda_.next());
+    page_.witness_in_use =
+        witness_.in_use() || roster_.witnessed_count() > (member.witnessed() ? 1 : 0);
+    uint32_t calm = Page::kCalm;
+    page_.calm.compare_exchange_strong(calm, owner.index);
+  }
+  last_fired_ = owner.index;
+  roster_.Fire(roster_[owner.index]);
+}
+
+void Daemon::FireTimer(Timers::Index index) {
+  if (const int signalled = timers_.Fire(index)) roster_.SuspectProcess(signalled);
+}
+
+void Daemon::StampFiles() {
+  file_times_.Stamp(page_.settings.wall_at_start + page_.now.load().time_since_epoch());
+}
+
+bool Daemon::Serve(WitnessTag tag) {
+  if (tag.kind == WitnessTag::Kind::kFileTimes) StampFiles();
+  if (tag.kind == WitnessTag::Kind::kRandomStream) random_.Refill(static_cast<int>(tag.detail));
+  return tag.kind == WitnessTag::Kind::kRandomStream;
+}
+
+int64_t Daemon::Answer(Member& member, Request& request) {
+  Descriptor attachment;
+  if (request.kind == Request::Kind::kFeedRandom ||
+      (request.kind == Request::Kind::kCreateTimer && request.timer == TimerKind::kDescriptor)) {
+    attachment = attachments_.Take(member.index);
+    if (!attachment.valid() || attachment.get() >= descriptor_limit_ - kSpareDescriptors) {
+      notices_.SayOnce(ThreadName(member.pid),
+                       "was refused a timerfd or /dev/urandom: the clock daemon needs a descriptor "
+                       "for each, so raise ulimit -Hn");
+      return -EMFILE;
+    }
+  }
+  switch (request.kind) {
+    case Request::Kind::kNotice: {
+      // The command's own refusal is the error with which the world fails to start.
+      const bool launching = member.pid == family_.pid() && member.programs_run == 0;
+      if (launching && request.notice == Notice::kNot64Bit) return 0;
+      const std::string name = TextOf(request.name);
+      notices_.Say(request.notice, name.empty() ? ThreadName(member.pid) : name, member.pid);
+      return 0;
+    }
+    case Request::Kind::kFeedRandom:
+      random_.Open(std::move(attachment), request.value);
+      return 0;
+    case Request::Kind::kStampFiles:
+      StampFiles();
+      return 0;
+    case Request::Kind::kWatchSelf:
+      crashes_.Watch(member.pid);
+      return 0;
+    case Request::Kind::kWatchChildren:
+      for (const int child : ChildrenOf(member.pid)) crashes_.Watch(child);
+      return 0;
+    case Request::Kind::kCrash:
+      crashes_.NoteDeath(static_cast<int>(request.id % kMaxTid), request.signal);
+      return 0;
+    default:
+      break;
+  }
+  const int64_t index =
+      timers_.Serve(request, {member.pid, roster_.SlotOf(member).lineage}, std::move(attachment));
+  if (index < 0 || request.kind == Request::Kind::kCreateTimer) return index;
+  // A time that has passed expires before the call returns.
+  if (request.kind == Request::Kind::kSetTimer &&
+      page_.timers[index].deadline.load() <= page_.now.load()) {
+    FireTimer(index);
+  }
+  return 0;
+}
+
+}  // namespace lockstep::vclock

@@ -1,0 +1,183 @@
+#include "vclock/world/family.h"
+
+#include <spawn.h>
+#include <sys/eventfd.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cerrno>
+
+#include "vclock/base/ending.h"
+#include "vclock/daemon/proc.h"
+
+namespace lockstep::vclock {
+namespace {
+
+constexpr std::array kOtherRelayedSignals = {SIGUSR1, SIGUSR2};
+
+// What the signal handler has seen, a bit for each signal.
+std::atomic<uint64_t> from_processes;
+std::atomic<uint64_t> from_kernel;
+std::atomic<Page*> page_to_disturb;
+std::atomic<int> bell_to_ring;
+std::atomic<bool> signals_end_us;  // They are not forwarded.
+
+bool Has(uint64_t signals, int signal) { return (signals >> signal & 1) != 0; }
+
+void OnSignal(int signal, siginfo_t* info, void* /*context*/) {
+  const int error = errno;
+  Page* page = page_to_disturb;
+  // A member that signals its whole process group has reached the command already.
+  const bool from_member = signal != SIGCHLD && info->si_code == SI_USER && page != nullptr &&
+                           page->slot_by_tid[info->si_pid] != kNoSlot;
+  if (!from_member) (info->si_code == SI_KERNEL ? from_kernel : from_processes) |= 1UL << signal;
+  if (!from_member && signals_end_us && std::ranges::count(kEndingSignals, signal) > 0) {
+    NoteEndingSignal(signal);
+  }
+  if (page != nullptr) {
+    page->Disturb();
+    page->daemon_asleep = 0;
+  } else {
+    eventfd_write(bell_to_ring, 1);
+  }
+  errno = error;
+}
+
+bool HasChildren() {
+  siginfo_t info;
+  return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0;
+}
+
+}  // namespace
+
+Family::Family(bool forward_signals, Page* page) : forward_signals_(forward_signals) {
+  if (HasChildren()) {
+    for (const int child : ChildrenOf(getpid())) strangers_.insert(child);
+  }
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  if (page == nullptr) bell_ = Descriptor(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
+  from_processes = from_kernel = 0;
+  page_to_disturb = page;
+  bell_to_ring = bell_.get();
+  signals_end_us = !forward_signals;
+  if (!forward_signals) DeferEndingSignals();
+
+  sigset_t caught;
+  sigemptyset(&caught);
+  const auto catch_signal = [&](int signal) {
+    struct sigaction& old = old_actions_[signal];
+    sigaction(signal, nullptr, &old);
+    // The command inherits an ignored signal, as under nohup. A caught one becomes the default.
+    if (old.sa_handler == SIG_IGN && signal != SIGCHLD) return;
+    struct sigaction action{};
+    action.sa_sigaction = OnSignal;
+    action.sa_flags = SA_SIGINFO | SA_RESTART | SA_NOCLDSTOP;
+    sigaction(signal, &action, nullptr);
+    sigaddset(&caught, signal);
+  };
+  for (const int signal : kEndingSignals) catch_signal(signal);
+  for (const int signal : kOtherRelayedSignals) catch_signal(signal);
+  catch_signal(SIGCHLD);
+  catch_signal(SIGPIPE);
+  sigprocmask(SIG_UNBLOCK, &caught, &old_mask_);
+  if (!forward_signals) interrupting_signal_ = EndingSignal();  // One that came between worlds.
+}
+
+Family::~Family() {
+  while (HasChildren()) {
+    const std::vector<int> children = OwnChildren();
+    if (children.empty()) break;
+    for (const int child : children) kill(child, SIGKILL);
+    for (const int child : children) waitpid(child, nullptr, __WALL);
+  }
+  prctl(PR_SET_CHILD_SUBREAPER, 0);
+  for (const auto& [signal, action] : old_actions_) sigaction(signal, &action, nullptr);
+  sigprocmask(SIG_SETMASK, &old_mask_, nullptr);
+
+  // The caller's own handler must not miss a signal that came too late for a wait to report it.
+  for (const int signal : kEndingSignals) {
+    const bool came = signal == interrupting_signal_ || Has(from_processes | from_kernel, signal);
+    if (came && !forward_signals_ && old_actions_[signal].sa_handler != SIG_DFL) raise(signal);
+  }
+}
+
+int Family::Spawn(const Invocation& invocation, const Command& command) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int stream = 0; stream < 3; ++stream) {
+    if (command.stdio[stream] == stream) continue;
+    posix_spawn_file_actions_adddup2(&actions, command.stdio[stream], stream);
+  }
+  if (!command.directory.empty()) {
+    posix_spawn_file_actions_addchdir_np(&actions, command.directory.c_str());
+  }
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &old_mask_);
+  posix_spawnattr_setflags(
+      &attributes,
+      POSIX_SPAWN_SETSIGMASK | (command.own_process_group ? POSIX_SPAWN_SETPGROUP : 0));
+  wait_status_.reset();
+  const int error =
+      posix_spawn(&pid_, invocation.path.c_str(), &actions, &attributes,
+                  Pointers(invocation.arguments).data(), Pointers(invocation.environment).data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  return error;
+}
+
+bool Family::Tend() {
+  if (from_processes == 0 && from_kernel == 0) return false;
+  if (eventfd_t rings = 0; bell_.valid()) eventfd_read(bell_.get(), &rings);
+  const uint64_t sent = from_processes.exchange(0);
+  const uint64_t typed = from_kernel.exchange(0);
+  if (Has(sent, SIGCHLD)) Reap();
+  bool relayed = false;
+  const auto relay = [&](int signal, bool ends) {
+    if (!Has(sent | typed, signal)) return;
+    relayed = true;
+    if (!forward_signals_) {
+      if (ends) interrupting_signal_ = signal;
+    } else if (wait_status_) {
+      return;
+    } else if (Has(sent, signal) || (signal == SIGHUP && getsid(0) == getpid())) {
+      kill(pid_, signal);
+    } else if (getpgid(pid_) == pid_) {
+      kill(-pid_, signal);  // It has left our group, to which the terminal sent the signal.
+    }
+  };
+  for (const int signal : kEndingSignals) relay(signal, true);
+  for (const int signal : kOtherRelayedSignals) relay(signal, false);
+  return relayed;
+}
+
+void Family::Reap() {
+  int status = 0;
+  for (int child = 0; (child = waitpid(-1, &status, WNOHANG | __WALL)) > 0;) {
+    if (child == pid_) wait_status_ = status;
+    if (child != pid_ && WIFSIGNALED(status)) on_orphan_killed_(child, WTERMSIG(status));
+    strangers_.erase(child);
+  }
+}
+
+std::vector<int> Family::OwnChildren() const {
+  std::vector<int> children = ChildrenOf(getpid());
+  std::erase_if(children, [&](int child) { return strangers_.contains(child); });
+  return children;
+}
+
+std::vector<int> Family::AllThreads() const {
+  std::vector<int> threads;
+  for (std::vector<int> processes = OwnChildren(); !processes.empty();) {
+    const int pid = processes.back();
+    processes.pop_back();
+    for (const int tid : ThreadsOf(pid)) threads.push_back(tid);
+    for (const int child : ChildrenOf(pid)) processes.push_back(child);
+  }
+  return threads;
+}
+
+}  // namespace lockstep::vclock

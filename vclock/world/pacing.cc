@@ -1,0 +1,78 @@
+#include "vclock/world/pacing.h"
+
+#include <sched.h>
+
+#include <algorithm>
+
+#include "vclock/daemon/proc.h"
+
+namespace lockstep::vclock {
+namespace {
+
+using namespace std::chrono_literals;
+
+// The scheduler may hand the CPU straight back, or the thread may be on another.
+constexpr int kFutileYields = 3;
+
+// Beside a CPU hog each yield gives away a whole time slice.
+constexpr Duration kSlowYield = 500us;
+constexpr int kCostOfSlowYield = 16;
+constexpr int kTooSlow = 3 * kCostOfSlowYield;
+constexpr int kBanInSlowYields = 20;
+
+// Real time spent computing is made up for, up to this much.
+constexpr Duration kCatchUp = 10ms;
+constexpr Duration kLongestStep = 2ms;
+
+Duration Scale(Duration span, double factor) {
+  const double scaled = static_cast<double>(span.count()) * factor;
+  return Duration(static_cast<int64_t>(std::min(scaled, static_cast<double>(kCentury.count()))));
+}
+
+}  // namespace
+
+void Idler::AwaitRunnable(Duration so_far) {
+  const RealInstant before = RealClock::now();
+  if (++futile_yields_ > kFutileYields || before < no_yield_until_) {
+    AwaitHeld(so_far);
+    return;
+  }
+  sched_yield();
+  const Duration took = RealClock::now() - before;
+  slowness_ = std::clamp(slowness_ + (took > kSlowYield ? kCostOfSlowYield : -1), 0, kTooSlow);
+  if (slowness_ > kTooSlow - kCostOfSlowYield && took > kSlowYield) {
+    no_yield_until_ = before + kBanInSlowYields * std::min<Duration>(took, 5ms);
+  }
+}
+
+// Noticing late costs at most an eighth of the time that the thread was busy.
+void Idler::AwaitHeld(Duration so_far) { Nap(std::clamp<Duration>(so_far / 8, 30us, 4ms)); }
+
+void Idler::Nap(Duration span) {
+  page_.daemon_asleep = 1;
+  if (page_.calm != Page::kDisturbed) {
+    const timespec timeout = ToTimespec(span);
+    syscall(SYS_futex, &page_.daemon_asleep, FUTEX_WAIT, 1, &timeout);
+  }
+  page_.daemon_asleep = 0;
+}
+
+Instant Pacer::Limit(Instant now, double speed) {
+  const RealInstant real = RealClock::now();
+  const Duration earned = last_real_ ? Scale(real - *last_real_, speed) : Duration::zero();
+  const Duration saved = last_real_ ? std::max(limit_ - now, Duration::zero()) : Duration::zero();
+  // At a very low speed a short while earns less than a nanosecond, and must not be lost.
+  if (!last_real_ || earned > Duration::zero()) last_real_ = real;
+  return limit_ = now + std::min(saved + earned, std::max(Scale(kCatchUp, speed), Duration(1)));
+}
+
+Duration Pacer::NextStep(Instant now, Instant target, double speed) {
+  return std::min(Scale(target - now, 1 / speed), kLongestStep);
+}
+
+Duration BusyMeter::Used(int pid) {
+  const std::optional<Duration> total = CpuTime(pid);
+  return total ? *total - first_seen_.try_emplace(pid, *total).first->second : Duration::zero();
+}
+
+}  // namespace lockstep::vclock

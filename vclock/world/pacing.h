@@ -1,0 +1,66 @@
+// The daemon's dealings with real time: how it waits, and how fast it lets the clock go.
+#ifndef VCLOCK_WORLD_PACING_H_
+#define VCLOCK_WORLD_PACING_H_
+
+#include <optional>
+
+#include "absl/container/flat_hash_map.h"
+#include "vclock/base/system.h"
+#include "vclock/page/page.h"
+
+namespace lockstep::vclock {
+
+// Waits for members. Nobody rings when a thread blocks in a call that is not trapped, so the
+// quickest way to learn of it is to stay in line for the shared CPU.
+class Idler {
+ public:
+  explicit Idler(Page& page) : page_(page) {}
+
+  // Someone has been busy for `so_far`.
+  void AwaitRunnable(Duration so_far);
+  void AwaitHeld(Duration so_far);
+
+  // Until a member rings, a signal arrives, or `span` has passed.
+  void Nap(Duration span);
+
+  void NoteProgress() { futile_yields_ = 0; }
+
+ private:
+  Page& page_;
+  int futile_yields_ = 0;
+  int slowness_ = 0;
+  RealInstant no_yield_until_;
+};
+
+// Ties the clock to real time.
+class Pacer {
+ public:
+  // How far past `now` the clock may be, at `speed` times real time.
+  Instant Limit(Instant now, double speed);
+
+  // The clock is no longer tied.
+  void Release() { last_real_.reset(); }
+
+  // How long to wait before the next small step towards `target`.
+  static Duration NextStep(Instant now, Instant target, double speed);
+
+ private:
+  std::optional<RealInstant> last_real_;
+  Instant limit_;
+};
+
+// Measures the CPU time that processes use while the clock stands still.
+class BusyMeter {
+ public:
+  Duration Used(int pid);
+  void Reset() {
+    if (!first_seen_.empty()) first_seen_.clear();
+  }
+
+ private:
+  absl::flat_hash_map<int, Duration> first_seen_;
+};
+
+}  // namespace lockstep::vclock
+
+#endif  // VCLOCK_WORLD_PACING_H_

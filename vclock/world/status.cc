@@ -1,0 +1,123 @@
+#include "vclock/world/status.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/time/time.h"
+#include "vclock/base/duration_text.h"
+#include "vclock/daemon/call_names.h"
+#include "vclock/daemon/proc.h"
+#include "vclock/daemon/shared_memory.h"
+
+namespace lockstep::vclock {
+namespace {
+
+namespace fs = std::filesystem;
+
+absl::StatusOr<SharedMemory> OpenWorldOf(int pid) {
+  std::error_code error;
+  for (fs::directory_iterator entry(absl::StrCat("/proc/", pid, "/fd"), error), end;
+       !error && entry != end; entry.increment(error)) {
+    std::error_code gone;
+    if (fs::read_symlink(*entry, gone).native().starts_with(absl::StrCat("/memfd:", kPageName))) {
+      return SharedMemory::Open(entry->path());
+    }
+  }
+  if (error == std::errc::no_such_file_or_directory) {
+    return absl::NotFoundError(absl::StrCat("there is no process ", pid));
+  }
+  return absl::NotFoundError(
+      absl::StrCat("process ", pid,
+                   error ? " cannot be looked into: " + error.message() : " is not in a world"));
+}
+
+std::string Until(Instant deadline, Instant now) {
+  if (deadline == kNever) return "-";
+  return absl::StrCat(FormatDuration(deadline - kWorldStart), " (in ",
+                      FormatDuration(deadline - now), ")");
+}
+
+std::string Row(const std::string& pid, const std::string& tid, const std::string& name,
+                const std::string& activity, const std::string& until) {
+  return absl::StrFormat("%8s %8s  %-16s %-28s %s\n", pid, tid, absl::Utf8SafeCEscape(name),
+                         activity, until);
+}
+
+std::string Activity(const Slot& slot, const Sighting& sighting, bool waiting) {
+  using Seen = Sighting::State;
+  if (sighting.state == Seen::kTraced) return "a debugger (clock frozen)";
+  if (sighting.state == Seen::kStopped) return "SIGCONT";
+  std::string activity = "running";
+  if (waiting) {
+    activity = CallName(slot.wait.call);
+    if (slot.wait.reads_input) activity += " (standard input)";
+  } else if (sighting.state != Seen::kRunnable) {
+    const bool hidden = sighting.call == Sighting::kHiddenCall;
+    activity = CallName(hidden ? slot.seen_in_call.load() : sighting.call);
+  }
+  return slot.holds > 0 ? activity + " (holds the clock)" : activity;
+}
+
+std::string ThreadRows(const Page& page, Instant now) {
+  std::vector<std::pair<uint64_t, std::string>> rows;
+  for (size_t index = 1; index < kSlots; ++index) {
+    if ((page.taken_slots[index / 64] >> (index % 64) & 1) == 0) continue;
+    const Slot& slot = page.slots[index];
+    const int tid = slot.tid;
+    const Sighting sighting = ThreadProbe(tid, 0).Look();
+    if (sighting.state == Sighting::State::kEnded) continue;
+    const bool waiting = slot.state.load().phase() == Phase::kWaiting;
+    rows.emplace_back(slot.birth, Row(absl::StrCat(slot.pid.load()), absl::StrCat(tid),
+                                      ThreadName(tid), Activity(slot, sighting, waiting),
+                                      Until(waiting ? slot.wait.deadline : kNever, now)));
+  }
+  std::ranges::sort(rows);
+  std::string text;
+  for (const auto& row : rows) text += row.second;
+  return text;
+}
+
+std::string TimerRows(const Page& page, Instant now) {
+  std::string text;
+  for (const SharedTimer& timer : page.timers) {
+    if (timer.kind == TimerKind::kNone) break;
+    if (timer.owner == 0 || timer.deadline.load() == kNever) continue;
+    constexpr std::array kNames = {"", "POSIX timer", "alarm", "timerfd"};
+    text += Row(absl::StrCat(timer.owner.load()), "-", ThreadName(timer.owner),
+                kNames[static_cast<size_t>(timer.kind.load())], Until(timer.deadline, now));
+  }
+  return text;
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> DescribeWorld(int pid) {
+  const absl::StatusOr<SharedMemory> memory = OpenWorldOf(pid);
+  if (!memory.ok()) return memory.status();
+  const Page& page = memory->page();
+  const Instant now = page.now;
+  const absl::Time wall =
+      absl::FromUnixNanos((page.settings.wall_at_start + (now - kWorldStart)).count());
+  return absl::StrCat("World ", page.settings.daemon_pid, " at ", FormatDuration(now - kWorldStart),
+                      " (", absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", wall, absl::UTCTimeZone()),
+                      ")\n", Row("PID", "TID", "NAME", "WAITS FOR", "UNTIL"), ThreadRows(page, now),
+                      TimerRows(page, now));
+}
+
+std::vector<int> FindWorlds() {
+  std::vector<int> daemons;
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator("/proc", error)) {
+    int pid = 0;
+    if (!absl::SimpleAtoi(entry.path().filename().native(), &pid)) continue;
+    const absl::StatusOr<SharedMemory> memory = OpenWorldOf(pid);
+    if (memory.ok() && memory->page().settings.daemon_pid == pid) daemons.push_back(pid);
+  }
+  return daemons;
+}
+
+}  // namespace lockstep::vclock

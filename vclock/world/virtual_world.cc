@@ -1,0 +1,355 @@
+// The clock's contract (docs/clock.md), as a loop over the daemon's steps.
+#include "vclock/world/virtual_world.h"
+
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include <cerrno>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "vclock/base/duration_text.h"
+#include "vclock/daemon/shared_memory.h"
+#include "vclock/world/cpus.h"
+#include "vclock/world/daemon.h"
+#include "vclock/world/guardian.h"
+#include "vclock/world/pacing.h"
+
+namespace lockstep::vclock {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kSurveyInterval = 10ms;
+constexpr Duration kIdleNap = 20ms;
+
+// How long the rest of the world may go on computing after the command has ended.
+constexpr Duration kLastWords = 1s;
+
+constexpr Duration kInputNoticeAfter = 2s;
+
+// What the participant waits for.
+struct Goal {
+  Instant deadline;
+  bool settle;
+  std::span<pollfd> descriptors;
+};
+
+bool AnyReady(std::span<pollfd> descriptors) {
+  return !descriptors.empty() && poll(descriptors.data(), descriptors.size(), 0) > 0;
+}
+
+// A stretch of real time in which the world is not still.
+struct Spell {
+  RealInstant began = RealClock::now();
+  RealInstant next_survey = began + kSurveyInterval;
+  std::optional<RealInstant> command_ended;
+  bool over_limit = false;
+  bool frozen = false;
+};
+
+class VirtualWorld final : public World {
+ public:
+  VirtualWorld(SharedMemory memory, const WorldOptions& options)
+      : options_(options),
+        memory_(std::move(memory)),
+        cpus_(options.cpus),
+        family_(options.forward_signals, &page_),
+        daemon_(page_, family_, options) {
+    getrlimit(RLIMIT_NOFILE, &descriptor_limit_);
+  }
+
+  ~VirtualWorld() override {
+    daemon_.stillness().TakeSurvey();  // So that no id of a dead thread is signalled.
+    KillEveryone(page_);
+    setrlimit(RLIMIT_NOFILE, &descriptor_limit_);
+    prctl(PR_SET_TIMERSLACK, 0);
+  }
+
+  absl::Status Start(Invocation invocation, const Command& command);
+
+  Instant Now() const override { return page_.now; }
+  Wake WaitUntil(Instant deadline, std::span<pollfd> descriptors) override;
+  Wake Settle() override { return Run({Now(), true, {}}); }
+  Wake SettleSpins() override;
+  bool AnyWaitDue() override { return daemon_.NextDeadline() <= Now(); }
+
+  Instant NextChange() override { return daemon_.NextDeadline(); }
+
+  void Signal(int number) override {
+    family_.Signal(number);
+    daemon_.roster().SuspectEveryone();
+  }
+
+  void ShareTerminal(int descriptor) override {
+    page_.habits |= kOpensTerminals;
+    daemon_.witness().Add(descriptor, EPOLLIN | EPOLLOUT, WitnessTag::Kind::kTerminal);
+  }
+
+  void KeepWatching(int descriptor) override {
+    daemon_.witness().Add(descriptor, POLLIN, WitnessTag::Kind::kParticipant);
+    kept_descriptors_.push_back(descriptor);
+  }
+
+  std::optional<int> wait_status() const override { return family_.wait_status(); }
+  int interrupting_signal() const override { return family_.interrupting_signal(); }
+  std::string busy_thread() const override { return busy_thread_; }
+  Statistics statistics() const override { return {RealClock::now() - started_, daemon_.jumps()}; }
+  Crash crash() const override { return crash_; }
+  Duration time_added() const override { return page_.time_added; }
+
+ private:
+  absl::Status Execute(const Invocation& invocation, const Command& command);
+  Wake Run(const Goal& goal);
+  std::optional<Wake> WhileStill(const Goal& goal);
+  std::optional<Wake> WhileBusy(const Goal& goal, Spell& spell);
+  std::optional<Wake> Flow(const Goal& goal);
+  void Survey(Spell& spell);
+  void Await(Motion motion, const Spell& spell);
+  double SpeedWhileStill(Instant target);
+  bool StopsAtCrash();
+
+  const WorldOptions options_;
+  const RealInstant started_ = RealClock::now();
+  SharedMemory memory_;
+  Page& page_ = memory_.page();
+  CpuClaim cpus_;
+  Family family_;
+  Daemon daemon_;
+  std::optional<Guardian> guardian_;
+  Idler idler_{page_};
+  Pacer pacer_;
+  BusyMeter busy_meter_;
+  rlimit descriptor_limit_{};
+  std::vector<int> kept_descriptors_;
+  Crash crash_;
+  std::string busy_thread_;
+  std::string busy_program_;
+  std::optional<Instant> reading_input_since_;
+};
+
+absl::Status VirtualWorld::Start(Invocation invocation, const Command& command) {
+  if (absl::Status status = daemon_.OpenFiles(options_); !status.ok()) return status;
+  FillSettings(command, options_, cpus_.cpus(), page_.settings);
+  page_.polls_are_free = options_.free_polls;
+  absl::Status status = Execute(invocation, command);
+  if (status.ok()) daemon_.BeginTrace();
+  // What is ours alone comes last, so that the command does not inherit it.
+  const rlimit raised{descriptor_limit_.rlim_max, descriptor_limit_.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &raised);
+  prctl(PR_SET_TIMERSLACK, 1000);
+  return status;
+}
+
+absl::Status VirtualWorld::Execute(const Invocation& invocation, const Command& command) {
+  const Inheritance inheritance{memory_.descriptor(), daemon_.witness().descriptor(),
+                                daemon_.witness().common_descriptor(), daemon_.members_socket()};
+  absl::Status status = Launch(invocation, command, options_, inheritance, page_, family_);
+  if (!status.ok()) return status;
+  if (!guardian_) family_.Disown(guardian_.emplace(page_).pid());
+  const Slot& slot = page_.slots[page_.slot_by_tid[family_.pid()]];
+  for (const Spell spell; slot.programs_run == 0 && !family_.wait_status();) {
+    Await(daemon_.Look(), spell);
+  }
+  if (page_.launch_error == ENOEXEC && invocation.path != "/bin/sh") {
+    page_.launch_error = 0;
+    Invocation script = invocation;
+    script.RunThroughShell();
+    return Execute(script, command);
+  }
+  const int ending = family_.wait_status().value_or(0);
+  if (page_.command_on_trial.exchange(false) && WIFSIGNALED(ending) && WTERMSIG(ending) == SIGSYS) {
+    page_.settings.never_preloads = true;
+    return Execute(invocation, command);
+  }
+  if (page_.launch_error == 0) return absl::OkStatus();
+  if (page_.launch_error == ENOTSUP) {
+    return absl::PermissionDeniedError(
+        absl::StrCat(invocation.path, " ", Explain(Notice::kNot64Bit, 0)));
+  }
+  return CannotRun(invocation.path, page_.launch_error);
+}
+
+Wake VirtualWorld::WaitUntil(Instant deadline, std::span<pollfd> descriptors) {
+  const auto kept = [&](const pollfd& entry) {
+    return std::ranges::count(kept_descriptors_, entry.fd) > 0;
+  };
+  // In the witness, they keep a thread that has written to us from jumping alone.
+  for (pollfd& entry : descriptors) {
+    entry.revents = 0;
+    if (!kept(entry)) daemon_.witness().Add(entry.fd, entry.events, WitnessTag::Kind::kParticipant);
+  }
+  const Wake wake = Run({deadline, false, descriptors});
+  for (const pollfd& entry : descriptors) {
+    if (!kept(entry)) daemon_.witness().Remove(entry.fd);
+  }
+  return wake;
+}
+
+Wake VirtualWorld::SettleSpins() {
+  if (options_.fast_spins) return Settle();
+  page_.polls_are_free = true;
+  const Wake wake = Settle();
+  page_.polls_are_free = options_.free_polls;
+  busy_meter_.Reset();
+  return wake;
+}
+
+bool VirtualWorld::StopsAtCrash() {
+  while (std::optional<Crash> crash = daemon_.crashes().Take()) {
+    crash_ = *std::move(crash);
+    if (options_.stop_at_crash) return true;
+    Warn(absl::StrCat(Describe(crash_), " at ", FormatDuration(crash_.time - kWorldStart)));
+  }
+  return false;
+}
+
+Wake VirtualWorld::Run(const Goal& goal) {
+  daemon_.GiveSpinnersATurn();
+  for (Spell spell;;) {
+    const Motion motion = daemon_.Look();
+    std::optional<Wake> wake;
+    if (motion == Motion::kStill) {
+      idler_.NoteProgress();
+      busy_meter_.Reset();
+      wake = WhileStill(goal);
+      spell = {};
+    } else {
+      wake = WhileBusy(goal, spell);
+      if (!wake) Await(motion, spell);
+    }
+    if (wake) {
+      page_.calm = Page::kCalm;  // Nobody may jump alone while the participant acts.
+      return *wake;
+    }
+  }
+}
+
+void VirtualWorld::Await(Motion motion, const Spell& spell) {
+  if (motion == Motion::kChanged) return;
+  const Duration so_far = spell.over_limit && !spell.frozen ? 8ms : RealClock::now() - spell.began;
+  if (motion == Motion::kRunnable) {
+    idler_.AwaitRunnable(so_far);
+  } else {
+    idler_.AwaitHeld(so_far);
+  }
+}
+
+std::optional<Wake> VirtualWorld::WhileStill(const Goal& goal) {
+  if (AnyReady(goal.descriptors)) return Wake::kReady;
+  if (StopsAtCrash()) return Wake::kCrashed;
+  if (family_.wait_status()) return Wake::kExited;
+  if (family_.interrupting_signal() != 0) return Wake::kInterrupted;
+  const Instant next = daemon_.NextDeadline();
+  if (goal.settle ? next > Now() : goal.deadline <= Now()) return Wake::kDone;
+
+  const Instant target = goal.settle ? Now() : std::min(next, goal.deadline);
+  const double speed = SpeedWhileStill(target);
+  if (std::isinf(speed)) {
+    pacer_.Release();
+  } else if (const Instant limit = pacer_.Limit(Now(), speed); limit < target) {
+    // The clock moves in small steps, so that a thread woken from outside reads the right time.
+    daemon_.MoveClock(limit);
+    if (options_.on_paced_step) options_.on_paced_step(Now());
+    idler_.Nap(Pacer::NextStep(Now(), target, speed));
+    return std::nullopt;
+  }
+  if (target == kNever) {
+    idler_.Nap(kIdleNap);
+    return std::nullopt;
+  }
+  daemon_.MoveClock(target);
+  if (!std::isinf(speed) && options_.on_paced_step) options_.on_paced_step(Now());
+  if (!goal.settle && goal.deadline <= Now()) return Wake::kDone;
+  daemon_.FireNext(std::isinf(speed) ? goal.deadline : kWorldStart);
+  if (page_.calm != Page::kDisturbed) idler_.AwaitRunnable({});
+  return std::nullopt;
+}
+
+double VirtualWorld::SpeedWhileStill(Instant target) {
+  const Member* reader = daemon_.reader_of_input();
+  if (reader == nullptr) {
+    reading_input_since_.reset();
+    return options_.speed.value_or(INFINITY);
+  }
+  if (!reading_input_since_ || target == kNever) reading_input_since_ = Now();
+  if (Now() - *reading_input_since_ >= kInputNoticeAfter) {
+    reading_input_since_ = Now();
+    daemon_.notices().SayOnce(ThreadName(reader->pid),
+                              "waits for standard input, so time flows at real speed; "
+                              "use </dev/null or --speed max to go on at full speed");
+  }
+  return 1;
+}
+
+std::optional<Wake> VirtualWorld::WhileBusy(const Goal& goal, Spell& spell) {
+  if (family_.interrupting_signal() != 0) return Wake::kInterrupted;
+  const RealInstant real = RealClock::now();
+  if (real >= spell.next_survey) Survey(spell);
+  if (family_.wait_status()) {
+    if (!spell.command_ended || spell.frozen) spell.command_ended = real;
+    if (real - *spell.command_ended < kLastWords) return std::nullopt;
+    if (AnyReady(goal.descriptors)) return Wake::kReady;
+    return StopsAtCrash() ? Wake::kCrashed : Wake::kExited;
+  }
+  const bool someone_has_a_deadline = std::min(daemon_.NextDeadline(), goal.deadline) != kNever;
+  if (!spell.over_limit || spell.frozen || !someone_has_a_deadline) return std::nullopt;
+  if (options_.stop_when_busy || page_.polls_are_free) return Wake::kBusy;
+  daemon_.notices().SayOnce(
+      busy_program_, absl::StrCat("has computed for ", FormatDuration(*options_.busy_limit),
+                                  " at one instant, so time flows at real speed until it waits "
+                                  "(see --busy-limit)"));
+  return Flow(goal);
+}
+
+void VirtualWorld::Survey(Spell& spell) {
+  const RealInstant began = RealClock::now();
+  const Stillness::Survey survey = daemon_.stillness().TakeSurvey();
+  spell.frozen = survey.frozen;
+  if (spell.frozen) pacer_.Release();
+  // A thread that waits for the clock would poll for free for ever.
+  const std::optional<Duration> limit =
+      page_.polls_are_free ? options_.busy_limit.value_or(kDefaultBusyLimit) : options_.busy_limit;
+  for (const SlotIndex index : survey.active) {
+    const Member& member = daemon_.roster()[index];
+    if (!limit || spell.over_limit || member.pid == 0) continue;
+    if (busy_meter_.Used(member.pid) < *limit) continue;
+    if (member.sighting.state != Sighting::State::kRunnable) continue;
+    spell.over_limit = true;
+    pacer_.Release();
+    busy_program_ = ThreadName(member.pid);
+    busy_thread_ = absl::StrCat(ThreadName(member.tid), " (thread ", member.tid, ")");
+  }
+  const RealInstant ended = RealClock::now();
+  spell.next_survey = ended + std::max<Duration>(kSurveyInterval, 50 * (ended - began));
+}
+
+// Past the busy limit, deadlines fire in order although the world is not still.
+std::optional<Wake> VirtualWorld::Flow(const Goal& goal) {
+  if (AnyReady(goal.descriptors)) return Wake::kReady;
+  if (StopsAtCrash()) return Wake::kCrashed;
+  const Instant limit = pacer_.Limit(Now(), std::min(options_.speed.value_or(1), 1.0));
+  const Instant next = daemon_.NextDeadline();
+  daemon_.MoveClock(std::min({limit, next, goal.deadline}));
+  if (goal.settle ? next > Now() : goal.deadline <= Now()) return Wake::kDone;
+  if (next <= Now()) daemon_.FireNext(kWorldStart);
+  // More may be due already.
+  if (daemon_.NextDeadline() <= limit) page_.Disturb();
+  return std::nullopt;
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<World>> StartVirtualWorld(Invocation invocation,
+                                                         const Command& command,
+                                                         const WorldOptions& options) {
+  absl::StatusOr<SharedMemory> memory = SharedMemory::Create();
+  if (!memory.ok()) return memory.status();
+  auto world = std::make_unique<VirtualWorld>(*std::move(memory), options);
+  if (absl::Status status = world->Start(std::move(invocation), command); !status.ok())
+    return status;
+  return world;
+}
+
+}  // namespace lockstep::vclock

@@ -1,0 +1,15 @@
+#ifndef VCLOCK_WORLD_VIRTUAL_WORLD_H_
+#define VCLOCK_WORLD_VIRTUAL_WORLD_H_
+
+#include "vclock/world/invocation.h"
+#include "vclock/world/world.h"
+
+namespace lockstep::vclock {
+
+absl::StatusOr<std::unique_ptr<World>> StartVirtualWorld(Invocation invocation,
+                                                         const Command& command,
+                                                         const WorldOptions& options);
+
+}  // namespace lockstep::vclock
+
+#endif  // VCLOCK_WORLD_VIRTUAL_WORLD_H_

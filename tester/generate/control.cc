@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "tester/generate/graph.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::generate {
 namespace {
@@ -263,14 +264,13 @@ absl::StatusOr<Control> CheckControl(const System& system, int64_t budget) {
       std::ranges::copy(graph.StepsOf(arc), std::back_inserter(path));
     }
     Breach breach = {static_cast<Condition>(i)};
-    absl::StatusOr<Run> run = Schedule(stepper, path, [&](const State& state) -> std::vector<Zone> {
-      const std::optional<Finding> finding = inspector.Inspect(state)[i];
-      if (!finding || !breach.what.empty()) return {};
-      breach.what = finding->what;
-      return {finding->zone};
-    });
-    if (!run.ok()) return run.status();
-    breach.run = *std::move(run);
+    ASSIGN_OR_RETURN(breach.run,
+                     Schedule(stepper, path, [&](const State& state) -> std::vector<Zone> {
+                       const std::optional<Finding> finding = inspector.Inspect(state)[i];
+                       if (!finding || !breach.what.empty()) return {};
+                       breach.what = finding->what;
+                       return {finding->zone};
+                     }));
     control.breaches.push_back(std::move(breach));
   }
   return control;

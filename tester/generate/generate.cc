@@ -5,6 +5,7 @@
 #include <set>
 
 #include "tester/generate/cheapest.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::generate {
 namespace {
@@ -36,7 +37,7 @@ class Generator {
       if (!stepper.status().ok()) return stepper.status();
       if (!watcher_.status().ok()) return watcher_.status();
       for (const Draft& draft : drafts) {
-        if (const absl::Status added = Add(stepper, draft, races); !added.ok()) return added;
+        RETURN_IF_ERROR(Add(stepper, draft, races));
       }
       // After an unfinished search, what is left may well need no race.
       if (AllFound(0) || !stepper.avoided_a_race() || out_of_budget_) break;
@@ -115,13 +116,12 @@ class Generator {
   }
 
   absl::Status Add(Stepper& stepper, const Draft& draft, Races races) {
-    absl::StatusOr<generate::Run> run = Schedule(stepper, draft.path);
-    if (!run.ok()) return run.status();
+    ASSIGN_OR_RETURN(generate::Run run, Schedule(stepper, draft.path));
     const int64_t length = options_.measure == Measure::kTime
-                               ? run->least_time
+                               ? run.least_time
                                : std::ranges::count_if(draft.path, &Step::visible);
     suite_.cost += (length * kUnitCost) + (suite_.cases.empty() ? 0 : options_.reset_cost);
-    suite_.cases.push_back({.run = *std::move(run), .races = races});
+    suite_.cases.push_back({.run = std::move(run), .races = races});
     for (const int item : draft.items) suite_.cases.back().covers.push_back(watcher_.NameOf(item));
     covered_.insert(draft.items.begin(), draft.items.end());
     return absl::OkStatus();

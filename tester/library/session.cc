@@ -4,6 +4,7 @@
 #include "tester/run/inputs.h"
 #include "tester/run/suite/test.h"
 #include "tester/run/usage.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::library {
 namespace {
@@ -34,9 +35,8 @@ absl::StatusOr<report::Report> Run(const run::Setup& setup, const run::Options& 
                                    const std::string& test_text) {
   if (test_text.empty()) return run::RunOnce(setup, options);
   if (options.script) return Named("test", "it cannot be combined with inputs");
-  const auto test = suite::ParseTest(test_text, "TestOptions::test", setup);
-  if (!test.ok()) return test.status();
-  return suite::Play(setup, options, *test);
+  ASSIGN_OR_RETURN(const auto test, suite::ParseTest(test_text, "TestOptions::test", setup));
+  return suite::Play(setup, options, test);
 }
 
 TestResult::Verdict VerdictOf(online::Verdict verdict) {

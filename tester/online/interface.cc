@@ -7,6 +7,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::online {
 namespace {
@@ -112,10 +113,9 @@ absl::Status Interface::BindVariables(const ActionDeclaration& declared) {
   std::vector<int>& carried = carried_.emplace_back();
   for (size_t i = 0; i < declared.values.size(); ++i) {
     if (declared.IsIndex(i)) continue;
-    const absl::StatusOr<int> variable = FindGlobal(declared, declared.values[i]);
-    if (!variable.ok()) return variable.status();
-    variables[i] = *variable;
-    carried.push_back(*variable);
+    ASSIGN_OR_RETURN(const int variable, FindGlobal(declared, declared.values[i]));
+    variables[i] = variable;
+    carried.push_back(variable);
   }
   return BindBounds(declared);
 }
@@ -135,18 +135,17 @@ absl::StatusOr<zone::Clock> Interface::FindClock(const ActionDeclaration& declar
 }
 
 absl::Status Interface::BindSetClock(const ActionDeclaration& declared, const std::string& name) {
-  const absl::StatusOr<zone::Clock> clock = FindClock(declared, name);
-  if (!clock.ok()) return clock.status();
-  if (std::ranges::count(clocks_.back(), *clock, &Clocks::sets) > 0) {
+  ASSIGN_OR_RETURN(const zone::Clock clock, FindClock(declared, name));
+  if (std::ranges::count(clocks_.back(), clock, &Clocks::sets) > 0) {
     return Refusal(declared, "two signals set the clock '" + name + "'");
   }
-  clocks_.back().back().sets = *clock;
+  clocks_.back().back().sets = clock;
   const auto is_declared = [&](int channel) {
     return Cover(declared, model_->channels[channel]).has_value();
   };
   const auto resets = [&](const model::Edge& edge) {
     return std::ranges::any_of(edge.channels, is_declared) &&
-           std::ranges::count(edge.footprint.resets, *clock, &model::ClockReset::clock) > 0;
+           std::ranges::count(edge.footprint.resets, clock, &model::ClockReset::clock) > 0;
   };
   for (const model::Process& process : model_->processes) {
     if (std::ranges::any_of(process.edges, resets)) return absl::OkStatus();
@@ -162,30 +161,28 @@ absl::Status Interface::BindBounds(const ActionDeclaration& declared) {
   for (const BoundsDeclaration& signal : declared.bounds) {
     clocks.emplace_back();
     if (!signal.variable.empty()) {
-      const absl::StatusOr<zone::Clock> clock = FindClock(declared, signal.variable);
-      if (!clock.ok()) return clock.status();
+      ASSIGN_OR_RETURN(const zone::Clock clock, FindClock(declared, signal.variable));
       bounds.push_back({kIndex, kIndex});
-      clocks.back().reads = *clock;
-      if (!std::ranges::binary_search(read_clocks_, *clock)) {
-        read_clocks_.insert(std::ranges::lower_bound(read_clocks_, *clock), *clock);
+      clocks.back().reads = clock;
+      if (!std::ranges::binary_search(read_clocks_, clock)) {
+        read_clocks_.insert(std::ranges::lower_bound(read_clocks_, clock), clock);
       }
       continue;
     }
     for (const std::string& name : {signal.low, signal.high}) {
-      const absl::StatusOr<int> variable = FindGlobal(declared, name);
-      if (!variable.ok()) return variable.status();
-      if (std::ranges::count(carried, *variable) > 0) {
+      ASSIGN_OR_RETURN(const int variable, FindGlobal(declared, name));
+      if (std::ranges::count(carried, variable) > 0) {
         return Refusal(declared, absl::StrCat("'", name, "' cannot bound the signal '", signal.name,
                                               "', since this action uses it already"));
       }
-      carried.push_back(*variable);
+      carried.push_back(variable);
     }
     if (signal.steps < 1 || signal.steps > std::nano::den) {
       return Refusal(declared, "a signal takes from 1 to 1,000,000,000 steps for each unit");
     }
     bounds.push_back({carried[carried.size() - 2], carried.back()});
     if (signal.sets.empty()) continue;
-    if (absl::Status bound = BindSetClock(declared, signal.sets); !bound.ok()) return bound;
+    RETURN_IF_ERROR(BindSetClock(declared, signal.sets));
   }
   return absl::OkStatus();
 }

@@ -11,6 +11,7 @@
 #include "tester/online/uncertainty.h"
 #include "tester/online/zones/explain.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::online {
 namespace {
@@ -483,7 +484,7 @@ absl::StatusOr<Result> Test(const Interface& interface, const Partition& partiti
                             const Settings& settings, Adapter& adapter,
                             absl::FunctionRef<void(const Event&)> record,
                             const PlannerMaker& make_planner) {
-  if (absl::Status valid = CheckSettings(settings); !valid.ok()) return valid;
+  RETURN_IF_ERROR(CheckSettings(settings));
   Monitor monitor(interface, partition, settings.timing, settings.max_states);
   const auto plan = [&] { return make_planner ? make_planner(monitor) : nullptr; };
   const auto watch = [&](Duration now) {

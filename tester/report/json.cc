@@ -1,11 +1,12 @@
-#include "nlohmann/json.hpp"
+
+#include "vclock/base/json.h"
 
 #include "tester/report/report.h"
 
 namespace lockstep::report {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using vclock::Json;
 using Fractional = std::chrono::duration<double>;
 
 const char* NameOf(Shrunk::Stop stop) {
@@ -66,7 +67,7 @@ std::string AsJson(const Report& report) {
     json["recorded_verdict"] = log->recorded ? Json(Name(*log->recorded)) : Json();
     if (log->torn_line != 0) json["torn_line"] = log->torn_line;
   }
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+  return vclock::Dump(json) + "\n";
 }
 
 }  // namespace lockstep::report

@@ -9,6 +9,7 @@
 #include "absl/strings/str_replace.h"
 #include "tester/report/report.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/wording.h"
 
 namespace lockstep::report {
 namespace {
@@ -36,16 +37,13 @@ std::vector<std::string> EventLines(const Report& report, std::span<const online
   return lines;
 }
 
-std::string Count(uint64_t count, const char* noun) {
-  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
-}
-
 std::string CoverageLine(const Covered& covered) {
   if (covered.locations_total == 0) return "";
   const char* edge = covered.of_charts ? "transition" : "edge";
   const char* location = covered.of_charts ? "state" : "location";
-  return absl::StrCat("Covered ", covered.edges, " of ", Count(covered.edges_total, edge), " and ",
-                      covered.locations, " of ", Count(covered.locations_total, location), ".\n");
+  return absl::StrCat("Covered ", covered.edges, " of ", vclock::Plural(covered.edges_total, edge),
+                      " and ", covered.locations, " of ",
+                      vclock::Plural(covered.locations_total, location), ".\n");
 }
 
 std::string MethodLine(const online::Result& result) {
@@ -70,8 +68,8 @@ std::string Totals(const Report& report) {
   const std::optional<Replayed>& log = report.replayed;
   return absl::StrFormat("%s%s%s and %s in %.2fs of real time, %s.\n%s", report.statistics_text,
                          MethodLine(report.result) + CoverageLine(report.covered),
-                         Count(report.result.inputs, "input"),
-                         Count(report.result.outputs, "output"),
+                         vclock::Plural(report.result.inputs, "input"),
+                         vclock::Plural(report.result.outputs, "output"),
                          std::chrono::duration<double>(report.real_time).count(),
                          log ? "from " + log->path : absl::StrCat("with seed ", report.seed),
                          log ? LogRemarks(*log, report.result.verdict) : "");
@@ -81,21 +79,21 @@ std::string ShrunkEvents(const Report& report, const Shrunk& shrunk) {
   const size_t shown = std::min(shrunk.events.size(), kShrunkEventsShown);
   std::vector<std::string> lines = EventLines(report, std::span(shrunk.events).last(shown));
   if (const uint64_t all = shrunk.result.inputs + shrunk.result.outputs; all > shown) {
-    lines.insert(lines.begin(), "(" + Count(all - shown, "earlier event") + ")");
+    lines.insert(lines.begin(), "(" + vclock::Plural(all - shown, "earlier event") + ")");
   }
   lines.push_back("FAIL: " + shrunk.result.reason + ".");
   const char* stop = shrunk.stop == Shrunk::Stop::kBudget        ? ", which used up the budget"
                      : shrunk.stop == Shrunk::Stop::kInterrupted ? ", until interrupted"
                                                                  : "";
-  return Section(absl::StrCat("Shrunk to ", Count(shrunk.result.inputs, "input"), " in ",
-                              Count(shrunk.reruns, "rerun"), stop),
+  return Section(absl::StrCat("Shrunk to ", vclock::Plural(shrunk.result.inputs, "input"), " in ",
+                              vclock::Plural(shrunk.reruns, "rerun"), stop),
                  lines);
 }
 
 std::string WhyNotShrunk(const Shrunk& shrunk) {
   if (shrunk.stop == Shrunk::Stop::kInterrupted) return "shrinking was interrupted";
   if (shrunk.stop == Shrunk::Stop::kBudget) return "the run is too long for the budget";
-  return absl::StrCat("the failure did not repeat in ", Count(shrunk.reruns, "rerun"),
+  return absl::StrCat("the failure did not repeat in ", vclock::Plural(shrunk.reruns, "rerun"),
                       " with the same seed, so the program is flaky");
 }
 

@@ -11,6 +11,7 @@
 #include "tester/adapter/log/log_reader.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/output_file.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::run {
 namespace {
@@ -32,20 +33,18 @@ absl::StatusOr<online::Event> ParseInput(const Declarations& actions, absl::stri
     return absl::InvalidArgumentError("write a time and an action, as in '9s press; +1s set(3)'");
   }
   const bool relative = absl::ConsumePrefix(words.data(), "+");
-  const absl::StatusOr<Duration> time = vclock::ParseDuration(words[0]);
-  if (!time.ok()) return time.status();
-  input.time = *time + (relative ? previous : Duration());
+  ASSIGN_OR_RETURN(const Duration time, vclock::ParseDuration(words[0]));
+  input.time = time + (relative ? previous : Duration());
   if (input.time < previous) {
     return absl::InvalidArgumentError("it is earlier than the input before it; a delay needs a +");
   }
   if (input.time > vclock::kCentury) return absl::InvalidArgumentError("it is over a century away");
-  absl::StatusOr<online::Action> action = online::ParseLabel(actions, words[1]);
-  if (!action.ok()) return action.status();
-  if (!IsInput(actions, *action)) return absl::InvalidArgumentError("that is an output");
-  if (actions[action->declaration].simulated) {
+  ASSIGN_OR_RETURN(online::Action action, online::ParseLabel(actions, words[1]));
+  if (!IsInput(actions, action)) return absl::InvalidArgumentError("that is an output");
+  if (actions[action.declaration].simulated) {
     return absl::InvalidArgumentError("an FMU raises that input, and the tester cannot give it");
   }
-  input.action = *std::move(action);
+  input.action = std::move(action);
   return input;
 }
 
@@ -80,12 +79,10 @@ absl::StatusOr<Inputs> ParseInputs(const Declarations& actions, absl::string_vie
 }
 
 absl::StatusOr<Inputs> ReadInputs(const Declarations& actions, const std::string& log_path) {
-  auto reader = report::LogReader::Open(log_path, actions);
-  if (!reader.ok()) return reader.status();
+  ASSIGN_OR_RETURN(auto reader, report::LogReader::Open(log_path, actions));
   for (Inputs inputs; inputs.size() <= kMaxListedInputs;) {
-    absl::StatusOr<std::optional<online::Event>> read = reader->Next();
-    if (!read.ok()) return read.status();
-    std::optional<online::Event>& event = *read;
+    ASSIGN_OR_RETURN(std::optional<online::Event> read, reader.Next());
+    std::optional<online::Event>& event = read;
     if (!event) return inputs;
     if (actions[event->action.declaration].IsGivenByTester()) inputs.push_back(*std::move(event));
   }

@@ -8,6 +8,7 @@
 #include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/input/read_design.h"
 #include "tester/models/statechart/timed/translate.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::run {
 namespace {
@@ -50,11 +51,10 @@ absl::StatusOr<size_t> FindPort(const Translation& translation,
 absl::Status CompleteActions(const Translation& translation, spec::Spec& spec) {
   std::vector<bool> is_declared(translation.ports.size());
   for (size_t i = 0; i < spec.actions.size(); ++i) {
-    const absl::StatusOr<size_t> port = FindPort(translation, spec.actions[i]);
-    if (!port.ok()) return port.status();
-    is_declared[*port] = true;
-    spec.actions[i].channel = translation.model.channels[*port].name;
-    spec.wordings[i].word = translation.ports[*port].name;
+    ASSIGN_OR_RETURN(const size_t port, FindPort(translation, spec.actions[i]));
+    is_declared[port] = true;
+    spec.actions[i].channel = translation.model.channels[port].name;
+    spec.wordings[i].word = translation.ports[port].name;
   }
   for (size_t i = 0; i < translation.ports.size(); ++i) {
     if (is_declared[i]) continue;
@@ -106,36 +106,35 @@ absl::StatusOr<model::Model> ReadModelOf(spec::Spec& spec, const std::vector<std
                                       ": all statecharts of a design describe the program, so "
                                       "none can be the environment");
   }
-  auto design = statechart::ReadDesign(spec.model, spec.bare_time_unit);
-  if (!design.ok()) return design.status();
+  ASSIGN_OR_RETURN(auto design, statechart::ReadDesign(spec.model, spec.bare_time_unit));
   const std::vector<DeclaredInput> inputs = InputsOf(spec);
-  if (absl::Status status = NoteLooseEvents(inputs, *design); !status.ok()) return status;
+  RETURN_IF_ERROR(NoteLooseEvents(inputs, design));
 
   // A profile is also asked about outputs, which come in the middle of a step.
-  absl::StatusOr<Translation> translation =
-      statechart::timed::Translate(*design, {.queries = AsSources(queries),
-                                             .queries_see_inside_steps = use == QueryUse::kProfile,
-                                             .inputs = inputs});
-  if (!translation.ok()) return translation.status();
-  if (absl::Status fits = CompleteActions(*translation, spec); !fits.ok()) return fits;
-  spec.unit = {translation->unit.count()};
-  return std::move(translation->model);
+  ASSIGN_OR_RETURN(
+      Translation translation,
+      statechart::timed::Translate(design, {.queries = AsSources(queries),
+                                            .queries_see_inside_steps = use == QueryUse::kProfile,
+                                            .inputs = inputs}));
+  RETURN_IF_ERROR(CompleteActions(translation, spec));
+  spec.unit = {translation.unit.count()};
+  return std::move(translation.model);
 }
 
 absl::StatusOr<model::Model> ReadModelToSearch(const std::string& path,
                                                const uppaal::ReadOptions& options) {
   if (!statechart::IsDesignFile(path)) return uppaal::ReadModelFile(path, options);
-  auto design = statechart::ReadDesign(path);
-  if (!design.ok()) return design.status();
-  if (absl::Status status = NoteLooseEvents({}, *design); !status.ok()) return status;
+  ASSIGN_OR_RETURN(auto design, statechart::ReadDesign(path));
+  RETURN_IF_ERROR(NoteLooseEvents({}, design));
   absl::StatusOr<std::vector<model::Source>> queries = std::vector<model::Source>();
   if (!options.query_file.empty()) queries = uppaal::ReadQueryFile(options.query_file);
-  if (!queries.ok()) return queries.status();
+  RETURN_IF_ERROR(queries.status());
   std::ranges::move(AsSources(options.queries), std::back_inserter(*queries));
-  absl::StatusOr<Translation> translation = statechart::timed::Translate(
-      *design, {.queries = *std::move(queries), .is_closed = true, .spares_delayed_sends = false});
-  if (!translation.ok()) return translation.status();
-  return std::move(translation->model);
+  ASSIGN_OR_RETURN(Translation translation,
+                   statechart::timed::Translate(design, {.queries = *std::move(queries),
+                                                         .is_closed = true,
+                                                         .spares_delayed_sends = false}));
+  return std::move(translation.model);
 }
 
 }  // namespace lockstep::run

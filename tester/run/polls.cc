@@ -8,20 +8,21 @@
 #include "tester/run/judge.h"
 #include "vclock/base/output_file.h"
 #include "vclock/base/scratch.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::run {
 namespace {
 
 absl::Status CopyLog(const std::string& from, const std::string& to) {
-  const auto file = vclock::OutputFile::Prepare(to, vclock::OutputFile::Mode::kWhole);
-  if (!file.ok()) return file.status();
-  (*file)->Begin();
+  ASSIGN_OR_RETURN(const auto file,
+                   vclock::OutputFile::Prepare(to, vclock::OutputFile::Mode::kWhole));
+  file->Begin();
   std::ifstream log(from, std::ios::binary);
   std::array<char, size_t{64} << 10> buffer{};
   while (log.read(buffer.data(), buffer.size()).gcount() > 0) {
-    (*file)->Write({buffer.data(), static_cast<size_t>(log.gcount())});
+    file->Write({buffer.data(), static_cast<size_t>(log.gcount())});
   }
-  return (*file)->Close();
+  return file->Close();
 }
 
 // Returns the report that stands, and leaves its log.
@@ -35,7 +36,7 @@ absl::StatusOr<report::Report> RerunWithFreePolls(const Setup& setup, const Opti
   absl::StatusOr<vclock::ScratchFolder> scratch;
   if (!options.log_path.empty()) {
     scratch = vclock::MakeScratchFolder();
-    if (!scratch.ok()) return scratch.status();
+    RETURN_IF_ERROR(scratch.status());
     again.log_path = (*scratch)->path() + "/log";
   }
   absl::StatusOr<report::Report> rerun = RunAndLog(setup, again);
@@ -49,7 +50,7 @@ absl::StatusOr<report::Report> RerunWithFreePolls(const Setup& setup, const Opti
   rerun->result.polls_were_free = true;
   rerun->notes.emplace_back("this is a rerun in which the program's polls took no time");
   if (!scratch.ok()) return rerun;
-  if (absl::Status copied = CopyLog(again.log_path, options.log_path); !copied.ok()) return copied;
+  RETURN_IF_ERROR(CopyLog(again.log_path, options.log_path));
   return rerun;
 }
 

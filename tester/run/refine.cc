@@ -10,6 +10,7 @@
 #include "tester/run/judge.h"
 #include "tester/spec/cosimulation.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::run {
 namespace {
@@ -72,9 +73,7 @@ class Refinement {
       first.report.interrupting_signal = interrupting_signal_;
       doubt = "the rerun with finer steps of the FMUs was stopped";
     } else if (fault_) {
-      absl::StatusOr<Trial> shown = Show(*fault_);
-      if (!shown.ok()) return shown.status();
-      first = *std::move(shown);
+      ASSIGN_OR_RETURN(first, Show(*fault_));
       if (first.report.result.verdict != Verdict::kPass) doubt.reset();
     }
     if (doubt) Withdraw(first.report.result, failed ? Cause::kDoubt : Cause::kObstacle, *doubt);
@@ -256,9 +255,8 @@ class Refinement {
     Options options = by_list_;
     options.log_path = options_.log_path;
     options.events_kept = options_.events_kept;
-    absl::StatusOr<Trial> trial = attempt_(options, fineness);
-    if (!trial.ok()) return trial;
-    trial->report.notes.emplace_back(
+    ASSIGN_OR_RETURN(Trial trial, attempt_(options, fineness));
+    trial.report.notes.emplace_back(
         "this is a rerun with finer steps of the FMUs; the spec's own hid the failure");
     return trial;
   }
@@ -289,14 +287,13 @@ absl::StatusOr<report::Report> RunAndRefine(const Setup& setup, const Options& o
   // In real time a pass is not run twice, so it gets no allowance that a rerun would have to check.
   fmi::Fineness fineness;
   if (options.world.clock == vclock::ClockKind::kHost) fineness.width = Duration::zero();
-  absl::StatusOr<Trial> first = attempt(has_fmus ? keeping : options, fineness);
-  if (!first.ok()) return first.status();
-  report::Report& report = first->report;
+  ASSIGN_OR_RETURN(Trial first, attempt(has_fmus ? keeping : options, fineness));
+  report::Report& report = first.report;
   if (!has_fmus || report.result.verdict == Verdict::kInconclusive ||
       report.interrupting_signal != 0) {
     return std::move(report);
   }
-  return Refinement(setup, options, std::move(given), attempt).Review(*std::move(first));
+  return Refinement(setup, options, std::move(given), attempt).Review(std::move(first));
 }
 
 }  // namespace lockstep::run

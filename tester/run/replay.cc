@@ -8,6 +8,7 @@
 #include "tester/adapter/log/log_reader.h"
 #include "tester/run/judge.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::run {
 namespace {
@@ -203,9 +204,8 @@ void Conclude(const Recording& recording, online::Result& result) {
 absl::StatusOr<report::Report> Replay(const Setup& setup, const std::string& log_path,
                                       const Options& options) {
   const absl::Time began = absl::Now();
-  auto reader = report::LogReader::Open(log_path, setup.spec.actions);
-  if (!reader.ok()) return reader.status();
-  Recording recording(*std::move(reader), setup.spec);
+  ASSIGN_OR_RETURN(auto reader, report::LogReader::Open(log_path, setup.spec.actions));
+  Recording recording(std::move(reader), setup.spec);
   const LogSummary& log = recording.log();
 
   Options recorded = {.seed = log.seed.value_or(0),

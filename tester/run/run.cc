@@ -22,6 +22,7 @@
 #include "tester/run/usage.h"
 #include "tester/run/witness.h"
 #include "vclock/base/output_file.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::run {
 namespace {
@@ -52,9 +53,7 @@ absl::StatusOr<vclock::WorldOptions> WorldFor(const Options& options) {
     world.start = absl::FromCivil(kDefaultStart, absl::UTCTimeZone());
   }
   if (options.simulate || !world.library_folder.empty()) return world;
-  const absl::StatusOr<std::string> folder = vclock::FindLibraryFolder();
-  if (!folder.ok()) return folder.status();
-  world.library_folder = *folder;
+  ASSIGN_OR_RETURN(world.library_folder, vclock::FindLibraryFolder());
   return world;
 }
 
@@ -62,9 +61,7 @@ absl::StatusOr<std::optional<report::Log>> OpenLog(const std::string& path, cons
                                                    const online::Settings& settings,
                                                    const vclock::WorldOptions& world) {
   if (path.empty()) return std::nullopt;
-  const absl::Status usable =
-      vclock::CheckOutput("--log", path, SourcesOf(setup), ProgramFilesOf(setup.spec));
-  if (!usable.ok()) return usable;
+  RETURN_IF_ERROR(vclock::CheckOutput("--log", path, SourcesOf(setup), ProgramFilesOf(setup.spec)));
   return report::Log::Create(
       path,
       {settings.seed, world.clock == vclock::ClockKind::kHost, world.start.value_or(absl::Now()),
@@ -81,12 +78,11 @@ absl::StatusOr<report::Report> JudgeSystem(const Setup& setup, online::Settings 
       timing.input_transit.most + timing.output_transit.most > vclock::Duration()) {
     logged->log.NoteTransits(timing.input_transit.most, timing.output_transit.most);
   }
-  absl::StatusOr<report::Report> report = Judge(setup, settings, options, program, logged);
-  if (!report.ok()) return report;
-  report->notes = program.Hints();
-  report->caveats = program.Caveats();
-  report->error_lines = program.LastErrorLines();
-  report->interrupting_signal = program.interrupting_signal();
+  ASSIGN_OR_RETURN(report::Report report, Judge(setup, settings, options, program, logged));
+  report.notes = program.Hints();
+  report.caveats = program.Caveats();
+  report.error_lines = program.LastErrorLines();
+  report.interrupting_signal = program.interrupting_signal();
   return report;
 }
 
@@ -99,17 +95,17 @@ absl::StatusOr<Trial> JudgeProgram(const Setup& setup, const Options& options,
   if (options.simulate) {
     report = Judge(setup, settings, options, *options.simulate(), logged);
   } else if (setup.spec.cosimulation) {
-    const auto started = fmi::StartCosimulation(setup.spec, settings, options.world, fineness);
-    if (!started.ok()) return started.status();
-    report = JudgeSystem(setup, settings, options, **started, logged);
-    precision = (*started)->precision();
+    ASSIGN_OR_RETURN(const auto started,
+                     fmi::StartCosimulation(setup.spec, settings, options.world, fineness));
+    report = JudgeSystem(setup, settings, options, *started, logged);
+    precision = started->precision();
     if (report.ok()) report->unseen_pulse = precision.unseen_pulse;
   } else {
-    const auto started = adapter::StartSystem(setup.spec, options.seed, options.world);
-    if (!started.ok()) return started.status();
-    report = JudgeSystem(setup, settings, options, **started, logged);
+    ASSIGN_OR_RETURN(const auto started,
+                     adapter::StartSystem(setup.spec, options.seed, options.world));
+    report = JudgeSystem(setup, settings, options, *started, logged);
   }
-  if (!report.ok()) return report.status();
+  RETURN_IF_ERROR(report.status());
   return Trial{*std::move(report), fineness, std::move(precision)};
 }
 
@@ -145,17 +141,15 @@ std::unique_ptr<online::Planner> MakePlanner(const Setup& setup, const online::S
 }
 
 absl::StatusOr<Setup> PrepareHybrid(spec::Spec spec) {
-  absl::StatusOr<hybrid::Network> network = spaceex::ReadModelFile(spec.model, spec.config);
-  if (!network.ok()) return network.status();
-  auto system = hybrid::System::Bind(*std::move(network), spec.actions,
-                                     spec.environment.value_or(std::vector<std::string>()),
-                                     spec.environment_place);
-  if (!system.ok()) return system.status();
-  auto model = std::make_unique<model::Model>(system->network.drawing);
-  auto interface = online::Interface::Bind(*model, spec.actions);
-  if (!interface.ok()) return interface.status();
-  Setup setup = {std::move(spec), std::move(model), *std::move(interface), {system->environment}};
-  setup.hybrid = std::make_shared<const hybrid::System>(*std::move(system));
+  ASSIGN_OR_RETURN(hybrid::Network network, spaceex::ReadModelFile(spec.model, spec.config));
+  ASSIGN_OR_RETURN(auto system,
+                   hybrid::System::Bind(std::move(network), spec.actions,
+                                        spec.environment.value_or(std::vector<std::string>()),
+                                        spec.environment_place));
+  auto model = std::make_unique<model::Model>(system.network.drawing);
+  ASSIGN_OR_RETURN(auto interface, online::Interface::Bind(*model, spec.actions));
+  Setup setup = {std::move(spec), std::move(model), std::move(interface), {system.environment}};
+  setup.hybrid = std::make_shared<const hybrid::System>(std::move(system));
   if (setup.spec.profile) return NeedsTimedAutomata(setup, "a profile");
   return setup;
 }
@@ -194,7 +188,7 @@ void WithdrawApproximatePass(online::Result& result) {
 absl::StatusOr<report::Report> Judge(const Setup& setup, const online::Settings& settings,
                                      const Options& options, online::Adapter& adapter,
                                      OpenEnded* logged, hybrid::Values values) {
-  if (absl::Status valid = online::CheckSettings(settings); !valid.ok()) return valid;
+  RETURN_IF_ERROR(online::CheckSettings(settings));
   if (logged != nullptr) logged->log.Begin();
   std::deque<online::Event> kept;
   const std::unique_ptr<LooseReadings> loose = LooseReadings::For(setup, settings);
@@ -212,23 +206,23 @@ absl::StatusOr<report::Report> Judge(const Setup& setup, const online::Settings&
   const auto make_planner = [&](online::Monitor& monitor) {
     return MakePlanner(setup, settings, options, monitor, output_counts);
   };
-  auto result =
+  ASSIGN_OR_RETURN(
+      auto result,
       setup.hybrid
           ? online::Test(*hybrid::MakeMonitor(*setup.hybrid, setup.interface, settings, values),
                          settings, tested, record)
-          : online::Test(setup.interface, setup.partition, settings, tested, record, make_planner);
-  if (!result.ok()) return result.status();
+          : online::Test(setup.interface, setup.partition, settings, tested, record, make_planner));
   if (const auto goal = DestinationOf(setup, options).value_or(std::nullopt);
-      goal && result->verdict == online::Verdict::kPass &&
-      !goal->ReachedIn(*setup.model, result->coverage)) {
-    absl::StrAppend(&result->reason, ", but never reached ", options.guide);
+      goal && result.verdict == online::Verdict::kPass &&
+      !goal->ReachedIn(*setup.model, result.coverage)) {
+    absl::StrAppend(&result.reason, ", but never reached ", options.guide);
   }
-  if (loose) loose->Review(*result);
-  ExcuseUnreadActions(setup, settings.timing, *result);
-  WithdrawApproximatePass(*result);
+  if (loose) loose->Review(result);
+  ExcuseUnreadActions(setup, settings.timing, result);
+  WithdrawApproximatePass(result);
   if (logged != nullptr) logged->ending = witness.ending();
-  const report::Covered covered = Count(*setup.model, result->coverage);
-  return report::Report{.result = *std::move(result),
+  const report::Covered covered = Count(*setup.model, result.coverage);
+  return report::Report{.result = std::move(result),
                         .actions = setup.spec.actions,
                         .seed = settings.seed,
                         .events = {kept.begin(), kept.end()},
@@ -276,7 +270,7 @@ bool ShrinksByDefault(const spec::Spec& spec, const Options& options) {
 }
 
 absl::StatusOr<Setup> Prepare(spec::Spec spec) {
-  if (absl::Status wiring = adapter::CheckWiring(spec); !wiring.ok()) return wiring;
+  RETURN_IF_ERROR(adapter::CheckWiring(spec));
   if (spaceex::IsModelFile(spec.model)) return PrepareHybrid(std::move(spec));
   if (!spec.config.empty()) {
     return absl::InvalidArgumentError(
@@ -284,20 +278,18 @@ absl::StatusOr<Setup> Prepare(spec::Spec spec) {
   }
   std::vector<std::string> conditions;
   if (spec.profile) conditions = profile::Profile::Queries(*spec.profile);
-  auto read = ReadModelOf(spec, conditions, QueryUse::kProfile);
-  if (!read.ok()) return read.status();
-  auto model = std::make_unique<model::Model>(*std::move(read));
-  auto interface = online::Interface::Bind(*model, spec.actions);
-  if (!interface.ok()) return interface.status();
-  auto partition = spec.environment ? online::NamePartition(*interface, *spec.environment,
-                                                            spec.environment_place)
-                                    : online::InferPartition(*interface);
-  if (!partition.ok()) return partition.status();
-  Setup setup = {std::move(spec), std::move(model), *std::move(interface), *std::move(partition)};
+  ASSIGN_OR_RETURN(auto read, ReadModelOf(spec, conditions, QueryUse::kProfile));
+  auto model = std::make_unique<model::Model>(std::move(read));
+  ASSIGN_OR_RETURN(auto interface, online::Interface::Bind(*model, spec.actions));
+  ASSIGN_OR_RETURN(auto partition,
+                   spec.environment
+                       ? online::NamePartition(interface, *spec.environment, spec.environment_place)
+                       : online::InferPartition(interface));
+  Setup setup = {std::move(spec), std::move(model), std::move(interface), std::move(partition)};
   if (!setup.spec.profile) return setup;
-  auto bound = profile::Profile::Bind(*setup.spec.profile, setup.interface, setup.spec.duration);
-  if (!bound.ok()) return bound.status();
-  setup.profile = std::make_shared<const profile::Profile>(*std::move(bound));
+  ASSIGN_OR_RETURN(auto bound, profile::Profile::Bind(*setup.spec.profile, setup.interface,
+                                                      setup.spec.duration));
+  setup.profile = std::make_shared<const profile::Profile>(std::move(bound));
   return setup;
 }
 
@@ -307,19 +299,17 @@ absl::StatusOr<report::Report> RunAndLog(const Setup& setup, const Options& opti
     actual.world.clock = vclock::ClockKind::kHost;
   }
   const online::Settings settings = SettingsFor(setup.spec, actual);
-  if (absl::Status valid = online::CheckSettings(settings); !valid.ok()) return valid;
-  if (const auto goal = DestinationOf(setup, actual); !goal.ok()) return goal.status();
-  const auto world = WorldFor(actual);
-  if (!world.ok()) return world.status();
-  actual.world = *world;
+  RETURN_IF_ERROR(online::CheckSettings(settings));
+  RETURN_IF_ERROR(DestinationOf(setup, actual).status());
+  ASSIGN_OR_RETURN(const auto world, WorldFor(actual));
+  actual.world = world;
   std::optional<OpenEnded> logged;
   const auto attempt = [&](const Options& how,
                            const fmi::Fineness& fineness) -> absl::StatusOr<Trial> {
     if (!how.log_path.empty()) logged.reset();
-    auto opened = OpenLog(how.log_path, setup, settings, *world);
-    if (!opened.ok()) return opened.status();
+    ASSIGN_OR_RETURN(auto opened, OpenLog(how.log_path, setup, settings, world));
     return JudgeProgram(setup, how, fineness,
-                        *opened ? &logged.emplace(OpenEnded{**std::move(opened)}) : nullptr);
+                        opened ? &logged.emplace(OpenEnded{*std::move(opened)}) : nullptr);
   };
   absl::StatusOr<report::Report> report = RunAndRefine(setup, actual, attempt);
   if (!report.ok()) return report;
@@ -327,8 +317,7 @@ absl::StatusOr<report::Report> RunAndLog(const Setup& setup, const Options& opti
     report->result.reason += report::PulseProviso(report->unseen_pulse);
   }
   if (logged) {
-    const absl::Status written = logged->log.Finish(report->result, logged->ending);
-    if (!written.ok()) return written;
+    RETURN_IF_ERROR(logged->log.Finish(report->result, logged->ending));
   }
   return report;
 }

@@ -13,6 +13,7 @@
 #include "tester/spec/toml_file.h"
 #include "tester/spec/wiring.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::spec {
 namespace {
@@ -169,15 +170,13 @@ bool Spec::uses_fixed_ports() const {
 }
 
 absl::StatusOr<Spec> ParseSpec(absl::string_view text, const std::string& path) {
-  const absl::StatusOr<toml::table> root = ParseToml(text, path, "spec");
-  if (!root.ok()) return root.status();
-  return Reader(path).Read(*root);
+  ASSIGN_OR_RETURN(const toml::table root, ParseToml(text, path, "spec"));
+  return Reader(path).Read(root);
 }
 
 absl::StatusOr<Spec> ReadSpec(const std::string& path) {
-  const absl::StatusOr<std::string> text = ReadTomlText(path, "spec");
-  if (!text.ok()) return text.status();
-  return ParseSpec(*text, path);
+  ASSIGN_OR_RETURN(const std::string text, ReadTomlText(path, "spec"));
+  return ParseSpec(text, path);
 }
 
 }  // namespace lockstep::spec

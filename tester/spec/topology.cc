@@ -10,6 +10,7 @@
 #include "re2/re2.h"
 #include "tester/spec/toml_file.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::net {
 namespace {
@@ -21,7 +22,7 @@ constexpr int kVersion = 1;
 constexpr auto kLongestSpan = std::chrono::hours(24);
 
 absl::StatusOr<int64_t> InNanoseconds(absl::StatusOr<Duration> span) {
-  if (!span.ok()) return span.status();
+  RETURN_IF_ERROR(span.status());
   if (abs(*span) <= kLongestSpan) return span->count();
   return absl::InvalidArgumentError("this can be 24h at most");
 }
@@ -211,15 +212,13 @@ class Reader : spec::TableReader {
 }  // namespace
 
 absl::StatusOr<Topology> ParseTopology(absl::string_view text, const std::string& path) {
-  const absl::StatusOr<toml::table> root = spec::ParseToml(text, path, "topology");
-  if (!root.ok()) return root.status();
-  return Reader(path).Read(*root);
+  ASSIGN_OR_RETURN(const toml::table root, spec::ParseToml(text, path, "topology"));
+  return Reader(path).Read(root);
 }
 
 absl::StatusOr<Topology> ReadTopology(const std::string& path) {
-  const absl::StatusOr<std::string> text = spec::ReadTomlText(path, "topology");
-  if (!text.ok()) return text.status();
-  return ParseTopology(*text, path);
+  ASSIGN_OR_RETURN(const std::string text, spec::ReadTomlText(path, "topology"));
+  return ParseTopology(text, path);
 }
 
 std::vector<NodeClock> PickClocks(const Topology& topology, uint64_t seed) {

@@ -13,6 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::xml {
 namespace {
@@ -85,9 +86,8 @@ absl::StatusOr<std::string> ToUtf8(absl::string_view bytes, const std::string& p
 absl::string_view LocalName(absl::string_view name) { return name.substr(name.rfind(':') + 1); }
 
 absl::StatusOr<XmlFile> XmlFile::Read(const std::string& path) {
-  const absl::StatusOr<std::string> bytes = ReadBytes(path);
-  if (!bytes.ok()) return bytes.status();
-  return Parse(*bytes, path);
+  ASSIGN_OR_RETURN(const std::string bytes, ReadBytes(path));
+  return Parse(bytes, path);
 }
 
 absl::StatusOr<XmlFile> XmlFile::Parse(absl::string_view bytes, const std::string& path) {
@@ -95,17 +95,16 @@ absl::StatusOr<XmlFile> XmlFile::Parse(absl::string_view bytes, const std::strin
     return absl::InvalidArgumentError(
         absl::StrCat(path, ": too large: more than ", kMaxFileBytes >> 20, " MiB"));
   }
-  const absl::StatusOr<std::string> text = ToUtf8(bytes, path);
-  if (!text.ok()) return text.status();
+  ASSIGN_OR_RETURN(const std::string text, ToUtf8(bytes, path));
 
   XmlFile file;
   file.path_ = path;
-  for (size_t at = text->find('\n'); at != std::string::npos; at = text->find('\n', at + 1)) {
+  for (size_t at = text.find('\n'); at != std::string::npos; at = text.find('\n', at + 1)) {
     file.line_ends_.push_back(static_cast<ptrdiff_t>(at));
   }
   file.document_ = std::make_unique<pugi::xml_document>();
   const pugi::xml_parse_result parsed = file.document_->load_buffer(
-      text->data(), text->size(), pugi::parse_default, pugi::encoding_utf8);
+      text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
   if (!parsed) {
     return absl::InvalidArgumentError(absl::StrCat(file.PlaceAt(parsed.offset), ": not valid XML: ",
                                                    absl::AsciiStrToLower(parsed.description())));

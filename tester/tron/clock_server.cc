@@ -1,6 +1,7 @@
 #include "tester/tron/clock_server.h"
 
 #include "absl/strings/str_cat.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::tron {
 
@@ -25,13 +26,12 @@ absl::Status ClockServer::Receive(std::span<const pollfd> watched) {
   auto entry = watched.begin();
   for (auto& [thread, connection] : connections_) {
     if ((entry++)->revents == 0) continue;
-    if (absl::Status read = Read(thread, connection); !read.ok()) return read;
+    RETURN_IF_ERROR(Read(thread, connection));
   }
   std::erase_if(connections_, [](const auto& one) { return one.second.over; });
   if (entry->revents == 0) return absl::OkStatus();
-  absl::StatusOr<Descriptor> accepted = Accept(listener_);
-  if (!accepted.ok()) return accepted.status();
-  if (accepted->valid()) connections_[scheduler_.Add()].socket = *std::move(accepted);
+  ASSIGN_OR_RETURN(Descriptor accepted, Accept(listener_));
+  if (accepted.valid()) connections_[scheduler_.Add()].socket = std::move(accepted);
   return absl::OkStatus();
 }
 
@@ -59,7 +59,7 @@ absl::Status ClockServer::Read(int thread, Connection& connection) {
         request.arguments[i] = fields.Int32();
       }
       if (!fields.complete()) break;
-      if (absl::Status taken = scheduler_.Submit(thread, request); !taken.ok()) return taken;
+      RETURN_IF_ERROR(scheduler_.Submit(thread, request));
       connection.over = request.call == Call::kQuit;
     } else {
       scheduler_.Name(thread, fields.String());

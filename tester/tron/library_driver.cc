@@ -18,6 +18,7 @@
 #include "tester/tron/include/tron/adapter.h"
 #include "tester/tron/include/tron/timing.h"
 #include "tester/tron/live_driver.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::tron {
 namespace {
@@ -239,11 +240,10 @@ class LibraryDriver : public LiveDriver {
   }
 
   absl::Status Start() override {
-    const absl::Status status = Call("start", [box = box_] {
+    RETURN_IF_ERROR(Call("start", [box = box_] {
       box->adapter->start(box->adapter);
       return absl::OkStatus();
-    });
-    if (!status.ok()) return status;
+    }));
     Begin();
     started_ = true;
     box_->Ring();  // For outputs that came early.

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::tron {
 namespace {
@@ -38,9 +39,8 @@ Duration LiveDriver::Now() const {
 }
 
 absl::Status LiveDriver::OpenClock(int port) {
-  absl::StatusOr<Descriptor> listener = Listen(options_.listen_address, port);
-  if (!listener.ok()) return listener.status();
-  clock_.emplace(*std::move(listener));
+  ASSIGN_OR_RETURN(Descriptor listener, Listen(options_.listen_address, port));
+  clock_.emplace(std::move(listener));
   if (port == 0) Say(absl::StrCat("the clock is on port ", clock_->port()));
   return absl::OkStatus();
 }
@@ -62,7 +62,7 @@ absl::StatusOr<bool> LiveDriver::Pump(Duration patience) {
   absl::Status status = Interrupts::Check();
   if (status.ok() && watched.front().revents != 0) status = Receive();
   if (status.ok() && clock_) status = clock_->Receive(std::span(watched).subspan(1));
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(status);
 
   const vclock::RealInstant now = RealClock::now();
   const Duration gap = std::min(now - std::exchange(counted_, now), kLongestCountedGap);
@@ -114,7 +114,7 @@ absl::Status LiveDriver::Await(absl::FunctionRef<bool()> done, Duration limit,
   counted_ = RealClock::now();
   while (!done()) {
     bool still = false;
-    if (absl::Status worked = Work(limit, otherwise, still); !worked.ok()) return worked;
+    RETURN_IF_ERROR(Work(limit, otherwise, still));
     if (!still || done()) continue;
     Scheduler& scheduler = clock_->scheduler();
     if (const std::optional<Duration> next = scheduler.NextDeadline(); next && time_passes) {
@@ -148,7 +148,7 @@ absl::Status LiveDriver::WaitOnHost(Duration time) {
     const Duration left = start_ + time - RealClock::now();
     const absl::StatusOr<bool> arrived = Pump(std::min(left, online::Stalls::kLookInterval));
     stalls_.Look(SinceStart(RealClock::now()));
-    if (!arrived.ok()) return arrived.status();
+    RETURN_IF_ERROR(arrived.status());
     if (Unfinished().empty()) {
       if (left <= Duration::zero()) break;
     } else if (silent_ > options_.stall_limit) {
@@ -165,9 +165,7 @@ absl::Status LiveDriver::WaitVirtually(Duration time, bool settle) {
   const Duration until = std::max(origin_ + time, scheduler.now());
   while (error().ok() && outputs_.empty()) {
     bool still = false;
-    const absl::Status worked =
-        Work(options_.stall_limit, "the adapter has not acknowledged an input", still);
-    if (!worked.ok()) return worked;
+    RETURN_IF_ERROR(Work(options_.stall_limit, "the adapter has not acknowledged an input", still));
     if (!still) continue;
     if (std::exchange(unsettled_, false)) scheduler.TakeTurns(true);
     const std::optional<Duration> next = scheduler.NextDeadline();

@@ -7,6 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "tester/tron/script.h"
 #include "vclock/base/named_files.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::tron {
 namespace {
@@ -80,8 +81,7 @@ absl::Status Printout::Open() {
   std::vector<std::string> taken = {options_.model, options_.adapter};
   for (File* file : {&log_, &statistics_, &benchmark_, &verbose_}) {
     if (file->path.empty()) continue;
-    absl::Status usable = vclock::CheckOutput(file->flag, file->path, taken, named);
-    if (!usable.ok()) return usable;
+    RETURN_IF_ERROR(vclock::CheckOutput(file->flag, file->path, taken, named));
     auto output = vclock::OutputFile::Prepare(
         file->path, file == &statistics_ ? Mode::kAppend : Mode::kUnbuffered, file->marker);
     if (!output.ok()) return Flagged(file->flag, output.status());

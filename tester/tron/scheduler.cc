@@ -6,6 +6,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::tron {
 namespace {
@@ -65,14 +66,14 @@ absl::StatusOr<bool> Scheduler::Step(bool hold) {
     hold = hold && (thread.active || !thread.blocked || thread.condition != kNobody);
     if (!thread.Servable()) continue;
     if (!thread.active) {
-      if (absl::Status served = Serve(number); !served.ok()) return served;
+      RETURN_IF_ERROR(Serve(number));
       return true;
     }
     if (!next || (*next <= last_served_ && number > last_served_)) next = number;
   }
   if (!next || (turns_ && (runs || hold))) return false;
   last_served_ = *next;
-  if (absl::Status served = Serve(*next); !served.ok()) return served;
+  RETURN_IF_ERROR(Serve(*next));
   return true;
 }
 
@@ -128,8 +129,8 @@ absl::Status Scheduler::Serve(int number) {
       threads_.erase(number);
       return absl::OkStatus();
     }
-    if (absl::Status known = CheckIds(number, request); !known.ok()) return known;
-    if (absl::Status done = Execute(number, request); !done.ok()) return done;
+    RETURN_IF_ERROR(CheckIds(number, request));
+    RETURN_IF_ERROR(Execute(number, request));
   }
   if (thread.answer) reply_(number, *std::exchange(thread.answer, std::nullopt));
   return absl::OkStatus();

@@ -11,6 +11,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
 #include "tester/tron/wire.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::tron {
 namespace {
@@ -320,7 +321,7 @@ absl::StatusOr<Command> ScriptReader::ReadCommand(const Signature& signature) {
       command.expectations = ReadExpectations(signature);
     Expect(";");
   }
-  if (!status_.ok()) return status_;
+  RETURN_IF_ERROR(status_);
   return command;
 }
 

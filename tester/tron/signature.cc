@@ -13,6 +13,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "tester/online/interface.h"
+#include "vclock/base/status_macros.h"
 #include "vclock/base/system.h"
 
 namespace lockstep::tron {
@@ -98,13 +99,12 @@ absl::StatusOr<std::string> Signature::FindGlobal(const std::string& name) const
 }
 
 absl::Status Signature::AddVariable(Direction direction, int32_t id, const std::string& name) {
-  if (absl::Status known = CheckId(direction, id); !known.ok()) return known;
-  const absl::StatusOr<std::string> variable = FindGlobal(name);
-  if (!variable.ok()) return variable.status();
+  RETURN_IF_ERROR(CheckId(direction, id));
+  ASSIGN_OR_RETURN(const std::string variable, FindGlobal(name));
   if (signals_[id - 1].size() == kMostParts) {
     return Refuse("a channel carries at most ", kMostParts, " values");
   }
-  declarations_[id - 1].values.push_back(*variable);
+  declarations_[id - 1].values.push_back(variable);
   signals_[id - 1].push_back(false);
   return absl::OkStatus();
 }
@@ -162,7 +162,7 @@ absl::StatusOr<int32_t> Signature::FindChannel(const std::string& name) const {
 }
 
 absl::Status Signature::CheckFrame(Direction direction, int32_t id, size_t count) const {
-  if (absl::Status known = CheckId(direction, id); !known.ok()) return known;
+  RETURN_IF_ERROR(CheckId(direction, id));
   const size_t bound = signals_[id - 1].size() + declarations_[id - 1].bounds.size();
   if (count == bound) return absl::OkStatus();
   return Refuse("it has ", count, " values, but ", names_[id - 1], " carries ", bound);
@@ -170,7 +170,7 @@ absl::Status Signature::CheckFrame(Direction direction, int32_t id, size_t count
 
 absl::StatusOr<Action> Signature::Decode(Direction direction, int32_t id,
                                          std::span<const int32_t> data) const {
-  if (absl::Status fits = CheckFrame(direction, id, data.size()); !fits.ok()) return fits;
+  RETURN_IF_ERROR(CheckFrame(direction, id, data.size()));
   std::vector<Interval> parts;
   auto next = data.begin();
   for (const bool signal : signals_[id - 1]) {

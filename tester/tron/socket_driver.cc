@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "tester/adapter/process/receipt.h"
 #include "tester/tron/live_driver.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::tron {
 namespace {
@@ -36,14 +37,13 @@ class SocketDriver : public LiveDriver {
       return absl::InvalidArgumentError(
           "SocketAdapter takes -- HOST PORT to connect, or -- PORT to listen");
     }
-    const absl::StatusOr<int> port = ParsePort(words.back());
-    if (!port.ok()) return port.status();
+    ASSIGN_OR_RETURN(const int port, ParsePort(words.back()));
 
     // The program needs the clock before it gets to its adapter.
     absl::Status status;
     if (options().clock_port) status = OpenClock(*options().clock_port);
-    if (status.ok()) status = words.size() == 2 ? Dial(words.front(), *port) : Answer(*port);
-    if (!status.ok()) return status;
+    if (status.ok()) status = words.size() == 2 ? Dial(words.front(), port) : Answer(port);
+    RETURN_IF_ERROR(status);
     return Await([&] { return phase_ == Phase::kAsked; },
                  std::max(options().stall_limit, kConnectPatience),
                  "the adapter has not asked to start the test");
@@ -54,7 +54,7 @@ class SocketDriver : public LiveDriver {
   }
 
   absl::Status Start() override {
-    if (absl::Status sent = Write(ShortString("")); !sent.ok()) return sent;
+    RETURN_IF_ERROR(Write(ShortString("")));
     Begin();
     phase_ = Phase::kTesting;
     return Parse();
@@ -87,20 +87,17 @@ class SocketDriver : public LiveDriver {
     while (true) {
       absl::StatusOr<Descriptor> connected = Connect(host, port);
       if (!absl::IsUnavailable(connected.status()) || RealClock::now() > last) {
-        if (!connected.ok()) return connected.status();
+        RETURN_IF_ERROR(connected.status());
         socket_ = *std::move(connected);
         return absl::OkStatus();
       }
       const vclock::RealInstant next = RealClock::now() + kConnectPause;
-      absl::Status paused = Await([&] { return RealClock::now() >= next; }, vclock::kCentury, "");
-      if (!paused.ok()) return paused;
+      RETURN_IF_ERROR(Await([&] { return RealClock::now() >= next; }, vclock::kCentury, ""));
     }
   }
 
   absl::Status Answer(int port) {
-    absl::StatusOr<Descriptor> listener = Listen(options().listen_address, port);
-    if (!listener.ok()) return listener.status();
-    listener_ = *std::move(listener);
+    ASSIGN_OR_RETURN(listener_, Listen(options().listen_address, port));
     if (port == 0 || !options().quiet) {
       Say(absl::StrCat("waiting for the adapter on ", options().listen_address, " port ",
                        PortOf(listener_)));
@@ -116,9 +113,7 @@ class SocketDriver : public LiveDriver {
 
   absl::Status Receive() override {
     if (!socket_.valid()) {
-      absl::StatusOr<Descriptor> accepted = Accept(listener_);
-      if (!accepted.ok()) return accepted.status();
-      socket_ = *std::move(accepted);
+      ASSIGN_OR_RETURN(socket_, Accept(listener_));
       if (socket_.valid()) listener_ = Descriptor();
       return absl::OkStatus();
     }
@@ -146,7 +141,7 @@ class SocketDriver : public LiveDriver {
       if (!fields.complete()) break;
       rest = fields.rest();
       if (reply->empty()) continue;
-      if (absl::Status sent = Write(*reply); !sent.ok()) return sent;
+      RETURN_IF_ERROR(Write(*reply));
     }
     bytes_.erase(0, bytes_.size() - rest.size());
     return absl::OkStatus();
@@ -194,14 +189,12 @@ class SocketDriver : public LiveDriver {
     }
     const size_t count = fields.Int16();
     if (!fields.complete()) return "";
-    const absl::Status fits = signature().CheckFrame(Direction::kOutput, id, count);
-    if (!fits.ok()) return fits;
+    RETURN_IF_ERROR(signature().CheckFrame(Direction::kOutput, id, count));
     std::vector<int32_t> data(count);
     for (int32_t& value : data) value = fields.Int32();
     if (!fields.complete()) return "";
-    absl::StatusOr<online::Action> output = signature().Decode(Direction::kOutput, id, data);
-    if (!output.ok()) return output.status();
-    Report(*std::move(output), RealClock::now());
+    ASSIGN_OR_RETURN(online::Action output, signature().Decode(Direction::kOutput, id, data));
+    Report(std::move(output), RealClock::now());
     return clock() ? Int32(kAcknowledgement + 1) : "";
   }
 

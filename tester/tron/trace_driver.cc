@@ -15,6 +15,7 @@
 #include "tester/tron/wire.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/random.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::tron {
 namespace {
@@ -106,12 +107,11 @@ class TraceDriver : public Driver {
 
   absl::StatusOr<Observation> Next(Duration time, bool settle) override {
     while (true) {
-      if (absl::Status going = Interrupts::Check(); !going.ok()) return going;
+      RETURN_IF_ERROR(Interrupts::Check());
       if (!command_ && !AwaitCommand(time)) break;
-      if (absl::Status begun = command_ ? absl::OkStatus() : Begin(); !begun.ok()) return begun;
-      const absl::StatusOr<bool> over = Continue(time, settle);
-      if (!over.ok()) return over.status();
-      if (!*over) break;
+      RETURN_IF_ERROR(command_ ? absl::OkStatus() : Begin());
+      ASSIGN_OR_RETURN(const bool over, Continue(time, settle));
+      if (!over) break;
       Command done = *std::exchange(command_, std::nullopt);
       if (done.kind != Kind::kOutput) continue;
       const bool input = signature_.IsInput(done.action);
@@ -119,7 +119,7 @@ class TraceDriver : public Driver {
                          .action = std::move(done.action),
                          .order = online::Order::kInputFirst};
     }
-    if (absl::Status passed = PassTo(time); !passed.ok()) return passed;
+    RETURN_IF_ERROR(PassTo(time));
     return Observation();
   }
 
@@ -165,15 +165,11 @@ class TraceDriver : public Driver {
   }
 
   absl::Status Begin() {
-    absl::StatusOr<Command> read = script_.ReadCommand(signature_);
-    if (!read.ok()) return read.status();
-    Command& command = command_.emplace(*std::move(read));
+    ASSIGN_OR_RETURN(Command read, script_.ReadCommand(signature_));
+    Command& command = command_.emplace(std::move(read));
     begun_ = now_;
     if (command.kind == Kind::kStop) return absl::CancelledError("the recording stops");
-    if (absl::Status fit = mode_ == Mode::kMonitor ? MakeObserved() : CheckDirections();
-        !fit.ok()) {
-      return fit;
-    }
+    RETURN_IF_ERROR(mode_ == Mode::kMonitor ? MakeObserved() : CheckDirections());
     const Duration last = command.when.last.From(now_);
     if (last < now_ && mode_ == Mode::kMonitor) {
       return Complain(
@@ -232,7 +228,7 @@ class TraceDriver : public Driver {
     }
     const bool immediate = command_->kind == Kind::kOutput && mode_ == Mode::kTest;
     if (due_ > time || (due_ == time && !settle && !immediate)) return false;
-    if (absl::Status passed = PassTo(due_); !passed.ok()) return passed;
+    RETURN_IF_ERROR(PassTo(due_));
     return true;
   }
 
@@ -247,7 +243,7 @@ class TraceDriver : public Driver {
       last = std::max(last, expected.when ? expected.when->last.From(begun_) : Duration::max());
     }
     if (last >= time) return false;
-    if (absl::Status passed = PassTo(last); !passed.ok()) return passed;
+    RETURN_IF_ERROR(PassTo(last));
     return Complain("none of these inputs had come by " + FormatDuration(last));
   }
 

@@ -13,6 +13,7 @@
 #include "tester/tron/printout.h"
 #include "tester/tron/script.h"
 #include "tester/tron/wire.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::tron {
 namespace {
@@ -67,10 +68,9 @@ void Warn(const std::vector<std::string>& warnings, size_t most = SIZE_MAX) {
 absl::StatusOr<int> Draw(const Options& options, const model::Model& model) {
   Signature signature(model);
   ScriptReader preamble("standard input", SourceOf(STDIN_FILENO));
-  if (absl::Status read = preamble.ReadPreamble(signature, false); !read.ok()) return read;
-  const auto interface = online::Interface::Bind(model, signature.declarations());
-  if (!interface.ok()) return interface.status();
-  const Flow flow(*interface);
+  RETURN_IF_ERROR(preamble.ReadPreamble(signature, false));
+  ASSIGN_OR_RETURN(const auto interface, online::Interface::Bind(model, signature.declarations()));
+  const Flow flow(interface);
   const bool partitioned = options.task == Options::Task::kDrawPartition;
   if (partitioned && options.verbosity >= 3) std::ranges::for_each(flow.Rules(), Say);
   if (partitioned && options.verbosity >= 2) Warn(flow.Gaps());
@@ -100,7 +100,7 @@ class Trial {
   absl::StatusOr<int> Run() {
     absl::Status status = printout_.Open();
     if (status.ok()) status = driver_->Configure();
-    if (!status.ok()) return status;
+    RETURN_IF_ERROR(status);
     if (status = Prepare(); !status.ok()) {
       driver_->Refuse(status.message());
       return status;
@@ -123,17 +123,15 @@ class Trial {
 
  private:
   absl::Status Prepare() {
-    if (absl::Status complete = signature_.CheckComplete(); !complete.ok()) return complete;
-    auto interface = online::Interface::Bind(signature_.model(), signature_.declarations());
-    if (!interface.ok()) return interface.status();
-    const Flow flow(interface_.emplace(*std::move(interface)));
-    absl::StatusOr<online::Partition> partition = flow.MakePartition();
-    if (!partition.ok()) return partition.status();
-    partition_ = *std::move(partition);
+    RETURN_IF_ERROR(signature_.CheckComplete());
+    ASSIGN_OR_RETURN(auto interface,
+                     online::Interface::Bind(signature_.model(), signature_.declarations()));
+    const Flow flow(interface_.emplace(std::move(interface)));
+    ASSIGN_OR_RETURN(partition_, flow.MakePartition());
 
     settings_ = SettingsFor(options_, signature_);
     driver_->Adjust(settings_);
-    if (absl::Status valid = online::CheckSettings(settings_); !valid.ok()) return valid;
+    RETURN_IF_ERROR(online::CheckSettings(settings_));
     settings_.watch = [this](Duration now, online::Monitor& monitor) {
       printout_.Watch(now, monitor, driver_->woke());
       driver_->Follow(now, monitor);

@@ -17,6 +17,7 @@
 #include "absl/strings/str_format.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/system.h"
+#include "vclock/base/wording.h"
 
 namespace lockstep::tron {
 namespace {
@@ -165,8 +166,7 @@ void Interrupts::Resume() { interrupted = false; }
 
 absl::Status Interrupts::Check() {
   if (!interrupted) return absl::OkStatus();
-  return absl::CancelledError(
-      absl::StrCat("the test was cut short by SIG", sigabbrev_np(caught())));
+  return absl::CancelledError("the test was cut short by " + vclock::SignalName(caught()));
 }
 
 bool AwaitReadable(std::span<pollfd> watched, Duration patience) {

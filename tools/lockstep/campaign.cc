@@ -28,6 +28,7 @@
 #include "tools/lockstep/test.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/output_file.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::cli {
 namespace {
@@ -81,10 +82,9 @@ absl::Status CheckOptions(const TestOptions& options) {
   }
   const ReportFiles& files = options.files;
   for (uint64_t run = 0; run < runs && !options.log_path.empty(); ++run) {
-    absl::Status usable = vclock::CheckOutput(
+    RETURN_IF_ERROR(vclock::CheckOutput(
         "--log", LogOf(options, options.seed + run),
-        {files.page, files.junit, files.results, options.inputs.log.value_or("")});
-    if (!usable.ok()) return usable;
+        {files.page, files.junit, files.results, options.inputs.log.value_or("")}));
   }
   return absl::OkStatus();
 }

@@ -18,6 +18,7 @@
 #include "tools/lockstep/check_report.h"
 #include "tools/lockstep/memory_limit.h"
 #include "vclock/base/ending.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::cli {
 namespace {
@@ -80,12 +81,10 @@ void WarnOfWideDifferences(const model::Model& model) {
 }
 
 absl::StatusOr<model::Model> ReadHybrid(const Arguments& arguments) {
-  absl::StatusOr<hybrid::Network> network =
-      spaceex::ReadModelFile(arguments.model, arguments.config);
-  if (!network.ok()) return network.status();
-  absl::StatusOr<hybrid::System> system = hybrid::System::Bind(*std::move(network));
-  if (!system.ok()) return system.status();
-  if (arguments.no_queries) return std::move(system->network.drawing);
+  ASSIGN_OR_RETURN(hybrid::Network network,
+                   spaceex::ReadModelFile(arguments.model, arguments.config));
+  ASSIGN_OR_RETURN(hybrid::System system, hybrid::System::Bind(std::move(network)));
+  if (arguments.no_queries) return std::move(system.network.drawing);
   return absl::InvalidArgumentError(
       arguments.model + ": a SpaceEx model cannot be searched; add --no-queries to only read it");
 }

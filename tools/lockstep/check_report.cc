@@ -7,14 +7,16 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
-#include "nlohmann/json.hpp"
 #include "tester/models/timed/model/outline.h"
 #include "tools/lockstep/subcommand.h"
+#include "vclock/base/json.h"
+#include "vclock/base/wording.h"
 
 namespace lockstep::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using vclock::Dump;
+using vclock::Json;
 using Ending = search::Result::Ending;
 using search::Answer;
 using search::Trace;
@@ -156,11 +158,6 @@ std::string ErrorAsText(const model::Model& model, const absl::Status& error,
                       absl::StripSuffix(TraceAsText(model, *trace), "\n"));
 }
 
-// Messages quote the user's files, whose comments may be in any encoding.
-std::string Dump(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
-}
-
 }  // namespace
 
 int ExitCode(const CheckReport& report) {
@@ -233,12 +230,15 @@ std::string AsJson(const CheckReport& report) {
   if (const std::string reason = Reason(report); !reason.empty()) json["reason"] = reason;
   if (!result.error.ok()) json["error"] = std::string(result.error.message());
   if (result.error_trace) json["trace"] = TraceAsJson(model, *result.error_trace);
-  return Dump(json);
+  return Dump(json) + "\n";
 }
 
 std::string ErrorAsJson(const std::string& message) {
-  return Dump(
-      {{"queries", Json::array()}, {"discrete_states", 0}, {"zones", 0}, {"error", message}});
+  return Dump({{"queries", Json::array()},
+               {"discrete_states", 0},
+               {"zones", 0},
+               {"error", message}}) +
+         "\n";
 }
 
 }  // namespace lockstep::cli

@@ -10,13 +10,15 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
-#include "nlohmann/json.hpp"
 #include "tester/generate/control.h"
 #include "tester/run/models.h"
 #include "tester/run/suite/making.h"
 #include "tester/run/usage.h"
 #include "tools/lockstep/test.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/json.h"
+#include "vclock/base/status_macros.h"
+#include "vclock/base/wording.h"
 
 namespace lockstep::cli {
 namespace {
@@ -106,7 +108,7 @@ absl::Status AddPurposes(const Lines& purposes, run::Setup& setup) {
   }
   absl::StatusOr<model::Model> model =
       run::ReadModelOf(setup.spec, queries, run::QueryUse::kPurposes);
-  if (!model.ok()) return model.status();
+  RETURN_IF_ERROR(model.status());
   for (const model::Query& query : model->queries) {
     if (!query.status.ok()) return query.status;
     if (query.kind != model::Query::Kind::kPossibly) {
@@ -120,9 +122,8 @@ absl::Status AddPurposes(const Lines& purposes, run::Setup& setup) {
 absl::StatusOr<generate::Observer> ObserverFor(const Request& request, const model::Model& model) {
   if (!request.observer.empty()) {
     if (!request.criteria.empty()) return Wrong("give either --cover or --observer");
-    const absl::StatusOr<std::string> text = suite::ReadText(request.observer);
-    if (!text.ok()) return text.status();
-    return generate::ReadObserver(*text, request.observer, model, request.bindings);
+    ASSIGN_OR_RETURN(const std::string text, suite::ReadText(request.observer));
+    return generate::ReadObserver(text, request.observer, model, request.bindings);
   }
   if (request.criteria.empty()) {
     if (request.purposes.empty())
@@ -140,37 +141,29 @@ absl::StatusOr<generate::Observer> ObserverFor(const Request& request, const mod
 
 absl::StatusOr<Outcome> Search(const Request& request, const run::Setup& setup) {
   const absl::Time began = absl::Now();
-  const auto observer = ObserverFor(request, *setup.model);
-  if (!observer.ok()) return observer.status();
-  const absl::StatusOr<int64_t> reset_cost = ResetCost(request, setup.spec.unit);
-  if (!reset_cost.ok()) return reset_cost.status();
-  const absl::StatusOr<generate::System> system = suite::SystemOf(setup);
-  if (!system.ok()) return system.status();
-  auto control = generate::CheckControl(*system, request.search.budget);
-  if (!control.ok()) return control.status();
-  auto found = generate::Generate(*system, *observer,
-                                  {request.search.measure, *reset_cost, request.search.budget});
-  if (!found.ok()) return found.status();
+  ASSIGN_OR_RETURN(const auto observer, ObserverFor(request, *setup.model));
+  ASSIGN_OR_RETURN(const int64_t reset_cost, ResetCost(request, setup.spec.unit));
+  ASSIGN_OR_RETURN(const generate::System system, suite::SystemOf(setup));
+  ASSIGN_OR_RETURN(auto control, generate::CheckControl(system, request.search.budget));
+  ASSIGN_OR_RETURN(auto found,
+                   generate::Generate(system, observer,
+                                      {request.search.measure, reset_cost, request.search.budget}));
 
-  Outcome outcome = {.control = *std::move(control), .suite = *std::move(found)};
+  Outcome outcome = {.control = std::move(control), .suite = std::move(found)};
   for (const generate::Breach& breach : outcome.control.breaches) {
-    const absl::StatusOr<suite::Test> trace = suite::TestOf(setup, breach.run);
-    if (!trace.ok()) return trace.status();
-    Lines& lines = outcome.traces.emplace_back(suite::StepLines(*trace, setup.interface));
+    ASSIGN_OR_RETURN(const suite::Test trace, suite::TestOf(setup, breach.run));
+    Lines& lines = outcome.traces.emplace_back(suite::StepLines(trace, setup.interface));
     lines.back() = absl::StrCat(lines.back().substr(0, lines.back().find(' ')), " in ",
                                 semantics::Describe(*setup.model, breach.run.moments.back().after));
   }
   for (const generate::Case& one : outcome.suite.cases) {
-    absl::StatusOr<suite::Test> test = suite::TestOf(setup, one.run, one.races);
-    if (!test.ok()) return test.status();
-    test->covers = one.covers;
-    test->file = suite::NumberOf(outcome.tests.size(), outcome.suite.cases.size()) + ".test";
-    outcome.tests.push_back(*std::move(test));
+    ASSIGN_OR_RETURN(suite::Test test, suite::TestOf(setup, one.run, one.races));
+    test.covers = one.covers;
+    test.file = suite::NumberOf(outcome.tests.size(), outcome.suite.cases.size()) + ".test";
+    outcome.tests.push_back(std::move(test));
   }
   if (request.search.measure == Measure::kTime) {
-    const auto time = suite::TimeOf(outcome.suite.cost, kUnitCost, setup.spec.unit);
-    if (!time.ok()) return time.status();
-    outcome.time = *time;
+    ASSIGN_OR_RETURN(outcome.time, suite::TimeOf(outcome.suite.cost, kUnitCost, setup.spec.unit));
   }
   outcome.real_seconds = absl::ToDoubleSeconds(absl::Now() - began);
   return outcome;
@@ -181,18 +174,14 @@ absl::Status Write(const Request& request, const run::Setup& setup, const Outcom
     Complain("there is no test to write, so " + request.folder + " is left as it was");
     return absl::OkStatus();
   }
-  absl::StatusOr<suite::Files> files =
-      request.test_code ? suite::AsTestCode(*setup.model, outcome.suite) : suite::Files();
-  if (!files.ok()) return files.status();
+  ASSIGN_OR_RETURN(suite::Files files, request.test_code
+                                           ? suite::AsTestCode(*setup.model, outcome.suite)
+                                           : suite::Files());
   for (const suite::Test& test : outcome.tests) {
-    (*files)[test.file] = suite::AsText(test, setup.interface);
+    files[test.file] = suite::AsText(test, setup.interface);
   }
-  if (request.google_test) (*files)["suite_test.cc"] = suite::AsGoogleTest(setup, outcome.tests);
-  return suite::WriteFolder(request.folder, setup, *std::move(files));
-}
-
-std::string Count(size_t count, const char* noun) {
-  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
+  if (request.google_test) files["suite_test.cc"] = suite::AsGoogleTest(setup, outcome.tests);
+  return suite::WriteFolder(request.folder, setup, std::move(files));
 }
 
 online::Verdict VerdictOf(const generate::Suite& suite) {
@@ -206,9 +195,9 @@ online::Verdict VerdictOf(const generate::Suite& suite) {
 std::string Reason(const Request& request, const Outcome& outcome) {
   const generate::Suite& suite = outcome.suite;
   const size_t all = suite.covered.size() + suite.unreachable.size() + suite.given_up.size();
-  return absl::StrCat(Count(outcome.tests.size(), "test"), " in ", request.folder,
+  return absl::StrCat(vclock::Plural(outcome.tests.size(), "test"), " in ", request.folder,
                       outcome.tests.size() == 1 ? " covers " : " cover ", suite.covered.size(),
-                      suite.knows_all_items ? " of " + Count(all, "item") : " items");
+                      suite.knows_all_items ? " of " + vclock::Plural(all, "item") : " items");
 }
 
 std::string Section(const std::string& heading, Lines lines) {
@@ -258,11 +247,11 @@ std::string AsText(const Request& request, const Outcome& outcome) {
     absl::StrAppend(&text, "The cost is ",
                     request.search.measure == Measure::kTime
                         ? vclock::FormatDuration(outcome.time)
-                        : Count(suite.cost / kUnitCost, "step"),
+                        : vclock::Plural(suite.cost / kUnitCost, "step"),
                     CostRemark(suite));
   }
   if (const size_t racing = RacingTests(suite)) {
-    absl::StrAppend(&text, "In the last ", Count(racing, "test"),
+    absl::StrAppend(&text, "In the last ", vclock::Plural(racing, "test"),
                     ", for items with no other way, an input races the program.\n");
   }
   if (!suite.knows_all_items)
@@ -275,7 +264,7 @@ std::string AsText(const Request& request, const Outcome& outcome) {
 }
 
 std::string AsJson(const Request& request, const Outcome& outcome) {
-  using Json = nlohmann::ordered_json;
+  using vclock::Json;
   const generate::Suite& suite = outcome.suite;
   const generate::Control& control = outcome.control;
   const bool timed = request.search.measure == Measure::kTime;
@@ -307,13 +296,12 @@ std::string AsJson(const Request& request, const Outcome& outcome) {
   json["unreachable"] = suite.unreachable;
   json["given_up"] = suite.given_up;
   json["real_seconds"] = outcome.real_seconds;
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+  return vclock::Dump(json) + "\n";
 }
 
 absl::StatusOr<spec::Spec> ReadSpecToPlan(const std::string& path) {
-  absl::StatusOr<spec::Spec> spec = spec::ReadSpec(path);
-  if (!spec.ok()) return spec;
-  for (const online::ActionDeclaration& action : spec->actions) {
+  ASSIGN_OR_RETURN(spec::Spec spec, spec::ReadSpec(path));
+  for (const online::ActionDeclaration& action : spec.actions) {
     if (action.direction != online::Direction::kInput || action.IsGivenByTester()) continue;
     return absl::InvalidArgumentError(action.place +
                                       ": an FMU raises this input, so no suite can give it");

@@ -14,6 +14,7 @@
 #include "vclock/base/duration_text.h"
 #include "vclock/base/named_files.h"
 #include "vclock/base/output_file.h"
+#include "vclock/base/status_macros.h"
 #include "vclock/net/records.h"
 
 namespace lockstep::cli {
@@ -50,8 +51,7 @@ absl::Status CheckFiles(const NetOptions& own, const TestOptions& options,
   for (const auto& [flag, path] : {std::pair("--pcap", own.capture),
                                    {"--transcript", own.transcript},
                                    {"--log", options.log_path}}) {
-    if (absl::Status usable = vclock::CheckOutput(flag, path, taken, named); !usable.ok())
-      return usable;
+    RETURN_IF_ERROR(vclock::CheckOutput(flag, path, taken, named));
     taken.push_back(path);
   }
   return CheckReportFiles(options.files, taken, named);
@@ -59,10 +59,9 @@ absl::Status CheckFiles(const NetOptions& own, const TestOptions& options,
 
 absl::StatusOr<std::optional<run::Setup>> PrepareMonitor(const std::string& path) {
   if (path.empty()) return std::nullopt;
-  absl::StatusOr<spec::Spec> spec = spec::ReadSpec(path);
-  if (!spec.ok()) return spec.status();
-  if (absl::Status fits = net::CheckMonitor(*spec); !fits.ok()) return fits;
-  return PrepareAndWarn(*std::move(spec));
+  ASSIGN_OR_RETURN(spec::Spec spec, spec::ReadSpec(path));
+  RETURN_IF_ERROR(net::CheckMonitor(spec));
+  return PrepareAndWarn(std::move(spec));
 }
 
 // One run, and all that listen to it.
@@ -86,13 +85,9 @@ class NetRun {
   }
 
   absl::Status Start(const NetOptions& own) {
-    if (absl::Status prepared = PrepareFiles(own); !prepared.ok()) return prepared;
-    const absl::StatusOr<std::string> libraries = vclock::FindLibraryFolder();
-    if (!libraries.ok()) return libraries.status();
-    options_.world.library_folder = *libraries;
-    auto network = net::Network::Start(topology_, options_.world);
-    if (!network.ok()) return network.status();
-    network_ = *std::move(network);
+    RETURN_IF_ERROR(PrepareFiles(own));
+    ASSIGN_OR_RETURN(options_.world.library_folder, vclock::FindLibraryFolder());
+    ASSIGN_OR_RETURN(network_, net::Network::Start(topology_, options_.world));
     view_.SetPanel([this] { return summary().Panel(); });
     return absl::OkStatus();
   }
@@ -129,15 +124,12 @@ class NetRun {
  private:
   absl::Status PrepareFiles(const NetOptions& own) {
     if (!own.transcript.empty()) {
-      auto file = OutputFile::Prepare(own.transcript, OutputFile::Mode::kBuffered, " node ");
-      if (!file.ok()) return file.status();
-      transcript_ = *std::move(file);
+      ASSIGN_OR_RETURN(transcript_,
+                       OutputFile::Prepare(own.transcript, OutputFile::Mode::kBuffered, " node "));
     }
     if (own.capture.empty()) return absl::OkStatus();
-    auto capture = net::Capture::Create(own.capture, topology_.size(), topology_.link_type,
-                                        *options_.world.start);
-    if (!capture.ok()) return capture.status();
-    capture_ = *std::move(capture);
+    ASSIGN_OR_RETURN(capture_, net::Capture::Create(own.capture, topology_.size(),
+                                                    topology_.link_type, *options_.world.start));
     return absl::OkStatus();
   }
 
@@ -219,9 +211,7 @@ absl::StatusOr<report::Report> RunAndReport(const net::Topology& topology,
   const auto attempt = [&](bool free_polls) -> absl::StatusOr<report::Report> {
     TestOptions how = options;
     how.world.free_polls = free_polls;
-    if (absl::Status started = run.emplace(topology, setup, how).Start(own); !started.ok()) {
-      return started;
-    }
+    RETURN_IF_ERROR(run.emplace(topology, setup, how).Start(own));
     const StandInReport stand_in(options.files, fs::path(topology.path).stem(), options.json,
                                  options.seed, repeat);
     return run->Run();

@@ -6,15 +6,15 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
-#include "nlohmann/json.hpp"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/json.h"
 
 namespace lockstep::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using net::Fate;
 using vclock::Duration;
+using vclock::Json;
 
 constexpr size_t kMostSeries = 32;
 constexpr int kPanelNodes = 10;
@@ -88,7 +88,7 @@ std::string NetReport::AsJson(const report::Report& report) const {
     AddTally(network.tally(node++), entry);
     json["nodes"].push_back(std::move(entry));
   }
-  return json.dump() + "\n";
+  return vclock::Dump(json) + "\n";
 }
 
 report::page::Plot NetReport::ClockErrors() const {

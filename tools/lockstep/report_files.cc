@@ -11,6 +11,7 @@
 #include "tester/run/campaign/summary.h"
 #include "vclock/base/named_files.h"
 #include "vclock/base/output_file.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::cli {
 namespace {
@@ -133,7 +134,7 @@ absl::Status CheckReportFiles(const ReportFiles& files, std::vector<std::string>
   for (const auto& [flag, path] : {std::pair("--report", files.page),
                                    {"--junit", files.junit},
                                    {"--results", files.results}}) {
-    if (absl::Status usable = CheckFile(flag, path, sources, named); !usable.ok()) return usable;
+    RETURN_IF_ERROR(CheckFile(flag, path, sources, named));
     sources.push_back(path);
   }
   return absl::OkStatus();

@@ -24,6 +24,7 @@
 #include "tools/lockstep/simulate_report.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/random.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::cli {
 namespace {
@@ -59,9 +60,8 @@ absl::StatusOr<Input> ParseInput(const Design& design, const std::string& text) 
   if (!is_time || FindNamed(design.events, text) != kNone) {
     return Input{text, FindEvent(design, text)};
   }
-  const absl::StatusOr<vclock::Duration> wait = statechart::ParseTime(time, design.unit);
-  if (!wait.ok()) return wait.status();
-  return Input{.text = text, .wait = *wait};
+  ASSIGN_OR_RETURN(const vclock::Duration wait, statechart::ParseTime(time, design.unit));
+  return Input{.text = text, .wait = wait};
 }
 
 statechart::Chooser ChooserFor(std::optional<uint64_t> seed) {
@@ -171,17 +171,16 @@ class Simulation {
   }
 
   absl::Status Play(const std::string& text) {
-    const absl::StatusOr<Input> input = ParseInput(design_, text);
-    if (!input.ok()) return input.status();
-    if (input->wait && *input->wait > vclock::kCentury - session_.state().now) {
+    ASSIGN_OR_RETURN(const Input input, ParseInput(design_, text));
+    if (input.wait && *input.wait > vclock::kCentury - session_.state().now) {
       return absl::InvalidArgumentError(Excerpt(text) +
                                         " would make the run longer than a century");
     }
     if (!is_typed_ && !arguments_.json) Print(OnOneLine(text) + "\n");
-    if (input->wait) {
-      Show(text, session_.Wait(*input->wait));
-    } else if (input->event != kNone) {
-      Show(text, session_.Send(input->event));
+    if (input.wait) {
+      Show(text, session_.Wait(*input.wait));
+    } else if (input.event != kNone) {
+      Show(text, session_.Send(input.event));
     } else {
       Warn("warning: " + statechart::NoSuch("event", text, NamesOf(design_.events)));
       Show(text, {});

@@ -9,14 +9,13 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "nlohmann/json.hpp"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/json.h"
 
 namespace lockstep::cli {
 namespace {
 
 using absl::StrCat;
-using Json = nlohmann::ordered_json;
 using statechart::Cause;
 using statechart::Chart;
 using statechart::Design;
@@ -25,6 +24,8 @@ using statechart::kNone;
 using statechart::Phase;
 using statechart::StepRecord;
 using statechart::Value;
+using vclock::Dump;
+using vclock::Json;
 using Phrases = std::vector<std::string>;
 
 // The names in a turn.
@@ -209,10 +210,6 @@ std::string StepAsText(const Namer& names, const StepRecord& step) {
 }
 
 double InSeconds(vclock::Duration time) { return std::chrono::duration<double>(time).count(); }
-
-std::string Dump(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
 
 }  // namespace
 

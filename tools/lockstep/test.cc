@@ -13,6 +13,7 @@
 #include "tools/lockstep/live_view.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/output_file.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::cli {
 namespace {
@@ -129,9 +130,8 @@ int RunTest(spec::Spec spec, const TestOptions& options,
 }
 
 absl::StatusOr<run::Setup> PrepareAndWarn(spec::Spec spec) {
-  absl::StatusOr<run::Setup> setup = run::Prepare(std::move(spec));
-  if (!setup.ok()) return setup;
-  std::ranges::for_each(run::Warnings(*setup), Complain);
+  ASSIGN_OR_RETURN(run::Setup setup, run::Prepare(std::move(spec)));
+  std::ranges::for_each(run::Warnings(setup), Complain);
   return setup;
 }
 

@@ -16,6 +16,7 @@
 #include "tools/lockstep/test.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/ending.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::cli {
 namespace {
@@ -42,10 +43,9 @@ absl::StatusOr<int64_t> ParseDepth(const std::string& text) {
 }
 
 absl::StatusOr<double> ParseSeconds(const std::string& text) {
-  const absl::StatusOr<vclock::Duration> time = vclock::ParseDuration(text);
-  if (!time.ok()) return time.status();
-  if (time->count() > 0 && *time <= std::chrono::days(20)) {
-    return std::chrono::duration<double>(*time).count();
+  ASSIGN_OR_RETURN(const vclock::Duration time, vclock::ParseDuration(text));
+  if (time.count() > 0 && time <= std::chrono::days(20)) {
+    return std::chrono::duration<double>(time).count();
   }
   return absl::InvalidArgumentError("it must be above 0, and 20 days at most");
 }
@@ -91,43 +91,38 @@ absl::Status CheckOutputs(const VerifyOptions& options, std::vector<std::string>
   if (options.no_check && !(options.files.page + options.files.junit).empty()) {
     return absl::InvalidArgumentError("with --no-check there is nothing for --report or --junit");
   }
-  if (absl::Status usable = CheckFile("--promela", options.promela, sources); !usable.ok()) {
-    return usable;
-  }
+  RETURN_IF_ERROR(CheckFile("--promela", options.promela, sources));
   sources.push_back(options.promela);
   return CheckReportFiles(options.files, std::move(sources));
 }
 
 absl::StatusOr<int> VerifyFile(const std::string& path, const VerifyOptions& options) {
   absl::StatusOr<statechart::Design> design = statechart::ReadDesign(path);
-  if (!design.ok()) return design.status();
+  RETURN_IF_ERROR(design.status());
   design = statechart::WithListenersApart(*design, statechart::MadeUpEvents(*design));
   for (const std::string& warning : design->warnings) Complain(warning);
-  if (absl::Status usable = CheckOutputs(options, design->files); !usable.ok()) return usable;
-  const auto translation = verify::Translate(*design, options.questions);
-  if (!translation.ok()) return translation.status();
+  RETURN_IF_ERROR(CheckOutputs(options, design->files));
+  ASSIGN_OR_RETURN(const auto translation, verify::Translate(*design, options.questions));
   absl::Status written;
-  if (!options.promela.empty())
-    written = WriteWholeFile(options.promela, translation->promela.text);
+  if (!options.promela.empty()) written = WriteWholeFile(options.promela, translation.promela.text);
   if (!written.ok()) return written;
   if (options.no_check) {
-    Print(options.json ? verify::AsJson(*design, translation->seconds) : verify::Summary(*design));
+    Print(options.json ? verify::AsJson(*design, translation.seconds) : verify::Summary(*design));
     return kExitPass;
   }
-  const absl::StatusOr<verify::Result> result = VerifyUntilSignal(*design, *translation, options);
-  if (!result.ok()) return result.status();
-  Print(options.json ? verify::AsJson(*design, *result) : verify::AsText(*design, *result));
+  ASSIGN_OR_RETURN(const verify::Result result, VerifyUntilSignal(*design, translation, options));
+  Print(options.json ? verify::AsJson(*design, result) : verify::AsText(*design, result));
   if (!options.files.junit.empty()) {
-    written.Update(WriteWholeFile(options.files.junit, AsJunit(path, *design, *result)));
+    written.Update(WriteWholeFile(options.files.junit, AsJunit(path, *design, result)));
   }
   if (!options.files.page.empty()) {
     written.Update(WriteWholeFile(
         options.files.page,
-        report::page::VerificationHtml(*design, *result, RepeatLine(path, options.questions))));
+        report::page::VerificationHtml(*design, result, RepeatLine(path, options.questions))));
   }
   if (!written.ok()) return Refuse(written.message());
-  if (result->verdict == verify::Verdict::kPass) return kExitPass;
-  return result->verdict == verify::Verdict::kFail ? kExitFail : kExitInconclusive;
+  if (result.verdict == verify::Verdict::kPass) return kExitPass;
+  return result.verdict == verify::Verdict::kFail ? kExitFail : kExitInconclusive;
 }
 
 Flag Question(std::string name, std::string value_name, std::string help,

@@ -21,6 +21,7 @@
 #include "absl/strings/str_cat.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/output_kind.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::vclock {
 namespace {
@@ -233,10 +234,9 @@ void OutputFile::Fail(int error) {
 }
 
 absl::Status WriteWholeFile(const std::string& path, absl::string_view bytes) {
-  const auto file = OutputFile::Prepare(path, OutputFile::Mode::kWhole);
-  if (!file.ok()) return file.status();
-  (*file)->Write(bytes);
-  return (*file)->Close();
+  ASSIGN_OR_RETURN(const auto file, OutputFile::Prepare(path, OutputFile::Mode::kWhole));
+  file->Write(bytes);
+  return file->Close();
 }
 
 std::string StartOfFile(const std::string& path) {

@@ -2,7 +2,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "nlohmann/json.hpp"
+#include "vclock/base/json.h"
+#include "vclock/base/status_macros.h"
 #include "vclock/daemon/call_names.h"
 
 namespace lockstep::vclock {
@@ -13,16 +14,13 @@ std::string Microseconds(Duration span) {
   return absl::StrFormat("%d.%03d", span.count() / 1000, span.count() % 1000);
 }
 
-std::string Quoted(const std::string& text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
+std::string Quoted(const std::string& text) { return Dump(text); }
 
 }  // namespace
 
 absl::Status Trace::Open(const std::string& path) {
-  auto file = OutputFile::Prepare(path, OutputFile::Mode::kBuffered, R"("traceEvents")");
-  if (!file.ok()) return file.status();
-  file_ = *std::move(file);
+  ASSIGN_OR_RETURN(file_,
+                   OutputFile::Prepare(path, OutputFile::Mode::kBuffered, R"("traceEvents")"));
   file_->Write(R"({"displayTimeUnit":"ns","traceEvents":[)");
   return absl::OkStatus();
 }

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "re2/re2.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::net {
 namespace {
@@ -45,11 +46,10 @@ absl::StatusOr<Capture> Capture::Create(const std::string& path, int nodes, uint
   Capture capture;
   capture.has_interfaces_ = path.ends_with(".pcapng");
   capture.start_ = absl::ToUnixNanos(start);
-  auto file = vclock::OutputFile::Prepare(
-      path, vclock::OutputFile::Mode::kBuffered,
-      Pack(capture.has_interfaces_ ? kByteOrderMark : kPcapInNanoseconds));
-  if (!file.ok()) return file.status();
-  capture.file_ = *std::move(file);
+  ASSIGN_OR_RETURN(capture.file_,
+                   vclock::OutputFile::Prepare(
+                       path, vclock::OutputFile::Mode::kBuffered,
+                       Pack(capture.has_interfaces_ ? kByteOrderMark : kPcapInNanoseconds)));
   if (!capture.has_interfaces_) {
     capture.file_->Write(
         Pack(kPcapInNanoseconds, uint16_t{2}, uint16_t{4}, uint64_t{0}, kSnapLength, link_type));

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/status_macros.h"
 #include "vclock/daemon/call_names.h"
 #include "vclock/world/guardian.h"
 
@@ -56,7 +57,7 @@ Daemon::Daemon(Page& page, Family& family, const WorldOptions& options)
 
 absl::Status Daemon::OpenFiles(const WorldOptions& options) {
   if (!options.file_times.empty()) {
-    if (absl::Status status = file_times_.Watch(options.file_times); !status.ok()) return status;
+    RETURN_IF_ERROR(file_times_.Watch(options.file_times));
     // So that a thread that has changed a file does not jump alone.
     witness_.Add(file_times_.descriptor(), EPOLLIN, WitnessTag::Kind::kFileTimes);
   }

@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "absl/strings/str_cat.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::vclock {
 namespace {
@@ -88,9 +89,8 @@ absl::Status Launch(Invocation invocation, const Command& command, const WorldOp
   const std::array<int, kHiddenFds> originals = {
       inheritance.page,        inheritance.witness, inheritance.common_witness,
       inheritance.attachments, shim.get(),          hooks.get()};
-  const absl::StatusOr<std::vector<Descriptor>> hidden = CopyHigh(originals);
-  if (!hidden.ok()) return hidden.status();
-  for (size_t i = 0; i < kHiddenFds; ++i) page.settings.hidden[i] = (*hidden)[i].get();
+  ASSIGN_OR_RETURN(const std::vector<Descriptor> hidden, CopyHigh(originals));
+  for (size_t i = 0; i < kHiddenFds; ++i) page.settings.hidden[i] = hidden[i].get();
 
   const Settings& settings = page.settings;
   invocation.environment.push_back(

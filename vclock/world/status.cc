@@ -9,6 +9,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/time/time.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/status_macros.h"
 #include "vclock/daemon/call_names.h"
 #include "vclock/daemon/proc.h"
 #include "vclock/daemon/shared_memory.h"
@@ -96,9 +97,8 @@ std::string TimerRows(const Page& page, Instant now) {
 }  // namespace
 
 absl::StatusOr<std::string> DescribeWorld(int pid) {
-  const absl::StatusOr<SharedMemory> memory = OpenWorldOf(pid);
-  if (!memory.ok()) return memory.status();
-  const Page& page = memory->page();
+  ASSIGN_OR_RETURN(const SharedMemory memory, OpenWorldOf(pid));
+  const Page& page = memory.page();
   const Instant now = page.now;
   const absl::Time wall =
       absl::FromUnixNanos((page.settings.wall_at_start + (now - kWorldStart)).count());

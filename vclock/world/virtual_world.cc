@@ -10,6 +10,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/status_macros.h"
 #include "vclock/daemon/shared_memory.h"
 #include "vclock/world/cpus.h"
 #include "vclock/world/daemon.h"
@@ -130,7 +131,7 @@ class VirtualWorld final : public World {
 };
 
 absl::Status VirtualWorld::Start(Invocation invocation, const Command& command) {
-  if (absl::Status status = daemon_.OpenFiles(options_); !status.ok()) return status;
+  RETURN_IF_ERROR(daemon_.OpenFiles(options_));
   FillSettings(command, options_, cpus_.cpus(), page_.settings);
   page_.polls_are_free = options_.free_polls;
   absl::Status status = Execute(invocation, command);
@@ -145,8 +146,7 @@ absl::Status VirtualWorld::Start(Invocation invocation, const Command& command) 
 absl::Status VirtualWorld::Execute(const Invocation& invocation, const Command& command) {
   const Inheritance inheritance{memory_.descriptor(), daemon_.witness().descriptor(),
                                 daemon_.witness().common_descriptor(), daemon_.members_socket()};
-  absl::Status status = Launch(invocation, command, options_, inheritance, page_, family_);
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(Launch(invocation, command, options_, inheritance, page_, family_));
   if (!guardian_) family_.Disown(guardian_.emplace(page_).pid());
   const Slot& slot = page_.slots[page_.slot_by_tid[family_.pid()]];
   for (const Spell spell; slot.programs_run == 0 && !family_.wait_status();) {
@@ -344,11 +344,9 @@ std::optional<Wake> VirtualWorld::Flow(const Goal& goal) {
 absl::StatusOr<std::unique_ptr<World>> StartVirtualWorld(Invocation invocation,
                                                          const Command& command,
                                                          const WorldOptions& options) {
-  absl::StatusOr<SharedMemory> memory = SharedMemory::Create();
-  if (!memory.ok()) return memory.status();
-  auto world = std::make_unique<VirtualWorld>(*std::move(memory), options);
-  if (absl::Status status = world->Start(std::move(invocation), command); !status.ok())
-    return status;
+  ASSIGN_OR_RETURN(SharedMemory memory, SharedMemory::Create());
+  auto world = std::make_unique<VirtualWorld>(std::move(memory), options);
+  RETURN_IF_ERROR(world->Start(std::move(invocation), command));
   return world;
 }
 

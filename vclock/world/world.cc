@@ -7,6 +7,8 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "vclock/base/status_macros.h"
+#include "vclock/base/wording.h"
 #include "vclock/world/host_world.h"
 #include "vclock/world/launch.h"
 #include "vclock/world/virtual_world.h"
@@ -15,21 +17,20 @@ namespace lockstep::vclock {
 
 absl::StatusOr<std::unique_ptr<World>> World::Start(const Command& command,
                                                     const WorldOptions& options) {
-  absl::StatusOr<Invocation> invocation = Invocation::Prepare(command);
-  if (!invocation.ok()) return invocation.status();
+  ASSIGN_OR_RETURN(Invocation invocation, Invocation::Prepare(command));
   if (options.clock == ClockKind::kHost) {
-    return StartHostWorld(*std::move(invocation), command, options);
+    return StartHostWorld(std::move(invocation), command, options);
   }
   if (InsideWorld()) {
     return absl::FailedPreconditionError(
         "cannot start a world inside another; --clock host uses the outer world's clock");
   }
-  return StartVirtualWorld(*std::move(invocation), command, options);
+  return StartVirtualWorld(std::move(invocation), command, options);
 }
 
 std::string Describe(const Crash& crash) {
-  return absl::StrCat(absl::Utf8SafeCEscape(crash.program), " (process ", crash.pid,
-                      ") died of SIG", sigabbrev_np(crash.signal));
+  return absl::StrCat(absl::Utf8SafeCEscape(crash.program), " (process ", crash.pid, ") died of ",
+                      SignalName(crash.signal));
 }
 
 bool InsideWorld() { return prctl(kServiceOption, static_cast<long>(Service::kInWorld)) == 1; }
@@ -39,11 +40,10 @@ void SetOwnSkew(Duration offset, int64_t drift) {
 }
 
 absl::Status Become(const Command& command) {
-  const absl::StatusOr<Invocation> invocation = Invocation::Prepare(command);
-  if (!invocation.ok()) return invocation.status();
-  execvpe(invocation->path.c_str(), Pointers(invocation->arguments).data(),
-          Pointers(invocation->environment).data());
-  return CannotRun(invocation->path, errno);
+  ASSIGN_OR_RETURN(const Invocation invocation, Invocation::Prepare(command));
+  execvpe(invocation.path.c_str(), Pointers(invocation.arguments).data(),
+          Pointers(invocation.environment).data());
+  return CannotRun(invocation.path, errno);
 }
 
 absl::StatusOr<std::string> FindLibraryFolder() {

@@ -12,6 +12,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "re2/re2.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::adapter {
 namespace {
@@ -215,10 +216,9 @@ absl::StatusOr<size_t> Splitter::DeclaredSize() const {
 absl::StatusOr<std::optional<absl::string_view>> Splitter::Take() {
   const bool lines = framing_.kind == spec::Framing::Kind::kLine;
   if (!lines && framing_.kind != spec::Framing::Kind::kDelimiter) {
-    const absl::StatusOr<size_t> size = DeclaredSize();
-    if (!size.ok()) return size.status();
-    if (*size == 0 || *size > rest().size()) return std::nullopt;
-    return absl::string_view(bytes_).substr(std::exchange(taken_, taken_ + *size), *size);
+    ASSIGN_OR_RETURN(const size_t size, DeclaredSize());
+    if (size == 0 || size > rest().size()) return std::nullopt;
+    return absl::string_view(bytes_).substr(std::exchange(taken_, taken_ + size), size);
   }
   const absl::string_view mark = lines ? absl::string_view("\n") : framing_.delimiter;
   while (!lines && absl::StartsWith(rest(), mark)) taken_ += mark.size();
@@ -239,11 +239,10 @@ absl::StatusOr<BytePattern> BytePattern::Parse(const std::string& text) {
   re2::StringPiece rest = text;
   const RE2 space(R"(\s*)");
   while (RE2::Consume(&rest, space) && !rest.empty()) {
-    absl::StatusOr<Field> field = ParseNext(rest, pattern.fields_);
-    if (!field.ok()) return field.status();
-    if (bits % 8 != 0 && (field->bits == 0 || field->little_endian)) break;
-    bits += field->bits;
-    pattern.fields_.push_back(*std::move(field));
+    ASSIGN_OR_RETURN(Field field, ParseNext(rest, pattern.fields_));
+    if (bits % 8 != 0 && (field.bits == 0 || field.little_endian)) break;
+    bits += field.bits;
+    pattern.fields_.push_back(std::move(field));
   }
   if (bits % 8 != 0) return absl::InvalidArgumentError("bit fields must add up to whole bytes");
   return pattern;
@@ -276,11 +275,10 @@ absl::StatusOr<std::string> BytePattern::Fill(
     absl::FunctionRef<absl::StatusOr<std::string>(const Field&)> content) const {
   BitWriter writer;
   for (const Field& field : fields_) {
-    const absl::StatusOr<std::string> text = field.constant ? *field.constant : content(field);
-    if (!text.ok()) return text.status();
-    if (Write(field, *text, writer)) continue;
+    ASSIGN_OR_RETURN(const std::string text, field.constant ? *field.constant : content(field));
+    if (Write(field, text, writer)) continue;
     return absl::OutOfRangeError(
-        absl::StrCat(field.name, " is ", Quote(*text), ", which does not fit its field"));
+        absl::StrCat(field.name, " is ", Quote(text), ", which does not fit its field"));
   }
   return std::move(writer.bytes);
 }

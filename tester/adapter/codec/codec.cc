@@ -9,6 +9,7 @@
 #include "absl/strings/strip.h"
 #include "re2/re2.h"
 #include "tester/adapter/codec/scaling.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::adapter {
 namespace {
@@ -111,11 +112,9 @@ absl::StatusOr<Codec> Codec::Create(const spec::Spec& spec) {
     if (spec.actions[i].direction == online::Direction::kInput) status.Update(codec.AddInput(i));
   }
   for (size_t i = 0; i < spec.connections.size(); ++i) status.Update(codec.AddIgnored(i));
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(status);
   if (spec.sut.ready) {
-    const auto pattern = Compile(*spec.sut.ready);
-    if (!pattern.ok()) return pattern.status();
-    codec.ready_ = *pattern;
+    ASSIGN_OR_RETURN(codec.ready_, Compile(*spec.sut.ready));
   }
   return codec;
 }
@@ -141,12 +140,11 @@ absl::Status Codec::AddInput(int declaration) {
   std::vector<Piece>& pieces = inputs_[declaration].pieces;
   absl::Status status;
   if (wording.bytes) {
-    const auto pattern = CompileBytes(*wording.bytes);
-    if (!pattern.ok()) return pattern.status();
-    for (const Field& field : pattern->fields()) {
+    ASSIGN_OR_RETURN(const auto pattern, CompileBytes(*wording.bytes));
+    for (const Field& field : pattern.fields()) {
       if (!field.constant) status.Update(CheckName(declaration, field.name, wording.bytes->place));
     }
-    inputs_[declaration].bytes = *pattern;
+    inputs_[declaration].bytes = pattern;
     return status;
   }
   if (!wording.send) {
@@ -183,16 +181,14 @@ absl::Status Codec::AddOutput(int declaration) {
   std::vector<spec::PlacedText> texts = {wording.bytes.value_or(
       wording.match.value_or(spec::PlacedText{DefaultPattern(declared, wording), declared.place}))};
   if (wording.bytes) {
-    const auto pattern = CompileBytes(*wording.bytes);
-    if (!pattern.ok()) return pattern.status();
-    for (const Field& field : pattern->fields()) rule.names.push_back(field.name);
-    rule.bytes = *pattern;
+    ASSIGN_OR_RETURN(const auto pattern, CompileBytes(*wording.bytes));
+    for (const Field& field : pattern.fields()) rule.names.push_back(field.name);
+    rule.bytes = pattern;
   } else {
     texts.insert(texts.end(), wording.further_lines.begin(), wording.further_lines.end());
     for (const spec::PlacedText& text : texts) {
-      const auto pattern = Compile(text);
-      if (!pattern.ok()) return pattern.status();
-      const RE2& line = *rule.lines.emplace_back(*pattern);
+      ASSIGN_OR_RETURN(const auto pattern, Compile(text));
+      const RE2& line = *rule.lines.emplace_back(pattern);
       const size_t first = rule.names.size();
       rule.names.resize(first + line.NumberOfCapturingGroups());
       for (const auto& [group, name] : line.CapturingGroupNames()) {
@@ -200,10 +196,8 @@ absl::Status Codec::AddOutput(int declaration) {
       }
     }
   }
-  auto sources =
-      FindSources(rule.names, declared.CarriedNames(), rule.lines.empty(), texts[0].place);
-  if (!sources.ok()) return sources.status();
-  rule.sources = *std::move(sources);
+  ASSIGN_OR_RETURN(rule.sources, FindSources(rule.names, declared.CarriedNames(),
+                                             rule.lines.empty(), texts[0].place));
   outputs_[wording.connection].push_back(std::move(rule));
   return absl::OkStatus();
 }
@@ -211,15 +205,13 @@ absl::Status Codec::AddOutput(int declaration) {
 absl::Status Codec::AddIgnored(size_t connection) {
   for (const auto* list : {&spec_->sut.ignore, &spec_->connections[connection].ignore}) {
     for (const spec::PlacedText& source : *list) {
-      const auto pattern = Compile(source);
-      if (!pattern.ok()) return pattern.status();
-      outputs_[connection].push_back({.lines = {*pattern}});
+      ASSIGN_OR_RETURN(const auto pattern, Compile(source));
+      outputs_[connection].push_back({.lines = {pattern}});
     }
   }
   for (const spec::PlacedText& source : spec_->connections[connection].ignore_bytes) {
-    const auto pattern = CompileBytes(source);
-    if (!pattern.ok()) return pattern.status();
-    outputs_[connection].push_back({.bytes = *pattern});
+    ASSIGN_OR_RETURN(const auto pattern, CompileBytes(source));
+    outputs_[connection].push_back({.bytes = pattern});
   }
   return absl::OkStatus();
 }
@@ -256,9 +248,8 @@ absl::StatusOr<std::string> Codec::Encode(online::Action& input,
   for (const Piece& piece : rule.pieces) {
     bytes += piece.text;
     if (piece.name.empty()) continue;
-    const absl::StatusOr<std::string> text = content(piece.name, nullptr);
-    if (!text.ok()) return text.status();
-    bytes += *text;
+    ASSIGN_OR_RETURN(const std::string text, content(piece.name, nullptr));
+    bytes += text;
   }
   return bytes;
 }

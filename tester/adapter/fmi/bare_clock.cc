@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tester/adapter/process/last_words.h"
+#include "vclock/base/wording.h"
 #include "vclock/world/cpus.h"
 
 namespace lockstep::fmi {
@@ -60,7 +60,7 @@ class BareClock final : public adapter::System {
   Observation Sleep(Duration until) {
     if (real_->WaitUntil(kWorldStart + until, {}) != vclock::Wake::kInterrupted) return {};
     return {.kind = Observation::Kind::kObstacle,
-            .text = "the test was stopped by " + adapter::SignalName(interrupting_signal())};
+            .text = "the test was stopped by " + vclock::DescribeSignal(interrupting_signal())};
   }
 
   const vclock::WorldOptions options_;

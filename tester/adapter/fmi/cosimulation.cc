@@ -14,6 +14,7 @@
 #include "tester/adapter/fmi/host_process.h"
 #include "tester/adapter/fmi/lateness.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::fmi {
 namespace {
@@ -400,7 +401,7 @@ class Coupled final : public Cosimulation {
 
   absl::Status Deliver(Action& input, const std::vector<online::Interval>& offered) {
     if (couplings_[input.declaration].reaches_program) {
-      if (absl::Status sent = program_->Give(input, offered); !sent.ok()) return sent;
+      RETURN_IF_ERROR(program_->Give(input, offered));
     }
     Forward(input);
     return absl::OkStatus();
@@ -495,15 +496,15 @@ absl::StatusOr<std::unique_ptr<Cosimulation>> StartCosimulation(const spec::Spec
   const bool on_host_clock = world.clock == vclock::ClockKind::kHost;
   const std::optional<Duration> slack =
       on_host_clock ? std::optional(settings.timing.tolerance) : std::nullopt;
-  auto host = HostProcess::Start({*spec.cosimulation, spec.folder, settings.seed, settings.duration,
-                                  slack.value_or(Duration()), fineness},
-                                 world.library_folder);
-  if (!host.ok()) return host.status();
-  auto program = HasFmuUnderTest(spec) ? StartBareClock(world)
-                                       : adapter::StartSystem(spec, settings.seed, world);
-  if (!program.ok()) return program.status();
-  if (!on_host_clock) (*host)->ShareCpus();
-  return std::make_unique<Coupled>(spec, *std::move(host), *std::move(program), slack);
+  ASSIGN_OR_RETURN(auto host,
+                   HostProcess::Start({*spec.cosimulation, spec.folder, settings.seed,
+                                       settings.duration, slack.value_or(Duration()), fineness},
+                                      world.library_folder));
+  ASSIGN_OR_RETURN(auto program, HasFmuUnderTest(spec)
+                                     ? StartBareClock(world)
+                                     : adapter::StartSystem(spec, settings.seed, world));
+  if (!on_host_clock) host->ShareCpus();
+  return std::make_unique<Coupled>(spec, std::move(host), std::move(program), slack);
 }
 
 bool HasFmuUnderTest(const spec::Spec& spec) {

@@ -18,6 +18,8 @@
 #include "absl/strings/str_split.h"
 #include "tester/adapter/process/last_words.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/status_macros.h"
+#include "vclock/base/wording.h"
 
 namespace lockstep::fmi {
 namespace {
@@ -75,9 +77,7 @@ Descriptor Raise(int descriptor) {
 }  // namespace
 
 absl::Status HostProcess::Spawn(const std::string& program) {
-  auto scratch = vclock::MakeScratchFolder("lockstep-fmu-");
-  if (!scratch.ok()) return scratch.status();
-  folder_ = *std::move(scratch);
+  ASSIGN_OR_RETURN(folder_, vclock::MakeScratchFolder("lockstep-fmu-"));
   std::array<int, 2> sockets = {-1, -1};
   std::array<int, 2> pipe = {-1, -1};
   const bool made = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0 &&
@@ -130,10 +130,9 @@ absl::Status HostProcess::Spawn(const std::string& program) {
 
 absl::StatusOr<std::unique_ptr<HostProcess>> HostProcess::Start(Setup setup,
                                                                 const std::string& library_folder) {
-  const absl::StatusOr<std::string> program = FindHost(library_folder);
-  if (!program.ok()) return program.status();
+  ASSIGN_OR_RETURN(const std::string program, FindHost(library_folder));
   auto host = std::make_unique<HostProcess>(std::move(setup));
-  if (absl::Status spawned = host->Spawn(*program); !spawned.ok()) return spawned;
+  RETURN_IF_ERROR(host->Spawn(program));
 
   const std::optional<std::string> answer =
       host->Exchange(Encode(host->setup_), [] { return false; });
@@ -142,7 +141,7 @@ absl::StatusOr<std::unique_ptr<HostProcess>> HostProcess::Start(Setup setup,
     host->manners_ = std::move(ready->manners);
     return host;
   }
-  std::string error = *program + " cannot run";
+  std::string error = program + " cannot run";
   if (ready) {
     error = ready->error;
   } else if (host->failure_ && host->pulse_->stage != Pulse::Stage::kStart) {
@@ -221,12 +220,7 @@ std::optional<std::string> HostProcess::Exchange(const std::string& question,
     return std::nullopt;
   }
   ReadLog();
-  const int status = pulse_->wait_status;
-  if (!WIFSIGNALED(status)) {
-    Fail(true, absl::StrCat("exited with status ", WEXITSTATUS(status)));
-  } else {
-    Fail(true, "crashed with " + adapter::SignalName(WTERMSIG(status)));
-  }
+  Fail(true, vclock::DescribeExit(pulse_->wait_status));
   return std::nullopt;
 }
 

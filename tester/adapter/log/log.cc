@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::report {
 namespace {
@@ -95,11 +96,10 @@ std::string LogLine(const std::vector<online::ActionDeclaration>& actions,
 
 absl::StatusOr<Log> Log::Create(const std::string& path, const Header& header,
                                 std::vector<online::ActionDeclaration> actions) {
-  auto file =
-      vclock::OutputFile::Prepare(path, vclock::OutputFile::Mode::kUnbuffered, "lockstep-log ");
-  if (!file.ok()) return file.status();
+  ASSIGN_OR_RETURN(auto file, vclock::OutputFile::Prepare(
+                                  path, vclock::OutputFile::Mode::kUnbuffered, "lockstep-log "));
   Log log;
-  log.file_ = *std::move(file);
+  log.file_ = std::move(file);
   log.actions_ = std::move(actions);
   log.file_->Write(absl::StrCat(
       "lockstep-log 1\nseed ", header.seed, "\nclock ", header.host_clock ? "host" : "virtual",

@@ -11,6 +11,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::report {
 namespace {
@@ -56,9 +57,8 @@ absl::Status TakeTimedText(string_view text, std::optional<TimedText>& target) {
 
 absl::StatusOr<online::Action> ParseAction(const std::vector<online::ActionDeclaration>& actions,
                                            string_view label, bool input) {
-  absl::StatusOr<online::Action> action = online::ParseLabel(actions, label);
-  if (!action.ok()) return action;
-  if ((actions[action->declaration].direction == online::Direction::kInput) == input) return action;
+  ASSIGN_OR_RETURN(online::Action action, online::ParseLabel(actions, label));
+  if ((actions[action.declaration].direction == online::Direction::kInput) == input) return action;
   return Wrong(label, input ? "is an output in the spec" : "is an input in the spec");
 }
 
@@ -125,7 +125,7 @@ absl::StatusOr<LogReader> LogReader::Open(const std::string& path,
   if (!reader.file_.seekg(0)) {
     return absl::InvalidArgumentError(path + ": a log is read twice, so it cannot be a pipe");
   }
-  if (absl::Status read = reader.Survey(); !read.ok()) return read;
+  RETURN_IF_ERROR(reader.Survey());
   reader.file_.clear();
   reader.file_.seekg(0);
   reader.line_number_ = 0;
@@ -136,11 +136,10 @@ absl::StatusOr<std::optional<online::Event>> LogReader::Next() {
   if (events_read_ == summary_.events) return std::nullopt;
   ++events_read_;
   while (true) {
-    const auto line = NextLine();
-    if (!line.ok()) return line.status();
-    if (!*line) return absl::DataLossError(path_ + ": the log changed while it was read");
-    if (!IsTimed(**line)) continue;
-    absl::StatusOr<online::Event> event = ReadEvent(**line);
+    ASSIGN_OR_RETURN(const auto line, NextLine());
+    if (!line) return absl::DataLossError(path_ + ": the log changed while it was read");
+    if (!IsTimed(*line)) continue;
+    absl::StatusOr<online::Event> event = ReadEvent(*line);
     if (!event.ok()) return AtLine(event.status());
     return *std::move(event);
   }
@@ -148,13 +147,12 @@ absl::StatusOr<std::optional<online::Event>> LogReader::Next() {
 
 absl::Status LogReader::Survey() {
   while (true) {
-    const auto line = NextLine();
-    if (!line.ok()) return line.status();
-    if (!*line) break;
-    if ((*line)->empty() || (*line)->front() == '#') continue;
-    if (file_.eof() && IsTorn(**line)) {
+    ASSIGN_OR_RETURN(const auto line, NextLine());
+    if (!line) break;
+    if (line->empty() || line->front() == '#') continue;
+    if (file_.eof() && IsTorn(*line)) {
       summary_.torn_line = line_number_;
-    } else if (const absl::Status read = SurveyLine(**line); !read.ok()) {
+    } else if (const absl::Status read = SurveyLine(*line); !read.ok()) {
       return AtLine(read);
     }
   }
@@ -175,13 +173,12 @@ absl::Status LogReader::SurveyLine(string_view line) {
     const absl::StatusOr<Duration> time = ParseTime(first);
     return time.ok() ? ReadVerdict(*time, rest) : time.status();
   }
-  const absl::StatusOr<online::Event> event = ReadEvent(line);
-  if (!event.ok()) return event.status();
-  if (event->time < summary_.last_event) {
+  ASSIGN_OR_RETURN(const online::Event event, ReadEvent(line));
+  if (event.time < summary_.last_event) {
     return Wrong(first, "is earlier than the event before it, at " +
                             vclock::FormatSeconds(summary_.last_event));
   }
-  summary_.last_event = event->time;
+  summary_.last_event = event.time;
   ++summary_.events;
   return absl::OkStatus();
 }
@@ -199,7 +196,7 @@ absl::Status LogReader::ReadFact(string_view name, string_view rest) {
   if (name == "fault") return TakeTimedText(rest, ending.fault);
   if (name == "stopped") return TakeTimedText(rest, ending.stopped);
   if (name == "late") {
-    if (absl::Status time = TakeTime(rest, ending.late.emplace().time); !time.ok()) return time;
+    RETURN_IF_ERROR(TakeTime(rest, ending.late.emplace().time));
     const absl::StatusOr<online::Action> output = ParseAction(actions_, rest, false);
     if (output.ok()) ending.late->action = *output;
     return output.status();
@@ -234,13 +231,11 @@ absl::Status LogReader::ReadVerdict(Duration time, string_view rest) {
 
 absl::StatusOr<online::Event> LogReader::ReadEvent(string_view line) const {
   online::Event event;
-  if (absl::Status time = TakeTime(line, event.time); !time.ok()) return time;
+  RETURN_IF_ERROR(TakeTime(line, event.time));
   const string_view kind = TakeWord(line);
   const bool input = kind == "input";
   if (!input && kind != "output") return Wrong(kind, "is not input, output or verdict");
-  absl::StatusOr<online::Action> action = ParseAction(actions_, TakeWord(line), input);
-  if (!action.ok()) return action.status();
-  event.action = *std::move(action);
+  ASSIGN_OR_RETURN(event.action, ParseAction(actions_, TakeWord(line), input));
   if (input && absl::ConsumePrefix(&line, "input-first")) {
     event.order = online::Order::kInputFirst;
   } else if (input) {

@@ -9,6 +9,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "tester/adapter/net/nodes.h"
+#include "vclock/base/status_macros.h"
+#include "vclock/base/wording.h"
 
 namespace lockstep::net {
 namespace {
@@ -23,13 +25,6 @@ std::string Decimal(const std::string& bytes) {
   std::string text = ":";
   for (const char byte : bytes) absl::StrAppend(&text, " ", int{static_cast<uint8_t>(byte)});
   return text;
-}
-
-std::string HowItEnded(int wait_status) {
-  if (WIFEXITED(wait_status)) return absl::StrCat("exited with status ", WEXITSTATUS(wait_status));
-  const int signal = WTERMSIG(wait_status);
-  if (sigabbrev_np(signal) == nullptr) return absl::StrCat("crashed with signal ", signal);
-  return absl::StrCat("crashed with SIG", sigabbrev_np(signal), " (", sigdescr_np(signal), ")");
 }
 
 }  // namespace
@@ -78,9 +73,7 @@ Network::~Network() = default;
 absl::StatusOr<std::unique_ptr<Network>> Network::Start(const Topology& topology,
                                                         const vclock::WorldOptions& world) {
   std::unique_ptr<Network> network(new Network(topology, world.seed.value_or(0)));
-  auto nodes = Nodes::Start(topology, network->clocks_, world);
-  if (!nodes.ok()) return nodes.status();
-  network->nodes_ = *std::move(nodes);
+  ASSIGN_OR_RETURN(network->nodes_, Nodes::Start(topology, network->clocks_, world));
   network->FinishInstant();
   if (const auto& ending = network->ending_; ending && ending->kind == Ending::Kind::kNotLaunched) {
     return absl::FailedPreconditionError(ending->text);
@@ -204,7 +197,7 @@ void Network::Take(News& news) {
   if (news.crash) {
     End({Ending::Kind::kNodeFailed,
          absl::StrCat("node ", node, "'s process ", Printable(news.crash->program), " ",
-                      HowItEnded(W_EXITCODE(0, news.crash->signal))),
+                      vclock::DescribeExit(W_EXITCODE(0, news.crash->signal))),
          node});
   }
   if (news.wait_status) NoteExit(node, *news.wait_status);
@@ -213,7 +206,7 @@ void Network::Take(News& news) {
 void Network::NoteExit(int node, int wait_status) {
   if (wait_status != 0) {
     return End({Ending::Kind::kNodeFailed,
-                absl::StrCat("node ", node, " ", HowItEnded(wait_status)), node});
+                absl::StrCat("node ", node, " ", vclock::DescribeExit(wait_status)), node});
   }
   stations_[node].exited = true;
   ++exited_;

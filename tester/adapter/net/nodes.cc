@@ -19,6 +19,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "vclock/base/status_macros.h"
+#include "vclock/base/wording.h"
 #include "vclock/world/invocation.h"
 
 namespace lockstep::net {
@@ -110,11 +112,9 @@ absl::StatusOr<std::unique_ptr<Nodes>> Nodes::Start(const Topology& topology,
   // Nodes may boot late, when the run has begun to replace its files.
   const auto program = vclock::Invocation::Prepare(
       {.arguments = topology.command, .directory = topology.command_folder});
-  if (!program.ok()) return program.status();
+  RETURN_IF_ERROR(program.status());
   auto nodes = std::make_unique<Nodes>();
-  auto scratch = vclock::MakeScratchFolder();
-  if (!scratch.ok()) return scratch.status();
-  nodes->folder_ = *std::move(scratch);
+  ASSIGN_OR_RETURN(nodes->folder_, vclock::MakeScratchFolder());
   auto go = MakePipe();
   auto ends = MakePipe();
   if (!go.ok() || !ends.ok()) return go.ok() ? ends.status() : go.status();
@@ -130,13 +130,11 @@ absl::StatusOr<std::unique_ptr<Nodes>> Nodes::Start(const Topology& topology,
   options.stop_when_busy = true;
   options.stop_at_crash = true;
   options.forward_signals = false;
-  auto world = vclock::World::Start(launcher, options);
-  if (!world.ok()) return world.status();
-  nodes->world_ = *std::move(world);
+  ASSIGN_OR_RETURN(nodes->world_, vclock::World::Start(launcher, options));
   nodes->launcher_.descriptor = std::move((*ends)[0]);
 
   // Only now, since the world raises our limit on descriptors but not that of its programs.
-  if (absl::Status connected = nodes->Connect(topology, clocks); !connected.ok()) return connected;
+  RETURN_IF_ERROR(nodes->Connect(topology, clocks));
   return nodes;
 }
 
@@ -149,9 +147,9 @@ absl::Status Nodes::Connect(const Topology& topology, const std::vector<NodeCloc
   for (int node = 0; node < topology.size() && status.ok(); ++node) {
     const NodeClock& clock = clocks[node];
     plan << clock.drift << ' ' << clock.offset.count() << ' ' << clock.boot.count() << '\n';
-    const auto radio = antennas_.Add(FileOf(folder, node, "radio"), topology.command_folder);
-    if (!radio.ok()) return radio.status();
-    status.Update(Watch(*radio, Source::kRadio, node));
+    ASSIGN_OR_RETURN(const auto radio,
+                     antennas_.Add(FileOf(folder, node, "radio"), topology.command_folder));
+    status.Update(Watch(radio, Source::kRadio, node));
     for (const Source source : {Source::kOutput, Source::kErrors}) {
       const std::string path = FileOf(folder, node, source == Source::kOutput ? "out" : "err");
       Pipe& pipe = (source == Source::kOutput ? outputs_ : errors_).emplace_back();
@@ -217,7 +215,7 @@ void Nodes::Heed(Wake wake) {
   if (wake == Wake::kCrashed) crashes_.push_back(world_->crash());
   if (wake == Wake::kExited) Stop("the process that starts the nodes was killed");
   if (wake == Wake::kInterrupted) {
-    Stop(absl::StrCat("the run was stopped by SIG", sigabbrev_np(interrupting_signal())));
+    Stop("the run was stopped by " + vclock::SignalName(interrupting_signal()));
   }
   if (wake == Wake::kBusy) {
     busy_ = true;

@@ -19,6 +19,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "vclock/base/status_macros.h"
 #include "vclock/daemon/proc.h"
 
 namespace lockstep::adapter {
@@ -102,10 +103,10 @@ bool MakeRaw(int terminal, int baud) {
 
 absl::StatusOr<Endpoint> Endpoint::Resolve(Kind kind, const std::string& text, bool outside) {
   const bool internet = kind == Kind::kTcp || kind == Kind::kUdp;
-  const auto address = internet ? InternetAddress(text, outside) : UnixAddress(text);
-  if (!address.ok()) return address.status();
+  ASSIGN_OR_RETURN(const auto address,
+                   internet ? InternetAddress(text, outside) : UnixAddress(text));
   Endpoint endpoint;
-  endpoint.address_ = *address;
+  endpoint.address_ = address;
   endpoint.type_ = kind == Kind::kTcp || kind == Kind::kUnix ? SOCK_STREAM : SOCK_DGRAM;
   endpoint.text_ = text;
   return endpoint;

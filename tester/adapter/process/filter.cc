@@ -14,6 +14,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "vclock/base/status_macros.h"
 #include "vclock/base/system.h"
 
 namespace lockstep::adapter {
@@ -98,9 +99,9 @@ absl::StatusOr<std::string> Filter::Ask(absl::string_view question) {
 }
 
 absl::StatusOr<std::string> Filter::Apply(absl::string_view direction, absl::string_view frame) {
-  const auto answer = Ask(absl::StrCat(direction, " ", absl::BytesToHexString(frame), "\n"));
-  if (!answer.ok()) return answer.status();
-  absl::string_view text = *answer;
+  ASSIGN_OR_RETURN(const auto answer,
+                   Ask(absl::StrCat(direction, " ", absl::BytesToHexString(frame), "\n")));
+  absl::string_view text = answer;
   if (absl::ConsumePrefix(&text, "error")) {
     return absl::DataLossError(Quote(absl::StripAsciiWhitespace(text)));
   }

@@ -1,7 +1,6 @@
 #include "tester/adapter/process/last_words.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
@@ -9,12 +8,6 @@
 #include "absl/strings/str_split.h"
 
 namespace lockstep::adapter {
-
-std::string SignalName(int number) {
-  const char* name = sigabbrev_np(number);
-  if (name == nullptr) return absl::StrCat("signal ", number);
-  return absl::StrCat("SIG", name, " (", sigdescr_np(number), ")");
-}
 
 std::vector<std::string> LastLines(const std::string& tail) {
   constexpr int kTailLines = 10;

@@ -1,4 +1,4 @@
-// How a process ended, and what it said last, as text for a report.
+// What a process said last, as text for a report.
 #ifndef TESTER_ADAPTER_PROCESS_LAST_WORDS_H_
 #define TESTER_ADAPTER_PROCESS_LAST_WORDS_H_
 
@@ -6,9 +6,6 @@
 #include <vector>
 
 namespace lockstep::adapter {
-
-// Such as "SIGSEGV (Segmentation fault)".
-std::string SignalName(int number);
 
 // Ten at most, escaped for printing.
 std::vector<std::string> LastLines(const std::string& tail);

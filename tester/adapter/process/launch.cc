@@ -13,6 +13,7 @@
 #include "absl/strings/str_replace.h"
 #include "vclock/base/descriptor.h"
 #include "vclock/base/name_claim.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::adapter {
 namespace {
@@ -84,14 +85,11 @@ absl::Status Launch::ChooseValues(const spec::Spec& spec, uint64_t seed) {
   for (const char* name : kPortNames) {
     const std::string placeholder = absl::StrCat("{", name, "}");
     if (!Uses(spec, placeholder)) continue;
-    const absl::StatusOr<int> port = ClaimPort(port_claims_.emplace_back());
-    if (!port.ok()) return port.status();
-    values_[placeholder] = absl::StrCat(*port);
+    ASSIGN_OR_RETURN(const int port, ClaimPort(port_claims_.emplace_back()));
+    values_[placeholder] = absl::StrCat(port);
   }
   if (!Uses(spec, "{dir}")) return absl::OkStatus();
-  auto folder = vclock::MakeScratchFolder();
-  if (!folder.ok()) return folder.status();
-  scratch_folder_ = *std::move(folder);
+  ASSIGN_OR_RETURN(scratch_folder_, vclock::MakeScratchFolder());
   values_["{dir}"] = scratch_folder_->path();
   return absl::OkStatus();
 }
@@ -103,7 +101,7 @@ std::string Launch::Expand(const std::string& text) const {
 absl::StatusOr<std::unique_ptr<Launch>> Launch::Prepare(const spec::Spec& spec, uint64_t seed) {
   const spec::SystemUnderTest& sut = spec.sut;
   auto launch = std::make_unique<Launch>();
-  if (absl::Status chosen = launch->ChooseValues(spec, seed); !chosen.ok()) return chosen;
+  RETURN_IF_ERROR(launch->ChooseValues(spec, seed));
   if (sut.command.empty()) return launch;
   const auto expand = [&](const std::string& text) { return launch->Expand(text); };
 

@@ -12,6 +12,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::adapter {
 namespace {
@@ -52,16 +53,15 @@ void Link::Drop(Stream& stream) {
 }
 
 absl::StatusOr<std::string> Link::AddOwnTerminal() {
-  absl::StatusOr<TerminalPair> pair = MakeTerminal();
-  if (!pair.ok()) return pair.status();
-  Add(std::move(pair->master));
-  far_end_ = std::move(pair->slave);
-  return pair->path;
+  ASSIGN_OR_RETURN(TerminalPair pair, MakeTerminal());
+  Add(std::move(pair.master));
+  far_end_ = std::move(pair.slave);
+  return pair.path;
 }
 
 absl::StatusOr<std::array<Descriptor, 2>> Link::MakeConsole() {
   if (connection_.kind == Kind::kPty) {
-    if (const auto path = AddOwnTerminal(); !path.ok()) return path.status();
+    RETURN_IF_ERROR(AddOwnTerminal().status());
     return std::array{Descriptor(fcntl(far_end_.get(), F_DUPFD_CLOEXEC, 3)),
                       Descriptor(fcntl(far_end_.get(), F_DUPFD_CLOEXEC, 3))};
   }
@@ -82,17 +82,14 @@ absl::Status Link::SetAddress(const std::string& address, bool outside) {
   address_ = address;
   outside_ = outside;
   if (connection_.kind == Kind::kDevice) return absl::OkStatus();
-  absl::StatusOr<Endpoint> endpoint = Endpoint::Resolve(connection_.kind, address, outside);
-  if (!endpoint.ok()) return endpoint.status();
-  endpoint_ = *std::move(endpoint);
+  ASSIGN_OR_RETURN(endpoint_, Endpoint::Resolve(connection_.kind, address, outside));
   return absl::OkStatus();
 }
 
 absl::Status Link::Listen() {
   if (connection_.kind == Kind::kDevice) {
-    const absl::StatusOr<std::string> path = AddOwnTerminal();
-    if (!path.ok()) return path.status();
-    if (symlink(path->c_str(), address_.c_str()) != 0) {
+    ASSIGN_OR_RETURN(const std::string path, AddOwnTerminal());
+    if (symlink(path.c_str(), address_.c_str()) != 0) {
       return absl::ErrnoToStatus(errno, "cannot make " + address_);
     }
   } else if (absl::StatusOr<Descriptor> made = endpoint_.Listen(); !made.ok()) {
@@ -132,11 +129,10 @@ absl::Status Link::CheckListener() const {
 
 absl::Status Link::Open() {
   if (!streams_.empty()) return absl::FailedPreconditionError("the connection is open already");
-  absl::StatusOr<Descriptor> made = connection_.kind == Kind::kDevice
+  ASSIGN_OR_RETURN(Descriptor made, connection_.kind == Kind::kDevice
                                         ? OpenDevice(address_, connection_.baud)
-                                        : endpoint_.Connect(outside_);
-  if (!made.ok()) return made.status();
-  Add(*std::move(made));
+                                        : endpoint_.Connect(outside_));
+  Add(std::move(made));
   return absl::OkStatus();
 }
 

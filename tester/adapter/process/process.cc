@@ -11,6 +11,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "tester/adapter/process/last_words.h"
+#include "vclock/base/wording.h"
 
 namespace lockstep::adapter {
 namespace {
@@ -36,7 +37,7 @@ std::string NameOf(const spec::Connection& connection) {
 // It has no pid, so that a rerun gives the same reason.
 std::string CrashBelow(const vclock::Crash& crash) {
   return absl::StrCat("the program's process ", absl::Utf8SafeCEscape(crash.program),
-                      " crashed with ", SignalName(crash.signal));
+                      " crashed with ", vclock::DescribeSignal(crash.signal));
 }
 
 // A connection that has given outputs. The kernel ranks all but terminals by their first write.
@@ -119,7 +120,8 @@ bool ProcessAdapter::Heed(Wake wake, bool settled) {
       return true;
     case Wake::kInterrupted:
       interrupting_signal_ = world_->interrupting_signal();
-      EndWith(Kind::kObstacle, "the test was stopped by " + SignalName(interrupting_signal_));
+      EndWith(Kind::kObstacle,
+              "the test was stopped by " + vclock::DescribeSignal(interrupting_signal_));
       return true;
     case Wake::kBusy:
       Harvest();
@@ -300,7 +302,7 @@ void ProcessAdapter::NoteExit(int wait_status) {
                                  : codec_.DecodeExit(WEXITSTATUS(wait_status))) {
     ending_ = {Kind::kOutput, *output};
   } else if (killed) {
-    EndWith(Kind::kFault, "the program crashed with " + SignalName(WTERMSIG(wait_status)));
+    EndWith(Kind::kFault, "the program " + vclock::DescribeExit(wait_status));
   } else {
     EndWith(Kind::kFault,
             absl::StrCat("the program exited with status ", WEXITSTATUS(wait_status)));

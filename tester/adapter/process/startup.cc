@@ -13,6 +13,7 @@
 #include "tester/adapter/process/process.h"
 #include "tester/adapter/system.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::adapter {
 namespace {
@@ -46,11 +47,10 @@ std::vector<std::string> PrintedParts(const spec::Connection& connection, const 
 }
 
 absl::StatusOr<Codec> CheckedCodec(const spec::Spec& spec) {
-  absl::StatusOr<Codec> codec = Codec::Create(spec);
-  if (!codec.ok()) return codec;
+  ASSIGN_OR_RETURN(Codec codec, Codec::Create(spec));
   for (const spec::Connection& connection : spec.connections) {
-    for (const std::string& name : PrintedParts(connection, *codec)) {
-      if (!connection.listens && codec->ReadyHasGroup(name)) continue;
+    for (const std::string& name : PrintedParts(connection, codec)) {
+      if (!connection.listens && codec.ReadyHasGroup(name)) continue;
       return absl::InvalidArgumentError(
           absl::StrCat(connection.place, ": {", name,
                        "} is none of {port}, {port2} to {port9}, {dir} and {seed}",
@@ -82,16 +82,14 @@ absl::Status CheckWiring(const spec::Spec& spec) { return CheckedCodec(spec).sta
 
 absl::StatusOr<std::unique_ptr<System>> StartSystem(const spec::Spec& spec, uint64_t seed,
                                                     const vclock::WorldOptions& world) {
-  auto codec = CheckedCodec(spec);
-  if (!codec.ok()) return codec.status();
+  ASSIGN_OR_RETURN(auto codec, CheckedCodec(spec));
   if (spec.attached()) {
-    if (absl::Status usable = CheckAttached(spec); !usable.ok()) return usable;
+    RETURN_IF_ERROR(CheckAttached(spec));
   } else if (spec.sut.command.empty()) {
     return absl::InvalidArgumentError(spec.path + ": stdio and pty need a command in [sut]");
   }
-  auto launch = Launch::Prepare(spec, seed);
-  if (!launch.ok()) return launch.status();
-  return ProcessAdapter::Start(*std::move(launch), world, *std::move(codec));
+  ASSIGN_OR_RETURN(auto launch, Launch::Prepare(spec, seed));
+  return ProcessAdapter::Start(std::move(launch), world, std::move(codec));
 }
 
 absl::StatusOr<std::unique_ptr<ProcessAdapter>> ProcessAdapter::Start(vclock::Command command,
@@ -99,8 +97,7 @@ absl::StatusOr<std::unique_ptr<ProcessAdapter>> ProcessAdapter::Start(vclock::Co
                                                                       Codec codec) {
   auto adapter = std::make_unique<ProcessAdapter>(std::move(codec));
   adapter->Keep(std::make_unique<Launch>());
-  const absl::Status begun = adapter->Begin(std::move(command), std::move(options));
-  if (!begun.ok()) return begun;
+  RETURN_IF_ERROR(adapter->Begin(std::move(command), std::move(options)));
   return adapter;
 }
 
@@ -108,8 +105,7 @@ absl::StatusOr<std::unique_ptr<ProcessAdapter>> ProcessAdapter::Start(
     std::unique_ptr<Launch> launch, vclock::WorldOptions options, Codec codec) {
   auto adapter = std::make_unique<ProcessAdapter>(std::move(codec));
   adapter->Keep(std::move(launch));
-  const absl::Status begun = adapter->Begin(adapter->launch_->command(), std::move(options));
-  if (!begun.ok()) return begun;
+  RETURN_IF_ERROR(adapter->Begin(adapter->launch_->command(), std::move(options)));
   return adapter;
 }
 
@@ -124,14 +120,14 @@ absl::Status ProcessAdapter::Begin(vclock::Command command, vclock::WorldOptions
     if (!prepared.ok()) return Placed(connection.place, prepared);
   }
   absl::Status status = StartWorld(std::move(command), std::move(options), std::move(stdio));
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(status);
 
   const vclock::Instant limit = world_->Now() + StartLimit(spec());
   status = AwaitReady(limit);
   for (Channel& channel : channels_) {
     if (status.ok()) status = Placed(channel.spec.place, AwaitConnection(channel, limit));
   }
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(status);
   if (!ending_) Run(std::nullopt);
   origin_ = world_->Now();
   added_at_origin_ = world_->time_added();
@@ -142,9 +138,7 @@ absl::Status ProcessAdapter::Begin(vclock::Command command, vclock::WorldOptions
 absl::Status ProcessAdapter::Prepare(Channel& channel, std::array<Descriptor, 3>& stdio) {
   if (std::vector<std::string> words = channel.spec.filter; !words.empty()) {
     for (std::string& word : words) word = launch_->Expand(word);
-    auto filter = Filter::Start(std::move(words), spec().folder);
-    if (!filter.ok()) return filter.status();
-    channel.filter = *std::move(filter);
+    ASSIGN_OR_RETURN(channel.filter, Filter::Start(std::move(words), spec().folder));
   }
   if (channel.spec.is_console()) {
     auto ends = channel.link.MakeConsole();
@@ -152,7 +146,7 @@ absl::Status ProcessAdapter::Prepare(Channel& channel, std::array<Descriptor, 3>
     return ends.status();
   }
   if (!PrintedParts(channel.spec, codec_).empty()) return absl::OkStatus();
-  if (absl::Status set = SetAddress(channel); !set.ok()) return set;
+  RETURN_IF_ERROR(SetAddress(channel));
   if (channel.spec.listens) return channel.link.Listen();
   const bool just_found_free = channel.spec.has_port() && absl::EndsWith(channel.spec.address, "}");
   return just_found_free ? absl::OkStatus() : channel.link.CheckVacant();
@@ -197,9 +191,7 @@ absl::Status ProcessAdapter::StartWorld(vclock::Command command, vclock::WorldOp
   }
   command.line_buffered = true;
   command.own_process_group = true;
-  auto world = vclock::World::Start(command, options);
-  if (!world.ok()) return world.status();
-  world_ = *std::move(world);
+  ASSIGN_OR_RETURN(world_, vclock::World::Start(command, options));
   world_->KeepWatching(epoll_.get());
   for (const Channel& channel : channels_) ShareTerminal(channel.link);
   return absl::OkStatus();
@@ -230,7 +222,7 @@ absl::Status ProcessAdapter::AwaitConnection(Channel& channel, vclock::Instant l
       (!channel.spec.open || codec_.DecodeChange(channel.index, spec::Wording::Change::kConnect));
   if (channel.link.has_opened() || connects_in_the_test || ending_) return absl::OkStatus();
   if (channel.link.address().empty()) {
-    if (absl::Status set = SetAddress(channel); !set.ok()) return set;
+    RETURN_IF_ERROR(SetAddress(channel));
   }
   const vclock::Instant began = world_->Now();
   for (int looks = 0;; ++looks) {

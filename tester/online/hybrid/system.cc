@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "tester/online/hybrid/dynamics.h"
 #include "tester/online/interface.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::hybrid {
 namespace {
@@ -240,10 +241,9 @@ absl::StatusOr<System> System::Bind(Network network, const std::vector<ActionDec
   const size_t instances = network.instances.size();
   System system = {std::move(network), std::vector<bool>(instances)};
   for (const std::string& name : environment) status.Update(MarkEnvironment(name, place, system));
-  if (!status.ok()) return status;
-  const absl::StatusOr<std::vector<Dynamics::Origin>> origins = Dynamics(system).Start();
-  if (!origins.ok()) return origins.status();
-  WarnOfOpenStarts(*origins, system.network);
+  RETURN_IF_ERROR(status);
+  ASSIGN_OR_RETURN(const std::vector<Dynamics::Origin> origins, Dynamics(system).Start());
+  WarnOfOpenStarts(origins, system.network);
   MarkVariables(actions, system);
   for (const ActionDeclaration& action : actions) {
     if (action.IsGivenByTester() && system.HasEnvironment())

@@ -6,15 +6,12 @@
 
 #include "absl/strings/str_replace.h"
 #include "absl/strings/string_view.h"
-#include "nlohmann/json.hpp"
+#include "vclock/base/json.h"
 
 namespace lockstep::report::page {
 
-using Json = nlohmann::json;
-
-inline std::string Dump(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
+using vclock::Dump;
+using vclock::Json;
 
 template <typename Items, typename Convert>
 Json List(const Items& items, Convert convert) {

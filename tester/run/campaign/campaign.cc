@@ -18,6 +18,7 @@
 #include "tester/run/campaign/summary.h"
 #include "tester/run/campaign/workers.h"
 #include "vclock/base/ending.h"
+#include "vclock/base/status_macros.h"
 #include "vclock/base/system.h"
 #include "vclock/world/cpus.h"
 
@@ -419,7 +420,7 @@ absl::Status Conduct(const Plan& plan, Results& results) {
 absl::Status ProbePrivateNetworks() {
   std::optional<Answer> answer;
   Workers probe(1, [](Task) { return std::string(EnterPrivateNetwork().message()); });
-  if (absl::Status given = probe.Give(0, {}); !given.ok()) return given;
+  RETURN_IF_ERROR(probe.Give(0, {}));
   while (!answer) answer = probe.Await();
   if (answer->text.empty()) return absl::OkStatus();
   return absl::UnavailableError((answer->died ? "a trial " : "") + answer->text);

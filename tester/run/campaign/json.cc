@@ -1,4 +1,5 @@
-#include "nlohmann/json.hpp"
+
+#include "vclock/base/json.h"
 
 #include <limits>
 
@@ -9,8 +10,9 @@
 namespace lockstep::campaign {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using online::Verdict;
+using vclock::Dump;
+using vclock::Json;
 
 constexpr const char* kFormat = "lockstep-results";
 constexpr int kVersion = 1;
@@ -23,10 +25,6 @@ struct Damage {
 
 void Require(bool holds, const char* otherwise) {
   if (!holds) throw Damage{otherwise};
-}
-
-std::string Dump(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 Json Parse(absl::string_view text) {

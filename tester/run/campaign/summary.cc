@@ -7,6 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/time.h"
+#include "vclock/base/wording.h"
 
 namespace lockstep::campaign {
 namespace {
@@ -15,10 +16,6 @@ using online::Verdict;
 
 constexpr size_t kMostNumbersListed = 10;
 constexpr size_t kMostEdgesListed = 30;
-
-std::string Count(uint64_t count, const char* noun) {
-  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
-}
 
 // "seed 3", or "seeds 3, 5, 8 and 20 more".
 template <typename Numbers>
@@ -38,7 +35,7 @@ const char* Heading(const Results& results) { return results.IsSuite() ? "Test "
 std::vector<std::string> Gaps(const Results& results) {
   std::vector<std::string> gaps;
   if (const uint64_t left = results.Planned() - results.runs.size(); left > 0) {
-    gaps.push_back("the campaign was interrupted with " + Count(left, "run") + " to go");
+    gaps.push_back("the campaign was interrupted with " + vclock::Plural(left, "run") + " to go");
   }
   if (const std::set<uint64_t>& missing = results.missing_shards; !missing.empty()) {
     gaps.push_back(absl::StrCat(Listed("shard", missing), " of ", results.identity.shards,
@@ -52,7 +49,7 @@ std::string GroupsText(const Results& results) {
   for (const Group& group : results.Groups()) {
     const uint64_t seed = group.seeds.front();
     absl::StrAppendFormat(&text, "\n%s %s (%s): %s\n  %s%d: %s.\n  %s\n",
-                          Count(group.seeds.size(), "run"),
+                          vclock::Plural(group.seeds.size(), "run"),
                           group.verdict == Verdict::kFail ? "failed" : "inconclusive", group.kind,
                           Listed(Noun(results), group.seeds), Heading(results), seed,
                           results.runs.at(seed).reason, results.Repeat(seed));
@@ -78,7 +75,7 @@ std::string CoverageText(const Results& results) {
   for (const std::vector<std::string>& names : results.edge_names) edges += names.size();
   const std::vector<std::string> missed = results.EdgesMissed();
   std::string text = absl::StrCat("\nCoverage: ", edges - missed.size(), " of ",
-                                  Count(edges, results.of_charts ? "transition" : "edge"),
+                                  vclock::Plural(edges, results.of_charts ? "transition" : "edge"),
                                   missed.empty() ? ".\n" : ". Never taken:\n");
   for (size_t edge = 0; edge < std::min(missed.size(), kMostEdgesListed); ++edge) {
     absl::StrAppend(&text, "  ", missed[edge], "\n");
@@ -106,7 +103,7 @@ std::string Totals(const Results& results) {
     seeds = absl::StrCat(Listed("shard", results.shards), " of ", identity.shards, " of ", seeds);
   }
   return absl::StrFormat("%s and %s over %s, in %.2fs of real time, with %s.\n",
-                         Count(inputs, "input"), Count(outputs, "output"),
+                         vclock::Plural(inputs, "input"), vclock::Plural(outputs, "output"),
                          absl::FormatDuration(absl::Trunc(time, absl::Milliseconds(1))),
                          std::chrono::duration<double>(results.real_time).count(), seeds);
 }
@@ -114,7 +111,7 @@ std::string Totals(const Results& results) {
 }  // namespace
 
 std::string Reason(const Results& results) {
-  const std::string runs = Count(results.runs.size(), results.IsSuite() ? "test" : "run");
+  const std::string runs = vclock::Plural(results.runs.size(), results.IsSuite() ? "test" : "run");
   const uint64_t failed = results.Count(Verdict::kFail);
   const uint64_t open = results.Count(Verdict::kInconclusive);
   const char* were = open == 1 ? " was inconclusive" : " were inconclusive";
@@ -124,8 +121,9 @@ std::string Reason(const Results& results) {
     counts = absl::StrCat(failed, " of ", runs, " failed");
     if (open > 0) absl::StrAppend(&counts, " and ", open, were);
   } else if (results.seed_elsewhere) {
-    counts = absl::StrCat("this shard has only ", Count(open, "empty run"), ", but that of seed ",
-                          *results.seed_elsewhere, " in another shard is not empty");
+    counts = absl::StrCat("this shard has only ", vclock::Plural(open, "empty run"),
+                          ", but that of seed ", *results.seed_elsewhere,
+                          " in another shard is not empty");
   } else if (open > 0 && results.verdict() == Verdict::kPass) {
     counts = absl::StrCat(results.Count(Verdict::kPass), " of ", runs, " passed and ", open, were);
   } else if (open > 0) {

@@ -13,6 +13,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "vclock/base/ending.h"
+#include "vclock/base/status_macros.h"
+#include "vclock/base/wording.h"
 #include "vclock/daemon/proc.h"
 
 namespace lockstep::campaign {
@@ -42,9 +44,7 @@ bool Receive(int socket, void* data, size_t size) {
 
 std::string Fate(int status) {
   if (WIFEXITED(status)) return absl::StrCat("exited with status ", WEXITSTATUS(status));
-  const char* name = sigabbrev_np(WTERMSIG(status));
-  return name != nullptr ? absl::StrCat("was killed by SIG", name)
-                         : absl::StrCat("was killed by signal ", WTERMSIG(status));
+  return "was killed by " + vclock::SignalName(WTERMSIG(status));
 }
 
 }  // namespace
@@ -75,7 +75,7 @@ Workers::~Workers() {
 absl::Status Workers::Give(size_t worker, Task task) {
   Worker& chosen = workers_[worker];
   if (chosen.pid == 0) {
-    if (absl::Status started = Start(chosen); !started.ok()) return started;
+    RETURN_IF_ERROR(Start(chosen));
   }
   chosen.task = task;
   Send(chosen.socket.get(), &task, sizeof task);  // If it has died, Await() will tell.

@@ -5,13 +5,14 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "nlohmann/json.hpp"
+#include "vclock/base/json.h"
+#include "vclock/base/wording.h"
 
 namespace lockstep::statistics {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using online::Verdict;
+using vclock::Json;
 
 constexpr uint64_t kStages = 100;  // Of a plot.
 
@@ -25,7 +26,7 @@ std::string Percent(double share) {
   return absl::StrFormat("%.*g%%", 3 + std::max(nines - 1, 0), 100 * share);
 }
 
-std::string Runs(uint64_t count) { return absl::StrCat(count, count == 1 ? " run" : " runs"); }
+std::string Runs(uint64_t count) { return vclock::Plural(count, "run"); }
 
 std::string Expected(const Tally& tally) {
   const auto [low, high] = tally.mean_chances();
@@ -242,7 +243,7 @@ std::string Assessment::AsJson() const {
   if (idle > 0) json["idle_runs"] = idle;
   if (claim) json["claim"] = ClaimJson(*this);
   if (questions.frequencies) json["frequencies"] = FrequenciesJson(*this);
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return vclock::Dump(json);
 }
 
 Assessment Assess(const Questions& questions, const std::vector<Verdict>& verdicts, size_t unbroken,

@@ -13,6 +13,7 @@
 #include "tester/models/timed/model/outline.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/output_file.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::suite {
 namespace {
@@ -44,10 +45,9 @@ absl::StatusOr<Index> ReadIndex(const fs::path& folder) {
   Index index;
   const std::string path = folder / kIndexName;
   if (!Exists(path)) return index;
-  const absl::StatusOr<std::string> text = ReadText(path);
-  if (!text.ok()) return text.status();
+  ASSIGN_OR_RETURN(const std::string text, ReadText(path));
   int number = 0;
-  for (const absl::string_view line : absl::StrSplit(*text, '\n')) {
+  for (const absl::string_view line : absl::StrSplit(text, '\n')) {
     const std::vector<std::string> words = absl::StrSplit(line, ' ', absl::SkipEmpty());
     const auto expected = [&](const char* what) {
       return absl::InvalidArgumentError(absl::StrCat(path, ":", number, ": expected ", what));
@@ -109,9 +109,8 @@ absl::StatusOr<std::string> ReadText(const std::string& path) {
 
 absl::Status WriteFolder(const std::string& folder, const run::Setup& setup, Files files) {
   const fs::path root = folder;
-  const absl::StatusOr<Index> old = ReadIndex(root);
-  if (!old.ok()) return old.status();
-  if (absl::Status safe = CheckNothingIsLost(root, *old, files); !safe.ok()) return safe;
+  ASSIGN_OR_RETURN(const Index old, ReadIndex(root));
+  RETURN_IF_ERROR(CheckNothingIsLost(root, old, files));
   std::string index = absl::StrCat("lockstep-suite 1\nmodel ", DigestOfModel(*setup.model), "\n");
   for (const auto& [name, text] : files) {
     absl::StrAppend(&index, "file ", Digest(text), " ", name, "\n");
@@ -122,16 +121,13 @@ absl::Status WriteFolder(const std::string& folder, const run::Setup& setup, Fil
   std::error_code error;
   fs::create_directories(root, error);
   if (error) return absl::ErrnoToStatus(error.value(), "cannot write to " + folder);
-  const auto scratch = vclock::MakeScratchFolder(".drafts-", folder);
-  if (!scratch.ok()) return scratch.status();
-  const fs::path drafts = (*scratch)->path();
+  ASSIGN_OR_RETURN(const auto scratch, vclock::MakeScratchFolder(".drafts-", folder));
+  const fs::path drafts = scratch->path();
   for (const auto& [name, text] : files) {
-    if (absl::Status written = vclock::WriteWholeFile(drafts / name, text); !written.ok()) {
-      return written;
-    }
+    RETURN_IF_ERROR(vclock::WriteWholeFile(drafts / name, text));
   }
   vclock::DeferEndingSignals();  // Half a suite is of no use.
-  for (const auto& [name, digest] : old->files) {
+  for (const auto& [name, digest] : old.files) {
     if (!error) fs::remove(root / name, error);
   }
   for (const auto& [name, text] : files) {
@@ -149,23 +145,21 @@ absl::StatusOr<Folder> ReadFolder(const std::string& folder, const run::Setup& s
   }
   if (error) return absl::ErrnoToStatus(error.value(), folder + ": cannot be read");
   if (paths.empty()) return absl::NotFoundError(folder + " has no tests: no file is named *.test");
-  const absl::StatusOr<Index> index = ReadIndex(folder);
-  if (!index.ok()) return index.status();
+  ASSIGN_OR_RETURN(const Index index, ReadIndex(folder));
 
   Folder read;
   for (const std::string& path : paths) {
     const absl::StatusOr<std::string> text = ReadText(path);
-    absl::StatusOr<Test> test = text.ok() ? ParseTest(*text, path, setup) : text.status();
-    if (!test.ok()) return test.status();
-    read.tests.push_back(*std::move(test));
+    ASSIGN_OR_RETURN(Test test, text.ok() ? ParseTest(*text, path, setup) : text.status());
+    read.tests.push_back(std::move(test));
     read.digest = Digest(read.digest + *text);
   }
-  if (!index->model.empty() && index->model != DigestOfModel(*setup.model)) {
+  if (!index.model.empty() && index.model != DigestOfModel(*setup.model)) {
     read.warnings.push_back(absl::StrCat("warning: ", setup.spec.model, " has changed since ",
                                          folder,
                                          " was generated, so the tests may cover less of it"));
   }
-  for (const auto& [name, digest] : index->files) {
+  for (const auto& [name, digest] : index.files) {
     if (const fs::path path = fs::path(folder) / name;
         path.extension() == ".test" && !Exists(path)) {
       read.warnings.push_back(absl::StrCat("warning: ", path.string(), " is missing"));

@@ -12,6 +12,7 @@
 #include "absl/strings/str_split.h"
 #include "tester/models/timed/uppaal/test_code.h"
 #include "tester/online/zones/stepper.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::suite {
 namespace {
@@ -63,7 +64,7 @@ class CodeWriter {
   }
 
   absl::StatusOr<std::string> Take() && {
-    if (!status_.ok()) return status_;
+    RETURN_IF_ERROR(status_);
     return std::move(text_);
   }
 
@@ -159,13 +160,12 @@ absl::StatusOr<Test> TestOf(const run::Setup& setup, const generate::Run& run,
   int64_t ticks = 0;
   int64_t program_moved = -1;  // When it last did.
   for (const generate::Run::Moment& moment : run.moments) {
-    const absl::StatusOr<vclock::Duration> time =
-        TimeOf(moment.time, run.ticks_per_unit, setup.spec.unit);
-    if (!time.ok()) return time.status();
+    ASSIGN_OR_RETURN(const vclock::Duration time,
+                     TimeOf(moment.time, run.ticks_per_unit, setup.spec.unit));
     // A step past a strict bound must stay past it, however short the unit is.
     const bool later = std::exchange(ticks, moment.time) < moment.time;
     const bool whole = setup.spec.unit.divisor == 1;
-    test.end = std::max(*time, test.end + vclock::Duration(later && whole ? 1 : 0));
+    test.end = std::max(time, test.end + vclock::Duration(later && whole ? 1 : 0));
     if (moment.step.by_program()) program_moved = ticks;
     if (!moment.step.visible()) continue;
     const bool first = races == generate::Races::kAllowed && program_moved < ticks;
@@ -200,22 +200,20 @@ std::string AsGoogleTest(const run::Setup& setup, const std::vector<Test>& tests
 }
 
 absl::StatusOr<Files> AsTestCode(const model::Model& model, const generate::Suite& suite) {
-  const absl::StatusOr<uppaal::TestCode> code = uppaal::ReadTestCode(model);
-  if (!code.ok()) return code.status();
+  ASSIGN_OR_RETURN(const uppaal::TestCode code, uppaal::ReadTestCode(model));
   const auto plain = [](char letter) {
     return absl::ascii_isalnum(letter) || absl::StrContains("._-", letter);
   };
   Files files;
   for (size_t i = 0; i < suite.cases.size(); ++i) {
-    const std::string name = code->file_name + NumberOf(i, suite.cases.size()) + code->extension;
+    const std::string name = code.file_name + NumberOf(i, suite.cases.size()) + code.extension;
     if (!std::ranges::all_of(name, plain) || absl::EndsWith(name, ".test")) {
       return absl::InvalidArgumentError(absl::StrCat(
           model.file, ": TEST_FILENAME and TEST_FILEEXT give '", absl::CEscape(name),
           "', but a name may hold only letters, digits, '.', '_' and '-', and not end in .test"));
     }
-    const absl::StatusOr<std::string> body = CodeOf(model, *code, suite.cases[i].run);
-    if (!body.ok()) return body.status();
-    files[name] = code->prefix + *body + code->postfix;
+    ASSIGN_OR_RETURN(const std::string body, CodeOf(model, code, suite.cases[i].run));
+    files[name] = code.prefix + body + code.postfix;
   }
   return files;
 }

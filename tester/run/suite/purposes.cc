@@ -8,6 +8,7 @@
 #include "tester/online/zones/monitor.h"
 #include "tester/online/zones/semantics_options.h"
 #include "tester/run/models.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::suite {
 namespace {
@@ -16,7 +17,7 @@ absl::StatusOr<bool> Held(const model::Query& query, const online::Interface& in
                           const run::Setup& setup, const online::Timing& timing,
                           const std::vector<online::Event>& events, vclock::Duration end) {
   absl::Status status = query.status;
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(status);
   search::GoalTester<int64_t> goals(
       interface.model(),
       online::OptionsFor(interface, timing.unit, !setup.partition.HasEnvironment()));
@@ -36,7 +37,7 @@ absl::StatusOr<bool> Held(const model::Query& query, const online::Interface& in
   }
   if (!monitor.Wait(end)) end = monitor.deadline().value_or(end);
   status.Update(monitor.status());
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(status);
   return std::ranges::any_of(monitor.stepper().At(monitor.states(), end),
                              &online::State::met_purpose);
 }
@@ -59,13 +60,12 @@ absl::StatusOr<std::optional<std::string>> MissedPurpose(const run::Setup& setup
   spec::Spec spec = setup.spec;
   const absl::StatusOr<model::Model> model =
       run::ReadModelOf(spec, purposes, run::QueryUse::kPurposes);
-  if (!model.ok()) return model.status();
-  const absl::StatusOr<online::Interface> interface = online::Interface::Bind(*model, spec.actions);
-  if (!interface.ok()) return interface.status();
+  RETURN_IF_ERROR(model.status());
+  ASSIGN_OR_RETURN(const online::Interface interface,
+                   online::Interface::Bind(*model, spec.actions));
   for (const model::Query& query : model->queries) {
-    const absl::StatusOr<bool> held = Held(query, *interface, setup, timing, events, end);
-    if (!held.ok()) return held.status();
-    if (!*held) return query.text;
+    ASSIGN_OR_RETURN(const bool held, Held(query, interface, setup, timing, events, end));
+    if (!held) return query.text;
   }
   return std::nullopt;
 }

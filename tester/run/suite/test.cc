@@ -11,6 +11,7 @@
 #include "tester/online/inputs/script.h"
 #include "tester/run/suite/purposes.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::suite {
 namespace {
@@ -35,19 +36,17 @@ absl::Status ReadStep(Words words, const run::Setup& setup, Test& test) {
     return absl::InvalidArgumentError(
         "expected '+DELAY input ACTION', '+DELAY output ACTION', '+DELAY end' or 'covers ITEM'");
   }
-  const absl::StatusOr<Duration> delay = vclock::ParseDuration(words[0]);
-  if (!delay.ok()) return delay.status();
-  test.end += *delay;
+  ASSIGN_OR_RETURN(const Duration delay, vclock::ParseDuration(words[0]));
+  test.end += delay;
   if (test.end > online::Stamps::Longest(setup.spec.unit) / 2) {
     return absl::InvalidArgumentError("the test is too long to count its time exactly");
   }
   if (!event) return absl::OkStatus();
-  absl::StatusOr<online::Action> action = online::ParseLabel(setup.spec.actions, words[2]);
-  if (!action.ok()) return action.status();
-  if (setup.interface.IsInput(*action) != (words[1] == "input")) {
+  ASSIGN_OR_RETURN(online::Action action, online::ParseLabel(setup.spec.actions, words[2]));
+  if (setup.interface.IsInput(action) != (words[1] == "input")) {
     return absl::InvalidArgumentError(absl::StrCat("'", words[2], "' is not an ", words[1]));
   }
-  test.events.push_back({test.end, *std::move(action),
+  test.events.push_back({test.end, std::move(action),
                          first ? online::Order::kInputFirst : online::Order::kProgramFirst});
   return absl::OkStatus();
 }
@@ -156,7 +155,7 @@ absl::StatusOr<Test> ParseTest(absl::string_view text, const std::string& file,
   if (!ended) {
     return Mistake(file, std::max(last_line, 1), "the test is cut short: it has no '+DELAY end'");
   }
-  if (const absl::Status fits = CheckFit(test, last_line, setup); !fits.ok()) return fits;
+  RETURN_IF_ERROR(CheckFit(test, last_line, setup));
   return test;
 }
 

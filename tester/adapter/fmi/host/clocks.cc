@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::fmi {
 namespace {
@@ -47,7 +48,7 @@ absl::Status Clocks::AskInterval(void* instance, size_t index, double now) {
   double interval = 0;
   int qualifier = kNotYetKnown;
   absl::Status status = get_interval_(instance, &clock.reference, 1, &interval, &qualifier);
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(status);
   if (qualifier == kChanged && (!clock.IsPeriodic() || interval != schedule.interval)) {
     schedule = {now, interval, 1};
   } else if (!clock.IsPeriodic() && (qualifier == kNotYetKnown || schedule.active)) {

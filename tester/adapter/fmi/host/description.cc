@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "tester/text/xml_file.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::fmi {
 namespace {
@@ -170,11 +171,10 @@ std::optional<double> Variable::Fit(double value) const {
 }
 
 absl::StatusOr<Description> ParseDescription(absl::string_view bytes, const std::string& path) {
-  const absl::StatusOr<xml::XmlFile> file = xml::XmlFile::Parse(bytes, path);
-  if (!file.ok()) return file.status();
-  const pugi::xml_node root = file->root();
+  ASSIGN_OR_RETURN(const xml::XmlFile file, xml::XmlFile::Parse(bytes, path));
+  const pugi::xml_node root = file.root();
   const auto refuse = [&](pugi::xml_node node, const std::string& why) {
-    return absl::InvalidArgumentError(file->Place(node) + ": " + why);
+    return absl::InvalidArgumentError(file.Place(node) + ": " + why);
   };
   if (root.name() != absl::string_view("fmiModelDescription")) {
     return refuse(root, absl::StrCat("this is <", root.name(), ">, and not <fmiModelDescription>"));
@@ -209,7 +209,7 @@ absl::StatusOr<Description> ParseDescription(absl::string_view bytes, const std:
   if (description.identifier.empty() || absl::StrContains(description.identifier, '/')) {
     return refuse(kind, "modelIdentifier must name the FMU's library, with no folder");
   }
-  if (absl::Status read = ReadVariables(*file, description); !read.ok()) return read;
+  RETURN_IF_ERROR(ReadVariables(file, description));
   return description;
 }
 

@@ -8,6 +8,7 @@
 #include "absl/strings/str_format.h"
 #include "tester/adapter/fmi/host/library.h"
 #include "tester/adapter/fmi/host/log.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::fmi {
 namespace {
@@ -106,11 +107,10 @@ class Fmi2 final : public Instance {
     double real = 0;
     int whole = 0;
     const bool boolean = variable.type == Type::kBoolean;
-    const absl::Status status =
+    RETURN_IF_ERROR(
         variable.type == Type::kFloat64
             ? get_real_(instance_, &variable.reference, 1, &real)
-            : (boolean ? get_boolean_ : get_integer_)(instance_, &variable.reference, 1, &whole);
-    if (!status.ok()) return status;
+            : (boolean ? get_boolean_ : get_integer_)(instance_, &variable.reference, 1, &whole));
     if (variable.type == Type::kFloat64) return real;
     return boolean && whole != 0 ? 1 : whole;
   }
@@ -176,7 +176,7 @@ absl::StatusOr<std::unique_ptr<Instance>> InstantiateFmi2(const Library& library
                                                           const Description& description,
                                                           const Usage& usage) {
   auto instance = std::make_unique<Fmi2>(library, description, usage);
-  if (absl::Status made = instance->Instantiate(); !made.ok()) return made;
+  RETURN_IF_ERROR(instance->Instantiate());
   return instance;
 }
 

@@ -9,6 +9,7 @@
 #include "tester/adapter/fmi/host/library.h"
 #include "tester/adapter/fmi/host/log.h"
 #include "tester/adapter/fmi/protocol.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::fmi {
 namespace {
@@ -112,7 +113,7 @@ class Fmi3 final : public Instance {
       return absl::OkStatus();
     }
     if (running_ && variable.discrete) {
-      if (absl::Status entered = BeginEvent(); !entered.ok()) return entered;
+      RETURN_IF_ERROR(BeginEvent());
     }
     return WriteTo(variable, value);
   }
@@ -125,7 +126,7 @@ class Fmi3 final : public Instance {
   absl::StatusOr<double> Get(const Variable& variable) override {
     if (!variable.clocks.empty()) return held_.readings[variable.reference];
     double value = 0;
-    if (absl::Status status = ReadFrom(variable, value); !status.ok()) return status;
+    RETURN_IF_ERROR(ReadFrom(variable, value));
     return value;
   }
 
@@ -160,7 +161,7 @@ class Fmi3 final : public Instance {
   absl::Status Save() override {
     if (uses_event_mode_) {
       // A state need not hold the mode, so all are saved and restored in Step Mode.
-      if (absl::Status finished = FinishEvent(); !finished.ok()) return finished;
+      RETURN_IF_ERROR(FinishEvent());
       saved_next_event_ = next_event_;
       saved_schedules_ = clocks_.schedules();
       saved_held_ = held_;
@@ -218,7 +219,7 @@ class Fmi3 final : public Instance {
     double reached = end;
     absl::Status status = step_(instance_, time_, length, !usage_.rolls_back, &has_event,
                                 &terminates, &early, &reached);
-    if (!status.ok()) return status;
+    RETURN_IF_ERROR(status);
     if (terminates) return absl::AbortedError("ended the simulation");
     if (early && !(usage_.returns_early && reached >= time_)) {
       return absl::AbortedError("returned early from fmi3DoStep where it may not");
@@ -266,7 +267,7 @@ class Fmi3 final : public Instance {
         status = update_(instance_, &again, &terminates, &unused, &unused, &has_next, &next);
       if (status.ok() && terminates) return absl::AbortedError("ended the simulation");
       if (status.ok()) status = clocks_.Reschedule(instance_, time_);
-      if (!status.ok()) return status;
+      RETURN_IF_ERROR(status);
       next_event_ = std::min(has_next ? next : HUGE_VAL, clocks_.Next());
       if (!again && IsBefore(time_, clocks_.Next())) return enter_step_mode_(instance_);
     }
@@ -319,7 +320,7 @@ absl::StatusOr<std::unique_ptr<Instance>> InstantiateFmi3(const Library& library
                                                           const Description& description,
                                                           const Usage& usage) {
   auto instance = std::make_unique<Fmi3>(library, description, usage);
-  if (absl::Status made = instance->Instantiate(); !made.ok()) return made;
+  RETURN_IF_ERROR(instance->Instantiate());
   return instance;
 }
 

@@ -13,6 +13,7 @@
 #include "tester/adapter/fmi/host/manner.h"
 #include "tester/models/timed/model/model.h"
 #include "tester/text/xml_file.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::fmi {
 namespace {
@@ -46,10 +47,7 @@ absl::Status Loader::Open(Unpacked& fmu) {
     return absl::InvalidArgumentError(
         file + ": this is no FMU, since it has no modelDescription.xml outside its folders");
   }
-  absl::StatusOr<Description> description =
-      ParseDescription(*bytes, file + "/modelDescription.xml");
-  if (!description.ok()) return description.status();
-  fmu.description = *std::move(description);
+  ASSIGN_OR_RETURN(fmu.description, ParseDescription(*bytes, file + "/modelDescription.xml"));
   return absl::OkStatus();
 }
 
@@ -75,20 +73,19 @@ absl::StatusOr<Variable> Loader::FindNumber(const spec::FmuVariable& named) cons
 
 absl::Status Loader::CheckParameter(const spec::FmuParameter& parameter) const {
   const spec::FmuVariable& named = parameter.variable;
-  const absl::StatusOr<Variable> variable = Find(named);
-  if (!variable.ok()) return variable.status();
-  if (!variable->set_at_start) {
-    return Misuse(named, "has no start value to change; its causality is " + variable->causality);
+  ASSIGN_OR_RETURN(const Variable variable, Find(named));
+  if (!variable.set_at_start) {
+    return Misuse(named, "has no start value to change; its causality is " + variable.causality);
   }
-  if (!variable->IsNumber()) {
+  if (!variable.IsNumber()) {
     return parameter.text ? absl::OkStatus() : Misuse(named, "is a string, so it needs quotes");
   }
   if (parameter.text.value_or(kSeed) != kSeed) {
     return Misuse(named, R"(is a number, so the only string that it takes is "{seed}")");
   }
   const double number = NumberOf(parameter, setup_.seed);
-  if (variable->Fit(number) == number) return absl::OkStatus();
-  return Misuse(named, absl::StrCat("is of the type ", kTypeNames[static_cast<int>(variable->type)],
+  if (variable.Fit(number) == number) return absl::OkStatus();
+  return Misuse(named, absl::StrCat("is of the type ", kTypeNames[static_cast<int>(variable.type)],
                                     ", which cannot hold ", number));
 }
 
@@ -97,17 +94,15 @@ absl::Status Loader::BindSource(size_t action) {
   if (!coupling.trigger) return absl::OkStatus();
   Source source = {action, coupling.is_output, coupling.Steers(), *coupling.trigger};
   if (source.trigger.kind != spec::Trigger::Kind::kEvery) {
-    const absl::StatusOr<Variable> watched = FindNumber(source.trigger.variable);
-    if (!watched.ok()) return watched.status();
-    source.watched = *watched;
-    if (watched->type == Type::kFloat32 && watched->Fit(source.trigger.threshold)) {
+    ASSIGN_OR_RETURN(const Variable watched, FindNumber(source.trigger.variable));
+    source.watched = watched;
+    if (watched.type == Type::kFloat32 && watched.Fit(source.trigger.threshold)) {
       source.trigger.threshold = static_cast<float>(source.trigger.threshold);
     }
   }
   for (const spec::Transfer& get : coupling.gets) {
-    const absl::StatusOr<Variable> read = FindNumber(get.variable);
-    if (!read.ok()) return read.status();
-    source.readings.push_back(*read);
+    ASSIGN_OR_RETURN(const Variable read, FindNumber(get.variable));
+    source.readings.push_back(read);
   }
   fmus_[coupling.trigger->variable.fmu].sources.push_back(std::move(source));
   return absl::OkStatus();
@@ -116,24 +111,20 @@ absl::Status Loader::BindSource(size_t action) {
 absl::StatusOr<std::vector<Target>> Loader::BindTargets(size_t action) const {
   std::vector<Target> targets;
   for (const spec::Transfer& set : setup_.cosimulation.couplings[action].sets) {
-    const absl::StatusOr<Variable> variable = FindNumber(set.variable);
-    if (!variable.ok()) return variable.status();
-    if (!variable->set_in_the_run) {
+    ASSIGN_OR_RETURN(const Variable variable, FindNumber(set.variable));
+    if (!variable.set_in_the_run) {
       return Misuse(set.variable,
                     "is neither an input nor a tunable parameter, so no action can set it; its "
                     "causality is " +
-                        variable->causality);
+                        variable.causality);
     }
-    targets.push_back({set.variable.fmu, *variable});
+    targets.push_back({set.variable.fmu, variable});
   }
   return targets;
 }
 
 absl::Status Loader::ChooseMannerOf(Unpacked& fmu, bool alone) const {
-  absl::StatusOr<Manner> manner =
-      ChooseManner(fmu.spec, fmu.description, fmu.sources, alone, setup_);
-  if (!manner.ok()) return manner.status();
-  fmu.manner = *std::move(manner);
+  ASSIGN_OR_RETURN(fmu.manner, ChooseManner(fmu.spec, fmu.description, fmu.sources, alone, setup_));
   const std::optional<size_t> tested = setup_.cosimulation.under_test;
   fmu.manner.under_test = tested && &fmus_[*tested] == &fmu;
   return absl::OkStatus();
@@ -181,9 +172,7 @@ absl::StatusOr<std::unique_ptr<Instance>> Loader::Initialise(const Unpacked& fmu
 
 absl::StatusOr<std::unique_ptr<Instance>> Loader::Start(Unpacked& fmu) {
   pulse_.Beat(Pulse::Stage::kLoading);
-  absl::StatusOr<Library> library = Library::Load(fmu.folder, fmu.description);
-  if (!library.ok()) return library.status();
-  fmu.library = *std::move(library);
+  ASSIGN_OR_RETURN(fmu.library, Library::Load(fmu.folder, fmu.description));
   absl::StatusOr<std::unique_ptr<Instance>> instance = Initialise(fmu);
   if (!instance.ok() || !fmu.manner.rolls_back) return instance;
 
@@ -191,7 +180,7 @@ absl::StatusOr<std::unique_ptr<Instance>> Loader::Start(Unpacked& fmu) {
   if (RollbackWorks(**instance, fmu.description, fmu.manner.step)) return instance;
   instance->reset();
   fmu.spec.rollback = false;
-  if (absl::Status chosen = ChooseMannerOf(fmu, false); !chosen.ok()) return chosen;
+  RETURN_IF_ERROR(ChooseMannerOf(fmu, false));
   fmu.manner.remark = "does not repeat a step after a rollback";
   return Initialise(fmu);
 }
@@ -204,14 +193,13 @@ absl::StatusOr<std::unique_ptr<Simulation>> Loader::Load() {
     for (const spec::FmuParameter& parameter : spec.parameters) {
       if (status.ok()) status = CheckParameter(parameter);
     }
-    if (!status.ok()) return status;
+    RETURN_IF_ERROR(status);
   }
   std::vector<std::vector<Target>> targets;
   for (size_t action = 0; action < setup_.cosimulation.couplings.size(); ++action) {
-    if (absl::Status bound = BindSource(action); !bound.ok()) return bound;
-    absl::StatusOr<std::vector<Target>> bound = BindTargets(action);
-    if (!bound.ok()) return bound.status();
-    targets.push_back(*std::move(bound));
+    RETURN_IF_ERROR(BindSource(action));
+    ASSIGN_OR_RETURN(std::vector<Target> bound, BindTargets(action));
+    targets.push_back(std::move(bound));
   }
   const auto may_return_early = [](const Unpacked& fmu) {
     const bool rolls_back = fmu.description.saves_state && fmu.spec.rollback;
@@ -219,7 +207,7 @@ absl::StatusOr<std::unique_ptr<Simulation>> Loader::Load() {
   };
   const bool alone = std::ranges::count_if(fmus_, may_return_early) <= 1;
   for (Unpacked& fmu : fmus_) {
-    if (absl::Status chosen = ChooseMannerOf(fmu, alone); !chosen.ok()) return chosen;
+    RETURN_IF_ERROR(ChooseMannerOf(fmu, alone));
   }
   if (!setup_.folder.empty() && chdir(setup_.folder.c_str()) != 0) {
     return absl::ErrnoToStatus(errno, setup_.folder);

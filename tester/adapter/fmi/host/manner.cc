@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::fmi {
 namespace {
@@ -148,8 +149,7 @@ absl::StatusOr<Manner> ChooseManner(const spec::Fmu& fmu, const Description& des
                                     const Setup& setup) {
   const Fineness& fineness = setup.fineness;
   Manner manner;
-  if (absl::Status chosen = ChooseStep(fmu, description, setup.duration, manner); !chosen.ok())
-    return chosen;
+  RETURN_IF_ERROR(ChooseStep(fmu, description, setup.duration, manner));
   const bool divisible = DivideStep(fmu, description, setup, manner);
   const Duration resolution = fineness.finest_resolution ? Duration(1) : fmu.resolution;
   manner.resolution = std::min(RoundedUp(resolution, manner.grain), manner.step);

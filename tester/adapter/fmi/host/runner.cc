@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "tester/adapter/fmi/host/library.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::fmi {
 namespace {
@@ -139,7 +140,7 @@ Duration Runner::Due() const {
 absl::Status Runner::Add(Point point) {
   if (ahead_ && point.time < *ahead_ && manner_.rolls_back) {
     ahead_.reset();
-    if (absl::Status restored = RollBack(); !restored.ok()) return restored;
+    RETURN_IF_ERROR(RollBack());
   }
   point.time = std::max(point.time, ahead_.value_or(time_));
   points_.insert(std::ranges::upper_bound(points_, point.time, {}, &Point::time), point);
@@ -186,7 +187,7 @@ absl::StatusOr<bool> Runner::Schedule(Duration time, const Variable& variable, d
   // A reaction shows only after a step, so the first one is short.
   if (status.ok() && !watches_.empty())
     status = Add({NextMultiple(point.time, manner_.resolution)});
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(status);
   return replaces;
 }
 
@@ -197,7 +198,7 @@ absl::Status Runner::SetWhatIsDue() {
     lookout_.NoteInput(time_);
     since_saved_.clear();
     pulse_.Beat(Stage::kVariables);
-    if (absl::Status set = instance_->Set(*point.variable, point.value); !set.ok()) return set;
+    RETURN_IF_ERROR(instance_->Set(*point.variable, point.value));
   }
   return absl::OkStatus();
 }
@@ -212,9 +213,7 @@ absl::StatusOr<double> Runner::Read(const Variable& variable) {
 
 absl::Status Runner::ReadWatched() {
   for (Watch& watch : watches_) {
-    const absl::StatusOr<double> value = Read(watch.source.watched);
-    if (!value.ok()) return value.status();
-    watch.after = *value;
+    ASSIGN_OR_RETURN(watch.after, Read(watch.source.watched));
     if (manner_.lead > Duration::zero() && ahead_ && watch.source.steers &&
         !watch.source.watched.discrete) {
       watch.overshoot =
@@ -226,9 +225,7 @@ absl::Status Runner::ReadWatched() {
 
 absl::Status Runner::StepTo(Duration to) {
   pulse_.Beat(Stage::kStep);
-  const absl::StatusOr<Duration> reached = instance_->Step(time_, to);
-  if (!reached.ok()) return reached.status();
-  ahead_ = *reached;
+  ASSIGN_OR_RETURN(ahead_, instance_->Step(time_, to));
   return ReadWatched();
 }
 
@@ -273,7 +270,7 @@ absl::Status Runner::LookAhead(Duration to) {
     return absl::OkStatus();
   }
   absl::Status status = SetWhatIsDue();
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(status);
   if (!manner_.rolls_back) return StepTo(to);
 
   // A step that returned early may not stop at the same event if it is asked to end there.
@@ -310,7 +307,7 @@ absl::Status Runner::Locate() {
   int64_t last = (found - Duration(1)) / resolution;
   while (first <= last) {
     const int64_t middle = std::midpoint(first, last);
-    if (absl::Status stepped = StepAgain(middle * resolution); !stepped.ok()) return stepped;
+    RETURN_IF_ERROR(StepAgain(middle * resolution));
     if (MustStop()) {
       found = middle * resolution;
       last = middle - 1;
@@ -326,9 +323,8 @@ absl::Status Runner::Locate() {
 absl::Status Runner::Raise(const Source& source, Duration lateness, std::vector<Raised>& raised) {
   Raised event = {.action = source.action, .lateness = lateness};
   for (const Variable& variable : source.readings) {
-    const absl::StatusOr<double> value = Read(variable);
-    if (!value.ok()) return value.status();
-    event.readings.push_back(*value);
+    ASSIGN_OR_RETURN(const double value, Read(variable));
+    event.readings.push_back(value);
   }
   raised.push_back(std::move(event));
   return absl::OkStatus();
@@ -359,8 +355,8 @@ absl::Status Runner::Check(Watch& watch, Duration from, std::vector<Raised>& rai
 
 absl::Status Runner::Arrive(std::vector<Raised>& raised) {
   absl::Status status = ahead_ ? absl::OkStatus() : LookAhead(Next());
-  if (!status.ok()) return status;
-  if (!mishap_.ok()) return mishap_;
+  RETURN_IF_ERROR(status);
+  RETURN_IF_ERROR(mishap_);
   const Duration from = std::exchange(time_, *std::exchange(ahead_, std::nullopt));
   if (time_ == step_end_) step_end_ += manner_.step;
   if (!MustCatchUp()) {

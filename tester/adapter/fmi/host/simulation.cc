@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "vclock/base/status_macros.h"
+
 namespace lockstep::fmi {
 
 Simulation::Simulation(std::deque<Runner> runners, std::vector<std::vector<Target>> targets,
@@ -25,10 +27,9 @@ Runner& Simulation::Enter(size_t fmu) {
 absl::Status Simulation::Prepare(const Request& request, Reply& reply) {
   for (const Setting& setting : request.settings) {
     const Target& target = targets_[setting.action][setting.transfer];
-    const absl::StatusOr<bool> replaced =
-        Enter(target.fmu).Schedule(setting.time, target.variable, setting.value);
-    if (!replaced.ok()) return replaced.status();
-    if (*replaced && skipping_.insert(&target).second) {
+    ASSIGN_OR_RETURN(const bool replaced,
+                     Enter(target.fmu).Schedule(setting.time, target.variable, setting.value));
+    if (replaced && skipping_.insert(&target).second) {
       reply.notes.push_back(target.variable.name +
                             " changed more than once in a step of its FMU, which saw only the "
                             "last value");
@@ -36,7 +37,7 @@ absl::Status Simulation::Prepare(const Request& request, Reply& reply) {
   }
   for (size_t fmu = 0; request.interrupts && fmu < runners_.size(); ++fmu) {
     if (!runners_[fmu].watches_outputs()) continue;
-    if (absl::Status status = Enter(fmu).Interrupt(request.limit); !status.ok()) return status;
+    RETURN_IF_ERROR(Enter(fmu).Interrupt(request.limit));
   }
   return absl::OkStatus();
 }
@@ -57,20 +58,20 @@ absl::Status Simulation::LookAhead(Duration limit) {
     const Duration to =
         may_guess ? runner.Next() : RoundedDown(std::min(NextPoint(), limit), manner.grain);
     if (to <= runner.time()) continue;
-    if (absl::Status status = Enter(fmu).LookAhead(to); !status.ok()) return status;
+    RETURN_IF_ERROR(Enter(fmu).LookAhead(to));
   }
   return absl::OkStatus();
 }
 
 absl::Status Simulation::Advance(Duration limit, Reply& reply) {
   while (reply.raised.empty()) {
-    if (absl::Status status = LookAhead(limit); !status.ok()) return status;
+    RETURN_IF_ERROR(LookAhead(limit));
     const Duration next = NextPoint();
     if (next > limit) break;
     reply.time = next;
     for (size_t fmu = 0; fmu < runners_.size(); ++fmu) {
       if (runners_[fmu].Next() != next) continue;
-      if (absl::Status status = Enter(fmu).Arrive(reply.raised); !status.ok()) return status;
+      RETURN_IF_ERROR(Enter(fmu).Arrive(reply.raised));
     }
   }
   return absl::OkStatus();
@@ -82,7 +83,7 @@ absl::Status Simulation::FindComing(Duration now, Reply& reply) {
     const Runner& runner = runners_[fmu];
     if (!runner.watches_outputs() || runner.time() >= now) continue;
     if (!runner.is_ahead()) {
-      if (absl::Status status = Enter(fmu).LookAhead(runner.Next()); !status.ok()) return status;
+      RETURN_IF_ERROR(Enter(fmu).LookAhead(runner.Next()));
     }
     if (runner.SeesOutput()) reply.coming = std::max(reply.coming.value_or(now), runner.Next());
   }

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tester/models/hybrid/spaceex/schema.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::spaceex {
 namespace {
@@ -20,7 +21,7 @@ class Expander {
   explicit Expander(const xml::XmlFile& file) : file_(file) {}
 
   absl::StatusOr<Expansion> Finish(const model::Source& system) {
-    if (absl::Status known = CheckSchema(file_, expansion_.warnings); !known.ok()) return known;
+    RETURN_IF_ERROR(CheckSchema(file_, expansion_.warnings));
     for (const pugi::xml_node component : file_.root().children("component")) {
       const std::string id = component.attribute("id").value();
       if (!numbers_.emplace(id, components_.size()).second) {
@@ -28,9 +29,8 @@ class Expander {
       }
       components_.push_back(component);
     }
-    if (absl::Status chosen = ChooseRoot(system); !chosen.ok()) return chosen;
-    const absl::Status used = Use(components_[numbers_[expansion_.root]], "", {}, {});
-    if (!used.ok()) return used;
+    RETURN_IF_ERROR(ChooseRoot(system));
+    RETURN_IF_ERROR(Use(components_[numbers_[expansion_.root]], "", {}, {}));
     return std::move(expansion_);
   }
 
@@ -75,9 +75,8 @@ class Expander {
       return ErrorAt(file_, component, "the component " + id + " needs either locations or binds");
     }
     const std::string prefix = name.empty() ? "" : name + ".";
-    const absl::StatusOr<Scope> scope = Declare(component, prefix, bind, outer);
-    if (!scope.ok()) return scope.status();
-    if (base) expansion_.parts.push_back({name.empty() ? id : name, component, *scope});
+    ASSIGN_OR_RETURN(const Scope scope, Declare(component, prefix, bind, outer));
+    if (base) expansion_.parts.push_back({name.empty() ? id : name, component, scope});
     open_.push_back(component);
     std::set<std::string> names;
     for (const pugi::xml_node inner : component.children("bind")) {
@@ -92,8 +91,7 @@ class Expander {
       if (++binds_ > kMaxBinds) {
         return ErrorAt(file_, inner, absl::StrCat("there are more than ", kMaxBinds, " instances"));
       }
-      absl::Status used = Use(components_[numbers_[wanted]], prefix + as, inner, *scope);
-      if (!used.ok()) return used;
+      RETURN_IF_ERROR(Use(components_[numbers_[wanted]], prefix + as, inner, scope));
     }
     open_.pop_back();
     return absl::OkStatus();
@@ -110,7 +108,7 @@ class Expander {
     Scope scope;
     for (const pugi::xml_node param : component.children("param")) {
       const std::string name = param.attribute("name").value();
-      if (absl::Status valid = Check(param, name, scope); !valid.ok()) return valid;
+      RETURN_IF_ERROR(Check(param, name, scope));
       const auto mapped = maps.extract(name);
       const pugi::xml_node map = mapped ? mapped.mapped() : pugi::xml_node();
       if (!map && !bind.empty() && !param.attribute("local").as_bool()) {
@@ -119,12 +117,11 @@ class Expander {
                                                    name));
       }
       const bool label = absl::string_view(param.attribute("type").value()) == "label";
-      const absl::StatusOr<int> number =
-          label ? LabelFor(prefix + name, map, outer) : SymbolFor(prefix + name, map, outer);
-      if (!number.ok()) return number.status();
-      (label ? scope.labels : scope.symbols)[name] = *number;
+      ASSIGN_OR_RETURN(const int number, label ? LabelFor(prefix + name, map, outer)
+                                               : SymbolFor(prefix + name, map, outer));
+      (label ? scope.labels : scope.symbols)[name] = number;
       if (label) continue;
-      Symbol& symbol = expansion_.symbols[*number];
+      Symbol& symbol = expansion_.symbols[number];
       symbol.constant |= absl::string_view(param.attribute("dynamics").value()) == "const";
       symbol.controlled |= base && param.attribute("controlled").as_bool(true);
     }
@@ -172,11 +169,10 @@ class Expander {
       const std::string text = Trimmed(source.text);
       if (outer.symbols.contains(text)) return outer.symbols.at(text);
       const auto find = [&](const std::string& word) { return outer.FindSymbol(word); };
-      const auto value =
-          ReadNumber(source, {Role::kMap, "the map of " + name, expansion_.symbols, find});
-      if (!value.ok()) return value.status();
+      ASSIGN_OR_RETURN(const auto value, ReadNumber(source, {Role::kMap, "the map of " + name,
+                                                             expansion_.symbols, find}));
       symbol.constant = true;
-      symbol.value = *value;
+      symbol.value = value;
     }
     expansion_.symbols.push_back(std::move(symbol));
     return static_cast<int>(expansion_.symbols.size()) - 1;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::spaceex {
 namespace {
@@ -325,10 +326,9 @@ class Evaluator {
 template <typename Result>
 absl::StatusOr<Result> Evaluate(const model::Source& source, const Context& context,
                                 Result (Evaluator::*read)(const Node&)) {
-  const absl::StatusOr<Node> tree = Parse(source);
-  if (!tree.ok()) return tree.status();
+  ASSIGN_OR_RETURN(const Node tree, Parse(source));
   Evaluator evaluator(source, context);
-  Result result = (evaluator.*read)(*tree);
+  Result result = (evaluator.*read)(tree);
   if (!evaluator.status().ok()) return evaluator.status();
   return result;
 }

@@ -11,6 +11,7 @@
 #include "absl/strings/strip.h"
 #include "tester/models/hybrid/spaceex/config.h"
 #include "tester/models/hybrid/spaceex/expansion.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::spaceex {
 namespace {
@@ -77,7 +78,7 @@ class Builder {
     if (!IsBlank(config_.forbidden)) {
       network_.forbidden = ReadConditions(config_.forbidden, "forbidden");
     }
-    if (!error_.ok()) return error_;
+    RETURN_IF_ERROR(error_);
     MarkInitialLocations();
     WarnOfFreeRates();
     return std::move(network_);
@@ -135,14 +136,13 @@ class Builder {
     const auto find_location =
         [this, bare](const std::string& instance,
                      const std::string& location) -> absl::StatusOr<hybrid::Condition::Test> {
-      const absl::StatusOr<int> part =
-          instance.empty() && instances_.size() == 1
-              ? absl::StatusOr<int>(0)
-              : FindByEnding(bare(instance, instances_), instances_, "instance");
-      if (!part.ok()) return part.status();
-      const std::map<std::string, int>& names = locations_[*part].by_name;
-      if (names.contains(location)) return hybrid::Condition::Test{*part, names.at(location)};
-      return absl::NotFoundError(absl::StrCat("names no location of ", expansion_.parts[*part].name,
+      ASSIGN_OR_RETURN(const int part,
+                       instance.empty() && instances_.size() == 1
+                           ? absl::StatusOr<int>(0)
+                           : FindByEnding(bare(instance, instances_), instances_, "instance"));
+      const std::map<std::string, int>& names = locations_[part].by_name;
+      if (names.contains(location)) return hybrid::Condition::Test{part, names.at(location)};
+      return absl::NotFoundError(absl::StrCat("names no location of ", expansion_.parts[part].name,
                                               " in ", Unmatched(location, names)));
     };
     return {Role::kConfiguration, key, expansion_.symbols, find_symbol, find_location};
@@ -391,31 +391,26 @@ bool IsModelFile(const std::string& path) {
 }
 
 absl::StatusOr<hybrid::Network> ReadModelFile(const std::string& path, const std::string& config) {
-  const absl::StatusOr<std::string> model = xml::ReadBytes(path);
-  if (!model.ok()) return model.status();
+  ASSIGN_OR_RETURN(const std::string model, xml::ReadBytes(path));
   const std::string config_path =
       config.empty() ? std::filesystem::path(path).replace_extension(".cfg").string() : config;
   if (std::error_code missing; config.empty() && !std::filesystem::exists(config_path, missing)) {
-    return ReadModel(*model, "", path, "");
+    return ReadModel(model, "", path, "");
   }
-  const absl::StatusOr<std::string> settings = xml::ReadBytes(config_path, kMaxConfigBytes + 1);
-  if (!settings.ok()) return settings.status();
-  return ReadModel(*model, *settings, path, config_path);
+  ASSIGN_OR_RETURN(const std::string settings, xml::ReadBytes(config_path, kMaxConfigBytes + 1));
+  return ReadModel(model, settings, path, config_path);
 }
 
 absl::StatusOr<hybrid::Network> ReadModel(absl::string_view xml, absl::string_view config,
                                           const std::string& xml_name,
                                           const std::string& config_name) {
-  const absl::StatusOr<xml::XmlFile> file = xml::XmlFile::Parse(xml, xml_name);
-  if (!file.ok()) return file.status();
-  if (!IsModel(file->root())) {
-    return ErrorAt(*file, file->root(), "the root element of a SpaceEx model is <sspaceex>");
+  ASSIGN_OR_RETURN(const xml::XmlFile file, xml::XmlFile::Parse(xml, xml_name));
+  if (!IsModel(file.root())) {
+    return ErrorAt(file, file.root(), "the root element of a SpaceEx model is <sspaceex>");
   }
-  const absl::StatusOr<Config> settings = ParseConfig(config, config_name);
-  if (!settings.ok()) return settings.status();
-  absl::StatusOr<Expansion> expansion = Expand(*file, settings->system);
-  if (!expansion.ok()) return expansion.status();
-  return Builder(*file, *settings, *std::move(expansion)).Finish();
+  ASSIGN_OR_RETURN(const Config settings, ParseConfig(config, config_name));
+  ASSIGN_OR_RETURN(Expansion expansion, Expand(file, settings.system));
+  return Builder(file, settings, std::move(expansion)).Finish();
 }
 
 }  // namespace lockstep::spaceex

@@ -7,6 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "tester/models/hybrid/spaceex/expansion.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::spaceex {
 namespace {
@@ -65,7 +66,7 @@ class SchemaChecker {
         return ErrorAt(file_, child,
                        tag + " cannot have the element " + Unknown(child.name(), shape.children));
       }
-      if (absl::Status inner = Check(child); !inner.ok()) return inner;
+      RETURN_IF_ERROR(Check(child));
     }
     return absl::OkStatus();
   }

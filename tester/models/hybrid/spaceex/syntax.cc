@@ -6,6 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::spaceex {
 namespace {
@@ -37,7 +38,7 @@ class Parser {
     if (Rest().empty()) return Node();
     Node node = Chain(0);
     if (!Rest().empty()) Fail("an operator such as & is missing here");
-    if (!error_.ok()) return error_;
+    RETURN_IF_ERROR(error_);
     return node;
   }
 

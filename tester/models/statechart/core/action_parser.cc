@@ -11,6 +11,7 @@
 #include "tester/models/statechart/core/expressions.h"
 #include "tester/models/statechart/core/language.h"
 #include "tester/models/statechart/core/names.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart {
 namespace {
@@ -215,13 +216,11 @@ class ActionParser {
     if (sign < tokens.size()) return Assignment(tokens, sign);
     const size_t after = FindOutside(tokens, {"after"});
     if (after < 2 || after + 1 >= tokens.size()) return Command(tokens);
-    const absl::StatusOr<vclock::Duration> delay =
-        ParseTime(SourceOf(tokens.subspan(after + 1)), scope_.design->unit);
-    if (!delay.ok()) return delay.status();
-    absl::StatusOr<Statement> send = Command(tokens.first(after));
-    if (!send.ok()) return send;
-    if (send->kind != Verb::kSend) return Refuse("only a send to one object can be delayed");
-    send->delay = *delay;
+    ASSIGN_OR_RETURN(const vclock::Duration delay,
+                     ParseTime(SourceOf(tokens.subspan(after + 1)), scope_.design->unit));
+    ASSIGN_OR_RETURN(Statement send, Command(tokens.first(after)));
+    if (send.kind != Verb::kSend) return Refuse("only a send to one object can be delayed");
+    send.delay = delay;
     return send;
   }
 
@@ -232,19 +231,18 @@ class ActionParser {
     Tokens target = tokens.first(at);
     Tokens source = tokens.subspan(at + 1);
     if (is_step && target.empty()) std::swap(target, source);
-    absl::StatusOr<Expression> variable = ParseExpression(target, scope_);
-    if (!variable.ok()) return variable.status();
-    if (variable->kind != Operator::kVariable) return Refuse("only a variable can be assigned");
+    ASSIGN_OR_RETURN(Expression variable, ParseExpression(target, scope_));
+    if (variable.kind != Operator::kVariable) return Refuse("only a variable can be assigned");
     if (is_step && !source.empty()) return Refuse("'++' and '--' must stand alone");
     absl::StatusOr<Expression> value = is_step ? Constant(1) : ParseExpression(source, scope_);
-    if (!value.ok()) return value.status();
+    RETURN_IF_ERROR(value.status());
     if (!sign.Is({"=", ":="})) {
       const Operator kind = sign.Is({"+=", "++"})   ? Operator::kAdd
                             : sign.Is({"-=", "--"}) ? Operator::kSubtract
                             : sign.Is({"*="})       ? Operator::kMultiply
                             : sign.Is({"/="})       ? Operator::kDivide
                                                     : Operator::kRemainder;
-      value = Apply(kind, *variable, *value);
+      value = Apply(kind, variable, *value);
     }
     // The second sign of "a = b = 0" assigns in C, and compares in OCL.
     if (!sign.Is({":="}) && FindOutside(source, {"=", "/="}) < source.size()) {
@@ -252,7 +250,7 @@ class ActionParser {
     }
     return Statement{.kind = Verb::kAssign,
                      .expression = *std::move(value),
-                     .variable = static_cast<int>(variable->number)};
+                     .variable = static_cast<int>(variable.number)};
   }
 
   absl::StatusOr<Statement> Command(Tokens written) {

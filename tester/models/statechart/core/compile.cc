@@ -16,6 +16,7 @@
 #include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/core/structure.h"
 #include "tester/models/statechart/core/texts.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart {
 namespace {
@@ -206,10 +207,9 @@ absl::Status Compile(Design& design) {
   for (Chart& chart : design.charts) {
     if (status.ok()) status = PrepareStructure(chart);
   }
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(status);
   DeclareInterface(design);
-  const absl::StatusOr<std::vector<int>> made_up = CompileTexts(design);
-  if (!made_up.ok()) return made_up.status();
+  ASSIGN_OR_RETURN(const std::vector<int> made_up, CompileTexts(design));
   if (design.events.size() > kMaxEvents) {
     return ErrorAt(design.charts.front().place,
                    absl::StrCat("the design has more than ", kMaxEvents, " events"));
@@ -221,11 +221,10 @@ absl::Status Compile(Design& design) {
   for (int i = 0; i < std::ssize(can_match); ++i) {
     can_match[i] = can_match[i] || is_named[i] || design.events[i].name == "*";
   }
-  for (const int event : *made_up) can_match[event] = false;
+  for (const int event : made_up) can_match[event] = false;
   MatchAnyTriggers(design, can_match);
-  const absl::StatusOr<std::vector<Hierarchy>> hierarchies = BuildHierarchies(design);
-  if (!hierarchies.ok()) return hierarchies.status();
-  for (const Hierarchy& hierarchy : *hierarchies) {
+  ASSIGN_OR_RETURN(const std::vector<Hierarchy> hierarchies, BuildHierarchies(design));
+  for (const Hierarchy& hierarchy : hierarchies) {
     absl::c_copy(hierarchy.warnings, std::back_inserter(design.warnings));
   }
   return absl::OkStatus();

@@ -10,6 +10,7 @@
 #include "tester/models/statechart/core/expressions.h"
 #include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/core/structure.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart {
 namespace {
@@ -159,7 +160,7 @@ absl::StatusOr<Variable::Type> ResolveFirstValue(const Design& design, Expressio
     return absl::InvalidArgumentError(MayBeUndefined(design.variables[i]));
   }
   const std::vector<Types> variables = InitialTypes(design);
-  if (absl::Status status = ResolveStrictness(value, variables); !status.ok()) return status;
+  RETURN_IF_ERROR(ResolveStrictness(value, variables));
   const Types types = TypesOf(value, variables);
   if (types == (kNumber | kBoolean)) {
     return absl::InvalidArgumentError("it mixes numbers with true or false");

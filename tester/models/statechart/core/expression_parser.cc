@@ -12,6 +12,7 @@
 #include "tester/models/statechart/core/expressions.h"
 #include "tester/models/statechart/core/language.h"
 #include "tester/models/statechart/core/names.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart {
 namespace {
@@ -53,7 +54,7 @@ class ExpressionParser {
   absl::StatusOr<Expression> Whole() {
     Expression result = Conditional();
     if (!rest_.empty()) Unexpected();
-    if (!status_.ok()) return status_;
+    RETURN_IF_ERROR(status_);
     return result;
   }
 

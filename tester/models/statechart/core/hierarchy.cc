@@ -13,6 +13,7 @@
 #include "tester/models/statechart/core/structure.h"
 #include "tester/models/statechart/core/tree.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart {
 namespace {
@@ -302,9 +303,8 @@ absl::StatusOr<Hierarchy> BuildHierarchy(const Chart& chart) { return Builder(ch
 absl::StatusOr<std::vector<Hierarchy>> BuildHierarchies(const Design& design) {
   std::vector<Hierarchy> hierarchies;
   for (const Chart& chart : design.charts) {
-    absl::StatusOr<Hierarchy> hierarchy = BuildHierarchy(chart);
-    if (!hierarchy.ok()) return hierarchy.status();
-    hierarchies.push_back(*std::move(hierarchy));
+    ASSIGN_OR_RETURN(Hierarchy hierarchy, BuildHierarchy(chart));
+    hierarchies.push_back(std::move(hierarchy));
   }
   return hierarchies;
 }

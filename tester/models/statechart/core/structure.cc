@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/core/tree.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart {
 namespace {
@@ -148,9 +149,8 @@ absl::StatusOr<int> LengthOfRow(const Chart& chart, const Arrows& arrows, int ve
     int longest = 0;
     for (const int arrow : arrows.from[vertex]) {
       for (const int target : chart.transitions[arrow].targets) {
-        const absl::StatusOr<int> length = LengthOfRow(chart, arrows, target, depth + 1, lengths);
-        if (!length.ok()) return length;
-        longest = std::max(longest, *length);
+        ASSIGN_OR_RETURN(const int length, LengthOfRow(chart, arrows, target, depth + 1, lengths));
+        longest = std::max(longest, length);
       }
     }
     lengths[vertex] = longest + 1;
@@ -172,7 +172,7 @@ Arrows::Arrows(const Chart& chart) : from(chart.vertices.size()), to(chart.verti
 }
 
 absl::Status PrepareStructure(Chart& chart) {
-  if (absl::Status status = CheckSize(chart); !status.ok()) return status;
+  RETURN_IF_ERROR(CheckSize(chart));
   Label(chart);
   for (Transition& transition : chart.transitions) {
     if (transition.kind == Transition::Kind::kInternal) transition.targets.clear();
@@ -192,9 +192,7 @@ absl::Status PrepareStructure(Chart& chart) {
     if (const std::string flaw = FlawOf(chart, arrows, i); !flaw.empty()) {
       return ErrorAt(chart.vertices[i].place, absl::StrCat(DescribeVertex(chart, i), " ", flaw));
     }
-    if (auto length = LengthOfRow(chart, arrows, i, 0, lengths); !length.ok()) {
-      return length.status();
-    }
+    RETURN_IF_ERROR(LengthOfRow(chart, arrows, i, 0, lengths).status());
   }
   return absl::OkStatus();
 }

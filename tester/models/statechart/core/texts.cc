@@ -18,6 +18,7 @@
 #include "tester/models/statechart/core/structure.h"
 #include "tester/models/statechart/core/tree.h"
 #include "tester/models/statechart/core/unread.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart {
 namespace {
@@ -122,7 +123,7 @@ class Compiler {
       SpellOutElse(it, Arrows(it));
     }
     status_.Update(bindings_.Check());
-    if (!status_.ok()) return status_;
+    RETURN_IF_ERROR(status_);
     return std::move(made_up_);
   }
 

@@ -11,6 +11,7 @@
 #include "tester/models/statechart/scxml/reader.h"
 #include "tester/models/statechart/xmi/reader.h"
 #include "tester/text/xml_file.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart {
 namespace {
@@ -18,7 +19,7 @@ namespace {
 absl::Status AddScxml(const std::string& path, const std::string& bytes, ChartCatalogue& catalogue,
                       Design& design) {
   Design with_it = design;
-  if (absl::Status status = ReadScxml(path, bytes, with_it); !status.ok()) return status;
+  RETURN_IF_ERROR(ReadScxml(path, bytes, with_it));
   Chart& chart = with_it.charts.back();
   const std::string name = catalogue.Offer(chart.name);
   if (!catalogue.wanted.empty() && std::ranges::count(catalogue.wanted, name) == 0) {
@@ -56,24 +57,23 @@ absl::Status AddCharts(const Text& file, XmiReader& xmi, ChartCatalogue& catalog
 }  // namespace
 
 absl::StatusOr<Design> ReadDesign(const std::string& path, std::optional<vclock::Duration> unit) {
-  absl::StatusOr<SystemFile> system = KindOfFile(path, "") == FileKind::kSystem
+  ASSIGN_OR_RETURN(SystemFile system, KindOfFile(path, "") == FileKind::kSystem
                                           ? ReadSystemFile(path)
-                                          : SystemFile{.charts = {{path}}};
-  if (!system.ok()) return system.status();
-  if (!system->unit) system->unit = unit;
+                                          : SystemFile{.charts = {{path}}});
+  if (!system.unit) system.unit = unit;
   Design design = {.files = {path}};
   ChartCatalogue catalogue;
-  for (const Text& machine : system->machines) catalogue.wanted.push_back(machine.text);
+  for (const Text& machine : system.machines) catalogue.wanted.push_back(machine.text);
   XmiReader xmi(catalogue, design);
-  for (const Text& file : system->charts) {
-    if (absl::Status status = AddCharts(file, xmi, catalogue, design); !status.ok()) return status;
+  for (const Text& file : system.charts) {
+    RETURN_IF_ERROR(AddCharts(file, xmi, catalogue, design));
   }
-  if (absl::Status status = xmi.AddObjects(); !status.ok()) return status;
-  for (const Text& machine : system->machines) {
+  RETURN_IF_ERROR(xmi.AddObjects());
+  for (const Text& machine : system.machines) {
     if (FindNamed(design.charts, machine.text) != kNone) continue;
     return ErrorAt(machine.place, NoSuch("chart", machine.text, catalogue.offered));
   }
-  if (absl::Status status = Assemble(*system, catalogue, design); !status.ok()) return status;
+  RETURN_IF_ERROR(Assemble(system, catalogue, design));
   return design;
 }
 

@@ -11,6 +11,7 @@
 #include "tester/models/statechart/core/structure.h"
 #include "tester/models/statechart/xmi/reader.h"
 #include "tester/text/toml_file.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart {
 namespace {
@@ -177,11 +178,9 @@ class SystemFileReader {
 }  // namespace
 
 absl::StatusOr<SystemFile> ReadSystemFile(const std::string& path) {
-  const absl::StatusOr<std::string> text = toml_file::ReadTomlText(path, "system file");
-  if (!text.ok()) return text.status();
-  const absl::StatusOr<toml::table> root = toml_file::ParseToml(*text, path, "system file");
-  if (!root.ok()) return root.status();
-  return SystemFileReader(path).Read(*root);
+  ASSIGN_OR_RETURN(const std::string text, toml_file::ReadTomlText(path, "system file"));
+  ASSIGN_OR_RETURN(const toml::table root, toml_file::ParseToml(text, path, "system file"));
+  return SystemFileReader(path).Read(root);
 }
 
 }  // namespace lockstep::statechart

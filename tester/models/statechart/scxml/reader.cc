@@ -15,6 +15,7 @@
 #include "tester/models/statechart/scxml/document.h"
 #include "tester/models/statechart/scxml/done_events.h"
 #include "tester/models/statechart/scxml/histories.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart {
 namespace scxml {
@@ -229,9 +230,9 @@ class ChartReader {
 }  // namespace scxml
 
 absl::Status ReadScxml(const std::string& path, std::string_view bytes, Design& design) {
-  const absl::StatusOr<xml::XmlFile> file = xml::XmlFile::Parse({bytes.data(), bytes.size()}, path);
-  if (!file.ok()) return file.status();
-  return scxml::ChartReader(*file, design).Read();
+  ASSIGN_OR_RETURN(const xml::XmlFile file,
+                   xml::XmlFile::Parse({bytes.data(), bytes.size()}, path));
+  return scxml::ChartReader(file, design).Read();
 }
 
 }  // namespace lockstep::statechart

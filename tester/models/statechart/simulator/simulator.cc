@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "tester/models/statechart/simulator/execution.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart {
 namespace {
@@ -106,9 +107,8 @@ Simulator::Simulator(const Design& design, SimulatorOptions options,
     : design_(&design), options_(options), hierarchies_(std::move(hierarchies)) {}
 
 absl::StatusOr<Simulator> Simulator::Create(const Design& design, SimulatorOptions options) {
-  absl::StatusOr<std::vector<Hierarchy>> hierarchies = BuildHierarchies(design);
-  if (!hierarchies.ok()) return hierarchies.status();
-  return Simulator(design, options, *std::move(hierarchies));
+  ASSIGN_OR_RETURN(std::vector<Hierarchy> hierarchies, BuildHierarchies(design));
+  return Simulator(design, options, std::move(hierarchies));
 }
 
 const Hierarchy& Simulator::HierarchyOf(int object) const {

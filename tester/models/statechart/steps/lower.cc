@@ -9,6 +9,7 @@
 #include "tester/models/statechart/core/semantics.h"
 #include "tester/models/statechart/core/tree.h"
 #include "tester/models/statechart/steps/reactions.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart::steps {
 namespace {
@@ -345,9 +346,8 @@ absl::StatusOr<Program> Lower(const Design& design, const LowerOptions& options)
                                                      variable.name, "' is beyond 32 bits"));
     }
   }
-  absl::StatusOr<std::vector<Hierarchy>> hierarchies = BuildHierarchies(design);
-  if (!hierarchies.ok()) return hierarchies.status();
-  return System(design, *std::move(hierarchies), options).Build();
+  ASSIGN_OR_RETURN(std::vector<Hierarchy> hierarchies, BuildHierarchies(design));
+  return System(design, std::move(hierarchies), options).Build();
 }
 
 }  // namespace lockstep::statechart::steps

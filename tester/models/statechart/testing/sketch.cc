@@ -14,6 +14,7 @@
 #include "tester/models/statechart/core/compile.h"
 #include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/core/tree.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart {
 namespace {
@@ -192,7 +193,7 @@ absl::StatusOr<Design> Sketch(absl::string_view text) {
                   std::string(line.substr(indent)), place});
   }
   Design design = std::move(sketcher).Finish();
-  if (absl::Status status = Compile(design); !status.ok()) return status;
+  RETURN_IF_ERROR(Compile(design));
   return design;
 }
 

@@ -9,6 +9,7 @@
 #include "tester/models/statechart/timed/automata.h"
 #include "tester/models/statechart/timed/functions.h"
 #include "tester/models/statechart/verify/formula.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart::timed {
 namespace {
@@ -32,14 +33,14 @@ absl::StatusOr<std::string> RewriteQuery(const Design& design, steps::Program& p
         "a query starts with E<> or A[], as in 'A[] not deadlock'; lockstep verify --ltl has more");
   }
   steps::NamedStates named;
-  const absl::StatusOr<verify::Formula> condition =
-      verify::ParseFormula({rest.data(), rest.size()}, design, program, Deadlock(program), &named);
-  if (!condition.ok()) return condition.status();
-  if (condition->kind != verify::Formula::Kind::kAtom) {
+  ASSIGN_OR_RETURN(
+      const verify::Formula condition,
+      verify::ParseFormula({rest.data(), rest.size()}, design, program, Deadlock(program), &named));
+  if (condition.kind != verify::Formula::Kind::kAtom) {
     return absl::InvalidArgumentError(
         "it speaks of more than one moment, which needs lockstep verify --ltl");
   }
-  steps::Term goal = always ? steps::Not(condition->atom) : condition->atom;
+  steps::Term goal = always ? steps::Not(condition.atom) : condition.atom;
   if (!sees_inside_steps) {
     // No design is deadlocked in the middle of a step.
     const steps::Term inside =

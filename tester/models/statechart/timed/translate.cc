@@ -21,6 +21,7 @@
 #include "tester/models/statechart/verify/doubts.h"
 #include "tester/models/timed/uppaal/reader.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart::timed {
 namespace {
@@ -45,7 +46,7 @@ class Translator {
         set_times_(SetTimes(design, program_, options.inputs)) {}
 
   absl::StatusOr<Translation> Run() && {
-    if (absl::Status status = ChooseUnit(); !status.ok()) return status;
+    RETURN_IF_ERROR(ChooseUnit());
     for (const bool is_input : {true, false}) {
       for (int event = 0; const Event& one : design_.events) {
         if (is_input ? one.from_outside && !inner_.contains(event) : one.to_outside)
@@ -263,10 +264,9 @@ class Translator {
 absl::StatusOr<Translation> Translate(const Design& design, const Options& options) {
   std::set<int> inner = InnerEvents(design, options.inputs);
   const Design apart = WithListenersApart(design, inner);
-  absl::StatusOr<steps::Program> program = steps::Lower(apart, {.delayed_copies = kDelayedCopies});
-  if (!program.ok()) return program.status();
-  if (absl::Status fit = CheckValues(apart, *program, options.inputs); !fit.ok()) return fit;
-  return Translator(apart, options, *std::move(program), std::move(inner)).Run();
+  ASSIGN_OR_RETURN(steps::Program program, steps::Lower(apart, {.delayed_copies = kDelayedCopies}));
+  RETURN_IF_ERROR(CheckValues(apart, program, options.inputs));
+  return Translator(apart, options, std::move(program), std::move(inner)).Run();
 }
 
 }  // namespace lockstep::statechart::timed

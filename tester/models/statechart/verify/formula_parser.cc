@@ -11,6 +11,7 @@
 #include "tester/models/statechart/core/tree.h"
 #include "tester/models/statechart/steps/build.h"
 #include "tester/models/statechart/verify/formula.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart::verify {
 namespace {
@@ -50,10 +51,9 @@ class Vocabulary {
 
   absl::StatusOr<Term> State(absl::string_view name) const {
     return Find("state", name, [&](int object, absl::string_view rest) -> absl::StatusOr<Term> {
-      const absl::StatusOr<int> state = FindState(design_.ChartOf(object), rest);
-      if (!state.ok()) return state.status();
-      if (named_ != nullptr) named_->emplace(object, *state);
-      return program_.objects[object].active[*state];
+      ASSIGN_OR_RETURN(const int state, FindState(design_.ChartOf(object), rest));
+      if (named_ != nullptr) named_->emplace(object, state);
+      return program_.objects[object].active[state];
     });
   }
 
@@ -122,7 +122,7 @@ class FormulaParser {
   absl::StatusOr<Formula> Whole() {
     Formula formula = Implication();
     if (!Rest().empty()) Expected("an operator");
-    if (!status_.ok()) return status_;
+    RETURN_IF_ERROR(status_);
     return formula;
   }
 
@@ -339,9 +339,8 @@ absl::StatusOr<Term> ParseCombination(absl::string_view text, const Design& desi
     // A name may have an apostrophe in it, which is then no quote.
     size_t end = std::min(text.find(','), text.size());
     if (!names.State(absl::StripAsciiWhitespace(text.substr(0, end))).ok()) end = EndOfPart(text);
-    const absl::StatusOr<Term> part = ParsePart(text.substr(0, end), names);
-    if (!part.ok()) return part;
-    parts.push_back(*part);
+    ASSIGN_OR_RETURN(const Term part, ParsePart(text.substr(0, end), names));
+    parts.push_back(part);
     if (end == text.size()) return steps::All(std::move(parts));
     text.remove_prefix(end + 1);
   }

@@ -9,6 +9,7 @@
 #include "tester/models/statechart/core/tree.h"
 #include "tester/models/statechart/steps/build.h"
 #include "tester/models/statechart/steps/lower.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart::verify {
 namespace {
@@ -368,10 +369,9 @@ absl::StatusOr<Model> BuildModel(const Design& design, const Questions& question
     return absl::InvalidArgumentError(
         absl::StrCat("--reach and --ltl can be given ", kMaxQuestions, " times at most"));
   }
-  absl::StatusOr<steps::Program> program =
-      steps::Lower(design, {.timed = false, .order_timers = true});
-  if (!program.ok()) return program.status();
-  return Modeller(design, questions, *std::move(program)).Build();
+  ASSIGN_OR_RETURN(steps::Program program,
+                   steps::Lower(design, {.timed = false, .order_timers = true}));
+  return Modeller(design, questions, std::move(program)).Build();
 }
 
 }  // namespace lockstep::statechart::verify

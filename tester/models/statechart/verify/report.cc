@@ -8,16 +8,17 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "nlohmann/json.hpp"
 #include "re2/re2.h"
 #include "tester/models/statechart/core/tree.h"
 #include "tester/models/statechart/verify/model.h"
 #include "tester/models/statechart/verify/trace.h"
+#include "vclock/base/json.h"
+#include "vclock/base/wording.h"
 
 namespace lockstep::statechart::verify {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using vclock::Json;
 
 constexpr size_t kMostRowsShown = 200;
 constexpr size_t kMostRemarksShown = 20;
@@ -49,10 +50,6 @@ struct Size {
   size_t states = 0;
   size_t transitions = 0;
 };
-
-std::string Plural(size_t count, const char* noun) {
-  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
-}
 
 // "go: Idle -> Busy; sends ack to panel".
 std::string Caption(const Design& design, const TraceStep& row, const std::vector<int>& before) {
@@ -174,9 +171,7 @@ Json JsonOf(const Design& design, const Check& check) {
   return json;
 }
 
-std::string LineOf(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
-}
+std::string LineOf(const Json& json) { return vclock::Dump(json) + "\n"; }
 
 std::string Dump(Json json, const Design& design, double translate_seconds) {
   const Size size(design);
@@ -201,9 +196,10 @@ const char* NameOf(Check::Kind kind) {
 std::string Summary(const Design& design) {
   const Size size(design);
   return absl::StrCat(design.files.empty() ? "" : Printable(design.files[0]) + ": ",
-                      Plural(design.charts.size(), "chart"), ", ",
-                      Plural(design.objects.size(), "object"), ", ", Plural(size.states, "state"),
-                      ", ", Plural(size.transitions, "transition"), "\n");
+                      vclock::Plural(design.charts.size(), "chart"), ", ",
+                      vclock::Plural(design.objects.size(), "object"), ", ",
+                      vclock::Plural(size.states, "state"), ", ",
+                      vclock::Plural(size.transitions, "transition"), "\n");
 }
 
 std::string AsText(const Design& design, const Trace& trace) {
@@ -259,7 +255,7 @@ std::string AsText(const Design& design, const Result& result) {
   absl::StrAppendFormat(&text, "%s: %s\n", absl::AsciiStrToUpper(NameOf(result.verdict)),
                         Printable(result.reason));
   absl::StrAppendFormat(&text, "SPIN stored %s, in %.2fs of real time.\n",
-                        Plural(result.states, "state"), result.real_seconds());
+                        vclock::Plural(result.states, "state"), result.real_seconds());
   return text;
 }
 

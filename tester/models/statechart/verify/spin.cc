@@ -12,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "re2/re2.h"
 #include "vclock/base/output_file.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart::verify {
 namespace {
@@ -114,8 +115,7 @@ absl::Status Spin::Prepare() {
 }
 
 absl::Status Spin::Generate(const std::string& text, double seconds) {
-  const absl::Status written = vclock::WriteWholeFile(folder_->path() + "/design.pml", text);
-  if (!written.ok()) return written;
+  RETURN_IF_ERROR(vclock::WriteWholeFile(folder_->path() + "/design.pml", text));
   const double began = subprocess::RealSeconds();
 
   // Without -o2 some variables are left out of states, and without -o3 some unreached code is not
@@ -188,27 +188,25 @@ absl::StatusOr<Search> Spin::Attempt(const std::string& claim, bool find_cycles)
   }
   subprocess::Words command = {"./pan", "-b", "-E", "-N", claim};
   if (find_cycles) command.push_back("-a");
-  const absl::StatusOr<std::string> output = SearchDeepEnough(command);
-  if (!output.ok()) return output.status();
-  Search search{.states = Figure(*output, "states, stored"),
-                .transitions = Figure(*output, "transitions")};
+  ASSIGN_OR_RETURN(const std::string output, SearchDeepEnough(command));
+  Search search{.states = Figure(output, "states, stored"),
+                .transitions = Figure(output, "transitions")};
   static const RE2 kBroken("pan:1: (assertion violated|acceptance cycle|end state in claim)");
   static const RE2 kNoMemory("pan: (reached -DMEMLIM|out of memory)");
-  if (RE2::PartialMatch(*output, kBroken)) {
-    absl::StatusOr<std::string> printed =
-        Execute({"./pan", "-r", "-S", "-w10", "-m10", "-N", claim}, limits_.seconds);
-    if (!printed.ok()) return printed.status();
+  if (RE2::PartialMatch(output, kBroken)) {
+    ASSIGN_OR_RETURN(std::string printed,
+                     Execute({"./pan", "-r", "-S", "-w10", "-m10", "-N", claim}, limits_.seconds));
     search.end = Search::End::kBroken;
-    search.printed = *std::move(printed);
-  } else if (RE2::PartialMatch(*output, kNoMemory)) {
+    search.printed = std::move(printed);
+  } else if (RE2::PartialMatch(output, kNoMemory)) {
     search.why = "the search ran out of memory (see --memory-limit)";
-  } else if (absl::StrContains(*output, ", errors: 0\n") &&
-             absl::StrContains(*output, "unreached in proctype") &&
-             !absl::StrContains(*output, "Search not completed")) {
+  } else if (absl::StrContains(output, ", errors: 0\n") &&
+             absl::StrContains(output, "unreached in proctype") &&
+             !absl::StrContains(output, "Search not completed")) {
     search.end = Search::End::kComplete;
-    search.unreached = UnreachedIn(*output);
+    search.unreached = UnreachedIn(output);
   } else {
-    return Unexpected("SPIN's verifier", *output);
+    return Unexpected("SPIN's verifier", output);
   }
   return search;
 }

@@ -14,6 +14,7 @@
 #include "tester/models/statechart/verify/timing.h"
 #include "tester/models/statechart/verify/trace.h"
 #include "tester/models/statechart/verify/trail.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart::verify {
 namespace {
@@ -82,15 +83,14 @@ class Verifier {
     absl::StatusOr<Search> whole = spin_.Run(model_.sound.name, /*find_cycles=*/false);
     is_unsound_ = whole.ok() && whole->end == Search::End::kBroken;
     if (is_unsound_) whole = spin_.Run(kEverything, /*find_cycles=*/false);
-    if (!whole.ok()) return whole.status();
+    RETURN_IF_ERROR(whole.status());
     whole_ = *std::move(whole);
     if (whole_.end == Search::End::kComplete) FindWhatIsReached();
 
     result_.checks.push_back(CheckOfEvents(design_));
     for (int claim = 0; claim < std::ssize(model_.claims); ++claim) {
-      absl::StatusOr<Check> check = CheckClaim(claim);
-      if (!check.ok()) return check.status();
-      result_.checks.push_back(*std::move(check));
+      ASSIGN_OR_RETURN(Check check, CheckClaim(claim));
+      result_.checks.push_back(std::move(check));
     }
     CheckCoverage();
     Conclude();
@@ -161,22 +161,20 @@ class Verifier {
 
     // The first search has already given up on what is part of `sound`.
     const bool is_futile = !reached_ && !is_unsound_ && claim.kind <= Check::Kind::kSteps;
-    const absl::StatusOr<Search> search =
-        is_futile ? whole_ : spin_.Run(claim.name, !claim.is_plain);
-    if (!search.ok()) return search.status();
-    if (search->end == Search::End::kGaveUp) {
-      if (!is_known) Doubt(check, search->why);
+    ASSIGN_OR_RETURN(const Search search,
+                     is_futile ? whole_ : spin_.Run(claim.name, !claim.is_plain));
+    if (search.end == Search::End::kGaveUp) {
+      if (!is_known) Doubt(check, search.why);
       return check;
     }
-    if (search->end == Search::End::kComplete) {
+    if (search.end == Search::End::kComplete) {
       if (is_known) return absl::InternalError("SPIN's searches disagree on " + claim.about);
       Decide(check, false);
       return check;
     }
-    const absl::StatusOr<Trail> found = Replay(model_.program, search->printed);
-    if (!found.ok()) return found.status();
-    const Trail shortest = Shorten(model_.program, claim, *found);
-    for (const Trail* trail : {&shortest, &*found}) {
+    ASSIGN_OR_RETURN(const Trail found, Replay(model_.program, search.printed));
+    const Trail shortest = Shorten(model_.program, claim, found);
+    for (const Trail* trail : {&shortest, &found}) {
       if (FitsTime(model_, *trail)) return Broken(claim, *trail, check);
     }
     Doubt(check,
@@ -309,11 +307,9 @@ class Verifier {
 
 absl::StatusOr<Translation> Translate(const Design& design, const Questions& questions) {
   const double began = subprocess::RealSeconds();
-  absl::StatusOr<Model> model = BuildModel(design, questions);
-  if (!model.ok()) return model.status();
-  absl::StatusOr<Promela> promela = WritePromela(design, *model);
-  if (!promela.ok()) return promela.status();
-  return Translation{questions, *std::move(model), *std::move(promela),
+  ASSIGN_OR_RETURN(Model model, BuildModel(design, questions));
+  ASSIGN_OR_RETURN(Promela promela, WritePromela(design, model));
+  return Translation{questions, std::move(model), std::move(promela),
                      subprocess::RealSeconds() - began};
 }
 

@@ -11,6 +11,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "tester/models/statechart/core/names.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart::xmi {
 namespace {
@@ -309,7 +310,7 @@ absl::StatusOr<Element> Project::Resolve(absl::string_view href, Document& from)
       }
     }
     const absl::StatusOr<Document*>& opened = by_path_.at(key);
-    if (!opened.ok()) return opened.status();
+    RETURN_IF_ERROR(opened.status());
     document = *opened;
   }
   if (const Element found = document->Find(id)) return found;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "vclock/base/status_macros.h"
+
 namespace lockstep::search {
 namespace {
 
@@ -19,19 +21,17 @@ void AddUnlessIncluded(zone::Zone<Int> zone, std::vector<zone::Zone<Int>>& zones
 
 template <typename Int>
 absl::Status GoalTester<Int>::FindLiveZones(const semantics::State<Int>& state) {
-  absl::StatusOr<Zones> enabled = semantics_.EnabledZones(state);
-  if (!enabled.ok()) return enabled.status();
-  const absl::StatusOr<semantics::Pace> pace = semantics_.PaceOf(state);
-  if (!pace.ok()) return pace.status();
+  ASSIGN_OR_RETURN(Zones enabled, semantics_.EnabledZones(state));
+  ASSIGN_OR_RETURN(const semantics::Pace pace, semantics_.PaceOf(state));
   live_.clear();
-  for (zone::Zone<Int>& zone : *enabled) {
-    if (pace->may_delay && !pace->stopped.empty()) {
+  for (zone::Zone<Int>& zone : enabled) {
+    if (pace.may_delay && !pace.stopped.empty()) {
       zone::Zone<Int> earlier = zone;
-      earlier.Rewind(pace->stopped);
+      earlier.Rewind(pace.stopped);
       may_have_missed_deadlocks_ |=
-          earlier.Intersect(state.zone) && !zone.MovesExactlyTo(earlier, pace->stopped);
+          earlier.Intersect(state.zone) && !zone.MovesExactlyTo(earlier, pace.stopped);
     }
-    if (pace->may_delay) zone.Rewind(pace->stopped);
+    if (pace.may_delay) zone.Rewind(pace.stopped);
     const bool all_live = zone.Includes(state.zone);
     AddUnlessIncluded(std::move(zone), live_);
     if (all_live) break;

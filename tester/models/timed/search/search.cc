@@ -10,6 +10,7 @@
 #include "tester/models/timed/search/store.h"
 #include "tester/models/timed/semantics/clock_bounds.h"
 #include "tester/models/timed/semantics/semantics.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::search {
 namespace {
@@ -143,11 +144,10 @@ void Searcher<Int>::Settle(size_t index, bool found) {
 template <typename Int>
 absl::Status Searcher<Int>::Delay(State& state) {
   if (!model_.has_stopwatches || zones_too_large_) return semantics_.Delay(state).status();
-  const absl::StatusOr<semantics::Pace> pace = semantics_.PaceOf(state);
-  if (!pace.ok()) return pace.status();
+  ASSIGN_OR_RETURN(const semantics::Pace pace, semantics_.PaceOf(state));
   const State before = state;
   const absl::Status status = semantics_.Delay(state).status();
-  zones_too_large_ = !before.zone.MovesExactlyTo(state.zone, pace->stopped);
+  zones_too_large_ = !before.zone.MovesExactlyTo(state.zone, pace.stopped);
   return status;
 }
 

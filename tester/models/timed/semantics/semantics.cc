@@ -9,6 +9,7 @@
 #include "tester/models/timed/semantics/actions.h"
 #include "tester/models/timed/semantics/clock_bounds.h"
 #include "tester/models/timed/semantics/evaluator.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::semantics {
 
@@ -257,9 +258,8 @@ absl::StatusOr<State<Int>> Semantics<Int>::Initial() {
   ProcessSet unchecked(model().processes.size(), true);
   for (size_t i = 0; i < unchecked.size(); ++i) {
     unchecked[i] = false;
-    const absl::StatusOr<bool> holds = ApplyInvariants(state, &unchecked);
-    if (!holds.ok()) return holds.status();
-    if (*holds) continue;
+    ASSIGN_OR_RETURN(const bool holds, ApplyInvariants(state, &unchecked));
+    if (holds) continue;
     const model::Process& process = model().processes[i];
     const model::Location& location = process.locations[process.initial];
     const model::Place place = location.invariant.place;
@@ -285,9 +285,8 @@ template <typename Int>
 absl::StatusOr<std::vector<zone::Zone<Int>>> Semantics<Int>::EnabledZones(const State<Int>& state,
                                                                           const Request& request) {
   std::vector<zone::Zone<Int>> zones;
-  const absl::Status status = engine_->ForEachEnabled(
-      state, request, [&](const Transition&, State<Int>& next) { zones.push_back(next.zone); });
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(engine_->ForEachEnabled(
+      state, request, [&](const Transition&, State<Int>& next) { zones.push_back(next.zone); }));
   return zones;
 }
 

@@ -14,6 +14,7 @@
 #include "tester/models/timed/uppaal/queries.h"
 #include "tester/models/timed/uppaal/system.h"
 #include "tester/models/timed/uppaal/tokens.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::uppaal {
 
@@ -36,7 +37,7 @@ absl::StatusOr<std::string> ReadFile(const std::string& path) {
   while (std::feof(file.get()) == 0) {
     bytes.append(block, 0, std::fread(block.data(), 1, block.size(), file.get()));
     if (std::ferror(file.get()) != 0) return unreadable();
-    if (const absl::Status size = CheckSize(bytes, path); !size.ok()) return size;
+    RETURN_IF_ERROR(CheckSize(bytes, path));
   }
   return bytes;
 }
@@ -47,10 +48,9 @@ absl::Status AddQueries(const syntax::Document& document, const ReadOptions& opt
   std::vector<Place> queries;
   if (options.file_queries) queries = document.queries;
   if (!options.query_file.empty()) {
-    const absl::StatusOr<std::string> bytes = ReadFile(options.query_file);
-    if (!bytes.ok()) return bytes.status();
-    const Place file = AddDecodedSource(options.query_file, *bytes, diagnostics);
-    if (!diagnostics.ok()) return diagnostics.status();
+    ASSIGN_OR_RETURN(const std::string bytes, ReadFile(options.query_file));
+    const Place file = AddDecodedSource(options.query_file, bytes, diagnostics);
+    RETURN_IF_ERROR(diagnostics.status());
     std::ranges::copy(SplitQueries(file, diagnostics), std::back_inserter(queries));
   }
   for (const std::string& query : options.queries) {
@@ -63,12 +63,11 @@ absl::Status AddQueries(const syntax::Document& document, const ReadOptions& opt
 }  // namespace
 
 absl::StatusOr<std::vector<model::Source>> ReadQueryFile(const std::string& path) {
-  const absl::StatusOr<std::string> bytes = ReadFile(path);
-  if (!bytes.ok()) return bytes.status();
+  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
   model::Model unused;
   Diagnostics diagnostics(unused);
-  const Place file = AddDecodedSource(path, *bytes, diagnostics);
-  if (!diagnostics.ok()) return diagnostics.status();
+  const Place file = AddDecodedSource(path, bytes, diagnostics);
+  RETURN_IF_ERROR(diagnostics.status());
   std::vector<model::Source> queries;
   for (const Place line : SplitQueries(file, diagnostics)) {
     const bool is_empty = Tokens(diagnostics, line).AtEnd();
@@ -78,28 +77,26 @@ absl::StatusOr<std::vector<model::Source>> ReadQueryFile(const std::string& path
 }
 
 absl::StatusOr<model::Model> ReadModelFile(const std::string& path, const ReadOptions& options) {
-  const absl::StatusOr<std::string> bytes = ReadFile(path);
-  if (!bytes.ok()) return bytes.status();
-  return ReadModel(*bytes, path, options);
+  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
+  return ReadModel(bytes, path, options);
 }
 
 absl::StatusOr<model::Model> ReadModel(absl::string_view bytes, const std::string& file,
                                        const ReadOptions& options) {
-  if (const absl::Status size = CheckSize(bytes, file); !size.ok()) return size;
+  RETURN_IF_ERROR(CheckSize(bytes, file));
   model::Model model = {.file = file};
   Diagnostics diagnostics(model);
   const syntax::Document document = ParseDocument(AddDecodedSource(file, bytes, diagnostics),
                                                   options.old_precedence, diagnostics);
-  if (!diagnostics.ok()) return diagnostics.status();
+  RETURN_IF_ERROR(diagnostics.status());
 
   Compilation work(model, diagnostics);
   const Scope builtins = BuiltinScope(work);
   Scope globals = builtins.Inner();
   Scope system = globals.Inner();
   CompileSystem(document, globals, system);
-  if (!diagnostics.ok()) return diagnostics.status();
-  if (const absl::Status status = AddQueries(document, options, system); !status.ok())
-    return status;
+  RETURN_IF_ERROR(diagnostics.status());
+  RETURN_IF_ERROR(AddQueries(document, options, system));
   return model;
 }
 

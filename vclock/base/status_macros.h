@@ -1,0 +1,30 @@
+// Passes an error on to the caller, as Google's code does. Debian's Abseil has no such macros.
+#ifndef VCLOCK_BASE_STATUS_MACROS_H_
+#define VCLOCK_BASE_STATUS_MACROS_H_
+
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+
+// Returns the absl::Status unless it is OK.
+#define RETURN_IF_ERROR(...)                                     \
+  do {                                                           \
+    if (absl::Status if_error = (__VA_ARGS__); !if_error.ok()) { \
+      return if_error;                                           \
+    }                                                            \
+  } while (false)
+
+// ASSIGN_OR_RETURN(const Spec spec, ReadSpec(path)) returns the error of an absl::StatusOr, or else
+// moves its value into the target. It is several statements, so under an `if` it needs braces.
+#define ASSIGN_OR_RETURN(target, ...) \
+  LOCKSTEP_ASSIGN_THROUGH(LOCKSTEP_JOIN(or_error_, __COUNTER__), target, __VA_ARGS__)
+
+#define LOCKSTEP_ASSIGN_THROUGH(holder, target, ...)   \
+  auto holder = (__VA_ARGS__);                         \
+  if (!holder.ok()) return std::move(holder).status(); \
+  target = *std::move(holder)
+#define LOCKSTEP_JOIN(first, second) LOCKSTEP_PASTE(first, second)
+#define LOCKSTEP_PASTE(first, second) first##second
+
+#endif  // VCLOCK_BASE_STATUS_MACROS_H_

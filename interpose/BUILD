@@ -15,18 +15,12 @@ config_setting(
 
 filegroup(
     name = "sources",
-    srcs = glob(
-        ["*.cc"],
-        exclude = ["libc_hooks.cc"],
-    ),
+    srcs = glob(["*/*.cc"]),
 )
 
 filegroup(
     name = "headers",
-    srcs = glob(
-        ["*.h"],
-        exclude = ["lockstep.h"],
-    ),
+    srcs = glob(["*/*.h"]),
 )
 
 shim(name = "liblockstep-shim.so")

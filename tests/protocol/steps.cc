@@ -5,7 +5,7 @@
 // no list of steps that a change to the shim could outdate.
 #include <sys/mman.h>
 
-#include "interpose/member.h"
+#include "interpose/runtime/member.h"
 #include "tests/protocol/plan.h"
 
 namespace lockstep::shim {

@@ -3,7 +3,7 @@
 #define VCLOCK_DAEMON_RANDOM_STREAMS_H_
 
 #include "absl/container/flat_hash_map.h"
-#include "vclock/daemon/witness.h"
+#include "vclock/daemon/wake_set.h"
 
 namespace lockstep::vclock {
 

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "vclock/daemon/roster.h"
-#include "vclock/daemon/witness.h"
+#include "vclock/daemon/wake_set.h"
 
 namespace lockstep::vclock {
 

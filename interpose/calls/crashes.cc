@@ -1,0 +1,90 @@
+#include "interpose/calls/crashes.h"
+
+#include <sys/wait.h>
+
+#include "interpose/calls/signals.h"
+#include "interpose/runtime/cancellation.h"
+#include "interpose/runtime/waiter.h"
+
+namespace lockstep::shim {
+namespace {
+
+// The signal comes again once this returns, so a core file shows where it came first.
+void OnCrash(int signal, siginfo_t* info, void* /*context*/) {
+  Slot& self = Self();
+  LeaveWait(self);
+  ReportCrash(self.pid, signal);
+  Sys(SYS_rt_tgsigqueueinfo, self.pid.load(), self.tid.load(), signal, info);
+}
+
+Action Catching() { return OwnAction(OnCrash, SA_ONSTACK | SA_RESETHAND, ~kReservedSignals); }
+
+}  // namespace
+
+void ReportCrash(long pid, int signal) {
+  if (!vclock::IsCrash(signal)) return;
+  vclock::Request request{
+      .kind = vclock::Request::Kind::kCrash, .signal = signal, .id = static_cast<uint64_t>(pid)};
+  Ask(request);
+}
+
+long Wait4(Call& call) {
+  int own = 0;
+  int* status = call.arguments[1] != 0 ? call.Pointer<int>(1) : &own;
+  const long child = CallCancellable(call.With(1, status));
+  if (child > 0 && WIFSIGNALED(*status)) ReportCrash(child, WTERMSIG(*status));
+  return child;
+}
+
+long Waitid(Call& call) {
+  siginfo_t own{};
+  siginfo_t* info = call.arguments[2] != 0 ? call.Pointer<siginfo_t>(2) : &own;
+  const long result = CallCancellable(call.With(2, info));
+  if (result == 0 && (info->si_code == CLD_KILLED || info->si_code == CLD_DUMPED)) {
+    ReportCrash(info->si_pid, info->si_status);
+  }
+  return result;
+}
+
+bool IgnoresChildren(const Action& action) {
+  return action.handler == kIgnore || (action.flags & SA_NOCLDWAIT) != 0;
+}
+
+bool IgnoresChildren() {
+  Action action{};
+  Sys(SYS_rt_sigaction, SIGCHLD, 0, &action, 8);
+  return IgnoresChildren(action);
+}
+
+void WatchChildren() {
+  vclock::Request request{.kind = vclock::Request::Kind::kWatchChildren};
+  Ask(request);
+}
+
+void WatchSelf() {
+  vclock::Request request{.kind = vclock::Request::Kind::kWatchSelf};
+  Ask(request);
+  CatchOwnCrash();
+}
+
+void CatchOwnCrash() {
+  for (const int signal : vclock::kCrashSignals) {
+    Action action{};
+    Sys(SYS_rt_sigaction, signal, 0, &action, 8);
+    if (action.handler != kDefault) continue;
+    action = Catching();
+    Sys(SYS_rt_sigaction, signal, &action, 0, 8);
+  }
+}
+
+Action CatchIfCrash(int signal, Action action) {
+  const bool catches =
+      action.handler == kDefault && vclock::IsCrash(signal) && ProcessOf(Self()).catches_own_crash;
+  return catches ? Catching() : action;
+}
+
+Action HideCatching(Action action) {
+  return action.handler == Catching().handler ? Action{} : action;
+}
+
+}  // namespace lockstep::shim

@@ -1,0 +1,67 @@
+#include "interpose/calls/descriptors.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "interpose/runtime/filter.h"
+#include "interpose/runtime/member.h"
+
+namespace lockstep::shim {
+namespace {
+
+int32_t* FindHidden(int descriptor) {
+  auto& hidden = ProcessOf(Self()).hidden;
+  auto* const found = std::ranges::find(hidden, descriptor);
+  return found == hidden.end() ? nullptr : found;
+}
+
+bool MoveAside(int32_t& hidden) {
+  for (const int lowest : {hidden + 1, hidden / 2, 3}) {
+    const auto moved = static_cast<int32_t>(Sys(SYS_fcntl, hidden, F_DUPFD, lowest));
+    if (moved < 0) continue;
+    const int32_t old = hidden;
+    hidden = moved;
+    Sys(SYS_close, old);
+    return InstallFilter(Need::kHiddenFds, {&moved, 1});
+  }
+  return false;
+}
+
+}  // namespace
+
+bool IsHidden(int descriptor) { return FindHidden(descriptor) != nullptr; }
+
+long Close(Call& call) { return IsHidden(call.Int(0)) ? -EBADF : CallKernel(call); }
+
+long CloseRange(Call& call) {
+  auto first = static_cast<uint32_t>(call.Int(0));
+  const auto last = static_cast<uint32_t>(call.Int(1));
+  if (first > last) return -EINVAL;
+  for (;;) {
+    uint64_t gap = uint64_t{last} + 1;
+    for (const int32_t hidden : ProcessOf(Self()).hidden) {
+      if (static_cast<uint32_t>(hidden) >= first) gap = std::min<uint64_t>(gap, hidden);
+    }
+    const long result = gap > first ? CallKernel(call.With(0, first).With(1, gap - 1)) : 0;
+    if (result != 0 || gap >= last) return result;
+    first = gap + 1;
+  }
+}
+
+long Dup2(Call& call) {
+  int32_t* hidden = FindHidden(call.Int(1));
+  return hidden != nullptr && !MoveAside(*hidden) ? -EBUSY : CallKernel(call);
+}
+
+long Fcntl(Call& call) {
+  if (IsHidden(call.Int(0))) return -EBADF;
+  const int command = call.Int(1);
+  if (command == F_SETOWN || command == F_SETOWN_EX || command == F_NOTIFY ||
+      command == F_SETLEASE || (command == F_SETFL && (call.Int(2) & O_ASYNC) != 0)) {
+    Confess(vclock::kAsksKernelForSignals);
+  }
+  return CallKernel(call);
+}
+
+}  // namespace lockstep::shim

@@ -1,0 +1,67 @@
+#include "interpose/calls/files.h"
+
+#include <linux/sockios.h>
+#include <sys/ioctl.h>
+
+#include <cstring>
+
+#include "interpose/calls/descriptors.h"
+#include "interpose/calls/packet_stamps.h"
+#include "interpose/calls/random.h"
+#include "interpose/runtime/cancellation.h"
+#include "interpose/runtime/loader.h"
+#include "interpose/runtime/wake_set.h"
+#include "vclock/page/random_device.h"
+
+namespace lockstep::shim {
+
+long StampFiles() {
+  vclock::Request request{.kind = vclock::Request::Kind::kStampFiles};
+  return World().settings.file_times ? Ask(request) : -ENOENT;
+}
+
+long Open(Call& call) {
+  const size_t path_index = call.number == SYS_openat ? 1 : 0;
+  const char* path = call.Pointer<const char>(path_index);
+  if (!ReadableString(path)) return -EFAULT;
+  if (vclock::IsRandomDevice(path)) {
+    if (const long stream = OpenRandom(call.Int(path_index + 1)); stream >= 0) return stream;
+  }
+  const long file = CallCancellable(call.With(path_index, ResolveOwnExecutable(path)));
+  if (file >= 0 && Has(vclock::kOpensTerminals)) WitnessIfTerminal(static_cast<int>(file));
+  return file;
+}
+
+long Readlink(Call& call) {
+  const size_t path_index = call.number == SYS_readlinkat ? 1 : 0;
+  const char* path = call.Pointer<const char>(path_index);
+  if (!ReadableString(path)) return -EFAULT;
+  const std::string_view target = ResolveOwnExecutable(path);
+  if (target.data() == path) return CallKernel(call);
+  // The kernel checks the buffer, and must leave nothing of the shim's path beyond the program's.
+  const int size = std::min(static_cast<int>(target.size()), call.Int(path_index + 2));
+  if (const long result = CallKernel(call.With(path_index + 2, size)); result < 0) return result;
+  std::memcpy(call.Pointer<char>(path_index + 1), target.data(), size);
+  return size;
+}
+
+long Stat(Call& call) {
+  StampFiles();
+  return CallKernel(call);
+}
+
+long Ioctl(Call& call) {
+  if (IsHidden(call.Int(0))) return -EBADF;
+  const auto request = static_cast<uint32_t>(call.Int(1));
+  if (request == SIOCGSTAMP_OLD || request == SIOCGSTAMPNS_OLD) return LastPacketStamp(call);
+  if (request == FIOASYNC || request == FIOSETOWN || request == SIOCSPGRP) {
+    Confess(vclock::kAsksKernelForSignals);
+  }
+  if (request != TIOCSPTLCK && request != TIOCGPTPEER) return CallKernel(call);
+  const long result = CallKernel(call);
+  if (result >= 0)
+    WitnessIfTerminal(request == TIOCGPTPEER ? static_cast<int>(result) : call.Int(0));
+  return result;
+}
+
+}  // namespace lockstep::shim

@@ -1,0 +1,110 @@
+#include "interpose/calls/packet_stamps.h"
+
+#include <linux/sockios.h>
+#include <sys/socket.h>
+
+#include "interpose/runtime/cancellation.h"
+#include "interpose/runtime/filter.h"
+#include "interpose/runtime/times.h"
+
+namespace lockstep::shim {
+namespace {
+
+Instant InstantAt(Duration host_wall_time) {
+  const vclock::JumpLog& log = World().jump_log;
+  const uint64_t count = log.count;
+  Instant instant = Now();
+  for (uint64_t back = 1; back <= std::min<uint64_t>(count, log.ring.size()); ++back) {
+    const vclock::JumpLog::Entry& jump = log.ring[(count - back) % log.ring.size()];
+    if (jump.host_wall_time <= host_wall_time) break;
+    instant = jump.left;
+  }
+  return instant;
+}
+
+void Translate(void* stamp, bool in_nanoseconds) {
+  auto* exact = static_cast<timespec*>(stamp);
+  auto* coarse = static_cast<timeval*>(stamp);
+  const Duration host =
+      (in_nanoseconds ? ToDuration(*exact) : ToDuration(*coarse)).value_or(Duration::zero());
+  if (host == Duration::zero()) return;
+  if (in_nanoseconds) {
+    *exact = ToTimespec(WallTimeAt(InstantAt(host)));
+  } else {
+    // The kernel has rounded down, perhaps to before the jump that led to the packet.
+    *coarse = ToTimeval(WallTimeAt(InstantAt(host + Duration(999))));
+  }
+}
+
+void TranslateAll(const msghdr& message) {
+  auto* control = static_cast<char*>(message.msg_control);
+  for (size_t at = 0; at + sizeof(cmsghdr) <= message.msg_controllen;) {
+    auto* header = reinterpret_cast<cmsghdr*>(control + at);
+    if (header->cmsg_len < sizeof(cmsghdr)) return;
+    at += CMSG_ALIGN(header->cmsg_len);
+    if (header->cmsg_level != SOL_SOCKET || header->cmsg_len < CMSG_LEN(sizeof(timespec))) continue;
+    switch (header->cmsg_type) {
+      case SO_TIMESTAMP_OLD:
+      case SO_TIMESTAMP_NEW:
+        Translate(CMSG_DATA(header), false);
+        break;
+      case SO_TIMESTAMPNS_OLD:
+      case SO_TIMESTAMPNS_NEW:
+      case SO_TIMESTAMPING_OLD:
+      case SO_TIMESTAMPING_NEW:
+        Translate(CMSG_DATA(header), true);
+        break;
+      default:
+        break;
+    }
+  }
+}
+
+// The kernel checks recvmmsg's timeout only after each message, and so do we.
+long ReceiveUntil(const Call& call, LocalInstant deadline) {
+  long received = 0;
+  int flags = call.Int(3);
+  while (received < static_cast<unsigned>(call.Int(2))) {
+    const long result = CallCancellable(call.With(1, call.Pointer<mmsghdr>(1) + received)
+                                            .With(2, 1)
+                                            .With(3, flags)
+                                            .With(4, nullptr));
+    if (result < 0) return received > 0 ? received : result;
+    ++received;
+    if ((flags & MSG_WAITFORONE) != 0) flags |= MSG_DONTWAIT;
+    *call.Pointer<timespec>(4) = ToTimespec(TimeLeft(deadline));
+    if (TimeLeft(deadline) == Duration::zero()) break;
+  }
+  return received;
+}
+
+}  // namespace
+
+void TranslatePacketStampsFromNow() {
+  Confess(vclock::kStampsPackets);
+  bool& installed = ProcessOf(Self()).sees_packet_stamps;
+  installed = installed || InstallFilter(Need::kPacketStamps, {});
+}
+
+long Recvmsg(Call& call) {
+  const long result = CallCancellable(call);
+  if (result >= 0) TranslateAll(*call.Pointer<msghdr>(1));
+  return result;
+}
+
+long Recvmmsg(Call& call) {
+  Duration span{};
+  const bool timed = call.arguments[4] != 0 && ReadDuration(call.Pointer<timespec>(4), &span) == 0;
+  const long received = timed ? ReceiveUntil(call, After(span)) : CallCancellable(call);
+  for (long i = 0; i < received; ++i) TranslateAll(call.Pointer<mmsghdr>(1)[i].msg_hdr);
+  return received;
+}
+
+long LastPacketStamp(Call& call) {
+  Confess(vclock::kStampsPackets);
+  const long result = CallKernel(call);
+  if (result == 0) Translate(call.Pointer<void>(2), call.Int(1) == SIOCGSTAMPNS_OLD);
+  return result;
+}
+
+}  // namespace lockstep::shim

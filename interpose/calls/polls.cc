@@ -1,0 +1,247 @@
+// Each call is first tried with no timeout, which also has the kernel check its arguments.
+#include "interpose/calls/polls.h"
+
+#include <poll.h>
+#include <sys/epoll.h>
+#include <sys/select.h>
+
+#include <bit>
+#include <cstring>
+
+#include "interpose/calls/signals.h"
+#include "interpose/calls/spin.h"
+#include "interpose/runtime/times.h"
+#include "interpose/runtime/waiter.h"
+#include "interpose/runtime/wake_set.h"
+
+namespace lockstep::shim {
+namespace {
+
+constexpr int kLastStandardStream = 2;
+
+LocalInstant AfterMilliseconds(int milliseconds) {
+  return milliseconds < 0 ? vclock::kLocalNever : After(std::chrono::milliseconds(milliseconds));
+}
+
+long ReadTimeout(const timespec* timeout, LocalInstant* deadline) {
+  Duration span = Duration::max();
+  const long error = timeout == nullptr ? 0 : ReadDuration(timeout, &span);
+  *deadline = After(span);
+  return error;
+}
+
+// The kernel leaves a timeout in read-only memory alone, and so does CopyOut.
+template <typename Time>
+void ReportTimeLeft(LocalInstant deadline, Time* timeout, Time (*convert)(Duration)) {
+  if (timeout != nullptr && deadline != vclock::kLocalNever) {
+    CopyOut(convert(TimeLeft(deadline)), timeout);
+  }
+}
+
+// Whether a call that found nothing ready has now timed out without blocking.
+bool TimesOutAtOnce(Waiter& waiter, std::span<const pollfd> descriptors) {
+  if (waiter.expired()) {
+    CountPoll(kEmptyWait);
+    return true;
+  }
+  for (const pollfd& entry : descriptors) {
+    if (entry.fd <= kLastStandardStream) waiter.NoteStream(entry.fd, entry.events);
+  }
+  return waiter.JumpAlone();
+}
+
+// What woke the thread may have been taken by another before this one was back in the daemon's
+// sight, and the clock may have moved since. So only `attempt`, made afterwards, counts.
+template <typename Attempt>
+long WatchUntilReady(Waiter& waiter, const Call& untimed, std::span<const pollfd> descriptors,
+                     Attempt attempt) {
+  for (;;) {
+    if (const long woken = waiter.Watch(untimed, descriptors); woken < 0) return woken;
+    if (const long ready = attempt()) return ready;
+  }
+}
+
+long PollUntil(const Call& call, LocalInstant deadline, const uint64_t* mask) {
+  Waiter waiter(call, InWorld(deadline));
+  const std::span descriptors(call.Pointer<pollfd>(0), static_cast<uint32_t>(call.Int(1)));
+  const Call untimed = MakeCall(SYS_ppoll, descriptors.data(), descriptors.size(), 0, mask, 8);
+  timespec none{};
+  const auto attempt = [&] { return CallKernel(untimed.With(2, &none)); };
+  if (const long ready = attempt()) return ready;
+  if (TimesOutAtOnce(waiter, descriptors)) return 0;
+  return OnTimeout(WatchUntilReady(waiter, untimed, descriptors, attempt), 0);
+}
+
+// A copy of the sets of a select call, which overwrites them.
+class SelectSets {
+ public:
+  explicit SelectSets(const Call& call) : call_(call), count_(call.Int(0)) {
+    saved_ = count_ >= 0 && count_ <= FD_SETSIZE;
+    for (size_t i = 0; i < sets_.size() && saved_; ++i) {
+      if (Original(i) == nullptr || count_ == 0) continue;
+      saved_ = Readable(Original(i), Bytes());
+      if (saved_) std::memcpy(sets_[i].data(), Original(i), Bytes());
+    }
+  }
+
+  bool saved() const { return saved_; }
+
+  void Restore() const {
+    for (size_t i = 0; i < sets_.size(); ++i) {
+      if (Original(i) != nullptr) std::memcpy(Original(i), sets_[i].data(), Bytes());
+    }
+  }
+
+  // Stops when `list` is full.
+  std::span<pollfd> List(std::span<pollfd> list) const {
+    size_t size = 0;
+    for (int fd = 0; fd < count_ && size < list.size(); ++fd) {
+      const auto has = [&](size_t set) { return (sets_[set][fd / 64] >> (fd % 64) & 1) != 0; };
+      const int events = (has(0) ? POLLIN : 0) | (has(1) ? POLLOUT : 0) | (has(2) ? POLLPRI : 0);
+      if (events != 0) list[size++] = {fd, static_cast<short>(events)};
+    }
+    return list.first(size);
+  }
+
+ private:
+  void* Original(size_t set) const { return call_.Pointer<void>(1 + set); }
+  size_t Bytes() const { return static_cast<size_t>(count_ + 63) / 64 * 8; }
+
+  const Call& call_;
+  int count_;
+  bool saved_;
+  std::array<std::array<uint64_t, FD_SETSIZE / 64>, 3> sets_{};
+};
+
+struct MaskAndSize {
+  const uint64_t* mask;
+  size_t size;
+};
+
+long SelectUntil(const Call& call, LocalInstant deadline, const uint64_t* mask) {
+  Waiter waiter(call, InWorld(deadline));
+  const MaskAndSize mask_and_size{mask, 8};
+  Call untimed = call.With(4, nullptr).With(5, &mask_and_size);
+  untimed.number = SYS_pselect6;
+  timespec none{};
+  const SelectSets sets(call);
+  long result = kTimedOut;
+  if (sets.saved()) {
+    if (const long ready = CallKernel(untimed.With(4, &none))) return ready;
+    std::array<pollfd, kMaxWitnessed + 1> list;
+    const std::span<pollfd> descriptors = sets.List(list);
+    if (TimesOutAtOnce(waiter, descriptors)) return 0;
+    sets.Restore();
+    result = WatchUntilReady(waiter, untimed, descriptors, [&] {
+      sets.Restore();
+      const long ready = CallKernel(untimed.With(4, &none));
+      if (ready == 0) sets.Restore();
+      return ready;
+    });
+  } else if (!waiter.expired()) {
+    result = waiter.Block(untimed);
+  }
+  // A timeout empties the sets.
+  return result == kTimedOut ? CallKernel(untimed.With(4, &none)) : result;
+}
+
+}  // namespace
+
+long Poll(Call& call) { return PollUntil(call, AfterMilliseconds(call.Int(2)), nullptr); }
+
+long Ppoll(Call& call) {
+  LocalInstant deadline;
+  if (const long error = ReadTimeout(call.Pointer<timespec>(2), &deadline)) return error;
+  const WaitMask mask(call.Pointer<uint64_t>(3), call.arguments[4]);
+  if (mask.error() != 0) return mask.error();
+  const long result = PollUntil(call, deadline, mask.get());
+  ReportTimeLeft(deadline, call.Pointer<timespec>(2), ToTimespec);
+  return result;
+}
+
+long Select(Call& call) {
+  auto* timeout = call.Pointer<timeval>(4);
+  std::optional<Duration> span = Duration::max();
+  if (timeout != nullptr) {
+    timeval given;
+    if (!CopyIn(timeout, &given)) return -EFAULT;
+    span = ToDuration(timeval{given.tv_sec + given.tv_usec / 1'000'000, given.tv_usec % 1'000'000});
+  }
+  if (!span) return -EINVAL;
+  const LocalInstant deadline = After(*span);
+  const long result = SelectUntil(call, deadline, nullptr);
+  ReportTimeLeft(deadline, timeout, ToTimeval);
+  return result;
+}
+
+long Pselect(Call& call) {
+  MaskAndSize given{};
+  if (call.arguments[5] != 0 && !CopyIn(call.Pointer<MaskAndSize>(5), &given)) return -EFAULT;
+  LocalInstant deadline;
+  if (const long error = ReadTimeout(call.Pointer<timespec>(4), &deadline)) return error;
+  const WaitMask mask(given.mask, given.size);
+  if (mask.error() != 0) return mask.error();
+  const long result = SelectUntil(call, deadline, mask.get());
+  ReportTimeLeft(deadline, call.Pointer<timespec>(4), ToTimespec);
+  return result;
+}
+
+// epoll_wait consumes events, so the thread blocks in ppoll on the epoll set instead.
+long EpollWait(Call& call) {
+  LocalInstant deadline;
+  if (call.number != SYS_epoll_pwait2) {
+    deadline = AfterMilliseconds(call.Int(3));
+  } else if (const long error = ReadTimeout(call.Pointer<timespec>(3), &deadline)) {
+    return error;
+  }
+  const WaitMask mask(call.number == SYS_epoll_wait ? nullptr : call.Pointer<uint64_t>(4),
+                      call.arguments[5]);
+  if (mask.error() != 0) return mask.error();
+  Waiter waiter(call, InWorld(deadline));
+  pollfd set{call.Int(0), POLLIN};
+  const Call take = MakeCall(SYS_epoll_wait, set.fd, call.arguments[1], call.arguments[2], 0);
+  const Call untimed = MakeCall(SYS_ppoll, &set, 1, 0, mask.get(), 8);
+  if (const long ready = CallKernel(take)) return ready;
+  timespec none{};
+  // The mask may let a pending signal in.
+  if (mask.get() != nullptr && !waiter.expired() && CallKernel(untimed.With(2, &none)) == -EINTR) {
+    return -EINTR;
+  }
+  if (World().settings.input && ProcessOf(Self()).epoll_with_input == set.fd) waiter.NoteInput();
+  if (TimesOutAtOnce(waiter, {})) return 0;
+  return OnTimeout(WatchUntilReady(waiter, untimed, {&set, 1}, [&] { return CallKernel(take); }),
+                   0);
+}
+
+long EpollCtl(Call& call) {
+  const long result = CallKernel(call);
+  if (result != 0) return result;
+  if (call.Int(1) == EPOLL_CTL_ADD && Has(vclock::kOpensTerminals)) WitnessIfTerminal(call.Int(2));
+  if (World().settings.input && IdentityOf(call.Int(2)) == World().settings.input) {
+    const bool reads =
+        call.Int(1) != EPOLL_CTL_DEL && (call.Pointer<epoll_event>(3)->events & EPOLLIN) != 0;
+    ProcessOf(Self()).epoll_with_input = reads ? call.Int(0) : -1;
+  }
+  return result;
+}
+
+long IoSetup(Call& call) {
+  Say(vclock::Notice::kAsynchronousIo);
+  return CallKernel(call);
+}
+
+long IoGetevents(Call& call) {
+  MaskAndSize given{};
+  const bool has_mask = call.number == SYS_io_pgetevents && call.arguments[5] != 0;
+  if (has_mask && !CopyIn(call.Pointer<MaskAndSize>(5), &given)) return -EFAULT;
+  LocalInstant deadline;
+  if (const long error = ReadTimeout(call.Pointer<timespec>(4), &deadline)) return error;
+  const WaitMask mask(given.mask, given.size);
+  if (mask.error() != 0) return mask.error();
+  Waiter waiter(call, InWorld(deadline));
+  if (waiter.expired()) return CallKernel(call.With(5, nullptr));
+  const MaskAndSize allowed{mask.get(), 8};
+  return OnTimeout(waiter.Block(call.With(4, nullptr).With(5, &allowed)), 0);
+}
+
+}  // namespace lockstep::shim

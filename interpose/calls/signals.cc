@@ -1,0 +1,225 @@
+#include "interpose/calls/signals.h"
+
+#include <bit>
+
+#include "interpose/calls/crashes.h"
+#include "interpose/calls/spin.h"
+#include "interpose/calls/timers.h"
+#include "interpose/runtime/times.h"
+#include "interpose/runtime/waiter.h"
+
+namespace lockstep::shim {
+namespace {
+
+constexpr std::array kReserved = {SIGSYS, vclock::kWakeSignal};
+
+Action& ReservedAction(Slot& self, int signal) {
+  return ProcessOf(self).reserved_actions[signal == SIGSYS ? 0 : 1];
+}
+
+// Removes and returns the lowest of `signals` that arrived while the program had it blocked, or 0.
+int TakePending(ThreadData& thread, uint64_t signals) {
+  const uint64_t pending = thread.pending_reserved & signals;
+  if (pending == 0) return 0;
+  const int signal = std::countr_zero(pending) + 1;
+  thread.pending_reserved &= ~SignalBit(signal);
+  return signal;
+}
+
+void Raise(Slot& self, int signal) { Sys(SYS_tgkill, self.pid.load(), self.tid.load(), signal); }
+
+// The kernel never sees the reserved part of a handler's mask, so it is kept here.
+void SwapReservedPartOfMask(int signal, const Action* next, Action* previous) {
+  std::array<uint64_t, 2>& masked_by = ProcessOf(Self()).masked_by;
+  for (size_t i = 0; i < kReserved.size(); ++i) {
+    if ((masked_by[i] & SignalBit(signal)) != 0) previous->mask |= SignalBit(kReserved[i]);
+    if (next == nullptr) continue;
+    masked_by[i] &= ~SignalBit(signal);
+    if ((next->mask & SignalBit(kReserved[i])) != 0) masked_by[i] |= SignalBit(signal);
+  }
+}
+
+void Suspect(long tid, bool whole_process) {
+  if (tid >= static_cast<long>(vclock::kMaxTid)) return;
+  const vclock::SlotIndex index = World().slot_by_tid[tid];
+  if (index == vclock::kNoSlot) return;
+  Slot& target = World().slots[index];
+  (whole_process ? target.process_signalled : target.thread_signalled) = true;
+  Mark(target);
+}
+
+}  // namespace
+
+uint64_t ChangeSignalMask(int how, uint64_t mask) {
+  uint64_t previous = 0;
+  Sys(SYS_rt_sigprocmask, how, &mask, &previous, 8);
+  return previous;
+}
+
+WaitMask::WaitMask(const uint64_t* mask, size_t size) : given_(mask != nullptr) {
+  if (!given_) return;
+  if (size != sizeof mask_) {
+    error_ = -EINVAL;
+  } else if (!CopyIn(mask, &mask_)) {
+    error_ = -EFAULT;
+  }
+  mask_ &= ~kReservedSignals;
+}
+
+void BeforeHandler(int signal, siginfo_t* info, void* context) {
+  Context(context).LeaveStubs();
+  Slot& self = Self();
+  ThreadData& thread = DataOf(self);
+  thread.last_signal = signal;
+  ++thread.handlers_run;
+  self.sleeps_briefly = false;
+  self.would_jump_alone = false;
+  ShowAwake(self);
+  const vclock::State wait = self.state.load().In(vclock::Phase::kWaiting);
+  if (LeaveWait(self)) thread.timed_out_before_handler = wait;
+  CompleteTimerSignal(info);
+  // SA_RESETHAND may have put the default action back.
+  if (vclock::IsCrash(signal) && ProcessOf(self).catches_own_crash) CatchOwnCrash();
+}
+
+// A handler may change the mask that it returns to, as an RTOS does to disable interrupts.
+void AfterHandler(void* raw) {
+  Context context(raw);
+  const uint64_t mask = context.signal_mask();
+  const uint64_t before = context.signal_mask_on_arrival();
+  if (mask == before) return;
+  ++globals.masks_changed;
+  DataOf(Self()).blocked_reserved |= mask & kReservedSignals & ~before;
+  context.set_signal_mask((mask & ~kReservedSignals) | (before & kReservedSignals));
+}
+
+void DeliverReserved(int signal, siginfo_t* info, void* context) {
+  Slot& self = Self();
+  Action& stored = ReservedAction(self, signal);
+  const Action action = stored;
+  if (action.handler == kIgnore) return;
+  if ((DataOf(self).blocked_reserved & SignalBit(signal)) != 0) {
+    DataOf(self).pending_reserved |= SignalBit(signal);
+    return;
+  }
+  if (action.handler == kDefault) {
+    if (ProcessOf(self).catches_own_crash) ReportCrash(self.pid, signal);
+    Sys(SYS_rt_sigaction, signal, &action, 0, 8);
+    Raise(self, signal);
+    return;
+  }
+  if ((action.flags & SA_RESETHAND) != 0) stored.handler = kDefault;
+  SetSignalMask((Context(context).signal_mask() | action.mask) & ~kReservedSignals);
+  BeforeHandler(signal, info, context);
+  reinterpret_cast<void (*)(int, siginfo_t*, void*)>(action.handler)(signal, info, context);
+  AfterHandler(context);
+}
+
+bool LastHandlerRestarts() {
+  Action action{};
+  Call query = MakeCall(SYS_rt_sigaction, DataOf(Self()).last_signal, 0, &action, 8);
+  return Sigaction(query) == 0 && (action.flags & SA_RESTART) != 0;
+}
+
+long Sigaction(Call& call) {
+  const int signal = call.Int(0);
+  if (call.arguments[3] != 8 || signal < 1 || signal > 64) return CallKernel(call);
+  Action next{};
+  const bool sets = call.arguments[1] != 0;
+  if (sets && !CopyIn(call.Pointer<Action>(1), &next)) return -EFAULT;
+  Action previous{};
+  if ((SignalBit(signal) & kReservedSignals) != 0) {
+    Action& stored = ReservedAction(Self(), signal);
+    previous = stored;
+    if (sets) stored = next;
+  } else {
+    Action wrapped = CatchIfCrash(signal, WrapAction(next));
+    wrapped.mask &= ~kReservedSignals;
+    if (const long error = Sys(call.number, signal, sets ? &wrapped : nullptr, &previous, 8)) {
+      return error;
+    }
+    previous = UnwrapAction(HideCatching(previous));
+    if (signal == SIGCHLD && sets && IgnoresChildren(next)) WatchChildren();
+    SwapReservedPartOfMask(signal, sets ? &next : nullptr, &previous);
+  }
+  return call.arguments[2] == 0 ? 0 : CopyOut(previous, call.Pointer<Action>(2));
+}
+
+long Sigprocmask(Call& call) {
+  const int how = call.Int(0);
+  const auto* given = call.Pointer<const uint64_t>(1);
+  const WaitMask mask(given, call.arguments[3]);
+  if (mask.error() != 0) return mask.error();
+  Slot& self = Self();
+  ThreadData& thread = DataOf(self);
+  const uint64_t before = thread.blocked_reserved;
+  const uint64_t named = given == nullptr ? 0 : *given & kReservedSignals;
+  if (how == SIG_BLOCK) thread.blocked_reserved |= named;
+  if (how == SIG_UNBLOCK) thread.blocked_reserved &= ~named;
+  if (how == SIG_SETMASK && given != nullptr) thread.blocked_reserved = named;
+  const long result = CallKernel(call.With(1, mask.get()));
+  if (result == 0 && call.arguments[2] != 0) *call.Pointer<uint64_t>(2) |= before;
+  while (const int signal = TakePending(thread, ~thread.blocked_reserved)) Raise(self, signal);
+  return result;
+}
+
+long Sigsuspend(Call& call) {
+  const WaitMask mask(call.Pointer<uint64_t>(0), call.arguments[1]);
+  if (mask.get() == nullptr || mask.error() != 0) return CallKernel(call);
+  Slot& self = Self();
+  ThreadData& thread = DataOf(self);
+  Waiter waiter(call, kNever);
+  const uint64_t before = thread.blocked_reserved;
+  thread.blocked_reserved = *call.Pointer<uint64_t>(0) & kReservedSignals;
+  while (const int signal = TakePending(thread, ~thread.blocked_reserved)) Raise(self, signal);
+  const long result = waiter.Block(call.With(0, mask.get()));
+  thread.blocked_reserved = before;
+  return result;
+}
+
+long Sigtimedwait(Call& call) {
+  const WaitMask set(call.Pointer<uint64_t>(0), call.arguments[3]);
+  if (set.get() == nullptr || set.error() != 0) return CallKernel(call);
+  Duration span = Duration::max();
+  if (call.arguments[2] != 0) {
+    if (const long error = ReadDuration(call.Pointer<timespec>(2), &span)) return error;
+  }
+  Waiter waiter(call, InWorld(After(span)));
+  siginfo_t info{};
+  const Call untimed = MakeCall(call.number, set.get(), &info, 0, 8);
+  constexpr timespec kNoTime{};
+  info.si_signo = TakePending(DataOf(Self()), *call.Pointer<uint64_t>(0));
+  long result = info.si_signo != 0 ? info.si_signo : CallKernel(untimed.With(2, &kNoTime));
+  if (result == -EAGAIN && waiter.expired()) {
+    CountPoll(kEmptyWait);
+  } else if (result == -EAGAIN && !waiter.JumpAlone()) {
+    result = OnTimeout(waiter.Block(untimed), -EAGAIN);
+  }
+  if (result < 0) return result;
+  CompleteTimerSignal(&info);
+  const bool lost = call.arguments[1] != 0 && CopyOut(info, call.Pointer<siginfo_t>(1)) != 0;
+  return lost ? -EFAULT : result;
+}
+
+long Signalfd(Call& call) {
+  const WaitMask set(call.Pointer<uint64_t>(1), call.arguments[2]);
+  if (set.error() != 0) return set.error();
+  ProcessOf(Self()).has_signalfd = true;
+  return CallKernel(call.With(1, set.get()));
+}
+
+long SendSignal(Call& call) {
+  ShowAwake(Self());
+  const bool names_both = call.number == SYS_tgkill || call.number == SYS_rt_tgsigqueueinfo;
+  const int target = call.Int(names_both ? 1 : 0);
+  if (call.Int(names_both ? 2 : 1) == 0) return CallKernel(call);
+  if (target > 0 && call.number != SYS_pidfd_send_signal) {
+    Suspect(target, !names_both && call.number != SYS_tkill);
+  } else {
+    World().everyone_signalled = true;
+    World().Disturb();
+  }
+  return CallKernel(call);
+}
+
+}  // namespace lockstep::shim

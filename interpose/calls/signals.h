@@ -1,0 +1,51 @@
+// The shim reserves two signals, SIGSYS and the daemon's wake signal. They are never blocked,
+// ignored or replaced, though the program is told what it expects and its own handlers still work.
+#ifndef INTERPOSE_CALLS_SIGNALS_H_
+#define INTERPOSE_CALLS_SIGNALS_H_
+
+#include "interpose/runtime/member.h"
+
+namespace lockstep::shim {
+
+constexpr uint64_t SignalBit(int signal) { return uint64_t{1} << (signal - 1); }
+inline constexpr uint64_t kReservedSignals = SignalBit(SIGSYS) | SignalBit(vclock::kWakeSignal);
+
+// As Action::handler.
+inline constexpr uintptr_t kDefault = 0;
+inline constexpr uintptr_t kIgnore = 1;
+
+// These act on the kernel's mask, and return the one before.
+uint64_t ChangeSignalMask(int how, uint64_t mask);
+inline uint64_t SetSignalMask(uint64_t mask) { return ChangeSignalMask(SIG_SETMASK, mask); }
+inline uint64_t BlockProgramSignals() { return SetSignalMask(~kReservedSignals); }
+
+// A mask that the program passed to a call, without the reserved signals.
+class WaitMask {
+ public:
+  WaitMask(const uint64_t* mask, size_t size);
+
+  long error() const { return error_; }
+  const uint64_t* get() const { return given_ ? &mask_ : nullptr; }
+
+ private:
+  uint64_t mask_ = 0;
+  long error_ = 0;
+  bool given_;
+};
+
+// Does with a reserved signal that is not the shim's own what the program has asked for.
+void DeliverReserved(int signal, siginfo_t* info, void* context);
+
+// Whether a call that the thread's last handler interrupted would have been restarted.
+bool LastHandlerRestarts();
+
+long Sigaction(Call& call);
+long Sigprocmask(Call& call);
+long Sigsuspend(Call& call);
+long Sigtimedwait(Call& call);
+long Signalfd(Call& call);
+long SendSignal(Call& call);
+
+}  // namespace lockstep::shim
+
+#endif  // INTERPOSE_CALLS_SIGNALS_H_

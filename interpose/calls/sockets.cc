@@ -1,0 +1,105 @@
+#include "interpose/calls/sockets.h"
+
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
+
+#include "interpose/calls/packet_stamps.h"
+#include "interpose/runtime/cancellation.h"
+#include "interpose/runtime/times.h"
+
+namespace lockstep::shim {
+namespace {
+
+// A timeout is stored in the socket as this many seconds plus one for each microsecond. It never
+// expires there, and it follows the socket through dup, fork, accept and SCM_RIGHTS.
+constexpr time_t kEncodedTimeout = time_t{1} << 33;
+constexpr int kOn = 1;
+
+bool IsReceiveTimeout(int option) { return option == SO_RCVTIMEO_OLD || option == SO_RCVTIMEO_NEW; }
+
+bool IsTimeout(int level, int option) {
+  return level == SOL_SOCKET &&
+         (IsReceiveTimeout(option) || option == SO_SNDTIMEO_OLD || option == SO_SNDTIMEO_NEW);
+}
+
+bool IsTcp(int socket) { return SocketOption(socket, SOL_SOCKET, SO_PROTOCOL) == IPPROTO_TCP; }
+
+long SetTimeout(const Call& call) {
+  Duration timeout{};
+  if (call.Int(4) < static_cast<int>(sizeof(timeval)) ||
+      ReadDuration(call.Pointer<timeval>(3), &timeout) != 0 || timeout == Duration::zero()) {
+    return CallKernel(call);
+  }
+  Confess(IsReceiveTimeout(call.Int(2)) ? vclock::kLimitsReceives : vclock::kLimitsSends);
+  const timeval encoded{kEncodedTimeout + timeout / std::chrono::microseconds(1), 0};
+  return CallKernel(call.With(3, &encoded));
+}
+
+// The program may ask, and is answered as the kernel would, but nothing changes.
+long PretendToSet(const Call& call) {
+  if (call.Int(4) < static_cast<int>(sizeof(int)) || !Readable(call.Pointer<int>(3), 1)) {
+    return CallKernel(call);
+  }
+  return CallKernel(call.With(2, TCP_NODELAY).With(3, &kOn).With(4, sizeof kOn));
+}
+
+}  // namespace
+
+Duration SocketTimeout(int socket, int option) {
+  timeval stored{};
+  socklen_t size = sizeof stored;
+  Sys(SYS_getsockopt, socket, SOL_SOCKET, option, &stored, &size);
+  if (stored.tv_sec < kEncodedTimeout) return ToDuration(stored).value_or(Duration::zero());
+  return std::chrono::microseconds(stored.tv_sec - kEncodedTimeout);
+}
+
+int SocketOption(int socket, int level, int option) {
+  int value = -1;
+  socklen_t size = sizeof value;
+  Sys(SYS_getsockopt, socket, level, option, &value, &size);
+  return value;
+}
+
+// Nagle's algorithm waits for delayed acknowledgements, and BBR paces. Accepted sockets inherit.
+long Socket(Call& call) {
+  const long socket = CallKernel(call);
+  if (socket >= 0 && (call.Int(1) & ~(SOCK_CLOEXEC | SOCK_NONBLOCK)) == SOCK_STREAM) {
+    constexpr std::string_view kReno = "reno";
+    Sys(SYS_setsockopt, socket, IPPROTO_TCP, TCP_NODELAY, &kOn, sizeof kOn);
+    Sys(SYS_setsockopt, socket, IPPROTO_TCP, TCP_CONGESTION, kReno.data(), kReno.size());
+  }
+  return socket;
+}
+
+// A full queue drops a SYN, which is sent again a real second later. A backlog of 0 is how programs
+// ask for just that.
+long Listen(Call& call) {
+  const bool widen = call.Int(1) > 0 && call.Int(1) < SOMAXCONN && IsTcp(call.Int(0));
+  return CallKernel(widen ? call.With(1, SOMAXCONN) : call);
+}
+
+long Setsockopt(Call& call) {
+  const int level = call.Int(1);
+  const int option = call.Int(2);
+  if (IsTimeout(level, option)) return SetTimeout(call);
+  if (level == IPPROTO_TCP) return PretendToSet(call);
+  TranslatePacketStampsFromNow();
+  return CallKernel(call);
+}
+
+long Getsockopt(Call& call) {
+  const long result = CallKernel(call);
+  if (result == 0 && IsTimeout(call.Int(1), call.Int(2)) &&
+      *call.Pointer<socklen_t>(4) == sizeof(timeval)) {
+    *call.Pointer<timeval>(3) = ToTimeval(SocketTimeout(call.Int(0), call.Int(2)));
+  }
+  return result;
+}
+
+long SendWithoutCork(Call& call) {
+  const size_t flags = call.number == SYS_sendmsg ? 2 : 3;
+  return CallCancellable(IsTcp(call.Int(0)) ? call.With(flags, call.Int(flags) & ~MSG_MORE) : call);
+}
+
+}  // namespace lockstep::shim

@@ -1,0 +1,64 @@
+// The one table of system calls that the shim takes over. The filter is generated from it.
+#ifndef INTERPOSE_CALLS_TABLE_H_
+#define INTERPOSE_CALLS_TABLE_H_
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "interpose/runtime/machine.h"
+
+namespace lockstep::shim {
+
+// A condition that a seccomp filter can check.
+struct Test {
+  enum class Kind : uint8_t {
+    kTrue,
+    kOneOf,            // The argument's low half, masked, is one of `values`.
+    kNotNull,          //
+    kHiddenFd,         // The argument is one of the world's descriptors.
+    kTrappedRestorer,  // The call is that one's.
+    kLoadedCaller      // The call comes from below 4 GiB, so not from the dynamic loader.
+  };
+
+  Kind kind = Kind::kTrue;
+  uint8_t argument = 0;
+  uint8_t count = 0;
+  uint32_t mask = UINT32_MAX;
+  std::array<uint32_t, 10> values{};
+};
+
+// When a row goes into a filter. Flags, so that several can be asked for at once.
+struct Need {
+  static constexpr uint8_t kAlways = 1;
+  static constexpr uint8_t kHiddenFds = 2;
+  static constexpr uint8_t kSeed = 4;
+  static constexpr uint8_t kFileTimes = 8;
+  static constexpr uint8_t kInput = 16;
+  static constexpr uint8_t kPacketStamps = 32;
+
+  // In a dynamic program that the shim has loaded, what kLoadedCaller does for a static one.
+  static constexpr uint8_t kLoadedLibraries = 64;
+};
+
+// A call is trapped if both tests of any of its rows hold. Its rows name the same handler.
+struct Row {
+  int number;
+  long (*handler)(Call&);
+  Test first;
+  Test second;
+  uint8_t need = Need::kAlways;
+
+  // The call is frequent enough to get a shortcut past the trap. Its handler then sees it whether
+  // or not the tests hold.
+  bool hot = false;
+};
+
+std::span<const Row> Rows();
+
+// The first row of a call that is in the table.
+const Row& RowOf(long number);
+
+}  // namespace lockstep::shim
+
+#endif  // INTERPOSE_CALLS_TABLE_H_

@@ -1,0 +1,177 @@
+#include "interpose/calls/timers.h"
+
+#include <fcntl.h>
+#include <sys/timerfd.h>
+
+#include "interpose/runtime/times.h"
+
+namespace lockstep::shim {
+namespace {
+
+using vclock::kFirstTimerId;
+using vclock::Request;
+using vclock::TimerKind;
+using vclock::TimerSetting;
+
+vclock::SharedTimer* FindTimer(int id) {
+  const auto index = static_cast<size_t>(id) - kFirstTimerId;
+  return index < vclock::kMaxTimers ? &World().timers[index] : nullptr;
+}
+
+// A request about the timer in the first argument. Its `timer` is kNone if it is not one of ours.
+Request About(const Call& call, Request::Kind kind) {
+  Request request{.kind = kind, .skew = globals.skew};
+  if (call.number == SYS_timerfd_settime || call.number == SYS_timerfd_gettime) {
+    request.id = IdentityOf(call.Int(0)).inode;
+    if (request.id != 0) request.timer = TimerKind::kDescriptor;
+  } else if (FindTimer(call.Int(0)) != nullptr) {
+    request.timer = TimerKind::kPosix;
+    request.id = call.Int(0) - kFirstTimerId;
+  }
+  return request;
+}
+
+// An armed timer never reports zero, which means disarmed.
+Duration Remaining(const TimerSetting& setting, Duration least) {
+  if (setting.next == vclock::kLocalNever) return Duration::zero();
+  return std::max(TimeLeft(setting.next), least);
+}
+
+itimerspec ToItimerspec(const TimerSetting& setting) {
+  return {ToTimespec(setting.interval), ToTimespec(Remaining(setting, Duration(1)))};
+}
+
+itimerval ToItimerval(const TimerSetting& setting) {
+  return {ToTimeval(setting.interval), ToTimeval(Remaining(setting, std::chrono::microseconds(1)))};
+}
+
+// Returns the previous setting.
+TimerSetting SetAlarm(Duration value, Duration interval) {
+  Request request{
+      .kind = Request::Kind::kSetTimer, .timer = TimerKind::kAlarm, .skew = globals.skew};
+  if (value != Duration::zero()) request.setting = {After(value), interval};
+  Ask(request);
+  return request.setting;
+}
+
+}  // namespace
+
+void CompleteTimerSignal(siginfo_t* info) {
+  vclock::SharedTimer* timer = info->si_code == SI_TIMER ? FindTimer(info->si_timerid) : nullptr;
+  if (timer == nullptr) return;
+  const int overruns = timer->pending_overruns.exchange(vclock::SharedTimer::kNoSignalPending);
+  if (timer->kind == TimerKind::kAlarm) {
+    info->si_code = SI_KERNEL;
+    info->si_timerid = 0;
+  } else {
+    timer->last_overruns = info->si_overrun = std::max(overruns, 0);
+  }
+}
+
+long TimerCreate(Call& call) {
+  // The kernel checks the arguments by making a timer of its own.
+  const long result = CallKernel(call);
+  if (result != 0 || !OriginOf(call.Int(0))) return result;
+  int* id = call.Pointer<int>(2);
+  Sys(SYS_timer_delete, *id);
+  Request request{.kind = Request::Kind::kCreateTimer,
+                  .timer = TimerKind::kPosix,
+                  .clock = call.Int(0),
+                  .signal = SIGALRM};
+  if (const auto* event = call.Pointer<const sigevent>(1)) {
+    request.signal = event->sigev_notify == SIGEV_NONE ? 0 : event->sigev_signo;
+    request.thread = event->sigev_notify == SIGEV_THREAD_ID ? event->_sigev_un._tid : 0;
+    request.value = reinterpret_cast<uintptr_t>(event->sigev_value.sival_ptr);
+  } else {
+    request.value = Request::kOwnId;
+  }
+  const long index = Ask(request);
+  if (index < 0) return index;
+  *id = static_cast<int>(kFirstTimerId + index);
+  return 0;
+}
+
+long TimerSettime(Call& call) {
+  Request request = About(call, Request::Kind::kSetTimer);
+  const int flags = call.Int(1);
+  const bool bad_flags = request.timer == TimerKind::kDescriptor &&
+                         (flags & ~(TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET)) != 0;
+  const auto* given = call.Pointer<const itimerspec>(2);
+  Duration value{};
+  if (request.timer == TimerKind::kNone || bad_flags ||
+      ReadDuration(&given->it_interval, &request.setting.interval) != 0 ||
+      ReadDuration(&given->it_value, &value) != 0) {
+    return CallKernel(call);
+  }
+  if (value != Duration::zero()) {
+    // Only the daemon knows which clock the timer is on.
+    const bool absolute = (flags & TIMER_ABSTIME) != 0;
+    request.setting.next = absolute ? At(value, CLOCK_MONOTONIC) : After(value);
+    request.next_on_wall_clock = absolute ? At(value, CLOCK_REALTIME) : After(value);
+  }
+  if (Ask(request) < 0) return CallKernel(call);
+  auto* previous = call.Pointer<itimerspec>(3);
+  return previous == nullptr ? 0 : CopyOut(ToItimerspec(request.setting), previous);
+}
+
+long TimerGettime(Call& call) {
+  Request request = About(call, Request::Kind::kGetTimer);
+  if (request.timer == TimerKind::kNone || Ask(request) < 0) return CallKernel(call);
+  return CopyOut(ToItimerspec(request.setting), call.Pointer<itimerspec>(1));
+}
+
+long TimerGetoverrun(Call& call) {
+  const vclock::SharedTimer* timer = FindTimer(call.Int(0));
+  return timer != nullptr && timer->owner == Self().pid ? timer->last_overruns.load()
+                                                        : CallKernel(call);
+}
+
+long TimerDelete(Call& call) {
+  Request request = About(call, Request::Kind::kDeleteTimer);
+  return request.timer == TimerKind::kNone ? CallKernel(call) : Ask(request);
+}
+
+long Setitimer(Call& call) {
+  Duration value{};
+  Duration interval{};
+  if (const auto* given = call.Pointer<const itimerval>(1)) {
+    if (const long error = ReadDuration(&given->it_interval, &interval)) return error;
+    if (const long error = ReadDuration(&given->it_value, &value)) return error;
+  }
+  const TimerSetting previous = SetAlarm(value, interval);
+  return call.arguments[2] == 0 ? 0 : CopyOut(ToItimerval(previous), call.Pointer<itimerval>(2));
+}
+
+long Getitimer(Call& call) {
+  Request request{.kind = Request::Kind::kGetTimer, .timer = TimerKind::kAlarm};
+  Ask(request);
+  return CopyOut(ToItimerval(request.setting), call.Pointer<itimerval>(1));
+}
+
+long Alarm(Call& call) {
+  using std::chrono::seconds;
+  const Duration left =
+      Remaining(SetAlarm(seconds(static_cast<unsigned>(call.Int(0))), {}), seconds(1));
+  return (left + std::chrono::milliseconds(500)) / seconds(1);
+}
+
+// The program gets a pipe, to which the daemon writes the count. The daemon sees its last close,
+// whereas a copy of a real timerfd would keep that in the program's epoll sets for ever.
+long TimerfdCreate(Call& call) {
+  const long checked = CallKernel(call);
+  if (checked < 0) return checked;
+  Sys(SYS_close, checked);
+  std::array<int, 2> ends;
+  if (const long error = Sys(SYS_pipe2, ends.data(), O_CLOEXEC | O_NONBLOCK)) return error;
+  if ((call.Int(1) & TFD_CLOEXEC) == 0) Sys(SYS_fcntl, ends[0], F_SETFD, 0);
+  if ((call.Int(1) & TFD_NONBLOCK) == 0) Sys(SYS_fcntl, ends[0], F_SETFL, 0);
+  Request request{
+      .kind = Request::Kind::kCreateTimer, .timer = TimerKind::kDescriptor, .clock = call.Int(0)};
+  const long result = Ask(request, ends[1]);
+  Sys(SYS_close, ends[1]);
+  if (result >= 0) return ends[0];
+  Sys(SYS_close, ends[0]);
+  return result;
+}
+
+}  // namespace lockstep::shim

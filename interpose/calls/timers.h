@@ -1,0 +1,27 @@
+// POSIX timers, setitimer, alarm and timerfd. The daemon keeps them; those on CPU-time clocks stay
+// with the kernel.
+#ifndef INTERPOSE_CALLS_TIMERS_H_
+#define INTERPOSE_CALLS_TIMERS_H_
+
+#include "interpose/runtime/machine.h"
+
+namespace lockstep::shim {
+
+// Fills in what only the kernel could have sent, as a signal of one of our timers is delivered.
+void CompleteTimerSignal(siginfo_t* info);
+
+long TimerCreate(Call& call);
+long TimerSettime(Call& call);
+long TimerGettime(Call& call);
+long TimerGetoverrun(Call& call);
+long TimerDelete(Call& call);
+
+long Setitimer(Call& call);
+long Getitimer(Call& call);
+long Alarm(Call& call);
+
+long TimerfdCreate(Call& call);
+
+}  // namespace lockstep::shim
+
+#endif  // INTERPOSE_CALLS_TIMERS_H_

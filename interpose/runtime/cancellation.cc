@@ -1,0 +1,29 @@
+#include "interpose/runtime/cancellation.h"
+
+#include <cerrno>
+
+namespace lockstep::shim {
+namespace {
+
+// In musl the word is 1. In glibc that bit means "disabled", which it never is at this instruction.
+constexpr uint32_t kCancelled = 1 | 8;
+
+}  // namespace
+
+bool IsCancelled(const Call& call) {
+  const std::atomic<uint32_t>* flag = CancellationFlag(call);
+  return flag != nullptr && (*flag & kCancelled) != 0;
+}
+
+long CallCancellable(const Call& call) {
+  const std::atomic<uint32_t>* flag = CancellationFlag(call);
+  if (flag == nullptr) return CallKernel(call);
+  for (;;) {
+    const uint32_t seen = *flag;
+    if ((seen & kCancelled) != 0) return -EINTR;
+    const long result = CallUnlessChanged(call, flag, seen);
+    if (result != kCutShort) return result;
+  }
+}
+
+}  // namespace lockstep::shim

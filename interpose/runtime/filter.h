@@ -1,0 +1,20 @@
+// Compiles the table of calls into a seccomp filter.
+#ifndef INTERPOSE_RUNTIME_FILTER_H_
+#define INTERPOSE_RUNTIME_FILTER_H_
+
+#include <cstdint>
+#include <span>
+
+#include "interpose/calls/table.h"
+
+namespace lockstep::shim {
+
+// The si_errno of our traps, which tells them from those of a filter of the program's.
+inline constexpr int kTrapTag = 0x4c53;
+
+// Traps the rows that `needs` names, in all threads of this process and in its future children.
+bool InstallFilter(uint8_t needs, std::span<const int32_t> hidden_fds);
+
+}  // namespace lockstep::shim
+
+#endif  // INTERPOSE_RUNTIME_FILTER_H_

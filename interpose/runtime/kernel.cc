@@ -1,0 +1,119 @@
+#include "interpose/runtime/kernel.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+
+namespace lockstep::shim {
+namespace {
+
+uintptr_t PageOf(uintptr_t address) { return address & ~(kPageSize - 1); }
+
+// Arguments mostly lie a little above our own frame, and its page needs no check.
+bool OnOwnPage(uintptr_t address) {
+  return PageOf(address) == PageOf(reinterpret_cast<uintptr_t>(__builtin_frame_address(0)));
+}
+
+// The kernel reads the set before it rejects the operation.
+bool PageReadable(uintptr_t address) {
+  return OnOwnPage(address) ||
+         (address >= kPageSize && Sys(SYS_rt_sigprocmask, -1, PageOf(address), 0, 8) != -EFAULT);
+}
+
+bool WordWritable(uintptr_t address) {
+  return (OnOwnPage(address) && OnOwnPage(address + 7)) ||
+         (address != 0 && Sys(SYS_rt_sigprocmask, SIG_BLOCK, 0, address, 8) == 0);
+}
+
+}  // namespace
+
+bool Readable(const void* address, size_t size) {
+  const auto first = reinterpret_cast<uintptr_t>(address);
+  const uintptr_t last = first + size - 1;
+  return PageReadable(first) && (PageOf(last) == PageOf(first) || PageReadable(last));
+}
+
+bool ReadableString(const char* text) {
+  if (!Readable(text, 1)) return false;
+  while (*text++ != '\0') {
+    if (reinterpret_cast<uintptr_t>(text) % kPageSize == 0 && !Readable(text, 1)) return false;
+  }
+  return true;
+}
+
+bool PrepareToWrite(void* address, size_t size) {
+  const auto first = reinterpret_cast<uintptr_t>(address);
+  const uintptr_t last = first + size - 1;
+  return WordWritable(first) && (PageOf(last) == PageOf(first) || WordWritable(last - 7));
+}
+
+bool Apply(std::span<const Patch> patches) {
+  const long memory = Sys(SYS_open, "/proc/thread-self/mem", O_RDWR | O_CLOEXEC);
+  if (memory < 0) return false;
+  bool written = true;
+  for (const Patch& patch : patches) {
+    written = written && Sys(SYS_pwrite64, memory, patch.bytes.data(), patch.size, patch.address) ==
+                             static_cast<long>(patch.size);
+  }
+  Sys(SYS_close, memory);
+  return written;
+}
+
+Scratch::Scratch(size_t size) {
+  const long address =
+      Sys(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (address > 0) bytes_ = {reinterpret_cast<char*>(address), size};
+}
+
+Scratch::~Scratch() {
+  if (!bytes_.empty()) Sys(SYS_munmap, bytes_.data(), bytes_.size());
+}
+
+void Die(std::string_view message) {
+  std::array<char, 200> buffer;
+  Text line(buffer);
+  line << "lockstep: " << message << "\n";
+  Sys(SYS_write, 2, line.c_str(), line.view().size());
+  Sys(SYS_exit_group, 125);
+  __builtin_unreachable();
+}
+
+Text& Text::operator<<(std::string_view piece) {
+  for (const char letter : piece) {
+    if (size_ + 1 < buffer_.size()) buffer_[size_++] = letter;
+  }
+  buffer_[size_] = '\0';
+  return *this;
+}
+
+Text& Text::operator<<(long number) {
+  long power = 1;
+  while (number / power >= 10) power *= 10;
+  for (; power > 0; power /= 10) {
+    const auto digit = static_cast<char>('0' + number / power % 10);
+    *this << std::string_view(&digit, 1);
+  }
+  return *this;
+}
+
+bool Consume(std::string_view& text, std::string_view prefix) {
+  if (text.size() < prefix.size() || std::string_view(text.data(), prefix.size()) != prefix) {
+    return false;
+  }
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+int ConsumeNumber(std::string_view& text) {
+  int number = 0;
+  for (; !text.empty() && text[0] >= '0' && text[0] <= '9'; text.remove_prefix(1)) {
+    number = number * 10 + (text[0] - '0');
+  }
+  return number;
+}
+
+std::string_view BaseName(std::string_view path) {
+  path.remove_prefix(path.rfind('/') + 1);
+  return path;
+}
+
+}  // namespace lockstep::shim

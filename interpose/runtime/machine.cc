@@ -1,0 +1,442 @@
+#include "interpose/runtime/machine.h"
+
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+#include <cstring>
+
+// The shim is compiled without vector registers, so entering it saves only the general ones.
+asm(R"(
+  .macro symbol name
+    .globl \name
+    .hidden \name
+    \name:
+  .endm
+  .macro function name
+    .type \name, @function
+    symbol \name
+    .cfi_startproc
+  .endm
+  .macro end name
+    .cfi_endproc
+    .size \name, . - \name
+  .endm
+  .macro save register
+    push \register
+    .cfi_adjust_cfa_offset 8
+  .endm
+  .macro restore register
+    pop \register
+    .cfi_adjust_cfa_offset -8
+  .endm
+  .macro load_call
+    mov 48(%rdi), %r9
+    mov 40(%rdi), %r8
+    mov 32(%rdi), %r10
+    mov 24(%rdi), %rdx
+    mov 16(%rdi), %rsi
+    mov (%rdi), %rax
+    mov 8(%rdi), %rdi
+  .endm
+  .text
+
+  # Copied to kGate.
+  .balign 16
+  symbol lockstep_gate
+    syscall
+    ret
+  .balign 8
+    syscall
+    ret
+  .balign 8
+  1: .quad 0
+  .balign 16
+  .set ticket, 0
+  .rept 64
+    syscall
+    mov $ticket, %ecx
+    jmp *1b(%rip)
+    .balign 16
+    .set ticket, ticket + 1
+  .endr
+  symbol lockstep_gate_end
+
+  function lockstep_call_kernel
+    load_call
+  symbol lockstep_plain_begin
+    jmp *lockstep_gate_address(%rip)
+  symbol lockstep_return
+    ret
+  end lockstep_call_kernel
+
+  function lockstep_call_unless_changed
+    save %rbx
+    .cfi_rel_offset %rbx, 0
+    save %r12
+    .cfi_rel_offset %r12, 0
+    mov %rsi, %rbx
+    mov %edx, %r12d
+    load_call
+    call lockstep_check
+    restore %r12
+    .cfi_restore %r12
+    restore %rbx
+    .cfi_restore %rbx
+    ret
+  end lockstep_call_unless_changed
+
+  function lockstep_check
+    cmp %r12d, (%rbx)
+    jne 1f
+    mov $0x7ff00008, %ecx
+    jmp *%rcx
+  1: symbol lockstep_check_end
+    mov $-4096, %rax
+    ret
+  end lockstep_check
+
+  # Patched call sites jump to these. A signal takes the thread back to its site, so they change
+  # only what the system call would: and not %r11, which the displaced instruction may read.
+  .balign 64
+  function lockstep_shortcuts
+    .cfi_undefined %rip
+  .set site, 0
+  .rept 64
+    .skip 5, 0x90  # For the displaced instruction.
+    cmp $512, %rax
+    jae 1f
+    lea lockstep_has_shortcut(%rip), %rcx
+    cmpb $0, (%rcx, %rax)
+    je 1f
+    mov lockstep_sites + 8 * site(%rip), %rcx
+    add $2, %rcx
+    jmp lockstep_enter_dispatch
+  1: jmp *lockstep_sites + 8 * site(%rip)
+    .balign 64
+    .set site, site + 1
+  .endr
+  end lockstep_shortcuts
+
+  function lockstep_enter_dispatch
+    .cfi_def_cfa_offset 0
+    .cfi_register %rip, %rcx
+    lea lockstep_dispatch(%rip), %r11
+    jmp lockstep_enter
+  end lockstep_enter_dispatch
+
+  function lockstep_cloned
+    .cfi_undefined %rip
+    lea lockstep_after_clone(%rip), %r11
+    jmp lockstep_enter
+  end lockstep_cloned
+
+  # Stands in for a syscall instruction: builds a Call, runs %r11 on it and goes on at %rcx. Those
+  # are the two registers that the instruction itself destroys.
+  function lockstep_enter
+    .cfi_def_cfa_offset 0
+    .cfi_register %rip, %rcx
+    lea -128(%rsp), %rsp
+    .cfi_adjust_cfa_offset 128
+    save %rsp
+    save %rcx
+    .cfi_rel_offset %rip, 0
+    pushfq
+    .cfi_adjust_cfa_offset 8
+    addq $128, 16(%rsp)
+  .irp register, %r9, %r8, %r10, %rdx, %rsi, %rdi, %rax, %rbp
+    save \register
+  .endr
+    .cfi_rel_offset %rbp, 0
+    mov %rsp, %rbp
+    .cfi_def_cfa_register %rbp
+    lea 8(%rsp), %rdi
+    and $-16, %rsp
+    cld
+    call *%r11
+    mov %rbp, %rsp
+    .cfi_def_cfa_register %rsp
+    restore %rbp
+    .cfi_restore %rbp
+  .irp register, %r11, %rdi, %rsi, %rdx, %r10, %r8, %r9
+    restore \register
+  .endr
+    popfq
+    .cfi_adjust_cfa_offset -8
+    restore %rcx
+    .cfi_register %rip, %rcx
+    lea 136(%rsp), %rsp
+    .cfi_adjust_cfa_offset -136
+    jmp *%rcx
+  end lockstep_enter
+
+  # Puts the restorer in %rax in place of the program's handler, and runs BeforeHandler.
+  .macro before_handler
+    xchg %rax, (%rsp)
+  .irp register, %rax, %rdi, %rsi, %rdx, %rdx
+    save \register
+  .endr
+    call lockstep_before_handler
+  .irp register, %rdx, %rdx, %rsi, %rdi, %r11
+    restore \register
+  .endr
+    xor %eax, %eax
+  .endm
+
+  # For a handler without SA_SIGINFO, which cannot change its context.
+  function lockstep_wrapper
+    lea __restore_rt(%rip), %rax
+    before_handler
+    jmp *%r11
+  end lockstep_wrapper
+
+  function lockstep_wrapper_with_info
+    lea __restore_rt(%rip), %rax
+    before_handler
+    save %rdx
+    call *%r11
+    mov (%rsp), %rdi
+    call lockstep_after_handler
+    restore %rdx
+    ret
+  end lockstep_wrapper_with_info
+
+  # The unwinder of a program that the shim has loaded cannot get past a frame of the shim's.
+  function lockstep_wrapper_without_frame
+    mov $0x7ff01000, %eax
+    before_handler
+    jmp *%r11
+  end lockstep_wrapper_without_frame
+
+  # Unwinders know a signal frame by these very bytes, and gdb by this name.
+    nop
+  .type __restore_rt, @function
+  symbol __restore_rt
+    movq $15, %rax
+    syscall
+  .size __restore_rt, . - __restore_rt
+
+  function lockstep_start
+    .cfi_undefined %rip
+    mov %rsp, %rdi
+    call lockstep_run_as_program
+    xor %edx, %edx
+    jmp *%rax
+  end lockstep_start
+
+  # Until the gate is open.
+  function lockstep_unfiltered
+    syscall
+    ret
+  end lockstep_unfiltered
+)");
+
+namespace lockstep::shim {
+
+#pragma GCC visibility push(hidden)
+extern const char kGateCode[] asm("lockstep_gate");
+extern const char kGateCodeEnd[] asm("lockstep_gate_end");
+extern const char kPlainBegin[] asm("lockstep_plain_begin");
+extern const char kReturn[] asm("lockstep_return");
+extern const char kCheck[] asm("lockstep_check");
+extern const char kCheckEnd[] asm("lockstep_check_end");
+extern const char kShortcuts[] asm("lockstep_shortcuts");
+extern const char kCloned[] asm("lockstep_cloned");
+extern const char kEnter[] asm("lockstep_enter");
+extern const char kWrapper[] asm("lockstep_wrapper");
+extern const char kWrapperWithInfo[] asm("lockstep_wrapper_with_info");
+extern const char kWrapperWithoutFrame[] asm("lockstep_wrapper_without_frame");
+extern const char kRestorer[] asm("__restore_rt");
+extern const char kUnfiltered[] asm("lockstep_unfiltered");
+extern const char kImage[] asm("__ehdr_start");
+extern const Elf64_Dyn kDynamicSection[] asm("_DYNAMIC");
+
+// The address of each patched site's system call instruction.
+[[gnu::used]] std::array<uintptr_t, 64> sites asm("lockstep_sites");
+[[gnu::used]] std::array<std::atomic<bool>, 512> has_shortcut asm("lockstep_has_shortcut");
+[[gnu::used]] const char* gate_address asm("lockstep_gate_address") = kUnfiltered;
+#pragma GCC visibility pop
+
+namespace {
+
+constexpr uintptr_t kCheckedGate = kGate + 8;
+constexpr uintptr_t kClonedPointer = kGate + 16;
+constexpr uintptr_t kFirstCloneStub = kGate + 32;
+constexpr uintptr_t kCloneStubSize = 16;
+constexpr uintptr_t kShortcutSize = 64;
+constexpr uintptr_t kJumpLength = 5;
+constexpr uintptr_t kCacheLine = 64;
+constexpr uint64_t kHasRestorer = 0x04000000;
+
+using Instruction = std::array<uint8_t, kJumpLength>;
+
+// mov %r11, 8(%rsp): glibc and musl both save the flag's address so, before `syscall; ret`.
+constexpr Instruction kSavesCancellationFlag = {0x4c, 0x89, 0x5c, 0x24, 0x08};
+constexpr uint8_t kReturnCode = 0xc3;
+
+bool runs_as_program;
+std::atomic<size_t> sites_used;
+std::atomic<uintptr_t> patched_cancellation_point;
+
+uintptr_t Address(const void* code) { return reinterpret_cast<uintptr_t>(code); }
+
+Instruction InstructionBefore(uintptr_t resume) {
+  return *reinterpret_cast<const Instruction*>(resume - kSyscallLength - kJumpLength);
+}
+
+// mov $number, %eax, which after a prefix would load %r8d; or mov N(%rsp), %rax.
+bool LoadsNumber(const Instruction& code, uint8_t byte_before, long number) {
+  const auto immediate = static_cast<uint32_t>(number);
+  return (code[0] == 0xb8 && std::memcmp(&code[1], &immediate, 4) == 0 && byte_before != 0x41) ||
+         std::memcmp(code.data(), "\x48\x8b\x44\x24", 4) == 0;
+}
+
+}  // namespace
+
+uintptr_t RestartAddress(uintptr_t resume) {
+  return resume == kCheckedGate + kSyscallLength ? Address(kCheck) : resume - kSyscallLength;
+}
+
+const std::atomic<uint32_t>* CancellationFlag(const Call& call) {
+  const bool code_precedes = call.resume % kPageSize >= kJumpLength + kSyscallLength;
+  if (!code_precedes || *reinterpret_cast<const uint8_t*>(call.resume) != kReturnCode) {
+    return nullptr;
+  }
+  // In this order, since another thread may be patching it.
+  if (InstructionBefore(call.resume) != kSavesCancellationFlag &&
+      call.resume != patched_cancellation_point) {
+    return nullptr;
+  }
+  return *reinterpret_cast<const std::atomic<uint32_t>* const*>(call.stack + 8);
+}
+
+bool OpenGate() {
+  const long flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE;
+  if (CallKernel({SYS_mmap, {kGate, 2 * kPageSize, PROT_READ | PROT_WRITE, flags, -1}}) != kGate) {
+    return false;
+  }
+  auto* const gate = reinterpret_cast<char*>(kGate);
+  std::memcpy(gate, kGateCode, Address(kGateCodeEnd) - Address(kGateCode));
+  std::memcpy(reinterpret_cast<void*>(kTrappedRestorer), kRestorer, kRestorerLength);
+  *reinterpret_cast<uintptr_t*>(kClonedPointer) = Address(kCloned);
+  if (CallKernel({SYS_mprotect, {kGate, 2 * kPageSize, PROT_READ | PROT_EXEC}}) != 0) return false;
+  gate_address = gate;
+  return true;
+}
+
+Call Context::ToCall(long number, uintptr_t resume) const {
+  const greg_t* r = raw_->uc_mcontext.gregs;
+  return {.number = number,
+          .arguments = {r[REG_RDI], r[REG_RSI], r[REG_RDX], r[REG_R10], r[REG_R8], r[REG_R9]},
+          .resume = resume,
+          .stack = static_cast<uintptr_t>(r[REG_RSP])};
+}
+
+void Context::Finish(long result, uintptr_t resume) {
+  raw_->uc_mcontext.gregs[REG_RAX] = result;
+  raw_->uc_mcontext.gregs[REG_RIP] = Call::Word(resume);
+}
+
+void Context::Divert(long (*handler)(Call&), long number, uintptr_t resume) {
+  raw_->uc_mcontext.gregs[REG_RCX] = Call::Word(resume);
+  raw_->uc_mcontext.gregs[REG_R11] = Call::Word(handler);
+  Finish(number, Address(kEnter));
+}
+
+void* Context::frame_of_restorer() const {
+  return reinterpret_cast<void*>(raw_->uc_mcontext.gregs[REG_RSP]);
+}
+
+void Context::GoToRestorer() { Finish(result(), Address(kRestorer)); }
+
+void Context::LeaveStubs() {
+  uintptr_t at = instruction();
+  const uintptr_t shortcut = at - Address(kShortcuts);
+  if (at == kGate) {
+    at = Address(kPlainBegin);
+  } else if (at == kCheckedGate || (at >= Address(kCheck) && at < Address(kCheckEnd))) {
+    at = Address(kCheck);
+  } else if (at == kGate + kSyscallLength || at == kCheckedGate + kSyscallLength) {
+    at = Address(kReturn);
+  } else if (shortcut < sites.size() * kShortcutSize) {
+    at = sites[shortcut / kShortcutSize] - kJumpLength;
+  }
+  Finish(result(), at);
+}
+
+uintptr_t CloneStub(size_t ticket) { return kFirstCloneStub + ticket * kCloneStubSize; }
+
+std::array<Patch, 2> ShortcutPatches(long number, uintptr_t resume, bool others_run_meanwhile) {
+  has_shortcut[number] = true;
+  const uintptr_t address = resume - kSyscallLength - kJumpLength;
+  const Instruction code = InstructionBefore(resume);
+  const bool is_cancellation_point = code == kSavesCancellationFlag;
+  const uintptr_t written_at_once = others_run_meanwhile ? kCacheLine : kPageSize;
+  const bool might_tear = address % written_at_once > written_at_once - kJumpLength;
+  if (might_tear || !(is_cancellation_point ||
+                      LoadsNumber(code, *reinterpret_cast<const uint8_t*>(address - 1), number))) {
+    return {};
+  }
+  const size_t site = sites_used++;
+  if (site >= sites.size()) return {};
+  sites[site] = resume - kSyscallLength;
+  if (is_cancellation_point) patched_cancellation_point = resume;
+  Patch displaced{Address(kShortcuts) + site * kShortcutSize, code.size()};
+  std::memcpy(displaced.bytes.data(), code.data(), code.size());
+  return {displaced, NearJump(address, displaced.address)};
+}
+
+Patch NearJump(uintptr_t from, uintptr_t to) {
+  const auto distance = static_cast<int64_t>(to - from - kJumpLength);
+  if (distance != static_cast<int32_t>(distance)) return {};
+  Patch patch{from, kJumpLength, {0xe9}};
+  std::memcpy(&patch.bytes[1], &distance, 4);
+  return patch;
+}
+
+Patch FarJump(uintptr_t from, uintptr_t to) {
+  Patch patch{from, 12, {0x48, 0xb8, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xe0}};  // mov to %rax; jmp
+  std::memcpy(&patch.bytes[2], &to, sizeof to);
+  return patch;
+}
+
+Action OwnAction(void (*handler)(int, siginfo_t*, void*), uint64_t flags, uint64_t mask) {
+  return {reinterpret_cast<uintptr_t>(handler), flags | SA_SIGINFO | kHasRestorer,
+          Address(kRestorer), mask};
+}
+
+Action WrapAction(Action action) {
+  if (action.handler <= Address(reinterpret_cast<void*>(SIG_IGN))) return action;
+  const char* with_info = runs_as_program ? kWrapperWithoutFrame : kWrapperWithInfo;
+  const char* wrapper = (action.flags & SA_SIGINFO) != 0 ? with_info : kWrapper;
+  return {Address(wrapper), action.flags | SA_SIGINFO | kHasRestorer, action.handler, action.mask};
+}
+
+Action UnwrapAction(Action action) {
+  if (action.handler == Address(kWrapper)) {
+    action.flags &= ~uint64_t{SA_SIGINFO};
+  } else if (action.handler != Address(kWrapperWithInfo) &&
+             action.handler != Address(kWrapperWithoutFrame)) {
+    return action;
+  }
+  return {action.restorer, action.flags, Address(kRestorer), action.mask};
+}
+
+void RelocateSelf() {
+  runs_as_program = true;
+  const uintptr_t base = Address(kImage);
+  const Elf64_Rela* relocations = nullptr;
+  size_t count = 0;
+  for (const Elf64_Dyn* entry = kDynamicSection; entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == DT_RELA) {
+      relocations = reinterpret_cast<const Elf64_Rela*>(base + entry->d_un.d_ptr);
+    }
+    if (entry->d_tag == DT_RELASZ) count = entry->d_un.d_val / sizeof(Elf64_Rela);
+  }
+  for (size_t i = 0; i < count; ++i) {
+    if (ELF64_R_TYPE(relocations[i].r_info) != R_X86_64_RELATIVE) continue;
+    *reinterpret_cast<uintptr_t*>(base + relocations[i].r_offset) = base + relocations[i].r_addend;
+  }
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+}
+
+}  // namespace lockstep::shim

@@ -1,0 +1,163 @@
+// All that is specific to the processor, x86-64.
+#ifndef INTERPOSE_RUNTIME_MACHINE_H_
+#define INTERPOSE_RUNTIME_MACHINE_H_
+
+#include <elf.h>
+#include <linux/audit.h>
+#include <signal.h>
+#include <ucontext.h>
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+namespace lockstep::shim {
+
+inline constexpr uint32_t kAuditArchitecture = AUDIT_ARCH_X86_64;
+inline constexpr uint16_t kElfMachine = EM_X86_64;
+inline constexpr uintptr_t kPageSize = 4096;
+inline constexpr uintptr_t kSyscallLength = 2;
+
+// System calls made from this page pass the filter. The filter outlives exec, so the address is
+// fixed; it lies where ASan, TSan and MSan all allow a program's memory.
+inline constexpr uintptr_t kGate = 0x7ff00000;
+
+// A copy of the restorer, whose rt_sigreturn is trapped so that AfterHandler can run.
+inline constexpr uintptr_t kTrappedRestorer = kGate + kPageSize;
+inline constexpr uintptr_t kRestorerLength = 9;
+
+// A system call of the program's, as the entry code lays it out on the stack.
+struct Call {
+  int Int(size_t index) const { return static_cast<int>(arguments[index]); }
+
+  template <typename T>
+  T* Pointer(size_t index) const {
+    return reinterpret_cast<T*>(arguments[index]);
+  }
+
+  template <typename T>
+  Call With(size_t index, T value) const {
+    Call changed = *this;
+    changed.arguments[index] = Word(value);
+    return changed;
+  }
+
+  template <typename T>
+  static long Word(T value) {
+    return (long)value;  // NOLINT(google-readability-casting): from integers and pointers alike.
+  }
+
+  long number;
+  std::array<long, 6> arguments;  // Handlers leave these alone: they go back in the registers.
+  uint64_t processor_flags;
+  uintptr_t resume;  // Where the program goes on, with the handler's result as the call's.
+  uintptr_t stack;   // The program's stack pointer.
+};
+
+// Returned by CallUnlessChanged; no system call returns it.
+inline constexpr long kCutShort = -4096;
+
+// Makes the call through the gate. Errors come back as negative numbers.
+long CallKernel(const Call& call) asm("lockstep_call_kernel");
+
+// The same, unless the atomic 32-bit `word` has left `expected` before the call begins or when it
+// would restart.
+long CallUnlessChanged(const Call& call, const void* word,
+                       uint32_t expected) asm("lockstep_call_unless_changed");
+
+// Where to go on, so that the system call that returns to `resume` is made again.
+uintptr_t RestartAddress(uintptr_t resume);
+
+// The word in which libc notes that the thread is cancelled, if the call was made at libc's shared
+// cancellation point (see cancellation.h); otherwise null.
+const std::atomic<uint32_t>* CancellationFlag(const Call& call);
+
+// Returns false if the gate's address is taken. Until then only unfiltered calls work.
+bool OpenGate();
+
+// The registers of an interrupted thread.
+class Context {
+ public:
+  explicit Context(void* raw) : raw_(static_cast<ucontext_t*>(raw)) {}
+
+  uintptr_t instruction() const { return raw_->uc_mcontext.gregs[REG_RIP]; }
+  long result() const { return raw_->uc_mcontext.gregs[REG_RAX]; }
+  uint64_t signal_mask() const { return raw_->uc_sigmask.__val[0]; }
+  uint64_t signal_mask_on_arrival() const { return raw_->uc_mcontext.gregs[REG_OLDMASK]; }
+  void set_signal_mask(uint64_t mask) { raw_->uc_sigmask.__val[0] = mask; }
+
+  // The size of the thread's signal stack; 0 if it has none, or was running on it already.
+  size_t spare_signal_stack() const {
+    const stack_t& stack = raw_->uc_stack;
+    const uintptr_t height = raw_->uc_mcontext.gregs[REG_RSP] - Call::Word(stack.ss_sp);
+    return height < stack.ss_size ? 0 : stack.ss_size;
+  }
+
+  Call ToCall(long number, uintptr_t resume) const;
+  void Finish(long result, uintptr_t resume);
+
+  // Once the signal handler has returned, the thread runs `handler` on its own stack.
+  void Divert(long (*handler)(Call&), long number, uintptr_t resume);
+
+  // For a trap in kTrappedRestorer: the context that it was to restore, and a way to do that.
+  void* frame_of_restorer() const;
+  void GoToRestorer();
+
+  // Moves a thread that is in the gate or a stub to equivalent code that has unwind tables, which
+  // cancellation needs. A CallUnlessChanged that has not finished checks its state again.
+  void LeaveStubs();
+
+ private:
+  ucontext_t* raw_;
+};
+
+// A call that creates a thread or process resumes in the stub of its ticket, which makes the call
+// and then runs AfterClone, in the parent and in the child.
+inline constexpr size_t kCloneTickets = 64;
+uintptr_t CloneStub(size_t ticket);
+
+// Machine code to be written at `address`; `size` is 0 if there is none.
+struct Patch {
+  uintptr_t address;
+  size_t size;
+  std::array<uint8_t, 12> bytes;
+};
+
+// Turns the instruction before the system call that returns to `resume` into a jump to a stub. The
+// stub goes to Dispatch if the call's number has a shortcut, and otherwise back: from 2.41 on,
+// glibc makes many calls at one place. One whole instruction changes, so no thread can be inside
+// the patch. To be applied in order; all are empty if the instruction is not one that we can move.
+std::array<Patch, 2> ShortcutPatches(long number, uintptr_t resume, bool others_run_meanwhile);
+Patch NearJump(uintptr_t from, uintptr_t to);
+Patch FarJump(uintptr_t from, uintptr_t to);
+
+// The kernel's struct sigaction.
+struct Action {
+  uintptr_t handler;
+  uint64_t flags;
+  uintptr_t restorer;
+  uint64_t mask;
+};
+
+// An action for a handler of the shim's own.
+Action OwnAction(void (*handler)(int, siginfo_t*, void*), uint64_t flags, uint64_t mask);
+
+// Puts BeforeHandler and AfterHandler around the program's handler. The kernel stores that handler
+// in place of the restorer, so there is no table for fork, vfork or a racing thread to get wrong.
+Action WrapAction(Action action);
+Action UnwrapAction(Action action);
+
+// What the machine code calls.
+long Dispatch(Call& call) asm("lockstep_dispatch");
+long AfterClone(Call& call) asm("lockstep_after_clone");  // number: result; resume: ticket.
+void BeforeHandler(int signal, siginfo_t* info, void* context) asm("lockstep_before_handler");
+void AfterHandler(void* context) asm("lockstep_after_handler");
+uintptr_t RunAsProgram(uintptr_t* stack) asm("lockstep_run_as_program");  // Gives an entry point.
+
+// Does the dynamic loader's work on the shim, when the kernel has started it as a program.
+void RelocateSelf();
+
+}  // namespace lockstep::shim
+
+#endif  // INTERPOSE_RUNTIME_MACHINE_H_

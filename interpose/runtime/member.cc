@@ -1,0 +1,84 @@
+#include "interpose/runtime/member.h"
+
+#include <linux/futex.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+
+#include <cstring>
+
+#include "interpose/calls/signals.h"
+
+namespace lockstep::shim {
+
+constinit Globals globals{};
+
+namespace {
+
+long SendAttachment(Slot& self, int descriptor) {
+  vclock::SlotIndex sender = World().IndexOf(self);
+  iovec body{&sender, sizeof sender};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof descriptor)> control{};
+  msghdr message{.msg_iov = &body,
+                 .msg_iovlen = 1,
+                 .msg_control = control.data(),
+                 .msg_controllen = control.size()};
+  cmsghdr* header = CMSG_FIRSTHDR(&message);
+  header->cmsg_len = CMSG_LEN(sizeof descriptor);
+  header->cmsg_level = SOL_SOCKET;
+  header->cmsg_type = SCM_RIGHTS;
+  std::memcpy(CMSG_DATA(header), &descriptor, sizeof descriptor);
+  return Sys(SYS_sendmsg, HiddenFd(vclock::kAttachmentFd), &message, MSG_NOSIGNAL);
+}
+
+}  // namespace
+
+Slot& LookUpSelf() {
+  const vclock::SlotIndex index = World().slot_by_tid[Sys(SYS_gettid)];
+  if (index == vclock::kNoSlot) Die("a thread is running that the world has not seen start");
+  return World().slots[index];
+}
+
+void Confess(vclock::Habit habit) {
+  if (Has(habit)) return;
+  World().habits |= habit;
+  World().everyone_signalled = true;
+  World().Disturb();
+}
+
+void RingDaemon() {
+  std::atomic<uint32_t>& asleep = World().daemon_asleep;
+  if (asleep == 0) return;
+  asleep = 0;
+  Sys(SYS_futex, &asleep, FUTEX_WAKE, 1);
+}
+
+long Ask(vclock::Request& request, int attachment) {
+  const uint64_t mask = BlockProgramSignals();
+  Slot& self = Self();
+  request.result = attachment < 0 ? 0 : SendAttachment(self, attachment);
+  if (request.result >= 0) {
+    self.request = request;
+    const vclock::State asking = self.state.load().In(vclock::Phase::kAsking);
+    self.state = asking;
+    Mark(self);
+    RingDaemon();
+    while (self.state.load() == asking) Sys(SYS_futex, &self.state, FUTEX_WAIT, asking.word, 0);
+    request = self.request;
+  }
+  SetSignalMask(mask);
+  return request.result;
+}
+
+void Say(vclock::Notice notice, std::string_view program) {
+  vclock::Request request{.kind = vclock::Request::Kind::kNotice, .notice = notice};
+  Text(request.name) << BaseName(program);
+  Ask(request);
+}
+
+vclock::FileIdentity IdentityOf(int descriptor) {
+  struct stat status;
+  if (Sys(SYS_fstat, descriptor, &status) != 0) return {};
+  return {status.st_dev, status.st_ino};
+}
+
+}  // namespace lockstep::shim

@@ -1,0 +1,120 @@
+// interpose/ is the shim, which makes a program a member of a world. A seccomp filter traps the
+// system calls that carry a time or may wake a thread unheard (calls.cc lists them), and each
+// family of calls has a file of handlers. The kernel still does all the blocking; only timeouts are
+// virtual.
+//
+// The shim uses no libc, allocation, thread-local storage or lock, since it runs inside signal
+// handlers and static programs. A handler of the program's may interrupt it anywhere, call into it
+// again, and never return.
+//
+// This file: the calling thread's and process's place in the world.
+#ifndef INTERPOSE_RUNTIME_MEMBER_H_
+#define INTERPOSE_RUNTIME_MEMBER_H_
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "interpose/runtime/kernel.h"
+#include "vclock/page/page.h"
+
+namespace lockstep::shim {
+
+using vclock::Duration;
+using vclock::Instant;
+using vclock::kNever;
+using vclock::LocalInstant;
+using vclock::Slot;
+
+// Inherited by fork and kept by exec. It lives in the main thread's slot rather than in the shim's
+// variables, which a vfork child would share with its parent.
+struct ProcessData {
+  vclock::Skew skew;
+  std::array<int32_t, vclock::kHiddenFds> hidden;
+  int32_t epoll_with_input;  // An epoll set that watches the world's standard input, or -1.
+  bool has_signalfd;
+  bool sees_packet_stamps;
+  bool catches_own_crash;
+  bool traps_libraries;                    // Its filter has the rows of Need::kLoadedLibraries.
+  std::array<Action, 2> reserved_actions;  // The program's, for the shim's two signals.
+  std::array<uint64_t, 2> masked_by;       // The signals whose handlers would block those two.
+};
+
+struct Spin {
+  Instant began;
+  Instant last_seen;
+  int64_t batches;
+  int64_t blocks;     // How often the thread had blocked, half-way through the free polls.
+  Duration owed;      // For polls that the clock has not been moved for yet.
+  Duration cpu_time;  // As the free polls ended; past the busy limit, as the last batch did.
+  uint32_t traps;     // Globals::traps at that batch.
+  bool past_busy_limit;
+};
+
+inline constexpr size_t kMaxWitnessed = 16;
+
+struct ThreadData {
+  std::atomic<uint32_t> handlers_run;
+  int32_t last_signal;
+  vclock::State timed_out_before_handler;
+  uint64_t blocked_reserved;  // The program believes that it has blocked these.
+  uint64_t pending_reserved;
+  uint64_t children;
+  uint64_t random_draws;
+  long progress_before_adoption;
+  std::span<char>* left_to_parent;  // In a vfork child: memory for the parent to unmap.
+  Spin spin;
+  std::atomic<uint32_t> witnessed_count;
+  std::array<int32_t, kMaxWitnessed> witnessed;
+  ProcessData process;  // Only in a main thread.
+};
+static_assert(sizeof(ThreadData) <= sizeof(Slot::shim_data));
+
+// What the fast paths need without finding their slot.
+struct Globals {
+  vclock::Page* page;
+  vclock::Skew skew;
+  Slot* only_thread;  // Null if anyone else may share this memory.
+  std::atomic<uint32_t> traps;
+  std::atomic<uint32_t> masks_changed;  // By handlers, in the contexts that they returned to.
+};
+extern Globals globals;
+
+inline vclock::Page& World() { return *globals.page; }
+inline Instant Now() { return World().now; }
+
+Slot& LookUpSelf();
+inline Slot& Self() { return globals.only_thread != nullptr ? *globals.only_thread : LookUpSelf(); }
+
+inline ThreadData& DataOf(Slot& slot) {
+  return *reinterpret_cast<ThreadData*>(slot.shim_data.data());
+}
+inline ProcessData& ProcessOf(Slot& slot) {
+  return DataOf(World().slots[World().slot_by_tid[slot.pid]]).process;
+}
+inline int HiddenFd(vclock::Hidden which) { return ProcessOf(Self()).hidden[which]; }
+
+inline void Mark(Slot& slot) { World().Mark(World().IndexOf(slot)); }
+
+// For a thread that something outside the world may have woken.
+inline void ShowAwake(Slot& slot) {
+  if (slot.settled) Mark(slot);
+}
+
+void Confess(vclock::Habit habit);
+inline bool Has(vclock::Habit habit) { return (World().habits & habit) != 0; }
+
+void RingDaemon();
+
+// Waits for the answer, which replaces `request`, and returns its result. No virtual time passes.
+long Ask(vclock::Request& request, int attachment = -1);
+
+// `program` defaults to the caller.
+void Say(vclock::Notice notice, std::string_view program = {});
+
+// The file that a descriptor refers to; zero if none.
+vclock::FileIdentity IdentityOf(int descriptor);
+
+}  // namespace lockstep::shim
+
+#endif  // INTERPOSE_RUNTIME_MEMBER_H_

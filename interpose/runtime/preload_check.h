@@ -1,0 +1,24 @@
+// The filter outlives exec and the shim's handler does not. So whatever runs before the shim, be it
+// the dynamic loader or a library's resolver, must make no call that we trap, or SIGSYS kills the
+// program. No list of those calls stays true, so each program is tried once in a world, as far as
+// the shim. For one that fails, the shim starts first and loads it (loader.h).
+#ifndef INTERPOSE_RUNTIME_PRELOAD_CHECK_H_
+#define INTERPOSE_RUNTIME_PRELOAD_CHECK_H_
+
+#include <span>
+
+#include "interpose/runtime/machine.h"
+
+namespace lockstep::shim {
+
+// As the value of vclock::kWorldVariable: exit with kTrialPassed as soon as the shim has control.
+inline constexpr const char* kOnTrial = "trial";
+inline constexpr int kTrialPassed = 99;
+
+// `trial` executes the open file `program` in this environment, with the shim preloaded and on
+// trial.
+bool ReachesShim(long program, std::span<const char* const> environment, const Call& trial);
+
+}  // namespace lockstep::shim
+
+#endif  // INTERPOSE_RUNTIME_PRELOAD_CHECK_H_

@@ -1,0 +1,182 @@
+// Joining the world: as a preloaded library, or as a program that launches or loads another.
+#include <fcntl.h>
+#include <sys/mman.h>
+
+#include "interpose/calls/crashes.h"
+#include "interpose/calls/exec.h"
+#include "interpose/calls/process.h"
+#include "interpose/calls/random.h"
+#include "interpose/calls/signals.h"
+#include "interpose/runtime/filter.h"
+#include "interpose/runtime/loader.h"
+#include "interpose/runtime/preload_check.h"
+#include "interpose/runtime/traps.h"
+#include "interpose/runtime/vdso.h"
+#include "interpose/runtime/waiter.h"
+
+// The dynamic loader's. Unlike a public variable, no program can have an unfilled copy of it.
+// NOLINTNEXTLINE(readability-identifier-naming, bugprone-reserved-identifier)
+extern "C" [[gnu::weak, gnu::visibility("default")]] char** _dl_argv;
+
+namespace lockstep::shim {
+namespace {
+
+constexpr size_t kRandomBytes = 16;
+
+// What the kernel has put on the new program's stack.
+struct Startup {
+  uint64_t Find(uint64_t type) const {
+    for (const Elf64_auxv_t* entry = auxiliary; entry->a_type != AT_NULL; ++entry) {
+      if (entry->a_type == type) return entry->a_un.a_val;
+    }
+    return 0;
+  }
+
+  std::string_view world;  // Empty outside a world.
+  std::string_view last_entry;
+  Elf64_auxv_t* auxiliary = nullptr;
+};
+
+// Removes our two entries. The auxiliary vector must directly follow the environment, so their
+// place becomes an entry of it that is ignored.
+Startup TakeOurEnvironment(char** environment) {
+  char** end = environment;
+  while (*end != nullptr) ++end;
+  std::string_view world = end - environment >= 2 ? end[-2] : "";
+  if (!Consume(world, vclock::kWorldVariable)) return {};
+  const Startup startup{world, end[-1], reinterpret_cast<Elf64_auxv_t*>(end + 1)};
+  end[-2] = nullptr;
+  end[-1] = reinterpret_cast<char*>(AT_IGNORE);
+  return startup;
+}
+
+void MapPage(std::string_view world) {
+  if (!OpenGate()) Die("the address that the shim needs is in use");
+  const bool is_segment = Consume(world, vclock::kSegmentPrefix);
+  const long page = is_segment ? Sys(SYS_shmat, ConsumeNumber(world), 0, 0)
+                               : Sys(SYS_mmap, 0, sizeof(vclock::Page), PROT_READ | PROT_WRITE,
+                                     MAP_SHARED, ConsumeNumber(world), 0);
+  if (page < 0 && is_segment) {
+    Die("below this ulimit -f, a program cannot be started as another user or in another IPC "
+        "namespace");
+  }
+  if (page < 0) Die("cannot map the world's memory");
+  Sys(SYS_madvise, page, sizeof(vclock::Page), MADV_DONTDUMP);
+  globals.page = reinterpret_cast<vclock::Page*>(page);
+  if (World().settings.magic != vclock::kPageMagic) Die("the shim is from another version");
+}
+
+Slot& TakeSlot() {
+  const auto pid = static_cast<int32_t>(Sys(SYS_getpid));
+  Slot& self = World().slots[World().Enrol(pid)];
+  globals.only_thread = &self;
+  self.pid = pid;
+  return self;
+}
+
+// Does to the slot what exec does to the process.
+void JoinAfterExec(const Startup& startup, const char* path) {
+  MapPage(startup.world);
+  World().command_on_trial = false;
+  Slot& self = TakeSlot();
+  ProcessData& process = ProcessOf(self);
+  globals.skew = process.skew;
+  for (Action& action : process.reserved_actions) {
+    action = {action.handler == kIgnore ? kIgnore : kDefault};
+  }
+  process.masked_by = {};
+  DataOf(self).left_to_parent = nullptr;
+  DataOf(self).witnessed_count = 0;
+  self.holds = 0;
+  Text(self.program) << BaseName(path);
+  self.address_space = vclock::Mix(self.lineage, ++self.programs_run);
+  CatchTraps();
+  if (process.catches_own_crash) CatchOwnCrash();
+  LeaveWait(self);  // If another thread called exec, this one was killed in the middle of anything.
+  Mark(self);
+  const uintptr_t vdso = startup.Find(AT_SYSINFO_EHDR);
+  if (vdso != 0 && !PatchVdso(vdso)) Say(vclock::Notice::kVdsoLocked);
+  if (World().settings.seeded) {
+    DrawRandom({reinterpret_cast<char*>(startup.Find(AT_RANDOM)), kRandomBytes});
+  }
+}
+
+[[noreturn]] void LaunchCommand(const Startup& startup, const char* path, char** arguments,
+                                char** environment) {
+  MapPage(startup.world);
+  const vclock::Settings& settings = World().settings;
+  ProcessOf(TakeSlot()) = {settings.first_skew, settings.hidden, -1};
+  CatchTraps();
+  const uint8_t needs = Need::kAlways | Need::kHiddenFds | (settings.seeded ? Need::kSeed : 0) |
+                        (settings.file_times ? Need::kFileTimes : 0) |
+                        (settings.input ? Need::kInput : 0);
+  if (!InstallFilter(needs, settings.hidden)) Die("this system does not allow a seccomp filter");
+  Call exec = MakeCall(SYS_execve, path, arguments, environment);
+  World().launch_error = static_cast<int32_t>(-Exec(exec));
+  Sys(SYS_exit_group, 126);
+  __builtin_unreachable();
+}
+
+using Initialiser = void();
+
+const char* own_path;
+
+void StayOut() {}
+
+void TellFirstCopy() {
+  const std::span<const char> libc = FindLibc();
+  Sys(SYS_prctl, vclock::kServiceOption, vclock::Service::kNoteLibc, libc.data(),
+      libc.data() + libc.size());
+}
+
+void FinishJoining() {
+  NoteLibc(FindLibc());
+  AwaitDebuggerIfAsked(own_path);
+}
+
+// The dynamic loader calls this as it relocates the shim, and so before any of libc's own start-up,
+// which makes calls that we trap. Other objects may not be relocated yet.
+[[gnu::used]] Initialiser* JoinAsLibrary() asm("lockstep_join_as_library");
+Initialiser* JoinAsLibrary() {
+  if (&_dl_argv == nullptr) return StayOut;
+  char** end_of_arguments = _dl_argv;
+  while (*end_of_arguments != nullptr) ++end_of_arguments;
+  const Startup startup = TakeOurEnvironment(end_of_arguments + 1);
+  if (startup.world.empty()) return StayOut;
+  if (startup.world == kSecondCopy) return TellFirstCopy;
+  if (startup.world == kOnTrial) Sys(SYS_exit_group, kTrialPassed);
+  own_path = reinterpret_cast<const char*>(startup.Find(AT_EXECFN));
+  JoinAfterExec(startup, own_path);
+  return FinishJoining;
+}
+
+[[gnu::ifunc("lockstep_join_as_library")]] Initialiser Initialise;
+
+// Runs before every other initialiser, libc's included (-z initfirst).
+[[gnu::constructor]] void RunAsLibrary() { Initialise(); }
+
+}  // namespace
+
+uintptr_t RunAsProgram(uintptr_t* stack) {
+  RelocateSelf();
+  char** arguments = reinterpret_cast<char**>(stack + 1);
+  char** environment = arguments + stack[0] + 1;
+  const Startup startup = TakeOurEnvironment(environment);
+  std::string_view launch = startup.last_entry;
+  if (!Consume(launch, vclock::kLaunchVariable)) Die("the shim is not to be run by hand");
+  if (Consume(launch, ":")) LaunchCommand(startup, launch.data(), arguments, environment);
+  const int descriptor = ConsumeNumber(launch);
+  const char* path = launch.data() + 1;
+  JoinAfterExec(startup, path);
+  const uintptr_t entry = Load(descriptor, path, startup.auxiliary);
+  AwaitDebuggerIfAsked(path);
+  return entry;
+}
+
+}  // namespace lockstep::shim
+
+// ASan refuses to run behind a preloaded library unless told otherwise.
+// NOLINTNEXTLINE(readability-identifier-naming, bugprone-reserved-identifier)
+extern "C" [[gnu::visibility("default")]] const char* __asan_default_options() {
+  return "verify_asan_link_order=0";
+}

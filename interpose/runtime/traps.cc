@@ -1,0 +1,121 @@
+#include "interpose/runtime/traps.h"
+
+#include <link.h>
+
+#include <utility>
+
+#include "interpose/calls/signals.h"
+#include "interpose/calls/takeover.h"
+#include "interpose/runtime/filter.h"
+
+// Null in a program that the shim has loaded itself.
+#pragma weak _r_debug
+
+namespace lockstep::shim {
+namespace {
+
+constexpr int kCodeOfFilter = 1;  // SYS_SECCOMP
+
+// A patch costs about as much as this many traps.
+constexpr uint32_t kTrapsBeforeShortcut = 8;
+
+// As large as Go's.
+constexpr size_t kRoomySignalStack = 32 * size_t{1024};
+
+std::array<std::atomic<uint8_t>, 256> traps_by_site;
+uintptr_t libc_begin;
+uintptr_t libc_end;
+
+bool InLibc(uintptr_t address) { return address >= libc_begin && address < libc_end; }
+
+void Enter(Context& context, long (*handler)(Call&), long number, uintptr_t resume) {
+  // Outside a signal handler, masks and context switches behave as the program expects. But a
+  // runtime that makes its own calls, such as Go's, may have no stack to spare except its signal
+  // stack.
+  if (InLibc(resume) || context.spare_signal_stack() < kRoomySignalStack) {
+    context.Divert(handler, number, resume);
+    return;
+  }
+  if (handler == Adopt) SetSignalMask(context.signal_mask());
+  Call call = context.ToCall(number, resume);
+  const uint32_t masks_changed = globals.masks_changed;
+  const long result = handler(call);
+  context.Finish(result, call.resume);
+  if (number == SYS_rt_sigprocmask || RowOf(number).handler == RowOf(SYS_clone).handler ||
+      globals.masks_changed != masks_changed) {
+    context.set_signal_mask(BlockProgramSignals());
+  }
+}
+
+void ShortcutIfFrequent(long number, uintptr_t resume) {
+  const size_t site = vclock::Scramble(resume - libc_begin) % traps_by_site.size();
+  if (++traps_by_site[site] % kTrapsBeforeShortcut != 0) return;
+  const bool others_run_meanwhile = globals.only_thread == nullptr && !World().settings.one_cpu;
+  const std::array<Patch, 2> patches = ShortcutPatches(number, resume, others_run_meanwhile);
+  if (patches.back().size != 0) Apply(patches);
+}
+
+void OnTrap(int signal, siginfo_t* info, void* raw) {
+  if (info->si_code != kCodeOfFilter || info->si_errno != kTrapTag) {
+    DeliverReserved(signal, info, raw);
+    return;
+  }
+  Context context(raw);
+  if (info->si_syscall == SYS_rt_sigreturn) {
+    AfterHandler(context.frame_of_restorer());
+    context.GoToRestorer();
+    return;
+  }
+  globals.traps.store(globals.traps + 1, std::memory_order_relaxed);
+  const uintptr_t resume = context.instruction();
+  if (RowOf(info->si_syscall).hot && InLibc(resume)) ShortcutIfFrequent(info->si_syscall, resume);
+  Enter(context, Dispatch, info->si_syscall, resume);
+}
+
+void OnWake(int signal, siginfo_t* info, void* raw) {
+  if (info->si_code != SI_TKILL || info->si_pid != World().settings.daemon_pid) {
+    DeliverReserved(signal, info, raw);
+    return;
+  }
+  Slot& self = Self();
+  self.signal_due = false;
+  Context context(raw);
+  const vclock::Adoption asked = std::exchange(self.adoption, {});
+  const bool will_restart = context.instruction() == asked.return_address - kSyscallLength &&
+                            context.result() == asked.call;
+  const bool was_cut = context.instruction() == asked.return_address &&
+                       (context.result() == -EINTR || context.result() > 0);
+  if (will_restart || was_cut) {
+    DataOf(self).progress_before_adoption = was_cut ? std::max(context.result(), 0L) : 0;
+    Enter(context, Adopt, asked.call, asked.return_address);
+  } else {
+    context.LeaveStubs();
+  }
+}
+
+}  // namespace
+
+std::span<const char> FindLibc() {
+  if (&_r_debug == nullptr) return {};
+  for (const link_map* library = _r_debug.r_map; library != nullptr; library = library->l_next) {
+    if (BaseName(library->l_name) != "libc.so.6") continue;
+    return {reinterpret_cast<const char*>(library->l_addr),
+            reinterpret_cast<const char*>(library->l_ld)};
+  }
+  return {};
+}
+
+void NoteLibc(std::span<const char> code) {
+  libc_begin = reinterpret_cast<uintptr_t>(code.data());
+  libc_end = libc_begin + code.size();
+}
+
+void CatchTraps() {
+  const Action trap = OwnAction(OnTrap, SA_ONSTACK | SA_NODEFER | SA_RESTART, 0);
+  const Action wake = OwnAction(OnWake, SA_ONSTACK | SA_RESTART, ~SignalBit(SIGSYS));
+  Sys(SYS_rt_sigaction, SIGSYS, &trap, 0, 8);
+  Sys(SYS_rt_sigaction, vclock::kWakeSignal, &wake, 0, 8);
+  ChangeSignalMask(SIG_UNBLOCK, kReservedSignals);
+}
+
+}  // namespace lockstep::shim

@@ -1,0 +1,115 @@
+#include "vclock/daemon/triage.h"
+
+#include <linux/futex.h>
+#include <linux/major.h>
+#include <sys/socket.h>
+#include <sys/sysmacros.h>
+
+#include "vclock/daemon/stillness.h"
+#include "vclock/page/transfers.h"
+
+namespace lockstep::vclock {
+namespace {
+
+// An adoption costs about as much as this many looks.
+constexpr int kLooksBeforeAdoption = 6;
+
+bool IsPseudoTerminal(const struct stat& file) {
+  return S_ISCHR(file.st_mode) && (major(file.st_rdev) == UNIX98_PTY_SLAVE_MAJOR ||
+                                   file.st_rdev == makedev(TTYAUX_MAJOR, 2));
+}
+
+// Elsewhere poll may not tell when a read would return. Event descriptors have no file type.
+bool PollMatchesRead(const struct stat& file) {
+  return S_ISSOCK(file.st_mode) || S_ISFIFO(file.st_mode) || (file.st_mode & S_IFMT) == 0 ||
+         IsPseudoTerminal(file);
+}
+
+// Only a signal, or a change in a child's state, ends these.
+bool AwaitsSignal(long call) {
+  return call == SYS_pause || call == SYS_rt_sigsuspend || call == SYS_rt_sigtimedwait ||
+         call == SYS_wait4 || call == SYS_waitid;
+}
+
+}  // namespace
+
+Settler::Outcome Settler::Settle(bool keep_everyone_unsure) {
+  Outcome outcome;
+  ++round_;
+  std::vector<Member*> to_adopt;
+  for (const SlotIndex index : roster_.unsure()) {
+    Member& member = roster_[index];
+    if (member.tid == 0) continue;
+    if (ReadsInput(member, page_.settings)) outcome.reads_input = &member;
+    outcome.output_blocked |= WritesOutput(member, page_.settings);
+    if (member.waiting()) continue;
+    roster_.SlotOf(member).seen_in_call = static_cast<int32_t>(member.sighting.call);
+    if (WantsAdoption(member)) to_adopt.push_back(&member);
+  }
+  for (Member* member : to_adopt) {
+    member->adoption_tried = page_.now;
+    member->adopted_in_round = round_;
+    member->looks_in_same_read = 0;
+    roster_.AskToAdopt(*member);
+    outcome.adopting = true;
+  }
+  if (outcome.adopting || outcome.output_blocked) return outcome;
+  roster_.Settle([&](Member& member) { return keep_everyone_unsure || !SettleOne(member); });
+  return outcome;
+}
+
+bool Settler::WantsAdoption(Member& member) {
+  const Sighting& seen = member.sighting;
+  const uint16_t habits = page_.habits;
+  if (seen.call == Sighting::kHiddenCall && (habits & (kLimitsReceives | kLimitsSends)) != 0) {
+    notices_.SayOnce(ThreadName(member.tid),
+                     "is not dumpable, so its socket timeouts, if it has any, never fire");
+  }
+  const bool receives = IsReceive(seen.call);
+  if ((!receives && !IsSend(seen.call)) || member.adoption_tried == page_.now.load()) return false;
+  if (member.adopted_in_round != 0) {
+    member.adoption_pays =
+        round_ - std::exchange(member.adopted_in_round, 0) > kLooksBeforeAdoption;
+  }
+  const size_t flags = FlagsArgument(seen.call);
+  const bool can_be_witnessed = receives && seen.call != SYS_recvmmsg && seen.call != SYS_splice &&
+                                (flags == 0 || (seen.arguments[flags] & MSG_WAITALL) == 0);
+  const bool saves_looks =
+      can_be_witnessed &&
+      (member.adoption_pays || ++member.looks_in_same_read == kLooksBeforeAdoption);
+  const bool may_time_out = (habits & (receives ? kLimitsReceives : kLimitsSends)) != 0;
+  const bool may_be_terminal = receives && (habits & kOpensTerminals) != 0;
+  if (!saves_looks && !may_time_out && !may_be_terminal) return false;
+  const auto file = StatDescriptor(member.tid, static_cast<int>(seen.arguments[0]));
+  return file &&
+         ((saves_looks && PollMatchesRead(*file)) || (may_time_out && S_ISSOCK(file->st_mode)) ||
+          (may_be_terminal && IsPseudoTerminal(*file)));
+}
+
+// Returns whether we will hear of everything that can end the member's wait.
+bool Settler::SettleOne(Member& member) {
+  const Sighting& seen = member.sighting;
+  if (seen.state == Sighting::State::kStopped) return false;
+  if (member.waiting()) {
+    if (member.wait.reads_input) return false;
+    if (member.wait.parked()) return true;
+    if (member.witnessed()) {
+      if (member.witness_spent == member.state) return false;
+      for (size_t i = 0; i < member.wait.cue_count; ++i)
+        roster_.SleepsOn(member, member.wait.cues[i]);
+      return true;
+    }
+  }
+  if (seen.call != SYS_futex) return AwaitsSignal(seen.call);
+  const int operation = static_cast<int>(seen.arguments[1]) & FUTEX_CMD_MASK;
+  if ((operation != FUTEX_WAIT && operation != FUTEX_WAIT_BITSET) ||
+      (page_.habits & kRequeuesFutexes) != 0) {
+    return false;
+  }
+  const bool is_private = (seen.arguments[1] & FUTEX_PRIVATE_FLAG) != 0;
+  roster_.SleepsOn(member,
+                   FutexCue(seen.arguments[0], is_private, roster_.SlotOf(member).address_space));
+  return true;
+}
+
+}  // namespace lockstep::vclock

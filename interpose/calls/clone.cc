@@ -96,7 +96,7 @@ long Clone(Call& call) {
     Say(vclock::Notice::kTooManyThreads);
     return -EAGAIN;
   }
-  if ((flags & CLONE_PARENT) != 0) Confess(vclock::kWatchesDeaths);
+  if ((flags & CLONE_PARENT) != 0) NoteHazard(vclock::kWatchesDeaths);
   // No handler may run in the child before it has a slot.
   const uint64_t signal_mask = BlockProgramSignals();
   Slot& self = Self();
@@ -137,7 +137,7 @@ long AfterClone(Call& call) {
     if (!ticket.has(CLONE_SIGHAND) && ticket.process.catches_own_crash) WatchSelf();
     if (!ticket.has(CLONE_VM)) {
       for (std::atomic<int>& users : ticket_users) users.store(0, std::memory_order_relaxed);
-      ForgetOtherThreadsWitnesses();
+      ForgetOtherThreadsEntries();
     } else if (!ticket.has(CLONE_VFORK)) {
       --ticket_users[index];
     }

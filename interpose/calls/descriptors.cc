@@ -59,7 +59,7 @@ long Fcntl(Call& call) {
   const int command = call.Int(1);
   if (command == F_SETOWN || command == F_SETOWN_EX || command == F_NOTIFY ||
       command == F_SETLEASE || (command == F_SETFL && (call.Int(2) & O_ASYNC) != 0)) {
-    Confess(vclock::kAsksKernelForSignals);
+    NoteHazard(vclock::kAsksKernelForSignals);
   }
   return CallKernel(call);
 }

@@ -143,7 +143,7 @@ long ExecWithShim(const Target& target, Workspace& work, const char** lists,
   if (kind == Kind::kUnknown || can_preload) {
     const Call exec = MakeCall(SYS_execveat, target.directory, target.path, target.arguments.data(),
                                lists, target.flags);
-    set_mode(kOnTrial);
+    set_mode(kPreloadCheck);
     ours[1] = preload.c_str();
     if (kind == Kind::kUnknown ||
         (MayPreload(target.environment) && ReachesShim(program, target.environment, exec))) {

@@ -28,7 +28,7 @@ long Open(Call& call) {
     if (const long stream = OpenRandom(call.Int(path_index + 1)); stream >= 0) return stream;
   }
   const long file = CallCancellable(call.With(path_index, ResolveOwnExecutable(path)));
-  if (file >= 0 && Has(vclock::kOpensTerminals)) WitnessIfTerminal(static_cast<int>(file));
+  if (file >= 0 && HasHazard(vclock::kOpensTerminals)) WatchIfTerminal(static_cast<int>(file));
   return file;
 }
 
@@ -55,12 +55,11 @@ long Ioctl(Call& call) {
   const auto request = static_cast<uint32_t>(call.Int(1));
   if (request == SIOCGSTAMP_OLD || request == SIOCGSTAMPNS_OLD) return LastPacketStamp(call);
   if (request == FIOASYNC || request == FIOSETOWN || request == SIOCSPGRP) {
-    Confess(vclock::kAsksKernelForSignals);
+    NoteHazard(vclock::kAsksKernelForSignals);
   }
   if (request != TIOCSPTLCK && request != TIOCGPTPEER) return CallKernel(call);
   const long result = CallKernel(call);
-  if (result >= 0)
-    WitnessIfTerminal(request == TIOCGPTPEER ? static_cast<int>(result) : call.Int(0));
+  if (result >= 0) WatchIfTerminal(request == TIOCGPTPEER ? static_cast<int>(result) : call.Int(0));
   return result;
 }
 

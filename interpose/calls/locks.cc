@@ -18,10 +18,10 @@ void Stir(const Call& call, size_t address_index) {
   Slot& self = Self();
   ShowAwake(self);
   const bool is_private = (call.Int(1) & FUTEX_PRIVATE_FLAG) != 0;
-  const vclock::Cue cue =
-      vclock::FutexCue(call.arguments[address_index], is_private, self.address_space);
-  if (!World().cue_has_sleepers[cue]) return;
-  World().stirred_cues.Mark(cue);
+  const vclock::Bucket bucket =
+      vclock::FutexBucket(call.arguments[address_index], is_private, self.address_space);
+  if (!World().bucket_has_sleepers[bucket]) return;
+  World().woken_buckets.Mark(bucket);
   World().Disturb();
 }
 
@@ -81,7 +81,7 @@ long Futex(Call& call) {
       return WaitUntil(call, kFutexTimeout, FutexClock(call));
     case FUTEX_REQUEUE:
     case FUTEX_CMP_REQUEUE:
-      Confess(vclock::kRequeuesFutexes);
+      NoteHazard(vclock::kRequeuesFutexes);
       return CallKernel(call);
     case FUTEX_WAKE_OP:
       Stir(call, 4);

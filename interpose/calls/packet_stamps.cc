@@ -81,7 +81,7 @@ long ReceiveUntil(const Call& call, LocalInstant deadline) {
 }  // namespace
 
 void TranslatePacketStampsFromNow() {
-  Confess(vclock::kStampsPackets);
+  NoteHazard(vclock::kStampsPackets);
   bool& installed = ProcessOf(Self()).sees_packet_stamps;
   installed = installed || InstallFilter(Need::kPacketStamps, {});
 }
@@ -101,7 +101,7 @@ long Recvmmsg(Call& call) {
 }
 
 long LastPacketStamp(Call& call) {
-  Confess(vclock::kStampsPackets);
+  NoteHazard(vclock::kStampsPackets);
   const long result = CallKernel(call);
   if (result == 0) Translate(call.Pointer<void>(2), call.Int(1) == SIOCGSTAMPNS_OLD);
   return result;

@@ -128,7 +128,7 @@ long SelectUntil(const Call& call, LocalInstant deadline, const uint64_t* mask) 
   long result = kTimedOut;
   if (sets.saved()) {
     if (const long ready = CallKernel(untimed.With(4, &none))) return ready;
-    std::array<pollfd, kMaxWitnessed + 1> list;
+    std::array<pollfd, kMaxWatched + 1> list;
     const std::span<pollfd> descriptors = sets.List(list);
     if (TimesOutAtOnce(waiter, descriptors)) return 0;
     sets.Restore();
@@ -216,7 +216,8 @@ long EpollWait(Call& call) {
 long EpollCtl(Call& call) {
   const long result = CallKernel(call);
   if (result != 0) return result;
-  if (call.Int(1) == EPOLL_CTL_ADD && Has(vclock::kOpensTerminals)) WitnessIfTerminal(call.Int(2));
+  if (call.Int(1) == EPOLL_CTL_ADD && HasHazard(vclock::kOpensTerminals))
+    WatchIfTerminal(call.Int(2));
   if (World().settings.input && IdentityOf(call.Int(2)) == World().settings.input) {
     const bool reads =
         call.Int(1) != EPOLL_CTL_DEL && (call.Pointer<epoll_event>(3)->events & EPOLLIN) != 0;

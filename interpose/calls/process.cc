@@ -69,18 +69,18 @@ bool BeingTraced() {
 
 long Prctl(Call& call) {
   if (call.Int(0) == vclock::kServiceOption) return Serve(call);
-  Confess(vclock::kWatchesDeaths);
+  NoteHazard(vclock::kWatchesDeaths);
   return CallKernel(call);
 }
 
 // Only a session's leader can take a terminal, which then sends signals of its own.
 long Setsid(Call& call) {
-  Confess(vclock::kStartsSessions);
+  NoteHazard(vclock::kStartsSessions);
   return CallKernel(call);
 }
 
 long MqNotify(Call& call) {
-  Confess(vclock::kAsksKernelForSignals);
+  NoteHazard(vclock::kAsksKernelForSignals);
   return CallKernel(call);
 }
 

@@ -31,7 +31,7 @@ long SetTimeout(const Call& call) {
       ReadDuration(call.Pointer<timeval>(3), &timeout) != 0 || timeout == Duration::zero()) {
     return CallKernel(call);
   }
-  Confess(IsReceiveTimeout(call.Int(2)) ? vclock::kLimitsReceives : vclock::kLimitsSends);
+  NoteHazard(IsReceiveTimeout(call.Int(2)) ? vclock::kLimitsReceives : vclock::kLimitsSends);
   const timeval encoded{kEncodedTimeout + timeout / std::chrono::microseconds(1), 0};
   return CallKernel(call.With(3, &encoded));
 }

@@ -119,7 +119,7 @@ long ReadTheRest(const Call& call, long done) {
   return done;
 }
 
-// Waits where the witness sees it, then lets the program make its call again.
+// Waits where the wake set sees it, then lets the program make its call again.
 long AdoptPlainRead(Call& call) {
   const int descriptor = call.Int(0);
   // An error can be for poll alone. With no wait posted, the daemon does not ask again.
@@ -140,8 +140,8 @@ long TimeoutError(const Call& call) {
 
 }  // namespace
 
-long Adopt(Call& call) {
-  long done = DataOf(Self()).progress_before_adoption;
+long TakeOver(Call& call) {
+  long done = DataOf(Self()).progress_before_takeover;
   const int descriptor = call.Int(0);
   const bool receives = vclock::IsReceive(call.number);
   const Duration timeout = SocketTimeout(descriptor, receives ? SO_RCVTIMEO : SO_SNDTIMEO);

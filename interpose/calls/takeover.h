@@ -8,8 +8,8 @@
 
 namespace lockstep::shim {
 
-// Finishes an interrupted call, given ThreadData::progress_before_adoption.
-long Adopt(Call& call);
+// Finishes an interrupted call, given ThreadData::progress_before_takeover.
+long TakeOver(Call& call);
 
 }  // namespace lockstep::shim
 

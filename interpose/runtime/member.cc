@@ -38,9 +38,9 @@ Slot& LookUpSelf() {
   return World().slots[index];
 }
 
-void Confess(vclock::Habit habit) {
-  if (Has(habit)) return;
-  World().habits |= habit;
+void NoteHazard(vclock::Hazard hazard) {
+  if (HasHazard(hazard)) return;
+  World().hazards |= hazard;
   World().everyone_signalled = true;
   World().Disturb();
 }

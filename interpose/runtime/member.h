@@ -51,7 +51,7 @@ struct Spin {
   bool past_busy_limit;
 };
 
-inline constexpr size_t kMaxWitnessed = 16;
+inline constexpr size_t kMaxWatched = 16;
 
 struct ThreadData {
   std::atomic<uint32_t> handlers_run;
@@ -61,11 +61,11 @@ struct ThreadData {
   uint64_t pending_reserved;
   uint64_t children;
   uint64_t random_draws;
-  long progress_before_adoption;
+  long progress_before_takeover;
   std::span<char>* left_to_parent;  // In a vfork child: memory for the parent to unmap.
   Spin spin;
-  std::atomic<uint32_t> witnessed_count;
-  std::array<int32_t, kMaxWitnessed> witnessed;
+  std::atomic<uint32_t> watched_count;
+  std::array<int32_t, kMaxWatched> watched;
   ProcessData process;  // Only in a main thread.
 };
 static_assert(sizeof(ThreadData) <= sizeof(Slot::shim_data));
@@ -98,11 +98,11 @@ inline void Mark(Slot& slot) { World().Mark(World().IndexOf(slot)); }
 
 // For a thread that something outside the world may have woken.
 inline void ShowAwake(Slot& slot) {
-  if (slot.settled) Mark(slot);
+  if (slot.dormant) Mark(slot);
 }
 
-void Confess(vclock::Habit habit);
-inline bool Has(vclock::Habit habit) { return (World().habits & habit) != 0; }
+void NoteHazard(vclock::Hazard hazard);
+inline bool HasHazard(vclock::Hazard hazard) { return (World().hazards & hazard) != 0; }
 
 void RingDaemon();
 

@@ -71,13 +71,14 @@ uint64_t Fingerprint(long program, std::span<const char* const> environment) {
 bool ReachesShim(long program, std::span<const char* const> environment, const Call& trial) {
   const uint64_t failed = Fingerprint(program, environment) & ~uint64_t{1};
   const uint64_t passed = failed | 1;
-  std::atomic<uint64_t>& record = World().trials[failed / 2 % World().trials.size()];
+  std::atomic<uint64_t>& record =
+      World().preload_checks[failed / 2 % World().preload_checks.size()];
   if (const uint64_t known = record; (known | 1) == passed) return known == passed;
   // The command is its own trial, since the daemon can start it again.
   const bool is_command = Self().parent_pid == 0 && Self().programs_run == 0;
-  if (is_command) World().command_on_trial = true;
-  const int outcome = is_command ? kTrialPassed : Try(trial);
-  if (outcome == kTrialPassed) record = passed;
+  if (is_command) World().command_before_shim = true;
+  const int outcome = is_command ? kCheckPassed : Try(trial);
+  if (outcome == kCheckPassed) record = passed;
   if (outcome == kTrialFailed) record = failed;
   return outcome != kTrialFailed && outcome != kNoTrial;
 }

@@ -11,9 +11,9 @@
 
 namespace lockstep::shim {
 
-// As the value of vclock::kWorldVariable: exit with kTrialPassed as soon as the shim has control.
-inline constexpr const char* kOnTrial = "trial";
-inline constexpr int kTrialPassed = 99;
+// As the value of vclock::kWorldVariable: exit with kCheckPassed as soon as the shim has control.
+inline constexpr const char* kPreloadCheck = "trial";
+inline constexpr int kCheckPassed = 99;
 
 // `trial` executes the open file `program` in this environment, with the shim preloaded and on
 // trial.

@@ -77,7 +77,7 @@ Slot& TakeSlot() {
 // Does to the slot what exec does to the process.
 void JoinAfterExec(const Startup& startup, const char* path) {
   MapPage(startup.world);
-  World().command_on_trial = false;
+  World().command_before_shim = false;
   Slot& self = TakeSlot();
   ProcessData& process = ProcessOf(self);
   globals.skew = process.skew;
@@ -86,7 +86,7 @@ void JoinAfterExec(const Startup& startup, const char* path) {
   }
   process.masked_by = {};
   DataOf(self).left_to_parent = nullptr;
-  DataOf(self).witnessed_count = 0;
+  DataOf(self).watched_count = 0;
   self.holds = 0;
   Text(self.program) << BaseName(path);
   self.address_space = vclock::Mix(self.lineage, ++self.programs_run);
@@ -144,7 +144,7 @@ Initialiser* JoinAsLibrary() {
   const Startup startup = TakeOurEnvironment(end_of_arguments + 1);
   if (startup.world.empty()) return StayOut;
   if (startup.world == kSecondCopy) return TellFirstCopy;
-  if (startup.world == kOnTrial) Sys(SYS_exit_group, kTrialPassed);
+  if (startup.world == kPreloadCheck) Sys(SYS_exit_group, kCheckPassed);
   own_path = reinterpret_cast<const char*>(startup.Find(AT_EXECFN));
   JoinAfterExec(startup, own_path);
   return FinishJoining;

@@ -36,7 +36,7 @@ void Enter(Context& context, long (*handler)(Call&), long number, uintptr_t resu
     context.Divert(handler, number, resume);
     return;
   }
-  if (handler == Adopt) SetSignalMask(context.signal_mask());
+  if (handler == TakeOver) SetSignalMask(context.signal_mask());
   Call call = context.ToCall(number, resume);
   const uint32_t masks_changed = globals.masks_changed;
   const long result = handler(call);
@@ -80,14 +80,14 @@ void OnWake(int signal, siginfo_t* info, void* raw) {
   Slot& self = Self();
   self.signal_due = false;
   Context context(raw);
-  const vclock::Adoption asked = std::exchange(self.adoption, {});
+  const vclock::Takeover asked = std::exchange(self.takeover, {});
   const bool will_restart = context.instruction() == asked.return_address - kSyscallLength &&
                             context.result() == asked.call;
   const bool was_cut = context.instruction() == asked.return_address &&
                        (context.result() == -EINTR || context.result() > 0);
   if (will_restart || was_cut) {
-    DataOf(self).progress_before_adoption = was_cut ? std::max(context.result(), 0L) : 0;
-    Enter(context, Adopt, asked.call, asked.return_address);
+    DataOf(self).progress_before_takeover = was_cut ? std::max(context.result(), 0L) : 0;
+    Enter(context, TakeOver, asked.call, asked.return_address);
   } else {
     context.LeaveStubs();
   }

@@ -23,8 +23,8 @@ bool Waiter::JumpAlone() {
     return world.calm == world.IndexOf(self_) && wait_.deadline < world.alone_until.load();
   };
   if (!next_in_line() || wait_.reads_input || wait_.writes_output || interrupted()) return false;
-  // A thread that has left the witness again has disturbed the calm first.
-  if (world.witness_in_use && (WitnessSawSomething(self_) || !next_in_line())) return false;
+  // A thread that has left the wake set again has disturbed the calm first.
+  if (world.wake_set_in_use && (WakeSetIsReady(self_) || !next_in_line())) return false;
   if (world.settings.checks_shortcuts) {
     self_.would_jump_alone = true;
     return false;
@@ -82,7 +82,7 @@ long Waiter::Run(const Call& call, bool restarts, std::span<const pollfd> descri
     const State waiting = running.In(Phase::kWaiting);
     if (watches_) {
       wait_.kind =
-          EnterWitness(self_, waiting, descriptors, wait_) ? Kind::kWitnessed : Kind::kOther;
+          EnterWakeSet(self_, waiting, descriptors, wait_) ? Kind::kInWakeSet : Kind::kOther;
     }
     self_.wait = wait_;
     long result = kCutShort;
@@ -96,7 +96,7 @@ long Waiter::Run(const Call& call, bool restarts, std::span<const pollfd> descri
     const bool fired = self_.state.load().In(Phase::kWaiting) == waiting
                            ? LeaveWait(self_)
                            : DataOf(self_).timed_out_before_handler == waiting;
-    if (interrupted()) LeaveWitness(Self());
+    if (interrupted()) LeaveWakeSet(Self());
     if (!wait_.parked() && result != kCutShort && result != -EINTR) return result;
     if (fired) return kTimedOut;
     if (result == -EINTR && interrupted()) return result;
@@ -111,7 +111,7 @@ bool LeaveWait(Slot& self) {
   // alone.
   if (left.phase() == Phase::kWaiting) Mark(self);
   while (self.signal_due) Sys(SYS_sched_yield);
-  LeaveWitness(self);
+  LeaveWakeSet(self);
   return left.phase() == Phase::kFired;
 }
 

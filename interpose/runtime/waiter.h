@@ -39,7 +39,7 @@ class Waiter {
   long BlockRestarting(const Call& untimed);
 
   // `untimed` waits for exactly these descriptors, and consumes nothing from them: otherwise the
-  // witness could miss that the thread has woken.
+  // wake set could miss that the thread has woken.
   long Watch(const Call& untimed, std::span<const pollfd> descriptors);
 
   // Notes whether a descriptor is one of the world's inherited streams.

@@ -16,7 +16,7 @@ constexpr int kBufferSize = 32 * 1024;
 void RandomStreams::Open(Descriptor socket, uint64_t key) {
   const int number = socket.get();
   setsockopt(number, SOL_SOCKET, SO_SNDBUF, &kBufferSize, sizeof kBufferSize);
-  witness_.Add(number, EPOLLOUT, WitnessTag::Kind::kRandomStream);
+  wake_set_.Add(number, EPOLLOUT, WakeTag::Kind::kRandomStream);
   streams_[number] = {std::move(socket), key, 0};
   Refill(number);
 }
@@ -31,7 +31,7 @@ void RandomStreams::Refill(int socket) {
   if (sent >= 0) {
     stream.position += sent;
   } else if (errno != EAGAIN) {
-    witness_.Remove(socket);
+    wake_set_.Remove(socket);
     streams_.erase(found);
   }
 }

@@ -9,11 +9,11 @@ namespace lockstep::vclock {
 
 class RandomStreams {
  public:
-  explicit RandomStreams(Witness& witness) : witness_(witness) {}
+  explicit RandomStreams(WakeSet& wake_set) : wake_set_(wake_set) {}
 
   void Open(Descriptor socket, uint64_t key);
 
-  // For a socket that the witness has reported.
+  // For a socket that the wake set has reported.
   void Refill(int socket);
 
   bool empty() const { return streams_.empty(); }
@@ -25,7 +25,7 @@ class RandomStreams {
     uint64_t position;
   };
 
-  Witness& witness_;
+  WakeSet& wake_set_;
   absl::flat_hash_map<int, Stream> streams_;
 };
 

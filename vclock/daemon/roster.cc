@@ -29,7 +29,7 @@ Member& Roster::operator[](SlotIndex index) {
 
 void Roster::Absorb() {
   page_.changed_slots.Drain([&](size_t index) { Read(index); });
-  page_.stirred_cues.Drain([&](size_t cue) { SuspectSleepers(cue, cue); });
+  page_.woken_buckets.Drain([&](size_t bucket) { SuspectSleepers(bucket, bucket); });
   if (Take(page_.everyone_signalled)) SuspectEveryone();
 }
 
@@ -73,16 +73,16 @@ void Roster::ReadIdentity(Member& member) {
 // If the thread moves on while we read, it marks its slot again.
 void Roster::SetState(Member& member, State state) {
   if (state == member.state) return;
-  witnessed_count_ -= member.witnessed() ? 1 : 0;
+  in_wake_set_count_ -= member.in_wake_set() ? 1 : 0;
   member.state = state;
-  member.adoption_tried = kNever;
+  member.takeover_tried = kNever;
   const Slot& slot = SlotOf(member);
   if (!member.waiting()) {
     agenda_.Cancel(OwnerOf(member));
     return;
   }
   member.wait = slot.wait;
-  witnessed_count_ += member.witnessed() ? 1 : 0;
+  in_wake_set_count_ += member.in_wake_set() ? 1 : 0;
   if (member.wait.kind == Wait::Kind::kSpinStep) {
     agenda_.SetSpinStep(OwnerOf(member), member.wait.deadline);
   } else {
@@ -113,8 +113,8 @@ void Roster::Poke(Member& member) {
   if (slot.state.load() != member.state || !SendWakeSignal(member)) slot.signal_due = false;
 }
 
-void Roster::AskToAdopt(Member& member) {
-  SlotOf(member).adoption = {member.sighting.return_address,
+void Roster::AskToTakeOver(Member& member) {
+  SlotOf(member).takeover = {member.sighting.return_address,
                              static_cast<int32_t>(member.sighting.call)};
   SendWakeSignal(member);
 }
@@ -124,8 +124,8 @@ void Roster::List(Member& member) {
   member.listed = true;
   ++doubts_;
   unsure_.push_back(member.index);
-  SlotOf(member).settled.store(false, std::memory_order_relaxed);
-  ForgetCues(member);
+  SlotOf(member).dormant.store(false, std::memory_order_relaxed);
+  ForgetBuckets(member);
 }
 
 void Roster::Suspect(Member& member) {
@@ -146,13 +146,13 @@ void Roster::SuspectEveryone() {
   for (Member& member : members_) Suspect(member);
 }
 
-void Roster::SleepsOn(Member& member, Cue cue) {
-  member.cues.push_back(cue);
-  sleepers_.emplace(cue, member.index);
-  page_.cue_has_sleepers[cue] = true;
+void Roster::SleepsOn(Member& member, Bucket bucket) {
+  member.buckets.push_back(bucket);
+  sleepers_.emplace(bucket, member.index);
+  page_.bucket_has_sleepers[bucket] = true;
 }
 
-bool Roster::SuspectSleepers(Cue first, Cue last) {
+bool Roster::SuspectSleepers(Bucket first, Bucket last) {
   for (bool any = false;; any = true) {
     const auto sleeper = sleepers_.lower_bound({first, 0});
     if (sleeper == sleepers_.end() || sleeper->first > last) return any;
@@ -160,21 +160,21 @@ bool Roster::SuspectSleepers(Cue first, Cue last) {
   }
 }
 
-void Roster::ForgetCues(Member& member) {
-  for (const Cue cue : member.cues) {
-    sleepers_.erase({cue, member.index});
-    const auto other = sleepers_.lower_bound({cue, 0});
-    page_.cue_has_sleepers[cue] = other != sleepers_.end() && other->first == cue;
+void Roster::ForgetBuckets(Member& member) {
+  for (const Bucket bucket : member.buckets) {
+    sleepers_.erase({bucket, member.index});
+    const auto other = sleepers_.lower_bound({bucket, 0});
+    page_.bucket_has_sleepers[bucket] = other != sleepers_.end() && other->first == bucket;
   }
-  member.cues.clear();
+  member.buckets.clear();
 }
 
-void Roster::Settle(const std::function<bool(Member&)>& stays_unsure) {
+void Roster::KeepUnsure(const std::function<bool(Member&)>& stays_unsure) {
   std::erase_if(unsure_, [&](SlotIndex index) {
     Member& member = members_[index];
     member.listed = member.tid != 0 && stays_unsure(member);
     member.suspected = false;
-    if (member.tid != 0) SlotOf(member).settled.store(!member.listed, std::memory_order_relaxed);
+    if (member.tid != 0) SlotOf(member).dormant.store(!member.listed, std::memory_order_relaxed);
     return !member.listed;
   });
 }
@@ -199,7 +199,7 @@ void Roster::Bury(Member& member) {
     for (const int tid : listeners_.list_all_threads()) page_.Enrol(tid);
   }
   // The kernel wakes those who join the thread, or wait for a robust mutex that it held.
-  SuspectSleepers(0, kSharedCues - 1);
+  SuspectSleepers(0, kSharedBuckets - 1);
   // A main thread's slot has its process's data, so it stays until the process ends.
   if (!is_main_thread) Release(index);
   if (pid == 0) {
@@ -227,7 +227,7 @@ void Roster::RetireIfEnded(int pid) {
     page_.Mark(main_thread);  // Another thread has called exec, and so taken the main thread's id.
   }
   SuspectProcess(parent);
-  if ((page_.habits & kWatchesDeaths) != 0) {
+  if ((page_.hazards & kWatchesDeaths) != 0) {
     for (Member& member : members_) Suspect(member);
   }
 }

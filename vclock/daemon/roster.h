@@ -1,5 +1,5 @@
 // The daemon's record of the world's threads and processes, and of which threads it is *unsure*:
-// those that may be running. Every other thread is settled, and costs nothing until something that
+// those that may be running. Every other thread is dormant, and costs nothing until something that
 // could wake it happens.
 #ifndef VCLOCK_DAEMON_ROSTER_H_
 #define VCLOCK_DAEMON_ROSTER_H_
@@ -19,7 +19,7 @@ namespace lockstep::vclock {
 
 struct Member {
   bool waiting() const { return state.phase() == Phase::kWaiting; }
-  bool witnessed() const { return waiting() && wait.kind == Wait::Kind::kWitnessed; }
+  bool in_wake_set() const { return waiting() && wait.kind == Wait::Kind::kInWakeSet; }
 
   SlotIndex index = kNoSlot;
   int tid = 0;  // 0: no thread, or a main thread that has ended before its process.
@@ -30,17 +30,17 @@ struct Member {
   State state{};
   Wait wait{};
 
-  bool listed = false;     // In Roster::unsure().
-  bool suspected = false;  // Something may have woken it that its slot does not show yet.
-  State witness_spent{};   // The witness has already reported this wait, and will not again.
-  std::vector<Cue> cues;   // What it has settled on.
+  bool listed = false;          // In Roster::unsure().
+  bool suspected = false;       // Something may have woken it that its slot does not show yet.
+  State already_reported{};     // The wake set has already reported this wait, and will not again.
+  std::vector<Bucket> buckets;  // What it sleeps on, while it is dormant.
   ThreadProbe probe;
   Sighting sighting;
 
   int looks_in_same_read = 0;
-  Instant adoption_tried = kNever;
-  uint64_t adopted_in_round = 0;
-  bool adoption_pays = false;
+  Instant takeover_tried = kNever;
+  uint64_t taken_over_in_round = 0;
+  bool takeover_pays = false;
 };
 
 class Roster {
@@ -65,21 +65,21 @@ class Roster {
   void Poke(Member& member);
 
   // Asks the shim to take over the call that the member was last seen in.
-  void AskToAdopt(Member& member);
+  void AskToTakeOver(Member& member);
 
   void List(Member& member);
   void Suspect(Member& member);
   void SuspectProcess(int pid);
   void SuspectEveryone();
-  bool SuspectSleepers(Cue first, Cue last);  // Returns whether there were any.
+  bool SuspectSleepers(Bucket first, Bucket last);  // Returns whether there were any.
 
   // For a member that the kernel says has ended. Whoever that may wake becomes suspected.
   void Bury(Member& member);
 
   // Keeps listed only those for which `stays_unsure` holds, or none that have ended.
-  void Settle(const std::function<bool(Member&)>& stays_unsure);
+  void KeepUnsure(const std::function<bool(Member&)>& stays_unsure);
   void DropEnded();
-  void SleepsOn(Member& member, Cue cue);
+  void SleepsOn(Member& member, Bucket bucket);
 
   Member& operator[](SlotIndex index);
   Slot& SlotOf(const Member& member) { return page_.slots[member.index]; }
@@ -90,7 +90,7 @@ class Roster {
 
   // Counts the times that a member became listed or suspected.
   uint64_t doubts() const { return doubts_; }
-  int witnessed_count() const { return witnessed_count_; }
+  int in_wake_set_count() const { return in_wake_set_count_; }
 
  private:
   using Threads = absl::btree_set<SlotIndex>;
@@ -98,7 +98,7 @@ class Roster {
   void Read(SlotIndex index);
   void ReadIdentity(Member& member);
   void SetState(Member& member, State state);
-  void ForgetCues(Member& member);
+  void ForgetBuckets(Member& member);
   void Release(SlotIndex index);
   void RetireIfEnded(int pid);
   void RetireEndedProcesses();
@@ -110,9 +110,9 @@ class Roster {
   std::deque<Member> members_;
   absl::flat_hash_map<int, Threads> processes_;
   std::vector<SlotIndex> unsure_;
-  absl::btree_set<std::pair<Cue, SlotIndex>> sleepers_;
+  absl::btree_set<std::pair<Bucket, SlotIndex>> sleepers_;
   uint64_t doubts_ = 0;
-  int witnessed_count_ = 0;
+  int in_wake_set_count_ = 0;
 };
 
 }  // namespace lockstep::vclock

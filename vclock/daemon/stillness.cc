@@ -42,23 +42,24 @@ bool WritesOutput(const Member& member, const Settings& settings) {
   return file && std::ranges::count(settings.outputs, file) > 0;
 }
 
-Stillness::Stillness(Page& page, Roster& roster, Witness& witness,
-                     std::function<bool(WitnessTag)> serve)
-    : page_(page), roster_(roster), witness_(witness), serve_(std::move(serve)) {}
+Stillness::Stillness(Page& page, Roster& roster, WakeSet& wake_set,
+                     std::function<bool(WakeTag)> serve)
+    : page_(page), roster_(roster), wake_set_(wake_set), serve_(std::move(serve)) {}
 
 bool Stillness::must_look_at_everyone() const {
   constexpr uint16_t kTerminalSignals = kOpensTerminals | kStartsSessions;
-  const uint16_t habits = page_.habits;
-  return (habits & kAsksKernelForSignals) != 0 || (habits & kTerminalSignals) == kTerminalSignals;
+  const uint16_t hazards = page_.hazards;
+  return (hazards & kAsksKernelForSignals) != 0 || (hazards & kTerminalSignals) == kTerminalSignals;
 }
 
 // A thread in such a wait does nothing more, even if it has not blocked yet, until it is signalled
-// or the witness reports it.
+// or the wake set reports it.
 bool Stillness::Vouched(const Member& member) const {
   const Slot& slot = page_.slots[member.index];
   return member.waiting() && !member.suspected && slot.state.load() == member.state &&
-         (member.wait.parked() || (member.witnessed() && member.witness_spent != member.state &&
-                                   member.wait.cue_count == 0)) &&
+         (member.wait.parked() ||
+          (member.in_wake_set() && member.already_reported != member.state &&
+           member.wait.bucket_count == 0)) &&
          slot.holds == 0 && !must_look_at_everyone();
 }
 
@@ -80,7 +81,7 @@ Motion Stillness::Check() {
   const uint64_t doubts = roster_.doubts();
   if (const Motion motion = LookAt(doubtful_); motion != Motion::kStill) return motion;
   // Last, since whoever we have just seen asleep may have written to a descriptor before.
-  if (witness_in_use() && AskWitness()) return Motion::kRunnable;
+  if (wake_set_in_use() && PollWakeSet()) return Motion::kRunnable;
   if (page_.calm == Page::kDisturbed || roster_.doubts() != doubts) return Motion::kChanged;
   return PokeTerminalWatchers() ? Motion::kRunnable : Motion::kStill;
 }
@@ -170,21 +171,21 @@ void Stillness::TimeHeldWait(Member& member) {
   }
 }
 
-bool Stillness::AskWitness() {
+bool Stillness::PollWakeSet() {
   bool woke = false;
   terminal_has_input_ = false;
-  witness_.Drain([&](WitnessTag tag, uint32_t events) {
-    if (tag.kind == WitnessTag::Kind::kTerminal) {
+  wake_set_.Drain([&](WakeTag tag, uint32_t events) {
+    if (tag.kind == WakeTag::Kind::kTerminal) {
       terminal_has_input_ |= (events & (EPOLLIN | EPOLLHUP)) == EPOLLIN;
-    } else if (tag.kind == WitnessTag::Kind::kCue) {
+    } else if (tag.kind == WakeTag::Kind::kBucket) {
       woke |= roster_.SuspectSleepers(tag.detail, tag.detail);
-    } else if (tag.kind != WitnessTag::Kind::kMember) {
+    } else if (tag.kind != WakeTag::Kind::kMember) {
       woke |= serve_(tag);
     } else {
       // Also if that wait is over: the thread may have left it, and not have said so yet.
       Member& member = roster_[tag.slot];
       if (page_.slots[tag.slot].state.load().In(Phase::kWaiting) == State{tag.detail}) {
-        member.witness_spent = {tag.detail};
+        member.already_reported = {tag.detail};
       }
       roster_.List(member);
       woke = true;
@@ -196,7 +197,7 @@ bool Stillness::AskWitness() {
 // Polling a terminal waits for the kernel worker that carries its data. An echo takes a second
 // trip.
 bool Stillness::FlushTerminals() {
-  return (page_.habits & kOpensTerminals) != 0 && (AskWitness() || AskWitness());
+  return (page_.hazards & kOpensTerminals) != 0 && (PollWakeSet() || PollWakeSet());
 }
 
 // Polling does not wait for a worker that has delivered data but has yet to wake its reader. Only a
@@ -230,7 +231,7 @@ Stillness::Survey Stillness::TakeSurvey() {
                      WritesOutput(member, page_.settings);
     if (!Vouched(member)) survey.active.push_back(member.index);
   }
-  if (witness_in_use()) AskWitness();
+  if (wake_set_in_use()) PollWakeSet();
   // Threads that come and go within one instant must not pile up.
   roster_.DropEnded();
   sweep_at_ = 64 + roster_.unsure().size() * 9 / 8;

@@ -24,9 +24,9 @@ enum class Motion : uint8_t {
 
 class Stillness {
  public:
-  // `serve` takes the witness's reports on the daemon's own entries, and says whether it did
+  // `serve` takes the wake set's reports on the daemon's own entries, and says whether it did
   // something that may have woken a thread.
-  Stillness(Page& page, Roster& roster, Witness& witness, std::function<bool(WitnessTag)> serve);
+  Stillness(Page& page, Roster& roster, WakeSet& wake_set, std::function<bool(WakeTag)> serve);
 
   // kStill holds until the caller wakes someone, or Page::calm is disturbed.
   Motion Check();
@@ -42,9 +42,9 @@ class Stillness {
   const Member* FindSurprise();
 
   // Returns whether someone may have woken.
-  bool AskWitness();
+  bool PollWakeSet();
 
-  bool witness_in_use() const { return roster_.witnessed_count() > 0 || witness_.in_use(); }
+  bool wake_set_in_use() const { return roster_.in_wake_set_count() > 0 || wake_set_.in_use(); }
 
   // Whether the kernel itself may signal a thread because of what another one does.
   bool must_look_at_everyone() const;
@@ -61,8 +61,8 @@ class Stillness {
 
   Page& page_;
   Roster& roster_;
-  Witness& witness_;
-  std::function<bool(WitnessTag)> serve_;
+  WakeSet& wake_set_;
+  std::function<bool(WakeTag)> serve_;
   std::vector<SlotIndex> doubtful_;
   SlotIndex last_busy_ = kNoSlot;
   size_t sweep_at_ = 0;

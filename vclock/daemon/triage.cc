@@ -11,8 +11,8 @@
 namespace lockstep::vclock {
 namespace {
 
-// An adoption costs about as much as this many looks.
-constexpr int kLooksBeforeAdoption = 6;
+// A takeover costs about as much as this many looks.
+constexpr int kLooksBeforeTakeover = 6;
 
 bool IsPseudoTerminal(const struct stat& file) {
   return S_ISCHR(file.st_mode) && (major(file.st_rdev) == UNIX98_PTY_SLAVE_MAJOR ||
@@ -33,52 +33,51 @@ bool AwaitsSignal(long call) {
 
 }  // namespace
 
-Settler::Outcome Settler::Settle(bool keep_everyone_unsure) {
-  Outcome outcome;
+Triage::Result Triage::Run(bool keep_everyone_unsure) {
+  Result result;
   ++round_;
-  std::vector<Member*> to_adopt;
+  std::vector<Member*> to_take_over;
   for (const SlotIndex index : roster_.unsure()) {
     Member& member = roster_[index];
     if (member.tid == 0) continue;
-    if (ReadsInput(member, page_.settings)) outcome.reads_input = &member;
-    outcome.output_blocked |= WritesOutput(member, page_.settings);
+    if (ReadsInput(member, page_.settings)) result.reads_input = &member;
+    result.output_blocked |= WritesOutput(member, page_.settings);
     if (member.waiting()) continue;
     roster_.SlotOf(member).seen_in_call = static_cast<int32_t>(member.sighting.call);
-    if (WantsAdoption(member)) to_adopt.push_back(&member);
+    if (WantsTakeover(member)) to_take_over.push_back(&member);
   }
-  for (Member* member : to_adopt) {
-    member->adoption_tried = page_.now;
-    member->adopted_in_round = round_;
+  for (Member* member : to_take_over) {
+    member->takeover_tried = page_.now;
+    member->taken_over_in_round = round_;
     member->looks_in_same_read = 0;
-    roster_.AskToAdopt(*member);
-    outcome.adopting = true;
+    roster_.AskToTakeOver(*member);
+    result.taking_over = true;
   }
-  if (outcome.adopting || outcome.output_blocked) return outcome;
-  roster_.Settle([&](Member& member) { return keep_everyone_unsure || !SettleOne(member); });
-  return outcome;
+  if (result.taking_over || result.output_blocked) return result;
+  roster_.KeepUnsure([&](Member& member) { return keep_everyone_unsure || !MakeDormant(member); });
+  return result;
 }
 
-bool Settler::WantsAdoption(Member& member) {
+bool Triage::WantsTakeover(Member& member) {
   const Sighting& seen = member.sighting;
-  const uint16_t habits = page_.habits;
-  if (seen.call == Sighting::kHiddenCall && (habits & (kLimitsReceives | kLimitsSends)) != 0) {
+  const uint16_t hazards = page_.hazards;
+  if (seen.call == Sighting::kHiddenCall && (hazards & (kLimitsReceives | kLimitsSends)) != 0) {
     notices_.SayOnce(ThreadName(member.tid),
                      "is not dumpable, so its socket timeouts, if it has any, never fire");
   }
   const bool receives = IsReceive(seen.call);
-  if ((!receives && !IsSend(seen.call)) || member.adoption_tried == page_.now.load()) return false;
-  if (member.adopted_in_round != 0) {
-    member.adoption_pays =
-        round_ - std::exchange(member.adopted_in_round, 0) > kLooksBeforeAdoption;
+  if ((!receives && !IsSend(seen.call)) || member.takeover_tried == page_.now.load()) return false;
+  if (member.taken_over_in_round != 0) {
+    member.takeover_pays =
+        round_ - std::exchange(member.taken_over_in_round, 0) > kLooksBeforeTakeover;
   }
   const size_t flags = FlagsArgument(seen.call);
-  const bool can_be_witnessed = receives && seen.call != SYS_recvmmsg && seen.call != SYS_splice &&
-                                (flags == 0 || (seen.arguments[flags] & MSG_WAITALL) == 0);
-  const bool saves_looks =
-      can_be_witnessed &&
-      (member.adoption_pays || ++member.looks_in_same_read == kLooksBeforeAdoption);
-  const bool may_time_out = (habits & (receives ? kLimitsReceives : kLimitsSends)) != 0;
-  const bool may_be_terminal = receives && (habits & kOpensTerminals) != 0;
+  const bool can_be_polled = receives && seen.call != SYS_recvmmsg && seen.call != SYS_splice &&
+                             (flags == 0 || (seen.arguments[flags] & MSG_WAITALL) == 0);
+  const bool saves_looks = can_be_polled && (member.takeover_pays ||
+                                             ++member.looks_in_same_read == kLooksBeforeTakeover);
+  const bool may_time_out = (hazards & (receives ? kLimitsReceives : kLimitsSends)) != 0;
+  const bool may_be_terminal = receives && (hazards & kOpensTerminals) != 0;
   if (!saves_looks && !may_time_out && !may_be_terminal) return false;
   const auto file = StatDescriptor(member.tid, static_cast<int>(seen.arguments[0]));
   return file &&
@@ -87,28 +86,28 @@ bool Settler::WantsAdoption(Member& member) {
 }
 
 // Returns whether we will hear of everything that can end the member's wait.
-bool Settler::SettleOne(Member& member) {
+bool Triage::MakeDormant(Member& member) {
   const Sighting& seen = member.sighting;
   if (seen.state == Sighting::State::kStopped) return false;
   if (member.waiting()) {
     if (member.wait.reads_input) return false;
     if (member.wait.parked()) return true;
-    if (member.witnessed()) {
-      if (member.witness_spent == member.state) return false;
-      for (size_t i = 0; i < member.wait.cue_count; ++i)
-        roster_.SleepsOn(member, member.wait.cues[i]);
+    if (member.in_wake_set()) {
+      if (member.already_reported == member.state) return false;
+      for (size_t i = 0; i < member.wait.bucket_count; ++i)
+        roster_.SleepsOn(member, member.wait.buckets[i]);
       return true;
     }
   }
   if (seen.call != SYS_futex) return AwaitsSignal(seen.call);
   const int operation = static_cast<int>(seen.arguments[1]) & FUTEX_CMD_MASK;
   if ((operation != FUTEX_WAIT && operation != FUTEX_WAIT_BITSET) ||
-      (page_.habits & kRequeuesFutexes) != 0) {
+      (page_.hazards & kRequeuesFutexes) != 0) {
     return false;
   }
   const bool is_private = (seen.arguments[1] & FUTEX_PRIVATE_FLAG) != 0;
-  roster_.SleepsOn(member,
-                   FutexCue(seen.arguments[0], is_private, roster_.SlotOf(member).address_space));
+  roster_.SleepsOn(
+      member, FutexBucket(seen.arguments[0], is_private, roster_.SlotOf(member).address_space));
   return true;
 }
 

@@ -8,22 +8,23 @@
 
 namespace lockstep::vclock {
 
-class Settler {
+class Triage {
  public:
-  struct Outcome {
-    bool adopting = false;  // Threads have been interrupted, so the world is not still after all.
+  struct Result {
+    bool taking_over =
+        false;  // Threads have been interrupted, so the world is not still after all.
     bool output_blocked = false;
     const Member* reads_input = nullptr;
   };
 
-  Settler(Page& page, Roster& roster, Notices& notices)
+  Triage(Page& page, Roster& roster, Notices& notices)
       : page_(page), roster_(roster), notices_(notices) {}
 
-  Outcome Settle(bool keep_everyone_unsure);
+  Result Run(bool keep_everyone_unsure);
 
  private:
-  bool WantsAdoption(Member& member);
-  bool SettleOne(Member& member);
+  bool WantsTakeover(Member& member);
+  bool MakeDormant(Member& member);
 
   Page& page_;
   Roster& roster_;

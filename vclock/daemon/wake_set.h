@@ -1,4 +1,4 @@
-// The daemon's end of the witness: one epoll set over all that the world's threads wait for.
+// The daemon's end of the wake set: one epoll set over all that the world's threads wait for.
 #ifndef VCLOCK_DAEMON_WAKE_SET_H_
 #define VCLOCK_DAEMON_WAKE_SET_H_
 
@@ -13,10 +13,10 @@
 
 namespace lockstep::vclock {
 
-class Witness {
+class WakeSet {
  public:
-  Witness() {
-    Add(common_.get(), EPOLLIN, WitnessTag::Kind::kCommonWitness);
+  WakeSet() {
+    Add(common_.get(), EPOLLIN, WakeTag::Kind::kCommonSet);
     entries_ = 0;  // It matters only while members wait.
   }
 
@@ -26,8 +26,8 @@ class Witness {
   // Whether the daemon has entries of its own.
   bool in_use() const { return entries_ > 0; }
 
-  bool Add(int descriptor, uint32_t events, WitnessTag::Kind kind) {
-    const WitnessTag tag{kind, 0, kNoSlot, static_cast<uint32_t>(descriptor)};
+  bool Add(int descriptor, uint32_t events, WakeTag::Kind kind) {
+    const WakeTag tag{kind, 0, kNoSlot, static_cast<uint32_t>(descriptor)};
     epoll_event event{events, {.u64 = std::bit_cast<uint64_t>(tag)}};
     const bool added = epoll_ctl(set_.get(), EPOLL_CTL_ADD, descriptor, &event) == 0;
     entries_ += added ? 1 : 0;
@@ -42,8 +42,8 @@ class Witness {
   template <typename Visit>
   void Drain(Visit visit) {
     bool common_is_ready = false;
-    Drain(set_, [&](WitnessTag tag, uint32_t events) {
-      common_is_ready |= tag.kind == WitnessTag::Kind::kCommonWitness;
+    Drain(set_, [&](WakeTag tag, uint32_t events) {
+      common_is_ready |= tag.kind == WakeTag::Kind::kCommonSet;
       visit(tag, events);
     });
     while (common_is_ready && Drain(common_, visit) == kMostAtOnce) {
@@ -55,7 +55,7 @@ class Witness {
   int Drain(const Descriptor& set, Visit visit) {
     const int count = epoll_wait(set.get(), ready_.data(), kMostAtOnce, 0);
     for (int i = 0; i < count; ++i) {
-      visit(std::bit_cast<WitnessTag>(uint64_t{ready_[i].data.u64}), uint32_t{ready_[i].events});
+      visit(std::bit_cast<WakeTag>(uint64_t{ready_[i].data.u64}), uint32_t{ready_[i].events});
     }
     return count;
   }

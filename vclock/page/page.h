@@ -1,6 +1,6 @@
 // The memory that the daemon and every member of a world share. It starts as all zeros.
 //
-// The daemon stops looking at a thread (the thread is *settled*) once nothing can wake it unheard.
+// The daemon stops looking at a thread (the thread is *dormant*) once nothing can wake it unheard.
 // So whoever does something that may wake a thread says so here first, while the daemon still
 // counts the waker as running. A member can be killed between any two writes, so there are no
 // locks.
@@ -42,8 +42,8 @@ inline constexpr int32_t kNoSegment = -1;
 // The descriptors that every member inherits.
 enum Hidden : uint8_t {
   kPageFd,
-  kWitnessFd,
-  kCommonWitnessFd,
+  kWakeSetFd,
+  kCommonWakeSetFd,
   kAttachmentFd,
   kShimFd,
   kHooksFd,
@@ -83,7 +83,7 @@ struct Settings {
 };
 
 // Things that some member has done, after which the daemon must take more care for good.
-enum Habit : uint16_t {
+enum Hazard : uint16_t {
   kAsksKernelForSignals = 1 << 0,  // O_ASYNC, mq_notify
   kOpensTerminals = 1 << 1,
   kStartsSessions = 1 << 2,
@@ -94,12 +94,12 @@ enum Habit : uint16_t {
   kStampsPackets = 1 << 7,
 };
 
-// What an entry of the witness, the epoll set that tells who may have woken, stands for.
-struct WitnessTag {
+// What an entry of the wake set, the epoll set that tells who may have woken, stands for.
+struct WakeTag {
   enum class Kind : uint8_t {
     kMember,
-    kCommonWitness,
-    kCue,
+    kCommonSet,
+    kBucket,
     kTerminal,
     kParticipant,
     kRandomStream,
@@ -109,20 +109,20 @@ struct WitnessTag {
   Kind kind;
   uint8_t unused;
   SlotIndex slot;
-  uint32_t detail;  // The member's State, a Cue, or a descriptor.
+  uint32_t detail;  // The member's State, a Bucket, or a descriptor.
 };
 
-inline constexpr size_t kCues = 16'384;
-inline constexpr size_t kSharedCues = 1024;
+inline constexpr size_t kBuckets = 16'384;
+inline constexpr size_t kSharedBuckets = 1024;
 
-inline Cue FutexCue(uint64_t address, bool is_private, uint64_t address_space) {
+inline Bucket FutexBucket(uint64_t address, bool is_private, uint64_t address_space) {
   // Processes map a shared futex at different addresses, but at the same offset in a page.
-  if (!is_private) return address / 4 % kSharedCues;
-  return kSharedCues + Scramble(address ^ address_space) % (kCues - kSharedCues);
+  if (!is_private) return address / 4 % kSharedBuckets;
+  return kSharedBuckets + Scramble(address ^ address_space) % (kBuckets - kSharedBuckets);
 }
 
-inline Cue FileCue(FileIdentity file, int descriptor) {
-  return FutexCue(file.inode, true, Mix(file.device, descriptor));
+inline Bucket FileBucket(FileIdentity file, int descriptor) {
+  return FutexBucket(file.inode, true, Mix(file.device, descriptor));
 }
 
 struct SharedTimer {
@@ -212,9 +212,9 @@ struct Page {
   std::atomic<Instant> now;
   std::atomic<uint32_t> calm;
   std::atomic<Instant> alone_until;  // Someone else is due then.
-  std::atomic<bool> witness_in_use;
+  std::atomic<bool> wake_set_in_use;
   std::atomic<uint32_t> daemon_asleep;  // A futex.
-  std::atomic<uint16_t> habits;
+  std::atomic<uint16_t> hazards;
   std::atomic<bool> everyone_signalled;
   std::atomic<int32_t> threads;
   std::atomic<uint64_t> births;
@@ -222,19 +222,19 @@ struct Page {
   std::atomic<bool> polls_are_free;
   std::atomic<Instant> spun_until;
   std::atomic<Duration> time_added;  // See World::time_added().
-  std::atomic<bool> command_on_trial;
+  std::atomic<bool> command_before_shim;
   std::atomic<int32_t> launch_error;  // Why the command could not be executed.
   std::atomic<bool> ended;            // A newcomer that sees this has missed being killed.
   Settings settings;
 
   MarkSet<kSlots> changed_slots;
-  MarkSet<kCues> stirred_cues;
-  std::array<std::atomic<bool>, kCues> cue_has_sleepers;
+  MarkSet<kBuckets> woken_buckets;
+  std::array<std::atomic<bool>, kBuckets> bucket_has_sleepers;
   std::array<std::atomic<uint64_t>, kSlots / 64> taken_slots;
   std::array<Slot, kSlots> slots;
   std::array<std::atomic<SlotIndex>, kMaxTid> slot_by_tid;
   std::array<SharedTimer, kMaxTimers> timers;
-  std::array<std::atomic<uint64_t>, 4096> trials;  // What they have shown, by program.
+  std::array<std::atomic<uint64_t>, 4096> preload_checks;  // What they have shown, by program.
   JumpLog jump_log;
 };
 

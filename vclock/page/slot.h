@@ -34,13 +34,13 @@ struct State {
 
 // Names what several threads may be asleep on: it is a hash of a futex's address, or of a file. A
 // collision costs only a needless look.
-using Cue = uint16_t;
+using Bucket = uint16_t;
 
 struct Wait {
   enum class Kind : uint8_t {
     kSleep,      // Parked on Slot::state: only the clock or a signal ends it.
     kSpinStep,   // The same, and it ends whenever the clock moves.
-    kWitnessed,  // In poll or select, and all its descriptors are in the witness.
+    kInWakeSet,  // In poll or select, and all its descriptors are in the wake set.
     kOther,      // Only the kernel knows whether it has ended.
   };
 
@@ -54,14 +54,14 @@ struct Wait {
   bool may_watch_terminal;
   bool rechecked;  // The daemon has poked the thread, and it has found nothing to read.
 
-  // For the descriptors that others wait for too, and that are in the common witness instead.
-  uint8_t cue_count;
-  std::array<Cue, 4> cues;
+  // For the descriptors that others wait for too, and that are in the common wake set instead.
+  uint8_t bucket_count;
+  std::array<Bucket, 4> buckets;
 };
 
 // The daemon found the thread blocked in a call that is too frequent to trap, such as read, and
 // asks the shim to take it over.
-struct Adoption {
+struct Takeover {
   uint64_t return_address;  // 0: no such request.
   int32_t call;
 };
@@ -86,7 +86,7 @@ struct alignas(64) Slot {
   std::atomic<State> state;
   Wait wait;
   std::atomic<bool> signal_due;  // kWakeSignal is on its way, and must not hit a later call.
-  std::atomic<bool> settled;     // The daemon has stopped looking at this thread.
+  std::atomic<bool> dormant;     // The daemon has stopped looking at this thread.
   std::atomic<bool> thread_signalled;
   std::atomic<bool> process_signalled;
   std::atomic<bool> sleeps_briefly;    // As in an expired wait, so it is not at rest.
@@ -94,7 +94,7 @@ struct alignas(64) Slot {
   std::atomic<Cloning> cloning;
   std::atomic<int32_t> holds;
   std::atomic<int32_t> seen_in_call;  // For `lockstep status`, which may not ask the kernel.
-  Adoption adoption;
+  Takeover takeover;
   Request request;
 
   alignas(8) std::array<std::byte, 384> shim_data;

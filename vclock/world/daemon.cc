@@ -51,7 +51,7 @@ Daemon::Daemon(Page& page, Family& family, const WorldOptions& options)
                   },
               .list_all_threads = [this] { return family_.AllThreads(); },
           }),
-      stillness_(page, roster_, witness_, [this](WitnessTag tag) { return Serve(tag); }) {
+      stillness_(page, roster_, wake_set_, [this](WakeTag tag) { return Serve(tag); }) {
   family_.OnOrphanKilled([this](int pid, int signal) { crashes_.NoteDeath(pid, signal); });
 }
 
@@ -59,7 +59,7 @@ absl::Status Daemon::OpenFiles(const WorldOptions& options) {
   if (!options.file_times.empty()) {
     RETURN_IF_ERROR(file_times_.Watch(options.file_times));
     // So that a thread that has changed a file does not jump alone.
-    witness_.Add(file_times_.descriptor(), EPOLLIN, WitnessTag::Kind::kFileTimes);
+    wake_set_.Add(file_times_.descriptor(), EPOLLIN, WakeTag::Kind::kFileTimes);
   }
   return options.trace.empty() ? absl::OkStatus() : trace_.Open(options.trace);
 }
@@ -72,7 +72,7 @@ Motion Daemon::Look() {
   const Motion motion = stillness_.Check();
   if (std::exchange(process_ended_, false)) family_.Reap();
   if (motion != Motion::kStill) {
-    if (!random_.empty()) stillness_.AskWitness();  // A reader must not wait for others to finish.
+    if (!random_.empty()) stillness_.PollWakeSet();  // A reader must not wait for others to finish.
     return motion;
   }
   if (page_.settings.checks_shortcuts) CheckShortcuts();
@@ -81,13 +81,13 @@ Motion Daemon::Look() {
       if (roster_[index].tid != 0) trace_.Rests(roster_[index], page_.now);
     }
   }
-  const Settler::Outcome outcome = settler_.Settle(stillness_.must_look_at_everyone());
-  reader_of_input_ = outcome.reads_input;
-  if (outcome.adopting) return Motion::kRunnable;
-  return outcome.output_blocked ? Motion::kHeld : Motion::kStill;
+  const Triage::Result found = triage_.Run(stillness_.must_look_at_everyone());
+  reader_of_input_ = found.reads_input;
+  if (found.taking_over) return Motion::kRunnable;
+  return found.output_blocked ? Motion::kHeld : Motion::kStill;
 }
 
-// Something outside the world can wake, stop or kill a settled thread. This takes about 1% of the
+// Something outside the world can wake, stop or kill a dormant thread. This takes about 1% of the
 // time.
 void Daemon::AuditNowAndThen() {
   const RealInstant now = RealClock::now();
@@ -132,7 +132,7 @@ void Daemon::MoveClock(Instant instant) {
 void Daemon::Jump(Instant instant) {
   const Instant now = page_.now;
   if (page_.settings.file_times) StampFiles();
-  if ((page_.habits & kStampsPackets) != 0) {
+  if ((page_.hazards & kStampsPackets) != 0) {
     JumpLog& log = page_.jump_log;
     log.ring[log.count % log.ring.size()] = {HostWallTime(), now};
     ++log.count;
@@ -150,14 +150,14 @@ void Daemon::FireNext(Instant alone_until) {
   }
   constexpr uint16_t kNeedsDaemon = kOpensTerminals | kStampsPackets;
   agenda_.Cancel(owner);
-  const bool all_others_settled =
+  const bool all_others_dormant =
       std::ranges::all_of(roster_.unsure(), [&](SlotIndex index) { return index == owner.index; });
-  if (all_others_settled && (page_.habits & kNeedsDaemon) == 0 && !trace_.is_open() &&
+  if (all_others_dormant && (page_.hazards & kNeedsDaemon) == 0 && !trace_.is_open() &&
       !stillness_.must_look_at_everyone() && !agenda_.has_spin_steps()) {
     const Member& member = roster_[owner.index];
     page_.alone_until = std::min(alone_until, agenda_.next());
-    page_.witness_in_use =
-        witness_.in_use() || roster_.witnessed_count() > (member.witnessed() ? 1 : 0);
+    page_.wake_set_in_use =
+        wake_set_.in_use() || roster_.in_wake_set_count() > (member.in_wake_set() ? 1 : 0);
     uint32_t calm = Page::kCalm;
     page_.calm.compare_exchange_strong(calm, owner.index);
   }
@@ -173,10 +173,10 @@ void Daemon::StampFiles() {
   file_times_.Stamp(page_.settings.wall_at_start + page_.now.load().time_since_epoch());
 }
 
-bool Daemon::Serve(WitnessTag tag) {
-  if (tag.kind == WitnessTag::Kind::kFileTimes) StampFiles();
-  if (tag.kind == WitnessTag::Kind::kRandomStream) random_.Refill(static_cast<int>(tag.detail));
-  return tag.kind == WitnessTag::Kind::kRandomStream;
+bool Daemon::Serve(WakeTag tag) {
+  if (tag.kind == WakeTag::Kind::kFileTimes) StampFiles();
+  if (tag.kind == WakeTag::Kind::kRandomStream) random_.Refill(static_cast<int>(tag.detail));
+  return tag.kind == WakeTag::Kind::kRandomStream;
 }
 
 int64_t Daemon::Answer(Member& member, Request& request) {

@@ -53,14 +53,14 @@ class Daemon {
   uint64_t jumps() const { return jumps_ + page_.jumps_alone; }
   Roster& roster() { return roster_; }
   Stillness& stillness() { return stillness_; }
-  Witness& witness() { return witness_; }
+  WakeSet& wake_set() { return wake_set_; }
   Crashes& crashes() { return crashes_; }
   Notices& notices() { return notices_; }
   int members_socket() const { return attachments_.members_end(); }
 
  private:
   int64_t Answer(Member& member, Request& request);
-  bool Serve(WitnessTag tag);
+  bool Serve(WakeTag tag);
   void Jump(Instant instant);
   void FireTimer(Timers::Index index);
   void StampFiles();
@@ -73,15 +73,15 @@ class Daemon {
   Notices notices_;
   Crashes crashes_{page_, descriptor_limit_ / 2};
   Agenda agenda_;
-  Witness witness_;
+  WakeSet wake_set_;
   Attachments attachments_;
   Timers timers_{page_, agenda_};
-  RandomStreams random_{witness_};
+  RandomStreams random_{wake_set_};
   FileTimes file_times_{notices_};
   Trace trace_;
   Roster roster_;
   Stillness stillness_;
-  Settler settler_{page_, roster_, notices_};
+  Triage triage_{page_, roster_, notices_};
 
   const Member* reader_of_input_ = nullptr;
   bool process_ended_ = false;

@@ -87,8 +87,8 @@ absl::Status Launch(Invocation invocation, const Command& command, const WorldOp
                                             ": ", std::strerror(errno)));
   }
   const std::array<int, kHiddenFds> originals = {
-      inheritance.page,        inheritance.witness, inheritance.common_witness,
-      inheritance.attachments, shim.get(),          hooks.get()};
+      inheritance.page,        inheritance.wake_set, inheritance.common_wake_set,
+      inheritance.attachments, shim.get(),           hooks.get()};
   ASSIGN_OR_RETURN(const std::vector<Descriptor> hidden, CopyHigh(originals));
   for (size_t i = 0; i < kHiddenFds; ++i) page.settings.hidden[i] = hidden[i].get();
 

@@ -19,8 +19,8 @@ void FillSettings(const Command& command, const WorldOptions& options, const cpu
 // The daemon's descriptors that members share.
 struct Inheritance {
   int page;
-  int witness;
-  int common_witness;
+  int wake_set;
+  int common_wake_set;
   int attachments;
 };
 

@@ -84,12 +84,12 @@ class VirtualWorld final : public World {
   }
 
   void ShareTerminal(int descriptor) override {
-    page_.habits |= kOpensTerminals;
-    daemon_.witness().Add(descriptor, EPOLLIN | EPOLLOUT, WitnessTag::Kind::kTerminal);
+    page_.hazards |= kOpensTerminals;
+    daemon_.wake_set().Add(descriptor, EPOLLIN | EPOLLOUT, WakeTag::Kind::kTerminal);
   }
 
   void KeepWatching(int descriptor) override {
-    daemon_.witness().Add(descriptor, POLLIN, WitnessTag::Kind::kParticipant);
+    daemon_.wake_set().Add(descriptor, POLLIN, WakeTag::Kind::kParticipant);
     kept_descriptors_.push_back(descriptor);
   }
 
@@ -144,8 +144,8 @@ absl::Status VirtualWorld::Start(Invocation invocation, const Command& command) 
 }
 
 absl::Status VirtualWorld::Execute(const Invocation& invocation, const Command& command) {
-  const Inheritance inheritance{memory_.descriptor(), daemon_.witness().descriptor(),
-                                daemon_.witness().common_descriptor(), daemon_.members_socket()};
+  const Inheritance inheritance{memory_.descriptor(), daemon_.wake_set().descriptor(),
+                                daemon_.wake_set().common_descriptor(), daemon_.members_socket()};
   RETURN_IF_ERROR(Launch(invocation, command, options_, inheritance, page_, family_));
   if (!guardian_) family_.Disown(guardian_.emplace(page_).pid());
   const Slot& slot = page_.slots[page_.slot_by_tid[family_.pid()]];
@@ -159,7 +159,8 @@ absl::Status VirtualWorld::Execute(const Invocation& invocation, const Command& 
     return Execute(script, command);
   }
   const int ending = family_.wait_status().value_or(0);
-  if (page_.command_on_trial.exchange(false) && WIFSIGNALED(ending) && WTERMSIG(ending) == SIGSYS) {
+  if (page_.command_before_shim.exchange(false) && WIFSIGNALED(ending) &&
+      WTERMSIG(ending) == SIGSYS) {
     page_.settings.never_preloads = true;
     return Execute(invocation, command);
   }
@@ -175,14 +176,14 @@ Wake VirtualWorld::WaitUntil(Instant deadline, std::span<pollfd> descriptors) {
   const auto kept = [&](const pollfd& entry) {
     return std::ranges::count(kept_descriptors_, entry.fd) > 0;
   };
-  // In the witness, they keep a thread that has written to us from jumping alone.
+  // In the wake set, they keep a thread that has written to us from jumping alone.
   for (pollfd& entry : descriptors) {
     entry.revents = 0;
-    if (!kept(entry)) daemon_.witness().Add(entry.fd, entry.events, WitnessTag::Kind::kParticipant);
+    if (!kept(entry)) daemon_.wake_set().Add(entry.fd, entry.events, WakeTag::Kind::kParticipant);
   }
   const Wake wake = Run({deadline, false, descriptors});
   for (const pollfd& entry : descriptors) {
-    if (!kept(entry)) daemon_.witness().Remove(entry.fd);
+    if (!kept(entry)) daemon_.wake_set().Remove(entry.fd);
   }
   return wake;
 }

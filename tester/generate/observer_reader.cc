@@ -178,8 +178,8 @@ std::vector<int32_t> Reader::Find(Sort sort, const std::string& name, int line) 
     }
   }
   if (!found.empty()) return found;
-  throw Mistake{line, absl::StrCat("unknown ", NounOf(sort), " '", name, "'",
-                                   model::Suggestion(name, names))};
+  throw Mistake{
+      line, absl::StrCat("unknown ", NounOf(sort), " '", name, "'", text::Suggestion(name, names))};
 }
 
 void Reader::ReadParameter() {

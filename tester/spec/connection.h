@@ -6,13 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "tester/text/source.h"
+
 namespace lockstep::spec {
 
-// A string that is checked later, so it keeps its "FILE:LINE".
-struct PlacedText {
-  std::string text;
-  std::string place;
-};
+using text::PlacedText;
 
 inline constexpr int64_t kMaxFrameBytes = int64_t{1} << 20;
 

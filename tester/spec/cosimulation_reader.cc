@@ -43,7 +43,7 @@ std::optional<double> NumberIn(const std::string& text) {
 
 class CosimulationReader {
  public:
-  CosimulationReader(TableReader& reader, Spec& spec) : reader_(reader), spec_(spec) {}
+  CosimulationReader(text::TableReader& reader, Spec& spec) : reader_(reader), spec_(spec) {}
 
   void Read(const toml::table& root) {
     for (const toml::table* table : reader_.Tables(root, "fmu", "fmu")) ReadFmu(*table);
@@ -299,7 +299,7 @@ class CosimulationReader {
     }
   }
 
-  TableReader& reader_;
+  text::TableReader& reader_;
   Spec& spec_;
   Cosimulation read_;
 };
@@ -311,7 +311,7 @@ std::vector<std::string> WithFmuKeys(std::vector<std::string> keys) {
   return keys;
 }
 
-void ReadCosimulation(TableReader& reader, const toml::table& root, Spec& spec) {
+void ReadCosimulation(text::TableReader& reader, const toml::table& root, Spec& spec) {
   CosimulationReader(reader, spec).Read(root);
 }
 

@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "tester/spec/table_reader.h"
+#include "tester/spec/spec.h"
+#include "tester/text/toml_file.h"
 
 namespace lockstep::spec {
 
@@ -13,7 +14,7 @@ namespace lockstep::spec {
 std::vector<std::string> WithFmuKeys(std::vector<std::string> keys);
 
 // `spec` has its actions. Sets its co-simulation, if it has one, and marks what that raises.
-void ReadCosimulation(TableReader& reader, const toml::table& root, Spec& spec);
+void ReadCosimulation(text::TableReader& reader, const toml::table& root, Spec& spec);
 
 }  // namespace lockstep::spec
 

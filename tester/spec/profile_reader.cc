@@ -58,7 +58,7 @@ absl::StatusOr<online::Interval> ParseValues(const std::string& text) {
 
 class ProfileReader {
  public:
-  explicit ProfileReader(TableReader& reader) : reader_(reader) {}
+  explicit ProfileReader(text::TableReader& reader) : reader_(reader) {}
 
   Profile Read(const toml::table& root) {
     Profile profile;
@@ -214,14 +214,14 @@ class ProfileReader {
     return read;
   }
 
-  TableReader& reader_;
+  text::TableReader& reader_;
   std::set<std::string> states_ = {kStartOfHistory};
   std::vector<PlacedText> states_used_;
 };
 
 }  // namespace
 
-std::shared_ptr<const Profile> ReadProfile(TableReader& reader, const toml::table& root) {
+std::shared_ptr<const Profile> ReadProfile(text::TableReader& reader, const toml::table& root) {
   Profile profile = ProfileReader(reader).Read(root);
   if (profile.usage.empty() && profile.implementation.empty() && profile.history.empty()) {
     return nullptr;

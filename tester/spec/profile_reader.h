@@ -4,12 +4,13 @@
 
 #include <memory>
 
-#include "tester/spec/table_reader.h"
+#include "tester/spec/spec.h"
+#include "tester/text/toml_file.h"
 
 namespace lockstep::spec {
 
 // Null if the spec has none of them.
-std::shared_ptr<const Profile> ReadProfile(TableReader& reader, const toml::table& root);
+std::shared_ptr<const Profile> ReadProfile(text::TableReader& reader, const toml::table& root);
 
 }  // namespace lockstep::spec
 

@@ -9,9 +9,8 @@
 #include "tester/spec/cosimulation_reader.h"
 #include "tester/spec/notation.h"
 #include "tester/spec/profile_reader.h"
-#include "tester/spec/table_reader.h"
-#include "tester/spec/toml_file.h"
 #include "tester/spec/wiring.h"
+#include "tester/text/toml_file.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
 
@@ -23,7 +22,7 @@ using online::Direction;
 constexpr vclock::Duration kLongestStart = std::chrono::hours(24);
 
 // Turns TOML into a Spec.
-class Reader : TableReader {
+class Reader : text::TableReader {
  public:
   explicit Reader(std::string path) : TableReader(std::move(path)) {}
 
@@ -170,12 +169,12 @@ bool Spec::uses_fixed_ports() const {
 }
 
 absl::StatusOr<Spec> ParseSpec(absl::string_view text, const std::string& path) {
-  ASSIGN_OR_RETURN(const toml::table root, ParseToml(text, path, "spec"));
+  ASSIGN_OR_RETURN(const toml::table root, text::ParseToml(text, path, "spec"));
   return Reader(path).Read(root);
 }
 
 absl::StatusOr<Spec> ReadSpec(const std::string& path) {
-  ASSIGN_OR_RETURN(const std::string text, ReadTomlText(path, "spec"));
+  ASSIGN_OR_RETURN(const std::string text, text::ReadTomlText(path, "spec"));
   return ParseSpec(text, path);
 }
 

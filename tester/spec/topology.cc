@@ -8,14 +8,14 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "re2/re2.h"
-#include "tester/spec/toml_file.h"
+#include "tester/text/toml_file.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::net {
 namespace {
 
-using spec::PlacedText;
+using text::PlacedText;
 using Parse = absl::StatusOr<int64_t> (*)(absl::string_view);
 
 constexpr int kVersion = 1;
@@ -35,7 +35,7 @@ absl::StatusOr<int64_t> ParseOffset(absl::string_view text) {
   return InNanoseconds(vclock::ParseSignedDuration(text));
 }
 
-class Reader : spec::TableReader {
+class Reader : text::TableReader {
  public:
   using TableReader::TableReader;
 
@@ -212,12 +212,12 @@ class Reader : spec::TableReader {
 }  // namespace
 
 absl::StatusOr<Topology> ParseTopology(absl::string_view text, const std::string& path) {
-  ASSIGN_OR_RETURN(const toml::table root, spec::ParseToml(text, path, "topology"));
+  ASSIGN_OR_RETURN(const toml::table root, text::ParseToml(text, path, "topology"));
   return Reader(path).Read(root);
 }
 
 absl::StatusOr<Topology> ReadTopology(const std::string& path) {
-  ASSIGN_OR_RETURN(const std::string text, spec::ReadTomlText(path, "topology"));
+  ASSIGN_OR_RETURN(const std::string text, text::ReadTomlText(path, "topology"));
   return ParseTopology(text, path);
 }
 

@@ -36,7 +36,7 @@ struct Topology {
   std::vector<Span> drift;
   std::vector<Span> offset;
   std::vector<Span> boot;
-  std::optional<spec::PlacedText> beat;
+  std::optional<text::PlacedText> beat;
 
   int size() const { return static_cast<int>(hearers.size()); }
 };

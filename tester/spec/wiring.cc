@@ -40,7 +40,7 @@ bool IsHostAndPort(const std::string& address) {
   return port.front() == '{' || (absl::SimpleAtoi(port, &number) && number > 0 && number < 65536);
 }
 
-void ReadAddress(TableReader& reader, const PlacedText& from, Connection& connection) {
+void ReadAddress(text::TableReader& reader, const PlacedText& from, Connection& connection) {
   connection.place = from.place;
   const std::string text = reader.WithoutNul(from);
   if (!connection.listens && (text == "stdio" || text == "pty")) {
@@ -64,7 +64,8 @@ void ReadAddress(TableReader& reader, const PlacedText& from, Connection& connec
                              "pty://PATH and serial://PATH"));
 }
 
-Framing ReadLengthField(TableReader& reader, const toml::table& table, const PlacedText& type) {
+Framing ReadLengthField(text::TableReader& reader, const toml::table& table,
+                        const PlacedText& type) {
   Framing framing = {.kind = Framing::Kind::kLength};
   size_t bits = 0;
   std::string order;
@@ -79,7 +80,7 @@ Framing ReadLengthField(TableReader& reader, const toml::table& table, const Pla
   return framing;
 }
 
-Framing ReadFrameTable(TableReader& reader, const toml::table& table) {
+Framing ReadFrameTable(text::TableReader& reader, const toml::table& table) {
   const std::string place = reader.Place(table.source());
   reader.AllowKeys(table, "of frame",
                    {"delimiter", "delimiter_bytes", "size", "length", "offset", "adjust"});
@@ -102,7 +103,7 @@ Framing ReadFrameTable(TableReader& reader, const toml::table& table) {
   return {.kind = Framing::Kind::kDelimiter, .delimiter = delimiter};
 }
 
-Framing ReadFraming(TableReader& reader, const toml::node* node, bool datagrams) {
+Framing ReadFraming(text::TableReader& reader, const toml::node* node, bool datagrams) {
   if (node == nullptr) return {datagrams ? Framing::Kind::kDatagram : Framing::Kind::kLine};
   if (node->is_table()) return ReadFrameTable(reader, *node->as_table());
   const std::string word = node->value_or(std::string());
@@ -115,7 +116,7 @@ Framing ReadFraming(TableReader& reader, const toml::node* node, bool datagrams)
   return {};
 }
 
-Connection ReadConnection(TableReader& reader, const toml::table& table) {
+Connection ReadConnection(text::TableReader& reader, const toml::table& table) {
   Connection connection = {.place = reader.Place(table.source()),
                            .listens = table.contains("listen")};
   if (const auto address = reader.Text(table, connection.listens ? "listen" : "connect")) {
@@ -136,7 +137,7 @@ Connection ReadConnection(TableReader& reader, const toml::table& table) {
   return connection;
 }
 
-int ReadSignal(TableReader& reader, const PlacedText& name) {
+int ReadSignal(text::TableReader& reader, const PlacedText& name) {
   for (int number = 1; number < SIGSYS; ++number) {  // SIGSYS is the shim's.
     if (absl::StripPrefix(name.text, "SIG") == sigabbrev_np(number)) return number;
   }
@@ -144,7 +145,7 @@ int ReadSignal(TableReader& reader, const PlacedText& name) {
   return 0;
 }
 
-void AddSignal(TableReader& reader, const toml::table& table, const std::string& place,
+void AddSignal(text::TableReader& reader, const toml::table& table, const std::string& place,
                online::BoundsDeclaration signal, ActionDeclaration& declared, Wording& wording) {
   if (!RE2::FullMatch(signal.name, R"([A-Za-z_]\w*)") ||
       std::ranges::count(declared.values, signal.name) > 0 ||
@@ -160,7 +161,7 @@ void AddSignal(TableReader& reader, const toml::table& table, const std::string&
   declared.bounds.push_back(std::move(signal));
 }
 
-void ReadBounds(TableReader& reader, const toml::table& table, ActionDeclaration& declared,
+void ReadBounds(text::TableReader& reader, const toml::table& table, ActionDeclaration& declared,
                 Wording& wording) {
   const bool input = declared.direction == online::Direction::kInput;
   reader.AllowKeys(table, input ? "of an input's bounds" : "of an output's bounds",
@@ -179,7 +180,7 @@ void ReadBounds(TableReader& reader, const toml::table& table, ActionDeclaration
             wording);
 }
 
-void ReadReals(TableReader& reader, const toml::node& reals, ActionDeclaration& declared,
+void ReadReals(text::TableReader& reader, const toml::node& reals, ActionDeclaration& declared,
                Wording& wording) {
   constexpr char kForm[] = R"(reals are like ["x", { name = "level", variable = "Tank.h" }])";
   if (!reals.is_array()) return reader.Refuse(reader.Place(reals.source()), kForm);
@@ -204,7 +205,7 @@ void ReadReals(TableReader& reader, const toml::node& reals, ActionDeclaration& 
   }
 }
 
-void ReadPatterns(TableReader& reader, const toml::table& table, Wording& wording) {
+void ReadPatterns(text::TableReader& reader, const toml::table& table, Wording& wording) {
   wording.send = reader.Text(table, "send");
   wording.bytes = reader.Text(table, table.contains("send_bytes") ? "send_bytes" : "match_bytes");
   const toml::array* lines = table.get_as<toml::array>("match");
@@ -219,7 +220,7 @@ void ReadPatterns(TableReader& reader, const toml::table& table, Wording& wordin
   }
 }
 
-void ReadChange(TableReader& reader, const PlacedText& word, const Connection& connection,
+void ReadChange(text::TableReader& reader, const PlacedText& word, const Connection& connection,
                 bool input, Wording& wording) {
   if (word.text != "connect" && word.text != "close") {
     return reader.Refuse(word.place, input ? R"(do can only be "connect" or "close")"
@@ -238,7 +239,7 @@ void ReadChange(TableReader& reader, const PlacedText& word, const Connection& c
 }
 
 // Of an output that is an exit, a connect or a close.
-void CheckEvent(TableReader& reader, const std::string& place, const Spec& spec,
+void CheckEvent(text::TableReader& reader, const std::string& place, const Spec& spec,
                 const ActionDeclaration& declared, const Wording& wording) {
   if (wording.match || wording.bytes) {
     reader.Refuse(place, "an output has either on or match, not both");
@@ -268,7 +269,7 @@ std::vector<std::string> WithConnectionKeys(std::vector<std::string> keys) {
   return keys;
 }
 
-std::vector<Connection> ReadConnections(TableReader& reader, const toml::table& root) {
+std::vector<Connection> ReadConnections(text::TableReader& reader, const toml::table& root) {
   std::vector<Connection> connections;
   const std::vector<const toml::table*> named = reader.Tables(root, "connection", "connection");
   if (const toml::table* sut = root.get_as<toml::table>("sut")) {
@@ -299,7 +300,7 @@ std::vector<Connection> ReadConnections(TableReader& reader, const toml::table& 
   return connections;
 }
 
-Wording ReadWording(TableReader& reader, const toml::table& table, const Spec& spec,
+Wording ReadWording(text::TableReader& reader, const toml::table& table, const Spec& spec,
                     ActionDeclaration& declared) {
   const bool input = declared.direction == online::Direction::kInput;
   Wording wording;

@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "tester/spec/table_reader.h"
+#include "tester/spec/spec.h"
+#include "tester/text/toml_file.h"
 
 namespace lockstep::spec {
 
@@ -13,10 +14,10 @@ namespace lockstep::spec {
 std::vector<std::string> WithConnectionKeys(std::vector<std::string> keys);
 
 // The one in [sut] first, then each [[connection]]. There is always at least one.
-std::vector<Connection> ReadConnections(TableReader& reader, const toml::table& root);
+std::vector<Connection> ReadConnections(text::TableReader& reader, const toml::table& root);
 
 // `spec` has the connections and the earlier wordings. Adds the bounds to `declared`.
-Wording ReadWording(TableReader& reader, const toml::table& table, const Spec& spec,
+Wording ReadWording(text::TableReader& reader, const toml::table& table, const Spec& spec,
                     online::ActionDeclaration& declared);
 
 }  // namespace lockstep::spec

@@ -1,52 +1,79 @@
-// Reads a TOML file of limited size. `kind` names it in errors: "spec", say.
+// Opens TOML files of limited size, and takes typed values out of their tables.
 #ifndef TESTER_TEXT_TOML_FILE_H_
 #define TESTER_TEXT_TOML_FILE_H_
 
-#include <cerrno>
-#include <cstring>
-#include <fstream>
+#include <optional>
 #include <string>
+#include <vector>
 
-#include "absl/strings/str_split.h"
-#include "tester/text/table_reader.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
+#include "tester/text/source.h"
 
-namespace lockstep::toml_file {
+#define TOML_EXCEPTIONS 0
+#define TOML_ENABLE_FORMATTERS 0
+#define TOML_HEADER_ONLY 0  // Its parser is compiled once, in toml_file.cc.
+#include "toml++/toml.h"
 
-inline constexpr size_t kMaxFileBytes = size_t{1} << 20;
-inline constexpr size_t kMaxLineBytes = size_t{16} << 10;  // toml++ recurses for each dot in a key.
+namespace lockstep::text {
 
-// It stops one byte past the limit.
-inline absl::StatusOr<std::string> ReadTomlText(const std::string& path, absl::string_view kind) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text(kMaxFileBytes + 1, '\0');
-  file.read(text.data(), static_cast<std::streamsize>(text.size()));
-  if (!file.is_open() || file.bad()) {
-    return absl::NotFoundError(
-        absl::StrCat(path, ": cannot read the ", kind, ": ", strerror(errno)));
+// `kind` names the file in errors: "spec", say. ParseToml() refuses a text that is too large.
+absl::StatusOr<std::string> ReadTomlText(const std::string& path, absl::string_view kind);
+absl::StatusOr<toml::table> ParseToml(absl::string_view text, const std::string& path,
+                                      absl::string_view kind);
+
+// It keeps the first error and reads on, so that no step needs a check.
+class TableReader {
+ public:
+  explicit TableReader(std::string path) : path_(std::move(path)) {}
+
+  const std::string& path() const { return path_; }
+  const absl::Status& error() const { return error_; }
+
+  std::string Place(const toml::source_region& source) const;
+  void Refuse(const std::string& place, absl::string_view message);
+
+  void AllowKeys(const toml::table& table, absl::string_view where,
+                 const std::vector<std::string>& known);
+
+  std::optional<PlacedText> Text(const toml::table& table, const std::string& key);
+  std::vector<PlacedText> PlacedList(const toml::table& table, const std::string& key);
+  std::vector<std::string> List(const toml::table& table, const std::string& key);
+  std::optional<bool> Flag(const toml::table& table, const std::string& key);
+
+  // `header` is what stands between the double brackets.
+  std::vector<const toml::table*> Tables(const toml::table& table, const std::string& key,
+                                         const std::string& header);
+
+  // For text that goes to the kernel, which would cut it short.
+  std::string WithoutNul(const PlacedText& item);
+
+  template <typename Value>
+  Value Checked(const PlacedText& from, absl::StatusOr<Value> parsed) {
+    if (parsed.ok()) return *std::move(parsed);
+    Refuse(from.place, parsed.status().message());
+    return {};
   }
-  text.resize(file.gcount());
-  return text;
-}
 
-inline absl::StatusOr<toml::table> ParseToml(absl::string_view text, const std::string& path,
-                                             absl::string_view kind) {
-  if (text.size() > kMaxFileBytes) {
-    return absl::InvalidArgumentError(absl::StrCat(path, ": a ", kind, " can have 1 MiB at most"));
+  template <typename Value>
+  std::optional<Value> Number(const toml::table& table, const std::string& key, Value least,
+                              Value most) {
+    const toml::node* node = table.get(key);
+    if (node == nullptr) return std::nullopt;
+    const std::optional<Value> number = node->is_number() ? node->value<Value>() : std::nullopt;
+    if (number && *number >= least && *number <= most) return number;
+    Refuse(Place(node->source()),
+           absl::StrCat(key, " must be a ", std::is_integral_v<Value> ? "whole " : "",
+                        "number from ", least, " to ", most));
+    return std::nullopt;
   }
-  int number = 0;
-  for (const absl::string_view line : absl::StrSplit(text, '\n')) {
-    ++number;
-    if (line.size() <= kMaxLineBytes) continue;
-    return absl::InvalidArgumentError(
-        absl::StrCat(path, ":", number, ": a line of a ", kind, " can have 16 KiB at most"));
-  }
-  toml::parse_result parsed = toml::parse(std::string_view(text.data(), text.size()));
-  if (parsed) return std::move(parsed).table();
-  return absl::InvalidArgumentError(absl::StrCat(
-      path, ":", parsed.error().source().begin.line, ": a ", kind,
-      " is TOML in UTF-8, and this is not: ", std::string(parsed.error().description())));
-}
 
-}  // namespace lockstep::toml_file
+ private:
+  std::string path_;
+  absl::Status error_;
+};
+
+}  // namespace lockstep::text
 
 #endif  // TESTER_TEXT_TOML_FILE_H_

@@ -3,19 +3,17 @@
 #include <iconv.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdint>
-#include <cstring>
-#include <fstream>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "vclock/base/files.h"
 #include "vclock/base/status_macros.h"
 
-namespace lockstep::xml {
+namespace lockstep::text {
 namespace {
 
 constexpr absl::string_view kByteOrderMark = "\xEF\xBB\xBF";
@@ -39,26 +37,13 @@ std::string EncodingOf(absl::string_view bytes) {
 struct DepthCheck : pugi::xml_tree_walker {
   bool for_each(pugi::xml_node& node) override {
     last = node;
-    return depth() < kMaxDepth;
+    return depth() < kMaxXmlDepth;
   }
 
   pugi::xml_node last;
 };
 
 }  // namespace
-
-absl::StatusOr<std::string> ReadBytes(const std::string& path, size_t limit) {
-  std::ifstream file(path, std::ios::binary);
-  std::string bytes;
-  std::string block(size_t{1} << 16, '\0');
-  while (file.good() && bytes.size() < limit) {
-    file.read(block.data(),
-              static_cast<std::streamsize>(std::min(block.size(), limit - bytes.size())));
-    bytes.append(block, 0, file.gcount());
-  }
-  if (file.is_open() && !file.bad()) return bytes;
-  return absl::NotFoundError(absl::StrCat(path, ": cannot be read: ", std::strerror(errno)));
-}
 
 absl::StatusOr<std::string> ToUtf8(absl::string_view bytes, const std::string& path) {
   const std::string encoding = EncodingOf(bytes);
@@ -86,15 +71,12 @@ absl::StatusOr<std::string> ToUtf8(absl::string_view bytes, const std::string& p
 absl::string_view LocalName(absl::string_view name) { return name.substr(name.rfind(':') + 1); }
 
 absl::StatusOr<XmlFile> XmlFile::Read(const std::string& path) {
-  ASSIGN_OR_RETURN(const std::string bytes, ReadBytes(path));
+  ASSIGN_OR_RETURN(const std::string bytes, vclock::ReadFile(path, kMaxXmlBytes));
   return Parse(bytes, path);
 }
 
 absl::StatusOr<XmlFile> XmlFile::Parse(absl::string_view bytes, const std::string& path) {
-  if (bytes.size() > kMaxFileBytes) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(path, ": too large: more than ", kMaxFileBytes >> 20, " MiB"));
-  }
+  RETURN_IF_ERROR(vclock::CheckFileSize(bytes, path, kMaxXmlBytes));
   ASSIGN_OR_RETURN(const std::string text, ToUtf8(bytes, path));
 
   XmlFile file;
@@ -111,7 +93,7 @@ absl::StatusOr<XmlFile> XmlFile::Parse(absl::string_view bytes, const std::strin
   }
   if (DepthCheck check; !file.document_->traverse(check)) {
     return absl::InvalidArgumentError(absl::StrCat(
-        file.Place(check.last), ": elements are nested more than ", kMaxDepth, " deep"));
+        file.Place(check.last), ": elements are nested more than ", kMaxXmlDepth, " deep"));
   }
   return file;
 }
@@ -124,4 +106,4 @@ std::string XmlFile::PlaceAt(ptrdiff_t offset) const {
   return absl::StrCat(path_, ":", LineAt(offset));
 }
 
-}  // namespace lockstep::xml
+}  // namespace lockstep::text

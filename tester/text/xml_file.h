@@ -1,4 +1,4 @@
-// xml/ opens XML files for the readers of other tools' formats: any encoding, limits of size and
+// Opens XML files for the readers of other tools' formats: any encoding, limits of size and
 // depth, and a line for each element. Nothing is fetched, and no entity of a DTD is expanded.
 #ifndef TESTER_TEXT_XML_FILE_H_
 #define TESTER_TEXT_XML_FILE_H_
@@ -12,10 +12,10 @@
 #include "absl/strings/string_view.h"
 #include "pugixml.hpp"
 
-namespace lockstep::xml {
+namespace lockstep::text {
 
-inline constexpr size_t kMaxFileBytes = size_t{64} << 20;
-inline constexpr int kMaxDepth = 400;  // Of elements, so that readers may recurse.
+inline constexpr size_t kMaxXmlBytes = size_t{64} << 20;
+inline constexpr int kMaxXmlDepth = 400;  // Of elements, so that readers may recurse.
 
 // Errors are ready to print: they start with "FILE:LINE: " or "FILE: ".
 class XmlFile {
@@ -46,15 +46,12 @@ class XmlFile {
   std::unique_ptr<pugi::xml_document> document_;
 };
 
-// Stops after `limit` bytes.
-absl::StatusOr<std::string> ReadBytes(const std::string& path, size_t limit = kMaxFileBytes + 1);
-
 // From the encoding that a byte-order mark or an XML declaration names, with plain line ends.
 absl::StatusOr<std::string> ToUtf8(absl::string_view bytes, const std::string& path);
 
 // "State" for "uml:State".
 absl::string_view LocalName(absl::string_view name);
 
-}  // namespace lockstep::xml
+}  // namespace lockstep::text
 
 #endif  // TESTER_TEXT_XML_FILE_H_

@@ -1,13 +1,12 @@
 // `lockstep merge`.
-#include <cerrno>
 #include <filesystem>
-#include <fstream>
 #include <memory>
 
 #include "absl/strings/str_cat.h"
 #include "tester/run/campaign/summary.h"
 #include "tools/lockstep/campaign.h"
 #include "tools/lockstep/test.h"
+#include "vclock/base/files.h"
 
 namespace lockstep::cli {
 namespace {
@@ -21,15 +20,7 @@ struct MergeOptions {
 };
 
 absl::StatusOr<std::string> ReadText(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text;
-  for (std::string block(1 << 16, '\0'); file && text.size() <= kMostBytes;) {
-    file.read(block.data(), std::ssize(block));
-    text.append(block, 0, file.gcount());
-  }
-  if (file) return absl::InvalidArgumentError(path + " is larger than 1 GiB");
-  if (!file.eof()) return absl::ErrnoToStatus(errno, "cannot read " + path);
-  return text;
+  return vclock::ReadFile(path, kMostBytes, "cannot read " + path);
 }
 
 int RunMerge(const MergeOptions& options) {

@@ -225,12 +225,12 @@ void PlayStandardInput(Simulation& simulation) {
   const bool is_utf16 = isatty(STDIN_FILENO) == 0 && std::cin.peek() >= 0xFE;
   if (!is_utf16) return simulation.PlayLines(std::cin);
   std::string bytes;
-  for (char byte = 0; bytes.size() <= xml::kMaxFileBytes && std::cin.get(byte);) bytes += byte;
-  const absl::StatusOr<std::string> text = xml::ToUtf8(bytes, "standard input");
-  if (!text.ok() || bytes.size() > xml::kMaxFileBytes) {
+  for (char byte = 0; bytes.size() <= text::kMaxXmlBytes && std::cin.get(byte);) bytes += byte;
+  const absl::StatusOr<std::string> text = text::ToUtf8(bytes, "standard input");
+  if (!text.ok() || bytes.size() > text::kMaxXmlBytes) {
     return simulation.Refuse(absl::InvalidArgumentError(
         absl::StrCat("standard input is neither UTF-8, nor UTF-16 of at most ",
-                     xml::kMaxFileBytes >> 20, " MiB")));
+                     text::kMaxXmlBytes >> 20, " MiB")));
   }
   std::istringstream lines(*text);
   simulation.PlayLines(lines);

@@ -20,6 +20,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "vclock/base/ending.h"
+#include "vclock/base/files.h"
 #include "vclock/base/output_kind.h"
 #include "vclock/base/status_macros.h"
 
@@ -240,10 +241,7 @@ absl::Status WriteWholeFile(const std::string& path, absl::string_view bytes) {
 }
 
 std::string StartOfFile(const std::string& path) {
-  if (!TargetOf(path)) return "";
-  std::string start(kMarkerWithin, '\0');
-  start.resize(std::ifstream(path, std::ios::binary).read(start.data(), kMarkerWithin).gcount());
-  return start;
+  return TargetOf(path) ? ReadStart(path, kMarkerWithin).value_or("") : "";
 }
 
 void RemoveOutput(const std::string& path) {

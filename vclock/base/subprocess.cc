@@ -10,11 +10,12 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
-#include <fstream>
-#include <sstream>
+
+#include "vclock/base/files.h"
 
 namespace lockstep::subprocess {
 namespace {
@@ -160,9 +161,7 @@ double RealSeconds() {
 }
 
 std::string ReadFile(const std::string& path) {
-  std::ostringstream contents;
-  contents << std::ifstream(path).rdbuf();
-  return contents.str();
+  return vclock::ReadStart(path, SIZE_MAX).value_or("");
 }
 
 std::optional<long> StatusField(pid_t pid, const std::string& name) {

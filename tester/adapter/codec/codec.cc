@@ -24,13 +24,13 @@ absl::Status Refusal(const std::string& place, absl::string_view message) {
   return absl::InvalidArgumentError(absl::StrCat(place, ": ", message));
 }
 
-absl::StatusOr<std::shared_ptr<const RE2>> Compile(const spec::PlacedText& source) {
+absl::StatusOr<std::shared_ptr<const RE2>> Compile(const text::PlacedText& source) {
   auto pattern = std::make_shared<const RE2>(source.text, RE2::Quiet);
   if (pattern->ok()) return pattern;
   return Refusal(source.place, "bad regular expression: " + pattern->error());
 }
 
-absl::StatusOr<BytePattern> CompileBytes(const spec::PlacedText& source) {
+absl::StatusOr<BytePattern> CompileBytes(const text::PlacedText& source) {
   absl::StatusOr<BytePattern> pattern = BytePattern::Parse(source.text);
   return pattern.ok() ? pattern : Refusal(source.place, pattern.status().message());
 }
@@ -178,15 +178,15 @@ absl::Status Codec::AddOutput(int declaration) {
     return absl::OkStatus();
   }
   OutputRule rule = {.declaration = declaration};
-  std::vector<spec::PlacedText> texts = {wording.bytes.value_or(
-      wording.match.value_or(spec::PlacedText{DefaultPattern(declared, wording), declared.place}))};
+  std::vector<text::PlacedText> texts = {wording.bytes.value_or(
+      wording.match.value_or(text::PlacedText{DefaultPattern(declared, wording), declared.place}))};
   if (wording.bytes) {
     ASSIGN_OR_RETURN(const auto pattern, CompileBytes(*wording.bytes));
     for (const Field& field : pattern.fields()) rule.names.push_back(field.name);
     rule.bytes = pattern;
   } else {
     texts.insert(texts.end(), wording.further_lines.begin(), wording.further_lines.end());
-    for (const spec::PlacedText& text : texts) {
+    for (const text::PlacedText& text : texts) {
       ASSIGN_OR_RETURN(const auto pattern, Compile(text));
       const RE2& line = *rule.lines.emplace_back(pattern);
       const size_t first = rule.names.size();
@@ -204,12 +204,12 @@ absl::Status Codec::AddOutput(int declaration) {
 
 absl::Status Codec::AddIgnored(size_t connection) {
   for (const auto* list : {&spec_->sut.ignore, &spec_->connections[connection].ignore}) {
-    for (const spec::PlacedText& source : *list) {
+    for (const text::PlacedText& source : *list) {
       ASSIGN_OR_RETURN(const auto pattern, Compile(source));
       outputs_[connection].push_back({.lines = {pattern}});
     }
   }
-  for (const spec::PlacedText& source : spec_->connections[connection].ignore_bytes) {
+  for (const text::PlacedText& source : spec_->connections[connection].ignore_bytes) {
     ASSIGN_OR_RETURN(const auto pattern, CompileBytes(source));
     outputs_[connection].push_back({.bytes = pattern});
   }

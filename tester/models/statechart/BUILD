@@ -5,5 +5,8 @@ package(default_visibility = ["//tools/bazel/layers:models"])
 cc_library(
     name = "design",
     hdrs = ["design.h"],
-    deps = ["//vclock/base"],
+    deps = [
+        "//tester/text",
+        "//vclock/base",
+    ],
 )

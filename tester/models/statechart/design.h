@@ -12,17 +12,14 @@
 #include <string>
 #include <vector>
 
+#include "tester/text/source.h"
 #include "vclock/page/instant.h"
 
 namespace lockstep::statechart {
 
 inline constexpr int kNone = -1;
 
-// What a user wrote, and where: "FILE:LINE".
-struct Text {
-  std::string text;
-  std::string place;
-};
+using Text = text::PlacedText;
 
 // Over integers, as in C: a truth value is 0 or 1, division truncates, and kAnd, kOr and
 // kConditional evaluate only what they need. Dividing by zero is a fault, as is a result that does

@@ -14,7 +14,7 @@ namespace {
 
 using online::Action;
 using online::Direction;
-using spec::PlacedText;
+using text::PlacedText;
 
 constexpr int kUsualInputsInARun = 100;
 

@@ -1,8 +1,6 @@
 #include "tester/run/suite/folder.h"
 
-#include <cerrno>
 #include <filesystem>
-#include <fstream>
 #include <set>
 
 #include "absl/strings/match.h"
@@ -12,6 +10,7 @@
 #include "absl/strings/strip.h"
 #include "tester/models/timed/model/outline.h"
 #include "vclock/base/ending.h"
+#include "vclock/base/files.h"
 #include "vclock/base/output_file.h"
 #include "vclock/base/status_macros.h"
 
@@ -98,11 +97,7 @@ std::string Digest(absl::string_view bytes, bool is_text) {
 }
 
 absl::StatusOr<std::string> ReadText(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text;
-  for (char byte = 0; text.size() <= kMostBytes && file.get(byte);) text += byte;
-  if (text.size() > kMostBytes) return absl::InvalidArgumentError(path + ": larger than 64 MiB");
-  if (!file.eof()) return absl::ErrnoToStatus(errno, path + ": cannot be read");
+  ASSIGN_OR_RETURN(std::string text, vclock::ReadFile(path, kMostBytes));
   std::erase(text, '\r');
   return std::string(absl::StripPrefix(text, "\xEF\xBB\xBF"));
 }

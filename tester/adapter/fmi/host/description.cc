@@ -104,7 +104,7 @@ absl::StatusOr<Clock> ReadClock(pugi::xml_node node, const Variable& variable,
   return clock;
 }
 
-absl::Status ReadVariables(const xml::XmlFile& file, Description& description) {
+absl::Status ReadVariables(const text::XmlFile& file, Description& description) {
   for (const pugi::xml_node node : file.root().child("ModelVariables").children()) {
     if (node.type() != pugi::node_element) continue;
     Variable variable = ReadVariable(node, description.version);
@@ -171,7 +171,7 @@ std::optional<double> Variable::Fit(double value) const {
 }
 
 absl::StatusOr<Description> ParseDescription(absl::string_view bytes, const std::string& path) {
-  ASSIGN_OR_RETURN(const xml::XmlFile file, xml::XmlFile::Parse(bytes, path));
+  ASSIGN_OR_RETURN(const text::XmlFile file, text::XmlFile::Parse(bytes, path));
   const pugi::xml_node root = file.root();
   const auto refuse = [&](pugi::xml_node node, const std::string& why) {
     return absl::InvalidArgumentError(file.Place(node) + ": " + why);

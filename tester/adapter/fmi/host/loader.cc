@@ -13,6 +13,7 @@
 #include "tester/adapter/fmi/host/manner.h"
 #include "tester/models/timed/model/model.h"
 #include "tester/text/xml_file.h"
+#include "vclock/base/files.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::fmi {
@@ -42,7 +43,8 @@ absl::Status Loader::Open(Unpacked& fmu) {
       Unpack(file, fmu.folder, [&] { pulse_.Beat(Pulse::Stage::kUnpacking); });
   if (!unpacked.ok())
     return absl::InvalidArgumentError(absl::StrCat(file, ": ", unpacked.message()));
-  const absl::StatusOr<std::string> bytes = xml::ReadBytes(fmu.folder / "modelDescription.xml");
+  const absl::StatusOr<std::string> bytes =
+      vclock::ReadStart(fmu.folder / "modelDescription.xml", text::kMaxXmlBytes + 1);
   if (!bytes.ok()) {
     return absl::InvalidArgumentError(
         file + ": this is no FMU, since it has no modelDescription.xml outside its folders");

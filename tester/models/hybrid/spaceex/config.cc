@@ -7,8 +7,9 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "tester/models/timed/model/model.h"
 #include "tester/text/xml_file.h"
+#include "vclock/base/files.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::spaceex {
 namespace {
@@ -29,18 +30,16 @@ bool IsKey(absl::string_view word) {
 }  // namespace
 
 absl::StatusOr<Config> ParseConfig(absl::string_view bytes, const std::string& path) {
-  if (bytes.size() > kMaxConfigBytes) {
-    return absl::InvalidArgumentError(path + ": too large: more than 1 MiB");
-  }
+  RETURN_IF_ERROR(vclock::CheckFileSize(bytes, path, kMaxConfigBytes));
   // A comment may be in any encoding.
-  const std::string text = xml::ToUtf8(bytes, path).value_or(std::string(bytes));
+  const std::string text = text::ToUtf8(bytes, path).value_or(std::string(bytes));
   Config config = {.path = path};
-  const std::map<std::string, model::Source*> wanted = {{"system", &config.system},
-                                                        {"initially", &config.initially},
-                                                        {"forbidden", &config.forbidden}};
+  const std::map<std::string, text::Source*> wanted = {{"system", &config.system},
+                                                       {"initially", &config.initially},
+                                                       {"forbidden", &config.forbidden}};
   int line = 1;
   const auto refuse = [&](const std::string& message) {
-    return absl::InvalidArgumentError(absl::StrCat(path, ":", line, ": ", message));
+    return text::InvalidAt(text::FileLine(path, line), message);
   };
   for (absl::string_view rest = text; !rest.empty(); ++line) {
     const std::string key(absl::StripAsciiWhitespace(TakeUntil(rest, "=#\n")));
@@ -61,7 +60,7 @@ absl::StatusOr<Config> ParseConfig(absl::string_view bytes, const std::string& p
         if (more) return refuse("the quotes must be round all of the value of " + key);
         if (!found->second->file.empty()) return refuse(key + " is given twice");
         *found->second = {path, first_line, std::string(value)};
-      } else if (const auto meant = model::NearestName(key, {"initially", "forbidden"})) {
+      } else if (const auto meant = text::NearestName(key, {"initially", "forbidden"})) {
         return refuse(absl::StrCat("unknown key '", key, "'; did you mean '", *meant, "'?"));
       }
     } else if (!key.empty() && !absl::StartsWith(key, "[")) {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "tester/models/timed/model/source.h"
+#include "tester/text/source.h"
 
 namespace lockstep::spaceex {
 
@@ -14,9 +14,9 @@ inline constexpr size_t kMaxConfigBytes = size_t{1} << 20;
 // The text of a key that is left out is empty.
 struct Config {
   std::string path;  // Empty if there is no file.
-  model::Source system;
-  model::Source initially;
-  model::Source forbidden;
+  text::Source system;
+  text::Source initially;
+  text::Source forbidden;
 };
 
 absl::StatusOr<Config> ParseConfig(absl::string_view bytes, const std::string& path);

@@ -18,9 +18,9 @@ std::string Trimmed(absl::string_view text) {
 
 class Expander {
  public:
-  explicit Expander(const xml::XmlFile& file) : file_(file) {}
+  explicit Expander(const text::XmlFile& file) : file_(file) {}
 
-  absl::StatusOr<Expansion> Finish(const model::Source& system) {
+  absl::StatusOr<Expansion> Finish(const text::Source& system) {
     RETURN_IF_ERROR(CheckSchema(file_, expansion_.warnings));
     for (const pugi::xml_node component : file_.root().children("component")) {
       const std::string id = component.attribute("id").value();
@@ -35,7 +35,7 @@ class Expander {
   }
 
  private:
-  absl::Status ChooseRoot(const model::Source& system) {
+  absl::Status ChooseRoot(const text::Source& system) {
     if (components_.empty()) return ErrorAt(file_, file_.root(), "the model has no component");
     expansion_.root = Trimmed(system.text);
     if (!expansion_.root.empty()) {
@@ -165,7 +165,7 @@ class Expander {
   absl::StatusOr<int> SymbolFor(const std::string& name, pugi::xml_node map, const Scope& outer) {
     Symbol symbol = {.name = name};
     if (!map.empty()) {
-      const model::Source source = TextOf(file_, map);
+      const text::Source source = TextOf(file_, map);
       const std::string text = Trimmed(source.text);
       if (outer.symbols.contains(text)) return outer.symbols.at(text);
       const auto find = [&](const std::string& word) { return outer.FindSymbol(word); };
@@ -178,7 +178,7 @@ class Expander {
     return static_cast<int>(expansion_.symbols.size()) - 1;
   }
 
-  const xml::XmlFile& file_;
+  const text::XmlFile& file_;
   std::vector<pugi::xml_node> components_;
   std::map<std::string, int> numbers_;  // Of the components.
   std::vector<pugi::xml_node> open_;    // The networks that are being expanded.
@@ -194,12 +194,12 @@ absl::StatusOr<int> Scope::FindSymbol(const std::string& name) const {
   return absl::NotFoundError("names no real parameter in " + Unmatched(name, symbols));
 }
 
-absl::StatusOr<Expansion> Expand(const xml::XmlFile& file, const model::Source& system) {
+absl::StatusOr<Expansion> Expand(const text::XmlFile& file, const text::Source& system) {
   return Expander(file).Finish(system);
 }
 
-model::Source TextOf(const xml::XmlFile& file, pugi::xml_node element) {
-  model::Source source = {file.path(), file.Line(element)};
+text::Source TextOf(const text::XmlFile& file, pugi::xml_node element) {
+  text::Source source = {file.path(), file.Line(element)};
   for (const pugi::xml_node piece : element.children()) {
     if (source.text.empty()) source.first_line = file.Line(piece);
     source.text += piece.value();
@@ -207,7 +207,7 @@ model::Source TextOf(const xml::XmlFile& file, pugi::xml_node element) {
   return source;
 }
 
-absl::Status ErrorAt(const xml::XmlFile& file, pugi::xml_node node, absl::string_view message) {
+absl::Status ErrorAt(const text::XmlFile& file, pugi::xml_node node, absl::string_view message) {
   return absl::InvalidArgumentError(absl::StrCat(file.Place(node), ": ", message));
 }
 
@@ -215,7 +215,7 @@ std::string Unmatched(const std::string& name, const std::map<std::string, int>&
   std::vector<std::string> names;
   names.reserve(known.size());
   for (const auto& [key, number] : known) names.push_back(key);
-  return absl::StrCat("'", name, "'", model::Suggestion(name, names));
+  return absl::StrCat("'", name, "'", text::Suggestion(name, names));
 }
 
 }  // namespace lockstep::spaceex

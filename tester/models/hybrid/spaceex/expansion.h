@@ -40,12 +40,12 @@ struct Expansion {
 };
 
 // If `system` is blank, the root is the one component that no other binds.
-absl::StatusOr<Expansion> Expand(const xml::XmlFile& file, const model::Source& system);
+absl::StatusOr<Expansion> Expand(const text::XmlFile& file, const text::Source& system);
 
 // The text in an element, which may be missing, and where that starts.
-model::Source TextOf(const xml::XmlFile& file, pugi::xml_node element);
+text::Source TextOf(const text::XmlFile& file, pugi::xml_node element);
 
-absl::Status ErrorAt(const xml::XmlFile& file, pugi::xml_node node, absl::string_view message);
+absl::Status ErrorAt(const text::XmlFile& file, pugi::xml_node node, absl::string_view message);
 
 // "'NAME'", and the key that it may be a slip for.
 std::string Unmatched(const std::string& name, const std::map<std::string, int>& known);

@@ -51,7 +51,7 @@ std::vector<Range> Allowed(const std::string& symbol) {
 // It keeps the first error, and what follows that means nothing.
 class Evaluator {
  public:
-  Evaluator(const model::Source& source, const Context& context)
+  Evaluator(const text::Source& source, const Context& context)
       : source_(source), context_(context) {}
 
   // Any other fault is graver than an affine flow.
@@ -315,7 +315,7 @@ class Evaluator {
     }
   }
 
-  const model::Source& source_;
+  const text::Source& source_;
   const Context& context_;
   absl::Status error_;
   absl::Status affine_;
@@ -324,7 +324,7 @@ class Evaluator {
 };
 
 template <typename Result>
-absl::StatusOr<Result> Evaluate(const model::Source& source, const Context& context,
+absl::StatusOr<Result> Evaluate(const text::Source& source, const Context& context,
                                 Result (Evaluator::*read)(const Node&)) {
   ASSIGN_OR_RETURN(const Node tree, Parse(source));
   Evaluator evaluator(source, context);
@@ -335,15 +335,15 @@ absl::StatusOr<Result> Evaluate(const model::Source& source, const Context& cont
 
 }  // namespace
 
-absl::StatusOr<Formula> ReadFormula(const model::Source& source, const Context& context) {
+absl::StatusOr<Formula> ReadFormula(const text::Source& source, const Context& context) {
   return Evaluate(source, context, &Evaluator::Truth);
 }
 
-absl::StatusOr<Rational> ReadNumber(const model::Source& source, const Context& context) {
+absl::StatusOr<Rational> ReadNumber(const text::Source& source, const Context& context) {
   return Evaluate(source, context, &Evaluator::Number);
 }
 
-Pins PinnedConstants(const model::Source& source, const Context& context) {
+Pins PinnedConstants(const text::Source& source, const Context& context) {
   const absl::StatusOr<Node> tree = Parse(source);
   return tree.ok() ? Evaluator(source, context).Pinned(*tree) : Pins();
 }

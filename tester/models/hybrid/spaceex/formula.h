@@ -61,14 +61,13 @@ struct Context {
 };
 
 // Flows and invariants give one clause, or none if they are false.
-absl::StatusOr<Formula> ReadFormula(const model::Source& source, const Context& context);
+absl::StatusOr<Formula> ReadFormula(const text::Source& source, const Context& context);
 
-absl::StatusOr<hybrid::Rational> ReadNumber(const model::Source& source, const Context& context);
+absl::StatusOr<hybrid::Rational> ReadNumber(const text::Source& source, const Context& context);
 
 // The constants with no value yet to which a condition allows only one, such as `a == 2 * b` once b
 // has one. Mistakes in it are left to ReadFormula.
-std::map<int, hybrid::Rational> PinnedConstants(const model::Source& source,
-                                                const Context& context);
+std::map<int, hybrid::Rational> PinnedConstants(const text::Source& source, const Context& context);
 
 }  // namespace lockstep::spaceex
 

@@ -11,6 +11,7 @@
 #include "absl/strings/strip.h"
 #include "tester/models/hybrid/spaceex/config.h"
 #include "tester/models/hybrid/spaceex/expansion.h"
+#include "vclock/base/files.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::spaceex {
@@ -50,7 +51,7 @@ absl::StatusOr<int> FindByEnding(const std::string& name, const std::map<std::st
 // It keeps the first error, and what follows that means nothing.
 class Builder {
  public:
-  Builder(const xml::XmlFile& file, const Config& config, Expansion expansion)
+  Builder(const text::XmlFile& file, const Config& config, Expansion expansion)
       : file_(file), config_(config), expansion_(std::move(expansion)) {
     network_.config = config.path;
     network_.drawing.file = file.path();
@@ -85,7 +86,7 @@ class Builder {
   }
 
  private:
-  static bool IsBlank(const model::Source& source) {
+  static bool IsBlank(const text::Source& source) {
     return absl::StripAsciiWhitespace(source.text).empty();
   }
 
@@ -177,7 +178,7 @@ class Builder {
                      " variables, and the limit is ", kMaxVariables)));
   }
 
-  Formula Read(const model::Source& source, const Context& context) {
+  Formula Read(const text::Source& source, const Context& context) {
     Spend(0, source.text.size());
     if (!error_.ok()) return {};
     absl::StatusOr<Formula> formula = ReadFormula(source, context);
@@ -201,7 +202,7 @@ class Builder {
   }
 
   std::string Shown(pugi::xml_node element) const {
-    const model::Source source = TextOf(file_, element);
+    const text::Source source = TextOf(file_, element);
     return Excerpt(source, 0, static_cast<int>(source.text.size()));
   }
 
@@ -317,7 +318,7 @@ class Builder {
     }
   }
 
-  std::vector<hybrid::Condition> ReadConditions(const model::Source& source,
+  std::vector<hybrid::Condition> ReadConditions(const text::Source& source,
                                                 const std::string& key) {
     std::vector<hybrid::Condition> conditions;
     for (const Clause& clause : Read(source, ConfigContext(key))) {
@@ -363,7 +364,7 @@ class Builder {
     std::map<std::string, int> by_name;
   };
 
-  const xml::XmlFile& file_;
+  const text::XmlFile& file_;
   const Config& config_;
   Expansion expansion_;
   std::map<std::string, int> symbols_;
@@ -384,27 +385,27 @@ bool IsModel(pugi::xml_node root) { return absl::string_view(root.name()) == "ss
 bool IsModelFile(const std::string& path) {
   constexpr size_t kHead = size_t{1} << 16;
   if (std::error_code missing; !std::filesystem::is_regular_file(path, missing)) return false;
-  const std::string head = xml::ReadBytes(path, kHead).value_or("");
+  const std::string head = vclock::ReadStart(path, kHead).value_or("");
   pugi::xml_document start;
   start.load_buffer(head.data(), head.size());  // It keeps what comes before an error.
   return IsModel(start.document_element());
 }
 
 absl::StatusOr<hybrid::Network> ReadModelFile(const std::string& path, const std::string& config) {
-  ASSIGN_OR_RETURN(const std::string model, xml::ReadBytes(path));
+  ASSIGN_OR_RETURN(const std::string model, vclock::ReadFile(path, text::kMaxXmlBytes));
   const std::string config_path =
       config.empty() ? std::filesystem::path(path).replace_extension(".cfg").string() : config;
   if (std::error_code missing; config.empty() && !std::filesystem::exists(config_path, missing)) {
     return ReadModel(model, "", path, "");
   }
-  ASSIGN_OR_RETURN(const std::string settings, xml::ReadBytes(config_path, kMaxConfigBytes + 1));
+  ASSIGN_OR_RETURN(const std::string settings, vclock::ReadFile(config_path, kMaxConfigBytes));
   return ReadModel(model, settings, path, config_path);
 }
 
 absl::StatusOr<hybrid::Network> ReadModel(absl::string_view xml, absl::string_view config,
                                           const std::string& xml_name,
                                           const std::string& config_name) {
-  ASSIGN_OR_RETURN(const xml::XmlFile file, xml::XmlFile::Parse(xml, xml_name));
+  ASSIGN_OR_RETURN(const text::XmlFile file, text::XmlFile::Parse(xml, xml_name));
   if (!IsModel(file.root())) {
     return ErrorAt(file, file.root(), "the root element of a SpaceEx model is <sspaceex>");
   }

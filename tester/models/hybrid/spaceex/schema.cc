@@ -47,7 +47,7 @@ std::string Unknown(const std::string& word, const Words& known) {
 
 class SchemaChecker {
  public:
-  SchemaChecker(const xml::XmlFile& file, Words& warnings) : file_(file), warnings_(warnings) {}
+  SchemaChecker(const text::XmlFile& file, Words& warnings) : file_(file), warnings_(warnings) {}
 
   absl::Status Check(pugi::xml_node element) {
     const Shape& shape = ShapeOf(element.name());
@@ -84,14 +84,14 @@ class SchemaChecker {
     }
   }
 
-  const xml::XmlFile& file_;
+  const text::XmlFile& file_;
   Words& warnings_;
   std::set<std::string> told_;
 };
 
 }  // namespace
 
-absl::Status CheckSchema(const xml::XmlFile& file, std::vector<std::string>& warnings) {
+absl::Status CheckSchema(const text::XmlFile& file, std::vector<std::string>& warnings) {
   return SchemaChecker(file, warnings).Check(file.root());
 }
 

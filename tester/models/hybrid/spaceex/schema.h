@@ -12,7 +12,7 @@
 namespace lockstep::spaceex {
 
 // An unknown attribute is only a warning, since editors add their own.
-absl::Status CheckSchema(const xml::XmlFile& file, std::vector<std::string>& warnings);
+absl::Status CheckSchema(const text::XmlFile& file, std::vector<std::string>& warnings);
 
 }  // namespace lockstep::spaceex
 

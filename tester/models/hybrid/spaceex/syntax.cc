@@ -32,7 +32,7 @@ bool IsOfWord(char letter) {
 
 class Parser {
  public:
-  explicit Parser(const model::Source& source) : source_(source) {}
+  explicit Parser(const text::Source& source) : source_(source) {}
 
   absl::StatusOr<Node> Whole() {
     if (Rest().empty()) return Node();
@@ -138,7 +138,7 @@ class Parser {
     if (!Take(")")) Fail("a ) is missing here");
   }
 
-  const model::Source& source_;
+  const text::Source& source_;
   absl::Status error_;
   int at_ = 0;
   int end_ = 0;  // Of what was taken last.
@@ -147,9 +147,9 @@ class Parser {
 
 }  // namespace
 
-absl::StatusOr<Node> Parse(const model::Source& source) { return Parser(source).Whole(); }
+absl::StatusOr<Node> Parse(const text::Source& source) { return Parser(source).Whole(); }
 
-std::string Excerpt(const model::Source& source, int begin, int end) {
+std::string Excerpt(const text::Source& source, int begin, int end) {
   constexpr size_t kLongest = 120;
   std::string text = source.text.substr(begin, end - begin);
   std::ranges::replace_if(text, absl::ascii_iscntrl, ' ');
@@ -160,8 +160,8 @@ std::string Excerpt(const model::Source& source, int begin, int end) {
   return text + "...";
 }
 
-absl::Status ErrorAt(const model::Source& source, int offset, absl::string_view message) {
-  return absl::InvalidArgumentError(model::PointAt(source, offset, message));
+absl::Status ErrorAt(const text::Source& source, int offset, absl::string_view message) {
+  return absl::InvalidArgumentError(text::PointAt(source, offset, message));
 }
 
 }  // namespace lockstep::spaceex

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tester/models/timed/model/source.h"
+#include "tester/text/source.h"
 
 namespace lockstep::spaceex {
 
@@ -36,12 +36,12 @@ struct Node {
 };
 
 // A blank text gives a conjunction of nothing.
-absl::StatusOr<Node> Parse(const model::Source& source);
+absl::StatusOr<Node> Parse(const text::Source& source);
 
 // On one line, and cut short if it is long.
-std::string Excerpt(const model::Source& source, int begin, int end);
+std::string Excerpt(const text::Source& source, int begin, int end);
 
-absl::Status ErrorAt(const model::Source& source, int offset, absl::string_view message);
+absl::Status ErrorAt(const text::Source& source, int offset, absl::string_view message);
 
 }  // namespace lockstep::spaceex
 

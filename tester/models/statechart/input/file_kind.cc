@@ -10,6 +10,7 @@
 #include "absl/strings/str_split.h"
 #include "pugixml.hpp"
 #include "tester/text/xml_file.h"
+#include "vclock/base/files.h"
 
 namespace lockstep::statechart {
 namespace {
@@ -70,7 +71,7 @@ FileKind KindOfFile(const std::string& path, absl::string_view bytes) {
   if (!HowToExport(path, bytes).empty()) return FileKind::kProject;
   pugi::xml_document start;
   const pugi::xml_node root = RootOf(bytes, start);
-  const absl::string_view tag = xml::LocalName(root.name());
+  const absl::string_view tag = text::LocalName(root.name());
   if (tag == "scxml") return FileKind::kScxml;
   if (tag == "XMI" || !root.attribute("xmlns:xmi").empty() ||
       absl::StartsWithIgnoreCase(root.name(), "uml:")) {
@@ -84,7 +85,7 @@ bool IsDesignFile(const std::string& path) {
   std::error_code unknown;
   // What is read from a pipe would be lost to the reader that comes next.
   const std::string start = std::filesystem::is_regular_file(path, unknown)
-                                ? xml::ReadBytes(path, kStartBytes).value_or("")
+                                ? vclock::ReadStart(path, kStartBytes).value_or("")
                                 : "";
   return KindOfFile(path, start) != FileKind::kOther;
 }

@@ -11,6 +11,7 @@
 #include "tester/models/statechart/scxml/reader.h"
 #include "tester/models/statechart/xmi/reader.h"
 #include "tester/text/xml_file.h"
+#include "vclock/base/files.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart {
@@ -35,7 +36,8 @@ absl::Status AddScxml(const std::string& path, const std::string& bytes, ChartCa
 absl::Status AddCharts(const Text& file, XmiReader& xmi, ChartCatalogue& catalogue,
                        Design& design) {
   const std::string& path = file.text;
-  const absl::StatusOr<std::string> bytes = xml::ReadBytes(path);
+  // A file that is too large may be a project, which has its own advice.
+  const absl::StatusOr<std::string> bytes = vclock::ReadStart(path, text::kMaxXmlBytes + 1);
   if (!bytes.ok()) {
     return file.place.empty() ? bytes.status() : ErrorAt(file.place, bytes.status().message());
   }
@@ -50,7 +52,7 @@ absl::Status AddCharts(const Text& file, XmiReader& xmi, ChartCatalogue& catalog
     return ErrorAt(path, "this is not XMI or SCXML, nor a system file whose name ends in .toml");
   }
   if (kind == FileKind::kScxml) return AddScxml(path, *bytes, catalogue, design);
-  absl::StatusOr<xml::XmlFile> parsed = xml::XmlFile::Parse(*bytes, path);
+  absl::StatusOr<text::XmlFile> parsed = text::XmlFile::Parse(*bytes, path);
   return parsed.ok() ? xmi.AddCharts(*std::move(parsed)) : parsed.status();
 }
 

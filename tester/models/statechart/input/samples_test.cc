@@ -44,7 +44,7 @@ class Samples : public ::testing::Test {
 
 // XPath counts the vertices and transitions, and knows nothing of the reader.
 void ExpectWhole(const Design& design, const std::string& sample) {
-  const xml::XmlFile file = xml::XmlFile::Read(sample).value();
+  const text::XmlFile file = text::XmlFile::Read(sample).value();
   const auto count = [&](const char* query) { return file.root().select_nodes(query).size(); };
   const Chart& chart = design.charts.at(0);
   const auto is_drawn = [&](const auto& part) { return absl::StartsWith(part.place, sample); };

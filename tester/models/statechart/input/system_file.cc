@@ -170,7 +170,7 @@ class SystemFileReader {
     }
   }
 
-  toml_file::TableReader<Text> reader_;
+  text::TableReader reader_;
   SystemFile system_;
   std::set<std::vector<std::string>> declared_;
 };
@@ -178,8 +178,8 @@ class SystemFileReader {
 }  // namespace
 
 absl::StatusOr<SystemFile> ReadSystemFile(const std::string& path) {
-  ASSIGN_OR_RETURN(const std::string text, toml_file::ReadTomlText(path, "system file"));
-  ASSIGN_OR_RETURN(const toml::table root, toml_file::ParseToml(text, path, "system file"));
+  ASSIGN_OR_RETURN(const std::string text, text::ReadTomlText(path, "system file"));
+  ASSIGN_OR_RETURN(const toml::table root, text::ParseToml(text, path, "system file"));
   return SystemFileReader(path).Read(root);
 }
 

@@ -87,7 +87,7 @@ bool IsStray(Node node) {
 
 }  // namespace
 
-Document::Document(const xml::XmlFile& file) : file_(file), namespace_(NamespaceOf(file.root())) {}
+Document::Document(const text::XmlFile& file) : file_(file), namespace_(NamespaceOf(file.root())) {}
 
 void Document::Fail(Node node, string_view message) {
   if (status_.ok()) status_ = ErrorAt(Place(node), message);
@@ -146,7 +146,7 @@ std::vector<Node> Document::Open(Node node) {
   return status_.ok() ? children : std::vector<Node>{};
 }
 
-string_view NameOf(Node node) { return xml::LocalName(node.name()); }
+string_view NameOf(Node node) { return text::LocalName(node.name()); }
 
 std::string TagOf(Node node) { return absl::StrCat("<", NameOf(node), ">"); }
 

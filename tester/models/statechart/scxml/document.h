@@ -15,7 +15,7 @@ using Node = pugi::xml_node;
 
 class Document {
  public:
-  explicit Document(const xml::XmlFile& file);
+  explicit Document(const text::XmlFile& file);
 
   const absl::Status& status() const { return status_; }
   std::string Place(Node node) const { return file_.Place(node); }
@@ -28,7 +28,7 @@ class Document {
  private:
   void CheckAttributes(Node node, absl::string_view known);
 
-  const xml::XmlFile& file_;
+  const text::XmlFile& file_;
   const std::string namespace_;
   absl::Status status_;
 };

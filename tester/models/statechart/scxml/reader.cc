@@ -35,7 +35,7 @@ std::string PlainDescriptor(absl::string_view descriptor) {
 // First the states, and then, in document order, all that can refer to them.
 class ChartReader {
  public:
-  ChartReader(const xml::XmlFile& file, Design& design)
+  ChartReader(const text::XmlFile& file, Design& design)
       : root_(file.root()),
         design_(design),
         chart_(design.charts.emplace_back()),
@@ -230,8 +230,8 @@ class ChartReader {
 }  // namespace scxml
 
 absl::Status ReadScxml(const std::string& path, std::string_view bytes, Design& design) {
-  ASSIGN_OR_RETURN(const xml::XmlFile file,
-                   xml::XmlFile::Parse({bytes.data(), bytes.size()}, path));
+  ASSIGN_OR_RETURN(const text::XmlFile file,
+                   text::XmlFile::Parse({bytes.data(), bytes.size()}, path));
   return scxml::ChartReader(file, design).Read();
 }
 

@@ -268,7 +268,7 @@ Element Document::Find(absl::string_view id) const {
   return found == by_id.end() ? Element() : found->second;
 }
 
-Document& Project::Add(xml::XmlFile file) {
+Document& Project::Add(text::XmlFile file) {
   const auto known = by_path_.find(Canonical(file.path()));
   if (known != by_path_.end() && known->second.ok()) return **known->second;
   Document& document = documents_.emplace_back(Document{.file = std::move(file), .project = this});
@@ -302,7 +302,7 @@ absl::StatusOr<Element> Project::Resolve(absl::string_view href, Document& from)
       if (by_path_.size() >= kMaxFiles) {
         return absl::NotFoundError(absl::StrCat("a model can have ", kMaxFiles, " files at most"));
       }
-      absl::StatusOr<xml::XmlFile> file = xml::XmlFile::Read(path);
+      absl::StatusOr<text::XmlFile> file = text::XmlFile::Read(path);
       if (file.ok()) {
         Add(*std::move(file));
       } else {

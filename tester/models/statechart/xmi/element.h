@@ -92,7 +92,7 @@ struct Annotations {
 struct Document {
   Element Find(absl::string_view id) const;
 
-  xml::XmlFile file;
+  text::XmlFile file;
   Project* project = nullptr;
   bool is_xmi1 = false;
   Tool tool = Tool::kOther;
@@ -109,7 +109,7 @@ class Project {
   explicit Project(Design& design) : design_(design) {}
 
   // A file that another has referred to stays the same document.
-  Document& Add(xml::XmlFile file);
+  Document& Add(text::XmlFile file);
 
   // `href` is "FILE#ID". Only local files are opened.
   absl::StatusOr<Element> Resolve(absl::string_view href, Document& from);

@@ -170,7 +170,7 @@ class SystemReader {
                                  queue.size, " events"));
     }
     if (const std::optional<Text> policy = Setting(instance, type, "policy")) {
-      const absl::StatusOr<Queue::Policy> parsed = ParsePolicy(xml::LocalName(policy->text));
+      const absl::StatusOr<Queue::Policy> parsed = ParsePolicy(text::LocalName(policy->text));
       if (!parsed.ok()) project_.Refuse(policy->place, parsed.status().message());
       queue.policy = parsed.value_or(queue.policy);
     }

@@ -173,7 +173,7 @@ XmiReader::XmiReader(ChartCatalogue& catalogue, Design& design)
 
 XmiReader::~XmiReader() = default;
 
-absl::Status XmiReader::AddCharts(xml::XmlFile file) {
+absl::Status XmiReader::AddCharts(text::XmlFile file) {
   const xmi::Document& document = files_->project.Add(std::move(file));
   if (std::ranges::count(files_->documents, &document) == 0) files_->documents.push_back(&document);
   std::ranges::copy(

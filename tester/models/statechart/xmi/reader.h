@@ -41,7 +41,7 @@ class XmiReader {
   XmiReader(ChartCatalogue& catalogue, Design& design);
   ~XmiReader();
 
-  absl::Status AddCharts(xml::XmlFile file);
+  absl::Status AddCharts(text::XmlFile file);
 
   // Comes last, since an instance may be in another file than its class. It adds only the objects
   // and queues that the files declare.

@@ -49,7 +49,7 @@ std::string TypeNameOf(const Element& attribute) {
   if (nodes.empty()) return attribute.Value("type");
   const pugi::xml_node note = nodes.front().find_node(
       [](pugi::xml_node node) { return !node.attribute("referentPath").empty(); });
-  if (!note.empty()) return std::string(xml::LocalName(note.attribute("referentPath").value()));
+  if (!note.empty()) return std::string(text::LocalName(note.attribute("referentPath").value()));
   const absl::string_view id = XmiAttribute(nodes.front(), "idref");
   if (!id.empty()) return std::string(id.substr(id.find('_') + 1));  // "EAJava_int".
   const absl::string_view href = nodes.front().attribute("href").value();
@@ -163,7 +163,7 @@ std::string DefaultOf(const Element& attribute) {
 std::optional<int64_t> VariableReader::ValueOf(const Element& attribute, const std::string& text) {
   const Element type = attribute.FirstKnown("type");
   const std::vector<Element> literals = LiteralsOf(type);
-  const auto found = std::ranges::find(literals, xml::LocalName(text), &Element::name);
+  const auto found = std::ranges::find(literals, text::LocalName(text), &Element::name);
   if (found != literals.end()) return ValuesOfLiterals(type)[found - literals.begin()];
   if (absl::EqualsIgnoreCase(text, "true")) return 1;
   if (absl::EqualsIgnoreCase(text, "false")) return 0;

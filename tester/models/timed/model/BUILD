@@ -4,6 +4,7 @@ package(default_visibility = ["//tools/bazel/layers:models"])
 
 cc_folder(
     deps = [
+        "//tester/text",
         "//vclock/base",
         "@sys//:absl",
     ],

@@ -13,7 +13,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
 #include "tester/models/timed/model/program.h"
-#include "tester/models/timed/model/source.h"
+#include "tester/text/source.h"
 
 namespace lockstep::model {
 
@@ -177,12 +177,8 @@ struct Model {
   std::string DescribeEdge(int process, int edge) const;
 };
 
-// The candidate that `name` is most likely a slip for, if any is close.
-std::optional<std::string> NearestName(absl::string_view name,
-                                       const std::vector<std::string>& candidates);
-
-// "; did you mean 'x'?" for that candidate, or nothing.
-std::string Suggestion(absl::string_view name, const std::vector<std::string>& candidates);
+using text::NearestName;
+using text::Suggestion;
 
 }  // namespace lockstep::model
 

@@ -6,9 +6,14 @@
 #include <string>
 #include <vector>
 
-#include "tester/models/timed/model/source.h"
+#include "tester/text/source.h"
 
 namespace lockstep::model {
+
+using text::LineAt;
+using text::Place;
+using text::PointAt;
+using text::Source;
 
 // The integers from `lower` to `upper`, both included.
 struct Range {

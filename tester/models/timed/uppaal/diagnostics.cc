@@ -10,7 +10,7 @@ namespace lockstep::uppaal {
 
 constexpr size_t kMaxWarnings = 50;
 
-Place Diagnostics::AddSource(model::Source source) {
+Place Diagnostics::AddSource(text::Source source) {
   model_->sources.push_back(std::move(source));
   return {.source = static_cast<int32_t>(model_->sources.size() - 1)};
 }
@@ -23,7 +23,7 @@ std::string Diagnostics::Format(Place place, absl::string_view severity,
                                 absl::string_view message) const {
   const std::string where =
       context_.empty() ? "" : absl::StrCat("in ", absl::StrJoin(context_, ", "), ": ");
-  return model::PointAt(SourceOf(place), place.offset, absl::StrCat(severity, where, message));
+  return text::PointAt(SourceOf(place), place.offset, absl::StrCat(severity, where, message));
 }
 
 void Diagnostics::Error(Place place, absl::string_view message) {
@@ -45,7 +45,7 @@ void Diagnostics::Warn(Place place, absl::string_view message) {
 
 std::string Suggestion(absl::string_view name, std::vector<std::string> candidates) {
   std::ranges::sort(candidates);  // They come from hash maps, and the first of equals wins.
-  return model::Suggestion(name, candidates);
+  return text::Suggestion(name, candidates);
 }
 
 }  // namespace lockstep::uppaal

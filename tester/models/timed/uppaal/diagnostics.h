@@ -13,7 +13,7 @@
 
 namespace lockstep::uppaal {
 
-using model::Place;
+using text::Place;
 
 class Diagnostics {
  public:
@@ -22,8 +22,8 @@ class Diagnostics {
 
   // Returns the start of the text.
   Place AddSource(std::string text, int first_line);
-  Place AddSource(model::Source source);
-  const model::Source& SourceOf(Place place) const { return model_->sources[place.source]; }
+  Place AddSource(text::Source source);
+  const text::Source& SourceOf(Place place) const { return model_->sources[place.source]; }
 
   void Error(Place place, absl::string_view message);
   void Unsupported(Place place, absl::string_view feature);

@@ -97,7 +97,7 @@ void AddQuery(Place source, bool old_precedence, const Scope& scope) {
 }
 
 std::vector<Place> SplitQueries(Place file, Diagnostics& diagnostics) {
-  const model::Source whole = diagnostics.SourceOf(file);
+  const text::Source whole = diagnostics.SourceOf(file);
   std::vector<Place> queries;
   int line = 1;
   for (absl::string_view rest = whole.text; !rest.empty();) {

@@ -36,7 +36,7 @@ absl::StatusOr<model::Model> ReadModel(absl::string_view bytes, const std::strin
                                        const ReadOptions& options = {});
 
 // The queries of a file that has one on each line, without the lines that hold only comments.
-absl::StatusOr<std::vector<model::Source>> ReadQueryFile(const std::string& path);
+absl::StatusOr<std::vector<text::Source>> ReadQueryFile(const std::string& path);
 
 }  // namespace lockstep::uppaal
 

@@ -13,7 +13,7 @@
 
 namespace lockstep::uppaal::syntax {
 
-using model::Place;
+using text::Place;
 
 struct Name {
   std::string text;

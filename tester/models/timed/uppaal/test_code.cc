@@ -15,14 +15,14 @@ std::string TextOf(pugi::xml_node element) {
   return text;
 }
 
-TestCode::Snippet Label(const model::Source& file, pugi::xml_node owner, const char* kind) {
+TestCode::Snippet Label(const text::Source& file, pugi::xml_node owner, const char* kind) {
   const pugi::xml_node label = owner.find_child_by_attribute("label", "kind", kind);
   if (label.empty()) return {};
-  return {TextOf(label), model::LineAt(file, static_cast<int>(label.offset_debug()))};
+  return {TextOf(label), text::LineAt(file, static_cast<int>(label.offset_debug()))};
 }
 
 // Edges come in the compiler's order: one into a branchpoint gives one for each branch.
-TestCode::Process ReadProcess(const model::Source& file, pugi::xml_node element) {
+TestCode::Process ReadProcess(const text::Source& file, pugi::xml_node element) {
   const auto end_of = [](pugi::xml_node edge, const char* end) {
     return edge.child(end).attribute("ref").value();
   };
@@ -74,7 +74,7 @@ void ReadSettings(absl::string_view text, TestCode& code) {
 }  // namespace
 
 absl::StatusOr<TestCode> ReadTestCode(const model::Model& model) {
-  const model::Source& file = model.sources.front();
+  const text::Source& file = model.sources.front();
   pugi::xml_document xml;
   xml.load_buffer(file.text.data(), file.text.size(), pugi::parse_default, pugi::encoding_utf8);
   const pugi::xml_node root = xml.child("nta");

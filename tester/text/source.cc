@@ -1,0 +1,102 @@
+#include "tester/text/source.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <numeric>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+
+namespace lockstep::text {
+namespace {
+
+// Whole models come on one line, so only this many bytes on each side of the caret are shown.
+constexpr size_t kExcerptReach = 70;
+
+bool ContinuesCharacter(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80; }
+
+std::string Printable(absl::string_view text) {
+  std::string shown(text);
+  std::ranges::replace_if(shown, absl::ascii_iscntrl, ' ');
+  return shown;
+}
+
+// Counts insertions, deletions, replacements and swaps of neighbours.
+size_t EditDistance(absl::string_view a, absl::string_view b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  std::vector<size_t> above = row;
+  std::vector<size_t> two_above = row;
+  for (size_t i = 1; i <= a.size(); ++i) {
+    two_above.swap(above);
+    above.swap(row);
+    row[0] = i;
+    for (size_t j = 1; j <= b.size(); ++j) {
+      const size_t replaced = above[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1);
+      row[j] = std::min({above[j] + 1, row[j - 1] + 1, replaced});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+        row[j] = std::min(row[j], two_above[j - 2] + 1);
+      }
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string FileLine(absl::string_view file, int64_t line) { return absl::StrCat(file, ":", line); }
+
+absl::Status InvalidAt(absl::string_view place, absl::string_view message) {
+  return absl::InvalidArgumentError(absl::StrCat(place, ": ", message));
+}
+
+int LineAt(const Source& source, int offset) {
+  const absl::string_view before = absl::string_view(source.text).substr(0, offset);
+  return source.first_line + static_cast<int>(std::ranges::count(before, '\n'));
+}
+
+std::string PointAt(const Source& source, int offset, absl::string_view message) {
+  absl::string_view before = absl::string_view(source.text).substr(0, offset);
+  absl::string_view after = absl::string_view(source.text).substr(before.size());
+  before = absl::StripLeadingAsciiWhitespace(before.substr(before.rfind('\n') + 1));
+  after = absl::StripTrailingAsciiWhitespace(after.substr(0, after.find('\n')));
+  while (before.size() > kExcerptReach || (!before.empty() && ContinuesCharacter(before[0]))) {
+    before.remove_prefix(1);
+  }
+  size_t end = std::min(after.size(), kExcerptReach);
+  while (end < after.size() && ContinuesCharacter(after[end])) ++end;
+
+  std::string text = source.file;
+  if (source.first_line > 0) absl::StrAppend(&text, ":", LineAt(source, offset));
+  absl::StrAppend(&text, ": ", message);
+  if (before.empty() && after.empty()) return text;
+  const size_t column = before.size() - std::ranges::count_if(before, ContinuesCharacter);
+  return absl::StrCat(text, "\n    ", Printable(before), Printable(after.substr(0, end)), "\n    ",
+                      std::string(column, ' '), "^");
+}
+
+std::optional<std::string> NearestName(absl::string_view name,
+                                       const std::vector<std::string>& candidates) {
+  const std::string wanted = absl::AsciiStrToLower(name);
+  std::optional<std::string> nearest;
+  size_t too_far = std::min<size_t>((name.size() + 1) / 3, 3) + 1;
+  for (const std::string& candidate : candidates) {
+    if (std::max(name.size(), candidate.size()) - std::min(name.size(), candidate.size()) >=
+        too_far) {
+      continue;
+    }
+    const size_t distance = EditDistance(wanted, absl::AsciiStrToLower(candidate));
+    if (distance < too_far) {
+      too_far = distance;
+      nearest = candidate;
+    }
+  }
+  return nearest;
+}
+
+std::string Suggestion(absl::string_view name, const std::vector<std::string>& candidates) {
+  const std::optional<std::string> nearest = NearestName(name, candidates);
+  return nearest ? absl::StrCat("; did you mean '", *nearest, "'?") : "";
+}
+
+}  // namespace lockstep::text

@@ -1,0 +1,58 @@
+// text/ is what every reader of a user's files shares: it decodes bytes (encoding.h), opens TOML
+// and XML (toml_file.h, xml_file.h), cuts expressions into tokens (scanner.h), and words errors. It
+// knows no format's meaning. Much is checked long after it is read, so a text keeps its place, and
+// every error starts with "FILE:LINE: ", which editors can jump to. Readers keep their first error
+// and wind down on dummy results, so that no step has to pass a status on.
+#ifndef TESTER_TEXT_SOURCE_H_
+#define TESTER_TEXT_SOURCE_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+
+namespace lockstep::text {
+
+// A short text that is only ever blamed as a whole, such as a value in a spec.
+struct PlacedText {
+  std::string text;
+  std::string place;  // "FILE:LINE".
+};
+
+// A text that messages point into: a whole file, or one label of an XML file.
+struct Source {
+  std::string file;
+  int first_line = 1;  // 0 for a text that is in no file.
+  std::string text;
+};
+
+// A position in one of a list of sources.
+struct Place {
+  int32_t source = 0;
+  int32_t offset = 0;
+};
+
+// "FILE:LINE".
+std::string FileLine(absl::string_view file, int64_t line);
+
+// An InvalidArgument error that says "PLACE: MESSAGE".
+absl::Status InvalidAt(absl::string_view place, absl::string_view message);
+
+int LineAt(const Source& source, int offset);
+
+// "FILE:LINE: MESSAGE", then the line of text with a caret under `offset`. No final newline.
+std::string PointAt(const Source& source, int offset, absl::string_view message);
+
+// The candidate that `name` is most likely a slip for, if any is close.
+std::optional<std::string> NearestName(absl::string_view name,
+                                       const std::vector<std::string>& candidates);
+
+// "; did you mean 'x'?" for that candidate, or nothing.
+std::string Suggestion(absl::string_view name, const std::vector<std::string>& candidates);
+
+}  // namespace lockstep::text
+
+#endif  // TESTER_TEXT_SOURCE_H_

@@ -1,46 +1,39 @@
-// The system under test that a spec describes, however it is reached.
+// adapter/ has the ways to reach a system under test, a folder for each: process/ starts a program
+// or finds it running, fmi/ joins FMUs to one, net/ runs many, object/ simulates the world of a C++
+// object, and log/ plays back a run. Each turns its own traffic into the model's actions, so the
+// tester above knows none of them. codec/ has the patterns that several share.
+//
+// A folder whose system a spec describes offers two functions, for its row in the table of run/:
+//
+//   absl::Status CheckX(const spec::Spec&);
+//   absl::StatusOr<std::unique_ptr<System>> StartX(const spec::Spec&, online::Settings&,
+//                                                  const vclock::WorldOptions&);
+//
+// The first starts nothing, and refuses what is wrong in the spec, with its place. The second
+// returns at model time 0. It writes into the settings what the system asks of the tester, such as
+// wider stamps for events that it sees late. The spec must outlive the system.
 #ifndef TESTER_ADAPTER_SYSTEM_H_
 #define TESTER_ADAPTER_SYSTEM_H_
 
-#include <cstdint>
-#include <memory>
 #include <string>
 #include <vector>
 
-#include "absl/status/statusor.h"
 #include "tester/online/adapter.h"
-#include "tester/spec/spec.h"
-#include "vclock/world/world.h"
 
 namespace lockstep::adapter {
 
-class System : public online::Adapter {
- public:
-  // The signal that cut the test short, or 0.
-  virtual int interrupting_signal() const = 0;
-
-  // The last lines of the program's standard error, escaped for printing.
-  virtual std::vector<std::string> LastErrorLines() const = 0;
-
-  // What about the connection might explain a silence.
-  virtual std::vector<std::string> Hints() const = 0;
-
-  // Why a fault may have passed. The hints include these.
-  virtual std::vector<std::string> Caveats() const { return {}; }
-
-  // After Settle() has found it quiet: without an input, it does nothing before this time.
-  virtual online::Duration QuietUntil() { return Now(); }
-
-  // Makes the stamps as wide as its events are uncertain.
-  virtual void Adjust(online::Settings& /*settings*/) const {}
+// What a report says about the system, beside the verdict.
+struct Diagnostics {
+  std::vector<std::string> hints;        // What about the connection might explain a silence.
+  std::vector<std::string> caveats;      // Why a fault may have passed. The hints include these.
+  std::vector<std::string> error_lines;  // The end of its standard error, escaped for printing.
+  int interrupting_signal = 0;           // What cut the test short, if anything did.
 };
 
-// Refuses a bad pattern, placeholder or address, with its place. It starts nothing.
-absl::Status CheckWiring(const spec::Spec& spec);
-
-// Returns at model time 0. `spec` must outlive the result.
-absl::StatusOr<std::unique_ptr<System>> StartSystem(const spec::Spec& spec, uint64_t seed,
-                                                    const vclock::WorldOptions& world);
+class System : public online::Adapter {
+ public:
+  virtual Diagnostics Diagnose() const { return {}; }
+};
 
 }  // namespace lockstep::adapter
 

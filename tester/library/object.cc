@@ -7,6 +7,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
+#include "tester/adapter/system.h"
 #include "tester/library/session.h"
 
 namespace lockstep {
@@ -27,7 +28,7 @@ std::string ChannelOf(const online::ActionDeclaration& declared) {
   return channel;
 }
 
-class Simulator final : public Simulation, public online::Adapter {
+class Simulator final : public Simulation, public adapter::System {
  public:
   Simulator(const std::vector<online::ActionDeclaration>& actions,
             const std::function<InputHandler(Simulation&)>& start)
@@ -87,7 +88,8 @@ class Simulator final : public Simulation, public online::Adapter {
 
   bool TimeoutIsDue() const override { return NextDue() == now_; }
 
-  absl::Status Send(const online::Action& input) override {
+  absl::Status Send(online::Event& event) override {
+    const online::Action& input = event.action;
     Action action = {ChannelOf(actions_[input.declaration]), input.values};
     for (const online::Interval signal : input.signals) action.signals.push_back(signal.low);
     if (!handler_) return absl::FailedPreconditionError("the object has no input handler");

@@ -1,9 +1,13 @@
 // How the tester reaches a system under test. tester/adapter/ has the implementations.
+//
+// An adapter is a clock, a source of observations and a sink for inputs. Calls go one way only: it
+// knows nothing of the model. Where it cannot know the order of events it hands them over as they
+// are, and the tester orders them.
 #ifndef TESTER_ONLINE_ADAPTER_H_
 #define TESTER_ONLINE_ADAPTER_H_
 
-#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -25,6 +29,12 @@ struct Strand {
   bool ranked = true;  // Its first output came after those of the ranked strands before it.
 };
 
+// An input or output that may be the next event.
+struct Candidate {
+  Action action;
+  bool allowed = false;  // The model has it at this instant.
+};
+
 struct Observation {
   enum class Kind {
     kQuiet,     // The wait is over, and every output so far has been handed on.
@@ -33,6 +43,7 @@ struct Observation {
     kFault,     // It did what no model allows, such as crash.
     kObstacle,  // The test cannot go on, which says nothing against the system.
     kInput,     // Someone else gave it an input: a simulator, or anyone if the tester is passive.
+    kTie,       // See `candidates`.
   };
 
   Kind kind = Kind::kQuiet;
@@ -44,6 +55,32 @@ struct Observation {
   std::vector<Strand> strands;
 
   bool busy = false;  // The obstacle is the busy limit.
+
+  // Events of which any may be the first, where that decides what the system does next. They are
+  // the adapter's own. The tester marks those that are allowed, and repeats its call.
+  std::span<Candidate> candidates;
+};
+
+// What an adapter knows, beyond its observations, that may withdraw a verdict.
+struct Evidence {
+  enum class Inputs {
+    kRead,    // Or none was sent, or there is no telling.
+    kUnread,  // Some were sent, and nothing shows that the system has read one.
+    kQueued,  // Beyond that, they can all be seen to wait in the kernel's queues.
+  };
+
+  // An output that is missing at a time in here, ends included, may have been lost on its way.
+  struct Loss {
+    Duration from{};
+    Duration to = Duration::max();
+    std::string why;  // A clause.
+
+    bool Covers(Duration time) const { return from <= time && time <= to; }
+  };
+
+  Duration time_added{};  // By how much the clock has been moved on for the system's polls.
+  Inputs inputs = Inputs::kRead;
+  std::vector<Loss> losses;
 };
 
 class Adapter {
@@ -61,48 +98,26 @@ class Adapter {
   // more at this instant unless it gets an input.
   virtual Observation Settle() = 0;
 
+  // Each of the input's signals holds the tester's pick from its envelope. An adapter that sends
+  // another part of the envelope writes that back. An error is an obstacle, as a clause.
+  virtual absl::Status Send(Event& input) = 0;
+
   // Whether it is known that one of the system's timeouts is due now and has not fired.
   virtual bool TimeoutIsDue() const { return false; }
-
-  // The earliest time at which the system can tell this input from the one before.
-  virtual Duration ReadyFor(const Action& /*input*/) const { return {}; }
-
-  // An error is an obstacle, and its message is a clause.
-  virtual absl::Status Send(const Action& input) = 0;
-
-  // What the tester calls. Each of the input's signals holds the tester's pick from the interval
-  // that the model offers. An adapter that sends another part of that interval writes it back.
-  virtual absl::Status Give(Action& input, const std::vector<Interval>& /*offered*/) {
-    return Send(input);
-  }
 
   // After a quiet Settle(): lets threads that poll go on at this instant until they wait, as they
   // would if polls took no time. Settle() then has what they did.
   virtual void FinishSpins() {}
 
-  // By how much the clock has been moved on for the system's polls.
-  virtual Duration TimeAdded() const { return {}; }
-
   // Null unless time is the host's.
   virtual Stalls* stalls() { return nullptr; }
 
-  // Whether the system was sent inputs, and nothing shows that it has read one.
-  virtual bool InputsAreUnread() { return false; }
+  // As of now. It may cost system calls, so it is for when a verdict is near.
+  virtual Evidence Inspect() { return {}; }
 
-  // Whether, beyond that, they can all be seen to wait in the kernel's queues.
-  virtual bool InputsAreQueued() { return false; }
-
-  // A clause, if an output from up to `time` may have been lost on its way.
-  virtual std::optional<std::string> LostOutput(Duration /*time*/) const { return std::nullopt; }
-
-  // Comes last, since it may let time pass. A clause, if the system has begun an output that it
-  // does not go on to finish.
-  virtual std::optional<std::string> UnfinishedOutput() { return std::nullopt; }
-
-  // Lets it ask whether the model has an action now, to order events whose order it cannot know.
-  // That can be called during WaitUntil() and Settle().
-  using Fits = std::function<bool(const Action&)>;
-  virtual void Consult(const Fits& /*fits*/) {}
+  // Comes last, and may let time pass for outputs that the system has begun. A clause, if it leaves
+  // one unfinished.
+  virtual std::optional<std::string> Drain() { return std::nullopt; }
 };
 
 }  // namespace lockstep::online

@@ -121,8 +121,8 @@ class Simulation final : public Adapter {
     return {Observation::Kind::kOutput, AsAction(output)};
   }
 
-  absl::Status Send(const Action& input) override {
-    judge_.Take(AsLabel(input));
+  absl::Status Send(Event& input) override {
+    judge_.Take(AsLabel(input.action));
     settled_ = false;
     return ++inputs_ > 100 ? absl::UnavailableError("enough") : absl::OkStatus();
   }

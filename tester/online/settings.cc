@@ -1,5 +1,7 @@
 #include "tester/online/settings.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 
 namespace lockstep::online {
@@ -11,6 +13,16 @@ absl::StatusOr<Pace::Kind> ParsePace(absl::string_view name) {
   if (name == "random") return Pace::Kind::kRandom;
   return absl::InvalidArgumentError(
       absl::StrCat("'", name, "' is no input timing; there are edges, eager, lazy and random"));
+}
+
+Duration Sampler::HasReadBy(Duration sent) const {
+  const Duration reached = (sent + grain - Duration(1)) / grain * grain;
+  return ((reached / period) + 1) * period;
+}
+
+void Sampler::NoteInput(const Event& input, std::vector<Duration>& ready) const {
+  if (std::ranges::count(inputs, input.action.declaration) == 0) return;
+  for (const int one : inputs) ready[one] = std::max(ready[one], HasReadBy(input.time));
 }
 
 }  // namespace lockstep::online

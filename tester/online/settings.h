@@ -79,12 +79,27 @@ struct Pace {
 // "edges", "eager", "lazy" or "random".
 absl::StatusOr<Pace::Kind> ParsePace(absl::string_view name);
 
+// A part of the system that reads its inputs only now and then, and sees only the last that came.
+struct Sampler {
+  std::vector<int> inputs;  // Their declarations.
+  Duration grain{1};        // An input reaches it at a multiple of this,
+  Duration period{1};       // and has been read by the next multiple of this.
+
+  Duration HasReadBy(Duration sent) const;
+
+  // If the input is one of its own, puts off all of them. `ready` has a time for each declaration.
+  void NoteInput(const Event& input, std::vector<Duration>& ready) const;
+};
+
 struct Settings {
   Timing timing;
   Duration duration{};
   uint64_t seed = 0;
   Pace pace;
   size_t max_states = 100'000;
+
+  // An input waits until these have read the one before, if the model lets it.
+  std::vector<Sampler> samplers;
 
   // The inputs to give instead of chosen ones. Each keeps its distance from the one before, as
   // nearly as the model allows. The run is inconclusive if one is left over, and it ends early if

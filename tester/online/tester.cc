@@ -45,7 +45,8 @@ class Run {
         uncertainty_(monitor, adapter, settings.doubts_polls),
         record_(record),
         monitor_(monitor),
-        watch_(std::move(watch)) {
+        watch_(std::move(watch)),
+        ready_(interface_.declarations().size()) {
     if (!settings.passive && settings.script) {
       auto script = std::make_unique<Script>(monitor_, settings);
       script_ = script.get();
@@ -65,10 +66,6 @@ class Run {
 
   absl::StatusOr<Result> Finish() {
     const absl::Status& status = monitor_.status();
-    adapter_.Consult([this](const Action& action) {
-      const Duration now = adapter_.Now();
-      return monitor_.Wait(now) && monitor_.FitAt(action, now).inside;
-    });
     Watch(Duration::zero());
     std::optional<Ending> ending = Breach(Duration::zero());
     while (!ending && status.ok()) {
@@ -98,14 +95,14 @@ class Run {
     std::optional<Event> input = planner_->Plan(adapter_.Now());
     if (!monitor_.status().ok()) return std::nullopt;
     std::optional<Duration> wake = planner_->wake();
-    if (const Duration ready = input ? adapter_.ReadyFor(input->action) : Duration();
+    if (const Duration ready = input ? ready_[input->action.declaration] : Duration();
         input && input->time < ready && MayPutOffUntil(ready)) {
       input.reset();
       wake = ready;
     }
     const Duration until =
         input ? input->time : std::min(NextStop(), wake.value_or(Duration::max()));
-    if (const Observation seen = adapter_.WaitUntil(until); seen.kind != Kind::kQuiet) {
+    if (const Observation seen = WaitUntil(until); seen.kind != Kind::kQuiet) {
       if (adapter_.Now() < until) timeouts_fired_at_ = adapter_.Now();
       return React(seen);
     }
@@ -118,7 +115,7 @@ class Run {
     }
     if (!input || input->order == Order::kProgramFirst) {
       timeouts_fired_at_ = until;
-      if (const Observation seen = adapter_.Settle(); seen.kind != Kind::kQuiet) return React(seen);
+      if (const Observation seen = Settle(); seen.kind != Kind::kQuiet) return React(seen);
       // TRON stops at its timeout, without asking whether time could go on.
       const bool over = settings_.timing.whole_units && until == settings_.duration;
       if (due && !over) return AtDeadline(until);
@@ -147,6 +144,27 @@ class Run {
     const bool is_over = until == settings_.duration || monitor_.deadline();
     monitor_.Wait(until);
     return is_over ? std::optional(End(adapter_.Now())) : std::nullopt;
+  }
+
+  Observation WaitUntil(Duration time) {
+    Observation seen = adapter_.WaitUntil(time);
+    while (BreakTie(seen)) seen = adapter_.WaitUntil(time);
+    return seen;
+  }
+
+  Observation Settle() {
+    Observation seen = adapter_.Settle();
+    while (BreakTie(seen)) seen = adapter_.Settle();
+    return seen;
+  }
+
+  // Returns false if it is no tie.
+  bool BreakTie(const Observation& seen) {
+    for (Candidate& candidate : seen.candidates) {
+      const Duration now = adapter_.Now();
+      candidate.allowed = monitor_.Wait(now) && monitor_.FitAt(candidate.action, now).inside;
+    }
+    return seen.kind == Kind::kTie;
   }
 
   bool HasInputs() const {
@@ -242,9 +260,10 @@ class Run {
           cause, input.time,
           absl::StrCat("the tester could not give ", interface_.Label(input.action), ": ", why));
     };
-    if (const absl::Status sent = adapter_.Give(input.action, input.envelopes); !sent.ok()) {
+    if (const absl::Status sent = adapter_.Send(input); !sent.ok()) {
       return cannot(Cause::kObstacle, sent.message());
     }
+    for (const Sampler& sampler : settings_.samplers) sampler.NoteInput(input, ready_);
     uncertainty_.NoteInput(input, planner_->lateness());
     ++inputs_;
     Note(input);
@@ -308,16 +327,16 @@ class Run {
   // The program is silent so far, but may only be held back by the price of its polls.
   std::optional<Ending> AtDeadline(Duration deadline) {
     adapter_.FinishSpins();
-    const Observation seen = adapter_.Settle();
+    const Observation seen = Settle();
     return seen.kind == Kind::kQuiet ? MissedDeadline(deadline) : React(seen);
   }
 
   // Waits beyond any miss that could be excused. A stall meanwhile makes that longer.
   Observation Linger(Duration deadline) {
     const Duration until = deadline + std::max(deadline - last_accepted_, kShortestLinger);
-    Observation next = adapter_.WaitUntil(until + doubt().bound() - Duration(1));
+    Observation next = WaitUntil(until + doubt().bound() - Duration(1));
     if (next.kind != Kind::kQuiet || adapter_.stalls() == nullptr) return next;
-    return adapter_.WaitUntil(until + doubt().bound());
+    return WaitUntil(until + doubt().bound());
   }
 
   Ending MissedDeadline(Duration deadline) {
@@ -363,19 +382,20 @@ class Run {
       return {Cause::kInputMissing, time,
               "no input could be given in " + FormatDuration(time) + Withheld()};
     }
-    if (outputs_ == 0 && adapter_.InputsAreUnread()) {
+    const Evidence::Inputs sent = adapter_.Inspect().inputs;
+    if (outputs_ == 0 && sent != Evidence::Inputs::kRead) {
       return {Cause::kObstacle, time,
               absl::StrCat("the program gave no output in ", FormatDuration(time),
                            ", and nothing shows that it read an input")};
     }
-    if (!gone_ && adapter_.InputsAreQueued()) {
+    if (!gone_ && sent == Evidence::Inputs::kQueued) {
       return {Cause::kObstacle, time, "the program read no input in " + FormatDuration(time)};
     }
     if (std::string why = Emptiness(time); !why.empty()) {
       if (chooses_inputs && inputs_ == 0) why += "; the usage profile chose to give no input";
       return {Cause::kEmpty, time, why};
     }
-    if (const std::optional<std::string> clause = adapter_.UnfinishedOutput()) {
+    if (const std::optional<std::string> clause = adapter_.Drain()) {
       return EndAt(Cause::kObstacle, time, "the run is over, but " + *clause);
     }
     std::string reason = absl::StrCat("the program kept to the model ",
@@ -423,12 +443,13 @@ class Run {
   Result Conclude(Ending ending) {
     Result result = {ending.verdict(), std::move(ending.reason), ending.time, inputs_, outputs_};
     if (monitor_.status().ok()) result.emptiness = Emptiness(ending.time);
-    result.time_added = adapter_.TimeAdded();
+    const Evidence evidence = adapter_.Inspect();
+    result.time_added = evidence.time_added;
     result.busy = busy_;
     result.complete = complete_;
     if (result.verdict == Verdict::kPass) {
       result.idle = !settings_.passive && HasInputs() &&
-                    (!planner_->last_input() || adapter_.InputsAreUnread());
+                    (!planner_->last_input() || evidence.inputs != Evidence::Inputs::kRead);
       return result;
     }
     result.cause = ending.cause;
@@ -449,7 +470,8 @@ class Run {
   Tracker& monitor_;
   std::function<void(Duration)> watch_;
   std::unique_ptr<Planner> planner_;
-  Script* script_ = nullptr;  // The planner, if it is one.
+  Script* script_ = nullptr;     // The planner, if it is one.
+  std::vector<Duration> ready_;  // By input: when the system can tell it from the one before.
 
   bool gone_ = false;
   bool busy_ = false;

@@ -267,7 +267,7 @@ class Stalling final : public Adapter {
   Duration Now() const override { return now_; }
   Stalls* stalls() override { return &stalls_; }
   Observation Settle() override { return program_.Settle(); }
-  absl::Status Send(const Action& input) override { return program_.Send(input); }
+  absl::Status Send(Event& input) override { return program_.Send(input); }
 
   Observation WaitUntil(Duration time) override {
     do {

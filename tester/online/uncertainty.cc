@@ -34,7 +34,7 @@ void Uncertainty::NoteOutput(const Event& output) {
 }
 
 Doubt Uncertainty::doubt() {
-  Doubt doubt = {.input_lateness = input_lateness_, .time_added = adapter_.TimeAdded()};
+  Doubt doubt = {.input_lateness = input_lateness_, .time_added = adapter_.Inspect().time_added};
   if (stalls_ == nullptr) return doubt;
   stalls_->Look(adapter_.Now());
   doubt.stall = stalls_->bound();
@@ -65,11 +65,15 @@ std::optional<std::string> Uncertainty::Excuse(const Ending& ending, const Actio
   if (ending.verdict() != Verdict::kFail || ending.cause == Cause::kFault) return std::nullopt;
   if (last_output && IsImpossible(tracker_.interface(), *last_output)) return std::nullopt;
   if (std::optional<std::string> stall = StallBehind(ending)) return stall;
-  if (doubts_polls_ && adapter_.TimeAdded() > Duration::zero()) {
-    return DescribeSpins(adapter_.TimeAdded());
+  const Evidence evidence = adapter_.Inspect();
+  if (doubts_polls_ && evidence.time_added > Duration::zero()) {
+    return DescribeSpins(evidence.time_added);
   }
-  const bool gap = ending.cause == Cause::kSilence || ending.cause == Cause::kWrongOutput;
-  return gap ? adapter_.LostOutput(ending.time) : std::nullopt;
+  if (ending.cause != Cause::kSilence && ending.cause != Cause::kWrongOutput) return std::nullopt;
+  for (const Evidence::Loss& loss : evidence.losses) {
+    if (loss.Covers(ending.time)) return loss.why;
+  }
+  return std::nullopt;
 }
 
 }  // namespace lockstep::online

@@ -79,7 +79,7 @@ absl::StatusOr<Inputs> ParseInputs(const Declarations& actions, absl::string_vie
 }
 
 absl::StatusOr<Inputs> ReadInputs(const Declarations& actions, const std::string& log_path) {
-  ASSIGN_OR_RETURN(auto reader, report::LogReader::Open(log_path, actions));
+  ASSIGN_OR_RETURN(auto reader, adapter::LogReader::Open(log_path, actions));
   for (Inputs inputs; inputs.size() <= kMaxListedInputs;) {
     ASSIGN_OR_RETURN(std::optional<online::Event> read, reader.Next());
     std::optional<online::Event>& event = read;
@@ -94,7 +94,7 @@ absl::StatusOr<std::string> SaveInputs(const Declarations& actions, const Inputs
   std::string path = std::filesystem::temp_directory_path(ignored) / "lockstep-inputs-XXXXXX";
   if (!vclock::Descriptor(mkstemp(path.data())).valid()) return absl::ErrnoToStatus(errno, path);
   std::string text = "lockstep-log 1\n";
-  for (const online::Event& input : inputs) text += report::LogLine(actions, input);
+  for (const online::Event& input : inputs) text += adapter::LogLine(actions, input);
   if (absl::Status written = vclock::WriteWholeFile(path, text); !written.ok()) {
     vclock::RemoveOutput(path);
     return written;

@@ -53,7 +53,7 @@ class Erratic final : public online::Adapter {
 
   Duration Now() const override { return now_; }
   bool TimeoutIsDue() const override { return due_ == now_; }
-  Duration TimeAdded() const override { return milliseconds(spins_ ? 2 : 0); }
+  online::Evidence Inspect() override { return {.time_added = milliseconds(spins_ ? 2 : 0)}; }
 
   Observation WaitUntil(Duration time) override {
     const bool fires = due_ < time;
@@ -73,7 +73,7 @@ class Erratic final : public online::Adapter {
     return endings[random_.Below(endings.size())];
   }
 
-  absl::Status Send(const online::Action& /*input*/) override {
+  absl::Status Send(online::Event& /*input*/) override {
     if (Rarely() && Rarely()) return absl::UnavailableError("the pipe is full");
     due_ = now_ + milliseconds(Rarely() ? random_.Below(9) : 2 + random_.Below(4));
     if (Rarely() && Rarely()) due_ = Duration::max();

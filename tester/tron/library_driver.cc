@@ -253,15 +253,10 @@ class LibraryDriver : public LiveDriver {
     });
   }
 
-  absl::Status Give(online::Action& input, const std::vector<online::Interval>& offered) override {
-    input.signals = offered;
-    SwapSignals(offered);
-    const absl::Status status = Send(input);
-    input.signals = SwapSignals({});
-    return status;
-  }
-
-  absl::Status Send(const online::Action& input) override {
+  absl::Status Send(online::Event& event) override {
+    online::Action& input = event.action;
+    input.signals = event.envelopes;
+    SwapSignals(event.envelopes);
     ++unacknowledged();
     const absl::Status status =
         Call("perform", [box = box_, id = input.declaration + 1, data = signature().Encode(input)] {
@@ -269,6 +264,7 @@ class LibraryDriver : public LiveDriver {
           return absl::OkStatus();
         });
     --unacknowledged();
+    input.signals = SwapSignals({});
     return Keep(status);
   }
 

@@ -60,7 +60,8 @@ class SocketDriver : public LiveDriver {
     return Parse();
   }
 
-  absl::Status Send(const online::Action& input) override {
+  absl::Status Send(online::Event& event) override {
+    const online::Action& input = event.action;
     const std::vector<int32_t> data = signature().Encode(input);
     std::string frame = Int32(input.declaration + 1) + Int16(static_cast<uint16_t>(data.size()));
     for (const int32_t value : data) frame += Int32(value);
@@ -73,8 +74,11 @@ class SocketDriver : public LiveDriver {
   }
 
   // On the virtual clock, time does not pass until they are acknowledged.
-  bool InputsAreUnread() override { return receipt_.has_written() && !receipt_.IsConfirmed(); }
-  bool InputsAreQueued() override { return InputsAreUnread() && !receipt_.IsOutOfSight(); }
+  online::Evidence Inspect() override {
+    using Inputs = online::Evidence::Inputs;
+    if (!receipt_.has_written() || receipt_.IsConfirmed()) return {};
+    return {.inputs = receipt_.IsOutOfSight() ? Inputs::kUnread : Inputs::kQueued};
+  }
 
   // A client ends when its adapter's connection does, but complains if the clock's goes first.
   void Finish() override { socket_ = Descriptor(); }

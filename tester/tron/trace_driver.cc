@@ -70,15 +70,18 @@ class TraceDriver : public Driver {
            due_ == now_;
   }
 
-  absl::Status Send(const Action& input) override {
+  absl::Status Send(online::Event& input) override {
     given_ = true;
     if (mode_ == Mode::kTest && (!command_ || command_->kind != Kind::kEndOfScript)) {
-      inputs_.push_back(input);
+      inputs_.push_back(input.action);
     }
     return absl::OkStatus();
   }
 
-  bool InputsAreUnread() override { return mode_ == Mode::kTest && given_ && !read_; }
+  online::Evidence Inspect() override {
+    if (mode_ != Mode::kTest || !given_ || read_) return {};
+    return {.inputs = online::Evidence::Inputs::kUnread};
+  }
 
   // An emulation plans one of the outputs that the model has, if possible one that is received.
   void Follow(Duration now, online::Monitor& monitor) override {

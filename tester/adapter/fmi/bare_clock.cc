@@ -16,7 +16,7 @@ using vclock::kWorldStart;
 constexpr Duration kPacedStep = std::chrono::milliseconds(5);
 
 // Real time, and signals, come from a world with nothing in it.
-class BareClock final : public adapter::System {
+class BareClock final : public adapter::Program {
  public:
   explicit BareClock(vclock::WorldOptions options)
       : options_(std::move(options)),
@@ -46,21 +46,22 @@ class BareClock final : public adapter::System {
   }
 
   Observation Settle() override { return Sleep(Duration::zero()); }
-  Duration QuietUntil() override { return Duration::max(); }
+  Duration NextChange() override { return Duration::max(); }
 
-  absl::Status Send(const online::Action& /*input*/) override {
+  absl::Status Send(online::Event& /*input*/) override {
     return absl::FailedPreconditionError("there is no program");
   }
 
-  int interrupting_signal() const override { return real_->interrupting_signal(); }
-  std::vector<std::string> LastErrorLines() const override { return {}; }
-  std::vector<std::string> Hints() const override { return {}; }
+  adapter::Diagnostics Diagnose() const override {
+    return {.interrupting_signal = real_->interrupting_signal()};
+  }
 
  private:
   Observation Sleep(Duration until) {
     if (real_->WaitUntil(kWorldStart + until, {}) != vclock::Wake::kInterrupted) return {};
-    return {.kind = Observation::Kind::kObstacle,
-            .text = "the test was stopped by " + vclock::DescribeSignal(interrupting_signal())};
+    return {
+        .kind = Observation::Kind::kObstacle,
+        .text = "the test was stopped by " + vclock::DescribeSignal(real_->interrupting_signal())};
   }
 
   const vclock::WorldOptions options_;
@@ -72,7 +73,7 @@ class BareClock final : public adapter::System {
 
 }  // namespace
 
-std::unique_ptr<adapter::System> StartBareClock(vclock::WorldOptions options) {
+std::unique_ptr<adapter::Program> StartBareClock(vclock::WorldOptions options) {
   options.forward_signals = false;
   return std::make_unique<BareClock>(std::move(options));
 }

@@ -4,12 +4,12 @@
 
 #include <memory>
 
-#include "tester/adapter/system.h"
+#include "tester/adapter/process/start.h"
 
 namespace lockstep::fmi {
 
 // It keeps to the options' clock and speed, and reports Ctrl-C as an obstacle.
-std::unique_ptr<adapter::System> StartBareClock(vclock::WorldOptions options);
+std::unique_ptr<adapter::Program> StartBareClock(vclock::WorldOptions options);
 
 }  // namespace lockstep::fmi
 

@@ -36,7 +36,7 @@ class Coupled final : public Cosimulation {
  public:
   // On the host's clock, `slack` is how late an event may be handed on.
   Coupled(const spec::Spec& spec, std::unique_ptr<HostProcess> host,
-          std::unique_ptr<adapter::System> program, std::optional<Duration> slack)
+          std::unique_ptr<adapter::Program> program, std::optional<Duration> slack)
       : spec_(spec),
         fmus_(spec.cosimulation->fmus),
         couplings_(spec.cosimulation->couplings),
@@ -62,17 +62,9 @@ class Coupled final : public Cosimulation {
   Duration Now() const override { return program_->Now(); }
   bool TimeoutIsDue() const override { return program_->TimeoutIsDue(); }
   void FinishSpins() override { program_->FinishSpins(); }
-  Duration TimeAdded() const override { return program_->TimeAdded(); }
   online::Stalls* stalls() override { return program_->stalls(); }
-  bool InputsAreUnread() override { return program_->InputsAreUnread(); }
-  bool InputsAreQueued() override { return program_->InputsAreQueued(); }
-  std::optional<std::string> LostOutput(Duration time) const override {
-    return program_->LostOutput(time);
-  }
-  std::optional<std::string> UnfinishedOutput() override { return program_->UnfinishedOutput(); }
-  void Consult(const Fits& fits) override { fits_ = fits; }
-  int interrupting_signal() const override { return program_->interrupting_signal(); }
-  std::vector<std::string> LastErrorLines() const override { return program_->LastErrorLines(); }
+  online::Evidence Inspect() override { return program_->Inspect(); }
+  std::optional<std::string> Drain() override { return program_->Drain(); }
 
   Observation WaitUntil(Duration time) override {
     awaited_ = time;
@@ -81,40 +73,31 @@ class Coupled final : public Cosimulation {
 
   Observation Settle() override { return Next(true); }
 
-  Duration ReadyFor(const Action& input) const override {
-    Duration ready{};
-    for (const spec::Transfer& set : couplings_[input.declaration].sets) {
-      ready = std::max(ready, unseen_[set.variable.fmu].until);
-    }
-    return ready;
-  }
-
-  absl::Status Send(const Action& input) override {
-    Action copy = input;
-    return Give(copy, {});
-  }
-
-  absl::Status Give(Action& input, const std::vector<online::Interval>& offered) override {
-    const spec::Coupling& coupling = couplings_[input.declaration];
+  absl::Status Send(online::Event& input) override {
+    const spec::Coupling& coupling = couplings_[input.action.declaration];
     if (coupling.trigger) return absl::FailedPreconditionError("only its FMU can raise that input");
-    const Duration now = Now();
     for (const spec::Transfer& set : coupling.sets) {
       Unseen& unseen = unseen_[set.variable.fmu];
-      if (now >= unseen.until) unseen.names.clear();
+      if (input.time >= unseen.until) unseen.names.clear();
       if (unseen.names.insert(set.variable.name).second) continue;
       return absl::FailedPreconditionError(absl::StrCat(
           "the FMU ", fmus_[set.variable.fmu].name, " has not yet seen the last value of ",
           set.variable.name, ", and the model of the environment cannot wait for that"));
     }
     for (const spec::Transfer& set : coupling.sets) {
-      const Manner& manner = host_->manners()[set.variable.fmu];
-      unseen_[set.variable.fmu].until =
-          NextMultiple(RoundedUp(now, manner.grain), manner.resolution);
+      unseen_[set.variable.fmu].until = SamplerOf(set.variable.fmu).HasReadBy(input.time);
     }
-    return Deliver(input, offered);
+    return Deliver(input);
   }
 
-  void Adjust(online::Settings& settings) const override {
+  void Adjust(online::Settings& settings) const {
+    for (size_t fmu = 0; fmu < fmus_.size(); ++fmu) {
+      online::Sampler& sampler = settings.samplers.emplace_back(SamplerOf(fmu));
+      for (int i = 0; i < std::ssize(couplings_); ++i) {
+        const auto is_its = [&](const spec::Transfer& set) { return set.variable.fmu == fmu; };
+        if (std::ranges::any_of(couplings_[i].sets, is_its)) sampler.inputs.push_back(i);
+      }
+    }
     settings.timing.Widen(lateness_.input, lateness_.Oldest());
     Duration lead{};
     for (const spec::Coupling& coupling : couplings_) {
@@ -149,7 +132,7 @@ class Coupled final : public Cosimulation {
     return precision;
   }
 
-  std::vector<std::string> Caveats() const override {
+  std::vector<std::string> Caveats() const {
     std::vector<std::string> caveats;
     for (size_t fmu = 0; fmu < fmus_.size(); ++fmu) {
       const Manner& manner = host_->manners()[fmu];
@@ -162,9 +145,11 @@ class Coupled final : public Cosimulation {
     return caveats;
   }
 
-  std::vector<std::string> Hints() const override {
-    std::vector<std::string> hints = program_->Hints();
-    std::ranges::move(Caveats(), std::back_inserter(hints));
+  adapter::Diagnostics Diagnose() const override {
+    adapter::Diagnostics diagnostics = program_->Diagnose();
+    diagnostics.caveats = Caveats();
+    std::vector<std::string>& hints = diagnostics.hints;
+    std::ranges::copy(diagnostics.caveats, std::back_inserter(hints));
     for (size_t i = 0; i < couplings_.size(); ++i) {
       if (couplings_[i].sets.empty() || lateness_.ages[i] == Duration::zero()) continue;
       hints.push_back(absl::StrCat(
@@ -182,7 +167,7 @@ class Coupled final : public Cosimulation {
       hints.push_back("the FMU had got as far as " + FormatDuration(*failed_after_));
     }
     for (const std::string& line : host_->LastLogLines()) hints.push_back("FMU log: " + line);
-    return hints;
+    return diagnostics;
   }
 
  private:
@@ -192,6 +177,10 @@ class Coupled final : public Cosimulation {
     std::set<std::string> names;
   };
 
+  online::Sampler SamplerOf(size_t fmu) const {
+    return {.grain = host_->manners()[fmu].grain, .period = host_->manners()[fmu].resolution};
+  }
+
   bool IsUnderTest(size_t fmu) const { return spec_.cosimulation->under_test == fmu; }
 
   // At one instant the order is: the FMUs' outputs, the program's, each of the FMUs' inputs with
@@ -200,12 +189,14 @@ class Coupled final : public Cosimulation {
     while (ready_.empty()) {
       if (ending_) return *ending_;
       const Duration now = slack_ ? std::min(Now(), awaited_) : Now();
-      if (answer_ && answer_->time <= now) {
+      if (!tie_.empty()) {
+        if (!Interleave()) Release();
+      } else if (answer_ && answer_->time <= now) {
         Accept(*std::exchange(answer_, std::nullopt));
       } else if (!answer_ && due_ <= now) {
         Ask(now);
       } else if (held_until_ <= now) {
-        if (!inputs_may_overtake_ || !Interleave()) Release();
+        if (!inputs_may_overtake_ || !AskForOrder()) Release();
       } else if (!raised_inputs_.empty()) {
         if (!RunProgram(std::nullopt)) RaiseInput();
       } else if (!settle && now < awaited_) {
@@ -225,7 +216,7 @@ class Coupled final : public Cosimulation {
     const bool goes_first = watching_ && !slack_;
     if (goes_first && !answer_ && due_ <= end) {
       if (RunProgram(std::nullopt)) return;
-      const Duration safe = std::clamp(program_->QuietUntil(), now + kNanosecond, end);
+      const Duration safe = std::clamp(program_->NextChange(), now + kNanosecond, end);
       if (due_ <= safe) Ask(safe);
       if (ending_ || !ready_.empty()) return;
     }
@@ -339,7 +330,7 @@ class Coupled final : public Cosimulation {
       Forward(*action);
       held_.push_back({{*std::move(action)}});
     }
-    if (watched_input && watched_output && fits_) inputs_may_overtake_ = true;
+    if (watched_input && watched_output) inputs_may_overtake_ = true;
     if (held_.size() > held_before) Hold();
   }
 
@@ -354,11 +345,13 @@ class Coupled final : public Cosimulation {
   // Inputs and outputs that crossed their thresholds in one step did so in an unknown order, so the
   // model chooses. Returns false once the held outputs are to be handed on as they are.
   bool Interleave() {
-    std::vector<std::vector<Action>*> queues;
-    for (online::Strand& strand : held_) queues.push_back(&strand.outputs);
-    if (!held_of_program_.empty()) queues.push_back(&held_of_program_);
+    const std::vector<online::Candidate> tie = std::exchange(tie_, {});
+    std::vector<std::vector<Action>*> queues = HeldQueues();
     const bool alone = queues.size() == 1 && queues[0]->size() == 1;
-    std::erase_if(queues, [&](const std::vector<Action>* queue) { return !fits_(queue->front()); });
+    for (size_t i = 0; i < queues.size(); ++i) {
+      if (!tie[i].allowed) queues[i] = nullptr;
+    }
+    std::erase(queues, nullptr);
     if (queues.size() == 1 && !alone) {
       ready_.push_back({Kind::kOutput, std::move(queues[0]->front())});
       queues[0]->erase(queues[0]->begin());
@@ -367,11 +360,26 @@ class Coupled final : public Cosimulation {
     }
     if (queues.size() > 1) return false;
     if (RunProgram(std::nullopt)) return true;
-    if (raised_inputs_.empty() || !fits_(raised_inputs_.front())) return false;
+    if (raised_inputs_.empty() || !tie.back().allowed) return false;
 
     // If the output fits too, the tester follows both orders, since it may cross the input.
     RaiseInput();
     return queues.empty();
+  }
+
+  std::vector<std::vector<Action>*> HeldQueues() {
+    std::vector<std::vector<Action>*> queues;
+    for (online::Strand& strand : held_) queues.push_back(&strand.outputs);
+    if (!held_of_program_.empty()) queues.push_back(&held_of_program_);
+    return queues;
+  }
+
+  bool AskForOrder() {
+    for (const std::vector<Action>* queue : HeldQueues()) tie_.push_back({queue->front()});
+    if (!raised_inputs_.empty()) tie_.push_back({raised_inputs_.front()});
+    if (tie_.empty()) return RunProgram(std::nullopt);
+    ready_.push_back({.kind = Kind::kTie, .candidates = tie_});
+    return true;
   }
 
   void Release() {
@@ -390,20 +398,20 @@ class Coupled final : public Cosimulation {
   }
 
   void RaiseInput() {
-    Action input = std::move(raised_inputs_.front());
+    online::Event input = {.action = std::move(raised_inputs_.front())};
     raised_inputs_.pop_front();
-    const absl::Status sent = Deliver(input, {});
-    if (sent.ok()) return ready_.push_back({Kind::kInput, std::move(input)});
+    const absl::Status sent = Deliver(input);
+    if (sent.ok()) return ready_.push_back({Kind::kInput, std::move(input.action)});
     End({.kind = Kind::kObstacle,
          .text = absl::StrCat("the program could not be given ",
-                              online::Label(spec_.actions, input), ": ", sent.message())});
+                              online::Label(spec_.actions, input.action), ": ", sent.message())});
   }
 
-  absl::Status Deliver(Action& input, const std::vector<online::Interval>& offered) {
-    if (couplings_[input.declaration].reaches_program) {
-      RETURN_IF_ERROR(program_->Give(input, offered));
+  absl::Status Deliver(online::Event& input) {
+    if (couplings_[input.action.declaration].reaches_program) {
+      RETURN_IF_ERROR(program_->Send(input));
     }
-    Forward(input);
+    Forward(input.action);
     return absl::OkStatus();
   }
 
@@ -459,11 +467,10 @@ class Coupled final : public Cosimulation {
   const std::vector<spec::Fmu>& fmus_;
   std::vector<spec::Coupling> couplings_;
   std::unique_ptr<HostProcess> host_;
-  std::unique_ptr<adapter::System> program_;  // After the host, so that its world ends first.
+  std::unique_ptr<adapter::Program> program_;  // After the host, so that its world ends first.
   const std::optional<Duration> slack_;
   Lateness lateness_;
   Precision precision_;
-  Fits fits_;
   bool fmus_give_outputs_ = false;
   bool watching_ = false;           // Some FMU raises events at times that only it can find.
   bool order_is_at_stake_ = false;  // Some of those are outputs, and others give outputs too.
@@ -479,6 +486,7 @@ class Coupled final : public Cosimulation {
   std::vector<online::Strand> held_;
   std::vector<Action> held_of_program_;
   Duration held_until_ = kNever;
+  std::vector<online::Candidate> tie_;
   bool inputs_may_overtake_ = false;      // A raised input may be older than a held output.
   std::optional<Observation> overheard_;  // From the program, while we waited for the FMUs.
   std::deque<Observation> ready_;
@@ -490,7 +498,7 @@ class Coupled final : public Cosimulation {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Cosimulation>> StartCosimulation(const spec::Spec& spec,
-                                                                const online::Settings& settings,
+                                                                online::Settings& settings,
                                                                 const vclock::WorldOptions& world,
                                                                 const Fineness& fineness) {
   const bool on_host_clock = world.clock == vclock::ClockKind::kHost;
@@ -502,9 +510,11 @@ absl::StatusOr<std::unique_ptr<Cosimulation>> StartCosimulation(const spec::Spec
                                       world.library_folder));
   ASSIGN_OR_RETURN(auto program, HasFmuUnderTest(spec)
                                      ? StartBareClock(world)
-                                     : adapter::StartSystem(spec, settings.seed, world));
+                                     : adapter::StartProgram(spec, settings, world));
   if (!on_host_clock) host->ShareCpus();
-  return std::make_unique<Coupled>(spec, std::move(host), std::move(program), slack);
+  auto coupled = std::make_unique<Coupled>(spec, std::move(host), std::move(program), slack);
+  coupled->Adjust(settings);
+  return coupled;
 }
 
 bool HasFmuUnderTest(const spec::Spec& spec) {

@@ -17,6 +17,7 @@
 #include "tester/adapter/system.h"
 #include "tester/online/settings.h"
 #include "tester/spec/spec.h"
+#include "vclock/world/world.h"
 
 namespace lockstep::fmi {
 
@@ -29,7 +30,7 @@ class Cosimulation : public adapter::System {
 // Starts the spec's FMUs, and then its program unless one of them is under test. Returns at model
 // time 0. `spec` has a co-simulation, and must outlive the result.
 absl::StatusOr<std::unique_ptr<Cosimulation>> StartCosimulation(const spec::Spec& spec,
-                                                                const online::Settings& settings,
+                                                                online::Settings& settings,
                                                                 const vclock::WorldOptions& world,
                                                                 const Fineness& fineness);
 

@@ -5,7 +5,8 @@ package(default_visibility = ["//tools/bazel/layers:adapter"])
 cc_folder(
     joined = True,
     deps = [
-        "//tester/online:types",
+        "//tester/adapter",
+        "//tester/adapter/codec",
         "//vclock/base",
         "@sys//:absl",
     ],

@@ -7,7 +7,7 @@
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
 
-namespace lockstep::report {
+namespace lockstep::adapter {
 namespace {
 
 using online::Cause;
@@ -138,4 +138,4 @@ absl::Status Log::Finish(const online::Result& result, LogEnding seen) {
   return Finish(result);
 }
 
-}  // namespace lockstep::report
+}  // namespace lockstep::adapter

@@ -15,7 +15,7 @@
 #include "vclock/base/output_file.h"
 #include "vclock/page/instant.h"
 
-namespace lockstep::report {
+namespace lockstep::adapter {
 
 struct TimedText {
   vclock::Duration time{};
@@ -72,6 +72,6 @@ class Log {
   std::vector<online::ActionDeclaration> actions_;
 };
 
-}  // namespace lockstep::report
+}  // namespace lockstep::adapter
 
 #endif  // TESTER_ADAPTER_LOG_LOG_H_

@@ -13,7 +13,7 @@
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
 
-namespace lockstep::report {
+namespace lockstep::adapter {
 namespace {
 
 using absl::string_view;
@@ -282,4 +282,4 @@ absl::Status LogReader::AtLine(const absl::Status& error) const {
   return absl::InvalidArgumentError(absl::StrCat(path_, ":", line_number_, ": ", error.message()));
 }
 
-}  // namespace lockstep::report
+}  // namespace lockstep::adapter

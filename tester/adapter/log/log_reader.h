@@ -13,7 +13,7 @@
 #include "absl/strings/string_view.h"
 #include "tester/adapter/log/log.h"
 
-namespace lockstep::report {
+namespace lockstep::adapter {
 
 // All that a log says besides its events.
 struct LogSummary {
@@ -67,6 +67,6 @@ class LogReader {
   LogSummary summary_;
 };
 
-}  // namespace lockstep::report
+}  // namespace lockstep::adapter
 
 #endif  // TESTER_ADAPTER_LOG_LOG_READER_H_

@@ -36,9 +36,9 @@ class MonitoredNetwork final : public online::Adapter {
 
   Observation Settle() override { return WaitUntil(Now()); }
   void FinishSpins() override { network_.FinishSpins(); }
-  Duration TimeAdded() const override { return network_.time_added(); }
+  online::Evidence Inspect() override { return {.time_added = network_.time_added()}; }
 
-  std::optional<std::string> UnfinishedOutput() override {
+  std::optional<std::string> Drain() override {
     for (const Happening& begun : network_.UnendedLines()) {
       const std::string line = Describe(begun);
       if (codec_.Decode(line)) return "a line is unfinished: " + Printable(line.substr(0, 200));
@@ -46,7 +46,7 @@ class MonitoredNetwork final : public online::Adapter {
     return std::nullopt;
   }
 
-  absl::Status Send(const online::Action& /*input*/) override {
+  absl::Status Send(online::Event& /*input*/) override {
     return absl::UnimplementedError("a network takes no inputs");
   }
 

@@ -19,37 +19,43 @@ constexpr const char* kCutOff =
 
 }  // namespace
 
-bool ProcessAdapter::InputsAreUnread() {
+online::Evidence::Inputs ProcessAdapter::FateOfInputs() {
+  using Inputs = online::Evidence::Inputs;
   bool written = false;
   for (Channel& channel : channels_) {
-    if (channel.link.receipt().IsConfirmed()) return false;
+    if (channel.link.receipt().IsConfirmed()) return Inputs::kRead;
     written = written || channel.link.receipt().has_written();
   }
-  return written && !signalled_;
-}
-
-bool ProcessAdapter::InputsAreQueued() {
-  return InputsAreUnread() && std::ranges::none_of(channels_, [](Channel& channel) {
-           return channel.link.receipt().IsOutOfSight();
-         });
+  if (!written || signalled_) return Inputs::kRead;
+  const auto hidden = [](Channel& channel) { return channel.link.receipt().IsOutOfSight(); };
+  return std::ranges::any_of(channels_, hidden) ? Inputs::kUnread : Inputs::kQueued;
 }
 
 // A client that has only finished its request may rightly complain if it gets no reply.
-bool ProcessAdapter::WasJustCutOff(online::Duration time) const {
-  return cut_off_ && *cut_off_ <= time &&
-         time - *cut_off_ <= (on_host_clock_ ? kReaction : vclock::Duration());
+std::optional<online::Evidence::Loss> ProcessAdapter::CutOff() const {
+  if (!cut_off_) return std::nullopt;
+  return {{*cut_off_, *cut_off_ + (on_host_clock_ ? kReaction : vclock::Duration()), kCutOff}};
 }
 
 online::Observation ProcessAdapter::UnlessProvoked(online::Observation seen) const {
-  if (seen.kind != online::Observation::Kind::kFault || !WasJustCutOff(Now())) return seen;
+  if (seen.kind != online::Observation::Kind::kFault || !cut_off_ || !CutOff()->Covers(Now()))
+    return seen;
   return {.kind = online::Observation::Kind::kObstacle,
           .text = absl::StrCat(seen.text, ", but ", kCutOff)};
 }
 
-std::optional<std::string> ProcessAdapter::LostOutput(online::Duration time) const {
-  if (WasJustCutOff(time)) return kCutOff;
-  if (!hung_up_ || *hung_up_ > time) return std::nullopt;
-  return "the program closed its terminal, and the kernel discards what was written just before";
+online::Evidence ProcessAdapter::Inspect() {
+  const vclock::Duration added = world_->time_added();
+  online::Evidence evidence = {
+      .time_added = fast_spins_ && added != added_at_origin_ ? added : added - added_at_origin_,
+      .inputs = FateOfInputs()};
+  if (const auto loss = CutOff()) evidence.losses.push_back(*loss);
+  if (hung_up_) {
+    evidence.losses.push_back({.from = *hung_up_,
+                               .why = "the program closed its terminal, and the kernel discards "
+                                      "what was written just before"});
+  }
+  return evidence;
 }
 
 // Nothing for a prompt: text that is no output, though it may be the start of the next one.
@@ -65,7 +71,7 @@ std::optional<std::string> ProcessAdapter::Unfinished(const Channel& channel) co
 }
 
 // The end of a run may cut a slow writer short, so that gets as long again.
-std::optional<std::string> ProcessAdapter::UnfinishedOutput() {
+std::optional<std::string> ProcessAdapter::Drain() {
   std::vector<std::tuple<const Channel*, uint64_t, std::string>> begun;
   for (const Channel& channel : channels_) {
     const std::optional<std::string> text = ending_ ? std::nullopt : Unfinished(channel);
@@ -89,11 +95,7 @@ std::optional<std::string> ProcessAdapter::UnfinishedOutput() {
   return std::nullopt;
 }
 
-std::vector<std::string> ProcessAdapter::LastErrorLines() const {
-  return LastLines(commentary_[1].tail);
-}
-
-std::vector<std::string> ProcessAdapter::Hints() const {
+Diagnostics ProcessAdapter::Diagnose() const {
   std::vector<std::string> hints;
   for (const Channel& channel : channels_) {
     const size_t first = hints.size();
@@ -107,7 +109,9 @@ std::vector<std::string> ProcessAdapter::Hints() const {
       (ending_ ? ending_->kind == online::Observation::Kind::kFault : ready_ && !started_)) {
     hints.push_back("its last line on standard output was: " + printed.back());
   }
-  return hints;
+  return {.hints = std::move(hints),
+          .error_lines = LastLines(commentary_[1].tail),
+          .interrupting_signal = interrupting_signal_};
 }
 
 void ProcessAdapter::AddHints(const Channel& channel, std::vector<std::string>& hints) const {

@@ -313,21 +313,15 @@ void ProcessAdapter::EndWith(Kind kind, std::string text) {
   if (!ending_) ending_ = {kind, {}, std::move(text)};
 }
 
-absl::Status ProcessAdapter::Send(const online::Action& input) {
-  online::Action copy = input;
-  return Give(copy, {});
-}
-
-absl::Status ProcessAdapter::Give(online::Action& input,
-                                  const std::vector<online::Interval>& offered) {
-  const spec::Wording& wording = spec().wordings[input.declaration];
+absl::Status ProcessAdapter::Send(online::Event& input) {
+  const spec::Wording& wording = spec().wordings[input.action.declaration];
   if (wording.signal != 0) {
     world_->Signal(wording.signal);
     signalled_ = true;
     return absl::OkStatus();
   }
   Channel& channel = channels_[wording.connection];
-  absl::StatusOr<std::string> bytes = codec_.Encode(input, offered, echoes_);
+  absl::StatusOr<std::string> bytes = codec_.Encode(input.action, input.envelopes, echoes_);
   const bool writes = wording.change == Change::kNone || wording.send || wording.bytes;
   if (bytes.ok() && writes && channel.filter != nullptr) {
     bytes = channel.filter->Apply("input", *bytes);
@@ -356,11 +350,6 @@ void ProcessAdapter::FinishSpins() {
     const Wake wake = world_->SettleSpins();
     if (wake == Wake::kBusy || !Heed(wake, true) || !seen_.empty()) return;
   }
-}
-
-online::Duration ProcessAdapter::TimeAdded() const {
-  const vclock::Duration added = world_->time_added();
-  return fast_spins_ && added != added_at_origin_ ? added : added - added_at_origin_;
 }
 
 }  // namespace lockstep::adapter

@@ -17,49 +17,31 @@
 #include "tester/adapter/process/filter.h"
 #include "tester/adapter/process/launch.h"
 #include "tester/adapter/process/link.h"
-#include "tester/adapter/system.h"
+#include "tester/adapter/process/start.h"
 #include "tester/online/stalls.h"
 #include "vclock/base/descriptor.h"
 #include "vclock/world/world.h"
 
 namespace lockstep::adapter {
 
-class ProcessAdapter final : public System {
+class ProcessAdapter final : public Program {
  public:
-  // Returns at model time 0, when the program is ready, connected and still. If it crashes before
-  // that, the crash is the first observation. A command with no words means that it runs already.
-  static absl::StatusOr<std::unique_ptr<ProcessAdapter>> Start(vclock::Command command,
-                                                               vclock::WorldOptions options,
-                                                               Codec codec);
+  ProcessAdapter(std::unique_ptr<Launch> launch, Codec codec)
+      : launch_(std::move(launch)), codec_(std::move(codec)) {}
 
-  // The same, with the launch's command and its values for the placeholders in addresses.
-  static absl::StatusOr<std::unique_ptr<ProcessAdapter>> Start(std::unique_ptr<Launch> launch,
-                                                               vclock::WorldOptions options,
-                                                               Codec codec);
-
-  explicit ProcessAdapter(Codec codec) : codec_(std::move(codec)) {}
+  absl::Status Begin(vclock::WorldOptions options);
 
   online::Duration Now() const override { return world_->Now() - origin_; }
   online::Observation WaitUntil(online::Duration time) override;
   online::Observation Settle() override;
   bool TimeoutIsDue() const override { return world_->AnyWaitDue(); }
-  absl::Status Send(const online::Action& input) override;
-  absl::Status Give(online::Action& input, const std::vector<online::Interval>& offered) override;
+  absl::Status Send(online::Event& input) override;
   void FinishSpins() override;
-  online::Duration TimeAdded() const override;
   online::Stalls* stalls() override { return on_host_clock_ ? &stalls_ : nullptr; }
-  bool InputsAreUnread() override;
-  bool InputsAreQueued() override;
-  std::optional<std::string> LostOutput(online::Duration time) const override;
-  std::optional<std::string> UnfinishedOutput() override;
-
-  int interrupting_signal() const override { return interrupting_signal_; }
-  std::vector<std::string> LastErrorLines() const override;
-  std::vector<std::string> Hints() const override;
-  online::Duration QuietUntil() override { return world_->NextChange() - origin_; }
-
-  // Keeps the run's scratch folder for as long as the program lives.
-  void Keep(std::unique_ptr<Launch> launch) { launch_ = std::move(launch); }
+  online::Evidence Inspect() override;
+  std::optional<std::string> Drain() override;
+  Diagnostics Diagnose() const override;
+  online::Duration NextChange() override { return world_->NextChange() - origin_; }
 
  private:
   struct Channel {
@@ -88,7 +70,6 @@ class ProcessAdapter final : public System {
 
   const spec::Spec& spec() const { return codec_.spec(); }
 
-  absl::Status Begin(vclock::Command command, vclock::WorldOptions options);
   absl::Status Prepare(Channel& channel, std::array<vclock::Descriptor, 3>& stdio);
   absl::Status SetAddress(Channel& channel);
   absl::Status StartWorld(vclock::Command command, vclock::WorldOptions options,
@@ -119,7 +100,8 @@ class ProcessAdapter final : public System {
   void DecodeReplies(Channel& channel);
   void NoteExit(int wait_status);
   void EndWith(online::Observation::Kind kind, std::string text);
-  bool WasJustCutOff(online::Duration time) const;
+  online::Evidence::Inputs FateOfInputs();
+  std::optional<online::Evidence::Loss> CutOff() const;
   online::Observation UnlessProvoked(online::Observation seen) const;
   std::optional<std::string> Unfinished(const Channel& channel) const;
   void AddHints(const Channel& channel, std::vector<std::string>& hints) const;

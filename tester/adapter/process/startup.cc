@@ -11,7 +11,6 @@
 #include "absl/strings/str_replace.h"
 #include "re2/re2.h"
 #include "tester/adapter/process/process.h"
-#include "tester/adapter/system.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
 
@@ -78,38 +77,24 @@ absl::Status CheckAttached(const spec::Spec& spec) {
 
 }  // namespace
 
-absl::Status CheckWiring(const spec::Spec& spec) { return CheckedCodec(spec).status(); }
+absl::Status CheckProgram(const spec::Spec& spec) { return CheckedCodec(spec).status(); }
 
-absl::StatusOr<std::unique_ptr<System>> StartSystem(const spec::Spec& spec, uint64_t seed,
-                                                    const vclock::WorldOptions& world) {
+absl::StatusOr<std::unique_ptr<Program>> StartProgram(const spec::Spec& spec,
+                                                      online::Settings& settings,
+                                                      const vclock::WorldOptions& world) {
   ASSIGN_OR_RETURN(auto codec, CheckedCodec(spec));
   if (spec.attached()) {
     RETURN_IF_ERROR(CheckAttached(spec));
   } else if (spec.sut.command.empty()) {
     return absl::InvalidArgumentError(spec.path + ": stdio and pty need a command in [sut]");
   }
-  ASSIGN_OR_RETURN(auto launch, Launch::Prepare(spec, seed));
-  return ProcessAdapter::Start(std::move(launch), world, std::move(codec));
-}
-
-absl::StatusOr<std::unique_ptr<ProcessAdapter>> ProcessAdapter::Start(vclock::Command command,
-                                                                      vclock::WorldOptions options,
-                                                                      Codec codec) {
-  auto adapter = std::make_unique<ProcessAdapter>(std::move(codec));
-  adapter->Keep(std::make_unique<Launch>());
-  RETURN_IF_ERROR(adapter->Begin(std::move(command), std::move(options)));
+  ASSIGN_OR_RETURN(auto launch, Launch::Prepare(spec, settings.seed));
+  auto adapter = std::make_unique<ProcessAdapter>(std::move(launch), std::move(codec));
+  RETURN_IF_ERROR(adapter->Begin(world));
   return adapter;
 }
 
-absl::StatusOr<std::unique_ptr<ProcessAdapter>> ProcessAdapter::Start(
-    std::unique_ptr<Launch> launch, vclock::WorldOptions options, Codec codec) {
-  auto adapter = std::make_unique<ProcessAdapter>(std::move(codec));
-  adapter->Keep(std::move(launch));
-  RETURN_IF_ERROR(adapter->Begin(adapter->launch_->command(), std::move(options)));
-  return adapter;
-}
-
-absl::Status ProcessAdapter::Begin(vclock::Command command, vclock::WorldOptions options) {
+absl::Status ProcessAdapter::Begin(vclock::WorldOptions options) {
   epoll_ = Descriptor(epoll_create1(EPOLL_CLOEXEC));
   if (!epoll_.valid()) return absl::ErrnoToStatus(errno, "cannot make an epoll set");
   if (!codec_.has_ready_pattern()) ready_.emplace();
@@ -119,7 +104,7 @@ absl::Status ProcessAdapter::Begin(vclock::Command command, vclock::WorldOptions
     const absl::Status prepared = Prepare(channel, stdio);
     if (!prepared.ok()) return Placed(connection.place, prepared);
   }
-  absl::Status status = StartWorld(std::move(command), std::move(options), std::move(stdio));
+  absl::Status status = StartWorld(launch_->command(), std::move(options), std::move(stdio));
   RETURN_IF_ERROR(status);
 
   const vclock::Instant limit = world_->Now() + StartLimit(spec());
@@ -268,11 +253,12 @@ absl::Status ProcessAdapter::GiveUp(const std::string& what) const {
                                 ? vclock::FormatDuration(StartLimit(spec()))
                                 : "10 minutes";
   std::vector<std::string> clauses = {absl::StrCat("in ", limit, " ", what)};
-  std::ranges::move(Hints(), std::back_inserter(clauses));
+  Diagnostics diagnostics = Diagnose();
+  std::ranges::move(diagnostics.hints, std::back_inserter(clauses));
   if (!ready_ && !last_startup_line_.empty()) {
     clauses.push_back("its last line was " + last_startup_line_);
-  } else if (const std::vector<std::string> errors = LastErrorLines(); !errors.empty()) {
-    clauses.push_back("its last line on standard error was: " + errors.back());
+  } else if (!diagnostics.error_lines.empty()) {
+    clauses.push_back("its last line on standard error was: " + diagnostics.error_lines.back());
   }
   return absl::FailedPreconditionError(absl::StrJoin(clauses, "; "));
 }

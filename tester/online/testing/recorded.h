@@ -30,7 +30,7 @@ class Recorded final : public Adapter {
   }
 
   Observation Settle() override { return {}; }
-  absl::Status Send(const Action&) override { return absl::InternalError("a recording"); }
+  absl::Status Send(Event&) override { return absl::InternalError("a recording"); }
 
  private:
   const Interface& interface_;

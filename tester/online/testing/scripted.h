@@ -32,12 +32,12 @@ class Scripted final : public Adapter {
 
   bool TimeoutIsDue() const override { return !timers.empty() && timers.begin()->first == now_; }
 
-  absl::Status Send(const Action& input) override {
-    on_input(*this, input);
+  absl::Status Send(Event& input) override {
+    on_input(*this, input.action);
     return absl::OkStatus();
   }
 
-  Duration TimeAdded() const override { return time_added; }
+  Evidence Inspect() override { return {.time_added = time_added}; }
 
  private:
   Duration now_{};

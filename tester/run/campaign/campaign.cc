@@ -39,7 +39,7 @@ std::string SymptomOf(const absl::StatusOr<report::Report>& report) {
   if (report.ok()) {
     const online::Result& result = report->result;
     if (result.verdict == Verdict::kPass || result.cause == online::Cause::kDoubt) return "";
-    symptom = absl::StrCat(report::KindOf(result.cause), ": ", result.reason,
+    symptom = absl::StrCat(adapter::KindOf(result.cause), ": ", result.reason,
                            report->error_lines.empty() ? "" : report->error_lines.back());
   }
   std::erase_if(symptom, [](char c) { return absl::ascii_isdigit(c) || c == '.' || c == '\n'; });
@@ -279,7 +279,7 @@ class Conductor {
     Run run = RunIn(suspect);
     if (run.verdict == Verdict::kPass) return;  // It never started.
     run.verdict = Verdict::kInconclusive;
-    run.kind = report::KindOf(online::Cause::kObstacle);
+    run.kind = adapter::KindOf(online::Cause::kObstacle);
     run.reason += ", but the campaign ended before it could rule out a collision with another run";
     Take(suspect.task.seed, {.findings = {.runs = {{suspect.task.seed, run}}}});
   }
@@ -316,7 +316,7 @@ class Conductor {
     for (const uint64_t seed : SeedsElsewhere(results_)) {
       if (Stopping() || !AwaitTurn()) return;
       const std::vector<std::string> symptoms = Try({Task::Kind::kTrial, seed, to_its_end}, 1);
-      if (symptoms.empty() || OfOneKind(symptoms[0], report::KindOf(online::Cause::kEmpty)))
+      if (symptoms.empty() || OfOneKind(symptoms[0], adapter::KindOf(online::Cause::kEmpty)))
         continue;
       results_.seed_elsewhere = seed;
       return;

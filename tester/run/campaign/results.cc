@@ -53,7 +53,7 @@ Run Run::Of(const report::Report& report) {
   const online::Result& result = report.result;
   const bool passed = result.verdict == Verdict::kPass;
   return {.verdict = result.verdict,
-          .kind = passed ? "" : report::KindOf(result.cause),
+          .kind = passed ? "" : adapter::KindOf(result.cause),
           .reason = passed ? "" : result.reason,
           .inputs = result.inputs,
           .outputs = result.outputs,

@@ -213,7 +213,7 @@ Observation Simulator::WaitUntil(Duration time) {
   return {};
 }
 
-absl::Status Simulator::Send(const online::Action& /*input*/) {
+absl::Status Simulator::Send(online::Event& /*input*/) {
   if (TryJump(true)) return absl::OkStatus();
   surprised_ = Drifted().has_value();
   return absl::UnavailableError("it is passing through");

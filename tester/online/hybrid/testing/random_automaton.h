@@ -84,7 +84,7 @@ class Simulator final : public online::Adapter {
   Duration Now() const override { return now_; }
   online::Observation WaitUntil(Duration time) override;
   online::Observation Settle() override;
-  absl::Status Send(const online::Action& input) override;
+  absl::Status Send(online::Event& input) override;
 
  private:
   std::optional<Point> Drifted();

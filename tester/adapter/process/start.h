@@ -1,0 +1,32 @@
+// The system under test is one unmodified program. See system.h for the form of these functions.
+#ifndef TESTER_ADAPTER_PROCESS_START_H_
+#define TESTER_ADAPTER_PROCESS_START_H_
+
+#include <memory>
+
+#include "absl/status/statusor.h"
+#include "tester/adapter/system.h"
+#include "tester/online/settings.h"
+#include "tester/spec/spec.h"
+#include "vclock/world/world.h"
+
+namespace lockstep::adapter {
+
+class Program : public System {
+ public:
+  // After Settle() has found it quiet: without an input, it does nothing before this time.
+  virtual online::Duration NextChange() = 0;
+};
+
+// Refuses a bad pattern, placeholder or address.
+absl::Status CheckProgram(const spec::Spec& spec);
+
+// Returns when the program is ready, connected and still. If it crashes before that, the crash is
+// the first observation.
+absl::StatusOr<std::unique_ptr<Program>> StartProgram(const spec::Spec& spec,
+                                                      online::Settings& settings,
+                                                      const vclock::WorldOptions& world);
+
+}  // namespace lockstep::adapter
+
+#endif  // TESTER_ADAPTER_PROCESS_START_H_

@@ -11,7 +11,7 @@
 #include <cerrno>
 #include <initializer_list>
 
-#include "vclock/page/random_device.h"
+#include "vclock/page/devices.h"
 #include "vclock/page/request.h"
 
 namespace lockstep::shim {

@@ -86,6 +86,12 @@ long Sysinfo(Call& call) {
   return result;
 }
 
+// The kernel would set the host's clock, to a virtual time.
+long SetClock(Call& /*call*/) {
+  Say(vclock::Notice::kSetsClock);
+  return -EPERM;
+}
+
 long Adjtimex(Call& call) {
   auto* state = call.Pointer<timex>(call.number == SYS_adjtimex ? 0 : 1);
   if (!Readable(state, sizeof(timex))) return -EFAULT;
@@ -96,12 +102,6 @@ long Adjtimex(Call& call) {
     state->time = {now.tv_sec, (state->status & STA_NANO) != 0 ? now.tv_nsec : now.tv_nsec / 1000};
   }
   return result;
-}
-
-// The kernel would set the host's clock, to a virtual time.
-long SetClock(Call& /*call*/) {
-  Say(vclock::Notice::kSetsClock);
-  return -EPERM;
 }
 
 long Nanosleep(Call& call) {

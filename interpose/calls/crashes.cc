@@ -9,6 +9,8 @@
 namespace lockstep::shim {
 namespace {
 
+using Kind = vclock::Request::Kind;
+
 // The signal comes again once this returns, so a core file shows where it came first.
 void OnCrash(int signal, siginfo_t* info, void* /*context*/) {
   Slot& self = Self();
@@ -23,9 +25,7 @@ Action Catching() { return OwnAction(OnCrash, SA_ONSTACK | SA_RESETHAND, ~kReser
 
 void ReportCrash(long pid, int signal) {
   if (!vclock::IsCrash(signal)) return;
-  vclock::Request request{
-      .kind = vclock::Request::Kind::kCrash, .signal = signal, .id = static_cast<uint64_t>(pid)};
-  Ask(request);
+  Ask({.kind = Kind::kCrash, .signal = signal, .id = static_cast<uint64_t>(pid)});
 }
 
 long Wait4(Call& call) {
@@ -56,14 +56,10 @@ bool IgnoresChildren() {
   return IgnoresChildren(action);
 }
 
-void WatchChildren() {
-  vclock::Request request{.kind = vclock::Request::Kind::kWatchChildren};
-  Ask(request);
-}
+void WatchChildren() { Ask({.kind = Kind::kWatchChildren}); }
 
 void WatchSelf() {
-  vclock::Request request{.kind = vclock::Request::Kind::kWatchSelf};
-  Ask(request);
+  Ask({.kind = Kind::kWatchSelf});
   CatchOwnCrash();
 }
 

@@ -1,5 +1,5 @@
 // Tells the daemon of a process that has died of a fault, where it could not find out for itself:
-// it sees only zombies and its own children (see vclock/crashes.h).
+// it sees only zombies and its own children (see vclock/world/crashes.h).
 #ifndef INTERPOSE_CALLS_CRASHES_H_
 #define INTERPOSE_CALLS_CRASHES_H_
 
@@ -9,9 +9,6 @@ namespace lockstep::shim {
 
 // Does nothing unless the signal is that of a fault.
 void ReportCrash(long pid, int signal);
-
-long Wait4(Call& call);
-long Waitid(Call& call);
 
 // Whether the kernel throws away the exit statuses of this process's children, given its action for
 // SIGCHLD or by asking for that.

@@ -1,5 +1,5 @@
-#include "interpose/calls/descriptors.h"
-
+// Keeps the world's inherited descriptors open under a program that closes or overwrites all it
+// has.
 #include <fcntl.h>
 
 #include <algorithm>
@@ -9,12 +9,6 @@
 
 namespace lockstep::shim {
 namespace {
-
-int32_t* FindHidden(int descriptor) {
-  auto& hidden = ProcessOf(Self()).hidden;
-  auto* const found = std::ranges::find(hidden, descriptor);
-  return found == hidden.end() ? nullptr : found;
-}
 
 bool MoveAside(int32_t& hidden) {
   for (const int lowest : {hidden + 1, hidden / 2, 3}) {
@@ -30,9 +24,7 @@ bool MoveAside(int32_t& hidden) {
 
 }  // namespace
 
-bool IsHidden(int descriptor) { return FindHidden(descriptor) != nullptr; }
-
-long Close(Call& call) { return IsHidden(call.Int(0)) ? -EBADF : CallKernel(call); }
+long Close(Call& call) { return FindHidden(call.Int(0)) != nullptr ? -EBADF : CallKernel(call); }
 
 long CloseRange(Call& call) {
   auto first = static_cast<uint32_t>(call.Int(0));
@@ -55,7 +47,7 @@ long Dup2(Call& call) {
 }
 
 long Fcntl(Call& call) {
-  if (IsHidden(call.Int(0))) return -EBADF;
+  if (FindHidden(call.Int(0)) != nullptr) return -EBADF;
   const int command = call.Int(1);
   if (command == F_SETOWN || command == F_SETOWN_EX || command == F_NOTIFY ||
       command == F_SETLEASE || (command == F_SETFL && (call.Int(2) & O_ASYNC) != 0)) {

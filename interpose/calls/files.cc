@@ -5,19 +5,17 @@
 
 #include <cstring>
 
-#include "interpose/calls/descriptors.h"
 #include "interpose/calls/packet_stamps.h"
 #include "interpose/calls/random.h"
 #include "interpose/runtime/cancellation.h"
 #include "interpose/runtime/loader.h"
 #include "interpose/runtime/wake_set.h"
-#include "vclock/page/random_device.h"
+#include "vclock/page/devices.h"
 
 namespace lockstep::shim {
 
 long StampFiles() {
-  vclock::Request request{.kind = vclock::Request::Kind::kStampFiles};
-  return World().settings.file_times ? Ask(request) : -ENOENT;
+  return World().settings.file_times ? Ask({.kind = vclock::Request::Kind::kStampFiles}) : -ENOENT;
 }
 
 long Open(Call& call) {
@@ -51,7 +49,7 @@ long Stat(Call& call) {
 }
 
 long Ioctl(Call& call) {
-  if (IsHidden(call.Int(0))) return -EBADF;
+  if (FindHidden(call.Int(0)) != nullptr) return -EBADF;
   const auto request = static_cast<uint32_t>(call.Int(1));
   if (request == SIOCGSTAMP_OLD || request == SIOCGSTAMPNS_OLD) return LastPacketStamp(call);
   if (request == FIOASYNC || request == FIOSETOWN || request == SIOCSPGRP) {

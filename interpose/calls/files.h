@@ -2,17 +2,10 @@
 #ifndef INTERPOSE_CALLS_FILES_H_
 #define INTERPOSE_CALLS_FILES_H_
 
-#include "interpose/runtime/machine.h"
-
 namespace lockstep::shim {
 
 // Has the daemon give changed files their virtual times now, rather than before the next jump.
 long StampFiles();
-
-long Open(Call& call);
-long Readlink(Call& call);
-long Stat(Call& call);
-long Ioctl(Call& call);
 
 }  // namespace lockstep::shim
 

@@ -1,5 +1,4 @@
-#include "interpose/calls/locks.h"
-
+// Futexes, which lie under every lock and condition variable; message queues; System V semaphores.
 #include <linux/futex.h>
 
 #include "interpose/calls/spin.h"
@@ -14,7 +13,7 @@ constexpr size_t kFutexTimeout = 3;
 constexpr timespec kNoTime{};
 
 // Tells the daemon to look again at whoever it has seen asleep on this futex.
-void Stir(const Call& call, size_t address_index) {
+void NoteWake(const Call& call, size_t address_index) {
   Slot& self = Self();
   ShowAwake(self);
   const bool is_private = (call.Int(1) & FUTEX_PRIVATE_FLAG) != 0;
@@ -84,11 +83,11 @@ long Futex(Call& call) {
       NoteHazard(vclock::kRequeuesFutexes);
       return CallKernel(call);
     case FUTEX_WAKE_OP:
-      Stir(call, 4);
+      NoteWake(call, 4);
       [[fallthrough]];
     case FUTEX_WAKE:
     case FUTEX_WAKE_BITSET:
-      Stir(call, 0);
+      NoteWake(call, 0);
       return CallKernel(call);
     default:
       return CallKernel(call);

@@ -10,8 +10,7 @@ namespace lockstep::shim {
 // Only a process that asks for stamps pays for a trap on recvmsg.
 void TranslatePacketStampsFromNow();
 
-long Recvmsg(Call& call);
-long Recvmmsg(Call& call);
+// Serves the SIOCGSTAMP ioctls.
 long LastPacketStamp(Call& call);
 
 }  // namespace lockstep::shim

@@ -1,6 +1,5 @@
-// Each call is first tried with no timeout, which also has the kernel check its arguments.
-#include "interpose/calls/polls.h"
-
+// The poll, select and epoll family, and waits for asynchronous I/O. Each call is first tried with
+// no timeout, which also has the kernel check its arguments.
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/select.h>
@@ -145,18 +144,25 @@ long SelectUntil(const Call& call, LocalInstant deadline, const uint64_t* mask) 
   return result == kTimedOut ? CallKernel(untimed.With(4, &none)) : result;
 }
 
+// What ppoll and pselect6 do around their wait.
+template <auto kWaitUntil>
+long WithTimeoutAndMask(const Call& call, timespec* timeout, const uint64_t* given, size_t size) {
+  LocalInstant deadline;
+  if (const long error = ReadTimeout(timeout, &deadline)) return error;
+  const WaitMask mask(given, size);
+  if (mask.error() != 0) return mask.error();
+  const long result = kWaitUntil(call, deadline, mask.get());
+  ReportTimeLeft(deadline, timeout, ToTimespec);
+  return result;
+}
+
 }  // namespace
 
 long Poll(Call& call) { return PollUntil(call, AfterMilliseconds(call.Int(2)), nullptr); }
 
 long Ppoll(Call& call) {
-  LocalInstant deadline;
-  if (const long error = ReadTimeout(call.Pointer<timespec>(2), &deadline)) return error;
-  const WaitMask mask(call.Pointer<uint64_t>(3), call.arguments[4]);
-  if (mask.error() != 0) return mask.error();
-  const long result = PollUntil(call, deadline, mask.get());
-  ReportTimeLeft(deadline, call.Pointer<timespec>(2), ToTimespec);
-  return result;
+  return WithTimeoutAndMask<PollUntil>(call, call.Pointer<timespec>(2), call.Pointer<uint64_t>(3),
+                                       call.arguments[4]);
 }
 
 long Select(Call& call) {
@@ -177,13 +183,7 @@ long Select(Call& call) {
 long Pselect(Call& call) {
   MaskAndSize given{};
   if (call.arguments[5] != 0 && !CopyIn(call.Pointer<MaskAndSize>(5), &given)) return -EFAULT;
-  LocalInstant deadline;
-  if (const long error = ReadTimeout(call.Pointer<timespec>(4), &deadline)) return error;
-  const WaitMask mask(given.mask, given.size);
-  if (mask.error() != 0) return mask.error();
-  const long result = SelectUntil(call, deadline, mask.get());
-  ReportTimeLeft(deadline, call.Pointer<timespec>(4), ToTimespec);
-  return result;
+  return WithTimeoutAndMask<SelectUntil>(call, call.Pointer<timespec>(4), given.mask, given.size);
 }
 
 // epoll_wait consumes events, so the thread blocks in ppoll on the epoll set instead.
@@ -216,8 +216,9 @@ long EpollWait(Call& call) {
 long EpollCtl(Call& call) {
   const long result = CallKernel(call);
   if (result != 0) return result;
-  if (call.Int(1) == EPOLL_CTL_ADD && HasHazard(vclock::kOpensTerminals))
+  if (call.Int(1) == EPOLL_CTL_ADD && HasHazard(vclock::kOpensTerminals)) {
     WatchIfTerminal(call.Int(2));
+  }
   if (World().settings.input && IdentityOf(call.Int(2)) == World().settings.input) {
     const bool reads =
         call.Int(1) != EPOLL_CTL_DEL && (call.Pointer<epoll_event>(3)->events & EPOLLIN) != 0;

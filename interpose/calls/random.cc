@@ -7,7 +7,7 @@
 #include <climits>
 
 #include "interpose/runtime/member.h"
-#include "vclock/page/random_device.h"
+#include "vclock/page/devices.h"
 
 namespace lockstep::shim {
 namespace {
@@ -31,12 +31,7 @@ long OpenRandom(int flags) {
   if ((flags & O_CLOEXEC) == 0) Sys(SYS_fcntl, ends[0], F_SETFD, 0);
   const int never_short = INT_MAX;
   Sys(SYS_setsockopt, ends[0], SOL_SOCKET, SO_RCVLOWAT, &never_short, sizeof never_short);
-  vclock::Request request{.kind = vclock::Request::Kind::kFeedRandom, .value = NextKey()};
-  const long result = Ask(request, ends[1]);
-  Sys(SYS_close, ends[1]);
-  if (result >= 0) return ends[0];
-  Sys(SYS_close, ends[0]);
-  return result;
+  return AskToFeed({.kind = vclock::Request::Kind::kFeedRandom, .value = NextKey()}, ends);
 }
 
 long Getrandom(Call& call) {

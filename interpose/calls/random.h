@@ -4,16 +4,12 @@
 
 #include <span>
 
-#include "interpose/runtime/machine.h"
-
 namespace lockstep::shim {
 
 void DrawRandom(std::span<char> bytes);
 
 // A stand-in for /dev/urandom, given open's flags; -ENOENT if the world has no seed.
 long OpenRandom(int flags);
-
-long Getrandom(Call& call);
 
 // What the vDSO's function jumps to. It must work: glibc 2.41 does not fall back on the call.
 long GetrandomInVdso(void* bytes, size_t size, unsigned flags, void* state, size_t state_size);

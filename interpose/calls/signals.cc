@@ -50,12 +50,6 @@ void Suspect(long tid, bool whole_process) {
 
 }  // namespace
 
-uint64_t ChangeSignalMask(int how, uint64_t mask) {
-  uint64_t previous = 0;
-  Sys(SYS_rt_sigprocmask, how, &mask, &previous, 8);
-  return previous;
-}
-
 WaitMask::WaitMask(const uint64_t* mask, size_t size) : given_(mask != nullptr) {
   if (!given_) return;
   if (size != sizeof mask_) {
@@ -115,12 +109,6 @@ void DeliverReserved(int signal, siginfo_t* info, void* context) {
   AfterHandler(context);
 }
 
-bool LastHandlerRestarts() {
-  Action action{};
-  Call query = MakeCall(SYS_rt_sigaction, DataOf(Self()).last_signal, 0, &action, 8);
-  return Sigaction(query) == 0 && (action.flags & SA_RESTART) != 0;
-}
-
 long Sigaction(Call& call) {
   const int signal = call.Int(0);
   if (call.arguments[3] != 8 || signal < 1 || signal > 64) return CallKernel(call);
@@ -143,6 +131,12 @@ long Sigaction(Call& call) {
     SwapReservedPartOfMask(signal, sets ? &next : nullptr, &previous);
   }
   return call.arguments[2] == 0 ? 0 : CopyOut(previous, call.Pointer<Action>(2));
+}
+
+bool LastHandlerRestarts() {
+  Action action{};
+  Call query = MakeCall(SYS_rt_sigaction, DataOf(Self()).last_signal, 0, &action, 8);
+  return Sigaction(query) == 0 && (action.flags & SA_RESTART) != 0;
 }
 
 long Sigprocmask(Call& call) {

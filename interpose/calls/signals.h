@@ -7,17 +7,9 @@
 
 namespace lockstep::shim {
 
-constexpr uint64_t SignalBit(int signal) { return uint64_t{1} << (signal - 1); }
-inline constexpr uint64_t kReservedSignals = SignalBit(SIGSYS) | SignalBit(vclock::kWakeSignal);
-
 // As Action::handler.
 inline constexpr uintptr_t kDefault = 0;
 inline constexpr uintptr_t kIgnore = 1;
-
-// These act on the kernel's mask, and return the one before.
-uint64_t ChangeSignalMask(int how, uint64_t mask);
-inline uint64_t SetSignalMask(uint64_t mask) { return ChangeSignalMask(SIG_SETMASK, mask); }
-inline uint64_t BlockProgramSignals() { return SetSignalMask(~kReservedSignals); }
 
 // A mask that the program passed to a call, without the reserved signals.
 class WaitMask {
@@ -38,13 +30,6 @@ void DeliverReserved(int signal, siginfo_t* info, void* context);
 
 // Whether a call that the thread's last handler interrupted would have been restarted.
 bool LastHandlerRestarts();
-
-long Sigaction(Call& call);
-long Sigprocmask(Call& call);
-long Sigsuspend(Call& call);
-long Sigtimedwait(Call& call);
-long Signalfd(Call& call);
-long SendSignal(Call& call);
 
 }  // namespace lockstep::shim
 

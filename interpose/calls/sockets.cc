@@ -7,6 +7,7 @@
 #include "interpose/calls/packet_stamps.h"
 #include "interpose/runtime/cancellation.h"
 #include "interpose/runtime/times.h"
+#include "vclock/page/syscalls.h"
 
 namespace lockstep::shim {
 namespace {
@@ -98,7 +99,7 @@ long Getsockopt(Call& call) {
 }
 
 long SendWithoutCork(Call& call) {
-  const size_t flags = call.number == SYS_sendmsg ? 2 : 3;
+  const size_t flags = vclock::FactsOf(call.number).flags_argument;
   return CallCancellable(IsTcp(call.Int(0)) ? call.With(flags, call.Int(flags) & ~MSG_MORE) : call);
 }
 

@@ -13,12 +13,6 @@ Duration SocketTimeout(int socket, int option);
 // The value of an integer option, or -1.
 int SocketOption(int socket, int level, int option);
 
-long Socket(Call& call);
-long Listen(Call& call);
-long Setsockopt(Call& call);
-long Getsockopt(Call& call);
-long SendWithoutCork(Call& call);
-
 }  // namespace lockstep::shim
 
 #endif  // INTERPOSE_CALLS_SOCKETS_H_

@@ -5,7 +5,7 @@
 #ifndef INTERPOSE_CALLS_SPIN_H_
 #define INTERPOSE_CALLS_SPIN_H_
 
-#include "interpose/runtime/machine.h"
+#include <cstdint>
 
 namespace lockstep::shim {
 
@@ -18,8 +18,6 @@ enum PollPrice : uint8_t {
 };
 
 void CountPoll(PollPrice price);
-
-long Yield(Call& call);
 
 }  // namespace lockstep::shim
 

@@ -1,4 +1,10 @@
-// The one table of system calls that the shim takes over. The filter is generated from it.
+// interpose/calls/ says which system calls the shim traps, and what it does in their place. A call
+// is trapped only if it carries a time, may wake a thread unheard, or would harm the shim, since a
+// trap costs microseconds. table.cc has a row for each such case, and both the seccomp filter and
+// the dispatch are made from it, so they cannot disagree. Each family of calls has a file of
+// handlers. A handler is a `long Handler(Call&)` that returns what the kernel would, and leaves to
+// the kernel all but the time: it checks arguments by making the real call where it can, and blocks
+// through a Waiter (runtime/waiter.h).
 #ifndef INTERPOSE_CALLS_TABLE_H_
 #define INTERPOSE_CALLS_TABLE_H_
 
@@ -41,12 +47,30 @@ struct Need {
   static constexpr uint8_t kLoadedLibraries = 64;
 };
 
-// A call is trapped if both tests of any of its rows hold. Its rows name the same handler.
+// A call is trapped if both tests of any of its rows hold. Its rows are adjacent, and the first
+// speaks for all as to `handler` and `hot`.
 struct Row {
+  constexpr Row& If(Test one, Test other = {}) {
+    first = one;
+    second = other;
+    return *this;
+  }
+  constexpr Row& OnHiddenFd(uint8_t argument) {
+    return If({Test::Kind::kHiddenFd, argument}).OnlyFor(Need::kHiddenFds);
+  }
+  constexpr Row& OnlyFor(uint8_t when) {
+    need = when;
+    return *this;
+  }
+  constexpr Row& Hot() {
+    hot = true;
+    return *this;
+  }
+
   int number;
   long (*handler)(Call&);
-  Test first;
-  Test second;
+  Test first{};
+  Test second{};
   uint8_t need = Need::kAlways;
 
   // The call is frequent enough to get a shortcut past the trap. Its handler then sees it whether

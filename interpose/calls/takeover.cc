@@ -10,10 +10,13 @@
 #include "interpose/runtime/cancellation.h"
 #include "interpose/runtime/times.h"
 #include "interpose/runtime/waiter.h"
-#include "vclock/page/transfers.h"
+#include "vclock/page/syscalls.h"
 
 namespace lockstep::shim {
 namespace {
+
+using vclock::FactsOf;
+using vclock::Syscall;
 
 long Restart(Call& call) {
   if (CancellationFlag(call) != nullptr) return CallCancellable(call);
@@ -22,7 +25,7 @@ long Restart(Call& call) {
 }
 
 int FlagsOf(const Call& call) {
-  const size_t index = vclock::FlagsArgument(call.number);
+  const size_t index = FactsOf(call.number).flags_argument;
   return index == 0 ? 0 : call.Int(index);
 }
 
@@ -30,11 +33,12 @@ int FlagsOf(const Call& call) {
 iovec Remainder(const Call& call, size_t done) {
   const iovec single{call.Pointer<void>(1), static_cast<size_t>(call.arguments[2])};
   std::span<const iovec> buffers;
-  if (call.number == SYS_writev) {
+  const Syscall::Buffers form = FactsOf(call.number).buffers;
+  if (form == Syscall::kIovecs) {
     buffers = {call.Pointer<const iovec>(1), single.iov_len};
-  } else if (call.number == SYS_sendmsg || call.number == SYS_recvmsg) {
+  } else if (form == Syscall::kMsghdr) {
     buffers = {call.Pointer<msghdr>(1)->msg_iov, call.Pointer<msghdr>(1)->msg_iovlen};
-  } else if (call.number == SYS_write || call.number == SYS_sendto || call.number == SYS_recvfrom) {
+  } else if (form == Syscall::kBytes) {
     buffers = {&single, 1};
   }
   for (const iovec& buffer : buffers) {
@@ -48,7 +52,7 @@ iovec Remainder(const Call& call, size_t done) {
 
 // A stream call that our signal has cut short moves the rest as well.
 long MoveTheRest(const Call& call, Waiter& waiter, long done) {
-  const bool receives = vclock::IsReceive(call.number);
+  const bool receives = FactsOf(call.number).direction == Syscall::kReceive;
   const int flags = FlagsOf(call);
   if (receives && (flags & (MSG_WAITALL | MSG_PEEK)) != MSG_WAITALL) return done;
   if (SocketOption(call.Int(0), SOL_SOCKET, SO_TYPE) != SOCK_STREAM) return done;
@@ -67,11 +71,12 @@ std::optional<Call> WithoutBlocking(const Call& call) {
   if (call.number == SYS_read) {
     return MakeCall(SYS_recvfrom, call.Int(0), call.arguments[1], call.arguments[2], MSG_DONTWAIT);
   }
-  if ((call.number != SYS_recvfrom && call.number != SYS_recvmsg) ||
+  const Syscall& facts = FactsOf(call.number);
+  if (facts.wakeup != Syscall::kReadable || facts.flags_argument == 0 ||
       (FlagsOf(call) & MSG_WAITALL) != 0) {
     return std::nullopt;
   }
-  return call.With(vclock::FlagsArgument(call.number), FlagsOf(call) | MSG_DONTWAIT);
+  return call.With(facts.flags_argument, FlagsOf(call) | MSG_DONTWAIT);
 }
 
 int ReadyEvents(int descriptor) {
@@ -89,8 +94,9 @@ long AwaitInput(Waiter& waiter, int descriptor) {
 struct TerminalTiming {
   explicit TerminalTiming(int descriptor) {
     termios settings{};
-    if (Sys(SYS_ioctl, descriptor, TCGETS, &settings) != 0 || (settings.c_lflag & ICANON) != 0)
+    if (Sys(SYS_ioctl, descriptor, TCGETS, &settings) != 0 || (settings.c_lflag & ICANON) != 0) {
       return;
+    }
     least = settings.c_cc[VMIN];
     timeout = std::chrono::milliseconds(settings.c_cc[VTIME] * 100);
   }
@@ -120,7 +126,7 @@ long ReadTheRest(const Call& call, long done) {
 }
 
 // Waits where the wake set sees it, then lets the program make its call again.
-long AdoptPlainRead(Call& call) {
+long TakeOverPlainRead(Call& call) {
   const int descriptor = call.Int(0);
   // An error can be for poll alone. With no wait posted, the daemon does not ask again.
   if (ReadyEvents(descriptor) == POLLERR) return Restart(call);
@@ -143,7 +149,7 @@ long TimeoutError(const Call& call) {
 long TakeOver(Call& call) {
   long done = DataOf(Self()).progress_before_takeover;
   const int descriptor = call.Int(0);
-  const bool receives = vclock::IsReceive(call.number);
+  const bool receives = FactsOf(call.number).direction == Syscall::kReceive;
   const Duration timeout = SocketTimeout(descriptor, receives ? SO_RCVTIMEO : SO_SNDTIMEO);
   const bool timed = timeout != Duration::zero();
   // With input at hand, it was the pipe at its other end that a splice waited for.
@@ -151,7 +157,7 @@ long TakeOver(Call& call) {
     return Restart(call);
   }
   if (receives && !timed && done == 0 && (FlagsOf(call) & MSG_WAITALL) == 0) {
-    return AdoptPlainRead(call);
+    return TakeOverPlainRead(call);
   }
   if (call.number == SYS_read && done > 0) return ReadTheRest(call, done);
   Waiter waiter(call, timed ? InWorld(After(timeout)) : kNever);

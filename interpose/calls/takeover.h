@@ -1,6 +1,6 @@
 // Reads and writes are too frequent to trap. When the daemon finds a thread blocked in one that has
 // a timeout, or that it would rather not keep looking at, it interrupts the call and the shim
-// adopts it.
+// finishes it.
 #ifndef INTERPOSE_CALLS_TAKEOVER_H_
 #define INTERPOSE_CALLS_TAKEOVER_H_
 

@@ -165,13 +165,9 @@ long TimerfdCreate(Call& call) {
   if (const long error = Sys(SYS_pipe2, ends.data(), O_CLOEXEC | O_NONBLOCK)) return error;
   if ((call.Int(1) & TFD_CLOEXEC) == 0) Sys(SYS_fcntl, ends[0], F_SETFD, 0);
   if ((call.Int(1) & TFD_NONBLOCK) == 0) Sys(SYS_fcntl, ends[0], F_SETFL, 0);
-  Request request{
-      .kind = Request::Kind::kCreateTimer, .timer = TimerKind::kDescriptor, .clock = call.Int(0)};
-  const long result = Ask(request, ends[1]);
-  Sys(SYS_close, ends[1]);
-  if (result >= 0) return ends[0];
-  Sys(SYS_close, ends[0]);
-  return result;
+  return AskToFeed(
+      {.kind = Request::Kind::kCreateTimer, .timer = TimerKind::kDescriptor, .clock = call.Int(0)},
+      ends);
 }
 
 }  // namespace lockstep::shim

@@ -10,18 +10,6 @@ namespace lockstep::shim {
 // Fills in what only the kernel could have sent, as a signal of one of our timers is delivered.
 void CompleteTimerSignal(siginfo_t* info);
 
-long TimerCreate(Call& call);
-long TimerSettime(Call& call);
-long TimerGettime(Call& call);
-long TimerGetoverrun(Call& call);
-long TimerDelete(Call& call);
-
-long Setitimer(Call& call);
-long Getitimer(Call& call);
-long Alarm(Call& call);
-
-long TimerfdCreate(Call& call);
-
 }  // namespace lockstep::shim
 
 #endif  // INTERPOSE_CALLS_TIMERS_H_

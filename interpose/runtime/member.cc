@@ -6,8 +6,6 @@
 
 #include <cstring>
 
-#include "interpose/calls/signals.h"
-
 namespace lockstep::shim {
 
 constinit Globals globals{};
@@ -45,6 +43,12 @@ void NoteHazard(vclock::Hazard hazard) {
   World().Disturb();
 }
 
+uint64_t ChangeSignalMask(int how, uint64_t mask) {
+  uint64_t previous = 0;
+  Sys(SYS_rt_sigprocmask, how, &mask, &previous, 8);
+  return previous;
+}
+
 void RingDaemon() {
   std::atomic<uint32_t>& asleep = World().daemon_asleep;
   if (asleep == 0) return;
@@ -67,6 +71,14 @@ long Ask(vclock::Request& request, int attachment) {
   }
   SetSignalMask(mask);
   return request.result;
+}
+
+long AskToFeed(vclock::Request request, std::array<int, 2> ends) {
+  const long result = Ask(request, ends[1]);
+  Sys(SYS_close, ends[1]);
+  if (result >= 0) return ends[0];
+  Sys(SYS_close, ends[0]);
+  return result;
 }
 
 void Say(vclock::Notice notice, std::string_view program) {

@@ -1,11 +1,13 @@
-// interpose/ is the shim, which makes a program a member of a world. A seccomp filter traps the
-// system calls that carry a time or may wake a thread unheard (calls.cc lists them), and each
-// family of calls has a file of handlers. The kernel still does all the blocking; only timeouts are
-// virtual.
+// The shim makes a program a member of a world. interpose/runtime/ is all of it that is not about
+// one system call: it gets into each new program (start, loader), takes control at a call or a
+// clock read (filter, traps, vdso), and waits in virtual time (waiter, wake_set). The handlers are
+// in interpose/calls/. The kernel still does all the blocking, and only timeouts are virtual, so
+// pipes, sockets, futexes and signals behave as they do outside a world.
 //
-// The shim uses no libc, allocation, thread-local storage or lock, since it runs inside signal
-// handlers and static programs. A handler of the program's may interrupt it anywhere, call into it
-// again, and never return.
+// It works on system calls and not on libc's functions, so that static programs, Go and the JVM
+// need nothing of their own. For that it uses no libc, allocation, thread-local storage or lock
+// (kernel.h stands in, and machine.h holds all that is particular to the processor). A signal
+// handler of the program's may interrupt it anywhere, call into it again, and never return.
 //
 // This file: the calling thread's and process's place in the world.
 #ifndef INTERPOSE_RUNTIME_MEMBER_H_
@@ -94,6 +96,13 @@ inline ProcessData& ProcessOf(Slot& slot) {
 }
 inline int HiddenFd(vclock::Hidden which) { return ProcessOf(Self()).hidden[which]; }
 
+// Null unless the descriptor is one of the world's.
+inline int32_t* FindHidden(int descriptor) {
+  auto& hidden = ProcessOf(Self()).hidden;
+  auto* const found = std::ranges::find(hidden, descriptor);
+  return found == hidden.end() ? nullptr : found;
+}
+
 inline void Mark(Slot& slot) { World().Mark(World().IndexOf(slot)); }
 
 // For a thread that something outside the world may have woken.
@@ -104,10 +113,23 @@ inline void ShowAwake(Slot& slot) {
 void NoteHazard(vclock::Hazard hazard);
 inline bool HasHazard(vclock::Hazard hazard) { return (World().hazards & hazard) != 0; }
 
+constexpr uint64_t SignalBit(int signal) { return uint64_t{1} << (signal - 1); }
+inline constexpr uint64_t kReservedSignals = SignalBit(SIGSYS) | SignalBit(vclock::kWakeSignal);
+
+// These act on the kernel's mask, and return the one before.
+uint64_t ChangeSignalMask(int how, uint64_t mask);
+inline uint64_t SetSignalMask(uint64_t mask) { return ChangeSignalMask(SIG_SETMASK, mask); }
+inline uint64_t BlockProgramSignals() { return SetSignalMask(~kReservedSignals); }
+
 void RingDaemon();
 
 // Waits for the answer, which replaces `request`, and returns its result. No virtual time passes.
 long Ask(vclock::Request& request, int attachment = -1);
+inline long Ask(vclock::Request&& request) { return Ask(request); }
+
+// Attaches the second end of a new pipe or socket pair to the request, and returns the first for
+// the program to read. On an error both are closed.
+long AskToFeed(vclock::Request request, std::array<int, 2> ends);
 
 // `program` defaults to the caller.
 void Say(vclock::Notice notice, std::string_view program = {});

@@ -1,6 +1,5 @@
 #include "interpose/runtime/wake_set.h"
 
-#include <linux/major.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -8,9 +7,12 @@
 #include <algorithm>
 #include <bit>
 
+#include "vclock/page/devices.h"
+
 namespace lockstep::shim {
 namespace {
 
+using vclock::PtyEnd;
 using vclock::WakeTag;
 
 // One thread at a time may use a descriptor's number. If the program closed and reused it, two
@@ -113,11 +115,10 @@ void ForgetOtherThreadsEntries() {
 
 void WatchIfTerminal(int descriptor) {
   struct stat status;
-  if (Sys(SYS_fstat, descriptor, &status) != 0 || !S_ISCHR(status.st_mode)) return;
-  constexpr dev_t kMultiplexer = TTYAUX_MAJOR << 8 | 2;
-  const bool is_slave = (status.st_rdev >> 8 & 0xfff) == UNIX98_PTY_SLAVE_MAJOR;
-  if (status.st_rdev == kMultiplexer) NoteHazard(vclock::kOpensTerminals);
-  if (status.st_rdev == kMultiplexer || (is_slave && HasHazard(vclock::kOpensTerminals))) {
+  if (Sys(SYS_fstat, descriptor, &status) != 0) return;
+  const PtyEnd end = vclock::PtyEndOf(status);
+  if (end == PtyEnd::kMaster) NoteHazard(vclock::kOpensTerminals);
+  if (end == PtyEnd::kMaster || (end == PtyEnd::kSlave && HasHazard(vclock::kOpensTerminals))) {
     Add(HiddenFd(vclock::kWakeSetFd), descriptor, EPOLLIN | EPOLLOUT, {WakeTag::Kind::kTerminal});
     terminals[descriptor / 64 % terminals.size()] |= uint64_t{1} << (descriptor % 64);
   }

@@ -6,7 +6,7 @@
 
 #include "gtest/gtest.h"
 #include "vclock/daemon/shared_memory.h"
-#include "vclock/page/random_device.h"
+#include "vclock/page/devices.h"
 
 namespace lockstep::vclock {
 namespace {

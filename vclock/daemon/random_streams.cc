@@ -4,7 +4,7 @@
 
 #include <cerrno>
 
-#include "vclock/page/random_device.h"
+#include "vclock/page/devices.h"
 
 namespace lockstep::vclock {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "vclock/page/transfers.h"
+#include "vclock/page/syscalls.h"
 
 namespace lockstep::vclock {
 namespace {
@@ -31,14 +31,15 @@ FileIdentity FileIn(const Member& member, size_t argument) {
 bool ReadsInput(const Member& member, const Settings& settings) {
   if (!settings.input || member.sighting.state == Seen::kStopped) return false;
   if (member.waiting()) return member.wait.reads_input;
-  return IsReceive(member.sighting.call) && FileIn(member, 0) == settings.input;
+  return FactsOf(member.sighting.call).direction == Syscall::kReceive &&
+         FileIn(member, 0) == settings.input;
 }
 
 bool WritesOutput(const Member& member, const Settings& settings) {
   if (member.waiting()) return member.wait.writes_output;
-  const long call = member.sighting.call;
-  if (!IsSend(call) && call != SYS_splice) return false;
-  const FileIdentity file = FileIn(member, call == SYS_splice ? 2 : 0);
+  const Syscall& facts = FactsOf(member.sighting.call);
+  if (facts.direction != Syscall::kSend && facts.output_argument == 0) return false;
+  const FileIdentity file = FileIn(member, facts.output_argument);
   return file && std::ranges::count(settings.outputs, file) > 0;
 }
 

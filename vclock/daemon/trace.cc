@@ -4,7 +4,7 @@
 #include "absl/strings/str_format.h"
 #include "vclock/base/json.h"
 #include "vclock/base/status_macros.h"
-#include "vclock/daemon/call_names.h"
+#include "vclock/page/syscalls.h"
 
 namespace lockstep::vclock {
 namespace {

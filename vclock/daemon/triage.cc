@@ -1,12 +1,11 @@
 #include "vclock/daemon/triage.h"
 
 #include <linux/futex.h>
-#include <linux/major.h>
 #include <sys/socket.h>
-#include <sys/sysmacros.h>
 
 #include "vclock/daemon/stillness.h"
-#include "vclock/page/transfers.h"
+#include "vclock/page/devices.h"
+#include "vclock/page/syscalls.h"
 
 namespace lockstep::vclock {
 namespace {
@@ -14,21 +13,10 @@ namespace {
 // A takeover costs about as much as this many looks.
 constexpr int kLooksBeforeTakeover = 6;
 
-bool IsPseudoTerminal(const struct stat& file) {
-  return S_ISCHR(file.st_mode) && (major(file.st_rdev) == UNIX98_PTY_SLAVE_MAJOR ||
-                                   file.st_rdev == makedev(TTYAUX_MAJOR, 2));
-}
-
 // Elsewhere poll may not tell when a read would return. Event descriptors have no file type.
 bool PollMatchesRead(const struct stat& file) {
   return S_ISSOCK(file.st_mode) || S_ISFIFO(file.st_mode) || (file.st_mode & S_IFMT) == 0 ||
-         IsPseudoTerminal(file);
-}
-
-// Only a signal, or a change in a child's state, ends these.
-bool AwaitsSignal(long call) {
-  return call == SYS_pause || call == SYS_rt_sigsuspend || call == SYS_rt_sigtimedwait ||
-         call == SYS_wait4 || call == SYS_waitid;
+         PtyEndOf(file) != PtyEnd::kNone;
 }
 
 }  // namespace
@@ -65,14 +53,16 @@ bool Triage::WantsTakeover(Member& member) {
     notices_.SayOnce(ThreadName(member.tid),
                      "is not dumpable, so its socket timeouts, if it has any, never fire");
   }
-  const bool receives = IsReceive(seen.call);
-  if ((!receives && !IsSend(seen.call)) || member.takeover_tried == page_.now.load()) return false;
+  const Syscall& facts = FactsOf(seen.call);
+  if (facts.direction == Syscall::kNoTransfer || member.takeover_tried == page_.now.load())
+    return false;
   if (member.taken_over_in_round != 0) {
     member.takeover_pays =
         round_ - std::exchange(member.taken_over_in_round, 0) > kLooksBeforeTakeover;
   }
-  const size_t flags = FlagsArgument(seen.call);
-  const bool can_be_polled = receives && seen.call != SYS_recvmmsg && seen.call != SYS_splice &&
+  const bool receives = facts.direction == Syscall::kReceive;
+  const size_t flags = facts.flags_argument;
+  const bool can_be_polled = facts.wakeup == Syscall::kReadable &&
                              (flags == 0 || (seen.arguments[flags] & MSG_WAITALL) == 0);
   const bool saves_looks = can_be_polled && (member.takeover_pays ||
                                              ++member.looks_in_same_read == kLooksBeforeTakeover);
@@ -82,7 +72,7 @@ bool Triage::WantsTakeover(Member& member) {
   const auto file = StatDescriptor(member.tid, static_cast<int>(seen.arguments[0]));
   return file &&
          ((saves_looks && PollMatchesRead(*file)) || (may_time_out && S_ISSOCK(file->st_mode)) ||
-          (may_be_terminal && IsPseudoTerminal(*file)));
+          (may_be_terminal && PtyEndOf(*file) != PtyEnd::kNone));
 }
 
 // Returns whether we will hear of everything that can end the member's wait.
@@ -94,12 +84,14 @@ bool Triage::MakeDormant(Member& member) {
     if (member.wait.parked()) return true;
     if (member.in_wake_set()) {
       if (member.already_reported == member.state) return false;
-      for (size_t i = 0; i < member.wait.bucket_count; ++i)
+      for (size_t i = 0; i < member.wait.bucket_count; ++i) {
         roster_.SleepsOn(member, member.wait.buckets[i]);
+      }
       return true;
     }
   }
-  if (seen.call != SYS_futex) return AwaitsSignal(seen.call);
+  const Syscall::Wakeup wakeup = FactsOf(seen.call).wakeup;
+  if (wakeup != Syscall::kFutexWake) return wakeup == Syscall::kNothing;
   const int operation = static_cast<int>(seen.arguments[1]) & FUTEX_CMD_MASK;
   if ((operation != FUTEX_WAIT && operation != FUTEX_WAIT_BITSET) ||
       (page_.hazards & kRequeuesFutexes) != 0) {

@@ -1,6 +1,9 @@
-// Seeded stand-ins for the kernel's random numbers.
-#ifndef VCLOCK_PAGE_RANDOM_DEVICE_H_
-#define VCLOCK_PAGE_RANDOM_DEVICE_H_
+// The devices that need care: pseudo-terminals, and the random devices, which a seed replaces.
+#ifndef VCLOCK_PAGE_DEVICES_H_
+#define VCLOCK_PAGE_DEVICES_H_
+
+#include <linux/major.h>
+#include <sys/stat.h>
 
 #include <cstdint>
 #include <span>
@@ -9,6 +12,15 @@
 #include "vclock/page/mix.h"
 
 namespace lockstep::vclock {
+
+enum class PtyEnd : uint8_t { kNone, kMaster, kSlave };
+
+inline PtyEnd PtyEndOf(const struct stat& file) {
+  constexpr dev_t kPtmx = TTYAUX_MAJOR << 8 | 2;
+  if (!S_ISCHR(file.st_mode)) return PtyEnd::kNone;
+  if (file.st_rdev == kPtmx) return PtyEnd::kMaster;
+  return (file.st_rdev >> 8 & 0xfff) == UNIX98_PTY_SLAVE_MAJOR ? PtyEnd::kSlave : PtyEnd::kNone;
+}
 
 constexpr bool IsRandomDevice(std::string_view path) {
   return path == "/dev/urandom" || path == "/dev/random";
@@ -25,4 +37,4 @@ inline void FillRandom(uint64_t key, uint64_t position, std::span<char> bytes) {
 
 }  // namespace lockstep::vclock
 
-#endif  // VCLOCK_PAGE_RANDOM_DEVICE_H_
+#endif  // VCLOCK_PAGE_DEVICES_H_

@@ -1,0 +1,115 @@
+// What the daemon and the shim know about each system call. A call needs a row only if a thread can
+// block in it and the defaults are too modest: without one, the daemon looks at that thread before
+// every jump. Which calls the shim traps is its own affair (interpose/calls/table.cc).
+#ifndef VCLOCK_PAGE_SYSCALLS_H_
+#define VCLOCK_PAGE_SYSCALLS_H_
+
+#include <sys/syscall.h>
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+// Newer than the oldest headers that we build with.
+#ifndef SYS_futex_wake
+#define SYS_futex_wake 454
+#define SYS_futex_wait 455
+#define SYS_futex_requeue 456
+#endif
+
+namespace lockstep::vclock {
+
+inline constexpr long kSyscallNumbers = 512;
+
+// It holds no pointer, which the shim would have to relocate in every new program.
+struct Syscall {
+  // Of a call that blocks on the descriptor in its first argument, and is too frequent to trap.
+  // SO_RCVTIMEO limits a receive, and SO_SNDTIMEO a send.
+  enum Direction : uint8_t { kNoTransfer, kReceive, kSend };
+
+  // What ends a wait in the call, besides a signal.
+  enum Wakeup : uint8_t {
+    kUnknown,
+    kReadable,   // Its descriptor becomes readable, as poll tells it.
+    kFutexWake,  //
+    kNothing,    // Or a change in a child's state, which the daemon hears of as of a signal.
+  };
+
+  // What the second and third arguments are.
+  enum Buffers : uint8_t { kOpaque, kBytes, kIovecs, kMsghdr };
+
+  int16_t number = -1;
+  Direction direction = kNoTransfer;
+  Wakeup wakeup = kUnknown;
+  Buffers buffers = kOpaque;
+  uint8_t flags_argument = 0;   // Which has the MSG_ flags; 0 if none.
+  uint8_t output_argument = 0;  // Which has a second descriptor, that it writes to; 0 if none.
+  std::array<char, 16> name{};  // If the kernel's headers have none, or not the one to show.
+};
+
+inline constexpr auto kSyscalls = [] {
+  using enum Syscall::Direction;
+  using enum Syscall::Wakeup;
+  using enum Syscall::Buffers;
+  return std::to_array<Syscall>({
+      {},  // Stands for every call that has no row.
+      {SYS_read, kReceive, kReadable, kBytes},
+      {SYS_readv, kReceive, kReadable, kIovecs},
+      {SYS_recvfrom, kReceive, kReadable, kBytes, 3},
+      {SYS_recvmsg, kReceive, kReadable, kMsghdr, 2},
+      {SYS_recvmmsg, kReceive, kUnknown, kOpaque, 3},
+      {SYS_accept, kReceive, kReadable},
+      {SYS_accept4, kReceive, kReadable},
+      {.number = SYS_splice, .direction = kReceive, .output_argument = 2},
+      {SYS_write, kSend, kUnknown, kBytes},
+      {SYS_writev, kSend, kUnknown, kIovecs},
+      {SYS_sendto, kSend, kUnknown, kBytes, 3},
+      {SYS_sendmsg, kSend, kUnknown, kMsghdr, 2},
+      {SYS_sendmmsg, kSend, kUnknown, kOpaque, 3},
+      {SYS_sendfile, kSend},
+      {SYS_connect, kSend},
+      {.number = SYS_futex, .wakeup = kFutexWake},
+      {.number = SYS_pause, .wakeup = kNothing},
+      {.number = SYS_rt_sigsuspend, .wakeup = kNothing},
+      {.number = SYS_rt_sigtimedwait, .wakeup = kNothing},
+      {.number = SYS_wait4, .wakeup = kNothing},
+      {.number = SYS_waitid, .wakeup = kNothing},
+      {.number = SYS_clock_gettime, .name = {"spin"}},
+      {.number = SYS_prctl, .name = {"lockstep_charge"}},
+      {.number = SYS_futex_wake, .name = {"futex_wake"}},
+      {.number = SYS_futex_wait, .name = {"futex_wait"}},
+      {.number = SYS_futex_requeue, .name = {"futex_requeue"}},
+  });
+}();
+
+inline constexpr auto kSyscallRows = [] {
+  std::array<uint8_t, kSyscallNumbers> rows{};
+  for (size_t row = 1; row < kSyscalls.size(); ++row) rows[kSyscalls[row].number] = row;
+  return rows;
+}();
+
+// Takes any number, also a negative one.
+constexpr const Syscall& FactsOf(long number) {
+  return kSyscalls[number >= 0 && number < kSyscallNumbers ? kSyscallRows[number] : 0];
+}
+
+// Empty if the call is unknown.
+constexpr std::string_view KnownName(long number) {
+  if (FactsOf(number).name[0] != '\0') return FactsOf(number).name.data();
+  switch (number) {
+#include "vclock/page/syscall_names.inc"
+    default:
+      return {};
+  }
+}
+
+// What a thread that is blocked in this call waits for, in a word or two.
+inline std::string CallName(long number) {
+  if (const std::string_view name = KnownName(number); !name.empty()) return std::string(name);
+  return number < 0 ? "unknown" : "syscall " + std::to_string(number);
+}
+
+}  // namespace lockstep::vclock
+
+#endif  // VCLOCK_PAGE_SYSCALLS_H_

@@ -6,8 +6,6 @@
 namespace lockstep::shim {
 namespace {
 
-uintptr_t PageOf(uintptr_t address) { return address & ~(kPageSize - 1); }
-
 // Arguments mostly lie a little above our own frame, and its page needs no check.
 bool OnOwnPage(uintptr_t address) {
   return PageOf(address) == PageOf(reinterpret_cast<uintptr_t>(__builtin_frame_address(0)));

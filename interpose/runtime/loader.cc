@@ -20,9 +20,6 @@ constexpr uintptr_t kLowLoaderBase = 0x7000'0000;  // musl's loader is all of it
 
 std::array<char, PATH_MAX> own_path;
 
-uintptr_t RoundDown(uintptr_t address) { return address & ~(kPageSize - 1); }
-uintptr_t RoundUp(uintptr_t address) { return RoundDown(address + kPageSize - 1); }
-
 uintptr_t Map(uintptr_t address, size_t size, int protection, int flags, long file, size_t offset) {
   const long result = Sys(SYS_mmap, address, size, protection, MAP_PRIVATE | flags, file, offset);
   if (result < 0) Die("cannot map the program into memory");
@@ -35,11 +32,11 @@ void MapSegment(long file, const Elf64_Phdr& segment, uintptr_t base) {
                          ((segment.p_flags & PF_X) != 0 ? PROT_EXEC : 0);
   const uintptr_t begin = base + segment.p_vaddr;
   const uintptr_t data_end = begin + segment.p_filesz;
-  const uintptr_t end = RoundUp(begin + segment.p_memsz);
-  uintptr_t zeros = RoundDown(begin);
+  const uintptr_t end = RoundUpToPage(begin + segment.p_memsz);
+  uintptr_t zeros = PageOf(begin);
   if (segment.p_filesz > 0) {
-    Map(zeros, data_end - zeros, protection, MAP_FIXED, file, RoundDown(segment.p_offset));
-    zeros = RoundUp(data_end);
+    Map(zeros, data_end - zeros, protection, MAP_FIXED, file, PageOf(segment.p_offset));
+    zeros = RoundUpToPage(data_end);
     if (segment.p_memsz > segment.p_filesz && (protection & PROT_WRITE) != 0) {
       std::memset(reinterpret_cast<void*>(data_end), 0, zeros - data_end);
     }
@@ -54,7 +51,7 @@ uintptr_t MapImage(long file, Elf& elf, uintptr_t preferred_base) {
   uintptr_t high = 0;
   for (const Elf64_Phdr& segment : elf.segments()) {
     if (segment.p_type != PT_LOAD) continue;
-    low = std::min(low, RoundDown(segment.p_vaddr));
+    low = std::min(low, PageOf(segment.p_vaddr));
     high = std::max(high, segment.p_vaddr + segment.p_memsz);
   }
   const bool fixed = elf.header.e_type == ET_EXEC;
@@ -64,7 +61,7 @@ uintptr_t MapImage(long file, Elf& elf, uintptr_t preferred_base) {
   for (const Elf64_Phdr& segment : elf.segments()) {
     if (segment.p_type == PT_LOAD) MapSegment(file, segment, base);
     if (segment.p_type == PT_GNU_STACK && (segment.p_flags & PF_X) != 0) {
-      Sys(SYS_mprotect, RoundDown(reinterpret_cast<uintptr_t>(&elf)) + kPageSize, kPageSize,
+      Sys(SYS_mprotect, PageOf(reinterpret_cast<uintptr_t>(&elf)) + kPageSize, kPageSize,
           PROT_READ | PROT_WRITE | PROT_EXEC | PROT_GROWSDOWN);
     }
   }

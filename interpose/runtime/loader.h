@@ -1,5 +1,5 @@
 // Nothing can be preloaded into a static program, so the shim is executed in its place and maps it.
-// It does the same for a dynamic one whose loader ignores LD_PRELOAD, or that fails its trial.
+// So it is for a dynamic one whose loader ignores LD_PRELOAD, or that fails the preload check.
 #ifndef INTERPOSE_RUNTIME_LOADER_H_
 #define INTERPOSE_RUNTIME_LOADER_H_
 

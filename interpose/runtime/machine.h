@@ -19,6 +19,9 @@ inline constexpr uint16_t kElfMachine = EM_X86_64;
 inline constexpr uintptr_t kPageSize = 4096;
 inline constexpr uintptr_t kSyscallLength = 2;
 
+constexpr uintptr_t PageOf(uintptr_t address) { return address & ~(kPageSize - 1); }
+constexpr uintptr_t RoundUpToPage(uintptr_t address) { return PageOf(address + kPageSize - 1); }
+
 // System calls made from this page pass the filter. The filter outlives exec, so the address is
 // fixed; it lies where ASan, TSan and MSan all allow a program's memory.
 inline constexpr uintptr_t kGate = 0x7ff00000;

@@ -110,6 +110,7 @@ inline void ShowAwake(Slot& slot) {
   if (slot.dormant) Mark(slot);
 }
 
+// The first time, this also has the daemon look at every thread again.
 void NoteHazard(vclock::Hazard hazard);
 inline bool HasHazard(vclock::Hazard hazard) { return (World().hazards & hazard) != 0; }
 

@@ -36,7 +36,7 @@ bool PatchVdso(uintptr_t base) {
   const auto& header = *reinterpret_cast<const Elf64_Ehdr*>(base);
   const std::span sections(reinterpret_cast<const Elf64_Shdr*>(base + header.e_shoff),
                            header.e_shnum);
-  const size_t size = (header.e_shoff + sections.size_bytes() + kPageSize - 1) & ~(kPageSize - 1);
+  const size_t size = RoundUpToPage(header.e_shoff + sections.size_bytes());
   // Entry points may be only five bytes apart, so a far jump goes in the unused end of the image.
   uintptr_t spare = base + size;
   std::array<Patch, 2 * kMaxFunctions> patches;

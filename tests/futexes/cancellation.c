@@ -50,7 +50,7 @@ static void BeLookedAt(void) {
   }
 }
 
-static void InAdoptedRead(void) {
+static void InReadTakenOver(void) {
   BeLookedAt();
   InRead();
 }
@@ -100,7 +100,7 @@ static void AtTheSleepAfterEnabling(void) {
 
 CASE(CancelInSleep) { CheckCancels(InSleep, 1); }
 CASE(CancelInLaterSleep) { CheckCancels(InLaterSleep, 1); }
-CASE(CancelInAdoptedRead) { CheckCancels(InAdoptedRead, 1); }
+CASE(CancelInReadTakenOver) { CheckCancels(InReadTakenOver, 1); }
 CASE(CancelInReceiveWithTimeout) { CheckCancels(InReceiveWithTimeout, 1); }
 CASE(CancelInWait) { CheckCancels(InWait, 1); }
 CASE(CancelInUntimedSemaphore) { CheckCancels(InUntimedSemaphore, 1); }

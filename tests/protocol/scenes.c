@@ -110,7 +110,7 @@ static void DirectMessage(Transport by, unsigned way) {
 CASE(PipeAndPoll) { DirectMessage(kPipe, 0); }
 CASE(EventfdAndEpoll) { DirectMessage(kEventfd, 4); }
 CASE(UdpAndSelect) { DirectMessage(kUdp, 3); }
-CASE(AdoptedRead) { DirectMessage(kUnixStream, 4); }
+CASE(ReadTakenOver) { DirectMessage(kUnixStream, 4); }
 CASE(Terminal) { DirectMessage(kToTerminal, 1); }
 CASE(SharedFutex) { DirectMessage(kSharedFutex, 0); }
 CASE(PrivateFutex) { DirectMessage(kPrivateFutex, 0); }
@@ -122,7 +122,7 @@ static void Sleeps(void) {
   for (int tick = 3; tick < 6; ++tick) AwaitTick(tick);
 }
 
-// Threads that wait for one descriptor do so through the common witness.
+// Threads that wait for one descriptor do so through the common wake set.
 static Pair shared_pipe;
 
 static void PollSharedPipe(void) {
@@ -164,7 +164,7 @@ static void ExpiredWait(void) {
 
 static void AwaitThirdTick(void) { AwaitTick(3); }
 
-static void Births(void) {
+static void Clones(void) {
   Action();
   Join(Thread(AwaitThirdTick));
   CheckTick(3);
@@ -178,7 +178,7 @@ CASE(SleepsForATick, .by_name_only = true) { OK(nanosleep(NANOSECONDS(kTick), NU
 static void Spawn(void) {
   char novelty[24];
   snprintf(novelty, sizeof novelty, "%ld", scene_began);
-  OK(setenv("LD_NOVELTY", novelty, true));  // So that the program has its trial each time.
+  OK(setenv("LD_NOVELTY", novelty, true));  // So that the program has a preload check each time.
   Action();
   char** words = CommandFor("SleepsForATick");
   CHECK_EQ(posix_spawn(&last_child, words[0], NULL, NULL, words, environ), 0);
@@ -190,5 +190,5 @@ CASE(SleepsAlone) { Direct(Sleeps); }
 CASE(TwoWaitersForOnePipe) { Direct(TwoWaiters); }
 CASE(TimerfdAndAlarm) { Direct(Timers); }
 CASE(FutexThatNeedNotWait) { Direct(ExpiredWait); }
-CASE(ThreadAndFork) { Direct(Births); }
+CASE(ThreadAndFork) { Direct(Clones); }
 CASE(SpawnAndExec) { Direct(Spawn); }

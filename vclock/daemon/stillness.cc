@@ -53,9 +53,9 @@ bool Stillness::must_look_at_everyone() const {
   return (hazards & kAsksKernelForSignals) != 0 || (hazards & kTerminalSignals) == kTerminalSignals;
 }
 
-// A thread in such a wait does nothing more, even if it has not blocked yet, until it is signalled
-// or the wake set reports it.
-bool Stillness::Vouched(const Member& member) const {
+// A thread that has posted a sleep or a wait in the wake set does nothing more, even if it has not
+// blocked yet, until it is signalled or the wake set reports it.
+bool Stillness::NeedsNoLook(const Member& member) const {
   const Slot& slot = page_.slots[member.index];
   return member.waiting() && !member.suspected && slot.state.load() == member.state &&
          (member.wait.parked() ||
@@ -68,14 +68,14 @@ Motion Stillness::Check() {
   if (roster_.unsure().size() > sweep_at_) TakeSurvey();
   Member& last_busy = roster_[last_busy_];
   last_busy_ = kNoSlot;
-  const bool look_first = last_busy.listed && last_busy.tid != 0 && !Vouched(last_busy);
+  const bool look_first = last_busy.listed && last_busy.tid != 0 && !NeedsNoLook(last_busy);
   if (look_first && roster_.unsure().size() > 16) {
     if (const Motion motion = Look(last_busy); motion != Motion::kStill) return motion;
   }
   doubtful_.clear();
   for (const SlotIndex index : roster_.unsure()) {
     const Member& member = roster_[index];
-    if (member.tid == 0 || Vouched(member)) continue;
+    if (member.tid == 0 || NeedsNoLook(member)) continue;
     doubtful_.push_back(index);
     if (index == last_busy.index) std::swap(doubtful_.front(), doubtful_.back());
   }
@@ -146,7 +146,7 @@ Motion Stillness::Look(Member& member) {
   return sighting.state == Seen::kRunnable ? Motion::kRunnable : Motion::kHeld;
 }
 
-// Such a thread shows as busy, but only waits. Its child says so, unless it is stopped first.
+// A parent in vfork shows as busy, but only waits. Its child says so, unless it is stopped first.
 bool Stillness::AwaitsVforkChild(const Member& member) const {
   const Sighting& seen = member.sighting;
   const bool in_vfork =
@@ -226,11 +226,11 @@ Stillness::Survey Stillness::TakeSurvey() {
   Survey survey;
   for (size_t i = 0; i < roster_.unsure().size(); ++i) {
     Member& member = roster_[roster_.unsure()[i]];
-    if (!Vouched(member)) Look(member);
+    if (!NeedsNoLook(member)) Look(member);
     if (member.tid == 0) continue;
     survey.frozen |= member.sighting.state == Seen::kTraced || roster_.SlotOf(member).holds > 0 ||
                      WritesOutput(member, page_.settings);
-    if (!Vouched(member)) survey.active.push_back(member.index);
+    if (!NeedsNoLook(member)) survey.active.push_back(member.index);
   }
   if (wake_set_in_use()) PollWakeSet();
   // Threads that come and go within one instant must not pile up.
@@ -241,14 +241,14 @@ Stillness::Survey Stillness::TakeSurvey() {
 
 const Member* Stillness::FindSurprise() {
   for (Member& member : roster_.all()) {
-    if (member.tid == 0 || (member.listed && !Vouched(member))) continue;
-    // A thread whose word we took may still be on its way into the kernel.
-    const bool on_its_word = member.waiting() && member.wait.kind != Wait::Kind::kOther;
+    if (member.tid == 0 || (member.listed && !NeedsNoLook(member))) continue;
+    // A thread that has posted its wait may still be on its way into the kernel.
+    const bool posted = member.waiting() && member.wait.kind != Wait::Kind::kOther;
     for (;;) {
       const Seen seen = member.probe.Look().state;
       if (member.waiting() && roster_.SlotOf(member).state.load() != member.state) return &member;
       if (seen == Seen::kAsleep) break;
-      if (!on_its_word || (seen != Seen::kRunnable && seen != Seen::kInKernel)) return &member;
+      if (!posted || (seen != Seen::kRunnable && seen != Seen::kInKernel)) return &member;
       sched_yield();
     }
   }

@@ -2,7 +2,7 @@
 // timeout.
 //
 // The kernel has the last word, so a thread blocked in a call that we never heard of counts as
-// waiting. Only unsure threads are looked at, and not those whose own word is enough.
+// waiting. Only unsure threads are looked at, and not those whose posted wait tells enough.
 #ifndef VCLOCK_DAEMON_STILLNESS_H_
 #define VCLOCK_DAEMON_STILLNESS_H_
 
@@ -50,7 +50,7 @@ class Stillness {
   bool must_look_at_everyone() const;
 
  private:
-  bool Vouched(const Member& member) const;
+  bool NeedsNoLook(const Member& member) const;
   Motion Look(Member& member);
   Motion LookAt(const std::vector<SlotIndex>& members);
   Motion LookTwice(const std::vector<SlotIndex>& members);

@@ -1,5 +1,5 @@
-// Once the world is still, decides for each unsure thread whether the daemon may stop looking at
-// it.
+// Once the world is still, sorts the unsure threads: one becomes dormant if all that can wake it
+// would be heard, has its call taken over by the shim, or stays to be looked at before every jump.
 #ifndef VCLOCK_DAEMON_TRIAGE_H_
 #define VCLOCK_DAEMON_TRIAGE_H_
 
@@ -11,8 +11,7 @@ namespace lockstep::vclock {
 class Triage {
  public:
   struct Result {
-    bool taking_over =
-        false;  // Threads have been interrupted, so the world is not still after all.
+    bool taking_over = false;  // Threads were interrupted, so the world is not still after all.
     bool output_blocked = false;
     const Member* reads_input = nullptr;
   };

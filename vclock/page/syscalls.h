@@ -1,6 +1,6 @@
-// What the daemon and the shim know about each system call. A call needs a row only if a thread can
-// block in it and the defaults are too modest: without one, the daemon looks at that thread before
-// every jump. Which calls the shim traps is its own affair (interpose/calls/table.cc).
+// What the daemon and the shim know about each system call. Most calls need no row: their names
+// come from the kernel's headers, and a thread that is blocked in one is looked at before every
+// jump, which is always right. interpose/calls/table.cc says which calls are trapped.
 #ifndef VCLOCK_PAGE_SYSCALLS_H_
 #define VCLOCK_PAGE_SYSCALLS_H_
 

@@ -79,7 +79,7 @@ cc_library(
     deps = [
         ":headers",
         ":scheduler",
-        "//tester/adapter/process:receipt",
+        "//tester/adapter/process:queue_probe",
         "//tester/models/timed/model",
         "//tester/models/timed/uppaal",
         "//tester/online",

@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "absl/strings/str_cat.h"
-#include "tester/adapter/process/receipt.h"
+#include "tester/adapter/process/queue_probe.h"
 #include "tester/tron/live_driver.h"
 #include "vclock/base/status_macros.h"
 
@@ -40,10 +40,8 @@ class SocketDriver : public LiveDriver {
     ASSIGN_OR_RETURN(const int port, ParsePort(words.back()));
 
     // The program needs the clock before it gets to its adapter.
-    absl::Status status;
-    if (options().clock_port) status = OpenClock(*options().clock_port);
-    if (status.ok()) status = words.size() == 2 ? Dial(words.front(), port) : Answer(port);
-    RETURN_IF_ERROR(status);
+    if (options().clock_port) RETURN_IF_ERROR(OpenClock(*options().clock_port));
+    RETURN_IF_ERROR(words.size() == 2 ? Dial(words.front(), port) : Answer(port));
     return Await([&] { return phase_ == Phase::kAsked; },
                  std::max(options().stall_limit, kConnectPatience),
                  "the adapter has not asked to start the test");
@@ -68,17 +66,13 @@ class SocketDriver : public LiveDriver {
     if (clock()) {
       ++unacknowledged();
     } else {
-      receipt_.Expect(socket_.get(), frame.size());
+      probe_.Expect(socket_.get(), frame.size());
     }
     return Keep(Write(frame));
   }
 
   // On the virtual clock, time does not pass until they are acknowledged.
-  online::Evidence Inspect() override {
-    using Inputs = online::Evidence::Inputs;
-    if (!receipt_.has_written() || receipt_.IsConfirmed()) return {};
-    return {.inputs = receipt_.IsOutOfSight() ? Inputs::kUnread : Inputs::kQueued};
-  }
+  online::Evidence Inspect() override { return {.inputs = adapter::FateOfInputs({&probe_})}; }
 
   // A client ends when its adapter's connection does, but complains if the clock's goes first.
   void Finish() override { socket_ = Descriptor(); }
@@ -204,7 +198,7 @@ class SocketDriver : public LiveDriver {
 
   Descriptor listener_;
   Descriptor socket_;
-  adapter::Receipt receipt_;
+  adapter::QueueProbe probe_;
   std::string bytes_;
   Phase phase_ = Phase::kConfiguring;
 };

@@ -13,6 +13,6 @@ cc_folder(
 )
 
 unit_test(
-    name = "line_codec_test",
+    name = "codec_test",
     deps = [":codec"],
 )

@@ -188,11 +188,6 @@ absl::StatusOr<Field> ParseNext(re2::StringPiece& rest, const std::vector<Field>
 
 }  // namespace
 
-void Splitter::Append(absl::string_view bytes) {
-  bytes_.erase(0, std::exchange(taken_, 0));
-  bytes_.append(bytes.data(), bytes.size());
-}
-
 absl::StatusOr<size_t> Splitter::DeclaredSize() const {
   if (framing_.kind == spec::Framing::Kind::kSize) return framing_.size;
   if (rest().size() <= framing_.offset) return 0;
@@ -218,14 +213,15 @@ absl::StatusOr<std::optional<absl::string_view>> Splitter::Take() {
   if (!lines && framing_.kind != spec::Framing::Kind::kDelimiter) {
     ASSIGN_OR_RETURN(const size_t size, DeclaredSize());
     if (size == 0 || size > rest().size()) return std::nullopt;
-    return absl::string_view(bytes_).substr(std::exchange(taken_, taken_ + size), size);
+    return buffer_.Take(size);
   }
   const absl::string_view mark = lines ? absl::string_view("\n") : framing_.delimiter;
-  while (!lines && absl::StartsWith(rest(), mark)) taken_ += mark.size();
+  while (!lines && absl::StartsWith(rest(), mark)) buffer_.Take(mark.size());
   const absl::string_view reach = rest().substr(0, kMaxFrameBytes + mark.size());
-  if (const size_t end = reach.find(mark); end != absl::string_view::npos) {
-    taken_ += end + mark.size();
-    return absl::StripSuffix(reach.substr(0, end), lines ? "\r" : "");
+  if (lines) {
+    if (const auto line = buffer_.TakeLine(reach.size())) return line;
+  } else if (const size_t end = reach.find(mark); end != absl::string_view::npos) {
+    return buffer_.Take(end + mark.size()).substr(0, end);
   }
   if (reach.size() < kMaxFrameBytes + mark.size()) return std::nullopt;
   return absl::ResourceExhaustedError(

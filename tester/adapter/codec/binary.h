@@ -11,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "tester/spec/connection.h"
+#include "vclock/base/streams.h"
 
 namespace lockstep::adapter {
 
@@ -19,21 +20,20 @@ class Splitter {
  public:
   explicit Splitter(spec::Framing framing = {}) : framing_(std::move(framing)) {}
 
-  void Append(absl::string_view bytes);
+  void Append(absl::string_view bytes) { buffer_.Append(bytes); }
 
   // The next whole frame, without its line end or delimiter, and valid until the next change.
   // Errors are clauses: ResourceExhausted past the size limit, DataLoss for an impossible length.
   absl::StatusOr<std::optional<absl::string_view>> Take();
 
-  absl::string_view rest() const { return absl::string_view(bytes_).substr(taken_); }
+  absl::string_view rest() const { return buffer_.rest(); }
 
  private:
   // Of the first frame in rest(), or 0 if that is not known yet.
   absl::StatusOr<size_t> DeclaredSize() const;
 
   spec::Framing framing_;
-  std::string bytes_;
-  size_t taken_ = 0;
+  vclock::LineBuffer buffer_;
 };
 
 // A frame as a row of fields, such as `40 02 {id:u16} "ok" ?? ...`. Every field's content passes

@@ -254,11 +254,6 @@ absl::StatusOr<std::string> Codec::Encode(online::Action& input,
   return bytes;
 }
 
-std::string Codec::Encode(const online::Action& input) const {
-  online::Action copy = input;
-  return Encode(copy, {}, {}).value_or("");
-}
-
 Codec::Decoded Codec::Decode(size_t connection, std::span<const std::string> frames,
                              Echoes& echoes) const {
   const bool datagrams =

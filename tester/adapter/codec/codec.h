@@ -1,4 +1,6 @@
-// Actions as text or bytes, by a spec's wordings, `ready` and `ignore`. It does no I/O.
+// codec/ turns actions into text or bytes and back, by a spec's wordings, `ready` and `ignore`. It
+// does no I/O, so every transport shares it, and a spec's patterns can be checked before anything
+// starts. binary.h has frames and byte patterns, and scaling.h the units of real signals.
 #ifndef TESTER_ADAPTER_CODEC_CODEC_H_
 #define TESTER_ADAPTER_CODEC_CODEC_H_
 
@@ -43,9 +45,6 @@ class Codec {
                                      const std::vector<online::Interval>& offered,
                                      const Echoes& echoes) const;
 
-  // The same, with nothing to echo. It is empty on an error.
-  std::string Encode(const online::Action& input) const;
-
   struct Decoded {
     size_t frames = 0;                        // That it took; 0 if a reply is not whole yet.
     std::optional<online::Observation> seen;  // An output or a fault; nothing if ignored.
@@ -64,7 +63,6 @@ class Codec {
   std::optional<online::Action> DecodeChange(size_t connection, spec::Wording::Change change) const;
 
   bool has_ready_pattern() const { return ready_ != nullptr; }
-  bool IsReady(absl::string_view line) const { return MatchReady(line).has_value(); }
 
   // The named groups of `ready`, if the line matches.
   std::optional<Captures> MatchReady(absl::string_view line) const;

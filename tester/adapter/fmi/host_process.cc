@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -11,14 +10,14 @@
 #include <array>
 #include <cerrno>
 #include <filesystem>
-#include <map>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "tester/adapter/process/last_words.h"
+#include "tester/adapter/process/helper.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
+#include "vclock/base/streams.h"
 #include "vclock/base/wording.h"
 
 namespace lockstep::fmi {
@@ -69,62 +68,37 @@ const char* Circumstance(Pulse::Stage stage) {
 }
 
 // Out of the way of the numbers that the host expects.
-Descriptor Raise(int descriptor) {
-  const Descriptor low(descriptor);
-  return Descriptor(fcntl(descriptor, F_DUPFD_CLOEXEC, kPulseDescriptor + 1));
+Descriptor Raise(Descriptor low) {
+  return Descriptor(fcntl(low.get(), F_DUPFD_CLOEXEC, kPulseDescriptor + 1));
 }
 
 }  // namespace
 
 absl::Status HostProcess::Spawn(const std::string& program) {
   ASSIGN_OR_RETURN(folder_, vclock::MakeScratchFolder("lockstep-fmu-"));
-  std::array<int, 2> sockets = {-1, -1};
-  std::array<int, 2> pipe = {-1, -1};
-  const bool made = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0 &&
-                    pipe2(pipe.data(), O_CLOEXEC) == 0;
-  socket_ = Descriptor(sockets[0]);
-  log_pipe_ = Descriptor(pipe[0]);
-  const Descriptor their_socket = Raise(sockets[1]);
-  const Descriptor their_pipe = Raise(pipe[1]);
-  const Descriptor memory = Raise(memfd_create("lockstep-fmu", MFD_CLOEXEC));
+  ASSIGN_OR_RETURN(vclock::StreamEnds socket, vclock::SocketToChild());
+  ASSIGN_OR_RETURN(vclock::StreamEnds log, vclock::PipeFromChild());
+  socket_ = std::move(socket.ours);
+  log_pipe_ = std::move(log.ours);
+  const Descriptor nothing = Raise(Descriptor(open("/dev/null", O_RDONLY | O_CLOEXEC)));
+  const Descriptor their_socket = Raise(std::move(socket.theirs));
+  const Descriptor their_log = Raise(std::move(log.theirs));
+  const Descriptor memory = Raise(Descriptor(memfd_create("lockstep-fmu", MFD_CLOEXEC)));
   void* shared =
-      made && ftruncate(memory.get(), sizeof(Pulse)) == 0
+      ftruncate(memory.get(), sizeof(Pulse)) == 0
           ? mmap(nullptr, sizeof(Pulse), PROT_READ | PROT_WRITE, MAP_SHARED, memory.get(), 0)
           : MAP_FAILED;
   if (shared == MAP_FAILED) return absl::ErrnoToStatus(errno, "cannot start " + program);
   pulse_ = new (shared) Pulse();
-  fcntl(log_pipe_.get(), F_SETFL, O_NONBLOCK);
 
-  std::map<std::string, std::string> entries;
-  const auto add = [&](const std::string& entry) {
-    entries[entry.substr(0, entry.find('='))] = entry;
-  };
-  for (char** entry = environ; *entry != nullptr; ++entry) add(*entry);
-  add("PYTHONUNBUFFERED=1");
-  for (const spec::Fmu& fmu : setup_.cosimulation.fmus) std::ranges::for_each(fmu.environment, add);
-  std::vector<char*> environment;
-  for (auto& [name, entry] : entries) environment.push_back(entry.data());
-  environment.push_back(nullptr);
-  std::string name = program;
-  std::string folder = folder_->path();
-  const std::array<char*, 3> arguments = {name.data(), folder.data(), nullptr};
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  for (const auto& [from, to] : {std::pair(their_pipe.get(), STDOUT_FILENO),
-                                 {their_pipe.get(), STDERR_FILENO},
-                                 {their_socket.get(), kSocketDescriptor},
-                                 {memory.get(), kPulseDescriptor}}) {
-    posix_spawn_file_actions_adddup2(&actions, from, to);
+  static_assert(kSocketDescriptor == 3 && kPulseDescriptor == 4);
+  adapter::HelperCommand command = {.arguments = {program, folder_->path()},
+                                    .descriptors = {nothing.get(), their_log.get(), their_log.get(),
+                                                    their_socket.get(), memory.get()}};
+  for (const spec::Fmu& fmu : setup_.cosimulation.fmus) {
+    std::ranges::copy(fmu.environment, std::back_inserter(command.environment));
   }
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);  // Out of reach of Ctrl-C.
-  const int error = posix_spawn(&pid_, program.c_str(), &actions, &attributes, arguments.data(),
-                                environment.data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
+  const int error = adapter::SpawnHelper(std::move(command), pid_);
   return error == 0 ? absl::OkStatus() : absl::ErrnoToStatus(error, "cannot start " + program);
 }
 
@@ -156,7 +130,7 @@ absl::StatusOr<std::unique_ptr<HostProcess>> HostProcess::Start(Setup setup,
 
 HostProcess::~HostProcess() {
   if (pid_ > 0) {
-    // The log is read to the end, so that an FMU's last words neither block nor kill it.
+    // The log is read to the end, so that what an FMU prints last neither blocks nor kills it.
     shutdown(socket_.get(), SHUT_WR);
     std::array<pollfd, 2> ends = {{{socket_.get(), POLLRDHUP}, {log_pipe_.get(), POLLIN}}};
     while (ends[0].revents == 0) {
@@ -178,12 +152,12 @@ void HostProcess::ShareCpus() const {
 void HostProcess::ReadLog() {
   // No more than the pipe holds, since an FMU may print for ever.
   for (size_t full = log_.size() + kPipeBytes; log_.size() < full;) {
-    if (!ReceiveSome(log_pipe_.get(), log_)) break;
+    if (vclock::ReadSome(log_pipe_.get(), log_) <= 0) break;
   }
-  log_.erase(0, log_.size() - std::min(log_.size(), kLogBytesKept));
+  vclock::KeepTail(log_, kLogBytesKept);
 }
 
-std::vector<std::string> HostProcess::LastLogLines() const { return adapter::LastLines(log_); }
+std::vector<std::string> HostProcess::LastLogLines() const { return vclock::LastLines(log_); }
 
 void HostProcess::Fail(bool is_fault, const std::string& what) {
   const size_t fmu = std::min(pulse_->fmu.load(), setup_.cosimulation.fmus.size() - 1);
@@ -195,14 +169,14 @@ std::optional<std::string> HostProcess::Exchange(const std::string& question,
   using Clock = std::chrono::steady_clock;
   constexpr auto kLook = std::chrono::milliseconds(kLookMilliseconds);
   std::string answer;
-  bool open = SendAll(socket_.get(), question);
+  bool open = vclock::SendAll(socket_.get(), question);
   uint64_t beats = pulse_->beats;
   Duration still{};  // Counted in looks, so that time for which we were stopped does not count.
   for (Clock::time_point next_look = Clock::now() + kLook; open;) {
     std::array<pollfd, 2> ends = {{{socket_.get(), POLLIN}, {log_pipe_.get(), POLLIN}}};
     poll(ends.data(), ends.size(), kLookMilliseconds);
     if (ends[1].revents != 0) ReadLog();
-    if (ends[0].revents != 0) open = ReceiveSome(socket_.get(), answer);
+    if (ends[0].revents != 0) open = vclock::ReadSome(socket_.get(), answer) > 0;
     if (IsWhole(answer)) return answer;
     if (!open || Clock::now() < next_look) continue;
 

@@ -1,10 +1,5 @@
 #include "tester/adapter/fmi/protocol.h"
 
-#include <sys/socket.h>
-#include <unistd.h>
-
-#include <array>
-#include <cerrno>
 #include <cstring>
 #include <type_traits>
 
@@ -125,21 +120,5 @@ template std::optional<Setup> Decode(absl::string_view);
 template std::optional<Ready> Decode(absl::string_view);
 template std::optional<Request> Decode(absl::string_view);
 template std::optional<Reply> Decode(absl::string_view);
-
-bool SendAll(int socket, absl::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t sent = TEMP_FAILURE_RETRY(send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL));
-    if (sent <= 0) return false;
-    bytes.remove_prefix(sent);
-  }
-  return true;
-}
-
-bool ReceiveSome(int socket, std::string& bytes) {
-  std::array<char, size_t{16} << 10> buffer;  // NOLINT(*-member-init): read() fills it.
-  const ssize_t size = TEMP_FAILURE_RETRY(read(socket, buffer.data(), buffer.size()));
-  if (size > 0) bytes.append(buffer.data(), size);
-  return size > 0;
-}
 
 }  // namespace lockstep::fmi

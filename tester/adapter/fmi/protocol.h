@@ -135,12 +135,6 @@ bool IsWhole(absl::string_view bytes);
 template <typename Message>
 std::optional<Message> Decode(absl::string_view bytes);
 
-// Returns false if the other end has gone.
-bool SendAll(int socket, absl::string_view bytes);
-
-// Appends what one read gives. Returns false at the end.
-bool ReceiveSome(int socket, std::string& bytes);
-
 }  // namespace lockstep::fmi
 
 #endif  // TESTER_ADAPTER_FMI_PROTOCOL_H_

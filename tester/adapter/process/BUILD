@@ -3,17 +3,18 @@ load("//tools/bazel:cc.bzl", "cc_folder", "cc_library")
 package(default_visibility = ["//tools/bazel/layers:adapter"])
 
 cc_library(
-    name = "receipt",
+    name = "queue_probe",
     srcs = [
-        "receipt.cc",
+        "queue_probe.cc",
         "socket_table.cc",
     ],
     hdrs = [
-        "receipt.h",
+        "queue_probe.h",
         "socket_table.h",
     ],
     joined = True,
     deps = [
+        "//tester/online:types",
         "//vclock/base",
         "@sys//:absl",
     ],
@@ -22,12 +23,12 @@ cc_library(
 cc_folder(
     apart = ["process.cc"],
     exclude = [
-        "receipt.*",
+        "queue_probe.*",
         "socket_table.*",
     ],
     joined = True,
     deps = [
-        ":receipt",
+        ":queue_probe",
         "//tester/adapter",
         "//tester/adapter/codec",
         "//vclock/world",

@@ -1,20 +1,19 @@
 #include "tester/adapter/process/filter.h"
 
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
 #include <csignal>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "tester/adapter/process/helper.h"
 #include "vclock/base/status_macros.h"
+#include "vclock/base/streams.h"
 #include "vclock/base/system.h"
 
 namespace lockstep::adapter {
@@ -26,34 +25,14 @@ constexpr auto kPatience = std::chrono::seconds(10);
 
 absl::StatusOr<std::unique_ptr<Filter>> Filter::Start(std::vector<std::string> command,
                                                       const std::string& folder) {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    return absl::ErrnoToStatus(errno, "cannot make a socket for the filter");
-  }
+  ASSIGN_OR_RETURN(vclock::StreamEnds ends, vclock::SocketToChild());
   auto filter = std::make_unique<Filter>();
   filter->name_ = command.front();
-  filter->socket_ = vclock::Descriptor(ends[0]);
-  const vclock::Descriptor theirs(ends[1]);
-
-  std::vector<char*> arguments(command.size() + 1);
-  std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
-  std::string unbuffered = "PYTHONUNBUFFERED=1";
-  std::vector<char*> environment = {unbuffered.data()};
-  for (char** entry = environ; *entry != nullptr; ++entry) environment.push_back(*entry);
-  environment.push_back(nullptr);
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, theirs.get(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, theirs.get(), STDOUT_FILENO);
-  if (!folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  const int error = posix_spawnp(&filter->pid_, arguments.front(), &actions, &attributes,
-                                 arguments.data(), environment.data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
+  filter->socket_ = std::move(ends.ours);
+  const int error = SpawnHelper({.arguments = std::move(command),
+                                 .directory = folder,
+                                 .descriptors = {ends.theirs.get(), ends.theirs.get()}},
+                                filter->pid_);
   if (error != 0) return absl::ErrnoToStatus(error, "cannot run the filter " + filter->name_);
   return filter;
 }
@@ -90,11 +69,11 @@ absl::StatusOr<std::string> Filter::Ask(absl::string_view question) {
       question.remove_prefix(std::max<ssize_t>(sent, 0));
       continue;
     }
-    std::array<char, 4096> buffer{};
-    const ssize_t size = read(socket_.get(), buffer.data(), buffer.size());
-    if (size <= 0)
+    std::string bytes;
+    if (vclock::ReadSome(socket_.get(), bytes) <= 0) {
       return Broken("has ended; it must answer one line for each until its input ends");
-    answers_.Append({buffer.data(), static_cast<size_t>(size)});
+    }
+    answers_.Append(bytes);
   }
 }
 

@@ -15,7 +15,7 @@ namespace lockstep::adapter {
 
 class Filter {
  public:
-  // Call this before the world starts, which then knows the filter for a stranger.
+  // Call this before the world starts.
   static absl::StatusOr<std::unique_ptr<Filter>> Start(std::vector<std::string> command,
                                                        const std::string& folder);
 

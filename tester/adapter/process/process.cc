@@ -4,13 +4,12 @@
 #include <sys/wait.h>
 
 #include <algorithm>
-#include <array>
+#include <tuple>
 
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/escaping.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "tester/adapter/process/last_words.h"
+#include "vclock/base/status_macros.h"
 #include "vclock/base/wording.h"
 
 namespace lockstep::adapter {
@@ -20,7 +19,6 @@ using namespace std::chrono_literals;
 using online::Observation;
 using vclock::Wake;
 using Kind = Observation::Kind;
-using Change = spec::Wording::Change;
 
 constexpr size_t kMaxBytesAtOneInstant = size_t{64} << 20;
 constexpr size_t kMaxOutputsBeforeStart = 200'000;
@@ -30,9 +28,10 @@ constexpr size_t kTailBytes = 2048;
 constexpr vclock::Duration kDeathAfterDeclaredClose = 2ms;
 constexpr vclock::Duration kDeathAfterSurprise = 500ms;
 
-std::string NameOf(const spec::Connection& connection) {
-  return connection.name.empty() ? "the connection" : "the connection '" + connection.name + "'";
-}
+// On the host's clock, how long a program may take to react to a close.
+constexpr vclock::Duration kReaction = 500ms;
+
+constexpr vclock::Duration kShortestDrain = 1s;
 
 // It has no pid, so that a rerun gives the same reason.
 std::string CrashBelow(const vclock::Crash& crash) {
@@ -40,24 +39,25 @@ std::string CrashBelow(const vclock::Crash& crash) {
                       " crashed with ", vclock::DescribeSignal(crash.signal));
 }
 
+bool IsOutput(const Observation& seen) { return seen.kind == Kind::kOutput; }
+
 // A connection that has given outputs. The kernel ranks all but terminals by their first write.
-struct Speaker {
+struct Writer {
   size_t outputs = 0;
   bool ranked = true;
 };
-using Speakers = absl::InlinedVector<Speaker, 2>;
+using Writers = absl::InlinedVector<Writer, 2>;
 
-// The speakers' outputs are those in `seen` from `first` on.
-void BundleIfOrderIsUnknown(const Speakers& speakers, size_t first, std::deque<Observation>& seen) {
-  const auto known = [](Speaker speaker) { return speaker.outputs == 1 && speaker.ranked; };
-  if (speakers.size() < 2 || std::ranges::all_of(speakers, known)) return;
+// The writers' outputs are those in `seen` from `first` on.
+void BundleIfOrderIsUnknown(const Writers& writers, size_t first, std::deque<Observation>& seen) {
+  const auto known = [](Writer writer) { return writer.outputs == 1 && writer.ranked; };
+  if (writers.size() < 2 || std::ranges::all_of(writers, known)) return;
   auto next = seen.begin() + static_cast<ptrdiff_t>(first);
-  if (std::any_of(next, seen.end(), [](const auto& one) { return one.kind != Kind::kOutput; }))
-    return;
+  if (!std::all_of(next, seen.end(), IsOutput)) return;
   std::vector<online::Strand> strands;
-  for (const Speaker speaker : speakers) {
-    strands.push_back({.ranked = speaker.ranked});
-    for (size_t i = 0; i < speaker.outputs; ++i) strands.back().outputs.push_back(next++->action);
+  for (const Writer writer : writers) {
+    strands.push_back({.ranked = writer.ranked});
+    for (size_t i = 0; i < writer.outputs; ++i) strands.back().outputs.push_back(next++->action);
   }
   seen.resize(first + 1);
   seen.back().strands = std::move(strands);
@@ -65,34 +65,72 @@ void BundleIfOrderIsUnknown(const Speakers& speakers, size_t first, std::deque<O
 
 }  // namespace
 
-Observation ProcessAdapter::WaitUntil(online::Duration time) { return Next(origin_ + time); }
+ProcessAdapter::ProcessAdapter(Placeholders placeholders, Codec codec, vclock::Descriptor epoll)
+    : placeholders_(std::move(placeholders)), traffic_{std::move(codec)}, epoll_(std::move(epoll)) {
+  if (!traffic_.codec.has_ready_pattern()) traffic_.ready.emplace();
+  for (size_t i = 0; i < spec().connections.size(); ++i) {
+    connections_.emplace_back(traffic_, i, epoll_.get());
+  }
+}
 
-Observation ProcessAdapter::Settle() { return Next(std::nullopt); }
+absl::Status ProcessAdapter::StartWorld(vclock::Command command, vclock::WorldOptions options,
+                                        std::array<vclock::Descriptor, 3> stdio) {
+  if (spec().needs_host_clock()) options.clock = vclock::ClockKind::kHost;
+  on_host_clock_ = options.clock == vclock::ClockKind::kHost;
+  fast_spins_ = options.fast_spins;
+  options.stop_when_busy = !on_host_clock_;
+  options.stop_at_crash = !spec().sut.children_may_crash;
+  options.forward_signals = false;
+  if (spec().attached() && command.arguments.empty()) {
+    world_ = vclock::World::StartEmpty(options);
+    return absl::OkStatus();
+  }
+  for (size_t stream = 0; stream < stdio.size(); ++stream) {
+    if (!stdio[stream].valid()) {
+      const bool is_input = stream == STDIN_FILENO;
+      ASSIGN_OR_RETURN(auto pipe, is_input ? vclock::PipeToChild() : vclock::PipeFromChild());
+      if (!is_input) WatchInput(epoll_.get(), pipe.ours.get(), connections_.size() + stream);
+      spare_streams_[stream].pipe = std::move(pipe.ours);
+      stdio[stream] = std::move(pipe.theirs);
+    }
+    command.stdio[stream] = stdio[stream].get();
+  }
+  command.line_buffered = true;
+  command.own_process_group = true;
+  ASSIGN_OR_RETURN(world_, vclock::World::Start(command, options));
+  world_->KeepWatching(epoll_.get());
+  for (const Connection& connection : connections_) connection.ShareTerminal(*world_);
+  return absl::OkStatus();
+}
+
+void ProcessAdapter::StartModelTime() {
+  if (!traffic_.seen.last) Run(std::nullopt);
+  origin_ = world_->Now();
+  added_at_origin_ = world_->time_added();
+  started_ = true;
+}
 
 Observation ProcessAdapter::Next(std::optional<vclock::Instant> deadline) {
-  do {
-    if (!seen_.empty()) {
-      Observation first = std::move(seen_.front());
-      seen_.pop_front();
-      return UnlessProvoked(std::move(first));
-    }
-    if (!ending_) continue;
-    if (ending_->kind != Kind::kOutput) return UnlessProvoked(*ending_);
-    return std::exchange(*ending_, {.kind = Kind::kGone});
-  } while (Run(deadline));
-  return {};
+  while (traffic_.seen.empty()) {
+    if (!Run(deadline)) return {};
+  }
+  Observation seen = traffic_.seen.Pop();
+  if (seen.kind != Kind::kFault) return seen;
+  const std::optional<online::Evidence::Loss> cut_off = CutOff();
+  if (!cut_off || !cut_off->Covers(Now())) return seen;
+  return {.kind = Kind::kObstacle, .text = absl::StrCat(seen.text, ", but ", cut_off->why)};
 }
 
 bool ProcessAdapter::Run(std::optional<vclock::Instant> deadline) {
   if (std::exchange(cutting_off_, false)) cut_off_ = Now();
   watched_.assign({{epoll_.get(), POLLIN}});
-  for (const Channel& channel : channels_) {
-    if (const int end = channel.link.terminal_ends()[0]; end >= 0)
+  for (Connection& connection : connections_) {
+    if (const int end = connection.transport().terminal_ends()[0]; end >= 0)
       watched_.push_back({end, POLLIN});
   }
-  if (!deadline) return Heed(world_->Settle(), true);
-  if (on_host_clock_ && started_) return Heed(WaitOnHost(*deadline), false);
-  return Heed(world_->WaitUntil(std::max(*deadline, world_->Now()), watched_), false);
+  if (!deadline) return HandleWake(world_->Settle(), true);
+  if (on_host_clock_ && started_) return HandleWake(WaitOnHost(*deadline), false);
+  return HandleWake(world_->WaitUntil(std::max(*deadline, world_->Now()), watched_), false);
 }
 
 Wake ProcessAdapter::WaitOnHost(vclock::Instant deadline) {
@@ -104,252 +142,223 @@ Wake ProcessAdapter::WaitOnHost(vclock::Instant deadline) {
   }
 }
 
-bool ProcessAdapter::Heed(Wake wake, bool settled) {
+bool ProcessAdapter::HandleWake(Wake wake, bool settled) {
   switch (wake) {
     case Wake::kReady:
-      Harvest();
+      ReadAll();
       return true;
     case Wake::kDone:
-      return settled && Harvest();
+      return settled && ReadAll();
     case Wake::kCrashed:
       crash_ = world_->crash();
-      Harvest();
+      ReadAll();
       return true;
     case Wake::kExited:
-      if (!Harvest()) NoteExit(world_->wait_status().value_or(0));
+      if (!ReadAll()) TakeExit(world_->wait_status().value_or(0));
       return true;
     case Wake::kInterrupted:
       interrupting_signal_ = world_->interrupting_signal();
-      EndWith(Kind::kObstacle,
-              "the test was stopped by " + vclock::DescribeSignal(interrupting_signal_));
+      traffic_.seen.End(Kind::kObstacle,
+                        "the test was stopped by " + vclock::DescribeSignal(interrupting_signal_));
       return true;
     case Wake::kBusy:
-      Harvest();
-      if (ending_) return true;
-      ending_ = {.kind = Kind::kObstacle,
-                 .text = world_->busy_thread() +
-                         " reached the busy limit: it kept computing, and never waited "
-                         "(--busy-limit allows more)",
-                 .busy = true};
+      ReadAll();
+      traffic_.seen.End({.kind = Kind::kObstacle,
+                         .text = world_->busy_thread() +
+                                 " reached the busy limit: it kept computing, and never waited "
+                                 "(--busy-limit allows more)",
+                         .busy = true});
       return true;
   }
   return false;
 }
 
-bool ProcessAdapter::Harvest() {
+bool ProcessAdapter::ReadAll() {
   std::array<epoll_event, 64> events;  // NOLINT(*-member-init): epoll_wait() fills it.
   const int count = epoll_wait(epoll_.get(), events.data(), events.size(), 0);
   size_t bytes = 0;
-  const size_t seen_before = seen_.size();
-  Speakers speakers;
-  const auto read = [&](Channel& channel) {
-    const size_t seen_so_far = seen_.size();
-    bytes += Read(channel);
-    if (seen_.size() == seen_so_far) return;
-    speakers.push_back({seen_.size() - seen_so_far, !channel.link.is_terminal()});
+  std::deque<Observation>& seen = traffic_.seen.events;
+  const size_t seen_before = seen.size();
+  Writers writers;
+  const auto read = [&](Connection& connection) {
+    const size_t seen_so_far = seen.size();
+    bytes += connection.Read(arrivals_);
+    TakeArrivals(connection);
+    if (seen.size() == seen_so_far) return;
+    writers.push_back({seen.size() - seen_so_far, !connection.transport().is_terminal()});
   };
   for (int i = 0; i < count; ++i) {
     const size_t tag = events[i].data.u64;
-    if (tag >= channels_.size()) {
-      bytes += Read(commentary_[tag - channels_.size()]);
-    } else if (!channels_[tag].link.is_terminal()) {
-      read(channels_[tag]);
+    if (tag >= connections_.size()) {
+      bytes += Read(spare_streams_[tag - connections_.size()]);
+    } else if (!connections_[tag].transport().is_terminal()) {
+      read(connections_[tag]);
     }
   }
-  for (Channel& channel : channels_) {
-    if (channel.link.is_terminal()) read(channel);  // This waits for the kernel's worker.
+  for (Connection& connection : connections_) {
+    if (connection.transport().is_terminal())
+      read(connection);  // This waits for the kernel's worker.
   }
-  BundleIfOrderIsUnknown(speakers, seen_before, seen_);
+  BundleIfOrderIsUnknown(writers, seen_before, seen);
   // What has been drained keeps its place in the set's queue until the set is asked again.
-  if (count > 0 && channels_.size() > 1) epoll_wait(epoll_.get(), events.data(), events.size(), 0);
+  if (count > 0 && connections_.size() > 1)
+    epoll_wait(epoll_.get(), events.data(), events.size(), 0);
 
   const vclock::Instant now = world_->Now();
   if (std::exchange(last_read_, now) != now) bytes_at_last_read_ = 0;
   bytes_at_last_read_ += bytes;
   if (bytes_at_last_read_ > kMaxBytesAtOneInstant) {
-    EndWith(Kind::kObstacle, "the program printed more than 64 MiB without letting time pass");
+    traffic_.seen.End(Kind::kObstacle,
+                      "the program printed more than 64 MiB without letting time pass");
   }
-  if (!started_ && seen_.size() > kMaxOutputsBeforeStart) {
-    EndWith(Kind::kObstacle, "the program gave more than 200,000 outputs");
+  if (!started_ && seen.size() > kMaxOutputsBeforeStart) {
+    traffic_.seen.End(Kind::kObstacle, "the program gave more than 200,000 outputs");
   }
   // This comes last, so that what was said on other connections still counts.
-  if (crash_) EndWith(Kind::kFault, CrashBelow(*crash_));
+  if (crash_) traffic_.seen.End(Kind::kFault, CrashBelow(*crash_));
   return bytes > 0;
 }
 
-size_t ProcessAdapter::Read(Commentary& commentary) {
-  std::array<char, size_t{64} << 10> buffer;  // NOLINT(*-member-init): read() fills it.
-  const ssize_t size = read(commentary.pipe.get(), buffer.data(), buffer.size());
+size_t ProcessAdapter::Read(SpareStream& stream) {
+  const ssize_t size = vclock::ReadSome(stream.pipe.get(), stream.tail);
   if (size < 0) return 0;
-  if (size == 0) commentary.pipe = vclock::Descriptor();
-  std::string& tail = commentary.tail;
-  tail.append(buffer.data(), size);
-  tail.erase(0, tail.size() - std::min(tail.size(), kTailBytes));
-  if (!ready_) {
-    if (commentary.lines.rest().size() > spec::kMaxFrameBytes) commentary.lines = {};
-    commentary.lines.Append({buffer.data(), static_cast<size_t>(size)});
-    while (const auto line = ready_ ? std::nullopt : commentary.lines.TakeLine()) {
-      NoteStartupLine(*line);
+  if (size == 0) stream.pipe = vclock::Descriptor();
+  if (!traffic_.ready) {
+    if (stream.lines.rest().size() > spec::kMaxFrameBytes) stream.lines = {};
+    stream.lines.Append(absl::string_view(stream.tail).substr(stream.tail.size() - size));
+    while (const auto line = traffic_.ready ? std::nullopt : stream.lines.TakeLine()) {
+      traffic_.NoteStartupLine(*line);
     }
   }
+  vclock::KeepTail(stream.tail, kTailBytes);
   return size + 1;
 }
 
-size_t ProcessAdapter::Read(Channel& channel) {
-  const size_t bytes = channel.link.Read(arrivals_);
-  channel.heard |= bytes > 0;
-  Take(channel, arrivals_);
-  return bytes;
-}
-
-void ProcessAdapter::Take(Channel& channel, std::vector<Arrival>& arrivals) {
-  for (Arrival& arrival : arrivals) {
-    if (ending_) break;
-    if (arrival.kind == Arrival::Kind::kFrame) {
-      TakeFrame(channel, std::move(arrival.text));
-      continue;
-    }
-    DecodeReplies(channel);
+void ProcessAdapter::TakeArrivals(Connection& connection) {
+  for (Arrival& arrival : arrivals_) {
+    if (traffic_.seen.last) break;
     if (arrival.kind == Arrival::Kind::kClose) {
-      TakeClose(channel, std::move(arrival));
-    } else if (arrival.kind != Arrival::Kind::kConnect) {
-      EndWith(arrival.kind == Arrival::Kind::kFault ? Kind::kFault : Kind::kObstacle, arrival.text);
-    } else if (const auto output = codec_.DecodeChange(channel.index, Change::kConnect)) {
-      seen_.push_back({Kind::kOutput, *output});
+      TakeClose(connection, std::move(arrival));
+    } else {
+      connection.Take(std::move(arrival));
     }
   }
-  arrivals.clear();
-  DecodeReplies(channel);
-}
-
-void ProcessAdapter::TakeFrame(Channel& channel, std::string frame) {
-  if (!ready_ && channel.spec.is_console()) return NoteStartupLine(frame);
-  if (channel.filter != nullptr) {
-    absl::StatusOr<std::string> filtered = channel.filter->Apply("output", frame);
-    if (absl::IsDataLoss(filtered.status())) {
-      return EndWith(Kind::kFault,
-                     absl::StrCat("the program sent ", codec_.Show(channel.index, frame),
-                                  ", which the filter rejects: ", filtered.status().message()));
-    }
-    if (!filtered.ok()) return EndWith(Kind::kObstacle, std::string(filtered.status().message()));
-    if (filtered->empty() && !frame.empty()) return;
-    frame = *std::move(filtered);
-  }
-  channel.prompts = channel.prompts || channel.unfinished_at_input;
-  channel.reply.push_back(std::move(frame));
-}
-
-void ProcessAdapter::DecodeReplies(Channel& channel) {
-  std::span<const std::string> left = channel.reply;
-  while (!left.empty()) {
-    Codec::Decoded decoded = codec_.Decode(channel.index, left, echoes_);
-    if (decoded.frames == 0) break;
-    if (decoded.seen) seen_.push_back(*std::move(decoded.seen));
-    ++channel.outputs;
-    left = left.subspan(decoded.frames);
-  }
-  channel.reply.erase(channel.reply.begin(), channel.reply.end() - std::ssize(left));
+  arrivals_.clear();
+  connection.DecodeReplies();
 }
 
 // A close at the instant of the program's end is part of that end.
-void ProcessAdapter::TakeClose(Channel& channel, Arrival close) {
-  std::string& rest = close.text;
-  const auto output = codec_.DecodeChange(channel.index, Change::kClose);
-  if (channel.spec.kind == spec::Connection::Kind::kDevice && !channel.spec.listens) {
-    hung_up_ = Now();
+void ProcessAdapter::TakeClose(Connection& connection, Arrival close) {
+  connection.DecodeReplies();
+  const bool listens = connection.spec().listens;
+  if (connection.spec().kind == spec::Connection::Kind::kDevice && !listens) hung_up_ = Now();
+  if (close.half && listens && !connection.OutputOn(spec::Wording::Change::kClose)) {
+    cutting_off_ = true;
   }
-  if (close.half && !output && channel.spec.listens) cutting_off_ = true;
-  const bool surprising = !output && !channel.spec.is_console() && !channel.spec.listens;
-  if (!output && !surprising && rest.empty() && channel.reply.empty()) return;
+  if (!connection.CloseMatters(close.text)) return;
   vclock::Duration patience{};
   if (on_host_clock_ && !spec().attached()) {
-    patience = surprising ? kDeathAfterSurprise : kDeathAfterDeclaredClose;
+    patience = connection.CloseIsFault() ? kDeathAfterSurprise : kDeathAfterDeclaredClose;
   }
   if (!crash_ && !world_->wait_status() &&
       world_->WaitUntil(world_->Now() + patience, {}) == Wake::kCrashed) {
     crash_ = world_->crash();
   }
   if (crash_) return;
-  const std::optional<int> status = world_->wait_status();
-  const bool failed =
-      status && *status != 0 && !(WIFEXITED(*status) && codec_.DecodeExit(WEXITSTATUS(*status)));
-  if (!failed && !rest.empty() && channel.spec.has_lines()) {
-    if (rest.back() == '\r') rest.pop_back();
-    TakeFrame(channel, std::exchange(rest, {}));
-    DecodeReplies(channel);
+  auto fate = Connection::Fate::kRunning;
+  if (const std::optional<int> status = world_->wait_status()) {
+    const bool declared = WIFEXITED(*status) && traffic_.codec.DecodeExit(WEXITSTATUS(*status));
+    fate = *status == 0 || declared ? Connection::Fate::kEnded : Connection::Fate::kFailed;
   }
-  channel.cut_short = std::move(rest);
-  if (failed) return;
-  if (!channel.cut_short.empty() || !channel.reply.empty()) {
-    EndWith(Kind::kFault,
-            "the program closed " + NameOf(channel.spec) + " in the middle of an output");
-  } else if (!status && output) {
-    seen_.push_back({Kind::kOutput, *output});
-  } else if (!status && surprising) {
-    EndWith(Kind::kFault,
-            "the program closed " + NameOf(channel.spec) + R"(, and no output has on = "close")");
-  }
+  connection.TakeClose(std::move(close.text), fate);
 }
 
-void ProcessAdapter::NoteExit(int wait_status) {
-  for (Channel& channel : channels_) {
-    channel.link.Finish(arrivals_);
-    Take(channel, arrivals_);
+void ProcessAdapter::TakeExit(int wait_status) {
+  for (Connection& connection : connections_) {
+    connection.transport().Finish(arrivals_);
+    TakeArrivals(connection);
   }
-  if (ending_) return;
-  const bool killed = WIFSIGNALED(wait_status);
-  if (const auto output = killed ? codec_.DecodeDeath(WTERMSIG(wait_status))
-                                 : codec_.DecodeExit(WEXITSTATUS(wait_status))) {
-    ending_ = {Kind::kOutput, *output};
-  } else if (killed) {
-    EndWith(Kind::kFault, "the program " + vclock::DescribeExit(wait_status));
-  } else {
-    EndWith(Kind::kFault,
-            absl::StrCat("the program exited with status ", WEXITSTATUS(wait_status)));
-  }
-}
-
-void ProcessAdapter::EndWith(Kind kind, std::string text) {
-  if (!ending_) ending_ = {kind, {}, std::move(text)};
+  const auto output = WIFSIGNALED(wait_status)
+                          ? traffic_.codec.DecodeDeath(WTERMSIG(wait_status))
+                          : traffic_.codec.DecodeExit(WEXITSTATUS(wait_status));
+  if (output) return traffic_.seen.End({Kind::kOutput, *output});
+  traffic_.seen.End(Kind::kFault, "the program " + vclock::DescribeExit(wait_status));
 }
 
 absl::Status ProcessAdapter::Send(online::Event& input) {
   const spec::Wording& wording = spec().wordings[input.action.declaration];
-  if (wording.signal != 0) {
-    world_->Signal(wording.signal);
-    signalled_ = true;
-    return absl::OkStatus();
-  }
-  Channel& channel = channels_[wording.connection];
-  absl::StatusOr<std::string> bytes = codec_.Encode(input.action, input.envelopes, echoes_);
-  const bool writes = wording.change == Change::kNone || wording.send || wording.bytes;
-  if (bytes.ok() && writes && channel.filter != nullptr) {
-    bytes = channel.filter->Apply("input", *bytes);
-    if (absl::IsDataLoss(bytes.status())) {
-      return absl::UnavailableError(
-          absl::StrCat("the filter rejects it: ", bytes.status().message()));
-    }
-  }
-  absl::Status status = bytes.status();
-  if (status.ok() && wording.change == Change::kConnect) {
-    channel.reply.clear();
-    status = Open(channel);
-  }
-  if (status.ok() && writes) {
-    channel.unfinished_at_input = !channel.link.unfinished().empty();
-    status = channel.link.Write(*bytes);
-    channel.sent_line_end = wording.bytes || absl::EndsWith(*bytes, "\n");
-  }
-  if (status.ok() && wording.change == Change::kClose) channel.link.Close();
-  return status;
+  if (wording.signal == 0) return connections_[wording.connection].Send(input, *world_);
+  world_->Signal(wording.signal);
+  signalled_ = true;
+  return absl::OkStatus();
 }
 
 // kBusy means that the program spins until a time has come, and that is no obstacle.
 void ProcessAdapter::FinishSpins() {
-  while (!ending_ && !on_host_clock_) {
+  while (!traffic_.seen.last && !on_host_clock_) {
     const Wake wake = world_->SettleSpins();
-    if (wake == Wake::kBusy || !Heed(wake, true) || !seen_.empty()) return;
+    if (wake == Wake::kBusy || !HandleWake(wake, true) || !traffic_.seen.empty()) return;
   }
+}
+
+// A client that has only finished its request may rightly complain if it gets no reply.
+std::optional<online::Evidence::Loss> ProcessAdapter::CutOff() const {
+  if (!cut_off_) return std::nullopt;
+  return {{*cut_off_, *cut_off_ + (on_host_clock_ ? kReaction : vclock::Duration()),
+           "the program had just closed half of a connection, and the tester the rest"}};
+}
+
+online::Evidence ProcessAdapter::Inspect() {
+  const vclock::Duration added = world_->time_added();
+  online::Evidence evidence = {
+      .time_added = fast_spins_ && added != added_at_origin_ ? added : added - added_at_origin_};
+  std::vector<QueueProbe*> probes;
+  for (Connection& connection : connections_) probes.push_back(&connection.transport().probe());
+  if (!signalled_) evidence.inputs = FateOfInputs(probes);
+  if (const auto loss = CutOff()) evidence.losses.push_back(*loss);
+  if (hung_up_) {
+    const char* why =
+        "the program closed its terminal, and the kernel discards what was written just before";
+    evidence.losses.push_back({.from = *hung_up_, .why = why});
+  }
+  return evidence;
+}
+
+// The end of a run may cut a slow writer short, so that gets as long again.
+std::optional<std::string> ProcessAdapter::Drain() {
+  ObservationQueue& seen = traffic_.seen;
+  std::vector<std::tuple<const Connection*, uint64_t, std::string>> begun;
+  for (const Connection& connection : connections_) {
+    const std::optional<std::string> text = seen.last ? std::nullopt : connection.Unfinished();
+    if (text) begun.emplace_back(&connection, connection.outputs(), *text);
+  }
+  const vclock::Instant limit =
+      world_->Now() + (on_host_clock_ ? kShortestDrain : std::max(kShortestDrain, Now()));
+  for (const auto& [connection, outputs, text] : begun) {
+    bool spoilt = false;
+    while (connection->outputs() == outputs && !spoilt && Run(limit)) {
+      spoilt = seen.last || world_->wait_status() ||
+               !std::ranges::all_of(std::exchange(seen.events, {}), IsOutput);
+    }
+    if (connection->outputs() == outputs || spoilt) {
+      return absl::StrCat("the program has left an output unfinished, after ", text);
+    }
+  }
+  return std::nullopt;
+}
+
+Diagnostics ProcessAdapter::Diagnose() const {
+  Diagnostics diagnostics = {.error_lines = vclock::LastLines(spare_streams_[STDERR_FILENO].tail),
+                             .interrupting_signal = interrupting_signal_};
+  for (const Connection& connection : connections_) {
+    std::ranges::move(connection.Hints(), std::back_inserter(diagnostics.hints));
+  }
+  const std::optional<Observation>& end = traffic_.seen.last;
+  const std::vector<std::string> printed = vclock::LastLines(spare_streams_[STDOUT_FILENO].tail);
+  if (!printed.empty() && (end ? end->kind == Kind::kFault : traffic_.ready && !started_)) {
+    diagnostics.hints.push_back("its last line on standard output was: " + printed.back());
+  }
+  return diagnostics;
 }
 
 }  // namespace lockstep::adapter

@@ -1,41 +1,35 @@
-// adapter/ has the ways to reach a system under test. This one starts an unmodified program in a
-// world of its own, or finds it running, and talks to it over the spec's connections. A Link moves
-// bytes, a Filter may rewrite them, and the Codec says what they mean. startup.cc gets the program
-// to model time 0, process.cc goes on from there, and aftermath.cc looks at what is left.
+// process/ starts an unmodified program in a world of its own, or finds it running, and talks to it
+// over the spec's connections. start.cc gets it to model time 0. From there the ProcessAdapter runs
+// the world, and reads all connections each time that it stops. The clock does not move while
+// anything is left to read, so every output has the exact instant at which it was written, and the
+// kernel's order of readiness is all that is known of their order within that instant.
 #ifndef TESTER_ADAPTER_PROCESS_PROCESS_H_
 #define TESTER_ADAPTER_PROCESS_PROCESS_H_
 
+#include <array>
 #include <deque>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "absl/status/statusor.h"
-#include "tester/adapter/codec/line_buffer.h"
-#include "tester/adapter/codec/line_codec.h"
-#include "tester/adapter/process/filter.h"
-#include "tester/adapter/process/launch.h"
-#include "tester/adapter/process/link.h"
+#include "tester/adapter/process/connection.h"
+#include "tester/adapter/process/placeholders.h"
 #include "tester/adapter/process/start.h"
 #include "tester/online/stalls.h"
-#include "vclock/base/descriptor.h"
-#include "vclock/world/world.h"
+#include "vclock/base/streams.h"
 
 namespace lockstep::adapter {
 
 class ProcessAdapter final : public Program {
  public:
-  ProcessAdapter(std::unique_ptr<Launch> launch, Codec codec)
-      : launch_(std::move(launch)), codec_(std::move(codec)) {}
-
-  absl::Status Begin(vclock::WorldOptions options);
+  ProcessAdapter(Placeholders placeholders, Codec codec, vclock::Descriptor epoll);
 
   online::Duration Now() const override { return world_->Now() - origin_; }
-  online::Observation WaitUntil(online::Duration time) override;
-  online::Observation Settle() override;
-  bool TimeoutIsDue() const override { return world_->AnyWaitDue(); }
+  online::Observation WaitUntil(online::Duration time) override { return Next(origin_ + time); }
+  online::Observation Settle() override { return Next(std::nullopt); }
   absl::Status Send(online::Event& input) override;
+  bool TimeoutIsDue() const override { return world_->AnyWaitDue(); }
   void FinishSpins() override;
   online::Stalls* stalls() override { return on_host_clock_ ? &stalls_ : nullptr; }
   online::Evidence Inspect() override;
@@ -43,100 +37,68 @@ class ProcessAdapter final : public Program {
   Diagnostics Diagnose() const override;
   online::Duration NextChange() override { return world_->NextChange() - origin_; }
 
- private:
-  struct Channel {
-    Channel(const spec::Connection& spec, int epoll, size_t index)
-        : spec(spec), index(index), link(spec, epoll, index) {}
+  // The rest is for getting to model time 0.
+  const Placeholders& placeholders() const { return placeholders_; }
+  Traffic& traffic() { return traffic_; }
+  std::deque<Connection>& connections() { return connections_; }
+  vclock::World& world() { return *world_; }
 
-    const spec::Connection& spec;
-    size_t index;
-    Link link;
-    std::unique_ptr<Filter> filter;
-    std::vector<std::string> reply;  // Frames that are no whole output yet.
-    std::string cut_short;           // What the program's end left of a frame.
-    bool heard = false;
-    bool sent_line_end = true;
-    bool unfinished_at_input = false;  // An input went out while a frame had not ended.
-    bool prompts = false;              // Such a frame has ended later.
-    uint64_t outputs = 0;              // Those that were finished, also the ignored ones.
-  };
-
-  // Standard error, or standard output when that is no connection.
-  struct Commentary {
-    vclock::Descriptor pipe;
-    std::string tail;
-    LineBuffer lines;  // Until the program is ready.
-  };
-
-  const spec::Spec& spec() const { return codec_.spec(); }
-
-  absl::Status Prepare(Channel& channel, std::array<vclock::Descriptor, 3>& stdio);
-  absl::Status SetAddress(Channel& channel);
+  // `stdio` has the program's ends of a console. A command with no words means that it is running.
   absl::Status StartWorld(vclock::Command command, vclock::WorldOptions options,
                           std::array<vclock::Descriptor, 3> stdio);
-  absl::Status AwaitReady(vclock::Instant limit);
-  absl::Status AwaitConnection(Channel& channel, vclock::Instant limit);
-  absl::Status TryConnection(Channel& channel);
-  absl::Status Open(Channel& channel);
-  void ShareTerminal(const Link& link);
-  void NoteStartupLine(absl::string_view line);
-  void EndedBefore(const std::string& what);
-  absl::Status GiveUp(const std::string& what) const;
 
   // Runs the world until `deadline`, or without one until it has settled. Returns false if that
-  // happened, and true as soon as there may be a new observation or an ending.
+  // happened, and true as soon as there may be a new observation.
   bool Run(std::optional<vclock::Instant> deadline);
-  vclock::Wake WaitOnHost(vclock::Instant deadline);
-  bool Heed(vclock::Wake wake, bool settled);
+
+  // Makes this instant model time 0.
+  void StartModelTime();
+
+ private:
+  // One of the program's standard streams that is no connection.
+  struct SpareStream {
+    vclock::Descriptor pipe;
+    std::string tail;
+    vclock::LineBuffer lines;  // Until the program is ready.
+  };
+
+  const spec::Spec& spec() const { return traffic_.codec.spec(); }
+
   online::Observation Next(std::optional<vclock::Instant> deadline);
+  vclock::Wake WaitOnHost(vclock::Instant deadline);
+  bool HandleWake(vclock::Wake wake, bool settled);
 
   // Reads from all that is ready, in the order in which it became so. Returns whether any was.
-  bool Harvest();
-  size_t Read(Commentary& commentary);
-  size_t Read(Channel& channel);
-  void Take(Channel& channel, std::vector<Arrival>& arrivals);
-  void TakeFrame(Channel& channel, std::string frame);
-  void TakeClose(Channel& channel, Arrival close);
-  void DecodeReplies(Channel& channel);
-  void NoteExit(int wait_status);
-  void EndWith(online::Observation::Kind kind, std::string text);
-  online::Evidence::Inputs FateOfInputs();
+  bool ReadAll();
+  size_t Read(SpareStream& stream);
+  void TakeArrivals(Connection& connection);
+  void TakeClose(Connection& connection, Arrival close);
+  void TakeExit(int wait_status);
   std::optional<online::Evidence::Loss> CutOff() const;
-  online::Observation UnlessProvoked(online::Observation seen) const;
-  std::optional<std::string> Unfinished(const Channel& channel) const;
-  void AddHints(const Channel& channel, std::vector<std::string>& hints) const;
 
-  std::unique_ptr<Launch> launch_;
-  Codec codec_;
+  const Placeholders placeholders_;  // First, so that its folder outlives all that uses it.
+  Traffic traffic_;
   vclock::Descriptor epoll_;
-  std::deque<Channel> channels_;
-  std::array<Commentary, 2> commentary_;  // Standard output and error.
-  vclock::Descriptor idle_input_;         // Standard input, when that is no connection.
-  std::unique_ptr<vclock::World> world_;  // After the links, so the program dies before they close.
+  std::deque<Connection> connections_;
+  std::array<SpareStream, 3> spare_streams_;  // By descriptor.
+  std::unique_ptr<vclock::World> world_;      // Last, so the program dies before they all close.
   bool on_host_clock_ = false;
   bool fast_spins_ = false;
+  bool started_ = false;
   vclock::Instant origin_;
   vclock::Duration added_at_origin_{};
   online::Stalls stalls_;
   bool signalled_ = false;
+  int interrupting_signal_ = 0;
   std::optional<vclock::Crash> crash_;
   std::optional<online::Duration> hung_up_;  // When the program closed a terminal of its own.
   std::optional<online::Duration> cut_off_;  // When we last closed on a client that still read.
   bool cutting_off_ = false;  // The same, until the program has had a chance to notice.
 
-  std::optional<Captures> ready_;  // The groups of the `ready` line, once that has come.
-  std::string last_startup_line_;
-  bool started_ = false;
-
-  Echoes echoes_;
   std::vector<pollfd> watched_;
   std::vector<Arrival> arrivals_;
-  std::deque<online::Observation> seen_;
   vclock::Instant last_read_;
   size_t bytes_at_last_read_ = 0;  // All that came at that instant.
-
-  std::optional<online::Observation> ending_;  // Comes after all that has been seen.
-  int interrupting_signal_ = 0;
 };
 
 }  // namespace lockstep::adapter

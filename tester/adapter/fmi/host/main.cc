@@ -19,6 +19,7 @@
 
 #include "tester/adapter/fmi/host/loader.h"
 #include "tester/adapter/fmi/protocol.h"
+#include "vclock/base/streams.h"
 
 namespace lockstep::fmi {
 namespace {
@@ -32,7 +33,7 @@ template <typename Message>
 std::optional<Message> Receive() {
   std::string bytes;
   while (!IsWhole(bytes)) {
-    if (!ReceiveSome(kSocketDescriptor, bytes)) return std::nullopt;
+    if (vclock::ReadSome(kSocketDescriptor, bytes) <= 0) return std::nullopt;
   }
   return Decode<Message>(bytes);
 }
@@ -44,12 +45,12 @@ std::optional<Message> Receive() {
   if (!setup) _exit(0);
   Loader loader(*setup, folder, pulse);
   absl::StatusOr<std::unique_ptr<Simulation>> simulation = loader.Load();
-  SendAll(kSocketDescriptor,
-          Encode(Ready{std::string(simulation.status().message()), loader.manners()}));
+  vclock::SendAll(kSocketDescriptor,
+                  Encode(Ready{std::string(simulation.status().message()), loader.manners()}));
   if (!simulation.ok()) _exit(0);
   while (const std::optional<Request> request = Receive<Request>()) {
     const Reply reply = (*simulation)->Serve(*request);
-    if (!SendAll(kSocketDescriptor, Encode(reply)) || reply.failure) _exit(0);
+    if (!vclock::SendAll(kSocketDescriptor, Encode(reply)) || reply.failure) _exit(0);
   }
   simulation->reset();
   std::fflush(nullptr);

@@ -1,4 +1,4 @@
-#include "tester/adapter/process/link.h"
+#include "tester/adapter/process/transport.h"
 
 #include <fcntl.h>
 #include <netinet/in.h>
@@ -13,6 +13,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "vclock/base/status_macros.h"
+#include "vclock/base/streams.h"
 
 namespace lockstep::adapter {
 namespace {
@@ -32,7 +33,7 @@ void WatchInput(int epoll, int descriptor, size_t tag) {
   epoll_ctl(epoll, EPOLL_CTL_ADD, descriptor, &event);
 }
 
-Link::~Link() {
+Transport::~Transport() {
   if (!made_path_.empty()) unlink(made_path_.c_str());
   if (connection_.kind != Kind::kTcp || outside_) return;
   const linger reset = {1, 0};  // Leaves no TIME_WAIT to keep the next run from a fixed port.
@@ -41,44 +42,38 @@ Link::~Link() {
   }
 }
 
-void Link::Add(Descriptor descriptor) {
+void Transport::Add(Descriptor descriptor) {
   WatchInput(epoll_, descriptor.get(), tag_);
   streams_.push_back({std::move(descriptor), Splitter(connection_.framing)});
   has_opened_ = true;
 }
 
-void Link::Drop(Stream& stream) {
+void Transport::Drop(Stream& stream) {
   epoll_ctl(epoll_, EPOLL_CTL_DEL, stream.descriptor.get(), nullptr);
-  receipt_.Close(std::exchange(stream.descriptor, {}));
+  probe_.Close(std::exchange(stream.descriptor, {}));
 }
 
-absl::StatusOr<std::string> Link::AddOwnTerminal() {
+absl::StatusOr<std::string> Transport::AddOwnTerminal() {
   ASSIGN_OR_RETURN(TerminalPair pair, MakeTerminal());
   Add(std::move(pair.master));
   far_end_ = std::move(pair.slave);
   return pair.path;
 }
 
-absl::StatusOr<std::array<Descriptor, 2>> Link::MakeConsole() {
+absl::StatusOr<std::array<Descriptor, 2>> Transport::MakeConsole() {
   if (connection_.kind == Kind::kPty) {
     RETURN_IF_ERROR(AddOwnTerminal().status());
     return std::array{Descriptor(fcntl(far_end_.get(), F_DUPFD_CLOEXEC, 3)),
                       Descriptor(fcntl(far_end_.get(), F_DUPFD_CLOEXEC, 3))};
   }
-  std::array<int, 2> in = {-1, -1};
-  std::array<int, 2> out = {-1, -1};
-  const int error =
-      pipe2(in.data(), O_CLOEXEC) == 0 && pipe2(out.data(), O_CLOEXEC) == 0 ? 0 : errno;
-  std::array theirs = {Descriptor(in[0]), Descriptor(out[1])};
-  input_pipe_ = Descriptor(in[1]);
-  if (error != 0) return absl::ErrnoToStatus(error, "cannot make a pipe");
-  fcntl(in[1], F_SETFL, O_NONBLOCK);
-  fcntl(out[0], F_SETFL, O_NONBLOCK);
-  Add(Descriptor(out[0]));
-  return theirs;
+  ASSIGN_OR_RETURN(vclock::StreamEnds in, vclock::PipeToChild());
+  ASSIGN_OR_RETURN(vclock::StreamEnds out, vclock::PipeFromChild());
+  input_pipe_ = std::move(in.ours);
+  Add(std::move(out.ours));
+  return std::array{std::move(in.theirs), std::move(out.theirs)};
 }
 
-absl::Status Link::SetAddress(const std::string& address, bool outside) {
+absl::Status Transport::SetAddress(const std::string& address, bool outside) {
   address_ = address;
   outside_ = outside;
   if (connection_.kind == Kind::kDevice) return absl::OkStatus();
@@ -86,7 +81,7 @@ absl::Status Link::SetAddress(const std::string& address, bool outside) {
   return absl::OkStatus();
 }
 
-absl::Status Link::Listen() {
+absl::Status Transport::Listen() {
   if (connection_.kind == Kind::kDevice) {
     ASSIGN_OR_RETURN(const std::string path, AddOwnTerminal());
     if (symlink(path.c_str(), address_.c_str()) != 0) {
@@ -104,14 +99,14 @@ absl::Status Link::Listen() {
   return absl::OkStatus();
 }
 
-absl::Status Link::Stranger() const {
+absl::Status Transport::Stranger() const {
   return absl::FailedPreconditionError(
       absl::StrCat("something outside the test is at ", address_, " already; stop it, or use ",
                    connection_.has_port() ? "{port}" : "{dir}",
                    ", or add outside = true to test it in real time"));
 }
 
-absl::Status Link::CheckVacant() const {
+absl::Status Transport::CheckVacant() const {
   if (outside_) return absl::OkStatus();
   const bool taken = connection_.kind == Kind::kDevice
                          ? access(address_.c_str(), F_OK) == 0
@@ -119,7 +114,7 @@ absl::Status Link::CheckVacant() const {
   return taken ? Stranger() : absl::OkStatus();
 }
 
-absl::Status Link::CheckListener() const {
+absl::Status Transport::CheckListener() const {
   if (outside_ || connection_.kind == Kind::kDevice) return absl::OkStatus();
   const Endpoint::Listener listener = endpoint_.FindListener();
   if (listener == Endpoint::Listener::kOurs) return absl::OkStatus();
@@ -127,7 +122,7 @@ absl::Status Link::CheckListener() const {
   return absl::UnavailableError("nothing listens at " + address_);
 }
 
-absl::Status Link::Open() {
+absl::Status Transport::Open() {
   if (!streams_.empty()) return absl::FailedPreconditionError("the connection is open already");
   ASSIGN_OR_RETURN(Descriptor made, connection_.kind == Kind::kDevice
                                         ? OpenDevice(address_, connection_.baud)
@@ -136,17 +131,17 @@ absl::Status Link::Open() {
   return absl::OkStatus();
 }
 
-void Link::Close() {
+void Transport::Close() {
   // The program may have closed it at this very instant, so closing twice is no error.
   if (connection_.kind == Kind::kStdio) {
-    receipt_.Close(std::exchange(input_pipe_, {}));
+    probe_.Close(std::exchange(input_pipe_, {}));
   } else if (!streams_.empty()) {
     Drop(streams_.back());
     streams_.pop_back();
   }
 }
 
-absl::Status Link::Write(absl::string_view bytes) {
+absl::Status Transport::Write(absl::string_view bytes) {
   const bool piped = connection_.kind == Kind::kStdio;
   if (piped ? !input_pipe_.valid() : streams_.empty()) {
     return absl::FailedPreconditionError("the connection is not open");
@@ -158,7 +153,7 @@ absl::Status Link::Write(absl::string_view bytes) {
   const int to = piped ? input_pipe_.get() : streams_.back().descriptor.get();
   const SocketAddress* peer = replies ? &*last_peer_ : &endpoint_.address();
   if (!connection_.has_datagrams()) peer = nullptr;
-  receipt_.Expect(is_terminal() ? far_end_.get() : to, bytes.size(), peer);
+  probe_.Expect(is_terminal() ? far_end_.get() : to, bytes.size(), peer);
   const ssize_t written = peer != nullptr
                               ? sendto(to, bytes.data(), bytes.size(), 0, peer->get(), peer->size)
                               : write(to, bytes.data(), bytes.size());
@@ -174,7 +169,7 @@ absl::Status Link::Write(absl::string_view bytes) {
                                     : absl::StrCat("the connection failed: ", strerror(error)));
 }
 
-size_t Link::Read(std::vector<Arrival>& arrivals) {
+size_t Transport::Read(std::vector<Arrival>& arrivals) {
   size_t total = 0;
   size_t last_heard = 0;
   for (size_t i = 0; i < streams_.size(); ++i) {
@@ -201,7 +196,7 @@ size_t Link::Read(std::vector<Arrival>& arrivals) {
   return 1;
 }
 
-size_t Link::ReadStream(Stream& stream, std::vector<Arrival>& arrivals) {
+size_t Transport::ReadStream(Stream& stream, std::vector<Arrival>& arrivals) {
   Buffer buffer;  // NOLINT(*-member-init): read() fills it.
   const ssize_t size = read(stream.descriptor.get(), buffer.data(), buffer.size());
   if (size < 0 && (errno == EAGAIN || errno == EINTR)) return 0;
@@ -210,7 +205,7 @@ size_t Link::ReadStream(Stream& stream, std::vector<Arrival>& arrivals) {
     const bool is_socket = !connection_.is_console() && !is_terminal();
     arrivals.push_back({Arrival::Kind::kClose, std::string(stream.splitter.rest()),
                         is_socket && size == 0 && PeerStillReads(descriptor)});
-    if (is_socket) receipt_.NotePeersClose(descriptor, size == 0);
+    if (is_socket) probe_.NotePeersClose(descriptor, size == 0);
     Drop(stream);
     return 1;
   }
@@ -222,7 +217,7 @@ size_t Link::ReadStream(Stream& stream, std::vector<Arrival>& arrivals) {
   return size;
 }
 
-size_t Link::ReadDatagrams(Stream& stream, std::vector<Arrival>& arrivals) {
+size_t Transport::ReadDatagrams(Stream& stream, std::vector<Arrival>& arrivals) {
   Buffer buffer;  // NOLINT(*-member-init): recvfrom() fills it.
   if (LostDatagrams(stream.descriptor.get())) {
     arrivals.push_back({Arrival::Kind::kObstacle,
@@ -253,8 +248,8 @@ size_t Link::ReadDatagrams(Stream& stream, std::vector<Arrival>& arrivals) {
   return total;
 }
 
-void Link::Split(Splitter& splitter, absl::string_view bytes,
-                 std::vector<Arrival>& arrivals) const {
+void Transport::Split(Splitter& splitter, absl::string_view bytes,
+                      std::vector<Arrival>& arrivals) const {
   splitter.Append(bytes);
   auto frame = splitter.Take();
   for (; frame.ok() && *frame; frame = splitter.Take()) {
@@ -267,27 +262,27 @@ void Link::Split(Splitter& splitter, absl::string_view bytes,
   splitter = Splitter(connection_.framing);
 }
 
-void Link::Finish(std::vector<Arrival>& arrivals) {
+void Transport::Finish(std::vector<Arrival>& arrivals) {
   for (Stream& stream : std::exchange(streams_, {})) {
     arrivals.push_back({Arrival::Kind::kClose, std::string(stream.splitter.rest())});
     Drop(stream);
   }
 }
 
-bool Link::is_terminal() const {
+bool Transport::is_terminal() const {
   return connection_.kind == Kind::kPty || connection_.kind == Kind::kDevice;
 }
 
-std::array<int, 2> Link::terminal_ends() const {
+std::array<int, 2> Transport::terminal_ends() const {
   if (!is_terminal() || streams_.empty()) return {-1, -1};
   return {streams_.back().descriptor.get(), far_end_.get()};
 }
 
-absl::string_view Link::unfinished() const {
+absl::string_view Transport::unfinished() const {
   return streams_.empty() ? "" : streams_.back().splitter.rest();
 }
 
-int Link::unread() const {
+int Transport::unread() const {
   int count = 0;
   ioctl(far_end_.valid() ? far_end_.get() : input_pipe_.get(), FIONREAD, &count);
   return count;

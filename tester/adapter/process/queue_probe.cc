@@ -1,4 +1,4 @@
-#include "tester/adapter/process/receipt.h"
+#include "tester/adapter/process/queue_probe.h"
 
 #include <fcntl.h>
 #include <linux/sockios.h>
@@ -19,7 +19,7 @@ std::optional<uint64_t> Ask(int descriptor, uint64_t request) {
 
 }  // namespace
 
-void Receipt::Expect(int descriptor, size_t bytes, const SocketAddress* to) {
+void QueueProbe::Expect(int descriptor, size_t bytes, const SocketAddress* to) {
   if (IsConfirmed() || (bytes == 0 && to == nullptr)) return;
   Watch(descriptor, to);
   const uint64_t queued = Length().value_or(0);
@@ -32,7 +32,7 @@ void Receipt::Expect(int descriptor, size_t bytes, const SocketAddress* to) {
   }
 }
 
-void Receipt::Watch(int descriptor, const SocketAddress* to) {
+void QueueProbe::Watch(int descriptor, const SocketAddress* to) {
   descriptor_ = descriptor;
   kept_ = vclock::Descriptor();
   own_ = peer_ = {};
@@ -51,7 +51,7 @@ void Receipt::Watch(int descriptor, const SocketAddress* to) {
   }
 }
 
-void Receipt::Close(vclock::Descriptor descriptor) {
+void QueueProbe::Close(vclock::Descriptor descriptor) {
   if (confirmed_ || descriptor.get() != descriptor_) return;
   if (queue_ == Queue::kPipe) {
     const std::string path = absl::StrCat("/proc/self/fd/", descriptor_);
@@ -62,7 +62,7 @@ void Receipt::Close(vclock::Descriptor descriptor) {
   descriptor_ = kept_.get();
 }
 
-void Receipt::NotePeersClose(int descriptor, bool orderly) {
+void QueueProbe::NotePeersClose(int descriptor, bool orderly) {
   if (descriptor != descriptor_) return;
   if (orderly) confirmed_ = IsConfirmed() || IsOutOfSight();
 
@@ -70,12 +70,12 @@ void Receipt::NotePeersClose(int descriptor, bool orderly) {
   if (!orderly || queue_ == Queue::kTcp) queue_ = Queue::kHidden;
 }
 
-bool Receipt::IsConfirmed() {
+bool QueueProbe::IsConfirmed() {
   if (!confirmed_ && expected_) confirmed_ = Length().value_or(*expected_) < *expected_;
   return confirmed_;
 }
 
-std::optional<uint64_t> Receipt::Length() {
+std::optional<uint64_t> QueueProbe::Length() {
   if (queue_ == Queue::kHidden) return std::nullopt;
   if (queue_ == Queue::kUnix) return Ask(descriptor_, SIOCOUTQ);
   if (queue_ == Queue::kPipe || queue_ == Queue::kTerminal) return Ask(descriptor_, FIONREAD);
@@ -87,6 +87,15 @@ std::optional<uint64_t> Receipt::Length() {
   peer_was_seen_ = peer_was_seen_ || socket;
   if (!peer_was_seen_) return std::nullopt;
   return Ask(descriptor_, SIOCOUTQNSD).value_or(0) + (socket ? socket->unread : 0);
+}
+
+online::Evidence::Inputs FateOfInputs(const std::vector<QueueProbe*>& probes) {
+  using Inputs = online::Evidence::Inputs;
+  if (std::ranges::any_of(probes, &QueueProbe::IsConfirmed) ||
+      std::ranges::none_of(probes, &QueueProbe::has_written)) {
+    return Inputs::kRead;
+  }
+  return std::ranges::any_of(probes, &QueueProbe::IsOutOfSight) ? Inputs::kUnread : Inputs::kQueued;
 }
 
 }  // namespace lockstep::adapter

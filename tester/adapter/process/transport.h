@@ -1,7 +1,7 @@
-// One connection at work: it opens, closes, writes bytes and reads frames. It never waits for the
-// program, and knows nothing of actions.
-#ifndef TESTER_ADAPTER_PROCESS_LINK_H_
-#define TESTER_ADAPTER_PROCESS_LINK_H_
+// The bytes of one connection: it opens, closes, writes bytes and reads frames. It never waits for
+// the program, and knows nothing of actions.
+#ifndef TESTER_ADAPTER_PROCESS_TRANSPORT_H_
+#define TESTER_ADAPTER_PROCESS_TRANSPORT_H_
 
 #include <array>
 #include <optional>
@@ -11,7 +11,7 @@
 #include "absl/status/statusor.h"
 #include "tester/adapter/codec/binary.h"
 #include "tester/adapter/process/endpoint.h"
-#include "tester/adapter/process/receipt.h"
+#include "tester/adapter/process/queue_probe.h"
 #include "tester/spec/connection.h"
 #include "vclock/base/descriptor.h"
 
@@ -28,14 +28,14 @@ struct Arrival {
 // Makes `epoll` report the descriptor's input with this tag.
 void WatchInput(int epoll, int descriptor, size_t tag);
 
-class Link {
+class Transport {
  public:
-  // `epoll` reports `tag` whenever Read() has work. `connection` must outlive the link.
-  Link(const spec::Connection& connection, int epoll, size_t tag)
+  // `epoll` reports `tag` whenever Read() has work. `connection` must outlive this.
+  Transport(const spec::Connection& connection, int epoll, size_t tag)
       : connection_(connection), epoll_(epoll), tag_(tag) {}
-  Link(const Link&) = delete;
-  Link& operator=(const Link&) = delete;
-  ~Link();
+  Transport(const Transport&) = delete;
+  Transport& operator=(const Transport&) = delete;
+  ~Transport();
 
   // For stdio and pty. Returns the program's standard input and output.
   absl::StatusOr<std::array<vclock::Descriptor, 2>> MakeConsole();
@@ -73,7 +73,7 @@ class Link {
   // How much of what we wrote to a pipe or our own terminal is still there.
   int unread() const;
 
-  Receipt& receipt() { return receipt_; }
+  QueueProbe& probe() { return probe_; }
 
  private:
   struct Stream {
@@ -103,9 +103,9 @@ class Link {
   vclock::Descriptor far_end_;  // Of our own terminal.
   std::optional<SocketAddress> last_peer_;
   bool has_opened_ = false;
-  Receipt receipt_;
+  QueueProbe probe_;
 };
 
 }  // namespace lockstep::adapter
 
-#endif  // TESTER_ADAPTER_PROCESS_LINK_H_
+#endif  // TESTER_ADAPTER_PROCESS_TRANSPORT_H_

@@ -1,4 +1,4 @@
-#include "tester/adapter/process/launch.h"
+#include "tester/adapter/process/placeholders.h"
 
 #include <netinet/in.h>
 #include <sys/socket.h>
@@ -76,36 +76,34 @@ fs::path Absolute(const fs::path& path) {
 
 }  // namespace
 
-bool Launch::IsPlaceholder(const std::string& name) {
+bool Placeholders::Has(const std::string& name) {
   return name == "dir" || name == "seed" || std::ranges::count(kPortNames, name) > 0;
 }
 
-absl::Status Launch::ChooseValues(const spec::Spec& spec, uint64_t seed) {
-  values_["{seed}"] = absl::StrCat(seed);
+absl::StatusOr<Placeholders> Placeholders::Choose(const spec::Spec& spec, uint64_t seed) {
+  Placeholders chosen;
+  chosen.values_["{seed}"] = absl::StrCat(seed);
   for (const char* name : kPortNames) {
     const std::string placeholder = absl::StrCat("{", name, "}");
     if (!Uses(spec, placeholder)) continue;
-    ASSIGN_OR_RETURN(const int port, ClaimPort(port_claims_.emplace_back()));
-    values_[placeholder] = absl::StrCat(port);
+    ASSIGN_OR_RETURN(const int port, ClaimPort(chosen.port_claims_.emplace_back()));
+    chosen.values_[placeholder] = absl::StrCat(port);
   }
-  if (!Uses(spec, "{dir}")) return absl::OkStatus();
-  ASSIGN_OR_RETURN(scratch_folder_, vclock::MakeScratchFolder());
-  values_["{dir}"] = scratch_folder_->path();
-  return absl::OkStatus();
+  if (!Uses(spec, "{dir}")) return chosen;
+  ASSIGN_OR_RETURN(chosen.scratch_folder_, vclock::MakeScratchFolder());
+  chosen.values_["{dir}"] = chosen.scratch_folder_->path();
+  return chosen;
 }
 
-std::string Launch::Expand(const std::string& text) const {
+std::string Placeholders::Expand(const std::string& text) const {
   return absl::StrReplaceAll(text, values_);
 }
 
-absl::StatusOr<std::unique_ptr<Launch>> Launch::Prepare(const spec::Spec& spec, uint64_t seed) {
+absl::StatusOr<vclock::Command> Placeholders::CommandOf(const spec::Spec& spec) const {
   const spec::SystemUnderTest& sut = spec.sut;
-  auto launch = std::make_unique<Launch>();
-  RETURN_IF_ERROR(launch->ChooseValues(spec, seed));
-  if (sut.command.empty()) return launch;
-  const auto expand = [&](const std::string& text) { return launch->Expand(text); };
-
-  vclock::Command& command = launch->command_;
+  vclock::Command command;
+  if (sut.command.empty()) return command;
+  const auto expand = [&](const std::string& text) { return Expand(text); };
   std::ranges::transform(sut.command, std::back_inserter(command.arguments), expand);
   std::ranges::transform(sut.environment, std::back_inserter(command.extra_environment), expand);
   command.directory = sut.command_folder;
@@ -118,7 +116,7 @@ absl::StatusOr<std::unique_ptr<Launch>> Launch::Prepare(const spec::Spec& spec, 
     std::string& program = command.arguments.front();
     if (absl::StrContains(program, '/')) program = Absolute(fs::path(sut.command_folder) / program);
   }
-  return launch;
+  return command;
 }
 
 }  // namespace lockstep::adapter

@@ -1,19 +1,21 @@
 // Finds out whether a program has read any of what was written to it. Each write makes the
 // kernel's queue grow, so a queue that is shorter than expected has been read from. Once that has
 // been seen, it costs nothing more.
-#ifndef TESTER_ADAPTER_PROCESS_RECEIPT_H_
-#define TESTER_ADAPTER_PROCESS_RECEIPT_H_
+#ifndef TESTER_ADAPTER_PROCESS_QUEUE_PROBE_H_
+#define TESTER_ADAPTER_PROCESS_QUEUE_PROBE_H_
 
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "tester/adapter/process/socket_table.h"
+#include "tester/online/adapter.h"
 #include "vclock/base/descriptor.h"
 
 namespace lockstep::adapter {
 
-class Receipt {
+class QueueProbe {
  public:
   // Comes before each write. `descriptor` is the pipe or socket that is written to, or the
   // program's end of a terminal; -1 if the queue is out of sight. A datagram may have a `to`.
@@ -46,6 +48,9 @@ class Receipt {
   bool confirmed_ = false;
 };
 
+// Of all the inputs that went through these queues.
+online::Evidence::Inputs FateOfInputs(const std::vector<QueueProbe*>& probes);
+
 }  // namespace lockstep::adapter
 
-#endif  // TESTER_ADAPTER_PROCESS_RECEIPT_H_
+#endif  // TESTER_ADAPTER_PROCESS_QUEUE_PROBE_H_

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <string>
 #include <thread>
 #include <tuple>
@@ -299,6 +300,36 @@ TEST(Start, RefusesAListenerOutsideTheWorld) {
                      "print(" + port + ")\ntime.sleep(99)"},
                     2, {"something outside the test"}));
   close(stale);
+}
+
+// The program is killed at the end of each run, so it cannot remove its own socket.
+TEST(Start, RemovesASocketThatAnEarlierRunLeft) {
+  const Scratch folder;
+  const std::string path = folder.Path("s");
+  const Trial trial = {"connect = 'unix://" + path + "'",
+                       "answer(accepted(AF_UNIX, SOCK_STREAM, '" + path + "'))"};
+  EXPECT_TRUE(Gives(trial, 0));
+  ASSERT_TRUE(std::filesystem::is_socket(path));
+  EXPECT_TRUE(Gives(trial, 0));
+}
+
+TEST(Start, RemovesOnlyALinkToATerminalThatIsGone) {
+  const Scratch folder;
+  const std::string path = folder.Path("s");
+  const Trial trial = {"listen = 'pty://" + path + "'",
+                       "answer(os.open('" + path + "', os.O_RDWR | os.O_NOCTTY))"};
+  std::filesystem::create_symlink("/dev/pts/999999", path);
+  EXPECT_TRUE(Gives(trial, 0));
+  std::filesystem::create_symlink("missing", path);
+  EXPECT_TRUE(Gives(trial, 2, {"File exists"}));
+}
+
+TEST(Start, LeavesAFileThatIsNoSocket) {
+  const Scratch folder;
+  const std::string path = folder.Write("s", "notes");
+  EXPECT_TRUE(Gives({"listen = 'unix://" + path + "'"}, 2, {"cannot listen at"}));
+  EXPECT_TRUE(Gives({"connect = 'unix://" + path + "'", "sys.exit(3)"}, 1));
+  EXPECT_TRUE(std::filesystem::is_regular_file(path));
 }
 
 TEST(Attached, TestsAProgramThatRunsAlready) {

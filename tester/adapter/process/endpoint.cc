@@ -121,11 +121,15 @@ std::vector<std::string> Endpoint::ListeningSockets() const {
   return sockets;
 }
 
+// A datagram socket's connect reaches no listener. Returns 0 or an errno.
+int Endpoint::ProbeUnixSocket() const {
+  const Descriptor probe(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+  return connect(probe.get(), address_.get(), address_.size) == 0 || errno == EPROTOTYPE ? 0
+                                                                                         : errno;
+}
+
 bool Endpoint::UnixSocketLives() const {
-  if (!absl::StartsWith(text_, "@")) {
-    const Descriptor probe(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
-    return connect(probe.get(), address_.get(), address_.size) == 0 || errno == EPROTOTYPE;
-  }
+  if (!absl::StartsWith(text_, "@")) return ProbeUnixSocket() == 0;
   std::ifstream table("/proc/net/unix");
   for (std::string line; std::getline(table, line);) {
     if (absl::EndsWith(line, " " + text_)) return true;
@@ -207,11 +211,15 @@ absl::StatusOr<Descriptor> Endpoint::Connect(bool outside) const {
       absl::StrCat("process ", peer.pid, ", which is outside the test, listens at ", text_));
 }
 
-absl::StatusOr<Descriptor> Endpoint::Listen() const {
+// Only a refusal shows that nobody is there: a socket of another user may be out of our reach.
+void Endpoint::RemoveDeadSocket() const {
   std::error_code ignored;
-  if (family() == AF_UNIX && std::filesystem::is_socket(text_, ignored) && !UnixSocketLives()) {
-    unlink(text_.c_str());  // A run that was killed left it.
-  }
+  if (family() != AF_UNIX || !is_socket(std::filesystem::symlink_status(text_, ignored))) return;
+  if (ProbeUnixSocket() == ECONNREFUSED) unlink(text_.c_str());
+}
+
+absl::StatusOr<Descriptor> Endpoint::Listen() const {
+  RemoveDeadSocket();
   Descriptor made = NewSocket();
   if (bind(made.get(), address_.get(), address_.size) == 0 &&
       (type_ == SOCK_DGRAM || listen(made.get(), SOMAXCONN) == 0)) {
@@ -230,6 +238,12 @@ absl::StatusOr<TerminalPair> MakeTerminal() {
     if (pair.slave.valid() && MakeRaw(pair.slave.get(), 0)) return pair;
   }
   return absl::ErrnoToStatus(errno, "cannot make a pseudo-terminal");
+}
+
+void RemoveDeadTerminalLink(const std::string& path) {
+  std::error_code error;
+  const std::filesystem::path target = std::filesystem::read_symlink(path, error);
+  if (target.parent_path() == "/dev/pts" && !exists(target, error)) unlink(path.c_str());
 }
 
 absl::StatusOr<Descriptor> OpenDevice(const std::string& path, int baud) {

@@ -37,11 +37,15 @@ class Endpoint {
 
   absl::StatusOr<vclock::Descriptor> Listen() const;
 
+  // Removes the file of a Unix socket that no process holds, as one that was killed leaves it.
+  void RemoveDeadSocket() const;
+
  private:
   int family() const { return address_.storage.ss_family; }
   vclock::Descriptor NewSocket() const;
   absl::StatusOr<vclock::Descriptor> BindSender() const;
   std::vector<std::string> ListeningSockets() const;
+  int ProbeUnixSocket() const;
   bool UnixSocketLives() const;
 
   SocketAddress address_;
@@ -56,6 +60,9 @@ struct TerminalPair {
   std::string path;
 };
 absl::StatusOr<TerminalPair> MakeTerminal();
+
+// Removes a symbolic link to a pseudo-terminal that is gone, as a run that was killed leaves it.
+void RemoveDeadTerminalLink(const std::string& path);
 
 // Unavailable if there is no such device yet.
 absl::StatusOr<vclock::Descriptor> OpenDevice(const std::string& path, int baud);

@@ -116,7 +116,7 @@ class Startup {
     RETURN_IF_ERROR(SetAddress(connection));
     if (spec.listens) return connection.transport().Listen();
     const bool just_found_free = spec.has_port() && absl::EndsWith(spec.address, "}");
-    return just_found_free ? absl::OkStatus() : connection.transport().CheckVacant();
+    return just_found_free ? absl::OkStatus() : connection.transport().Vacate();
   }
 
   absl::Status SetAddress(Connection& connection) {

@@ -83,6 +83,7 @@ absl::Status Transport::SetAddress(const std::string& address, bool outside) {
 
 absl::Status Transport::Listen() {
   if (connection_.kind == Kind::kDevice) {
+    RemoveDeadTerminalLink(address_);  // First, since the new terminal may get the same number.
     ASSIGN_OR_RETURN(const std::string path, AddOwnTerminal());
     if (symlink(path.c_str(), address_.c_str()) != 0) {
       return absl::ErrnoToStatus(errno, "cannot make " + address_);
@@ -106,8 +107,13 @@ absl::Status Transport::Stranger() const {
                    ", or add outside = true to test it in real time"));
 }
 
-absl::Status Transport::CheckVacant() const {
+absl::Status Transport::Vacate() const {
   if (outside_) return absl::OkStatus();
+  if (connection_.kind == Kind::kDevice) {
+    RemoveDeadTerminalLink(address_);
+  } else {
+    endpoint_.RemoveDeadSocket();
+  }
   const bool taken = connection_.kind == Kind::kDevice
                          ? access(address_.c_str(), F_OK) == 0
                          : endpoint_.FindListener() != Endpoint::Listener::kNone;

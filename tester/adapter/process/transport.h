@@ -44,8 +44,8 @@ class Transport {
   absl::Status SetAddress(const std::string& address, bool outside);
   absl::Status Listen();
 
-  // An error if, before the program has started, someone is there already.
-  absl::Status CheckVacant() const;
+  // Before the program starts: removes what a dead one has left. An error if someone is there.
+  absl::Status Vacate() const;
 
   // Both are Unavailable while the program does not listen.
   absl::Status CheckListener() const;

@@ -102,6 +102,15 @@ Term Not(Term term) {
 Term All(std::vector<Term> terms) { return Join(Kind::kAnd, std::move(terms)); }
 Term Any(std::vector<Term> terms) { return Join(Kind::kOr, std::move(terms)); }
 
+Term Replace(Term term, const Term& from, const Term& to) {
+  if (term == from) return to;
+  if (term.operands.empty()) return term;
+  for (Term& operand : term.operands) operand = Replace(std::move(operand), from, to);
+  if (term.kind == Kind::kNot) return Not(std::move(term.operands[0]));
+  const bool joins = term.kind == Kind::kAnd || term.kind == Kind::kOr;
+  return (joins ? Join : Apply)(term.kind, std::move(term.operands));
+}
+
 bool IsTrue(const Term& term) { return IsConstant(term) && term.number != 0; }
 bool IsFalse(const Term& term) { return IsConstant(term) && term.number == 0; }
 
@@ -186,14 +195,11 @@ Block While(Term condition, Block body) {
 }
 
 void Rewrite(Program& program, const std::function<Block(Operation&)>& code) {
-  const auto rewrite = [&](Block& block) {
+  ForEachBlockOf(program, [&](Block& block) {
     Block longer;
     for (Operation& operation : block) longer += code(operation);
     block = std::move(longer);
-  };
-  ForEachBlock(program.start, rewrite);
-  for (Routine& routine : program.routines) ForEachBlock(routine.body, rewrite);
-  for (Step& step : program.steps) ForEachBlock(step.body, rewrite);
+  });
 }
 
 void Precede(Program& program, const std::function<Block(const Operation&)>& code) {

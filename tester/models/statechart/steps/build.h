@@ -26,6 +26,9 @@ Term Not(Term term);
 Term All(std::vector<Term> terms);
 Term Any(std::vector<Term> terms);
 
+// `term` as it would have been made with `to` in the place of each `from`.
+Term Replace(Term term, const Term& from, const Term& to);
+
 bool IsTrue(const Term& term);
 bool IsFalse(const Term& term);
 
@@ -56,6 +59,14 @@ void ForEachBlock(AnyBlock& block, const Visit& visit) {
     ForEachBlock(operation.body, visit);
   }
   visit(block);
+}
+
+// The same for all the code of a program, but for `after`.
+template <typename AnyProgram, typename Visit>
+void ForEachBlockOf(AnyProgram& program, const Visit& visit) {
+  ForEachBlock(program.start, visit);
+  for (auto& routine : program.routines) ForEachBlock(routine.body, visit);
+  for (auto& step : program.steps) ForEachBlock(step.body, visit);
 }
 
 // Replaces each operation of the program, but for those of `after`, by what `code` makes of it.

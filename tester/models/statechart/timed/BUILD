@@ -1,26 +1,9 @@
-load("//tools/bazel:cc.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_folder")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = ["//tools/bazel/layers:models"])
 
-cc_library(
-    name = "timed",
-    srcs = [
-        "automata.cc",
-        "automata.h",
-        "functions.cc",
-        "functions.h",
-        "inputs.cc",
-        "inputs.h",
-        "outline.cc",
-        "outline.h",
-        "queries.cc",
-        "queries.h",
-        "translate.cc",
-        "unread_actions.cc",
-        "unread_actions.h",
-    ],
-    hdrs = ["translate.h"],
+cc_folder(
     joined = True,
     deps = [
         "//tester/models/statechart:design",
@@ -28,7 +11,6 @@ cc_library(
         "//tester/models/statechart/steps",
         "//tester/models/statechart/verify",
         "//tester/models/timed/model",
-        "//tester/models/timed/uppaal",
         "//vclock/base",
         "@sys//:absl",
         "@sys//:re2",

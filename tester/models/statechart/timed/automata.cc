@@ -6,214 +6,238 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
-#include "absl/strings/substitute.h"
 #include "tester/models/statechart/steps/build.h"
-#include "tester/models/statechart/timed/functions.h"
+#include "tester/models/statechart/timed/outline.h"
 
 namespace lockstep::statechart::timed {
 namespace {
 
-using Words = std::vector<std::string>;
+using model::Direction;
+using Meaning = model::Outline::Meaning;
+
+// The first locations of the first process. At kBusy it has work left, or an input to take in.
+enum : int { kRest, kStart, kDone, kBusy };
+
+struct Sync {
+  Direction direction = Direction::kInternal;
+  int channel = kNone;
+};
 
 // An edge whose target is not known yet, so that more can be added to it.
 struct OpenEdge {
-  std::string source;
-  Words guards;
-  std::string sync;
-  Words updates;
-  Deeds deeds;
+  int source = 0;
+  Terms guards;
+  Sync sync;
+  Terms updates;
+  Meaning meaning;
 };
 
 // All the ways by which control gets to some point of the program.
 using Arrivals = std::vector<OpenEdge>;
 
-// A timer whose length is set has its own copy of that, since its invariant must hold until it has
-// heard of a restart.
-std::string TimerProcess(const steps::Program& program, int number, const Wiring& wiring) {
-  const steps::Timer& timer = program.timers[number];
-  const SetTime& set = wiring.set_times[number];
-  std::string time = absl::StrCat(timer.time / wiring.unit);
-  std::string next_time = time;
-  std::string declares;
-  std::string takes;
-  std::string drops;
-  std::string clears = RestartName(number) + " = 0";
-  if (set.cell != kNone) {
-    const int64_t scale = set.unit / wiring.unit;
-    time = "length";
-    next_time = absl::StrCat(NextLengthName(number), " * ", scale);
-    declares = absl::StrCat("int[0, ", LongestOf(program, set) * scale, "] length;");
-    takes = absl::StrCat("length = ", next_time, ", ");
-    drops = "assign length = 0;";
-    absl::StrAppend(&clears, ", ", NextLengthName(number), " = 0");
-  }
-  const char* starts = timer.absolute ? R"(
-    $0 -> on { guard $1 && x < $2; sync stepped?; assign $3$4; },
-    $0 -> off { guard $1 && x >= $2; sync stepped?; assign $4, $5 = 0; },)"
-                                      : R"(
-    $0 -> on { guard $1; sync stepped?; assign $3$4, x = 0; },)";
-  const std::string runs = CellName(timer.cell);
-  const auto starts_from = [&](const char* location) {
-    return absl::Substitute(starts, location, RestartName(number), next_time, takes, clears, runs);
-  };
-  return absl::Substitute(R"(process Timer$0() {
-  clock x; $5
-  state off, on { x <= $1 };
-  init off;
-  trans$3$4
-    on -> off { guard !$2; sync stepped?; $6 },
-    on -> off { guard x >= $1; sync due$0!; $6 };
-}
-)",
-                          number, time, runs, starts_from("off"), starts_from("on"), declares,
-                          drops);
-}
-
-std::string Surroundings(const std::vector<Port>& ports) {
-  Words edges;
-  for (const Port& port : ports) {
-    edges.push_back(
-        absl::StrCat("any -> any { sync port", edges.size(), port.is_input ? "!" : "?", "; }"));
-  }
-  return absl::StrCat("process Surroundings() { state any; init any; trans ",
-                      absl::StrJoin(edges, ", "), "; }\n");
-}
-
-class Printer {
+class Network {
  public:
-  Printer(const steps::Program& program, const Wiring& wiring)
-      : program_(program),
+  Network(const Design& design, const steps::Program& program, const Wiring& wiring,
+          Functions& functions, model::Builder& builder)
+      : design_(design),
+        program_(program),
         wiring_(wiring),
-        ports_(wiring.ports),
-        functions_(program, wiring.set_times),
-        callers_(program.routines.size()) {
-    CountCalls(program.start);
-    for (const steps::Routine& routine : program.routines) CountCalls(routine.body);
-    for (const steps::Step& step : program.steps) CountCalls(step.body);
+        functions_(functions),
+        builder_(builder),
+        terms_(builder.terms),
+        given_(functions.AddHidden("given", 0, std::ssize(wiring.ports))),
+        stepped_(builder.AddChannel({.name = "(stepped)", .broadcast = true})) {
+    FindSharedRoutines();
+    for (size_t timer = 0; timer < program.timers.size(); ++timer) {
+      due_.push_back(builder.AddChannel({absl::StrCat("(due", timer, ")")}));
+    }
   }
 
-  Automata Finish() && {
-    Close(Run(program_.start, {{"start"}}), "done");
-    const std::string calm = absl::StrCat("(given == 0 && ", Print(program_.idle), ")");
-    Close({{"done", {calm}, "stepped!"}}, "rest");
-    Close({{"done", {"!" + calm}, "stepped!"}}, "busy");
-    for (const steps::Step& step : program_.steps) {
-      Close(Run(step.body, Begin(step)), "done");
-    }
-
-    std::string text = functions_.declarations();
-    absl::StrAppend(&text, "int[0, ", ports_.size(), "] given;\n");
-    for (const auto& [routine, shared] : shared_) {
-      absl::StrAppend(&text, "int[0, ", shared.calls, "] caller", routine, ";\n");
-    }
-    for (size_t port = 0; port < ports_.size(); ++port)
-      absl::StrAppend(&text, "chan port", port, ";\n");
-    text += "broadcast chan stepped;\n";
-    std::string others;
-    std::string system = "system Charts";
-    for (int timer = 0; timer < std::ssize(program_.timers); ++timer) {
-      absl::StrAppend(&text, "chan due", timer, ";\n");
-      others += TimerProcess(program_, timer, wiring_);
-      absl::StrAppend(&system, ", Timer", timer);
-    }
-    if (wiring_.is_closed && !ports_.empty()) {
-      others += Surroundings(ports_);
-      system += ", Surroundings";
-    }
-    absl::SubstituteAndAppend(&text, R"(process Charts() {
-  state rest, $0;
-  commit $0;
-  init start;
-  trans
-    $1;
-}
-$2$3;
-)",
-                              absl::StrJoin(committed_, ", "), absl::StrJoin(edges_, ",\n    "),
-                              others, system);
-    return {std::move(text), std::move(deeds_)};
+  std::vector<Meaning> Build() && {
+    AddCharts();
+    for (int timer = 0; timer < std::ssize(due_) && builder_.ok(); ++timer) AddTimer(timer);
+    if (wiring_.is_closed && !wiring_.ports.empty()) AddSurroundings();
+    return std::move(meanings_);
   }
 
  private:
   // A routine with several callers has its locations once, and a variable says where it returns to.
   struct Shared {
-    std::string entry;
-    std::string exit;
+    int caller = kNone;
+    int entry = kNone;
+    int exit = kNone;
     int calls = 0;
   };
 
-  void CountCalls(const steps::Block& body) {
-    steps::ForEachBlock(body, [&](const steps::Block& block) {
+  void FindSharedRoutines() {
+    std::map<int, int> callers;
+    const auto count = [&](const steps::Block& block) {
       for (const steps::Operation& operation : block) {
-        if (operation.kind == steps::Operation::Kind::kCall) ++callers_[operation.index];
+        if (operation.kind == steps::Operation::Kind::kCall) ++callers[operation.index];
       }
+    };
+    steps::ForEachBlockOf(program_, count);
+    for (const auto& [routine, calls] : callers) {
+      if (calls == 1 || IsStraight(program_.routines[routine].body)) continue;
+      shared_[routine].caller = functions_.AddHidden(absl::StrCat("caller", routine), 0, calls);
+    }
+  }
+
+  // Whether a copy of it is no more than an edge for each output.
+  bool IsStraight(const steps::Block& body) const {
+    return std::ranges::all_of(body, [&](const steps::Operation& operation) {
+      return operation.kind == steps::Operation::Kind::kNote ||
+             operation.kind == steps::Operation::Kind::kOutput || functions_.IsPlain(operation);
     });
+  }
+
+  int AddProcess(const std::string& name) { return builder_.AddProcess({name, name}); }
+
+  void AddEdge(OpenEdge edge, int target) {
+    model::EdgeTerms code = {.guard =
+                                 terms_.Make(model::Term::Kind::kAnd, {}, std::move(edge.guards))};
+    if (edge.sync.channel != kNone) code.channel = terms_.Constant(edge.sync.channel);
+    if (!edge.updates.empty()) {
+      code.update = terms_.Make(model::Term::Kind::kSequence, {}, std::move(edge.updates));
+    }
+    builder_.AddEdge({.source = edge.source, .target = target, .direction = edge.sync.direction},
+                     code);
+  }
+
+  void AddCharts() {
+    AddProcess("Charts");
+    builder_.AddLocation({"rest"});
+    for (const char* name : {"start", "done", "busy"}) {
+      builder_.AddLocation({name, model::Location::Kind::kCommitted});
+    }
+    Close(Run(program_.start, {{.source = kStart}}), kDone);
+    const model::Term* calm = functions_.Holds(program_.idle);
+    calm = terms_.Make(model::Term::Kind::kAnd, {}, {functions_.Is(given_, 0), calm});
+    Close({{kDone, {calm}, {Direction::kSend, stepped_}}}, kRest);
+    Close({{kDone, {terms_.Not(calm)}, {Direction::kSend, stepped_}}}, kBusy);
+    for (const steps::Step& step : program_.steps) Close(Run(step.body, Begin(step)), kDone);
+    builder_.FinishProcess(kStart);
+  }
+
+  // A timer whose length is set has its own copy of that, since its invariant must hold until it
+  // has heard of a restart.
+  void AddTimer(int number) {
+    const steps::Timer& timer = program_.timers[number];
+    const std::string name = absl::StrCat("Timer", number);
+    const int process = AddProcess(name);
+    const model::Term* x = terms_.Constant(builder_.AddClock({TimerName(design_, timer), process}));
+    const model::Term* zero = terms_.Constant(0);
+    const Functions::Restart restart = functions_.restart(number);
+    const model::Term* time = functions_.Number(timer.time / wiring_.unit);
+    const model::Term* next_time = time;
+    Terms starts = {functions_.Set(restart.flag, 0)};
+    Terms misses = {starts[0], functions_.Set(timer.cell, 0)};
+    Terms stops;
+    if (const SetTime& set = wiring_.set_times[number]; set.cell != kNone) {
+      const int64_t scale = set.unit / wiring_.unit;
+      const int length =
+          functions_.AddHidden(name + ".length", 0, LongestOf(program_, set) * scale);
+      time = functions_.Load(length);
+      next_time = terms_.Binary(model::Op::kMultiply, {}, functions_.Load(restart.length),
+                                functions_.Number(scale));
+      misses.push_back(functions_.Set(restart.length, 0));
+      starts.insert(starts.end(), {functions_.Store(length, next_time), misses.back()});
+      stops.push_back(functions_.Set(length, 0));
+    }
+    if (!timer.absolute) starts.push_back(terms_.Make(model::Term::Kind::kReset, {}, {x, zero}));
+
+    const auto has_come = [&](const model::Term* when) {
+      return terms_.Constrain({}, zero, x, terms_.Negate({}, when), /*strict=*/false);
+    };
+    const int off = builder_.AddLocation({"off"});
+    const int on = builder_.AddLocation({"on"}, terms_.Constrain({}, x, zero, time, false));
+    const Sync hears = {Direction::kReceive, stepped_};
+    const model::Term* restarts = terms_.Truth(functions_.Load(restart.flag));
+    for (const int source : {off, on}) {
+      if (timer.absolute) {
+        const model::Term* is_ahead = terms_.Constrain({}, x, zero, next_time, /*strict=*/true);
+        AddEdge({source, {restarts, is_ahead}, hears, starts}, on);
+        AddEdge({source, {restarts, has_come(next_time)}, hears, misses}, off);
+      } else {
+        AddEdge({source, {restarts}, hears, starts}, on);
+      }
+    }
+    AddEdge({on, {functions_.Is(timer.cell, 0)}, hears, stops}, off);
+    AddEdge({on, {has_come(time)}, {Direction::kSend, due_[number]}, stops}, off);
+    builder_.FinishProcess(off);
+  }
+
+  void AddSurroundings() {
+    AddProcess("Surroundings");
+    const int any = builder_.AddLocation({"any"});
+    for (int channel = 0; const Port& port : wiring_.ports) {
+      AddEdge({any, {}, {port.is_input ? Direction::kSend : Direction::kReceive, channel++}}, any);
+    }
+    builder_.FinishProcess(any);
   }
 
   int PortOf(int event, bool is_input) const {
     const auto is_it = [&](const Port& port) {
       return port.event == event && port.is_input == is_input;
     };
-    return static_cast<int>(std::ranges::find_if(ports_, is_it) - ports_.begin());
+    return static_cast<int>(std::ranges::find_if(wiring_.ports, is_it) - wiring_.ports.begin());
   }
 
   Arrivals Begin(const steps::Step& step) {
-    const std::string condition = Print(step.condition);
-    if (step.kind == steps::Step::Kind::kInternal) return {{"busy", {condition}}};
+    const model::Term* condition = functions_.Holds(step.condition);
+    if (step.kind == steps::Step::Kind::kInternal) return {{kBusy, {condition}}};
     if (step.kind == steps::Step::Kind::kTimeout) {
-      const std::string due = absl::StrCat("due", step.index, "?");
-      return {{"rest", {condition}, due, {}, {.timer = step.index}},
-              {"busy", {condition}, due, {}, {.timer = step.index}}};
+      const Sync due = {Direction::kReceive, due_[step.index]};
+      const Meaning meaning = {.event =
+                                   "timeout " + TimerName(design_, program_.timers[step.index])};
+      return {{kRest, {condition}, due, {}, meaning}, {kBusy, {condition}, due, {}, meaning}};
     }
 
     const int port = PortOf(step.index, /*is_input=*/true);
-    if (port == std::ssize(ports_)) {
-      return {{"rest", {condition, Print(step.matters)}, "", {}, {.inner_event = step.index}}};
+    if (port == std::ssize(wiring_.ports)) {
+      return {{.source = kRest,
+               .guards = {condition, functions_.Holds(step.matters)},
+               .meaning = {.event = OneLine(design_.events[step.index].name)}}};
     }
 
     // Timers that are due may get in between an input and its joining the queues.
-    Close({{"rest",
-            {condition, Print(wiring_.listens)},
-            absl::StrCat("port", port, "?"),
-            {absl::StrCat("given = ", port + 1)},
-            {.port = port}}},
-          "busy");
-    const std::string may_join = Print(steps::Any({step.condition, program_.idle}));
-    return {{"busy", {absl::StrCat("given == ", port + 1), may_join}, "", {"given = 0"}}};
+    Close({{kRest,
+            {condition, functions_.Holds(wiring_.listens)},
+            {Direction::kReceive, port},
+            {functions_.Set(given_, port + 1)},
+            {.event = "input " + builder_.model.channels[port].name}}},
+          kBusy);
+    const model::Term* may_join = functions_.Holds(steps::Any({step.condition, program_.idle}));
+    return {{.source = kBusy,
+             .guards = {functions_.Is(given_, port + 1), may_join},
+             .updates = {functions_.Set(given_, 0)}}};
   }
 
-  std::string NewLocation() {
-    return committed_.emplace_back(absl::StrCat("at", committed_.size()));
+  int NewLocation() {
+    const size_t committed = builder_.model.processes.back().locations.size() - 1;
+    return builder_.AddLocation({absl::StrCat("at", committed), model::Location::Kind::kCommitted});
   }
 
-  void Close(Arrivals arrivals, const std::string& target) {
+  void Close(Arrivals arrivals, int target) {
     for (OpenEdge& edge : arrivals) {
-      std::string labels;
-      const auto add = [&](const char* label, const std::string& text) {
-        if (!text.empty()) absl::StrAppend(&labels, label, " ", text, "; ");
-      };
-      add("guard", absl::StrJoin(edge.guards, " && "));
-      add("sync", edge.sync);
-      add("assign", absl::StrJoin(edge.updates, ", "));
-      edges_.push_back(absl::StrCat(edge.source, " -> ", target, " { ", labels, "}"));
-      deeds_.push_back(std::move(edge.deeds));
+      meanings_.push_back(std::move(edge.meaning));
+      AddEdge(std::move(edge), target);
     }
   }
 
   // One edge that has done nothing yet, so that a guard on it sees all that came before.
   OpenEdge Gather(Arrivals arrivals) {
-    if (arrivals.size() == 1 && arrivals[0].updates.empty() && arrivals[0].sync.empty()) {
+    if (arrivals.size() == 1 && arrivals[0].updates.empty() && arrivals[0].sync.channel == kNone) {
       return std::move(arrivals[0]);
     }
-    const std::string location = NewLocation();
+    const int location = NewLocation();
     Close(std::move(arrivals), location);
     return {location};
   }
 
-  static void Update(Arrivals& arrivals, const std::string& expression) {
-    if (expression.empty()) return;
-    for (OpenEdge& edge : arrivals) edge.updates.push_back(expression);
+  static void Update(Arrivals& arrivals, const model::Term* update) {
+    if (update == nullptr) return;
+    for (OpenEdge& edge : arrivals) edge.updates.push_back(update);
   }
 
   Arrivals Run(std::span<const steps::Operation> block, Arrivals arrivals) {
@@ -232,7 +256,8 @@ $2$3;
     switch (operation.kind) {
       case Kind::kNote: {
         const steps::Note& note = program_.notes[operation.index];
-        for (OpenEdge& edge : arrivals) edge.deeds.transitions.push_back({note.object, note.index});
+        for (OpenEdge& edge : arrivals)
+          edge.meaning.transitions.push_back({note.object, note.index});
         return arrivals;
       }
       case Kind::kOutput:
@@ -240,11 +265,11 @@ $2$3;
       case Kind::kCall:
         return Call(operation.index, std::move(arrivals));
       case Kind::kWhile: {
-        const std::string head = NewLocation();
-        const std::string goes_on = Print(operation.value);
+        const int head = NewLocation();
+        const model::Term* goes_on = functions_.Holds(operation.value);
         Close(std::move(arrivals), head);
         Close(Run(operation.body, {{head, {goes_on}}}), head);
-        return {{head, {"!" + goes_on}}};
+        return {{head, {terms_.Not(goes_on)}}};
       }
       default:
         return Branch(operation, Gather(std::move(arrivals)));
@@ -256,7 +281,7 @@ $2$3;
     const auto follow = [&](const steps::Term& guard, const steps::Block& body) {
       if (steps::IsFalse(guard)) return;
       OpenEdge edge = from;
-      edge.guards.push_back(Print(guard));
+      edge.guards.push_back(functions_.Holds(guard));
       std::ranges::move(Run(body, {std::move(edge)}), std::back_inserter(ends));
     };
     std::vector<steps::Term> guards;
@@ -267,50 +292,55 @@ $2$3;
 
   // The edge ends here, since an output carries the values that variables have after it.
   Arrivals Output(int port, Arrivals arrivals) {
-    if (arrivals.size() > 1 || !arrivals[0].sync.empty()) arrivals = {Gather(std::move(arrivals))};
-    arrivals[0].sync = absl::StrCat("port", port, "!");
-    arrivals[0].deeds.port = port;
+    if (arrivals.size() > 1 || arrivals[0].sync.channel != kNone) {
+      arrivals = {Gather(std::move(arrivals))};
+    }
+    arrivals[0].sync = {Direction::kSend, port};
+    std::string& event = arrivals[0].meaning.event;
+    if (event.empty()) event = "output " + builder_.model.channels[port].name;
     return {Gather(std::move(arrivals))};
   }
 
   Arrivals Call(int routine, Arrivals arrivals) {
     const steps::Block& body = program_.routines[routine].body;
-    if (callers_[routine] == 1 || IsStraight(body)) return Run(body, std::move(arrivals));
+    if (!shared_.contains(routine)) return Run(body, std::move(arrivals));
     Shared& shared = shared_[routine];
     if (shared.calls++ == 0) {
       shared.entry = NewLocation();
       shared.exit = NewLocation();
-      Close(Run(body, {{shared.entry}}), shared.exit);
+      Close(Run(body, {{.source = shared.entry}}), shared.exit);
     }
-    const std::string caller = absl::StrCat("caller", routine);
-    Update(arrivals, absl::StrCat(caller, " = ", shared.calls));
+    Update(arrivals, functions_.Set(shared.caller, shared.calls));
     Close(std::move(arrivals), shared.entry);
-    return {{shared.exit, {absl::StrCat(caller, " == ", shared.calls)}, "", {caller + " = 0"}}};
+    return {{.source = shared.exit,
+             .guards = {functions_.Is(shared.caller, shared.calls)},
+             .updates = {functions_.Set(shared.caller, 0)}}};
   }
 
-  // Whether a copy of it is no more than an edge for each output.
-  bool IsStraight(const steps::Block& body) const {
-    return std::ranges::all_of(body, [&](const steps::Operation& operation) {
-      return operation.kind == steps::Operation::Kind::kNote ||
-             operation.kind == steps::Operation::Kind::kOutput || functions_.IsPlain(operation);
-    });
-  }
-
+  const Design& design_;
   const steps::Program& program_;
   const Wiring& wiring_;
-  const std::vector<Port>& ports_;
-  Functions functions_;
-  std::vector<int> callers_;  // By routine.
-  std::map<int, Shared> shared_;
-  Words committed_ = {"start", "done", "busy"};
-  Words edges_;
-  std::vector<Deeds> deeds_;
+  Functions& functions_;
+  model::Builder& builder_;
+  model::Terms& terms_;
+  int given_;             // The variable that holds an input's port plus 1, until it is queued.
+  int stepped_;           // The channel on which the timers hear of the end of each step.
+  std::vector<int> due_;  // Each timer's channel.
+  std::map<int, Shared> shared_;  // By routine.
+  std::vector<Meaning> meanings_;
 };
 
 }  // namespace
 
-Automata PrintAutomata(const steps::Program& program, const Wiring& wiring) {
-  return Printer(program, wiring).Finish();
+std::vector<Meaning> AddAutomata(const Design& design, const steps::Program& program,
+                                 const Wiring& wiring, Functions& functions,
+                                 model::Builder& builder) {
+  return Network(design, program, wiring, functions, builder).Build();
+}
+
+const model::Term* IsBetweenSteps(model::Builder& builder) {
+  return builder.terms.Make(model::Term::Kind::kOr, {},
+                            {builder.IsAt(0, kRest), builder.IsAt(0, kBusy)});
 }
 
 }  // namespace lockstep::statechart::timed

@@ -1,107 +1,163 @@
 #include "tester/models/statechart/timed/functions.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
-#include "absl/strings/substitute.h"
+#include "tester/models/statechart/timed/outline.h"
 
 namespace lockstep::statechart::timed {
 namespace {
 
-// As in C, the least integer has no literal.
-std::string Literal(int64_t number) {
-  return number < 0 ? absl::StrCat("(", number + 1, " - 1)") : absl::StrCat(number);
+using model::Op;
+using TermKind = model::Term::Kind;
+
+model::Range RangeOf(int64_t low, int64_t high) {
+  return {static_cast<int32_t>(low), static_cast<int32_t>(high)};
 }
 
-std::string TypeOf(const steps::Cell& cell) {
-  return absl::StrCat("int[", Literal(cell.low), ", ", Literal(cell.high), "]");
+model::Variable Hidden(const std::string& name, model::Range range, int32_t initial = 0) {
+  return {"(" + name + ")", range, initial, /*process=*/0};
 }
 
 }  // namespace
 
-std::string CellName(int64_t cell) { return absl::StrCat("cell", cell); }
-std::string RestartName(int timer) { return absl::StrCat("restart", timer); }
-std::string NextLengthName(int timer) { return absl::StrCat("next", timer); }
-
-std::string Print(const steps::Term& term) {
-  using Kind = steps::Term::Kind;
-  std::vector<std::string> operands;
-  std::ranges::transform(term.operands, std::back_inserter(operands), Print);
-  const auto between = [&](const char* sign) { return "(" + absl::StrJoin(operands, sign) + ")"; };
-  switch (term.kind) {
-    case Kind::kConstant:
-      return Literal(term.number);
-    case Kind::kCell:
-      return CellName(term.number);
-    case Kind::kLength:
-      return absl::StrCat("length", term.number);
-    case Kind::kNot:
-      return "(!" + operands[0] + ")";
-    case Kind::kAdd:
-      return between(" + ");
-    case Kind::kSubtract:
-      return between(" - ");
-    case Kind::kMultiply:
-      return between(" * ");
-    case Kind::kDivide:
-      return between(" / ");
-    case Kind::kRemainder:
-      return between(" % ");
-    case Kind::kLess:
-      return between(" < ");
-    case Kind::kAtMost:
-      return between(" <= ");
-    case Kind::kEqual:
-      return between(" == ");
-    case Kind::kAnd:
-      return between(" && ");
-    case Kind::kOr:
-      return between(" || ");
-    case Kind::kConditional:
-      break;
-  }
-  return absl::Substitute("($0 ? $1 : $2)", operands[0], operands[1], operands[2]);
-}
-
-Functions::Functions(const steps::Program& program, const std::vector<SetTime>& set_times)
-    : program_(program), set_times_(set_times) {
-  for (size_t fault = 0; fault < program.faults.size(); ++fault) {
-    absl::StrAppend(&declarations_, "void fault", fault, "() { assert(false); }\n");
-  }
+Functions::Functions(model::Builder& builder, const steps::Program& program,
+                     const std::vector<SetTime>& set_times, const std::map<int, std::string>& names)
+    : builder_(builder), terms_(builder.terms), program_(program), set_times_(set_times) {
+  for (const steps::Fault& fault : program.faults) AddFault(fault);
   for (int number = 0; const steps::Cell& cell : program.cells) {
-    absl::StrAppend(&declarations_, TypeOf(cell), " ", CellName(number++), " = ",
-                    Literal(cell.initial), ";\n");
+    const model::Range range = RangeOf(cell.low, cell.high);
+    const auto initial = static_cast<int32_t>(cell.initial);
+    const auto shown = names.find(number++);
+    Add(shown == names.end() ? Hidden(cell.name, range, initial)
+                             : model::Variable{shown->second, range, initial});
   }
-  for (int timer = 0; timer < std::ssize(program.timers); ++timer) {
-    absl::StrAppend(&declarations_, "bool ", RestartName(timer), ";\n");
-    if (set_times[timer].cell == kNone) continue;
-    absl::StrAppend(&declarations_, "int[0, ", LongestOf(program, set_times[timer]), "] ",
-                    NextLengthName(timer), ";\n");
+  for (int timer = 0; const SetTime& time : set_times) {
+    Restart& restart = restarts_.emplace_back();
+    restart.flag = AddHidden(absl::StrCat("restart", timer), 0, 1);
+    if (time.cell != kNone) {
+      restart.length = AddHidden(absl::StrCat("next", timer), 0, LongestOf(program, time));
+    }
+    ++timer;
   }
-  for (int fifo = 0; fifo < std::ssize(program.fifos); ++fifo) DeclareFifo(fifo);
+  for (int fifo = 0; fifo < std::ssize(program.fifos); ++fifo) AddFifo(fifo);
   for (const steps::Routine& routine : program.routines) {
     is_plain_.push_back(IsPlain(routine.body));
-    calls_.push_back(is_plain_.back() ? Run(routine.body) : "");
+    if (is_plain_.back()) Run(routine.body);  // In order, so that none is lowered inside another.
   }
+}
+
+int Functions::Add(model::Variable variable) {
+  const int number = builder_.AddVariable(std::move(variable));
+  loads_.push_back(Make(TermKind::kLoad, {Number(number)}));
+  return number;
+}
+
+int Functions::AddHidden(const std::string& name, int64_t low, int64_t high) {
+  return Add(Hidden(name, RangeOf(low, high)));
+}
+
+void Functions::AddFault(const steps::Fault& fault) {
+  std::vector<model::Source>& sources = builder_.model.sources;
+  const model::Place place = {static_cast<int32_t>(sources.size())};
+  sources.push_back({fault.place.empty() ? builder_.model.file : fault.place, 0});
+  const char* lead =
+      fault.kind == steps::Fault::Kind::kLimit ? "too large: " : "a fault of the design: ";
+  faults_.push_back(builder_.Failure(TermKind::kFail, place, lead + OneLine(fault.about)));
 }
 
 // Entries move to the front and leave zeros behind, so that equal queues are equal states.
-void Functions::DeclareFifo(int fifo) {
-  absl::SubstituteAndAppend(&declarations_, R"(int[0, $1] length$0;
-$2 entries$0[$1];
-void push$0($2 entry) { entries$0[length$0] = entry; length$0++; }
-$2 pop$0() {
-  $2 front = entries$0[0];
-  int[0, $1] i;
-  length$0--;
-  for (i = 0; i < length$0; i++) entries$0[i] = entries$0[i + 1];
-  entries$0[length$0] = 0;
-  return front;
+void Functions::AddFifo(int number) {
+  const int size = program_.fifos[number].size;
+  const steps::Cell& like = program_.cells[program_.fifos[number].like];
+  Fifo& fifo = fifos_.emplace_back();
+  fifo.length = AddHidden(absl::StrCat("length", number), 0, size);
+  fifo.front = fifo.length + 1;
+  for (int i = 0; i < size; ++i) {
+    AddHidden(absl::StrCat("entries", number, "[", i, "]"), like.low, like.high);
+  }
+  const auto load = [&](const model::Term* address) { return Make(TermKind::kLoad, {address}); };
+  const auto plus = [&](const model::Term* term, int more) {
+    return terms_.Binary(Op::kAdd, {}, term, Number(more));
+  };
+  const auto entry = [&](const model::Term* index) {
+    return terms_.Element({}, Number(fifo.front), index, {0, size - 1});
+  };
+  const auto put = [&](const model::Term* index, const model::Term* value) {
+    return Make(TermKind::kStore, {entry(index), value});
+  };
+  const model::Term* length = Load(fifo.length);
+
+  const int32_t pushed = builder_.AddLocal({"entry", RangeOf(like.low, like.high)});
+  fifo.push = Define(Make(TermKind::kSequence,
+                          {put(length, load(Number(pushed))), Store(fifo.length, plus(length, 1))}),
+                     {.parameters = {{.cell = model::CellOf(pushed)}}});
+
+  const int32_t counter = builder_.AddLocal({"i", {0, size}});
+  const model::Term* i = load(Number(counter));
+  const model::Term* shift =
+      Make(TermKind::kLoop, {terms_.Binary(Op::kLess, {}, i, length),
+                             put(i, load(entry(plus(i, 1)))), Store(counter, plus(i, 1))});
+  fifo.drop_front =
+      Define(Make(TermKind::kSequence, {Store(fifo.length, plus(length, -1)), Set(counter, 0),
+                                        shift, put(length, Number(0))}));
 }
-)",
-                            fifo, program_.fifos[fifo].size,
-                            TypeOf(program_.cells[program_.fifos[fifo].like]));
+
+const model::Term* Functions::Make(TermKind kind, Terms operands) {
+  return terms_.Make(kind, {}, std::move(operands));
+}
+
+const model::Term* Functions::Number(int64_t number) {
+  return terms_.Constant(static_cast<int32_t>(number));
+}
+
+const model::Term* Functions::Is(int variable, int64_t number) {
+  return terms_.Binary(Op::kEqual, {}, Load(variable), Number(number));
+}
+
+const model::Term* Functions::Store(int variable, const model::Term* value) {
+  return Make(TermKind::kStore, {Number(variable), value});
+}
+
+const model::Function* Functions::Define(const model::Term* body, model::Function function) {
+  builder_.DefineFunction(functions_.emplace_back(std::move(function)), body, /*has_result=*/false);
+  return &functions_.back();
+}
+
+const model::Term* Functions::Call(const model::Function* function, Terms arguments) {
+  return terms_.Add(
+      {.kind = TermKind::kCall, .operands = std::move(arguments), .function = function});
+}
+
+const model::Term* Functions::Value(const steps::Term& term) {
+  using Kind = steps::Term::Kind;
+  const bool connects = term.kind == Kind::kAnd || term.kind == Kind::kOr;
+  Terms operands;
+  operands.reserve(term.operands.size());
+  for (const steps::Term& one : term.operands)
+    operands.push_back(connects ? Holds(one) : Value(one));
+  const auto binary = [&](Op op) { return terms_.Binary(op, {}, operands[0], operands[1]); };
+  switch (term.kind) {
+      // clang-format off
+    case Kind::kConstant:    return Number(term.number);
+    case Kind::kCell:        return loads_[term.number];
+    case Kind::kLength:      return Load(fifos_[term.number].length);
+    case Kind::kNot:         return terms_.Not(operands[0]);
+    case Kind::kAdd:         return binary(Op::kAdd);
+    case Kind::kSubtract:    return binary(Op::kSubtract);
+    case Kind::kMultiply:    return binary(Op::kMultiply);
+    case Kind::kDivide:      return binary(Op::kDivide);
+    case Kind::kRemainder:   return binary(Op::kModulo);
+    case Kind::kLess:        return binary(Op::kLess);
+    case Kind::kAtMost:      return binary(Op::kAtMost);
+    case Kind::kEqual:       return binary(Op::kEqual);
+    case Kind::kAnd:         return Make(TermKind::kAnd, std::move(operands));
+    case Kind::kOr:          return Make(TermKind::kOr, std::move(operands));
+    case Kind::kConditional: break;
+      // clang-format on
+  }
+  return Make(TermKind::kConditional, std::move(operands));
 }
 
 bool Functions::IsPlain(const steps::Block& block) const {
@@ -120,70 +176,77 @@ bool Functions::IsPlain(const steps::Operation& operation) const {
                              [&](const steps::Option& option) { return IsPlain(option.body); });
 }
 
-std::string Functions::Run(std::span<const steps::Operation> operations) {
-  return Define(Statements(operations));
+// As a function they have their code once, however many edges run them.
+const model::Term* Functions::Run(std::span<const steps::Operation> operations) {
+  if (operations.empty()) return nullptr;
+  if (const auto known = calls_.find(operations.data()); known != calls_.end())
+    return known->second;
+  const model::Term* body = Block(operations);
+  return calls_[operations.data()] = body->operands.empty() ? nullptr : Call(Define(body));
 }
 
-std::string Functions::Statements(std::span<const steps::Operation> operations) {
-  std::string text;
+const model::Term* Functions::Block(std::span<const steps::Operation> operations) {
+  Terms statements;
   for (const steps::Operation& operation : operations) {
-    const std::string expression = Expression(operation);
-    if (!expression.empty()) absl::StrAppend(&text, expression, "; ");
+    if (const model::Term* statement = Statement(operation)) statements.push_back(statement);
   }
-  return text;
+  return Make(TermKind::kSequence, std::move(statements));
 }
 
-// Each branching is a function of its own, so the text never nests deeply.
-std::string Functions::Expression(const steps::Operation& operation) {
+// Null if it does nothing.
+const model::Term* Functions::Statement(const steps::Operation& operation) {
   using Kind = steps::Operation::Kind;
   const int index = operation.index;
   switch (operation.kind) {
     case Kind::kAssign:
-      return absl::StrCat(CellName(index), " = ", Print(operation.value));
-    case Kind::kIf: {
-      std::string body;
-      for (const auto& [guard, block] : operation.options) {
-        absl::StrAppend(&body, "if (", Print(guard), ") { ", Statements(block), "return; } ");
-      }
-      return Define(body + Statements(operation.otherwise));
-    }
+      return Store(index, Value(operation.value));
+    case Kind::kIf:
+      return If(operation);
     case Kind::kWhile:
-      return Define(absl::StrCat("while (", Print(operation.value), ") { ",
-                                 Statements(operation.body), "} "));
+      return Make(TermKind::kLoop, {Value(operation.value), Block(operation.body), Number(0)});
     case Kind::kCall:
-      return calls_[index];
+      return Run(program_.routines[index].body);
     case Kind::kPush:
-      return absl::StrCat("push", index, "(", Print(operation.value), ")");
+      return Call(fifos_[index].push, {Value(operation.value)});
     case Kind::kPop:
-      return absl::StrCat(CellName(operation.target), " = pop", index, "()");
+      return Make(TermKind::kSequence, {Store(operation.target, Load(fifos_[index].front)),
+                                        Call(fifos_[index].drop_front)});
     case Kind::kStartTimer:
     case Kind::kStopTimer:
       return StartOrStop(index, operation.kind == Kind::kStartTimer);
     case Kind::kFault:
-      return absl::StrCat("fault", index, "()");
+      return faults_[index];
     default:
-      return "";
+      return nullptr;
   }
 }
 
-std::string Functions::StartOrStop(int timer, bool starts) const {
-  std::string text = absl::Substitute("$0 = $2, $1 = $2", CellName(program_.timers[timer].cell),
-                                      RestartName(timer), starts ? 1 : 0);
+// Several options are a function that each returns from, since thousands would nest too deeply.
+const model::Term* Functions::If(const steps::Operation& operation) {
+  const model::Term* otherwise = Block(operation.otherwise);
+  if (operation.options.size() == 1) {
+    const auto& [guard, body] = operation.options[0];
+    return Make(TermKind::kConditional, {Value(guard), Block(body), otherwise});
+  }
+  const model::Term* done = Make(TermKind::kReturn, {Number(0)});
+  Terms tests;
+  for (const auto& [guard, body] : operation.options) {
+    const model::Term* then = Make(TermKind::kSequence, {Block(body), done});
+    tests.push_back(Make(TermKind::kConditional, {Value(guard), then, Number(0)}));
+  }
+  tests.push_back(otherwise);
+  return Call(Define(Make(TermKind::kSequence, std::move(tests))));
+}
+
+const model::Term* Functions::StartOrStop(int timer, bool starts) {
+  const model::Term* runs = Number(starts ? 1 : 0);
+  Terms updates = {Store(program_.timers[timer].cell, runs), Store(restarts_[timer].flag, runs)};
   if (const int cell = set_times_[timer].cell; cell != kNone) {
-    absl::StrAppend(&text, ", ", NextLengthName(timer), " = ",
-                    starts ? absl::Substitute("($0 < 0 ? 0 : $0)", CellName(cell)) : "0");
+    const model::Term* zero = Number(0);
+    updates.push_back(Store(restarts_[timer].length,
+                            starts ? terms_.Binary(Op::kMaximum, {}, Load(cell), zero) : zero));
   }
-  return text;
-}
-
-std::string Functions::Define(const std::string& body) {
-  if (body.empty()) return "";
-  const auto [known, is_new] = calls_by_body_.try_emplace(body);
-  if (is_new) {
-    known->second = absl::StrCat("run", calls_by_body_.size(), "()");
-    absl::StrAppend(&declarations_, "void ", known->second, " { ", body, "}\n");
-  }
-  return known->second;
+  return Make(TermKind::kSequence, std::move(updates));
 }
 
 }  // namespace lockstep::statechart::timed

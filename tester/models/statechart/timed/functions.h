@@ -1,8 +1,10 @@
-// Prints the data of a step program, and those parts of it that can run within one edge, as
-// declarations in UPPAAL's language. Names are numbered, so no text of a chart is in them.
+// Lowers the data of a step program, and those parts of it that can run within one edge, to
+// variables and terms of a model.
 #ifndef TESTER_MODELS_STATECHART_TIMED_FUNCTIONS_H_
 #define TESTER_MODELS_STATECHART_TIMED_FUNCTIONS_H_
 
+#include <deque>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -10,48 +12,76 @@
 #include "absl/container/flat_hash_map.h"
 #include "tester/models/statechart/steps/program.h"
 #include "tester/models/statechart/timed/inputs.h"
+#include "tester/models/timed/model/builder.h"
 
 namespace lockstep::statechart::timed {
 
-std::string CellName(int64_t cell);
-
-// Of a flag that is set from the start of a timer until its automaton has heard of it.
-std::string RestartName(int timer);
-
-// Likewise, of the length that a timer had at its start, if that is a SetTime.
-std::string NextLengthName(int timer);
-
-// It can stand as an operand.
-std::string Print(const steps::Term& term);
+using Terms = std::vector<const model::Term*>;
 
 class Functions {
  public:
-  Functions(const steps::Program& program, const std::vector<SetTime>& set_times);
+  // How a step tells a timer's process that it has started. Both are 0 once that has heard of it.
+  struct Restart {
+    int flag = kNone;
+    int length = kNone;  // What the timer's SetTime was, if it has one.
+  };
+
+  // The program's cells become the model's first variables. Those with `names` are shown.
+  Functions(model::Builder& builder, const steps::Program& program,
+            const std::vector<SetTime>& set_times, const std::map<int, std::string>& names);
+
+  // Adds a variable that is not shown, and starts at 0.
+  int AddHidden(const std::string& name, int64_t low, int64_t high);
+
+  const model::Term* Number(int64_t number);
+  const model::Term* Load(int variable) const { return loads_[variable]; }
+  const model::Term* Is(int variable, int64_t number);
+  const model::Term* Store(int variable, const model::Term* value);
+  const model::Term* Set(int variable, int64_t number) { return Store(variable, Number(number)); }
+
+  // 0 or 1.
+  const model::Term* Holds(const steps::Term& term) { return terms_.Truth(Value(term)); }
 
   // Whether it chooses nothing, gives no output and follows no transition, and so needs no edges.
   bool IsPlain(const steps::Operation& operation) const;
 
-  // An expression that runs plain operations. Empty if they do nothing.
-  std::string Run(std::span<const steps::Operation> operations);
+  // A call that runs plain operations of the program. Null if they do nothing.
+  const model::Term* Run(std::span<const steps::Operation> operations);
 
-  // All that the expressions so far need. Line N + 1 raises the fault N, and the first variables
-  // are the program's cells.
-  const std::string& declarations() const { return declarations_; }
+  Restart restart(int timer) const { return restarts_[timer]; }
 
  private:
-  bool IsPlain(const steps::Block& block) const;
-  void DeclareFifo(int fifo);
-  std::string Expression(const steps::Operation& operation);
-  std::string StartOrStop(int timer, bool starts) const;
-  std::string Statements(std::span<const steps::Operation> operations);
-  std::string Define(const std::string& body);
+  struct Fifo {
+    int length = kNone;
+    int front = kNone;
+    const model::Function* push = nullptr;
+    const model::Function* drop_front = nullptr;
+  };
 
+  int Add(model::Variable variable);
+  void AddFault(const steps::Fault& fault);
+  void AddFifo(int number);
+  bool IsPlain(const steps::Block& block) const;
+  const model::Term* Value(const steps::Term& term);
+  const model::Term* Statement(const steps::Operation& operation);
+  const model::Term* Block(std::span<const steps::Operation> operations);
+  const model::Term* If(const steps::Operation& operation);
+  const model::Term* StartOrStop(int timer, bool starts);
+  const model::Term* Make(model::Term::Kind kind, Terms operands);
+  const model::Function* Define(const model::Term* body, model::Function function = {});
+  const model::Term* Call(const model::Function* function, Terms arguments = {});
+
+  model::Builder& builder_;
+  model::Terms& terms_;
   const steps::Program& program_;
   const std::vector<SetTime>& set_times_;
-  std::vector<bool> is_plain_;      // By routine.
-  std::vector<std::string> calls_;  // Likewise.
-  absl::flat_hash_map<std::string, std::string> calls_by_body_;
-  std::string declarations_;
+  Terms loads_;  // By variable.
+  Terms faults_;
+  std::vector<Restart> restarts_;
+  std::vector<Fifo> fifos_;
+  std::vector<bool> is_plain_;                                              // By routine.
+  absl::flat_hash_map<const steps::Operation*, const model::Term*> calls_;  // By what runs first.
+  std::deque<model::Function> functions_;
 };
 
 }  // namespace lockstep::statechart::timed

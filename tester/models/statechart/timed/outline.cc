@@ -86,6 +86,16 @@ model::Outline OutlineOf(const Design& design) {
   return outline;
 }
 
+std::string TimerName(const Design& design, const steps::Timer& timer) {
+  const Chart& chart = design.ChartOf(timer.object);
+  const std::string own =
+      timer.delayed == kNone
+          ? absl::StrCat(chart.vertices[timer.state].label, ".", timer.about)
+          : absl::StrCat("delay(", design.events[chart.delayed_sends[timer.delayed].event].name,
+                         ")");
+  return OneLine(absl::StrCat(design.objects[timer.object].name, ".", own));
+}
+
 std::map<int, std::string> VariableNames(const Design& design, const steps::Program& program) {
   std::map<std::string, std::set<int>> cells_by_name;
   std::map<int, std::string> names;

@@ -17,6 +17,9 @@ std::string OneLine(std::string text);
 // Fills in `files`, `processes` and `reaches`.
 model::Outline OutlineOf(const Design& design);
 
+// "lamp.On.after(5s)", "lamp.delay(tick)".
+std::string TimerName(const Design& design, const steps::Timer& timer);
+
 // By cell: "level", or "inlet.level" if several variables have that name.
 std::map<int, std::string> VariableNames(const Design& design, const steps::Program& program);
 

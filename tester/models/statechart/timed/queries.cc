@@ -3,11 +3,8 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "re2/re2.h"
 #include "tester/models/statechart/steps/build.h"
-#include "tester/models/statechart/timed/automata.h"
-#include "tester/models/statechart/timed/functions.h"
 #include "tester/models/statechart/verify/formula.h"
 #include "vclock/base/status_macros.h"
 
@@ -23,8 +20,8 @@ steps::Term Deadlock(const steps::Program& program) {
 
 }  // namespace
 
-absl::StatusOr<std::string> RewriteQuery(const Design& design, steps::Program& program,
-                                         std::string query, bool sees_inside_steps) {
+absl::StatusOr<ParsedQuery> ParseQuery(const Design& design, steps::Program& program,
+                                       std::string query, bool sees_inside_steps) {
   RE2::GlobalReplace(&query, R"(("[^"]*"|'[^']*')|//.*|(?s:/\*.*?\*/))", R"(\1)");
   re2::StringPiece rest = query;
   const bool always = RE2::Consume(&rest, R"(\s*A\s*\[\s*\])");
@@ -33,23 +30,23 @@ absl::StatusOr<std::string> RewriteQuery(const Design& design, steps::Program& p
         "a query starts with E<> or A[], as in 'A[] not deadlock'; lockstep verify --ltl has more");
   }
   steps::NamedStates named;
+  const steps::Term deadlock = steps::Read(kNone);  // It stands for the word, until it is replaced.
   ASSIGN_OR_RETURN(
       const verify::Formula condition,
-      verify::ParseFormula({rest.data(), rest.size()}, design, program, Deadlock(program), &named));
+      verify::ParseFormula({rest.data(), rest.size()}, design, program, deadlock, &named));
   if (condition.kind != verify::Formula::Kind::kAtom) {
     return absl::InvalidArgumentError(
         "it speaks of more than one moment, which needs lockstep verify --ltl");
   }
-  steps::Term goal = always ? steps::Not(condition.atom) : condition.atom;
+  const steps::Term wanted = always ? steps::Not(condition.atom) : condition.atom;
+  steps::Term goal = steps::Replace(wanted, deadlock, Deadlock(program));
   if (!sees_inside_steps) {
     // No design is deadlocked in the middle of a step.
-    const steps::Term inside =
-        verify::ParseFormula({rest.data(), rest.size()}, design, program, steps::Number(0))->atom;
-    goal = steps::Any(
-        {goal, steps::HeldInPassing(program, named, always ? steps::Not(inside) : inside)});
+    const steps::Term inside = steps::Replace(wanted, deadlock, steps::Number(0));
+    goal = steps::Any({goal, steps::HeldInPassing(program, named, inside)});
   }
-  return absl::StrCat(always ? "A[] !(" : "E<> (", sees_inside_steps ? "true" : kBetweenSteps,
-                      " && ", Print(goal), ")");
+  return ParsedQuery{always ? model::Query::Kind::kAlways : model::Query::Kind::kPossibly,
+                     std::move(goal)};
 }
 
 }  // namespace lockstep::statechart::timed

@@ -1,6 +1,8 @@
 // timed/ turns a design into a network of timed automata, which can be tested against and searched
-// like any other model. It prints the design's step program in UPPAAL's language, reads that, and
-// gives the result an outline in the designer's names. docs/chart-testing.md is for users.
+// like any other model. It takes the design's step program, which has the meaning of the charts
+// spelt out, and lowers it through model::Builder: data and straight code (functions.h), then
+// control and time (automata.h). The designer never saw those automata, so the model gets an
+// outline in the designer's names (outline.h). docs/chart-testing.md is for users.
 //
 // The rules are those of core/semantics.h, with time. An input comes only to an idle system. What
 // falls on one instant, be it timers or timers and an input, need not wait for each other's

@@ -301,7 +301,9 @@ Analysis Analyzer::Finish() && {
 Analysis Analyze(const Model& model, const std::vector<const Term*>& terms,
                  const AnalysisOptions& options) {
   Analyzer analyzer(model, options);
-  for (const Term* term : terms) analyzer.Visit(*term, true);
+  for (const Term* term : terms) {
+    if (term != nullptr) analyzer.Visit(*term, true);
+  }
   return std::move(analyzer).Finish();
 }
 

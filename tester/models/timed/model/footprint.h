@@ -29,7 +29,7 @@ struct AnalysisOptions {
   int64_t work_limit = INT64_MAX;
 };
 
-// For terms that all run, one after the other.
+// For terms that all run, one after the other. Null ones are left out.
 Analysis Analyze(const Model& model, const std::vector<const Term*>& terms,
                  const AnalysisOptions& options);
 

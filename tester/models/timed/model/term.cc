@@ -77,6 +77,17 @@ const Term* Terms::Binary(Op op, Place place, const Term* x, const Term* y) {
   return Add({.kind = Kind::kBinary, .place = place, .operands = {x, y}, .op = op});
 }
 
+const Term* Terms::Element(Place place, const Term* array, const Term* index, Range indices,
+                           int32_t size) {
+  return Add({Kind::kIndex, place, {array, index}, size, indices});
+}
+
+const Term* Terms::Constrain(Place place, const Term* left, const Term* right, const Term* bound,
+                             bool strict) {
+  return Add(
+      {.kind = Kind::kConstrain, .place = place, .operands = {left, right, bound}, .flag = strict});
+}
+
 const Term* Terms::Negate(Place place, const Term* x) {
   return Binary(Op::kSubtract, place, Constant(0), x);
 }

@@ -1,6 +1,6 @@
-// Expression trees over plain integers: what a reader lowers its own language to. An address, a
-// clock and a channel are each just a number. Terms exist only while a model is being read, to be
-// analysed (footprint.h) and turned into code (emitter.h).
+// Expression trees over plain integers: what a front end lowers its own language to. An address, a
+// clock and a channel are each just a number. Terms exist only while a model is being built
+// (builder.h), to be analysed (footprint.h) and turned into code (emitter.h).
 #ifndef TESTER_MODELS_TIMED_MODEL_TERM_H_
 #define TESTER_MODELS_TIMED_MODEL_TERM_H_
 
@@ -105,6 +105,10 @@ class Terms {
   const Term* Constant(int32_t value) { return Add({.value = value}); }
   const Term* Make(Term::Kind kind, Place place, std::vector<const Term*> operands = {});
   const Term* Binary(Op op, Place place, const Term* x, const Term* y);
+  const Term* Element(Place place, const Term* array, const Term* index, Range indices,
+                      int32_t size = 1);  // Its address.
+  const Term* Constrain(Place place, const Term* left, const Term* right, const Term* bound,
+                        bool strict);
   const Term* Negate(Place place, const Term* x);
   const Term* Truth(const Term* x);  // 0 or 1.
   const Term* Not(const Term* x);    // Moves the negation down to any clock constraints.

@@ -8,7 +8,6 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "tester/models/timed/model/emitter.h"
 #include "tester/models/timed/uppaal/expressions.h"
 #include "tester/models/timed/uppaal/limits.h"
 #include "tester/models/timed/uppaal/operators.h"
@@ -16,33 +15,13 @@
 namespace lockstep::uppaal {
 namespace {
 
+using model::EdgeTerms;
 using Use = Compilation::Use;
-
-// Rearranges a condition so that, whatever the variables are, it asks for all the clock constraints
-// that its code meets: in each disjunction they come last. Reports a shape that is not convex.
-const Term* Convex(Compilation& work, const Term* term) {
-  if (!term->timed || term->kind == Term::Kind::kConstrain) return term;
-  Term shaped = *term;
-  const auto timed = std::ranges::stable_partition(shaped.operands, [&](const Term* operand) {
-    return term->kind != Term::Kind::kOr || !operand->timed;
-  });
-  if (timed.size() > 1 || term->kind == Term::Kind::kExists ||
-      (term->kind == Term::Kind::kRate && term->flag)) {
-    work.diagnostics.Unsupported(term->place,
-                                 "a choice between clock constraints; use one edge for each case");
-    return term;
-  }
-  for (const Term*& operand : shaped.operands) operand = Convex(work, operand);
-  return work.terms.Add(std::move(shaped));
-}
 
 class AutomatonCompiler {
  public:
   AutomatonCompiler(const syntax::Template& written, const Scope& scope)
-      : written_(written),
-        scope_(scope),
-        work_(scope.compilation()),
-        process_(work_.model.processes.back()) {}
+      : written_(written), scope_(scope), work_(scope.compilation()) {}
 
   void Compile();
 
@@ -53,19 +32,6 @@ class AutomatonCompiler {
     std::vector<const syntax::Edge*> branches;  // If it is.
   };
 
-  // Kept until the whole process is known, and with it the variables that never change.
-  struct EdgeTerms {
-    Place place;
-    const Term* guard = nullptr;
-    const Term* channel = nullptr;
-    const Term* update = nullptr;
-  };
-
-  model::Code EmitUnlessTrue(const Term* term) {
-    if (!work_.ok() || (term->is_constant() && term->value != 0)) return {};
-    return model::Emit(*term, work_.model.program);
-  }
-
   Node* Find(const syntax::Name& id);
   const Term* Condition(const syntax::Label& label, Use use, const Scope& scope);
   const Term* Update(const syntax::Label& label, const Scope& scope);
@@ -74,17 +40,11 @@ class AutomatonCompiler {
   const Term* Channel(const syntax::Edge& written, bool has_clock_guard, const Scope& scope);
   void AddEdge(const syntax::Edge& written);
   void AddBranch(const syntax::Edge& branch, model::Edge edge, EdgeTerms terms, const Scope& scope);
-  void Finish(model::Edge edge, const EdgeTerms& terms);
-  void FindFootprints(const absl::flat_hash_set<int>& unchanging);
-  absl::flat_hash_set<int> UnchangingVariables() const;
 
   const syntax::Template& written_;
   const Scope& scope_;
   Compilation& work_;
-  model::Process& process_;
   absl::flat_hash_map<std::string, Node> nodes_;
-  std::vector<const Term*> invariants_;
-  std::vector<EdgeTerms> edges_;
 };
 
 AutomatonCompiler::Node* AutomatonCompiler::Find(const syntax::Name& id) {
@@ -101,10 +61,9 @@ const Term* AutomatonCompiler::Condition(const syntax::Label& label, Use use, co
   if (!label.expression) return work_.terms.Constant(1);
   const Diagnostics::Context context(work_.diagnostics, use == Use::kGuard ? "guard" : "invariant");
   work_.use = use;
-  const Term* term = Convex(work_, AsCondition(work_, Bind(*label.expression, scope)));
+  const Term* term = AsCondition(work_, Bind(*label.expression, scope));
   work_.use = Use::kPlain;
-  work_.RequireNoEffects(term, label.expression->place);
-  return term;
+  return work_.AsGuard(term, label.expression->place);
 }
 
 const Term* AutomatonCompiler::Update(const syntax::Label& label, const Scope& scope) {
@@ -116,21 +75,20 @@ const Term* AutomatonCompiler::Update(const syntax::Label& label, const Scope& s
 }
 
 void AutomatonCompiler::AddLocation(const syntax::Location& written) {
-  const Node node = {&written, static_cast<int>(process_.locations.size())};
+  std::vector<model::Location>& locations = work_.model.processes.back().locations;
+  const Node node = {&written, static_cast<int>(locations.size())};
   if (!nodes_.emplace(written.id, node).second) {
     work_.Error(written.name.place, absl::StrCat("there are two locations '", written.id, "'"));
   }
   if (written.is_branchpoint) return;
   const Diagnostics::Context context(work_.diagnostics, "location " + written.name.text);
-  work_.Spend(kPartWork + std::ssize(written.invariant.text), written.name.place);
-  invariants_.push_back(Condition(written.invariant, Use::kInvariant, scope_));
-  process_.locations.push_back({.name = written.name.text,
-                                .kind = written.kind,
-                                .invariant = EmitUnlessTrue(invariants_.back()),
-                                .invariant_text = written.invariant.text,
-                                .position = written.position});
+  work_.AddLocation({.name = written.name.text,
+                     .kind = written.kind,
+                     .invariant_text = written.invariant.text,
+                     .position = written.position},
+                    Condition(written.invariant, Use::kInvariant, scope_), written.name.place);
   if (written.invariant.expression) {  // A constant has no place of its own.
-    process_.locations.back().invariant.place = written.invariant.expression->place;
+    locations.back().invariant.place = written.invariant.expression->place;
   }
 }
 
@@ -186,14 +144,7 @@ void AutomatonCompiler::AddEdge(const syntax::Edge& written) {
   terms.channel = Channel(written, terms.guard->timed, scope);
   terms.update = Update(written.update, scope);
   if (!work_.ok()) return;
-  edge.guard = EmitUnlessTrue(terms.guard);
-  if (terms.channel != nullptr && !terms.channel->is_constant()) {
-    edge.channel = model::Emit(*terms.channel, work_.model.program);
-  }
-  if (!target->written->is_branchpoint) {
-    Finish(std::move(edge), terms);
-    return;
-  }
+  if (!target->written->is_branchpoint) return work_.AddEdge(std::move(edge), terms);
   if (target->branches.empty())
     work_.Error(written.target.place, "no edge leaves this branchpoint");
   for (const syntax::Edge* branch : target->branches) AddBranch(*branch, edge, terms, scope);
@@ -220,56 +171,11 @@ void AutomatonCompiler::AddBranch(const syntax::Edge& branch, model::Edge edge, 
     const Diagnostics::Context context(work_.diagnostics, "probability");
     const Value weight = Bind(*branch.weight.expression, scope);
     if (weight.type->kind != Type::Kind::kIgnored) {
-      const Term* term = AsNumber(work_, weight);
-      if (term->writes_other) work_.RequireNoEffects(term, weight.place);
-      if (work_.ok()) edge.weight = model::Emit(*term, work_.model.program);
+      terms.weight = AsNumber(work_, weight);
+      if (terms.weight->writes_other) work_.RequireNoEffects(terms.weight, weight.place);
     }
   }
-  Finish(std::move(edge), terms);
-}
-
-void AutomatonCompiler::Finish(model::Edge edge, const EdgeTerms& terms) {
-  const size_t bytes = edge.guard_text.size() + edge.update_text.size() + edge.sync_text.size() +
-                       (sizeof(model::Point) * edge.nails.size());
-  if (!work_.Spend(kPartWork + static_cast<int64_t>(bytes), terms.place)) return;
-  edge.update = EmitUnlessTrue(terms.update);
-  process_.locations[edge.source].edges.push_back(static_cast<int>(process_.edges.size()));
-  process_.edges.push_back(std::move(edge));
-  edges_.push_back(terms);
-}
-
-void AutomatonCompiler::FindFootprints(const absl::flat_hash_set<int>& unchanging) {
-  for (size_t i = 0; i < invariants_.size(); ++i) {
-    model::Analysis analysis =
-        work_.Analyze({invariants_[i]}, written_.name.place, {.unchanging = &unchanging});
-    process_.locations[i].footprint = std::move(analysis.footprint);
-    process_.locations[i].may_stop_clocks = analysis.stops_clocks;
-  }
-  for (size_t i = 0; i < edges_.size(); ++i) {
-    const EdgeTerms& edge = edges_[i];
-    std::vector<const Term*> terms = {edge.guard, edge.channel, work_.before_update, edge.update,
-                                      work_.after_update};
-    std::erase(terms, nullptr);
-    model::Analysis analysis =
-        work_.Analyze(terms, edge.place, {.target = edge.channel, .unchanging = &unchanging});
-    process_.edges[i].footprint = std::move(analysis.footprint);
-    process_.edges[i].channels = std::move(analysis.targets);
-  }
-}
-
-// Such as a parameter that is not declared const. Only its own process could change one.
-absl::flat_hash_set<int> AutomatonCompiler::UnchangingVariables() const {
-  const std::vector<model::Variable>& variables = work_.model.variables;
-  const auto process = static_cast<int>(work_.model.processes.size() - 1);
-  absl::flat_hash_set<int> unchanging;
-  for (auto i = static_cast<int>(variables.size()); i > 0 && variables[i - 1].process == process;
-       --i) {
-    unchanging.insert(i - 1);
-  }
-  for (const model::Edge& edge : process_.edges) {
-    for (const int variable : edge.footprint.writes) unchanging.erase(variable);
-  }
-  return unchanging;
+  work_.AddEdge(std::move(edge), terms);
 }
 
 void AutomatonCompiler::Compile() {
@@ -283,11 +189,10 @@ void AutomatonCompiler::Compile() {
   }
   if (written_.initial.text.empty())
     work_.Error(written_.initial.place, "there is no initial location");
-  if (const Node* initial = Find(written_.initial)) {
-    if (initial->written->is_branchpoint) {
-      work_.Error(written_.initial.place, "a process cannot start at a branchpoint");
-    }
-    process_.initial = initial->location;
+  const Node* initial = Find(written_.initial);
+  if (initial == nullptr) return;
+  if (initial->written->is_branchpoint) {
+    work_.Error(written_.initial.place, "a process cannot start at a branchpoint");
   }
   for (const syntax::Edge& edge : written_.edges) {
     Node* source = Find(edge.source);
@@ -296,12 +201,7 @@ void AutomatonCompiler::Compile() {
   for (const syntax::Edge& edge : written_.edges) {
     if (work_.Spend(1, edge.target.place)) AddEdge(edge);
   }
-  FindFootprints({});
-  if (const absl::flat_hash_set<int> unchanging = UnchangingVariables(); !unchanging.empty()) {
-    FindFootprints(unchanging);
-  }
-  work_.model.has_stopwatches |=
-      std::ranges::any_of(process_.locations, &model::Location::may_stop_clocks);
+  work_.FinishProcess(initial->location, written_.name.place);
 }
 
 }  // namespace

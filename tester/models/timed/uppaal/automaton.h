@@ -7,7 +7,7 @@
 
 namespace lockstep::uppaal {
 
-// Fills in the model's last process. `scope` holds its parameters and declarations.
+// Completes the builder's last process. `scope` holds its parameters and declarations.
 void CompileAutomaton(const syntax::Template& written, const Scope& scope);
 
 }  // namespace lockstep::uppaal

@@ -39,7 +39,7 @@ const Type* NamedType(const syntax::Name& name, const Scope& scope) {
 
 // `leaves` is the true count, which may not have fitted in the type.
 const Type* Aggregate(Compilation& work, Type type, int64_t leaves, Place place) {
-  if (!work.Within(leaves, kMaxVariables, "elements in one array or struct", place) ||
+  if (!work.Within(leaves, model::kMaxVariables, "elements in one array or struct", place) ||
       !work.Within(type.depth, kMaxNesting, "levels in one type", place)) {
     return work.Basic(Kind::kInt);
   }
@@ -64,7 +64,7 @@ const Type* StructType(const syntax::Type& written, const Scope& scope) {
     type.size += part->size;
     type.leaves += part->leaves;
     type.depth = std::max(type.depth, part->depth + 1);
-    if (type.leaves > kMaxVariables) break;
+    if (type.leaves > model::kMaxVariables) break;
   }
   const int32_t leaves = type.leaves;
   return Aggregate(work, std::move(type), leaves, written.name.place);
@@ -190,7 +190,7 @@ Value BindRunningName(const syntax::Name& name, const syntax::Type& type, Scope&
   Compilation& work = scope.compilation();
   Type values = *BindRangeType(type, scope);
   values.bounded = true;
-  const Value local = work.AddLocal(*work.AddType(values), name, true);
+  const Value local = work.AddLocalObject(*work.AddType(values), name, true);
   scope.Define(name, local);
   return local;
 }

@@ -53,7 +53,7 @@ std::optional<Value> CallBuiltin(Compilation& work, absl::string_view name, Plac
   if (name == "abs" && arguments.size() == 1) {
     const Term* x = AsNumber(work, arguments[0]);
     const Value copy =
-        work.AddLocal(*work.Basic(Type::Kind::kInt), {"the argument of abs", place}, true);
+        work.AddLocalObject(*work.Basic(Type::Kind::kInt), {"the argument of abs", place}, true);
     const Term* stored = work.terms.Make(Term::Kind::kStore, place, {copy.term, x});
     const Term* larger = work.terms.Binary(model::Op::kMaximum, place,
                                            work.terms.Make(Term::Kind::kLoad, place, {stored}),

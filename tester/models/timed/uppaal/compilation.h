@@ -1,5 +1,5 @@
-// What all the stages of compiling one model share: the model so far, its terms and types, the
-// scopes of names, and the limits on all of these.
+// What all the stages of compiling one model share: the builder of the model, and the types and
+// scopes of names that the language adds to it.
 #ifndef TESTER_MODELS_TIMED_UPPAAL_COMPILATION_H_
 #define TESTER_MODELS_TIMED_UPPAAL_COMPILATION_H_
 
@@ -13,10 +13,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/node_hash_map.h"
 #include "absl/strings/string_view.h"
-#include "tester/models/timed/model/footprint.h"
-#include "tester/models/timed/model/machine.h"
-#include "tester/models/timed/model/model.h"
-#include "tester/models/timed/model/term.h"
+#include "tester/models/timed/model/builder.h"
 #include "tester/models/timed/uppaal/diagnostics.h"
 #include "tester/models/timed/uppaal/syntax.h"
 #include "tester/models/timed/uppaal/types.h"
@@ -81,59 +78,33 @@ class Scope {
   absl::node_hash_map<std::string, Symbol> symbols_;
 };
 
-class Compilation {
+class Compilation final : public model::Builder {
  public:
   // Where the expression at hand stands, which decides what it may say about clocks.
   enum class Use : uint8_t { kPlain, kGuard, kInvariant, kQuery };
 
   Compilation(model::Model& model, Diagnostics& diagnostics)
-      : model(model), diagnostics(diagnostics), terms(model.program), machine_(model) {}
+      : Builder(model), diagnostics(diagnostics) {}
 
-  bool ok() const { return diagnostics.ok(); }
+  bool ok() const override { return diagnostics.ok(); }
 
   // Reports an error, and returns something harmless to go on with.
   Value Error(Place place, absl::string_view message);
-
-  // Reports, unless count <= limit.
-  bool Within(int64_t count, int64_t limit, absl::string_view what, Place place);
-
-  // Counts work against the limit. Returns false if there has been any error.
-  bool Spend(int64_t work, Place place);
 
   const Type* AddType(Type type) { return &types_.emplace_back(std::move(type)); }
   const Type* Basic(Type::Kind kind);
   Value Number(const Term* term, Place place, Type::Kind kind = Type::Kind::kInt);
 
-  // A kFail or kUnsupported term.
-  const Term* Failure(Term::Kind kind, Place place, std::string message);
-
   // Adds local cells for an object, and returns it.
-  Value AddLocal(const Type& type, const syntax::Name& name, bool is_const = false);
+  Value AddLocalObject(const Type& type, const syntax::Name& name, bool is_const = false);
 
-  // Reports any unsupported feature that the terms may reach.
-  model::Analysis Analyze(const std::vector<const Term*>& roots, Place place,
-                          model::AnalysisOptions options = {});
-
-  // Reports if `term` may write a variable or set a clock.
-  void RequireNoEffects(const Term* term, Place place);
-
-  // Computes a term now. With `from_initial_values` it may read variables.
-  int32_t Evaluate(const Term* term, Place place, bool from_initial_values = false);
-
-  model::Model& model;
   Diagnostics& diagnostics;
-  model::Terms terms;
   std::deque<Callable> callables;
   Use use = Use::kPlain;
-  std::vector<int32_t> initial_values;  // Of the variables.
 
   // The first cell of any run-time name used since this was reset. Only an expression that uses no
   // such name from outside itself can be a constant.
   int32_t first_local_used = kNoLocal;
-
-  // The updates that run around each transition, or null.
-  const Term* before_update = nullptr;
-  const Term* after_update = nullptr;
 
   // For queries.
   std::deque<Scope> process_scopes;
@@ -141,10 +112,15 @@ class Compilation {
   int unrolling = 0;  // How many quantifiers are being written out.
 
  private:
+  void ReportInvalid(Place place, absl::string_view message) override {
+    diagnostics.Error(place, message);
+  }
+  void ReportUnsupported(Place place, absl::string_view feature) override {
+    diagnostics.Unsupported(place, feature);
+  }
+
   std::deque<Type> types_;
   absl::flat_hash_map<Type::Kind, const Type*> basic_types_;
-  model::Machine machine_;
-  int64_t work_ = 0;
 };
 
 }  // namespace lockstep::uppaal

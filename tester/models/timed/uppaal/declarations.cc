@@ -4,7 +4,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "tester/models/timed/uppaal/expressions.h"
-#include "tester/models/timed/uppaal/limits.h"
 #include "tester/models/timed/uppaal/operators.h"
 
 namespace lockstep::uppaal {
@@ -49,8 +48,7 @@ std::vector<int32_t> InitialCells(Compilation& work, const Type& type,
 // Returns the object's address, or the value of a constant number.
 const Term* AddCells(Compilation& work, const Type& type, const syntax::Name& name, int process,
                      const std::vector<InitialPart>& parts) {
-  std::vector<model::Variable>& variables = work.model.variables;
-  const auto first = static_cast<int32_t>(variables.size());
+  const auto first = static_cast<int32_t>(work.model.variables.size());
   std::vector<int32_t> cells = InitialCells(work, type, parts);
   auto value = cells.begin();
   ForEachCell(type, name.text, [&](const Type& cell, const std::string& cell_name) {
@@ -65,30 +63,27 @@ const Term* AddCells(Compilation& work, const Type& type, const syntax::Name& na
                                           range.lower, ",", range.upper, "] for ", cell_name));
     }
     if (!type.is_const) {
-      variables.push_back({cell_name, range, *value, process, cell.kind == Type::Kind::kBool});
-      work.initial_values.push_back(*value);
+      work.AddVariable({cell_name, range, *value, process, cell.kind == Type::Kind::kBool},
+                       name.place);
     }
     ++value;
   });
-  work.Within(std::ssize(variables), kMaxVariables, "variables", name.place);
   if (!type.is_const) return work.terms.Constant(first);
-  return type.is_number() ? work.terms.Constant(cells[0]) : AddConstants(work, cells, name.place);
+  return work.terms.Constant(type.is_number() ? cells[0] : work.AddConstants(cells, name.place));
 }
 
 const Term* AddClocksOrChannels(Compilation& work, const Type& type, const syntax::Name& name,
                                 int process) {
-  model::Model& model = work.model;
+  const model::Model& model = work.model;
   const bool clocks = type.storage == Type::Storage::kClocks;
   const auto first = static_cast<int32_t>(clocks ? model.clocks.size() : model.channels.size());
   ForEachCell(type, name.text, [&](const Type& cell, const std::string& cell_name) {
     if (clocks) {
-      model.clocks.push_back({cell_name, process});
+      work.AddClock({cell_name, process}, name.place);
     } else {
-      model.channels.push_back({cell_name, cell.broadcast, cell.urgent});
+      work.AddChannel({cell_name, cell.broadcast, cell.urgent}, name.place);
     }
   });
-  work.Within(std::ssize(model.clocks) - 1, kMaxClocks, "clocks", name.place);
-  work.Within(std::ssize(model.channels), kMaxChannels, "channels", name.place);
   return work.terms.Constant(first);
 }
 
@@ -99,14 +94,6 @@ std::vector<InitialPart> BindInitializer(const syntax::Expression& initializer, 
   std::vector<InitialPart> parts;
   AddParts(initializer, type, 0, scope, parts);
   return parts;
-}
-
-const Term* AddConstants(Compilation& work, const std::vector<int32_t>& cells, Place place) {
-  std::vector<int32_t>& constants = work.model.program.constants;
-  const auto first = static_cast<int32_t>(constants.size());
-  constants.insert(constants.end(), cells.begin(), cells.end());
-  work.Within(std::ssize(constants), kMaxCells, "elements of constant arrays", place);
-  return work.terms.Constant(model::AddressOf(model::Segment::kConstant, first));
 }
 
 Value AddObject(Compilation& work, const Type& type, const syntax::Name& name, int process,

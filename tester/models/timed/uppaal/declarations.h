@@ -26,9 +26,6 @@ std::vector<InitialPart> BindInitializer(const syntax::Expression& initializer, 
 Value AddObject(Compilation& work, const Type& type, const syntax::Name& name, int process,
                 const std::vector<InitialPart>& parts);
 
-// Adds constant cells, and returns their address.
-const Term* AddConstants(Compilation& work, const std::vector<int32_t>& cells, Place place);
-
 // For a declaration outside functions.
 void DeclareVariable(const syntax::Variable& variable, int process, Scope& scope);
 

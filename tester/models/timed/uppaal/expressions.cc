@@ -106,11 +106,8 @@ Value Binder::Index(const Expression& expression) {
                        "only an array has elements, and this is " + Describe(array));
   }
   element.type = array.element;
-  element.term = work_.terms.Add({.kind = TermKind::kIndex,
-                                  .place = index.place,
-                                  .operands = {element.term, AsNumber(work_, index)},
-                                  .value = array.element->size,
-                                  .range = array.range});
+  element.term = work_.terms.Element(index.place, element.term, AsNumber(work_, index), array.range,
+                                     array.element->size);
   return element;
 }
 
@@ -146,12 +143,8 @@ Value Binder::Member(int process, const Expression& field) {
   if (location != owner.locations.end()) {
     if (symbol != nullptr)
       return work_.Error(field.place, "this names both a location and a variable");
-    const auto cell = static_cast<int32_t>(work_.model.variables.size() + process);
-    const auto number = static_cast<int32_t>(location - owner.locations.begin());
-    return Truth(work_.terms.Binary(Op::kEqual, field.place,
-                                    work_.terms.Add({.kind = TermKind::kLocation, .value = cell}),
-                                    work_.terms.Constant(number)),
-                 field.place);
+    const auto number = static_cast<int>(location - owner.locations.begin());
+    return Truth(work_.IsAt(process, number, field.place), field.place);
   }
   if (symbol != nullptr) return Use(*symbol, field);
   std::vector<std::string> candidates = scope.OwnNames();
@@ -244,7 +237,7 @@ Value Binder::Invoke(const Callable& callable, Place place, const std::vector<Va
   if (!result.type->is_aggregate()) return result;
   // The next call would overwrite the function's own copy.
   result.is_object = true;
-  Value kept = work_.AddLocal(*result.type, {"the result", place});
+  Value kept = work_.AddLocalObject(*result.type, {"the result", place});
   kept.writable = true;
   kept = Assign(work_, place, kept, result);
   kept.writable = false;
@@ -325,7 +318,7 @@ Value Binder::Quantifier(const Expression& expression) {
   Scope inner = scope_.Inner();
   const Value name = BindRunningName({expression.text, expression.place}, *expression.type, inner);
   const model::Range range = name.type->range;
-  if (InQuery() && range.size() <= kMaxProcesses) return Unrolled(expression, range);
+  if (InQuery() && range.size() <= model::kMaxProcesses) return Unrolled(expression, range);
   const Value body = uppaal::Bind(expression.operands[0], inner);
   const bool is_sum = expression.kind == Kind::kSum;
   TermKind kind = TermKind::kSum;

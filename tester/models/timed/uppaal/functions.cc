@@ -3,10 +3,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "tester/models/timed/model/emitter.h"
 #include "tester/models/timed/uppaal/declarations.h"
 #include "tester/models/timed/uppaal/expressions.h"
-#include "tester/models/timed/uppaal/limits.h"
 #include "tester/models/timed/uppaal/operators.h"
 
 namespace lockstep::uppaal {
@@ -55,8 +53,9 @@ void FunctionBinder::AddParameter(const syntax::Variable& parameter, Scope& scop
   const bool is_reference = parameter.is_reference || type->storage != Type::Storage::kVariables;
   callable_.parameters.push_back({type, is_reference});
   const bool in_own_cells = !is_reference && type->kind != Type::Kind::kIgnored;
-  Value value = in_own_cells ? work_.AddLocal(*type, parameter.name)
-                             : work_.AddLocal(*work_.Basic(Type::Kind::kInt), parameter.name, true);
+  Value value = in_own_cells
+                    ? work_.AddLocalObject(*type, parameter.name)
+                    : work_.AddLocalObject(*work_.Basic(Type::Kind::kInt), parameter.name, true);
   ParameterKind kind = type->is_aggregate() ? ParameterKind::kBlock : ParameterKind::kValue;
   if (is_reference && type->kind != Type::Kind::kIgnored) {
     kind = ParameterKind::kReference;
@@ -75,7 +74,7 @@ const Term* FunctionBinder::Clear(const Value& local) {
     cells.push_back(std::clamp(0, cell.range.lower, cell.range.upper));
   });
   Value zero = local;
-  zero.term = AddConstants(work_, cells, local.place);
+  zero.term = work_.terms.Constant(work_.AddConstants(cells, local.place));
   return Assign(work_, local.place, local, zero).term;
 }
 
@@ -98,7 +97,7 @@ const Term* FunctionBinder::Declare(const syntax::Variable& variable, Scope& sco
       return Sequence(place, {});
     }
   }
-  Value local = work_.AddLocal(*type, variable.name);
+  Value local = work_.AddLocalObject(*type, variable.name);
   scope.Define(variable.name, local);
   local.writable = true;
   if (parts.empty()) return Clear(local);
@@ -224,18 +223,13 @@ void FunctionBinder::Bind(const syntax::Function& function, const Scope& outer) 
   }
   if (result.is_number()) callable_.function.result = CellRange(result, result.is_const);
   if (result.is_aggregate()) {
-    result_block_ = work_.AddLocal(result, {"the result of " + function.name.text, place});
+    result_block_ = work_.AddLocalObject(result, {"the result of " + function.name.text, place});
     result_block_.writable = true;
   }
   Scope scope = outer.Inner();
   for (const syntax::Variable& parameter : function.parameters) AddParameter(parameter, scope);
-  const Term* body = Block(function.body, scope);
-  const Term* end =
-      result.kind == Type::Kind::kVoid
-          ? work_.terms.Make(TermKind::kReturn, place, {work_.terms.Constant(0)})
-          : work_.Failure(TermKind::kFail, place, "the function ends without a result");
-  callable_.function.body = Sequence(place, {body, end});
-  if (work_.ok()) callable_.function.code = model::Emit(callable_.function, work_.model.program);
+  work_.DefineFunction(callable_.function, Block(function.body, scope),
+                       result.kind != Type::Kind::kVoid, place);
 }
 
 }  // namespace

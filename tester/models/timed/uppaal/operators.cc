@@ -66,10 +66,7 @@ const Term* Constraint(Compilation& work, Place place, const Value& left, const 
   const auto clock = [&](const Term* term) {
     return term == nullptr ? work.terms.Constant(0) : term;
   };
-  return work.terms.Add({.kind = TermKind::kConstrain,
-                         .place = place,
-                         .operands = {clock(slack.minus), clock(slack.plus), slack.term},
-                         .flag = strict});
+  return work.terms.Constrain(place, clock(slack.minus), clock(slack.plus), slack.term, strict);
 }
 
 const Term* CompareClocks(Compilation& work, Op op, Place place, const Value& a, const Value& b) {
@@ -217,7 +214,7 @@ const Term* Referenced(Compilation& work, const Value& value, const Type& type) 
 }
 
 Value Temporary(Compilation& work, const Value& value, const Type& type) {
-  Value copy = work.AddLocal(type, {"the argument", value.place}, true);
+  Value copy = work.AddLocalObject(type, {"the argument", value.place}, true);
   copy.writable = true;
   copy = Assign(work, value.place, copy, value);
   copy.writable = false;

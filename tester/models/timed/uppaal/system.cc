@@ -9,11 +9,9 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "tester/models/timed/model/emitter.h"
 #include "tester/models/timed/uppaal/automaton.h"
 #include "tester/models/timed/uppaal/declarations.h"
 #include "tester/models/timed/uppaal/expressions.h"
-#include "tester/models/timed/uppaal/limits.h"
 #include "tester/models/timed/uppaal/operators.h"
 
 namespace lockstep::uppaal {
@@ -41,7 +39,6 @@ class SystemCompiler {
   void Declare(const syntax::Declaration& declaration, int process, Scope& scope);
   void DeclareInstantiation(const syntax::Instantiation& instantiation, const Scope& scope);
   void DeclarePriorities(const syntax::ChannelPriorities& priorities, const Scope& scope);
-  void DeclareHook(const syntax::UpdateHook& hook, const Scope& scope);
   Value PassArgument(const syntax::Variable& parameter, Value argument, bool to_automaton,
                      const Scope& scope);
   void AddProcess(const syntax::SystemEntry& entry, const std::string& name,
@@ -57,8 +54,7 @@ class SystemCompiler {
   absl::flat_hash_map<int, int> channel_priorities_;
   int default_priority_ = -1;
   bool has_priorities_ = false;
-  std::string
-      implied_reference_;  // The first parameter that only UPPAAL 3's rule made a reference.
+  std::string implied_reference_;  // The first parameter that only UPPAAL 3 takes by reference.
 };
 
 const Blueprint* SystemCompiler::Find(const syntax::Name& name) {
@@ -116,15 +112,6 @@ void SystemCompiler::DeclarePriorities(const syntax::ChannelPriorities& prioriti
   }
 }
 
-void SystemCompiler::DeclareHook(const syntax::UpdateHook& hook, const Scope& scope) {
-  const Term*& term = hook.before ? work_.before_update : work_.after_update;
-  if (term != nullptr) work_.Error(hook.update.place, "this update is already declared");
-  term = BindEffect(hook.update, scope);
-  if (!work_.ok()) return;
-  (hook.before ? work_.model.before_update : work_.model.after_update) =
-      model::Emit(*term, work_.model.program);
-}
-
 void SystemCompiler::Declare(const syntax::Declaration& declaration, int process, Scope& scope) {
   if (!work_.ok()) return;
   if (const auto* variable = std::get_if<syntax::Variable>(&declaration)) {
@@ -136,7 +123,8 @@ void SystemCompiler::Declare(const syntax::Declaration& declaration, int process
   } else if (const auto* priorities = std::get_if<syntax::ChannelPriorities>(&declaration)) {
     DeclarePriorities(*priorities, scope);
   } else {
-    DeclareHook(std::get<syntax::UpdateHook>(declaration), scope);
+    const auto& hook = std::get<syntax::UpdateHook>(declaration);
+    work_.AddUpdateHook(hook.before, BindEffect(hook.update, scope), hook.update.place);
   }
 }
 
@@ -177,12 +165,12 @@ Value SystemCompiler::PassArgument(const syntax::Variable& parameter, Value argu
 void SystemCompiler::AddProcess(const syntax::SystemEntry& entry, const std::string& name,
                                 const Blueprint* blueprint, std::vector<Value> arguments) {
   const syntax::Template& automaton = *blueprint->automaton;
-  const auto process = static_cast<int>(work_.model.processes.size());
+  const int process = work_.AddProcess(
+      {.name = name, .template_name = automaton.name.text, .priority = entry.priority},
+      entry.name.place);
   if (!work_.process_numbers.emplace(name, process).second) {
     work_.Error(entry.name.place, absl::StrCat(name, " is in the system twice"));
   }
-  work_.model.processes.push_back(
-      {.name = name, .template_name = automaton.name.text, .priority = entry.priority});
   const auto pass_arguments = [&](Scope& scope) {
     for (size_t i = 0; i < arguments.size() && work_.ok(); ++i) {
       const syntax::Variable& parameter = (*blueprint->parameters)[i];
@@ -190,7 +178,7 @@ void SystemCompiler::AddProcess(const syntax::SystemEntry& entry, const std::str
                    PassArgument(parameter, arguments[i], blueprint->base == nullptr, scope));
     }
   };
-  for (; blueprint->base != nullptr && work_.Spend(kPartWork, entry.name.place);
+  for (; blueprint->base != nullptr && work_.Spend(model::kPartWork, entry.name.place);
        blueprint = blueprint->base) {
     Scope scope = blueprint->scope->Inner();
     pass_arguments(scope);
@@ -224,9 +212,9 @@ std::vector<model::Range> SystemCompiler::FreeRanges(const syntax::SystemEntry& 
                        "(...);': only bounded integers are filled in with all their values"));
     }
     ranges.push_back(type->range);
-    count = std::min<int64_t>(count * type->range.size(), kMaxProcesses + 1);
+    count = std::min<int64_t>(count * type->range.size(), model::kMaxProcesses + 1);
   }
-  work_.Within(std::ssize(work_.model.processes) + count, kMaxProcesses, "processes",
+  work_.Within(std::ssize(work_.model.processes) + count, model::kMaxProcesses, "processes",
                entry.name.place);
   return ranges;
 }

@@ -31,6 +31,7 @@ cc_library(
     includes = ["."],
     joined = True,
     deps = [
+        "//tester/report",
         "//tester/run",
         "//tester/run/suite",
         "//vclock/base",

@@ -1,6 +1,7 @@
 #include "tester/library/session.h"
 
 #include "absl/strings/str_cat.h"
+#include "tester/report/report.h"
 #include "tester/run/inputs.h"
 #include "tester/run/suite/test.h"
 #include "tester/run/usage.h"
@@ -31,8 +32,8 @@ absl::Status Apply(const TestOptions& options, const spec::Spec& spec, run::Opti
   return absl::OkStatus();
 }
 
-absl::StatusOr<report::Report> Run(const run::Setup& setup, const run::Options& options,
-                                   const std::string& test_text) {
+absl::StatusOr<run::Report> Run(const run::Setup& setup, const run::Options& options,
+                                const std::string& test_text) {
   if (test_text.empty()) return run::RunOnce(setup, options);
   if (options.script) return Named("test", "it cannot be combined with inputs");
   ASSIGN_OR_RETURN(const auto test, suite::ParseTest(test_text, "TestOptions::test", setup));
@@ -56,12 +57,12 @@ TestResult RunSession(const run::Setup& setup, const TestOptions& options, run::
                       const std::vector<std::string>& repeat) {
   const spec::Spec& spec = setup.spec;
   if (const absl::Status valid = Apply(options, spec, base); !valid.ok()) return ErrorResult(valid);
-  absl::StatusOr<report::Report> report = Run(setup, base, options.test);
+  absl::StatusOr<run::Report> report = Run(setup, base, options.test);
   if (!report.ok()) return ErrorResult(report.status());
   if (options.test.empty()) report->repeat = repeat;
 
   const online::Result& result = report->result;
-  std::optional<report::Shrunk>& shrunk = report->shrunk;
+  std::optional<run::Shrunk>& shrunk = report->shrunk;
   if (result.verdict == online::Verdict::kFail && options.shrink && options.test.empty() &&
       run::ShrinksByDefault(spec, base)) {
     shrunk = run::Shrink(setup, base, *report);

@@ -1,14 +1,14 @@
 load("//tools/bazel:cc.bzl", "cc_folder")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
-package(default_visibility = ["//tools/bazel/layers:run"])
+package(default_visibility = ["//tools/bazel/layers:report"])
 
 cc_folder(
     joined = True,
     deps = [
-        "//tester/adapter/log",
-        "//tester/online:types",
-        "//tester/run/statistics:tally",
+        "//tester/report/junit",
+        "//tester/run",
+        "//tester/run/campaign",
         "@sys//:absl",
         "@sys//:json",
     ],
@@ -16,5 +16,10 @@ cc_folder(
 
 unit_test(
     name = "report_test",
+    deps = [":report"],
+)
+
+unit_test(
+    name = "campaign_test",
     deps = [":report"],
 )

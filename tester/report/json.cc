@@ -2,10 +2,15 @@
 #include "vclock/base/json.h"
 
 #include "tester/report/report.h"
+#include "vclock/base/wording.h"
 
 namespace lockstep::report {
 namespace {
 
+using run::Covered;
+using run::Replayed;
+using run::Report;
+using run::Shrunk;
 using vclock::Json;
 using Fractional = std::chrono::duration<double>;
 
@@ -25,7 +30,7 @@ Json ToJson(const Shrunk& shrunk) {
   json["outputs"] = shrunk.result.outputs;
   json["virtual_seconds"] = Fractional(shrunk.result.time).count();
   json["input_list"] = shrunk.inputs;
-  json["repeat"] = ShellLine(shrunk.repeat);
+  json["repeat"] = vclock::ShellLine(shrunk.repeat);
   json["repeated"] = shrunk.repeated ? Json(*shrunk.repeated) : Json();
   return json;
 }
@@ -41,7 +46,7 @@ std::string AsJson(const Report& report) {
                {"outputs", result.outputs},
                {"virtual_seconds", Fractional(result.time).count()},
                {"real_seconds", Fractional(report.real_time).count()},
-               {"repeat", ShellLine(report.repeat)}};
+               {"repeat", vclock::ShellLine(report.repeat)}};
   if (result.verdict != online::Verdict::kPass) {
     json["allowed"] = result.allowed;
     json["states"] = result.states;
@@ -61,7 +66,7 @@ std::string AsJson(const Report& report) {
                         {"locations", covered.locations},
                         {"locations_total", covered.locations_total}};
   }
-  if (!report.statistics_json.empty()) json["statistics"] = Json::parse(report.statistics_json);
+  if (report.statistics) json["statistics"] = Json::parse(report.statistics->AsJson());
   if (report.shrunk) json["shrunk"] = ToJson(*report.shrunk);
   if (const std::optional<Replayed>& log = report.replayed) {
     json["recorded_verdict"] = log->recorded ? Json(Name(*log->recorded)) : Json();

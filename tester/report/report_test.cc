@@ -4,10 +4,12 @@
 
 #include "gtest/gtest.h"
 #include "tester/adapter/log/log.h"
+#include "vclock/base/wording.h"
 
 namespace lockstep::report {
 namespace {
 
+using run::Report;
 using std::chrono::milliseconds;
 
 Report Failure() {
@@ -53,8 +55,14 @@ TEST(Report, IsValidJsonWhateverTheProgramPrinted) {
             "\n");
 }
 
+TEST(Report, TellsOfALogThatIsCutShort) {
+  Report report = Failure();
+  report.replayed = {.torn_line = 6};
+  EXPECT_NE(AsText(report).find("Line 6 of the log is cut short"), std::string::npos);
+}
+
 TEST(Report, QuotesWordsForAShell) {
-  EXPECT_EQ(ShellLine({"a=1", "", "it's", "$HOME", "{dir}"}),
+  EXPECT_EQ(vclock::ShellLine({"a=1", "", "it's", "$HOME", "{dir}"}),
             R"(a=1 '' 'it'\''s' '$HOME' '{dir}')");
 }
 

@@ -2,17 +2,20 @@
 #include <span>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "tester/report/report.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/wording.h"
 
 namespace lockstep::report {
 namespace {
+
+using run::Covered;
+using run::Replayed;
+using run::Report;
+using run::Shrunk;
 
 constexpr size_t kShrunkEventsShown = 40;
 
@@ -39,11 +42,10 @@ std::vector<std::string> EventLines(const Report& report, std::span<const online
 
 std::string CoverageLine(const Covered& covered) {
   if (covered.locations_total == 0) return "";
-  const char* edge = covered.of_charts ? "transition" : "edge";
-  const char* location = covered.of_charts ? "state" : "location";
-  return absl::StrCat("Covered ", covered.edges, " of ", vclock::Plural(covered.edges_total, edge),
-                      " and ", covered.locations, " of ",
-                      vclock::Plural(covered.locations_total, location), ".\n");
+  return absl::StrCat("Covered ", covered.edges, " of ",
+                      vclock::Plural(covered.edges_total, covered.words.edge), " and ",
+                      covered.locations, " of ",
+                      vclock::Plural(covered.locations_total, covered.words.location), ".\n");
 }
 
 std::string MethodLine(const online::Result& result) {
@@ -66,7 +68,8 @@ std::string LogRemarks(const Replayed& log, online::Verdict verdict) {
 
 std::string Totals(const Report& report) {
   const std::optional<Replayed>& log = report.replayed;
-  return absl::StrFormat("%s%s%s and %s in %.2fs of real time, %s.\n%s", report.statistics_text,
+  return absl::StrFormat("%s%s%s and %s in %.2fs of real time, %s.\n%s",
+                         report.statistics ? report.statistics->AsText() : "",
                          MethodLine(report.result) + CoverageLine(report.covered),
                          vclock::Plural(report.result.inputs, "input"),
                          vclock::Plural(report.result.outputs, "output"),
@@ -97,17 +100,6 @@ std::string WhyNotShrunk(const Shrunk& shrunk) {
                       " with the same seed, so the program is flaky");
 }
 
-void AppendShellWord(std::string* line, const std::string& word) {
-  const auto plain = [](char c) {
-    return absl::ascii_isalnum(c) || absl::StrContains("%+,-./:=@_", c);
-  };
-  if (!word.empty() && std::ranges::all_of(word, plain)) {
-    *line += word;
-  } else {
-    absl::StrAppend(line, "'", absl::StrReplaceAll(word, {{"'", R"('\'')"}}), "'");
-  }
-}
-
 }  // namespace
 
 std::string AsText(const Report& report) {
@@ -124,7 +116,7 @@ std::string AsText(const Report& report) {
       Section("Signals that were partly outside their bounds", result.partial_overlaps),
       Section("Notes", report.notes),
       Section("The program's standard error ended with", report.error_lines), "\n", Totals(report),
-      report.repeat.empty() ? "" : "To repeat this run: " + ShellLine(report.repeat) + "\n",
+      report.repeat.empty() ? "" : "To repeat this run: " + vclock::ShellLine(report.repeat) + "\n",
       ShrunkAsText(report));
 }
 
@@ -141,17 +133,7 @@ std::string ShrunkAsText(const Report& report) {
                              : "A rerun did not repeat the shrunk run exactly.\n";
   }
   if (shrunk.repeat.empty()) return absl::StrCat(text, "Its inputs: ", shrunk.inputs, "\n");
-  return absl::StrCat(text, "To repeat the shrunk run: ", ShellLine(shrunk.repeat), "\n");
-}
-
-std::string PulseProviso(vclock::Duration unseen_pulse) {
-  if (unseen_pulse == vclock::Duration::zero()) return "";
-  return absl::StrCat(", but an FMU's pulse of less than ", vclock::FormatDuration(unseen_pulse),
-                      " may have gone unseen");
-}
-
-std::string ShellLine(const std::vector<std::string>& words) {
-  return absl::StrJoin(words, " ", AppendShellWord);
+  return absl::StrCat(text, "To repeat the shrunk run: ", vclock::ShellLine(shrunk.repeat), "\n");
 }
 
 }  // namespace lockstep::report

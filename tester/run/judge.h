@@ -21,7 +21,7 @@ struct OpenEnded {
 };
 
 // RunOnce() without a rerun for polls.
-absl::StatusOr<report::Report> RunAndLog(const Setup& setup, const Options& options);
+absl::StatusOr<Report> RunAndLog(const Setup& setup, const Options& options);
 
 // Makes the verdict inconclusive. The reason goes on with ", but WHY".
 void Withdraw(online::Result& result, online::Cause cause, const std::string& why);
@@ -31,10 +31,9 @@ void WithdrawApproximatePass(online::Result& result);
 
 // Tests whatever is behind the adapter, and fills in all of a report that does not depend on what
 // that is. `logged` may be null.
-absl::StatusOr<report::Report> Judge(const Setup& setup, const online::Settings& settings,
-                                     const Options& options, online::Adapter& adapter,
-                                     OpenEnded* logged,
-                                     hybrid::Values values = hybrid::Values::kPicked);
+absl::StatusOr<Report> Judge(const Setup& setup, const online::Settings& settings,
+                             const Options& options, online::Adapter& adapter, OpenEnded* logged,
+                             hybrid::Values values = hybrid::Values::kPicked);
 
 }  // namespace lockstep::run
 

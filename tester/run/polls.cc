@@ -26,8 +26,8 @@ absl::Status CopyLog(const std::string& from, const std::string& to) {
 }
 
 // Returns the report that stands, and leaves its log.
-absl::StatusOr<report::Report> RerunWithFreePolls(const Setup& setup, const Options& options,
-                                                  report::Report first) {
+absl::StatusOr<Report> RerunWithFreePolls(const Setup& setup, const Options& options,
+                                          Report first) {
   Options again = options;
   again.world.free_polls = true;
   again.world.on_paced_step = nullptr;
@@ -39,7 +39,7 @@ absl::StatusOr<report::Report> RerunWithFreePolls(const Setup& setup, const Opti
     RETURN_IF_ERROR(scratch.status());
     again.log_path = (*scratch)->path() + "/log";
   }
-  absl::StatusOr<report::Report> rerun = RunAndLog(setup, again);
+  absl::StatusOr<Report> rerun = RunAndLog(setup, again);
   if (!rerun.ok()) {
     first.notes.push_back(
         absl::StrCat("a rerun with free polls could not be made: ", rerun.status().message()));
@@ -57,16 +57,16 @@ absl::StatusOr<report::Report> RerunWithFreePolls(const Setup& setup, const Opti
 }  // namespace
 
 // A failure that polls could explain has been made inconclusive already.
-bool PollsMayBeToBlame(const Options& options, const report::Report& report) {
+bool PollsMayBeToBlame(const Options& options, const Report& report) {
   const online::Result& result = report.result;
   return result.verdict == online::Verdict::kInconclusive &&
          result.time_added > vclock::Duration::zero() && !options.world.fast_spins &&
          !result.busy && report.interrupting_signal == 0;
 }
 
-absl::StatusOr<report::Report> RunOnce(const Setup& setup, const Options& options) {
+absl::StatusOr<Report> RunOnce(const Setup& setup, const Options& options) {
   const absl::Time began = absl::Now();
-  absl::StatusOr<report::Report> report = RunAndLog(setup, options);
+  absl::StatusOr<Report> report = RunAndLog(setup, options);
   if (report.ok() && options.reruns_for_polls && !options.simulate &&
       PollsMayBeToBlame(options, *report)) {
     report = RerunWithFreePolls(setup, options, *std::move(report));

@@ -66,7 +66,7 @@ class Refinement {
     if (!by_list_.script && given && !given->empty()) by_list_.script = std::move(given);
   }
 
-  absl::StatusOr<report::Report> Review(Trial first) {
+  absl::StatusOr<Report> Review(Trial first) {
     const bool failed = Failed(first);
     std::optional<std::string> doubt = failed ? DoubtOfFailure(first) : DoubtOfPass(first);
     if (interrupting_signal_ != 0) {
@@ -272,8 +272,8 @@ class Refinement {
 
 }  // namespace
 
-absl::StatusOr<report::Report> RunAndRefine(const Setup& setup, const Options& options,
-                                            const Attempt& attempt) {
+absl::StatusOr<Report> RunAndRefine(const Setup& setup, const Options& options,
+                                    const Attempt& attempt) {
   const bool has_fmus = setup.spec.cosimulation && !options.simulate;
   std::optional<Inputs> given = Inputs();
   Options keeping = options;
@@ -288,7 +288,7 @@ absl::StatusOr<report::Report> RunAndRefine(const Setup& setup, const Options& o
   fmi::Fineness fineness;
   if (options.world.clock == vclock::ClockKind::kHost) fineness.width = Duration::zero();
   ASSIGN_OR_RETURN(Trial first, attempt(has_fmus ? keeping : options, fineness));
-  report::Report& report = first.report;
+  Report& report = first.report;
   if (!has_fmus || report.result.verdict == Verdict::kInconclusive ||
       report.interrupting_signal != 0) {
     return std::move(report);

@@ -12,7 +12,7 @@
 namespace lockstep::run {
 
 struct Trial {
-  report::Report report;
+  Report report;
   fmi::Fineness fineness;
   fmi::Precision precision;
 };
@@ -22,8 +22,8 @@ using Attempt = std::function<absl::StatusOr<Trial>(const Options&, const fmi::F
 
 // The report is that of the last attempt that had the log. Only the first calls the options' hooks,
 // and without FMUs there is no other.
-absl::StatusOr<report::Report> RunAndRefine(const Setup& setup, const Options& options,
-                                            const Attempt& attempt);
+absl::StatusOr<Report> RunAndRefine(const Setup& setup, const Options& options,
+                                    const Attempt& attempt);
 
 }  // namespace lockstep::run
 

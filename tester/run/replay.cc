@@ -98,8 +98,8 @@ void Conclude(const adapter::LogPlayer& player, online::Result& result) {
 
 }  // namespace
 
-absl::StatusOr<report::Report> Replay(const Setup& setup, const std::string& log_path,
-                                      const Options& options) {
+absl::StatusOr<Report> Replay(const Setup& setup, const std::string& log_path,
+                              const Options& options) {
   const absl::Time began = absl::Now();
   ASSIGN_OR_RETURN(auto reader, adapter::LogReader::Open(log_path, setup.spec.actions));
   adapter::LogPlayer player(std::move(reader), setup.spec);
@@ -117,7 +117,7 @@ absl::StatusOr<report::Report> Replay(const Setup& setup, const std::string& log
     settings.timing.tolerance = *log.tolerance;
   }
 
-  absl::StatusOr<report::Report> report =
+  absl::StatusOr<Report> report =
       Judge(setup, settings, options, player, nullptr,
             log.seed ? hybrid::Values::kPicked : hybrid::Values::kMeasured);
   if (!player.status().ok()) return player.status();

@@ -134,7 +134,7 @@ TEST(Replay, EndsAsTheRunDid) {
 }
 
 std::string Judged(const std::string& log, const std::string& model = Responder()) {
-  const absl::StatusOr<report::Report> report = Replay(Prepared(model), Write("hand.log", log));
+  const absl::StatusOr<Report> report = Replay(Prepared(model), Write("hand.log", log));
   if (!report.ok()) {
     return absl::StrReplaceAll(report.status().message(), {{testing::TempDir() + "/", ""}});
   }
@@ -186,7 +186,7 @@ TEST(Replay, NeverFailsAGoodLogThatIsCutAnywhere) {
     EXPECT_EQ(report->result.verdict, Verdict::kPass) << size;
   }
   const auto torn = Replay(setup, Write("cut.log", head + "0.001000000 output pong"));
-  EXPECT_NE(AsText(*torn).find("Line 6 of the log is cut short"), std::string::npos);
+  EXPECT_EQ(torn->replayed.value().torn_line, 6);
 }
 
 TEST(Replay, NamesTheLineOfAMistake) {

@@ -10,14 +10,14 @@
 #include "tester/adapter/system.h"
 #include "tester/models/hybrid/spaceex/reader.h"
 #include "tester/models/timed/model/outline.h"
-#include "tester/online/inputs/guide.h"
 #include "tester/online/tester.h"
 #include "tester/run/judge.h"
 #include "tester/run/loose_readings.h"
 #include "tester/run/models.h"
-#include "tester/run/profile/planner.h"
+#include "tester/run/profile/profile.h"
 #include "tester/run/refine.h"
 #include "tester/run/sources.h"
+#include "tester/run/tracking.h"
 #include "tester/run/unread_actions.h"
 #include "tester/run/usage.h"
 #include "tester/run/witness.h"
@@ -30,8 +30,8 @@ namespace {
 constexpr absl::CivilDay kDefaultStart(2030, 1, 1);
 constexpr vclock::Duration kHostTolerance = std::chrono::milliseconds(20);
 
-report::Covered Count(const model::Model& model, const online::Coverage& coverage) {
-  report::Covered covered = {.of_charts = model.outline != nullptr};
+Covered Count(const model::Model& model, const online::Coverage& coverage) {
+  Covered covered = {.words = model.outline ? kStatechartWords : Vocabulary()};
   for (int process = 0; process < std::ssize(coverage.edges); ++process) {
     const std::vector<bool>& taken = coverage.edges[process];
     covered.edges += std::ranges::count(taken, true);
@@ -69,16 +69,16 @@ absl::StatusOr<std::optional<report::Log>> OpenLog(const std::string& path, cons
       setup.spec.actions);
 }
 
-absl::StatusOr<report::Report> JudgeSystem(const Setup& setup, online::Settings settings,
-                                           const Options& options, adapter::System& program,
-                                           OpenEnded* logged) {
+absl::StatusOr<Report> JudgeSystem(const Setup& setup, online::Settings settings,
+                                   const Options& options, adapter::System& program,
+                                   OpenEnded* logged) {
   program.Adjust(settings);
   const online::Timing& timing = settings.timing;
   if (logged != nullptr &&
       timing.input_transit.most + timing.output_transit.most > vclock::Duration()) {
     logged->log.NoteTransits(timing.input_transit.most, timing.output_transit.most);
   }
-  ASSIGN_OR_RETURN(report::Report report, Judge(setup, settings, options, program, logged));
+  ASSIGN_OR_RETURN(Report report, Judge(setup, settings, options, program, logged));
   report.notes = program.Hints();
   report.caveats = program.Caveats();
   report.error_lines = program.LastErrorLines();
@@ -90,7 +90,7 @@ absl::StatusOr<report::Report> JudgeSystem(const Setup& setup, online::Settings 
 absl::StatusOr<Trial> JudgeProgram(const Setup& setup, const Options& options,
                                    const fmi::Fineness& fineness, OpenEnded* logged) {
   const online::Settings settings = SettingsFor(setup.spec, options);
-  absl::StatusOr<report::Report> report;
+  absl::StatusOr<Report> report;
   fmi::Precision precision;
   if (options.simulate) {
     report = Judge(setup, settings, options, *options.simulate(), logged);
@@ -107,37 +107,6 @@ absl::StatusOr<Trial> JudgeProgram(const Setup& setup, const Options& options,
   }
   RETURN_IF_ERROR(report.status());
   return Trial{*std::move(report), fineness, std::move(precision)};
-}
-
-absl::StatusOr<std::optional<online::Destination>> DestinationOf(const Setup& setup,
-                                                                 const Options& options) {
-  const std::string& guide = options.guide;
-  if (setup.hybrid && !guide.empty() && guide != "uniform") {
-    return NeedsTimedAutomata(setup, "--guide");
-  }
-  if (guide.empty() || guide == "edges" || guide == "uniform") return std::nullopt;
-  const auto destination = online::Destination::Named(*setup.model, guide);
-  if (destination.ok()) return *destination;
-  return absl::InvalidArgumentError(absl::StrCat("--guide: ", destination.status().message()));
-}
-
-// Null for the usual one.
-std::unique_ptr<online::Planner> MakePlanner(const Setup& setup, const online::Settings& settings,
-                                             const Options& options, online::Monitor& monitor,
-                                             statistics::OutputCounts& counts) {
-  std::unique_ptr<online::Planner> chooser;
-  if (!options.guide.empty() && options.guide != "uniform") {
-    chooser = std::make_unique<online::Guide>(monitor, setup.partition, settings,
-                                              DestinationOf(setup, options).value_or(std::nullopt));
-  }
-  const bool by_usage = setup.profile && !setup.profile->usage.empty() && options.guide.empty();
-  if (!by_usage && (!setup.profile || setup.profile->implementation.empty())) return chooser;
-  if (!by_usage && !chooser) {
-    chooser = std::make_unique<online::Strategy>(monitor, settings.timing, settings.duration,
-                                                 settings.seed, settings.pace);
-  }
-  return profile::MakePlanner(*setup.profile, monitor, setup.partition, settings,
-                              std::move(chooser), counts);
 }
 
 absl::StatusOr<Setup> PrepareHybrid(spec::Spec spec) {
@@ -185,9 +154,9 @@ void WithdrawApproximatePass(online::Result& result) {
            "only with more states than the model has, since its own were too many to follow");
 }
 
-absl::StatusOr<report::Report> Judge(const Setup& setup, const online::Settings& settings,
-                                     const Options& options, online::Adapter& adapter,
-                                     OpenEnded* logged, hybrid::Values values) {
+absl::StatusOr<Report> Judge(const Setup& setup, const online::Settings& settings,
+                             const Options& options, online::Adapter& adapter, OpenEnded* logged,
+                             hybrid::Values values) {
   RETURN_IF_ERROR(online::CheckSettings(settings));
   if (logged != nullptr) logged->log.Begin();
   std::deque<online::Event> kept;
@@ -203,31 +172,19 @@ absl::StatusOr<report::Report> Judge(const Setup& setup, const online::Settings&
   statistics::OutputCounts output_counts;
   Witness witness(adapter);
   online::Adapter& tested = logged != nullptr ? witness : adapter;
-  const auto make_planner = [&](online::Monitor& monitor) {
-    return MakePlanner(setup, settings, options, monitor, output_counts);
-  };
-  ASSIGN_OR_RETURN(
-      auto result,
-      setup.hybrid
-          ? online::Test(*hybrid::MakeMonitor(*setup.hybrid, setup.interface, settings, values),
-                         settings, tested, record)
-          : online::Test(setup.interface, setup.partition, settings, tested, record, make_planner));
-  if (const auto goal = DestinationOf(setup, options).value_or(std::nullopt);
-      goal && result.verdict == online::Verdict::kPass &&
-      !goal->ReachedIn(*setup.model, result.coverage)) {
-    absl::StrAppend(&result.reason, ", but never reached ", options.guide);
-  }
+  ASSIGN_OR_RETURN(auto result,
+                   TestOnline(setup, settings, options, tested, record, values, output_counts));
   if (loose) loose->Review(result);
   ExcuseUnreadActions(setup, settings.timing, result);
   WithdrawApproximatePass(result);
   if (logged != nullptr) logged->ending = witness.ending();
-  const report::Covered covered = Count(*setup.model, result.coverage);
-  return report::Report{.result = std::move(result),
-                        .actions = setup.spec.actions,
-                        .seed = settings.seed,
-                        .events = {kept.begin(), kept.end()},
-                        .covered = covered,
-                        .output_counts = std::move(output_counts)};
+  const Covered covered = Count(*setup.model, result.coverage);
+  return Report{.result = std::move(result),
+                .actions = setup.spec.actions,
+                .seed = settings.seed,
+                .events = {kept.begin(), kept.end()},
+                .covered = covered,
+                .output_counts = std::move(output_counts)};
 }
 
 absl::Status SetCommand(spec::Spec& spec, const std::vector<std::string>& command) {
@@ -293,14 +250,14 @@ absl::StatusOr<Setup> Prepare(spec::Spec spec) {
   return setup;
 }
 
-absl::StatusOr<report::Report> RunAndLog(const Setup& setup, const Options& options) {
+absl::StatusOr<Report> RunAndLog(const Setup& setup, const Options& options) {
   Options actual = options;
   if (!actual.simulate && setup.spec.needs_host_clock()) {
     actual.world.clock = vclock::ClockKind::kHost;
   }
   const online::Settings settings = SettingsFor(setup.spec, actual);
   RETURN_IF_ERROR(online::CheckSettings(settings));
-  RETURN_IF_ERROR(DestinationOf(setup, actual).status());
+  RETURN_IF_ERROR(CheckGuide(setup, actual));
   ASSIGN_OR_RETURN(const auto world, WorldFor(actual));
   actual.world = world;
   std::optional<OpenEnded> logged;
@@ -311,10 +268,10 @@ absl::StatusOr<report::Report> RunAndLog(const Setup& setup, const Options& opti
     return JudgeProgram(setup, how, fineness,
                         opened ? &logged.emplace(OpenEnded{*std::move(opened)}) : nullptr);
   };
-  absl::StatusOr<report::Report> report = RunAndRefine(setup, actual, attempt);
+  absl::StatusOr<Report> report = RunAndRefine(setup, actual, attempt);
   if (!report.ok()) return report;
   if (report->result.verdict == online::Verdict::kPass) {
-    report->result.reason += report::PulseProviso(report->unseen_pulse);
+    report->result.reason += PulseProviso(report->unseen_pulse);
   }
   if (logged) {
     RETURN_IF_ERROR(logged->log.Finish(report->result, logged->ending));

@@ -16,7 +16,7 @@
 #include "tester/online/interface.h"
 #include "tester/online/partition.h"
 #include "tester/online/settings.h"
-#include "tester/report/report.h"
+#include "tester/run/report.h"
 #include "tester/spec/spec.h"
 #include "vclock/world/world.h"
 
@@ -54,7 +54,7 @@ struct Options {
   std::string guide;  // "edges", "PROCESS.LOCATION", "uniform", or empty for the spec's profile.
   size_t events_kept = 0;  // For the report's `events`.
   std::function<void(const online::Event&)> on_event;
-  std::function<void(vclock::Duration, online::Monitor&)> watch;  // See online::Settings.
+  decltype(online::Settings::watch) watch;
 
   // Whether a run that PollsMayBeToBlame() for is made again with free polls. Like a rerun with
   // finer steps of the FMUs, that calls neither `on_event` nor `watch`.
@@ -66,14 +66,14 @@ struct Options {
 
 // Whether a rerun with free polls may give a verdict where this run has none. Its result stands
 // unless it is `busy`: then the program waits for the clock by polling.
-bool PollsMayBeToBlame(const Options& options, const report::Report& report);
+bool PollsMayBeToBlame(const Options& options, const Report& report);
 
 // Starts the program in a world of its own, so a process can make only one call at a time.
-absl::StatusOr<report::Report> RunOnce(const Setup& setup, const Options& options);
+absl::StatusOr<Report> RunOnce(const Setup& setup, const Options& options);
 
 // Judges a log in place of a program. Of `options`, it uses those from `events_kept` to `watch`.
-absl::StatusOr<report::Report> Replay(const Setup& setup, const std::string& log_path,
-                                      const Options& options = {});
+absl::StatusOr<Report> Replay(const Setup& setup, const std::string& log_path,
+                              const Options& options = {});
 
 struct ShrinkBudget {
   int reruns = 1000;
@@ -83,8 +83,8 @@ struct ShrinkBudget {
 
 // Looks for a simpler run that fails as `failed` did, which RunOnce(setup, options) gave. It writes
 // no log and calls neither `on_event` nor `watch`. Its command is made from `failed.repeat`.
-report::Shrunk Shrink(const Setup& setup, const Options& options, const report::Report& failed,
-                      const ShrinkBudget& budget = {});
+Shrunk Shrink(const Setup& setup, const Options& options, const Report& failed,
+              const ShrinkBudget& budget = {});
 
 }  // namespace lockstep::run
 

@@ -9,7 +9,6 @@
 namespace lockstep::run {
 namespace {
 
-using report::Shrunk;
 using vclock::Duration;
 
 constexpr int kTriesOfTheOriginal = 3;
@@ -46,8 +45,7 @@ std::vector<std::string> WithInputs(const std::vector<std::string>& command,
 
 class Shrinking {
  public:
-  Shrinking(const Setup& setup, Options options, const report::Report& failed,
-            const ShrinkBudget& budget)
+  Shrinking(const Setup& setup, Options options, const Report& failed, const ShrinkBudget& budget)
       : setup_(setup), options_(std::move(options)), failed_(failed), budget_(budget) {
     options_.log_path.clear();
     options_.watch = nullptr;
@@ -124,7 +122,7 @@ class Shrinking {
       }
     };
     ++shrunk_.reruns;
-    absl::StatusOr<report::Report> report = RunOnce(setup_, options);
+    absl::StatusOr<Report> report = RunOnce(setup_, options);
     if (!report.ok()) return std::nullopt;  // Such as a value that the model cannot compute with.
     latest_ = *std::move(report);
     if (latest_.interrupting_signal != 0) shrunk_.stop = Shrunk::Stop::kInterrupted;
@@ -152,17 +150,17 @@ class Shrinking {
 
   const Setup& setup_;
   Options options_;
-  const report::Report& failed_;
+  const Report& failed_;
   const ShrinkBudget& budget_;
   absl::Time give_up_at_ = absl::Now() + absl::FromChrono(budget_.real_time);
-  report::Report latest_;
+  Report latest_;
   Inputs given_;  // To the latest rerun.
   Shrunk shrunk_;
 };
 
 }  // namespace
 
-Shrunk Shrink(const Setup& setup, const Options& options, const report::Report& failed,
+Shrunk Shrink(const Setup& setup, const Options& options, const Report& failed,
               const ShrinkBudget& budget) {
   return Shrinking(setup, options, failed, budget).Finish();
 }

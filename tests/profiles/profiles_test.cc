@@ -3,6 +3,7 @@
 
 #include "nlohmann/json.hpp"
 #include "tester/online/zones/monitor.h"
+#include "tester/report/report.h"
 #include "tester/run/run.h"
 #include "tests/support/manual.h"
 #include "tests/support/support.h"
@@ -203,7 +204,7 @@ int InputsToFullCoverage(const run::Setup& setup, const std::string& guide, int&
                   return std::ranges::count(edges, false) == 0;
                 });
     };
-    const report::Report report = run::RunOnce(setup, options).value();
+    const run::Report report = run::RunOnce(setup, options).value();
     EXPECT_EQ(report.result.verdict, online::Verdict::kPass) << report::AsText(report);
     incomplete += covered ? 0 : 1;
   }

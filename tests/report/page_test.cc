@@ -27,9 +27,9 @@ const std::string kHostile =
 std::string LatePage() {
   const Duration asked((int64_t{1} << 57) + 1);
   const Duration due = asked + std::chrono::seconds(5);
-  report::Report report = {.actions = {{Direction::kInput, "ping"}, {Direction::kOutput, "pong"}},
-                           .seed = UINT64_MAX,
-                           .events = {{Duration(0), {0}}, {Duration(7), {1}}, {asked, {0}}}};
+  run::Report report = {.actions = {{Direction::kInput, "ping"}, {Direction::kOutput, "pong"}},
+                        .seed = UINT64_MAX,
+                        .events = {{Duration(0), {0}}, {Duration(7), {1}}, {asked, {0}}}};
   report.result = {.verdict = Verdict::kFail,
                    .reason = "pong came 1ns late",
                    .time = due,
@@ -44,9 +44,9 @@ std::string LatePage() {
 
 // More events than a page keeps, each with a signal. The last is outside its envelope.
 std::string SignalsPage() {
-  report::Report report = {.actions = {{.direction = Direction::kOutput,
-                                        .channel = "reading",
-                                        .bounds = {{.name = "temperature"}}}}};
+  run::Report report = {.actions = {{.direction = Direction::kOutput,
+                                     .channel = "reading",
+                                     .bounds = {{.name = "temperature"}}}}};
   for (size_t step = 0; step < page::kMostEvents + 5; ++step) {
     const double value = 10 * std::sin(step / 5000.0) + std::sin(step / 3.0);
     const double floor = std::floor(10 * std::sin(step / 5000.0));
@@ -69,11 +69,11 @@ std::string HostilePage(const Scratch& folder) {
           .value();
   model::Process& process = model.processes[0];
   process.name = process.locations[1].name = process.edges[0].guard_text = kHostile;
-  report::Report report = {.actions = {{Direction::kOutput, kHostile, {}, {kHostile}}},
-                           .notes = {kHostile},
-                           .error_lines = {kHostile},
-                           .repeat = {kHostile},
-                           .events = {{Duration(5), {0, {1}}}}};
+  run::Report report = {.actions = {{Direction::kOutput, kHostile, {}, {kHostile}}},
+                        .notes = {kHostile},
+                        .error_lines = {kHostile},
+                        .repeat = {kHostile},
+                        .events = {{Duration(5), {0, {1}}}}};
   report.result = {.verdict = Verdict::kFail,
                    .reason = kHostile,
                    .time = Duration(5),
@@ -99,7 +99,7 @@ std::string PlotsPage() {
     }
     series.samples[9].value = NAN;
   }
-  const report::Report report = {
+  const run::Report report = {
       .result = {.reason = "the nodes stayed in step", .time = std::chrono::seconds(200)}};
   return page::AsHtml({.title = "plots", .run = page::RunData(report), .plots = {plot}});
 }

@@ -83,7 +83,6 @@ cc_library(
         "//tester/run",
         "//tester/run:models",
         "//tester/run/campaign",
-        "//tester/run/campaign:trial",
         "//tester/run/profile",
         "//tester/run/statistics",
         "//tester/run/suite",

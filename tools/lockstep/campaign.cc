@@ -19,9 +19,9 @@
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
 #include "tester/models/timed/model/outline.h"
+#include "tester/report/campaign.h"
 #include "tester/report/page/page.h"
 #include "tester/run/campaign/campaign.h"
-#include "tester/run/campaign/summary.h"
 #include "tester/run/campaign/trial.h"
 #include "tester/run/suite/folder.h"
 #include "tester/run/usage.h"
@@ -29,6 +29,7 @@
 #include "vclock/base/ending.h"
 #include "vclock/base/output_file.h"
 #include "vclock/base/status_macros.h"
+#include "vclock/base/wording.h"
 
 namespace lockstep::cli {
 namespace {
@@ -125,7 +126,7 @@ campaign::Results BlankResults(const run::Setup& setup, const TestOptions& optio
   const auto seed = std::ranges::find(repeat, "--seed") + 1;
   campaign::Results results = {.identity = {.name = NameOf(setup.spec),
                                             .digest = Digest(run::FilesOf(setup)),
-                                            .flags = report::ShellLine(flags),
+                                            .flags = vclock::ShellLine(flags),
                                             .first_seed = options.seed,
                                             .runs = RunsOf(options),
                                             .shards = shard.count,
@@ -134,7 +135,7 @@ campaign::Results BlankResults(const run::Setup& setup, const TestOptions& optio
                                .before_seed = {repeat.begin(), seed},
                                .after_seed = {seed + 1, repeat.end()}};
   results.questions = QuestionsOf(setup, options);
-  results.of_charts = setup.model->outline != nullptr;
+  if (setup.model->outline) results.words = run::kStatechartWords;
   if (options.files.NeedsPageData()) results.drawing = report::page::Drawing(*setup.model);
   for (const model::Process& process : model::ShownProcesses(*setup.model)) {
     const int number = static_cast<int>(results.edge_names.size());
@@ -163,7 +164,7 @@ campaign::Plan PlanFor(const run::Setup& setup, const TestOptions& options,
       .pin = options.world.clock == vclock::ClockKind::kVirtual && !setup.spec.needs_host_clock()};
   if (blank.identity.shards > 1) plan.shared_name = blank.identity.digest;
   plan.run = [&](uint64_t seed) {
-    absl::StatusOr<report::Report> report = run::RunOnce(setup, OptionsFor(options, seed));
+    absl::StatusOr<run::Report> report = run::RunOnce(setup, OptionsFor(options, seed));
     if (report.ok()) report->repeat = blank.RepeatWords(seed);
     return report;
   };
@@ -171,10 +172,10 @@ campaign::Plan PlanFor(const run::Setup& setup, const TestOptions& options,
     return campaign::RunTrial(setup, OptionsFor(options, seed), trial,
                               [&](const run::Options& one) { return run::RunOnce(setup, one); });
   };
-  plan.refine = [&](report::Report& report) {
+  plan.refine = [&](run::Report& report) {
     ShrinkIfWanted(options.shrink, setup, OptionsFor(options, report.seed), report);
   };
-  plan.describe = [&](const report::Report& report) {
+  plan.describe = [&](const run::Report& report) {
     return campaign::Detail{report.seed, report::AsText(report), report::AsJson(report),
                             options.files.NeedsPageData() ? report::page::RunData(report) : ""};
   };
@@ -325,7 +326,7 @@ int RunCampaign(const run::Setup& setup, const TestOptions& options,
 
 int Conclude(const campaign::Results& results, const ReportFiles& files, bool json) {
   const absl::Status written = WriteReportFiles(files, results);
-  Print(json ? campaign::AsJson(results) : campaign::AsText(results));
+  Print(json ? report::AsJson(results) : report::AsText(results));
   if (!written.ok()) return Refuse(written.message());
   if (results.verdict() == Verdict::kPass) return kExitPass;
   return results.verdict() == Verdict::kFail ? kExitFail : kExitInconclusive;

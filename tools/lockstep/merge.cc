@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "absl/strings/str_cat.h"
-#include "tester/run/campaign/summary.h"
+#include "tester/run/campaign/results_file.h"
 #include "tools/lockstep/campaign.h"
 #include "tools/lockstep/test.h"
 #include "vclock/base/files.h"

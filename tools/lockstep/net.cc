@@ -88,12 +88,12 @@ class NetRun {
     RETURN_IF_ERROR(PrepareFiles(own));
     ASSIGN_OR_RETURN(options_.world.library_folder, vclock::FindLibraryFolder());
     ASSIGN_OR_RETURN(network_, net::Network::Start(topology_, options_.world));
-    view_.SetPanel([this] { return summary().Panel(); });
+    view_.SetPanel([this] { return NetworkPanel(summary()); });
     return absl::OkStatus();
   }
 
-  absl::StatusOr<report::Report> Run() {
-    absl::StatusOr<report::Report> report = setup_ ? RunMonitored() : RunUnmonitored();
+  absl::StatusOr<run::Report> Run() {
+    absl::StatusOr<run::Report> report = setup_ ? RunMonitored() : RunUnmonitored();
     view_.Close();
     if (!report.ok()) return report;
     const std::optional<Ending>& ending = network_->ending();
@@ -119,7 +119,18 @@ class NetRun {
     return status;
   }
 
-  NetReport summary() const { return {*network_, beats_}; }
+  run::NetworkSummary summary() const {
+    run::NetworkSummary summary = {.time = network_->Now(),
+                                   .clocks = network_->clocks(),
+                                   .total = network_->total(),
+                                   .beats = beats_};
+    for (int node = 0; node < topology_.size(); ++node) {
+      summary.tallies.push_back(network_->tally(node));
+      if (!summary.deaf_node && network_->NeverListened(node)) summary.deaf_node = node;
+    }
+    if (network_->ending()) summary.failed_node = network_->ending()->node;
+    return summary;
+  }
 
  private:
   absl::Status PrepareFiles(const NetOptions& own) {
@@ -133,7 +144,7 @@ class NetRun {
     return absl::OkStatus();
   }
 
-  report::Report RunUnmonitored() {
+  run::Report RunUnmonitored() {
     while (const std::optional<Happening> happening = network_->Next(duration_)) Record(*happening);
     const std::string time = vclock::FormatDuration(network_->Now());
     online::Result result = {.reason = "the network ran for " + time, .time = network_->Now()};
@@ -147,7 +158,7 @@ class NetRun {
     return {.result = std::move(result), .seed = options_.seed};
   }
 
-  absl::StatusOr<report::Report> RunMonitored() {
+  absl::StatusOr<run::Report> RunMonitored() {
     run::Options options = options_;
     view_.Follow(*setup_, options);
     options.on_event = nullptr;  // The happenings say more.
@@ -192,23 +203,21 @@ class NetRun {
   std::optional<Happening> last_output_;
 };
 
-void WarnOfDeafNodes(const net::Network& network) {
-  for (int node = 0; node < std::ssize(network.clocks()); ++node) {
-    if (!network.NeverListened(node)) continue;
-    return Complain(absl::StrCat("warning: node ", node,
-                                 " never listened; to receive, a node binds its socket to a name, "
-                                 "and connects it to LOCKSTEP_RADIO or sends from it"));
-  }
+void WarnOfDeafNodes(const run::NetworkSummary& network) {
+  if (!network.deaf_node) return;
+  Complain(absl::StrCat("warning: node ", *network.deaf_node,
+                        " never listened; to receive, a node binds its socket to a name, "
+                        "and connects it to LOCKSTEP_RADIO or sends from it"));
 }
 
 // The network is gone when this returns, so that a signal may end us.
-absl::StatusOr<report::Report> RunAndReport(const net::Topology& topology,
-                                            const std::optional<run::Setup>& setup,
-                                            const NetOptions& own, const TestOptions& options,
-                                            const std::vector<std::string>& repeat,
-                                            absl::Status& written) {
+absl::StatusOr<run::Report> RunAndReport(const net::Topology& topology,
+                                         const std::optional<run::Setup>& setup,
+                                         const NetOptions& own, const TestOptions& options,
+                                         const std::vector<std::string>& repeat,
+                                         absl::Status& written) {
   std::optional<NetRun> run;
-  const auto attempt = [&](bool free_polls) -> absl::StatusOr<report::Report> {
+  const auto attempt = [&](bool free_polls) -> absl::StatusOr<run::Report> {
     TestOptions how = options;
     how.world.free_polls = free_polls;
     RETURN_IF_ERROR(run.emplace(topology, setup, how).Start(own));
@@ -216,7 +225,7 @@ absl::StatusOr<report::Report> RunAndReport(const net::Topology& topology,
                                  options.seed, repeat);
     return run->Run();
   };
-  absl::StatusOr<report::Report> report = attempt(false);
+  absl::StatusOr<run::Report> report = attempt(false);
   if (report.ok() && run::PollsMayBeToBlame(options, *report)) {
     report = attempt(true);
     // The summary and the files are the last run's, so the first is made again if it stands.
@@ -224,13 +233,13 @@ absl::StatusOr<report::Report> RunAndReport(const net::Topology& topology,
   }
   if (!report.ok()) return report;
   report->repeat = repeat;
-  const NetReport summary = run->summary();
-  WarnOfDeafNodes(summary.network);
-  Print(options.json ? summary.AsJson(*report) : summary.AsText(*report));
+  report->network = std::make_shared<run::NetworkSummary>(run->summary());
+  WarnOfDeafNodes(*report->network);
+  Print(options.json ? NetworkAsJson(*report) : NetworkAsText(*report));
   written = run->FinishFiles();
   written.Update(WriteReportFiles(options.files, fs::path(topology.path).stem(),
                                   setup ? setup->model.get() : nullptr, *report,
-                                  {summary.ClockErrors()}));
+                                  {ClockErrors(*report->network)}));
   return report;
 }
 

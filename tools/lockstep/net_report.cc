@@ -54,18 +54,19 @@ std::string Gauge(Duration error, Duration scale) {
 
 }  // namespace
 
-std::string NetReport::AsText(const report::Report& report) const {
-  const net::Tally& total = network.total();
-  std::string summary = absl::StrCat("Nodes: ", network.clocks().size(), ". Frames: ", total.sent,
+std::string NetworkAsText(const run::Report& report) {
+  const run::NetworkSummary& network = *report.network;
+  const net::Tally& total = network.total;
+  std::string summary = absl::StrCat("Nodes: ", network.clocks.size(), ". Frames: ", total.sent,
                                      " sent, ", total.count(Fate::kReceived), " received");
   for (const Fate fate : net::kFates) {
     if (fate == Fate::kReceived || total.count(fate) == 0) continue;
     absl::StrAppend(&summary, ", ", total.count(fate), " missed (", net::Name(fate), ")");
   }
   summary += ".\n";
-  if (beats) {
+  if (network.beats) {
     absl::StrAppend(&summary, "The nodes' beats were at most ",
-                    vclock::FormatDuration(beats->widest_spread()), " apart.\n");
+                    vclock::FormatDuration(network.beats->widest_spread()), " apart.\n");
   }
   std::string text = report::AsText(report);
   text.insert(text.find('\n') + 1, summary);
@@ -74,33 +75,34 @@ std::string NetReport::AsText(const report::Report& report) const {
                    : absl::StrReplaceAll(text, {{"\n0 inputs and 0 outputs in", "\nRan in"}});
 }
 
-std::string NetReport::AsJson(const report::Report& report) const {
+std::string NetworkAsJson(const run::Report& report) {
+  const run::NetworkSummary& network = *report.network;
   Json json = Json::parse(report::AsJson(report));
-  AddTally(network.total(), json);
-  if (beats) json["beat_spread_seconds"] = Seconds(beats->widest_spread());
-  if (const auto& ending = network.ending(); ending && ending->node) {
-    json["failed_node"] = *ending->node;
-  }
-  for (int node = 0; const net::NodeClock& clock : network.clocks()) {
+  AddTally(network.total, json);
+  if (network.beats) json["beat_spread_seconds"] = Seconds(network.beats->widest_spread());
+  if (network.failed_node) json["failed_node"] = *network.failed_node;
+  for (int node = 0; const net::NodeClock& clock : network.clocks) {
     Json entry = {{"drift_ppm", static_cast<double>(clock.drift) / 1e3},
                   {"offset_seconds", Seconds(clock.offset)},
                   {"boot_seconds", Seconds(clock.boot)}};
-    AddTally(network.tally(node++), entry);
+    AddTally(network.tallies[node++], entry);
     json["nodes"].push_back(std::move(entry));
   }
   return vclock::Dump(json) + "\n";
 }
 
-report::page::Plot NetReport::ClockErrors() const {
-  report::page::Plot plot = {beats ? "Clock error: ahead of the nodes' mean at each beat (us)"
-                                   : "Clock error: ahead of the world's clock (us)"};
-  const auto errors = beats ? beats->Errors() : std::vector<std::vector<net::Beats::Error>>();
-  for (size_t node = 0; const net::NodeClock& clock : network.clocks()) {
+report::page::Plot ClockErrors(const run::NetworkSummary& network) {
+  report::page::Plot plot = {network.beats
+                                 ? "Clock error: ahead of the nodes' mean at each beat (us)"
+                                 : "Clock error: ahead of the world's clock (us)"};
+  const auto errors =
+      network.beats ? network.beats->Errors() : std::vector<std::vector<net::Beats::Error>>();
+  for (size_t node = 0; const net::NodeClock& clock : network.clocks) {
     auto& samples = plot.series.emplace_back(absl::StrCat("node ", node)).samples;
-    if (beats) {
+    if (network.beats) {
       for (const auto& [time, ahead] : errors[node]) samples.push_back({time, Microseconds(ahead)});
     } else {
-      for (const Duration time : {std::min(clock.boot, network.Now()), network.Now()}) {
+      for (const Duration time : {std::min(clock.boot, network.time), network.time}) {
         samples.push_back({time, Microseconds(CrystalError(clock, time))});
       }
     }
@@ -117,20 +119,21 @@ report::page::Plot NetReport::ClockErrors() const {
   return plot;
 }
 
-std::vector<std::string> NetReport::Panel() const {
-  const std::vector<net::NodeClock>& clocks = network.clocks();
-  const auto errors = beats ? beats->LatestErrors() : std::vector<std::optional<Duration>>();
-  std::vector<std::string> lines = {
-      absl::StrCat("  node      drift    sent  received  missed", beats ? "  clock error" : "")};
+std::vector<std::string> NetworkPanel(const run::NetworkSummary& network) {
+  const std::vector<net::NodeClock>& clocks = network.clocks;
+  const auto errors =
+      network.beats ? network.beats->LatestErrors() : std::vector<std::optional<Duration>>();
+  std::vector<std::string> lines = {absl::StrCat("  node      drift    sent  received  missed",
+                                                 network.beats ? "  clock error" : "")};
   for (int node = 0; node < std::min<int>(std::ssize(clocks), kPanelNodes); ++node) {
-    const net::Tally& tally = network.tally(node);
+    const net::Tally& tally = network.tallies[node];
     lines.push_back(absl::StrFormat("  %4d %+7.1fppm %7d %9d %7d", node,
                                     static_cast<double>(clocks[node].drift) / 1e3, tally.sent,
                                     tally.count(Fate::kReceived), Missed(tally)));
-    if (!beats || !errors[node]) continue;
+    if (!network.beats || !errors[node]) continue;
     // A scale that only doubles lets a growing error be seen to grow.
     Duration scale = std::chrono::microseconds(250);
-    while (scale < beats->widest_spread() / 2) scale *= 2;
+    while (scale < network.beats->widest_spread() / 2) scale *= 2;
     absl::StrAppendFormat(&lines.back(), " %+7.0fus %s", Microseconds(*errors[node]),
                           Gauge(*errors[node], scale));
   }

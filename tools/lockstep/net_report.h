@@ -2,28 +2,23 @@
 #ifndef TOOLS_LOCKSTEP_NET_REPORT_H_
 #define TOOLS_LOCKSTEP_NET_REPORT_H_
 
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "tester/adapter/net/network.h"
 #include "tester/report/page/page.h"
 #include "tester/report/report.h"
-#include "vclock/net/records.h"
+#include "tester/run/network_summary.h"
 
 namespace lockstep::cli {
 
-struct NetReport {
-  const net::Network& network;
-  const std::optional<net::Beats>& beats;  // If the topology has a pattern for them.
+// Both require `report.network`.
+std::string NetworkAsText(const run::Report& report);
+std::string NetworkAsJson(const run::Report& report);
 
-  std::string AsText(const report::Report& report) const;
-  std::string AsJson(const report::Report& report) const;
-  report::page::Plot ClockErrors() const;
+report::page::Plot ClockErrors(const run::NetworkSummary& network);
 
-  // A line for each of the first few nodes.
-  std::vector<std::string> Panel() const;
-};
+// A line for each of the first few nodes.
+std::vector<std::string> NetworkPanel(const run::NetworkSummary& network);
 
 }  // namespace lockstep::cli
 

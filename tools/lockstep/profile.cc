@@ -67,7 +67,7 @@ int RunLearn(const LearnOptions& options) {
                    online::Monitor& monitor) { learner.Watch(now, monitor); }};
   for (const std::string& log : options.logs) {
     learner.StartRun();
-    const absl::StatusOr<report::Report> report = run::Replay(*setup, log, hooks);
+    const absl::StatusOr<run::Report> report = run::Replay(*setup, log, hooks);
     if (!report.ok()) return Refuse(report.status().message());
     const online::Cause cause = report->result.cause;
     if (cause == online::Cause::kNone || cause == online::Cause::kEmpty) continue;
@@ -142,14 +142,12 @@ uint64_t RunsOf(const TestOptions& options) {
                   campaign::kMostRuns);
 }
 
-void AssessAlone(const run::Setup& setup, const TestOptions& options, report::Report& report) {
+void AssessAlone(const run::Setup& setup, const TestOptions& options, run::Report& report) {
   statistics::Questions questions = QuestionsOf(setup, options);
   questions.reliability = false;
   if (!questions.frequencies) return;
-  const statistics::Assessment assessment = Assess(questions, {}, 0, report.output_counts);
-  report.statistics_text = assessment.AsText();
-  report.statistics_json = assessment.AsJson();
-  const std::optional<std::string> rejection = assessment.Rejection();
+  report.statistics = Assess(questions, {}, 0, report.output_counts);
+  const std::optional<std::string> rejection = report.statistics->Rejection();
   if (!rejection || report.result.verdict != online::Verdict::kPass) return;
   report.result.verdict = online::Verdict::kFail;
   report.result.reason = absl::StrCat(*rejection, "; ", report.result.reason);

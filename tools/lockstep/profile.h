@@ -31,7 +31,7 @@ uint64_t RunsOf(const TestOptions& options);
 
 // Checks one run's outputs against the implementation profile, and fails the report if they do not
 // fit.
-void AssessAlone(const run::Setup& setup, const TestOptions& options, report::Report& report);
+void AssessAlone(const run::Setup& setup, const TestOptions& options, run::Report& report);
 
 Subcommand LearnSubcommand();
 

@@ -24,7 +24,7 @@ int RunReplay(const ReplayOptions& options) {
       CheckReportFiles(options.files, sources, run::ProgramFilesOf(setup->spec));
   if (!usable.ok()) return Refuse(usable.message());
 
-  absl::StatusOr<report::Report> report =
+  absl::StatusOr<run::Report> report =
       run::Replay(*setup, options.log, {.events_kept = options.files.EventsNeeded()});
   if (!report.ok()) return Refuse(report.status().message());
   report->repeat = {program_invocation_name, "replay", options.spec, options.log};

@@ -6,9 +6,10 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "tester/report/campaign.h"
 #include "tester/report/junit/junit.h"
 #include "tester/report/page/page.h"
-#include "tester/run/campaign/summary.h"
+#include "tester/run/campaign/results_file.h"
 #include "vclock/base/named_files.h"
 #include "vclock/base/output_file.h"
 #include "vclock/base/status_macros.h"
@@ -53,7 +54,7 @@ std::string TakeValue(const std::string& flag, std::vector<std::string>& words) 
   return value;
 }
 
-std::string JunitOf(const std::string& name, const report::Report& report) {
+std::string JunitOf(const std::string& name, const run::Report& report) {
   const campaign::Run run = campaign::Run::Of(report);
   const report::junit::Case only = {absl::StrCat("seed ", report.seed),
                                     run.verdict,
@@ -64,7 +65,7 @@ std::string JunitOf(const std::string& name, const report::Report& report) {
   return report::junit::AsXml({name, run.real_time, {only}});
 }
 
-std::string PageOf(const std::string& name, const model::Model* model, const report::Report& report,
+std::string PageOf(const std::string& name, const model::Model* model, const run::Report& report,
                    const std::vector<report::page::Plot>& plots) {
   return report::page::AsHtml({.title = name,
                                .drawing = model ? report::page::Drawing(*model) : "",
@@ -143,12 +144,12 @@ absl::Status CheckReportFiles(const ReportFiles& files, std::vector<std::string>
 std::string NameOf(const spec::Spec& spec) { return fs::path(spec.path).stem(); }
 
 absl::Status WriteReportFiles(const ReportFiles& files, const run::Setup& setup,
-                              const report::Report& report) {
+                              const run::Report& report) {
   return WriteReportFiles(files, NameOf(setup.spec), setup.model.get(), report, {});
 }
 
 absl::Status WriteReportFiles(const ReportFiles& files, const std::string& name,
-                              const model::Model* model, const report::Report& report,
+                              const model::Model* model, const run::Report& report,
                               const std::vector<report::page::Plot>& plots) {
   absl::Status status;
   if (!files.junit.empty()) status.Update(WriteWholeFile(files.junit, JunitOf(name, report)));
@@ -164,14 +165,14 @@ absl::Status WriteReportFiles(const ReportFiles& files, const campaign::Results&
     status.Update(WriteWholeFile(files.results, campaign::Encode(results)));
   }
   if (!files.junit.empty()) {
-    status.Update(WriteWholeFile(files.junit, report::junit::AsXml(campaign::AsSuite(results))));
+    status.Update(WriteWholeFile(files.junit, report::junit::AsXml(report::AsSuite(results))));
   }
   if (!files.page.empty()) {
     status.Update(WriteWholeFile(
         files.page, report::page::AsHtml({.title = results.identity.name,
                                           .drawing = results.drawing,
                                           .run = results.detail ? results.detail->page : "",
-                                          .campaign = campaign::AsPageData(results),
+                                          .campaign = report::AsPageData(results),
                                           .coverage = results.coverage})));
   }
   return status;
@@ -196,7 +197,7 @@ void AddErrorToJunit() {
 
 StandInReport::StandInReport(const ReportFiles& files, const std::string& name, bool json,
                              uint64_t seed, const std::vector<std::string>& repeat) {
-  report::Report report = {.seed = seed, .repeat = repeat};
+  run::Report report = {.seed = seed, .repeat = repeat};
   report.result.verdict = online::Verdict::kInconclusive;
   report.result.cause = online::Cause::kObstacle;
   report.result.reason = "the test was stopped by a signal before it could count its events";
@@ -206,7 +207,7 @@ StandInReport::StandInReport(const ReportFiles& files, const std::string& name, 
 }
 
 StandInReport::StandInReport(const ReportFiles& files, const run::Setup& setup, bool json,
-                             const report::Report& report) {
+                             const run::Report& report) {
   const std::string name = NameOf(setup.spec);
   if (json) printed_.emplace("", report::AsJson(report));
   if (!files.junit.empty()) junit_.emplace(files.junit, JunitOf(name, report));

@@ -62,12 +62,12 @@ absl::Status CheckFile(const char* flag, const std::string& path,
 std::string NameOf(const spec::Spec& spec);
 
 absl::Status WriteReportFiles(const ReportFiles& files, const run::Setup& setup,
-                              const report::Report& report);
+                              const run::Report& report);
 absl::Status WriteReportFiles(const ReportFiles& files, const campaign::Results& results);
 
 // For a run with plots, whose model may be null.
 absl::Status WriteReportFiles(const ReportFiles& files, const std::string& name,
-                              const model::Model* model, const report::Report& report,
+                              const model::Model* model, const run::Report& report,
                               const std::vector<report::page::Plot>& plots);
 
 // Writes a file that CheckFile() has passed. Leaves either all of `text` there, or what was before.
@@ -82,7 +82,7 @@ class StandInReport {
 
   // For one that is over, and whose text has been printed unless it is to be JSON.
   StandInReport(const ReportFiles& files, const run::Setup& setup, bool json,
-                const report::Report& report);
+                const run::Report& report);
 
  private:
   std::optional<vclock::LastWords> printed_;

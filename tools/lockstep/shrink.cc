@@ -67,7 +67,7 @@ absl::Status ReadInputFlags(const InputOptions& flags, const spec::Spec& spec,
 }
 
 void ShrinkIfWanted(const ShrinkOptions& flags, const run::Setup& setup,
-                    const run::Options& options, report::Report& report) {
+                    const run::Options& options, run::Report& report) {
   if (report.result.verdict != online::Verdict::kFail || report.interrupting_signal != 0 ||
       !flags.wanted.value_or(run::ShrinksByDefault(setup.spec, options))) {
     return;

@@ -31,7 +31,7 @@ absl::Status ReadInputFlags(const InputOptions& flags, const spec::Spec& spec,
 // Shrinks the report's run if it failed and that is wanted. A signal that stops this goes into the
 // report.
 void ShrinkIfWanted(const ShrinkOptions& flags, const run::Setup& setup,
-                    const run::Options& options, report::Report& report);
+                    const run::Options& options, run::Report& report);
 
 }  // namespace lockstep::cli
 

@@ -65,12 +65,12 @@ int RunSuite(const run::Setup& setup, TestOptions options, const std::vector<std
   options.events_kept = options.files.EventsNeeded();
   const run::Options each = options;
   const auto play = [&](uint64_t number) {
-    absl::StatusOr<report::Report> report = suite::Play(setup, each, folder->tests[number - 1]);
+    absl::StatusOr<run::Report> report = suite::Play(setup, each, folder->tests[number - 1]);
     if (report.ok()) report->repeat = naming.RepeatWords(number);
     return report;
   };
   if (options.suite.only) {
-    const absl::StatusOr<report::Report> report = [&] {
+    const absl::StatusOr<run::Report> report = [&] {
       const StandInReport stand_in(options.files, NameOf(setup.spec), options.json, options.seed,
                                    naming.RepeatWords(*options.suite.only));
       return play(*options.suite.only);
@@ -95,11 +95,11 @@ int RunSuite(const run::Setup& setup, TestOptions options, const std::vector<std
       });
     };
     plan.run = [&](uint64_t number) {
-      absl::StatusOr<report::Report> report = play(number);
+      absl::StatusOr<run::Report> report = play(number);
       if (report.ok()) report->seed = number;
       return report;
     };
-    plan.describe = [&, describe = plan.describe](report::Report report) {
+    plan.describe = [&, describe = plan.describe](run::Report report) {
       const uint64_t number = std::exchange(report.seed, each.seed);
       campaign::Detail detail = describe(report);
       detail.seed = number;

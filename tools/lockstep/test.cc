@@ -34,11 +34,11 @@ int RunAlone(const run::Setup& setup, const TestOptions& options,
   view.Follow(setup, watched);
   std::optional<StandInReport> stand_in;
   stand_in.emplace(options.files, NameOf(setup.spec), options.json, options.seed, repeat);
-  absl::StatusOr<report::Report> outcome = run::RunOnce(setup, watched);
+  absl::StatusOr<run::Report> outcome = run::RunOnce(setup, watched);
   stand_in.reset();
   view.Close();
   if (!outcome.ok()) return Refuse(outcome.status().message());
-  report::Report& report = *outcome;
+  run::Report& report = *outcome;
   report.repeat = repeat;
   const bool conforms = report.result.verdict == online::Verdict::kPass;
   AssessAlone(setup, options, report);
@@ -135,11 +135,11 @@ absl::StatusOr<run::Setup> PrepareAndWarn(spec::Spec spec) {
   return setup;
 }
 
-int Conclude(const run::Setup& setup, const report::Report& report, const ReportFiles& files) {
+int Conclude(const run::Setup& setup, const run::Report& report, const ReportFiles& files) {
   return Conclude(report, WriteReportFiles(files, setup, report));
 }
 
-int Conclude(const report::Report& report, const absl::Status& written) {
+int Conclude(const run::Report& report, const absl::Status& written) {
   if (!written.ok()) Complain(std::string(written.message()));
   DieIfInterrupted();
   if (!written.ok()) return kExitUsage;

@@ -38,10 +38,10 @@ int RunTest(spec::Spec spec, const TestOptions& options,
 absl::StatusOr<run::Setup> PrepareAndWarn(spec::Spec spec);
 
 // Writes the files, and returns the exit code unless a signal has cut the run short.
-int Conclude(const run::Setup& setup, const report::Report& report, const ReportFiles& files);
+int Conclude(const run::Setup& setup, const run::Report& report, const ReportFiles& files);
 
 // The same, for a caller that has tried to write them.
-int Conclude(const report::Report& report, const absl::Status& written);
+int Conclude(const run::Report& report, const absl::Status& written);
 
 // The words of a command that repeats the run.
 std::vector<std::string> RepeatCommand(const std::vector<std::string>& invocation,

@@ -17,6 +17,7 @@
 #include "vclock/base/duration_text.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/status_macros.h"
+#include "vclock/base/wording.h"
 
 namespace lockstep::cli {
 namespace {
@@ -68,7 +69,7 @@ std::string RepeatLine(const std::string& path, const verify::Questions& questio
   for (const auto kind : questions.skipped)
     words.insert(words.end(), {"--skip", verify::NameOf(kind)});
   if (questions.eager) words.emplace_back("--eager");
-  return report::ShellLine(words);
+  return vclock::ShellLine(words);
 }
 
 std::string AsJunit(const std::string& path, const statechart::Design& design,

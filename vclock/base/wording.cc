@@ -2,12 +2,30 @@
 
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <cstring>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 
 namespace lockstep::vclock {
+namespace {
+
+void AppendShellWord(std::string* line, const std::string& word) {
+  const auto plain = [](char c) {
+    return absl::ascii_isalnum(c) || absl::StrContains("%+,-./:=@_", c);
+  };
+  if (!word.empty() && std::ranges::all_of(word, plain)) {
+    *line += word;
+  } else {
+    absl::StrAppend(line, "'", absl::StrReplaceAll(word, {{"'", R"('\'')"}}), "'");
+  }
+}
+
+}  // namespace
 
 std::string Plural(uint64_t count, absl::string_view noun) {
   const char* ending = absl::EndsWith(noun, "s") ? "es" : "s";
@@ -27,6 +45,10 @@ std::string DescribeSignal(int number) {
 std::string DescribeExit(int wait_status) {
   if (WIFEXITED(wait_status)) return absl::StrCat("exited with status ", WEXITSTATUS(wait_status));
   return "crashed with " + DescribeSignal(WTERMSIG(wait_status));
+}
+
+std::string ShellLine(const std::vector<std::string>& words) {
+  return absl::StrJoin(words, " ", AppendShellWord);
 }
 
 }  // namespace lockstep::vclock

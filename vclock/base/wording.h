@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "absl/strings/string_view.h"
 
@@ -20,6 +21,9 @@ std::string DescribeSignal(int number);
 
 // "exited with status 3" or "crashed with SIGSEGV (Segmentation fault)", from waitpid(2)'s status.
 std::string DescribeExit(int wait_status);
+
+// A line that a POSIX shell splits into exactly these words.
+std::string ShellLine(const std::vector<std::string>& words);
 
 }  // namespace lockstep::vclock
 

@@ -1,6 +1,6 @@
 load("//tools/bazel:cc.bzl", "cc_library")
 
-package(default_visibility = ["//tools/bazel/layers:run"])
+package(default_visibility = ["//tools/bazel/layers:report"])
 
 cc_library(
     name = "junit",

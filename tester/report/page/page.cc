@@ -7,9 +7,13 @@
 #include "absl/strings/str_cat.h"
 #include "tester/models/timed/model/outline.h"
 #include "tester/report/page/page_data.h"
+#include "vclock/base/wording.h"
 
 namespace lockstep::report::page {
 namespace {
+
+using run::Report;
+using run::Shrunk;
 
 constexpr const char* kTemplate =
 #include "tester/report/page/template.inc"
@@ -110,7 +114,7 @@ Json ResultData(const Report& report, const online::Result& result,
       {"gauges", List(result.gauges, GaugeData)},
       {"locations", result.locations},
       {"partial_overlaps", result.partial_overlaps},
-      {"repeat", ShellLine(repeat)}};
+      {"repeat", vclock::ShellLine(repeat)}};
 }
 
 Json ShrunkData(const Report& report, const Shrunk& shrunk) {
@@ -154,7 +158,7 @@ std::string RunData(const Report& report) {
   data["notes"] = report.notes;
   data["stderr"] = report.error_lines;
   if (report.shrunk) data["shrunk"] = ShrunkData(report, *report.shrunk);
-  if (!report.statistics_json.empty()) data["statistics"] = Json::parse(report.statistics_json);
+  if (report.statistics) data["statistics"] = Json::parse(report.statistics->AsJson());
   if (report.replayed) data["replayed"] = report.replayed->path;
   return Dump(data);
 }

@@ -42,7 +42,7 @@ struct Content {
   std::string title;
   std::string drawing;   // From Drawing().
   std::string run;       // From RunData().
-  std::string campaign;  // From campaign::AsPageData(). Then `run` is one of its runs.
+  std::string campaign;  // From report::AsPageData(). Then `run` is one of its runs.
   online::Coverage coverage;
   std::vector<Plot> plots;
 };
@@ -50,7 +50,7 @@ struct Content {
 std::string Drawing(const model::Model& model);
 
 // A run with no model needs only its result's verdict, reason and time.
-std::string RunData(const Report& report);
+std::string RunData(const run::Report& report);
 
 std::string AsHtml(const Content& content);
 

@@ -14,8 +14,8 @@
 #include "absl/strings/str_cat.h"
 #include "tester/adapter/log/log.h"
 #include "tester/run/campaign/collisions.h"
+#include "tester/run/campaign/results_file.h"
 #include "tester/run/campaign/shard_lock.h"
-#include "tester/run/campaign/summary.h"
 #include "tester/run/campaign/workers.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/status_macros.h"
@@ -34,7 +34,7 @@ constexpr char kError = 'E';
 
 // How a run went wrong, as "KIND: DETAILS" without numbers, so that many runs share it. Empty if it
 // passed, or if only the tester's imprecision is in doubt.
-std::string SymptomOf(const absl::StatusOr<report::Report>& report) {
+std::string SymptomOf(const absl::StatusOr<run::Report>& report) {
   std::string symptom = absl::StrCat("error: ", report.status().message());
   if (report.ok()) {
     const online::Result& result = report->result;
@@ -46,7 +46,7 @@ std::string SymptomOf(const absl::StatusOr<report::Report>& report) {
   return symptom;
 }
 
-std::string HeadOf(const absl::StatusOr<report::Report>& report) {
+std::string HeadOf(const absl::StatusOr<run::Report>& report) {
   const bool any = report.ok() && !report->result.last_events.empty();
   return absl::StrCat(any ? report->result.last_events.back().time.count() : 0, " ",
                       SymptomOf(report), "\n");
@@ -125,20 +125,20 @@ class Tester {
   explicit Tester(const Plan& plan) : plan_(plan) {}
 
   std::string Do(Task task) {
-    if (task.kind == Task::Kind::kRefine) return HeadOf(report::Report()) + Refine();
+    if (task.kind == Task::Kind::kRefine) return HeadOf(run::Report()) + Refine();
     // Claims are seen only within one network namespace, so this comes first.
     if (plan_.pin && !cpu_) cpu_.emplace(1);
     const bool is_trial = task.kind == Task::Kind::kTrial;
     const absl::Status ready = plan_.private_networks ? EnterPrivateNetwork() : absl::OkStatus();
-    absl::StatusOr<report::Report> report = !ready.ok() ? ready
-                                            : is_trial  ? plan_.trial(task.seed, task.trial)
-                                                        : plan_.run(task.seed);
+    absl::StatusOr<run::Report> report = !ready.ok() ? ready
+                                         : is_trial  ? plan_.trial(task.seed, task.trial)
+                                                     : plan_.run(task.seed);
     const std::string head = HeadOf(report);
     return is_trial ? head : head + Describe(task.seed, std::move(report));
   }
 
  private:
-  std::string Describe(uint64_t seed, absl::StatusOr<report::Report> report) {
+  std::string Describe(uint64_t seed, absl::StatusOr<run::Report> report) {
     if (!report.ok()) return kError + std::string(report.status().message());
     Results findings = {.runs = {{seed, Run::Of(*report)}},
                         .coverage = report->result.coverage,
@@ -160,7 +160,7 @@ class Tester {
 
   const Plan& plan_;
   std::optional<vclock::CpuClaim> cpu_;
-  std::optional<report::Report> worst_;
+  std::optional<run::Report> worst_;
 };
 
 class Conductor {

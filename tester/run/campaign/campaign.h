@@ -1,7 +1,7 @@
 // campaign/ tests with many seeds and sums up. Each worker process (workers.h) has a CPU of its own
 // and makes one run at a time; the seeds go to whichever is free. Their answers add up to Results
 // (results.h) that do not depend on who ran what, and so do the files of a campaign's shards.
-// summary.h writes the results out, and reads those files.
+// results_file.h writes and reads those files.
 #ifndef TESTER_RUN_CAMPAIGN_CAMPAIGN_H_
 #define TESTER_RUN_CAMPAIGN_CAMPAIGN_H_
 
@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tester/report/report.h"
 #include "tester/run/campaign/results.h"
+#include "tester/run/report.h"
 
 namespace lockstep::campaign {
 
@@ -35,13 +35,13 @@ struct Plan {
 
   // These run in the workers. `refine` is optional, and is called once, at the end, for the first
   // failure, in the worker that found it.
-  std::function<absl::StatusOr<report::Report>(uint64_t seed)> run;
-  std::function<void(report::Report&)> refine;
-  std::function<Detail(const report::Report&)> describe;
+  std::function<absl::StatusOr<run::Report>(uint64_t seed)> run;
+  std::function<void(run::Report&)> refine;
+  std::function<Detail(const run::Report&)> describe;
 
   // Optional. Repeats a run, for the experiment of collisions.h. If that shows that
   // runs collide, those that did are made again, and all go one at a time from there on.
-  std::function<absl::StatusOr<report::Report>(uint64_t seed, const Trial&)> trial;
+  std::function<absl::StatusOr<run::Report>(uint64_t seed, const Trial&)> trial;
 
   // Optional. Is told of each run in order of seed, and ends the campaign by returning true. Later
   // runs are then left out, even those that have finished.

@@ -49,7 +49,7 @@ std::vector<uint64_t> Identity::SeedsOf(uint64_t shard) const {
   return seeds;
 }
 
-Run Run::Of(const report::Report& report) {
+Run Run::Of(const run::Report& report) {
   const online::Result& result = report.result;
   const bool passed = result.verdict == Verdict::kPass;
   return {.verdict = result.verdict,

@@ -12,8 +12,9 @@
 
 #include "absl/status/statusor.h"
 #include "tester/online/result.h"
-#include "tester/report/report.h"
+#include "tester/run/report.h"
 #include "tester/run/statistics/assessment.h"
+#include "vclock/base/wording.h"
 #include "vclock/page/instant.h"
 
 namespace lockstep::campaign {
@@ -49,7 +50,7 @@ struct Run {
 
   bool IsEmpty() const { return idle && verdict == online::Verdict::kInconclusive; }
 
-  static Run Of(const report::Report& report);
+  static Run Of(const run::Report& report);
 };
 
 // One run in full, as the worker that made it has written it out.
@@ -77,14 +78,14 @@ struct Results {
   std::vector<std::string> after_seed;
 
   std::vector<std::vector<std::string>> edge_names;  // As in Coverage.
-  bool of_charts = false;                            // Then the edges are called transitions.
-  std::string drawing;                               // For page::Content. May be empty.
+  run::Vocabulary words;
+  std::string drawing;  // For page::Content. May be empty.
 
   std::map<uint64_t, Run> runs;  // By seed.
   online::Coverage coverage;
   std::optional<Detail> detail;  // Of the first run with the worst verdict that has one.
   vclock::Duration real_time{};
-  vclock::Duration unseen_pulse{};  // The longest of the runs'; see report::Report.
+  vclock::Duration unseen_pulse{};  // The longest of the runs'; see run::Report.
 
   // For a shard whose own runs are all empty: a seed of another shard whose run is not.
   std::optional<uint64_t> seed_elsewhere;
@@ -115,7 +116,7 @@ struct Results {
   std::vector<Group> Groups() const;  // Failures first, then by their first seed.
   std::vector<std::string> EdgesMissed() const;
   std::vector<std::string> RepeatWords(uint64_t seed) const;
-  std::string Repeat(uint64_t seed) const { return report::ShellLine(RepeatWords(seed)); }
+  std::string Repeat(uint64_t seed) const { return vclock::ShellLine(RepeatWords(seed)); }
 };
 
 // Higher is worse.

@@ -19,9 +19,9 @@ struct CutShort {};
 
 }  // namespace
 
-absl::StatusOr<report::Report> RunTrial(
+absl::StatusOr<run::Report> RunTrial(
     const run::Setup& setup, run::Options options, const Trial& trial,
-    absl::FunctionRef<absl::StatusOr<report::Report>(const run::Options&)> play) {
+    absl::FunctionRef<absl::StatusOr<run::Report>(const run::Options&)> play) {
   const Duration enough = 2 * (trial.time + online::Timing{.unit = setup.spec.unit}.UnitLength());
   const Duration head_start = std::max(trial.real_time, kShortestHeadStart);
   vclock::Instant latest_step = vclock::kWorldStart;
@@ -31,7 +31,7 @@ absl::StatusOr<report::Report> RunTrial(
     model_start = latest_step - model_time;
   };
   options.log_path.clear();
-  options.watch = [&](Duration now, online::Monitor&) { reach(now); };
+  options.watch = [&](Duration now, auto& /*tracker*/) { reach(now); };
   options.on_event = [&](const online::Event& event) { reach(event.time); };
   if (trial.stands_at) {
     options.world.speed = options.world.speed.value_or(kAnySpeed);
@@ -49,7 +49,7 @@ absl::StatusOr<report::Report> RunTrial(
   try {
     return play(options);
   } catch (const CutShort&) {
-    return report::Report();
+    return run::Report();
   }
 }
 

@@ -12,9 +12,9 @@ namespace lockstep::campaign {
 
 // `play` makes the run with the options that it gets. One that outlasts the trouble is cut short,
 // and counts as a pass.
-absl::StatusOr<report::Report> RunTrial(
+absl::StatusOr<run::Report> RunTrial(
     const run::Setup& setup, run::Options options, const Trial& trial,
-    absl::FunctionRef<absl::StatusOr<report::Report>(const run::Options&)> play);
+    absl::FunctionRef<absl::StatusOr<run::Report>(const run::Options&)> play);
 
 }  // namespace lockstep::campaign
 

@@ -159,8 +159,7 @@ absl::StatusOr<Test> ParseTest(absl::string_view text, const std::string& file,
   return test;
 }
 
-absl::StatusOr<report::Report> Play(const run::Setup& setup, run::Options options,
-                                    const Test& test) {
+absl::StatusOr<run::Report> Play(const run::Setup& setup, run::Options options, const Test& test) {
   options.duration = test.end + options.duration.value_or(setup.spec.duration);
   options.script = test.events;
   options.script->push_back({test.end, {online::kEndOfTest}});
@@ -170,7 +169,7 @@ absl::StatusOr<report::Report> Play(const run::Setup& setup, run::Options option
     if (also) also(now, monitor);
     timing = monitor.timing();
   };
-  absl::StatusOr<report::Report> report = run::RunOnce(setup, options);
+  absl::StatusOr<run::Report> report = run::RunOnce(setup, options);
   if (!report.ok()) return report;
 
   // The report may be a rerun's, of which `on_event` hears nothing.
@@ -211,7 +210,7 @@ absl::StatusOr<report::Report> Play(const run::Setup& setup, run::Options option
     absl::StrAppend(&result.reason, " (", name, ")");
   } else if (all_came) {
     result = {.reason = absl::StrCat("the program kept to the model, and followed ", name,
-                                     report::PulseProviso(report->unseen_pulse)),
+                                     run::PulseProviso(report->unseen_pulse)),
               .time = result.time,
               .inputs = result.inputs,
               .outputs = result.outputs,

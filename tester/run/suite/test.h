@@ -32,8 +32,7 @@ absl::StatusOr<Test> ParseTest(absl::string_view text, const std::string& file,
                                const run::Setup& setup);
 
 // `options.duration`, or else the spec's, is how much longer than planned the test may take.
-absl::StatusOr<report::Report> Play(const run::Setup& setup, run::Options options,
-                                    const Test& test);
+absl::StatusOr<run::Report> Play(const run::Setup& setup, run::Options options, const Test& test);
 
 }  // namespace lockstep::suite
 

@@ -1,5 +1,3 @@
-#include "tester/run/campaign/summary.h"
-
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
@@ -7,11 +5,15 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/time.h"
+#include "tester/report/campaign.h"
 #include "vclock/base/wording.h"
 
-namespace lockstep::campaign {
+namespace lockstep::report {
 namespace {
 
+using campaign::Group;
+using campaign::Identity;
+using campaign::Results;
 using online::Verdict;
 
 constexpr size_t kMostNumbersListed = 10;
@@ -75,7 +77,7 @@ std::string CoverageText(const Results& results) {
   for (const std::vector<std::string>& names : results.edge_names) edges += names.size();
   const std::vector<std::string> missed = results.EdgesMissed();
   std::string text = absl::StrCat("\nCoverage: ", edges - missed.size(), " of ",
-                                  vclock::Plural(edges, results.of_charts ? "transition" : "edge"),
+                                  vclock::Plural(edges, results.words.edge),
                                   missed.empty() ? ".\n" : ". Never taken:\n");
   for (size_t edge = 0; edge < std::min(missed.size(), kMostEdgesListed); ++edge) {
     absl::StrAppend(&text, "  ", missed[edge], "\n");
@@ -87,7 +89,7 @@ std::string CoverageText(const Results& results) {
   return text;
 }
 
-std::string Totals(const Results& results) {
+std::string CampaignTotals(const Results& results) {
   uint64_t inputs = 0;
   uint64_t outputs = 0;
   absl::Duration time;  // The sum may be beyond 64 bits of nanoseconds.
@@ -134,7 +136,7 @@ std::string Reason(const Results& results) {
     counts =
         absl::StrCat(clauses.empty() && results.runs.size() > 1 ? "all " : "", runs, " passed");
   }
-  if (results.verdict() == Verdict::kPass) counts += report::PulseProviso(results.unseen_pulse);
+  if (results.verdict() == Verdict::kPass) counts += run::PulseProviso(results.unseen_pulse);
   clauses.insert(clauses.begin(), counts);
   const statistics::Assessment assessment = results.Assess();
   if (assessment.claim) clauses.insert(clauses.begin(), "the claim " + assessment.ClaimInWords());
@@ -145,11 +147,11 @@ std::string Reason(const Results& results) {
 std::string AsText(const Results& results) {
   return absl::StrCat(absl::AsciiStrToUpper(online::Name(results.verdict())), ": ", Reason(results),
                       ".\n", GroupsText(results), DetailText(results), StatisticsText(results),
-                      CoverageText(results), Totals(results));
+                      CoverageText(results), CampaignTotals(results));
 }
 
-report::junit::Suite AsSuite(const Results& results) {
-  report::junit::Suite suite = {.name = results.identity.name, .time = results.real_time};
+junit::Suite AsSuite(const Results& results) {
+  junit::Suite suite = {.name = results.identity.name, .time = results.real_time};
   const bool skips = results.SkipsEmptyRuns();
   suite.cases.reserve(results.runs.size());
   for (const auto& [seed, run] : results.runs) {
@@ -178,4 +180,4 @@ report::junit::Suite AsSuite(const Results& results) {
   return suite;
 }
 
-}  // namespace lockstep::campaign
+}  // namespace lockstep::report

@@ -1,11 +1,9 @@
-
-#include "vclock/base/json.h"
+#include "tester/run/campaign/results_file.h"
 
 #include <limits>
 
 #include "absl/strings/str_cat.h"
-#include "tester/run/campaign/summary.h"
-#include "vclock/base/duration_text.h"
+#include "vclock/base/json.h"
 
 namespace lockstep::campaign {
 namespace {
@@ -33,8 +31,6 @@ Json Parse(absl::string_view text) {
     return true;
   });
 }
-
-double Seconds(vclock::Duration time) { return std::chrono::duration<double>(time).count(); }
 
 uint64_t Whole(const Json& json) {
   Require(json.is_number_unsigned(), "a count is not a whole number");
@@ -110,31 +106,6 @@ void AppendAsList(uint64_t seed, const Run& run, std::string& text) {
   absl::StrAppend(&text, "[", seed, R"(,")", online::Name(run.verdict), R"(",)", Quoted(run.kind),
                   ",", Quoted(run.reason), ",", run.inputs, ",", run.outputs, ",", run.time.count(),
                   ",", run.real_time.count(), run.idle ? ",true]" : ",false]");
-}
-
-void AppendAsObject(uint64_t seed, const Run& run, std::string& text) {
-  absl::StrAppend(&text, R"({"seed":)", seed, R"(,"verdict":")", online::Name(run.verdict),
-                  R"(","inputs":)", run.inputs, R"(,"outputs":)", run.outputs,
-                  R"(,"virtual_seconds":)", vclock::FormatSeconds(run.time), R"(,"real_seconds":)",
-                  vclock::FormatSeconds(run.real_time));
-  if (run.verdict != Verdict::kPass) {
-    absl::StrAppend(&text, R"(,"kind":)", Quoted(run.kind), R"(,"reason":)", Quoted(run.reason));
-  }
-  text += '}';
-}
-
-// The object with one more key, "runs". A tree of a million runs would be too slow after Ctrl-C.
-std::string DumpWithRuns(const Json& object, const Results& results,
-                         void (*append)(uint64_t, const Run&, std::string&)) {
-  std::string text = Dump(object);
-  text.back() = ',';
-  text += R"("runs":[)";
-  for (const auto& [seed, run] : results.runs) {
-    if (text.back() != '[') text += ',';
-    append(seed, run, text);
-  }
-  text += "]}";
-  return text;
 }
 
 // Without the runs.
@@ -215,7 +186,7 @@ Results ReadResults(const Json& json) {
   json.at("before_seed").get_to(results.before_seed);
   json.at("after_seed").get_to(results.after_seed);
   json.at("edges").get_to(results.edge_names);
-  results.of_charts = json.value("of_charts", false);
+  if (json.value("of_charts", false)) results.words = run::kStatechartWords;
   results.drawing = Embedded(json.at("drawing"));
   results.real_time = Nanoseconds(json.at("real_nanoseconds"));
   if (json.contains("questions")) results.questions = ReadQuestions(json["questions"]);
@@ -238,88 +209,18 @@ absl::StatusOr<Results> Guarded(Read read) {
   }
 }
 
-// What --json and the page have in common.
-Json Overview(const Results& results) {
-  uint64_t inputs = 0;
-  uint64_t outputs = 0;
-  double seconds = 0;
-  for (const auto& [seed, run] : results.runs) {
-    inputs += run.inputs;
-    outputs += run.outputs;
-    seconds += Seconds(run.time);
-  }
-  Json json = {{"verdict", online::Name(results.verdict())},
-               {"reason", Reason(results)},
-               {"inputs", inputs},
-               {"outputs", outputs},
-               {"virtual_seconds", seconds},
-               {"real_seconds", Seconds(results.real_time)},
-               {"passed", results.Count(Verdict::kPass)},
-               {"failed", results.Count(Verdict::kFail)},
-               {"inconclusive", results.Count(Verdict::kInconclusive)},
-               {"unfinished", results.Planned() - results.runs.size()},
-               {"missing_shards", results.missing_shards}};
-  if (results.questions.any()) json["statistics"] = Parse(results.Assess().AsJson());
-  return json;
-}
-
 }  // namespace
 
-std::string AsJson(const Results& results) {
-  const std::vector<Group> groups = results.Groups();
-  uint64_t seed = results.runs.empty() ? results.identity.first_seed : results.runs.begin()->first;
-  if (!groups.empty()) seed = groups.front().seeds.front();
-  const bool in_full = results.detail && results.detail->seed == seed;
-  Json json =
-      in_full && !results.detail->json.empty() ? Parse(results.detail->json) : Json::object();
-  json.update(Overview(results));
-  json["seed"] = seed;
-  json["repeat"] = results.Repeat(seed);
-  if (results.verdict() != Verdict::kPass) {
-    for (const char* key : {"allowed", "states", "notes", "stderr"})
-      json.emplace(key, Json::array());
-  }
-  json["groups"] = Json::array();
-  for (const Group& group : groups) {
-    json["groups"].push_back({{"verdict", online::Name(group.verdict)},
-                              {"kind", group.kind},
-                              {"seeds", group.seeds},
-                              {"repeat", results.Repeat(group.seeds.front())}});
-  }
-  const std::vector<std::string> missed = results.EdgesMissed();
-  size_t edges = 0;
-  for (const std::vector<std::string>& names : results.edge_names) edges += names.size();
-  json["coverage"] = {
-      {"edges", edges - missed.size()}, {"edges_total", edges}, {"never_taken", missed}};
-  return DumpWithRuns(json, results, AppendAsObject) + "\n";
-}
-
-// Seeds are text, or offsets from the first, since JavaScript's numbers end at 2^53.
-std::string AsPageData(const Results& results) {
-  constexpr size_t kMostReasons = 1000;  // For each group.
-  const Identity& identity = results.identity;
-  std::string marks(identity.runs, '-');
+std::string WithRuns(std::string object, const Results& results,
+                     void (*append)(uint64_t, const Run&, std::string&)) {
+  object.back() = ',';
+  object += R"("runs":[)";
   for (const auto& [seed, run] : results.runs) {
-    marks[seed - identity.first_seed] = online::Name(run.verdict).front();
+    if (object.back() != '[') object += ',';
+    append(seed, run, object);
   }
-  Json json = Overview(results);
-  json.update({{"first_seed", absl::StrCat(identity.first_seed)},
-               {"marks", marks},
-               {"before_seed", report::ShellLine(results.before_seed)},
-               {"after_seed", report::ShellLine(results.after_seed)},
-               {"groups", Json::array()}});
-  for (const Group& group : results.Groups()) {
-    Json runs = Json::array();
-    for (const uint64_t seed : group.seeds) {
-      if (runs.size() == kMostReasons) break;
-      runs.push_back({seed - identity.first_seed, results.runs.at(seed).reason});
-    }
-    json["groups"].push_back({{"verdict", online::Name(group.verdict)},
-                              {"kind", group.kind},
-                              {"count", group.seeds.size()},
-                              {"runs", runs}});
-  }
-  return Dump(json);
+  object += "]}";
+  return object;
 }
 
 std::string Encode(const Results& results) {
@@ -341,9 +242,9 @@ std::string Encode(const Results& results) {
                {"edges", results.edge_names},
                {"drawing", results.drawing}};
   if (results.questions.any()) json["questions"] = QuestionsJson(results.questions);
-  if (results.of_charts) json["of_charts"] = true;
+  if (results.words == run::kStatechartWords) json["of_charts"] = true;
   json.update(Findings(results));
-  return DumpWithRuns(json, results, AppendAsList) + "\n";
+  return WithRuns(Dump(json), results, AppendAsList) + "\n";
 }
 
 absl::StatusOr<Results> Decode(absl::string_view text) {
@@ -361,7 +262,7 @@ absl::StatusOr<Results> Decode(absl::string_view text) {
 }
 
 std::string EncodeFindings(const Results& results) {
-  return DumpWithRuns(Findings(results), results, AppendAsList);
+  return WithRuns(Dump(Findings(results)), results, AppendAsList);
 }
 
 absl::StatusOr<Results> DecodeFindings(absl::string_view text) {

@@ -1,4 +1,6 @@
-#include "tester/run/campaign/campaign.h"
+// Campaigns of invented runs, judged by what the writers say of them.
+
+#include "tester/report/campaign.h"
 
 #include <netinet/in.h>
 #include <sys/socket.h>
@@ -8,17 +10,23 @@
 
 #include "absl/strings/match.h"
 #include "gtest/gtest.h"
+#include "tester/run/campaign/campaign.h"
 #include "tester/run/campaign/collisions.h"
-#include "tester/run/campaign/summary.h"
+#include "tester/run/campaign/results_file.h"
 
 namespace lockstep::campaign {
 namespace {
 
 using online::Verdict;
+using report::AsJson;
+using report::AsPageData;
+using report::AsSuite;
+using report::AsText;
+using report::Reason;
 
 // Seeds that 7 divides fail, and the others that 3 divides are inconclusive.
-report::Report Invented(uint64_t seed) {
-  report::Report report = {.seed = seed};
+run::Report Invented(uint64_t seed) {
+  run::Report report = {.seed = seed};
   if (seed % 3 == 0) report.result.verdict = Verdict::kInconclusive;
   if (seed % 7 == 0) report.result.verdict = Verdict::kFail;
   report.result.inputs = seed;
@@ -36,9 +44,9 @@ Plan PlanFor(const Results& blank, size_t jobs) {
   return {.seeds = blank.identity.SeedsOf(*blank.shards.begin()),
           .jobs = jobs,
           .run = Invented,
-          .refine = [](report::Report& report) { report.notes = {"refined"}; },
+          .refine = [](run::Report& report) { report.notes = {"refined"}; },
           .describe =
-              [](const report::Report& report) {
+              [](const run::Report& report) {
                 return Detail{report.seed, report.notes.empty() ? "" : report.notes[0]};
               }};
 }
@@ -91,7 +99,7 @@ TEST(Campaign, AnyJobsAndShardsInAnyOrderGiveTheSame) {
 TEST(Campaign, AnErrorIsThatOfTheFirstSeedWithOne) {
   Results results = Blank(50);
   Plan plan = PlanFor(results, 4);
-  plan.run = [](uint64_t seed) -> absl::StatusOr<report::Report> {
+  plan.run = [](uint64_t seed) -> absl::StatusOr<run::Report> {
     if (seed >= 5) return absl::InternalError("broken");
     return Invented(seed);
   };
@@ -101,7 +109,7 @@ TEST(Campaign, AnErrorIsThatOfTheFirstSeedWithOne) {
 TEST(Campaign, EachWorkerKeepsOneCpu) {
   Plan plan = PlanFor(Blank(2), 2);
   plan.run = [](uint64_t seed) {
-    return report::Report{.result = {.inputs = UsableCpus()}, .seed = seed};
+    return run::Report{.result = {.inputs = UsableCpus()}, .seed = seed};
   };
   for (const auto& [seed, run] : Conducted(Blank(2), plan).runs) EXPECT_EQ(run.inputs, 1U);
 }
@@ -116,7 +124,7 @@ TEST(Campaign, InPrivateNetworksEveryRunGetsTheSamePort) {
     const int server = socket(AF_INET, SOCK_STREAM, 0);  // Left open, to be in the next run's way.
     const bool works = bind(server, generic, sizeof address) == 0 && listen(server, 1) == 0 &&
                        connect(socket(AF_INET, SOCK_STREAM, 0), generic, sizeof address) == 0;
-    return report::Report{.result = {works ? Verdict::kPass : Verdict::kFail}, .seed = seed};
+    return run::Report{.result = {works ? Verdict::kPass : Verdict::kFail}, .seed = seed};
   };
   EXPECT_EQ(Reason(Conducted(Blank(4), plan)), "all 4 runs passed");
 }

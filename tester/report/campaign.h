@@ -1,0 +1,30 @@
+// A campaign's results as text, as JUnit and as JSON. docs/campaigns.md describes the JSON keys,
+// which are kept for good.
+#ifndef TESTER_REPORT_CAMPAIGN_H_
+#define TESTER_REPORT_CAMPAIGN_H_
+
+#include <string>
+
+#include "tester/report/junit/junit.h"
+#include "tester/run/campaign/results.h"
+
+namespace lockstep::report {
+
+// One sentence, without a capital or a full stop.
+std::string Reason(const campaign::Results& results);
+
+std::string AsText(const campaign::Results& results);
+
+// A case for each run, and one that errs if runs or shards are missing. A claim and the check
+// of output frequencies have one each.
+junit::Suite AsSuite(const campaign::Results& results);
+
+// For --json. Ends with a newline.
+std::string AsJson(const campaign::Results& results);
+
+// For page::Content's `campaign`.
+std::string AsPageData(const campaign::Results& results);
+
+}  // namespace lockstep::report
+
+#endif  // TESTER_REPORT_CAMPAIGN_H_

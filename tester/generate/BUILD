@@ -10,6 +10,8 @@ cc_folder(
         "//tester/models/timed/search",
         "//tester/models/timed/semantics",
         "//tester/models/timed/zone",
+        "//tester/text",
+        "//vclock/base",
         "@sys//:absl",
     ],
 )

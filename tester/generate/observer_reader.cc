@@ -8,9 +8,10 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/strip.h"
 #include "tester/generate/observer.h"
 #include "tester/models/timed/model/outline.h"
+#include "tester/text/scanner.h"
+#include "vclock/base/wording.h"
 
 namespace lockstep::generate {
 namespace {
@@ -26,64 +27,33 @@ constexpr std::array<absl::string_view, 6> kSortWords = {"procid", "varid",  "sy
 constexpr std::array<absl::string_view, 6> kSortNouns = {"process",  "variable", "channel",
                                                          "location", "edge",     "integer"};
 
+constexpr auto kLongSymbols = std::to_array<absl::string_view>({"<=", ">=", "==", "!=", ":="});
+
+constexpr text::Language kObserverLanguage = {.symbols = kLongSymbols,
+                                              .letters = ".",
+                                              .initials = "-",
+                                              .quotes = "\"",
+                                              .one_line_strings = true,
+                                              .comments = true,
+                                              .no_break_space = true,
+                                              .open_string = "expected a name and a closing quote"};
+
+constexpr int kInBinding = -1;  // In place of an offset.
+
 // Thrown and caught within this file.
 struct Mistake {
-  int line = 0;  // 0 for one in a binding.
+  int offset = 0;
   std::string message;
 };
 
-struct Token {
-  std::string text;  // Empty at the end.
-  int line = 1;
-  bool quoted = false;
-};
-
-bool InName(char letter) { return absl::ascii_isalnum(letter) || letter == '_' || letter == '.'; }
-
 absl::string_view NounOf(Sort sort) { return kSortNouns[static_cast<int>(sort)]; }
 
-// Of the token, comment or blank that `text` starts with.
-size_t LengthOfFirst(absl::string_view text, int line) {
-  if (absl::StartsWith(text, "//")) return std::min(text.find('\n'), text.size());
-  if (absl::StartsWith(text, "/*")) {
-    const size_t end = text.find("*/", 2);
-    if (end == absl::string_view::npos) throw Mistake{line, "this comment never ends"};
-    return end + 2;
-  }
-  if (text[0] == '"') {
-    const size_t end = text.find_first_of("\"\n", 1);
-    if (end == absl::string_view::npos || text[end] != '"' || end == 1) {
-      throw Mistake{line, "expected a name and a closing quote"};
-    }
-    return end + 1;
-  }
-  if (InName(text[0]) || text[0] == '-') {
-    return std::find_if_not(text.begin() + 1, text.end(), InName) - text.begin();
-  }
-  return text.substr(1, 1) == "=" && absl::StrContains("<>=!:", text[0]) ? 2 : 1;
-}
-
-std::vector<Token> Tokenize(absl::string_view text) {
-  std::vector<Token> tokens;
-  int line = 1;
-  while (!text.empty()) {
-    const absl::string_view first = text.substr(0, LengthOfFirst(text, line));
-    if (first[0] == '"') {
-      tokens.push_back({std::string(first.substr(1, first.size() - 2)), line, true});
-    } else if (!absl::ascii_isspace(first[0]) && (first[0] != '/' || first.size() == 1)) {
-      tokens.push_back({std::string(first), line});
-    }
-    line += static_cast<int>(std::ranges::count(first, '\n'));
-    text.remove_prefix(first.size());
-  }
-  tokens.push_back({"", tokens.empty() ? 1 : tokens.back().line});
-  return tokens;
-}
-
-class Reader {
+class Reader final : text::Cursor {
  public:
   Reader(absl::string_view text, const model::Model& model, const Bindings& bindings)
-      : tokens_(Tokenize(text)), model_(model), bindings_(bindings) {
+      : Cursor(kObserverLanguage, text::Scan(kObserverLanguage, text)),
+        model_(model),
+        bindings_(bindings) {
     for (size_t sort = 0; sort < names_.size(); ++sort) {
       names_[sort] = NamesOf(model, static_cast<Sort>(sort));
     }
@@ -97,36 +67,29 @@ class Reader {
     Sort sort = Sort::kInteger;
   };
 
-  const Token& Peek(size_t ahead = 0) const {
-    return tokens_[std::min(next_ + ahead, tokens_.size() - 1)];
+  [[noreturn]] void FailAt(int offset, absl::string_view message) override {
+    throw Mistake{offset, std::string(message)};
   }
-  [[noreturn]] void Fail(const std::string& message) const {
-    throw Mistake{tokens_[next_ - 1].line, message};
-  }
-  [[noreturn]] void Expected(absl::string_view what) const {
+  [[noreturn]] void Fail(const std::string& message) { FailAt(Last().offset, message); }
+  [[noreturn]] void Expected(absl::string_view what) override {
     const std::string found = absl::StrCat("'", absl::CHexEscape(Peek().text.substr(0, 40)), "'");
-    throw Mistake{Peek().line, absl::StrCat("expected ", what, ", but found ",
-                                            Peek().text.empty() ? "the end of the file" : found)};
+    FailAt(Peek().offset, absl::StrCat("expected ", what, ", but found ",
+                                       AtEnd() ? "the end of the file" : found));
   }
-  bool Accept(absl::string_view text) {
-    const bool there = !Peek().quoted && Peek().text == text;
-    next_ += there ? 1 : 0;
-    return there;
-  }
-  void Expect(absl::string_view text) {
-    if (!Accept(text)) Expected(absl::StrCat("'", text, "'"));
-  }
+  bool AtQuoted() const { return Peek().kind == text::Token::Kind::kString; }
+  bool AtLetter() const { return !Peek().text.empty() && absl::ascii_isalpha(Peek().text[0]); }
   std::string Name() {
-    if (!absl::ascii_isalpha(Peek().text[0]) && Peek().text[0] != '_') Expected("a name");
-    return tokens_[next_++].text;
+    if (!AtLetter() && !absl::StartsWith(Peek().text, "_")) Expected("a name");
+    return std::string(Next().text);
   }
-  bool IsNew(const std::string& name) const {
+  bool IsNew(absl::string_view word) const {
+    const std::string name(word);
     return !scope_.contains(name) && !parameters_.contains(name);
   }
   Term NewSlot(Sort sort) { return {{rule_.slots++}, sort}; }
 
   Sort ReadSort();
-  std::vector<int32_t> Find(Sort sort, const std::string& name, int line) const;
+  std::vector<int32_t> Find(Sort sort, const std::string& name, int offset) const;
   void ReadParameter();
   void ReadNode();
   int NodeNamed();
@@ -139,8 +102,6 @@ class Reader {
   bool ReadDataCondition();
   void ReadRule();
 
-  std::vector<Token> tokens_;
-  size_t next_ = 0;
   const model::Model& model_;
   const Bindings& bindings_;
   std::array<std::vector<std::string>, kSortWords.size()> names_;
@@ -162,7 +123,7 @@ Sort Reader::ReadSort() {
 }
 
 // The name of an array, a struct or a template stands for all its parts.
-std::vector<int32_t> Reader::Find(Sort sort, const std::string& name, int line) const {
+std::vector<int32_t> Reader::Find(Sort sort, const std::string& name, int offset) const {
   if (int32_t number = 0; sort == Sort::kInteger && absl::SimpleAtoi(name, &number))
     return {number};
   const auto bare = [](const std::string& text) { return absl::StrReplaceAll(text, {{" ", ""}}); };
@@ -178,8 +139,8 @@ std::vector<int32_t> Reader::Find(Sort sort, const std::string& name, int line) 
     }
   }
   if (!found.empty()) return found;
-  throw Mistake{
-      line, absl::StrCat("unknown ", NounOf(sort), " '", name, "'", text::Suggestion(name, names))};
+  throw Mistake{offset, absl::StrCat("unknown ", NounOf(sort), " '", name, "'",
+                                     text::Suggestion(name, names))};
 }
 
 void Reader::ReadParameter() {
@@ -190,7 +151,7 @@ void Reader::ReadParameter() {
   std::vector<int32_t>& members = observer_.parameters.emplace_back();
   if (const auto bound = bindings_.find(name); bound != bindings_.end()) {
     for (const std::string& member : bound->second) {
-      std::ranges::copy(Find(sort, member, 0), std::back_inserter(members));
+      std::ranges::copy(Find(sort, member, kInBinding), std::back_inserter(members));
     }
     std::ranges::sort(members);
   } else if (sort == Sort::kInteger) {
@@ -200,7 +161,7 @@ void Reader::ReadParameter() {
     std::iota(members.begin(), members.end(), 0);
   }
   if (sort == Sort::kVariable) std::ranges::copy(members, std::back_inserter(named_variables_));
-  if (Peek().text != ")") Expect(";");
+  if (!At(")")) Expect(";");
 }
 
 void Reader::ReadNode() {
@@ -227,28 +188,28 @@ void Reader::ReadArguments(int node, absl::FunctionRef<void(Sort)> read) {
   const std::vector<Sort>& sorts = observer_.nodes[node].sorts;
   const auto require = [&](bool holds) {
     if (holds) return;
-    Fail(absl::StrCat("the node '", observer_.nodes[node].name, "' takes ", sorts.size(),
-                      sorts.size() == 1 ? " argument" : " arguments"));
+    Fail(absl::StrCat("the node '", observer_.nodes[node].name, "' takes ",
+                      vclock::Plural(sorts.size(), "argument")));
   };
   for (size_t i = 0; i < sorts.size(); ++i) {
     require(Accept(i == 0 ? "(" : ","));
     read(sorts[i]);
   }
-  require(sorts.empty() ? Peek().text != "(" : Accept(")"));
+  require(sorts.empty() ? !At("(") : Accept(")"));
 }
 
 // A parameter takes each of its members in turn, and keeps it for the rest of the rule.
 Reader::Term Reader::ReadName(std::optional<Sort> sort) {
   if (int32_t number = 0; absl::SimpleAtoi(Peek().text, &number)) {
-    ++next_;
+    Next();
     return {{.constant = number}, Sort::kInteger};
   }
-  const bool quoted = Peek().quoted;
+  const bool quoted = AtQuoted();
   const std::string name = Name();
   if (quoted || IsNew(name)) {
     if (sort.value_or(Sort::kInteger) == Sort::kInteger) Fail("'" + name + "' has no value here");
     const Sort wanted = sort.value_or(Sort::kInteger);
-    const std::vector<int32_t> found = Find(wanted, name, tokens_[next_ - 1].line);
+    const std::vector<int32_t> found = Find(wanted, name, Last().offset);
     if (found.size() > 1) {
       Fail(absl::StrCat("'", name, "' is more than one ", NounOf(wanted), "; name one, as in \"",
                         names_[static_cast<int>(wanted)][found[0]], "\", or use a parameter"));
@@ -295,16 +256,15 @@ Reader::Term Reader::ReadTerm(std::optional<Sort> sort) {
 
 // A place where a new name gets its value.
 Operand Reader::ReadPattern(Sort sort) {
-  if (Peek().quoted || !IsNew(Peek().text) ||
-      std::ranges::count(names_[static_cast<int>(sort)], Peek().text) > 0 ||
-      !absl::ascii_isalpha(Peek().text[0])) {
+  if (AtQuoted() || !IsNew(Peek().text) ||
+      std::ranges::count(names_[static_cast<int>(sort)], Peek().text) > 0 || !AtLetter()) {
     return ReadTerm(sort).operand;
   }
   return (scope_[Name()] = NewSlot(sort)).operand;
 }
 
 void Reader::ReadComparison() {
-  if (Peek(1).text == ":=" && IsNew(Peek().text)) {
+  if (At(":=", 1) && IsNew(Peek().text)) {
     const std::string name = Name();
     Expect(":=");
     const Term value = ReadTerm(std::nullopt);
@@ -354,15 +314,15 @@ bool Reader::ReadDataCondition() {
                            Form{"use", Kind::kUse, {Sort::kEdge, Sort::kProcess}, false},
                            Form{"flow", Kind::kFlow, {Sort::kEdge, Sort::kEdge}, true},
                            Form{"invariant", Kind::kInvariant, {Sort::kLocation}, true}}) {
-    if (Peek(1).text != "(" || !Accept(form.word)) continue;
+    if (!At("(", 1) || !Accept(form.word)) continue;
     if (model_.outline) {
-      throw Mistake{Peek().line, "def and use are not known for the transitions of statecharts"};
+      FailAt(Peek().offset, "def and use are not known for the transitions of statecharts");
     }
     observer_.follows_data = true;
     Expect("(");
     Atom atom = {form.kind, {ReadTerm(Sort::kVariable).operand}};
     for (const Sort sort : form.sorts) {
-      if (!form.needs_all && Peek().text != ",") break;
+      if (!form.needs_all && !At(",")) break;
       Expect(",");
       atom.operands.push_back(ReadPattern(sort));
     }
@@ -375,7 +335,7 @@ bool Reader::ReadDataCondition() {
 
 void Reader::ReadRule() {
   int length = 0;
-  while (Peek(length).text != ";" && !Peek(length).text.empty()) {
+  while (!At(";", length) && Peek(length).kind != text::Token::Kind::kEnd) {
     if (++length > kMostTokensInARule) {
       Fail(absl::StrCat("a rule can have ", kMostTokensInARule, " words and signs at most"));
     }
@@ -392,20 +352,22 @@ void Reader::ReadRule() {
   rule_.target = NodeNamed();
 
   // The target's arguments use names that the conditions bind, so they are read last.
-  const size_t arguments = next_;
-  while (Peek().text != "with" && Peek().text != ";" && !Peek().text.empty()) ++next_;
-  const size_t conditions = next_;
+  const size_t arguments = position();
+  while (!At("with") && !At(";") && !AtEnd()) Next();
+  const size_t conditions = position();
   for (bool more = Accept("with"); more; more = Accept(",")) ReadCondition();
   Expect(";");
-  const size_t end = std::exchange(next_, arguments);
+  const size_t end = position();
+  Seek(arguments);
   ReadArguments(rule_.target,
                 [&](Sort sort) { rule_.arguments.push_back(ReadTerm(sort).operand); });
-  if (next_ != conditions) Expected("'with'");
-  next_ = end;
+  if (position() != conditions) Expected("'with'");
+  Seek(end);
   observer_.nodes[rule_.source].rules.push_back(std::move(rule_));
 }
 
 Observer Reader::Read() && {
+  RefuseInvalid();
   if (Accept("lockstep")) {
     Expect("-observer");
     if (!Accept("1")) Expected("version 1, the only one that this Lockstep reads");
@@ -415,7 +377,7 @@ Observer Reader::Read() && {
   Expect("(");
   while (!Accept(")")) ReadParameter();
   for (const auto& [name, members] : bindings_) {
-    if (IsNew(name)) throw Mistake{0, "the observer has no parameter '" + name + "'"};
+    if (IsNew(name)) throw Mistake{kInBinding, "the observer has no parameter '" + name + "'"};
   }
   Expect("{");
   while (!Accept("accepting")) {
@@ -430,7 +392,7 @@ Observer Reader::Read() && {
   }
   Expect(";");
   Expect("}");
-  if (!Peek().text.empty()) Expected("the end of the file");
+  if (!AtEnd()) Expected("the end of the file");
   std::vector<int32_t>& evaluated = observer_.evaluated;
   if (evaluates_any_) evaluated = named_variables_;
   std::ranges::sort(evaluated);
@@ -447,8 +409,9 @@ absl::StatusOr<Observer> ReadObserver(absl::string_view text, const std::string&
     observer.file = file;
     return observer;
   } catch (const Mistake& mistake) {
-    const std::string place = mistake.line == 0 ? "--bind" : absl::StrCat(file, ":", mistake.line);
-    return absl::InvalidArgumentError(absl::StrCat(place, ": ", mistake.message));
+    if (mistake.offset == kInBinding) return text::InvalidAt("--bind", mistake.message);
+    return text::InvalidAt(text::FileLine(file, text::LineIndex(text).At(mistake.offset)),
+                           mistake.message);
   }
 }
 

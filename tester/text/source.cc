@@ -44,6 +44,16 @@ size_t EditDistance(absl::string_view a, absl::string_view b) {
 
 }  // namespace
 
+LineIndex::LineIndex(absl::string_view text) {
+  for (size_t at = text.find('\n'); at != std::string::npos; at = text.find('\n', at + 1)) {
+    ends_.push_back(static_cast<ptrdiff_t>(at));
+  }
+}
+
+int LineIndex::At(ptrdiff_t offset) const {
+  return static_cast<int>(std::ranges::lower_bound(ends_, offset) - ends_.begin()) + 1;
+}
+
 std::string FileLine(absl::string_view file, int64_t line) { return absl::StrCat(file, ":", line); }
 
 absl::Status InvalidAt(absl::string_view place, absl::string_view message) {
@@ -73,6 +83,10 @@ std::string PointAt(const Source& source, int offset, absl::string_view message)
   const size_t column = before.size() - std::ranges::count_if(before, ContinuesCharacter);
   return absl::StrCat(text, "\n    ", Printable(before), Printable(after.substr(0, end)), "\n    ",
                       std::string(column, ' '), "^");
+}
+
+absl::Status InvalidAt(const Source& source, int offset, absl::string_view message) {
+  return absl::InvalidArgumentError(PointAt(source, offset, message));
 }
 
 std::optional<std::string> NearestName(absl::string_view name,

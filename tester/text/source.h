@@ -6,6 +6,7 @@
 #ifndef TESTER_TEXT_SOURCE_H_
 #define TESTER_TEXT_SOURCE_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -35,6 +36,17 @@ struct Place {
   int32_t offset = 0;
 };
 
+// For a reader that needs the lines of many offsets in one text.
+class LineIndex {
+ public:
+  explicit LineIndex(absl::string_view text = "");
+
+  int At(ptrdiff_t offset) const;
+
+ private:
+  std::vector<ptrdiff_t> ends_;
+};
+
 // "FILE:LINE".
 std::string FileLine(absl::string_view file, int64_t line);
 
@@ -45,6 +57,9 @@ int LineAt(const Source& source, int offset);
 
 // "FILE:LINE: MESSAGE", then the line of text with a caret under `offset`. No final newline.
 std::string PointAt(const Source& source, int offset, absl::string_view message);
+
+// An InvalidArgument error that says the same.
+absl::Status InvalidAt(const Source& source, int offset, absl::string_view message);
 
 // The candidate that `name` is most likely a slip for, if any is close.
 std::optional<std::string> NearestName(absl::string_view name,

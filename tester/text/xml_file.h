@@ -6,11 +6,12 @@
 #include <cstddef>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "pugixml.hpp"
+#include "tester/text/encoding.h"
+#include "tester/text/source.h"
 
 namespace lockstep::text {
 
@@ -30,24 +31,19 @@ class XmlFile {
   // Its text is valid UTF-8. Nodes stay valid when the file is moved.
   pugi::xml_node root() const { return document_->document_element(); }
 
-  int Line(pugi::xml_node node) const { return LineAt(node.offset_debug()); }
-
-  // "FILE:LINE".
-  std::string Place(pugi::xml_node node) const { return PlaceAt(node.offset_debug()); }
+  int Line(pugi::xml_node node) const { return lines_.At(node.offset_debug()); }
+  std::string Place(pugi::xml_node node) const { return FileLine(path_, Line(node)); }
+  absl::Status ErrorAt(pugi::xml_node node, absl::string_view message) const {
+    return InvalidAt(Place(node), message);
+  }
 
  private:
   XmlFile() = default;
 
-  int LineAt(ptrdiff_t offset) const;
-  std::string PlaceAt(ptrdiff_t offset) const;
-
   std::string path_;
-  std::vector<ptrdiff_t> line_ends_;
+  LineIndex lines_;
   std::unique_ptr<pugi::xml_document> document_;
 };
-
-// From the encoding that a byte-order mark or an XML declaration names, with plain line ends.
-absl::StatusOr<std::string> ToUtf8(absl::string_view bytes, const std::string& path);
 
 // "State" for "uml:State".
 absl::string_view LocalName(absl::string_view name);

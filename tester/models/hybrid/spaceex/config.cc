@@ -7,7 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "tester/text/xml_file.h"
+#include "tester/text/encoding.h"
 #include "vclock/base/files.h"
 #include "vclock/base/status_macros.h"
 
@@ -31,8 +31,7 @@ bool IsKey(absl::string_view word) {
 
 absl::StatusOr<Config> ParseConfig(absl::string_view bytes, const std::string& path) {
   RETURN_IF_ERROR(vclock::CheckFileSize(bytes, path, kMaxConfigBytes));
-  // A comment may be in any encoding.
-  const std::string text = text::ToUtf8(bytes, path).value_or(std::string(bytes));
+  ASSIGN_OR_RETURN(const std::string text, text::ToUtf8(bytes, path, text::StrayBytes::kKeep));
   Config config = {.path = path};
   const std::map<std::string, text::Source*> wanted = {{"system", &config.system},
                                                        {"initially", &config.initially},

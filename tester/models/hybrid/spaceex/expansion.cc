@@ -25,7 +25,7 @@ class Expander {
     for (const pugi::xml_node component : file_.root().children("component")) {
       const std::string id = component.attribute("id").value();
       if (!numbers_.emplace(id, components_.size()).second) {
-        return ErrorAt(file_, component, "a second component has the id '" + id + "'");
+        return file_.ErrorAt(component, "a second component has the id '" + id + "'");
       }
       components_.push_back(component);
     }
@@ -36,13 +36,13 @@ class Expander {
 
  private:
   absl::Status ChooseRoot(const text::Source& system) {
-    if (components_.empty()) return ErrorAt(file_, file_.root(), "the model has no component");
+    if (components_.empty()) return file_.ErrorAt(file_.root(), "the model has no component");
     expansion_.root = Trimmed(system.text);
     if (!expansion_.root.empty()) {
       if (numbers_.contains(expansion_.root)) return absl::OkStatus();
       const std::string lack =
           file_.path() + " has no component " + Unmatched(expansion_.root, numbers_);
-      if (components_.size() > 1) return ErrorAt(system, 0, lack);
+      if (components_.size() > 1) return text::InvalidAt(system, 0, lack);
       expansion_.warnings.push_back(
           absl::StrCat(system.file, ":", system.first_line, ": warning: ", file_.path(),
                        " has no component '", expansion_.root, "', so its only one is the root"));
@@ -68,11 +68,11 @@ class Expander {
                    const Scope& outer) {
     const std::string id = component.attribute("id").value();
     if (std::ranges::count(open_, component) > 0) {
-      return ErrorAt(file_, bind, "the component " + id + " contains itself");
+      return file_.ErrorAt(bind, "the component " + id + " contains itself");
     }
     const bool base = !component.child("location").empty();
     if (base == !component.child("bind").empty()) {
-      return ErrorAt(file_, component, "the component " + id + " needs either locations or binds");
+      return file_.ErrorAt(component, "the component " + id + " needs either locations or binds");
     }
     const std::string prefix = name.empty() ? "" : name + ".";
     ASSIGN_OR_RETURN(const Scope scope, Declare(component, prefix, bind, outer));
@@ -83,13 +83,13 @@ class Expander {
       const std::string wanted = inner.attribute("component").value();
       const std::string as = inner.attribute("as").value();
       if (!numbers_.contains(wanted)) {
-        return ErrorAt(file_, inner, "there is no component " + Unmatched(wanted, numbers_));
+        return file_.ErrorAt(inner, "there is no component " + Unmatched(wanted, numbers_));
       }
       if (as.empty() || !names.insert(as).second) {
-        return ErrorAt(file_, inner, R"(this bind needs a name of its own, as="NAME")");
+        return file_.ErrorAt(inner, R"(this bind needs a name of its own, as="NAME")");
       }
       if (++binds_ > kMaxBinds) {
-        return ErrorAt(file_, inner, absl::StrCat("there are more than ", kMaxBinds, " instances"));
+        return file_.ErrorAt(inner, absl::StrCat("there are more than ", kMaxBinds, " instances"));
       }
       RETURN_IF_ERROR(Use(components_[numbers_[wanted]], prefix + as, inner, scope));
     }
@@ -102,7 +102,7 @@ class Expander {
     std::map<std::string, pugi::xml_node> maps;
     for (const pugi::xml_node map : bind.children("map")) {
       const std::string key = map.attribute("key").value();
-      if (!maps.emplace(key, map).second) return ErrorAt(file_, map, key + " is mapped twice");
+      if (!maps.emplace(key, map).second) return file_.ErrorAt(map, key + " is mapped twice");
     }
     const bool base = !component.child("location").empty();
     Scope scope;
@@ -126,28 +126,28 @@ class Expander {
       symbol.controlled |= base && param.attribute("controlled").as_bool(true);
     }
     if (maps.empty()) return scope;
-    return ErrorAt(file_, maps.begin()->second,
-                   absl::StrCat(component.attribute("id").value(), " has no parameter ",
-                                Unmatched(maps.begin()->first, scope.symbols)));
+    return file_.ErrorAt(maps.begin()->second,
+                         absl::StrCat(component.attribute("id").value(), " has no parameter ",
+                                      Unmatched(maps.begin()->first, scope.symbols)));
   }
 
   absl::Status Check(pugi::xml_node param, const std::string& name, const Scope& scope) {
     const std::string type = param.attribute("type").value();
     if (++parameters_ > kMaxParameters) {
-      return ErrorAt(file_, param, absl::StrCat("there are over ", kMaxParameters, " parameters"));
+      return file_.ErrorAt(param, absl::StrCat("there are over ", kMaxParameters, " parameters"));
     }
     if (name.empty() || scope.symbols.contains(name) || scope.labels.contains(name)) {
-      return ErrorAt(file_, param, "this parameter needs a name of its own");
+      return file_.ErrorAt(param, "this parameter needs a name of its own");
     }
     if (type != "real" && type != "label") {
-      return ErrorAt(file_, param, "the type of " + name + " must be real or label");
+      return file_.ErrorAt(param, "the type of " + name + " must be real or label");
     }
     const std::string dynamics = param.attribute("dynamics").as_string("any");
     if (dynamics != "any" && dynamics != "const" && dynamics != "explicit") {
-      return ErrorAt(file_, param, "the dynamics of " + name + " must be any, const or explicit");
+      return file_.ErrorAt(param, "the dynamics of " + name + " must be any, const or explicit");
     }
     if (param.attribute("d1").as_int(1) != 1 || param.attribute("d2").as_int(1) != 1) {
-      return ErrorAt(file_, param, name + " is a vector or a matrix; declare each of its elements");
+      return file_.ErrorAt(param, name + " is a vector or a matrix; declare each of its elements");
     }
     return absl::OkStatus();
   }
@@ -159,7 +159,7 @@ class Expander {
     }
     const std::string text = Trimmed(TextOf(file_, map).text);
     if (outer.labels.contains(text)) return outer.labels.at(text);
-    return ErrorAt(file_, map, "the network has no label " + Unmatched(text, outer.labels));
+    return file_.ErrorAt(map, "the network has no label " + Unmatched(text, outer.labels));
   }
 
   absl::StatusOr<int> SymbolFor(const std::string& name, pugi::xml_node map, const Scope& outer) {
@@ -205,10 +205,6 @@ text::Source TextOf(const text::XmlFile& file, pugi::xml_node element) {
     source.text += piece.value();
   }
   return source;
-}
-
-absl::Status ErrorAt(const text::XmlFile& file, pugi::xml_node node, absl::string_view message) {
-  return absl::InvalidArgumentError(absl::StrCat(file.Place(node), ": ", message));
 }
 
 std::string Unmatched(const std::string& name, const std::map<std::string, int>& known) {

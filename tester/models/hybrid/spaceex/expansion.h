@@ -45,8 +45,6 @@ absl::StatusOr<Expansion> Expand(const text::XmlFile& file, const text::Source& 
 // The text in an element, which may be missing, and where that starts.
 text::Source TextOf(const text::XmlFile& file, pugi::xml_node element);
 
-absl::Status ErrorAt(const text::XmlFile& file, pugi::xml_node node, absl::string_view message);
-
 // "'NAME'", and the key that it may be a slip for.
 std::string Unmatched(const std::string& name, const std::map<std::string, int>& known);
 

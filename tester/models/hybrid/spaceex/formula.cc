@@ -139,7 +139,7 @@ class Evaluator {
 
   Sum Fail(const Node& node, absl::string_view trouble) {
     if (!error_.ok()) return {};
-    error_ = ErrorAt(source_, node.begin, absl::StrCat(context_.subject, " ", trouble));
+    error_ = text::InvalidAt(source_, node.begin, absl::StrCat(context_.subject, " ", trouble));
     return {};
   }
 
@@ -224,13 +224,13 @@ class Evaluator {
     for (const auto& [unknown, coefficient] : sum.terms) {
       if (unknown.primed || !affine_.ok()) continue;
       const std::string& name = context_.symbols[unknown.symbol].name;
-      affine_ =
-          ErrorAt(source_, chain.begin,
-                  IsConstant(unknown)
-                      ? absl::StrCat(context_.subject, " depends on the constant ", name, " in ",
-                                     Quoted(chain), "; give it one value, in a map or in initially")
-                      : absl::StrCat(context_.subject, " is affine: the term ", Quoted(chain),
-                                     " depends on the variable ", name, kPointerToFmus));
+      affine_ = text::InvalidAt(
+          source_, chain.begin,
+          IsConstant(unknown)
+              ? absl::StrCat(context_.subject, " depends on the constant ", name, " in ",
+                             Quoted(chain), "; give it one value, in a map or in initially")
+              : absl::StrCat(context_.subject, " is affine: the term ", Quoted(chain),
+                             " depends on the variable ", name, kPointerToFmus));
     }
   }
 

@@ -74,7 +74,7 @@ class Builder {
     if (IsBlank(config_.initially)) {
       Warn(file_.path(), "no .cfg file says what holds initially, so any state may be the first");
     } else if (network_.initial.empty()) {
-      error_.Update(ErrorAt(config_.initially, 0, "initially is false"));
+      error_.Update(text::InvalidAt(config_.initially, 0, "initially is false"));
     }
     if (!IsBlank(config_.forbidden)) {
       network_.forbidden = ReadConditions(config_.forbidden, "forbidden");
@@ -91,7 +91,7 @@ class Builder {
   }
 
   void Fail(pugi::xml_node node, absl::string_view message) {
-    if (error_.ok()) error_ = ErrorAt(file_, node, message);
+    if (error_.ok()) error_ = file_.ErrorAt(node, message);
   }
 
   void Warn(const std::string& place, absl::string_view message) {
@@ -407,7 +407,7 @@ absl::StatusOr<hybrid::Network> ReadModel(absl::string_view xml, absl::string_vi
                                           const std::string& config_name) {
   ASSIGN_OR_RETURN(const text::XmlFile file, text::XmlFile::Parse(xml, xml_name));
   if (!IsModel(file.root())) {
-    return ErrorAt(file, file.root(), "the root element of a SpaceEx model is <sspaceex>");
+    return file.ErrorAt(file.root(), "the root element of a SpaceEx model is <sspaceex>");
   }
   ASSIGN_OR_RETURN(const Config settings, ParseConfig(config, config_name));
   ASSIGN_OR_RETURN(Expansion expansion, Expand(file, settings.system));

@@ -56,15 +56,15 @@ class SchemaChecker {
     for (const pugi::xml_node child : element.children()) {
       const bool text = child.type() == pugi::node_pcdata || child.type() == pugi::node_cdata;
       if (text && !shape.has_text && !absl::StripAsciiWhitespace(child.value()).empty()) {
-        return ErrorAt(file_, element, tag + " has text that is in none of its elements");
+        return file_.ErrorAt(element, tag + " has text that is in none of its elements");
       }
       if (child.type() != pugi::node_element ||
           IsAmong(child.name(), {"note", "labelposition", "middlepoint", "waypoints"})) {
         continue;
       }
       if (std::ranges::count(shape.children, child.name()) == 0) {
-        return ErrorAt(file_, child,
-                       tag + " cannot have the element " + Unknown(child.name(), shape.children));
+        return file_.ErrorAt(
+            child, tag + " cannot have the element " + Unknown(child.name(), shape.children));
       }
       RETURN_IF_ERROR(Check(child));
     }

@@ -4,8 +4,8 @@
 #include <array>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "tester/text/scanner.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::spaceex {
@@ -13,7 +13,7 @@ namespace {
 
 struct Level {
   Node::Kind kind;
-  std::array<absl::string_view, 8> operators;  // None comes after its own prefix.
+  std::array<absl::string_view, 8> operators;
 };
 
 // From the loosest to the tightest.
@@ -25,124 +25,96 @@ constexpr std::array<Level, 5> kLevels = {{
     {Node::Kind::kProduct, {"*", "/"}},
 }};
 
-bool IsOfWord(char letter) {
-  return absl::ascii_isalnum(letter) || letter == '_' || letter == '.' ||
-         !absl::ascii_isascii(letter);
-}
+constexpr auto kLongSymbols =
+    std::to_array<absl::string_view>({"||", "&&", "==", "<=", ">=", "!=", ":="});
 
-class Parser {
+constexpr text::Language kSpaceEx = {.symbols = kLongSymbols,
+                                     .letters = ".",
+                                     .any_script = true,
+                                     .numbers = text::Language::Numbers::kScientific,
+                                     .max_tokens = size_t{4} << 20,
+                                     .max_depth = 100,
+                                     .too_deep = "this expression is nested more than $0 deep"};
+
+class Parser : public text::Cursor {
  public:
-  explicit Parser(const text::Source& source) : source_(source) {}
+  explicit Parser(const text::Source& source)
+      : Cursor(kSpaceEx, text::Scan(kSpaceEx, source.text)), source_(source) {}
 
   absl::StatusOr<Node> Whole() {
-    if (Rest().empty()) return Node();
+    if (AtEnd()) return Node();
+    RefuseInvalid();
     Node node = Chain(0);
-    if (!Rest().empty()) Fail("an operator such as & is missing here");
-    RETURN_IF_ERROR(error_);
+    if (!AtEnd()) Expected("an operator such as &");
+    RETURN_IF_ERROR(status());
     return node;
   }
 
  private:
-  // After an error there is no more text, so every loop ends.
-  absl::string_view Rest() {
-    if (!error_.ok()) return "";
-    const absl::string_view rest =
-        absl::StripLeadingAsciiWhitespace(absl::string_view(source_.text).substr(at_));
-    at_ = static_cast<int>(source_.text.size() - rest.size());
-    return rest;
+  using Kind = Node::Kind;
+
+  void FailAt(int offset, absl::string_view message) override {
+    if (status().ok()) Keep(text::InvalidAt(source_, offset, message));
   }
 
-  bool Take(absl::string_view symbol) {
-    if (symbol.empty() || !absl::StartsWith(Rest(), symbol)) return false;
-    end_ = at_ += static_cast<int>(symbol.size());
-    return true;
+  void Expected(absl::string_view what) override {
+    FailAt(AtEnd() ? static_cast<int>(source_.text.size()) : Peek().offset,
+           absl::StrCat(what, " is missing here"));
   }
 
-  void Fail(absl::string_view message) {
-    if (error_.ok()) error_ = ErrorAt(source_, at_, message);
-  }
-
-  Node Begin(Node::Kind kind) {
-    Rest();
-    return {.kind = kind, .begin = at_};
+  Node Ended(Node node) const {
+    if (status().ok()) node.end = Last().end();
+    return node;
   }
 
   Node Chain(size_t level) {
-    if (level == kLevels.size()) return Signed();
+    if (level == kLevels.size()) return Nested(&Parser::Signed);
     const auto& [kind, operators] = kLevels[level];
-    Node node = Begin(kind);
-    while (true) {
+    Node node = {.kind = kind, .begin = Peek().offset};
+    node.parts.push_back(Chain(level + 1));
+    while (!AtEnd() && std::ranges::count(operators, Peek().text) > 0) {
+      node.operators.emplace_back(Next().text);
       node.parts.push_back(Chain(level + 1));
-      const auto* next = std::ranges::find_if(operators, [&](auto symbol) { return Take(symbol); });
-      if (next == operators.end()) break;
-      node.operators.emplace_back(*next);
     }
-    node.end = end_;
-    return std::move(node.operators.empty() ? node.parts.front() : node);
+    if (node.operators.empty()) return std::move(node.parts.front());
+    return Ended(std::move(node));
   }
 
   Node Signed() {
-    Node node = Begin(Node::Kind::kNegation);
-    if (++depth_ > kMaxNesting) {
-      Fail(absl::StrCat("this expression is nested more than ", kMaxNesting, " deep"));
-    } else if (Take("+")) {
-      node = Signed();
-    } else if (Take("-")) {
-      node.parts.push_back(Signed());
-      node.end = end_;
-    } else if (Node base = Primary(); Take("^")) {
-      node.kind = Node::Kind::kPower;
+    if (Accept("+")) return Nested(&Parser::Signed);
+    Node node = {.kind = Kind::kNegation, .begin = Peek().offset};
+    if (!Accept("-")) {
+      Node base = Primary();
+      if (!Accept("^")) return base;
+      node.kind = Kind::kPower;
       node.parts.push_back(std::move(base));
-      node.parts.push_back(Signed());
-      node.end = end_;
-    } else {
-      node = std::move(base);
     }
-    --depth_;
-    return node;
+    node.parts.push_back(Nested(&Parser::Signed));
+    return Ended(std::move(node));
   }
 
   Node Primary() {
-    if (Take("(")) {
+    if (Accept("(")) {
       Node inner = Chain(0);
-      if (!Take(")")) Fail("a ) is missing here");
+      if (!Accept(")")) Expected("a )");
       return inner;
     }
-    Node node = Begin(Node::Kind::kName);
-    const absl::string_view rest = Rest();
-    const bool number = !rest.empty() && (absl::ascii_isdigit(rest[0]) || rest[0] == '.');
-    for (const char letter : rest) {
-      const bool exponent = number && absl::EndsWithIgnoreCase(node.word, "e");
-      if (!IsOfWord(letter) && !(exponent && (letter == '-' || letter == '+'))) break;
-      node.word += letter;
+    if (AtEnd() || Peek().kind == text::Token::Kind::kSymbol) Expected("a number or a name");
+    const text::Token& word = Next();
+    Node node = {.kind = Kind::kName, .word = std::string(word.text), .begin = word.offset};
+    if (word.kind == text::Token::Kind::kNumber) {
+      node.kind = Kind::kNumber;
+    } else if (Accept("'")) {
+      node.kind = Kind::kPrimed;
+    } else if (Accept("(")) {
+      node.kind = Kind::kCall;
+      for (bool more = !At(")"); more; more = Accept(",")) node.parts.push_back(Chain(0));
+      if (!Accept(")")) Expected("a )");
     }
-    if (!Take(node.word)) {
-      Fail("a number or a name is missing here");
-    } else if (number) {
-      node.kind = Node::Kind::kNumber;
-    } else if (Take("'")) {
-      node.kind = Node::Kind::kPrimed;
-    } else if (Take("(")) {
-      node.kind = Node::Kind::kCall;
-      ReadArguments(node);
-    }
-    node.end = end_;
-    return node;
-  }
-
-  void ReadArguments(Node& call) {
-    if (Take(")")) return;
-    do {
-      call.parts.push_back(Chain(0));
-    } while (Take(","));
-    if (!Take(")")) Fail("a ) is missing here");
+    return Ended(std::move(node));
   }
 
   const text::Source& source_;
-  absl::Status error_;
-  int at_ = 0;
-  int end_ = 0;  // Of what was taken last.
-  int depth_ = 0;
 };
 
 }  // namespace
@@ -158,10 +130,6 @@ std::string Excerpt(const text::Source& source, int begin, int end) {
   text.resize(kLongest);
   while (!text.empty() && !absl::ascii_isascii(text.back())) text.pop_back();
   return text + "...";
-}
-
-absl::Status ErrorAt(const text::Source& source, int offset, absl::string_view message) {
-  return absl::InvalidArgumentError(text::PointAt(source, offset, message));
 }
 
 }  // namespace lockstep::spaceex

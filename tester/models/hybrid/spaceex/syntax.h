@@ -10,8 +10,6 @@
 
 namespace lockstep::spaceex {
 
-inline constexpr int kMaxNesting = 100;
-
 struct Node {
   enum class Kind {
     kNumber,
@@ -40,8 +38,6 @@ absl::StatusOr<Node> Parse(const text::Source& source);
 
 // On one line, and cut short if it is long.
 std::string Excerpt(const text::Source& source, int begin, int end);
-
-absl::Status ErrorAt(const text::Source& source, int offset, absl::string_view message);
 
 }  // namespace lockstep::spaceex
 

@@ -22,6 +22,7 @@ cc_library(
     deps = [
         "//tester/models/statechart:design",
         "//tester/models/timed/model",
+        "//tester/text",
         "//vclock/base",
         "@sys//:absl",
     ],

@@ -71,7 +71,7 @@ std::optional<Holes> Match(absl::string_view pattern, Tokens tokens) {
 std::vector<Token> WithoutEmptyParentheses(Tokens tokens) {
   std::vector<Token> kept;
   for (const Token& token : tokens) {
-    if (token.Is({")"}) && !kept.empty() && kept.back().Is({"("})) {
+    if (token.Is(")") && !kept.empty() && kept.back().Is("(")) {
       kept.pop_back();
     } else {
       kept.push_back(token);
@@ -85,26 +85,29 @@ absl::Status Resolve(const Holes& holes, char hole, absl::string_view what,
                      const std::vector<Item>& items, int& index) {
   const auto found = holes.find(hole);
   if (found == holes.end()) return absl::OkStatus();
-  index = FindNamed(items, found->second.Name());
+  index = FindNamed(items, found->second.Unescaped());
   if (index != kNone || (hole == 'O' && found->second.Is({"self", "this"})))
     return absl::OkStatus();
-  return Refuse(NoSuch(what, found->second.Name(), NamesOf(items)));
+  return Refuse(NoSuch(what, found->second.Unescaped(), NamesOf(items)));
 }
 
-class ActionParser {
+class ActionParser : public text::Cursor {
  public:
-  ActionParser(const std::string& place, const Scope& scope, const std::vector<bool>& is_signal)
-      : place_(place), scope_(scope), is_signal_(is_signal) {}
+  ActionParser(absl::string_view text, const std::string& place, const Scope& scope,
+               const std::vector<bool>& is_signal)
+      : Cursor(kTextLanguage, Tokenize(text, /*keep_lines=*/true)),
+        place_(place),
+        scope_(scope),
+        is_signal_(is_signal) {}
 
-  Statements Whole(absl::string_view text, std::vector<Unread>& unread) {
-    const std::vector<Token> tokens = Tokenize(text, /*keep_lines=*/true);
+  Statements Whole(std::vector<Unread>& unread) {
+    const Tokens tokens = Rest();
     Statements statements;
     if (tokens.empty() || AddBound(tokens, statements)) return statements;
-    rest_ = tokens;
     statements = Sequence();
-    if (!rest_.empty()) Fail(Excerpt(rest_.front().source) + " is not expected there");
-    if (!failure_.empty()) {
-      unread.push_back({std::string(SourceOf(tokens)), failure_});
+    if (!AtEnd()) Fail(Excerpt(Peek().source) + " is not expected there");
+    if (!status().ok()) {
+      unread.push_back({std::string(SourceOf(tokens)), std::string(status().message())});
       return {};
     }
     unread.insert(unread.end(), unread_.begin(), unread_.end());
@@ -113,67 +116,54 @@ class ActionParser {
 
  private:
   // Gives up on the whole text.
-  void Fail(absl::string_view why) {
-    if (failure_.empty()) failure_ = std::string(why);
-    rest_ = {};
-  }
-
-  bool Accept(std::initializer_list<absl::string_view> words) {
-    if (rest_.empty() || !rest_.front().Is(words)) return false;
-    rest_.remove_prefix(1);
-    return true;
-  }
+  void Fail(absl::string_view why) { FailAt(Peek().offset, why); }
 
   // Unlike a written semicolon, a line end may come before the body of an `if`.
   void SkipLineEnd() {
-    if (!rest_.empty() && rest_.front().source.empty()) rest_.remove_prefix(1);
+    if (Peek().source.empty()) Next();
   }
 
   Statements Sequence() {
     Statements statements;
-    while (!rest_.empty() && !rest_.front().Is({"}", "else", "endif"})) {
+    while (!AtEnd() && !At({"}", "else", "endif"})) {
       if (!Accept({";", ","})) AddStatement(statements);
     }
     return statements;
   }
 
   void AddStatement(Statements& statements) {
-    if (depth_ == kMaxTextNesting) {
-      return Fail(absl::StrCat("it is nested more than ", kMaxTextNesting, " deep"));
-    }
-    ++depth_;
-    if (Accept({"{"})) {
+    const Nesting nesting(*this);
+    if (Accept("{")) {
       for (Statement& statement : Sequence()) statements.push_back(std::move(statement));
-      if (!Accept({"}"})) Fail("a '}' is missing");
-    } else if (Accept({"if"})) {
+      if (!Accept("}")) Fail("a '}' is missing");
+    } else if (Accept("if")) {
       statements.push_back(If());
     } else {
       AddSimple(statements);
     }
-    --depth_;
   }
 
   // "if (c) s; else s" or "if c then s; s else s endif".
   Statement If() {
     Statement statement = {.kind = Verb::kIf, .place = place_};
-    size_t end = FindOutside(rest_, {"then", "if", ";", "{"});
-    const bool has_then = end < rest_.size() && rest_[end].Is({"then"});
-    if (!has_then && !rest_.empty() && rest_.front().Is({"("})) end = FindClosing(rest_) + 1;
-    end = std::min(end, rest_.size());
+    size_t end = FindOutside(Rest(), {"then", "if", ";", "{"});
+    const bool has_then = At("then", end);
+    if (!has_then && At("(")) end = FindClosing(Rest()) + 1;
+    end = std::min(end, Rest().size());
     std::vector<Unread> unread;
-    statement.expression = ParseGuard(SourceOf(rest_.first(end)), scope_, unread);
-    rest_.remove_prefix(end);
+    statement.expression = ParseGuard(SourceOf(Rest().first(end)), scope_, unread);
+    Skip(end);
     if (!unread.empty()) Fail(unread.front().why);
-    if (Accept({"then"})) {
+    if (Accept("then")) {
       statement.then = Sequence();
-      if (Accept({"else"})) statement.otherwise = Sequence();
-      if (!Accept({"endif"})) Fail("an 'endif' is missing");
+      if (Accept("else")) statement.otherwise = Sequence();
+      if (!Accept("endif")) Fail("an 'endif' is missing");
       return statement;
     }
     SkipLineEnd();
     AddStatement(statement.then);
-    if (rest_.size() > 1 && rest_[1].Is({"else"})) Accept({";"});
-    if (Accept({"else"})) {
+    if (At("else", 1)) Accept(";");
+    if (Accept("else")) {
       SkipLineEnd();
       AddStatement(statement.otherwise);
     }
@@ -186,7 +176,7 @@ class ActionParser {
     std::vector<Unread> unread;
     const Scope unbound = scope_.Unbound();
     for (Statement& statement :
-         ActionParser(place_, unbound, is_signal_).Whole(binding->meaning.text, unread)) {
+         ActionParser(binding->meaning.text, place_, unbound, is_signal_).Whole(unread)) {
       statements.push_back(std::move(statement));
     }
     if (!unread.empty()) scope_.bindings->Reject(*binding, Refuse(unread.front().why));
@@ -194,8 +184,8 @@ class ActionParser {
   }
 
   void AddSimple(Statements& statements) {
-    const Tokens tokens = rest_.first(FindOutside(rest_, {";", ",", "}", "else", "endif"}));
-    rest_.remove_prefix(tokens.size());
+    const Tokens tokens = Rest().first(FindOutside(Rest(), {";", ",", "}", "else", "endif"}));
+    Skip(tokens.size());
     if (tokens.empty() || AddBound(tokens, statements)) return;
     absl::StatusOr<Statement> statement = Simple(tokens);
     if (statement.ok()) {
@@ -239,13 +229,13 @@ class ActionParser {
     if (!sign.Is({"=", ":="})) {
       const Operator kind = sign.Is({"+=", "++"})   ? Operator::kAdd
                             : sign.Is({"-=", "--"}) ? Operator::kSubtract
-                            : sign.Is({"*="})       ? Operator::kMultiply
-                            : sign.Is({"/="})       ? Operator::kDivide
+                            : sign.Is("*=")         ? Operator::kMultiply
+                            : sign.Is("/=")         ? Operator::kDivide
                                                     : Operator::kRemainder;
       value = Apply(kind, variable, *value);
     }
     // The second sign of "a = b = 0" assigns in C, and compares in OCL.
-    if (!sign.Is({":="}) && FindOutside(source, {"=", "/="}) < source.size()) {
+    if (!sign.Is(":=") && FindOutside(source, {"=", "/="}) < source.size()) {
       return Refuse("assignments cannot be chained");
     }
     return Statement{.kind = Verb::kAssign,
@@ -257,7 +247,7 @@ class ActionParser {
     Design& design = *scope_.design;
     const std::vector<Token> tokens = WithoutEmptyParentheses(written);
     if (tokens.size() == 1) {
-      const int event = FindNamed(design.events, tokens.front().Name());
+      const int event = FindNamed(design.events, tokens.front().Unescaped());
       if (event != kNone && event < std::ssize(is_signal_) && is_signal_[event]) {
         return Statement{.kind = Verb::kBroadcast, .event = event};
       }
@@ -272,12 +262,12 @@ class ActionParser {
       status.Update(Resolve(*holes, 'Q', "queue", design.queues, statement.queue));
       // "this.update()" is a call of a method, unless some trigger has that name.
       if (status.ok() && tokens.size() == 3 && tokens[0].Is({"self", "this"}) &&
-          tokens[1].Is({"."}) && FindNamed(design.events, tokens[2].Name()) == kNone) {
+          tokens[1].Is(".") && FindNamed(design.events, tokens[2].Unescaped()) == kNone) {
         break;
       }
       refusal.Update(status);
       if (!status.ok()) continue;
-      if (holes->contains('E')) statement.event = InternEvent(design, holes->at('E').Name());
+      if (holes->contains('E')) statement.event = InternEvent(design, holes->at('E').Unescaped());
       return statement;
     }
     return refusal.ok() ? Refuse("it is not an assignment, a send, a create or a move") : refusal;
@@ -286,9 +276,6 @@ class ActionParser {
   const std::string& place_;
   const Scope& scope_;
   const std::vector<bool>& is_signal_;
-  Tokens rest_;
-  int depth_ = 0;
-  std::string failure_;
   std::vector<Unread> unread_;
 };
 
@@ -297,7 +284,7 @@ class ActionParser {
 std::vector<Statement> ParseActions(const Text& text, const Scope& scope,
                                     const std::vector<bool>& is_signal,
                                     std::vector<Unread>& unread) {
-  return ActionParser(text.place, scope, is_signal).Whole(text.text, unread);
+  return ActionParser(text.text, text.place, scope, is_signal).Whole(unread);
 }
 
 }  // namespace lockstep::statechart

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -46,43 +47,54 @@ Expression MeaningOf(const Binding& binding, const Scope& scope) {
   return {};
 }
 
-// Recursive descent. After the first error it is at the end, and gives dummy results.
-class ExpressionParser {
+// Loosest first. Those that are looser still have rules of their own.
+enum Level : uint8_t { kEquality, kOrder, kSum, kProduct };
+
+struct Operator {
+  absl::string_view text;
+  Level level;
+  Op kind;
+};
+
+constexpr auto kOperators = std::to_array<Operator>({{"==", kEquality, Op::kEqual},
+                                                     {"=", kEquality, Op::kEqual},
+                                                     {"!=", kEquality, Op::kEqual},
+                                                     {"/=", kEquality, Op::kEqual},
+                                                     {"<", kOrder, Op::kLess},
+                                                     {">", kOrder, Op::kLess},
+                                                     {"<=", kOrder, Op::kAtMost},
+                                                     {">=", kOrder, Op::kAtMost},
+                                                     {"+", kSum, Op::kAdd},
+                                                     {"-", kSum, Op::kSubtract},
+                                                     {"*", kProduct, Op::kMultiply},
+                                                     {"/", kProduct, Op::kDivide},
+                                                     {"div", kProduct, Op::kDivide},
+                                                     {"%", kProduct, Op::kRemainder},
+                                                     {"mod", kProduct, Op::kRemainder}});
+
+class ExpressionParser : public text::Cursor {
  public:
-  ExpressionParser(Tokens tokens, const Scope& scope) : rest_(tokens), scope_(scope) {}
+  ExpressionParser(Tokens tokens, const Scope& scope)
+      : Cursor(kTextLanguage, tokens), scope_(scope) {}
 
   absl::StatusOr<Expression> Whole() {
     Expression result = Conditional();
-    if (!rest_.empty()) Unexpected();
-    RETURN_IF_ERROR(status_);
+    if (!AtEnd()) Unexpected();
+    RETURN_IF_ERROR(status());
     return result;
   }
 
  private:
   Expression Fail(absl::string_view why) {
-    status_.Update(absl::InvalidArgumentError(why));
-    rest_ = {};
+    FailAt(Peek().offset, why);
     return {};
   }
 
   Expression Unexpected() {
-    return Fail(rest_.empty() ? "it ends too soon"
-                              : Excerpt(rest_.front().source) + " is not expected there");
+    return Fail(AtEnd() ? "it ends too soon" : Excerpt(Peek().source) + " is not expected there");
   }
 
-  bool At(Words words, size_t ahead = 0) const {
-    return ahead < rest_.size() && rest_[ahead].Is(words);
-  }
-
-  bool Accept(Words words) {
-    if (!At(words)) return false;
-    rest_.remove_prefix(1);
-    return true;
-  }
-
-  void Expect(absl::string_view symbol) {
-    if (!Accept({symbol})) Unexpected();
-  }
+  void Expected(absl::string_view /*what*/) override { Unexpected(); }
 
   template <typename... Operands>
   Expression Make(Op kind, Operands&&... operands) {
@@ -91,19 +103,9 @@ class ExpressionParser {
     return Fail(absl::StrCat("it has more than ", kMaxExpressionSize, " operators and operands"));
   }
 
-  Expression Nested(Expression (ExpressionParser::*parse)()) {
-    if (depth_ == kMaxTextNesting) {
-      return Fail(absl::StrCat("it is nested more than ", kMaxTextNesting, " deep"));
-    }
-    ++depth_;
-    Expression result = (this->*parse)();
-    --depth_;
-    return result;
-  }
-
   Expression Conditional() {
     Expression condition = Disjunction();
-    if (!Accept({"?"})) return condition;
+    if (!Accept("?")) return condition;
     Expression then = Nested(&ExpressionParser::Conditional);
     Expect(":");
     return Make(Op::kConditional, condition, then, Nested(&ExpressionParser::Conditional));
@@ -142,78 +144,51 @@ class ExpressionParser {
   }
 
   Expression Negation() {
-    return Accept({"not"}) ? Make(Op::kNot, Nested(&ExpressionParser::Negation)) : Equality();
+    return Accept("not") ? Make(Op::kNot, Nested(&ExpressionParser::Negation)) : Infix(kEquality);
   }
 
-  Expression Equality() {
-    Expression left = Comparison();
-    while (At({"==", "!="}) || (!scope_.is_ecmascript && At({"=", "/="}))) {
-      const bool differs = At({"!=", "/="});
-      const bool is_strict = rest_.front().source == "===" || rest_.front().source == "!==";
-      rest_.remove_prefix(1);
-      left = Make(Op::kEqual, left, Comparison());
-      left.is_strict = is_strict && scope_.is_ecmascript && status_.ok();
-      if (differs) left = Make(Op::kNot, left);
-    }
-    return left;
-  }
-
-  Expression Comparison() {
-    Expression left = Sum();
-    if (!At({"<", "<=", ">", ">="})) return left;
-    const Op kind = At({"<", ">"}) ? Op::kLess : Op::kAtMost;
-    const bool is_reversed = At({">", ">="});
-    rest_.remove_prefix(1);
-    Expression right = Sum();
-    // C and mathematics disagree about "0 < x < 9".
-    if (At({"<", "<=", ">", ">="})) return Fail("comparisons cannot be chained; use &&");
-    return is_reversed ? Make(kind, right, left) : Make(kind, left, right);
-  }
-
-  Expression Sum() {
-    Expression left = Product();
-    while (At({"+", "-"})) {
-      const Op kind = At({"+"}) ? Op::kAdd : Op::kSubtract;
-      rest_.remove_prefix(1);
-      left = Make(kind, left, Product());
-    }
-    return left;
-  }
-
-  Expression Product() {
+  Expression Infix(int loosest) {
     Expression left = Unary();
-    while (At({"*", "/", "div", "%", "mod"})) {
-      if (scope_.is_ecmascript && At({"/"})) {
-        if (depth_ == rounding_depth_) break;
+    while (const Operator* found = OperatorAt(kOperators, loosest)) {
+      if (scope_.is_ecmascript && At({"=", "/=", "/"})) {
+        if (!At("/") || depth() == rounding_depth_) break;
         return Fail("'/' can give a fraction; write Math.trunc(a / b) or Math.floor(a / b)");
       }
-      const Op kind = At({"*"}) ? Op::kMultiply : At({"/", "div"}) ? Op::kDivide : Op::kRemainder;
-      rest_.remove_prefix(1);
-      left = Make(kind, left, Unary());
+      const Token& sign = Next();
+      Expression right = Infix(found->level + 1);
+      // C and mathematics disagree about "0 < x < 9".
+      if (found->level == kOrder && At({"<", "<=", ">", ">="})) {
+        return Fail("comparisons cannot be chained; use &&");
+      }
+      if (sign.Is({">", ">="})) std::swap(left, right);
+      left = Make(found->kind, left, std::move(right));
+      if (found->level != kEquality) continue;
+      const bool is_strict = sign.source == "===" || sign.source == "!==";
+      left.is_strict = is_strict && scope_.is_ecmascript && status().ok();
+      if (sign.Is({"!=", "/="})) left = Make(Op::kNot, left);
     }
     return left;
   }
 
   Expression Unary() {
-    if (Accept({"!"})) return Make(Op::kNot, Nested(&ExpressionParser::Unary));
-    if (Accept({"+"})) return AsNumber(Nested(&ExpressionParser::Unary));
-    if (Accept({"-"})) {
+    if (Accept("!")) return Make(Op::kNot, Nested(&ExpressionParser::Unary));
+    if (Accept("+")) return AsNumber(Nested(&ExpressionParser::Unary));
+    if (Accept("-")) {
       Expression operand = Nested(&ExpressionParser::Unary);
       if (operand.kind == Op::kConstant) return Constant(-operand.number);
       return Make(Op::kNegate, operand);
     }
-    if (Accept({"("})) {
+    if (Accept("(")) {
       Expression inner = Nested(&ExpressionParser::Conditional);
       Expect(")");
       return inner;
     }
-    if (rest_.empty() || rest_.front().kind == Token::Kind::kSymbol) return Unexpected();
-    return rest_.front().kind == Token::Kind::kNumber ? Number() : Named();
+    if (AtEnd() || Peek().kind == Token::Kind::kSymbol) return Unexpected();
+    return Peek().kind == Token::Kind::kNumber ? Number() : Named();
   }
 
   Expression Number() {
-    const absl::string_view text = rest_.front().text;
-    rest_.remove_prefix(1);
+    const absl::string_view text = Next().text;
     int64_t value = 0;
     const bool is_integer = absl::StartsWithIgnoreCase(text, "0x")
                                 ? absl::SimpleHexAtoi(text, &value)
@@ -228,9 +203,9 @@ class ExpressionParser {
   // The length of "a", "a.b" or "a.b(c)" at the front.
   size_t LengthOfReference() const {
     size_t end = 1;
-    while (At({"."}, end) && end + 1 < rest_.size()) end += 2;
-    if (At({"("}, end)) end += FindClosing(rest_.subspan(end)) + 1;
-    return std::min(end, rest_.size());
+    while (At(".", end) && end + 1 < Rest().size()) end += 2;
+    if (At("(", end)) end += FindClosing(Rest().subspan(end)) + 1;
+    return std::min(end, Rest().size());
   }
 
   int QualifiedLiteral(Tokens reference) const {
@@ -243,54 +218,48 @@ class ExpressionParser {
   Expression Named() {
     const size_t length = LengthOfReference();
     if (const Binding* binding =
-            scope_.bindings ? scope_.bindings->Use(rest_.first(length)) : nullptr) {
-      rest_.remove_prefix(length);
+            scope_.bindings ? scope_.bindings->Use(Rest().first(length)) : nullptr) {
+      Skip(length);
       return MeaningOf(*binding, scope_);
     }
-    if (const int literal = QualifiedLiteral(rest_.first(length)); literal != kNone) {
-      rest_.remove_prefix(length);
+    if (const int literal = QualifiedLiteral(Rest().first(length)); literal != kNone) {
+      Skip(length);
       return {.kind = Op::kVariable, .number = literal};
     }
-    if (At({"Math"}) && At({"."}, 1) && !At({"("}, 3)) {
+    if (At("Math") && At(".", 1) && !At("(", 3)) {
       return Fail("of Math, only some functions can be read");
     }
-    if (At({"self", "this", "Math"}) && At({"."}, 1)) rest_.remove_prefix(2);
-    if (rest_.empty() || rest_.front().kind != Token::Kind::kName) {
-      return rest_.empty() || rest_.front().kind != Token::Kind::kString
-                 ? Unexpected()
-                 : Fail(Excerpt(rest_.front().text) + " is a string, and not an integer");
+    if (At({"self", "this", "Math"}) && At(".", 1)) Skip(2);
+    if (Peek().kind == Token::Kind::kString) {
+      return Fail(Excerpt(Peek().text) + " is a string, and not an integer");
     }
-    const Token& name = rest_.front();
-    rest_.remove_prefix(1);
+    if (Peek().kind != Token::Kind::kName) return Unexpected();
+    const Token& name = Next();
     const Design& design = *scope_.design;
     if (const int variable = FindVariable(design, scope_.chart, name.text);
-        variable != kNone && !At({"("})) {
+        variable != kNone && !At("(")) {
       return {.kind = Op::kVariable, .number = variable};
     }
     if (name.Is({"true", "false"})) {
-      return {.number = name.Is({"true"}) ? 1 : 0, .is_boolean = true};
+      return {.number = name.Is("true") ? 1 : 0, .is_boolean = true};
     }
     if (const int object = FindNamed(design.objects, name.text); object != kNone) {
       Accept({".", "is"});
-      if (rest_.empty() || !IsStateTest(rest_.front())) {
-        return Fail("of another object, only the state can be tested");
-      }
-      rest_.remove_prefix(1);
+      if (!IsStateTest(Next())) return Fail("of another object, only the state can be tested");
       return StateTest(object);
     }
-    if (IsStateTest(name) && (At({"("}) || name.Is({"in"}))) return StateTest(kNone);
-    if (Accept({"("})) return Call(name);
+    if (IsStateTest(name) && (At("(") || name.Is("in"))) return StateTest(kNone);
+    if (Accept("(")) return Call(name);
     return Fail(NoSuch("variable", name.text, NamesOf(design.variables)));
   }
 
   Expression StateTest(int object) {
-    const bool has_brackets = Accept({"("});
+    const bool has_brackets = Accept("(");
     std::string path;
     do {
-      if (rest_.empty() || rest_.front().kind == Token::Kind::kSymbol) return Unexpected();
-      absl::StrAppend(&path, path.empty() ? "" : ".", rest_.front().Name());
-      rest_.remove_prefix(1);
-    } while (Accept({"."}));
+      if (AtEnd() || Peek().kind == Token::Kind::kSymbol) return Unexpected();
+      absl::StrAppend(&path, path.empty() ? "" : ".", Next().Unescaped());
+    } while (Accept("."));
     if (has_brackets) Expect(")");
     const Design& design = *scope_.design;
     const int chart = object == kNone ? scope_.chart : design.objects[object].chart;
@@ -307,8 +276,8 @@ class ExpressionParser {
 
   // After "Math.trunc(" or "Math.floor(": a product, divided by one factor.
   Expression RoundedQuotient(bool rounds_down) {
-    const int outer = std::exchange(rounding_depth_, depth_ + 1);
-    Expression dividend = Nested(&ExpressionParser::Product);
+    const int outer = std::exchange(rounding_depth_, depth() + 1);
+    Expression dividend = Nested(&ExpressionParser::Infix, int{kProduct});
     rounding_depth_ = outer;
     Expect("/");
     Expression divisor = Nested(&ExpressionParser::Unary);
@@ -324,22 +293,22 @@ class ExpressionParser {
 
   Expression Call(const Token& name) {
     if (scope_.is_ecmascript && name.Is({"trunc", "floor"})) {
-      return RoundedQuotient(name.Is({"floor"}));
+      return RoundedQuotient(name.Is("floor"));
     }
     if (!name.Is({"abs", "min", "max", "pow"})) {
       return Fail("there is no function " + Excerpt(name.text));
     }
     Expression first = Nested(&ExpressionParser::Conditional);
     Expression second = Make(Op::kNegate, first);
-    if (!name.Is({"abs"})) {
+    if (!name.Is("abs")) {
       Expect(",");
       second = Nested(&ExpressionParser::Conditional);
     }
     Expect(")");
-    if (name.Is({"pow"})) return AsNumber(Power(first, second));
+    if (name.Is("pow")) return AsNumber(Power(first, second));
     const Expression is_less = Make(Op::kLess, first, second);
-    return AsNumber(name.Is({"min"}) ? Make(Op::kConditional, is_less, first, second)
-                                     : Make(Op::kConditional, is_less, second, first));
+    return AsNumber(name.Is("min") ? Make(Op::kConditional, is_less, first, second)
+                                   : Make(Op::kConditional, is_less, second, first));
   }
 
   Expression Power(const Expression& base, const Expression& exponent) {
@@ -351,17 +320,14 @@ class ExpressionParser {
     return power;
   }
 
-  Tokens rest_;
   const Scope& scope_;
-  absl::Status status_;
-  int depth_ = 0;
   int rounding_depth_ = kNone;  // Where a '/' belongs to RoundedQuotient.
 };
 
 // In ECMAScript the other brackets make an array and an object.
 bool IsBracketed(Tokens tokens, const Scope& scope) {
   return tokens.size() > 2 &&
-         (tokens.front().Is({"("}) || (!scope.is_ecmascript && tokens.front().Is({"[", "{"}))) &&
+         (tokens.front().Is("(") || (!scope.is_ecmascript && tokens.front().Is({"[", "{"}))) &&
          FindClosing(tokens) == tokens.size() - 1;
 }
 
@@ -399,7 +365,7 @@ std::optional<Expression> GuardStructure(Tokens tokens, const Scope& scope, int 
   const bool has_operator =
       FindOutside(tokens, {"==", "!=", "=", "<", "<=", ">", ">=", "+", "-", "*", "/", "%", "&", "|",
                            "^", "<<", ">>"}) < tokens.size();
-  if (tokens.size() > 1 && (tokens[0].Is({"not"}) || (tokens[0].Is({"!"}) && !has_operator))) {
+  if (tokens.size() > 1 && (tokens[0].Is("not") || (tokens[0].Is("!") && !has_operator))) {
     return Apply(Op::kNot, GuardPart(tokens.subspan(1), scope, depth + 1, unread));
   }
   return {};
@@ -409,8 +375,8 @@ Expression GuardPart(Tokens tokens, const Scope& scope, int depth, std::vector<U
   if (const Binding* binding = scope.bindings ? scope.bindings->Use(tokens) : nullptr) {
     return MeaningOf(*binding, scope);
   }
-  if (tokens.size() > 1 && tokens.front().Is({"return"})) tokens.remove_prefix(1);
-  if (tokens.size() > 1 && tokens.back().Is({";"})) tokens.remove_suffix(1);
+  if (tokens.size() > 1 && tokens.front().Is("return")) tokens.remove_prefix(1);
+  if (tokens.size() > 1 && tokens.back().Is(";")) tokens.remove_suffix(1);
   if (depth < kMaxTextNesting) {
     if (auto structure = GuardStructure(tokens, scope, depth, unread)) return *std::move(structure);
   }

@@ -18,7 +18,6 @@
 
 namespace lockstep::statechart {
 
-inline constexpr int kMaxTextNesting = 64;
 inline constexpr int kMaxExpressionSize = 1000;  // Operators and operands.
 
 // The user's bindings, and what became of them.

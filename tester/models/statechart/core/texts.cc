@@ -310,7 +310,8 @@ class Compiler {
     if (guard.condition || guard.is_else) return;
     const std::vector<Token> tokens = Tokenize(guard.text.text);
     if (tokens.empty()) return;
-    guard.is_else = Token{.text = Unwrapped(tokens)}.Is({"else", "otherwise"});
+    guard.is_else =
+        Token{.ignores_case = true, .text = Unwrapped(tokens)}.Is({"else", "otherwise"});
     if (guard.is_else) return;
     std::vector<Unread> unread;
     WarnOfDivisions(guard.text, chart);

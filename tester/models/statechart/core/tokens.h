@@ -10,26 +10,20 @@
 
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
+#include "tester/text/scanner.h"
 
 namespace lockstep::statechart {
 
-struct Token {
-  enum class Kind { kName, kNumber, kString, kSymbol };
-
-  Kind kind = Kind::kSymbol;
-  absl::string_view text;    // A string without its quotes; "<=" for "≤".
-  absl::string_view source;  // As it was written.
-
-  // Whether it is one of these symbols or words. The case of a word does not matter.
-  bool Is(std::initializer_list<absl::string_view> choices) const;
-
-  // `text` as a name. In a string, a backslash escapes a quote or itself.
-  std::string Name() const;
-};
-
+using text::Token;
 using Tokens = absl::Span<const Token>;
 
-// Skips comments. With `keep_lines`, a line end that can end a statement is the symbol ";".
+inline constexpr int kMaxTextNesting = 64;
+
+// The case of a word does not matter in it.
+extern const text::Language kTextLanguage;
+
+// A symbol's `text` is the usual spelling: "<=" for "≤". With `keep_lines`, a line end that can end
+// a statement is the symbol ";".
 std::vector<Token> Tokenize(absl::string_view text, bool keep_lines = false);
 
 // Whether it is "=", "+=", "++" or the like. "<<=" and "|=" end with one.

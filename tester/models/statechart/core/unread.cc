@@ -51,7 +51,7 @@ bool ActsInside(absl::string_view action, const Scope& scope,
     return token.Is({"send", "emit", "signal", "broadcast", "raise", "gen", "^"});
   });
   for (size_t i = 0; i < all.size(); ++i) {
-    if (sends && awaited.contains(all[i].Name())) return true;
+    if (sends && awaited.contains(all[i].Unescaped())) return true;
     const bool is_member = i >= 2 && all[i - 1].Is({"."}) && !all[i - 2].Is({"self", "this"});
     if (is_member || !IsVariable(all[i], scope)) continue;
     size_t sign = i + 1;

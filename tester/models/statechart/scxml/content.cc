@@ -174,7 +174,7 @@ std::string ContentReader::Literal(Node node, const std::string& name, bool is_n
     if (!value.empty()) {
       document_.Fail(node, absl::StrCat(TagOf(node), " has both '", name, "' and '", twin, "'"));
     } else if (tokens.size() == 1 && tokens[0].kind == Token::Kind::kString) {
-      value = tokens[0].Name();
+      value = tokens[0].Unescaped();
     } else {
       document_.Fail(node, absl::StrCat("the attribute '", twin, "' of ", TagOf(node),
                                         " is not supported, unless it is just a string"));

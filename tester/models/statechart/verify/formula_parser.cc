@@ -1,9 +1,9 @@
 #include <algorithm>
+#include <array>
 #include <string>
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
@@ -11,14 +11,25 @@
 #include "tester/models/statechart/core/tree.h"
 #include "tester/models/statechart/steps/build.h"
 #include "tester/models/statechart/verify/formula.h"
+#include "tester/text/scanner.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart::verify {
 namespace {
 
 using steps::Term;
+using text::Token;
 
-constexpr int kMaxFormulaNesting = 64;
+constexpr auto kFormulaSymbols = std::to_array<absl::string_view>(
+    {"<->", "->", "||", "&&", "[]", "<>", "==", "!=", "<=", ">=", "::"});
+
+constexpr text::Language kFormulaLanguage = {.symbols = kFormulaSymbols,
+                                             .letters = ".",
+                                             .any_script = true,
+                                             .quotes = "\"'",
+                                             .max_tokens = 2'000'000,
+                                             .max_depth = 64,
+                                             .open_string = "a quote is not closed"};
 
 // SPIN's automaton can double with each of them.
 constexpr int kMaxTemporalParts = 64;
@@ -113,57 +124,36 @@ class Vocabulary {
   steps::NamedStates* named_;
 };
 
-// After an error it takes no more text, so every loop ends.
-class FormulaParser {
+class FormulaParser : public text::Cursor {
  public:
   FormulaParser(absl::string_view text, const Vocabulary& names, std::optional<Term> deadlock = {})
-      : rest_(text), names_(names), deadlock_(std::move(deadlock)) {}
+      : Cursor(kFormulaLanguage, text::Scan(kFormulaLanguage, text)),
+        text_(text),
+        names_(names),
+        deadlock_(std::move(deadlock)) {}
 
   absl::StatusOr<Formula> Whole() {
+    RefuseInvalid();
     Formula formula = Implication();
-    if (!Rest().empty()) Expected("an operator");
-    RETURN_IF_ERROR(status_);
+    if (!AtEnd()) Expected("an operator");
+    RETURN_IF_ERROR(status());
     return formula;
   }
 
  private:
   using Kind = Formula::Kind;
 
-  static bool IsLetter(char letter) {
-    return absl::ascii_isalnum(letter) || letter == '_' || letter == '.' ||
-           !absl::ascii_isascii(letter);
-  }
+  void Fail(absl::string_view why) { FailAt(Peek().offset, why); }
 
-  absl::string_view Rest() { return rest_ = absl::StripLeadingAsciiWhitespace(rest_); }
-
-  void Fail(const absl::Status& why) {
-    status_.Update(why);
-    rest_ = "";
-  }
-
-  void Fail(absl::string_view why) { Fail(absl::InvalidArgumentError(why)); }
-
-  void Expected(absl::string_view what) {
-    Fail(absl::StrCat("expected ", what, " at ", Rest().empty() ? "the end" : Excerpt(rest_)));
-  }
-
-  bool Take(std::initializer_list<absl::string_view> choices) {
-    for (const absl::string_view choice : choices) {
-      absl::string_view after = Rest();
-      if (!absl::ConsumePrefix(&after, choice)) continue;
-      if (IsLetter(choice.back()) && !after.empty() && IsLetter(after[0])) continue;
-      rest_ = after;
-      return true;
-    }
-    return false;
+  void Expected(absl::string_view what) override {
+    const std::string rest = AtEnd() ? "the end" : Excerpt(text_.substr(Peek().offset));
+    Fail(absl::StrCat("expected ", what, " at ", rest));
   }
 
   // A word that stands before its operand gives way to a state or variable of that name.
-  bool TakeWord(std::initializer_list<absl::string_view> choices) {
-    return std::ranges::any_of(choices, [&](absl::string_view word) {
-      return absl::StartsWith(Rest(), word) && absl::IsNotFound(names_.State(word).status()) &&
-             absl::IsNotFound(names_.Variable(word).status()) && Take({word});
-    });
+  bool AcceptWord(std::initializer_list<absl::string_view> words) {
+    return At(words) && absl::IsNotFound(names_.State(Peek().text).status()) &&
+           absl::IsNotFound(names_.Variable(Peek().text).status()) && Accept(words);
   }
 
   Formula Build(Kind kind, std::vector<Formula> operands) {
@@ -173,22 +163,12 @@ class FormulaParser {
     return {};
   }
 
-  Formula Nested(Formula (FormulaParser::*parse)()) {
-    if (++depth_ > kMaxFormulaNesting) {
-      Fail(absl::StrCat("it is nested more than ", kMaxFormulaNesting, " deep"));
-      return {};
-    }
-    Formula formula = (this->*parse)();
-    --depth_;
-    return formula;
-  }
-
   Formula Implication() {
     Formula left = Disjunction();
-    if (Take({"->", "implies"})) {
+    if (Accept({"->", "implies"})) {
       return Build(Kind::kOr, {Negate(left), Nested(&FormulaParser::Implication)});
     }
-    if (!Take({"<->"})) return left;
+    if (!Accept("<->")) return left;
     const Formula right = Nested(&FormulaParser::Implication);
     if (left.kind == Kind::kAtom && right.kind == Kind::kAtom) {
       return Atom(steps::Apply(Term::Kind::kEqual, {left.atom, right.atom}));
@@ -199,53 +179,54 @@ class FormulaParser {
 
   Formula Disjunction() {
     Formula formula = Conjunction();
-    while (Take({"||", "or"})) formula = Build(Kind::kOr, {std::move(formula), Conjunction()});
+    while (Accept({"||", "or"})) formula = Build(Kind::kOr, {std::move(formula), Conjunction()});
     return formula;
   }
 
   Formula Conjunction() {
     Formula formula = Until();
-    while (Take({"&&", "and"})) formula = Build(Kind::kAnd, {std::move(formula), Until()});
+    while (Accept({"&&", "and"})) formula = Build(Kind::kAnd, {std::move(formula), Until()});
     return formula;
   }
 
   Formula Until() {
     Formula left = Unary();
-    if (Take({"U", "until"})) return Build(Kind::kUntil, {left, Nested(&FormulaParser::Until)});
-    if (Take({"V", "R"})) return Build(Kind::kRelease, {left, Nested(&FormulaParser::Until)});
-    if (!Take({"W"})) return left;
+    if (Accept({"U", "until"})) return Build(Kind::kUntil, {left, Nested(&FormulaParser::Until)});
+    if (Accept({"V", "R"})) return Build(Kind::kRelease, {left, Nested(&FormulaParser::Until)});
+    if (!Accept("W")) return left;
     const Formula right = Nested(&FormulaParser::Until);
     return Build(Kind::kRelease, {right, Build(Kind::kOr, {left, right})});
   }
 
   Formula Unary() {
     const auto operand = [&] { return Nested(&FormulaParser::Unary); };
-    if (Take({"!"}) || TakeWord({"not"})) return Negate(operand());
-    if (Take({"[]"}) || TakeWord({"always", "G"})) return Build(Kind::kAlways, {operand()});
-    if (Take({"<>"}) || TakeWord({"eventually", "F"})) return Build(Kind::kEventually, {operand()});
-    if (TakeWord({"X", "next"})) Fail("there is no operator for the next step");
-    if (!Take({"("})) return Atom(Proposition());
+    if (Accept("!") || AcceptWord({"not"})) return Negate(operand());
+    if (Accept("[]") || AcceptWord({"always", "G"})) return Build(Kind::kAlways, {operand()});
+    if (Accept("<>") || AcceptWord({"eventually", "F"}))
+      return Build(Kind::kEventually, {operand()});
+    if (AcceptWord({"X", "next"})) Fail("there is no operator for the next step");
+    if (!Accept("(")) return Atom(Proposition());
     Formula formula = Nested(&FormulaParser::Implication);
-    if (!Take({")"})) Expected("')'");
+    Expect(")");
     return formula;
   }
 
   // 0 or 1.
   Term Proposition() {
-    if (TakeWord({"true"})) return steps::Number(1);
-    if (TakeWord({"false"})) return steps::Number(0);
-    if (deadlock_ && TakeWord({"deadlock"})) return *deadlock_;
+    if (AcceptWord({"true"})) return steps::Number(1);
+    if (AcceptWord({"false"})) return steps::Number(0);
+    if (deadlock_ && AcceptWord({"deadlock"})) return *deadlock_;
     const std::string name = Name();
     const auto compare = [&](Term::Kind kind, bool negated) {
       const Term term = steps::Apply(kind, {Quantity(name), Quantity(Name())});
       return negated ? steps::Not(term) : term;
     };
-    if (Take({"==", "="})) return compare(Term::Kind::kEqual, false);
-    if (Take({"!="})) return compare(Term::Kind::kEqual, true);
-    if (Take({"<="})) return compare(Term::Kind::kAtMost, false);
-    if (Take({">="})) return compare(Term::Kind::kLess, true);
-    if (Take({">"})) return compare(Term::Kind::kAtMost, true);
-    if (!absl::StartsWith(Rest(), "<->") && Take({"<"})) return compare(Term::Kind::kLess, false);
+    if (Accept({"==", "="})) return compare(Term::Kind::kEqual, false);
+    if (Accept("!=")) return compare(Term::Kind::kEqual, true);
+    if (Accept("<=")) return compare(Term::Kind::kAtMost, false);
+    if (Accept(">=")) return compare(Term::Kind::kLess, true);
+    if (Accept(">")) return compare(Term::Kind::kAtMost, true);
+    if (Accept("<")) return compare(Term::Kind::kLess, false);
     const absl::StatusOr<Term> state = names_.State(name);
     if (!absl::IsNotFound(state.status())) return Checked(state);
     const absl::StatusOr<Term> variable = names_.Variable(name);
@@ -260,43 +241,26 @@ class FormulaParser {
   }
 
   Term Checked(const absl::StatusOr<Term>& term) {
-    if (!term.ok()) Fail(term.status());
+    Keep(term.status());
     return term.value_or(Term());
   }
 
   // Letters, digits, and dots or UML's "::", among which any text may stand in quotes.
   std::string Name() {
-    std::string name = Take({"-"}) ? "-" : "";
-    const size_t before = Rest().size();
-    while (!rest_.empty()) {
-      const char letter = rest_[0];
-      size_t end = 0;
-      if (letter == '"' || letter == '\'') {
-        end = rest_.find(letter, 1);
-        if (end == absl::string_view::npos) {
-          Fail("a quote is not closed");
-          break;
-        }
-        absl::StrAppend(&name, rest_.substr(1, end - 1));
-      } else if (IsLetter(letter)) {
-        name += letter;
-      } else if (absl::StartsWith(rest_, "::")) {
-        name += '.';
-        end = 1;
-      } else {
-        break;
-      }
-      rest_.remove_prefix(end + 1);
+    std::string name = Accept("-") ? "-" : "";
+    const size_t start = position();
+    while ((Peek().kind == Token::Kind::kName || Peek().kind == Token::Kind::kString || At("::")) &&
+           (position() == start || Peek().offset == Last().end())) {
+      const Token& part = Next();
+      absl::StrAppend(&name, part.Is("::") ? "." : part.text);
     }
-    if (rest_.size() == before) Expected("a state or a variable");
+    if (position() == start) Expected("a state or a variable");
     return name;
   }
 
-  absl::string_view rest_;
+  absl::string_view text_;
   const Vocabulary& names_;
   std::optional<Term> deadlock_;
-  absl::Status status_;
-  int depth_ = 0;
 };
 
 // Where the first part of a combination ends: at a comma outside quotes.

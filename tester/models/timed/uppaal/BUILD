@@ -25,6 +25,8 @@ cc_library(
     joined = True,
     deps = [
         "//tester/models/timed/model",
+        "//tester/text",
+        "//vclock/base",
         "@sys//:absl",
         "@sys//:pugixml",
     ],

@@ -1,7 +1,5 @@
 #include "tester/models/timed/uppaal/document.h"
 
-#include <iconv.h>
-
 #include <algorithm>
 #include <cstddef>
 #include <string>
@@ -14,11 +12,11 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
-#include "absl/strings/strip.h"
 #include "pugixml.hpp"
 #include "tester/models/timed/uppaal/limits.h"
 #include "tester/models/timed/uppaal/parser.h"
+#include "tester/text/encoding.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::uppaal {
 namespace {
@@ -27,64 +25,10 @@ using ExpressionKind = syntax::Expression::Kind;
 
 constexpr absl::string_view kNoSystemLine = "the model has no system line, such as 'system P, Q;'";
 
-// iconv's name for the encoding, or null for UTF-8.
-const char* EncodingOf(absl::string_view bytes) {
-  // Without a byte-order mark pugixml knows UTF-16 only by a '<', but XTA starts with any ASCII.
-  if (bytes.size() >= 2 && (bytes[0] == '\0') != (bytes[1] == '\0')) {
-    return bytes[0] == '\0' ? "UTF-16BE" : "UTF-16LE";
-  }
-  const absl::string_view head = bytes.substr(0, 256);
-  switch (pugi::xml_document().load_buffer(head.data(), head.size()).encoding) {
-    case pugi::encoding_utf16_le:
-      return "UTF-16LE";
-    case pugi::encoding_utf16_be:
-      return "UTF-16BE";
-    case pugi::encoding_latin1:
-      return "ISO-8859-1";
-    default:
-      return nullptr;
-  }
-}
-
-// pugixml reports positions in a converted text that it does not hand out, so convert it here.
-// Returns false if `text` could only be converted as far as it now goes.
-bool ConvertToUtf8(std::string& text) {
-  const char* encoding = EncodingOf(text);
-  if (encoding == nullptr) return true;
-  std::string converted(2 * text.size(), '\0');
-  char* from = text.data();
-  char* to = converted.data();
-  size_t unread = text.size();
-  size_t room = converted.size();
-  if (iconv_t converter = iconv_open("UTF-8", encoding);
-      reinterpret_cast<intptr_t>(converter) != -1) {
-    iconv(converter, &from, &unread, &to, &room);
-    iconv_close(converter);
-  }
-  text = converted.substr(0, converted.size() - room);
-  return unread == 0;
-}
-
-class Lines {
- public:
-  explicit Lines(absl::string_view text) {
-    for (size_t i = 0; i < text.size(); ++i) {
-      if (text[i] == '\n') ends_.push_back(static_cast<ptrdiff_t>(i));
-    }
-  }
-
-  int At(ptrdiff_t offset) const {
-    return static_cast<int>(std::ranges::lower_bound(ends_, offset) - ends_.begin()) + 1;
-  }
-
- private:
-  std::vector<ptrdiff_t> ends_;
-};
-
 class XmlReader {
  public:
   // `file` is the start of the whole text.
-  XmlReader(Place file, const Lines& lines, bool old_precedence, Diagnostics& diagnostics)
+  XmlReader(Place file, const text::LineIndex& lines, bool old_precedence, Diagnostics& diagnostics)
       : file_(file), lines_(lines), old_precedence_(old_precedence), diagnostics_(diagnostics) {}
 
   syntax::Document Read() &&;
@@ -104,7 +48,7 @@ class XmlReader {
   syntax::Template ReadTemplate(pugi::xml_node element);
 
   Place file_;
-  const Lines& lines_;
+  const text::LineIndex& lines_;
   bool old_precedence_;
   Diagnostics& diagnostics_;
   syntax::Document document_;
@@ -284,7 +228,7 @@ syntax::Document XmlReader::Read() && {
   return std::move(document_);
 }
 
-syntax::Document ReadXta(Place file, const Lines& lines, bool old_precedence,
+syntax::Document ReadXta(Place file, const text::LineIndex& lines, bool old_precedence,
                          Diagnostics& diagnostics) {
   syntax::Document document;
   Parser parser(diagnostics, file, document, old_precedence);
@@ -298,21 +242,16 @@ syntax::Document ReadXta(Place file, const Lines& lines, bool old_precedence,
 
 }  // namespace
 
-Place AddDecodedSource(const std::string& file, absl::string_view bytes, Diagnostics& diagnostics) {
-  std::string text(bytes);
-  const bool converted = ConvertToUtf8(text);
-  text =
-      absl::StrReplaceAll(absl::StripPrefix(text, "\xEF\xBB\xBF"), {{"\r\n", "\n"}, {"\r", "\n"}});
-  const auto size = static_cast<int32_t>(text.size());
-  const Place start = diagnostics.AddSource({file, 1, std::move(text)});
-  if (!converted)
-    diagnostics.Error({start.source, size}, "the text cannot be decoded from here on");
-  return start;
+absl::StatusOr<Place> AddDecodedSource(const std::string& file, absl::string_view bytes,
+                                       Diagnostics& diagnostics) {
+  absl::StatusOr<std::string> text = text::ToUtf8(bytes, file, text::StrayBytes::kKeep);
+  RETURN_IF_ERROR(text.status());
+  return diagnostics.AddSource({file, 1, *std::move(text)});
 }
 
 syntax::Document ParseDocument(Place file, bool old_precedence, Diagnostics& diagnostics) {
   const absl::string_view text = diagnostics.SourceOf(file).text;
-  const Lines lines(text);
+  const text::LineIndex lines(text);
   if (absl::StartsWith(absl::StripLeadingAsciiWhitespace(text), "<")) {
     return XmlReader(file, lines, old_precedence, diagnostics).Read();
   }

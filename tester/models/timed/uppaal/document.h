@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "tester/models/timed/uppaal/diagnostics.h"
 #include "tester/models/timed/uppaal/syntax.h"
@@ -11,7 +12,8 @@
 namespace lockstep::uppaal {
 
 // Adds the text as a source, in UTF-8 and with plain line ends.
-Place AddDecodedSource(const std::string& file, absl::string_view bytes, Diagnostics& diagnostics);
+absl::StatusOr<Place> AddDecodedSource(const std::string& file, absl::string_view bytes,
+                                       Diagnostics& diagnostics);
 
 syntax::Document ParseDocument(Place file, bool old_precedence, Diagnostics& diagnostics);
 

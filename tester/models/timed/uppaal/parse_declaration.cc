@@ -36,7 +36,7 @@ std::shared_ptr<const syntax::Type> ConstInt(Place place) {
 
 bool Parser::AtQualifier() const {
   const bool word = At("const") || At("meta") || At("urgent") || At("broadcast") || At("hybrid");
-  return word && Peek(1).kind == Token::Kind::kWord;
+  return word && Peek(1).kind == Token::Kind::kName;
 }
 
 // Two names in a row can only be a type and a variable, so no table of type names is needed.
@@ -55,13 +55,12 @@ bool Parser::AtVersion3Constant() const {
       ++end;
     if (At(";", end)) return true;
   }
-  return Peek(2).kind == Token::Kind::kInteger || At("-", 2) || At("(", 2) ||
-         (At("[", 2) && !At("scalar", 1)) ||
+  return AtInteger(2) || At("-", 2) || At("(", 2) || (At("[", 2) && !At("scalar", 1)) ||
          (AtName(2) && (At("+", 3) || At("-", 3) || At("*", 3) || At("/", 3)));
 }
 
 Parser::TypePointer Parser::Type() {
-  const Nested nested(*this);
+  const Nesting nesting(*this);
   auto type = std::make_shared<syntax::Type>();
   while (AtQualifier()) {
     const absl::string_view word = Next().text;  // A meta variable is kept like any other.
@@ -75,7 +74,7 @@ Parser::TypePointer Parser::Type() {
 }
 
 void Parser::BaseType(syntax::Type& type) {
-  const auto* const word = std::ranges::find(kTypeWords, Peek().text, &TypeWord::text);
+  const auto* const word = std::ranges::find(kTypeWords, Peek().source, &TypeWord::text);
   if (word == kTypeWords.end() && !AtName()) Expected("a type");
   type.kind = word == kTypeWords.end() ? TypeKind::kNamed : word->kind;
   type.name = {std::string(Peek().text), place()};
@@ -120,8 +119,8 @@ syntax::Variable Parser::Binding() {
 
 syntax::Expression Parser::Initializer() {
   if (!At("{")) return Expression();
-  const Nested nested(*this);
-  const Place at = Next().place;
+  const Nesting nesting(*this);
+  const Place at = PlaceOf(Next());
   std::vector<syntax::Expression> items;
   do {
     items.push_back(Initializer());
@@ -132,7 +131,7 @@ syntax::Expression Parser::Initializer() {
 
 void Parser::Version3Constants(std::vector<syntax::Variable>& variables) {
   NoteVersion3();
-  const TypePointer type = ConstInt(Next().place);
+  const TypePointer type = ConstInt(PlaceOf(Next()));
   do {
     variables.push_back(Declarator(type));
     variables.back().initializer = Initializer();
@@ -156,14 +155,14 @@ std::vector<syntax::Variable> Parser::Parameters() {
   if (AtEnd() || At(")")) return parameters;
   // UPPAAL 3 writes "int a, b; const c".
   const auto is_bare_name = [&](size_t ahead) {
-    return AtName(ahead) && !At("scalar", ahead) && Peek(ahead + 1).kind != Token::Kind::kWord &&
+    return AtName(ahead) && !At("scalar", ahead) && Peek(ahead + 1).kind != Token::Kind::kName &&
            !At("&", ahead + 1);
   };
   TypePointer type;
   while (true) {
     if (At("const") && is_bare_name(1)) {
       NoteVersion3();
-      type = ConstInt(Next().place);
+      type = ConstInt(PlaceOf(Next()));
     } else if (type != nullptr && is_bare_name(0)) {
       NoteVersion3();
     } else {
@@ -262,7 +261,7 @@ void Parser::For(syntax::Statement& statement) {
 }
 
 syntax::Statement Parser::Statement() {
-  const Nested nested(*this);
+  const Nesting nesting(*this);
   if (At("{")) return Block();
   syntax::Statement statement = {.place = place()};
   if (Accept("for")) {

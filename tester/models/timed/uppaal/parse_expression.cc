@@ -105,7 +105,7 @@ syntax::Expression Parser::Node(Kind kind, Place place, std::vector<syntax::Expr
   for (const syntax::Expression& operand : node.operands) {
     node.height = std::max(node.height, operand.height + 1);
   }
-  if (node.height > kMaxNesting) TooDeep(place);
+  if (node.height > kMaxNesting) FailTooDeepAt(place.offset);
   return node;
 }
 
@@ -148,7 +148,7 @@ syntax::Expression Parser::Expressions(Kind kind) {
   syntax::Expression all = Expression();
   while (At(",")) {
     if (kind == Kind::kAnd) NoteVersion3();
-    const Place comma = Next().place;
+    const Place comma = PlaceOf(Next());
     all = Junction(kind, comma, std::move(all), Expression());
   }
   return all;
@@ -162,19 +162,19 @@ syntax::Label Parser::Label(Kind kind) {
 }
 
 syntax::Expression Parser::Infix(int loosest) {
-  const Nested nested(*this);
+  const Nesting nesting(*this);
   syntax::Expression left = Prefix();
   while (true) {
-    const auto* const found = std::ranges::find(kOperators, Peek().text, &Operator::text);
-    if (found == kOperators.end()) return left;
+    const Operator* const found = OperatorAt(kOperators);
+    if (found == nullptr) return left;
     Level level = found->level;
-    if (Peek().kind == Token::Kind::kWord) {
+    if (Peek().kind == Token::Kind::kName) {
       if (!word_operator_) word_operator_ = place();
       if (old_precedence_) level = level == kConjunction ? kOldAnd : kOldOr;
     }
     if (level < loosest) return left;
     if (At("=<") || At("=>")) NoteVersion3();
-    const Place at = Next().place;
+    const Place at = PlaceOf(Next());
     if (found->kind == Kind::kConditional) {
       syntax::Expression then = Infix(kOldOr);
       Expect(":");
@@ -205,7 +205,7 @@ syntax::Expression Parser::Prefix() {
   if (Accept("!")) return Node(Kind::kNot, at, Moved(Infix(kUnary)));
   if (Accept("+")) return Infix(kUnary);
   if (Accept("-")) {
-    if (Peek().kind == Token::Kind::kInteger) return Integer(true);
+    if (AtInteger()) return Integer(true);
     return Node(Kind::kNegate, at, Moved(Infix(kUnary)));
   }
   if (At("++") || At("--")) {
@@ -225,7 +225,7 @@ syntax::Expression Parser::Quantifier() {
   Expect("(");
   const syntax::Variable bound = Binding();
   Expect(")");
-  syntax::Expression quantifier = Node(kind, word.place, Moved(Infix(kOldOr)));
+  syntax::Expression quantifier = Node(kind, PlaceOf(word), Moved(Infix(kOldOr)));
   quantifier.text = bound.name.text;
   quantifier.type = bound.type;
   return quantifier;
@@ -262,9 +262,9 @@ syntax::Expression Parser::Postfix(syntax::Expression operand) {
 
 syntax::Expression Parser::Integer(bool negative) {
   const Token& token = Next();
-  syntax::Expression number = {.place = token.place};
+  syntax::Expression number = {.place = PlaceOf(token)};
   if (!absl::SimpleAtoi(absl::StrCat(negative ? "-" : "", token.text), &number.value)) {
-    diagnostics().Error(token.place, "this number does not fit in 32 bits");
+    diagnostics().Error(PlaceOf(token), "this number does not fit in 32 bits");
   }
   return number;
 }
@@ -272,9 +272,9 @@ syntax::Expression Parser::Integer(bool negative) {
 syntax::Expression Parser::Primary() {
   const Place at = place();
   const Token::Kind kind = Peek().kind;
-  if (kind == Token::Kind::kInteger) return Integer(false);
-  if (kind == Token::Kind::kFloating) return {.kind = Kind::kFloating, .place = Next().place};
-  if (kind == Token::Kind::kString) return {.kind = Kind::kString, .place = Next().place};
+  if (AtInteger()) return Integer(false);
+  if (kind == Token::Kind::kNumber) return {.kind = Kind::kFloating, .place = PlaceOf(Next())};
+  if (kind == Token::Kind::kString) return {.kind = Kind::kString, .place = PlaceOf(Next())};
   if (At("true") || At("false")) return {.place = at, .value = Next().text == "true" ? 1 : 0};
   if (At("spawn") && AtName(1)) diagnostics().Unsupported(at, "dynamic processes (spawn)");
   if (AtName()) return {.kind = Kind::kName, .place = at, .text = std::string(Next().text)};

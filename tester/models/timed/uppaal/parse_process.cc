@@ -35,7 +35,7 @@ void Parser::TopLevel(std::vector<syntax::Declaration>& declarations) {
       Next();
       SkipBlock();
     } else if (At("IO") && AtName(1) && At("{", 2)) {  // ECDAR's list of a process's channels.
-      Seek(position() + 2);
+      Skip(2);
       SkipBlock();
     } else if (AtName() && (At("=", 1) || At(":=", 1) || At("(", 1))) {
       declarations.emplace_back(Instantiation());
@@ -46,7 +46,7 @@ void Parser::TopLevel(std::vector<syntax::Declaration>& declarations) {
 }
 
 syntax::ChannelPriorities Parser::ChannelPriorities() {
-  syntax::ChannelPriorities priorities = {.place = Next().place};
+  syntax::ChannelPriorities priorities = {.place = PlaceOf(Next())};
   Next();
   for (int level = 0;;) {
     syntax::ChannelPriorities::Entry& entry = priorities.entries.emplace_back();

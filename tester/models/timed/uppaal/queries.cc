@@ -35,7 +35,7 @@ std::optional<absl::string_view> OutOfScope(const Tokens& tokens) {
   }
   for (const absl::string_view word :
        {"control", "strategy", "saveStrategy", "minE", "maxE", "minPr", "maxPr"}) {
-    if (absl::StartsWith(tokens.Peek().text, word)) return "game and strategy queries";
+    if (absl::StartsWith(tokens.Peek().source, word)) return "game and strategy queries";
   }
   for (const absl::string_view word :
        {"sat", "refinement", "consistency", "specification", "implementation"}) {

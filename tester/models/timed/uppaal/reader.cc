@@ -23,8 +23,7 @@ absl::Status AddQueries(const syntax::Document& document, const ReadOptions& opt
   if (options.file_queries) queries = document.queries;
   if (!options.query_file.empty()) {
     ASSIGN_OR_RETURN(const std::string bytes, vclock::ReadFile(options.query_file, kMaxFileBytes));
-    const Place file = AddDecodedSource(options.query_file, bytes, diagnostics);
-    RETURN_IF_ERROR(diagnostics.status());
+    ASSIGN_OR_RETURN(const Place file, AddDecodedSource(options.query_file, bytes, diagnostics));
     std::ranges::copy(SplitQueries(file, diagnostics), std::back_inserter(queries));
   }
   for (const std::string& query : options.queries) {
@@ -40,12 +39,10 @@ absl::StatusOr<std::vector<text::Source>> ReadQueryFile(const std::string& path)
   ASSIGN_OR_RETURN(const std::string bytes, vclock::ReadFile(path, kMaxFileBytes));
   model::Model unused;
   Diagnostics diagnostics(unused);
-  const Place file = AddDecodedSource(path, bytes, diagnostics);
-  RETURN_IF_ERROR(diagnostics.status());
+  ASSIGN_OR_RETURN(const Place file, AddDecodedSource(path, bytes, diagnostics));
   std::vector<text::Source> queries;
   for (const Place line : SplitQueries(file, diagnostics)) {
-    const bool is_empty = Tokens(diagnostics, line).AtEnd();
-    if (!diagnostics.TakeStatus().ok() || !is_empty) queries.push_back(diagnostics.SourceOf(line));
+    if (!Tokens(diagnostics, line).AtEnd()) queries.push_back(diagnostics.SourceOf(line));
   }
   return queries;
 }
@@ -60,8 +57,8 @@ absl::StatusOr<model::Model> ReadModel(absl::string_view bytes, const std::strin
   RETURN_IF_ERROR(vclock::CheckFileSize(bytes, file, kMaxFileBytes));
   model::Model model = {.file = file};
   Diagnostics diagnostics(model);
-  const syntax::Document document = ParseDocument(AddDecodedSource(file, bytes, diagnostics),
-                                                  options.old_precedence, diagnostics);
+  ASSIGN_OR_RETURN(const Place start, AddDecodedSource(file, bytes, diagnostics));
+  const syntax::Document document = ParseDocument(start, options.old_precedence, diagnostics);
   RETURN_IF_ERROR(diagnostics.status());
 
   Compilation work(model, diagnostics);

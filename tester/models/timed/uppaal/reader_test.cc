@@ -106,6 +106,19 @@ TEST(ReaderTest, ErrorsReadLikeACompilersInEveryEncoding) {
   }
 }
 
+TEST(ReaderTest, TheDeclaredEncodingHolds) {
+  const std::string bytes = absl::StrReplaceAll(
+      kXml, {{"ISO-8859-1", "windows-1252"}, {"  level &lt; 3", "/* \xE9\x80 */ levle"}});
+  EXPECT_TRUE(absl::StrContains(ErrorIn(bytes), "\n    /* é€ */ levle\n             ^"))
+      << ErrorIn(bytes);
+}
+
+TEST(ReaderTest, ACommentMayBeInAnotherEncodingThanTheDeclaredOne) {
+  for (const char* encoding : {"UTF-8", "US-ASCII", "none"}) {
+    EXPECT_EQ(ErrorIn(absl::StrReplaceAll(kXml, {{"ISO-8859-1", encoding}})), "") << encoding;
+  }
+}
+
 TEST(ReaderTest, ANoBreakSpaceIsABlank) { EXPECT_EQ(ErrorIn(WithEdge("guard\xC2\xA0x > 1;")), ""); }
 
 TEST(ReaderTest, BrokenXml) {

@@ -26,8 +26,6 @@ cc_library(
 )
 
 cc_folder(
-    srcs = glob(["inputs/*.cc", "zones/*.cc"], ["*/*_test.cc"]),
-    hdrs = glob(["inputs/*.h", "zones/*.h"]),
     exclude = [
         "action.*",
         "adapter.h",
@@ -36,9 +34,9 @@ cc_folder(
         "stalls.h",
         "time_unit.h",
     ],
+    joined = True,
     deps = [
         ":types",
-        "//tester/models/hybrid",
         "//tester/models/timed/model",
         "//tester/models/timed/semantics",
         "//tester/models/timed/zone",
@@ -55,17 +53,14 @@ cc_library(
     deps = [
         ":online",
         "//tester/models/timed/uppaal",
+        "//tester/online/inputs",
+        "//tester/online/zones",
     ],
 )
 
 unit_test(
     name = "online_test",
-    srcs = glob(["**/*_test.cc"]),
+    srcs = glob(["*_test.cc"]),
     joined = True,
-    deps = [
-        ":testing",
-        "//tester/models/statechart/simulator",
-        "//tester/models/statechart/testing",
-        "//tester/models/statechart/timed",
-    ],
+    deps = [":testing"],
 )

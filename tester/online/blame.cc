@@ -10,23 +10,21 @@ namespace {
 
 using vclock::FormatDuration;
 
-Ending Mistimed(Cause cause, Duration time, Duration miss, const std::string& clause, Doubt doubt) {
-  Ending ending = EndAt(cause, time, clause);
-  ending.Withdraw(doubt.Excuse(abs(miss)));
-  return ending;
+Result Mistimed(Cause cause, Duration time, Duration miss, const std::string& clause, Doubt doubt) {
+  Result result = EndAt(cause, time, clause);
+  doubt.Excuse(abs(miss), result);
+  return result;
 }
 
-bool ChannelIsOpen(Tracker& monitor, const Event& output) {
-  const Interface& interface = monitor.interface();
-  return std::ranges::any_of(monitor.Outputs(), [&](const Opening& one) {
+bool ChannelIsOpen(ExplainView& tracker, const Event& output) {
+  const Interface& interface = tracker.interface();
+  return std::ranges::any_of(tracker.EnabledOutputs(), [&](const EnabledAction& one) {
     return one.window.Contains(output.time) &&
            interface.ChannelOf(one.action) == interface.ChannelOf(output.action);
   });
 }
 
-}  // namespace
-
-Verdict Ending::verdict() const {
+Verdict VerdictOf(Cause cause) {
   switch (cause) {
     case Cause::kNone:
       return Verdict::kPass;
@@ -43,11 +41,7 @@ Verdict Ending::verdict() const {
   }
 }
 
-void Ending::Withdraw(const std::optional<std::string>& excuse) {
-  if (!excuse || verdict() != Verdict::kFail) return;
-  cause = Cause::kDoubt;
-  absl::StrAppend(&reason, ", but ", *excuse);
-}
+}  // namespace
 
 std::string DescribeStall(Duration length) {
   return "the host stalled the tester for " + FormatDuration(length);
@@ -58,35 +52,42 @@ std::string DescribeSpins(Duration time_added) {
          " (--fast-spins takes such loops for waits)";
 }
 
-std::optional<std::string> Doubt::Excuse(Duration miss) const {
-  if (miss >= bound() || bound() == Duration(1)) return std::nullopt;
-  if (miss <= stall) return DescribeStall(stall);
-  if (miss <= input_lateness) {
-    return "the last input used up to " + FormatDuration(input_lateness) + " of the tolerance";
+void Doubt::Excuse(Duration miss, Result& result) const {
+  if (result.verdict != Verdict::kFail || miss >= bound() || bound() == Duration(1)) return;
+  std::string why = DescribeSpins(time_added);
+  if (miss <= stall) {
+    why = DescribeStall(stall);
+  } else if (miss <= input_lateness) {
+    why = "the last input used up to " + FormatDuration(input_lateness) + " of the tolerance";
   }
-  return DescribeSpins(time_added);
+  result.excused_miss = result.reason;
+  Withdraw(result, Cause::kDoubt, why);
 }
 
-Ending EndAt(Cause cause, Duration time, const std::string& clause) {
-  return {cause, time, absl::StrCat("at ", FormatDuration(time), " ", clause)};
+Result EndWith(Cause cause, Duration time, std::string reason) {
+  return {.verdict = VerdictOf(cause), .reason = std::move(reason), .time = time, .cause = cause};
 }
 
-Ending BlameOutput(Tracker& monitor, const Event& output, Doubt doubt) {
+Result EndAt(Cause cause, Duration time, const std::string& clause) {
+  return EndWith(cause, time, absl::StrCat("at ", FormatDuration(time), " ", clause));
+}
+
+Result BlameOutput(ExplainView& tracker, const Event& output, Doubt doubt) {
   const Duration time = output.time;
-  const std::string gave = "the program gave " + monitor.interface().Label(output.action);
-  if (monitor.ProgramAllows(output.action, time)) {
+  const std::string gave = "the program gave " + tracker.interface().Label(output.action);
+  if (tracker.ProgramAllows(output.action, time)) {
     return EndAt(Cause::kUnreceived, time,
                  gave + ", which the model of the environment cannot receive then");
   }
-  if (monitor.ProgramAllowedBeforeInput(output.action, time)) {
+  if (tracker.ProgramAllowedBeforeInput(output.action, time)) {
     return EndAt(Cause::kDoubt, time,
                  gave +
                      ", perhaps before it read the last input, and the model has no way to "
                      "take that input after this output");
   }
-  const std::optional<Duration> miss = monitor.MissOf(output.action, time);
+  const std::optional<Duration> miss = tracker.MissOf(output.action, time);
   if (!miss || *miss == Duration::zero()) {
-    return EndAt(ChannelIsOpen(monitor, output) ? Cause::kWrongValues : Cause::kWrongOutput, time,
+    return EndAt(ChannelIsOpen(tracker, output) ? Cause::kWrongValues : Cause::kWrongOutput, time,
                  gave + ", which the model does not allow");
   }
   const bool early = *miss < Duration::zero();
@@ -96,17 +97,17 @@ Ending BlameOutput(Tracker& monitor, const Event& output, Doubt doubt) {
                   doubt);
 }
 
-Ending BlameSilence(Tracker& monitor, Duration deadline, const std::optional<Event>& next,
+Result BlameSilence(ExplainView& tracker, Duration deadline, const std::optional<Event>& next,
                     Doubt doubt) {
-  if (const std::optional<std::string> forbidden = monitor.Forbidden(deadline)) {
+  if (const std::optional<std::string> forbidden = tracker.Forbidden(deadline)) {
     return Mistimed(Cause::kForbidden, deadline, next ? next->time - deadline : Duration::max(),
                     *forbidden, doubt);
   }
   std::string clause = "the model requires an output, but the program gave none";
   if (!next) return EndAt(Cause::kSilence, deadline, clause);
-  absl::StrAppend(&clause, "; ", monitor.interface().Label(next->action), " came ",
+  absl::StrAppend(&clause, "; ", tracker.interface().Label(next->action), " came ",
                   FormatDuration(next->time - deadline), " later");
-  const std::optional<Duration> miss = monitor.MissOf(next->action, next->time);
+  const std::optional<Duration> miss = tracker.MissOf(next->action, next->time);
 
   // Another output may have overtaken the one that is owed.
   return Mistimed(Cause::kSilence, deadline, miss.value_or(next->time - deadline), clause, doubt);

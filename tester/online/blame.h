@@ -9,23 +9,15 @@
 #include <string>
 
 #include "tester/online/result.h"
-#include "tester/online/zones/monitor.h"
+#include "tester/online/views.h"
 
 namespace lockstep::online {
 
-struct Ending {
-  Cause cause = Cause::kNone;
-  Duration time{};
-  std::string reason;
+// A result with the verdict that goes with the cause.
+Result EndWith(Cause cause, Duration time, std::string reason);
 
-  Verdict verdict() const;
-
-  // Makes a failure inconclusive, given a clause that says why. A replay goes by the new reason.
-  void Withdraw(const std::optional<std::string>& excuse);
-};
-
-// The reason is "at TIME CLAUSE".
-Ending EndAt(Cause cause, Duration time, const std::string& clause);
+// The same, where the reason is "at TIME CLAUSE".
+Result EndAt(Cause cause, Duration time, const std::string& clause);
 
 // Each is a clause.
 std::string DescribeStall(Duration length);
@@ -40,15 +32,15 @@ struct Doubt {
   // Any miss below this is explained.
   Duration bound() const { return std::max({input_lateness, time_added, stall}) + Duration(1); }
 
-  // A clause, if it explains a miss of this size.
-  std::optional<std::string> Excuse(Duration miss) const;
+  // Withdraws a failure for a miss of this size, if it explains that.
+  void Excuse(Duration miss, Result& result) const;
 };
 
-// After Tracker::Take has refused an output.
-Ending BlameOutput(Tracker& monitor, const Event& output, Doubt doubt);
+// After FollowView::Take has refused an output.
+Result BlameOutput(ExplainView& tracker, const Event& output, Doubt doubt);
 
 // The program was silent at its deadline. `next` is the output that came after it, if any did.
-Ending BlameSilence(Tracker& monitor, Duration deadline, const std::optional<Event>& next,
+Result BlameSilence(ExplainView& tracker, Duration deadline, const std::optional<Event>& next,
                     Doubt doubt);
 
 }  // namespace lockstep::online

@@ -4,26 +4,30 @@
 #define TESTER_ONLINE_CROSSINGS_H_
 
 #include <algorithm>
-#include <deque>
+#include <utility>
 #include <vector>
 
-#include "tester/online/settings.h"
+#include "tester/online/state_space.h"
 
 namespace lockstep::online {
 
-// `Set` is a list of states.
-template <typename Set>
+template <typename States>
+void Append(States from, States& to) {
+  std::ranges::move(from, std::back_inserter(to));
+}
+
+template <StateSpace Space>
 class Crossings {
  public:
-  struct Input {
-    Action action;
-    Duration stamp;
-    Set before;
-  };
+  using States = Space::States;
 
-  explicit Crossings(const Timing& timing) : timing_(timing) {}
+  // The states before each of the inputs, and then any that come after the last.
+  using Stages = std::vector<States>;
 
-  const std::deque<Input>& inputs() const { return inputs_; }
+  // `space` must outlive this.
+  Crossings(Space& space, const Timing& timing) : space_(space), timing_(timing) {}
+
+  const Stages& before() const { return before_; }
 
   // Drops those that no event at `stamp` can cross.
   void Expire(Duration stamp) {
@@ -31,42 +35,51 @@ class Crossings {
         timing_.events_may_cross
             ? (2 * timing_.tolerance) + timing_.input_transit.most + timing_.output_transit.most
             : Duration::zero();
-    while (!inputs_.empty() && inputs_.front().stamp + overlap < stamp) inputs_.pop_front();
+    const auto is_old = [&](const Event& input) { return input.time + overlap < stamp; };
+    Drop(std::ranges::find_if_not(inputs_, is_old) - inputs_.begin());
   }
 
-  void NoteInput(Input input, Order order) {
+  void NoteInput(const Action& input, Duration stamp, Order order, States before) {
     if (timing_.events_may_cross || (timing_.ties_may_cross && order == Order::kInputFirst)) {
-      inputs_.push_back(std::move(input));
+      inputs_.push_back({stamp, input});
+      before_.push_back(std::move(before));
     } else {
-      inputs_.clear();
+      Drop(std::ssize(inputs_));
     }
   }
 
-  // Puts the output before each input in turn, and returns the states after the last input.
-  // `after(states, action, stamp)` gives successors, and `until(states, stamp)` all that they reach
-  // by themselves.
-  template <typename After, typename Until>
-  Set Try(const Action& output, Duration stamp, After after, Until until) {
-    Set crossed;
-    tried_.clear();
-    for (const Input& input : inputs_) {
-      std::ranges::move(after(input.before, output, stamp), std::back_inserter(crossed));
-      tried_.push_back(until(crossed, input.stamp));
-      crossed = after(tried_.back(), input.action, input.stamp);
+  // Puts the output before each input in turn, starting from `from`. Returns the states after the
+  // last input, and makes `to` those before each input with the output in their past.
+  States Cross(const Stages& from, const Action& output, Duration stamp, Stages& to) {
+    States crossed;
+    to.clear();
+    for (const Event& input : inputs_) {
+      Append(space_.After(from[to.size()], output, stamp, Rules::kWhole), crossed);
+      to.push_back(space_.Until(crossed, input.time));
+      crossed = space_.After(to.back(), input.action, input.time, Rules::kWhole);
     }
     return crossed;
   }
 
-  // The output that was tried is accepted. It is now in the past of the states before each input,
-  // so that a second output can cross the same input.
+  States Try(const Action& output, Duration stamp) { return Cross(before_, output, stamp, tried_); }
+
+  // The output that was tried is accepted. A second output can then cross the same inputs.
   void NoteOutput() {
-    for (size_t i = 0; i < inputs_.size(); ++i) inputs_[i].before = std::move(tried_[i]);
+    before_.swap(tried_);
+    tried_.clear();
   }
 
  private:
+  void Drop(ptrdiff_t count) {
+    inputs_.erase(inputs_.begin(), inputs_.begin() + count);
+    before_.erase(before_.begin(), before_.begin() + count);
+  }
+
+  Space& space_;
   Timing timing_;
-  std::deque<Input> inputs_;
-  std::vector<Set> tried_;
+  std::vector<Event> inputs_;
+  Stages before_;
+  Stages tried_;
 };
 
 }  // namespace lockstep::online

@@ -2,6 +2,7 @@
 #ifndef TESTER_ONLINE_INTERFACE_H_
 #define TESTER_ONLINE_INTERFACE_H_
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -34,6 +35,10 @@ class Interface {
 
   bool IsGivenByTester(const Action& action) const {
     return declarations_[action.declaration].IsGivenByTester();
+  }
+
+  bool HasInputsToGive() const {
+    return std::ranges::any_of(declarations_, &ActionDeclaration::IsGivenByTester);
   }
 
   // The observable channels, ascending.

@@ -1,9 +1,9 @@
-// What decides the inputs of a run: chance (strategy.h), a list (script.h), a goal (guide.h) or a
-// usage profile (tester/profile).
+// What decides the inputs of a run. inputs/ has the usual ones, and run/profile/ that of a profile.
 #ifndef TESTER_ONLINE_PLANNER_H_
 #define TESTER_ONLINE_PLANNER_H_
 
 #include <optional>
+#include <string>
 
 #include "absl/status/status.h"
 #include "tester/online/result.h"
@@ -16,15 +16,28 @@ class Planner {
  public:
   virtual ~Planner() = default;
 
-  // The input to give unless an output comes first. Nothing means: wait for the monitor's deadline
+  // The input to give unless an output comes first. Nothing means: wait for the tracker's deadline
   // or horizon.
   virtual std::optional<Event> Plan(Duration /*now*/) { return std::nullopt; }
 
   // The planned input has been given.
   virtual void NoteInput(Duration time) { last_input_ = time; }
 
-  // The monitor has accepted an input or an output.
+  // The tracker has accepted an input or an output.
   virtual void NoteEvent(const Event& /*event*/) {}
+
+  // When the run is to end, which is at `duration` or before.
+  virtual Duration EndOfRun(Duration /*now*/, Duration duration) { return duration; }
+
+  // A clause, if its inputs are fixed in advance: why a run may end where the environment needs
+  // one.
+  virtual std::optional<std::string> WhyItStops() const { return std::nullopt; }
+
+  // A clause, if it was bound to give an input that it has not given.
+  virtual std::optional<std::string> Unfinished() const { return std::nullopt; }
+
+  // Whether the run is meant to judge a silence, even if nothing at all happens in it.
+  virtual bool expects_silence() const { return false; }
 
   // After a plan with no input: when to plan again at the latest. It lies in the future.
   std::optional<Duration> wake() const { return wake_; }

@@ -1,13 +1,13 @@
-// The monitor and the whole tester against a naive judge, on seeded random models.
+// The tracker and the whole tester against a naive judge, on seeded random models.
 #include <map>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
-#include "tester/online/tester.h"
 #include "tester/online/testing/oracle.h"
 #include "tester/online/testing/recorded.h"
 #include "tester/online/testing/subject.h"
+#include "tester/online/testing/zones.h"
 
 namespace lockstep::online {
 namespace {
@@ -49,35 +49,36 @@ struct RandomSubject : Subject {
 // Walks a random trace. At each instant it tries one event, which may be refused, and then silence.
 void CompareOnATrace(const oracle::Model& model, Random& random, int& accepted) {
   const RandomSubject subject(model);
-  Monitor monitor(subject.interface, subject.partition, kTiming);
+  ZoneTracker tracker(subject.interface, subject.partition, kTiming);
   Judge whole(model);
   Judge program(oracle::ProgramOf(model));
   Duration now{};
   for (int step = 0; step < 60 && !whole.overwhelmed(); ++step) {
     const oracle::Label label = random.Pick(kLabels);
     const bool allowed = whole.Take(label);
-    ASSERT_EQ(monitor.Take(AsAction(label), now), allowed) << "step " << step;
+    ASSERT_EQ(tracker.Take(AsAction(label), now), allowed) << "step " << step;
     if (allowed) {
       ASSERT_TRUE(program.Take(label));
       ++accepted;
     } else if (IsOutput(label)) {
-      ASSERT_EQ(monitor.ProgramAllows(AsAction(label), now), program.Allows(label)) << step;
+      ASSERT_EQ(tracker.ProgramAllows(AsAction(label), now), program.Allows(label)) << step;
     }
     for (uint64_t wait = random.Below(4); wait > 0; --wait) {
       const bool can_wait = whole.WaitOneNanosecond();
-      ASSERT_EQ(monitor.deadline() != now, can_wait) << "step " << step;
+      ASSERT_EQ(tracker.deadline() != now, can_wait) << "step " << step;
       if (!can_wait) {
-        ASSERT_EQ(monitor.debtor() == Monitor::Debtor::kEnvironment, program.CanWait()) << step;
+        ASSERT_EQ(tracker.deadline_owner() == DeadlineOwner::kEnvironment, program.CanWait())
+            << step;
         break;
       }
       ASSERT_TRUE(program.WaitOneNanosecond());
-      ASSERT_TRUE(monitor.Wait(++now));
+      ASSERT_TRUE(tracker.Wait(++now));
     }
   }
-  ASSERT_TRUE(monitor.stepper().status().ok()) << monitor.stepper().status();
+  ASSERT_TRUE(tracker.status().ok()) << tracker.status();
 }
 
-TEST(RandomModels, MonitorAgreesWithTheJudge) {
+TEST(RandomModels, TrackerAgreesWithTheJudge) {
   int accepted = 0;
   for (int seed = 0; seed < ModelCount() && !HasFailure(); ++seed) {
     Random random(seed);
@@ -212,9 +213,9 @@ void CheckThatItReplays(const RandomSubject& subject, const std::vector<Event>& 
                         const Result& result) {
   if (result.cause == Cause::kObstacle || result.inputs == 0) return;
   Recorded recording(subject.interface, trace);
-  const Result again = online::Test(subject.interface, subject.partition,
-                                    {.timing = kTiming, .duration = kDuration, .passive = true},
-                                    recording, [](const Event&) {})
+  const Result again = TestWithZones(subject.interface, subject.partition,
+                                     {.timing = kTiming, .duration = kDuration, .passive = true},
+                                     recording, [](const Event&) {})
                            .value();
   EXPECT_EQ(again.cause, result.cause) << again.reason << "\n" << result.reason;
   EXPECT_EQ(again.time, result.time);
@@ -226,8 +227,8 @@ Verdict TestAndCheck(const oracle::Model& model, const oracle::Model& program, u
   std::vector<Event> trace;
   Settings settings = {kTiming, kDuration, seed};
   if (seed % 2 == 1) settings.pace.kind = static_cast<Pace::Kind>(seed / 2 % 4);
-  const Result result = online::Test(subject.interface, subject.partition, settings, simulation,
-                                     [&](const Event& event) { trace.push_back(event); })
+  const Result result = TestWithZones(subject.interface, subject.partition, settings, simulation,
+                                      [&](const Event& event) { trace.push_back(event); })
                             .value();
   CheckThatItReplays(subject, trace, result);
   const bool fails = result.verdict == Verdict::kFail;
@@ -268,7 +269,7 @@ TEST(RandomModels, AScriptRepeatsItsRun) {
         absl::StrAppend(&trace, event.time.count(), subject.interface.Label(event.action), " ");
       };
       EXPECT_TRUE(
-          online::Test(subject.interface, subject.partition, settings, simulation, note).ok());
+          TestWithZones(subject.interface, subject.partition, settings, simulation, note).ok());
       inputs += given.size();
       settings.script = given;
       return trace;

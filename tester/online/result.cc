@@ -7,6 +7,12 @@ std::string Name(Verdict verdict) {
   return verdict == Verdict::kFail ? "fail" : "inconclusive";
 }
 
+void Withdraw(Result& result, Cause cause, const std::string& why) {
+  result.verdict = Verdict::kInconclusive;
+  result.cause = cause;
+  result.reason += ", but " + why;
+}
+
 void Coverage::Add(const Coverage& other) {
   if (edges.empty()) edges = other.edges;
   for (size_t process = 0; process < other.edges.size(); ++process) {

@@ -93,6 +93,9 @@ struct Result {
   std::optional<Event> late_output;          // The first after a missed deadline, if one came.
   vclock::Duration doubt{};                  // Any miss below this is inconclusive.
 
+  // If a miss below that has made the run inconclusive: the reason that it would have failed with.
+  std::string excused_miss;
+
   // The latest outputs with a signal that lay partly outside the model's interval, in words.
   std::vector<std::string> partial_overlaps;
 
@@ -113,6 +116,15 @@ struct Result {
   bool busy = false;              // The busy limit ended it.
   bool complete = false;          // It kept to the model up to its end, whatever the verdict.
 };
+
+// Whether it is a failure that the model has found, rather than a fault such as a crash.
+inline bool BreaksTheModel(const Result& result) {
+  return result.verdict == Verdict::kFail && result.cause != Cause::kFault;
+}
+
+// Makes the verdict inconclusive, and appends ", but " and the clause `why` to the reason. A replay
+// finds in a log's reason that this has been done.
+void Withdraw(Result& result, Cause cause, const std::string& why);
 
 }  // namespace lockstep::online
 

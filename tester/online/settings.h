@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <vector>
 
@@ -17,8 +16,6 @@
 namespace lockstep::online {
 
 using vclock::Duration;
-
-class Monitor;
 
 // How long an event is on its way between the tester and the program.
 struct Transit {
@@ -115,8 +112,8 @@ struct Settings {
   // The run was made to judge a silence, as a script that is a test always is.
   bool expects_silence = false;
 
-  // Is called at the start, and whenever an event or a silence has changed the states.
-  std::function<void(Duration now, Monitor&)> watch;
+  // An output that is due at the very end of the run must come. Otherwise the run just stops there.
+  bool judges_deadline_at_end = true;
 };
 
 }  // namespace lockstep::online

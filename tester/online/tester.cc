@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <deque>
-#include <memory>
 
 #include "absl/strings/str_cat.h"
 #include "tester/online/blame.h"
-#include "tester/online/inputs/script.h"
-#include "tester/online/inputs/strategy.h"
+#include "tester/online/conclusion.h"
+#include "tester/online/explain.h"
+#include "tester/online/spreads.h"
 #include "tester/online/uncertainty.h"
-#include "tester/online/zones/explain.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
 
@@ -17,7 +16,6 @@ namespace lockstep::online {
 namespace {
 
 using vclock::FormatDuration;
-using Kind = Observation::Kind;
 
 constexpr size_t kEventsKept = 8;
 constexpr uint64_t kMaxEventsAtOneInstant = 100'000;
@@ -26,79 +24,57 @@ constexpr uint64_t kMaxEventsAtOneInstant = 100'000;
 constexpr Duration kShortestLinger = std::chrono::seconds(1);
 
 // Keeps the last few.
-template <typename Item>
-void Remember(std::deque<Item>& items, Item item) {
-  if (items.size() == kEventsKept) items.pop_front();
-  items.push_back(std::move(item));
+void Remember(std::deque<Event>& events, const Event& event) {
+  if (events.size() == kEventsKept) events.pop_front();
+  events.push_back(event);
 }
 
-class Run {
+// A function that returns an optional result gives one if the run ends there.
+class Loop {
  public:
-  // The last two may be empty.
-  Run(Tracker& monitor, const Settings& settings, Adapter& adapter,
-      absl::FunctionRef<void(const Event&)> record,
-      const std::function<std::unique_ptr<Planner>()>& make_planner,
-      std::function<void(Duration)> watch)
-      : interface_(monitor.interface()),
-        settings_(settings),
+  Loop(Tracker& tracker, Planner& planner, Adapter& adapter, const Settings& settings,
+       absl::FunctionRef<void(const Event&)> record, const std::function<void(Duration)>& watch)
+      : tracker_(tracker),
+        interface_(tracker.interface()),
+        planner_(planner),
         adapter_(adapter),
-        uncertainty_(monitor, adapter, settings.doubts_polls),
+        settings_(settings),
         record_(record),
-        monitor_(monitor),
-        watch_(std::move(watch)),
-        ready_(interface_.declarations().size()) {
-    if (!settings.passive && settings.script) {
-      auto script = std::make_unique<Script>(monitor_, settings);
-      script_ = script.get();
-      settings_.expects_silence = script->is_test();
-      planner_ = std::move(script);
-    } else if (!settings.passive && make_planner) {
-      planner_ = make_planner();
-    }
-    if (planner_) return;
-    if (settings.passive || !HasInputs()) {
-      planner_ = std::make_unique<Planner>();
-    } else {
-      planner_ = std::make_unique<Strategy>(monitor_, settings.timing, settings.duration,
-                                            settings.seed, settings.pace);
-    }
-  }
+        watch_(watch),
+        uncertainty_(tracker, adapter, settings.doubts_polls),
+        conclusion_(tracker, planner, adapter, settings, progress_),
+        end_(settings.duration),
+        ready_(interface_.declarations().size()) {}
 
-  absl::StatusOr<Result> Finish() {
-    const absl::Status& status = monitor_.status();
+  absl::StatusOr<Result> Run() {
     Watch(Duration::zero());
-    std::optional<Ending> ending = Breach(Duration::zero());
-    while (!ending && status.ok()) {
-      ending = gone_ ? StepAlone() : Step();
-      if (!planner_->status().ok()) return planner_->status();
+    std::optional<Result> result = CheckForbidden(Duration::zero());
+    while (!result && tracker_.status().ok()) {
+      end_ = planner_.EndOfRun(adapter_.Now(), settings_.duration);
+      result = progress_.gone ? StepAlone() : Step();
+      RETURN_IF_ERROR(planner_.status());
     }
-    if (absl::IsResourceExhausted(status)) {
-      ending = EndAt(Cause::kTooManyStates, adapter_.Now(), std::string(status.message()));
-    } else if (!ending || !status.ok()) {
+    if (const absl::Status& status = tracker_.status(); absl::IsResourceExhausted(status)) {
+      result = EndAt(Cause::kTooManyStates, adapter_.Now(), std::string(status.message()));
+    } else if (!result || !status.ok()) {
       return status;
     }
-    if (ending->verdict() == Verdict::kFail && monitor_.InputsAreInDoubt()) {
-      ending->cause = Cause::kDoubt;
-      ending->reason += ", but after inputs that the environment may not be able to give";
-    }
-    ending->Withdraw(ExcuseFor(*ending));
-    ending->Withdraw(uncertainty_.Excuse(*ending, LastOutput()));
-    Result result = Conclude(*std::move(ending));
-    monitor_.Complete(last_accepted_, result);
-    return result;
+    Excuse(*result);
+    Complete(*result);
+    return *std::move(result);
   }
 
  private:
+  using Kind = Observation::Kind;
+
   // Waits for the planned input, the model's deadline or horizon, or the end, and acts on it.
-  std::optional<Ending> Step() {
-    if (script_ != nullptr) settings_.duration = script_->End(adapter_.Now());
-    std::optional<Event> input = planner_->Plan(adapter_.Now());
-    if (!monitor_.status().ok()) return std::nullopt;
-    std::optional<Duration> wake = planner_->wake();
-    if (const Duration ready = input ? ready_[input->action.declaration] : Duration();
-        input && input->time < ready && MayPutOffUntil(ready)) {
+  std::optional<Result> Step() {
+    std::optional<Event> input = planner_.Plan(adapter_.Now());
+    if (!tracker_.status().ok()) return std::nullopt;
+    std::optional<Duration> wake = planner_.wake();
+    if (input && MustWaitForSampler(*input)) {
+      wake = ready_[input->action.declaration];
       input.reset();
-      wake = ready;
     }
     const Duration until =
         input ? input->time : std::min(NextStop(), wake.value_or(Duration::max()));
@@ -110,40 +86,51 @@ class Run {
     // At the program's deadline an input may race its timeout, but must not excuse the lack of one.
     const bool due = ProgramOwesBy(until);
     const bool fired = timeouts_fired_at_ == until && !settings_.pace.order;
-    if (input && (fired || (due && !adapter_.TimeoutIsDue()))) {
-      input->order = Order::kProgramFirst;
-    }
+    if (input && (fired || (due && !adapter_.TimeoutIsDue()))) input->order = Order::kProgramFirst;
     if (!input || input->order == Order::kProgramFirst) {
       timeouts_fired_at_ = until;
       if (const Observation seen = Settle(); seen.kind != Kind::kQuiet) return React(seen);
-      // TRON stops at its timeout, without asking whether time could go on.
-      const bool over = settings_.timing.whole_units && until == settings_.duration;
-      if (due && !over) return AtDeadline(until);
+      if (due && (until != end_ || settings_.judges_deadline_at_end)) return AtDeadline(until);
     }
     if (input) return Give(*std::move(input));
-    if (until == settings_.duration) return End(until);
-    if (monitor_.deadline() && wake != until) return Stuck(until);
-    monitor_.Wait(until);
+    if (until == end_) return conclusion_.AtTheEnd(until);
+    if (tracker_.deadline() && wake != until) return conclusion_.AtAStandstill(until);
+    tracker_.Wait(until);
     Watch(until);
     return std::nullopt;
   }
 
   // The same once the program has gone: only its silence is left to judge.
-  std::optional<Ending> StepAlone() {
-    if (script_ != nullptr) settings_.duration = script_->End(adapter_.Now());
+  std::optional<Result> StepAlone() {
     const Duration until = NextStop();
     if (ProgramOwesBy(until)) {
-      if (monitor_.Forbidden(until)) return BlameSilence(monitor_, until, std::nullopt, {});
+      if (tracker_.Forbidden(until)) return BlameSilence(tracker_, until, std::nullopt, {});
       return EndAt(Cause::kSilence, until,
                    "the model requires an output, but the program has ended");
     }
-    if (until < settings_.duration && monitor_.debtor() == Tracker::Debtor::kEnvironment) {
-      monitor_.DropEnvironment();
+    if (until < end_ && tracker_.deadline_owner() == DeadlineOwner::kEnvironment) {
+      tracker_.DropEnvironment();
       return std::nullopt;
     }
-    const bool is_over = until == settings_.duration || monitor_.deadline();
-    monitor_.Wait(until);
-    return is_over ? std::optional(End(adapter_.Now())) : std::nullopt;
+    const bool is_over = until == end_ || tracker_.deadline();
+    tracker_.Wait(until);
+    return is_over ? std::optional(conclusion_.AtTheEnd(adapter_.Now())) : std::nullopt;
+  }
+
+  Duration NextStop() const {
+    return std::min(tracker_.deadline().value_or(tracker_.horizon()), end_);
+  }
+
+  bool ProgramOwesBy(Duration time) {
+    const std::optional<Duration> deadline = tracker_.deadline();
+    return deadline && *deadline <= time && tracker_.ProgramsDeadline();
+  }
+
+  bool MustWaitForSampler(const Event& input) {
+    const Duration ready = ready_[input.action.declaration];
+    if (input.time >= ready) return false;
+    const std::optional<Duration> deadline = tracker_.deadline();
+    return !deadline || ready + tracker_.skew() <= *deadline || tracker_.OthersOwe();
   }
 
   Observation WaitUntil(Duration time) {
@@ -162,34 +149,12 @@ class Run {
   bool BreakTie(const Observation& seen) {
     for (Candidate& candidate : seen.candidates) {
       const Duration now = adapter_.Now();
-      candidate.allowed = monitor_.Wait(now) && monitor_.FitAt(candidate.action, now).inside;
+      candidate.allowed = tracker_.Wait(now) && tracker_.MatchSignals(candidate.action, now).inside;
     }
     return seen.kind == Kind::kTie;
   }
 
-  bool HasInputs() const {
-    return std::ranges::any_of(interface_.declarations(), &ActionDeclaration::IsGivenByTester);
-  }
-
-  bool MayPutOffUntil(Duration time) {
-    const std::optional<Duration> deadline = monitor_.deadline();
-    return !deadline || time + monitor_.skew() <= *deadline || monitor_.OthersOwe();
-  }
-
-  std::optional<Duration> ProgramsDeadline() {
-    return monitor_.debtor() == Tracker::Debtor::kProgram ? monitor_.deadline() : std::nullopt;
-  }
-
-  Duration NextStop() const {
-    return std::min(monitor_.deadline().value_or(monitor_.horizon()), settings_.duration);
-  }
-
-  bool ProgramOwesBy(Duration time) {
-    const std::optional<Duration> deadline = monitor_.deadline();
-    return deadline && *deadline <= time && monitor_.debtor() == Tracker::Debtor::kProgram;
-  }
-
-  std::optional<Ending> React(const Observation& seen) {
+  std::optional<Result> React(const Observation& seen) {
     const Duration now = adapter_.Now();
     switch (seen.kind) {
       case Kind::kOutput:
@@ -197,7 +162,7 @@ class Run {
       case Kind::kInput:
         return TakeInput({now, seen.action, seen.order});
       case Kind::kGone:
-        gone_ = true;
+        progress_.gone = true;
         return std::nullopt;
       default:
         busy_ = seen.busy;
@@ -205,44 +170,41 @@ class Run {
     }
   }
 
-  std::optional<Ending> TakeOutput(Event output) {
-    Fit fit = {.inside = true};
-    if (!output.action.signals.empty() && monitor_.Wait(output.time)) {
-      fit = monitor_.FitAt(output.action, output.time);
-      output.envelopes = fit.envelopes;
+  std::optional<Result> TakeOutput(Event output) {
+    SignalMatch match = {.inside = true};
+    if (!output.action.signals.empty() && tracker_.Wait(output.time)) {
+      match = tracker_.MatchSignals(output.action, output.time);
+      output.envelopes = match.envelopes;
     }
-    ++outputs_;
     uncertainty_.NoteOutput(output);
-    if (script_ != nullptr) script_->NoteOutput(output);
-    Note(output);
-    if (!monitor_.Take(output.action, output.time)) return BlameOutput(monitor_, output, doubt());
-    if (!fit.inside && !fit.envelopes.empty()) Remember(partial_overlaps_, output);
+    Record(output, progress_.outputs);
+    if (!tracker_.Take(output.action, output.time)) return BlameOutput(tracker_, output, doubt());
+    if (!match.inside && !match.envelopes.empty()) Remember(partial_overlaps_, output);
     return Accept(output);
   }
 
-  std::optional<Ending> TakeAll(const Observation& seen, Duration now) {
-    if (!monitor_.Wait(now)) return TakeOutput({now, seen.action});
-    const absl::StatusOr<std::vector<Action>> order = monitor_.OrderOf(seen.strands, now);
+  std::optional<Result> TakeAll(const Observation& seen, Duration now) {
+    if (!tracker_.Wait(now)) return TakeOutput({now, seen.action});
+    const absl::StatusOr<std::vector<Action>> order = tracker_.Interleave(seen.strands, now);
     if (!order.ok()) return EndAt(Cause::kObstacle, now, std::string(order.status().message()));
     for (const Action& output : *order) {
-      if (std::optional<Ending> ending = TakeOutput({now, output})) return ending;
+      if (std::optional<Result> result = TakeOutput({now, output})) return result;
     }
     return std::nullopt;
   }
 
   // One that someone else has given.
-  std::optional<Ending> TakeInput(Event input) {
+  std::optional<Result> TakeInput(Event input) {
     const bool first = input.order == Order::kInputFirst;
-    const bool reached = monitor_.Wait(input.time);
-    if (ProgramOwesBy(first ? input.time - Duration(1) : input.time)) {
-      return BlameSilence(monitor_, *monitor_.deadline(), std::nullopt, doubt());
+    const bool reached = tracker_.Wait(input.time);
+    if (ProgramOwesBy(first ? input.time - kNanosecond : input.time)) {
+      return BlameSilence(tracker_, *tracker_.deadline(), std::nullopt, doubt());
     }
     if (reached && !input.action.signals.empty()) {
-      input.envelopes = monitor_.FitAt(input.action, input.time).envelopes;
+      input.envelopes = tracker_.MatchSignals(input.action, input.time).envelopes;
     }
-    ++inputs_;
-    Note(input);
-    if (monitor_.Take(input.action, input.time, input.order)) return Accept(input);
+    Record(input, progress_.inputs);
+    if (tracker_.Take(input.action, input.time, input.order)) return Accept(input);
     const std::string label = interface_.Label(input.action);
     return EndAt(
         Cause::kInputRefused, input.time,
@@ -251,10 +213,10 @@ class Run {
             : "the simulated environment gave " + label + ", which its model does not allow then");
   }
 
-  std::optional<Ending> Give(Event input) {
+  std::optional<Result> Give(Event input) {
     uncertainty_.PrepareInput();
     const Duration planned = std::exchange(input.time, adapter_.Now());
-    monitor_.Refresh(input);
+    tracker_.Refresh(input);
     const auto cannot = [&](Cause cause, absl::string_view why) {
       return EndAt(
           cause, input.time,
@@ -264,12 +226,11 @@ class Run {
       return cannot(Cause::kObstacle, sent.message());
     }
     for (const Sampler& sampler : settings_.samplers) sampler.NoteInput(input, ready_);
-    uncertainty_.NoteInput(input, planner_->lateness());
-    ++inputs_;
-    Note(input);
-    planner_->NoteInput(input.time);
+    uncertainty_.NoteInput(input, planner_.lateness());
+    Record(input, progress_.inputs);
+    planner_.NoteInput(input.time);
     timeouts_fired_at_.reset();
-    if (monitor_.Take(input.action, input.time, input.order)) return Accept(input);
+    if (tracker_.Take(input.action, input.time, input.order)) return Accept(input);
     if (input.time == planned) {
       return cannot(Cause::kInputRefused, "what was sent is outside the model's bounds");
     }
@@ -278,41 +239,71 @@ class Run {
                       ", which is more than the model and the tolerance allow");
   }
 
-  void Note(const Event& event) {
+  void Record(const Event& event, uint64_t& count) {
+    ++count;
     record_(event);
     Remember(last_events_, event);
   }
 
   void Watch(Duration now) {
-    if (watch_ && monitor_.status().ok()) watch_(now);
+    if (watch_ && tracker_.status().ok()) watch_(now);
   }
 
-  std::optional<Ending> Breach(Duration now) {
-    const std::optional<std::string> clause = monitor_.Forbidden(std::nullopt);
-    return clause ? std::optional(EndAt(Cause::kForbidden, now, *clause)) : std::nullopt;
+  std::optional<Result> CheckForbidden(Duration now) {
+    const std::optional<std::string> clause = tracker_.Forbidden(std::nullopt);
+    if (!clause) return std::nullopt;
+    return EndAt(Cause::kForbidden, now, *clause);
   }
 
-  std::optional<Ending> Accept(const Event& event) {
+  // The tracker has taken the event.
+  std::optional<Result> Accept(const Event& event) {
     const Duration time = event.time;
-    if (monitor_.status().ok()) planner_->NoteEvent(event);
-    if (inputs_ == 1 && outputs_ == 0) first_due_ = ProgramsDeadline();
+    if (tracker_.status().ok()) planner_.NoteEvent(event);
+    if (progress_.inputs == 1 && progress_.outputs == 0) {
+      progress_.first_due = tracker_.ProgramsDeadline();
+    }
     Watch(time);
     events_at_one_instant_ = time == last_accepted_ ? events_at_one_instant_ + 1 : 1;
     last_accepted_ = time;
-    if (std::optional<Ending> ending = Breach(time)) return ending;
+    if (std::optional<Result> result = CheckForbidden(time)) return result;
     if (events_at_one_instant_ <= kMaxEventsAtOneInstant) return std::nullopt;
     return EndAt(Cause::kTimeLock, time,
                  absl::StrCat("time stopped passing: there were more than ", kMaxEventsAtOneInstant,
                               " inputs and outputs at this one instant"));
   }
 
-  std::optional<std::string> ExcuseFor(const Ending& ending) {
-    if (ending.verdict() != Verdict::kFail || ending.cause == Cause::kFault) return std::nullopt;
-    if (ending.cause != Cause::kSilence && ending.cause != Cause::kForbidden) {
-      return monitor_.Excuse(std::nullopt);
+  Doubt doubt() { return uncertainty_.doubt(); }
+
+  // The program is silent so far, but may only be held back by the price of its polls.
+  std::optional<Result> AtDeadline(Duration deadline) {
+    adapter_.FinishSpins();
+    if (const Observation seen = Settle(); seen.kind != Kind::kQuiet) return React(seen);
+    const Observation next = Linger(deadline);
+    if (next.kind == Kind::kOutput) late_output_ = {adapter_.Now(), next.action};
+    Result result = BlameSilence(tracker_, deadline, late_output_, doubt());
+
+    // The output may yet come. The end of a log, though, is not the end of the run's wait.
+    if ((next.kind == Kind::kQuiet || next.kind == Kind::kObstacle) && !settings_.passive) {
+      doubt().Excuse(adapter_.Now() - deadline, result);
     }
-    const Duration watched = gone_ ? settings_.duration : adapter_.Now() - Duration(1);
-    return monitor_.Excuse(std::max(ending.time, watched));
+    return result;
+  }
+
+  // Waits beyond any miss that could be excused. A stall meanwhile makes that longer.
+  Observation Linger(Duration deadline) {
+    const Duration until = deadline + std::max(deadline - last_accepted_, kShortestLinger);
+    Observation next = WaitUntil(until + doubt().bound() - kNanosecond);
+    if (next.kind != Kind::kQuiet || adapter_.stalls() == nullptr) return next;
+    return WaitUntil(until + doubt().bound());
+  }
+
+  // Withdraws a failure that may be the tester's doing.
+  void Excuse(Result& result) {
+    if (result.verdict != Verdict::kFail) return;
+    const Duration watched = progress_.gone ? end_ : adapter_.Now() - kNanosecond;
+    std::optional<std::string> excuse = tracker_.Excuse(result, std::max(result.time, watched));
+    if (!excuse) excuse = uncertainty_.Excuse(result, LastOutput());
+    if (excuse) Withdraw(result, Cause::kDoubt, *excuse);
   }
 
   // Null if the last event was an input.
@@ -322,176 +313,49 @@ class Run {
     return &last_events_.back().action;
   }
 
-  Doubt doubt() { return uncertainty_.doubt(); }
-
-  // The program is silent so far, but may only be held back by the price of its polls.
-  std::optional<Ending> AtDeadline(Duration deadline) {
-    adapter_.FinishSpins();
-    const Observation seen = Settle();
-    return seen.kind == Kind::kQuiet ? MissedDeadline(deadline) : React(seen);
-  }
-
-  // Waits beyond any miss that could be excused. A stall meanwhile makes that longer.
-  Observation Linger(Duration deadline) {
-    const Duration until = deadline + std::max(deadline - last_accepted_, kShortestLinger);
-    Observation next = WaitUntil(until + doubt().bound() - Duration(1));
-    if (next.kind != Kind::kQuiet || adapter_.stalls() == nullptr) return next;
-    return WaitUntil(until + doubt().bound());
-  }
-
-  Ending MissedDeadline(Duration deadline) {
-    const Observation next = Linger(deadline);
-    if (next.kind == Kind::kOutput) late_output_ = {adapter_.Now(), next.action};
-    Ending ending = BlameSilence(monitor_, deadline, late_output_, doubt());
-
-    // The output may yet come. The end of a log, though, is not the end of the run's wait.
-    if ((next.kind == Kind::kQuiet || next.kind == Kind::kObstacle) && !settings_.passive) {
-      ending.Withdraw(doubt().Excuse(adapter_.Now() - deadline));
-    }
-    return ending;
-  }
-
-  // Time cannot pass, and the program is not to blame.
-  Ending Stuck(Duration time) {
-    if (monitor_.debtor() == Tracker::Debtor::kModel) {
-      return EndAt(
-          Cause::kTimeLock, time,
-          "the model stops time, and has no output that the program could have given" + Withheld());
-    }
-    if (monitor_.OthersOwe()) {
-      return EndAt(Cause::kInputMissing, time,
-                   "the model requires an input, but the simulated environment gave none");
-    }
-    if (script_ != nullptr) return End(time);
-    return EndAt(Cause::kInputMissing, time,
-                 absl::StrCat("the model of the environment lets no more time pass, but no input ",
-                              settings_.passive ? "came" : "can be given", Withheld()));
-  }
-
-  Ending End(Duration time) {
-    complete_ = true;
-    if (script_ != nullptr && !script_->left().empty()) {
-      return EndAt(
-          Cause::kInputMissing, time,
-          absl::StrCat("the run is over, and input ", inputs_ + 1, " of the list, ",
-                       interface_.Label(script_->left().front().action), ", could not be given"));
-    }
-    const bool chooses_inputs = !settings_.passive && script_ == nullptr && HasInputs();
-    if (chooses_inputs && inputs_ == 0 &&
-        !((gone_ || planner_->may_abstain()) && planner_->had_a_chance())) {
-      return {Cause::kInputMissing, time,
-              "no input could be given in " + FormatDuration(time) + Withheld()};
-    }
-    const Evidence::Inputs sent = adapter_.Inspect().inputs;
-    if (outputs_ == 0 && sent != Evidence::Inputs::kRead) {
-      return {Cause::kObstacle, time,
-              absl::StrCat("the program gave no output in ", FormatDuration(time),
-                           ", and nothing shows that it read an input")};
-    }
-    if (!gone_ && sent == Evidence::Inputs::kQueued) {
-      return {Cause::kObstacle, time, "the program read no input in " + FormatDuration(time)};
-    }
-    if (std::string why = Emptiness(time); !why.empty()) {
-      if (chooses_inputs && inputs_ == 0) why += "; the usage profile chose to give no input";
-      return {Cause::kEmpty, time, why};
-    }
-    if (const std::optional<std::string> clause = adapter_.Drain()) {
-      return EndAt(Cause::kObstacle, time, "the run is over, but " + *clause);
-    }
-    std::string reason = absl::StrCat("the program kept to the model ",
-                                      gone_ ? "until it ended at " : "for ", FormatDuration(time));
-    if (!gone_ && time < settings_.duration) {
-      reason += ", when the environment needs an input and the list has no more";
-    }
-    const Duration last_input = planner_->last_input().value_or(time);
-    if (planner_->withheld() && last_input < time / 2) {
-      absl::StrAppend(&reason, ", but got no input after ", FormatDuration(last_input), Withheld());
-    }
-    return {Cause::kNone, time, reason};
-  }
-
-  bool ModelHasOutputs() const {
-    return std::ranges::any_of(interface_.channels(), [&](int channel) {
-      return interface_.DirectionOf(channel) == Direction::kOutput && interface_.HasSender(channel);
-    });
-  }
-
-  // Silence says something after an input, in a test that was made for it, or where a simulator's
-  // variable is known to be watched.
-  std::string Emptiness(Duration time) {
-    const auto is_watched = [](const ActionDeclaration& action) {
-      return action.simulated && action.direction == Direction::kOutput;
-    };
-    if (outputs_ > 0 || std::ranges::any_of(interface_.declarations(), is_watched)) return "";
-    if (inputs_ == 0) {
-      if (settings_.expects_silence && ModelHasOutputs()) return "";
-      return "nothing that the model describes was observed in " + FormatDuration(time);
-    }
-    if (!first_due_ || *first_due_ < time || !ProgramsDeadline()) return "";
-    return absl::StrCat("no output was observed in ", FormatDuration(time),
-                        ", and the first is not due until ", FormatDuration(*ProgramsDeadline()));
-  }
-
-  std::string Withheld() const {
-    const std::optional<Action>& input = planner_->withheld();
-    if (!input) return "";
-    return absl::StrCat("; ", interface_.Label(*input),
-                        " was held back, because the program may be in a state of the model that "
-                        "has no edge for it");
-  }
-
-  Result Conclude(Ending ending) {
-    Result result = {ending.verdict(), std::move(ending.reason), ending.time, inputs_, outputs_};
-    if (monitor_.status().ok()) result.emptiness = Emptiness(ending.time);
-    const Evidence evidence = adapter_.Inspect();
-    result.time_added = evidence.time_added;
+  void Complete(Result& result) {
+    conclusion_.Complete(result);
     result.busy = busy_;
-    result.complete = complete_;
-    if (result.verdict == Verdict::kPass) {
-      result.idle = !settings_.passive && HasInputs() &&
-                    (!planner_->last_input() || evidence.inputs != Evidence::Inputs::kRead);
-      return result;
+    if (result.verdict != Verdict::kPass) {
+      result.last_events.assign(last_events_.begin(), last_events_.end());
+      result.late_output = late_output_;
+      if (doubt().bound() > kNanosecond) result.doubt = doubt().bound();
+      for (const Event& output : partial_overlaps_) {
+        result.partial_overlaps.push_back(DescribeOverlap(interface_, output));
+      }
     }
-    result.cause = ending.cause;
-    result.last_events.assign(last_events_.begin(), last_events_.end());
-    result.late_output = late_output_;
-    if (doubt().bound() > Duration(1)) result.doubt = doubt().bound();
-    for (const Event& output : partial_overlaps_) {
-      result.partial_overlaps.push_back(DescribeOverlap(interface_, output));
-    }
-    return result;
+    tracker_.Complete(result);
   }
 
+  Tracker& tracker_;
   const Interface& interface_;
-  Settings settings_;  // A script may shorten the duration.
+  Planner& planner_;
   Adapter& adapter_;
-  Uncertainty uncertainty_;
+  const Settings& settings_;
   absl::FunctionRef<void(const Event&)> record_;
-  Tracker& monitor_;
-  std::function<void(Duration)> watch_;
-  std::unique_ptr<Planner> planner_;
-  Script* script_ = nullptr;     // The planner, if it is one.
-  std::vector<Duration> ready_;  // By input: when the system can tell it from the one before.
+  const std::function<void(Duration)>& watch_;
+  Progress progress_;
+  Uncertainty uncertainty_;
+  Conclusion conclusion_;
 
-  bool gone_ = false;
+  Duration end_;
+  std::vector<Duration> ready_;  // By input: when the system can tell it from the one before.
+  std::optional<Duration> timeouts_fired_at_;  // Since the last input, so none can go before them.
+  Duration last_accepted_{};
+  uint64_t events_at_one_instant_ = 0;
+
+  // For the result.
   bool busy_ = false;
-  bool complete_ = false;
-  uint64_t inputs_ = 0;
-  uint64_t outputs_ = 0;
   std::deque<Event> last_events_;
   std::deque<Event> partial_overlaps_;
   std::optional<Event> late_output_;
-  std::optional<Duration> first_due_;  // The program's deadline after the first input.
-  Duration last_accepted_{};
-  uint64_t events_at_one_instant_ = 0;
-  std::optional<Duration> timeouts_fired_at_;  // Since the last input, so none can go before them.
 };
 
 }  // namespace
 
 absl::Status CheckSettings(const Settings& settings) {
   const Timing& timing = settings.timing;
-  const Duration longest = Stamps::Longest(timing.unit);
+  const Duration longest = LongestTime(timing.unit);
   const Duration vagueness =
       std::max({timing.tolerance, timing.input_transit.most, timing.output_transit.most});
   if (std::max({settings.duration, vagueness, timing.UnitLength()}) <= longest) {
@@ -502,22 +366,10 @@ absl::Status CheckSettings(const Settings& settings) {
                    FormatDuration(std::chrono::floor<std::chrono::seconds>(longest)), " at most"));
 }
 
-absl::StatusOr<Result> Test(const Interface& interface, const Partition& partition,
-                            const Settings& settings, Adapter& adapter,
-                            absl::FunctionRef<void(const Event&)> record,
-                            const PlannerMaker& make_planner) {
-  RETURN_IF_ERROR(CheckSettings(settings));
-  Monitor monitor(interface, partition, settings.timing, settings.max_states);
-  const auto plan = [&] { return make_planner ? make_planner(monitor) : nullptr; };
-  const auto watch = [&](Duration now) {
-    if (settings.watch) settings.watch(now, monitor);
-  };
-  return Run(monitor, settings, adapter, record, plan, watch).Finish();
-}
-
-absl::StatusOr<Result> Test(Tracker& tracker, const Settings& settings, Adapter& adapter,
-                            absl::FunctionRef<void(const Event&)> record) {
-  return Run(tracker, settings, adapter, record, {}, {}).Finish();
+absl::StatusOr<Result> Test(Tracker& tracker, Planner& planner, Adapter& adapter,
+                            const Settings& settings, absl::FunctionRef<void(const Event&)> record,
+                            const std::function<void(Duration)>& watch) {
+  return Loop(tracker, planner, adapter, settings, record, watch).Run();
 }
 
 }  // namespace lockstep::online

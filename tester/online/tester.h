@@ -1,41 +1,39 @@
 // online/ decides, while a system runs, whether it conforms to a model (rtioco): after any timed
 // trace that the environment's model allows, each output and each silence must be one that the
-// program's model allows. The Monitor follows the states that the model can be in, the Strategy
-// picks inputs, and Test() joins them to an Adapter and gives the verdict. Nothing here does I/O.
+// program's model allows. Nothing here does I/O, so a live program, a simulation and a log are all
+// judged by the same code.
+//
+// Test() is the loop. It joins three parts, none of which it knows the kind of:
+//   - a Tracker follows the states that the model can be in (tracker.h, over zones/ or hybrid/),
+//   - a Planner picks the inputs (inputs/),
+//   - an Adapter reaches the system and its clock.
+// Each turn plans an input, waits for its time or the model's deadline, and tells the tracker what
+// came first. Once the tracker cannot follow, blame.h says whose fault that is. A false failure is
+// the worst outcome, so one that the tester's own imprecision may explain is withdrawn.
 #ifndef TESTER_ONLINE_TESTER_H_
 #define TESTER_ONLINE_TESTER_H_
 
 #include <functional>
-#include <memory>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "tester/online/adapter.h"
-#include "tester/online/interface.h"
-#include "tester/online/partition.h"
 #include "tester/online/planner.h"
 #include "tester/online/result.h"
 #include "tester/online/settings.h"
-#include "tester/online/zones/monitor.h"
+#include "tester/online/views.h"
 
 namespace lockstep::online {
 
-// Refuses times that are too long to count exactly.
+// Refuses times that are too long to count exactly. Call it before making a tracker.
 absl::Status CheckSettings(const Settings& settings);
 
-// Makes what chooses the inputs, or null for the Strategy. A script or a passive test overrides it.
-using PlannerMaker = std::function<std::unique_ptr<Planner>(Monitor&)>;
-
-// Tells `record` of each input and output as it happens, also of an output that fails. An error
-// means that the model or the settings are invalid.
-absl::StatusOr<Result> Test(const Interface& interface, const Partition& partition,
-                            const Settings& settings, Adapter& adapter,
-                            absl::FunctionRef<void(const Event&)> record,
-                            const PlannerMaker& make_planner = {});
-
-// The same with any tracker, and settings that are checked already. `settings.watch` is not called.
-absl::StatusOr<Result> Test(Tracker& tracker, const Settings& settings, Adapter& adapter,
-                            absl::FunctionRef<void(const Event&)> record);
+// Tells `record` of each input and output as it happens, also of an output that fails. Calls
+// `watch` at the start, and whenever an event or a silence has changed the tracker's states. An
+// error means that the model is invalid, or is the planner's.
+absl::StatusOr<Result> Test(Tracker& tracker, Planner& planner, Adapter& adapter,
+                            const Settings& settings, absl::FunctionRef<void(const Event&)> record,
+                            const std::function<void(Duration now)>& watch = {});
 
 }  // namespace lockstep::online
 

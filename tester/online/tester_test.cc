@@ -8,6 +8,7 @@
 #include "tester/online/stalls.h"
 #include "tester/online/testing/scripted.h"
 #include "tester/online/testing/subject.h"
+#include "tester/online/testing/zones.h"
 
 namespace lockstep::online {
 namespace {
@@ -27,8 +28,8 @@ struct Trial {
 
   absl::StatusOr<Result> Try() {
     const Subject subject("chan ping, pong; clock x, y;\n" + xta, actions);
-    return online::Test(subject.interface, InferPartition(subject.interface).value(), settings,
-                        program, [&](const Event& event) { trace.push_back(event); });
+    return TestWithZones(subject.interface, InferPartition(subject.interface).value(), settings,
+                         program, [&](const Event& event) { trace.push_back(event); });
   }
 
   testing::AssertionResult Gives(Verdict verdict, const std::string& words = "") {
@@ -295,8 +296,8 @@ TEST(Tester, ExcusesWhatAStallExplainsAndNoMore) {
     Stalling program(delay, stall);
     const Settings settings = {
         .timing = {.unit = {1'000'000}}, .duration = 1s, .script = std::vector<Event>{{500ms}}};
-    return online::Test(subject.interface, InferPartition(subject.interface).value(), settings,
-                        program, [](const Event&) {})
+    return TestWithZones(subject.interface, InferPartition(subject.interface).value(), settings,
+                         program, [](const Event&) {})
         ->cause;
   };
   EXPECT_EQ(cause(40ms, {100ms, 400ms}), Cause::kNone);
@@ -307,17 +308,17 @@ TEST(Tester, ExcusesWhatAStallExplainsAndNoMore) {
 }
 
 // The program serves its timeout, on two connections, and then the input that went first.
-TEST(Monitor, TriesTheOrdersOfConnectionsAcrossAnInput) {
+TEST(Tracker, TriesTheOrdersOfConnectionsAcrossAnInput) {
   const Subject subject(R"(chan ping, a, b; clock x; process P() { state On { x <= 5 }, A, B, Off;
       urgent A, B; init On; trans On -> On { sync ping?; assign x = 0; },
       On -> A { guard x == 5; sync a!; }, A -> B { sync b!; }, B -> Off { sync a!; },
       A -> A { sync ping?; }, B -> B { sync ping?; }, Off -> Off { sync ping?; }; } system P;)",
                         {In("ping"), Out("a"), Out("b")});
-  Monitor monitor(subject.interface, InferPartition(subject.interface).value(), {{1'000'000}});
-  ASSERT_TRUE(monitor.Take({0}, 5ms, Order::kInputFirst));
+  ZoneTracker tracker(subject.interface, InferPartition(subject.interface).value(), {{1'000'000}});
+  ASSERT_TRUE(tracker.Take({0}, 5ms, Order::kInputFirst));
   const Action a = {1};
   const Action b = {2};
-  EXPECT_EQ(monitor.OrderOf({{{a, a}}, {{b}}}, 5ms).value(), (std::vector{a, b, a}));
+  EXPECT_EQ(tracker.Interleave({{{a, a}}, {{b}}}, 5ms).value(), (std::vector{a, b, a}));
 }
 
 TEST(Tester, FollowsAModelThatTicksInside) {
@@ -351,30 +352,30 @@ TEST(Tester, ReportsAnInvalidModelAsAnError) {
   EXPECT_TRUE(absl::IsOutOfRange(trial.Try().status()));
 }
 
-TEST(Monitor, LetsAnOutputCrossAnInputOnlyWhereThatCanHappen) {
+TEST(Tracker, LetsAnOutputCrossAnInputOnlyWhereThatCanHappen) {
   const Subject subject(std::string("chan ping, pong; clock x;") + kWatchdog + "system P;",
                         {In("ping"), Out("pong")});
   for (const bool may_cross : {false, true}) {
-    Monitor monitor(subject.interface, InferPartition(subject.interface).value(),
-                    {{1'000'000}, 100us, may_cross});
-    ASSERT_TRUE(monitor.Take({0}, 0ms) && monitor.Take({0}, 5ms));
-    EXPECT_FALSE(monitor.Take(Pong(), 5300us));
-    Monitor again(subject.interface, InferPartition(subject.interface).value(),
-                  {{1'000'000}, 100us, may_cross});
+    ZoneTracker tracker(subject.interface, InferPartition(subject.interface).value(),
+                        {{1'000'000}, 100us, may_cross});
+    ASSERT_TRUE(tracker.Take({0}, 0ms) && tracker.Take({0}, 5ms));
+    EXPECT_FALSE(tracker.Take(Pong(), 5300us));
+    ZoneTracker again(subject.interface, InferPartition(subject.interface).value(),
+                      {{1'000'000}, 100us, may_cross});
     ASSERT_TRUE(again.Take({0}, 0ms) && again.Take({0}, 5ms));
     EXPECT_EQ(again.Take(Pong(), 5050us), may_cross);
     EXPECT_TRUE(again.Take(Pong(), 10ms));
   }
 }
 
-TEST(Monitor, KeepsFewStatesWhenAClockMayBeResetAtEveryEvent) {
+TEST(Tracker, KeepsFewStatesWhenAClockMayBeResetAtEveryEvent) {
   const Subject subject(R"(chan ping, pong; clock x; process P() { state A; init A; trans
       A -> A { sync ping?; }, A -> A { sync ping?; assign x = 0; },
       A -> A { guard x == 5; sync pong!; }; } system P;)",
                         {In("ping"), Out("pong")});
-  Monitor monitor(subject.interface, InferPartition(subject.interface).value(), {{1'000'000}});
-  for (int i = 0; i < 1000; ++i) ASSERT_TRUE(monitor.Take({0}, i * 1ms));
-  EXPECT_LT(monitor.states().size(), 10U);
+  ZoneTracker tracker(subject.interface, InferPartition(subject.interface).value(), {{1'000'000}});
+  for (int i = 0; i < 1000; ++i) ASSERT_TRUE(tracker.Take({0}, i * 1ms));
+  EXPECT_LT(tracker.states().size(), 10U);
 }
 
 // The distances between inputs, where the environment gives one each 20 to 40 units, and the

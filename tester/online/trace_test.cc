@@ -137,6 +137,8 @@ TEST(Stamps, WholeUnitsForgiveLessThanAUnit) {
   EXPECT_EQ(judge("1900us ping, 4001us pong"), Cause::kNone);
   EXPECT_EQ(judge("1900us ping, 4ms pong"), Cause::kEarlyOutput);
   EXPECT_EQ(judge("1ms ping, 6001us pong"), Cause::kSilence);
+  EXPECT_EQ(judge("1ms ping, 5ms pong, 95ms ping"), Cause::kSilence);
+  judge.settings.judges_deadline_at_end = false;
   EXPECT_EQ(judge("1ms ping, 5ms pong, 95ms ping"), Cause::kNone);
 }
 

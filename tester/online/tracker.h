@@ -1,128 +1,230 @@
-// What the tester's loop, its choice of inputs and its explanations ask of whatever follows a timed
-// trace through a model: the Monitor for timed automata, and tester/hybrid for hybrid ones.
+// Follows a timed trace through a model of any kind.
 //
 // A tracker holds every state that the model can be in from the last event up to a horizon, if
-// nothing more is observed.
+// nothing more is observed. Looking ahead once for each event is what lets the tester sleep: if the
+// states end before the horizon, their end is the deadline, and the same states tell when each
+// input and output is enabled. An event keeps their successors, and a silence that reaches the
+// horizon keeps their last parts. Either way the next look ahead starts from what is kept.
 #ifndef TESTER_ONLINE_TRACKER_H_
 #define TESTER_ONLINE_TRACKER_H_
 
+#include <algorithm>
 #include <optional>
-#include <span>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "absl/status/statusor.h"
-#include "tester/online/adapter.h"
-#include "tester/online/interface.h"
-#include "tester/online/result.h"
-#include "tester/online/window.h"
-#include "vclock/base/random.h"
+#include "tester/online/crossings.h"
+#include "tester/online/explain.h"
+#include "tester/online/interleaving.h"
+#include "tester/online/spreads.h"
+#include "tester/online/state_space.h"
 
 namespace lockstep::online {
 
-using vclock::Random;
-
-// The stamps at which one transition shows as `action`.
-struct Opening {
-  Action action;
-  Window window;
-};
-
-// How an event's signals lie in the model's intervals.
-struct Fit {
-  std::vector<Interval> envelopes;
-  bool inside = false;  // Some state holds all of each signal.
-};
-
-// Check status() before trusting any answer.
-class Tracker {
+template <StateSpace Space>
+class TrackerOver : public Tracker {
  public:
-  // Who has to act by the deadline.
-  enum class Debtor {
-    kNobody,       // There is no deadline.
-    kProgram,      // With an output.
-    kEnvironment,  // With an input. The program alone could wait longer.
-    kModel,        // The program's model stops time, though it has had no output to give.
-  };
+  using States = Space::States;
 
-  virtual ~Tracker() = default;
+  // The state space is made from `timing` and `rest`.
+  template <typename... Rest>
+  explicit TrackerOver(const Timing& timing, Rest&&... rest)
+      : timing_(timing), space_(timing, std::forward<Rest>(rest)...), crossings_(space_, timing) {
+    Restart(space_.Initial(), Duration::zero());
+  }
+  TrackerOver(const TrackerOver&) = delete;
+  TrackerOver& operator=(const TrackerOver&) = delete;
 
-  virtual const absl::Status& status() const = 0;
-  virtual const Interface& interface() const = 0;
+  const Timing& timing() const { return timing_; }
+  Space& space() { return space_; }
+  const States& states() const { return ahead_.states; }
+  States StatesAt(Duration stamp) const { return space_.At(states(), stamp); }
 
-  // As Stamps has them.
-  virtual Duration reach() const = 0;
-  virtual Duration skew() const = 0;
-
-  // The states are complete up to here.
-  virtual Duration horizon() const = 0;
-
-  // The last stamp that an event can have, if the model must have one by the horizon.
-  virtual std::optional<Duration> deadline() const = 0;
-  virtual Debtor debtor() = 0;
-
-  // Whether the deadline is not the tester's to meet: it is the program's, or inputs that a
-  // simulator raises can meet it.
-  virtual bool OthersOwe() = 0;
-
-  // Notes a silence up to `stamp`, and moves the horizon beyond it. Returns false if there is a
-  // deadline before it.
-  virtual bool Wait(Duration stamp) = 0;
-
-  // Notes a silence up to `stamp` and then an event. If the model has no such event it returns
-  // false, and holds the states that the event was tried in.
-  //
-  // A program that wakes to both an input and a timeout may serve the timeout first. So outputs at
-  // the instant of an input that went first may also count as having come before it.
-  virtual bool Take(const Action& action, Duration stamp, Order order = Order::kProgramFirst) = 0;
-
-  // At a deadline of the environment's: goes on without it, for when no more inputs can be given.
-  virtual void DropEnvironment() = 0;
-
-  // A clause, if every run that explains the trace has been in a state that the model forbids, or
-  // gets there with any silence beyond `stamp`.
-  virtual std::optional<std::string> Forbidden(std::optional<Duration> /*stamp*/) {
-    return std::nullopt;
+  // Takes over from another tracker, whose states these are, at `stamp`.
+  void Resume(States states, Duration stamp) {
+    ahead_.states = std::move(states);
+    MoveTo(stamp);
   }
 
-  // Whether the states are too many to tell that the environment could give the inputs so far.
-  virtual bool InputsAreInDoubt() const { return false; }
+  const absl::Status& status() const final { return space_.status(); }
+  const Interface& interface() const final { return space_.interface(); }
+  Duration horizon() const final { return ahead_.horizon; }
+  std::optional<Duration> deadline() const final { return ahead_.deadline; }
+  Duration reach() const final { return space_.stamps().reach(); }
+  Duration skew() const final { return Spreads(timing_).skew(); }
 
-  // After a failure at an event, or at a silence that is known to have lasted beyond `silent`: a
-  // clause, if the values of earlier inputs may be to blame rather than the program.
-  virtual std::optional<std::string> Excuse(std::optional<Duration> /*silent*/) {
-    return std::nullopt;
+  DeadlineOwner deadline_owner() final {
+    if (!deadline()) return DeadlineOwner::kNobody;
+    if (!owner_) owner_ = space_.OwnerOf(ahead_);
+    return *owner_;
   }
 
-  // For choosing inputs. These are the Stepper's functions, on the states that are held.
-  virtual std::span<const int> free_variables() const { return {}; }
-  virtual std::vector<Opening> Openings(std::span<const semantics::Assignment> chosen) = 0;
-  virtual std::vector<Opening> OpeningsLike(const Action& action) = 0;
-  virtual std::vector<Opening> Outputs() = 0;
-  virtual WindowSet Refusals(const Action& input) = 0;
-  virtual bool EnvironmentMayHurry() = 0;
+  bool OthersOwe() final {
+    if (deadline_owner() != DeadlineOwner::kEnvironment) return ProgramsDeadline().has_value();
+    if (!simulator_can_meet_) simulator_can_meet_ = space_.SimulatorCanMeet(ahead_);
+    return *simulator_can_meet_;
+  }
 
-  // Picks those signals of a planned input that depend on its time. Returns false if none are safe.
-  virtual bool PickAtItsTime(Event& /*input*/, Random& /*random*/) { return true; }
+  bool Wait(Duration stamp) final {
+    MoveHorizonTo(stamp + kNanosecond);
+    if (stamp > deadline().value_or(stamp)) return false;
+    ahead_.silent_until = stamp;
+    return true;
+  }
 
-  // Brings those signals up to date for the time at which the input is really given.
-  virtual void Refresh(Event& /*input*/) {}
+  bool Take(const Action& action, Duration stamp, Order order = Order::kProgramFirst) override {
+    const bool input = interface().IsInput(action);
+    crossings_.Expire(stamp);
+    MoveHorizonTo(stamp + Space::kHeadroom);
+    States after = input ? States() : crossings_.Try(action, stamp);
+    Append(space_.After(states(), action, stamp, Rules::kWhole), after);
+    if (after.empty()) return false;
 
-  // After Take has refused an output: whether only the environment stood in its way.
-  virtual bool ProgramAllows(const Action& output, Duration stamp) = 0;
+    after = space_.AcceptEvent(ahead_, action, stamp, std::move(after));
+    if (input) {
+      crossings_.NoteInput(action, stamp, order, std::move(ahead_.states));
+    } else {
+      crossings_.NoteOutput();
+    }
+    Restart(std::move(after), stamp);
+    return true;
+  }
 
-  // Likewise: whether the program could give the output before an input that it may have crossed.
-  virtual bool ProgramAllowedBeforeInput(const Action& output, Duration stamp) = 0;
+  void DropEnvironment() override {
+    ahead_.rules = Rules::kProgram;
+    MoveTo(deadline().value_or(horizon()));
+  }
 
-  // As explain.h and untangle.h describe them.
-  virtual std::optional<Duration> MissOf(const Action& output, Duration stamp) = 0;
-  virtual Fit FitAt(const Action& action, Duration stamp) = 0;
-  virtual absl::StatusOr<std::vector<Action>> OrderOf(const std::vector<Strand>& strands,
-                                                      Duration stamp) = 0;
+  void Refresh(Event& input) final {
+    if (input.action.signals.empty()) return;
+    MoveHorizonTo(input.time + Space::kHeadroom);
+    space_.Refresh(states(), input);
+  }
 
-  // Completes a result that has its verdict and time. The last event was at `since`. If status() is
-  // an error, nothing counts as covered.
-  virtual void Complete(Duration since, Result& result) = 0;
+  SignalMatch MatchSignals(const Action& action, Duration stamp) final {
+    return space_.MatchSignals(states(), action, stamp);
+  }
+
+  absl::StatusOr<std::vector<Action>> Interleave(const std::vector<Strand>& connections,
+                                                 Duration stamp) final {
+    crossings_.Expire(stamp);
+    return Interleaving(space_, crossings_, connections, stamp).From(StatesAt(stamp));
+  }
+
+  std::span<const int> free_variables() const final { return space_.free_variables(); }
+  std::vector<EnabledAction> Enabled(std::span<const semantics::Assignment> chosen) final {
+    return space_.Enabled(states(), chosen);
+  }
+  std::vector<EnabledAction> EnabledLike(const Action& action) final {
+    return space_.EnabledLike(states(), action);
+  }
+  WindowSet Refusals(const Action& input) final { return space_.Refusals(states(), input); }
+  bool EnvironmentMayHurry() final { return space_.EnvironmentMayHurry(states()); }
+  bool PickSignals(Event& input, Random& random) final {
+    return input.action.signals.empty() || space_.PickSignals(states(), input, random);
+  }
+
+  std::vector<EnabledAction> EnabledOutputs() final { return space_.EnabledOutputs(states()); }
+
+  bool ProgramAllows(const Action& output, Duration stamp) final {
+    if (stamp > deadline().value_or(stamp)) return !ProgramsDeadline();
+    return space_.ProgramAllows(states(), output, stamp);
+  }
+
+  bool ProgramAllowedBeforeInput(const Action& output, Duration stamp) final {
+    return std::ranges::any_of(crossings_.before(), [&](const States& before) {
+      return !space_.After(before, output, stamp, Rules::kProgram).empty();
+    });
+  }
+
+  std::optional<Duration> MissOf(const Action& output, Duration stamp) final {
+    std::optional<Duration> miss;
+    for (const Window window : space_.MissedWindows(states(), output, stamp)) {
+      if (!miss || abs(window.OffsetOf(stamp)) < abs(*miss)) miss = window.OffsetOf(stamp);
+    }
+    return miss;
+  }
+
+  std::optional<std::string> Forbidden(std::optional<Duration> stamp) final {
+    return space_.Forbidden(ahead_, stamp);
+  }
+
+  std::optional<std::string> Excuse(const Result& /*failure*/, Duration /*watched*/) override {
+    if (!space_.inputs_are_in_doubt()) return std::nullopt;
+    return "after inputs that the environment may not be able to give";
+  }
+
+  void Complete(Result& result) final {
+    States last = status().ok() ? FinalStates(result.time) : States();
+    space_.Conclude(ahead_, last, result);
+    result.coverage = CoverageOf(interface().model(), last);
+    std::vector<std::set<int>> possible(result.coverage.edges.size());
+    for (const auto& state : last) {
+      space_.ForEachLocation(state,
+                             [&](model::Part at) { possible[at.process].insert(at.number); });
+    }
+    for (const std::set<int>& one : possible) result.locations.emplace_back(one.begin(), one.end());
+    if (!status().ok() || result.verdict == Verdict::kPass) return;
+
+    for (const auto& state : last) result.states.push_back(space_.Describe(state));
+    Abridge(result.states);
+    const bool at_its_time = Space::kValuesFlow && result.cause == Cause::kWrongValues;
+    if (deadline_owner() != DeadlineOwner::kEnvironment) result.deadline = deadline();
+    ExplainAllowed(interface(), space_.EnabledOutputs(at_its_time ? last : states()),
+                   {ahead_.last_event, horizon()}, result);
+  }
+
+ private:
+  void Restart(States after_event, Duration stamp) {
+    ahead_.after_event = std::move(after_event);
+    ahead_.last_event = stamp;
+    ahead_.has_moved = false;
+    LookAhead(ahead_.after_event, stamp);
+  }
+
+  void MoveTo(Duration stamp) {
+    ahead_.has_moved = true;
+    LookAhead(space_.AcceptSilence(ahead_, stamp), stamp);
+  }
+
+  // Stops short at a deadline.
+  void MoveHorizonTo(Duration stamp) {
+    while (!deadline() && horizon() < stamp && status().ok()) MoveTo(horizon());
+  }
+
+  void LookAhead(const States& from, Duration stamp) {
+    space_.LookAhead(from, stamp, ahead_);
+    const Duration last = LastStamp(space_, states());
+    ahead_.deadline = last <= horizon() ? std::optional(last) : std::nullopt;
+    owner_.reset();
+    simulator_can_meet_.reset();
+  }
+
+  // Those at `stamp`, or at the nearest time that is held: after the program's end the tracker has
+  // moved on, to judge the silence that follows. Clean runs are preferred.
+  States FinalStates(Duration stamp) const {
+    Duration earliest = Duration::max();
+    bool clean = false;
+    for (const auto& state : states()) {
+      earliest = std::min(earliest, space_.StampsOf(state).first);
+      clean = clean || IsClean(state);
+    }
+    const Duration latest = clean ? deadline().value_or(horizon()) : horizon();
+    States last = StatesAt(std::max(std::min(stamp, latest), earliest));
+    std::erase_if(last, [&](const auto& state) { return clean && !IsClean(state); });
+    return last;
+  }
+
+  Timing timing_;
+  Space space_;
+  Crossings<Space> crossings_;
+  Lookahead<States> ahead_;
+
+  // Each takes a search, so it is worked out on demand.
+  std::optional<DeadlineOwner> owner_;
+  std::optional<bool> simulator_can_meet_;
 };
 
 }  // namespace lockstep::online

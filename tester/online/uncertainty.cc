@@ -21,7 +21,7 @@ bool IsImpossible(const Interface& interface, const Action& output) {
 }  // namespace
 
 void Uncertainty::PrepareInput() {
-  if (stalls_ != nullptr && tracker_.Outputs().empty()) stalls_->Forget(adapter_.Now());
+  if (stalls_ != nullptr && tracker_.EnabledOutputs().empty()) stalls_->Forget(adapter_.Now());
 }
 
 void Uncertainty::NoteInput(const Event& input, Duration lateness) {
@@ -41,7 +41,7 @@ Doubt Uncertainty::doubt() {
   return doubt;
 }
 
-std::optional<std::string> Uncertainty::StallBehind(const Ending& ending) {
+std::optional<std::string> Uncertainty::StallBehind(const Result& failure) {
   if (stalls_ == nullptr) return std::nullopt;
   const Duration harmless = std::max(tracker_.reach(), Stalls::kLongStall);
   if (const Stalls::Stall stall = stalls_->at_an_input(); stall.length > harmless) {
@@ -51,27 +51,28 @@ std::optional<std::string> Uncertainty::StallBehind(const Ending& ending) {
 
   // Outputs that fell due during a stall come in any order after it.
   const Stalls::Stall stall = stalls_->latest_long();
-  const bool wrong = ending.cause == Cause::kWrongOutput || ending.cause == Cause::kWrongValues;
-  if (!wrong || stall.length <= harmless || ending.time - stall.end() > stall.length) {
+  const bool wrong = failure.cause == Cause::kWrongOutput || failure.cause == Cause::kWrongValues;
+  if (!wrong || stall.length <= harmless || failure.time - stall.end() > stall.length) {
     return std::nullopt;
   }
-  const bool overtaken = std::ranges::any_of(tracker_.Outputs(), [&](const Opening& output) {
-    return !output.window.Within({stall.start, ending.time}).empty();
-  });
+  const bool overtaken =
+      std::ranges::any_of(tracker_.EnabledOutputs(), [&](const EnabledAction& output) {
+        return !output.window.Within({stall.start, failure.time}).empty();
+      });
   return overtaken ? std::optional(DescribeStall(stall.length)) : std::nullopt;
 }
 
-std::optional<std::string> Uncertainty::Excuse(const Ending& ending, const Action* last_output) {
-  if (ending.verdict() != Verdict::kFail || ending.cause == Cause::kFault) return std::nullopt;
+std::optional<std::string> Uncertainty::Excuse(const Result& failure, const Action* last_output) {
+  if (!BreaksTheModel(failure)) return std::nullopt;
   if (last_output && IsImpossible(tracker_.interface(), *last_output)) return std::nullopt;
-  if (std::optional<std::string> stall = StallBehind(ending)) return stall;
+  if (std::optional<std::string> stall = StallBehind(failure)) return stall;
   const Evidence evidence = adapter_.Inspect();
   if (doubts_polls_ && evidence.time_added > Duration::zero()) {
     return DescribeSpins(evidence.time_added);
   }
-  if (ending.cause != Cause::kSilence && ending.cause != Cause::kWrongOutput) return std::nullopt;
+  if (failure.cause != Cause::kSilence && failure.cause != Cause::kWrongOutput) return std::nullopt;
   for (const Evidence::Loss& loss : evidence.losses) {
-    if (loss.Covers(ending.time)) return loss.why;
+    if (loss.Covers(failure.time)) return loss.why;
   }
   return std::nullopt;
 }

@@ -9,14 +9,14 @@
 
 #include "tester/online/adapter.h"
 #include "tester/online/blame.h"
-#include "tester/online/tracker.h"
 
 namespace lockstep::online {
 
 class Uncertainty {
  public:
-  // The references must outlive this. Settings describes `doubts_polls`.
-  Uncertainty(Tracker& tracker, Adapter& adapter, bool doubts_polls)
+  // The references must outlive this. With `doubts_polls`, time that polls have added may explain
+  // any failure.
+  Uncertainty(ExplainView& tracker, Adapter& adapter, bool doubts_polls)
       : tracker_(tracker),
         adapter_(adapter),
         stalls_(adapter.stalls()),
@@ -34,12 +34,12 @@ class Uncertainty {
 
   // A clause, if this failure could be explained however large it is. `last_output` is the
   // output that failed or came late, if there is one.
-  std::optional<std::string> Excuse(const Ending& ending, const Action* last_output);
+  std::optional<std::string> Excuse(const Result& failure, const Action* last_output);
 
  private:
-  std::optional<std::string> StallBehind(const Ending& ending);
+  std::optional<std::string> StallBehind(const Result& failure);
 
-  Tracker& tracker_;
+  ExplainView& tracker_;
   Adapter& adapter_;
   Stalls* stalls_;
   bool doubts_polls_;

@@ -1,11 +1,6 @@
 #include "tester/online/window.h"
 
 namespace lockstep::online {
-namespace {
-
-constexpr vclock::Duration kNanosecond(1);
-
-}  // namespace
 
 void WindowSet::Add(Window added) {
   if (added.empty()) return;

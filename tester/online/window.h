@@ -9,6 +9,8 @@
 
 namespace lockstep::online {
 
+inline constexpr vclock::Duration kNanosecond(1);
+
 // Both ends are included.
 struct Window {
   vclock::Duration first{};
@@ -16,6 +18,12 @@ struct Window {
 
   bool empty() const { return last < first; }
   bool Contains(vclock::Duration time) const { return first <= time && time <= last; }
+
+  // How far `time` lies beyond the window, or if that is negative before it.
+  vclock::Duration OffsetOf(vclock::Duration time) const {
+    return time - std::clamp(time, first, last);
+  }
+
   Window Within(Window other) const {
     return {std::max(first, other.first), std::min(last, other.last)};
   }

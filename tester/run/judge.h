@@ -3,7 +3,7 @@
 #define TESTER_RUN_JUDGE_H_
 
 #include "tester/adapter/log/log.h"
-#include "tester/online/hybrid/monitor.h"
+#include "tester/online/hybrid/tracker.h"
 #include "tester/run/run.h"
 
 namespace lockstep::run {
@@ -22,9 +22,6 @@ struct OpenEnded {
 
 // RunOnce() without a rerun for polls.
 absl::StatusOr<Report> RunAndLog(const Setup& setup, const Options& options);
-
-// Makes the verdict inconclusive. The reason goes on with ", but WHY".
-void Withdraw(online::Result& result, online::Cause cause, const std::string& why);
 
 // For a pass that only widened states explain.
 void WithdrawApproximatePass(online::Result& result);

@@ -30,7 +30,7 @@ std::unique_ptr<LooseReadings> LooseReadings::For(const Setup& setup,
 }
 
 LooseReadings::LooseReadings(const Setup& setup, const online::Settings& settings)
-    : monitor_(setup.interface, setup.partition, settings.timing, settings.max_states),
+    : tracker_(setup.interface, setup.partition, settings.timing, settings.max_states),
       leeway_of_an_event_(static_cast<double>(WidthOfAStamp(settings.timing).count()) *
                           static_cast<double>(settings.timing.unit.divisor) /
                           static_cast<double>(settings.timing.unit.nanoseconds)) {}
@@ -38,23 +38,23 @@ LooseReadings::LooseReadings(const Setup& setup, const online::Settings& setting
 void LooseReadings::Take(online::Event event) {
   if (!follows_) return;
   online::Action& action = event.action;
-  const bool input = monitor_.interface().IsInput(action);
+  const bool input = tracker_.interface().IsInput(action);
   leeway_ += leeway_of_an_event_;
   for (size_t i = 0; input && i < action.signals.size(); ++i) {
-    if (monitor_.interface().clocks(action)[i].reads == 0) continue;
+    if (tracker_.interface().clocks(action)[i].reads == 0) continue;
     action.signals[i] = {action.signals[i].low - leeway_, action.signals[i].high + leeway_};
     has_read_ = true;
   }
-  follows_ = monitor_.Take(action, event.time, event.order) && monitor_.status().ok();
+  follows_ = tracker_.Take(action, event.time, event.order) && tracker_.status().ok();
   has_failed_ =
-      !follows_ && !input && monitor_.status().ok() && !monitor_.ProgramAllows(action, event.time);
+      !follows_ && !input && tracker_.status().ok() && !tracker_.ProgramAllows(action, event.time);
 }
 
 void LooseReadings::Review(online::Result& result) {
-  if (result.verdict != online::Verdict::kFail || result.cause == Cause::kFault) return;
+  if (!BreaksTheModel(result)) return;
   if (result.cause == Cause::kSilence && follows_) {
     const Duration silent = result.late_output ? result.late_output->time : result.time + kWatched;
-    has_failed_ = !monitor_.Wait(silent) && monitor_.debtor() == online::Tracker::Debtor::kProgram;
+    has_failed_ = !tracker_.Wait(silent) && tracker_.ProgramsDeadline();
   }
   if (!has_read_ || has_failed_) return;
   Withdraw(result, Cause::kDoubt,

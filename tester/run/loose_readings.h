@@ -6,7 +6,7 @@
 
 #include <memory>
 
-#include "tester/online/zones/monitor.h"
+#include "tester/online/zones/space.h"
 #include "tester/run/run.h"
 
 namespace lockstep::run {
@@ -24,7 +24,7 @@ class LooseReadings {
   void Review(online::Result& result);
 
  private:
-  online::Monitor monitor_;
+  online::ZoneTracker tracker_;
   double leeway_of_an_event_;  // In the model's units.
   double leeway_ = 0;
   bool has_read_ = false;

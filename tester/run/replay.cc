@@ -66,9 +66,10 @@ void RestoreRemarks(const LogSummary& log, online::Result& result) {
     result.verdict = Verdict::kInconclusive;
     result.cause = Cause::kDoubt;
   }
-  std::string stem = reason;
-  if (const size_t excuse = reason.rfind(", but the program spins"); excuse != std::string::npos) {
-    stem.resize(excuse);
+
+  // A recording passes the run's doubt off as time that polls have added.
+  const std::string stem = result.excused_miss.empty() ? reason : result.excused_miss;
+  if (!result.excused_miss.empty()) {
     reason = absl::StrCat(stem, ", but the run could not tell a miss of less than ",
                           vclock::FormatDuration(log.ending.doubt));
   }
@@ -105,8 +106,7 @@ absl::StatusOr<Report> Replay(const Setup& setup, const std::string& log_path,
   adapter::LogPlayer player(std::move(reader), setup.spec);
   const LogSummary& log = player.log();
 
-  Options recorded = {
-      .seed = log.seed.value_or(0), .duration = player.duration(), .watch = options.watch};
+  Options recorded = {.seed = log.seed.value_or(0), .duration = player.duration()};
   if (log.host_clock) recorded.world.clock = vclock::ClockKind::kHost;
   online::Settings settings = SettingsFor(setup.spec, recorded);
   settings.passive = true;

@@ -136,16 +136,9 @@ online::Settings SettingsFor(const spec::Spec& spec, const Options& options) {
       .pace = spec.pace,
       .max_states = spec.max_states,
       .script = options.script,
-      .doubts_polls = !options.world.fast_spins,
-      .watch = options.watch};
+      .doubts_polls = !options.world.fast_spins};
   if (options.pace) settings.pace.kind = *options.pace;
   return settings;
-}
-
-void Withdraw(online::Result& result, online::Cause cause, const std::string& why) {
-  result.verdict = online::Verdict::kInconclusive;
-  result.cause = cause;
-  absl::StrAppend(&result.reason, ", but ", why);
 }
 
 void WithdrawApproximatePass(online::Result& result) {

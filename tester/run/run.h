@@ -28,6 +28,10 @@ namespace lockstep::profile {
 struct Profile;
 }
 
+namespace lockstep::online {
+class ZoneTracker;
+}  // namespace lockstep::online
+
 namespace lockstep::run {
 
 // All that is read and checked before a program starts, and that runs with other seeds can share.
@@ -54,7 +58,7 @@ struct Options {
   std::string guide;  // "edges", "PROCESS.LOCATION", "uniform", or empty for the spec's profile.
   size_t events_kept = 0;  // For the report's `events`.
   std::function<void(const online::Event&)> on_event;
-  decltype(online::Settings::watch) watch;
+  std::function<void(vclock::Duration now, online::ZoneTracker&)> watch;
 
   // Whether a run that PollsMayBeToBlame() for is made again with free polls. Like a rerun with
   // finer steps of the FMUs, that calls neither `on_event` nor `watch`.

@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "tester/online/inputs/guide.h"
+#include "tester/online/inputs/planners.h"
 #include "tester/online/tester.h"
 #include "tester/run/profile/planner.h"
 #include "tester/run/usage.h"
@@ -22,22 +23,22 @@ absl::StatusOr<std::optional<online::Destination>> DestinationOf(const Setup& se
   return absl::InvalidArgumentError(absl::StrCat("--guide: ", destination.status().message()));
 }
 
-// Null for the usual one.
+// A script or a passive test overrides the guide and the profile.
 std::unique_ptr<online::Planner> MakePlanner(const Setup& setup, const online::Settings& settings,
-                                             const Options& options, online::Monitor& monitor,
+                                             const Options& options, online::ZoneTracker& tracker,
                                              statistics::OutputCounts& counts) {
+  if (settings.passive || settings.script) return online::MakePlanner(tracker, settings);
   std::unique_ptr<online::Planner> chooser;
   if (!options.guide.empty() && options.guide != "uniform") {
-    chooser = std::make_unique<online::Guide>(monitor, setup.partition, settings,
+    chooser = std::make_unique<online::Guide>(tracker, setup.partition, settings,
                                               DestinationOf(setup, options).value_or(std::nullopt));
   }
   const bool by_usage = setup.profile && !setup.profile->usage.empty() && options.guide.empty();
-  if (!by_usage && (!setup.profile || setup.profile->implementation.empty())) return chooser;
-  if (!by_usage && !chooser) {
-    chooser = std::make_unique<online::Strategy>(monitor, settings.timing, settings.duration,
-                                                 settings.seed, settings.pace);
+  if (!by_usage && (!setup.profile || setup.profile->implementation.empty())) {
+    return chooser ? std::move(chooser) : online::MakePlanner(tracker, settings);
   }
-  return profile::MakePlanner(*setup.profile, monitor, setup.partition, settings,
+  if (!by_usage && !chooser) chooser = std::make_unique<online::Strategy>(tracker, settings);
+  return profile::MakePlanner(*setup.profile, tracker, setup.partition, settings,
                               std::move(chooser), counts);
 }
 
@@ -51,15 +52,17 @@ absl::StatusOr<online::Result> TestOnline(const Setup& setup, const online::Sett
                                           const Options& options, online::Adapter& adapter,
                                           absl::FunctionRef<void(const online::Event&)> record,
                                           hybrid::Values values, statistics::OutputCounts& counts) {
-  const auto make_planner = [&](online::Monitor& monitor) {
-    return MakePlanner(setup, settings, options, monitor, counts);
+  if (setup.hybrid) {
+    const auto tracker = hybrid::MakeTracker(*setup.hybrid, setup.interface, settings, values);
+    return Test(*tracker, *online::MakePlanner(*tracker, settings), adapter, settings, record);
+  }
+  online::ZoneTracker tracker(setup.interface, setup.partition, settings.timing,
+                              settings.max_states);
+  const auto planner = MakePlanner(setup, settings, options, tracker, counts);
+  const auto watch = [&](vclock::Duration now) {
+    if (options.watch) options.watch(now, tracker);
   };
-  ASSIGN_OR_RETURN(auto result,
-                   setup.hybrid ? online::Test(*hybrid::MakeMonitor(*setup.hybrid, setup.interface,
-                                                                    settings, values),
-                                               settings, adapter, record)
-                                : online::Test(setup.interface, setup.partition, settings, adapter,
-                                               record, make_planner));
+  ASSIGN_OR_RETURN(auto result, Test(tracker, *planner, adapter, settings, record, watch));
   if (const auto goal = DestinationOf(setup, options).value_or(std::nullopt);
       goal && result.verdict == online::Verdict::kPass &&
       !goal->ReachedIn(*setup.model, result.coverage)) {

@@ -3,7 +3,7 @@
 #define TESTER_RUN_TRACKING_H_
 
 #include "absl/functional/function_ref.h"
-#include "tester/online/hybrid/monitor.h"
+#include "tester/online/hybrid/tracker.h"
 #include "tester/run/run.h"
 
 namespace lockstep::run {

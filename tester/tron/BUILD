@@ -82,7 +82,7 @@ cc_library(
         "//tester/adapter/process:queue_probe",
         "//tester/models/timed/model",
         "//tester/models/timed/uppaal",
-        "//tester/online",
+        "//tester/online/inputs",
         "//vclock/base",
         "//vclock/world",
         "@sys//:absl",

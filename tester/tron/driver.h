@@ -6,7 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "tester/online/adapter.h"
-#include "tester/online/settings.h"
+#include "tester/online/zones/space.h"
 #include "tester/tron/options.h"
 #include "tester/tron/signature.h"
 #include "vclock/base/system.h"
@@ -30,7 +30,7 @@ class Driver : public online::Adapter {
   virtual void Refuse(absl::string_view /*reason*/) {}
 
   // Is told of each new set of states.
-  virtual void Follow(Duration /*now*/, online::Monitor& /*monitor*/) {}
+  virtual void Follow(Duration /*now*/, online::ZoneTracker& /*tracker*/) {}
 
   // Comes last, whatever has happened.
   virtual void Finish() {}

@@ -66,13 +66,12 @@ absl::Status Flagged(const char* flag, const absl::Status& error) {
 
 }  // namespace
 
-std::vector<online::Opening> OpeningsOf(online::Monitor& monitor) {
-  online::Stepper& stepper = monitor.stepper();
+std::vector<online::EnabledAction> EnabledIn(online::ZoneTracker& tracker) {
   std::vector<semantics::Assignment> values;
-  for (const int variable : stepper.free_variables()) {
-    values.push_back({variable, stepper.interface().model().variables[variable].initial});
+  for (const int variable : tracker.free_variables()) {
+    values.push_back({variable, tracker.interface().model().variables[variable].initial});
   }
-  return stepper.Openings(monitor.states(), values);
+  return tracker.Enabled(values);
 }
 
 absl::Status Printout::Open() {
@@ -168,8 +167,8 @@ void Printout::Record(const online::Event& event) {
       " on ", states_));
 }
 
-void Printout::Watch(Duration now, online::Monitor& monitor, vclock::RealInstant since) {
-  const size_t before = std::exchange(states_, monitor.states().size());
+void Printout::Watch(Duration now, online::ZoneTracker& tracker, vclock::RealInstant since) {
+  const size_t before = std::exchange(states_, tracker.states().size());
   const bool event = std::exchange(after_event_, false);
   if (benchmark_.output && before > 0) {
     Write(benchmark_, absl::StrCat(event ? 1 : 0, " ", before, " ", states_, " ",
@@ -183,25 +182,25 @@ void Printout::Watch(Duration now, online::Monitor& monitor, vclock::RealInstant
     percent_ = percent - (percent % kProgressStep);
     Tell(absl::StrCat("TEST in progress | ", percent_, "%"));
   }
-  if (Wants(kStateSets)) TellStates(monitor);
-  if (Wants(kChoices)) TellChoices(now, monitor);
+  if (Wants(kStateSets)) TellStates(tracker);
+  if (Wants(kChoices)) TellChoices(now, tracker);
 }
 
-void Printout::TellStates(online::Monitor& monitor) {
+void Printout::TellStates(online::ZoneTracker& tracker) {
   Tell(absl::StrCat("State set of ", states_, ":"));
-  for (const online::State& state : monitor.states()) {
-    const online::Window times = monitor.stepper().stamps().Of(state.zone);
+  for (const online::State& state : tracker.states()) {
+    const online::Window times = tracker.space().StampsOf(state);
     Tell(absl::StrCat("  ",
                       semantics::Describe(signature_.model(), state, signature_.unit().count()),
                       " #t in ", RoundedWindow(times.first, times.last)));
   }
 }
 
-void Printout::TellChoices(Duration now, online::Monitor& monitor) {
+void Printout::TellChoices(Duration now, online::ZoneTracker& tracker) {
   std::map<std::string, online::WindowSet> inputs;
-  for (const auto& [action, window] : OpeningsOf(monitor)) {
+  for (const auto& [action, window] : EnabledIn(tracker)) {
     if (!signature_.IsInput(action)) continue;
-    inputs[signature_.Label(action)].Add(window.Within({now, monitor.horizon()}));
+    inputs[signature_.Label(action)].Add(window.Within({now, tracker.horizon()}));
   }
   std::string line = "Options for input:";
   for (const auto& [label, times] : inputs) {
@@ -210,7 +209,7 @@ void Printout::TellChoices(Duration now, online::Monitor& monitor) {
     }
   }
   Tell(line);
-  Tell("Options for delay: until " + Units(monitor.deadline().value_or(monitor.horizon())));
+  Tell("Options for delay: until " + Units(tracker.deadline().value_or(tracker.horizon())));
 }
 
 void Printout::TellPostMortem(const online::Result& result) {

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "tester/online/zones/monitor.h"
+#include "tester/online/zones/space.h"
 #include "tester/tron/options.h"
 #include "tester/tron/signature.h"
 #include "vclock/base/output_file.h"
@@ -18,7 +18,7 @@ namespace lockstep::tron {
 
 // The inputs and outputs that can come next. A value that is the tester's to choose is its initial
 // one.
-std::vector<online::Opening> OpeningsOf(online::Monitor& monitor);
+std::vector<online::EnabledAction> EnabledIn(online::ZoneTracker& tracker);
 
 class Printout {
  public:
@@ -34,7 +34,7 @@ class Printout {
   void Record(const online::Event& event);
 
   // The update of the states began at `since`.
-  void Watch(Duration now, online::Monitor& monitor, vclock::RealInstant since);
+  void Watch(Duration now, online::ZoneTracker& tracker, vclock::RealInstant since);
 
   // Ends the driver log so that its replay judges nothing after `time`.
   void Stop(Duration time);
@@ -58,8 +58,8 @@ class Printout {
   std::string Delay(Duration time);
   std::string Units(Duration time) const;
   std::string RoundedWindow(Duration first, Duration last) const;
-  void TellStates(online::Monitor& monitor);
-  void TellChoices(Duration now, online::Monitor& monitor);
+  void TellStates(online::ZoneTracker& tracker);
+  void TellChoices(Duration now, online::ZoneTracker& tracker);
   void TellPostMortem(const online::Result& result);
 
   const Options& options_;

@@ -8,7 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "tester/online/stalls.h"
-#include "tester/online/zones/monitor.h"
+#include "tester/online/zones/space.h"
 #include "tester/tron/driver.h"
 #include "tester/tron/printout.h"
 #include "tester/tron/script.h"
@@ -84,23 +84,24 @@ class TraceDriver : public Driver {
   }
 
   // An emulation plans one of the outputs that the model has, if possible one that is received.
-  void Follow(Duration now, online::Monitor& monitor) override {
+  void Follow(Duration now, online::ZoneTracker& tracker) override {
     if (mode_ != Mode::kEmulate) return;
     command_ = Command();
-    const auto outputs_among = [&](std::vector<online::Opening> all) {
-      for (online::Opening& one : all) one.window = one.window.Within({now, monitor.horizon()});
-      std::erase_if(all, [&](const online::Opening& one) {
+    const auto outputs_among = [&](std::vector<online::EnabledAction> all) {
+      for (online::EnabledAction& one : all)
+        one.window = one.window.Within({now, tracker.horizon()});
+      std::erase_if(all, [&](const online::EnabledAction& one) {
         return one.window.empty() || signature_.IsInput(one.action);
       });
       return all;
     };
-    std::vector<online::Opening> openings = outputs_among(OpeningsOf(monitor));
-    if (openings.empty() && monitor.debtor() == online::Monitor::Debtor::kProgram) {
-      openings = outputs_among(monitor.stepper().Outputs(monitor.states()));
+    std::vector<online::EnabledAction> enabled = outputs_among(EnabledIn(tracker));
+    if (enabled.empty() && tracker.deadline_owner() == online::DeadlineOwner::kProgram) {
+      enabled = outputs_among(tracker.EnabledOutputs());
     }
-    if (openings.empty()) return;
-    const online::Opening& chosen = random_.Pick(openings);
-    if (!monitor.deadline() && chosen.window.last == monitor.horizon() && random_.OneIn(2)) return;
+    if (enabled.empty()) return;
+    const online::EnabledAction& chosen = random_.Pick(enabled);
+    if (!tracker.deadline() && chosen.window.last == tracker.horizon() && random_.OneIn(2)) return;
     command_ = {.kind = Kind::kOutput, .action = chosen.action};
     due_ = Draw(chosen.window.first, chosen.window.last);
   }

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "tester/models/timed/uppaal/reader.h"
+#include "tester/online/inputs/planners.h"
 #include "tester/online/tester.h"
 #include "tester/tron/driver.h"
 #include "tester/tron/flow.h"
@@ -49,7 +50,8 @@ online::Settings SettingsFor(const Options& options, const Signature& signature)
                                .pace = {.kind = options.pace,
                                         .latency = options.latency,
                                         .grain = std::chrono::microseconds(1),
-                                        .risky_inputs = true}};
+                                        .risky_inputs = true},
+                               .judges_deadline_at_end = false};
   std::vector<int64_t> caps = options.caps;
   if (options.horizon > 0) {
     if (caps.empty()) caps.push_back(options.horizon);
@@ -108,9 +110,14 @@ class Trial {
     if (status = driver_->Start(); !status.ok()) return status;
     printout_.BeginFiles();
     if (status = printout_.status(); !status.ok()) return status;
-    absl::StatusOr<online::Result> result =
-        online::Test(*interface_, partition_, settings_, *driver_,
-                     [&](const online::Event& event) { printout_.Record(event); });
+    online::ZoneTracker tracker(*interface_, partition_, settings_.timing, settings_.max_states);
+    const auto watch = [&](Duration now) {
+      printout_.Watch(now, tracker, driver_->woke());
+      driver_->Follow(now, tracker);
+    };
+    absl::StatusOr<online::Result> result = online::Test(
+        tracker, *online::MakePlanner(tracker, settings_), *driver_, settings_,
+        [&](const online::Event& event) { printout_.Record(event); }, watch);
     const absl::Status& obstacle = driver_->error();
     if (result.ok() && result->cause == Cause::kObstacle && !obstacle.ok() &&
         !absl::IsCancelled(obstacle) && !absl::IsDeadlineExceeded(obstacle)) {
@@ -132,10 +139,6 @@ class Trial {
     settings_ = SettingsFor(options_, signature_);
     driver_->Adjust(settings_);
     RETURN_IF_ERROR(online::CheckSettings(settings_));
-    settings_.watch = [this](Duration now, online::Monitor& monitor) {
-      printout_.Watch(now, monitor, driver_->woke());
-      driver_->Follow(now, monitor);
-    };
     printout_.Begin(partition_, flow.inconsistencies().empty());
     Warn(flow.inconsistencies(), kMostExplanations);
     Warn(partition_.warnings);

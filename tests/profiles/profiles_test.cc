@@ -2,7 +2,7 @@
 #include <iostream>
 
 #include "nlohmann/json.hpp"
-#include "tester/online/zones/monitor.h"
+#include "tester/online/zones/space.h"
 #include "tester/report/report.h"
 #include "tester/run/run.h"
 #include "tests/support/manual.h"
@@ -197,9 +197,8 @@ int InputsToFullCoverage(const run::Setup& setup, const std::string& guide, int&
     options.on_event = [&](const online::Event& event) {
       inputs += !covered && setup.interface.IsInput(event.action) ? 1 : 0;
     };
-    options.watch = [&](vclock::Duration now, online::Monitor& monitor) {
-      const online::Stepper& stepper = monitor.stepper();
-      const online::Coverage coverage = stepper.CoverageOf(stepper.At(monitor.states(), now));
+    options.watch = [&](vclock::Duration now, online::ZoneTracker& tracker) {
+      const online::Coverage coverage = CoverageOf(*setup.model, tracker.StatesAt(now));
       covered = covered || std::ranges::all_of(coverage.edges, [](const auto& edges) {
                   return std::ranges::count(edges, false) == 0;
                 });

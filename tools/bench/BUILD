@@ -85,7 +85,7 @@ cc_binary(
     deps = [
         ":measure",
         "//tester/models/timed/uppaal",
-        "//tester/online",
+        "//tester/online/zones",
         "//tester/spec",
     ],
 )

@@ -10,7 +10,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "tester/models/timed/uppaal/reader.h"
-#include "tester/online/zones/monitor.h"
+#include "tester/online/zones/space.h"
 #include "tester/spec/spec.h"
 #include "tools/bench/measure.h"
 
@@ -43,15 +43,15 @@ struct Updates {
 Updates TimeUpdates(const spec::Spec& spec, const std::vector<online::Event>& trace, int warm_up) {
   const model::Model model = uppaal::ReadModelFile(spec.model).value();
   const online::Interface interface = online::Interface::Bind(model, spec.actions).value();
-  online::Monitor monitor(interface, online::InferPartition(interface).value(), {spec.unit});
+  online::ZoneTracker tracker(interface, online::InferPartition(interface).value(), {spec.unit});
   std::vector<double> updates;
   for (const online::Event& event : trace) {
     const double start = subprocess::RealSeconds();
-    if (!monitor.Take(event.action, event.time)) return {};
+    if (!tracker.Take(event.action, event.time)) return {};
     if (--warm_up < 0) updates.push_back(subprocess::RealSeconds() - start);
   }
   if (updates.empty()) return {};
-  return {Median(updates), monitor.states().size()};
+  return {Median(updates), tracker.states().size()};
 }
 
 class TesterBench {

@@ -11,7 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "tester/models/timed/model/outline.h"
-#include "tester/online/zones/monitor.h"
+#include "tester/online/zones/space.h"
 #include "vclock/base/duration_text.h"
 
 namespace lockstep::cli {
@@ -74,16 +74,16 @@ void LiveView::Follow(const run::Setup& setup, run::Options& options) {
   if (!on_terminal_ || setup.hybrid) return;
   origin_.reset();
   model_ = setup.model.get();
-  options.watch = [this](Duration now, online::Monitor& monitor) {
-    if (open_) NoteStates(*model_, now, monitor);
+  options.watch = [this](Duration now, online::ZoneTracker& tracker) {
+    if (open_) NoteStates(*model_, now, tracker);
   };
 }
 
-void LiveView::NoteStates(const model::Model& model, Duration now, online::Monitor& monitor) {
+void LiveView::NoteStates(const model::Model& model, Duration now, online::ZoneTracker& tracker) {
   if (!origin_) origin_ = world_time_ - now;
   states_.clear();
   std::vector<std::vector<int32_t>> passing;
-  for (auto& state : monitor.stepper().At(monitor.states(), now)) {
+  for (auto& state : tracker.StatesAt(now)) {
     auto& kind = online::IsCommitted(model, state) ? passing : states_;
     if (kind.size() < kMostStatesShown) kind.push_back(std::move(state.discrete));
   }

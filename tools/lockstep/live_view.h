@@ -37,7 +37,7 @@ class LiveView {
   void Close();
 
  private:
-  void NoteStates(const model::Model& model, vclock::Duration now, online::Monitor& monitor);
+  void NoteStates(const model::Model& model, vclock::Duration now, online::ZoneTracker& tracker);
   std::vector<std::string> ModelLines(size_t width) const;
   std::string ClockLine() const;
   void Draw();

@@ -6,6 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "tester/online/zones/space.h"
 #include "tester/run/profile/learner.h"
 #include "tester/run/usage.h"
 #include "tools/lockstep/test.h"
@@ -64,7 +65,7 @@ int RunLearn(const LearnOptions& options) {
   const run::Options hooks = {
       .on_event = [&](const online::Event& event) { learner.Record(event); },
       .watch = [&](vclock::Duration now,
-                   online::Monitor& monitor) { learner.Watch(now, monitor); }};
+                   online::ZoneTracker& tracker) { learner.Watch(now, tracker); }};
   for (const std::string& log : options.logs) {
     learner.StartRun();
     const absl::StatusOr<run::Report> report = run::Replay(*setup, log, hooks);

@@ -61,16 +61,16 @@ absl::StatusOr<std::vector<Dynamics::Origin>> Dynamics::Start() const {
   return absl::InvalidArgumentError(file + ": no state meets both initially and the invariants");
 }
 
-Polyhedron Dynamics::InvariantOf(const Locations& locations, View view) const {
+Polyhedron Dynamics::InvariantOf(const Locations& locations, Rules rules) const {
   Polyhedron points(network_.width());
   for (size_t instance = 0; instance < locations.size(); ++instance) {
-    if (!Counts(instance, view)) continue;
+    if (!Counts(instance, rules)) continue;
     points.Add(network_.instances[instance].locations[locations[instance]].invariant);
   }
   return points;
 }
 
-Flow Dynamics::FlowOf(const Locations& locations, View view) const {
+Flow Dynamics::FlowOf(const Locations& locations, Rules rules) const {
   const size_t width = network_.width();
   Polyhedron rates(width);
   rates.Add({Only(network_.time(), width), Range::Point(1)});
@@ -79,22 +79,22 @@ Flow Dynamics::FlowOf(const Locations& locations, View view) const {
   }
   for (size_t instance = 0; instance < locations.size(); ++instance) {
     const Rows& flow = network_.instances[instance].locations[locations[instance]].flow;
-    if (Counts(instance, view) || !Within(Polyhedron(width), flow).empty()) rates.Add(flow);
+    if (Counts(instance, rules) || !Within(Polyhedron(width), flow).empty()) rates.Add(flow);
   }
   return Flow(std::move(rates));
 }
 
-Mode& Dynamics::Find(const Locations& locations, View view) {
-  std::map<Locations, Mode>& modes = modes_[static_cast<size_t>(view)];
+Mode& Dynamics::Find(const Locations& locations, Rules rules) {
+  std::map<Locations, Mode>& modes = modes_[static_cast<size_t>(rules)];
   if (const auto known = modes.find(locations); known != modes.end()) return known->second;
-  const Polyhedron invariant = InvariantOf(locations, view);
-  Mode mode = {FlowOf(locations, view), invariant.rows()};
+  const Polyhedron invariant = InvariantOf(locations, rules);
+  Mode mode = {FlowOf(locations, rules), invariant.rows()};
   std::vector<const Rows*> holes;
   for (const Condition& condition : network_.forbidden) {
     const auto passes = [&](const Condition::Test& test) {
       return Passes(test, locations[test.instance]);
     };
-    if (view == View::kProgram || !std::ranges::all_of(condition.tests, passes) ||
+    if (rules == Rules::kProgram || !std::ranges::all_of(condition.tests, passes) ||
         Within(invariant, condition.rows).empty()) {
       continue;
     }
@@ -162,19 +162,20 @@ std::vector<Transition> Dynamics::Extended(const std::vector<Transition>& partia
   return longer;
 }
 
-bool Dynamics::FindWhereEnabled(const Locations& source, View view, Transition& transition) const {
+bool Dynamics::FindWhereEnabled(const Locations& source, Rules rules,
+                                Transition& transition) const {
   for (size_t variable = 0; variable < network_.variables.size(); ++variable) {
     if (network_.variables[variable].loose && !transition.edges.empty()) {
       transition.assigned[variable] = true;
     }
   }
-  const Polyhedron target = InvariantOf(transition.target, view);
+  const Polyhedron target = InvariantOf(transition.target, rules);
   if (target.empty()) return false;
   Rows backward = transition.relation;
   for (Row& row : backward) std::ranges::rotate(row.terms, row.terms.begin() + network_.width());
   const Polyhedron enabled =
       Within(target.Jumped(backward, transition.assigned), transition.enabled);
-  const Polyhedron invariant = InvariantOf(source, view);
+  const Polyhedron invariant = InvariantOf(source, rules);
   if (Within(enabled, invariant.rows()).empty()) return false;
   transition.enabled = enabled.rows();
   std::erase_if(transition.enabled, [&](const Row& row) { return invariant.Satisfies(row); });
@@ -182,8 +183,8 @@ bool Dynamics::FindWhereEnabled(const Locations& source, View view, Transition& 
 }
 
 const std::vector<Transition>& Dynamics::Transitions(const Locations& locations, int label,
-                                                     View view) {
-  const auto [entry, fresh] = Find(locations, view).transitions.try_emplace(label);
+                                                     Rules rules) {
+  const auto [entry, fresh] = Find(locations, rules).transitions.try_emplace(label);
   std::vector<Transition>& found = entry->second;
   if (!fresh) return found;
   const std::vector<Transition> none = {
@@ -193,19 +194,19 @@ const std::vector<Transition>& Dynamics::Transitions(const Locations& locations,
     if (label == kNoLabel) {
       std::ranges::move(Extended(none, instance), std::back_inserter(found));
     } else if (std::ranges::count(network_.instances[instance].labels, label) > 0 &&
-               (Counts(instance, view) || !observable_[label])) {
+               (Counts(instance, rules) || !observable_[label])) {
       found = Extended(found, instance);
     }
   }
   std::vector<Transition> possible;
   for (Transition& transition : found) {
-    if (FindWhereEnabled(locations, view, transition)) possible.push_back(std::move(transition));
+    if (FindWhereEnabled(locations, rules, transition)) possible.push_back(std::move(transition));
   }
   return found = std::move(possible);
 }
 
 const std::vector<Rows>& Dynamics::Refusing(const Locations& locations, int label) {
-  Mode& mode = Find(locations, View::kProgram);
+  Mode& mode = Find(locations, Rules::kProgram);
   const auto [entry, fresh] = mode.refusing.try_emplace(label);
   if (!fresh || mode.flow.stops_time) return entry->second;
 
@@ -215,9 +216,9 @@ const std::vector<Rows>& Dynamics::Refusing(const Locations& locations, int labe
     for (size_t at = 0; at < network_.time(); ++at) row.terms[at] = -row.terms[at];
     reversed.Add(std::move(row));
   }
-  const Polyhedron invariant = InvariantOf(locations, View::kProgram);
+  const Polyhedron invariant = InvariantOf(locations, Rules::kProgram);
   std::vector<const Rows*> holes;
-  for (const Transition& transition : Transitions(locations, label, View::kProgram)) {
+  for (const Transition& transition : Transitions(locations, label, Rules::kProgram)) {
     holes.push_back(&transition.enabled);
   }
   return entry->second = Without(Within(invariant.Delayed(reversed, true), mode.invariant), holes);

@@ -10,20 +10,15 @@
 #include "absl/status/statusor.h"
 #include "tester/models/hybrid/region.h"
 #include "tester/online/hybrid/system.h"
+#include "tester/online/state_space.h"
 
 namespace lockstep::hybrid {
 
 // One for each instance.
 using Locations = std::vector<int>;
 
-// Whose rules a step follows.
-enum class View {
-  kWhole,
-
-  // The environment's flows go on, but it never stops time and has no say in inputs or outputs.
-  // Nothing is forbidden.
-  kProgram,
-};
+// Under the program's rules the environment's flows go on, but it never stops time.
+using online::Rules;
 
 // The edges that some instances take together.
 struct Transition {
@@ -63,29 +58,29 @@ class Dynamics {
   absl::StatusOr<std::vector<Origin>> Start() const;
 
   // The results stay valid.
-  const Mode& ModeOf(const Locations& locations, View view) { return Find(locations, view); }
-  const std::vector<Transition>& Transitions(const Locations& locations, int label, View view);
+  const Mode& ModeOf(const Locations& locations, Rules rules) { return Find(locations, rules); }
+  const std::vector<Transition>& Transitions(const Locations& locations, int label, Rules rules);
 
   // Where the program's model can let time pass, and has no transition with the label.
   const std::vector<Rows>& Refusing(const Locations& locations, int label);
 
  private:
-  bool Counts(size_t instance, View view) const {
-    return view == View::kWhole || !system_.environment[instance];
+  bool Counts(size_t instance, Rules rules) const {
+    return rules == Rules::kWhole || !system_.environment[instance];
   }
 
-  Mode& Find(const Locations& locations, View view);
-  Polyhedron InvariantOf(const Locations& locations, View view) const;
-  Flow FlowOf(const Locations& locations, View view) const;
+  Mode& Find(const Locations& locations, Rules rules);
+  Polyhedron InvariantOf(const Locations& locations, Rules rules) const;
+  Flow FlowOf(const Locations& locations, Rules rules) const;
   std::vector<Transition> Extended(const std::vector<Transition>& partial, size_t instance);
-  bool FindWhereEnabled(const Locations& source, View view, Transition& transition) const;
+  bool FindWhereEnabled(const Locations& source, Rules rules, Transition& transition) const;
   std::vector<Rows> Without(const Polyhedron& whole, const std::vector<const Rows*>& holes);
 
   const System& system_;
   const Network& network_;
   std::vector<bool> observable_;
   std::vector<size_t> first_edges_;                 // By instance.
-  std::array<std::map<Locations, Mode>, 2> modes_;  // By view.
+  std::array<std::map<Locations, Mode>, 2> modes_;  // By rules.
   absl::Status status_;
 };
 

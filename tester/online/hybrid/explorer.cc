@@ -5,7 +5,7 @@
 #include <map>
 
 #include "absl/strings/str_cat.h"
-#include "tester/online/hybrid/widening.h"
+#include "tester/models/hybrid/widening.h"
 
 namespace lockstep::hybrid {
 namespace {
@@ -54,10 +54,10 @@ class Explorer::Frontier {
     Group& group = groups_[state.locations];
     Range times = stamps_.TimesOf(state.region);
     for (const Entry* entry : group.members) {
-      if (entry->times.Includes(times) && entry->state.Includes(state)) return;
+      if (entry->times.Includes(times) && Includes(entry->state, state)) return;
     }
     std::erase_if(group.members, [&](Entry* entry) {
-      return entry->dropped = times.Includes(entry->times) && state.Includes(entry->state);
+      return entry->dropped = times.Includes(entry->times) && Includes(state, entry->state);
     });
     state.region.Simplify();
     group.members.push_back(&entries_.emplace_back(Entry{std::move(state), std::move(times)}));
@@ -67,7 +67,7 @@ class Explorer::Frontier {
   // If many have been added at its locations, it becomes a hull round them too.
   bool Widen(State& state, size_t crowd) {
     Group& group = groups_[state.locations];
-    const auto includes = [&](const Entry* entry) { return entry->state.Includes(state); };
+    const auto includes = [&](const Entry* entry) { return Includes(entry->state, state); };
     if (group.added < crowd || std::ranges::any_of(group.members, includes)) return false;
     std::optional<Hull>& hull = group.hulls[state.clean ? 1 : 0];
     const Polyhedron points = state.region.AsPolyhedron();
@@ -184,7 +184,7 @@ std::optional<std::vector<Region>> Explorer::WaitedCleanly(const Region& start, 
 }
 
 void Explorer::Enter(State state, const Search& search, Frontier& frontier) {
-  const Mode& mode = dynamics_.ModeOf(state.locations, search.view);
+  const Mode& mode = dynamics_.ModeOf(state.locations, search.rules);
   if (!stamps_.KeepUntil(state.region, search.until) || !state.region.Keep(mode.invariant)) return;
   const auto add = [&](Region region, bool clean, bool exact = true) {
     State reached = {state.locations, std::move(region), clean, state.trail, state.exact && exact};
@@ -222,13 +222,12 @@ std::optional<States> Explorer::Explore(const States& from, const Search& search
   std::ranges::copy(search.silent, std::back_inserter(labels));
   const size_t limit = std::min(search.budget.value_or(max_states_), max_states_);
   for (const State* next = frontier.Next(); next && status().ok(); next = frontier.Next()) {
-    if (search.goal &&
-        stamps_.Of(stamps_.TimesOf(next->region), stamps_.any()).last > *search.goal) {
+    if (search.goal && stamps_.Of(next->region, stamps_.any()).last > *search.goal) {
       return States{*next};
     }
     if (frontier.added() > limit) {
       for (last_progress_ = search.until; next != nullptr; next = frontier.Next()) {
-        const Window window = stamps_.Of(stamps_.TimesOf(next->region), {});
+        const Window window = stamps_.Of(next->region, {});
         last_progress_ = std::min(last_progress_, window.first);
       }
       if (search.budget) return std::nullopt;
@@ -237,7 +236,7 @@ std::optional<States> Explorer::Explore(const States& from, const Search& search
       return std::nullopt;
     }
     for (const int label : labels) {
-      for (State& after : After(MovesOn({next, 1}, label, search.view))) {
+      for (State& after : After(MovesOn({next, 1}, label, search.rules))) {
         Enter(std::move(after), search, frontier);
       }
     }
@@ -254,10 +253,10 @@ States Explorer::At(const States& states, Duration stamp, Stamps::Spread spread)
   return kept;
 }
 
-Moves Explorer::MovesOn(std::span<const State> states, int label, View view) {
+Moves Explorer::MovesOn(std::span<const State> states, int label, Rules rules) {
   Moves moves;
   for (const State& state : states) {
-    for (const Transition& transition : dynamics_.Transitions(state.locations, label, view)) {
+    for (const Transition& transition : dynamics_.Transitions(state.locations, label, rules)) {
       Move move = {state, &transition};
       if (move.from.region.Keep(transition.enabled)) moves.push_back(std::move(move));
     }

@@ -9,7 +9,6 @@
 
 #include "tester/online/hybrid/dynamics.h"
 #include "tester/online/hybrid/stamps.h"
-#include "tester/online/zones/state_set.h"
 
 namespace lockstep::hybrid {
 
@@ -19,13 +18,14 @@ struct State {
   bool clean = true;  // Each point has a run that was never in a forbidden state.
   online::Trail trail;
   bool exact = true;  // It was never widened, so each point has a run at all.
-
-  bool Includes(const State& other) const {
-    return locations == other.locations && (clean || !other.clean) && (exact || !other.exact) &&
-           region.Includes(other.region);
-  }
 };
 using States = std::vector<State>;
+
+inline bool Includes(const State& outer, const State& inner) {
+  return outer.locations == inner.locations && outer.clean >= inner.clean &&
+         outer.exact >= inner.exact && outer.region.Includes(inner.region);
+}
+inline bool IsClean(const State& state) { return state.clean; }
 
 // A transition that is about to be taken, from the part of a state that can take it.
 struct Move {
@@ -36,7 +36,7 @@ using Moves = std::vector<Move>;
 
 struct Search {
   Duration until{};
-  View view = View::kWhole;
+  Rules rules = Rules::kWhole;
   std::vector<int> silent;  // Inputs and outputs that count as internal.
 
   // With more states than this the search gives up. Without it, crowds of states are widened.
@@ -57,7 +57,7 @@ class Explorer {
   const Stamps& stamps() const { return stamps_; }
   Dynamics& dynamics() { return dynamics_; }
 
-  // As online::Result has it.
+  // Which of zones and polyhedra have held states, in words.
   std::string method() const;
 
   // Whether any state has been widened.
@@ -75,7 +75,7 @@ class Explorer {
   // The parts of `states` that hold at `stamp`.
   States At(const States& states, Duration stamp, Stamps::Spread spread) const;
 
-  Moves MovesOn(std::span<const State> states, int label, View view);
+  Moves MovesOn(std::span<const State> states, int label, Rules rules);
   static States After(Moves moves);
 
   // The same states or more, in a form that does not grow from one event to the next.

@@ -62,16 +62,16 @@ struct Following {
 
 Following Follow(const Subject& subject, const online::Settings& settings,
                  const std::vector<Event>& events) {
-  const auto monitor = subject.Monitor(settings);
+  const auto tracker = subject.Tracker(settings);
   Following following;
   for (const Event& event : events) {
-    if (!monitor->Take(event.action, event.time) || monitor->Forbidden(std::nullopt)) break;
+    if (!tracker->Take(event.action, event.time) || tracker->Forbidden(std::nullopt)) break;
     ++following.events;
-    const std::optional<Duration> deadline = monitor->deadline();
-    following.deadlines.push_back(deadline && *deadline < monitor->horizon() ? deadline
+    const std::optional<Duration> deadline = tracker->deadline();
+    following.deadlines.push_back(deadline && *deadline < tracker->horizon() ? deadline
                                                                              : std::nullopt);
   }
-  monitor->Complete({}, following.result);
+  tracker->Complete(following.result);
   return following;
 }
 

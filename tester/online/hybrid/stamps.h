@@ -6,42 +6,31 @@
 #define TESTER_ONLINE_HYBRID_STAMPS_H_
 
 #include "tester/models/hybrid/region.h"
-#include "tester/online/settings.h"
-#include "tester/online/window.h"
+#include "tester/online/spreads.h"
 
 namespace lockstep::hybrid {
 
+using online::kNanosecond;
 using online::Window;
 using vclock::Duration;
 
-class Stamps {
+class Stamps : public online::Spreads {
  public:
-  // The times that a stamp stands for, counted from it.
   using Spread = Window;
 
   Stamps(size_t variable, const online::Timing& timing)
-      : variable_(variable),
-        per_unit_(Rational(timing.unit.nanoseconds) / timing.unit.divisor),
-        input_{timing.input_transit.least - timing.tolerance,
-               timing.input_transit.most + timing.tolerance},
-        output_{-timing.output_transit.most - timing.tolerance,
-                -timing.output_transit.least + timing.tolerance} {}
+      : Spreads(timing),
+        variable_(variable),
+        per_unit_(Rational(timing.unit.nanoseconds) / timing.unit.divisor) {}
 
-  Spread spread(online::Direction direction) const {
-    return direction == online::Direction::kInput ? input_ : output_;
-  }
-  Spread any() const { return {output_.first, input_.last}; }
-
-  // As in online::Stamps.
-  Duration reach() const {
-    return (std::max(input_.last - input_.first, output_.last - output_.first) + Duration(1)) / 2;
-  }
-  Duration skew() const { return input_.first - output_.first; }
+  // Half the widest spread, rounded up.
+  Duration reach() const { return (widest() + Duration(1)) / 2; }
 
   Rational Units(Duration time) const { return Rational(time.count()) / per_unit_; }
   Range TimesOf(const Region& region) const { return region.RangeOf(variable_); }
 
   // The stamps at which KeepAt leaves something. Requires times that begin and end.
+  Window Of(const Region& region, Spread spread) const { return Of(TimesOf(region), spread); }
   Window Of(const Range& times, Spread spread) const {
     return {-Last(*times.low, -1, true) - spread.last, Last(*times.high, 1, true) - spread.first};
   }
@@ -63,7 +52,7 @@ class Stamps {
     return kept.Includes(times) || region.Keep(variable_, kept);
   }
   [[nodiscard]] bool KeepUntil(Region& region, Duration stamp) const {
-    return region.Keep(variable_, {.high = Limit{Units(stamp + input_.last)}});
+    return region.Keep(variable_, {.high = Limit{Units(stamp + any().last)}});
   }
 
  private:
@@ -76,8 +65,6 @@ class Stamps {
 
   size_t variable_;
   Rational per_unit_;  // Nanoseconds.
-  Spread input_;
-  Spread output_;
 };
 
 }  // namespace lockstep::hybrid

@@ -1,6 +1,4 @@
-// hybrid/ tests programs against networks of linear hybrid automata. Its Monitor takes the place of
-// online/'s in the same loop. States are held exactly, as zones of stopwatches or as polyhedra over
-// fractions, and are only ever widened outward, where they would otherwise grow without end.
+// A network of hybrid automata, split into the program and its environment.
 #ifndef TESTER_ONLINE_HYBRID_SYSTEM_H_
 #define TESTER_ONLINE_HYBRID_SYSTEM_H_
 

@@ -9,7 +9,6 @@
 namespace lockstep::online {
 namespace {
 
-constexpr Duration kNanosecond(1);
 constexpr uint64_t kOtherStream = 0x9e3779b97f4a7c15;  // The Strategy has the seed itself.
 
 // After a visit to its destination, a run looks around for up to this many plans.
@@ -46,16 +45,16 @@ void Guide::Backoff::SetBack(uint64_t now) {
   until = now + (uint64_t{1} << std::min(2 * setbacks++, 40)) - 1;
 }
 
-Guide::Guide(Monitor& monitor, const Partition& partition, const Settings& settings,
+Guide::Guide(ZoneTracker& tracker, const Partition& partition, const Settings& settings,
              std::optional<Destination> destination)
-    : monitor_(monitor),
+    : tracker_(tracker),
       settings_(settings),
       destination_(destination),
       random_(settings.seed ^ kOtherStream),
-      router_(monitor.stepper(), partition, settings.timing.unit, random_),
-      offers_(monitor, settings.timing, settings.pace, random_),
-      strategy_(monitor, settings.timing, settings.duration, settings.seed, settings.pace) {
-  for (const model::Process& process : monitor.stepper().interface().model().processes) {
+      router_(tracker.space(), partition, settings.timing.unit, random_),
+      offers_(tracker, settings.timing, settings.pace, random_),
+      strategy_(tracker, settings) {
+  for (const model::Process& process : tracker.interface().model().processes) {
     edges_.emplace_back(process.edges.size());
   }
 }
@@ -67,20 +66,20 @@ std::optional<Event> Guide::Plan(Duration now) {
   legs_done_after_input_ = route_.size();
   std::optional<Departure> departure;
   if (!route_.empty() || plans_ >= search_.until) {
-    const States here = monitor_.stepper().At(monitor_.states(), now);
-    const Coverage covered = monitor_.stepper().CoverageOf(here);
+    const States here = tracker_.StatesAt(now);
+    const Coverage covered = CoverageOf(tracker_.interface().model(), here);
     departure = Resume(here, covered);
     if (!departure && plans_ >= search_.until) departure = SetOut(here, covered);
   }
   if (departure) {
     const Window window = departure->window;
     const std::optional<Action>& action = departure->action;
-    if (!action || !monitor_.stepper().interface().IsGivenByTester(*action)) {
+    if (!action || !tracker_.interface().IsGivenByTester(*action)) {
       const Duration patience = action ? settings_.duration / kPatienceDivisor : Duration::zero();
       const Duration until = std::min(window.last, window.first + patience);
       if (WaitUntil(std::max(until, now + kNanosecond), now)) return std::nullopt;
-    } else if (window.first > monitor_.horizon()) {
-      if (WaitUntil(monitor_.horizon(), now)) return std::nullopt;
+    } else if (window.first > tracker_.horizon()) {
+      if (WaitUntil(tracker_.horizon(), now)) return std::nullopt;
     } else if (std::optional<Event> input = PlanInput(*action, window, now)) {
       legs_done_after_input_ = legs_done_ + departure->leg + 1;
       return input;
@@ -101,7 +100,7 @@ void Guide::NoteInput(Duration time) {
 
 bool Guide::Wanted(semantics::Move move, const Coverage& covered) const {
   bool wanted = false;
-  const model::Model& model = monitor_.stepper().interface().model();
+  const model::Model& model = tracker_.interface().model();
   model::ForEachShownEdge(model, move.process, move.edge, [&](model::Part edge) {
     if (destination_) {
       wanted |=
@@ -155,7 +154,7 @@ std::optional<Departure> Guide::SetOut(const States& here, const Coverage& cover
 
 // Soon, but not always at the same time, since the program may need more of it than the least.
 std::optional<Event> Guide::PlanInput(const Action& input, Window window, Duration now) {
-  const Window range = {now, std::min(monitor_.horizon(), settings_.duration - kNanosecond)};
+  const Window range = {now, std::min(tracker_.horizon(), settings_.duration - kNanosecond)};
   Offer offer = offers_.For(input, range);
   offer.times.KeepWithin(window);
   if (offer.times.empty()) return std::nullopt;
@@ -172,8 +171,8 @@ std::optional<Event> Guide::PlanInput(const Action& input, Window window, Durati
 
 // Returns false if there is no time to wait, because the environment owes an input.
 bool Guide::WaitUntil(Duration time, Duration now) {
-  if (monitor_.deadline() && !monitor_.OthersOwe()) {
-    time = std::min(time, offers_.LastSafeMoment(*monitor_.deadline()));
+  if (tracker_.deadline() && !tracker_.OthersOwe()) {
+    time = std::min(time, offers_.LastSafeMoment(*tracker_.deadline()));
   }
   if (time <= now || time >= settings_.duration) return false;
   wake_ = time;

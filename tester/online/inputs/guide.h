@@ -12,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "tester/online/inputs/router.h"
 #include "tester/online/inputs/strategy.h"
+#include "tester/online/zones/space.h"
 
 namespace lockstep::online {
 
@@ -27,8 +28,8 @@ struct Destination {
 
 class Guide final : public Planner {
  public:
-  // With no destination, it heads for edges. `monitor` and `settings` must outlive this.
-  Guide(Monitor& monitor, const Partition& partition, const Settings& settings,
+  // With no destination, it heads for edges. `tracker` and `settings` must outlive this.
+  Guide(ZoneTracker& tracker, const Partition& partition, const Settings& settings,
         std::optional<Destination> destination);
 
   std::optional<Event> Plan(Duration now) override;
@@ -49,7 +50,7 @@ class Guide final : public Planner {
   std::optional<Event> PlanInput(const Action& input, Window window, Duration now);
   bool WaitUntil(Duration time, Duration now);
 
-  Monitor& monitor_;
+  ZoneTracker& tracker_;
   const Settings& settings_;
   std::optional<Destination> destination_;
   Random random_;

@@ -22,18 +22,18 @@ int64_t PickBetween(Random& random, int64_t lower, int64_t upper) {
 
 std::optional<Offer> Offers::Choose(Window range, std::optional<int> favourite,
                                     std::optional<Action>& withheld) {
-  openings_ = monitor_.Openings(ChooseFreeValues());
+  enabled_ = tracker_.Enabled(ChooseFreeValues());
   std::vector<const Action*> untried;
-  for (const Opening& opening : openings_) {
-    if (interface_.IsGivenByTester(opening.action) && !opening.window.Within(range).empty()) {
-      untried.push_back(&opening.action);
+  for (const EnabledAction& choice : enabled_) {
+    if (interface_.IsGivenByTester(choice.action) && !choice.window.Within(range).empty()) {
+      untried.push_back(&choice.action);
     }
   }
   while (!untried.empty()) {
     const Action& chosen = ChooseAction(untried, favourite);
     Offer offer = {.input = chosen, .envelopes = chosen.signals};
     ChooseSignals(offer.input);
-    offer.refusals = monitor_.Refusals(offer.input);
+    offer.refusals = tracker_.Refusals(offer.input);
     FindTimes(offer, range, false);
     if (offer.times.empty() && pace_.risky_inputs) FindTimes(offer, range, true);
     if (!offer.times.empty()) return offer;
@@ -44,27 +44,27 @@ std::optional<Offer> Offers::Choose(Window range, std::optional<int> favourite,
 }
 
 Offer Offers::For(const Action& input, Window range) {
-  return For(input, range, monitor_.OpeningsLike(input));
+  return For(input, range, tracker_.EnabledLike(input));
 }
 
-Offer Offers::For(const Action& input, Window range, std::vector<Opening> openings) {
+Offer Offers::For(const Action& input, Window range, std::vector<EnabledAction> enabled) {
   Offer offer = {.input = input, .envelopes = input.signals};
   ChooseSignals(offer.input);
-  openings_ = std::move(openings);
-  offer.refusals = monitor_.Refusals(offer.input);
+  enabled_ = std::move(enabled);
+  offer.refusals = tracker_.Refusals(offer.input);
   FindTimes(offer, range, false);
   return offer;
 }
 
 bool Offers::OutlastsTheView(const Offer& offer, Window range) {
-  const std::optional<Duration> deadline = monitor_.deadline();
+  const std::optional<Duration> deadline = tracker_.deadline();
   if (!deadline) return offer.closes > range.last;
-  return offer.closes + monitor_.skew() + Duration(1) >= *deadline && monitor_.OthersOwe();
+  return offer.closes + tracker_.skew() + Duration(1) >= *deadline && tracker_.OthersOwe();
 }
 
 std::vector<semantics::Assignment> Offers::ChooseFreeValues() {
   std::vector<semantics::Assignment> values;
-  for (const int variable : monitor_.free_variables()) {
+  for (const int variable : tracker_.free_variables()) {
     const auto [lower, upper] = interface_.model().variables[variable].range;
     int64_t value = PickBetween(random_, lower, upper);
     for (int i = 0; i < std::ssize(interface_.declarations()); ++i) {
@@ -107,8 +107,8 @@ void Offers::ChooseSignals(Action& input) {
 
 void Offers::FindTimes(Offer& offer, Window range, bool despite_refusals) const {
   WindowSet offered;
-  for (const Opening& opening : openings_) {
-    if (interface_.Admits(opening.action, offer.input)) offered.Add(opening.window);
+  for (const EnabledAction& choice : enabled_) {
+    if (interface_.Admits(choice.action, offer.input)) offered.Add(choice.window);
   }
   if (!despite_refusals) {
     for (const Window refusal : offer.refusals.windows()) offered.Remove(refusal);
@@ -126,7 +126,7 @@ void Offers::FindTimes(Offer& offer, Window range, bool despite_refusals) const 
 
 Window Offers::SafePart(Window window) const {
   const auto inset = [&](Duration end, Duration extra) {
-    Duration margin = (kTolerancesOfMargin * monitor_.reach()) + extra;
+    Duration margin = (kTolerancesOfMargin * tracker_.reach()) + extra;
 
     // An end between two whole units comes from a rounded stamp, and may truly be a unit further
     // in.
@@ -143,7 +143,7 @@ Window Offers::SafePart(Window window) const {
     back = std::min(back, length - front);
   }
   return {window.first + front,
-          window.last > monitor_.horizon() ? window.last : window.last - back};
+          window.last > tracker_.horizon() ? window.last : window.last - back};
 }
 
 }  // namespace lockstep::online

@@ -8,8 +8,8 @@
 #include <optional>
 #include <vector>
 
-#include "tester/online/zones/monitor.h"
-#include "vclock/base/random.h"
+#include "tester/online/settings.h"
+#include "tester/online/views.h"
 
 namespace lockstep::online {
 
@@ -24,10 +24,10 @@ struct Offer {
 
 class Offers {
  public:
-  // `monitor` and `random` must outlive this.
-  Offers(Tracker& monitor, const Timing& timing, Pace pace, Random& random)
-      : monitor_(monitor),
-        interface_(monitor.interface()),
+  // `tracker` and `random` must outlive this.
+  Offers(OfferView& tracker, const Timing& timing, Pace pace, Random& random)
+      : tracker_(tracker),
+        interface_(tracker.interface()),
         rounding_(timing.whole_units ? timing.UnitLength() : Duration::zero()),
         pace_(std::move(pace)),
         random_(random) {}
@@ -41,8 +41,8 @@ class Offers {
   // The times may be empty.
   Offer For(const Action& input, Window range);
 
-  // The same, within those of its openings that the caller has picked.
-  Offer For(const Action& input, Window range, std::vector<Opening> openings);
+  // The same, within those of its windows that the caller has picked.
+  Offer For(const Action& input, Window range, std::vector<EnabledAction> enabled);
 
   // The last time at which an input is sure to meet a deadline.
   Duration LastSafeMoment(Duration deadline) const { return SafePart({{}, deadline}).last; }
@@ -51,7 +51,7 @@ class Offers {
   bool OutlastsTheView(const Offer& offer, Window range);
 
   // Of all inputs and outputs, as the last call of Choose saw them.
-  const std::vector<Opening>& openings() const { return openings_; }
+  const std::vector<EnabledAction>& enabled() const { return enabled_; }
 
  private:
   std::vector<semantics::Assignment> ChooseFreeValues();
@@ -60,12 +60,12 @@ class Offers {
   void FindTimes(Offer& offer, Window range, bool despite_refusals) const;
   Window SafePart(Window window) const;
 
-  Tracker& monitor_;
+  OfferView& tracker_;
   const Interface& interface_;
   Duration rounding_;
   Pace pace_;
   Random& random_;
-  std::vector<Opening> openings_;
+  std::vector<EnabledAction> enabled_;
 };
 
 }  // namespace lockstep::online

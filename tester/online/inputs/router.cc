@@ -155,7 +155,7 @@ std::vector<Leg> Router::Find(const States& from, absl::FunctionRef<bool(semanti
         if (!best || next.cost < best->cost) ties = 0;
         if ((!best || next.cost <= best->cost) && random_.OneIn(++ties)) best = std::move(next);
       };
-      // An invalid evaluation matters only if the test gets there, and then the monitor meets it.
+      // An invalid evaluation matters only if the test gets there, and then the tracker meets it.
       semantics_.ForEachAction(node->state, probe.request, step).IgnoreError();
     }
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_cat.h"
+
 namespace lockstep::online {
 
 bool IsExpected(const Interface& interface, const Action& action, const Action& expected) {
@@ -9,54 +11,61 @@ bool IsExpected(const Interface& interface, const Action& action, const Action& 
          (action.declaration != expected.declaration || action.values == expected.values);
 }
 
-Script::Script(Tracker& monitor, const Settings& settings)
-    : monitor_(monitor), settings_(settings), left_(*settings.script) {
+Script::Script(OfferView& tracker, const Settings& settings)
+    : tracker_(tracker), settings_(settings), left_(*settings.script) {
   if (left_.empty() || left_.back().action.declaration != kEndOfTest) return;
   end_in_list_ = left_.back().time;
   left_ = left_.first(left_.size() - 1);
 }
 
-void Script::NoteOutput(const Event& output) {
-  if (!end_in_list_ || left_.empty()) return;
-  if (IsExpected(monitor_.interface(), output.action, left_.front().action)) {
-    delay_ = output.time - left_.front().time;
+void Script::NoteEvent(const Event& event) {
+  const bool input = tracker_.interface().IsInput(event.action);
+  inputs_ += input ? 1 : 0;
+  if (input || !end_in_list_ || left_.empty()) return;
+  if (IsExpected(tracker_.interface(), event.action, left_.front().action)) {
+    delay_ = event.time - left_.front().time;
     left_ = left_.subspan(1);
   } else {
-    delay_ = output.time - *end_in_list_;
+    delay_ = event.time - *end_in_list_;
     left_ = {};
   }
 }
 
-Duration Script::End(Duration now) {
+Duration Script::EndOfRun(Duration now, Duration duration) {
   if (end_in_list_ && left_.empty() && !end_) {
-    const bool owes = monitor_.debtor() == Tracker::Debtor::kProgram;
-    end_ = std::max({now, *end_in_list_ + delay_, owes ? monitor_.deadline().value_or(now) : now});
+    end_ = std::max({now, *end_in_list_ + delay_, tracker_.ProgramsDeadline().value_or(now)});
   }
-  return std::min(end_.value_or(settings_.duration), settings_.duration);
+  return std::min(end_.value_or(duration), duration);
+}
+
+std::optional<std::string> Script::Unfinished() const {
+  if (left_.empty()) return std::nullopt;
+  return absl::StrCat("input ", inputs_ + 1, " of the list, ",
+                      tracker_.interface().Label(left_.front().action), ", could not be given");
 }
 
 std::optional<Event> Script::Plan(Duration now) {
-  if (left_.empty() || !monitor_.interface().IsInput(left_.front().action)) return std::nullopt;
+  if (left_.empty() || !tracker_.interface().IsInput(left_.front().action)) return std::nullopt;
   Event input = left_.front();
-  const std::vector<Opening> openings = monitor_.OpeningsLike(input.action);
+  const std::vector<EnabledAction> enabled = tracker_.EnabledLike(input.action);
   WindowSet times;
-  for (const Opening& opening : openings) {
-    if (!monitor_.interface().Admits(opening.action, input.action)) continue;
-    times.Add(opening.window);
-    input.envelopes = opening.action.signals;
+  for (const EnabledAction& choice : enabled) {
+    if (!tracker_.interface().Admits(choice.action, input.action)) continue;
+    times.Add(choice.window);
+    input.envelopes = choice.action.signals;
   }
   if (!times.empty() && !settings_.pace.risky_inputs) {
-    const WindowSet refusals = monitor_.Refusals(input.action);
+    const WindowSet refusals = tracker_.Refusals(input.action);
     for (const Window refusal : refusals.windows()) times.Remove(refusal);
   }
-  times.KeepWithin({now, std::min(monitor_.horizon(), settings_.duration)});
+  times.KeepWithin({now, std::min(tracker_.horizon(), settings_.duration)});
   if (times.empty()) return std::nullopt;
 
   const Duration wanted = input.time + delay_;
   const Duration latest = times.windows().back().last;
-  const bool last_chance = monitor_.deadline() == latest + monitor_.skew() &&
-                           monitor_.debtor() == Tracker::Debtor::kEnvironment &&
-                           !monitor_.OthersOwe();
+  const bool last_chance = tracker_.deadline() == latest + tracker_.skew() &&
+                           tracker_.deadline_owner() == DeadlineOwner::kEnvironment &&
+                           !tracker_.OthersOwe();
   if (wanted > latest && !last_chance) return std::nullopt;
   times.KeepWithin({std::min(wanted, latest), latest});
   input.time = times.windows().front().first;

@@ -10,7 +10,7 @@
 #include <span>
 
 #include "tester/online/planner.h"
-#include "tester/online/zones/monitor.h"
+#include "tester/online/views.h"
 
 namespace lockstep::online {
 
@@ -23,25 +23,25 @@ bool IsExpected(const Interface& interface, const Action& action, const Action& 
 class Script final : public Planner {
  public:
   // Both arguments must outlive this, and `settings` has a script.
-  Script(Tracker& monitor, const Settings& settings);
+  Script(OfferView& tracker, const Settings& settings);
 
   std::optional<Event> Plan(Duration now) override;
   void NoteInput(Duration time) override;
+  void NoteEvent(const Event& event) override;
 
-  void NoteOutput(const Event& output);
-
-  // When the run is to end. After a test's last step, the program's next deadline is still judged.
-  Duration End(Duration now);
-
-  bool is_test() const { return end_in_list_.has_value(); }
-
-  // The inputs that have not been given.
-  std::span<const Event> left() const { return left_; }
+  // After a test's last step, the program's next deadline is still judged.
+  Duration EndOfRun(Duration now, Duration duration) override;
+  std::optional<std::string> WhyItStops() const override {
+    return "the environment needs an input and the list has no more";
+  }
+  std::optional<std::string> Unfinished() const override;
+  bool expects_silence() const override { return end_in_list_.has_value(); }
 
  private:
-  Tracker& monitor_;
+  OfferView& tracker_;
   const Settings& settings_;
   std::span<const Event> left_;
+  uint64_t inputs_ = 0;                  // So far, with those that a simulator gave.
   Duration delay_{};                     // Of the last input, against the list.
   std::optional<Duration> end_in_list_;  // Of a test.
   std::optional<Duration> end_;

@@ -6,8 +6,6 @@
 namespace lockstep::online {
 namespace {
 
-constexpr Duration kNanosecond(1);
-
 // After this many inputs at one instant, time passes if the model lets it.
 constexpr int kLongestBurst = 64;
 
@@ -24,15 +22,15 @@ Duration PaceOf(Duration test) {
 
 }  // namespace
 
-Strategy::Strategy(Tracker& monitor, const Timing& timing, Duration end, uint64_t seed, Pace pace)
-    : monitor_(monitor),
-      interface_(monitor.interface()),
-      unit_(timing.UnitLength()),
-      end_(end),
-      pace_(std::move(pace)),
-      random_(seed),
-      offers_(monitor, timing, pace_, random_),
-      scales_(ScaleOf(unit_) | ScaleOf(std::max(unit_, PaceOf(end)))) {
+Strategy::Strategy(OfferView& tracker, const Settings& settings)
+    : tracker_(tracker),
+      interface_(tracker.interface()),
+      unit_(settings.timing.UnitLength()),
+      end_(settings.duration),
+      pace_(settings.pace),
+      random_(settings.seed),
+      offers_(tracker, settings.timing, pace_, random_),
+      scales_(ScaleOf(unit_) | ScaleOf(std::max(unit_, PaceOf(end_)))) {
   ChoosePause(Duration::zero());
 }
 
@@ -57,20 +55,20 @@ std::optional<Event> Strategy::Plan(Duration now) {
   const bool races = first && !offer->refusals.Contains(time - kNanosecond);
   Event input = {time, std::move(offer->input), races ? Order::kInputFirst : Order::kProgramFirst,
                  std::move(offer->envelopes)};
-  if (monitor_.PickAtItsTime(input, random_)) return input;
+  if (tracker_.PickSignals(input, random_)) return input;
   withheld_ = std::move(input.action);
   return std::nullopt;
 }
 
 Window Strategy::RangeFrom(Duration now) const {
-  Window range = {now, std::min(monitor_.horizon(), end_ - kNanosecond)};
+  Window range = {now, std::min(tracker_.horizon(), end_ - kNanosecond)};
   const bool eager = pace_.kind == Pace::Kind::kEager;
   if (!last_input_ || inputs_at_that_instant_ < (eager ? kLongestEagerBurst : kLongestBurst)) {
     return range;
   }
   const Duration rest = eager ? std::max(unit_, end_ / kMostEagerBursts) : pace_.grain;
-  const Duration skew = monitor_.skew();
-  const Duration last_moment = monitor_.deadline().value_or(Duration::max()) - skew;
+  const Duration skew = tracker_.skew();
+  const Duration last_moment = tracker_.deadline().value_or(Duration::max()) - skew;
   range.first = std::max(now, std::min(*last_input_ + rest, last_moment));
   return range;
 }
@@ -115,7 +113,7 @@ std::optional<Duration> Strategy::TimeAtEvenPace(Offer& offer, Window range) {
     wanted = earliest + Duration(random_.Between(0, length.count()));
   } else if (endless) {
     // This is counted from the last input, or regular outputs would put it off for ever.
-    const bool hurried = pace_.caps.empty() && monitor_.EnvironmentMayHurry();
+    const bool hurried = pace_.caps.empty() && tracker_.EnvironmentMayHurry();
     wanted =
         last_input_.value_or(Duration::zero()) + (hurried ? std::max(length, end_ / 4) : length);
   }
@@ -140,9 +138,9 @@ Duration Strategy::OnTheGrain(Duration time, const WindowSet& times) const {
 
 void Strategy::CollectEdges(Duration now) {
   edges_.clear();
-  for (const Opening& opening : offers_.openings()) {
-    for (const Duration edge : {opening.window.first, opening.window.last}) {
-      if (edge <= now || edge > monitor_.horizon() || edge >= end_) continue;
+  for (const EnabledAction& choice : offers_.enabled()) {
+    for (const Duration edge : {choice.window.first, choice.window.last}) {
+      if (edge <= now || edge > tracker_.horizon() || edge >= end_) continue;
       edges_.push_back(edge);
       if (edge - now >= unit_) scales_ |= ScaleOf(edge - now);
     }
@@ -151,14 +149,14 @@ void Strategy::CollectEdges(Duration now) {
 
 bool Strategy::MayLetPass(const WindowSet& times, Window range) {
   const Duration latest = times.windows().back().last;
-  if (const std::optional<Duration> deadline = monitor_.deadline()) {
-    return (last_input_ || latest == *deadline) && *deadline < end_ && monitor_.OthersOwe();
+  if (const std::optional<Duration> deadline = tracker_.deadline()) {
+    return (last_input_ || latest == *deadline) && *deadline < end_ && tracker_.OthersOwe();
   }
   if (latest == range.last) return true;
 
   // The chance may never come again, so let it go only for something to see.
-  return last_input_ && std::ranges::any_of(offers_.openings(), [&](const Opening& opening) {
-           return !interface_.IsInput(opening.action) && opening.window.first > latest;
+  return last_input_ && std::ranges::any_of(offers_.enabled(), [&](const EnabledAction& choice) {
+           return !interface_.IsInput(choice.action) && choice.window.first > latest;
          });
 }
 

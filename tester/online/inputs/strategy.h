@@ -13,16 +13,13 @@
 
 #include "tester/online/inputs/offers.h"
 #include "tester/online/planner.h"
-#include "tester/online/result.h"
-#include "tester/online/zones/monitor.h"
-#include "vclock/base/random.h"
 
 namespace lockstep::online {
 
 class Strategy final : public Planner {
  public:
-  // Inputs come before `end`. `monitor` must outlive this.
-  Strategy(Tracker& monitor, const Timing& timing, Duration end, uint64_t seed, Pace pace = {});
+  // `tracker` must outlive this.
+  Strategy(OfferView& tracker, const Settings& settings);
 
   std::optional<Event> Plan(Duration now) override;
   void NoteInput(Duration time) override;
@@ -41,7 +38,7 @@ class Strategy final : public Planner {
   Duration SomeScale();
   void ChoosePause(Duration now);
 
-  Tracker& monitor_;
+  OfferView& tracker_;
   const Interface& interface_;
   Duration unit_;
   Duration end_;

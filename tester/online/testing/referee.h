@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "absl/strings/str_split.h"
-#include "tester/online/tester.h"
 #include "tester/online/testing/recorded.h"
 #include "tester/online/testing/subject.h"
+#include "tester/online/testing/zones.h"
 #include "vclock/base/duration_text.h"
 
 namespace lockstep::online {
@@ -32,8 +32,8 @@ struct Referee {
     }
     Recorded program(subject.interface, events);
     seen.clear();
-    return online::Test(subject.interface, InferPartition(subject.interface).value(), settings,
-                        program, [&](const Event& event) { seen.push_back(event); })
+    return TestWithZones(subject.interface, InferPartition(subject.interface).value(), settings,
+                         program, [&](const Event& event) { seen.push_back(event); })
         .value();
   }
 

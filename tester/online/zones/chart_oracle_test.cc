@@ -172,7 +172,7 @@ void Compare(const Design& design, uint64_t seed, Tally& tally) {
   online::Stepper stepper(interface, {semantics::ProcessSet(model.processes.size())},
                           online::Timing{.unit = {translation->unit.count()}});
   const auto settle = [&](const online::States& from, vclock::Duration time) {
-    return stepper.At(stepper.Explore(from, time, online::View::kWhole).value_or(online::States()),
+    return stepper.At(stepper.Explore(from, time, online::Rules::kWhole).value_or(online::States()),
                       time);
   };
   vclock::Duration now{};
@@ -192,7 +192,7 @@ void Compare(const Design& design, uint64_t seed, Tally& tally) {
       if (afters[move].is_lost()) return;
       reached.push_back(
           move == wait ? settle(states, now + kTick)
-                       : settle(stepper.After(states, {move}, now, online::View::kWhole), now));
+                       : settle(stepper.After(states, {move}, now, online::Rules::kWhole), now));
       ASSERT_TRUE(stepper.status().ok()) << stepper.status() << trace;
       ASSERT_EQ(!reached.back().empty(), is_allowed) << trace << " and then " << move;
       if (is_allowed) moves.insert(moves.end(), move == wait ? 5 : 1, move);
@@ -207,7 +207,7 @@ void Compare(const Design& design, uint64_t seed, Tally& tally) {
     reference = std::move(afters[move]);
     states = std::move(reached[move]);
   }
-  const online::Coverage coverage = stepper.CoverageOf(states);
+  const online::Coverage coverage = online::CoverageOf(model, states);
   for (int object = 0; object < std::ssize(coverage.edges); ++object) {
     for (int edge = 0; edge < std::ssize(coverage.edges[object]); ++edge) {
       EXPECT_TRUE(!coverage.edges[object][edge] || reference.taken().contains({object, edge}));

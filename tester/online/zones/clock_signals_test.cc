@@ -107,10 +107,10 @@ TEST(ClockSignals, AnInputTellsTheTimeOfItsStamp) {
   settings.timing.Widen(0ms, 3ms);
   Scripted program;
   const Result result =
-      online::Test(subject.interface, InferPartition(subject.interface).value(), settings, program,
-                   [](const Event& input) {
-                     EXPECT_NEAR(input.action.signals[0].low, input.time / 1.0ms, 0.00501);
-                   })
+      TestWithZones(subject.interface, InferPartition(subject.interface).value(), settings, program,
+                    [](const Event& input) {
+                      EXPECT_NEAR(input.action.signals[0].low, input.time / 1.0ms, 0.00501);
+                    })
           .value();
   EXPECT_EQ(result.verdict, Verdict::kPass) << result.reason;
   EXPECT_GT(result.inputs, 20U);
@@ -145,9 +145,10 @@ TEST(ClockSignals, InputsFollowOneRunOfTheEnvironment) {
     std::vector<double> levels;
     program.on_input = [&](Scripted&, const Action& in) { levels.push_back(in.signals[0].low); };
     const Settings settings = {.timing = {.unit = {1'000'000}}, .duration = 13ms, .seed = seed};
-    const Result result = online::Test(subject.interface, InferPartition(subject.interface).value(),
-                                       settings, program, [](const Event&) {})
-                              .value();
+    const Result result =
+        TestWithZones(subject.interface, InferPartition(subject.interface).value(), settings,
+                      program, [](const Event&) {})
+            .value();
     ASSERT_EQ(result.verdict, Verdict::kPass) << result.reason;
     ASSERT_EQ(levels.size(), 4U);
 

@@ -1,9 +1,8 @@
 // Between time stamps, which are whole nanoseconds, and the clock in a zone that tells the time.
 //
 // Zones count in ticks, chosen so that both a nanosecond and a model unit are a whole number of
-// them. A stamp stands for an interval of ticks. That is a single point, unless there is a
-// tolerance or a transit, or the unit is a fraction: no program can hit a time between two
-// nanoseconds, so then a stamp stands for everything less than a nanosecond away.
+// them. If the unit is a fraction, no program can hit a time between two nanoseconds, so then a
+// stamp stands for everything less than a nanosecond from its spread.
 #ifndef TESTER_ONLINE_ZONES_STAMPS_H_
 #define TESTER_ONLINE_ZONES_STAMPS_H_
 
@@ -11,16 +10,13 @@
 #include <cstdint>
 
 #include "tester/models/timed/zone/zone.h"
-#include "tester/online/settings.h"
-#include "tester/online/window.h"
-#include "vclock/page/instant.h"
+#include "tester/online/spreads.h"
 
 namespace lockstep::online {
 
 class Stamps {
  public:
   using Zone = zone::Zone<int64_t>;
-  using Duration = vclock::Duration;
 
   // The ticks that a stamp stands for, counted from it.
   struct Spread {
@@ -28,21 +24,12 @@ class Stamps {
     int64_t last = 0;
   };
 
-  // The most that a time, a tolerance or a look ahead may be. Their sum still fits a bound.
-  static Duration Longest(TimeUnit unit) {
-    return Duration(Zone::Bound::kMaxValue / 4 / unit.divisor);
-  }
-
   Stamps(zone::Clock clock, const Timing& timing)
       : clock_(clock),
         ticks_per_nanosecond_(timing.unit.divisor),
-        rounding_(timing.whole_units ? timing.unit.nanoseconds : 1) {
-    const int64_t slack = Ticks(timing.tolerance) + ticks_per_nanosecond_ - 1;
-    input_ = {Ticks(timing.input_transit.least) - slack, Ticks(timing.input_transit.most) + slack};
-    output_ = {-Ticks(timing.output_transit.most) - slack,
-               -Ticks(timing.output_transit.least) + slack};
-  }
-  Stamps(zone::Clock clock, TimeUnit unit, Duration tolerance) : Stamps(clock, {unit, tolerance}) {}
+        rounding_(timing.whole_units ? timing.unit.nanoseconds : 1),
+        input_(InTicks(Spreads(timing).spread(Direction::kInput))),
+        output_(InTicks(Spreads(timing).spread(Direction::kOutput))) {}
 
   zone::Clock clock() const { return clock_; }
 
@@ -57,9 +44,6 @@ class Stamps {
     const int64_t widest = std::max(input_.last - input_.first, output_.last - output_.first);
     return Duration(-RoundDown(-(widest + 1) / 2));
   }
-
-  // By how much an input's last stamp is earlier than an output's, for the same deadline.
-  Duration skew() const { return Duration(RoundDown(input_.first - output_.first)); }
 
   // Each returns false if nothing is left. With no spread given, it is that of any event.
   [[nodiscard]] bool KeepAt(Zone& zone, Duration stamp) const { return KeepAt(zone, stamp, any()); }
@@ -85,6 +69,11 @@ class Stamps {
 
  private:
   int64_t Ticks(Duration stamp) const { return stamp.count() * ticks_per_nanosecond_; }
+
+  Spread InTicks(Window spread) const {
+    const int64_t fraction = ticks_per_nanosecond_ - 1;
+    return {Ticks(spread.first) - fraction, Ticks(spread.last) + fraction};
+  }
 
   int64_t RoundDown(int64_t ticks) const {
     if (ticks_per_nanosecond_ == 1) return ticks;

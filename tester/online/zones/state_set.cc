@@ -12,11 +12,6 @@
 
 namespace lockstep::online {
 
-void Trail::Add(const Trail& other) {
-  words_.resize(std::max(words_.size(), other.words_.size()));
-  for (size_t i = 0; i < other.words_.size(); ++i) words_[i] |= other.words_[i];
-}
-
 bool Includes(const State& outer, const State& inner) {
   return outer.zone.Includes(inner.zone) && outer.discrete == inner.discrete &&
          outer.approximate <= inner.approximate && outer.met_purpose >= inner.met_purpose &&

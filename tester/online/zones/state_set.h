@@ -12,31 +12,14 @@
 #include "absl/numeric/int128.h"
 #include "tester/models/timed/model/model.h"
 #include "tester/models/timed/semantics/state.h"
+#include "tester/online/trail.h"
 
 namespace lockstep::online {
-
-// A set of edges, numbered through all processes.
-class Trail {
- public:
-  void Add(size_t edge) {
-    if (edge / kBits >= words_.size()) words_.resize((edge / kBits) + 1);
-    words_[edge / kBits] |= uint64_t{1} << (edge % kBits);
-  }
-  void Add(const Trail& other);
-  bool Contains(size_t edge) const {
-    return edge / kBits < words_.size() && ((words_[edge / kBits] >> (edge % kBits)) & 1) != 0;
-  }
-
- private:
-  static constexpr size_t kBits = 64;
-
-  absl::InlinedVector<uint64_t, 3> words_;
-};
 
 struct Shape;  // See stopwatches.h.
 
 struct State : semantics::State<int64_t> {
-  Trail trail;  // The edges of a run that leads here, from the start of the test.
+  Trail trail;
 
   // Null unless stopwatches have made the state less than its zone.
   std::shared_ptr<const Shape> shape;
@@ -48,6 +31,9 @@ using States = std::vector<State>;
 
 // Whether `outer` leaves nothing for `inner` to add.
 bool Includes(const State& outer, const State& inner);
+
+// Timed automata forbid no state.
+inline bool IsClean(const State& /*state*/) { return true; }
 
 // It is also the queue of a search, since it hands out each state once, in the order of adding.
 class StateSet {

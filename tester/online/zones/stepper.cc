@@ -20,7 +20,7 @@ using Zone = Stamps::Zone;
 using Successor = semantics::State<int64_t>;
 
 constexpr size_t kMaxZonesOfOneState = 5'000;
-constexpr size_t kCrowdOfOpenings = 100'000;
+constexpr size_t kCrowdOfActions = 100'000;
 
 std::vector<int> UnwrittenInputVariables(const Interface& interface) {
   std::set<int> variables;
@@ -65,9 +65,9 @@ bool Normalize(State& state, semantics::Semantics<int64_t>& semantics) {
 }
 
 // Many states show the same few actions, and each may show very many.
-void DropRepeats(std::vector<Opening>& openings) {
+void DropRepeats(std::vector<EnabledAction>& enabled) {
   absl::flat_hash_set<std::tuple<Action, int64_t, int64_t>> seen;
-  std::erase_if(openings, [&](const Opening& one) {
+  std::erase_if(enabled, [&](const EnabledAction& one) {
     return !seen.emplace(one.action, one.window.first.count(), one.window.last.count()).second;
   });
 }
@@ -115,18 +115,6 @@ std::optional<State> Stepper::Follow(const State& from, const Transition& transi
   return next;
 }
 
-Coverage Stepper::CoverageOf(const States& states) const {
-  Trail all;
-  for (const State& state : states) all.Add(state.trail);
-  Coverage coverage;
-  size_t number = 0;
-  for (const model::Process& process : model::ShownProcesses(interface_.model())) {
-    std::vector<bool>& edges = coverage.edges.emplace_back();
-    while (edges.size() < process.edges.size()) edges.push_back(all.Contains(number++));
-  }
-  return coverage;
-}
-
 States Stepper::At(const States& states, Duration stamp) const {
   return At(states, stamp, stamps_.any());
 }
@@ -151,23 +139,24 @@ States Stepper::Reading(States states, const Action& action, std::optional<size_
   return kept;
 }
 
-bool Stepper::Delay(State& state, View view) {
+bool Stepper::Delay(State& state, Rules rules) {
   const absl::StatusOr<bool> valid =
-      SemanticsOf(view).Delay(state, view == View::kProgram ? &environment_ : nullptr);
+      SemanticsOf(rules).Delay(state, rules == Rules::kProgram ? &environment_ : nullptr);
   status_.Update(valid.status());
   return valid.value_or(false);
 }
 
-void Stepper::WaitIn(State&& state, Duration until, View view) {
-  Semantics& semantics = SemanticsOf(view);
+void Stepper::WaitIn(State&& state, Duration until, Rules rules) {
+  Semantics& semantics = SemanticsOf(rules);
   if (!Normalize(state, semantics)) return;
   semantics::Pace pace = {.may_delay = false};
   if (interface_.model().has_stopwatches) {
-    pace = semantics.PaceOf(state, view == View::kProgram ? &environment_ : nullptr).value_or(pace);
+    pace =
+        semantics.PaceOf(state, rules == Rules::kProgram ? &environment_ : nullptr).value_or(pace);
   }
   std::optional<Successor> before;
   if (pace.may_delay && (state.shape || !pace.stopped.empty())) before = state;
-  if (!Delay(state, view)) return;
+  if (!Delay(state, rules)) return;
   const std::vector<Zone> parts =
       purpose_.parts && !state.met_purpose ? purpose_.parts(state) : std::vector<Zone>();
   if (!stamps_.KeepUntil(state.zone, until)) return;
@@ -177,22 +166,22 @@ void Stepper::WaitIn(State&& state, Duration until, View view) {
   for (const Zone& part : parts) {
     State met = state;
     met.met_purpose = true;
-    if (met.zone.Intersect(part) && FitShape(met)) WaitIn(std::move(met), until, view);
+    if (met.zone.Intersect(part) && FitShape(met)) WaitIn(std::move(met), until, rules);
   }
   reached_.Add(std::move(state));
 }
 
-std::optional<States> Stepper::Explore(const States& from, Duration until, View view,
+std::optional<States> Stepper::Explore(const States& from, Duration until, Rules rules,
                                        std::optional<size_t> budget) {
-  Semantics& semantics = SemanticsOf(view);
+  Semantics& semantics = SemanticsOf(rules);
   const Request internal = {.kind = Request::Kind::kInternal,
-                            .relaxed = view == View::kProgram ? &environment_ : nullptr};
+                            .relaxed = rules == Rules::kProgram ? &environment_ : nullptr};
   const auto step = [&](const Transition& transition, Successor& after) {
     if (std::optional<State> next = Follow(current_, transition, std::move(after), semantics)) {
-      WaitIn(*std::move(next), until, view);
+      WaitIn(*std::move(next), until, rules);
     }
   };
-  for (State state : from) WaitIn(std::move(state), until, view);
+  for (State state : from) WaitIn(std::move(state), until, rules);
 
   // A committed environment cannot keep a real program from its internal steps.
   const Request inside_program = {
@@ -204,7 +193,7 @@ std::optional<States> Stepper::Explore(const States& from, Duration until, View 
     if (too_many) break;
     current_ = *next;
     status_.Update(semantics.ForEachAction(current_, internal, step));
-    if (view == View::kWhole && IsCommitted(interface_.model(), current_, &environment_)) {
+    if (rules == Rules::kWhole && IsCommitted(interface_.model(), current_, &environment_)) {
       status_.Update(semantics.ForEachAction(current_, inside_program, step));
     }
   }
@@ -222,18 +211,18 @@ void Stepper::RefuseAsTooMany(const States& states) {
       DescribeVariety(interface_.model(), states))));
 }
 
-Request Stepper::RequestFor(int channel, View view) const {
-  const semantics::ProcessSet* left_out = view == View::kProgram ? &environment_ : nullptr;
+Request Stepper::RequestFor(int channel, Rules rules) const {
+  const semantics::ProcessSet* left_out = rules == Rules::kProgram ? &environment_ : nullptr;
   return {
       .kind = Request::Kind::kChannel, .channel = channel, .relaxed = left_out, .frozen = left_out};
 }
 
-Stepper::Assignments Stepper::ValuesFromOutside(const Action& action, View view) const {
+Stepper::Assignments Stepper::ValuesFromOutside(const Action& action, Rules rules) const {
   Assignments values;
   if (!interface_.IsInput(action)) return values;
   const auto give = [&](int variable, int64_t value) {
     const bool outside = std::ranges::binary_search(free_variables_, variable) ||
-                         (view == View::kProgram && std::ranges::count(environment_, true) > 0);
+                         (rules == Rules::kProgram && std::ranges::count(environment_, true) > 0);
     if (outside && interface_.model().variables[variable].range.Contains(value)) {
       values.push_back({variable, static_cast<int32_t>(value)});
     }
@@ -255,17 +244,17 @@ Stepper::Assignments Stepper::ValuesFromOutside(const Action& action, View view)
   return values;
 }
 
-States Stepper::After(const States& states, const Action& action, Duration stamp, View view) {
+States Stepper::After(const States& states, const Action& action, Duration stamp, Rules rules) {
   States successors;
   const std::optional<int> channel = interface_.ChannelOf(action);
   if (!channel) return successors;
-  const Assignments values = ValuesFromOutside(action, view);
+  const Assignments values = ValuesFromOutside(action, rules);
   successors.reserve(states.size());
-  Request request = RequestFor(*channel, view);
+  Request request = RequestFor(*channel, rules);
   request.values = values;
   const Stamps::Spread spread =
       stamps_.spread(interface_.declarations()[action.declaration].direction);
-  Semantics& semantics = SemanticsOf(view);
+  Semantics& semantics = SemanticsOf(rules);
   const auto set_clocks = [&](Successor& after) {
     if (!clock_signals_.Set(after.zone, action, semantics.ResetClocks())) return false;
     const absl::StatusOr<bool> valid = semantics.ApplyInvariants(after, request.relaxed);
@@ -300,8 +289,8 @@ States Stepper::After(const States& states, const Action& action, Duration stamp
   return successors;
 }
 
-void Stepper::AddOpenings(const States& states, const Request& request, View view,
-                          std::vector<Opening>& openings) {
+void Stepper::AddEnabled(const States& states, const Request& request, Rules rules,
+                         std::vector<EnabledAction>& enabled) {
   std::vector<Zone> sources;  // Of each visit, since clocks are read before they are reset.
   size_t visits = 0;
   const State* from = nullptr;
@@ -311,36 +300,37 @@ void Stepper::AddOpenings(const States& states, const Request& request, View vie
     Window window = stamps_.Of(after.zone, stamps_.spread(direction));
     if (window.empty()) return;
     if (from->shape) {
-      State source = {{{}, SemanticsOf(view).SourceZone()}, {}, from->shape};
+      State source = {{{}, SemanticsOf(rules).SourceZone()}, {}, from->shape};
       if (!FitShape(source)) return;
       window = stamps_.Of(source.zone, stamps_.spread(direction));
       if (window.empty()) return;
       if (visit < sources.size()) sources[visit] = std::move(source.zone);
     }
     interface_.ForEachAction(transition.channel, after.discrete, [&](const Action& action) {
-      openings.push_back({action, window});
-      if (visit < sources.size()) clock_signals_.Read(sources[visit], openings.back().action);
+      enabled.push_back({action, window});
+      if (visit < sources.size()) clock_signals_.Read(sources[visit], enabled.back().action);
     });
   };
-  size_t crowd = kCrowdOfOpenings + (2 * openings.size());
+  size_t crowd = kCrowdOfActions + (2 * enabled.size());
   for (const State& state : states) {
     visits = 0;
     from = &state;
     if (!interface_.read_clocks().empty()) {
-      sources = SemanticsOf(view).EnabledZones(state, request).value_or(std::vector<Zone>());
+      sources = SemanticsOf(rules).EnabledZones(state, request).value_or(std::vector<Zone>());
     }
-    status_.Update(SemanticsOf(view).ForEachAction(state, request, add));
-    if (openings.size() < crowd) continue;
-    DropRepeats(openings);
-    crowd = kCrowdOfOpenings + (2 * openings.size());
+    status_.Update(SemanticsOf(rules).ForEachAction(state, request, add));
+    if (enabled.size() < crowd) continue;
+    DropRepeats(enabled);
+    crowd = kCrowdOfActions + (2 * enabled.size());
   }
 }
 
-std::vector<Opening> Stepper::Openings(const States& states, std::span<const Assignment> chosen) {
-  std::vector<Opening> openings;
+std::vector<EnabledAction> Stepper::Enabled(const States& states,
+                                            std::span<const Assignment> chosen) {
+  std::vector<EnabledAction> enabled;
   if (chosen.empty()) {
-    AddOpenings(states, {.kind = Request::Kind::kObservable}, View::kWhole, openings);
-    return openings;
+    AddEnabled(states, {.kind = Request::Kind::kObservable}, Rules::kWhole, enabled);
+    return enabled;
   }
   for (const int channel : interface_.channels()) {
     const std::vector<int>& carried = interface_.carried(interface_.Blank(channel));
@@ -348,22 +338,22 @@ std::vector<Opening> Stepper::Openings(const States& states, std::span<const Ass
     std::ranges::copy_if(chosen, std::back_inserter(values), [&](const Assignment& value) {
       return std::ranges::count(carried, value.variable) > 0;
     });
-    Request request = RequestFor(channel, View::kWhole);
+    Request request = RequestFor(channel, Rules::kWhole);
     request.values = values;
-    AddOpenings(states, request, View::kWhole, openings);
+    AddEnabled(states, request, Rules::kWhole, enabled);
   }
-  return openings;
+  return enabled;
 }
 
-std::vector<Opening> Stepper::OpeningsLike(const States& states, const Action& action) {
-  std::vector<Opening> openings;
+std::vector<EnabledAction> Stepper::EnabledLike(const States& states, const Action& action) {
+  std::vector<EnabledAction> enabled;
   const std::optional<int> channel = interface_.ChannelOf(action);
-  if (!channel) return openings;
-  const Assignments values = ValuesFromOutside(action, View::kWhole);
-  Request request = RequestFor(*channel, View::kWhole);
+  if (!channel) return enabled;
+  const Assignments values = ValuesFromOutside(action, Rules::kWhole);
+  Request request = RequestFor(*channel, Rules::kWhole);
   request.values = values;
-  AddOpenings(states, request, View::kWhole, openings);
-  return openings;
+  AddEnabled(states, request, Rules::kWhole, enabled);
+  return enabled;
 }
 
 bool Stepper::EnvironmentMayHurry(const States& states) const {
@@ -378,18 +368,18 @@ bool Stepper::EnvironmentMayHurry(const States& states) const {
   return false;
 }
 
-std::vector<Opening> Stepper::Outputs(const States& states) {
-  std::vector<Opening> openings;
+std::vector<EnabledAction> Stepper::EnabledOutputs(const States& states) {
+  std::vector<EnabledAction> enabled;
   for (const int channel : interface_.channels()) {
     if (interface_.DirectionOf(channel) != Direction::kOutput) continue;
-    const size_t before = openings.size();
+    const size_t before = enabled.size();
     if (EnvironmentSetsValues(interface_.Blank(channel))) {
-      AddOpenings(states, RequestFor(channel, View::kWhole), View::kWhole, openings);
+      AddEnabled(states, RequestFor(channel, Rules::kWhole), Rules::kWhole, enabled);
     }
-    if (openings.size() > before) continue;
-    AddOpenings(states, RequestFor(channel, View::kProgram), View::kProgram, openings);
+    if (enabled.size() > before) continue;
+    AddEnabled(states, RequestFor(channel, Rules::kProgram), Rules::kProgram, enabled);
   }
-  return openings;
+  return enabled;
 }
 
 bool Stepper::EnvironmentSetsValues(const Action& output) const {
@@ -421,8 +411,8 @@ std::optional<Zone> Stepper::WaitingPart(const State& state) {
 }
 
 WindowSet Stepper::Refusals(const States& states, const Action& input) {
-  const Assignments values = ValuesFromOutside(input, View::kProgram);
-  Request request = RequestFor(interface_.ChannelOf(input).value_or(0), View::kProgram);
+  const Assignments values = ValuesFromOutside(input, Rules::kProgram);
+  Request request = RequestFor(interface_.ChannelOf(input).value_or(0), Rules::kProgram);
   request.values = values;
   WindowSet refusals;
   std::vector<bool> carries;

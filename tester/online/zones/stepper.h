@@ -11,23 +11,12 @@
 #include "tester/models/timed/semantics/semantics.h"
 #include "tester/online/interface.h"
 #include "tester/online/partition.h"
-#include "tester/online/settings.h"
-#include "tester/online/time_unit.h"
-#include "tester/online/tracker.h"
-#include "tester/online/window.h"
+#include "tester/online/state_space.h"
 #include "tester/online/zones/clock_signals.h"
 #include "tester/online/zones/stamps.h"
 #include "tester/online/zones/state_set.h"
 
 namespace lockstep::online {
-
-using vclock::Duration;
-
-// Whose rules a step follows.
-enum class View {
-  kWhole,    // The program's and the environment's.
-  kProgram,  // The environment demands nothing, sends any input and receives any output.
-};
 
 // A condition to watch for. The runs on which it has held lead to states with `met_purpose`.
 struct Purpose {
@@ -44,12 +33,11 @@ class Stepper {
   // `interface` must outlive this.
   Stepper(const Interface& interface, const Partition& partition, const Timing& timing,
           size_t max_states = Settings().max_states, Purpose purpose = {});
-  Stepper(const Interface& interface, const Partition& partition, TimeUnit unit, Duration tolerance)
-      : Stepper(interface, partition, {unit, tolerance}) {}
 
   const absl::Status& status() const { return status_; }
   const Interface& interface() const { return interface_; }
   const Stamps& stamps() const { return stamps_; }
+  Window StampsOf(const State& state) const { return stamps_.Of(state.zone); }
 
   States Initial();
 
@@ -62,37 +50,27 @@ class Stepper {
 
   // All that delays and internal steps reach by `until`, or nothing if that takes more than
   // `budget` states. With no budget, passing the tester's limits is a ResourceExhausted error.
-  std::optional<States> Explore(const States& from, Duration until, View view,
+  std::optional<States> Explore(const States& from, Duration until, Rules rules,
                                 std::optional<size_t> budget = std::nullopt);
+
+  States Until(const States& from, Duration until) {
+    return Explore(from, until, Rules::kWhole).value_or(States());
+  }
 
   // How many states the last call of Explore took.
   size_t last_cost() const { return last_cost_; }
 
   // The successors of `states` by `action` at `stamp`.
-  States After(const States& states, const Action& action, Duration stamp, View view);
+  States After(const States& states, const Action& action, Duration stamp, Rules rules);
 
-  // The observable transitions of `states`. `chosen` has a value for each of free_variables().
-  std::vector<Opening> Openings(const States& states,
-                                std::span<const semantics::Assignment> chosen);
-
-  // Those on the channel of `action`, with its values where they are free.
-  std::vector<Opening> OpeningsLike(const States& states, const Action& action);
-
-  // The outputs that the program's model has in `states`, whether or not anyone receives them.
-  std::vector<Opening> Outputs(const States& states);
-
-  // The stamps at which the program may be waiting in a state that has no edge for `input`.
-  WindowSet Refusals(const States& states, const Action& input);
-
-  // Values of inputs that are the tester's to choose: the model has no environment to set them,
-  // and does not write them as it receives them.
+  // What the views' functions of these names tell (views.h), for any states.
   const std::vector<int>& free_variables() const { return free_variables_; }
-
-  // Whether, in some of the states, a location of the environment limits a clock.
+  std::vector<EnabledAction> Enabled(const States& states,
+                                     std::span<const semantics::Assignment> chosen);
+  std::vector<EnabledAction> EnabledLike(const States& states, const Action& action);
+  std::vector<EnabledAction> EnabledOutputs(const States& states);
+  WindowSet Refusals(const States& states, const Action& input);
   bool EnvironmentMayHurry(const States& states) const;
-
-  // The edges on the runs that lead to `states`.
-  Coverage CoverageOf(const States& states) const;
 
   // Whether an edge of the environment writes a value of this output as it receives it.
   bool EnvironmentSetsValues(const Action& output) const;
@@ -101,21 +79,21 @@ class Stepper {
   using Semantics = semantics::Semantics<int64_t>;
   using Assignments = std::vector<semantics::Assignment>;
 
-  Semantics& SemanticsOf(View view) { return view == View::kWhole ? whole_ : program_; }
-  semantics::Request RequestFor(int channel, View view) const;
-  Assignments ValuesFromOutside(const Action& action, View view) const;
-  void AddOpenings(const States& states, const semantics::Request& request, View view,
-                   std::vector<Opening>& openings);
+  Semantics& SemanticsOf(Rules rules) { return rules == Rules::kWhole ? whole_ : program_; }
+  semantics::Request RequestFor(int channel, Rules rules) const;
+  Assignments ValuesFromOutside(const Action& action, Rules rules) const;
+  void AddEnabled(const States& states, const semantics::Request& request, Rules rules,
+                  std::vector<EnabledAction>& enabled);
 
   // For a visitor of `semantics`. Nothing if the shape of `from` rules the transition out.
   std::optional<State> Follow(const State& from, const semantics::Transition& transition,
                               semantics::State<int64_t>&& after, const Semantics& semantics) const;
 
   // Returns false if nothing is left of the state.
-  bool Delay(State& state, View view);
+  bool Delay(State& state, Rules rules);
 
   // Adds the state, after its delays, to `reached_`.
-  void WaitIn(State&& state, Duration until, View view);
+  void WaitIn(State&& state, Duration until, Rules rules);
 
   void RefuseAsTooMany(const States& states);
 

@@ -25,7 +25,7 @@ cc_library(
     copts = ["-ffp-contract=off"],  # Fused operations round otherwise, and only some CPUs have them.
     joined = True,
     deps = [
-        "//tester/online",
+        "//tester/online/inputs",
         "//tester/run/statistics:tally",
         "//tester/spec",
         "//vclock/base",

@@ -38,9 +38,10 @@ bool SameStates(const States& a, const States& b) {
 
 }  // namespace
 
-Belief::Belief(online::Monitor& monitor, const online::Partition& partition, online::TimeUnit unit)
-    : monitor_(monitor),
-      interface_(monitor.stepper().interface()),
+Belief::Belief(online::ZoneTracker& tracker, const online::Partition& partition,
+               online::TimeUnit unit)
+    : tracker_(tracker),
+      interface_(tracker.interface()),
       model_(interface_.model()),
       environment_(partition.environment),
       semantics_(model_, online::OptionsFor(interface_, unit, !partition.HasEnvironment())),
@@ -60,7 +61,7 @@ Belief::Belief(online::Monitor& monitor, const online::Partition& partition, onl
     }
   }
   environment_cells_.assign(cells.begin(), cells.end());
-  Adopt({{1, monitor.stepper().Initial()}}, {});
+  Adopt({{1, tracker.space().Initial()}}, {});
 }
 
 double Belief::WeightOf(const semantics::Discrete& state, semantics::Move move) {
@@ -105,10 +106,10 @@ double Belief::ChanceOf(const semantics::Discrete& state, const Transition& tran
   return chance;
 }
 
-// Invalid evaluations are left to the monitor, which makes the same ones.
+// Invalid evaluations are left to the tracker, which makes the same ones.
 std::vector<Step> Belief::Steps(const State& state, int channel,
                                 std::span<const semantics::Assignment> values) {
-  const online::Stamps& stamps = monitor_.stepper().stamps();
+  const online::Stamps& stamps = tracker_.space().stamps();
   std::vector<Step> steps;
   const auto add = [&](const Transition& transition, Successor& after) {
     const online::Window window =
@@ -127,7 +128,7 @@ std::vector<Step> Belief::Steps(const State& state, int channel,
 std::vector<semantics::Assignment> Belief::FreeValuesOf(const online::Action& action) const {
   std::vector<semantics::Assignment> values;
   const auto give = [&](int variable, double value) {
-    if (!std::ranges::binary_search(monitor_.stepper().free_variables(), variable)) return;
+    if (!std::ranges::binary_search(tracker_.free_variables(), variable)) return;
     const auto [lower, upper] = model_.variables[variable].range;
     values.push_back({variable, static_cast<int32_t>(std::clamp<double>(value, lower, upper))});
   };
@@ -143,17 +144,17 @@ std::vector<semantics::Assignment> Belief::FreeValuesOf(const online::Action& ac
 }
 
 void Belief::Wait(Duration now) {
-  if (horizon_ == monitor_.horizon()) return;
+  if (horizon_ == tracker_.horizon()) return;
   std::vector<Hypothesis> silent;
   for (const Scenario& scenario : scenarios_) {
-    States states = monitor_.stepper().At(scenario.states, std::min(now, horizon_));
+    States states = tracker_.space().At(scenario.states, std::min(now, horizon_));
     if (!states.empty()) silent.push_back({scenario.weight, std::move(states)});
   }
   Adopt(std::move(silent), now);
 }
 
 void Belief::Observe(const online::Event& event, Judge judge) {
-  const online::Stamps& stamps = monitor_.stepper().stamps();
+  const online::Stamps& stamps = tracker_.space().stamps();
   const int channel = interface_.ChannelOf(event.action).value_or(0);
   const auto spread = stamps.spread(interface_.declarations()[event.action.declaration].direction);
   const std::vector<semantics::Assignment> values = FreeValuesOf(event.action);
@@ -196,14 +197,14 @@ void Belief::Adopt(std::vector<Hypothesis> hypotheses, Duration now) {
     }
   }
   if (merged.empty()) {
-    // What was thought impossible has happened. The monitor still knows what may be.
-    merged = {{total = 1, monitor_.stepper().At(monitor_.states(), now)}};
+    // What was thought impossible has happened. The tracker still knows what may be.
+    merged = {{total = 1, tracker_.StatesAt(now)}};
     if (merged.front().states.size() > 1) lost_ = 1;
   }
   const bool open = std::exchange(open_choice_, false) || total > kWhole;
   arbitrary_ = merged.size() > 1 && (arbitrary_ || open);
   std::ranges::stable_sort(merged, std::greater(), &Hypothesis::weight);
-  horizon_ = monitor_.horizon();
+  horizon_ = tracker_.horizon();
   scenarios_.clear();
   std::map<std::pair<std::set<semantics::Discrete>, Branches>, int> environments;
   for (size_t i = 0; i < merged.size(); ++i) {
@@ -239,7 +240,7 @@ void Belief::Unfold(
   const auto wait_in = [&](const Branches& branches, double weight, State state) {
     semantics_.Normalize(state);
     if (!semantics_.Delay(state).value_or(false) ||
-        !monitor_.stepper().stamps().KeepUntil(state.zone, horizon_ + Duration(1))) {
+        !tracker_.space().stamps().KeepUntil(state.zone, horizon_ + Duration(1))) {
       return;
     }
     size_t depth = 0;

@@ -2,7 +2,7 @@
 //
 // Only the weights at branchpoints, and what the caller says of an event, tell states apart. The
 // states that the model leaves open without a weight stay together, as one set. So in a model with
-// no weights a belief is usually the monitor's set, with weight 1.
+// no weights a belief is usually the tracker's set, with weight 1.
 #ifndef TESTER_RUN_PROFILE_BELIEF_H_
 #define TESTER_RUN_PROFILE_BELIEF_H_
 
@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "tester/models/timed/model/machine.h"
-#include "tester/online/zones/monitor.h"
+#include "tester/online/zones/space.h"
 
 namespace lockstep::profile {
 
@@ -26,7 +26,7 @@ using Branches = std::map<int, std::vector<int>>;
 // One way in which the branchpoints may go from the last event on.
 struct Scenario {
   double weight = 0;
-  online::States states;  // Up to the monitor's horizon.
+  online::States states;  // Up to the tracker's horizon.
   int environment = 0;    // Is equal in scenarios that differ only in the program.
   size_t origin = 0;      // Is equal in those that were one set of states at the last event.
   double origin_weight = 0;
@@ -34,7 +34,7 @@ struct Scenario {
 
 // An observable transition.
 struct Step {
-  online::Opening opening;
+  online::EnabledAction enabled;
   std::string label;
   Branches branches;
   double chance = 1;  // Of those branches.
@@ -49,8 +49,8 @@ class Belief {
   };
   using Judge = absl::FunctionRef<Evidence(size_t scenario, const online::State&)>;
 
-  // `monitor` must outlive this.
-  Belief(online::Monitor& monitor, const online::Partition& partition, online::TimeUnit unit);
+  // `tracker` must outlive this.
+  Belief(online::ZoneTracker& tracker, const online::Partition& partition, online::TimeUnit unit);
 
   const std::vector<Scenario>& scenarios() const { return scenarios_; }
 
@@ -71,10 +71,10 @@ class Belief {
   std::vector<Step> Steps(const online::State& state, int channel,
                           std::span<const semantics::Assignment> values = {});
 
-  // Keeps up with the monitor, which has seen nothing until `now`.
+  // Keeps up with the tracker, which has seen nothing until `now`.
   void Wait(vclock::Duration now);
 
-  // Conditions on an event that the monitor has taken.
+  // Conditions on an event that the tracker has taken.
   void Observe(const online::Event& event, Judge judge);
 
   // The free variables that an input carries, as it sets them.
@@ -94,7 +94,7 @@ class Belief {
   void Unfold(const Hypothesis& hypothesis, size_t number,
               std::map<std::pair<std::set<semantics::Discrete>, Branches>, int>& environments);
 
-  online::Monitor& monitor_;
+  online::ZoneTracker& tracker_;
   const online::Interface& interface_;
   const model::Model& model_;
   semantics::ProcessSet environment_;

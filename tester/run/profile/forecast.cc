@@ -30,9 +30,9 @@ Forecast::Forecast(Belief& belief, Situation& situation, const online::Interface
         if (interface.DirectionOf(channel) != online::Direction::kOutput) continue;
         for (const Step& step : belief.Steps(state, channel)) {
           Step& known = by_table[table][step.label].emplace(step.branches, step).first->second;
-          online::Window& window = known.opening.window;
-          window = {std::min(window.first, step.opening.window.first),
-                    std::max(window.last, step.opening.window.last)};
+          online::Window& window = known.enabled.window;
+          window = {std::min(window.first, step.enabled.window.first),
+                    std::max(window.last, step.enabled.window.last)};
         }
       }
     }
@@ -143,11 +143,11 @@ void Forecast::Add(const Group& group) {
     const bool named = entry != nullptr || (read != nullptr && read->weights.empty());
     for (const auto& [branches, step] : steps) {
       if (!named) {
-        first_rival_ = std::min(first_rival_, step.opening.window.first);
+        first_rival_ = std::min(first_rival_, step.enabled.window.first);
         continue;
       }
-      first_ = std::min(first_, step.opening.window.first);
-      last_ = std::max(last_, step.opening.window.last);
+      first_ = std::min(first_, step.enabled.window.first);
+      last_ = std::max(last_, step.enabled.window.last);
       Kind& kind = kinds[entry != nullptr ? entry->actions.text : label];
       kind.chance += step.chance;
       kind.weight = entry != nullptr ? entry->weight : kind.chance;

@@ -159,35 +159,35 @@ void Learner::StartRun() {
   turns_.clear();
 }
 
-void Learner::Watch(Duration now, online::Monitor& monitor) {
+void Learner::Watch(Duration now, online::OfferView& tracker) {
   if (const std::optional<online::Event> event = std::exchange(pending_, std::nullopt)) {
     if (interface_.IsInput(event->action)) {
-      LearnInput(*event, monitor.stepper().free_variables());
+      LearnInput(*event, tracker.free_variables());
       turns_.clear();
     } else {
       LearnOutput(event->action);
     }
     history_ = profile_.After(history_, LabelOf(interface_, event->action));
   }
-  openings_ = monitor.stepper().Openings(monitor.states(), {});
+  enabled_ = tracker.Enabled({});
   std::erase_if(turns_,
                 [&](const auto& one) { return one.second.absent_since.value_or(now) < now; });
   for (auto& [channel, turn] : turns_) turn.absent_since = now;
-  for (const online::Opening& opening : openings_) {
-    if (!interface_.IsInput(opening.action)) continue;
-    const int channel = interface_.ChannelOf(opening.action).value_or(0);
+  for (const online::EnabledAction& choice : enabled_) {
+    if (!interface_.IsInput(choice.action)) continue;
+    const int channel = interface_.ChannelOf(choice.action).value_or(0);
     turns_.emplace(channel, Turn{now}).first->second.absent_since.reset();
   }
 }
 
-void Learner::LearnInput(const online::Event& event, const std::vector<int>& free_variables) {
+void Learner::LearnInput(const online::Event& event, std::span<const int> free_variables) {
   ++inputs_;
   const Action& input = event.action;
   const online::ActionDeclaration& declared = interface_.declarations()[input.declaration];
   const std::string name = NameIn(LabelOf(interface_, input));
   std::set<std::string> names = {name};
   std::vector<std::set<std::string>> values(input.values.size());
-  for (const auto& [action, window] : openings_) {
+  for (const auto& [action, window] : enabled_) {
     if (!interface_.IsInput(action)) continue;
     names.insert(NameIn(LabelOf(interface_, action)));
     for (size_t i = 0; i < values.size() && action.declaration == input.declaration; ++i) {
@@ -231,7 +231,7 @@ std::string Learner::KindOf(const Action& output) const {
 
 std::set<std::string> Learner::OpenOutputs() const {
   std::set<std::string> kinds;
-  for (const auto& [action, window] : openings_) {
+  for (const auto& [action, window] : enabled_) {
     if (!interface_.IsInput(action)) kinds.insert(KindOf(action));
   }
   return kinds;

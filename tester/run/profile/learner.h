@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "tester/online/zones/monitor.h"
+#include "tester/online/views.h"
 #include "tester/run/profile/profile.h"
 
 namespace lockstep::profile {
@@ -40,7 +40,7 @@ class Learner {
   // For each run: StartRun(), and then the others as the test's `record` and `watch`.
   void StartRun();
   void Record(const online::Event& event) { pending_ = event; }
-  void Watch(Duration now, online::Monitor& monitor);
+  void Watch(Duration now, online::OfferView& tracker);
 
   uint64_t inputs() const { return inputs_; }
   uint64_t outputs() const { return outputs_; }
@@ -63,7 +63,7 @@ class Learner {
     std::optional<Duration> absent_since;
   };
 
-  void LearnInput(const online::Event& event, const std::vector<int>& free_variables);
+  void LearnInput(const online::Event& event, std::span<const int> free_variables);
   void LearnOutput(const online::Action& output);
   std::string KindOf(const online::Action& output) const;
   std::set<std::string> OpenOutputs() const;
@@ -77,8 +77,8 @@ class Learner {
   uint64_t outputs_ = 0;
 
   std::string history_;
-  std::optional<online::Event> pending_;  // It counts once the monitor has taken it.
-  std::vector<online::Opening> openings_;
+  std::optional<online::Event> pending_;  // It counts once the tracker has taken it.
+  std::vector<online::EnabledAction> enabled_;
   std::map<int, Turn> turns_;  // By channel, as in User.
 };
 

@@ -10,18 +10,18 @@ using online::Event;
 
 class Profiled final : public online::Planner {
  public:
-  Profiled(const Profile& profile, online::Monitor& monitor, const online::Partition& partition,
+  Profiled(const Profile& profile, online::ZoneTracker& tracker, const online::Partition& partition,
            const online::Settings& settings, std::unique_ptr<Planner> chooser,
            statistics::OutputCounts& counts)
-      : monitor_(monitor),
-        interface_(monitor.stepper().interface()),
+      : tracker_(tracker),
+        interface_(tracker.interface()),
         end_(settings.duration),
         counts_(counts),
         situation_(profile, interface_.model()),
-        belief_(monitor, partition, settings.timing.unit),
+        belief_(tracker, partition, settings.timing.unit),
         chooser_(std::move(chooser)) {
     if (chooser_) return;
-    auto user = std::make_unique<User>(monitor, settings, belief_, situation_);
+    auto user = std::make_unique<User>(tracker, settings, belief_, situation_);
     user_ = user.get();
     chooser_ = std::move(user);
   }
@@ -67,14 +67,14 @@ class Profiled final : public online::Planner {
  private:
   void CopyChooser() {
     static_cast<Planner&>(*this) = *chooser_;
-    believed_horizon_ = monitor_.horizon();
+    believed_horizon_ = tracker_.horizon();
   }
 
   // Whether an output will count is settled before it comes, so that its fate cannot bias that.
   void Foresee(const std::optional<Event>& input) {
     Forecast& forecast = forecast_.emplace(belief_, situation_, interface_);
     forecast.Resume(overdue_);
-    horizon_ = monitor_.horizon();
+    horizon_ = tracker_.horizon();
     Duration undisturbed = wake_.value_or(forecast.last() > horizon_ ? Duration::max() : end_);
     if (input) {
       undisturbed = input->time - Duration(input->order == online::Order::kInputFirst ? 1 : 0);
@@ -82,7 +82,7 @@ class Profiled final : public online::Planner {
     if (undisturbed < forecast.last()) forecast.Spoil();
   }
 
-  online::Monitor& monitor_;
+  online::ZoneTracker& tracker_;
   const online::Interface& interface_;
   Duration end_;
   statistics::OutputCounts& counts_;
@@ -98,12 +98,12 @@ class Profiled final : public online::Planner {
 
 }  // namespace
 
-std::unique_ptr<online::Planner> MakePlanner(const Profile& profile, online::Monitor& monitor,
+std::unique_ptr<online::Planner> MakePlanner(const Profile& profile, online::ZoneTracker& tracker,
                                              const online::Partition& partition,
                                              const online::Settings& settings,
                                              std::unique_ptr<online::Planner> chooser,
                                              statistics::OutputCounts& counts) {
-  return std::make_unique<Profiled>(profile, monitor, partition, settings, std::move(chooser),
+  return std::make_unique<Profiled>(profile, tracker, partition, settings, std::move(chooser),
                                     counts);
 }
 

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "tester/online/planner.h"
-#include "tester/online/zones/monitor.h"
+#include "tester/online/zones/space.h"
 #include "tester/run/profile/profile.h"
 #include "tester/run/statistics/tally.h"
 
@@ -13,7 +13,7 @@ namespace lockstep::profile {
 
 // The inputs are those of `chooser`, or of the usage profile if that is null. The outputs are
 // counted against the implementation profile in `counts`. All references must outlive the result.
-std::unique_ptr<online::Planner> MakePlanner(const Profile& profile, online::Monitor& monitor,
+std::unique_ptr<online::Planner> MakePlanner(const Profile& profile, online::ZoneTracker& tracker,
                                              const online::Partition& partition,
                                              const online::Settings& settings,
                                              std::unique_ptr<online::Planner> chooser,

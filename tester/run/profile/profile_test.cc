@@ -34,17 +34,17 @@ class Bench {
   std::string Label(const Action& action) const { return interface_->Label(action); }
 
   std::vector<Event> Run(Duration length, Scripted program = {}, uint64_t seed = 1) {
-    online::Settings settings = {.timing = {spec_.unit}, .duration = length, .seed = seed};
-    settings.watch = [&](Duration now, online::Monitor& monitor) { learner->Watch(now, monitor); };
+    const online::Settings settings = {.timing = {spec_.unit}, .duration = length, .seed = seed};
     learner->StartRun();
     std::vector<Event> events;
     const auto record = [&](const Event& event) { learner->Record(events.emplace_back(event)); };
-    const auto result = online::Test(
-        *interface_, partition_, settings, program, record, [&](online::Monitor& monitor) {
-          auto usual = std::make_unique<online::Strategy>(monitor, settings.timing, length, seed);
-          if (!profile_.usage.empty()) usual.reset();
-          return MakePlanner(profile_, monitor, partition_, settings, std::move(usual), counts);
-        });
+    online::ZoneTracker tracker(*interface_, partition_, settings.timing);
+    auto usual = std::make_unique<online::Strategy>(tracker, settings);
+    if (!profile_.usage.empty()) usual.reset();
+    const auto planner =
+        MakePlanner(profile_, tracker, partition_, settings, std::move(usual), counts);
+    const auto result = online::Test(tracker, *planner, program, settings, record,
+                                     [&](Duration now) { learner->Watch(now, tracker); });
     status.Update(result.status());
     EXPECT_TRUE(!result.ok() || result->verdict == online::Verdict::kPass ||
                 result->cause == online::Cause::kEmpty)

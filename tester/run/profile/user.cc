@@ -63,15 +63,15 @@ double TotalChance(const spec::Delay& delay, const std::vector<Window>& delays) 
 
 }  // namespace
 
-User::User(online::Monitor& monitor, const online::Settings& settings, Belief& belief,
+User::User(online::OfferView& tracker, const online::Settings& settings, Belief& belief,
            Situation& situation)
-    : monitor_(monitor),
-      interface_(monitor.stepper().interface()),
+    : tracker_(tracker),
+      interface_(tracker.interface()),
       belief_(belief),
       situation_(situation),
       end_(settings.duration),
       random_(settings.seed),
-      offers_(monitor, settings.timing, settings.pace, random_) {
+      offers_(tracker, settings.timing, settings.pace, random_) {
   may_abstain_ = true;
 }
 
@@ -81,10 +81,10 @@ std::optional<online::Event> User::Plan(Duration now) {
   std::vector<Option> options;
   for (const bool demanded : {false, true}) {
     for (const Menu& menu : menus) {
-      std::ranges::move(OptionsOf(menu, {now, monitor_.horizon()}, demanded),
+      std::ranges::move(OptionsOf(menu, {now, tracker_.horizon()}, demanded),
                         std::back_inserter(options));
     }
-    if (!options.empty() || !monitor_.deadline() || monitor_.OthersOwe()) break;
+    if (!options.empty() || !tracker_.deadline() || tracker_.OthersOwe()) break;
   }
   Option* const option = Draw(options, now);
   if (option == nullptr) return std::nullopt;
@@ -118,7 +118,7 @@ void User::AgeTurns(Duration now) {
 }
 
 std::vector<User::Menu> User::Menus() {
-  openings_.clear();
+  enabled_.clear();
   std::map<std::pair<Tables, int>, std::vector<Assignments>> free_values;
   std::vector<Menu> menus;
   for (const Scenario& scenario : belief_.scenarios()) {
@@ -133,7 +133,7 @@ std::vector<User::Menu> User::Menus() {
         if (tries.empty()) tries = FreeValues(tables, channel);
         for (const Assignments& values : tries) {
           for (Step& step : belief_.Steps(state, channel, values)) {
-            openings_[{scenario.environment, step.label}].push_back(step.opening);
+            enabled_[{scenario.environment, step.label}].push_back(step.enabled);
             by_tables[tables].steps[step.label].emplace(step.branches, step);
           }
         }
@@ -178,7 +178,7 @@ std::vector<User::Assignments> User::FreeValues(const Tables& tables, int channe
 
 // By the weights of its values, except those that have been drawn already.
 double User::ShareOf(const Tables& tables, const Action& input) const {
-  const std::vector<int>& free = monitor_.stepper().free_variables();
+  const std::span<const int> free = tracker_.free_variables();
   double share = 1;
   for (size_t i = 0; i < input.values.size(); ++i) {
     const spec::ValueWeights* weights =
@@ -200,7 +200,7 @@ std::vector<User::Option> User::OptionsOf(const Menu& menu, Window range, bool d
   std::map<std::string, Kind> kinds;
   const std::vector<spec::ActionWeight>& weights = WeightsIn(menu.tables);
   for (const auto& [label, steps] : menu.steps) {
-    Action input = steps.begin()->second.opening.action;
+    Action input = steps.begin()->second.enabled.action;
     const spec::ActionWeight* entry = demanded ? nullptr : EntryFor(weights, label);
     const double weight = entry != nullptr ? entry->weight : (demanded || weights.empty() ? 1 : 0);
     double share = 0;
@@ -216,7 +216,7 @@ std::vector<User::Option> User::OptionsOf(const Menu& menu, Window range, bool d
           DrawValue(ValuesIn(menu.tables, signal.name), envelopes[i], signal.steps, random_);
     }
     Option option = {share, menu.environment,
-                     offers_.For(input, range, openings_[{menu.environment, label}])};
+                     offers_.For(input, range, enabled_[{menu.environment, label}])};
     if (option.offer.times.empty()) {
       if (!option.offer.refusals.empty()) withheld_ = input;
       continue;

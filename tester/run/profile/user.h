@@ -20,7 +20,7 @@ namespace lockstep::profile {
 class User final : public online::Planner {
  public:
   // All must outlive this, and the caller keeps the belief and the situation up to date.
-  User(online::Monitor& monitor, const online::Settings& settings, Belief& belief,
+  User(online::OfferView& tracker, const online::Settings& settings, Belief& belief,
        Situation& situation);
 
   std::optional<online::Event> Plan(Duration now) override;
@@ -66,14 +66,15 @@ class User final : public online::Planner {
   Option* Draw(std::vector<Option>& options, Duration now);
   Duration DrawDelay(const Option& option);
 
-  online::Monitor& monitor_;
+  online::OfferView& tracker_;
   const online::Interface& interface_;
   Belief& belief_;
   Situation& situation_;
   Duration end_;
   vclock::Random random_;
   online::Offers offers_;
-  std::map<std::pair<int, std::string>, std::vector<online::Opening>> openings_;  // By environment.
+  std::map<std::pair<int, std::string>, std::vector<online::EnabledAction>>
+      enabled_;  // By environment.
   std::map<std::pair<std::string, spec::Delay>, Turn> turns_;
   int environment_ = 0;
 };

@@ -148,7 +148,7 @@ absl::StatusOr<vclock::Duration> TimeOf(int64_t ticks, int64_t ticks_per_unit,
                                         online::TimeUnit unit) {
   const absl::int128 divisor = absl::int128(ticks_per_unit) * unit.divisor;
   const absl::int128 time = ((absl::int128(ticks) * unit.nanoseconds) + (divisor / 2)) / divisor;
-  if (time > online::Stamps::Longest(unit).count() / 2) {
+  if (time > online::LongestTime(unit).count() / 2) {
     return absl::OutOfRangeError("a test would be too long to count its time exactly");
   }
   return vclock::Duration(static_cast<int64_t>(time));

@@ -5,8 +5,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "tester/models/timed/search/goal.h"
-#include "tester/online/zones/monitor.h"
 #include "tester/online/zones/semantics_options.h"
+#include "tester/online/zones/space.h"
 #include "tester/run/models.h"
 #include "vclock/base/status_macros.h"
 
@@ -26,20 +26,19 @@ absl::StatusOr<bool> Held(const model::Query& query, const online::Interface& in
     status.Update(zones.status());
     return zones.value_or(std::vector<online::Stamps::Zone>());
   };
-  online::Monitor monitor(interface, setup.partition, timing, setup.spec.max_states,
-                          {query.footprint.clocks, parts});
+  online::ZoneTracker tracker(interface, setup.partition, timing, setup.spec.max_states,
+                              {query.footprint.clocks, parts});
 
   // A run that ends at a dead end of the model has a last event that the model does not take.
   for (const online::Event& event : events) {
-    if (monitor.Take(event.action, event.time, event.order)) continue;
+    if (tracker.Take(event.action, event.time, event.order)) continue;
     end = event.time;
     break;
   }
-  if (!monitor.Wait(end)) end = monitor.deadline().value_or(end);
-  status.Update(monitor.status());
+  if (!tracker.Wait(end)) end = tracker.deadline().value_or(end);
+  status.Update(tracker.status());
   RETURN_IF_ERROR(status);
-  return std::ranges::any_of(monitor.stepper().At(monitor.states(), end),
-                             &online::State::met_purpose);
+  return std::ranges::any_of(tracker.StatesAt(end), &online::State::met_purpose);
 }
 
 }  // namespace

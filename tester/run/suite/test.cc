@@ -9,6 +9,7 @@
 #include "absl/strings/strip.h"
 #include "tester/models/timed/model/outline.h"
 #include "tester/online/inputs/script.h"
+#include "tester/online/zones/space.h"
 #include "tester/run/suite/purposes.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
@@ -38,7 +39,7 @@ absl::Status ReadStep(Words words, const run::Setup& setup, Test& test) {
   }
   ASSIGN_OR_RETURN(const Duration delay, vclock::ParseDuration(words[0]));
   test.end += delay;
-  if (test.end > online::Stamps::Longest(setup.spec.unit) / 2) {
+  if (test.end > online::LongestTime(setup.spec.unit) / 2) {
     return absl::InvalidArgumentError("the test is too long to count its time exactly");
   }
   if (!event) return absl::OkStatus();
@@ -53,35 +54,35 @@ absl::Status ReadStep(Words words, const run::Setup& setup, Test& test) {
 
 // A model that proves invalid or too large is left for the run to report.
 absl::Status CheckFit(const Test& test, int end_line, const run::Setup& setup) {
-  online::Monitor monitor(setup.interface, setup.partition, {setup.spec.unit},
-                          setup.spec.max_states);
+  online::ZoneTracker tracker(setup.interface, setup.partition, {setup.spec.unit},
+                              setup.spec.max_states);
   const auto misfit = [&](int line, const std::string& what, Duration time) {
-    if (!monitor.stepper().status().ok()) return absl::OkStatus();
+    if (!tracker.status().ok()) return absl::OkStatus();
     return Mistake(test.file, line,
                    absl::StrCat("this test no longer fits ", setup.spec.model, ", which has no ",
                                 what, FormatDuration(time), " here; generate the suite again"));
   };
   for (size_t i = 0; i < test.events.size(); ++i) {
     const online::Event& event = test.events[i];
-    if (!monitor.Take(event.action, event.time)) {
+    if (!tracker.Take(event.action, event.time)) {
       return misfit(test.lines[i], setup.interface.Label(event.action) + " at ", event.time);
     }
   }
-  return monitor.Wait(test.end) ? absl::OkStatus() : misfit(end_line, "silence until ", test.end);
+  return tracker.Wait(test.end) ? absl::OkStatus() : misfit(end_line, "silence until ", test.end);
 }
 
 // The right events at other times, or in a race, can lead along other edges. Names one that the
 // test's own run takes, if the run that was made has not covered it.
 std::optional<std::string> MissedEdge(const Test& test, const run::Setup& setup,
                                       const online::Coverage& covered) {
-  online::Monitor monitor(setup.interface, setup.partition, {setup.spec.unit},
-                          setup.spec.max_states);
-  for (const online::Event& event : test.events) monitor.Take(event.action, event.time);
-  monitor.Wait(test.end);
+  online::ZoneTracker tracker(setup.interface, setup.partition, {setup.spec.unit},
+                              setup.spec.max_states);
+  for (const online::Event& event : test.events) tracker.Take(event.action, event.time);
+  tracker.Wait(test.end);
   std::optional<std::string> missed;
-  for (const online::State& state : monitor.stepper().At(monitor.states(), test.end)) {
+  for (const online::State& state : tracker.StatesAt(test.end)) {
     missed.reset();
-    const online::Coverage planned = monitor.stepper().CoverageOf({state});
+    const online::Coverage planned = CoverageOf(*setup.model, online::States{state});
     for (int process = 0; process < std::ssize(planned.edges); ++process) {
       for (int edge = 0; !missed && edge < std::ssize(planned.edges[process]); ++edge) {
         if (!planned.edges[process][edge] || covered.edges[process][edge]) continue;
@@ -165,9 +166,9 @@ absl::StatusOr<run::Report> Play(const run::Setup& setup, run::Options options, 
   options.script->push_back({test.end, {online::kEndOfTest}});
   const size_t wanted = std::exchange(options.events_kept, SIZE_MAX);
   online::Timing timing = {setup.spec.unit};
-  options.watch = [&, also = options.watch](Duration now, online::Monitor& monitor) {
-    if (also) also(now, monitor);
-    timing = monitor.timing();
+  options.watch = [&, also = options.watch](Duration now, online::ZoneTracker& tracker) {
+    if (also) also(now, tracker);
+    timing = tracker.timing();
   };
   absl::StatusOr<run::Report> report = run::RunOnce(setup, options);
   if (!report.ok()) return report;

@@ -10,7 +10,8 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "tester/models/hybrid/spaceex/reader.h"
-#include "tester/online/hybrid/monitor.h"
+#include "tester/online/hybrid/tracker.h"
+#include "tester/online/inputs/planners.h"
 #include "tester/online/tester.h"
 #include "tester/online/testing/recorded.h"
 
@@ -112,9 +113,9 @@ class Subject {
     return online::ParseLabel(declarations_, label).value();
   }
 
-  std::unique_ptr<online::Tracker> Monitor(const online::Settings& settings,
+  std::unique_ptr<online::Tracker> Tracker(const online::Settings& settings,
                                            Values values = Values::kPicked) const {
-    return MakeMonitor(system_, interface_, settings, values);
+    return MakeTracker(system_, interface_, settings, values);
   }
 
   online::Result Test(const online::Settings& settings, online::Adapter& adapter,
@@ -122,7 +123,9 @@ class Subject {
     const auto record = [&](const online::Event& event) {
       if (events != nullptr) events->push_back(event);
     };
-    return online::Test(*Monitor(settings), settings, adapter, record).value();
+    const auto tracker = Tracker(settings);
+    const auto planner = online::MakePlanner(*tracker, settings);
+    return online::Test(*tracker, *planner, adapter, settings, record).value();
   }
 
   online::Result Replay(online::Settings settings, const std::vector<online::Event>& events) const {

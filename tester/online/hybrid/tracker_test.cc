@@ -36,7 +36,7 @@ Sketch TwoTanks() {
 }
 const char* const kFull = "a == 10 & b == 10 & loc(plant) == one";
 
-TEST(HybridMonitor, JudgesTimesToTheNanosecond) {
+TEST(HybridTracker, JudgesTimesToTheNanosecond) {
   const Subject tanks({TwoTanks()}, ConfigOf(kFull), {">swap"});
   EXPECT_EQ(Judge(tanks, 4s, {{2500ms, "swap"}}).verdict, Verdict::kPass);
   EXPECT_EQ(Judge(tanks, 4s, {{3s, "swap"}}).verdict, Verdict::kPass);
@@ -48,7 +48,7 @@ TEST(HybridMonitor, JudgesTimesToTheNanosecond) {
   EXPECT_EQ(Judge(tanks, 20s, {{3s, "swap"}}).time, 10500ms);
 }
 
-TEST(HybridMonitor, ASampleNeedsNoLabelAndNarrowsWhatFollows) {
+TEST(HybridTracker, ASampleNeedsNoLabelAndNarrowsWhatFollows) {
   const Subject tanks({TwoTanks()}, ConfigOf(kFull), {">swap", ">level a"});
   EXPECT_EQ(Judge(tanks, 2s, {{1s, "level(12)"}, {2s, "level(15)"}}).verdict, Verdict::kPass);
   const Result result = Judge(tanks, 2s, {{1s, "level(12)"}, {2s, "level(15.001..16)"}});
@@ -58,7 +58,7 @@ TEST(HybridMonitor, ASampleNeedsNoLabelAndNarrowsWhatFollows) {
   EXPECT_FALSE(result.approximate);
 }
 
-TEST(HybridMonitor, KeepsTheRelationsThatIntervalsLose) {
+TEST(HybridTracker, KeepsTheRelationsThatIntervalsLose) {
   const Subject flows({{"p", "x y", {{"on", "", "x' + y' == 1 & x' >= 0 & y' >= 0"}}}},
                       ConfigOf("x == 0 & y == 0"), {">both x y"});
   EXPECT_EQ(Judge(flows, 1s, {{1s, "both(0.3,0.7)"}}).verdict, Verdict::kPass);
@@ -76,7 +76,7 @@ TEST(HybridMonitor, KeepsTheRelationsThatIntervalsLose) {
   EXPECT_EQ(Judge(relay, 4s, {{4s, "both(1,2)"}}).cause, Cause::kWrongValues);
 }
 
-TEST(HybridMonitor, RoundsAMomentBetweenTwoNanosecondsEitherWay) {
+TEST(HybridTracker, RoundsAMomentBetweenTwoNanosecondsEitherWay) {
   const Subject thirds(
       {{"p", "x !tick", {{"a", "x <= 1", "x' == 3"}}, {{"a", "a", "tick", "x >= 1", "x := 0"}}}},
       ConfigOf("x == 0"), {">tick"});
@@ -94,7 +94,7 @@ TEST(HybridMonitor, RoundsAMomentBetweenTwoNanosecondsEitherWay) {
   EXPECT_EQ(Judge(strict, 1s, {{1s, "tick"}}).verdict, Verdict::kFail);
 }
 
-TEST(HybridMonitor, FailsOnceEveryRunHasBeenForbidden) {
+TEST(HybridTracker, FailsOnceEveryRunHasBeenForbidden) {
   const Sketch drift = {"p", "x y", {{"a", "", "x' == 1 & -1 <= y' <= 1"}}};
   const auto breach = [&](const std::string& forbidden, Duration time, const std::string& label) {
     const Subject subject({drift}, ConfigOf("x == 0 & y == 0", forbidden), {">at y"});
@@ -113,7 +113,7 @@ TEST(HybridMonitor, FailsOnceEveryRunHasBeenForbidden) {
   EXPECT_EQ(breach("2 <= x <= 3 & -2 <= y <= 2", 4s, "at(1)"), "at 1.999999999s");
 }
 
-TEST(HybridMonitor, BlamesTheProgramOnlyForWhatOutputsCouldHaveDone) {
+TEST(HybridTracker, BlamesTheProgramOnlyForWhatOutputsCouldHaveDone) {
   const Subject ends({{"p", "t", {{"a", "t <= 5", "t' == 1"}}}}, ConfigOf("t == 0"), {">now t"});
   EXPECT_EQ(Judge(ends, 9s, {{1s, "now(1)"}}).cause, Cause::kTimeLock);
 
@@ -152,7 +152,7 @@ std::vector<double> LevelsGiven(const std::string& flow, int count) {
   return levels;
 }
 
-TEST(HybridMonitor, InputsFollowOneRunThatAlsoKeepsToItsExtremes) {
+TEST(HybridTracker, InputsFollowOneRunThatAlsoKeepsToItsExtremes) {
   const std::vector<double> levels = LevelsGiven("-2 <= x' <= -1", 600);
   ASSERT_EQ(levels.size(), 601U);
   std::string pace;
@@ -165,11 +165,11 @@ TEST(HybridMonitor, InputsFollowOneRunThatAlsoKeepsToItsExtremes) {
     EXPECT_THAT(pace, HasSubstr(stretch)) << testing::PrintToString(levels);
 }
 
-TEST(HybridMonitor, RoundedInputsDoNotDrift) {
+TEST(HybridTracker, RoundedInputsDoNotDrift) {
   EXPECT_THAT(LevelsGiven("3 * x' == 1", 6), ElementsAre(0, 0.33, 0.67, 1, 1.33, 1.67, 2));
 }
 
-TEST(HybridMonitor, ASampleAtTheLastPermittedMomentIsStillGiven) {
+TEST(HybridTracker, ASampleAtTheLastPermittedMomentIsStillGiven) {
   const Subject subject(SampledDrain("x' == -1"),
                         ConfigOf("x == 3 & c == 0 & loc(tank) == open", "x < 0"),
                         {"<level x", ">stop"}, {"tank", "sensor"});
@@ -185,7 +185,7 @@ TEST(HybridMonitor, ASampleAtTheLastPermittedMomentIsStillGiven) {
   }
 }
 
-TEST(HybridMonitor, GivesOnlyValuesThatTheProgramTakes) {
+TEST(HybridTracker, GivesOnlyValuesThatTheProgramTakes) {
   const Subject subject({{"user", "?u", {{"a", "0 <= u <= 10"}}},
                          {"p",
                           "?u goal !set",
@@ -227,7 +227,7 @@ Result Metered(const std::string& invariant, const std::string& guard, const std
   return subject.Test(settings, program);
 }
 
-TEST(HybridMonitor, InputsLeaveTheToleranceToTheProgram) {
+TEST(HybridTracker, InputsLeaveTheToleranceToTheProgram) {
   for (uint64_t seed = 1; seed <= 4; ++seed) {
     const auto verdict = [&](const std::string& meter) {
       return Metered("t <= 10", "t >= 10", "<level x", meter, seed).verdict;
@@ -241,7 +241,7 @@ TEST(HybridMonitor, InputsLeaveTheToleranceToTheProgram) {
   }
 }
 
-TEST(HybridMonitor, APickOfTheProgramsOwnVariableCannotFailIt) {
+TEST(HybridTracker, APickOfTheProgramsOwnVariableCannotFailIt) {
   const Subject subject({SampledDrain("")[1],
                          {"p",
                           "y d",
@@ -257,7 +257,7 @@ TEST(HybridMonitor, APickOfTheProgramsOwnVariableCannotFailIt) {
   EXPECT_EQ(judge("at(1.6)").cause, Cause::kWrongValues);
 }
 
-TEST(HybridMonitor, AnInputThatIsRoundedAcrossAGuardCannotFailTheProgram) {
+TEST(HybridTracker, AnInputThatIsRoundedAcrossAGuardCannotFailTheProgram) {
   const auto verdict = [](const std::string& rate, const std::string& told,
                           const std::string& said) {
     const Subject subject({{"e", "x", {{"a", "", "x' == " + rate}}},
@@ -276,7 +276,7 @@ TEST(HybridMonitor, AnInputThatIsRoundedAcrossAGuardCannotFailTheProgram) {
   EXPECT_EQ(verdict("5", "v(5)", "lo"), Verdict::kFail);
 }
 
-TEST(HybridMonitor, AForcedStepIntoAForbiddenEndFails) {
+TEST(HybridTracker, AForcedStepIntoAForbiddenEndFails) {
   const auto cause = [](const std::string& own, const std::string& global) {
     const Subject subject(
         {{"p", "x", {{"a", own, "x' == 1"}, {"bad", "", "false"}}, {{"a", "bad", "", "x >= 3"}}},
@@ -288,7 +288,7 @@ TEST(HybridMonitor, AForcedStepIntoAForbiddenEndFails) {
   EXPECT_EQ(cause("", "t <= 5"), Cause::kTimeLock);
 }
 
-TEST(HybridMonitor, AllowsNoOutputAfterABreachAndTellsTheLimits) {
+TEST(HybridTracker, AllowsNoOutputAfterABreachAndTellsTheLimits) {
   const Subject subject({SampledDrain("x' == -1")[0]},
                         ConfigOf("x == 3 & loc(tank) == open", "2 * x < 1 | x > 9"), {">stop"});
   const Result result = Judge(subject, 9s, {});
@@ -297,7 +297,7 @@ TEST(HybridMonitor, AllowsNoOutputAfterABreachAndTellsTheLimits) {
   EXPECT_EQ(result.gauges.at(0).last, (online::Interval{0.5, 0.5}));
 }
 
-TEST(HybridMonitor, WidensWhatWouldGrowWithoutEndAndSaysSo) {
+TEST(HybridTracker, WidensWhatWouldGrowWithoutEndAndSaysSo) {
   const Subject halves(
       {{"p", "x !half", {{"a", "", "x' == 0"}}, {{"a", "a", "half", "", "x := x / 1001 + 1"}}}},
       ConfigOf("x == 0"), {">half", ">at x"});
@@ -320,7 +320,7 @@ TEST(HybridMonitor, WidensWhatWouldGrowWithoutEndAndSaysSo) {
 }
 
 // The counter is always even, which the hull of its values forgets.
-TEST(HybridMonitor, TellsWhetherARunOfTheModelItselfExplainsTheTrace) {
+TEST(HybridTracker, TellsWhetherARunOfTheModelItselfExplainsTheTrace) {
   const Subject counts({{"p", "n", {{"a", "", "n' == 0"}}, {{"a", "a", "", "", "n := n + 2"}}}},
                        ConfigOf("n == 0"), {">at n"});
   EXPECT_FALSE(Judge(counts, 2s, {{1s, "at(6)"}}).approximate);
@@ -329,7 +329,7 @@ TEST(HybridMonitor, TellsWhetherARunOfTheModelItselfExplainsTheTrace) {
 
 // Each `go` comes exactly 1 s after the last `done`, and is answered after exactly 1 s. A program
 // that takes 80 ms more each time is within the tolerance each time.
-TEST(HybridMonitor, TheTimesOfInputsCannotUseUpTheTolerance) {
+TEST(HybridTracker, TheTimesOfInputsCannotUseUpTheTolerance) {
   const auto party = [](const char* name, const std::string& clock, const char* first) {
     const std::string flow = clock + "' == 1";
     const std::string own = first;
@@ -358,7 +358,7 @@ TEST(HybridMonitor, TheTimesOfInputsCannotUseUpTheTolerance) {
   EXPECT_EQ(verdict(1250ms), Verdict::kFail);
 }
 
-TEST(HybridMonitor, FollowsAModelThatIsBusyInsideExactly) {
+TEST(HybridTracker, FollowsAModelThatIsBusyInsideExactly) {
   const Subject saw({{"p",
                       "x n",
                       {{"a", "x <= 1", "x' == 8 & n' == 0"}},

@@ -1,6 +1,6 @@
 // Simpler sets that include the given ones, for where exact ones would grow without end.
-#ifndef TESTER_ONLINE_HYBRID_WIDENING_H_
-#define TESTER_ONLINE_HYBRID_WIDENING_H_
+#ifndef TESTER_MODELS_HYBRID_WIDENING_H_
+#define TESTER_MODELS_HYBRID_WIDENING_H_
 
 #include <optional>
 
@@ -35,4 +35,4 @@ std::optional<Polyhedron> Trimmed(const Polyhedron& points);
 
 }  // namespace lockstep::hybrid
 
-#endif  // TESTER_ONLINE_HYBRID_WIDENING_H_
+#endif  // TESTER_MODELS_HYBRID_WIDENING_H_

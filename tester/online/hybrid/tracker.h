@@ -1,12 +1,12 @@
-// The Tracker of hybrid automata.
-#ifndef TESTER_ONLINE_HYBRID_MONITOR_H_
-#define TESTER_ONLINE_HYBRID_MONITOR_H_
+// Makes the tracker of a network of hybrid automata. space.h is the way into this folder.
+#ifndef TESTER_ONLINE_HYBRID_TRACKER_H_
+#define TESTER_ONLINE_HYBRID_TRACKER_H_
 
 #include <memory>
 
 #include "tester/online/hybrid/system.h"
 #include "tester/online/settings.h"
-#include "tester/online/tracker.h"
+#include "tester/online/views.h"
 
 namespace lockstep::hybrid {
 
@@ -17,11 +17,11 @@ enum class Values {
 };
 
 // `system`, and `interface` to its drawing, must outlive the result.
-std::unique_ptr<online::Tracker> MakeMonitor(const System& system,
+std::unique_ptr<online::Tracker> MakeTracker(const System& system,
                                              const online::Interface& interface,
                                              const online::Settings& settings,
                                              Values values = Values::kPicked);
 
 }  // namespace lockstep::hybrid
 
-#endif  // TESTER_ONLINE_HYBRID_MONITOR_H_
+#endif  // TESTER_ONLINE_HYBRID_TRACKER_H_

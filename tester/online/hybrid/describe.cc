@@ -1,12 +1,8 @@
-#include "tester/online/hybrid/whereabouts.h"
-
-#include <algorithm>
-#include <set>
+#include "tester/online/hybrid/describe.h"
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "tester/online/hybrid/readings.h"
-#include "tester/online/zones/explain.h"
 
 namespace lockstep::hybrid {
 namespace {
@@ -26,30 +22,20 @@ Range Permitted(const Network& network, size_t variable) {
   return permitted;
 }
 
-void NoteWhere(const Network& network, const States& states, online::Result& result) {
-  online::Trail trail;
-  for (const State& state : states) trail.Add(state.trail);
-  size_t number = 0;
-  for (const Instance& instance : network.instances) {
-    std::vector<bool>& taken = result.coverage.edges.emplace_back(instance.edges.size());
-    std::generate(taken.begin(), taken.end(), [&] { return trail.Contains(number++); });
-    std::set<int> places;
-    for (const State& state : states) places.insert(state.locations[result.locations.size()]);
-    result.locations.emplace_back(places.begin(), places.end());
-  }
-}
+}  // namespace
 
-void NoteGauges(const Network& network, const States& states, online::Result& result) {
+std::vector<online::Gauge> GaugesOf(const Network& network, const States& states) {
+  std::vector<online::Gauge> gauges;
   for (size_t variable = 0; variable < network.variables.size() && !states.empty(); ++variable) {
     Range last = states.front().region.RangeOf(variable);
     for (const State& state : states) last = last.Joined(state.region.RangeOf(variable));
-    result.gauges.push_back({network.variables[variable].name,
-                             AsInterval(Permitted(network, variable)), AsInterval(last)});
+    gauges.push_back({network.variables[variable].name, AsInterval(Permitted(network, variable)),
+                      AsInterval(last)});
   }
+  return gauges;
 }
 
-// "plant.filling level=30..31.5".
-std::string Describe(const Network& network, const State& state) {
+std::string DescribeState(const Network& network, const State& state) {
   std::string line;
   for (size_t instance = 0; const model::Process& process : network.drawing.processes) {
     absl::StrAppend(&line, line.empty() ? "" : " ", process.name, ".",
@@ -63,19 +49,6 @@ std::string Describe(const Network& network, const State& state) {
                     from == to ? "" : ".." + to);
   }
   return line;
-}
-
-}  // namespace
-
-void NoteWhereabouts(const Network& network, const States& last, online::Result& result) {
-  NoteWhere(network, last, result);
-  NoteGauges(network, last, result);
-  if (result.verdict == online::Verdict::kPass) return;
-  for (const State& state : last) {
-    std::string line = Describe(network, state);
-    if (std::ranges::count(result.states, line) == 0) result.states.push_back(std::move(line));
-  }
-  online::Shorten(result.states);
 }
 
 }  // namespace lockstep::hybrid

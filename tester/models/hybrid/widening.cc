@@ -1,4 +1,4 @@
-#include "tester/online/hybrid/widening.h"
+#include "tester/models/hybrid/widening.h"
 
 #include <algorithm>
 

@@ -1,0 +1,86 @@
+#include "tester/online/hybrid/nominal_runs.h"
+
+#include <algorithm>
+
+namespace lockstep::hybrid {
+
+Moves NominalRuns::Nearest(Moves moves, Duration stamp, Stamps::Spread spread) const {
+  const Stamps& stamps = explorer_.stamps();
+  std::optional<Duration> least;
+  for (const Move& move : moves) {
+    const Window times = stamps.Of(move.from.region, {});
+    const Window offsets = spread.Within({times.first - stamp, times.last - stamp});
+    if (offsets.empty()) continue;
+    const Duration offset = std::clamp(Duration::zero(), offsets.first, offsets.last);
+    if (!least || abs(offset) < abs(*least)) least = offset;
+  }
+  Moves nearest;
+  for (Move& move : moves) {
+    if (least && stamps.KeepAt(move.from.region, stamp + *least, {})) {
+      nearest.push_back(std::move(move));
+    }
+  }
+  return nearest;
+}
+
+Moves NominalRuns::MovesAt(const Action& action, Duration stamp) {
+  return Nearest(explorer_.MovesOn(states_, stepper_.LabelOf(action), Rules::kWhole), stamp,
+                 stepper_.SpreadOf(action));
+}
+
+void NominalRuns::Take(const Action& action, Duration stamp, const States& tolerated) {
+  last_event_ = stamp;
+  Moves moves = MovesAt(action, stamp);
+  readings_.Keep(moves, action);
+  Continue(Explorer::After(std::move(moves)), stamp, stepper_.SpreadOf(action), tolerated);
+}
+
+void NominalRuns::MoveTo(Duration stamp, Stamps::Spread spread, const States& tolerated) {
+  Continue(explorer_.At(states_, stamp, spread), stamp, spread, tolerated);
+}
+
+// A breach that the tolerance has pardoned must not come back through the values of later inputs.
+void NominalRuns::Continue(States states, Duration stamp, Stamps::Spread spread,
+                           const States& tolerated) {
+  const bool clean = std::ranges::any_of(tolerated, &State::clean);
+  const auto counts = [&](const State& state) { return state.clean || !clean; };
+  if (std::ranges::none_of(states, counts)) {
+    Moves stays;
+    for (const State& state : tolerated) {
+      if (counts(state)) stays.push_back({state});
+    }
+    states.clear();
+    for (Move& stay : Nearest(std::move(stays), stamp, spread)) {
+      states.push_back(std::move(stay.from));
+    }
+  }
+  states_ = states.empty() ? tolerated : explorer_.Tidied(std::move(states));
+}
+
+void NominalRuns::LookAhead(const Search& search) {
+  states_ = explorer_.Explore(states_, search).value_or(States());
+}
+
+void NominalRuns::RestrictInputs(std::vector<EnabledAction>& enabled) {
+  const auto is_given = [&](const EnabledAction& one) {
+    return stepper_.interface().IsGivenByTester(one.action);
+  };
+  std::vector<EnabledAction> own =
+      stepper_.EnabledOn(states_, stepper_.input_labels(), Rules::kWhole);
+  std::erase_if(own,
+                [&](const auto& one) { return !is_given(one) || one.window.last < last_event_; });
+  if (!own.empty()) {
+    std::erase_if(enabled, is_given);
+    std::ranges::move(own, std::back_inserter(enabled));
+    return;
+  }
+  Duration end{};
+  for (const State& state : states_)
+    end = std::max(end, stepper_.stamps().Of(state.region, {}).last);
+  for (EnabledAction& one : enabled) {
+    if (is_given(one)) one.window.first = std::max(one.window.first, end + kNanosecond);
+  }
+  std::erase_if(enabled, [](const EnabledAction& one) { return one.window.empty(); });
+}
+
+}  // namespace lockstep::hybrid

@@ -31,7 +31,7 @@ cc_library(
     includes = ["."],
     joined = True,
     deps = [
-        "//tester/report",
+        "//tester/report:run",
         "//tester/run",
         "//tester/run/suite",
         "//vclock/base",

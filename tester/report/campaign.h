@@ -5,10 +5,15 @@
 
 #include <string>
 
-#include "tester/report/junit/junit.h"
+#include "tester/report/outcome.h"
 #include "tester/run/campaign/results.h"
 
 namespace lockstep::report {
+
+Outcome OutcomeOf(const campaign::Results& results);
+
+// One run in full, as a worker hands it over.
+campaign::Detail DetailOf(const run::Report& report, const Destination& destination);
 
 // One sentence, without a capital or a full stop.
 std::string Reason(const campaign::Results& results);

@@ -1,8 +1,8 @@
 #include "absl/strings/str_cat.h"
 #include "tester/report/campaign.h"
+#include "tester/report/format.h"
 #include "tester/run/campaign/results_file.h"
 #include "vclock/base/duration_text.h"
-#include "vclock/base/json.h"
 #include "vclock/base/wording.h"
 
 namespace lockstep::report {
@@ -13,10 +13,6 @@ using campaign::Identity;
 using campaign::Results;
 using campaign::Run;
 using online::Verdict;
-using vclock::Dump;
-using vclock::Json;
-
-double Seconds(vclock::Duration time) { return std::chrono::duration<double>(time).count(); }
 
 void AppendAsObject(uint64_t seed, const Run& run, std::string& text) {
   absl::StrAppend(&text, R"({"seed":)", seed, R"(,"verdict":")", online::Name(run.verdict),

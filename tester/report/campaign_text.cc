@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/time.h"
 #include "tester/report/campaign.h"
+#include "tester/report/format.h"
 #include "vclock/base/wording.h"
 
 namespace lockstep::report {
@@ -76,17 +76,11 @@ std::string CoverageText(const Results& results) {
   size_t edges = 0;
   for (const std::vector<std::string>& names : results.edge_names) edges += names.size();
   const std::vector<std::string> missed = results.EdgesMissed();
-  std::string text = absl::StrCat("\nCoverage: ", edges - missed.size(), " of ",
-                                  vclock::Plural(edges, results.words.edge),
-                                  missed.empty() ? ".\n" : ". Never taken:\n");
-  for (size_t edge = 0; edge < std::min(missed.size(), kMostEdgesListed); ++edge) {
-    absl::StrAppend(&text, "  ", missed[edge], "\n");
-  }
-  if (missed.size() > kMostEdgesListed) {
-    absl::StrAppend(&text, "  and ", missed.size() - kMostEdgesListed,
-                    " more, which --json and --report list\n");
-  }
-  return text;
+  const std::string text = absl::StrCat("\nCoverage: ", edges - missed.size(), " of ",
+                                        vclock::Plural(edges, results.words.edge), ".");
+  if (missed.empty()) return text + "\n";
+  return text + Section(" Never taken",
+                        Abridged(missed, kMostEdgesListed, ", which --json and --report list"));
 }
 
 std::string CampaignTotals(const Results& results) {
@@ -107,7 +101,7 @@ std::string CampaignTotals(const Results& results) {
   return absl::StrFormat("%s and %s over %s, in %.2fs of real time, with %s.\n",
                          vclock::Plural(inputs, "input"), vclock::Plural(outputs, "output"),
                          absl::FormatDuration(absl::Trunc(time, absl::Milliseconds(1))),
-                         std::chrono::duration<double>(results.real_time).count(), seeds);
+                         Seconds(results.real_time), seeds);
 }
 
 }  // namespace
@@ -145,9 +139,9 @@ std::string Reason(const Results& results) {
 }
 
 std::string AsText(const Results& results) {
-  return absl::StrCat(absl::AsciiStrToUpper(online::Name(results.verdict())), ": ", Reason(results),
-                      ".\n", GroupsText(results), DetailText(results), StatisticsText(results),
-                      CoverageText(results), CampaignTotals(results));
+  return absl::StrCat(Headline(results.verdict(), Reason(results)), ".\n", GroupsText(results),
+                      DetailText(results), StatisticsText(results), CoverageText(results),
+                      CampaignTotals(results));
 }
 
 junit::Suite AsSuite(const Results& results) {

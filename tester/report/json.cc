@@ -1,6 +1,4 @@
-
-#include "vclock/base/json.h"
-
+#include "tester/report/format.h"
 #include "tester/report/report.h"
 #include "vclock/base/wording.h"
 
@@ -11,27 +9,19 @@ using run::Covered;
 using run::Replayed;
 using run::Report;
 using run::Shrunk;
-using vclock::Json;
-using Fractional = std::chrono::duration<double>;
-
-const char* NameOf(Shrunk::Stop stop) {
-  if (stop == Shrunk::Stop::kDone) return "done";
-  if (stop == Shrunk::Stop::kBudget) return "budget";
-  return stop == Shrunk::Stop::kInterrupted ? "interrupted" : "not-repeated";
-}
 
 Json ToJson(const Shrunk& shrunk) {
-  Json json = {{"stop", NameOf(shrunk.stop)},
+  Json json = {{"stop", WordFor(shrunk.stop, {"done", "budget", "interrupted", "not-repeated"})},
                {"reruns", shrunk.reruns},
                {"original_repeated", shrunk.original_repeated}};
   if (!shrunk.found) return json;
   json["reason"] = shrunk.result.reason;
   json["inputs"] = shrunk.result.inputs;
   json["outputs"] = shrunk.result.outputs;
-  json["virtual_seconds"] = Fractional(shrunk.result.time).count();
+  json["virtual_seconds"] = Seconds(shrunk.result.time);
   json["input_list"] = shrunk.inputs;
   json["repeat"] = vclock::ShellLine(shrunk.repeat);
-  json["repeated"] = shrunk.repeated ? Json(*shrunk.repeated) : Json();
+  json["repeated"] = OrNull(shrunk.repeated);
   return json;
 }
 
@@ -44,8 +34,8 @@ std::string AsJson(const Report& report) {
                {"seed", report.seed},
                {"inputs", result.inputs},
                {"outputs", result.outputs},
-               {"virtual_seconds", Fractional(result.time).count()},
-               {"real_seconds", Fractional(report.real_time).count()},
+               {"virtual_seconds", Seconds(result.time)},
+               {"real_seconds", Seconds(report.real_time)},
                {"repeat", vclock::ShellLine(report.repeat)}};
   if (result.verdict != online::Verdict::kPass) {
     json["allowed"] = result.allowed;
@@ -72,7 +62,7 @@ std::string AsJson(const Report& report) {
     json["recorded_verdict"] = log->recorded ? Json(Name(*log->recorded)) : Json();
     if (log->torn_line != 0) json["torn_line"] = log->torn_line;
   }
-  return vclock::Dump(json) + "\n";
+  return JsonLine(json);
 }
 
 }  // namespace lockstep::report

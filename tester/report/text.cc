@@ -1,10 +1,9 @@
 #include <algorithm>
 #include <span>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_join.h"
+#include "tester/report/format.h"
 #include "tester/report/report.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/wording.h"
@@ -19,17 +18,17 @@ using run::Shrunk;
 
 constexpr size_t kShrunkEventsShown = 40;
 
-std::string Section(const std::string& heading, const std::vector<std::string>& lines) {
-  if (lines.empty()) return "";
-  return absl::StrCat("\n", heading, ":\n  ", absl::StrJoin(lines, "\n  "), "\n");
+// A section after an empty line.
+std::string Paragraph(const std::string& heading, const Lines& lines) {
+  return lines.empty() ? "" : "\n" + Section(heading, lines);
 }
 
-std::vector<std::string> EventLines(const Report& report, std::span<const online::Event> events) {
+Lines EventLines(const Report& report, std::span<const online::Event> events) {
   size_t width = 0;
   for (const online::Event& event : events) {
     width = std::max(width, vclock::FormatDuration(event.time).size());
   }
-  std::vector<std::string> lines;
+  Lines lines;
   for (const online::Event& event : events) {
     const bool input =
         report.actions[event.action.declaration].direction == online::Direction::kInput;
@@ -72,15 +71,14 @@ std::string Totals(const Report& report) {
                          report.statistics ? report.statistics->AsText() : "",
                          MethodLine(report.result) + CoverageLine(report.covered),
                          vclock::Plural(report.result.inputs, "input"),
-                         vclock::Plural(report.result.outputs, "output"),
-                         std::chrono::duration<double>(report.real_time).count(),
+                         vclock::Plural(report.result.outputs, "output"), Seconds(report.real_time),
                          log ? "from " + log->path : absl::StrCat("with seed ", report.seed),
                          log ? LogRemarks(*log, report.result.verdict) : "");
 }
 
 std::string ShrunkEvents(const Report& report, const Shrunk& shrunk) {
   const size_t shown = std::min(shrunk.events.size(), kShrunkEventsShown);
-  std::vector<std::string> lines = EventLines(report, std::span(shrunk.events).last(shown));
+  Lines lines = EventLines(report, std::span(shrunk.events).last(shown));
   if (const uint64_t all = shrunk.result.inputs + shrunk.result.outputs; all > shown) {
     lines.insert(lines.begin(), "(" + vclock::Plural(all - shown, "earlier event") + ")");
   }
@@ -88,9 +86,9 @@ std::string ShrunkEvents(const Report& report, const Shrunk& shrunk) {
   const char* stop = shrunk.stop == Shrunk::Stop::kBudget        ? ", which used up the budget"
                      : shrunk.stop == Shrunk::Stop::kInterrupted ? ", until interrupted"
                                                                  : "";
-  return Section(absl::StrCat("Shrunk to ", vclock::Plural(shrunk.result.inputs, "input"), " in ",
-                              vclock::Plural(shrunk.reruns, "rerun"), stop),
-                 lines);
+  return Paragraph(absl::StrCat("Shrunk to ", vclock::Plural(shrunk.result.inputs, "input"), " in ",
+                                vclock::Plural(shrunk.reruns, "rerun"), stop),
+                   lines);
 }
 
 std::string WhyNotShrunk(const Shrunk& shrunk) {
@@ -104,18 +102,19 @@ std::string WhyNotShrunk(const Shrunk& shrunk) {
 
 std::string AsText(const Report& report) {
   const online::Result& result = report.result;
-  const std::string verdict =
-      absl::StrCat(absl::AsciiStrToUpper(Name(result.verdict)), ": ", result.reason, ".\n");
+  const std::string verdict = Headline(result.verdict, result.reason) + ".\n";
   if (result.verdict == online::Verdict::kPass) {
-    return absl::StrCat(verdict, Section("Notes", report.caveats),
+    return absl::StrCat(verdict, Paragraph("Notes", report.caveats),
                         report.caveats.empty() ? "" : "\n", Totals(report));
   }
   return absl::StrCat(
-      verdict, Section("Last events", EventLines(report, result.last_events)),
-      Section("The model allowed", result.allowed), Section("The model could be in", result.states),
-      Section("Signals that were partly outside their bounds", result.partial_overlaps),
-      Section("Notes", report.notes),
-      Section("The program's standard error ended with", report.error_lines), "\n", Totals(report),
+      verdict, Paragraph("Last events", EventLines(report, result.last_events)),
+      Paragraph("The model allowed", result.allowed),
+      Paragraph("The model could be in", result.states),
+      Paragraph("Signals that were partly outside their bounds", result.partial_overlaps),
+      Paragraph("Notes", report.notes),
+      Paragraph("The program's standard error ended with", report.error_lines), "\n",
+      Totals(report),
       report.repeat.empty() ? "" : "To repeat this run: " + vclock::ShellLine(report.repeat) + "\n",
       ShrunkAsText(report));
 }

@@ -7,7 +7,7 @@ end_to_end_test(
         "//demos:installed",
     ],
     deps = [
-        "//tester/report",
+        "//tester/report:run",
         "//tester/run",
         "//tests/support:manual",
         "@sys//:json",

@@ -10,8 +10,7 @@ end_to_end_test(
     data = ["checks.js"],
     joined = True,
     deps = [
-        "//tester/report/page",
-        "//tester/report/page:verification",
+        "//tester/report",
         "//tester/models/statechart/core",
         "//tester/models/statechart/testing",
         "//tester/models/timed/uppaal",

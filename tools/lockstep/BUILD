@@ -7,7 +7,6 @@ cc_library(
     srcs = [
         "flags.cc",
         "memory_limit.cc",
-        "subcommand.cc",
     ],
     hdrs = [
         "flags.h",
@@ -15,6 +14,7 @@ cc_library(
         "subcommand.h",
     ],
     deps = [
+        "//tester/report",
         "//vclock/base",
         "//vclock/world",
         "@sys//:absl",
@@ -52,7 +52,6 @@ cc_library(
         "net_report.h",
         "profile.cc",
         "replay.cc",
-        "report_files.cc",
         "shrink.cc",
         "suite.cc",
         "test.cc",
@@ -77,9 +76,6 @@ cc_library(
         "//tester/models/statechart/input",
         "//tester/models/statechart/verify",
         "//tester/report",
-        "//tester/report/junit",
-        "//tester/report/page",
-        "//tester/report/page:verification",
         "//tester/run",
         "//tester/run:models",
         "//tester/run/campaign",

@@ -65,6 +65,15 @@ absl::StatusOr<uint64_t> ParseCount(const std::string& text) {
   return IsNot(text, "a whole number from 0 to 18446744073709551615");
 }
 
+Flag JsonFlag(report::Destination* destination) {
+  return Switch("--json", "Print the result as one JSON object", &destination->json);
+}
+
+std::vector<Flag> ReportFlags(report::Destination* destination) {
+  return {Text("--report", "FILE.html", "Write a report as one HTML page", &destination->page),
+          Text("--junit", "FILE.xml", "Write the verdicts as JUnit XML", &destination->junit)};
+}
+
 std::vector<Flag> ClockFlags(vclock::WorldOptions* options) {
   return {
       {"--clock", "virtual|host", "host runs the same set-up in real time",

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "tester/report/files.h"
 #include "vclock/world/world.h"
 
 namespace lockstep::cli {
@@ -52,6 +53,11 @@ Flag Argument(std::string name, std::string help, std::string* target);
 Flag CommandWords(std::string help, std::vector<std::string>* target);
 
 absl::StatusOr<uint64_t> ParseCount(const std::string& text);
+
+Flag JsonFlag(report::Destination* destination);
+
+// --report and --junit.
+std::vector<Flag> ReportFlags(report::Destination* destination);
 
 // --clock, --speed and --busy-limit, which mean the same wherever a world is started.
 std::vector<Flag> ClockFlags(vclock::WorldOptions* options);

@@ -13,7 +13,6 @@
 #include "tools/lockstep/check.h"
 #include "tools/lockstep/net.h"
 #include "tools/lockstep/reference.h"
-#include "tools/lockstep/report_files.h"
 #include "tools/lockstep/run.h"
 #include "tools/lockstep/simulate.h"
 #include "tools/lockstep/status.h"
@@ -60,7 +59,7 @@ void Declare(const Flag& flag, CLI::App& parser) {
   if (flag.TakesWords()) option->expected(1, -1)->allow_extra_args();
 }
 
-int Run(const Subcommand& subcommand, std::vector<std::string> words) {
+absl::StatusOr<int> Run(const Subcommand& subcommand, std::vector<std::string> words) {
   if (subcommand.run_words) return subcommand.run_words(words);
   CLI::App parser(subcommand.summary, "lockstep " + subcommand.name);
   const Flag* command = nullptr;
@@ -90,27 +89,31 @@ int Run(const Subcommand& subcommand, std::vector<std::string> words) {
   } catch (const CLI::CallForHelp& help) {
     return parser.exit(help);
   } catch (const CLI::ParseError& error) {
-    Complain(absl::StrCat(error.what(), " (see lockstep ", subcommand.name, " --help)"));
-    return subcommand.usage_exit_code;
+    return absl::InvalidArgumentError(
+        absl::StrCat(error.what(), " (see lockstep ", subcommand.name, " --help)"));
   }
   return subcommand.run();
 }
 
-int RunWhileMemoryLasts(const Subcommand& subcommand, const std::vector<std::string>& words) {
+absl::StatusOr<int> RunWhileMemoryLasts(const Subcommand& subcommand,
+                                        const std::vector<std::string>& words) {
   try {
     return Run(subcommand, words);
   } catch (const std::bad_alloc&) {
-    Complain("out of memory");
-    return subcommand.usage_exit_code;
+    return absl::ResourceExhaustedError("out of memory");
   }
 }
 
-// Nothing is a success if some of its output is lost.
-int Finish(int exit_code, int error_code = kExitUsage) {
-  if (!FinishStandardOutput() || vclock::AnyOutputLost()) exit_code = error_code;
-  DiscardHeldReports();
-  if (exit_code == error_code) AddErrorToJunit();
-  return exit_code;
+int Dispatch(const Subcommand& subcommand, const std::vector<std::string>& words) {
+  vclock::HandleEndingSignals();
+  const auto is_help = [](const std::string& word) { return word == "--help" || word == "-h"; };
+  if (std::none_of(words.begin(), std::ranges::find(words, "--"), is_help)) {
+    for (const Flag& flag : subcommand.flags) report::DiscardEarlierFile(flag.name, words);
+  }
+  const absl::StatusOr<int> code = RunWhileMemoryLasts(subcommand, words);
+  const int error_code = subcommand.usage_exit_code;
+  return report::Finish(
+      code.ok() ? *code : report::Emit(report::OutcomeOf(code.status(), error_code)), error_code);
 }
 
 // Otherwise a file that we open would take the number of a closed stream, and get its text. A
@@ -137,37 +140,34 @@ int Main(const std::vector<std::string>& words) {
   const std::vector<Subcommand> subcommands = Subcommands();
   if (words.empty()) {
     PrintOverview(subcommands, stderr);
-    return kExitUsage;
+    return report::kExitError;
   }
   const std::string& name = words.front();
   if (name == "--help" || name == "-h" || name == "help") {
     PrintOverview(subcommands, stdout);
-    return Finish(0);
+    return report::Finish(0);
   }
   if (name == "--version") {
     std::puts("lockstep " LOCKSTEP_VERSION);
-    return Finish(0);
+    return report::Finish(0);
   }
   if (name == "--man-subcommands") {
     std::fputs(AsRoff(subcommands).c_str(), stdout);
-    return Finish(0);
+    return report::Finish(0);
   }
   if (name == "--complete") {
     std::fputs(Complete(subcommands, {words.begin() + 1, words.end()}).c_str(), stdout);
-    return Finish(0);
+    return report::Finish(0);
   }
   if (name == net::kLauncherFlag && words.size() > 2) {
     return net::LaunchNodes(words[1], {words.begin() + 2, words.end()});
   }
   const auto found = std::ranges::find(subcommands, name, &Subcommand::name);
   if (found == subcommands.end()) {
-    Complain("there is no subcommand '" + name + "' (see lockstep --help)");
-    return kExitUsage;
+    vclock::Warn("there is no subcommand '" + name + "' (see lockstep --help)");
+    return report::kExitError;
   }
-  const std::vector<std::string> arguments(words.begin() + 1, words.end());
-  vclock::HandleEndingSignals();
-  DiscardEarlierReports(found->flags, arguments);
-  return Finish(RunWhileMemoryLasts(*found, arguments), found->usage_exit_code);
+  return Dispatch(*found, {words.begin() + 1, words.end()});
 }
 
 }  // namespace

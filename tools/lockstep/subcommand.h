@@ -6,41 +6,35 @@
 #include <string>
 #include <vector>
 
+#include "tester/report/outcome.h"
 #include "tools/lockstep/flags.h"
+#include "vclock/base/system.h"
 
 namespace lockstep::cli {
-
-// Exit codes of the subcommands that give a verdict.
-inline constexpr int kExitPass = 0;
-inline constexpr int kExitFail = 1;
-inline constexpr int kExitUsage = 2;
-inline constexpr int kExitInconclusive = 3;
 
 struct Subcommand {
   std::string name;
   std::string summary;
-  int usage_exit_code = kExitUsage;
+  int usage_exit_code = report::kExitError;
   std::vector<Flag> flags;
 
-  // Runs after the flags have been read, and returns the exit code.
-  std::function<int()> run;
+  // Runs after the flags have been read. Returns what report::Emit() has, or an error to emit.
+  std::function<absl::StatusOr<int>()> run;
 
   // Instead of `flags` and `run`, for a subcommand that reads its words itself.
   std::function<int(const std::vector<std::string>&)> run_words;
 };
 
-// Writes to standard output at once.
-void Print(const std::string& text);
-
-// Complains and returns false if some of standard output could not be written. A reader that has
-// closed its pipe, as `head` does, has lost nothing that it wanted.
-bool FinishStandardOutput();
-
-// Once all is written: dies of the ending signal, if one has come.
-void DieIfInterrupted();
-
-// Prints "lockstep: MESSAGE" on standard error.
-void Complain(const std::string& message);
+// For the subcommands that do not yet end in report::Emit().
+using report::kExitFail;
+using report::kExitInconclusive;
+using report::kExitPass;
+using report::Print;
+inline constexpr int kExitUsage = report::kExitError;
+inline void Complain(const std::string& message) { vclock::Warn(message); }
+inline void DieIfInterrupted() {
+  if (vclock::EndingSignal() != 0) report::Finish(report::kExitInterrupted);
+}
 
 }  // namespace lockstep::cli
 

@@ -13,8 +13,7 @@ inline Subcommand TronSubcommand() {
       .usage_exit_code = 1,
       .run_words = [](const std::vector<std::string>& words) {
         const int exit_code = tron::Main(words);
-        DieIfInterrupted();
-        return exit_code;
+        return vclock::EndingSignal() == 0 ? exit_code : report::kExitInterrupted;
       }};
 
   // These are only for completion.

@@ -10,7 +10,7 @@
 #include "tester/models/statechart/core/listeners.h"
 #include "tester/models/statechart/input/read_design.h"
 #include "tester/models/statechart/verify/report.h"
-#include "tester/report/junit/junit.h"
+#include "tester/report/junit.h"
 #include "tester/report/page/verification.h"
 #include "tools/lockstep/memory_limit.h"
 #include "tools/lockstep/test.h"
@@ -92,7 +92,7 @@ absl::Status CheckOutputs(const VerifyOptions& options, std::vector<std::string>
   if (options.no_check && !(options.files.page + options.files.junit).empty()) {
     return absl::InvalidArgumentError("with --no-check there is nothing for --report or --junit");
   }
-  RETURN_IF_ERROR(CheckFile("--promela", options.promela, sources));
+  RETURN_IF_ERROR(report::ReserveFile("--promela", options.promela, sources));
   sources.push_back(options.promela);
   return CheckReportFiles(options.files, std::move(sources));
 }
@@ -105,7 +105,8 @@ absl::StatusOr<int> VerifyFile(const std::string& path, const VerifyOptions& opt
   RETURN_IF_ERROR(CheckOutputs(options, design->files));
   ASSIGN_OR_RETURN(const auto translation, verify::Translate(*design, options.questions));
   absl::Status written;
-  if (!options.promela.empty()) written = WriteWholeFile(options.promela, translation.promela.text);
+  if (!options.promela.empty())
+    written = report::WriteReserved(options.promela, translation.promela.text);
   if (!written.ok()) return written;
   if (options.no_check) {
     Print(options.json ? verify::AsJson(*design, translation.seconds) : verify::Summary(*design));
@@ -114,10 +115,10 @@ absl::StatusOr<int> VerifyFile(const std::string& path, const VerifyOptions& opt
   ASSIGN_OR_RETURN(const verify::Result result, VerifyUntilSignal(*design, translation, options));
   Print(options.json ? verify::AsJson(*design, result) : verify::AsText(*design, result));
   if (!options.files.junit.empty()) {
-    written.Update(WriteWholeFile(options.files.junit, AsJunit(path, *design, result)));
+    written.Update(report::WriteReserved(options.files.junit, AsJunit(path, *design, result)));
   }
   if (!options.files.page.empty()) {
-    written.Update(WriteWholeFile(
+    written.Update(report::WriteReserved(
         options.files.page,
         report::page::VerificationHtml(*design, result, RepeatLine(path, options.questions))));
   }

@@ -1,6 +1,5 @@
 #include "tester/report/page/page.h"
 
-#include <array>
 #include <cmath>
 #include <span>
 
@@ -34,9 +33,8 @@ Json Pairs(const Items& items) {
 }
 
 Json LocationData(const model::Location& location) {
-  constexpr std::array kKinds = {"normal", "urgent", "committed"};
   return {{"name", location.name},
-          {"kind", kKinds.at(static_cast<size_t>(location.kind))},
+          {"kind", WordFor(location.kind, {"normal", "urgent", "committed"})},
           {"invariant", location.invariant_text},
           {"at", location.position ? Pair(*location.position) : Json()}};
 }
@@ -120,7 +118,7 @@ Json ResultData(const Report& report, const online::Result& result,
 Json ShrunkData(const Report& report, const Shrunk& shrunk) {
   Json data = {{"reruns", shrunk.reruns},
                {"finished", shrunk.stop == Shrunk::Stop::kDone},
-               {"repeated", shrunk.repeated ? Json(*shrunk.repeated) : Json()}};
+               {"repeated", OrNull(shrunk.repeated)}};
   if (shrunk.found) data["run"] = ResultData(report, shrunk.result, shrunk.events, shrunk.repeat);
   return data;
 }
@@ -153,7 +151,7 @@ std::string Drawing(const model::Model& model) {
 std::string RunData(const Report& report) {
   Json data = ResultData(report, report.result, report.events, report.repeat);
   data["seed"] = absl::StrCat(report.seed);
-  data["real_seconds"] = std::chrono::duration<double>(report.real_time).count();
+  data["real_seconds"] = Seconds(report.real_time);
   data["actions"] = List(report.actions, ActionData);
   data["notes"] = report.notes;
   data["stderr"] = report.error_lines;

@@ -6,19 +6,9 @@
 
 #include "absl/strings/str_replace.h"
 #include "absl/strings/string_view.h"
-#include "vclock/base/json.h"
+#include "tester/report/format.h"
 
 namespace lockstep::report::page {
-
-using vclock::Dump;
-using vclock::Json;
-
-template <typename Items, typename Convert>
-Json List(const Items& items, Convert convert) {
-  Json list = Json::array();
-  for (const auto& item : items) list.push_back(convert(item));
-  return list;
-}
 
 inline std::string WithData(absl::string_view page, absl::string_view json) {
   // Only a "<" can end a script element, or change how it is read.

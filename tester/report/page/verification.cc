@@ -20,15 +20,6 @@ constexpr const char* kVerificationTemplate =
 #include "tester/report/page/verification_template.inc"
     ;
 
-template <typename Enum>
-const char* WordFor(Enum value, std::initializer_list<const char*> words) {
-  return words.begin()[static_cast<size_t>(value)];
-}
-
-const char* WordFor(verify::Verdict verdict) {
-  return WordFor(verdict, {"pass", "fail", "inconclusive"});
-}
-
 Json VertexData(const statechart::Vertex& vertex, const Design& design, const Chart& chart) {
   std::vector<std::string> lines;
   for (const auto& [word, text] : {std::pair("entry / ", TextOf(vertex.entry, design, chart)),
@@ -90,7 +81,7 @@ Json CheckData(const verify::Check& check) {
     return {{"place", it.place}, {"text", it.text}};
   };
   Json data = {{"name", check.name},
-               {"verdict", WordFor(check.verdict)},
+               {"verdict", WordFor(check.verdict, {"pass", "fail", "inconclusive"})},
                {"reason", check.reason},
                {"findings", List(check.findings, finding)}};
   if (check.trace) {
@@ -115,7 +106,7 @@ std::string VerificationHtml(const Design& design, const verify::Result& result,
   const std::filesystem::path file = design.files.empty() ? "" : design.files.front();
   const Json data = {{"title", file.filename().string()},
                      {"command", command},
-                     {"verdict", WordFor(result.verdict)},
+                     {"verdict", WordFor(result.verdict, {"pass", "fail", "inconclusive"})},
                      {"reason", result.reason},
                      {"states", result.states},
                      {"seconds", result.real_seconds()},

@@ -1,6 +1,6 @@
-// junit/ writes verdicts as the JUnit XML that CI systems and Bazel read.
-#ifndef TESTER_REPORT_JUNIT_JUNIT_H_
-#define TESTER_REPORT_JUNIT_JUNIT_H_
+// Verdicts as the JUnit XML that CI systems and Bazel read.
+#ifndef TESTER_REPORT_JUNIT_H_
+#define TESTER_REPORT_JUNIT_H_
 
 #include <string>
 #include <vector>
@@ -33,9 +33,6 @@ struct Suite {
 // cannot hold is written as \xNN.
 std::string AsXml(const Suite& suite);
 
-// What AsXml() gave, with one more case, which is an error.
-std::string WithError(const std::string& xml, const std::string& name, const std::string& reason);
-
 }  // namespace lockstep::report::junit
 
-#endif  // TESTER_REPORT_JUNIT_JUNIT_H_
+#endif  // TESTER_REPORT_JUNIT_H_

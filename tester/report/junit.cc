@@ -1,4 +1,4 @@
-#include "tester/report/junit/junit.h"
+#include "tester/report/junit.h"
 
 #include <algorithm>
 #include <sstream>
@@ -7,6 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "pugixml.hpp"
 #include "re2/re2.h"
+#include "tester/report/format.h"
 
 namespace lockstep::report::junit {
 namespace {
@@ -34,7 +35,7 @@ void Set(pugi::xml_node node, const char* name, const std::string& value) {
 }
 
 void SetTime(pugi::xml_node node, vclock::Duration time) {
-  Set(node, "time", absl::StrFormat("%.3f", std::chrono::duration<double>(time).count()));
+  Set(node, "time", absl::StrFormat("%.3f", Seconds(time)));
 }
 
 void SetTotals(pugi::xml_node node, const Suite& suite) {
@@ -63,12 +64,6 @@ void AddCase(pugi::xml_node suite, const Case& one) {
   problem.text() = Legal(one.text).c_str();
 }
 
-std::string TextOf(const pugi::xml_document& document) {
-  std::ostringstream xml;
-  document.save(xml, "  ");
-  return xml.str();
-}
-
 }  // namespace
 
 std::string AsXml(const Suite& suite) {
@@ -78,20 +73,9 @@ std::string AsXml(const Suite& suite) {
   SetTotals(root, suite);
   SetTotals(cases, suite);
   for (const Case& one : suite.cases) AddCase(cases, one);
-  return TextOf(document);
-}
-
-std::string WithError(const std::string& xml, const std::string& name, const std::string& reason) {
-  pugi::xml_document document;
-  document.load_string(xml.c_str());
-  const pugi::xml_node cases = document.document_element().child("testsuite");
-  AddCase(cases, {name, Verdict::kInconclusive, "other", reason});
-  for (const pugi::xml_node node : {cases, cases.parent()}) {
-    for (pugi::xml_attribute total : {node.attribute("tests"), node.attribute("errors")}) {
-      total = total.as_ullong() + 1;
-    }
-  }
-  return TextOf(document);
+  std::ostringstream xml;
+  document.save(xml, "  ");
+  return xml.str();
 }
 
 }  // namespace lockstep::report::junit

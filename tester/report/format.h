@@ -1,0 +1,55 @@
+// The pieces of text and JSON that the writers share.
+#ifndef TESTER_REPORT_FORMAT_H_
+#define TESTER_REPORT_FORMAT_H_
+
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tester/online/result.h"
+#include "vclock/base/json.h"
+
+namespace lockstep::report {
+
+using Lines = std::vector<std::string>;
+using vclock::Dump;
+using vclock::Json;
+
+// "FAIL: REASON".
+std::string Headline(online::Verdict verdict, const std::string& reason);
+
+// The heading and a colon, and under it the lines, indented. Empty if there are none.
+std::string Section(const std::string& heading, const Lines& lines);
+
+// The first `most` items, and then one that says "and 3 more" and the `hint`.
+Lines Abridged(Lines items, size_t most, const char* hint = "");
+
+// A row of the answers of `check` and `verify`: "holds    no deadlock".
+std::string AnswerRow(const char* answer, const std::string& question);
+
+// `words` are in the order of the enumeration.
+template <typename Enum>
+const char* WordFor(Enum value, std::initializer_list<const char*> words) {
+  return words.begin()[static_cast<size_t>(value)];
+}
+
+inline double Seconds(vclock::Duration time) { return std::chrono::duration<double>(time).count(); }
+
+template <typename Items, typename Convert>
+Json List(const Items& items, Convert convert) {
+  Json list = Json::array();
+  for (const auto& item : items) list.push_back(convert(item));
+  return list;
+}
+
+template <typename Value>
+Json OrNull(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
+
+inline std::string JsonLine(const Json& json) { return Dump(json) + "\n"; }
+
+}  // namespace lockstep::report
+
+#endif  // TESTER_REPORT_FORMAT_H_

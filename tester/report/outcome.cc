@@ -1,0 +1,109 @@
+#include "tester/report/outcome.h"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "vclock/base/output_file.h"
+#include "vclock/base/system.h"
+
+namespace lockstep::report {
+namespace {
+
+int print_error = 0;  // The C library keeps only the fact.
+
+// A reader that has closed its pipe, as `head` does, has lost nothing that it wanted.
+bool FlushStandardOutput() {
+  Print("");
+  if (std::ferror(stdout) == 0) return true;
+  if (pollfd end = {STDOUT_FILENO}; poll(&end, 1, 0) > 0 && (end.revents & POLLNVAL) == 0) {
+    return true;
+  }
+  vclock::Warn(std::string("cannot write to standard output") +
+               (print_error == 0 ? "" : std::string(": ") + std::strerror(print_error)));
+  return false;
+}
+
+std::string LeftToPrint(const Outcome& outcome, const Destination& destination) {
+  if (destination.json) return outcome.json ? outcome.json() : "";
+  return outcome.text ? outcome.text().substr(outcome.printed) : "";
+}
+
+}  // namespace
+
+absl::Status WriteFiles(const Outcome& outcome, const Destination& destination) {
+  absl::Status status;
+  if (outcome.results && !destination.results.empty()) {
+    status.Update(WriteReserved(destination.results, outcome.results()));
+  }
+  if (outcome.junit && !destination.junit.empty()) {
+    status.Update(WriteReserved(destination.junit, outcome.junit()));
+  }
+  if (outcome.page && !destination.page.empty()) {
+    status.Update(WriteReserved(destination.page, outcome.page()));
+  }
+  return status;
+}
+
+int ExitCodeOf(online::Verdict verdict) {
+  if (verdict == online::Verdict::kPass) return kExitPass;
+  return verdict == online::Verdict::kFail ? kExitFail : kExitInconclusive;
+}
+
+void Outcome::AddError(const absl::Status& status) {
+  if (status.ok()) return;
+  errors.emplace_back(status.message());
+  exit_code = kExitError;
+}
+
+Outcome OutcomeOf(const absl::Status& error, int exit_code) {
+  return {.exit_code = exit_code, .errors = {std::string(error.message())}};
+}
+
+int Emit(const Outcome& outcome, const Destination& destination) {
+  // After Ctrl-C there may be no time for all of a large campaign, whose results are worth most.
+  const bool files_first = outcome.results != nullptr;
+  if (!files_first) Print(LeftToPrint(outcome, destination));
+  const absl::Status written = WriteFiles(outcome, destination);
+  if (files_first) Print(LeftToPrint(outcome, destination));
+  for (const std::string& error : outcome.errors) vclock::Warn(error);
+  if (!written.ok()) vclock::Warn(std::string(written.message()));
+  if (outcome.dies_of_signal && vclock::EndingSignal() != 0) return kExitInterrupted;
+  return written.ok() ? outcome.exit_code : kExitError;
+}
+
+Fallback::Fallback(const Outcome& outcome, const Destination& destination) {
+  if (std::string text = LeftToPrint(outcome, destination); !text.empty()) {
+    printed_.emplace("", std::move(text));
+  }
+  if (outcome.junit && !destination.junit.empty()) {
+    junit_.emplace(destination.junit, junit::AsXml(outcome.junit()));
+  }
+  if (outcome.page && !destination.page.empty()) page_.emplace(destination.page, outcome.page());
+}
+
+std::unique_ptr<Fallback> EmitEarly(Outcome& outcome, const Destination& destination) {
+  const std::string text = destination.json ? "" : LeftToPrint(outcome, destination);
+  outcome.printed += text.size();
+  auto fallback = std::make_unique<Fallback>(outcome, destination);
+  Print(text);
+  return fallback;
+}
+
+void Print(const std::string& text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) < text.size() || std::fflush(stdout) != 0) {
+    print_error = errno;
+  }
+}
+
+int Finish(int exit_code, int error_code) {
+  const bool lost = !FlushStandardOutput() || vclock::AnyOutputLost();
+  ReleaseFiles(/*in_error=*/lost || exit_code == error_code);
+  if (exit_code == kExitInterrupted) vclock::DieOf(vclock::EndingSignal());
+  return lost ? error_code : exit_code;
+}
+
+}  // namespace lockstep::report

@@ -62,8 +62,11 @@ cc_folder(
     joined = True,
     deps = [
         ":run",
+        "//tester/models/statechart/simulator:session",
         "//tester/models/statechart/verify",
         "//tester/run/campaign",
+        "//tester/run/check",
+        "//tester/run/suite:making",
         "@sys//:pugixml",
         "@sys//:re2",
     ],

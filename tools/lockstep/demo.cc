@@ -15,7 +15,6 @@
 #include "absl/strings/str_split.h"
 #include "tools/lockstep/net.h"
 #include "tools/lockstep/test.h"
-#include "tools/lockstep/verify.h"
 
 namespace lockstep::cli {
 namespace {
@@ -224,12 +223,12 @@ int RunPlan(const Plan& plan, const NetOptions& net_options, const TestOptions& 
   }
   if (!options.json) Print(plan.introduction + "\n");
   if (!plan.changes.design.empty()) {
-    return RunVerify(plan.changes.design, {.files = options.files, .json = options.json});
+    return RunVerify(plan.changes.design, {options.json, options.files.page, options.files.junit});
   }
 
   // There is only one JSON object, and it is the test's.
   if (!plan.verified_first.empty() && !options.json) {
-    if (const int exit_code = RunVerify(plan.verified_first, {}); exit_code != 0) return exit_code;
+    if (const int exit_code = RunVerify(plan.verified_first); exit_code != 0) return exit_code;
     Print("\n");
   }
   if (is_network) {

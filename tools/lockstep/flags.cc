@@ -35,6 +35,12 @@ absl::StatusOr<std::optional<vclock::Duration>> ParseBusyLimit(const std::string
 
 }  // namespace
 
+Flag Repeated(std::string name, std::string value_name, std::string help,
+              std::vector<std::string>* target) {
+  return {std::move(name), std::move(value_name), std::move(help), AppendTo(target),
+          Flag::Kind::kRepeated};
+}
+
 Flag Text(std::string name, std::string value_name, std::string help, std::string* target) {
   return {std::move(name), std::move(value_name), std::move(help), Into(target, Verbatim)};
 }
@@ -52,17 +58,23 @@ Flag Argument(std::string name, std::string help, std::string* target) {
 }
 
 Flag CommandWords(std::string help, std::vector<std::string>* target) {
-  auto append = [target](const std::string& word) {
-    target->push_back(word);
-    return absl::OkStatus();
-  };
-  return {"COMMAND", "", std::move(help), append, Flag::Kind::kCommand};
+  return {"COMMAND", "", std::move(help), AppendTo(target), Flag::Kind::kCommand};
 }
 
 absl::StatusOr<uint64_t> ParseCount(const std::string& text) {
   uint64_t count = 0;
   if (absl::SimpleAtoi(text, &count)) return count;
   return IsNot(text, "a whole number from 0 to 18446744073709551615");
+}
+
+std::function<absl::StatusOr<int64_t>(const std::string&)> NumberBetween(int64_t least,
+                                                                         int64_t most) {
+  return [=](const std::string& text) -> absl::StatusOr<int64_t> {
+    if (int64_t number = 0; absl::SimpleAtoi(text, &number) && number >= least && number <= most)
+      return number;
+    return absl::InvalidArgumentError(
+        absl::StrCat("it must be a whole number from ", least, " to ", most));
+  };
 }
 
 Flag JsonFlag(report::Destination* destination) {

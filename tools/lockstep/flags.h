@@ -47,12 +47,24 @@ auto Into(Target* target, Parse parse) {
   };
 }
 
+// A reader that collects the texts.
+inline auto AppendTo(std::vector<std::string>* target) {
+  return [target](const std::string& text) {
+    target->push_back(text);
+    return absl::OkStatus();
+  };
+}
+
+Flag Repeated(std::string name, std::string value_name, std::string help,
+              std::vector<std::string>* target);
 Flag Text(std::string name, std::string value_name, std::string help, std::string* target);
 Flag Switch(std::string name, std::string help, bool* target);
 Flag Argument(std::string name, std::string help, std::string* target);
 Flag CommandWords(std::string help, std::vector<std::string>* target);
 
 absl::StatusOr<uint64_t> ParseCount(const std::string& text);
+std::function<absl::StatusOr<int64_t>(const std::string&)> NumberBetween(int64_t least,
+                                                                         int64_t most);
 
 Flag JsonFlag(report::Destination* destination);
 

@@ -1,5 +1,4 @@
-#include "tools/lockstep/run.h"
-
+// `lockstep run`: runs a command in virtual time.
 #include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -10,9 +9,11 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "tools/lockstep/subcommand.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/named_files.h"
 #include "vclock/base/output_file.h"
+#include "vclock/base/system.h"
 
 namespace lockstep::cli {
 namespace {
@@ -63,13 +64,13 @@ void WarnOfIdleFlags(const Arguments& arguments, bool joins) {
     if (given) idle.push_back(flag);
   }
   if (idle.empty()) return;
-  Complain(absl::StrCat("ignoring ", absl::StrJoin(idle, ", "),
-                        joins ? ": the command joins a world that is already running"
-                              : ": the command runs on the host's clock"));
+  vclock::Warn(absl::StrCat("ignoring ", absl::StrJoin(idle, ", "),
+                            joins ? ": the command joins a world that is already running"
+                                  : ": the command runs on the host's clock"));
 }
 
 int Fail(const absl::Status& status) {
-  Complain(std::string(status.message()));
+  vclock::Warn(std::string(status.message()));
   if (absl::IsNotFound(status)) return kExitNotFound;
   return absl::IsPermissionDenied(status) ? kExitCannotExecute : kExitOwnError;
 }
@@ -89,9 +90,9 @@ void PrintStatistics(const vclock::World& world) {
   const vclock::Statistics statistics = world.statistics();
   const std::chrono::duration<double> real = statistics.real_time;
   const double speed_up = elapsed / real;
-  Complain(absl::StrFormat("virtual %d.%09d s, real %.3f s, %d jumps, %.*fx",
-                           elapsed.count() / 1'000'000'000, elapsed.count() % 1'000'000'000,
-                           real.count(), statistics.jumps, speed_up < 10 ? 2 : 0, speed_up));
+  vclock::Warn(absl::StrFormat("virtual %d.%09d s, real %.3f s, %d jumps, %.*fx",
+                               elapsed.count() / 1'000'000'000, elapsed.count() % 1'000'000'000,
+                               real.count(), statistics.jumps, speed_up < 10 ? 2 : 0, speed_up));
 }
 
 int RunToEnd(vclock::World& world, const Arguments& arguments) {
@@ -106,14 +107,14 @@ int RunToEnd(vclock::World& world, const Arguments& arguments) {
 
 int Run(Arguments& arguments) {
   if (arguments.command.arguments.empty()) {
-    Complain("there is no command to run; write: lockstep run [options] -- COMMAND...");
+    vclock::Warn("there is no command to run; write: lockstep run [options] -- COMMAND...");
     return kExitOwnError;
   }
   vclock::WorldOptions& options = arguments.world;
   options.offset = arguments.offset.value_or(Duration::zero());
   options.drift = arguments.drift.value_or(0);
   if (options.start.value_or(absl::Now()) + absl::FromChrono(options.offset) < absl::UnixEpoch()) {
-    Complain("--offset would put the command's clock before 1970");
+    vclock::Warn("--offset would put the command's clock before 1970");
     return kExitOwnError;
   }
   const bool joins = vclock::InsideWorld();

@@ -1,10 +1,12 @@
-#include "tools/lockstep/status.h"
+// `lockstep status`: lists the threads of running worlds.
+#include "vclock/world/status.h"
 
 #include <cstdio>
 #include <memory>
 
 #include "absl/strings/numbers.h"
-#include "vclock/world/status.h"
+#include "tools/lockstep/subcommand.h"
+#include "vclock/base/system.h"
 
 namespace lockstep::cli {
 namespace {
@@ -14,17 +16,17 @@ absl::StatusOr<int> ParsePid(const std::string& text) {
   return absl::InvalidArgumentError("'" + text + "' is not a process id");
 }
 
-int Run(std::optional<int> pid) {
+int ShowStatus(std::optional<int> pid) {
   const std::vector<int> worlds = pid ? std::vector{*pid} : vclock::FindWorlds();
   if (worlds.empty()) {
-    Complain("no world of yours is running");
-    return kExitFail;
+    vclock::Warn("no world of yours is running");
+    return report::kExitFail;
   }
-  int code = kExitFail;
+  int code = report::kExitFail;
   for (const int world : worlds) {
     const absl::StatusOr<std::string> description = vclock::DescribeWorld(world);
     if (!description.ok()) {
-      Complain(std::string(description.status().message()));
+      vclock::Warn(std::string(description.status().message()));
       continue;
     }
     std::printf("%s%s", code == 0 ? "\n" : "", description->c_str());
@@ -39,10 +41,10 @@ Subcommand StatusSubcommand() {
   const auto pid = std::make_shared<std::optional<int>>();
   return {"status",
           "List a running world's threads, and what each waits for",
-          kExitUsage,
+          report::kExitError,
           {{"PID", "", "The daemon or any member; by default, all your worlds",
             Into(pid.get(), ParsePid), Flag::Kind::kOptionalArgument}},
-          [pid] { return Run(*pid); }};
+          [pid] { return ShowStatus(*pid); }};
 }
 
 }  // namespace lockstep::cli

@@ -25,6 +25,16 @@ struct Subcommand {
   std::function<int(const std::vector<std::string>&)> run_words;
 };
 
+Subcommand RunSubcommand();
+Subcommand StatusSubcommand();
+Subcommand CheckSubcommand();
+Subcommand TronSubcommand();
+Subcommand SimulateSubcommand();
+Subcommand VerifySubcommand();
+
+// `lockstep verify` with no other flags, for a demo.
+int RunVerify(const std::string& design, const report::Destination& destination = {});
+
 // For the subcommands that do not yet end in report::Emit().
 using report::kExitFail;
 using report::kExitInconclusive;

@@ -1,22 +1,21 @@
-#include "tools/lockstep/verify.h"
+// `lockstep verify`: checks a design of statecharts with SPIN.
+#include "tester/models/statechart/verify/verify.h"
 
 #include <chrono>
 #include <filesystem>
 #include <memory>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "tester/models/statechart/core/listeners.h"
 #include "tester/models/statechart/input/read_design.h"
-#include "tester/models/statechart/verify/report.h"
-#include "tester/report/junit.h"
-#include "tester/report/page/verification.h"
-#include "tools/lockstep/memory_limit.h"
-#include "tools/lockstep/test.h"
+#include "tester/report/verify.h"
+#include "tools/lockstep/subcommand.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/ending.h"
+#include "vclock/base/memory_limit.h"
 #include "vclock/base/status_macros.h"
+#include "vclock/base/system.h"
 #include "vclock/base/wording.h"
 
 namespace lockstep::cli {
@@ -26,21 +25,25 @@ namespace verify = statechart::verify;
 
 constexpr char kSkippable[] = "events|deadlock|states|transitions|progress|accept";
 
+struct VerifyOptions {
+  std::string design;
+  report::Destination destination;
+  verify::Questions questions;
+  verify::Limits limits = {.memory = 0};  // 0 for the default.
+  std::string promela;
+  bool no_check = false;
+  bool no_traces = false;
+};
+
 absl::Status Skip(const std::string& name, verify::Questions& questions) {
   const std::set<std::string> skippable = absl::StrSplit(kSkippable, '|');
   if (!skippable.contains(name)) {
     return absl::InvalidArgumentError(absl::StrCat("'", name, "' is not one of ", kSkippable));
   }
   int kind = 0;
-  while (verify::NameOf(verify::Check::Kind{kind}) != name) ++kind;
+  while (report::NameOf(verify::Check::Kind{kind}) != name) ++kind;
   questions.skipped.insert(verify::Check::Kind{kind});
   return absl::OkStatus();
-}
-
-absl::StatusOr<int64_t> ParseDepth(const std::string& text) {
-  int64_t depth = 0;
-  if (absl::SimpleAtoi(text, &depth) && depth >= 10 && depth <= 1'000'000'000) return depth;
-  return absl::InvalidArgumentError("it must be a whole number from 10 to 1000000000");
 }
 
 absl::StatusOr<double> ParseSeconds(const std::string& text) {
@@ -56,7 +59,7 @@ absl::StatusOr<verify::Result> VerifyUntilSignal(const statechart::Design& desig
                                                  const verify::Translation& translation,
                                                  const VerifyOptions& options) {
   verify::Limits limits = options.limits;
-  if (limits.memory == 0) limits.memory = DefaultMemoryLimit();
+  if (limits.memory == 0) limits.memory = vclock::DefaultMemoryLimit();
   limits.keep_going = [] { return vclock::EndingSignal() == 0; };
   vclock::DeferEndingSignals();
   return verify::Verify(design, translation, {limits, !options.no_traces});
@@ -67,96 +70,56 @@ std::string RepeatLine(const std::string& path, const verify::Questions& questio
   for (const std::string& text : questions.reach) words.insert(words.end(), {"--reach", text});
   for (const std::string& text : questions.ltl) words.insert(words.end(), {"--ltl", text});
   for (const auto kind : questions.skipped)
-    words.insert(words.end(), {"--skip", verify::NameOf(kind)});
+    words.insert(words.end(), {"--skip", report::NameOf(kind)});
   if (questions.eager) words.emplace_back("--eager");
   return vclock::ShellLine(words);
 }
 
-std::string AsJunit(const std::string& path, const statechart::Design& design,
-                    const verify::Result& result) {
-  const std::chrono::duration<double> time(result.real_seconds());
-  report::junit::Suite suite = {std::filesystem::path(path).stem(),
-                                std::chrono::duration_cast<vclock::Duration>(time)};
-  for (const verify::Check& check : result.checks) {
-    const online::Verdict verdict = check.verdict == verify::Verdict::kPass ? online::Verdict::kPass
-                                    : check.verdict == verify::Verdict::kFail
-                                        ? online::Verdict::kFail
-                                        : online::Verdict::kInconclusive;
-    suite.cases.push_back({check.name, verdict, verify::NameOf(check.kind), check.reason,
-                           verify::Details(design, check)});
-  }
-  return report::junit::AsXml(suite);
-}
-
-absl::Status CheckOutputs(const VerifyOptions& options, std::vector<std::string> sources) {
-  if (options.no_check && !(options.files.page + options.files.junit).empty()) {
+absl::StatusOr<int> VerifyFile(const VerifyOptions& options) {
+  const report::Destination& destination = options.destination;
+  ASSIGN_OR_RETURN(const statechart::Design read, statechart::ReadDesign(options.design));
+  const statechart::Design design =
+      statechart::WithListenersApart(read, statechart::MadeUpEvents(read));
+  std::ranges::for_each(design.warnings, vclock::Warn);
+  if (options.no_check && !(destination.page + destination.junit).empty()) {
     return absl::InvalidArgumentError("with --no-check there is nothing for --report or --junit");
   }
-  RETURN_IF_ERROR(report::ReserveFile("--promela", options.promela, sources));
-  sources.push_back(options.promela);
-  return CheckReportFiles(options.files, std::move(sources));
-}
-
-absl::StatusOr<int> VerifyFile(const std::string& path, const VerifyOptions& options) {
-  absl::StatusOr<statechart::Design> design = statechart::ReadDesign(path);
-  RETURN_IF_ERROR(design.status());
-  design = statechart::WithListenersApart(*design, statechart::MadeUpEvents(*design));
-  for (const std::string& warning : design->warnings) Complain(warning);
-  RETURN_IF_ERROR(CheckOutputs(options, design->files));
-  ASSIGN_OR_RETURN(const auto translation, verify::Translate(*design, options.questions));
-  absl::Status written;
-  if (!options.promela.empty())
-    written = report::WriteReserved(options.promela, translation.promela.text);
-  if (!written.ok()) return written;
+  RETURN_IF_ERROR(report::ReserveFile("--promela", options.promela, design.files));
+  RETURN_IF_ERROR(
+      report::ReserveFiles(destination, design.files, {}, {{"--promela", options.promela}}));
+  ASSIGN_OR_RETURN(const auto translation, verify::Translate(design, options.questions));
+  if (!options.promela.empty()) {
+    RETURN_IF_ERROR(report::WriteReserved(options.promela, translation.promela.text));
+  }
   if (options.no_check) {
-    Print(options.json ? verify::AsJson(*design, translation.seconds) : verify::Summary(*design));
-    return kExitPass;
+    return Emit(report::OutcomeOfTranslation(design, translation.seconds), destination);
   }
-  ASSIGN_OR_RETURN(const verify::Result result, VerifyUntilSignal(*design, translation, options));
-  Print(options.json ? verify::AsJson(*design, result) : verify::AsText(*design, result));
-  if (!options.files.junit.empty()) {
-    written.Update(report::WriteReserved(options.files.junit, AsJunit(path, *design, result)));
-  }
-  if (!options.files.page.empty()) {
-    written.Update(report::WriteReserved(
-        options.files.page,
-        report::page::VerificationHtml(*design, result, RepeatLine(path, options.questions))));
-  }
-  if (!written.ok()) return Refuse(written.message());
-  if (result.verdict == verify::Verdict::kPass) return kExitPass;
-  return result.verdict == verify::Verdict::kFail ? kExitFail : kExitInconclusive;
+  ASSIGN_OR_RETURN(const verify::Result result, VerifyUntilSignal(design, translation, options));
+  return Emit(report::OutcomeOf(design, result, std::filesystem::path(options.design).stem(),
+                                RepeatLine(options.design, options.questions)),
+              destination);
 }
 
-Flag Question(std::string name, std::string value_name, std::string help,
-              std::vector<std::string>* questions) {
-  const auto add = [questions](const std::string& text) {
-    questions->push_back(text);
-    return absl::OkStatus();
-  };
-  return {std::move(name), std::move(value_name), std::move(help), add, Flag::Kind::kRepeated};
+int Verify(const VerifyOptions& options) {
+  const absl::StatusOr<int> code = VerifyFile(options);
+  return code.ok() ? *code : Emit(report::OutcomeOfVerifyError(code.status()), options.destination);
 }
 
 }  // namespace
 
-int RunVerify(const std::string& design_path, const VerifyOptions& options) {
-  const absl::StatusOr<int> exit_code = VerifyFile(design_path, options);
-  if (!exit_code.ok()) {
-    Complain(std::string(exit_code.status().message()));
-    if (options.json) Print(verify::AsJson(exit_code.status()));
-  }
-  DieIfInterrupted();
-  return exit_code.value_or(kExitUsage);
+int RunVerify(const std::string& design, const report::Destination& destination) {
+  return Verify({design, destination});
 }
 
 Subcommand VerifySubcommand() {
   const auto options = std::make_shared<VerifyOptions>();
-  const auto path = std::make_shared<std::string>();
   verify::Questions& questions = options->questions;
   std::vector<Flag> flags = {
-      Argument("DESIGN", "An XMI or SCXML file, or a system file that names several", path.get()),
-      Question("--reach", "A,B", "Check that these states can be active together",
+      Argument("DESIGN", "An XMI or SCXML file, or a system file that names several",
+               &options->design),
+      Repeated("--reach", "A,B", "Check that these states can be active together",
                &questions.reach),
-      Question("--ltl", "FORMULA", "Check that every run satisfies this formula", &questions.ltl),
+      Repeated("--ltl", "FORMULA", "Check that every run satisfies this formula", &questions.ltl),
       {"--skip", kSkippable, "Leave out this check",
        [options](const std::string& name) { return Skip(name, options->questions); },
        Flag::Kind::kRepeated},
@@ -164,18 +127,18 @@ Subcommand VerifySubcommand() {
       Text("--promela", "FILE", "Write the Promela that SPIN is given", &options->promela),
       Switch("--no-check", "Only read and translate the design", &options->no_check),
       Switch("--no-traces", "Leave out witnesses and counterexamples", &options->no_traces),
-      Switch("--json", "Print the result as one JSON object", &options->json),
+      JsonFlag(&options->destination),
       {"--memory-limit", "SIZE", "The memory that a search may take (half of the memory)",
-       Into(&options->limits.memory, ParseSize)},
+       Into(&options->limits.memory, vclock::ParseSize)},
       {"--time-limit", "DURATION", "The real time that each search may take (10m)",
        Into(&options->limits.seconds, ParseSeconds)},
       {"--depth", "N", "The Promela statements that a run may have (as memory allows)",
-       Into(&options->limits.depth, ParseDepth)}};
-  std::ranges::move(ReportFlags(&options->files), std::back_inserter(flags));
+       Into(&options->limits.depth, NumberBetween(10, 1'000'000'000))}};
+  std::ranges::move(ReportFlags(&options->destination), std::back_inserter(flags));
   return {.name = "verify",
           .summary = "Check UML or SCXML statecharts with SPIN",
           .flags = std::move(flags),
-          .run = [path, options] { return RunVerify(*path, *options); }};
+          .run = [options] { return Verify(*options); }};
 }
 
 }  // namespace lockstep::cli

@@ -8,6 +8,7 @@
 #include "tester/models/statechart/core/tree.h"
 #include "tester/report/page/chart_text.h"
 #include "tester/report/page/page_data.h"
+#include "tester/report/verify.h"
 
 namespace lockstep::report::page {
 namespace {
@@ -65,7 +66,7 @@ Json StepData(const verify::TraceStep& step) {
     return Json::array({it.event, it.object, it.remarks_before});
   };
   return {{"object", step.object},
-          {"cause", WordFor(step.cause, {"start", "event", "timeout", "completion", "change"})},
+          {"cause", NameOf(step.cause)},
           {"label", step.label},
           {"sender", step.sender},
           {"sent_in", step.sent_in},
@@ -76,21 +77,7 @@ Json StepData(const verify::TraceStep& step) {
           {"states", step.states}};
 }
 
-Json CheckData(const verify::Check& check) {
-  const auto finding = [](const auto& it) -> Json {
-    return {{"place", it.place}, {"text", it.text}};
-  };
-  Json data = {{"name", check.name},
-               {"verdict", WordFor(check.verdict, {"pass", "fail", "inconclusive"})},
-               {"reason", check.reason},
-               {"findings", List(check.findings, finding)}};
-  if (check.trace) {
-    data["trace"] = {{"steps", List(check.trace->steps, StepData)},
-                     {"cycle", check.trace->cycle ? Json(*check.trace->cycle) : Json()},
-                     {"ending", check.trace->ending}};
-  }
-  return data;
-}
+Json CheckData(const verify::Check& check) { return JsonOf(check, StepData); }
 
 }  // namespace
 
@@ -106,7 +93,7 @@ std::string VerificationHtml(const Design& design, const verify::Result& result,
   const std::filesystem::path file = design.files.empty() ? "" : design.files.front();
   const Json data = {{"title", file.filename().string()},
                      {"command", command},
-                     {"verdict", WordFor(result.verdict, {"pass", "fail", "inconclusive"})},
+                     {"verdict", Name(VerdictOf(result.verdict))},
                      {"reason", result.reason},
                      {"states", result.states},
                      {"seconds", result.real_seconds()},

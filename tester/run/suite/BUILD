@@ -23,10 +23,12 @@ cc_library(
     name = "making",
     srcs = [
         "folder.cc",
+        "generation.cc",
         "making.cc",
     ],
     hdrs = [
         "folder.h",
+        "generation.h",
         "making.h",
     ],
     joined = True,

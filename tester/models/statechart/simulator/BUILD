@@ -26,9 +26,19 @@ cc_library(
 
 cc_library(
     name = "session",
-    srcs = ["session.cc"],
-    hdrs = ["session.h"],
-    deps = [":simulator"],
+    srcs = [
+        "player.cc",
+        "session.cc",
+    ],
+    hdrs = [
+        "player.h",
+        "session.h",
+    ],
+    joined = True,
+    deps = [
+        ":simulator",
+        "//tester/text",
+    ],
 )
 
 unit_test(

@@ -1,6 +1,6 @@
-// --memory-limit, for the subcommands that search.
-#ifndef TOOLS_LOCKSTEP_MEMORY_LIMIT_H_
-#define TOOLS_LOCKSTEP_MEMORY_LIMIT_H_
+// How much memory a search may take.
+#ifndef VCLOCK_BASE_MEMORY_LIMIT_H_
+#define VCLOCK_BASE_MEMORY_LIMIT_H_
 
 #include <cstddef>
 #include <optional>
@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 
-namespace lockstep::cli {
+namespace lockstep::vclock {
 
 // "500MiB", "2GiB".
 absl::StatusOr<size_t> ParseSize(const std::string& text);
@@ -24,6 +24,6 @@ size_t DefaultMemoryLimit();
 // std::bad_alloc, before the kernel would kill the process. Programs started later inherit it.
 void CapAllocations(size_t memory_limit);
 
-}  // namespace lockstep::cli
+}  // namespace lockstep::vclock
 
-#endif  // TOOLS_LOCKSTEP_MEMORY_LIMIT_H_
+#endif  // VCLOCK_BASE_MEMORY_LIMIT_H_

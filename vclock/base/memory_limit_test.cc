@@ -1,4 +1,4 @@
-#include "tools/lockstep/memory_limit.h"
+#include "vclock/base/memory_limit.h"
 
 #include <filesystem>
 #include <fstream>
@@ -7,13 +7,13 @@
 #include "gmock/gmock.h"
 #include "vclock/base/scratch.h"
 
-namespace lockstep::cli {
+namespace lockstep::vclock {
 namespace {
 
 using testing::Optional;
 
 std::optional<size_t> LimitIn(const std::map<std::string, std::string>& files) {
-  const vclock::ScratchFolder root = vclock::MakeScratchFolder().value();
+  const ScratchFolder root = MakeScratchFolder().value();
   for (const auto& [name, text] : files) {
     const std::filesystem::path path = root->path() + name;
     std::filesystem::create_directories(path.parent_path());
@@ -79,4 +79,4 @@ TEST(CgroupMemoryLimit, IsNothingWithoutALimit) {
 }
 
 }  // namespace
-}  // namespace lockstep::cli
+}  // namespace lockstep::vclock

@@ -1,59 +1,51 @@
-#include "tools/lockstep/check_report.h"
+#include "tester/report/check.h"
 
 #include <algorithm>
 #include <set>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
 #include "tester/models/timed/model/outline.h"
-#include "tools/lockstep/subcommand.h"
-#include "vclock/base/json.h"
+#include "tester/report/format.h"
 #include "vclock/base/wording.h"
 
-namespace lockstep::cli {
+namespace lockstep::report {
 namespace {
 
-using vclock::Dump;
-using vclock::Json;
-using Ending = search::Result::Ending;
+using check::Checked;
 using search::Answer;
 using search::Trace;
+using vclock::Plural;
 
 bool IsSkipped(const Answer& answer) { return absl::IsUnimplemented(answer.error); }
 bool IsWrong(const Answer& answer) { return !answer.error.ok() && !IsSkipped(answer); }
 
-const char* Outcome(const Answer& answer) {
+const char* AnswerWord(const Answer& answer) {
   if (!answer.error.ok()) return IsSkipped(answer) ? "skipped" : "error";
   if (!answer.holds) return "unknown";
   return *answer.holds ? "holds" : "fails";
 }
 
-std::string Counted(int64_t count, absl::string_view noun) {
-  const char* ending = absl::EndsWith(noun, "s") ? "es" : "s";
-  return absl::StrCat(count, " ", noun, count == 1 ? "" : ending);
-}
-
-bool HadNothingToAnswer(const CheckReport& report) {
-  return report.wanted_queries && report.result.error.ok() &&
-         std::ranges::all_of(report.result.answers, IsSkipped);
+bool HadNothingToAnswer(const Checked& checked) {
+  return checked.wanted_queries && checked.result.error.ok() &&
+         std::ranges::all_of(checked.result.answers, IsSkipped);
 }
 
 // Why the search left queries open, or nothing.
-std::string Reason(const CheckReport& report) {
-  if (HadNothingToAnswer(report)) {
+std::string WhyIncomplete(const Checked& checked) {
+  if (HadNothingToAnswer(checked)) {
     return absl::StrCat("there is no E<> or A[] query to answer; try --query ",
-                        report.model->outline ? "'E<> STATE'" : "'A[] not deadlock'",
+                        checked.model.outline ? "'E<> STATE'" : "'A[] not deadlock'",
                         ", or --no-queries to only read the model");
   }
-  switch (report.result.ending) {
-    case Ending::kMemoryLimit:
-      return absl::StrCat("the search stopped at the memory limit of ", report.memory_limit >> 20,
+  switch (checked.result.ending) {
+    case search::Result::Ending::kMemoryLimit:
+      return absl::StrCat("the search stopped at the memory limit of ", checked.memory_limit >> 20,
                           " MiB; --memory-limit sets it");
-    case Ending::kStopped:
+    case search::Result::Ending::kStopped:
       return "the search was interrupted";
-    case Ending::kModelError:
+    case search::Result::Ending::kModelError:
       return "the search stopped at an error in the model";
     default:
       return "";
@@ -106,17 +98,17 @@ Json TraceAsJson(const model::Model& model, const Trace& trace) {
           {"state", search::DescribeEnd(model, trace)}};
 }
 
-std::string Size(const model::Model& model, bool hybrid) {
+std::string SizeOf(const model::Model& model, bool hybrid) {
   if (hybrid) {
-    return absl::StrCat(Counted(std::ssize(model.processes), "instance"), ", ",
-                        Counted(std::ssize(model.clocks) - 1, "variable"), ", ",
-                        Counted(std::ssize(model.channels), "label"));
+    return absl::StrCat(Plural(model.processes.size(), "instance"), ", ",
+                        Plural(model.clocks.size() - 1, "variable"), ", ",
+                        Plural(model.channels.size(), "label"));
   }
   if (!model.outline) {
-    return absl::StrCat(Counted(std::ssize(model.processes), "process"), ", ",
-                        Counted(std::ssize(model.clocks) - 1, "clock"), ", ",
-                        Counted(std::ssize(model.variables), "variable"), ", ",
-                        Counted(std::ssize(model.channels), "channel"));
+    return absl::StrCat(Plural(model.processes.size(), "process"), ", ",
+                        Plural(model.clocks.size() - 1, "clock"), ", ",
+                        Plural(model.variables.size(), "variable"), ", ",
+                        Plural(model.channels.size(), "channel"));
   }
   int64_t states = 0;
   int64_t transitions = 0;
@@ -127,14 +119,14 @@ std::string Size(const model::Model& model, bool hybrid) {
   }
   std::set<std::string> timers;  // The copies of a delayed send share a name.
   for (size_t i = 1; i < model.clocks.size(); ++i) timers.insert(model.clocks[i].name);
-  return absl::StrCat(Counted(std::ssize(model.outline->processes), "object"), ", ",
-                      Counted(states, "state"), ", ", Counted(transitions, "transition"), ", ",
-                      Counted(std::ssize(timers), "timer"));
+  return absl::StrCat(Plural(model.outline->processes.size(), "object"), ", ",
+                      Plural(states, "state"), ", ", Plural(transitions, "transition"), ", ",
+                      Plural(timers.size(), "timer"));
 }
 
-std::string AnswerAsText(const CheckReport& report, const model::Query& query,
-                         const Answer& answer) {
-  std::string text = absl::StrFormat("%-8s %s\n", Outcome(answer), query.text);
+std::string AnswerAsText(const Checked& checked, const model::Query& query, const Answer& answer,
+                         bool traces) {
+  std::string text = AnswerRow(AnswerWord(answer), query.text);
   if (IsSkipped(answer)) {
     const absl::string_view why = answer.error.message();
     absl::StrAppend(&text, "    ", why.substr(0, why.find('\n')), "\n");
@@ -142,11 +134,10 @@ std::string AnswerAsText(const CheckReport& report, const model::Query& query,
     absl::StrAppend(&text, "    ", answer.doubt, "\n");
   } else if (answer.approximate) {
     text += "    approximate: stopwatches make zones too large, so there is no answer\n";
-  } else if (answer.holds && answer.trace && report.model->has_stopwatches) {
+  } else if (answer.holds && answer.trace && checked.model.has_stopwatches) {
     text += "    stopwatches make the search approximate, but an exact run confirms this answer\n";
   }
-  if (report.traces && answer.holds && answer.trace)
-    text += TraceAsText(*report.model, *answer.trace);
+  if (traces && answer.holds && answer.trace) text += TraceAsText(checked.model, *answer.trace);
   return text;
 }
 
@@ -158,87 +149,91 @@ std::string ErrorAsText(const model::Model& model, const absl::Status& error,
                       absl::StripSuffix(TraceAsText(model, *trace), "\n"));
 }
 
-}  // namespace
-
-int ExitCode(const CheckReport& report) {
+int ExitCode(const Checked& checked) {
   const auto any = [&](auto condition) {
-    return std::ranges::any_of(report.result.answers, condition);
+    return std::ranges::any_of(checked.result.answers, condition);
   };
-  const search::Result& result = report.result;
-  if ((!result.error.ok() && !result.error_is_approximate) || any(IsWrong)) return kExitUsage;
+  const search::Result& result = checked.result;
+  if ((!result.error.ok() && !result.error_is_approximate) || any(IsWrong)) return kExitError;
   if (any([](const Answer& answer) { return answer.holds == false; })) return kExitFail;
   const bool open = any([](const Answer& answer) { return !answer.holds && !IsSkipped(answer); });
-  return open || HadNothingToAnswer(report) ? kExitInconclusive : kExitPass;
+  return open || HadNothingToAnswer(checked) ? kExitInconclusive : kExitPass;
 }
 
-std::vector<std::string> Errors(const CheckReport& report) {
-  const search::Result& result = report.result;
+// Wrong queries and invalid evaluations, each with the trace that reaches it.
+std::vector<std::string> Errors(const Checked& checked) {
+  const search::Result& result = checked.result;
   std::vector<std::string> errors;
   for (const Answer& answer : result.answers) {
-    if (IsWrong(answer)) errors.push_back(ErrorAsText(*report.model, answer.error, answer.trace));
+    if (IsWrong(answer)) errors.push_back(ErrorAsText(checked.model, answer.error, answer.trace));
   }
   if (!result.error.ok())
-    errors.push_back(ErrorAsText(*report.model, result.error, result.error_trace));
+    errors.push_back(ErrorAsText(checked.model, result.error, result.error_trace));
   return errors;
 }
 
-std::string DescribeProgress(const search::Statistics& statistics) {
-  return absl::StrCat("searching: ", statistics.discrete_states, " discrete states, ",
-                      statistics.zones, " zones, ", statistics.waiting, " waiting, ",
-                      statistics.bytes >> 20, " MiB");
-}
-
-std::string AsText(const CheckReport& report) {
-  const model::Model& model = *report.model;
-  const search::Result& result = report.result;
-  std::string text = absl::StrCat(model.file, ": ", Size(model, report.hybrid), "\n");
+std::string AsText(const Checked& checked, bool traces) {
+  const model::Model& model = checked.model;
+  const search::Result& result = checked.result;
+  std::string text = absl::StrCat(model.file, ": ", SizeOf(model, checked.hybrid), "\n");
   for (size_t i = 0; i < result.answers.size(); ++i) {
-    text += AnswerAsText(report, model.queries[i], result.answers[i]);
+    text += AnswerAsText(checked, model.queries[i], result.answers[i], traces);
   }
   if (result.statistics.discrete_states > 0) {
     absl::StrAppendFormat(&text, "Searched %s %s in %s, in %.2f s.\n",
-                          result.ending == Ending::kExhausted ? "all" : "the first",
-                          Counted(result.statistics.discrete_states, "discrete state"),
-                          Counted(result.statistics.zones, "zone"), report.real_seconds);
+                          result.ending == search::Result::Ending::kExhausted ? "all" : "the first",
+                          Plural(result.statistics.discrete_states, "discrete state"),
+                          Plural(result.statistics.zones, "zone"), checked.real_seconds);
   }
-  if (const std::string reason = Reason(report); !reason.empty())
+  if (const std::string reason = WhyIncomplete(checked); !reason.empty())
     absl::StrAppend(&text, "Incomplete: ", reason, ".\n");
   return text;
 }
 
-std::string AsJson(const CheckReport& report) {
-  const model::Model& model = *report.model;
-  const search::Result& result = report.result;
+Json JsonOf(const Checked& checked, bool traces) {
+  const model::Model& model = checked.model;
+  const search::Result& result = checked.result;
   Json queries = Json::array();
   for (size_t i = 0; i < result.answers.size(); ++i) {
     const Answer& answer = result.answers[i];
     Json query = {{"query", model.queries[i].text},
-                  {"holds", answer.holds ? Json(*answer.holds) : Json()},
+                  {"holds", OrNull(answer.holds)},
                   {"approximate", answer.approximate}};
     if (!answer.doubt.empty()) query["reason"] = answer.doubt;
-    if (!answer.error.ok()) query[Outcome(answer)] = std::string(answer.error.message());
-    if (answer.trace && (report.traces || !answer.holds))
+    if (!answer.error.ok()) query[AnswerWord(answer)] = std::string(answer.error.message());
+    if (answer.trace && (traces || !answer.holds))
       query["trace"] = TraceAsJson(model, *answer.trace);
     queries.push_back(query);
   }
-  Json json = {{"queries", queries},
-               {"discrete_states", result.statistics.discrete_states},
-               {"zones", result.statistics.zones},
-               {"exhaustive", report.wanted_queries && result.ending == Ending::kExhausted},
-               {"real_seconds", report.real_seconds},
-               {"warnings", model.warnings}};
-  if (const std::string reason = Reason(report); !reason.empty()) json["reason"] = reason;
+  Json json = {
+      {"queries", queries},
+      {"discrete_states", result.statistics.discrete_states},
+      {"zones", result.statistics.zones},
+      {"exhaustive", checked.wanted_queries && result.ending == search::Result::Ending::kExhausted},
+      {"real_seconds", checked.real_seconds},
+      {"warnings", model.warnings}};
+  if (const std::string reason = WhyIncomplete(checked); !reason.empty()) json["reason"] = reason;
   if (!result.error.ok()) json["error"] = std::string(result.error.message());
   if (result.error_trace) json["trace"] = TraceAsJson(model, *result.error_trace);
-  return Dump(json) + "\n";
+  return json;
 }
 
-std::string ErrorAsJson(const std::string& message) {
-  return Dump({{"queries", Json::array()},
-               {"discrete_states", 0},
-               {"zones", 0},
-               {"error", message}}) +
-         "\n";
+}  // namespace
+
+Outcome OutcomeOf(const absl::StatusOr<Checked>& checked, bool traces) {
+  if (!checked.ok()) {
+    Outcome outcome = OutcomeOf(checked.status());
+    outcome.json = [error = outcome.errors[0]] {
+      return JsonLine(
+          {{"queries", Json::array()}, {"discrete_states", 0}, {"zones", 0}, {"error", error}});
+    };
+    return outcome;
+  }
+  return {.exit_code = ExitCode(*checked),
+          .text = [&checked, traces] { return AsText(*checked, traces); },
+          .json = [&checked, traces] { return JsonLine(JsonOf(*checked, traces)); },
+          .errors = Errors(*checked),
+          .dies_of_signal = false};
 }
 
-}  // namespace lockstep::cli
+}  // namespace lockstep::report

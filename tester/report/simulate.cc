@@ -1,18 +1,19 @@
-#include "tools/lockstep/simulate_report.h"
+#include "tester/report/simulate.h"
 
 #include <algorithm>
-#include <chrono>
+#include <array>
+#include <cstdio>
 #include <span>
 #include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "tester/report/format.h"
 #include "vclock/base/duration_text.h"
-#include "vclock/base/json.h"
+#include "vclock/base/terminal.h"
 
-namespace lockstep::cli {
+namespace lockstep::report {
 namespace {
 
 using absl::StrCat;
@@ -22,17 +23,17 @@ using statechart::Design;
 using statechart::Happening;
 using statechart::kNone;
 using statechart::Phase;
+using statechart::PlayedTurn;
 using statechart::StepRecord;
 using statechart::Value;
-using vclock::Dump;
-using vclock::Json;
+using vclock::OnOneLine;
 using Phrases = std::vector<std::string>;
 
 // The names in a turn.
 class Namer {
  public:
-  explicit Namer(const TurnReport& report)
-      : report_(report), simulator_(report.simulator), design_(simulator_.design()) {}
+  explicit Namer(const PlayedTurn& played)
+      : played_(played), simulator_(played.simulator), design_(simulator_.design()) {}
 
   const std::string& Object(int object) const { return design_.objects[object].name; }
   const std::string& Event(int event) const { return design_.events[event].name; }
@@ -47,12 +48,12 @@ class Namer {
   }
 
   Phrases Leaves(int object) const {
-    return Vertices(object, simulator_.ActiveLeaves(report_.state, object));
+    return Vertices(object, simulator_.ActiveLeaves(played_.state, object));
   }
 
   Phrases Deferred(int object) const {
     Phrases names;
-    for (const int event : report_.state.objects[object].deferred) names.push_back(Event(event));
+    for (const int event : played_.state.objects[object].deferred) names.push_back(Event(event));
     return names;
   }
 
@@ -123,9 +124,9 @@ class Namer {
   }
 
   Json AsJson(const Happening& it) const {
-    const auto with = [&](const char* kind, Json details) {
+    const auto with = [&](const char* kind, const Json& details) {
       Json json = {{"object", Object(it.object)}, {"kind", kind}};
-      for (const auto& [key, value] : details.items()) json[key] = value;
+      json.update(details);
       return json;
     };
     switch (it.kind) {
@@ -173,7 +174,7 @@ class Namer {
   }
 
  private:
-  const TurnReport& report_;
+  const PlayedTurn& played_;
   const statechart::Simulator& simulator_;
   const Design& design_;
 };
@@ -209,23 +210,14 @@ std::string StepAsText(const Namer& names, const StepRecord& step) {
   return Line(step.time, StrCat(names.CauseOf(step), ": ", absl::StrJoin(parts, "; ")));
 }
 
-double InSeconds(vclock::Duration time) { return std::chrono::duration<double>(time).count(); }
-
-}  // namespace
-
-std::string OnOneLine(std::string text) {
-  std::ranges::replace_if(text, absl::ascii_iscntrl, ' ');
-  return text;
-}
-
-std::string TurnAsText(const TurnReport& report) {
-  const Namer names(report);
+std::string TurnAsText(const PlayedTurn& played) {
+  const Namer names(played);
   std::string text;
-  for (const StepRecord& step : ShownSteps(report.turn)) text += StepAsText(names, step);
-  if (report.turn.ends_run()) return text;
+  for (const StepRecord& step : ShownSteps(played.turn)) text += StepAsText(names, step);
+  if (played.turn.ends_run()) return text;
   Phrases states;
   Phrases remarks;
-  for (int object = 0; object < std::ssize(report.state.objects); ++object) {
+  for (int object = 0; object < std::ssize(played.state.objects); ++object) {
     for (const std::string& leaf : names.Leaves(object)) {
       states.push_back(names.Qualified(object, ".", leaf));
     }
@@ -233,59 +225,90 @@ std::string TurnAsText(const TurnReport& report) {
       remarks.push_back(
           names.Qualified(object, " has ", "deferred " + absl::StrJoin(deferred, ", ")));
     }
-    if (report.state.objects[object].phase == Phase::kFinished) {
+    if (played.state.objects[object].phase == Phase::kFinished) {
       remarks.push_back(names.Qualified(object, " has ", "finished"));
     }
   }
-  const Phrases values = names.Assignments(ValuesOf(report.simulator.design(), report.state));
+  const Phrases values = names.Assignments(ValuesOf(played.simulator.design(), played.state));
   Phrases parts = {states.empty() ? "none" : absl::StrJoin(states, ", ")};
   if (!values.empty()) parts.push_back(absl::StrJoin(values, " "));
   parts.insert(parts.end(), remarks.begin(), remarks.end());
-  return text + Line(report.state.now, "state: " + absl::StrJoin(parts, "; "));
+  return text + Line(played.state.now, "state: " + absl::StrJoin(parts, "; "));
 }
 
-std::string TurnAsJson(const TurnReport& report) {
-  constexpr const char* kPhases[] = {"dormant", "created", "running", "finished"};
-  const Namer names(report);
+std::string TurnAsJson(const PlayedTurn& played) {
+  const Namer names(played);
   Json steps = Json::array();
   Phrases outputs;
-  for (const StepRecord& step : ShownSteps(report.turn)) {
+  for (const StepRecord& step : ShownSteps(played.turn)) {
     Json actions = Json::array();
     for (const Happening& happening : step.happenings) {
       actions.push_back(names.AsJson(happening));
       if (happening.kind == Happening::Kind::kOutput)
         outputs.push_back(names.Event(happening.index));
     }
-    steps.push_back({{"seconds", InSeconds(step.time)},
+    steps.push_back({{"seconds", Seconds(step.time)},
                      {"cause", names.CauseOf(step)},
                      {"actions", std::move(actions)},
                      {"changes", names.AsJson(step.changes)}});
   }
   Json objects = Json::array();
   Phrases configuration;
-  for (int object = 0; object < std::ssize(report.state.objects); ++object) {
+  for (int object = 0; object < std::ssize(played.state.objects); ++object) {
     const Phrases leaves = names.Leaves(object);
     for (const std::string& leaf : leaves)
       configuration.push_back(names.Qualified(object, ".", leaf));
     objects.push_back({{"name", names.Object(object)},
-                       {"phase", kPhases[static_cast<int>(report.state.objects[object].phase)]},
+                       {"phase", WordFor(played.state.objects[object].phase,
+                                         {"dormant", "created", "running", "finished"})},
                        {"states", leaves},
                        {"deferred", names.Deferred(object)}});
   }
-  return Dump({{"input", report.input.empty() ? Json() : Json(report.input)},
-               {"seconds", InSeconds(report.state.now)},
+  return Dump({{"input", played.input.empty() ? Json() : Json(played.input)},
+               {"seconds", Seconds(played.state.now)},
                {"configuration", configuration},
-               {"variables", names.AsJson(ValuesOf(report.simulator.design(), report.state))},
+               {"variables", names.AsJson(ValuesOf(played.simulator.design(), played.state))},
                {"outputs", outputs},
                {"objects", std::move(objects)},
                {"steps", std::move(steps)}});
 }
 
-std::string SimulationAsJson(const std::vector<std::string>& turns, const std::string& result,
-                             const std::string& problem, const std::vector<std::string>& warnings) {
-  return StrCat(
-      "{\"result\":", Dump(result), ",\"error\":", problem.empty() ? "null" : Dump(problem),
-      ",\"warnings\":", Dump(warnings), ",\"turns\":[", absl::StrJoin(turns, ","), "]}\n");
+}  // namespace
+
+statechart::PlayListener TurnWriter::Listener() {
+  const auto on_input = [this](const std::string& input) {
+    if (!json_) Print(OnOneLine(input) + "\n");
+  };
+  const auto on_turn = [this](const PlayedTurn& played) {
+    if (json_) {
+      absl::StrAppend(&turns_, turns_.empty() ? "" : ",", TurnAsJson(played));
+    } else {
+      Print(TurnAsText(played));
+    }
+    return std::ferror(stdout) == 0;
+  };
+  return {on_input, on_turn};
 }
 
-}  // namespace lockstep::cli
+Outcome TurnWriter::OutcomeOf(const absl::StatusOr<statechart::Playback>& played) const {
+  using Result = statechart::Playback::Result;
+  const statechart::Playback playback = played.value_or(
+      statechart::Playback{Result::kError, {std::string(played.status().message())}});
+  Outcome outcome = {.exit_code =
+                         std::array{kExitPass, kExitFail, kExitError,
+                                    kExitInconclusive}[static_cast<size_t>(playback.result)]};
+  for (const std::string& problem : playback.problems) {
+    outcome.errors.push_back(played.ok() ? OnOneLine(problem) : problem);
+  }
+  outcome.json = [this, playback] {
+    std::string json =
+        Dump({{"result", WordFor(playback.result, {"ok", "fault", "error", "unsettled"})},
+              {"error", playback.problems.empty() ? Json() : Json(playback.problems.back())},
+              {"warnings", playback.warnings}});
+    json.pop_back();
+    return StrCat(json, R"(,"turns":[)", turns_, "]}\n");
+  };
+  return outcome;
+}
+
+}  // namespace lockstep::report

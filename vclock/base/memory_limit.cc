@@ -1,4 +1,4 @@
-#include "tools/lockstep/memory_limit.h"
+#include "vclock/base/memory_limit.h"
 
 #include <sys/resource.h>
 #include <unistd.h>
@@ -17,7 +17,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 
-namespace lockstep::cli {
+namespace lockstep::vclock {
 namespace {
 
 using Fields = std::vector<std::string>;
@@ -116,4 +116,4 @@ void CapAllocations(size_t memory_limit) {
   setrlimit(RLIMIT_DATA, &data);
 }
 
-}  // namespace lockstep::cli
+}  // namespace lockstep::vclock

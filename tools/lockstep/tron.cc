@@ -1,12 +1,11 @@
-#ifndef TOOLS_LOCKSTEP_TRON_H_
-#define TOOLS_LOCKSTEP_TRON_H_
-
+// `lockstep tron`, which reads its own command line.
 #include "tester/tron/tron.h"
+
 #include "tools/lockstep/subcommand.h"
 
 namespace lockstep::cli {
 
-inline Subcommand TronSubcommand() {
+Subcommand TronSubcommand() {
   Subcommand subcommand = {
       .name = "tron",
       .summary = "Test with UPPAAL TRON's command line, adapters and exit codes",
@@ -25,5 +24,3 @@ inline Subcommand TronSubcommand() {
 }
 
 }  // namespace lockstep::cli
-
-#endif  // TOOLS_LOCKSTEP_TRON_H_

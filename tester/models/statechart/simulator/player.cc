@@ -1,0 +1,227 @@
+#include "tester/models/statechart/simulator/player.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <iostream>
+#include <optional>
+#include <sstream>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "tester/models/statechart/core/compile.h"
+#include "tester/models/statechart/core/language.h"
+#include "tester/models/statechart/core/names.h"
+#include "tester/text/xml_file.h"
+#include "vclock/base/duration_text.h"
+#include "vclock/base/random.h"
+#include "vclock/base/status_macros.h"
+#include "vclock/base/system.h"
+#include "vclock/base/terminal.h"
+
+namespace lockstep::statechart {
+namespace {
+
+using Result = Playback::Result;
+using vclock::OnOneLine;
+
+constexpr size_t kMaxInputBytes = 4096;
+
+struct Input {
+  std::string text;
+  int event = kNone;  // Also kNone for a name that the design lacks.
+  std::optional<vclock::Duration> wait;
+};
+
+absl::StatusOr<Input> ParseInput(const Design& design, const std::string& text) {
+  if (text.empty()) return absl::InvalidArgumentError("an input is empty");
+  absl::string_view time = text;
+  if (absl::ConsumePrefix(&time, "wait ")) time = absl::StripLeadingAsciiWhitespace(time);
+  const bool is_time = time.size() < text.size() || absl::ascii_isdigit(text.front());
+  if (!is_time || FindNamed(design.events, text) != kNone) {
+    return Input{text, FindEvent(design, text)};
+  }
+  ASSIGN_OR_RETURN(const vclock::Duration wait, ParseTime(time, design.unit));
+  return Input{.text = text, .wait = wait};
+}
+
+Chooser ChooserFor(std::optional<uint64_t> seed) {
+  if (!seed) return [](int) { return 0; };
+  return [random = vclock::Random(*seed)](int count) mutable {
+    return static_cast<int>(random.Below(count));
+  };
+}
+
+class Player {
+ public:
+  Player(const Simulator& simulator, const PlayOptions& options, const PlayListener& listener)
+      : options_(options),
+        listener_(listener),
+        simulator_(simulator),
+        design_(simulator.design()),
+        session_(simulator, ChooserFor(options.seed), options.max_steps) {
+    for (const std::string& warning : design_.warnings) Warn(warning);
+  }
+
+  bool CanGoOn() const { return playback_.result == Result::kOk && is_heard_; }
+
+  void Start() { Show("", session_.Start()); }
+
+  void PlayWords() {
+    for (const std::string& word : options_.inputs) {
+      if (CanGoOn()) Refuse(Play(word));
+    }
+  }
+
+  void PlayAtRandom() {
+    // A stream of its own, so that the inputs, typed with the same seed, give the same run.
+    vclock::Random random(~*options_.seed);
+    for (uint64_t i = 0; i < *options_.random_inputs && CanGoOn(); ++i) {
+      const std::vector<std::string> inputs = UsefulInputs();
+      if (inputs.empty())
+        return Warn("warning: the run ends early, since no input or time is awaited");
+      Refuse(Play(random.Pick(inputs)));
+    }
+  }
+
+  void PlayLines(std::istream& lines) {
+    is_typed_ = isatty(STDIN_FILENO) != 0;
+    std::string buffer(kMaxInputBytes + 1, '\0');
+    for (int64_t number = 1; CanGoOn(); ++number) {
+      if (is_typed_) {
+        std::fprintf(stderr, "%s> ", OnOneLine(absl::StrJoin(UsefulInputs(), ", ")).c_str());
+      }
+      lines.getline(buffer.data(), std::ssize(buffer));
+      if (lines.gcount() == 0) break;
+      const std::string place = absl::StrCat("standard input:", number);
+      const absl::string_view line(buffer.data(), lines.gcount() - (lines.good() ? 1 : 0));
+      if (lines.fail() || absl::StrContains(line, '\0')) {
+        return Refuse(ErrorAt(place, absl::StrCat("this is not a line of text of at most ",
+                                                  kMaxInputBytes, " bytes")));
+      }
+      for (const absl::string_view part :
+           absl::StrSplit(absl::StripPrefix(line, "\xEF\xBB\xBF"), '\r')) {
+        PlayLine(absl::StripAsciiWhitespace(part), place);
+      }
+    }
+    if (is_typed_ && CanGoOn()) std::fputs("\n", stderr);
+  }
+
+  void Refuse(const absl::Status& status) {
+    if (!status.ok()) Stop(Result::kError, std::string(status.message()));
+  }
+
+  Playback Finish() && { return std::move(playback_); }
+
+ private:
+  void Warn(const std::string& warning) {
+    vclock::Warn(OnOneLine(warning));
+    playback_.warnings.push_back(warning);
+  }
+
+  void Stop(Result result, const std::string& problem) {
+    playback_.result = result;
+    playback_.problems.push_back(problem);
+  }
+
+  // The awaited events, and the time until something is due.
+  std::vector<std::string> UsefulInputs() const {
+    std::vector<std::string> inputs;
+    for (const int event : session_.AwaitedInputs()) inputs.push_back(design_.events[event].name);
+    if (const std::optional<vclock::Duration> due = Simulator::NextDue(session_.state())) {
+      inputs.push_back("wait " + vclock::FormatDuration(*due));
+    }
+    return inputs;
+  }
+
+  // At a terminal, a slip does not end the run.
+  void PlayLine(absl::string_view line, const std::string& place) {
+    if (line.empty() || line.front() == '#' || !CanGoOn()) return;
+    const absl::Status status = Play(std::string(line));
+    if (status.ok()) return;
+    if (is_typed_) return vclock::Warn(std::string(status.message()));
+    Refuse(ErrorAt(place, status.message()));
+  }
+
+  absl::Status Play(const std::string& text) {
+    ASSIGN_OR_RETURN(const Input input, ParseInput(design_, text));
+    if (input.wait && *input.wait > vclock::kCentury - session_.state().now) {
+      return absl::InvalidArgumentError(Excerpt(text) +
+                                        " would make the run longer than a century");
+    }
+    if (!is_typed_) listener_.on_input(text);
+    if (input.wait) {
+      Show(text, session_.Wait(*input.wait));
+    } else if (input.event != kNone) {
+      Show(text, session_.Send(input.event));
+    } else {
+      Warn("warning: " + NoSuch("event", text, NamesOf(design_.events)));
+      Show(text, {});
+    }
+    return absl::OkStatus();
+  }
+
+  void Show(const std::string& input, const Turn& turn) {
+    is_heard_ = listener_.on_turn({simulator_, input, turn, session_.state()});
+    if (turn.fault)
+      Stop(Result::kFault, absl::StrCat(turn.fault->place, ": fault: ", turn.fault->message));
+    if (turn.has_too_many_sends) {
+      Stop(Result::kUnsettled, absl::StrCat("an object has more than ", kMaxPendingSends,
+                                            " delayed sends pending; is a cancel missing?"));
+    }
+    if (turn.has_too_many_steps) {
+      Stop(Result::kUnsettled,
+           absl::StrCat("the design has not settled ", options_.max_steps, " steps after ",
+                        input.empty() ? "its start" : Excerpt(input),
+                        "; if it is not in an endless loop, raise --max-steps"));
+    }
+  }
+
+  const PlayOptions& options_;
+  const PlayListener& listener_;
+  const Simulator& simulator_;
+  const Design& design_;
+  Session session_;
+  bool is_typed_ = false;
+  bool is_heard_ = true;
+  Playback playback_;
+};
+
+// UTF-8 is played as it comes, so that a program can react to each answer.
+void PlayStandardInput(Player& player) {
+  const bool is_utf16 = isatty(STDIN_FILENO) == 0 && std::cin.peek() >= 0xFE;
+  if (!is_utf16) return player.PlayLines(std::cin);
+  std::string bytes;
+  for (char byte = 0; bytes.size() <= text::kMaxXmlBytes && std::cin.get(byte);) bytes += byte;
+  const absl::StatusOr<std::string> text = text::ToUtf8(bytes, "standard input");
+  if (!text.ok() || bytes.size() > text::kMaxXmlBytes) {
+    return player.Refuse(absl::InvalidArgumentError(
+        absl::StrCat("standard input is neither UTF-8, nor UTF-16 of at most ",
+                     text::kMaxXmlBytes >> 20, " MiB")));
+  }
+  std::istringstream lines(*text);
+  player.PlayLines(lines);
+}
+
+}  // namespace
+
+Playback Play(const Simulator& simulator, const PlayOptions& options,
+              const PlayListener& listener) {
+  Player player(simulator, options, listener);
+  player.Start();
+  if (options.random_inputs) {
+    player.PlayAtRandom();
+  } else if (!options.inputs.empty()) {
+    player.PlayWords();
+  } else if (player.CanGoOn()) {
+    PlayStandardInput(player);
+  }
+  return std::move(player).Finish();
+}
+
+}  // namespace lockstep::statechart

@@ -5,16 +5,10 @@ const MOST_UNFOLDED = 12;
 const LINE_HEIGHT = 13;
 const LONGEST_LABEL = 26;
 
-const rounded = (point) => point.map((value) => value.toFixed(1)).join(' ');
-
 // Breaks after commas and conjunctions, into at most three lines.
 function wrapped(text) {
-  const lines = [];
-  for (const part of text.trim().split(/(?<=,|&|\|\||\band\b)\s+/).filter(Boolean)) {
-    const joins = lines.length === 3 || lines.at(-1)?.length + part.length < LONGEST_LABEL - 4;
-    lines.push(joins ? `${lines.pop()} ${part}` : part);
-  }
-  return lines.map((line) => shortened(line, LONGEST_LABEL));
+  return inRows(text.trim().split(/(?<=,|&|\|\||\band\b)\s+/), LONGEST_LABEL - 4, 3)
+      .map((line) => shortened(line, LONGEST_LABEL));
 }
 
 // `lines` are [class, text] pairs.
@@ -48,7 +42,7 @@ function edgeShapes(edge, line, state, sheet) {
     `line ${edge.line}${state === 'missed' ? ', never taken' : ''}`].join('\n'));
   return {
     wire: svg('g', {class: `edge ${state}`}, tooltip(),
-              svg('path', {class: 'wire', d: `M${line.map(rounded).join('L')}`}),
+              svg('path', {class: 'wire', d: `M${line.map((point) => rounded(point)).join('L')}`}),
               svg('path', {class: 'head', d: `M${rounded(tip)}L${barb(0.4)}L${barb(-0.4)}z`})),
     label: svg('g', {class: `edge ${state}`}, tooltip(), labelShape(sheet, edgeWords(edge), spots)),
   };
@@ -93,14 +87,9 @@ function automatonShape(process, taken, last) {
       {state: stateOf(reached.has(at)), initial: at === initial, last: last.includes(at)}, sheet));
   const arrows = edges.map((edge, at) => edgeShapes(edge, lines[at], stateOf(taken?.[at]), sheet));
   const [left, top, right, bottom] = sheet.bounds;
-  const [width, height] = [right - left + 20, bottom - top + 20];
-  return {
-    width,
-    node: svg('svg', {viewBox: `${left - 10} ${top - 10} ${width} ${height}`, role: 'img',
-                      'aria-label': `The automaton ${visible(process.name)}`,
-                      style: `max-width: ${width}px; min-width: ${width * 0.75}px`},
-              arrows.map(({wire}) => wire), arrows.map(({label}) => label), places),
-  };
+  return {shapes: [arrows.map(({wire}) => wire), arrows.map(({label}) => label), places],
+          corner: [left - 10, top - 10], width: right - left + 20, height: bottom - top + 20,
+          least: 0.75};
 }
 
 function edgeTable({locations, edges, reaches}, taken) {
@@ -124,11 +113,11 @@ function automatonCard(process, taken, last, open) {
     const list = folded({class: 'list'}, `${chart ? 'Transitions' : 'Edges'} as a table`,
                         () => edgeTable(process, taken));
     if (Math.max(process.edges.length, process.locations.length) > MOST_DRAWN_EDGES) {
-      return [html('p', {class: 'soft'}, 'It is too large to draw.'), list];
+      return drawingOver(list);
     }
-    const {width, node} = automatonShape(process, taken, last);
-    card.style.flexBasis = `${clamp(width * 0.9 + 34, 340, 1200)}px`;
-    return [html('div', {class: 'canvas'}, node), list];
+    const drawing = automatonShape(process, taken, last);
+    card.style.flexBasis = `${clamp(drawing.width * 0.9 + 34, 340, 1200)}px`;
+    return drawingOver(list, `The automaton ${process.name}`, drawing);
   }, open);
 }
 

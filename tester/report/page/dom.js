@@ -36,6 +36,8 @@ function refill(node, ...children) {
 }
 
 const clamp = (value, low, high) => (value < low ? low : value > high ? high : value);
+const largest = (values, least = 0) => values.reduce((a, b) => Math.max(a, b), least);
+const rounded = (...numbers) => numbers.flat().map((value) => value.toFixed(1)).join(' ');
 const grouped = (number) => number.toLocaleString('en-US');
 const counted = (number, noun) => `${grouped(number)} ${noun}${number === 1 ? '' : 's'}`;
 const sentence = (text) => text && `${text[0].toUpperCase()}${text.slice(1)}.`;
@@ -44,6 +46,16 @@ function shortened(text, most) {
   const characters = [...visible(text).replace(/\s+/g, ' ').trim()];
   return characters.length > most ? `${characters.slice(0, most - 1).join('')}…` :
                                     characters.join('');
+}
+
+// Fills lines of about `width` with the parts. The last of `most` lines takes all the rest.
+function inRows(parts, width, most) {
+  const lines = [];
+  for (const part of parts.filter(Boolean)) {
+    const joins = lines.length === most || lines.at(-1)?.length + part.length < width;
+    lines.push(joins ? `${lines.pop()} ${part}` : part);
+  }
+  return lines;
 }
 
 const SIGNS = {pass: '✓', fail: '✕', inconclusive: '?'};
@@ -76,6 +88,13 @@ function commandBox(command) {
   return html('div', {class: 'command'}, text, html('button', {click: copy}, 'Copy'));
 }
 
+function headerCard({verdict, reason}, pairs, command) {
+  return html('header', {class: `card ${verdict}`}, badge(verdict),
+              html('h1', {}, sentence(reason)), facts(pairs), commandBox(command));
+}
+
+const lineList = (look, lines) => html('ul', {class: look}, lines.map((it) => html('li', {}, it)));
+
 function table(headings, rows) {
   return html('table', {},
               html('thead', {}, html('tr', {}, headings.map((text) => html('th', {}, text)))),
@@ -93,6 +112,15 @@ function folded(attributes, summary, makeBody, open = false) {
   unfold();
   node.addEventListener('toggle', unfold);
   return node;
+}
+
+// The body of a card: a drawing that shrinks to `least` of its width, if it has `shapes`.
+function drawingOver(list, label, {shapes, corner = [0, 0], width, height, least} = {}) {
+  if (!shapes) return [html('p', {class: 'soft'}, 'It is too large to draw.'), list];
+  return [html('div', {class: 'canvas'}, svg('svg', {
+    viewBox: rounded(corner, width, height), role: 'img', 'aria-label': visible(label),
+    style: `max-width: ${width}px; min-width: ${width * least}px`,
+  }, shapes)), list];
 }
 
 // Each entry is a sample and its meaning.

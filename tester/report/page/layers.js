@@ -7,7 +7,6 @@ const CELL_GAP = 14;
 const SWEEPS = 12;
 
 const isEdgeOfSheet = (end) => end === TOP || end === BOTTOM;
-const largest = (values, least = 0) => values.reduce((a, b) => Math.max(a, b), least);
 const mean = (values) => values.reduce((a, b) => a + b) / values.length;
 
 // Gives each node a `rank`, so that only links that close a cycle lead upwards. Earlier nodes are

@@ -6,22 +6,18 @@ function verdictCard({title, run, campaign, coverage, model}) {
   const edges = coverage.flat();
   const tested = campaign || run.actions.length > 0;
   const span = campaign ? roughTime(campaign.virtual_seconds * 1e9) : formatTime(BigInt(run.time));
-  return html(
-      'header', {class: `card ${subject.verdict}`}, badge(subject.verdict),
-      html('h1', {}, sentence(subject.reason)),
-      facts([
-        campaign ? ['Runs', grouped(campaign.passed + campaign.failed + campaign.inconclusive)] :
-                   ['Seed', run.seed],
-        tested && ['Inputs', grouped(subject.inputs)],
-        tested && ['Outputs', grouped(subject.outputs)],
-        ['Time tested', span],
-        ['Real time', roughTime(subject.real_seconds * 1e9)],
-        edges.length > 0 &&
-            [model?.reaches ? 'Transitions taken' : 'Edges taken',
-             `${grouped(edges.filter(Boolean).length)} of ${grouped(edges.length)}`],
-        subject.replayed && ['Replay of', subject.replayed],
-      ]),
-      commandBox(subject.repeat));
+  return headerCard(subject, [
+    campaign ? ['Runs', grouped(campaign.passed + campaign.failed + campaign.inconclusive)] :
+               ['Seed', run.seed],
+    tested && ['Inputs', grouped(subject.inputs)],
+    tested && ['Outputs', grouped(subject.outputs)],
+    ['Time tested', span],
+    ['Real time', roughTime(subject.real_seconds * 1e9)],
+    edges.length > 0 &&
+        [model?.reaches ? 'Transitions taken' : 'Edges taken',
+         `${grouped(edges.filter(Boolean).length)} of ${grouped(edges.length)}`],
+    subject.replayed && ['Replay of', subject.replayed],
+  ], subject.repeat);
 }
 
 function main() {

@@ -19,12 +19,8 @@ ruler.font = `11px ${getComputedStyle(document.documentElement).getPropertyValue
 const widthOf = (lines) => largest(lines.map((line) => ruler.measureText(line).width));
 
 function inLines(text) {
-  const lines = [];
-  for (const word of text.split(/\s+/).filter(Boolean)) {
-    const joins = lines.length === MOST_LINES || lines.at(-1)?.length + word.length < LONGEST_LINE;
-    lines.push(joins ? `${lines.pop()} ${word}` : word);
-  }
-  return lines.map((line) => shortened(line, LONGEST_LINE + 12));
+  return inRows(text.split(/\s+/), LONGEST_LINE, MOST_LINES)
+      .map((line) => shortened(line, LONGEST_LINE + 12));
 }
 
 function arrowText({triggers, guard, effect}) {

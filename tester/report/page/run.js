@@ -2,8 +2,7 @@
 
 function linesCard(title, lines) {
   return lines.length > 0 &&
-      html('div', {class: 'card'}, html('h3', {}, title),
-           html('ul', {class: 'lines'}, lines.map((line) => html('li', {}, line))));
+      html('div', {class: 'card'}, html('h3', {}, title), lineList('lines', lines));
 }
 
 function evidence(run) {

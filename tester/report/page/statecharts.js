@@ -2,28 +2,26 @@
 
 const MOST_DRAWN_PARTS = 400;
 
-const point = (x, y) => `${x.toFixed(1)} ${y.toFixed(1)}`;
-
 function arrowHead([x, y], [dx, dy]) {
-  const barb = (side) => point(x - 8 * dx + 3.5 * side * dy, y - 8 * dy + 3.5 * side * dx);
-  return svg('path', {class: 'head', d: `M${point(x, y)}L${barb(1)}L${barb(-1)}z`});
+  const barb = (side) => rounded(x - 8 * dx + 3.5 * side * dy, y - 8 * dy + 3.5 * side * dx);
+  return svg('path', {class: 'head', d: `M${rounded(x, y)}L${barb(1)}L${barb(-1)}z`});
 }
 
 function wireShapes(wire) {
   if (wire.loop) {
     const [x, y] = onPage(wire.loop.frame, wire.loop.at);
-    return [svg('path', {class: 'wire', d: `M${point(x, y - 6)}h${LOOP_REACH - 10}` +
+    return [svg('path', {class: 'wire', d: `M${rounded(x, y - 6)}h${LOOP_REACH - 10}` +
                                            `a6 6 0 0 1 0 12H${x}`}),
             arrowHead([x, y + 6], [-1, 0])];
   }
   const points = Nesting.pointsOf(wire);
   const bends = points.slice(1).map(([x, y], at) => {
     const [fromX, fromY] = points[at];
-    return `C${point(fromX, (fromY + y) / 2)} ${point(x, (fromY + y) / 2)} ${point(x, y)}`;
+    return `C${rounded(fromX, (fromY + y) / 2)} ${rounded(x, (fromY + y) / 2)} ${rounded(x, y)}`;
   });
   const tip = points.at(-1);
   const [, before] = points.findLast(([, y]) => Math.abs(y - tip[1]) > 1);
-  return [svg('path', {class: 'wire', d: `M${point(...points[0])}${bends.join('')}`}),
+  return [svg('path', {class: 'wire', d: `M${rounded(...points[0])}${bends.join('')}`}),
           arrowHead(tip, [0, Math.sign(tip[1] - before)])];
 }
 
@@ -81,7 +79,7 @@ class ChartFigure {
     const {kind} = this.chart.vertices[index];
     const [x, y] = onPage(box, [0, 0]);
     const {width, height} = box;
-    const moved = (...shapes) => svg('g', {transform: `translate(${point(x, y)})`}, shapes);
+    const moved = (...shapes) => svg('g', {transform: `translate(${rounded(x, y)})`}, shapes);
     if (kind !== 'state') {
       return {shape: this.part('vertex', index, moved(
           markerShapes(kind, box),
@@ -111,17 +109,14 @@ class ChartFigure {
       return this.part('transition', transition, lines.map(
           (line, at) => svg('text', {class: 'halo', x, y: y + 10 + at * TEXT_LINE}, line)));
     });
-    const node = svg(
-        'svg', {viewBox: `0 0 ${point(width, height)}`, role: 'img',
-                'aria-label': `The statechart ${visible(this.chart.name)}`,
-                style: `max-width: ${width}px; min-width: ${width * 0.7}px`},
+    const shapes = [
         vertices.map(({shape}) => shape),
         dividers.map((frame) => svg(
-            'path', {class: 'divider', d: `M${point(...onPage(frame, [0, 0]))}v${frame.height}`})),
+            'path', {class: 'divider', d: `M${rounded(...onPage(frame, [0, 0]))}v${frame.height}`})),
         wires.map((wire) => this.part('transition', wire.transition, wireShapes(wire))),
-        vertices.map(({text}) => text), labels);
+        vertices.map(({text}) => text), labels];
     this.show(this.lit);
-    return {node, width};
+    return {shapes, width, height, least: 0.7};
   }
 
   tables() {
@@ -147,12 +142,10 @@ class ChartFigure {
       this.caption];
     this.node = folded({class: 'card automaton statechart'}, summary, (card) => {
       const list = folded({class: 'list'}, 'As tables', () => this.tables());
-      if (Math.max(vertices.length, transitions.length) > MOST_DRAWN_PARTS) {
-        return [html('p', {class: 'soft'}, 'It is too large to draw.'), list];
-      }
-      const {node, width} = this.drawing();
-      card.style.flexBasis = `${Math.max(200, width * 0.85 + 34)}px`;
-      return [html('div', {class: 'canvas'}, node), list];
+      if (Math.max(vertices.length, transitions.length) > MOST_DRAWN_PARTS) return drawingOver(list);
+      const drawing = this.drawing();
+      card.style.flexBasis = `${Math.max(200, drawing.width * 0.85 + 34)}px`;
+      return drawingOver(list, `The statechart ${name}`, drawing);
     }, open || missed.length > 0);
     return this.node;
   }

@@ -4,12 +4,10 @@ const MOST_OPEN_CHARTS = 12;
 
 function verificationCard({verdict, reason, charts, objects, checks, states, seconds, command}) {
   const passed = checks.filter((check) => check.verdict === 'pass').length;
-  return html(
-      'header', {class: `card ${verdict}`}, badge(verdict), html('h1', {}, sentence(reason)),
-      facts([['Checks passed', `${passed} of ${checks.length}`], ['Charts', grouped(charts.length)],
-             ['Objects', grouped(objects.length)], ['States searched', grouped(states)],
-             ['Real time', `${seconds.toFixed(2)}s`]]),
-      commandBox(command));
+  return headerCard({verdict, reason}, [
+    ['Checks passed', `${passed} of ${checks.length}`], ['Charts', grouped(charts.length)],
+    ['Objects', grouped(objects.length)], ['States searched', grouped(states)],
+    ['Real time', `${seconds.toFixed(2)}s`]], command);
 }
 
 const runTitle = ({verdict}) => (verdict === 'pass' ? 'Witness' : 'Counterexample');
@@ -79,8 +77,8 @@ class DesignView {
 function main() {
   const data = pageData();
   const view = new DesignView(data);
-  const listed = (id, title, lines) => lines.length > 0 && section(
-      id, title, html('ul', {class: 'card lines'}, lines.map((line) => html('li', {}, line))));
+  const listed = (id, title, lines) =>
+      lines.length > 0 && section(id, title, lineList('card lines', lines));
   showPage(data.title, data.verdict, verificationCard(data), [
     checksSection(data.checks, (check) => {
       view.showRun(check);

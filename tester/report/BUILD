@@ -40,6 +40,7 @@ RUN = [
     "format.*",
     "json.cc",
     "report.h",
+    "statistics.*",
     "text.cc",
 ]
 

@@ -1,6 +1,7 @@
 #include "absl/strings/str_cat.h"
 #include "tester/report/campaign.h"
 #include "tester/report/format.h"
+#include "tester/report/statistics.h"
 #include "tester/run/campaign/results_file.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/wording.h"
@@ -46,7 +47,7 @@ Json Overview(const Results& results) {
                {"inconclusive", results.Count(Verdict::kInconclusive)},
                {"unfinished", results.Planned() - results.runs.size()},
                {"missing_shards", results.missing_shards}};
-  if (results.questions.any()) json["statistics"] = Json::parse(results.Assess().AsJson());
+  if (results.questions.any()) json["statistics"] = StatisticsJson(results.Assess());
   return json;
 }
 

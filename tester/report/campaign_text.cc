@@ -6,6 +6,7 @@
 #include "absl/time/time.h"
 #include "tester/report/campaign.h"
 #include "tester/report/format.h"
+#include "tester/report/statistics.h"
 #include "vclock/base/wording.h"
 
 namespace lockstep::report {
@@ -67,8 +68,8 @@ std::string DetailText(const Results& results) {
                       results.detail->text, "----\n");
 }
 
-std::string StatisticsText(const Results& results) {
-  const std::string text = results.Assess().AsText();
+std::string StatisticsParagraph(const Results& results) {
+  const std::string text = StatisticsText(results.Assess());
   return text.empty() ? "" : "\n" + text;
 }
 
@@ -133,14 +134,14 @@ std::string Reason(const Results& results) {
   if (results.verdict() == Verdict::kPass) counts += run::PulseProviso(results.unseen_pulse);
   clauses.insert(clauses.begin(), counts);
   const statistics::Assessment assessment = results.Assess();
-  if (assessment.claim) clauses.insert(clauses.begin(), "the claim " + assessment.ClaimInWords());
+  if (assessment.claim) clauses.insert(clauses.begin(), "the claim " + ClaimInWords(assessment));
   if (const auto rejection = assessment.Rejection()) clauses.insert(clauses.begin(), *rejection);
   return absl::StrJoin(clauses, "; ");
 }
 
 std::string AsText(const Results& results) {
   return absl::StrCat(Headline(results.verdict(), Reason(results)), ".\n", GroupsText(results),
-                      DetailText(results), StatisticsText(results), CoverageText(results),
+                      DetailText(results), StatisticsParagraph(results), CoverageText(results),
                       CampaignTotals(results));
 }
 
@@ -163,13 +164,13 @@ junit::Suite AsSuite(const Results& results) {
   }
   const statistics::Assessment assessment = results.Assess();
   if (assessment.claim) {
-    const std::string words = assessment.ClaimInWords();
+    const std::string words = ClaimInWords(assessment);
     suite.cases.push_back({"claim", assessment.claim->verdict(), "claim", words, words});
   }
   if (results.questions.frequencies) {
     const std::optional<std::string> rejection = assessment.Rejection();
     suite.cases.push_back({"output frequencies", rejection ? Verdict::kFail : Verdict::kPass,
-                           "frequencies", rejection.value_or(""), assessment.AsText()});
+                           "frequencies", rejection.value_or(""), StatisticsText(assessment)});
   }
   return suite;
 }

@@ -172,7 +172,7 @@ std::vector<std::string> Errors(const Checked& checked) {
   return errors;
 }
 
-std::string AsText(const Checked& checked, bool traces) {
+std::string TextOf(const Checked& checked, bool traces) {
   const model::Model& model = checked.model;
   const search::Result& result = checked.result;
   std::string text = absl::StrCat(model.file, ": ", SizeOf(model, checked.hybrid), "\n");
@@ -230,7 +230,7 @@ Outcome OutcomeOf(const absl::StatusOr<Checked>& checked, bool traces) {
     return outcome;
   }
   return {.exit_code = ExitCode(*checked),
-          .text = [&checked, traces] { return AsText(*checked, traces); },
+          .text = [&checked, traces] { return TextOf(*checked, traces); },
           .json = [&checked, traces] { return JsonLine(JsonOf(*checked, traces)); },
           .errors = Errors(*checked),
           .dies_of_signal = false};

@@ -60,7 +60,7 @@ const char* CostRemark(const generate::Suite& suite) {
          "--budget.\n";
 }
 
-std::string AsText(const Generated& generated, const std::string& folder) {
+std::string TextOf(const Generated& generated, const std::string& folder) {
   const generate::Suite& suite = generated.suite;
   std::string text =
       absl::StrCat(ControlText(generated), "\n", CoverageOf(generated, folder), ".\n");
@@ -121,7 +121,7 @@ Json JsonOf(const Generated& generated, const std::string& folder) {
 
 Outcome OutcomeOf(const Generated& generated, const std::string& folder) {
   return {.exit_code = ExitCodeOf(generated.verdict()),
-          .text = [&] { return AsText(generated, folder); },
+          .text = [&] { return TextOf(generated, folder); },
           .json = [&] { return JsonLine(JsonOf(generated, folder)); }};
 }
 

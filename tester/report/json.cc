@@ -1,5 +1,6 @@
 #include "tester/report/format.h"
 #include "tester/report/report.h"
+#include "tester/report/statistics.h"
 #include "vclock/base/wording.h"
 
 namespace lockstep::report {
@@ -56,7 +57,7 @@ std::string AsJson(const Report& report) {
                         {"locations", covered.locations},
                         {"locations_total", covered.locations_total}};
   }
-  if (report.statistics) json["statistics"] = Json::parse(report.statistics->AsJson());
+  if (report.statistics) json["statistics"] = StatisticsJson(*report.statistics);
   if (report.shrunk) json["shrunk"] = ToJson(*report.shrunk);
   if (const std::optional<Replayed>& log = report.replayed) {
     json["recorded_verdict"] = log->recorded ? Json(Name(*log->recorded)) : Json();

@@ -8,7 +8,7 @@
 namespace lockstep::report {
 namespace {
 
-junit::Suite AsSuite(const run::Report& report, const std::string& name) {
+junit::Suite SuiteOf(const run::Report& report, const std::string& name) {
   const campaign::Run run = campaign::Run::Of(report);
   return {name,
           run.real_time,
@@ -30,7 +30,7 @@ Outcome OutcomeOf(const run::Report& report, const std::string& name, const mode
   return {.exit_code = ExitCodeOf(report.result.verdict),
           .text = [&report] { return AsText(report); },
           .json = [&report] { return AsJson(report); },
-          .junit = [&report, name] { return AsSuite(report, name); },
+          .junit = [&report, name] { return SuiteOf(report, name); },
           .page = html};
 }
 
@@ -46,7 +46,7 @@ Outcome OutcomeOfUnfinishedRun(const std::string& name, uint64_t seed,
   return {.exit_code = kExitInconclusive,
           .text = [line = Headline(result.verdict, result.reason)] { return line + ".\n"; },
           .json = [report] { return AsJson(*report); },
-          .junit = [report, name] { return AsSuite(*report, name); }};
+          .junit = [report, name] { return SuiteOf(*report, name); }};
 }
 
 }  // namespace lockstep::report

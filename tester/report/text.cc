@@ -5,6 +5,7 @@
 #include "absl/strings/str_format.h"
 #include "tester/report/format.h"
 #include "tester/report/report.h"
+#include "tester/report/statistics.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/wording.h"
 
@@ -68,7 +69,7 @@ std::string LogRemarks(const Replayed& log, online::Verdict verdict) {
 std::string Totals(const Report& report) {
   const std::optional<Replayed>& log = report.replayed;
   return absl::StrFormat("%s%s%s and %s in %.2fs of real time, %s.\n%s",
-                         report.statistics ? report.statistics->AsText() : "",
+                         report.statistics ? StatisticsText(*report.statistics) : "",
                          MethodLine(report.result) + CoverageLine(report.covered),
                          vclock::Plural(report.result.inputs, "input"),
                          vclock::Plural(report.result.outputs, "output"), Seconds(report.real_time),

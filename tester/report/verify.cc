@@ -186,7 +186,7 @@ std::string Details(const Design& design, const Check& check) {
   return check.trace ? text + SequenceChart(design, *check.trace) : text;
 }
 
-std::string AsText(const Design& design, const verify::Result& result) {
+std::string TextOf(const Design& design, const verify::Result& result) {
   std::string text = Summary(design);
   for (const Check& check : result.checks) {
     text += AnswerRow(WordFor(check.verdict, {"holds", "fails", "unknown"}), OnOneLine(check.name));
@@ -220,7 +220,7 @@ Json JsonOf(const Design& design, const verify::Result& result) {
   return json;
 }
 
-junit::Suite AsSuite(const Design& design, const verify::Result& result, const std::string& name) {
+junit::Suite SuiteOf(const Design& design, const verify::Result& result, const std::string& name) {
   const std::chrono::duration<double> time(result.real_seconds());
   junit::Suite suite = {name, std::chrono::duration_cast<vclock::Duration>(time)};
   for (const Check& check : result.checks) {
@@ -235,9 +235,9 @@ junit::Suite AsSuite(const Design& design, const verify::Result& result, const s
 Outcome OutcomeOf(const Design& design, const verify::Result& result, const std::string& name,
                   const std::string& command) {
   return {.exit_code = ExitCodeOf(VerdictOf(result.verdict)),
-          .text = [&] { return AsText(design, result); },
+          .text = [&] { return TextOf(design, result); },
           .json = [&] { return JsonLine(JsonOf(design, result)); },
-          .junit = [&, name] { return AsSuite(design, result, name); },
+          .junit = [&, name] { return SuiteOf(design, result, name); },
           .page = [&, command] { return page::VerificationHtml(design, result, command); }};
 }
 

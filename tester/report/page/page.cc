@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "tester/models/timed/model/outline.h"
 #include "tester/report/page/page_data.h"
+#include "tester/report/statistics.h"
 #include "vclock/base/wording.h"
 
 namespace lockstep::report::page {
@@ -156,7 +157,7 @@ std::string RunData(const Report& report) {
   data["notes"] = report.notes;
   data["stderr"] = report.error_lines;
   if (report.shrunk) data["shrunk"] = ShrunkData(report, *report.shrunk);
-  if (report.statistics) data["statistics"] = Json::parse(report.statistics->AsJson());
+  if (report.statistics) data["statistics"] = StatisticsJson(*report.statistics);
   if (report.replayed) data["replayed"] = report.replayed->path;
   return Dump(data);
 }

@@ -23,7 +23,6 @@ cc_library(
         "//tester/online:types",
         "@sys//:absl",
         "@sys//:boost_math",
-        "@sys//:json",
     ],
 )
 

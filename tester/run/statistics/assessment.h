@@ -14,6 +14,11 @@
 
 namespace lockstep::statistics {
 
+double Share(uint64_t part, uint64_t whole);
+
+// With enough digits to tell 99.996% from 100%.
+std::string Percent(double share);
+
 // The shards of one campaign have the same.
 struct Questions {
   bool reliability = false;  // Never of guided runs.
@@ -80,6 +85,9 @@ struct Assessment {
     Tally tally;
     Range fitting;  // The shares that would not be rejected.
     bool rejected = false;
+
+    std::string Name() const;      // "pong (Busy)".
+    std::string Expected() const;  // "25%", or "20% to 30%".
   };
 
   Questions questions;
@@ -92,15 +100,6 @@ struct Assessment {
 
   // The first comparison that is rejected, as a clause.
   std::optional<std::string> Rejection() const;
-
-  // A clause. Requires a claim.
-  std::string ClaimInWords() const;
-
-  // Whole lines, or nothing if nothing was asked.
-  std::string AsText() const;
-
-  // One object.
-  std::string AsJson() const;
 };
 
 // `verdicts` are in order of seed, and the first `unbroken` have no seed missing before them.

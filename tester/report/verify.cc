@@ -1,16 +1,13 @@
 #include "tester/report/verify.h"
 
 #include <algorithm>
-#include <map>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "tester/models/statechart/core/tree.h"
-#include "tester/models/statechart/verify/trace.h"
+#include "tester/models/statechart/verify/report.h"
 #include "tester/report/page/verification.h"
 #include "vclock/base/terminal.h"
 #include "vclock/base/wording.h"
@@ -25,13 +22,6 @@ using vclock::OnOneLine;
 using verify::Check;
 using verify::TraceStep;
 
-constexpr size_t kMostRowsShown = 200;
-constexpr size_t kMostRemarksShown = 20;
-
-size_t WidthOf(const std::string& text) {
-  return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
-}
-
 struct DesignSize {
   explicit DesignSize(const Design& design) {
     for (const statechart::Chart& chart : design.charts) {
@@ -42,77 +32,6 @@ struct DesignSize {
 
   size_t states = 0;
   size_t transitions = 0;
-};
-
-// "go: Idle -> Busy; sends ack to panel".
-std::string Caption(const Design& design, const TraceStep& row, const std::vector<int>& before) {
-  const statechart::Chart& chart = design.ChartOf(row.object);
-  std::vector<std::string> parts;
-  const std::string from = verify::DescribeStates(chart, before);
-  const std::string to = verify::DescribeStates(chart, row.states);
-  if (row.outcome != TraceStep::Outcome::kFired) {
-    const char* fate = row.outcome == TraceStep::Outcome::kDeferred ? "deferred" : "ignored";
-    parts.push_back(to.empty() ? fate : absl::StrCat(fate, " in ", to));
-  } else if (row.cause == TraceStep::Cause::kStart || before == row.states) {
-    if (!to.empty()) parts.push_back("in " + to);
-  } else {
-    parts.push_back(to.empty() ? "leaves " + from : absl::StrCat(from, " -> ", to));
-  }
-  size_t said = 0;
-  const auto remark_up_to = [&](size_t end) {
-    while (said < end) parts.push_back(row.remarks[said++]);
-  };
-  for (const auto& [event, object, remarks_before] : row.sent) {
-    remark_up_to(remarks_before);
-    const std::string& name = design.events[event].name;
-    parts.push_back(object == kNone ? "broadcasts " + name
-                                    : "sends " + name + " to " + design.objects[object].name);
-  }
-  remark_up_to(row.remarks.size());
-  parts = Abridged(std::move(parts), kMostRemarksShown);
-  const bool is_start = row.cause == TraceStep::Cause::kStart;
-  const char* joint = parts.empty() ? "" : !is_start ? ": " : to.empty() ? "; " : " ";
-  return OnOneLine((is_start ? "starts" : row.label) + joint + absl::StrJoin(parts, "; "));
-}
-
-// The columns of a message sequence chart. Captions stand to their right, which keeps it narrow.
-class Lifelines {
- public:
-  Lifelines(const Design& design, const verify::Trace& trace) {
-    for (const TraceStep& row : trace.steps) {
-      columns_[row.object] = 0;
-      if (row.cause == TraceStep::Cause::kEvent) columns_[row.sender] = 0;
-    }
-    for (auto& [object, column] : columns_) {
-      const std::string name =
-          object == kNone ? "(outside)" : OnOneLine(design.objects[object].name);
-      column = empty_.size() + (std::max<size_t>(WidthOf(name), 1) - 1) / 2;
-      const size_t width = std::max<size_t>(WidthOf(name), 3) + 2;
-      heading_ += name + std::string(width - WidthOf(name), ' ');
-      empty_.append(width, ' ')[column] = '|';
-    }
-  }
-
-  std::string heading() const { return std::string(absl::StripTrailingAsciiWhitespace(heading_)); }
-  const std::string& empty() const { return empty_; }
-
-  std::string Row(const TraceStep& row) const {
-    std::string line = empty_;
-    const size_t to = columns_.at(row.object);
-    if (row.cause == TraceStep::Cause::kEvent && row.sender != row.object) {
-      const size_t from = columns_.at(row.sender);
-      for (size_t i = std::min(from, to); i < std::max(from, to); ++i) line[i] = '-';
-      line[from] = '+';
-      line[from < to ? to - 1 : to + 1] = from < to ? '>' : '<';
-    }
-    line[to] = '*';
-    return line;
-  }
-
- private:
-  std::map<int, size_t> columns_;  // By object, with kNone for the outside.
-  std::string heading_;
-  std::string empty_;
 };
 
 Json StepAsJson(const Design& design, const TraceStep& row) {
@@ -148,42 +67,6 @@ std::string Summary(const Design& design) {
                       vclock::Plural(design.objects.size(), "object"), ", ",
                       vclock::Plural(size.states, "state"), ", ",
                       vclock::Plural(size.transitions, "transition"), "\n");
-}
-
-std::string SequenceChart(const Design& design, const verify::Trace& trace) {
-  const Lifelines lifelines(design, trace);
-  const size_t rows = trace.steps.size();
-  const size_t left_out = rows - std::min(rows, kMostRowsShown);
-  std::string text = lifelines.heading() + "\n";
-  std::vector<std::vector<int>> states(design.objects.size());
-  if (left_out > 0) {
-    absl::StrAppend(&text, lifelines.empty(), "(", left_out, " steps, which --json lists)\n");
-  }
-  for (size_t i = 0; i < rows; ++i) {
-    const TraceStep& row = trace.steps[i];
-    if (trace.cycle == i) absl::StrAppend(&text, lifelines.empty(), "-- for ever from here:\n");
-    if (i >= left_out) {
-      absl::StrAppend(&text, lifelines.Row(row), Caption(design, row, states[row.object]), "\n");
-    }
-    states[row.object] = row.states;
-  }
-  if (!trace.ending.empty() || trace.cycle == rows) {
-    absl::StrAppend(&text, lifelines.empty(), "-- ",
-                    trace.ending.empty() ? "nothing more happens" : OnOneLine(trace.ending), "\n");
-  }
-  return text;
-}
-
-std::string Details(const Design& design, const Check& check) {
-  std::string text;
-  for (const auto& [place, finding] : check.findings) {
-    absl::StrAppend(&text, OnOneLine(place.empty() ? finding : place + ": " + finding), "\n");
-  }
-  if ((check.findings.empty() || check.verdict == verify::Verdict::kInconclusive) &&
-      !check.reason.empty()) {
-    text = absl::StrCat(OnOneLine(check.reason), "\n", text);
-  }
-  return check.trace ? text + SequenceChart(design, *check.trace) : text;
 }
 
 std::string TextOf(const Design& design, const verify::Result& result) {
@@ -250,6 +133,18 @@ Outcome OutcomeOfVerifyError(const absl::Status& error) {
   Outcome outcome = OutcomeOf(error);
   outcome.json = [message = outcome.errors[0]] { return JsonLine({{"error", message}}); };
   return outcome;
+}
+
+std::string Details(const Design& design, const Check& check) {
+  std::string text;
+  for (const auto& [place, finding] : check.findings) {
+    absl::StrAppend(&text, OnOneLine(place.empty() ? finding : place + ": " + finding), "\n");
+  }
+  if ((check.findings.empty() || check.verdict == verify::Verdict::kInconclusive) &&
+      !check.reason.empty()) {
+    text = absl::StrCat(OnOneLine(check.reason), "\n", text);
+  }
+  return check.trace ? text + verify::AsText(design, *check.trace) : text;
 }
 
 const char* NameOf(Check::Kind kind) {

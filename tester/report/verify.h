@@ -21,6 +21,9 @@ Outcome OutcomeOfTranslation(const statechart::Design& design, double seconds);
 
 Outcome OutcomeOfVerifyError(const absl::Status& error);
 
+// The check's findings and its trace.
+std::string Details(const statechart::Design& design, const statechart::verify::Check& check);
+
 // "deadlock", "states", "ltl".
 const char* NameOf(statechart::verify::Check::Kind kind);
 

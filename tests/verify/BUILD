@@ -12,6 +12,7 @@ end_to_end_test(
         "//tester/models/statechart/simulator",
         "//tester/models/statechart/testing",
         "//tester/models/statechart/verify",
+        "//tester/report",
         "//tests/support:manual",
         "@sys//:json",
     ],

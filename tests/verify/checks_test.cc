@@ -200,7 +200,7 @@ chart Door
   EXPECT_TRUE(verified.Fails({"ltl [] !Answered"}));
   EXPECT_TRUE(Contains(verified.DetailsOf("reach Alarm"),
                        "push: Shut -> Alarm; assumes not [isUnlocked()]\n"));
-  EXPECT_TRUE(Contains(AsText(verified.design, verified.result), "The guard 'isUnlocked()'"));
+  EXPECT_TRUE(Contains(verified.Text(), "The guard 'isUnlocked()'"));
 }
 
 constexpr char kLongCount[] = R"(

@@ -9,8 +9,8 @@
 #include "absl/strings/str_replace.h"
 #include "gtest/gtest.h"
 #include "tester/models/statechart/testing/sketch.h"
-#include "tester/models/statechart/verify/report.h"
 #include "tester/models/statechart/verify/verify.h"
+#include "tester/report/verify.h"
 #include "tests/support/support.h"
 
 namespace lockstep::statechart::verify {
@@ -41,7 +41,7 @@ struct Verified {
     if (With(Verdict::kFail) == names && With(Verdict::kInconclusive).empty()) {
       return testing::AssertionSuccess();
     }
-    return testing::AssertionFailure() << AsText(design, result);
+    return testing::AssertionFailure() << Text();
   }
 
   const Check& Named(const std::string& name) const {
@@ -49,7 +49,10 @@ struct Verified {
                             result.checks.begin());
   }
 
-  std::string DetailsOf(const std::string& name) const { return Details(design, Named(name)); }
+  std::string Text() const { return report::OutcomeOf(design, result, "", "").text(); }
+  std::string DetailsOf(const std::string& name) const {
+    return report::Details(design, Named(name));
+  }
 
   Design design;
   Result result;

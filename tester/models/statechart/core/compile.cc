@@ -214,8 +214,8 @@ absl::Status Compile(Design& design) {
     return ErrorAt(design.charts.front().place,
                    absl::StrCat("the design has more than ", kMaxEvents, " events"));
   }
-  if (status = ResolveTypes(design); !status.ok()) return status;
-  if (status = ResolveAddressees(design); !status.ok()) return status;
+  RETURN_IF_ERROR(ResolveTypes(design));
+  RETURN_IF_ERROR(ResolveAddressees(design));
   const std::vector<bool> is_named = MatchNames(design);
   std::vector<bool> can_match = AssignRoles(design, is_named);
   for (int i = 0; i < std::ssize(can_match); ++i) {

@@ -30,9 +30,9 @@ bool Meet(const std::vector<int>& one, const std::vector<int>& other) {
                              [&](int item) { return std::ranges::binary_search(other, item); });
 }
 
-class Builder {
+class HierarchyBuilder {
  public:
-  explicit Builder(const Chart& chart)
+  explicit HierarchyBuilder(const Chart& chart)
       : chart_(chart),
         is_uml_(chart.semantics == Chart::Semantics::kUml),
         arrows_(chart),
@@ -179,8 +179,8 @@ class Builder {
         hierarchy_.states[state].timers.push_back(triggers.timers.back());
         SortUnique(hierarchy_.states[state].timers);
       } else if (trigger.kind == Trigger::Kind::kChange) {
-        const std::string text = absl::StrCat("when(", trigger.text.text, ")");
-        triggers.watches.push_back(Intern(hierarchy_.watches, {state, *trigger.condition, text}));
+        triggers.watches.push_back(
+            Intern(hierarchy_.watches, {state, *trigger.condition, TriggerText(trigger)}));
       }
     }
     SortUnique(triggers.events);
@@ -266,7 +266,7 @@ class Builder {
   }
 
   // A branch of a choice can leave the sources of transitions that did not conflict before it.
-  void AddDrops(int owner, Plan& plan, bool follows_choice) {
+  void AddDrops(int owner, TransitionPlan& plan, bool follows_choice) {
     const Compound& compound = hierarchy_.compounds[owner];
     for (Operation& operation : plan) {
       for (Branch& branch : operation.branches) {
@@ -298,7 +298,9 @@ std::string TimerText(const Trigger& trigger) {
       trigger.variable == kNone ? vclock::FormatDuration(trigger.time) : trigger.text.text, ")");
 }
 
-absl::StatusOr<Hierarchy> BuildHierarchy(const Chart& chart) { return Builder(chart).Build(); }
+absl::StatusOr<Hierarchy> BuildHierarchy(const Chart& chart) {
+  return HierarchyBuilder(chart).Build();
+}
 
 absl::StatusOr<std::vector<Hierarchy>> BuildHierarchies(const Design& design) {
   std::vector<Hierarchy> hierarchies;

@@ -19,12 +19,13 @@
 namespace lockstep::statechart {
 
 struct Operation;
-using Plan = std::vector<Operation>;  // Run in order. Plans are finite trees: there are no loops.
+using TransitionPlan =
+    std::vector<Operation>;  // Run in order. Plans are finite trees: there are no loops.
 
 struct Branch {
   std::optional<Expression> guard;  // For kChoose. None is true.
   int state = kNone;                // For kRecall.
-  Plan plan;
+  TransitionPlan plan;
 };
 
 struct Operation {
@@ -95,7 +96,7 @@ struct Compound {
 
   // In UML, all that it does. In SCXML only the entering, which follows a kLeave of `scope` and a
   // kEffect of segments[0].
-  Plan plan;
+  TransitionPlan plan;
 
   // Other compound transitions, ascending. Those whose sources cannot be active together with
   // these are left out. In UML two conflict if a source of one is, or lies in, a source or the
@@ -153,7 +154,7 @@ struct Hierarchy {
   std::vector<Memory> memories;
   std::vector<Timer> timers;
   std::vector<Watch> watches;
-  Plan start;                         // Enters the top regions.
+  TransitionPlan start;               // Enters the top regions.
   bool start_acts = false;            // Whether `start` can run a statement or evaluate a guard.
   std::vector<std::string> warnings;  // Compile() has put these in Design::warnings.
 };

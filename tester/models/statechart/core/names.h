@@ -49,6 +49,9 @@ std::string WarningAt(absl::string_view place, absl::string_view message);
 // In quotes, on one line, and cut short if it is long.
 std::string Excerpt(absl::string_view text);
 
+// "'n > 0' (pump.uml:12)".
+inline std::string Cited(const Text& text) { return Excerpt(text.text) + " (" + text.place + ")"; }
+
 }  // namespace lockstep::statechart
 
 #endif  // TESTER_MODELS_STATECHART_CORE_NAMES_H_

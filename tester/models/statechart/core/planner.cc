@@ -26,7 +26,9 @@ bool AreAllOrthogonal(const Chart& chart, const std::vector<int>& vertices) {
   return true;
 }
 
-void Append(Plan& tail, Plan& plan) { std::ranges::move(tail, std::back_inserter(plan)); }
+void Append(TransitionPlan& tail, TransitionPlan& plan) {
+  std::ranges::move(tail, std::back_inserter(plan));
+}
 
 }  // namespace
 
@@ -116,7 +118,7 @@ std::optional<Expression> Planner::GuardOf(const std::vector<int>& transitions) 
   return Join(Expression::Kind::kAnd, std::move(parts));
 }
 
-bool Planner::Acts(const Plan& plan) const {
+bool Planner::Acts(const TransitionPlan& plan) const {
   return std::ranges::any_of(plan, [&](const Operation& operation) {
     switch (operation.kind) {
       case Do::kLeave:
@@ -136,9 +138,9 @@ bool Planner::Acts(const Plan& plan) const {
 }
 
 // Parts that do nothing visible go first, which saves orders that nobody could tell apart.
-void Planner::AnyOrder(std::vector<Plan> parts, Plan& plan) {
+void Planner::AnyOrder(std::vector<TransitionPlan> parts, TransitionPlan& plan) {
   std::vector<Branch> acting;
-  for (Plan& part : parts) {
+  for (TransitionPlan& part : parts) {
     if (is_uml_ && parts.size() > 1 && Acts(part)) {
       acting.push_back({.plan = std::move(part)});
     } else {
@@ -151,8 +153,8 @@ void Planner::AnyOrder(std::vector<Plan> parts, Plan& plan) {
   plan.back().branches = std::move(acting);
 }
 
-void Planner::Effects(const std::vector<int>& transitions, Plan& plan) {
-  std::vector<Plan> parts;
+void Planner::Effects(const std::vector<int>& transitions, TransitionPlan& plan) {
+  std::vector<TransitionPlan> parts;
   for (const int transition : transitions) parts.push_back({Make(Do::kEffect, transition)});
   AnyOrder(std::move(parts), plan);
 }
@@ -211,7 +213,7 @@ int Planner::ScopeOf(int transition, const std::vector<int>& sources) {
   return region;
 }
 
-void Planner::Vacate(int region, int transition, Progress& progress, Plan& plan) {
+void Planner::Vacate(int region, int transition, Progress& progress, TransitionPlan& plan) {
   if (region == kNone) return;
   const int inhabitant = chart_.regions[region].vertices.front();
   if (progress.vacated == kNone || !IsInRegion(chart_, inhabitant, progress.vacated)) {
@@ -226,7 +228,7 @@ void Planner::Vacate(int region, int transition, Progress& progress, Plan& plan)
   plan.push_back(Make(Do::kLeave, region));
 }
 
-void Planner::EnterDownTo(int state, Progress& progress, Plan& plan) {
+void Planner::EnterDownTo(int state, Progress& progress, TransitionPlan& plan) {
   if (state == kNone || !IsInRegion(chart_, state, progress.vacated) ||
       absl::c_linear_search(progress.entered, state)) {
     return;
@@ -237,7 +239,7 @@ void Planner::EnterDownTo(int state, Progress& progress, Plan& plan) {
 }
 
 void Planner::Follow(std::vector<int> sources, std::vector<int> joined, const Way& way,
-                     Progress& progress, Plan& plan) {
+                     Progress& progress, TransitionPlan& plan) {
   int end = kNone;
   for (const int transition : way) {
     Vacate(ScopeOf(transition, sources), transition, progress, plan);
@@ -276,7 +278,7 @@ void Planner::Follow(std::vector<int> sources, std::vector<int> joined, const Wa
 }
 
 // All ways on from a choice, an initial state or a history.
-void Planner::Branches(int vertex, const Progress& progress, Plan& plan) {
+void Planner::Branches(int vertex, const Progress& progress, TransitionPlan& plan) {
   Operation choice = Make(Do::kChoose, vertex);
   for (const int first : arrows_.from[vertex]) {
     for (const Way& way : WaysAlong(first)) {
@@ -327,16 +329,16 @@ void Planner::PlanScxml(int transition, Compound& compound) {
   EnterRegion(compound.scope, it.targets, {}, compound.plan);
 }
 
-Plan Planner::Start() {
-  std::vector<Plan> parts;
+TransitionPlan Planner::Start() {
+  std::vector<TransitionPlan> parts;
   for (const int region : chart_.top) EnterByDefault(region, parts.emplace_back());
-  Plan plan;
+  TransitionPlan plan;
   AnyOrder(std::move(parts), plan);
   return plan;
 }
 
 void Planner::EnterRegion(int region, const std::vector<int>& targets,
-                          const std::vector<int>& entered, Plan& plan) {
+                          const std::vector<int>& entered, TransitionPlan& plan) {
   if (!status_.ok()) return;
   for (const int target : targets) {
     const int vertex = AncestorIn(chart_, target, region);
@@ -349,19 +351,19 @@ void Planner::EnterRegion(int region, const std::vector<int>& targets,
 }
 
 void Planner::EnterInside(int state, const std::vector<int>& targets,
-                          const std::vector<int>& entered, Plan& plan) {
+                          const std::vector<int>& entered, TransitionPlan& plan) {
   for (const int target : targets) {
     const Vertex& vertex = chart_.vertices[target];
     if (vertex.parent == state && vertex.region == kNone) return Recall(target, plan);
   }
-  std::vector<Plan> parts;
+  std::vector<TransitionPlan> parts;
   for (const int region : chart_.vertices[state].regions) {
     EnterRegion(region, targets, entered, parts.emplace_back());
   }
   AnyOrder(std::move(parts), plan);
 }
 
-void Planner::EnterByDefault(int region, Plan& plan) {
+void Planner::EnterByDefault(int region, TransitionPlan& plan) {
   const Region& it = chart_.regions[region];
   for (const int vertex : it.vertices) {
     if (chart_.vertices[vertex].kind == Vertex::Kind::kInitial) return TakeDefault(vertex, plan);
@@ -381,7 +383,7 @@ void Planner::EnterByDefault(int region, Plan& plan) {
 }
 
 // Takes the transition of an initial state or a history.
-void Planner::TakeDefault(int vertex, Plan& plan) {
+void Planner::TakeDefault(int vertex, TransitionPlan& plan) {
   const Vertex& it = chart_.vertices[vertex];
   if (!status_.ok()) return;
   if (!open_defaults_.insert(vertex).second) {
@@ -427,8 +429,8 @@ Operation Planner::Recollection(int region, int saved_by, bool is_deep) {
 }
 
 // Enters the regions of `state` as deep history has them.
-void Planner::Restore(int state, int saved_by, Plan& plan) {
-  std::vector<Plan> parts;
+void Planner::Restore(int state, int saved_by, TransitionPlan& plan) {
+  std::vector<TransitionPlan> parts;
   for (const int region : chart_.vertices[state].regions) {
     Operation recall = Recollection(region, saved_by, /*is_deep=*/true);
     // Where there is no initial state, the region was inactive before too.
@@ -442,7 +444,7 @@ void Planner::Restore(int state, int saved_by, Plan& plan) {
   AnyOrder(std::move(parts), plan);
 }
 
-void Planner::Recall(int history, Plan& plan) {
+void Planner::Recall(int history, TransitionPlan& plan) {
   const Vertex& it = chart_.vertices[history];
   const bool is_deep = it.kind == Vertex::Kind::kDeepHistory;
   const int saved_by = is_uml_ ? kNone : it.parent;
@@ -460,7 +462,7 @@ void Planner::Recall(int history, Plan& plan) {
       EnterInside(it.parent, {}, {}, recall.branches.front().plan);
     }
   }
-  Plan& otherwise = recall.branches.back().plan;
+  TransitionPlan& otherwise = recall.branches.back().plan;
   if (!arrows_.from[history].empty()) {
     TakeDefault(history, otherwise);
   } else if (it.region != kNone) {

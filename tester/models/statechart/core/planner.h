@@ -49,10 +49,10 @@ class Planner {
   void PlanUml(const std::vector<int>& joined, const Way& way, Compound& compound);
   void PlanScxml(int transition, Compound& compound);
 
-  Plan Start();
+  TransitionPlan Start();
 
   // Whether it can run a statement or evaluate a guard.
-  bool Acts(const Plan& plan) const;
+  bool Acts(const TransitionPlan& plan) const;
 
  private:
   // How far a compound transition has come.
@@ -67,22 +67,22 @@ class Planner {
   std::vector<int> TargetsBeyond(int vertex) const;
   int CommonRegion(const std::vector<int>& vertices) const;
   int ScopeOf(int transition, const std::vector<int>& sources);
-  void Vacate(int region, int transition, Progress& progress, Plan& plan);
+  void Vacate(int region, int transition, Progress& progress, TransitionPlan& plan);
   void Follow(std::vector<int> sources, std::vector<int> joined, const Way& way, Progress& progress,
-              Plan& plan);
-  void EnterDownTo(int state, Progress& progress, Plan& plan);
-  void Branches(int vertex, const Progress& progress, Plan& plan);
-  void AnyOrder(std::vector<Plan> parts, Plan& plan);
-  void Effects(const std::vector<int>& transitions, Plan& plan);
+              TransitionPlan& plan);
+  void EnterDownTo(int state, Progress& progress, TransitionPlan& plan);
+  void Branches(int vertex, const Progress& progress, TransitionPlan& plan);
+  void AnyOrder(std::vector<TransitionPlan> parts, TransitionPlan& plan);
+  void Effects(const std::vector<int>& transitions, TransitionPlan& plan);
 
   void EnterRegion(int region, const std::vector<int>& targets, const std::vector<int>& entered,
-                   Plan& plan);
+                   TransitionPlan& plan);
   void EnterInside(int state, const std::vector<int>& targets, const std::vector<int>& entered,
-                   Plan& plan);
-  void EnterByDefault(int region, Plan& plan);
-  void TakeDefault(int vertex, Plan& plan);
-  void Recall(int history, Plan& plan);
-  void Restore(int state, int saved_by, Plan& plan);
+                   TransitionPlan& plan);
+  void EnterByDefault(int region, TransitionPlan& plan);
+  void TakeDefault(int vertex, TransitionPlan& plan);
+  void Recall(int history, TransitionPlan& plan);
+  void Restore(int state, int saved_by, TransitionPlan& plan);
   Operation Recollection(int region, int saved_by, bool is_deep);
   int MemoryOf(int region, int saved_by);
   void WarnOnce(const std::string& place, const std::string& message);

@@ -128,7 +128,7 @@ class Actor : public View {
   void FinishIfFinal();
 
   // plans.cc
-  void Run(const Plan& plan);
+  void Run(const TransitionPlan& plan);
   void Run(const Operation& operation);
   void Leave(int region);
   void Enter(int state);

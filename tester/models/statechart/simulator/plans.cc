@@ -9,7 +9,7 @@
 
 namespace lockstep::statechart::stepping {
 
-void Actor::Run(const Plan& plan) {
+void Actor::Run(const TransitionPlan& plan) {
   for (const Operation& operation : plan) {
     if (!IsStopped()) Run(operation);
   }

@@ -30,6 +30,8 @@ class Actions {
   Block Tell(Note::Kind kind, int index = kNone, int other = kNone, Term value = {}) const;
   Block Wrap(const std::string& prefix, const std::string& words, Block body) const;
 
+  int Scratch(const std::string& words, int64_t high) const;
+
   // Free guards are drawn into cells: one set of them for transitions, and one for choices.
   enum class Draws { kTransitions, kChoices };
   Block Draw(int free_guard, Draws draws);
@@ -51,7 +53,7 @@ class Actions {
   std::string WordsFor(int compound) const;
 
   // `active` has states that are sure to be active when the code begins.
-  Block Run(const Plan& plan, std::vector<int> active = {});
+  Block Run(const TransitionPlan& plan, std::vector<int> active = {});
   Block Leave(int region, const std::vector<int>& active);
   Block Effect(int transition);
 
@@ -81,7 +83,7 @@ class Actions {
   Block Finish();
 
   const Layout& layout_;
-  Builder& builder_;
+  ProgramBuilder& builder_;
   int object_;
   const Chart& chart_;
   const Hierarchy& hierarchy_;

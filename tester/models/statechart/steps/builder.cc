@@ -22,22 +22,22 @@ int Append(std::vector<Part>& parts, Part part) {
 
 }  // namespace
 
-int Builder::AddCell(Cell cell) { return Append(program_.cells, std::move(cell)); }
+int ProgramBuilder::AddCell(Cell cell) { return Append(program_.cells, std::move(cell)); }
 
-int Builder::AddBit(const std::string& prefix, const std::string& words, std::string about) {
+int ProgramBuilder::AddBit(const std::string& prefix, const std::string& words, std::string about) {
   return AddCell({.name = Name(prefix, words), .about = std::move(about)});
 }
 
-int Builder::AddScratch(const std::string& prefix, const std::string& words, int64_t high) {
+int ProgramBuilder::AddScratch(const std::string& prefix, const std::string& words, int64_t high) {
   return AddCell({.name = Name(prefix, words), .high = high, .scratch = true});
 }
 
-int Builder::AddFifo(const std::string& words, std::string about, int size, int like) {
+int ProgramBuilder::AddFifo(const std::string& words, std::string about, int size, int like) {
   return Append(program_.fifos, {Name("queue", words), std::move(about), size, like});
 }
 
-Block Builder::Wrap(const std::string& prefix, const std::string& words, std::string about,
-                    Block body) {
+Block ProgramBuilder::Wrap(const std::string& prefix, const std::string& words, std::string about,
+                           Block body) {
   size_t size = 0;
   ForEachBlock(body, [&](const Block& block) {
     for (const Operation& operation : block) size += operation.kind != Operation::Kind::kNote;
@@ -50,25 +50,25 @@ Block Builder::Wrap(const std::string& prefix, const std::string& words, std::st
             Append(program_.routines, {Name(prefix, words), std::move(about), std::move(body)}));
 }
 
-Block Builder::Tell(const Note& note, Term value) {
+Block ProgramBuilder::Tell(const Note& note, Term value) {
   const auto [known, is_new] = notes_.try_emplace({note.kind, note.object, note.index, note.other});
   if (is_new) known->second = Append(program_.notes, note);
   return Do(Operation::Kind::kNote, known->second, std::move(value));
 }
 
-Block Builder::Fail(Fault::Kind kind, const std::string& place, const std::string& about) {
+Block ProgramBuilder::Fail(Fault::Kind kind, const std::string& place, const std::string& about) {
   const auto [known, is_new] = faults_.try_emplace({place, about});
   if (is_new) known->second = Append(program_.faults, {kind, place, about});
   return Do(Operation::Kind::kFault, known->second);
 }
 
-void Builder::Trace(const Term& term, Footprint& footprint) const {
+void ProgramBuilder::Trace(const Term& term, Footprint& footprint) const {
   if (term.kind == Term::Kind::kCell) footprint.reads.insert(static_cast<int>(term.number));
   if (term.kind == Term::Kind::kLength) footprint.reads.insert(FifoKey(term.number));
   for (const Term& operand : term.operands) Trace(operand, footprint);
 }
 
-void Builder::Trace(const Block& block, Footprint& footprint) const {
+void ProgramBuilder::Trace(const Block& block, Footprint& footprint) const {
   using Kind = Operation::Kind;
   ForEachBlock(block, [&](const Block& inner) {
     for (const Operation& operation : inner) {
@@ -94,8 +94,8 @@ void Builder::Trace(const Block& block, Footprint& footprint) const {
   });
 }
 
-std::vector<std::vector<int>> Builder::Separate(const std::vector<Option>& tasks,
-                                                const std::function<bool(int, int)>& linked) {
+std::vector<std::vector<int>> ProgramBuilder::Separate(
+    const std::vector<Option>& tasks, const std::function<bool(int, int)>& linked) {
   std::vector<Footprint> footprints(tasks.size());
   for (size_t i = 0; i < tasks.size(); ++i) {
     Trace(tasks[i].guard, footprints[i]);
@@ -123,7 +123,7 @@ std::vector<std::vector<int>> Builder::Separate(const std::vector<Option>& tasks
   return groups;
 }
 
-Block Builder::InAnyOrder(std::vector<Option> tasks) {
+Block ProgramBuilder::InAnyOrder(std::vector<Option> tasks) {
   std::erase_if(tasks, [](const Option& task) { return IsFalse(task.guard) || task.body.empty(); });
   Block block;
   for (const std::vector<int>& group : Separate(tasks)) {

@@ -16,9 +16,9 @@
 
 namespace lockstep::statechart::steps {
 
-class Builder {
+class ProgramBuilder {
  public:
-  explicit Builder(const LowerOptions& options) : options_(options) {}
+  explicit ProgramBuilder(const LowerOptions& options) : options_(options) {}
 
   Program& program() { return program_; }
   const LowerOptions& options() const { return options_; }

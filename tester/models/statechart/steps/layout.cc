@@ -21,7 +21,7 @@ bool CanFinish(const Chart& chart) {
 
 }  // namespace
 
-Layout::Layout(const Design& design, std::vector<Hierarchy> hierarchies, Builder& builder)
+Layout::Layout(const Design& design, std::vector<Hierarchy> hierarchies, ProgramBuilder& builder)
     : design_(design),
       hierarchies_(std::move(hierarchies)),
       builder_(builder),

@@ -54,10 +54,10 @@ struct QueueCells {
 
 class Layout {
  public:
-  Layout(const Design& design, std::vector<Hierarchy> hierarchies, Builder& builder);
+  Layout(const Design& design, std::vector<Hierarchy> hierarchies, ProgramBuilder& builder);
 
   const Design& design() const { return design_; }
-  Builder& builder() const { return builder_; }
+  ProgramBuilder& builder() const { return builder_; }
   const Chart& ChartOf(int object) const { return design_.ChartOf(object); }
   const Hierarchy& HierarchyOf(int object) const {
     return hierarchies_[design_.objects[object].chart];
@@ -97,7 +97,7 @@ class Layout {
 
   const Design& design_;
   std::vector<Hierarchy> hierarchies_;
-  Builder& builder_;
+  ProgramBuilder& builder_;
   std::vector<ObjectCells> objects_;
   std::vector<QueueCells> queues_;
   std::vector<int> shared_;

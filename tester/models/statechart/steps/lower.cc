@@ -5,7 +5,6 @@
 #include <memory>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "tester/models/statechart/core/semantics.h"
 #include "tester/models/statechart/core/tree.h"
 #include "tester/models/statechart/steps/reactions.h"
@@ -62,7 +61,6 @@ class System {
     for (int event = 0; event < std::ssize(design_.events); ++event) {
       if (design_.events[event].from_outside) AddInput(event);
     }
-    program_.may_react = Any(std::move(reactions_to_inputs_));
     AddViews();
     for (Routine& routine : program_.routines) ForEachBlock(routine.body, DropDeadStores);
     return std::move(program_);
@@ -129,23 +127,26 @@ class System {
   Block Offer(int queue, const std::vector<int>& messages) {
     std::vector<Option> tasks;
     for (int object = 0; object < objects_; ++object) {
-      std::vector<Reactions::Case> cases;
+      std::vector<Option> cases;
       std::vector<Term> concerned;
       for (const int message : messages) {
         const auto [event, addressee] = program_.messages[message];
         if (addressee != kNone && addressee != object) continue;
-        const Term heeds = All({addressee == kNone ? layout_.IsServedBy(object, queue) : Number(1),
-                                reactions_[object]->Heeds(event)});
-        if (IsFalse(heeds)) continue;
+        const Term handles =
+            All({addressee == kNone ? layout_.IsServedBy(object, queue) : Number(1),
+                 reactions_[object]->Handles(event)});
+        if (IsFalse(handles)) continue;
         const Term is_it = messages.size() == 1 ? Number(1) : Is(layout_.message_cell(), message);
-        cases.push_back({is_it, event});
-        concerned.push_back(All({is_it, heeds}));
+        cases.push_back({is_it, reactions_[object]->OnEvent(event)});
+        concerned.push_back(All({is_it, handles}));
       }
       if (cases.empty()) continue;
 
-      // An object that does not run has no state that heeds anything.
+      Block react = cases.size() == 1 ? std::move(cases[0].body) : Switch(std::move(cases));
+      // An object that does not run has no state that handles anything.
       tasks.push_back({Any(std::move(concerned)), actions_[object].Tell(Note::Kind::kTake) +
-                                                      reactions_[object]->OnEvent(cases)});
+                                                      std::move(react) +
+                                                      reactions_[object]->AfterEvent()});
     }
     return builder_.InAnyOrder(std::move(tasks));
   }
@@ -319,12 +320,14 @@ class System {
       view.may_end = Any({Not(view.running), MayRest(object, chart.top)});
       may_end.push_back(view.may_end);
     }
-    program_.may_end = All(std::move(may_end));
+    std::vector<Term> stuck = {Not(All(std::move(may_end))), Not(Any(reactions_to_inputs_))};
+    for (const Timer& timer : program_.timers) stuck.push_back(Not(Read(timer.cell)));
+    program_.stuck = All(std::move(stuck));
   }
 
   const Design& design_;
   int objects_;
-  Builder builder_;
+  ProgramBuilder builder_;
   Program& program_;
   Layout layout_;
   std::vector<Term> reactions_to_inputs_;
@@ -340,12 +343,6 @@ class System {
 }  // namespace
 
 absl::StatusOr<Program> Lower(const Design& design, const LowerOptions& options) {
-  for (const Variable& variable : design.variables) {
-    if (variable.low < INT32_MIN || variable.high > INT32_MAX) {
-      return absl::InvalidArgumentError(absl::StrCat(variable.place, ": error: the range of '",
-                                                     variable.name, "' is beyond 32 bits"));
-    }
-  }
   ASSIGN_OR_RETURN(std::vector<Hierarchy> hierarchies, BuildHierarchies(design));
   return System(design, std::move(hierarchies), options).Build();
 }

@@ -11,18 +11,18 @@ namespace {
 class Pass {
  public:
   Pass(const Program& program, const State& state, const Move& move)
-      : program_(program), outcome_{.move = move, .state = state} {
+      : program_(program), successor_{.move = move, .state = state} {
     Run(move.step == kNone ? program.start : program.steps[move.step].body);
     Run(program.after);
   }
 
-  Outcome& outcome() { return outcome_; }
+  Successor& successor() { return successor_; }
   bool FollowedExactly(const Move& move) const { return valid_ && used_ == move.options.size(); }
 
   // The move that comes after this one, counting through the choices like an odometer.
   std::optional<Move> Next() const {
     if (next_ == kNone) return std::nullopt;
-    Move move = outcome_.move;
+    Move move = successor_.move;
     move.options.resize(next_at_);
     move.options.push_back(next_);
     return move;
@@ -30,10 +30,10 @@ class Pass {
 
  private:
   int32_t Value(const Term& term) const {
-    return static_cast<int32_t>(Evaluate(term, outcome_.state));
+    return static_cast<int32_t>(Evaluate(term, successor_.state));
   }
 
-  bool Going() const { return valid_ && outcome_.state.fault == kNone; }
+  bool Going() const { return valid_ && successor_.state.fault == kNone; }
 
   void Run(const Block& block) {
     for (const Operation& operation : block) {
@@ -43,7 +43,7 @@ class Pass {
 
   void Run(const Operation& operation) {
     using Kind = Operation::Kind;
-    State& state = outcome_.state;
+    State& state = successor_.state;
     const int index = operation.index;
     switch (operation.kind) {
       case Kind::kAssign:
@@ -76,7 +76,7 @@ class Pass {
         state.fault = index;
         break;
       case Kind::kNote:
-        outcome_.notes.push_back({index, Value(operation.value)});
+        successor_.notes.push_back({index, Value(operation.value)});
         break;
     }
   }
@@ -89,7 +89,7 @@ class Pass {
       open.push_back(i);
     }
     if (open.empty()) return Run(operation.otherwise);
-    std::vector<int>& options = outcome_.move.options;
+    std::vector<int>& options = successor_.move.options;
     if (used_ == options.size()) options.push_back(open[0]);
     const int taken = options[used_];
     if (taken < open.back()) {
@@ -102,7 +102,7 @@ class Pass {
   }
 
   const Program& program_;
-  Outcome outcome_;
+  Successor successor_;
   size_t next_at_ = 0;  // The last choice with an option left, which is `next_`.
   int next_ = kNone;
   size_t used_ = 0;
@@ -147,31 +147,30 @@ int64_t Evaluate(const Term& term, const State& state) {
   }
 }
 
-bool ForEachOutcome(const Program& program, const State& state, int step,
-                    absl::FunctionRef<bool(Outcome&)> visit) {
+std::vector<int> ActiveStates(const ObjectView& object, const State& state) {
+  std::vector<int> states;
+  for (int vertex = 0; vertex < std::ssize(object.active); ++vertex) {
+    if (Evaluate(object.active[vertex], state) != 0) states.push_back(vertex);
+  }
+  return states;
+}
+
+bool ForEachSuccessor(const Program& program, const State& state, int step,
+                      absl::FunctionRef<bool(Successor&)> visit) {
   if (!IsPossible(program, state, step)) return true;
   for (std::optional<Move> move = Move{.step = step}; move;) {
     Pass pass(program, state, *move);
     move = pass.Next();
-    if (!visit(pass.outcome())) return false;
+    if (!visit(pass.successor())) return false;
   }
   return true;
 }
 
-std::vector<Outcome> Outcomes(const Program& program, const State& state, int step) {
-  std::vector<Outcome> outcomes;
-  ForEachOutcome(program, state, step, [&](Outcome& outcome) {
-    outcomes.push_back(std::move(outcome));
-    return true;
-  });
-  return outcomes;
-}
-
-std::optional<Outcome> Follow(const Program& program, const State& state, const Move& move) {
+std::optional<Successor> Follow(const Program& program, const State& state, const Move& move) {
   if (!IsPossible(program, state, move.step)) return std::nullopt;
   Pass pass(program, state, move);
   if (!pass.FollowedExactly(move)) return std::nullopt;
-  return std::move(pass.outcome());
+  return std::move(pass.successor());
 }
 
 }  // namespace lockstep::statechart::steps

@@ -38,7 +38,7 @@ struct Noted {
   friend bool operator==(const Noted&, const Noted&) = default;
 };
 
-struct Outcome {
+struct Successor {
   Move move;
   State state;
   std::vector<Noted> notes;
@@ -49,15 +49,16 @@ State InitialState(const Program& program);
 
 int64_t Evaluate(const Term& term, const State& state);
 
-// Every way through a step. None if its condition does not hold.
-std::vector<Outcome> Outcomes(const Program& program, const State& state, int step);
+// Vertices of the object's chart, ascending.
+std::vector<int> ActiveStates(const ObjectView& object, const State& state);
 
-// The same, one by one until `visit` returns false. Returns whether it never did.
-bool ForEachOutcome(const Program& program, const State& state, int step,
-                    absl::FunctionRef<bool(Outcome&)> visit);
+// Visits every way through a step, of which there is none if its condition does not hold, until
+// `visit` returns false. Returns whether it never did.
+bool ForEachSuccessor(const Program& program, const State& state, int step,
+                      absl::FunctionRef<bool(Successor&)> visit);
 
 // Nothing if the move is not possible.
-std::optional<Outcome> Follow(const Program& program, const State& state, const Move& move);
+std::optional<Successor> Follow(const Program& program, const State& state, const Move& move);
 
 }  // namespace lockstep::statechart::steps
 

@@ -56,7 +56,7 @@ Block Actions::UnlessTerminated(Block block) const {
   return can_terminate_ ? If(layout_.IsIn(object_, Phase::kRunning), std::move(block)) : block;
 }
 
-Block Actions::Run(const Plan& plan, std::vector<int> active) {
+Block Actions::Run(const TransitionPlan& plan, std::vector<int> active) {
   Block block;
   bool may_have_terminated = false;
   for (const statechart::Operation& operation : plan) {

@@ -1,6 +1,6 @@
 // steps/ lowers a design to a Program: bounded integers, FIFO queues, timers and indivisible steps.
 // All that a chart means (priorities, history, completion, deferral, sets, objects) is spelt out in
-// it, so a printer of Promela or of timed automata needs to know nothing about statecharts.
+// it, so a translation to Promela or to timed automata needs to know nothing about statecharts.
 //
 // A run executes `start`, and then, again and again, any step whose condition holds.
 #ifndef TESTER_MODELS_STATECHART_STEPS_PROGRAM_H_
@@ -172,8 +172,8 @@ struct Note {
     kCreate,   // `object` creates the object `other`.
     kMove,     // `object` moves the object `other` to the queue `index`.
     kStop,     // `object` has finished.
-    kMicrostep,   // `object` begins a microstep, in a macrostep of SCXML that may have several.
-    kSettle,      // `object` has ended such a macrostep.
+    kMicrostep,     // `object` begins a microstep, in a macrostep of SCXML that may have several.
+    kMacrostepEnd,  // `object` has ended such a macrostep.
     kStartClock,  // The timer `index` starts. Lower() writes it for each send that is only counted.
     kStopClock,   // Lower() writes none. The timer `index` is stopped, with all its copies.
     kMissClock,   // Likewise: it does not start, since its time is past.
@@ -215,9 +215,11 @@ struct Program {
   std::vector<Message> messages;
   std::vector<ObjectView> objects;
 
-  Term idle;       // No internal step is possible.
-  Term may_end;    // Each object has finished, or rests in valid end states.
-  Term may_react;  // Some input would fire a transition.
+  Term idle;  // No internal step is possible.
+
+  // No timer runs, no input would fire a transition, and some object is not where a run may end.
+  // In an idle system, that is a deadlock.
+  Term stuck;
 };
 
 }  // namespace lockstep::statechart::steps

@@ -15,15 +15,13 @@ class Reactions {
 
   virtual Block Start() = 0;
 
-  // Reacts to the event whose option holds. The guards exclude each other.
-  struct Case {
-    Term guard;
-    int event = kNone;
-  };
-  virtual Block OnEvent(const std::vector<Case>& cases) = 0;
+  virtual Block OnEvent(int event) = 0;
+
+  // What follows OnEvent, whatever the event was.
+  virtual Block AfterEvent() { return {}; }
 
   // False only where the event would change nothing. Other objects cannot make it true.
-  virtual Term Heeds(int event) = 0;
+  virtual Term Handles(int event) = 0;
 
   // Whether the event can fire a transition.
   virtual Term MayFire(int event) = 0;
@@ -53,7 +51,7 @@ class Reactions {
 
   Actions& actions_;
   const Layout& layout_;
-  Builder& builder_;
+  ProgramBuilder& builder_;
   int object_;
   const Chart& chart_;
   const Hierarchy& hierarchy_;

@@ -17,11 +17,11 @@ class Scxml : public Reactions {
             chart_.vertices, [](const Vertex& vertex) { return vertex.regions.size() > 1; })),
         goes_on_(cells_.raised != kNone ||
                  std::ranges::any_of(hierarchy_.compounds, &Compound::is_triggerless)),
-        found_(Scratch("found", 1)),
-        fired_(Scratch("fired", 1)) {
+        found_(actions_.Scratch("found", 1)),
+        fired_(actions_.Scratch("fired", 1)) {
     if (is_concurrent_) {
       const int compounds = static_cast<int>(hierarchy_.compounds.size());
-      next_ = Scratch("next transition", compounds);
+      next_ = actions_.Scratch("next transition", compounds);
       const auto leaves = std::ranges::count_if(chart_.vertices, [](const Vertex& vertex) {
         return IsState(vertex) && vertex.regions.empty();
       });
@@ -37,21 +37,13 @@ class Scxml : public Reactions {
     return goes_on_ ? std::move(block) + macrostep_ : block;
   }
 
-  Block OnEvent(const std::vector<Case>& cases) override {
-    std::vector<Option> options;
-    options.reserve(cases.size());
-    for (const Case& one : cases) options.push_back({one.guard, Set(cells_.event, one.event + 1)});
-    return (options.size() == 1 ? options[0].body : Switch(std::move(options))) + macrostep_;
-  }
+  Block OnEvent(int event) override { return Set(cells_.event, event + 1); }
+  Block AfterEvent() override { return macrostep_; }
 
-  Term Heeds(int event) override { return AnyCompound(event, false); }
+  Term Handles(int event) override { return AnyCompound(event, false); }
   Term MayFire(int event) override { return AnyCompound(event, true); }
 
  private:
-  int Scratch(const std::string& words, int64_t high) {
-    return builder_.AddScratch("the", layout_.Words(object_, words), high);
-  }
-
   // After any event, an eventless transition may find that other objects have enabled it.
   Term AnyCompound(int event, bool with_guards) {
     std::vector<Term> ways;
@@ -69,7 +61,7 @@ class Scxml : public Reactions {
     const int event = cells_.event;
     Block microstep = Microstep();
     if (!goes_on_) return std::move(microstep) + Set(event, 0) + Set(fired_, 0);
-    const int left = Scratch("microsteps left", 2 * kMaxMicrosteps);
+    const int left = actions_.Scratch("microsteps left", 2 * kMaxMicrosteps);
     Block next = Set(left, 0);
     if (cells_.raised != kNone) {
       next = If(Less(Number(0), Length(cells_.raised)), Pop(cells_.raised, event), next);
@@ -84,7 +76,7 @@ class Scxml : public Reactions {
     microstep = actions_.Tell(Note::Kind::kMicrostep, kNone) + std::move(microstep);
     return Set(left, kMaxMicrosteps + 1) +
            While(Less(Number(0), Read(left)), std::move(microstep)) +
-           actions_.Tell(Note::Kind::kSettle, kNone);
+           actions_.Tell(Note::Kind::kMacrostepEnd, kNone);
   }
 
   Block Microstep() {

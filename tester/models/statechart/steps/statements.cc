@@ -29,6 +29,10 @@ Block Actions::Wrap(const std::string& prefix, const std::string& words, Block b
   return builder_.Wrap(prefix, layout_.Words(object_, words), "", std::move(body));
 }
 
+int Actions::Scratch(const std::string& words, int64_t high) const {
+  return builder_.AddScratch("the", layout_.Words(object_, words), high);
+}
+
 int Actions::FreeCell(int free_guard, Draws draws) {
   const auto [known, is_new] = free_cells_.try_emplace({free_guard, draws});
   if (is_new) {

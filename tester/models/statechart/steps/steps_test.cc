@@ -103,15 +103,16 @@ Behaviour Lowered(const Design& design, bool eager) {
   Behaviour behaviour;
   absl::flat_hash_set<State> seen;
   std::vector<State> waiting;
-  const auto add = [&](const Sight& from, std::vector<Outcome> outcomes) {
-    for (Outcome& outcome : outcomes) {
-      behaviour.steps.insert({from, SightOf(program, outcome.state)});
-      if (outcome.state.fault != kNone || !seen.insert(outcome.state).second) continue;
-      ExpectInRange(program, outcome.state);
-      waiting.push_back(std::move(outcome.state));
-    }
+  const auto add = [&](const Sight& from, const State& state, int step) {
+    ForEachSuccessor(program, state, step, [&](Successor& successor) {
+      behaviour.steps.insert({from, SightOf(program, successor.state)});
+      if (successor.state.fault != kNone || !seen.insert(successor.state).second) return true;
+      ExpectInRange(program, successor.state);
+      waiting.push_back(std::move(successor.state));
+      return true;
+    });
   };
-  add({}, Outcomes(program, InitialState(program), kNone));
+  add({}, InitialState(program), kNone);
   while (!waiting.empty()) {
     const State state = std::move(waiting.back());
     waiting.pop_back();
@@ -119,7 +120,7 @@ Behaviour Lowered(const Design& design, bool eager) {
     for (int step = 0; step < std::ssize(program.steps); ++step) {
       const bool may_come =
           eager || from[0] != 0 || program.steps[step].kind == Step::Kind::kInternal;
-      if (may_come) add(from, Outcomes(program, state, step));
+      if (may_come) add(from, state, step);
     }
   }
   behaviour.states = seen.size();

@@ -17,7 +17,7 @@ Term HeldInPassing(Program& program, const NamedStates& states, const Term& cond
   int passed = kNone;
   for (const auto& [object, vertex] : states) {
     const auto has_macrosteps = [&](const Note& note) {
-      return note.kind == Note::Kind::kSettle && note.object == object;
+      return note.kind == Note::Kind::kMacrostepEnd && note.object == object;
     };
     if (std::ranges::none_of(program.notes, has_macrosteps)) continue;
     if (passed == kNone) passed = add_cell("seen", "a condition held in a transient state", false);
@@ -32,7 +32,7 @@ Term HeldInPassing(Program& program, const NamedStates& states, const Term& cond
       if (note.kind == Note::Kind::kMicrostep) {
         return If(All({Read(entered), active, condition}), Set(held, 1));
       }
-      if (note.kind != Note::Kind::kSettle) return {};
+      if (note.kind != Note::Kind::kMacrostepEnd) return {};
       return If(All({Read(held), Not(active)}), Set(passed, 1)) + Set(entered, 0) + Set(held, 0);
     });
   }

@@ -10,7 +10,7 @@ namespace {
 
 bool Has(const std::vector<int>& list, int item) { return std::ranges::count(list, item) > 0; }
 
-bool Drops(const Plan& plan, int compound) {
+bool Drops(const TransitionPlan& plan, int compound) {
   return std::ranges::any_of(plan, [&](const statechart::Operation& operation) {
     return Has(operation.drops, compound) ||
            std::ranges::any_of(operation.branches,
@@ -27,14 +27,20 @@ class Uml : public Reactions {
     return std::move(block) + actions_.FinishIfFinal();
   }
 
-  Block OnEvent(const std::vector<Case>& cases) override {
-    std::vector<Option> options;
-    options.reserve(cases.size());
-    for (const Case& one : cases) options.push_back({one.guard, OnEvent(one.event)});
-    return options.size() == 1 ? options[0].body : Switch(std::move(options));
+  Block OnEvent(int event) override {
+    const std::vector<Candidate> candidates = CandidatesFor(event);
+
+    // Events that set off the same transitions share their code.
+    std::vector<int> key = {cells_.deferred_counts.contains(event) ? event : kNone};
+    for (const Candidate& candidate : candidates) key.push_back(candidate.compound);
+    if (!on_event_.contains(key)) {
+      on_event_[key] =
+          actions_.Wrap("on", layout_.design().events[event].name, React(candidates, key[0]));
+    }
+    return on_event_[key];
   }
 
-  Term Heeds(int event) override {
+  Term Handles(int event) override {
     std::vector<Term> reasons = {Defers(event)};
     for (const Candidate& candidate : CandidatesFor(event)) {
       reasons.push_back(actions_.AreSourcesActive(candidate.compound));
@@ -154,11 +160,8 @@ class Uml : public Reactions {
   // Goes once round the list of deferred events, and leaves out the first that is released.
   Block Release() {
     if (cells_.deferred == kNone) return {};
-    const auto scratch = [&](const std::string& words, int64_t high) {
-      return builder_.AddScratch("the", layout_.Words(object_, words), high);
-    };
-    const int left = scratch("events left", DeferredSize());
-    const int released = scratch("released event", std::ssize(layout_.design().events));
+    const int left = actions_.Scratch("events left", DeferredSize());
+    const int released = actions_.Scratch("released event", std::ssize(layout_.design().events));
     std::vector<Cell>& cells = builder_.program().cells;
     cells[released].value_names = cells[cells_.event].value_names;
     std::vector<Term> is_released;
@@ -176,19 +179,6 @@ class Uml : public Reactions {
                         Set(released, Read(cells_.event)),
                         Do(Operation::Kind::kPush, cells_.deferred, Read(cells_.event)))) +
            Set(cells_.event, 0) + Switch(std::move(reactions)) + Set(released, 0);
-  }
-
-  Block OnEvent(int event) {
-    const std::vector<Candidate> candidates = CandidatesFor(event);
-
-    // Events that set off the same transitions share their code.
-    std::vector<int> key = {cells_.deferred_counts.contains(event) ? event : kNone};
-    for (const Candidate& candidate : candidates) key.push_back(candidate.compound);
-    if (!on_event_.contains(key)) {
-      on_event_[key] =
-          actions_.Wrap("on", layout_.design().events[event].name, React(candidates, key[0]));
-    }
-    return on_event_[key];
   }
 
   Block Defer(int event) {
@@ -301,7 +291,7 @@ class Uml : public Reactions {
     return true;
   }
 
-  bool CanFinish(const Plan& plan) const {
+  bool CanFinish(const TransitionPlan& plan) const {
     return std::ranges::any_of(plan, [&](const statechart::Operation& operation) {
       if (operation.kind == statechart::Operation::Kind::kEnter) {
         const Vertex& state = chart_.vertices[operation.index];

@@ -4,9 +4,11 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "tester/models/statechart/design.h"
 #include "tester/models/statechart/steps/program.h"
+#include "tester/models/statechart/timed/translate.h"
 #include "tester/models/timed/model/outline.h"
 
 namespace lockstep::statechart::timed {
@@ -16,6 +18,10 @@ std::string OneLine(std::string text);
 
 // Fills in `files`, `processes` and `reaches`.
 model::Outline OutlineOf(const Design& design);
+
+// When the actions that cannot be read may run. In doubt, that is at any time.
+std::vector<model::Outline::UnreadAction> UnreadActionsOf(const Design& design,
+                                                          const std::vector<Port>& ports);
 
 // "lamp.On.after(5s)", "lamp.delay(tick)".
 std::string TimerName(const Design& design, const steps::Timer& timer);

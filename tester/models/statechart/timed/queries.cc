@@ -1,7 +1,6 @@
 #include "tester/models/statechart/timed/queries.h"
 
 #include <utility>
-#include <vector>
 
 #include "re2/re2.h"
 #include "tester/models/statechart/steps/build.h"
@@ -9,16 +8,6 @@
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart::timed {
-namespace {
-
-// Nothing can happen any more, and some object is not where a run may end.
-steps::Term Deadlock(const steps::Program& program) {
-  std::vector<steps::Term> ways_on = {steps::Not(program.idle), program.may_react, program.may_end};
-  for (const steps::Timer& timer : program.timers) ways_on.push_back(steps::Read(timer.cell));
-  return steps::Not(steps::Any(std::move(ways_on)));
-}
-
-}  // namespace
 
 absl::StatusOr<ParsedQuery> ParseQuery(const Design& design, steps::Program& program,
                                        std::string query, bool sees_inside_steps) {
@@ -39,7 +28,7 @@ absl::StatusOr<ParsedQuery> ParseQuery(const Design& design, steps::Program& pro
         "it speaks of more than one moment, which needs lockstep verify --ltl");
   }
   const steps::Term wanted = always ? steps::Not(condition.atom) : condition.atom;
-  steps::Term goal = steps::Replace(wanted, deadlock, Deadlock(program));
+  steps::Term goal = steps::Replace(wanted, deadlock, steps::All({program.idle, program.stuck}));
   if (!sees_inside_steps) {
     // No design is deadlocked in the middle of a step.
     const steps::Term inside = steps::Replace(wanted, deadlock, steps::Number(0));

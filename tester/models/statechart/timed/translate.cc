@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "tester/models/statechart/core/doubts.h"
 #include "tester/models/statechart/core/listeners.h"
 #include "tester/models/statechart/core/tree.h"
 #include "tester/models/statechart/steps/build.h"
@@ -17,8 +18,6 @@
 #include "tester/models/statechart/timed/inputs.h"
 #include "tester/models/statechart/timed/outline.h"
 #include "tester/models/statechart/timed/queries.h"
-#include "tester/models/statechart/timed/unread_actions.h"
-#include "tester/models/statechart/verify/doubts.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
 
@@ -79,9 +78,9 @@ class Translator {
     RETURN_IF_ERROR(builder_.status());
 
     outline.units_per_second = kSecond / unit_;
-    outline.missing_action = verify::DoubtAboutActions(design_, {}, ValuesOfInputs());
+    outline.missing_action = DoubtAboutActions(design_, {}, ValuesOfInputs());
     outline.unread_actions = UnreadActionsOf(design_, ports_);
-    outline.doubtful_guards = verify::DoubtAboutAssuming(design_);
+    outline.doubtful_guards = DoubtAboutAssuming(design_);
     model_.outline = std::make_shared<const model::Outline>(std::move(outline));
     return Translation{std::move(model_), unit_, std::move(ports_)};
   }

@@ -1,10 +1,9 @@
-#include "tester/models/statechart/timed/unread_actions.h"
-
 #include <algorithm>
 #include <map>
 
 #include "tester/models/statechart/core/expressions.h"
-#include "tester/models/statechart/verify/doubts.h"
+#include "tester/models/statechart/core/names.h"
+#include "tester/models/statechart/timed/outline.h"
 
 namespace lockstep::statechart::timed {
 namespace {
@@ -17,7 +16,7 @@ int OutermostOf(const Chart& chart, int vertex) {
 }
 
 // It is followed only as a part of entering the state around it.
-bool IsDefaultEntry(const Chart& chart, const Transition& transition) {
+bool IsInnerStart(const Chart& chart, const Transition& transition) {
   const Vertex& source = chart.vertices[transition.source];
   return source.kind == Vertex::Kind::kInitial && source.parent != kNone;
 }
@@ -49,7 +48,7 @@ class ActionTimes {
     for (const Transition& transition : chart.transitions) {
       if (!transition.effect.unread) continue;
       UnreadAction& action = Add(*transition.effect.unread);
-      if (IsDefaultEntry(chart, transition)) {
+      if (IsInnerStart(chart, transition)) {
         AddEntering(chart, transition.source, action);
       } else {
         AddFiring(chart, transition, action);
@@ -60,9 +59,7 @@ class ActionTimes {
   std::vector<UnreadAction> Take() { return std::move(actions_); }
 
  private:
-  UnreadAction& Add(const Text& text) {
-    return actions_.emplace_back(UnreadAction{verify::Cited(text)});
-  }
+  UnreadAction& Add(const Text& text) { return actions_.emplace_back(UnreadAction{Cited(text)}); }
 
   void AddFiring(const Chart& chart, const Transition& transition, UnreadAction& action) const {
     if (transition.triggers.empty()) {
@@ -87,7 +84,7 @@ class ActionTimes {
       return OutermostOf(chart, other) == OutermostOf(chart, vertex);
     };
     for (const Transition& transition : chart.transitions) {
-      if (std::ranges::any_of(transition.targets, is_near) && !IsDefaultEntry(chart, transition)) {
+      if (std::ranges::any_of(transition.targets, is_near) && !IsInnerStart(chart, transition)) {
         AddFiring(chart, transition, action);
       }
     }
@@ -96,7 +93,7 @@ class ActionTimes {
   void AddLeaving(const Chart& chart, int vertex, UnreadAction& action) const {
     for (const Transition& transition : chart.transitions) {
       if (OutermostOf(chart, transition.source) == OutermostOf(chart, vertex) &&
-          !transition.targets.empty() && !IsDefaultEntry(chart, transition)) {
+          !transition.targets.empty() && !IsInnerStart(chart, transition)) {
         AddFiring(chart, transition, action);
       }
     }

@@ -34,9 +34,9 @@ absl::Status InQuestion(const char* flag, const std::string& text, const absl::S
 }
 
 // The names of the cells that this adds have no underscore, or a prefix that Lower() never uses.
-class Modeller {
+class ClaimBuilder {
  public:
-  Modeller(const Design& design, const Questions& questions, steps::Program program)
+  ClaimBuilder(const Design& design, const Questions& questions, steps::Program program)
       : design_(design), questions_(questions), model_{.program = std::move(program)} {}
 
   absl::StatusOr<Model> Build() && {
@@ -137,7 +137,7 @@ class Modeller {
     });
   }
 
-  // An input that nothing heeds is left out. It would only let every run go on without progress.
+  // An input that nothing handles is left out. It would only let every run go on without progress.
   void AddSurroundings() {
     idle_ = AddFlag("idle", "nothing is left to do but wait", program_.idle);
     for (steps::Step& step : program_.steps) {
@@ -187,9 +187,8 @@ class Modeller {
     });
     Term well = Not(Read(fault_));
     if (Wants(Check::Kind::kDeadlock)) {
-      std::vector<Term> stuck = {Read(idle_), Not(program_.may_end), Not(program_.may_react)};
-      for (const steps::Timer& timer : program_.timers) stuck.push_back(Not(Read(timer.cell)));
-      AddPlain(Check::Kind::kDeadlock, "no_deadlock", "no deadlock", All(std::move(stuck)));
+      AddPlain(Check::Kind::kDeadlock, "no_deadlock", "no deadlock",
+               All({Read(idle_), program_.stuck}));
       well = All({std::move(well), model_.claims.back().formula.operands[0].atom});
     }
     model_.sound = {.name = "sound", .formula = Always(Atom(std::move(well)))};
@@ -371,7 +370,7 @@ absl::StatusOr<Model> BuildModel(const Design& design, const Questions& question
   }
   ASSIGN_OR_RETURN(steps::Program program,
                    steps::Lower(design, {.timed = false, .order_timers = true}));
-  return Modeller(design, questions, std::move(program)).Build();
+  return ClaimBuilder(design, questions, std::move(program)).Build();
 }
 
 }  // namespace lockstep::statechart::verify

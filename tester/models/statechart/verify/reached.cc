@@ -49,10 +49,10 @@ ReachedInTime ConfirmInTime(const Design& design, const Model& model, const Reac
                             const Limits& limits) {
   ReachedInTime found;
   Reached& reached = found.reached;
-  const auto visit = [&](const steps::Outcome& outcome, absl::FunctionRef<Trail()> trail) {
+  const auto visit = [&](const steps::Successor& successor, absl::FunctionRef<Trail()> trail) {
     const size_t before = reached.size();
-    if (outcome.state.fault != kNone) reached.faults.insert(outcome.state.fault);
-    for (const steps::Noted& noted : outcome.notes) {
+    if (successor.state.fault != kNone) reached.faults.insert(successor.state.fault);
+    for (const steps::Noted& noted : successor.notes) {
       AddNote(design, model.program.notes[noted.note], reached);
     }
     if (reached.size() == before) return true;

@@ -55,9 +55,9 @@ void Splice(Clocks& clocks, ptrdiff_t position, ptrdiff_t dropped, std::span<con
   clocks.zone = std::move(zone);
 }
 
-class Timekeeper {
+class TimerZones {
  public:
-  explicit Timekeeper(const Model& model) : model_(model), program_(model.program) {
+  explicit TimerZones(const Model& model) : model_(model), program_(model.program) {
     int64_t unit = 0;
     for (const steps::Timer& timer : program_.timers) unit = std::gcd(unit, timer.time.count());
     for (const steps::Timer& timer : program_.timers) {
@@ -70,27 +70,28 @@ class Timekeeper {
   const std::string& gap() const { return gap_; }
 
   // The clocks after the step and any delay. Nothing if the step cannot happen in time.
-  std::optional<Clocks> After(Clocks clocks, const steps::Outcome& outcome) {
+  std::optional<Clocks> After(Clocks clocks, const steps::Successor& successor) {
     if (std::ranges::max(times_) > Zone::Bound::kMaxValue / 4) {
       gap_ = "its times differ too much in size";
       return std::nullopt;
     }
     int expired = kNone;
-    if (const int step = outcome.move.step;
+    if (const int step = successor.move.step;
         step != kNone && program_.steps[step].kind == steps::Step::Kind::kTimeout) {
       expired = program_.steps[step].index;
       if (!Expire(clocks, expired)) return std::nullopt;
     }
-    for (const steps::Noted& noted : outcome.notes) {
+    for (const steps::Noted& noted : successor.notes) {
       const steps::Note& note = program_.notes[noted.note];
       if (note.kind == steps::Note::Kind::kStopClock && note.index == expired) {
         expired = kNone;  // The other copies go on.
-      } else if (!Heed(clocks, note)) {
+      } else if (!Apply(clocks, note)) {
         return std::nullopt;
       }
     }
-    if (outcome.state.fault != kNone) return clocks;
-    if (!CountsAgree(clocks, outcome.state) || !Wait(clocks, outcome.state)) return std::nullopt;
+    if (successor.state.fault != kNone) return clocks;
+    if (!CountsAgree(clocks, successor.state) || !Wait(clocks, successor.state))
+      return std::nullopt;
     return clocks;
   }
 
@@ -110,7 +111,7 @@ class Timekeeper {
     return true;
   }
 
-  bool Heed(Clocks& clocks, const steps::Note& note) {
+  bool Apply(Clocks& clocks, const steps::Note& note) {
     using Kind = steps::Note::Kind;
     const int timer = note.index;
     if (note.kind == Kind::kMissClock) {
@@ -170,7 +171,7 @@ class Timekeeper {
 class TimedSearch {
  public:
   TimedSearch(const Model& model, TimedVisitor visit)
-      : program_(model.program), keeper_(model), visit_(visit) {}
+      : program_(model.program), timer_zones_(model), visit_(visit) {}
 
   std::string Run(const Limits& limits) && {
     const double deadline = subprocess::RealSeconds() + limits.seconds;
@@ -179,14 +180,14 @@ class TimedSearch {
       if (bytes_ > limits.memory) return "the search ran out of memory";
       if (subprocess::RealSeconds() > deadline) return "the search ran out of time";
       if (!limits.keep_going()) return "the search was interrupted";
-      if (!keeper_.gap().empty() && next > kMostNodesWithAGap) break;
+      if (!timer_zones_.gap().empty() && next > kMostNodesWithAGap) break;
       const Node& node = nodes_[next];
       if (node.state->fault != kNone) continue;
       for (int step = 0; step < std::ssize(program_.steps); ++step) {
         if (!Expand(*node.state, node.clocks, step, next)) return "";
       }
     }
-    return keeper_.gap();
+    return timer_zones_.gap();
   }
 
  private:
@@ -203,17 +204,17 @@ class TimedSearch {
   };
 
   bool Expand(const steps::State& state, const Clocks& clocks, int step, size_t parent) {
-    return steps::ForEachOutcome(program_, state, step, [&](steps::Outcome& outcome) {
-      std::optional<Clocks> after = keeper_.After(clocks, outcome);
+    return steps::ForEachSuccessor(program_, state, step, [&](steps::Successor& successor) {
+      std::optional<Clocks> after = timer_zones_.After(clocks, successor);
       if (!after) return true;
-      if (!visit_(outcome, [&] { return TrailTo(parent, outcome.move); })) return false;
-      Add(std::move(outcome), *std::move(after), parent);
+      if (!visit_(successor, [&] { return TrailTo(parent, successor.move); })) return false;
+      Add(std::move(successor), *std::move(after), parent);
       return true;
     });
   }
 
-  void Add(steps::Outcome outcome, Clocks clocks, size_t parent) {
-    const auto [entry, is_new] = zones_.try_emplace(std::move(outcome.state));
+  void Add(steps::Successor successor, Clocks clocks, size_t parent) {
+    const auto [entry, is_new] = zones_.try_emplace(std::move(successor.state));
     const auto covers = [&](const Clocks* other) {
       return other->timers == clocks.timers && other->zone.Includes(clocks.zone);
     };
@@ -227,7 +228,7 @@ class TimedSearch {
     constexpr size_t kOverhead = 512;
     bytes_ += kOverhead + (2 * clocks.zone.bounds().size_bytes()) +
               (is_new ? std::span(entry->first.cells).size_bytes() : 0);
-    nodes_.push_back({&entry->first, std::move(clocks), parent, std::move(outcome.move)});
+    nodes_.push_back({&entry->first, std::move(clocks), parent, std::move(successor.move)});
     known.push_back(&nodes_.back().clocks);
   }
 
@@ -237,14 +238,14 @@ class TimedSearch {
     Trail trail;
     steps::State state = steps::InitialState(program_);
     for (const steps::Move& move : moves) {
-      trail.steps.push_back(steps::Follow(program_, state, move).value_or(steps::Outcome()));
+      trail.steps.push_back(steps::Follow(program_, state, move).value_or(steps::Successor()));
       state = trail.steps.back().state;
     }
     return trail;
   }
 
   const steps::Program& program_;
-  Timekeeper keeper_;
+  TimerZones timer_zones_;
   TimedVisitor visit_;
   std::deque<Node> nodes_;
   absl::node_hash_map<steps::State, std::vector<const Clocks*>> zones_;
@@ -256,11 +257,11 @@ class TimedSearch {
 
 bool FitsTime(const Model& model, const Trail& trail) {
   if (model.program.timers.empty()) return true;
-  Timekeeper keeper(model);
+  TimerZones timer_zones(model);
   std::optional<Clocks> clocks = Clocks();
-  const auto follow = [&](std::span<const steps::Outcome> outcomes) {
-    for (const steps::Outcome& outcome : outcomes) {
-      if (clocks) clocks = keeper.After(*std::move(clocks), outcome);
+  const auto follow = [&](std::span<const steps::Successor> successors) {
+    for (const steps::Successor& successor : successors) {
+      if (clocks) clocks = timer_zones.After(*std::move(clocks), successor);
     }
   };
   const size_t cycle = trail.cycle.value_or(trail.steps.size());

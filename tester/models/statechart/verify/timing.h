@@ -16,7 +16,7 @@ namespace lockstep::statechart::verify {
 bool FitsTime(const Model& model, const Trail& trail);
 
 // Gets a step of some run, and a way to have that run. Returns whether to go on.
-using TimedVisitor = absl::FunctionRef<bool(const steps::Outcome&, absl::FunctionRef<Trail()>)>;
+using TimedVisitor = absl::FunctionRef<bool(const steps::Successor&, absl::FunctionRef<Trail()>)>;
 
 // Visits the steps of all runs that can happen in time, breadth first. Returns why it has left some
 // out though `visit` did not stop it, or nothing.

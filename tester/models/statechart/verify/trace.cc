@@ -9,9 +9,9 @@
 namespace lockstep::statechart::verify {
 namespace {
 
-class Narrator {
+class TraceWriter {
  public:
-  Narrator(const Design& design, const steps::Program& program)
+  TraceWriter(const Design& design, const steps::Program& program)
       : design_(design),
         program_(program),
         queues_(design.queues.size()),
@@ -39,16 +39,16 @@ class Narrator {
   using Cause = TraceStep::Cause;
   using Note = steps::Note::Kind;
 
-  struct Letter {
+  struct Queued {
     int message = 0;
     int sender = kNone;
     int sent_in = kNone;
   };
 
-  void Tell(const steps::Outcome& outcome) {
+  void Tell(const steps::Successor& successor) {
     const size_t first = trace_.steps.size();
     given_.reset();
-    for (const auto& [note, value] : outcome.notes) {
+    for (const auto& [note, value] : successor.notes) {
       if (!Begin(program_.notes[note]) && !Carry(program_.notes[note], static_cast<int>(value))) {
         Add(program_.notes[note], value);
       }
@@ -59,15 +59,12 @@ class Narrator {
     }
     for (size_t i = first; i < trace_.steps.size(); ++i) {
       TraceStep& row = trace_.steps[i];
-      const std::vector<steps::Term>& active = program_.objects[row.object].active;
-      for (int vertex = 0; vertex < std::ssize(active); ++vertex) {
-        if (steps::Evaluate(active[vertex], outcome.state) != 0) row.states.push_back(vertex);
-      }
+      row.states = steps::ActiveStates(program_.objects[row.object], successor.state);
       if (row.cause == Cause::kStart || !row.transitions.empty() || !row.sent.empty()) {
         row.outcome = TraceStep::Outcome::kFired;
       }
     }
-    if (outcome.state.fault != kNone && trace_.steps.size() > first &&
+    if (successor.state.fault != kNone && trace_.steps.size() > first &&
         trace_.steps.back().outcome == TraceStep::Outcome::kDropped) {
       trace_.steps.back().outcome = TraceStep::Outcome::kFired;
     }
@@ -80,14 +77,14 @@ class Narrator {
                                                .outcome = TraceStep::Outcome::kDropped});
   }
 
-  int EventOf(const Letter& letter) const { return program_.messages[letter.message].event; }
+  int EventOf(const Queued& queued) const { return program_.messages[queued.message].event; }
 
-  void Receive(int object, const Letter& letter) {
-    TraceStep& row = NewRow(object, Cause::kEvent, design_.events[EventOf(letter)].name);
-    row.event = EventOf(letter);
-    row.sender = letter.sender;
-    row.sent_in = letter.sent_in;
-    received_ = letter;
+  void Receive(int object, const Queued& queued) {
+    TraceStep& row = NewRow(object, Cause::kEvent, design_.events[EventOf(queued)].name);
+    row.event = EventOf(queued);
+    row.sender = queued.sender;
+    row.sent_in = queued.sent_in;
+    received_ = queued;
   }
 
   // These two return whether the note is of their kind.
@@ -107,7 +104,7 @@ class Narrator {
       NewRow(object, Cause::kTimeout, program_.timers[note.index].about);
     } else if (note.kind == Note::kRecall) {
       Receive(object, Remove(deferred_[object],
-                             [&](const Letter& letter) { return EventOf(letter) == note.index; }));
+                             [&](const Queued& queued) { return EventOf(queued) == note.index; }));
       trace_.steps.back().remarks.push_back("was deferred");
     } else {
       return false;
@@ -121,17 +118,17 @@ class Narrator {
       queues_[note.index].push_back({message, note.object, row});
     } else if (note.kind == Note::kGiveOut) {
       given_ = Remove(queues_[note.index],
-                      [&](const Letter& letter) { return letter.message == message; });
+                      [&](const Queued& queued) { return queued.message == message; });
     }
     return note.kind == Note::kPost || note.kind == Note::kGiveOut || note.kind == Note::kMark;
   }
 
   template <typename Test>
-  static Letter Remove(std::vector<Letter>& letters, const Test& test) {
-    const auto found = std::ranges::find_if(letters, test);
-    const Letter letter = *found;
-    letters.erase(found);
-    return letter;
+  static Queued Remove(std::vector<Queued>& queue, const Test& test) {
+    const auto found = std::ranges::find_if(queue, test);
+    const Queued queued = *found;
+    queue.erase(found);
+    return queued;
   }
 
   void Add(const steps::Note& note, int64_t value) {
@@ -173,8 +170,8 @@ class Narrator {
     for (size_t queue = 0; queue < queues_.size(); ++queue) {
       if (std::ssize(queues_[queue]) < design_.queues[queue].size) continue;
       std::vector<std::string> events;
-      for (const Letter& letter : queues_[queue]) {
-        events.push_back(design_.events[EventOf(letter)].name);
+      for (const Queued& queued : queues_[queue]) {
+        events.push_back(design_.events[EventOf(queued)].name);
       }
       absl::StrAppend(&trace_.ending, "; '", design_.queues[queue].name, "' holds ",
                       absl::StrJoin(events, ", "));
@@ -183,17 +180,17 @@ class Narrator {
 
   const Design& design_;
   const steps::Program& program_;
-  std::vector<std::vector<Letter>> queues_;
-  std::vector<std::vector<Letter>> deferred_;  // For each object.
-  std::optional<Letter> given_;                // By a queue, in this step.
-  Letter received_;
+  std::vector<std::vector<Queued>> queues_;
+  std::vector<std::vector<Queued>> deferred_;  // For each object.
+  std::optional<Queued> given_;                // By a queue, in this step.
+  Queued received_;
   Trace trace_;
 };
 
 }  // namespace
 
 Trace TraceOf(const Design& design, const steps::Program& program, const Trail& trail) {
-  return Narrator(design, program).Tell(trail);
+  return TraceWriter(design, program).Tell(trail);
 }
 
 std::string DescribeStates(const Chart& chart, const std::vector<int>& states) {

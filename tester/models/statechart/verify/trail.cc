@@ -14,9 +14,9 @@
 namespace lockstep::statechart::verify {
 namespace {
 
-using steps::Outcome;
 using steps::State;
-using Path = std::vector<Outcome>;
+using steps::Successor;
+using Path = std::vector<Successor>;
 
 // Counted in steps taken or looked at. A long step counts as several.
 constexpr size_t kNotesInAStep = 16;
@@ -24,20 +24,19 @@ constexpr size_t kSearchBudget = 200'000;
 constexpr size_t kShortcutBudget = 1'000'000;
 constexpr size_t kOneShortcutBudget = 2000;
 
-// A breadth-first search.
-class Neighbourhood {
+class BreadthFirstSearch {
  public:
-  explicit Neighbourhood(const steps::Program& program) : program_(program) {}
+  explicit BreadthFirstSearch(const steps::Program& program) : program_(program) {}
 
   // Calls `is_goal` with each new node, until it says so or `budget` steps have been taken. With no
   // `origin`, the search begins before the start.
   void Search(const State* origin, size_t budget, const std::function<bool(size_t)>& is_goal) {
     const State initial = steps::InitialState(program_);
     const auto expand = [&](const State& state, int step, size_t parent) {
-      return steps::ForEachOutcome(program_, state, step, [&](Outcome& outcome) {
-        taken_ += 1 + outcome.notes.size() / kNotesInAStep;
-        if (seen_.insert(outcome.state).second) {
-          nodes_.push_back({std::move(outcome), parent, parent == kRoot ? 1 : Depth(parent) + 1});
+      return steps::ForEachSuccessor(program_, state, step, [&](Successor& successor) {
+        taken_ += 1 + successor.notes.size() / kNotesInAStep;
+        if (seen_.insert(successor.state).second) {
+          nodes_.push_back({std::move(successor), parent, parent == kRoot ? 1 : Depth(parent) + 1});
           if (is_goal(nodes_.size() - 1)) return false;
         }
         return taken_ < budget;
@@ -54,12 +53,12 @@ class Neighbourhood {
   }
 
   size_t taken() const { return taken_; }
-  const State& StateOf(size_t node) const { return nodes_[node].outcome.state; }
+  const State& StateOf(size_t node) const { return nodes_[node].successor.state; }
   size_t Depth(size_t node) const { return nodes_[node].depth; }
 
   Path PathTo(size_t node) const {
     Path path;
-    for (; node != kRoot; node = nodes_[node].parent) path.push_back(nodes_[node].outcome);
+    for (; node != kRoot; node = nodes_[node].parent) path.push_back(nodes_[node].successor);
     std::ranges::reverse(path);
     return path;
   }
@@ -68,7 +67,7 @@ class Neighbourhood {
   static constexpr size_t kRoot = SIZE_MAX;
 
   struct Node {
-    Outcome outcome;
+    Successor successor;
     size_t parent = kRoot;
     size_t depth = 0;
   };
@@ -84,7 +83,7 @@ class Shortener {
  public:
   Shortener(const steps::Program& program, const Claim& claim, Trail trail)
       : program_(program), claim_(claim), cycle_(trail.cycle) {
-    for (Outcome& outcome : trail.steps) run_.push_back(Keep(std::move(outcome)));
+    for (Successor& successor : trail.steps) run_.push_back(Keep(std::move(successor)));
   }
 
   Trail Shorten() && {
@@ -97,14 +96,14 @@ class Shortener {
       for (size_t kept = 0; kept < run_.size() && spent_ < kShortcutBudget; ++kept) Cut(kept, look);
     }
     Trail trail{.cycle = cycle_};
-    for (const Outcome* outcome : run_) trail.steps.push_back(*outcome);
+    for (const Successor* successor : run_) trail.steps.push_back(*successor);
     return trail;
   }
 
  private:
-  using Run = std::vector<const Outcome*>;
+  using Run = std::vector<const Successor*>;
 
-  const Outcome* Keep(Outcome outcome) { return &kept_.emplace_back(std::move(outcome)); }
+  const Successor* Keep(Successor successor) { return &kept_.emplace_back(std::move(successor)); }
 
   // Cuts lie before what is still to be looked at, so distances from the end stay true.
   void Index() {
@@ -116,7 +115,7 @@ class Shortener {
     if (claim_.is_plain) return true;
     spent_ += run.size() / 16;
     std::vector<const State*> states = {&initial_};
-    for (const Outcome* outcome : run) states.push_back(&outcome->state);
+    for (const Successor* successor : run) states.push_back(&successor->state);
     return !Holds(claim_.formula, states, cycle);
   }
 
@@ -128,7 +127,7 @@ class Shortener {
       size_t saving = 0;
     };
     std::vector<Shortcut> shortcuts;
-    Neighbourhood near(program_);
+    BreadthFirstSearch near(program_);
     near.Search(kept == 0 ? nullptr : &run_[kept - 1]->state, look, [&](size_t node) {
       const auto found = from_end_.find(near.StateOf(node));
       if (found != from_end_.end() && kept + near.Depth(node) + found->second < run_.size()) {
@@ -145,7 +144,7 @@ class Shortener {
       const auto append = [&](size_t from, size_t to) {
         for (size_t i = from; i < to; ++i) run.push_back(run_[i]);
       };
-      for (Outcome& outcome : near.PathTo(node)) run.push_back(Keep(std::move(outcome)));
+      for (Successor& successor : near.PathTo(node)) run.push_back(Keep(std::move(successor)));
       std::optional<size_t> cycle = cycle_;
       const bool joins_cycle = cycle && kept < *cycle && resume > *cycle;
       if (cycle && kept < *cycle) cycle = joins_cycle ? run.size() : *cycle - saving;
@@ -162,7 +161,7 @@ class Shortener {
   const steps::Program& program_;
   const Claim& claim_;
   const State initial_ = steps::InitialState(program_);
-  std::deque<Outcome> kept_;
+  std::deque<Successor> kept_;
   Run run_;
   std::optional<size_t> cycle_;
   absl::flat_hash_map<State, size_t> from_end_;
@@ -188,10 +187,10 @@ absl::StatusOr<Trail> Replay(const steps::Program& program, absl::string_view pr
                                 whole.begin() + std::ssize(before.back().options), whole.end());
   }
   for (const steps::Move& move : moves) {
-    std::optional<Outcome> outcome = steps::Follow(program, state, move);
-    if (!outcome) return mismatch;
-    state = outcome->state;
-    trail.steps.push_back(*std::move(outcome));
+    std::optional<Successor> successor = steps::Follow(program, state, move);
+    if (!successor) return mismatch;
+    state = successor->state;
+    trail.steps.push_back(*std::move(successor));
   }
   if (trail.steps.empty()) return mismatch;
   if (trail.cycle && trail.steps[*trail.cycle - 1].state != state) return mismatch;
@@ -200,7 +199,7 @@ absl::StatusOr<Trail> Replay(const steps::Program& program, absl::string_view pr
 
 Trail Shorten(const steps::Program& program, const Claim& claim, Trail trail) {
   if (claim.is_plain) {
-    Neighbourhood all(program);
+    BreadthFirstSearch all(program);
     std::optional<size_t> goal;
     all.Search(nullptr, kSearchBudget, [&](size_t node) {
       if (steps::Evaluate(claim.formula.operands[0].atom, all.StateOf(node)) == 0) goal = node;
@@ -215,15 +214,15 @@ Trail Fold(Trail trail, size_t design_cells) {
   Path& path = trail.steps;
   if (!trail.cycle || *trail.cycle == path.size()) return trail;
   size_t& cycle = *trail.cycle;
-  const auto end_alike = [&](const Outcome& one, const Outcome& other) {
+  const auto end_alike = [&](const Successor& one, const Successor& other) {
     return one.state.fifos == other.state.fifos &&
            std::equal(one.state.cells.data(), one.state.cells.data() + design_cells,
                       other.state.cells.data());
   };
-  const auto are_alike = [&](const Outcome& one, const Outcome& other) {
+  const auto are_alike = [&](const Successor& one, const Successor& other) {
     return one.move.step == other.move.step && one.notes == other.notes && end_alike(one, other);
   };
-  const std::span<const Outcome> loop = std::span(path).subspan(cycle);
+  const std::span<const Successor> loop = std::span(path).subspan(cycle);
   size_t period = 1;
   while (loop.size() % period != 0 ||
          !std::ranges::equal(loop.subspan(period), loop.first(loop.size() - period), are_alike)) {

@@ -14,7 +14,7 @@
 namespace lockstep::statechart::verify {
 
 struct Trail {
-  std::vector<steps::Outcome> steps;  // The first is the start.
+  std::vector<steps::Successor> steps;  // The first is the start.
 
   // The steps from here on lead back to the state before them. If that is none, the run has ended.
   std::optional<size_t> cycle;

@@ -6,10 +6,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "tester/models/statechart/core/doubts.h"
 #include "tester/models/statechart/core/event_check.h"
 #include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/core/tree.h"
-#include "tester/models/statechart/verify/doubts.h"
 #include "tester/models/statechart/verify/reached.h"
 #include "tester/models/statechart/verify/timing.h"
 #include "tester/models/statechart/verify/trace.h"
@@ -57,13 +57,11 @@ std::vector<std::string> Assumptions(const Design& design, const Translation& tr
     sentences.push_back("No queue, object or timer that stays ready is passed over for ever.");
   }
   for (const Text& guard : design.free_guards) {
-    sentences.push_back(absl::StrCat("The guard ", Excerpt(guard.text), " (", guard.place,
-                                     ") may be true or false each time."));
+    sentences.push_back("The guard " + Cited(guard) + " may be true or false each time.");
   }
   if (!design.free_guards.empty()) sentences.push_back("No such guard stays false for ever.");
   for (const Text& action : design.ignored_actions) {
-    sentences.push_back(absl::StrCat("The action ", Excerpt(action.text), " (", action.place,
-                                     ") sends nothing and changes no variable."));
+    sentences.push_back("The action " + Cited(action) + " sends nothing and changes no variable.");
   }
   return sentences;
 }
@@ -187,11 +185,23 @@ class Verifier {
     if (check.findings.empty() && !claim.faults.empty()) AddFault(end.fault, check);
     Decide(check, true);
     if (!claim.faults.empty()) check.reason = model_.program.faults[end.fault].about;
-    Doubt(check, DoubtAboutAssuming(design_, model_.program, trail));
+    DoubtAssumptions(trail, check);
     if (!options_.traces) return check;
     check.trace = TraceOf(design_, model_.program, Fold(trail, model_.design_cells));
     if (claim.kind == Check::Kind::kDeadlock) DescribeDeadlock(end, check);
     return check;
+  }
+
+  void DoubtAssumptions(const Trail& trail, Check& check) const {
+    for (const steps::Successor& successor : trail.steps) {
+      std::set<int> assumed;
+      for (const steps::Noted& noted : successor.notes) {
+        const steps::Note& note = model_.program.notes[noted.note];
+        if (note.kind == steps::Note::Kind::kAssume) assumed.insert(note.index);
+      }
+      std::string why = DoubtAboutAssuming(design_, assumed);
+      if (!why.empty()) return Doubt(check, std::move(why));
+    }
   }
 
   void DescribeDeadlock(const steps::State& state, Check& check) const {
@@ -200,10 +210,7 @@ class Verifier {
       const steps::ObjectView& view = model_.program.objects[object];
       if (steps::Evaluate(view.may_end, state) != 0) continue;
       const Chart& chart = design_.ChartOf(object);
-      std::vector<int> states;
-      for (int vertex = 0; vertex < std::ssize(view.active); ++vertex) {
-        if (steps::Evaluate(view.active[vertex], state) != 0) states.push_back(vertex);
-      }
+      const std::vector<int> states = steps::ActiveStates(view, state);
       check.findings.push_back(
           {states.empty() ? chart.place : chart.vertices[states.back()].place,
            absl::StrCat(design_.objects[object].name, " stays in ", DescribeStates(chart, states),
@@ -253,7 +260,8 @@ class Verifier {
 
   void DoubtWhatIsUnread() {
     const std::string about_guards = DoubtAboutGuards(design_);
-    const std::string about_actions = reached_ ? DoubtAboutActions(design_, untimed_) : "";
+    const std::string about_actions =
+        reached_ ? DoubtAboutActions(design_, untimed_.transitions) : "";
     for (Check& check : result_.checks) {
       // These three hold because something can happen, and the rest because something cannot.
       const bool needs_runs = check.kind == Check::Kind::kDeadlock ||

@@ -55,6 +55,10 @@ std::vector<int> Model::Users(int channel, Direction direction) const {
   return users;
 }
 
+absl::Status Model::InvalidAt(Place place, absl::string_view message) const {
+  return absl::OutOfRangeError(text::PointAt(sources[place.source], place.offset, message));
+}
+
 std::string Model::DescribeEdge(int process, int edge) const {
   std::vector<std::string> parts;
   ForEachShownEdge(*this, process, edge,

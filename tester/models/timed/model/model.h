@@ -173,6 +173,9 @@ struct Model {
   // The processes with an edge that may use `channel` in that direction, ascending.
   std::vector<int> Users(int channel, Direction direction) const;
 
+  // The error for an invalid evaluation, ready to print.
+  absl::Status InvalidAt(Place place, absl::string_view message) const;
+
   // "Train(1): Safe -> Appr".
   std::string DescribeEdge(int process, int edge) const;
 };

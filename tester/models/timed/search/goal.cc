@@ -116,9 +116,7 @@ auto GoalTester<Int>::PartByPart(const model::Query& query, const semantics::Sta
   }
   machine_.DecideAtomsBy(nullptr);
   if (valid) return kept;
-  const auto& [message, place] = machine_.failure();
-  return absl::OutOfRangeError(
-      model::PointAt(semantics_.model().sources[place.source], place.offset, message));
+  return semantics_.model().InvalidAt(machine_.failure().place, machine_.failure().message);
 }
 
 template <typename Int>

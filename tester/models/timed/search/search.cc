@@ -46,7 +46,7 @@ class Searcher {
   Path PathTo(Origin origin, const State& state) const;
   void FailModel(const absl::Status& error, const Path& path);
   bool TryToAnswer(size_t index, const State& state, Origin origin);
-  void Settle(size_t index, bool found);
+  void Conclude(size_t index, bool found);
   absl::Status Delay(State& state);
   void Reach(State& state, Origin origin);
   void Explore(State state);
@@ -105,7 +105,7 @@ void Searcher<Int>::FailModel(const absl::Status& error, const Path& path) {
   result_.error_trace = MakeTrace(model_, path, nullptr);
 }
 
-// Returns whether the query is settled.
+// Returns whether the query is answered.
 template <typename Int>
 bool Searcher<Int>::TryToAnswer(size_t index, const State& state, Origin origin) {
   const model::Query& query = model_.queries[index];
@@ -118,13 +118,13 @@ bool Searcher<Int>::TryToAnswer(size_t index, const State& state, Origin origin)
   Answer& answer = result_.answers[index];
   answer.error = satisfying.status();
   answer.trace = MakeTrace(model_, PathTo(origin, state), satisfying.ok() ? &query : nullptr);
-  if (satisfying.ok()) Settle(index, /*found=*/true);
+  if (satisfying.ok()) Conclude(index, /*found=*/true);
   return true;
 }
 
 // Zones that are too large hide no state, and exact times confirm one that is found.
 template <typename Int>
-void Searcher<Int>::Settle(size_t index, bool found) {
+void Searcher<Int>::Conclude(size_t index, bool found) {
   const model::Query& query = model_.queries[index];
   Answer& answer = result_.answers[index];
   answer.approximate =
@@ -205,7 +205,7 @@ Result Searcher<Int>::Run() && {
   }
   UpdateStatistics();
   if (stopped()) return std::move(result_);
-  for (const size_t index : open_) Settle(index, /*found=*/false);
+  for (const size_t index : open_) Conclude(index, /*found=*/false);
   return std::move(result_);
 }
 

@@ -28,20 +28,19 @@ Evaluator<Int>::Evaluator(const model::Model& model, int64_t ticks_per_unit)
 }
 
 template <typename Int>
-bool Evaluator<Int>::Report(const model::Machine::Failure& failure, const std::string& where) {
-  Fail(absl::OutOfRangeError(model::PointAt(model_.sources[failure.place.source],
-                                            failure.place.offset,
-                                            (model_.outline ? "" : where) + failure.message)));
+bool Evaluator<Int>::FailWith(const model::Machine::Failure& failure, const std::string& where) {
+  Fail(model_.InvalidAt(failure.place, (model_.outline ? "" : where) + failure.message));
   return false;
 }
 
 template <typename Int>
 bool Evaluator<Int>::Scale(int32_t value, model::Code code, Int& ticks) {
   if (std::abs(int64_t{value}) > largest_value_) {
-    return Report({absl::StrCat("the time ", value,
-                                " is too large; with this time unit the limit is ", largest_value_),
-                   code.place},
-                  "");
+    return FailWith(
+        {absl::StrCat("the time ", value, " is too large; with this time unit the limit is ",
+                      largest_value_),
+         code.place},
+        "");
   }
   ticks = static_cast<Int>(value * ticks_per_unit_);
   return true;
@@ -79,8 +78,8 @@ bool Evaluator<Int>::Guard(const Discrete& discrete, const zone::Zone<Int>& zone
     Constraints<Int> before;
     zone::Zone<Int> reached = zone;
     return TakeConstraints(edge.guard, before) && ConstrainAll<Int>(reached, before) &&
-           Report(machine_.failure(),
-                  absl::StrCat("in ", model_.DescribeEdge(move.process, move.edge), ": "));
+           FailWith(machine_.failure(),
+                    absl::StrCat("in ", model_.DescribeEdge(move.process, move.edge), ": "));
   }
   channel = kNoChannel;
   if (edge.direction != model::Direction::kInternal) {
@@ -95,10 +94,11 @@ bool Evaluator<Int>::RunUpdate(model::Code code, const Move* move, Discrete& dis
   if (code.empty()) return true;
   machine_.effects().resets.clear();
   if (!machine_.Run(code, discrete.data())) {
-    return Report(machine_.failure(),
-                  move == nullptr
-                      ? ""
-                      : absl::StrCat("in ", model_.DescribeEdge(move->process, move->edge), ": "));
+    return FailWith(
+        machine_.failure(),
+        move == nullptr
+            ? ""
+            : absl::StrCat("in ", model_.DescribeEdge(move->process, move->edge), ": "));
   }
   for (const auto [clock, value] : machine_.effects().resets) {
     const auto earlier = std::ranges::find(resets, clock, &Reset<Int>::clock);
@@ -130,9 +130,9 @@ bool Evaluator<Int>::Invariant(const Discrete& discrete, int process, bool relax
   KnownInvariant& cache = invariants_[process][index];
   machine_.effects().constraints.clear();
   if (!machine_.Evaluate(location.invariant, discrete.data())) {
-    return Report(machine_.failure(),
-                  absl::StrCat("in the invariant of ", model_.processes[process].name, ".",
-                               location.name, ": "));
+    return FailWith(machine_.failure(),
+                    absl::StrCat("in the invariant of ", model_.processes[process].name, ".",
+                                 location.name, ": "));
   }
   if (relaxed) return true;
   if (machine_.result() == 0) return false;

@@ -86,7 +86,7 @@ class Evaluator {
   bool TakeConstraints(model::Code code, Constraints<Int>& constraints);
   bool RunUpdate(model::Code code, const Move* move, Discrete& discrete,
                  std::vector<Reset<Int>>& resets);
-  bool Report(const model::Machine::Failure& failure, const std::string& where);
+  bool FailWith(const model::Machine::Failure& failure, const std::string& where);
 
   const model::Model& model_;
   model::Machine machine_;

@@ -262,11 +262,9 @@ absl::StatusOr<State<Int>> Semantics<Int>::Initial() {
     if (holds) continue;
     const model::Process& process = model().processes[i];
     const model::Location& location = process.locations[process.initial];
-    const model::Place place = location.invariant.place;
-    return absl::OutOfRangeError(
-        model::PointAt(model().sources[place.source], place.offset,
-                       absl::StrCat("the initial state breaks the invariant of ", process.name, ".",
-                                    location.name)));
+    return model().InvalidAt(location.invariant.place,
+                             absl::StrCat("the initial state breaks the invariant of ",
+                                          process.name, ".", location.name));
   }
   return state;
 }

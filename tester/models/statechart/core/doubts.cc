@@ -1,4 +1,4 @@
-#include "tester/models/statechart/verify/doubts.h"
+#include "tester/models/statechart/core/doubts.h"
 
 #include <algorithm>
 #include <map>
@@ -10,7 +10,7 @@
 #include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/core/unread.h"
 
-namespace lockstep::statechart::verify {
+namespace lockstep::statechart {
 namespace {
 
 std::string DoubtAbout(const Design& design, const Text& guard) {
@@ -18,22 +18,6 @@ std::string DoubtAbout(const Design& design, const Text& guard) {
     if (FindNamed(design.variables, name) == kNone) continue;
     return absl::StrCat("the guard ", Cited(guard), " cannot be read, and depends on ",
                         Excerpt(name), "; bind it");
-  }
-  return "";
-}
-
-std::string DoubtAboutAll(const Design& design, const std::set<int>& assumed) {
-  std::map<std::string, const Text*> first_with;  // By name.
-  for (const int index : assumed) {
-    const Text& guard = design.free_guards[index];
-    if (FindNamed(design.events, guard.text) != kNone) continue;  // It is for a made-up event.
-    if (std::string doubt = DoubtAbout(design, guard); !doubt.empty()) return doubt;
-    for (const std::string& name : NamesIn(guard.text)) {
-      const auto [first, is_new] = first_with.emplace(name, &guard);
-      if (is_new) continue;
-      return absl::StrCat("values are assumed for the guards ", Cited(*first->second), " and ",
-                          Cited(guard), ", which may not go together; bind them");
-    }
   }
   return "";
 }
@@ -60,10 +44,6 @@ std::string UnmetNeed(const Design& design, const Transition& transition,
 
 }  // namespace
 
-std::string Cited(const Text& text) {
-  return absl::StrCat(Excerpt(text.text), " (", text.place, ")");
-}
-
 std::string DoubtAboutGuards(const Design& design) {
   for (const Text& guard : design.free_guards) {
     if (std::string doubt = DoubtAbout(design, guard); !doubt.empty()) return doubt;
@@ -71,15 +51,18 @@ std::string DoubtAboutGuards(const Design& design) {
   return "";
 }
 
-std::string DoubtAboutAssuming(const Design& design, const steps::Program& program,
-                               const Trail& trail) {
-  for (const steps::Outcome& outcome : trail.steps) {
-    std::set<int> assumed;
-    for (const steps::Noted& noted : outcome.notes) {
-      const steps::Note& note = program.notes[noted.note];
-      if (note.kind == steps::Note::Kind::kAssume) assumed.insert(note.index);
+std::string DoubtAboutAssuming(const Design& design, const std::set<int>& assumed) {
+  std::map<std::string, const Text*> first_with;  // By name.
+  for (const int index : assumed) {
+    const Text& guard = design.free_guards[index];
+    if (FindNamed(design.events, guard.text) != kNone) continue;  // It is for a made-up event.
+    if (std::string doubt = DoubtAbout(design, guard); !doubt.empty()) return doubt;
+    for (const std::string& name : NamesIn(guard.text)) {
+      const auto [first, is_new] = first_with.emplace(name, &guard);
+      if (is_new) continue;
+      return absl::StrCat("values are assumed for the guards ", Cited(*first->second), " and ",
+                          Cited(guard), ", which may not go together; bind them");
     }
-    if (std::string doubt = DoubtAboutAll(design, assumed); !doubt.empty()) return doubt;
   }
   return "";
 }
@@ -87,10 +70,10 @@ std::string DoubtAboutAssuming(const Design& design, const steps::Program& progr
 std::string DoubtAboutAssuming(const Design& design) {
   std::set<int> all;
   for (int guard = 0; guard < std::ssize(design.free_guards); ++guard) all.insert(guard);
-  return DoubtAboutAll(design, all);
+  return DoubtAboutAssuming(design, all);
 }
 
-std::string DoubtAboutActions(const Design& design, const Reached& reached,
+std::string DoubtAboutActions(const Design& design, const std::set<std::pair<int, int>>& taken,
                               const std::set<std::string>& variables_of_inputs) {
   if (design.ignored_actions.empty()) return "";
   std::set<int> unset;
@@ -111,7 +94,7 @@ std::string DoubtAboutActions(const Design& design, const Reached& reached,
   }
   for (int chart = 0; chart < std::ssize(design.charts); ++chart) {
     for (int index = 0; const Transition& transition : design.charts[chart].transitions) {
-      if (reached.transitions.contains({chart, index++})) continue;
+      if (taken.contains({chart, index++})) continue;
       const std::string need = UnmetNeed(design, transition, unset, unsent);
       if (need.empty()) continue;
       return absl::StrCat("an action that cannot be read, such as ",
@@ -122,4 +105,4 @@ std::string DoubtAboutActions(const Design& design, const Reached& reached,
   return "";
 }
 
-}  // namespace lockstep::statechart::verify
+}  // namespace lockstep::statechart

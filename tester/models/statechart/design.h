@@ -1,5 +1,10 @@
 // statechart/ reads UML and SCXML statecharts into one form, the Design, which keeps each chart's
-// own semantics. A design can be stepped, checked with SPIN, or turned into timed automata.
+// own semantics. input/ makes one from a user's files, through xmi/ and scxml/. core/ compiles its
+// texts and turns each chart into a hierarchical automaton. From there the meaning of a step is
+// written twice on purpose, so that tests can hold one against the other: simulator/ runs a design
+// directly, and steps/ lowers it to a program over integers, queues and timers. That program is all
+// that the two translations need: timed/ makes timed automata of it, to test against and to search,
+// and verify/ makes Promela, for SPIN. Neither of them uses the other.
 //
 // A reader fills in the structure, and guards and actions as Text. Compile() then gives each text
 // its meaning and checks that the charts are well formed. All else takes a compiled design.

@@ -1,4 +1,4 @@
-// Builds and inspects expressions and statements.
+// Builds, inspects and evaluates expressions and statements.
 #ifndef TESTER_MODELS_STATECHART_CORE_EXPRESSIONS_H_
 #define TESTER_MODELS_STATECHART_CORE_EXPRESSIONS_H_
 
@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "tester/models/statechart/design.h"
 
 namespace lockstep::statechart {
@@ -39,6 +40,11 @@ inline bool Reads(const Expression& expression, int variable) {
          std::ranges::any_of(expression.operands,
                              [&](const Expression& operand) { return Reads(operand, variable); });
 }
+
+// `leaf` gives the value of each kVariable, kIn and kFree that is needed. There is no result after
+// a division by zero or a value beyond 32 bits.
+std::optional<int64_t> Evaluate(const Expression& expression,
+                                absl::FunctionRef<int64_t(const Expression&)> leaf);
 
 // Calls `visit` on each statement, nested ones included.
 template <typename Statements, typename Visit>

@@ -6,7 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "gtest/gtest.h"
-#include "tester/models/statechart/core/evaluate.h"
+#include "tester/models/statechart/core/expressions.h"
 #include "tester/models/statechart/testing/random_design.h"
 #include "tester/models/statechart/testing/sketch.h"
 

@@ -39,17 +39,11 @@ cc_library(
 
 unit_test(
     name = "input_test",
-    srcs = [
-        "dialects_test.cc",
-        "samples_test.cc",
-        "system_test.cc",
-        "test_files.h",
-        "xmi_test.cc",
-    ],
+    srcs = glob(["*_test.cc"]),
     joined = True,
     deps = [
         ":input",
-        "//tester/models/statechart/testing",
+        "//tester/models/statechart/testing:files",
         "//tester/text",
         "@sys//:absl",
     ],

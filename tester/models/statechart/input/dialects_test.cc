@@ -1,5 +1,5 @@
 // One design, spelt in the manner of each tool.
-#include "tester/models/statechart/input/test_files.h"
+#include "tester/models/statechart/testing/files.h"
 
 namespace lockstep::statechart::files {
 namespace {

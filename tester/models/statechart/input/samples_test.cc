@@ -4,7 +4,7 @@
 #include <map>
 
 #include "absl/strings/match.h"
-#include "tester/models/statechart/input/test_files.h"
+#include "tester/models/statechart/testing/files.h"
 #include "tester/text/xml_file.h"
 
 namespace lockstep::statechart::files {

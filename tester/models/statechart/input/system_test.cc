@@ -1,5 +1,5 @@
 // Objects and queues, as stereotypes and system files declare them.
-#include "tester/models/statechart/input/test_files.h"
+#include "tester/models/statechart/testing/files.h"
 
 namespace lockstep::statechart::files {
 namespace {

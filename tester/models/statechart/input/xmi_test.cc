@@ -1,6 +1,6 @@
 // The parts of state machines, and what is said about those that cannot be kept.
 #include "absl/strings/str_cat.h"
-#include "tester/models/statechart/input/test_files.h"
+#include "tester/models/statechart/testing/files.h"
 
 namespace lockstep::statechart::files {
 namespace {

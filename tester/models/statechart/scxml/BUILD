@@ -1,23 +1,8 @@
-load("//tools/bazel:cc.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_folder")
 
 package(default_visibility = ["//tools/bazel/layers:models"])
 
-cc_library(
-    name = "scxml",
-    srcs = [
-        "content.cc",
-        "content.h",
-        "document.cc",
-        "document.h",
-        "done_events.cc",
-        "histories.cc",
-        "histories.h",
-        "reader.cc",
-    ],
-    hdrs = [
-        "done_events.h",
-        "reader.h",
-    ],
+cc_folder(
     joined = True,
     deps = [
         "//tester/models/statechart:design",

@@ -10,7 +10,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "tester/models/statechart/core/ecmascript.h"
-#include "tester/models/statechart/core/evaluate.h"
 #include "tester/models/statechart/core/expressions.h"
 #include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/core/structure.h"

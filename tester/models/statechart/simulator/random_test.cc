@@ -8,7 +8,7 @@
 #include <set>
 
 #include "gtest/gtest.h"
-#include "tester/models/statechart/core/evaluate.h"
+#include "tester/models/statechart/core/expressions.h"
 #include "tester/models/statechart/core/tree.h"
 #include "tester/models/statechart/simulator/session.h"
 #include "tester/models/statechart/testing/random_design.h"

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "tester/models/statechart/core/evaluate.h"
+#include "tester/models/statechart/core/expressions.h"
 #include "tester/models/statechart/simulator/execution.h"
 
 namespace lockstep::statechart::stepping {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "tester/models/statechart/core/evaluate.h"
+#include "tester/models/statechart/core/expressions.h"
 #include "tester/models/statechart/core/tree.h"
 #include "tester/models/statechart/simulator/execution.h"
 

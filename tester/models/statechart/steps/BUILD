@@ -1,31 +1,14 @@
-load("//tools/bazel:cc.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_folder")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = ["//tools/bazel/layers:models"])
 
-PUBLIC = [
-    "arithmetic.h",
-    "build.h",
-    "lower.h",
-    "machine.h",
-    "program.h",
-    "transient.h",
-]
-
-cc_library(
-    name = "steps",
-    srcs = glob(
-        [
-            "*.cc",
-            "*.h",
-        ],
-        exclude = PUBLIC + ["*_test.cc"],
-    ),
-    hdrs = PUBLIC,
+cc_folder(
     joined = True,
     deps = [
         "//tester/models/statechart:design",
         "//tester/models/statechart/core",
+        "//tester/text",
         "//vclock/base",
         "@sys//:absl",
     ],

@@ -1,5 +1,5 @@
-// Makes the parts of a program. Whatever is known beforehand is worked out here, so that printers
-// meet no constant conditions and no empty branches.
+// Makes the parts of a program. Whatever is known beforehand is worked out here, so that
+// translations meet no constant conditions and no empty branches.
 #ifndef TESTER_MODELS_STATECHART_STEPS_BUILD_H_
 #define TESTER_MODELS_STATECHART_STEPS_BUILD_H_
 

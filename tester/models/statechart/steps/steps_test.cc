@@ -6,7 +6,6 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "gtest/gtest.h"
-#include "tester/models/statechart/core/evaluate.h"
 #include "tester/models/statechart/core/expressions.h"
 #include "tester/models/statechart/simulator/simulator.h"
 #include "tester/models/statechart/steps/arithmetic.h"

@@ -22,3 +22,14 @@ cc_library(
         "@sys//:absl",
     ],
 )
+
+cc_library(
+    name = "files",
+    testonly = True,
+    hdrs = ["files.h"],
+    deps = [
+        ":testing",
+        "//tester/models/statechart/input",
+        "@sys//:gtest",
+    ],
+)

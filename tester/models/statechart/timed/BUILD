@@ -9,7 +9,6 @@ cc_folder(
         "//tester/models/statechart:design",
         "//tester/models/statechart/core",
         "//tester/models/statechart/steps",
-        "//tester/models/statechart/verify",
         "//tester/models/timed/model",
         "//vclock/base",
         "@sys//:absl",

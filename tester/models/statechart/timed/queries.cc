@@ -4,7 +4,7 @@
 
 #include "re2/re2.h"
 #include "tester/models/statechart/steps/build.h"
-#include "tester/models/statechart/verify/formula.h"
+#include "tester/models/statechart/steps/formula.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart::timed {
@@ -21,9 +21,9 @@ absl::StatusOr<ParsedQuery> ParseQuery(const Design& design, steps::Program& pro
   steps::NamedStates named;
   const steps::Term deadlock = steps::Read(kNone);  // It stands for the word, until it is replaced.
   ASSIGN_OR_RETURN(
-      const verify::Formula condition,
-      verify::ParseFormula({rest.data(), rest.size()}, design, program, deadlock, &named));
-  if (condition.kind != verify::Formula::Kind::kAtom) {
+      const steps::Formula condition,
+      steps::ParseFormula({rest.data(), rest.size()}, design, program, deadlock, &named));
+  if (condition.kind != steps::Formula::Kind::kAtom) {
     return absl::InvalidArgumentError(
         "it speaks of more than one moment, which needs lockstep verify --ltl");
   }

@@ -128,6 +128,31 @@ TEST(Translate, EventsOfAnyNameBecomeDistinctLabels) {
   EXPECT_EQ(translation.model.channels[2].name, "f_x___}__");
 }
 
+TEST(Translate, DeadlockCanStandAnywhereInACondition) {
+  const std::string chart = "chart C\n  state A\n  state B\n  A -> B : after(1s)";
+  EXPECT_EQ(Ask(chart, "A[] deadlock <-> B"), "yes");
+  EXPECT_EQ(Ask(chart, "E<> !(!deadlock || B)"), "no");
+  EXPECT_EQ(Ask(chart, "E<> A && !deadlock && !deadlock"), "yes");
+}
+
+TEST(Translate, AGuardMayBeALongSum) {
+  std::string sum = "n";
+  for (int i = 1; i < 300; ++i) sum += " + n";
+  EXPECT_EQ(Ask("var n 0 1 1\nchart C\n  state A\n  state B\n  A -> B : go [" + sum + " == 300]",
+                "E<> B"),
+            "yes");
+}
+
+TEST(Translate, TooManyTimersAreRefused) {
+  std::string sketch = "chart C\n  state A\n";
+  for (int i = 1; i <= 100; ++i) sketch += "  A : after(" + std::to_string(i) + "s)\n";
+  for (int i = 0; i < 10; ++i) sketch = "object c" + std::to_string(i) + " C\n" + sketch;
+  EXPECT_THAT(
+      Ask(sketch, "E<> true"),
+      ::testing::EndsWith(
+          ": this design cannot be made into timed automata: too large: more than 1000 processes"));
+}
+
 TEST(Translate, TimesTooFarApartAreRefused) {
   EXPECT_THAT(Ask(Race("1ns"), "E<> Late"), HasSubstr("more than 1000000000 times 1ns"));
 }

@@ -16,7 +16,9 @@ namespace {
 
 using steps::All;
 using steps::Any;
+using steps::Atom;
 using steps::Block;
+using steps::Formula;
 using steps::If;
 using steps::Is;
 using steps::Not;

@@ -9,8 +9,8 @@
 
 #include "absl/status/statusor.h"
 #include "tester/models/statechart/design.h"
+#include "tester/models/statechart/steps/formula.h"
 #include "tester/models/statechart/steps/program.h"
-#include "tester/models/statechart/verify/formula.h"
 #include "tester/models/statechart/verify/result.h"
 
 namespace lockstep::statechart::verify {
@@ -26,9 +26,9 @@ struct Questions {
 
 struct Claim {
   Check::Kind kind = Check::Kind::kDeadlock;
-  std::string name;   // An identifier.
-  std::string about;  // For Check::name.
-  Formula formula;    // Holds unless there is a counterexample, or a witness for a kReach.
+  std::string name;        // An identifier.
+  std::string about;       // For Check::name.
+  steps::Formula formula;  // Holds unless there is a counterexample, or a witness for a kReach.
 
   // A plain claim is "[] ATOM". It is broken just if the program comes to the kMark note that has
   // the claim's position, or to one of `faults`. Any other claim has such a note where a state that

@@ -80,10 +80,10 @@ class TermWriter {
   }
 
   // SPIN's formulas have no precedence to rely on.
-  std::string Temporal(const Formula& formula) const {
+  std::string Temporal(const steps::Formula& formula) const {
     static constexpr const char* kSigns[] = {"", " && ", " || ", "[] ", "<> ", " U ", " V "};
     std::vector<std::string> parts;
-    for (const Formula& operand : formula.operands) parts.push_back("(" + Temporal(operand) + ")");
+    for (const auto& operand : formula.operands) parts.push_back("(" + Temporal(operand) + ")");
     const char* sign = kSigns[static_cast<int>(formula.kind)];
     if (parts.empty()) return Whole(formula.atom);
     return parts.size() == 1 ? sign + parts[0] : absl::StrJoin(parts, sign);

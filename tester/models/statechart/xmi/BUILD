@@ -1,25 +1,8 @@
-load("//tools/bazel:cc.bzl", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_folder")
 
 package(default_visibility = ["//tools/bazel/layers:models"])
 
-cc_library(
-    name = "xmi",
-    srcs = [
-        "annotations.cc",
-        "annotations.h",
-        "element.cc",
-        "element.h",
-        "labels.cc",
-        "labels.h",
-        "machine.cc",
-        "machine.h",
-        "objects.cc",
-        "objects.h",
-        "reader.cc",
-        "variables.cc",
-        "variables.h",
-    ],
-    hdrs = ["reader.h"],
+cc_folder(
     joined = True,
     deps = [
         "//tester/models/statechart:design",

@@ -107,7 +107,7 @@ class ChartBuilder {
   void AddUml1Region(const Element& composite, int state, Copy& copy);
   int AddRegion(const std::string& name, int state);
   int AddVertex(const Element& element, int parent, int region, Copy& copy);
-  int Place(Vertex vertex);
+  int Place(const Vertex& vertex) { return statechart::AddVertex(chart_, vertex.region, vertex); }
   void AddTransition(const Element& element, const Copy& copy);
   int EndOf(const Element& transition, const char* end, const Copy& copy) const;
   Transition::Kind KindOfTransition(const Element& element, int source, int target) const;
@@ -286,13 +286,6 @@ int ChartBuilder::AddRegion(const std::string& name, int state) {
   const int region = statechart::AddRegion(chart_, state);
   if (name != "<anonymous>") chart_.regions[region].name = name;
   return region;
-}
-
-int ChartBuilder::Place(Vertex vertex) {
-  const int index = static_cast<int>(chart_.vertices.size());
-  if (vertex.region != kNone) chart_.regions[vertex.region].vertices.push_back(index);
-  chart_.vertices.push_back(std::move(vertex));
-  return index;
 }
 
 int ChartBuilder::AddVertex(const Element& element, int parent, int region, Copy& copy) {

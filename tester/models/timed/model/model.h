@@ -1,6 +1,8 @@
-// Networks of timed automata, in the form that readers produce and semantics/ runs. Everything is
+// model/ holds networks of timed automata in the form that semantics/ runs, and the Builder through
+// which every front end makes one (builder.h). A search takes millions of steps, so everything is
 // flat and numbered: templates have become processes, arrays and structs have become one variable,
-// clock or channel for each element, and expressions have become code (program.h).
+// clock or channel for each element, and expressions have become code (program.h) for a small stack
+// machine (machine.h). Nothing here knows a file format or a zone.
 #ifndef TESTER_MODELS_TIMED_MODEL_MODEL_H_
 #define TESTER_MODELS_TIMED_MODEL_MODEL_H_
 

@@ -8,7 +8,7 @@
 #include "tester/models/timed/search/search.h"
 #include "tester/models/timed/search/testing/naive_network.h"
 #include "tester/models/timed/uppaal/reader.h"
-#include "tester/models/timed/zone/property.h"
+#include "tester/models/timed/zone/testing/property.h"
 
 namespace lockstep::search {
 namespace {

@@ -1,5 +1,7 @@
-// Answers a model's E<> and A[] queries, all in one breadth-first search of its zone graph. The
-// graph is that of semantics/; this folder adds widening, storage and traces.
+// search/ answers a model's E<> and A[] queries, all in one breadth-first search of its zone graph.
+// The graph is that of semantics/. This folder adds widening, so that the search ends; packed
+// storage, since memory is its limit; and traces, whose exact times are found afterwards by a
+// replay, so that a stored state needs only a link to its parent.
 #ifndef TESTER_MODELS_TIMED_SEARCH_SEARCH_H_
 #define TESTER_MODELS_TIMED_SEARCH_SEARCH_H_
 

@@ -1,5 +1,6 @@
-// The one place that knows what a model means: which actions a symbolic state has, where they
-// lead, and how long it may wait. Search and the online tester both step through this class.
+// semantics/ is the one place that knows what a model means: which actions a symbolic state has,
+// where they lead, and how long it may wait. Search and the online tester both step through this
+// class, so that they cannot disagree.
 //
 // Actions and delays are separate steps. An invalid evaluation (a value or an index out of range, a
 // division by zero, an endless loop) comes back as an OutOfRange status that is ready to print,

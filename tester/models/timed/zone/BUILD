@@ -21,7 +21,7 @@ cc_library(
 cc_library(
     name = "property",
     testonly = True,
-    hdrs = ["property.h"],
+    hdrs = ["testing/property.h"],
     deps = [
         "@sys//:gtest",
         "@sys//:rapidcheck",

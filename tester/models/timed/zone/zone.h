@@ -1,6 +1,6 @@
-// Zones: convex sets of clock valuations, held as difference-bound matrices. Search uses 32-bit
-// bounds in model units and the online tester 64-bit bounds in ticks. This folder knows nothing of
-// models.
+// zone/ has convex sets of clock valuations, held as difference-bound matrices. They are templates,
+// since search uses 32-bit bounds in model units and the online tester 64-bit bounds in ticks. The
+// inner loops have a vector form (kernels.h). This folder knows nothing of models.
 #ifndef TESTER_MODELS_TIMED_ZONE_ZONE_H_
 #define TESTER_MODELS_TIMED_ZONE_ZONE_H_
 

@@ -9,7 +9,7 @@
 #include "gtest/gtest.h"
 #include "rapidcheck.h"
 #include "tester/models/timed/zone/kernels.h"
-#include "tester/models/timed/zone/property.h"
+#include "tester/models/timed/zone/testing/property.h"
 
 namespace lockstep::zone {
 namespace {

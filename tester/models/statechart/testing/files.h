@@ -1,6 +1,6 @@
 // For tests: writes small models in the XMI of UML 2, and reads them back as text.
-#ifndef TESTER_MODELS_STATECHART_INPUT_TEST_FILES_H_
-#define TESTER_MODELS_STATECHART_INPUT_TEST_FILES_H_
+#ifndef TESTER_MODELS_STATECHART_TESTING_FILES_H_
+#define TESTER_MODELS_STATECHART_TESTING_FILES_H_
 
 #include <fstream>
 #include <string>
@@ -115,4 +115,4 @@ auto Has(const Parts&... parts) {
 
 }  // namespace lockstep::statechart::files
 
-#endif  // TESTER_MODELS_STATECHART_INPUT_TEST_FILES_H_
+#endif  // TESTER_MODELS_STATECHART_TESTING_FILES_H_

@@ -10,14 +10,13 @@
 #include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/core/tree.h"
 #include "tester/models/statechart/steps/build.h"
-#include "tester/models/statechart/verify/formula.h"
+#include "tester/models/statechart/steps/formula.h"
 #include "tester/text/scanner.h"
 #include "vclock/base/status_macros.h"
 
-namespace lockstep::statechart::verify {
+namespace lockstep::statechart::steps {
 namespace {
 
-using steps::Term;
 using text::Token;
 
 constexpr auto kFormulaSymbols = std::to_array<absl::string_view>(
@@ -36,7 +35,7 @@ constexpr int kMaxTemporalParts = 64;
 
 Formula Negate(const Formula& formula) {
   using Kind = Formula::Kind;
-  if (formula.kind == Kind::kAtom) return Atom(steps::Not(formula.atom));
+  if (formula.kind == Kind::kAtom) return Atom(Not(formula.atom));
   Formula negation;
   for (const auto& [one, other] : {std::pair(Kind::kAnd, Kind::kOr),
                                    {Kind::kAlways, Kind::kEventually},
@@ -57,7 +56,7 @@ int SizeOf(const Formula& formula) {
 // Finds states and variables by the names that a designer would use.
 class Vocabulary {
  public:
-  Vocabulary(const Design& design, const steps::Program& program, steps::NamedStates* named)
+  Vocabulary(const Design& design, const Program& program, NamedStates* named)
       : design_(design), program_(program), named_(named) {}
 
   absl::StatusOr<Term> State(absl::string_view name) const {
@@ -72,7 +71,7 @@ class Vocabulary {
     return Find("variable", name, [&](int object, absl::string_view rest) -> absl::StatusOr<Term> {
       const int variable = FindVariable(design_, design_.objects[object].chart, rest);
       if (variable == kNone) return absl::NotFoundError("");
-      return steps::Read(program_.objects[object].variables[variable]);
+      return Read(program_.objects[object].variables[variable]);
     });
   }
 
@@ -120,8 +119,8 @@ class Vocabulary {
   }
 
   const Design& design_;
-  const steps::Program& program_;
-  steps::NamedStates* named_;
+  const Program& program_;
+  NamedStates* named_;
 };
 
 class FormulaParser : public text::Cursor {
@@ -171,7 +170,7 @@ class FormulaParser : public text::Cursor {
     if (!Accept("<->")) return left;
     const Formula right = Nested(&FormulaParser::Implication);
     if (left.kind == Kind::kAtom && right.kind == Kind::kAtom) {
-      return Atom(steps::Apply(Term::Kind::kEqual, {left.atom, right.atom}));
+      return Atom(Apply(Term::Kind::kEqual, {left.atom, right.atom}));
     }
     return Build(Kind::kAnd, {Build(Kind::kOr, {Negate(left), right}),
                               Build(Kind::kOr, {left, Negate(right)})});
@@ -213,13 +212,13 @@ class FormulaParser : public text::Cursor {
 
   // 0 or 1.
   Term Proposition() {
-    if (AcceptWord({"true"})) return steps::Number(1);
-    if (AcceptWord({"false"})) return steps::Number(0);
+    if (AcceptWord({"true"})) return Number(1);
+    if (AcceptWord({"false"})) return Number(0);
     if (deadlock_ && AcceptWord({"deadlock"})) return *deadlock_;
     const std::string name = Name();
     const auto compare = [&](Term::Kind kind, bool negated) {
-      const Term term = steps::Apply(kind, {Quantity(name), Quantity(Name())});
-      return negated ? steps::Not(term) : term;
+      const Term term = Apply(kind, {Quantity(name), Quantity(Name())});
+      return negated ? Not(term) : term;
     };
     if (Accept({"==", "="})) return compare(Term::Kind::kEqual, false);
     if (Accept("!=")) return compare(Term::Kind::kEqual, true);
@@ -231,12 +230,12 @@ class FormulaParser : public text::Cursor {
     if (!absl::IsNotFound(state.status())) return Checked(state);
     const absl::StatusOr<Term> variable = names_.Variable(name);
     if (absl::IsNotFound(variable.status())) return Checked(state);
-    return steps::Not(steps::Apply(Term::Kind::kEqual, {Checked(variable), steps::Number(0)}));
+    return Not(Apply(Term::Kind::kEqual, {Checked(variable), Number(0)}));
   }
 
   Term Quantity(const std::string& name) {
-    if (int32_t number = 0; absl::SimpleAtoi(name, &number)) return steps::Number(number);
-    if (name == "true" || name == "false") return steps::Number(name == "true");
+    if (int32_t number = 0; absl::SimpleAtoi(name, &number)) return Number(number);
+    if (name == "true" || name == "false") return Number(name == "true");
     return Checked(names_.Variable(name));
   }
 
@@ -290,13 +289,13 @@ absl::StatusOr<Term> ParsePart(absl::string_view text, const Vocabulary& names) 
 }  // namespace
 
 absl::StatusOr<Formula> ParseFormula(absl::string_view text, const Design& design,
-                                     const steps::Program& program, std::optional<Term> deadlock,
-                                     steps::NamedStates* named) {
+                                     const Program& program, std::optional<Term> deadlock,
+                                     NamedStates* named) {
   return FormulaParser(text, Vocabulary(design, program, named), std::move(deadlock)).Whole();
 }
 
 absl::StatusOr<Term> ParseCombination(absl::string_view text, const Design& design,
-                                      const steps::Program& program, steps::NamedStates* named) {
+                                      const Program& program, NamedStates* named) {
   const Vocabulary names(design, program, named);
   std::vector<Term> parts;
   while (true) {
@@ -305,9 +304,9 @@ absl::StatusOr<Term> ParseCombination(absl::string_view text, const Design& desi
     if (!names.State(absl::StripAsciiWhitespace(text.substr(0, end))).ok()) end = EndOfPart(text);
     ASSIGN_OR_RETURN(const Term part, ParsePart(text.substr(0, end), names));
     parts.push_back(part);
-    if (end == text.size()) return steps::All(std::move(parts));
+    if (end == text.size()) return All(std::move(parts));
     text.remove_prefix(end + 1);
   }
 }
 
-}  // namespace lockstep::statechart::verify
+}  // namespace lockstep::statechart::steps

@@ -1,4 +1,4 @@
-#include "tester/models/statechart/core/evaluate.h"
+#include "tester/models/statechart/core/expressions.h"
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 // Runs RapidCheck properties inside GoogleTest, with a fixed seed unless RC_PARAMS gives one.
-#ifndef TESTER_MODELS_TIMED_ZONE_PROPERTY_H_
-#define TESTER_MODELS_TIMED_ZONE_PROPERTY_H_
+#ifndef TESTER_MODELS_TIMED_ZONE_TESTING_PROPERTY_H_
+#define TESTER_MODELS_TIMED_ZONE_TESTING_PROPERTY_H_
 
 #include <cstdlib>
 #include <functional>
@@ -22,4 +22,4 @@ inline void ExpectProperty(const std::function<void()>& property) {
 
 }  // namespace lockstep
 
-#endif  // TESTER_MODELS_TIMED_ZONE_PROPERTY_H_
+#endif  // TESTER_MODELS_TIMED_ZONE_TESTING_PROPERTY_H_

@@ -129,18 +129,18 @@ struct Progress {
   }
 };
 
-// One best-first search over nodes with their coverage. A label is dropped if another at its place
+// One best-first search over nodes with their coverage. A label is dropped if another with its key
 // costs no more, has a zone as good, and has covered all that it has.
 class Search {
  public:
-  enum class Ending : uint8_t { kFound, kNothingCheaper, kOutOfBudget };
+  enum class Result : uint8_t { kFound, kNothingCheaper, kOutOfBudget };
 
   Search(Graph& graph, const Targets& targets, const Estimate& estimate, int64_t reset_cost)
       : graph_(graph), targets_(targets), estimate_(estimate), reset_cost_(reset_cost) {}
 
   // Extends `progress` in the cheapest way until it has covered `count` items, for a total below
   // `ceiling`. It gives up when the graph's work passes `limit`.
-  Ending Extend(Progress& progress, int count, int64_t ceiling, int64_t limit) && {
+  Result Extend(Progress& progress, int count, int64_t ceiling, int64_t limit) && {
     ceiling_ = ceiling;
     pool_ = progress.covered;
     Add({.arc = {.target = progress.node()}, .cost = progress.tour.cost, .count = progress.count});
@@ -150,12 +150,12 @@ class Search {
       if (labels_[number].dominated) continue;
       if (labels_[number].count >= count) {
         Record(number, progress);
-        return Ending::kFound;
+        return Result::kFound;
       }
-      if (graph_.work() > limit) return Ending::kOutOfBudget;
+      if (graph_.work() > limit) return Result::kOutOfBudget;
       Expand(number);
     }
-    return Ending::kNothingCheaper;
+    return Result::kNothingCheaper;
   }
 
  private:
@@ -192,7 +192,7 @@ class Search {
     const int64_t least = label.cost + estimate_.From(label.arc.target, BitsOf(label));
     if (least >= ceiling_) return false;
     const Peer own = {BitsOf(label)[0], label.cost, static_cast<int>(labels_.size())};
-    std::vector<Peer>& peers = peers_[graph_.PlaceOf(label.arc.target)];
+    std::vector<Peer>& peers = peers_[graph_.KeyOf(label.arc.target)];
     graph_.AddComparisons(std::ssize(peers) / 2);
     const auto may_beat = [](const Peer& one, const Peer& other) {
       return (other.first_word & ~one.first_word) == 0 && one.cost <= other.cost;
@@ -257,7 +257,7 @@ class Search {
   int64_t ceiling_ = kNever;
   std::vector<Label> labels_;
   Bits pool_;
-  absl::node_hash_map<int, std::vector<Peer>> peers_;  // By place.
+  absl::node_hash_map<int, std::vector<Peer>> peers_;  // By key.
 
   // Ties go to more coverage, and then to fewer steps.
   LeastFirst<std::tuple<int64_t, int, int, int>> queue_;
@@ -275,7 +275,7 @@ Tour FindCheapestTour(Graph& graph, const std::vector<int>& items, int64_t reset
   const Estimate blind;
   for (const int64_t limit = graph.work() + budget; best.count < targets.size();) {
     if (Search(graph, targets, blind, reset_cost).Extend(best, best.count + 1, kNever, limit) !=
-        Search::Ending::kFound) {
+        Search::Result::kFound) {
       return best.count == 0 ? Tour() : best.tour;
     }
   }
@@ -285,10 +285,10 @@ Tour FindCheapestTour(Graph& graph, const std::vector<int>& items, int64_t reset
   const int64_t limit = graph.work() + budget;
   const Estimate estimate(graph, targets, reset_cost, budget / 2);
   Progress cheaper = start;
-  const Search::Ending ending = Search(graph, targets, estimate, reset_cost)
+  const Search::Result result = Search(graph, targets, estimate, reset_cost)
                                     .Extend(cheaper, targets.size(), best.tour.cost, limit);
-  if (ending == Search::Ending::kFound) best = std::move(cheaper);
-  best.tour.exact = ending != Search::Ending::kOutOfBudget;
+  if (result == Search::Result::kFound) best = std::move(cheaper);
+  best.tour.exact = result != Search::Result::kOutOfBudget;
   return best.tour;
 }
 

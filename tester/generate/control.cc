@@ -234,12 +234,12 @@ class Inspector {
 }  // namespace
 
 absl::StatusOr<Control> CheckControl(const System& system, int64_t budget) {
-  // A race is no breach, but statecharts settle theirs by internal steps, which would look like
+  // A race is no breach, but statecharts resolve theirs by internal steps, which would look like
   // one.
   Stepper stepper(system, system.model->outline ? Races::kAvoided : Races::kAllowed);
   const Observer nobody;
-  Watcher watcher(system, nobody);
-  Graph graph(stepper, watcher, Measure::kSteps);
+  ObserverRunner runner(system, nobody);
+  Graph graph(stepper, runner, Measure::kSteps);
   Inspector inspector(stepper);
   std::array<int, kConditions> nodes = {};  // Where each condition breaks, or the root.
   const auto all_break = [&] { return std::ranges::count(nodes, Graph::kRoot) == 0; };
@@ -254,15 +254,12 @@ absl::StatusOr<Control> CheckControl(const System& system, int64_t budget) {
     }
     return !all_break();
   });
-  if (!stepper.status().ok()) return stepper.status();
+  RETURN_IF_ERROR(stepper.status());
 
   Control control = {.complete = (saw_all && !stepper.samples_values()) || all_break()};
   for (size_t i = 0; i < kConditions; ++i) {
     if (nodes[i] == Graph::kRoot) continue;
-    Path path;
-    for (const Graph::Arc& arc : walk.RouteTo(nodes[i])) {
-      std::ranges::copy(graph.StepsOf(arc), std::back_inserter(path));
-    }
+    const Path path = graph.StepsOf(walk.RouteTo(nodes[i]));
     Breach breach = {static_cast<Condition>(i)};
     ASSIGN_OR_RETURN(breach.run,
                      Schedule(stepper, path, [&](const State& state) -> std::vector<Zone> {

@@ -1,8 +1,10 @@
 // generate/ finds the cheapest runs of a model that cover given items: the model's queries, which
-// are test purposes, and whatever an observer (observer.h) accepts. A walk of the zone graph
-// (graph.h) finds which items can be reached, a tour (cheapest.h) covers those, and its paths get
-// exact times (steps.h). control.h tells whether a program has to follow such runs. All of it is in
-// the model's terms: tester/suite/ makes tests of the runs.
+// are test purposes, and whatever an observer (observer.h) accepts. Every built-in criterion is an
+// observer too, so one search serves them all. A walk of the zone graph (graph.h) finds which items
+// can be reached, a tour (cheapest.h) covers those, and its paths get exact times (steps.h).
+// control.h tells whether a program has to follow such runs. Budgets count work and not time, so a
+// suite is the same on every machine. All of it is in the model's terms: run/suite/ makes tests of
+// the runs.
 #ifndef TESTER_GENERATE_GENERATE_H_
 #define TESTER_GENERATE_GENERATE_H_
 

@@ -18,20 +18,26 @@ semantics::ClockBounds BoundsOf(const model::Model& model) {
 
 }  // namespace
 
-Graph::Graph(Stepper& stepper, Watcher& watcher, Measure measure)
+Graph::Graph(Stepper& stepper, ObserverRunner& runner, Measure measure)
     : stepper_(stepper),
-      watcher_(watcher),
+      runner_(runner),
       measure_(measure),
       bounds_(BoundsOf(*stepper.system().model)),
       abstraction_(bounds_, stepper.clock() + 1) {
   abstraction_.SetBounds(stepper.clock(), zone::kNeverCompared,
                          measure == Measure::kTime ? Zone::Bound::kMaxValue : zone::kNeverCompared);
-  nodes_.NumberOf({places_.NumberOf({0}), Zone()});
+  nodes_.NumberOf({keys_.NumberOf({0}), Zone()});
 }
 
 State Graph::StateOf(int node) const {
-  const std::vector<int32_t>& place = places_[PlaceOf(node)];
-  return {{place.begin(), place.end() - 1}, nodes_[node].second};
+  const std::vector<int32_t>& key = keys_[KeyOf(node)];
+  return {{key.begin(), key.end() - 1}, nodes_[node].second};
+}
+
+Path Graph::StepsOf(const Route& route) const {
+  Path path;
+  for (const Arc& arc : route) std::ranges::copy(steps_[arc.steps], std::back_inserter(path));
+  return path;
 }
 
 bool Graph::TakeForcedStep(Successor& successor) {
@@ -50,18 +56,17 @@ void Graph::AddArcs(Successor& successor, semantics::Discrete before, int marks,
   std::vector<int> items;
   do {
     if (!stepper_.Delay(state)) return;
-    const Watcher::Outcome seen = watcher_.Watch(
+    const ObserverRunner::Effect seen = runner_.Observe(
         marks, successor.step, {before, stepper_.ValuesOf(successor.step), state.discrete});
     before = state.discrete;
     marks = seen.marks;
     items.insert(items.end(), seen.items.begin(), seen.items.end());
     path.push_back(std::move(successor.step));
   } while (path.size() < kMostStepsOfAnArc && TakeForcedStep(successor));
-  std::ranges::sort(items);
-  items.erase(std::ranges::unique(items).begin(), items.end());
+  SortAndDropRepeats(items);
   std::vector<int32_t> values = state.discrete;
   values.push_back(marks);
-  const int place = places_.NumberOf(std::move(values));
+  const int key = keys_.NumberOf(std::move(values));
   Arc arc = {.items = item_lists_.NumberOf(std::move(items)),
              .cost = std::ranges::count_if(path, &Step::visible) * kUnitCost};
   arc.steps = steps_.NumberOf(std::move(path));
@@ -72,7 +77,7 @@ void Graph::AddArcs(Successor& successor, semantics::Discrete before, int marks,
       arc.cost = elapsed * kUnitCost;
     }
     AddWork(2 + ((std::ssize(zone.bounds()) + std::ssize(state.discrete)) / 32));
-    arc.target = nodes_.NumberOf({place, std::move(zone)});
+    arc.target = nodes_.NumberOf({key, std::move(zone)});
     arcs.push_back(arc);
     return true;
   });
@@ -83,12 +88,12 @@ const std::vector<Graph::Arc>& Graph::ArcsOf(int node) {
   std::optional<std::vector<Arc>>& known = arcs_[node];
   if (known) return *known;
   std::vector<Arc>& arcs = known.emplace();
-  if (!stepper_.status().ok() || !watcher_.status().ok()) return arcs;
+  if (!stepper_.status().ok() || !runner_.status().ok()) return arcs;
   const State state = StateOf(node);
   std::vector<Successor> successors =
       node == kRoot ? stepper_.Start() : stepper_.Successors(state, /*in_detail=*/false);
   for (Successor& successor : successors) {
-    AddArcs(successor, state.discrete, places_[PlaceOf(node)].back(), arcs);
+    AddArcs(successor, state.discrete, keys_[KeyOf(node)].back(), arcs);
   }
   return arcs;
 }
@@ -111,7 +116,7 @@ bool Graph::Dominates(int node, int other, int64_t lead) const {
 
 bool Walk::Run(int64_t budget, absl::FunctionRef<bool(int node)> visit) {
   const int64_t limit = graph_.work() + budget;
-  std::vector<std::vector<int>> kept;  // By place.
+  std::vector<std::vector<int>> kept;  // By key.
   std::vector<bool> dominated(1);
   for (std::deque<int> waiting = {Graph::kRoot}; !waiting.empty(); waiting.pop_front()) {
     const int node = waiting.front();
@@ -122,7 +127,7 @@ bool Walk::Run(int64_t budget, absl::FunctionRef<bool(int node)> visit) {
     dominated.resize(graph_.size());
     origins_.resize(graph_.size());
     for (const Graph::Arc& arc : arcs) {
-      std::vector<int>& peers = kept[graph_.PlaceOf(arc.target)];
+      std::vector<int>& peers = kept[graph_.KeyOf(arc.target)];
       graph_.AddComparisons(4 * std::ssize(peers));
       const auto better = [&](int peer) { return graph_.Dominates(peer, arc.target, 0); };
       if (std::ranges::any_of(peers, better)) continue;

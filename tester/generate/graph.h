@@ -40,46 +40,47 @@ class Graph {
   };
 
   // Both must outlive this. After an error in either, nodes have no arcs.
-  Graph(Stepper& stepper, Watcher& watcher, Measure measure);
+  Graph(Stepper& stepper, ObserverRunner& runner, Measure measure);
 
   // The reference stays valid.
   const std::vector<Arc>& ArcsOf(int node);
 
-  // One, except with statecharts: their many steps that leave no choice have no nodes between them.
-  const Path& StepsOf(const Arc& arc) const { return steps_[arc.steps]; }
+  // An arc is one step, except with statecharts: their many steps that leave no choice have no
+  // nodes between them.
+  Path StepsOf(const std::vector<Arc>& route) const;
   const std::vector<int>& ItemsOf(const Arc& arc) const { return item_lists_[arc.items]; }
   State StateOf(int node) const;
   int size() const { return nodes_.size(); }
 
-  // The same for nodes that differ only in their zones. Places are numbered from 0.
-  int PlaceOf(int node) const { return nodes_[node].first; }
+  // Numbers from 0 what a node has besides its zone.
+  int KeyOf(int node) const { return nodes_[node].first; }
 
   // Whether `node` can do all that `other` can at no more cost, given a lead of `lead` on it.
-  // Requires the same place.
+  // Requires the same key.
   bool Dominates(int node, int other, int64_t lead) const;
 
   // Counts effort and memory in a way that is the same on every machine. Searches add their own.
-  int64_t work() const { return (crumbs_ + watcher_.work()) / kCrumbsPerWork; }
-  void AddWork(int64_t work) { crumbs_ += work * kCrumbsPerWork; }
-  void AddComparisons(int64_t count) { crumbs_ += count; }
+  int64_t work() const { return (comparisons_ + runner_.work()) / kComparisonsPerWork; }
+  void AddWork(int64_t work) { comparisons_ += work * kComparisonsPerWork; }
+  void AddComparisons(int64_t count) { comparisons_ += count; }
 
  private:
-  static constexpr int64_t kCrumbsPerWork = 128;
+  static constexpr int64_t kComparisonsPerWork = 128;
 
   bool TakeForcedStep(Successor& successor);
   void AddArcs(Successor& successor, semantics::Discrete before, int marks, std::vector<Arc>& arcs);
 
   Stepper& stepper_;
-  Watcher& watcher_;
+  ObserverRunner& runner_;
   Measure measure_;
   semantics::ClockBounds bounds_;
   search::Abstraction<int64_t> abstraction_;
-  Numbering<std::vector<int32_t>> places_;  // The discrete state, and then the observer's marks.
+  Numbering<std::vector<int32_t>> keys_;  // The discrete state, and then the observer's marks.
   Numbering<std::pair<int, Zone>> nodes_;
   Numbering<Path> steps_;
   Numbering<std::vector<int>> item_lists_;
   std::deque<std::optional<std::vector<Arc>>> arcs_;
-  int64_t crumbs_ = 0;
+  int64_t comparisons_ = 0;
 };
 
 // The arcs of one test, from the root.

@@ -45,12 +45,6 @@ constexpr Criterion kCriteria[] = {
       rule start to invariant_pair(X, D, L) with def(X, D), invariant(X, L);
       rule defined(X, D) to invariant_pair(X, D, L) with no def(X), invariant(X, L);)"}};
 
-template <typename Value>
-void SortAndDropRepeats(std::vector<Value>& values) {
-  std::ranges::sort(values);
-  values.erase(std::unique(values.begin(), values.end()), values.end());
-}
-
 }  // namespace
 
 std::optional<std::string> BuiltInObserver(const std::set<std::string>& criteria) {
@@ -87,7 +81,7 @@ std::vector<std::string> NamesOf(const model::Model& model, Sort sort) {
   return names;
 }
 
-Watcher::Watcher(const System& system, const Observer& observer)
+ObserverRunner::ObserverRunner(const System& system, const Observer& observer)
     : system_(system),
       observer_(observer),
       machine_(*system.model),
@@ -106,13 +100,13 @@ Watcher::Watcher(const System& system, const Observer& observer)
   ListItems();
 }
 
-void Watcher::NoteLocation(model::Part location) {
+void ObserverRunner::NoteLocation(model::Part location) {
   if (!model::CountsAsLocation(*system_.model, location)) return;
   FactsOf(Kind::kLocation)
       .push_back({location.process, first_locations_[location.process] + location.number});
 }
 
-void Watcher::NoteStep(const Step& step, const semantics::Discrete& after) {
+void ObserverRunner::NoteStep(const Step& step, const semantics::Discrete& after) {
   for (std::vector<Fact>& facts : facts_) facts.clear();
   const int& channel = step.transition.channel;
   if (channel != semantics::kNoChannel) FactsOf(Kind::kEvent).push_back({channel});
@@ -128,7 +122,7 @@ void Watcher::NoteStep(const Step& step, const semantics::Discrete& after) {
   }
 }
 
-void Watcher::NoteDataFlow(const Step& step, const Change& change) {
+void ObserverRunner::NoteDataFlow(const Step& step, const Change& change) {
   const model::Model& model = *system_.model;
   const DataFlow flow =
       DataFlowOf(model, machine_, step.kind == Step::Kind::kStart ? change.after : change.before,
@@ -156,7 +150,7 @@ void Watcher::NoteDataFlow(const Step& step, const Change& change) {
 }
 
 // All that the model's text leaves possible.
-void Watcher::NoteAllDataFlow() {
+void ObserverRunner::NoteAllDataFlow() {
   const auto note = [&](Kind kind, const std::vector<int>& variables, int part, int process) {
     for (const int variable : variables) FactsOf(kind).push_back({variable, part, process});
   };
@@ -177,7 +171,7 @@ void Watcher::NoteAllDataFlow() {
 }
 
 // Returns false if that is too much.
-bool Watcher::NoteAllThatMayHappen() {
+bool ObserverRunner::NoteAllThatMayHappen() {
   if (observer_.follows_data) NoteAllDataFlow();
   const model::Model& model = *system_.model;
   const std::vector<model::Process>& processes = model::ShownProcesses(model);
@@ -202,7 +196,7 @@ bool Watcher::NoteAllThatMayHappen() {
 }
 
 // Runs the observer as if every step did all that any step does.
-void Watcher::ListItems() {
+void ObserverRunner::ListItems() {
   if (!NoteAllThatMayHappen()) return;
   listing_ = true;
   work_limit_ = kMostWorkForListing;
@@ -220,12 +214,12 @@ void Watcher::ListItems() {
   }
 }
 
-std::optional<int32_t> Watcher::ValueOf(Observer::Operand operand) const {
+std::optional<int32_t> ObserverRunner::ValueOf(Observer::Operand operand) const {
   return operand.slot == Observer::Operand::kConstant ? operand.constant : slots_[operand.slot];
 }
 
-bool Watcher::Unify(std::span<const Observer::Operand> operands, std::span<const int32_t> values,
-                    absl::FunctionRef<bool()> then) {
+bool ObserverRunner::Unify(std::span<const Observer::Operand> operands,
+                           std::span<const int32_t> values, absl::FunctionRef<bool()> then) {
   if (++work_ > work_limit_) return true;
   if (operands.empty()) return then();
   const auto rest = [&] { return Unify(operands.subspan(1), values.subspan(1), then); };
@@ -238,7 +232,7 @@ bool Watcher::Unify(std::span<const Observer::Operand> operands, std::span<const
   return done;
 }
 
-bool Watcher::Match(std::span<const Observer::Atom> atoms, absl::FunctionRef<bool()> found) {
+bool ObserverRunner::Match(std::span<const Observer::Atom> atoms, absl::FunctionRef<bool()> found) {
   if (atoms.empty()) return found();
   const Observer::Atom& atom = atoms[0];
   const std::span<const Observer::Operand> operands = atom.operands;
@@ -279,7 +273,7 @@ bool Watcher::Match(std::span<const Observer::Atom> atoms, absl::FunctionRef<boo
   });
 }
 
-void Watcher::Fire(const Mark& mark, std::vector<Mark>& reached) {
+void ObserverRunner::Fire(const Mark& mark, std::vector<Mark>& reached) {
   for (const Observer::Rule& rule : observer_.nodes[mark.back()].rules) {
     slots_.assign(mark.begin(), mark.end() - 1);
     slots_.resize(rule.slots);
@@ -295,7 +289,7 @@ void Watcher::Fire(const Mark& mark, std::vector<Mark>& reached) {
   }
 }
 
-Watcher::Outcome Watcher::Watch(int marks, const Step& step, const Change& change) {
+ObserverRunner::Effect ObserverRunner::Observe(int marks, const Step& step, const Change& change) {
   if (step.kind == Step::Kind::kPurpose) return {marks, {step.choice}};
   if (observer_.nodes[0].rules.empty()) return {};
   NoteStep(step, change.after);
@@ -312,21 +306,21 @@ Watcher::Outcome Watcher::Watch(int marks, const Step& step, const Change& chang
         observer_.file + ": the observer's rules match one step in too many ways"));
   }
   SortAndDropRepeats(reached);
-  Outcome outcome;
+  Effect effect;
   for (const Mark& mark : reached) {
     if (observer_.nodes[mark.back()].accepting) {
-      outcome.items.push_back(purposes_ + items_.NumberOf(mark));
+      effect.items.push_back(purposes_ + items_.NumberOf(mark));
     }
   }
-  std::ranges::sort(outcome.items);
+  std::ranges::sort(effect.items);
   std::erase_if(reached, [&](const Mark& mark) {
     return mark.back() == 0 || observer_.nodes[mark.back()].rules.empty();
   });
-  outcome.marks = marks_.NumberOf(std::move(reached));
-  return outcome;
+  effect.marks = marks_.NumberOf(std::move(reached));
+  return effect;
 }
 
-std::string Watcher::NameOf(int item) const {
+std::string ObserverRunner::NameOf(int item) const {
   if (item < purposes_) return "purpose " + system_.model->queries[item].text;
   const Mark& mark = items_[item - purposes_];
   const Observer::Node& node = observer_.nodes[mark.back()];

@@ -94,9 +94,9 @@ std::optional<std::string> BuiltInObserver(const std::set<std::string>& criteria
 std::vector<std::string> NamesOf(const model::Model& model, Observer::Sort sort);
 
 // Runs an observer, and numbers the items: the system's purposes first.
-class Watcher {
+class ObserverRunner {
  public:
-  struct Outcome {
+  struct Effect {
     int marks = 0;           // Numbers the set of nodes that the observer is in. It starts with 0.
     std::vector<int> items;  // Those that the step covers, ascending.
   };
@@ -109,10 +109,10 @@ class Watcher {
   };
 
   // Both must outlive this.
-  Watcher(const System& system, const Observer& observer);
+  ObserverRunner(const System& system, const Observer& observer);
 
   // An error is kept in status().
-  Outcome Watch(int marks, const Step& step, const Change& change);
+  Effect Observe(int marks, const Step& step, const Change& change);
   const absl::Status& status() const { return status_; }
 
   // Whether items() has counted, from the start, all that the model's text leaves possible.

@@ -393,10 +393,8 @@ Observer Reader::Read() && {
   Expect(";");
   Expect("}");
   if (!AtEnd()) Expected("the end of the file");
-  std::vector<int32_t>& evaluated = observer_.evaluated;
-  if (evaluates_any_) evaluated = named_variables_;
-  std::ranges::sort(evaluated);
-  evaluated.erase(std::unique(evaluated.begin(), evaluated.end()), evaluated.end());
+  if (evaluates_any_) observer_.evaluated = named_variables_;
+  SortAndDropRepeats(observer_.evaluated);
   return std::move(observer_);
 }
 

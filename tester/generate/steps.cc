@@ -5,6 +5,7 @@
 #include <set>
 
 #include "tester/models/timed/model/outline.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::generate {
 namespace {
@@ -107,14 +108,14 @@ std::optional<std::vector<int64_t>> EarliestTimes(const std::vector<Gap>& gaps, 
                                                   int64_t ticks_per_unit) {
   std::vector<int64_t> times(steps);
   for (size_t round = 0; round <= steps && times[0] == 0; ++round) {
-    bool settled = true;
+    bool stable = true;
     for (const auto& [from, to, bound] : gaps) {
       const int64_t least =
           times[from] - (bound.value() * ticks_per_unit) + (bound.strict() ? 1 : 0);
-      settled = settled && least <= times[to];
+      stable = stable && least <= times[to];
       times[to] = std::max(times[to], least);
     }
-    if (settled) return times;
+    if (stable) return times;
   }
   return std::nullopt;
 }
@@ -296,15 +297,15 @@ bool Stepper::MayDelay(const State& state) {
 }
 
 absl::StatusOr<Run> Schedule(Stepper& stepper, const Path& path,
-                             const std::function<std::vector<Zone>(const State&)>& ending) {
+                             const std::function<std::vector<Zone>(const State&)>& last_zones) {
   std::vector<Layer> layers(1);
   for (Successor& start : stepper.Start()) Arrive(stepper, std::move(start), 0, layers[0]);
-  for (size_t step = 1; step < path.size() + (ending ? 1 : 0); ++step) {
+  for (size_t step = 1; step < path.size() + (last_zones ? 1 : 0); ++step) {
     Layer next;
     for (size_t i = 0; i < layers.back().size(); ++i) {
       const State& state = layers.back()[i].arrival.state;
       if (step == path.size()) {
-        for (const Zone& zone : ending(state)) {
+        for (const Zone& zone : last_zones(state)) {
           Arrive(stepper, {{Step::Kind::kPurpose}, {state.discrete, zone}, zone}, i, next);
         }
         continue;
@@ -315,7 +316,7 @@ absl::StatusOr<Run> Schedule(Stepper& stepper, const Path& path,
     }
     layers.push_back(std::move(next));
   }
-  if (!stepper.status().ok()) return stepper.status();
+  RETURN_IF_ERROR(stepper.status());
   if (layers.back().empty()) return absl::InternalError("a path of the search has no exact run");
   return ChooseTimes(layers, stepper.clock());
 }

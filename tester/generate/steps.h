@@ -152,10 +152,10 @@ struct Run {
 };
 
 // Takes each step as early as it can be, and passes a strict bound by a thousandth of a unit where
-// there is room. With `ending`, the run ends with a kPurpose step in one of the zones that it
+// there is room. With `last_zones`, the run ends with a kPurpose step in one of the zones that it
 // gives for the last state.
 absl::StatusOr<Run> Schedule(Stepper& stepper, const Path& path,
-                             const std::function<std::vector<Zone>(const State&)>& ending = {});
+                             const std::function<std::vector<Zone>(const State&)>& last_zones = {});
 
 }  // namespace lockstep::generate
 

@@ -12,6 +12,7 @@ namespace {
 
 // Whole models come on one line, so only this many bytes on each side of the caret are shown.
 constexpr size_t kExcerptReach = 70;
+constexpr size_t kLongestQuote = 120;
 
 bool ContinuesCharacter(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80; }
 
@@ -87,6 +88,20 @@ std::string PointAt(const Source& source, int offset, absl::string_view message)
 
 absl::Status InvalidAt(const Source& source, int offset, absl::string_view message) {
   return absl::InvalidArgumentError(PointAt(source, offset, message));
+}
+
+std::string OneLine(absl::string_view text) {
+  std::string line = Printable(text);
+  absl::RemoveExtraAsciiWhitespace(&line);
+  return line;
+}
+
+std::string Shortened(absl::string_view text) {
+  std::string line = OneLine(text);
+  if (line.size() <= kLongestQuote) return line;
+  size_t end = kLongestQuote;
+  while (end > 0 && ContinuesCharacter(line[end])) --end;
+  return line.substr(0, end) + "...";
 }
 
 std::optional<std::string> NearestName(absl::string_view name,

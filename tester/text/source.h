@@ -61,12 +61,27 @@ std::string PointAt(const Source& source, int offset, absl::string_view message)
 // An InvalidArgument error that says the same.
 absl::Status InvalidAt(const Source& source, int offset, absl::string_view message);
 
+// With one blank for each run of blanks and control characters.
+std::string OneLine(absl::string_view text);
+
+// The same, and cut short if it is long.
+std::string Shortened(absl::string_view text);
+
 // The candidate that `name` is most likely a slip for, if any is close.
 std::optional<std::string> NearestName(absl::string_view name,
                                        const std::vector<std::string>& candidates);
 
 // "; did you mean 'x'?" for that candidate, or nothing.
 std::string Suggestion(absl::string_view name, const std::vector<std::string>& candidates);
+
+// As candidates.
+template <typename Map>
+std::vector<std::string> KeysOf(const Map& map) {
+  std::vector<std::string> keys;
+  keys.reserve(map.size());
+  for (const auto& [key, value] : map) keys.push_back(key);
+  return keys;
+}
 
 }  // namespace lockstep::text
 

@@ -19,6 +19,18 @@ struct DepthCheck : pugi::xml_tree_walker {
 
 }  // namespace
 
+std::string TextIn(pugi::xml_node element) {
+  std::string text;
+  for (const pugi::xml_node piece : element.children()) text += piece.value();
+  return text;
+}
+
+Source XmlFile::SourceOf(pugi::xml_node element) const {
+  const auto has_text = [](pugi::xml_node piece) { return *piece.value() != '\0'; };
+  const pugi::xml_node first = element.find_child(has_text);
+  return {path_, Line(first.empty() ? element : first), TextIn(element)};
+}
+
 absl::string_view LocalName(absl::string_view name) { return name.substr(name.rfind(':') + 1); }
 
 absl::StatusOr<XmlFile> XmlFile::Read(const std::string& path) {

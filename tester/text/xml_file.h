@@ -33,6 +33,7 @@ class XmlFile {
 
   int Line(pugi::xml_node node) const { return lines_.At(node.offset_debug()); }
   std::string Place(pugi::xml_node node) const { return FileLine(path_, Line(node)); }
+  Source SourceOf(pugi::xml_node element) const;  // Its text, and where that starts.
   absl::Status ErrorAt(pugi::xml_node node, absl::string_view message) const {
     return InvalidAt(Place(node), message);
   }
@@ -44,6 +45,9 @@ class XmlFile {
   LineIndex lines_;
   std::unique_ptr<pugi::xml_document> document_;
 };
+
+// All the text and CDATA in an element, which may be missing.
+std::string TextIn(pugi::xml_node element);
 
 // "State" for "uml:State".
 absl::string_view LocalName(absl::string_view name);

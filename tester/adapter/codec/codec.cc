@@ -20,19 +20,15 @@ using spec::Wording;
 using Field = BytePattern::Field;
 using Strings = std::vector<std::string>;
 
-absl::Status Refusal(const std::string& place, absl::string_view message) {
-  return absl::InvalidArgumentError(absl::StrCat(place, ": ", message));
-}
-
 absl::StatusOr<std::shared_ptr<const RE2>> Compile(const text::PlacedText& source) {
   auto pattern = std::make_shared<const RE2>(source.text, RE2::Quiet);
   if (pattern->ok()) return pattern;
-  return Refusal(source.place, "bad regular expression: " + pattern->error());
+  return text::InvalidAt(source.place, "bad regular expression: " + pattern->error());
 }
 
 absl::StatusOr<BytePattern> CompileBytes(const text::PlacedText& source) {
   absl::StatusOr<BytePattern> pattern = BytePattern::Parse(source.text);
-  return pattern.ok() ? pattern : Refusal(source.place, pattern.status().message());
+  return pattern.ok() ? pattern : text::InvalidAt(source.place, pattern.status().message());
 }
 
 // The first word of an action's default line. Indices that travel as values are not part of it.
@@ -62,19 +58,20 @@ absl::StatusOr<std::vector<size_t>> FindSources(const Strings& names, const Stri
     if (found != names.end()) {
       sources.push_back(found - names.begin());
     } else if (fields) {
-      return Refusal(place, "match_bytes needs a field such as {" + value + ":u8}");
+      return text::InvalidAt(place, "match_bytes needs a field such as {" + value + ":u8}");
     }
   }
   if (fields || (!sources.empty() && sources.size() == carried.size())) return sources;
-  if (!sources.empty()) return Refusal(place, "name a group for every value, or for none");
+  if (!sources.empty()) return text::InvalidAt(place, "name a group for every value, or for none");
   for (size_t i = 0; i < names.size(); ++i) {
     if (names[i].empty() || names.size() == carried.size()) sources.push_back(i);
   }
   if (sources.size() == carried.size()) return sources;
-  return Refusal(place, absl::StrCat("match needs one group in parentheses for each value, but it "
-                                     "has ",
-                                     sources.size(), " for ", carried.size(),
-                                     "; (?:...) makes a group that does not count"));
+  return text::InvalidAt(place,
+                         absl::StrCat("match needs one group in parentheses for each value, but it "
+                                      "has ",
+                                      sources.size(), " for ", carried.size(),
+                                      "; (?:...) makes a group that does not count"));
 }
 
 // If the line matches, appends what each group caught.
@@ -121,17 +118,18 @@ absl::StatusOr<Codec> Codec::Create(const spec::Spec& spec) {
 
 absl::Status Codec::CheckName(int declaration, const std::string& name,
                               const std::string& place) const {
-  if (name.empty()) return Refusal(place, "send_bytes can have no wildcard");
+  if (name.empty()) return text::InvalidAt(place, "send_bytes can have no wildcard");
   bool known = std::ranges::count(spec_->actions[declaration].CarriedNames(), name) > 0;
   for (const std::vector<OutputRule>& rules : outputs_) {
     for (const OutputRule& rule : rules) known |= std::ranges::count(rule.names, name) > 0;
   }
   if (known) return absl::OkStatus();
   const bool text = !spec_->wordings[declaration].bytes;
-  return Refusal(place, absl::StrCat(text ? "send" : "send_bytes", " uses {", name,
-                                     "}, which is not among this input's values or bounds, and "
-                                     "which no output names; list it there",
-                                     text ? ", or write {{" + name + "}} to send the braces" : ""));
+  return text::InvalidAt(
+      place, absl::StrCat(text ? "send" : "send_bytes", " uses {", name,
+                          "}, which is not among this input's values or bounds, and "
+                          "which no output names; list it there",
+                          text ? ", or write {{" + name + "}} to send the braces" : ""));
 }
 
 absl::Status Codec::AddInput(int declaration) {
@@ -155,7 +153,7 @@ absl::Status Codec::AddInput(int declaration) {
     pieces.push_back({delimiter.empty() ? "\n" : delimiter});
     return status;
   }
-  if (wording.send->text.empty()) return Refusal(wording.send->place, "send is empty");
+  if (wording.send->text.empty()) return text::InvalidAt(wording.send->place, "send is empty");
 
   // Other braces stay as they are, so JSON needs no escapes.
   const RE2 placeholder(R"((?s)(.*?)(?:\{(\{\w+\})\}|\{([A-Za-z_]\w*(?:\[\d+\]|\.\w+)*)\}))");

@@ -44,7 +44,7 @@ class Expander {
           file_.path() + " has no component " + Unmatched(expansion_.root, numbers_);
       if (components_.size() > 1) return text::InvalidAt(system, 0, lack);
       expansion_.warnings.push_back(
-          absl::StrCat(system.file, ":", system.first_line, ": warning: ", file_.path(),
+          absl::StrCat(text::FileLine(system.file, system.first_line), ": warning: ", file_.path(),
                        " has no component '", expansion_.root, "', so its only one is the root"));
     }
     std::set<std::string> unbound;
@@ -157,7 +157,7 @@ class Expander {
       expansion_.labels.push_back(name);
       return static_cast<int>(expansion_.labels.size()) - 1;
     }
-    const std::string text = Trimmed(TextOf(file_, map).text);
+    const std::string text = Trimmed(text::TextIn(map));
     if (outer.labels.contains(text)) return outer.labels.at(text);
     return file_.ErrorAt(map, "the network has no label " + Unmatched(text, outer.labels));
   }
@@ -165,7 +165,7 @@ class Expander {
   absl::StatusOr<int> SymbolFor(const std::string& name, pugi::xml_node map, const Scope& outer) {
     Symbol symbol = {.name = name};
     if (!map.empty()) {
-      const text::Source source = TextOf(file_, map);
+      const text::Source source = file_.SourceOf(map);
       const std::string text = Trimmed(source.text);
       if (outer.symbols.contains(text)) return outer.symbols.at(text);
       const auto find = [&](const std::string& word) { return outer.FindSymbol(word); };
@@ -198,20 +198,8 @@ absl::StatusOr<Expansion> Expand(const text::XmlFile& file, const text::Source& 
   return Expander(file).Finish(system);
 }
 
-text::Source TextOf(const text::XmlFile& file, pugi::xml_node element) {
-  text::Source source = {file.path(), file.Line(element)};
-  for (const pugi::xml_node piece : element.children()) {
-    if (source.text.empty()) source.first_line = file.Line(piece);
-    source.text += piece.value();
-  }
-  return source;
-}
-
 std::string Unmatched(const std::string& name, const std::map<std::string, int>& known) {
-  std::vector<std::string> names;
-  names.reserve(known.size());
-  for (const auto& [key, number] : known) names.push_back(key);
-  return absl::StrCat("'", name, "'", text::Suggestion(name, names));
+  return absl::StrCat("'", name, "'", text::Suggestion(name, text::KeysOf(known)));
 }
 
 }  // namespace lockstep::spaceex

@@ -42,9 +42,6 @@ struct Expansion {
 // If `system` is blank, the root is the one component that no other binds.
 absl::StatusOr<Expansion> Expand(const text::XmlFile& file, const text::Source& system);
 
-// The text in an element, which may be missing, and where that starts.
-text::Source TextOf(const text::XmlFile& file, pugi::xml_node element);
-
 // "'NAME'", and the key that it may be a slip for.
 std::string Unmatched(const std::string& name, const std::map<std::string, int>& known);
 

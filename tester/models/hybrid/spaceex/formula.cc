@@ -131,9 +131,10 @@ class Evaluator {
   }
 
  private:
-  std::string Quoted(const Node& node) const {
-    return "'" + Excerpt(source_, node.begin, node.end) + "'";
+  std::string Written(const Node& node) const {
+    return source_.text.substr(node.begin, node.end - node.begin);
   }
+  std::string Quoted(const Node& node) const { return "'" + text::Shortened(Written(node)) + "'"; }
 
   bool IsConstant(Unknown unknown) const { return context_.symbols[unknown.symbol].constant; }
 
@@ -183,7 +184,7 @@ class Evaluator {
     const std::string& symbol = chain.operators[at - 1];
     Clause clause;
     if (context_.role == Role::kConfiguration && at == 1) {
-      clause.text = Excerpt(source_, chain.begin, chain.end);
+      clause.text = text::Shortened(Written(chain));
     }
     if (left.kind == Kind::kCall && left.word == "loc") {
       clause.tests = {Locate(left, symbol, right)};
@@ -240,11 +241,8 @@ class Evaluator {
     } else if (call.parts.size() > 1 || (symbol != "==" && symbol != "=" && symbol != "!=")) {
       Fail(call, "needs the form loc(INSTANCE) == LOCATION here");
     } else {
-      const auto text = [&](const Node& node) {
-        return source_.text.substr(node.begin, node.end - node.begin);
-      };
       const auto test =
-          context_.find_location(call.parts.empty() ? "" : text(call.parts[0]), text(right));
+          context_.find_location(call.parts.empty() ? "" : Written(call.parts[0]), Written(right));
       if (test.ok()) return {test->instance, test->location, symbol != "!="};
       Fail(call, test.status().message());
     }
@@ -329,7 +327,7 @@ absl::StatusOr<Result> Evaluate(const text::Source& source, const Context& conte
   ASSIGN_OR_RETURN(const Node tree, Parse(source));
   Evaluator evaluator(source, context);
   Result result = (evaluator.*read)(tree);
-  if (!evaluator.status().ok()) return evaluator.status();
+  RETURN_IF_ERROR(evaluator.status());
   return result;
 }
 

@@ -196,14 +196,13 @@ class Builder {
       Fail(second, absl::StrCat(owner, " has a second ", tag, "; join the two with &"));
     }
     const Scope& scope = expansion_.parts[part].scope;
-    return Read(TextOf(file_, element),
+    return Read(file_.SourceOf(element),
                 {role, absl::StrCat("the ", tag, " of ", owner), expansion_.symbols,
                  [&](const std::string& name) { return scope.FindSymbol(name); }});
   }
 
-  std::string Shown(pugi::xml_node element) const {
-    const text::Source source = TextOf(file_, element);
-    return Excerpt(source, 0, static_cast<int>(source.text.size()));
+  static std::string Shown(pugi::xml_node element) {
+    return text::Shortened(text::TextIn(element));
   }
 
   std::string NameOf(size_t part, size_t location) const {
@@ -266,8 +265,7 @@ class Builder {
 
   int LabelOf(size_t part, pugi::xml_node transition) {
     const std::map<std::string, int>& labels = expansion_.parts[part].scope.labels;
-    const std::string label(
-        absl::StripAsciiWhitespace(TextOf(file_, transition.child("label")).text));
+    const std::string label(absl::StripAsciiWhitespace(text::TextIn(transition.child("label"))));
     if (const pugi::xml_node second = transition.child("label").next_sibling("label")) {
       Fail(second, "this transition has a second label");
     }
@@ -337,7 +335,7 @@ class Builder {
   void WarnOfFreeRates() {
     for (size_t variable = 0; variable < network_.variables.size(); ++variable) {
       const auto& [name, constant, loose] = network_.variables[variable];
-      const auto settles = [&](const hybrid::Location& location) {
+      const auto names_rate = [&](const hybrid::Location& location) {
         return std::ranges::any_of(location.flow, [&](const hybrid::Row& row) {
           return !row.terms[variable].zero() || hybrid::Lead(row.terms) == network_.width();
         });
@@ -346,9 +344,9 @@ class Builder {
       std::string where = "any location";
       for (size_t part = 0; part < network_.instances.size() && !safe; ++part) {
         const std::vector<hybrid::Location>& locations = network_.instances[part].locations;
-        const auto gap = std::ranges::find_if_not(locations, settles);
+        const auto gap = std::ranges::find_if_not(locations, names_rate);
         safe = gap == locations.end();
-        if (!safe && std::ranges::any_of(locations, settles)) {
+        if (!safe && std::ranges::any_of(locations, names_rate)) {
           where = NameOf(part, gap - locations.begin());
         }
       }

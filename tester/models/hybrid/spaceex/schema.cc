@@ -6,7 +6,6 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "tester/models/hybrid/spaceex/expansion.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::spaceex {
@@ -39,10 +38,9 @@ bool IsAmong(absl::string_view word, std::initializer_list<absl::string_view> wo
   return std::ranges::count(words, word) > 0;
 }
 
-std::string Unknown(const std::string& word, const Words& known) {
-  std::map<std::string, int> names;
-  for (const std::string& name : known) names[name] = 0;
-  return Unmatched(word, names);
+std::string Unknown(const std::string& word, Words known) {
+  std::ranges::sort(known);  // The first of equals wins.
+  return absl::StrCat("'", word, "'", text::Suggestion(word, known));
 }
 
 class SchemaChecker {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "tester/text/scanner.h"
 #include "vclock/base/status_macros.h"
@@ -120,16 +119,5 @@ class Parser : public text::Cursor {
 }  // namespace
 
 absl::StatusOr<Node> Parse(const text::Source& source) { return Parser(source).Whole(); }
-
-std::string Excerpt(const text::Source& source, int begin, int end) {
-  constexpr size_t kLongest = 120;
-  std::string text = source.text.substr(begin, end - begin);
-  std::ranges::replace_if(text, absl::ascii_iscntrl, ' ');
-  absl::RemoveExtraAsciiWhitespace(&text);
-  if (text.size() <= kLongest) return text;
-  text.resize(kLongest);
-  while (!text.empty() && !absl::ascii_isascii(text.back())) text.pop_back();
-  return text + "...";
-}
 
 }  // namespace lockstep::spaceex

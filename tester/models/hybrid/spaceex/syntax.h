@@ -36,9 +36,6 @@ struct Node {
 // A blank text gives a conjunction of nothing.
 absl::StatusOr<Node> Parse(const text::Source& source);
 
-// On one line, and cut short if it is long.
-std::string Excerpt(const text::Source& source, int begin, int end);
-
 }  // namespace lockstep::spaceex
 
 #endif  // TESTER_MODELS_HYBRID_SPACEEX_SYNTAX_H_

@@ -41,7 +41,7 @@ absl::Status Bindings::Check() const {
   const auto unused = std::ranges::find(used_, false);
   if (!status_.ok() || unused == used_.end()) return status_;
   const Binding& binding = bindings_[unused - used_.begin()];
-  const std::optional<std::string> nearest = model::NearestName(binding.text, texts_);
+  const std::optional<std::string> nearest = text::NearestName(binding.text, texts_);
   return ErrorAt(
       binding.meaning.place,
       absl::StrCat(Excerpt(binding.text), " is bound, but is in no guard, action or time",

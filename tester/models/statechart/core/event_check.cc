@@ -105,8 +105,7 @@ class Checker {
     for (const int other : candidates) {
       if (other != event) names.push_back(design_.events[other].name);
     }
-    const std::optional<std::string> nearest =
-        model::NearestName(design_.events[event].name, names);
+    const std::optional<std::string> nearest = text::NearestName(design_.events[event].name, names);
     return nearest ? FindNamed(design_.events, *nearest) : kNone;
   }
 

@@ -184,7 +184,7 @@ void CheckTags(const Element& element, const Annotations& annotations, const std
     given.push_back(Simplified(one.name()));
   std::ranges::sort(given);
   for (const std::string& tag : TagsOf(name)) {
-    const std::optional<std::string> slip = model::NearestName(tag, given);
+    const std::optional<std::string> slip = text::NearestName(tag, given);
     if (!slip || *slip == tag) continue;
     element.Warn(absl::StrCat("'", *slip, "' of «", name, "» on ", element.Describe(),
                               " is ignored; did you mean '", tag, "'?"));
@@ -228,7 +228,7 @@ void CheckStereotypes(const Document& document) {
       if ((is_object || is_in_chart) && std::ranges::count(of_states, name) > 0) {
         element.Warn(subject + " is ignored: only a state can have it");
       } else if (is_state || is_object) {
-        const auto meant = model::NearestName(name, is_state ? of_states : of_objects);
+        const auto meant = text::NearestName(name, is_state ? of_states : of_objects);
         if (!meant || *meant == name) continue;
         element.Warn(absl::StrCat(subject, " is ignored; did you mean «", *meant, "»?"));
       }

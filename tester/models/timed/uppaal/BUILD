@@ -26,7 +26,6 @@ cc_library(
     deps = [
         "//tester/models/timed/model",
         "//tester/text",
-        "//vclock/base",
         "@sys//:absl",
         "@sys//:pugixml",
     ],
@@ -63,6 +62,8 @@ cc_library(
     deps = [
         ":syntax",
         "//tester/models/timed/model",
+        "//tester/text",
+        "//vclock/base",
         "@sys//:absl",
     ],
 )
@@ -83,6 +84,7 @@ cc_library(
     hdrs = ["test_code.h"],
     deps = [
         "//tester/models/timed/model",
+        "//tester/text",
         "@sys//:absl",
         "@sys//:pugixml",
     ],

@@ -8,12 +8,16 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 #include "tester/models/timed/model/model.h"
 
 namespace lockstep::uppaal {
 
 using text::Place;
+
+// "; did you mean 'level'?", or nothing if no candidate is close.
+std::string Suggestion(absl::string_view name, std::vector<std::string> candidates);
 
 class Diagnostics {
  public:
@@ -28,6 +32,14 @@ class Diagnostics {
   void Error(Place place, absl::string_view message);
   void Unsupported(Place place, absl::string_view feature);
   void Warn(Place place, absl::string_view message);
+
+  // "unknown location 'a'", with the key of `known` that it may be a slip for.
+  template <typename Map>
+  void Unknown(absl::string_view what, absl::string_view name, Place place, const Map& known) {
+    if (!ok()) return;
+    Error(place,
+          absl::StrCat("unknown ", what, " '", name, "'", Suggestion(name, text::KeysOf(known))));
+  }
 
   bool ok() const { return status_.ok(); }
   const absl::Status& status() const { return status_; }
@@ -57,9 +69,6 @@ class Diagnostics {
   std::vector<std::string> context_;
   std::vector<std::pair<int, int>> warned_;
 };
-
-// "; did you mean 'level'?", or nothing if no candidate is close.
-std::string Suggestion(absl::string_view name, std::vector<std::string> candidates);
 
 }  // namespace lockstep::uppaal
 

@@ -15,8 +15,6 @@
 #include "pugixml.hpp"
 #include "tester/models/timed/uppaal/limits.h"
 #include "tester/models/timed/uppaal/parser.h"
-#include "tester/text/encoding.h"
-#include "vclock/base/status_macros.h"
 
 namespace lockstep::uppaal {
 namespace {
@@ -144,20 +142,7 @@ syntax::Edge XmlReader::ReadEdge(pugi::xml_node element) {
   const Diagnostics::Context context(
       diagnostics_, absl::StrCat("edge ", shown(edge.source), " -> ", shown(edge.target)));
   ForEachLabel(element, [&](absl::string_view kind, Parser& parser) {
-    if (kind == "select") {
-      parser.Selections(edge);
-    } else if (kind == "guard") {
-      edge.guard = parser.Label(ExpressionKind::kAnd);
-    } else if (kind == "synchronisation") {
-      parser.Synchronisation(edge);
-    } else if (kind == "assignment") {
-      edge.update = parser.Label(ExpressionKind::kSequence);
-    } else if (kind == "probability") {
-      edge.weight = parser.Label(ExpressionKind::kSequence);
-    } else {
-      return false;
-    }
-    return true;
+    return parser.EdgeLabel(kind, edge);
   });
   return edge;
 }
@@ -241,13 +226,6 @@ syntax::Document ReadXta(Place file, const text::LineIndex& lines, bool old_prec
 }
 
 }  // namespace
-
-absl::StatusOr<Place> AddDecodedSource(const std::string& file, absl::string_view bytes,
-                                       Diagnostics& diagnostics) {
-  absl::StatusOr<std::string> text = text::ToUtf8(bytes, file, text::StrayBytes::kKeep);
-  RETURN_IF_ERROR(text.status());
-  return diagnostics.AddSource({file, 1, *std::move(text)});
-}
 
 syntax::Document ParseDocument(Place file, bool old_precedence, Diagnostics& diagnostics) {
   const absl::string_view text = diagnostics.SourceOf(file).text;

@@ -170,13 +170,9 @@ void Parser::MarkStates(syntax::Template& process,
     if (const auto found = numbers.find(name.text); found != numbers.end()) {
       Kind& marked = process.locations[found->second].kind;
       marked = std::max(marked, kind);
-      continue;
+    } else {
+      diagnostics().Unknown("location", name.text, name.place, numbers);
     }
-    std::vector<std::string> names;
-    names.reserve(process.locations.size());
-    for (const syntax::Location& location : process.locations) names.push_back(location.id);
-    diagnostics().Error(name.place, absl::StrCat("unknown location '", name.text, "'",
-                                                 Suggestion(name.text, names)));
   } while (Accept(","));
 }
 
@@ -195,27 +191,31 @@ void Parser::Transitions(syntax::Template& process) {
   Expect(";");
 }
 
+bool Parser::EdgeLabel(absl::string_view kind, syntax::Edge& edge) {
+  if (kind == "select") {
+    Selections(edge);
+  } else if (kind == "guard") {
+    edge.guard = Label(ExpressionKind::kAnd);
+  } else if (kind == "synchronisation") {
+    Synchronisation(edge);
+  } else if (kind == "assignment") {
+    edge.update = Label(ExpressionKind::kSequence);
+  } else if (kind == "probability") {
+    edge.weight = Label(ExpressionKind::kSequence);
+  } else {
+    return false;
+  }
+  return true;
+}
+
 void Parser::EdgeLabels(syntax::Edge& edge) {
   Expect("{");
-  if (Accept("select")) {
-    Selections(edge);
-    Expect(";");
-  }
-  if (Accept("guard")) {
-    edge.guard = Label(ExpressionKind::kAnd);
-    Expect(";");
-  }
-  if (Accept("sync")) {
-    Synchronisation(edge);
-    Expect(";");
-  }
-  if (Accept("assign")) {
-    edge.update = Label(ExpressionKind::kSequence);
-    Expect(";");
-  }
-  if (Accept("probability")) {
-    edge.weight = Label(ExpressionKind::kSequence);
-    Expect(";");
+  for (const auto& [word, kind] : {std::pair("select", "select"),
+                                   {"guard", "guard"},
+                                   {"sync", "synchronisation"},
+                                   {"assign", "assignment"},
+                                   {"probability", "probability"}}) {
+    if (Accept(word) && EdgeLabel(kind, edge)) Expect(";");
   }
   if (!Accept("}"))
     Expected("'}' (labels go in the order select, guard, sync, assign, probability)");

@@ -40,8 +40,8 @@ class Parser : public Tokens {
   // Everything up to the end: declarations, processes, instantiations and the system line.
   void TopLevel(std::vector<syntax::Declaration>& declarations);
 
-  void Selections(syntax::Edge& edge);
-  void Synchronisation(syntax::Edge& edge);
+  // `kind` is as in XML, such as "guard". Returns false if an edge has no label of that kind.
+  bool EdgeLabel(absl::string_view kind, syntax::Edge& edge);
 
  private:
   using TypePointer = std::shared_ptr<const syntax::Type>;
@@ -93,6 +93,8 @@ class Parser : public Tokens {
                   const absl::flat_hash_map<std::string, size_t>& numbers);
   void Transitions(syntax::Template& process);
   void EdgeLabels(syntax::Edge& edge);
+  void Selections(syntax::Edge& edge);
+  void Synchronisation(syntax::Edge& edge);
 
   syntax::Document& document_;
   bool old_precedence_;

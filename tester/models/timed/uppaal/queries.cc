@@ -4,7 +4,6 @@
 #include <string>
 #include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "tester/models/timed/model/emitter.h"
@@ -88,19 +87,16 @@ void AddQuery(Place source, bool old_precedence, const Scope& scope) {
   syntax::Document unused;
   Parser parser(work.diagnostics, source, unused, old_precedence);
   if (parser.AtEnd() && work.ok()) return;
-  model::Query query = {.text = work.diagnostics.SourceOf(source).text};
-  std::ranges::replace_if(query.text, absl::ascii_iscntrl, ' ');
-  absl::RemoveExtraAsciiWhitespace(&query.text);
+  model::Query query = {.text = text::OneLine(work.diagnostics.SourceOf(source).text)};
   Compile(parser, scope, query);
   query.status = work.diagnostics.TakeStatus();
   work.model.queries.push_back(std::move(query));
 }
 
-std::vector<Place> SplitQueries(Place file, Diagnostics& diagnostics) {
-  const text::Source whole = diagnostics.SourceOf(file);
-  std::vector<Place> queries;
+std::vector<text::Source> SplitQueries(absl::string_view text, const std::string& file) {
+  std::vector<text::Source> queries;
   int line = 1;
-  for (absl::string_view rest = whole.text; !rest.empty();) {
+  for (absl::string_view rest = text; !rest.empty();) {
     size_t end = 0;
     while (end < rest.size() && rest[end] != '\n') {
       const absl::string_view pair = rest.substr(end, 2);
@@ -113,8 +109,8 @@ std::vector<Place> SplitQueries(Place file, Diagnostics& diagnostics) {
       }
     }
     const absl::string_view query = rest.substr(0, end);
-    queries.push_back(
-        diagnostics.AddSource({whole.file, line, absl::StrReplaceAll(query, {{"\\\n", "\n"}})}));
+    text::Source source = {file, line, absl::StrReplaceAll(query, {{"\\\n", "\n"}})};
+    if (!text::Scan(kUppaal, source.text).empty()) queries.push_back(std::move(source));
     line += static_cast<int>(std::ranges::count(query, '\n')) + 1;
     rest.remove_prefix(std::min(query.size() + 1, rest.size()));
   }

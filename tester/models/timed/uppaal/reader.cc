@@ -1,6 +1,6 @@
 #include "tester/models/timed/uppaal/reader.h"
 
-#include <algorithm>
+#include <utility>
 
 #include "tester/models/timed/uppaal/builtins.h"
 #include "tester/models/timed/uppaal/compilation.h"
@@ -8,28 +8,26 @@
 #include "tester/models/timed/uppaal/limits.h"
 #include "tester/models/timed/uppaal/queries.h"
 #include "tester/models/timed/uppaal/system.h"
-#include "tester/models/timed/uppaal/tokens.h"
+#include "tester/text/encoding.h"
 #include "vclock/base/files.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::uppaal {
-
 namespace {
 
 absl::Status AddQueries(const syntax::Document& document, const ReadOptions& options,
                         const Scope& scope) {
-  Diagnostics& diagnostics = scope.compilation().diagnostics;
-  std::vector<Place> queries;
-  if (options.file_queries) queries = document.queries;
+  if (options.file_queries) {
+    for (const Place query : document.queries) AddQuery(query, options.old_precedence, scope);
+  }
+  std::vector<text::Source> queries;
   if (!options.query_file.empty()) {
-    ASSIGN_OR_RETURN(const std::string bytes, vclock::ReadFile(options.query_file, kMaxFileBytes));
-    ASSIGN_OR_RETURN(const Place file, AddDecodedSource(options.query_file, bytes, diagnostics));
-    std::ranges::copy(SplitQueries(file, diagnostics), std::back_inserter(queries));
+    ASSIGN_OR_RETURN(queries, ReadQueryFile(options.query_file));
   }
-  for (const std::string& query : options.queries) {
-    queries.push_back(diagnostics.AddSource({"query", 0, query}));
+  for (const std::string& query : options.queries) queries.push_back({"query", 0, query});
+  for (const text::Source& query : queries) {
+    AddQuery(scope.compilation().diagnostics.AddSource(query), options.old_precedence, scope);
   }
-  for (const Place query : queries) AddQuery(query, options.old_precedence, scope);
   return absl::OkStatus();
 }
 
@@ -37,14 +35,8 @@ absl::Status AddQueries(const syntax::Document& document, const ReadOptions& opt
 
 absl::StatusOr<std::vector<text::Source>> ReadQueryFile(const std::string& path) {
   ASSIGN_OR_RETURN(const std::string bytes, vclock::ReadFile(path, kMaxFileBytes));
-  model::Model unused;
-  Diagnostics diagnostics(unused);
-  ASSIGN_OR_RETURN(const Place file, AddDecodedSource(path, bytes, diagnostics));
-  std::vector<text::Source> queries;
-  for (const Place line : SplitQueries(file, diagnostics)) {
-    if (!Tokens(diagnostics, line).AtEnd()) queries.push_back(diagnostics.SourceOf(line));
-  }
-  return queries;
+  ASSIGN_OR_RETURN(const std::string text, text::ToUtf8(bytes, path, text::StrayBytes::kKeep));
+  return SplitQueries(text, path);
 }
 
 absl::StatusOr<model::Model> ReadModelFile(const std::string& path, const ReadOptions& options) {
@@ -55,9 +47,10 @@ absl::StatusOr<model::Model> ReadModelFile(const std::string& path, const ReadOp
 absl::StatusOr<model::Model> ReadModel(absl::string_view bytes, const std::string& file,
                                        const ReadOptions& options) {
   RETURN_IF_ERROR(vclock::CheckFileSize(bytes, file, kMaxFileBytes));
+  ASSIGN_OR_RETURN(std::string text, text::ToUtf8(bytes, file, text::StrayBytes::kKeep));
   model::Model model = {.file = file};
   Diagnostics diagnostics(model);
-  ASSIGN_OR_RETURN(const Place start, AddDecodedSource(file, bytes, diagnostics));
+  const Place start = diagnostics.AddSource(std::move(text), 1);
   const syntax::Document document = ParseDocument(start, options.old_precedence, diagnostics);
   RETURN_IF_ERROR(diagnostics.status());
 

@@ -4,21 +4,15 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/strip.h"
-#include "pugixml.hpp"
+#include "tester/text/xml_file.h"
 
 namespace lockstep::uppaal {
 namespace {
 
-std::string TextOf(pugi::xml_node element) {
-  std::string text;
-  for (const pugi::xml_node child : element.children()) text += child.value();
-  return text;
-}
-
 TestCode::Snippet Label(const text::Source& file, pugi::xml_node owner, const char* kind) {
   const pugi::xml_node label = owner.find_child_by_attribute("label", "kind", kind);
   if (label.empty()) return {};
-  return {TextOf(label), text::LineAt(file, static_cast<int>(label.offset_debug()))};
+  return {text::TextIn(label), text::LineAt(file, static_cast<int>(label.offset_debug()))};
 }
 
 // Edges come in the compiler's order: one into a branchpoint gives one for each branch.
@@ -94,7 +88,7 @@ absl::StatusOr<TestCode> ReadTestCode(const model::Model& model) {
     }
   }
   if (!any) return absl::NotFoundError(model.file + ": no location or edge has test code");
-  ReadSettings(TextOf(root.child("system")), code);
+  ReadSettings(text::TextIn(root.child("system")), code);
   return code;
 }
 

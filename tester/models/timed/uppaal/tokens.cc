@@ -14,6 +14,13 @@ constexpr auto kLongSymbols = std::to_array<absl::string_view>(
     {"-u->", "<<=", ">>=", "->", "++", "--", "**", "<<", ">>", "<?", ">?", "<=", ">=", "==",
      "!=",   "&&",  "||",  ":=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "=<", "=>"});
 
+constexpr auto kReserved = std::to_array<absl::string_view>(
+    {"and",     "or",  "not",  "xor",   "imply", "true",  "false",  "forall",
+     "exists",  "int", "bool", "clock", "chan",  "void",  "struct", "const",
+     "typedef", "if",  "else", "for",   "while", "return"});
+
+}  // namespace
+
 constexpr text::Language kUppaal = {.symbols = kLongSymbols,
                                     .short_symbols = "+-*/%<>=!&|^?:;,.'()[]{}",
                                     .numbers = text::Language::Numbers::kDecimal,
@@ -24,13 +31,6 @@ constexpr text::Language kUppaal = {.symbols = kLongSymbols,
                                     .max_tokens = kMaxTokens,
                                     .max_depth = kMaxNesting,
                                     .too_deep = "nested more than $0 levels deep"};
-
-constexpr auto kReserved = std::to_array<absl::string_view>(
-    {"and",     "or",  "not",  "xor",   "imply", "true",  "false",  "forall",
-     "exists",  "int", "bool", "clock", "chan",  "void",  "struct", "const",
-     "typedef", "if",  "else", "for",   "while", "return"});
-
-}  // namespace
 
 Tokens::Tokens(Diagnostics& diagnostics, Place source)
     : Cursor(kUppaal, text::Scan(kUppaal, diagnostics.SourceOf(source).text)),

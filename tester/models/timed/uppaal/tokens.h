@@ -15,6 +15,8 @@ namespace lockstep::uppaal {
 
 using text::Token;
 
+extern const text::Language kUppaal;
+
 // No source may be added to the diagnostics while this lives.
 class Tokens : public text::Cursor {
  public:

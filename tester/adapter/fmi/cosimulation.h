@@ -1,6 +1,7 @@
 // fmi/ joins FMUs to a test: as the program's environment, as its plant, or in its place. host/ is
 // the separate program that runs them. This is the adapter, which keeps them and the program on one
-// clock. docs/fmi.md has the rules.
+// clock. Couplings turns actions into variables and back, PendingEvents holds those whose order is
+// open, and Accuracy knows how late they may be. docs/fmi.md has the rules.
 //
 // The FMUs go first, as far as the program's next timeout or the tester's next plan, since nothing
 // can set their inputs before that. They stop at their first event, and the world then catches up.

@@ -48,19 +48,19 @@ absl::StatusOr<std::string> FindHost(const fs::path& library_folder) {
       "FMUs need lib/lockstep/lockstep-fmu, from this install or from a lockstep on the PATH");
 }
 
-const char* Circumstance(Pulse::Stage stage) {
+const char* Circumstance(Heartbeat::Stage stage) {
   switch (stage) {
-    case Pulse::Stage::kUnpacking:
+    case Heartbeat::Stage::kUnpacking:
       return " as it was unpacked";
-    case Pulse::Stage::kLoading:
+    case Heartbeat::Stage::kLoading:
       return " as it was loaded";
-    case Pulse::Stage::kInitialising:
+    case Heartbeat::Stage::kInitialising:
       return " in its initialisation";
-    case Pulse::Stage::kStep:
+    case Heartbeat::Stage::kStep:
       return " in a step";
-    case Pulse::Stage::kVariables:
+    case Heartbeat::Stage::kVariables:
       return " as a variable was read or set";
-    case Pulse::Stage::kState:
+    case Heartbeat::Stage::kState:
       return " in a rollback (rollback = false does without)";
     default:
       return "";
@@ -69,7 +69,7 @@ const char* Circumstance(Pulse::Stage stage) {
 
 // Out of the way of the numbers that the host expects.
 Descriptor Raise(Descriptor low) {
-  return Descriptor(fcntl(low.get(), F_DUPFD_CLOEXEC, kPulseDescriptor + 1));
+  return Descriptor(fcntl(low.get(), F_DUPFD_CLOEXEC, kHeartbeatDescriptor + 1));
 }
 
 }  // namespace
@@ -85,13 +85,13 @@ absl::Status HostProcess::Spawn(const std::string& program) {
   const Descriptor their_log = Raise(std::move(log.theirs));
   const Descriptor memory = Raise(Descriptor(memfd_create("lockstep-fmu", MFD_CLOEXEC)));
   void* shared =
-      ftruncate(memory.get(), sizeof(Pulse)) == 0
-          ? mmap(nullptr, sizeof(Pulse), PROT_READ | PROT_WRITE, MAP_SHARED, memory.get(), 0)
+      ftruncate(memory.get(), sizeof(Heartbeat)) == 0
+          ? mmap(nullptr, sizeof(Heartbeat), PROT_READ | PROT_WRITE, MAP_SHARED, memory.get(), 0)
           : MAP_FAILED;
   if (shared == MAP_FAILED) return absl::ErrnoToStatus(errno, "cannot start " + program);
-  pulse_ = new (shared) Pulse();
+  heartbeat_ = new (shared) Heartbeat();
 
-  static_assert(kSocketDescriptor == 3 && kPulseDescriptor == 4);
+  static_assert(kSocketDescriptor == 3 && kHeartbeatDescriptor == 4);
   adapter::HelperCommand command = {.arguments = {program, folder_->path()},
                                     .descriptors = {nothing.get(), their_log.get(), their_log.get(),
                                                     their_socket.get(), memory.get()}};
@@ -102,7 +102,7 @@ absl::Status HostProcess::Spawn(const std::string& program) {
   return error == 0 ? absl::OkStatus() : absl::ErrnoToStatus(error, "cannot start " + program);
 }
 
-absl::StatusOr<std::unique_ptr<HostProcess>> HostProcess::Start(Setup setup,
+absl::StatusOr<std::unique_ptr<HostProcess>> HostProcess::Start(HostSetup setup,
                                                                 const std::string& library_folder) {
   ASSIGN_OR_RETURN(const std::string program, FindHost(library_folder));
   auto host = std::make_unique<HostProcess>(std::move(setup));
@@ -112,13 +112,13 @@ absl::StatusOr<std::unique_ptr<HostProcess>> HostProcess::Start(Setup setup,
       host->Exchange(Encode(host->setup_), [] { return false; });
   std::optional<Ready> ready = Decode<Ready>(answer.value_or(""));
   if (ready && ready->error.empty()) {
-    host->manners_ = std::move(ready->manners);
+    host->steppings_ = std::move(ready->steppings);
     return host;
   }
   std::string error = program + " cannot run";
   if (ready) {
     error = ready->error;
-  } else if (host->failure_ && host->pulse_->stage != Pulse::Stage::kStart) {
+  } else if (host->failure_ && host->heartbeat_->stage != Heartbeat::Stage::kStart) {
     error = absl::StrCat(host->setup_.cosimulation.fmus[host->failure_->fmu].file, ": the FMU ",
                          host->failure_->text);
   }
@@ -139,13 +139,13 @@ HostProcess::~HostProcess() {
     }
     TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));  // A world may have reaped it.
   }
-  if (pulse_ != nullptr) munmap(pulse_, sizeof(Pulse));
+  if (heartbeat_ != nullptr) munmap(heartbeat_, sizeof(Heartbeat));
 }
 
 void HostProcess::ShareCpus() const {
   cpu_set_t ours;
   if (sched_getaffinity(0, sizeof ours, &ours) == 0) {
-    sched_setaffinity(pulse_->pid, sizeof ours, &ours);
+    sched_setaffinity(heartbeat_->pid, sizeof ours, &ours);
   }
 }
 
@@ -160,8 +160,8 @@ void HostProcess::ReadLog() {
 std::vector<std::string> HostProcess::LastLogLines() const { return vclock::LastLines(log_); }
 
 void HostProcess::Fail(bool is_fault, const std::string& what) {
-  const size_t fmu = std::min(pulse_->fmu.load(), setup_.cosimulation.fmus.size() - 1);
-  failure_ = {fmu, is_fault, what + Circumstance(pulse_->stage)};
+  const size_t fmu = std::min(heartbeat_->fmu.load(), setup_.cosimulation.fmus.size() - 1);
+  failure_ = {fmu, is_fault, what + Circumstance(heartbeat_->stage)};
 }
 
 std::optional<std::string> HostProcess::Exchange(const std::string& question,
@@ -170,7 +170,7 @@ std::optional<std::string> HostProcess::Exchange(const std::string& question,
   constexpr auto kLook = std::chrono::milliseconds(kLookMilliseconds);
   std::string answer;
   bool open = vclock::SendAll(socket_.get(), question);
-  uint64_t beats = pulse_->beats;
+  uint64_t beats = heartbeat_->beats;
   Duration still{};  // Counted in looks, so that time for which we were stopped does not count.
   for (Clock::time_point next_look = Clock::now() + kLook; open;) {
     std::array<pollfd, 2> ends = {{{socket_.get(), POLLIN}, {log_pipe_.get(), POLLIN}}};
@@ -181,12 +181,12 @@ std::optional<std::string> HostProcess::Exchange(const std::string& question,
     if (!open || Clock::now() < next_look) continue;
 
     next_look = Clock::now() + kLook;
-    const uint64_t before = std::exchange(beats, pulse_->beats);
+    const uint64_t before = std::exchange(beats, heartbeat_->beats);
     still = beats == before ? still + kLook : Duration::zero();
     const auto& fmus = setup_.cosimulation.fmus;
-    const Duration patience = fmus[std::min(pulse_->fmu.load(), fmus.size() - 1)].patience;
+    const Duration patience = fmus[std::min(heartbeat_->fmu.load(), fmus.size() - 1)].patience;
     if (still < patience && !give_up()) continue;
-    pulse_->abandoned = true;
+    heartbeat_->abandoned = true;
     if (still < patience) return std::nullopt;
     Fail(false, "hung");
     absl::StrAppend(&failure_->text, ", for ", vclock::FormatDuration(patience),
@@ -194,18 +194,18 @@ std::optional<std::string> HostProcess::Exchange(const std::string& question,
     return std::nullopt;
   }
   ReadLog();
-  Fail(true, vclock::DescribeExit(pulse_->wait_status));
+  Fail(true, vclock::DescribeExit(heartbeat_->wait_status));
   return std::nullopt;
 }
 
 std::optional<Reply> HostProcess::Ask(const Request& request, absl::FunctionRef<bool()> give_up) {
   if (const std::optional<std::string> answer = Exchange(Encode(request), give_up)) {
     if (std::optional<Reply> reply = Decode<Reply>(*answer)) return reply;
-    pulse_->abandoned = true;
+    heartbeat_->abandoned = true;
     Fail(true, "wrote to the tester's socket");
   }
   if (!failure_) return std::nullopt;
-  return Reply{.time = std::min(pulse_->time.load(), request.limit), .failure = failure_};
+  return Reply{.time = std::min(heartbeat_->time.load(), request.limit), .failure = failure_};
 }
 
 }  // namespace lockstep::fmi

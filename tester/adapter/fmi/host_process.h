@@ -19,20 +19,20 @@ class HostProcess {
  public:
   // Returns with every FMU initialised. It must be started before any world, so as not to be part
   // of it. An error has the place and the end of the log.
-  static absl::StatusOr<std::unique_ptr<HostProcess>> Start(Setup setup,
+  static absl::StatusOr<std::unique_ptr<HostProcess>> Start(HostSetup setup,
                                                             const std::string& library_folder);
 
-  explicit HostProcess(Setup setup) : setup_(std::move(setup)) {}
+  explicit HostProcess(HostSetup setup) : setup_(std::move(setup)) {}
   HostProcess(const HostProcess&) = delete;
   HostProcess& operator=(const HostProcess&) = delete;
 
   // Returns when the host has ended and its folder is gone.
   ~HostProcess();
 
-  const std::vector<Manner>& manners() const { return manners_; }
+  const std::vector<Stepping>& steppings() const { return steppings_; }
 
   // Roughly how often the FMUs have been called.
-  uint64_t calls() const { return pulse_->beats; }
+  uint64_t calls() const { return heartbeat_->beats; }
 
   // A crash or a hang is a reply with a failure. While the answer takes long, `give_up` is asked
   // ten times a second, and if it says so there is no reply. Neither may be followed by a request.
@@ -54,14 +54,14 @@ class HostProcess {
   void Fail(bool is_fault, const std::string& what);
   void ReadLog();
 
-  const Setup setup_;
-  std::vector<Manner> manners_;
+  const HostSetup setup_;
+  std::vector<Stepping> steppings_;
   vclock::ScratchFolder folder_;  // The host removes it too, in case we are killed.
   int pid_ = 0;
   vclock::Descriptor socket_;
   vclock::Descriptor log_pipe_;
   std::string log_;
-  Pulse* pulse_ = nullptr;
+  Heartbeat* heartbeat_ = nullptr;
   std::optional<Failure> failure_;
 };
 

@@ -46,7 +46,7 @@ struct Precision {
   bool blind = false;       // Some FMU has steps that only a rerun can look into.
   Duration excess_width{};  // Of the stamps, if that is more than the spec's resolution asks for.
   uint64_t calls = 0;       // A measure of the work.
-  Duration unseen_pulse{};  // The longest of the FMUs'; see Manner.
+  Duration unseen_pulse{};  // The longest of the FMUs'; see Stepping.
 
   Duration lateness{};            // No event was raised, and no variable set, later than this.
   bool steered = false;           // Such a one had a bearing on what followed.

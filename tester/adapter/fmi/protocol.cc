@@ -21,16 +21,16 @@ void Fields(auto& visit, spec::Coupling& it) { visit(it.is_output, it.trigger, i
 void Fields(auto& visit, Fineness& it) {
   visit(it.division, it.finest_resolution, it.brackets, it.width, it.bias);
 }
-void Fields(auto& visit, Setup& it) {
+void Fields(auto& visit, HostSetup& it) {
   visit(it.cosimulation.fmus, it.cosimulation.under_test, it.cosimulation.couplings, it.folder,
         it.seed, it.duration, it.shortest_look, it.fineness);
 }
-void Fields(auto& visit, Manner& it) {
+void Fields(auto& visit, Stepping& it) {
   visit(it.step, it.grain, it.resolution, it.width, it.lag, it.lead, it.delay, it.shortest_look,
         it.unseen_pulse, it.division, it.may_narrow, it.blind, it.sees_events, it.rolls_back,
         it.returns_early, it.under_test, it.remark);
 }
-void Fields(auto& visit, Ready& it) { visit(it.error, it.manners); }
+void Fields(auto& visit, Ready& it) { visit(it.error, it.steppings); }
 void Fields(auto& visit, Request& it) { visit(it.settings, it.limit, it.interrupts); }
 void Fields(auto& visit, Raised& it) { visit(it.action, it.readings, it.lateness); }
 void Fields(auto& visit, Failure& it) { visit(it.fmu, it.is_fault, it.text); }
@@ -112,11 +112,11 @@ std::optional<Message> Decode(absl::string_view bytes) {
   return message;
 }
 
-template std::string Encode(const Setup&);
+template std::string Encode(const HostSetup&);
 template std::string Encode(const Ready&);
 template std::string Encode(const Request&);
 template std::string Encode(const Reply&);
-template std::optional<Setup> Decode(absl::string_view);
+template std::optional<HostSetup> Decode(absl::string_view);
 template std::optional<Ready> Decode(absl::string_view);
 template std::optional<Request> Decode(absl::string_view);
 template std::optional<Reply> Decode(absl::string_view);

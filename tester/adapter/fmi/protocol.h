@@ -1,6 +1,6 @@
 // What the tester and lockstep-fmu, the program that hosts its FMUs, say to each other. The tester
-// sends a Setup and gets a Ready, and from then on sends Requests and gets a Reply to each. Both
-// ends come from one build, so the bytes are simply the fields.
+// sends a HostSetup and gets a Ready, and from then on sends Requests and gets a Reply to each.
+// Both ends come from one build, so the bytes are simply the fields.
 #ifndef TESTER_ADAPTER_FMI_PROTOCOL_H_
 #define TESTER_ADAPTER_FMI_PROTOCOL_H_
 
@@ -23,7 +23,7 @@ inline constexpr Duration kNever = Duration::max();
 
 // The host inherits these descriptors. Its standard output and error are the FMUs' log.
 inline constexpr int kSocketDescriptor = 3;
-inline constexpr int kPulseDescriptor = 4;
+inline constexpr int kHeartbeatDescriptor = 4;
 
 constexpr Duration RoundedDown(Duration time, Duration grain) { return time - (time % grain); }
 constexpr Duration NextMultiple(Duration time, Duration grain) {
@@ -34,7 +34,7 @@ constexpr Duration RoundedUp(Duration time, Duration grain) {
 }
 
 // In shared memory, so that the tester can tell a hang from much work, and say where a crash was.
-struct Pulse {
+struct Heartbeat {
   enum class Stage { kStart, kUnpacking, kLoading, kInitialising, kStep, kVariables, kState };
 
   void Beat(Stage entered) {
@@ -51,7 +51,7 @@ struct Pulse {
   std::atomic<bool> abandoned;   // The tester does not wait for the FMUs to end in good order.
 };
 
-struct Setup {
+struct HostSetup {
   spec::Cosimulation cosimulation;
   std::string folder;  // To work in.
   uint64_t seed = 0;
@@ -61,7 +61,7 @@ struct Setup {
 };
 
 // How exactly an FMU can be driven.
-struct Manner {
+struct Stepping {
   Duration step{};
   Duration grain{1};         // It can stop, and take inputs, only at multiples of this.
   Duration resolution{};     // A multiple of the grain. A crossing is looked for no more closely.
@@ -69,7 +69,7 @@ struct Manner {
   Duration lag{};            // and for an input to act this late.
   Duration lead{};           // Events that steer the run come up to this early: see Fineness.
   Duration delay{};          // Is added to the time of each input: likewise.
-  Duration shortest_look{};  // See Lookout.
+  Duration shortest_look{};  // See StepControl.
   Duration unseen_pulse{};   // No step is longer. Zero if no output can hide inside one.
   int64_t division = 1;      // Of the step that the spec asks for.
   bool may_narrow = false;   // The width or the lag is more than the spec asks for.
@@ -83,7 +83,7 @@ struct Manner {
 
 struct Ready {
   std::string error;
-  std::vector<Manner> manners;  // One for each FMU.
+  std::vector<Stepping> steppings;  // One for each FMU.
 };
 
 struct Setting {

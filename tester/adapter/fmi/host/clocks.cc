@@ -47,15 +47,14 @@ absl::Status Clocks::AskInterval(void* instance, size_t index, double now) {
   Schedule& schedule = schedules_[index];
   double interval = 0;
   int qualifier = kNotYetKnown;
-  absl::Status status = get_interval_(instance, &clock.reference, 1, &interval, &qualifier);
-  RETURN_IF_ERROR(status);
+  RETURN_IF_ERROR(get_interval_(instance, &clock.reference, 1, &interval, &qualifier));
   if (qualifier == kChanged && (!clock.IsPeriodic() || interval != schedule.interval)) {
     schedule = {now, interval, 1};
   } else if (!clock.IsPeriodic() && (qualifier == kNotYetKnown || schedule.active)) {
     const bool repeats = qualifier == kUnchanged && clock.kind == Clock::Kind::kChanging;
     if (!repeats) schedule = {};
   }
-  return status;
+  return absl::OkStatus();
 }
 
 absl::Status Clocks::Start(void* instance) {
@@ -87,19 +86,18 @@ double Clocks::Next() const {
 }
 
 absl::Status Clocks::Activate(void* instance, double now) {
-  absl::Status status;
-  for (size_t i = 0; i < clocks_.size() && status.ok(); ++i) {
+  for (size_t i = 0; i < clocks_.size(); ++i) {
     Schedule& schedule = schedules_[i];
     if (IsBefore(now, schedule.next())) continue;
     schedule.active = true;
     ++schedule.ticks;
-    status = set_clock_(instance, &clocks_[i].reference, 1, &schedule.active);
+    RETURN_IF_ERROR(set_clock_(instance, &clocks_[i].reference, 1, &schedule.active));
   }
-  for (size_t i = 0; i < clocks_.size() && status.ok(); ++i) {
+  for (size_t i = 0; i < clocks_.size(); ++i) {
     if (clocks_[i].kind != Clock::Kind::kOwn) continue;
-    status = get_clock_(instance, &clocks_[i].reference, 1, &schedules_[i].active);
+    RETURN_IF_ERROR(get_clock_(instance, &clocks_[i].reference, 1, &schedules_[i].active));
   }
-  return status;
+  return absl::OkStatus();
 }
 
 bool Clocks::IsActive(const Variable& variable) const {
@@ -112,18 +110,17 @@ bool Clocks::IsActive(const Variable& variable) const {
 }
 
 absl::Status Clocks::Reschedule(void* instance, double now) {
-  absl::Status status;
-  for (size_t i = 0; i < clocks_.size() && status.ok(); ++i) {
+  for (size_t i = 0; i < clocks_.size(); ++i) {
     const Clock& clock = clocks_[i];
     if (clock.kind == Clock::Kind::kCountdown ||
         (clock.kind == Clock::Kind::kChanging && schedules_[i].active) ||
         (clock.kind == Clock::Kind::kTunable && !clock.interval)) {
-      status = AskInterval(instance, i, now);
-      if (status.ok()) status = Check(i);
+      RETURN_IF_ERROR(AskInterval(instance, i, now));
+      RETURN_IF_ERROR(Check(i));
     }
     schedules_[i].active = false;
   }
-  return status;
+  return absl::OkStatus();
 }
 
 }  // namespace lockstep::fmi

@@ -51,43 +51,27 @@ std::string FileUri(const std::string& path) {
   return uri;
 }
 
-class Fmi2 final : public Instance {
+class Fmi2 final : public LibraryInstance {
  public:
   Fmi2(const Library& library, const Description& description, Usage usage)
-      : library_(library), description_(description), usage_(std::move(usage)) {}
+      : LibraryInstance(library, description, std::move(usage)) {}
 
-  ~Fmi2() override {
-    if (instance_ == nullptr) return;
-    if (state_ != nullptr) free_state_(instance_, &state_).IgnoreError();
-    if (running_) terminate_(instance_).IgnoreError();
-    using Free = void (*)(void*);
-    if (const auto free = reinterpret_cast<Free>(library_.Find("fmi2FreeInstance")))
-      free(instance_);
-  }
+  ~Fmi2() override { Free(); }
 
   absl::Status Instantiate() {
-    using Make = void* (*)(const char* name, int kind, const char* guid, const char* resources,
-                           const Callbacks*, int visible, int logging);
-    const auto make = reinterpret_cast<Make>(library_.Find("fmi2Instantiate"));
-    if (make == nullptr) return absl::UnimplementedError("has no function fmi2Instantiate");
-    instance_ = make(usage_.name.c_str(), kForCoSimulation, description_.token.c_str(),
-                     resources_.c_str(), &callbacks_, 0, 1);
-    return instance_ != nullptr ? absl::OkStatus()
-                                : absl::AbortedError("failed in fmi2Instantiate");
+    const int visible = 0;
+    const int logging = 1;
+    return Make("fmi2Instantiate", usage_.name.c_str(), kForCoSimulation,
+                description_.token.c_str(), resources_.c_str(), &callbacks_, visible, logging);
   }
 
   absl::Status BeginInitialisation() override {
     const std::optional<double> tolerance = description_.tolerance;
-    const absl::Status status =
-        set_up_(instance_, tolerance ? 1 : 0, tolerance.value_or(0), 0, 0, 0);
-    return status.ok() ? enter_initialisation_(instance_) : status;
+    RETURN_IF_ERROR(set_up_(instance_, tolerance ? 1 : 0, tolerance.value_or(0), 0, 0, 0));
+    return enter_initialisation_(instance_);
   }
 
-  absl::Status EndInitialisation() override {
-    absl::Status status = exit_initialisation_(instance_);
-    running_ = status.ok();
-    return status;
-  }
+  absl::Status EndInitialisation() override { return ExitInitialisationMode(); }
 
   absl::Status Set(const Variable& variable, double value) override {
     if (variable.type == Type::kFloat64) {
@@ -128,33 +112,16 @@ class Fmi2 final : public Instance {
     return status;
   }
 
-  absl::Status Save() override {
-    // Some FMUs leak a state that they are given to overwrite.
-    if (state_ != nullptr) free_state_(instance_, &state_).IgnoreError();
-    state_ = nullptr;
-    return get_state_(instance_, &state_);
-  }
-
-  absl::Status Restore() override { return set_state_(instance_, state_); }
-
  private:
   template <typename Value>
   using Access = Function<const uint32_t*, size_t, Value*>;
 
-  const Library& library_;
-  const Description& description_;
-  const Usage usage_;
   const std::string resources_ = FileUri(library_.folder() / "resources");
   const Callbacks callbacks_ = {LogFormatted, std::calloc, std::free, nullptr, this};
-  void* instance_ = nullptr;
-  void* state_ = nullptr;
-  bool running_ = false;
 
   // Whether there is a tolerance, the tolerance, the start, whether there is an end, the end.
   Function<int, double, double, int, double> set_up_{library_, "fmi2SetupExperiment"};
   Function<> enter_initialisation_{library_, "fmi2EnterInitializationMode"};
-  Function<> exit_initialisation_{library_, "fmi2ExitInitializationMode"};
-  Function<> terminate_{library_, "fmi2Terminate"};
   // The time, the length, and whether no earlier state will be restored.
   Function<double, double, int> step_{library_, "fmi2DoStep"};
   Function<int, int*> get_status_{library_, "fmi2GetBooleanStatus"};
@@ -165,9 +132,6 @@ class Fmi2 final : public Instance {
   Access<const int> set_integer_{library_, "fmi2SetInteger"};
   Access<const int> set_boolean_{library_, "fmi2SetBoolean"};
   Access<const char* const> set_string_{library_, "fmi2SetString"};
-  Function<void**> get_state_{library_, "fmi2GetFMUstate"};
-  Function<void*> set_state_{library_, "fmi2SetFMUstate"};
-  Function<void**> free_state_{library_, "fmi2FreeFMUstate"};
 };
 
 }  // namespace

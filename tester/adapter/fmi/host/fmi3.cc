@@ -52,42 +52,31 @@ absl::Status WithZeroOf(Type type, const auto& use) {
   }
 }
 
-class Fmi3 final : public Instance {
+class Fmi3 final : public LibraryInstance {
  public:
   Fmi3(const Library& library, const Description& description, Usage usage)
-      : library_(library), description_(description), usage_(std::move(usage)) {
+      : LibraryInstance(library, description, std::move(usage)) {
     for (const char* type : kTypeNames) {
       getters_.emplace_back(library, absl::StrCat("fmi3Get", type));
       setters_.emplace_back(library, absl::StrCat("fmi3Set", type));
     }
   }
 
-  ~Fmi3() override {
-    if (instance_ == nullptr) return;
-    if (state_ != nullptr) free_state_(instance_, &state_).IgnoreError();
-    if (running_) terminate_(instance_).IgnoreError();
-    using Free = void (*)(void*);
-    if (const auto free = reinterpret_cast<Free>(library_.Find("fmi3FreeInstance")))
-      free(instance_);
-  }
+  ~Fmi3() override { Free(); }
 
   absl::Status Instantiate() {
     using Log = void (*)(void* environment, int status, const char* category, const char* message);
-    using Make =
-        void* (*)(const char* name, const char* token, const char* resources, bool visible,
-                  bool logging, bool event_mode, bool early_return, const uint32_t* intermediates,
-                  size_t intermediate_count, void* environment, Log log, void* intermediate_update);
-    constexpr const char* kName = "fmi3InstantiateCoSimulation";
-    const auto make = reinterpret_cast<Make>(library_.Find(kName));
-    if (make == nullptr) return absl::UnimplementedError(absl::StrCat("has no function ", kName));
     const Log log = [](void* self, int status, const char* /*category*/, const char* message) {
       LogMessage(self == nullptr ? "FMU" : static_cast<Fmi3*>(self)->usage_.name.c_str(), status,
                  message);
     };
-    instance_ = make(usage_.name.c_str(), description_.token.c_str(), resources_.c_str(), false,
-                     true, uses_event_mode_, usage_.returns_early, nullptr, 0, this, log, nullptr);
-    if (instance_ == nullptr) return absl::AbortedError(absl::StrCat("failed in ", kName));
-    return absl::OkStatus();
+    const bool visible = false;
+    const bool logging = true;
+    const uint32_t* intermediates = nullptr;
+    void* intermediate_update = nullptr;
+    return Make("fmi3InstantiateCoSimulation", usage_.name.c_str(), description_.token.c_str(),
+                resources_.c_str(), visible, logging, uses_event_mode_, usage_.returns_early,
+                intermediates, size_t{0}, static_cast<void*>(this), log, intermediate_update);
   }
 
   absl::Status BeginInitialisation() override {
@@ -97,14 +86,13 @@ class Fmi3 final : public Instance {
   }
 
   absl::Status EndInitialisation() override {
-    absl::Status status = clocks_.Start(instance_);
+    RETURN_IF_ERROR(clocks_.Start(instance_));
     for (const Variable& variable : usage_.clocked) {
-      if (status.ok()) status = ReadFrom(variable, held_.readings[variable.reference]);
+      RETURN_IF_ERROR(ReadFrom(variable, held_.readings[variable.reference]));
     }
-    if (status.ok()) status = exit_initialisation_(instance_);
-    running_ = status.ok();
+    RETURN_IF_ERROR(ExitInitialisationMode());
     in_event_mode_ = uses_event_mode_;
-    return status.ok() ? FinishEvent() : status;
+    return FinishEvent();
   }
 
   absl::Status Set(const Variable& variable, double value) override {
@@ -112,9 +100,7 @@ class Fmi3 final : public Instance {
       held_.inputs[variable.reference] = {&variable, value};
       return absl::OkStatus();
     }
-    if (running_ && variable.discrete) {
-      RETURN_IF_ERROR(BeginEvent());
-    }
+    if (running_ && variable.discrete) RETURN_IF_ERROR(BeginEvent());
     return WriteTo(variable, value);
   }
 
@@ -131,15 +117,14 @@ class Fmi3 final : public Instance {
   }
 
   absl::StatusOr<Duration> Step(Duration from, Duration to) override {
-    absl::Status status = in_event_mode_ ? FinishEvent() : absl::OkStatus();
-    for (int tries = 0; status.ok() && tries < kMostEventsAtOneInstant; ++tries) {
+    RETURN_IF_ERROR(FinishEvent());
+    for (int tries = 0; tries < kMostEventsAtOneInstant; ++tries) {
       const bool timed =
           !usage_.fixed_step && next_event_ > time_ && !IsBefore(Seconds(to), next_event_);
       const double end = timed ? next_event_ : Seconds(to);
       if (end <= time_) return to;
       const double start = time_;
-      status = StepUntil(end, usage_.fixed_step ? Seconds(to - from) : end - time_);
-      if (!status.ok()) break;
+      RETURN_IF_ERROR(StepUntil(end, usage_.fixed_step ? Seconds(to - from) : end - time_));
       if (time_ >= Seconds(to)) return to;
       if (time_ > start) tries = 0;
       const Duration reached = NanosecondOf(time_);
@@ -149,8 +134,7 @@ class Fmi3 final : public Instance {
       to = std::min(RoundedUp(reached, usage_.grain), to);
       if (to <= reached) return to;
     }
-    return status.ok() ? absl::AbortedError("keeps returning early without letting time pass")
-                       : status;
+    return absl::AbortedError("keeps returning early without letting time pass");
   }
 
   Duration NextEvent() const override {
@@ -166,11 +150,8 @@ class Fmi3 final : public Instance {
       saved_schedules_ = clocks_.schedules();
       saved_held_ = held_;
     }
-    // Some FMUs leak a state that they are given to overwrite.
-    if (state_ != nullptr) free_state_(instance_, &state_).IgnoreError();
-    state_ = nullptr;
     saved_time_ = time_;
-    return get_state_(instance_, &state_);
+    return LibraryInstance::Save();
   }
 
   absl::Status Restore() override {
@@ -180,7 +161,7 @@ class Fmi3 final : public Instance {
       clocks_.schedules() = saved_schedules_;
       held_ = saved_held_;
     }
-    return set_state_(instance_, state_);
+    return LibraryInstance::Restore();
   }
 
  private:
@@ -217,9 +198,8 @@ class Fmi3 final : public Instance {
     bool terminates = false;
     bool early = false;
     double reached = end;
-    absl::Status status = step_(instance_, time_, length, !usage_.rolls_back, &has_event,
-                                &terminates, &early, &reached);
-    RETURN_IF_ERROR(status);
+    RETURN_IF_ERROR(step_(instance_, time_, length, !usage_.rolls_back, &has_event, &terminates,
+                          &early, &reached));
     if (terminates) return absl::AbortedError("ended the simulation");
     if (early && !(usage_.returns_early && reached >= time_)) {
       return absl::AbortedError("returned early from fmi3DoStep where it may not");
@@ -228,25 +208,24 @@ class Fmi3 final : public Instance {
     if (has_event && !uses_event_mode_) {
       return absl::FailedPreconditionError("asks for Event Mode, though it was told to do without");
     }
-    if (!has_event && IsBefore(time_, next_event_)) return status;
-    status = BeginEvent();
-    return status.ok() ? FinishEvent() : status;
+    if (!has_event && IsBefore(time_, next_event_)) return absl::OkStatus();
+    RETURN_IF_ERROR(BeginEvent());
+    return FinishEvent();
   }
 
   // Activates the clocks that are due, and sets and reads their variables.
   absl::Status Tick() {
     if (description_.clocks.empty()) return absl::OkStatus();
-    absl::Status status = clocks_.Activate(instance_, time_);
+    RETURN_IF_ERROR(clocks_.Activate(instance_, time_));
     for (const auto& [reference, input] : held_.inputs) {
-      if (status.ok() && clocks_.IsActive(*input.first))
-        status = WriteTo(*input.first, input.second);
+      if (clocks_.IsActive(*input.first)) RETURN_IF_ERROR(WriteTo(*input.first, input.second));
     }
-    if (status.ok() && description_.evaluates_discrete_states) status = evaluate_(instance_);
+    if (description_.evaluates_discrete_states) RETURN_IF_ERROR(evaluate_(instance_));
     for (const Variable& variable : usage_.clocked) {
-      if (!status.ok() || !clocks_.IsActive(variable)) continue;
-      status = ReadFrom(variable, held_.readings[variable.reference]);
+      if (!clocks_.IsActive(variable)) continue;
+      RETURN_IF_ERROR(ReadFrom(variable, held_.readings[variable.reference]));
     }
-    return status;
+    return absl::OkStatus();
   }
 
   absl::Status BeginEvent() {
@@ -262,27 +241,19 @@ class Fmi3 final : public Instance {
       bool unused = false;
       bool has_next = false;
       double next = 0;
-      absl::Status status = Tick();
-      if (status.ok())
-        status = update_(instance_, &again, &terminates, &unused, &unused, &has_next, &next);
-      if (status.ok() && terminates) return absl::AbortedError("ended the simulation");
-      if (status.ok()) status = clocks_.Reschedule(instance_, time_);
-      RETURN_IF_ERROR(status);
+      RETURN_IF_ERROR(Tick());
+      RETURN_IF_ERROR(update_(instance_, &again, &terminates, &unused, &unused, &has_next, &next));
+      if (terminates) return absl::AbortedError("ended the simulation");
+      RETURN_IF_ERROR(clocks_.Reschedule(instance_, time_));
       next_event_ = std::min(has_next ? next : HUGE_VAL, clocks_.Next());
       if (!again && IsBefore(time_, clocks_.Next())) return enter_step_mode_(instance_);
     }
     return absl::AbortedError("never finishes updating its discrete states");
   }
 
-  const Library& library_;
-  const Description& description_;
-  const Usage usage_;
   const bool uses_event_mode_ =
       description_.has_event_mode && (usage_.returns_early || !description_.clocks.empty());
   const std::string resources_ = library_.folder() / "resources/";
-  void* instance_ = nullptr;
-  void* state_ = nullptr;
-  bool running_ = false;
   bool in_event_mode_ = false;
   double time_ = 0;  // After an early return, it may lie between two nanoseconds.
   double next_event_ = HUGE_VAL;
@@ -300,8 +271,6 @@ class Fmi3 final : public Instance {
   // Whether there is a tolerance, the tolerance, the start, whether there is an end, the end.
   Function<bool, double, double, bool, double> enter_initialisation_{library_,
                                                                      "fmi3EnterInitializationMode"};
-  Function<> exit_initialisation_{library_, "fmi3ExitInitializationMode"};
-  Function<> terminate_{library_, "fmi3Terminate"};
   // The time, the length, whether no earlier state will be restored, and then the results.
   Function<double, double, bool, bool*, bool*, bool*, double*> step_{library_, "fmi3DoStep"};
   Function<> enter_event_mode_{library_, "fmi3EnterEventMode"};
@@ -309,9 +278,6 @@ class Fmi3 final : public Instance {
                                                                "fmi3UpdateDiscreteStates"};
   Function<> evaluate_{library_, "fmi3EvaluateDiscreteStates"};
   Function<> enter_step_mode_{library_, "fmi3EnterStepMode"};
-  Function<void**> get_state_{library_, "fmi3GetFMUState"};
-  Function<void*> set_state_{library_, "fmi3SetFMUState"};
-  Function<void**> free_state_{library_, "fmi3FreeFMUState"};
 };
 
 }  // namespace

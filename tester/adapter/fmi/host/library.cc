@@ -74,4 +74,25 @@ absl::Status StatusOfCall(int status, const std::string& function) {
   }
 }
 
+absl::Status LibraryInstance::ExitInitialisationMode() {
+  absl::Status status = exit_initialisation_(instance_);
+  running_ = status.ok();
+  return status;
+}
+
+absl::Status LibraryInstance::Save() {
+  // Some FMUs leak a state that they are given to overwrite.
+  if (state_ != nullptr) free_state_(instance_, &state_).IgnoreError();
+  state_ = nullptr;
+  return get_state_(instance_, &state_);
+}
+
+void LibraryInstance::Free() {
+  if (instance_ == nullptr) return;
+  if (state_ != nullptr) free_state_(instance_, &state_).IgnoreError();
+  if (running_) terminate_(instance_).IgnoreError();
+  const auto free = reinterpret_cast<void (*)(void*)>(library_.Find(prefix_ + "FreeInstance"));
+  if (free != nullptr) free(instance_);
+}
+
 }  // namespace lockstep::fmi

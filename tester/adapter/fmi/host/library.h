@@ -68,6 +68,47 @@ struct Usage {
   std::vector<Variable> clocked;  // The clocked variables that will be read.
 };
 
+// What the instances of both versions of FMI share.
+class LibraryInstance : public Instance {
+ public:
+  absl::Status Save() override;
+  absl::Status Restore() override { return set_state_(instance_, state_); }
+
+ protected:
+  LibraryInstance(const Library& library, const Description& description, Usage usage)
+      : library_(library), description_(description), usage_(std::move(usage)) {}
+
+  // Calls the function of that name, which returns an instance.
+  template <typename... Arguments>
+  absl::Status Make(const std::string& name, Arguments... arguments) {
+    const auto make = reinterpret_cast<void* (*)(Arguments...)>(library_.Find(name));
+    if (make == nullptr) return absl::UnimplementedError("has no function " + name);
+    instance_ = make(arguments...);
+    return instance_ != nullptr ? absl::OkStatus() : absl::AbortedError("failed in " + name);
+  }
+
+  absl::Status ExitInitialisationMode();
+
+  // For the destructor of the class whose members the FMU may still point to.
+  void Free();
+
+  const Library& library_;
+  const Description& description_;
+  const Usage usage_;
+  void* instance_ = nullptr;
+  bool running_ = false;
+
+ private:
+  const std::string prefix_ = description_.version == 2 ? "fmi2" : "fmi3";
+  const std::string state_name_ = description_.version == 2 ? "FMUstate" : "FMUState";
+  void* state_ = nullptr;
+  Function<> exit_initialisation_{library_, prefix_ + "ExitInitializationMode"};
+  Function<> terminate_{library_, prefix_ + "Terminate"};
+  Function<void**> get_state_{library_, prefix_ + "Get" + state_name_};
+  Function<void*> set_state_{library_, prefix_ + "Set" + state_name_};
+  Function<void**> free_state_{library_, prefix_ + "Free" + state_name_};
+};
+
 // The library and the description must outlive the instance.
 absl::StatusOr<std::unique_ptr<Instance>> InstantiateFmi2(const Library& library,
                                                           const Description& description,

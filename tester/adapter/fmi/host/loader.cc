@@ -10,7 +10,7 @@
 #include "absl/strings/str_replace.h"
 #include "tester/adapter/fmi/host/archive.h"
 #include "tester/adapter/fmi/host/log.h"
-#include "tester/adapter/fmi/host/manner.h"
+#include "tester/adapter/fmi/host/stepping.h"
 #include "tester/models/timed/model/model.h"
 #include "tester/text/xml_file.h"
 #include "vclock/base/files.h"
@@ -40,7 +40,7 @@ double NumberOf(const spec::FmuParameter& parameter, uint64_t seed) {
 absl::Status Loader::Open(Unpacked& fmu) {
   const std::string& file = fmu.spec.file;
   const absl::Status unpacked =
-      Unpack(file, fmu.folder, [&] { pulse_.Beat(Pulse::Stage::kUnpacking); });
+      Unpack(file, fmu.folder, [&] { heartbeat_.Beat(Heartbeat::Stage::kUnpacking); });
   if (!unpacked.ok())
     return absl::InvalidArgumentError(absl::StrCat(file, ": ", unpacked.message()));
   const absl::StatusOr<std::string> bytes =
@@ -94,7 +94,7 @@ absl::Status Loader::CheckParameter(const spec::FmuParameter& parameter) const {
 absl::Status Loader::BindSource(size_t action) {
   const spec::Coupling& coupling = setup_.cosimulation.couplings[action];
   if (!coupling.trigger) return absl::OkStatus();
-  Source source = {action, coupling.is_output, coupling.Steers(), *coupling.trigger};
+  EventSource source = {action, coupling.is_output, coupling.Steers(), *coupling.trigger};
   if (source.trigger.kind != spec::Trigger::Kind::kEvery) {
     ASSIGN_OR_RETURN(const Variable watched, FindNumber(source.trigger.variable));
     source.watched = watched;
@@ -125,10 +125,11 @@ absl::StatusOr<std::vector<Target>> Loader::BindTargets(size_t action) const {
   return targets;
 }
 
-absl::Status Loader::ChooseMannerOf(Unpacked& fmu, bool alone) const {
-  ASSIGN_OR_RETURN(fmu.manner, ChooseManner(fmu.spec, fmu.description, fmu.sources, alone, setup_));
+absl::Status Loader::ChooseSteppingOf(Unpacked& fmu, bool alone) const {
+  ASSIGN_OR_RETURN(fmu.stepping,
+                   ChooseStepping(fmu.spec, fmu.description, fmu.sources, alone, setup_));
   const std::optional<size_t> tested = setup_.cosimulation.under_test;
-  fmu.manner.under_test = tested && &fmus_[*tested] == &fmu;
+  fmu.stepping.under_test = tested && &fmus_[*tested] == &fmu;
   return absl::OkStatus();
 }
 
@@ -148,12 +149,12 @@ absl::Status Loader::SetParameters(const Unpacked& fmu, Instance& instance, bool
 }
 
 absl::StatusOr<std::unique_ptr<Instance>> Loader::Initialise(const Unpacked& fmu) {
-  pulse_.Beat(Pulse::Stage::kInitialising);
-  const Manner& manner = fmu.manner;
-  Usage usage = {fmu.spec.name, manner.grain, manner.grain == manner.step, manner.rolls_back,
-                 manner.returns_early};
+  heartbeat_.Beat(Heartbeat::Stage::kInitialising);
+  const Stepping& stepping = fmu.stepping;
+  Usage usage = {fmu.spec.name, stepping.grain, stepping.grain == stepping.step,
+                 stepping.rolls_back, stepping.returns_early};
   const auto is_clocked = [](const Variable& variable) { return !variable.clocks.empty(); };
-  for (const Source& source : fmu.sources) {
+  for (const EventSource& source : fmu.sources) {
     if (is_clocked(source.watched)) usage.clocked.push_back(source.watched);
     std::ranges::copy_if(source.readings, std::back_inserter(usage.clocked), is_clocked);
   }
@@ -164,38 +165,36 @@ absl::StatusOr<std::unique_ptr<Instance>> Loader::Initialise(const Unpacked& fmu
     return made;
   }
   Instance& instance = **made;
-  absl::Status status = SetParameters(fmu, instance, false);
-  if (status.ok()) status = instance.BeginInitialisation();
-  if (status.ok()) status = SetParameters(fmu, instance, true);
-  if (status.ok()) status = instance.EndInitialisation();
-  if (status.ok()) return made;
-  return status;
+  RETURN_IF_ERROR(SetParameters(fmu, instance, false));
+  RETURN_IF_ERROR(instance.BeginInitialisation());
+  RETURN_IF_ERROR(SetParameters(fmu, instance, true));
+  RETURN_IF_ERROR(instance.EndInitialisation());
+  return made;
 }
 
 absl::StatusOr<std::unique_ptr<Instance>> Loader::Start(Unpacked& fmu) {
-  pulse_.Beat(Pulse::Stage::kLoading);
+  heartbeat_.Beat(Heartbeat::Stage::kLoading);
   ASSIGN_OR_RETURN(fmu.library, Library::Load(fmu.folder, fmu.description));
   absl::StatusOr<std::unique_ptr<Instance>> instance = Initialise(fmu);
-  if (!instance.ok() || !fmu.manner.rolls_back) return instance;
+  if (!instance.ok() || !fmu.stepping.rolls_back) return instance;
 
-  pulse_.Beat(Pulse::Stage::kState);
-  if (RollbackWorks(**instance, fmu.description, fmu.manner.step)) return instance;
+  heartbeat_.Beat(Heartbeat::Stage::kState);
+  if (RollbackWorks(**instance, fmu.description, fmu.stepping.step)) return instance;
   instance->reset();
   fmu.spec.rollback = false;
-  RETURN_IF_ERROR(ChooseMannerOf(fmu, false));
-  fmu.manner.remark = "does not repeat a step after a rollback";
+  RETURN_IF_ERROR(ChooseSteppingOf(fmu, false));
+  fmu.stepping.remark = "does not repeat a step after a rollback";
   return Initialise(fmu);
 }
 
-absl::StatusOr<std::unique_ptr<Simulation>> Loader::Load() {
+absl::StatusOr<std::unique_ptr<Master>> Loader::Load() {
   for (const spec::Fmu& spec : setup_.cosimulation.fmus) {
-    pulse_.fmu = fmus_.size();
+    heartbeat_.fmu = fmus_.size();
     fmus_.push_back({spec, folder_ / absl::StrCat(fmus_.size())});
-    absl::Status status = Open(fmus_.back());
+    RETURN_IF_ERROR(Open(fmus_.back()));
     for (const spec::FmuParameter& parameter : spec.parameters) {
-      if (status.ok()) status = CheckParameter(parameter);
+      RETURN_IF_ERROR(CheckParameter(parameter));
     }
-    RETURN_IF_ERROR(status);
   }
   std::vector<std::vector<Target>> targets;
   for (size_t action = 0; action < setup_.cosimulation.couplings.size(); ++action) {
@@ -208,31 +207,29 @@ absl::StatusOr<std::unique_ptr<Simulation>> Loader::Load() {
     return fmu.description.returns_early && !rolls_back && !fmu.sources.empty();
   };
   const bool alone = std::ranges::count_if(fmus_, may_return_early) <= 1;
-  for (Unpacked& fmu : fmus_) {
-    RETURN_IF_ERROR(ChooseMannerOf(fmu, alone));
-  }
+  for (Unpacked& fmu : fmus_) RETURN_IF_ERROR(ChooseSteppingOf(fmu, alone));
   if (!setup_.folder.empty() && chdir(setup_.folder.c_str()) != 0) {
     return absl::ErrnoToStatus(errno, setup_.folder);
   }
 
   std::deque<Runner> runners;
   for (Unpacked& fmu : fmus_) {
-    pulse_.fmu = runners.size();
+    heartbeat_.fmu = runners.size();
     absl::StatusOr<std::unique_ptr<Instance>> instance = Start(fmu);
     if (!instance.ok()) return OfFmu(fmu.spec, instance.status());
     std::vector<Bracket> brackets = setup_.fineness.brackets;
     std::erase_if(brackets, [&](const Bracket& one) { return one.fmu != runners.size(); });
-    Runner& runner = runners.emplace_back(*std::move(instance), fmu.manner, fmu.sources,
-                                          fmu.description.time, std::move(brackets), pulse_);
+    Runner& runner = runners.emplace_back(*std::move(instance), fmu.stepping, fmu.sources,
+                                          fmu.description.time, std::move(brackets), heartbeat_);
     if (const absl::Status started = runner.Start(); !started.ok()) return OfFmu(fmu.spec, started);
   }
-  return std::make_unique<Simulation>(std::move(runners), std::move(targets), pulse_);
+  return std::make_unique<Master>(std::move(runners), std::move(targets), heartbeat_);
 }
 
-std::vector<Manner> Loader::manners() const {
-  std::vector<Manner> manners;
-  for (const Unpacked& fmu : fmus_) manners.push_back(fmu.manner);
-  return manners;
+std::vector<Stepping> Loader::steppings() const {
+  std::vector<Stepping> steppings;
+  for (const Unpacked& fmu : fmus_) steppings.push_back(fmu.stepping);
+  return steppings;
 }
 
 }  // namespace lockstep::fmi

@@ -10,30 +10,30 @@
 
 #include "absl/status/statusor.h"
 #include "tester/adapter/fmi/host/library.h"
-#include "tester/adapter/fmi/host/simulation.h"
+#include "tester/adapter/fmi/host/master.h"
 #include "tester/adapter/fmi/protocol.h"
 
 namespace lockstep::fmi {
 
 class Loader {
  public:
-  // It unpacks into `folder`. The setup and the pulse must outlive the loader, and the loader its
-  // simulation.
-  Loader(const Setup& setup, std::filesystem::path folder, Pulse& pulse)
-      : setup_(setup), folder_(std::move(folder)), pulse_(pulse) {}
+  // It unpacks into `folder`. The setup and the heartbeat must outlive the loader, and the loader
+  // its master.
+  Loader(const HostSetup& setup, std::filesystem::path folder, Heartbeat& heartbeat)
+      : setup_(setup), folder_(std::move(folder)), heartbeat_(heartbeat) {}
 
   // An error starts with its place.
-  absl::StatusOr<std::unique_ptr<Simulation>> Load();
+  absl::StatusOr<std::unique_ptr<Master>> Load();
 
-  std::vector<Manner> manners() const;
+  std::vector<Stepping> steppings() const;
 
  private:
   struct Unpacked {
     spec::Fmu spec;
     std::filesystem::path folder;
     Description description;
-    std::vector<Source> sources;
-    Manner manner;
+    std::vector<EventSource> sources;
+    Stepping stepping;
     Library library;
   };
 
@@ -43,14 +43,14 @@ class Loader {
   absl::Status CheckParameter(const spec::FmuParameter& parameter) const;
   absl::Status BindSource(size_t action);
   absl::StatusOr<std::vector<Target>> BindTargets(size_t action) const;
-  absl::Status ChooseMannerOf(Unpacked& fmu, bool alone) const;
+  absl::Status ChooseSteppingOf(Unpacked& fmu, bool alone) const;
   absl::Status SetParameters(const Unpacked& fmu, Instance& instance, bool inputs) const;
   absl::StatusOr<std::unique_ptr<Instance>> Initialise(const Unpacked& fmu);
   absl::StatusOr<std::unique_ptr<Instance>> Start(Unpacked& fmu);
 
-  const Setup& setup_;
+  const HostSetup& setup_;
   std::filesystem::path folder_;
-  Pulse& pulse_;
+  Heartbeat& heartbeat_;
   std::deque<Unpacked> fmus_;
 };
 

@@ -27,7 +27,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // For the FMUs to end in good order, once the tester has gone.
-constexpr int kFarewellMilliseconds = 2000;
+constexpr int kShutdownMilliseconds = 2000;
 
 template <typename Message>
 std::optional<Message> Receive() {
@@ -39,45 +39,45 @@ std::optional<Message> Receive() {
 }
 
 // It skips the libraries' exit handlers, and after a failure calls no FMU again.
-[[noreturn]] void Simulate(const fs::path& folder, Pulse& pulse) {
+[[noreturn]] void Simulate(const fs::path& folder, Heartbeat& heartbeat) {
   std::setvbuf(stdout, nullptr, _IONBF, 0);
-  const std::optional<Setup> setup = Receive<Setup>();
+  const std::optional<HostSetup> setup = Receive<HostSetup>();
   if (!setup) _exit(0);
-  Loader loader(*setup, folder, pulse);
-  absl::StatusOr<std::unique_ptr<Simulation>> simulation = loader.Load();
+  Loader loader(*setup, folder, heartbeat);
+  absl::StatusOr<std::unique_ptr<Master>> master = loader.Load();
   vclock::SendAll(kSocketDescriptor,
-                  Encode(Ready{std::string(simulation.status().message()), loader.manners()}));
-  if (!simulation.ok()) _exit(0);
+                  Encode(Ready{std::string(master.status().message()), loader.steppings()}));
+  if (!master.ok()) _exit(0);
   while (const std::optional<Request> request = Receive<Request>()) {
-    const Reply reply = (*simulation)->Serve(*request);
+    const Reply reply = (*master)->Serve(*request);
     if (!vclock::SendAll(kSocketDescriptor, Encode(reply)) || reply.failure) _exit(0);
   }
-  simulation->reset();
+  master->reset();
   std::fflush(nullptr);
   _exit(0);
 }
 
-void Supervise(int child, Pulse& pulse) {
+void Supervise(int child, Heartbeat& heartbeat) {
   std::array<pollfd, 2> ends = {{{static_cast<int>(syscall(SYS_pidfd_open, child, 0)), POLLIN},
                                  {kSocketDescriptor, POLLRDHUP}}};
   TEMP_FAILURE_RETRY(poll(ends.data(), ends.size(), -1));
-  if (!pulse.abandoned) poll(ends.data(), 1, kFarewellMilliseconds);
+  if (!heartbeat.abandoned) poll(ends.data(), 1, kShutdownMilliseconds);
   kill(-child, SIGKILL);
   kill(child, SIGKILL);
   int status = 0;
   waitpid(child, &status, 0);
-  pulse.wait_status = status;
+  heartbeat.wait_status = status;
 }
 
 int Main(int count, char** words) {
   void* shared =
-      mmap(nullptr, sizeof(Pulse), PROT_READ | PROT_WRITE, MAP_SHARED, kPulseDescriptor, 0);
+      mmap(nullptr, sizeof(Heartbeat), PROT_READ | PROT_WRITE, MAP_SHARED, kHeartbeatDescriptor, 0);
   if (shared == MAP_FAILED || count != 2) {
     std::fputs("lockstep-fmu is started by lockstep, for a spec that has an [[fmu]].\n", stderr);
     return 2;
   }
-  Pulse& pulse = *static_cast<Pulse*>(shared);
-  close(kPulseDescriptor);
+  Heartbeat& heartbeat = *static_cast<Heartbeat*>(shared);
+  close(kHeartbeatDescriptor);
   fcntl(kSocketDescriptor, F_SETFD, FD_CLOEXEC);
 
   // Only the tester's end ends this process.
@@ -92,11 +92,11 @@ int Main(int count, char** words) {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     sigprocmask(SIG_UNBLOCK, &all, nullptr);
-    pulse.pid = getpid();
-    Simulate(folder, pulse);
+    heartbeat.pid = getpid();
+    Simulate(folder, heartbeat);
   }
   if (child < 0) std::perror("cannot start a process");
-  if (child > 0) Supervise(child, pulse);
+  if (child > 0) Supervise(child, heartbeat);
   std::error_code ignored;
   fs::remove_all(folder, ignored);
   // Something that an FMU has forked may still hold the socket.

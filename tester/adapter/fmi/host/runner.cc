@@ -12,7 +12,7 @@
 namespace lockstep::fmi {
 namespace {
 
-using Stage = Pulse::Stage;
+using Stage = Heartbeat::Stage;
 
 // So many events, each as soon after the last as can be told, will never end.
 constexpr int kLongestChatter = 1000;
@@ -25,12 +25,12 @@ constexpr Duration kLeastLead = std::chrono::microseconds(1);
 
 }  // namespace
 
-bool Source::CanPulseInAStep(const Manner& manner) const {
+bool EventSource::CanPulseInAStep(const Stepping& stepping) const {
   using Kind = spec::Trigger::Kind;
   if (trigger.kind == Kind::kEvery) return false;
 
   // A curve that is watched for changes has one in each step, however short.
-  return watched.discrete ? !manner.sees_events : trigger.kind != Kind::kChanges;
+  return watched.discrete ? !stepping.sees_events : trigger.kind != Kind::kChanges;
 }
 
 bool Runner::Watch::Holds() const {
@@ -66,25 +66,25 @@ bool Runner::Watch::Fires() const {
                      (before < trigger.threshold) != (after < trigger.threshold));
 }
 
-Runner::Runner(std::unique_ptr<Instance> instance, Manner manner,
-               const std::vector<Source>& sources, std::optional<Variable> own_time,
-               std::vector<Bracket> brackets, Pulse& pulse)
+Runner::Runner(std::unique_ptr<Instance> instance, Stepping stepping,
+               const std::vector<EventSource>& sources, std::optional<Variable> own_time,
+               std::vector<Bracket> brackets, Heartbeat& heartbeat)
     : instance_(std::move(instance)),
-      manner_(std::move(manner)),
+      stepping_(std::move(stepping)),
       own_time_(std::move(own_time)),
-      pulse_(pulse),
-      step_end_(manner_.step),
-      lookout_(manner_, std::move(brackets)) {
-  for (const Source& source : sources) {
+      heartbeat_(heartbeat),
+      step_end_(stepping_.step),
+      step_control_(stepping_, std::move(brackets)) {
+  for (const EventSource& source : sources) {
     const spec::Trigger& trigger = source.trigger;
     if (trigger.kind == spec::Trigger::Kind::kEvery) {
-      samplers_.push_back({source, trigger.first});
+      periodics_.push_back({source, trigger.first});
       continue;
     }
     Watch& watch = watches_.emplace_back(Watch{source});
-    if (!source.CanPulseInAStep(manner_)) continue;
+    if (!source.CanPulseInAStep(stepping_)) continue;
     watch.track = {source.watched.discrete ? std::nullopt : std::optional(trigger.threshold)};
-    looks_out_ = manner_.resolution < manner_.step;
+    controls_steps_ = stepping_.resolution < stepping_.step;
   }
 }
 
@@ -97,10 +97,10 @@ absl::Status Runner::Start() {
 }
 
 void Runner::PlanLook() {
-  look_ = looks_out_ ? lookout_.NextLook(time_) : kNever;
+  look_ = controls_steps_ ? step_control_.NextLook(time_) : kNever;
   if (watches_.empty()) return;
   if (const Duration event = instance_->NextEvent(); event > time_ && event < look_) {
-    look_ = std::min(look_, RoundedUp(event, manner_.grain));
+    look_ = std::min(look_, RoundedUp(event, stepping_.grain));
   }
 }
 
@@ -115,13 +115,13 @@ bool Runner::SeesOutput() const {
 }
 
 bool Runner::MustStop() const {
-  return !mishap_.ok() || std::ranges::any_of(watches_, &Watch::Fires);
+  return !step_error_.ok() || std::ranges::any_of(watches_, &Watch::Fires);
 }
 
 Duration Runner::Next() const {
   if (ahead_) return *ahead_;
   Duration next = std::min(step_end_, look_);
-  for (const Sampler& sampler : samplers_) next = std::min(next, sampler.next);
+  for (const Periodic& periodic : periodics_) next = std::min(next, periodic.next);
   if (points_.empty()) return next;
   const auto later = std::ranges::upper_bound(points_, time_, {}, &Point::time);
   return later == points_.end() ? next : std::min(next, later->time);
@@ -129,16 +129,16 @@ Duration Runner::Next() const {
 
 Duration Runner::Due() const {
   if (!watches_.empty()) {
-    const bool stops_anywhere = !ahead_ && (manner_.rolls_back || manner_.returns_early);
-    return stops_anywhere ? std::min(time_ + manner_.grain, Next()) : Next();
+    const bool stops_anywhere = !ahead_ && (stepping_.rolls_back || stepping_.returns_early);
+    return stops_anywhere ? std::min(time_ + stepping_.grain, Next()) : Next();
   }
   Duration due = kNever;
-  for (const Sampler& sampler : samplers_) due = std::min(due, sampler.next);
+  for (const Periodic& periodic : periodics_) due = std::min(due, periodic.next);
   return due;
 }
 
 absl::Status Runner::Add(Point point) {
-  if (ahead_ && point.time < *ahead_ && manner_.rolls_back) {
+  if (ahead_ && point.time < *ahead_ && stepping_.rolls_back) {
     ahead_.reset();
     RETURN_IF_ERROR(RollBack());
   }
@@ -148,7 +148,7 @@ absl::Status Runner::Add(Point point) {
 }
 
 absl::Status Runner::Interrupt(Duration time) {
-  const Duration stop = RoundedUp(time, manner_.grain);
+  const Duration stop = RoundedUp(time, stepping_.grain);
   return stop > time_ ? Add({stop}) : absl::OkStatus();
 }
 
@@ -157,15 +157,15 @@ absl::StatusOr<bool> Runner::Schedule(Duration time, const Variable& variable, d
   if (!fitted) {
     return absl::OutOfRangeError(absl::StrCat("cannot hold ", value, " in ", variable.name));
   }
-  time += manner_.delay;
-  Point point = {RoundedUp(time, manner_.grain), &variable, *fitted, time};
-  const Duration earliest = manner_.rolls_back ? time_ : ahead_.value_or(time_);
+  time += stepping_.delay;
+  Point point = {RoundedUp(time, stepping_.grain), &variable, *fitted, time};
+  const Duration earliest = stepping_.rolls_back ? time_ : ahead_.value_or(time_);
   if (point.time < earliest) {
     return absl::FailedPreconditionError(absl::StrCat(
         "had gone past ", vclock::FormatDuration(time), " when ", variable.name, " was to be set"));
   }
-  if (manner_.lead > Duration::zero())
-    point.time = std::max(RoundedDown(time, manner_.grain), earliest);
+  if (stepping_.lead > Duration::zero())
+    point.time = std::max(RoundedDown(time, stepping_.grain), earliest);
   bool replaces = false;
 
   // A curve is sampled, but each value of a discrete variable is held for the FMU to see.
@@ -174,20 +174,18 @@ absl::StatusOr<bool> Runner::Schedule(Duration time, const Variable& variable, d
     const bool differs = last->asked < time && last->value != point.value;
     replaces = differs && !variable.discrete;
     point.time =
-        differs && variable.discrete ? NextMultiple(last->time, manner_.resolution) : last->time;
+        differs && variable.discrete ? NextMultiple(last->time, stepping_.resolution) : last->time;
     break;
   }
-  if (point.time - time >= manner_.step + manner_.grain) {
+  if (point.time - time >= stepping_.step + stepping_.grain) {
     return absl::ResourceExhaustedError(absl::StrCat("cannot follow ", variable.name,
                                                      ", which changes more than once in each ",
-                                                     vclock::FormatDuration(manner_.resolution)));
+                                                     vclock::FormatDuration(stepping_.resolution)));
   }
-  absl::Status status = Add(point);
+  RETURN_IF_ERROR(Add(point));
 
   // A reaction shows only after a step, so the first one is short.
-  if (status.ok() && !watches_.empty())
-    status = Add({NextMultiple(point.time, manner_.resolution)});
-  RETURN_IF_ERROR(status);
+  if (!watches_.empty()) RETURN_IF_ERROR(Add({NextMultiple(point.time, stepping_.resolution)}));
   return replaces;
 }
 
@@ -195,16 +193,16 @@ absl::Status Runner::SetWhatIsDue() {
   for (; !points_.empty() && points_.front().time <= time_; points_.pop_front()) {
     const Point& point = points_.front();
     if (point.variable == nullptr) continue;
-    lookout_.NoteInput(time_);
+    step_control_.NoteInput(time_);
     since_saved_.clear();
-    pulse_.Beat(Stage::kVariables);
+    heartbeat_.Beat(Stage::kVariables);
     RETURN_IF_ERROR(instance_->Set(*point.variable, point.value));
   }
   return absl::OkStatus();
 }
 
 absl::StatusOr<double> Runner::Read(const Variable& variable) {
-  pulse_.Beat(Stage::kVariables);
+  heartbeat_.Beat(Stage::kVariables);
   absl::StatusOr<double> value = instance_->Get(variable);
   if (!value.ok() || std::isfinite(*value)) return value;
   return absl::AbortedError(
@@ -214,17 +212,17 @@ absl::StatusOr<double> Runner::Read(const Variable& variable) {
 absl::Status Runner::ReadWatched() {
   for (Watch& watch : watches_) {
     ASSIGN_OR_RETURN(watch.after, Read(watch.source.watched));
-    if (manner_.lead > Duration::zero() && ahead_ && watch.source.steers &&
+    if (stepping_.lead > Duration::zero() && ahead_ && watch.source.steers &&
         !watch.source.watched.discrete) {
       watch.overshoot =
-          (watch.after - watch.before) * Seconds(manner_.lead) / Seconds(*ahead_ - time_);
+          (watch.after - watch.before) * Seconds(stepping_.lead) / Seconds(*ahead_ - time_);
     }
   }
   return absl::OkStatus();
 }
 
 absl::Status Runner::StepTo(Duration to) {
-  pulse_.Beat(Stage::kStep);
+  heartbeat_.Beat(Stage::kStep);
   ASSIGN_OR_RETURN(ahead_, instance_->Step(time_, to));
   return ReadWatched();
 }
@@ -232,7 +230,7 @@ absl::Status Runner::StepTo(Duration to) {
 absl::Status Runner::TryStepTo(Duration to) {
   absl::Status status = StepTo(to);
   if (status.ok() || absl::IsInternal(status)) return status;
-  mishap_ = std::move(status);
+  step_error_ = std::move(status);
   ahead_ = to;
   for (Watch& watch : watches_) {
     watch.after = watch.before;
@@ -242,26 +240,26 @@ absl::Status Runner::TryStepTo(Duration to) {
 }
 
 absl::Status Runner::Save() {
-  pulse_.Beat(Stage::kState);
+  heartbeat_.Beat(Stage::kState);
   since_saved_ = {time_};
   return instance_->Save();
 }
 
 absl::Status Runner::RollBack() {
-  pulse_.Beat(Stage::kState);
-  const absl::Status mishap = std::exchange(mishap_, absl::OkStatus());
+  heartbeat_.Beat(Stage::kState);
+  const absl::Status step_error = std::exchange(step_error_, absl::OkStatus());
   absl::Status restored = instance_->Restore();
   for (size_t i = 1; i < since_saved_.size() && restored.ok(); ++i) {
-    pulse_.Beat(Stage::kState);
+    heartbeat_.Beat(Stage::kState);
     restored = instance_->Step(since_saved_[i - 1], since_saved_[i]).status();
   }
   if (restored.ok() && since_saved_.size() > 1) restored = Save();
-  return restored.ok() || mishap.ok() ? restored : mishap;
+  return restored.ok() || step_error.ok() ? restored : step_error;
 }
 
 absl::Status Runner::StepAgain(Duration to) {
-  const absl::Status restored = RollBack();
-  return restored.ok() ? TryStepTo(to) : restored;
+  RETURN_IF_ERROR(RollBack());
+  return TryStepTo(to);
 }
 
 absl::Status Runner::LookAhead(Duration to) {
@@ -269,18 +267,18 @@ absl::Status Runner::LookAhead(Duration to) {
     ahead_ = to;
     return absl::OkStatus();
   }
-  absl::Status status = SetWhatIsDue();
-  RETURN_IF_ERROR(status);
-  if (!manner_.rolls_back) return StepTo(to);
+  RETURN_IF_ERROR(SetWhatIsDue());
+  if (!stepping_.rolls_back) return StepTo(to);
 
   // A step that returned early may not stop at the same event if it is asked to end there.
-  if (since_saved_.empty() || since_saved_.size() >= kStepsBetweenSaves || manner_.returns_early) {
-    status = Save();
+  if (since_saved_.empty() || since_saved_.size() >= kStepsBetweenSaves ||
+      stepping_.returns_early) {
+    RETURN_IF_ERROR(Save());
   } else if (since_saved_.back() != time_) {
     since_saved_.push_back(time_);
   }
-  if (status.ok()) status = TryStepTo(to);
-  return status.ok() && MustStop() && !catching_up_ ? Locate() : status;
+  RETURN_IF_ERROR(TryStepTo(to));
+  return MustStop() && !catching_up_ ? Locate() : absl::OkStatus();
 }
 
 // FMI 2 cannot declare an internal step. An FMU that has one may take it when it is asked for a
@@ -293,15 +291,15 @@ bool Runner::MustCatchUp() {
     return false;
   }
   const double lead = *seconds - Seconds(time_);
-  if (lead < Seconds(std::max(kLeastLead, manner_.grain)) || lead >= Seconds(manner_.step))
+  if (lead < Seconds(std::max(kLeastLead, stepping_.grain)) || lead >= Seconds(stepping_.step))
     return false;
-  look_ = RoundedDown(time_ + Duration(std::llround(lead * 1e9)), manner_.grain);
+  look_ = RoundedDown(time_ + Duration(std::llround(lead * 1e9)), stepping_.grain);
   return catching_up_ = true;
 }
 
 // Bisects on multiples of the resolution, so that a stamp does not depend on where its step began.
 absl::Status Runner::Locate() {
-  const Duration resolution = manner_.resolution;
+  const Duration resolution = stepping_.resolution;
   Duration found = *ahead_;
   int64_t first = (time_ / resolution) + 1;
   int64_t last = (found - Duration(1)) / resolution;
@@ -320,7 +318,8 @@ absl::Status Runner::Locate() {
   return absl::DataLossError("did not repeat a step after a rollback; give it rollback = false");
 }
 
-absl::Status Runner::Raise(const Source& source, Duration lateness, std::vector<Raised>& raised) {
+absl::Status Runner::Raise(const EventSource& source, Duration lateness,
+                           std::vector<Raised>& raised) {
   Raised event = {.action = source.action, .lateness = lateness};
   for (const Variable& variable : source.readings) {
     ASSIGN_OR_RETURN(const double value, Read(variable));
@@ -334,43 +333,41 @@ absl::Status Runner::Raise(const Source& source, Duration lateness, std::vector<
 absl::Status Runner::Check(Watch& watch, Duration from, std::vector<Raised>& raised) {
   const bool fires = watch.Fires();
   const bool holds = watch.Holds();
-  if (looks_out_ && watch.track && from < time_) {
-    lookout_.NoteStep(*watch.track, from, time_, watch.before, watch.after,
-                      fires || holds != watch.held);
+  if (controls_steps_ && watch.track && from < time_) {
+    step_control_.NoteStep(*watch.track, from, time_, watch.before, watch.after,
+                           fires || holds != watch.held);
   }
   watch.before = watch.after;
   watch.held = holds;
   if (!fires) return absl::OkStatus();
-  const bool at_once = time_ - std::exchange(watch.last_raised, time_) <= 2 * manner_.resolution;
-  watch.in_a_row = at_once && 2 * manner_.resolution < manner_.step ? watch.in_a_row + 1 : 0;
+  const bool at_once = time_ - std::exchange(watch.last_raised, time_) <= 2 * stepping_.resolution;
+  watch.in_a_row = at_once && 2 * stepping_.resolution < stepping_.step ? watch.in_a_row + 1 : 0;
   if (watch.in_a_row >= kLongestChatter) {
     return absl::ResourceExhaustedError(
         absl::StrCat("raises events without end, since ", watch.source.watched.name,
                      " never rests; sample it with every, or use a threshold that it leaves"));
   }
-  const bool located = manner_.rolls_back || (manner_.sees_events && watch.source.watched.discrete);
-  return Raise(watch.source, located ? std::min(time_ - from, manner_.resolution) : time_ - from,
+  const bool located =
+      stepping_.rolls_back || (stepping_.sees_events && watch.source.watched.discrete);
+  return Raise(watch.source, located ? std::min(time_ - from, stepping_.resolution) : time_ - from,
                raised);
 }
 
 absl::Status Runner::Arrive(std::vector<Raised>& raised) {
-  absl::Status status = ahead_ ? absl::OkStatus() : LookAhead(Next());
-  RETURN_IF_ERROR(status);
-  RETURN_IF_ERROR(mishap_);
+  if (!ahead_) RETURN_IF_ERROR(LookAhead(Next()));
+  RETURN_IF_ERROR(step_error_);
   const Duration from = std::exchange(time_, *std::exchange(ahead_, std::nullopt));
-  if (time_ == step_end_) step_end_ += manner_.step;
+  if (time_ == step_end_) step_end_ += stepping_.step;
   if (!MustCatchUp()) {
-    for (Watch& watch : watches_) {
-      if (status.ok()) status = Check(watch, from, raised);
-    }
+    for (Watch& watch : watches_) RETURN_IF_ERROR(Check(watch, from, raised));
     PlanLook();
   }
-  for (Sampler& sampler : samplers_) {
-    if (!status.ok() || sampler.next != time_) continue;
-    status = Raise(sampler.source, {}, raised);
-    sampler.next += sampler.source.trigger.period;
+  for (Periodic& periodic : periodics_) {
+    if (periodic.next != time_) continue;
+    RETURN_IF_ERROR(Raise(periodic.source, {}, raised));
+    periodic.next += periodic.source.trigger.period;
   }
-  return status;
+  return absl::OkStatus();
 }
 
 }  // namespace lockstep::fmi

@@ -1,6 +1,6 @@
 // Takes one FMU through time, from one point to the next: a multiple of its step, the time of an
-// input or a sample, one that the Lookout asks for, or a crossing. It may look one point ahead of
-// the time that it has arrived at.
+// input or a sample, one that the StepControl asks for, or a crossing. It may look one point ahead
+// of the time that it has arrived at.
 #ifndef TESTER_ADAPTER_FMI_HOST_RUNNER_H_
 #define TESTER_ADAPTER_FMI_HOST_RUNNER_H_
 
@@ -11,13 +11,13 @@
 
 #include "absl/status/status.h"
 #include "tester/adapter/fmi/host/instance.h"
-#include "tester/adapter/fmi/host/lookout.h"
+#include "tester/adapter/fmi/host/step_control.h"
 #include "tester/adapter/fmi/protocol.h"
 
 namespace lockstep::fmi {
 
 // An action that the FMU raises.
-struct Source {
+struct EventSource {
   size_t action = 0;
   bool is_output = false;
   bool steers = false;
@@ -26,20 +26,22 @@ struct Source {
   std::vector<Variable> readings;
 
   // Whether its condition can turn and turn back between two points.
-  bool CanPulseInAStep(const Manner& manner) const;
+  bool CanPulseInAStep(const Stepping& stepping) const;
 };
 
 // Errors are those of Instance. After one, time() is the last good one, and nothing else is valid.
 class Runner {
  public:
-  // `instance` is initialised. `own_time` is its independent variable. `pulse` must outlive this.
-  Runner(std::unique_ptr<Instance> instance, Manner manner, const std::vector<Source>& sources,
-         std::optional<Variable> own_time, std::vector<Bracket> brackets, Pulse& pulse);
+  // `instance` is initialised. `own_time` is its independent variable. `heartbeat` must outlive
+  // this.
+  Runner(std::unique_ptr<Instance> instance, Stepping stepping,
+         const std::vector<EventSource>& sources, std::optional<Variable> own_time,
+         std::vector<Bracket> brackets, Heartbeat& heartbeat);
 
   // Reads where the watched variables start. A condition that holds there is raised at time 0.
   absl::Status Start();
 
-  const Manner& manner() const { return manner_; }
+  const Stepping& stepping() const { return stepping_; }
   Duration time() const { return time_; }
   bool is_ahead() const { return ahead_.has_value(); }
   bool watches_outputs() const;
@@ -69,12 +71,12 @@ class Runner {
 
  private:
   struct Watch {
-    Source source;
-    double before = 0;                    // At time().
-    double after = 0;                     // Where the FMU is.
-    double overshoot = 0;                 // Is added to `after`, to raise the event early.
-    bool held = false;                    // The condition, at time().
-    std::optional<Lookout::Track> track;  // Unless the FMU stops at each change by itself.
+    EventSource source;
+    double before = 0;                        // At time().
+    double after = 0;                         // Where the FMU is.
+    double overshoot = 0;                     // Is added to `after`, to raise the event early.
+    bool held = false;                        // The condition, at time().
+    std::optional<StepControl::Track> track;  // Unless the FMU stops at each change by itself.
     Duration last_raised{};
     int in_a_row = 0;
 
@@ -82,8 +84,8 @@ class Runner {
     bool Fires() const;
   };
 
-  struct Sampler {
-    Source source;
+  struct Periodic {
+    EventSource source;
     Duration next{};
   };
 
@@ -105,22 +107,22 @@ class Runner {
   absl::Status StepAgain(Duration to);
   absl::Status Locate();
   bool MustCatchUp();
-  absl::Status Raise(const Source& source, Duration lateness, std::vector<Raised>& raised);
+  absl::Status Raise(const EventSource& source, Duration lateness, std::vector<Raised>& raised);
   absl::Status Check(Watch& watch, Duration from, std::vector<Raised>& raised);
   void PlanLook();
   bool MustStop() const;
 
   std::unique_ptr<Instance> instance_;
-  Manner manner_;
+  Stepping stepping_;
   std::optional<Variable> own_time_;
-  Pulse& pulse_;
+  Heartbeat& heartbeat_;
   std::vector<Watch> watches_;
-  std::vector<Sampler> samplers_;
+  std::vector<Periodic> periodics_;
   std::deque<Point> points_;  // In order of time.
   Duration time_{};
   Duration step_end_;
-  Lookout lookout_;
-  bool looks_out_ = false;
+  StepControl step_control_;
+  bool controls_steps_ = false;
   bool catching_up_ = false;
   Duration look_ = kNever;  // The next step ends here at the latest.
 
@@ -128,7 +130,7 @@ class Runner {
   std::vector<Duration> since_saved_;
 
   std::optional<Duration> ahead_;  // Where the FMU is, if not at `time_`.
-  absl::Status mishap_;            // Of the step to `ahead_`. An earlier input may yet avert it.
+  absl::Status step_error_;        // Of the step to `ahead_`. An earlier input may yet avert it.
 };
 
 }  // namespace lockstep::fmi

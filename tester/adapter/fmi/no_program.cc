@@ -1,4 +1,4 @@
-#include "tester/adapter/fmi/bare_clock.h"
+#include "tester/adapter/fmi/no_program.h"
 
 #include <algorithm>
 #include <cmath>
@@ -16,9 +16,9 @@ using vclock::kWorldStart;
 constexpr Duration kPacedStep = std::chrono::milliseconds(5);
 
 // Real time, and signals, come from a world with nothing in it.
-class BareClock final : public adapter::Program {
+class NoProgram final : public adapter::Program {
  public:
-  explicit BareClock(vclock::WorldOptions options)
+  explicit NoProgram(vclock::WorldOptions options)
       : options_(std::move(options)),
         on_host_clock_(options_.clock == vclock::ClockKind::kHost),
         cpus_(on_host_clock_ ? std::nullopt : options_.cpus),
@@ -73,9 +73,9 @@ class BareClock final : public adapter::Program {
 
 }  // namespace
 
-std::unique_ptr<adapter::Program> StartBareClock(vclock::WorldOptions options) {
+std::unique_ptr<adapter::Program> StartNoProgram(vclock::WorldOptions options) {
   options.forward_signals = false;
-  return std::make_unique<BareClock>(std::move(options));
+  return std::make_unique<NoProgram>(std::move(options));
 }
 
 }  // namespace lockstep::fmi

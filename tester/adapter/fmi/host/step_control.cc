@@ -1,4 +1,4 @@
-#include "tester/adapter/fmi/host/lookout.h"
+#include "tester/adapter/fmi/host/step_control.h"
 
 #include <algorithm>
 #include <cmath>
@@ -27,19 +27,19 @@ Duration Steps(Duration step, int64_t count) { return std::min(step, kNever / 2 
 
 }  // namespace
 
-Lookout::Lookout(const Manner& manner, std::vector<Bracket> brackets)
-    : step_(manner.step),
-      resolution_(manner.resolution),
-      shortest_(manner.shortest_look),
-      longest_(manner.unseen_pulse > Duration::zero() ? manner.unseen_pulse : step_),
-      early_looks_(kLooksSinceStart * manner.division),
+StepControl::StepControl(const Stepping& stepping, std::vector<Bracket> brackets)
+    : step_(stepping.step),
+      resolution_(stepping.resolution),
+      shortest_(stepping.shortest_look),
+      longest_(stepping.unseen_pulse > Duration::zero() ? stepping.unseen_pulse : step_),
+      early_looks_(kLooksSinceStart * stepping.division),
       early_until_(Steps(step_, early_looks_)),
-      rolls_back_(manner.rolls_back),
+      rolls_back_(stepping.rolls_back),
       brackets_(std::move(brackets)) {
   std::ranges::sort(brackets_, std::greater(), [](Bracket one) { return one.from - one.length(); });
 }
 
-void Lookout::NoteJump(Track& track, Duration now) {
+void StepControl::NoteJump(Track& track, Duration now) {
   const std::optional<Duration> last = std::exchange(track.jumped_at, now);
   if (!last || input_at_ >= last || now - *last >= 2 * step_) return;
   pulse_ = now < pulse_counts_until_ ? std::min(pulse_, now - *last) : now - *last;
@@ -47,7 +47,7 @@ void Lookout::NoteJump(Track& track, Duration now) {
 }
 
 // `gap` is the threshold less the value.
-void Lookout::Approach(const Track& track, double gap) {
+void StepControl::Approach(const Track& track, double gap) {
   const double distance = std::abs(gap);
   const double bend = kBendMargin * track.curvature;
   const double heading = gap > 0 ? track.slope : gap < 0 ? -track.slope : std::abs(track.slope);
@@ -64,8 +64,8 @@ void Lookout::Approach(const Track& track, double gap) {
   approach_ = std::min(approach_, imminent ? look : std::max(look, shortest_));
 }
 
-void Lookout::NoteStep(Track& track, Duration from, Duration now, double before, double after,
-                       bool turned) {
+void StepControl::NoteStep(Track& track, Duration from, Duration now, double before, double after,
+                           bool turned) {
   if (!track.threshold) {
     watches_jumps_ = true;
     if (turned) NoteJump(track, now);
@@ -86,7 +86,7 @@ void Lookout::NoteStep(Track& track, Duration from, Duration now, double before,
 }
 
 // An event may have moved a little, so each bracket counts for its own length to either side.
-Duration Lookout::InBrackets(Duration now) {
+Duration StepControl::InBrackets(Duration now) {
   const auto end_of = [](const Bracket& one) { return one.to + one.length(); };
   while (!brackets_.empty() && end_of(brackets_.back()) <= now) brackets_.pop_back();
   Duration look = kNever;
@@ -98,7 +98,7 @@ Duration Lookout::InBrackets(Duration now) {
   return look;
 }
 
-Duration Lookout::NextLook(Duration now) {
+Duration StepControl::NextLook(Duration now) {
   Duration look = now < early_until_ ? std::min(now / early_looks_, longest_) : longest_;
   if (watches_jumps_ && input_at_) look = std::min(look, (now - *input_at_) / kLooksSinceInput);
   if (now < pulse_counts_until_) look = std::min(look, pulse_ / 2);

@@ -1,14 +1,14 @@
 // Decides how long an FMU's next step may be, so that a condition does not turn true and false
-// again within it. An FMU shows its variables only between steps, so the lookout shortens a step
+// again within it. An FMU shows its variables only between steps, so this shortens a step
 //
-// - throughout, to the manner's unseen pulse;
+// - throughout, to the stepping's unseen pulse;
 // - where a curve could reach its threshold, going by its slope and its recent curvature;
 // - early in the run and after an input, where nothing is known yet;
 // - for a while after a pulse, to half of that pulse;
 // - now and then at an odd point, which a wave with the period of the step cannot hide from;
 // - where an earlier run has raised an event that it could not locate.
-#ifndef TESTER_ADAPTER_FMI_HOST_LOOKOUT_H_
-#define TESTER_ADAPTER_FMI_HOST_LOOKOUT_H_
+#ifndef TESTER_ADAPTER_FMI_HOST_STEP_CONTROL_H_
+#define TESTER_ADAPTER_FMI_HOST_STEP_CONTROL_H_
 
 #include <optional>
 #include <vector>
@@ -17,7 +17,7 @@
 
 namespace lockstep::fmi {
 
-class Lookout {
+class StepControl {
  public:
   // What is known of one watched variable.
   struct Track {
@@ -29,7 +29,7 @@ class Lookout {
   };
 
   // `brackets` are this FMU's.
-  Lookout(const Manner& manner, std::vector<Bracket> brackets);
+  StepControl(const Stepping& stepping, std::vector<Bracket> brackets);
 
   void NoteInput(Duration now) { input_at_ = now; }
 
@@ -65,4 +65,4 @@ class Lookout {
 
 }  // namespace lockstep::fmi
 
-#endif  // TESTER_ADAPTER_FMI_HOST_LOOKOUT_H_
+#endif  // TESTER_ADAPTER_FMI_HOST_STEP_CONTROL_H_

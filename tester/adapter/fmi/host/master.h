@@ -1,7 +1,12 @@
-// Keeps all the FMUs of a spec in one order of time, and answers the tester's requests. None is
+// host/ is lockstep-fmu, the program that runs a spec's FMUs. It is apart from the tester because
+// an FMU is foreign code, which may crash, hang or bring its own C++ runtime. The Loader unpacks
+// each FMU and chooses its Stepping, an Instance hides the version of FMI, and a Runner takes one
+// FMU through time.
+//
+// The Master keeps all of them in one order of time, and answers the tester's requests. None is
 // taken past a time at which another's event, or the tester, could still set its inputs.
-#ifndef TESTER_ADAPTER_FMI_HOST_SIMULATION_H_
-#define TESTER_ADAPTER_FMI_HOST_SIMULATION_H_
+#ifndef TESTER_ADAPTER_FMI_HOST_MASTER_H_
+#define TESTER_ADAPTER_FMI_HOST_MASTER_H_
 
 #include <deque>
 #include <set>
@@ -18,10 +23,11 @@ struct Target {
   Variable variable;
 };
 
-class Simulation {
+class Master {
  public:
   // The runners have started. `targets` is by action, and then in the order of its `sets`.
-  Simulation(std::deque<Runner> runners, std::vector<std::vector<Target>> targets, Pulse& pulse);
+  Master(std::deque<Runner> runners, std::vector<std::vector<Target>> targets,
+         Heartbeat& heartbeat);
 
   // After a failure it must not be asked again.
   Reply Serve(const Request& request);
@@ -38,11 +44,12 @@ class Simulation {
 
   std::deque<Runner> runners_;
   std::vector<std::vector<Target>> targets_;
-  Pulse& pulse_;
-  std::vector<size_t> scouts_;  // The FMUs that can stop at an event, in the order that they go.
+  Heartbeat& heartbeat_;
+  std::vector<size_t>
+      event_finders_;  // The FMUs that can stop at an event, in the order that they go.
   std::set<const Target*> skipping_;  // Those that have had a value replaced unseen.
 };
 
 }  // namespace lockstep::fmi
 
-#endif  // TESTER_ADAPTER_FMI_HOST_SIMULATION_H_
+#endif  // TESTER_ADAPTER_FMI_HOST_MASTER_H_

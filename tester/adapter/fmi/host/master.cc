@@ -1,4 +1,4 @@
-#include "tester/adapter/fmi/host/simulation.h"
+#include "tester/adapter/fmi/host/master.h"
 
 #include <algorithm>
 
@@ -6,25 +6,25 @@
 
 namespace lockstep::fmi {
 
-Simulation::Simulation(std::deque<Runner> runners, std::vector<std::vector<Target>> targets,
-                       Pulse& pulse)
-    : runners_(std::move(runners)), targets_(std::move(targets)), pulse_(pulse) {
+Master::Master(std::deque<Runner> runners, std::vector<std::vector<Target>> targets,
+               Heartbeat& heartbeat)
+    : runners_(std::move(runners)), targets_(std::move(targets)), heartbeat_(heartbeat) {
   for (size_t fmu = 0; fmu < runners_.size(); ++fmu) {
-    const Manner& manner = runners_[fmu].manner();
-    if (manner.rolls_back || manner.returns_early) scouts_.push_back(fmu);
+    const Stepping& stepping = runners_[fmu].stepping();
+    if (stepping.rolls_back || stepping.returns_early) event_finders_.push_back(fmu);
   }
-  std::ranges::stable_sort(scouts_, {}, [&](size_t fmu) {
-    return std::pair(!runners_[fmu].manner().rolls_back, runners_[fmu].manner().under_test);
+  std::ranges::stable_sort(event_finders_, {}, [&](size_t fmu) {
+    return std::pair(!runners_[fmu].stepping().rolls_back, runners_[fmu].stepping().under_test);
   });
 }
 
-Runner& Simulation::Enter(size_t fmu) {
-  pulse_.fmu.store(fmu, std::memory_order_relaxed);
-  pulse_.time.store(runners_[fmu].time(), std::memory_order_relaxed);
+Runner& Master::Enter(size_t fmu) {
+  heartbeat_.fmu.store(fmu, std::memory_order_relaxed);
+  heartbeat_.time.store(runners_[fmu].time(), std::memory_order_relaxed);
   return runners_[fmu];
 }
 
-absl::Status Simulation::Prepare(const Request& request, Reply& reply) {
+absl::Status Master::Prepare(const Request& request, Reply& reply) {
   for (const Setting& setting : request.settings) {
     const Target& target = targets_[setting.action][setting.transfer];
     ASSIGN_OR_RETURN(const bool replaced,
@@ -42,28 +42,28 @@ absl::Status Simulation::Prepare(const Request& request, Reply& reply) {
   return absl::OkStatus();
 }
 
-Duration Simulation::NextPoint() const {
+Duration Master::NextPoint() const {
   Duration next = kNever;
   for (const Runner& runner : runners_) next = std::min(next, runner.Next());
   return next;
 }
 
 // Each finds its crossings before those go ahead that could less well take an input on the way.
-absl::Status Simulation::LookAhead(Duration limit) {
-  for (const size_t fmu : scouts_) {
+absl::Status Master::LookAhead(Duration limit) {
+  for (const size_t fmu : event_finders_) {
     const Runner& runner = runners_[fmu];
     if (runner.is_ahead() || runner.Due() > limit) continue;
-    const Manner& manner = runner.manner();
-    const bool may_guess = manner.rolls_back && !manner.under_test;
+    const Stepping& stepping = runner.stepping();
+    const bool may_guess = stepping.rolls_back && !stepping.under_test;
     const Duration to =
-        may_guess ? runner.Next() : RoundedDown(std::min(NextPoint(), limit), manner.grain);
+        may_guess ? runner.Next() : RoundedDown(std::min(NextPoint(), limit), stepping.grain);
     if (to <= runner.time()) continue;
     RETURN_IF_ERROR(Enter(fmu).LookAhead(to));
   }
   return absl::OkStatus();
 }
 
-absl::Status Simulation::Advance(Duration limit, Reply& reply) {
+absl::Status Master::Advance(Duration limit, Reply& reply) {
   while (reply.raised.empty()) {
     RETURN_IF_ERROR(LookAhead(limit));
     const Duration next = NextPoint();
@@ -78,19 +78,17 @@ absl::Status Simulation::Advance(Duration limit, Reply& reply) {
 }
 
 // An FMU that cannot stop at `now` cannot take an input before its next point either.
-absl::Status Simulation::FindComing(Duration now, Reply& reply) {
+absl::Status Master::FindComing(Duration now, Reply& reply) {
   for (size_t fmu = 0; fmu < runners_.size(); ++fmu) {
     const Runner& runner = runners_[fmu];
     if (!runner.watches_outputs() || runner.time() >= now) continue;
-    if (!runner.is_ahead()) {
-      RETURN_IF_ERROR(Enter(fmu).LookAhead(runner.Next()));
-    }
+    if (!runner.is_ahead()) RETURN_IF_ERROR(Enter(fmu).LookAhead(runner.Next()));
     if (runner.SeesOutput()) reply.coming = std::max(reply.coming.value_or(now), runner.Next());
   }
   return absl::OkStatus();
 }
 
-Reply Simulation::Serve(const Request& request) {
+Reply Master::Serve(const Request& request) {
   Reply reply = {.due = kNever};
   absl::Status status = Prepare(request, reply);
   if (status.ok()) status = Advance(request.limit, reply);
@@ -100,8 +98,8 @@ Reply Simulation::Serve(const Request& request) {
   }
   if (!status.ok()) {
     const bool is_fault = absl::IsAborted(status) || absl::IsInternal(status);
-    return {.time = pulse_.time,
-            .failure = Failure{pulse_.fmu, is_fault, std::string(status.message())}};
+    return {.time = heartbeat_.time,
+            .failure = Failure{heartbeat_.fmu, is_fault, std::string(status.message())}};
   }
   for (const Runner& runner : runners_) reply.due = std::min(reply.due, runner.Due());
   return reply;

@@ -1,4 +1,4 @@
-#include "tester/adapter/fmi/host/manner.h"
+#include "tester/adapter/fmi/host/stepping.h"
 
 #include <algorithm>
 #include <bit>
@@ -49,7 +49,7 @@ Duration FinestStep(Duration duration) {
 }
 
 absl::Status ChooseStep(const spec::Fmu& fmu, const Description& description, Duration duration,
-                        Manner& manner) {
+                        Stepping& stepping) {
   const std::optional<Duration> internal = Exactly(description.internal_step);
   std::optional<Duration> step = fmu.step ? fmu.step : Exactly(description.step);
   if (!step) step = internal;
@@ -65,14 +65,14 @@ absl::Status ChooseStep(const spec::Fmu& fmu, const Description& description, Du
   }
   const bool fixed =
       fmu.fixed_step || !description.variable_step || (description.internal_step && !internal);
-  manner.step = *step;
-  manner.grain = fixed ? *step : internal.value_or(Duration(1));
-  if (const Duration finest = FinestStep(duration); manner.grain < finest) {
-    manner.grain = Duration(std::lcm(manner.grain.count(), finest.count()));
-    if (*step % manner.grain != Duration::zero()) {
+  stepping.step = *step;
+  stepping.grain = fixed ? *step : internal.value_or(Duration(1));
+  if (const Duration finest = FinestStep(duration); stepping.grain < finest) {
+    stepping.grain = Duration(std::lcm(stepping.grain.count(), finest.count()));
+    if (*step % stepping.grain != Duration::zero()) {
       return absl::InvalidArgumentError(absl::StrCat(
           fmu.place, ": in a run of ", FormatDuration(duration), " the FMU ", fmu.name,
-          " can tell time only to ", FormatDuration(manner.grain),
+          " can tell time only to ", FormatDuration(stepping.grain),
           ", so step must be a multiple of that, and ", FormatDuration(*step), " is not"));
     }
   }
@@ -81,101 +81,104 @@ absl::Status ChooseStep(const spec::Fmu& fmu, const Description& description, Du
 
 // An FMU that wants the same step each time gets one that divides the spec's, so that its samples
 // stay where they are. Returns whether it has such a step.
-bool DivideStep(const spec::Fmu& fmu, const Description& description, const Setup& setup,
-                Manner& manner) {
+bool DivideStep(const spec::Fmu& fmu, const Description& description, const HostSetup& setup,
+                Stepping& stepping) {
   const int64_t wanted = setup.fineness.division;
   const std::optional<Duration> internal = Exactly(description.internal_step);
   if (fmu.fixed_step || (description.internal_step && !internal)) return false;
   if (description.variable_step) {
-    const Duration step = std::max(RoundedUp(manner.step / wanted, manner.grain), manner.grain);
-    manner.division = manner.step / step;
-    manner.step = step;
+    const Duration step =
+        std::max(RoundedUp(stepping.step / wanted, stepping.grain), stepping.grain);
+    stepping.division = stepping.step / step;
+    stepping.step = step;
     return false;
   }
-  const int64_t parts = manner.step.count() / std::lcm(internal.value_or(Duration(1)).count(),
-                                                       FinestStep(setup.duration).count());
-  manner.division = std::clamp<int64_t>(parts, 1, wanted);
-  while (parts % manner.division != 0) --manner.division;
-  manner.grain = manner.step /= manner.division;
+  const int64_t parts = stepping.step.count() / std::lcm(internal.value_or(Duration(1)).count(),
+                                                         FinestStep(setup.duration).count());
+  stepping.division = std::clamp<int64_t>(parts, 1, wanted);
+  while (parts % stepping.division != 0) --stepping.division;
+  stepping.grain = stepping.step /= stepping.division;
   return parts > 1;
 }
 
 // Decides how its events are located, and so how late they can be.
 void ChooseWidth(const spec::Fmu& fmu, const Description& description, bool watches_a_curve,
-                 bool alone, Manner& manner) {
-  manner.width = manner.step;
-  if (manner.resolution == manner.step) {
-    if (manner.grain == manner.step) manner.remark = "takes only whole steps";
+                 bool alone, Stepping& stepping) {
+  stepping.width = stepping.step;
+  if (stepping.resolution == stepping.step) {
+    if (stepping.grain == stepping.step) stepping.remark = "takes only whole steps";
     return;
   }
-  manner.rolls_back = description.saves_state && fmu.rollback;
-  manner.returns_early =
-      description.returns_early && (manner.rolls_back ? description.has_event_mode : alone);
-  manner.sees_events = manner.returns_early && description.has_event_mode;
-  if (manner.rolls_back || (manner.sees_events && !watches_a_curve)) {
-    manner.width = manner.resolution;
+  stepping.rolls_back = description.saves_state && fmu.rollback;
+  stepping.returns_early =
+      description.returns_early && (stepping.rolls_back ? description.has_event_mode : alone);
+  stepping.sees_events = stepping.returns_early && description.has_event_mode;
+  if (stepping.rolls_back || (stepping.sees_events && !watches_a_curve)) {
+    stepping.width = stepping.resolution;
   } else {
-    manner.remark = description.saves_state ? "is not rolled back" : "cannot be rolled back";
+    stepping.remark = description.saves_state ? "is not rolled back" : "cannot be rolled back";
   }
 }
 
 // A pulse that nothing announces may come at any time, so the looks for it are spread evenly.
-Duration UnseenPulse(const std::vector<Source>& sources, const Manner& manner, Duration duration) {
-  const auto can_hide = [&](const Source& source) {
-    return source.is_output && source.CanPulseInAStep(manner);
+Duration UnseenPulse(const std::vector<EventSource>& sources, const Stepping& stepping,
+                     Duration duration) {
+  const auto can_hide = [&](const EventSource& source) {
+    return source.is_output && source.CanPulseInAStep(stepping);
   };
   if (std::ranges::none_of(sources, can_hide)) return {};
-  const Duration even = duration / kEvenLooksInARun / manner.division;
-  return std::min(RoundedUp(std::max(even, manner.shortest_look), manner.resolution), manner.step);
+  const Duration even = duration / kEvenLooksInARun / stepping.division;
+  return std::min(RoundedUp(std::max(even, stepping.shortest_look), stepping.resolution),
+                  stepping.step);
 }
 
 // An FMU that declares an internal step has no times in between, so only a whole one is an error.
 void Narrow(const spec::Fmu& fmu, const Description& description, const Fineness& fineness,
-            Manner& manner) {
+            Stepping& stepping) {
   const Duration internal = Exactly(description.internal_step).value_or(Duration(1));
   const Duration asked = std::max(fmu.resolution, internal - Duration(1));
-  manner.may_narrow = std::max(manner.width, manner.lag) > asked;
+  stepping.may_narrow = std::max(stepping.width, stepping.lag) > asked;
   const bool whole_but_shorter =
-      manner.grain == manner.step && manner.division > 1 && !description.internal_step;
+      stepping.grain == stepping.step && stepping.division > 1 && !description.internal_step;
   if (!fineness.width || whole_but_shorter) return;
-  manner.width = std::min(manner.width, std::max(asked, *fineness.width));
-  manner.lag = std::min(manner.lag, asked);
+  stepping.width = std::min(stepping.width, std::max(asked, *fineness.width));
+  stepping.lag = std::min(stepping.lag, asked);
 }
 
 }  // namespace
 
-absl::StatusOr<Manner> ChooseManner(const spec::Fmu& fmu, const Description& description,
-                                    const std::vector<Source>& sources, bool alone,
-                                    const Setup& setup) {
+absl::StatusOr<Stepping> ChooseStepping(const spec::Fmu& fmu, const Description& description,
+                                        const std::vector<EventSource>& sources, bool alone,
+                                        const HostSetup& setup) {
   const Fineness& fineness = setup.fineness;
-  Manner manner;
-  RETURN_IF_ERROR(ChooseStep(fmu, description, setup.duration, manner));
-  const bool divisible = DivideStep(fmu, description, setup, manner);
+  Stepping stepping;
+  RETURN_IF_ERROR(ChooseStep(fmu, description, setup.duration, stepping));
+  const bool divisible = DivideStep(fmu, description, setup, stepping);
   const Duration resolution = fineness.finest_resolution ? Duration(1) : fmu.resolution;
-  manner.resolution = std::min(RoundedUp(resolution, manner.grain), manner.step);
-  manner.lag = manner.grain - Duration(1);
-  manner.shortest_look =
-      std::max({manner.step / kMostLooksInAStep, manner.resolution, setup.shortest_look});
-  if (fineness.bias == Fineness::Bias::kEarly) manner.lead = manner.resolution + Duration(1);
-  if (fineness.bias == Fineness::Bias::kLate) manner.delay = manner.resolution;
+  stepping.resolution = std::min(RoundedUp(resolution, stepping.grain), stepping.step);
+  stepping.lag = stepping.grain - Duration(1);
+  stepping.shortest_look =
+      std::max({stepping.step / kMostLooksInAStep, stepping.resolution, setup.shortest_look});
+  if (fineness.bias == Fineness::Bias::kEarly) stepping.lead = stepping.resolution + Duration(1);
+  if (fineness.bias == Fineness::Bias::kLate) stepping.delay = stepping.resolution;
   bool watches = false;
   bool watches_a_curve = false;
-  for (const Source& source : sources) {
+  for (const EventSource& source : sources) {
     const spec::Trigger& trigger = source.trigger;
     if (trigger.kind != spec::Trigger::Kind::kEvery) {
       watches = true;
       watches_a_curve = watches_a_curve || (source.is_output && !source.watched.discrete);
-    } else if ((trigger.period % manner.grain) + (trigger.first % manner.grain) > Duration()) {
+    } else if ((trigger.period % stepping.grain) + (trigger.first % stepping.grain) > Duration()) {
       return absl::InvalidArgumentError(absl::StrCat(
           trigger.variable.place, ": the FMU ", fmu.name, " can be read only each ",
-          FormatDuration(manner.grain), ", so every and first must be multiples of that"));
+          FormatDuration(stepping.grain), ", so every and first must be multiples of that"));
     }
   }
-  if (watches) ChooseWidth(fmu, description, watches_a_curve, alone, manner);
-  manner.blind = divisible;
-  manner.unseen_pulse = UnseenPulse(sources, manner, setup.duration);
-  Narrow(fmu, description, fineness, manner);
-  return manner;
+  if (watches) ChooseWidth(fmu, description, watches_a_curve, alone, stepping);
+  stepping.blind = divisible;
+  stepping.unseen_pulse = UnseenPulse(sources, stepping, setup.duration);
+  Narrow(fmu, description, fineness, stepping);
+  return stepping;
 }
 
 bool RollbackWorks(Instance& instance, const Description& description, Duration step) {

@@ -46,6 +46,25 @@ output = [{ channel = 'first', when = 'probe.level >= 1', set.probe.rate = -1 },
   EXPECT_TRUE(Says(test(-0.7), 1, {"further each time"}));
 }
 
+TEST(Lateness, OverwritesNoVariableThatAnFmuHasNotRead) {
+  const Rig rig(VariableStep());
+  for (const std::string variable : {"count", "rate"}) {
+    rig.Write(R"(chan both, one; broadcast chan high; clock x;
+      process User() { state A { x <= 1 }, B { x <= 1 }, C; init A;
+        trans A -> B { guard x == 1; sync both!; }, B -> C { sync one!; }; }
+      process P() { state A; init A;
+        trans A -> A { sync both?; }, A -> A { sync one?; }, A -> A { sync high!; }; }
+      system User, P;)",
+              absl::StrFormat(R"(sut.fmu = 'probe'
+fmu = [{ file = 'probe.fmu', step = '300ms' }]
+input = [{ channel = 'both', set.probe = { count = 1, rate = 1 } },
+         { channel = 'one', set.probe.%s = 2 }]
+output = [{ channel = 'high', when = 'probe.level >= 1' }])",
+                              variable));
+    EXPECT_TRUE(Says(rig.Test("5s"), 3, {"has not yet seen the last value of " + variable}));
+  }
+}
+
 TEST(Lateness, LeavesTheOrderWithinAStepToTheModel) {
   const Rig rig(VariableStep());
   const auto test = [&](const std::string& edges) {

@@ -39,13 +39,13 @@ std::string WhyIncomplete(const Checked& checked) {
                         checked.model.outline ? "'E<> STATE'" : "'A[] not deadlock'",
                         ", or --no-queries to only read the model");
   }
-  switch (checked.result.ending) {
-    case search::Result::Ending::kMemoryLimit:
+  switch (checked.result.stop_reason) {
+    case search::Result::StopReason::kMemoryLimit:
       return absl::StrCat("the search stopped at the memory limit of ", checked.memory_limit >> 20,
                           " MiB; --memory-limit sets it");
-    case search::Result::Ending::kStopped:
+    case search::Result::StopReason::kStopped:
       return "the search was interrupted";
-    case search::Result::Ending::kModelError:
+    case search::Result::StopReason::kModelError:
       return "the search stopped at an error in the model";
     default:
       return "";
@@ -180,10 +180,11 @@ std::string TextOf(const Checked& checked, bool traces) {
     text += AnswerAsText(checked, model.queries[i], result.answers[i], traces);
   }
   if (result.statistics.discrete_states > 0) {
-    absl::StrAppendFormat(&text, "Searched %s %s in %s, in %.2f s.\n",
-                          result.ending == search::Result::Ending::kExhausted ? "all" : "the first",
-                          Plural(result.statistics.discrete_states, "discrete state"),
-                          Plural(result.statistics.zones, "zone"), checked.real_seconds);
+    absl::StrAppendFormat(
+        &text, "Searched %s %s in %s, in %.2f s.\n",
+        result.stop_reason == search::Result::StopReason::kExhausted ? "all" : "the first",
+        Plural(result.statistics.discrete_states, "discrete state"),
+        Plural(result.statistics.zones, "zone"), checked.real_seconds);
   }
   if (const std::string reason = WhyIncomplete(checked); !reason.empty())
     absl::StrAppend(&text, "Incomplete: ", reason, ".\n");
@@ -205,13 +206,13 @@ Json JsonOf(const Checked& checked, bool traces) {
       query["trace"] = TraceAsJson(model, *answer.trace);
     queries.push_back(query);
   }
-  Json json = {
-      {"queries", queries},
-      {"discrete_states", result.statistics.discrete_states},
-      {"zones", result.statistics.zones},
-      {"exhaustive", checked.wanted_queries && result.ending == search::Result::Ending::kExhausted},
-      {"real_seconds", checked.real_seconds},
-      {"warnings", model.warnings}};
+  Json json = {{"queries", queries},
+               {"discrete_states", result.statistics.discrete_states},
+               {"zones", result.statistics.zones},
+               {"exhaustive", checked.wanted_queries &&
+                                  result.stop_reason == search::Result::StopReason::kExhausted},
+               {"real_seconds", checked.real_seconds},
+               {"warnings", model.warnings}};
   if (const std::string reason = WhyIncomplete(checked); !reason.empty()) json["reason"] = reason;
   if (!result.error.ok()) json["error"] = std::string(result.error.message());
   if (result.error_trace) json["trace"] = TraceAsJson(model, *result.error_trace);

@@ -17,14 +17,14 @@ namespace lockstep::report {
 namespace {
 
 using absl::StrCat;
-using statechart::Cause;
 using statechart::Chart;
 using statechart::Design;
-using statechart::Happening;
 using statechart::kNone;
+using statechart::Occurrence;
 using statechart::Phase;
 using statechart::PlayedTurn;
 using statechart::StepRecord;
+using statechart::Stimulus;
 using statechart::Value;
 using vclock::OnOneLine;
 using Phrases = std::vector<std::string>;
@@ -67,21 +67,21 @@ class Namer {
     return Qualified(it.object, ".", design_.variables[it.variable].name);
   }
 
-  std::string CauseOf(const StepRecord& step) const {
-    const auto [kind, object, queue, index] = step.cause;
+  std::string StimulusOf(const StepRecord& step) const {
+    const auto [kind, object, queue, index] = step.stimulus;
     switch (kind) {
-      case Cause::Kind::kStart:
-      case Cause::Kind::kCreated:
+      case Stimulus::Kind::kStart:
+      case Stimulus::Kind::kCreated:
         return "start";
-      case Cause::Kind::kCompletion:
+      case Stimulus::Kind::kCompletion:
         return Vertex(object, index) + " is complete";
-      case Cause::Kind::kChange:
+      case Stimulus::Kind::kChange:
         return simulator_.HierarchyOf(object).watches[index].text;
-      case Cause::Kind::kTimer:
+      case Stimulus::Kind::kTimer:
         return simulator_.HierarchyOf(object).timers[index].text;
-      case Cause::Kind::kReleased:
+      case Stimulus::Kind::kReleased:
         return "deferred " + Event(step.event);
-      case Cause::Kind::kDelayed:
+      case Stimulus::Kind::kDelayed:
         return "delayed " + Event(step.event);
       default:
         return Event(step.event);
@@ -89,9 +89,9 @@ class Namer {
   }
 
   // Empty for what the text leaves out.
-  std::string Phrase(const Happening& it) const {
+  std::string Phrase(const Occurrence& it) const {
     switch (it.kind) {
-      case Happening::Kind::kTook: {
+      case Occurrence::Kind::kTook: {
         const Chart& chart = simulator_.ChartOf(it.object);
         const statechart::Transition& arrow = chart.transitions[it.index];
         if (chart.vertices[arrow.source].kind == statechart::Vertex::Kind::kInitial) return "";
@@ -99,62 +99,62 @@ class Namer {
         return StrCat(Vertex(it.object, arrow.source), " -> ",
                       absl::StrJoin(Vertices(it.object, arrow.targets), " and "));
       }
-      case Happening::Kind::kSent:
+      case Occurrence::Kind::kSent:
         if (it.other == kNone) return "broadcasts " + Event(it.index);
         return StrCat("sends ", Event(it.index), " to ",
                       it.other == it.object ? "itself" : Object(it.other));
-      case Happening::Kind::kOutput:
+      case Occurrence::Kind::kOutput:
         return "outputs " + Event(it.index);
-      case Happening::Kind::kDeferred:
+      case Occurrence::Kind::kDeferred:
         return "defers it";
-      case Happening::Kind::kIgnored:
+      case Occurrence::Kind::kIgnored:
         return "ignores it";
-      case Happening::Kind::kAssumed:
+      case Occurrence::Kind::kAssumed:
         return StrCat("assumes [", design_.free_guards[it.index].text, "] is ",
                       it.other != 0 ? "true" : "false");
-      case Happening::Kind::kCreated:
+      case Occurrence::Kind::kCreated:
         return "creates " + Object(it.index);
-      case Happening::Kind::kMoved:
+      case Occurrence::Kind::kMoved:
         return StrCat("moves ", Object(it.index), " to ", design_.queues[it.other].name);
-      case Happening::Kind::kFinished:
+      case Occurrence::Kind::kFinished:
         return "finishes";
       default:
         return "";
     }
   }
 
-  Json AsJson(const Happening& it) const {
+  Json AsJson(const Occurrence& it) const {
     const auto with = [&](const char* kind, const Json& details) {
       Json json = {{"object", Object(it.object)}, {"kind", kind}};
       json.update(details);
       return json;
     };
     switch (it.kind) {
-      case Happening::Kind::kTook: {
+      case Occurrence::Kind::kTook: {
         const statechart::Transition& arrow = simulator_.ChartOf(it.object).transitions[it.index];
         return with("transition", {{"source", Vertex(it.object, arrow.source)},
                                    {"targets", Vertices(it.object, arrow.targets)},
                                    {"place", arrow.place}});
       }
-      case Happening::Kind::kEntered:
+      case Occurrence::Kind::kEntered:
         return with("enter", {{"state", Vertex(it.object, it.index)}});
-      case Happening::Kind::kLeft:
+      case Occurrence::Kind::kLeft:
         return with("exit", {{"state", Vertex(it.object, it.index)}});
-      case Happening::Kind::kSent:
+      case Occurrence::Kind::kSent:
         return with("send", {{"event", Event(it.index)},
                              {"to", it.other == kNone ? Json() : Json(Object(it.other))}});
-      case Happening::Kind::kOutput:
+      case Occurrence::Kind::kOutput:
         return with("output", {{"event", Event(it.index)}});
-      case Happening::Kind::kDeferred:
+      case Occurrence::Kind::kDeferred:
         return with("defer", {{"event", Event(it.index)}});
-      case Happening::Kind::kIgnored:
+      case Occurrence::Kind::kIgnored:
         return with("ignore", {{"event", Event(it.index)}});
-      case Happening::Kind::kAssumed:
+      case Occurrence::Kind::kAssumed:
         return with("assume",
                     {{"guard", design_.free_guards[it.index].text}, {"value", it.other != 0}});
-      case Happening::Kind::kCreated:
+      case Occurrence::Kind::kCreated:
         return with("create", {{"created", Object(it.index)}});
-      case Happening::Kind::kMoved:
+      case Occurrence::Kind::kMoved:
         return with("move", {{"moved", Object(it.index)}, {"to", design_.queues[it.other].name}});
       default:
         return with("finish", Json::object());
@@ -194,20 +194,21 @@ std::string Line(vclock::Duration time, const std::string& text) {
 std::string StepAsText(const Namer& names, const StepRecord& step) {
   Phrases parts;
   int actor = kNone;
-  for (const Happening& happening : step.happenings) {
-    const std::string phrase = names.Phrase(happening);
+  for (const Occurrence& occurrence : step.occurrences) {
+    const std::string phrase = names.Phrase(occurrence);
     if (phrase.empty()) continue;
-    if (std::exchange(actor, happening.object) == happening.object) {
+    if (std::exchange(actor, occurrence.object) == occurrence.object) {
       absl::StrAppend(&parts.back(), ", ", phrase);
     } else {
       parts.push_back(names.Qualified(actor, ": ", phrase));
     }
   }
   if (!step.changes.empty()) parts.push_back(absl::StrJoin(names.Assignments(step.changes), " "));
-  const Cause::Kind kind = step.cause.kind;
-  if (parts.empty() && (kind == Cause::Kind::kStart || kind == Cause::Kind::kCreated)) return "";
-  if (parts.empty()) parts.push_back(names.Qualified(step.cause.object, ": ", "no transition"));
-  return Line(step.time, StrCat(names.CauseOf(step), ": ", absl::StrJoin(parts, "; ")));
+  const Stimulus::Kind kind = step.stimulus.kind;
+  if (parts.empty() && (kind == Stimulus::Kind::kStart || kind == Stimulus::Kind::kCreated))
+    return "";
+  if (parts.empty()) parts.push_back(names.Qualified(step.stimulus.object, ": ", "no transition"));
+  return Line(step.time, StrCat(names.StimulusOf(step), ": ", absl::StrJoin(parts, "; ")));
 }
 
 std::string TurnAsText(const PlayedTurn& played) {
@@ -242,13 +243,13 @@ std::string TurnAsJson(const PlayedTurn& played) {
   Phrases outputs;
   for (const StepRecord& step : ShownSteps(played.turn)) {
     Json actions = Json::array();
-    for (const Happening& happening : step.happenings) {
-      actions.push_back(names.AsJson(happening));
-      if (happening.kind == Happening::Kind::kOutput)
-        outputs.push_back(names.Event(happening.index));
+    for (const Occurrence& occurrence : step.occurrences) {
+      actions.push_back(names.AsJson(occurrence));
+      if (occurrence.kind == Occurrence::Kind::kOutput)
+        outputs.push_back(names.Event(occurrence.index));
     }
     steps.push_back({{"seconds", Seconds(step.time)},
-                     {"cause", names.CauseOf(step)},
+                     {"cause", names.StimulusOf(step)},
                      {"actions", std::move(actions)},
                      {"changes", names.AsJson(step.changes)}});
   }

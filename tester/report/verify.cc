@@ -43,10 +43,10 @@ Json StepAsJson(const Design& design, const TraceStep& row) {
     return {{"event", design.events[it.event].name}, {"to", name_of(it.object)}};
   };
   return {{"object", name_of(row.object)},
-          {"cause", NameOf(row.cause)},
+          {"cause", NameOf(row.stimulus)},
           {"label", row.label},
           {"sender", name_of(row.sender)},
-          {"outcome", WordFor(row.outcome, {"fired", "ignored", "deferred"})},
+          {"outcome", WordFor(row.reaction, {"fired", "ignored", "deferred"})},
           {"states", List(row.states, label)},
           {"sent", List(row.sent, sent)},
           {"remarks", row.remarks}};
@@ -158,8 +158,8 @@ online::Verdict VerdictOf(verify::Verdict verdict) {
                                            : online::Verdict::kInconclusive;
 }
 
-const char* NameOf(TraceStep::Cause cause) {
-  return WordFor(cause, {"start", "event", "timeout", "completion", "change"});
+const char* NameOf(TraceStep::Stimulus stimulus) {
+  return WordFor(stimulus, {"start", "event", "timeout", "completion", "change"});
 }
 
 Json JsonOf(const Check& check, const std::function<Json(const TraceStep&)>& step_as_json) {

@@ -5,5 +5,5 @@ end_to_end_test(
     srcs = glob(["*_test.cc"]),
     data = glob(["models/*"]) + ["//:docs"],
     joined = True,
-    deps = ["//tester/models/timed/search"],
+    deps = ["//tester/models/timed/search:benchmark_models"],
 )

@@ -11,7 +11,7 @@
 
 #include "absl/strings/match.h"
 #include "gtest/gtest.h"
-#include "tester/models/timed/search/benchmark_models.h"
+#include "tester/models/timed/search/testing/benchmark_models.h"
 #include "tests/support/support.h"
 
 namespace lockstep::tests {

@@ -29,31 +29,31 @@ chart Server
 }
 
 verify::Result Deadlock(const statechart::Design& design) {
-  using enum verify::TraceStep::Cause;
+  using enum verify::TraceStep::Stimulus;
   const int ask = statechart::FindNamed(design.events, "ask");
   const verify::Trace trace = {.steps = {{.object = 0, .label = "start", .states = {0}},
                                          {.object = 1, .label = "start", .states = {0}},
                                          {.object = 0,
-                                          .cause = kEvent,
+                                          .stimulus = kEvent,
                                           .label = "go",
                                           .transitions = {0},
                                           .sent = {{ask, 1}},
                                           .remarks = {"n = 1"},
                                           .states = {1}},
                                          {.object = 1,
-                                          .cause = kEvent,
+                                          .stimulus = kEvent,
                                           .label = "go",
-                                          .outcome = verify::TraceStep::Outcome::kDropped,
+                                          .reaction = verify::TraceStep::Reaction::kDropped,
                                           .states = {0}},
                                          {.object = 1,
-                                          .cause = kEvent,
+                                          .stimulus = kEvent,
                                           .label = "ask",
                                           .sender = 0,
                                           .sent_in = 2,
                                           .transitions = {0},
                                           .states = {1, 2}},
                                          {.object = 1,
-                                          .cause = kTimeout,
+                                          .stimulus = kTimeout,
                                           .label = "after 5s",
                                           .transitions = {1},
                                           .states = {0}}},

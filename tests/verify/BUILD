@@ -11,6 +11,7 @@ end_to_end_test(
     deps = [
         "//tester/models/statechart/simulator",
         "//tester/models/statechart/testing",
+        "//tester/models/statechart/testing:exploration",
         "//tester/models/statechart/verify",
         "//tester/report",
         "//tests/support:manual",

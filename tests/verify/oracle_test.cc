@@ -7,6 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "tester/models/statechart/core/tree.h"
 #include "tester/models/statechart/simulator/simulator.h"
+#include "tester/models/statechart/testing/exploration.h"
 #include "tester/models/statechart/testing/random_design.h"
 #include "tests/verify/verdicts.h"
 
@@ -33,11 +34,11 @@ struct Doings {
   explicit Doings(const Simulator& simulator) {
     constexpr std::chrono::milliseconds kTick(500);
     constexpr std::chrono::seconds kAfterAllTimes(4);
-    Add(simulator.design(), simulator.Starts());
+    Add(simulator.design(), FirstSteps(simulator));
     while (!waiting.empty() && states.size() <= kMostStates) {
       SystemState state = std::move(waiting.back());
       waiting.pop_back();
-      Add(simulator.design(), simulator.Successors(state));
+      Add(simulator.design(), NextSteps(simulator, state));
       if (!simulator.IsIdle(state) || Simulator::NextDue(state).value_or(kTick) < kTick) continue;
       Simulator::Pass(kTick, state);
       state.now = std::min<vclock::Duration>(state.now, kAfterAllTimes);
@@ -52,10 +53,10 @@ struct Doings {
   void Add(const Design& design, const std::vector<Step>& steps) {
     for (const Step& step : steps) {
       std::set<std::pair<int, int>> entered;
-      for (const Happening& it : step.happenings) {
+      for (const Occurrence& it : step.occurrences) {
         if (it.object != kNone) seen.insert({it.kind, design.objects[it.object].chart, it.index});
-        if (it.kind == Happening::Kind::kEntered) entered.emplace(it.object, it.index);
-        has_transient_states |= it.kind == Happening::Kind::kLeft &&
+        if (it.kind == Occurrence::Kind::kEntered) entered.emplace(it.object, it.index);
+        has_transient_states |= it.kind == Occurrence::Kind::kLeft &&
                                 entered.contains({it.object, it.index}) &&
                                 design.charts[0].semantics == Chart::Semantics::kScxml;
       }
@@ -71,13 +72,13 @@ struct Doings {
     const Chart& chart = design.charts[index];
     Unreachable missed;
     for (int i = 0; i < std::ssize(chart.vertices); ++i) {
-      if (IsState(chart.vertices[i]) && !seen.contains({Happening::Kind::kEntered, index, i})) {
+      if (IsState(chart.vertices[i]) && !seen.contains({Occurrence::Kind::kEntered, index, i})) {
         missed.vertices.push_back(i);
       }
     }
     for (int i = 0; i < std::ssize(chart.transitions); ++i) {
       if (IsDefaultEntry(chart, chart.transitions[i])) continue;
-      if (!seen.contains({Happening::Kind::kTook, index, i})) missed.transitions.push_back(i);
+      if (!seen.contains({Occurrence::Kind::kTook, index, i})) missed.transitions.push_back(i);
     }
     return missed;
   }
@@ -87,7 +88,7 @@ struct Doings {
   std::set<SystemState> states;
   std::vector<SystemState> waiting;
   std::set<FaultKind> faults;
-  std::set<std::tuple<Happening::Kind, int, int>> seen;  // By chart.
+  std::set<std::tuple<Occurrence::Kind, int, int>> seen;  // By chart.
   bool has_transient_states = false;
 };
 

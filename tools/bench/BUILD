@@ -96,6 +96,7 @@ cc_binary(
     deps = [
         ":measure",
         "//tester/models/timed/search",
+        "//tester/models/timed/search:benchmark_models",
         "//tester/models/timed/uppaal",
         "//tester/models/timed/zone",
     ],

@@ -12,8 +12,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "tester/models/timed/search/benchmark_models.h"
 #include "tester/models/timed/search/search.h"
+#include "tester/models/timed/search/testing/benchmark_models.h"
 #include "tester/models/timed/uppaal/reader.h"
 #include "tester/models/timed/zone/kernels.h"
 #include "tools/bench/measure.h"

@@ -19,6 +19,7 @@ unit_test(
     deps = [
         "//tester/models/statechart/simulator",
         "//tester/models/statechart/testing",
+        "//tester/models/statechart/testing:exploration",
         "//tester/models/statechart/timed",
         "//tester/online:testing",
     ],

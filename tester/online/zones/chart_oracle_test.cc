@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
 #include "tester/models/statechart/simulator/simulator.h"
+#include "tester/models/statechart/testing/exploration.h"
 #include "tester/models/statechart/testing/random_design.h"
 #include "tester/models/statechart/timed/translate.h"
 #include "tester/models/timed/model/outline.h"
@@ -24,7 +25,7 @@ class Reference {
   explicit Reference(const Design& design)
       : simulator_(Simulator::Create(design, {.timed = true, .eager = true}).value()) {
     std::vector<Point> points;
-    Add(simulator_.Starts(), kNone, points);
+    Add(FirstSteps(simulator_), kNone, points);
     Close(std::move(points));
   }
 
@@ -86,8 +87,8 @@ class Reference {
   }
 
   bool HasRoom(const Point& point, int event) const {
-    return std::ranges::any_of(simulator_.Causes(point.state), [&](const Cause& cause) {
-      return cause.kind == Cause::Kind::kInput && cause.index == event;
+    return std::ranges::any_of(simulator_.Stimuli(point.state), [&](const Stimulus& stimulus) {
+      return stimulus.kind == Stimulus::Kind::kInput && stimulus.index == event;
     });
   }
 
@@ -95,9 +96,9 @@ class Reference {
     for (Step& step : steps) {
       is_lost_ |= step.fault.has_value();
       Point& point = points.emplace_back(Point{std::move(step.next), {}, given});
-      for (const Happening& one : step.happenings) {
-        if (one.kind == Happening::Kind::kOutput) point.owed.push_back(one.index);
-        if (one.kind == Happening::Kind::kTook) taken_.emplace(one.object, one.index);
+      for (const Occurrence& one : step.occurrences) {
+        if (one.kind == Occurrence::Kind::kOutput) point.owed.push_back(one.index);
+        if (one.kind == Occurrence::Kind::kTook) taken_.emplace(one.object, one.index);
       }
       for (const ObjectState& object : point.state.objects) {
         is_lost_ |= std::ssize(object.delayed) >= kDelayedCopies;
@@ -113,13 +114,14 @@ class Reference {
       waiting.pop_back();
       is_lost_ = points_.size() > 100;
       if (!is_new || !point->owed.empty()) continue;
-      for (const Cause& cause : simulator_.Causes(point->state)) {
-        if (cause.kind == Cause::Kind::kInput) continue;
-        Add(simulator_.Outcomes(point->state, cause), point->given, waiting);
+      for (const Stimulus& stimulus : simulator_.Stimuli(point->state)) {
+        if (stimulus.kind == Stimulus::Kind::kInput) continue;
+        Add(StepsFor(simulator_, point->state, stimulus), point->given, waiting);
       }
       if (point->given != kNone &&
           (HasRoom(*point, point->given) || simulator_.IsIdle(point->state))) {
-        Add(simulator_.Outcomes(point->state, {.kind = Cause::Kind::kInput, .index = point->given}),
+        Add(StepsFor(simulator_, point->state,
+                     {.kind = Stimulus::Kind::kInput, .index = point->given}),
             kNone, waiting);
       }
     }

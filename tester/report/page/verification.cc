@@ -66,11 +66,11 @@ Json StepData(const verify::TraceStep& step) {
     return Json::array({it.event, it.object, it.remarks_before});
   };
   return {{"object", step.object},
-          {"cause", NameOf(step.cause)},
+          {"cause", NameOf(step.stimulus)},
           {"label", step.label},
           {"sender", step.sender},
           {"sent_in", step.sent_in},
-          {"outcome", WordFor(step.outcome, {"fired", "dropped", "deferred"})},
+          {"outcome", WordFor(step.reaction, {"fired", "dropped", "deferred"})},
           {"transitions", step.transitions},
           {"sent", List(step.sent, sent)},
           {"remarks", step.remarks},

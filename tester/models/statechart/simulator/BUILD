@@ -43,11 +43,12 @@ cc_library(
 
 unit_test(
     name = "simulator_test",
-    srcs = glob(["*_test.cc"]) + ["all_runs.h"],
+    srcs = glob(["*_test.cc"]),
     joined = True,
     deps = [
         ":session",
         "//tester/models/statechart/scxml",
         "//tester/models/statechart/testing",
+        "//tester/models/statechart/testing:exploration",
     ],
 )

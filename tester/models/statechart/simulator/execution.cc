@@ -18,15 +18,16 @@ ObjectState FreshObject(const Simulator& simulator, int object) {
 Execution::Execution(const Simulator& simulator, const SystemState& state, const Chooser& choose)
     : simulator_(simulator), choose_(choose), step_{.next = state} {}
 
-Step Execution::Take(const Cause& cause) && {
-  if (cause.kind == Cause::Kind::kStart) {
+Step Execution::Take(const Stimulus& stimulus) && {
+  if (stimulus.kind == Stimulus::Kind::kStart) {
     StartAll();
-  } else if (cause.kind == Cause::Kind::kQueue) {
-    GiveOut(cause.queue, cause.index);
-  } else if (cause.kind == Cause::Kind::kInput) {
-    for (int queue = 0; queue < std::ssize(state().queues); ++queue) Post(queue, {cause.index}, "");
+  } else if (stimulus.kind == Stimulus::Kind::kQueue) {
+    GiveOut(stimulus.queue, stimulus.index);
+  } else if (stimulus.kind == Stimulus::Kind::kInput) {
+    for (int queue = 0; queue < std::ssize(state().queues); ++queue)
+      Post(queue, {stimulus.index}, "");
   } else {
-    ActAlone(cause);
+    ActAlone(stimulus);
   }
   for (int object = 0; object < std::ssize(state().objects); ++object) {
     if (simulator_.HierarchyOf(object).watches.empty()) continue;
@@ -64,36 +65,36 @@ void Execution::GiveOut(int queue, int position) {
     if (is_addressed ? object == entry.addressee : it.queue == queue) receivers.push_back(object);
   }
   if (is_addressed && receivers.empty()) {
-    Note({Happening::Kind::kIgnored, entry.addressee, entry.event});
+    Note({Occurrence::Kind::kIgnored, entry.addressee, entry.event});
   }
   InAnyOrder(std::move(receivers),
              [&](int object) { Actor(*this, object).ReactTo(entry.event, is_addressed); });
 }
 
-void Execution::ActAlone(const Cause& cause) {
-  ObjectState& self = state().objects[cause.object];
-  Actor actor(*this, cause.object);
-  switch (cause.kind) {
-    case Cause::Kind::kCreated:
+void Execution::ActAlone(const Stimulus& stimulus) {
+  ObjectState& self = state().objects[stimulus.object];
+  Actor actor(*this, stimulus.object);
+  switch (stimulus.kind) {
+    case Stimulus::Kind::kCreated:
       self.phase = Phase::kRunning;
-      started_.push_back(cause.object);
+      started_.push_back(stimulus.object);
       return actor.Start();
-    case Cause::Kind::kCompletion:
-      std::erase(self.completed, cause.index);
-      return actor.ReactToCompletion(cause.index);
-    case Cause::Kind::kChange:
-      std::erase(self.changed, cause.index);
-      return actor.ReactToChange(cause.index);
-    case Cause::Kind::kReleased: {
-      const int event = self.deferred[cause.index];
-      self.deferred.erase(self.deferred.begin() + cause.index);
+    case Stimulus::Kind::kCompletion:
+      std::erase(self.completed, stimulus.index);
+      return actor.ReactToCompletion(stimulus.index);
+    case Stimulus::Kind::kChange:
+      std::erase(self.changed, stimulus.index);
+      return actor.ReactToChange(stimulus.index);
+    case Stimulus::Kind::kReleased: {
+      const int event = self.deferred[stimulus.index];
+      self.deferred.erase(self.deferred.begin() + stimulus.index);
       return actor.ReactTo(event, /*is_addressed=*/true);
     }
-    case Cause::Kind::kTimer:
-      std::erase_if(self.timers, [&](const Countdown& it) { return it.index == cause.index; });
-      return actor.ReactToTimer(cause.index);
+    case Stimulus::Kind::kTimer:
+      std::erase_if(self.timers, [&](const Countdown& it) { return it.index == stimulus.index; });
+      return actor.ReactToTimer(stimulus.index);
     default:
-      return actor.DoDelayed(cause.index);
+      return actor.DoDelayed(stimulus.index);
   }
 }
 
@@ -133,7 +134,7 @@ Actor::Actor(Execution& execution, int object)
       execution_(execution),
       self_(execution.state().objects[object]) {}
 
-void Actor::Note(Happening::Kind kind, int index, int other) {
+void Actor::Note(Occurrence::Kind kind, int index, int other) {
   if (!execution_.has_failed()) execution_.Note({kind, object_, index, other});
 }
 

@@ -73,14 +73,14 @@ class Execution {
  public:
   Execution(const Simulator& simulator, const SystemState& state, const Chooser& choose);
 
-  Step Take(const Cause& cause) &&;
+  Step Take(const Stimulus& stimulus) &&;
 
   const Simulator& simulator() const { return simulator_; }
   SystemState& state() { return step_.next; }
   bool has_failed() const { return step_.fault.has_value(); }
 
   void Fail(FaultKind kind, const std::string& place, const std::string& message);
-  void Note(const Happening& happening) { step_.happenings.push_back(happening); }
+  void Note(const Occurrence& occurrence) { step_.occurrences.push_back(occurrence); }
   int Choose(size_t count);
   void InAnyOrder(std::vector<int> items, absl::FunctionRef<void(int)> act);
 
@@ -90,7 +90,7 @@ class Execution {
  private:
   void StartAll();
   void GiveOut(int queue, int position);
-  void ActAlone(const Cause& cause);
+  void ActAlone(const Stimulus& stimulus);
 
   const Simulator& simulator_;
   const Chooser& choose_;
@@ -116,7 +116,7 @@ class Actor : public View {
 
  private:
   bool IsStopped() const { return execution_.has_failed() || self_.phase != Phase::kRunning; }
-  void Note(Happening::Kind kind, int index, int other = kNone);
+  void Note(Occurrence::Kind kind, int index, int other = kNone);
   const std::string& Name() const { return design_.objects[object_].name; }
 
   // reactions.cc

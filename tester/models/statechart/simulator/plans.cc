@@ -60,7 +60,7 @@ void Actor::Leave(int region) {
   }
   Run(vertex.exit.statements);
   if (IsStopped()) return;
-  Note(Happening::Kind::kLeft, state);
+  Note(Occurrence::Kind::kLeft, state);
   self_.active[region] = kNone;
   std::erase_if(self_.timers,
                 [&](const Countdown& it) { return hierarchy_.timers[it.index].state == state; });
@@ -75,7 +75,7 @@ void Actor::Leave(int region) {
 void Actor::Enter(int state) {
   const Vertex& vertex = chart_.vertices[state];
   self_.active[vertex.region] = state;
-  Note(Happening::Kind::kEntered, state);
+  Note(Occurrence::Kind::kEntered, state);
   for (const int index : hierarchy_.states[state].timers) {
     const Timer& timer = hierarchy_.timers[index];
     vclock::Duration left{};
@@ -95,7 +95,7 @@ void Actor::Enter(int state) {
 }
 
 void Actor::TakeArrow(int transition) {
-  Note(Happening::Kind::kTook, transition);
+  Note(Occurrence::Kind::kTook, transition);
   Run(chart_.transitions[transition].effect.statements);
 }
 
@@ -119,7 +119,7 @@ void Actor::Finish() {
   finished.active = std::move(self_.active);
   finished.values = std::move(self_.values);
   self_ = std::move(finished);
-  Note(Happening::Kind::kFinished, kNone);
+  Note(Occurrence::Kind::kFinished, kNone);
 }
 
 }  // namespace lockstep::statechart::stepping

@@ -17,7 +17,7 @@ namespace lockstep::statechart {
 namespace {
 
 using States = std::set<int>;
-using Log = std::vector<std::pair<Happening::Kind, int>>;
+using Log = std::vector<std::pair<Occurrence::Kind, int>>;
 
 // For one chart without delays or free guards.
 class ScxmlReference {
@@ -76,7 +76,7 @@ class ScxmlReference {
       if (it.kind == kIf) Run(ValueOf(it.expression) != 0 ? it.then : it.otherwise);
       if (it.kind == kRaise) internal_.push_back(it.event);
       if (it.kind == kSend) external_.push_back(it.event);
-      if (it.kind == kOutput) log_.emplace_back(Happening::Kind::kOutput, it.event);
+      if (it.kind == kOutput) log_.emplace_back(Occurrence::Kind::kOutput, it.event);
     }
   }
 
@@ -155,7 +155,7 @@ class ScxmlReference {
     }
     for (const int state : std::views::reverse(left)) {
       Run(At(state).exit.statements);
-      log_.emplace_back(Happening::Kind::kLeft, state);
+      log_.emplace_back(Occurrence::Kind::kLeft, state);
       active_.erase(state);
     }
     for (const Transition* it : arrows) Run(it->effect.statements);
@@ -206,7 +206,7 @@ class ScxmlReference {
         }
       }
       active_.insert(state);
-      log_.emplace_back(Happening::Kind::kEntered, state);
+      log_.emplace_back(Occurrence::Kind::kEntered, state);
       Run(At(state).entry.statements);
       if (defaults_.contains(state)) Run(defaults_[state]->effect.statements);
     }
@@ -224,10 +224,10 @@ class ScxmlReference {
 };
 
 Log VisibleLog(const Turn& turn) {
-  using enum Happening::Kind;
+  using enum Occurrence::Kind;
   Log log;
   for (const StepRecord& step : turn.steps) {
-    for (const Happening& it : step.happenings) {
+    for (const Occurrence& it : step.occurrences) {
       if (it.kind == kEntered || it.kind == kLeft || it.kind == kOutput) {
         log.emplace_back(it.kind, it.index);
       }
@@ -262,19 +262,19 @@ TEST(RandomCharts, ScxmlExitsActsAndEntersAsItsStandardSays) {
 
 // Follows entries and exits, and returns what is wrong with them.
 std::string Replay(const Simulator& simulator, const Step& step, std::vector<States>& active) {
-  for (const auto& [kind, object, index, other] : step.happenings) {
+  for (const auto& [kind, object, index, other] : step.occurrences) {
     if (object == kNone) continue;
     const Chart& chart = simulator.ChartOf(object);
     States& own = active[object];
-    if (kind == Happening::Kind::kCreated) active[index].clear();
-    if (kind != Happening::Kind::kEntered && kind != Happening::Kind::kLeft) continue;
+    if (kind == Occurrence::Kind::kCreated) active[index].clear();
+    if (kind != Occurrence::Kind::kEntered && kind != Occurrence::Kind::kLeft) continue;
     const Vertex& vertex = chart.vertices[index];
-    if (kind == Happening::Kind::kLeft && own.erase(index) == 0) return "left an inactive state";
+    if (kind == Occurrence::Kind::kLeft && own.erase(index) == 0) return "left an inactive state";
     if (vertex.parent != kNone && !own.contains(vertex.parent)) return "its parent is inactive";
     for (const int state : own) {
       if (IsInRegion(chart, state, vertex.region)) return "its region is occupied";
     }
-    if (kind == Happening::Kind::kEntered) own.insert(index);
+    if (kind == Occurrence::Kind::kEntered) own.insert(index);
   }
   for (int object = 0; object < std::ssize(active); ++object) {
     const ObjectState& self = step.next.objects[object];
@@ -302,9 +302,9 @@ TEST(RandomCharts, UmlLeavesAndEntersStatesInNestedOrderAndFillsEveryRegion) {
     Step step = simulator.Take(simulator.Unstarted(), {}, choose);
     for (int i = 0; i < 100 && !step.fault; ++i, ++steps) {
       ASSERT_EQ(Replay(simulator, step, active), "") << seed << "\n" << DumpDesign(design);
-      const std::vector<Cause> causes = simulator.Causes(step.next);
-      if (causes.empty()) break;
-      step = simulator.Take(step.next, causes[random() % causes.size()], choose);
+      const std::vector<Stimulus> stimuli = simulator.Stimuli(step.next);
+      if (stimuli.empty()) break;
+      step = simulator.Take(step.next, stimuli[random() % stimuli.size()], choose);
     }
   }
   EXPECT_GT(steps, 10'000);

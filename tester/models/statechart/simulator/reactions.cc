@@ -27,7 +27,7 @@ void Actor::ReactTo(int event, bool is_addressed) {
   if (chart_.semantics == Chart::Semantics::kScxml ? Macrostep(event) : Fire(is_ready)) return;
   if (IsStopped()) return;
   if (!Defers(event)) {
-    if (is_addressed) Note(Happening::Kind::kIgnored, event);
+    if (is_addressed) Note(Occurrence::Kind::kIgnored, event);
   } else if (HasFullDeferredList()) {
     execution_.Fail(
         FaultKind::kDeferredOverflow, chart_.place,
@@ -35,7 +35,7 @@ void Actor::ReactTo(int event, bool is_addressed) {
                      "', since its deferred events fill a queue of size ", self_.deferred.size()));
   } else {
     self_.deferred.push_back(event);
-    Note(Happening::Kind::kDeferred, event);
+    Note(Occurrence::Kind::kDeferred, event);
   }
 }
 

@@ -2,7 +2,7 @@
 #include "absl/strings/strip.h"
 #include "gmock/gmock.h"
 #include "tester/models/statechart/scxml/reader.h"
-#include "tester/models/statechart/simulator/all_runs.h"
+#include "tester/models/statechart/testing/all_runs.h"
 
 namespace lockstep::statechart {
 namespace {

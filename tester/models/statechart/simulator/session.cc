@@ -35,7 +35,7 @@ Turn Session::Start() {
 
 Turn Session::Send(int event) {
   Turn turn;
-  Take({.kind = Cause::Kind::kInput, .index = event}, turn);
+  Take({.kind = Stimulus::Kind::kInput, .index = event}, turn);
   Settle(turn);
   return turn;
 }
@@ -66,33 +66,36 @@ std::vector<int> Session::AwaitedInputs() const {
     }
   }
   std::vector<int> inputs;
-  for (const Cause& cause : simulator_.Causes(state_)) {
-    if (cause.kind == Cause::Kind::kInput && awaited.contains(cause.index)) {
-      inputs.push_back(cause.index);
+  for (const Stimulus& stimulus : simulator_.Stimuli(state_)) {
+    if (stimulus.kind == Stimulus::Kind::kInput && awaited.contains(stimulus.index)) {
+      inputs.push_back(stimulus.index);
     }
   }
   return inputs;
 }
 
-int Session::EventOf(const Cause& cause) const {
-  if (cause.kind == Cause::Kind::kQueue) return state_.queues[cause.queue][cause.index].event;
-  if (cause.object == kNone) return kNone;
-  const ObjectState& self = state_.objects[cause.object];
-  if (cause.kind == Cause::Kind::kReleased) return self.deferred[cause.index];
-  if (cause.kind != Cause::Kind::kDelayed) return kNone;
-  return simulator_.ChartOf(cause.object).delayed_sends[self.delayed[cause.index].index].event;
+int Session::EventOf(const Stimulus& stimulus) const {
+  if (stimulus.kind == Stimulus::Kind::kQueue)
+    return state_.queues[stimulus.queue][stimulus.index].event;
+  if (stimulus.object == kNone) return kNone;
+  const ObjectState& self = state_.objects[stimulus.object];
+  if (stimulus.kind == Stimulus::Kind::kReleased) return self.deferred[stimulus.index];
+  if (stimulus.kind != Stimulus::Kind::kDelayed) return kNone;
+  return simulator_.ChartOf(stimulus.object)
+      .delayed_sends[self.delayed[stimulus.index].index]
+      .event;
 }
 
-void Session::Take(const Cause& cause, Turn& turn) {
-  Step step = simulator_.Take(state_, cause, choose_);
+void Session::Take(const Stimulus& stimulus, Turn& turn) {
+  Step step = simulator_.Take(state_, stimulus, choose_);
   std::vector<Value> changes = ValuesOf(simulator_.design(), step.next);
   std::erase_if(changes, [&](const Value& it) {
     const auto& before = it.object == kNone ? state_.shared : state_.objects[it.object].values;
     return before[it.variable] == it.value;
   });
-  if (cause.kind != Cause::Kind::kInput) {
+  if (stimulus.kind != Stimulus::Kind::kInput) {
     turn.steps.push_back(
-        {state_.now, cause, EventOf(cause), std::move(step.happenings), std::move(changes)});
+        {state_.now, stimulus, EventOf(stimulus), std::move(step.occurrences), std::move(changes)});
   }
   turn.fault = std::move(step.fault);
   state_ = std::move(step.next);
@@ -104,12 +107,12 @@ void Session::Take(const Cause& cause, Turn& turn) {
 
 void Session::Settle(Turn& turn) {
   while (!turn.ends_run()) {
-    std::vector<Cause> causes = simulator_.Causes(state_);
-    std::erase_if(causes, [](const Cause& it) { return it.kind == Cause::Kind::kInput; });
-    if (causes.empty()) return;
+    std::vector<Stimulus> stimuli = simulator_.Stimuli(state_);
+    std::erase_if(stimuli, [](const Stimulus& it) { return it.kind == Stimulus::Kind::kInput; });
+    if (stimuli.empty()) return;
     turn.has_too_many_steps = turn.steps.size() >= max_steps_in_turn_;
     if (turn.has_too_many_steps) return;
-    Take(causes[causes.size() == 1 ? 0 : choose_(static_cast<int>(causes.size()))], turn);
+    Take(stimuli[stimuli.size() == 1 ? 0 : choose_(static_cast<int>(stimuli.size()))], turn);
   }
 }
 

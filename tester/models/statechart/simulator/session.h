@@ -29,9 +29,9 @@ std::vector<Value> ValuesOf(const Design& design, const SystemState& state);
 // A step, without the states around it.
 struct StepRecord {
   vclock::Duration time{};
-  Cause cause;
+  Stimulus stimulus;
   int event = kNone;  // Of a kQueue, kReleased or kDelayed.
-  std::vector<Happening> happenings;
+  std::vector<Occurrence> occurrences;
   std::vector<Value> changes;
 };
 
@@ -61,9 +61,9 @@ class Session {
   std::vector<int> AwaitedInputs() const;
 
  private:
-  void Take(const Cause& cause, Turn& turn);
+  void Take(const Stimulus& stimulus, Turn& turn);
   void Settle(Turn& turn);
-  int EventOf(const Cause& cause) const;
+  int EventOf(const Stimulus& stimulus) const;
 
   const Simulator& simulator_;
   const Chooser choose_;

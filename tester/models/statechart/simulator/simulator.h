@@ -1,5 +1,6 @@
-// simulator/ runs a design directly, by the rules in core/semantics.h. It can take one step, or
-// list every step that is possible, which makes it the oracle for the translations.
+// simulator/ runs a design directly, by the rules in core/semantics.h, for `lockstep simulate`. It
+// leaves each choice to its caller, so a test can list every step that is possible. That makes it
+// the oracle for the translations, and is why it shares no code with steps/.
 #ifndef TESTER_MODELS_STATECHART_SIMULATOR_SIMULATOR_H_
 #define TESTER_MODELS_STATECHART_SIMULATOR_SIMULATOR_H_
 
@@ -60,7 +61,7 @@ struct SystemState {
 };
 
 // What a step begins with.
-struct Cause {
+struct Stimulus {
   enum class Kind {
     kStart,       // Of the system.
     kCreated,     // `object` starts.
@@ -80,7 +81,7 @@ struct Cause {
 };
 
 // Something that `object` did in a step.
-struct Happening {
+struct Occurrence {
   enum class Kind {
     kTook,      // The arrow `index`.
     kEntered,   // The vertex `index`.
@@ -108,7 +109,7 @@ struct Fault {
 };
 
 struct Step {
-  std::vector<Happening> happenings;
+  std::vector<Occurrence> occurrences;
   std::optional<Fault> fault;
   SystemState next;  // After a fault, as far as the step got.
 };
@@ -122,9 +123,6 @@ struct SimulatorOptions {
 // document order, and for a free guard it is true.
 using Chooser = std::function<int(int count)>;
 
-// Calls `run` once for each sequence of picks that it can ask for.
-void ForEveryChoice(const std::function<void(const Chooser&)>& run);
-
 class Simulator {
  public:
   // `design` is compiled, and outlives the simulator.
@@ -133,23 +131,18 @@ class Simulator {
   const Design& design() const { return *design_; }
   const SimulatorOptions& options() const { return options_; }
   const Hierarchy& HierarchyOf(int object) const;
-  const Chart& ChartOf(int object) const;
+  const Chart& ChartOf(int object) const { return design_->ChartOf(object); }
 
   // The state before the start, which is the one that a kStart applies to.
   SystemState Unstarted() const;
 
   // What can come next in a started system: own work, queues, timers, inputs. With time, only
   // timers and delayed sends that have none left.
-  std::vector<Cause> Causes(const SystemState& state) const;
+  std::vector<Stimulus> Stimuli(const SystemState& state) const;
   bool IsIdle(const SystemState& state) const;
 
-  // One outcome of `cause`. A kInput may be of any event, at any moment.
-  Step Take(const SystemState& state, const Cause& cause, const Chooser& choose) const;
-
-  // Every outcome. Those that differ only in the order of `happenings` may be given once.
-  std::vector<Step> Outcomes(const SystemState& state, const Cause& cause) const;
-  std::vector<Step> Starts() const { return Outcomes(Unstarted(), Cause{}); }
-  std::vector<Step> Successors(const SystemState& state) const;
+  // One way to take the step. A kInput may be of any event, at any moment.
+  Step Take(const SystemState& state, const Stimulus& stimulus, const Chooser& choose) const;
 
   // With time: how long until a timer or delayed send is due, and letting at most that much pass.
   static std::optional<vclock::Duration> NextDue(const SystemState& state);
@@ -165,16 +158,6 @@ class Simulator {
   SimulatorOptions options_;
   std::vector<Hierarchy> hierarchies_;
 };
-
-// All that a design can reach without a fault.
-struct Exploration {
-  std::vector<SystemState> states;  // Each once, breadth first.
-  std::vector<Fault> faults;        // The first of each kind.
-  bool is_complete = true;          // False if it stopped at `max_states`.
-};
-
-// `simulator` does not model time.
-Exploration Explore(const Simulator& simulator, size_t max_states);
 
 }  // namespace lockstep::statechart
 

@@ -14,7 +14,7 @@ int64_t Actor::Value(const Expression& expression, const std::string& place) {
     const auto [draw, is_new] = draws_.try_emplace(leaf.number);
     if (is_new) {
       draw->second = execution_.Choose(2) == 0;
-      Note(Happening::Kind::kAssumed, static_cast<int>(leaf.number), draw->second ? 1 : 0);
+      Note(Occurrence::Kind::kAssumed, static_cast<int>(leaf.number), draw->second ? 1 : 0);
     }
     return draw->second ? 1 : 0;
   });
@@ -56,10 +56,10 @@ void Actor::Run(const Statement& statement) {
     case Statement::Kind::kMove: {
       const int moved = statement.object == kNone ? object_ : statement.object;
       execution_.state().objects[moved].queue = statement.queue;
-      return Note(Happening::Kind::kMoved, moved, statement.queue);
+      return Note(Occurrence::Kind::kMoved, moved, statement.queue);
     }
     case Statement::Kind::kOutput:
-      return Note(Happening::Kind::kOutput, statement.event);
+      return Note(Occurrence::Kind::kOutput, statement.event);
   }
 }
 
@@ -78,16 +78,16 @@ void Actor::Assign(const Statement& statement) {
 void Actor::Send(const Statement& statement) {
   const SystemState& system = execution_.state();
   if (statement.kind == Statement::Kind::kBroadcast) {
-    Note(Happening::Kind::kSent, statement.event);
+    Note(Occurrence::Kind::kSent, statement.event);
     for (int queue = 0; queue < std::ssize(system.queues); ++queue) {
       execution_.Post(queue, {statement.event}, statement.place);
     }
   } else {
     const int addressee = statement.object == kNone ? object_ : statement.object;
-    Note(Happening::Kind::kSent, statement.event, addressee);
+    Note(Occurrence::Kind::kSent, statement.event, addressee);
     execution_.Post(system.objects[addressee].queue, {statement.event, addressee}, statement.place);
   }
-  if (design_.events[statement.event].to_outside) Note(Happening::Kind::kOutput, statement.event);
+  if (design_.events[statement.event].to_outside) Note(Occurrence::Kind::kOutput, statement.event);
 }
 
 void Actor::Delay(const Statement& statement) {
@@ -117,7 +117,7 @@ void Actor::Create(const Statement& statement) {
     if (it.phase != Phase::kDormant && it.phase != Phase::kFinished) continue;
     it = FreshObject(simulator_, object);
     it.phase = Phase::kCreated;
-    return Note(Happening::Kind::kCreated, object);
+    return Note(Occurrence::Kind::kCreated, object);
   }
   execution_.Fail(FaultKind::kNoObjectLeft, statement.place,
                   absl::StrCat("'", Name(), "' cannot create another '",

@@ -1,6 +1,6 @@
 // Each feature of a system of objects, in a pair of designs that differ only in it.
 #include "gtest/gtest.h"
-#include "tester/models/statechart/simulator/all_runs.h"
+#include "tester/models/statechart/testing/all_runs.h"
 #include "tester/models/statechart/testing/sketch.h"
 
 namespace lockstep::statechart {

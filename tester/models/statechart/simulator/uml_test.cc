@@ -1,6 +1,6 @@
 // Each feature of a UML chart. The expected runs follow from the rules of UML, not from a program.
 #include "gtest/gtest.h"
-#include "tester/models/statechart/simulator/all_runs.h"
+#include "tester/models/statechart/testing/all_runs.h"
 #include "tester/models/statechart/testing/sketch.h"
 
 namespace lockstep::statechart {

@@ -21,5 +21,6 @@ unit_test(
         "//tester/models/statechart/core",
         "//tester/models/statechart/simulator",
         "//tester/models/statechart/testing",
+        "//tester/models/statechart/testing:exploration",
     ],
 )

@@ -12,6 +12,7 @@
 #include "tester/models/statechart/steps/build.h"
 #include "tester/models/statechart/steps/lower.h"
 #include "tester/models/statechart/steps/machine.h"
+#include "tester/models/statechart/testing/exploration.h"
 #include "tester/models/statechart/testing/random_design.h"
 
 namespace lockstep::statechart::steps {
@@ -77,12 +78,12 @@ std::optional<Behaviour> Simulated(const Design& design, bool eager, size_t most
       if (!step.fault && seen.insert(step.next).second) waiting.push_back(std::move(step));
     }
   };
-  add({}, simulator.Starts());
+  add({}, FirstSteps(simulator));
   while (!waiting.empty()) {
     if (seen.size() > most_states) return std::nullopt;
     const statechart::Step step = std::move(waiting.back());
     waiting.pop_back();
-    add(SightOf(simulator, step), simulator.Successors(step.next));
+    add(SightOf(simulator, step), NextSteps(simulator, step.next));
   }
   behaviour.states = seen.size();
   return behaviour;

@@ -33,3 +33,13 @@ cc_library(
         "@sys//:gtest",
     ],
 )
+
+cc_library(
+    name = "exploration",
+    testonly = True,
+    hdrs = [
+        "all_runs.h",
+        "exploration.h",
+    ],
+    deps = ["//tester/models/statechart/simulator:session"],
+)

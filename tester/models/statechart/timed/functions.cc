@@ -59,8 +59,8 @@ int Functions::AddHidden(const std::string& name, int64_t low, int64_t high) {
 }
 
 void Functions::AddFault(const steps::Fault& fault) {
-  std::vector<model::Source>& sources = builder_.model.sources;
-  const model::Place place = {static_cast<int32_t>(sources.size())};
+  std::vector<text::Source>& sources = builder_.model.sources;
+  const text::Place place = {static_cast<int32_t>(sources.size())};
   sources.push_back({fault.place.empty() ? builder_.model.file : fault.place, 0});
   const char* lead =
       fault.kind == steps::Fault::Kind::kLimit ? "too large: " : "a fault of the design: ";

@@ -36,11 +36,11 @@ class DesignBuilder final : public model::Builder {
   const absl::Status& status() const { return status_; }
 
  private:
-  void ReportInvalid(model::Place /*place*/, absl::string_view message) override {
+  void ReportInvalid(text::Place /*place*/, absl::string_view message) override {
     status_.Update(absl::InvalidArgumentError(
         absl::StrCat(model.file, ": this design cannot be made into timed automata: ", message)));
   }
-  void ReportUnsupported(model::Place place, absl::string_view feature) override {
+  void ReportUnsupported(text::Place place, absl::string_view feature) override {
     ReportInvalid(place, feature);
   }
 
@@ -63,7 +63,7 @@ class Translator {
     RETURN_IF_ERROR(ChooseUnit());
     AddPorts(inner);
     std::vector<absl::StatusOr<ParsedQuery>> queries;  // First, since they may add to the program.
-    for (const model::Source& query : options_.queries) {
+    for (const text::Source& query : options_.queries) {
       queries.push_back(
           ParseQuery(design_, program_, query.text, options_.queries_see_inside_steps));
     }
@@ -156,12 +156,12 @@ class Translator {
     }
   }
 
-  void AddQuery(const model::Source& written, const absl::StatusOr<ParsedQuery>& parsed,
+  void AddQuery(const text::Source& written, const absl::StatusOr<ParsedQuery>& parsed,
                 Functions& functions) {
     model::Query& query = model_.queries.emplace_back(model::Query{OneLine(written.text)});
     if (!parsed.ok()) {
       query.status = absl::InvalidArgumentError(
-          model::PointAt({written.file, written.first_line}, 0, parsed.status().message()) +
+          text::PointAt({written.file, written.first_line}, 0, parsed.status().message()) +
           "\n    " + query.text);
       return;
     }

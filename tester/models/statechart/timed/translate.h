@@ -33,7 +33,7 @@ bool Declares(const Design& design, const DeclaredInput& input, int event);
 
 struct Options {
   // E<> and A[] queries over the names of states and variables. A bad one has a status.
-  std::vector<model::Source> queries;
+  std::vector<text::Source> queries;
   bool queries_see_inside_steps = false;
 
   // For a search: whether the model has surroundings that may give any input at any time.

@@ -28,10 +28,10 @@ std::string Caption(const Design& design, const TraceStep& row, const std::vecto
   std::vector<std::string> parts;
   const std::string from = DescribeStates(chart, before);
   const std::string to = DescribeStates(chart, row.states);
-  if (row.outcome != TraceStep::Outcome::kFired) {
-    const char* fate = row.outcome == TraceStep::Outcome::kDeferred ? "deferred" : "ignored";
+  if (row.reaction != TraceStep::Reaction::kFired) {
+    const char* fate = row.reaction == TraceStep::Reaction::kDeferred ? "deferred" : "ignored";
     parts.push_back(to.empty() ? fate : absl::StrCat(fate, " in ", to));
-  } else if (row.cause == TraceStep::Cause::kStart || before == row.states) {
+  } else if (row.stimulus == TraceStep::Stimulus::kStart || before == row.states) {
     if (!to.empty()) parts.push_back("in " + to);
   } else {
     parts.push_back(to.empty() ? "leaves " + from : absl::StrCat(from, " -> ", to));
@@ -51,7 +51,7 @@ std::string Caption(const Design& design, const TraceStep& row, const std::vecto
     parts.resize(kMostRemarksShown);
     parts.push_back(absl::StrCat("and ", count - kMostRemarksShown, " more"));
   }
-  const bool is_start = row.cause == TraceStep::Cause::kStart;
+  const bool is_start = row.stimulus == TraceStep::Stimulus::kStart;
   const char* joint = parts.empty() ? "" : !is_start ? ": " : to.empty() ? "; " : " ";
   return OnOneLine((is_start ? "starts" : row.label) + joint + absl::StrJoin(parts, "; "));
 }
@@ -62,7 +62,7 @@ class Lifelines {
   Lifelines(const Design& design, const Trace& trace) {
     for (const TraceStep& row : trace.steps) {
       columns_[row.object] = 0;
-      if (row.cause == TraceStep::Cause::kEvent) columns_[row.sender] = 0;
+      if (row.stimulus == TraceStep::Stimulus::kEvent) columns_[row.sender] = 0;
     }
     for (auto& [object, column] : columns_) {
       const std::string name =
@@ -80,7 +80,7 @@ class Lifelines {
   std::string Row(const TraceStep& row) const {
     std::string line = empty_;
     const size_t to = columns_.at(row.object);
-    if (row.cause == TraceStep::Cause::kEvent && row.sender != row.object) {
+    if (row.stimulus == TraceStep::Stimulus::kEvent && row.sender != row.object) {
       const size_t from = columns_.at(row.sender);
       for (size_t i = std::min(from, to); i < std::max(from, to); ++i) line[i] = '-';
       line[from] = '+';

@@ -16,8 +16,8 @@ enum class Verdict { kPass, kFail, kInconclusive };
 
 // One object's run to completion: a row of a message sequence chart.
 struct TraceStep {
-  enum class Cause { kStart, kEvent, kTimeout, kCompletion, kChange };
-  enum class Outcome { kFired, kDropped, kDeferred };
+  enum class Stimulus { kStart, kEvent, kTimeout, kCompletion, kChange };
+  enum class Reaction { kFired, kDropped, kDeferred };
 
   struct Sent {
     int event = kNone;
@@ -26,7 +26,7 @@ struct TraceStep {
   };
 
   int object = kNone;
-  Cause cause = Cause::kStart;
+  Stimulus stimulus = Stimulus::kStart;
   std::string label;  // The event's name, "after 5s", "Busy completes", "start", ...
 
   // With kEvent. If `sender` is kNone, the event came from the outside.
@@ -34,7 +34,7 @@ struct TraceStep {
   int sender = kNone;
   int sent_in = kNone;  // The step that sent it, if an object did.
 
-  Outcome outcome = Outcome::kFired;
+  Reaction reaction = Reaction::kFired;
   std::vector<int> transitions;  // Of the object's chart, in the order taken.
   std::vector<Sent> sent;
   std::vector<std::string> remarks;  // "n = 3", "assumes [door shut]", "creates worker2", ...

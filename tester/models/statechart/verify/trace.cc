@@ -36,7 +36,7 @@ class TraceWriter {
   }
 
  private:
-  using Cause = TraceStep::Cause;
+  using Stimulus = TraceStep::Stimulus;
   using Note = steps::Note::Kind;
 
   struct Queued {
@@ -60,27 +60,27 @@ class TraceWriter {
     for (size_t i = first; i < trace_.steps.size(); ++i) {
       TraceStep& row = trace_.steps[i];
       row.states = steps::ActiveStates(program_.objects[row.object], successor.state);
-      if (row.cause == Cause::kStart || !row.transitions.empty() || !row.sent.empty()) {
-        row.outcome = TraceStep::Outcome::kFired;
+      if (row.stimulus == Stimulus::kStart || !row.transitions.empty() || !row.sent.empty()) {
+        row.reaction = TraceStep::Reaction::kFired;
       }
     }
     if (successor.state.fault != kNone && trace_.steps.size() > first &&
-        trace_.steps.back().outcome == TraceStep::Outcome::kDropped) {
-      trace_.steps.back().outcome = TraceStep::Outcome::kFired;
+        trace_.steps.back().reaction == TraceStep::Reaction::kDropped) {
+      trace_.steps.back().reaction = TraceStep::Reaction::kFired;
     }
   }
 
-  TraceStep& NewRow(int object, Cause cause, std::string label) {
+  TraceStep& NewRow(int object, Stimulus stimulus, std::string label) {
     return trace_.steps.emplace_back(TraceStep{.object = object,
-                                               .cause = cause,
+                                               .stimulus = stimulus,
                                                .label = std::move(label),
-                                               .outcome = TraceStep::Outcome::kDropped});
+                                               .reaction = TraceStep::Reaction::kDropped});
   }
 
   int EventOf(const Queued& queued) const { return program_.messages[queued.message].event; }
 
   void Receive(int object, const Queued& queued) {
-    TraceStep& row = NewRow(object, Cause::kEvent, design_.events[EventOf(queued)].name);
+    TraceStep& row = NewRow(object, Stimulus::kEvent, design_.events[EventOf(queued)].name);
     row.event = EventOf(queued);
     row.sender = queued.sender;
     row.sent_in = queued.sent_in;
@@ -92,16 +92,16 @@ class TraceWriter {
     const int object = note.object;
     const int chart = object == kNone ? kNone : design_.objects[object].chart;
     if (note.kind == Note::kStart) {
-      NewRow(object, Cause::kStart, "start");
+      NewRow(object, Stimulus::kStart, "start");
     } else if (note.kind == Note::kTake) {
       Receive(object, *given_);
     } else if (note.kind == Note::kComplete) {
-      NewRow(object, Cause::kCompletion,
+      NewRow(object, Stimulus::kCompletion,
              design_.charts[chart].vertices[note.index].label + " completes");
     } else if (note.kind == Note::kChange) {
-      NewRow(object, Cause::kChange, program_.objects[object].watches[note.index]);
+      NewRow(object, Stimulus::kChange, program_.objects[object].watches[note.index]);
     } else if (note.kind == Note::kTimeout) {
-      NewRow(object, Cause::kTimeout, program_.timers[note.index].about);
+      NewRow(object, Stimulus::kTimeout, program_.timers[note.index].about);
     } else if (note.kind == Note::kRecall) {
       Receive(object, Remove(deferred_[object],
                              [&](const Queued& queued) { return EventOf(queued) == note.index; }));
@@ -139,7 +139,7 @@ class TraceWriter {
     const int index = note.index;
     switch (note.kind) {
       case Note::kDefer:
-        row.outcome = TraceStep::Outcome::kDeferred;
+        row.reaction = TraceStep::Reaction::kDeferred;
         return deferred_[note.object].push_back(received_);
       case Note::kTransition:
         return row.transitions.push_back(index);

@@ -16,7 +16,13 @@ cc_library(
     name = "testing",
     testonly = True,
     srcs = glob(["testing/*.cc"]),
-    hdrs = glob(["testing/*.h"]),
+    hdrs = ["testing/naive_network.h"],
+    deps = ["@sys//:absl"],
+)
+
+cc_library(
+    name = "benchmark_models",
+    hdrs = ["testing/benchmark_models.h"],
     deps = ["@sys//:absl"],
 )
 
@@ -25,6 +31,7 @@ unit_test(
     srcs = glob(["*_test.cc"]),
     joined = True,
     deps = [
+        ":benchmark_models",
         ":search",
         ":testing",
         "//tester/models/timed/uppaal",

@@ -15,7 +15,7 @@
 namespace lockstep::search {
 namespace {
 
-using Ending = Result::Ending;
+using StopReason = Result::StopReason;
 
 constexpr int64_t kSuccessorsBetweenCalls = 256;
 
@@ -36,9 +36,9 @@ class Searcher {
   Result Run() &&;
 
  private:
-  bool stopped() const { return result_.ending != Ending::kExhausted; }
-  void Stop(Ending ending) {
-    if (!stopped()) result_.ending = ending;
+  bool stopped() const { return result_.stop_reason != StopReason::kExhausted; }
+  void Stop(StopReason stop_reason) {
+    if (!stopped()) result_.stop_reason = stop_reason;
   }
 
   bool KeepGoing();
@@ -78,7 +78,7 @@ template <typename Int>
 bool Searcher<Int>::KeepGoing() {
   if (++successors_ % kSuccessorsBetweenCalls == 0 && options_.keep_going) {
     UpdateStatistics();
-    if (!options_.keep_going(result_.statistics)) Stop(Ending::kStopped);
+    if (!options_.keep_going(result_.statistics)) Stop(StopReason::kStopped);
   }
   return !stopped();
 }
@@ -94,7 +94,7 @@ Path Searcher<Int>::PathTo(Origin origin, const State& state) const {
 template <typename Int>
 void Searcher<Int>::FailModel(const absl::Status& error, const Path& path) {
   if (!result_.error.ok()) return;
-  result_.ending = Ending::kModelError;
+  result_.stop_reason = StopReason::kModelError;
   result_.error = error;
   result_.error_is_approximate = zones_too_large_;
   if (zones_too_large_) {
@@ -166,8 +166,8 @@ void Searcher<Int>::Reach(State& state, Origin origin) {
     if (!abstraction_.cuts_zones()) return store_.Add(discrete, zone, origin);
     return KeepGoing() && (store_.Covers(discrete, zone) || store_.Add(discrete, zone, origin));
   });
-  if (open_.empty()) Stop(Ending::kAllAnswered);
-  if (!stored) Stop(Ending::kMemoryLimit);
+  if (open_.empty()) Stop(StopReason::kAllAnswered);
+  if (!stored) Stop(StopReason::kMemoryLimit);
 }
 
 template <typename Int>
@@ -192,15 +192,15 @@ Result Searcher<Int>::Run() && {
     result_.answers.push_back({.error = query.status});
   }
   if (absl::StatusOr<State> initial = semantics_.Initial(); !initial.ok()) {
-    result_.ending = Ending::kModelError;
+    result_.stop_reason = StopReason::kModelError;
     result_.error = initial.status();
   } else if (open_.empty()) {
-    result_.ending = Ending::kAllAnswered;
+    result_.stop_reason = StopReason::kAllAnswered;
   } else {
     try {
       Explore(*std::move(initial));
     } catch (const std::bad_alloc&) {  // The store counts only what it keeps.
-      Stop(Ending::kMemoryLimit);
+      Stop(StopReason::kMemoryLimit);
     }
   }
   UpdateStatistics();

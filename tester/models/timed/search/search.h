@@ -46,9 +46,9 @@ struct Answer {
 };
 
 struct Result {
-  enum class Ending : uint8_t { kExhausted, kAllAnswered, kMemoryLimit, kStopped, kModelError };
+  enum class StopReason : uint8_t { kExhausted, kAllAnswered, kMemoryLimit, kStopped, kModelError };
 
-  Ending ending = Ending::kExhausted;
+  StopReason stop_reason = StopReason::kExhausted;
   std::vector<Answer> answers;  // One for each of the model's queries.
   Statistics statistics;
 

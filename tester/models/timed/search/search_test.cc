@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "gtest/gtest.h"
-#include "tester/models/timed/search/benchmark_models.h"
+#include "tester/models/timed/search/testing/benchmark_models.h"
 #include "tester/models/timed/uppaal/reader.h"
 
 namespace lockstep::search {
@@ -195,13 +195,13 @@ TEST(SearchTest, AnInvalidQueryDoesNotSpoilTheOthers) {
 
 TEST(SearchTest, StopsAtTheMemoryLimitAndWhenTold) {
   const Result full = Ask(Fischer(9), kFischerQuery, {.memory_limit = 1 << 20});
-  EXPECT_EQ(full.ending, Result::Ending::kMemoryLimit);
+  EXPECT_EQ(full.stop_reason, Result::StopReason::kMemoryLimit);
   EXPECT_EQ(full.answers[0].holds, std::nullopt);
   EXPECT_LT(full.statistics.bytes, 5 << 18);
   const Result told =
       Ask(Fischer(9), kFischerQuery,
           {.keep_going = [](const Statistics& so_far) { return so_far.zones < 500; }});
-  EXPECT_EQ(told.ending, Result::Ending::kStopped);
+  EXPECT_EQ(told.stop_reason, Result::StopReason::kStopped);
   EXPECT_EQ(told.answers[0].holds, std::nullopt);
 }
 

@@ -1,7 +1,7 @@
 // Two classic families of models, as XTA, for tests and benchmarks. They have the automata and
 // constants of TChecker's examples, so its state counts apply.
-#ifndef TESTER_MODELS_TIMED_SEARCH_BENCHMARK_MODELS_H_
-#define TESTER_MODELS_TIMED_SEARCH_BENCHMARK_MODELS_H_
+#ifndef TESTER_MODELS_TIMED_SEARCH_TESTING_BENCHMARK_MODELS_H_
+#define TESTER_MODELS_TIMED_SEARCH_TESTING_BENCHMARK_MODELS_H_
 
 #include <string>
 
@@ -74,4 +74,4 @@ inline std::string CsmaCd(int stations) {
 
 }  // namespace lockstep::search
 
-#endif  // TESTER_MODELS_TIMED_SEARCH_BENCHMARK_MODELS_H_
+#endif  // TESTER_MODELS_TIMED_SEARCH_TESTING_BENCHMARK_MODELS_H_

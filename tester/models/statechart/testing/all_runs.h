@@ -1,6 +1,6 @@
 // For tests: every way in which a design can take a list of inputs.
-#ifndef TESTER_MODELS_STATECHART_SIMULATOR_ALL_RUNS_H_
-#define TESTER_MODELS_STATECHART_SIMULATOR_ALL_RUNS_H_
+#ifndef TESTER_MODELS_STATECHART_TESTING_ALL_RUNS_H_
+#define TESTER_MODELS_STATECHART_TESTING_ALL_RUNS_H_
 
 #include <set>
 #include <string>
@@ -12,6 +12,7 @@
 #include "tester/models/statechart/core/compile.h"
 #include "tester/models/statechart/core/language.h"
 #include "tester/models/statechart/simulator/session.h"
+#include "tester/models/statechart/testing/exploration.h"
 
 namespace lockstep::statechart {
 
@@ -63,11 +64,11 @@ struct AllRuns {
   static std::string LogOf(const Simulator& simulator, const Turn& turn) {
     std::vector<std::string> words;
     for (const StepRecord& step : turn.steps) {
-      for (const auto& [kind, object, index, other] : step.happenings) {
-        if (kind == Happening::Kind::kOutput)
+      for (const auto& [kind, object, index, other] : step.occurrences) {
+        if (kind == Occurrence::Kind::kOutput)
           words.push_back(simulator.design().events[index].name);
-        if (kind != Happening::Kind::kEntered && kind != Happening::Kind::kLeft) continue;
-        words.push_back((kind == Happening::Kind::kLeft ? "-" : "+") +
+        if (kind != Occurrence::Kind::kEntered && kind != Occurrence::Kind::kLeft) continue;
+        words.push_back((kind == Occurrence::Kind::kLeft ? "-" : "+") +
                         simulator.ChartOf(object).vertices[index].label);
       }
     }
@@ -77,4 +78,4 @@ struct AllRuns {
 
 }  // namespace lockstep::statechart
 
-#endif  // TESTER_MODELS_STATECHART_SIMULATOR_ALL_RUNS_H_
+#endif  // TESTER_MODELS_STATECHART_TESTING_ALL_RUNS_H_

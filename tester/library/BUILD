@@ -31,6 +31,7 @@ cc_library(
     includes = ["."],
     joined = True,
     deps = [
+        "//tester/adapter/object",
         "//tester/report:run",
         "//tester/run",
         "//tester/run/suite",

@@ -41,7 +41,7 @@ struct Mailbox : Reporter {
   std::mutex lock;
   std::condition_variable posted;
   Job job;
-  std::optional<absl::Status> outcome;
+  std::optional<absl::Status> result;
   bool closed = false;
   std::vector<RawOutput> outputs;
   Signature* signature = nullptr;  // While the tester lives.
@@ -164,9 +164,9 @@ void RunJobs(Mailbox* box) {
     if (!box->job) return;
     const Job job = std::exchange(box->job, nullptr);
     guard.unlock();
-    absl::Status outcome = Guarded(job);
+    absl::Status result = Guarded(job);
     guard.lock();
-    box->outcome = std::move(outcome);
+    box->result = std::move(result);
     box->Ring();
   }
 }
@@ -225,14 +225,14 @@ class LibraryDriver : public LiveDriver {
 
       // Libraries seldom need the usual port, and tests that run side by side cannot all have it.
       if (!opened.ok() && port == kDefaultClockPort) opened = OpenClock(0);
-      if (!opened.ok()) return opened;
+      RETURN_IF_ERROR(opened);
       UseOwnClock(options().listen_address, clock()->port());
     }
     absl::Status status = Call(
         "adapter_new", [box = box_, path = options().adapter, words = options().adapter_words] {
           if (TKMode == TKLogClock) JoinClock("adapter");
-          const absl::Status loaded = path.empty() ? absl::OkStatus() : Load(*box, path);
-          return loaded.ok() ? Create(*box, words) : loaded;
+          if (!path.empty()) RETURN_IF_ERROR(Load(*box, path));
+          return Create(*box, words);
         });
     const std::lock_guard guard(box_->lock);
     box_->configuring = false;
@@ -303,10 +303,9 @@ class LibraryDriver : public LiveDriver {
     busy_ = true;
     const Duration limit =
         std::max(options().stall_limit, started_ ? Duration() : kConnectPatience);
-    const absl::Status waited =
-        Await([&] { return !busy_; }, limit, absl::StrCat(name, " has not returned"),
-              /*time_passes=*/!started_ || box_->closed);
-    return waited.ok() ? outcome_ : waited;
+    RETURN_IF_ERROR(Await([&] { return !busy_; }, limit, absl::StrCat(name, " has not returned"),
+                          /*time_passes=*/!started_ || box_->closed));
+    return result_;
   }
 
   int descriptor() const override { return box_->bell.get(); }
@@ -315,8 +314,8 @@ class LibraryDriver : public LiveDriver {
     eventfd_t rings = 0;
     eventfd_read(descriptor(), &rings);
     const std::lock_guard guard(box_->lock);
-    if (box_->outcome) {
-      outcome_ = *std::exchange(box_->outcome, std::nullopt);
+    if (box_->result) {
+      result_ = *std::exchange(box_->result, std::nullopt);
       busy_ = false;
     }
     if (!started_) return absl::OkStatus();
@@ -326,7 +325,7 @@ class LibraryDriver : public LiveDriver {
         return absl::InvalidArgumentError(
             absl::StrCat("the adapter called report_now wrongly: ", output.status().message()));
       }
-      Report(*std::move(output), raw.seen);
+      NoteOutput(*std::move(output), raw.seen);
     }
     return absl::OkStatus();
   }
@@ -335,7 +334,7 @@ class LibraryDriver : public LiveDriver {
   std::thread caller_;
   bool busy_ = false;
   bool started_ = false;
-  absl::Status outcome_;
+  absl::Status result_;
 };
 
 }  // namespace

@@ -51,7 +51,7 @@ void LiveDriver::Begin() {
   if (clock_) origin_ = clock_->scheduler().now();
 }
 
-void LiveDriver::Report(online::Action output, vclock::RealInstant seen) {
+void LiveDriver::NoteOutput(online::Action output, vclock::RealInstant seen) {
   outputs_.push_back({std::move(output), seen});
 }
 
@@ -59,10 +59,9 @@ absl::StatusOr<bool> LiveDriver::Pump(Duration patience) {
   std::vector<pollfd> watched = {{descriptor()}};
   if (clock_) clock_->Watch(watched);
   const bool ready = AwaitReadable(watched, patience);
-  absl::Status status = Interrupts::Check();
-  if (status.ok() && watched.front().revents != 0) status = Receive();
-  if (status.ok() && clock_) status = clock_->Receive(std::span(watched).subspan(1));
-  RETURN_IF_ERROR(status);
+  RETURN_IF_ERROR(Interrupts::Check());
+  if (watched.front().revents != 0) RETURN_IF_ERROR(Receive());
+  if (clock_) RETURN_IF_ERROR(clock_->Receive(std::span(watched).subspan(1)));
 
   const vclock::RealInstant now = RealClock::now();
   const Duration gap = std::min(now - std::exchange(counted_, now), kLongestCountedGap);
@@ -120,8 +119,8 @@ absl::Status LiveDriver::Await(absl::FunctionRef<bool()> done, Duration limit,
     if (const std::optional<Duration> next = scheduler.NextDeadline(); next && time_passes) {
       scheduler.MoveTo(*next);
       scheduler.Expire();
-    } else if (const absl::StatusOr<bool> idled = Pump(kPatience); !idled.ok()) {
-      return idled.status();
+    } else {
+      RETURN_IF_ERROR(Pump(kPatience).status());
     }
   }
   return absl::OkStatus();
@@ -153,8 +152,8 @@ absl::Status LiveDriver::WaitOnHost(Duration time) {
       if (left <= Duration::zero()) break;
     } else if (silent_ > options_.stall_limit) {
       return Stalled(options_.stall_limit, "");
-    } else if (const auto more = Pump(online::Stalls::kLookInterval / 4); !more.ok()) {
-      return more.status();
+    } else {
+      RETURN_IF_ERROR(Pump(online::Stalls::kLookInterval / 4).status());
     }
   }
   return error();

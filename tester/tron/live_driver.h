@@ -48,7 +48,7 @@ class LiveDriver : public Driver {
   void Begin();
 
   // `seen` counts only on the host's clock.
-  void Report(online::Action output, vclock::RealInstant seen);
+  void NoteOutput(online::Action output, vclock::RealInstant seen);
 
   // The inputs that are still on their way.
   int64_t& unacknowledged() { return unacknowledged_; }

@@ -41,7 +41,6 @@ class Scheduler {
 
   // Without turns, each thread is served at once.
   void TakeTurns(bool turns);
-  bool takes_turns() const { return turns_; }
 
   // Whether a thread waits for its turn.
   bool HoldsBack() const;

@@ -12,6 +12,7 @@
 #include "absl/strings/str_split.h"
 #include "tester/tron/wire.h"
 #include "vclock/base/status_macros.h"
+#include "vclock/base/streams.h"
 
 namespace lockstep::tron {
 namespace {
@@ -346,11 +347,8 @@ ScriptReader::Source SourceOf(int descriptor) {
     while (Interrupts::caught() == 0 && !AwaitReadable(watched, vclock::kCentury)) {
     }
     if (Interrupts::caught() != 0) return Interrupts::Check();
-    std::array<char, kBlock> block;
-    const ssize_t count = read(descriptor, block.data(), block.size());
-    if (count < 0) return absl::InvalidArgumentError(std::strerror(errno));
-    bytes.append(block.data(), count);
-    return absl::OkStatus();
+    if (vclock::ReadSome(descriptor, bytes) >= 0) return absl::OkStatus();
+    return absl::InvalidArgumentError(std::strerror(errno));
   };
 }
 

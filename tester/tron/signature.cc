@@ -111,10 +111,9 @@ absl::Status Signature::AddVariable(Direction direction, int32_t id, const std::
 
 absl::Status Signature::AddBounds(Direction direction, int32_t id, const std::string& low,
                                   const std::string& high) {
-  absl::Status known = CheckId(direction, id);
-  known.Update(FindGlobal(low).status());
-  known.Update(FindGlobal(high).status());
-  if (!known.ok()) return known;
+  RETURN_IF_ERROR(CheckId(direction, id));
+  RETURN_IF_ERROR(FindGlobal(low).status());
+  RETURN_IF_ERROR(FindGlobal(high).status());
   declarations_[id - 1].bounds.push_back({absl::StrCat(low, "..", high), low, high});
   signals_[id - 1].push_back(true);
   return absl::OkStatus();

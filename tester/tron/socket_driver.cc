@@ -192,7 +192,7 @@ class SocketDriver : public LiveDriver {
     for (int32_t& value : data) value = fields.Int32();
     if (!fields.complete()) return "";
     ASSIGN_OR_RETURN(online::Action output, signature().Decode(Direction::kOutput, id, data));
-    Report(std::move(output), RealClock::now());
+    NoteOutput(std::move(output), RealClock::now());
     return clock() ? Int32(kAcknowledgement + 1) : "";
   }
 

@@ -48,8 +48,8 @@ class TraceDriver : public Driver {
     const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
     if (!file.valid()) return absl::NotFoundError(path + ": " + std::strerror(errno));
     ScriptReader preamble(path, SourceOf(file.get()));
-    const absl::Status read = preamble.ReadPreamble(signature_);
-    return read.ok() ? preamble.ExpectEnd() : read;
+    RETURN_IF_ERROR(preamble.ReadPreamble(signature_));
+    return preamble.ExpectEnd();
   }
 
   void Adjust(online::Settings& settings) override {

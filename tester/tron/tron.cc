@@ -85,9 +85,9 @@ absl::StatusOr<int> Draw(const Options& options, const model::Model& model) {
 }
 
 // One test, from the adapter's declarations to the verdict.
-class Trial {
+class TronRun {
  public:
-  Trial(const Options& options, const model::Model& model)
+  TronRun(const Options& options, const model::Model& model)
       : options_(options), signature_(model), printout_(options, signature_) {
     if (options.adapter == "SocketAdapter") {
       driver_ = MakeSocketDriver(options, signature_);
@@ -97,19 +97,18 @@ class Trial {
       driver_ = MakeLibraryDriver(options, signature_, embedded);
     }
   }
-  ~Trial() { driver_->Finish(); }
+  ~TronRun() { driver_->Finish(); }
 
   absl::StatusOr<int> Run() {
-    absl::Status status = printout_.Open();
-    if (status.ok()) status = driver_->Configure();
-    RETURN_IF_ERROR(status);
-    if (status = Prepare(); !status.ok()) {
+    RETURN_IF_ERROR(printout_.Open());
+    RETURN_IF_ERROR(driver_->Configure());
+    if (absl::Status status = Prepare(); !status.ok()) {
       driver_->Refuse(status.message());
       return status;
     }
-    if (status = driver_->Start(); !status.ok()) return status;
+    RETURN_IF_ERROR(driver_->Start());
     printout_.BeginFiles();
-    if (status = printout_.status(); !status.ok()) return status;
+    RETURN_IF_ERROR(printout_.status());
     online::ZoneTracker tracker(*interface_, partition_, settings_.timing, settings_.max_states);
     const auto watch = [&](Duration now) {
       printout_.Watch(now, tracker, driver_->woke());
@@ -154,7 +153,7 @@ class Trial {
       result.cause = Cause::kNone;
     }
     printout_.Conclude(result);
-    if (!printout_.status().ok()) return printout_.status();
+    RETURN_IF_ERROR(printout_.status());
     if (result.verdict == Verdict::kPass) return kExitPassed;
     return result.verdict == Verdict::kFail ? kExitFailed : kExitInconclusive;
   }
@@ -194,7 +193,7 @@ absl::StatusOr<int> Run(const std::vector<std::string>& words) {
   }
   if (!tests) return Draw(*options, *model);
   std::ranges::for_each(model->warnings, Say);
-  return Trial(*options, *model).Run();
+  return TronRun(*options, *model).Run();
 }
 
 }  // namespace

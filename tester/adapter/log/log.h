@@ -1,4 +1,8 @@
-// The log of a run. Each line goes to the kernel as it happens, so the file is whole up to the last
+// log/ writes the log of a run, and plays one back as a system under test, so that a replay is an
+// ordinary test and needs no judge of its own. For that a log must also say how its run ended,
+// which the LogEndingRecorder finds out.
+//
+// Each line goes to the kernel as it happens, so the file is whole up to the last
 // event however the run ends. It holds nothing that differs between two runs with the same seed.
 #ifndef TESTER_ADAPTER_LOG_LOG_H_
 #define TESTER_ADAPTER_LOG_LOG_H_

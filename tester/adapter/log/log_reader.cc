@@ -170,8 +170,8 @@ absl::Status LogReader::SurveyLine(string_view line) {
   if (!IsTimed(line)) return ReadFact(first, rest);
   if (summary_.verdict) return absl::InvalidArgumentError("nothing can happen after the verdict");
   if (TakeWord(rest) == "verdict") {
-    const absl::StatusOr<Duration> time = ParseTime(first);
-    return time.ok() ? ReadVerdict(*time, rest) : time.status();
+    ASSIGN_OR_RETURN(const Duration time, ParseTime(first));
+    return ReadVerdict(time, rest);
   }
   ASSIGN_OR_RETURN(const online::Event event, ReadEvent(line));
   if (event.time < summary_.last_event) {
@@ -197,9 +197,7 @@ absl::Status LogReader::ReadFact(string_view name, string_view rest) {
   if (name == "stopped") return TakeTimedText(rest, ending.stopped);
   if (name == "late") {
     RETURN_IF_ERROR(TakeTime(rest, ending.late.emplace().time));
-    const absl::StatusOr<online::Action> output = ParseAction(actions_, rest, false);
-    if (output.ok()) ending.late->action = *output;
-    return output.status();
+    ASSIGN_OR_RETURN(ending.late->action, ParseAction(actions_, rest, false));
   }
   if (name == "input" || name == "output" || name == "verdict") {
     return Wrong(name, "needs a time before it");

@@ -85,6 +85,8 @@ using Bindings = std::map<std::string, std::vector<std::string>>;
 // An error starts with "FILE:LINE: ", unless it is about a binding.
 absl::StatusOr<Observer> ReadObserver(absl::string_view text, const std::string& file,
                                       const model::Model& model, const Bindings& bindings = {});
+absl::StatusOr<Observer> ReadObserverFile(const std::string& path, const model::Model& model,
+                                          const Bindings& bindings);
 
 // The text of one observer for all these criteria, each of which is "locations", "edges",
 // "def-use", "states" or "transitions".

@@ -10,7 +10,10 @@
 #include "absl/strings/str_replace.h"
 #include "tester/generate/observer.h"
 #include "tester/models/timed/model/outline.h"
+#include "tester/text/encoding.h"
 #include "tester/text/scanner.h"
+#include "vclock/base/files.h"
+#include "vclock/base/status_macros.h"
 #include "vclock/base/wording.h"
 
 namespace lockstep::generate {
@@ -21,6 +24,7 @@ using Kind = Atom::Kind;
 using Operand = Observer::Operand;
 using Sort = Observer::Sort;
 
+constexpr size_t kMostFileBytes = size_t{64} << 20;
 constexpr int kMostTokensInARule = 500;  // Reading and matching recurse along a rule.
 constexpr std::array<absl::string_view, 6> kSortWords = {"procid", "varid",  "syncid",
                                                          "locid",  "edgeid", "int"};
@@ -411,6 +415,13 @@ absl::StatusOr<Observer> ReadObserver(absl::string_view text, const std::string&
     return text::InvalidAt(text::FileLine(file, text::LineIndex(text).At(mistake.offset)),
                            mistake.message);
   }
+}
+
+absl::StatusOr<Observer> ReadObserverFile(const std::string& path, const model::Model& model,
+                                          const Bindings& bindings) {
+  ASSIGN_OR_RETURN(const std::string bytes, vclock::ReadFile(path, kMostFileBytes));
+  ASSIGN_OR_RETURN(const std::string text, text::ToUtf8(bytes, path, text::StrayBytes::kKeep));
+  return ReadObserver(text, path, model, bindings);
 }
 
 }  // namespace lockstep::generate

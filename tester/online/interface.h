@@ -129,7 +129,7 @@ class Interface {
 // The integers round a signal.
 Interval RoundedOut(Interval signal);
 
-using model::Suggestion;
+using text::Suggestion;
 
 }  // namespace lockstep::online
 

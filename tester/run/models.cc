@@ -18,8 +18,8 @@ using statechart::timed::DeclaredInput;
 using statechart::timed::Port;
 using statechart::timed::Translation;
 
-std::vector<model::Source> AsSources(const std::vector<std::string>& queries) {
-  std::vector<model::Source> sources;
+std::vector<text::Source> AsSources(const std::vector<std::string>& queries) {
+  std::vector<text::Source> sources;
   sources.reserve(queries.size());
   for (const std::string& query : queries) sources.push_back({"query", 0, query});
   return sources;
@@ -126,7 +126,7 @@ absl::StatusOr<model::Model> ReadModelToSearch(const std::string& path,
   if (!statechart::IsDesignFile(path)) return uppaal::ReadModelFile(path, options);
   ASSIGN_OR_RETURN(auto design, statechart::ReadDesign(path));
   RETURN_IF_ERROR(NoteLooseEvents({}, design));
-  absl::StatusOr<std::vector<model::Source>> queries = std::vector<model::Source>();
+  absl::StatusOr<std::vector<text::Source>> queries = std::vector<text::Source>();
   if (!options.query_file.empty()) queries = uppaal::ReadQueryFile(options.query_file);
   RETURN_IF_ERROR(queries.status());
   std::ranges::move(AsSources(options.queries), std::back_inserter(*queries));

@@ -18,8 +18,7 @@ using Numbers = Language::Numbers;
 constexpr size_t kNowhere = absl::string_view::npos;
 constexpr absl::string_view kNoBreakSpace = "\xC2\xA0";
 
-// Each measures what `rest`, which is not empty, starts with, and gives 0 if that is something
-// else.
+// Each LengthOf function measures the start of `rest`, which is not empty. 0 means no match.
 
 size_t LengthOfBlank(const Language& language, absl::string_view rest) {
   if (absl::ascii_isspace(rest[0])) return 1;

@@ -64,7 +64,11 @@ struct Token {
   int32_t end() const { return offset + static_cast<int32_t>(source.size()); }
 
   // Whether it is this symbol or word, or one of these. A string is none.
-  bool Is(absl::string_view word) const { return text.size() == word.size() && Spells(word); }
+  bool Is(absl::string_view word) const {
+    // Most answers are no, and need no call. Bit 5 is the case of a letter.
+    return text.size() == word.size() && !word.empty() && (text[0] | 32) == (word[0] | 32) &&
+           Spells(word);
+  }
   bool Is(std::initializer_list<absl::string_view> words) const;
 
   // `text`, in which a backslash escapes a quote or itself.

@@ -181,6 +181,19 @@ TEST(Suite, ThatIsMalformedIsRefusedWithItsLine) {
   }
 }
 
+TEST(Observer, MayHaveAnyLineEndsOrBeUtf16) {
+  const Project project("x <= 2", kAnswer);
+  const std::string text =
+      "observer o() { // Caf\xE9\rnode hit(edgeid);\rrule start to hit(E) with E := edge;\r"
+      "accepting\rhit; }";
+  std::string utf16 = "\xFF\xFE";
+  for (const char letter : text) utf16 += {letter, '\0'};
+  for (const std::string& bytes : {text, utf16}) {
+    project.Write("o", bytes);
+    EXPECT_TRUE(Says(project.Generate({"--observer", "o"}), 0, {"covers 2 of 2"}));
+  }
+}
+
 TEST(Observer, ThatIsMalformedIsRefusedWithItsLine) {
   const Project project("x <= 2", kAnswer);
   for (const auto& [rule, message] : std::vector<std::pair<std::string, std::string>>{

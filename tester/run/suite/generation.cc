@@ -66,8 +66,7 @@ absl::Status AddPurposes(const Lines& purposes, run::Setup& setup) {
 absl::StatusOr<generate::Observer> ObserverFor(const Request& request, const model::Model& model) {
   if (!request.observer.empty()) {
     if (!request.criteria.empty()) return Refusal("give either --cover or --observer");
-    ASSIGN_OR_RETURN(const std::string text, ReadText(request.observer));
-    return generate::ReadObserver(text, request.observer, model, request.bindings);
+    return generate::ReadObserverFile(request.observer, model, request.bindings);
   }
   if (request.criteria.empty()) {
     if (request.purposes.empty())

@@ -4,11 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "tester/models/statechart/core/tree.h"
-#include "tester/models/timed/model/model.h"
+#include "tester/text/source.h"
 
 namespace lockstep::statechart {
 namespace {
@@ -33,8 +32,7 @@ bool IsQualifiedLiteral(const Variable& variable, absl::string_view name) {
 
 std::string NoSuch(absl::string_view what, absl::string_view name,
                    const std::vector<std::string>& candidates) {
-  return absl::StrCat("there is no ", what, " ", Excerpt(name),
-                      model::Suggestion(name, candidates));
+  return absl::StrCat("there is no ", what, " ", Excerpt(name), text::Suggestion(name, candidates));
 }
 
 int InternEvent(Design& design, absl::string_view name) {
@@ -88,17 +86,6 @@ std::string WarningAt(absl::string_view place, absl::string_view message) {
   return absl::StrCat(place, place.empty() ? "" : ": ", "warning: ", message);
 }
 
-std::string Excerpt(absl::string_view text) {
-  constexpr size_t kLongest = 120;
-  std::string line(text);
-  absl::RemoveExtraAsciiWhitespace(&line);
-  for (char& c : line) c = absl::ascii_iscntrl(c) ? ' ' : c;
-  if (line.size() > kLongest) {
-    size_t end = kLongest;
-    while (end > 0 && (line[end] & 0xC0) == 0x80) --end;  // Not in the middle of a character.
-    line = line.substr(0, end) + "...";
-  }
-  return "'" + line + "'";
-}
+std::string Excerpt(absl::string_view text) { return "'" + text::Shortened(text) + "'"; }
 
 }  // namespace lockstep::statechart

@@ -50,10 +50,7 @@ class AutomatonCompiler {
 AutomatonCompiler::Node* AutomatonCompiler::Find(const syntax::Name& id) {
   const auto found = nodes_.find(id.text);
   if (found != nodes_.end()) return &found->second;
-  if (!work_.ok()) return nullptr;
-  std::vector<std::string> ids;
-  for (const auto& [other, node] : nodes_) ids.push_back(other);
-  work_.Error(id.place, absl::StrCat("unknown location '", id.text, "'", Suggestion(id.text, ids)));
+  work_.diagnostics.Unknown("location", id.text, id.place, nodes_);
   return nullptr;
 }
 

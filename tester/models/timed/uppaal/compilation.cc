@@ -32,13 +32,6 @@ const Symbol* Scope::Find(absl::string_view name) const {
   return nullptr;
 }
 
-std::vector<std::string> Scope::OwnNames() const {
-  std::vector<std::string> names;
-  names.reserve(symbols_.size());
-  for (const auto& [name, symbol] : symbols_) names.push_back(name);
-  return names;
-}
-
 std::vector<std::string> Scope::Names() const {
   std::vector<std::string> names;
   for (const Scope* scope = this; scope != nullptr; scope = scope->outer_) {

@@ -70,7 +70,7 @@ class Scope {
   const Symbol* Find(absl::string_view name) const;
   const Symbol* FindOwn(absl::string_view name) const;
   std::vector<std::string> Names() const;
-  std::vector<std::string> OwnNames() const;
+  std::vector<std::string> OwnNames() const { return text::KeysOf(symbols_); }
 
  private:
   Compilation* compilation_;

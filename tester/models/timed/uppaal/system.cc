@@ -60,11 +60,7 @@ class SystemCompiler {
 const Blueprint* SystemCompiler::Find(const syntax::Name& name) {
   const auto found = by_name_.find(name.text);
   if (found != by_name_.end()) return found->second;
-  if (!work_.ok()) return nullptr;
-  std::vector<std::string> names;
-  for (const auto& [other, blueprint] : by_name_) names.push_back(other);
-  work_.Error(name.place,
-              absl::StrCat("unknown template '", name.text, "'", Suggestion(name.text, names)));
+  work_.diagnostics.Unknown("template", name.text, name.place, by_name_);
   return nullptr;
 }
 

@@ -61,7 +61,7 @@ absl::StatusOr<Variable> Loader::Find(const spec::FmuVariable& named) const {
     for (const auto& [name, variable] : fmu.description.variables) names.push_back(name);
     return absl::InvalidArgumentError(absl::StrCat(named.place, ": the FMU ", fmu.spec.name,
                                                    " has no variable '", named.name, "'",
-                                                   model::Suggestion(named.name, names)));
+                                                   text::Suggestion(named.name, names)));
   }
   if (found->second.unusable.empty()) return found->second;
   return Misuse(named, "is " + found->second.unusable + ", and Lockstep uses only plain scalars");

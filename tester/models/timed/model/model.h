@@ -153,7 +153,7 @@ struct Model {
   std::vector<Query> queries;
   std::vector<std::string> warnings;  // Ready to print.
   Program program;
-  std::vector<Source> sources;
+  std::vector<text::Source> sources;
 
   // Run before and after the updates of every transition. Each edge's footprint includes theirs.
   Code before_update;
@@ -181,9 +181,6 @@ struct Model {
   // "Train(1): Safe -> Appr".
   std::string DescribeEdge(int process, int edge) const;
 };
-
-using text::NearestName;
-using text::Suggestion;
 
 }  // namespace lockstep::model
 

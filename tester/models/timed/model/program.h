@@ -10,10 +10,7 @@
 
 namespace lockstep::model {
 
-using text::LineAt;
 using text::Place;
-using text::PointAt;
-using text::Source;
 
 // The integers from `lower` to `upper`, both included.
 struct Range {

@@ -23,7 +23,7 @@ struct Ticket {
   bool parent_was_alone;
   int32_t pid;
   int32_t parent_pid;
-  int32_t branch;
+  vclock::CommandId command;
   uint64_t birth;
   uint64_t lineage;
   uint64_t address_space;
@@ -61,7 +61,7 @@ void Introduce(Ticket& ticket) {
       ticket.has(CLONE_VM) && ticket.has(CLONE_VFORK) ? &ticket.left_by_child : nullptr;
   if (!ticket.has(CLONE_THREAD)) thread.process = ticket.process;
   self.program = ticket.program;
-  self.branch = ticket.branch != 0 || ticket.has(CLONE_THREAD) ? ticket.branch : tid;
+  self.command = ticket.command;
   self.birth = ticket.birth;
   self.lineage = ticket.lineage;
   self.address_space = ticket.has(CLONE_VM) ? ticket.address_space : ticket.lineage;
@@ -109,7 +109,7 @@ long Clone(Call& call) {
       .parent_was_alone = globals.only_thread != nullptr,
       .pid = self.pid,
       .parent_pid = self.parent_pid,
-      .branch = self.branch,
+      .command = self.command,
       .birth = ++World().births,
       .lineage = vclock::Mix(self.lineage, DataOf(self).children++),
       .address_space = self.address_space,

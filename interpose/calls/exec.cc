@@ -70,10 +70,7 @@ bool AppendLibrary(Text& list, const char* path, vclock::Hidden descriptor) {
 }
 
 const char* WriteWorldEntry(Text entry) {
-  entry << vclock::kWorldVariable;
-  const int32_t segment = World().settings.segment;
-  if (segment == vclock::kNoSegment) return (entry << HiddenFd(vclock::kPageFd)).c_str();
-  return (entry << vclock::kSegmentPrefix << segment).c_str();
+  return vclock::WriteWorldEntry(entry, World().settings, HiddenFd(vclock::kPageFd)).c_str();
 }
 
 // The dynamic loader obeys the last LD_PRELOAD, so the program's own entry can stay as it is.

@@ -75,7 +75,8 @@ Executable::Kind Executable::ExamineElf(const char* path, bool other_owner) {
   if (!elf_.Read(descriptor_)) {
     const bool foreign =
         elf_.header.e_ident[EI_CLASS] != ELFCLASS64 || elf_.header.e_machine != kElfMachine;
-    if (foreign) Say(vclock::Notice::kNot64Bit, path);
+    // For a command, the refusal is the error with which it fails to start.
+    if (foreign && !Self().launching) Say(vclock::Notice::kNot64Bit, path);
     return foreign ? Kind::kForeign : Kind::kUnknown;
   }
   const long user = Sys(SYS_getuid);

@@ -74,8 +74,8 @@ bool ReachesShim(long program, std::span<const char* const> environment, const C
   std::atomic<uint64_t>& record =
       World().preload_checks[failed / 2 % World().preload_checks.size()];
   if (const uint64_t known = record; (known | 1) == passed) return known == passed;
-  // The command is its own trial, since the daemon can start it again.
-  const bool is_command = Self().parent_pid == 0 && Self().programs_run == 0;
+  // A command that the daemon can start again is its own trial.
+  const bool is_command = Self().launching && World().launches[Self().command].awaited;
   if (is_command) World().command_before_shim = true;
   const int outcome = is_command ? kCheckPassed : Try(trial);
   if (outcome == kCheckPassed) record = passed;

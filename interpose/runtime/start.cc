@@ -88,6 +88,7 @@ void JoinAfterExec(const Startup& startup, const char* path) {
   DataOf(self).left_to_parent = nullptr;
   DataOf(self).watched_count = 0;
   self.holds = 0;
+  self.launching = false;
   Text(self.program) << BaseName(path);
   self.address_space = vclock::Mix(self.lineage, ++self.programs_run);
   CatchTraps();
@@ -101,18 +102,37 @@ void JoinAfterExec(const Startup& startup, const char* path) {
   }
 }
 
-[[noreturn]] void LaunchCommand(const Startup& startup, const char* path, char** arguments,
+[[noreturn]] void LaunchCommand(const Startup& startup, std::string_view launch, char** arguments,
                                 char** environment) {
   MapPage(startup.world);
   const vclock::Settings& settings = World().settings;
-  ProcessOf(TakeSlot()) = {settings.first_skew, settings.hidden, -1};
+  const vclock::CommandId command = ConsumeNumber(launch);
+  char* path = const_cast<char*>(launch.data() + 1);
+  vclock::LaunchRecord& record = World().launches[command];
+  Slot& self = TakeSlot();
+  self.command = command;
+  self.launching = true;
+  self.birth = record.birth;
+  self.lineage = record.lineage;
+  ProcessOf(self) = {record.skew, settings.hidden, -1};
   CatchTraps();
   const uint8_t needs = Need::kAlways | Need::kHiddenFds | (settings.seeded ? Need::kSeed : 0) |
                         (settings.file_times ? Need::kFileTimes : 0) |
                         (settings.input ? Need::kInput : 0);
   if (!InstallFilter(needs, settings.hidden)) Die("this system does not allow a seccomp filter");
+  const Call sleep = MakeCall(SYS_nanosleep);
+  while (Now() < record.boot && Waiter(sleep, record.boot).Sleep() != kTimedOut) {
+  }
   Call exec = MakeCall(SYS_execve, path, arguments, environment);
-  World().launch_error = static_cast<int32_t>(-Exec(exec));
+  long error = Exec(exec);
+  if (error == -ENOEXEC) {
+    // It is a script, as for execvp. The shell's name takes the place of the argument count.
+    arguments[0] = path;
+    arguments[-1] = const_cast<char*>("/bin/sh");
+    exec = MakeCall(SYS_execve, arguments[-1], arguments - 1, environment);
+    error = Exec(exec);
+  }
+  record.error = static_cast<int32_t>(-error);
   Sys(SYS_exit_group, 126);
   __builtin_unreachable();
 }
@@ -164,7 +184,7 @@ uintptr_t RunAsProgram(uintptr_t* stack) {
   const Startup startup = TakeOurEnvironment(environment);
   std::string_view launch = startup.last_entry;
   if (!Consume(launch, vclock::kLaunchVariable)) Die("the shim is not to be run by hand");
-  if (Consume(launch, ":")) LaunchCommand(startup, launch.data(), arguments, environment);
+  if (Consume(launch, ":")) LaunchCommand(startup, launch, arguments, environment);
   const int descriptor = ConsumeNumber(launch);
   const char* path = launch.data() + 1;
   JoinAfterExec(startup, path);

@@ -40,10 +40,7 @@ inline Duration WallTimeAt(Instant instant) {
   return World().settings.wall_at_start + globals.skew.ToLocal(instant).time_since_epoch();
 }
 
-inline timespec ToTimespec(Duration duration) {
-  const auto count = static_cast<uint64_t>(duration.count());
-  return {static_cast<time_t>(count / 1'000'000'000), static_cast<long>(count % 1'000'000'000)};
-}
+using vclock::ToTimespec;
 
 inline timeval ToTimeval(Duration duration) {
   const timespec exact = ToTimespec(duration);

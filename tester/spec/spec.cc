@@ -129,11 +129,11 @@ class Reader : text::TableReader {
     if (direction == Direction::kInput) {
       AllowKeys(table, "of [[input]]",
                 WithFmuKeys({"channel", "values", "bounds", "reals", "connection", "send",
-                             "send_bytes", "do", "signal"}));
+                             "send_bytes", "do", "signal", "node"}));
     } else {
       AllowKeys(table, "of [[output]]",
                 WithFmuKeys({"channel", "values", "bounds", "reals", "connection", "match",
-                             "match_bytes", "on", "signal"}));
+                             "match_bytes", "on", "signal", "node", "sender", "causes"}));
     }
     const auto channel = Text(table, "channel");
     if (!channel) return Refuse(Place(table.source()), R"(this table needs channel = "NAME")");
@@ -166,6 +166,13 @@ bool Spec::uses_fixed_ports() const {
   return !needs_host_clock() && std::ranges::any_of(connections, [](const Connection& connection) {
     return connection.has_port() && !absl::EndsWith(connection.address, "}");
   });
+}
+
+std::string Spec::network_place() const {
+  for (const Wording& wording : wordings) {
+    if (!wording.nodes.place.empty()) return wording.nodes.place;
+  }
+  return "";
 }
 
 absl::StatusOr<Spec> ParseSpec(absl::string_view text, const std::string& path) {

@@ -16,6 +16,7 @@
 #include "tester/online/settings.h"
 #include "tester/online/time_unit.h"
 #include "tester/spec/connection.h"
+#include "tester/spec/node_wording.h"
 #include "vclock/page/instant.h"
 
 namespace lockstep::spec {
@@ -42,6 +43,7 @@ struct Wording {
   int signal = 0;                         // That an input sends, or that ends the program.
   std::vector<Scaling> scalings;          // One for each of the action's bounds.
   std::string word;                       // Starts the default line, in place of the channel.
+  NodeWording nodes;
 };
 
 // The [sut] table. {port}, {dir} and {seed} are not expanded yet.
@@ -96,6 +98,9 @@ struct Spec {
 
   // Whether two runs at once would meet at a TCP or UDP port of their own programs.
   bool uses_fixed_ports() const;
+
+  // Of the first action that only a network's monitor can have; empty if there is none.
+  std::string network_place() const;
 };
 
 // An error is one line that starts with "FILE:LINE: ", or "FILE: " if it has no line.

@@ -11,6 +11,7 @@
 #include "absl/strings/string_view.h"
 #include "tester/spec/spec.h"
 #include "vclock/net/medium.h"
+#include "vclock/world/command.h"
 
 namespace lockstep::net {
 
@@ -45,11 +46,7 @@ struct Topology {
 absl::StatusOr<Topology> ReadTopology(const std::string& path);
 absl::StatusOr<Topology> ParseTopology(absl::string_view text, const std::string& path);
 
-struct NodeClock {
-  int64_t drift = 0;  // In parts per billion.
-  Duration offset{};
-  Duration boot{};  // When the node's program starts.
-};
+using vclock::NodeClock;
 
 std::vector<NodeClock> PickClocks(const Topology& topology, uint64_t seed);
 

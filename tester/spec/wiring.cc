@@ -10,6 +10,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "re2/re2.h"
+#include "tester/spec/topology.h"
 
 namespace lockstep::spec {
 namespace {
@@ -26,6 +27,9 @@ constexpr std::array<std::pair<const char*, Kind>, 6> kSchemes = {{
     {"pty://", Kind::kDevice},
     {"serial://", Kind::kDevice},
 }};
+
+// By NodeEventKind.
+constexpr std::array kNodeEvents = {"sends", "receives", "misses", "prints", "warns", "exits"};
 
 int CountKeys(const toml::table& table, const std::vector<std::string>& keys) {
   int count = 0;
@@ -223,8 +227,11 @@ void ReadPatterns(text::TableReader& reader, const toml::table& table, Wording& 
 void ReadChange(text::TableReader& reader, const PlacedText& word, const Connection& connection,
                 bool input, Wording& wording) {
   if (word.text != "connect" && word.text != "close") {
-    return reader.Refuse(word.place, input ? R"(do can only be "connect" or "close")"
-                                           : R"(on can only be "exit", "connect" or "close")");
+    return reader.Refuse(
+        word.place,
+        input ? R"(do can only be "connect" or "close")"
+              : R"(on can only be "exit", "connect" or "close", or in a network's monitor )"
+                R"("sends", "receives", "misses", "prints", "warns" or "exits")");
   }
   const bool connects = word.text == "connect";
   wording.change = connects ? Change::kConnect : Change::kClose;
@@ -259,6 +266,68 @@ void CheckEvent(text::TableReader& reader, const std::string& place, const Spec&
       reader.Refuse(place, "this event is mapped to an output already");
     }
   }
+}
+
+// A number, or the name of a value. By default it is the value that is named like the key.
+NodeChoice ReadNodeChoice(text::TableReader& reader, const toml::table& table,
+                          const std::string& key, const ActionDeclaration& declared) {
+  const toml::node* given = table.get(key);
+  if (given != nullptr && !given->is_string())
+    return {reader.Number(table, key, 0, net::kMostNodes - 1)};
+  const std::string name = given == nullptr ? key : given->value_or(key);
+  const auto found = std::ranges::find(declared.values, name);
+  if (found != declared.values.end()) return {.value = found - declared.values.begin()};
+  if (given != nullptr) {
+    reader.Refuse(reader.Place(given->source()),
+                  absl::StrCat(key,
+                               " is a node's number or the name of one of this action's "
+                               "values, and '",
+                               name, "' is neither"));
+  }
+  return {};
+}
+
+NodeWording ReadNodeWording(text::TableReader& reader, const toml::table& table,
+                            const ActionDeclaration& declared) {
+  using enum NodeEventKind;
+  NodeWording nodes;
+  const auto word = std::ranges::find(kNodeEvents, table["on"].value_or(std::string()));
+  if (word != kNodeEvents.end()) nodes.on = static_cast<NodeEventKind>(word - kNodeEvents.begin());
+  if (nodes.on || table.contains("node")) nodes.place = declared.place;
+
+  const bool chooses = nodes.on || declared.direction == online::Direction::kInput;
+  const bool arrives = nodes.on == kReceives || nodes.on == kMisses;
+  const bool is_line = nodes.on == kPrints || nodes.on == kWarns;
+  for (const auto& [key, fits, partner] : {
+           std::tuple("node", chooses,
+                      R"(on = "sends", "receives", "misses", "prints", "warns" or "exits")"),
+           {"sender", arrives, R"(on = "receives" or "misses")"},
+           {"causes", nodes.on == kMisses, R"(on = "misses")"},
+           {"match", !nodes.on || is_line, R"(on = "prints" or "warns", or with no on)"},
+           {"match_bytes", !is_line && nodes.on != kExits,
+            R"(on = "sends", "receives" or "misses")"},
+       }) {
+    if (const toml::node* given = table.get(key); given != nullptr && !fits) {
+      reader.Refuse(reader.Place(given->source()), absl::StrCat(key, " goes with ", partner));
+    }
+  }
+  if (chooses) nodes.node = ReadNodeChoice(reader, table, "node", declared);
+  if (arrives) nodes.sender = ReadNodeChoice(reader, table, "sender", declared);
+  if (nodes.node.value && nodes.node.value == nodes.sender.value) {
+    reader.Refuse(declared.place, "node and sender cannot be the same value");
+  }
+  for (const PlacedText& cause : reader.PlacedList(table, "causes")) {
+    const auto fate = std::ranges::find(net::kFates, cause.text, net::Name);
+    if (fate != net::kFates.end() && *fate != net::Fate::kReceived) {
+      nodes.causes.push_back(*fate);
+    } else {
+      reader.Refuse(cause.place,
+                    absl::StrCat("there is no cause '", cause.text,
+                                 "'; the causes are "
+                                 "sending, collision, loss, not-listening and overrun"));
+    }
+  }
+  return nodes;
 }
 
 }  // namespace
@@ -320,7 +389,8 @@ Wording ReadWording(text::TableReader& reader, const toml::table& table, const S
   }
   const auto signal = reader.Text(table, "signal");
   if (signal) wording.signal = ReadSignal(reader, *signal);
-  if (const auto word = reader.Text(table, input ? "do" : "on")) {
+  wording.nodes = ReadNodeWording(reader, table, declared);
+  if (const auto word = reader.Text(table, input ? "do" : "on"); word && !wording.nodes.on) {
     wording.on_exit = !input && word->text == "exit";
     if (!wording.on_exit) {
       ReadChange(reader, *word, spec.connections[wording.connection], input, wording);

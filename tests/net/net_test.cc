@@ -151,6 +151,171 @@ TEST_F(Monitored, WithALineLeftUnfinishedIsInconclusive) {
                    {"unfinished: node 0 prints: beat"}));
 }
 
+class TypedMonitor : public Net {
+ protected:
+  Outcome Judge(const std::string& model, const std::string& actions, const std::string& code,
+                const Words& flags = {}, const std::string& file = "m.xta") {
+    folder_.Write(file, model);
+    folder_.Write("m.toml", absl::StrCat("model = '", file, "'\nunit = '1ms'\n", actions));
+    return Python("nodes = 3\nshape = 'line'\nduration = '1s'\nradio.air_time = '2ms'", code,
+                  Words{"--monitor", "m.toml", "--log", "m.log"} + flags);
+  }
+
+  // A model whose outputs come in just this order. Each is a channel and assignments.
+  static std::string Sequence(const std::vector<std::pair<std::string, std::string>>& outputs) {
+    std::string states = "S0";
+    std::string edges;
+    for (int i = 0; const auto& [channel, assign] : outputs) {
+      absl::StrAppend(&states, ", S", i + 1);
+      absl::StrAppend(&edges, i == 0 ? "" : ", ", "S", i, " -> S", i + 1, " { sync ", channel,
+                      "!; assign ", assign, "; }");
+      ++i;
+    }
+    return absl::StrCat("chan sent, got, lost, said, warned, gone; int node, sender, who, n;",
+                        "process P() { state ", states, "; init S0; trans ", edges,
+                        "; } system P;");
+  }
+
+  // The user presses a node's button, which it must confirm at once.
+  static constexpr const char* kButton = R"(chan press, done; int[0,3] node, who; clock x;
+process User() { state A, B; init A;
+  trans A -> B { select i : int[0,2]; sync press!; assign node = i; }, B -> A { sync done?; }; }
+process Nodes() { state A, B { x <= 0 }; init A;
+  trans A -> B { sync press?; assign x = 0; }, B -> A { sync done!; assign who = node; }; }
+system User, Nodes;)";
+  static constexpr const char* kButtonActions =
+      "output = [{ channel = 'done', values = ['who'], on = 'prints', node = 'who' }]\n"
+      "[[input]]\nchannel = 'press'\nvalues = ['node']\n";
+};
+
+TEST_F(TypedMonitor, PicksEachKindOfEventWithItsNodesAndFields) {
+  const std::string actions = R"(output = [
+  { channel = "sent", values = ["n"], on = "sends", node = 2, match_bytes = "{n:u16} ..." },
+  { channel = "lost", values = ["sender", "node"], on = "misses", causes = ["collision"] },
+  { channel = "got", values = ["who", "n"], on = "receives", sender = "who", match_bytes = "{n:u16}" },
+  { channel = "said", values = ["n", "node"], on = "prints", match = '^is (\d+)$' },
+  { channel = "warned", on = "warns", node = 1, match = "^oh$" },
+  { channel = "gone", values = ["node"], on = "exits" }])";
+  const std::string code = R"(
+tune()
+if me != 1: radio.send(bytes([1, me, 7]))
+if me == 2: radio.send(bytes([0, 5]))
+print("is", radio.recv(9)[1])
+print("oh", file=sys.stderr))";
+  const auto model = [](int last) {
+    return Sequence({{"sent", "n = 258"},
+                     {"lost", "sender = 0, node = 1"},
+                     {"lost", "sender = 2"},
+                     {"sent", "n = 5"},
+                     {"got", "who = 2"},
+                     {"said", "n = 5"},
+                     {"warned", "n = 0"},
+                     {"gone", absl::StrCat("node = ", last)}});
+  };
+  EXPECT_TRUE(Says(Judge(model(1), actions, code), 0, {"8 outputs"}));
+  EXPECT_TRUE(Says(Judge(model(0), actions, code), 1, {"gone(1)"}));
+}
+
+TEST_F(TypedMonitor, LeavesOtherEventsToPatternsAndUnknownLinesFail) {
+  const std::string actions = R"(output = [
+  { channel = "got", values = ["n"], match = 'sends: (\d+)' },
+  { channel = "sent", on = "sends", match_bytes = "01" },
+  { channel = "said", values = ["n"] }])";
+  const std::string model = Sequence({{"said", "n = 4"}, {"sent", "n = 0"}, {"got", "n = 2"}});
+  const std::string code =
+      "if me == 0: tune(); print('said 4'); radio.send(b'\\1'); radio.send(b'\\2')";
+  EXPECT_TRUE(Says(Judge(model, actions, code), 0, {"3 outputs"}));
+  EXPECT_TRUE(Says(Judge(model, actions, "print('other')"), 1, {"node 0 prints: other"}));
+}
+
+TEST_F(TypedMonitor, GivesInputsToTheNodesThatTheModelPicks) {
+  const std::string code = "for line in sys.stdin:\n  assert line == 'press\\n'\n  ";
+  EXPECT_TRUE(Says(Judge(kButton, kButtonActions, code + "print('done')"), 0, {"PASS"}));
+  const std::string log = ReadFile(folder_.Path("m.log"));
+  for (const std::string node : {"0", "1", "2"}) EXPECT_TRUE(Contains(log, "done(" + node + ")"));
+  EXPECT_TRUE(Says(Judge(kButton, kButtonActions, code + "print('done')"), 0, {"PASS"}));
+  EXPECT_EQ(ReadFile(folder_.Path("m.log")), log);
+
+  EXPECT_TRUE(Says(Judge(kButton, kButtonActions, code + "if me != 2: print('done')"), 1,
+                   {"FAIL", "press(2)"}));
+  EXPECT_TRUE(Says(Lockstep({"replay", "m.toml", "m.log"}, {.directory = folder_.path()}), 1,
+                   {"FAIL", "press(2)"}));
+}
+
+TEST_F(TypedMonitor, AnInputCanBeASignal) {
+  const std::string code = R"(import signal
+signal.signal(signal.SIGUSR1, lambda *_: print("done"))
+while True: signal.pause())";
+  EXPECT_TRUE(
+      Says(Judge(kButton, absl::StrCat(kButtonActions, "signal = 'SIGUSR1'"), code), 0, {"PASS"}));
+}
+
+TEST_F(TypedMonitor, WithoutInputsStandardInputIsEmpty) {
+  EXPECT_TRUE(
+      Says(Judge(Sequence({{"said", "n = 0"}}), "output = [{ channel = 'said' }]",
+                 "if me == 0 and os.readlink('/proc/self/fd/0') == '/dev/null': print('said')"),
+           0, {"PASS"}));
+}
+
+TEST_F(TypedMonitor, CanBeAStatechart) {
+  const std::string chart = R"(<scxml xmlns="http://www.w3.org/2005/07/scxml" initial="idle">
+  <state id="idle"><transition event="press" target="busy"/></state>
+  <state id="busy">
+    <onentry><send event="over" delay="2ms"/></onentry>
+    <transition event="over" target="idle"><send event="beep" target="#_parent"/></transition>
+  </state>
+</scxml>)";
+  const std::string actions = "output = [{ channel = 'beep', on = 'receives', node = 1 }]\n";
+  const std::string input = "input = [{ channel = 'press', node = 0 }]";
+  const auto code = [](const std::string& pause) {
+    return R"(tune()
+busy_until = -1
+while me == 0:
+    os.read(0, 6)
+    if time.monotonic_ns() < busy_until: continue
+    busy_until = time.monotonic_ns() + 2_000_000
+    )" + pause +
+           R"(radio.send(b"x")
+while True: radio.recv(9))";
+  };
+  EXPECT_TRUE(Says(Judge(chart, actions + input, code(""), {}, "m.scxml"), 0, {"PASS"}));
+  EXPECT_TRUE(Says(Judge(chart, actions + input, code("time.sleep(0.001); "), {}, "m.scxml"), 1,
+                   {"FAIL", "beep"}));
+  EXPECT_TRUE(
+      Says(Judge(chart, actions, code(""), {}, "m.scxml"), 2, {"press must say which node"}));
+}
+
+TEST_F(TypedMonitor, RefusesKeysThatDoNotFit) {
+  for (const auto& [keys, message] : std::vector<std::pair<std::string, std::string>>{
+           {"on = 'shouts'", "m.toml:5: on can only be"},
+           {"on = 'exit'", R"(a node's end is on = "exits")"},
+           {"node = 1", "m.toml:5: node goes with on ="},
+           {"on = 'sends'\nsender = 1", "m.toml:6: sender goes with"},
+           {"on = 'sends'\nmatch = 'x'", "m.toml:6: match goes with"},
+           {"on = 'prints'\nmatch_bytes = '00'", "m.toml:6: match_bytes goes with"},
+           {"match_bytes = '00'", "match_bytes needs on ="},
+           {"on = 'misses'\ncauses = ['received']", "m.toml:6: there is no cause 'received'"},
+           {"on = 'sends'\nnode = 'who'", "'who' is neither"},
+           {"on = 'sends'\nnode = -1", "node must be a whole number from 0 to 4095"},
+           {"on = 'sends'\nnode = 3", "m.toml:4: there is no node 3"},
+           {"on = 'sends'\nvalues = ['n']", "needs a field such as {n:u8}"},
+       }) {
+    EXPECT_TRUE(
+        Says(Judge(Sequence({{"sent", "n = 0"}}), "[[output]]\nchannel = 'sent'\n" + keys, ""), 2,
+             {message}));
+  }
+  folder_.Write("m.toml",
+                "model = 'm.xta'\nunit = '1ms'\n[[output]]\nchannel = 'sent'\non = 'sends'");
+  EXPECT_TRUE(Says(Lockstep({"test", folder_.Path("m.toml"), "--", "true"}), 2, {"lockstep net"}));
+}
+
+TEST_F(Net, ANodeCanBeAScriptWithNoInterpreterLine) {
+  const std::string script = folder_.Write("node", "echo $LOCKSTEP_NODE $1\n");
+  std::filesystem::permissions(script, std::filesystem::perms::owner_all);
+  EXPECT_TRUE(Says(Run("nodes = 2\nclocks.boot = '1s'", {"--", script, "word"}), 0,
+                   {"1.000000000 node 1 prints: 1 word"}));
+}
+
 TEST_F(Net, RunawayNodesAreInconclusive) {
   EXPECT_TRUE(Says(Run("nodes = 1", {"--json", "--", "yes"}), 3, {"node 0 kept printing"}));
   EXPECT_TRUE(Says(Python("nodes = 1", "tune(); radio.send(bytes(70000))"), 3, {"65535 bytes"}));

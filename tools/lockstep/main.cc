@@ -8,7 +8,6 @@
 
 #include "CLI/CLI.hpp"
 #include "absl/strings/str_cat.h"
-#include "tester/adapter/net/nodes.h"
 #include "tools/lockstep/campaign.h"
 #include "tools/lockstep/net.h"
 #include "tools/lockstep/reference.h"
@@ -152,9 +151,6 @@ int Main(const std::vector<std::string>& words) {
   if (name == "--complete") {
     std::fputs(Complete(subcommands, {words.begin() + 1, words.end()}).c_str(), stdout);
     return report::Finish(0);
-  }
-  if (name == net::kLauncherFlag && words.size() > 2) {
-    return net::LaunchNodes(words[1], {words.begin() + 2, words.end()});
   }
   const auto found = std::ranges::find(subcommands, name, &Subcommand::name);
   if (found == subcommands.end()) {

@@ -87,7 +87,8 @@ class NetRun {
   absl::Status Start(const NetOptions& own) {
     RETURN_IF_ERROR(PrepareFiles(own));
     ASSIGN_OR_RETURN(options_.world.library_folder, vclock::FindLibraryFolder());
-    ASSIGN_OR_RETURN(network_, net::Network::Start(topology_, options_.world));
+    ASSIGN_OR_RETURN(network_, net::Network::Start(topology_, options_.world,
+                                                   setup_ && net::HasInputs(setup_->spec)));
     view_.SetPanel([this] { return NetworkPanel(summary()); });
     return absl::OkStatus();
   }
@@ -271,6 +272,7 @@ int RunNet(net::Topology topology, const NetOptions& own, const TestOptions& opt
   const auto setup = PrepareMonitor(topology.monitor);
   if (!setup.ok()) return Refuse(setup.status().message());
   absl::Status usable = CheckFlags(own, options, setup->has_value());
+  if (*setup) usable.Update(net::CheckMonitor((*setup)->spec, topology.size()));
   usable.Update(CheckFiles(own, options, topology, *setup));
   if (!usable.ok()) return Refuse(usable.message());
 

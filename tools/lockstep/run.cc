@@ -14,6 +14,7 @@
 #include "vclock/base/named_files.h"
 #include "vclock/base/output_file.h"
 #include "vclock/base/system.h"
+#include "vclock/world/nested.h"
 
 namespace lockstep::cli {
 namespace {
@@ -100,6 +101,7 @@ int RunToEnd(vclock::World& world, const Arguments& arguments) {
   Wake wake = world.WaitUntil(until ? vclock::kWorldStart + *until : vclock::kNever, {});
   if (wake == Wake::kDone && arguments.world.clock == vclock::ClockKind::kVirtual)
     wake = world.Settle();
+  if (!world.failure().ok()) return Fail(world.failure());
   const std::optional<int> status = world.wait_status();
   if (wake != Wake::kExited || !status) return kExitTimeIsUp;
   return WIFEXITED(*status) ? WEXITSTATUS(*status) : kExitBySignal + WTERMSIG(*status);
@@ -111,17 +113,17 @@ int Run(Arguments& arguments) {
     return kExitOwnError;
   }
   vclock::WorldOptions& options = arguments.world;
-  options.offset = arguments.offset.value_or(Duration::zero());
-  options.drift = arguments.drift.value_or(0);
-  if (options.start.value_or(absl::Now()) + absl::FromChrono(options.offset) < absl::UnixEpoch()) {
+  const vclock::NodeClock clock = {.drift = arguments.drift.value_or(0),
+                                   .offset = arguments.offset.value_or(Duration::zero())};
+  if (options.start.value_or(absl::Now()) + absl::FromChrono(clock.offset) < absl::UnixEpoch()) {
     vclock::Warn("--offset would put the command's clock before 1970");
     return kExitOwnError;
   }
   const bool joins = vclock::InsideWorld();
   if (joins || options.clock == vclock::ClockKind::kHost) WarnOfIdleFlags(arguments, joins);
   if (joins) {
-    if (arguments.offset || arguments.drift) vclock::SetOwnSkew(options.offset, options.drift);
-    if (!arguments.until && !arguments.stats) return Fail(vclock::Become(arguments.command));
+    if (arguments.offset || arguments.drift) vclock::AdoptClock(clock);
+    if (!arguments.until && !arguments.stats) return Fail(vclock::ExecInPlace(arguments.command));
     options.clock = vclock::ClockKind::kHost;
   }
   if (!options.trace.empty()) {
@@ -132,7 +134,7 @@ int Run(Arguments& arguments) {
   const absl::StatusOr<std::string> libraries = vclock::FindLibraryFolder();
   if (!libraries.ok()) return Fail(libraries.status());
   options.library_folder = *libraries;
-  const auto world = vclock::World::Start(arguments.command, options);
+  const auto world = vclock::World::Start(arguments.command, options, clock);
   if (!world.ok()) return Fail(world.status());
   LetGoOfStandardStreams();
   const int code = RunToEnd(**world, arguments);

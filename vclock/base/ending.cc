@@ -15,6 +15,7 @@
 
 #include "vclock/base/descriptor.h"
 #include "vclock/base/scratch.h"
+#include "vclock/page/instant.h"
 
 namespace lockstep::vclock {
 namespace {
@@ -31,8 +32,7 @@ std::atomic<const LastWords*> latest_words;
 timer_t grace_timer;
 
 void SetTimer(timer_t timer, std::chrono::nanoseconds delay) {
-  const itimerspec once = {
-      .it_value = {delay.count() / std::nano::den, delay.count() % std::nano::den}};
+  const itimerspec once = {.it_value = ToTimespec(delay)};
   timer_settime(timer, 0, &once, nullptr);
 }
 

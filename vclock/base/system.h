@@ -3,10 +3,13 @@
 #define VCLOCK_BASE_SYSTEM_H_
 
 #include <linux/futex.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
+#include <climits>
 #include <cstdio>
 #include <cstring>
 #include <span>
@@ -21,12 +24,13 @@ namespace lockstep::vclock {
 using RealClock = std::chrono::steady_clock;
 using RealInstant = RealClock::time_point;
 
-inline timespec ToTimespec(Duration duration) {
-  const auto seconds = std::chrono::floor<std::chrono::seconds>(duration);
-  return {seconds.count(), (duration - seconds).count()};
-}
-
 inline Duration HostWallTime() { return std::chrono::system_clock::now().time_since_epoch(); }
+
+inline int HardDescriptorLimit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  return static_cast<int>(std::min<rlim_t>(limit.rlim_max, INT_MAX));
+}
 
 inline void WakeFutex(const void* word) { syscall(SYS_futex, word, FUTEX_WAKE, 1); }
 

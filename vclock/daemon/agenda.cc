@@ -2,35 +2,24 @@
 
 #include <algorithm>
 
-#include "vclock/page/mix.h"
-
 namespace lockstep::vclock {
-namespace {
-
-constexpr uint64_t kFirstThreadRank = uint64_t{1} << 62;
-constexpr uint64_t kSpinRank = UINT64_MAX;
-
-}  // namespace
 
 void Agenda::Set(Owner owner, Instant deadline, Origin origin) {
   Cancel(owner);
-  const uint64_t rank =
-      seed_ ? Mix(Mix(*seed_, origin.lineage), deadline.time_since_epoch().count()) / 2
-            : origin.birth + (owner.is_thread ? kFirstThreadRank : 0);
-  Insert({deadline, rank, owner});
+  Insert({deadline, order_.Rank(origin, owner.is_thread, deadline), owner});
 }
 
 void Agenda::Cancel(Owner owner) {
   Entry& entry = EntryOf(owner);
   if (entry.deadline == kNever) return;
   entries_.erase(entry);
-  if (entry.rank == kSpinRank) spinning_.erase(owner);
+  if (entry.rank == TieOrder::kLast) spinning_.erase(owner);
   entry = {};
 }
 
 void Agenda::SetSpinStep(Owner owner, Instant deadline) {
   Cancel(owner);
-  Insert({deadline, kSpinRank, owner});
+  Insert({deadline, TieOrder::kLast, owner});
   spinning_.insert(owner);
 }
 
@@ -38,7 +27,7 @@ void Agenda::EndSpinSteps(Instant now) {
   for (const Owner owner : spinning_) {
     const Entry entry = EntryOf(owner);
     entries_.erase(entry);
-    Insert({std::min(now, entry.deadline), kSpinRank, owner});
+    Insert({std::min(now, entry.deadline), TieOrder::kLast, owner});
   }
 }
 

@@ -4,10 +4,10 @@
 
 #include <compare>
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "absl/container/btree_set.h"
+#include "vclock/daemon/tie_order.h"
 #include "vclock/page/instant.h"
 
 namespace lockstep::vclock {
@@ -22,14 +22,7 @@ class Agenda {
     uint32_t index;
   };
 
-  // What ties are decided by. Process ids differ from run to run; these do not.
-  struct Origin {
-    uint64_t birth;
-    uint64_t lineage;
-  };
-
-  // With no seed, ties go to timers and then to threads, each in order of creation.
-  explicit Agenda(std::optional<uint64_t> seed) : seed_(seed) {}
+  explicit Agenda(TieOrder order) : order_(order) {}
 
   // An owner has one deadline at most; kNever is none.
   void Set(Owner owner, Instant deadline, Origin origin);
@@ -59,7 +52,7 @@ class Agenda {
   Entry& EntryOf(Owner owner);
   void Insert(Entry entry);
 
-  std::optional<uint64_t> seed_;
+  TieOrder order_;
   absl::btree_set<Entry> entries_;
   absl::btree_set<Owner> spinning_;
   std::vector<Entry> by_owner_;

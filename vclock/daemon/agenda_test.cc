@@ -22,7 +22,7 @@ std::vector<uint32_t> FireAll(Agenda& agenda) {
 }
 
 TEST(Agenda, KeepsTheEarliestOfEachOwnersLastDeadline) {
-  Agenda agenda(std::nullopt);
+  Agenda agenda{TieOrder(std::nullopt)};
   std::vector<Instant> deadlines(20, kNever);
   for (uint64_t step = 0; step < 10'000; ++step) {
     const uint32_t index = Mix(1, step) % deadlines.size();
@@ -33,7 +33,7 @@ TEST(Agenda, KeepsTheEarliestOfEachOwnersLastDeadline) {
 }
 
 TEST(Agenda, WithoutASeedTiesGoToTimersAndThenByCreation) {
-  Agenda agenda(std::nullopt);
+  Agenda agenda{TieOrder(std::nullopt)};
   agenda.Set(Thread(1), Instant(1s), {.birth = 7});
   agenda.Set(Thread(2), Instant(1s), {.birth = 3});
   agenda.Set({false, 3}, Instant(1s), {.birth = 9});
@@ -43,8 +43,8 @@ TEST(Agenda, WithoutASeedTiesGoToTimersAndThenByCreation) {
 TEST(Agenda, SeedsReachEveryOrderAndSlotsDoNotMatter) {
   std::set<std::vector<uint32_t>> orders;
   for (uint64_t seed = 0; seed < 100; ++seed) {
-    Agenda agenda(seed);
-    Agenda mirrored(seed);
+    Agenda agenda{TieOrder(seed)};
+    Agenda mirrored{TieOrder(seed)};
     for (uint32_t index = 0; index < 3; ++index) {
       agenda.Set(Thread(index), Instant(1s), {index, index});
       mirrored.Set(Thread(2 - index), Instant(1s), {2 - index, index});
@@ -59,7 +59,7 @@ TEST(Agenda, SeedsReachEveryOrderAndSlotsDoNotMatter) {
 }
 
 TEST(Agenda, ASpinStepEndsAtAnotherDeadlineButAfterIt) {
-  Agenda agenda(1);
+  Agenda agenda{TieOrder(1)};
   agenda.SetSpinStep(Thread(1), Instant(5s));
   agenda.Set(Thread(2), Instant(2s), {});
   agenda.EndSpinSteps(Instant(2s));

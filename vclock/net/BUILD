@@ -6,6 +6,7 @@ cc_folder(
     joined = True,
     deps = [
         "//vclock/base",
+        "//vclock/world",
         "@sys//:absl",
         "@sys//:re2",
     ],

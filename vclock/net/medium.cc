@@ -9,6 +9,12 @@ constexpr uint64_t kLossSteps = uint64_t{1} << 53;
 
 }  // namespace
 
+std::string Name(Fate fate) {
+  constexpr std::array<const char*, kFates.size()> kNames = {
+      "received", "sending", "collision", "loss", "not-listening", "overrun"};
+  return kNames[static_cast<size_t>(fate)];
+}
+
 Duration Radio::AirTime(size_t bytes) const {
   if (bit_rate == 0) return air_time;
   const auto bits = static_cast<int64_t>(bytes) * 8;

@@ -2,6 +2,7 @@
 #ifndef VCLOCK_NET_MEDIUM_H_
 #define VCLOCK_NET_MEDIUM_H_
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -46,6 +47,12 @@ enum class Fate {
   kNotListening,  // The medium never says this, nor the next: the node's socket does.
   kOverrun,
 };
+
+inline constexpr std::array kFates = {Fate::kReceived, Fate::kSending,      Fate::kCollided,
+                                      Fate::kLost,     Fate::kNotListening, Fate::kOverrun};
+
+// "received", "sending", "collision", "loss", "not-listening" or "overrun".
+std::string Name(Fate fate);
 
 struct Arrival {
   int receiver = 0;

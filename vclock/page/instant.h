@@ -3,6 +3,8 @@
 #define VCLOCK_PAGE_INSTANT_H_
 
 #include <chrono>
+#include <cstdint>
+#include <ctime>
 
 namespace lockstep::vclock {
 
@@ -19,6 +21,12 @@ inline constexpr Instant kNever = Instant::max();
 
 // A deadline further away than this is no deadline.
 inline constexpr Duration kCentury = std::chrono::hours(24 * 36'525);
+
+// For a duration that is not negative.
+inline timespec ToTimespec(Duration duration) {
+  const auto count = static_cast<uint64_t>(duration.count());
+  return {static_cast<time_t>(count / 1'000'000'000), static_cast<long>(count % 1'000'000'000)};
+}
 
 }  // namespace lockstep::vclock
 

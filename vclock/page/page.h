@@ -21,19 +21,20 @@
 namespace lockstep::vclock {
 
 // Changes with the layout, so that a shim and a daemon of different builds refuse each other.
-inline constexpr uint64_t kPageMagic = 0x4c4f434b53540002;
+inline constexpr uint64_t kPageMagic = 0x4c4f434b53540003;
 inline constexpr const char* kPageName = "lockstep-world";
 
 inline constexpr int kMaxThreads = 30'000;
 inline constexpr size_t kSlots = 32'768;
 inline constexpr size_t kMaxTimers = 65'536;
+inline constexpr size_t kMaxCommands = 65'536;
 inline constexpr size_t kMaxTid = size_t{4} << 20;
 inline constexpr int kWakeSignal = 61;
 
 // A new program's environment ends in two more entries, which the shim removes again. The first
 // says where the page is: "DESCRIPTOR", or "segment:ID" (see shared_memory.h). The second is
-// LD_PRELOAD or, when the shim itself is run, what it is to launch. That is ":PATH" for the world's
-// command, and "DESCRIPTOR:PATH" for a program to load.
+// LD_PRELOAD or, when the shim itself is run, what it is to launch. That is ":COMMAND:PATH" for one
+// of the world's commands, and "DESCRIPTOR:PATH" for a program to load.
 inline constexpr const char* kWorldVariable = "LOCKSTEP_WORLD=";
 inline constexpr const char* kLaunchVariable = "LOCKSTEP_LAUNCH=";
 inline constexpr const char* kSegmentPrefix = "segment:";
@@ -63,7 +64,6 @@ struct Settings {
   int32_t daemon_pid;
   int32_t segment;
   Duration wall_at_start;
-  Skew first_skew;
   uint64_t seed;
   bool seeded;
   bool file_times;
@@ -80,6 +80,25 @@ struct Settings {
   std::array<char, 256> program_to_debug;
   std::array<char, 1024> shim_path;  // Empty if LD_PRELOAD could not hold it.
   std::array<char, 1024> hooks_path;
+};
+
+// Writes the first of the two entries to anything that has operator<<.
+template <typename Stream>
+Stream& WriteWorldEntry(Stream& entry, const Settings& settings, int page_descriptor) {
+  entry << kWorldVariable;
+  if (settings.segment != kNoSegment) entry << kSegmentPrefix;
+  entry << (settings.segment == kNoSegment ? page_descriptor : settings.segment);
+  return entry;
+}
+
+// How the shim is to start one of the world's commands. The daemon fills it in beforehand.
+struct LaunchRecord {
+  Instant boot;
+  Skew skew;
+  uint64_t birth;  // These two as in Slot.
+  uint64_t lineage;
+  bool awaited;                // The daemon waits for the exec, and can start the command again.
+  std::atomic<int32_t> error;  // Why the command could not be executed.
 };
 
 // Things that some member has done, after which the daemon must take more care for good.
@@ -102,6 +121,7 @@ struct WakeTag {
     kBucket,
     kTerminal,
     kParticipant,
+    kDevice,
     kRandomStream,
     kFileTimes
   };
@@ -223,8 +243,7 @@ struct Page {
   std::atomic<Instant> spun_until;
   std::atomic<Duration> time_added;  // See World::time_added().
   std::atomic<bool> command_before_shim;
-  std::atomic<int32_t> launch_error;  // Why the command could not be executed.
-  std::atomic<bool> ended;            // A newcomer that sees this has missed being killed.
+  std::atomic<bool> ended;  // A newcomer that sees this has missed being killed.
   Settings settings;
 
   MarkSet<kSlots> changed_slots;
@@ -235,6 +254,7 @@ struct Page {
   std::array<std::atomic<SlotIndex>, kMaxTid> slot_by_tid;
   std::array<SharedTimer, kMaxTimers> timers;
   std::array<std::atomic<uint64_t>, 4096> preload_checks;  // What they have shown, by program.
+  std::array<LaunchRecord, kMaxCommands> launches;
   JumpLog jump_log;
 };
 

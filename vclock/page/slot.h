@@ -15,6 +15,9 @@ namespace lockstep::vclock {
 using SlotIndex = uint16_t;
 inline constexpr SlotIndex kNoSlot = 0;
 
+// A world's commands are numbered from 0, in the order in which they were spawned.
+using CommandId = int32_t;
+
 enum class Phase : uint8_t {
   kRunning,  // Or blocked in a call that the shim has not seen.
   kWaiting,  // Slot::wait is valid.
@@ -75,13 +78,14 @@ enum class Cloning : uint8_t {
 struct alignas(64) Slot {
   std::atomic<int32_t> tid;
   std::atomic<int32_t> pid;  // 0 until the thread has introduced itself with the fields below.
-  int32_t parent_pid;
-  int32_t branch;          // See Crash::branch; 0 in the command.
-  uint32_t programs_run;   // Counts exec.
-  uint64_t birth;          // Order of creation in the world.
-  uint64_t lineage;        // Names the thread by its ancestry, which no race changes.
-  uint64_t address_space;  // Tells private futexes at the same address apart.
-  Name program;            // Its file's name.
+  int32_t parent_pid;        // 0 in a command's own process.
+  CommandId command;         // That this process is, or descends from.
+  bool launching;            // It is still the shim, which has yet to execute the command.
+  uint32_t programs_run;     // Counts exec.
+  uint64_t birth;            // Order of creation in the world.
+  uint64_t lineage;          // Names the thread by its ancestry, which no race changes.
+  uint64_t address_space;    // Tells private futexes at the same address apart.
+  Name program;              // Its file's name.
 
   std::atomic<State> state;
   Wait wait;

@@ -10,6 +10,7 @@
 #include <atomic>
 #include <cerrno>
 
+#include "absl/strings/str_cat.h"
 #include "vclock/base/ending.h"
 #include "vclock/daemon/proc.h"
 
@@ -46,6 +47,11 @@ void OnSignal(int signal, siginfo_t* info, void* /*context*/) {
   errno = error;
 }
 
+void RaiseDescriptorLimit(rlimit limit) {
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 bool HasChildren() {
   siginfo_t info;
   return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0;
@@ -53,7 +59,9 @@ bool HasChildren() {
 
 }  // namespace
 
-Family::Family(bool forward_signals, Page* page) : forward_signals_(forward_signals) {
+Family::Family(bool forward_signals, Page* page) : forward_signals_(forward_signals), page_(page) {
+  getrlimit(RLIMIT_NOFILE, &old_descriptor_limit_);
+  RaiseDescriptorLimit(old_descriptor_limit_);
   if (HasChildren()) {
     for (const int child : ChildrenOf(getpid())) strangers_.insert(child);
   }
@@ -94,6 +102,7 @@ Family::~Family() {
     for (const int child : children) waitpid(child, nullptr, __WALL);
   }
   prctl(PR_SET_CHILD_SUBREAPER, 0);
+  setrlimit(RLIMIT_NOFILE, &old_descriptor_limit_);
   for (const auto& [signal, action] : old_actions_) sigaction(signal, &action, nullptr);
   sigprocmask(SIG_SETMASK, &old_mask_, nullptr);
 
@@ -104,29 +113,80 @@ Family::~Family() {
   }
 }
 
-int Family::Spawn(const Invocation& invocation, const Command& command) {
+absl::StatusOr<CommandId> Family::Add(std::string path, Instant boot, bool is_main) {
+  if (commands_.size() == kMaxCommands) {
+    return absl::ResourceExhaustedError(absl::StrCat("cannot run '", path, "': a world starts ",
+                                                     kMaxCommands, " commands at most"));
+  }
+  has_main_ |= is_main;
+  commands_.push_back({std::move(path), boot});
+  return static_cast<CommandId>(commands_.size() - 1);
+}
+
+int Family::Execute(CommandId command, const Invocation& invocation, std::span<const int> shared) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (int stream = 0; stream < 3; ++stream) {
-    if (command.stdio[stream] == stream) continue;
-    posix_spawn_file_actions_adddup2(&actions, command.stdio[stream], stream);
+    if (invocation.stdio[stream] == stream) continue;
+    posix_spawn_file_actions_adddup2(&actions, invocation.stdio[stream], stream);
   }
-  if (!command.directory.empty()) {
-    posix_spawn_file_actions_addchdir_np(&actions, command.directory.c_str());
+  // Onto itself, a descriptor only loses FD_CLOEXEC.
+  for (const int same : shared) posix_spawn_file_actions_adddup2(&actions, same, same);
+  if (!invocation.directory.empty()) {
+    posix_spawn_file_actions_addchdir_np(&actions, invocation.directory.c_str());
   }
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigmask(&attributes, &old_mask_);
   posix_spawnattr_setflags(
       &attributes,
-      POSIX_SPAWN_SETSIGMASK | (command.own_process_group ? POSIX_SPAWN_SETPGROUP : 0));
-  wait_status_.reset();
+      POSIX_SPAWN_SETSIGMASK | (invocation.own_process_group ? POSIX_SPAWN_SETPGROUP : 0));
+  Entry& entry = commands_[command];
+  entry.wait_status.reset();
+  setrlimit(RLIMIT_NOFILE, &old_descriptor_limit_);
   const int error =
-      posix_spawn(&pid_, invocation.path.c_str(), &actions, &attributes,
+      posix_spawn(&entry.pid, invocation.path.c_str(), &actions, &attributes,
                   Pointers(invocation.arguments).data(), Pointers(invocation.environment).data());
+  RaiseDescriptorLimit(old_descriptor_limit_);
+  if (error == 0) running_[entry.pid] = command;
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   return error;
+}
+
+void Family::FailLaunch(CommandId command, int error) {
+  commands_[command].launch_error = error;
+  NoteExit(command, W_EXITCODE(126, 0));
+}
+
+void Family::NoteExit(CommandId command, int wait_status) {
+  commands_[command].wait_status = wait_status;
+  if (command != 0 || !has_main_) untaken_exits_.push_back(command);
+}
+
+void Family::Signal(int number, CommandId command, Instant now) const {
+  if (command >= std::ssize(commands_)) return;
+  const Entry& entry = commands_[command];
+  if (entry.pid > 0 && entry.boot <= now && !entry.wait_status) kill(entry.pid, number);
+}
+
+std::optional<int> Family::wait_status(CommandId command) const {
+  return command < std::ssize(commands_) ? commands_[command].wait_status : std::nullopt;
+}
+
+absl::Status Family::LaunchError(CommandId command) const {
+  const Entry& entry = commands_[command];
+  const int error = page_ == nullptr ? entry.launch_error : page_->launches[command].error.load();
+  return error == 0 ? absl::OkStatus() : CannotRun(entry.path, error);
+}
+
+std::vector<CommandExit> Family::TakeExits() {
+  std::ranges::sort(untaken_exits_);
+  std::vector<CommandExit> exits;
+  for (const CommandId command : std::exchange(untaken_exits_, {})) {
+    exits.push_back({command, wait_status(command).value_or(0), LaunchError(command)});
+  }
+  return exits;
 }
 
 bool Family::Tend() {
@@ -135,18 +195,19 @@ bool Family::Tend() {
   const uint64_t sent = from_processes.exchange(0);
   const uint64_t typed = from_kernel.exchange(0);
   if (Has(sent, SIGCHLD)) Reap();
+  const int main_pid = has_main_ && !main_has_ended() ? pid(0) : 0;
   bool relayed = false;
   const auto relay = [&](int signal, bool ends) {
     if (!Has(sent | typed, signal)) return;
     relayed = true;
     if (!forward_signals_) {
       if (ends) interrupting_signal_ = signal;
-    } else if (wait_status_) {
+    } else if (main_pid == 0) {
       return;
     } else if (Has(sent, signal) || (signal == SIGHUP && getsid(0) == getpid())) {
-      kill(pid_, signal);
-    } else if (getpgid(pid_) == pid_) {
-      kill(-pid_, signal);  // It has left our group, to which the terminal sent the signal.
+      kill(main_pid, signal);
+    } else if (getpgid(main_pid) == main_pid) {
+      kill(-main_pid, signal);  // It has left our group, to which the terminal sent the signal.
     }
   };
   for (const int signal : kEndingSignals) relay(signal, true);
@@ -157,8 +218,11 @@ bool Family::Tend() {
 void Family::Reap() {
   int status = 0;
   for (int child = 0; (child = waitpid(-1, &status, WNOHANG | __WALL)) > 0;) {
-    if (child == pid_) wait_status_ = status;
-    if (child != pid_ && WIFSIGNALED(status)) on_orphan_killed_(child, WTERMSIG(status));
+    if (const auto running = running_.extract(child)) {
+      NoteExit(running.mapped(), status);
+    } else if (WIFSIGNALED(status)) {
+      on_orphan_killed_(child, WTERMSIG(status));
+    }
     strangers_.erase(child);
   }
 }

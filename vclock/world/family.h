@@ -1,11 +1,15 @@
-// The command and its descendants, as processes: starting, signalling, reaping and ending them.
-// Both clocks use it.
+// A world's commands and their descendants, as processes: starting, signalling, reaping and ending
+// them. Both clocks use it.
 #ifndef VCLOCK_WORLD_FAMILY_H_
 #define VCLOCK_WORLD_FAMILY_H_
+
+#include <sys/resource.h>
 
 #include <csignal>
 #include <functional>
 #include <optional>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -27,18 +31,23 @@ class Family {
   // Kills and reaps every descendant.
   ~Family();
 
-  // Returns 0 or an errno.
-  int Spawn(const Invocation& invocation, const Command& command);
+  // Puts a command on the list. Only the first can be the main one.
+  absl::StatusOr<CommandId> Add(std::string path, Instant boot, bool is_main);
+
+  // Starts the command's process, which also inherits `shared`. Returns 0 or an errno.
+  int Execute(CommandId command, const Invocation& invocation, std::span<const int> shared = {});
+
+  // Ends a command that could not be executed, for which no process can speak.
+  void FailLaunch(CommandId command, int error);
 
   // Passes on the signals that we have got, and returns whether there were any. Reaps children.
   bool Tend();
   void Reap();
 
-  void Signal(int number) const {
-    if (pid_ > 0 && !wait_status_) kill(pid_, number);
-  }
+  void Signal(int number, CommandId command, Instant now) const;
 
-  // `listener` hears the id and the signal when such an orphan is reaped by Tend() or Reap().
+  // `listener` hears the id and the signal when an orphan that was killed is reaped by Tend() or
+  // Reap().
   void OnOrphanKilled(std::function<void(int, int)> listener) {
     on_orphan_killed_ = std::move(listener);
   }
@@ -48,24 +57,46 @@ class Family {
 
   std::vector<int> AllThreads() const;
 
-  int pid() const { return pid_; }
-  std::optional<int> wait_status() const { return wait_status_; }
+  int pid(CommandId command) const { return commands_[command].pid; }
+  std::optional<int> wait_status(CommandId command) const;
+  absl::Status LaunchError(CommandId command) const;
+
+  bool has_main() const { return has_main_; }
+  bool main_has_ended() const { return has_main_ && commands_[0].wait_status; }
+
+  // Whether a wait is to give Wake::kExited.
+  bool has_exits() const { return !untaken_exits_.empty() || main_has_ended(); }
+  std::vector<CommandExit> TakeExits();
+
   int interrupting_signal() const { return interrupting_signal_; }
 
   // Ready when there is something to tend.
   int descriptor() const { return bell_.get(); }
 
  private:
+  struct Entry {
+    std::string path;
+    Instant boot;
+    int pid = 0;  // Stays after the process has been reaped.
+    int launch_error = 0;
+    std::optional<int> wait_status;
+  };
+
+  void NoteExit(CommandId command, int wait_status);
   std::vector<int> OwnChildren() const;
 
   bool forward_signals_;
+  const Page* page_;
   Descriptor bell_;
   absl::flat_hash_set<int> strangers_;  // Children from before, such as a shell's >(...).
   absl::flat_hash_map<int, struct sigaction> old_actions_;
   std::function<void(int, int)> on_orphan_killed_ = [](int, int) {};
   sigset_t old_mask_;
-  int pid_ = 0;
-  std::optional<int> wait_status_;
+  rlimit old_descriptor_limit_{};
+  std::vector<Entry> commands_;
+  absl::flat_hash_map<int, CommandId> running_;  // By pid.
+  std::vector<CommandId> untaken_exits_;
+  bool has_main_ = false;
   int interrupting_signal_ = 0;
 };
 

@@ -1,13 +1,14 @@
 // The same interface in real time, with no shim.
-#include "vclock/world/host_world.h"
+#include <fcntl.h>
 
 #include <cerrno>
 #include <map>
 
 #include "absl/strings/str_cat.h"
 #include "vclock/daemon/proc.h"
+#include "vclock/world/device_set.h"
 #include "vclock/world/family.h"
-#include "vclock/world/launch.h"
+#include "vclock/world/launcher.h"
 
 namespace lockstep::vclock {
 namespace {
@@ -17,24 +18,40 @@ constexpr Duration kLookInterval = std::chrono::milliseconds(1);
 
 class HostWorld final : public World {
  public:
-  explicit HostWorld(const WorldOptions& options) : family_(options.forward_signals, nullptr) {}
-
-  Family& family() { return family_; }
+  explicit HostWorld(const WorldOptions& options)
+      : World(&family_),
+        library_folder_(options.library_folder),
+        family_(options.forward_signals, nullptr) {}
 
   Instant Now() const override { return kWorldStart + (RealClock::now() - started_); }
   Wake WaitUntil(Instant deadline, std::span<pollfd> descriptors) override;
   Wake Settle() override;
   bool AnyWaitDue() override { return false; }
-  void Signal(int number) override { family_.Signal(number); }
-
-  std::optional<int> wait_status() const override { return family_.wait_status(); }
-  int interrupting_signal() const override { return family_.interrupting_signal(); }
-  std::string busy_thread() const override { return ""; }
+  void Signal(int number, CommandId command) override { family_.Signal(number, command, Now()); }
   Statistics statistics() const override { return {Now() - kWorldStart, 0}; }
 
+  void Attach(Device& device) override {
+    for (const int descriptor : devices_.Add(device)) own_.push_back({descriptor, POLLIN});
+  }
+
  private:
+  // A command that has yet to boot, with our own copies of its streams.
+  struct Sleeper {
+    CommandId command;
+    Invocation invocation;
+    std::array<Descriptor, 3> streams;
+  };
+
+  absl::Status Launch(CommandId command, Invocation invocation, const NodeClock& clock) override;
+  int Execute(CommandId command, Invocation& invocation);
+  Instant BootThoseDue();
+
   const RealInstant started_ = RealClock::now();
+  const std::string library_folder_;
   Family family_;
+  DeviceSet devices_;
+  std::vector<pollfd> own_ = {{family_.descriptor(), POLLIN}};  // And then the devices'.
+  std::multimap<Instant, Sleeper> sleepers_;
   bool starting_ = true;
 };
 
@@ -63,51 +80,77 @@ Wake HostWorld::Settle() {
 
 Wake HostWorld::WaitUntil(Instant deadline, std::span<pollfd> descriptors) {
   std::vector<pollfd> all(descriptors.begin(), descriptors.end());
-  all.push_back({family_.descriptor(), POLLIN});
+  all.insert(all.end(), own_.begin(), own_.end());
   for (;;) {
     family_.Tend();
+    const Instant next = std::min({deadline, BootThoseDue(), devices_.next()});
     const bool over =
-        family_.wait_status() || family_.interrupting_signal() != 0 || Now() >= deadline;
-    const timespec timeout = ToTimespec(over ? Duration::zero() : std::max(deadline - Now(), {}));
+        family_.has_exits() || family_.interrupting_signal() != 0 || Now() >= deadline;
+    const timespec timeout = ToTimespec(over ? Duration::zero() : std::max(next - Now(), {}));
     if (ppoll(all.data(), all.size(), &timeout, nullptr) < 0 && errno == EINTR) continue;
-    bool ready = false;
+    for (const pollfd& entry : std::span(all).subspan(descriptors.size() + 1)) {
+      if (entry.revents != 0) devices_.NoteReadable(entry.fd);
+    }
+    bool ready = devices_.Read(Now());
+    ready |= devices_.Step(Now());
     for (size_t i = 0; i < descriptors.size(); ++i) {
       descriptors[i].revents = all[i].revents;
       ready |= all[i].revents != 0;
     }
     if (ready) return Wake::kReady;
     if (!over) continue;
-    if (family_.wait_status()) return Wake::kExited;
+    if (family_.has_exits()) return Wake::kExited;
     return family_.interrupting_signal() != 0 ? Wake::kInterrupted : Wake::kDone;
   }
+}
+
+absl::Status HostWorld::Launch(CommandId command, Invocation invocation, const NodeClock& clock) {
+  if (invocation.line_buffered) {
+    // LD_PRELOAD cannot hold a path with a space in it, but the search path can.
+    const auto prepend = [&](const std::string& name, const std::string& value) {
+      const std::optional<std::string> old = invocation.Variable(name);
+      invocation.SetVariable(absl::StrCat(name, "=", value, old ? ":" : "", old.value_or("")));
+    };
+    prepend("LD_LIBRARY_PATH", library_folder_);
+    prepend("LD_PRELOAD", kHooksFile);
+    prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
+  }
+  if (clock.boot <= Duration::zero()) {
+    const int error = Execute(command, invocation);
+    return error == 0 ? absl::OkStatus() : CannotRun(invocation.path, error);
+  }
+  Sleeper sleeper = {command, std::move(invocation)};
+  for (size_t i = 0; int& stream : sleeper.invocation.stdio) {
+    stream = fcntl(stream, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (stream < 0) return absl::ErrnoToStatus(errno, "cannot keep a command's streams");
+    sleeper.streams[i++] = Descriptor(stream);
+  }
+  sleepers_.emplace(Now() + clock.boot, std::move(sleeper));
+  return absl::OkStatus();
+}
+
+int HostWorld::Execute(CommandId command, Invocation& invocation) {
+  const int error = family_.Execute(command, invocation);
+  if (error != ENOEXEC) return error;
+  invocation.RunThroughShell();
+  return family_.Execute(command, invocation);
+}
+
+// Returns when the next is due.
+Instant HostWorld::BootThoseDue() {
+  for (; !sleepers_.empty(); sleepers_.erase(sleepers_.begin())) {
+    auto& [boot, sleeper] = *sleepers_.begin();
+    if (boot > Now()) return boot;
+    const int error = Execute(sleeper.command, sleeper.invocation);
+    if (error != 0) family_.FailLaunch(sleeper.command, error);
+  }
+  return kNever;
 }
 
 }  // namespace
 
 std::unique_ptr<World> World::StartEmpty(const WorldOptions& options) {
   return std::make_unique<HostWorld>(options);
-}
-
-absl::StatusOr<std::unique_ptr<World>> StartHostWorld(Invocation invocation, const Command& command,
-                                                      const WorldOptions& options) {
-  if (command.line_buffered) {
-    // LD_PRELOAD cannot hold a path with a space in it, but the search path can.
-    const auto prepend = [&](const std::string& name, const std::string& value) {
-      const std::optional<std::string> old = invocation.Variable(name);
-      invocation.SetVariable(absl::StrCat(name, "=", value, old ? ":" : "", old.value_or("")));
-    };
-    prepend("LD_LIBRARY_PATH", options.library_folder);
-    prepend("LD_PRELOAD", kHooksFile);
-    prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
-  }
-  auto world = std::make_unique<HostWorld>(options);
-  int error = world->family().Spawn(invocation, command);
-  if (error == ENOEXEC) {
-    invocation.RunThroughShell();
-    error = world->family().Spawn(invocation, command);
-  }
-  if (error != 0) return CannotRun(invocation.path, error);
-  return world;
 }
 
 }  // namespace lockstep::vclock

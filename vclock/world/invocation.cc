@@ -10,6 +10,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "vclock/daemon/notices.h"
 #include "vclock/page/request.h"
 
 namespace lockstep::vclock {
@@ -51,6 +52,9 @@ std::vector<char*> Pointers(const std::vector<std::string>& words) {
 }
 
 absl::Status CannotRun(const std::string& name, int error) {
+  if (error == ENOTSUP) {  // The shim's word for it.
+    return absl::PermissionDeniedError(absl::StrCat(name, " ", Explain(Notice::kNot64Bit, 0)));
+  }
   const bool searched = error == ENOENT && !absl::StrContains(name, '/');
   const std::string message = absl::StrCat(
       "cannot run '", name, "': ", searched ? "command not found" : std::strerror(error));
@@ -63,7 +67,7 @@ absl::StatusOr<Invocation> Invocation::Prepare(const Command& command) {
       !command.directory.empty() && !fs::is_directory(command.directory, error)) {
     return absl::InvalidArgumentError(absl::StrCat("there is no folder '", command.directory, "'"));
   }
-  Invocation invocation{command.arguments.front(), command.arguments};
+  Invocation invocation{command, command.arguments.front()};
   for (char** entry = environ; *entry != nullptr; ++entry)
     invocation.environment.emplace_back(*entry);
   if (command.line_buffered) {

@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "vclock/world/world.h"
+#include "vclock/world/command.h"
 
 namespace lockstep::vclock {
 
-struct Invocation {
+struct Invocation : Command {
   static absl::StatusOr<Invocation> Prepare(const Command& command);
 
   // As execvp does for a file that the kernel does not know how to execute.
@@ -21,14 +21,13 @@ struct Invocation {
   void SetVariable(const std::string& entry);
 
   std::string path;
-  std::vector<std::string> arguments;
-  std::vector<std::string> environment;
+  std::vector<std::string> environment;  // All of it.
 };
 
 // In the form that exec takes. Valid as long as `words` is.
 std::vector<char*> Pointers(const std::vector<std::string>& words);
 
-// NotFound or PermissionDenied, as World::Start promises.
+// NotFound or PermissionDenied, as World::Spawn promises.
 absl::Status CannotRun(const std::string& name, int error);
 
 }  // namespace lockstep::vclock

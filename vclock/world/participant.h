@@ -13,10 +13,10 @@ namespace lockstep::vclock {
 
 // Why a wait ended. If several reasons hold, the earliest listed here is given.
 enum class Wake {
-  kReady,        // A descriptor is ready: see each `revents`.
-  kCrashed,      // A process below the command has, and we were asked to stop at that.
-  kExited,       // The command has ended. Every later wait says so at once.
-  kInterrupted,  // We got SIGINT, SIGTERM, SIGHUP or SIGQUIT, and were asked not to forward it.
+  kReady,        // A descriptor is ready: see each `revents`. Or a device has asked for it.
+  kCrashed,      // A process below a command has, and we were asked to stop at that.
+  kExited,       // A command has ended. If it is the main one, every later wait says so at once.
+  kInterrupted,  // We got a signal such as SIGINT and do not forward it, or the world has failed.
   kBusy,         // A program reached the busy limit, and we were asked to stop at that.
   kDone,         // The deadline has come, or the world has settled.
 };
@@ -36,11 +36,11 @@ class Participant {
 
   // Returns when everyone else has finished all that is due at this instant. Time does not pass.
   // A program that is blocked on a full pipe counts as finished, so read, and settle again, until
-  // nothing more comes. On the host's clock only the first call waits, until the command has
-  // started up and rests.
+  // nothing more comes. On the host's clock only the first call waits, until the commands have
+  // started up and rest.
   virtual Wake Settle() = 0;
 
-  // Whether a program has a wait that is due at this instant and has not ended. Never on the host's
+  // Whether a program's wait or a device's step is still due at this instant. Never on the host's
   // clock.
   virtual bool AnyWaitDue() = 0;
 };

@@ -1,20 +1,21 @@
 // The clock's contract (docs/clock.md), as a loop over the daemon's steps.
 #include "vclock/world/virtual_world.h"
 
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 
-#include <cerrno>
 #include <cmath>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
+#include "vclock/base/wording.h"
+#include "vclock/daemon/daemon.h"
 #include "vclock/daemon/shared_memory.h"
 #include "vclock/world/cpus.h"
-#include "vclock/world/daemon.h"
+#include "vclock/world/device_set.h"
 #include "vclock/world/guardian.h"
+#include "vclock/world/launcher.h"
 #include "vclock/world/pacing.h"
 
 namespace lockstep::vclock {
@@ -25,8 +26,8 @@ using namespace std::chrono_literals;
 constexpr Duration kSurveyInterval = 10ms;
 constexpr Duration kIdleNap = 20ms;
 
-// How long the rest of the world may go on computing after the command has ended.
-constexpr Duration kLastWords = 1s;
+// How long the rest of the world may go on computing after the main command has ended.
+constexpr Duration kTimeToFinish = 1s;
 
 constexpr Duration kInputNoticeAfter = 2s;
 
@@ -53,33 +54,46 @@ struct Spell {
 class VirtualWorld final : public World {
  public:
   VirtualWorld(SharedMemory memory, const WorldOptions& options)
-      : options_(options),
+      : World(&family_),
+        options_(options),
         memory_(std::move(memory)),
         cpus_(options.cpus),
         family_(options.forward_signals, &page_),
-        daemon_(page_, family_, options) {
-    getrlimit(RLIMIT_NOFILE, &descriptor_limit_);
+        daemon_(
+            page_, TieOrder(options.seed),
+            {.list_all_threads = [this] { return family_.AllThreads(); },
+             .on_device_ready = [this](int descriptor) { devices_.NoteReadable(descriptor); }}) {
+    family_.OnOrphanKilled(
+        [this](int pid, int signal) { daemon_.crashes().NoteDeath(pid, signal); });
   }
 
   ~VirtualWorld() override {
     daemon_.stillness().TakeSurvey();  // So that no id of a dead thread is signalled.
     KillEveryone(page_);
-    setrlimit(RLIMIT_NOFILE, &descriptor_limit_);
-    prctl(PR_SET_TIMERSLACK, 0);
   }
 
-  absl::Status Start(Invocation invocation, const Command& command);
+  absl::Status Open() {
+    page_.polls_are_free = options_.free_polls;
+    RETURN_IF_ERROR(daemon_.OpenFiles(options_.file_times, options_.trace));
+    return launcher_.Prepare(cpus_.cpus(), memory_.descriptor(), daemon_);
+  }
 
   Instant Now() const override { return page_.now; }
   Wake WaitUntil(Instant deadline, std::span<pollfd> descriptors) override;
   Wake Settle() override { return Run({Now(), true, {}}); }
   Wake SettleSpins() override;
-  bool AnyWaitDue() override { return daemon_.NextDeadline() <= Now(); }
+  bool AnyWaitDue() override { return NextChange() <= Now(); }
+  Instant NextChange() override { return std::min(scheduler_.NextDeadline(), devices_.next()); }
 
-  Instant NextChange() override { return daemon_.NextDeadline(); }
+  void Attach(Device& device) override {
+    // The look that finds the world still also polls the wake set, so a device costs no other call.
+    for (const int descriptor : devices_.Add(device)) {
+      daemon_.wake_set().Add(descriptor, EPOLLIN, WakeTag::Kind::kDevice);
+    }
+  }
 
-  void Signal(int number) override {
-    family_.Signal(number);
+  void Signal(int number, CommandId command) override {
+    family_.Signal(number, command, Now());
     daemon_.roster().SuspectEveryone();
   }
 
@@ -93,16 +107,18 @@ class VirtualWorld final : public World {
     kept_descriptors_.push_back(descriptor);
   }
 
-  std::optional<int> wait_status() const override { return family_.wait_status(); }
-  int interrupting_signal() const override { return family_.interrupting_signal(); }
+  absl::Status failure() const override { return daemon_.failure(); }
   std::string busy_thread() const override { return busy_thread_; }
   Statistics statistics() const override { return {RealClock::now() - started_, daemon_.jumps()}; }
   Crash crash() const override { return crash_; }
   Duration time_added() const override { return page_.time_added; }
 
  private:
-  absl::Status Execute(const Invocation& invocation, const Command& command);
+  absl::Status Launch(CommandId command, Invocation invocation, const NodeClock& clock) override;
+  Motion Look();
   Wake Run(const Goal& goal);
+  std::optional<Wake> OtherReason(const Goal& goal);
+  std::optional<Wake> AfterDevice(bool wakes);
   std::optional<Wake> WhileStill(const Goal& goal);
   std::optional<Wake> WhileBusy(const Goal& goal, Spell& spell);
   std::optional<Wake> Flow(const Goal& goal);
@@ -117,12 +133,14 @@ class VirtualWorld final : public World {
   Page& page_ = memory_.page();
   CpuClaim cpus_;
   Family family_;
+  DeviceSet devices_;
   Daemon daemon_;
+  Scheduler& scheduler_ = daemon_.scheduler();
+  Launcher launcher_{options_, page_, family_};
   std::optional<Guardian> guardian_;
   Idler idler_{page_};
   Pacer pacer_;
   BusyMeter busy_meter_;
-  rlimit descriptor_limit_{};
   std::vector<int> kept_descriptors_;
   Crash crash_;
   std::string busy_thread_;
@@ -130,46 +148,33 @@ class VirtualWorld final : public World {
   std::optional<Instant> reading_input_since_;
 };
 
-absl::Status VirtualWorld::Start(Invocation invocation, const Command& command) {
-  RETURN_IF_ERROR(daemon_.OpenFiles(options_));
-  FillSettings(command, options_, cpus_.cpus(), page_.settings);
-  page_.polls_are_free = options_.free_polls;
-  absl::Status status = Execute(invocation, command);
-  if (status.ok()) daemon_.BeginTrace();
-  // What is ours alone comes last, so that the command does not inherit it.
-  const rlimit raised{descriptor_limit_.rlim_max, descriptor_limit_.rlim_max};
-  setrlimit(RLIMIT_NOFILE, &raised);
-  prctl(PR_SET_TIMERSLACK, 1000);
-  return status;
+absl::Status VirtualWorld::Launch(CommandId command, Invocation invocation,
+                                  const NodeClock& clock) {
+  RETURN_IF_ERROR(launcher_.Launch(command, invocation, clock));
+  if (!guardian_) family_.Disown(guardian_.emplace(page_).pid());
+  if (page_.launches[command].awaited) {
+    const Slot& slot = page_.slots[page_.slot_by_tid[family_.pid(command)]];
+    for (const Spell spell; slot.programs_run == 0 && !family_.wait_status(command);) {
+      Await(Look(), spell);
+    }
+    const int status = family_.wait_status(command).value_or(0);
+    if (page_.command_before_shim.exchange(false) && WIFSIGNALED(status) &&
+        WTERMSIG(status) == SIGSYS) {
+      page_.settings.never_preloads = true;
+      return Launch(command, std::move(invocation), clock);
+    }
+    RETURN_IF_ERROR(family_.LaunchError(command));
+  }
+  daemon_.BeginTrace();
+  return absl::OkStatus();
 }
 
-absl::Status VirtualWorld::Execute(const Invocation& invocation, const Command& command) {
-  const Inheritance inheritance{memory_.descriptor(), daemon_.wake_set().descriptor(),
-                                daemon_.wake_set().common_descriptor(), daemon_.members_socket()};
-  RETURN_IF_ERROR(Launch(invocation, command, options_, inheritance, page_, family_));
-  if (!guardian_) family_.Disown(guardian_.emplace(page_).pid());
-  const Slot& slot = page_.slots[page_.slot_by_tid[family_.pid()]];
-  for (const Spell spell; slot.programs_run == 0 && !family_.wait_status();) {
-    Await(daemon_.Look(), spell);
-  }
-  if (page_.launch_error == ENOEXEC && invocation.path != "/bin/sh") {
-    page_.launch_error = 0;
-    Invocation script = invocation;
-    script.RunThroughShell();
-    return Execute(script, command);
-  }
-  const int ending = family_.wait_status().value_or(0);
-  if (page_.command_before_shim.exchange(false) && WIFSIGNALED(ending) &&
-      WTERMSIG(ending) == SIGSYS) {
-    page_.settings.never_preloads = true;
-    return Execute(invocation, command);
-  }
-  if (page_.launch_error == 0) return absl::OkStatus();
-  if (page_.launch_error == ENOTSUP) {
-    return absl::PermissionDeniedError(
-        absl::StrCat(invocation.path, " ", Explain(Notice::kNot64Bit, 0)));
-  }
-  return CannotRun(invocation.path, page_.launch_error);
+Motion VirtualWorld::Look() {
+  page_.calm = Page::kCalm;  // First, so that a signal that comes after Tend() disturbs it.
+  if (family_.Tend()) daemon_.roster().SuspectEveryone();
+  const Motion motion = daemon_.Look();
+  if (daemon_.TakeProcessEnded()) family_.Reap();
+  return motion;
 }
 
 Wake VirtualWorld::WaitUntil(Instant deadline, std::span<pollfd> descriptors) {
@@ -201,15 +206,17 @@ bool VirtualWorld::StopsAtCrash() {
   while (std::optional<Crash> crash = daemon_.crashes().Take()) {
     crash_ = *std::move(crash);
     if (options_.stop_at_crash) return true;
-    Warn(absl::StrCat(Describe(crash_), " at ", FormatDuration(crash_.time - kWorldStart)));
+    Warn(absl::StrCat(absl::Utf8SafeCEscape(crash_.program), " (process ", crash_.pid, ") died of ",
+                      SignalName(crash_.signal), " at ",
+                      FormatDuration(crash_.time - kWorldStart)));
   }
   return false;
 }
 
 Wake VirtualWorld::Run(const Goal& goal) {
-  daemon_.GiveSpinnersATurn();
+  scheduler_.GiveSpinnersATurn();
   for (Spell spell;;) {
-    const Motion motion = daemon_.Look();
+    const Motion motion = Look();
     std::optional<Wake> wake;
     if (motion == Motion::kStill) {
       idler_.NoteProgress();
@@ -237,12 +244,29 @@ void VirtualWorld::Await(Motion motion, const Spell& spell) {
   }
 }
 
-std::optional<Wake> VirtualWorld::WhileStill(const Goal& goal) {
+// Why a wait ends before its time, if it does.
+std::optional<Wake> VirtualWorld::OtherReason(const Goal& goal) {
   if (AnyReady(goal.descriptors)) return Wake::kReady;
   if (StopsAtCrash()) return Wake::kCrashed;
-  if (family_.wait_status()) return Wake::kExited;
+  if (family_.has_exits()) return Wake::kExited;
   if (family_.interrupting_signal() != 0) return Wake::kInterrupted;
-  const Instant next = daemon_.NextDeadline();
+  return std::nullopt;
+}
+
+std::optional<Wake> VirtualWorld::AfterDevice(bool wakes) {
+  scheduler_.GiveSpinnersATurn();
+  return wakes ? std::optional(Wake::kReady) : std::nullopt;
+}
+
+std::optional<Wake> VirtualWorld::WhileStill(const Goal& goal) {
+  if (!daemon_.failure().ok()) return Wake::kInterrupted;
+  if (devices_.any_readable() && family_.interrupting_signal() == 0) {
+    return AfterDevice(devices_.Read(Now()));
+  }
+  if (const std::optional<Wake> wake = OtherReason(goal)) return wake;
+  const Instant next_wait = scheduler_.NextDeadline();
+  const Instant next_step = devices_.next();
+  const Instant next = std::min(next_wait, next_step);
   if (goal.settle ? next > Now() : goal.deadline <= Now()) return Wake::kDone;
 
   const Instant target = goal.settle ? Now() : std::min(next, goal.deadline);
@@ -260,10 +284,13 @@ std::optional<Wake> VirtualWorld::WhileStill(const Goal& goal) {
     idler_.Nap(kIdleNap);
     return std::nullopt;
   }
+  const bool moves = target > Now();
   daemon_.MoveClock(target);
   if (!std::isinf(speed) && options_.on_paced_step) options_.on_paced_step(Now());
   if (!goal.settle && goal.deadline <= Now()) return Wake::kDone;
-  daemon_.FireNext(std::isinf(speed) ? goal.deadline : kWorldStart);
+  // A move of the clock ends the steps of spinning threads, which come before a device.
+  if (next_wait > Now()) return moves ? std::nullopt : AfterDevice(devices_.Step(Now()));
+  scheduler_.FireNext(std::isinf(speed) ? std::min(goal.deadline, next_step) : kWorldStart);
   if (page_.calm != Page::kDisturbed) idler_.AwaitRunnable({});
   return std::nullopt;
 }
@@ -288,13 +315,12 @@ std::optional<Wake> VirtualWorld::WhileBusy(const Goal& goal, Spell& spell) {
   if (family_.interrupting_signal() != 0) return Wake::kInterrupted;
   const RealInstant real = RealClock::now();
   if (real >= spell.next_survey) Survey(spell);
-  if (family_.wait_status()) {
+  if (family_.main_has_ended()) {
     if (!spell.command_ended || spell.frozen) spell.command_ended = real;
-    if (real - *spell.command_ended < kLastWords) return std::nullopt;
-    if (AnyReady(goal.descriptors)) return Wake::kReady;
-    return StopsAtCrash() ? Wake::kCrashed : Wake::kExited;
+    if (real - *spell.command_ended < kTimeToFinish) return std::nullopt;
+    return OtherReason(goal);
   }
-  const bool someone_has_a_deadline = std::min(daemon_.NextDeadline(), goal.deadline) != kNever;
+  const bool someone_has_a_deadline = std::min(NextChange(), goal.deadline) != kNever;
   if (!spell.over_limit || spell.frozen || !someone_has_a_deadline) return std::nullopt;
   if (options_.stop_when_busy || page_.polls_are_free) return Wake::kBusy;
   daemon_.notices().SayOnce(
@@ -328,26 +354,29 @@ void VirtualWorld::Survey(Spell& spell) {
 
 // Past the busy limit, deadlines fire in order although the world is not still.
 std::optional<Wake> VirtualWorld::Flow(const Goal& goal) {
-  if (AnyReady(goal.descriptors)) return Wake::kReady;
-  if (StopsAtCrash()) return Wake::kCrashed;
+  if (devices_.any_readable()) return AfterDevice(devices_.Read(Now()));
+  if (const std::optional<Wake> wake = OtherReason(goal)) return wake;
   const Instant limit = pacer_.Limit(Now(), std::min(options_.speed.value_or(1), 1.0));
-  const Instant next = daemon_.NextDeadline();
+  const Instant next_wait = scheduler_.NextDeadline();
+  const Instant next = std::min(next_wait, devices_.next());
   daemon_.MoveClock(std::min({limit, next, goal.deadline}));
   if (goal.settle ? next > Now() : goal.deadline <= Now()) return Wake::kDone;
-  if (next <= Now()) daemon_.FireNext(kWorldStart);
+  if (next_wait <= Now()) {
+    scheduler_.FireNext(kWorldStart);
+  } else if (next <= Now()) {
+    return AfterDevice(devices_.Step(Now()));
+  }
   // More may be due already.
-  if (daemon_.NextDeadline() <= limit) page_.Disturb();
+  if (NextChange() <= limit) page_.Disturb();
   return std::nullopt;
 }
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<World>> StartVirtualWorld(Invocation invocation,
-                                                         const Command& command,
-                                                         const WorldOptions& options) {
+absl::StatusOr<std::unique_ptr<World>> CreateVirtualWorld(const WorldOptions& options) {
   ASSIGN_OR_RETURN(SharedMemory memory, SharedMemory::Create());
   auto world = std::make_unique<VirtualWorld>(std::move(memory), options);
-  RETURN_IF_ERROR(world->Start(std::move(invocation), command));
+  RETURN_IF_ERROR(world->Open());
   return world;
 }
 

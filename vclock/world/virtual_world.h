@@ -1,14 +1,11 @@
 #ifndef VCLOCK_WORLD_VIRTUAL_WORLD_H_
 #define VCLOCK_WORLD_VIRTUAL_WORLD_H_
 
-#include "vclock/world/invocation.h"
 #include "vclock/world/world.h"
 
 namespace lockstep::vclock {
 
-absl::StatusOr<std::unique_ptr<World>> StartVirtualWorld(Invocation invocation,
-                                                         const Command& command,
-                                                         const WorldOptions& options);
+absl::StatusOr<std::unique_ptr<World>> CreateVirtualWorld(const WorldOptions& options);
 
 }  // namespace lockstep::vclock
 

@@ -1,50 +1,51 @@
 #include "vclock/world/world.h"
 
-#include <sys/prctl.h>
-
-#include <cstring>
 #include <filesystem>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "vclock/base/status_macros.h"
-#include "vclock/base/wording.h"
-#include "vclock/world/host_world.h"
-#include "vclock/world/launch.h"
+#include "vclock/world/family.h"
+#include "vclock/world/launcher.h"
+#include "vclock/world/nested.h"
 #include "vclock/world/virtual_world.h"
 
 namespace lockstep::vclock {
 
+absl::StatusOr<std::unique_ptr<World>> World::Create(const WorldOptions& options) {
+  if (options.clock == ClockKind::kHost) return StartEmpty(options);
+  if (!InsideWorld()) return CreateVirtualWorld(options);
+  return absl::FailedPreconditionError(
+      "cannot start a world inside another; --clock host uses the outer world's clock");
+}
+
 absl::StatusOr<std::unique_ptr<World>> World::Start(const Command& command,
-                                                    const WorldOptions& options) {
+                                                    const WorldOptions& options,
+                                                    const NodeClock& clock) {
   ASSIGN_OR_RETURN(Invocation invocation, Invocation::Prepare(command));
-  if (options.clock == ClockKind::kHost) {
-    return StartHostWorld(std::move(invocation), command, options);
-  }
-  if (InsideWorld()) {
-    return absl::FailedPreconditionError(
-        "cannot start a world inside another; --clock host uses the outer world's clock");
-  }
-  return StartVirtualWorld(std::move(invocation), command, options);
+  ASSIGN_OR_RETURN(std::unique_ptr<World> world, Create(options));
+  RETURN_IF_ERROR(world->Add(std::move(invocation), clock, true).status());
+  return world;
 }
 
-std::string Describe(const Crash& crash) {
-  return absl::StrCat(absl::Utf8SafeCEscape(crash.program), " (process ", crash.pid, ") died of ",
-                      SignalName(crash.signal));
+absl::StatusOr<CommandId> World::Spawn(const Command& command, const NodeClock& clock) {
+  ASSIGN_OR_RETURN(Invocation invocation, Invocation::Prepare(command));
+  return Add(std::move(invocation), clock, false);
 }
 
-bool InsideWorld() { return prctl(kServiceOption, static_cast<long>(Service::kInWorld)) == 1; }
-
-void SetOwnSkew(Duration offset, int64_t drift) {
-  prctl(kServiceOption, static_cast<long>(Service::kSetSkew), offset.count(), drift);
+absl::StatusOr<CommandId> World::Add(Invocation invocation, const NodeClock& clock, bool is_main) {
+  ASSIGN_OR_RETURN(const CommandId id,
+                   commands_->Add(invocation.path, Now() + clock.boot, is_main));
+  RETURN_IF_ERROR(Launch(id, std::move(invocation), clock));
+  return id;
 }
 
-absl::Status Become(const Command& command) {
-  ASSIGN_OR_RETURN(const Invocation invocation, Invocation::Prepare(command));
-  execvpe(invocation.path.c_str(), Pointers(invocation.arguments).data(),
-          Pointers(invocation.environment).data());
-  return CannotRun(invocation.path, errno);
+std::optional<int> World::wait_status(CommandId command) const {
+  return commands_->wait_status(command);
 }
+
+std::vector<CommandExit> World::TakeExits() { return commands_->TakeExits(); }
+
+int World::interrupting_signal() const { return commands_->interrupting_signal(); }
 
 absl::StatusOr<std::string> FindLibraryFolder() {
   namespace fs = std::filesystem;

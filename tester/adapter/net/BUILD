@@ -6,7 +6,7 @@ package(default_visibility = ["//tools/bazel/layers:adapter"])
 cc_folder(
     joined = True,
     deps = [
-        "//tester/adapter/process",
+        "//tester/adapter/codec",
         "//vclock/net",
         "//vclock/world",
     ],

@@ -1,6 +1,11 @@
 #include "tester/adapter/net/monitored.h"
 
-#include "tester/adapter/codec/codec.h"
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "tester/adapter/net/node_codec.h"
+#include "tester/text/source.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::net {
 namespace {
@@ -9,21 +14,51 @@ using online::Observation;
 
 class MonitoredNetwork final : public online::Adapter {
  public:
-  MonitoredNetwork(Network& network, adapter::Codec codec,
-                   std::function<void(const Happening&, bool)> listener)
-      : network_(network), codec_(std::move(codec)), listener_(std::move(listener)) {}
+  MonitoredNetwork(Network& network, const spec::Spec& spec, NodeCodec codec, Listener listener)
+      : network_(network),
+        gives_inputs_(HasInputs(spec)),
+        codec_(std::move(codec)),
+        listener_(std::move(listener)) {}
 
   Duration Now() const override { return network_.Now(); }
 
-  Observation WaitUntil(Duration time) override {
-    while (const std::optional<Happening> happening = network_.Next(time)) {
-      std::optional<Observation> seen = codec_.Decode(Describe(*happening));
-      // Only what a node prints must be explained: the medium says more than most models want.
-      if (seen && seen->kind == Observation::Kind::kFault &&
-          happening->kind != Happening::Kind::kPrints) {
-        seen.reset();
-      }
-      listener_(*happening, seen.has_value());
+  // With no input to go first, an instant is finished at once.
+  Observation WaitUntil(Duration time) override { return Next(time, !gives_inputs_); }
+  Observation Settle() override { return Next(Now(), true); }
+
+  bool TimeoutIsDue() const override { return gives_inputs_ && network_.AnyDue(); }
+  void FinishSpins() override { network_.FinishSpins(); }
+
+  absl::Status Send(online::Event& event) override {
+    ASSIGN_OR_RETURN(const NodeCodec::Input input, codec_.Encode(event));
+    if (input.node < 0 || input.node >= std::ssize(network_.clocks())) {
+      return absl::OutOfRangeError(absl::StrCat("there is no node ", input.node));
+    }
+    const auto node = static_cast<int>(input.node);
+    if (input.signal == 0) return network_.Type(node, input.text);
+    network_.Signal(node, input.signal);
+    return absl::OkStatus();
+  }
+
+  online::Evidence Inspect() override {
+    using Inputs = online::Evidence::Inputs;
+    return {.time_added = network_.time_added(),
+            .inputs = network_.AllInputIsUnread() ? Inputs::kQueued : Inputs::kRead};
+  }
+
+  std::optional<std::string> Drain() override {
+    for (const NodeEvent& begun : network_.UnendedLines()) {
+      if (!codec_.Decode(begun)) continue;
+      return "a line is unfinished: " + Printable(Describe(begun).substr(0, 200));
+    }
+    return std::nullopt;
+  }
+
+ private:
+  Observation Next(Duration time, bool finishes_deadline) {
+    while (const std::optional<NodeEvent> event = network_.Next(time, finishes_deadline)) {
+      std::optional<Observation> seen = codec_.Decode(*event);
+      listener_(*event, seen.has_value());
       if (seen) return *std::move(seen);
     }
     const std::optional<Ending>& ending = network_.ending();
@@ -34,55 +69,32 @@ class MonitoredNetwork final : public online::Adapter {
             .busy = ending->busy};
   }
 
-  Observation Settle() override { return WaitUntil(Now()); }
-  void FinishSpins() override { network_.FinishSpins(); }
-  online::Evidence Inspect() override { return {.time_added = network_.time_added()}; }
-
-  std::optional<std::string> Drain() override {
-    for (const Happening& begun : network_.UnendedLines()) {
-      const std::string line = Describe(begun);
-      if (codec_.Decode(line)) return "a line is unfinished: " + Printable(line.substr(0, 200));
-    }
-    return std::nullopt;
-  }
-
-  absl::Status Send(online::Event& /*input*/) override {
-    return absl::UnimplementedError("a network takes no inputs");
-  }
-
- private:
   Network& network_;
-  adapter::Codec codec_;
-  std::function<void(const Happening&, bool)> listener_;
+  bool gives_inputs_;
+  NodeCodec codec_;
+  Listener listener_;
 };
 
 }  // namespace
 
-absl::Status CheckMonitor(const spec::Spec& spec) {
-  if (spec.model_is_design) {
-    return absl::InvalidArgumentError(spec.path + ": a network's monitor cannot be a statechart");
+bool HasInputs(const spec::Spec& spec) {
+  return std::ranges::any_of(spec.actions, &online::ActionDeclaration::IsGivenByTester);
+}
+
+absl::Status CheckMonitor(const spec::Spec& spec, int nodes) {
+  for (const spec::Wording& wording : spec.wordings) {
+    const int highest =
+        std::max(wording.nodes.node.number, wording.nodes.sender.number).value_or(0);
+    if (highest < nodes) continue;
+    return text::InvalidAt(wording.nodes.place,
+                           absl::StrCat("there is no node ", highest, ": the last is ", nodes - 1));
   }
-  for (size_t i = 0; i < spec.actions.size(); ++i) {
-    const online::ActionDeclaration& action = spec.actions[i];
-    if (action.direction == online::Direction::kInput || !spec.wordings[i].match ||
-        !spec.wordings[i].further_lines.empty()) {
-      return absl::InvalidArgumentError(
-          action.place + ": a network's monitor has only outputs, each with one pattern in match");
-    }
-  }
-  if (spec.cosimulation != nullptr) {
-    return absl::InvalidArgumentError(spec.path + ": a network's monitor can have no [[fmu]]");
-  }
-  const spec::Connection& first = spec.connections.front();
-  const bool wired = spec.connections.size() > 1 || !first.is_console() || !first.filter.empty();
-  if (spec.sut.command.empty() && !spec.sut.ready && !wired) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      spec.path + ": a network's monitor starts no program, so its [sut] can have only ignore");
+  return NodeCodec::Create(spec).status();
 }
 
 std::unique_ptr<online::Adapter> Monitored(Network& network, const spec::Spec& spec,
-                                           std::function<void(const Happening&, bool)> listener) {
-  return std::make_unique<MonitoredNetwork>(network, *adapter::Codec::Create(spec),
+                                           Listener listener) {
+  return std::make_unique<MonitoredNetwork>(network, spec, *NodeCodec::Create(spec),
                                             std::move(listener));
 }
 

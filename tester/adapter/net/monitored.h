@@ -1,5 +1,5 @@
-// A network as the tester sees it: each happening's line of text is matched against the outputs of
-// a spec, and the tester gives no input.
+// A network as a system under test: its events are the outputs of a spec, the monitor's, and that
+// spec's inputs are typed on its nodes.
 #ifndef TESTER_ADAPTER_NET_MONITORED_H_
 #define TESTER_ADAPTER_NET_MONITORED_H_
 
@@ -13,13 +13,19 @@
 
 namespace lockstep::net {
 
-// Refuses what cannot apply to a network, such as an input.
-absl::Status CheckMonitor(const spec::Spec& spec);
+using Happening = NodeEvent;
 
-// `spec` has passed CheckMonitor() and adapter::CheckWiring(). `listener` hears every happening,
-// and is told whether it was an output.
+// Hears every event, and whether it was an output.
+using Listener = std::function<void(const NodeEvent&, bool)>;
+
+bool HasInputs(const spec::Spec& spec);
+
+// Refuses a bad pattern, and what cannot apply to a network of so many nodes, with its place.
+absl::Status CheckMonitor(const spec::Spec& spec, int nodes = kMostNodes);
+
+// `spec` has passed CheckMonitor(). If it HasInputs(), the network was started to take them.
 std::unique_ptr<online::Adapter> Monitored(Network& network, const spec::Spec& spec,
-                                           std::function<void(const Happening&, bool)> listener);
+                                           Listener listener);
 
 }  // namespace lockstep::net
 

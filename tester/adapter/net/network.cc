@@ -1,79 +1,47 @@
 #include "tester/adapter/net/network.h"
 
-#include <sys/wait.h>
-
 #include <algorithm>
-#include <cstring>
+#include <functional>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
-#include "tester/adapter/net/nodes.h"
 #include "vclock/base/status_macros.h"
+#include "vclock/base/system.h"
 #include "vclock/base/wording.h"
 
 namespace lockstep::net {
 namespace {
 
-using Kind = Happening::Kind;
+using vclock::Wake;
+using Kind = NodeEvent::Kind;
 
-constexpr size_t kMostBacklog = 4096;
 constexpr size_t kErrorLinesKept = 10;
 constexpr size_t kErrorLineBytesKept = 500;
 
-std::string Decimal(const std::string& bytes) {
-  std::string text = ":";
-  for (const char byte : bytes) absl::StrAppend(&text, " ", int{static_cast<uint8_t>(byte)});
-  return text;
-}
-
 }  // namespace
-
-std::string Name(Fate fate) {
-  constexpr std::array<const char*, kFates.size()> kNames = {
-      "received", "sending", "collision", "loss", "not-listening", "overrun"};
-  return kNames[static_cast<size_t>(fate)];
-}
-
-std::string Describe(const Happening& happening) {
-  const std::string node = absl::StrCat("node ", happening.node);
-  const Frame* frame = happening.frame.get();
-  switch (happening.kind) {
-    case Kind::kSends:
-      return absl::StrCat(node, " sends", Decimal(frame->bytes));
-    case Kind::kArrives:
-      if (happening.fate == Fate::kReceived) {
-        return absl::StrCat(node, " receives from ", frame->sender, Decimal(frame->bytes));
-      }
-      return absl::StrCat(node, " misses from ", frame->sender, " (", Name(happening.fate), ")",
-                          Decimal(frame->bytes));
-    case Kind::kPrints:
-      return absl::StrCat(node, " prints: ", happening.line);
-    case Kind::kWarns:
-      return absl::StrCat(node, " warns: ", happening.line);
-    case Kind::kExits:
-      break;
-  }
-  return node + " exits";
-}
-
-std::string Printable(absl::string_view text) {
-  return absl::StrReplaceAll(absl::Utf8SafeCHexEscape(text),
-                             {{"\\\"", "\""}, {"\\'", "'"}, {"\\\\", "\\"}, {"\\t", "\t"}});
-}
 
 // The clocks and the losses draw from different streams.
 Network::Network(const Topology& topology, uint64_t seed)
     : clocks_(PickClocks(topology, seed)),
-      medium_(topology.hearers, topology.radio, ~seed),
-      stations_(topology.size()) {}
-
-Network::~Network() = default;
+      radio_(topology.hearers, topology.radio, ~seed, quota_),
+      consoles_(quota_, std::bind_front(&Network::TakeLine, this)),
+      error_lines_(topology.size()) {}
 
 absl::StatusOr<std::unique_ptr<Network>> Network::Start(const Topology& topology,
-                                                        const vclock::WorldOptions& world) {
+                                                        vclock::WorldOptions world,
+                                                        bool takes_input) {
+  // A radio and two or three pipes each. The clock takes up to a quarter of the limit, and some
+  // more.
+  const int needed = ((takes_input ? 4 : 3) * topology.size() + 96) * 4 / 3;
+  if (const int limit = vclock::HardDescriptorLimit(); limit < needed) {
+    return absl::ResourceExhaustedError(absl::StrCat(topology.size(), " nodes need ", needed,
+                                                     " open files, but ulimit -Hn is ", limit));
+  }
   std::unique_ptr<Network> network(new Network(topology, world.seed.value_or(0)));
-  ASSIGN_OR_RETURN(network->nodes_, Nodes::Start(topology, network->clocks_, world));
+  world.stop_when_busy = true;
+  world.stop_at_crash = true;
+  world.forward_signals = false;
+  ASSIGN_OR_RETURN(network->world_, vclock::World::Create(world));
+  RETURN_IF_ERROR(network->SpawnNodes(topology, takes_input));
   network->FinishInstant();
   if (const auto& ending = network->ending_; ending && ending->kind == Ending::Kind::kNotLaunched) {
     return absl::FailedPreconditionError(ending->text);
@@ -81,146 +49,174 @@ absl::StatusOr<std::unique_ptr<Network>> Network::Start(const Topology& topology
   return network;
 }
 
-Duration Network::Now() const { return nodes_->Now(); }
-
-Duration Network::time_added() const { return nodes_->time_added(); }
-
-void Network::FinishSpins() {
-  if (ending_) return;
-  Gather(true);
-  FinishInstant();
-}
-
-int Network::interrupting_signal() const { return nodes_->interrupting_signal(); }
-
-bool Network::IsRunning(int node) const {
-  return !stations_[node].exited && clocks_[node].boot <= Now();
-}
-
-bool Network::NeverListened(int node) const {
-  return stations_[node].unreachable && tally(node).count(Fate::kReceived) == 0;
-}
-
-std::optional<Happening> Network::Next(Duration deadline) {
-  while (happenings_.empty()) {
-    if (ending_ || Now() >= deadline) return std::nullopt;
-    nodes_->Wait(std::min(deadline, medium_.next().value_or(deadline)));
-    FinishInstant();
+absl::Status Network::SpawnNodes(const Topology& topology, bool takes_input) {
+  ASSIGN_OR_RETURN(folder_, vclock::MakeScratchFolder());
+  for (int node = 0; node < topology.size(); ++node) {
+    const std::string radio = absl::StrCat(folder_->path(), "/", node, ".radio");
+    RETURN_IF_ERROR(radio_.AddNode(radio, topology.command_folder));
+    ASSIGN_OR_RETURN(const auto streams, consoles_.AddNode(takes_input));
+    const vclock::Command command = {
+        .arguments = topology.command,
+        .extra_environment = {absl::StrCat("LOCKSTEP_NODE=", node), "LOCKSTEP_RADIO=" + radio},
+        .directory = topology.command_folder,
+        .stdio = {streams[0].get(), streams[1].get(), streams[2].get()},
+        .line_buffered = true,
+        .own_process_group = true};
+    RETURN_IF_ERROR(world_->Spawn(command, clocks_[node]).status());
+    radio_.SetRunning(node, world_->Now() + clocks_[node].boot);
   }
-  Happening next = std::move(happenings_.front());
-  happenings_.pop_front();
+  world_->Attach(consoles_);
+  world_->Attach(radio_);
+  return absl::OkStatus();
+}
+
+absl::Status Network::Type(int node, const std::string& text) {
+  instant_finished_ = false;
+  return consoles_.Type(node, text);
+}
+
+void Network::Signal(int node, int number) {
+  instant_finished_ = false;
+  world_->Signal(number, node);
+}
+
+std::optional<NodeEvent> Network::Next(Duration deadline, bool finishes_deadline) {
+  while (events_.empty() && !ending_ && (Now() < deadline || !instant_finished_)) {
+    instant_finished_ = false;
+    const Wake wake = world_->WaitUntil(vclock::kWorldStart + deadline, {});
+    Handle(wake);
+    if (Now() < deadline || finishes_deadline) {
+      FinishInstant();
+    } else if (wake == Wake::kDone) {
+      EndRound();
+      break;
+    }
+  }
+  if (events_.empty()) return std::nullopt;
+  NodeEvent next = std::move(events_.front());
+  events_.pop_front();
   return next;
 }
 
-// First the nodes' timeouts, then the frames that end, and last those that start. So all that start
-// together are known before any is recorded.
-void Network::FinishInstant() {
-  Gather();
-  Deliver(medium_.Finish(Now()));
-  for (auto& frame : medium_.Begin(Now())) {
-    ++stations_[frame->sender].tally.sent;
-    ++total_.sent;
-    happenings_.push_back({Kind::kSends, Now(), frame->sender, frame});
-  }
-  if (exited_ == stations_.size() && !medium_.next()) End({.text = "all nodes have exited"});
+void Network::FinishSpins() {
+  if (!ending_) FinishInstant(true);
 }
 
-// A node gets one frame in a round. With two, the kernel would decide whether it wakes in between.
-void Network::Deliver(std::vector<Arrival> arrivals) {
-  std::ranges::stable_sort(arrivals, {}, &Arrival::receiver);
-  while (!arrivals.empty()) {
-    std::vector<int> running;
-    for (const Arrival& arrival : arrivals) {
-      if (IsRunning(arrival.receiver)) running.push_back(arrival.receiver);
+void Network::FinishInstant(bool spins) {
+  while (!halted_) {
+    const Wake wake = spins ? world_->SettleSpins() : world_->Settle();
+    if (wake == Wake::kDone) break;
+    // A node that spins until a time has come is no obstacle.
+    if (wake != Wake::kBusy || !std::exchange(spins, false)) Handle(wake);
+  }
+  // What was on the air when the nodes were halted is still recorded.
+  while (radio_.next() <= world_->Now()) {
+    radio_.Step(world_->Now());
+    TakeFrames();
+  }
+  EndRound();
+  instant_finished_ = true;
+  if (exited_ == clocks_.size() && radio_.next() == vclock::kNever) {
+    End({.text = "all nodes have exited"});
+  }
+}
+
+void Network::Handle(Wake wake) {
+  const auto halt = [&](std::string why) {
+    halted_ = true;
+    EndRound();
+    End({.kind = Ending::Kind::kObstacle, .text = std::move(why), .busy = wake == Wake::kBusy});
+  };
+  switch (wake) {
+    case Wake::kReady:
+      if (quota_.flooded()) round_.clear();
+      TakeFrames();
+      if (quota_.exceeded()) halt(quota_.why());
+      return;
+    case Wake::kCrashed: {
+      const vclock::Crash crash = world_->crash();
+      const std::string text = absl::StrCat("node ", crash.command, "'s ", Describe(crash));
+      failures_[crash.command] = {Ending::Kind::kNodeFailed, text, crash.command};
+      return;
     }
-    nodes_->antennas().FindListeners(running);
-
-    const auto round = std::ssize(happenings_);
-    std::vector<Arrival> later;
-    int last_served = -1;
-    for (auto& [node, fate, frame] : arrivals) {
-      if (node == last_served) {
-        later.push_back({node, fate, std::move(frame)});
-        continue;
-      }
-      if (fate == Fate::kReceived) {
-        if (IsRunning(node) && nodes_->antennas().MayListenUnseen(node)) {
-          End({Ending::Kind::kObstacle,
-               absl::StrCat("this kernel has no unix_diag to tell whether node ", node,
-                            " listens; let it send an empty datagram first")});
-        }
-        fate = nodes_->antennas().Deliver(node, frame->bytes);
-        stations_[node].unreachable |= fate == Fate::kNotListening && IsRunning(node);
-        last_served = node;
-      }
-      ++stations_[node].tally.arrivals[static_cast<size_t>(fate)];
-      ++total_.arrivals[static_cast<size_t>(fate)];
-      happenings_.push_back({Kind::kArrives, Now(), node, std::move(frame), fate});
-    }
-    const auto answers = std::ssize(happenings_);
-    Gather();
-    std::ranges::inplace_merge(happenings_.begin() + round, happenings_.begin() + answers,
-                               happenings_.end(), {}, &Happening::node);
-    arrivals = std::move(later);
+    case Wake::kExited:
+      for (const vclock::CommandExit& exit : world_->TakeExits()) TakeExit(exit);
+      return;
+    case Wake::kInterrupted:
+      return halt("the run was stopped by " + vclock::SignalName(interrupting_signal()));
+    case Wake::kBusy:
+      return halt(world_->busy_thread() +
+                  " reached the busy limit: it kept computing, and never waited (--busy-limit "
+                  "allows more)");
+    case Wake::kDone:
+      return;
   }
 }
 
-void Network::Gather(bool spins) {
-  for (News& news : nodes_->Gather(spins)) Take(news);
-  if (!nodes_->obstacle().empty()) {
-    End({.kind = Ending::Kind::kObstacle, .text = nodes_->obstacle(), .busy = nodes_->busy()});
-  }
-}
-
-void Network::Take(News& news) {
-  const int node = news.node;
-  if (!news.launch_error.empty()) return End({Ending::Kind::kNotLaunched, news.launch_error});
-  for (std::string& line : news.lines) {
-    happenings_.push_back(
-        {.kind = Kind::kPrints, .time = Now(), .node = node, .line = std::move(line)});
-  }
-  for (std::string& line : news.error_lines) {
-    std::deque<std::string>& kept = stations_[node].error_lines;
+void Network::TakeLine(int node, int stream, absl::string_view line) {
+  if (stream == STDERR_FILENO) {
+    std::deque<std::string>& kept = error_lines_[node];
     if (kept.size() == kErrorLinesKept) kept.pop_front();
-    kept.push_back(line.substr(0, kErrorLineBytesKept));
-    happenings_.push_back(
-        {.kind = Kind::kWarns, .time = Now(), .node = node, .line = std::move(line)});
+    kept.emplace_back(line.substr(0, kErrorLineBytesKept));
   }
-  for (std::string& frame : news.frames) {
-    if (medium_.backlog(node) == kMostBacklog) {
-      return End({Ending::Kind::kObstacle,
-                  absl::StrCat("node ", node, " sends faster than its radio: ", kMostBacklog,
-                               " frames wait for the air")});
-    }
-    medium_.Send(node, Now(), std::move(frame));
-  }
-  if (news.crash) {
-    End({Ending::Kind::kNodeFailed,
-         absl::StrCat("node ", node, "'s process ", Printable(news.crash->program), " ",
-                      vclock::DescribeExit(W_EXITCODE(0, news.crash->signal))),
-         node});
-  }
-  if (news.wait_status) NoteExit(node, *news.wait_status);
+  round_.push_back({.kind = stream == STDERR_FILENO ? Kind::kWarns : Kind::kPrints,
+                    .time = Now(),
+                    .node = node,
+                    .line = std::string(line)});
 }
 
-void Network::NoteExit(int node, int wait_status) {
-  if (wait_status != 0) {
-    return End({Ending::Kind::kNodeFailed,
-                absl::StrCat("node ", node, " ", vclock::DescribeExit(wait_status)), node});
+// The radio steps only when the nodes are at rest, so each step ends a round.
+void Network::TakeFrames() {
+  if (radio_.events().empty()) return;
+  EndRound();
+  for (auto& [node, frame, fate] : radio_.events()) {
+    if (fate) {
+      const Kind kind = fate == Fate::kReceived ? Kind::kReceives : Kind::kMisses;
+      round_.push_back({kind, Now(), node, std::move(frame), *fate});
+    } else {
+      events_.push_back({Kind::kSends, Now(), node, std::move(frame)});
+    }
   }
-  stations_[node].exited = true;
-  ++exited_;
-  happenings_.push_back({Kind::kExits, Now(), node});
+  radio_.events().clear();
+}
+
+void Network::TakeExit(const vclock::CommandExit& exit) {
+  const int node = exit.command;
+  consoles_.Finish(node);
+  if (!exit.launch_error.ok()) {
+    failures_[node] = {Ending::Kind::kNotLaunched, std::string(exit.launch_error.message())};
+  } else if (exit.wait_status != 0) {
+    const std::string text =
+        absl::StrCat("node ", node, " ", vclock::DescribeExit(exit.wait_status));
+    failures_.try_emplace(node, Ending{Ending::Kind::kNodeFailed, text, node});
+  } else {
+    radio_.SetRunning(node, vclock::kNever);
+    ++exited_;
+    round_.push_back({Kind::kExits, Now(), node});
+  }
+}
+
+// The kernel has decided who ran first, so that order is replaced by one that repeats.
+void Network::EndRound() {
+  // A node's arrivals, of either kind, keep their order.
+  const auto place = [](const NodeEvent& one) {
+    return std::pair(one.node, std::max(one.kind, Kind::kMisses));
+  };
+  if (!std::ranges::is_sorted(round_, {}, place)) std::ranges::stable_sort(round_, {}, place);
+  std::ranges::move(round_, std::back_inserter(events_));
+  round_.clear();
+  quota_.Renew();
+  if (!failures_.empty()) End(failures_.begin()->second);
 }
 
 void Network::End(Ending ending) {
   if (!ending_) ending_ = std::move(ending);
 }
 
-std::vector<Happening> Network::UnendedLines() const {
-  std::vector<Happening> lines;
-  for (int node = 0; node < std::ssize(stations_); ++node) {
-    const std::string& line = nodes_->unended_line(node);
+std::vector<NodeEvent> Network::UnendedLines() const {
+  std::vector<NodeEvent> lines;
+  for (int node = 0; node < std::ssize(clocks_); ++node) {
+    const std::string line(consoles_.unended_line(node));
     if (!line.empty()) lines.push_back({.kind = Kind::kPrints, .node = node, .line = line});
   }
   return lines;
@@ -228,7 +224,7 @@ std::vector<Happening> Network::UnendedLines() const {
 
 std::vector<std::string> Network::LastErrorLines(int node) const {
   std::vector<std::string> lines;
-  std::ranges::transform(stations_[node].error_lines, std::back_inserter(lines), Printable);
+  std::ranges::transform(error_lines_[node], std::back_inserter(lines), Printable);
   return lines;
 }
 

@@ -5,42 +5,22 @@
 #ifndef TESTER_ADAPTER_NET_NETWORK_H_
 #define TESTER_ADAPTER_NET_NETWORK_H_
 
-#include <array>
 #include <deque>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "tester/adapter/net/consoles.h"
+#include "tester/adapter/net/node_event.h"
 #include "tester/spec/topology.h"
-#include "vclock/net/medium.h"
+#include "vclock/base/scratch.h"
+#include "vclock/net/radio.h"
 #include "vclock/world/world.h"
 
 namespace lockstep::net {
-
-class Nodes;
-struct News;
-
-struct Happening {
-  enum class Kind { kSends, kArrives, kPrints, kWarns, kExits };
-
-  Kind kind = Kind::kSends;
-  Duration time{};
-  int node = 0;
-  std::shared_ptr<const Frame> frame;  // That it sends, or that arrives.
-  Fate fate = Fate::kReceived;
-  std::string line;  // From its standard output, or its standard error if it warns.
-};
-
-// Such as "node 2 receives from 1: 7 0 255". The bytes of a printed line are not escaped.
-std::string Describe(const Happening& happening);
-
-// Safe to show on one line of a terminal.
-std::string Printable(absl::string_view text);
-
-// "received", "sending", "collision", "loss", "not-listening" or "overrun".
-std::string Name(Fate fate);
 
 struct Ending {
   enum class Kind {
@@ -56,73 +36,72 @@ struct Ending {
   bool busy = false;        // The obstacle is the busy limit.
 };
 
-inline constexpr std::array kFates = {Fate::kReceived, Fate::kSending,      Fate::kCollided,
-                                      Fate::kLost,     Fate::kNotListening, Fate::kOverrun};
-
-struct Tally {
-  uint64_t sent = 0;
-  std::array<uint64_t, kFates.size()> arrivals{};
-
-  uint64_t count(Fate fate) const { return arrivals[static_cast<size_t>(fate)]; }
-};
-
 class Network {
  public:
-  // `topology` has a command, and must outlive the result. `world` has a seed.
+  // `topology` has a command, and must outlive the result. `world` has a seed. Unless the network
+  // `takes_input`, each node's standard input is /dev/null.
   static absl::StatusOr<std::unique_ptr<Network>> Start(const Topology& topology,
-                                                        const vclock::WorldOptions& world);
-  ~Network();
+                                                        vclock::WorldOptions world,
+                                                        bool takes_input = false);
 
   // The next thing that happens, up to and at `deadline`. Nothing if the network has reached that
-  // or has ended. Within an instant they come in rounds, and within a round by node.
-  std::optional<Happening> Next(Duration deadline);
+  // or has ended. Within an instant they come in rounds, and within a round by node. Unless it
+  // `finishes_deadline`, timeouts and frames that are due then are left, so an input can go first.
+  std::optional<NodeEvent> Next(Duration deadline, bool finishes_deadline = true);
+
+  // Whether a timeout or a frame is left at this instant.
+  bool AnyDue() const { return world_->AnyWaitDue(); }
+
+  // Writes to the node's standard input. An error is a clause.
+  absl::Status Type(int node, const std::string& text);
+  void Signal(int node, int number);
+  bool AllInputIsUnread() const { return consoles_.AllInputIsUnread(); }
 
   // Lets nodes that poll go on at this instant until they wait. Next() then has what they did.
   void FinishSpins();
 
-  Duration Now() const;
-  Duration time_added() const;  // By the nodes' polls.
+  Duration Now() const { return world_->Now() - vclock::kWorldStart; }
+  Duration time_added() const { return world_->time_added(); }  // By the nodes' polls.
   const std::optional<Ending>& ending() const { return ending_; }
-  int interrupting_signal() const;
+  int interrupting_signal() const { return world_->interrupting_signal(); }
 
   const std::vector<NodeClock>& clocks() const { return clocks_; }
-  const Tally& tally(int node) const { return stations_[node].tally; }
-  const Tally& total() const { return total_; }
-
-  // Whether frames came while the node ran, and it had a socket for none of them.
-  bool NeverListened(int node) const;
+  const Tally& tally(int node) const { return radio_.tally(node); }
+  const Tally& total() const { return radio_.total(); }
+  bool NeverListened(int node) const { return radio_.NeverListened(node); }
 
   // What nodes have printed on standard output since their last whole line.
-  std::vector<Happening> UnendedLines() const;
+  std::vector<NodeEvent> UnendedLines() const;
 
   // Escaped for printing.
   std::vector<std::string> LastErrorLines(int node) const;
 
  private:
-  struct Station {
-    Tally tally;
-    std::deque<std::string> error_lines;
-    bool exited = false;
-    bool unreachable = false;  // It has run with no socket when a frame came.
-  };
-
   Network(const Topology& topology, uint64_t seed);
 
-  bool IsRunning(int node) const;
-  void FinishInstant();
-  void Deliver(std::vector<Arrival> arrivals);
-  void Gather(bool spins = false);
-  void Take(News& news);
-  void NoteExit(int node, int wait_status);
+  absl::Status SpawnNodes(const Topology& topology, bool takes_input);
+  void FinishInstant(bool spins = false);
+  void Handle(vclock::Wake wake);
+  void TakeLine(int node, int stream, absl::string_view line);
+  void TakeFrames();
+  void TakeExit(const vclock::CommandExit& exit);
+  void EndRound();
   void End(Ending ending);
 
   std::vector<NodeClock> clocks_;
-  Medium medium_;
-  std::unique_ptr<Nodes> nodes_;
-  std::vector<Station> stations_;
+  vclock::ScratchFolder folder_;
+  Quota quota_;
+  RadioDevice radio_;
+  Consoles consoles_;
+  std::unique_ptr<vclock::World> world_;  // Its commands are the nodes, by number.
+
+  std::vector<std::deque<std::string>> error_lines_;  // The last of each node.
   size_t exited_ = 0;
-  Tally total_;
-  std::deque<Happening> happenings_;
+  std::vector<NodeEvent> round_;    // Arrivals, and what the nodes have done since.
+  std::map<int, Ending> failures_;  // Of this round, by node.
+  std::deque<NodeEvent> events_;
+  bool instant_finished_ = false;
+  bool halted_ = false;  // The nodes cannot be left to run any more.
   std::optional<Ending> ending_;
 };
 

@@ -7,7 +7,6 @@
 #include <tuple>
 
 #include "absl/container/inlined_vector.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "vclock/base/status_macros.h"
 #include "vclock/base/wording.h"
@@ -32,12 +31,6 @@ constexpr vclock::Duration kDeathAfterSurprise = 500ms;
 constexpr vclock::Duration kReaction = 500ms;
 
 constexpr vclock::Duration kShortestDrain = 1s;
-
-// It has no pid, so that a rerun gives the same reason.
-std::string CrashBelow(const vclock::Crash& crash) {
-  return absl::StrCat("the program's process ", absl::Utf8SafeCEscape(crash.program),
-                      " crashed with ", vclock::DescribeSignal(crash.signal));
-}
 
 bool IsOutput(const Observation& seen) { return seen.kind == Kind::kOutput; }
 
@@ -215,7 +208,7 @@ bool ProcessAdapter::ReadAll() {
     traffic_.seen.End(Kind::kObstacle, "the program gave more than 200,000 outputs");
   }
   // This comes last, so that what was said on other connections still counts.
-  if (crash_) traffic_.seen.End(Kind::kFault, CrashBelow(*crash_));
+  if (crash_) traffic_.seen.End(Kind::kFault, "the program's " + Describe(*crash_));
   return bytes > 0;
 }
 

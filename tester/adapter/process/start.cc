@@ -198,11 +198,19 @@ class Startup {
 
 }  // namespace
 
-absl::Status CheckProgram(const spec::Spec& spec) { return CheckedCodec(spec).status(); }
+absl::Status CheckProgram(const spec::Spec& spec) {
+  // A monitor's spec starts no program, but is also read to replay its log.
+  return spec.network_place().empty() ? CheckedCodec(spec).status() : absl::OkStatus();
+}
 
 absl::StatusOr<std::unique_ptr<Program>> StartProgram(const spec::Spec& spec,
                                                       online::Settings& settings,
                                                       const vclock::WorldOptions& world) {
+  if (const std::string place = spec.network_place(); !place.empty()) {
+    return absl::InvalidArgumentError(
+        place +
+        ": this action is about a network's nodes, so the spec is a monitor for lockstep net");
+  }
   ASSIGN_OR_RETURN(auto codec, CheckedCodec(spec));
   if (spec.attached()) {
     RETURN_IF_ERROR(CheckAttached(spec));

@@ -1,4 +1,4 @@
-#include "vclock/world/crashes.h"
+#include "vclock/daemon/crashes.h"
 
 #include <csignal>
 
@@ -17,6 +17,7 @@ TEST(Crashes, NameAChildThatItsParentHasEnrolledLate) {
   Crashes crashes(page, 0);
   Slot& slot = page.slots[page.Enrol(kChild)];
   slot.pid = kChild;
+  slot.parent_pid = kChild - 1;
   slot.program = {"worker"};
   crashes.NoteEnd(kChild);
   slot.pid = 0;

@@ -1,4 +1,4 @@
-#include "vclock/net/antenna.h"
+#include "vclock/net/radio_sockets.h"
 
 #include <linux/netlink.h>
 #include <linux/rtnetlink.h>
@@ -49,7 +49,7 @@ ListedSocket ReadListing(nlmsghdr* message) {
 
 }  // namespace
 
-absl::StatusOr<int> Antennas::Add(const std::string& path, const std::string& working_folder) {
+absl::StatusOr<int> RadioSockets::Add(const std::string& path, const std::string& working_folder) {
   if (path.size() >= sizeof(sockaddr_un::sun_path)) {
     return absl::InvalidArgumentError(path + " is too long for a socket; set a shorter TMPDIR");
   }
@@ -61,44 +61,44 @@ absl::StatusOr<int> Antennas::Add(const std::string& path, const std::string& wo
       fstat(own.get(), &status) != 0) {
     return absl::ErrnoToStatus(errno, "cannot make the socket " + path);
   }
-  node_by_inode_[status.st_ino] = static_cast<int>(antennas_.size());
-  antennas_.push_back({std::move(own)});
-  return antennas_.back().socket.get();
+  node_by_inode_[status.st_ino] = static_cast<int>(ends_.size());
+  ends_.push_back({std::move(own)});
+  return ends_.back().socket.get();
 }
 
-std::optional<std::string> Antennas::Receive(int node) {
+std::optional<std::string> RadioSockets::Receive(int node) {
   Address from("");
   from.size = sizeof from.address;
-  const ssize_t size = recvfrom(antennas_[node].socket.get(), buffer_.data(), buffer_.size(), 0,
+  const ssize_t size = recvfrom(ends_[node].socket.get(), buffer_.data(), buffer_.size(), 0,
                                 from.generic(), &from.size);
   if (size < 0) return std::nullopt;
   if (from.size > kNameOffset) {
     SetPeer(node, std::string(from.address.sun_path,
                               std::min<size_t>(from.size, sizeof from.address) - kNameOffset));
   } else {
-    antennas_[node].sent_nameless = true;
+    ends_[node].sent_nameless = true;
   }
   return buffer_.substr(0, size);
 }
 
-void Antennas::SetPeer(int node, std::string name) {
+void RadioSockets::SetPeer(int node, std::string name) {
   const bool is_relative = name.front() != '\0' && name.front() != '/';
   if (is_relative) name = std::filesystem::path(working_folder_) / name;
-  antennas_[node].peer = std::move(name);
+  ends_[node].peer = std::move(name);
 }
 
-void Antennas::FindListeners(const std::vector<int>& nodes) {
+void RadioSockets::FindListeners(const std::vector<int>& nodes) {
   bool asked = false;
   for (const int node : nodes) {
-    Antenna& antenna = antennas_[node];
-    if (!antenna.peer.empty() || antenna.only_sends) continue;
+    End& end = ends_[node];
+    if (!end.peer.empty() || end.only_sends) continue;
     if (!std::exchange(asked, true)) blind_ = !AskKernelForPeers();
-    antenna.only_sends = antenna.sent_nameless && antenna.peer.empty();
+    end.only_sends = end.sent_nameless && end.peer.empty();
   }
 }
 
 // A socket is not told who connects to it, but the kernel's list of all sockets shows that.
-bool Antennas::AskKernelForPeers() {
+bool RadioSockets::AskKernelForPeers() {
   const vclock::Descriptor kernel(socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG));
   const struct {
     nlmsghdr header;
@@ -115,7 +115,7 @@ bool Antennas::AskKernelForPeers() {
       ListedSocket listed = ReadListing(message);
       const auto found = node_by_inode_.find(listed.peer_inode);
       if (found != node_by_inode_.end() && !listed.name.empty() &&
-          antennas_[found->second].peer.empty()) {
+          ends_[found->second].peer.empty()) {
         SetPeer(found->second, std::move(listed.name));
       }
     }
@@ -123,16 +123,16 @@ bool Antennas::AskKernelForPeers() {
   return false;
 }
 
-Fate Antennas::Deliver(int node, const std::string& bytes) {
-  Antenna& antenna = antennas_[node];
-  if (antenna.peer.empty()) return Fate::kNotListening;
-  Address to(antenna.peer);
-  if (sendto(antenna.socket.get(), bytes.data(), bytes.size(), 0, to.generic(), to.size) >= 0) {
+Fate RadioSockets::Deliver(int node, const std::string& bytes) {
+  End& end = ends_[node];
+  if (end.peer.empty()) return Fate::kNotListening;
+  Address to(end.peer);
+  if (sendto(end.socket.get(), bytes.data(), bytes.size(), 0, to.generic(), to.size) >= 0) {
     return Fate::kReceived;
   }
   if (errno == EAGAIN) return Fate::kOverrun;
   // It has closed that socket, and may have connected another.
-  antenna.peer.clear();
+  end.peer.clear();
   return Fate::kNotListening;
 }
 

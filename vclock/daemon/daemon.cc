@@ -1,15 +1,11 @@
-#include "vclock/world/daemon.h"
-
-#include <sys/resource.h>
+#include "vclock/daemon/daemon.h"
 
 #include <cerrno>
-#include <climits>
 
 #include "absl/strings/str_cat.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
 #include "vclock/daemon/call_names.h"
-#include "vclock/world/guardian.h"
 
 namespace lockstep::vclock {
 namespace {
@@ -19,19 +15,13 @@ using namespace std::chrono_literals;
 // Descriptors that members cannot make us use up, since looking at threads needs some.
 constexpr int kSpareDescriptors = 32;
 
-int HardDescriptorLimit() {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  return static_cast<int>(std::min<rlim_t>(limit.rlim_max, INT_MAX));
-}
-
 }  // namespace
 
-Daemon::Daemon(Page& page, Family& family, const WorldOptions& options)
+Daemon::Daemon(Page& page, TieOrder order, Listeners listeners)
     : page_(page),
-      family_(family),
+      listeners_(std::move(listeners)),
       descriptor_limit_(HardDescriptorLimit()),
-      agenda_(options.seed),
+      agenda_(order),
       roster_(
           page, agenda_, std::min(descriptor_limit_ / 4, 4096),
           {
@@ -46,31 +36,28 @@ Daemon::Daemon(Page& page, Family& family, const WorldOptions& options)
               .on_process_end =
                   [this](int pid) {
                     timers_.OnExit(pid);
-                    if (pid != family_.pid()) crashes_.NoteEnd(pid);
+                    crashes_.NoteEnd(pid);
                     process_ended_ = true;
                   },
-              .list_all_threads = [this] { return family_.AllThreads(); },
+              .list_all_threads = listeners_.list_all_threads,
           }),
-      stillness_(page, roster_, wake_set_, [this](WakeTag tag) { return Serve(tag); }) {
-  family_.OnOrphanKilled([this](int pid, int signal) { crashes_.NoteDeath(pid, signal); });
-}
+      stillness_(page, roster_, wake_set_, [this](WakeTag tag) { return Serve(tag); }) {}
 
-absl::Status Daemon::OpenFiles(const WorldOptions& options) {
-  if (!options.file_times.empty()) {
-    RETURN_IF_ERROR(file_times_.Watch(options.file_times));
+absl::Status Daemon::OpenFiles(const std::string& file_times, const std::string& trace) {
+  if (!file_times.empty()) {
+    RETURN_IF_ERROR(file_times_.Watch(file_times));
     // So that a thread that has changed a file does not jump alone.
     wake_set_.Add(file_times_.descriptor(), EPOLLIN, WakeTag::Kind::kFileTimes);
   }
-  return options.trace.empty() ? absl::OkStatus() : trace_.Open(options.trace);
+  if (trace.empty()) return absl::OkStatus();
+  scheduler_.ForbidJumpingAlone();
+  return trace_.Open(trace);
 }
 
 Motion Daemon::Look() {
-  page_.calm = Page::kCalm;
-  if (family_.Tend()) roster_.SuspectEveryone();
   roster_.Absorb();
   AuditNowAndThen();
   const Motion motion = stillness_.Check();
-  if (std::exchange(process_ended_, false)) family_.Reap();
   if (motion != Motion::kStill) {
     if (!random_.empty()) stillness_.PollWakeSet();  // A reader must not wait for others to finish.
     return motion;
@@ -104,29 +91,19 @@ void Daemon::CheckShortcuts() {
   }
   // Whoever has run since a thread was fired is listed, and nobody should have if it jumps alone.
   for (const SlotIndex index : roster_.unsure()) {
-    if (would_have_jumped && index != last_fired_) surprise = &roster_[index];
+    if (would_have_jumped && index != scheduler_.last_fired()) surprise = &roster_[index];
   }
   if (surprise == nullptr) return;
-  Warn(absl::StrCat("a shortcut was wrong: at ", FormatDuration(page_.now.load() - kWorldStart),
-                    ", ", ThreadName(surprise->tid), " (thread ", surprise->tid,
-                    ") was woken unheard from ",
-                    CallName(surprise->waiting() ? surprise->wait.call : surprise->sighting.call),
-                    would_have_jumped ? " by a thread that would have jumped alone" : ""));
-  KillEveryone(page_);
-  _exit(125);
-}
-
-Instant Daemon::NextDeadline() {
-  timers_.RestoreIdle();
-  while (agenda_.next() != kNever && !agenda_.next_owner().is_thread &&
-         timers_.SetAsideIfIdle(agenda_.next_owner().index)) {
-  }
-  return agenda_.next();
+  failure_ = absl::InternalError(absl::StrCat(
+      "a shortcut was wrong: at ", FormatDuration(page_.now.load() - kWorldStart), ", ",
+      ThreadName(surprise->tid), " (thread ", surprise->tid, ") was woken unheard from ",
+      CallName(surprise->waiting() ? surprise->wait.call : surprise->sighting.call),
+      would_have_jumped ? " by a thread that would have jumped alone" : ""));
 }
 
 void Daemon::MoveClock(Instant instant) {
   if (instant > page_.now.load()) Jump(instant);
-  for (const Timers::Index index : timers_.RestoreIdle()) FireTimer(index);
+  for (const Timers::Index index : timers_.RestoreIdle()) scheduler_.FireTimer(index);
 }
 
 void Daemon::Jump(Instant instant) {
@@ -142,38 +119,12 @@ void Daemon::Jump(Instant instant) {
   ++jumps_;
 }
 
-void Daemon::FireNext(Instant alone_until) {
-  const Agenda::Owner owner = agenda_.next_owner();
-  if (!owner.is_thread) {
-    FireTimer(owner.index);
-    return;
-  }
-  constexpr uint16_t kNeedsDaemon = kOpensTerminals | kStampsPackets;
-  agenda_.Cancel(owner);
-  const bool all_others_dormant =
-      std::ranges::all_of(roster_.unsure(), [&](SlotIndex index) { return index == owner.index; });
-  if (all_others_dormant && (page_.hazards & kNeedsDaemon) == 0 && !trace_.is_open() &&
-      !stillness_.must_look_at_everyone() && !agenda_.has_spin_steps()) {
-    const Member& member = roster_[owner.index];
-    page_.alone_until = std::min(alone_until, agenda_.next());
-    page_.wake_set_in_use =
-        wake_set_.in_use() || roster_.in_wake_set_count() > (member.in_wake_set() ? 1 : 0);
-    uint32_t calm = Page::kCalm;
-    page_.calm.compare_exchange_strong(calm, owner.index);
-  }
-  last_fired_ = owner.index;
-  roster_.Fire(roster_[owner.index]);
-}
-
-void Daemon::FireTimer(Timers::Index index) {
-  if (const int signalled = timers_.Fire(index)) roster_.SuspectProcess(signalled);
-}
-
 void Daemon::StampFiles() {
   file_times_.Stamp(page_.settings.wall_at_start + page_.now.load().time_since_epoch());
 }
 
 bool Daemon::Serve(WakeTag tag) {
+  if (tag.kind == WakeTag::Kind::kDevice) listeners_.on_device_ready(static_cast<int>(tag.detail));
   if (tag.kind == WakeTag::Kind::kFileTimes) StampFiles();
   if (tag.kind == WakeTag::Kind::kRandomStream) random_.Refill(static_cast<int>(tag.detail));
   return tag.kind == WakeTag::Kind::kRandomStream;
@@ -193,9 +144,6 @@ int64_t Daemon::Answer(Member& member, Request& request) {
   }
   switch (request.kind) {
     case Request::Kind::kNotice: {
-      // The command's own refusal is the error with which the world fails to start.
-      const bool launching = member.pid == family_.pid() && member.programs_run == 0;
-      if (launching && request.notice == Notice::kNot64Bit) return 0;
       const std::string name = TextOf(request.name);
       notices_.Say(request.notice, name.empty() ? ThreadName(member.pid) : name, member.pid);
       return 0;
@@ -224,7 +172,7 @@ int64_t Daemon::Answer(Member& member, Request& request) {
   // A time that has passed expires before the call returns.
   if (request.kind == Request::Kind::kSetTimer &&
       page_.timers[index].deadline.load() <= page_.now.load()) {
-    FireTimer(index);
+    scheduler_.FireTimer(index);
   }
   return 0;
 }

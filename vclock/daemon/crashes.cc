@@ -1,11 +1,14 @@
-#include "vclock/world/crashes.h"
+#include "vclock/daemon/crashes.h"
 
 #include <sys/ioctl.h>
 #include <sys/wait.h>
 
 #include <algorithm>
 
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
 #include "vclock/base/system.h"
+#include "vclock/base/wording.h"
 #include "vclock/daemon/proc.h"
 
 namespace lockstep::vclock {
@@ -27,6 +30,11 @@ int StatusOfReaped(const Descriptor& pidfd) {
 
 }  // namespace
 
+std::string Describe(const Crash& crash) {
+  return absl::StrCat("process ", absl::Utf8SafeCEscape(crash.program), " ",
+                      DescribeExit(W_EXITCODE(0, crash.signal)));
+}
+
 void Crashes::Watch(int pid) {
   Descriptor pidfd(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
   if (pidfd.valid() && pidfd.get() < budget_ && page_.slot_by_tid[pid] != kNoSlot) {
@@ -35,12 +43,11 @@ void Crashes::Watch(int pid) {
 }
 
 void Crashes::NoteEnd(int pid) {
-  int status = ZombieStatus(pid);
-  if (const auto watched = watched_.extract(pid); watched && status == 0) {
-    status = StatusOfReaped(watched.mapped());
-  }
+  const auto watched = watched_.extract(pid);
   std::optional<Crash> process = Identify(pid);
   if (!process) return;
+  int status = ZombieStatus(pid);
+  if (watched && status == 0) status = StatusOfReaped(watched.mapped());
   if (last_ended_.size() == kEndedKept) last_ended_.pop_back();
   last_ended_.push_front(*std::move(process));
   if (WIFSIGNALED(status)) NoteDeath(pid, WTERMSIG(status));
@@ -49,7 +56,7 @@ void Crashes::NoteEnd(int pid) {
 void Crashes::NoteDeath(int pid, int signal) {
   if (!IsCrash(signal)) return;
   std::optional<Crash> crash = Identify(pid);
-  if (!crash || !seen_.emplace(crash->program, signal).second) return;
+  if (!crash || !seen_.emplace(crash->command, crash->program, signal).second) return;
   crash->signal = signal;
   crash->time = page_.now;
   untaken_.push_back(*std::move(crash));
@@ -65,7 +72,8 @@ std::optional<Crash> Crashes::Take() {
 std::optional<Crash> Crashes::Identify(int pid) const {
   // A parent that returns late from fork gives its dead child a fresh, blank slot.
   if (const Slot& slot = page_.slots[page_.slot_by_tid[pid]]; slot.pid == pid) {
-    return Crash{.program = TextOf(slot.program), .pid = pid, .branch = slot.branch};
+    if (slot.parent_pid == 0) return std::nullopt;
+    return Crash{.program = TextOf(slot.program), .pid = pid, .command = slot.command};
   }
   const auto ended = std::ranges::find(last_ended_, pid, &Crash::pid);
   return ended == last_ended_.end() ? std::nullopt : std::optional(*ended);

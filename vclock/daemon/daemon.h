@@ -1,56 +1,66 @@
-// The clock's state, and the single steps that change it: look, move the clock, end one wait.
-// VirtualWorld decides which to take.
-#ifndef VCLOCK_WORLD_DAEMON_H_
-#define VCLOCK_WORLD_DAEMON_H_
+// daemon/ is the clock's side of the shared page. It knows threads, and nothing of how they came to
+// run: starting commands, pacing and devices belong to world/, which decides when to take which of
+// the single steps here (look, move the clock, end one wait). Keeping time has two questions. May
+// the clock move? The roster and stillness.h answer that from what the kernel shows, since a wrong
+// yes is a false timeout. Who is next? The scheduler answers that from the agenda, in an order that
+// follows from the seed alone. docs/clock.md has the contract.
+#ifndef VCLOCK_DAEMON_DAEMON_H_
+#define VCLOCK_DAEMON_DAEMON_H_
 
+#include <functional>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "vclock/daemon/agenda.h"
 #include "vclock/daemon/attachments.h"
+#include "vclock/daemon/crashes.h"
 #include "vclock/daemon/file_times.h"
 #include "vclock/daemon/notices.h"
 #include "vclock/daemon/random_streams.h"
 #include "vclock/daemon/roster.h"
+#include "vclock/daemon/scheduler.h"
 #include "vclock/daemon/stillness.h"
 #include "vclock/daemon/timers.h"
 #include "vclock/daemon/trace.h"
 #include "vclock/daemon/triage.h"
 #include "vclock/daemon/wake_set.h"
-#include "vclock/world/crashes.h"
-#include "vclock/world/family.h"
-#include "vclock/world/launch.h"
 
 namespace lockstep::vclock {
 
 class Daemon {
  public:
-  Daemon(Page& page, Family& family, const WorldOptions& options);
+  struct Listeners {
+    std::function<std::vector<int>()> list_all_threads;
+    std::function<void(int descriptor)> on_device_ready;  // For WakeTag::Kind::kDevice.
+  };
+
+  Daemon(Page& page, TieOrder order, Listeners listeners);
   ~Daemon() { trace_.Close(page_.now); }
 
   void BeginTrace() { trace_.Begin(); }
 
-  absl::Status OpenFiles(const WorldOptions& options);
+  // A folder for virtual file times, and a file for the trace. Either may be empty.
+  absl::Status OpenFiles(const std::string& file_times, const std::string& trace);
 
-  // Hears the members, answers their requests, and finds out whether the world is still.
+  // Hears the members, answers their requests, and finds out whether the world is still. The caller
+  // has just reset Page::calm.
   Motion Look();
+
+  // Whether a process has ended since the last call, and so may be there to reap.
+  bool TakeProcessEnded() { return std::exchange(process_ended_, false); }
+
+  // An error once a check on the shortcuts has failed. Then kStill is not to be believed.
+  const absl::Status& failure() const { return failure_; }
 
   // After kStill: a thread that is blocked on the world's inherited input, or null.
   const Member* reader_of_input() const { return reader_of_input_; }
 
-  Instant NextDeadline();
-
-  // To an instant no later than NextDeadline().
+  // To an instant no later than the next deadline.
   void MoveClock(Instant instant);
 
-  // A thread that spins sees at this very instant what the participant has just done.
-  void GiveSpinnersATurn() { agenda_.EndSpinSteps(page_.now); }
-
-  // Ends the first wait in line, which is due. If the world was still, that thread may then move
-  // the clock by itself, to any instant before `alone_until` at which nobody else is due.
-  void FireNext(Instant alone_until);
-
   uint64_t jumps() const { return jumps_ + page_.jumps_alone; }
+  Scheduler& scheduler() { return scheduler_; }
   Roster& roster() { return roster_; }
   Stillness& stillness() { return stillness_; }
   WakeSet& wake_set() { return wake_set_; }
@@ -62,13 +72,12 @@ class Daemon {
   int64_t Answer(Member& member, Request& request);
   bool Serve(WakeTag tag);
   void Jump(Instant instant);
-  void FireTimer(Timers::Index index);
   void StampFiles();
   void CheckShortcuts();
   void AuditNowAndThen();
 
   Page& page_;
-  Family& family_;
+  Listeners listeners_;
   int descriptor_limit_;
   Notices notices_;
   Crashes crashes_{page_, descriptor_limit_ / 2};
@@ -82,14 +91,15 @@ class Daemon {
   Roster roster_;
   Stillness stillness_;
   Triage triage_{page_, roster_, notices_};
+  Scheduler scheduler_{page_, agenda_, roster_, timers_, stillness_, wake_set_};
 
+  absl::Status failure_;
   const Member* reader_of_input_ = nullptr;
   bool process_ended_ = false;
   uint64_t jumps_ = 0;
   RealInstant last_audit_ = RealClock::now();
-  SlotIndex last_fired_ = kNoSlot;
 };
 
 }  // namespace lockstep::vclock
 
-#endif  // VCLOCK_WORLD_DAEMON_H_
+#endif  // VCLOCK_DAEMON_DAEMON_H_

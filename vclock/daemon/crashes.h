@@ -1,19 +1,19 @@
-// Notices each process below the command that dies of a fault, which a parent may never mention.
-// Only whoever reaps a process is sure to learn how it ended. So the news comes from the parent's
+// Notices each process below a command that dies of a fault, which a parent may never mention.
+// Only whoever reaps a process is sure to learn how it ended. So word comes from the parent's
 // shim, from the daemon for an orphan, from /proc for a zombie that nobody reaps, or from a pidfd.
-#ifndef VCLOCK_WORLD_CRASHES_H_
-#define VCLOCK_WORLD_CRASHES_H_
+#ifndef VCLOCK_DAEMON_CRASHES_H_
+#define VCLOCK_DAEMON_CRASHES_H_
 
 #include <deque>
 #include <optional>
 #include <string>
-#include <utility>
+#include <tuple>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "vclock/base/descriptor.h"
+#include "vclock/daemon/crash.h"
 #include "vclock/page/page.h"
-#include "vclock/world/world.h"
 
 namespace lockstep::vclock {
 
@@ -31,21 +31,21 @@ class Crashes {
   // The same death may be noted more than once.
   void NoteDeath(int pid, int signal);
 
-  // Gives one crash for each program and signal.
+  // Gives one crash for each command, program and signal.
   std::optional<Crash> Take();
 
  private:
-  // Without the signal and the time.
+  // Without the signal and the time. Nothing for a command's own process.
   std::optional<Crash> Identify(int pid) const;
 
   const Page& page_;
   int budget_;
   absl::flat_hash_map<int, Descriptor> watched_;
   std::deque<Crash> last_ended_;  // For a parent that has yet to report.
-  absl::flat_hash_set<std::pair<std::string, int>> seen_;
+  absl::flat_hash_set<std::tuple<CommandId, std::string, int>> seen_;
   std::deque<Crash> untaken_;
 };
 
 }  // namespace lockstep::vclock
 
-#endif  // VCLOCK_WORLD_CRASHES_H_
+#endif  // VCLOCK_DAEMON_CRASHES_H_

@@ -1,0 +1,126 @@
+#include "vclock/world/launcher.h"
+
+#include <fcntl.h>
+#include <sys/personality.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <cstring>
+#include <sstream>
+
+#include "absl/strings/str_cat.h"
+
+namespace lockstep::vclock {
+namespace {
+
+constexpr int kOwnTimerSlack = 1000;  // In nanoseconds, for the daemon's short naps.
+
+template <size_t kSize>
+void Store(const std::string& text, std::array<char, kSize>& field) {
+  if (text.size() < kSize) text.copy(field.data(), text.size());
+}
+
+void StorePreloadPath(const std::string& path, std::array<char, 1024>& field) {
+  if (path.find_first_of(" :$") == std::string::npos) Store(path, field);
+}
+
+// Not of a file or /dev/null, on which nobody blocks.
+void NoteInherited(const Command& command, int stream, FileIdentity& file) {
+  struct stat status;
+  if (command.stdio[stream] != stream || fstat(stream, &status) != 0) return;
+  const bool blocks = S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode) || isatty(stream) != 0;
+  if (blocks) file = {status.st_dev, status.st_ino};
+}
+
+absl::Status Failed(const std::string& what, int error) {
+  return absl::InternalError(absl::StrCat(what, ": ", std::strerror(error)));
+}
+
+}  // namespace
+
+Launcher::Launcher(const WorldOptions& options, Page& page, Family& family)
+    : options_(options), page_(page), family_(family), old_timer_slack_(prctl(PR_GET_TIMERSLACK)) {}
+
+Launcher::~Launcher() { prctl(PR_SET_TIMERSLACK, old_timer_slack_); }
+
+void Launcher::FillSettings(const cpu_set_t& cpus) {
+  Settings& settings = page_.settings;
+  settings.magic = kPageMagic;
+  settings.daemon_pid = getpid();
+  settings.wall_at_start =
+      options_.start ? Duration(absl::ToUnixNanos(*options_.start)) : HostWallTime();
+  settings.seed = options_.seed.value_or(0);
+  settings.seeded = options_.seed.has_value();
+  settings.file_times = !options_.file_times.empty();
+  settings.wants_hooks = settings.seeded || settings.file_times;
+  settings.fast_spins = options_.fast_spins;
+  settings.busy_limit = options_.busy_limit.value_or(Duration::max());
+  settings.checks_shortcuts = options_.check_shortcuts;
+  settings.one_cpu = CPU_COUNT(&cpus) == 1;
+  static_assert(sizeof settings.cpus == sizeof cpus);
+  std::memcpy(settings.cpus.data(), &cpus, sizeof cpus);
+  Store(options_.program_to_debug, settings.program_to_debug);
+  StorePreloadPath(LibraryPath(kShimFile), settings.shim_path);
+  StorePreloadPath(LibraryPath(kHooksFile), settings.hooks_path);
+}
+
+absl::Status Launcher::Prepare(const cpu_set_t& cpus, int page_descriptor, Daemon& daemon) {
+  FillSettings(cpus);
+  const Descriptor shim(open(LibraryPath(kShimFile).c_str(), O_PATH | O_CLOEXEC));
+  const Descriptor hooks(open(LibraryPath(kHooksFile).c_str(), O_PATH | O_CLOEXEC));
+  if (!shim.valid() || !hooks.valid()) {
+    return Failed("cannot open " + LibraryPath(shim.valid() ? kHooksFile : kShimFile), errno);
+  }
+  const std::array<int, kHiddenFds> originals = {page_descriptor,
+                                                 daemon.wake_set().descriptor(),
+                                                 daemon.wake_set().common_descriptor(),
+                                                 daemon.members_socket(),
+                                                 shim.get(),
+                                                 hooks.get()};
+  // Out of a program's way: beyond select's reach if the hard limit allows.
+  const int lowest = std::min<int>(FD_SETSIZE, HardDescriptorLimit() - kHiddenFds);
+  for (size_t i = 0; i < kHiddenFds; ++i) {
+    hidden_[i] = Descriptor(fcntl(originals[i], F_DUPFD_CLOEXEC, lowest));
+    if (!hidden_[i].valid()) return Failed("cannot set up descriptors", errno);
+    page_.settings.hidden[i] = hidden_[i].get();
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Launcher::Launch(CommandId command, Invocation invocation, const NodeClock& clock) {
+  Settings& settings = page_.settings;
+  settings.wants_hooks |= invocation.line_buffered;
+  if (!options_.speed) NoteInherited(invocation, STDIN_FILENO, settings.input);
+  NoteInherited(invocation, STDOUT_FILENO, settings.outputs[0]);
+  NoteInherited(invocation, STDERR_FILENO, settings.outputs[1]);
+
+  const bool is_main = family_.has_main() && command == 0;
+  LaunchRecord& record = page_.launches[command];
+  record.boot = page_.now.load() + clock.boot;
+  record.skew = {record.boot, clock.offset, clock.drift};
+  record.birth = ++page_.births;
+  // A main command is the root of all lineages. Others count as the children of a root that is not.
+  record.lineage = is_main ? 0 : Mix(family_.has_main() ? 1 : 0, command);
+  record.awaited = is_main && clock.boot <= Duration::zero();
+
+  std::ostringstream world_entry;
+  WriteWorldEntry(world_entry, settings, settings.hidden[kPageFd]);
+  invocation.environment.push_back(world_entry.str());
+  invocation.environment.push_back(
+      absl::StrCat(kLaunchVariable, ":", command, ":", invocation.path));
+  invocation.path = LibraryPath(kShimFile);
+
+  // Programs seed their hash tables from addresses. Containers may forbid this.
+  const int persona = personality(0xffffffff);
+  if (options_.seed) personality(persona | ADDR_NO_RANDOMIZE);
+  prctl(PR_SET_TIMERSLACK, old_timer_slack_);
+  const int error = family_.Execute(command, invocation, settings.hidden);
+  prctl(PR_SET_TIMERSLACK, kOwnTimerSlack);
+  if (options_.seed) personality(persona);
+  if (error != 0) return Failed("cannot start " + invocation.path, error);
+  page_.Enrol(family_.pid(command));
+  return absl::OkStatus();
+}
+
+}  // namespace lockstep::vclock

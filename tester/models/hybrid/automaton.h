@@ -1,5 +1,8 @@
-// Networks of linear hybrid automata, as tester/spaceex reads them: in each location the
-// derivatives lie in a constant convex set, and invariants, guards and assignments are linear.
+// hybrid/ has networks of linear hybrid automata, as spaceex/ reads them, and the geometry that
+// their states need. In each location the derivatives lie in a constant convex set, and invariants,
+// guards and assignments are linear. So a step takes a convex set to another, which polyhedron.h
+// holds over fractions: a rounding error could turn a correct program into a failing one. region.h
+// uses a zone while that is as exact, and widening.h bounds sets that would grow without end.
 //
 // A row has a term for each variable, and a last one for the time since the start, which is 0.
 #ifndef TESTER_MODELS_HYBRID_AUTOMATON_H_

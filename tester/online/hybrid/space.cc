@@ -17,8 +17,8 @@ constexpr int kMostPicks = 16;
 }  // namespace
 
 Space::Space(const online::Timing& timing, const System& system, const online::Interface& interface,
-             size_t max_states, Values values, Inputs inputs, bool gives_inputs)
-    : Stepper(timing, system, interface, max_states, values, inputs),
+             size_t max_states, Values values, InputEffect effect, bool gives_inputs)
+    : Stepper(timing, system, interface, max_states, values, effect),
       deadlines_(*this),
       picks_(interface, values == Values::kPicked),
       unit_(std::min(timing.UnitLength(), kLongestSpan)),

@@ -27,7 +27,7 @@ class Space : public Stepper {
 
   // `gives_inputs` says that this tracker is the one that they are chosen from.
   Space(const online::Timing& timing, const System& system, const online::Interface& interface,
-        size_t max_states, Values values, Inputs inputs, bool gives_inputs);
+        size_t max_states, Values values, InputEffect effect, bool gives_inputs);
 
   States Initial();
   States AcceptSilence(const Ahead& ahead, Duration stamp);

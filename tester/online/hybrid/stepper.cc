@@ -16,11 +16,11 @@ std::vector<bool> ObservableLabels(const online::Interface& interface) {
 
 Stepper::Stepper(const online::Timing& timing, const System& system,
                  const online::Interface& interface, size_t max_states, Values values,
-                 Inputs inputs)
+                 InputEffect effect)
     : system_(system),
       interface_(interface),
       values_(values),
-      inputs_(inputs),
+      effect_(effect),
       explorer_(system, ObservableLabels(interface), timing, max_states),
       readings_(interface, values == Values::kPicked && stamps().reach() == Duration::zero()) {
   for (const int label : interface.channels()) {
@@ -71,7 +71,7 @@ bool Stepper::SetVariables(const Action& input, State& state) {
 }
 
 States Stepper::After(const States& states, const Action& action, Duration stamp, Rules rules) {
-  if (inputs_ == Inputs::kSet && interface_.IsInput(action)) {
+  if (effect_ == InputEffect::kSet && interface_.IsInput(action)) {
     States set;
     for (State& state : explorer_.At(states, stamp, SpreadOf(action))) {
       if (SetVariables(action, state)) set.push_back(std::move(state));

@@ -14,7 +14,7 @@ using online::Action;
 using online::EnabledAction;
 
 // What an input does with the variables that it carries.
-enum class Inputs {
+enum class InputEffect {
   kRead,  // It narrows them, and so all that they are related to.
   kSet,   // It gives them its values, and tells nothing about the others.
 };
@@ -25,7 +25,7 @@ class Stepper {
 
   // `system`, and `interface` to its drawing, must outlive this.
   Stepper(const online::Timing& timing, const System& system, const online::Interface& interface,
-          size_t max_states, Values values, Inputs inputs);
+          size_t max_states, Values values, InputEffect effect);
 
   const absl::Status& status() const { return explorer_.status(); }
   const System& system() const { return system_; }
@@ -86,7 +86,7 @@ class Stepper {
   const System& system_;
   const online::Interface& interface_;
   Values values_;
-  Inputs inputs_;
+  InputEffect effect_;
   Explorer explorer_;
   Readings readings_;
   std::vector<int> input_labels_;

@@ -23,8 +23,8 @@ class CrossCheckedTracker final : public PlainTracker {
  public:
   CrossCheckedTracker(const System& system, const online::Interface& interface,
                       const online::Settings& settings, Values values)
-      : PlainTracker(settings.timing, system, interface, settings.max_states, values, Inputs::kRead,
-                     !settings.passive),
+      : PlainTracker(settings.timing, system, interface, settings.max_states, values,
+                     InputEffect::kRead, !settings.passive),
         system_(system),
         max_states_(settings.max_states),
         values_(values) {}
@@ -90,7 +90,7 @@ class CrossCheckedTracker final : public PlainTracker {
     if (excuse_.empty() || lenient_has_failed_) return;
     if (!lenient_) {
       lenient_.emplace(timing(), untied ? *system_.untied : system_, interface(), max_states_,
-                       values_, Inputs::kSet, /*gives_inputs=*/false);
+                       values_, InputEffect::kSet, /*gives_inputs=*/false);
       lenient_->Resume(states(), stamp);
     }
     if (!lenient_->status().ok()) return;

@@ -153,7 +153,7 @@ void Belief::Wait(Duration now) {
   Adopt(std::move(silent), now);
 }
 
-void Belief::Observe(const online::Event& event, Judge judge) {
+void Belief::Observe(const online::Event& event, LikelihoodIn likelihood_in) {
   const online::Stamps& stamps = tracker_.space().stamps();
   const int channel = interface_.ChannelOf(event.action).value_or(0);
   const auto spread = stamps.spread(interface_.declarations()[event.action.declaration].direction);
@@ -168,9 +168,9 @@ void Belief::Observe(const online::Event& event, Judge judge) {
         semantics_.Normalize(after);
         Branches branches;
         const double chance = ChanceOf(state.discrete, transition, branches);
-        const Evidence evidence = judge(scenario, state);
-        auto& [weight, states] = found[{scenario, evidence.group, branches}];
-        weight = std::max(weight, scenarios_[scenario].weight * evidence.likelihood * chance);
+        const Likelihood likelihood = likelihood_in(scenario, state);
+        auto& [weight, states] = found[{scenario, likelihood.group, branches}];
+        weight = std::max(weight, scenarios_[scenario].weight * likelihood.value * chance);
         states.Add({std::move(after)});
       };
       semantics_.ForEachAction(state, {Request::Kind::kChannel, channel, values}, keep)

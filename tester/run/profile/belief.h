@@ -43,11 +43,11 @@ struct Step {
 class Belief {
  public:
   // What an event says of one state that could have made it.
-  struct Evidence {
-    double likelihood = 1;
+  struct Likelihood {
+    double value = 1;
     int group = 0;  // States of different groups part company.
   };
-  using Judge = absl::FunctionRef<Evidence(size_t scenario, const online::State&)>;
+  using LikelihoodIn = absl::FunctionRef<Likelihood(size_t scenario, const online::State&)>;
 
   // `tracker` must outlive this.
   Belief(online::ZoneTracker& tracker, const online::Partition& partition, online::TimeUnit unit);
@@ -75,7 +75,7 @@ class Belief {
   void Wait(vclock::Duration now);
 
   // Conditions on an event that the tracker has taken.
-  void Observe(const online::Event& event, Judge judge);
+  void Observe(const online::Event& event, LikelihoodIn likelihood_in);
 
   // The free variables that an input carries, as it sets them.
   std::vector<semantics::Assignment> FreeValuesOf(const online::Action& action) const;

@@ -206,8 +206,8 @@ void Forecast::Count(const std::string& label, statistics::OutputCounts& counts)
   }
 }
 
-Belief::Evidence Forecast::EvidenceOf(const std::string& label, size_t scenario,
-                                      const online::State& state) const {
+Belief::Likelihood Forecast::LikelihoodOf(const std::string& label, size_t scenario,
+                                          const online::State& state) const {
   const int table = TableFor(state);
   const auto found = likelihoods_.find({scenario, table, label});
   return {found == likelihoods_.end() ? 1 : found->second, table};

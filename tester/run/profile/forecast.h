@@ -37,8 +37,8 @@ class Forecast {
   // Adds the output that came.
   void Count(const std::string& label, statistics::OutputCounts& counts) const;
 
-  Belief::Evidence EvidenceOf(const std::string& label, size_t scenario,
-                              const online::State& state) const;
+  Belief::Likelihood LikelihoodOf(const std::string& label, size_t scenario,
+                                  const online::State& state) const;
 
  private:
   static constexpr int kNoTable = -1;

@@ -49,7 +49,8 @@ class Profiled final : public online::Planner {
       // nothing about the program.
       belief_.Observe(event, [&](size_t scenario, const online::State&) {
         const int environment = belief_.scenarios()[scenario].environment;
-        return Belief::Evidence{user_ == nullptr || environment == user_->environment() ? 1.0 : 0};
+        return Belief::Likelihood{user_ == nullptr || environment == user_->environment() ? 1.0
+                                                                                          : 0};
       });
     } else {
       if (forecast_) forecast_->Count(label, counts_);
@@ -57,7 +58,7 @@ class Profiled final : public online::Planner {
                                    ? *std::move(forecast_)
                                    : Forecast(belief_, situation_, interface_);
       belief_.Observe(event, [&](size_t scenario, const online::State& state) {
-        return present.EvidenceOf(label, scenario, state);
+        return present.LikelihoodOf(label, scenario, state);
       });
     }
     situation_.Note(label);

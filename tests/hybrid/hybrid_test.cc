@@ -121,7 +121,7 @@ TEST_F(Tanks, AFailureIsShrunkAndReported) {
   EXPECT_TRUE(Contains(Read("junit.xml"), "<failure"));
   EXPECT_TRUE(Contains(Read("page.html"), R"("signals":["left","right"])"));
   EXPECT_TRUE(Contains(Read("page.html"), "[[47.8,78.8],[47.8,78.8]]"));  // The first envelopes.
-  EXPECT_TRUE(Contains(Read("page.html"), R"("permitted":[30.0,100.0],"variable":"left")"));
+  EXPECT_TRUE(Contains(Read("page.html"), R"("variable":"left","permitted":[30.0,100.0])"));
 }
 
 TEST_F(Tanks, AWeakerPumpInTheModelCannotKeepUp) {

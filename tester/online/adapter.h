@@ -24,9 +24,9 @@ using vclock::Duration;
 class Stalls;
 
 // The outputs of one connection at one instant, in their order.
-struct Strand {
+struct OutputSequence {
   std::vector<Action> outputs;
-  bool ranked = true;  // Its first output came after those of the ranked strands before it.
+  bool ranked = true;  // Its first output came after those of the earlier ranked ones.
 };
 
 // An input or output that may be the next event.
@@ -52,7 +52,7 @@ struct Observation {
   Order order = Order::kProgramFirst;  // Of an input.
 
   // If not empty: several outputs, of which `action` is one, and all that is known of their order.
-  std::vector<Strand> strands;
+  std::vector<OutputSequence> sequences;
 
   bool busy = false;  // The obstacle is the busy limit.
 

@@ -41,17 +41,17 @@ Result Conclusion::Judge(Duration time) {
     return EndAt(Cause::kInputMissing, time, "the run is over, and " + *clause);
   }
   const std::string length = FormatDuration(time);
-  const bool gave_none = OwesInputs() && !planner_.WhyItStops() && progress_.inputs == 0;
-  if (gave_none && !((progress_.gone || planner_.may_abstain()) && planner_.had_a_chance())) {
+  const bool gave_none = OwesInputs() && !planner_.WhyItStops() && so_far_.inputs == 0;
+  if (gave_none && !((so_far_.gone || planner_.may_abstain()) && planner_.had_a_chance())) {
     return EndWith(Cause::kInputMissing, time, "no input could be given in " + length + Withheld());
   }
   const Evidence::Inputs sent = adapter_.Inspect().inputs;
-  if (progress_.outputs == 0 && sent != Evidence::Inputs::kRead) {
+  if (so_far_.outputs == 0 && sent != Evidence::Inputs::kRead) {
     return EndWith(
         Cause::kObstacle, time,
         "the program gave no output in " + length + ", and nothing shows that it read an input");
   }
-  if (!progress_.gone && sent == Evidence::Inputs::kQueued) {
+  if (!so_far_.gone && sent == Evidence::Inputs::kQueued) {
     return EndWith(Cause::kObstacle, time, "the program read no input in " + length);
   }
   if (std::string why = Emptiness(time); !why.empty()) {
@@ -62,7 +62,7 @@ Result Conclusion::Judge(Duration time) {
     return EndAt(Cause::kObstacle, time, "the run is over, but " + *clause);
   }
   std::string reason = absl::StrCat("the program kept to the model ",
-                                    progress_.gone ? "until it ended at " : "for ", length);
+                                    so_far_.gone ? "until it ended at " : "for ", length);
   const Duration last_input = planner_.last_input().value_or(time);
   if (planner_.withheld() && last_input < time / 2) {
     absl::StrAppend(&reason, ", but got no input after ", FormatDuration(last_input), Withheld());
@@ -76,9 +76,8 @@ std::string Conclusion::Emptiness(Duration time) {
   const auto is_watched = [](const ActionDeclaration& action) {
     return action.simulated && action.direction == Direction::kOutput;
   };
-  if (progress_.outputs > 0 || std::ranges::any_of(interface_.declarations(), is_watched))
-    return "";
-  if (progress_.inputs == 0) {
+  if (so_far_.outputs > 0 || std::ranges::any_of(interface_.declarations(), is_watched)) return "";
+  if (so_far_.inputs == 0) {
     const auto can_be_output = [&](int channel) {
       return interface_.DirectionOf(channel) == Direction::kOutput && interface_.HasSender(channel);
     };
@@ -86,7 +85,7 @@ std::string Conclusion::Emptiness(Duration time) {
     if (expected && std::ranges::any_of(interface_.channels(), can_be_output)) return "";
     return "nothing that the model describes was observed in " + FormatDuration(time);
   }
-  if (!progress_.first_due || *progress_.first_due < time) return "";
+  if (!so_far_.first_due || *so_far_.first_due < time) return "";
   const std::optional<Duration> due = tracker_.ProgramsDeadline();
   if (!due) return "";
   return absl::StrCat("no output was observed in ", FormatDuration(time),
@@ -102,8 +101,8 @@ std::string Conclusion::Withheld() const {
 }
 
 void Conclusion::Complete(Result& result) {
-  result.inputs = progress_.inputs;
-  result.outputs = progress_.outputs;
+  result.inputs = so_far_.inputs;
+  result.outputs = so_far_.outputs;
   if (tracker_.status().ok()) result.emptiness = Emptiness(result.time);
   const Evidence evidence = adapter_.Inspect();
   result.time_added = evidence.time_added;

@@ -15,7 +15,7 @@
 namespace lockstep::online {
 
 // How far a run has got.
-struct Progress {
+struct RunSoFar {
   uint64_t inputs = 0;
   uint64_t outputs = 0;
   std::optional<Duration> first_due;  // The program's deadline after the first input.
@@ -26,13 +26,13 @@ class Conclusion {
  public:
   // All must outlive this.
   Conclusion(TrackerView& tracker, const Planner& planner, Adapter& adapter,
-             const Settings& settings, const Progress& progress)
+             const Settings& settings, const RunSoFar& so_far)
       : tracker_(tracker),
         interface_(tracker.interface()),
         planner_(planner),
         adapter_(adapter),
         settings_(settings),
-        progress_(progress) {}
+        so_far_(so_far) {}
 
   // The run has lasted as long as it was to.
   Result AtTheEnd(Duration time);
@@ -54,7 +54,7 @@ class Conclusion {
   const Planner& planner_;
   Adapter& adapter_;
   const Settings& settings_;
-  const Progress& progress_;
+  const RunSoFar& so_far_;
 };
 
 }  // namespace lockstep::online

@@ -19,8 +19,8 @@ template <StateSpace Space>
 class Interleaving {
  public:
   // The references must outlive this. The outputs may also have come before recent inputs.
-  Interleaving(Space& space, Crossings<Space>& crossings, const std::vector<Strand>& connections,
-               Duration stamp)
+  Interleaving(Space& space, Crossings<Space>& crossings,
+               const std::vector<OutputSequence>& connections, Duration stamp)
       : space_(space), crossings_(crossings), connections_(connections), stamp_(stamp) {}
 
   // What FollowView::Interleave returns, given the states at the stamp.
@@ -113,7 +113,7 @@ class Interleaving {
 
   Space& space_;
   Crossings<Space>& crossings_;
-  const std::vector<Strand>& connections_;
+  const std::vector<OutputSequence>& connections_;
   Duration stamp_;
 };
 

@@ -42,7 +42,7 @@ class Loop {
         record_(record),
         watch_(watch),
         uncertainty_(tracker, adapter, settings.doubts_polls),
-        conclusion_(tracker, planner, adapter, settings, progress_),
+        conclusion_(tracker, planner, adapter, settings, so_far_),
         end_(settings.duration),
         ready_(interface_.declarations().size()) {}
 
@@ -51,7 +51,7 @@ class Loop {
     std::optional<Result> result = CheckForbidden(Duration::zero());
     while (!result && tracker_.status().ok()) {
       end_ = planner_.EndOfRun(adapter_.Now(), settings_.duration);
-      result = progress_.gone ? StepAlone() : Step();
+      result = so_far_.gone ? StepAlone() : Step();
       RETURN_IF_ERROR(planner_.status());
     }
     if (const absl::Status& status = tracker_.status(); absl::IsResourceExhausted(status)) {
@@ -158,11 +158,11 @@ class Loop {
     const Duration now = adapter_.Now();
     switch (seen.kind) {
       case Kind::kOutput:
-        return seen.strands.empty() ? TakeOutput({now, seen.action}) : TakeAll(seen, now);
+        return seen.sequences.empty() ? TakeOutput({now, seen.action}) : TakeAll(seen, now);
       case Kind::kInput:
         return TakeInput({now, seen.action, seen.order});
       case Kind::kGone:
-        progress_.gone = true;
+        so_far_.gone = true;
         return std::nullopt;
       default:
         busy_ = seen.busy;
@@ -177,7 +177,7 @@ class Loop {
       output.envelopes = match.envelopes;
     }
     uncertainty_.NoteOutput(output);
-    Record(output, progress_.outputs);
+    Record(output, so_far_.outputs);
     if (!tracker_.Take(output.action, output.time)) return BlameOutput(tracker_, output, doubt());
     if (!match.inside && !match.envelopes.empty()) Remember(partial_overlaps_, output);
     return Accept(output);
@@ -185,7 +185,7 @@ class Loop {
 
   std::optional<Result> TakeAll(const Observation& seen, Duration now) {
     if (!tracker_.Wait(now)) return TakeOutput({now, seen.action});
-    const absl::StatusOr<std::vector<Action>> order = tracker_.Interleave(seen.strands, now);
+    const absl::StatusOr<std::vector<Action>> order = tracker_.Interleave(seen.sequences, now);
     if (!order.ok()) return EndAt(Cause::kObstacle, now, std::string(order.status().message()));
     for (const Action& output : *order) {
       if (std::optional<Result> result = TakeOutput({now, output})) return result;
@@ -203,7 +203,7 @@ class Loop {
     if (reached && !input.action.signals.empty()) {
       input.envelopes = tracker_.MatchSignals(input.action, input.time).envelopes;
     }
-    Record(input, progress_.inputs);
+    Record(input, so_far_.inputs);
     if (tracker_.Take(input.action, input.time, input.order)) return Accept(input);
     const std::string label = interface_.Label(input.action);
     return EndAt(
@@ -227,7 +227,7 @@ class Loop {
     }
     for (const Sampler& sampler : settings_.samplers) sampler.NoteInput(input, ready_);
     uncertainty_.NoteInput(input, planner_.lateness());
-    Record(input, progress_.inputs);
+    Record(input, so_far_.inputs);
     planner_.NoteInput(input.time);
     timeouts_fired_at_.reset();
     if (tracker_.Take(input.action, input.time, input.order)) return Accept(input);
@@ -259,8 +259,8 @@ class Loop {
   std::optional<Result> Accept(const Event& event) {
     const Duration time = event.time;
     if (tracker_.status().ok()) planner_.NoteEvent(event);
-    if (progress_.inputs == 1 && progress_.outputs == 0) {
-      progress_.first_due = tracker_.ProgramsDeadline();
+    if (so_far_.inputs == 1 && so_far_.outputs == 0) {
+      so_far_.first_due = tracker_.ProgramsDeadline();
     }
     Watch(time);
     events_at_one_instant_ = time == last_accepted_ ? events_at_one_instant_ + 1 : 1;
@@ -300,7 +300,7 @@ class Loop {
   // Withdraws a failure that may be the tester's doing.
   void Excuse(Result& result) {
     if (result.verdict != Verdict::kFail) return;
-    const Duration watched = progress_.gone ? end_ : adapter_.Now() - kNanosecond;
+    const Duration watched = so_far_.gone ? end_ : adapter_.Now() - kNanosecond;
     std::optional<std::string> excuse = tracker_.Excuse(result, std::max(result.time, watched));
     if (!excuse) excuse = uncertainty_.Excuse(result, LastOutput());
     if (excuse) Withdraw(result, Cause::kDoubt, *excuse);
@@ -334,7 +334,7 @@ class Loop {
   const Settings& settings_;
   absl::FunctionRef<void(const Event&)> record_;
   const std::function<void(Duration)>& watch_;
-  Progress progress_;
+  RunSoFar so_far_;
   Uncertainty uncertainty_;
   Conclusion conclusion_;
 

@@ -107,7 +107,7 @@ class TrackerOver : public Tracker {
     return space_.MatchSignals(states(), action, stamp);
   }
 
-  absl::StatusOr<std::vector<Action>> Interleave(const std::vector<Strand>& connections,
+  absl::StatusOr<std::vector<Action>> Interleave(const std::vector<OutputSequence>& connections,
                                                  Duration stamp) final {
     crossings_.Expire(stamp);
     return Interleaving(space_, crossings_, connections, stamp).From(StatesAt(stamp));

@@ -96,8 +96,8 @@ class FollowView : public virtual TrackerView {
 
   // An order that the model allows for outputs that came on several connections at once, or else
   // one that it follows furthest. An error is a clause: why no one order can stand for all.
-  virtual absl::StatusOr<std::vector<Action>> Interleave(const std::vector<Strand>& connections,
-                                                         Duration stamp) = 0;
+  virtual absl::StatusOr<std::vector<Action>> Interleave(
+      const std::vector<OutputSequence>& connections, Duration stamp) = 0;
 };
 
 // Tells a planner what can happen next, up to the horizon.

@@ -144,9 +144,9 @@ class Coupled final : public Cosimulation {
       End(std::move(seen));
       return true;
     }
-    if (seen.strands.empty()) Forward(seen.action);
-    for (const online::Strand& strand : seen.strands) {
-      for (const Action& output : strand.outputs) Forward(output);
+    if (seen.sequences.empty()) Forward(seen.action);
+    for (const online::OutputSequence& sequence : seen.sequences) {
+      for (const Action& output : sequence.outputs) Forward(output);
     }
     if (couplings_.order_is_at_stake()) {
       pending_.AddOutputsOfProgram(std::move(seen));

@@ -14,25 +14,25 @@ Action PendingEvents::TakeInput() {
 }
 
 void PendingEvents::AddOutputsOfProgram(online::Observation outputs) {
-  if (outputs.strands.empty()) of_program_.push_back(std::move(outputs.action));
-  std::ranges::move(outputs.strands, std::back_inserter(strands_));
+  if (outputs.sequences.empty()) of_program_.push_back(std::move(outputs.action));
+  std::ranges::move(outputs.sequences, std::back_inserter(sequences_));
 }
 
 void PendingEvents::ReleaseOutputs() {
-  std::vector<online::Strand> strands = std::exchange(strands_, {});
-  if (!of_program_.empty()) strands.push_back({std::exchange(of_program_, {})});
-  if (strands.size() == 1) {
-    for (Action& output : strands[0].outputs) seen_.push_back({Kind::kOutput, std::move(output)});
-  } else if (!strands.empty()) {
-    for (online::Strand& strand : strands) strand.ranked = false;
-    seen_.push_back({.kind = Kind::kOutput, .action = strands[0].outputs[0]});
-    seen_.back().strands = std::move(strands);
+  std::vector<online::OutputSequence> sequences = std::exchange(sequences_, {});
+  if (!of_program_.empty()) sequences.push_back({std::exchange(of_program_, {})});
+  if (sequences.size() == 1) {
+    for (Action& output : sequences[0].outputs) seen_.push_back({Kind::kOutput, std::move(output)});
+  } else if (!sequences.empty()) {
+    for (online::OutputSequence& sequence : sequences) sequence.ranked = false;
+    seen_.push_back({.kind = Kind::kOutput, .action = sequences[0].outputs[0]});
+    seen_.back().sequences = std::move(sequences);
   }
 }
 
 std::vector<std::vector<Action>*> PendingEvents::OutputsByOrigin() {
   std::vector<std::vector<Action>*> origins;
-  for (online::Strand& strand : strands_) origins.push_back(&strand.outputs);
+  for (online::OutputSequence& sequence : sequences_) origins.push_back(&sequence.outputs);
   if (!of_program_.empty()) origins.push_back(&of_program_);
   return origins;
 }
@@ -58,7 +58,8 @@ PendingEvents::Answer PendingEvents::TakeAnswer() {
   if (!answer.handed_on) return answer;
   seen_.push_back({Kind::kOutput, std::move(allowed->front())});
   allowed->erase(allowed->begin());
-  std::erase_if(strands_, [](const online::Strand& strand) { return strand.outputs.empty(); });
+  std::erase_if(sequences_,
+                [](const online::OutputSequence& sequence) { return sequence.outputs.empty(); });
   return answer;
 }
 

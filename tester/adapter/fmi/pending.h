@@ -19,7 +19,7 @@ class PendingEvents {
   bool has_inputs() const { return !inputs_.empty(); }
   online::Action TakeInput();
 
-  void AddOutputOfFmu(online::Action output) { strands_.push_back({{std::move(output)}}); }
+  void AddOutputOfFmu(online::Action output) { sequences_.push_back({{std::move(output)}}); }
   void AddOutputsOfProgram(online::Observation outputs);
 
   // Hands on all outputs, in no order but that of each origin.
@@ -43,7 +43,7 @@ class PendingEvents {
 
   std::deque<online::Observation>& seen_;
   std::deque<online::Action> inputs_;
-  std::vector<online::Strand> strands_;
+  std::vector<online::OutputSequence> sequences_;
   std::vector<online::Action> of_program_;  // Those whose order is known.
   std::vector<online::Candidate> tie_;
 };

@@ -47,13 +47,13 @@ void BundleIfOrderIsUnknown(const Writers& writers, size_t first, std::deque<Obs
   if (writers.size() < 2 || std::ranges::all_of(writers, known)) return;
   auto next = seen.begin() + static_cast<ptrdiff_t>(first);
   if (!std::all_of(next, seen.end(), IsOutput)) return;
-  std::vector<online::Strand> strands;
+  std::vector<online::OutputSequence> sequences;
   for (const Writer writer : writers) {
-    strands.push_back({.ranked = writer.ranked});
-    for (size_t i = 0; i < writer.outputs; ++i) strands.back().outputs.push_back(next++->action);
+    sequences.push_back({.ranked = writer.ranked});
+    for (size_t i = 0; i < writer.outputs; ++i) sequences.back().outputs.push_back(next++->action);
   }
   seen.resize(first + 1);
-  seen.back().strands = std::move(strands);
+  seen.back().sequences = std::move(sequences);
 }
 
 }  // namespace

@@ -46,7 +46,7 @@ class HierarchyBuilder {
       if (IsState(chart_.vertices[chart_.transitions[i].source])) AddCompoundsFrom(i);
     }
     AddConflicts();
-    if (!planner_.status().ok()) return planner_.status();
+    RETURN_IF_ERROR(planner_.status());
     for (int i = 0; i < std::ssize(hierarchy_.compounds); ++i) {
       Compound& compound = hierarchy_.compounds[i];
       AddDrops(i, compound.plan, /*follows_choice=*/false);

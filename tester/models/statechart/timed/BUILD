@@ -10,6 +10,7 @@ cc_folder(
         "//tester/models/statechart/core",
         "//tester/models/statechart/steps",
         "//tester/models/timed/model",
+        "//tester/text",
         "//vclock/base",
         "@sys//:absl",
         "@sys//:re2",

@@ -197,7 +197,7 @@ class Network {
     if (port == std::ssize(wiring_.ports)) {
       return {{.source = kRest,
                .guards = {condition, functions_.Holds(step.matters)},
-               .meaning = {.event = OneLine(design_.events[step.index].name)}}};
+               .meaning = {.event = text::OneLine(design_.events[step.index].name)}}};
     }
 
     // Timers that are due may get in between an input and its joining the queues.

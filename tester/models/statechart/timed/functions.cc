@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "tester/models/statechart/timed/outline.h"
+#include "tester/text/source.h"
 
 namespace lockstep::statechart::timed {
 namespace {
@@ -64,7 +64,7 @@ void Functions::AddFault(const steps::Fault& fault) {
   sources.push_back({fault.place.empty() ? builder_.model.file : fault.place, 0});
   const char* lead =
       fault.kind == steps::Fault::Kind::kLimit ? "too large: " : "a fault of the design: ";
-  faults_.push_back(builder_.Failure(TermKind::kFail, place, lead + OneLine(fault.about)));
+  faults_.push_back(builder_.Failure(TermKind::kFail, place, lead + text::OneLine(fault.about)));
 }
 
 // Entries move to the front and leave zeros behind, so that equal queues are equal states.

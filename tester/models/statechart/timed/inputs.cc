@@ -26,7 +26,7 @@ std::set<int> CellsSet(const Design& design, const steps::Program& program,
 }  // namespace
 
 std::string LabelOf(const std::string& name) {
-  std::string label = OneLine(name);
+  std::string label = text::OneLine(name);
   std::ranges::replace_if(
       label, [](char letter) { return absl::StrContains(" []();,#", letter); }, '_');
   return label;
@@ -39,7 +39,7 @@ bool Declares(const Design& design, const DeclaredInput& input, int event) {
 
   // A label that is taken gets underscores at its end.
   const std::string label = LabelOf(design.events[event].name);
-  return input.channel == OneLine(design.events[event].name) ||
+  return input.channel == text::OneLine(design.events[event].name) ||
          (input.channel.starts_with(label) &&
           input.channel.find_first_not_of('_', label.size()) == std::string::npos);
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -20,9 +19,9 @@ model::Edge EdgeOf(const Transition& transition) {
   model::Edge edge = {
       .source = transition.source,
       .target = transition.targets.empty() ? transition.source : transition.targets[0],
-      .guard_text = OneLine(transition.guard.is_else ? "else" : transition.guard.text.text),
-      .sync_text = OneLine(absl::StrJoin(triggers, ", ")),
-      .update_text = OneLine(absl::StrJoin(effects, "; "))};
+      .guard_text = text::OneLine(transition.guard.is_else ? "else" : transition.guard.text.text),
+      .sync_text = text::OneLine(absl::StrJoin(triggers, ", ")),
+      .update_text = text::OneLine(absl::StrJoin(effects, "; "))};
   const std::string& place = transition.place;
   if (!absl::SimpleAtoi(place.substr(place.rfind(':') + 1), &edge.line)) edge.line = 0;
   return edge;
@@ -51,12 +50,13 @@ std::vector<int> EnteredBy(const Chart& chart, const Transition& transition) {
 }
 
 model::Process ProcessOf(const Object& object, const Chart& chart) {
-  model::Process process = {.name = OneLine(object.name), .template_name = OneLine(chart.name)};
+  model::Process process = {.name = text::OneLine(object.name),
+                            .template_name = text::OneLine(chart.name)};
   for (const Vertex& vertex : chart.vertices) {
     if (vertex.kind == Vertex::Kind::kInitial && vertex.parent == kNone) {
       process.initial = static_cast<int>(process.locations.size());
     }
-    process.locations.push_back({.name = OneLine(vertex.label),
+    process.locations.push_back({.name = text::OneLine(vertex.label),
                                  .kind = IsState(vertex) ? model::Location::Kind::kNormal
                                                          : model::Location::Kind::kCommitted});
   }
@@ -68,12 +68,6 @@ model::Process ProcessOf(const Object& object, const Chart& chart) {
 }
 
 }  // namespace
-
-std::string OneLine(std::string text) {
-  std::ranges::replace_if(text, absl::ascii_iscntrl, ' ');
-  absl::RemoveExtraAsciiWhitespace(&text);
-  return text;
-}
 
 model::Outline OutlineOf(const Design& design) {
   model::Outline outline = {.files = design.files};
@@ -93,7 +87,7 @@ std::string TimerName(const Design& design, const steps::Timer& timer) {
           ? absl::StrCat(chart.vertices[timer.state].label, ".", timer.about)
           : absl::StrCat("delay(", design.events[chart.delayed_sends[timer.delayed].event].name,
                          ")");
-  return OneLine(absl::StrCat(design.objects[timer.object].name, ".", own));
+  return text::OneLine(absl::StrCat(design.objects[timer.object].name, ".", own));
 }
 
 std::map<int, std::string> VariableNames(const Design& design, const steps::Program& program) {
@@ -106,11 +100,11 @@ std::map<int, std::string> VariableNames(const Design& design, const steps::Prog
       const Variable& variable = design.variables[i];
       const std::string owner = variable.chart == kNone ? "" : design.objects[object].name + ".";
       cells_by_name[variable.name].insert(cell);
-      names[cell] = OneLine(owner + variable.name);
+      names[cell] = text::OneLine(owner + variable.name);
     }
   }
   for (const auto& [name, cells] : cells_by_name) {
-    if (cells.size() == 1) names[*cells.begin()] = OneLine(name);
+    if (cells.size() == 1) names[*cells.begin()] = text::OneLine(name);
   }
   return names;
 }

@@ -13,9 +13,6 @@
 
 namespace lockstep::statechart::timed {
 
-// Names end up in files that have an item on each line.
-std::string OneLine(std::string text);
-
 // Fills in `files`, `processes` and `reaches`.
 model::Outline OutlineOf(const Design& design);
 

@@ -139,7 +139,7 @@ class Translator {
     for (const bool is_input : {true, false}) {
       for (int event = 0; const Event& one : design_.events) {
         if (is_input ? one.from_outside && !inner.contains(event) : one.to_outside) {
-          ports_.push_back({event, is_input, OneLine(one.name)});
+          ports_.push_back({event, is_input, text::OneLine(one.name)});
           builder_.AddChannel({});
         }
         ++event;
@@ -158,7 +158,7 @@ class Translator {
 
   void AddQuery(const text::Source& written, const absl::StatusOr<ParsedQuery>& parsed,
                 Functions& functions) {
-    model::Query& query = model_.queries.emplace_back(model::Query{OneLine(written.text)});
+    model::Query& query = model_.queries.emplace_back(model::Query{text::OneLine(written.text)});
     if (!parsed.ok()) {
       query.status = absl::InvalidArgumentError(
           text::PointAt({written.file, written.first_line}, 0, parsed.status().message()) +

@@ -181,7 +181,7 @@ absl::StatusOr<Search> Spin::Attempt(const std::string& claim, bool find_cycles)
     built_ = Prepare();
     if (built_.ok()) built_ = Compile(/*optimised=*/false);
   }
-  if (!built_.ok()) return built_;
+  RETURN_IF_ERROR(built_);
   if (too_hard_.contains(claim)) {
     return Search{
         .why = "SPIN ran out of time translating the formula; split it, or raise --time-limit"};

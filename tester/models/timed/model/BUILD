@@ -1,4 +1,5 @@
 load("//tools/bazel:cc.bzl", "cc_folder")
+load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = ["//tools/bazel/layers:models"])
 
@@ -10,4 +11,9 @@ cc_folder(
         "//vclock/base",
         "@sys//:absl",
     ],
+)
+
+unit_test(
+    name = "builder_test",
+    deps = [":model"],
 )

@@ -6,7 +6,6 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
-#include "tester/models/timed/model/emitter.h"
 #include "tester/models/timed/uppaal/expressions.h"
 #include "tester/models/timed/uppaal/operators.h"
 #include "tester/models/timed/uppaal/parser.h"
@@ -43,17 +42,6 @@ std::optional<absl::string_view> OutOfScope(const Tokens& tokens) {
   return std::nullopt;
 }
 
-// Makes the code build a formula over the clocks, where a guard's would just list constraints.
-const Term* AsFormula(Compilation& work, const Term* term) {
-  if (!term->timed) return term;
-  Term formula = *term;
-  if (term->kind == Term::Kind::kConstrain) formula.kind = Term::Kind::kAtom;
-  if (term->kind == Term::Kind::kAnd) formula.kind = Term::Kind::kBoth;
-  if (term->kind == Term::Kind::kOr) formula.kind = Term::Kind::kEither;
-  for (const Term*& operand : formula.operands) operand = AsFormula(work, operand);
-  return work.terms.Add(std::move(formula));
-}
-
 void Compile(Parser& parser, const Scope& scope, model::Query& query) {
   Compilation& work = scope.compilation();
   const Place start = parser.place();
@@ -71,13 +59,8 @@ void Compile(Parser& parser, const Scope& scope, model::Query& query) {
   query.kind = always ? model::Query::Kind::kAlways : model::Query::Kind::kPossibly;
   work.use = Compilation::Use::kQuery;
   const Term* condition = AsCondition(work, Bind(written, scope));
-  const Term* goal = AsFormula(work, always ? work.terms.Not(condition) : condition);
   work.RequireNoEffects(condition, written.place);
-  model::Analysis analysis = work.Analyze({goal}, start);
-  if (!work.ok()) return;
-  query.goal = model::Emit(*goal, work.model.program);
-  query.footprint = std::move(analysis.footprint);
-  query.mentions_deadlock = analysis.mentions_deadlock;
+  work.SetGoal(query, always ? work.terms.Not(condition) : condition, start);
 }
 
 }  // namespace

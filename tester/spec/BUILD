@@ -18,3 +18,8 @@ unit_test(
     name = "spec_test",
     deps = [":spec"],
 )
+
+unit_test(
+    name = "topology_test",
+    deps = [":spec"],
+)

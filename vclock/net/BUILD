@@ -1,4 +1,5 @@
 load("//tools/bazel:cc.bzl", "cc_folder")
+load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = ["//tools/bazel/layers:net"])
 
@@ -8,6 +9,10 @@ cc_folder(
         "//vclock/base",
         "//vclock/world",
         "@sys//:absl",
-        "@sys//:re2",
     ],
+)
+
+unit_test(
+    name = "medium_test",
+    deps = [":net"],
 )

@@ -9,10 +9,11 @@ cc_folder(
         "//tester/adapter/codec",
         "//vclock/net",
         "//vclock/world",
+        "@sys//:re2",
     ],
 )
 
 unit_test(
-    name = "medium_test",
+    name = "beats_test",
     deps = [":net"],
 )

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "absl/strings/str_cat.h"
+#include "vclock/base/ending.h"
 #include "vclock/base/status_macros.h"
 #include "vclock/base/system.h"
 #include "vclock/base/wording.h"
@@ -55,6 +56,7 @@ absl::Status Network::SpawnNodes(const Topology& topology, bool takes_input) {
     const std::string radio = absl::StrCat(folder_->path(), "/", node, ".radio");
     RETURN_IF_ERROR(radio_.AddNode(radio, topology.command_folder));
     ASSIGN_OR_RETURN(const auto streams, consoles_.AddNode(takes_input));
+    if (vclock::EndingSignal() != 0) continue;  // Thousands of nodes take seconds to start.
     const vclock::Command command = {
         .arguments = topology.command,
         .extra_environment = {absl::StrCat("LOCKSTEP_NODE=", node), "LOCKSTEP_RADIO=" + radio},

@@ -1,7 +1,9 @@
-// net/ runs a copy of a node program for each node of a Topology, all in one world and each on its
-// own clock, and joins their radios by a Medium. What happens is put in an order that follows from
-// the seed alone, for a capture (records.h) and for a model that monitors it (monitored.h).
-// docs/net.md describes it for users.
+// net/ makes a network a system under test. Each node of a Topology is a command of one world, on
+// its own clock, and the radio and the nodes' consoles are that world's devices. The kernel decides
+// which node runs first, so Network takes their events in rounds, between which all are at rest,
+// and puts each round in an order that follows from the seed alone. Events are typed: monitored.h
+// turns them into a model's actions, and text is made only for those who read it. docs/net.md
+// describes it for users.
 #ifndef TESTER_ADAPTER_NET_NETWORK_H_
 #define TESTER_ADAPTER_NET_NETWORK_H_
 
@@ -13,6 +15,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "tester/adapter/net/beats.h"
 #include "tester/adapter/net/consoles.h"
 #include "tester/adapter/net/node_event.h"
 #include "tester/spec/topology.h"

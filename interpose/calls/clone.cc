@@ -1,5 +1,5 @@
-#include "interpose/calls/clone.h"
-
+// New threads and processes. Parent and child both enrol the child before either can block, so the
+// world never looks still while a new thread runs.
 #include <linux/nsfs.h>
 #include <sched.h>
 
@@ -24,7 +24,7 @@ struct Ticket {
   int32_t pid;
   int32_t parent_pid;
   vclock::CommandId command;
-  uint64_t birth;
+  uint64_t creation_order;
   uint64_t lineage;
   uint64_t address_space;
   vclock::Name program;
@@ -62,7 +62,7 @@ void Introduce(Ticket& ticket) {
   if (!ticket.has(CLONE_THREAD)) thread.process = ticket.process;
   self.program = ticket.program;
   self.command = ticket.command;
-  self.birth = ticket.birth;
+  self.creation_order = ticket.creation_order;
   self.lineage = ticket.lineage;
   self.address_space = ticket.has(CLONE_VM) ? ticket.address_space : ticket.lineage;
   self.parent_pid = ticket.has(CLONE_THREAD) ? ticket.parent_pid : ticket.pid;
@@ -110,7 +110,7 @@ long Clone(Call& call) {
       .pid = self.pid,
       .parent_pid = self.parent_pid,
       .command = self.command,
-      .birth = ++World().births,
+      .creation_order = ++World().creations,
       .lineage = vclock::Mix(self.lineage, DataOf(self).children++),
       .address_space = self.address_space,
       .program = self.program,
@@ -146,6 +146,7 @@ long AfterClone(Call& call) {
   return call.number;
 }
 
+// Thread ids would mean something else in a new pid namespace.
 long EnterNamespace(Call& call) {
   long kinds = call.Int(call.number == SYS_setns ? 1 : 0);
   if (call.number == SYS_setns && kinds == 0) kinds = Sys(SYS_ioctl, call.Int(0), NS_GET_NSTYPE);

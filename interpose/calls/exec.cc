@@ -1,5 +1,5 @@
-#include "interpose/calls/exec.h"
-
+// The filter outlives exec and the shim does not, so every new program is given the shim again,
+// whatever environment its parent chose for it.
 #include <fcntl.h>
 #include <linux/limits.h>
 #include <unistd.h>
@@ -104,8 +104,8 @@ long Replace(const Call& exec) {
   return error;
 }
 
-// The dynamic loader starts auditors before it looks at LD_PRELOAD, and a trial would run them
-// twice.
+// The dynamic loader starts auditors before it looks at LD_PRELOAD, and the preload check would
+// run them twice.
 bool MayPreload(Words environment) {
   return !World().settings.never_preloads && !ProcessOf(Self()).traps_libraries &&
          ValueOf("LD_AUDIT=", environment).empty();

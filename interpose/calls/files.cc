@@ -1,5 +1,4 @@
-#include "interpose/calls/files.h"
-
+// The few file operations that matter: terminals, the random devices, file times, /proc/self/exe.
 #include <linux/sockios.h>
 #include <sys/ioctl.h>
 
@@ -13,10 +12,6 @@
 #include "vclock/page/devices.h"
 
 namespace lockstep::shim {
-
-long StampFiles() {
-  return World().settings.file_times ? Ask({.kind = vclock::Request::Kind::kStampFiles}) : -ENOENT;
-}
 
 long Open(Call& call) {
   const size_t path_index = call.number == SYS_openat ? 1 : 0;

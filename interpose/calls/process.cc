@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <sys/prctl.h>
 
-#include "interpose/calls/files.h"
 #include "interpose/calls/random.h"
 #include "interpose/runtime/loader.h"
 #include "interpose/runtime/times.h"
@@ -106,6 +105,7 @@ long SetAffinity(Call& call) {
   return wants_any && !overlaps ? 0 : Sys(call.number, target, size, bytes.data());
 }
 
+// For interfaces whose waits we cannot see. Libraries fall back on older calls.
 long Unsupported(Call& /*call*/) { return -ENOSYS; }
 
 void AwaitDebuggerIfAsked(const char* path) {

@@ -132,6 +132,11 @@ inline long Ask(vclock::Request&& request) { return Ask(request); }
 // the program to read. On an error both are closed.
 long AskToFeed(vclock::Request request, std::array<int, 2> ends);
 
+// Has the daemon give changed files their virtual times now, rather than before the next jump.
+inline long StampFiles() {
+  return World().settings.file_times ? Ask({.kind = vclock::Request::Kind::kStampFiles}) : -ENOENT;
+}
+
 // `program` defaults to the caller.
 void Say(vclock::Notice notice, std::string_view program = {});
 

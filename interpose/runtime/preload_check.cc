@@ -4,50 +4,50 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-#include "interpose/calls/signals.h"
+#include "interpose/runtime/member.h"
 
 namespace lockstep::shim {
 namespace {
 
-constexpr int kTrialFailed = 98;
-constexpr int kNoTrial = 97;
+constexpr int kCheckFailed = 98;
+constexpr int kCheckSpoilt = 97;
 
 // Runs `child` in a process that is no member, and gives its exit code or one of those above.
 template <typename Child>
-int OutcomeOf(Child child) {
+int ExitCodeOf(Child child) {
   const long pid = Sys(SYS_clone, 0, 0, 0, 0, 0);
   if (pid == 0) Sys(SYS_exit_group, child());
   // It is stopped with our process group, and would not be continued with our process.
   for (int status = 0; pid > 0 && Sys(SYS_wait4, pid, &status, __WALL | WUNTRACED, 0) == pid;) {
     if (WIFEXITED(status)) return WEXITSTATUS(status);
-    if (WIFSIGNALED(status)) return WTERMSIG(status) == SIGSYS ? kTrialFailed : kNoTrial;
+    if (WIFSIGNALED(status)) return WTERMSIG(status) == SIGSYS ? kCheckFailed : kCheckSpoilt;
     Sys(SYS_kill, pid, SIGCONT);
   }
-  return kNoTrial;
+  return kCheckSpoilt;
 }
 
-int ExecuteQuietly(const Call& trial) {
+int ExecuteQuietly(const Call& exec) {
   constexpr rlimit kNoCoreFile{};
   Sys(SYS_setrlimit, RLIMIT_CORE, &kNoCoreFile);
   Sys(SYS_close, 1);
   Sys(SYS_close, 2);
-  CallKernel(trial);
+  CallKernel(exec);
   return 0;
 }
 
-// Any other outcome than those named means that the program does not start in any case.
+// Any other code than those named means that the program does not start in any case.
 // After exec a child always sends SIGCHLD, so a go-between keeps that from the program.
-int Try(const Call& trial) {
+int Try(const Call& exec) {
   const uint64_t mask = BlockProgramSignals();
   Self().sleeps_briefly = true;
-  const int outcome = OutcomeOf([&] {
+  const int code = ExitCodeOf([&] {
     constexpr Action kDefaultAction{};
     Sys(SYS_rt_sigaction, SIGCHLD, &kDefaultAction, 0, 8);
-    return OutcomeOf([&] { return ExecuteQuietly(trial); });
+    return ExitCodeOf([&] { return ExecuteQuietly(exec); });
   });
   Self().sleeps_briefly = false;
   SetSignalMask(mask);
-  return outcome;
+  return code;
 }
 
 // Of what decides which code the loader runs.
@@ -68,19 +68,19 @@ uint64_t Fingerprint(long program, std::span<const char* const> environment) {
 
 }  // namespace
 
-bool ReachesShim(long program, std::span<const char* const> environment, const Call& trial) {
+bool ReachesShim(long program, std::span<const char* const> environment, const Call& exec) {
   const uint64_t failed = Fingerprint(program, environment) & ~uint64_t{1};
   const uint64_t passed = failed | 1;
   std::atomic<uint64_t>& record =
       World().preload_checks[failed / 2 % World().preload_checks.size()];
   if (const uint64_t known = record; (known | 1) == passed) return known == passed;
-  // A command that the daemon can start again is its own trial.
+  // A command that the daemon can start again is its own check.
   const bool is_command = Self().launching && World().launches[Self().command].awaited;
   if (is_command) World().command_before_shim = true;
-  const int outcome = is_command ? kCheckPassed : Try(trial);
-  if (outcome == kCheckPassed) record = passed;
-  if (outcome == kTrialFailed) record = failed;
-  return outcome != kTrialFailed && outcome != kNoTrial;
+  const int code = is_command ? kCheckPassed : Try(exec);
+  if (code == kCheckPassed) record = passed;
+  if (code == kCheckFailed) record = failed;
+  return code != kCheckFailed && code != kCheckSpoilt;
 }
 
 }  // namespace lockstep::shim

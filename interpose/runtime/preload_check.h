@@ -1,7 +1,7 @@
 // The filter outlives exec and the shim's handler does not. So whatever runs before the shim, be it
 // the dynamic loader or a library's resolver, must make no call that we trap, or SIGSYS kills the
-// program. No list of those calls stays true, so each program is tried once in a world, as far as
-// the shim. For one that fails, the shim starts first and loads it (loader.h).
+// program. No list of those calls stays true, so the preload check runs each program once in a
+// world, as far as the shim. For one that fails, the shim starts first and loads it (loader.h).
 #ifndef INTERPOSE_RUNTIME_PRELOAD_CHECK_H_
 #define INTERPOSE_RUNTIME_PRELOAD_CHECK_H_
 
@@ -12,12 +12,12 @@
 namespace lockstep::shim {
 
 // As the value of vclock::kWorldVariable: exit with kCheckPassed as soon as the shim has control.
-inline constexpr const char* kPreloadCheck = "trial";
+inline constexpr const char* kPreloadCheck = "check";
 inline constexpr int kCheckPassed = 99;
 
-// `trial` executes the open file `program` in this environment, with the shim preloaded and on
-// trial.
-bool ReachesShim(long program, std::span<const char* const> environment, const Call& trial);
+// `exec` executes the open file `program` in this environment, with the shim preloaded and with
+// kPreloadCheck.
+bool ReachesShim(long program, std::span<const char* const> environment, const Call& exec);
 
 }  // namespace lockstep::shim
 

@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 
 #include "interpose/calls/crashes.h"
-#include "interpose/calls/exec.h"
 #include "interpose/calls/process.h"
 #include "interpose/calls/random.h"
 #include "interpose/calls/signals.h"
@@ -112,7 +111,7 @@ void JoinAfterExec(const Startup& startup, const char* path) {
   Slot& self = TakeSlot();
   self.command = command;
   self.launching = true;
-  self.birth = record.birth;
+  self.creation_order = record.creation_order;
   self.lineage = record.lineage;
   ProcessOf(self) = {record.skew, settings.hidden, -1};
   CatchTraps();
@@ -124,13 +123,13 @@ void JoinAfterExec(const Startup& startup, const char* path) {
   while (Now() < record.boot && Waiter(sleep, record.boot).Sleep() != kTimedOut) {
   }
   Call exec = MakeCall(SYS_execve, path, arguments, environment);
-  long error = Exec(exec);
+  long error = Dispatch(exec);
   if (error == -ENOEXEC) {
     // It is a script, as for execvp. The shell's name takes the place of the argument count.
     arguments[0] = path;
     arguments[-1] = const_cast<char*>("/bin/sh");
     exec = MakeCall(SYS_execve, arguments[-1], arguments - 1, environment);
-    error = Exec(exec);
+    error = Dispatch(exec);
   }
   record.error = static_cast<int32_t>(-error);
   Sys(SYS_exit_group, 126);

@@ -34,9 +34,9 @@ TEST(Agenda, KeepsTheEarliestOfEachOwnersLastDeadline) {
 
 TEST(Agenda, WithoutASeedTiesGoToTimersAndThenByCreation) {
   Agenda agenda{TieOrder(std::nullopt)};
-  agenda.Set(Thread(1), Instant(1s), {.birth = 7});
-  agenda.Set(Thread(2), Instant(1s), {.birth = 3});
-  agenda.Set({false, 3}, Instant(1s), {.birth = 9});
+  agenda.Set(Thread(1), Instant(1s), {.creation_order = 7});
+  agenda.Set(Thread(2), Instant(1s), {.creation_order = 3});
+  agenda.Set({false, 3}, Instant(1s), {.creation_order = 9});
   EXPECT_EQ(FireAll(agenda), (std::vector<uint32_t>{3, 2, 1}));
 }
 

@@ -5,7 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
-#include "vclock/daemon/call_names.h"
+#include "vclock/page/syscalls.h"
 
 namespace lockstep::vclock {
 namespace {

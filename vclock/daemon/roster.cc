@@ -86,7 +86,7 @@ void Roster::SetState(Member& member, State state) {
   if (member.wait.kind == Wait::Kind::kSpinStep) {
     agenda_.SetSpinStep(OwnerOf(member), member.wait.deadline);
   } else {
-    agenda_.Set(OwnerOf(member), member.wait.deadline, {slot.birth, slot.lineage});
+    agenda_.Set(OwnerOf(member), member.wait.deadline, {slot.creation_order, slot.lineage});
   }
 }
 

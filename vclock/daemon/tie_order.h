@@ -14,8 +14,8 @@ namespace lockstep::vclock {
 
 // What ties are decided by. Process ids and slots differ from run to run; these do not.
 struct Origin {
-  uint64_t birth;    // Order of creation in the world.
-  uint64_t lineage;  // A hash of the ancestry, which no race changes.
+  uint64_t creation_order;  // In the whole world, from Page::creations.
+  uint64_t lineage;         // A hash of the ancestry, which no race changes.
 };
 
 class TieOrder {
@@ -29,7 +29,7 @@ class TieOrder {
   // With none, ties go to timers and then to threads, each in order of creation.
   uint64_t Rank(Origin origin, bool is_thread, Instant instant) const {
     constexpr uint64_t kFirstThread = uint64_t{1} << 62;
-    if (!seed_) return origin.birth + (is_thread ? kFirstThread : 0);
+    if (!seed_) return origin.creation_order + (is_thread ? kFirstThread : 0);
     return Mix(Mix(*seed_, origin.lineage), instant.time_since_epoch().count()) / 2;
   }
 

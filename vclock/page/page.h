@@ -1,9 +1,11 @@
-// The memory that the daemon and every member of a world share. It starts as all zeros.
+// vclock/page/ is all that the daemon and the shim share: the page, the memory that every member of
+// a world maps, and the facts that both sides must agree on. The shim has no libc, so it is all in
+// headers. Shared memory lets a thread read the clock and post a deadline with no system call.
 //
-// The daemon stops looking at a thread (the thread is *dormant*) once nothing can wake it unheard.
-// So whoever does something that may wake a thread says so here first, while the daemon still
-// counts the waker as running. A member can be killed between any two writes, so there are no
-// locks.
+// The page starts as all zeros. The daemon stops looking at a thread (the thread is *dormant*) once
+// nothing can wake it unheard. So whoever does something that may wake a thread says so here first,
+// while the daemon still counts the waker as running. A member can be killed between any two
+// writes, so there are no locks.
 #ifndef VCLOCK_PAGE_PAGE_H_
 #define VCLOCK_PAGE_PAGE_H_
 
@@ -71,7 +73,7 @@ struct Settings {
   bool checks_shortcuts;
   bool one_cpu;
   bool fast_spins;
-  bool never_preloads;  // The command has failed its trial (interpose/trial.h).
+  bool never_preloads;  // The command has failed the preload check.
   Duration busy_limit;
   FileIdentity input;  // Inherited streams on which a thread could block; otherwise zero.
   std::array<FileIdentity, 2> outputs;
@@ -95,7 +97,7 @@ Stream& WriteWorldEntry(Stream& entry, const Settings& settings, int page_descri
 struct LaunchRecord {
   Instant boot;
   Skew skew;
-  uint64_t birth;  // These two as in Slot.
+  uint64_t creation_order;  // These two as in Slot.
   uint64_t lineage;
   bool awaited;                // The daemon waits for the exec, and can start the command again.
   std::atomic<int32_t> error;  // Why the command could not be executed.
@@ -216,7 +218,7 @@ struct Page {
     --threads;
   }
 
-  // Births are refused well before the slots run out.
+  // New threads are refused well before the slots run out.
   SlotIndex TakeSlot() {
     ++threads;
     for (size_t word = 0;; word = (word + 1) % taken_slots.size()) {
@@ -237,13 +239,13 @@ struct Page {
   std::atomic<uint16_t> hazards;
   std::atomic<bool> everyone_signalled;
   std::atomic<int32_t> threads;
-  std::atomic<uint64_t> births;
+  std::atomic<uint64_t> creations;
   std::atomic<uint64_t> jumps_alone;
   std::atomic<bool> polls_are_free;
   std::atomic<Instant> spun_until;
   std::atomic<Duration> time_added;  // See World::time_added().
   std::atomic<bool> command_before_shim;
-  std::atomic<bool> ended;  // A newcomer that sees this has missed being killed.
+  std::atomic<bool> ended;  // A new process that sees this has missed being killed.
   Settings settings;
 
   MarkSet<kSlots> changed_slots;
@@ -253,7 +255,7 @@ struct Page {
   std::array<Slot, kSlots> slots;
   std::array<std::atomic<SlotIndex>, kMaxTid> slot_by_tid;
   std::array<SharedTimer, kMaxTimers> timers;
-  std::array<std::atomic<uint64_t>, 4096> preload_checks;  // What they have shown, by program.
+  std::array<std::atomic<uint64_t>, 4096> preload_checks;  // Their results, by program.
   std::array<LaunchRecord, kMaxCommands> launches;
   JumpLog jump_log;
 };

@@ -35,8 +35,8 @@ struct State {
   uint32_t word;
 };
 
-// Names what several threads may be asleep on: it is a hash of a futex's address, or of a file. A
-// collision costs only a needless look.
+// As in the kernel's table of futexes: a hash of what several threads may be asleep on, a futex's
+// address or a file. A collision costs only a needless look.
 using Bucket = uint16_t;
 
 struct Wait {
@@ -82,7 +82,7 @@ struct alignas(64) Slot {
   CommandId command;         // That this process is, or descends from.
   bool launching;            // It is still the shim, which has yet to execute the command.
   uint32_t programs_run;     // Counts exec.
-  uint64_t birth;            // Order of creation in the world.
+  uint64_t creation_order;   // In the whole world, from Page::creations.
   uint64_t lineage;          // Names the thread by its ancestry, which no race changes.
   uint64_t address_space;    // Tells private futexes at the same address apart.
   Name program;              // Its file's name.

@@ -99,7 +99,7 @@ absl::Status Launcher::Launch(CommandId command, Invocation invocation, const No
   LaunchRecord& record = page_.launches[command];
   record.boot = page_.now.load() + clock.boot;
   record.skew = {record.boot, clock.offset, clock.drift};
-  record.birth = ++page_.births;
+  record.creation_order = ++page_.creations;
   // A main command is the root of all lineages. Others count as the children of a root that is not.
   record.lineage = is_main ? 0 : Mix(family_.has_main() ? 1 : 0, command);
   record.awaited = is_main && clock.boot <= Duration::zero();

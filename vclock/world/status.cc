@@ -10,9 +10,9 @@
 #include "absl/time/time.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
-#include "vclock/daemon/call_names.h"
 #include "vclock/daemon/proc.h"
 #include "vclock/daemon/shared_memory.h"
+#include "vclock/page/syscalls.h"
 
 namespace lockstep::vclock {
 namespace {
@@ -72,9 +72,9 @@ std::string ThreadRows(const Page& page, Instant now) {
     const Sighting sighting = ThreadProbe(tid, 0).Look();
     if (sighting.state == Sighting::State::kEnded) continue;
     const bool waiting = slot.state.load().phase() == Phase::kWaiting;
-    rows.emplace_back(slot.birth, Row(absl::StrCat(slot.pid.load()), absl::StrCat(tid),
-                                      ThreadName(tid), Activity(slot, sighting, waiting),
-                                      Until(waiting ? slot.wait.deadline : kNever, now)));
+    rows.emplace_back(slot.creation_order, Row(absl::StrCat(slot.pid.load()), absl::StrCat(tid),
+                                               ThreadName(tid), Activity(slot, sighting, waiting),
+                                               Until(waiting ? slot.wait.deadline : kNever, now)));
   }
   std::ranges::sort(rows);
   std::string text;

@@ -1,1 +1,0 @@
-#include "vclock/page/syscalls.h"

@@ -1,11 +1,11 @@
-#include "tester/generate/cheapest.h"
-
 #include <algorithm>
 #include <functional>
 #include <numeric>
 #include <queue>
 #include <span>
 #include <tuple>
+
+#include "tester/generate/graph.h"
 
 namespace lockstep::generate {
 namespace {

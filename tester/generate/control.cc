@@ -1,13 +1,10 @@
-#include "tester/generate/control.h"
-
 #include <algorithm>
 #include <array>
 #include <optional>
 #include <set>
-#include <span>
 
 #include "absl/strings/str_cat.h"
-#include "tester/generate/graph.h"
+#include "tester/generate/generate.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::generate {

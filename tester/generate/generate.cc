@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "tester/generate/cheapest.h"
+#include "tester/generate/graph.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::generate {

@@ -1,8 +1,8 @@
 // generate/ finds the cheapest runs of a model that cover given items: the model's queries, which
 // are test purposes, and whatever an observer (observer.h) accepts. Every built-in criterion is an
 // observer too, so one search serves them all. A walk of the zone graph (graph.h) finds which items
-// can be reached, a tour (cheapest.h) covers those, and its paths get exact times (steps.h).
-// control.h tells whether a program has to follow such runs. Budgets count work and not time, so a
+// can be reached, a tour (cheapest.cc) covers those, and its paths get exact times (steps.h).
+// control.cc tells whether a program has to follow such runs. Budgets count work and not time, so a
 // suite is the same on every machine. All of it is in the model's terms: run/suite/ makes tests of
 // the runs.
 #ifndef TESTER_GENERATE_GENERATE_H_
@@ -50,6 +50,23 @@ struct Suite {
 // The model must have no stopwatches. An error is an invalid evaluation.
 absl::StatusOr<Suite> Generate(const System& system, const Observer& observer,
                                const Options& options);
+
+enum class Condition : uint8_t { kInputEnabled, kDeterministic, kUrgentOutputs, kIsolatedOutputs };
+
+struct Breach {
+  Condition condition = Condition::kInputEnabled;
+  std::string what;  // A clause about the end of the run.
+  Run run;
+};
+
+struct Control {
+  std::vector<Breach> breaches;  // The first that was found of each condition, in their order.
+  bool complete = true;          // Otherwise the budget ran out, and more conditions may break.
+};
+
+// Finds whether a model is controllable: whether the inputs and their times decide all that it
+// does. It looks at the states that the environment can lead the program to.
+absl::StatusOr<Control> CheckControl(const System& system, int64_t budget);
 
 }  // namespace lockstep::generate
 

@@ -7,22 +7,14 @@ namespace {
 
 constexpr size_t kMostStepsOfAnArc = 256;  // A chart may be busy for ever.
 
-// Symmetric, since avoiding a race depends on what a valuation cannot do.
-semantics::ClockBounds BoundsOf(const model::Model& model) {
-  std::vector<model::ClockTest> observed;
-  for (const model::Query& query : model.queries) {
-    std::ranges::copy(query.footprint.tests, std::back_inserter(observed));
-  }
-  return {model, /*symmetric=*/true, observed};
-}
-
 }  // namespace
 
 Graph::Graph(Stepper& stepper, ObserverRunner& runner, Measure measure)
     : stepper_(stepper),
       runner_(runner),
       measure_(measure),
-      bounds_(BoundsOf(*stepper.system().model)),
+      // Avoiding a race depends on what a valuation cannot do.
+      bounds_(*stepper.system().model, /*symmetric=*/true, stepper.system().model->queries),
       abstraction_(bounds_, stepper.clock() + 1) {
   abstraction_.SetBounds(stepper.clock(), zone::kNeverCompared,
                          measure == Measure::kTime ? Zone::Bound::kMaxValue : zone::kNeverCompared);

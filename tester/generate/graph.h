@@ -103,6 +103,18 @@ class Walk {
   std::vector<std::pair<int, Graph::Arc>> origins_;  // By node.
 };
 
+struct Tour {
+  std::vector<Route> routes;
+  int64_t cost = 0;    // With a reset between each two routes.
+  bool exact = false;  // It covers all the items, and no tour that does costs less.
+};
+
+// Finds cheap routes that together cover `items`, which must be reachable. It first goes greedily
+// from each item to the nearest next one, and then searches for a cheaper tour by A*. Each of the
+// two may spend `budget`; if the first runs out, some items are left uncovered.
+Tour FindCheapestTour(Graph& graph, const std::vector<int>& items, int64_t reset_cost,
+                      int64_t budget);
+
 }  // namespace lockstep::generate
 
 #endif  // TESTER_GENERATE_GRAPH_H_

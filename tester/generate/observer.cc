@@ -1,10 +1,11 @@
 #include "tester/generate/observer.h"
 
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "tester/generate/data_flow.h"
 #include "tester/models/timed/model/outline.h"
 
 namespace lockstep::generate {
@@ -44,6 +45,81 @@ constexpr Criterion kCriteria[] = {
       rule start to pair(X, D, U) with flow(X, D, U);
       rule start to invariant_pair(X, D, L) with def(X, D), invariant(X, L);
       rule defined(X, D) to invariant_pair(X, D, L) with no def(X), invariant(X, L);)"}};
+
+// What a step really reads and writes, found by running its code again. Moves are named by their
+// positions in the transition.
+struct DataFlow {
+  static constexpr int kEarlierStep = -1;
+
+  // By variable, the last move to write it. That is none of them after a broadcast input that
+  // nobody receives.
+  std::map<int, int> definitions;
+
+  // A variable, the move that wrote the value that is read, and the move that reads it.
+  std::set<std::tuple<int, int, int>> uses;
+
+  // A variable, and a process whose invariant reads it after the step.
+  std::set<std::pair<int, int>> invariant_uses;
+};
+
+// Requires a transition that is possible in `state`. The first move defines the `chosen` values.
+// It also has the model's before_update, and the last its after_update.
+DataFlow DataFlowOf(const model::Model& model, model::Machine& machine, semantics::Discrete state,
+                    const semantics::Transition& transition,
+                    std::span<const semantics::Assignment> chosen) {
+  DataFlow flow;
+  machine.effects() = {};
+  const auto accesses_of = [&](model::Code code) {
+    std::vector<model::Access> accesses;
+    if (!code.empty() && !machine.Run(code, state.data(), accesses)) accesses.clear();
+    return accesses;
+  };
+  const auto run = [&](model::Code code, int move) {
+    for (const auto& [variable, writes] : accesses_of(code)) {
+      if (writes) {
+        flow.definitions[variable] = move;
+        continue;
+      }
+      const auto last = flow.definitions.find(variable);
+      flow.uses.emplace(
+          variable, last == flow.definitions.end() ? DataFlow::kEarlierStep : last->second, move);
+    }
+  };
+  const auto select = [&](int move) -> const model::Edge& {
+    const auto& [process, number, combination] = transition.moves[move];
+    const model::Edge& edge = model.processes[process].edges[number];
+    semantics::ForEachSelected(edge, combination, [&](const model::Selection& one, int32_t value) {
+      machine.SetLocal(one.local, value);
+    });
+    return edge;
+  };
+
+  const int moves = static_cast<int>(transition.moves.size());
+  for (int move = 0; move < moves; ++move) {
+    const model::Edge& edge = select(move);
+    run(edge.guard, move);
+    run(edge.channel, move);
+  }
+  for (const auto& [variable, value] : chosen) {
+    state[variable] = value;
+    flow.definitions[variable] = 0;
+  }
+  for (int move = 0; move < moves; ++move) {
+    if (move == 0) run(model.before_update, move);
+    const model::Edge& edge = select(move);
+    run(edge.update, move);
+    state[model.variables.size() + transition.moves[move].process] = edge.target;
+    if (move + 1 == moves) run(model.after_update, move);
+  }
+  for (int process = 0; process < std::ssize(model.processes); ++process) {
+    const int location = semantics::LocationOf(model, state, process);
+    for (const model::Access& read :
+         accesses_of(model.processes[process].locations[location].invariant)) {
+      flow.invariant_uses.emplace(read.variable, process);
+    }
+  }
+  return flow;
+}
 
 }  // namespace
 

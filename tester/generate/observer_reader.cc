@@ -63,7 +63,37 @@ class Reader final : text::Cursor {
     }
   }
 
-  Observer Read() &&;
+  Observer Read() && {
+    RefuseInvalid();
+    if (Accept("lockstep")) {
+      Expect("-observer");
+      if (!Accept("1")) Expected("version 1, the only one that this Lockstep reads");
+    }
+    Expect("observer");
+    Name();
+    Expect("(");
+    while (!Accept(")")) ReadParameter();
+    for (const auto& [name, members] : bindings_) {
+      if (IsNew(name)) throw Mistake{kInBinding, "the observer has no parameter '" + name + "'"};
+    }
+    Expect("{");
+    while (!Accept("accepting")) {
+      const bool node = Accept("node");
+      if (!node && !Accept("rule")) Expected("'node', 'rule' or 'accepting'");
+      node ? ReadNode() : ReadRule();
+    }
+    for (bool more = true; more; more = Accept(",")) {
+      const int node = NodeNamed();
+      if (node == 0) Fail("the node 'start' cannot be accepting");
+      observer_.nodes[node].accepting = true;
+    }
+    Expect(";");
+    Expect("}");
+    if (!AtEnd()) Expected("the end of the file");
+    if (evaluates_any_) observer_.evaluated = named_variables_;
+    SortAndDropRepeats(observer_.evaluated);
+    return std::move(observer_);
+  }
 
  private:
   struct Term {
@@ -92,19 +122,260 @@ class Reader final : text::Cursor {
   }
   Term NewSlot(Sort sort) { return {{rule_.slots++}, sort}; }
 
-  Sort ReadSort();
-  std::vector<int32_t> Find(Sort sort, const std::string& name, int offset) const;
-  void ReadParameter();
-  void ReadNode();
-  int NodeNamed();
-  void ReadArguments(int node, absl::FunctionRef<void(Sort)> read);
-  Term ReadName(std::optional<Sort> sort);
-  Term ReadTerm(std::optional<Sort> sort);
-  Operand ReadPattern(Sort sort);
-  void ReadComparison();
-  void ReadCondition();
-  bool ReadDataCondition();
-  void ReadRule();
+  Sort ReadSort() {
+    if (Accept("templid")) return Sort::kProcess;
+    for (size_t sort = 0; sort < kSortWords.size(); ++sort) {
+      if (Accept(kSortWords[sort])) return static_cast<Sort>(sort);
+    }
+    Expected("procid, templid, varid, syncid, locid, edgeid or int");
+  }
+
+  // The name of an array, a struct or a template stands for all its parts.
+  std::vector<int32_t> Find(Sort sort, const std::string& name, int offset) const {
+    if (int32_t number = 0; sort == Sort::kInteger && absl::SimpleAtoi(name, &number))
+      return {number};
+    const auto bare = [](const std::string& text) {
+      return absl::StrReplaceAll(text, {{" ", ""}});
+    };
+    const std::string wanted = bare(name);
+    const std::vector<std::string>& names = names_[static_cast<int>(sort)];
+    std::vector<int32_t> found;
+    for (int32_t i = 0; i < std::ssize(names); ++i) {
+      const std::string own = bare(names[i]);
+      if (own == wanted) return {i};
+      if ((absl::StartsWith(own, wanted) && absl::StrContains("[(.:", own[wanted.size()])) ||
+          (sort == Sort::kProcess && model::ShownProcesses(model_)[i].template_name == wanted)) {
+        found.push_back(i);
+      }
+    }
+    if (!found.empty()) return found;
+    throw Mistake{offset, absl::StrCat("unknown ", NounOf(sort), " '", name, "'",
+                                       text::Suggestion(name, names))};
+  }
+
+  void ReadParameter() {
+    const Sort sort = ReadSort();
+    const std::string name = Name();
+    if (!IsNew(name)) Fail("there are two parameters '" + name + "'");
+    parameters_[name] = {static_cast<int>(observer_.parameters.size()), sort};
+    std::vector<int32_t>& members = observer_.parameters.emplace_back();
+    if (const auto bound = bindings_.find(name); bound != bindings_.end()) {
+      for (const std::string& member : bound->second) {
+        std::ranges::copy(Find(sort, member, kInBinding), std::back_inserter(members));
+      }
+      std::ranges::sort(members);
+    } else if (sort == Sort::kInteger) {
+      Fail(absl::StrCat("the parameter '", name, "' needs values, as in --bind ", name, "=1,2"));
+    } else {
+      members.resize(names_[static_cast<int>(sort)].size());
+      std::iota(members.begin(), members.end(), 0);
+    }
+    if (sort == Sort::kVariable) std::ranges::copy(members, std::back_inserter(named_variables_));
+    if (!At(")")) Expect(";");
+  }
+
+  void ReadNode() {
+    Observer::Node node = {Name()};
+    if (std::ranges::count(observer_.nodes, node.name, &Observer::Node::name) > 0) {
+      Fail("there is a node '" + node.name + "' already");
+    }
+    if (Accept("(")) {
+      for (bool more = true; more; more = Accept(",")) node.sorts.push_back(ReadSort());
+      Expect(")");
+    }
+    Expect(";");
+    observer_.nodes.push_back(std::move(node));
+  }
+
+  int NodeNamed() {
+    const std::string name = Name();
+    const auto found = std::ranges::find(observer_.nodes, name, &Observer::Node::name);
+    if (found == observer_.nodes.end()) Fail("unknown node '" + name + "'");
+    return static_cast<int>(found - observer_.nodes.begin());
+  }
+
+  void ReadArguments(int node, absl::FunctionRef<void(Sort)> read) {
+    const std::vector<Sort>& sorts = observer_.nodes[node].sorts;
+    const auto require = [&](bool holds) {
+      if (holds) return;
+      Fail(absl::StrCat("the node '", observer_.nodes[node].name, "' takes ",
+                        vclock::Plural(sorts.size(), "argument")));
+    };
+    for (size_t i = 0; i < sorts.size(); ++i) {
+      require(Accept(i == 0 ? "(" : ","));
+      read(sorts[i]);
+    }
+    require(sorts.empty() ? !At("(") : Accept(")"));
+  }
+
+  // A parameter takes each of its members in turn, and keeps it for the rest of the rule.
+  Term ReadName(std::optional<Sort> sort) {
+    if (int32_t number = 0; absl::SimpleAtoi(Peek().text, &number)) {
+      Next();
+      return {{.constant = number}, Sort::kInteger};
+    }
+    const bool quoted = AtQuoted();
+    const std::string name = Name();
+    if (quoted || IsNew(name)) {
+      if (sort.value_or(Sort::kInteger) == Sort::kInteger) Fail("'" + name + "' has no value here");
+      const Sort wanted = sort.value_or(Sort::kInteger);
+      const std::vector<int32_t> found = Find(wanted, name, Last().offset);
+      if (found.size() > 1) {
+        Fail(absl::StrCat("'", name, "' is more than one ", NounOf(wanted), "; name one, as in \"",
+                          names_[static_cast<int>(wanted)][found[0]], "\", or use a parameter"));
+      }
+      if (wanted == Sort::kVariable) named_variables_.push_back(found[0]);
+      return {{.constant = found[0]}, wanted};
+    }
+    if (!scope_.contains(name)) {
+      const auto [number, own_sort] = parameters_.at(name);
+      scope_[name] = NewSlot(own_sort);
+      rule_.atoms.push_back({Kind::kMember, {scope_[name].operand, {.constant = number}}});
+    }
+    return scope_[name];
+  }
+
+  Term ReadTerm(std::optional<Sort> sort) {
+    Term term;
+    if (Accept("event")) {
+      term = NewSlot(Sort::kChannel);
+      rule_.atoms.push_back({Kind::kEvent, {term.operand}});
+    } else if (Accept("eval")) {
+      Expect("(");
+      const Operand variable = ReadTerm(Sort::kVariable).operand;
+      Expect(")");
+      if (variable.slot == Operand::kConstant) observer_.evaluated.push_back(variable.constant);
+      evaluates_any_ = evaluates_any_ || variable.slot != Operand::kConstant;
+      term = NewSlot(Sort::kInteger);
+      rule_.atoms.push_back({Kind::kValue, {variable, term.operand}});
+    } else if (const bool edge = Accept("edge"); edge || Accept("loc")) {
+      const bool named = Accept("(");
+      const Term process = named ? ReadTerm(Sort::kProcess) : NewSlot(Sort::kProcess);
+      if (named) Expect(")");
+      term = NewSlot(edge ? Sort::kEdge : Sort::kLocation);
+      rule_.atoms.push_back(
+          {edge ? Kind::kEdge : Kind::kLocation, {process.operand, term.operand}});
+    } else {
+      term = ReadName(sort);
+    }
+    if (sort && term.sort != *sort) {
+      Fail(absl::StrCat("this is of kind ", kSortWords[static_cast<int>(term.sort)], ", where ",
+                        kSortWords[static_cast<int>(*sort)], " is needed"));
+    }
+    return term;
+  }
+
+  // A place where a new name gets its value.
+  Operand ReadPattern(Sort sort) {
+    if (AtQuoted() || !IsNew(Peek().text) ||
+        std::ranges::count(names_[static_cast<int>(sort)], Peek().text) > 0 || !AtLetter()) {
+      return ReadTerm(sort).operand;
+    }
+    return (scope_[Name()] = NewSlot(sort)).operand;
+  }
+
+  void ReadComparison() {
+    if (At(":=", 1) && IsNew(Peek().text)) {
+      const std::string name = Name();
+      Expect(":=");
+      const Term value = ReadTerm(std::nullopt);
+      scope_[name] = value;
+      return;
+    }
+    const Term left = ReadTerm(std::nullopt);
+    for (const auto& [sign, kind] : {std::pair<absl::string_view, Kind>("==", Kind::kEqual),
+                                     {":=", Kind::kEqual},
+                                     {"!=", Kind::kDifferent},
+                                     {"<", Kind::kLess},
+                                     {">", Kind::kLess},
+                                     {"<=", Kind::kAtMost},
+                                     {">=", Kind::kAtMost}}) {
+      if (!Accept(sign)) continue;
+      if (kind >= Kind::kLess && left.sort != Sort::kInteger) Fail("only integers have an order");
+      Atom atom = {kind, {left.operand, ReadTerm(left.sort).operand}};
+      if (sign[0] == '>') std::swap(atom.operands[0], atom.operands[1]);
+      rule_.atoms.push_back(std::move(atom));
+      return;
+    }
+    Expected("a comparison or ':='");
+  }
+
+  void ReadCondition() {
+    if (Accept("no")) {
+      const std::map<std::string, Term> scope = scope_;
+      std::vector<Atom> outer = std::exchange(rule_.atoms, {});
+      ReadCondition();
+      outer.push_back({.kind = Kind::kNone, .inner = std::move(rule_.atoms)});
+      rule_.atoms = std::move(outer);
+      scope_ = scope;
+    } else if (!ReadDataCondition()) {
+      ReadComparison();
+    }
+  }
+
+  // Returns false if there is none here.
+  bool ReadDataCondition() {
+    struct Form {
+      absl::string_view word;
+      Kind kind;
+      std::vector<Sort> sorts;  // After the variable.
+      bool needs_all;
+    };
+    for (const Form& form : {Form{"def", Kind::kDef, {Sort::kEdge, Sort::kProcess}, false},
+                             Form{"use", Kind::kUse, {Sort::kEdge, Sort::kProcess}, false},
+                             Form{"flow", Kind::kFlow, {Sort::kEdge, Sort::kEdge}, true},
+                             Form{"invariant", Kind::kInvariant, {Sort::kLocation}, true}}) {
+      if (!At("(", 1) || !Accept(form.word)) continue;
+      if (model_.outline) {
+        FailAt(Peek().offset, "def and use are not known for the transitions of statecharts");
+      }
+      observer_.follows_data = true;
+      Expect("(");
+      Atom atom = {form.kind, {ReadTerm(Sort::kVariable).operand}};
+      for (const Sort sort : form.sorts) {
+        if (!form.needs_all && !At(",")) break;
+        Expect(",");
+        atom.operands.push_back(ReadPattern(sort));
+      }
+      Expect(")");
+      rule_.atoms.push_back(std::move(atom));
+      return true;
+    }
+    return false;
+  }
+
+  void ReadRule() {
+    int length = 0;
+    while (!At(";", length) && Peek(length).kind != text::Token::Kind::kEnd) {
+      if (++length > kMostTokensInARule) {
+        Fail(absl::StrCat("a rule can have ", kMostTokensInARule, " words and signs at most"));
+      }
+    }
+    scope_.clear();
+    rule_ = {.source = NodeNamed()};
+    rule_.slots = static_cast<int>(observer_.nodes[rule_.source].sorts.size());
+    int slot = 0;
+    ReadArguments(rule_.source, [&](Sort sort) {
+      const Operand pattern = ReadPattern(sort);
+      rule_.atoms.push_back({Kind::kEqual, {pattern, {slot++}}});
+    });
+    Expect("to");
+    rule_.target = NodeNamed();
+
+    // The target's arguments use names that the conditions bind, so they are read last.
+    const size_t arguments = position();
+    while (!At("with") && !At(";") && !AtEnd()) Next();
+    const size_t conditions = position();
+    for (bool more = Accept("with"); more; more = Accept(",")) ReadCondition();
+    Expect(";");
+    const size_t end = position();
+    Seek(arguments);
+    ReadArguments(rule_.target,
+                  [&](Sort sort) { rule_.arguments.push_back(ReadTerm(sort).operand); });
+    if (position() != conditions) Expected("'with'");
+    Seek(end);
+    observer_.nodes[rule_.source].rules.push_back(std::move(rule_));
+  }
 
   const model::Model& model_;
   const Bindings& bindings_;
@@ -117,290 +388,6 @@ class Reader final : text::Cursor {
   Observer::Rule rule_;  // The one being read.
   std::map<std::string, Term> scope_;
 };
-
-Sort Reader::ReadSort() {
-  if (Accept("templid")) return Sort::kProcess;
-  for (size_t sort = 0; sort < kSortWords.size(); ++sort) {
-    if (Accept(kSortWords[sort])) return static_cast<Sort>(sort);
-  }
-  Expected("procid, templid, varid, syncid, locid, edgeid or int");
-}
-
-// The name of an array, a struct or a template stands for all its parts.
-std::vector<int32_t> Reader::Find(Sort sort, const std::string& name, int offset) const {
-  if (int32_t number = 0; sort == Sort::kInteger && absl::SimpleAtoi(name, &number))
-    return {number};
-  const auto bare = [](const std::string& text) { return absl::StrReplaceAll(text, {{" ", ""}}); };
-  const std::string wanted = bare(name);
-  const std::vector<std::string>& names = names_[static_cast<int>(sort)];
-  std::vector<int32_t> found;
-  for (int32_t i = 0; i < std::ssize(names); ++i) {
-    const std::string own = bare(names[i]);
-    if (own == wanted) return {i};
-    if ((absl::StartsWith(own, wanted) && absl::StrContains("[(.:", own[wanted.size()])) ||
-        (sort == Sort::kProcess && model::ShownProcesses(model_)[i].template_name == wanted)) {
-      found.push_back(i);
-    }
-  }
-  if (!found.empty()) return found;
-  throw Mistake{offset, absl::StrCat("unknown ", NounOf(sort), " '", name, "'",
-                                     text::Suggestion(name, names))};
-}
-
-void Reader::ReadParameter() {
-  const Sort sort = ReadSort();
-  const std::string name = Name();
-  if (!IsNew(name)) Fail("there are two parameters '" + name + "'");
-  parameters_[name] = {static_cast<int>(observer_.parameters.size()), sort};
-  std::vector<int32_t>& members = observer_.parameters.emplace_back();
-  if (const auto bound = bindings_.find(name); bound != bindings_.end()) {
-    for (const std::string& member : bound->second) {
-      std::ranges::copy(Find(sort, member, kInBinding), std::back_inserter(members));
-    }
-    std::ranges::sort(members);
-  } else if (sort == Sort::kInteger) {
-    Fail(absl::StrCat("the parameter '", name, "' needs values, as in --bind ", name, "=1,2"));
-  } else {
-    members.resize(names_[static_cast<int>(sort)].size());
-    std::iota(members.begin(), members.end(), 0);
-  }
-  if (sort == Sort::kVariable) std::ranges::copy(members, std::back_inserter(named_variables_));
-  if (!At(")")) Expect(";");
-}
-
-void Reader::ReadNode() {
-  Observer::Node node = {Name()};
-  if (std::ranges::count(observer_.nodes, node.name, &Observer::Node::name) > 0) {
-    Fail("there is a node '" + node.name + "' already");
-  }
-  if (Accept("(")) {
-    for (bool more = true; more; more = Accept(",")) node.sorts.push_back(ReadSort());
-    Expect(")");
-  }
-  Expect(";");
-  observer_.nodes.push_back(std::move(node));
-}
-
-int Reader::NodeNamed() {
-  const std::string name = Name();
-  const auto found = std::ranges::find(observer_.nodes, name, &Observer::Node::name);
-  if (found == observer_.nodes.end()) Fail("unknown node '" + name + "'");
-  return static_cast<int>(found - observer_.nodes.begin());
-}
-
-void Reader::ReadArguments(int node, absl::FunctionRef<void(Sort)> read) {
-  const std::vector<Sort>& sorts = observer_.nodes[node].sorts;
-  const auto require = [&](bool holds) {
-    if (holds) return;
-    Fail(absl::StrCat("the node '", observer_.nodes[node].name, "' takes ",
-                      vclock::Plural(sorts.size(), "argument")));
-  };
-  for (size_t i = 0; i < sorts.size(); ++i) {
-    require(Accept(i == 0 ? "(" : ","));
-    read(sorts[i]);
-  }
-  require(sorts.empty() ? !At("(") : Accept(")"));
-}
-
-// A parameter takes each of its members in turn, and keeps it for the rest of the rule.
-Reader::Term Reader::ReadName(std::optional<Sort> sort) {
-  if (int32_t number = 0; absl::SimpleAtoi(Peek().text, &number)) {
-    Next();
-    return {{.constant = number}, Sort::kInteger};
-  }
-  const bool quoted = AtQuoted();
-  const std::string name = Name();
-  if (quoted || IsNew(name)) {
-    if (sort.value_or(Sort::kInteger) == Sort::kInteger) Fail("'" + name + "' has no value here");
-    const Sort wanted = sort.value_or(Sort::kInteger);
-    const std::vector<int32_t> found = Find(wanted, name, Last().offset);
-    if (found.size() > 1) {
-      Fail(absl::StrCat("'", name, "' is more than one ", NounOf(wanted), "; name one, as in \"",
-                        names_[static_cast<int>(wanted)][found[0]], "\", or use a parameter"));
-    }
-    if (wanted == Sort::kVariable) named_variables_.push_back(found[0]);
-    return {{.constant = found[0]}, wanted};
-  }
-  if (!scope_.contains(name)) {
-    const auto [number, own_sort] = parameters_.at(name);
-    scope_[name] = NewSlot(own_sort);
-    rule_.atoms.push_back({Kind::kMember, {scope_[name].operand, {.constant = number}}});
-  }
-  return scope_[name];
-}
-
-Reader::Term Reader::ReadTerm(std::optional<Sort> sort) {
-  Term term;
-  if (Accept("event")) {
-    term = NewSlot(Sort::kChannel);
-    rule_.atoms.push_back({Kind::kEvent, {term.operand}});
-  } else if (Accept("eval")) {
-    Expect("(");
-    const Operand variable = ReadTerm(Sort::kVariable).operand;
-    Expect(")");
-    if (variable.slot == Operand::kConstant) observer_.evaluated.push_back(variable.constant);
-    evaluates_any_ = evaluates_any_ || variable.slot != Operand::kConstant;
-    term = NewSlot(Sort::kInteger);
-    rule_.atoms.push_back({Kind::kValue, {variable, term.operand}});
-  } else if (const bool edge = Accept("edge"); edge || Accept("loc")) {
-    const bool named = Accept("(");
-    const Term process = named ? ReadTerm(Sort::kProcess) : NewSlot(Sort::kProcess);
-    if (named) Expect(")");
-    term = NewSlot(edge ? Sort::kEdge : Sort::kLocation);
-    rule_.atoms.push_back({edge ? Kind::kEdge : Kind::kLocation, {process.operand, term.operand}});
-  } else {
-    term = ReadName(sort);
-  }
-  if (sort && term.sort != *sort) {
-    Fail(absl::StrCat("this is of kind ", kSortWords[static_cast<int>(term.sort)], ", where ",
-                      kSortWords[static_cast<int>(*sort)], " is needed"));
-  }
-  return term;
-}
-
-// A place where a new name gets its value.
-Operand Reader::ReadPattern(Sort sort) {
-  if (AtQuoted() || !IsNew(Peek().text) ||
-      std::ranges::count(names_[static_cast<int>(sort)], Peek().text) > 0 || !AtLetter()) {
-    return ReadTerm(sort).operand;
-  }
-  return (scope_[Name()] = NewSlot(sort)).operand;
-}
-
-void Reader::ReadComparison() {
-  if (At(":=", 1) && IsNew(Peek().text)) {
-    const std::string name = Name();
-    Expect(":=");
-    const Term value = ReadTerm(std::nullopt);
-    scope_[name] = value;
-    return;
-  }
-  const Term left = ReadTerm(std::nullopt);
-  for (const auto& [sign, kind] : {std::pair<absl::string_view, Kind>("==", Kind::kEqual),
-                                   {":=", Kind::kEqual},
-                                   {"!=", Kind::kDifferent},
-                                   {"<", Kind::kLess},
-                                   {">", Kind::kLess},
-                                   {"<=", Kind::kAtMost},
-                                   {">=", Kind::kAtMost}}) {
-    if (!Accept(sign)) continue;
-    if (kind >= Kind::kLess && left.sort != Sort::kInteger) Fail("only integers have an order");
-    Atom atom = {kind, {left.operand, ReadTerm(left.sort).operand}};
-    if (sign[0] == '>') std::swap(atom.operands[0], atom.operands[1]);
-    rule_.atoms.push_back(std::move(atom));
-    return;
-  }
-  Expected("a comparison or ':='");
-}
-
-void Reader::ReadCondition() {
-  if (Accept("no")) {
-    const std::map<std::string, Term> scope = scope_;
-    std::vector<Atom> outer = std::exchange(rule_.atoms, {});
-    ReadCondition();
-    outer.push_back({.kind = Kind::kNone, .inner = std::move(rule_.atoms)});
-    rule_.atoms = std::move(outer);
-    scope_ = scope;
-  } else if (!ReadDataCondition()) {
-    ReadComparison();
-  }
-}
-
-// Returns false if there is none here.
-bool Reader::ReadDataCondition() {
-  struct Form {
-    absl::string_view word;
-    Kind kind;
-    std::vector<Sort> sorts;  // After the variable.
-    bool needs_all;
-  };
-  for (const Form& form : {Form{"def", Kind::kDef, {Sort::kEdge, Sort::kProcess}, false},
-                           Form{"use", Kind::kUse, {Sort::kEdge, Sort::kProcess}, false},
-                           Form{"flow", Kind::kFlow, {Sort::kEdge, Sort::kEdge}, true},
-                           Form{"invariant", Kind::kInvariant, {Sort::kLocation}, true}}) {
-    if (!At("(", 1) || !Accept(form.word)) continue;
-    if (model_.outline) {
-      FailAt(Peek().offset, "def and use are not known for the transitions of statecharts");
-    }
-    observer_.follows_data = true;
-    Expect("(");
-    Atom atom = {form.kind, {ReadTerm(Sort::kVariable).operand}};
-    for (const Sort sort : form.sorts) {
-      if (!form.needs_all && !At(",")) break;
-      Expect(",");
-      atom.operands.push_back(ReadPattern(sort));
-    }
-    Expect(")");
-    rule_.atoms.push_back(std::move(atom));
-    return true;
-  }
-  return false;
-}
-
-void Reader::ReadRule() {
-  int length = 0;
-  while (!At(";", length) && Peek(length).kind != text::Token::Kind::kEnd) {
-    if (++length > kMostTokensInARule) {
-      Fail(absl::StrCat("a rule can have ", kMostTokensInARule, " words and signs at most"));
-    }
-  }
-  scope_.clear();
-  rule_ = {.source = NodeNamed()};
-  rule_.slots = static_cast<int>(observer_.nodes[rule_.source].sorts.size());
-  int slot = 0;
-  ReadArguments(rule_.source, [&](Sort sort) {
-    const Operand pattern = ReadPattern(sort);
-    rule_.atoms.push_back({Kind::kEqual, {pattern, {slot++}}});
-  });
-  Expect("to");
-  rule_.target = NodeNamed();
-
-  // The target's arguments use names that the conditions bind, so they are read last.
-  const size_t arguments = position();
-  while (!At("with") && !At(";") && !AtEnd()) Next();
-  const size_t conditions = position();
-  for (bool more = Accept("with"); more; more = Accept(",")) ReadCondition();
-  Expect(";");
-  const size_t end = position();
-  Seek(arguments);
-  ReadArguments(rule_.target,
-                [&](Sort sort) { rule_.arguments.push_back(ReadTerm(sort).operand); });
-  if (position() != conditions) Expected("'with'");
-  Seek(end);
-  observer_.nodes[rule_.source].rules.push_back(std::move(rule_));
-}
-
-Observer Reader::Read() && {
-  RefuseInvalid();
-  if (Accept("lockstep")) {
-    Expect("-observer");
-    if (!Accept("1")) Expected("version 1, the only one that this Lockstep reads");
-  }
-  Expect("observer");
-  Name();
-  Expect("(");
-  while (!Accept(")")) ReadParameter();
-  for (const auto& [name, members] : bindings_) {
-    if (IsNew(name)) throw Mistake{kInBinding, "the observer has no parameter '" + name + "'"};
-  }
-  Expect("{");
-  while (!Accept("accepting")) {
-    const bool node = Accept("node");
-    if (!node && !Accept("rule")) Expected("'node', 'rule' or 'accepting'");
-    node ? ReadNode() : ReadRule();
-  }
-  for (bool more = true; more; more = Accept(",")) {
-    const int node = NodeNamed();
-    if (node == 0) Fail("the node 'start' cannot be accepting");
-    observer_.nodes[node].accepting = true;
-  }
-  Expect(";");
-  Expect("}");
-  if (!AtEnd()) Expected("the end of the file");
-  if (evaluates_any_) observer_.evaluated = named_variables_;
-  SortAndDropRepeats(observer_.evaluated);
-  return std::move(observer_);
-}
 
 }  // namespace
 

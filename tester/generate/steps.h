@@ -11,7 +11,6 @@
 #include "absl/status/statusor.h"
 #include "tester/models/timed/model/model.h"
 #include "tester/models/timed/search/goal.h"
-#include "tester/models/timed/semantics/roles.h"
 #include "tester/models/timed/semantics/semantics.h"
 
 namespace lockstep::generate {

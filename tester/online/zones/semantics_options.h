@@ -4,7 +4,6 @@
 
 #include <vector>
 
-#include "tester/models/timed/semantics/roles.h"
 #include "tester/models/timed/semantics/semantics.h"
 #include "tester/online/interface.h"
 #include "tester/online/time_unit.h"

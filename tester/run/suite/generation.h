@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tester/generate/control.h"
 #include "tester/generate/generate.h"
 #include "tester/run/suite/test.h"
 

@@ -1,5 +1,3 @@
-#include "tester/models/hybrid/spaceex/config.h"
-
 #include <algorithm>
 #include <map>
 
@@ -7,6 +5,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "tester/models/hybrid/spaceex/passes.h"
 #include "tester/text/encoding.h"
 #include "vclock/base/files.h"
 #include "vclock/base/status_macros.h"

@@ -1,16 +1,96 @@
-#include "tester/models/hybrid/spaceex/expansion.h"
-
 #include <algorithm>
 #include <set>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "tester/models/hybrid/spaceex/schema.h"
+#include "tester/models/hybrid/spaceex/passes.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::spaceex {
 namespace {
+
+constexpr int kMaxBinds = 256;
+constexpr size_t kMaxParameters = 10'000;
+
+using Words = std::vector<std::string>;
+
+struct Shape {
+  Words children;
+  Words attributes;
+  bool has_text = false;
+};
+
+// The elements and attributes that a model may have. The reader asks only for those that it knows,
+// so without a check a misspelt invariant would be no invariant.
+const Shape& ShapeOf(const std::string& tag) {
+  static const auto& shapes = *new std::map<std::string, Shape>{
+      {"sspaceex", {{"component"}}},
+      {"component", {{"param", "location", "transition", "bind"}, {"id"}}},
+      {"param", {{}, {"name", "type", "local", "dynamics", "controlled", "d1", "d2", "placement"}}},
+      {"location", {{"invariant", "flow"}, {"id", "name"}}},
+      {"transition",
+       {{"label", "guard", "assignment"},
+        {"source", "target", "asap", "timedriven", "priority", "bezier"}}},
+      {"bind", {{"map"}, {"component", "as"}}},
+      {"map", {{}, {"key"}, true}},
+      {"", {{}, {}, true}}};
+  return shapes.at(shapes.contains(tag) ? tag : "");
+}
+
+bool IsAmong(absl::string_view word, std::initializer_list<absl::string_view> words) {
+  return std::ranges::count(words, word) > 0;
+}
+
+std::string Misspelt(const std::string& word, Words known) {
+  std::ranges::sort(known);  // The first of equals wins.
+  return absl::StrCat("'", word, "'", text::Suggestion(word, known));
+}
+
+class SchemaChecker {
+ public:
+  SchemaChecker(const text::XmlFile& file, Words& warnings) : file_(file), warnings_(warnings) {}
+
+  absl::Status Check(pugi::xml_node element) {
+    const Shape& shape = ShapeOf(element.name());
+    const std::string tag = absl::StrCat("<", element.name(), ">");
+    if (element != file_.root()) WarnOfAttributes(element, tag, shape.attributes);
+    for (const pugi::xml_node child : element.children()) {
+      const bool text = child.type() == pugi::node_pcdata || child.type() == pugi::node_cdata;
+      if (text && !shape.has_text && !absl::StripAsciiWhitespace(child.value()).empty()) {
+        return file_.ErrorAt(element, tag + " has text that is in none of its elements");
+      }
+      if (child.type() != pugi::node_element ||
+          IsAmong(child.name(), {"note", "labelposition", "middlepoint", "waypoints"})) {
+        continue;
+      }
+      if (std::ranges::count(shape.children, child.name()) == 0) {
+        return file_.ErrorAt(
+            child, tag + " cannot have the element " + Misspelt(child.name(), shape.children));
+      }
+      RETURN_IF_ERROR(Check(child));
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  // An unknown attribute is only a warning, since editors add their own.
+  void WarnOfAttributes(pugi::xml_node element, const std::string& tag, const Words& known) {
+    for (const pugi::xml_attribute attribute : element.attributes()) {
+      const std::string name = attribute.name();
+      if (IsAmong(name, {"x", "y", "width", "height"}) || std::ranges::count(known, name) > 0 ||
+          !told_.insert(tag + name).second) {
+        continue;
+      }
+      warnings_.push_back(absl::StrCat(file_.Place(element), ": warning: in ", tag,
+                                       " Lockstep ignores the attribute ", Misspelt(name, known)));
+    }
+  }
+
+  const text::XmlFile& file_;
+  Words& warnings_;
+  std::set<std::string> told_;
+};
 
 std::string Trimmed(absl::string_view text) {
   return std::string(absl::StripAsciiWhitespace(text));
@@ -21,7 +101,7 @@ class Expander {
   explicit Expander(const text::XmlFile& file) : file_(file) {}
 
   absl::StatusOr<Expansion> Finish(const text::Source& system) {
-    RETURN_IF_ERROR(CheckSchema(file_, expansion_.warnings));
+    RETURN_IF_ERROR(SchemaChecker(file_, expansion_.warnings).Check(file_.root()));
     for (const pugi::xml_node component : file_.root().children("component")) {
       const std::string id = component.attribute("id").value();
       if (!numbers_.emplace(id, components_.size()).second) {

@@ -1,8 +1,7 @@
-#include "tester/models/hybrid/spaceex/formula.h"
-
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "tester/models/hybrid/spaceex/passes.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::spaceex {
@@ -14,6 +13,7 @@ using hybrid::Rational;
 using Kind = Node::Kind;
 using Pins = std::map<int, Rational>;
 
+constexpr size_t kMaxClauses = 256;
 constexpr int kMostBits = 2048;
 constexpr int kHighestPower = 64;
 constexpr size_t kMostCopiedConstraints = 100'000;

@@ -9,8 +9,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "tester/models/hybrid/spaceex/config.h"
-#include "tester/models/hybrid/spaceex/expansion.h"
+#include "tester/models/hybrid/spaceex/passes.h"
 #include "vclock/base/files.h"
 #include "vclock/base/status_macros.h"
 

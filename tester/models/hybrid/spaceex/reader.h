@@ -1,10 +1,10 @@
 // spaceex/ reads SpaceEx models into networks of linear hybrid automata. A model is an XML file of
-// components, and a .cfg file (config.h) that names the root and the initial and forbidden states.
+// components, and a .cfg file (config.cc) that names the root and the initial and forbidden states.
 // One component may be used many times, with other constants each time, and only their values tell
-// whether an expression is linear. So the binds are expanded first (expansion.h), and then each
-// instance's texts are parsed (syntax.h) and reduced to linear constraints (formula.h). Numbers are
-// exact rationals, since a rounded bound could change a verdict. docs/hybrid.md describes what is
-// accepted.
+// whether an expression is linear. So the binds are expanded first (expansion.cc), and then each
+// instance's texts are parsed (syntax.cc) and reduced to linear constraints (formula.cc). Numbers
+// are exact rationals, since a rounded bound could change a verdict. docs/hybrid.md describes what
+// is accepted.
 #ifndef TESTER_MODELS_HYBRID_SPACEEX_READER_H_
 #define TESTER_MODELS_HYBRID_SPACEEX_READER_H_
 

@@ -1,9 +1,8 @@
-#include "tester/models/hybrid/spaceex/syntax.h"
-
 #include <algorithm>
 #include <array>
 
 #include "absl/strings/str_cat.h"
+#include "tester/models/hybrid/spaceex/passes.h"
 #include "tester/text/scanner.h"
 #include "vclock/base/status_macros.h"
 

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "tester/models/timed/model/emitter.h"
 
 namespace lockstep::model {
 namespace {

@@ -14,7 +14,6 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/string_view.h"
-#include "tester/models/timed/model/footprint.h"
 #include "tester/models/timed/model/machine.h"
 #include "tester/models/timed/model/model.h"
 #include "tester/models/timed/model/term.h"

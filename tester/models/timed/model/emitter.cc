@@ -1,11 +1,10 @@
-#include "tester/models/timed/model/emitter.h"
-
 #include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "tester/models/timed/model/term.h"
 
 namespace lockstep::model {
 namespace {
@@ -25,10 +24,83 @@ class Emitter {
   }
 
   // Leaves the term's value on the stack.
-  void Value(const Term& term);
+  void Value(const Term& term) {
+    const int32_t flag = term.flag ? 1 : 0;
+    switch (term.kind) {
+        // clang-format off
+      case Kind::kConstant:    Plain(term, Op::kPush, term.value); break;
+      case Kind::kBinary:      Plain(term, term.op); break;
+      case Kind::kForAll:      Quantifier(term, Op::kBoth); break;
+      case Kind::kExists:      Quantifier(term, Op::kEither); break;
+      case Kind::kSum:         Quantifier(term, Op::kAdd); break;
+      case Kind::kCheck:       Plain(term, Op::kCheck, term.range.lower, term.range.upper); break;
+      case Kind::kCall:        Plain(term, Op::kCall, term.function->code.start); break;
+      case Kind::kFail:
+      case Kind::kUnsupported: Plain(term, Op::kFail, term.value); break;
+      case Kind::kLoad:        Load(term); break;
+      case Kind::kLocation:    Plain(term, Op::kLoadState, term.value); break;
+      case Kind::kSameBlocks:  Plain(term, Op::kSameBlocks, term.value); break;
+      case Kind::kStore:       Plain(term, Op::kStore); break;
+      case Kind::kModify:      Modify(term); break;
+      case Kind::kCopy:        Plain(term, Op::kCopy, term.value); break;
+      case Kind::kConstrain:   Plain(term, Op::kConstrain, flag); break;
+      case Kind::kRate:        Plain(term, Op::kSetRate); break;
+      case Kind::kReset:       Plain(term, Op::kResetClock); break;
+      case Kind::kAtom:        Plain(term, Op::kAtom, flag); break;
+      case Kind::kDeadlock:    Plain(term, Op::kDeadlock, flag); break;
+      case Kind::kBoth:        Junction(term, Op::kBoth); break;
+      case Kind::kEither:      Junction(term, Op::kEither); break;
+      // clang-format on
+      case Kind::kIndex:
+        Plain(term, Op::kIndex, term.range.lower, term.range.upper, term.value);
+        break;
+      case Kind::kAnd:
+      case Kind::kOr:
+        Choose(term, [&](bool truth) { Put(term.place, Op::kPush, truth ? 1 : 0); });
+        break;
+      case Kind::kConditional:
+        Choose(*term.operands[0], [&](bool truth) { Value(*term.operands[truth ? 1 : 2]); });
+        break;
+      default:
+        Effect(term);
+        Put(term.place, Op::kPush, 0);
+    }
+  }
 
   // Leaves the stack as it was.
-  void Effect(const Term& term);
+  void Effect(const Term& term) {
+    switch (term.kind) {
+      case Kind::kConstant:
+        break;
+      case Kind::kSequence:
+        for (const Term* operand : term.operands) Effect(*operand);
+        break;
+      case Kind::kConditional:
+        Choose(*term.operands[0], [&](bool truth) { Effect(*term.operands[truth ? 1 : 2]); });
+        break;
+      case Kind::kLoop:
+        Loop(term);
+        break;
+      case Kind::kForEach: {
+        Jumps breaks;
+        OverRange(term, [&] { breaks = LoopBody(*term.operands[0]); });
+        Land(breaks);
+        break;
+      }
+      case Kind::kBreak:
+        exits_.breaks.push_back(Put(term.place, Op::kJump));
+        break;
+      case Kind::kContinue:
+        exits_.continues.push_back(Put(term.place, Op::kJump));
+        break;
+      case Kind::kReturn:
+        Plain(term, Op::kReturn);
+        break;
+      default:
+        Value(term);
+        Put(term.place, Op::kPop);
+    }
+  }
 
  private:
   using Jumps = std::vector<int32_t>;  // Instructions whose target is not yet known.
@@ -48,209 +120,121 @@ class Emitter {
     Put(term.place, op, a, b, c);
   }
 
-  void JumpIf(bool truth, const Term& term, Jumps& jumps);
-  void Choose(const Term& condition, absl::FunctionRef<void(bool)> arm);
-  void Load(const Term& term);
-  void Modify(const Term& term);
-  void Accumulate(Op op, const Term& operand, Jumps& decided);
-  void Junction(const Term& term, Op op);
-  void Quantifier(const Term& term, Op op);
-  void OverRange(const Term& term, absl::FunctionRef<void()> body);
-  Jumps LoopBody(const Term& body);
-  void Loop(const Term& term);
+  void JumpIf(bool truth, const Term& term, Jumps& jumps) {
+    if (term.kind != Kind::kAnd && term.kind != Kind::kOr) {
+      Value(term);
+      jumps.push_back(Put(term.place, truth ? Op::kJumpIfTrue : Op::kJumpIfFalse));
+      return;
+    }
+    const bool decisive = term.kind == Kind::kOr;
+    Jumps past;
+    for (size_t i = 0; i + 1 < term.operands.size(); ++i) {
+      JumpIf(decisive, *term.operands[i], decisive == truth ? jumps : past);
+    }
+    JumpIf(truth, *term.operands.back(), jumps);
+    Land(past);
+  }
+
+  void Choose(const Term& condition, absl::FunctionRef<void(bool)> arm) {
+    Jumps otherwise;
+    JumpIf(false, condition, otherwise);
+    arm(true);
+    const int32_t done = Put(condition.place, Op::kJump);
+    Land(otherwise);
+    arm(false);
+    Land({done});
+  }
+
+  void Load(const Term& term) {
+    const Term& address = *term.operands[0];
+    if (!address.is_constant()) {
+      Plain(term, Op::kLoad);
+      return;
+    }
+    const bool local = SegmentOf(address.value) == Segment::kLocal;
+    Put(term.place, local ? Op::kLoadLocal : Op::kLoadState, CellOf(address.value));
+  }
+
+  void Modify(const Term& term) {
+    Value(*term.operands[0]);
+    Put(term.place, Op::kDuplicate);
+    Put(term.place, Op::kLoad);
+    Value(*term.operands[1]);
+    Put(term.place, term.op);
+    if (term.flag) {
+      Put(term.place, Op::kPush, 0);
+      Put(term.place, Op::kNotEqual);
+    }
+    Put(term.place, Op::kStore);
+  }
+
+  // Joins `operand` to the value on the stack, and jumps if no later operand can change that.
+  void Accumulate(Op op, const Term& operand, Jumps& decided) {
+    Value(operand);
+    Put(operand.place, op);
+    if (op == Op::kAdd) return;
+    Put(operand.place, Op::kDuplicate);
+    if (op == Op::kEither) {
+      Put(operand.place, Op::kPush, 1);
+      Put(operand.place, Op::kNotEqual);
+    }
+    decided.push_back(Put(operand.place, Op::kJumpIfFalse));
+  }
+
+  void Junction(const Term& term, Op op) {
+    Jumps decided;
+    Put(term.place, Op::kPush, op == Op::kBoth ? 1 : 0);
+    for (const Term* operand : term.operands) Accumulate(op, *operand, decided);
+    Land(decided);
+  }
+
+  void Quantifier(const Term& term, Op op) {
+    Jumps decided;
+    Put(term.place, Op::kPush, op == Op::kBoth ? 1 : 0);
+    OverRange(term, [&] { Accumulate(op, *term.operands[0], decided); });
+    Land(decided);
+  }
+
+  void OverRange(const Term& term, absl::FunctionRef<void()> body) {
+    Put(term.place, Op::kPush, term.range.lower);
+    const int32_t start = Put(term.place, Op::kSetLocal, term.value);
+    body();
+    Put(term.place, Op::kLoadLocal, term.value);
+    Put(term.place, Op::kPush, term.range.upper);
+    Put(term.place, Op::kLess);
+    const int32_t done = Put(term.place, Op::kJumpIfFalse);
+    Put(term.place, Op::kLoadLocal, term.value);
+    Put(term.place, Op::kPush, 1);
+    Put(term.place, Op::kAdd);
+    Put(term.place, Op::kRepeat, start);
+    Land({done});
+  }
+
+  // Returns the jumps that leave the loop.
+  Jumps LoopBody(const Term& body) {
+    LoopExits outer = std::exchange(exits_, {});
+    Effect(body);
+    Land(exits_.continues);
+    return std::exchange(exits_, std::move(outer)).breaks;
+  }
+
+  void Loop(const Term& term) {
+    Jumps enter;
+    if (term.flag) enter.push_back(Put(term.place, Op::kJump));
+    const int32_t start = Here();
+    Jumps done;
+    JumpIf(false, *term.operands[0], done);
+    Land(enter);
+    const Jumps breaks = LoopBody(*term.operands[1]);
+    Effect(*term.operands[2]);
+    Put(term.place, Op::kRepeat, start);
+    Land(done);
+    Land(breaks);
+  }
 
   Program& program_;
   LoopExits exits_;
 };
-
-void Emitter::JumpIf(bool truth, const Term& term, Jumps& jumps) {
-  if (term.kind != Kind::kAnd && term.kind != Kind::kOr) {
-    Value(term);
-    jumps.push_back(Put(term.place, truth ? Op::kJumpIfTrue : Op::kJumpIfFalse));
-    return;
-  }
-  const bool decisive = term.kind == Kind::kOr;
-  Jumps past;
-  for (size_t i = 0; i + 1 < term.operands.size(); ++i) {
-    JumpIf(decisive, *term.operands[i], decisive == truth ? jumps : past);
-  }
-  JumpIf(truth, *term.operands.back(), jumps);
-  Land(past);
-}
-
-void Emitter::Choose(const Term& condition, absl::FunctionRef<void(bool)> arm) {
-  Jumps otherwise;
-  JumpIf(false, condition, otherwise);
-  arm(true);
-  const int32_t done = Put(condition.place, Op::kJump);
-  Land(otherwise);
-  arm(false);
-  Land({done});
-}
-
-void Emitter::Load(const Term& term) {
-  const Term& address = *term.operands[0];
-  if (!address.is_constant()) {
-    Plain(term, Op::kLoad);
-    return;
-  }
-  const bool local = SegmentOf(address.value) == Segment::kLocal;
-  Put(term.place, local ? Op::kLoadLocal : Op::kLoadState, CellOf(address.value));
-}
-
-void Emitter::Modify(const Term& term) {
-  Value(*term.operands[0]);
-  Put(term.place, Op::kDuplicate);
-  Put(term.place, Op::kLoad);
-  Value(*term.operands[1]);
-  Put(term.place, term.op);
-  if (term.flag) {
-    Put(term.place, Op::kPush, 0);
-    Put(term.place, Op::kNotEqual);
-  }
-  Put(term.place, Op::kStore);
-}
-
-// Joins `operand` to the value on the stack, and jumps if no later operand can change that.
-void Emitter::Accumulate(Op op, const Term& operand, Jumps& decided) {
-  Value(operand);
-  Put(operand.place, op);
-  if (op == Op::kAdd) return;
-  Put(operand.place, Op::kDuplicate);
-  if (op == Op::kEither) {
-    Put(operand.place, Op::kPush, 1);
-    Put(operand.place, Op::kNotEqual);
-  }
-  decided.push_back(Put(operand.place, Op::kJumpIfFalse));
-}
-
-void Emitter::Junction(const Term& term, Op op) {
-  Jumps decided;
-  Put(term.place, Op::kPush, op == Op::kBoth ? 1 : 0);
-  for (const Term* operand : term.operands) Accumulate(op, *operand, decided);
-  Land(decided);
-}
-
-void Emitter::Quantifier(const Term& term, Op op) {
-  Jumps decided;
-  Put(term.place, Op::kPush, op == Op::kBoth ? 1 : 0);
-  OverRange(term, [&] { Accumulate(op, *term.operands[0], decided); });
-  Land(decided);
-}
-
-void Emitter::OverRange(const Term& term, absl::FunctionRef<void()> body) {
-  Put(term.place, Op::kPush, term.range.lower);
-  const int32_t start = Put(term.place, Op::kSetLocal, term.value);
-  body();
-  Put(term.place, Op::kLoadLocal, term.value);
-  Put(term.place, Op::kPush, term.range.upper);
-  Put(term.place, Op::kLess);
-  const int32_t done = Put(term.place, Op::kJumpIfFalse);
-  Put(term.place, Op::kLoadLocal, term.value);
-  Put(term.place, Op::kPush, 1);
-  Put(term.place, Op::kAdd);
-  Put(term.place, Op::kRepeat, start);
-  Land({done});
-}
-
-// Returns the jumps that leave the loop.
-Emitter::Jumps Emitter::LoopBody(const Term& body) {
-  LoopExits outer = std::exchange(exits_, {});
-  Effect(body);
-  Land(exits_.continues);
-  return std::exchange(exits_, std::move(outer)).breaks;
-}
-
-void Emitter::Loop(const Term& term) {
-  Jumps enter;
-  if (term.flag) enter.push_back(Put(term.place, Op::kJump));
-  const int32_t start = Here();
-  Jumps done;
-  JumpIf(false, *term.operands[0], done);
-  Land(enter);
-  const Jumps breaks = LoopBody(*term.operands[1]);
-  Effect(*term.operands[2]);
-  Put(term.place, Op::kRepeat, start);
-  Land(done);
-  Land(breaks);
-}
-
-void Emitter::Effect(const Term& term) {
-  switch (term.kind) {
-    case Kind::kConstant:
-      break;
-    case Kind::kSequence:
-      for (const Term* operand : term.operands) Effect(*operand);
-      break;
-    case Kind::kConditional:
-      Choose(*term.operands[0], [&](bool truth) { Effect(*term.operands[truth ? 1 : 2]); });
-      break;
-    case Kind::kLoop:
-      Loop(term);
-      break;
-    case Kind::kForEach: {
-      Jumps breaks;
-      OverRange(term, [&] { breaks = LoopBody(*term.operands[0]); });
-      Land(breaks);
-      break;
-    }
-    case Kind::kBreak:
-      exits_.breaks.push_back(Put(term.place, Op::kJump));
-      break;
-    case Kind::kContinue:
-      exits_.continues.push_back(Put(term.place, Op::kJump));
-      break;
-    case Kind::kReturn:
-      Plain(term, Op::kReturn);
-      break;
-    default:
-      Value(term);
-      Put(term.place, Op::kPop);
-  }
-}
-
-void Emitter::Value(const Term& term) {
-  const int32_t flag = term.flag ? 1 : 0;
-  switch (term.kind) {
-      // clang-format off
-    case Kind::kConstant:    Plain(term, Op::kPush, term.value); break;
-    case Kind::kBinary:      Plain(term, term.op); break;
-    case Kind::kForAll:      Quantifier(term, Op::kBoth); break;
-    case Kind::kExists:      Quantifier(term, Op::kEither); break;
-    case Kind::kSum:         Quantifier(term, Op::kAdd); break;
-    case Kind::kCheck:       Plain(term, Op::kCheck, term.range.lower, term.range.upper); break;
-    case Kind::kCall:        Plain(term, Op::kCall, term.function->code.start); break;
-    case Kind::kFail:
-    case Kind::kUnsupported: Plain(term, Op::kFail, term.value); break;
-    case Kind::kLoad:        Load(term); break;
-    case Kind::kLocation:    Plain(term, Op::kLoadState, term.value); break;
-    case Kind::kSameBlocks:  Plain(term, Op::kSameBlocks, term.value); break;
-    case Kind::kStore:       Plain(term, Op::kStore); break;
-    case Kind::kModify:      Modify(term); break;
-    case Kind::kCopy:        Plain(term, Op::kCopy, term.value); break;
-    case Kind::kConstrain:   Plain(term, Op::kConstrain, flag); break;
-    case Kind::kRate:        Plain(term, Op::kSetRate); break;
-    case Kind::kReset:       Plain(term, Op::kResetClock); break;
-    case Kind::kAtom:        Plain(term, Op::kAtom, flag); break;
-    case Kind::kDeadlock:    Plain(term, Op::kDeadlock, flag); break;
-    case Kind::kBoth:        Junction(term, Op::kBoth); break;
-    case Kind::kEither:      Junction(term, Op::kEither); break;
-    // clang-format on
-    case Kind::kIndex:
-      Plain(term, Op::kIndex, term.range.lower, term.range.upper, term.value);
-      break;
-    case Kind::kAnd:
-    case Kind::kOr:
-      Choose(term, [&](bool truth) { Put(term.place, Op::kPush, truth ? 1 : 0); });
-      break;
-    case Kind::kConditional:
-      Choose(*term.operands[0], [&](bool truth) { Value(*term.operands[truth ? 1 : 2]); });
-      break;
-    default:
-      Effect(term);
-      Put(term.place, Op::kPush, 0);
-  }
-}
 
 }  // namespace
 

@@ -1,5 +1,3 @@
-#include "tester/models/timed/model/footprint.h"
-
 #include <algorithm>
 #include <cstdlib>
 #include <map>
@@ -8,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include "tester/models/timed/model/arithmetic.h"
+#include "tester/models/timed/model/term.h"
 
 namespace lockstep::model {
 namespace {
@@ -76,9 +74,62 @@ class Analyzer {
   Analyzer(const Model& model, const AnalysisOptions& options) : model_(model), options_(options) {}
 
   // `certain` tells whether every run reaches the term.
-  void Visit(const Term& term, bool certain);
+  void Visit(const Term& term, bool certain) {
+    if (!Spend(1)) return;
+    const Kind kind = term.kind;
+    const bool branches = kind == Kind::kAnd || kind == Kind::kOr || kind == Kind::kConditional ||
+                          kind == Kind::kLoop || kind == Kind::kForEach;
+    for (const Term* operand : term.operands) Visit(*operand, certain && !branches);
+    certain = certain && !may_have_returned_;
+    Footprint& footprint = result_.footprint;
+    switch (kind) {
+      case Kind::kLoad:
+        Touch(*term.operands[0], 1, footprint.reads);
+        break;
+      case Kind::kModify:
+        Touch(*term.operands[0], 1, footprint.reads);
+        [[fallthrough]];
+      case Kind::kStore:
+        Touch(*term.operands[0], 1, footprint.writes);
+        break;
+      case Kind::kCopy:
+      case Kind::kSameBlocks:
+        Touch(*term.operands[0], term.value,
+              kind == Kind::kCopy ? footprint.writes : footprint.reads);
+        Touch(*term.operands[1], term.value, footprint.reads);
+        break;
+      case Kind::kConstrain:
+      case Kind::kAtom:
+      case Kind::kRate:
+      case Kind::kReset:
+        VisitClocks(term, certain);
+        break;
+      case Kind::kCall:
+        VisitCall(term, certain);
+        break;
+      case Kind::kReturn:
+        may_have_returned_ = true;
+        break;
+      case Kind::kDeadlock:
+        result_.mentions_deadlock = true;
+        break;
+      case Kind::kUnsupported:
+        if (result_.unsupported == nullptr) result_.unsupported = &term;
+        break;
+      default:
+        break;
+    }
+  }
 
-  Analysis Finish() &&;
+  Analysis Finish() && {
+    if (options_.target != nullptr) result_.targets = Targets(*options_.target);
+    SortUnique(result_.targets);
+    SortUnique(result_.footprint.reads);
+    SortUnique(result_.footprint.writes);
+    SortUnique(result_.footprint.clocks);
+    std::erase(result_.footprint.clocks, 0);
+    return std::move(result_);
+  }
 
  private:
   bool Spend(int64_t work) {
@@ -86,13 +137,142 @@ class Analyzer {
     return result_.work <= options_.work_limit;
   }
 
-  Numbers Targets(const Term& term);
-  Numbers Elements(const Term& index);
-  Range RangeOfCell(int32_t address) const;
-  Range RangeOf(const Term& term);
-  void Touch(const Term& address, int32_t size, Numbers& variables);
-  void VisitClocks(const Term& term, bool certain);
-  void VisitCall(const Term& call, bool certain);
+  // The addresses, clocks or channels that a term may name.
+  Numbers Targets(const Term& term) {
+    if (!Spend(1)) return {};
+    switch (term.kind) {
+      case Kind::kConstant:
+        return {term.value};
+      case Kind::kIndex:
+        return Elements(term);
+      case Kind::kBinary: {  // A field, at a constant offset.
+        Numbers fields = Targets(*term.operands[0]);
+        for (int& field : fields) field += term.operands[1]->value;
+        return fields;
+      }
+      case Kind::kLoad: {
+        const Numbers& referred = references_[CellOf(term.operands[0]->value)];
+        Spend(std::ssize(referred));
+        return referred;
+      }
+      case Kind::kConditional: {
+        Numbers either = Targets(*term.operands[1]);
+        std::ranges::copy(Targets(*term.operands[2]), std::back_inserter(either));
+        SortUnique(either);
+        return either;
+      }
+      case Kind::kStore:
+      case Kind::kModify:
+      case Kind::kCopy:
+        return Targets(*term.operands[0]);
+      default:  // The block that a call returns, whose reading is counted at the return statement.
+        return {};
+    }
+  }
+
+  Numbers Elements(const Term& index) {
+    const Range possible = RangeOf(*index.operands[1]);
+    const int64_t first = std::max(possible.lower, index.range.lower);
+    const int64_t last = std::min(possible.upper, index.range.upper);
+    Numbers elements;
+    for (const int base : Targets(*index.operands[0])) {
+      for (int64_t i = first; i <= last && Spend(1); ++i) {
+        elements.push_back(base + static_cast<int>((i - index.range.lower) * index.value));
+      }
+    }
+    return elements;
+  }
+
+  Range RangeOfCell(int32_t address) const {
+    const int32_t cell = CellOf(address);
+    if (SegmentOf(address) == Segment::kLocal) return model_.program.locals[cell].range;
+    if (SegmentOf(address) == Segment::kConstant) {
+      return {model_.program.constants[cell], model_.program.constants[cell]};
+    }
+    const Variable& variable = model_.variables[cell];
+    const bool fixed = options_.unchanging != nullptr && options_.unchanging->contains(cell);
+    return fixed ? Range{variable.initial, variable.initial} : variable.range;
+  }
+
+  Range RangeOf(const Term& term) {
+    if (!Spend(1)) return kAnyValue;
+    switch (term.kind) {
+      case Kind::kConstant:
+        return {term.value, term.value};
+      case Kind::kBinary:
+        return RangeOfBinary(term.op, RangeOf(*term.operands[0]), RangeOf(*term.operands[1]));
+      case Kind::kConditional:
+        return Hull(RangeOf(*term.operands[1]), RangeOf(*term.operands[2]));
+      case Kind::kLoad: {
+        std::optional<Range> hull;
+        for (const int address : Targets(*term.operands[0])) {
+          hull = Hull(hull.value_or(RangeOfCell(address)), RangeOfCell(address));
+        }
+        return hull.value_or(Range{});
+      }
+      case Kind::kSum: {
+        const Range count = Clamped(term.range.size(), term.range.size());
+        return FromCorners(Op::kMultiply, RangeOf(*term.operands[0]), count);
+      }
+      case Kind::kCheck:
+        return term.range;
+      case Kind::kCall:
+        return term.function->result;
+      case Kind::kReset:
+        return RangeOf(*term.operands[1]);
+      case Kind::kAnd:
+      case Kind::kOr:
+      case Kind::kForAll:
+      case Kind::kExists:
+      case Kind::kSameBlocks:
+        return {0, 1};
+      default:
+        return kAnyValue;
+    }
+  }
+
+  void Touch(const Term& address, int32_t size, Numbers& variables) {
+    for (const int first : Targets(address)) {
+      if (SegmentOf(first) != Segment::kState || !Spend(size)) continue;
+      for (int32_t i = 0; i < size; ++i) variables.push_back(first + i);
+    }
+  }
+
+  void VisitClocks(const Term& term, bool certain) {
+    Footprint& footprint = result_.footprint;
+    const Numbers clocks = Targets(*term.operands[0]);
+    const Range value = RangeOf(*term.operands.back());
+    std::ranges::copy(clocks, std::back_inserter(footprint.clocks));
+    if (term.kind == Kind::kRate) {
+      result_.stops_clocks |= value.Contains(0);
+    } else if (term.kind == Kind::kReset) {
+      for (const int clock : clocks) {
+        footprint.resets.push_back({clock, value.upper, certain && clocks.size() == 1});
+      }
+    } else {
+      for (const int right : Targets(*term.operands[1])) {
+        if (!Spend(8 * std::ssize(clocks))) return;
+        footprint.clocks.push_back(right);
+        for (const int left : clocks) footprint.tests.push_back({left, right, value, term.flag});
+      }
+    }
+  }
+
+  void VisitCall(const Term& call, bool certain) {
+    const std::vector<Function::Parameter>& parameters = call.function->parameters;
+    std::vector<Numbers> referred;
+    for (size_t i = 0; i < parameters.size(); ++i) {
+      if (parameters[i].kind == Function::Parameter::Kind::kBlock) {
+        Touch(*call.operands[i], parameters[i].size, result_.footprint.reads);
+      } else if (parameters[i].kind == Function::Parameter::Kind::kReference) {
+        referred.push_back(references_[parameters[i].cell] = Targets(*call.operands[i]));
+      }
+    }
+    if (!visited_calls_.emplace(call.function, std::move(referred), certain).second) return;
+    const bool outer = std::exchange(may_have_returned_, false);
+    Visit(*call.function->body, certain);
+    may_have_returned_ = outer;
+  }
 
   const Model& model_;
   const AnalysisOptions& options_;
@@ -101,200 +281,6 @@ class Analyzer {
   std::set<std::tuple<const Function*, std::vector<Numbers>, bool>> visited_calls_;
   bool may_have_returned_ = false;
 };
-
-Numbers Analyzer::Elements(const Term& index) {
-  const Range possible = RangeOf(*index.operands[1]);
-  const int64_t first = std::max(possible.lower, index.range.lower);
-  const int64_t last = std::min(possible.upper, index.range.upper);
-  Numbers elements;
-  for (const int base : Targets(*index.operands[0])) {
-    for (int64_t i = first; i <= last && Spend(1); ++i) {
-      elements.push_back(base + static_cast<int>((i - index.range.lower) * index.value));
-    }
-  }
-  return elements;
-}
-
-// The addresses, clocks or channels that a term may name.
-Numbers Analyzer::Targets(const Term& term) {
-  if (!Spend(1)) return {};
-  switch (term.kind) {
-    case Kind::kConstant:
-      return {term.value};
-    case Kind::kIndex:
-      return Elements(term);
-    case Kind::kBinary: {  // A field, at a constant offset.
-      Numbers fields = Targets(*term.operands[0]);
-      for (int& field : fields) field += term.operands[1]->value;
-      return fields;
-    }
-    case Kind::kLoad: {
-      const Numbers& referred = references_[CellOf(term.operands[0]->value)];
-      Spend(std::ssize(referred));
-      return referred;
-    }
-    case Kind::kConditional: {
-      Numbers either = Targets(*term.operands[1]);
-      std::ranges::copy(Targets(*term.operands[2]), std::back_inserter(either));
-      SortUnique(either);
-      return either;
-    }
-    case Kind::kStore:
-    case Kind::kModify:
-    case Kind::kCopy:
-      return Targets(*term.operands[0]);
-    default:  // The block that a call returns, whose reading is counted at the return statement.
-      return {};
-  }
-}
-
-Range Analyzer::RangeOfCell(int32_t address) const {
-  const int32_t cell = CellOf(address);
-  if (SegmentOf(address) == Segment::kLocal) return model_.program.locals[cell].range;
-  if (SegmentOf(address) == Segment::kConstant) {
-    return {model_.program.constants[cell], model_.program.constants[cell]};
-  }
-  const Variable& variable = model_.variables[cell];
-  const bool fixed = options_.unchanging != nullptr && options_.unchanging->contains(cell);
-  return fixed ? Range{variable.initial, variable.initial} : variable.range;
-}
-
-Range Analyzer::RangeOf(const Term& term) {
-  if (!Spend(1)) return kAnyValue;
-  switch (term.kind) {
-    case Kind::kConstant:
-      return {term.value, term.value};
-    case Kind::kBinary:
-      return RangeOfBinary(term.op, RangeOf(*term.operands[0]), RangeOf(*term.operands[1]));
-    case Kind::kConditional:
-      return Hull(RangeOf(*term.operands[1]), RangeOf(*term.operands[2]));
-    case Kind::kLoad: {
-      std::optional<Range> hull;
-      for (const int address : Targets(*term.operands[0])) {
-        hull = Hull(hull.value_or(RangeOfCell(address)), RangeOfCell(address));
-      }
-      return hull.value_or(Range{});
-    }
-    case Kind::kSum: {
-      const Range count = Clamped(term.range.size(), term.range.size());
-      return FromCorners(Op::kMultiply, RangeOf(*term.operands[0]), count);
-    }
-    case Kind::kCheck:
-      return term.range;
-    case Kind::kCall:
-      return term.function->result;
-    case Kind::kReset:
-      return RangeOf(*term.operands[1]);
-    case Kind::kAnd:
-    case Kind::kOr:
-    case Kind::kForAll:
-    case Kind::kExists:
-    case Kind::kSameBlocks:
-      return {0, 1};
-    default:
-      return kAnyValue;
-  }
-}
-
-void Analyzer::Touch(const Term& address, int32_t size, Numbers& variables) {
-  for (const int first : Targets(address)) {
-    if (SegmentOf(first) != Segment::kState || !Spend(size)) continue;
-    for (int32_t i = 0; i < size; ++i) variables.push_back(first + i);
-  }
-}
-
-void Analyzer::VisitClocks(const Term& term, bool certain) {
-  Footprint& footprint = result_.footprint;
-  const Numbers clocks = Targets(*term.operands[0]);
-  const Range value = RangeOf(*term.operands.back());
-  std::ranges::copy(clocks, std::back_inserter(footprint.clocks));
-  if (term.kind == Kind::kRate) {
-    result_.stops_clocks |= value.Contains(0);
-  } else if (term.kind == Kind::kReset) {
-    for (const int clock : clocks) {
-      footprint.resets.push_back({clock, value.upper, certain && clocks.size() == 1});
-    }
-  } else {
-    for (const int right : Targets(*term.operands[1])) {
-      if (!Spend(8 * std::ssize(clocks))) return;
-      footprint.clocks.push_back(right);
-      for (const int left : clocks) footprint.tests.push_back({left, right, value, term.flag});
-    }
-  }
-}
-
-void Analyzer::VisitCall(const Term& call, bool certain) {
-  const std::vector<Function::Parameter>& parameters = call.function->parameters;
-  std::vector<Numbers> referred;
-  for (size_t i = 0; i < parameters.size(); ++i) {
-    if (parameters[i].kind == Function::Parameter::Kind::kBlock) {
-      Touch(*call.operands[i], parameters[i].size, result_.footprint.reads);
-    } else if (parameters[i].kind == Function::Parameter::Kind::kReference) {
-      referred.push_back(references_[parameters[i].cell] = Targets(*call.operands[i]));
-    }
-  }
-  if (!visited_calls_.emplace(call.function, std::move(referred), certain).second) return;
-  const bool outer = std::exchange(may_have_returned_, false);
-  Visit(*call.function->body, certain);
-  may_have_returned_ = outer;
-}
-
-void Analyzer::Visit(const Term& term, bool certain) {
-  if (!Spend(1)) return;
-  const Kind kind = term.kind;
-  const bool branches = kind == Kind::kAnd || kind == Kind::kOr || kind == Kind::kConditional ||
-                        kind == Kind::kLoop || kind == Kind::kForEach;
-  for (const Term* operand : term.operands) Visit(*operand, certain && !branches);
-  certain = certain && !may_have_returned_;
-  Footprint& footprint = result_.footprint;
-  switch (kind) {
-    case Kind::kLoad:
-      Touch(*term.operands[0], 1, footprint.reads);
-      break;
-    case Kind::kModify:
-      Touch(*term.operands[0], 1, footprint.reads);
-      [[fallthrough]];
-    case Kind::kStore:
-      Touch(*term.operands[0], 1, footprint.writes);
-      break;
-    case Kind::kCopy:
-    case Kind::kSameBlocks:
-      Touch(*term.operands[0], term.value,
-            kind == Kind::kCopy ? footprint.writes : footprint.reads);
-      Touch(*term.operands[1], term.value, footprint.reads);
-      break;
-    case Kind::kConstrain:
-    case Kind::kAtom:
-    case Kind::kRate:
-    case Kind::kReset:
-      VisitClocks(term, certain);
-      break;
-    case Kind::kCall:
-      VisitCall(term, certain);
-      break;
-    case Kind::kReturn:
-      may_have_returned_ = true;
-      break;
-    case Kind::kDeadlock:
-      result_.mentions_deadlock = true;
-      break;
-    case Kind::kUnsupported:
-      if (result_.unsupported == nullptr) result_.unsupported = &term;
-      break;
-    default:
-      break;
-  }
-}
-
-Analysis Analyzer::Finish() && {
-  if (options_.target != nullptr) result_.targets = Targets(*options_.target);
-  SortUnique(result_.targets);
-  SortUnique(result_.footprint.reads);
-  SortUnique(result_.footprint.writes);
-  SortUnique(result_.footprint.clocks);
-  std::erase(result_.footprint.clocks, 0);
-  return std::move(result_);
-}
 
 }  // namespace
 

@@ -4,7 +4,6 @@
 #include <cstddef>
 
 #include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "tester/models/timed/model/outline.h"

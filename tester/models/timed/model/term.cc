@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "tester/models/timed/model/arithmetic.h"
-
 namespace lockstep::model {
 namespace {
 

@@ -1,16 +1,16 @@
 // Expression trees over plain integers: what a front end lowers its own language to. An address, a
 // clock and a channel are each just a number. Terms exist only while a model is being built
-// (builder.h), to be analysed (footprint.h) and turned into code (emitter.h).
+// (builder.h), to be analysed (footprint.cc) and turned into code (emitter.cc).
 #ifndef TESTER_MODELS_TIMED_MODEL_TERM_H_
 #define TESTER_MODELS_TIMED_MODEL_TERM_H_
 
 #include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <string>
 #include <vector>
 
-#include "tester/models/timed/model/program.h"
+#include "absl/container/flat_hash_set.h"
+#include "tester/models/timed/model/model.h"
 
 namespace lockstep::model {
 
@@ -124,6 +124,33 @@ class Terms {
   const Program* program_;
   std::deque<Term> terms_;
 };
+
+// Appends code that computes `term`. The functions that it calls must have their code already.
+Code Emit(const Term& term, Program& program);
+Code Emit(const Function& function, Program& program);
+
+struct Analysis {
+  Footprint footprint;
+  std::vector<int> targets;           // All that the term `target` may name, ascending.
+  const Term* unsupported = nullptr;  // The first such term.
+  bool stops_clocks = false;
+  bool mentions_deadlock = false;
+  int64_t work = 0;  // The analysis is incomplete if this is above the limit.
+};
+
+struct AnalysisOptions {
+  const Term* target = nullptr;  // A channel.
+
+  // Variables that are known to keep their initial values.
+  const absl::flat_hash_set<int>* unchanging = nullptr;
+
+  int64_t work_limit = INT64_MAX;
+};
+
+// Finds what terms may touch, without running them. They all run, one after the other, and null
+// ones are left out.
+Analysis Analyze(const Model& model, const std::vector<const Term*>& terms,
+                 const AnalysisOptions& options);
 
 }  // namespace lockstep::model
 

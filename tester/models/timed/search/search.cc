@@ -33,7 +33,28 @@ class Searcher {
         store_(model, options.memory_limit),
         widens_too_far_(model.has_stopwatches && !bounds.differences().empty()) {}
 
-  Result Run() &&;
+  Result Run() && {
+    for (const model::Query& query : model_.queries) {
+      if (query.status.ok()) open_.push_back(result_.answers.size());
+      result_.answers.push_back({.error = query.status});
+    }
+    if (absl::StatusOr<State> initial = semantics_.Initial(); !initial.ok()) {
+      result_.stop_reason = StopReason::kModelError;
+      result_.error = initial.status();
+    } else if (open_.empty()) {
+      result_.stop_reason = StopReason::kAllAnswered;
+    } else {
+      try {
+        Explore(*std::move(initial));
+      } catch (const std::bad_alloc&) {  // The store counts only what it keeps.
+        Stop(StopReason::kMemoryLimit);
+      }
+    }
+    UpdateStatistics();
+    if (stopped()) return std::move(result_);
+    for (const size_t index : open_) Conclude(index, /*found=*/false);
+    return std::move(result_);
+  }
 
  private:
   bool stopped() const { return result_.stop_reason != StopReason::kExhausted; }
@@ -41,15 +62,116 @@ class Searcher {
     if (!stopped()) result_.stop_reason = stop_reason;
   }
 
-  bool KeepGoing();
-  void UpdateStatistics();
-  Path PathTo(Origin origin, const State& state) const;
-  void FailModel(const absl::Status& error, const Path& path);
-  bool TryToAnswer(size_t index, const State& state, Origin origin);
-  void Conclude(size_t index, bool found);
-  absl::Status Delay(State& state);
-  void Reach(State& state, Origin origin);
-  void Explore(State state);
+  bool KeepGoing() {
+    if (++successors_ % kSuccessorsBetweenCalls == 0 && options_.keep_going) {
+      UpdateStatistics();
+      if (!options_.keep_going(result_.statistics)) Stop(StopReason::kStopped);
+    }
+    return !stopped();
+  }
+
+  void UpdateStatistics() {
+    Statistics& statistics = result_.statistics;
+    statistics.discrete_states = store_.discrete_count();
+    statistics.zones = store_.zone_count();
+    statistics.waiting = store_.node_count() - next_;
+    statistics.bytes = store_.bytes();
+  }
+
+  Path PathTo(Origin origin, const State& state) const {
+    if (origin.parent == kNoId) return {};
+    Path path = store_.PathTo(origin.parent);
+    path.push_back({origin.transition, state.discrete});
+    return path;
+  }
+
+  void FailModel(const absl::Status& error, const Path& path) {
+    if (!result_.error.ok()) return;
+    result_.stop_reason = StopReason::kModelError;
+    result_.error = error;
+    result_.error_is_approximate = zones_too_large_;
+    if (zones_too_large_) {
+      constexpr absl::string_view kDoubt =
+          "\n  With stopwatches the search is approximate, so no real run may get here.";
+      result_.error = absl::Status(error.code(), absl::StrCat(error.message(), kDoubt));
+    }
+    result_.error_trace = MakeTrace(model_, path, nullptr);
+  }
+
+  // Returns whether the query is answered.
+  bool TryToAnswer(size_t index, const State& state, Origin origin) {
+    const model::Query& query = model_.queries[index];
+    const auto satisfying = goals_.Satisfying(query, state);
+    if (satisfying.ok() && satisfying->empty()) return false;
+    if (!satisfying.ok() && goals_.model_failed()) {
+      FailModel(satisfying.status(), PathTo(origin, state));
+      return false;
+    }
+    Answer& answer = result_.answers[index];
+    answer.error = satisfying.status();
+    answer.trace = MakeTrace(model_, PathTo(origin, state), satisfying.ok() ? &query : nullptr);
+    if (satisfying.ok()) Conclude(index, /*found=*/true);
+    return true;
+  }
+
+  // Zones that are too large hide no state, and exact times confirm one that is found.
+  void Conclude(size_t index, bool found) {
+    const model::Query& query = model_.queries[index];
+    Answer& answer = result_.answers[index];
+    answer.approximate =
+        (model_.has_stopwatches && found && !answer.trace->timed) ||
+        (query.mentions_deadlock && (widens_too_far_ || goals_.may_have_missed_deadlocks()));
+    if (const model::Outline* outline = model_.outline.get()) {
+      answer.doubt = found && outline->missing_action.empty() ? outline->doubtful_guards
+                                                              : outline->missing_action;
+    }
+    if (answer.approximate || !answer.doubt.empty()) {
+      answer.trace.reset();
+    } else {
+      answer.holds = found == (query.kind == model::Query::Kind::kPossibly);
+    }
+  }
+
+  absl::Status Delay(State& state) {
+    if (!model_.has_stopwatches || zones_too_large_) return semantics_.Delay(state).status();
+    ASSIGN_OR_RETURN(const semantics::Pace pace, semantics_.PaceOf(state));
+    const State before = state;
+    const absl::Status status = semantics_.Delay(state).status();
+    zones_too_large_ = !before.zone.MovesExactlyTo(state.zone, pace.stopped);
+    return status;
+  }
+
+  void Reach(State& state, Origin origin) {
+    if (!KeepGoing()) return;
+    if (const absl::Status delayed = Delay(state); !delayed.ok()) {
+      FailModel(delayed, PathTo(origin, state));
+      return;
+    }
+    // Most successors are covered, and that shows without the cost of widening them.
+    const Id discrete = store_.Intern(state.discrete);
+    if (store_.Covers(discrete, state.zone)) return;
+    std::erase_if(open_, [&](size_t index) { return TryToAnswer(index, state, origin); });
+    const bool stored = abstraction_.Widen(state, [&](const zone::Zone<Int>& zone) {
+      if (!abstraction_.cuts_zones()) return store_.Add(discrete, zone, origin);
+      return KeepGoing() && (store_.Covers(discrete, zone) || store_.Add(discrete, zone, origin));
+    });
+    if (open_.empty()) Stop(StopReason::kAllAnswered);
+    if (!stored) Stop(StopReason::kMemoryLimit);
+  }
+
+  void Explore(State state) {
+    Reach(state, {});
+    while (!stopped() && next_ < store_.node_count()) {
+      const Id node = next_++;
+      if (!store_.Load(node, state)) continue;
+      ++result_.statistics.visited;
+      const absl::Status status = semantics_.ForEachAction(
+          state, {}, [&](const semantics::Transition& transition, State& next) {
+            Reach(next, {node, Fingerprint(transition)});
+          });
+      if (!status.ok()) FailModel(status, store_.PathTo(node));
+    }
+  }
 
   const model::Model& model_;
   const Options& options_;
@@ -65,160 +187,12 @@ class Searcher {
   int64_t successors_ = 0;
 };
 
-template <typename Int>
-void Searcher<Int>::UpdateStatistics() {
-  Statistics& statistics = result_.statistics;
-  statistics.discrete_states = store_.discrete_count();
-  statistics.zones = store_.zone_count();
-  statistics.waiting = store_.node_count() - next_;
-  statistics.bytes = store_.bytes();
-}
-
-template <typename Int>
-bool Searcher<Int>::KeepGoing() {
-  if (++successors_ % kSuccessorsBetweenCalls == 0 && options_.keep_going) {
-    UpdateStatistics();
-    if (!options_.keep_going(result_.statistics)) Stop(StopReason::kStopped);
-  }
-  return !stopped();
-}
-
-template <typename Int>
-Path Searcher<Int>::PathTo(Origin origin, const State& state) const {
-  if (origin.parent == kNoId) return {};
-  Path path = store_.PathTo(origin.parent);
-  path.push_back({origin.transition, state.discrete});
-  return path;
-}
-
-template <typename Int>
-void Searcher<Int>::FailModel(const absl::Status& error, const Path& path) {
-  if (!result_.error.ok()) return;
-  result_.stop_reason = StopReason::kModelError;
-  result_.error = error;
-  result_.error_is_approximate = zones_too_large_;
-  if (zones_too_large_) {
-    constexpr absl::string_view kDoubt =
-        "\n  With stopwatches the search is approximate, so no real run may get here.";
-    result_.error = absl::Status(error.code(), absl::StrCat(error.message(), kDoubt));
-  }
-  result_.error_trace = MakeTrace(model_, path, nullptr);
-}
-
-// Returns whether the query is answered.
-template <typename Int>
-bool Searcher<Int>::TryToAnswer(size_t index, const State& state, Origin origin) {
-  const model::Query& query = model_.queries[index];
-  const auto satisfying = goals_.Satisfying(query, state);
-  if (satisfying.ok() && satisfying->empty()) return false;
-  if (!satisfying.ok() && goals_.model_failed()) {
-    FailModel(satisfying.status(), PathTo(origin, state));
-    return false;
-  }
-  Answer& answer = result_.answers[index];
-  answer.error = satisfying.status();
-  answer.trace = MakeTrace(model_, PathTo(origin, state), satisfying.ok() ? &query : nullptr);
-  if (satisfying.ok()) Conclude(index, /*found=*/true);
-  return true;
-}
-
-// Zones that are too large hide no state, and exact times confirm one that is found.
-template <typename Int>
-void Searcher<Int>::Conclude(size_t index, bool found) {
-  const model::Query& query = model_.queries[index];
-  Answer& answer = result_.answers[index];
-  answer.approximate =
-      (model_.has_stopwatches && found && !answer.trace->timed) ||
-      (query.mentions_deadlock && (widens_too_far_ || goals_.may_have_missed_deadlocks()));
-  if (const model::Outline* outline = model_.outline.get()) {
-    answer.doubt = found && outline->missing_action.empty() ? outline->doubtful_guards
-                                                            : outline->missing_action;
-  }
-  if (answer.approximate || !answer.doubt.empty()) {
-    answer.trace.reset();
-  } else {
-    answer.holds = found == (query.kind == model::Query::Kind::kPossibly);
-  }
-}
-
-template <typename Int>
-absl::Status Searcher<Int>::Delay(State& state) {
-  if (!model_.has_stopwatches || zones_too_large_) return semantics_.Delay(state).status();
-  ASSIGN_OR_RETURN(const semantics::Pace pace, semantics_.PaceOf(state));
-  const State before = state;
-  const absl::Status status = semantics_.Delay(state).status();
-  zones_too_large_ = !before.zone.MovesExactlyTo(state.zone, pace.stopped);
-  return status;
-}
-
-template <typename Int>
-void Searcher<Int>::Reach(State& state, Origin origin) {
-  if (!KeepGoing()) return;
-  if (const absl::Status delayed = Delay(state); !delayed.ok()) {
-    FailModel(delayed, PathTo(origin, state));
-    return;
-  }
-  // Most successors are covered, and that shows without the cost of widening them.
-  const Id discrete = store_.Intern(state.discrete);
-  if (store_.Covers(discrete, state.zone)) return;
-  std::erase_if(open_, [&](size_t index) { return TryToAnswer(index, state, origin); });
-  const bool stored = abstraction_.Widen(state, [&](const zone::Zone<Int>& zone) {
-    if (!abstraction_.cuts_zones()) return store_.Add(discrete, zone, origin);
-    return KeepGoing() && (store_.Covers(discrete, zone) || store_.Add(discrete, zone, origin));
-  });
-  if (open_.empty()) Stop(StopReason::kAllAnswered);
-  if (!stored) Stop(StopReason::kMemoryLimit);
-}
-
-template <typename Int>
-void Searcher<Int>::Explore(State state) {
-  Reach(state, {});
-  while (!stopped() && next_ < store_.node_count()) {
-    const Id node = next_++;
-    if (!store_.Load(node, state)) continue;
-    ++result_.statistics.visited;
-    const absl::Status status = semantics_.ForEachAction(
-        state, {}, [&](const semantics::Transition& transition, State& next) {
-          Reach(next, {node, Fingerprint(transition)});
-        });
-    if (!status.ok()) FailModel(status, store_.PathTo(node));
-  }
-}
-
-template <typename Int>
-Result Searcher<Int>::Run() && {
-  for (const model::Query& query : model_.queries) {
-    if (query.status.ok()) open_.push_back(result_.answers.size());
-    result_.answers.push_back({.error = query.status});
-  }
-  if (absl::StatusOr<State> initial = semantics_.Initial(); !initial.ok()) {
-    result_.stop_reason = StopReason::kModelError;
-    result_.error = initial.status();
-  } else if (open_.empty()) {
-    result_.stop_reason = StopReason::kAllAnswered;
-  } else {
-    try {
-      Explore(*std::move(initial));
-    } catch (const std::bad_alloc&) {  // The store counts only what it keeps.
-      Stop(StopReason::kMemoryLimit);
-    }
-  }
-  UpdateStatistics();
-  if (stopped()) return std::move(result_);
-  for (const size_t index : open_) Conclude(index, /*found=*/false);
-  return std::move(result_);
-}
-
 }  // namespace
 
 Result Search(const model::Model& model, const Options& options) {
-  std::vector<model::ClockTest> observed;
-  bool deadlocks_matter = false;
-  for (const model::Query& query : model.queries) {
-    std::ranges::copy(query.footprint.tests, std::back_inserter(observed));
-    deadlocks_matter |= query.mentions_deadlock;
-  }
-  const semantics::ClockBounds bounds(model, deadlocks_matter, observed);
+  const bool deadlocks_matter =
+      std::ranges::any_of(model.queries, &model::Query::mentions_deadlock);
+  const semantics::ClockBounds bounds(model, deadlocks_matter, model.queries);
   // A bound is a sum along a path through the clocks, once in a stored zone and once in a guard.
   const int64_t largest_sum = 2 * (std::ssize(model.clocks) + 1) * bounds.largest();
   if (largest_sum <= zone::Bound<int32_t>::kMaxValue) {

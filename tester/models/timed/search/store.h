@@ -4,17 +4,211 @@
 #define TESTER_MODELS_TIMED_SEARCH_STORE_H_
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
+#include <variant>
+#include <vector>
 
-#include "tester/models/timed/search/discrete_table.h"
-#include "tester/models/timed/search/records.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/hash/hash.h"
+#include "absl/types/span.h"
+#include "tester/models/timed/model/model.h"
 #include "tester/models/timed/search/trace.h"
-#include "tester/models/timed/search/zone_pool.h"
 #include "tester/models/timed/semantics/state.h"
+#include "tester/models/timed/zone/kernels.h"
+#include "tester/models/timed/zone/zone.h"
 
 namespace lockstep::search {
+
+using Id = uint32_t;
+inline constexpr Id kNoId = UINT32_MAX;
+
+// Numbered records of `length` items each. They lie in blocks, so growing never copies, never moves
+// a record, and never needs more memory than bytes() says.
+template <typename Item>
+class Records {
+ public:
+  explicit Records(size_t length = 1)
+      : length_(length), shift_(std::bit_width(kBlockBytes / (length * sizeof(Item)) / 2)) {}
+
+  Id Add() {
+    if ((size_ >> shift_) == blocks_.size()) blocks_.emplace_back(length_ << shift_);
+    return size_++;
+  }
+
+  Item* operator[](Id id) { return &blocks_[id >> shift_][(id & ((1U << shift_) - 1)) * length_]; }
+  const Item* operator[](Id id) const { return const_cast<Records&>(*this)[id]; }
+
+  // Gives up the block that record `id` completes, if any. Its records must not be used again.
+  void ReleaseUpTo(Id id) {
+    if (((id + 1) >> shift_) != (id >> shift_)) blocks_[id >> shift_] = std::vector<Item>();
+  }
+
+  Id size() const { return size_; }
+  size_t length() const { return length_; }
+  size_t bytes() const { return blocks_.size() * (length_ << shift_) * sizeof(Item); }
+
+ private:
+  static constexpr size_t kBlockBytes = 1 << 16;
+
+  size_t length_;
+  unsigned shift_;  // A block holds 2^shift_ records.
+  Id size_ = 0;
+  std::vector<std::vector<Item>> blocks_;
+};
+
+// Numbers the discrete states, each packed into as few bits as its ranges allow.
+class DiscreteTable {
+ public:
+  explicit DiscreteTable(const model::Model& model);
+  DiscreteTable(const DiscreteTable&) = delete;
+  DiscreteTable& operator=(const DiscreteTable&) = delete;
+
+  // A new state gets the next number.
+  Id Intern(const semantics::Discrete& discrete);
+
+  void Load(Id id, semantics::Discrete& discrete) const;
+
+  Id size() const { return records_.size(); }
+
+  // Counts the room that the index needs while it doubles.
+  size_t bytes() const { return records_.bytes() + (3 * index_.capacity() * (sizeof(Id) + 1)); }
+
+ private:
+  struct Field {
+    int32_t lower = 0;
+    uint32_t word = 0;
+    uint32_t shift = 0;
+    uint64_t mask = 0;
+  };
+
+  // Lets the index hold numbers, and yet be searched by content.
+  struct ByContent {
+    using is_transparent = void;
+
+    const uint64_t* Words(Id id) const { return (*records)[id]; }
+    static const uint64_t* Words(const uint64_t* words) { return words; }
+
+    template <typename Key>
+    size_t operator()(Key key) const {
+      return absl::HashOf(absl::MakeConstSpan(Words(key), records->length()));
+    }
+
+    template <typename Left, typename Right>
+    bool operator()(Left left, Right right) const {
+      return std::equal(Words(left), Words(left) + records->length(), Words(right));
+    }
+
+    const Records<uint64_t>* records = nullptr;
+  };
+
+  static std::vector<Field> Layout(const model::Model& model);
+
+  std::vector<Field> fields_;
+  Records<uint64_t> records_;
+  std::vector<uint64_t> packed_;
+  absl::flat_hash_set<Id, ByContent, ByContent> index_;
+};
+
+// Stores zones with 8-bit bounds, and moves them all to a wider type when one does not fit.
+// One zone at a time is the candidate, which is packed once and then compared with many.
+template <typename Int>
+class ZonePool {
+ public:
+  explicit ZonePool(int dimension)
+      : dimension_(dimension), size_(dimension * dimension), storage_(Storage<int8_t>(size_)) {}
+
+  // Returns whether the zone fits. If not, only CandidateIsIn may be used.
+  bool SetCandidate(const zone::Zone<Int>& zone) {
+    return std::visit(
+        [&](auto& storage) {
+          return zone::Pack(zone.bounds().data(), storage.candidate.data(), size_);
+        },
+        storage_);
+  }
+
+  // Moves to the next wider type. Every zone fits in the last.
+  void Widen() { storage_.index() == 0 ? Repack<int16_t>() : Repack<Int>(); }
+
+  size_t BytesOnceWidened() const {
+    return storage_.index() == 0 ? 2 * bytes() : sizeof(Int) / 2 * bytes();
+  }
+
+  bool CandidateIsIn(Id id) const {
+    return std::visit(
+        [&](const auto& storage) {
+          return zone::AllAtMost(storage.candidate.data(), storage.zones[id], size_);
+        },
+        storage_);
+  }
+
+  bool CandidateIncludes(Id id) const {
+    return std::visit(
+        [&](const auto& storage) {
+          return zone::AllAtMost(storage.zones[id], storage.candidate.data(), size_);
+        },
+        storage_);
+  }
+
+  Id AddCandidate() {
+    return std::visit(
+        [&](auto& storage) {
+          if (unused_.empty()) unused_.push_back(storage.zones.Add());
+          const Id id = unused_.back();
+          unused_.pop_back();
+          std::ranges::copy(storage.candidate, storage.zones[id]);
+          return id;
+        },
+        storage_);
+  }
+
+  void Remove(Id id) { unused_.push_back(id); }
+
+  // `zone` must have the right dimension.
+  void Load(Id id, zone::Zone<Int>& zone) const {
+    std::visit(
+        [&](const auto& storage) {
+          zone::Unpack(storage.zones[id], zone.mutable_bounds().data(), size_);
+        },
+        storage_);
+  }
+
+  size_t bytes() const {
+    return std::visit([](const auto& storage) { return storage.zones.bytes(); }, storage_);
+  }
+
+ private:
+  template <typename Narrow>
+  struct Storage {
+    explicit Storage(int size) : zones(size), candidate(size) {}
+
+    Records<Narrow> zones;
+    std::vector<Narrow> candidate;
+  };
+
+  template <typename Wider>
+  void Repack() {
+    Storage<Wider> wider(size_);
+    zone::Zone<Int> zone(dimension_);
+    std::visit(
+        [&](auto& old) {
+          for (Id id = 0; id < old.zones.size(); ++id) {
+            Load(id, zone);
+            zone::Pack(zone.bounds().data(), wider.zones[wider.zones.Add()], size_);
+            old.zones.ReleaseUpTo(id);
+          }
+        },
+        storage_);
+    storage_ = std::move(wider);
+  }
+
+  int dimension_;
+  int size_;
+  std::variant<Storage<int8_t>, Storage<int16_t>, Storage<Int>> storage_;
+  std::vector<Id> unused_;
+};
 
 // How a state was reached.
 struct Origin {

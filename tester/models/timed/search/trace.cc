@@ -1,7 +1,6 @@
 #include "tester/models/timed/search/trace.h"
 
 #include <algorithm>
-#include <optional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -49,7 +48,29 @@ class Replay {
         since_start_(semantics_.ObserverClock(1)) {}
 
   // Fills in as much of the trace as it can.
-  Trace Run(const Path& path, const model::Query* query);
+  Trace Run(const Path& path, const model::Query* query) {
+    Trace trace = {.ticks_per_unit = options_.ticks_per_unit};
+    absl::StatusOr<State> initial = semantics_.Initial();
+    if (!initial.ok()) return trace;
+    trace.initial = initial->discrete;
+    Arrive({.state = *std::move(initial)}, layers_.emplace_back());
+    for (const PathStep& step : path) {
+      layers_.push_back(Follow(layers_.back(), step));
+      if (layers_.back().empty()) return trace;
+      trace.steps.push_back({0, layers_.back()[0].transition, step.target});
+    }
+    GoalTester<int64_t> goals(semantics_.model(), options_);
+    for (size_t i = 0; i < layers_.back().size(); ++i) {
+      const State& state = layers_.back()[i].state;
+      std::vector<Zone> ends = {state.zone};
+      if (query != nullptr) ends = goals.Satisfying(*query, state).value_or(std::vector<Zone>());
+      for (Zone& end : ends) {
+        trace.timed = KeepWholeTicks(end) && ChooseTimes(i, Earliest(end), trace);
+        if (trace.timed) return trace;
+      }
+    }
+    return trace;
+  }
 
  private:
   // One way to follow the path up to some step. There may be several, where a zone is cut up.
@@ -65,10 +86,76 @@ class Replay {
 
   using Layer = std::vector<Visit>;
 
-  void Arrive(Visit visit, Layer& layer);
-  Layer Follow(const Layer& layer, const PathStep& step);
-  static Point Earliest(Zone zone);
-  bool ChooseTimes(size_t last, Point point, Trace& trace) const;
+  void Arrive(Visit visit, Layer& layer) {
+    visit.entered = visit.state.zone;
+    // An invalid evaluation here is what the trace is for; the run then ends as the state is
+    // entered.
+    visit.stopped = semantics_.PaceOf(visit.state).value_or(semantics::Pace{}).stopped;
+    if (!semantics_.Delay(visit.state).ok()) visit.state.zone = visit.entered;
+    const auto includes = [&](const Visit& other) {
+      return other.state.zone.Includes(visit.state.zone);
+    };
+    if (std::ranges::none_of(layer, includes)) layer.push_back(std::move(visit));
+  }
+
+  Layer Follow(const Layer& layer, const PathStep& step) {
+    Layer next;
+    for (size_t i = 0; i < layer.size(); ++i) {
+      const absl::StatusOr<std::vector<Zone>> enabled = semantics_.EnabledZones(layer[i].state);
+      if (!enabled.ok()) continue;
+      size_t count = 0;
+      const auto follow = [&](const semantics::Transition& transition, State& target) {
+        Zone zone = (*enabled)[count++];
+        if (Fingerprint(transition) != step.transition || target.discrete != step.target ||
+            !KeepWholeTicks(zone)) {
+          return;
+        }
+        Visit visit = {i, transition, semantics_.ResetClocks(), zone};
+        for (const zone::Clock clock : visit.resets)
+          zone.Reset(clock, target.zone.Upper(clock).value());
+        zone.Reset(since_action_);
+        visit.resets.push_back(since_action_);
+        visit.state = {target.discrete, zone};
+        Arrive(std::move(visit), next);
+      };
+      semantics_.ForEachAction(layer[i].state, {}, follow).IgnoreError();  // Seen just above.
+    }
+    return next;
+  }
+
+  // Chooses the time since the start first, which is the last clock.
+  static Point Earliest(Zone zone) {
+    Point point(zone.dimension());
+    for (zone::Clock clock = zone.dimension() - 1; clock > 0; --clock) {
+      point[clock] = -zone.NegatedLower(clock).value();
+      static_cast<void>(zone.ConstrainBetween(clock, point[clock], point[clock]));
+    }
+    return point;
+  }
+
+  bool ChooseTimes(size_t last, Point point, Trace& trace) const {
+    trace.end_time = point[since_start_];
+    trace.end_clocks.assign(point.begin(), point.begin() + since_action_);
+    for (size_t layer = layers_.size(); layer-- > 0;) {
+      const Visit& visit = layers_[layer][last];
+      const int64_t delay = point[since_action_];
+      Zone entered = visit.entered;
+      Zone before = visit.enabled;
+      for (zone::Clock clock = 1; clock <= since_start_; ++clock) {
+        const bool stopped = std::ranges::count(visit.stopped, clock) > 0;
+        const int64_t value = point[clock] - (stopped ? 0 : delay);
+        if (!entered.ConstrainBetween(clock, value, value)) return false;
+        const bool kept = layer > 0 && std::ranges::count(visit.resets, clock) == 0;
+        if (kept && !before.ConstrainBetween(clock, value, value)) return false;
+      }
+      if (layer == 0) break;
+      point = Earliest(before);
+      trace.steps[layer - 1].time = point[since_start_];
+      trace.steps[layer - 1].transition = visit.transition;
+      last = visit.previous;
+    }
+    return true;
+  }
 
   semantics::Options options_;
   semantics::Semantics<int64_t> semantics_;
@@ -76,100 +163,6 @@ class Replay {
   zone::Clock since_start_;
   std::vector<Layer> layers_;
 };
-
-void Replay::Arrive(Visit visit, Layer& layer) {
-  visit.entered = visit.state.zone;
-  // An invalid evaluation here is what the trace is for; the run then ends as the state is entered.
-  visit.stopped = semantics_.PaceOf(visit.state).value_or(semantics::Pace{}).stopped;
-  if (!semantics_.Delay(visit.state).ok()) visit.state.zone = visit.entered;
-  const auto includes = [&](const Visit& other) {
-    return other.state.zone.Includes(visit.state.zone);
-  };
-  if (std::ranges::none_of(layer, includes)) layer.push_back(std::move(visit));
-}
-
-Replay::Layer Replay::Follow(const Layer& layer, const PathStep& step) {
-  Layer next;
-  for (size_t i = 0; i < layer.size(); ++i) {
-    const absl::StatusOr<std::vector<Zone>> enabled = semantics_.EnabledZones(layer[i].state);
-    if (!enabled.ok()) continue;
-    size_t count = 0;
-    const auto follow = [&](const semantics::Transition& transition, State& target) {
-      Zone zone = (*enabled)[count++];
-      if (Fingerprint(transition) != step.transition || target.discrete != step.target ||
-          !KeepWholeTicks(zone)) {
-        return;
-      }
-      Visit visit = {i, transition, semantics_.ResetClocks(), zone};
-      for (const zone::Clock clock : visit.resets)
-        zone.Reset(clock, target.zone.Upper(clock).value());
-      zone.Reset(since_action_);
-      visit.resets.push_back(since_action_);
-      visit.state = {target.discrete, zone};
-      Arrive(std::move(visit), next);
-    };
-    semantics_.ForEachAction(layer[i].state, {}, follow).IgnoreError();  // Seen just above.
-  }
-  return next;
-}
-
-// Chooses the time since the start first, which is the last clock.
-Point Replay::Earliest(Zone zone) {
-  Point point(zone.dimension());
-  for (zone::Clock clock = zone.dimension() - 1; clock > 0; --clock) {
-    point[clock] = -zone.NegatedLower(clock).value();
-    static_cast<void>(zone.ConstrainBetween(clock, point[clock], point[clock]));
-  }
-  return point;
-}
-
-bool Replay::ChooseTimes(size_t last, Point point, Trace& trace) const {
-  trace.end_time = point[since_start_];
-  trace.end_clocks.assign(point.begin(), point.begin() + since_action_);
-  for (size_t layer = layers_.size(); layer-- > 0;) {
-    const Visit& visit = layers_[layer][last];
-    const int64_t delay = point[since_action_];
-    Zone entered = visit.entered;
-    Zone before = visit.enabled;
-    for (zone::Clock clock = 1; clock <= since_start_; ++clock) {
-      const bool stopped = std::ranges::count(visit.stopped, clock) > 0;
-      const int64_t value = point[clock] - (stopped ? 0 : delay);
-      if (!entered.ConstrainBetween(clock, value, value)) return false;
-      const bool kept = layer > 0 && std::ranges::count(visit.resets, clock) == 0;
-      if (kept && !before.ConstrainBetween(clock, value, value)) return false;
-    }
-    if (layer == 0) break;
-    point = Earliest(before);
-    trace.steps[layer - 1].time = point[since_start_];
-    trace.steps[layer - 1].transition = visit.transition;
-    last = visit.previous;
-  }
-  return true;
-}
-
-Trace Replay::Run(const Path& path, const model::Query* query) {
-  Trace trace = {.ticks_per_unit = options_.ticks_per_unit};
-  absl::StatusOr<State> initial = semantics_.Initial();
-  if (!initial.ok()) return trace;
-  trace.initial = initial->discrete;
-  Arrive({.state = *std::move(initial)}, layers_.emplace_back());
-  for (const PathStep& step : path) {
-    layers_.push_back(Follow(layers_.back(), step));
-    if (layers_.back().empty()) return trace;
-    trace.steps.push_back({0, layers_.back()[0].transition, step.target});
-  }
-  GoalTester<int64_t> goals(semantics_.model(), options_);
-  for (size_t i = 0; i < layers_.back().size(); ++i) {
-    const State& state = layers_.back()[i].state;
-    std::vector<Zone> ends = {state.zone};
-    if (query != nullptr) ends = goals.Satisfying(*query, state).value_or(std::vector<Zone>());
-    for (Zone& end : ends) {
-      trace.timed = KeepWholeTicks(end) && ChooseTimes(i, Earliest(end), trace);
-      if (trace.timed) return trace;
-    }
-  }
-  return trace;
-}
 
 }  // namespace
 

@@ -1,7 +1,6 @@
 #include "tester/models/timed/semantics/actions.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "absl/strings/str_cat.h"
 

@@ -53,7 +53,7 @@ bool HasPriorities(const model::Model& model) {
 }
 
 ClockBounds::ClockBounds(const model::Model& model, bool symmetric,
-                         std::span<const model::ClockTest> observed)
+                         std::span<const model::Query> queries)
     : model_(&model), largest_reset_(model.clocks.size()) {
   for (const model::Process& process : model.processes) {
     for (const model::Edge& edge : process.edges) {
@@ -66,7 +66,9 @@ ClockBounds::ClockBounds(const model::Model& model, bool symmetric,
   }
   symmetric = symmetric || HasPriorities(model);
   for (const model::Process& process : model.processes) AddProcess(process, symmetric);
-  for (const model::ClockTest& test : observed) AddEntries(test, true, everywhere_);
+  for (const model::Query& query : queries) {
+    for (const model::ClockTest& test : query.footprint.tests) AddEntries(test, true, everywhere_);
+  }
 
   const auto key = [](const model::ClockTest& test) {
     return std::tuple(test.left, test.right, test.bound.lower, test.bound.upper, test.strict);

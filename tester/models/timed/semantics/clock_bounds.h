@@ -20,9 +20,9 @@ class ClockBounds {
  public:
   // With `symmetric`, a constant counts from below and from above alike. Widening by such bounds
   // keeps what a valuation cannot do as well as what it can, as deadlocks and priorities need.
-  // The `observed` tests are those of queries, and count everywhere.
+  // The tests of `queries` count everywhere.
   ClockBounds(const model::Model& model, bool symmetric,
-              std::span<const model::ClockTest> observed = {});
+              std::span<const model::Query> queries = {});
 
   // Sets the entries for the model's clocks, as Zone::Extrapolate wants them, in model units. They
   // must fit: see largest().

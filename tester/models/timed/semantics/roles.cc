@@ -1,6 +1,6 @@
-#include "tester/models/timed/semantics/roles.h"
-
 #include <algorithm>
+
+#include "tester/models/timed/semantics/semantics.h"
 
 namespace lockstep::semantics {
 namespace {

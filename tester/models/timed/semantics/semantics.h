@@ -35,6 +35,13 @@ enum class ChannelRole : uint8_t {
   kOpenOutput,
 };
 
+enum class ChannelUse : uint8_t { kInternal, kInput, kOutput };
+
+// There is a use for each channel. In an open model the environment is outside, but an output that
+// one of the program's processes sends to another still moves them both.
+std::vector<ChannelRole> RolesOf(const model::Model& model, const std::vector<ChannelUse>& uses,
+                                 bool open);
+
 struct Options {
   // Clocks that the model cannot see. They start at 0 and never stop; the caller constrains,
   // resets and shifts them in the zone.

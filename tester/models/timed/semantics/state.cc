@@ -1,10 +1,8 @@
 #include "tester/models/timed/semantics/state.h"
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "absl/numeric/int128.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tester/models/timed/model/outline.h"

@@ -3,8 +3,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "tester/models/timed/uppaal/expressions.h"
-#include "tester/models/timed/uppaal/limits.h"
+#include "tester/models/timed/uppaal/passes.h"
 
 namespace lockstep::uppaal {
 namespace {

@@ -1,5 +1,3 @@
-#include "tester/models/timed/uppaal/builtins.h"
-
 #include <cstdint>
 #include <string>
 
@@ -7,7 +5,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "tester/models/timed/uppaal/operators.h"
+#include "tester/models/timed/uppaal/passes.h"
 
 namespace lockstep::uppaal {
 namespace {
@@ -19,10 +17,9 @@ constexpr absl::string_view kFloatingConstants =
 constexpr absl::string_view kFloatingFunctions =
     " acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 "
     "fabs fdim fint floor fma fmax fmin fmod hypot ilogb isfinite isinf isnan isnormal ldexp "
-    "lgamma "
-    "ln log log10 log1p log2 logb nextafter pow random random_arcsine random_beta random_gamma "
-    "random_normal random_poisson random_tri random_weibull round signbit sin sinh sqrt tan tanh "
-    "tgamma trunc ";
+    "lgamma ln log log10 log1p log2 logb nextafter pow random random_arcsine random_beta "
+    "random_gamma random_normal random_poisson random_tri random_weibull round signbit sin sinh "
+    "sqrt tan tanh tgamma trunc ";
 
 }  // namespace
 

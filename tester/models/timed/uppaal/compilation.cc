@@ -1,7 +1,6 @@
 #include "tester/models/timed/uppaal/compilation.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "absl/strings/str_cat.h"
 

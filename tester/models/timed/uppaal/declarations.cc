@@ -1,10 +1,7 @@
-#include "tester/models/timed/uppaal/declarations.h"
-
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "tester/models/timed/uppaal/expressions.h"
-#include "tester/models/timed/uppaal/operators.h"
+#include "tester/models/timed/uppaal/passes.h"
 
 namespace lockstep::uppaal {
 namespace {

@@ -14,10 +14,6 @@ Place Diagnostics::AddSource(text::Source source) {
   return {.source = static_cast<int32_t>(model_->sources.size() - 1)};
 }
 
-Place Diagnostics::AddSource(std::string text, int first_line) {
-  return AddSource({model_->file, first_line, std::move(text)});
-}
-
 std::string Diagnostics::Format(Place place, absl::string_view severity,
                                 absl::string_view message) const {
   const std::string where =

@@ -3,6 +3,7 @@
 #ifndef TESTER_MODELS_TIMED_UPPAAL_DIAGNOSTICS_H_
 #define TESTER_MODELS_TIMED_UPPAAL_DIAGNOSTICS_H_
 
+#include <cstdint>
 #include <string>
 #include <utility>
 #include <vector>
@@ -16,6 +17,15 @@ namespace lockstep::uppaal {
 
 using text::Place;
 
+// What the reader refuses as too large, besides what model/builder.h does. docs/models.md lists
+// these for users.
+inline constexpr int64_t kMaxFileBytes = 16 << 20;
+inline constexpr int kMaxTokens = 2'000'000;  // In an XTA file or an XML element.
+inline constexpr int kMaxNameLength = 255;
+inline constexpr int kMaxNesting = 250;  // Of expressions, statements and types.
+inline constexpr int kMaxHeight = 2000;  // Of terms, through calls.
+inline constexpr int kMaxSelections = 1 << 20;
+
 // "; did you mean 'level'?", or nothing if no candidate is close.
 std::string Suggestion(absl::string_view name, std::vector<std::string> candidates);
 
@@ -25,7 +35,6 @@ class Diagnostics {
   explicit Diagnostics(model::Model& model) : model_(&model) {}
 
   // Returns the start of the text.
-  Place AddSource(std::string text, int first_line);
   Place AddSource(text::Source source);
   const text::Source& SourceOf(Place place) const { return model_->sources[place.source]; }
 

@@ -1,9 +1,8 @@
-#include "tester/models/timed/uppaal/operators.h"
-
 #include <string>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "tester/models/timed/uppaal/passes.h"
 
 namespace lockstep::uppaal {
 namespace {

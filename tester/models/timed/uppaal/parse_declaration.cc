@@ -35,15 +35,14 @@ std::shared_ptr<const syntax::Type> ConstInt(Place place) {
 }  // namespace
 
 bool Parser::AtQualifier() const {
-  const bool word = At("const") || At("meta") || At("urgent") || At("broadcast") || At("hybrid");
-  return word && Peek(1).kind == Token::Kind::kName;
+  return At({"const", "meta", "urgent", "broadcast", "hybrid"}) &&
+         Peek(1).kind == Token::Kind::kName;
 }
 
 // Two names in a row can only be a type and a variable, so no table of type names is needed.
 bool Parser::AtDeclaration() const {
-  if (At("int") || At("bool") || At("clock") || At("chan") || At("void") || At("struct"))
-    return true;
-  return At("typedef") || AtQualifier() || (AtName() && AtName(1) && !At("spawn"));
+  return At({"int", "bool", "clock", "chan", "void", "struct", "typedef"}) || AtQualifier() ||
+         (AtName() && AtName(1) && !At("spawn"));
 }
 
 // "const N 5;" has neither a type nor "=".
@@ -203,12 +202,12 @@ void Parser::LocalDeclarations(std::vector<syntax::Declaration>& declarations) {
 
 syntax::Function Parser::Function(TypePointer result) {
   syntax::Function function = {.result = std::move(result), .name = ExpectName()};
-  const Diagnostics::Context context(diagnostics(), "function " + function.name.text);
+  const Diagnostics::Context context(diagnostics_, "function " + function.name.text);
   const std::optional<Place> earlier = std::exchange(document_.version_3_syntax, std::nullopt);
   Expect("(");
   function.parameters = Parameters();
   if (std::exchange(document_.version_3_syntax, earlier)) {
-    diagnostics().Error(function.name.place, "each parameter needs a type, and commas go between");
+    diagnostics_.Error(function.name.place, "each parameter needs a type, and commas go between");
   }
   Expect(")");
   function.body = Block();
@@ -249,7 +248,7 @@ void Parser::For(syntax::Statement& statement) {
   } else {
     statement.kind = StatementKind::kFor;
     if (AtDeclaration()) {
-      diagnostics().Error(place(), "declare the variable before the loop, or write for (i : T)");
+      diagnostics_.Error(place(), "declare the variable before the loop, or write for (i : T)");
     }
     for (const absl::string_view end : {";", ";", ")"}) {
       statement.expressions.push_back(At(end) ? syntax::Expression{.place = place(), .value = 1}
@@ -300,7 +299,7 @@ syntax::Statement Parser::Statement() {
     const bool is_switch = At("switch");
     statement.kind = StatementKind::kExpression;
     statement.expressions.push_back(Expressions(ExpressionKind::kSequence));
-    if (is_switch && At("{")) diagnostics().Unsupported(statement.place, "switch statements");
+    if (is_switch && At("{")) diagnostics_.Unsupported(statement.place, "switch statements");
   }
   Expect(";");
   return statement;

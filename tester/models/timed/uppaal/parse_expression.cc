@@ -5,7 +5,6 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "tester/models/timed/uppaal/limits.h"
 #include "tester/models/timed/uppaal/parser.h"
 
 namespace lockstep::uppaal {
@@ -125,7 +124,7 @@ syntax::Expression Parser::Expression() {
   word_operator_.reset();
   const size_t start = position();
   syntax::Expression expression = Infix(kOldOr);
-  if (word_operator_ && diagnostics().ok()) CompareReadings(start, expression);
+  if (word_operator_ && diagnostics_.ok()) CompareReadings(start, expression);
   in_expression_ = false;
   return expression;
 }
@@ -137,11 +136,11 @@ void Parser::CompareReadings(size_t start, const syntax::Expression& chosen) {
   const syntax::Expression other = Infix(kOldOr);
   old_precedence_ = !old_precedence_;
   Seek(end);
-  if (!diagnostics().TakeStatus().ok() || SameShape(chosen, other)) return;
-  diagnostics().Warn(word_operator_.value_or(chosen.place),
-                     absl::StrCat("UPPAAL 4.0 and 5 group 'not', 'and', 'or' and 'imply' "
-                                  "differently here, and this is read as in ",
-                                  old_precedence_ ? "4.0" : "5", "; add parentheses to settle it"));
+  if (!diagnostics_.TakeStatus().ok() || SameShape(chosen, other)) return;
+  diagnostics_.Warn(word_operator_.value_or(chosen.place),
+                    absl::StrCat("UPPAAL 4.0 and 5 group 'not', 'and', 'or' and 'imply' "
+                                 "differently here, and this is read as in ",
+                                 old_precedence_ ? "4.0" : "5", "; add parentheses to settle it"));
 }
 
 syntax::Expression Parser::Expressions(Kind kind) {
@@ -231,6 +230,12 @@ syntax::Expression Parser::Quantifier() {
   return quantifier;
 }
 
+void Parser::Arguments(std::vector<syntax::Expression>& arguments) {
+  Expect("(");
+  for (bool more = !At(")"); more; more = Accept(",")) arguments.push_back(Expression());
+  Expect(")");
+}
+
 syntax::Expression Parser::Postfix(syntax::Expression operand) {
   while (true) {
     const Place at = place();
@@ -241,12 +246,10 @@ syntax::Expression Parser::Postfix(syntax::Expression operand) {
       syntax::Name field = ExpectName();
       operand = Node(Kind::kField, field.place, Moved(std::move(operand)));
       operand.text = std::move(field.text);
-    } else if (Accept("(")) {
+    } else if (At("(")) {
       const Place callee = operand.place;
       std::vector<syntax::Expression> operands = Moved(std::move(operand));
-      if (!At(")")) operands.push_back(Expression());
-      while (Accept(",")) operands.push_back(Expression());
-      Expect(")");
+      Arguments(operands);
       operand = Node(Kind::kCall, callee, std::move(operands));
     } else if (Accept("'")) {
       operand = Node(Kind::kRate, at, Moved(std::move(operand)));
@@ -264,7 +267,7 @@ syntax::Expression Parser::Integer(bool negative) {
   const Token& token = Next();
   syntax::Expression number = {.place = PlaceOf(token)};
   if (!absl::SimpleAtoi(absl::StrCat(negative ? "-" : "", token.text), &number.value)) {
-    diagnostics().Error(PlaceOf(token), "this number does not fit in 32 bits");
+    diagnostics_.Error(PlaceOf(token), "this number does not fit in 32 bits");
   }
   return number;
 }
@@ -276,15 +279,11 @@ syntax::Expression Parser::Primary() {
   if (kind == Token::Kind::kNumber) return {.kind = Kind::kFloating, .place = PlaceOf(Next())};
   if (kind == Token::Kind::kString) return {.kind = Kind::kString, .place = PlaceOf(Next())};
   if (At("true") || At("false")) return {.place = at, .value = Next().text == "true" ? 1 : 0};
-  if (At("spawn") && AtName(1)) diagnostics().Unsupported(at, "dynamic processes (spawn)");
+  if (At("spawn") && AtName(1)) diagnostics_.Unsupported(at, "dynamic processes (spawn)");
   if (AtName()) return {.kind = Kind::kName, .place = at, .text = std::string(Next().text)};
-  if (!Accept("(")) {
-    Expected("an expression");
-    return {.place = at};
-  }
-  syntax::Expression inner = Expression();
-  Expect(")");
-  return inner;
+  if (At("(")) return Parenthesized();
+  Expected("an expression");
+  return {.place = at};
 }
 
 }  // namespace lockstep::uppaal

@@ -11,11 +11,11 @@ using ExpressionKind = syntax::Expression::Kind;
 
 bool Parser::RefuseOutOfScope() {
   if (At("import") && Peek(1).kind == Token::Kind::kString) {
-    diagnostics().Unsupported(place(), "external libraries (import)");
+    diagnostics_.Unsupported(place(), "external libraries (import)");
   } else if (At("dynamic") && AtName(1) && At("(", 2)) {
-    diagnostics().Unsupported(place(), "dynamic processes");
+    diagnostics_.Unsupported(place(), "dynamic processes");
   }
-  return !diagnostics().ok();
+  return !diagnostics_.ok();
 }
 
 void Parser::TopLevel(std::vector<syntax::Declaration>& declarations) {
@@ -48,16 +48,12 @@ void Parser::TopLevel(std::vector<syntax::Declaration>& declarations) {
 syntax::ChannelPriorities Parser::ChannelPriorities() {
   syntax::ChannelPriorities priorities = {.place = PlaceOf(Next())};
   Next();
-  for (int level = 0;;) {
-    syntax::ChannelPriorities::Entry& entry = priorities.entries.emplace_back();
-    entry.level = level;
-    if (!Accept("default")) entry.channel = Postfix(Primary());
-    if (Accept("<")) {
-      ++level;
-    } else if (!Accept(",")) {
-      break;
-    }
-  }
+  int level = 0;
+  do {
+    priorities.entries.push_back({.level = level});
+    if (!Accept("default")) priorities.entries.back().channel = Postfix(Primary());
+    if (At("<")) ++level;
+  } while (Accept({"<", ","}));
   Expect(";");
   return priorities;
 }
@@ -70,25 +66,19 @@ syntax::Instantiation Parser::Instantiation() {
   }
   if (!Accept(":=")) Expect("=");
   instantiation.base = ExpectName();
-  Expect("(");
-  if (!At(")")) instantiation.arguments.push_back(Expression());
-  while (Accept(",")) instantiation.arguments.push_back(Expression());
-  Expect(")");
+  Arguments(instantiation.arguments);
   Expect(";");
   return instantiation;
 }
 
 void Parser::SystemLine() {
-  if (!document_.system.empty()) diagnostics().Error(place(), "there is already a system line");
+  if (!document_.system.empty()) diagnostics_.Error(place(), "there is already a system line");
   Next();
-  for (int priority = 0;;) {
+  int priority = 0;
+  do {
     document_.system.push_back({ExpectName(), priority});
-    if (Accept("<")) {
-      ++priority;
-    } else if (!Accept(",")) {
-      break;
-    }
-  }
+    if (At("<")) ++priority;
+  } while (Accept({"<", ","}));
   Expect(";");
 }
 
@@ -113,7 +103,7 @@ void Parser::Synchronisation(syntax::Edge& edge) {
 void Parser::Process() {
   Next();
   syntax::Template process = {.name = ExpectName()};
-  const Diagnostics::Context context(diagnostics(), "template " + process.name.text);
+  const Diagnostics::Context context(diagnostics_, "template " + process.name.text);
   if (Accept("(")) {
     process.parameters = Parameters();
     Expect(")");
@@ -138,7 +128,7 @@ void Parser::States(syntax::Template& process) {
   do {
     syntax::Location& location = add();
     if (!Accept("{")) continue;
-    const Diagnostics::Context context(diagnostics(), "location " + location.id);
+    const Diagnostics::Context context(diagnostics_, "location " + location.id);
     location.invariant = Label(ExpressionKind::kAnd);
     if (Accept(";") && !At("}")) {  // The exponential rate only matters in simulation.
       Expression();
@@ -171,7 +161,7 @@ void Parser::MarkStates(syntax::Template& process,
       Kind& marked = process.locations[found->second].kind;
       marked = std::max(marked, kind);
     } else {
-      diagnostics().Unknown("location", name.text, name.place, numbers);
+      diagnostics_.Unknown("location", name.text, name.place, numbers);
     }
   } while (Accept(","));
 }
@@ -184,7 +174,7 @@ void Parser::Transitions(syntax::Template& process) {
     if (!Accept("-u->")) Expect("->");
     edge.target = ExpectName();
     const Diagnostics::Context context(
-        diagnostics(), absl::StrCat("edge ", edge.source.text, " -> ", edge.target.text));
+        diagnostics_, absl::StrCat("edge ", edge.source.text, " -> ", edge.target.text));
     EdgeLabels(edge);
     process.edges.push_back(std::move(edge));
   } while (Accept(","));

@@ -1,6 +1,6 @@
 // Parses the language that XML labels and XTA files share, by recursive descent. Each method reads
-// one construct at the cursor. The parts are in parse_expression.cc, parse_declaration.cc and
-// parse_process.cc.
+// one construct at the cursor. The tokens are in parser.cc, and the grammar in parse_expression.cc,
+// parse_declaration.cc and parse_process.cc.
 #ifndef TESTER_MODELS_TIMED_UPPAAL_PARSER_H_
 #define TESTER_MODELS_TIMED_UPPAAL_PARSER_H_
 
@@ -12,15 +12,28 @@
 #include "absl/container/flat_hash_map.h"
 #include "tester/models/timed/uppaal/diagnostics.h"
 #include "tester/models/timed/uppaal/syntax.h"
-#include "tester/models/timed/uppaal/tokens.h"
+#include "tester/text/scanner.h"
 
 namespace lockstep::uppaal {
 
-class Parser : public Tokens {
+using text::Token;
+
+// No source may be added to the diagnostics while this lives.
+class Parser final : public text::Cursor {
  public:
   // Templates and the system line go into `document`.
-  Parser(Diagnostics& diagnostics, Place source, syntax::Document& document, bool old_precedence)
-      : Tokens(diagnostics, source), document_(document), old_precedence_(old_precedence) {}
+  Parser(Diagnostics& diagnostics, Place source, syntax::Document& document, bool old_precedence);
+
+  Place place() const { return PlaceOf(Peek()); }
+
+  // Whether a word is there that cannot be an operator or start a type.
+  bool AtName(size_t ahead = 0) const;
+
+  syntax::Name ExpectName();
+  void ExpectEnd();
+
+  // The tokens from `start` up to the cursor, on one line and without comments.
+  std::string TextSince(size_t start) const;
 
   // Warns if the other precedence of word operators would read it differently.
   syntax::Expression Expression();
@@ -46,10 +59,18 @@ class Parser : public Tokens {
  private:
   using TypePointer = std::shared_ptr<const syntax::Type>;
 
+  Place PlaceOf(const Token& token) const { return {source_, token.offset}; }
+
   // Records that the token at the cursor is syntax that only UPPAAL 3 has.
   void NoteVersion3() {
     if (!document_.version_3_syntax) document_.version_3_syntax = place();
   }
+
+  // parser.cc
+  void Expected(absl::string_view what) override;
+  void FailAt(int offset, absl::string_view message) override;
+  bool AtInteger(size_t ahead = 0) const;
+  void SkipBlock();  // In braces.
 
   // parse_expression.cc
   syntax::Expression Node(syntax::Expression::Kind kind, Place place,
@@ -61,6 +82,7 @@ class Parser : public Tokens {
   syntax::Expression Quantifier();
   syntax::Expression Postfix(syntax::Expression operand);
   syntax::Expression Primary();
+  void Arguments(std::vector<syntax::Expression>& arguments);  // With their parentheses.
   syntax::Expression Integer(bool negative);
   void CompareReadings(size_t start, const syntax::Expression& chosen);
 
@@ -96,11 +118,19 @@ class Parser : public Tokens {
   void Selections(syntax::Edge& edge);
   void Synchronisation(syntax::Edge& edge);
 
+  Diagnostics& diagnostics_;
+  int32_t source_;
   syntax::Document& document_;
   bool old_precedence_;
   bool in_expression_ = false;
   std::optional<Place> word_operator_;  // The first in the current expression.
 };
+
+// Parses a whole file, in XML or XTA. `file` is the start of its text, in UTF-8.
+syntax::Document ParseDocument(Place file, bool old_precedence, Diagnostics& diagnostics);
+
+// Splits a text with one query on each line into sources, but for those that are only comments.
+std::vector<text::Source> SplitQueries(absl::string_view text, const std::string& file);
 
 }  // namespace lockstep::uppaal
 

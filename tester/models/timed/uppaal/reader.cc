@@ -2,12 +2,8 @@
 
 #include <utility>
 
-#include "tester/models/timed/uppaal/builtins.h"
-#include "tester/models/timed/uppaal/compilation.h"
-#include "tester/models/timed/uppaal/document.h"
-#include "tester/models/timed/uppaal/limits.h"
-#include "tester/models/timed/uppaal/queries.h"
-#include "tester/models/timed/uppaal/system.h"
+#include "tester/models/timed/uppaal/parser.h"
+#include "tester/models/timed/uppaal/passes.h"
 #include "tester/text/encoding.h"
 #include "vclock/base/files.h"
 #include "vclock/base/status_macros.h"
@@ -50,7 +46,7 @@ absl::StatusOr<model::Model> ReadModel(absl::string_view bytes, const std::strin
   ASSIGN_OR_RETURN(std::string text, text::ToUtf8(bytes, file, text::StrayBytes::kKeep));
   model::Model model = {.file = file};
   Diagnostics diagnostics(model);
-  const Place start = diagnostics.AddSource(std::move(text), 1);
+  const Place start = diagnostics.AddSource({file, 1, std::move(text)});
   const syntax::Document document = ParseDocument(start, options.old_precedence, diagnostics);
   RETURN_IF_ERROR(diagnostics.status());
 

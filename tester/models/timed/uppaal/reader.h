@@ -1,7 +1,7 @@
 // uppaal/ reads UPPAAL models, in XML or XTA, and their queries. Both formats are first parsed into
-// the same syntax trees (document.h, parser.h, syntax.h). The sizes of a template's types and the
+// the same syntax trees (parser.h, syntax.h). The sizes of a template's types and the
 // ranges of its values depend on its arguments, so nothing is checked until the system line: each
-// process is then type-checked by itself and given to the model's builder (system.h). Every node
+// process is then type-checked by itself and given to the model's builder (passes.h). Every node
 // keeps its place, so that even an error at run time can point into the file. docs/models.md
 // describes what is accepted.
 #ifndef TESTER_MODELS_TIMED_UPPAAL_READER_H_

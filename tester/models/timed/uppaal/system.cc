@@ -1,5 +1,3 @@
-#include "tester/models/timed/uppaal/system.h"
-
 #include <algorithm>
 #include <deque>
 #include <string>
@@ -9,10 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "tester/models/timed/uppaal/automaton.h"
-#include "tester/models/timed/uppaal/declarations.h"
-#include "tester/models/timed/uppaal/expressions.h"
-#include "tester/models/timed/uppaal/operators.h"
+#include "tester/models/timed/uppaal/passes.h"
 
 namespace lockstep::uppaal {
 namespace {
@@ -31,21 +26,216 @@ class SystemCompiler {
   SystemCompiler(const syntax::Document& document, Compilation& work)
       : document_(document), work_(work) {}
 
-  void Compile(Scope& globals, Scope& system);
+  void Compile(Scope& globals, Scope& system) {
+    for (const syntax::Template& automaton : document_.templates) {
+      AddBlueprint(automaton.name, {&automaton.parameters, &globals, &automaton});
+    }
+    for (const syntax::Declaration& declaration : document_.declarations) {
+      Declare(declaration, model::kGlobal, globals);
+    }
+    for (const syntax::Declaration& declaration : document_.system_declarations) {
+      const auto* variable = std::get_if<syntax::Variable>(&declaration);
+      if (variable != nullptr && globals.FindOwn(variable->name.text) != nullptr) {
+        work_.Error(variable->name.place,
+                    absl::StrCat("'", variable->name.text, "' is already declared"));
+      }
+      Declare(declaration, model::kGlobal, system);
+    }
+    for (const syntax::SystemEntry& entry : document_.system) {
+      if (work_.ok()) AddProcesses(entry);
+    }
+    if (document_.version_3_syntax && !implied_reference_.empty()) {
+      work_.diagnostics.Warn(*document_.version_3_syntax,
+                             absl::StrCat("this is UPPAAL 3 syntax, so templates take variables by "
+                                          "reference even without '&', as in parameter '",
+                                          implied_reference_, "'"));
+    }
+    for (const auto& [channel, level] : channel_priorities_) {
+      work_.model.channels[channel].priority = level - default_priority_;
+    }
+  }
 
  private:
-  const Blueprint* Find(const syntax::Name& name);
-  void AddBlueprint(const syntax::Name& name, const Blueprint& blueprint);
-  void Declare(const syntax::Declaration& declaration, int process, Scope& scope);
-  void DeclareInstantiation(const syntax::Instantiation& instantiation, const Scope& scope);
-  void DeclarePriorities(const syntax::ChannelPriorities& priorities, const Scope& scope);
+  const Blueprint* Find(const syntax::Name& name) {
+    const auto found = by_name_.find(name.text);
+    if (found != by_name_.end()) return found->second;
+    work_.diagnostics.Unknown("template", name.text, name.place, by_name_);
+    return nullptr;
+  }
+
+  void AddBlueprint(const syntax::Name& name, const Blueprint& blueprint) {
+    const Blueprint*& entry = by_name_[name.text];
+    if (entry != nullptr && (entry != blueprint.base || entry->base != nullptr)) {
+      work_.Error(name.place, absl::StrCat("'", name.text, "' is already declared"));
+    }
+    entry = &blueprints_.emplace_back(blueprint);
+  }
+
+  void Declare(const syntax::Declaration& declaration, int process, Scope& scope) {
+    if (!work_.ok()) return;
+    if (const auto* variable = std::get_if<syntax::Variable>(&declaration)) {
+      DeclareVariable(*variable, process, scope);
+    } else if (const auto* function = std::get_if<syntax::Function>(&declaration)) {
+      DeclareFunction(*function, scope);
+    } else if (const auto* instantiation = std::get_if<syntax::Instantiation>(&declaration)) {
+      DeclareInstantiation(*instantiation, scope);
+    } else if (const auto* priorities = std::get_if<syntax::ChannelPriorities>(&declaration)) {
+      DeclarePriorities(*priorities, scope);
+    } else {
+      const auto& hook = std::get<syntax::UpdateHook>(declaration);
+      work_.AddUpdateHook(hook.before, BindEffect(hook.update, scope), hook.update.place);
+    }
+  }
+
+  void DeclareInstantiation(const syntax::Instantiation& instantiation, const Scope& scope) {
+    const Blueprint* base = Find(instantiation.base);
+    if (base == nullptr) return;
+    if (base->parameters->size() != instantiation.arguments.size()) {
+      work_.Error(instantiation.base.place,
+                  absl::StrCat(instantiation.base.text, " takes ", base->parameters->size(),
+                               " argument(s), not ", instantiation.arguments.size()));
+    }
+    AddBlueprint(instantiation.name,
+                 {&instantiation.parameters, &scope, base->automaton, &instantiation, base});
+  }
+
+  void DeclarePriorities(const syntax::ChannelPriorities& priorities, const Scope& scope) {
+    if (std::exchange(has_priorities_, true)) {
+      work_.Error(priorities.place, "channel priorities can only be declared once");
+    }
+    for (const auto& [written, level] : priorities.entries) {
+      if (!written) {
+        default_priority_ = level;
+        continue;
+      }
+      const Value channels = Bind(*written, scope);
+      if (channels.type->storage != Type::Storage::kChannels) {
+        work_.Error(written->place, "expected a channel, but this is " + Describe(*channels.type));
+      }
+      const int32_t first = work_.Evaluate(channels.term, written->place);
+      for (int32_t i = 0; i < channels.type->size && work_.ok(); ++i) {
+        if (!channel_priorities_.emplace(first + i, level).second) {
+          work_.Error(written->place, "this channel already has a priority");
+        }
+      }
+    }
+  }
+
   Value PassArgument(const syntax::Variable& parameter, Value argument, bool to_automaton,
-                     const Scope& scope);
+                     const Scope& scope) {
+    const Type* type = BindType(*parameter.type, parameter.dimensions, scope);
+    const bool is_variable = argument.is_object && argument.writable;
+    bool is_reference = parameter.is_reference || type->storage != Type::Storage::kVariables;
+    if (!is_reference && is_variable && !type->is_const && document_.version_3_syntax) {
+      is_reference = true;
+      if (implied_reference_.empty()) implied_reference_ = parameter.name.text;
+    }
+    if (is_reference && (argument.is_object || !type->is_const)) {
+      const int32_t address = work_.Evaluate(Referenced(work_, argument, *type), argument.place);
+      return {.type = type,
+              .term = work_.terms.Constant(address),
+              .is_object = true,
+              .writable = !type->is_const};
+    }
+    // Only a template's own parameter can be a variable; those of instantiations are passed on.
+    Type constant = *type;
+    constant.is_const = true;
+    const Type* held = to_automaton ? type : work_.AddType(constant);
+    if (type->is_number() && is_variable) {
+      work_.Error(
+          argument.place,
+          absl::StrCat(
+              "this must be a constant; to pass the variable itself, declare the parameter as '",
+              type->is_const ? "const " : "", parameter.type->name.text, " &", parameter.name.text,
+              "'"));
+    }
+    if (type->is_number()) work_.Evaluate(AsNumber(work_, argument), argument.place);
+    const auto process = static_cast<int>(work_.model.processes.size() - 1);
+    return AddObject(work_, *held, {parameter.name.text, argument.place}, process,
+                     {{0, held, argument}});
+  }
+
   void AddProcess(const syntax::SystemEntry& entry, const std::string& name,
-                  const Blueprint* blueprint, std::vector<Value> arguments);
+                  const Blueprint* blueprint, std::vector<Value> arguments) {
+    const syntax::Template& automaton = *blueprint->automaton;
+    const int process = work_.AddProcess(
+        {.name = name, .template_name = automaton.name.text, .priority = entry.priority},
+        entry.name.place);
+    if (!work_.process_numbers.emplace(name, process).second) {
+      work_.Error(entry.name.place, absl::StrCat(name, " is in the system twice"));
+    }
+    const auto pass_arguments = [&](Scope& scope) {
+      for (size_t i = 0; i < arguments.size() && work_.ok(); ++i) {
+        const syntax::Variable& parameter = (*blueprint->parameters)[i];
+        scope.Define(parameter.name,
+                     PassArgument(parameter, arguments[i], blueprint->base == nullptr, scope));
+      }
+    };
+    for (; blueprint->base != nullptr && work_.Spend(model::kPartWork, entry.name.place);
+         blueprint = blueprint->base) {
+      Scope scope = blueprint->scope->Inner();
+      pass_arguments(scope);
+      arguments.clear();
+      for (const syntax::Expression& argument : blueprint->instantiation->arguments) {
+        arguments.push_back(Bind(argument, scope));
+      }
+    }
+    const Diagnostics::Context context(
+        work_.diagnostics, absl::StrCat("template ", automaton.name.text,
+                                        name == automaton.name.text ? "" : " as " + name));
+    Scope& scope = work_.process_scopes.emplace_back(blueprint->scope->Inner());
+    pass_arguments(scope);
+    for (const syntax::Declaration& declaration : automaton.declarations) {
+      Declare(declaration, process, scope);
+    }
+    if (work_.ok()) CompileAutomaton(automaton, scope);
+  }
+
   std::vector<model::Range> FreeRanges(const syntax::SystemEntry& entry,
-                                       const Blueprint& blueprint);
-  void AddProcesses(const syntax::SystemEntry& entry);
+                                       const Blueprint& blueprint) {
+    std::vector<model::Range> ranges;
+    int64_t count = 1;
+    for (const syntax::Variable& parameter : *blueprint.parameters) {
+      const Type* type = BindType(*parameter.type, parameter.dimensions, *blueprint.scope);
+      if (!type->is_number() || !type->bounded || (parameter.is_reference && !type->is_const)) {
+        work_.Error(
+            entry.name.place,
+            absl::StrCat("parameter '", parameter.name.text, "' of ", entry.name.text,
+                         " needs an argument, as in 'P1 = ", entry.name.text,
+                         "(...);': only bounded integers are filled in with all their values"));
+      }
+      ranges.push_back(type->range);
+      count = std::min<int64_t>(count * type->range.size(), model::kMaxProcesses + 1);
+    }
+    work_.Within(std::ssize(work_.model.processes) + count, model::kMaxProcesses, "processes",
+                 entry.name.place);
+    return ranges;
+  }
+
+  void AddProcesses(const syntax::SystemEntry& entry) {
+    const Blueprint* blueprint = Find(entry.name);
+    if (blueprint == nullptr) return;
+    const std::vector<model::Range> ranges = FreeRanges(entry, *blueprint);
+    std::vector<int32_t> values;
+    values.reserve(ranges.size());
+    for (const model::Range range : ranges) values.push_back(range.lower);
+    while (work_.ok()) {
+      std::vector<Value> arguments;
+      arguments.reserve(values.size());
+      for (const int32_t value : values) {
+        arguments.push_back(work_.Number(work_.terms.Constant(value), entry.name.place));
+      }
+      const std::string suffix =
+          values.empty() ? "" : absl::StrCat("(", absl::StrJoin(values, ","), ")");
+      AddProcess(entry, entry.name.text + suffix, blueprint, arguments);
+      size_t next = values.size();
+      for (; next > 0 && values[next - 1] == ranges[next - 1].upper; --next) {
+        values[next - 1] = ranges[next - 1].lower;
+      }
+      if (next == 0) return;
+      ++values[next - 1];
+    }
+  }
 
   const syntax::Document& document_;
   Compilation& work_;
@@ -56,218 +246,6 @@ class SystemCompiler {
   bool has_priorities_ = false;
   std::string implied_reference_;  // The first parameter that only UPPAAL 3 takes by reference.
 };
-
-const Blueprint* SystemCompiler::Find(const syntax::Name& name) {
-  const auto found = by_name_.find(name.text);
-  if (found != by_name_.end()) return found->second;
-  work_.diagnostics.Unknown("template", name.text, name.place, by_name_);
-  return nullptr;
-}
-
-void SystemCompiler::AddBlueprint(const syntax::Name& name, const Blueprint& blueprint) {
-  const Blueprint*& entry = by_name_[name.text];
-  if (entry != nullptr && (entry != blueprint.base || entry->base != nullptr)) {
-    work_.Error(name.place, absl::StrCat("'", name.text, "' is already declared"));
-  }
-  entry = &blueprints_.emplace_back(blueprint);
-}
-
-void SystemCompiler::DeclareInstantiation(const syntax::Instantiation& instantiation,
-                                          const Scope& scope) {
-  const Blueprint* base = Find(instantiation.base);
-  if (base == nullptr) return;
-  if (base->parameters->size() != instantiation.arguments.size()) {
-    work_.Error(instantiation.base.place,
-                absl::StrCat(instantiation.base.text, " takes ", base->parameters->size(),
-                             " argument(s), not ", instantiation.arguments.size()));
-  }
-  AddBlueprint(instantiation.name,
-               {&instantiation.parameters, &scope, base->automaton, &instantiation, base});
-}
-
-void SystemCompiler::DeclarePriorities(const syntax::ChannelPriorities& priorities,
-                                       const Scope& scope) {
-  if (std::exchange(has_priorities_, true)) {
-    work_.Error(priorities.place, "channel priorities can only be declared once");
-  }
-  for (const auto& [written, level] : priorities.entries) {
-    if (!written) {
-      default_priority_ = level;
-      continue;
-    }
-    const Value channels = Bind(*written, scope);
-    if (channels.type->storage != Type::Storage::kChannels) {
-      work_.Error(written->place, "expected a channel, but this is " + Describe(*channels.type));
-    }
-    const int32_t first = work_.Evaluate(channels.term, written->place);
-    for (int32_t i = 0; i < channels.type->size && work_.ok(); ++i) {
-      if (!channel_priorities_.emplace(first + i, level).second) {
-        work_.Error(written->place, "this channel already has a priority");
-      }
-    }
-  }
-}
-
-void SystemCompiler::Declare(const syntax::Declaration& declaration, int process, Scope& scope) {
-  if (!work_.ok()) return;
-  if (const auto* variable = std::get_if<syntax::Variable>(&declaration)) {
-    DeclareVariable(*variable, process, scope);
-  } else if (const auto* function = std::get_if<syntax::Function>(&declaration)) {
-    DeclareFunction(*function, scope);
-  } else if (const auto* instantiation = std::get_if<syntax::Instantiation>(&declaration)) {
-    DeclareInstantiation(*instantiation, scope);
-  } else if (const auto* priorities = std::get_if<syntax::ChannelPriorities>(&declaration)) {
-    DeclarePriorities(*priorities, scope);
-  } else {
-    const auto& hook = std::get<syntax::UpdateHook>(declaration);
-    work_.AddUpdateHook(hook.before, BindEffect(hook.update, scope), hook.update.place);
-  }
-}
-
-Value SystemCompiler::PassArgument(const syntax::Variable& parameter, Value argument,
-                                   bool to_automaton, const Scope& scope) {
-  const Type* type = BindType(*parameter.type, parameter.dimensions, scope);
-  const bool is_variable = argument.is_object && argument.writable;
-  bool is_reference = parameter.is_reference || type->storage != Type::Storage::kVariables;
-  if (!is_reference && is_variable && !type->is_const && document_.version_3_syntax) {
-    is_reference = true;
-    if (implied_reference_.empty()) implied_reference_ = parameter.name.text;
-  }
-  if (is_reference && (argument.is_object || !type->is_const)) {
-    const int32_t address = work_.Evaluate(Referenced(work_, argument, *type), argument.place);
-    return {.type = type,
-            .term = work_.terms.Constant(address),
-            .is_object = true,
-            .writable = !type->is_const};
-  }
-  // Only a template's own parameter can be a variable; those of instantiations are passed on.
-  Type constant = *type;
-  constant.is_const = true;
-  const Type* held = to_automaton ? type : work_.AddType(constant);
-  if (type->is_number() && is_variable) {
-    work_.Error(
-        argument.place,
-        absl::StrCat(
-            "this must be a constant; to pass the variable itself, declare the parameter as '",
-            type->is_const ? "const " : "", parameter.type->name.text, " &", parameter.name.text,
-            "'"));
-  }
-  if (type->is_number()) work_.Evaluate(AsNumber(work_, argument), argument.place);
-  const auto process = static_cast<int>(work_.model.processes.size() - 1);
-  return AddObject(work_, *held, {parameter.name.text, argument.place}, process,
-                   {{0, held, argument}});
-}
-
-void SystemCompiler::AddProcess(const syntax::SystemEntry& entry, const std::string& name,
-                                const Blueprint* blueprint, std::vector<Value> arguments) {
-  const syntax::Template& automaton = *blueprint->automaton;
-  const int process = work_.AddProcess(
-      {.name = name, .template_name = automaton.name.text, .priority = entry.priority},
-      entry.name.place);
-  if (!work_.process_numbers.emplace(name, process).second) {
-    work_.Error(entry.name.place, absl::StrCat(name, " is in the system twice"));
-  }
-  const auto pass_arguments = [&](Scope& scope) {
-    for (size_t i = 0; i < arguments.size() && work_.ok(); ++i) {
-      const syntax::Variable& parameter = (*blueprint->parameters)[i];
-      scope.Define(parameter.name,
-                   PassArgument(parameter, arguments[i], blueprint->base == nullptr, scope));
-    }
-  };
-  for (; blueprint->base != nullptr && work_.Spend(model::kPartWork, entry.name.place);
-       blueprint = blueprint->base) {
-    Scope scope = blueprint->scope->Inner();
-    pass_arguments(scope);
-    arguments.clear();
-    for (const syntax::Expression& argument : blueprint->instantiation->arguments) {
-      arguments.push_back(Bind(argument, scope));
-    }
-  }
-  const Diagnostics::Context context(
-      work_.diagnostics, absl::StrCat("template ", automaton.name.text,
-                                      name == automaton.name.text ? "" : " as " + name));
-  Scope& scope = work_.process_scopes.emplace_back(blueprint->scope->Inner());
-  pass_arguments(scope);
-  for (const syntax::Declaration& declaration : automaton.declarations) {
-    Declare(declaration, process, scope);
-  }
-  if (work_.ok()) CompileAutomaton(automaton, scope);
-}
-
-std::vector<model::Range> SystemCompiler::FreeRanges(const syntax::SystemEntry& entry,
-                                                     const Blueprint& blueprint) {
-  std::vector<model::Range> ranges;
-  int64_t count = 1;
-  for (const syntax::Variable& parameter : *blueprint.parameters) {
-    const Type* type = BindType(*parameter.type, parameter.dimensions, *blueprint.scope);
-    if (!type->is_number() || !type->bounded || (parameter.is_reference && !type->is_const)) {
-      work_.Error(
-          entry.name.place,
-          absl::StrCat("parameter '", parameter.name.text, "' of ", entry.name.text,
-                       " needs an argument, as in 'P1 = ", entry.name.text,
-                       "(...);': only bounded integers are filled in with all their values"));
-    }
-    ranges.push_back(type->range);
-    count = std::min<int64_t>(count * type->range.size(), model::kMaxProcesses + 1);
-  }
-  work_.Within(std::ssize(work_.model.processes) + count, model::kMaxProcesses, "processes",
-               entry.name.place);
-  return ranges;
-}
-
-void SystemCompiler::AddProcesses(const syntax::SystemEntry& entry) {
-  const Blueprint* blueprint = Find(entry.name);
-  if (blueprint == nullptr) return;
-  const std::vector<model::Range> ranges = FreeRanges(entry, *blueprint);
-  std::vector<int32_t> values;
-  values.reserve(ranges.size());
-  for (const model::Range range : ranges) values.push_back(range.lower);
-  while (work_.ok()) {
-    std::vector<Value> arguments;
-    arguments.reserve(values.size());
-    for (const int32_t value : values) {
-      arguments.push_back(work_.Number(work_.terms.Constant(value), entry.name.place));
-    }
-    const std::string suffix =
-        values.empty() ? "" : absl::StrCat("(", absl::StrJoin(values, ","), ")");
-    AddProcess(entry, entry.name.text + suffix, blueprint, arguments);
-    size_t next = values.size();
-    for (; next > 0 && values[next - 1] == ranges[next - 1].upper; --next) {
-      values[next - 1] = ranges[next - 1].lower;
-    }
-    if (next == 0) return;
-    ++values[next - 1];
-  }
-}
-
-void SystemCompiler::Compile(Scope& globals, Scope& system) {
-  for (const syntax::Template& automaton : document_.templates) {
-    AddBlueprint(automaton.name, {&automaton.parameters, &globals, &automaton});
-  }
-  for (const syntax::Declaration& declaration : document_.declarations) {
-    Declare(declaration, model::kGlobal, globals);
-  }
-  for (const syntax::Declaration& declaration : document_.system_declarations) {
-    const auto* variable = std::get_if<syntax::Variable>(&declaration);
-    if (variable != nullptr && globals.FindOwn(variable->name.text) != nullptr) {
-      work_.Error(variable->name.place,
-                  absl::StrCat("'", variable->name.text, "' is already declared"));
-    }
-    Declare(declaration, model::kGlobal, system);
-  }
-  for (const syntax::SystemEntry& entry : document_.system) {
-    if (work_.ok()) AddProcesses(entry);
-  }
-  if (document_.version_3_syntax && !implied_reference_.empty()) {
-    work_.diagnostics.Warn(*document_.version_3_syntax,
-                           absl::StrCat("this is UPPAAL 3 syntax, so templates take variables by "
-                                        "reference even without '&', as in parameter '",
-                                        implied_reference_, "'"));
-  }
-  for (const auto& [channel, level] : channel_priorities_) {
-    work_.model.channels[channel].priority = level - default_priority_;
-  }
-}
 
 }  // namespace
 

@@ -1,4 +1,4 @@
-#include "tester/models/timed/search/discrete_table.h"
+#include "tester/models/timed/search/store.h"
 
 #include <bit>
 #include <utility>

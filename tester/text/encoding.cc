@@ -33,9 +33,11 @@ std::string EncodingOf(absl::string_view bytes) {
     return head[0] == '\0' ? "UTF-16BE" : "UTF-16LE";
   }
   const std::string declared = start.child("xml").attribute("encoding").value();
-  const bool is_utf8 = declared.empty() || absl::StartsWith(bytes, kByteOrderMark) ||
-                       absl::StartsWithIgnoreCase(declared, "UTF");
-  return is_utf8 ? "UTF-8" : declared;
+  // The declaration has been read as 8-bit text, so it is wrong if it names a wide form of Unicode.
+  for (const absl::string_view unicode : {"UTF", "UCS", "UNICODE"}) {
+    if (absl::StartsWithIgnoreCase(declared, unicode)) return "UTF-8";
+  }
+  return declared.empty() || absl::StartsWith(bytes, kByteOrderMark) ? "UTF-8" : declared;
 }
 
 std::string Plain(absl::string_view text) {

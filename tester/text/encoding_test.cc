@@ -21,6 +21,12 @@ TEST(ToUtf8, FollowsTheDeclaration) {
   }
 }
 
+TEST(ToUtf8, ANarrowFileThatDeclaresAWideEncodingIsUtf8) {
+  for (const char* encoding : {"utf-16", "unicode", "UCS-2", "UCS-4"}) {
+    EXPECT_EQ(Decoded(Declaring(encoding) + "é", StrayBytes::kKeep), "é") << encoding;
+  }
+}
+
 TEST(ToUtf8, KeepsOrRefusesStrayBytes) {
   EXPECT_EQ(Decoded("\n\xE9", StrayBytes::kKeep), "\xE9");
   EXPECT_EQ(Decoded(Declaring("windows-1252") + "\x81\x80\x81", StrayBytes::kKeep), "\x81€\x81");

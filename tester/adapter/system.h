@@ -19,7 +19,6 @@
 #include <vector>
 
 #include "tester/online/adapter.h"
-#include "tester/online/settings.h"
 
 namespace lockstep::adapter {
 
@@ -34,16 +33,6 @@ struct Diagnostics {
 class System : public online::Adapter {
  public:
   virtual Diagnostics Diagnose() const { return {}; }
-
-  // Deprecated: use Diagnose(), and start it with settings that it can change.
-  std::vector<std::string> Hints() const { return Diagnose().hints; }
-  std::vector<std::string> Caveats() const { return Diagnose().caveats; }
-  std::vector<std::string> LastErrorLines() const { return Diagnose().error_lines; }
-  int interrupting_signal() const { return Diagnose().interrupting_signal; }
-  void Adjust(online::Settings& settings) const {
-    if (adjusted) settings = *adjusted;
-  }
-  std::optional<online::Settings> adjusted;
 };
 
 }  // namespace lockstep::adapter

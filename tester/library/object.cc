@@ -86,10 +86,12 @@ TestResult TestObject(const std::string& spec_path,
                       const TestOptions& options) {
   const absl::StatusOr<spec::Spec> spec = spec::ReadSpec(spec_path);
   if (!spec.ok()) return library::ErrorResult(spec.status());
-  const absl::StatusOr<run::Setup> setup = run::Prepare(*spec);
+  const auto make = [&](const spec::Spec& read) {
+    return std::make_unique<Simulator>(read.actions, start);
+  };
+  const absl::StatusOr<run::Setup> setup = run::Prepare(*spec, {.make_object = make});
   if (!setup.ok()) return library::ErrorResult(setup.status());
-  const auto simulate = [&] { return std::make_unique<Simulator>(setup->spec.actions, start); };
-  return library::RunSession(*setup, options, {.simulate = simulate}, {});
+  return library::RunSession(*setup, options, {}, {});
 }
 
 }  // namespace lockstep

@@ -13,7 +13,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "tester/library/session.h"
-#include "tester/run/usage.h"
 #include "vclock/base/descriptor.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/ending.h"
@@ -58,10 +57,7 @@ absl::Status UnpackShim(const fs::path& folder) {
 TestResult TestHere(const std::string& spec_path, const TestOptions& options) {
   absl::StatusOr<spec::Spec> spec = spec::ReadSpec(spec_path);
   if (!spec.ok()) return ErrorResult(spec.status());
-  if (const absl::Status named = run::SetCommand(*spec, options.command); !named.ok()) {
-    return ErrorResult(named);
-  }
-  const absl::StatusOr<run::Setup> setup = run::Prepare(*std::move(spec));
+  const absl::StatusOr<run::Setup> setup = run::Prepare(*std::move(spec), {options.command});
   if (!setup.ok()) return ErrorResult(setup.status());
   const auto folder = vclock::MakeScratchFolder();
   if (!folder.ok()) return ErrorResult(folder.status());

@@ -3,8 +3,8 @@
 #include "absl/strings/str_cat.h"
 #include "tester/report/report.h"
 #include "tester/run/inputs.h"
-#include "tester/run/suite/test.h"
-#include "tester/run/usage.h"
+#include "tester/run/shrink.h"
+#include "tester/run/suite/purposes.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::library {
@@ -17,7 +17,6 @@ absl::Status Named(const char* option, absl::string_view message) {
 absl::Status Apply(const TestOptions& options, const spec::Spec& spec, run::Options& run) {
   run.seed = options.seed;
   run.duration = options.duration;
-  run.log_path = options.log;
   if (run.duration && run.duration->count() <= 0) return Named("duration", "it must be above 0");
   if (!options.input_timing.empty()) {
     const auto pace = online::ParsePace(options.input_timing);
@@ -33,11 +32,13 @@ absl::Status Apply(const TestOptions& options, const spec::Spec& spec, run::Opti
 }
 
 absl::StatusOr<run::Report> Run(const run::Setup& setup, const run::Options& options,
-                                const std::string& test_text) {
-  if (test_text.empty()) return run::RunOnce(setup, options);
+                                const TestOptions& asked) {
+  const run::Observers observers = {{.log = asked.log}};
+  if (asked.test.empty()) return run::RunOnce(setup, options, observers);
   if (options.script) return Named("test", "it cannot be combined with inputs");
-  ASSIGN_OR_RETURN(const auto test, suite::ParseTest(test_text, "TestOptions::test", setup));
-  return suite::Play(setup, options, test);
+  ASSIGN_OR_RETURN(const auto test, suite::ParseTest(asked.test, "TestOptions::test", setup));
+  ASSIGN_OR_RETURN(const auto purposes, suite::Purposes::Of(setup, {&test, 1}));
+  return suite::Play(setup, options, observers, test, purposes);
 }
 
 TestResult::Verdict VerdictOf(online::Verdict verdict) {
@@ -57,18 +58,23 @@ TestResult RunSession(const run::Setup& setup, const TestOptions& options, run::
                       const std::vector<std::string>& repeat) {
   const spec::Spec& spec = setup.spec;
   if (const absl::Status valid = Apply(options, spec, base); !valid.ok()) return ErrorResult(valid);
-  absl::StatusOr<run::Report> report = Run(setup, base, options.test);
+  absl::StatusOr<run::Report> report = Run(setup, base, options);
   if (!report.ok()) return ErrorResult(report.status());
   if (options.test.empty()) report->repeat = repeat;
+  if (!report->written.ok()) {
+    TestResult error = ErrorResult(report->written);
+    error.report += report::AsText(*report);
+    return error;
+  }
 
   const online::Result& result = report->result;
   std::optional<run::Shrunk>& shrunk = report->shrunk;
   if (result.verdict == online::Verdict::kFail && options.shrink && options.test.empty() &&
-      run::ShrinksByDefault(spec, base)) {
+      run::ShrinksByDefault(setup, base)) {
     shrunk = run::Shrink(setup, base, *report);
   }
   std::string text;
-  for (const std::string& warning : run::Warnings(setup)) absl::StrAppend(&text, warning, "\n");
+  for (const std::string& warning : setup.Warnings()) absl::StrAppend(&text, warning, "\n");
   return {.verdict = VerdictOf(result.verdict),
           .reason = result.reason,
           .report = text + report::AsText(*report),

@@ -67,6 +67,7 @@ cc_folder(
         "//tester/models/statechart/verify",
         "//tester/run/campaign",
         "//tester/run/check",
+        "//tester/run/demo",
         "//tester/run/suite:making",
         "@sys//:pugixml",
         "@sys//:re2",

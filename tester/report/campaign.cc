@@ -1,7 +1,7 @@
 #include "tester/report/campaign.h"
 
 #include "tester/report/page/page.h"
-#include "tester/report/report.h"
+#include "tester/report/run_outcome.h"
 #include "tester/run/campaign/results_file.h"
 
 namespace lockstep::report {
@@ -22,8 +22,10 @@ Outcome OutcomeOf(const campaign::Results& results) {
           .results = [&results] { return campaign::Encode(results); }};
 }
 
-campaign::Detail DetailOf(const run::Report& report, const Destination& destination) {
-  return {report.seed, AsText(report), AsJson(report),
+campaign::Detail DetailOf(const run::Report& report, const run::Setup& setup,
+                          const Destination& destination) {
+  const Outcome outcome = OutcomeOf(report, setup);
+  return {report.seed, outcome.text(), outcome.json(),
           destination.NeedsPageData() ? page::RunData(report) : ""};
 }
 

@@ -12,6 +12,7 @@
 #include "gtest/gtest.h"
 #include "tester/run/campaign/campaign.h"
 #include "tester/run/campaign/collisions.h"
+#include "tester/run/campaign/isolation.h"
 #include "tester/run/campaign/results_file.h"
 
 namespace lockstep::campaign {
@@ -40,35 +41,35 @@ Results Blank(uint64_t runs, uint64_t shard = 1, uint64_t shards = 1) {
           .edge_names = {{"always", "rarely", "never"}}};
 }
 
-Plan PlanFor(const Results& blank, size_t jobs) {
+Workload WorkloadFor(const Results& blank, size_t jobs) {
   return {.seeds = blank.identity.SeedsOf(*blank.shards.begin()),
           .jobs = jobs,
           .run = Invented,
-          .refine = [](run::Report& report) { report.notes = {"refined"}; },
+          .shrink = [](run::Report& report) { report.notes = {"shrunk"}; },
           .describe =
               [](const run::Report& report) {
                 return Detail{report.seed, report.notes.empty() ? "" : report.notes[0]};
               }};
 }
 
-Results Conducted(Results results, const Plan& plan) {
-  EXPECT_TRUE(Conduct(plan, results).ok());
+Results ResultsOf(Results results, const Workload& workload) {
+  EXPECT_TRUE(RunAll(workload, results).ok());
   results.real_time = {};
   return results;
 }
 
-Results Conducted(const Results& blank, size_t jobs) {
-  return Conducted(blank, PlanFor(blank, jobs));
+Results ResultsOf(const Results& blank, size_t jobs) {
+  return ResultsOf(blank, WorkloadFor(blank, jobs));
 }
 
-TEST(Campaign, ShowsTheFirstOfTheWorstRunsRefined) {
-  const Results results = Conducted(Blank(20), 4);
+TEST(Campaign, ShowsTheFirstOfTheWorstRunsShrunk) {
+  const Results results = ResultsOf(Blank(20), 4);
   EXPECT_EQ(Reason(results), "2 of 20 runs failed and 6 were inconclusive");
   EXPECT_EQ(results.detail.value().seed, 7U);
-  EXPECT_EQ(results.detail.value().text, "refined");
+  EXPECT_EQ(results.detail.value().text, "shrunk");
   EXPECT_EQ(results.EdgesMissed(), std::vector<std::string>{"never"});
-  EXPECT_EQ(Conducted(Blank(6), 2).verdict(), Verdict::kInconclusive);
-  EXPECT_EQ(Conducted(Blank(2), 2).verdict(), Verdict::kPass);
+  EXPECT_EQ(ResultsOf(Blank(6), 2).verdict(), Verdict::kInconclusive);
+  EXPECT_EQ(ResultsOf(Blank(2), 2).verdict(), Verdict::kPass);
 }
 
 TEST(Suite, DoesNotPassWithAnEmptyTest) {
@@ -86,11 +87,11 @@ TEST(Campaign, AnyJobsAndShardsInAnyOrderGiveTheSame) {
     const uint64_t shards = 1 + random() % 5;
     std::vector<ShardFile> files;
     for (uint64_t shard = 1; shard <= shards; ++shard) {
-      const Results part = Conducted(Blank(runs, shard, shards), 1 + random() % 3);
+      const Results part = ResultsOf(Blank(runs, shard, shards), 1 + random() % 3);
       files.insert(files.begin() + random() % shard, {"", Decode(Encode(part)).value()});
     }
     const Results merged = Merge(files).value();
-    const Results whole = Conducted(Blank(runs), 1);
+    const Results whole = ResultsOf(Blank(runs), 1);
     EXPECT_EQ(AsText(merged), AsText(whole));
     EXPECT_EQ(AsJson(merged), AsJson(whole));
   }
@@ -98,27 +99,27 @@ TEST(Campaign, AnyJobsAndShardsInAnyOrderGiveTheSame) {
 
 TEST(Campaign, AnErrorIsThatOfTheFirstSeedWithOne) {
   Results results = Blank(50);
-  Plan plan = PlanFor(results, 4);
-  plan.run = [](uint64_t seed) -> absl::StatusOr<run::Report> {
+  Workload workload = WorkloadFor(results, 4);
+  workload.run = [](uint64_t seed) -> absl::StatusOr<run::Report> {
     if (seed >= 5) return absl::InternalError("broken");
     return Invented(seed);
   };
-  EXPECT_EQ(Conduct(plan, results).message(), "with seed 5: broken");
+  EXPECT_EQ(RunAll(workload, results).message(), "with seed 5: broken");
 }
 
 TEST(Campaign, EachWorkerKeepsOneCpu) {
-  Plan plan = PlanFor(Blank(2), 2);
-  plan.run = [](uint64_t seed) {
+  Workload workload = WorkloadFor(Blank(2), 2);
+  workload.run = [](uint64_t seed) {
     return run::Report{.result = {.inputs = UsableCpus()}, .seed = seed};
   };
-  for (const auto& [seed, run] : Conducted(Blank(2), plan).runs) EXPECT_EQ(run.inputs, 1U);
+  for (const auto& [seed, run] : ResultsOf(Blank(2), workload).runs) EXPECT_EQ(run.inputs, 1U);
 }
 
 TEST(Campaign, InPrivateNetworksEveryRunGetsTheSamePort) {
   if (const absl::Status can = ProbePrivateNetworks(); !can.ok()) GTEST_SKIP() << can;
-  Plan plan = PlanFor(Blank(4), 2);
-  plan.private_networks = true;
-  plan.run = [](uint64_t seed) {
+  Workload workload = WorkloadFor(Blank(4), 2);
+  workload.private_networks = true;
+  workload.run = [](uint64_t seed) {
     const sockaddr_in address = {AF_INET, htons(4000), {htonl(INADDR_LOOPBACK)}};
     const auto* generic = reinterpret_cast<const sockaddr*>(&address);
     const int server = socket(AF_INET, SOCK_STREAM, 0);  // Left open, to be in the next run's way.
@@ -126,7 +127,7 @@ TEST(Campaign, InPrivateNetworksEveryRunGetsTheSamePort) {
                        connect(socket(AF_INET, SOCK_STREAM, 0), generic, sizeof address) == 0;
     return run::Report{.result = {works ? Verdict::kPass : Verdict::kFail}, .seed = seed};
   };
-  EXPECT_EQ(Reason(Conducted(Blank(4), plan)), "all 4 runs passed");
+  EXPECT_EQ(Reason(ResultsOf(Blank(4), workload)), "all 4 runs passed");
 }
 
 TEST(Collisions, AreWhatRecursInCompanyAndNeverAlone) {
@@ -161,7 +162,7 @@ TEST(Collisions, AFlakyProgramIsRarelyTakenForOne) {
 }
 
 TEST(ResultsFile, DamageIsRefusedOrHarmless) {
-  const std::string text = Encode(Conducted(Blank(8, 1, 2), 1));
+  const std::string text = Encode(ResultsOf(Blank(8, 1, 2), 1));
   size_t refused = 0;
   for (size_t at = 0; at < text.size(); ++at) {
     for (const char byte : {'9', '0', '-'}) {

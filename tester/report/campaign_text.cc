@@ -74,6 +74,7 @@ std::string StatisticsParagraph(const Results& results) {
 }
 
 std::string CoverageText(const Results& results) {
+  if (results.edge_names.empty()) return "\n";  // There was no model.
   size_t edges = 0;
   for (const std::vector<std::string>& names : results.edge_names) edges += names.size();
   const std::vector<std::string> missed = results.EdgesMissed();

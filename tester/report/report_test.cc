@@ -9,6 +9,7 @@
 namespace lockstep::report {
 namespace {
 
+using adapter::Log;
 using run::Report;
 using std::chrono::milliseconds;
 

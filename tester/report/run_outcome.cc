@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "tester/report/format.h"
+#include "tester/report/network.h"
 #include "tester/report/report.h"
 #include "tester/run/campaign/results.h"
 
@@ -18,20 +19,33 @@ junit::Suite SuiteOf(const run::Report& report, const std::string& name) {
 
 }  // namespace
 
-Outcome OutcomeOf(const run::Report& report, const std::string& name, const model::Model* model,
-                  std::vector<page::Plot> plots) {
-  const auto html = [&report, name, model, plots = std::move(plots)] {
-    return page::AsHtml({.title = name,
-                         .drawing = model ? page::Drawing(*model) : "",
-                         .run = page::RunData(report),
-                         .coverage = report.result.coverage,
-                         .plots = plots});
+Outcome OutcomeOf(const run::Report& report, const run::Setup& setup) {
+  const auto html = [&] {
+    page::Content content = {.title = setup.name,
+                             .drawing = DrawingOf(setup),
+                             .run = page::RunData(report),
+                             .coverage = report.result.coverage};
+    if (report.network) content.plots = {ClockErrors(*report.network)};
+    return page::AsHtml(content);
   };
-  return {.exit_code = ExitCodeOf(report.result.verdict),
-          .text = [&report] { return AsText(report); },
-          .json = [&report] { return AsJson(report); },
-          .junit = [&report, name] { return SuiteOf(report, name); },
-          .page = html};
+  Outcome outcome = {
+      .exit_code = ExitCodeOf(report.result.verdict),
+      .text = [&] { return report.network ? NetworkAsText(report) : AsText(report); },
+      .json = [&] { return report.network ? NetworkAsJson(report) : AsJson(report); },
+      .junit = [&] { return SuiteOf(report, setup.name); },
+      .page = html};
+  if (report.network && report.network->deaf_node) {
+    outcome.errors.push_back(
+        absl::StrCat("warning: node ", *report.network->deaf_node,
+                     " never listened; to receive, a node binds its socket to a name, "
+                     "and connects it to LOCKSTEP_RADIO or sends from it"));
+  }
+  outcome.AddError(report.written);
+  return outcome;
+}
+
+std::string DrawingOf(const run::Setup& setup) {
+  return setup.has_model() ? page::Drawing(*setup.model) : "";
 }
 
 Outcome OutcomeOfUnfinishedRun(const std::string& name, uint64_t seed,

@@ -1,4 +1,4 @@
-// One run in all its forms. `name` is the title of its page and the name of its JUnit suite.
+// One run in all its forms.
 #ifndef TESTER_REPORT_RUN_OUTCOME_H_
 #define TESTER_REPORT_RUN_OUTCOME_H_
 
@@ -6,16 +6,15 @@
 #include <string>
 #include <vector>
 
-#include "tester/models/timed/model/model.h"
 #include "tester/report/outcome.h"
-#include "tester/report/page/page.h"
-#include "tester/run/report.h"
+#include "tester/run/run.h"
 
 namespace lockstep::report {
 
-// `model` is null for a run that had none.
-Outcome OutcomeOf(const run::Report& report, const std::string& name, const model::Model* model,
-                  std::vector<page::Plot> plots = {});
+Outcome OutcomeOf(const run::Report& report, const run::Setup& setup);
+
+// For page::Content.
+std::string DrawingOf(const run::Setup& setup);
 
 // For the Fallback of a run that is under way: inconclusive, and with nothing but the verdict.
 Outcome OutcomeOfUnfinishedRun(const std::string& name, uint64_t seed,

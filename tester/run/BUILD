@@ -1,35 +1,25 @@
-load("//tools/bazel:cc.bzl", "cc_folder", "cc_library")
+load("//tools/bazel:cc.bzl", "cc_folder")
 load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = ["//tools/bazel/layers:run"])
 
-cc_library(
-    name = "models",
-    srcs = ["models.cc"],
-    hdrs = ["models.h"],
-    deps = [
-        "//tester/models/statechart/core",
-        "//tester/models/statechart/input",
-        "//tester/models/statechart/timed",
-        "//tester/models/timed/uppaal",
-        "//tester/spec",
-        "@sys//:absl",
-    ],
-)
-
 cc_folder(
-    exclude = ["models.*"],
+    joined = True,
     deps = [
-        ":models",
         "//tester/adapter/fmi",
         "//tester/adapter/log",
         "//tester/adapter/net",
         "//tester/adapter/process",
         "//tester/models/hybrid/spaceex",
+        "//tester/models/statechart/core",
+        "//tester/models/statechart/input",
+        "//tester/models/statechart/timed",
+        "//tester/models/timed/uppaal",
         "//tester/online",
         "//tester/online/hybrid",
         "//tester/run/profile",
         "//tester/run/statistics",
+        "//tester/spec",
         "@sys//:absl",
     ],
 )

@@ -25,9 +25,9 @@ double MissOfValues(const online::Event& output) {
 }
 
 // In nanoseconds, from the nearest time at which the model had the last output's channel.
-double MissOfTime(const Trial& trial) {
-  const Result& result = trial.report.result;
-  const std::string label = online::Label(trial.report.actions, result.last_events.back().action);
+double MissOfTime(const SteppedRun& run) {
+  const Result& result = run.report.result;
+  const std::string label = online::Label(run.report.actions, result.last_events.back().action);
   const auto channel = [](const std::string& text) { return text.substr(0, text.find('(')); };
   for (const online::Allowance& allowed : result.allowances) {
     if (channel(allowed.action) != channel(label)) continue;
@@ -39,19 +39,19 @@ double MissOfTime(const Trial& trial) {
 }
 
 // By how much a run failed, or infinity if that is no matter of degree.
-double MissOf(const Trial& trial) {
-  const Result& result = trial.report.result;
+double MissOf(const SteppedRun& run) {
+  const Result& result = run.report.result;
   switch (result.cause) {
     case Cause::kWrongValues:
       return MissOfValues(result.last_events.back());
     case Cause::kEarlyOutput:
     case Cause::kLateOutput:
-      return MissOfTime(trial);
+      return MissOfTime(run);
     case Cause::kSilence:
     case Cause::kForbidden: {
       // What comes after the deadline may be the input that the output was waiting for.
       const std::optional<Duration> next =
-          result.late_output ? result.late_output->time : trial.precision.last_raised;
+          result.late_output ? result.late_output->time : run.precision.last_raised;
       return next > result.time ? static_cast<double>((*next - result.time).count()) : HUGE_VAL;
     }
     default:
@@ -61,23 +61,23 @@ double MissOf(const Trial& trial) {
 
 }  // namespace
 
-bool Converged(const Trial& coarse, const Trial& fine) {
+bool Converged(const SteppedRun& coarse, const SteppedRun& fine) {
   return coarse.report.result.cause == fine.report.result.cause &&
          MissOf(fine) >= kShareKept * MissOf(coarse);
 }
 
-bool ShrankAlong(const Trial& coarse, const Trial& fine) {
-  const auto lateness = [](const Trial& trial) {
-    return static_cast<double>(std::max(trial.precision.lateness, Duration(1)).count());
+bool ShrankAlong(const SteppedRun& coarse, const SteppedRun& fine) {
+  const auto lateness = [](const SteppedRun& run) {
+    return static_cast<double>(std::max(run.precision.lateness, Duration(1)).count());
   };
   return coarse.report.result.cause != fine.report.result.cause ||
          MissOf(fine) < MissOf(coarse) * std::sqrt(lateness(fine) / lateness(coarse));
 }
 
-bool HangsOnAStep(const Trial& trial, const Trial& delayed) {
+bool HangsOnAStep(const SteppedRun& run, const SteppedRun& delayed) {
   const Result& result = delayed.report.result;
-  if (result.cause != trial.report.result.cause) return result.verdict == online::Verdict::kPass;
-  const double miss = MissOf(trial);
+  if (result.cause != run.report.result.cause) return result.verdict == online::Verdict::kPass;
+  const double miss = MissOf(run);
   return std::isfinite(miss) && 2 * (MissOf(delayed) - miss) >= miss;
 }
 

@@ -3,6 +3,7 @@
 #define TESTER_RUN_NETWORK_SUMMARY_H_
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "tester/adapter/net/network.h"
@@ -19,6 +20,9 @@ struct NetworkSummary {
   std::optional<int> failed_node;
   std::optional<int> deaf_node;  // The first that frames came for, and that never had a socket.
 };
+
+// As a transcript has it, with its newline.
+std::string TranscriptLine(const net::NodeEvent& event);
 
 }  // namespace lockstep::run
 

@@ -1,5 +1,6 @@
-#include "tester/run/refine.h"
-
+// An FMU's events come a little late, and physics can magnify that without bound. So a verdict that
+// may hang on how finely the FMUs were stepped is tried again with finer steps. A failure that they
+// do not bear out is inconclusive. A pass gives way to a failure that they find and bear out.
 #include <algorithm>
 #include <bit>
 
@@ -7,7 +8,7 @@
 #include "tester/adapter/fmi/cosimulation.h"
 #include "tester/run/convergence.h"
 #include "tester/run/inputs.h"
-#include "tester/run/judge.h"
+#include "tester/run/systems.h"
 #include "tester/spec/cosimulation.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
@@ -33,19 +34,28 @@ constexpr uint64_t kCallsOfALaterRerun = 5'000'000;
 // Unless the lateness has shrunk this much, a miss may stay by chance, so it must stay twice.
 constexpr int64_t kDecisiveFactor = 500;
 
-bool Failed(const Trial& trial) { return trial.report.result.verdict == Verdict::kFail; }
+absl::StatusOr<SteppedRun> RunFmus(Attempt& attempt, const fmi::Fineness& fineness) {
+  ASSIGN_OR_RETURN(const auto fmus, fmi::StartCosimulation(attempt.setup().spec, attempt.settings(),
+                                                           attempt.options().world, fineness));
+  ASSIGN_OR_RETURN(Report report, attempt.TestAndDiagnose(*fmus));
+  fmi::Precision precision = fmus->precision();
+  report.unseen_pulse = precision.unseen_pulse;
+  return SteppedRun{std::move(report), fineness, std::move(precision)};
+}
 
-// Looks closely where the trial could not locate an event.
-fmi::Fineness WithBrackets(const Trial& trial) {
-  fmi::Fineness fineness = trial.fineness;
-  std::ranges::copy(trial.precision.brackets, std::back_inserter(fineness.brackets));
+bool Failed(const SteppedRun& run) { return run.report.result.verdict == Verdict::kFail; }
+
+// Looks closely where the run could not locate an event.
+fmi::Fineness WithBrackets(const SteppedRun& run) {
+  fmi::Fineness fineness = run.fineness;
+  std::ranges::copy(run.precision.brackets, std::back_inserter(fineness.brackets));
   return fineness;
 }
 
-int64_t FurtherDivision(const Trial& trial) {
-  const bool first = trial.fineness.division == 1;
+int64_t FurtherDivision(const SteppedRun& run) {
+  const bool first = run.fineness.division == 1;
   const uint64_t room =
-      (first ? kCallsOfAFirstRerun : kCallsOfALaterRerun) / (trial.precision.calls + 1);
+      (first ? kCallsOfAFirstRerun : kCallsOfALaterRerun) / (run.precision.calls + 1);
   return static_cast<int64_t>(
       std::clamp(std::bit_floor(room), first ? kLeastDivision : 1, kMostDivision));
 }
@@ -53,20 +63,14 @@ int64_t FurtherDivision(const Trial& trial) {
 class Refinement {
  public:
   // `given` are the tester's inputs in the first run, unless they were too many to keep.
-  Refinement(const Setup& setup, const Options& options, std::optional<Inputs> given,
-             const Attempt& attempt)
-      : setup_(setup), options_(options), by_seed_(options), attempt_(attempt) {
-    by_seed_.log_path.clear();
-    by_seed_.on_event = nullptr;
-    by_seed_.watch = nullptr;
-    by_seed_.world.on_paced_step = nullptr;
-    by_seed_.events_kept = 0;
-    if (fmi::HasFmuUnderTest(setup.spec)) by_seed_.world.speed.reset();
+  Refinement(Attempt& first, std::optional<Inputs> given)
+      : setup_(first.setup()), logged_(first), by_seed_(first.options()) {
+    if (fmi::HasFmuUnderTest(setup_.spec)) by_seed_.world.speed.reset();
     by_list_ = by_seed_;
     if (!by_list_.script && given && !given->empty()) by_list_.script = std::move(given);
   }
 
-  absl::StatusOr<Report> Review(Trial first) {
+  absl::StatusOr<Report> Review(SteppedRun first) {
     const bool failed = Failed(first);
     std::optional<std::string> doubt = failed ? DoubtOfFailure(first) : DoubtOfPass(first);
     if (interrupting_signal_ != 0) {
@@ -88,7 +92,7 @@ class Refinement {
   };
 
   // Each returns a clause if the verdict must be withdrawn.
-  std::optional<std::string> DoubtOfFailure(const Trial& first) {
+  std::optional<std::string> DoubtOfFailure(const SteppedRun& first) {
     const Result& result = first.report.result;
     const fmi::Precision& precision = first.precision;
     if (!precision.watches && !precision.steered) return std::nullopt;
@@ -106,17 +110,17 @@ class Refinement {
     return doubt && IsFlaky(first) ? std::nullopt : doubt;
   }
 
-  std::optional<std::string> DoubtOfPass(const Trial& first) {
+  std::optional<std::string> DoubtOfPass(const SteppedRun& first) {
     const fmi::Precision& precision = first.precision;
     const bool coarse = precision.blind || precision.excess_width > Duration::zero() ||
                         (precision.steered && !precision.brackets.empty());
     if (!coarse || first.fineness.width) return std::nullopt;
-    Trial last = {.fineness = first.fineness, .precision = precision};
+    SteppedRun last = {.fineness = first.fineness, .precision = precision};
     for (int round = 0; round < kMostRounds; ++round) {
       fmi::Fineness narrow = WithBrackets(last);
       narrow.width = last.precision.lateness / fmi::kLooksInABracket;
       if (precision.blind && round == 0) narrow.division = FurtherDivision(last);
-      std::optional<Trial> next = Try(by_list_, narrow);
+      std::optional<SteppedRun> next = Try(by_list_, narrow);
       if (!next && std::exchange(narrow.division, 1) > 1) next = Try(by_list_, narrow);
       if (!next) return "a rerun that was to look closer at its FMUs could not go on";
       if (Failed(*next)) return DoubtOfPassFrom(*std::move(next));
@@ -131,17 +135,17 @@ class Refinement {
     return std::nullopt;
   }
 
-  static std::string Late(const Trial& trial) {
-    return "the FMUs' events and inputs came up to " + FormatDuration(trial.precision.lateness) +
+  static std::string Late(const SteppedRun& run) {
+    return "the FMUs' events and inputs came up to " + FormatDuration(run.precision.lateness) +
            " late";
   }
 
-  static bool IsFiner(const Trial& coarse, const Trial& fine) {
+  static bool IsFiner(const SteppedRun& coarse, const SteppedRun& fine) {
     return 2 * fine.precision.lateness <= coarse.precision.lateness;
   }
 
   // A rerun need not last much longer than it takes to fail.
-  Options Shortened(Options options, const Trial& failed) const {
+  Options Shortened(Options options, const SteppedRun& failed) const {
     const online::Settings settings = SettingsFor(setup_.spec, options);
     const Duration time = failed.report.result.time;
     const Duration spare =
@@ -153,28 +157,30 @@ class Refinement {
   }
 
   // Nothing if it could not be run so, as when an FMU refuses its steps.
-  std::optional<Trial> Try(const Options& options, const fmi::Fineness& fineness,
-                           Cause expected = Cause::kNone) {
+  std::optional<SteppedRun> Try(const Options& options, const fmi::Fineness& fineness,
+                                Cause expected = Cause::kNone) {
     if (interrupting_signal_ != 0) return std::nullopt;
-    absl::StatusOr<Trial> trial = attempt_(options, fineness);
-    if (!trial.ok()) return std::nullopt;
-    interrupting_signal_ = trial->report.interrupting_signal;
-    const Cause cause = trial->report.result.cause;
-    if (cause == Cause::kObstacle && !trial->report.result.complete) return std::nullopt;
+    absl::StatusOr<Attempt> unobserved = Attempt::Open(setup_, options, {});
+    absl::StatusOr<SteppedRun> run =
+        unobserved.ok() ? RunFmus(*unobserved, fineness) : unobserved.status();
+    if (!run.ok()) return std::nullopt;
+    interrupting_signal_ = run->report.interrupting_signal;
+    const Cause cause = run->report.result.cause;
+    if (cause == Cause::kObstacle && !run->report.result.complete) return std::nullopt;
     if (cause == Cause::kFault && cause != expected) return std::nullopt;
-    return *std::move(trial);
+    return *std::move(run);
   }
 
   // Reruns a failure ever finer. `last` becomes the finest run.
-  Trend Follow(Trial& last, const Options& options) {
+  Trend Follow(SteppedRun& last, const Options& options) {
     Trend trend = Trend::kUnknown;
     for (int round = 0; round < kMostRounds; ++round) {
       fmi::Fineness finer = WithBrackets(last);
       finer.division *= FurtherDivision(last);
       finer.finest_resolution = true;
-      std::optional<Trial> next = Try(options, finer, last.report.result.cause);
+      std::optional<SteppedRun> next = Try(options, finer, last.report.result.cause);
       if (!next) break;
-      const Trial before = std::exchange(last, *std::move(next));
+      const SteppedRun before = std::exchange(last, *std::move(next));
       if (!Failed(last)) return Trend::kVanishes;
       if (!IsFiner(before, last)) break;
       const bool converged = Converged(before, last);
@@ -188,8 +194,8 @@ class Refinement {
     return trend;
   }
 
-  std::optional<std::string> DoubtOf(const Trial& first, const Options& options) {
-    Trial last = {first.report, {}, first.precision};
+  std::optional<std::string> DoubtOf(const SteppedRun& first, const Options& options) {
+    SteppedRun last = {first.report, {}, first.precision};
     const Trend trend = Follow(last, options);
     if (trend == Trend::kVanishes) {
       return Failed(last) ? "the miss does not converge as the FMUs' steps get finer"
@@ -199,7 +205,8 @@ class Refinement {
   }
 
   // The truth lies between a run whose events are late and one whose events are early.
-  std::optional<std::string> DoubtIfEarly(const Trial& last, Trend trend, const Options& options) {
+  std::optional<std::string> DoubtIfEarly(const SteppedRun& last, Trend trend,
+                                          const Options& options) {
     const bool exact = trend == Trend::kConverges && last.precision.lateness <= kNanosecond &&
                        last.precision.last_tie != last.report.result.time;
     if (exact || !last.precision.steered) return std::nullopt;
@@ -209,7 +216,7 @@ class Refinement {
       fineness.bias = bias;
       return Try(options, fineness, cause);
     };
-    const std::optional<Trial> early = biased(fmi::Fineness::Bias::kEarly);
+    const std::optional<SteppedRun> early = biased(fmi::Fineness::Bias::kEarly);
     const Cause seen = early ? early->report.result.cause : Cause::kObstacle;
     const bool tells_nothing = seen == Cause::kObstacle || seen == Cause::kInputRefused;
     if (seen != cause && !(tells_nothing && trend == Trend::kConverges)) {
@@ -218,22 +225,23 @@ class Refinement {
 
     // Not every crossing can be foreseen, so the miss is also extrapolated from a later run.
     if (trend == Trend::kConverges) return std::nullopt;
-    const std::optional<Trial> late = biased(fmi::Fineness::Bias::kLate);
+    const std::optional<SteppedRun> late = biased(fmi::Fineness::Bias::kLate);
     if (!late || !HangsOnAStep(last, *late)) return std::nullopt;
     return Late(last) + ", which may be enough for that miss";
   }
 
   // Then it is not the steps that make the difference.
-  bool IsFlaky(const Trial& first) {
+  bool IsFlaky(const SteppedRun& first) {
     if (by_seed_.world.clock == vclock::ClockKind::kHost ||
         first.precision.lateness > spec::Fmu().resolution) {
       return false;
     }
-    const std::optional<Trial> again = Try(by_seed_, first.fineness, first.report.result.cause);
+    const std::optional<SteppedRun> again =
+        Try(by_seed_, first.fineness, first.report.result.cause);
     return again && again->report.result.reason != first.report.result.reason;
   }
 
-  std::optional<std::string> DoubtOfPassFrom(Trial last) {
+  std::optional<std::string> DoubtOfPassFrom(SteppedRun last) {
     const Duration seen_at = last.report.result.time;
     const Options options = Shortened(by_list_, last);
     const Trend trend = Follow(last, options);
@@ -251,49 +259,44 @@ class Refinement {
   }
 
   // Runs it once more, for the log and the report.
-  absl::StatusOr<Trial> Show(const fmi::Fineness& fineness) {
-    Options options = by_list_;
-    options.log_path = options_.log_path;
-    options.events_kept = options_.events_kept;
-    ASSIGN_OR_RETURN(Trial trial, attempt_(options, fineness));
-    trial.report.notes.emplace_back(
+  absl::StatusOr<SteppedRun> Show(const fmi::Fineness& fineness) {
+    logged_.AbandonLog();
+    ASSIGN_OR_RETURN(logged_, Attempt::Open(setup_, by_list_, {logged_.observers().records}));
+    ASSIGN_OR_RETURN(SteppedRun run, RunFmus(logged_, fineness));
+    run.report.notes.emplace_back(
         "this is a rerun with finer steps of the FMUs; the spec's own hid the failure");
-    return trial;
+    return run;
   }
 
   const Setup& setup_;
-  const Options& options_;
-  Options by_seed_;  // Chooses its inputs as the first run did.
-  Options by_list_;  // Gives those of the first run.
-  const Attempt& attempt_;
+  Attempt& logged_;                     // The one whose report stands.
+  Options by_seed_;                     // Chooses its inputs as the first run did.
+  Options by_list_;                     // Gives those of the first run.
   std::optional<fmi::Fineness> fault_;  // Shows one that the first run let pass.
   int interrupting_signal_ = 0;
 };
 
 }  // namespace
 
-absl::StatusOr<Report> RunAndRefine(const Setup& setup, const Options& options,
-                                    const Attempt& attempt) {
-  const bool has_fmus = setup.spec.cosimulation && !options.simulate;
+absl::StatusOr<Report> RunAndRefine(Attempt& attempt) {
   std::optional<Inputs> given = Inputs();
-  Options keeping = options;
-  keeping.on_event = [&](const online::Event& event) {
-    if (options.on_event) options.on_event(event);
-    if (!given || !setup.interface.IsGivenByTester(event.action)) return;
+  auto& on_event = attempt.observers().on_event;
+  on_event = [&, also = on_event](const online::Event& event) {
+    if (also) also(event);
+    if (!given || !attempt.setup().interface.IsGivenByTester(event.action)) return;
     given->push_back({event.time, event.action, event.order});
     if (given->size() > kMaxListedInputs) given.reset();
   };
 
   // In real time a pass is not run twice, so it gets no allowance that a rerun would have to check.
   fmi::Fineness fineness;
-  if (options.world.clock == vclock::ClockKind::kHost) fineness.width = Duration::zero();
-  ASSIGN_OR_RETURN(Trial first, attempt(has_fmus ? keeping : options, fineness));
+  if (attempt.options().world.clock == vclock::ClockKind::kHost) fineness.width = Duration::zero();
+  ASSIGN_OR_RETURN(SteppedRun first, RunFmus(attempt, fineness));
   Report& report = first.report;
-  if (!has_fmus || report.result.verdict == Verdict::kInconclusive ||
-      report.interrupting_signal != 0) {
+  if (report.result.verdict == Verdict::kInconclusive || report.interrupting_signal != 0) {
     return std::move(report);
   }
-  return Refinement(setup, options, std::move(given), attempt).Review(std::move(first));
+  return Refinement(attempt, std::move(given)).Review(std::move(first));
 }
 
 }  // namespace lockstep::run

@@ -1,9 +1,8 @@
 // A replay is an ordinary test by a passive tester, whose system is a log.
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/time/clock.h"
 #include "tester/adapter/log/player.h"
-#include "tester/run/judge.h"
+#include "tester/run/attempt.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
 
@@ -100,15 +99,15 @@ void Conclude(const adapter::LogPlayer& player, online::Result& result) {
 }  // namespace
 
 absl::StatusOr<Report> Replay(const Setup& setup, const std::string& log_path,
-                              const Options& options) {
-  const absl::Time began = absl::Now();
+                              const Observers& observers) {
   ASSIGN_OR_RETURN(auto reader, adapter::LogReader::Open(log_path, setup.spec.actions));
   adapter::LogPlayer player(std::move(reader), setup.spec);
   const LogSummary& log = player.log();
 
   Options recorded = {.seed = log.seed.value_or(0), .duration = player.duration()};
   if (log.host_clock) recorded.world.clock = vclock::ClockKind::kHost;
-  online::Settings settings = SettingsFor(setup.spec, recorded);
+  Attempt attempt(setup, recorded, observers);
+  online::Settings& settings = attempt.settings();
   settings.passive = true;
   settings.doubts_polls = false;
   settings.expects_silence = log.expects_silence;
@@ -118,13 +117,11 @@ absl::StatusOr<Report> Replay(const Setup& setup, const std::string& log_path,
   }
 
   absl::StatusOr<Report> report =
-      Judge(setup, settings, options, player, nullptr,
-            log.seed ? hybrid::Values::kPicked : hybrid::Values::kMeasured);
+      attempt.Test(player, log.seed ? hybrid::Values::kPicked : hybrid::Values::kMeasured);
   if (!player.status().ok()) return player.status();
   if (!report.ok()) return report;
   Conclude(player, report->result);
   report->replayed = {log_path, log.verdict, log.torn_line};
-  report->real_time = absl::ToChronoNanoseconds(absl::Now() - began);
   return report;
 }
 

@@ -29,7 +29,8 @@ Setup Prepared(const std::string& model, const std::string& keys = "") {
   const std::string spec = "model = 'model.xta'\nunit = '1ms'\nduration = '60ms'\n" + keys + R"(
       input = [{ channel = 'ping' }]
       output = [{ channel = 'pong' }, { channel = 'pongs' }])";
-  return Prepare(spec::ReadSpec(Write("spec.toml", spec)).value()).value();
+  const Subject object = {.make_object = [](const spec::Spec&) { return nullptr; }};
+  return Prepare(spec::ReadSpec(Write("spec.toml", spec)).value(), object).value();
 }
 
 std::string Responder(const std::string& invariant = "x <= 5",
@@ -47,7 +48,7 @@ std::string WithUser(const std::string& guard) {
 }
 
 // Mostly answers in time, and now and then does anything else that an adapter can.
-class Erratic final : public online::Adapter {
+class Erratic final : public adapter::System {
  public:
   Erratic(uint64_t seed, bool host) : random_(seed), host_(host), spins_(Rarely()) {}
 
@@ -90,19 +91,21 @@ class Erratic final : public online::Adapter {
   Duration due_ = Duration::max();
 };
 
-void ExpectTheSameEnd(const Setup& setup, uint64_t seed, std::set<Cause>& causes) {
+void ExpectTheSameEnd(Setup& setup, uint64_t seed, std::set<Cause>& causes) {
   const bool host = seed % 3 == 0;
-  Options options = {.seed = seed, .log_path = testing::TempDir() + "/run.log", .simulate = [&] {
-                       return std::make_unique<Erratic>(seed, host);
-                     }};
+  const std::string log_path = testing::TempDir() + "/run.log";
+  setup.subject.make_object = [&](const spec::Spec&) {
+    return std::make_unique<Erratic>(seed, host);
+  };
+  Options options = {.seed = seed};
   if (host) options.world.clock = vclock::ClockKind::kHost;
   if (seed % 5 == 0)
     options.script = ParseInputs(setup.spec.actions, "6ms ping; +7ms ping").value();
-  const online::Result run = RunOnce(setup, options).value().result;
-  const online::Result replay = Replay(setup, options.log_path).value().result;
+  const online::Result run = RunOnce(setup, options, {{.log = log_path}}).value().result;
+  const online::Result replay = Replay(setup, log_path).value().result;
   causes.insert(run.cause);
   std::string log;
-  std::getline(std::ifstream(options.log_path), log, '\0');
+  std::getline(std::ifstream(log_path), log, '\0');
   ASSERT_EQ(replay.reason, run.reason) << log;
   ASSERT_EQ(replay.verdict, run.verdict) << log;
   ASSERT_EQ(replay.time, run.time) << log;

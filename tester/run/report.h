@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/strings/string_view.h"
 #include "tester/online/action.h"
 #include "tester/online/result.h"
@@ -90,6 +91,8 @@ struct Report {
   vclock::Duration unseen_pulse{};
 
   std::shared_ptr<const NetworkSummary> network;  // Null unless a network was run.
+
+  absl::Status written;  // The first failure to write its log or another of its records.
 };
 
 // What the reason of a pass ends with, from its comma on. Empty if no pulse can go unseen.

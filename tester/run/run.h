@@ -1,8 +1,16 @@
-// run/ puts a spec, its model and its program together, and tests them once. It also judges
-// the log of such a run again, and shrinks a run that failed.
+// run/ puts a model and a system together and tests them. It is the one layer that knows every
+// model format (formats.h) and every kind of system (systems.h), and it knows each as a row of a
+// table, so any format can judge any system, and campaigns, suites and shrinking work for them all.
+//
+// Prepare() (setup.h) reads and checks what all seeds share. RunOnce() makes one run of that and
+// returns its Report. Options decide the run, and Observers only hear of it. They are kept apart
+// because a run is often made again, to check its verdict or to shrink it: such a rerun takes the
+// same options and no observers. batch/ turns the flags of one command into runs, and campaign/
+// spreads many over processes. Nothing here writes a report: that is for tester/report.
 #ifndef TESTER_RUN_RUN_H_
 #define TESTER_RUN_RUN_H_
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -11,84 +19,75 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tester/models/timed/model/model.h"
-#include "tester/online/adapter.h"
-#include "tester/online/interface.h"
-#include "tester/online/partition.h"
 #include "tester/online/settings.h"
 #include "tester/run/report.h"
-#include "tester/spec/spec.h"
+#include "tester/run/setup.h"
 #include "vclock/world/world.h"
 
-namespace lockstep::hybrid {
-struct System;
-}
-
-namespace lockstep::profile {
-struct Profile;
+namespace lockstep::net {
+struct NodeEvent;
 }
 
 namespace lockstep::online {
 class ZoneTracker;
-}  // namespace lockstep::online
+}
 
 namespace lockstep::run {
-
-// All that is read and checked before a program starts, and that runs with other seeds can share.
-struct Setup {
-  spec::Spec spec;
-  std::unique_ptr<model::Model> model;
-  online::Interface interface;
-  online::Partition partition;
-  std::shared_ptr<const profile::Profile> profile;  // Null if the spec has none.
-
-  // Null unless the model is SpaceEx's. Then `model` has only its names and its drawing.
-  std::shared_ptr<const hybrid::System> hybrid;
-};
-
-absl::StatusOr<Setup> Prepare(spec::Spec spec);
 
 struct Options {
   uint64_t seed = 1;
   std::optional<vclock::Duration> duration;  // Instead of the spec's.
   std::optional<online::Pace::Kind> pace;    // Likewise.
   vclock::WorldOptions world;
-  std::string log_path;
   std::optional<std::vector<online::Event>> script;  // See online::Settings.
   std::string guide;  // "edges", "PROCESS.LOCATION", "uniform", or empty for the spec's profile.
-  size_t events_kept = 0;  // For the report's `events`.
-  std::function<void(const online::Event&)> on_event;
-  std::function<void(vclock::Duration now, online::ZoneTracker&)> watch;
 
-  // Whether a run that PollsMayBeToBlame() for is made again with free polls. Like a rerun with
-  // finer steps of the FMUs, that calls neither `on_event` nor `watch`.
+  // Whether a run is made again with free polls, if their cost may have kept it from a verdict.
   bool reruns_for_polls = true;
 
-  // Makes a system in this process, to be tested in place of the spec's program.
-  std::function<std::unique_ptr<online::Adapter>()> simulate;
+  bool is_guided() const { return !guide.empty() && guide != "uniform"; }
 };
 
-// Whether a rerun with free polls may give a verdict where this run has none. Its result stands
-// unless it is `busy`: then the program waits for the clock by polling.
-bool PollsMayBeToBlame(const Options& options, const Report& report);
+// What is kept of a run. If a rerun's verdict stands, they are that rerun's.
+struct Records {
+  // Each file is written unless its name is empty. Only a network has the last two.
+  std::string log;
+  std::string capture;
+  std::string transcript;
 
-// Starts the program in a world of its own, so a process can make only one call at a time.
-absl::StatusOr<Report> RunOnce(const Setup& setup, const Options& options);
+  size_t events_kept = 0;  // For the report's `events`.
 
-// Judges a log in place of a program. Of `options`, it uses those from `events_kept` to `watch`.
+  struct File {
+    const char* flag;
+    std::string Records::* path;
+  };
+  static constexpr std::array<File, 3> kFiles = {{{"--pcap", &Records::capture},
+                                                  {"--transcript", &Records::transcript},
+                                                  {"--log", &Records::log}}};
+};
+
+// The functions are optional, and hear only of the first attempt.
+struct Observers {
+  Records records;
+  std::function<void(const online::Event&)> on_event;
+  std::function<void(vclock::Duration now, online::ZoneTracker&)> watch;  // Only of timed automata.
+  decltype(vclock::WorldOptions::on_paced_step) on_paced_step;
+
+  // The summary is kept up to date for as long as the network runs.
+  std::function<void(std::shared_ptr<const NetworkSummary>)> on_network_start;
+  std::function<void(const net::NodeEvent&)> on_network_event;
+};
+
+// Starts the system in a world of its own, so a process can make only one call at a time.
+absl::StatusOr<Report> RunOnce(const Setup& setup, const Options& options,
+                               const Observers& observers = {});
+
+// Judges a log in place of the setup's system. It writes no file.
 absl::StatusOr<Report> Replay(const Setup& setup, const std::string& log_path,
-                              const Options& options = {});
+                              const Observers& observers = {});
 
-struct ShrinkBudget {
-  int reruns = 1000;
-  vclock::Duration real_time = std::chrono::seconds(20);  // No rerun starts after this.
-  std::function<bool()> interrupted;                      // Is asked before each rerun.
-};
-
-// Looks for a simpler run that fails as `failed` did, which RunOnce(setup, options) gave. It writes
-// no log and calls neither `on_event` nor `watch`. Its command is made from `failed.repeat`.
-Shrunk Shrink(const Setup& setup, const Options& options, const Report& failed,
-              const ShrinkBudget& budget = {});
+// The clock that a run will have, which the spec may force.
+vclock::ClockKind ClockOf(const Setup& setup, const Options& options);
 
 }  // namespace lockstep::run
 

@@ -1,10 +1,11 @@
-// Shrinks a real run: it reruns the program for simplify.h, and checks what comes out.
+#include "tester/run/shrink.h"
+
 #include <algorithm>
 
 #include "absl/time/clock.h"
 #include "tester/run/inputs.h"
-#include "tester/run/judge.h"
 #include "tester/run/simplify.h"
+#include "tester/run/systems.h"
 
 namespace lockstep::run {
 namespace {
@@ -45,12 +46,13 @@ std::vector<std::string> WithInputs(const std::vector<std::string>& command,
 
 class Shrinking {
  public:
-  Shrinking(const Setup& setup, Options options, const Report& failed, const ShrinkBudget& budget)
-      : setup_(setup), options_(std::move(options)), failed_(failed), budget_(budget) {
-    options_.log_path.clear();
-    options_.watch = nullptr;
-    options_.events_kept = std::max(options_.events_kept, kEventsKept);
-  }
+  Shrinking(const Setup& setup, const Options& options, const Report& failed,
+            const ShrinkBudget& budget, size_t events_kept)
+      : setup_(setup),
+        options_(options),
+        failed_(failed),
+        budget_(budget),
+        events_kept_(std::max(events_kept, kEventsKept)) {}
 
   Shrunk Finish() {
     if (failed_.result.inputs > kMaxListedInputs) return {.stop = Shrunk::Stop::kBudget};
@@ -116,13 +118,14 @@ class Shrinking {
     options.script = std::move(script);
     options.duration = duration;
     given_.clear();
-    options.on_event = [&](const online::Event& event) {
+    Observers observers = {{.events_kept = events_kept_}};
+    observers.on_event = [&](const online::Event& event) {
       if (setup_.interface.IsGivenByTester(event.action) && given_.size() < kMaxListedInputs) {
         given_.push_back({event.time, event.action, event.order});
       }
     };
     ++shrunk_.reruns;
-    absl::StatusOr<Report> report = RunOnce(setup_, options);
+    absl::StatusOr<Report> report = RunOnce(setup_, options, observers);
     if (!report.ok()) return std::nullopt;  // Such as a value that the model cannot compute with.
     latest_ = *std::move(report);
     if (latest_.interrupting_signal != 0) shrunk_.stop = Shrunk::Stop::kInterrupted;
@@ -149,9 +152,10 @@ class Shrinking {
   }
 
   const Setup& setup_;
-  Options options_;
+  const Options& options_;
   const Report& failed_;
   const ShrinkBudget& budget_;
+  size_t events_kept_;
   absl::Time give_up_at_ = absl::Now() + absl::FromChrono(budget_.real_time);
   Report latest_;
   Inputs given_;  // To the latest rerun.
@@ -160,9 +164,14 @@ class Shrinking {
 
 }  // namespace
 
+bool ShrinksByDefault(const Setup& setup, const Options& options) {
+  return options.world.clock == vclock::ClockKind::kVirtual && !options.world.speed &&
+         !options.script && setup.system->shrinks(setup);
+}
+
 Shrunk Shrink(const Setup& setup, const Options& options, const Report& failed,
-              const ShrinkBudget& budget) {
-  return Shrinking(setup, options, failed, budget).Finish();
+              const ShrinkBudget& budget, size_t events_kept) {
+  return Shrinking(setup, options, failed, budget, events_kept).Finish();
 }
 
 }  // namespace lockstep::run

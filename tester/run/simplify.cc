@@ -21,12 +21,12 @@ using Steps = std::vector<Event>;
 // Lists up to this long get the passes whose cost grows with its square.
 constexpr size_t kShortList = 16;
 
-Steps ToSteps(Trials::Inputs inputs) {
+Steps ToSteps(Inputs inputs) {
   for (size_t i = inputs.size(); i > 1; --i) inputs[i - 1].time -= inputs[i - 2].time;
   return inputs;
 }
 
-Trials::Inputs ToInputs(Steps steps) {
+Inputs ToInputs(Steps steps) {
   for (size_t i = 1; i < steps.size(); ++i) steps[i].time += steps[i - 1].time;
   return steps;
 }
@@ -63,8 +63,8 @@ struct Complexity {
 
 class Search {
  public:
-  Search(Steps failing, Duration unit, const Trials& trials)
-      : trials_(trials), grain_(FirstPlace(unit.count())), best_(std::move(failing)) {}
+  Search(Steps failing, Duration unit, const Reruns& reruns)
+      : reruns_(reruns), grain_(FirstPlace(unit.count())), best_(std::move(failing)) {}
 
   Steps Finish() {
     for (std::optional<Complexity> before; !stopped_ && before != Measure(best_);) {
@@ -117,14 +117,14 @@ class Search {
     if (stopped_ || Measure(steps) >= to_beat || !tried_.insert(Fingerprint(steps)).second) {
       return false;
     }
-    stopped_ = !trials_.may_go_on();
+    stopped_ = !reruns_.may_go_on();
     if (stopped_) return false;
-    std::optional<Trials::Inputs> given = trials_.rerun(ToInputs(steps));
+    std::optional<Inputs> given = reruns_.rerun(ToInputs(steps));
     if (!given) return false;
     Steps found = ToSteps(*std::move(given));
     if (Measure(found) >= to_beat) return false;
     best_ = std::move(found);
-    trials_.keep();
+    reruns_.keep();
     return true;
   }
 
@@ -280,7 +280,7 @@ class Search {
     }
   }
 
-  const Trials& trials_;
+  const Reruns& reruns_;
   int64_t grain_;  // The power of ten at or below the unit, in nanoseconds.
   Steps best_;
   std::set<uint64_t> tried_;
@@ -289,8 +289,8 @@ class Search {
 
 }  // namespace
 
-Trials::Inputs Simplify(const Trials::Inputs& failing, Duration unit, const Trials& trials) {
-  return ToInputs(Search(ToSteps(failing), unit, trials).Finish());
+Inputs Simplify(const Inputs& failing, Duration unit, const Reruns& reruns) {
+  return ToInputs(Search(ToSteps(failing), unit, reruns).Finish());
 }
 
 }  // namespace lockstep::run

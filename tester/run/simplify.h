@@ -8,15 +8,12 @@
 
 #include <functional>
 #include <optional>
-#include <vector>
 
-#include "tester/online/result.h"
+#include "tester/run/inputs.h"
 
 namespace lockstep::run {
 
-struct Trials {
-  using Inputs = std::vector<online::Event>;
-
+struct Reruns {
   // If a run with these inputs fails as the original did: those that it was really given, which may
   // be fewer, and at other times.
   std::function<std::optional<Inputs>(const Inputs&)> rerun;
@@ -29,7 +26,7 @@ struct Trials {
 };
 
 // `unit` is the model's, and sets the scale of a round delay.
-Trials::Inputs Simplify(const Trials::Inputs& failing, vclock::Duration unit, const Trials& trials);
+Inputs Simplify(const Inputs& failing, vclock::Duration unit, const Reruns& reruns);
 
 }  // namespace lockstep::run
 

@@ -1,11 +1,12 @@
-#include "tester/run/tracking.h"
-
+// Where an attempt meets the online tester: it makes the tracker and the planner, and calls the
+// loop.
 #include "absl/strings/str_cat.h"
 #include "tester/online/inputs/guide.h"
 #include "tester/online/inputs/planners.h"
 #include "tester/online/tester.h"
+#include "tester/run/attempt.h"
+#include "tester/run/formats.h"
 #include "tester/run/profile/planner.h"
-#include "tester/run/usage.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::run {
@@ -13,12 +14,10 @@ namespace {
 
 absl::StatusOr<std::optional<online::Destination>> DestinationOf(const Setup& setup,
                                                                  const Options& options) {
-  const std::string& guide = options.guide;
-  if (setup.hybrid && !guide.empty() && guide != "uniform") {
-    return NeedsTimedAutomata(setup, "--guide");
-  }
-  if (guide.empty() || guide == "edges" || guide == "uniform") return std::nullopt;
-  const auto destination = online::Destination::Named(*setup.model, guide);
+  if (!options.is_guided()) return std::nullopt;
+  RETURN_IF_ERROR(NeedsTimedAutomata(setup, "--guide"));
+  if (options.guide == "edges") return std::nullopt;
+  const auto destination = online::Destination::Named(*setup.model, options.guide);
   if (destination.ok()) return *destination;
   return absl::InvalidArgumentError(absl::StrCat("--guide: ", destination.status().message()));
 }
@@ -29,7 +28,7 @@ std::unique_ptr<online::Planner> MakePlanner(const Setup& setup, const online::S
                                              statistics::OutputCounts& counts) {
   if (settings.passive || settings.script) return online::MakePlanner(tracker, settings);
   std::unique_ptr<online::Planner> chooser;
-  if (!options.guide.empty() && options.guide != "uniform") {
+  if (options.is_guided()) {
     chooser = std::make_unique<online::Guide>(tracker, setup.partition, settings,
                                               DestinationOf(setup, options).value_or(std::nullopt));
   }
@@ -44,29 +43,29 @@ std::unique_ptr<online::Planner> MakePlanner(const Setup& setup, const online::S
 
 }  // namespace
 
-absl::Status CheckGuide(const Setup& setup, const Options& options) {
-  return DestinationOf(setup, options).status();
-}
+absl::Status Attempt::CheckGuide() const { return DestinationOf(*setup_, options_).status(); }
 
-absl::StatusOr<online::Result> TestOnline(const Setup& setup, const online::Settings& settings,
-                                          const Options& options, online::Adapter& adapter,
-                                          absl::FunctionRef<void(const online::Event&)> record,
-                                          hybrid::Values values, statistics::OutputCounts& counts) {
-  if (setup.hybrid) {
-    const auto tracker = hybrid::MakeTracker(*setup.hybrid, setup.interface, settings, values);
-    return Test(*tracker, *online::MakePlanner(*tracker, settings), adapter, settings, record);
+absl::StatusOr<online::Result> Attempt::Track(online::Adapter& adapter,
+                                              absl::FunctionRef<void(const online::Event&)> record,
+                                              hybrid::Values values,
+                                              statistics::OutputCounts& counts) {
+  const Setup& setup = *setup_;
+  if (setup.format->make_tracker != nullptr) {
+    const auto tracker = setup.format->make_tracker(setup, settings_, values);
+    return online::Test(*tracker, *online::MakePlanner(*tracker, settings_), adapter, settings_,
+                        record);
   }
-  online::ZoneTracker tracker(setup.interface, setup.partition, settings.timing,
-                              settings.max_states);
-  const auto planner = MakePlanner(setup, settings, options, tracker, counts);
+  online::ZoneTracker tracker(setup.interface, setup.partition, settings_.timing,
+                              settings_.max_states);
+  const auto planner = MakePlanner(setup, settings_, options_, tracker, counts);
   const auto watch = [&](vclock::Duration now) {
-    if (options.watch) options.watch(now, tracker);
+    if (observers_.watch) observers_.watch(now, tracker);
   };
-  ASSIGN_OR_RETURN(auto result, Test(tracker, *planner, adapter, settings, record, watch));
-  if (const auto goal = DestinationOf(setup, options).value_or(std::nullopt);
+  ASSIGN_OR_RETURN(auto result, online::Test(tracker, *planner, adapter, settings_, record, watch));
+  if (const auto goal = DestinationOf(setup, options_).value_or(std::nullopt);
       goal && result.verdict == online::Verdict::kPass &&
       !goal->ReachedIn(*setup.model, result.coverage)) {
-    absl::StrAppend(&result.reason, ", but never reached ", options.guide);
+    absl::StrAppend(&result.reason, ", but never reached ", options_.guide);
   }
   return result;
 }

@@ -41,7 +41,7 @@ class Reader : text::TableReader {
     ReadActions(root, "output", Direction::kOutput);
     ReadCosimulation(*this, root, spec_);
     spec_.profile = ReadProfile(*this, root);
-    if (spec_.actions.empty() && !spec_.model_is_design) {
+    if (spec_.actions.empty() && !of_statecharts_) {
       Refuse(path(), "the spec has no [[input]] and no [[output]]");
     }
     if (!error().ok()) return error();
@@ -52,15 +52,14 @@ class Reader : text::TableReader {
   void ReadSettings(const toml::table& root) {
     if (const auto model = Text(root, "model")) {
       spec_.model = std::filesystem::path(spec_.folder) / WithoutNul(*model);
-      spec_.model_is_design = statechart::IsDesignFile(spec_.model);
+      of_statecharts_ = statechart::IsDesignFile(spec_.model);
     } else {
       Refuse(path(), R"(the spec names no model; begin it with a line like model = "lamp.xml")");
     }
     if (const auto unit = Text(root, "unit")) {
       spec_.unit = Checked(*unit, ParseUnit(unit->text));
-      if (spec_.model_is_design)
-        spec_.bare_time_unit = Checked(*unit, vclock::ParseDuration(unit->text));
-    } else if (!spec_.model_is_design) {
+      if (of_statecharts_) spec_.bare_time_unit = Checked(*unit, vclock::ParseDuration(unit->text));
+    } else if (!of_statecharts_) {
       Refuse(path(),
              R"(the spec has no model time unit; add a line like unit = "10ms" at the top)");
     }
@@ -140,9 +139,8 @@ class Reader : text::TableReader {
 
     // An event of a statechart can have any name, and is never an array.
     online::ActionDeclaration declared = Checked(
-        *channel,
-        ParseChannel(spec_.model_is_design ? "event" : channel->text, List(table, "values")));
-    if (spec_.model_is_design) declared.channel = channel->text;
+        *channel, ParseChannel(of_statecharts_ ? "event" : channel->text, List(table, "values")));
+    if (of_statecharts_) declared.channel = channel->text;
     declared.direction = direction;
     declared.place = channel->place;
     spec_.wordings.push_back(ReadWording(*this, table, spec_, declared));
@@ -150,6 +148,7 @@ class Reader : text::TableReader {
   }
 
   Spec spec_;
+  bool of_statecharts_ = false;  // Then it needs no unit and no actions.
 };
 
 }  // namespace

@@ -85,7 +85,6 @@ struct Spec {
   std::string config;  // The .cfg file of a SpaceEx model; empty for the one beside it.
 
   // Statecharts need no unit and no actions: run::Prepare() takes what is missing from them.
-  bool model_is_design = false;
   std::optional<vclock::Duration> bare_time_unit;  // For their times that are plain numbers.
 
   std::shared_ptr<const Cosimulation> cosimulation;  // Null if it has no FMU.

@@ -179,6 +179,20 @@ TEST(Outputs, AFailedWriteIsAnError) {
   }
 }
 
+TEST(Outputs, AFailedLogDoesNotHideTheVerdict) {
+  const Workbench bench;
+  const std::string crash = " --log /dev/full --junit j -- sh -c 'exit 7'";
+  const Outcome alone = bench.Run("lockstep test spec.toml" + crash);
+  EXPECT_TRUE(IsAnError(alone, "cannot write /dev/full"));
+  EXPECT_TRUE(Contains(alone.out, "FAIL: at 0s the program exited with status 7"));
+  EXPECT_TRUE(Contains(bench.Read("j"), R"(tests="2" failures="1" errors="1")"));
+
+  const Outcome campaign = bench.Run("lockstep test spec.toml --runs 1" + crash);
+  EXPECT_TRUE(ExitedWith(campaign, 1));
+  EXPECT_TRUE(Contains(campaign.err, "cannot write /dev/full"));
+  EXPECT_TRUE(Contains(campaign.out, "FAIL: 1 of 1 run failed"));
+}
+
 TEST(Outputs, TheLimitOnFileSizeIsAnErrorButStillKillsAProgram) {
   const Workbench bench;
   EXPECT_TRUE(

@@ -194,16 +194,17 @@ int InputsToFullCoverage(const run::Setup& setup, const std::string& guide, int&
     run::Options options = {.seed = seed, .duration = std::chrono::minutes(10), .guide = guide};
     options.world.library_folder =
         std::filesystem::canonical(LockstepPath()).parent_path() / "../../interpose";
-    options.on_event = [&](const online::Event& event) {
+    run::Observers observers;
+    observers.on_event = [&](const online::Event& event) {
       inputs += !covered && setup.interface.IsInput(event.action) ? 1 : 0;
     };
-    options.watch = [&](vclock::Duration now, online::ZoneTracker& tracker) {
+    observers.watch = [&](vclock::Duration now, online::ZoneTracker& tracker) {
       const online::Coverage coverage = CoverageOf(*setup.model, tracker.StatesAt(now));
       covered = covered || std::ranges::all_of(coverage.edges, [](const auto& edges) {
                   return std::ranges::count(edges, false) == 0;
                 });
     };
-    const run::Report report = run::RunOnce(setup, options).value();
+    const run::Report report = run::RunOnce(setup, options, observers).value();
     EXPECT_EQ(report.result.verdict, online::Verdict::kPass) << report::AsText(report);
     incomplete += covered ? 0 : 1;
   }

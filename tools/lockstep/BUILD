@@ -30,6 +30,7 @@ cc_binary(
         "//tester/adapter/net",
         "//tester/models/statechart/input",
         "//tester/report",
+        "//tester/run/batch",
         "//tester/tron",
         "@sys//:cli11",
     ],

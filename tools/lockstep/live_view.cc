@@ -12,6 +12,8 @@
 #include "absl/strings/str_format.h"
 #include "tester/models/timed/model/outline.h"
 #include "tester/online/zones/space.h"
+#include "tester/report/network.h"
+#include "tester/run/formats.h"
 #include "vclock/base/duration_text.h"
 
 namespace lockstep::cli {
@@ -52,29 +54,32 @@ std::string ProcessLine(const model::Model& model, int number, const std::vector
 
 }  // namespace
 
-LiveView::LiveView(run::Options& options, Duration duration, bool wanted)
+LiveView::LiveView(const run::Setup& setup, const run::Options& options, bool wanted,
+                   run::Observers& observers)
     : open_(wanted && std::isfinite(options.world.speed.value_or(INFINITY)) &&
             options.world.clock == vclock::ClockKind::kVirtual),
       on_terminal_(IsTerminal()),
       speed_(options.world.speed.value_or(0)),
-      duration_(duration) {
-  if (!open_ || !on_terminal_) return;
-  options.world.on_paced_step = [this](vclock::Instant now) {
-    world_time_ = now - vclock::kWorldStart;
-    if (open_ && std::chrono::steady_clock::now() >= next_drawing_) Draw();
-  };
-}
-
-void LiveView::Follow(const run::Setup& setup, run::Options& options) {
+      duration_(options.duration.value_or(setup.spec.duration)) {
   if (!open_) return;
-  options.on_event = [this, &actions = setup.spec.actions](const online::Event& event) {
+  observers.on_network_start = [this](auto network) { network_ = std::move(network); };
+  observers.on_network_event = [this](const net::NodeEvent& event) {
+    AddEvent(event.time, net::Printable(net::Describe(event)));
+  };
+  observers.on_event = [this, &actions = setup.spec.actions](const online::Event& event) {
+    if (network_) return;  // Its own events say more.
     const bool input = actions[event.action.declaration].direction == online::Direction::kInput;
     AddEvent(event.time, (input ? "input   " : "output  ") + online::Label(actions, event.action));
   };
-  if (!on_terminal_ || setup.hybrid) return;
+  if (!on_terminal_) return;
+  observers.on_paced_step = [this](vclock::Instant now) {
+    world_time_ = now - vclock::kWorldStart;
+    if (open_ && std::chrono::steady_clock::now() >= next_drawing_) Draw();
+  };
+  if (!setup.format->is_timed()) return;
   origin_.reset();
   model_ = setup.model.get();
-  options.watch = [this](Duration now, online::ZoneTracker& tracker) {
+  observers.watch = [this](Duration now, online::ZoneTracker& tracker) {
     if (open_) NoteStates(*model_, now, tracker);
   };
 }
@@ -162,7 +167,8 @@ void LiveView::Draw() {
   const size_t height = std::max<size_t>(size.ws_row > 0 ? size.ws_row : 24, 6) - 1;
 
   std::vector<std::string> lines = {ClockLine()};
-  for (const auto& part : {panel_ ? panel_() : std::vector<std::string>(), ModelLines(width)}) {
+  for (const auto& part : {network_ ? report::NetworkPanel(*network_) : std::vector<std::string>(),
+                           ModelLines(width)}) {
     if (!part.empty()) lines.emplace_back();
     lines.insert(lines.end(), part.begin(), part.end());
   }

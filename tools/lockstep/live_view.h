@@ -5,7 +5,7 @@
 
 #include <chrono>
 #include <deque>
-#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,27 +16,19 @@ namespace lockstep::cli {
 
 class LiveView {
  public:
-  // Shows nothing unless `wanted`, and `options` has a speed and the virtual clock. It adds hooks
-  // to `options` that point to this object, and do nothing after Close().
-  LiveView(run::Options& options, vclock::Duration duration, bool wanted);
+  // Shows nothing unless `wanted`, and `options` has a speed and the virtual clock. Otherwise it
+  // sets `observers` that point to this object, and do nothing after Close(). `setup` must outlive
+  // this.
+  LiveView(const run::Setup& setup, const run::Options& options, bool wanted,
+           run::Observers& observers);
   LiveView(const LiveView&) = delete;
   LiveView& operator=(const LiveView&) = delete;
-
-  bool is_open() const { return open_; }
-
-  // Shows the model's states and the tester's events. `setup` must outlive this.
-  void Follow(const run::Setup& setup, run::Options& options);
-
-  // For lines above the model's, which are asked for at each redrawing.
-  void SetPanel(std::function<std::vector<std::string>()> panel) { panel_ = std::move(panel); }
-
-  // `text` is safe to print.
-  void AddEvent(vclock::Duration time, const std::string& text);
 
   // Leaves the last picture on the screen.
   void Close();
 
  private:
+  void AddEvent(vclock::Duration time, const std::string& text);  // `text` is safe to print.
   void NoteStates(const model::Model& model, vclock::Duration now, online::ZoneTracker& tracker);
   std::vector<std::string> ModelLines(size_t width) const;
   std::string ClockLine() const;
@@ -46,7 +38,7 @@ class LiveView {
   bool on_terminal_;
   double speed_;
   vclock::Duration duration_;
-  std::function<std::vector<std::string>()> panel_;
+  std::shared_ptr<const run::NetworkSummary> network_;
 
   vclock::Duration world_time_{};
   std::optional<vclock::Duration> origin_ = vclock::Duration::zero();  // Of model time, once known.

@@ -8,11 +8,8 @@
 
 #include "CLI/CLI.hpp"
 #include "absl/strings/str_cat.h"
-#include "tools/lockstep/campaign.h"
-#include "tools/lockstep/net.h"
 #include "tools/lockstep/reference.h"
 #include "tools/lockstep/subcommand.h"
-#include "tools/lockstep/test.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/output_file.h"
 

@@ -1,68 +1,39 @@
 // `lockstep merge`.
-#include <filesystem>
 #include <memory>
 
-#include "absl/strings/str_cat.h"
+#include "tester/report/campaign.h"
 #include "tester/run/campaign/results_file.h"
-#include "tools/lockstep/campaign.h"
-#include "tools/lockstep/test.h"
-#include "vclock/base/files.h"
+#include "tools/lockstep/subcommand.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::cli {
 namespace {
 
-constexpr size_t kMostBytes = size_t{1} << 30;
-
-struct MergeOptions {
-  std::vector<std::string> paths;
-  ReportFiles files;
-  bool json = false;
-};
-
-absl::StatusOr<std::string> ReadText(const std::string& path) {
-  return vclock::ReadFile(path, kMostBytes, "cannot read " + path);
-}
-
-int RunMerge(const MergeOptions& options) {
+absl::StatusOr<int> RunMerge(const std::vector<std::string>& paths,
+                             const report::Destination& destination) {
   // In `merge --report *.json`, the first shard's file has become the report's name.
-  for (const std::string& path : {options.files.page, options.files.junit}) {
-    if (std::error_code missing; std::filesystem::is_regular_file(path, missing) &&
-                                 campaign::Decode(ReadText(path).value_or("")).ok()) {
-      return Refuse("a report would overwrite " + path + ", which holds a shard's results");
-    }
+  for (const std::string& path : {destination.page, destination.junit}) {
+    if (!campaign::HoldsResults(path)) continue;
+    return absl::InvalidArgumentError("a report would overwrite " + path +
+                                      ", which holds a shard's results");
   }
-  const absl::Status usable = CheckReportFiles(options.files, options.paths);
-  if (!usable.ok()) return Refuse(usable.message());
-  std::vector<campaign::ShardFile> shards;
-  for (const std::string& path : options.paths) {
-    const absl::StatusOr<std::string> text = ReadText(path);
-    if (!text.ok()) return Refuse(text.status().message());
-    if (text->empty()) {
-      Complain("warning: " + path + " is empty, so its shard has not finished");
-      continue;
-    }
-    absl::StatusOr<campaign::Results> results = campaign::Decode(*text);
-    if (!results.ok()) return Refuse(absl::StrCat(path, ": ", results.status().message()));
-    shards.push_back({path, *std::move(results)});
-  }
-  if (shards.empty()) return Refuse("there are no results to merge");
-  const absl::StatusOr<campaign::Results> whole = campaign::Merge(std::move(shards));
-  if (!whole.ok()) return Refuse(whole.status().message());
-  return Conclude(*whole, options.files, options.json);
+  RETURN_IF_ERROR(report::ReserveFiles(destination, paths));
+  ASSIGN_OR_RETURN(const campaign::Results results, campaign::MergeFiles(paths));
+  return report::Emit(report::OutcomeOf(results), destination);
 }
 
 }  // namespace
 
 Subcommand MergeSubcommand() {
-  const auto options = std::make_shared<MergeOptions>();
+  const auto paths = std::make_shared<std::vector<std::string>>();
+  const auto destination = std::make_shared<report::Destination>();
   Subcommand merge = {.name = "merge",
                       .summary = "Sum up the shards of a campaign",
-                      .flags = ReportFlags(&options->files),
-                      .run = [options] { return RunMerge(*options); }};
-  merge.flags.push_back(Switch("--json", "Print the result as one JSON object", &options->json));
-  merge.flags.push_back(CommandWords("The files that --results has written", &options->paths));
-  merge.flags.back().name = "FILE";
-  merge.flags.back().kind = Flag::Kind::kArguments;
+                      .flags = ReportFlags(destination.get()),
+                      .run = [paths, destination] { return RunMerge(*paths, *destination); }};
+  merge.flags.push_back(JsonFlag(destination.get()));
+  merge.flags.push_back({"FILE", "", "The files that --results has written", AppendTo(paths.get()),
+                         Flag::Kind::kArguments});
   return merge;
 }
 

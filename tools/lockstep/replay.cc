@@ -1,7 +1,10 @@
 // `lockstep replay`.
+#include <cerrno>
 #include <memory>
 
+#include "tester/report/run_outcome.h"
 #include "tools/lockstep/test.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::cli {
 namespace {
@@ -9,27 +12,19 @@ namespace {
 struct ReplayOptions {
   std::string spec;
   std::string log;
-  bool json = false;
-  ReportFiles files;
+  report::Destination destination;
 };
 
-int RunReplay(const ReplayOptions& options) {
-  absl::StatusOr<spec::Spec> spec = spec::ReadSpec(options.spec);
-  if (!spec.ok()) return Refuse(spec.status().message());
-  const absl::StatusOr<run::Setup> setup = PrepareAndWarn(*std::move(spec));
-  if (!setup.ok()) return Refuse(setup.status().message());
-  std::vector<std::string> sources = run::SourcesOf(*setup);
-  sources.push_back(options.log);
-  const absl::Status usable =
-      CheckReportFiles(options.files, sources, run::ProgramFilesOf(setup->spec));
-  if (!usable.ok()) return Refuse(usable.message());
-
-  absl::StatusOr<run::Report> report =
-      run::Replay(*setup, options.log, {.events_kept = options.files.EventsNeeded()});
-  if (!report.ok()) return Refuse(report.status().message());
-  report->repeat = {program_invocation_name, "replay", options.spec, options.log};
-  Print(options.json ? report::AsJson(*report) : report::AsText(*report));
-  return Conclude(*setup, *report, options.files);
+absl::StatusOr<int> RunReplay(const ReplayOptions& options) {
+  const report::Destination& destination = options.destination;
+  ASSIGN_OR_RETURN(spec::Spec spec, spec::ReadSpec(options.spec));
+  ASSIGN_OR_RETURN(const run::Setup setup,
+                   WithWarnings(run::Prepare(std::move(spec), {.log = options.log})));
+  RETURN_IF_ERROR(report::ReserveFiles(destination, setup.Sources(), setup.program_files));
+  ASSIGN_OR_RETURN(run::Report made,
+                   run::RunOnce(setup, {}, {{.events_kept = destination.EventsNeeded()}}));
+  made.repeat = {program_invocation_name, "replay", options.spec, options.log};
+  return report::Emit(report::OutcomeOf(made, setup), destination);
 }
 
 }  // namespace
@@ -38,13 +33,13 @@ Subcommand ReplaySubcommand() {
   const auto options = std::make_shared<ReplayOptions>();
   Subcommand replay = {.name = "replay",
                        .summary = "Judge a log against a timed model, with no program running",
-                       .flags = ReportFlags(&options->files),
+                       .flags = ReportFlags(&options->destination),
                        .run = [options] { return RunReplay(*options); }};
   replay.flags.insert(
       replay.flags.begin(),
       {Argument("SPEC", "A TOML file that names the model and its actions", &options->spec),
        Argument("LOG", "What --log wrote, or a list of timed events", &options->log),
-       Switch("--json", "Print the result as one JSON object", &options->json)});
+       JsonFlag(&options->destination)});
   return replay;
 }
 

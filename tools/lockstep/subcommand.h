@@ -27,24 +27,20 @@ struct Subcommand {
 
 Subcommand RunSubcommand();
 Subcommand StatusSubcommand();
+Subcommand TestSubcommand();
+Subcommand ReplaySubcommand();
+Subcommand DemoSubcommand();
 Subcommand CheckSubcommand();
+Subcommand MergeSubcommand();
+Subcommand LearnSubcommand();
 Subcommand TronSubcommand();
+Subcommand NetSubcommand();
+Subcommand GenerateSubcommand();
 Subcommand SimulateSubcommand();
 Subcommand VerifySubcommand();
 
 // `lockstep verify` with no other flags, for a demo.
 int RunVerify(const std::string& design, const report::Destination& destination = {});
-
-// For the subcommands that do not yet end in report::Emit().
-using report::kExitFail;
-using report::kExitInconclusive;
-using report::kExitPass;
-using report::Print;
-inline constexpr int kExitUsage = report::kExitError;
-inline void Complain(const std::string& message) { vclock::Warn(message); }
-inline void DieIfInterrupted() {
-  if (vclock::EndingSignal() != 0) report::Finish(report::kExitInterrupted);
-}
 
 }  // namespace lockstep::cli
 

@@ -3,170 +3,155 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdio>
+#include <map>
 #include <memory>
 
-#include "absl/strings/str_cat.h"
-#include "tester/report/report.h"
-#include "tester/run/usage.h"
+#include "tester/report/campaign.h"
+#include "tester/report/run_outcome.h"
+#include "tester/run/network_summary.h"
 #include "tools/lockstep/live_view.h"
-#include "vclock/base/duration_text.h"
-#include "vclock/base/output_file.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::cli {
 namespace {
 
-absl::StatusOr<vclock::Duration> ParseLength(const std::string& text) {
-  absl::StatusOr<vclock::Duration> length = vclock::ParseDuration(text);
-  if (length.ok() && length->count() == 0) return absl::InvalidArgumentError("it must be above 0");
-  return length;
+void EchoNodes(const net::NodeEvent& event) {
+  using Kind = net::NodeEvent::Kind;
+  if (event.kind != Kind::kPrints && event.kind != Kind::kWarns) return;
+  std::fputs(run::TranscriptLine(event).c_str(), event.kind == Kind::kPrints ? stdout : stderr);
 }
 
-int RunAlone(const run::Setup& setup, const TestOptions& options,
-             const std::vector<std::string>& repeat, bool demo) {
-  run::Options watched = options;
+absl::StatusOr<int> RunAlone(const batch::Batch& batch, const run::Setup& setup,
+                             const TestArguments& arguments) {
+  const batch::Request& request = arguments.request;
+  const report::Destination& destination = arguments.destination;
 
-  // A script that reads a test's output finds the verdict on the first line.
-  const bool audience = !options.json && (demo || isatty(STDOUT_FILENO) == 1);
-  LiveView view(watched, options.duration.value_or(setup.spec.duration), audience);
-  view.Follow(setup, watched);
-  std::optional<StandInReport> stand_in;
-  stand_in.emplace(options.files, NameOf(setup.spec), options.json, options.seed, repeat);
-  absl::StatusOr<run::Report> outcome = run::RunOnce(setup, watched);
-  stand_in.reset();
+  // A script that reads the output of `lockstep test` finds the verdict on the first line.
+  const bool audience =
+      !destination.json && (request.invocation.front() != "test" || isatty(STDOUT_FILENO) == 1);
+  run::Observers observers;
+  if (audience && !setup.has_model()) observers.on_network_event = EchoNodes;
+  LiveView view(setup, request.options, audience, observers);
+  std::optional<report::Fallback> unfinished;
+  unfinished.emplace(
+      report::OutcomeOfUnfinishedRun(setup.name, request.options.seed, batch.RepeatWords()),
+      destination);
+  absl::StatusOr<run::Report> made = batch.RunAlone(std::move(observers));
+  unfinished.reset();
   view.Close();
-  if (!outcome.ok()) return Refuse(outcome.status().message());
-  run::Report& report = *outcome;
-  report.repeat = repeat;
-  const bool conforms = report.result.verdict == online::Verdict::kPass;
-  AssessAlone(setup, options, report);
-  if (!conforms) stand_in.emplace(options.files, setup, options.json, report);
-  if (!options.json) Print(report::AsText(report));
-  if (!conforms) ShrinkIfWanted(options.shrink, setup, options, report);
-  stand_in.reset();
-  Print(options.json ? report::AsJson(report) : report::ShrunkAsText(report));
-  return Conclude(setup, report, options.files);
+  RETURN_IF_ERROR(made.status());
+
+  report::Outcome outcome = report::OutcomeOf(*made, setup);
+  if (batch.WantsShrinking(*made)) {
+    const auto unshrunk = report::EmitEarly(outcome, destination);
+    batch.Shrink(*made);
+  }
+  return report::Emit(outcome, destination);
 }
 
-absl::Status CheckOutputs(const TestOptions& options, const run::Setup& setup) {
-  const std::vector<std::string> named = run::ProgramFilesOf(setup.spec);
-  std::vector<std::string> sources = run::SourcesOf(setup);
-  sources.push_back(options.inputs.log.value_or(""));
-  absl::Status usable = vclock::CheckOutput("--log", options.log_path, sources, named);
-  sources.push_back(options.log_path);
-  usable.Update(CheckReportFiles(options.files, sources, named));
-  return usable;
+absl::StatusOr<int> RunCampaign(const batch::Batch& batch, const run::Setup& setup,
+                                const report::Destination& destination) {
+  std::optional<report::ProgressBar> bar;
+  campaign::Workload workload;
+  workload.describe = [&](const run::Report& run) {
+    return report::DetailOf(run, setup, destination);
+  };
+  if (isatty(STDERR_FILENO) == 1)
+    workload.progress = std::bind_front(&report::ProgressBar::Show, &bar.emplace());
+  campaign::Results results;
+  const absl::Status status = batch.RunCampaign(std::move(workload), results);
+  bar.reset();
+
+  // A failure that was found before an error stands.
+  if (!status.ok() && results.Count(online::Verdict::kFail) == 0) return status;
+  if (!status.ok()) vclock::Warn(std::string(status.message()));
+  if (destination.NeedsPageData()) results.drawing = report::DrawingOf(setup);
+  return report::Emit(report::OutcomeOf(results), destination);
+}
+
+absl::StatusOr<int> RunBatch(absl::StatusOr<run::Setup> prepared, const TestArguments& arguments) {
+  ASSIGN_OR_RETURN(const run::Setup setup, WithWarnings(std::move(prepared)));
+  const report::Destination& destination = arguments.destination;
+  batch::Request request = arguments.request;
+  request.records.events_kept = destination.EventsNeeded();
+  request.reports = {destination.page, destination.junit, destination.results};
+  request.stores_results = !destination.results.empty();
+  std::vector<std::pair<const char*, std::string>> records;
+  for (const auto& [flag, path] : run::Records::kFiles)
+    records.emplace_back(flag, request.records.*path);
+  ASSIGN_OR_RETURN(const auto batch, batch::Batch::Of(setup, std::move(request)));
+  RETURN_IF_ERROR(report::ReserveFiles(destination, batch.Sources(), setup.program_files, records));
+  return batch.is_campaign() ? RunCampaign(batch, setup, destination)
+                             : RunAlone(batch, setup, arguments);
 }
 
 }  // namespace
 
-std::vector<Flag> TestFlags(TestOptions* options) {
-  std::vector<Flag> flags = {
-      {"--for", "DURATION", "How long to test, instead of the spec's duration",
-       Into(&options->duration, ParseLength)},
-      {"--start", "TIME", "The program's wall clock at the start (2030-01-01)",
-       Into(&options->world.start, vclock::ParseWallTime)},
-      {"--input-timing", "edges|eager|lazy|random", "When in its window an input comes (edges)",
-       Into(&options->pace, online::ParsePace)},
-      Text("--guide", "GOAL", "Steer to uncovered edges, to a PROCESS.LOCATION, or stay uniform",
-           &options->guide),
-  };
-  std::ranges::move(InputFlags(&options->inputs), std::back_inserter(flags));
-  std::ranges::move(ClockFlags(&options->world), std::back_inserter(flags));
-  for (Flag& flag : flags) {
-    flag.read = [options, given = flag](const std::string& text) {
-      options->given_flags.push_back(given.name);
-      if (given.kind != Flag::Kind::kSwitch) options->given_flags.push_back(text);
-      return given.read(text);
-    };
-  }
-  flags.insert(flags.begin(), {"--seed", "N", "Decides the inputs, their times and all ties (1)",
-                               Into(&options->seed, ParseCount)});
-  flags.push_back(Text("--log", "FILE", "Write every event to this file", &options->log_path));
-  flags.push_back(Switch("--json", "Print the result as one JSON object", &options->json));
-  std::ranges::move(SuiteFlags(&options->suite), std::back_inserter(flags));
-  std::ranges::move(ShrinkFlags(&options->shrink), std::back_inserter(flags));
-  std::ranges::move(CampaignFlags(&options->campaign, &options->files), std::back_inserter(flags));
-  std::ranges::move(StatisticsFlags(&options->statistics), std::back_inserter(flags));
-  return flags;
-}
-
-std::vector<std::string> RepeatCommand(const std::vector<std::string>& invocation,
-                                       const TestOptions& options) {
-  std::vector<std::string> words = {program_invocation_name};
-  words.insert(words.end(), invocation.begin(), invocation.end());
-  words.insert(words.end(), {"--seed", absl::StrCat(options.seed)});
-  words.insert(words.end(), options.given_flags.begin(), options.given_flags.end());
-  if (!options.command.empty()) words.emplace_back("--");
-  words.insert(words.end(), options.command.begin(), options.command.end());
-  return words;
-}
-
-int RunTest(spec::Spec spec, const TestOptions& options,
-            const std::vector<std::string>& invocation) {
-  if (const absl::Status named = run::SetCommand(spec, options.command); !named.ok()) {
-    return Refuse(named.message());
-  }
-  const absl::StatusOr<run::Setup> setup = PrepareAndWarn(std::move(spec));
-  if (!setup.ok()) return Refuse(setup.status().message());
-  if ((options.world.clock == vclock::ClockKind::kHost || setup->spec.needs_host_clock()) &&
-      (options.world.start || options.world.speed)) {
-    Complain("warning: --start and --speed have no effect on the host's clock");
-  }
-
-  TestOptions full = options;
-  absl::Status usable = CheckOutputs(options, *setup);
-  usable.Update(ReadInputFlags(options.inputs, setup->spec, full));
-  usable.Update(CheckStatistics(*setup, full));
-  if (options.suite.folder) usable.Update(run::NeedsTimedAutomata(*setup, "--suite"));
-  if (!usable.ok()) return Refuse(usable.message());
-  const std::vector<std::string> repeat = RepeatCommand(invocation, options);
-  if (options.suite.folder || options.suite.only) return RunSuite(*setup, full, repeat);
-  if (WantsCampaign(options)) return RunCampaign(*setup, full, repeat);
-  full.events_kept = options.files.EventsNeeded();
-  return RunAlone(*setup, full, repeat, invocation.front() == "demo");
-}
-
-absl::StatusOr<run::Setup> PrepareAndWarn(spec::Spec spec) {
-  ASSIGN_OR_RETURN(run::Setup setup, run::Prepare(std::move(spec)));
-  std::ranges::for_each(run::Warnings(setup), Complain);
+absl::StatusOr<run::Setup> WithWarnings(absl::StatusOr<run::Setup> setup) {
+  if (setup.ok()) std::ranges::for_each(setup->Warnings(), vclock::Warn);
   return setup;
 }
 
-int Conclude(const run::Setup& setup, const run::Report& report, const ReportFiles& files) {
-  return Conclude(report, WriteReportFiles(files, setup, report));
+absl::StatusOr<int> RunTest(spec::Spec spec, const TestArguments& arguments) {
+  return RunBatch(run::Prepare(std::move(spec), {arguments.command}), arguments);
 }
 
-int Conclude(const run::Report& report, const absl::Status& written) {
-  if (!written.ok()) Complain(std::string(written.message()));
-  DieIfInterrupted();
-  if (!written.ok()) return kExitUsage;
-  if (report.result.verdict == online::Verdict::kPass) return kExitPass;
-  return report.result.verdict == online::Verdict::kFail ? kExitFail : kExitInconclusive;
-}
-
-int Refuse(absl::string_view message) {
-  Complain(std::string(message));
-  return kExitUsage;
+absl::StatusOr<int> RunNet(net::Topology topology, TestArguments arguments) {
+  const std::string& monitor = arguments.monitor;
+  if (arguments.no_monitor && !monitor.empty()) {
+    return absl::InvalidArgumentError("give --monitor or --no-monitor, not both");
+  }
+  std::vector<std::string>& invocation = arguments.request.invocation;
+  if (arguments.no_monitor || !monitor.empty()) topology.monitor = monitor;
+  if (arguments.no_monitor) invocation.emplace_back("--no-monitor");
+  if (!monitor.empty()) invocation.insert(invocation.end(), {"--monitor", monitor});
+  return RunBatch(run::Prepare(std::move(topology), arguments.command), arguments);
 }
 
 Subcommand TestSubcommand() {
-  const auto options = std::make_shared<TestOptions>();
+  const auto arguments = std::make_shared<TestArguments>();
   const auto path = std::make_shared<std::string>();
   Subcommand test = {.name = "test",
                      .summary = "Test a program against a timed model",
-                     .flags = TestFlags(options.get())};
+                     .flags = TestFlags(arguments.get())};
   test.flags.push_back(
       Argument("SPEC", "A TOML file that names the model and the program", &*path));
-  test.flags.push_back(CommandWords("Test this instead of the spec's command", &options->command));
-  test.run = [options, path] {
-    absl::StatusOr<spec::Spec> spec = spec::ReadSpec(*path);
-    if (!spec.ok()) return Refuse(spec.status().message());
-    return RunTest(*std::move(spec), *options, {"test", *path});
+  test.flags.push_back(
+      CommandWords("Test this instead of the spec's command", &arguments->command));
+  test.run = [arguments, path]() -> absl::StatusOr<int> {
+    arguments->request.invocation = {"test", *path};
+    ASSIGN_OR_RETURN(spec::Spec spec, spec::ReadSpec(*path));
+    return RunTest(std::move(spec), *arguments);
   };
   return test;
+}
+
+Subcommand NetSubcommand() {
+  const auto arguments = std::make_shared<TestArguments>();
+  const auto path = std::make_shared<std::string>();
+  Subcommand net = {.name = "net",
+                    .summary = "Run copies of a node program on a radio medium",
+                    .flags = NetFlags(arguments.get())};
+  const std::map<std::string, std::string> reworded = {
+      {"--seed", "Decides the clocks, the losses and the nodes' random numbers (1)"},
+      {"--for", "How long to run, instead of the topology's duration"},
+      {"--start", "The wall clock at the start, also for the capture (2030-01-01)"},
+      {"--log", "Write the monitor's events to this file"}};
+  for (Flag& flag : TestFlags(arguments.get())) {
+    if (flag.name == "--clock" || flag.name == "--suite" || flag.name == "--only") continue;
+    if (reworded.contains(flag.name)) flag.help = reworded.at(flag.name);
+    net.flags.push_back(std::move(flag));
+  }
+  net.flags.push_back(Argument("TOPOLOGY", "A TOML file that says who hears whom", &*path));
+  net.flags.push_back(
+      CommandWords("Run this on each node instead of the topology's", &arguments->command));
+  net.run = [arguments, path]() -> absl::StatusOr<int> {
+    arguments->request.invocation = {"net", *path};
+    ASSIGN_OR_RETURN(net::Topology topology, net::ReadTopology(*path));
+    return RunNet(std::move(topology), *arguments);
+  };
+  return net;
 }
 
 }  // namespace lockstep::cli

@@ -35,16 +35,6 @@ absl::StatusOr<std::unique_ptr<Cosimulation>> StartCosimulation(const spec::Spec
                                                                 const vclock::WorldOptions& world,
                                                                 const Fineness& fineness);
 
-// Deprecated: pass settings that it can change.
-inline absl::StatusOr<std::unique_ptr<Cosimulation>> StartCosimulation(
-    const spec::Spec& spec, const online::Settings& settings, const vclock::WorldOptions& world,
-    const Fineness& fineness) {
-  online::Settings adjusted = settings;
-  auto started = StartCosimulation(spec, adjusted, world, fineness);
-  if (started.ok()) (*started)->adjusted = adjusted;
-  return started;
-}
-
 bool HasFmuUnderTest(const spec::Spec& spec);
 
 // For a spec with an FMU under test. If it has been given a command, that names another file for

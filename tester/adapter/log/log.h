@@ -78,11 +78,4 @@ class Log {
 
 }  // namespace lockstep::adapter
 
-// Deprecated.
-namespace lockstep::report {
-using adapter::KindOf;
-using adapter::Log;
-using adapter::LogEnding;
-}  // namespace lockstep::report
-
 #endif  // TESTER_ADAPTER_LOG_LOG_H_

@@ -13,15 +13,13 @@
 
 namespace lockstep::net {
 
-using Happening = NodeEvent;
-
 // Hears every event, and whether it was an output.
 using Listener = std::function<void(const NodeEvent&, bool)>;
 
 bool HasInputs(const spec::Spec& spec);
 
 // Refuses a bad pattern, and what cannot apply to a network of so many nodes, with its place.
-absl::Status CheckMonitor(const spec::Spec& spec, int nodes = kMostNodes);
+absl::Status CheckMonitor(const spec::Spec& spec, int nodes);
 
 // `spec` has passed CheckMonitor(). If it HasInputs(), the network was started to take them.
 std::unique_ptr<online::Adapter> Monitored(Network& network, const spec::Spec& spec,

@@ -1,9 +1,13 @@
 #include "tester/run/campaign/results_file.h"
 
+#include <filesystem>
 #include <limits>
 
 #include "absl/strings/str_cat.h"
+#include "vclock/base/files.h"
 #include "vclock/base/json.h"
+#include "vclock/base/status_macros.h"
+#include "vclock/base/system.h"
 
 namespace lockstep::campaign {
 namespace {
@@ -15,6 +19,7 @@ using vclock::Json;
 constexpr const char* kFormat = "lockstep-results";
 constexpr int kVersion = 1;
 constexpr int kDeepest = 16;
+constexpr size_t kMostBytes = size_t{1} << 30;
 
 // Thrown and caught within this file, like the library's own errors.
 struct Damage {
@@ -259,6 +264,30 @@ absl::StatusOr<Results> Decode(absl::string_view text) {
     }
     return ReadResults(json);
   });
+}
+
+absl::StatusOr<Results> MergeFiles(const std::vector<std::string>& paths) {
+  std::vector<ShardFile> shards;
+  for (const std::string& path : paths) {
+    ASSIGN_OR_RETURN(const std::string text,
+                     vclock::ReadFile(path, kMostBytes, "cannot read " + path));
+    if (text.empty()) {
+      vclock::Warn("warning: " + path + " is empty, so its shard has not finished");
+      continue;
+    }
+    absl::StatusOr<Results> results = Decode(text);
+    if (!results.ok())
+      return absl::InvalidArgumentError(absl::StrCat(path, ": ", results.status().message()));
+    shards.push_back({path, *std::move(results)});
+  }
+  if (shards.empty()) return absl::InvalidArgumentError("there are no results to merge");
+  return Merge(std::move(shards));
+}
+
+bool HoldsResults(const std::string& path) {
+  std::error_code missing;
+  return std::filesystem::is_regular_file(path, missing) &&
+         Decode(vclock::ReadFile(path, kMostBytes).value_or("")).ok();
 }
 
 std::string EncodeFindings(const Results& results) {

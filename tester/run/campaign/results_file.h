@@ -4,6 +4,7 @@
 #define TESTER_RUN_CAMPAIGN_RESULTS_FILE_H_
 
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
@@ -16,7 +17,12 @@ std::string Encode(const Results& results);
 // An error is a clause. What it returns is consistent, whatever the text.
 absl::StatusOr<Results> Decode(absl::string_view text);
 
-// The same for only the runs, the coverage and the detail, which is what a worker sends.
+// Reads the files and merges them. It warns of one that is empty, and leaves it out.
+absl::StatusOr<Results> MergeFiles(const std::vector<std::string>& paths);
+
+bool HoldsResults(const std::string& path);
+
+// Only the runs, the coverage and the detail, which is what a worker sends.
 std::string EncodeFindings(const Results& results);
 absl::StatusOr<Results> DecodeFindings(absl::string_view text);
 

@@ -104,7 +104,7 @@ void Workers::Serve(int socket) noexcept {
   for (Task task; Receive(socket, &task, sizeof task);) {
     const std::string text = work_(task);
     // A run that a signal has cut short is no result, but a failure that is half shrunk is.
-    if (vclock::EndingSignal() != 0 && task.kind != Task::Kind::kRefine) {
+    if (vclock::EndingSignal() != 0 && task.kind != Task::Kind::kShrink) {
       vclock::DieOf(vclock::EndingSignal());
     }
     const uint64_t size = text.size();

@@ -17,10 +17,10 @@
 namespace lockstep::campaign {
 
 struct Task {
-  enum class Kind : uint64_t { kRun, kRefine, kTrial };
+  enum class Kind : uint64_t { kRun, kShrink, kRepeat };
   Kind kind = Kind::kRun;
   uint64_t seed = 0;
-  Trial trial;
+  Repetition repetition;
 };
 
 struct Answer {

@@ -5,9 +5,7 @@
 #include <span>
 
 #include "absl/strings/str_cat.h"
-#include "tester/models/hybrid/spaceex/reader.h"
-#include "tester/online/hybrid/system.h"
-#include "tester/run/models.h"
+#include "tester/run/formats.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/memory_limit.h"
 #include "vclock/base/status_macros.h"
@@ -34,14 +32,6 @@ void WarnOfWideDifferences(const model::Model& model) {
   }
 }
 
-absl::StatusOr<model::Model> ReadHybrid(const Request& request) {
-  ASSIGN_OR_RETURN(hybrid::Network network, spaceex::ReadModelFile(request.model, request.config));
-  ASSIGN_OR_RETURN(hybrid::System system, hybrid::System::Bind(std::move(network)));
-  if (request.no_queries) return std::move(system.network.drawing);
-  return absl::InvalidArgumentError(
-      request.model + ": a SpaceEx model cannot be searched; add --no-queries to only read it");
-}
-
 void Search(const Request& request, Checked& checked) {
   checked.memory_limit =
       request.memory_limit > 0 ? request.memory_limit : vclock::DefaultMemoryLimit();
@@ -66,10 +56,13 @@ absl::StatusOr<Checked> Check(Request request) {
     return absl::InvalidArgumentError("--no-queries cannot go with a query");
   }
   reading.file_queries = !given && !request.no_queries;
-  Checked checked = {.hybrid = !request.config.empty() || spaceex::IsModelFile(request.model),
-                     .wanted_queries = !request.no_queries};
-  ASSIGN_OR_RETURN(checked.model, checked.hybrid ? ReadHybrid(request)
-                                                 : run::ReadModelToSearch(request.model, reading));
+  const run::ModelFormat& format = run::FormatOf(request.model, request.config);
+  Checked checked = {.hybrid = !format.is_timed(), .wanted_queries = !request.no_queries};
+  ASSIGN_OR_RETURN(checked.model, format.read_alone({request.model, request.config, reading}));
+  if (checked.wanted_queries && !format.is_timed()) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        request.model, ": ", format.name, " cannot be searched; add --no-queries to only read it"));
+  }
   const model::Model& model = checked.model;
   std::ranges::for_each(model.warnings, vclock::Warn);
   WarnOfWideDifferences(model);

@@ -6,10 +6,12 @@ cc_library(
     name = "suite",
     srcs = [
         "purposes.cc",
-        "purposes.h",
         "test.cc",
     ],
-    hdrs = ["test.h"],
+    hdrs = [
+        "purposes.h",
+        "test.h",
+    ],
     joined = True,
     deps = [
         "//tester/models/timed/search",

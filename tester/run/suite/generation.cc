@@ -8,9 +8,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
-#include "tester/run/models.h"
+#include "tester/run/formats.h"
 #include "tester/run/suite/making.h"
-#include "tester/run/usage.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
 #include "vclock/base/system.h"
@@ -51,7 +50,7 @@ absl::Status AddPurposes(const Lines& purposes, run::Setup& setup) {
     queries.push_back(whole ? text : "E<> " + text);
   }
   absl::StatusOr<model::Model> model =
-      run::ReadModelOf(setup.spec, queries, run::QueryUse::kPurposes);
+      setup.format->read_with_queries(setup.spec, queries, run::QueryUse::kPurposes);
   RETURN_IF_ERROR(model.status());
   for (const model::Query& query : model->queries) {
     if (!query.status.ok()) return query.status;
@@ -149,7 +148,7 @@ online::Verdict Generated::verdict() const {
 absl::StatusOr<Generated> GenerateFolder(const Request& request) {
   ASSIGN_OR_RETURN(spec::Spec spec, ReadSpecToPlan(request.spec));
   ASSIGN_OR_RETURN(run::Setup setup, run::Prepare(std::move(spec)));
-  std::ranges::for_each(run::Warnings(setup), vclock::Warn);
+  std::ranges::for_each(setup.Warnings(), vclock::Warn);
   RETURN_IF_ERROR(run::NeedsTimedAutomata(setup, "generate"));
   RETURN_IF_ERROR(AddPurposes(request.purposes, setup));
   ASSIGN_OR_RETURN(Generated generated, Search(request, setup));

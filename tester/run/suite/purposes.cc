@@ -2,12 +2,10 @@
 
 #include <algorithm>
 
-#include "absl/strings/match.h"
-#include "absl/strings/strip.h"
 #include "tester/models/timed/search/goal.h"
 #include "tester/online/zones/semantics_options.h"
 #include "tester/online/zones/space.h"
-#include "tester/run/models.h"
+#include "tester/run/formats.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::suite {
@@ -43,27 +41,34 @@ absl::StatusOr<bool> Held(const model::Query& query, const online::Interface& in
 
 }  // namespace
 
-absl::StatusOr<std::optional<std::string>> MissedPurpose(const run::Setup& setup,
-                                                         const online::Timing& timing,
-                                                         const std::vector<std::string>& covers,
-                                                         const std::vector<online::Event>& events,
-                                                         vclock::Duration end) {
-  std::vector<std::string> purposes;
-  for (absl::string_view item : covers) {
-    if (absl::ConsumePrefix(&item, "purpose ") && absl::StartsWith(item, "E"))
-      purposes.emplace_back(item);
+absl::StatusOr<Purposes> Purposes::Of(const run::Setup& setup, std::span<const Test> tests) {
+  RETURN_IF_ERROR(run::NeedsTimedAutomata(setup, "a test of a suite"));
+  Purposes purposes;
+  purposes.setup_ = &setup;
+  std::vector<std::string> queries;
+  for (const Test& test : tests) {
+    for (const std::string& item : test.covers) {
+      if (item.starts_with("purpose E") && purposes.queries_.emplace(item, queries.size()).second) {
+        queries.push_back(item.substr(item.find('E')));
+      }
+    }
   }
-  if (purposes.empty()) return std::nullopt;
-
-  // A query is compiled along with its model.
+  if (queries.empty()) return purposes;
   spec::Spec spec = setup.spec;
-  const absl::StatusOr<model::Model> model =
-      run::ReadModelOf(spec, purposes, run::QueryUse::kPurposes);
-  RETURN_IF_ERROR(model.status());
-  ASSIGN_OR_RETURN(const online::Interface interface,
-                   online::Interface::Bind(*model, spec.actions));
-  for (const model::Query& query : model->queries) {
-    ASSIGN_OR_RETURN(const bool held, Held(query, interface, setup, timing, events, end));
+  ASSIGN_OR_RETURN(model::Model model,
+                   setup.format->read_with_queries(spec, queries, run::QueryUse::kPurposes));
+  purposes.model_ = std::make_unique<model::Model>(std::move(model));
+  ASSIGN_OR_RETURN(purposes.interface_, online::Interface::Bind(*purposes.model_, spec.actions));
+  return purposes;
+}
+
+absl::StatusOr<std::optional<std::string>> Purposes::Missed(
+    const Test& test, const online::Timing& timing, const std::vector<online::Event>& events,
+    vclock::Duration end) const {
+  for (const std::string& item : test.covers) {
+    if (!queries_.contains(item)) continue;
+    const model::Query& query = model_->queries[queries_.at(item)];
+    ASSIGN_OR_RETURN(const bool held, Held(query, *interface_, *setup_, timing, events, end));
     if (!held) return query.text;
   }
   return std::nullopt;

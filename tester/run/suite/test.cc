@@ -160,17 +160,19 @@ absl::StatusOr<Test> ParseTest(absl::string_view text, const std::string& file,
   return test;
 }
 
-absl::StatusOr<run::Report> Play(const run::Setup& setup, run::Options options, const Test& test) {
+absl::StatusOr<run::Report> Play(const run::Setup& setup, run::Options options,
+                                 run::Observers observers, const Test& test,
+                                 const Purposes& purposes) {
   options.duration = test.end + options.duration.value_or(setup.spec.duration);
   options.script = test.events;
   options.script->push_back({test.end, {online::kEndOfTest}});
-  const size_t wanted = std::exchange(options.events_kept, SIZE_MAX);
+  const size_t wanted = std::exchange(observers.records.events_kept, SIZE_MAX);
   online::Timing timing = {setup.spec.unit};
-  options.watch = [&, also = options.watch](Duration now, online::ZoneTracker& tracker) {
+  observers.watch = [&, also = observers.watch](Duration now, online::ZoneTracker& tracker) {
     if (also) also(now, tracker);
     timing = tracker.timing();
   };
-  absl::StatusOr<run::Report> report = run::RunOnce(setup, options);
+  absl::StatusOr<run::Report> report = run::RunOnce(setup, options, observers);
   if (!report.ok()) return report;
 
   // The report may be a rerun's, of which `on_event` hears nothing.
@@ -193,7 +195,7 @@ absl::StatusOr<run::Report> Play(const run::Setup& setup, run::Options options, 
   const bool all_came = done == test.events.size();
   std::optional<std::string> missed;
   if (all_came) {
-    const auto purpose = MissedPurpose(setup, timing, test.covers, events, result.time);
+    const auto purpose = purposes.Missed(test, timing, events, result.time);
     if (!purpose.ok()) {
       return absl::InvalidArgumentError(absl::StrCat(test.file, ": ", purpose.status().message()));
     }

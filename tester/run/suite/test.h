@@ -14,6 +14,8 @@
 
 namespace lockstep::suite {
 
+class Purposes;  // See purposes.h.
+
 struct Test {
   std::string file;
   std::vector<std::string> covers;
@@ -32,7 +34,9 @@ absl::StatusOr<Test> ParseTest(absl::string_view text, const std::string& file,
                                const run::Setup& setup);
 
 // `options.duration`, or else the spec's, is how much longer than planned the test may take.
-absl::StatusOr<run::Report> Play(const run::Setup& setup, run::Options options, const Test& test);
+absl::StatusOr<run::Report> Play(const run::Setup& setup, run::Options options,
+                                 run::Observers observers, const Test& test,
+                                 const Purposes& purposes);
 
 }  // namespace lockstep::suite
 

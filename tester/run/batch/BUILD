@@ -1,0 +1,11 @@
+load("//tools/bazel:cc.bzl", "cc_folder")
+
+package(default_visibility = ["//tools/bazel/layers:run"])
+
+cc_folder(
+    joined = True,
+    deps = [
+        "//tester/run/campaign",
+        "//tester/run/suite:making",
+    ],
+)

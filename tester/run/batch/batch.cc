@@ -1,0 +1,256 @@
+#include "tester/run/batch/batch.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <limits>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "tester/run/formats.h"
+#include "tester/run/inputs.h"
+#include "tester/run/profile/profile.h"
+#include "vclock/base/duration_text.h"
+#include "vclock/base/ending.h"
+#include "vclock/base/output_file.h"
+#include "vclock/base/status_macros.h"
+#include "vclock/base/system.h"
+
+namespace lockstep::batch {
+namespace {
+
+using absl::InvalidArgumentError;
+using vclock::Warn;
+
+// Without --runs, a claim gets this many times the runs that it needs if all pass.
+constexpr double kPatience = 20;
+
+double FewestRuns(const statistics::Questions& questions) {
+  return statistics::Claim(*questions.fails_under, questions.confidence).FewestRuns();
+}
+
+}  // namespace
+
+absl::StatusOr<Batch> Batch::Of(const run::Setup& setup, Request request) {
+  const vclock::WorldOptions& world = request.options.world;
+  if (run::ClockOf(setup, request.options) == vclock::ClockKind::kHost &&
+      (world.start || world.speed)) {
+    Warn("warning: --start and --speed have no effect on the host's clock");
+  }
+  const bool sums_up =
+      request.runs || request.shard || request.stores_results || request.fails_under;
+  Batch batch(setup, std::move(request));
+  batch.is_campaign_ = sums_up;
+  RETURN_IF_ERROR(batch.ReadInputs());
+  RETURN_IF_ERROR(batch.AskStatistics());
+  RETURN_IF_ERROR(batch.ReadSuite());
+  RETURN_IF_ERROR(batch.CountRuns());
+  batch.NoteRepeatWords();
+  return batch;
+}
+
+absl::Status Batch::ReadInputs() {
+  if (request_.inputs && request_.inputs_from) {
+    return InvalidArgumentError("give either --inputs or --inputs-from, not both");
+  }
+  if (request_.inputs) {
+    auto inputs = run::ParseInputs(setup_.spec.actions, *request_.inputs);
+    if (!inputs.ok())
+      return InvalidArgumentError(absl::StrCat("--inputs: ", inputs.status().message()));
+    request_.options.script = *std::move(inputs);
+  } else if (request_.inputs_from) {
+    ASSIGN_OR_RETURN(request_.options.script,
+                     run::ReadInputs(setup_.spec.actions, *request_.inputs_from));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Batch::AskStatistics() {
+  const run::Options& options = request_.options;
+  if (options.script && !options.guide.empty()) {
+    return InvalidArgumentError("--guide cannot steer a run whose inputs are given");
+  }
+  const bool steered = options.is_guided() || options.script;
+  if ((request_.fails_under || request_.confidence) && steered) {
+    return InvalidArgumentError(
+        "runs that are guided, or whose inputs are given, say nothing about reliability; leave out "
+        "--fails-under and --confidence");
+  }
+  const auto& profile = setup_.profile;
+  const bool by_usage = profile && !profile->usage.empty() && options.guide.empty() && !steered;
+  // The interval is exact only for a number of runs that was fixed beforehand.
+  const statistics::Questions asked = {
+      .reliability = (by_usage || request_.confidence) && !request_.fails_under,
+      .frequencies = profile && !profile->implementation.empty() && !options.script,
+      .fails_under = request_.fails_under,
+      .confidence = request_.confidence.value_or(blank_.questions.confidence),
+      .false_alarm = request_.false_alarm.value_or(blank_.questions.false_alarm)};
+  if (asked.any() && !request_.suite) blank_.questions = asked;
+  if (asked.fails_under && FewestRuns(asked) > static_cast<double>(campaign::kMostRuns)) {
+    return InvalidArgumentError(absl::StrCat("--fails-under would need more than ",
+                                             campaign::kMostRuns, " runs, even if all pass"));
+  }
+  if (request_.confidence && !is_campaign_) {
+    Warn("warning: --confidence has no effect without --runs or --fails-under");
+  }
+  if (request_.false_alarm && !asked.frequencies) {
+    Warn("warning: --false-alarm has no effect, since no [[implementation]] is checked");
+  }
+  if (options.pace && by_usage) {
+    Warn("warning: --input-timing has no effect, since the usage profile gives the delays");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Batch::ReadSuite() {
+  const run::Options& options = request_.options;
+  const std::optional<uint64_t> only = request_.only;
+  if (!request_.suite)
+    return only ? InvalidArgumentError("--only needs --suite") : absl::OkStatus();
+  RETURN_IF_ERROR(run::NeedsTimedAutomata(setup_, "--suite"));
+  ASSIGN_OR_RETURN(suite_, suite::ReadFolder(*request_.suite, setup_));
+  const std::span tests = suite_.tests;
+  if (request_.runs || options.script || options.pace || !options.guide.empty()) {
+    return InvalidArgumentError(
+        "--suite gives the runs and their inputs, so it cannot be combined with --runs, --inputs, "
+        "--inputs-from, --input-timing or --guide");
+  }
+  if (request_.fails_under || request_.confidence) {
+    return InvalidArgumentError(
+        "a suite says nothing about reliability; leave out --fails-under and --confidence");
+  }
+  if (only && (*only < 1 || *only > tests.size())) {
+    return InvalidArgumentError(absl::StrCat("--only: the suite has tests 1 to ", tests.size()));
+  }
+  if (only && is_campaign_)
+    return InvalidArgumentError("--only cannot be combined with --shard or --results");
+  if (!only && tests.size() > 1 && !request_.records.log.empty()) {
+    return InvalidArgumentError("with --suite, --log needs --only, to say which test to log");
+  }
+  std::ranges::for_each(suite_.warnings, Warn);
+  is_campaign_ = !only;
+  if (!only) request_.runs = tests.size();
+  ASSIGN_OR_RETURN(purposes_,
+                   suite::Purposes::Of(setup_, only ? tests.subspan(*only - 1, 1) : tests));
+  return absl::OkStatus();
+}
+
+absl::Status Batch::CountRuns() {
+  uint64_t& first = blank_.identity.first_seed;
+  uint64_t& count = blank_.identity.runs;  // A claim may end the campaign sooner.
+  first = request_.suite ? request_.only.value_or(1) : request_.options.seed;
+  if (request_.runs) {
+    count = *request_.runs;
+  } else if (request_.shard) {
+    return InvalidArgumentError("--shard needs --runs, the size of the whole campaign");
+  } else if (blank_.questions.fails_under) {
+    count = std::min(static_cast<uint64_t>(kPatience * FewestRuns(blank_.questions)),
+                     campaign::kMostRuns);
+  }
+  if (count - 1 > std::numeric_limits<uint64_t>::max() - first) {
+    return InvalidArgumentError("--runs would count past the largest seed");
+  }
+  std::vector<std::string> others = request_.reports;
+  others.push_back(request_.inputs_from.value_or(""));
+  for (const auto& [flag, path] : run::Records::kFiles) {
+    if (!is_campaign_ || (request_.records.*path).empty()) continue;
+    if (count > 1 && !absl::StrContains(request_.records.*path, "{seed}")) {
+      return InvalidArgumentError(absl::StrCat("with --runs, ", flag,
+                                               " needs {seed} in its name, as in ", flag,
+                                               " 'run-{seed}.", flag + 2, "'"));
+    }
+    for (uint64_t run = 0; run < count; ++run) {
+      RETURN_IF_ERROR(vclock::CheckOutput(flag, RecordsOf(first + run).*path, others));
+    }
+  }
+  return absl::OkStatus();
+}
+
+void Batch::NoteRepeatWords() {
+  const auto append = [](std::vector<std::string>& words, const std::vector<std::string>& more) {
+    words.insert(words.end(), more.begin(), more.end());
+  };
+  blank_.before_seed = {program_invocation_name};
+  append(blank_.before_seed, request_.invocation);
+  if (request_.suite) {
+    append(blank_.before_seed, {"--suite", *request_.suite, "--only"});
+    if (request_.options.seed != 1)
+      blank_.after_seed = {"--seed", absl::StrCat(request_.options.seed)};
+  } else {
+    blank_.before_seed.emplace_back("--seed");
+  }
+  append(blank_.after_seed, request_.given_flags);
+  if (!setup_.subject.command.empty()) blank_.after_seed.emplace_back("--");
+  append(blank_.after_seed, setup_.subject.command);
+}
+
+std::vector<std::string> Batch::Sources() const {
+  std::vector<std::string> sources = setup_.Sources();
+  if (request_.inputs_from) sources.push_back(*request_.inputs_from);
+  if (request_.suite) sources.push_back(*request_.suite + "/suite.index");
+  for (const suite::Test& test : suite_.tests) sources.push_back(test.file);
+  return sources;
+}
+
+run::Options Batch::OptionsOf(uint64_t number) const {
+  run::Options options = request_.options;
+  if (!request_.suite) options.seed = number;
+  return options;
+}
+
+run::Records Batch::RecordsOf(uint64_t number) const {
+  run::Records records = request_.records;
+  for (const auto& [flag, path] : run::Records::kFiles) {
+    if (is_campaign_) absl::StrReplaceAll({{"{seed}", absl::StrCat(number)}}, &(records.*path));
+  }
+  return records;
+}
+
+absl::StatusOr<run::Report> Batch::Run(uint64_t number, const run::Options& options,
+                                       const run::Observers& observers) const {
+  ASSIGN_OR_RETURN(run::Report report, purposes_ ? suite::Play(setup_, options, observers,
+                                                               suite_.tests[number - 1], *purposes_)
+                                                 : run::RunOnce(setup_, options, observers));
+  report.repeat = blank_.RepeatWords(number);
+  return report;
+}
+
+absl::StatusOr<run::Report> Batch::RunAlone(run::Observers observers) const {
+  const uint64_t first = blank_.identity.first_seed;
+  observers.records = RecordsOf(first);
+  ASSIGN_OR_RETURN(run::Report report, Run(first, OptionsOf(first), observers));
+  if (!blank_.questions.frequencies) return report;
+  statistics::Questions questions = blank_.questions;
+  questions.reliability = false;
+  report.statistics = Assess(questions, {}, 0, report.output_counts);
+  const std::optional<std::string> rejection = report.statistics->Rejection();
+  if (rejection && report.result.verdict == online::Verdict::kPass) {
+    report.result.verdict = online::Verdict::kFail;
+    report.result.reason = absl::StrCat(*rejection, "; ", report.result.reason);
+  }
+  return report;
+}
+
+// A run that only the statistics have failed has no cause, and no shorter run would fail so.
+bool Batch::WantsShrinking(const run::Report& report) const {
+  return report.result.verdict == online::Verdict::kFail &&
+         report.result.cause != online::Cause::kNone && report.interrupting_signal == 0 &&
+         !request_.suite &&
+         request_.shrink.value_or(run::ShrinksByDefault(setup_, request_.options));
+}
+
+void Batch::Shrink(run::Report& report) const {
+  run::ShrinkBudget budget = request_.shrink_budget;
+  if (isatty(STDERR_FILENO) != 0) {
+    Warn("shrinking for up to " + vclock::FormatDuration(budget.real_time) +
+         "; Ctrl-C keeps the best so far");
+  }
+  budget.interrupted = [] { return vclock::EndingSignal() != 0; };
+  report.shrunk =
+      run::Shrink(setup_, OptionsOf(report.seed), report, budget, request_.records.events_kept);
+  report.interrupting_signal = vclock::EndingSignal();
+}
+
+}  // namespace lockstep::batch

@@ -1,0 +1,94 @@
+#include "tester/run/campaign/isolation.h"
+
+#include <fcntl.h>
+#include <net/if.h>
+#include <sched.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+
+#include <cerrno>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "tester/run/campaign/workers.h"
+#include "vclock/base/status_macros.h"
+#include "vclock/base/system.h"
+
+namespace lockstep::campaign {
+namespace {
+
+bool WriteOnce(const char* path, const std::string& text) {
+  const vclock::Descriptor file(open(path, O_WRONLY | O_CLOEXEC));
+  return write(file.get(), text.data(), text.size()) == std::ssize(text);
+}
+
+// Programs keep their user and group, and lose at exec the powers that this gives us.
+bool EnterUserNamespace() {
+  const std::string user = absl::StrCat(geteuid(), " ", geteuid(), " 1");
+  const std::string group = absl::StrCat(getegid(), " ", getegid(), " 1");
+  return unshare(CLONE_NEWUSER) == 0 && WriteOnce("/proc/self/setgroups", "deny") &&
+         WriteOnce("/proc/self/uid_map", user) && WriteOnce("/proc/self/gid_map", group);
+}
+
+// What parallel runs would share and no namespace can give each of them, as a clause.
+std::optional<std::string> SharedThing(const spec::Spec& spec) {
+  if (spec.needs_host_clock()) return "they talk to something outside their worlds";
+  for (const spec::Connection& connection : spec.connections) {
+    if (!connection.is_console() && !connection.has_port() &&
+        !absl::StrContains(connection.address, '{')) {
+      return absl::StrCat("they all use ", connection.address, ", which could be under {dir}");
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+absl::Status EnterPrivateNetwork() {
+  if (unshare(CLONE_NEWNET) != 0 &&
+      (errno != EPERM || !EnterUserNamespace() || unshare(CLONE_NEWNET) != 0)) {
+    return absl::ErrnoToStatus(errno, "cannot make a network namespace");
+  }
+  const vclock::Descriptor handle(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+  ifreq request{};
+  absl::string_view("lo").copy(request.ifr_name, IFNAMSIZ);
+  request.ifr_flags = IFF_UP;
+  if (ioctl(handle.get(), SIOCSIFFLAGS, &request) != 0) {
+    return absl::ErrnoToStatus(errno, "cannot bring up the loopback interface");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ProbePrivateNetworks() {
+  std::optional<Answer> answer;
+  Workers probe(1, [](Task) { return std::string(EnterPrivateNetwork().message()); });
+  RETURN_IF_ERROR(probe.Give(0, {}));
+  while (!answer) answer = probe.Await();
+  if (answer->text.empty()) return absl::OkStatus();
+  return absl::UnavailableError((answer->died ? "a trial " : "") + answer->text);
+}
+
+// Namespaces are used even for one job, so that the result does not depend on the number of jobs.
+absl::Status KeepRunsApart(const spec::Spec& spec, bool asked_for, Workload& workload) {
+  if (spec.attached()) {
+    workload.alone = true;
+    if (!asked_for || workload.jobs == 1) return absl::OkStatus();
+    return absl::InvalidArgumentError(
+        "--jobs must be 1 for a program that is already running, since all runs share it");
+  }
+  std::optional<std::string> shared = SharedThing(spec);
+  if (!shared && spec.uses_fixed_ports()) {
+    const absl::Status allowed = ProbePrivateNetworks();
+    workload.private_networks = allowed.ok();
+    if (!allowed.ok()) {
+      shared = absl::StrCat("they use a fixed port and not {port} (", allowed.message(), ")");
+    }
+  }
+  workload.alone = shared.has_value();
+  if (shared && workload.jobs > 1 && workload.seeds.size() > 1) {
+    vclock::Warn("the runs go one at a time, because " + *shared);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace lockstep::campaign

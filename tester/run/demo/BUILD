@@ -1,0 +1,10 @@
+load("//tools/bazel:cc.bzl", "cc_folder")
+
+package(default_visibility = ["//tools/bazel/layers:run"])
+
+cc_folder(
+    deps = [
+        "//vclock/base",
+        "@sys//:absl",
+    ],
+)

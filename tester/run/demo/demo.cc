@@ -1,0 +1,163 @@
+#include "tester/run/demo/demo.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "vclock/base/status_macros.h"
+
+namespace lockstep::demo {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+std::pair<std::string, std::string> FirstWordAndRest(absl::string_view text) {
+  std::pair<std::string, std::string> parts =
+      absl::StrSplit(absl::StripAsciiWhitespace(text), absl::MaxSplits(absl::ByAnyChar(" \t"), 1));
+  absl::StripAsciiWhitespace(&parts.second);
+  return parts;
+}
+
+bool ReadChange(const std::string& key, const std::string& value, const fs::path& folder,
+                Variant& variant) {
+  const Words words = absl::StrSplit(value, ' ', absl::SkipEmpty());
+  if (key == "spec:") {
+    variant.spec = folder / value;
+  } else if (key == "topology:") {
+    variant.topology = folder / value;
+  } else if (key == "model:") {
+    variant.model = folder / value;
+  } else if (key == "verify:") {
+    variant.design = folder / value;
+  } else if (key == "command:") {
+    variant.command = words;
+  } else if (key == "arguments:") {
+    variant.arguments = words;
+  } else {
+    return false;
+  }
+  return true;
+}
+
+Demo ReadDemo(const fs::path& folder) {
+  Demo demo = {.folder = folder};
+  std::ifstream text(folder / "demo.txt");
+  std::getline(text, demo.summary);
+  absl::StripAsciiWhitespace(&demo.summary);
+  Variant* variant = nullptr;
+  int number = 2;
+  for (std::string line; std::getline(text, line); ++number) {
+    const auto [key, value] = FirstWordAndRest(line);
+    const auto [name, rest] = FirstWordAndRest(value);
+    if (key.empty()) continue;
+    if (key == "about:") {
+      absl::StrAppend(&demo.about, value, "\n");
+    } else if (key == "verify:" && variant == nullptr) {
+      demo.design = folder / value;
+    } else if (key == "needs:") {
+      demo.packages[name] = rest;
+    } else if (key == "fault:" || key == "scenario:") {
+      variant = &((key == "fault:" ? demo.faults : demo.scenarios)[name] = {rest});
+    } else if (!key.ends_with(':')) {
+      demo.faults[key] = {.description = "it " + value, .arguments = {"--fault", key}};
+    } else if (variant == nullptr || !ReadChange(key, value, folder, *variant)) {
+      demo.error =
+          absl::StrCat(folder.string(), "/demo.txt:", number, ": '", key, "' cannot stand here");
+    }
+  }
+  return demo;
+}
+
+template <typename Map>
+std::string Names(const Map& map) {
+  if (map.empty()) return "none";
+  return absl::StrJoin(map, ", ", [](std::string* out, const auto& one) { *out += one.first; });
+}
+
+// Debian keeps servers in sbin, which an ordinary user's PATH lacks. So this adds it if need be.
+bool FindProgram(const std::string& program) {
+  const char* variable = std::getenv("PATH");
+  const std::string path = variable == nullptr ? "/usr/bin:/bin" : variable;
+  const auto is_in = [&](absl::string_view folder) {
+    return access((fs::path(std::string(folder)) / program).c_str(), X_OK) == 0;
+  };
+  const Words folders = absl::StrSplit(path, ':');
+  if (std::ranges::any_of(folders, is_in)) return true;
+  return is_in("/usr/sbin") && setenv("PATH", (path + ":/usr/sbin").c_str(), 1) == 0;
+}
+
+absl::Status AddVariant(const std::string& kind, const std::optional<std::string>& name,
+                        const Variants& variants, const std::string& lead, Selection& selection) {
+  if (!name) return absl::OkStatus();
+  if (!variants.contains(*name)) {
+    return absl::NotFoundError(absl::StrCat("the demo ", selection.invocation[1], " has no ", kind,
+                                            " '", *name, "'; it has ", Names(variants)));
+  }
+  const Variant& variant = variants.at(*name);
+  Variant& changes = selection.changes;
+  for (const auto file : {&Variant::spec, &Variant::topology, &Variant::model, &Variant::design}) {
+    if (!(variant.*file).empty()) changes.*file = variant.*file;
+  }
+  if (!variant.command.empty()) changes.command = variant.command;
+  std::ranges::copy(variant.arguments, std::back_inserter(changes.arguments));
+  selection.invocation.insert(selection.invocation.end(), {"--" + kind, *name});
+  absl::StrAppend(&selection.introduction, lead, variant.description, ".\n");
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void Variant::Change(Words& words) const {
+  if (!command.empty()) words = command;
+  std::ranges::copy(arguments, std::back_inserter(words));
+}
+
+std::map<std::string, Demo> FindDemos() {
+  std::error_code missing;
+  const fs::path executable = fs::read_symlink("/proc/self/exe", missing);
+  std::map<std::string, Demo> demos;
+  for (const fs::path& root : {executable.parent_path().parent_path() / "share/lockstep/demos",
+                               fs::path(executable.string() + ".runfiles/lockstep/demos")}) {
+    for (const fs::path& folder : fs::directory_iterator(root, missing)) {
+      if (!fs::exists(folder / "demo.txt", missing)) continue;
+      demos.emplace(folder.filename(), ReadDemo(folder));
+    }
+  }
+  return demos;
+}
+
+absl::StatusOr<Selection> Select(const std::map<std::string, Demo>& demos, const Choice& choice) {
+  if (choice.name.empty()) {
+    return absl::InvalidArgumentError(absl::StrCat(choice.fault ? "--fault" : "--scenario",
+                                                   " needs the name of a demo: ", Names(demos)));
+  }
+  if (!demos.contains(choice.name)) {
+    return absl::NotFoundError(
+        absl::StrCat("there is no demo '", choice.name, "'; there is ", Names(demos)));
+  }
+  const Demo& demo = demos.at(choice.name);
+  if (!demo.error.empty()) return absl::InvalidArgumentError(demo.error);
+  Selection selection = {.changes = {.spec = demo.folder / (choice.name + ".toml")},
+                         .introduction = absl::StrCat(demo.summary, ".\n", demo.about),
+                         .invocation = {"demo", choice.name}};
+  RETURN_IF_ERROR(
+      AddVariant("scenario", choice.scenario, demo.scenarios, "In this scenario, ", selection));
+  RETURN_IF_ERROR(
+      AddVariant("fault", choice.fault, demo.faults, "It has a seeded fault: ", selection));
+  if (!choice.fault && !choice.scenario) selection.verified_first = demo.design;
+  for (const auto& [program, package] : demo.packages) {
+    if (FindProgram(program)) continue;
+    return absl::NotFoundError(
+        absl::StrCat("the demo ", choice.name, " needs the program ", program,
+                     "; on Debian, install it with: sudo apt-get install ", package));
+  }
+  return selection;
+}
+
+}  // namespace lockstep::demo

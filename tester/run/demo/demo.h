@@ -1,0 +1,69 @@
+// demo/ finds the demos and puts one together. A demo is a folder NAME with NAME.toml, its model,
+// its program and demo.txt, whose format is in docs/demos.md. Faults and scenarios only change
+// which files and which command are used, so a demo is run like any other test, and needs no code
+// here.
+#ifndef TESTER_RUN_DEMO_DEMO_H_
+#define TESTER_RUN_DEMO_DEMO_H_
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace lockstep::demo {
+
+// A fault or a scenario, and what it changes.
+struct Variant {
+  std::string description;
+  std::filesystem::path spec;
+  std::filesystem::path topology;
+  std::filesystem::path model;
+  std::filesystem::path design;  // To verify, in place of a test.
+  std::vector<std::string> command;
+  std::vector<std::string> arguments;
+
+  // Replaces the command, and adds to it.
+  void Change(std::vector<std::string>& words) const;
+};
+
+using Variants = std::map<std::string, Variant>;
+
+struct Demo {
+  std::filesystem::path folder;
+  std::string summary;
+  std::string about;
+  std::filesystem::path
+      design;  // To verify before the test, unless there is a fault or a scenario.
+  std::map<std::string, std::string> packages;  // By the program that is needed.
+  Variants faults;
+  Variants scenarios;
+  std::string error;
+};
+
+// By name. They are beside an installed executable, or among the runfiles of one that Bazel has
+// built.
+std::map<std::string, Demo> FindDemos();
+
+struct Choice {
+  std::string name;
+  std::optional<std::string> scenario;
+  std::optional<std::string> fault;
+};
+
+// What the scenario changes, and then the fault.
+struct Selection {
+  Variant changes;
+  std::string introduction;
+  std::vector<std::string> invocation;  // The words after "lockstep" that select it.
+  std::filesystem::path verified_first;
+};
+
+// Also refuses a demo whose programs are not installed.
+absl::StatusOr<Selection> Select(const std::map<std::string, Demo>& demos, const Choice& choice);
+
+}  // namespace lockstep::demo
+
+#endif  // TESTER_RUN_DEMO_DEMO_H_

@@ -9,7 +9,6 @@
 #include "tester/report/page/page.h"
 #include "vclock/base/named_files.h"
 #include "vclock/base/output_file.h"
-#include "vclock/base/output_kind.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::report {
@@ -29,9 +28,9 @@ constexpr FileFlag kFileFlags[] = {{"--report", OutputKind::kPage, &Destination:
                                    {"--results", OutputKind::kResults, &Destination::results}};
 
 struct FollowedFile {
-  OutputKind kind{};                       // Of what is held.
-  std::unique_ptr<vclock::Leftover> held;  // An earlier file, which a forced end removes.
-  std::unique_ptr<OutputFile> reserved;    // Until it is written.
+  OutputKind kind{};                            // Of what is held.
+  std::unique_ptr<vclock::TemporaryPath> held;  // An earlier file, which a forced end removes.
+  std::unique_ptr<OutputFile> reserved;         // Until it is written.
   std::optional<junit::Suite> written;
 };
 
@@ -78,11 +77,11 @@ void DiscardEarlierFile(const std::string& flag, const std::vector<std::string>&
   if (known == std::end(kFileFlags)) return;
   std::vector<std::string> others = words;
   const std::string path = TakeValue(flag, others);
-  if (path.empty() || vclock::KindOfOutput(vclock::StartOfFile(path)) != known->kind) return;
+  if (path.empty() || !vclock::IsOutput(vclock::StartOfFile(path), known->kind)) return;
   const std::vector<std::string> named = vclock::FilesNamedBy(others);
   if (vclock::CheckOutput(flag, path, named).ok()) return Discard(known->kind, path);
   if (vclock::CheckOutput(flag, path, {}, named).ok()) {
-    followed_files[path] = {known->kind, std::make_unique<vclock::Leftover>(path)};
+    followed_files[path] = {known->kind, std::make_unique<vclock::TemporaryPath>(path)};
   }
 }
 

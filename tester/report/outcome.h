@@ -67,9 +67,9 @@ class Fallback {
   Fallback(const Outcome& outcome, const Destination& destination);
 
  private:
-  std::optional<vclock::LastWords> printed_;
-  std::optional<vclock::LastWords> junit_;
-  std::optional<vclock::LastWords> page_;
+  std::optional<vclock::FallbackOutput> printed_;
+  std::optional<vclock::FallbackOutput> junit_;
+  std::optional<vclock::FallbackOutput> page_;
 };
 
 // For a result that is still to be improved, as by shrinking, and whose text then grows at its end.

@@ -82,7 +82,7 @@ absl::Status Printout::Open() {
     if (file->path.empty()) continue;
     RETURN_IF_ERROR(vclock::CheckOutput(file->flag, file->path, taken, named));
     auto output = vclock::OutputFile::Prepare(
-        file->path, file == &statistics_ ? Mode::kAppend : Mode::kUnbuffered, file->marker);
+        file->path, file == &statistics_ ? Mode::kAppend : Mode::kUnbuffered, file->kind);
     if (!output.ok()) return Flagged(file->flag, output.status());
     file->output = *std::move(output);
     taken.push_back(file->path);

@@ -47,7 +47,7 @@ class Printout {
   struct File {
     const char* flag;
     const std::string& path;
-    const char* marker;  // See vclock::OutputFile.
+    vclock::OutputKind kind;
     std::unique_ptr<vclock::OutputFile> output;
   };
 
@@ -64,10 +64,10 @@ class Printout {
 
   const Options& options_;
   const Signature& signature_;
-  File log_{"-D", options_.driver_log, "precision "};
-  File statistics_{"-S", options_.statistics, ""};
-  File benchmark_{"-B", options_.benchmark, "\n0 "};
-  File verbose_{"-o", options_.verbose_file, "TEST"};
+  File log_{"-D", options_.driver_log, vclock::OutputKind::kTronLog};
+  File statistics_{"-S", options_.statistics, vclock::OutputKind::kUnknown};
+  File benchmark_{"-B", options_.benchmark, vclock::OutputKind::kTronBenchmark};
+  File verbose_{"-o", options_.verbose_file, vclock::OutputKind::kTronVerbose};
 
   Duration logged_{};
   size_t states_ = 0;

@@ -3,12 +3,12 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <filesystem>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "tools/bench/measure.h"
+#include "vclock/base/scratch.h"
 
 namespace lockstep::bench {
 namespace {
@@ -90,9 +90,7 @@ void TimeAll(Report& report, const std::string& folder) {
 
 int main(int count, char** arguments) {
   lockstep::bench::Report report(count, arguments);
-  std::string folder = std::filesystem::temp_directory_path() / "lockstep-bench-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr) return 1;
-  lockstep::bench::TimeAll(report, folder);
-  std::filesystem::remove_all(folder);
+  const auto scratch = lockstep::vclock::MakeScratchFolder("lockstep-bench-").value();
+  lockstep::bench::TimeAll(report, scratch->path());
   return report.Finish();
 }

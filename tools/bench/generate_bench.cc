@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <filesystem>
 #include <fstream>
 #include <iostream>
 #include <random>
@@ -11,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "tools/bench/measure.h"
+#include "vclock/base/scratch.h"
 
 namespace lockstep::bench {
 namespace {
@@ -152,10 +152,8 @@ void CompareAll(Report& report, const fs::path& folder) {
 
 int main(int count, char** arguments) {
   lockstep::bench::Report report(count, arguments);
-  std::string folder = std::filesystem::temp_directory_path() / "lockstep-bench-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr) return 1;
-  if (report.Wants("hundred")) lockstep::bench::TimeGeneration(report, folder);
-  if (report.Wants("mutants")) lockstep::bench::CompareAll(report, folder);
-  std::filesystem::remove_all(folder);
+  const auto scratch = lockstep::vclock::MakeScratchFolder("lockstep-bench-").value();
+  if (report.Wants("hundred")) lockstep::bench::TimeGeneration(report, scratch->path());
+  if (report.Wants("mutants")) lockstep::bench::CompareAll(report, scratch->path());
   return report.Finish();
 }

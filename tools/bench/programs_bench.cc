@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
-#include <filesystem>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "tools/bench/measure.h"
+#include "vclock/base/scratch.h"
 
 namespace lockstep::bench {
 namespace {
@@ -75,13 +75,8 @@ void Run(Report& report, const std::string& scratch) {
 }  // namespace lockstep::bench
 
 int main(int count, char** arguments) {
-  std::string scratch = std::filesystem::temp_directory_path() / "lockstep-bench-XXXXXX";
-  if (!mkdtemp(scratch.data())) {
-    std::perror(scratch.c_str());
-    return 1;
-  }
+  const auto scratch = lockstep::vclock::MakeScratchFolder("lockstep-bench-").value();
   lockstep::bench::Report report(count, arguments);
-  lockstep::bench::Run(report, scratch);
-  std::filesystem::remove_all(scratch);
+  lockstep::bench::Run(report, scratch->path());
   return report.Finish();
 }

@@ -21,14 +21,14 @@ namespace lockstep::vclock {
 namespace {
 
 // A blocked pipe must not keep the process alive.
-constexpr std::chrono::milliseconds kTimeForLastWords(200);
+constexpr std::chrono::milliseconds kTimeForFallback(200);
 
 std::chrono::nanoseconds grace_period;
 std::vector<int> strangers;  // Children from before our exec, such as a shell's >(...).
 std::atomic<int> handling_process;
 std::atomic<bool> deferred;
 std::atomic<int> ending_signal;
-std::atomic<const LastWords*> latest_words;
+std::atomic<const FallbackOutput*> latest_fallback;
 timer_t grace_timer;
 
 void SetTimer(timer_t timer, std::chrono::nanoseconds delay) {
@@ -91,11 +91,11 @@ void KillDescendants() {
 
 void EndByForce(int /*caught*/) {
   KillDescendants();
-  Leftover::RemoveAll();
+  TemporaryPath::RemoveAll();
   Catch(SIGRTMAX, [](int) { DieOf(ending_signal); });
   Unblock(SIGRTMAX);
-  SendLater(SIGRTMAX, kTimeForLastWords);
-  LastWords::WriteAll();
+  SendLater(SIGRTMAX, kTimeForFallback);
+  FallbackOutput::WriteAll();
   DieOf(ending_signal);
 }
 
@@ -112,8 +112,8 @@ void HandleEndingSignals(std::chrono::milliseconds grace) {
   grace_period = grace;
   deferred = false;
   ending_signal = 0;
-  latest_words = nullptr;
-  Leftover::ForgetAll();
+  latest_fallback = nullptr;
+  TemporaryPath::ForgetAll();
   strangers.clear();
   if (siginfo_t info; waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0) {
     ForEachChild([](int child) { strangers.push_back(child); });
@@ -168,19 +168,20 @@ void DieOf(int number) {
   _exit(128 + number);  // The first process of a container cannot die of its own signal.
 }
 
-LastWords::LastWords(std::string path, std::string text)
-    : path_(std::move(path)), text_(std::move(text)), earlier_(latest_words) {
-  latest_words = this;
+FallbackOutput::FallbackOutput(std::string path, std::string text)
+    : path_(std::move(path)), text_(std::move(text)), earlier_(latest_fallback) {
+  latest_fallback = this;
 }
 
-LastWords::~LastWords() { latest_words = earlier_; }
+FallbackOutput::~FallbackOutput() { latest_fallback = earlier_; }
 
-void LastWords::WriteAll() {
-  for (const LastWords* words = latest_words; words != nullptr; words = words->earlier_) {
-    const Descriptor file(words->path_.empty() ? dup(STDOUT_FILENO)
-                                               : open(words->path_.c_str(),
-                                                      O_WRONLY | O_CREAT | O_EXCL, DEFFILEMODE));
-    std::ignore = write(file.get(), words->text_.data(), words->text_.size());
+void FallbackOutput::WriteAll() {
+  for (const FallbackOutput* output = latest_fallback; output != nullptr;
+       output = output->earlier_) {
+    const Descriptor file(output->path_.empty() ? dup(STDOUT_FILENO)
+                                                : open(output->path_.c_str(),
+                                                       O_WRONLY | O_CREAT | O_EXCL, DEFFILEMODE));
+    std::ignore = write(file.get(), output->text_.data(), output->text_.size());
   }
 }
 

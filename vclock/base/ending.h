@@ -3,8 +3,8 @@
 // Until there is something to report, an ending signal ends the process at once. From then on it is
 // only noted, so that a wait or a search can return and the report can be written. It also starts
 // a timer, which ends the process if that takes too long. So no loop needs a check of its own.
-// Either way, every descendant is killed, every Leftover (scratch.h) is removed, and the process
-// dies of the signal.
+// Either way, every descendant is killed, every TemporaryPath (scratch.h) is removed, and the
+// process dies of the signal.
 #ifndef VCLOCK_BASE_ENDING_H_
 #define VCLOCK_BASE_ENDING_H_
 
@@ -47,13 +47,13 @@ void ExtendGrace(std::chrono::nanoseconds extra);
 [[noreturn]] void DieOf(int number);
 
 // What a forced end writes while this lives, in place of the report that there was no time for.
-class LastWords {
+class FallbackOutput {
  public:
   // An empty `path` is standard output. A file is written only if there is none yet.
-  LastWords(std::string path, std::string text);
-  LastWords(const LastWords&) = delete;
-  LastWords& operator=(const LastWords&) = delete;
-  ~LastWords();
+  FallbackOutput(std::string path, std::string text);
+  FallbackOutput(const FallbackOutput&) = delete;
+  FallbackOutput& operator=(const FallbackOutput&) = delete;
+  ~FallbackOutput();
 
   // A signal handler may call it.
   static void WriteAll();
@@ -61,7 +61,7 @@ class LastWords {
  private:
   std::string path_;
   std::string text_;
-  const LastWords* earlier_;  // They end in the reverse order of their making.
+  const FallbackOutput* earlier_;  // They end in the reverse order of their making.
 };
 
 }  // namespace lockstep::vclock

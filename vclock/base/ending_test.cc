@@ -24,9 +24,9 @@ namespace fs = std::filesystem;
     fork();
     for (;;) pause();
   }
-  const LastWords words(folder + "/words", "so far");
+  const FallbackOutput words(folder + "/words", "so far");
   {
-    const LastWords withdrawn(folder + "/withdrawn", "too early");
+    const FallbackOutput withdrawn(folder + "/withdrawn", "too early");
   }
   if (defers) DeferEndingSignals();
   std::raise(SIGTERM);

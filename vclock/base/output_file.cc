@@ -17,12 +17,11 @@
 #include <mutex>
 #include <set>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/files.h"
-#include "vclock/base/output_kind.h"
 #include "vclock/base/status_macros.h"
+#include "vclock/base/system.h"
 
 namespace lockstep::vclock {
 namespace {
@@ -30,7 +29,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kBufferBytes = 8192;
-constexpr size_t kMarkerWithin = 1024;
+constexpr size_t kStartBytes = 1024;
 constexpr int kMostLinks = 40;
 
 std::atomic<bool> any_output_lost;
@@ -103,14 +102,15 @@ absl::Status CheckOutput(absl::string_view flag, const std::string& path,
   }
   const auto name = std::ranges::find_if(named, is_this);
   if (name == named.end()) return absl::OkStatus();
-  if (fs::file_size(path, missing) != 0 && !KindOfOutput(StartOfFile(path))) return refusal(*name);
+  if (fs::file_size(path, missing) != 0 && !IsSurelyOutput(StartOfFile(path)))
+    return refusal(*name);
   const std::scoped_lock lock(named_targets_mutex);
   named_targets.insert(TargetOf(path).value_or(path));
   return absl::OkStatus();
 }
 
 absl::StatusOr<std::unique_ptr<OutputFile>> OutputFile::Prepare(const std::string& path, Mode mode,
-                                                                absl::string_view marker) {
+                                                                OutputKind kind) {
   std::unique_ptr<OutputFile> output(new OutputFile(path, mode));
   output->target_ = TargetOf(path);
   if (!output->target_) {
@@ -129,7 +129,7 @@ absl::StatusOr<std::unique_ptr<OutputFile>> OutputFile::Prepare(const std::strin
     return output->status_;
   }
   const std::string start = mode == Mode::kAppend ? "" : StartOfFile(target);
-  const bool is_foreign = !start.empty() && (marker.empty() || !absl::StrContains(start, marker));
+  const bool is_foreign = !start.empty() && !IsOutput(start, kind);
   const bool may_be_read =
       is_foreign || (mode != Mode::kAppend && of_file != ENOENT && IsNamed(target));
   if (may_be_read) {
@@ -146,7 +146,7 @@ absl::StatusOr<std::unique_ptr<OutputFile>> OutputFile::Prepare(const std::strin
 
 OutputFile::~OutputFile() {
   if (!begun_ || closed_ || Close().ok()) return;
-  std::fprintf(stderr, "lockstep: %s\n", std::string(status_.message()).c_str());
+  Warn(std::string(status_.message()));
   any_output_lost = true;
 }
 
@@ -241,7 +241,7 @@ absl::Status WriteWholeFile(const std::string& path, absl::string_view bytes) {
 }
 
 std::string StartOfFile(const std::string& path) {
-  return TargetOf(path) ? ReadStart(path, kMarkerWithin).value_or("") : "";
+  return TargetOf(path) ? ReadStart(path, kStartBytes).value_or("") : "";
 }
 
 void RemoveOutput(const std::string& path) {

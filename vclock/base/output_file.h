@@ -3,7 +3,7 @@
 // has started, and no failed write goes unnoticed.
 //
 //   CheckOutput("--log", path, sources)      refuses what is known to be read,
-//   OutputFile::Prepare(path, mode, marker)  refuses what cannot be written, and changes nothing,
+//   OutputFile::Prepare(path, mode, kind)    refuses what cannot be written, and changes nothing,
 //   Begin(), Write() and Close()             write it.
 #ifndef VCLOCK_BASE_OUTPUT_FILE_H_
 #define VCLOCK_BASE_OUTPUT_FILE_H_
@@ -16,6 +16,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "vclock/base/descriptor.h"
+#include "vclock/base/output_kind.h"
 #include "vclock/base/scratch.h"
 
 namespace lockstep::vclock {
@@ -42,11 +43,16 @@ class OutputFile {
     kAppend,      // Unbuffered, after what is there.
   };
 
-  // A file that has `marker` near its start is an earlier output of this kind. Any other that is
-  // not empty may be something that the program reads by a name we cannot see. It is replaced only
-  // by Close(), and only if nobody has opened it since this call.
-  static absl::StatusOr<std::unique_ptr<OutputFile>> Prepare(const std::string& path, Mode mode,
-                                                             absl::string_view marker = "");
+  // A file that is neither empty nor an earlier output of this `kind` may be something that the
+  // program reads by a name we cannot see. It is replaced only by Close(), and only if nobody has
+  // opened it since this call.
+  static absl::StatusOr<std::unique_ptr<OutputFile>> Prepare(
+      const std::string& path, Mode mode, OutputKind kind = OutputKind::kUnknown);
+
+  // For the transcript, whose writer names its kind by a word in it.
+  static auto Prepare(const std::string& path, Mode mode, absl::string_view /*word*/) {
+    return Prepare(path, mode, OutputKind::kTranscript);
+  }
 
   // Closes a file that has begun. A failure is then printed, and AnyOutputLost() tells of it.
   ~OutputFile();
@@ -77,7 +83,7 @@ class OutputFile {
   Mode mode_;
   std::optional<std::string> target_;  // With links followed. Nothing if it is no ordinary file.
   std::string draft_;                  // Where it is written until Close(), if not in place.
-  std::optional<Leftover> unfinished_;
+  std::optional<TemporaryPath> unfinished_;
   Descriptor file_;
   Descriptor opens_;  // Is readable once somebody has opened the file that is to be replaced.
   bool is_standard_stream_ = false;

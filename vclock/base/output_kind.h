@@ -2,16 +2,29 @@
 #ifndef VCLOCK_BASE_OUTPUT_KIND_H_
 #define VCLOCK_BASE_OUTPUT_KIND_H_
 
-#include <optional>
-
 #include "absl/strings/string_view.h"
 
 namespace lockstep::vclock {
 
-enum class OutputKind { kLog, kTrace, kCapture, kTranscript, kJunit, kPage, kResults };
+enum class OutputKind {
+  kUnknown,  // No file is taken for one.
+  kLog,
+  kTrace,
+  kCapture,
+  kTranscript,
+  kJunit,
+  kPage,
+  kResults,
+  kTronLog,
+  kTronBenchmark,
+  kTronVerbose,  // TRON's formats have only weak signs.
+};
 
-// `start` is from StartOfFile(). Another tool's file of the same format is of no kind.
-std::optional<OutputKind> KindOfOutput(absl::string_view start);
+// `start` is from StartOfFile(). Another tool's file of the same format is not taken for ours.
+bool IsOutput(absl::string_view start, OutputKind kind);
+
+// Of any kind but TRON's, which a user's own file could pass for.
+bool IsSurelyOutput(absl::string_view start);
 
 }  // namespace lockstep::vclock
 

@@ -16,7 +16,7 @@ namespace lockstep::vclock {
 namespace {
 
 // A run needs a handful. One that finds no room is still removed at the end of its scope.
-std::array<std::atomic<const char*>, 64> leftovers;
+std::array<std::atomic<const char*>, 64> temporary_paths;
 
 // Unlike std::filesystem::remove_all, this is async-signal-safe.
 void RemoveTree(int parent, const char* name) {
@@ -42,8 +42,8 @@ void ForEachEntry(int folder, absl::FunctionRef<void(const char*)> visit) {
   }
 }
 
-Leftover::Leftover(std::string path) : path_(std::move(path)) {
-  for (std::atomic<const char*>& entry : leftovers) {
+TemporaryPath::TemporaryPath(std::string path) : path_(std::move(path)) {
+  for (std::atomic<const char*>& entry : temporary_paths) {
     if (const char* vacant = nullptr; entry.compare_exchange_strong(vacant, path_.c_str())) {
       entry_ = &entry;
       break;
@@ -51,24 +51,24 @@ Leftover::Leftover(std::string path) : path_(std::move(path)) {
   }
 }
 
-Leftover::~Leftover() {
+TemporaryPath::~TemporaryPath() {
   if (!kept_) RemoveTree(AT_FDCWD, path_.c_str());
   Keep();
 }
 
-void Leftover::Keep() {
+void TemporaryPath::Keep() {
   kept_ = true;
   if (entry_ != nullptr) *std::exchange(entry_, nullptr) = nullptr;
 }
 
-void Leftover::RemoveAll() {
-  for (const std::atomic<const char*>& entry : leftovers) {
+void TemporaryPath::RemoveAll() {
+  for (const std::atomic<const char*>& entry : temporary_paths) {
     if (const char* path = entry) RemoveTree(AT_FDCWD, path);
   }
 }
 
-void Leftover::ForgetAll() {
-  for (std::atomic<const char*>& entry : leftovers) entry = nullptr;
+void TemporaryPath::ForgetAll() {
+  for (std::atomic<const char*>& entry : temporary_paths) entry = nullptr;
 }
 
 absl::StatusOr<ScratchFolder> MakeScratchFolder(const std::string& prefix,
@@ -77,7 +77,7 @@ absl::StatusOr<ScratchFolder> MakeScratchFolder(const std::string& prefix,
   std::filesystem::path folder = parent;
   if (parent.empty()) folder = std::filesystem::temp_directory_path(error);
   std::string name = error ? "" : std::filesystem::absolute(folder / (prefix + "XXXXXX"), error);
-  if (!error && mkdtemp(name.data()) != nullptr) return std::make_unique<Leftover>(name);
+  if (!error && mkdtemp(name.data()) != nullptr) return std::make_unique<TemporaryPath>(name);
   return absl::ErrnoToStatus(error ? error.value() : errno,
                              "cannot make a folder in " + (parent.empty() ? "TMPDIR" : parent));
 }

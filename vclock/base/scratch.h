@@ -12,12 +12,12 @@
 namespace lockstep::vclock {
 
 // Removes a file, or a folder with all that is in it, at the end of its scope.
-class Leftover {
+class TemporaryPath {
  public:
-  explicit Leftover(std::string path);
-  Leftover(const Leftover&) = delete;
-  Leftover& operator=(const Leftover&) = delete;
-  ~Leftover();
+  explicit TemporaryPath(std::string path);
+  TemporaryPath(const TemporaryPath&) = delete;
+  TemporaryPath& operator=(const TemporaryPath&) = delete;
+  ~TemporaryPath();
 
   const std::string& path() const { return path_; }
   void Keep();
@@ -34,7 +34,7 @@ class Leftover {
   bool kept_ = false;
 };
 
-using ScratchFolder = std::unique_ptr<Leftover>;
+using ScratchFolder = std::unique_ptr<TemporaryPath>;
 
 // A new folder with an absolute path, whose name starts with `prefix`. By default it is in TMPDIR.
 absl::StatusOr<ScratchFolder> MakeScratchFolder(const std::string& prefix = "lockstep-",

@@ -20,7 +20,7 @@ std::string Quoted(const std::string& text) { return Dump(text); }
 
 absl::Status Trace::Open(const std::string& path) {
   ASSIGN_OR_RETURN(file_,
-                   OutputFile::Prepare(path, OutputFile::Mode::kBuffered, R"("traceEvents")"));
+                   OutputFile::Prepare(path, OutputFile::Mode::kBuffered, OutputKind::kTrace));
   file_->Write(R"({"displayTimeUnit":"ns","traceEvents":[)");
   return absl::OkStatus();
 }

@@ -40,9 +40,8 @@ absl::StatusOr<Capture> Capture::Create(const std::string& path, int nodes, uint
   capture.has_interfaces_ = path.ends_with(".pcapng");
   capture.start_ = absl::ToUnixNanos(start);
   ASSIGN_OR_RETURN(capture.file_,
-                   vclock::OutputFile::Prepare(
-                       path, vclock::OutputFile::Mode::kBuffered,
-                       Pack(capture.has_interfaces_ ? kByteOrderMark : kPcapInNanoseconds)));
+                   vclock::OutputFile::Prepare(path, vclock::OutputFile::Mode::kBuffered,
+                                               vclock::OutputKind::kCapture));
   if (!capture.has_interfaces_) {
     capture.file_->Write(
         Pack(kPcapInNanoseconds, uint16_t{2}, uint16_t{4}, uint64_t{0}, kSnapLength, link_type));

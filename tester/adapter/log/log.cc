@@ -96,8 +96,9 @@ std::string LogLine(const std::vector<online::ActionDeclaration>& actions,
 
 absl::StatusOr<Log> Log::Create(const std::string& path, const Header& header,
                                 std::vector<online::ActionDeclaration> actions) {
-  ASSIGN_OR_RETURN(auto file, vclock::OutputFile::Prepare(
-                                  path, vclock::OutputFile::Mode::kUnbuffered, "lockstep-log "));
+  ASSIGN_OR_RETURN(auto file,
+                   vclock::OutputFile::Prepare(path, vclock::OutputFile::Mode::kUnbuffered,
+                                               vclock::OutputKind::kLog));
   Log log;
   log.file_ = std::move(file);
   log.actions_ = std::move(actions);

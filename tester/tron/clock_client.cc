@@ -1,5 +1,3 @@
-#include "tester/tron/clock_client.h"
-
 #include <arpa/inet.h>
 #include <sys/socket.h>
 
@@ -8,11 +6,11 @@
 #include <cstdio>
 #include <limits>
 #include <map>
-#include <memory>
 #include <mutex>
 #include <thread>
 
 #include "absl/strings/str_cat.h"
+#include "tester/tron/clock.h"
 #include "tester/tron/clock_protocol.h"
 #include "tester/tron/include/tron/timing.h"
 #include "tester/tron/wire.h"

@@ -1,6 +1,5 @@
-#include "tester/tron/clock_server.h"
-
 #include "absl/strings/str_cat.h"
+#include "tester/tron/clock.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::tron {

@@ -14,7 +14,6 @@
 #include <thread>
 
 #include "absl/strings/str_cat.h"
-#include "tester/tron/clock_client.h"
 #include "tester/tron/include/tron/adapter.h"
 #include "tester/tron/include/tron/timing.h"
 #include "tester/tron/live_driver.h"

@@ -11,7 +11,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "tester/online/stalls.h"
-#include "tester/tron/clock_server.h"
+#include "tester/tron/clock.h"
 #include "tester/tron/driver.h"
 
 namespace lockstep::tron {

@@ -85,8 +85,7 @@ class SocketDriver : public LiveDriver {
     while (true) {
       absl::StatusOr<Descriptor> connected = Connect(host, port);
       if (!absl::IsUnavailable(connected.status()) || RealClock::now() > last) {
-        RETURN_IF_ERROR(connected.status());
-        socket_ = *std::move(connected);
+        ASSIGN_OR_RETURN(socket_, std::move(connected));
         return absl::OkStatus();
       }
       const vclock::RealInstant next = RealClock::now() + kConnectPause;
@@ -138,8 +137,7 @@ class SocketDriver : public LiveDriver {
       }
       if (!fields.complete()) break;
       rest = fields.rest();
-      if (reply->empty()) continue;
-      RETURN_IF_ERROR(Write(*reply));
+      if (!reply->empty()) RETURN_IF_ERROR(Write(*reply));
     }
     bytes_.erase(0, bytes_.size() - rest.size());
     return absl::OkStatus();

@@ -113,7 +113,7 @@ class TraceDriver : public Driver {
     while (true) {
       RETURN_IF_ERROR(Interrupts::Check());
       if (!command_ && !AwaitCommand(time)) break;
-      RETURN_IF_ERROR(command_ ? absl::OkStatus() : Begin());
+      if (!command_) RETURN_IF_ERROR(Begin());
       ASSIGN_OR_RETURN(const bool over, Continue(time, settle));
       if (!over) break;
       Command done = *std::exchange(command_, std::nullopt);

@@ -5,7 +5,6 @@
 #include <poll.h>
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 

@@ -2,7 +2,6 @@
 #ifndef TESTER_ADAPTER_CODEC_BINARY_H_
 #define TESTER_ADAPTER_CODEC_BINARY_H_
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>

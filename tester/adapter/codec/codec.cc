@@ -138,11 +138,10 @@ absl::Status Codec::AddInput(int declaration) {
   std::vector<Piece>& pieces = inputs_[declaration].pieces;
   absl::Status status;
   if (wording.bytes) {
-    ASSIGN_OR_RETURN(const auto pattern, CompileBytes(*wording.bytes));
-    for (const Field& field : pattern.fields()) {
+    ASSIGN_OR_RETURN(inputs_[declaration].bytes, CompileBytes(*wording.bytes));
+    for (const Field& field : inputs_[declaration].bytes->fields()) {
       if (!field.constant) status.Update(CheckName(declaration, field.name, wording.bytes->place));
     }
-    inputs_[declaration].bytes = pattern;
     return status;
   }
   if (!wording.send) {
@@ -179,9 +178,8 @@ absl::Status Codec::AddOutput(int declaration) {
   std::vector<text::PlacedText> texts = {wording.bytes.value_or(
       wording.match.value_or(text::PlacedText{DefaultPattern(declared, wording), declared.place}))};
   if (wording.bytes) {
-    ASSIGN_OR_RETURN(const auto pattern, CompileBytes(*wording.bytes));
-    for (const Field& field : pattern.fields()) rule.names.push_back(field.name);
-    rule.bytes = pattern;
+    ASSIGN_OR_RETURN(rule.bytes, CompileBytes(*wording.bytes));
+    for (const Field& field : rule.bytes->fields()) rule.names.push_back(field.name);
   } else {
     texts.insert(texts.end(), wording.further_lines.begin(), wording.further_lines.end());
     for (const text::PlacedText& text : texts) {
@@ -286,12 +284,6 @@ Codec::Decoded Codec::Decode(size_t connection, std::span<const std::string> fra
           Fault(connection, frames.first(furthest + 1),
                 "which matches no [[output]] and nothing in [sut] ignore"),
           true};
-}
-
-std::optional<Observation> Codec::Decode(absl::string_view line) const {
-  const std::string frame(line);
-  Echoes unused;
-  return Decode(0, {&frame, 1}, unused).seen;
 }
 
 Observation Codec::Observe(const OutputRule& rule, const Strings& captures,

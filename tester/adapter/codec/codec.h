@@ -54,9 +54,6 @@ class Codec {
   // Reads one output from the start of `frames`, which is not empty.
   Decoded Decode(size_t connection, std::span<const std::string> frames, Echoes& echoes) const;
 
-  // The same for one line, without its end, on the first connection.
-  std::optional<online::Observation> Decode(absl::string_view line) const;
-
   // The outputs that these events stand for, if any.
   std::optional<online::Action> DecodeExit(int status) const;
   std::optional<online::Action> DecodeDeath(int signal) const;

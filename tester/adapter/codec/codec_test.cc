@@ -20,7 +20,8 @@ std::string Encoded(const std::string& input, online::Action action) {
 // The output's label, "ignored", or the words of the fault.
 std::string Decoded(const std::string& output, const std::string& line) {
   const spec::Spec spec = SpecWith("[sut]\nignore = ['^#', 'level']\n[[output]]\n" + output);
-  const auto seen = Codec::Create(spec).value().Decode(line);
+  Echoes echoes;
+  const auto seen = Codec::Create(spec).value().Decode(0, {&line, 1}, echoes).seen;
   if (!seen) return "ignored";
   return seen->text.empty() ? online::Label(spec.actions, seen->action) : seen->text;
 }

@@ -7,8 +7,8 @@
 #include "absl/strings/str_cat.h"
 #include "tester/adapter/fmi/accuracy.h"
 #include "tester/adapter/fmi/host_process.h"
-#include "tester/adapter/fmi/no_program.h"
 #include "tester/adapter/fmi/pending.h"
+#include "tester/adapter/process/start.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
 
@@ -310,7 +310,7 @@ absl::StatusOr<std::unique_ptr<Cosimulation>> StartCosimulation(const spec::Spec
                                        settings.duration, slack.value_or(Duration()), fineness},
                                       world.library_folder));
   ASSIGN_OR_RETURN(auto program, HasFmuUnderTest(spec)
-                                     ? StartNoProgram(world)
+                                     ? adapter::StartNoProgram(world)
                                      : adapter::StartProgram(spec, settings, world));
   if (!on_host_clock) host->ShareCpus();
   return std::make_unique<Coupled>(spec, std::move(host), std::move(program), slack, settings);

@@ -48,24 +48,16 @@ absl::StatusOr<std::string> FindHost(const fs::path& library_folder) {
       "FMUs need lib/lockstep/lockstep-fmu, from this install or from a lockstep on the PATH");
 }
 
-const char* Circumstance(Heartbeat::Stage stage) {
-  switch (stage) {
-    case Heartbeat::Stage::kUnpacking:
-      return " as it was unpacked";
-    case Heartbeat::Stage::kLoading:
-      return " as it was loaded";
-    case Heartbeat::Stage::kInitialising:
-      return " in its initialisation";
-    case Heartbeat::Stage::kStep:
-      return " in a step";
-    case Heartbeat::Stage::kVariables:
-      return " as a variable was read or set";
-    case Heartbeat::Stage::kState:
-      return " in a rollback (rollback = false does without)";
-    default:
-      return "";
-  }
-}
+// By Heartbeat::Stage.
+constexpr std::array kCircumstances = {
+    "",
+    " as it was unpacked",
+    " as it was loaded",
+    " in its initialisation",
+    " in a step",
+    " as a variable was read or set",
+    " in a rollback (rollback = false does without)",
+};
 
 // Out of the way of the numbers that the host expects.
 Descriptor Raise(Descriptor low) {
@@ -161,7 +153,8 @@ std::vector<std::string> HostProcess::LastLogLines() const { return vclock::Last
 
 void HostProcess::Fail(bool is_fault, const std::string& what) {
   const size_t fmu = std::min(heartbeat_->fmu.load(), setup_.cosimulation.fmus.size() - 1);
-  failure_ = {fmu, is_fault, what + Circumstance(heartbeat_->stage)};
+  const auto stage = static_cast<size_t>(heartbeat_->stage.load());  // An FMU can overwrite it.
+  failure_ = {fmu, is_fault, what + kCircumstances[stage < kCircumstances.size() ? stage : 0]};
 }
 
 std::optional<std::string> HostProcess::Exchange(const std::string& question,

@@ -69,11 +69,6 @@ absl::StatusOr<int> ClaimPort(vclock::Descriptor& claim) {
   return absl::ErrnoToStatus(errno, "cannot find a free port for {port}");
 }
 
-fs::path Absolute(const fs::path& path) {
-  std::error_code ignored;  // Starting the command will report what is wrong.
-  return fs::absolute(path, ignored);
-}
-
 }  // namespace
 
 bool Placeholders::Has(const std::string& name) {
@@ -109,12 +104,14 @@ absl::StatusOr<vclock::Command> Placeholders::CommandOf(const spec::Spec& spec) 
   command.directory = sut.command_folder;
   if (sut.cwd) {
     command.directory = fs::path(spec.folder) / expand(*sut.cwd);
-    std::error_code ignored;
+    std::error_code ignored;  // Starting the command will report what is wrong with its path.
     if (!fs::is_directory(command.directory, ignored)) {
       return absl::NotFoundError("cwd in [sut] is '" + command.directory + "', which is no folder");
     }
     std::string& program = command.arguments.front();
-    if (absl::StrContains(program, '/')) program = Absolute(fs::path(sut.command_folder) / program);
+    if (absl::StrContains(program, '/')) {
+      program = fs::absolute(fs::path(sut.command_folder) / program, ignored);
+    }
   }
   return command;
 }

@@ -27,6 +27,10 @@ absl::StatusOr<std::unique_ptr<Program>> StartProgram(const spec::Spec& spec,
                                                       online::Settings& settings,
                                                       const vclock::WorldOptions& world);
 
+// A program that does nothing, for when an FMU is under test. It keeps to the options' clock and
+// speed, and reports Ctrl-C as an obstacle.
+std::unique_ptr<Program> StartNoProgram(vclock::WorldOptions options);
+
 }  // namespace lockstep::adapter
 
 #endif  // TESTER_ADAPTER_PROCESS_START_H_

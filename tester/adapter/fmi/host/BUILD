@@ -17,7 +17,6 @@ cc_binary(
     ],
     deps = [
         "//tester/adapter/fmi:protocol",
-        "//tester/models/timed/model",
         "//tester/text",
         "//vclock/base",
         "@sys//:absl",

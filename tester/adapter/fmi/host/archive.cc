@@ -1,5 +1,4 @@
-#include "tester/adapter/fmi/host/archive.h"
-
+// An FMU's file is a zip archive. Only this source uses libzip.
 #include <sys/stat.h>
 #include <zip.h>
 
@@ -14,11 +13,16 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "tester/adapter/fmi/host/loader.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::fmi {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr int64_t kMostEntries = 20'000;
+constexpr uint64_t kMostUnpackedBytes = uint64_t{1} << 30;
 
 struct Entry {
   fs::path path;
@@ -106,12 +110,11 @@ absl::Status Unpack(const std::string& archive, const fs::path& folder,
     zip_error_fini(&reason);
     return absl::InvalidArgumentError("cannot open the FMU as a zip archive: " + text);
   }
-  const absl::StatusOr<std::vector<Entry>> entries = ListEntries(zip.get());
-  absl::Status status = entries.status();
-  for (size_t index = 0; status.ok() && index < entries->size(); ++index) {
-    status = Extract(zip.get(), index, (*entries)[index], folder, on_progress);
+  ASSIGN_OR_RETURN(const std::vector<Entry> entries, ListEntries(zip.get()));
+  for (size_t index = 0; index < entries.size(); ++index) {
+    RETURN_IF_ERROR(Extract(zip.get(), index, entries[index], folder, on_progress));
   }
-  return status;
+  return absl::OkStatus();
 }
 
 }  // namespace lockstep::fmi

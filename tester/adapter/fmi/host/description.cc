@@ -110,8 +110,7 @@ absl::Status ReadVariables(const text::XmlFile& file, Description& description) 
     Variable variable = ReadVariable(node, description.version);
     if (variable.name.empty() ||
         !absl::SimpleAtoi(Attribute(node, "valueReference"), &variable.reference)) {
-      return absl::InvalidArgumentError(file.Place(node) +
-                                        ": a variable needs a name and a valueReference");
+      return text::InvalidAt(file.Place(node), "a variable needs a name and a valueReference");
     }
     if (description.version == 2 && variable.causality == "independent" && variable.IsNumber())
       description.time = variable;
@@ -131,50 +130,28 @@ absl::Status ReadVariables(const text::XmlFile& file, Description& description) 
   return absl::OkStatus();
 }
 
-template <typename Integer>
-std::optional<double> FitInto(double value) {
-  using Limits = std::numeric_limits<Integer>;
-  const double whole = std::round(value);
-  const bool fits =
-      whole >= static_cast<double>(Limits::min()) && whole < std::ldexp(1.0, Limits::digits);
-  return fits ? std::optional(whole) : std::nullopt;
-}
-
 }  // namespace
 
 std::optional<double> Variable::Fit(double value) const {
-  switch (type) {
-    case Type::kFloat32:
-      return std::abs(value) <= std::numeric_limits<float>::max() ? std::optional(value)
-                                                                  : std::nullopt;
-    case Type::kInt8:
-      return FitInto<int8_t>(value);
-    case Type::kUInt8:
-      return FitInto<uint8_t>(value);
-    case Type::kInt16:
-      return FitInto<int16_t>(value);
-    case Type::kUInt16:
-      return FitInto<uint16_t>(value);
-    case Type::kInt32:
-      return FitInto<int32_t>(value);
-    case Type::kUInt32:
-      return FitInto<uint32_t>(value);
-    case Type::kInt64:
-      return FitInto<int64_t>(value);
-    case Type::kUInt64:
-      return FitInto<uint64_t>(value);
-    case Type::kBoolean:
-      return value != 0 ? 1 : 0;
-    default:
-      return value;
+  if (type == Type::kBoolean) return value != 0 ? 1 : 0;
+  if (type == Type::kFloat32 && !(std::abs(value) <= std::numeric_limits<float>::max())) {
+    return std::nullopt;
   }
+  return WithZeroOf(type, [&](auto zero) -> std::optional<double> {
+    using Limits = std::numeric_limits<decltype(zero)>;
+    if (!Limits::is_integer) return value;
+    const double whole = std::round(value);
+    const bool fits =
+        whole >= static_cast<double>(Limits::min()) && whole < std::ldexp(1.0, Limits::digits);
+    return fits ? std::optional(whole) : std::nullopt;
+  });
 }
 
 absl::StatusOr<Description> ParseDescription(absl::string_view bytes, const std::string& path) {
   ASSIGN_OR_RETURN(const text::XmlFile file, text::XmlFile::Parse(bytes, path));
   const pugi::xml_node root = file.root();
   const auto refuse = [&](pugi::xml_node node, const std::string& why) {
-    return absl::InvalidArgumentError(file.Place(node) + ": " + why);
+    return text::InvalidAt(file.Place(node), why);
   };
   if (root.name() != absl::string_view("fmiModelDescription")) {
     return refuse(root, absl::StrCat("this is <", root.name(), ">, and not <fmiModelDescription>"));

@@ -35,6 +35,34 @@ inline constexpr std::array<const char*, 12> kTypeNames = {
     "Float32", "Float64", "Int8",  "UInt8",  "Int16",   "UInt16",
     "Int32",   "UInt32",  "Int64", "UInt64", "Boolean", "String"};
 
+// Calls `use` with a zero of the C type that holds such a number.
+auto WithZeroOf(Type type, const auto& use) {
+  switch (type) {
+    case Type::kFloat32:
+      return use(float{});
+    case Type::kInt8:
+      return use(int8_t{});
+    case Type::kUInt8:
+      return use(uint8_t{});
+    case Type::kInt16:
+      return use(int16_t{});
+    case Type::kUInt16:
+      return use(uint16_t{});
+    case Type::kInt32:
+      return use(int32_t{});
+    case Type::kUInt32:
+      return use(uint32_t{});
+    case Type::kInt64:
+      return use(int64_t{});
+    case Type::kUInt64:
+      return use(uint64_t{});
+    case Type::kBoolean:
+      return use(bool{});
+    default:
+      return use(double{});
+  }
+}
+
 struct Variable {
   std::string name;
   uint32_t reference = 0;

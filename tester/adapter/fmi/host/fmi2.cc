@@ -6,8 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
-#include "tester/adapter/fmi/host/library.h"
-#include "tester/adapter/fmi/host/log.h"
+#include "tester/adapter/fmi/host/instance.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::fmi {
@@ -51,10 +50,10 @@ std::string FileUri(const std::string& path) {
   return uri;
 }
 
-class Fmi2 final : public LibraryInstance {
+class Fmi2 final : public Instance {
  public:
   Fmi2(const Library& library, const Description& description, Usage usage)
-      : LibraryInstance(library, description, std::move(usage)) {}
+      : Instance(library, description, std::move(usage)) {}
 
   ~Fmi2() override { Free(); }
 

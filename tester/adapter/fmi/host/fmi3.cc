@@ -1,13 +1,13 @@
 // Drives an FMU through FMI 3.0. Event Mode is used only for clocks, and together with early
 // return; otherwise the FMU handles its events by itself.
+#include <algorithm>
 #include <cmath>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "tester/adapter/fmi/host/clocks.h"
-#include "tester/adapter/fmi/host/library.h"
-#include "tester/adapter/fmi/host/log.h"
+#include "tester/adapter/fmi/host/instance.h"
 #include "tester/adapter/fmi/protocol.h"
 #include "vclock/base/status_macros.h"
 
@@ -24,38 +24,167 @@ Duration NanosecondOf(double seconds) {
   return Duration(std::llround(std::ceil((seconds * 1e9) - kRoundingNoise)));
 }
 
-// Calls `use` with a zero of the C type that holds such a number.
-absl::Status WithZeroOf(Type type, const auto& use) {
-  switch (type) {
-    case Type::kFloat32:
-      return use(float{});
-    case Type::kInt8:
-      return use(int8_t{});
-    case Type::kUInt8:
-      return use(uint8_t{});
-    case Type::kInt16:
-      return use(int16_t{});
-    case Type::kUInt16:
-      return use(uint16_t{});
-    case Type::kInt32:
-      return use(int32_t{});
-    case Type::kUInt32:
-      return use(uint32_t{});
-    case Type::kInt64:
-      return use(int64_t{});
-    case Type::kUInt64:
-      return use(uint64_t{});
-    case Type::kBoolean:
-      return use(bool{});
-    default:
-      return use(double{});
-  }
+// Whether two times of an FMU differ by more than rounding, the first being the earlier.
+bool IsBefore(double first, double second) {
+  constexpr double kQuarterNanosecond = 0.25e-9;
+  return second - first >= std::max(kQuarterNanosecond, 4e-16 * first);
 }
 
-class Fmi3 final : public LibraryInstance {
+// The clocks of one instance. Its time-based input clocks tick only if the importer activates them,
+// in Event Mode, at the times that the description or the FMU gives. Times are in seconds, and
+// errors are those of Instance.
+class Clocks {
+ public:
+  // All that a rollback must restore about one clock. It ticks at origin + ticks * interval, which
+  // keeps rounding from adding up.
+  struct Schedule {
+    double origin = HUGE_VAL;
+    double interval = 0;
+    int64_t ticks = 0;
+    bool active = false;
+
+    double next() const { return origin + (static_cast<double>(ticks) * interval); }
+  };
+
+  // `description` must outlive this, and has no triggered input clock. An FMU that takes only whole
+  // steps has a `step`, and no clock may tick between two of them.
+  Clocks(const Library& library, const Description& description, std::optional<double> step)
+      : clocks_(description.clocks),
+        step_(step),
+        schedules_(clocks_.size()),
+        set_clock_(library, "fmi3SetClock"),
+        get_clock_(library, "fmi3GetClock"),
+        get_interval_(library, "fmi3GetIntervalDecimal"),
+        get_shift_(library, "fmi3GetShiftDecimal") {}
+
+  // In Initialization Mode.
+  absl::Status Start(void* instance) {
+    absl::Status status;
+    for (size_t i = 0; i < clocks_.size() && status.ok(); ++i) {
+      const Clock& clock = clocks_[i];
+      if (clock.kind == Clock::Kind::kOwn) continue;
+      if (clock.IsPeriodic() && clock.interval) {
+        schedules_[i] = {clock.shift, *clock.interval};
+      } else {
+        status = AskInterval(instance, i, 0);
+        if (status.ok() && clock.IsPeriodic()) {
+          schedules_[i].ticks = 0;
+          status = get_shift_(instance, &clock.reference, 1, &schedules_[i].origin);
+        }
+      }
+      if (!status.ok()) {
+        return {status.code(), absl::StrCat(status.message(), " for the clock '", clock.name, "'")};
+      }
+      status = Check(i);
+    }
+    return status;
+  }
+
+  // The next tick of any clock, or infinity.
+  double Next() const {
+    double next = HUGE_VAL;
+    for (const Schedule& schedule : schedules_) next = std::min(next, schedule.next());
+    return next;
+  }
+
+  // In Event Mode, before each update of the discrete states: activates the input clocks that are
+  // due, and finds out which others are active.
+  absl::Status Activate(void* instance, double now) {
+    for (size_t i = 0; i < clocks_.size(); ++i) {
+      Schedule& schedule = schedules_[i];
+      if (IsBefore(now, schedule.next())) continue;
+      schedule.active = true;
+      ++schedule.ticks;
+      RETURN_IF_ERROR(set_clock_(instance, &clocks_[i].reference, 1, &schedule.active));
+    }
+    for (size_t i = 0; i < clocks_.size(); ++i) {
+      if (clocks_[i].kind != Clock::Kind::kOwn) continue;
+      RETURN_IF_ERROR(get_clock_(instance, &clocks_[i].reference, 1, &schedules_[i].active));
+    }
+    return absl::OkStatus();
+  }
+
+  // Whether the variable's clock is among those.
+  bool IsActive(const Variable& variable) const {
+    for (size_t i = 0; i < clocks_.size(); ++i) {
+      if (schedules_[i].active && std::ranges::count(variable.clocks, clocks_[i].reference) > 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  // After that update.
+  absl::Status Reschedule(void* instance, double now) {
+    for (size_t i = 0; i < clocks_.size(); ++i) {
+      const Clock& clock = clocks_[i];
+      if (clock.kind == Clock::Kind::kCountdown ||
+          (clock.kind == Clock::Kind::kChanging && schedules_[i].active) ||
+          (clock.kind == Clock::Kind::kTunable && !clock.interval)) {
+        RETURN_IF_ERROR(AskInterval(instance, i, now));
+        RETURN_IF_ERROR(Check(i));
+      }
+      schedules_[i].active = false;
+    }
+    return absl::OkStatus();
+  }
+
+  std::vector<Schedule>& schedules() { return schedules_; }
+
+ private:
+  enum Qualifier { kNotYetKnown, kUnchanged, kChanged };
+
+  absl::Status AskInterval(void* instance, size_t index, double now) {
+    const Clock& clock = clocks_[index];
+    Schedule& schedule = schedules_[index];
+    double interval = 0;
+    int qualifier = kNotYetKnown;
+    RETURN_IF_ERROR(get_interval_(instance, &clock.reference, 1, &interval, &qualifier));
+    if (qualifier == kChanged && (!clock.IsPeriodic() || interval != schedule.interval)) {
+      schedule = {now, interval, 1};
+    } else if (!clock.IsPeriodic() && (qualifier == kNotYetKnown || schedule.active)) {
+      const bool repeats = qualifier == kUnchanged && clock.kind == Clock::Kind::kChanging;
+      if (!repeats) schedule = {};
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Check(size_t index) const {
+    const Clock& clock = clocks_[index];
+    const Schedule& schedule = schedules_[index];
+    const auto refuse = [&](const auto&... why) {
+      return absl::FailedPreconditionError(
+          absl::StrCat("has the clock '", clock.name, "', ", why...));
+    };
+    if (!(schedule.interval >= (clock.IsPeriodic() ? 1e-9 : 0))) {
+      return refuse("whose interval is ", schedule.interval, "s");
+    }
+    if (!(schedule.origin >= 0)) return refuse("whose shift is ", schedule.origin, "s");
+    for (const double tick : {schedule.next(), schedule.next() + schedule.interval}) {
+      if (!step_ || std::isinf(tick)) break;
+      const double nearest = std::round(tick / *step_) * *step_;
+      if (IsBefore(nearest, tick) || IsBefore(tick, nearest)) {
+        return refuse("which ticks at ", tick, "s, between two of its steps; choose another step");
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  const std::vector<Clock>& clocks_;
+  const std::optional<double> step_;
+  std::vector<Schedule> schedules_;  // By clock.
+
+  // Each takes references and their count first.
+  Function<const uint32_t*, size_t, const bool*> set_clock_;
+  Function<const uint32_t*, size_t, bool*> get_clock_;
+  Function<const uint32_t*, size_t, double*, int*> get_interval_;
+  Function<const uint32_t*, size_t, double*> get_shift_;
+};
+
+class Fmi3 final : public Instance {
  public:
   Fmi3(const Library& library, const Description& description, Usage usage)
-      : LibraryInstance(library, description, std::move(usage)) {
+      : Instance(library, description, std::move(usage)) {
     for (const char* type : kTypeNames) {
       getters_.emplace_back(library, absl::StrCat("fmi3Get", type));
       setters_.emplace_back(library, absl::StrCat("fmi3Set", type));
@@ -151,7 +280,7 @@ class Fmi3 final : public LibraryInstance {
       saved_held_ = held_;
     }
     saved_time_ = time_;
-    return LibraryInstance::Save();
+    return Instance::Save();
   }
 
   absl::Status Restore() override {
@@ -161,7 +290,7 @@ class Fmi3 final : public LibraryInstance {
       clocks_.schedules() = saved_schedules_;
       held_ = saved_held_;
     }
-    return LibraryInstance::Restore();
+    return Instance::Restore();
   }
 
  private:

@@ -8,10 +8,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "tester/adapter/fmi/host/archive.h"
-#include "tester/adapter/fmi/host/log.h"
-#include "tester/adapter/fmi/host/stepping.h"
-#include "tester/models/timed/model/model.h"
 #include "tester/text/xml_file.h"
 #include "vclock/base/files.h"
 #include "vclock/base/status_macros.h"
@@ -41,8 +37,7 @@ absl::Status Loader::Open(Unpacked& fmu) {
   const std::string& file = fmu.spec.file;
   const absl::Status unpacked =
       Unpack(file, fmu.folder, [&] { heartbeat_.Beat(Heartbeat::Stage::kUnpacking); });
-  if (!unpacked.ok())
-    return absl::InvalidArgumentError(absl::StrCat(file, ": ", unpacked.message()));
+  if (!unpacked.ok()) return text::InvalidAt(file, unpacked.message());
   const absl::StatusOr<std::string> bytes =
       vclock::ReadStart(fmu.folder / "modelDescription.xml", text::kMaxXmlBytes + 1);
   if (!bytes.ok()) {
@@ -57,8 +52,7 @@ absl::StatusOr<Variable> Loader::Find(const spec::FmuVariable& named) const {
   const Unpacked& fmu = fmus_[named.fmu];
   const auto found = fmu.description.variables.find(named.name);
   if (found == fmu.description.variables.end()) {
-    std::vector<std::string> names;
-    for (const auto& [name, variable] : fmu.description.variables) names.push_back(name);
+    const std::vector<std::string> names = text::KeysOf(fmu.description.variables);
     return absl::InvalidArgumentError(absl::StrCat(named.place, ": the FMU ", fmu.spec.name,
                                                    " has no variable '", named.name, "'",
                                                    text::Suggestion(named.name, names)));
@@ -96,15 +90,13 @@ absl::Status Loader::BindSource(size_t action) {
   if (!coupling.trigger) return absl::OkStatus();
   EventSource source = {action, coupling.is_output, coupling.Steers(), *coupling.trigger};
   if (source.trigger.kind != spec::Trigger::Kind::kEvery) {
-    ASSIGN_OR_RETURN(const Variable watched, FindNumber(source.trigger.variable));
-    source.watched = watched;
-    if (watched.type == Type::kFloat32 && watched.Fit(source.trigger.threshold)) {
+    ASSIGN_OR_RETURN(source.watched, FindNumber(source.trigger.variable));
+    if (source.watched.type == Type::kFloat32 && source.watched.Fit(source.trigger.threshold)) {
       source.trigger.threshold = static_cast<float>(source.trigger.threshold);
     }
   }
   for (const spec::Transfer& get : coupling.gets) {
-    ASSIGN_OR_RETURN(const Variable read, FindNumber(get.variable));
-    source.readings.push_back(read);
+    ASSIGN_OR_RETURN(source.readings.emplace_back(), FindNumber(get.variable));
   }
   fmus_[coupling.trigger->variable.fmu].sources.push_back(std::move(source));
   return absl::OkStatus();
@@ -199,8 +191,7 @@ absl::StatusOr<std::unique_ptr<Master>> Loader::Load() {
   std::vector<std::vector<Target>> targets;
   for (size_t action = 0; action < setup_.cosimulation.couplings.size(); ++action) {
     RETURN_IF_ERROR(BindSource(action));
-    ASSIGN_OR_RETURN(std::vector<Target> bound, BindTargets(action));
-    targets.push_back(std::move(bound));
+    ASSIGN_OR_RETURN(targets.emplace_back(), BindTargets(action));
   }
   const auto may_return_early = [](const Unpacked& fmu) {
     const bool rolls_back = fmu.description.saves_state && fmu.spec.rollback;

@@ -8,12 +8,29 @@
 #include <memory>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "tester/adapter/fmi/host/library.h"
+#include "tester/adapter/fmi/host/instance.h"
 #include "tester/adapter/fmi/host/master.h"
 #include "tester/adapter/fmi/protocol.h"
 
 namespace lockstep::fmi {
+
+// Writes only folders and plain files, all inside `folder`, and nothing if the zip archive's list
+// breaks a rule. An error is a clause about the archive.
+absl::Status Unpack(const std::string& archive, const std::filesystem::path& folder,
+                    absl::FunctionRef<void()> on_progress);
+
+// Decides how an FMU is driven, from what it can do and what the spec asks of it.
+// `alone` means that no other FMU may return early: of two, one would pass the other's event. An
+// error starts with its place.
+absl::StatusOr<Stepping> ChooseStepping(const spec::Fmu& fmu, const Description& description,
+                                        const std::vector<EventSource>& sources, bool alone,
+                                        const HostSetup& setup);
+
+// Whether a step that is taken again after a rollback comes out the same. If so, the instance is
+// back at time 0, and otherwise it is of no more use.
+bool RollbackWorks(Instance& instance, const Description& description, Duration step);
 
 class Loader {
  public:

@@ -45,9 +45,8 @@ class Master {
   std::deque<Runner> runners_;
   std::vector<std::vector<Target>> targets_;
   Heartbeat& heartbeat_;
-  std::vector<size_t>
-      event_finders_;  // The FMUs that can stop at an event, in the order that they go.
-  std::set<const Target*> skipping_;  // Those that have had a value replaced unseen.
+  std::vector<size_t> event_finders_;  // The FMUs that can stop at an event, in their order.
+  std::set<const Target*> skipping_;   // Those that have had a value replaced unseen.
 };
 
 }  // namespace lockstep::fmi

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "absl/strings/str_cat.h"
-#include "tester/adapter/fmi/host/library.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
 
@@ -322,8 +321,7 @@ absl::Status Runner::Raise(const EventSource& source, Duration lateness,
                            std::vector<Raised>& raised) {
   Raised event = {.action = source.action, .lateness = lateness};
   for (const Variable& variable : source.readings) {
-    ASSIGN_OR_RETURN(const double value, Read(variable));
-    event.readings.push_back(value);
+    ASSIGN_OR_RETURN(event.readings.emplace_back(), Read(variable));
   }
   raised.push_back(std::move(event));
   return absl::OkStatus();

@@ -1,11 +1,11 @@
-#include "tester/adapter/fmi/host/stepping.h"
-
+// Chooses an FMU's step, and how closely its events are located.
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <numeric>
 
 #include "absl/strings/str_cat.h"
+#include "tester/adapter/fmi/host/loader.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
 

@@ -1,6 +1,8 @@
-// The remote virtual clock's sockets: one connection for each thread of the program.
-#ifndef TESTER_TRON_CLOCK_SERVER_H_
-#define TESTER_TRON_CLOCK_SERVER_H_
+// Both ends of the remote virtual clock: its server, and the client that is behind tron/timing.h.
+// Each thread has a connection, in the tester's own process too, so that threads of a library and
+// of other programs are scheduled alike.
+#ifndef TESTER_TRON_CLOCK_H_
+#define TESTER_TRON_CLOCK_H_
 
 #include <map>
 #include <span>
@@ -47,6 +49,15 @@ class ClockServer {
   bool loss_ = false;
 };
 
+// Points the tron_ functions at the clock that this process serves there.
+void UseOwnClock(const std::string& host, int port);
+
+// Back to the host's clock.
+void LeaveOwnClock();
+
+// Gives the calling thread its connection. It is active.
+void JoinClock(const std::string& name);
+
 }  // namespace lockstep::tron
 
-#endif  // TESTER_TRON_CLOCK_SERVER_H_
+#endif  // TESTER_TRON_CLOCK_H_

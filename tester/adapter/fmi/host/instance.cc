@@ -1,19 +1,37 @@
-#include "tester/adapter/fmi/host/library.h"
+#include "tester/adapter/fmi/host/instance.h"
 
 #include <dlfcn.h>
 
+#include <cstdio>
+#include <mutex>
 #include <set>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "tester/adapter/fmi/host/log.h"
 
 namespace lockstep::fmi {
 namespace {
 
 namespace fs = std::filesystem;
+
+struct Lines {
+  std::mutex mutex;  // An FMU may log from threads of its own.
+  std::string latest;
+  std::string written;
+
+  void WriteLatest() {
+    if (latest == written) return;
+    std::fputs(latest.c_str(), stderr);
+    written = latest;
+  }
+};
+
+Lines& TheLines() {
+  static Lines& lines = *new Lines();
+  return lines;
+}
 
 std::string WhatItHasInstead(const fs::path& folder) {
   std::error_code missing;
@@ -57,6 +75,20 @@ void* Library::Find(const std::string& name) const {
   return plain != nullptr ? plain : dlsym(handle_, (prefix_ + name).c_str());
 }
 
+void LogMessage(std::string_view fmu, int status, const char* message) {
+  Lines& lines = TheLines();
+  const std::scoped_lock lock(lines.mutex);
+  const char* level = status == kOk ? ": " : status == kWarning ? ": warning: " : ": error: ";
+  lines.latest.assign(fmu).append(level).append(message == nullptr ? "" : message).append("\n");
+  if (status != kOk) lines.WriteLatest();
+}
+
+void LogLastRemark() {
+  Lines& lines = TheLines();
+  const std::scoped_lock lock(lines.mutex);
+  lines.WriteLatest();
+}
+
 absl::Status StatusOfCall(int status, const std::string& function) {
   if (status != kOk && status != kWarning) LogLastRemark();
   switch (status) {
@@ -74,20 +106,20 @@ absl::Status StatusOfCall(int status, const std::string& function) {
   }
 }
 
-absl::Status LibraryInstance::ExitInitialisationMode() {
+absl::Status Instance::ExitInitialisationMode() {
   absl::Status status = exit_initialisation_(instance_);
   running_ = status.ok();
   return status;
 }
 
-absl::Status LibraryInstance::Save() {
+absl::Status Instance::Save() {
   // Some FMUs leak a state that they are given to overwrite.
   if (state_ != nullptr) free_state_(instance_, &state_).IgnoreError();
   state_ = nullptr;
   return get_state_(instance_, &state_);
 }
 
-void LibraryInstance::Free() {
+void Instance::Free() {
   if (instance_ == nullptr) return;
   if (state_ != nullptr) free_state_(instance_, &state_).IgnoreError();
   if (running_) terminate_(instance_).IgnoreError();

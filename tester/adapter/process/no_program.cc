@@ -1,12 +1,12 @@
-#include "tester/adapter/fmi/no_program.h"
-
+// Stands in for the program when an FMU is under test.
 #include <algorithm>
 #include <cmath>
 
+#include "tester/adapter/process/start.h"
 #include "vclock/base/wording.h"
 #include "vclock/world/cpus.h"
 
-namespace lockstep::fmi {
+namespace lockstep::adapter {
 namespace {
 
 using online::Observation;
@@ -16,7 +16,7 @@ using vclock::kWorldStart;
 constexpr Duration kPacedStep = std::chrono::milliseconds(5);
 
 // Real time, and signals, come from a world with nothing in it.
-class NoProgram final : public adapter::Program {
+class NoProgram final : public Program {
  public:
   explicit NoProgram(vclock::WorldOptions options)
       : options_(std::move(options)),
@@ -52,7 +52,7 @@ class NoProgram final : public adapter::Program {
     return absl::FailedPreconditionError("there is no program");
   }
 
-  adapter::Diagnostics Diagnose() const override {
+  Diagnostics Diagnose() const override {
     return {.interrupting_signal = real_->interrupting_signal()};
   }
 
@@ -73,9 +73,9 @@ class NoProgram final : public adapter::Program {
 
 }  // namespace
 
-std::unique_ptr<adapter::Program> StartNoProgram(vclock::WorldOptions options) {
+std::unique_ptr<Program> StartNoProgram(vclock::WorldOptions options) {
   options.forward_signals = false;
   return std::make_unique<NoProgram>(std::move(options));
 }
 
-}  // namespace lockstep::fmi
+}  // namespace lockstep::adapter

@@ -1,6 +1,7 @@
 // Small real programs behind each kind of connection.
 #include <netinet/in.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -66,6 +67,7 @@ struct Trial {
   std::string model = kExact;
   Words flags = {"--for", "20s"};
   bool command = true;
+  std::string directory;  // To run in; empty for ours.
 
   Outcome Run() const {
     const Scratch folder;
@@ -74,7 +76,7 @@ struct Trial {
     const std::string start = "command = ['python3', '-S', 'p.py', '{port}', '{dir}']\n";
     const std::string spec = folder.Write("s.toml", "model = 'm.xta'\nunit = '1ms'\n" + top +
                                                         "\n[sut]\n" + (command ? start : "") + sut);
-    return Lockstep(Words{"test", spec, "--no-shrink"} + flags);
+    return Lockstep(Words{"test", spec, "--no-shrink"} + flags, {.directory = directory});
   }
 };
 
@@ -330,6 +332,27 @@ TEST(Start, LeavesAFileThatIsNoSocket) {
   EXPECT_TRUE(Gives({"listen = 'unix://" + path + "'"}, 2, {"cannot listen at"}));
   EXPECT_TRUE(Gives({"connect = 'unix://" + path + "'", "sys.exit(3)"}, 1));
   EXPECT_TRUE(std::filesystem::is_regular_file(path));
+}
+
+TEST(Start, LeavesASocketThatIsInUse) {
+  const Scratch folder;
+  const std::string name = "lockstep-test-" + std::to_string(getpid());
+  const std::string path = folder.Path("@" + name);
+  const int live = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  sockaddr_un address = {.sun_family = AF_UNIX};
+  path.copy(address.sun_path, sizeof address.sun_path - 1);
+  ASSERT_EQ(bind(live, reinterpret_cast<sockaddr*>(&address), sizeof address), 0);
+  ASSERT_EQ(listen(live, 1), 0);
+  EXPECT_TRUE(Gives({"listen = 'unix://" + path + "'"}, 2, {"cannot listen at"}));
+  EXPECT_TRUE(Gives({"connect = 'unix://" + path + "'"}, 2, {"something outside the test"}));
+
+  // An abstract socket has nothing to do with a file of its name.
+  Trial abstract = {"listen = 'unix://@" + name + "'",
+                    "answer(dialled(AF_UNIX, SOCK_STREAM, '\\0" + name + "').detach())"};
+  abstract.directory = folder.path();
+  EXPECT_TRUE(Gives(abstract, 0));
+  EXPECT_TRUE(std::filesystem::is_socket(path));
+  close(live);
 }
 
 TEST(Attached, TestsAProgramThatRunsAlready) {

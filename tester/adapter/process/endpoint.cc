@@ -103,10 +103,9 @@ bool MakeRaw(int terminal, int baud) {
 
 absl::StatusOr<Endpoint> Endpoint::Resolve(Kind kind, const std::string& text, bool outside) {
   const bool internet = kind == Kind::kTcp || kind == Kind::kUdp;
-  ASSIGN_OR_RETURN(const auto address,
-                   internet ? InternetAddress(text, outside) : UnixAddress(text));
   Endpoint endpoint;
-  endpoint.address_ = address;
+  ASSIGN_OR_RETURN(endpoint.address_,
+                   internet ? InternetAddress(text, outside) : UnixAddress(text));
   endpoint.type_ = kind == Kind::kTcp || kind == Kind::kUnix ? SOCK_STREAM : SOCK_DGRAM;
   endpoint.text_ = text;
   return endpoint;
@@ -214,7 +213,8 @@ absl::StatusOr<Descriptor> Endpoint::Connect(bool outside) const {
 // Only a refusal shows that nobody is there: a socket of another user may be out of our reach.
 void Endpoint::RemoveDeadSocket() const {
   std::error_code ignored;
-  if (family() != AF_UNIX || !is_socket(std::filesystem::symlink_status(text_, ignored))) return;
+  const bool has_file = family() == AF_UNIX && !absl::StartsWith(text_, "@");
+  if (!has_file || !is_socket(std::filesystem::symlink_status(text_, ignored))) return;
   if (ProbeUnixSocket() == ECONNREFUSED) unlink(text_.c_str());
 }
 

@@ -1,5 +1,4 @@
-#include "tester/spec/cosimulation_reader.h"
-
+// Reads [[fmu]], and the keys that tie actions to FMUs.
 #include <cmath>
 #include <filesystem>
 #include <map>
@@ -8,6 +7,7 @@
 #include "absl/strings/str_split.h"
 #include "re2/re2.h"
 #include "tester/spec/cosimulation.h"
+#include "tester/spec/readers.h"
 #include "vclock/base/duration_text.h"
 
 namespace lockstep::spec {
@@ -23,10 +23,6 @@ struct Leaf {
   PlacedText key;
   const toml::node* value = nullptr;
 };
-
-bool HasAny(const toml::table& table, const std::vector<std::string>& keys) {
-  return std::ranges::any_of(keys, [&](const std::string& key) { return table.contains(key); });
-}
 
 std::optional<double> NumberIn(const toml::node& node) {
   if (node.is_boolean()) return node.as_boolean()->get() ? 1 : 0;
@@ -276,8 +272,8 @@ class CosimulationReader {
       }
       coupling.sets.push_back(std::move(set));
     }
-    const bool wired = HasAny(
-        table, {"connection", "send", "send_bytes", "do", "signal", "match", "match_bytes", "on"});
+    const bool wired = CountKeys(table, {"connection", "send", "send_bytes", "do", "signal",
+                                         "match", "match_bytes", "on"}) > 0;
     coupling.reaches_program = wired || !table.contains("set");
     CheckRoute(declared, coupling, wired);
   }
@@ -305,11 +301,6 @@ class CosimulationReader {
 };
 
 }  // namespace
-
-std::vector<std::string> WithFmuKeys(std::vector<std::string> keys) {
-  keys.insert(keys.end(), {"set", "get", "when", "every", "first"});
-  return keys;
-}
 
 void ReadCosimulation(text::TableReader& reader, const toml::table& root, Spec& spec) {
   CosimulationReader(reader, spec).Read(root);

@@ -1,5 +1,4 @@
-#include "tester/spec/notation.h"
-
+// The small notations inside a spec's strings.
 #include <algorithm>
 #include <numeric>
 
@@ -7,6 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "re2/re2.h"
+#include "tester/spec/readers.h"
 #include "vclock/base/duration_text.h"
 
 namespace lockstep::spec {

@@ -1,5 +1,4 @@
-#include "tester/spec/profile_reader.h"
-
+// Reads the tables of profile.h.
 #include <cmath>
 #include <set>
 
@@ -8,6 +7,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "tester/spec/profile.h"
+#include "tester/spec/readers.h"
 #include "vclock/base/duration_text.h"
 
 namespace lockstep::spec {

@@ -4,12 +4,8 @@
 #include <filesystem>
 
 #include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
 #include "tester/models/statechart/input/file_kind.h"
-#include "tester/spec/cosimulation_reader.h"
-#include "tester/spec/notation.h"
-#include "tester/spec/profile_reader.h"
-#include "tester/spec/wiring.h"
+#include "tester/spec/readers.h"
 #include "tester/text/toml_file.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
@@ -37,8 +33,10 @@ class Reader : text::TableReader {
     ReadSettings(root);
     if (const toml::node* sut = root.get("sut")) ReadSut(*sut);
     spec_.connections = ReadConnections(*this, root);
-    ReadActions(root, "input", Direction::kInput);
-    ReadActions(root, "output", Direction::kOutput);
+    for (const auto* table : Tables(root, "input", "input")) ReadAction(*table, Direction::kInput);
+    for (const auto* table : Tables(root, "output", "output")) {
+      ReadAction(*table, Direction::kOutput);
+    }
     ReadCosimulation(*this, root, spec_);
     spec_.profile = ReadProfile(*this, root);
     if (spec_.actions.empty() && !of_statecharts_) {
@@ -120,20 +118,16 @@ class Reader : text::TableReader {
     }
   }
 
-  void ReadActions(const toml::table& root, const std::string& key, Direction direction) {
-    for (const toml::table* table : Tables(root, key, key)) ReadAction(*table, direction);
-  }
-
   void ReadAction(const toml::table& table, Direction direction) {
-    if (direction == Direction::kInput) {
-      AllowKeys(table, "of [[input]]",
-                WithFmuKeys({"channel", "values", "bounds", "reals", "connection", "send",
-                             "send_bytes", "do", "signal", "node"}));
+    const bool input = direction == Direction::kInput;
+    std::vector<std::string> keys = {"channel", "values", "bounds", "reals", "connection"};
+    if (input) {
+      keys.insert(keys.end(), {"send", "send_bytes", "do", "signal", "node"});
     } else {
-      AllowKeys(table, "of [[output]]",
-                WithFmuKeys({"channel", "values", "bounds", "reals", "connection", "match",
-                             "match_bytes", "on", "signal", "node", "sender", "causes"}));
+      keys.insert(keys.end(), {"match", "match_bytes", "on", "signal", "node", "sender", "causes"});
     }
+    keys.insert(keys.end(), {"set", "get", "when", "every", "first"});  // For FMUs.
+    AllowKeys(table, input ? "of [[input]]" : "of [[output]]", keys);
     const auto channel = Text(table, "channel");
     if (!channel) return Refuse(Place(table.source()), R"(this table needs channel = "NAME")");
 

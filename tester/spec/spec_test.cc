@@ -3,7 +3,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "gtest/gtest.h"
-#include "tester/spec/notation.h"
+#include "tester/spec/readers.h"
 
 namespace lockstep::spec {
 namespace {

@@ -1,5 +1,4 @@
-#include "tester/spec/wiring.h"
-
+// Reads the keys that say how actions travel: connections, frames, wordings and bounds.
 #include <array>
 #include <cmath>
 #include <csignal>
@@ -10,6 +9,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "re2/re2.h"
+#include "tester/spec/readers.h"
 #include "tester/spec/topology.h"
 
 namespace lockstep::spec {
@@ -30,12 +30,6 @@ constexpr std::array<std::pair<const char*, Kind>, 6> kSchemes = {{
 
 // By NodeEventKind.
 constexpr std::array kNodeEvents = {"sends", "receives", "misses", "prints", "warns", "exits"};
-
-int CountKeys(const toml::table& table, const std::vector<std::string>& keys) {
-  int count = 0;
-  for (const std::string& key : keys) count += table.contains(key) ? 1 : 0;
-  return count;
-}
 
 bool IsHostAndPort(const std::string& address) {
   std::string port;
@@ -331,6 +325,12 @@ NodeWording ReadNodeWording(text::TableReader& reader, const toml::table& table,
 }
 
 }  // namespace
+
+int CountKeys(const toml::table& table, const std::vector<std::string>& keys) {
+  int count = 0;
+  for (const std::string& key : keys) count += table.contains(key) ? 1 : 0;
+  return count;
+}
 
 std::vector<std::string> WithConnectionKeys(std::vector<std::string> keys) {
   keys.insert(keys.end(), {"connect", "listen", "open", "outside", "baud", "frame", "filter",

@@ -10,6 +10,7 @@ cc_library(
         "action.cc",
         "result.cc",
         "settings.cc",
+        "window.cc",
     ],
     hdrs = [
         "action.h",
@@ -18,6 +19,7 @@ cc_library(
         "settings.h",
         "stalls.h",
         "time_unit.h",
+        "window.h",
     ],
     deps = [
         "//vclock/base",
@@ -33,6 +35,7 @@ cc_folder(
         "settings.*",
         "stalls.h",
         "time_unit.h",
+        "window.*",
     ],
     joined = True,
     deps = [

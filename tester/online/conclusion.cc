@@ -1,9 +1,7 @@
-#include "tester/online/conclusion.h"
-
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "tester/online/blame.h"
+#include "tester/online/verdicts.h"
 #include "vclock/base/duration_text.h"
 
 namespace lockstep::online {

@@ -1,10 +1,10 @@
-#include "tester/online/explain.h"
-
+// Puts what the model allows into words, for a run that does not pass.
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include "absl/strings/str_cat.h"
+#include "tester/online/tracker.h"
 #include "vclock/base/duration_text.h"
 
 namespace lockstep::online {
@@ -67,17 +67,6 @@ void ExplainAllowed(const Interface& interface, const std::vector<EnabledAction>
   } else {
     lines.emplace_back(lines.empty() ? "only silence" : "silence");
   }
-}
-
-std::string DescribeOverlap(const Interface& interface, const Event& output) {
-  std::string line = absl::StrCat("at ", FormatDuration(output.time), " ",
-                                  interface.Label(output.action), ", where the model had ");
-  const ActionDeclaration& declared = interface.declarations()[output.action.declaration];
-  for (size_t i = 0; i < output.envelopes.size(); ++i) {
-    absl::StrAppend(&line, i == 0 ? "" : " and ", declared.bounds[i].name, " in ",
-                    Label(output.envelopes[i]));
-  }
-  return line;
 }
 
 }  // namespace lockstep::online

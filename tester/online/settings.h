@@ -11,6 +11,7 @@
 #include "absl/strings/string_view.h"
 #include "tester/online/result.h"
 #include "tester/online/time_unit.h"
+#include "tester/online/window.h"
 #include "vclock/page/instant.h"
 
 namespace lockstep::online {
@@ -47,6 +48,18 @@ struct Timing {
     output_transit.most += output;
     events_may_cross = events_may_cross || input + output > Duration::zero();
   }
+
+  // A stamp is a whole nanosecond, and stands for this stretch of true times, counted from it. That
+  // is a single point unless there is a tolerance or a transit.
+  Window Spread(Direction direction) const {
+    if (direction == Direction::kInput) {
+      return {input_transit.least - tolerance, input_transit.most + tolerance};
+    }
+    return {-output_transit.most - tolerance, -output_transit.least + tolerance};
+  }
+
+  // By how much an input's last stamp is earlier than an output's, for the same deadline.
+  Duration Skew() const { return input_transit.least + output_transit.most; }
 
   // One unit, rounded up.
   Duration UnitLength() const {

@@ -12,11 +12,17 @@
 #include <string>
 #include <vector>
 
+#include "tester/models/timed/zone/zone.h"
 #include "tester/online/settings.h"
 #include "tester/online/trail.h"
 #include "tester/online/views.h"
 
 namespace lockstep::online {
+
+// The most that a time, a tolerance or a look ahead may be. Their sum still fits a zone's bound.
+inline Duration LongestTime(TimeUnit unit) {
+  return Duration(zone::Zone<int64_t>::Bound::kMaxValue / 4 / unit.divisor);
+}
 
 // Whose rules a step follows.
 enum class Rules {

@@ -4,11 +4,8 @@
 #include <deque>
 
 #include "absl/strings/str_cat.h"
-#include "tester/online/blame.h"
-#include "tester/online/conclusion.h"
-#include "tester/online/explain.h"
-#include "tester/online/spreads.h"
-#include "tester/online/uncertainty.h"
+#include "tester/online/state_space.h"
+#include "tester/online/verdicts.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
 
@@ -27,6 +24,18 @@ constexpr Duration kShortestLinger = std::chrono::seconds(1);
 void Remember(std::deque<Event>& events, const Event& event) {
   if (events.size() == kEventsKept) events.pop_front();
   events.push_back(event);
+}
+
+// "at 3s reading(15.3), where the model had heat in 10..15".
+std::string DescribeOverlap(const Interface& interface, const Event& output) {
+  std::string line = absl::StrCat("at ", FormatDuration(output.time), " ",
+                                  interface.Label(output.action), ", where the model had ");
+  const ActionDeclaration& declared = interface.declarations()[output.action.declaration];
+  for (size_t i = 0; i < output.envelopes.size(); ++i) {
+    absl::StrAppend(&line, i == 0 ? "" : " and ", declared.bounds[i].name, " in ",
+                    Label(output.envelopes[i]));
+  }
+  return line;
 }
 
 // A function that returns an optional result gives one if the run ends there.
@@ -130,7 +139,7 @@ class Loop {
     const Duration ready = ready_[input.action.declaration];
     if (input.time >= ready) return false;
     const std::optional<Duration> deadline = tracker_.deadline();
-    return !deadline || ready + tracker_.skew() <= *deadline || tracker_.OthersOwe();
+    return !deadline || ready + settings_.timing.Skew() <= *deadline || tracker_.OthersOwe();
   }
 
   Observation WaitUntil(Duration time) {

@@ -8,8 +8,8 @@
 //   - a Planner picks the inputs (inputs/),
 //   - an Adapter reaches the system and its clock.
 // Each turn plans an input, waits for its time or the model's deadline, and tells the tracker what
-// came first. Once the tracker cannot follow, blame.h says whose fault that is. A false failure is
-// the worst outcome, so one that the tester's own imprecision may explain is withdrawn.
+// came first. Once the tracker cannot follow, verdicts.h says whose fault that is. A false failure
+// is the worst outcome, so one that the tester's own imprecision may explain is withdrawn.
 #ifndef TESTER_ONLINE_TESTER_H_
 #define TESTER_ONLINE_TESTER_H_
 

@@ -16,12 +16,18 @@
 #include <vector>
 
 #include "tester/online/crossings.h"
-#include "tester/online/explain.h"
 #include "tester/online/interleaving.h"
-#include "tester/online/spreads.h"
 #include "tester/online/state_space.h"
 
 namespace lockstep::online {
+
+// Tells, as words and as data, of the `outputs` that the program could give between the last event
+// and the horizon, which are the ends of `known`. The result has its time and deadline already.
+void ExplainAllowed(const Interface& interface, const std::vector<EnabledAction>& outputs,
+                    Window known, Result& result);
+
+// Leaves the first few that differ, and a line that counts the rest.
+void Abridge(std::vector<std::string>& lines);
 
 template <StateSpace Space>
 class TrackerOver : public Tracker {
@@ -53,7 +59,6 @@ class TrackerOver : public Tracker {
   Duration horizon() const final { return ahead_.horizon; }
   std::optional<Duration> deadline() const final { return ahead_.deadline; }
   Duration reach() const final { return space_.stamps().reach(); }
-  Duration skew() const final { return Spreads(timing_).skew(); }
 
   DeadlineOwner deadline_owner() final {
     if (!deadline()) return DeadlineOwner::kNobody;

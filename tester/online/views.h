@@ -63,9 +63,6 @@ class TrackerView {
   // How far a true time may be from the middle of those that its stamp stands for.
   virtual Duration reach() const = 0;
 
-  // By how much an input's last stamp is earlier than an output's, for the same deadline.
-  virtual Duration skew() const = 0;
-
   std::optional<Duration> ProgramsDeadline() {
     return deadline_owner() == DeadlineOwner::kProgram ? deadline() : std::nullopt;
   }

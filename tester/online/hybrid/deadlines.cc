@@ -1,8 +1,7 @@
-#include "tester/online/hybrid/deadlines.h"
-
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "tester/online/hybrid/space.h"
 
 namespace lockstep::hybrid {
 namespace {
@@ -17,7 +16,7 @@ constexpr size_t kStatesForBlame = 128;
 // Whether forbidden runs, and only those, go on after the deadline.
 bool Deadlines::EndsInBreach(const Ahead& ahead) const {
   const auto goes_on = [&](const State& state) {
-    return !state.clean && stepper_.StampsOf(state).last > *ahead.deadline;
+    return !state.clean && StampsOf(state).last > *ahead.deadline;
   };
   return is_forced_to_breach_ || std::ranges::any_of(ahead.states, goes_on);
 }
@@ -27,10 +26,10 @@ bool Deadlines::EndsInBreach(const Ahead& ahead) const {
 std::optional<bool> Deadlines::Outlast(Duration deadline, States from, Rules rules,
                                        const std::vector<int>& silent) {
   for (State& state : from) state.clean = false;
-  const std::optional<States> reached = explorer_.Explore(
+  const std::optional<States> reached = explorer().Explore(
       from, {deadline + kNanosecond, rules, silent, kStatesForBlame + (2 * from.size()), deadline});
   if (!reached) return std::nullopt;
-  return !reached->empty() && stepper_.StampsOf(reached->back()).last > deadline;
+  return !reached->empty() && StampsOf(reached->back()).last > deadline;
 }
 
 // Labels have no sender, and one automaton may hold the invariants of both sides. So a deadline is
@@ -39,9 +38,9 @@ DeadlineOwner Deadlines::OwnerOf(const Ahead& ahead) {
   if (EndsInBreach(ahead)) return DeadlineOwner::kProgram;
   const Duration deadline = *ahead.deadline;
   const Rules rules = ahead.rules;
-  const std::vector<int>& outputs = stepper_.output_labels();
-  const bool split = rules == Rules::kWhole && stepper_.system().HasEnvironment();
-  const States last = stepper_.At(ahead.states, deadline);
+  const std::vector<int>& outputs = output_labels();
+  const bool split = rules == Rules::kWhole && system().HasEnvironment();
+  const States last = At(ahead.states, deadline);
   if (split && Outlast(deadline, last, Rules::kProgram, {}).value_or(true)) {
     return DeadlineOwner::kEnvironment;
   }
@@ -50,14 +49,14 @@ DeadlineOwner Deadlines::OwnerOf(const Ahead& ahead) {
   };
   if (met(ahead.states, rules, outputs) || met(last, rules, outputs))
     return DeadlineOwner::kProgram;
-  if (rules == Rules::kWhole && !stepper_.input_labels().empty()) {
-    const std::optional<States> fed = explorer_.Explore(
-        last, {deadline, rules, stepper_.input_labels(), kStatesForBlame + (2 * last.size())});
+  if (rules == Rules::kWhole && !input_labels().empty()) {
+    const std::optional<States> fed = explorer().Explore(
+        last, {deadline, rules, input_labels(), kStatesForBlame + (2 * last.size())});
     if (!fed || Outlast(deadline, *fed, rules, outputs).value_or(true)) {
       return DeadlineOwner::kEnvironment;
     }
   }
-  const bool owes = met(last, rules, stepper_.interface().channels()) ||
+  const bool owes = met(last, rules, interface().channels()) ||
                     (split && met(ahead.states, Rules::kProgram, outputs)) ||
                     (ahead.has_moved && met(ahead.after_event, rules, outputs));
   if (owes) return DeadlineOwner::kProgram;
@@ -67,18 +66,18 @@ DeadlineOwner Deadlines::OwnerOf(const Ahead& ahead) {
 }
 
 bool Deadlines::SimulatorCanMeet(const Ahead& ahead) {
-  const std::vector<int>& others = stepper_.others_labels();
-  return others.size() > stepper_.output_labels().size() &&
+  const std::vector<int>& others = others_labels();
+  return others.size() > output_labels().size() &&
          Outlast(*ahead.deadline, ahead.states, ahead.rules, others).value_or(false);
 }
 
 // Whether internal steps lead to a forbidden state, and out of all invariants that run out.
 bool Deadlines::IsForcedToBreach(const Ahead& ahead, const State& from) {
-  const Flow& flow = explorer_.dynamics().ModeOf(from.locations, ahead.rules).flow;
+  const Flow& flow = explorer().dynamics().ModeOf(from.locations, ahead.rules).flow;
   if (flow.stops_time) return false;
   const Search search = {*ahead.deadline, ahead.rules, {}, kStatesForBlame};
-  const std::vector<Instance>& instances = stepper_.system().network.instances;
-  for (State& state : explorer_.Explore({from}, search).value_or(States())) {
+  const std::vector<Instance>& instances = system().network.instances;
+  for (State& state : explorer().Explore({from}, search).value_or(States())) {
     if (state.clean) continue;
     Rows kept;
     for (size_t instance = 0; instance < from.locations.size(); ++instance) {
@@ -88,9 +87,8 @@ bool Deadlines::IsForcedToBreach(const Ahead& ahead, const State& from) {
                         std::back_inserter(kept));
     }
     state.region.Delay(flow);
-    if (state.region.Keep(kept) &&
-        stepper_.stamps().KeepUntil(state.region, search.until + kNanosecond) &&
-        stepper_.StampsOf(state).last > search.until) {
+    if (state.region.Keep(kept) && stamps().KeepUntil(state.region, search.until + kNanosecond) &&
+        StampsOf(state).last > search.until) {
       return true;
     }
   }
@@ -99,18 +97,17 @@ bool Deadlines::IsForcedToBreach(const Ahead& ahead, const State& from) {
 
 // The forbidden condition that some of the states meet soonest, from `stamp` on.
 const Condition* Deadlines::FirstBreach(const Ahead& ahead, Duration stamp) {
-  const Stamps& stamps = stepper_.stamps();
-  const size_t clock = stepper_.system().network.time();
-  const Range times = {.low = Limit{stamps.Units(stamp + stamps.any().first)}};
+  const size_t clock = system().network.time();
+  const Range times = {.low = Limit{stamps().Units(stamp + stamps().any().first)}};
   const Condition* first = nullptr;
   Rational soonest;
   for (const State& state : ahead.states) {
     if (state.clean) continue;
-    const Mode& mode = explorer_.dynamics().ModeOf(state.locations, ahead.rules);
+    const Mode& mode = explorer().dynamics().ModeOf(state.locations, ahead.rules);
     for (const Condition* condition : mode.forbidden) {
       Region region = state.region;
       if (!region.Keep(condition->rows) || !region.Keep(clock, times)) continue;
-      const Rational time = stamps.TimesOf(region).low->value;
+      const Rational time = stamps().TimesOf(region).low->value;
       if (first != nullptr && time >= soonest) continue;
       first = condition;
       soonest = time;

@@ -4,7 +4,6 @@
 
 #include <array>
 #include <map>
-#include <optional>
 #include <vector>
 
 #include "absl/status/statusor.h"

@@ -1,6 +1,6 @@
-#include "tester/online/hybrid/nominal_runs.h"
-
 #include <algorithm>
+
+#include "tester/online/hybrid/space.h"
 
 namespace lockstep::hybrid {
 

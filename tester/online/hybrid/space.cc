@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+
 namespace lockstep::hybrid {
 namespace {
 
@@ -14,12 +17,26 @@ constexpr size_t kStatesForEach = 8;
 
 constexpr int kMostPicks = 16;
 
+// What the conditions that name this variable alone leave of it.
+Range Permitted(const Network& network, size_t variable) {
+  Range permitted;
+  for (const auto& [tests, rows, text] : network.forbidden) {
+    if (!tests.empty() || rows.size() != 1) continue;
+    const std::vector<Row> opposites = rows.front().Opposites();
+    if (opposites.size() != 1) continue;
+    const auto& [terms, range] = opposites.front();
+    if (Lead(terms) == variable && HasOneVariable(terms)) {
+      permitted = permitted.Within(range.Times(1 / terms[variable]));
+    }
+  }
+  return permitted;
+}
+
 }  // namespace
 
 Space::Space(const online::Timing& timing, const System& system, const online::Interface& interface,
              size_t max_states, Values values, InputEffect effect, bool gives_inputs)
-    : Stepper(timing, system, interface, max_states, values, effect),
-      deadlines_(*this),
+    : Deadlines(timing, system, interface, max_states, values, effect),
       picks_(interface, values == Values::kPicked),
       unit_(std::min(timing.UnitLength(), kLongestSpan)),
       span_(kLongestSpan) {
@@ -45,7 +62,7 @@ States Space::AcceptSilence(const Ahead& ahead, Duration stamp) {
 
 States Space::AcceptEvent(const Ahead& ahead, const Action& action, Duration stamp, States after) {
   if (nominal_) nominal_->Take(action, stamp, after);
-  if (std::ranges::none_of(after, IsClean)) deadlines_.NoteBreach(ahead);
+  if (std::ranges::none_of(after, IsClean)) breach_ = FirstBreach(ahead, {});
   const bool chosen_from_states = system().HasEnvironment() || !action.signals.empty();
   inputs_are_in_doubt_ |=
       explorer().approximate() && chosen_from_states && interface().IsGivenByTester(action);
@@ -76,7 +93,7 @@ States Space::Explored(const States& from, Duration stamp, Ahead& ahead) {
 void Space::LookAhead(const States& from, Duration stamp, Ahead& ahead) {
   ahead.states = Explored(from, stamp, ahead);
   if (nominal_) nominal_->LookAhead({ahead.horizon + kNanosecond, ahead.rules});
-  deadlines_.Reset();
+  is_forced_to_breach_ = false;
 }
 
 std::vector<EnabledAction> Space::Enabled(const States& states,
@@ -110,7 +127,31 @@ void Space::Refresh(const States& states, online::Event& input) {
 void Space::Conclude(const Ahead& /*ahead*/, const States& last, online::Result& result) {
   result.method = explorer().method();
   result.approximate = explorer().approximate() && std::ranges::none_of(last, &State::exact);
-  result.gauges = GaugesOf(system().network, last);
+  const Network& network = system().network;
+  for (size_t variable = 0; variable < network.variables.size() && !last.empty(); ++variable) {
+    Range range = last.front().region.RangeOf(variable);
+    for (const State& state : last) range = range.Joined(state.region.RangeOf(variable));
+    result.gauges.push_back({network.variables[variable].name,
+                             AsInterval(Permitted(network, variable)), AsInterval(range)});
+  }
+}
+
+// "plant.filling level=30..31.5".
+std::string Space::Describe(const State& state) const {
+  const Network& network = system().network;
+  std::string line;
+  for (size_t instance = 0; const model::Process& process : network.drawing.processes) {
+    absl::StrAppend(&line, line.empty() ? "" : " ", process.name, ".",
+                    process.locations[state.locations[instance++]].name);
+  }
+  for (size_t variable = 0; variable < network.variables.size(); ++variable) {
+    const auto [low, high] = AsInterval(state.region.RangeOf(variable));
+    const std::string from = absl::StrFormat("%.9g", low);
+    const std::string to = absl::StrFormat("%.9g", high);
+    absl::StrAppend(&line, " ", network.variables[variable].name, "=", from,
+                    from == to ? "" : ".." + to);
+  }
+  return line;
 }
 
 }  // namespace lockstep::hybrid

@@ -5,8 +5,10 @@
 #ifndef TESTER_ONLINE_HYBRID_STAMPS_H_
 #define TESTER_ONLINE_HYBRID_STAMPS_H_
 
+#include <algorithm>
+
 #include "tester/models/hybrid/region.h"
-#include "tester/online/spreads.h"
+#include "tester/online/settings.h"
 
 namespace lockstep::hybrid {
 
@@ -14,17 +16,25 @@ using online::kNanosecond;
 using online::Window;
 using vclock::Duration;
 
-class Stamps : public online::Spreads {
+class Stamps {
  public:
   using Spread = Window;
 
   Stamps(size_t variable, const online::Timing& timing)
-      : Spreads(timing),
-        variable_(variable),
+      : variable_(variable),
+        input_(timing.Spread(online::Direction::kInput)),
+        output_(timing.Spread(online::Direction::kOutput)),
         per_unit_(Rational(timing.unit.nanoseconds) / timing.unit.divisor) {}
 
+  Spread spread(online::Direction direction) const {
+    return direction == online::Direction::kInput ? input_ : output_;
+  }
+  Spread any() const { return {output_.first, input_.last}; }
+
   // Half the widest spread, rounded up.
-  Duration reach() const { return (widest() + Duration(1)) / 2; }
+  Duration reach() const {
+    return (std::max(input_.last - input_.first, output_.last - output_.first) + kNanosecond) / 2;
+  }
 
   Rational Units(Duration time) const { return Rational(time.count()) / per_unit_; }
   Range TimesOf(const Region& region) const { return region.RangeOf(variable_); }
@@ -64,6 +74,8 @@ class Stamps : public online::Spreads {
   }
 
   size_t variable_;
+  Spread input_;
+  Spread output_;
   Rational per_unit_;  // Nanoseconds.
 };
 

@@ -59,7 +59,7 @@ Offer Offers::For(const Action& input, Window range, std::vector<EnabledAction> 
 bool Offers::OutlastsTheView(const Offer& offer, Window range) {
   const std::optional<Duration> deadline = tracker_.deadline();
   if (!deadline) return offer.closes > range.last;
-  return offer.closes + tracker_.skew() + Duration(1) >= *deadline && tracker_.OthersOwe();
+  return offer.closes + skew_ + Duration(1) >= *deadline && tracker_.OthersOwe();
 }
 
 std::vector<semantics::Assignment> Offers::ChooseFreeValues() {

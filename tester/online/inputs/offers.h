@@ -29,6 +29,7 @@ class Offers {
       : tracker_(tracker),
         interface_(tracker.interface()),
         rounding_(timing.whole_units ? timing.UnitLength() : Duration::zero()),
+        skew_(timing.Skew()),
         pace_(std::move(pace)),
         random_(random) {}
 
@@ -63,6 +64,7 @@ class Offers {
   OfferView& tracker_;
   const Interface& interface_;
   Duration rounding_;
+  Duration skew_;
   Pace pace_;
   Random& random_;
   std::vector<EnabledAction> enabled_;

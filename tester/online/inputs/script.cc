@@ -63,7 +63,7 @@ std::optional<Event> Script::Plan(Duration now) {
 
   const Duration wanted = input.time + delay_;
   const Duration latest = times.windows().back().last;
-  const bool last_chance = tracker_.deadline() == latest + tracker_.skew() &&
+  const bool last_chance = tracker_.deadline() == latest + settings_.timing.Skew() &&
                            tracker_.deadline_owner() == DeadlineOwner::kEnvironment &&
                            !tracker_.OthersOwe();
   if (wanted > latest && !last_chance) return std::nullopt;

@@ -26,6 +26,7 @@ Strategy::Strategy(OfferView& tracker, const Settings& settings)
     : tracker_(tracker),
       interface_(tracker.interface()),
       unit_(settings.timing.UnitLength()),
+      skew_(settings.timing.Skew()),
       end_(settings.duration),
       pace_(settings.pace),
       random_(settings.seed),
@@ -67,8 +68,7 @@ Window Strategy::RangeFrom(Duration now) const {
     return range;
   }
   const Duration rest = eager ? std::max(unit_, end_ / kMostEagerBursts) : pace_.grain;
-  const Duration skew = tracker_.skew();
-  const Duration last_moment = tracker_.deadline().value_or(Duration::max()) - skew;
+  const Duration last_moment = tracker_.deadline().value_or(Duration::max()) - skew_;
   range.first = std::max(now, std::min(*last_input_ + rest, last_moment));
   return range;
 }

@@ -41,6 +41,7 @@ class Strategy final : public Planner {
   OfferView& tracker_;
   const Interface& interface_;
   Duration unit_;
+  Duration skew_;
   Duration end_;
   Pace pace_;
   Random random_;

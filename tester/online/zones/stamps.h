@@ -10,7 +10,7 @@
 #include <cstdint>
 
 #include "tester/models/timed/zone/zone.h"
-#include "tester/online/spreads.h"
+#include "tester/online/settings.h"
 
 namespace lockstep::online {
 
@@ -28,8 +28,8 @@ class Stamps {
       : clock_(clock),
         ticks_per_nanosecond_(timing.unit.divisor),
         rounding_(timing.whole_units ? timing.unit.nanoseconds : 1),
-        input_(InTicks(Spreads(timing).spread(Direction::kInput))),
-        output_(InTicks(Spreads(timing).spread(Direction::kOutput))) {}
+        input_(InTicks(timing.Spread(Direction::kInput))),
+        output_(InTicks(timing.Spread(Direction::kOutput))) {}
 
   zone::Clock clock() const { return clock_; }
 

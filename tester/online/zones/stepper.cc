@@ -115,10 +115,6 @@ std::optional<State> Stepper::Follow(const State& from, const Transition& transi
   return next;
 }
 
-States Stepper::At(const States& states, Duration stamp) const {
-  return At(states, stamp, stamps_.any());
-}
-
 States Stepper::At(const States& states, Duration stamp, Stamps::Spread spread) const {
   States kept;
   for (const State& state : states) {
@@ -139,24 +135,16 @@ States Stepper::Reading(States states, const Action& action, std::optional<size_
   return kept;
 }
 
-bool Stepper::Delay(State& state, Rules rules) {
-  const absl::StatusOr<bool> valid =
-      SemanticsOf(rules).Delay(state, rules == Rules::kProgram ? &environment_ : nullptr);
-  status_.Update(valid.status());
-  return valid.value_or(false);
-}
-
 void Stepper::WaitIn(State&& state, Duration until, Rules rules) {
   Semantics& semantics = SemanticsOf(rules);
   if (!Normalize(state, semantics)) return;
   semantics::Pace pace = {.may_delay = false};
   if (interface_.model().has_stopwatches) {
-    pace =
-        semantics.PaceOf(state, rules == Rules::kProgram ? &environment_ : nullptr).value_or(pace);
+    pace = semantics.PaceOf(state, LeftOut(rules)).value_or(pace);
   }
   std::optional<Successor> before;
   if (pace.may_delay && (state.shape || !pace.stopped.empty())) before = state;
-  if (!Delay(state, rules)) return;
+  if (!Holds(semantics.Delay(state, LeftOut(rules)))) return;
   const std::vector<Zone> parts =
       purpose_.parts && !state.met_purpose ? purpose_.parts(state) : std::vector<Zone>();
   if (!stamps_.KeepUntil(state.zone, until)) return;
@@ -174,8 +162,7 @@ void Stepper::WaitIn(State&& state, Duration until, Rules rules) {
 std::optional<States> Stepper::Explore(const States& from, Duration until, Rules rules,
                                        std::optional<size_t> budget) {
   Semantics& semantics = SemanticsOf(rules);
-  const Request internal = {.kind = Request::Kind::kInternal,
-                            .relaxed = rules == Rules::kProgram ? &environment_ : nullptr};
+  const Request internal = {.kind = Request::Kind::kInternal, .relaxed = LeftOut(rules)};
   const auto step = [&](const Transition& transition, Successor& after) {
     if (std::optional<State> next = Follow(current_, transition, std::move(after), semantics)) {
       WaitIn(*std::move(next), until, rules);
@@ -211,10 +198,12 @@ void Stepper::RefuseAsTooMany(const States& states) {
       DescribeVariety(interface_.model(), states))));
 }
 
-Request Stepper::RequestFor(int channel, Rules rules) const {
-  const semantics::ProcessSet* left_out = rules == Rules::kProgram ? &environment_ : nullptr;
-  return {
-      .kind = Request::Kind::kChannel, .channel = channel, .relaxed = left_out, .frozen = left_out};
+Request Stepper::RequestFor(int channel, Rules rules, std::span<const Assignment> values) const {
+  return {.kind = Request::Kind::kChannel,
+          .channel = channel,
+          .values = values,
+          .relaxed = LeftOut(rules),
+          .frozen = LeftOut(rules)};
 }
 
 Stepper::Assignments Stepper::ValuesFromOutside(const Action& action, Rules rules) const {
@@ -250,16 +239,13 @@ States Stepper::After(const States& states, const Action& action, Duration stamp
   if (!channel) return successors;
   const Assignments values = ValuesFromOutside(action, rules);
   successors.reserve(states.size());
-  Request request = RequestFor(*channel, rules);
-  request.values = values;
+  const Request request = RequestFor(*channel, rules, values);
   const Stamps::Spread spread =
       stamps_.spread(interface_.declarations()[action.declaration].direction);
   Semantics& semantics = SemanticsOf(rules);
   const auto set_clocks = [&](Successor& after) {
-    if (!clock_signals_.Set(after.zone, action, semantics.ResetClocks())) return false;
-    const absl::StatusOr<bool> valid = semantics.ApplyInvariants(after, request.relaxed);
-    status_.Update(valid.status());
-    return valid.value_or(false);
+    return clock_signals_.Set(after.zone, action, semantics.ResetClocks()) &&
+           Holds(semantics.ApplyInvariants(after, request.relaxed));
   };
   const auto keep = [&](const Transition& transition, Successor& after) {
     if (!interface_.Carries(after.discrete, action)) return;
@@ -338,9 +324,7 @@ std::vector<EnabledAction> Stepper::Enabled(const States& states,
     std::ranges::copy_if(chosen, std::back_inserter(values), [&](const Assignment& value) {
       return std::ranges::count(carried, value.variable) > 0;
     });
-    Request request = RequestFor(channel, Rules::kWhole);
-    request.values = values;
-    AddEnabled(states, request, Rules::kWhole, enabled);
+    AddEnabled(states, RequestFor(channel, Rules::kWhole, values), Rules::kWhole, enabled);
   }
   return enabled;
 }
@@ -350,9 +334,7 @@ std::vector<EnabledAction> Stepper::EnabledLike(const States& states, const Acti
   const std::optional<int> channel = interface_.ChannelOf(action);
   if (!channel) return enabled;
   const Assignments values = ValuesFromOutside(action, Rules::kWhole);
-  Request request = RequestFor(*channel, Rules::kWhole);
-  request.values = values;
-  AddEnabled(states, request, Rules::kWhole, enabled);
+  AddEnabled(states, RequestFor(*channel, Rules::kWhole, values), Rules::kWhole, enabled);
   return enabled;
 }
 
@@ -412,8 +394,8 @@ std::optional<Zone> Stepper::WaitingPart(const State& state) {
 
 WindowSet Stepper::Refusals(const States& states, const Action& input) {
   const Assignments values = ValuesFromOutside(input, Rules::kProgram);
-  Request request = RequestFor(interface_.ChannelOf(input).value_or(0), Rules::kProgram);
-  request.values = values;
+  const int channel = interface_.ChannelOf(input).value_or(0);
+  const Request request = RequestFor(channel, Rules::kProgram, values);
   WindowSet refusals;
   std::vector<bool> carries;
   for (const State& state : states) {

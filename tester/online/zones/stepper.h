@@ -42,7 +42,7 @@ class Stepper {
   States Initial();
 
   // The parts of `states` that hold at `stamp`.
-  States At(const States& states, Duration stamp) const;
+  States At(const States& states, Duration stamp) const { return At(states, stamp, stamps_.any()); }
   States At(const States& states, Duration stamp, Stamps::Spread spread) const;
 
   // The parts of `states` in which the clocks read as the action says: all, or one `signal`.
@@ -80,7 +80,11 @@ class Stepper {
   using Assignments = std::vector<semantics::Assignment>;
 
   Semantics& SemanticsOf(Rules rules) { return rules == Rules::kWhole ? whole_ : program_; }
-  semantics::Request RequestFor(int channel, Rules rules) const;
+  const semantics::ProcessSet* LeftOut(Rules rules) const {
+    return rules == Rules::kProgram ? &environment_ : nullptr;
+  }
+  semantics::Request RequestFor(int channel, Rules rules,
+                                std::span<const semantics::Assignment> values = {}) const;
   Assignments ValuesFromOutside(const Action& action, Rules rules) const;
   void AddEnabled(const States& states, const semantics::Request& request, Rules rules,
                   std::vector<EnabledAction>& enabled);
@@ -89,8 +93,11 @@ class Stepper {
   std::optional<State> Follow(const State& from, const semantics::Transition& transition,
                               semantics::State<int64_t>&& after, const Semantics& semantics) const;
 
-  // Returns false if nothing is left of the state.
-  bool Delay(State& state, Rules rules);
+  // An error is kept, and counts as false.
+  bool Holds(const absl::StatusOr<bool>& answer) {
+    status_.Update(answer.status());
+    return answer.value_or(false);
+  }
 
   // Adds the state, after its delays, to `reached_`.
   void WaitIn(State&& state, Duration until, Rules rules);

@@ -6,7 +6,6 @@
 #ifndef TESTER_RUN_PROFILE_PROFILE_H_
 #define TESTER_RUN_PROFILE_PROFILE_H_
 
-#include <optional>
 #include <string>
 #include <vector>
 

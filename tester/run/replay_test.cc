@@ -212,5 +212,28 @@ TEST(Replay, NamesTheLineOfAMistake) {
   }
 }
 
+// A stored shard has a digest of them, and merges only with shards that have the same.
+TEST(Prepare, KeepsTheOrderOfTheFiles) {
+  Write("plant.xml", R"(<sspaceex version="0.2" math="SpaceEx">
+      <component id="plant">
+        <param name="x" type="real" dynamics="any"/><param name="pong" type="label"/>
+        <location id="1" name="on"><flow>x' == 1</flow></location>
+        <transition source="1" target="1"><label>pong</label></transition>
+      </component></sspaceex>)");
+  Write("plant.cfg", "system = plant\ninitially = \"x == 0\"\n");
+  const std::string path = Write("plant.toml", R"(model = 'plant.xml'
+      unit = '1s'
+      sut.command = ['true']
+      fmu = [{ file = 'room.fmu' }]
+      output = [{ channel = 'pong' }])");
+  absl::StatusOr<spec::Spec> spec = spec::ReadSpec(path);
+  ASSERT_TRUE(spec.ok()) << spec.status();
+  const auto setup = Prepare(*std::move(spec));
+  ASSERT_TRUE(setup.ok()) << setup.status();
+  std::string names;
+  for (const std::string& file : setup->files) names += file.substr(file.rfind('/'));
+  EXPECT_EQ(names, "/plant.toml/plant.xml/room.fmu/plant.cfg");
+}
+
 }  // namespace
 }  // namespace lockstep::run

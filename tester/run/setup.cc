@@ -1,6 +1,8 @@
 #include "tester/run/setup.h"
 
+#include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include "tester/adapter/process/start.h"
 #include "tester/models/timed/model/outline.h"
@@ -21,6 +23,10 @@ absl::Status BindProfile(Setup& setup) {
 }
 
 absl::StatusOr<Setup> Assemble(spec::Spec spec, Subject subject, bool checks_system) {
+  const bool needs_model = !subject.network || !subject.network->monitor.empty();
+  if (needs_model && spec.model.empty()) {
+    return absl::InvalidArgumentError(spec.path + ": the name of the model is empty");
+  }
   RETURN_IF_ERROR(adapter::CheckProgram(spec));
   const ModelFormat& format = FormatOf(spec);
   ASSIGN_OR_RETURN(Setup setup, format.read_for_test(std::move(spec)));
@@ -31,11 +37,14 @@ absl::StatusOr<Setup> Assemble(spec::Spec spec, Subject subject, bool checks_sys
   setup.system = &SystemKindOf(setup);
   if (checks_system) RETURN_IF_ERROR(setup.system->check(setup));
 
-  std::vector<std::string> files = {setup.spec.path};
-  if (setup.has_model()) std::ranges::move(model::FilesOf(*setup.model), std::back_inserter(files));
-  setup.files.insert(setup.files.begin(), files.begin(), files.end());
+  // A campaign's digest is of these files in this order, and stored shards must go on merging.
+  const std::vector<std::string> of_format = std::exchange(setup.files, {setup.spec.path});
+  if (setup.has_model()) {
+    std::ranges::copy(model::FilesOf(*setup.model), std::back_inserter(setup.files));
+  }
   setup.name = std::filesystem::path(setup.spec.path).stem();
   setup.system->note_files(setup);
+  std::ranges::copy(of_format, std::back_inserter(setup.files));
   return setup;
 }
 

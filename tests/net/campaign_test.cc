@@ -80,6 +80,11 @@ TEST_F(NetCampaign, NeedsNoMonitor) {
   EXPECT_TRUE(SaidOnce(Net({"--guide", "edges"}), {"--guide", "a network without a monitor"}));
 }
 
+TEST_F(NetCampaign, RefusesAMonitorWhoseModelIsBlank) {
+  WriteMonitor("");
+  EXPECT_TRUE(SaidOnce(Judged({}), {"monitor.toml: the name of the model is empty"}));
+}
+
 TEST_F(NetCampaign, ShardsMergeOnlyIfTheirTopologiesAreTheSame) {
   const auto shard = [&](const std::string& number) {
     Judged({"--runs", "6", "--shard", number + "/2", "--results", number + ".json"});

@@ -4,7 +4,7 @@
 #include "tester/report/report.h"
 #include "tester/run/inputs.h"
 #include "tester/run/shrink.h"
-#include "tester/run/suite/purposes.h"
+#include "tester/run/suite/test.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::library {

@@ -1,10 +1,159 @@
 #include "tester/report/campaign.h"
 
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/time/time.h"
+#include "tester/report/format.h"
 #include "tester/report/page/page.h"
 #include "tester/report/run_outcome.h"
+#include "tester/report/statistics.h"
 #include "tester/run/campaign/results_file.h"
+#include "vclock/base/duration_text.h"
+#include "vclock/base/wording.h"
 
 namespace lockstep::report {
+namespace {
+
+using campaign::Group;
+using campaign::Identity;
+using campaign::Results;
+using campaign::Run;
+using online::Verdict;
+
+constexpr size_t kMostNumbersListed = 10;
+constexpr size_t kMostEdgesListed = 30;
+
+// "seed 3", or "seeds 3, 5, 8 and 20 more".
+template <typename Numbers>
+std::string Listed(const char* noun, const Numbers& numbers) {
+  const size_t shown = std::min(numbers.size(), kMostNumbersListed);
+  std::string text =
+      absl::StrCat(noun, numbers.size() == 1 ? " " : "s ",
+                   absl::StrJoin(numbers.begin(), std::next(numbers.begin(), shown), ", "));
+  if (shown < numbers.size()) absl::StrAppend(&text, " and ", numbers.size() - shown, " more");
+  return text;
+}
+
+const char* Noun(const Results& results) { return results.IsSuite() ? "test" : "seed"; }
+const char* Heading(const Results& results) { return results.IsSuite() ? "Test " : "Seed "; }
+
+// Clauses on what keeps the results from being whole.
+std::vector<std::string> Gaps(const Results& results) {
+  std::vector<std::string> gaps;
+  if (const uint64_t left = results.Planned() - results.runs.size(); left > 0) {
+    gaps.push_back("the campaign was interrupted with " + vclock::Plural(left, "run") + " to go");
+  }
+  if (const std::set<uint64_t>& missing = results.missing_shards; !missing.empty()) {
+    gaps.push_back(absl::StrCat(Listed("shard", missing), " of ", results.identity.shards,
+                                missing.size() == 1 ? " is" : " are", " missing"));
+  }
+  return gaps;
+}
+
+std::string GroupsText(const Results& results) {
+  std::string text;
+  for (const Group& group : results.Groups()) {
+    const uint64_t seed = group.seeds.front();
+    absl::StrAppendFormat(&text, "\n%s %s (%s): %s\n  %s%d: %s.\n  %s\n",
+                          vclock::Plural(group.seeds.size(), "run"),
+                          group.verdict == Verdict::kFail ? "failed" : "inconclusive", group.kind,
+                          Listed(Noun(results), group.seeds), Heading(results), seed,
+                          results.runs.at(seed).reason, results.Repeat(seed));
+  }
+  return text;
+}
+
+std::string DetailText(const Results& results) {
+  if (!results.detail) return "";
+  const Verdict verdict = results.runs.at(results.detail->seed).verdict;
+  if (verdict == Verdict::kPass) return "";
+  return absl::StrCat("\n---- ", Heading(results), results.detail->seed, " in full ----\n",
+                      results.detail->text, "----\n");
+}
+
+std::string StatisticsParagraph(const Results& results) {
+  const std::string text = StatisticsText(results.Assess());
+  return text.empty() ? "" : "\n" + text;
+}
+
+size_t CountEdges(const Results& results) {
+  size_t edges = 0;
+  for (const std::vector<std::string>& names : results.edge_names) edges += names.size();
+  return edges;
+}
+
+std::string CoverageText(const Results& results) {
+  if (results.edge_names.empty()) return "\n";  // There was no model.
+  const size_t edges = CountEdges(results);
+  const std::vector<std::string> missed = results.EdgesMissed();
+  const std::string text = absl::StrCat("\nCoverage: ", edges - missed.size(), " of ",
+                                        vclock::Plural(edges, results.words.edge), ".");
+  if (missed.empty()) return text + "\n";
+  return text + Section(" Never taken",
+                        Abridged(missed, kMostEdgesListed, ", which --json and --report list"));
+}
+
+std::string CampaignTotals(const Results& results) {
+  uint64_t inputs = 0;
+  uint64_t outputs = 0;
+  absl::Duration time;  // The sum may be beyond 64 bits of nanoseconds.
+  for (const auto& [seed, run] : results.runs) {
+    inputs += run.inputs;
+    outputs += run.outputs;
+    time += absl::FromChrono(run.time);
+  }
+  const Identity& identity = results.identity;
+  std::string seeds = absl::StrCat(Noun(results), "s ", identity.first_seed, " to ",
+                                   identity.first_seed + (identity.runs - 1));
+  if (results.shards.size() < identity.shards) {
+    seeds = absl::StrCat(Listed("shard", results.shards), " of ", identity.shards, " of ", seeds);
+  }
+  return absl::StrFormat("%s and %s over %s, in %.2fs of real time, with %s.\n",
+                         vclock::Plural(inputs, "input"), vclock::Plural(outputs, "output"),
+                         absl::FormatDuration(absl::Trunc(time, absl::Milliseconds(1))),
+                         Seconds(results.real_time), seeds);
+}
+
+void AppendAsObject(uint64_t seed, const Run& run, std::string& text) {
+  absl::StrAppend(&text, R"({"seed":)", seed, R"(,"verdict":")", online::Name(run.verdict),
+                  R"(","inputs":)", run.inputs, R"(,"outputs":)", run.outputs,
+                  R"(,"virtual_seconds":)", vclock::FormatSeconds(run.time), R"(,"real_seconds":)",
+                  vclock::FormatSeconds(run.real_time));
+  if (run.verdict != Verdict::kPass) {
+    absl::StrAppend(&text, R"(,"kind":)", Dump(run.kind), R"(,"reason":)", Dump(run.reason));
+  }
+  text += '}';
+}
+
+// What --json and the page have in common.
+Json Overview(const Results& results) {
+  uint64_t inputs = 0;
+  uint64_t outputs = 0;
+  double seconds = 0;
+  for (const auto& [seed, run] : results.runs) {
+    inputs += run.inputs;
+    outputs += run.outputs;
+    seconds += Seconds(run.time);
+  }
+  Json json = {{"verdict", online::Name(results.verdict())},
+               {"reason", Reason(results)},
+               {"inputs", inputs},
+               {"outputs", outputs},
+               {"virtual_seconds", seconds},
+               {"real_seconds", Seconds(results.real_time)},
+               {"passed", results.Count(Verdict::kPass)},
+               {"failed", results.Count(Verdict::kFail)},
+               {"inconclusive", results.Count(Verdict::kInconclusive)},
+               {"unfinished", results.Planned() - results.runs.size()},
+               {"missing_shards", results.missing_shards}};
+  if (results.questions.any()) json["statistics"] = StatisticsJson(results.Assess());
+  return json;
+}
+
+}  // namespace
 
 Outcome OutcomeOf(const campaign::Results& results) {
   const auto html = [&results] {
@@ -27,6 +176,130 @@ campaign::Detail DetailOf(const run::Report& report, const run::Setup& setup,
   const Outcome outcome = OutcomeOf(report, setup);
   return {report.seed, outcome.text(), outcome.json(),
           destination.NeedsPageData() ? page::RunData(report) : ""};
+}
+
+std::string Reason(const Results& results) {
+  const std::string runs = vclock::Plural(results.runs.size(), results.IsSuite() ? "test" : "run");
+  const uint64_t failed = results.Count(Verdict::kFail);
+  const uint64_t open = results.Count(Verdict::kInconclusive);
+  const char* were = open == 1 ? " was inconclusive" : " were inconclusive";
+  std::vector<std::string> clauses = Gaps(results);
+  std::string counts;
+  if (failed > 0) {
+    counts = absl::StrCat(failed, " of ", runs, " failed");
+    if (open > 0) absl::StrAppend(&counts, " and ", open, were);
+  } else if (results.seed_elsewhere) {
+    counts = absl::StrCat("this shard has only ", vclock::Plural(open, "empty run"),
+                          ", but that of seed ", *results.seed_elsewhere,
+                          " in another shard is not empty");
+  } else if (open > 0 && results.verdict() == Verdict::kPass) {
+    counts = absl::StrCat(results.Count(Verdict::kPass), " of ", runs, " passed and ", open, were);
+  } else if (open > 0) {
+    counts = absl::StrCat(open, " of ", runs, were);
+  } else if (results.runs.empty()) {
+    counts = clauses.empty() ? "this shard has no runs" : "no run finished";
+  } else {
+    counts =
+        absl::StrCat(clauses.empty() && results.runs.size() > 1 ? "all " : "", runs, " passed");
+  }
+  if (results.verdict() == Verdict::kPass) counts += run::PulseProviso(results.unseen_pulse);
+  clauses.insert(clauses.begin(), counts);
+  const statistics::Assessment assessment = results.Assess();
+  if (assessment.claim) clauses.insert(clauses.begin(), "the claim " + ClaimInWords(assessment));
+  if (const auto rejection = assessment.Rejection()) clauses.insert(clauses.begin(), *rejection);
+  return absl::StrJoin(clauses, "; ");
+}
+
+std::string AsText(const Results& results) {
+  return absl::StrCat(Headline(results.verdict(), Reason(results)), ".\n", GroupsText(results),
+                      DetailText(results), StatisticsParagraph(results), CoverageText(results),
+                      CampaignTotals(results));
+}
+
+junit::Suite AsSuite(const Results& results) {
+  junit::Suite suite = {.name = results.identity.name, .time = results.real_time};
+  const bool skips = results.SkipsEmptyRuns();
+  suite.cases.reserve(results.runs.size());
+  for (const auto& [seed, run] : results.runs) {
+    std::string text;
+    if (results.detail && results.detail->seed == seed) {
+      text = results.detail->text;
+    } else if (run.verdict != Verdict::kPass) {
+      text = absl::StrCat(run.reason, "\nTo repeat this run: ", results.Repeat(seed), "\n");
+    }
+    suite.cases.push_back({absl::StrCat(Noun(results), " ", seed), run.verdict, run.kind,
+                           run.reason, std::move(text), run.real_time, skips && run.IsEmpty()});
+  }
+  if (const std::string gaps = absl::StrJoin(Gaps(results), "; "); !gaps.empty()) {
+    suite.cases.push_back({"whole campaign", Verdict::kInconclusive, "incomplete", gaps, gaps});
+  }
+  const statistics::Assessment assessment = results.Assess();
+  if (assessment.claim) {
+    const std::string words = ClaimInWords(assessment);
+    suite.cases.push_back({"claim", assessment.claim->verdict(), "claim", words, words});
+  }
+  if (results.questions.frequencies) {
+    const std::optional<std::string> rejection = assessment.Rejection();
+    suite.cases.push_back({"output frequencies", rejection ? Verdict::kFail : Verdict::kPass,
+                           "frequencies", rejection.value_or(""), StatisticsText(assessment)});
+  }
+  return suite;
+}
+
+std::string AsJson(const Results& results) {
+  const std::vector<Group> groups = results.Groups();
+  uint64_t seed = results.runs.empty() ? results.identity.first_seed : results.runs.begin()->first;
+  if (!groups.empty()) seed = groups.front().seeds.front();
+  const bool in_full = results.detail && results.detail->seed == seed;
+  Json json =
+      in_full && !results.detail->json.empty() ? Json::parse(results.detail->json) : Json::object();
+  json.update(Overview(results));
+  json["seed"] = seed;
+  json["repeat"] = results.Repeat(seed);
+  if (results.verdict() != Verdict::kPass) {
+    for (const char* key : {"allowed", "states", "notes", "stderr"})
+      json.emplace(key, Json::array());
+  }
+  json["groups"] = Json::array();
+  for (const Group& group : groups) {
+    json["groups"].push_back({{"verdict", online::Name(group.verdict)},
+                              {"kind", group.kind},
+                              {"seeds", group.seeds},
+                              {"repeat", results.Repeat(group.seeds.front())}});
+  }
+  const std::vector<std::string> missed = results.EdgesMissed();
+  const size_t edges = CountEdges(results);
+  json["coverage"] = {
+      {"edges", edges - missed.size()}, {"edges_total", edges}, {"never_taken", missed}};
+  return campaign::WithRuns(Dump(json), results, AppendAsObject) + "\n";
+}
+
+// Seeds are text, or offsets from the first, since JavaScript's numbers end at 2^53.
+std::string AsPageData(const Results& results) {
+  constexpr size_t kMostReasons = 1000;  // For each group.
+  const Identity& identity = results.identity;
+  std::string marks(identity.runs, '-');
+  for (const auto& [seed, run] : results.runs) {
+    marks[seed - identity.first_seed] = online::Name(run.verdict).front();
+  }
+  Json json = Overview(results);
+  json.update({{"first_seed", absl::StrCat(identity.first_seed)},
+               {"marks", marks},
+               {"before_seed", vclock::ShellLine(results.before_seed)},
+               {"after_seed", vclock::ShellLine(results.after_seed)},
+               {"groups", Json::array()}});
+  for (const Group& group : results.Groups()) {
+    Json runs = Json::array();
+    for (const uint64_t seed : group.seeds) {
+      if (runs.size() == kMostReasons) break;
+      runs.push_back({seed - identity.first_seed, results.runs.at(seed).reason});
+    }
+    json["groups"].push_back({{"verdict", online::Name(group.verdict)},
+                              {"kind", group.kind},
+                              {"count", group.seeds.size()},
+                              {"runs", runs}});
+  }
+  return Dump(json);
 }
 
 }  // namespace lockstep::report

@@ -1,5 +1,4 @@
-// report/ tells people and programs how a test went: as text and as JSON. docs/testing.md
-// describes the JSON keys, which are kept for good.
+// One run as text and as JSON. docs/testing.md describes the JSON keys, which are kept for good.
 #ifndef TESTER_REPORT_REPORT_H_
 #define TESTER_REPORT_REPORT_H_
 
@@ -12,9 +11,6 @@ namespace lockstep::report {
 // Each ends with a newline.
 std::string AsText(const run::Report& report);
 std::string AsJson(const run::Report& report);
-
-// The end of AsText(), for a report that was printed before it was shrunk. Empty if it never was.
-std::string ShrunkAsText(const run::Report& report);
 
 }  // namespace lockstep::report
 

@@ -99,6 +99,22 @@ std::string WhyNotShrunk(const Shrunk& shrunk) {
                       " with the same seed, so the program is flaky");
 }
 
+std::string ShrunkAsText(const Report& report) {
+  if (!report.shrunk) return "";
+  const Shrunk& shrunk = *report.shrunk;
+  if (!shrunk.found) return "\nNot shrunk: " + WhyNotShrunk(shrunk) + ".\n";
+  std::string text = ShrunkEvents(report, shrunk) + "\n";
+  if (!shrunk.original_repeated) {
+    text += "The same seed did not give exactly the same failure again.\n";
+  }
+  if (shrunk.repeated) {
+    text += *shrunk.repeated ? "A rerun repeated the shrunk run exactly.\n"
+                             : "A rerun did not repeat the shrunk run exactly.\n";
+  }
+  if (shrunk.repeat.empty()) return absl::StrCat(text, "Its inputs: ", shrunk.inputs, "\n");
+  return absl::StrCat(text, "To repeat the shrunk run: ", vclock::ShellLine(shrunk.repeat), "\n");
+}
+
 }  // namespace
 
 std::string AsText(const Report& report) {
@@ -118,22 +134,6 @@ std::string AsText(const Report& report) {
       Totals(report),
       report.repeat.empty() ? "" : "To repeat this run: " + vclock::ShellLine(report.repeat) + "\n",
       ShrunkAsText(report));
-}
-
-std::string ShrunkAsText(const Report& report) {
-  if (!report.shrunk) return "";
-  const Shrunk& shrunk = *report.shrunk;
-  if (!shrunk.found) return "\nNot shrunk: " + WhyNotShrunk(shrunk) + ".\n";
-  std::string text = ShrunkEvents(report, shrunk) + "\n";
-  if (!shrunk.original_repeated) {
-    text += "The same seed did not give exactly the same failure again.\n";
-  }
-  if (shrunk.repeated) {
-    text += *shrunk.repeated ? "A rerun repeated the shrunk run exactly.\n"
-                             : "A rerun did not repeat the shrunk run exactly.\n";
-  }
-  if (shrunk.repeat.empty()) return absl::StrCat(text, "Its inputs: ", shrunk.inputs, "\n");
-  return absl::StrCat(text, "To repeat the shrunk run: ", vclock::ShellLine(shrunk.repeat), "\n");
 }
 
 }  // namespace lockstep::report

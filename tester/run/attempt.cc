@@ -7,9 +7,12 @@
 #include "absl/time/clock.h"
 #include "tester/adapter/log/recorder.h"
 #include "tester/models/timed/model/outline.h"
+#include "tester/online/inputs/guide.h"
+#include "tester/online/inputs/planners.h"
 #include "tester/online/tester.h"
 #include "tester/run/doubts.h"
 #include "tester/run/formats.h"
+#include "tester/run/profile/planner.h"
 #include "tester/run/systems.h"
 #include "vclock/base/output_file.h"
 #include "vclock/base/status_macros.h"
@@ -37,6 +40,35 @@ Covered CountCovered(const Setup& setup, const online::Coverage& coverage) {
   return covered;
 }
 
+absl::StatusOr<std::optional<online::Destination>> DestinationOf(const Setup& setup,
+                                                                 const Options& options) {
+  if (!options.is_guided()) return std::nullopt;
+  RETURN_IF_ERROR(NeedsTimedAutomata(setup, "--guide"));
+  if (options.guide == "edges") return std::nullopt;
+  const auto destination = online::Destination::Named(*setup.model, options.guide);
+  if (destination.ok()) return *destination;
+  return absl::InvalidArgumentError(absl::StrCat("--guide: ", destination.status().message()));
+}
+
+// A script or a passive test overrides the guide and the profile.
+std::unique_ptr<online::Planner> MakePlanner(const Setup& setup, const online::Settings& settings,
+                                             const Options& options, online::ZoneTracker& tracker,
+                                             statistics::OutputCounts& counts) {
+  if (settings.passive || settings.script) return online::MakePlanner(tracker, settings);
+  std::unique_ptr<online::Planner> chooser;
+  if (options.is_guided()) {
+    chooser = std::make_unique<online::Guide>(tracker, setup.partition, settings,
+                                              DestinationOf(setup, options).value_or(std::nullopt));
+  }
+  const bool by_usage = setup.profile && !setup.profile->usage.empty() && options.guide.empty();
+  if (!by_usage && (!setup.profile || setup.profile->implementation.empty())) {
+    return chooser ? std::move(chooser) : online::MakePlanner(tracker, settings);
+  }
+  if (!by_usage && !chooser) chooser = std::make_unique<online::Strategy>(tracker, settings);
+  return profile::MakePlanner(*setup.profile, tracker, setup.partition, settings,
+                              std::move(chooser), counts);
+}
+
 }  // namespace
 
 Attempt::Attempt(const Setup& setup, Options options, Observers observers)
@@ -61,9 +93,10 @@ absl::StatusOr<Attempt> Attempt::Open(const Setup& setup, Options options, Obser
   const online::Settings& settings = attempt.settings_;
   if (setup.system->has_world && setup.has_model())
     RETURN_IF_ERROR(online::CheckSettings(settings));
-  RETURN_IF_ERROR(attempt.CheckGuide());
+  RETURN_IF_ERROR(DestinationOf(setup, attempt.options_).status());
   const Records& records = attempt.observers_.records;
   for (const auto& [flag, path] : Records::kFiles) {
+    if ((records.*path).empty()) continue;
     RETURN_IF_ERROR(vclock::CheckOutput(flag, records.*path, setup.Sources(), setup.program_files));
   }
   if (!records.log.empty()) {
@@ -140,6 +173,31 @@ void WithdrawApproximatePass(online::Result& result) {
   if (result.verdict != online::Verdict::kPass || !result.approximate) return;
   Withdraw(result, online::Cause::kTooManyStates,
            "only with more states than the model has, since its own were too many to follow");
+}
+
+absl::StatusOr<online::Result> Attempt::Track(online::Adapter& adapter,
+                                              absl::FunctionRef<void(const online::Event&)> record,
+                                              hybrid::Values values,
+                                              statistics::OutputCounts& counts) {
+  const Setup& setup = *setup_;
+  if (setup.format->make_tracker != nullptr) {
+    const auto tracker = setup.format->make_tracker(setup, settings_, values);
+    return online::Test(*tracker, *online::MakePlanner(*tracker, settings_), adapter, settings_,
+                        record);
+  }
+  online::ZoneTracker tracker(setup.interface, setup.partition, settings_.timing,
+                              settings_.max_states);
+  const auto planner = MakePlanner(setup, settings_, options_, tracker, counts);
+  const auto watch = [&](vclock::Duration now) {
+    if (observers_.watch) observers_.watch(now, tracker);
+  };
+  ASSIGN_OR_RETURN(auto result, online::Test(tracker, *planner, adapter, settings_, record, watch));
+  if (const auto goal = DestinationOf(setup, options_).value_or(std::nullopt);
+      goal && result.verdict == online::Verdict::kPass &&
+      !goal->ReachedIn(*setup.model, result.coverage)) {
+    absl::StrAppend(&result.reason, ", but never reached ", options_.guide);
+  }
+  return result;
 }
 
 }  // namespace lockstep::run

@@ -41,9 +41,8 @@ class Attempt {
   void AbandonLog() { log_.reset(); }
 
  private:
-  absl::Status CheckGuide() const;
-
-  // The outputs are counted against the implementation profile in `counts`.
+  // Makes the tracker and the planner, and calls the online tester. The outputs are counted against
+  // the implementation profile in `counts`.
   absl::StatusOr<online::Result> Track(online::Adapter& adapter,
                                        absl::FunctionRef<void(const online::Event&)> record,
                                        hybrid::Values values, statistics::OutputCounts& counts);

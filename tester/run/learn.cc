@@ -1,5 +1,4 @@
-#include "tester/run/learn.h"
-
+// Estimates a spec's profile from logs.
 #include "absl/strings/str_cat.h"
 #include "tester/online/zones/space.h"
 #include "tester/run/formats.h"

@@ -86,6 +86,10 @@ absl::StatusOr<Report> RunOnce(const Setup& setup, const Options& options,
 absl::StatusOr<Report> Replay(const Setup& setup, const std::string& log_path,
                               const Observers& observers = {});
 
+// Estimates the spec's profile by replaying each log, and returns its tables as text for the spec.
+// It warns of a log that counts only in part.
+absl::StatusOr<std::string> LearnProfile(const Setup& setup, const std::vector<std::string>& logs);
+
 // The clock that a run will have, which the spec may force.
 vclock::ClockKind ClockOf(const Setup& setup, const Options& options);
 

@@ -20,10 +20,6 @@ Words DemoNames(const Words& /*arguments*/) {
 // It offers the names in every demo, until one has been named.
 Flag VariantFlag(std::string name, std::string value_name, std::string help,
                  demo::Variants demo::Demo::* variants, std::optional<std::string>* target) {
-  const auto read = [target](const std::string& text) {
-    *target = text;
-    return absl::OkStatus();
-  };
   const auto choices = [variants](const Words& arguments) {
     Words names;
     for (const auto& [demo_name, demo] : demo::FindDemos()) {
@@ -32,8 +28,8 @@ Flag VariantFlag(std::string name, std::string value_name, std::string help,
     }
     return names;
   };
-  return {std::move(name), std::move(value_name), std::move(help), read, Flag::Kind::kValue,
-          choices};
+  return {std::move(name),        std::move(value_name), std::move(help),
+          Into(target, Verbatim), Flag::Kind::kValue,    choices};
 }
 
 absl::StatusOr<int> RunSelection(const demo::Selection& selection, TestArguments arguments) {

@@ -13,8 +13,6 @@ absl::Status IsNot(const std::string& text, absl::string_view expected) {
   return absl::InvalidArgumentError(absl::StrCat("'", text, "' is not ", expected));
 }
 
-absl::StatusOr<std::string> Verbatim(const std::string& text) { return text; }
-
 absl::StatusOr<vclock::ClockKind> ParseClock(const std::string& text) {
   if (text == "virtual") return vclock::ClockKind::kVirtual;
   if (text == "host") return vclock::ClockKind::kHost;

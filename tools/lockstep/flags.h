@@ -62,6 +62,7 @@ Flag Switch(std::string name, std::string help, bool* target);
 Flag Argument(std::string name, std::string help, std::string* target);
 Flag CommandWords(std::string help, std::vector<std::string>* target);
 
+inline absl::StatusOr<std::string> Verbatim(const std::string& text) { return text; }
 absl::StatusOr<uint64_t> ParseCount(const std::string& text);
 std::function<absl::StatusOr<int64_t>(const std::string&)> NumberBetween(int64_t least,
                                                                          int64_t most);

@@ -1,6 +1,4 @@
 // `lockstep learn`.
-#include "tester/run/learn.h"
-
 #include <memory>
 
 #include "tools/lockstep/test.h"

@@ -14,8 +14,6 @@ namespace {
 
 constexpr int64_t kMostJobs = 512;
 
-absl::StatusOr<std::string> AsTyped(const std::string& text) { return text; }
-
 absl::StatusOr<vclock::Duration> ParseLength(const std::string& text) {
   absl::StatusOr<vclock::Duration> length = vclock::ParseDuration(text);
   if (length.ok() && length->count() == 0) return absl::InvalidArgumentError("it must be above 0");
@@ -68,9 +66,9 @@ std::vector<Flag> FlagsThatShapeARun(batch::Request* request) {
       Text("--guide", "GOAL", "Steer to uncovered edges, to a PROCESS.LOCATION, or stay uniform",
            &options->guide),
       {"--inputs", "LIST", "Give just these inputs, such as '9s press; +1s press'",
-       Into(&request->inputs, AsTyped)},
+       Into(&request->inputs, Verbatim)},
       {"--inputs-from", "LOG", "Give just the inputs of this log",
-       Into(&request->inputs_from, AsTyped)},
+       Into(&request->inputs_from, Verbatim)},
   };
   std::ranges::move(ClockFlags(&options->world), std::back_inserter(flags));
   for (Flag& flag : flags) {
@@ -116,7 +114,7 @@ std::vector<Flag> TestFlags(TestArguments* arguments) {
   add({Text("--log", "FILE", "Write every event to this file", &request->records.log),
        JsonFlag(&arguments->destination),
        {"--suite", "DIR", "Run the tests that lockstep generate has written here",
-        Into(&request->suite, AsTyped)},
+        Into(&request->suite, Verbatim)},
        {"--only", "N", "Run only this test of the suite", Into(&request->only, ParseCount)}});
   add(ShrinkFlags(request));
   add({{"--runs", "N", "Test with N seeds, counted from --seed, and sum up",

@@ -4,8 +4,8 @@
 #include <span>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "tester/models/timed/model/outline.h"
-#include "tester/report/page/page_data.h"
 #include "tester/report/statistics.h"
 #include "vclock/base/wording.h"
 
@@ -160,6 +160,11 @@ std::string RunData(const Report& report) {
   if (report.statistics) data["statistics"] = StatisticsJson(*report.statistics);
   if (report.replayed) data["replayed"] = report.replayed->path;
   return Dump(data);
+}
+
+std::string WithData(absl::string_view page, absl::string_view json) {
+  // Only a "<" can end a script element, or change how it is read.
+  return absl::StrReplaceAll(page, {{"@DATA@", absl::StrReplaceAll(json, {{"<", "\\u003c"}})}});
 }
 
 std::string AsHtml(const Content& content) {

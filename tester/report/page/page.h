@@ -54,6 +54,9 @@ std::string RunData(const run::Report& report);
 
 std::string AsHtml(const Content& content);
 
+// Hands the template of a page its data, as JSON that its scripts read.
+std::string WithData(absl::string_view page, absl::string_view json);
+
 }  // namespace lockstep::report::page
 
 #endif  // TESTER_REPORT_PAGE_PAGE_H_

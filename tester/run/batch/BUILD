@@ -3,7 +3,6 @@ load("//tools/bazel:cc.bzl", "cc_folder")
 package(default_visibility = ["//tools/bazel/layers:run"])
 
 cc_folder(
-    joined = True,
     deps = [
         "//tester/run/campaign",
         "//tester/run/suite:making",

@@ -14,7 +14,7 @@
 #include "tester/run/campaign/campaign.h"
 #include "tester/run/shrink.h"
 #include "tester/run/suite/folder.h"
-#include "tester/run/suite/purposes.h"
+#include "tester/run/suite/test.h"
 
 namespace lockstep::batch {
 

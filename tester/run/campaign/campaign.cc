@@ -3,12 +3,13 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "absl/strings/str_cat.h"
 #include "tester/adapter/log/log.h"
-#include "tester/run/campaign/collector.h"
 #include "tester/run/campaign/collisions.h"
-#include "tester/run/campaign/shard_lock.h"
+#include "tester/run/campaign/isolation.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/system.h"
 
@@ -29,6 +30,78 @@ std::vector<uint64_t> SeedsElsewhere(const Results& results) {
 }
 
 bool Interrupted() { return vclock::EndingSignal() != 0; }
+
+// Adds the workers' replies to the results, in order of seed where a campaign may end early.
+class Collector {
+ public:
+  Collector(const Workload& workload, Results& results) : workload_(workload), results_(results) {}
+
+  void Add(Reply reply) {
+    const uint64_t seed = reply.task.seed;
+    const bool shrank = reply.task.kind == Task::Kind::kShrink;
+    if (!reply.loss.empty()) {
+      // After a signal to the campaign, the run is simply one that was not made.
+      if (Interrupted()) return;
+      if (shrank)
+        return vclock::Warn(absl::StrCat("the worker that shrank seed ", seed, " ", reply.loss));
+      reply.findings.runs[seed] = {online::Verdict::kInconclusive, "lost-worker",
+                                   "the worker process of this run " + reply.loss};
+    }
+    if (!reply.error.empty()) errors_.emplace(seed, reply.error);
+    if (!workload_.enough || shrank) return Take(std::move(reply));
+    if (!reply.findings.runs.empty()) waiting_.emplace(seed, std::move(reply));
+    while (!had_enough_ && !waiting_.empty() &&
+           waiting_.begin()->first == workload_.seeds[taken_]) {
+      const uint64_t next = workload_.seeds[taken_++];
+      Take(std::move(waiting_.extract(next).mapped()));
+      had_enough_ = workload_.enough(results_.runs.at(next));
+    }
+    if (had_enough_) errors_.erase(errors_.upper_bound(workload_.seeds[taken_ - 1]), errors_.end());
+  }
+
+  // For a run that went wrong and may have collided, when there is no time left to find out.
+  void AddInDoubt(Reply reply) {
+    for (auto& [seed, run] : reply.findings.runs) {
+      run.verdict = online::Verdict::kInconclusive;
+      run.kind = adapter::KindOf(online::Cause::kObstacle);
+      run.reason +=
+          ", but the campaign ended before it could rule out a collision with another run";
+    }
+    results_.Add({.runs = std::move(reply.findings.runs)});
+  }
+
+  void NoteDeath(size_t worker) {
+    if (finder_ == worker) finder_.reset();
+  }
+
+  // That of the first seed that has one.
+  absl::Status error() const {
+    if (errors_.empty()) return absl::OkStatus();
+    const auto& [seed, message] = *errors_.begin();
+    if (seed == workload_.seeds.front()) return absl::FailedPreconditionError(message);
+    return absl::FailedPreconditionError(absl::StrCat("with seed ", seed, ": ", message));
+  }
+
+  bool has_error() const { return !errors_.empty(); }
+  bool had_enough() const { return had_enough_; }
+
+  // The worker that has the run that is shown in full, if it lives.
+  std::optional<size_t> finder() const { return finder_; }
+
+ private:
+  void Take(Reply reply) {
+    results_.Add(std::move(reply.findings));
+    if (results_.detail && results_.detail->seed == reply.task.seed) finder_ = reply.worker;
+  }
+
+  const Workload& workload_;
+  Results& results_;
+  std::map<uint64_t, std::string> errors_;  // By seed.
+  std::map<uint64_t, Reply> waiting_;       // For the runs before them.
+  size_t taken_ = 0;
+  bool had_enough_ = false;
+  std::optional<size_t> finder_;
+};
 
 // Decides which worker does what, and when.
 class Dispatcher {

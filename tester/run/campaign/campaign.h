@@ -1,9 +1,9 @@
 // campaign/ tests with many seeds and sums up. A process can hold only one world, so runs go side
 // by side in forked workers (workers.h), each with a CPU of its own and one run at a time
-// (runner.h). The seeds go to whichever is free, and the replies add up (collector.h) to Results
-// that do not depend on who ran what. The files of a campaign's shards add up in the same way. Runs
-// are kept from each other's ports where the spec names them (isolation.h), and a failure that only
-// another run has caused is found out by experiment (collisions.h), so that it is never reported.
+// (runner.h). The seeds go to whichever is free, and the replies add up to Results that do not
+// depend on who ran what. The files of a campaign's shards add up in the same way. Runs are kept
+// from each other's ports where the spec names them (isolation.h), and a failure that only another
+// run has caused is found out by experiment (collisions.h), so that it is never reported.
 #ifndef TESTER_RUN_CAMPAIGN_CAMPAIGN_H_
 #define TESTER_RUN_CAMPAIGN_CAMPAIGN_H_
 

@@ -1,10 +1,15 @@
-// Keeps the runs of a campaign from meeting at the addresses that their spec names.
+// Keeps the runs of a campaign from meeting at the addresses that their spec names, and from
+// meeting other shards' runs where they must be alone.
 #ifndef TESTER_RUN_CAMPAIGN_ISOLATION_H_
 #define TESTER_RUN_CAMPAIGN_ISOLATION_H_
+
+#include <optional>
+#include <string>
 
 #include "absl/status/status.h"
 #include "tester/run/campaign/campaign.h"
 #include "tester/spec/spec.h"
+#include "vclock/base/descriptor.h"
 
 namespace lockstep::campaign {
 
@@ -17,6 +22,33 @@ absl::Status ProbePrivateNetworks();
 
 // Gives this process a new one, so that no connection lingers from the run before.
 absl::Status EnterPrivateNetwork();
+
+// A readers-writer lock among the shards of a campaign that run on one machine. Each shares it
+// while it makes runs, and takes it alone for those that must have no neighbour.
+class ShardLock {
+ public:
+  // With an empty `campaign` there are no other shards, and nothing waits.
+  explicit ShardLock(const std::string& campaign);
+
+  // Whether a run may start. If not, another shard waits until we Release().
+  bool TryShare();
+
+  // Waits until it is ours alone, or an ending signal comes.
+  void TakeAlone();
+
+  // A forked child calls it too, since its copy would keep the lock.
+  void Release();
+
+ private:
+  std::optional<vclock::Descriptor> ClaimSeat(int seat) const;
+
+  std::string name_;
+  std::optional<vclock::Descriptor> seat_;  // A sharer's.
+  std::optional<vclock::Descriptor> gate_;  // Keeps new sharers out.
+};
+
+// Between two tries.
+void PauseForOtherShards();
 
 }  // namespace lockstep::campaign
 

@@ -4,15 +4,8 @@ package(default_visibility = ["//tools/bazel/layers:run"])
 
 cc_library(
     name = "suite",
-    srcs = [
-        "purposes.cc",
-        "test.cc",
-    ],
-    hdrs = [
-        "purposes.h",
-        "test.h",
-    ],
-    joined = True,
+    srcs = ["test.cc"],
+    hdrs = ["test.h"],
     deps = [
         "//tester/models/timed/search",
         "//tester/online",
@@ -26,12 +19,10 @@ cc_library(
     srcs = [
         "folder.cc",
         "generation.cc",
-        "making.cc",
     ],
     hdrs = [
         "folder.h",
         "generation.h",
-        "making.h",
     ],
     joined = True,
     deps = [

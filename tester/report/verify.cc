@@ -7,7 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
 #include "tester/models/statechart/core/tree.h"
-#include "tester/models/statechart/verify/report.h"
+#include "tester/models/statechart/verify/trace.h"
 #include "tester/report/page/verification.h"
 #include "vclock/base/terminal.h"
 #include "vclock/base/wording.h"

@@ -7,7 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "tester/models/statechart/core/listeners.h"
+#include "tester/models/statechart/core/compile.h"
 #include "tester/models/statechart/input/read_design.h"
 #include "tester/report/verify.h"
 #include "tools/lockstep/subcommand.h"

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <optional>
 #include <string>
@@ -6,7 +7,6 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "tester/models/statechart/core/expressions.h"
 #include "tester/models/statechart/core/language.h"
@@ -134,7 +134,7 @@ class ActionParser : public text::Cursor {
   void AddStatement(Statements& statements) {
     const Nesting nesting(*this);
     if (Accept("{")) {
-      for (Statement& statement : Sequence()) statements.push_back(std::move(statement));
+      std::ranges::move(Sequence(), std::back_inserter(statements));
       if (!Accept("}")) Fail("a '}' is missing");
     } else if (Accept("if")) {
       statements.push_back(If());
@@ -171,14 +171,12 @@ class ActionParser : public text::Cursor {
   }
 
   bool AddBound(Tokens tokens, Statements& statements) {
-    const Binding* binding = scope_.bindings ? scope_.bindings->Use(tokens) : nullptr;
+    const Binding* binding = scope_.Use(tokens);
     if (binding == nullptr) return false;
     std::vector<Unread> unread;
     const Scope unbound = scope_.Unbound();
-    for (Statement& statement :
-         ActionParser(binding->meaning.text, place_, unbound, is_signal_).Whole(unread)) {
-      statements.push_back(std::move(statement));
-    }
+    std::ranges::move(ParseActions({binding->meaning.text, place_}, unbound, is_signal_, unread),
+                      std::back_inserter(statements));
     if (!unread.empty()) scope_.bindings->Reject(*binding, Refuse(unread.front().why));
     return true;
   }

@@ -6,7 +6,6 @@
 #include "absl/strings/str_cat.h"
 #include "tester/models/statechart/core/language.h"
 #include "tester/models/statechart/core/names.h"
-#include "tester/models/timed/model/model.h"
 
 namespace lockstep::statechart {
 

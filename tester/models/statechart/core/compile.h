@@ -3,6 +3,7 @@
 #ifndef TESTER_MODELS_STATECHART_CORE_COMPILE_H_
 #define TESTER_MODELS_STATECHART_CORE_COMPILE_H_
 
+#include <set>
 #include <string_view>
 
 #include "absl/status/status.h"
@@ -25,15 +26,21 @@ namespace lockstep::statechart {
 //   a guard becomes kFree, an action goes to `ignored_actions`, and a time or change trigger
 //   becomes a kEvent trigger for an event from outside. So does the completion of a simple state
 //   with an unreadable do-activity, which may take any time.
-//   But it is an error if such a guard or action is about the design itself: see unread.h.
+//   But it is an error if such a guard or action is about the design itself: see language.h.
 // - No comparison `is_strict`.
 // - A send or broadcast of an output that no trigger names has become a kOutput.
-// - BuildHierarchy() succeeds on every chart.
+// - BuildHierarchies() succeeds.
 absl::Status Compile(Design& design);
 
 // The event that `name` is to a compiled design, or kNone. For SCXML, a name that the design lacks
 // is the same as its longest dotted prefix, or else as "*".
 int FindEvent(const Design& design, std::string_view name);
+
+std::set<int> MadeUpEvents(const Design& design);
+
+// A made-up event is a broadcast, but two activities or timers of one name need not end together.
+// So where several states await one of the `inner` events, each gets a free guard for it.
+Design WithListenersApart(Design design, const std::set<int>& inner);
 
 }  // namespace lockstep::statechart
 

@@ -7,8 +7,8 @@
 #include "absl/strings/str_cat.h"
 #include "tester/models/statechart/core/event_check.h"
 #include "tester/models/statechart/core/expressions.h"
+#include "tester/models/statechart/core/language.h"
 #include "tester/models/statechart/core/names.h"
-#include "tester/models/statechart/core/unread.h"
 
 namespace lockstep::statechart {
 namespace {
@@ -87,8 +87,8 @@ std::string DoubtAboutActions(const Design& design, const std::set<std::pair<int
   }
   std::set<int> unsent;
   for (const EventFinding& finding : CheckEvents(design)) {
-    const bool is_slip = finding.near_miss != kNone && finding.near_miss_is_loose;
-    if (finding.kind == EventFinding::Kind::kNeverSent && finding.is_certain && !is_slip) {
+    if (finding.kind == EventFinding::Kind::kNeverSent && finding.is_certain &&
+        !finding.near_miss_is_loose) {
       unsent.insert(finding.event);
     }
   }

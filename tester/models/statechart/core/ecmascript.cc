@@ -1,5 +1,3 @@
-#include "tester/models/statechart/core/ecmascript.h"
-
 #include <algorithm>
 #include <optional>
 #include <string>
@@ -8,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "tester/models/statechart/core/expressions.h"
+#include "tester/models/statechart/core/language.h"
 #include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/core/structure.h"
 #include "vclock/base/status_macros.h"

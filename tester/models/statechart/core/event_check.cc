@@ -10,7 +10,6 @@
 #include "absl/strings/str_cat.h"
 #include "tester/models/statechart/core/expressions.h"
 #include "tester/models/statechart/core/names.h"
-#include "tester/models/timed/model/model.h"
 
 namespace lockstep::statechart {
 namespace {
@@ -126,7 +125,6 @@ class Checker {
                                  : ", but is never received";
     Add({.kind = EventFinding::Kind::kNeverReceived,
          .event = send.event,
-         .chart = std::max(send.chart, 0),
          .place = send.place,
          .is_certain = !is_output,
          .is_declared = send.chart == kNone,
@@ -138,7 +136,6 @@ class Checker {
     if (std::ranges::count(sends_, event, &Send::event) > 0) return;
     Add({.kind = EventFinding::Kind::kNeverSent,
          .event = event,
-         .chart = 0,
          .place = output.place,
          .is_certain = false,
          .is_declared = true,
@@ -160,7 +157,6 @@ class Checker {
                                         : ", but is never sent";
     Add({.kind = EventFinding::Kind::kNeverSent,
          .event = FindNamed(design_.events, trigger.text.text),
-         .chart = chart,
          .place = trigger.text.place,
          .is_certain = !is_input,
          .message = absl::StrCat("is awaited by ", ChartName(chart), flaw)});

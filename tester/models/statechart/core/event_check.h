@@ -14,8 +14,7 @@ struct EventFinding {
 
   Kind kind = Kind::kNeverReceived;
   int event = kNone;
-  int chart = kNone;  // Of the first send or trigger.
-  std::string place;
+  std::string place;      // Of the first send or trigger.
   int near_miss = kNone;  // The event that was probably meant.
 
   // False if the event was taken for an input or output only because none are declared. It is then

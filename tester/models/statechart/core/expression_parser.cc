@@ -217,8 +217,7 @@ class ExpressionParser : public text::Cursor {
 
   Expression Named() {
     const size_t length = LengthOfReference();
-    if (const Binding* binding =
-            scope_.bindings ? scope_.bindings->Use(Rest().first(length)) : nullptr) {
+    if (const Binding* binding = scope_.Use(Rest().first(length))) {
       Skip(length);
       return MeaningOf(*binding, scope_);
     }
@@ -372,9 +371,7 @@ std::optional<Expression> GuardStructure(Tokens tokens, const Scope& scope, int 
 }
 
 Expression GuardPart(Tokens tokens, const Scope& scope, int depth, std::vector<Unread>& unread) {
-  if (const Binding* binding = scope.bindings ? scope.bindings->Use(tokens) : nullptr) {
-    return MeaningOf(*binding, scope);
-  }
+  if (const Binding* binding = scope.Use(tokens)) return MeaningOf(*binding, scope);
   if (tokens.size() > 1 && tokens.front().Is("return")) tokens.remove_prefix(1);
   if (tokens.size() > 1 && tokens.back().Is(";")) tokens.remove_suffix(1);
   if (depth < kMaxTextNesting) {

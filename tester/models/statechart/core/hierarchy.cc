@@ -298,14 +298,10 @@ std::string TimerText(const Trigger& trigger) {
       trigger.variable == kNone ? vclock::FormatDuration(trigger.time) : trigger.text.text, ")");
 }
 
-absl::StatusOr<Hierarchy> BuildHierarchy(const Chart& chart) {
-  return HierarchyBuilder(chart).Build();
-}
-
 absl::StatusOr<std::vector<Hierarchy>> BuildHierarchies(const Design& design) {
   std::vector<Hierarchy> hierarchies;
   for (const Chart& chart : design.charts) {
-    ASSIGN_OR_RETURN(Hierarchy hierarchy, BuildHierarchy(chart));
+    ASSIGN_OR_RETURN(Hierarchy hierarchy, HierarchyBuilder(chart).Build());
     hierarchies.push_back(std::move(hierarchy));
   }
   return hierarchies;

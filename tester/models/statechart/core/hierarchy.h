@@ -19,8 +19,7 @@
 namespace lockstep::statechart {
 
 struct Operation;
-using TransitionPlan =
-    std::vector<Operation>;  // Run in order. Plans are finite trees: there are no loops.
+using TransitionPlan = std::vector<Operation>;  // Run in order. It is a tree, with no loops.
 
 struct Branch {
   std::optional<Expression> guard;  // For kChoose. None is true.
@@ -159,10 +158,7 @@ struct Hierarchy {
   std::vector<std::string> warnings;  // Compile() has put these in Design::warnings.
 };
 
-// `chart` is of a compiled design.
-absl::StatusOr<Hierarchy> BuildHierarchy(const Chart& chart);
-
-// One for each of Design::charts.
+// One for each chart of a compiled design.
 absl::StatusOr<std::vector<Hierarchy>> BuildHierarchies(const Design& design);
 
 }  // namespace lockstep::statechart

@@ -1,11 +1,13 @@
-// The language of guards, actions and times. docs/statecharts.md describes it for users.
+// The language of guards, actions and times, and the passes that compile the texts of a design.
+// docs/statecharts.md describes the language for users.
 //
-// An error here has no place: it only says why a text cannot be read.
+// An error of a parser has no place: it only says why a text cannot be read.
 #ifndef TESTER_MODELS_STATECHART_CORE_LANGUAGE_H_
 #define TESTER_MODELS_STATECHART_CORE_LANGUAGE_H_
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -49,6 +51,8 @@ struct Scope {
   Bindings* bindings = nullptr;
   bool is_ecmascript = false;  // Refuses or adapts what would mean something else there.
 
+  const Binding* Use(Tokens text) const { return bindings ? bindings->Use(text) : nullptr; }
+
   // For the meaning of a binding.
   Scope Unbound() const { return {design, chart, nullptr, is_ecmascript}; }
 };
@@ -75,6 +79,35 @@ std::vector<Statement> ParseActions(const Text& text, const Scope& scope,
 // "5s", "1.5 minutes", "1h 30m", or a number of `unit`.
 absl::StatusOr<vclock::Duration> ParseTime(absl::string_view text,
                                            std::optional<vclock::Duration> unit);
+
+// Gives all guards, actions and triggers their meaning. The charts have labels, and the design its
+// objects. Leaves Trigger::events to the caller. Returns the events that it made up for times,
+// changes and activities that cannot be read.
+absl::StatusOr<std::vector<int>> CompileTexts(Design& design);
+
+// What can be told about a guard or an action that cannot be read. One that is about the world
+// outside the design can be left open. One that is about the design itself cannot.
+
+// Whether the design alone decides a guard or a time, since it names nothing else.
+bool IsDecidedInside(absl::string_view text, const Scope& scope);
+
+// Whether the action assigns a variable of the design, or looks like a send of an event that is
+// `awaited`.
+bool ActsInside(absl::string_view action, const Scope& scope, const std::set<std::string>& awaited);
+
+// The names in a text that are neither words of its language nor members of something.
+std::set<std::string> NamesIn(absl::string_view text);
+
+// Where ECMAScript tells more values apart than a design's integers do: true from 1, and undefined
+// from 0. What would depend on the difference is worked out beforehand, or refused.
+
+// Takes strict comparisons out of the first value of a variable, and returns its type. The
+// variables that it reads have their first values too. An error has no place.
+absl::StatusOr<Variable::Type> ResolveFirstValue(const Design& design, Expression& value);
+
+// Takes them out of all guards and actions, which are compiled. It is an error if one depends on a
+// variable that may have either type, or if a variable may be read while it is undefined.
+absl::Status ResolveTypes(Design& design);
 
 }  // namespace lockstep::statechart
 

@@ -1,6 +1,5 @@
 #include "tester/models/statechart/core/names.h"
 
-#include <optional>
 #include <string>
 #include <vector>
 

@@ -1,4 +1,4 @@
-// Turns ways through a chart's pseudostates into plans, for BuildHierarchy.
+// Turns ways through a chart's pseudostates into plans, for BuildHierarchies().
 //
 // In UML each arrow leaves and enters only what it must: a state is left if the arrow starts in it
 // and ends outside it. Where a fork or a join is drawn does not matter. Regions that get no target

@@ -1,4 +1,3 @@
-#include "tester/models/statechart/core/texts.h"
 
 #include <algorithm>
 #include <chrono>
@@ -17,7 +16,6 @@
 #include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/core/structure.h"
 #include "tester/models/statechart/core/tree.h"
-#include "tester/models/statechart/core/unread.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart {

@@ -1,5 +1,6 @@
 #include "tester/models/statechart/core/tree.h"
 
+#include <iterator>
 #include <string>
 #include <utility>
 
@@ -89,33 +90,11 @@ std::string TriggerText(const Trigger& trigger) {
 }
 
 const char* KindName(Vertex::Kind kind) {
-  switch (kind) {
-    case Vertex::Kind::kState:
-      return "state";
-    case Vertex::Kind::kFinal:
-      return "final";
-    case Vertex::Kind::kInitial:
-      return "initial";
-    case Vertex::Kind::kShallowHistory:
-      return "history";
-    case Vertex::Kind::kDeepHistory:
-      return "deep history";
-    case Vertex::Kind::kChoice:
-      return "choice";
-    case Vertex::Kind::kJunction:
-      return "junction";
-    case Vertex::Kind::kFork:
-      return "fork";
-    case Vertex::Kind::kJoin:
-      return "join";
-    case Vertex::Kind::kEntryPoint:
-      return "entry point";
-    case Vertex::Kind::kExitPoint:
-      return "exit point";
-    case Vertex::Kind::kTerminate:
-      return "terminate";
-  }
-  return "";
+  static constexpr const char* kNames[] = {
+      "state",    "final", "initial", "history",     "deep history", "choice",
+      "junction", "fork",  "join",    "entry point", "exit point",   "terminate"};
+  static_assert(std::size(kNames) == static_cast<size_t>(Vertex::Kind::kTerminate) + 1);
+  return kNames[static_cast<int>(kind)];
 }
 
 std::string DescribeVertex(const Chart& chart, int vertex) {
@@ -131,10 +110,10 @@ std::string DescribeTransition(const Chart& chart, int transition) {
   const std::string& source = chart.vertices[it.source].label;
   if (it.targets.empty()) return absl::StrCat("the internal transition of '", source, "'");
   std::string text = absl::StrCat("the transition from '", source, "'");
-  const char* joint = " to '";
+  const char* separator = " to '";
   for (const int target : it.targets) {
-    absl::StrAppend(&text, joint, chart.vertices[target].label, "'");
-    joint = " and '";
+    absl::StrAppend(&text, separator, chart.vertices[target].label, "'");
+    separator = " and '";
   }
   return text;
 }

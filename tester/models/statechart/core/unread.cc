@@ -1,8 +1,7 @@
-#include "tester/models/statechart/core/unread.h"
-
 #include <algorithm>
 #include <vector>
 
+#include "tester/models/statechart/core/language.h"
 #include "tester/models/statechart/core/names.h"
 
 namespace lockstep::statechart {

@@ -17,8 +17,6 @@ cc_library(
 cc_library(
     name = "input",
     srcs = [
-        "assembly.cc",
-        "assembly.h",
         "read_design.cc",
         "system_file.cc",
         "system_file.h",

@@ -9,8 +9,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "tester/models/statechart/core/ecmascript.h"
 #include "tester/models/statechart/core/expressions.h"
+#include "tester/models/statechart/core/language.h"
 #include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/core/structure.h"
 

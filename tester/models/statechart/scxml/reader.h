@@ -1,4 +1,6 @@
-// Reads SCXML with integer data, conditions and delays. Anything else is refused by name.
+// scxml/ reads SCXML with integer data, conditions and delays. Anything else is refused by name,
+// since leaving it out would change what the chart does. Done events become ordinary statements
+// here, so that nothing later needs a rule for them.
 #ifndef TESTER_MODELS_STATECHART_SCXML_READER_H_
 #define TESTER_MODELS_STATECHART_SCXML_READER_H_
 

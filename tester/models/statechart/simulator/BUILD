@@ -12,7 +12,6 @@ cc_library(
         "reactions.cc",
         "simulator.cc",
         "statements.cc",
-        "view.cc",
     ],
     hdrs = ["simulator.h"],
     joined = True,

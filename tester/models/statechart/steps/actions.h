@@ -20,8 +20,6 @@ class Actions {
  public:
   Actions(const Layout& layout, int object);
 
-  const Layout& layout() const { return layout_; }
-  int object() const { return object_; }
   const Chart& chart() const { return chart_; }
   const Hierarchy& hierarchy() const { return hierarchy_; }
   const ObjectCells& cells() const { return cells_; }
@@ -34,8 +32,10 @@ class Actions {
 
   // Free guards are drawn into cells: one set of them for transitions, and one for choices.
   enum class Draws { kTransitions, kChoices };
-  Block Draw(int free_guard, Draws draws);
-  Block Forget(const std::set<int>& free_guards, Draws draws);
+  using Needs =
+      std::map<int, std::vector<Term>>;  // A free guard is drawn if any of its terms holds.
+  Block Draw(const Needs& needs, Draws draws = Draws::kTransitions);
+  Block Forget(const Needs& needs, Draws draws = Draws::kTransitions);
 
   // No guard is true.
   Value Guard(const std::optional<Expression>& guard, Draws draws = Draws::kTransitions);
@@ -65,6 +65,14 @@ class Actions {
   // `block`, unless the object has come to a terminate pseudostate.
   Block UnlessTerminated(Block block) const;
 
+ protected:
+  const Layout& layout_;
+  ProgramBuilder& builder_;
+  int object_;
+  const Chart& chart_;
+  const Hierarchy& hierarchy_;
+  const ObjectCells& cells_;
+
  private:
   Value Leaf(const Expression& leaf, Draws draws);
   int FreeCell(int free_guard, Draws draws);
@@ -82,14 +90,7 @@ class Actions {
   Block Exit(int state);
   Block Finish();
 
-  const Layout& layout_;
-  ProgramBuilder& builder_;
-  int object_;
-  const Chart& chart_;
-  const Hierarchy& hierarchy_;
-  const ObjectCells& cells_;
   bool can_terminate_;
-
   std::map<std::pair<int, Draws>, int> free_cells_;
   std::map<int, int> pending_cells_;
   std::map<int, Block> entries_;  // Each is made once, and then called.

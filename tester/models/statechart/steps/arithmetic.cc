@@ -101,7 +101,17 @@ Value ValueOf(const Expression& expression, const std::function<Value(const Expr
   std::vector<Value> operands;
   operands.reserve(expression.operands.size());
   for (const Expression& operand : expression.operands) operands.push_back(ValueOf(operand, leaf));
-  const auto combine = [&](Kind kind) { return Combine(kind, operands[0], operands[1]); };
+  static constexpr std::pair<From, Kind> kBinary[] = {{From::kAdd, Kind::kAdd},
+                                                      {From::kSubtract, Kind::kSubtract},
+                                                      {From::kMultiply, Kind::kMultiply},
+                                                      {From::kDivide, Kind::kDivide},
+                                                      {From::kRemainder, Kind::kRemainder},
+                                                      {From::kLess, Kind::kLess},
+                                                      {From::kAtMost, Kind::kAtMost},
+                                                      {From::kEqual, Kind::kEqual}};
+  for (const auto& [from, kind] : kBinary) {
+    if (expression.kind == from) return Combine(kind, operands[0], operands[1]);
+  }
   switch (expression.kind) {
     case From::kConstant:
       return Exactly(expression.number);
@@ -109,22 +119,6 @@ Value ValueOf(const Expression& expression, const std::function<Value(const Expr
       return {.term = Not(Truth(operands[0])), .undefined = operands[0].undefined};
     case From::kNegate:
       return Combine(Kind::kSubtract, Exactly(0), operands[0]);
-    case From::kAdd:
-      return combine(Kind::kAdd);
-    case From::kSubtract:
-      return combine(Kind::kSubtract);
-    case From::kMultiply:
-      return combine(Kind::kMultiply);
-    case From::kDivide:
-      return combine(Kind::kDivide);
-    case From::kRemainder:
-      return combine(Kind::kRemainder);
-    case From::kLess:
-      return combine(Kind::kLess);
-    case From::kAtMost:
-      return combine(Kind::kAtMost);
-    case From::kEqual:
-      return combine(Kind::kEqual);
     case From::kAnd:
     case From::kOr:
       return Connect(expression.kind == From::kAnd, operands);

@@ -36,8 +36,7 @@ int ProgramBuilder::AddFifo(const std::string& words, std::string about, int siz
   return Append(program_.fifos, {Name("queue", words), std::move(about), size, like});
 }
 
-Block ProgramBuilder::Wrap(const std::string& prefix, const std::string& words, std::string about,
-                           Block body) {
+Block ProgramBuilder::Wrap(const std::string& prefix, const std::string& words, Block body) {
   size_t size = 0;
   ForEachBlock(body, [&](const Block& block) {
     for (const Operation& operation : block) size += operation.kind != Operation::Kind::kNote;
@@ -47,7 +46,7 @@ Block ProgramBuilder::Wrap(const std::string& prefix, const std::string& words, 
   Trace(body, footprint);
   routine_footprints_.push_back(std::move(footprint));
   return Do(Operation::Kind::kCall,
-            Append(program_.routines, {Name(prefix, words), std::move(about), std::move(body)}));
+            Append(program_.routines, {Name(prefix, words), std::move(body)}));
 }
 
 Block ProgramBuilder::Tell(const Note& note, Term value) {

@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "tester/models/statechart/steps/build.h"
-#include "tester/models/statechart/steps/lower.h"
 #include "tester/models/statechart/steps/program.h"
 
 namespace lockstep::statechart::steps {
@@ -34,7 +33,7 @@ class ProgramBuilder {
   int AddFifo(const std::string& words, std::string about, int size, int like);
 
   // A call of a new routine, or the body itself if that is as short.
-  Block Wrap(const std::string& prefix, const std::string& words, std::string about, Block body);
+  Block Wrap(const std::string& prefix, const std::string& words, Block body);
 
   Block Tell(const Note& note, Term value = {});
   Block Fail(Fault::Kind kind, const std::string& place, const std::string& about);

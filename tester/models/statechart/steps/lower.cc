@@ -1,12 +1,10 @@
-#include "tester/models/statechart/steps/lower.h"
-
 #include <algorithm>
-#include <deque>
 #include <memory>
 #include <utility>
 
 #include "tester/models/statechart/core/semantics.h"
 #include "tester/models/statechart/core/tree.h"
+#include "tester/models/statechart/steps/program.h"
 #include "tester/models/statechart/steps/reactions.h"
 #include "vclock/base/status_macros.h"
 
@@ -40,12 +38,11 @@ class System {
         layout_(design, std::move(hierarchies), builder_) {
     for (int object = 0; object < objects_; ++object) {
       const bool is_uml = layout_.ChartOf(object).semantics == Chart::Semantics::kUml;
-      Actions& actions = actions_.emplace_back(layout_, object);
-      reactions_.push_back(is_uml ? UmlReactions(actions) : ScxmlReactions(actions));
-      has_work_.push_back(
-          Any({layout_.IsIn(object, Phase::kCreated), reactions_[object]->HasWork()}));
+      Reactions& actions = *reactions_.emplace_back(is_uml ? UmlReactions(layout_, object)
+                                                           : ScxmlReactions(layout_, object));
+      has_work_.push_back(Any({layout_.IsIn(object, Phase::kCreated), actions.HasWork()}));
       starts_.push_back(actions.Tell(Note::Kind::kStart) +
-                        actions.Wrap("do", "start", reactions_[object]->Start()));
+                        actions.Wrap("do", "start", actions.Start()));
       watches_.push_back(actions.Wrap("do", "watch", Watch(object, true)));
     }
   }
@@ -70,7 +67,7 @@ class System {
   Term IsRunning(int object) const { return layout_.IsIn(object, Phase::kRunning); }
 
   Block Watch(int object, bool gives_events) {
-    Actions& actions = actions_[object];
+    Actions& actions = *reactions_[object];
     const ObjectCells& cells = actions.cells();
     Block block;
     for (size_t i = 0; i < cells.holding.size(); ++i) {
@@ -144,7 +141,7 @@ class System {
 
       Block react = cases.size() == 1 ? std::move(cases[0].body) : Switch(std::move(cases));
       // An object that does not run has no state that handles anything.
-      tasks.push_back({Any(std::move(concerned)), actions_[object].Tell(Note::Kind::kTake) +
+      tasks.push_back({Any(std::move(concerned)), reactions_[object]->Tell(Note::Kind::kTake) +
                                                       std::move(react) +
                                                       reactions_[object]->AfterEvent()});
     }
@@ -234,7 +231,7 @@ class System {
   }
 
   void AddTimers(int object) {
-    Actions& actions = actions_[object];
+    Actions& actions = *reactions_[object];
     const ObjectCells& cells = actions.cells();
     const auto add = [&](int timer, Term may_expire, const Block& body) {
       program_.steps.push_back({.kind = Step::Kind::kTimeout,
@@ -333,7 +330,6 @@ class System {
   std::vector<Term> reactions_to_inputs_;
 
   // For each object.
-  std::deque<Actions> actions_;
   std::vector<std::unique_ptr<Reactions>> reactions_;
   std::vector<Term> has_work_;
   std::vector<Block> starts_;

@@ -110,16 +110,16 @@ Block Actions::Run(const statechart::Operation& operation, std::vector<int>& act
 
 Block Actions::Choice(const statechart::Operation& operation, const std::vector<int>& active) {
   const Vertex& choice = chart_.vertices[operation.index];
-  std::set<int> free_guards;
-  for (const Branch& branch : operation.branches) free_guards.merge(FreeGuardsOf(branch.guard));
-  Block block;
-  for (const int free_guard : free_guards) block += Draw(free_guard, Draws::kChoices);
+  Needs needs;
+  for (const Branch& branch : operation.branches) {
+    for (const int free_guard : FreeGuardsOf(branch.guard)) needs[free_guard] = {Number(1)};
+  }
+  Block block = Draw(needs, Draws::kChoices);
   std::vector<Option> options;
   for (const Branch& branch : operation.branches) {
     const Value guard = Guard(branch.guard, Draws::kChoices);
     block += Check(guard, choice.place);
-    options.push_back(
-        {guard.term, Forget(free_guards, Draws::kChoices) + Run(branch.plan, active)});
+    options.push_back({guard.term, Forget(needs, Draws::kChoices) + Run(branch.plan, active)});
   }
   return std::move(block) +
          Choose(std::move(options), builder_.Fail(Fault::Kind::kStuckStep, choice.place,
@@ -204,7 +204,7 @@ Block Actions::Leave(int region, const std::vector<int>& active) {
   for (const int state : hierarchy_.automata[region].states) {
     options.push_back({layout_.IsActive(object_, state), leave_state(state)});
   }
-  return leavings_[region] = builder_.Wrap("leave", builder_.program().cells[cell].name, "",
+  return leavings_[region] = builder_.Wrap("leave", builder_.program().cells[cell].name,
                                            Switch(std::move(options)) + Set(cell, 0));
 }
 

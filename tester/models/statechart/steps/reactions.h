@@ -3,14 +3,14 @@
 #define TESTER_MODELS_STATECHART_STEPS_REACTIONS_H_
 
 #include <memory>
-#include <vector>
 
 #include "tester/models/statechart/steps/actions.h"
 
 namespace lockstep::statechart::steps {
 
-class Reactions {
+class Reactions : public Actions {
  public:
+  using Actions::Actions;
   virtual ~Reactions() = default;
 
   virtual Block Start() = 0;
@@ -38,29 +38,10 @@ class Reactions {
   // Completion, change and released events.
   virtual Term HasWork() { return Number(0); }
   virtual Block Work() { return {}; }
-
- protected:
-  explicit Reactions(Actions& actions)
-      : actions_(actions),
-        layout_(actions.layout()),
-        builder_(layout_.builder()),
-        object_(actions.object()),
-        chart_(actions.chart()),
-        hierarchy_(actions.hierarchy()),
-        cells_(actions.cells()) {}
-
-  Actions& actions_;
-  const Layout& layout_;
-  ProgramBuilder& builder_;
-  int object_;
-  const Chart& chart_;
-  const Hierarchy& hierarchy_;
-  const ObjectCells& cells_;
 };
 
-// `actions` outlives them.
-std::unique_ptr<Reactions> UmlReactions(Actions& actions);
-std::unique_ptr<Reactions> ScxmlReactions(Actions& actions);
+std::unique_ptr<Reactions> UmlReactions(const Layout& layout, int object);
+std::unique_ptr<Reactions> ScxmlReactions(const Layout& layout, int object);
 
 }  // namespace lockstep::statechart::steps
 

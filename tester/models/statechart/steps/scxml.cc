@@ -11,29 +11,29 @@ namespace {
 
 class Scxml : public Reactions {
  public:
-  explicit Scxml(Actions& actions)
-      : Reactions(actions),
+  Scxml(const Layout& layout, int object)
+      : Reactions(layout, object),
         is_concurrent_(std::ranges::any_of(
             chart_.vertices, [](const Vertex& vertex) { return vertex.regions.size() > 1; })),
         goes_on_(cells_.raised != kNone ||
                  std::ranges::any_of(hierarchy_.compounds, &Compound::is_triggerless)),
-        found_(actions_.Scratch("found", 1)),
-        fired_(actions_.Scratch("fired", 1)) {
+        found_(Scratch("found", 1)),
+        fired_(Scratch("fired", 1)) {
     if (is_concurrent_) {
       const int compounds = static_cast<int>(hierarchy_.compounds.size());
-      next_ = actions_.Scratch("next transition", compounds);
+      next_ = Scratch("next transition", compounds);
       const auto leaves = std::ranges::count_if(chart_.vertices, [](const Vertex& vertex) {
         return IsState(vertex) && vertex.regions.empty();
       });
       kept_ = builder_.AddFifo(layout_.Words(object_, "selected"), "transitions, in order",
                                std::clamp<int>(leaves, 1, std::max(compounds, 1)), next_);
     }
-    macrostep_ = actions_.Wrap("do", "macrostep", Macrostep());
+    macrostep_ = Wrap("do", "macrostep", Macrostep());
   }
 
   Block Start() override {
-    Block block = actions_.Run(hierarchy_.start);
-    block += actions_.FinishIfFinal();
+    Block block = Run(hierarchy_.start);
+    block += FinishIfFinal();
     return goes_on_ ? std::move(block) + macrostep_ : block;
   }
 
@@ -50,8 +50,8 @@ class Scxml : public Reactions {
     for (int compound = 0; compound < std::ssize(hierarchy_.compounds); ++compound) {
       const Compound& facts = hierarchy_.compounds[compound];
       if (!facts.is_triggerless && !std::ranges::binary_search(facts.events, event)) continue;
-      ways.push_back(All({actions_.AreSourcesActive(compound),
-                          with_guards ? actions_.MayHold(facts.guard) : Number(1)}));
+      ways.push_back(
+          All({AreSourcesActive(compound), with_guards ? MayHold(facts.guard) : Number(1)}));
     }
     return Any(std::move(ways));
   }
@@ -61,42 +61,37 @@ class Scxml : public Reactions {
     const int event = cells_.event;
     Block microstep = Microstep();
     if (!goes_on_) return std::move(microstep) + Set(event, 0) + Set(fired_, 0);
-    const int left = actions_.Scratch("microsteps left", 2 * kMaxMicrosteps);
+    const int left = Scratch("microsteps left", 2 * kMaxMicrosteps);
     Block next = Set(left, 0);
     if (cells_.raised != kNone) {
       next = If(Less(Number(0), Length(cells_.raised)), Pop(cells_.raised, event), next);
     }
     Block count = If(Is(left, 1),
                      builder_.Fail(Fault::Kind::kStuckStep, chart_.place,
-                                   absl::StrCat(actions_.name(), " has not settled after ",
-                                                kMaxMicrosteps, " microsteps")),
+                                   absl::StrCat(name(), " has not settled after ", kMaxMicrosteps,
+                                                " microsteps")),
                      Set(left, Plus(Read(left), -1)));
     microstep += If(Any({Read(fired_), Not(Is(event, 0))}),
                     Set(event, 0) + Set(fired_, 0) + std::move(count), std::move(next));
-    microstep = actions_.Tell(Note::Kind::kMicrostep, kNone) + std::move(microstep);
+    microstep = Tell(Note::Kind::kMicrostep, kNone) + std::move(microstep);
     return Set(left, kMaxMicrosteps + 1) +
            While(Less(Number(0), Read(left)), std::move(microstep)) +
-           actions_.Tell(Note::Kind::kMacrostepEnd, kNone);
+           Tell(Note::Kind::kMacrostepEnd, kNone);
   }
 
   Block Microstep() {
-    std::map<int, std::vector<Term>> draws;
+    Needs needs;
     for (int compound = 0; compound < std::ssize(hierarchy_.compounds); ++compound) {
       const Compound& facts = hierarchy_.compounds[compound];
       for (const int free : FreeGuardsOf(facts.guard)) {
-        draws[free].push_back(All({actions_.AreSourcesActive(compound), IsSetOff(facts)}));
+        needs[free].push_back(All({AreSourcesActive(compound), IsSetOff(facts)}));
       }
     }
-    Block block;
-    std::set<int> free_guards;
-    for (auto& [free, needed] : draws) {
-      block += If(Any(std::move(needed)), actions_.Draw(free, Actions::Draws::kTransitions));
-      free_guards.insert(free);
-    }
+    Block block = Draw(needs);
     for (const int region : chart_.top) block += SelectIn(region) + Set(found_, 0);
-    block += actions_.Forget(free_guards, Actions::Draws::kTransitions);
+    block += Forget(needs);
     if (is_concurrent_) block += FireKept();
-    return std::move(block) + If(Read(fired_), actions_.FinishIfFinal());
+    return std::move(block) + If(Read(fired_), FinishIfFinal());
   }
 
   // Sets `found_`, unless an active state in the region leaves the search to those outside.
@@ -137,15 +132,15 @@ class Scxml : public Reactions {
           tried.push_back(Not(enabled[i]));
         }
       }
-      const Value guard = actions_.Guard(facts.guard);
+      const Value guard = Guard(facts.guard);
       enabled.push_back(All({tried[0], guard.term}));
-      checks += If(All(tried), actions_.Check(guard, chart_.transitions[facts.segments[0]].place));
+      checks += If(All(tried), Check(guard, chart_.transitions[facts.segments[0]].place));
       tried.push_back(guard.term);
       options.push_back({All(std::move(tried)),
                          Set(found_, 1) + (is_concurrent_ ? Consider(compound) : Fire(compound))});
     }
-    return selections_[state] = actions_.Wrap("select", chart_.vertices[state].label,
-                                              std::move(checks) + Switch(std::move(options)));
+    return selections_[state] = Wrap("select", chart_.vertices[state].label,
+                                     std::move(checks) + Switch(std::move(options)));
   }
 
   Term IsSetOff(const Compound& facts) const {
@@ -160,17 +155,17 @@ class Scxml : public Reactions {
            std::ranges::find_first_of(one.events, other.events) != one.events.end();
   }
 
-  Block Leave(const Compound& facts) {
-    return facts.scope == kNone ? Block() : actions_.Leave(facts.scope, facts.sources);
+  Block LeaveScope(const Compound& facts) {
+    return facts.scope == kNone ? Block() : Leave(facts.scope, facts.sources);
   }
 
   // For a chart in which one transition fires at a time.
   Block Fire(int compound) {
     const Compound& facts = hierarchy_.compounds[compound];
-    Block block = Leave(facts);
-    block += actions_.Effect(facts.segments[0]);
-    block += actions_.Run(facts.plan);
-    return Set(fired_, 1) + actions_.Wrap("fire", actions_.WordsFor(compound), std::move(block));
+    Block block = LeaveScope(facts);
+    block += Effect(facts.segments[0]);
+    block += Run(facts.plan);
+    return Set(fired_, 1) + Wrap("fire", WordsFor(compound), std::move(block));
   }
 
   Block Consider(int compound) {
@@ -178,21 +173,21 @@ class Scxml : public Reactions {
     std::vector<Term> clear;
     Block keep;
     for (const int rival : facts.conflicts) {
-      const int cell = actions_.PendingCell(rival);
+      const int cell = PendingCell(rival);
       if (std::ranges::count(hierarchy_.compounds[rival].beaten_by, compound) > 0) {
         keep += Set(cell, 0);
       } else {
         clear.push_back(Not(Read(cell)));
       }
     }
-    const int cell = actions_.PendingCell(compound);
+    const int cell = PendingCell(compound);
     keep += Set(cell, 1) + Set(fired_, 1) + Do(Operation::Kind::kPush, kept_, Number(compound + 1));
     Block block = If(All(std::move(clear)), std::move(keep));
     if (!HoldsParallel(facts.sources[0])) return block;
 
     // Several states can select it, and only the first counts.
     const int seen = seen_.emplace_back(
-        builder_.AddScratch("selected", layout_.Words(object_, actions_.WordsFor(compound))));
+        builder_.AddScratch("selected", layout_.Words(object_, WordsFor(compound))));
     return If(Not(Read(seen)), Set(seen, 1) + std::move(block));
   }
 
@@ -216,11 +211,10 @@ class Scxml : public Reactions {
     Block entries;
     for (const int compound : order) {
       const Compound& facts = hierarchy_.compounds[compound];
-      const int cell = actions_.PendingCell(compound);
-      exits = If(Read(cell), Leave(facts)) + std::move(exits);
-      effects.push_back(
-          {All({Is(next_, compound + 1), Read(cell)}), actions_.Effect(facts.segments[0])});
-      entries += If(Read(cell), Set(cell, 0) + actions_.Run(facts.plan));
+      const int cell = PendingCell(compound);
+      exits = If(Read(cell), LeaveScope(facts)) + std::move(exits);
+      effects.push_back({All({Is(next_, compound + 1), Read(cell)}), Effect(facts.segments[0])});
+      entries += If(Read(cell), Set(cell, 0) + Run(facts.plan));
     }
     Block block = std::move(exits) +
                   While(Less(Number(0), Length(kept_)), Pop(kept_, next_) + Switch(effects)) +
@@ -243,8 +237,8 @@ class Scxml : public Reactions {
 
 }  // namespace
 
-std::unique_ptr<Reactions> ScxmlReactions(Actions& actions) {
-  return std::make_unique<Scxml>(actions);
+std::unique_ptr<Reactions> ScxmlReactions(const Layout& layout, int object) {
+  return std::make_unique<Scxml>(layout, object);
 }
 
 }  // namespace lockstep::statechart::steps

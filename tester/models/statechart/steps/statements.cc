@@ -26,7 +26,7 @@ Block Actions::Tell(Note::Kind kind, int index, int other, Term value) const {
 }
 
 Block Actions::Wrap(const std::string& prefix, const std::string& words, Block body) const {
-  return builder_.Wrap(prefix, layout_.Words(object_, words), "", std::move(body));
+  return builder_.Wrap(prefix, layout_.Words(object_, words), std::move(body));
 }
 
 int Actions::Scratch(const std::string& words, int64_t high) const {
@@ -43,15 +43,19 @@ int Actions::FreeCell(int free_guard, Draws draws) {
   return known->second;
 }
 
-Block Actions::Draw(int free_guard, Draws draws) {
-  const int cell = FreeCell(free_guard, draws);
-  return Choose({{Number(1), Set(cell, 1)}, {Number(1), Set(cell, 0)}}) +
-         Tell(Note::Kind::kAssume, free_guard, kNone, Read(cell));
+Block Actions::Draw(const Needs& needs, Draws draws) {
+  Block block;
+  for (const auto& [free_guard, when] : needs) {
+    const int cell = FreeCell(free_guard, draws);
+    block += If(Any(when), Choose({{Number(1), Set(cell, 1)}, {Number(1), Set(cell, 0)}}) +
+                               Tell(Note::Kind::kAssume, free_guard, kNone, Read(cell)));
+  }
+  return block;
 }
 
-Block Actions::Forget(const std::set<int>& free_guards, Draws draws) {
+Block Actions::Forget(const Needs& needs, Draws draws) {
   Block block;
-  for (const int free_guard : free_guards) block += Set(FreeCell(free_guard, draws), 0);
+  for (const auto& [free_guard, when] : needs) block += Set(FreeCell(free_guard, draws), 0);
   return block;
 }
 

@@ -10,8 +10,8 @@
 #include "tester/models/statechart/simulator/simulator.h"
 #include "tester/models/statechart/steps/arithmetic.h"
 #include "tester/models/statechart/steps/build.h"
-#include "tester/models/statechart/steps/lower.h"
 #include "tester/models/statechart/steps/machine.h"
+#include "tester/models/statechart/steps/program.h"
 #include "tester/models/statechart/testing/exploration.h"
 #include "tester/models/statechart/testing/random_design.h"
 

@@ -20,11 +20,11 @@ bool Drops(const TransitionPlan& plan, int compound) {
 
 class Uml : public Reactions {
  public:
-  explicit Uml(Actions& actions) : Reactions(actions) {}
+  using Reactions::Reactions;
 
   Block Start() override {
-    Block block = actions_.Run(hierarchy_.start);
-    return std::move(block) + actions_.FinishIfFinal();
+    Block block = Run(hierarchy_.start);
+    return std::move(block) + FinishIfFinal();
   }
 
   Block OnEvent(int event) override {
@@ -34,8 +34,7 @@ class Uml : public Reactions {
     std::vector<int> key = {cells_.deferred_counts.contains(event) ? event : kNone};
     for (const Candidate& candidate : candidates) key.push_back(candidate.compound);
     if (!on_event_.contains(key)) {
-      on_event_[key] =
-          actions_.Wrap("on", layout_.design().events[event].name, React(candidates, key[0]));
+      on_event_[key] = Wrap("on", layout_.design().events[event].name, React(candidates, key[0]));
     }
     return on_event_[key];
   }
@@ -43,7 +42,7 @@ class Uml : public Reactions {
   Term Handles(int event) override {
     std::vector<Term> reasons = {Defers(event)};
     for (const Candidate& candidate : CandidatesFor(event)) {
-      reasons.push_back(actions_.AreSourcesActive(candidate.compound));
+      reasons.push_back(AreSourcesActive(candidate.compound));
     }
     return Any(std::move(reasons));
   }
@@ -72,13 +71,13 @@ class Uml : public Reactions {
   Block Work() override {
     std::vector<Option> completions;
     for (const auto& [state, cell] : cells_.completed) {
-      completions.push_back({Read(cell), actions_.Tell(Note::Kind::kComplete, state) +
-                                             Set(cell, 0) + React(CompletionsOf(state))});
+      completions.push_back({Read(cell), Tell(Note::Kind::kComplete, state) + Set(cell, 0) +
+                                             React(CompletionsOf(state))});
     }
     std::vector<Option> changes;
     for (int watch = 0; watch < std::ssize(cells_.changed); ++watch) {
       const int cell = cells_.changed[watch];
-      changes.push_back({Read(cell), actions_.Tell(Note::Kind::kChange, watch) + Set(cell, 0) +
+      changes.push_back({Read(cell), Tell(Note::Kind::kChange, watch) + Set(cell, 0) +
                                          React(CandidatesWith(&Compound::watches, watch))});
     }
     Block otherwise = Choose(std::move(changes), Release());
@@ -100,7 +99,7 @@ class Uml : public Reactions {
     std::vector<Candidate> candidates;
     for (int compound = 0; compound < std::ssize(hierarchy_.compounds); ++compound) {
       if (!Has(hierarchy_.compounds[compound].*triggers, trigger)) continue;
-      candidates.push_back({compound, actions_.AreSourcesActive(compound)});
+      candidates.push_back({compound, AreSourcesActive(compound)});
     }
     return candidates;
   }
@@ -150,7 +149,7 @@ class Uml : public Reactions {
     std::vector<Term> ways;
     for (const Candidate& candidate : CandidatesFor(event)) {
       if (Facts(candidate).is_free && !with_free) continue;
-      ways.push_back(All({candidate.ready, actions_.MayHold(Facts(candidate).guard)}));
+      ways.push_back(All({candidate.ready, MayHold(Facts(candidate).guard)}));
     }
     return Any(std::move(ways));
   }
@@ -160,17 +159,17 @@ class Uml : public Reactions {
   // Goes once round the list of deferred events, and leaves out the first that is released.
   Block Release() {
     if (cells_.deferred == kNone) return {};
-    const int left = actions_.Scratch("events left", DeferredSize());
-    const int released = actions_.Scratch("released event", std::ssize(layout_.design().events));
+    const int left = Scratch("events left", DeferredSize());
+    const int released = Scratch("released event", std::ssize(layout_.design().events));
     std::vector<Cell>& cells = builder_.program().cells;
     cells[released].value_names = cells[cells_.event].value_names;
     std::vector<Term> is_released;
     std::vector<Option> reactions;
     for (const auto& [event, count] : cells_.deferred_counts) {
       is_released.push_back(All({Is(cells_.event, event + 1), IsReleased(event)}));
-      reactions.push_back({Is(released, event + 1), actions_.Tell(Note::Kind::kRecall, event) +
-                                                        Set(count, Plus(Read(count), -1)) +
-                                                        OnEvent(event)});
+      reactions.push_back(
+          {Is(released, event + 1),
+           Tell(Note::Kind::kRecall, event) + Set(count, Plus(Read(count), -1)) + OnEvent(event)});
     }
     return Set(left, Length(cells_.deferred)) +
            While(Less(Number(0), Read(left)),
@@ -184,43 +183,36 @@ class Uml : public Reactions {
   Block Defer(int event) {
     const Design& design = layout_.design();
     const int count = cells_.deferred_counts.at(event);
-    return actions_.Tell(Note::Kind::kDefer, event) +
+    return Tell(Note::Kind::kDefer, event) +
            If(CanDefer(),
               Do(Operation::Kind::kPush, cells_.deferred, Number(event + 1)) +
                   Set(count, Plus(Read(count), 1)),
               builder_.Fail(
                   Fault::Kind::kOverflow, chart_.place,
-                  absl::StrCat(actions_.name(), " has deferred ", DeferredSize(),
+                  absl::StrCat(name(), " has deferred ", DeferredSize(),
                                " events, and has no room for '", design.events[event].name, "'")));
   }
 
   // `deferrable` is the event, if any state defers it.
   Block React(const std::vector<Candidate>& candidates, int deferrable = kNone) {
-    std::map<int, std::vector<Term>> draws;
+    Needs needs;
     Block checks;
     std::vector<Term> enabled;
     for (const Candidate& candidate : candidates) {
       const Compound& facts = Facts(candidate);
       for (const int free_guard : FreeGuardsOf(facts.guard)) {
-        draws[free_guard].push_back(candidate.ready);
+        needs[free_guard].push_back(candidate.ready);
       }
-      const Value guard = actions_.Guard(facts.guard);
-      checks +=
-          If(candidate.ready, actions_.Check(guard, chart_.transitions[facts.segments[0]].place));
+      const Value guard = Guard(facts.guard);
+      checks += If(candidate.ready, Check(guard, chart_.transitions[facts.segments[0]].place));
       enabled.push_back(All({candidate.ready, guard.term}));
     }
-    Block block;
-    std::set<int> drawn;
-    for (auto& [free_guard, needed] : draws) {
-      block += If(Any(std::move(needed)), actions_.Draw(free_guard, Actions::Draws::kTransitions));
-      drawn.insert(free_guard);
-    }
-    block += std::move(checks);
+    Block block = Draw(needs) + std::move(checks);
     Block fire = Fire(candidates, enabled);
     block += deferrable == kNone
                  ? std::move(fire)
                  : If(All({Defers(deferrable), Not(Any(enabled))}), Defer(deferrable), fire);
-    return std::move(block) + actions_.Forget(drawn, Actions::Draws::kTransitions);
+    return std::move(block) + Forget(needs);
   }
 
   Block Fire(const std::vector<Candidate>& candidates, const std::vector<Term>& enabled) {
@@ -250,7 +242,7 @@ class Uml : public Reactions {
       }
       block += FireGroup(compounds, std::move(options));
     }
-    return can_finish ? std::move(block) + actions_.FinishIfFinal() : block;
+    return can_finish ? std::move(block) + FinishIfFinal() : block;
   }
 
   Block FireGroup(const std::vector<int>& compounds, std::vector<Option> options) {
@@ -269,14 +261,14 @@ class Uml : public Reactions {
     Block block;
     std::vector<Term> pending;
     for (size_t i = 0; i < compounds.size(); ++i) {
-      const int cell = actions_.PendingCell(compounds[i]);
+      const int cell = PendingCell(compounds[i]);
       block += Set(cell, std::exchange(options[i].guard, Read(cell)));
       pending.push_back(Read(cell));
       Block drop = Set(cell, 0);
       for (const int rival : hierarchy_.compounds[compounds[i]].conflicts) {
-        if (Has(compounds, rival)) drop += Set(actions_.PendingCell(rival), 0);
+        if (Has(compounds, rival)) drop += Set(PendingCell(rival), 0);
       }
-      options[i].body = std::move(drop) + actions_.UnlessTerminated(std::move(options[i].body));
+      options[i].body = std::move(drop) + UnlessTerminated(std::move(options[i].body));
     }
     return std::move(block) + While(Any(std::move(pending)), Choose(std::move(options)));
   }
@@ -305,8 +297,7 @@ class Uml : public Reactions {
   Block PlanOf(int compound) {
     if (!plans_.contains(compound)) {
       const Compound& facts = hierarchy_.compounds[compound];
-      plans_[compound] = actions_.Wrap("fire", actions_.WordsFor(compound),
-                                       actions_.Run(facts.plan, facts.sources));
+      plans_[compound] = Wrap("fire", WordsFor(compound), Run(facts.plan, facts.sources));
     }
     return plans_[compound];
   }
@@ -317,6 +308,8 @@ class Uml : public Reactions {
 
 }  // namespace
 
-std::unique_ptr<Reactions> UmlReactions(Actions& actions) { return std::make_unique<Uml>(actions); }
+std::unique_ptr<Reactions> UmlReactions(const Layout& layout, int object) {
+  return std::make_unique<Uml>(layout, object);
+}
 
 }  // namespace lockstep::statechart::steps

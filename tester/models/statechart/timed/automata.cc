@@ -135,8 +135,7 @@ class Network {
     Terms stops;
     if (const SetTime& set = wiring_.set_times[number]; set.cell != kNone) {
       const int64_t scale = set.unit / wiring_.unit;
-      const int length =
-          functions_.AddHidden(name + ".length", 0, LongestOf(program_, set) * scale);
+      const int length = functions_.AddHidden(name + ".length", 0, set.longest * scale);
       time = functions_.Load(length);
       next_time = terms_.Binary(model::Op::kMultiply, {}, functions_.Load(restart.length),
                                 functions_.Number(scale));

@@ -10,7 +10,6 @@
 
 #include "tester/models/statechart/steps/program.h"
 #include "tester/models/statechart/timed/functions.h"
-#include "tester/models/statechart/timed/inputs.h"
 #include "tester/models/statechart/timed/translate.h"
 #include "tester/models/timed/model/outline.h"
 

@@ -37,7 +37,7 @@ Functions::Functions(model::Builder& builder, const steps::Program& program,
     Restart& restart = restarts_.emplace_back();
     restart.flag = AddHidden(absl::StrCat("restart", timer), 0, 1);
     if (time.cell != kNone) {
-      restart.length = AddHidden(absl::StrCat("next", timer), 0, LongestOf(program, time));
+      restart.length = AddHidden(absl::StrCat("next", timer), 0, time.longest);
     }
     ++timer;
   }

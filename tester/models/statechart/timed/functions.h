@@ -11,12 +11,18 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "tester/models/statechart/steps/program.h"
-#include "tester/models/statechart/timed/inputs.h"
 #include "tester/models/timed/model/builder.h"
 
 namespace lockstep::statechart::timed {
 
 using Terms = std::vector<const model::Term*>;
+
+// The length of a timer, if that is a variable that an input sets.
+struct SetTime {
+  int cell = kNone;
+  vclock::Duration unit{};
+  int64_t longest = 0;  // In `unit`. A value below 0 counts as 0.
+};
 
 class Functions {
  public:

@@ -7,17 +7,20 @@
 #include <set>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "re2/re2.h"
+#include "tester/models/statechart/core/compile.h"
 #include "tester/models/statechart/core/doubts.h"
-#include "tester/models/statechart/core/listeners.h"
+#include "tester/models/statechart/core/hierarchy.h"
+#include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/core/tree.h"
 #include "tester/models/statechart/steps/build.h"
-#include "tester/models/statechart/steps/lower.h"
+#include "tester/models/statechart/steps/formula.h"
+#include "tester/models/statechart/steps/program.h"
 #include "tester/models/statechart/timed/automata.h"
 #include "tester/models/statechart/timed/functions.h"
-#include "tester/models/statechart/timed/inputs.h"
 #include "tester/models/statechart/timed/outline.h"
-#include "tester/models/statechart/timed/queries.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
 
@@ -26,6 +29,75 @@ namespace {
 
 constexpr vclock::Duration kSecond = std::chrono::seconds(1);
 constexpr int64_t kMostUnits = 1'000'000'000;
+
+std::set<int> CellsSet(const Design& design, const steps::Program& program,
+                       const std::vector<DeclaredInput>& inputs) {
+  std::set<int> cells;
+  for (const DeclaredInput& input : inputs) {
+    if (input.values.empty()) continue;
+    for (const auto& [cell, name] : VariableNames(design, program)) {
+      if (std::ranges::count(input.values, name) > 0) cells.insert(cell);
+    }
+  }
+  return cells;
+}
+
+// The name of an event as a log can have it.
+std::string LabelOf(const std::string& name) {
+  std::string label = text::OneLine(name);
+  std::ranges::replace_if(
+      label, [](char letter) { return absl::StrContains(" []();,#", letter); }, '_');
+  return label;
+}
+
+// The made-up events that no input declares. They happen inside the program, unseen.
+std::set<int> InnerEvents(const Design& design, const std::vector<DeclaredInput>& inputs) {
+  std::set<int> inner = MadeUpEvents(design);
+  std::erase_if(inner, [&](int event) {
+    return std::ranges::any_of(
+        inputs, [&](const DeclaredInput& one) { return Declares(design, one, event); });
+  });
+  return inner;
+}
+
+// One for each timer.
+std::vector<SetTime> SetTimes(const Design& design, const steps::Program& program,
+                              const std::vector<DeclaredInput>& inputs) {
+  const std::set<int> set = CellsSet(design, program, inputs);
+  std::vector<SetTime> times;
+  for (const steps::Timer& timer : program.timers) {
+    SetTime& time = times.emplace_back();
+    const Chart& chart = design.ChartOf(timer.object);
+    for (const Transition& transition : chart.transitions) {
+      for (const Trigger& trigger : transition.triggers) {
+        if (trigger.variable == kNone || TimerText(trigger) != timer.about) continue;
+        const int cell = program.objects[timer.object].variables[trigger.variable];
+        if (!set.contains(cell)) continue;
+        time = {cell, trigger.unit, std::max<int64_t>(program.cells[cell].high, 0)};
+      }
+    }
+  }
+  return times;
+}
+
+// A tester draws from a variable's whole range, so it cannot set an enumeration that has gaps.
+absl::Status CheckValues(const Design& design, const steps::Program& program,
+                         const std::vector<DeclaredInput>& inputs) {
+  const std::set<int> set = CellsSet(design, program, inputs);
+  for (size_t i = 0; i < design.variables.size(); ++i) {
+    const Variable& variable = design.variables[i];
+    const std::set<int64_t> values(variable.literals.begin(), variable.literals.end());
+    if (values.empty() || std::ssize(values) > variable.high - variable.low) continue;
+    for (const steps::ObjectView& object : program.objects) {
+      if (!set.contains(object.variables[i])) continue;
+      return ErrorAt(variable.place,
+                     "an input cannot set " + Excerpt(variable.name) +
+                         ", since the values of its literals have gaps; to have any number sent, "
+                         "give it a range in a system file");
+    }
+  }
+  return absl::OkStatus();
+}
 
 // A design that compiles can only be too large, and for that no place in it is to blame.
 class DesignBuilder final : public model::Builder {
@@ -46,6 +118,42 @@ class DesignBuilder final : public model::Builder {
 
   absl::Status status_;
 };
+
+struct ParsedQuery {
+  model::Query::Kind kind = model::Query::Kind::kPossibly;
+  steps::Term goal;  // As model::Query has it.
+};
+
+// Unless the query sees inside steps, the program learns to remember a goal that held in a
+// transient state. An error has no place.
+absl::StatusOr<ParsedQuery> ParseQuery(const Design& design, steps::Program& program,
+                                       std::string query, bool sees_inside_steps) {
+  RE2::GlobalReplace(&query, R"(("[^"]*"|'[^']*')|//.*|(?s:/\*.*?\*/))", R"(\1)");
+  re2::StringPiece rest = query;
+  const bool always = RE2::Consume(&rest, R"(\s*A\s*\[\s*\])");
+  if (!always && !RE2::Consume(&rest, R"(\s*E\s*<\s*>)")) {
+    return absl::InvalidArgumentError(
+        "a query starts with E<> or A[], as in 'A[] not deadlock'; lockstep verify --ltl has more");
+  }
+  steps::NamedStates named;
+  const steps::Term deadlock = steps::Read(kNone);  // It stands for the word, until it is replaced.
+  ASSIGN_OR_RETURN(
+      const steps::Formula condition,
+      steps::ParseFormula({rest.data(), rest.size()}, design, program, deadlock, &named));
+  if (condition.kind != steps::Formula::Kind::kAtom) {
+    return absl::InvalidArgumentError(
+        "it speaks of more than one moment, which needs lockstep verify --ltl");
+  }
+  const steps::Term wanted = always ? steps::Not(condition.atom) : condition.atom;
+  steps::Term goal = steps::Replace(wanted, deadlock, steps::All({program.idle, program.stuck}));
+  if (!sees_inside_steps) {
+    // No design is deadlocked in the middle of a step.
+    const steps::Term inside = steps::Replace(wanted, deadlock, steps::Number(0));
+    goal = steps::Any({goal, steps::HeldInPassing(program, named, inside)});
+  }
+  return ParsedQuery{always ? model::Query::Kind::kAlways : model::Query::Kind::kPossibly,
+                     std::move(goal)};
+}
 
 class Translator {
  public:
@@ -96,8 +204,7 @@ class Translator {
     for (int timer = 0; timer < std::ssize(set_times_); ++timer) {
       const SetTime& time = set_times_[timer];
       if (time.cell == kNone) continue;
-      if (time.unit / unit_ <= kMostUnits / std::max<int64_t>(LongestOf(program_, time), 1))
-        continue;
+      if (time.unit / unit_ <= kMostUnits / std::max<int64_t>(time.longest, 1)) continue;
       return absl::InvalidArgumentError(absl::StrCat(
           model_.file, ": ", TimerName(design_, program_.timers[timer]), " can be more than ",
           kMostUnits, " times ", vclock::FormatDuration(unit_),
@@ -195,6 +302,18 @@ class Translator {
 };
 
 }  // namespace
+
+bool Declares(const Design& design, const DeclaredInput& input, int event) {
+  if (const int named = FindNamed(design.events, input.channel); named != kNone) {
+    return named == event;
+  }
+
+  // A label that is taken gets underscores at its end.
+  const std::string label = LabelOf(design.events[event].name);
+  return input.channel == text::OneLine(design.events[event].name) ||
+         (input.channel.starts_with(label) &&
+          input.channel.find_first_not_of('_', label.size()) == std::string::npos);
+}
 
 absl::StatusOr<Translation> Translate(const Design& design, const Options& options) {
   const std::set<int> inner = InnerEvents(design, options.inputs);

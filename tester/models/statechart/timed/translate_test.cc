@@ -143,6 +143,22 @@ TEST(Translate, AGuardMayBeALongSum) {
             "yes");
 }
 
+// Only the limits of charts bound how deeply terms nest, and the builder recurses over them.
+TEST(Translate, DeepStatesBranchesAndSumsFitTheStack) {
+  std::string action;
+  for (int i = 0; i < 60; ++i) action += "if (n > 0) ";
+  action += "m = n";
+  for (int i = 1; i < 499; ++i) action += " + n";
+  std::string sketch = "var n 0 1 1\nvar m 0 499\nchart C\n";
+  std::string indent;
+  for (int i = 0; i < 60; ++i) {
+    indent += "  ";
+    sketch += indent + "state S" + std::to_string(i) + "\n";
+  }
+  sketch += indent + "  exit " + action + "\n  state B\n  S0 -> B : go";
+  EXPECT_EQ(Ask(sketch, "E<> B && m == 499"), "yes");
+}
+
 TEST(Translate, TooManyTimersAreRefused) {
   std::string sketch = "chart C\n  state A\n";
   for (int i = 1; i <= 100; ++i) sketch += "  A : after(" + std::to_string(i) + "s)\n";

@@ -8,7 +8,7 @@
 #include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/core/tree.h"
 #include "tester/models/statechart/steps/build.h"
-#include "tester/models/statechart/steps/lower.h"
+#include "tester/models/statechart/steps/program.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart::verify {

@@ -11,7 +11,6 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "tester/models/statechart/core/names.h"
-#include "tester/models/statechart/core/tree.h"
 #include "tester/models/statechart/steps/build.h"
 
 namespace lockstep::statechart::verify {
@@ -299,7 +298,7 @@ class PromelaWriter {
       in_d_step_ = false;
       const std::string text = Hang(absl::StrJoin(code.call, "\n"), 2);
       if (text.empty() || text.size() > kMaxInlineBytes || code.height > kMaxInlineHeight) continue;
-      Line(WithComment("\ninline " + routine.name + "() {", routine.about) + "\n  " + text + "\n}");
+      Line("\ninline " + routine.name + "() {\n  " + text + "\n}");
       code.call = {routine.name + "();"};
     }
   }

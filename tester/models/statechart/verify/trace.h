@@ -1,6 +1,8 @@
-// Tells a run of the program in the designer's terms.
+// Tells a run of the program in the designer's terms, as data and as text.
 #ifndef TESTER_MODELS_STATECHART_VERIFY_TRACE_H_
 #define TESTER_MODELS_STATECHART_VERIFY_TRACE_H_
+
+#include <string>
 
 #include "tester/models/statechart/design.h"
 #include "tester/models/statechart/steps/program.h"
@@ -14,6 +16,9 @@ Trace TraceOf(const Design& design, const steps::Program& program, const Trail& 
 
 // The innermost of `states`, which are a TraceStep's: "Heating, Door closed".
 std::string DescribeStates(const Chart& chart, const std::vector<int>& states);
+
+// A message sequence chart, with a row for each step.
+std::string AsText(const Design& design, const Trace& trace);
 
 }  // namespace lockstep::statechart::verify
 

@@ -1,6 +1,7 @@
 #include "tester/models/statechart/verify/verify.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -10,7 +11,6 @@
 #include "tester/models/statechart/core/event_check.h"
 #include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/core/tree.h"
-#include "tester/models/statechart/verify/reached.h"
 #include "tester/models/statechart/verify/timing.h"
 #include "tester/models/statechart/verify/trace.h"
 #include "tester/models/statechart/verify/trail.h"
@@ -66,6 +66,55 @@ std::vector<std::string> Assumptions(const Design& design, const Translation& tr
   return sentences;
 }
 
+// What the runs of a design come to: states, transitions, faults and the marks of claims.
+struct Reached {
+  std::set<int> faults;
+  std::set<int> claims;
+  std::set<std::pair<int, int>> vertices;  // With their charts.
+  std::set<std::pair<int, int>> transitions;
+
+  size_t size() const {
+    return faults.size() + claims.size() + vertices.size() + transitions.size();
+  }
+
+  bool Includes(const Reached& other) const {
+    return std::ranges::includes(faults, other.faults) &&
+           std::ranges::includes(claims, other.claims) &&
+           std::ranges::includes(vertices, other.vertices) &&
+           std::ranges::includes(transitions, other.transitions);
+  }
+
+  // Whether a plain claim is broken.
+  bool Breaks(const Model& model, int claim) const {
+    const auto is_reached = [&](int fault) { return faults.contains(fault); };
+    return claims.contains(claim) || std::ranges::any_of(model.claims[claim].faults, is_reached);
+  }
+};
+
+void AddNote(const Design& design, const steps::Note& note, Reached& reached) {
+  using Kind = steps::Note::Kind;
+  if (note.kind == Kind::kMark) reached.claims.insert(note.index);
+  if (note.kind != Kind::kEnter && note.kind != Kind::kTransition) return;
+  (note.kind == Kind::kEnter ? reached.vertices : reached.transitions)
+      .insert({design.objects[note.object].chart, note.index});
+}
+
+// `search` is complete.
+Reached ReachedBySpin(const Design& design, const Model& model, const Promela& promela,
+                      const Search& search) {
+  Reached reached;
+  for (const auto& [word, marker] : promela.markers) {
+    const auto unreached = search.unreached.find(word);
+    if (unreached != search.unreached.end() && unreached->second >= marker.copies) continue;
+    if (marker.fault != kNone) {
+      reached.faults.insert(marker.fault);
+    } else {
+      AddNote(design, model.program.notes[marker.note], reached);
+    }
+  }
+  return reached;
+}
+
 class Verifier {
  public:
   Verifier(const Design& design, const Translation& translation, const Options& options)
@@ -103,13 +152,29 @@ class Verifier {
  private:
   void FindWhatIsReached() {
     untimed_ = ReachedBySpin(design_, model_, translation_.promela, whole_);
-    reached_ = untimed_;
-    if (model_.program.timers.empty()) return;
-    ReachedInTime timed = ConfirmInTime(design_, model_, untimed_, options_.limits);
-    reached_ = std::move(timed.reached);
-    timed_trails_ = std::move(timed.trails);
-    if (timed.gap.empty()) return;
-    gap_ = "timers decide this, and with their times " + timed.gap;
+    reached_ = model_.program.timers.empty() ? untimed_ : ConfirmInTime();
+  }
+
+  // Those of `untimed_` that a run can come to in time.
+  Reached ConfirmInTime() {
+    Reached reached;
+    const auto visit = [&](const steps::Successor& successor, absl::FunctionRef<Trail()> trail) {
+      const size_t before = reached.size();
+      if (successor.state.fault != kNone) reached.faults.insert(successor.state.fault);
+      for (const steps::Noted& noted : successor.notes) {
+        AddNote(design_, model_.program.notes[noted.note], reached);
+      }
+      if (reached.size() == before) return true;
+      for (int claim = 0; claim < std::ssize(model_.claims); ++claim) {
+        if (!timed_trails_.contains(claim) && reached.Breaks(model_, claim)) {
+          timed_trails_[claim] = trail();
+        }
+      }
+      return !reached.Includes(untimed_);
+    };
+    const std::string gap = SearchInTime(model_, options_.limits, visit);
+    if (!gap.empty()) gap_ = "timers decide this, and with their times " + gap;
+    return reached;
   }
 
   static void Doubt(Check& check, std::string why) {
@@ -305,7 +370,7 @@ class Verifier {
   // These are known if `whole_` is complete.
   Reached untimed_;
   std::optional<Reached> reached_;
-  std::map<int, Trail> timed_trails_;  // By claim.
+  std::map<int, Trail> timed_trails_;  // A shortest one for each plain claim that is broken.
   std::string gap_;  // Why more of `untimed_` may be reached than `reached_` has, or nothing.
 
   Result result_;

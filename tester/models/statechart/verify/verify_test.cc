@@ -8,7 +8,6 @@
 #include "gtest/gtest.h"
 #include "tester/models/statechart/steps/build.h"
 #include "tester/models/statechart/testing/sketch.h"
-#include "tester/models/statechart/verify/report.h"
 #include "tester/models/statechart/verify/trace.h"
 #include "tester/models/statechart/verify/trail.h"
 

@@ -7,7 +7,6 @@ cc_folder(
     deps = [
         "//tester/models/statechart:design",
         "//tester/models/statechart/core",
-        "//tester/models/timed/model",
         "//tester/text",
         "@sys//:absl",
         "@sys//:pugixml",

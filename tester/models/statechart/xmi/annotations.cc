@@ -1,5 +1,3 @@
-#include "tester/models/statechart/xmi/annotations.h"
-
 #include <utility>
 #include <vector>
 
@@ -12,7 +10,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "tester/models/statechart/core/names.h"
-#include "tester/models/timed/model/model.h"
+#include "tester/models/statechart/xmi/element.h"
 
 namespace lockstep::statechart::xmi {
 namespace {

@@ -9,7 +9,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "tester/models/statechart/core/names.h"
 #include "vclock/base/status_macros.h"
 
@@ -227,14 +226,6 @@ std::vector<Element> Element::Follow(absl::string_view property, bool must_exist
     if (!document_->project->Spend(value, 0)) return {};
   }
   return values;
-}
-
-std::vector<Element> Element::All(absl::string_view property) const {
-  return Follow(property, true);
-}
-
-std::vector<Element> Element::Known(absl::string_view property) const {
-  return Follow(property, false);
 }
 
 Element Element::One(absl::string_view property) const {

@@ -60,11 +60,11 @@ class Element {
   bool Flag(absl::string_view property) const;
 
   // A reference that leads nowhere is an error.
-  std::vector<Element> All(absl::string_view property) const;
+  std::vector<Element> All(absl::string_view property) const { return Follow(property, true); }
   Element One(absl::string_view property) const;
 
   // For what may lie in a library that we do not have: such references are passed over.
-  std::vector<Element> Known(absl::string_view property) const;
+  std::vector<Element> Known(absl::string_view property) const { return Follow(property, false); }
   Element FirstKnown(absl::string_view property) const;
 
   // The children that own or refer to the property's values.
@@ -133,6 +133,18 @@ class Project {
 
 // The value of xmi:NAME, whatever the prefix is, or of xmi.NAME.
 absl::string_view XmiAttribute(pugi::xml_node node, absl::string_view name);
+
+// Stereotypes and tagged values, which each tool writes in a way of its own.
+
+// "validend" for "Valid_End". The names that are passed below must be in this form.
+std::string Simplified(absl::string_view name);
+
+bool HasStereotype(const Element& element, absl::string_view name);
+
+std::optional<Text> TagOf(const Element& element, absl::string_view name);
+
+// Warns of each of our stereotypes that is misspelt, or is on an element where it means nothing.
+void CheckStereotypes(const Document& document);
 
 }  // namespace lockstep::statechart::xmi
 

@@ -46,31 +46,10 @@ std::string BodyOf(const Element& opaque) {
   return opaque.Value("body");
 }
 
-std::string TextOfValue(const Element& value, int depth) {
-  if (!value || IsTooDeep(value, depth)) return "";
-  if (value.Is("InstanceValue")) return value.One("instance").name();
-  if (const Element inner = value.One("expr")) return TextOfValue(inner, depth + 1);
-  if (value.Is("Expression") && !value.Value("symbol").empty()) {
-    std::vector<std::string> operands;
-    for (const Element& operand : value.All("operand")) {
-      operands.push_back(absl::StrCat("(", TextOfValue(operand, depth + 1), ")"));
-    }
-    const std::string symbol = value.Value("symbol");
-    return operands.size() > 1 ? absl::StrJoin(operands, " " + symbol + " ")
-                               : symbol + absl::StrJoin(operands, "");
-  }
-  const std::string text = FirstOf({BodyOf(value), value.Value("value")});
-  if (!text.empty()) return text;
-  // A literal's default is left out.
-  if (value.Is("LiteralBoolean")) return "false";
-  if (value.Is("LiteralInteger") || value.Is("LiteralUnlimitedNatural")) return "0";
-  return value.name();
-}
-
 // StarUML writes the text itself where others refer to a value.
 std::string TextOfProperty(const Element& owner, absl::string_view property) {
   const Element value = owner.FirstKnown(property);
-  return value ? TextOfValue(value, 0) : owner.Value(property);
+  return value ? TextOfValue(value) : owner.Value(property);
 }
 
 // As a name in the language of actions.
@@ -94,7 +73,7 @@ std::string TextOfAction(const Element& action) {
   const std::string signal = action.One("signal").name();
   if (signal.empty()) return "";
   const Element pin = action.FirstKnown("target");
-  std::string target = FirstOf({TextOfValue(pin.FirstKnown("value"), 0), TextOfValue(pin, 0)});
+  std::string target = FirstOf({TextOfValue(pin.FirstKnown("value")), TextOfValue(pin)});
   if (target == "target") target = pin.FirstKnown("type").name();  // A pin's default name.
   if (target.empty() || target == "all") return "broadcast " + Quoted(signal);
   if (target == "self" || target == "this")
@@ -224,7 +203,26 @@ void AddOnce(Trigger trigger, const Element& origin, std::vector<Trigger>& trigg
 
 }  // namespace
 
-std::string TextOfValue(const Element& value) { return TextOfValue(value, 0); }
+std::string TextOfValue(const Element& value, int depth) {
+  if (!value || IsTooDeep(value, depth)) return "";
+  if (value.Is("InstanceValue")) return value.One("instance").name();
+  if (const Element inner = value.One("expr")) return TextOfValue(inner, depth + 1);
+  if (value.Is("Expression") && !value.Value("symbol").empty()) {
+    std::vector<std::string> operands;
+    for (const Element& operand : value.All("operand")) {
+      operands.push_back(absl::StrCat("(", TextOfValue(operand, depth + 1), ")"));
+    }
+    const std::string symbol = value.Value("symbol");
+    return operands.size() > 1 ? absl::StrJoin(operands, " " + symbol + " ")
+                               : symbol + absl::StrJoin(operands, "");
+  }
+  const std::string text = FirstOf({BodyOf(value), value.Value("value")});
+  if (!text.empty()) return text;
+  // A literal's default is left out.
+  if (value.Is("LiteralBoolean")) return "false";
+  if (value.Is("LiteralInteger") || value.Is("LiteralUnlimitedNatural")) return "0";
+  return value.name();
+}
 
 Guard GuardOf(const Element& transition) {
   Element guard = transition.One("guard");

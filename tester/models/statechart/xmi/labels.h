@@ -12,8 +12,9 @@
 
 namespace lockstep::statechart::xmi {
 
-// The text of a value specification, such as a literal or an opaque expression.
-std::string TextOfValue(const Element& value);
+// The text of a value specification, such as a literal or an opaque expression. `depth` is how
+// many others it is a part of.
+std::string TextOfValue(const Element& value, int depth = 0);
 
 Guard GuardOf(const Element& transition);
 

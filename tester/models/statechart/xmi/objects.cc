@@ -7,7 +7,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "tester/models/statechart/core/structure.h"
-#include "tester/models/statechart/xmi/annotations.h"
+#include "tester/models/statechart/xmi/element.h"
 #include "tester/models/statechart/xmi/labels.h"
 
 namespace lockstep::statechart::xmi {

@@ -8,7 +8,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "tester/models/statechart/core/names.h"
-#include "tester/models/statechart/xmi/annotations.h"
 #include "tester/models/statechart/xmi/element.h"
 #include "tester/models/statechart/xmi/machine.h"
 #include "tester/models/statechart/xmi/objects.h"

@@ -10,7 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "tester/models/statechart/xmi/annotations.h"
+#include "tester/models/statechart/xmi/element.h"
 #include "tester/models/statechart/xmi/labels.h"
 
 namespace lockstep::statechart::xmi {

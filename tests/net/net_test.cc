@@ -103,6 +103,12 @@ TEST_F(Net, ACrashNamesTheNode) {
                    {"node 0 crashed with SIGSEGV", R"("failed_node":0)"}));
 }
 
+TEST_F(Net, WhatANodeDidBeforeTheBusyLimitIsKept) {
+  EXPECT_TRUE(Says(Python("nodes = 1", "tune(); radio.send(b'x'); print('hello')\nwhile True: pass",
+                          {"--busy-limit", "1s"}),
+                   3, {"node 0 prints: hello", "1 sent", "reached the busy limit"}));
+}
+
 class Monitored : public Net {
  protected:
   // Whatever matches the pattern is a beat.

@@ -145,7 +145,8 @@ int64_t Daemon::Answer(Member& member, Request& request) {
   switch (request.kind) {
     case Request::Kind::kNotice: {
       const std::string name = TextOf(request.name);
-      notices_.Say(request.notice, name.empty() ? ThreadName(member.pid) : name, member.pid);
+      notices_.SayOnce(name.empty() ? ThreadName(member.pid) : name,
+                       Explain(request.notice, member.pid));
       return 0;
     }
     case Request::Kind::kFeedRandom:

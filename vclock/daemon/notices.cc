@@ -42,8 +42,4 @@ void Notices::SayOnce(const std::string& program, const std::string& predicate) 
   if (said_.insert(line).second) Warn(line);
 }
 
-void Notices::Say(Notice notice, const std::string& program, int pid) {
-  SayOnce(program, Explain(notice, pid));
-}
-
 }  // namespace lockstep::vclock

@@ -15,7 +15,6 @@ std::string Explain(Notice notice, int pid);
 class Notices {
  public:
   void SayOnce(const std::string& program, const std::string& predicate);
-  void Say(Notice notice, const std::string& program, int pid);
 
  private:
   absl::flat_hash_set<std::string> said_;

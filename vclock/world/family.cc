@@ -113,13 +113,17 @@ Family::~Family() {
   }
 }
 
-absl::StatusOr<CommandId> Family::Add(std::string path, Instant boot, bool is_main) {
+absl::StatusOr<CommandId> Family::Add(std::string path, bool is_main) {
   if (commands_.size() == kMaxCommands) {
     return absl::ResourceExhaustedError(absl::StrCat("cannot run '", path, "': a world starts ",
                                                      kMaxCommands, " commands at most"));
   }
+  if (page_ != nullptr && page_->threads >= kMaxThreads) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("cannot run '", path, "': a world holds ", kMaxThreads, " threads at most"));
+  }
   has_main_ |= is_main;
-  commands_.push_back({std::move(path), boot});
+  commands_.push_back({std::move(path)});
   return static_cast<CommandId>(commands_.size() - 1);
 }
 
@@ -164,10 +168,18 @@ void Family::NoteExit(CommandId command, int wait_status) {
   if (command != 0 || !has_main_) untaken_exits_.push_back(command);
 }
 
-void Family::Signal(int number, CommandId command, Instant now) const {
-  if (command >= std::ssize(commands_)) return;
-  const Entry& entry = commands_[command];
-  if (entry.pid > 0 && entry.boot <= now && !entry.wait_status) kill(entry.pid, number);
+bool Family::HasBooted(CommandId command) const {
+  if (pid(command) == 0) return false;
+  if (page_ == nullptr) return true;
+  // At the very instant of the boot, the participant acts before the shim's sleep ends.
+  const Slot& slot = page_->slots[page_->slot_by_tid[pid(command)]];
+  const bool shim_sleeps = slot.launching && slot.state.load().phase() == Phase::kWaiting;
+  return page_->launches[command].boot <= page_->now.load() && !shim_sleeps;
+}
+
+void Family::Signal(int number, CommandId command) const {
+  if (command >= std::ssize(commands_) || wait_status(command)) return;
+  if (HasBooted(command)) kill(pid(command), number);
 }
 
 std::optional<int> Family::wait_status(CommandId command) const {

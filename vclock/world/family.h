@@ -32,7 +32,7 @@ class Family {
   ~Family();
 
   // Puts a command on the list. Only the first can be the main one.
-  absl::StatusOr<CommandId> Add(std::string path, Instant boot, bool is_main);
+  absl::StatusOr<CommandId> Add(std::string path, bool is_main);
 
   // Starts the command's process, which also inherits `shared`. Returns 0 or an errno.
   int Execute(CommandId command, const Invocation& invocation, std::span<const int> shared = {});
@@ -44,7 +44,7 @@ class Family {
   bool Tend();
   void Reap();
 
-  void Signal(int number, CommandId command, Instant now) const;
+  void Signal(int number, CommandId command) const;
 
   // `listener` hears the id and the signal when an orphan that was killed is reaped by Tend() or
   // Reap().
@@ -76,12 +76,12 @@ class Family {
  private:
   struct Entry {
     std::string path;
-    Instant boot;
     int pid = 0;  // Stays after the process has been reaped.
     int launch_error = 0;
     std::optional<int> wait_status;
   };
 
+  bool HasBooted(CommandId command) const;
   void NoteExit(CommandId command, int wait_status);
   std::vector<int> OwnChildren() const;
 

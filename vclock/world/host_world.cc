@@ -27,7 +27,7 @@ class HostWorld final : public World {
   Wake WaitUntil(Instant deadline, std::span<pollfd> descriptors) override;
   Wake Settle() override;
   bool AnyWaitDue() override { return false; }
-  void Signal(int number, CommandId command) override { family_.Signal(number, command, Now()); }
+  void Signal(int number, CommandId command) override { family_.Signal(number, command); }
   Statistics statistics() const override { return {Now() - kWorldStart, 0}; }
 
   void Attach(Device& device) override {

@@ -4,10 +4,13 @@
 #include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 #include <sstream>
+#include <string_view>
 
 #include "absl/strings/str_cat.h"
 
@@ -37,12 +40,59 @@ absl::Status Failed(const std::string& what, int error) {
   return absl::InternalError(absl::StrCat(what, ": ", std::strerror(error)));
 }
 
+void SignalEveryone(const Page& page, int signal) {
+  for (size_t word = 0; word < page.taken_slots.size(); ++word) {
+    for (uint64_t taken = page.taken_slots[word]; taken != 0; taken &= taken - 1) {
+      const int tid = page.slots[word * 64 + std::countr_zero(taken)].tid;
+      if (tid > 0) kill(tid, signal);
+    }
+  }
+}
+
+void KillEveryone(Page& page) {
+  page.ended = true;
+  SignalEveryone(page, SIGSTOP);  // So that nobody reacts to another's death.
+  SignalEveryone(page, SIGKILL);
+}
+
+// The guardian: a tiny process that ends the world if the daemon is killed, since its sleepers
+// would never wake. The daemon may have other threads, so only async-signal-safe calls are made
+// here.
+[[noreturn]] void Guard(Page& page) {
+  setpgid(0, 0);  // Outlives a kill of the daemon's whole group, which some members may have left.
+  prctl(PR_SET_NAME, "world-guardian");
+  sigset_t all;
+  sigfillset(&all);
+  sigprocmask(SIG_SETMASK, &all, nullptr);
+  prctl(PR_SET_PDEATHSIG, SIGHUP);
+  while (getppid() == page.settings.daemon_pid) sigwaitinfo(&all, nullptr);
+  if (page.ended) _exit(0);
+  KillEveryone(page);
+  constexpr std::string_view kMessage =
+      "lockstep: the clock daemon has died, so its world has been ended\n";
+  _exit(write(STDERR_FILENO, kMessage.data(), kMessage.size()) < 0 ? 1 : 0);
+}
+
 }  // namespace
 
 Launcher::Launcher(const WorldOptions& options, Page& page, Family& family)
     : options_(options), page_(page), family_(family), old_timer_slack_(prctl(PR_GET_TIMERSLACK)) {}
 
-Launcher::~Launcher() { prctl(PR_SET_TIMERSLACK, old_timer_slack_); }
+Launcher::~Launcher() {
+  KillEveryone(page_);
+  if (guardian_ > 0 && waitpid(guardian_, nullptr, WNOHANG) == 0) {
+    kill(guardian_, SIGKILL);
+    waitpid(guardian_, nullptr, 0);
+  }
+  prctl(PR_SET_TIMERSLACK, old_timer_slack_);
+}
+
+// It shares our descriptors, so that no program sees its timerfd end before it is killed.
+void Launcher::StartGuardian() {
+  guardian_ = static_cast<int>(syscall(SYS_clone, CLONE_FILES | SIGCHLD, 0, 0, 0, 0));
+  if (guardian_ == 0) Guard(page_);
+  family_.Disown(guardian_);
+}
 
 void Launcher::FillSettings(const cpu_set_t& cpus) {
   Settings& settings = page_.settings;
@@ -120,6 +170,7 @@ absl::Status Launcher::Launch(CommandId command, Invocation invocation, const No
   if (options_.seed) personality(persona);
   if (error != 0) return Failed("cannot start " + invocation.path, error);
   page_.Enrol(family_.pid(command));
+  if (guardian_ == 0) StartGuardian();
   return absl::OkStatus();
 }
 

@@ -1,6 +1,7 @@
-// Starts a virtual world's commands. For each the shim runs first, as a program: it installs the
-// filter, sleeps until the boot, and then executes the command as it would any other. So a command
-// that boots late is a sleeper like any other, and its streams need not be kept open for it.
+// Starts a virtual world's commands, and sees that none outlives the daemon. For each the shim runs
+// first, as a program: it installs the filter, sleeps until the boot, and then executes the command
+// as it would any other. So a command that boots late is a sleeper like any other, and its streams
+// need not be kept open for it.
 #ifndef VCLOCK_WORLD_LAUNCHER_H_
 #define VCLOCK_WORLD_LAUNCHER_H_
 
@@ -24,6 +25,8 @@ class Launcher {
   Launcher(const WorldOptions& options, Page& page, Family& family);
   Launcher(const Launcher&) = delete;
   Launcher& operator=(const Launcher&) = delete;
+
+  // Kills every member.
   ~Launcher();
 
   // Fills in the page's settings, and sets aside the descriptors that every member inherits.
@@ -34,12 +37,14 @@ class Launcher {
 
  private:
   void FillSettings(const cpu_set_t& cpus);
+  void StartGuardian();
   std::string LibraryPath(const char* file) const { return options_.library_folder + "/" + file; }
 
   const WorldOptions& options_;
   Page& page_;
   Family& family_;
   int old_timer_slack_;
+  int guardian_ = 0;  // Its pid.
   std::array<Descriptor, kHiddenFds> hidden_;
 };
 

@@ -1,6 +1,4 @@
 // The clock's contract (docs/clock.md), as a loop over the daemon's steps.
-#include "vclock/world/virtual_world.h"
-
 #include <sys/wait.h>
 
 #include <cmath>
@@ -14,9 +12,10 @@
 #include "vclock/daemon/shared_memory.h"
 #include "vclock/world/cpus.h"
 #include "vclock/world/device_set.h"
-#include "vclock/world/guardian.h"
 #include "vclock/world/launcher.h"
+#include "vclock/world/nested.h"
 #include "vclock/world/pacing.h"
+#include "vclock/world/world.h"
 
 namespace lockstep::vclock {
 namespace {
@@ -67,10 +66,8 @@ class VirtualWorld final : public World {
         [this](int pid, int signal) { daemon_.crashes().NoteDeath(pid, signal); });
   }
 
-  ~VirtualWorld() override {
-    daemon_.stillness().TakeSurvey();  // So that no id of a dead thread is signalled.
-    KillEveryone(page_);
-  }
+  // So that the launcher kills no id of a dead thread.
+  ~VirtualWorld() override { daemon_.stillness().TakeSurvey(); }
 
   absl::Status Open() {
     page_.polls_are_free = options_.free_polls;
@@ -93,7 +90,7 @@ class VirtualWorld final : public World {
   }
 
   void Signal(int number, CommandId command) override {
-    family_.Signal(number, command, Now());
+    family_.Signal(number, command);
     daemon_.roster().SuspectEveryone();
   }
 
@@ -137,7 +134,6 @@ class VirtualWorld final : public World {
   Daemon daemon_;
   Scheduler& scheduler_ = daemon_.scheduler();
   Launcher launcher_{options_, page_, family_};
-  std::optional<Guardian> guardian_;
   Idler idler_{page_};
   Pacer pacer_;
   BusyMeter busy_meter_;
@@ -151,7 +147,8 @@ class VirtualWorld final : public World {
 absl::Status VirtualWorld::Launch(CommandId command, Invocation invocation,
                                   const NodeClock& clock) {
   RETURN_IF_ERROR(launcher_.Launch(command, invocation, clock));
-  if (!guardian_) family_.Disown(guardian_.emplace(page_).pid());
+  // Threads that have ended keep their slots until we look, and commands run while others start.
+  if (page_.threads > kMaxThreads / 4) Look();
   if (page_.launches[command].awaited) {
     const Slot& slot = page_.slots[page_.slot_by_tid[family_.pid(command)]];
     for (const Spell spell; slot.programs_run == 0 && !family_.wait_status(command);) {
@@ -373,7 +370,12 @@ std::optional<Wake> VirtualWorld::Flow(const Goal& goal) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<World>> CreateVirtualWorld(const WorldOptions& options) {
+absl::StatusOr<std::unique_ptr<World>> World::Create(const WorldOptions& options) {
+  if (options.clock == ClockKind::kHost) return StartEmpty(options);
+  if (InsideWorld()) {
+    return absl::FailedPreconditionError(
+        "cannot start a world inside another; --clock host uses the outer world's clock");
+  }
   ASSIGN_OR_RETURN(SharedMemory memory, SharedMemory::Create());
   auto world = std::make_unique<VirtualWorld>(std::move(memory), options);
   RETURN_IF_ERROR(world->Open());

@@ -6,17 +6,8 @@
 #include "vclock/base/status_macros.h"
 #include "vclock/world/family.h"
 #include "vclock/world/launcher.h"
-#include "vclock/world/nested.h"
-#include "vclock/world/virtual_world.h"
 
 namespace lockstep::vclock {
-
-absl::StatusOr<std::unique_ptr<World>> World::Create(const WorldOptions& options) {
-  if (options.clock == ClockKind::kHost) return StartEmpty(options);
-  if (!InsideWorld()) return CreateVirtualWorld(options);
-  return absl::FailedPreconditionError(
-      "cannot start a world inside another; --clock host uses the outer world's clock");
-}
 
 absl::StatusOr<std::unique_ptr<World>> World::Start(const Command& command,
                                                     const WorldOptions& options,
@@ -33,8 +24,7 @@ absl::StatusOr<CommandId> World::Spawn(const Command& command, const NodeClock& 
 }
 
 absl::StatusOr<CommandId> World::Add(Invocation invocation, const NodeClock& clock, bool is_main) {
-  ASSIGN_OR_RETURN(const CommandId id,
-                   commands_->Add(invocation.path, Now() + clock.boot, is_main));
+  ASSIGN_OR_RETURN(const CommandId id, commands_->Add(invocation.path, is_main));
   RETURN_IF_ERROR(Launch(id, std::move(invocation), clock));
   return id;
 }

@@ -6,11 +6,15 @@
 #include <sys/wait.h>
 
 #include <deque>
+#include <filesystem>
 
 #include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
 #include "vclock/base/scratch.h"
+#include "vclock/base/streams.h"
 #include "vclock/base/system.h"
+#include "vclock/daemon/shared_memory.h"
+#include "vclock/world/family.h"
 #include "vclock/world/status.h"
 
 namespace lockstep::vclock {
@@ -220,6 +224,44 @@ TEST_P(VirtualSpawnTest, EachCommandHasItsOwnClockFromItsBoot) {
   EXPECT_EQ(world_->Now(), Instant(113s));
   EXPECT_EQ(AwaitExits().size(), 1);
   EXPECT_EQ(Output(), "1115\n120\n");
+}
+
+TEST_P(VirtualSpawnTest, ASignalThatGoesFirstAtTheBootIsLost) {
+  const CommandId command = Spawn("exit 3", {.boot = 1s});
+  EXPECT_EQ(world_->WaitUntil(Instant(1s), {}), Wake::kDone);
+  world_->Signal(SIGUSR1, command);
+  AwaitExits();
+  EXPECT_EQ(world_->wait_status(command), W_EXITCODE(3, 0));
+}
+
+// Of the world that this process runs.
+int SlotsInUse() {
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
+    if (!read_symlink(entry).native().starts_with(absl::StrCat("/memfd:", kPageName))) continue;
+    return SharedMemory::Open(entry.path()).value().page().threads;
+  }
+  return kMaxThreads;
+}
+
+TEST_P(VirtualSpawnTest, EndedThreadsDoNotPileUpWhileCommandsAreSpawned) {
+  StreamEnds input = PipeToChild().value();
+  const std::string program =
+      absl::StrCat("import sys, threading\nsys.stdin.read()\nfor _ in range(", kMaxThreads / 4,
+                   "): t = threading.Thread(); t.start(); t.join()\nprint()");
+  Spawn("exec python3 -uc '" + program + "'", {}, input.theirs.get());
+  EXPECT_EQ(world_->Settle(), Wake::kDone);
+  input.ours = {};
+  pollfd done{output_.get(), POLLIN};
+  ASSERT_EQ(TEMP_FAILURE_RETRY(poll(&done, 1, 120'000)), 1);
+  Spawn("true");
+  EXPECT_LT(SlotsInUse(), 100);
+}
+
+TEST(Family, RefusesACommandForWhichThereIsNoSlot) {
+  const SharedMemory memory = SharedMemory::Create().value();
+  Family family(true, &memory.page());
+  memory.page().threads = kMaxThreads;
+  EXPECT_TRUE(absl::IsResourceExhausted(family.Add("node", false).status()));
 }
 
 TEST_P(VirtualSpawnTest, RandomNumbersFollowTheSeedAndTheId) {

@@ -126,6 +126,7 @@ void Network::FinishInstant(bool spins) {
 void Network::Handle(Wake wake) {
   const auto halt = [&](std::string why) {
     halted_ = true;
+    if (wake != Wake::kReady) ReadDevices();
     EndRound();
     End({.kind = Ending::Kind::kObstacle, .text = std::move(why), .busy = wake == Wake::kBusy});
   };
@@ -153,6 +154,12 @@ void Network::Handle(Wake wake) {
     case Wake::kDone:
       return;
   }
+}
+
+// The world does so only when it is still, which a halted one may never have been.
+void Network::ReadDevices() {
+  consoles_.Read(0, world_->Now());
+  for (size_t node = 0; node < clocks_.size(); ++node) radio_.Read(node, world_->Now());
 }
 
 void Network::TakeLine(int node, int stream, absl::string_view line) {

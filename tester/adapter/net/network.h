@@ -85,6 +85,7 @@ class Network {
   absl::Status SpawnNodes(const Topology& topology, bool takes_input);
   void FinishInstant(bool spins = false);
   void Handle(vclock::Wake wake);
+  void ReadDevices();
   void TakeLine(int node, int stream, absl::string_view line);
   void TakeFrames();
   void TakeExit(const vclock::CommandExit& exit);

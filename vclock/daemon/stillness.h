@@ -7,7 +7,6 @@
 #define VCLOCK_DAEMON_STILLNESS_H_
 
 #include <functional>
-#include <string>
 #include <vector>
 
 #include "vclock/daemon/roster.h"

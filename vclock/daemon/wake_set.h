@@ -6,7 +6,6 @@
 
 #include <array>
 #include <bit>
-#include <span>
 
 #include "vclock/base/system.h"
 #include "vclock/page/page.h"

@@ -31,8 +31,8 @@ class NetworkRun {
     if (observers_.on_network_start) observers_.on_network_start(summary_);
     ASSIGN_OR_RETURN(Report report,
                      attempt_.setup().has_model() ? RunMonitored() : RunUnmonitored());
-    const std::optional<net::Ending>& ending = network_->ending();
-    if (ending && ending->kind == net::Ending::Kind::kNotLaunched) {
+    const std::optional<net::NetworkEnd>& ending = network_->ending();
+    if (ending && ending->kind == net::NetworkEnd::Kind::kNotLaunched) {
       return absl::FailedPreconditionError(ending->text);
     }
     SumUp();
@@ -69,9 +69,9 @@ class NetworkRun {
     while (const auto event = network_->Next(attempt_.settings().duration)) Record(*event);
     const std::string time = vclock::FormatDuration(network_->Now());
     online::Result result = {.reason = "the network ran for " + time, .time = network_->Now()};
-    if (const std::optional<net::Ending>& ending = network_->ending()) {
+    if (const std::optional<net::NetworkEnd>& ending = network_->ending()) {
       result.reason = absl::StrCat("at ", time, " ", ending->text);
-      if (ending->kind != net::Ending::Kind::kAllExited) {
+      if (ending->kind != net::NetworkEnd::Kind::kAllExited) {
         result.verdict = ending->node ? online::Verdict::kFail : online::Verdict::kInconclusive;
         result.cause = ending->node ? online::Cause::kFault : online::Cause::kObstacle;
       }

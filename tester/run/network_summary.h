@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "tester/adapter/net/beats.h"
 #include "tester/adapter/net/network.h"
-#include "vclock/net/records.h"
+#include "vclock/net/capture.h"
 
 namespace lockstep::run {
 

@@ -168,6 +168,7 @@ absl::Status Launcher::Launch(CommandId command, Invocation invocation, const No
   const int error = family_.Execute(command, invocation, settings.hidden);
   prctl(PR_SET_TIMERSLACK, kOwnTimerSlack);
   if (options_.seed) personality(persona);
+  if (error == EAGAIN && !is_main) return absl::ResourceExhaustedError(std::strerror(error));
   if (error != 0) return Failed("cannot start " + invocation.path, error);
   page_.Enrol(family_.pid(command));
   if (guardian_ == 0) StartGuardian();

@@ -61,9 +61,9 @@ class MonitoredNetwork final : public online::Adapter {
       listener_(*event, seen.has_value());
       if (seen) return *std::move(seen);
     }
-    const std::optional<Ending>& ending = network_.ending();
+    const std::optional<NetworkEnd>& ending = network_.ending();
     if (!ending) return {};
-    if (ending->kind == Ending::Kind::kAllExited) return {Observation::Kind::kGone};
+    if (ending->kind == NetworkEnd::Kind::kAllExited) return {Observation::Kind::kGone};
     return {.kind = ending->node ? Observation::Kind::kFault : Observation::Kind::kObstacle,
             .text = ending->text,
             .busy = ending->busy};

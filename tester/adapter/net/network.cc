@@ -44,7 +44,8 @@ absl::StatusOr<std::unique_ptr<Network>> Network::Start(const Topology& topology
   ASSIGN_OR_RETURN(network->world_, vclock::World::Create(world));
   RETURN_IF_ERROR(network->SpawnNodes(topology, takes_input));
   network->FinishInstant();
-  if (const auto& ending = network->ending_; ending && ending->kind == Ending::Kind::kNotLaunched) {
+  if (const auto& ending = network->ending_;
+      ending && ending->kind == NetworkEnd::Kind::kNotLaunched) {
     return absl::FailedPreconditionError(ending->text);
   }
   return network;
@@ -64,7 +65,12 @@ absl::Status Network::SpawnNodes(const Topology& topology, bool takes_input) {
         .stdio = {streams[0].get(), streams[1].get(), streams[2].get()},
         .line_buffered = true,
         .own_process_group = true};
-    RETURN_IF_ERROR(world_->Spawn(command, clocks_[node]).status());
+    const absl::Status spawned = world_->Spawn(command, clocks_[node]).status();
+    if (absl::IsResourceExhausted(spawned)) {
+      return absl::ResourceExhaustedError(
+          absl::StrCat("cannot start node ", node, ": ", spawned.message()));
+    }
+    RETURN_IF_ERROR(spawned);
     radio_.SetRunning(node, world_->Now() + clocks_[node].boot);
   }
   world_->Attach(consoles_);
@@ -128,7 +134,7 @@ void Network::Handle(Wake wake) {
     halted_ = true;
     if (wake != Wake::kReady) ReadDevices();
     EndRound();
-    End({.kind = Ending::Kind::kObstacle, .text = std::move(why), .busy = wake == Wake::kBusy});
+    End({.kind = NetworkEnd::Kind::kObstacle, .text = std::move(why), .busy = wake == Wake::kBusy});
   };
   switch (wake) {
     case Wake::kReady:
@@ -139,7 +145,7 @@ void Network::Handle(Wake wake) {
     case Wake::kCrashed: {
       const vclock::Crash crash = world_->crash();
       const std::string text = absl::StrCat("node ", crash.command, "'s ", Describe(crash));
-      failures_[crash.command] = {Ending::Kind::kNodeFailed, text, crash.command};
+      failures_[crash.command] = {NetworkEnd::Kind::kNodeFailed, text, crash.command};
       return;
     }
     case Wake::kExited:
@@ -193,11 +199,11 @@ void Network::TakeExit(const vclock::CommandExit& exit) {
   const int node = exit.command;
   consoles_.Finish(node);
   if (!exit.launch_error.ok()) {
-    failures_[node] = {Ending::Kind::kNotLaunched, std::string(exit.launch_error.message())};
+    failures_[node] = {NetworkEnd::Kind::kNotLaunched, std::string(exit.launch_error.message())};
   } else if (exit.wait_status != 0) {
     const std::string text =
         absl::StrCat("node ", node, " ", vclock::DescribeExit(exit.wait_status));
-    failures_.try_emplace(node, Ending{Ending::Kind::kNodeFailed, text, node});
+    failures_.try_emplace(node, NetworkEnd{NetworkEnd::Kind::kNodeFailed, text, node});
   } else {
     radio_.SetRunning(node, vclock::kNever);
     ++exited_;
@@ -218,7 +224,7 @@ void Network::EndRound() {
   if (!failures_.empty()) End(failures_.begin()->second);
 }
 
-void Network::End(Ending ending) {
+void Network::End(NetworkEnd ending) {
   if (!ending_) ending_ = std::move(ending);
 }
 

@@ -15,7 +15,6 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tester/adapter/net/beats.h"
 #include "tester/adapter/net/consoles.h"
 #include "tester/adapter/net/node_event.h"
 #include "tester/spec/topology.h"
@@ -25,7 +24,7 @@
 
 namespace lockstep::net {
 
-struct Ending {
+struct NetworkEnd {
   enum class Kind {
     kAllExited,
     kNodeFailed,
@@ -65,7 +64,7 @@ class Network {
 
   Duration Now() const { return world_->Now() - vclock::kWorldStart; }
   Duration time_added() const { return world_->time_added(); }  // By the nodes' polls.
-  const std::optional<Ending>& ending() const { return ending_; }
+  const std::optional<NetworkEnd>& ending() const { return ending_; }
   int interrupting_signal() const { return world_->interrupting_signal(); }
 
   const std::vector<NodeClock>& clocks() const { return clocks_; }
@@ -90,7 +89,7 @@ class Network {
   void TakeFrames();
   void TakeExit(const vclock::CommandExit& exit);
   void EndRound();
-  void End(Ending ending);
+  void End(NetworkEnd ending);
 
   std::vector<NodeClock> clocks_;
   vclock::ScratchFolder folder_;
@@ -101,12 +100,12 @@ class Network {
 
   std::vector<std::deque<std::string>> error_lines_;  // The last of each node.
   size_t exited_ = 0;
-  std::vector<NodeEvent> round_;    // Arrivals, and what the nodes have done since.
-  std::map<int, Ending> failures_;  // Of this round, by node.
+  std::vector<NodeEvent> round_;        // Arrivals, and what the nodes have done since.
+  std::map<int, NetworkEnd> failures_;  // Of this round, by node.
   std::deque<NodeEvent> events_;
   bool instant_finished_ = false;
   bool halted_ = false;  // The nodes cannot be left to run any more.
-  std::optional<Ending> ending_;
+  std::optional<NetworkEnd> ending_;
 };
 
 }  // namespace lockstep::net

@@ -1,6 +1,6 @@
 // A network's frames in a capture file.
-#ifndef VCLOCK_NET_RECORDS_H_
-#define VCLOCK_NET_RECORDS_H_
+#ifndef VCLOCK_NET_CAPTURE_H_
+#define VCLOCK_NET_CAPTURE_H_
 
 #include <cstdint>
 #include <memory>
@@ -34,4 +34,4 @@ class Capture {
 
 }  // namespace lockstep::net
 
-#endif  // VCLOCK_NET_RECORDS_H_
+#endif  // VCLOCK_NET_CAPTURE_H_

@@ -1,4 +1,4 @@
-#include "vclock/net/records.h"
+#include "vclock/net/capture.h"
 
 #include "absl/strings/str_cat.h"
 #include "vclock/base/status_macros.h"

@@ -63,8 +63,12 @@ if ((EUID != 0)); then
 fi
 apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=600)
 echo "Installing ${missing[*]}" >&2
-"${apt[@]}" update >&2
-"${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >&2
+# What apt prints matters only if it fails.
+if ! printed=$("${apt[@]}" update 2>&1 &&
+  "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" 2>&1); then
+  echo "$printed" >&2
+  exit 1
+fi
 
 # A server that was there before is left as it is.
 for package in "${missing[@]}"; do

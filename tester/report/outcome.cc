@@ -32,8 +32,6 @@ std::string LeftToPrint(const Outcome& outcome, const Destination& destination) 
   return outcome.text ? outcome.text().substr(outcome.printed) : "";
 }
 
-}  // namespace
-
 absl::Status WriteFiles(const Outcome& outcome, const Destination& destination) {
   absl::Status status;
   if (outcome.results && !destination.results.empty()) {
@@ -47,6 +45,8 @@ absl::Status WriteFiles(const Outcome& outcome, const Destination& destination) 
   }
   return status;
 }
+
+}  // namespace
 
 int ExitCodeOf(online::Verdict verdict) {
   if (verdict == online::Verdict::kPass) return kExitPass;

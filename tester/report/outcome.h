@@ -57,9 +57,6 @@ Outcome OutcomeOf(const absl::Status& error, int exit_code = kExitError);
 // Prints the text or the JSON, writes the files and returns the code for Finish().
 int Emit(const Outcome& outcome, const Destination& destination = {});
 
-// The part of Emit() that writes the files.
-absl::Status WriteFiles(const Outcome& outcome, const Destination& destination);
-
 // While this lives, a signal that forces an end (vclock/base/ending.h) emits this outcome, but
 // for its results file. It is rendered at once, since a signal handler cannot do that.
 class Fallback {

@@ -54,9 +54,9 @@ class NetworkRun {
   absl::Status PrepareFiles() {
     const Records& records = observers_.records;
     if (!records.transcript.empty()) {
-      ASSIGN_OR_RETURN(transcript_,
-                       vclock::OutputFile::Prepare(records.transcript,
-                                                   vclock::OutputFile::Mode::kBuffered, " node "));
+      ASSIGN_OR_RETURN(transcript_, vclock::OutputFile::Prepare(records.transcript,
+                                                                vclock::OutputFile::Mode::kBuffered,
+                                                                vclock::OutputKind::kTranscript));
     }
     if (records.capture.empty()) return absl::OkStatus();
     ASSIGN_OR_RETURN(capture_,

@@ -118,7 +118,7 @@ absl::StatusOr<Report> Replay(const Setup& setup, const std::string& log_path,
 
   absl::StatusOr<Report> report =
       attempt.Test(player, log.seed ? hybrid::Values::kPicked : hybrid::Values::kMeasured);
-  if (!player.status().ok()) return player.status();
+  RETURN_IF_ERROR(player.status());
   if (!report.ok()) return report;
   Conclude(player, report->result);
   report->replayed = {log_path, log.verdict, log.torn_line};

@@ -4,6 +4,7 @@ load("//tools/bazel:unit_test.bzl", "unit_test")
 package(default_visibility = ["//tools/bazel/layers:spec"])
 
 cc_folder(
+    joined = True,
     deps = [
         "//tester/models/statechart/input:file_kind",
         "//tester/online:types",

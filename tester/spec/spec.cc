@@ -42,7 +42,7 @@ class Reader : text::TableReader {
     if (spec_.actions.empty() && !of_statecharts_) {
       Refuse(path(), "the spec has no [[input]] and no [[output]]");
     }
-    if (!error().ok()) return error();
+    RETURN_IF_ERROR(error());
     return std::move(spec_);
   }
 

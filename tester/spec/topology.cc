@@ -50,7 +50,7 @@ class Reader : text::TableReader {
     ReadGraph(root);
     ReadRadio(Section(root, "radio"));
     ReadClocks(Section(root, "clocks"));
-    if (!error().ok()) return error();
+    RETURN_IF_ERROR(error());
     return std::move(topology_);
   }
 

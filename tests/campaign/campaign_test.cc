@@ -40,8 +40,10 @@ class Campaign : public testing::Test {
   }
 
   Options Here() const { return {.directory = folder_.path()}; }
-  Outcome Test(const Words& flags) { return Lockstep(Words{"test", "spec.toml"} + flags, Here()); }
-  Outcome Merge(const Words& words) { return Lockstep(Words{"merge"} + words, Here()); }
+  Completed Test(const Words& flags) {
+    return Lockstep(Words{"test", "spec.toml"} + flags, Here());
+  }
+  Completed Merge(const Words& words) { return Lockstep(Words{"merge"} + words, Here()); }
   std::string Read(const std::string& name) const { return ReadFile(folder_.Path(name)); }
 
   void Shard(const std::string& shard, const std::string& file, const Words& flags = {}) {
@@ -50,7 +52,7 @@ class Campaign : public testing::Test {
   }
 
   // Without what depends on the host's speed.
-  static Json Timeless(const Outcome& outcome) {
+  static Json Timeless(const Completed& outcome) {
     Json json = Json::parse(outcome.out);
     json.erase("real_seconds");
     for (Json& run : json["runs"]) run.erase("real_seconds");
@@ -60,14 +62,14 @@ class Campaign : public testing::Test {
   Scratch folder_;
 };
 
-testing::AssertionResult IsRefused(const Outcome& outcome, const Words& parts) {
+testing::AssertionResult IsRefused(const Completed& outcome, const Words& parts) {
   const testing::AssertionResult result = ExitedWith(outcome, 2);
   return result ? SaidOnce(outcome, parts) : result;
 }
 
 TEST_F(Campaign, PassesQuietlyAndListsTheEdgesNeverTaken) {
   Program("");
-  const Outcome outcome = Test({"--runs", "4", "--seed", "10"});
+  const Completed outcome = Test({"--runs", "4", "--seed", "10"});
   EXPECT_TRUE(ExitedWith(outcome, 0));
   EXPECT_EQ(outcome.err, "");
   for (const char* part : {"PASS: all 4 runs passed.",
@@ -78,7 +80,7 @@ TEST_F(Campaign, PassesQuietlyAndListsTheEdgesNeverTaken) {
 
 TEST_F(Campaign, EachRunIsTheRunOfItsSeedWhateverTheJobs) {
   Program(kFaulty);
-  const Outcome outcome = Test({"--runs", "10", "--jobs", "3", "--json"});
+  const Completed outcome = Test({"--runs", "10", "--jobs", "3", "--json"});
   EXPECT_TRUE(ExitedWith(outcome, 1));
   const Json json = Timeless(outcome);
   EXPECT_EQ(json, Timeless(Test({"--runs", "10", "--jobs", "1", "--json"})));
@@ -95,7 +97,7 @@ TEST_F(Campaign, EachRunIsTheRunOfItsSeedWhateverTheJobs) {
       EXPECT_EQ(run[key], alone[key]) << run;
     }
   }
-  const Outcome again = Execute({"sh", "-c", json["groups"][1]["repeat"]}, Here());
+  const Completed again = Execute({"sh", "-c", json["groups"][1]["repeat"]}, Here());
   EXPECT_TRUE(Contains(again.out, json["runs"][3]["reason"]));
 }
 
@@ -130,7 +132,7 @@ TEST_F(Campaign, RefusesWhatMakesNoSense) {
 
 TEST_F(Campaign, AWorkerThatDiesIsNoPass) {
   Program("[ $1 = 2 ] && kill -KILL $PPID");
-  const Outcome outcome = Test({"--runs", "4", "--jobs", "1"});
+  const Completed outcome = Test({"--runs", "4", "--jobs", "1"});
   EXPECT_TRUE(ExitedWith(outcome, 3));
   EXPECT_TRUE(Contains(outcome.out, "1 of 4 runs was inconclusive"));
   EXPECT_TRUE(
@@ -145,7 +147,7 @@ TEST_F(Campaign, CtrlCGivesTheSummarySoFarAndLeavesNothing) {
   ASSERT_TRUE(
       process.Await([&] { return !Read("started-3").empty() && !Read("started-4").empty(); }));
   kill(process.pid(), SIGINT);
-  const Outcome outcome = process.Wait();
+  const Completed outcome = process.Wait();
   EXPECT_TRUE(ExitedWith(outcome, 128 + SIGINT));
   EXPECT_TRUE(
       Contains(outcome.out, "INCONCLUSIVE: 2 runs passed; the campaign was interrupted with 7"));
@@ -206,7 +208,7 @@ TEST_F(FixedAddress, APortIsPrivateToEachRunForRootAndForOthers) {
     if (Execute({"unshare", "-Urn", "true"}, options).exit_code != 0) {
       GTEST_SKIP() << "this system allows no network namespace";
     }
-    const Outcome outcome = Execute(Words{copies.lockstep()} + flags_, options);
+    const Completed outcome = Execute(Words{copies.lockstep()} + flags_, options);
     EXPECT_TRUE(ExitedWith(outcome, 0));
     EXPECT_EQ(outcome.err, "");
   }
@@ -217,14 +219,14 @@ TEST_F(FixedAddress, WithoutNamespacesTheRunsTakeTurns) {
   close(ServerAtAFreePort());
   Options options = Here();
   options.before_exec = DenyWhatContainersDeny;
-  const Outcome outcome = Lockstep(flags_, options);
+  const Completed outcome = Lockstep(flags_, options);
   EXPECT_TRUE(ExitedWith(outcome, 0));
   EXPECT_TRUE(SaidOnce(outcome, {"one at a time", "fixed port"}));
 }
 
 TEST_F(FixedAddress, SoTheyDoAtASocketsPath) {
   Server("AF_UNIX", "'socket'", "unix://socket");
-  const Outcome outcome = Lockstep(flags_, Here());
+  const Completed outcome = Lockstep(flags_, Here());
   EXPECT_TRUE(ExitedWith(outcome, 0));
   EXPECT_TRUE(SaidOnce(outcome, {"one at a time", "{dir}"}));
 }
@@ -245,7 +247,7 @@ TEST_F(Campaign, RunsThatCollideOnWhatTheSpecDoesNotNameTakeTurns) {
     Program(start);
     Options options = Here();
     options.before_exec = DenyWhatContainersDeny;
-    const Outcome outcome =
+    const Completed outcome =
         Lockstep({"test", "spec.toml", "--runs", "6", "--jobs", "3", "--speed", "10"}, options);
     EXPECT_TRUE(ExitedWith(outcome, 0));
     EXPECT_TRUE(Contains(outcome.out, "all 6 runs passed"));
@@ -260,7 +262,7 @@ TEST_F(Campaign, SoDoRunsThatHoldALockOnlyForAMoment) {
       "if [ $1 = 1 ] && mkdir first; then flock 9; >held; until [ -e met ]; do :; done\n"
       "elif [ $1 = 2 ] && mkdir second; then until [ -e held ]; do :; done; >met; exit 1\n"
       "else flock -n 9 || exit 1; sleep 0.000000001; fi; flock -u 9");
-  const Outcome outcome = Test({"--runs", "2", "--jobs", "2", "--busy-limit", "never"});
+  const Completed outcome = Test({"--runs", "2", "--jobs", "2", "--busy-limit", "never"});
   EXPECT_TRUE(ExitedWith(outcome, 0));
   EXPECT_TRUE(SaidOnce(outcome, {"seed 2 goes wrong only beside another run"}));
 }
@@ -284,7 +286,7 @@ TEST_F(Campaign, AFaultIsStillFoundAmongCollisions) {
 
 TEST_F(Campaign, AFailureThatNeverRecursIsNoCollision) {
   Program("[ $1 = 2 ] && mkdir once && exit 1");
-  const Outcome outcome = Test({"--runs", "4", "--jobs", "2"});
+  const Completed outcome = Test({"--runs", "4", "--jobs", "2"});
   EXPECT_TRUE(ExitedWith(outcome, 1));
   EXPECT_TRUE(Contains(outcome.out, "1 of 4 runs failed"));
 }
@@ -304,7 +306,7 @@ TEST_F(Campaign, AMergeRefusesTwoBuildsOfTheProgram) {
 TEST_F(Campaign, ShardsMergeIntoTheWholeCampaign) {
   Program(kFaulty);
   for (const std::string shard : {"0", "1", "2"}) Shard(shard + "/3", shard);
-  const Outcome merged = Merge({"2", "0", "1", "--json", "--report", "page"});
+  const Completed merged = Merge({"2", "0", "1", "--json", "--report", "page"});
   EXPECT_TRUE(ExitedWith(merged, 1));
   EXPECT_EQ(Timeless(merged), Timeless(Test({"--runs", "10", "--json"})));
   EXPECT_TRUE(Contains(Read("page"), R"("marks":"ppffpppffp")"));
@@ -315,7 +317,7 @@ TEST_F(Campaign, AMergeThatLacksAShardIsNoPass) {
   Shard("1/3", "1");
   Shard("3/3", "3");
   folder_.Write("2", "");  // As a shard that was killed leaves it.
-  const Outcome outcome = Merge({"1", "2", "3", "--junit", "xml"});
+  const Completed outcome = Merge({"1", "2", "3", "--junit", "xml"});
   EXPECT_TRUE(ExitedWith(outcome, 3));
   EXPECT_TRUE(Contains(outcome.out, "7 runs passed; shard 2 of 3 is missing"));
   EXPECT_TRUE(Contains(Read("xml"), R"(errors="1")"));

@@ -16,19 +16,19 @@ namespace {
 // One install serves all tests. Any user can read it.
 const Scratch& Prefix() {
   static const Scratch prefix;
-  static const Outcome unpacked =
+  static const Completed unpacked =
       Execute({"tar", "-xf", DataPath("tools/install/archive.tar"), "-C", prefix.path()});
   EXPECT_TRUE(ExitedWith(unpacked, 0));
   return prefix;
 }
 
-Outcome Demo(const Words& arguments, Options options = {}) {
+Completed Demo(const Words& arguments, Options options = {}) {
   options.directory = "/";
   options.limit_seconds = LongForm() ? 3600 : 240;
   return Execute(Words{Prefix().Path("bin/lockstep"), "demo"} + arguments, options);
 }
 
-testing::AssertionResult Says(const Outcome& outcome, int exit_code, const Words& parts) {
+testing::AssertionResult Says(const Completed& outcome, int exit_code, const Words& parts) {
   testing::AssertionResult result = ExitedWith(outcome, exit_code);
   for (const std::string& part : parts) {
     if (result) result = Contains(outcome.out, part);

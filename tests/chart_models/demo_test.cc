@@ -11,7 +11,7 @@ class Interrupts : public testing::Test {
         Execute({"tar", "-xf", DataPath("tools/install/archive.tar"), "-C", prefix_.path()}), 0));
   }
 
-  Outcome Run(const Words& arguments) const {
+  Completed Run(const Words& arguments) const {
     return Execute(
         Words{prefix_.Path("bin/lockstep")} + arguments,
         {.directory = prefix_.Path("share/lockstep/demos/interrupts"), .limit_seconds = 200});

@@ -44,11 +44,11 @@ class ChartSpec : public testing::Test {
     folder_.Write("spec.toml", "model = '" + model + "'\nduration = '1m'\n" + rest);
   }
 
-  Outcome Run(const Words& arguments) const {
+  Completed Run(const Words& arguments) const {
     return Lockstep(arguments, {.directory = folder_.path()});
   }
 
-  Outcome Try(const Words& arguments) const {
+  Completed Try(const Words& arguments) const {
     return Run(Words{"test", "spec.toml", "--no-shrink"} + arguments);
   }
 
@@ -231,7 +231,7 @@ TEST_F(ChartSpec, InputsSpareTheCopiesOfADelayedSend) {
   Spec("echo.scxml", "input_timing = 'eager'");
   EXPECT_TRUE(
       Passes(Try(Words{"--for", "10s"} + Shell("while read a; do (sleep 2; echo answer) & done"))));
-  const Outcome search = Run({"check", "echo.scxml", "--query", "A[] On"});
+  const Completed search = Run({"check", "echo.scxml", "--query", "A[] On"});
   EXPECT_TRUE(ExitedWith(search, 2));
   EXPECT_TRUE(Contains(search.err, "echo.scxml:2: too large: more than 4 delayed sends of 'due'"));
 }
@@ -253,8 +253,9 @@ TEST_F(ChartSpec, NoVerdictHangsOnAnActionThatIsIgnored) {
   const Words program = {"--", "sh", "-c", "read a; read a; echo click; cat >/dev/null"};
   folder_.Write("safe.toml", system);
   Spec("safe.toml");
-  for (const Outcome& outcome : {Try(program), Run({"check", "safe.toml", "--query", "E<> Open"}),
-                                 Run({"generate", "spec.toml", "-o", "s", "--cover", "states"})}) {
+  for (const Completed& outcome :
+       {Try(program), Run({"check", "safe.toml", "--query", "E<> Open"}),
+        Run({"generate", "spec.toml", "-o", "s", "--cover", "states"})}) {
     EXPECT_TRUE(ExitedWith(outcome, 3));
     EXPECT_TRUE(Contains(outcome.out, "may set 'turns'"));
   }
@@ -309,7 +310,7 @@ TEST_F(ChartSpec, GenerateRulesNothingOutAtTheLimitOnDelayedSends) {
       <transition event="off"><assign location="load" expr="load - 1"/></transition></state>
     <state id="Jammed"/></scxml>)");
   Spec("belt.scxml");
-  const Outcome outcome = Run({"generate", "spec.toml", "-o", "s", "--cover", "states"});
+  const Completed outcome = Run({"generate", "spec.toml", "-o", "s", "--cover", "states"});
   EXPECT_TRUE(ExitedWith(outcome, 3));
   EXPECT_TRUE(Contains(outcome.out, "the most delayed sends were under way"));
 }

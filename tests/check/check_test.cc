@@ -22,7 +22,7 @@ const std::string kFullSearch(search::kFischerQuery);
 std::string Sample(const std::string& name) { return DataPath("tests/check/models/" + name); }
 
 TEST(CheckTest, AnswersTheFilesQueriesAndSkipsTheRestByName) {
-  const Outcome outcome = Lockstep({"check", Sample("door.xml")});
+  const Completed outcome = Lockstep({"check", Sample("door.xml")});
   EXPECT_TRUE(ExitedWith(outcome, 0));
   EXPECT_TRUE(Contains(outcome.out, "holds    E<> visits == 2 and Front.shut\n"));
   EXPECT_TRUE(Contains(outcome.out, "at 10     state: Front.shut Guest._id0 visits=2 Front.x=5\n"));
@@ -32,8 +32,8 @@ TEST(CheckTest, AnswersTheFilesQueriesAndSkipsTheRestByName) {
 }
 
 TEST(CheckTest, GivenQueriesReplaceTheFilesAndAFailureExitsWith1) {
-  const Outcome outcome = Lockstep({"check", "--json", "--no-traces", "--query", "A[] visits < 3",
-                                    "--query", "A[] not deadlock", Sample("door.xml")});
+  const Completed outcome = Lockstep({"check", "--json", "--no-traces", "--query", "A[] visits < 3",
+                                      "--query", "A[] not deadlock", Sample("door.xml")});
   EXPECT_TRUE(ExitedWith(outcome, 1));
   EXPECT_TRUE(absl::StartsWith(
       outcome.out, R"({"queries":[{"query":"A[] visits < 3","holds":true,"approximate":false},)"
@@ -47,14 +47,14 @@ TEST(CheckTest, ReadsQueryFiles) {
   const std::string file = scratch.Write(
       "door.q",
       "\xEF\xBB\xBF// first\r\n/*\r\n*/\r\nE<> visits == \\\r\n 1 // one\r\n\r\nE<> visit\r\n");
-  const Outcome outcome = Lockstep({"check", Sample("door.xml"), "--query-file", file});
+  const Completed outcome = Lockstep({"check", Sample("door.xml"), "--query-file", file});
   EXPECT_TRUE(ExitedWith(outcome, 2));
   EXPECT_TRUE(Contains(outcome.out, "holds    E<> visits == 1\n"));
   EXPECT_TRUE(Contains(outcome.err, "door.q:7: unknown name 'visit'; did you mean 'visits'?"));
 }
 
 TEST(CheckTest, RunsTheWholeLanguage) {
-  const Outcome outcome =
+  const Completed outcome =
       Lockstep({"check", Sample("tour.xta"), "--query", "A[] Clerk.closed imply total == 14",
                 "--query", "E<> Clerk.closed"});
   EXPECT_TRUE(ExitedWith(outcome, 0));
@@ -65,7 +65,7 @@ TEST(CheckTest, AnApproximateAnswerIsUnknown) {
   const Scratch scratch;
   const std::string model = scratch.Write("m.xta", R"(clock x, y, z; process P() {
       state a { y' == 0 && x <= 2 }, b { x' == 0 && y <= 2 }; init a; trans a -> b {}; } system P;)");
-  const Outcome outcome = Lockstep({"check", model, "--query", "E<> x == 1 && y == 1 && z == 3"});
+  const Completed outcome = Lockstep({"check", model, "--query", "E<> x == 1 && y == 1 && z == 3"});
   EXPECT_TRUE(ExitedWith(outcome, 3));
   EXPECT_TRUE(Contains(outcome.out, "unknown  E<> x == 1"));
   EXPECT_TRUE(Contains(outcome.out, "approximate: stopwatches"));
@@ -77,7 +77,7 @@ TEST(CheckTest, IsInconclusiveIfItHasNothingToAnswer) {
   for (const Words& flags :
        {Words{}, Words{"--query-file", scratch.Write("none.q", "// To do.\n")},
         Words{"--query-file", scratch.Write("other.q", "Pr[<=9](<> P.a)\n")}}) {
-    const Outcome outcome = Lockstep(Words{"check", model, "--json"} + flags);
+    const Completed outcome = Lockstep(Words{"check", model, "--json"} + flags);
     EXPECT_TRUE(ExitedWith(outcome, 3));
     EXPECT_TRUE(Contains(outcome.out, R"("reason":"there is no E<> or A[] query to answer)"));
   }
@@ -106,7 +106,7 @@ TEST(CheckTest, BadInputGetsOneMessageAndExitCode2) {
            {{door, "--query", ""}, "--query"},
            {{door, "--query", "E<> true", "--no-queries"}, "cannot go with"},
        }) {
-    const Outcome outcome = Lockstep(Words{"check"} + arguments);
+    const Completed outcome = Lockstep(Words{"check"} + arguments);
     EXPECT_TRUE(ExitedWith(outcome, 2));
     EXPECT_TRUE(SaidOnce(outcome, {message}));
   }
@@ -118,7 +118,7 @@ TEST(CheckTest, AnInvalidEvaluationIsShownWithItsRun) {
   scratch.Write("m.xta",
                 "clock x; int[0,1] n;\nprocess P() { state a; init a; trans\na -> a { guard x >= "
                 "3; assign x = 0, n++; };\n} system P;");
-  const Outcome outcome =
+  const Completed outcome =
       Lockstep({"check", "m.xta", "--query", "A[] true"}, {.directory = scratch.path()});
   EXPECT_TRUE(ExitedWith(outcome, 2));
   EXPECT_TRUE(Contains(outcome.out, "unknown  A[] true"));
@@ -133,14 +133,14 @@ TEST(CheckTest, StopsCleanlyAtAMemoryLimit) {
   const Scratch scratch;
   const Words arguments = {"check", scratch.Write("big.xta", search::Fischer(40)), "--query",
                            kFullSearch};
-  const Outcome asked = Lockstep(arguments + Words{"--memory-limit", "4MiB"});
+  const Completed asked = Lockstep(arguments + Words{"--memory-limit", "4MiB"});
   EXPECT_TRUE(ExitedWith(asked, 3));
   EXPECT_TRUE(Contains(asked.out, "memory limit of 4 MiB"));
   const auto confine = [] {
     const rlimit limit = {64 << 20, 64 << 20};
     setrlimit(RLIMIT_AS, &limit);
   };
-  const Outcome confined = Lockstep(arguments, {.before_exec = confine});
+  const Completed confined = Lockstep(arguments, {.before_exec = confine});
   EXPECT_TRUE(ExitedWith(confined, 3));
   EXPECT_TRUE(Contains(confined.out, "memory limit of 32 MiB"));
 }
@@ -160,7 +160,7 @@ TEST(CheckTest, ShowsProgressOnATerminalAndStopsAtCtrlC) {
     return absl::StrContains(shown, " zones, ");
   }));
   kill(process.pid(), SIGINT);
-  const Outcome outcome = process.Wait();
+  const Completed outcome = process.Wait();
   close(terminal);
   EXPECT_TRUE(ExitedWith(outcome, 3));
   EXPECT_TRUE(Contains(outcome.out, "interrupted"));
@@ -172,7 +172,7 @@ TEST(CheckTest, ReadsModelsThatOthersWrote) {
   for (const auto& entry : std::filesystem::directory_iterator(SharedFolder() + "/uppaal-models")) {
     const std::filesystem::path& path = entry.path();
     if (path.extension() != ".xml" && path.extension() != ".xta") continue;
-    const Outcome outcome = Lockstep({"check", "--no-queries", path});
+    const Completed outcome = Lockstep({"check", "--no-queries", path});
     if (path.filename() == "libs-table.xml") {
       EXPECT_TRUE(Contains(outcome.err, "libs-table.xml:4: unsupported: external libraries"));
     } else if (path.filename() == "ecdar-simpliversity.xml") {  // It lists templates that it lacks.

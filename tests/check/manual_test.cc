@@ -17,7 +17,7 @@ TEST(ManualTest, TheFirstCheckPrintsWhatThePageShows) {
   const Scratch scratch;
   scratch.Write("kettle.xta", Between(page, "`kettle.xta`:\n\n```\n", "```"));
   const std::string arguments = Between(page, "$ lockstep ", "\n");
-  const Outcome outcome =
+  const Completed outcome =
       Execute({"sh", "-c", "\"$0\" " + arguments, LockstepPath()}, {.directory = scratch.path()});
   EXPECT_TRUE(ExitedWith(outcome, 1));
   const std::string shown = Between(page, arguments + "\n", "0.00 s.");

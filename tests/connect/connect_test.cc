@@ -69,7 +69,7 @@ struct Trial {
   bool command = true;
   std::string directory;  // To run in; empty for ours.
 
-  Outcome Run() const {
+  Completed Run() const {
     const Scratch folder;
     folder.Write("m.xta", "chan ping, ack, pong; clock x;\n" + model);
     folder.Write("p.py", kPrelude + program);
@@ -81,7 +81,7 @@ struct Trial {
 };
 
 testing::AssertionResult Gives(const Trial& trial, int exit_code, const Words& parts = {}) {
-  const Outcome outcome = trial.Run();
+  const Completed outcome = trial.Run();
   testing::AssertionResult result = ExitedWith(outcome, exit_code);
   for (const std::string& part : parts) {
     if (result) result = Contains(outcome.out + outcome.err, part);

@@ -13,14 +13,14 @@ void CheckDebugging(const Words& launcher, const std::string& leave) {
   const std::string line = Lines(world.Err())[0];
   EXPECT_EQ(world.Out(), "");
 
-  const Outcome gdb = Execute({"sh", "-c",
-                               line.substr(line.find("gdb -p ")) +
-                                   " -nx -batch -ex 'break Checkpoint' -ex continue"
-                                   " -ex backtrace -ex 'shell sleep 0.3' -ex " +
-                                   leave});
+  const Completed gdb = Execute({"sh", "-c",
+                                 line.substr(line.find("gdb -p ")) +
+                                     " -nx -batch -ex 'break Checkpoint' -ex continue"
+                                     " -ex backtrace -ex 'shell sleep 0.3' -ex " +
+                                     leave});
   EXPECT_TRUE(Contains(gdb.out, "Checkpoint (units_elapsed=2)")) << gdb;
   EXPECT_TRUE(Contains(gdb.out, "in main ")) << gdb;
-  const Outcome outcome = world.Wait();
+  const Completed outcome = world.Wait();
   EXPECT_TRUE(ExitedWith(outcome, 0));
   EXPECT_EQ(outcome.out, "at 2\n");
 }

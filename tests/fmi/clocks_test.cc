@@ -41,8 +41,8 @@ class ClockedFmu : public testing::Test {
               "clocked.fmu");
   }
 
-  Outcome Test(const std::string& keys, const std::string& watched = "ticks changes",
-               const std::string& sets = "gain") const {
+  Completed Test(const std::string& keys, const std::string& watched = "ticks changes",
+                 const std::string& sets = "gain") const {
     rig_.Write(
         R"(broadcast chan hit, give; int seen;
       process P() { state A; init A; trans A -> A { select i : int[0, 20]; sync hit!; assign seen = i; },
@@ -118,7 +118,7 @@ TEST_F(ClockedFmu, IsRefusedIfAClockCannotBeServed) {
 
 TEST_F(ClockedFmu, GivesItsReasonForAnErrorAndNothingElse) {
   Pack(kEachSecond);
-  const Outcome outcome = Test("parameters.fails_at = 2.5");
+  const Completed outcome = Test("parameters.fails_at = 2.5");
   EXPECT_TRUE(Says(outcome, 1, {"FMU log: clocked: error: the spring has broken"}));
   EXPECT_FALSE(Contains(outcome.out, "clocked: tick"));
 }

@@ -227,7 +227,7 @@ TEST_F(Refusal, NamesAFileThatIsNoArchive) {
 }
 
 TEST_F(Refusal, KeepsTheLogOffTheFmu) {
-  const Outcome outcome = rig_.Run({"test", "spec.toml", "--log", "probe.fmu"});
+  const Completed outcome = rig_.Run({"test", "spec.toml", "--log", "probe.fmu"});
   EXPECT_TRUE(SaidOnce(outcome, {"overwrite", "probe.fmu"}));
   EXPECT_TRUE(Says(rig_.Test("2s"), 0));
 }

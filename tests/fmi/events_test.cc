@@ -144,7 +144,7 @@ TEST_P(AnyProbe, PassesAnExactModelAndFailsAWrongOne) {
   ExpectJustAfter(rig_.Events("hit").at(0), 7.0 / 3,
                   GetParam().version == 3 || Locates() ? 1e-6 : kStep);
   EXPECT_TRUE(Says(test(Locates() ? "6.99999" : "6.6"), 1, {"too early"}));
-  const Outcome late = test(Locates() ? "7.00001" : "7.4");
+  const Completed late = test(Locates() ? "7.00001" : "7.4");
   EXPECT_TRUE(Says(late, 1, {"requires an output"}));
   EXPECT_EQ(Contains(late.out, "so its events come up to 100ms late"), !Locates());
 }
@@ -295,7 +295,7 @@ TEST(HostClock, KeepsAnFmuToRealTime) {
   const Rig rig;
   rig.Write(Alone(), "tolerance = '5s'\n" + UnderTest("parameters.period = 0.4") +
                          Output("hit", "probe.wave > 0.5"));
-  const Outcome outcome = rig.Test("1s", {"--clock", "host"});
+  const Completed outcome = rig.Test("1s", {"--clock", "host"});
   ASSERT_TRUE(Says(outcome, 0));
   EXPECT_GE(outcome.real_seconds, 1);
   const std::vector<Event> hits = rig.Events("hit");

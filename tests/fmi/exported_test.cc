@@ -21,7 +21,7 @@ class Exported : public testing::Test {
     return !Prefix().empty() && std::filesystem::exists(Prefix() + "/bin/" + tool);
   }
 
-  Outcome Tool(const Words& command) const {
+  Completed Tool(const Words& command) const {
     const std::string path = absl::StrCat("PATH=", Prefix(), "/bin:/usr/bin:/bin");
     return Execute(Words{"env", path, "HOME=" + rig_.folder().path()} + command,
                    {.directory = rig_.folder().path(), .limit_seconds = 900});
@@ -96,7 +96,7 @@ class Pendulum(Fmi2Slave):
 fmu = [{ file = 'Pendulum.fmu', step = '1s' }]
 output = [{ channel = 'c', when = 'Pendulum.angle > 9' }])");
   EXPECT_TRUE(SaidOnce(rig_.Test("1s"), {"undefined symbol", "LD_PRELOAD"}));
-  const Outcome library = Tool({"sh", "-c", R"(ls "$0"/lib/libpython3.*.so)", Prefix()});
+  const Completed library = Tool({"sh", "-c", R"(ls "$0"/lib/libpython3.*.so)", Prefix()});
   ExpectTheSameTrajectory(absl::StrCat("env.LD_PRELOAD = '", Lines(library.out).at(0), "'"));
 }
 
@@ -114,7 +114,7 @@ end Pendulum;");
 buildModelFMU(Pendulum, fmuType = "cs");
 getErrorString();
 )mos");
-  const Outcome exported = Tool({"omc", "export.mos"});
+  const Completed exported = Tool({"omc", "export.mos"});
   ASSERT_TRUE(Contains(exported.out, "Pendulum.fmu")) << exported;
   ExpectTheSameTrajectory("");
 }

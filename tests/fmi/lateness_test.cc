@@ -78,7 +78,7 @@ fmu = [{ file = 'probe.fmu', step = '700ms', parameters.rate = 1 }]
 input = [{ channel = 'warm', when = 'probe.level >= 1' }]
 output = [{ channel = 'alarm', when = 'probe.level >= 1' }, { channel = 'relay' },
           { channel = 'bell', when = 'probe.level >= 9' }])");
-    const Outcome outcome = rig.Test("5s");
+    const Completed outcome = rig.Test("5s");
     EXPECT_EQ(rig.Run({"replay", "spec.toml", "log"}).exit_code, outcome.exit_code) << edges;
     return outcome;
   };
@@ -110,7 +110,7 @@ fmu = [{ file = 'probe.fmu', step = '300ms', parameters.rate = 1 }]
 output = [{ channel = 'first', when = 'probe.level >= 1' },
           { channel = 'second', when = 'probe.level >= 2' }])");
     for (const Words& flags : {Words{}, Words{"--json"}}) {
-      const Outcome outcome = rig.Test("5s", flags);
+      const Completed outcome = rig.Test("5s", flags);
       EXPECT_TRUE(Says(outcome, 0));
       EXPECT_EQ(Contains(outcome.out, "its events come up to 300ms late"), whole);
     }

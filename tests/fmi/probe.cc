@@ -102,16 +102,16 @@ void Rig::Write(const std::string& model, const std::string& spec) const {
   folder_.Write("spec.toml", "model = 'model.xta'\nunit = '1s'\n" + spec);
 }
 
-Outcome Rig::Run(const Words& words) const {
+Completed Rig::Run(const Words& words) const {
   const std::string temporary = folder_.Path("a folder");
   std::filesystem::create_directory(temporary);
-  Outcome outcome =
+  Completed outcome =
       Lockstep(words, {.directory = folder_.path(), .environment = {"TMPDIR=" + temporary}});
   EXPECT_TRUE(std::filesystem::is_empty(temporary));
   return outcome;
 }
 
-Outcome Rig::Test(const std::string& duration, const Words& flags) const {
+Completed Rig::Test(const std::string& duration, const Words& flags) const {
   return Run(Words{"test", "spec.toml", "--for", duration, "--log", "log"} + flags);
 }
 

@@ -54,8 +54,8 @@ class Rig {
   void Write(const std::string& model, const std::string& spec) const;
 
   // Runs `lockstep WORDS` in the folder, and expects it to leave nothing in TMPDIR.
-  Outcome Run(const Words& words) const;
-  Outcome Test(const std::string& duration, const Words& flags = {"--no-shrink"}) const;
+  Completed Run(const Words& words) const;
+  Completed Test(const std::string& duration, const Words& flags = {"--no-shrink"}) const;
 
   // The inputs and outputs in the log whose labels start like this.
   std::vector<Event> Events(const std::string& start) const;

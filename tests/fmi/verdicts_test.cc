@@ -22,16 +22,16 @@ class AnyStepping : public testing::TestWithParam<Probe> {
   static bool HasInternalStep() { return GetParam().name == "InternalStep"; }
 
   // The replay of its log must agree.
-  Outcome Test(const std::string& duration) const {
-    Outcome outcome = rig_.Test(duration);
-    const Outcome replay = rig_.Run({"replay", "spec.toml", "log"});
+  Completed Test(const std::string& duration) const {
+    Completed outcome = rig_.Test(duration);
+    const Completed replay = rig_.Run({"replay", "spec.toml", "log"});
     EXPECT_EQ(replay.exit_code, outcome.exit_code) << outcome.out;
     EXPECT_EQ(Lines(replay.out).at(0), Lines(outcome.out).at(0));
     return outcome;
   }
 
-  Outcome Watch(const std::string& model, const std::string& parameters, const std::string& when,
-                const std::string& duration = "10s") const {
+  Completed Watch(const std::string& model, const std::string& parameters, const std::string& when,
+                  const std::string& duration = "10s") const {
     rig_.Write(model, absl::StrFormat(R"(sut.fmu = 'probe'
 fmu = [{ file = 'probe.fmu', parameters = { %s } }]
 output = [{ channel = 'hit', when = 'probe.%s' }])",
@@ -94,9 +94,9 @@ TEST_P(WithTimesInsideAStep, ACrossingInsideAStepIsFound) {
 }
 
 TEST_P(WithTimesInsideAStep, ACrossingInsideAStepIsNoSilence) {
-  const Outcome outcome = Watch(R"(broadcast chan hit; clock x;
+  const Completed outcome = Watch(R"(broadcast chan hit; clock x;
       process P() { state A { x <= 5 }, B; init A; trans A -> B { sync hit!; }; } system P;)",
-                                "pulse_at = 4.32, pulse_length = 0.03", "pulse == true");
+                                  "pulse_at = 4.32, pulse_length = 0.03", "pulse == true");
   EXPECT_TRUE(GetParam().name == "FixedStep" ? IsInconclusive(outcome, {"goes away"})
                                              : Passes(outcome));
 }
@@ -137,7 +137,7 @@ TEST_P(AnyStepping, APassStatesTheShortestPulseThatIsSeenAtAnyTime) {
   const bool whole = GetParam().name == "FixedStep" || HasInternalStep();
   const bool sees_all = GetParam().name == ReturningEarly(true).name;
   const std::string proviso = absl::StrCat("pulse of less than ", whole ? "100ms" : "24ms");
-  const Outcome quiet = Watch(kNeverHit, "pulse_at = 9999", "pulse == true", "20m");
+  const Completed quiet = Watch(kNeverHit, "pulse_at = 9999", "pulse == true", "20m");
   EXPECT_TRUE(Says(quiet, 0, {sees_all ? "for 20m." : proviso}));
   if (whole || sees_all) return;
   EXPECT_TRUE(Says(rig_.Run({"test", "spec.toml", "--for", "20m", "--runs", "1"}), 0, {proviso}));

@@ -17,7 +17,7 @@ input = [{ channel = 'ping' }]
 output = [{ channel = 'pong' }, { channel = 'busy' }]
 )";
 
-testing::AssertionResult Says(const Outcome& outcome, int exit_code, const Words& parts = {}) {
+testing::AssertionResult Says(const Completed& outcome, int exit_code, const Words& parts = {}) {
   testing::AssertionResult result = ExitedWith(outcome, exit_code);
   for (const std::string& part : parts) {
     if (result) result = Contains(outcome.out + outcome.err, part);
@@ -39,11 +39,11 @@ class Project : public Scratch {
                            invariant + " }; init A; trans\n" + edges + "; } system P;");
   }
 
-  Outcome Generate(const Words& flags = {"--cover", "edges"}) const {
+  Completed Generate(const Words& flags = {"--cover", "edges"}) const {
     return Lockstep(Words{"generate", "spec.toml", "-o", "suite"} + flags, {.directory = path()});
   }
 
-  Outcome Test(const std::string& script, const Words& flags = {}) const {
+  Completed Test(const std::string& script, const Words& flags = {}) const {
     return Lockstep(
         Words{"test", "spec.toml", "--suite", "suite"} + flags + Words{"--", "sh", "-c", script},
         {.directory = path()});
@@ -78,7 +78,7 @@ TEST(Control, NamesJustTheConditionThatBreaks) {
             "output-isolated", "+2s in P.B"},
            {"x <= 2", kAnswer + kIgnore + ", A -> A { guard x > 7; sync ping?; }", "deterministic",
             "+7.001s in P.A"}}) {
-    const Outcome outcome = Project(invariant, edges).Generate();
+    const Completed outcome = Project(invariant, edges).Generate();
     EXPECT_TRUE(Says(outcome, 0, {"The model is not " + condition, trace}));
     EXPECT_EQ(outcome.out.find("The model is not"), outcome.out.rfind("The model is not"))
         << outcome;
@@ -318,7 +318,7 @@ TEST(Cover, AddsUpWhenRepeated) {
 std::set<std::string> PairsOf(const std::string& model) {
   const Project project("", "");
   project.Write("model.xta", "chan ping, pong, busy, in; clock x; int[0,9] n; " + model);
-  const Outcome outcome = project.Generate({"--cover", "def-use", "--bind", "X=n", "--json"});
+  const Completed outcome = project.Generate({"--cover", "def-use", "--bind", "X=n", "--json"});
   std::set<std::string> pairs;
   const nlohmann::json result = nlohmann::json::parse(outcome.out);
   for (std::string item : result["covered"]) {

@@ -16,7 +16,7 @@ class Tanks : public testing::Test {
         Execute({"tar", "-xf", DataPath("tools/install/archive.tar"), "-C", prefix_.path()}), 0));
   }
 
-  Outcome Run(const Words& arguments) const {
+  Completed Run(const Words& arguments) const {
     return Execute(Words{prefix_.Path("bin/lockstep")} + arguments,
                    {.directory = prefix_.Path(kFolder)});
   }
@@ -69,8 +69,8 @@ TEST_F(Tanks, EachFaultFailsAndItsLogFailsAlike) {
   for (const auto& [fault, reason] : {std::pair("late-switch", "that the model forbids: "),
                                       std::pair("slow-pump", "the program gave meter(")}) {
     for (const std::string seed : {"1", "2", "3"}) {
-      const Outcome run = Run({"test", "tanks.toml", "--seed", seed, "--no-shrink", "--log", "log",
-                               "--", "./pump", "--fault", fault});
+      const Completed run = Run({"test", "tanks.toml", "--seed", seed, "--no-shrink", "--log",
+                                 "log", "--", "./pump", "--fault", fault});
       ASSERT_TRUE(Fails(run, {reason}));
       EXPECT_TRUE(Fails(Run({"replay", "tanks.toml", "log"}), {Lines(run.out).front()}));
     }
@@ -81,7 +81,7 @@ TEST_F(Tanks, ASmallToleranceChangesNoVerdict) {
   Edit("toml", R"(unit = "1s")", "unit = '1s'\ntolerance = '20ms'");
   EXPECT_TRUE(Passes(Run({"test", "edited.toml", "--for", "2m"})));
   for (const std::string fault : {"late-switch", "slow-pump"}) {
-    const Outcome run = Run(
+    const Completed run = Run(
         {"test", "edited.toml", "--no-shrink", "--log", "log", "--", "./pump", "--fault", fault});
     ASSERT_TRUE(Fails(run, {}));
     EXPECT_TRUE(Fails(Run({"replay", "edited.toml", "log"}), {Lines(run.out).front()}));
@@ -210,7 +210,7 @@ TEST(SpaceExSamples, AreRefusedForTheirFlowsAndTheirOtherComponentsLoad) {
         std::pair("linear_switching", "q1 in switch is affine: the term 'x1' == -0.8047*x1"),
         std::pair("platoon", "communication in platoon is affine: the term 'e1'==v1'"),
         std::pair("vanderpol", "always in vanderpol is non-linear: the term 'x^2'")}) {
-    const Outcome outcome = check(name);
+    const Completed outcome = check(name);
     EXPECT_TRUE(ExitedWith(outcome, 2));
     EXPECT_TRUE(Contains(outcome.err, reason));
     EXPECT_TRUE(Contains(outcome.err, "FMU"));

@@ -22,7 +22,7 @@ class Install : public testing::Test {
     prefix_ = scratch_.Path(name);
   }
 
-  static Outcome SleepAnHour(const std::string& lockstep) {
+  static Completed SleepAnHour(const std::string& lockstep) {
     return AsAUser(
         {lockstep, "run", "--start", "2030-01-01", "--", "sh", "-c", "sleep 1h; date -u +%T"});
   }
@@ -48,13 +48,13 @@ TEST_F(Install, RunsThroughASymbolicLink) {
 
 TEST_F(Install, SaysWhenItsShimIsMissing) {
   std::filesystem::remove_all(prefix_ + "/lib");
-  const Outcome outcome = SleepAnHour(prefix_ + "/bin/lockstep");
+  const Completed outcome = SleepAnHour(prefix_ + "/bin/lockstep");
   EXPECT_TRUE(ExitedWith(outcome, 125));
   EXPECT_TRUE(SaidOnce(outcome, {"liblockstep-shim.so"}));
 }
 
 TEST_F(Install, RunsTheDemo) {
-  const Outcome outcome = AsAUser({prefix_ + "/bin/lockstep", "demo", "lamp"});
+  const Completed outcome = AsAUser({prefix_ + "/bin/lockstep", "demo", "lamp"});
   EXPECT_TRUE(ExitedWith(outcome, 0));
 }
 

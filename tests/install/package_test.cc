@@ -11,7 +11,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // Runs a script in bash, with these words as $1 and so on.
-Outcome Script(const std::string& script, const Words& arguments) {
+Completed Script(const std::string& script, const Words& arguments) {
   return Execute(Words{"bash", "-euo", "pipefail", "-c", script, "bash"} + arguments,
                  {.limit_seconds = 200});
 }
@@ -25,7 +25,7 @@ struct Packages {
   }
 
   Scratch folder;
-  Outcome made;
+  Completed made;
   std::string deb;
   std::string tarball;
 };
@@ -49,7 +49,7 @@ class Package : public testing::Test {
     return Execute({"dpkg-deb", "--field", packages().deb, name}).out;
   }
 
-  Outcome Dpkg(const Words& arguments) const {
+  Completed Dpkg(const Words& arguments) const {
     return AsAUser(Words{"dpkg", "--root", root_, "--log=/dev/null", "--path-include=/*",
                          "--force-not-root,bad-path"} +
                    arguments);
@@ -72,7 +72,7 @@ class Package : public testing::Test {
 
   // Tells the private dpkg that it has the dependencies, in this system's versions, and no more.
   void Install() const {
-    const Outcome status = Execute(Words{"dpkg-query", "--status"} + Dependencies());
+    const Completed status = Execute(Words{"dpkg-query", "--status"} + Dependencies());
     ASSERT_TRUE(ExitedWith(status, 0));
     fs::permissions(scratch_.Write("root/var/lib/dpkg/status", status.out), fs::perms::all);
     ASSERT_TRUE(ExitedWith(Dpkg({"--install", packages().deb}), 0));
@@ -140,7 +140,7 @@ TEST_F(Package, DebLeavesNothingWhenRemoved) {
 }
 
 TEST_F(Package, DebIsRefusedWithoutItsDependencies) {
-  const Outcome outcome = Dpkg({"--install", packages().deb});
+  const Completed outcome = Dpkg({"--install", packages().deb});
   EXPECT_TRUE(ExitedWith(outcome, 1));
   EXPECT_TRUE(Contains(outcome.err, "depends on libc6"));
 }

@@ -35,7 +35,7 @@ class Reference : public testing::Test {
     std::string input = setup + "\n";
     for (const Typing& typing : typings) input += typing.keys + "\001echo >>../lines \n";
     const std::string& prefix = scratch_.path();
-    const Outcome outcome = Execute(
+    const Completed outcome = Execute(
         {"env", "-i", "TERM=vt100", "HOME=" + prefix, "PATH=" + prefix + "/bin:/usr/bin:/bin",
          "XDG_DATA_DIRS=" + prefix + "/share", "script", "-qec", shell, "/dev/null"},
         {.input = input + "exit\n", .directory = scratch_.Path("work")});
@@ -105,7 +105,7 @@ TEST_F(Reference, ZshCompletes) {
 }
 
 TEST_F(Reference, ManPageRendersWithoutWarningsAndHasAllThatHelpHas) {
-  const Outcome page = Execute(
+  const Completed page = Execute(
       {"groff", "-man", "-ww", "-Tascii", "-P-cbou", scratch_.Path("share/man/man1/lockstep.1")});
   ASSERT_TRUE(ExitedWith(page, 0));
   EXPECT_EQ(page.err, "");

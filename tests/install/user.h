@@ -9,7 +9,7 @@ namespace lockstep::tests {
 
 // With no privileges, and without Bazel's variables, which would lead back to the build tree. The
 // command may start with NAME=VALUE words.
-inline Outcome AsAUser(const Words& command) {
+inline Completed AsAUser(const Words& command) {
   return Execute(Words{"env", "-i", "PATH=/usr/bin:/bin"} + command,
                  {.directory = "/", .before_exec = BecomeOrdinaryUser});
 }

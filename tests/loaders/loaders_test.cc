@@ -35,16 +35,18 @@ class Loader : public testing::Test {
  protected:
   void Use(const std::string& loader) const { folder_.Write("ld-linux-test.so", loader, 0755); }
 
-  Outcome Run(const Words& command, const Words& environment = {}) const {
+  Completed Run(const Words& command, const Words& environment = {}) const {
     return Execute(InWorld(command, {"--seed", "1"}),
                    {.directory = folder_.path(), .environment = environment});
   }
 
-  Outcome RunScript(const std::string& script) const { return Run({"bash", "-c", script, guest_}); }
+  Completed RunScript(const std::string& script) const {
+    return Run({"bash", "-c", script, guest_});
+  }
 
   // Twice, for the random numbers.
-  void CheckJoins(const std::function<Outcome()>& run) const {
-    const Outcome outcome = run();
+  void CheckJoins(const std::function<Completed()>& run) const {
+    const Completed outcome = run();
     ASSERT_TRUE(ExitedWith(outcome, 0));
     ASSERT_EQ(Lines(outcome.out).size(), 2U) << outcome;
     EXPECT_EQ(Lines(outcome.out)[0], "guest slept 3600 s");
@@ -69,7 +71,7 @@ TEST_F(Loader, WithANewCallRunsTheCommandsChildren) {
 
 TEST_F(Loader, ThatPassesItsTrialIsLeftToTheKernel) {
   Use(SystemLoader());
-  const Outcome outcome = RunScript("$0 >/dev/null & sleep 1; basename $(readlink /proc/$!/exe)");
+  const Completed outcome = RunScript("$0 >/dev/null & sleep 1; basename $(readlink /proc/$!/exe)");
   EXPECT_TRUE(Printed(outcome, "guest\n"));
 }
 

@@ -26,14 +26,14 @@ class NetCampaign : public testing::Test {
                                       "output = [{ channel = 'beat', match = 'prints: beat' }]\n");
   }
 
-  Outcome Run(const Words& words) const { return Lockstep(words, {.directory = folder_.path()}); }
-  Outcome Net(const Words& flags) const { return Run(Words{"net", "net.toml"} + flags); }
-  Outcome Judged(const Words& flags) const {
+  Completed Run(const Words& words) const { return Lockstep(words, {.directory = folder_.path()}); }
+  Completed Net(const Words& flags) const { return Run(Words{"net", "net.toml"} + flags); }
+  Completed Judged(const Words& flags) const {
     return Net(Words{"--monitor", "monitor.toml"} + flags);
   }
 
   // Of a node that boots at once, and prints after so many seconds.
-  Outcome BeatAfter(const std::string& seconds) const {
+  Completed BeatAfter(const std::string& seconds) const {
     folder_.Write("net.toml", "nodes = 1\nduration = '5s'\n");
     return Judged({"--", "sh", "-c", "sleep " + seconds + "; echo beat; sleep 9"});
   }
@@ -41,7 +41,7 @@ class NetCampaign : public testing::Test {
   std::string File(const std::string& name) const { return ReadFile(folder_.Path(name)); }
 
   // The verdict and the groups of runs, which have no real times in them.
-  static std::string Summary(const Outcome& outcome) {
+  static std::string Summary(const Completed& outcome) {
     return outcome.out.substr(0, outcome.out.find("----"));
   }
 
@@ -57,7 +57,7 @@ TEST_F(NetCampaign, FindsTheSeedsThatFailAloneWithAnyJobs) {
   }
   ASSERT_GT(failures, 1);
   ASSERT_LT(failures, 6);
-  const Outcome one = Judged({"--runs", "6", "--jobs", "1"});
+  const Completed one = Judged({"--runs", "6", "--jobs", "1"});
   EXPECT_TRUE(ExitedWith(one, 1));
   for (const std::string& part :
        {absl::StrCat(failures, " of 6 runs failed"), "seeds " + seeds + "\n",
@@ -69,11 +69,11 @@ TEST_F(NetCampaign, FindsTheSeedsThatFailAloneWithAnyJobs) {
 }
 
 TEST_F(NetCampaign, NeedsNoMonitor) {
-  const Outcome passed = Net({"--runs", "3", "--report", "page.html", "--junit", "junit.xml"});
+  const Completed passed = Net({"--runs", "3", "--report", "page.html", "--junit", "junit.xml"});
   EXPECT_TRUE(ExitedWith(passed, 0));
   EXPECT_TRUE(passed.out.starts_with("PASS: all 3 runs passed.\n")) << passed.out;
   EXPECT_TRUE(Contains(File("junit.xml"), R"(<testcase name="seed 3" classname="net")"));
-  const Outcome failed = Net({"--runs", "2", "--json", "--", "sh", "-c", "exit 7"});
+  const Completed failed = Net({"--runs", "2", "--json", "--", "sh", "-c", "exit 7"});
   EXPECT_TRUE(ExitedWith(failed, 1));
   EXPECT_TRUE(Contains(failed.out, R"("failed_node":0)"));
   EXPECT_TRUE(Contains(failed.out, R"("kind":"program-fault","seeds":[1,2])"));
@@ -91,7 +91,7 @@ TEST_F(NetCampaign, ShardsMergeOnlyIfTheirTopologiesAreTheSame) {
   };
   shard("1");
   shard("2");
-  const Outcome merged = Run({"merge", "1.json", "2.json"});
+  const Completed merged = Run({"merge", "1.json", "2.json"});
   EXPECT_TRUE(ExitedWith(merged, 1));
   EXPECT_EQ(Summary(merged), Summary(Judged({"--runs", "6"})));
   folder_.Write("net.toml", File("net.toml") + "radio.loss = 0.5\n");
@@ -113,7 +113,7 @@ TEST_F(NetCampaign, WritesEachRunsFilesUnderItsSeed) {
 
 TEST_F(NetCampaign, ShrinkingLeavesTheFirstRunsFiles) {
   const Words counts_its_starts = {"--", "sh", "-c", "echo >>starts; wc -l <starts; exit 7"};
-  const Outcome outcome = Net(Words{"--shrink", "--transcript", "all.txt"} + counts_its_starts);
+  const Completed outcome = Net(Words{"--shrink", "--transcript", "all.txt"} + counts_its_starts);
   EXPECT_TRUE(ExitedWith(outcome, 1));
   EXPECT_TRUE(Contains(outcome.out, "Shrunk to 0 inputs in 2 reruns"));
   EXPECT_TRUE(Contains(outcome.out, "net net.toml --seed 1 --inputs none -- sh"));
@@ -135,7 +135,7 @@ TEST_F(NetCampaign, AMonitorsInputsAreShrunkUnasked) {
       "--", "sh", "-c",
       "while read w; do [ $w = ask ] && [ $((n += 1)) -le 2 ] && echo answer; done"};
   for (const Words& flags : {Words(), Words{"--runs", "2"}}) {
-    const Outcome outcome = Judged(flags + answers_twice);
+    const Completed outcome = Judged(flags + answers_twice);
     EXPECT_TRUE(ExitedWith(outcome, 1));
     EXPECT_TRUE(Contains(outcome.out, "Shrunk to 3 inputs"));
   }
@@ -161,10 +161,10 @@ TEST_F(NetCampaign, AStatechartCanBeTheMonitor) {
     <state id="Done"/>
   </scxml>)");
   WriteMonitor("beat.scxml");
-  const Outcome punctual = BeatAfter("2");
+  const Completed punctual = BeatAfter("2");
   EXPECT_TRUE(ExitedWith(punctual, 0));
   EXPECT_TRUE(Contains(punctual.out, "2 of 2 states"));
-  const Outcome early = BeatAfter("1.5");
+  const Completed early = BeatAfter("1.5");
   EXPECT_TRUE(ExitedWith(early, 1));
   EXPECT_TRUE(Contains(early.out, "500ms too early"));
 }
@@ -188,7 +188,7 @@ TEST_F(NetCampaign, AHybridAutomatonCanBeTheMonitor) {
 TEST_F(NetCampaign, ADemosNetworkMakesOneToo) {
   ASSERT_TRUE(ExitedWith(
       Execute({"tar", "-xf", DataPath("tools/install/archive.tar"), "-C", folder_.path()}), 0));
-  const Outcome outcome = Execute(
+  const Completed outcome = Execute(
       {folder_.Path("bin/lockstep"), "demo", "gmac", "--scenario", "median-line", "--runs", "2"});
   EXPECT_TRUE(ExitedWith(outcome, 1));
   EXPECT_TRUE(Contains(outcome.out, "2 of 2 runs failed"));

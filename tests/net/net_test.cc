@@ -20,7 +20,7 @@ def tune():
     radio.connect(path)
 )";
 
-testing::AssertionResult Says(const Outcome& outcome, int exit_code, const Words& parts) {
+testing::AssertionResult Says(const Completed& outcome, int exit_code, const Words& parts) {
   for (const std::string& part : parts) {
     if (auto has = Contains(outcome.out + outcome.err, part); !has) return has;
   }
@@ -34,13 +34,13 @@ double NumberAt(const std::string& json, const std::string& key) {
 
 class Net : public testing::Test {
  protected:
-  Outcome Run(const std::string& topology, const Words& words, Options options = {}) const {
+  Completed Run(const std::string& topology, const Words& words, Options options = {}) const {
     folder_.Write("net.toml", topology);
     options.directory = folder_.path();
     return Lockstep(Words{"net", "net.toml"} + words, options);
   }
 
-  Outcome Python(const std::string& topology, const std::string& code, const Words& flags = {}) {
+  Completed Python(const std::string& topology, const std::string& code, const Words& flags = {}) {
     return Run(topology, flags + Words{"--", "python3", "-S", "-c", kPrelude + code});
   }
 
@@ -112,7 +112,8 @@ TEST_F(Net, WhatANodeDidBeforeTheBusyLimitIsKept) {
 class Monitored : public Net {
  protected:
   // Whatever matches the pattern is a beat.
-  Outcome Watch(const std::string& pattern, const std::string& code, const std::string& due = "") {
+  Completed Watch(const std::string& pattern, const std::string& code,
+                  const std::string& due = "") {
     folder_.Write("beat.xta", "chan beat; clock x; process P() { state A" + due +
                                   ", B; init A; trans A -> B { sync beat!; }; } system P;");
     folder_.Write("beat.toml",
@@ -144,7 +145,7 @@ TEST_F(Monitored, BlamesNoNodeForThePriceOfItsPolls) {
 }
 
 TEST_F(Net, ACrashBelowANodeNamesBoth) {
-  const Outcome outcome = Python("nodes = 3", R"(
+  const Completed outcome = Python("nodes = 3", R"(
 if me == 2 and os.fork() == 0:
     time.sleep(7)
     os.abort()
@@ -159,8 +160,8 @@ TEST_F(Monitored, WithALineLeftUnfinishedIsInconclusive) {
 
 class TypedMonitor : public Net {
  protected:
-  Outcome Judge(const std::string& model, const std::string& actions, const std::string& code,
-                const Words& flags = {}, const std::string& file = "m.xta") {
+  Completed Judge(const std::string& model, const std::string& actions, const std::string& code,
+                  const Words& flags = {}, const std::string& file = "m.xta") {
     folder_.Write(file, model);
     folder_.Write("m.toml", absl::StrCat("model = '", file, "'\nunit = '1ms'\n", actions));
     return Python("nodes = 3\nshape = 'line'\nduration = '1s'\nradio.air_time = '2ms'", code,
@@ -377,13 +378,15 @@ class Gmac : public Net {
   static void TearDownTestSuite() { delete prefix_; }
 
   static Words DemoCommand() { return {prefix_->Path("bin/lockstep"), "demo"}; }
-  static Outcome Demo(const Words& flags) { return Execute(DemoCommand() + Words{"gmac"} + flags); }
+  static Completed Demo(const Words& flags) {
+    return Execute(DemoCommand() + Words{"gmac"} + flags);
+  }
   static std::string File(const std::string& name) {
     return prefix_->Path("share/lockstep/demos/gmac/" + name);
   }
 
   // The clique of ten, under reset-on-message.
-  static Outcome Clique(const std::string& guard, const std::string& tail, int seed) {
+  static Completed Clique(const std::string& guard, const std::string& tail, int seed) {
     return Lockstep({"net", File("clique.toml"), "--for", "30s", "--seed", absl::StrCat(seed), "--",
                      File("gmac"), "--trace", "--guard", guard, "--tail", tail});
   }
@@ -417,14 +420,15 @@ TEST_F(Gmac, AGuardOfOneDoesNot) {
 }
 
 TEST_F(Gmac, UnderMedianTheLineDriftsApartAndTheCliqueHolds) {
-  const Outcome line = Demo({"--scenario", "median-line", "--json"});
+  const Completed line = Demo({"--scenario", "median-line", "--json"});
   EXPECT_TRUE(Says(line, 1, {"heard("}));
   // The pairs part by 1.31 ticks a frame, and so pass the guard of 9 in frame 7.
   EXPECT_NEAR(NumberAt(line.out, "virtual_seconds"), 7, 0.1);
-  const Outcome free = Demo({"--scenario", "median-line", "--no-monitor", "--for=100s", "--json"});
+  const Completed free =
+      Demo({"--scenario", "median-line", "--no-monitor", "--for=100s", "--json"});
   EXPECT_NEAR(NumberAt(free.out, "beat_spread_seconds"), 100 * 40e-6, 2e-4);
 
-  const Outcome clique = Demo({"--scenario", "median-clique", "--json"});
+  const Completed clique = Demo({"--scenario", "median-clique", "--json"});
   EXPECT_TRUE(ExitedWith(clique, 0));
   EXPECT_NEAR(NumberAt(clique.out, "beat_spread_seconds"), 0, 9.0 / 32'768);
 }
@@ -462,7 +466,7 @@ clocks.drift = ["0ppm", "0ppm", "-20ppm..20ppm", "0ppm", "0ppm", "-20ppm..20ppm"
 
 TEST_F(Gmac, ASpeedGivesPlainLinesOrOnATerminalAPicture) {
   const Words clique = {"gmac", "--scenario", "median-clique", "--for", "3s", "--speed", "20"};
-  const Outcome plain = Execute(DemoCommand() + clique);
+  const Completed plain = Execute(DemoCommand() + clique);
   EXPECT_TRUE(Says(plain, 0, {"  0:00:00.001  node 1 sends: 1 0"}));
   EXPECT_EQ(plain.out.find('\x1b'), std::string::npos);
 

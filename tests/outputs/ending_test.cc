@@ -9,12 +9,12 @@ namespace lockstep::tests {
 namespace {
 
 // Sends the signal once the command has made the file `started`.
-Outcome Interrupt(const Workbench& bench, const std::string& words, int signal) {
+Completed Interrupt(const Workbench& bench, const std::string& words, int signal) {
   Process process(bench.Script("exec lockstep " + words), bench.Here());
   EXPECT_TRUE(process.Await([&] { return bench.Has("started"); })) << process.Err();
   usleep(300'000);  // Lets it get from there into its computation.
   kill(process.pid(), signal);
-  const Outcome outcome = process.Wait();
+  const Completed outcome = process.Wait();
   EXPECT_TRUE(ExitedWith(outcome, 128 + signal));
   EXPECT_EQ(process.Session(), std::vector<pid_t>());
   EXPECT_TRUE(bench.LeftNoScratch());
@@ -28,7 +28,7 @@ constexpr char kUntidy[] =
 TEST(CtrlC, EndsTheTestersComputationWithAReport) {
   const Workbench bench;
   bench.Write("model.xta", kEndlessModel);
-  const Outcome outcome =
+  const Completed outcome =
       Interrupt(bench, std::string("test spec.toml --junit j") + kUntidy, SIGINT);
   EXPECT_TRUE(outcome.out.starts_with("INCONCLUSIVE: ")) << outcome;
   EXPECT_TRUE(Contains(bench.Read("j"), R"(errors="1")"));
@@ -37,7 +37,7 @@ TEST(CtrlC, EndsTheTestersComputationWithAReport) {
 TEST(CtrlC, EndsTheWorkersComputationsWithASummary) {
   const Workbench bench;
   bench.Write("model.xta", kEndlessModel);
-  const Outcome outcome =
+  const Completed outcome =
       Interrupt(bench, std::string("test spec.toml --runs 5 --jobs 2") + kUntidy, SIGTERM);
   EXPECT_TRUE(Contains(outcome.out, "interrupted with 5 runs to go"));
 }

@@ -12,7 +12,7 @@ const Words kWriters = {"test spec.toml --log",     "test spec.toml --junit",
                         "test spec.toml --results", "run --trace",
                         "net net.toml --pcap",      "net net.toml --transcript"};
 
-testing::AssertionResult IsAnError(const Outcome& outcome, const std::string& part) {
+testing::AssertionResult IsAnError(const Completed& outcome, const std::string& part) {
   if (outcome.exit_code != 2 && outcome.exit_code != 125) return ExitedWith(outcome, 2);
   return Contains(outcome.err, part);
 }
@@ -27,7 +27,7 @@ TEST(Outputs, NeverReplaceAFileThatTheCommandNames) {
           "program -- true -fprogram", "program -- sh -c 'true;./program|cat'",
           R"('in/a b' -- sh -c 'cd in && sh "a b"')", "hard -- program",
           "program -- cat <program"}) {
-      const Outcome outcome = bench.Run("PATH=$PATH:$PWD lockstep " + writer + " " + rest);
+      const Completed outcome = bench.Run("PATH=$PATH:$PWD lockstep " + writer + " " + rest);
       EXPECT_TRUE(IsAnError(outcome, "would overwrite")) << writer << " " << rest;
       ASSERT_EQ(bench.Read("program"), Workbench::kProgram);
     }
@@ -46,7 +46,7 @@ TEST(Outputs, NeverReplaceAFileThatTheProgramOpensByItself) {
   for (const std::string& writer : kWriters) {
     const Workbench bench;
     bench.Write("wrapper", "sleep 0.001; exec ./program", 0755);
-    const Outcome outcome = bench.Run("lockstep " + writer + " program -- sh wrapper");
+    const Completed outcome = bench.Run("lockstep " + writer + " program -- sh wrapper");
     EXPECT_TRUE(IsAnError(outcome, "will not overwrite program")) << writer;
     EXPECT_EQ(bench.Read("program"), Workbench::kProgram);
     EXPECT_TRUE(Printed(bench.Run("test -s program.*.part"), ""));
@@ -113,7 +113,7 @@ TEST(Outputs, GoToStreamsAndPipes) {
   EXPECT_TRUE(Contains(bench.Read("all"), "\nPASS: "));
   EXPECT_TRUE(Contains(bench.Read("copy"), "</testsuites>"));
   EXPECT_TRUE(Contains(bench.Read("page"), "</html>"));
-  const Outcome traced = bench.Run("lockstep run --trace /dev/stdout -- echo first");
+  const Completed traced = bench.Run("lockstep run --trace /dev/stdout -- echo first");
   EXPECT_TRUE(Says(traced, 0, {"first\n", "traceEvents", "]}"}));
 }
 
@@ -182,12 +182,12 @@ TEST(Outputs, AFailedWriteIsAnError) {
 TEST(Outputs, AFailedLogDoesNotHideTheVerdict) {
   const Workbench bench;
   const std::string crash = " --log /dev/full --junit j -- sh -c 'exit 7'";
-  const Outcome alone = bench.Run("lockstep test spec.toml" + crash);
+  const Completed alone = bench.Run("lockstep test spec.toml" + crash);
   EXPECT_TRUE(IsAnError(alone, "cannot write /dev/full"));
   EXPECT_TRUE(Contains(alone.out, "FAIL: at 0s the program exited with status 7"));
   EXPECT_TRUE(Contains(bench.Read("j"), R"(tests="2" failures="1" errors="1")"));
 
-  const Outcome campaign = bench.Run("lockstep test spec.toml --runs 1" + crash);
+  const Completed campaign = bench.Run("lockstep test spec.toml --runs 1" + crash);
   EXPECT_TRUE(ExitedWith(campaign, 1));
   EXPECT_TRUE(Contains(campaign.err, "cannot write /dev/full"));
   EXPECT_TRUE(Contains(campaign.out, "FAIL: 1 of 1 run failed"));
@@ -216,7 +216,7 @@ TEST(Memory, ThatOneStepOfASearchUsesUpLeavesItsQueryUnknown) {
   const Workbench bench;
   bench.Write("wide.xta", R"(process Q(const int[0,599] i) { clock c; state A { c <= 1 }; init A;
       trans A -> A { guard c == 1; assign c = 0; }; } system Q;)");
-  const Outcome outcome =
+  const Completed outcome =
       bench.Run("ulimit -v 150000; lockstep check wide.xta --query 'A[] not deadlock'");
   EXPECT_TRUE(Says(outcome, 3, {"unknown", "memory limit"}));
 }

@@ -36,7 +36,7 @@ class Workbench : public Project {
   Options Here() const {
     return {.directory = path(), .environment = {"TMPDIR=" + temporary_.path()}};
   }
-  Outcome Run(const std::string& script) const { return Execute(Script(script), Here()); }
+  Completed Run(const std::string& script) const { return Execute(Script(script), Here()); }
 
   std::string Read(const std::string& name) const { return ReadFile(Path(name)); }
   bool Has(const std::string& name) const { return std::filesystem::exists(Path(name)); }

@@ -29,7 +29,7 @@ class Probes : public testing::Test {
     }
     const Scratch home;
     chmod(home.path().c_str(), 0777);
-    const Outcome outcome =
+    const Completed outcome =
         Execute({"python3", "probes/run.py", "--unit", "600000", "--timeout", "60", "--",
                  kCopies.lockstep(), "run", "--file-times", ".", "--"},
                 {.directory = kFolder.path(),

@@ -35,14 +35,14 @@ class Flaky : public testing::Test {
       implementation = { outputs = { yes = 999, no = 1 } })");
   }
 
-  Outcome Run(const Words& words) const { return Lockstep(words, {.directory = folder_.path()}); }
+  Completed Run(const Words& words) const { return Lockstep(words, {.directory = folder_.path()}); }
 
-  Outcome Test(const Words& flags, const std::string& period) const {
+  Completed Test(const Words& flags, const std::string& period) const {
     return Run(Words{"test", "echo.toml", "--json"} + flags +
                Words{"--", "sh", "echo.sh", "{seed}", period});
   }
 
-  static Json Figures(const Outcome& outcome) { return Json::parse(outcome.out)["statistics"]; }
+  static Json Figures(const Completed& outcome) { return Json::parse(outcome.out)["statistics"]; }
 
   Scratch folder_;
 };
@@ -62,7 +62,7 @@ TEST_F(Flaky, ALearnedProfileAllowsForTheSizeOfItsSample) {
   const std::string seventh = "n > 7 && n % 7 == 0";
   folder_.Write("new.toml", spec + "usage = { delay = '1s' }");
   ASSERT_TRUE(ExitedWith(test("40500ms", seventh), 0));
-  const Outcome learned = Run({"learn", "new.toml", "log"});
+  const Completed learned = Run({"learn", "new.toml", "log"});
   ASSERT_TRUE(Contains(learned.out, "outputs = { no = 10, yes = 90 }"));
   folder_.Write("new.toml", spec + learned.out);
   EXPECT_TRUE(ExitedWith(test("1h", seventh), 0));
@@ -81,11 +81,11 @@ class Sparse : public Flaky {
       usage = { delay = "exponential(36s)" })T");
   }
 
-  Outcome Try(const Words& flags, const std::string& script = "sed -u s/ask/yes/") const {
+  Completed Try(const Words& flags, const std::string& script = "sed -u s/ask/yes/") const {
     return Run(Words{"test", "rare.toml", "--json"} + flags + Words{"--", "sh", "-c", script});
   }
 
-  static int RunsWithInput(const Outcome& outcome) {
+  static int RunsWithInput(const Completed& outcome) {
     const Json runs = Json::parse(outcome.out)["runs"];
     return static_cast<int>(
         std::count_if(runs.begin(), runs.end(), [](const Json& run) { return run["inputs"] > 0; }));
@@ -93,7 +93,7 @@ class Sparse : public Flaky {
 };
 
 TEST_F(Sparse, ProvesAClaimFromTheRunsThatHadAnInput) {
-  const Outcome outcome = Try({"--fails-under", "20%"});
+  const Completed outcome = Try({"--fails-under", "20%"});
   ASSERT_TRUE(ExitedWith(outcome, 0));
   EXPECT_EQ(Figures(outcome)["claim"]["runs"], RunsWithInput(outcome));
   EXPECT_EQ(RunsWithInput(outcome), 14);
@@ -105,7 +105,7 @@ TEST_F(Sparse, ProvesAClaimFromTheRunsThatHadAnInput) {
 }
 
 TEST_F(Sparse, PassesACampaignUnlessAllItsRunsAreEmpty) {
-  const Outcome outcome = Try({"--runs", "10"});
+  const Completed outcome = Try({"--runs", "10"});
   ASSERT_TRUE(ExitedWith(outcome, 0));
   EXPECT_EQ(Figures(outcome)["reliability"]["runs"], RunsWithInput(outcome));
   EXPECT_TRUE(ExitedWith(Try({"--runs", "10", "--for", "1ms"}), 3));
@@ -122,7 +122,7 @@ TEST_F(Sparse, ProvesNothingOfAProgramThatTakesNoInput) {
 
 TEST_F(Flaky, HasAClaimDecidedAtTheSameRunByAnyJobsOrShards) {
   const Words claim = {"--fails-under", "20%", "--runs", "90"};
-  const Outcome alone = Test(claim + Words{"--seed", "38", "--jobs", "1"}, "40");
+  const Completed alone = Test(claim + Words{"--seed", "38", "--jobs", "1"}, "40");
   ASSERT_TRUE(ExitedWith(alone, 0));
   const Json result = Json::parse(alone.out);
   EXPECT_EQ(result["statistics"]["claim"]["outcome"], "holds");
@@ -137,7 +137,7 @@ TEST_F(Flaky, HasAClaimDecidedAtTheSameRunByAnyJobsOrShards) {
 }
 
 TEST_F(Flaky, HasAClaimRefutedOrLeftOpen) {
-  const Outcome refuted = Test({"--fails-under", "1%"}, "2");
+  const Completed refuted = Test({"--fails-under", "1%"}, "2");
   EXPECT_TRUE(ExitedWith(refuted, 1));
   EXPECT_EQ(Figures(refuted)["claim"]["outcome"], "refuted");
   EXPECT_TRUE(ExitedWith(Test({"--fails-under", "1%", "--runs", "5"}, "99"), 3));

@@ -14,7 +14,7 @@ void CheckEveryScene(Mishap mishap) {
   ASSERT_FALSE(list.empty());
   for (const std::string& line : list) {
     const std::string scene = line.substr(0, line.find('\t'));
-    const Outcome outcome = Execute(
+    const Completed outcome = Execute(
         {install.lockstep(), "run", "--busy-limit", "never", "--", scenes, scene, "virtual"},
         {.environment = {"MISHAP=" + std::to_string(mishap)}, .limit_seconds = 60});
     EXPECT_TRUE(Printed(outcome, "ok\n")) << scene;

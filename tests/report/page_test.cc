@@ -132,7 +132,7 @@ TEST(Page, WorksInChromium) {
   const std::string all = folder.Write(
       "all.html", "<!doctype html><meta charset=utf-8><script src=checks.js></script>" + frames);
 
-  const Outcome outcome =
+  const Completed outcome =
       Execute({"chromium", "--headless", "--no-sandbox", "--disable-gpu", "--no-first-run",
                "--disable-background-networking", "--disable-component-update",
                "--host-resolver-rules=MAP * ~NOTFOUND", "--disable-dev-shm-usage",

@@ -66,15 +66,15 @@ TEST(Worlds, RunBelowALimitOnTheSizeOfFiles) {
   for (const std::string blocks : {"0", "10000"}) {
     const std::string inside = "sleep 1h; ulimit -f; date -u +%R; $0 status $$ | grep -c ^World";
     const std::string script = "(ulimit -f $1; $0 run --start 2030-01-01 -- sh -c \"$2\" $0) | cat";
-    const Outcome outcome = Execute({"sh", "-c", script, copies.lockstep(), blocks, inside},
-                                    {.before_exec = BecomeOrdinaryUser});
+    const Completed outcome = Execute({"sh", "-c", script, copies.lockstep(), blocks, inside},
+                                      {.before_exec = BecomeOrdinaryUser});
     EXPECT_TRUE(Printed(outcome, blocks + "\n01:00\n1\n"));
   }
 }
 
 // Memory with no name can be reached only through /proc, which the kernel keeps to the owner.
 TEST(Worlds, SharedMemoryHasNoNameThatOthersCouldOpen) {
-  const Outcome outcome = Execute(InWorld({"grep", " rw-s ", "/proc/self/maps"}));
+  const Completed outcome = Execute(InWorld({"grep", " rw-s ", "/proc/self/maps"}));
   ASSERT_TRUE(ExitedWith(outcome, 0));
   for (const std::string& mapping : Lines(outcome.out)) {
     EXPECT_TRUE(mapping.ends_with("(deleted)")) << mapping;

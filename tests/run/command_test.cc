@@ -7,7 +7,7 @@
 namespace lockstep::tests {
 namespace {
 
-Outcome Shell(const std::string& script, const Options& options = {}) {
+Completed Shell(const std::string& script, const Options& options = {}) {
   return Execute(InWorld({"sh", "-c", script}), options);
 }
 
@@ -15,7 +15,7 @@ TEST(Command, PrintsNothingOfItsOwn) { EXPECT_TRUE(Printed(Shell("sleep 1h; echo
 
 TEST(Command, ExitCodeIsTheCommands) {
   for (const int code : {1, 42, 125, 255}) {
-    const Outcome outcome = Shell("exit " + std::to_string(code));
+    const Completed outcome = Shell("exit " + std::to_string(code));
     EXPECT_TRUE(ExitedWith(outcome, code));
     EXPECT_EQ(outcome.err, "");
   }
@@ -32,7 +32,7 @@ TEST(Command, WordsArriveUntouched) {
 }
 
 TEST(Command, StandardStreamsAreItsOwn) {
-  const Outcome outcome = Shell("cat; echo error >&2", {.input = "input"});
+  const Completed outcome = Shell("cat; echo error >&2", {.input = "input"});
   EXPECT_EQ(outcome.out, "input");
   EXPECT_EQ(outcome.err, "error\n");
 }
@@ -69,7 +69,7 @@ TEST(Command, BrokenPipeKillsTheWriter) {
 
 TEST(Command, Missing) {
   for (const char* name : {"no-such-command", "./no/such/file"}) {
-    const Outcome outcome = Execute(InWorld({name}));
+    const Completed outcome = Execute(InWorld({name}));
     EXPECT_TRUE(ExitedWith(outcome, 127));
     EXPECT_TRUE(SaidOnce(outcome, {name}));
   }
@@ -78,7 +78,7 @@ TEST(Command, Missing) {
 TEST(Command, NotExecutable) {
   const Scratch scratch;
   for (const std::string& path : {scratch.Write("plain", "true\n"), scratch.path()}) {
-    const Outcome outcome = Execute(InWorld({path}));
+    const Completed outcome = Execute(InWorld({path}));
     EXPECT_TRUE(ExitedWith(outcome, 126));
     EXPECT_TRUE(SaidOnce(outcome, {path}));
   }
@@ -92,7 +92,7 @@ TEST(Command, Script) {
 
 TEST(Command, NoneGiven) {
   for (const Words& words : {Words{"run"}, Words{"run", "--stats", "--"}}) {
-    const Outcome outcome = Lockstep(words);
+    const Completed outcome = Lockstep(words);
     EXPECT_TRUE(ExitedWith(outcome, 125));
     EXPECT_TRUE(SaidOnce(outcome, {"command"}));
   }
@@ -109,7 +109,7 @@ TEST(Command, BadFlagIsNamedAndNothingRuns) {
   };
   for (const Words& flag : bad_flags) {
     SCOPED_TRACE(testing::PrintToString(flag));
-    const Outcome outcome = Execute(InWorld({"echo", "ran"}, flag));
+    const Completed outcome = Execute(InWorld({"echo", "ran"}, flag));
     EXPECT_TRUE(ExitedWith(outcome, 125));
     EXPECT_TRUE(SaidOnce(outcome, {flag[0]}));
     EXPECT_EQ(outcome.out, "");
@@ -118,7 +118,7 @@ TEST(Command, BadFlagIsNamedAndNothingRuns) {
 
 TEST(Command, BadPathIsNamedAndNothingRuns) {
   for (const char* flag : {"--trace", "--file-times"}) {
-    const Outcome outcome = Execute(InWorld({"echo", "ran"}, {flag, "/no/such/place"}));
+    const Completed outcome = Execute(InWorld({"echo", "ran"}, {flag, "/no/such/place"}));
     EXPECT_TRUE(ExitedWith(outcome, 125));
     EXPECT_TRUE(SaidOnce(outcome, {"/no/such/place"}));
     EXPECT_EQ(outcome.out, "");
@@ -126,7 +126,7 @@ TEST(Command, BadPathIsNamedAndNothingRuns) {
 }
 
 TEST(Command, HelpListsEveryFlag) {
-  const Outcome outcome = Lockstep({"run", "--help"});
+  const Completed outcome = Lockstep({"run", "--help"});
   EXPECT_TRUE(ExitedWith(outcome, 0));
   for (const char* flag :
        {"--start", "--until", "--speed", "--clock", "--seed", "--drift", "--offset", "--cpus",
@@ -140,7 +140,7 @@ TEST(End, TheRestOfTheWorldFinishesTheInstant) {
 }
 
 TEST(End, TheClockDoesNotOvershoot) {
-  const Outcome outcome = Execute(InWorld({"sh", "-c", "sleep 2h & sleep 1h"}, {"--stats"}));
+  const Completed outcome = Execute(InWorld({"sh", "-c", "sleep 2h & sleep 1h"}, {"--stats"}));
   EXPECT_TRUE(SaidOnce(outcome, {"virtual 3600.000000000 s"}));
 }
 
@@ -152,7 +152,7 @@ TEST(End, NoProcessOrFileIsLeft) {
                 {.directory = scratch.path(),
                  .environment = {"TMPDIR=" + scratch.path(), "HOME=" + scratch.path(),
                                  "XDG_RUNTIME_DIR=" + scratch.path()}});
-  const Outcome outcome = world.Wait();
+  const Completed outcome = world.Wait();
   ASSERT_TRUE(ExitedWith(outcome, 0));
   EXPECT_EQ(world.Session(), std::vector<pid_t>{});
   EXPECT_EQ(kill(std::stoi(outcome.out), 0), -1);

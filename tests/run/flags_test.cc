@@ -13,17 +13,17 @@ namespace {
 const Words kFromThe2030s = {"--start", "2030-01-01"};
 constexpr double kSecondsTo2030 = 1893456000;
 
-Outcome Shell(const Words& flags, const std::string& script) {
+Completed Shell(const Words& flags, const std::string& script) {
   return Execute(InWorld({"sh", "-c", script}, flags),
                  {.environment = {"TZ=UTC", "LOCKSTEP=" + LockstepPath()}});
 }
 
-Outcome Act(const Words& flags, const std::string& name) {
+Completed Act(const Words& flags, const std::string& name) {
   return Execute(InWorld({DataPath("tests/run/actor"), name, "virtual"}, flags));
 }
 
 // The figure that follows `label` in the line of --stats.
-double Statistic(const Outcome& outcome, const std::string& label) {
+double Statistic(const Completed& outcome, const std::string& label) {
   const size_t at = outcome.err.find(label);
   return at == std::string::npos ? NAN : std::stod(outcome.err.substr(at + label.size()));
 }
@@ -51,7 +51,7 @@ TEST(Start, DefaultsToNow) {
 TEST(Until, EndsTheWorld) {
   Process world(InWorld({"sh", "-c", "trap '' TERM; while sleep 25m; do echo tick; done"},
                         {"--until", "1h", "--stats"}));
-  const Outcome outcome = world.Wait();
+  const Completed outcome = world.Wait();
   EXPECT_TRUE(ExitedWith(outcome, 124));
   EXPECT_EQ(outcome.out, "tick\ntick\n");
   EXPECT_EQ(Statistic(outcome, "virtual "), 3600);
@@ -59,7 +59,7 @@ TEST(Until, EndsTheWorld) {
 }
 
 TEST(Until, WaitsDueThenStillEnd) {
-  const Outcome outcome =
+  const Completed outcome =
       Shell({"--until", "1h"}, "sleep 1h; echo due; sleep 0.000000001; echo late");
   EXPECT_TRUE(ExitedWith(outcome, 124));
   EXPECT_EQ(outcome.out, "due\n");
@@ -75,27 +75,27 @@ TEST(Until, EndsAWorldWithNoDeadline) {
 }
 
 TEST(NoDeadline, MoreThanACenturyAwayIsNone) {
-  const Outcome outcome =
+  const Completed outcome =
       Execute(InWorld({DataPath("tests/run/actor"), "SleepOverACentury", "virtual"}),
               {.limit_seconds = 0.3});
   EXPECT_EQ(outcome.exit_code, -1) << outcome;
 }
 
 TEST(Speed, LimitsThePaceAndStaysExact) {
-  const Outcome outcome = Shell(kFromThe2030s + Words{"--speed", "200"}, "sleep 1m; date +%T.%N");
+  const Completed outcome = Shell(kFromThe2030s + Words{"--speed", "200"}, "sleep 1m; date +%T.%N");
   EXPECT_TRUE(Printed(outcome, "00:01:00.000000000\n"));
   EXPECT_GE(outcome.real_seconds, 0.3);
   EXPECT_LT(outcome.real_seconds, 30);
 }
 
 TEST(Speed, AlsoLimitsManyShortSleeps) {
-  const Outcome outcome = Shell({"--speed", "10"}, "for i in $(seq 30); do sleep 0.1; done");
+  const Completed outcome = Shell({"--speed", "10"}, "for i in $(seq 30); do sleep 0.1; done");
   EXPECT_TRUE(Printed(outcome, ""));
   EXPECT_GE(outcome.real_seconds, 0.3);
 }
 
 TEST(HostClock, RunsInRealTime) {
-  const Outcome outcome = Shell({"--clock", "host"}, "sleep 0.2; exit 3");
+  const Completed outcome = Shell({"--clock", "host"}, "sleep 0.2; exit 3");
   EXPECT_TRUE(ExitedWith(outcome, 3));
   EXPECT_GE(outcome.real_seconds, 0.2);
 }
@@ -103,7 +103,7 @@ TEST(HostClock, RunsInRealTime) {
 TEST(HostClock, HonoursUntil) {
   Process world(
       InWorld({"sh", "-c", "sleep 1h & sleep 1h"}, {"--clock", "host", "--until", "200ms"}));
-  const Outcome outcome = world.Wait();
+  const Completed outcome = world.Wait();
   EXPECT_TRUE(ExitedWith(outcome, 124));
   EXPECT_GE(outcome.real_seconds, 0.2);
   EXPECT_EQ(world.Session(), std::vector<pid_t>{});
@@ -148,7 +148,7 @@ TEST(Seed, WithoutOneNumbersAreTheKernels) {
 }
 
 TEST(Stats, IsOneLine) {
-  const Outcome outcome = Execute(InWorld({"sleep", "1h"}, {"--stats"}));
+  const Completed outcome = Execute(InWorld({"sleep", "1h"}, {"--stats"}));
   ASSERT_TRUE(SaidOnce(outcome, {"lockstep: virtual 3600.000000000 s, real ", " s, 1 jumps, "}));
   EXPECT_TRUE(outcome.err.ends_with("x\n")) << outcome;
   EXPECT_LE(Statistic(outcome, "real "), outcome.real_seconds + 0.001);
@@ -167,7 +167,7 @@ std::string WaitsInTrace(const std::string& file) {
       "trace = json.load(open(sys.argv[1], encoding='utf-8'))\n"
       "events = trace['traceEvents'] if isinstance(trace, dict) else trace\n"
       "print(sorted(e['dur'] / 1e6 for e in events if e['ph'] == 'X' and e['dur'] > 0))";
-  const Outcome outcome = Execute({"python3", "-c", script, file});
+  const Completed outcome = Execute({"python3", "-c", script, file});
   return outcome.out + outcome.err;
 }
 
@@ -208,9 +208,9 @@ TEST(Nested, JoinsTheWorld) {
 }
 
 TEST(Nested, DriftCountsFromJoiningAndOnlyForThatCommand) {
-  const Outcome outcome = Shell(kFromThe2030s,
-                                "sleep 1000; \"$LOCKSTEP\" run --drift 100000ppm --offset 5s -- "
-                                "sh -c 'date +%s.%N; sleep 1100; date +%s.%N'; date +%s.%N");
+  const Completed outcome = Shell(kFromThe2030s,
+                                  "sleep 1000; \"$LOCKSTEP\" run --drift 100000ppm --offset 5s -- "
+                                  "sh -c 'date +%s.%N; sleep 1100; date +%s.%N'; date +%s.%N");
   const Words dates = Lines(outcome.out);
   ASSERT_EQ(dates.size(), 3) << outcome;
   EXPECT_NEAR(std::stod(dates[0]) - kSecondsTo2030, 1005, 1e-6);
@@ -227,7 +227,7 @@ TEST(Nested, TwentyPpmDecideARace) {
 }
 
 TEST(Nested, MissingCommand) {
-  const Outcome outcome = Shell({}, "\"$LOCKSTEP\" run -- no-such-command");
+  const Completed outcome = Shell({}, "\"$LOCKSTEP\" run -- no-such-command");
   EXPECT_TRUE(ExitedWith(outcome, 127));
   EXPECT_TRUE(SaidOnce(outcome, {"no-such-command"}));
 }
@@ -250,7 +250,7 @@ TEST(Cpus, OneByDefaultOrAsAsked) {
 }
 
 TEST(BusyLimit, LetsATimeoutEndABusyLoop) {
-  const Outcome outcome = Execute(InWorld({"timeout", "0.1", "sh", "-c", "while :; do :; done"}));
+  const Completed outcome = Execute(InWorld({"timeout", "0.1", "sh", "-c", "while :; do :; done"}));
   EXPECT_TRUE(ExitedWith(outcome, 124));
   EXPECT_TRUE(SaidOnce(outcome, {"sh"}));
   EXPECT_GE(outcome.real_seconds, 2);

@@ -31,7 +31,7 @@ TEST_P(Forwarding, LetsTheCommandCleanUpInVirtualTime) {
   Process world(InWorld({"sh", "-c", script}));
   ASSERT_TRUE(world.AwaitOut("ready"));
   kill(world.pid(), GetParam());
-  const Outcome outcome = world.Wait();
+  const Completed outcome = world.Wait();
   EXPECT_TRUE(ExitedWith(outcome, 7));
   EXPECT_EQ(outcome.out, "ready\nclean\n");
 }
@@ -142,31 +142,31 @@ TEST(Streams, ASlowReaderOfTheOutputCausesNoTimeout) {
 }
 
 // Gives the command a byte of input half a second after it has begun to wait.
-Outcome WithLateInput(const Words& command) {
+Completed WithLateInput(const Words& command) {
   int input[2];
   EXPECT_EQ(pipe2(input, O_CLOEXEC), 0);
   Process world(command, {.before_exec = [&] { dup2(input[0], STDIN_FILENO); }});
   EXPECT_TRUE(world.AwaitErr("waiting"));
   usleep(500'000);
   EXPECT_EQ(write(input[1], "\n", 1), 1);
-  const Outcome outcome = world.Wait();
+  const Completed outcome = world.Wait();
   for (const int end : input) close(end);
   return outcome;
 }
 
 TEST(Streams, TimeFlowsAtRealSpeedWhileInputIsAwaited) {
-  const Outcome outcome = WithLateInput(InWorld(Actor("PrintMinutesUntilInput")));
+  const Completed outcome = WithLateInput(InWorld(Actor("PrintMinutesUntilInput")));
   EXPECT_EQ(outcome.out, "0\n") << outcome;
 }
 
 TEST(Streams, ShortTimeoutsStillFireWhileInputIsAwaited) {
   const std::string script = "read -t 0.1 x; echo $?; echo waiting >&2; read x";
-  const Outcome outcome = WithLateInput(InWorld({"bash", "-c", script}));
+  const Completed outcome = WithLateInput(InWorld({"bash", "-c", script}));
   EXPECT_EQ(outcome.out, "142\n") << outcome;
 }
 
 TEST(Streams, SpeedMaxDoesNotWaitForInput) {
-  const Outcome outcome =
+  const Completed outcome =
       WithLateInput(InWorld(Actor("PrintMinutesUntilInput"), {"--speed", "max"}));
   EXPECT_EQ(outcome.out, "1\n") << outcome;
 }
@@ -192,7 +192,7 @@ class Status : public testing::Test {
 
 TEST_F(Status, ShowsEachThreadAndItsWait) {
   for (const std::string& pid : {std::to_string(world_.pid()), command_, child_}) {
-    const Outcome outcome = Lockstep({"status", pid});
+    const Completed outcome = Lockstep({"status", pid});
     ASSERT_TRUE(ExitedWith(outcome, 0));
     const std::string poller = LineWith(outcome.out, "poller");
     EXPECT_TRUE(Contains(poller.substr(poller.find("poller") + 6), "poll")) << outcome;
@@ -204,7 +204,7 @@ TEST_F(Status, ShowsEachThreadAndItsWait) {
 TEST_F(Status, IsClosedToOtherUsers) {
   if (geteuid() != 0) GTEST_SKIP() << "only root can become another user";
   const PublicCopies copies;
-  const Outcome outcome =
+  const Completed outcome =
       Execute({copies.lockstep(), "status", command_}, {.before_exec = BecomeOrdinaryUser});
   EXPECT_NE(outcome.exit_code, 0);
   EXPECT_TRUE(SaidOnce(outcome, {command_}));
@@ -212,7 +212,7 @@ TEST_F(Status, IsClosedToOtherUsers) {
 }
 
 TEST(StatusOf, ItsOwnWorld) {
-  const Outcome outcome =
+  const Completed outcome =
       Execute(InWorld({"sh", "-c", "sleep 2h & sleep 1; \"$0\" status", LockstepPath()}));
   EXPECT_TRUE(ExitedWith(outcome, 0));
   EXPECT_TRUE(Contains(outcome.out, "sleep"));
@@ -220,7 +220,7 @@ TEST(StatusOf, ItsOwnWorld) {
 
 TEST(StatusOf, SomethingThatIsNoWorld) {
   for (const std::string& pid : {std::to_string(getpid()), std::string("many")}) {
-    const Outcome outcome = Lockstep({"status", pid});
+    const Completed outcome = Lockstep({"status", pid});
     EXPECT_GT(outcome.exit_code, 0);
     EXPECT_TRUE(SaidOnce(outcome, {pid}));
   }

@@ -33,7 +33,7 @@ class Runtime : public testing::Test {
   static void Check(const Words& command, size_t count, long low, long high) {
     SCOPED_TRACE(testing::PrintToString(command));
     const Scratch folder;
-    const Outcome outcome = Execute(command, {.directory = folder.path()});
+    const Completed outcome = Execute(command, {.directory = folder.path()});
     ASSERT_TRUE(ExitedWith(outcome, 0));
     EXPECT_EQ(outcome.err, "");
     EXPECT_EQ(Lines(outcome.out).size(), count);
@@ -79,7 +79,7 @@ class Build : public testing::TestWithParam<std::string> {};
 
 TEST_P(Build, GetsExactTime) {
   const std::string program = DataPath("tests/runtimes/" + GetParam());
-  const Outcome native = Execute({program, "Everything", "native"});
+  const Completed native = Execute({program, "Everything", "native"});
   if (Contains(native.err, "unexpected memory mapping")) {
     GTEST_SKIP() << "this ThreadSanitizer does not run on this kernel";
   }
@@ -94,7 +94,7 @@ INSTANTIATE_TEST_SUITE_P(Each, Build,
                          [](const auto& test) { return test.param; });
 
 TEST(Sanitizer, StillFindsALeakAndKeepsItsOptions) {
-  const Outcome outcome =
+  const Completed outcome =
       Execute(InWorld({DataPath("tests/runtimes/address_sanitizer"), "Leak", "virtual"}),
               {.environment = {"ASAN_OPTIONS=exitcode=9"}});
   EXPECT_TRUE(ExitedWith(outcome, 9));
@@ -135,7 +135,7 @@ std::string Program32() {
 
 TEST(Refusal, A32BitCommand) {
   const Scratch scratch;
-  const Outcome outcome = Execute(InWorld({scratch.Write("zephyr.exe", Program32(), 0755)}));
+  const Completed outcome = Execute(InWorld({scratch.Write("zephyr.exe", Program32(), 0755)}));
   EXPECT_TRUE(ExitedWith(outcome, 126));
   EXPECT_TRUE(SaidOnce(outcome, {"zephyr.exe", "64"}));
 }
@@ -143,7 +143,7 @@ TEST(Refusal, A32BitCommand) {
 TEST(Refusal, A32BitChild) {
   const Scratch scratch;
   const std::string program = scratch.Write("zephyr.exe", Program32(), 0755);
-  const Outcome outcome =
+  const Completed outcome =
       Execute(InWorld({"sh", "-c", "\"$0\" 2>/dev/null || echo refused", program}));
   EXPECT_EQ(outcome.out, "refused\n");
   EXPECT_TRUE(SaidOnce(outcome, {"zephyr.exe", "64"}));

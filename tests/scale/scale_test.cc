@@ -8,7 +8,7 @@ namespace lockstep::tests {
 namespace {
 
 // Creating a crowd is one long computation, which a slow machine must not turn into a notice.
-Outcome Crowd(const std::string& name, long steps = 0, const std::string& limit = "-n") {
+Completed Crowd(const std::string& name, long steps = 0, const std::string& limit = "-n") {
   const Words limited = {"sh", "-c", "ulimit " + limit + " 1024 && exec \"$@\"", "-"};
   const Words crowd = {DataPath("tests/scale/crowd"), name, "virtual"};
   return Execute(limited + InWorld(crowd, {"--busy-limit", "never"}),
@@ -38,7 +38,7 @@ TEST(Crowd, TwoThousandProcessesWithTimers) {
 
 TEST(Crowd, PastTheLimitIsRefusedAloudAndTheWorldGoesOn) {
   if (!MachineHasRoomFor(30'100)) GTEST_SKIP() << "the machine has no room for 30,000 threads";
-  const Outcome outcome = Crowd("TooManyThreads");
+  const Completed outcome = Crowd("TooManyThreads");
   EXPECT_TRUE(ExitedWith(outcome, 0));
   EXPECT_TRUE(SaidOnce(outcome, {"crowd", "30"}));
 }

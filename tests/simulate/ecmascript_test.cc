@@ -77,7 +77,7 @@ TEST(Ecmascript, ExpressionsHaveTheValuesThatNodeGivesOrAreRefused) {
   for (size_t i = 0; i < expressions.size(); ++i) {
     const std::string escaped =
         absl::StrReplaceAll(expressions[i], {{"&", "&amp;"}, {"<", "&lt;"}});
-    const Outcome outcome =
+    const Completed outcome =
         Lockstep({"simulate", folder.Write("c.scxml", absl::StrFormat(kChart, escaped))}, {});
     if (ExitedWith(outcome, 2) && Contains(outcome.err, "c.scxml:")) {
       ++refused;

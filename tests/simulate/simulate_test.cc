@@ -25,9 +25,9 @@ constexpr char kLamp[] = R"xml(<scxml xmlns="http://www.w3.org/2005/07/scxml">
 
 class Simulate : public testing::Test {
  protected:
-  Outcome Play(const Words& words) const { return Lockstep(Words{"simulate", lamp_} + words); }
+  Completed Play(const Words& words) const { return Lockstep(Words{"simulate", lamp_} + words); }
 
-  Outcome Feed(const std::string& bytes) const {
+  Completed Feed(const std::string& bytes) const {
     return Execute({"sh", "-c", R"("$0" simulate "$1" <"$2")", LockstepPath(), lamp_,
                     folder_.Write("inputs", bytes)});
   }
@@ -41,20 +41,20 @@ TEST_F(Simulate, WorksAsTheManualShows) {
 }
 
 TEST_F(Simulate, ReadsLinesAsEditorsSaveThem) {
-  const Outcome typed = Play({"press", "2s"});
+  const Completed typed = Play({"press", "2s"});
   ASSERT_TRUE(Contains(typed.out, "at 2s      late: é\"on -> off\n"));
   std::string utf16 = "\xFF\xFE";
   for (const char letter : std::string("press\r\n2s\r\n")) utf16 += {letter, '\0'};
   for (const std::string& bytes :
        Words{"press\n2s", "press\r2s\r", "\xEF\xBB\xBF# First:\r\n press \r\n\r\n2s\r\n", utf16}) {
-    const Outcome fed = Feed(bytes);
+    const Completed fed = Feed(bytes);
     EXPECT_TRUE(ExitedWith(fed, 0));
     EXPECT_EQ(fed.out, typed.out);
   }
 }
 
 TEST_F(Simulate, RefusesBadInputsAndSaysWhere) {
-  for (const auto& [outcome, message] : std::vector<std::pair<Outcome, std::string>>{
+  for (const auto& [outcome, message] : std::vector<std::pair<Completed, std::string>>{
            {Feed("press\n5 parsecs\n"), "standard input:2: error: '5 parsecs' is not a time"},
            {Feed(std::string(5000, 'x')), "standard input:1: error: this is not a line of text"},
            {Play({"5"}), "'5' has no unit"},
@@ -67,7 +67,7 @@ TEST_F(Simulate, RefusesBadInputsAndSaysWhere) {
 }
 
 TEST_F(Simulate, WarnsOfAnUnknownEventAndGoesOn) {
-  const Outcome outcome = Play({"pres", "press", "--json"});
+  const Completed outcome = Play({"pres", "press", "--json"});
   EXPECT_TRUE(ExitedWith(outcome, 0));
   EXPECT_TRUE(Contains(outcome.err, "there is no event 'pres'; did you mean 'press'?"));
   const Json turns = Json::parse(outcome.out)["turns"];
@@ -76,7 +76,7 @@ TEST_F(Simulate, WarnsOfAnUnknownEventAndGoesOn) {
 }
 
 TEST_F(Simulate, StopsAtAFault) {
-  const Outcome outcome = Play({"--json", "count", "count", "count", "press"});
+  const Completed outcome = Play({"--json", "count", "count", "count", "press"});
   EXPECT_TRUE(ExitedWith(outcome, 1));
   const Json json = Json::parse(outcome.out);
   EXPECT_EQ(json["result"], "fault");
@@ -85,7 +85,7 @@ TEST_F(Simulate, StopsAtAFault) {
 }
 
 TEST_F(Simulate, GivesUpOnAnEndlessLoop) {
-  const Outcome outcome = Play({"spin", "--max-steps", "500"});
+  const Completed outcome = Play({"spin", "--max-steps", "500"});
   EXPECT_TRUE(ExitedWith(outcome, 3));
   EXPECT_TRUE(Contains(outcome.err, "has not settled 500 steps after 'spin'"));
   EXPECT_LT(Lines(outcome.out).size(), 30);
@@ -95,14 +95,14 @@ TEST_F(Simulate, GivesUpOnDelayedSendsThatMultiply) {
   const std::string chart = folder_.Write("double.scxml", R"(<scxml><state id="a">
     <onentry><send event="e" delay="1s"/><send event="e" delay="1s"/></onentry>
     <transition event="e" target="a"/></state></scxml>)");
-  const Outcome outcome = Lockstep({"simulate", chart, "1h"});
+  const Completed outcome = Lockstep({"simulate", chart, "1h"});
   EXPECT_TRUE(ExitedWith(outcome, 3));
   EXPECT_TRUE(SaidOnce(outcome, {"more than 1000 delayed sends pending"}));
 }
 
 TEST_F(Simulate, SaysWhyARandomRunEndsEarly) {
   const std::string chart = folder_.Write("still.scxml", "<scxml><state id='a'/></scxml>");
-  const Outcome outcome = Lockstep({"simulate", chart, "--random", "5"});
+  const Completed outcome = Lockstep({"simulate", chart, "--random", "5"});
   EXPECT_TRUE(ExitedWith(outcome, 0));
   EXPECT_TRUE(SaidOnce(outcome, {"no input or time is awaited"}));
 }
@@ -134,7 +134,7 @@ TEST_F(Simulate, ASeedDecidesFreeGuardsAndARandomRunCanBeTypedAgain) {
   for (const char* seed : {"1", "2", "3", "4", "5", "6"}) {
     const Json pressed = Json::parse(Play({"press", "--seed", seed, "--json"}).out);
     ends.insert(pressed["turns"][1]["configuration"][0].get<std::string>());
-    const Outcome random = Play({"--random", "6", "--seed", seed, "--json"});
+    const Completed random = Play({"--random", "6", "--seed", seed, "--json"});
     const Json turns = Json::parse(random.out)["turns"];
     Words again = {"--seed", seed, "--json"};
     for (size_t i = 1; i < turns.size(); ++i) again.push_back(turns[i]["input"]);
@@ -171,7 +171,7 @@ TEST(ScxmlSamples, ReachTheExpectedConfigurations) {
       words.push_back(step["event"]["name"]);
       expected.emplace_back(words.size() - 3, step["nextConfiguration"]);
     }
-    const Outcome outcome = Lockstep(words);
+    const Completed outcome = Lockstep(words);
     EXPECT_TRUE(ExitedWith(outcome, 0));
     if (outcome.exit_code != 0) continue;
     // A free guard could give the right states by luck.

@@ -58,7 +58,7 @@ class CaseTest : public testing::Test {
           Words{setting_.lockstep, "run"} + setting_.flags + case_.flags + Words{"--"} + command;
     }
     SCOPED_TRACE(testing::PrintToString(command));
-    const Outcome outcome = Execute(
+    const Completed outcome = Execute(
         command,
         {.directory = folder.path(), .limit_seconds = 30, .before_exec = setting_.before_exec});
     if (native || case_.notice.empty()) {

@@ -52,7 +52,7 @@ AssertionResult RunSession(const std::string& session, const Options& options) {
   for (const Step& step : steps) {
     script += step.command + "\nended=$?; printf '\\036%d\\n' $ended; (exit $ended)\n";
   }
-  const Outcome outcome = Execute({"bash", "-c", script}, options);
+  const Completed outcome = Execute({"bash", "-c", script}, options);
   re2::StringPiece rest = outcome.out;
   for (const Step& step : steps) {
     std::string printed;

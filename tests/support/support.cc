@@ -24,11 +24,11 @@ std::string SharedFolder() {
 
 bool LongForm() { return std::getenv("LOCKSTEP_LONG") != nullptr; }
 
-Outcome Execute(const Words& command, const Options& options) {
+Completed Execute(const Words& command, const Options& options) {
   return subprocess::Run(command, options);
 }
 
-Outcome Lockstep(const Words& arguments, const Options& options) {
+Completed Lockstep(const Words& arguments, const Options& options) {
   return Execute(Words{LockstepPath()} + arguments, options);
 }
 
@@ -36,7 +36,7 @@ Words InWorld(const Words& command, const Words& flags) {
   return Words{LockstepPath(), "run"} + flags + Words{"--"} + command;
 }
 
-AssertionResult ExitedWith(const Outcome& outcome, int exit_code) {
+AssertionResult ExitedWith(const Completed& outcome, int exit_code) {
   if (outcome.exit_code == exit_code) return AssertionSuccess();
   return AssertionFailure() << "expected exit code " << exit_code << ", got " << outcome;
 }
@@ -46,7 +46,7 @@ AssertionResult Contains(const std::string& text, const std::string& part) {
   return AssertionFailure() << "no '" << part << "' in:\n" << text;
 }
 
-AssertionResult Printed(const Outcome& outcome, const std::string& out) {
+AssertionResult Printed(const Completed& outcome, const std::string& out) {
   if (outcome.exit_code == 0 && outcome.out == out && outcome.err.empty()) {
     return AssertionSuccess();
   }
@@ -54,7 +54,7 @@ AssertionResult Printed(const Outcome& outcome, const std::string& out) {
                             << out << "got " << outcome;
 }
 
-AssertionResult SaidOnce(const Outcome& outcome, const Words& parts) {
+AssertionResult SaidOnce(const Completed& outcome, const Words& parts) {
   if (Lines(outcome.err).size() != 1 || !outcome.err.starts_with("lockstep: ")) {
     return AssertionFailure() << "expected one line from lockstep, got " << outcome;
   }

@@ -1,7 +1,7 @@
 // What end-to-end tests share. They run real programs under the real `lockstep` binary, and judge
 // only what a user could see: exit codes, output, files and processes.
 //
-//   const Outcome outcome = Lockstep({"run", "--", "sleep", "1h"});
+//   const Completed outcome = Lockstep({"run", "--", "sleep", "1h"});
 //   EXPECT_TRUE(ExitedWith(outcome, 0));
 #ifndef TESTS_SUPPORT_SUPPORT_H_
 #define TESTS_SUPPORT_SUPPORT_H_
@@ -14,8 +14,8 @@
 
 namespace lockstep::tests {
 
+using subprocess::Completed;
 using subprocess::Options;
-using subprocess::Outcome;
 using subprocess::Process;
 using subprocess::ReadFile;
 using subprocess::Words;
@@ -32,21 +32,21 @@ std::string SharedFolder();
 bool LongForm();
 
 // These wait for the end, or for `options.limit_seconds` of real time.
-Outcome Execute(const Words& command, const Options& options = {});
-Outcome Lockstep(const Words& arguments, const Options& options = {});
+Completed Execute(const Words& command, const Options& options = {});
+Completed Lockstep(const Words& arguments, const Options& options = {});
 
 // The words of `lockstep run FLAGS -- COMMAND`.
 Words InWorld(const Words& command, const Words& flags = {});
 
 // On failure, these show the whole outcome or text.
-testing::AssertionResult ExitedWith(const Outcome& outcome, int exit_code);
+testing::AssertionResult ExitedWith(const Completed& outcome, int exit_code);
 testing::AssertionResult Contains(const std::string& text, const std::string& part);
 
 // Exit code 0, exactly this output, and nothing on standard error.
-testing::AssertionResult Printed(const Outcome& outcome, const std::string& out);
+testing::AssertionResult Printed(const Completed& outcome, const std::string& out);
 
 // Standard error is a single line, "lockstep: ...", which has each of the parts in it.
-testing::AssertionResult SaidOnce(const Outcome& outcome, const Words& parts);
+testing::AssertionResult SaidOnce(const Completed& outcome, const Words& parts);
 
 Words Lines(const std::string& text);
 

@@ -45,7 +45,7 @@ TEST(Spec, ExpandsPlaceholdersAndFindsTheProgramBesideIt) {
       cwd = '{dir}')"));
   project.Write("show", "#!/bin/sh\necho $1 $2 $PORT $PWD $(date -u +%FT%T) >&2; touch left\n",
                 0755);
-  const Outcome outcome = project.Test({"--seed", "42"});
+  const Completed outcome = project.Test({"--seed", "42"});
   ASSERT_TRUE(Fails(outcome, {"  42 {other} "}));
   const Words words =
       absl::StrSplit(outcome.out.substr(outcome.out.find("42 {other}")), absl::ByAnyChar(" \n"));
@@ -58,22 +58,22 @@ TEST(Spec, ExpandsPlaceholdersAndFindsTheProgramBesideIt) {
 
 TEST(Failure, ShowsACommandThatRepeatsIt) {
   const Project project(Responder());
-  const Outcome first = project.Test(Words{"--seed", "9", "--for", "5s"} +
-                                     Shell("while read a; do sleep '0.001'; echo pong; done"));
+  const Completed first = project.Test(Words{"--seed", "9", "--for", "5s"} +
+                                       Shell("while read a; do sleep '0.001'; echo pong; done"));
   ASSERT_TRUE(Fails(first, {"1ms too early", "input   ping\n", "pong from ", "P.Busy"}));
   const std::string last = Lines(first.out).back();
-  const Outcome second = Execute({"sh", "-c", last.substr(last.find(": ") + 2)});
+  const Completed second = Execute({"sh", "-c", last.substr(last.find(": ") + 2)});
   EXPECT_TRUE(Fails(second, {Lines(first.out).front(), last}));
 }
 
 TEST(Json, IsOneObjectWithTheDocumentedKeys) {
-  const Outcome outcome = Project(Responder()).Test(Words{"--json"} + Watchdog(3'000'000));
-  const Outcome parsed = Execute({"python3", "-c", R"(
+  const Completed outcome = Project(Responder()).Test(Words{"--json"} + Watchdog(3'000'000));
+  const Completed parsed = Execute({"python3", "-c", R"(
 import json, sys
 r = json.load(sys.stdin)
 print(r["verdict"], r["seed"], r["virtual_seconds"], r["inputs"] >= r["outputs"] > 9,
       r["real_seconds"] > 0, r["coverage"]["edges"], r["reason"]))"},
-                                 {.input = outcome.out});
+                                   {.input = outcome.out});
   EXPECT_TRUE(Printed(parsed, "pass 1 1.0 True True 2 the program kept to the model for 1s\n"));
 }
 
@@ -118,7 +118,7 @@ TEST(Mistake, InAFileGetsOneMessageWithItsLine) {
   EXPECT_TRUE(IsRefused(Project(kChaos, WithSut("cwd = 'absent'")).Test(cat), {"absent"}));
 
   const Project broken("process P() {\nstate A init A; }");
-  const Outcome outcome = broken.Test(cat);
+  const Completed outcome = broken.Test(cat);
   EXPECT_TRUE(ExitedWith(outcome, 2));
   EXPECT_TRUE(Contains(outcome.err, "lockstep: " + broken.Path("model.xta:3: ")));
   std::filesystem::remove(broken.Path("model.xta"));

@@ -11,7 +11,7 @@ class Demo : public testing::Test {
         Execute({"tar", "-xf", DataPath("tools/install/archive.tar"), "-C", prefix_.path()}), 0));
   }
 
-  Outcome Run(const Words& arguments) const {
+  Completed Run(const Words& arguments) const {
     return Execute(Words{prefix_.Path("bin/lockstep"), "demo"} + arguments, {.directory = "/"});
   }
 
@@ -20,7 +20,7 @@ class Demo : public testing::Test {
     return ReadFile(prefix_.Path("log"));
   }
 
-  Outcome TestAnyTrains(const Words& flags, const Words& gate_flags) const {
+  Completed TestAnyTrains(const Words& flags, const Words& gate_flags) const {
     const std::string folder = prefix_.Path("share/lockstep/demos/train-gate");
     return Execute(Words{prefix_.Path("bin/lockstep"), "test", "any-trains.toml", "--json"} +
                        flags + Words{"--", "./gate"} + gate_flags,
@@ -38,7 +38,7 @@ TEST_F(Demo, TheCorrectLampPassesOnAHundredSeeds) {
 }
 
 TEST_F(Demo, EachFaultIsListedAndFails) {
-  const Outcome list = Run({});
+  const Completed list = Run({});
   for (const std::string fault : {"twitchy", "slow-step", "forgetful", "one-way", "overshoot"}) {
     EXPECT_TRUE(Says(list, 0, {"--fault " + fault}));
     for (const std::string seed : {"1", "2", "3", "4", "5"}) {
@@ -56,7 +56,7 @@ TEST_F(Demo, TheSameSeedGivesTheSameLog) {
 }
 
 TEST_F(Demo, TheTrainGatePassesOnAThousandSeeds) {
-  const Outcome outcome =
+  const Completed outcome =
       Run({"train-gate", "--runs", "1000", "--for", LongForm() ? "1h" : "5m", "--json"});
   EXPECT_TRUE(Says(outcome, 0, {R"("passed":1000,)", R"("never_taken":[])"}));
   EXPECT_TRUE(Says(TestAnyTrains({"--runs", "20"}, {}), 0, {R"("passed":20,)"}));
@@ -65,7 +65,7 @@ TEST_F(Demo, TheTrainGatePassesOnAThousandSeeds) {
 TEST_F(Demo, EachMutantOfTheGateIsKilledInFifteenInputsOnAverage) {
   for (const std::string fault :
        {"late-stop", "wrong-track", "no-stop", "short-queue", "last-first", "deaf"}) {
-    const Outcome outcome = TestAnyTrains({"--runs", "100", "--no-shrink"}, {"--fault", fault});
+    const Completed outcome = TestAnyTrains({"--runs", "100", "--no-shrink"}, {"--fault", fault});
     ASSERT_TRUE(Says(outcome, 1, {R"("failed":100,)"})) << fault;
     const std::string key = R"("inputs":)";  // The first is the campaign's total.
     const int inputs = std::stoi(outcome.out.substr(outcome.out.find(key) + key.size()));

@@ -12,7 +12,7 @@ constexpr const char* kSink =
 testing::AssertionResult BothSay(const Project& project, const Words& arguments, int exit_code,
                                  const Words& parts) {
   const std::string log = project.Path("log");
-  const Outcome run = project.Test(Words{"--log", log} + arguments);
+  const Completed run = project.Test(Words{"--log", log} + arguments);
   if (testing::AssertionResult said = Says(run, exit_code, parts); !said) return said;
   return Says(project.Replay(log), exit_code, {Lines(run.out).front()}) << ReadFile(log);
 }

@@ -41,16 +41,16 @@ class Project : public Scratch {
     return Words{LockstepPath(), "test", Path("spec.toml")} + arguments;
   }
 
-  Outcome Test(const Words& arguments = {}) const {
+  Completed Test(const Words& arguments = {}) const {
     return Execute(Command(Words{"--no-shrink"} + arguments));
   }
 
-  Outcome Replay(const std::string& log, const Words& flags = {}) const {
+  Completed Replay(const std::string& log, const Words& flags = {}) const {
     return Lockstep(Words{"replay", Path("spec.toml"), log} + flags);
   }
 };
 
-inline testing::AssertionResult Says(const Outcome& outcome, int exit_code,
+inline testing::AssertionResult Says(const Completed& outcome, int exit_code,
                                      const Words& parts = {}) {
   testing::AssertionResult result = ExitedWith(outcome, exit_code);
   for (const std::string& part : parts) {
@@ -59,19 +59,19 @@ inline testing::AssertionResult Says(const Outcome& outcome, int exit_code,
   return result;
 }
 
-inline testing::AssertionResult Passes(const Outcome& outcome) {
+inline testing::AssertionResult Passes(const Completed& outcome) {
   return Says(outcome, 0, {"PASS: "});
 }
 
-inline testing::AssertionResult Fails(const Outcome& outcome, const Words& parts) {
+inline testing::AssertionResult Fails(const Completed& outcome, const Words& parts) {
   return Says(outcome, 1, Words{"FAIL: "} + parts);
 }
 
-inline testing::AssertionResult IsInconclusive(const Outcome& outcome, const Words& parts) {
+inline testing::AssertionResult IsInconclusive(const Completed& outcome, const Words& parts) {
   return Says(outcome, 3, Words{"INCONCLUSIVE: "} + parts);
 }
 
-inline testing::AssertionResult IsRefused(const Outcome& outcome, const Words& parts) {
+inline testing::AssertionResult IsRefused(const Completed& outcome, const Words& parts) {
   const testing::AssertionResult result = ExitedWith(outcome, 2);
   return result ? SaidOnce(outcome, parts) : result;
 }

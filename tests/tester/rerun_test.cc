@@ -11,7 +11,7 @@
 namespace lockstep::tests {
 namespace {
 
-testing::AssertionResult EndAlike(const Outcome& run, const Outcome& replay) {
+testing::AssertionResult EndAlike(const Completed& run, const Completed& replay) {
   return Says(replay, run.exit_code, {Lines(run.out).at(0) + "\n"});
 }
 
@@ -32,7 +32,7 @@ TEST(Replay, EndsAsTheProgramDid) {
            {Shell("exec <&-; sleep 9"), "could not give"},
            {Words{"--busy-limit", "50ms"} + Shell("read a; while :; do :; done"), "busy limit"},
            {Words{"--clock", "host", "--for", "100ms"} + Watchdog(3'000'000), ""}}) {
-    const Outcome run = project.Test(Words{"--log", log} + program);
+    const Completed run = project.Test(Words{"--log", log} + program);
     EXPECT_TRUE(Contains(run.out, part));
     EXPECT_TRUE(EndAlike(run, project.Replay(log))) << ReadFile(log);
   }
@@ -78,7 +78,7 @@ TEST(Replay, NeedsNoMoreMemoryForALongerLog) {
     std::ofstream log(project.Path("log"));
     for (int i = 0; i < rounds; ++i) log << i << " input ping\n" << i << ".003 output pong\n";
     log.close();
-    const Outcome outcome =
+    const Completed outcome =
         Execute({"python3", "-S", "-c",
                  R"(import os, sys
 print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], {}), 0)[2].ru_maxrss))",
@@ -98,7 +98,7 @@ TEST(Log, IsWholeAfterCtrlCOrAKill) {
                                    Watchdog(3'000'000)));
     ASSERT_TRUE(tester.Await([&] { return Lines(ReadFile(log)).size() > 20; }));
     kill(tester.pid(), signal_number);
-    const Outcome outcome = tester.Wait();
+    const Completed outcome = tester.Wait();
     EXPECT_TRUE(ExitedWith(outcome, 128 + signal_number));
     EXPECT_TRUE(absl::EndsWith(ReadFile(log), "\n"));
     if (signal_number == SIGKILL) {
@@ -115,7 +115,7 @@ TEST(Manual, ReplaysAsShown) {
   EXPECT_TRUE(WorksAsShown(ReadFile(DataPath("docs/replay.md")), Scratch()));
 }
 
-std::string LastCommand(const Outcome& outcome) {
+std::string LastCommand(const Completed& outcome) {
   const std::string last = Lines(outcome.out).back();
   return last.substr(last.find(": ") + 2);
 }
@@ -123,7 +123,7 @@ std::string LastCommand(const Outcome& outcome) {
 // It crashes at a 7 that comes at any time after a 3.
 class Shrinking : public testing::Test {
  protected:
-  Outcome Test(const Words& flags, const std::string& before = ":") const {
+  Completed Test(const Words& flags, const std::string& before = ":") const {
     return Execute(project_.Command(flags + Program(before)), {.directory = project_.path()});
   }
 
@@ -138,8 +138,8 @@ class Shrinking : public testing::Test {
 };
 
 TEST_F(Shrinking, FindsTheShortestRunAndACommandThatRepeatsIt) {
-  const Outcome plain = Test({"--no-shrink", "--log", "plain.log"});
-  const Outcome outcome = Test({"--log", "shrunk.log"});
+  const Completed plain = Test({"--no-shrink", "--log", "plain.log"});
+  const Completed outcome = Test({"--log", "shrunk.log"});
   ASSERT_TRUE(Fails(outcome, {Lines(plain.out).at(0), "\nShrunk to 2 inputs in ",
                               "  0s  input   ping(3)\n  0s  input   ping(7)\n",
                               "A rerun repeated the shrunk run exactly.",
@@ -147,7 +147,7 @@ TEST_F(Shrinking, FindsTheShortestRunAndACommandThatRepeatsIt) {
   EXPECT_FALSE(Contains(plain.out, "hrunk"));
   EXPECT_EQ(ReadFile(project_.Path("shrunk.log")), ReadFile(project_.Path("plain.log")));
 
-  const Outcome again = Execute({"sh", "-c", LastCommand(outcome)});
+  const Completed again = Execute({"sh", "-c", LastCommand(outcome)});
   EXPECT_TRUE(Fails(again, {"FAIL: at 0s the program crashed", "\n2 inputs and 0 outputs"}));
   EXPECT_FALSE(Contains(again.out, "hrunk"));
   EXPECT_TRUE(Says(Test({"--json"}), 1,
@@ -190,7 +190,7 @@ TEST(Inputs, GoIntoAFileWhenTheyAreTooManyToType) {
   const std::string after_150 =  // Only its first two runs fail, which keeps the search short.
       "[ -e b ] && exit; [ -e a ] && : >b; : >a; for i in $(seq 150); do read a; done; exit 1";
   const Options here = {.directory = project.path(), .environment = {"TMPDIR=" + project.path()}};
-  const Outcome outcome =
+  const Completed outcome =
       Execute(project.Command(Words{"--for", "1h", "--shrink-for", "1s"} + Shell(after_150)), here);
   ASSERT_TRUE(Fails(outcome, {"Shrunk to 150 inputs", "(110 earlier events)", " --inputs-from "}));
   EXPECT_TRUE(Fails(Execute({"sh", "-c", "rm a b; " + LastCommand(outcome)}, here),

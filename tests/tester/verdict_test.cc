@@ -79,7 +79,7 @@ TEST(Values, ThatTheReceivingEdgeMisusesGetAWarning) {
   const Project project(R"(int[0,9] v; process P() { state A; init A; trans
       A -> A { guard v < 10; sync ping?; assign v = 0; }; } system P;)",
                         "[[input]]\nchannel = 'ping'\nvalues = ['v']");
-  const Outcome outcome = project.Test(Shell("cat >/dev/null"));
+  const Completed outcome = project.Test(Shell("cat >/dev/null"));
   EXPECT_TRUE(Contains(outcome.err, "this guard sees what it held before"));
   EXPECT_TRUE(Contains(outcome.err, "what is written there is the value sent"));
 }
@@ -87,7 +87,7 @@ TEST(Values, ThatTheReceivingEdgeMisusesGetAWarning) {
 TEST(Timing, OnTheHostClockHasATolerance) {
   const Project project(Responder("x <= 5", "true"), std::string("tolerance = '1s'\n") + kPingPong);
   const Words host = {"--clock", "host", "--for", "200ms", "--inputs", "0s ping"};
-  const Outcome outcome = project.Test(host + Shell("read a; sleep 0.01; echo pong; sleep 100"));
+  const Completed outcome = project.Test(host + Shell("read a; sleep 0.01; echo pong; sleep 100"));
   EXPECT_TRUE(Passes(outcome));
   EXPECT_GE(outcome.real_seconds, 0.2);
   EXPECT_TRUE(Fails(

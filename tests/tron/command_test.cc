@@ -21,7 +21,8 @@ std::string Rounds(const std::string& round) {
 
 class Command : public testing::Test {
  protected:
-  Outcome Trace(const std::string& text, const Words& flags = {}, const std::string& mode = "-m") {
+  Completed Trace(const std::string& text, const Words& flags = {},
+                  const std::string& mode = "-m") {
     return Execute(
         Tron(Words{model_, "-qQ", "log", "-X1", "-I", "TraceAdapter"} + flags + Words{"--", mode}),
         {.input = text});
@@ -33,7 +34,7 @@ class Command : public testing::Test {
     folder_.Write("echo.xta", absl::StrReplaceAll(ReadFile(model_), changes));
   }
 
-  Outcome Library(const std::string& variation, const Words& flags = {"-Q", "0"}) {
+  Completed Library(const std::string& variation, const Words& flags = {"-Q", "0"}) {
     return Execute(Tron(flags + Words{"-X", "1", "-D", log_, "-I",
                                       DataPath("tests/tron/libecho.so"), model_, "--", variation}));
   }
@@ -159,8 +160,8 @@ TEST_F(Command, ReadsAnEndlessScriptOnEitherClock) {
   const std::string preamble = folder_.Write("echo.trn", kPreamble);
   const std::string pipeline = R"(yes 'input *; delay 2.5; output pong(3);' 2>/dev/null | "$@")";
   for (const Words& clock : {Words{"-Q", "log"}, Words{"-P", "eager"}}) {
-    const Outcome outcome = Execute(Words{"sh", "-c", pipeline, "sh"} +
-                                    Tron(clock + Words{"-I", "TraceAdapter", model_, preamble}));
+    const Completed outcome = Execute(Words{"sh", "-c", pipeline, "sh"} +
+                                      Tron(clock + Words{"-I", "TraceAdapter", model_, preamble}));
     EXPECT_TRUE(Ends(outcome, 0, {"Time elapsed: 100 tu"}));
     if (clock[0] != "-Q") {
       EXPECT_GE(outcome.real_seconds, 0.1);
@@ -202,7 +203,7 @@ TEST_F(Command, DrawsThePartitionAndWarnsOfAnInconsistentOne) {
   const auto draw = [&](const Words& flags) {
     return Execute(Tron(flags + Words{model_}), {.input = kPreamble});
   };
-  const Outcome drawn = draw({"-i", "dot", "-v", "3"});
+  const Completed drawn = draw({"-i", "dot", "-v", "3"});
   EXPECT_TRUE(Ends(drawn, 0,
                    {"label=\"IUT\";\n  bgcolor=aliceblue;\n  n0 [label=\"Echo\"",
                     "User: environment, since User sends the input 'ping'"}));
@@ -267,7 +268,7 @@ TEST_F(Command, ALibraryIsDeletedAfterAnInterrupt) {
 }
 
 TEST_F(Command, TheProgramKeepsItsRuntimeFromLibraries) {
-  const Outcome symbols = Execute({"nm", "-D", "--defined-only", LockstepPath()});
+  const Completed symbols = Execute({"nm", "-D", "--defined-only", LockstepPath()});
   EXPECT_TRUE(Contains(symbols.out, "tron_cond_timedwait"));
   EXPECT_EQ(symbols.out.find(" _Z"), std::string::npos);
 }

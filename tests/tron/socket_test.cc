@@ -281,13 +281,13 @@ class Java : public testing::Test {
   static void TearDownTestSuite() { delete classes; }
 
   // The tester listens if the seed is odd.
-  Outcome Test(int seed, const std::string& fault, const Words& flags = {}) {
+  Completed Test(int seed, const std::string& fault, const Words& flags = {}) {
     const ReservedPort clock;
     const ReservedPort port;
     const bool odd = seed % 2 == 1;
     Process lamp({"java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", classes->path(),
                   "Lamp", clock.text(), odd ? "connect" : "listen", port.text(), fault});
-    const Outcome outcome =
+    const Completed outcome =
         Execute(Tron(flags +
                      Words{"-qQ", clock.text(), "-P", "10,100", "-F", "300", "-I", "SocketAdapter",
                            "-v", "9", model_, "-X", std::to_string(seed), "-D", log_, "--"} +

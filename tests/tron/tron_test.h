@@ -22,7 +22,7 @@ system Echo, User;)";
 inline Words Tron(const Words& words) { return Words{LockstepPath(), "tron"} + words; }
 
 // Only a failure may have the word FAILED.
-inline testing::AssertionResult Ends(const Outcome& outcome, int exit_code, const Words& parts) {
+inline testing::AssertionResult Ends(const Completed& outcome, int exit_code, const Words& parts) {
   const std::string all = outcome.out + outcome.err;
   testing::AssertionResult result = ExitedWith(outcome, exit_code);
   for (const std::string& part : parts) {
@@ -46,7 +46,7 @@ inline std::string AdapterPort(const Process& tester) {
   return PortAfter(tester, "adapter on 127.0.0.1 port ");
 }
 
-inline Outcome Replay(const std::string& model, const std::string& log) {
+inline Completed Replay(const std::string& model, const std::string& log) {
   return Execute(Tron({"-Q", "log", "-I", "TraceAdapter", model, "--", "-m"}), {.input = log});
 }
 

@@ -26,7 +26,7 @@ TEST(Command, AnAcceptStateCountsThoughAStepOnlyPassesThroughIt) {
   <state id="Good"><transition event="slip" target="Bad"/></state>
   <state id="Bad"><transition target="Good"/></state>
 </scxml>)");
-  const Outcome outcome = Lockstep(
+  const Completed outcome = Lockstep(
       {"verify", folder.Write("design.toml", "charts = ['brief.scxml']\naccept = ['Bad']\n")});
   EXPECT_TRUE(ExitedWith(outcome, 1));
   EXPECT_TRUE(Contains(outcome.out, "fails    no accept cycle"));
@@ -102,7 +102,7 @@ TEST(Command, AnyTextStaysAName) {
   absl::StrAppend(&xmi, "<subvertex xmi:type='uml:State' xmi:id='s", names.size(),
                   "' name='last'/></region></packagedElement></uml:Model>");
   const Scratch folder;
-  const Outcome outcome =
+  const Completed outcome =
       Lockstep({"verify", folder.Write("it's *.uml", xmi), "--json", "--reach", "it's \"on\"",
                 "--reach", "门, 窗", "--ltl", "[] (U -> !'Tür zu')", "--ltl", "init U timeout"});
   ASSERT_TRUE(ExitedWith(outcome, 1));
@@ -124,7 +124,7 @@ TEST(Command, WritesReportsAndLeavesNothingElse) {
   const Scratch folder;
   const Scratch temporary;
   folder.Write("switch.scxml", kSwitch);
-  const Outcome outcome = Lockstep(
+  const Completed outcome = Lockstep(
       {"verify", "switch.scxml", "--ltl", "[] Off", "--junit", "a.xml", "--report", "a.html"},
       {.directory = folder.path(), .environment = {"TMPDIR=" + temporary.path()}});
   EXPECT_TRUE(ExitedWith(outcome, 1));
@@ -142,7 +142,7 @@ TEST(Command, ASignalEndsItAsInconclusive) {
                   {.environment = {"TMPDIR=" + temporary.path()}});
   ASSERT_TRUE(process.Await([&] { return !std::filesystem::is_empty(temporary.path()); }));
   kill(process.pid(), SIGINT);
-  const Outcome outcome = process.Wait();
+  const Completed outcome = process.Wait();
   EXPECT_TRUE(ExitedWith(outcome, 128 + SIGINT));
   EXPECT_TRUE(Contains(outcome.out, "INCONCLUSIVE: the search was interrupted"));
   EXPECT_TRUE(std::filesystem::is_empty(temporary.path()));
@@ -153,12 +153,12 @@ TEST(Command, SaysWhatToInstall) {
   const std::string chart = folder.Write("switch.scxml", kSwitch);
   const Options bare = {.environment = {"PATH=" + folder.path()}};
   EXPECT_TRUE(ExitedWith(Lockstep({"verify", chart, "--no-check"}, bare), 0));
-  const Outcome no_spin = Lockstep({"verify", chart}, bare);
+  const Completed no_spin = Lockstep({"verify", chart}, bare);
   EXPECT_TRUE(ExitedWith(no_spin, 2));
   EXPECT_TRUE(SaidOnce(no_spin, {"SPIN", "apt-get install spin"}));
   std::filesystem::create_symlink(Lines(Execute({"sh", "-c", "command -v spin"}).out).at(0),
                                   folder.Path("spin"));
-  const Outcome no_compiler = Lockstep({"verify", chart}, bare);
+  const Completed no_compiler = Lockstep({"verify", chart}, bare);
   EXPECT_TRUE(ExitedWith(no_compiler, 2));
   EXPECT_TRUE(SaidOnce(no_compiler, {"C compiler", "apt-get install gcc"}));
 }
@@ -173,7 +173,7 @@ TEST(Command, RefusesWrongFlagsBeforeItSearches) {
                                              {"--skip", "range", "is not one of"},
                                              {"--time-limit", "0s", "above 0"},
                                              {"--depth", "-1", "whole number"}}) {
-    const Outcome outcome = Lockstep({"verify", chart, row[0], row[1]});
+    const Completed outcome = Lockstep({"verify", chart, row[0], row[1]});
     EXPECT_TRUE(ExitedWith(outcome, 2));
     EXPECT_TRUE(SaidOnce(outcome, {row[0], row[2]}));
   }
@@ -196,7 +196,7 @@ TEST(Command, SpinTakesEverySampleThatCanBeRead) {
     EXPECT_TRUE(ExitedWith(Execute({"spin", "-a", "design.pml"}, {.directory = folder.path()}), 0))
         << file;
     if (LongForm()) {
-      const Outcome outcome =
+      const Completed outcome =
           Lockstep(verify + Words{"--time-limit", "20s"}, {.limit_seconds = 600});
       EXPECT_TRUE(Contains(outcome.out, "SPIN stored")) << file << outcome;
     }
@@ -212,7 +212,7 @@ TEST(TransientStates, AreSeenByVerifyAndCheck) {
       <state id="Reading"><onentry><assign location="n" expr="1"/></onentry>
         <transition target="Shut"><assign location="n" expr="0"/></transition></state>
     </scxml>)");
-  const Outcome verified =
+  const Completed verified =
       Lockstep({"verify", chart, "--reach", "Reading, n == 1", "--reach", "Reading, n == 0",
                 "--ltl", "[] !Reading", "--ltl", "[] (Shut -> n == 0)", "--ltl", "[] <> Reading"});
   for (const char* line : {"holds    reach Reading, n == 1", "fails    reach Reading, n == 0",
@@ -220,8 +220,8 @@ TEST(TransientStates, AreSeenByVerifyAndCheck) {
                            "unknown  ltl [] <> Reading"}) {
     EXPECT_TRUE(Contains(verified.out, line));
   }
-  const Outcome checked = Lockstep({"check", chart, "--query", "E<> Reading", "--query",
-                                    "A[] !Reading", "--query", "A[] Reading -> n == 1"});
+  const Completed checked = Lockstep({"check", chart, "--query", "E<> Reading", "--query",
+                                      "A[] !Reading", "--query", "A[] Reading -> n == 1"});
   for (const char* line :
        {"holds    E<> Reading", "fails    A[] !Reading", "holds    A[] Reading -> n == 1"}) {
     EXPECT_TRUE(Contains(checked.out, line));

@@ -24,7 +24,7 @@ double Seconds(Report& report, const Words& command, int exit_code, const std::s
                const std::string& folder = "") {
   subprocess::Options options = OnOneCpu();
   options.directory = folder;
-  const Outcome outcome = subprocess::Run(command, options);
+  const Completed outcome = subprocess::Run(command, options);
   report.Require(outcome.exit_code == exit_code && absl::StrContains(outcome.out, part), command,
                  outcome);
   return outcome.real_seconds;

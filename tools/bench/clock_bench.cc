@@ -26,7 +26,7 @@ struct Figures {
   long operations, ticks, elapsed, expected, lost;
 };
 
-std::optional<Figures> Parse(const Outcome& outcome) {
+std::optional<Figures> Parse(const Completed& outcome) {
   Figures f;
   const int fields =
       std::sscanf(outcome.out.c_str(), "operations=%ld ticks=%ld elapsed=%ld expected=%ld lost=%ld",
@@ -83,7 +83,7 @@ class ClockBench {
   double Measure(const Words& command, const subprocess::Options& options, bool exact) {
     std::vector<double> runs;
     while (runs.size() < kRuns) {
-      const Outcome outcome = subprocess::Run(command, options);
+      const Completed outcome = subprocess::Run(command, options);
       const auto figures = Parse(outcome);
       const bool right = figures && (!exact || (outcome.exit_code == 0 && outcome.err.empty()));
       if (!report_.Require(right, command, outcome)) return 0;
@@ -138,7 +138,7 @@ class ClockBench {
   double SecondsToRun(const Words& command) {
     std::vector<double> runs;
     while (runs.size() < 51) {
-      const Outcome outcome = subprocess::Run(command);
+      const Completed outcome = subprocess::Run(command);
       if (!report_.Require(outcome.exit_code == 0, command, outcome)) return 0;
       runs.push_back(outcome.real_seconds);
     }
@@ -160,7 +160,7 @@ class ClockBench {
       peak_kib = subprocess::StatusField(daemon.pid(), "VmHWM").value_or(peak_kib);
       return false;
     });
-    const Outcome outcome = daemon.Wait();
+    const Completed outcome = daemon.Wait();
     if (!report_.Require(outcome.exit_code == 0, command, outcome)) return;
     const double mib = static_cast<double>(peak_kib) / 1024;
     Report::Row("memory", absl::StrFormat("%.1f MiB", mib), AtMost("50 MiB", mib, 50), "");

@@ -21,7 +21,7 @@ constexpr const char* kLockstep = "tools/lockstep/lockstep";
 constexpr int kSeeds = 10;
 
 // The first with that key, which in a campaign is the sum over its runs.
-double Number(const Outcome& outcome, const std::string& key) {
+double Number(const Completed& outcome, const std::string& key) {
   const size_t at = outcome.out.find("\"" + key + "\":");
   return at == std::string::npos ? 0 : std::strtod(&outcome.out[at + key.size() + 3], nullptr);
 }
@@ -58,7 +58,7 @@ void TimeGeneration(Report& report, const fs::path& folder) {
                            "-o",      folder / "suite", "--cover",
                            "edges",   "--cost",         cost,
                            "--json"};
-    const Outcome outcome = subprocess::Run(command, OnOneCpu());
+    const Completed outcome = subprocess::Run(command, OnOneCpu());
     if (!report.Require(absl::StrContains(outcome.out, "100 of 100"), command, outcome)) continue;
     Report::Row(
         "hundred", FormatSeconds(outcome.real_seconds),
@@ -86,7 +86,7 @@ double Compare(Report& report, const Subject& subject, const std::string& method
     const Words command = Words{kLockstep,     "test",   subject.spec,      "--json",
                                 "--no-shrink", "--seed", absl::StrCat(seed)} +
                           flags + Words{"--"} + subject.program;
-    const Outcome correct = subprocess::Run(command);
+    const Completed correct = subprocess::Run(command);
     report.Require(correct.exit_code == 0 || (seeds > 1 && correct.exit_code == 3), command,
                    correct);
     seconds += Number(correct, "virtual_seconds") / seeds;
@@ -104,7 +104,7 @@ double Compare(Report& report, const Subject& subject, const std::string& method
 void CompareMethods(Report& report, const Subject& subject, const fs::path& folder) {
   const Words command = {kLockstep,        "generate", subject.spec, "-o",
                          folder / "suite", "--cover",  "edges"};
-  const Outcome outcome = subprocess::Run(command);
+  const Completed outcome = subprocess::Run(command);
   if (!report.Require(outcome.exit_code == 0, command, outcome)) return;
   const double seconds = Compare(report, subject, "edge suite", {"--suite", folder / "suite"}, 1);
   for (const auto& [length, words] :

@@ -51,7 +51,7 @@ std::string Report::Target(const std::string& text, bool met) {
   return text + (met ? ": met" : ": MISSED");
 }
 
-bool Report::Require(bool right, const Words& command, const Outcome& outcome) {
+bool Report::Require(bool right, const Words& command, const Completed& outcome) {
   if (!right) {
     ++wrong_;
     std::cout << "WRONG: " << absl::StrJoin(command, " ") << ": " << outcome << std::flush;

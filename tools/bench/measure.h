@@ -11,7 +11,7 @@
 
 namespace lockstep::bench {
 
-using subprocess::Outcome;
+using subprocess::Completed;
 using subprocess::Words;
 using subprocess::operator+;
 
@@ -40,7 +40,7 @@ class Report {
   std::string Target(const std::string& text, bool met);
 
   // Shows the outcome, and fails the benchmark, unless it is right.
-  bool Require(bool right, const Words& command, const Outcome& outcome);
+  bool Require(bool right, const Words& command, const Completed& outcome);
 
   // Prints the totals and returns the exit code.
   int Finish() const;

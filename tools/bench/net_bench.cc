@@ -50,7 +50,7 @@ class Bench {
 
   int Run() {
     const Words futex = {"tools/bench/workload", "futex", std::to_string(kTrips), "1"};
-    const Outcome trips = subprocess::Run(futex, OnOneCpu());
+    const Completed trips = subprocess::Run(futex, OnOneCpu());
     report_.Require(trips.out.starts_with("operations="), futex, trips);
     futex_ = trips.real_seconds / kTrips;
     std::printf("F = %s. An event is a frame sent or received; medians of %d.\n\n",
@@ -83,7 +83,7 @@ class Bench {
   Sample Once(const Network& network, const std::string& duration) {
     const Words command = Words{"tools/lockstep/lockstep", "net"} + network.arguments +
                           Words{"--for", duration} + network.node;
-    const Outcome outcome = subprocess::Run(command, {.input = network.topology});
+    const Completed outcome = subprocess::Run(command, {.input = network.topology});
     double sent = 0;
     double received = 0;
     // A monitor has nothing to judge in the run that only times the start.

@@ -12,7 +12,7 @@
 namespace lockstep::bench {
 namespace {
 
-void ReportHour(const std::string& name, const Outcome& outcome) {
+void ReportHour(const std::string& name, const Completed& outcome) {
   Report::Row(
       name, FormatSeconds(outcome.real_seconds), "",
       absl::StrFormat("an idle hour, at %.0f times real time", 3600 / outcome.real_seconds));
@@ -20,10 +20,10 @@ void ReportHour(const std::string& name, const Outcome& outcome) {
 
 void IdleJvm(Report& report, const std::string& scratch) {
   const Words compile = {"javac", "-d", scratch, "tools/bench/Idle.java"};
-  const Outcome compiled = subprocess::Run(compile);
+  const Completed compiled = subprocess::Run(compile);
   if (!report.Require(compiled.exit_code == 0, compile, compiled)) return;
   const Words command = InWorld({"java", "-cp", scratch, "Idle"});
-  const Outcome outcome = subprocess::Run(command);
+  const Completed outcome = subprocess::Run(command);
   if (report.Require(outcome.out == "3600000000000\n", command, outcome)) {
     ReportHour("jvm", outcome);
   }
@@ -33,7 +33,7 @@ void IdleRedis(Report& report, const std::string& scratch) {
   const Words command = InWorld({"redis-server", "--port", "0", "--unixsocket", scratch + "/redis",
                                  "--dir", scratch, "--save", ""},
                                 {"--until", "1h", "--stats"});
-  const Outcome outcome = subprocess::Run(command);
+  const Completed outcome = subprocess::Run(command);
   const bool exact =
       outcome.exit_code == 124 && absl::StrContains(outcome.err, "virtual 3600.000000000 s");
   if (report.Require(exact, command, outcome)) ReportHour("redis", outcome);
@@ -45,7 +45,7 @@ void Overhead(Report& report, const std::string& name, const Words& job, int run
   double inside = INFINITY;
   for (int run = 0; run < 2 * runs; ++run) {
     const Words command = run % 2 ? InWorld(job) : job;
-    const Outcome outcome = subprocess::Run(command, OnOneCpu());
+    const Completed outcome = subprocess::Run(command, OnOneCpu());
     if (!report.Require(outcome.exit_code == 0, command, outcome)) return;
     double& best = run % 2 ? inside : native;
     best = std::min(best, outcome.real_seconds);

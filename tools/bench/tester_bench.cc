@@ -61,7 +61,7 @@ class TesterBench {
   void Run() {
     constexpr int kTrips = 200'000;
     const Words futex = {"tools/bench/workload", "futex", std::to_string(kTrips), "1"};
-    const Outcome trips = subprocess::Run(futex, OnOneCpu());
+    const Completed trips = subprocess::Run(futex, OnOneCpu());
     report_.Require(trips.out.starts_with("operations="), futex, trips);
     futex_ = trips.real_seconds / kTrips;
     std::printf("F = %s.\n\n", FormatSeconds(futex_).c_str());
@@ -81,8 +81,8 @@ class TesterBench {
   }
 
  private:
-  Outcome Checked(const Words& command, const subprocess::Options& options = {}) {
-    Outcome outcome = subprocess::Run(command, options);
+  Completed Checked(const Words& command, const subprocess::Options& options = {}) {
+    Completed outcome = subprocess::Run(command, options);
     report_.Require(outcome.exit_code == 0, command, outcome);
     return outcome;
   }
@@ -95,7 +95,7 @@ class TesterBench {
 
   void Update(const std::string& name, const std::string& spec_path) {
     const Words command = Test({spec_path, "--for", "20h", "--log", log_});
-    const Outcome outcome = Checked(command);
+    const Completed outcome = Checked(command);
     const spec::Spec spec = spec::ReadSpec(spec_path).value();
     const Updates updates = TimeUpdates(spec, ReadTrace(log_, spec), 0);
     if (!report_.Require(updates.states > 0, command, outcome)) return;
@@ -155,7 +155,7 @@ class TesterBench {
                 const std::string& setting) {
     constexpr int kSteps = 3'600'000;
     const Words command = Test({spec, "--json"});
-    const Outcome outcome = Checked(command);
+    const Completed outcome = Checked(command);
     const std::string count = absl::StrFormat(R"("outputs":%d,)", outputs);
     if (!report_.Require(outcome.out.find(count) != std::string::npos, command, outcome)) return;
     RowInF(name, outcome.real_seconds / kSteps, 1,
@@ -172,7 +172,7 @@ class TesterBench {
       peak = subprocess::StatusField(tester.pid(), "VmHWM").value_or(peak);
       return false;
     });
-    const Outcome outcome = tester.Wait();
+    const Completed outcome = tester.Wait();
     report_.Require(outcome.exit_code == 0, command, outcome);
     return peak;
   }

@@ -69,7 +69,7 @@ bool Measure(const Case& which, const std::string& kernels, std::optional<Figure
              Report& report) {
   const Words command = {"/proc/self/exe", "--once", which.family, absl::StrCat(which.size),
                          kernels};
-  const Outcome outcome = subprocess::Run(command, OnOneCpu());
+  const Completed outcome = subprocess::Run(command, OnOneCpu());
   std::istringstream out(outcome.out);
   Figures figures;
   out >> figures.seconds >> figures.zones >> figures.mebibytes;

@@ -11,6 +11,8 @@ cc_binary(
         "//demos:installed",
         "//tester/adapter/fmi/host:lockstep-fmu",
     ],
+    apart = ["main.cc"],
+    joined = True,
     additional_linker_inputs = ["//tester/tron:exports.lds"],
     # Loading the C++ runtime would be a quarter of what `lockstep run` adds to a command. It is taken
     # whole because the libraries that need it come later on the command line.

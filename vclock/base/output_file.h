@@ -49,11 +49,6 @@ class OutputFile {
   static absl::StatusOr<std::unique_ptr<OutputFile>> Prepare(
       const std::string& path, Mode mode, OutputKind kind = OutputKind::kUnknown);
 
-  // For the transcript, whose writer names its kind by a word in it.
-  static auto Prepare(const std::string& path, Mode mode, absl::string_view /*word*/) {
-    return Prepare(path, mode, OutputKind::kTranscript);
-  }
-
   // Closes a file that has begun. A failure is then printed, and AnyOutputLost() tells of it.
   ~OutputFile();
 

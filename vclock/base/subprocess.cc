@@ -67,7 +67,7 @@ Words operator+(Words left, const Words& right) {
   return left;
 }
 
-std::ostream& operator<<(std::ostream& stream, const Outcome& outcome) {
+std::ostream& operator<<(std::ostream& stream, const Completed& outcome) {
   if (outcome.exit_code < 0) {
     stream << "killed at the real-time limit";
   } else {
@@ -120,9 +120,9 @@ bool Process::AwaitErr(const std::string& text) const {
   return Await([&] { return Err().find(text) != std::string::npos; });
 }
 
-Outcome Process::Wait() {
+Completed Process::Wait() {
   const bool in_time = EndsWithin(SecondsLeft());
-  Outcome outcome{.real_seconds = RealSeconds() - started_};
+  Completed outcome{.real_seconds = RealSeconds() - started_};
   if (!in_time) kill(pid_, SIGKILL);
   siginfo_t ending;
   Must(waitid(P_PID, pid_, &ending, WEXITED | WNOWAIT), "waitid");
@@ -150,7 +150,7 @@ bool Process::EndsWithin(double seconds) const {
 
 double Process::SecondsLeft() const { return started_ + limit_seconds_ - RealSeconds(); }
 
-Outcome Run(const Words& command, const Options& options) {
+Completed Run(const Words& command, const Options& options) {
   return Process(command, options).Wait();
 }
 

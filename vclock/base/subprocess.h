@@ -26,14 +26,14 @@ struct Options {
   std::function<void()> before_exec;  // Runs in the child, last of all.
 };
 
-struct Outcome {
+struct Completed {
   int exit_code = -1;  // 128 + N for signal N; -1 if it ran into the limit.
   std::string out;
   std::string err;
   double real_seconds = 0;
 };
 
-std::ostream& operator<<(std::ostream& stream, const Outcome& outcome);
+std::ostream& operator<<(std::ostream& stream, const Completed& outcome);
 
 class Process {
  public:
@@ -54,7 +54,7 @@ class Process {
   bool AwaitErr(const std::string& text) const;
 
   // Waits for the command itself to end, and kills it at the limit.
-  Outcome Wait();
+  Completed Wait();
 
   // The live processes of its session, also once it has ended.
   std::vector<pid_t> Session() const;
@@ -71,7 +71,7 @@ class Process {
   int pidfd_ = -1;
 };
 
-Outcome Run(const Words& command, const Options& options = {});
+Completed Run(const Words& command, const Options& options = {});
 
 // The host's monotonic clock.
 double RealSeconds();

@@ -7,13 +7,13 @@
 namespace lockstep::subprocess {
 namespace {
 
-Outcome Shell(const std::string& script, const Options& options = {}) {
+Completed Shell(const std::string& script, const Options& options = {}) {
   return Run({"sh", "-c", script}, options);
 }
 
 TEST(Subprocess, PassesInputAndCollectsBothStreams) {
-  const Outcome outcome = Shell("cat; echo $WORD $PWD >&2; exit 3",
-                                {.input = "in", .directory = "/usr", .environment = {"WORD=x"}});
+  const Completed outcome = Shell("cat; echo $WORD $PWD >&2; exit 3",
+                                  {.input = "in", .directory = "/usr", .environment = {"WORD=x"}});
   EXPECT_EQ(outcome.exit_code, 3);
   EXPECT_EQ(outcome.out, "in");
   EXPECT_EQ(outcome.err, "x /usr\n");

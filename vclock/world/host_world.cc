@@ -149,7 +149,7 @@ Instant HostWorld::BootThoseDue() {
 
 }  // namespace
 
-std::unique_ptr<World> World::StartEmpty(const WorldOptions& options) {
+std::unique_ptr<World> World::CreateOnHostClock(const WorldOptions& options) {
   return std::make_unique<HostWorld>(options);
 }
 

@@ -371,7 +371,7 @@ std::optional<Wake> VirtualWorld::Flow(const Goal& goal) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<World>> World::Create(const WorldOptions& options) {
-  if (options.clock == ClockKind::kHost) return StartEmpty(options);
+  if (options.clock == ClockKind::kHost) return CreateOnHostClock(options);
   if (InsideWorld()) {
     return absl::FailedPreconditionError(
         "cannot start a world inside another; --clock host uses the outer world's clock");

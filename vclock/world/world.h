@@ -77,7 +77,7 @@ class World : public Participant {
   static absl::StatusOr<std::unique_ptr<World>> Create(const WorldOptions& options);
 
   // The same on the host's clock, whatever the options say, which cannot fail.
-  static std::unique_ptr<World> StartEmpty(const WorldOptions& options);
+  static std::unique_ptr<World> CreateOnHostClock(const WorldOptions& options);
 
   // A world whose command 0 is its main command: signals are forwarded to it, and the world is over
   // when it ends. Unless it boots later, its program has been executed when this returns.

@@ -4,6 +4,7 @@ load("//tools/bazel:unit_test.bzl", "unit_test")
 package(default_visibility = ["//tools/bazel/layers:adapter"])
 
 cc_folder(
+    joined = True,
     deps = [
         "//tester/online:types",
         "//tester/spec",

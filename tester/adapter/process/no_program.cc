@@ -22,7 +22,7 @@ class NoProgram final : public Program {
       : options_(std::move(options)),
         on_host_clock_(options_.clock == vclock::ClockKind::kHost),
         cpus_(on_host_clock_ ? std::nullopt : options_.cpus),
-        real_(vclock::World::StartEmpty(options_)) {}
+        real_(vclock::World::CreateOnHostClock(options_)) {}
 
   Duration Now() const override { return on_host_clock_ ? real_->Now() - kWorldStart : now_; }
 

@@ -75,7 +75,7 @@ absl::Status ProcessAdapter::StartWorld(vclock::Command command, vclock::WorldOp
   options.stop_at_crash = !spec().sut.children_may_crash;
   options.forward_signals = false;
   if (spec().attached() && command.arguments.empty()) {
-    world_ = vclock::World::StartEmpty(options);
+    world_ = vclock::World::CreateOnHostClock(options);
     return absl::OkStatus();
   }
   for (size_t stream = 0; stream < stdio.size(); ++stream) {

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::profile {
 namespace {
@@ -200,7 +201,7 @@ absl::StatusOr<Profile> Profile::Bind(const spec::Profile& written,
   for (spec::HistoryStep& step : profile.history) {
     for (PlacedText& key : step.on) binder.BindKey(key, std::nullopt);
   }
-  if (!binder.status().ok()) return binder.status();
+  RETURN_IF_ERROR(binder.status());
   return profile;
 }
 

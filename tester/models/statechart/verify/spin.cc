@@ -73,7 +73,7 @@ absl::StatusOr<std::string> Spin::Execute(const subprocess::Words& command, doub
   if (process.Await([&] { return !limits_.keep_going(); })) {
     return absl::CancelledError("the search was interrupted");
   }
-  const subprocess::Outcome outcome = process.Wait();
+  const subprocess::Completed outcome = process.Wait();
   if (outcome.exit_code == 0) return outcome.out;
   if (outcome.exit_code < 0) {
     return absl::DeadlineExceededError("the search ran out of time (see --time-limit)");

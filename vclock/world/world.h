@@ -87,7 +87,8 @@ class World : public Participant {
 
   // Adds a command, at any instant. Its streams may be closed when this returns. Its random numbers
   // and its place in ties follow from the seed and its id. NotFound if there is no such program,
-  // and PermissionDenied if it cannot be executed; what shows only later is in its CommandExit.
+  // PermissionDenied if it cannot be executed, and ResourceExhausted past a limit on commands or
+  // threads. What shows only later is in its CommandExit.
   absl::StatusOr<CommandId> Spawn(const Command& command, const NodeClock& clock = {});
 
   // The device must outlive the world.

@@ -389,14 +389,15 @@ Wording ReadWording(text::TableReader& reader, const toml::table& table, const S
   }
   const auto signal = reader.Text(table, "signal");
   if (signal) wording.signal = ReadSignal(reader, *signal);
-  wording.nodes = ReadNodeWording(reader, table, declared);
-  if (const auto word = reader.Text(table, input ? "do" : "on"); word && !wording.nodes.on) {
+  const auto word = reader.Text(table, input ? "do" : "on");
+  if (word && (input || std::ranges::count(kNodeEvents, word->text) == 0)) {
     wording.on_exit = !input && word->text == "exit";
     if (!wording.on_exit) {
       ReadChange(reader, *word, spec.connections[wording.connection], input, wording);
     }
     if (!input) CheckEvent(reader, word->place, spec, declared, wording);
   }
+  wording.nodes = ReadNodeWording(reader, table, declared);
   if (signal && (input ? CountKeys(table, {"send", "send_bytes", "do"}) > 0 : !wording.on_exit)) {
     reader.Refuse(signal->place, input ? "an input that is a signal can do nothing else"
                                        : R"(in an output, signal goes with on = "exit")");

@@ -295,6 +295,7 @@ while True: radio.recv(9))";
 TEST_F(TypedMonitor, RefusesKeysThatDoNotFit) {
   for (const auto& [keys, message] : std::vector<std::pair<std::string, std::string>>{
            {"on = 'shouts'", "m.toml:5: on can only be"},
+           {"on = 'recieves'\nnode = 1", "m.toml:5: on can only be"},
            {"on = 'exit'", R"(a node's end is on = "exits")"},
            {"node = 1", "m.toml:5: node goes with on ="},
            {"on = 'sends'\nsender = 1", "m.toml:6: sender goes with"},

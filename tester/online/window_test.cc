@@ -12,7 +12,7 @@ using vclock::Duration;
 
 TEST(WindowSet, AgreesWithASetOfBits) {
   constexpr int kSize = 24;
-  Random random(1);
+  vclock::Random random(1);
   WindowSet set;
   std::bitset<kSize> bits;
   for (int step = 0; step < 2000; ++step) {

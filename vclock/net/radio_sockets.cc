@@ -13,6 +13,8 @@
 #include <cstring>
 #include <filesystem>
 
+#include "vclock/world/spawn.h"
+
 namespace lockstep::net {
 namespace {
 
@@ -62,7 +64,7 @@ absl::StatusOr<int> RadioSockets::Add(const std::string& path, const std::string
     return absl::ErrnoToStatus(errno, "cannot make the socket " + path);
   }
   node_by_inode_[status.st_ino] = static_cast<int>(ends_.size());
-  ends_.push_back({std::move(own)});
+  ends_.push_back({vclock::MovedAside(std::move(own))});
   return ends_.back().socket.get();
 }
 

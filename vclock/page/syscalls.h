@@ -12,11 +12,13 @@
 #include <string_view>
 
 // Newer than the oldest headers that we build with.
+// NOLINTBEGIN(readability-identifier-naming): the C library spells them so.
 #ifndef SYS_futex_wake
 #define SYS_futex_wake 454
 #define SYS_futex_wait 455
 #define SYS_futex_requeue 456
 #endif
+// NOLINTEND(readability-identifier-naming)
 
 namespace lockstep::vclock {
 

@@ -1,6 +1,5 @@
 #include "vclock/world/family.h"
 
-#include <spawn.h>
 #include <sys/eventfd.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -13,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "vclock/base/ending.h"
 #include "vclock/daemon/proc.h"
+#include "vclock/world/spawn.h"
 
 namespace lockstep::vclock {
 namespace {
@@ -47,11 +47,6 @@ void OnSignal(int signal, siginfo_t* info, void* /*context*/) {
   errno = error;
 }
 
-void RaiseDescriptorLimit(rlimit limit) {
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 bool HasChildren() {
   siginfo_t info;
   return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0;
@@ -61,7 +56,8 @@ bool HasChildren() {
 
 Family::Family(bool forward_signals, Page* page) : forward_signals_(forward_signals), page_(page) {
   getrlimit(RLIMIT_NOFILE, &old_descriptor_limit_);
-  RaiseDescriptorLimit(old_descriptor_limit_);
+  const rlimit raised = {old_descriptor_limit_.rlim_max, old_descriptor_limit_.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &raised);
   if (HasChildren()) {
     for (const int child : ChildrenOf(getpid())) strangers_.insert(child);
   }
@@ -128,33 +124,12 @@ absl::StatusOr<CommandId> Family::Add(std::string path, bool is_main) {
 }
 
 int Family::Execute(CommandId command, const Invocation& invocation, std::span<const int> shared) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  for (int stream = 0; stream < 3; ++stream) {
-    if (invocation.stdio[stream] == stream) continue;
-    posix_spawn_file_actions_adddup2(&actions, invocation.stdio[stream], stream);
-  }
-  // Onto itself, a descriptor only loses FD_CLOEXEC.
-  for (const int same : shared) posix_spawn_file_actions_adddup2(&actions, same, same);
-  if (!invocation.directory.empty()) {
-    posix_spawn_file_actions_addchdir_np(&actions, invocation.directory.c_str());
-  }
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigmask(&attributes, &old_mask_);
-  posix_spawnattr_setflags(
-      &attributes,
-      POSIX_SPAWN_SETSIGMASK | (invocation.own_process_group ? POSIX_SPAWN_SETPGROUP : 0));
   Entry& entry = commands_[command];
   entry.wait_status.reset();
-  setrlimit(RLIMIT_NOFILE, &old_descriptor_limit_);
+  const bool is_main = has_main_ && command == 0;
   const int error =
-      posix_spawn(&entry.pid, invocation.path.c_str(), &actions, &attributes,
-                  Pointers(invocation.arguments).data(), Pointers(invocation.environment).data());
-  RaiseDescriptorLimit(old_descriptor_limit_);
+      StartProcess(invocation, {old_mask_, old_descriptor_limit_, shared, is_main}, entry.pid);
   if (error == 0) running_[entry.pid] = command;
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
   return error;
 }
 

@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "vclock/base/status_macros.h"
+#include "vclock/world/spawn.h"
 
 namespace lockstep::net {
 namespace {
@@ -34,8 +35,8 @@ absl::StatusOr<std::array<Descriptor, 3>> Consoles::AddNode(bool takes_input) {
   for (int stream = takes_input ? STDIN_FILENO : STDOUT_FILENO; stream < kStreams; ++stream) {
     ASSIGN_OR_RETURN(vclock::StreamEnds ends,
                      stream == STDIN_FILENO ? vclock::PipeToChild() : vclock::PipeFromChild());
-    const int own = ends.ours.get();
-    ours[stream].descriptor = std::move(ends.ours);
+    ours[stream].descriptor = vclock::MovedAside(std::move(ends.ours));
+    const int own = ours[stream].descriptor.get();
     theirs[stream] = std::move(ends.theirs);
     epoll_event event = {EPOLLIN, {.u64 = (node * kStreams) + stream}};
     if (stream != STDIN_FILENO && epoll_ctl(ready_set_.get(), EPOLL_CTL_ADD, own, &event) != 0) {

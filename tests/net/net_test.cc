@@ -78,6 +78,12 @@ TEST_F(Net, EachNodeHasItsOwnClock) {
                    0, {"8.000000000 node 0 prints: 10\n", "17.000000000 node 1 prints: 15\n"}));
 }
 
+// The kernel would keep it for the node's life, and for thousands of nodes that is half a gigabyte.
+TEST_F(Net, ANodeGetsNoRoomForTheDescriptorsOfAllOthers) {
+  const std::string last = "[ $LOCKSTEP_NODE != 699 ] || exec grep FDSize /proc/self/status";
+  EXPECT_TRUE(Says(Run("nodes = 700\nshape = 'line'", {"--", "sh", "-c", last}), 0, {"2048"}));
+}
+
 TEST_F(Net, ABurstPassesTheShortQueueOfASocketAndOnlyALazyNodeLosesIt) {
   EXPECT_TRUE(Says(Python("nodes = 3", R"(
 radio.bind("")

@@ -143,7 +143,6 @@ TEST(Translate, AGuardMayBeALongSum) {
             "yes");
 }
 
-// Only the limits of charts bound how deeply terms nest, and the builder recurses over them.
 TEST(Translate, DeepStatesBranchesAndSumsFitTheStack) {
   std::string action;
   for (int i = 0; i < 60; ++i) action += "if (n > 0) ";
@@ -157,6 +156,14 @@ TEST(Translate, DeepStatesBranchesAndSumsFitTheStack) {
   }
   sketch += indent + "  exit " + action + "\n  state B\n  S0 -> B : go";
   EXPECT_EQ(Ask(sketch, "E<> B && m == 499"), "yes");
+}
+
+// A create is a test of each object, inside the test of the one before.
+TEST(Translate, CodeThatNestsTooDeeplyIsRefused) {
+  std::string sketch = "queue q 2\nobject boss Boss q\n";
+  for (int i = 0; i < 2000; ++i) sketch += "object w" + std::to_string(i) + " Worker q created\n";
+  sketch += "chart Boss\n  state A\n    entry create Worker\nchart Worker\n  state W";
+  EXPECT_THAT(Ask(sketch, "E<> A"), HasSubstr("too large: more than 4000 levels"));
 }
 
 TEST(Translate, TooManyTimersAreRefused) {

@@ -27,6 +27,11 @@ bool Builder::Spend(int64_t work, Place place) {
          Within(std::ssize(terms), kMaxTerms, "operations in all processes", place);
 }
 
+bool Builder::CanWalk(const Term* term) {
+  return term != nullptr && Within(term->height, kMaxTermHeight,
+                                   "levels of expressions, statements and calls", term->place);
+}
+
 int32_t Builder::AddVariable(Variable variable, Place place) {
   Within(std::ssize(model.variables) + 1, kMaxVariables, "variables", place);
   initial_values_.push_back(variable.initial);
@@ -66,7 +71,7 @@ void Builder::DefineFunction(Function& function, const Term* body, bool has_resu
                         ? Failure(Term::Kind::kFail, place, "the function ends without a result")
                         : terms.Make(Term::Kind::kReturn, place, {terms.Constant(0)});
   function.body = terms.Make(Term::Kind::kSequence, place, {body, end});
-  if (ok()) function.code = Emit(function, model.program);
+  if (CanWalk(function.body)) function.code = Emit(function, model.program);
 }
 
 void Builder::AddUpdateHook(bool before, const Term* update, Place place) {
@@ -95,7 +100,7 @@ const Term* Builder::Convex(const Term* term) {
 }
 
 const Term* Builder::AsGuard(const Term* condition, Place place) {
-  const Term* guard = Convex(condition);
+  const Term* guard = CanWalk(condition) ? Convex(condition) : condition;
   RequireNoEffects(guard, place);
   return guard;
 }
@@ -178,6 +183,7 @@ const Term* Builder::AsFormula(const Term* term) {
 }
 
 void Builder::SetGoal(Query& query, const Term* goal, Place place) {
+  if (!CanWalk(goal)) return;
   const Term* formula = AsFormula(goal);
   Analysis analysis = Analyze({formula}, place);
   if (!ok()) return;
@@ -187,7 +193,7 @@ void Builder::SetGoal(Query& query, const Term* goal, Place place) {
 }
 
 Code Builder::Compile(const Term* term) {
-  return term != nullptr && ok() ? Emit(*term, model.program) : Code();
+  return CanWalk(term) ? Emit(*term, model.program) : Code();
 }
 
 Code Builder::CompileUnlessTrue(const Term* term) {
@@ -196,6 +202,7 @@ Code Builder::CompileUnlessTrue(const Term* term) {
 
 Analysis Builder::Analyze(const std::vector<const Term*>& roots, Place place,
                           AnalysisOptions options) {
+  for (const Term* root : roots) CanWalk(root);
   if (!ok()) return {};
   options.work_limit = kMaxWork - work_;
   Analysis analysis = lockstep::model::Analyze(model, roots, options);

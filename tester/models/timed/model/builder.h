@@ -26,6 +26,7 @@ inline constexpr int kMaxClocks = 1000;
 inline constexpr int kMaxChannels = 100'000;
 inline constexpr int kMaxVariables = 100'000;  // Also the most elements in one array.
 inline constexpr int kMaxCells = 1'000'000;    // Of local variables, and of constant arrays.
+inline constexpr int kMaxTermHeight = 4000;    // Through calls. All passes recurse over terms.
 inline constexpr int64_t kMaxTerms = 4'000'000;
 inline constexpr int64_t kMaxWork = 100'000'000;  // Steps of analysis and of evaluating constants.
 inline constexpr int64_t kPartWork = 400;         // What a location or an edge counts for.
@@ -103,6 +104,9 @@ class Builder {
   // Each makes ok() false. They are also called for errors after the first.
   virtual void ReportInvalid(Place place, absl::string_view message) = 0;
   virtual void ReportUnsupported(Place place, absl::string_view feature) = 0;
+
+  // Whether there is a term, no error so far, and no danger to the stack in walking it.
+  bool CanWalk(const Term* term);
 
   const Term* Convex(const Term* term);
   const Term* AsFormula(const Term* term);

@@ -1,5 +1,6 @@
 #include "tester/models/timed/model/builder.h"
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -88,6 +89,35 @@ TEST(Builder, TheFirstLimitThatIsExceededCountsAndLaterCallsAreHarmless) {
   builder.FinishProcess(0);
   EXPECT_TRUE(builder.Compile(builder.Number(1)).empty());
   EXPECT_EQ(builder.error, "too large: more than 1000 clocks");
+}
+
+TEST(Builder, ATermThatIsTooDeepForTheStackIsRefusedWhereverItIsGiven) {
+  const std::vector<std::function<void(Builder&, const Term*)>> uses = {
+      [](Builder& builder, const Term* term) { builder.Compile(term); },
+      [](Builder& builder, const Term* term) { builder.Analyze({nullptr, term}, {}); },
+      [](Builder& builder, const Term* term) { builder.AsGuard(term, {}); },
+      [](Builder& builder, const Term* term) { builder.Evaluate(term, {}, true); },
+      [](Builder& builder, const Term* term) {
+        Query query;
+        builder.SetGoal(query, term);
+      },
+      [](Builder& builder, const Term* term) {
+        Function function;
+        builder.DefineFunction(function, term, /*has_result=*/false);
+      }};
+  const auto error_of = [](const auto& use, int height) {
+    Model model;
+    TestBuilder builder(model);
+    const Term* term = builder.Load(builder.AddVariable({"n", {0, 1}}));
+    while (term->height < height) term = builder.terms.Not(term);
+    use(builder, term);
+    return builder.error;
+  };
+  for (const auto& use : uses) {
+    EXPECT_EQ(error_of(use, kMaxTermHeight - 1), "");
+    EXPECT_EQ(error_of(use, 200'000),
+              "too large: more than 4000 levels of expressions, statements and calls");
+  }
 }
 
 }  // namespace

@@ -8,6 +8,7 @@ cc_folder(
     deps = [
         "//tester/models/statechart:design",
         "//tester/models/statechart/core",
+        "//tester/models/timed/model",
         "//tester/text",
         "//vclock/base",
         "@sys//:absl",

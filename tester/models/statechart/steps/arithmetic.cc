@@ -10,8 +10,6 @@
 namespace lockstep::statechart::steps {
 namespace {
 
-using Kind = Term::Kind;
-
 constexpr int64_t kLeast = INT32_MIN;
 constexpr int64_t kMost = INT32_MAX;
 
@@ -22,49 +20,44 @@ Value Exactly(int64_t number) {
 
 Term Equals(const Value& value, int64_t number) {
   if (number < value.low || number > value.high) return Number(0);
-  return Apply(Kind::kEqual, {value.term, Number(number)});
-}
-
-Term Either(Term condition, Term then, Term otherwise) {
-  return Apply(Kind::kConditional, {std::move(condition), std::move(then), std::move(otherwise)});
+  return Binary(Op::kEqual, value.term, Number(number));
 }
 
 // Whether a sum, difference or product leaves 32 bits, found without leaving them.
-Term Overflows(Kind kind, const Term& a, const Term& b) {
-  const auto with = [](Kind how, int64_t bound, const Term& term) {
-    return Apply(how, {Number(bound), term});
+Term Overflows(Op op, const Term& a, const Term& b) {
+  const auto with = [](Op how, int64_t bound, const Term& term) {
+    return Binary(how, Number(bound), term);
   };
   const Term b_positive = Less(Number(0), b);
-  if (kind == Kind::kAdd) {
-    return Either(b_positive, Less(with(Kind::kSubtract, kMost, b), a),
-                  Less(a, with(Kind::kSubtract, kLeast, b)));
+  if (op == Op::kAdd) {
+    return Either(b_positive, Less(with(Op::kSubtract, kMost, b), a),
+                  Less(a, with(Op::kSubtract, kLeast, b)));
   }
-  if (kind == Kind::kSubtract) {
-    return Either(b_positive, Less(a, with(Kind::kAdd, kLeast, b)),
-                  Less(with(Kind::kAdd, kMost, b), a));
+  if (op == Op::kSubtract) {
+    return Either(b_positive, Less(a, with(Op::kAdd, kLeast, b)),
+                  Less(with(Op::kAdd, kMost, b), a));
   }
-  return Either(
-      b_positive,
-      Any({Less(with(Kind::kDivide, kMost, b), a), Less(a, with(Kind::kDivide, kLeast, b))}),
-      Either(Less(Number(0), a), Less(b, with(Kind::kDivide, kLeast, a)),
-             All({Less(a, Number(0)), Less(b, with(Kind::kDivide, kMost, a))})));
+  return Either(b_positive,
+                Any({Less(with(Op::kDivide, kMost, b), a), Less(a, with(Op::kDivide, kLeast, b))}),
+                Either(Less(Number(0), a), Less(b, with(Op::kDivide, kLeast, a)),
+                       All({Less(a, Number(0)), Less(b, with(Op::kDivide, kMost, a))})));
 }
 
-Value Combine(Kind kind, const Value& a, const Value& b) {
-  Value result{Apply(kind, {a.term, b.term})};
+Value Combine(Op op, const Value& a, const Value& b) {
+  Value result{Binary(op, a.term, b.term)};
   Term wrong;
-  if (kind == Kind::kAdd || kind == Kind::kSubtract || kind == Kind::kMultiply) {
+  if (op == Op::kAdd || op == Op::kSubtract || op == Op::kMultiply) {
     const auto [low, high] =
-        std::minmax({Calculate(kind, a.low, b.low), Calculate(kind, a.low, b.high),
-                     Calculate(kind, a.high, b.low), Calculate(kind, a.high, b.high)});
-    if (low < kLeast || high > kMost) wrong = Overflows(kind, a.term, b.term);
+        std::minmax({model::Apply(op, a.low, b.low), model::Apply(op, a.low, b.high),
+                     model::Apply(op, a.high, b.low), model::Apply(op, a.high, b.high)});
+    if (low < kLeast || high > kMost) wrong = Overflows(op, a.term, b.term);
     result.low = low;
     result.high = high;
-  } else if (kind == Kind::kDivide) {
+  } else if (op == Op::kDivide) {
     wrong = Any({Equals(b, 0), All({Equals(a, kLeast), Equals(b, -1)})});
     result.high = std::max(std::abs(a.low), std::abs(a.high));
     result.low = a.low >= 0 && b.low >= 0 ? 0 : -result.high;
-  } else if (kind == Kind::kRemainder) {
+  } else if (op == Op::kModulo) {
     wrong = Equals(b, 0);
     // The processor traps on the least number's remainder by -1.
     if (a.low == kLeast) result.term = Either(Equals(b, -1), Number(0), result.term);
@@ -74,7 +67,7 @@ Value Combine(Kind kind, const Value& a, const Value& b) {
   }
   result.undefined = Any({a.undefined, b.undefined, std::move(wrong)});
   if (IsTrue(result.undefined)) return {.undefined = Number(1)};
-  if (result.term.kind == Kind::kConstant) result.low = result.high = result.term.number;
+  if (result.term.kind == Term::Kind::kConstant) result.low = result.high = result.term.number;
   result.low = std::clamp(result.low, kLeast, kMost);
   result.high = std::clamp(result.high, kLeast, kMost);
   return result;
@@ -101,16 +94,13 @@ Value ValueOf(const Expression& expression, const std::function<Value(const Expr
   std::vector<Value> operands;
   operands.reserve(expression.operands.size());
   for (const Expression& operand : expression.operands) operands.push_back(ValueOf(operand, leaf));
-  static constexpr std::pair<From, Kind> kBinary[] = {{From::kAdd, Kind::kAdd},
-                                                      {From::kSubtract, Kind::kSubtract},
-                                                      {From::kMultiply, Kind::kMultiply},
-                                                      {From::kDivide, Kind::kDivide},
-                                                      {From::kRemainder, Kind::kRemainder},
-                                                      {From::kLess, Kind::kLess},
-                                                      {From::kAtMost, Kind::kAtMost},
-                                                      {From::kEqual, Kind::kEqual}};
-  for (const auto& [from, kind] : kBinary) {
-    if (expression.kind == from) return Combine(kind, operands[0], operands[1]);
+  static constexpr std::pair<From, Op> kBinary[] = {
+      {From::kAdd, Op::kAdd},           {From::kSubtract, Op::kSubtract},
+      {From::kMultiply, Op::kMultiply}, {From::kDivide, Op::kDivide},
+      {From::kRemainder, Op::kModulo},  {From::kLess, Op::kLess},
+      {From::kAtMost, Op::kAtMost},     {From::kEqual, Op::kEqual}};
+  for (const auto& [from, op] : kBinary) {
+    if (expression.kind == from) return Combine(op, operands[0], operands[1]);
   }
   switch (expression.kind) {
     case From::kConstant:
@@ -118,7 +108,7 @@ Value ValueOf(const Expression& expression, const std::function<Value(const Expr
     case From::kNot:
       return {.term = Not(Truth(operands[0])), .undefined = operands[0].undefined};
     case From::kNegate:
-      return Combine(Kind::kSubtract, Exactly(0), operands[0]);
+      return Combine(Op::kSubtract, Exactly(0), operands[0]);
     case From::kAnd:
     case From::kOr:
       return Connect(expression.kind == From::kAnd, operands);

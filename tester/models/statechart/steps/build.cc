@@ -1,6 +1,7 @@
 #include "tester/models/statechart/steps/build.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <iterator>
 #include <span>
 #include <utility>
@@ -49,7 +50,7 @@ bool Implies(const Term& known, const Term& term) {
 
 bool Denies(const Term& one, const Term& other) {
   const auto is_test = [](const Term& term) {
-    return term.kind == Kind::kEqual && IsConstant(term.operands[1]);
+    return term.is_equality() && IsConstant(term.operands[1]);
   };
   return std::ranges::any_of(Conjuncts(one), [&](const Term& part) {
     if (part.kind == Kind::kNot) return Implies(other, part.operands[0]);
@@ -76,21 +77,25 @@ Block Branching(Operation::Kind kind, std::vector<Option> options, Block otherwi
 Term Number(int64_t number) { return {.number = number}; }
 Term Read(int cell) { return {.kind = Kind::kCell, .number = cell}; }
 Term Length(int fifo) { return {.kind = Kind::kLength, .number = fifo}; }
-Term Is(int cell, int64_t number) { return Apply(Kind::kEqual, {Read(cell), Number(number)}); }
-Term Less(Term left, Term right) { return Apply(Kind::kLess, {std::move(left), std::move(right)}); }
+Term Is(int cell, int64_t number) { return Binary(Op::kEqual, Read(cell), Number(number)); }
+Term Less(Term left, Term right) { return Binary(Op::kLess, std::move(left), std::move(right)); }
 
-Term Apply(Kind kind, std::vector<Term> operands) {
-  if (kind == Kind::kConditional) {
-    if (IsConstant(operands[0])) return std::move(operands[IsTrue(operands[0]) ? 1 : 2]);
-  } else if (std::ranges::all_of(operands, IsConstant)) {
-    return Number(Calculate(kind, operands[0].number, operands[1].number));
+// A division by zero lies behind a fault, so what it is folded to is never used.
+Term Binary(Op op, Term left, Term right) {
+  if (IsConstant(left) && IsConstant(right)) {
+    return Number(model::Apply(op, left.number, right.number));
   }
-  return {.kind = kind, .operands = std::move(operands)};
+  return {.kind = Kind::kBinary, .op = op, .operands = {std::move(left), std::move(right)}};
+}
+
+Term Either(Term condition, Term then, Term otherwise) {
+  if (IsConstant(condition)) return std::move(IsTrue(condition) ? then : otherwise);
+  return {.kind = Kind::kConditional,
+          .operands = {std::move(condition), std::move(then), std::move(otherwise)}};
 }
 
 Term Plus(Term term, int64_t number) {
-  return Apply(number < 0 ? Kind::kSubtract : Kind::kAdd,
-               {std::move(term), Number(number < 0 ? -number : number)});
+  return Binary(number < 0 ? Op::kSubtract : Op::kAdd, std::move(term), Number(std::abs(number)));
 }
 
 Term Not(Term term) {
@@ -104,11 +109,13 @@ Term Any(std::vector<Term> terms) { return Join(Kind::kOr, std::move(terms)); }
 
 Term Replace(Term term, const Term& from, const Term& to) {
   if (term == from) return to;
-  if (term.operands.empty()) return term;
-  for (Term& operand : term.operands) operand = Replace(std::move(operand), from, to);
-  if (term.kind == Kind::kNot) return Not(std::move(term.operands[0]));
-  const bool joins = term.kind == Kind::kAnd || term.kind == Kind::kOr;
-  return (joins ? Join : Apply)(term.kind, std::move(term.operands));
+  std::vector<Term>& parts = term.operands;
+  if (parts.empty()) return term;
+  for (Term& part : parts) part = Replace(std::move(part), from, to);
+  if (term.kind == Kind::kNot) return Not(parts[0]);
+  if (term.kind == Kind::kBinary) return Binary(term.op, parts[0], parts[1]);
+  if (term.kind == Kind::kConditional) return Either(parts[0], parts[1], parts[2]);
+  return Join(term.kind, std::move(parts));
 }
 
 bool IsTrue(const Term& term) { return IsConstant(term) && term.number != 0; }
@@ -116,27 +123,6 @@ bool IsFalse(const Term& term) { return IsConstant(term) && term.number == 0; }
 
 bool AreExclusive(const Term& one, const Term& other) {
   return Denies(one, other) || Denies(other, one);
-}
-
-int64_t Calculate(Kind kind, int64_t left, int64_t right) {
-  switch (kind) {
-    case Kind::kAdd:
-      return left + right;
-    case Kind::kSubtract:
-      return left - right;
-    case Kind::kMultiply:
-      return left * right;
-    case Kind::kDivide:  // A division by zero lies behind a fault, and is never evaluated.
-      return right == 0 ? 0 : left / right;
-    case Kind::kRemainder:
-      return right == 0 ? 0 : left % right;
-    case Kind::kLess:
-      return left < right;
-    case Kind::kAtMost:
-      return left <= right;
-    default:
-      return left == right;
-  }
 }
 
 Block& operator+=(Block& block, Block more) {
@@ -188,9 +174,8 @@ Block Choose(std::vector<Option> options, Block otherwise) {
 
 Block While(Term condition, Block body) {
   if (IsFalse(condition)) return {};
-  Block block(1);
-  block[0] = {
-      .kind = Operation::Kind::kWhile, .value = std::move(condition), .body = std::move(body)};
+  Block block = Do(Operation::Kind::kWhile, kNone, std::move(condition));
+  block[0].body = std::move(body);
   return block;
 }
 

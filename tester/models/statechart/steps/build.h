@@ -7,17 +7,26 @@
 #include <functional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "tester/models/statechart/steps/program.h"
 
 namespace lockstep::statechart::steps {
 
+// Returns the new part's position.
+template <typename Part>
+int Append(std::vector<Part>& parts, Part part) {
+  parts.push_back(std::move(part));
+  return static_cast<int>(parts.size()) - 1;
+}
+
 Term Number(int64_t number);
 Term Read(int cell);
 Term Length(int fifo);
 Term Is(int cell, int64_t number);
-Term Apply(Term::Kind kind, std::vector<Term> operands);
+Term Binary(Op op, Term left, Term right);
+Term Either(Term condition, Term then, Term otherwise);
 Term Plus(Term term, int64_t number);
 Term Less(Term left, Term right);
 
@@ -34,9 +43,6 @@ bool IsFalse(const Term& term);
 
 // True only if the two never hold together, and their form shows it.
 bool AreExclusive(const Term& one, const Term& other);
-
-// `left` and `right` under a kind from kAdd to kEqual.
-int64_t Calculate(Term::Kind kind, int64_t left, int64_t right);
 
 Block& operator+=(Block& block, Block more);
 Block operator+(Block block, Block more);

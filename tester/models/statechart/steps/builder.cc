@@ -14,12 +14,6 @@ bool Meet(const std::set<int>& one, const std::set<int>& other) {
   return std::ranges::any_of(one, [&](int key) { return other.contains(key); });
 }
 
-template <typename Part>
-int Append(std::vector<Part>& parts, Part part) {
-  parts.push_back(std::move(part));
-  return static_cast<int>(parts.size()) - 1;
-}
-
 }  // namespace
 
 int ProgramBuilder::AddCell(Cell cell) { return Append(program_.cells, std::move(cell)); }

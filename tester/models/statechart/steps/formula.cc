@@ -70,10 +70,8 @@ bool Holds(const Formula& formula, const std::vector<const State*>& states,
 
 Term HeldInPassing(Program& program, const NamedStates& states, const Term& condition) {
   const auto add_cell = [&](const char* stem, const char* about, bool scratch) {
-    const int cell = static_cast<int>(program.cells.size());
-    program.cells.push_back(
-        {.name = absl::StrCat("passing_", stem, cell), .about = about, .scratch = scratch});
-    return cell;
+    const std::string name = absl::StrCat("passing_", stem, program.cells.size());
+    return Append(program.cells, {.name = name, .about = about, .scratch = scratch});
   };
   int passed = kNone;
   for (const auto& [object, vertex] : states) {

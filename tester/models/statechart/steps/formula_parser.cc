@@ -170,7 +170,7 @@ class FormulaParser : public text::Cursor {
     if (!Accept("<->")) return left;
     const Formula right = Nested(&FormulaParser::Implication);
     if (left.kind == Kind::kAtom && right.kind == Kind::kAtom) {
-      return Atom(Apply(Term::Kind::kEqual, {left.atom, right.atom}));
+      return Atom(Binary(Op::kEqual, left.atom, right.atom));
     }
     return Build(Kind::kAnd, {Build(Kind::kOr, {Negate(left), right}),
                               Build(Kind::kOr, {left, Negate(right)})});
@@ -216,21 +216,22 @@ class FormulaParser : public text::Cursor {
     if (AcceptWord({"false"})) return Number(0);
     if (deadlock_ && AcceptWord({"deadlock"})) return *deadlock_;
     const std::string name = Name();
-    const auto compare = [&](Term::Kind kind, bool negated) {
-      const Term term = Apply(kind, {Quantity(name), Quantity(Name())});
+    const auto compare = [&](Op op, bool negated) {
+      const Term left = Quantity(name);  // First, so that its error is the one reported.
+      const Term term = Binary(op, left, Quantity(Name()));
       return negated ? Not(term) : term;
     };
-    if (Accept({"==", "="})) return compare(Term::Kind::kEqual, false);
-    if (Accept("!=")) return compare(Term::Kind::kEqual, true);
-    if (Accept("<=")) return compare(Term::Kind::kAtMost, false);
-    if (Accept(">=")) return compare(Term::Kind::kLess, true);
-    if (Accept(">")) return compare(Term::Kind::kAtMost, true);
-    if (Accept("<")) return compare(Term::Kind::kLess, false);
+    if (Accept({"==", "="})) return compare(Op::kEqual, false);
+    if (Accept("!=")) return compare(Op::kEqual, true);
+    if (Accept("<=")) return compare(Op::kAtMost, false);
+    if (Accept(">=")) return compare(Op::kLess, true);
+    if (Accept(">")) return compare(Op::kAtMost, true);
+    if (Accept("<")) return compare(Op::kLess, false);
     const absl::StatusOr<Term> state = names_.State(name);
     if (!absl::IsNotFound(state.status())) return Checked(state);
     const absl::StatusOr<Term> variable = names_.Variable(name);
     if (absl::IsNotFound(variable.status())) return Checked(state);
-    return Not(Apply(Term::Kind::kEqual, {Checked(variable), Number(0)}));
+    return Not(Binary(Op::kEqual, Checked(variable), Number(0)));
   }
 
   Term Quantity(const std::string& name) {

@@ -192,9 +192,8 @@ void Layout::AddTimers(int object) {
   std::vector<Timer>& timers = builder_.program().timers;
   const auto add = [&](const std::string& words, const std::string& about, vclock::Duration time,
                        bool absolute) {
-    timers.push_back({builder_.Name("timer", Words(object, words)), about, object,
-                      builder_.AddBit("ticking", Words(object, words)), time, absolute});
-    return static_cast<int>(timers.size()) - 1;
+    return Append(timers, {builder_.Name("timer", Words(object, words)), about, object,
+                           builder_.AddBit("ticking", Words(object, words)), time, absolute});
   };
   for (const statechart::Timer& timer : HierarchyOf(object).timers) {
     objects_[object].timers.push_back(add(chart.vertices[timer.state].label + " " + timer.text,

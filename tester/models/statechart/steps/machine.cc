@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "tester/models/statechart/steps/build.h"
-
 namespace lockstep::statechart::steps {
 namespace {
 
@@ -143,7 +141,7 @@ int64_t Evaluate(const Term& term, const State& state) {
     case Kind::kConditional:
       return Evaluate(operands[holds(operands[0]) ? 1 : 2], state);
     default:
-      return Calculate(term.kind, Evaluate(operands[0], state), Evaluate(operands[1], state));
+      return model::Apply(term.op, Evaluate(operands[0], state), Evaluate(operands[1], state));
   }
 }
 

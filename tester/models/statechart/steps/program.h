@@ -12,9 +12,12 @@
 
 #include "absl/status/statusor.h"
 #include "tester/models/statechart/design.h"
+#include "tester/models/timed/model/program.h"
 #include "vclock/page/instant.h"
 
 namespace lockstep::statechart::steps {
+
+using model::Op;
 
 // Each `name` below is unique in the program, matches [a-z]+_[A-Za-z0-9_]+, and is no keyword.
 // Each `about` is in the designer's words, so it may hold any bytes.
@@ -27,22 +30,18 @@ struct Term {
     kCell,      // `number` is in Program::cells.
     kLength,    // Of the queue `number`.
     kNot,
-    kAdd,
-    kSubtract,
-    kMultiply,
-    kDivide,
-    kRemainder,
-    kLess,
-    kAtMost,
-    kEqual,
-    kAnd,  // Of two or more.
-    kOr,   // Likewise.
+    kBinary,  // `op` is one of + - * / % < <= ==.
+    kAnd,     // Of two or more.
+    kOr,      // Likewise.
     kConditional,
   };
 
   Kind kind = Kind::kConstant;
+  Op op = Op::kAdd;
   int64_t number = 0;
   std::vector<Term> operands;
+
+  bool is_equality() const { return kind == Kind::kBinary && op == Op::kEqual; }
 
   friend bool operator==(const Term&, const Term&) = default;
 };

@@ -137,21 +137,13 @@ const model::Term* Functions::Value(const steps::Term& term) {
   operands.reserve(term.operands.size());
   for (const steps::Term& one : term.operands)
     operands.push_back(connects ? Holds(one) : Value(one));
-  const auto binary = [&](Op op) { return terms_.Binary(op, {}, operands[0], operands[1]); };
   switch (term.kind) {
       // clang-format off
     case Kind::kConstant:    return Number(term.number);
     case Kind::kCell:        return loads_[term.number];
     case Kind::kLength:      return Load(fifos_[term.number].length);
     case Kind::kNot:         return terms_.Not(operands[0]);
-    case Kind::kAdd:         return binary(Op::kAdd);
-    case Kind::kSubtract:    return binary(Op::kSubtract);
-    case Kind::kMultiply:    return binary(Op::kMultiply);
-    case Kind::kDivide:      return binary(Op::kDivide);
-    case Kind::kRemainder:   return binary(Op::kModulo);
-    case Kind::kLess:        return binary(Op::kLess);
-    case Kind::kAtMost:      return binary(Op::kAtMost);
-    case Kind::kEqual:       return binary(Op::kEqual);
+    case Kind::kBinary:      return terms_.Binary(term.op, {}, operands[0], operands[1]);
     case Kind::kAnd:         return Make(TermKind::kAnd, std::move(operands));
     case Kind::kOr:          return Make(TermKind::kOr, std::move(operands));
     case Kind::kConditional: break;

@@ -76,8 +76,7 @@ class ClaimBuilder {
   }
 
   int AddCell(const std::string& name, const std::string& about, int64_t high = 1) {
-    program_.cells.push_back({.name = name, .about = about, .high = high});
-    return static_cast<int>(program_.cells.size()) - 1;
+    return steps::Append(program_.cells, {.name = name, .about = about, .high = high});
   }
 
   // A cell that tells after each step whether `term` holds.
@@ -88,8 +87,8 @@ class ClaimBuilder {
   }
 
   Block Tell(steps::Note::Kind kind, int index) {
-    program_.notes.push_back({.kind = kind, .index = index});
-    return steps::Do(steps::Operation::Kind::kNote, static_cast<int>(program_.notes.size()) - 1);
+    return steps::Do(steps::Operation::Kind::kNote,
+                     steps::Append(program_.notes, {.kind = kind, .index = index}));
   }
 
   Block MarkOfNextClaim() {

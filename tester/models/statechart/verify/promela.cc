@@ -17,6 +17,7 @@ namespace lockstep::statechart::verify {
 namespace {
 
 using steps::Block;
+using steps::Op;
 using steps::Term;
 
 // SPIN refuses inlines that are nested 16 deep or 64 KiB long, and a 256th channel.
@@ -96,19 +97,12 @@ class TermWriter {
       case Kind::kAnd:
       case Kind::kOr:
         return 1;
-      case Kind::kLess:
-      case Kind::kAtMost:
-      case Kind::kEqual:
-        return 2;
+      case Kind::kBinary:
+        return term.op >= Op::kLess ? 2 : 3;
       case Kind::kNot:
-        return term.operands[0].kind == Kind::kEqual ? 2 : 4;
-      case Kind::kConstant:
-      case Kind::kCell:
-      case Kind::kLength:
-      case Kind::kConditional:
-        return 5;
+        return term.operands[0].is_equality() ? 2 : 4;
       default:
-        return 3;
+        return 5;
     }
   }
 
@@ -120,7 +114,7 @@ class TermWriter {
     const std::vector<Term>& operands = term.operands;
     std::vector<std::string> parts;
     for (const Term& operand : operands) parts.push_back(Operand(operand, Strength(term)));
-    if (term.kind == Kind::kEqual && operands[0].kind == Kind::kCell &&
+    if (term.is_equality() && operands[0].kind == Kind::kCell &&
         operands[1].kind == Kind::kConstant) {
       parts[1] = Value(operands[1], operands[0].number);
     }
@@ -130,11 +124,9 @@ class TermWriter {
   }
 
   std::string Bare(const Term& term) const {
-    static const std::map<Kind, const char*> kSigns = {
-        {Kind::kAdd, "+"},     {Kind::kSubtract, "-"},  {Kind::kMultiply, "*"},
-        {Kind::kDivide, "/"},  {Kind::kRemainder, "%"}, {Kind::kLess, "<"},
-        {Kind::kAtMost, "<="}, {Kind::kEqual, "=="},    {Kind::kAnd, "&&"},
-        {Kind::kOr, "||"}};
+    static const std::map<Op, const char*> kSigns = {
+        {Op::kAdd, "+"},    {Op::kSubtract, "-"}, {Op::kMultiply, "*"}, {Op::kDivide, "/"},
+        {Op::kModulo, "%"}, {Op::kLess, "<"},     {Op::kAtMost, "<="},  {Op::kEqual, "=="}};
     const std::vector<Term>& operands = term.operands;
     switch (term.kind) {
       case Kind::kConstant:
@@ -149,8 +141,10 @@ class TermWriter {
       case Kind::kConditional:
         return absl::StrCat("(", Operand(operands[0], 1), " -> ", Operand(operands[1], 1), " : ",
                             Operand(operands[2], 1), ")");
+      case Kind::kBinary:
+        return Infix(term, kSigns.at(term.op));
       default:
-        return Infix(term, kSigns.at(term.kind));
+        return Infix(term, term.kind == Kind::kAnd ? "&&" : "||");
     }
   }
 

@@ -170,45 +170,35 @@ class TimerZones {
 
 class TimedSearch {
  public:
-  TimedSearch(const Model& model, TimedVisitor visit)
-      : program_(model.program), timer_zones_(model), visit_(visit) {}
+  explicit TimedSearch(const Model& model) : timer_zones_(model), tree_(model.program) {}
 
-  std::string Run(const Limits& limits) && {
+  std::string Run(const Limits& limits, TimedVisitor visit) && {
     const double deadline = subprocess::RealSeconds() + limits.seconds;
-    if (!Expand(steps::InitialState(program_), Clocks(), kNone, kNoParent)) return "";
-    for (size_t next = 0; next < nodes_.size(); ++next) {
+    for (size_t node = 0; Expand(node, visit); ++node) {
+      if (node + 1 == tree_.size()) return timer_zones_.gap();
       if (bytes_ > limits.memory) return "the search ran out of memory";
       if (subprocess::RealSeconds() > deadline) return "the search ran out of time";
       if (!limits.keep_going()) return "the search was interrupted";
-      if (!timer_zones_.gap().empty() && next > kMostNodesWithAGap) break;
-      const Node& node = nodes_[next];
-      if (node.state->fault != kNone) continue;
-      for (int step = 0; step < std::ssize(program_.steps); ++step) {
-        if (!Expand(*node.state, node.clocks, step, next)) return "";
-      }
+      if (!timer_zones_.gap().empty() && node > kMostNodesWithAGap) return timer_zones_.gap();
     }
-    return timer_zones_.gap();
+    return "";
   }
 
  private:
-  static constexpr size_t kNoParent = SIZE_MAX;
-
   // Such a search can rule nothing out, and its copies of delayed sends interleave in many ways.
   static constexpr size_t kMostNodesWithAGap = 100'000;
 
-  struct Node {
-    const steps::State* state = nullptr;
-    Clocks clocks;
-    size_t parent = kNoParent;
-    steps::Move move;
-  };
-
-  bool Expand(const steps::State& state, const Clocks& clocks, int step, size_t parent) {
-    return steps::ForEachSuccessor(program_, state, step, [&](steps::Successor& successor) {
-      std::optional<Clocks> after = timer_zones_.After(clocks, successor);
+  bool Expand(size_t node, TimedVisitor visit) {
+    return tree_.Expand(node, [&](steps::Successor& successor) {
+      std::optional<Clocks> after = timer_zones_.After(clocks_[node], successor);
       if (!after) return true;
-      if (!visit_(successor, [&] { return TrailTo(parent, successor.move); })) return false;
-      Add(std::move(successor), *std::move(after), parent);
+      const auto trail = [&] {
+        Trail run = {tree_.PathTo(node)};
+        run.steps.push_back(successor);
+        return run;
+      };
+      if (!visit(successor, trail)) return false;
+      Add(std::move(successor), *std::move(after), node);
       return true;
     });
   }
@@ -228,26 +218,13 @@ class TimedSearch {
     constexpr size_t kOverhead = 512;
     bytes_ += kOverhead + (2 * clocks.zone.bounds().size_bytes()) +
               (is_new ? std::span(entry->first.cells).size_bytes() : 0);
-    nodes_.push_back({&entry->first, std::move(clocks), parent, std::move(successor.move)});
-    known.push_back(&nodes_.back().clocks);
+    tree_.Add(parent, std::move(successor.move), entry->first);
+    known.push_back(&clocks_.emplace_back(std::move(clocks)));
   }
 
-  Trail TrailTo(size_t node, const steps::Move& last) const {
-    std::deque<steps::Move> moves = {last};
-    for (; node != kNoParent; node = nodes_[node].parent) moves.push_front(nodes_[node].move);
-    Trail trail;
-    steps::State state = steps::InitialState(program_);
-    for (const steps::Move& move : moves) {
-      trail.steps.push_back(steps::Follow(program_, state, move).value_or(steps::Successor()));
-      state = trail.steps.back().state;
-    }
-    return trail;
-  }
-
-  const steps::Program& program_;
   TimerZones timer_zones_;
-  TimedVisitor visit_;
-  std::deque<Node> nodes_;
+  RunTree tree_;
+  std::deque<Clocks> clocks_ = {Clocks()};  // By node.
   absl::node_hash_map<steps::State, std::vector<const Clocks*>> zones_;
   absl::flat_hash_set<std::pair<const steps::State*, Clocks>> seen_;
   size_t bytes_ = 0;
@@ -275,7 +252,7 @@ bool FitsTime(const Model& model, const Trail& trail) {
 }
 
 std::string SearchInTime(const Model& model, const Limits& limits, TimedVisitor visit) {
-  return TimedSearch(model, visit).Run(limits);
+  return TimedSearch(model).Run(limits, visit);
 }
 
 }  // namespace lockstep::statechart::verify

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
+#include "absl/container/node_hash_set.h"
 #include "tester/models/statechart/verify/promela.h"
 #include "tester/models/statechart/verify/spin.h"
 
@@ -24,58 +24,27 @@ constexpr size_t kSearchBudget = 200'000;
 constexpr size_t kShortcutBudget = 1'000'000;
 constexpr size_t kOneShortcutBudget = 2000;
 
-class BreadthFirstSearch {
+class UntimedSearch : public RunTree {
  public:
-  explicit BreadthFirstSearch(const steps::Program& program) : program_(program) {}
+  using RunTree::RunTree;
 
-  // Calls `is_goal` with each new node, until it says so or `budget` steps have been taken. With no
-  // `origin`, the search begins before the start.
-  void Search(const State* origin, size_t budget, const std::function<bool(size_t)>& is_goal) {
-    const State initial = steps::InitialState(program_);
-    const auto expand = [&](const State& state, int step, size_t parent) {
-      return steps::ForEachSuccessor(program_, state, step, [&](Successor& successor) {
-        taken_ += 1 + successor.notes.size() / kNotesInAStep;
-        if (seen_.insert(successor.state).second) {
-          nodes_.push_back({std::move(successor), parent, parent == kRoot ? 1 : Depth(parent) + 1});
-          if (is_goal(nodes_.size() - 1)) return false;
-        }
-        return taken_ < budget;
-      });
+  // Calls `is_goal` with each new node, until it says so or `budget` steps have been taken. Returns
+  // how many were.
+  size_t Search(size_t budget, absl::FunctionRef<bool(size_t)> is_goal) {
+    size_t taken = 0;
+    size_t node = 0;
+    const auto visit = [&](Successor& successor) {
+      taken += 1 + successor.notes.size() / kNotesInAStep;
+      const auto [state, is_new] = seen_.insert(std::move(successor.state));
+      if (is_new && is_goal(Add(node, std::move(successor.move), *state))) return false;
+      return taken < budget;
     };
-    const auto expand_all = [&](const State& state, size_t parent) {
-      for (int step = 0; step < std::ssize(program_.steps); ++step) {
-        if (!expand(state, step, parent)) return false;
-      }
-      return true;
-    };
-    bool goes_on = origin != nullptr ? expand_all(*origin, kRoot) : expand(initial, kNone, kRoot);
-    for (size_t i = 0; goes_on && i < nodes_.size(); ++i) goes_on = expand_all(StateOf(i), i);
-  }
-
-  size_t taken() const { return taken_; }
-  const State& StateOf(size_t node) const { return nodes_[node].successor.state; }
-  size_t Depth(size_t node) const { return nodes_[node].depth; }
-
-  Path PathTo(size_t node) const {
-    Path path;
-    for (; node != kRoot; node = nodes_[node].parent) path.push_back(nodes_[node].successor);
-    std::ranges::reverse(path);
-    return path;
+    while (node < size() && Expand(node, visit)) ++node;
+    return taken;
   }
 
  private:
-  static constexpr size_t kRoot = SIZE_MAX;
-
-  struct Node {
-    Successor successor;
-    size_t parent = kRoot;
-    size_t depth = 0;
-  };
-
-  const steps::Program& program_;
-  std::deque<Node> nodes_;
-  absl::flat_hash_set<State> seen_;
-  size_t taken_ = 0;
+  absl::node_hash_set<State> seen_;
 };
 
 // Replaces stretches of a trail by shorter ways, as long as the claim stays broken.
@@ -127,19 +96,18 @@ class Shortener {
       size_t saving = 0;
     };
     std::vector<Shortcut> shortcuts;
-    BreadthFirstSearch near(program_);
-    near.Search(kept == 0 ? nullptr : &run_[kept - 1]->state, look, [&](size_t node) {
-      const auto found = from_end_.find(near.StateOf(node));
-      if (found != from_end_.end() && kept + near.Depth(node) + found->second < run_.size()) {
+    UntimedSearch near(program_, kept == 0 ? nullptr : &run_[kept - 1]->state);
+    spent_ += near.Search(look, [&](size_t node) {
+      const auto found = from_end_.find(*near[node].state);
+      if (found != from_end_.end() && kept + near[node].depth + found->second < run_.size()) {
         const size_t resume = run_.size() - found->second;
-        shortcuts.push_back({node, resume, resume - kept - near.Depth(node)});
+        shortcuts.push_back({node, resume, resume - kept - near[node].depth});
       }
       return false;
     });
-    spent_ += near.taken();
     std::ranges::stable_sort(shortcuts, std::greater(), &Shortcut::saving);
     for (const auto& [node, resume, saving] : shortcuts) {
-      if (run_[resume - 1]->state != near.StateOf(node)) continue;
+      if (run_[resume - 1]->state != *near[node].state) continue;
       Run run(run_.begin(), run_.begin() + static_cast<ptrdiff_t>(kept));
       const auto append = [&](size_t from, size_t to) {
         for (size_t i = from; i < to; ++i) run.push_back(run_[i]);
@@ -170,6 +138,30 @@ class Shortener {
 
 }  // namespace
 
+bool RunTree::Expand(size_t node, absl::FunctionRef<bool(Successor&)> visit) const {
+  const State& state = *nodes_[node].state;
+  if (&state == &initial_) return steps::ForEachSuccessor(program_, state, kNone, visit);
+  for (int step = 0; step < std::ssize(program_.steps); ++step) {
+    if (!steps::ForEachSuccessor(program_, state, step, visit)) return false;
+  }
+  return true;
+}
+
+size_t RunTree::Add(size_t parent, steps::Move move, const State& state) {
+  nodes_.push_back({&state, std::move(move), parent, nodes_[parent].depth + 1});
+  return nodes_.size() - 1;
+}
+
+// Nodes keep no notes, so their moves are made again.
+Path RunTree::PathTo(size_t node) const {
+  Path path(nodes_[node].depth);
+  for (; node != 0; node = nodes_[node].parent) {
+    const auto& [state, move, parent, depth] = nodes_[node];
+    path[depth - 1] = steps::Follow(program_, *nodes_[parent].state, move).value_or(Successor());
+  }
+  return path;
+}
+
 absl::StatusOr<Trail> Replay(const steps::Program& program, absl::string_view printed) {
   const absl::Status mismatch =
       absl::InternalError("SPIN's counterexample does not fit the design");
@@ -199,10 +191,10 @@ absl::StatusOr<Trail> Replay(const steps::Program& program, absl::string_view pr
 
 Trail Shorten(const steps::Program& program, const Claim& claim, Trail trail) {
   if (claim.is_plain) {
-    BreadthFirstSearch all(program);
+    UntimedSearch all(program);
     std::optional<size_t> goal;
-    all.Search(nullptr, kSearchBudget, [&](size_t node) {
-      if (steps::Evaluate(claim.formula.operands[0].atom, all.StateOf(node)) == 0) goal = node;
+    all.Search(kSearchBudget, [&](size_t node) {
+      if (steps::Evaluate(claim.formula.operands[0].atom, *all[node].state) == 0) goal = node;
       return goal.has_value();
     });
     if (goal) return {.steps = all.PathTo(*goal)};

@@ -3,9 +3,11 @@
 #ifndef TESTER_MODELS_STATECHART_VERIFY_TRAIL_H_
 #define TESTER_MODELS_STATECHART_VERIFY_TRAIL_H_
 
+#include <deque>
 #include <optional>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "tester/models/statechart/steps/machine.h"
@@ -18,6 +20,36 @@ struct Trail {
 
   // The steps from here on lead back to the state before them. If that is none, the run has ended.
   std::optional<size_t> cycle;
+};
+
+// The runs that a breadth-first search has found. Node 0 is where they all begin, and the others
+// are numbered in the order in which to expand them.
+class RunTree {
+ public:
+  struct Node {
+    const steps::State* state = nullptr;  // The search keeps it.
+    steps::Move move;
+    size_t parent = 0;
+    size_t depth = 0;
+  };
+
+  // With no `origin`, runs begin before the start.
+  explicit RunTree(const steps::Program& program, const steps::State* origin = nullptr)
+      : program_(program), nodes_({Node{origin != nullptr ? origin : &initial_}}) {}
+
+  size_t size() const { return nodes_.size(); }
+  const Node& operator[](size_t node) const { return nodes_[node]; }
+
+  // Visits every way through every step from a node. Returns false as soon as `visit` does.
+  bool Expand(size_t node, absl::FunctionRef<bool(steps::Successor&)> visit) const;
+
+  size_t Add(size_t parent, steps::Move move, const steps::State& state);
+  std::vector<steps::Successor> PathTo(size_t node) const;
+
+ private:
+  const steps::Program& program_;
+  const steps::State initial_ = steps::InitialState(program_);
+  std::deque<Node> nodes_;
 };
 
 // `printed` is Search::printed. It is an error if the program cannot do what SPIN did.

@@ -131,10 +131,8 @@ class UndefinedReads {
 
   void EnterByDefault(int region) {
     const std::vector<int>& vertices = chart_.regions[region].vertices;
-    const auto initial = std::ranges::find_if(vertices, [&](int vertex) {
-      return chart_.vertices[vertex].kind == Vertex::Kind::kInitial;
-    });
-    if (!vertices.empty()) Enter(initial == vertices.end() ? vertices.front() : *initial, true);
+    const int initial = InitialOf(chart_, region);
+    if (!vertices.empty()) Enter(initial == kNone ? vertices.front() : initial, true);
   }
 
   const Chart& chart_;

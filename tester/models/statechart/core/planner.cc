@@ -364,10 +364,9 @@ void Planner::EnterInside(int state, const std::vector<int>& targets,
 }
 
 void Planner::EnterByDefault(int region, TransitionPlan& plan) {
+  const int initial = InitialOf(chart_, region);
+  if (initial != kNone) return TakeDefault(initial, plan);
   const Region& it = chart_.regions[region];
-  for (const int vertex : it.vertices) {
-    if (chart_.vertices[vertex].kind == Vertex::Kind::kInitial) return TakeDefault(vertex, plan);
-  }
   if (it.state == kNone) {
     return Fail(chart_.place,
                 absl::StrCat("the chart '", chart_.name, "' has no initial state",
@@ -418,25 +417,20 @@ Operation Planner::Recollection(int region, int saved_by, bool is_deep) {
     if (!status_.ok() || (is_uml_ && chart_.vertices[state].kind == Vertex::Kind::kFinal)) continue;
     Branch& branch = recall.branches.emplace_back(Branch{.state = state});
     branch.plan.push_back(Make(Do::kEnter, state));
-    if (is_deep) {
-      Restore(state, saved_by, branch.plan);
-    } else {
-      EnterInside(state, {}, {}, branch.plan);
-    }
+    Restore(state, saved_by, is_deep, branch.plan);
   }
   recall.branches.emplace_back();
   return recall;
 }
 
-// Enters the regions of `state` as deep history has them.
-void Planner::Restore(int state, int saved_by, TransitionPlan& plan) {
+// Enters the regions of `state` as deep history has them, or else by default.
+void Planner::Restore(int state, int saved_by, bool is_deep, TransitionPlan& plan) {
+  if (!is_deep) return EnterInside(state, {}, {}, plan);
   std::vector<TransitionPlan> parts;
   for (const int region : chart_.vertices[state].regions) {
     Operation recall = Recollection(region, saved_by, /*is_deep=*/true);
     // Where there is no initial state, the region was inactive before too.
-    if (std::ranges::any_of(chart_.regions[region].vertices, [&](int vertex) {
-          return is_uml_ && chart_.vertices[vertex].kind == Vertex::Kind::kInitial;
-        })) {
+    if (is_uml_ && InitialOf(chart_, region) != kNone) {
       EnterByDefault(region, recall.branches.back().plan);
     }
     parts.push_back({std::move(recall)});
@@ -456,11 +450,7 @@ void Planner::Recall(int history, TransitionPlan& plan) {
     const int first = chart_.vertices[it.parent].regions.front();
     recall = Make(Do::kRecall, MemoryOf(first, saved_by));
     recall.branches = {{.state = chart_.regions[first].vertices.front()}, {}};
-    if (is_deep) {
-      Restore(it.parent, saved_by, recall.branches.front().plan);
-    } else {
-      EnterInside(it.parent, {}, {}, recall.branches.front().plan);
-    }
+    Restore(it.parent, saved_by, is_deep, recall.branches.front().plan);
   }
   TransitionPlan& otherwise = recall.branches.back().plan;
   if (!arrows_.from[history].empty()) {

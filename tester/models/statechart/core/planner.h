@@ -82,7 +82,7 @@ class Planner {
   void EnterByDefault(int region, TransitionPlan& plan);
   void TakeDefault(int vertex, TransitionPlan& plan);
   void Recall(int history, TransitionPlan& plan);
-  void Restore(int state, int saved_by, TransitionPlan& plan);
+  void Restore(int state, int saved_by, bool is_deep, TransitionPlan& plan);
   Operation Recollection(int region, int saved_by, bool is_deep);
   int MemoryOf(int region, int saved_by);
   void WarnOnce(const std::string& place, const std::string& message);

@@ -117,11 +117,8 @@ std::string FlawOf(const Chart& chart, const Arrows& arrows, int index) {
     case Vertex::Kind::kTerminate:
       return from.empty() ? "" : "cannot be left, but is by " + DescribeTransition(chart, from[0]);
     case Vertex::Kind::kInitial:
-      for (const int other : chart.regions[vertex.region].vertices) {
-        if (other < index && chart.vertices[other].kind == Vertex::Kind::kInitial) {
-          return "is the second initial state of its region";
-        }
-      }
+      if (InitialOf(chart, vertex.region) < index)
+        return "is the second initial state of its region";
       if (!to.empty()) return "cannot be a target, but is of " + DescribeTransition(chart, to[0]);
       return from.empty() ? "has no transition" : "";
     case Vertex::Kind::kChoice:
@@ -169,6 +166,13 @@ Arrows::Arrows(const Chart& chart) : from(chart.vertices.size()), to(chart.verti
     from[chart.transitions[i].source].push_back(i);
     for (const int target : chart.transitions[i].targets) to[target].push_back(i);
   }
+}
+
+int InitialOf(const Chart& chart, int region) {
+  for (const int vertex : chart.regions[region].vertices) {
+    if (chart.vertices[vertex].kind == Vertex::Kind::kInitial) return vertex;
+  }
+  return kNone;
 }
 
 absl::Status PrepareStructure(Chart& chart) {

@@ -27,6 +27,9 @@ struct Arrows {
   std::vector<std::vector<int>> to;
 };
 
+// The region's first initial pseudostate, or kNone.
+int InitialOf(const Chart& chart, int region);
+
 // Also takes empty regions out of their lists, and moves entry and exit points onto their states.
 // Such a point of the chart itself becomes a junction, or a terminate if nothing leaves it.
 absl::Status PrepareStructure(Chart& chart);

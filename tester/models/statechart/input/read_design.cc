@@ -199,11 +199,8 @@ class Assembler {
       const Vertex start = {.kind = Vertex::Kind::kInitial,
                             .place = name.place,
                             .region = chart->vertices[state].region};
-      const std::vector<int>& region = chart->regions[start.region].vertices;
       if (chart->semantics == Chart::Semantics::kScxml ||
-          std::ranges::any_of(region, [&, &all = chart->vertices](int vertex) {
-            return all[vertex].kind == start.kind;
-          })) {
+          InitialOf(*chart, start.region) != kNone) {
         return Refuse(name.place, absl::StrCat("the region of ", Excerpt(name.text),
                                                " has an initial state already"));
       }

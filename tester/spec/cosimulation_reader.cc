@@ -67,15 +67,9 @@ class CosimulationReader {
 
   // TOML reads `room.door = 1` as a table in a table, and `"room.door" = 1` as one key.
   std::vector<Leaf> Leaves(const toml::table& table, const std::string& key, const char* example) {
-    const toml::node* node = table.get(key);
-    if (node == nullptr) return {};
-    if (!node->is_table()) {
-      reader_.Refuse(reader_.Place(node->source()),
-                     absl::StrCat(key, " must be a table, such as ", example));
-      return {};
-    }
+    const toml::table& top = reader_.Table(table, key, absl::StrCat("a table, such as ", example));
     std::vector<Leaf> leaves;
-    for (std::vector<Leaf> open = {{{}, node}}; !open.empty();) {
+    for (std::vector<Leaf> open = {{{}, &top}}; !open.empty();) {
       const Leaf parent = std::move(open.back());
       open.pop_back();
       for (const auto& [name, value] : *parent.value->as_table()) {
@@ -94,10 +88,10 @@ class CosimulationReader {
                        "patience", "env"});
     Fmu fmu = {.place = reader_.Place(table.source())};
     if (read_.fmus.size() == kMostFmus) return reader_.Refuse(fmu.place, "there are over 64 FMUs");
-    const std::optional<PlacedText> file = reader_.Text(table, "file");
+    const std::optional<std::string> file = reader_.Path(table, "file");
     if (!file) return reader_.Refuse(fmu.place, R"(this table needs file = "NAME.fmu")");
-    fmu.file = std::filesystem::path(spec_.folder) / reader_.WithoutNul(*file);
-    const PlacedText stem = {std::filesystem::path(file->text).stem(), file->place};
+    fmu.file = *file;
+    const PlacedText stem = {std::filesystem::path(*file).stem(), reader_.Place(table, "file")};
     const PlacedText name = reader_.Text(table, "name").value_or(stem);
     fmu.name = name.text;
     if (!RE2::FullMatch(fmu.name, R"([^\s.=<>!*/]+)")) {
@@ -246,7 +240,7 @@ class CosimulationReader {
       if (table.contains("every")) refuse("give when or every, not both");
       coupling.trigger = ReadCondition(*when);
     } else if (const std::optional<Duration> period = Length(table, "every")) {
-      coupling.trigger = {.variable = {.place = reader_.Place(table.get("every")->source())},
+      coupling.trigger = {.variable = {.place = reader_.Place(table, "every")},
                           .period = *period,
                           .first = Length(table, "first", Duration()).value_or(*period)};
     }

@@ -1,5 +1,5 @@
-// A spec's [[usage]], [[implementation]] and [[history]] tables, as written. tester/profile ties
-// them to the model, and docs/profiles.md describes them.
+// A spec's [[usage]], [[implementation]] and [[history]] tables, as written. tester/run/profile
+// ties them to the model, and docs/profiles.md describes them.
 #ifndef TESTER_SPEC_PROFILE_H_
 #define TESTER_SPEC_PROFILE_H_
 

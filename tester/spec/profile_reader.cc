@@ -99,7 +99,7 @@ class ProfileReader {
       const std::optional<PlacedText> only = reader_.Text(table, key);
       return only ? std::vector{*only} : std::vector<PlacedText>();
     }
-    if (list->empty()) reader_.Refuse(reader_.Place(list->source()), key + " is an empty list");
+    if (list->empty()) reader_.Refuse(*list, key + " is an empty list");
     return reader_.PlacedList(table, key);
   }
 
@@ -116,7 +116,7 @@ class ProfileReader {
     if (node == nullptr) return entries;
     const toml::table* inner = node->as_table();
     if (inner == nullptr || inner->empty()) {
-      reader_.Refuse(reader_.Place(node->source()), key + " must be a table, such as " + example);
+      reader_.Refuse(*node, key + " must be a table, such as " + example);
       return entries;
     }
     for (const auto& [name, unused] : *inner) {
@@ -140,8 +140,7 @@ class ProfileReader {
     HistoryStep step = {States(table, "from"), OneOrMore(table, "on"),
                         reader_.Text(table, "to").value_or(PlacedText()).text};
     if (step.on.empty() || step.to.empty()) {
-      reader_.Refuse(reader_.Place(table.source()),
-                     R"([[history]] needs on = "ACTION" and to = "STATE")");
+      reader_.Refuse(table, R"([[history]] needs on = "ACTION" and to = "STATE")");
     }
     states_.insert(step.to);
     return step;
@@ -203,13 +202,12 @@ class ProfileReader {
       read.values.push_back(ReadValues(entry));
     }
     for (const Entry& entry : Entries(table, "delays", R"({ press = "5s" })")) {
-      if (const auto delay = reader_.Text(entry.table, entry.key.text)) {
-        read.delays.push_back({entry.key, reader_.Checked(*delay, ParseDelay(delay->text))});
+      if (const auto delay = reader_.Parsed(entry.table, entry.key.text, ParseDelay)) {
+        read.delays.push_back({entry.key, *delay});
       }
     }
-    if (const auto delay = reader_.Text(table, "delay")) {
-      read.delays.push_back(
-          {{"*", delay->place}, reader_.Checked(*delay, ParseDelay(delay->text))});
+    if (const auto delay = reader_.Parsed(table, "delay", ParseDelay)) {
+      read.delays.push_back({{"*", reader_.Place(table, "delay")}, *delay});
     }
     return read;
   }

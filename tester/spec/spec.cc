@@ -31,7 +31,7 @@ class Reader : text::TableReader {
                "max_states", "old_precedence", "sut", "connection", "input", "output", "usage",
                "implementation", "history", "fmu"});
     ReadSettings(root);
-    if (const toml::node* sut = root.get("sut")) ReadSut(*sut);
+    ReadSut(Table(root, "sut", "one table, written [sut]"));
     spec_.connections = ReadConnections(*this, root);
     for (const auto* table : Tables(root, "input", "input")) ReadAction(*table, Direction::kInput);
     for (const auto* table : Tables(root, "output", "output")) {
@@ -48,8 +48,8 @@ class Reader : text::TableReader {
 
  private:
   void ReadSettings(const toml::table& root) {
-    if (const auto model = Text(root, "model")) {
-      spec_.model = std::filesystem::path(spec_.folder) / WithoutNul(*model);
+    if (const auto model = Path(root, "model")) {
+      spec_.model = *model;
       of_statecharts_ = statechart::IsDesignFile(spec_.model);
     } else {
       Refuse(path(), R"(the spec names no model; begin it with a line like model = "lamp.xml")");
@@ -61,58 +61,43 @@ class Reader : text::TableReader {
       Refuse(path(),
              R"(the spec has no model time unit; add a line like unit = "10ms" at the top)");
     }
-    if (const auto config = Text(root, "config")) {
-      spec_.config = std::filesystem::path(spec_.folder) / WithoutNul(*config);
-    }
-    if (const auto duration = Text(root, "duration")) {
-      spec_.duration = Checked(*duration, vclock::ParseDuration(duration->text));
-      if (spec_.duration.count() == 0) Refuse(duration->place, "duration must be above 0");
-    }
-    if (const auto tolerance = Text(root, "tolerance")) {
-      spec_.tolerance = Checked(*tolerance, vclock::ParseDuration(tolerance->text));
-    }
+    spec_.config = Path(root, "config").value_or("");
+    spec_.duration = Parsed(root, "duration", vclock::ParseDuration).value_or(spec_.duration);
+    if (spec_.duration.count() == 0) Refuse(Place(root, "duration"), "duration must be above 0");
+    spec_.tolerance = Parsed(root, "tolerance", vclock::ParseDuration);
     if (const toml::node* environment = root.get("environment")) {
       spec_.environment = List(root, "environment");
       spec_.environment_place = Place(environment->source());
     }
-    if (const auto pace = Text(root, "input_timing")) {
-      spec_.pace.kind = Checked(*pace, online::ParsePace(pace->text));
-    }
-    if (const auto most = Number<int64_t>(root, "max_states", 1, 1'000'000'000)) {
-      spec_.max_states = *most;
-    }
+    spec_.pace.kind = Parsed(root, "input_timing", online::ParsePace).value_or(spec_.pace.kind);
+    spec_.max_states =
+        Number<int64_t>(root, "max_states", 1, 1'000'000'000).value_or(spec_.max_states);
     spec_.old_precedence = Flag(root, "old_precedence").value_or(false);
   }
 
-  void ReadSut(const toml::node& node) {
-    const toml::table* sut = node.as_table();
-    if (sut == nullptr) return Refuse(Place(node.source()), "sut must be one table, written [sut]");
-    AllowKeys(*sut, "of [sut]",
+  void ReadSut(const toml::table& sut) {
+    AllowKeys(sut, "of [sut]",
               WithConnectionKeys(
                   {"command", "env", "cwd", "ready", "start_limit", "children_may_crash", "fmu"}));
-    spec_.sut.command = List(*sut, "command");
-    if (const toml::node* env = sut->get("env")) ReadEnv(*env);
-    if (const auto cwd = Text(*sut, "cwd")) spec_.sut.cwd = WithoutNul(*cwd);
-    spec_.sut.ready = Text(*sut, "ready");
-    spec_.sut.children_may_crash = Flag(*sut, "children_may_crash").value_or(false);
-    spec_.sut.ignore = PlacedList(*sut, "ignore");
-    if (const auto limit = Text(*sut, "start_limit")) {
-      spec_.sut.start_limit = Checked(*limit, vclock::ParseDuration(limit->text));
-      if (spec_.sut.start_limit > kLongestStart) Refuse(limit->place, "start_limit is 24h at most");
+    spec_.sut.command = List(sut, "command");
+    ReadEnv(Table(sut, "env", R"(a table, such as { MODE = "fast" })"));
+    if (const auto cwd = Text(sut, "cwd")) spec_.sut.cwd = WithoutNul(*cwd);
+    spec_.sut.ready = Text(sut, "ready");
+    spec_.sut.children_may_crash = Flag(sut, "children_may_crash").value_or(false);
+    spec_.sut.ignore = PlacedList(sut, "ignore");
+    spec_.sut.start_limit = Parsed(sut, "start_limit", vclock::ParseDuration);
+    if (spec_.sut.start_limit > kLongestStart) {
+      Refuse(Place(sut, "start_limit"), "start_limit is 24h at most");
     }
   }
 
-  void ReadEnv(const toml::node& node) {
-    const toml::table* env = node.as_table();
-    if (env == nullptr) {
-      return Refuse(Place(node.source()), R"(env must be a table, such as { MODE = "fast" })");
-    }
-    for (const auto& [key, unused] : *env) {
+  void ReadEnv(const toml::table& env) {
+    for (const auto& [key, unused] : env) {
       const std::string name = WithoutNul({std::string(key.str()), Place(key.source())});
       if (name.empty() || absl::StrContains(name, '=')) {
         Refuse(Place(key.source()), "'" + name + "' cannot name an environment variable");
       }
-      if (const auto value = Text(*env, name)) {
+      if (const auto value = Text(env, name)) {
         spec_.sut.environment.push_back(name + "=" + WithoutNul(*value));
       }
     }
@@ -129,7 +114,7 @@ class Reader : text::TableReader {
     keys.insert(keys.end(), {"set", "get", "when", "every", "first"});  // For FMUs.
     AllowKeys(table, input ? "of [[input]]" : "of [[output]]", keys);
     const auto channel = Text(table, "channel");
-    if (!channel) return Refuse(Place(table.source()), R"(this table needs channel = "NAME")");
+    if (!channel) return Refuse(table, R"(this table needs channel = "NAME")");
 
     // An event of a statechart can have any name, and is never an array.
     online::ActionDeclaration declared = Checked(

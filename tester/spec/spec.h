@@ -1,6 +1,12 @@
-// spec/ reads the TOML file that ties a model to a program: which channels are inputs and outputs,
-// how they look as text, and how to start the program. It checks all that can be checked without
-// the model. docs/testing.md describes the format.
+// tester/spec/ reads the TOML files that say what to test. A spec ties a model to a program: which
+// channels are inputs and outputs, how they look on the wire, how to start and reach the program,
+// and which FMUs and usage profile go with it (docs/testing.md). A topology describes a network
+// (topology.h). Each becomes plain data, so the adapters and tester/run/ never see TOML.
+//
+// It opens no model and starts nothing, so one reader serves every model format and every kind of
+// system. It refuses all that can be checked that way, unknown keys above all, since a misspelt key
+// would otherwise change a verdict in silence. What only the model, an FMU or a codec can check
+// keeps its "FILE:LINE" for their errors. readers.h lists the readers of a spec's parts.
 #ifndef TESTER_SPEC_SPEC_H_
 #define TESTER_SPEC_SPEC_H_
 

@@ -41,43 +41,28 @@ class Reader : text::TableReader {
 
   absl::StatusOr<Topology> Read(const toml::table& root) {
     if (Number(root, "version", 1, INT32_MAX).value_or(kVersion) != kVersion) {
-      Refuse(PlaceOf(root, "version"), "this Lockstep reads topologies of version 1 only");
+      Refuse(Place(root, "version"), "this Lockstep reads topologies of version 1 only");
     }
     AllowKeys(root, "at the top of a topology",
               {"version", "nodes", "shape", "columns", "links", "one_way_links", "command",
                "duration", "monitor", "radio", "clocks"});
     ReadRun(root);
     ReadGraph(root);
-    ReadRadio(Section(root, "radio"));
-    ReadClocks(Section(root, "clocks"));
+    ReadRadio(Table(root, "radio", "one table, written [radio]"));
+    ReadClocks(Table(root, "clocks", "one table, written [clocks]"));
     RETURN_IF_ERROR(error());
     return std::move(topology_);
   }
 
  private:
-  std::string PlaceOf(const toml::table& table, const std::string& key) const {
-    return table.contains(key) ? Place(table.get(key)->source()) : path();
-  }
-
-  const toml::table& Section(const toml::table& root, const std::string& key) {
-    if (const toml::table* table = root.get_as<toml::table>(key)) return *table;
-    if (root.contains(key)) {
-      Refuse(PlaceOf(root, key), absl::StrCat(key, " must be one table, written [", key, "]"));
-    }
-    return no_section_;
-  }
-
   void ReadRun(const toml::table& root) {
     topology_.path = path();
     topology_.command = List(root, "command");
     topology_.command_folder = std::filesystem::path(path()).parent_path();
-    if (const auto monitor = Text(root, "monitor")) {
-      topology_.monitor = std::filesystem::path(topology_.command_folder) / WithoutNul(*monitor);
-    }
-    if (const auto duration = Text(root, "duration")) {
-      topology_.duration = Checked(*duration, vclock::ParseDuration(duration->text));
-      if (topology_.duration.count() == 0) Refuse(duration->place, "duration must be above 0");
-    }
+    topology_.monitor = Path(root, "monitor").value_or("");
+    Duration& duration = topology_.duration;
+    duration = Parsed(root, "duration", vclock::ParseDuration).value_or(duration);
+    if (duration.count() == 0) Refuse(Place(root, "duration"), "duration must be above 0");
   }
 
   void ReadGraph(const toml::table& root) {
@@ -128,7 +113,7 @@ class Reader : text::TableReader {
     if (!root.contains(key)) return;
     const toml::array* links = root.get_as<toml::array>(key);
     if (links == nullptr) {
-      return Refuse(PlaceOf(root, key), key + " must be a list such as [[0, 1], [1, 2]]");
+      return Refuse(Place(root, key), key + " must be a list such as [[0, 1], [1, 2]]");
     }
     for (const toml::node& link : *links) {
       const toml::array* ends = link.as_array();
@@ -138,8 +123,8 @@ class Reader : text::TableReader {
         return node < topology_.size() ? node : -1;
       };
       if (end(0) < 0 || end(1) < 0 || end(0) == end(1)) {
-        return Refuse(Place(link.source()), absl::StrCat("a link is two different nodes from 0 to ",
-                                                         topology_.size() - 1, ", such as [0, 1]"));
+        return Refuse(link, absl::StrCat("a link is two different nodes from 0 to ",
+                                         topology_.size() - 1, ", such as [0, 1]"));
       }
       Link(static_cast<int>(end(0)), static_cast<int>(end(1)), both_ways);
     }
@@ -154,17 +139,15 @@ class Reader : text::TableReader {
     AllowKeys(table, "of [radio]",
               {"bit_rate", "air_time", "delay", "loss", "collisions", "link_type"});
     Radio& radio = topology_.radio;
-    if (const auto text = Text(table, "air_time")) {
-      radio.air_time = Duration(Checked(*text, ParseLength(text->text)));
+    if (const auto air_time = Parsed(table, "air_time", ParseLength)) {
+      radio.air_time = Duration(*air_time);
       if (radio.air_time.count() > 0) radio.bit_rate = 0;
     }
     radio.bit_rate = Number<int64_t>(table, "bit_rate", 1, 1e12).value_or(radio.bit_rate);
     if (table.contains("air_time") && !table.contains("bit_rate") && radio.bit_rate != 0) {
-      Refuse(PlaceOf(table, "air_time"), "with no bit_rate, air_time must be 1ns or more");
+      Refuse(Place(table, "air_time"), "with no bit_rate, air_time must be 1ns or more");
     }
-    if (const auto text = Text(table, "delay")) {
-      radio.delay = Duration(Checked(*text, ParseLength(text->text)));
-    }
+    if (const auto delay = Parsed(table, "delay", ParseLength)) radio.delay = Duration(*delay);
     radio.loss = Number(table, "loss", 0.0, 1.0).value_or(0);
     radio.collisions = Flag(table, "collisions").value_or(true);
     topology_.link_type = Number(table, "link_type", 0, 65'535).value_or(topology_.link_type);
@@ -191,7 +174,7 @@ class Reader : text::TableReader {
     }
     for (const PlacedText& text : PlacedList(table, key)) spans.push_back(ReadSpan(text, parse));
     if (std::ssize(spans) != topology_.size()) {
-      Refuse(PlaceOf(table, key),
+      Refuse(Place(table, key),
              absl::StrCat(key, " has ", spans.size(), " entries for ", topology_.size(), " nodes"));
     }
     return spans;
@@ -205,7 +188,6 @@ class Reader : text::TableReader {
     return span;
   }
 
-  const toml::table no_section_;
   Topology topology_;
 };
 

@@ -107,7 +107,7 @@ Framing ReadFraming(text::TableReader& reader, const toml::node* node, bool data
   const std::string word = node->value_or(std::string());
   if (word == "datagram" && datagrams) return {Framing::Kind::kDatagram};
   if (word != "line") {
-    reader.Refuse(reader.Place(node->source()),
+    reader.Refuse(*node,
                   R"(frame is "line", "datagram" (for udp:// and unixgram://), or a table such as )"
                   R"({ length = "u16be" }, { delimiter = ";" } or { size = 8 })");
   }
@@ -181,7 +181,7 @@ void ReadBounds(text::TableReader& reader, const toml::table& table, ActionDecla
 void ReadReals(text::TableReader& reader, const toml::node& reals, ActionDeclaration& declared,
                Wording& wording) {
   constexpr char kForm[] = R"(reals are like ["x", { name = "level", variable = "Tank.h" }])";
-  if (!reals.is_array()) return reader.Refuse(reader.Place(reals.source()), kForm);
+  if (!reals.is_array()) return reader.Refuse(reals, kForm);
   const bool input = declared.direction == online::Direction::kInput;
   const toml::table no_keys;
   for (const toml::node& item : *reals.as_array()) {
@@ -272,11 +272,10 @@ NodeChoice ReadNodeChoice(text::TableReader& reader, const toml::table& table,
   const auto found = std::ranges::find(declared.values, name);
   if (found != declared.values.end()) return {.value = found - declared.values.begin()};
   if (given != nullptr) {
-    reader.Refuse(reader.Place(given->source()),
-                  absl::StrCat(key,
-                               " is a node's number or the name of one of this action's "
-                               "values, and '",
-                               name, "' is neither"));
+    reader.Refuse(*given, absl::StrCat(key,
+                                       " is a node's number or the name of one of this action's "
+                                       "values, and '",
+                                       name, "' is neither"));
   }
   return {};
 }
@@ -302,7 +301,7 @@ NodeWording ReadNodeWording(text::TableReader& reader, const toml::table& table,
             R"(on = "sends", "receives" or "misses")"},
        }) {
     if (const toml::node* given = table.get(key); given != nullptr && !fits) {
-      reader.Refuse(reader.Place(given->source()), absl::StrCat(key, " goes with ", partner));
+      reader.Refuse(*given, absl::StrCat(key, " goes with ", partner));
     }
   }
   if (chooses) nodes.node = ReadNodeChoice(reader, table, "node", declared);
@@ -345,7 +344,7 @@ std::vector<Connection> ReadConnections(text::TableReader& reader, const toml::t
     if (named.empty() || CountKeys(*sut, {"connect", "listen"}) > 0) {
       connections.push_back(ReadConnection(reader, *sut));
     } else if (CountKeys(*sut, WithConnectionKeys({})) > CountKeys(*sut, {"ignore"})) {
-      reader.Refuse(reader.Place(sut->source()),
+      reader.Refuse(*sut,
                     "[sut] has keys of a connection, but no connect or listen; move them to the "
                     "[[connection]] that they are for");
     }

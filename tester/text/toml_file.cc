@@ -2,6 +2,7 @@
 #include "tester/text/toml_file.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
@@ -40,6 +41,14 @@ std::string TableReader::Place(const toml::source_region& source) const {
   return FileLine(path_, source.begin.line);
 }
 
+std::string TableReader::Place(const toml::table& table, const std::string& key) const {
+  return table.contains(key) ? Place(table.get(key)->source()) : path_;
+}
+
+void TableReader::Refuse(const toml::node& node, absl::string_view message) {
+  Refuse(Place(node.source()), message);
+}
+
 void TableReader::Refuse(const std::string& place, absl::string_view message) {
   error_.Update(InvalidAt(place, message));
 }
@@ -58,8 +67,22 @@ std::optional<PlacedText> TableReader::Text(const toml::table& table, const std:
   const toml::node* node = table.get(key);
   if (node == nullptr) return std::nullopt;
   if (node->is_string()) return PlacedText{node->as_string()->get(), Place(node->source())};
-  Refuse(Place(node->source()), key + " must be a string in quotes");
+  Refuse(*node, key + " must be a string in quotes");
   return std::nullopt;
+}
+
+std::optional<std::string> TableReader::Path(const toml::table& table, const std::string& key) {
+  const std::optional<PlacedText> name = Text(table, key);
+  if (!name) return std::nullopt;
+  return std::filesystem::path(path_).parent_path() / WithoutNul(*name);
+}
+
+const toml::table& TableReader::Table(const toml::table& table, const std::string& key,
+                                      absl::string_view form) {
+  static const toml::table& none = *new toml::table;
+  if (const toml::table* inner = table.get_as<toml::table>(key)) return *inner;
+  if (table.contains(key)) Refuse(Place(table, key), absl::StrCat(key, " must be ", form));
+  return none;
 }
 
 std::vector<PlacedText> TableReader::PlacedList(const toml::table& table, const std::string& key) {
@@ -68,7 +91,7 @@ std::vector<PlacedText> TableReader::PlacedList(const toml::table& table, const 
   if (node == nullptr) return texts;
   const toml::array* items = node->as_array();
   if (items == nullptr || !(items->empty() || items->is_homogeneous(toml::node_type::string))) {
-    Refuse(Place(node->source()), key + R"( must be a list of strings, such as ["a", "b"])");
+    Refuse(*node, key + R"( must be a list of strings, such as ["a", "b"])");
     return texts;
   }
   for (const toml::node& item : *items) {
@@ -91,7 +114,7 @@ std::string TableReader::WithoutNul(const PlacedText& item) {
 std::optional<bool> TableReader::Flag(const toml::table& table, const std::string& key) {
   const toml::node* node = table.get(key);
   if (node == nullptr) return std::nullopt;
-  if (!node->is_boolean()) Refuse(Place(node->source()), key + " must be true or false");
+  if (!node->is_boolean()) Refuse(*node, key + " must be true or false");
   return node->value_exact<bool>();
 }
 
@@ -103,7 +126,7 @@ std::vector<const toml::table*> TableReader::Tables(const toml::table& table,
   if (node == nullptr) return tables;
   const toml::array* items = node->as_array();
   if (items == nullptr || !(items->empty() || items->is_array_of_tables())) {
-    Refuse(Place(node->source()),
+    Refuse(*node,
            absl::StrCat("write each ", key, " as a table that starts with [[", header, "]]"));
     return tables;
   }

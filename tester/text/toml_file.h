@@ -32,7 +32,9 @@ class TableReader {
   const absl::Status& error() const { return error_; }
 
   std::string Place(const toml::source_region& source) const;
+  std::string Place(const toml::table& table, const std::string& key) const;  // Or else the file.
   void Refuse(const std::string& place, absl::string_view message);
+  void Refuse(const toml::node& node, absl::string_view message);
 
   void AllowKeys(const toml::table& table, absl::string_view where,
                  const std::vector<std::string>& known);
@@ -41,6 +43,13 @@ class TableReader {
   std::vector<PlacedText> PlacedList(const toml::table& table, const std::string& key);
   std::vector<std::string> List(const toml::table& table, const std::string& key);
   std::optional<bool> Flag(const toml::table& table, const std::string& key);
+
+  // One that can be opened as it is. A relative one starts at this file's folder.
+  std::optional<std::string> Path(const toml::table& table, const std::string& key);
+
+  // Empty if the key is missing, or is no table. The error then says "KEY must be FORM".
+  const toml::table& Table(const toml::table& table, const std::string& key,
+                           absl::string_view form);
 
   // `header` is what stands between the double brackets.
   std::vector<const toml::table*> Tables(const toml::table& table, const std::string& key,
@@ -56,6 +65,14 @@ class TableReader {
     return {};
   }
 
+  // What `parse` makes of the key's string, if there is one.
+  template <typename Value, typename Argument>
+  std::optional<Value> Parsed(const toml::table& table, const std::string& key,
+                              absl::StatusOr<Value> (*parse)(Argument)) {
+    const std::optional<PlacedText> text = Text(table, key);
+    return text ? std::optional(Checked(*text, parse(text->text))) : std::nullopt;
+  }
+
   template <typename Value>
   std::optional<Value> Number(const toml::table& table, const std::string& key, Value least,
                               Value most) {
@@ -63,9 +80,8 @@ class TableReader {
     if (node == nullptr) return std::nullopt;
     const std::optional<Value> number = node->is_number() ? node->value<Value>() : std::nullopt;
     if (number && *number >= least && *number <= most) return number;
-    Refuse(Place(node->source()),
-           absl::StrCat(key, " must be a ", std::is_integral_v<Value> ? "whole " : "",
-                        "number from ", least, " to ", most));
+    Refuse(*node, absl::StrCat(key, " must be a ", std::is_integral_v<Value> ? "whole " : "",
+                               "number from ", least, " to ", most));
     return std::nullopt;
   }
 

@@ -130,19 +130,19 @@ Object* ObjectOf(Ids& ids, int id) {
   return static_cast<Object*>(found->first);
 }
 
-struct Birth {
+struct NewThread {
   Descriptor socket;
   void* (*run)(void*);
   void* argument;
 };
 
 // It owns nothing while `run` runs: pthread_exit may unwind it with another C++ runtime than ours.
-void* BeBorn(void* given) {
-  auto* birth = static_cast<Birth*>(given);
-  const auto run = birth->run;
-  void* const argument = birth->argument;
-  connection.socket = std::move(birth->socket);
-  delete birth;
+void* RunNewThread(void* given) {
+  auto* child = static_cast<NewThread*>(given);
+  const auto run = child->run;
+  void* const argument = child->argument;
+  connection.socket = std::move(child->socket);
+  delete child;
   return run(argument);
 }
 
@@ -152,9 +152,9 @@ int CreateThread(pthread_t* thread, const pthread_attr_t* attributes, void* (*ru
   absl::StatusOr<Descriptor> socket =
       Register(absl::StrCat("tron_thread_create #", ++Process().threads));
   if (!socket.ok()) return EAGAIN;
-  auto* birth = new Birth{*std::move(socket), run, argument};
-  const int error = pthread_create(thread, attributes, BeBorn, birth);
-  if (error != 0) delete birth;
+  auto* child = new NewThread{*std::move(socket), run, argument};
+  const int error = pthread_create(thread, attributes, RunNewThread, child);
+  if (error != 0) delete child;
   return error;
 }
 

@@ -6,6 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "tester/online/adapter.h"
+#include "tester/online/stalls.h"
 #include "tester/online/zones/space.h"
 #include "tester/tron/options.h"
 #include "tester/tron/signature.h"
@@ -17,6 +18,9 @@ namespace lockstep::tron {
 // is a fault of the set-up.
 class Driver : public online::Adapter {
  public:
+  // The arguments must outlive this.
+  Driver(const Options& options, Signature& signature) : options_(options), signature_(signature) {}
+
   // Reaches the adapter, and lets it fill in the signature.
   virtual absl::Status Configure() = 0;
 
@@ -37,6 +41,7 @@ class Driver : public online::Adapter {
 
   online::Observation WaitUntil(Duration time) final { return Observe(time, false); }
   online::Observation Settle() final { return Observe(Now(), true); }
+  online::Stalls* stalls() final { return options_.clock_port ? nullptr : &stalls_; }
 
   // What is behind the last obstacle.
   const absl::Status& error() const { return error_; }
@@ -52,6 +57,10 @@ class Driver : public online::Adapter {
     error_.Update(status);
     return status;
   }
+
+  const Options& options_;
+  Signature& signature_;
+  online::Stalls stalls_;
 
  private:
   online::Observation Observe(Duration time, bool settle) {
@@ -72,7 +81,6 @@ struct EmbeddedAdapter {
   void* destroy = nullptr;
 };
 
-// The arguments must outlive the result.
 std::unique_ptr<Driver> MakeSocketDriver(const Options& options, Signature& signature);
 std::unique_ptr<Driver> MakeTraceDriver(const Options& options, Signature& signature);
 std::unique_ptr<Driver> MakeLibraryDriver(const Options& options, Signature& signature,

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <condition_variable>
 #include <cstring>
 #include <filesystem>
@@ -57,40 +58,21 @@ struct Mailbox : Reporter {
 
 Mailbox& BoxOf(Reporter* reporter) { return *static_cast<Mailbox*>(reporter); }
 
-std::string Text(const char* text) { return text == nullptr ? "" : text; }
+// An argument of the adapter's, as a Signature takes it.
+std::string Taken(const char* text) { return text == nullptr ? "" : text; }
+auto Taken(std::integral auto number) { return number; }
 
-template <typename Act>
-int32_t Declare(Reporter* reporter, Act act) {
+// Calls the Signature's `kMethod` with `kDirection`, if that is given, and the adapter's arguments.
+template <auto kMethod, Direction... kDirection, typename... Arguments>
+int32_t Declare(Reporter* reporter, Arguments... arguments) {
   Mailbox& box = BoxOf(reporter);
   const std::lock_guard guard(box.lock);
   if (box.signature == nullptr) return -1;
-  if (box.configuring) return box.signature->Code(act(*box.signature));
-  return box.signature->Code(absl::FailedPreconditionError("it came after adapter_new returned"));
-}
-
-template <Direction kDirection>
-int32_t AddChannel(Reporter* reporter, const char* name) {
-  return Declare(reporter, [&](Signature& to) { return to.AddChannel(kDirection, Text(name)); });
-}
-
-template <Direction kDirection>
-int32_t AddVariable(Reporter* reporter, int32_t id, const char* name) {
-  return Declare(reporter,
-                 [&](Signature& to) { return to.AddVariable(kDirection, id, Text(name)); });
-}
-
-template <Direction kDirection>
-int32_t AddBounds(Reporter* reporter, int32_t id, const char* low, const char* high) {
-  return Declare(
-      reporter, [&](Signature& to) { return to.AddBounds(kDirection, id, Text(low), Text(high)); });
-}
-
-int32_t SetUnit(Reporter* reporter, const int64_t& microseconds) {
-  return Declare(reporter, [&](Signature& to) { return to.SetUnit(microseconds); });
-}
-
-int32_t SetTimeout(Reporter* reporter, int32_t units) {
-  return Declare(reporter, [&](Signature& to) { return to.SetTimeout(units); });
+  Signature& signature = *box.signature;
+  if (box.configuring) {
+    return signature.Code((signature.*kMethod)(kDirection..., Taken(arguments)...));
+  }
+  return signature.Code(absl::FailedPreconditionError("it came after adapter_new returned"));
 }
 
 void ReportNow(Reporter* reporter, int32_t id, uint16_t count, const int32_t* data) {
@@ -112,10 +94,10 @@ int32_t InitialValue(Reporter* reporter, const char* name) {
   const std::lock_guard guard(box.lock);
   if (box.signature == nullptr) return 0;
   const model::Model& model = box.signature->model();
-  if (const auto variable = model.FindVariable(Text(name))) {
+  if (const auto variable = model.FindVariable(Taken(name))) {
     return model.variables[*variable].initial;
   }
-  Say(absl::StrCat("warning: getInitialValue gives 0: there is no variable '", Text(name), "'"));
+  Say(absl::StrCat("warning: getInitialValue gives 0: there is no variable '", Taken(name), "'"));
   return 0;
 }
 
@@ -132,16 +114,16 @@ int32_t ReportPicked(Reporter* reporter, uint16_t signal, double value) {
 }
 
 constexpr Reporter kReporter = {ReportNow,
-                                AddChannel<Direction::kInput>,
-                                AddChannel<Direction::kOutput>,
-                                AddVariable<Direction::kInput>,
-                                AddVariable<Direction::kOutput>,
-                                SetUnit,
-                                SetTimeout,
+                                Declare<&Signature::AddChannel, Direction::kInput>,
+                                Declare<&Signature::AddChannel, Direction::kOutput>,
+                                Declare<&Signature::AddVariable, Direction::kInput>,
+                                Declare<&Signature::AddVariable, Direction::kOutput>,
+                                Declare<&Signature::SetUnit>,
+                                Declare<&Signature::SetTimeout>,
                                 ErrorMessage,
                                 InitialValue,
-                                AddBounds<Direction::kInput>,
-                                AddBounds<Direction::kOutput>,
+                                Declare<&Signature::AddBounds, Direction::kInput>,
+                                Declare<&Signature::AddBounds, Direction::kOutput>,
                                 ReportPicked};
 
 absl::Status Guarded(const Job& job) {
@@ -219,16 +201,16 @@ class LibraryDriver : public LiveDriver {
   }
 
   absl::Status Configure() override {
-    if (const std::optional<int> port = options().clock_port) {
+    if (const std::optional<int> port = options_.clock_port) {
       absl::Status opened = OpenClock(*port);
 
       // Libraries seldom need the usual port, and tests that run side by side cannot all have it.
       if (!opened.ok() && port == kDefaultClockPort) opened = OpenClock(0);
       RETURN_IF_ERROR(opened);
-      UseOwnClock(options().listen_address, clock()->port());
+      UseOwnClock(options_.listen_address, clock()->port());
     }
-    absl::Status status = Call(
-        "adapter_new", [box = box_, path = options().adapter, words = options().adapter_words] {
+    absl::Status status =
+        Call("adapter_new", [box = box_, path = options_.adapter, words = options_.adapter_words] {
           if (TKMode == TKLogClock) JoinClock("adapter");
           if (!path.empty()) RETURN_IF_ERROR(Load(*box, path));
           return Create(*box, words);
@@ -258,7 +240,7 @@ class LibraryDriver : public LiveDriver {
     SwapSignals(event.envelopes);
     ++unacknowledged();
     const absl::Status status =
-        Call("perform", [box = box_, id = input.declaration + 1, data = signature().Encode(input)] {
+        Call("perform", [box = box_, id = input.declaration + 1, data = signature_.Encode(input)] {
           box->adapter->perform(box->adapter, id, static_cast<uint16_t>(data.size()), data.data());
           return absl::OkStatus();
         });
@@ -300,8 +282,7 @@ class LibraryDriver : public LiveDriver {
     }
     box_->posted.notify_one();
     busy_ = true;
-    const Duration limit =
-        std::max(options().stall_limit, started_ ? Duration() : kConnectPatience);
+    const Duration limit = std::max(options_.stall_limit, started_ ? Duration() : kConnectPatience);
     RETURN_IF_ERROR(Await([&] { return !busy_; }, limit, absl::StrCat(name, " has not returned"),
                           /*time_passes=*/!started_ || box_->closed));
     return result_;
@@ -319,7 +300,7 @@ class LibraryDriver : public LiveDriver {
     }
     if (!started_) return absl::OkStatus();
     for (const RawOutput& raw : std::exchange(box_->outputs, {})) {
-      auto output = signature().Decode(Direction::kOutput, raw.id, raw.data);
+      auto output = signature_.Decode(Direction::kOutput, raw.id, raw.data);
       if (!output.ok()) {
         return absl::InvalidArgumentError(
             absl::StrCat("the adapter called report_now wrongly: ", output.status().message()));

@@ -10,7 +10,6 @@
 #include <string>
 
 #include "absl/functional/function_ref.h"
-#include "tester/online/stalls.h"
 #include "tester/tron/clock.h"
 #include "tester/tron/driver.h"
 
@@ -18,12 +17,10 @@ namespace lockstep::tron {
 
 class LiveDriver : public Driver {
  public:
-  LiveDriver(const Options& options, Signature& signature)
-      : options_(options), signature_(signature) {}
+  using Driver::Driver;
 
   void Adjust(online::Settings& settings) override;
   Duration Now() const override;
-  online::Stalls* stalls() override { return clock_ ? nullptr : &stalls_; }
 
  protected:
   // What to poll beside the clock, or -1. Receive is called when it is readable.
@@ -33,8 +30,6 @@ class LiveDriver : public Driver {
   // A clause about a frame of which only a part has come, or nothing.
   virtual std::string Unfinished() const { return ""; }
 
-  const Options& options() const { return options_; }
-  Signature& signature() const { return signature_; }
   ClockServer* clock() { return clock_ ? &*clock_ : nullptr; }
 
   absl::Status OpenClock(int port);
@@ -67,8 +62,6 @@ class LiveDriver : public Driver {
   absl::Status Stalled(Duration limit, absl::string_view otherwise);
   Duration SinceStart(vclock::RealInstant instant) const;
 
-  const Options& options_;
-  Signature& signature_;
   std::optional<ClockServer> clock_;
   std::deque<Output> outputs_;
   int64_t unacknowledged_ = 0;
@@ -79,7 +72,6 @@ class LiveDriver : public Driver {
   vclock::RealInstant start_;
   mutable Duration now_{};
   bool at_an_output_ = false;
-  online::Stalls stalls_;
 
   // Real time spent in this wait, and since anything arrived.
   Duration waited_{};

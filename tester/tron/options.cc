@@ -105,11 +105,8 @@ absl::Status Read(int flag, const std::string& text, Options& options) {
     case 'i':
       options.task = text == "dot" ? Options::Task::kDrawPartition : Options::Task::kDrawFlow;
       return Expect(text == "dot" || text == "gui", text, "dot or gui");
-    case 'l': {
-      const absl::Status read = ReadNumber(text, 0, kLargest, number);
-      options.latency = microseconds(number);
-      return read;
-    }
+    case 'l':
+      return ReadNumber(text, 0, kLargest, options.latency);
     case 'q':
       options.quiet = true;
       return absl::OkStatus();
@@ -139,8 +136,7 @@ std::string NameOf(int flag) {
 
 absl::StatusOr<int> ParsePort(const std::string& text) {
   int port = 0;
-  const absl::Status read = ReadNumber(text, 0, std::numeric_limits<uint16_t>::max(), port);
-  if (!read.ok()) return Expect(false, text, "a port");
+  if (!ReadNumber(text, 0, UINT16_MAX, port).ok()) return Expect(false, text, "a port");
   return port;
 }
 

@@ -30,7 +30,7 @@ struct Options {
   online::Pace::Kind pace = online::Pace::Kind::kRandom;
   std::vector<int64_t> caps;  // In model units, as is the horizon.
   int64_t horizon = 0;
-  Duration latency{};
+  std::chrono::microseconds latency{};
   online::Transit input_transit;
   online::Transit output_transit;
   uint64_t seed = 0;

@@ -24,35 +24,26 @@ const char* WordFor(Verdict verdict) {
   return verdict == Verdict::kFail ? "FAILED" : "INCONCLUSIVE";
 }
 
+constexpr std::pair<Cause, const char*> kReasons[] = {
+    {Cause::kNone, "Time out for testing"},
+    {Cause::kWrongOutput, "Observed unacceptable output"},
+    {Cause::kWrongValues, "Observed output with wrong values"},
+    {Cause::kEarlyOutput, "Output produced too early"},
+    {Cause::kLateOutput, "Output produced too late"},
+    {Cause::kSilence, "IUT failed to produce output in time"},
+    {Cause::kUnreceived, "Environment cannot accept the output"},
+    {Cause::kInputRefused, "Input given too late, or not allowed"},
+    {Cause::kInputMissing, "Environment failed to produce input in time"},
+    {Cause::kTimeLock, "Model contains a deadlock"},
+    {Cause::kTooManyStates, "State set too large"},
+    {Cause::kDoubt, "Time stamps too uncertain"},
+};
+
 const char* ReasonFor(Cause cause) {
-  switch (cause) {
-    case Cause::kNone:
-      return "Time out for testing";
-    case Cause::kWrongOutput:
-      return "Observed unacceptable output";
-    case Cause::kWrongValues:
-      return "Observed output with wrong values";
-    case Cause::kEarlyOutput:
-      return "Output produced too early";
-    case Cause::kLateOutput:
-      return "Output produced too late";
-    case Cause::kSilence:
-      return "IUT failed to produce output in time";
-    case Cause::kUnreceived:
-      return "Environment cannot accept the output";
-    case Cause::kInputRefused:
-      return "Input given too late, or not allowed";
-    case Cause::kInputMissing:
-      return "Environment failed to produce input in time";
-    case Cause::kTimeLock:
-      return "Model contains a deadlock";
-    case Cause::kTooManyStates:
-      return "State set too large";
-    case Cause::kDoubt:
-      return "Time stamps too uncertain";
-    default:
-      return "Test could not go on";
+  for (const auto& [known, reason] : kReasons) {
+    if (known == cause) return reason;
   }
+  return "Test could not go on";
 }
 
 void Print(absl::string_view text) {
@@ -121,9 +112,8 @@ void Printout::Begin(const online::Partition& partition, bool consistent) {
       if (partition.environment[i]) environment.push_back(signature_.model().processes[i].name);
     }
     Print(WithoutVerdictWord(absl::StrCat(
-        "Lockstep, with the interfaces of UPPAAL TRON 1.5\n",
-        "Clock: ", options_.clock_port ? "virtual" : "host", "\nSeed: ", options_.seed,
-        "\nEmulation invariants: ", absl::StrJoin(environment, ", "),
+        kVersionLine, "Clock: ", options_.clock_port ? "virtual" : "host",
+        "\nSeed: ", options_.seed, "\nEmulation invariants: ", absl::StrJoin(environment, ", "),
         "\nTimeunit: ", signature_.unit() / microseconds(1), "us\nTimeout: ", signature_.timeout(),
         "mtu\nInputs:  ", signature_.List(Direction::kInput),
         "\nOutputs: ", signature_.List(Direction::kOutput), "\n")));
@@ -135,10 +125,6 @@ std::string Printout::Delay(Duration time) {
   if (time <= logged_) return "";
   logged_ = time;
   return WriteDelayUntil(time, signature_.unit());
-}
-
-std::string Printout::Units(Duration time) const {
-  return semantics::FormatUnits(time.count(), signature_.unit().count());
 }
 
 // "(4;5]"
@@ -209,7 +195,9 @@ void Printout::TellChoices(Duration now, online::ZoneTracker& tracker) {
     }
   }
   Tell(line);
-  Tell("Options for delay: until " + Units(tracker.deadline().value_or(tracker.horizon())));
+  const Duration until = tracker.deadline().value_or(tracker.horizon());
+  Tell("Options for delay: until " +
+       semantics::FormatUnits(until.count(), signature_.unit().count()));
 }
 
 void Printout::TellPostMortem(const online::Result& result) {

@@ -16,6 +16,8 @@
 
 namespace lockstep::tron {
 
+inline constexpr char kVersionLine[] = "Lockstep, with the interfaces of UPPAAL TRON 1.5\n";
+
 // The inputs and outputs that can come next. A value that is the tester's to choose is its initial
 // one.
 std::vector<online::EnabledAction> EnabledIn(online::ZoneTracker& tracker);
@@ -56,7 +58,6 @@ class Printout {
   static void Write(const File& file, absl::string_view text);
   void Tell(absl::string_view line);
   std::string Delay(Duration time);
-  std::string Units(Duration time) const;
   std::string RoundedWindow(Duration first, Duration last) const;
   void TellStates(online::ZoneTracker& tracker);
   void TellChoices(Duration now, online::ZoneTracker& tracker);

@@ -195,20 +195,17 @@ void ScriptReader::ReadChannels(Signature& signature, Direction direction) {
   Expect(";");
 }
 
-void ScriptReader::ReadSetting(absl::string_view keyword,
-                               const std::function<absl::Status(int64_t)>& set) {
-  Expect(keyword);
-  Check(set(Integer()));
-  Expect(";");
-}
-
 absl::Status ScriptReader::ReadPreamble(Signature& signature, bool timed) {
   ReadChannels(signature, Direction::kInput);
   ReadChannels(signature, Direction::kOutput);
   SkipBlanks();
   if (!timed && Peek() == kEnd) return status_;
-  ReadSetting("precision", [&](int64_t number) { return signature.SetUnit(number); });
-  ReadSetting("timeout", [&](int64_t number) { return signature.SetTimeout(number); });
+  Expect("precision");
+  Check(signature.SetUnit(Integer()));
+  Expect(";");
+  Expect("timeout");
+  Check(signature.SetTimeout(Integer()));
+  Expect(";");
   return status_;
 }
 

@@ -78,7 +78,6 @@ class ScriptReader {
   void Check(const absl::Status& status);
 
   void ReadChannels(Signature& signature, online::Direction direction);
-  void ReadSetting(absl::string_view keyword, const std::function<absl::Status(int64_t)>& set);
   Moment ReadMoment(Duration unit, bool absolute);
   When ReadWhen(Duration unit);
   online::Action ReadAction(const Signature& signature, std::string word);

@@ -32,7 +32,7 @@ class SocketDriver : public LiveDriver {
   using LiveDriver::LiveDriver;
 
   absl::Status Configure() override {
-    const std::vector<std::string>& words = options().adapter_words;
+    const std::vector<std::string>& words = options_.adapter_words;
     if (words.empty() || words.size() > 2) {
       return absl::InvalidArgumentError(
           "SocketAdapter takes -- HOST PORT to connect, or -- PORT to listen");
@@ -40,10 +40,10 @@ class SocketDriver : public LiveDriver {
     ASSIGN_OR_RETURN(const int port, ParsePort(words.back()));
 
     // The program needs the clock before it gets to its adapter.
-    if (options().clock_port) RETURN_IF_ERROR(OpenClock(*options().clock_port));
+    if (options_.clock_port) RETURN_IF_ERROR(OpenClock(*options_.clock_port));
     RETURN_IF_ERROR(words.size() == 2 ? Dial(words.front(), port) : Answer(port));
     return Await([&] { return phase_ == Phase::kAsked; },
-                 std::max(options().stall_limit, kConnectPatience),
+                 std::max(options_.stall_limit, kConnectPatience),
                  "the adapter has not asked to start the test");
   }
 
@@ -60,7 +60,7 @@ class SocketDriver : public LiveDriver {
 
   absl::Status Send(online::Event& event) override {
     const online::Action& input = event.action;
-    const std::vector<int32_t> data = signature().Encode(input);
+    const std::vector<int32_t> data = signature_.Encode(input);
     std::string frame = Int32(input.declaration + 1) + Int16(static_cast<uint16_t>(data.size()));
     for (const int32_t value : data) frame += Int32(value);
     if (clock()) {
@@ -94,9 +94,9 @@ class SocketDriver : public LiveDriver {
   }
 
   absl::Status Answer(int port) {
-    ASSIGN_OR_RETURN(listener_, Listen(options().listen_address, port));
-    if (port == 0 || !options().quiet) {
-      Say(absl::StrCat("waiting for the adapter on ", options().listen_address, " port ",
+    ASSIGN_OR_RETURN(listener_, Listen(options_.listen_address, port));
+    if (port == 0 || !options_.quiet) {
+      Say(absl::StrCat("waiting for the adapter on ", options_.listen_address, " port ",
                        PortOf(listener_)));
     }
     return Await([&] { return socket_.valid(); }, vclock::kCentury, "");
@@ -145,29 +145,29 @@ class SocketDriver : public LiveDriver {
 
   // These two return the reply, and do nothing unless the frame is complete.
   absl::StatusOr<std::string> ReadRequest(Fields& fields) {
-    Signature& declared = signature();
     const int opcode = fields.Byte();
     const Direction direction =
         opcode == kDeclareInput || opcode == kBindToInput ? Direction::kInput : Direction::kOutput;
     const auto answer = [&](const auto& act) {
-      return fields.complete() ? Int32(declared.Code(act())) : "";
+      return fields.complete() ? Int32(signature_.Code(act())) : "";
     };
     switch (opcode) {
       case kDeclareInput:
       case kDeclareOutput:
-        return answer([&, name = fields.String()] { return declared.AddChannel(direction, name); });
+        return answer(
+            [&, name = fields.String()] { return signature_.AddChannel(direction, name); });
       case kBindToInput:
       case kBindToOutput: {
         const int32_t id = fields.Int32();
         const std::string name = fields.String();
-        return answer([&] { return declared.AddVariable(direction, id, name); });
+        return answer([&] { return signature_.AddVariable(direction, id, name); });
       }
       case kTimeUnit:
-        return answer([&, unit = fields.Int64()] { return declared.SetUnit(unit); });
+        return answer([&, unit = fields.Int64()] { return signature_.SetUnit(unit); });
       case kTimeout:
-        return answer([&, units = fields.Int32()] { return declared.SetTimeout(units); });
+        return answer([&, units = fields.Int32()] { return signature_.SetTimeout(units); });
       case kGetError:
-        return ShortString(declared.Message(fields.Int32()));
+        return ShortString(signature_.Message(fields.Int32()));
       case kStartTest:
         phase_ = Phase::kAsked;
         return "";
@@ -185,11 +185,11 @@ class SocketDriver : public LiveDriver {
     }
     const size_t count = fields.Int16();
     if (!fields.complete()) return "";
-    RETURN_IF_ERROR(signature().CheckFrame(Direction::kOutput, id, count));
+    RETURN_IF_ERROR(signature_.CheckFrame(Direction::kOutput, id, count));
     std::vector<int32_t> data(count);
     for (int32_t& value : data) value = fields.Int32();
     if (!fields.complete()) return "";
-    ASSIGN_OR_RETURN(online::Action output, signature().Decode(Direction::kOutput, id, data));
+    ASSIGN_OR_RETURN(online::Action output, signature_.Decode(Direction::kOutput, id, data));
     NoteOutput(std::move(output), RealClock::now());
     return clock() ? Int32(kAcknowledgement + 1) : "";
   }

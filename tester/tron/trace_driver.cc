@@ -7,7 +7,6 @@
 #include <deque>
 
 #include "absl/strings/str_cat.h"
-#include "tester/online/stalls.h"
 #include "tester/online/zones/space.h"
 #include "tester/tron/driver.h"
 #include "tester/tron/printout.h"
@@ -31,8 +30,7 @@ constexpr uint64_t kSeedOffset = 0x9e3779b97f4a7c15;
 
 class TraceDriver : public Driver {
  public:
-  TraceDriver(const Options& options, Signature& signature)
-      : options_(options), signature_(signature), random_(options.seed + kSeedOffset) {}
+  using Driver::Driver;
 
   absl::Status Configure() override {
     std::string path;
@@ -63,7 +61,6 @@ class TraceDriver : public Driver {
   }
 
   Duration Now() const override { return now_; }
-  online::Stalls* stalls() override { return options_.clock_port ? nullptr : &stalls_; }
 
   bool TimeoutIsDue() const override {
     return command_ && (command_->kind == Kind::kDelay || command_->kind == Kind::kOutput) &&
@@ -251,14 +248,11 @@ class TraceDriver : public Driver {
     return Complain("none of these inputs had come by " + FormatDuration(last));
   }
 
-  const Options& options_;
-  Signature& signature_;
-  vclock::Random random_;
+  vclock::Random random_{options_.seed + kSeedOffset};
   ScriptReader script_{"standard input", SourceOf(STDIN_FILENO)};
   Mode mode_ = Mode::kTest;
   vclock::RealInstant start_;
   Duration now_{};
-  online::Stalls stalls_;
 
   std::optional<Command> command_;
   Duration begun_{};

@@ -174,8 +174,7 @@ absl::StatusOr<int> Run(const std::vector<std::string>& words) {
         absl::StrCat(options.status().message(), " (see lockstep tron -h)"));
   }
   if (options->task == Options::Task::kHelp || options->task == Options::Task::kVersion) {
-    const char* version = "Lockstep, with the interfaces of UPPAAL TRON 1.5\n";
-    std::fputs(options->task == Options::Task::kHelp ? HelpText().c_str() : version, stdout);
+    std::fputs(options->task == Options::Task::kHelp ? HelpText().c_str() : kVersionLine, stdout);
     return kExitPassed;
   }
   const bool tests = options->task == Options::Task::kTest;

@@ -23,6 +23,18 @@ filegroup(
     srcs = glob(["*/*.h"]),
 )
 
+# A ROW declares its own handler, and the linker does not compare return types.
+genrule(
+    name = "handlers_checked",
+    srcs = glob(["calls/*.cc"]),
+    outs = ["handlers_checked.txt"],
+    cmd = r"""sed -n 's/^ *ROW([a-z0-9_]*, \([A-Za-z0-9]*\)).*/\1/p' $(location calls/table.cc) >$@
+        for name in $$(sort -u $@); do
+          grep -q "^long $$name(Call& " $(SRCS) ||
+            { echo "error: interpose/calls defines no 'long $$name(Call& call)'" >&2; exit 1; }
+        done""",
+)
+
 shim(name = "liblockstep-shim.so")
 
 cc_binary(

@@ -32,7 +32,7 @@ def shim(name, copts = [], deps = [], **attributes):
     cc_binary(
         name = name,
         srcs = ["//interpose:headers", "//interpose:sources"],
-        additional_linker_inputs = ["//interpose:shim.lds"],
+        additional_linker_inputs = ["//interpose:handlers_checked", "//interpose:shim.lds"],
         copts = FREESTANDING + copts,
         linkopts = [
             "-nostdlib",

@@ -42,7 +42,7 @@ constexpr Test kFromLoadedProgram{Test::Kind::kLoadedCaller};
 
 }  // namespace
 
-// Also declares the handler, so that no header need list it.
+// Also declares the handler, so that no header need list it. BUILD checks its return type.
 #define ROW(name, Handler)        \
   Row {                           \
     SYS_##name, [] {              \

@@ -109,6 +109,7 @@ void JoinAfterExec(const Startup& startup, const char* path) {
   char* path = const_cast<char*>(launch.data() + 1);
   vclock::LaunchRecord& record = World().launches[command];
   Slot& self = TakeSlot();
+  if (World().ended) Sys(SYS_kill, self.pid.load(), SIGKILL);
   self.command = command;
   self.launching = true;
   self.creation_order = record.creation_order;

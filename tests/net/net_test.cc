@@ -361,6 +361,21 @@ TEST_F(Net, CtrlCReportsAndLeavesNothing) {
   EXPECT_TRUE(std::filesystem::is_empty(temporary.path()));
 }
 
+// The node that is being started then is not yet known to the process that ends the others.
+TEST_F(Net, SigkillWhileNodesStartLeavesNoneRunning) {
+  const std::string topology =
+      folder_.Write("net.toml", "nodes = 100\nduration = '1h'\n[clocks]\nboot = '30m'");
+  for (int round = 0; round < 100; ++round) {
+    const Scratch temporary;
+    Process run({LockstepPath(), "net", topology, "--speed", "1", "--", "sleep", "9999"},
+                {.environment = {"TMPDIR=" + temporary.path()}});
+    ASSERT_TRUE(run.Await([&] { return run.Session().size() > 4; }));
+    kill(run.pid(), SIGKILL);
+    for (int tries = 0; tries < 2000 && !run.Session().empty(); ++tries) usleep(10'000);
+    ASSERT_EQ(run.Session(), std::vector<pid_t>{});
+  }
+}
+
 TEST_F(Net, TsharkReadsBothFormats) {
   if (Execute({"sh", "-c", "command -v tshark"}).exit_code != 0) GTEST_SKIP() << "no tshark";
   for (const std::string file : {"air.pcap", "air.pcapng"}) {

@@ -69,7 +69,7 @@ class Fallback {
   std::optional<vclock::FallbackOutput> page_;
 };
 
-// For a result that is still to be improved, as by shrinking, and whose text then grows at its end.
+// For a result that may still be improved, as by shrinking, and whose text then grows at its end.
 // Prints the text so far, and keeps the other forms as the fallback. Emit() prints the rest.
 [[nodiscard]] std::unique_ptr<Fallback> EmitEarly(Outcome& outcome, const Destination& destination);
 

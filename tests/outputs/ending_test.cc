@@ -48,6 +48,21 @@ TEST(CtrlC, EndsAReportThatNobodyReads) {
   Interrupt(bench, "test spec.toml --junit fifo -- sh -c 'echo >started; exec ./program'", SIGINT);
 }
 
+// The pipe that the text goes to is full.
+TEST(CtrlC, KeepsTheFilesOfAFailureWhoseTextNobodyReads) {
+  const Workbench bench;
+  Process process(bench.Script("mkfifo fifo; exec 3<>fifo; dd if=/dev/zero of=fifo oflag=nonblock; "
+                               "exec lockstep test spec.toml --no-shrink --log l --junit j "
+                               "--report r -- false >fifo"),
+                  bench.Here());
+  ASSERT_TRUE(process.Await([&] { return bench.Read("l").find("verdict") != std::string::npos; }));
+  usleep(300'000);  // Lets it get from its log to its text.
+  kill(process.pid(), SIGINT);
+  EXPECT_TRUE(ExitedWith(process.Wait(), 128 + SIGINT));
+  EXPECT_TRUE(Contains(bench.Read("j"), R"(failures="1")"));
+  EXPECT_TRUE(bench.Has("r"));
+}
+
 TEST(CtrlC, EndsTheWaitForAnOutputsReader) {
   for (const std::string words : {"run --trace fifo -- true", "test spec.toml --log fifo",
                                   "test spec.toml --runs 1 --log fifo", "net net.toml --pcap fifo",

@@ -43,9 +43,10 @@ absl::StatusOr<int> RunAlone(const batch::Batch& batch, const run::Setup& setup,
   RETURN_IF_ERROR(made.status());
 
   report::Outcome outcome = report::OutcomeOf(*made, setup);
-  if (batch.WantsShrinking(*made)) {
-    const auto unshrunk = report::EmitEarly(outcome, destination);
-    batch.Shrink(*made);
+  if (made->result.verdict != online::Verdict::kPass) {
+    // The verdict is kept even if a signal comes while its text waits for a reader.
+    const auto fallback = report::EmitEarly(outcome, destination);
+    if (batch.WantsShrinking(*made)) batch.Shrink(*made);
   }
   return report::Emit(outcome, destination);
 }

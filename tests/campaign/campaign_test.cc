@@ -118,8 +118,8 @@ TEST_F(Campaign, WritesALogForEachSeed) {
 
 TEST_F(Campaign, RefusesWhatMakesNoSense) {
   Program("");
-  EXPECT_TRUE(IsRefused(Test({"--runs", "0"}), {"--runs"}));
-  EXPECT_TRUE(IsRefused(Test({"--runs", "2", "--jobs", "0"}), {"--jobs"}));
+  EXPECT_TRUE(IsRefused(Test({"--runs", "0"}), {"--runs: '0' is not"}));
+  EXPECT_TRUE(IsRefused(Test({"--runs", "2", "--jobs", "0"}), {"--jobs: '0' is not"}));
   EXPECT_TRUE(IsRefused(Test({"--runs", "2", "--shard", "3/2"}), {"I/N"}));
   EXPECT_TRUE(IsRefused(Test({"--shard", "1/2"}), {"needs --runs"}));
   EXPECT_TRUE(IsRefused(Test({"--runs", "2", "--seed", "18446744073709551615"}), {"largest seed"}));

@@ -70,8 +70,7 @@ std::function<absl::StatusOr<int64_t>(const std::string&)> NumberBetween(int64_t
   return [=](const std::string& text) -> absl::StatusOr<int64_t> {
     if (int64_t number = 0; absl::SimpleAtoi(text, &number) && number >= least && number <= most)
       return number;
-    return absl::InvalidArgumentError(
-        absl::StrCat("it must be a whole number from ", least, " to ", most));
+    return IsNot(text, absl::StrCat("a whole number from ", least, " to ", most));
   };
 }
 

@@ -84,14 +84,10 @@ class Simulator final : public Simulation, public adapter::ObjectAdapter {
 TestResult TestObject(const std::string& spec_path,
                       const std::function<InputHandler(Simulation&)>& start,
                       const TestOptions& options) {
-  const absl::StatusOr<spec::Spec> spec = spec::ReadSpec(spec_path);
-  if (!spec.ok()) return library::ErrorResult(spec.status());
   const auto make = [&](const spec::Spec& read) {
     return std::make_unique<Simulator>(read.actions, start);
   };
-  const absl::StatusOr<run::Setup> setup = run::Prepare(*spec, {.make_object = make});
-  if (!setup.ok()) return library::ErrorResult(setup.status());
-  return library::RunSession(*setup, options, {}, {});
+  return library::OrError(library::RunSession(spec_path, {.make_object = make}, options));
 }
 
 }  // namespace lockstep

@@ -17,6 +17,7 @@
 #include "vclock/base/duration_text.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/output_file.h"
+#include "vclock/base/status_macros.h"
 
 // Defined by embed.sh.
 extern "C" const char kLockstepShim[], kLockstepHooks[];
@@ -26,7 +27,7 @@ namespace lockstep {
 namespace {
 
 namespace fs = std::filesystem;
-using library::ErrorResult;
+using library::OrError;
 
 std::vector<std::string> RepeatCommand(const std::string& spec_path, const TestOptions& options) {
   std::vector<std::string> words = {"lockstep", "test", spec_path, "--seed",
@@ -54,17 +55,11 @@ absl::Status UnpackShim(const fs::path& folder) {
   return status;
 }
 
-TestResult TestHere(const std::string& spec_path, const TestOptions& options) {
-  absl::StatusOr<spec::Spec> spec = spec::ReadSpec(spec_path);
-  if (!spec.ok()) return ErrorResult(spec.status());
-  const absl::StatusOr<run::Setup> setup = run::Prepare(*std::move(spec), {options.command});
-  if (!setup.ok()) return ErrorResult(setup.status());
-  const auto folder = vclock::MakeScratchFolder();
-  if (!folder.ok()) return ErrorResult(folder.status());
-  if (const absl::Status unpacked = UnpackShim((*folder)->path()); !unpacked.ok()) {
-    return ErrorResult(unpacked);
-  }
-  return library::RunSession(*setup, options, {.world = {.library_folder = (*folder)->path()}},
+absl::StatusOr<TestResult> TestHere(const std::string& spec_path, const TestOptions& options) {
+  ASSIGN_OR_RETURN(const auto folder, vclock::MakeScratchFolder());
+  RETURN_IF_ERROR(UnpackShim(folder->path()));
+  return library::RunSession(spec_path, {options.command}, options,
+                             {.world = {.library_folder = folder->path()}},
                              RepeatCommand(spec_path, options));
 }
 
@@ -79,8 +74,7 @@ TestResult Read(std::istream& stream) {
   int verdict = 0;
   stream >> verdict >> result.inputs >> result.outputs >> std::quoted(result.reason) >>
       std::quoted(result.report) >> std::quoted(result.json) >> std::quoted(result.shrunk_inputs);
-  if (!stream)
-    return ErrorResult(absl::AbortedError("the tester's process died before its verdict"));
+  if (!stream) return OrError(absl::AbortedError("the tester's process died before its verdict"));
   result.verdict = static_cast<TestResult::Verdict>(verdict);
   return result;
 }
@@ -100,7 +94,7 @@ void ResetSignals() {
   vclock::HandleEndingSignals();
   vclock::SurviveFailedWrites();
   prctl(PR_SET_PDEATHSIG, SIGTERM);
-  const TestResult result = TestHere(spec_path, options);
+  const TestResult result = OrError(TestHere(spec_path, options));
   std::ofstream answer(answer_path);
   Write(answer, result);
   _exit(0);
@@ -112,7 +106,7 @@ TestResult TestProgram(const std::string& spec_path, const TestOptions& options)
   const vclock::Descriptor memory(memfd_create("lockstep-result", MFD_CLOEXEC));
   const std::string answer_path = absl::StrCat("/proc/self/fd/", memory.get());
   const pid_t child = memory.valid() ? fork() : -1;
-  if (child < 0) return ErrorResult(absl::ErrnoToStatus(errno, "cannot start the tester"));
+  if (child < 0) return OrError(absl::ErrnoToStatus(errno, "cannot start the tester"));
   if (child == 0) BeTheChild(spec_path, options, answer_path);
 
   // If the caller reaps its children, or ignores them, this fails once the child has ended.

@@ -1,7 +1,7 @@
 #include "tester/library/session.h"
 
 #include "absl/strings/str_cat.h"
-#include "tester/report/report.h"
+#include "tester/report/run.h"
 #include "tester/run/inputs.h"
 #include "tester/run/shrink.h"
 #include "tester/run/suite/test.h"
@@ -49,39 +49,41 @@ TestResult::Verdict VerdictOf(online::Verdict verdict) {
 
 }  // namespace
 
-TestResult ErrorResult(const absl::Status& error) {
-  return {.reason = std::string(error.message()),
-          .report = absl::StrCat("ERROR: ", error.message(), "\n")};
+TestResult OrError(absl::StatusOr<TestResult> result) {
+  if (result.ok()) return *std::move(result);
+  const std::string reason(result.status().message());
+  return {.reason = reason, .report = "ERROR: " + reason + "\n"};
 }
 
-TestResult RunSession(const run::Setup& setup, const TestOptions& options, run::Options base,
-                      const std::vector<std::string>& repeat) {
-  const spec::Spec& spec = setup.spec;
-  if (const absl::Status valid = Apply(options, spec, base); !valid.ok()) return ErrorResult(valid);
-  absl::StatusOr<run::Report> report = Run(setup, base, options);
-  if (!report.ok()) return ErrorResult(report.status());
-  if (options.test.empty()) report->repeat = repeat;
-  if (!report->written.ok()) {
-    TestResult error = ErrorResult(report->written);
-    error.report += report::AsText(*report);
+absl::StatusOr<TestResult> RunSession(const std::string& spec_path, run::Subject subject,
+                                      const TestOptions& options, run::Options base,
+                                      const std::vector<std::string>& repeat) {
+  ASSIGN_OR_RETURN(spec::Spec spec, spec::ReadSpec(spec_path));
+  ASSIGN_OR_RETURN(const run::Setup setup, run::Prepare(std::move(spec), std::move(subject)));
+  RETURN_IF_ERROR(Apply(options, setup.spec, base));
+  ASSIGN_OR_RETURN(run::Report made, Run(setup, base, options));
+  if (options.test.empty()) made.repeat = repeat;
+  if (!made.written.ok()) {
+    TestResult error = OrError(made.written);
+    error.report += report::AsText(made);
     return error;
   }
 
-  const online::Result& result = report->result;
-  std::optional<run::Shrunk>& shrunk = report->shrunk;
+  const online::Result& result = made.result;
+  std::optional<run::Shrunk>& shrunk = made.shrunk;
   if (result.verdict == online::Verdict::kFail && options.shrink && options.test.empty() &&
       run::ShrinksByDefault(setup, base)) {
-    shrunk = run::Shrink(setup, base, *report);
+    shrunk = run::Shrink(setup, base, made);
   }
   std::string text;
   for (const std::string& warning : setup.Warnings()) absl::StrAppend(&text, warning, "\n");
-  return {.verdict = VerdictOf(result.verdict),
-          .reason = result.reason,
-          .report = text + report::AsText(*report),
-          .json = report::AsJson(*report),
-          .inputs = result.inputs,
-          .outputs = result.outputs,
-          .shrunk_inputs = shrunk ? shrunk->inputs : ""};
+  return TestResult{.verdict = VerdictOf(result.verdict),
+                    .reason = result.reason,
+                    .report = text + report::AsText(made),
+                    .json = report::AsJson(made),
+                    .inputs = result.inputs,
+                    .outputs = result.outputs,
+                    .shrunk_inputs = shrunk ? shrunk->inputs : ""};
 }
 
 }  // namespace lockstep::library

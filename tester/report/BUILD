@@ -38,10 +38,8 @@ PAGES = {
 # The text and JSON of one run, which is all that the C++ library links.
 RUN = [
     "format.*",
-    "json.cc",
-    "report.h",
+    "run.*",
     "statistics.*",
-    "text.cc",
 ]
 
 cc_library(
@@ -78,5 +76,8 @@ unit_test(
     name = "report_test",
     srcs = glob(["*_test.cc"]),
     joined = True,
-    deps = [":report"],
+    deps = [
+        ":report",
+        "//tester/models/statechart/testing",
+    ],
 )

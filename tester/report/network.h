@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "tester/report/page/page.h"
-#include "tester/report/report.h"
+#include "tester/report/run.h"
 #include "tester/run/network_summary.h"
 
 namespace lockstep::report {

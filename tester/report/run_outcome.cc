@@ -3,7 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "tester/report/format.h"
 #include "tester/report/network.h"
-#include "tester/report/report.h"
+#include "tester/report/run.h"
 #include "tester/run/campaign/results.h"
 
 namespace lockstep::report {

@@ -3,7 +3,7 @@
 
 #include "nlohmann/json.hpp"
 #include "tester/online/zones/space.h"
-#include "tester/report/report.h"
+#include "tester/report/run.h"
 #include "tester/run/run.h"
 #include "tests/support/manual.h"
 #include "tests/support/support.h"

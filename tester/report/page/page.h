@@ -1,6 +1,9 @@
-// page/ writes a report as one HTML page that needs no network. The C++ side only turns a run and
-// its model into JSON. The scripts beside it, which the build joins into the page, do the drawing
-// and put every text into the document as text. docs/report.md describes the page.
+// page/ shows a run, a campaign or a verification (verification.h) as one HTML file, which can be
+// mailed or kept by CI, and so loads nothing from a network. The C++ side only turns the result and
+// its model into JSON. The scripts beside it, which the build joins into the page, lay it out and
+// draw it in the browser, where a run of many events can be zoomed and need not be drawn whole.
+// Names and messages come from the user's files and programs, so they enter the document only as
+// text (dom.js), never as markup. docs/report.md describes the page.
 #ifndef TESTER_REPORT_PAGE_PAGE_H_
 #define TESTER_REPORT_PAGE_PAGE_H_
 
@@ -11,7 +14,7 @@
 
 #include "tester/models/timed/model/model.h"
 #include "tester/online/result.h"
-#include "tester/report/report.h"
+#include "tester/report/run.h"
 #include "vclock/page/instant.h"
 
 namespace lockstep::report::page {

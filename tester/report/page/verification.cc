@@ -1,6 +1,7 @@
 #include "tester/report/page/verification.h"
 
 #include <filesystem>
+#include <map>
 #include <utility>
 #include <vector>
 
@@ -36,11 +37,13 @@ std::string Joined(const Items& items, absl::string_view separator, Convert conv
 struct Wording {
   std::string Of(const Expression& expression) const {
     using enum Expression::Kind;
+    static const std::map<Expression::Kind, const char*> kSigns = {
+        {kAdd, "+"},  {kSubtract, "-"}, {kMultiply, "*"}, {kDivide, "/"}, {kRemainder, "%"},
+        {kLess, "<"}, {kAtMost, "<="},  {kEqual, "=="},   {kAnd, "&&"},   {kOr, "||"}};
     const auto operand = [&](int at) {
       const Expression& part = expression.operands[at];
       return part.operands.size() < 2 ? Of(part) : absl::StrCat("(", Of(part), ")");
     };
-    const auto infix = [&](const char* sign) { return operand(0) + sign + operand(1); };
     switch (expression.kind) {
       case kConstant:
         return absl::StrCat(expression.number);
@@ -56,30 +59,11 @@ struct Wording {
         return "!" + operand(0);
       case kNegate:
         return "-" + operand(0);
-      case kAdd:
-        return infix(" + ");
-      case kSubtract:
-        return infix(" - ");
-      case kMultiply:
-        return infix(" * ");
-      case kDivide:
-        return infix(" / ");
-      case kRemainder:
-        return infix(" % ");
-      case kLess:
-        return infix(" < ");
-      case kAtMost:
-        return infix(" <= ");
-      case kEqual:
-        return infix(" == ");
-      case kAnd:
-        return infix(" && ");
-      case kOr:
-        return infix(" || ");
       case kConditional:
-        return infix(" ? ") + " : " + operand(2);
+        return absl::StrCat(operand(0), " ? ", operand(1), " : ", operand(2));
+      default:
+        return absl::StrCat(operand(0), " ", kSigns.at(expression.kind), " ", operand(1));
     }
-    return "";
   }
 
   std::string Of(const Statement& statement) const {
@@ -189,13 +173,12 @@ Json StepData(const verify::TraceStep& step) {
           {"states", step.states}};
 }
 
-Json CheckData(const verify::Check& check) { return JsonOf(check, StepData); }
-
 }  // namespace
 
 std::string VerificationHtml(const Design& design, const verify::Result& result,
                              const std::string& command) {
   const auto chart = [&](const Chart& it) { return ChartData(it, design); };
+  const auto check = [](const verify::Check& it) { return JsonOf(it, StepData); };
   const auto object = [](const statechart::Object& it) -> Json {
     return {{"name", it.name}, {"chart", it.chart}};
   };
@@ -209,7 +192,7 @@ std::string VerificationHtml(const Design& design, const verify::Result& result,
                      {"reason", result.reason},
                      {"states", result.states},
                      {"seconds", result.real_seconds()},
-                     {"checks", List(result.checks, CheckData)},
+                     {"checks", List(result.checks, check)},
                      {"unreachable", List(result.unreachable, unreachable)},
                      {"assumptions", result.assumptions},
                      {"warnings", design.warnings},

@@ -1,4 +1,4 @@
-// Tells a run of the program in the designer's terms, as data and as text.
+// Tells a run of the program in the designer's terms.
 #ifndef TESTER_MODELS_STATECHART_VERIFY_TRACE_H_
 #define TESTER_MODELS_STATECHART_VERIFY_TRACE_H_
 
@@ -16,9 +16,6 @@ Trace TraceOf(const Design& design, const steps::Program& program, const Trail& 
 
 // The innermost of `states`, which are a TraceStep's: "Heating, Door closed".
 std::string DescribeStates(const Chart& chart, const std::vector<int>& states);
-
-// A message sequence chart, with a row for each step.
-std::string AsText(const Design& design, const Trace& trace);
 
 }  // namespace lockstep::statechart::verify
 

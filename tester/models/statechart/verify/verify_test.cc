@@ -8,7 +8,6 @@
 #include "gtest/gtest.h"
 #include "tester/models/statechart/steps/build.h"
 #include "tester/models/statechart/testing/sketch.h"
-#include "tester/models/statechart/verify/trace.h"
 #include "tester/models/statechart/verify/trail.h"
 
 namespace lockstep::statechart::verify {
@@ -80,39 +79,12 @@ TEST(Formulas, AreRefusedWithTheCause) {
               HasSubstr("needs --ltl"));
 }
 
-// What SPIN would print for the start and then `presses` inputs.
-std::string Presses(int presses) {
-  std::string printed;
-  for (int i = 0; i < presses; ++i) printed += "step 1\nenters_something\n";
-  return printed;
-}
-
-TEST(Trails, AreCutToWhatBreaksTheClaim) {
-  const Model model = BuildModel(Lamps(), {.ltl = {"<> [] left.Lit"}}).value();
-  const Trail trail =
-      Replay(model.program, "step 0\n" + Presses(9) + kStartOfCycle + "\n" + Presses(6)).value();
-  const Trace trace =
-      TraceOf(Lamps(), model.program, Shorten(model.program, model.claims.back(), trail));
-  EXPECT_EQ(AsText(Lamps(), trace), R"((outside)  left  right  panel
-    |       *      |      |    starts in Dark
-    |       |      *      |    starts in Dark
-    |       |      |      *    starts in F
-    +------>*      |      |    press: Dark -> Lit
-    +------------->*      |    press: Dark -> Lit
-    +-------------------->*    press: F -> U
-    |       |      |      |    -- for ever from here:
-    +------>*      |      |    press: Lit -> Dark
-    +------------->*      |    press: Lit -> Dark
-    +------>*      |      |    press: Dark -> Lit
-    +------------->*      |    press: Dark -> Lit
-)");
-}
-
 TEST(Trails, MustFitTheProgram) {
   const Model model = BuildModel(Lamps(), {}).value();
   EXPECT_FALSE(Replay(model.program, "step 1\n").ok());
   EXPECT_FALSE(
-      Replay(model.program, absl::StrCat("step 0\n", kStartOfCycle, "\n", Presses(1))).ok());
+      Replay(model.program, absl::StrCat("step 0\n", kStartOfCycle, "\nstep 1\nenters_something\n"))
+          .ok());
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 // One run as text and as JSON. docs/testing.md describes the JSON keys, which are kept for good.
-#ifndef TESTER_REPORT_REPORT_H_
-#define TESTER_REPORT_REPORT_H_
+#ifndef TESTER_REPORT_RUN_H_
+#define TESTER_REPORT_RUN_H_
 
 #include <string>
 
@@ -14,4 +14,4 @@ std::string AsJson(const run::Report& report);
 
 }  // namespace lockstep::report
 
-#endif  // TESTER_REPORT_REPORT_H_
+#endif  // TESTER_REPORT_RUN_H_

@@ -1,4 +1,4 @@
-#include "tester/report/report.h"
+#include "tester/report/run.h"
 
 #include <fstream>
 

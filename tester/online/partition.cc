@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "tester/text/source.h"
 
 namespace lockstep::online {
 namespace {
@@ -34,7 +35,7 @@ void WarnOfForgottenOutputs(const Interface& interface, Partition& partition) {
       if (edge.channels.empty() || !std::ranges::all_of(edge.channels, dead)) continue;
       if (!warned.insert(edge.channels.front()).second) continue;
       partition.warnings.push_back(absl::StrCat(
-          model.file, ":", edge.line, ": '", model.channels[edge.channels.front()].name,
+          text::FileLine(model.file, edge.line), ": '", model.channels[edge.channels.front()].name,
           "' is sent here, but it is no declared output and nothing receives it"));
     }
   }
@@ -79,7 +80,7 @@ void WarnOfMisusedValues(const Interface& interface, const model::Edge& edge,
     return;
   }
   const auto warn = [&](int variable, absl::string_view trouble) {
-    const std::string warning = absl::StrCat(model.file, ":", edge.line, ": '",
+    const std::string warning = absl::StrCat(text::FileLine(model.file, edge.line), ": '",
                                              model.variables[variable].name, "' ", trouble);
     if (std::ranges::count(partition.warnings, warning) == 0) partition.warnings.push_back(warning);
   };

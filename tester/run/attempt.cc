@@ -14,6 +14,7 @@
 #include "tester/run/formats.h"
 #include "tester/run/profile/planner.h"
 #include "tester/run/systems.h"
+#include "tester/text/source.h"
 #include "vclock/base/output_file.h"
 #include "vclock/base/status_macros.h"
 
@@ -47,7 +48,7 @@ absl::StatusOr<std::optional<online::Destination>> DestinationOf(const Setup& se
   if (options.guide == "edges") return std::nullopt;
   const auto destination = online::Destination::Named(*setup.model, options.guide);
   if (destination.ok()) return *destination;
-  return absl::InvalidArgumentError(absl::StrCat("--guide: ", destination.status().message()));
+  return text::InvalidAt("--guide", destination.status().message());
 }
 
 // A script or a passive test overrides the guide and the profile.

@@ -18,10 +18,6 @@ namespace {
 
 using vclock::Duration;
 
-bool IsInput(const Declarations& actions, const online::Action& action) {
-  return actions[action.declaration].direction == online::Direction::kInput;
-}
-
 absl::StatusOr<online::Event> ParseInput(const Declarations& actions, absl::string_view text,
                                          Duration previous) {
   std::vector<absl::string_view> words =
@@ -39,12 +35,14 @@ absl::StatusOr<online::Event> ParseInput(const Declarations& actions, absl::stri
     return absl::InvalidArgumentError("it is earlier than the input before it; a delay needs a +");
   }
   if (input.time > vclock::kCentury) return absl::InvalidArgumentError("it is over a century away");
-  ASSIGN_OR_RETURN(online::Action action, online::ParseLabel(actions, words[1]));
-  if (!IsInput(actions, action)) return absl::InvalidArgumentError("that is an output");
-  if (actions[action.declaration].simulated) {
+  ASSIGN_OR_RETURN(input.action, online::ParseLabel(actions, words[1]));
+  const online::ActionDeclaration& declared = actions[input.action.declaration];
+  if (declared.direction != online::Direction::kInput) {
+    return absl::InvalidArgumentError("that is an output");
+  }
+  if (declared.simulated) {
     return absl::InvalidArgumentError("an FMU raises that input, and the tester cannot give it");
   }
-  input.action = std::move(action);
   return input;
 }
 
@@ -81,8 +79,7 @@ absl::StatusOr<Inputs> ParseInputs(const Declarations& actions, absl::string_vie
 absl::StatusOr<Inputs> ReadInputs(const Declarations& actions, const std::string& log_path) {
   ASSIGN_OR_RETURN(auto reader, adapter::LogReader::Open(log_path, actions));
   for (Inputs inputs; inputs.size() <= kMaxListedInputs;) {
-    ASSIGN_OR_RETURN(std::optional<online::Event> read, reader.Next());
-    std::optional<online::Event>& event = read;
+    ASSIGN_OR_RETURN(std::optional<online::Event> event, reader.Next());
     if (!event) return inputs;
     if (actions[event->action.declaration].IsGivenByTester()) inputs.push_back(*std::move(event));
   }

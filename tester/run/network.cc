@@ -9,6 +9,7 @@
 #include "vclock/base/named_files.h"
 #include "vclock/base/output_file.h"
 #include "vclock/base/status_macros.h"
+#include "vclock/base/terminal.h"
 
 namespace lockstep::run {
 namespace {
@@ -42,7 +43,7 @@ class NetworkRun {
     } else if (last_output_) {
       report.error_lines = network_->LastErrorLines(last_output_->node);
       report.notes.push_back("the last output was " +
-                             net::Printable(net::Describe(*last_output_).substr(0, 200)));
+                             vclock::EscapeControls(net::Describe(*last_output_).substr(0, 200)));
     }
     report.interrupting_signal = network_->interrupting_signal();
     if (transcript_) report.written = transcript_->Close();
@@ -153,8 +154,8 @@ absl::StatusOr<Report> RunNetwork(Attempt& attempt) {
 }
 
 std::string TranscriptLine(const net::NodeEvent& event) {
-  return absl::StrCat(vclock::FormatSeconds(event.time), " ", net::Printable(net::Describe(event)),
-                      "\n");
+  return absl::StrCat(vclock::FormatSeconds(event.time), " ",
+                      vclock::EscapeControls(net::Describe(event)), "\n");
 }
 
 }  // namespace lockstep::run

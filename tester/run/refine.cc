@@ -337,7 +337,8 @@ class Refinement {
     return "with finer steps of the FMUs, " + result.reason;
   }
 
-  // Runs it once more, for the log and the report.
+  // Runs it once more, for the log and the report. Unlike a rerun with free polls, this one stands
+  // whatever comes of it, so its log is written in place and not aside.
   absl::StatusOr<SteppedRun> Show(const fmi::Fineness& fineness) {
     logged_.AbandonLog();
     ASSIGN_OR_RETURN(logged_, Attempt::Open(setup_, by_list_, {logged_.observers().records}));
@@ -356,6 +357,12 @@ class Refinement {
 };
 
 }  // namespace
+
+std::string PulseProviso(Duration unseen_pulse) {
+  if (unseen_pulse == Duration::zero()) return "";
+  return absl::StrCat(", but an FMU's pulse of less than ", FormatDuration(unseen_pulse),
+                      " may have gone unseen");
+}
 
 absl::StatusOr<Report> RunAndRefine(Attempt& attempt) {
   std::optional<Inputs> given = Inputs();

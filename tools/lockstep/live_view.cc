@@ -15,6 +15,7 @@
 #include "tester/report/network.h"
 #include "tester/run/formats.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/terminal.h"
 
 namespace lockstep::cli {
 namespace {
@@ -64,7 +65,7 @@ LiveView::LiveView(const run::Setup& setup, const run::Options& options, bool wa
   if (!open_) return;
   observers.on_network_start = [this](auto network) { network_ = std::move(network); };
   observers.on_network_event = [this](const net::NodeEvent& event) {
-    AddEvent(event.time, net::Printable(net::Describe(event)));
+    AddEvent(event.time, vclock::EscapeControls(net::Describe(event)));
   };
   observers.on_event = [this, &actions = setup.spec.actions](const online::Event& event) {
     if (network_) return;  // Its own events say more.

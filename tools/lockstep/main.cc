@@ -8,6 +8,7 @@
 
 #include "CLI/CLI.hpp"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "tools/lockstep/reference.h"
 #include "tools/lockstep/subcommand.h"
 #include "vclock/base/ending.h"
@@ -114,14 +115,19 @@ void ReserveClosedStreams() {
   }
 }
 
-void PrintOverview(const std::vector<Subcommand>& subcommands, FILE* stream) {
-  std::fputs(
+std::string Overview(const std::vector<Subcommand>& subcommands) {
+  std::string text =
       "Runs unmodified programs in virtual time, and tests them against timed models.\n"
-      "Usage: lockstep SUBCOMMAND [--help | ARGUMENTS...]\n\n",
-      stream);
+      "Usage: lockstep SUBCOMMAND [--help | ARGUMENTS...]\n\n";
   for (const Subcommand& subcommand : subcommands) {
-    std::fprintf(stream, "  %-8s %s\n", subcommand.name.c_str(), subcommand.summary.c_str());
+    absl::StrAppendFormat(&text, "  %-8s %s\n", subcommand.name, subcommand.summary);
   }
+  return text;
+}
+
+int PrintAndFinish(const std::string& text) {
+  report::Print(text);
+  return report::Finish(report::kExitPass);
 }
 
 int Main(const std::vector<std::string>& words) {
@@ -129,32 +135,23 @@ int Main(const std::vector<std::string>& words) {
   vclock::SurviveFailedWrites();
   const std::vector<Subcommand> subcommands = Subcommands();
   if (words.empty()) {
-    PrintOverview(subcommands, stderr);
+    std::fputs(Overview(subcommands).c_str(), stderr);
     return report::kExitError;
   }
   const std::string& name = words.front();
+  const std::vector<std::string> rest(words.begin() + 1, words.end());
   if (name == "--help" || name == "-h" || name == "help") {
-    PrintOverview(subcommands, stdout);
-    return report::Finish(0);
+    return PrintAndFinish(Overview(subcommands));
   }
-  if (name == "--version") {
-    std::puts("lockstep " LOCKSTEP_VERSION);
-    return report::Finish(0);
-  }
-  if (name == "--man-subcommands") {
-    std::fputs(AsRoff(subcommands).c_str(), stdout);
-    return report::Finish(0);
-  }
-  if (name == "--complete") {
-    std::fputs(Complete(subcommands, {words.begin() + 1, words.end()}).c_str(), stdout);
-    return report::Finish(0);
-  }
+  if (name == "--version") return PrintAndFinish("lockstep " LOCKSTEP_VERSION "\n");
+  if (name == "--man-subcommands") return PrintAndFinish(AsRoff(subcommands));
+  if (name == "--complete") return PrintAndFinish(Complete(subcommands, rest));
   const auto found = std::ranges::find(subcommands, name, &Subcommand::name);
   if (found == subcommands.end()) {
     vclock::Warn("there is no subcommand '" + name + "' (see lockstep --help)");
     return report::kExitError;
   }
-  return Dispatch(*found, {words.begin() + 1, words.end()});
+  return Dispatch(*found, rest);
 }
 
 }  // namespace

@@ -13,6 +13,7 @@
 #include "vclock/base/duration_text.h"
 #include "vclock/base/named_files.h"
 #include "vclock/base/output_file.h"
+#include "vclock/base/status_macros.h"
 #include "vclock/base/system.h"
 #include "vclock/world/nested.h"
 
@@ -91,9 +92,9 @@ void PrintStatistics(const vclock::World& world) {
   const vclock::Statistics statistics = world.statistics();
   const std::chrono::duration<double> real = statistics.real_time;
   const double speed_up = elapsed / real;
-  vclock::Warn(absl::StrFormat("virtual %d.%09d s, real %.3f s, %d jumps, %.*fx",
-                               elapsed.count() / 1'000'000'000, elapsed.count() % 1'000'000'000,
-                               real.count(), statistics.jumps, speed_up < 10 ? 2 : 0, speed_up));
+  vclock::Warn(absl::StrFormat("virtual %s s, real %.3f s, %d jumps, %.*fx",
+                               vclock::FormatSeconds(elapsed), real.count(), statistics.jumps,
+                               speed_up < 10 ? 2 : 0, speed_up));
 }
 
 int RunToEnd(vclock::World& world, const Arguments& arguments) {
@@ -107,38 +108,33 @@ int RunToEnd(vclock::World& world, const Arguments& arguments) {
   return WIFEXITED(*status) ? WEXITSTATUS(*status) : kExitBySignal + WTERMSIG(*status);
 }
 
-int Run(Arguments& arguments) {
+absl::StatusOr<int> Run(Arguments& arguments) {
   if (arguments.command.arguments.empty()) {
-    vclock::Warn("there is no command to run; write: lockstep run [options] -- COMMAND...");
-    return kExitOwnError;
+    return absl::InvalidArgumentError(
+        "there is no command to run; write: lockstep run [options] -- COMMAND...");
   }
   vclock::WorldOptions& options = arguments.world;
   const vclock::NodeClock clock = {.drift = arguments.drift.value_or(0),
                                    .offset = arguments.offset.value_or(Duration::zero())};
   if (options.start.value_or(absl::Now()) + absl::FromChrono(clock.offset) < absl::UnixEpoch()) {
-    vclock::Warn("--offset would put the command's clock before 1970");
-    return kExitOwnError;
+    return absl::InvalidArgumentError("--offset would put the command's clock before 1970");
   }
   const bool joins = vclock::InsideWorld();
   if (joins || options.clock == vclock::ClockKind::kHost) WarnOfIdleFlags(arguments, joins);
   if (joins) {
     if (arguments.offset || arguments.drift) vclock::AdoptClock(clock);
-    if (!arguments.until && !arguments.stats) return Fail(vclock::ExecInPlace(arguments.command));
+    if (!arguments.until && !arguments.stats) return vclock::ExecInPlace(arguments.command);
     options.clock = vclock::ClockKind::kHost;
   }
   if (!options.trace.empty()) {
-    const absl::Status usable = vclock::CheckOutput(
-        "--trace", options.trace, {}, vclock::FilesNamedBy(arguments.command.arguments));
-    if (!usable.ok()) return Fail(usable);
+    RETURN_IF_ERROR(vclock::CheckOutput("--trace", options.trace, {},
+                                        vclock::FilesNamedBy(arguments.command.arguments)));
   }
-  const absl::StatusOr<std::string> libraries = vclock::FindLibraryFolder();
-  if (!libraries.ok()) return Fail(libraries.status());
-  options.library_folder = *libraries;
-  const auto world = vclock::World::Start(arguments.command, options, clock);
-  if (!world.ok()) return Fail(world.status());
+  ASSIGN_OR_RETURN(options.library_folder, vclock::FindLibraryFolder());
+  ASSIGN_OR_RETURN(const auto world, vclock::World::Start(arguments.command, options, clock));
   LetGoOfStandardStreams();
-  const int code = RunToEnd(**world, arguments);
-  if (arguments.stats) PrintStatistics(**world);
+  const int code = RunToEnd(*world, arguments);
+  if (arguments.stats) PrintStatistics(*world);
   return code;
 }
 
@@ -172,8 +168,10 @@ Subcommand RunSubcommand() {
   };
   const std::vector<Flag> clock_flags = ClockFlags(world);
   flags.insert(flags.begin() + 2, clock_flags.begin(), clock_flags.end());
-  return {"run", "Run a command in virtual time", kExitOwnError, std::move(flags),
-          [arguments] { return Run(*arguments); }};
+  return {"run", "Run a command in virtual time", kExitOwnError, std::move(flags), [arguments] {
+            const absl::StatusOr<int> code = Run(*arguments);
+            return code.ok() ? *code : Fail(code.status());
+          }};
 }
 
 }  // namespace lockstep::cli

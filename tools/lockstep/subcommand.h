@@ -1,4 +1,8 @@
-// The `lockstep` program: main.cc parses the command line, and each subcommand has its own file.
+// tools/lockstep is the `lockstep` program, and holds only flags and dispatch: what a subcommand
+// does is in the layers below, where the C++ library and the tests can call it too, and how its
+// result reads is in tester/report. Each subcommand is a file that describes itself as a
+// Subcommand. Its flags are data (flags.h), so the parser (main.cc), --help, the man page and shell
+// completion (reference.h) all come from one list and cannot disagree.
 #ifndef TOOLS_LOCKSTEP_SUBCOMMAND_H_
 #define TOOLS_LOCKSTEP_SUBCOMMAND_H_
 

@@ -15,7 +15,7 @@
 
 #include "vclock/base/descriptor.h"
 #include "vclock/base/scratch.h"
-#include "vclock/page/instant.h"
+#include "vclock/base/system.h"
 
 namespace lockstep::vclock {
 namespace {
@@ -156,8 +156,7 @@ void WaitUnlessEnded(absl::FunctionRef<void()> wait) {
 void ExtendGrace(std::chrono::nanoseconds extra) {
   grace_period += extra;
   if (itimerspec left{}; ending_signal != 0 && timer_gettime(grace_timer, &left) == 0) {
-    SetTimer(grace_timer, std::chrono::seconds(left.it_value.tv_sec) +
-                              std::chrono::nanoseconds(left.it_value.tv_nsec) + extra);
+    SetTimer(grace_timer, FromTimespec(left.it_value) + extra);
   }
 }
 

@@ -7,10 +7,9 @@
 #include <array>
 #include <cerrno>
 
-#include "absl/strings/escaping.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "vclock/base/terminal.h"
 
 namespace lockstep::vclock {
 namespace {
@@ -60,10 +59,7 @@ std::vector<std::string> LastLines(const std::string& bytes) {
   std::vector<std::string> lines =
       absl::StrSplit(bytes, absl::ByAnyChar("\r\n"), absl::SkipEmpty());
   lines.erase(lines.begin(), lines.end() - std::min<ptrdiff_t>(std::ssize(lines), kTailLines));
-  for (std::string& line : lines) {
-    line = absl::StrReplaceAll(absl::Utf8SafeCHexEscape(line),
-                               {{"\\\"", "\""}, {"\\'", "'"}, {"\\\\", "\\"}, {"\\t", "\t"}});
-  }
+  for (std::string& line : lines) line = EscapeControls(line);
   return lines;
 }
 

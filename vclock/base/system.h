@@ -26,6 +26,10 @@ using RealInstant = RealClock::time_point;
 
 inline Duration HostWallTime() { return std::chrono::system_clock::now().time_since_epoch(); }
 
+inline Duration FromTimespec(timespec time) {
+  return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
+}
+
 inline int HardDescriptorLimit() {
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);

@@ -1,6 +1,8 @@
 #include "vclock/base/terminal.h"
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_replace.h"
 
 namespace lockstep::vclock {
 
@@ -14,6 +16,11 @@ std::string OnOneLine(absl::string_view text) {
     }
   }
   return line;
+}
+
+std::string EscapeControls(absl::string_view text) {
+  return absl::StrReplaceAll(absl::Utf8SafeCHexEscape(text),
+                             {{"\\\"", "\""}, {"\\'", "'"}, {"\\\\", "\\"}, {"\\t", "\t"}});
 }
 
 }  // namespace lockstep::vclock

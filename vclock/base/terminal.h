@@ -12,6 +12,10 @@ namespace lockstep::vclock {
 // or begin a line.
 std::string OnOneLine(absl::string_view text);
 
+// For what a program has printed, where the bytes matter: each control character but the tab
+// becomes an escape, as in C.
+std::string EscapeControls(absl::string_view text);
+
 }  // namespace lockstep::vclock
 
 #endif  // VCLOCK_BASE_TERMINAL_H_

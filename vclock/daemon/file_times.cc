@@ -17,10 +17,6 @@ namespace fs = std::filesystem;
 // A stamp further ahead of the host's clock than this is not remembered.
 constexpr Duration kMemory = std::chrono::hours(1);
 
-Duration ToDuration(timespec time) {
-  return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
-}
-
 }  // namespace
 
 absl::Status FileTimes::Watch(const std::string& folder) {
@@ -35,7 +31,7 @@ absl::Status FileTimes::Watch(const std::string& folder) {
   }
   timespec coarse{};  // The kernel stamps files from this clock, which lags.
   clock_gettime(CLOCK_REALTIME_COARSE, &coarse);
-  watched_since_ = ToDuration(coarse);
+  watched_since_ = FromTimespec(coarse);
   Paths existing;
   WatchTree(root_, existing);
   return absl::OkStatus();
@@ -94,7 +90,7 @@ void FileTimes::StampOne(const std::string& path, Duration wall_time) {
   if (lstat(path.c_str(), &status) != 0) return;
   const Duration host_now = HostWallTime();
   const auto by_kernel = [&](timespec time) {
-    const Duration stamp = ToDuration(time);
+    const Duration stamp = FromTimespec(time);
     return stamp >= watched_since_ && stamp <= host_now && !own_stamps_.contains(stamp);
   };
   if (!by_kernel(status.st_mtim)) return;

@@ -169,7 +169,7 @@ std::optional<Duration> CpuTime(int pid) {
   timespec time{};
   if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &time) != 0)
     return std::nullopt;
-  return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
+  return FromTimespec(time);
 }
 
 std::vector<int> ThreadsOf(int pid) {

@@ -9,6 +9,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "tester/text/source.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
 
@@ -276,7 +277,7 @@ absl::StatusOr<std::optional<string_view>> LogReader::NextLine() {
 }
 
 absl::Status LogReader::AtLine(const absl::Status& error) const {
-  return absl::InvalidArgumentError(absl::StrCat(path_, ":", line_number_, ": ", error.message()));
+  return text::InvalidAt(text::FileLine(path_, line_number_), error.message());
 }
 
 }  // namespace lockstep::adapter

@@ -6,6 +6,7 @@
 #include "tester/adapter/net/node_codec.h"
 #include "tester/text/source.h"
 #include "vclock/base/status_macros.h"
+#include "vclock/base/terminal.h"
 
 namespace lockstep::net {
 namespace {
@@ -49,7 +50,7 @@ class MonitoredNetwork final : public online::Adapter {
   std::optional<std::string> Drain() override {
     for (const NodeEvent& begun : network_.UnendedLines()) {
       if (!codec_.Decode(begun)) continue;
-      return "a line is unfinished: " + Printable(Describe(begun).substr(0, 200));
+      return "a line is unfinished: " + vclock::EscapeControls(Describe(begun).substr(0, 200));
     }
     return std::nullopt;
   }

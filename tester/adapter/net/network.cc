@@ -7,6 +7,7 @@
 #include "vclock/base/ending.h"
 #include "vclock/base/status_macros.h"
 #include "vclock/base/system.h"
+#include "vclock/base/terminal.h"
 #include "vclock/base/wording.h"
 
 namespace lockstep::net {
@@ -239,7 +240,7 @@ std::vector<NodeEvent> Network::UnendedLines() const {
 
 std::vector<std::string> Network::LastErrorLines(int node) const {
   std::vector<std::string> lines;
-  std::ranges::transform(error_lines_[node], std::back_inserter(lines), Printable);
+  std::ranges::transform(error_lines_[node], std::back_inserter(lines), vclock::EscapeControls);
   return lines;
 }
 

@@ -1,8 +1,6 @@
 #include "tester/adapter/net/node_event.h"
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 
 namespace lockstep::net {
 namespace {
@@ -35,11 +33,6 @@ std::string Describe(const NodeEvent& event) {
       break;
   }
   return node + " exits";
-}
-
-std::string Printable(absl::string_view text) {
-  return absl::StrReplaceAll(absl::Utf8SafeCHexEscape(text),
-                             {{"\\\"", "\""}, {"\\'", "'"}, {"\\\\", "\\"}, {"\\t", "\t"}});
 }
 
 }  // namespace lockstep::net

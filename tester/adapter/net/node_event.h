@@ -5,7 +5,6 @@
 #include <memory>
 #include <string>
 
-#include "absl/strings/string_view.h"
 #include "tester/spec/node_wording.h"
 #include "vclock/net/medium.h"
 
@@ -24,9 +23,6 @@ struct NodeEvent {
 
 // Such as "node 2 receives from 1: 7 0 255". The bytes of a printed line are not escaped.
 std::string Describe(const NodeEvent& event);
-
-// Safe to show on one line of a terminal.
-std::string Printable(absl::string_view text);
 
 }  // namespace lockstep::net
 

@@ -18,6 +18,7 @@
 #include "tester/run/formats.h"
 #include "tester/run/inputs.h"
 #include "tester/run/profile/profile.h"
+#include "tester/text/source.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/output_file.h"
@@ -88,8 +89,7 @@ absl::Status Batch::ReadInputs() {
   }
   if (request_.inputs) {
     auto inputs = run::ParseInputs(setup_.spec.actions, *request_.inputs);
-    if (!inputs.ok())
-      return InvalidArgumentError(absl::StrCat("--inputs: ", inputs.status().message()));
+    if (!inputs.ok()) return text::InvalidAt("--inputs", inputs.status().message());
     request_.options.script = *std::move(inputs);
   } else if (request_.inputs_from) {
     ASSIGN_OR_RETURN(request_.options.script,

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "absl/strings/str_cat.h"
+#include "tester/text/source.h"
 #include "vclock/base/files.h"
 #include "vclock/base/json.h"
 #include "vclock/base/status_macros.h"
@@ -276,8 +277,7 @@ absl::StatusOr<Results> MergeFiles(const std::vector<std::string>& paths) {
       continue;
     }
     absl::StatusOr<Results> results = Decode(text);
-    if (!results.ok())
-      return absl::InvalidArgumentError(absl::StrCat(path, ": ", results.status().message()));
+    if (!results.ok()) return text::InvalidAt(path, results.status().message());
     shards.push_back({path, *std::move(results)});
   }
   if (shards.empty()) return absl::InvalidArgumentError("there are no results to merge");

@@ -9,11 +9,10 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
-#include <cstring>
 
-#include "absl/strings/str_cat.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/status_macros.h"
+#include "vclock/base/streams.h"
 #include "vclock/base/wording.h"
 #include "vclock/daemon/proc.h"
 
@@ -23,13 +22,7 @@ namespace {
 constexpr int kTickMilliseconds = 100;
 
 bool Send(int socket, const void* data, size_t size) {
-  for (size_t done = 0; done < size;) {
-    const ssize_t sent = TEMP_FAILURE_RETRY(
-        send(socket, static_cast<const char*>(data) + done, size - done, MSG_NOSIGNAL));
-    if (sent <= 0) return false;
-    done += sent;
-  }
-  return true;
+  return vclock::SendAll(socket, {static_cast<const char*>(data), size});
 }
 
 bool Receive(int socket, void* data, size_t size) {
@@ -43,7 +36,7 @@ bool Receive(int socket, void* data, size_t size) {
 }
 
 std::string Fate(int status) {
-  if (WIFEXITED(status)) return absl::StrCat("exited with status ", WEXITSTATUS(status));
+  if (WIFEXITED(status)) return vclock::DescribeExit(status);
   return "was killed by " + vclock::SignalName(WTERMSIG(status));
 }
 
@@ -74,9 +67,7 @@ Workers::~Workers() {
 
 absl::Status Workers::Give(size_t worker, Task task) {
   Worker& chosen = workers_[worker];
-  if (chosen.pid == 0) {
-    RETURN_IF_ERROR(Start(chosen));
-  }
+  if (chosen.pid == 0) RETURN_IF_ERROR(Start(chosen));
   chosen.task = task;
   Send(chosen.socket.get(), &task, sizeof task);  // If it has died, Await() will tell.
   return absl::OkStatus();
@@ -108,7 +99,7 @@ void Workers::Serve(int socket) noexcept {
       vclock::DieOf(vclock::EndingSignal());
     }
     const uint64_t size = text.size();
-    if (!Send(socket, &size, sizeof size) || !Send(socket, text.data(), size)) break;
+    if (!Send(socket, &size, sizeof size) || !vclock::SendAll(socket, text)) break;
   }
   _exit(0);
 }

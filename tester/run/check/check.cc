@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "tester/run/formats.h"
+#include "tester/text/source.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/memory_limit.h"
 #include "vclock/base/status_macros.h"
@@ -21,7 +22,7 @@ void WarnOfWideDifferences(const model::Model& model) {
     for (const model::Edge& edge : process.edges) {
       for (const model::ClockTest& test : edge.footprint.tests) {
         if (test.left == 0 || test.right == 0 || test.bound.size() <= kManyValues) continue;
-        vclock::Warn(absl::StrCat(model.file, ":", edge.line,
+        vclock::Warn(absl::StrCat(text::FileLine(model.file, edge.line),
                                   ": warning: a bound on a clock difference has ",
                                   test.bound.size(),
                                   " possible values, which can make the search very "

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "tester/text/source.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::demo {
@@ -47,12 +48,13 @@ bool ReadChange(const std::string& key, const std::string& value, const fs::path
 
 Demo ReadDemo(const fs::path& folder) {
   Demo demo = {.folder = folder};
-  std::ifstream text(folder / "demo.txt");
-  std::getline(text, demo.summary);
+  const std::string path = folder / "demo.txt";
+  std::ifstream file(path);
+  std::getline(file, demo.summary);
   absl::StripAsciiWhitespace(&demo.summary);
   Variant* variant = nullptr;
   int number = 2;
-  for (std::string line; std::getline(text, line); ++number) {
+  for (std::string line; std::getline(file, line); ++number) {
     const auto [key, value] = FirstWordAndRest(line);
     const auto [name, rest] = FirstWordAndRest(value);
     if (key.empty()) continue;
@@ -67,8 +69,7 @@ Demo ReadDemo(const fs::path& folder) {
     } else if (!key.ends_with(':')) {
       demo.faults[key] = {.description = "it " + value, .arguments = {"--fault", key}};
     } else if (variant == nullptr || !ReadChange(key, value, folder, *variant)) {
-      demo.error =
-          absl::StrCat(folder.string(), "/demo.txt:", number, ": '", key, "' cannot stand here");
+      demo.error = text::InvalidAt(text::FileLine(path, number), "'" + key + "' cannot stand here");
     }
   }
   return demo;
@@ -142,7 +143,7 @@ absl::StatusOr<Selection> Select(const std::map<std::string, Demo>& demos, const
         absl::StrCat("there is no demo '", choice.name, "'; there is ", Names(demos)));
   }
   const Demo& demo = demos.at(choice.name);
-  if (!demo.error.empty()) return absl::InvalidArgumentError(demo.error);
+  RETURN_IF_ERROR(demo.error);
   Selection selection = {.changes = {.spec = demo.folder / (choice.name + ".toml")},
                          .introduction = absl::StrCat(demo.summary, ".\n", demo.about),
                          .invocation = {"demo", choice.name}};

@@ -35,12 +35,11 @@ struct Demo {
   std::filesystem::path folder;
   std::string summary;
   std::string about;
-  std::filesystem::path
-      design;  // To verify before the test, unless there is a fault or a scenario.
+  std::filesystem::path design;  // To verify before the test, unless a variant is chosen.
   std::map<std::string, std::string> packages;  // By the program that is needed.
   Variants faults;
   Variants scenarios;
-  std::string error;
+  absl::Status error;
 };
 
 // By name. They are beside an installed executable, or among the runfiles of one that Bazel has

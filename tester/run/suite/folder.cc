@@ -9,6 +9,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "tester/models/timed/model/outline.h"
+#include "tester/text/source.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/files.h"
 #include "vclock/base/output_file.h"
@@ -49,7 +50,7 @@ absl::StatusOr<Index> ReadIndex(const fs::path& folder) {
   for (const absl::string_view line : absl::StrSplit(text, '\n')) {
     const std::vector<std::string> words = absl::StrSplit(line, ' ', absl::SkipEmpty());
     const auto expected = [&](const char* what) {
-      return absl::InvalidArgumentError(absl::StrCat(path, ":", number, ": expected ", what));
+      return text::InvalidAt(text::FileLine(path, number), absl::StrCat("expected ", what));
     };
     if (++number == 1) {
       if (words == std::vector<std::string>{"lockstep-suite", "1"}) continue;

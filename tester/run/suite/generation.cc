@@ -17,6 +17,7 @@
 #include "tester/online/zones/stepper.h"
 #include "tester/run/formats.h"
 #include "tester/run/suite/folder.h"
+#include "tester/text/source.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
 #include "vclock/base/system.h"
@@ -90,8 +91,8 @@ class CodeWriter {
     }
     if (variable) return absl::StrAppend(&text_, values[*variable]);
     status_.Update(
-        absl::InvalidArgumentError(absl::StrCat(model_.file, ":", line, ": test code asks for '",
-                                                name, "', which is no integer variable")));
+        text::InvalidAt(text::FileLine(model_.file, line),
+                        "test code asks for '" + name + "', which is no integer variable"));
   }
 
   const model::Model& model_;
@@ -258,16 +259,15 @@ absl::Status AddPurposes(const Lines& purposes, run::Setup& setup) {
     const bool whole = absl::StrContains(text, "<>") || absl::StrContains(text, "[]");
     queries.push_back(whole ? text : "E<> " + text);
   }
-  absl::StatusOr<model::Model> model =
-      setup.format->read_with_queries(setup.spec, queries, run::QueryUse::kPurposes);
-  RETURN_IF_ERROR(model.status());
-  for (const model::Query& query : model->queries) {
-    if (!query.status.ok()) return query.status;
+  ASSIGN_OR_RETURN(model::Model model,
+                   setup.format->read_with_queries(setup.spec, queries, run::QueryUse::kPurposes));
+  for (const model::Query& query : model.queries) {
+    RETURN_IF_ERROR(query.status);
     if (query.kind != model::Query::Kind::kPossibly) {
       return Refusal("a purpose is an E<> query, unlike '" + query.text + "'");
     }
   }
-  *setup.model = *std::move(model);
+  *setup.model = std::move(model);
   return absl::OkStatus();
 }
 
@@ -327,9 +327,7 @@ absl::Status Write(const Request& request, const run::Setup& setup, const Genera
   }
   ASSIGN_OR_RETURN(Files files,
                    request.test_code ? AsTestCode(*setup.model, generated.suite) : Files());
-  for (const Test& test : generated.tests) {
-    files[test.file] = AsText(test, setup.interface);
-  }
+  for (const Test& test : generated.tests) files[test.file] = AsText(test, setup.interface);
   if (request.google_test) files["suite_test.cc"] = AsGoogleTest(setup, generated.tests);
   return WriteFolder(request.folder, setup, std::move(files));
 }

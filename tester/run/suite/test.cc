@@ -13,6 +13,7 @@
 #include "tester/online/zones/semantics_options.h"
 #include "tester/online/zones/space.h"
 #include "tester/run/formats.h"
+#include "tester/text/source.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
 
@@ -26,7 +27,7 @@ using vclock::FormatDuration;
 using Words = std::vector<absl::string_view>;
 
 absl::Status Mistake(const std::string& file, int line, absl::string_view message) {
-  return absl::InvalidArgumentError(absl::StrCat(file, ":", line, ": ", message));
+  return text::InvalidAt(text::FileLine(file, line), message);
 }
 
 // Adds an event, or only moves the end. An error is a clause.
@@ -226,9 +227,7 @@ absl::StatusOr<run::Report> Play(const run::Setup& setup, run::Options options,
   std::optional<std::string> missed;
   if (all_came) {
     const auto purpose = purposes.Missed(test, timing, events, result.time);
-    if (!purpose.ok()) {
-      return absl::InvalidArgumentError(absl::StrCat(test.file, ": ", purpose.status().message()));
-    }
+    if (!purpose.ok()) return text::InvalidAt(test.file, purpose.status().message());
     if (*purpose) missed = absl::StrCat("the purpose ", **purpose, " did not hold");
     if (const auto edge = MissedEdge(test, setup, result.coverage)) {
       missed = "not by the edge " + *edge;
@@ -256,9 +255,9 @@ absl::StatusOr<run::Report> Play(const run::Setup& setup, run::Options options,
                             : "the run ended at " + FormatDuration(result.time);
     result.verdict = Verdict::kInconclusive;
     result.cause = Cause::kInputMissing;
-    result.reason =
-        absl::StrCat("the program legally took another path: ", instead, ", where ", name, ":",
-                     test.lines[done], " has ", setup.interface.Label(test.events[done].action));
+    result.reason = absl::StrCat("the program legally took another path: ", instead, ", where ",
+                                 text::FileLine(name, test.lines[done]), " has ",
+                                 setup.interface.Label(test.events[done].action));
   }
   return report;
 }

@@ -49,11 +49,7 @@ class TraceWriter {
   void Tell(const steps::Successor& successor) {
     const size_t first = trace_.steps.size();
     given_.reset();
-    for (const auto& [note, value] : successor.notes) {
-      if (!Begin(program_.notes[note]) && !Carry(program_.notes[note], static_cast<int>(value))) {
-        Add(program_.notes[note], value);
-      }
-    }
+    for (const auto& [note, value] : successor.notes) Add(program_.notes[note], value);
     if (given_ && trace_.steps.size() == first) {
       const int addressee = program_.messages[given_->message].object;
       if (addressee != kNone) Receive(addressee, *given_);
@@ -71,57 +67,22 @@ class TraceWriter {
     }
   }
 
-  TraceStep& NewRow(int object, Stimulus stimulus, std::string label) {
-    return trace_.steps.emplace_back(TraceStep{.object = object,
-                                               .stimulus = stimulus,
-                                               .label = std::move(label),
-                                               .reaction = TraceStep::Reaction::kDropped});
+  void NewRow(int object, Stimulus stimulus, std::string label) {
+    trace_.steps.push_back({.object = object,
+                            .stimulus = stimulus,
+                            .label = std::move(label),
+                            .reaction = TraceStep::Reaction::kDropped});
   }
 
   int EventOf(const Queued& queued) const { return program_.messages[queued.message].event; }
 
   void Receive(int object, const Queued& queued) {
-    TraceStep& row = NewRow(object, Stimulus::kEvent, design_.events[EventOf(queued)].name);
+    NewRow(object, Stimulus::kEvent, design_.events[EventOf(queued)].name);
+    TraceStep& row = trace_.steps.back();
     row.event = EventOf(queued);
     row.sender = queued.sender;
     row.sent_in = queued.sent_in;
     received_ = queued;
-  }
-
-  // These two return whether the note is of their kind.
-  bool Begin(const steps::Note& note) {
-    const int object = note.object;
-    const int chart = object == kNone ? kNone : design_.objects[object].chart;
-    if (note.kind == Note::kStart) {
-      NewRow(object, Stimulus::kStart, "start");
-    } else if (note.kind == Note::kTake) {
-      Receive(object, *given_);
-    } else if (note.kind == Note::kComplete) {
-      NewRow(object, Stimulus::kCompletion,
-             design_.charts[chart].vertices[note.index].label + " completes");
-    } else if (note.kind == Note::kChange) {
-      NewRow(object, Stimulus::kChange, program_.objects[object].watches[note.index]);
-    } else if (note.kind == Note::kTimeout) {
-      NewRow(object, Stimulus::kTimeout, program_.timers[note.index].about);
-    } else if (note.kind == Note::kRecall) {
-      Receive(object, Remove(deferred_[object],
-                             [&](const Queued& queued) { return EventOf(queued) == note.index; }));
-      trace_.steps.back().remarks.push_back("was deferred");
-    } else {
-      return false;
-    }
-    return true;
-  }
-
-  bool Carry(const steps::Note& note, int message) {
-    if (note.kind == Note::kPost) {
-      const int row = note.object == kNone ? kNone : static_cast<int>(trace_.steps.size()) - 1;
-      queues_[note.index].push_back({message, note.object, row});
-    } else if (note.kind == Note::kGiveOut) {
-      given_ = Remove(queues_[note.index],
-                      [&](const Queued& queued) { return queued.message == message; });
-    }
-    return note.kind == Note::kPost || note.kind == Note::kGiveOut || note.kind == Note::kMark;
   }
 
   template <typename Test>
@@ -133,19 +94,42 @@ class TraceWriter {
   }
 
   void Add(const steps::Note& note, int64_t value) {
-    TraceStep& row = trace_.steps.back();
+    std::vector<TraceStep>& rows = trace_.steps;
     const auto remark = [&](const auto&... parts) {
-      row.remarks.push_back(absl::StrCat(parts...));
+      rows.back().remarks.push_back(absl::StrCat(parts...));
     };
+    const int object = note.object;
     const int index = note.index;
     switch (note.kind) {
+      case Note::kStart:
+        return NewRow(object, Stimulus::kStart, "start");
+      case Note::kTake:
+        return Receive(object, *given_);
+      case Note::kComplete:
+        return NewRow(object, Stimulus::kCompletion,
+                      design_.ChartOf(object).vertices[index].label + " completes");
+      case Note::kChange:
+        return NewRow(object, Stimulus::kChange, program_.objects[object].watches[index]);
+      case Note::kTimeout:
+        return NewRow(object, Stimulus::kTimeout, program_.timers[index].about);
+      case Note::kRecall:
+        Receive(object,
+                Remove(deferred_[object], [&](const Queued& it) { return EventOf(it) == index; }));
+        return remark("was deferred");
+      case Note::kPost:
+        return queues_[index].push_back(
+            {static_cast<int>(value), object,
+             object == kNone ? kNone : static_cast<int>(rows.size()) - 1});
+      case Note::kGiveOut:
+        given_ = Remove(queues_[index], [&](const Queued& it) { return it.message == value; });
+        return;
       case Note::kDefer:
-        row.reaction = TraceStep::Reaction::kDeferred;
-        return deferred_[note.object].push_back(received_);
+        rows.back().reaction = TraceStep::Reaction::kDeferred;
+        return deferred_[object].push_back(received_);
       case Note::kTransition:
-        return row.transitions.push_back(index);
+        return rows.back().transitions.push_back(index);
       case Note::kSend:
-        return row.sent.push_back({index, note.other, row.remarks.size()});
+        return rows.back().sent.push_back({index, note.other, rows.back().remarks.size()});
       case Note::kOutput:
         return remark("outputs ", design_.events[index].name);
       case Note::kRaise:
@@ -160,7 +144,7 @@ class TraceWriter {
         return remark("moves ", design_.objects[note.other].name, " to ",
                       design_.queues[index].name);
       case Note::kStop:
-        deferred_[note.object].clear();
+        deferred_[object].clear();
         return remark("finishes");
       default:
         return;

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <fstream>
 
 #include "absl/strings/ascii.h"
@@ -122,9 +123,12 @@ void Variant::Change(Words& words) const {
 std::map<std::string, Demo> FindDemos() {
   std::error_code missing;
   const fs::path executable = fs::read_symlink("/proc/self/exe", missing);
+  // Under a Bazel test only the test's runfiles are sure to have been laid out.
+  const char* of_test = std::getenv("TEST_SRCDIR");
+  const fs::path runfiles = of_test != nullptr ? of_test : executable.string() + ".runfiles";
   std::map<std::string, Demo> demos;
   for (const fs::path& root : {executable.parent_path().parent_path() / "share/lockstep/demos",
-                               fs::path(executable.string() + ".runfiles/lockstep/demos")}) {
+                               runfiles / "lockstep/demos"}) {
     for (const fs::path& folder : fs::directory_iterator(root, missing)) {
       if (!fs::exists(folder / "demo.txt", missing)) continue;
       demos.emplace(folder.filename(), ReadDemo(folder));

@@ -38,7 +38,7 @@ struct Fmu {
 };
 
 // When an FMU raises an action. A comparison does so as it turns true.
-struct Trigger {
+struct FmuTrigger {
   enum class Kind { kEvery, kChanges, kEqual, kUnequal, kAbove, kAtLeast, kBelow, kAtMost };
 
   Kind kind = Kind::kEvery;
@@ -60,7 +60,7 @@ struct Transfer {
 struct Coupling {
   bool is_output = false;
   bool reaches_program = true;  // An input is sent over its connection.
-  std::optional<Trigger> trigger;
+  std::optional<FmuTrigger> trigger;
   std::vector<Transfer> gets;  // With a trigger: one for each value and signal, in their order.
   std::vector<Transfer> sets;
 

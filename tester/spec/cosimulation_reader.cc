@@ -182,8 +182,8 @@ class CosimulationReader {
     return position;
   }
 
-  Trigger ReadCondition(const PlacedText& when) {
-    using Kind = Trigger::Kind;
+  FmuTrigger ReadCondition(const PlacedText& when) {
+    using Kind = FmuTrigger::Kind;
     static const std::map<std::string, Kind> kComparisons = {
         {"==", Kind::kEqual},   {"!=", Kind::kUnequal}, {">", Kind::kAbove},
         {">=", Kind::kAtLeast}, {"<", Kind::kBelow},    {"<=", Kind::kAtMost}};
@@ -204,8 +204,8 @@ class CosimulationReader {
   }
 
   void ReadGets(const toml::table& table, const ActionDeclaration& declared, Coupling& coupling) {
-    Trigger& trigger = *coupling.trigger;
-    const bool periodic = trigger.kind == Trigger::Kind::kEvery;
+    FmuTrigger& trigger = *coupling.trigger;
+    const bool periodic = trigger.kind == FmuTrigger::Kind::kEvery;
     const std::vector<std::string> names = declared.CarriedNames();
     coupling.gets.resize(names.size());
     if (!table.contains("get") && names.size() == 1 && !periodic) {

@@ -70,7 +70,7 @@ class Coupled final : public Cosimulation {
     std::ranges::copy(diagnostics.caveats, std::back_inserter(hints));
     accuracy_.AddHints(hints);
     for (size_t i = 0; i < spec_.actions.size(); ++i) {
-      const std::optional<spec::Trigger>& trigger = couplings_[i].trigger;
+      const std::optional<spec::FmuTrigger>& trigger = couplings_[i].trigger;
       if (!trigger || !couplings_[i].is_output || IsUnderTest(trigger->variable.fmu)) continue;
       hints.push_back(absl::StrCat(spec_.actions[i].channel, " comes from ",
                                    NameOf(trigger->variable.fmu),

@@ -15,7 +15,7 @@ namespace lockstep::fmi {
 
 // Whether an FMU raises it at times that only the FMU can find.
 inline bool IsWatch(const spec::Coupling& coupling) {
-  return coupling.trigger && coupling.trigger->kind != spec::Trigger::Kind::kEvery;
+  return coupling.trigger && coupling.trigger->kind != spec::FmuTrigger::Kind::kEvery;
 }
 
 class Couplings {

@@ -13,7 +13,7 @@ void Fields(auto& visit, spec::Fmu& it) {
   visit(it.name, it.place, it.file, it.step, it.resolution, it.fixed_step, it.rollback,
         it.parameters);
 }
-void Fields(auto& visit, spec::Trigger& it) {
+void Fields(auto& visit, spec::FmuTrigger& it) {
   visit(it.kind, it.variable, it.threshold, it.period, it.first);
 }
 void Fields(auto& visit, spec::Transfer& it) { visit(it.variable); }

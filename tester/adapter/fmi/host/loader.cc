@@ -89,7 +89,7 @@ absl::Status Loader::BindSource(size_t action) {
   const spec::Coupling& coupling = setup_.cosimulation.couplings[action];
   if (!coupling.trigger) return absl::OkStatus();
   EventSource source = {action, coupling.is_output, coupling.Steers(), *coupling.trigger};
-  if (source.trigger.kind != spec::Trigger::Kind::kEvery) {
+  if (source.trigger.kind != spec::FmuTrigger::Kind::kEvery) {
     ASSIGN_OR_RETURN(source.watched, FindNumber(source.trigger.variable));
     if (source.watched.type == Type::kFloat32 && source.watched.Fit(source.trigger.threshold)) {
       source.trigger.threshold = static_cast<float>(source.trigger.threshold);

@@ -25,7 +25,7 @@ constexpr Duration kLeastLead = std::chrono::microseconds(1);
 }  // namespace
 
 bool EventSource::CanPulseInAStep(const Stepping& stepping) const {
-  using Kind = spec::Trigger::Kind;
+  using Kind = spec::FmuTrigger::Kind;
   if (trigger.kind == Kind::kEvery) return false;
 
   // A curve that is watched for changes has one in each step, however short.
@@ -33,7 +33,7 @@ bool EventSource::CanPulseInAStep(const Stepping& stepping) const {
 }
 
 bool Runner::Watch::Holds() const {
-  using Kind = spec::Trigger::Kind;
+  using Kind = spec::FmuTrigger::Kind;
   const double value = after + overshoot;
   const double threshold = source.trigger.threshold;
   switch (source.trigger.kind) {
@@ -55,8 +55,8 @@ bool Runner::Watch::Holds() const {
 }
 
 bool Runner::Watch::Fires() const {
-  using Kind = spec::Trigger::Kind;
-  const spec::Trigger& trigger = source.trigger;
+  using Kind = spec::FmuTrigger::Kind;
+  const spec::FmuTrigger& trigger = source.trigger;
   if (trigger.kind == Kind::kChanges) return before != after;
   if (held) return false;
 
@@ -75,8 +75,8 @@ Runner::Runner(std::unique_ptr<Instance> instance, Stepping stepping,
       step_end_(stepping_.step),
       step_control_(stepping_, std::move(brackets)) {
   for (const EventSource& source : sources) {
-    const spec::Trigger& trigger = source.trigger;
-    if (trigger.kind == spec::Trigger::Kind::kEvery) {
+    const spec::FmuTrigger& trigger = source.trigger;
+    if (trigger.kind == spec::FmuTrigger::Kind::kEvery) {
       periodics_.push_back({source, trigger.first});
       continue;
     }

@@ -21,7 +21,7 @@ struct EventSource {
   size_t action = 0;
   bool is_output = false;
   bool steers = false;
-  spec::Trigger trigger;
+  spec::FmuTrigger trigger;
   Variable watched;  // Unless it is a sample.
   std::vector<Variable> readings;
 

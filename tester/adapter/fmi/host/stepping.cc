@@ -164,8 +164,8 @@ absl::StatusOr<Stepping> ChooseStepping(const spec::Fmu& fmu, const Description&
   bool watches = false;
   bool watches_a_curve = false;
   for (const EventSource& source : sources) {
-    const spec::Trigger& trigger = source.trigger;
-    if (trigger.kind != spec::Trigger::Kind::kEvery) {
+    const spec::FmuTrigger& trigger = source.trigger;
+    if (trigger.kind != spec::FmuTrigger::Kind::kEvery) {
       watches = true;
       watches_a_curve = watches_a_curve || (source.is_output && !source.watched.discrete);
     } else if ((trigger.period % stepping.grain) + (trigger.first % stepping.grain) > Duration()) {

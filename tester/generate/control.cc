@@ -11,7 +11,8 @@ namespace lockstep::generate {
 namespace {
 
 using semantics::Move;
-using Use = System::Channel::Use;
+using Condition = Breach::Condition;
+using Use = SplitModel::Channel::Use;
 
 constexpr size_t kConditions = 4;
 constexpr size_t kMostStatesToConverge = 1000;
@@ -24,7 +25,7 @@ struct Finding {
 using Findings = std::array<std::optional<Finding>, kConditions>;
 
 // The environment by itself, whose inputs are always taken.
-semantics::Options OffersOptions(const System& system) {
+semantics::Options OffersOptions(const SplitModel& system) {
   semantics::Options options = system.SemanticsOptions();
   for (size_t channel = 0; channel < system.channels.size(); ++channel) {
     if (system.channels[channel].use == Use::kInput) {
@@ -124,7 +125,7 @@ class Inspector {
     if (system_.HasEnvironment()) {
       // Without the program's updates an edge may prove invalid. That says nothing of the model.
       refused = offers_
-                    .EnabledZones(state, {.kind = semantics::Request::Kind::kChannel,
+                    .EnabledZones(state, {.kind = semantics::ActionFilter::Kind::kChannel,
                                           .channel = channel,
                                           .relaxed = &program_,
                                           .frozen = &program_})
@@ -220,7 +221,7 @@ class Inspector {
   }
 
   Stepper& stepper_;
-  const System& system_;
+  const SplitModel& system_;
   const model::Model& model_;
   semantics::Semantics<int64_t> offers_;
   semantics::ProcessSet program_;
@@ -230,7 +231,7 @@ class Inspector {
 
 }  // namespace
 
-absl::StatusOr<Control> CheckControl(const System& system, int64_t budget) {
+absl::StatusOr<Control> CheckControl(const SplitModel& system, int64_t budget) {
   // A race is no breach, but statecharts resolve theirs by internal steps, which would look like
   // one.
   Stepper stepper(system, system.model->outline ? Races::kAvoided : Races::kAllowed);

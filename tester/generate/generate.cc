@@ -25,7 +25,7 @@ Draft DraftOf(const Graph& graph, const Route& route) {
 
 class Generator {
  public:
-  Generator(const System& system, const Observer& observer, const Options& options)
+  Generator(const SplitModel& system, const Observer& observer, const Options& options)
       : system_(system), options_(options), runner_(system, observer) {}
 
   absl::StatusOr<Suite> Run() && {
@@ -115,7 +115,7 @@ class Generator {
   }
 
   absl::Status Add(Stepper& stepper, const Draft& draft, Races races) {
-    ASSIGN_OR_RETURN(generate::Run run, Schedule(stepper, draft.path));
+    ASSIGN_OR_RETURN(TimedPath run, Schedule(stepper, draft.path));
     const int64_t length = options_.measure == Measure::kTime
                                ? run.least_time
                                : std::ranges::count_if(draft.path, &Step::visible);
@@ -126,7 +126,7 @@ class Generator {
     return absl::OkStatus();
   }
 
-  const System& system_;
+  const SplitModel& system_;
   const Options& options_;
   ObserverRunner runner_;
   Suite suite_;
@@ -137,7 +137,7 @@ class Generator {
 
 }  // namespace
 
-absl::StatusOr<Suite> Generate(const System& system, const Observer& observer,
+absl::StatusOr<Suite> Generate(const SplitModel& system, const Observer& observer,
                                const Options& options) {
   return Generator(system, observer, options).Run();
 }

@@ -26,7 +26,7 @@ struct Options {
 };
 
 struct Case {
-  Run run;
+  TimedPath run;
   std::vector<std::string> covers;
   Races races = Races::kAvoided;
 };
@@ -48,15 +48,20 @@ struct Suite {
 };
 
 // The model must have no stopwatches. An error is an invalid evaluation.
-absl::StatusOr<Suite> Generate(const System& system, const Observer& observer,
+absl::StatusOr<Suite> Generate(const SplitModel& system, const Observer& observer,
                                const Options& options);
 
-enum class Condition : uint8_t { kInputEnabled, kDeterministic, kUrgentOutputs, kIsolatedOutputs };
-
 struct Breach {
+  enum class Condition : uint8_t {
+    kInputEnabled,
+    kDeterministic,
+    kUrgentOutputs,
+    kIsolatedOutputs
+  };
+
   Condition condition = Condition::kInputEnabled;
   std::string what;  // A clause about the end of the run.
-  Run run;
+  TimedPath run;
 };
 
 struct Control {
@@ -66,7 +71,7 @@ struct Control {
 
 // Finds whether a model is controllable: whether the inputs and their times decide all that it
 // does. It looks at the states that the environment can lead the program to.
-absl::StatusOr<Control> CheckControl(const System& system, int64_t budget);
+absl::StatusOr<Control> CheckControl(const SplitModel& system, int64_t budget);
 
 }  // namespace lockstep::generate
 

@@ -157,7 +157,7 @@ std::vector<std::string> NamesOf(const model::Model& model, Sort sort) {
   return names;
 }
 
-ObserverRunner::ObserverRunner(const System& system, const Observer& observer)
+ObserverRunner::ObserverRunner(const SplitModel& system, const Observer& observer)
     : system_(system),
       observer_(observer),
       machine_(*system.model),

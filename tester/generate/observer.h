@@ -111,7 +111,7 @@ class ObserverRunner {
   };
 
   // Both must outlive this.
-  ObserverRunner(const System& system, const Observer& observer);
+  ObserverRunner(const SplitModel& system, const Observer& observer);
 
   // An error is kept in status().
   Effect Observe(int marks, const Step& step, const Change& change);
@@ -145,7 +145,7 @@ class ObserverRunner {
              absl::FunctionRef<bool()> then);
   std::optional<int32_t> ValueOf(Observer::Operand operand) const;
 
-  const System& system_;
+  const SplitModel& system_;
   const Observer& observer_;
   model::Machine machine_;
   int purposes_;

@@ -182,7 +182,7 @@ int64_t Replay(const Toy& toy, const Suite& suite, Items& all) {
 }
 
 TEST(RandomModels, GetTheCheapestSuiteWhichCoversWhatItClaims) {
-  using Use = System::Channel::Use;
+  using Use = SplitModel::Channel::Use;
   int racing = 0;
   int resetting = 0;
   for (unsigned seed = 0; seed < 240; ++seed) {
@@ -190,7 +190,7 @@ TEST(RandomModels, GetTheCheapestSuiteWhichCoversWhatItClaims) {
     SCOPED_TRACE("seed " + to_string(seed) + "\n" + toy.Text());
     const absl::StatusOr<model::Model> model = uppaal::ReadModel(toy.Text());
     ASSERT_TRUE(model.ok()) << model.status();
-    const System system = {&*model, {{Use::kInput}, {Use::kOutput}}, {false}};
+    const SplitModel system = {&*model, {{Use::kInput}, {Use::kOutput}}, {false}};
     const Observer observer = *ReadObserver(*BuiltInObserver({toy.criterion}), "observer", *model);
     Options options = {toy.timed ? Measure::kTime : Measure::kSteps, toy.reset_cost * kUnitCost};
     const absl::StatusOr<Suite> suite = Generate(system, observer, options);

@@ -10,8 +10,8 @@
 namespace lockstep::generate {
 namespace {
 
-using semantics::Request;
-using Use = System::Channel::Use;
+using semantics::ActionFilter;
+using Use = SplitModel::Channel::Use;
 
 // The most combinations of values that are tried for one input.
 constexpr int64_t kMostValues = 1024;
@@ -120,7 +120,7 @@ std::optional<std::vector<int64_t>> EarliestTimes(const std::vector<Gap>& gaps, 
   return std::nullopt;
 }
 
-absl::StatusOr<Run> ChooseTimes(const std::vector<Layer>& layers, zone::Clock clock) {
+absl::StatusOr<TimedPath> ChooseTimes(const std::vector<Layer>& layers, zone::Clock clock) {
   const auto start = [&](const Visit& visit) {
     return visit.arrival.state.zone.NegatedLower(clock);
   };
@@ -133,7 +133,8 @@ absl::StatusOr<Run> ChooseTimes(const std::vector<Layer>& layers, zone::Clock cl
     const std::optional<std::vector<int64_t>> times =
         EarliestTimes(gaps, visits.size(), ticks_per_unit);
     if (!times) continue;
-    Run run = {.ticks_per_unit = ticks_per_unit, .least_time = -start(*visits.back()).value()};
+    TimedPath run = {.ticks_per_unit = ticks_per_unit,
+                     .least_time = -start(*visits.back()).value()};
     for (size_t i = 0; i < visits.size(); ++i) {
       const Successor& arrival = visits[i]->arrival;
       run.moments.push_back({arrival.step, (*times)[i], arrival.state.discrete});
@@ -145,24 +146,24 @@ absl::StatusOr<Run> ChooseTimes(const std::vector<Layer>& layers, zone::Clock cl
 
 }  // namespace
 
-bool System::HasEnvironment() const { return std::ranges::count(environment, true) > 0; }
+bool SplitModel::HasEnvironment() const { return std::ranges::count(environment, true) > 0; }
 
-semantics::Options System::SemanticsOptions() const {
+semantics::Options SplitModel::SemanticsOptions() const {
   std::vector<Use> uses;
   uses.reserve(channels.size());
   for (const Channel& channel : channels) uses.push_back(channel.use);
   return {.observer_clocks = 1, .roles = semantics::RolesOf(*model, uses, !HasEnvironment())};
 }
 
-Stepper::Stepper(const System& system, Races races)
+Stepper::Stepper(const SplitModel& system, Races races)
     : system_(system),
       races_(races),
       semantics_(*system.model, system.SemanticsOptions()),
       goals_(*system.model, system.SemanticsOptions()),
       machine_(*system.model) {
-  const auto chooses = [](const System::Channel& channel) { return !channel.chosen.empty(); };
+  const auto chooses = [](const SplitModel::Channel& channel) { return !channel.chosen.empty(); };
   if (std::ranges::none_of(system.channels, chooses)) return;
-  for (const System::Channel& channel : system.channels) {
+  for (const SplitModel::Channel& channel : system.channels) {
     values_.push_back(ValuesFor(channel.chosen));
   }
 }
@@ -214,28 +215,29 @@ std::vector<Successor> Stepper::Start() {
   return {{.state = *std::move(initial)}};
 }
 
-void Stepper::Collect(const State& state, const Request& request, int choice, bool in_detail,
+void Stepper::Collect(const State& state, const ActionFilter& filter, int choice, bool in_detail,
                       std::vector<Successor>& successors) {
   size_t next = successors.size();
   const auto add = [&](const semantics::Transition& transition, State& after) {
     successors.push_back({{KindOf(transition), transition, choice}, after});
     if (in_detail) successors.back().resets = semantics_.ResetClocks();
   };
-  status_.Update(semantics_.ForEachAction(state, request, add));
+  status_.Update(semantics_.ForEachAction(state, filter, add));
   if (!in_detail || next == successors.size()) return;
-  for (Zone& zone : semantics_.EnabledZones(state, request).value_or(std::vector<Zone>())) {
+  for (Zone& zone : semantics_.EnabledZones(state, filter).value_or(std::vector<Zone>())) {
     successors[next++].enabled = std::move(zone);
   }
 }
 
 std::vector<Successor> Stepper::Moves(const State& state, bool in_detail) {
   std::vector<Successor> successors;
-  Collect(state, {.kind = values_.empty() ? Request::Kind::kAll : Request::Kind::kInternal}, 0,
+  Collect(state,
+          {.kind = values_.empty() ? ActionFilter::Kind::kAll : ActionFilter::Kind::kInternal}, 0,
           in_detail, successors);
   for (int channel = 0; channel < std::ssize(values_); ++channel) {
     if (system_.channels[channel].use == Use::kInternal) continue;
     for (int choice = 0; choice < std::ssize(values_[channel]); ++choice) {
-      Collect(state, {Request::Kind::kChannel, channel, values_[channel][choice]}, choice,
+      Collect(state, {ActionFilter::Kind::kChannel, channel, values_[channel][choice]}, choice,
               in_detail, successors);
     }
   }
@@ -291,13 +293,14 @@ bool Stepper::Delay(State& state, const semantics::ProcessSet* relaxed) {
 }
 
 bool Stepper::MayDelay(const State& state) {
-  const absl::StatusOr<semantics::Pace> pace = semantics_.PaceOf(state);
-  status_.Update(pace.status());
-  return pace.ok() && pace->may_delay;
+  const absl::StatusOr<semantics::DelayRule> rule = semantics_.DelayRuleOf(state);
+  status_.Update(rule.status());
+  return rule.ok() && rule->may_delay;
 }
 
-absl::StatusOr<Run> Schedule(Stepper& stepper, const Path& path,
-                             const std::function<std::vector<Zone>(const State&)>& last_zones) {
+absl::StatusOr<TimedPath> Schedule(
+    Stepper& stepper, const Path& path,
+    const std::function<std::vector<Zone>(const State&)>& last_zones) {
   std::vector<Layer> layers(1);
   for (Successor& start : stepper.Start()) Arrive(stepper, std::move(start), 0, layers[0]);
   for (size_t step = 1; step < path.size() + (last_zones ? 1 : 0); ++step) {

@@ -19,7 +19,7 @@ using Zone = zone::Zone<int64_t>;
 using State = semantics::State<int64_t>;
 
 // A model, split into a program and its environment. Its queries are the test purposes.
-struct System {
+struct SplitModel {
   struct Channel {
     using Use = semantics::ChannelUse;
 
@@ -85,9 +85,9 @@ enum class Races : bool { kAvoided, kAllowed };
 class Stepper {
  public:
   // `system` must outlive this.
-  Stepper(const System& system, Races races);
+  Stepper(const SplitModel& system, Races races);
 
-  const System& system() const { return system_; }
+  const SplitModel& system() const { return system_; }
   const absl::Status& status() const { return status_; }
   zone::Clock clock() const { return semantics_.ObserverClock(0); }
 
@@ -118,12 +118,12 @@ class Stepper {
 
   Step::Kind KindOf(const semantics::Transition& transition) const;
   std::vector<Values> ValuesFor(const std::vector<int>& variables);
-  void Collect(const State& state, const semantics::Request& request, int choice, bool in_detail,
-               std::vector<Successor>& successors);
+  void Collect(const State& state, const semantics::ActionFilter& filter, int choice,
+               bool in_detail, std::vector<Successor>& successors);
   std::vector<Successor> Moves(const State& state, bool in_detail);
   std::vector<Successor> MovesWithoutRaces(const State& state);
 
-  const System& system_;
+  const SplitModel& system_;
   Races races_;
   semantics::Semantics<int64_t> semantics_;
   search::GoalTester<int64_t> goals_;
@@ -136,7 +136,7 @@ class Stepper {
 };
 
 // A path with exact times.
-struct Run {
+struct TimedPath {
   struct Moment {
     Step step;
     int64_t time = 0;  // In ticks.
@@ -153,8 +153,9 @@ struct Run {
 // Takes each step as early as it can be, and passes a strict bound by a thousandth of a unit where
 // there is room. With `last_zones`, the run ends with a kPurpose step in one of the zones that it
 // gives for the last state.
-absl::StatusOr<Run> Schedule(Stepper& stepper, const Path& path,
-                             const std::function<std::vector<Zone>(const State&)>& last_zones = {});
+absl::StatusOr<TimedPath> Schedule(
+    Stepper& stepper, const Path& path,
+    const std::function<std::vector<Zone>(const State&)>& last_zones = {});
 
 }  // namespace lockstep::generate
 

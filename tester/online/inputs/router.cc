@@ -11,7 +11,7 @@
 namespace lockstep::online {
 namespace {
 
-using semantics::Request;
+using semantics::ActionFilter;
 using semantics::Transition;
 using Zone = Stamps::Zone;
 
@@ -118,14 +118,15 @@ std::vector<Router::Values> Router::ValuesToTry(int channel) {
 
 std::vector<Router::Probe> Router::Probes() {
   if (stepper_.free_variables().empty()) return {Probe()};
-  std::vector<Probe> probes = {{{.kind = Request::Kind::kInternal}}};
+  std::vector<Probe> probes = {{{.kind = ActionFilter::Kind::kInternal}}};
   for (const int channel : interface_.channels()) {
     const bool input = interface_.DirectionOf(channel) == Direction::kInput;
     for (Values& values : input ? ValuesToTry(channel) : std::vector<Values>(1)) {
-      probes.push_back({{.kind = Request::Kind::kChannel, .channel = channel}, std::move(values)});
+      probes.push_back(
+          {{.kind = ActionFilter::Kind::kChannel, .channel = channel}, std::move(values)});
     }
   }
-  for (Probe& probe : probes) probe.request.values = probe.values;
+  for (Probe& probe : probes) probe.filter.values = probe.values;
   return probes;
 }
 
@@ -156,7 +157,7 @@ std::vector<Leg> Router::Find(const States& from, absl::FunctionRef<bool(semanti
         if ((!best || next.cost <= best->cost) && random_.OneIn(++ties)) best = std::move(next);
       };
       // An invalid evaluation matters only if the test gets there, and then the tracker meets it.
-      semantics_.ForEachAction(node->state, probe.request, step).IgnoreError();
+      semantics_.ForEachAction(node->state, probe.filter, step).IgnoreError();
     }
   }
   return best ? RouteTo(*best) : std::vector<Leg>();
@@ -169,14 +170,14 @@ std::vector<Router::Symbolic> Router::Follow(std::vector<Symbolic> states, const
       next.push_back(std::move(after));
     }
   };
-  Request request = {.kind = Request::Kind::kInternal};
+  ActionFilter filter = {.kind = ActionFilter::Kind::kInternal};
   if (const int channel = leg.transition.channel;
       channel != semantics::kNoChannel && interface_.DirectionOf(channel)) {
-    request = {.kind = Request::Kind::kChannel, .channel = channel, .values = leg.values};
+    filter = {.kind = ActionFilter::Kind::kChannel, .channel = channel, .values = leg.values};
   }
   for (Symbolic& state : states) {
     if (!semantics_.Delay(state).value_or(false)) continue;
-    semantics_.ForEachAction(state, request, keep).IgnoreError();
+    semantics_.ForEachAction(state, filter, keep).IgnoreError();
   }
   return next;
 }

@@ -44,7 +44,7 @@ class Router {
 
   // A kind of transition to look for.
   struct Probe {
-    semantics::Request request;
+    semantics::ActionFilter filter;
     Values values;
   };
 

@@ -13,8 +13,8 @@
 namespace lockstep::online {
 namespace {
 
+using semantics::ActionFilter;
 using semantics::Assignment;
-using semantics::Request;
 using semantics::Transition;
 using Zone = Stamps::Zone;
 using Successor = semantics::State<int64_t>;
@@ -138,17 +138,17 @@ States Stepper::Reading(States states, const Action& action, std::optional<size_
 void Stepper::WaitIn(State&& state, Duration until, Rules rules) {
   Semantics& semantics = SemanticsOf(rules);
   if (!Normalize(state, semantics)) return;
-  semantics::Pace pace = {.may_delay = false};
+  semantics::DelayRule delay = {.may_delay = false};
   if (interface_.model().has_stopwatches) {
-    pace = semantics.PaceOf(state, LeftOut(rules)).value_or(pace);
+    delay = semantics.DelayRuleOf(state, LeftOut(rules)).value_or(delay);
   }
   std::optional<Successor> before;
-  if (pace.may_delay && (state.shape || !pace.stopped.empty())) before = state;
+  if (delay.may_delay && (state.shape || !delay.stopped.empty())) before = state;
   if (!Holds(semantics.Delay(state, LeftOut(rules)))) return;
   const std::vector<Zone> parts =
       purpose_.parts && !state.met_purpose ? purpose_.parts(state) : std::vector<Zone>();
   if (!stamps_.KeepUntil(state.zone, until)) return;
-  if (before && !DelayShape(state, before->zone, pace.stopped, semantics.SpentClocks(*before))) {
+  if (before && !DelayShape(state, before->zone, delay.stopped, semantics.SpentClocks(*before))) {
     return;
   }
   for (const Zone& part : parts) {
@@ -162,7 +162,7 @@ void Stepper::WaitIn(State&& state, Duration until, Rules rules) {
 std::optional<States> Stepper::Explore(const States& from, Duration until, Rules rules,
                                        std::optional<size_t> budget) {
   Semantics& semantics = SemanticsOf(rules);
-  const Request internal = {.kind = Request::Kind::kInternal, .relaxed = LeftOut(rules)};
+  const ActionFilter internal = {.kind = ActionFilter::Kind::kInternal, .relaxed = LeftOut(rules)};
   const auto step = [&](const Transition& transition, Successor& after) {
     if (std::optional<State> next = Follow(current_, transition, std::move(after), semantics)) {
       WaitIn(*std::move(next), until, rules);
@@ -171,8 +171,8 @@ std::optional<States> Stepper::Explore(const States& from, Duration until, Rules
   for (State state : from) WaitIn(std::move(state), until, rules);
 
   // A committed environment cannot keep a real program from its internal steps.
-  const Request inside_program = {
-      .kind = Request::Kind::kInternal, .relaxed = &environment_, .frozen = &environment_};
+  const ActionFilter inside_program = {
+      .kind = ActionFilter::Kind::kInternal, .relaxed = &environment_, .frozen = &environment_};
   const size_t limit = std::min(budget.value_or(max_states_), max_states_);
   bool too_many = false;
   for (const State* next = reached_.Next(); next && status_.ok(); next = reached_.Next()) {
@@ -198,8 +198,9 @@ void Stepper::RefuseAsTooMany(const States& states) {
       DescribeVariety(interface_.model(), states))));
 }
 
-Request Stepper::RequestFor(int channel, Rules rules, std::span<const Assignment> values) const {
-  return {.kind = Request::Kind::kChannel,
+ActionFilter Stepper::FilterFor(int channel, Rules rules,
+                                std::span<const Assignment> values) const {
+  return {.kind = ActionFilter::Kind::kChannel,
           .channel = channel,
           .values = values,
           .relaxed = LeftOut(rules),
@@ -239,13 +240,13 @@ States Stepper::After(const States& states, const Action& action, Duration stamp
   if (!channel) return successors;
   const Assignments values = ValuesFromOutside(action, rules);
   successors.reserve(states.size());
-  const Request request = RequestFor(*channel, rules, values);
+  const ActionFilter filter = FilterFor(*channel, rules, values);
   const Stamps::Spread spread =
       stamps_.spread(interface_.declarations()[action.declaration].direction);
   Semantics& semantics = SemanticsOf(rules);
   const auto set_clocks = [&](Successor& after) {
     return clock_signals_.Set(after.zone, action, semantics.ResetClocks()) &&
-           Holds(semantics.ApplyInvariants(after, request.relaxed));
+           Holds(semantics.ApplyInvariants(after, filter.relaxed));
   };
   const auto keep = [&](const Transition& transition, Successor& after) {
     if (!interface_.Carries(after.discrete, action)) return;
@@ -260,7 +261,7 @@ States Stepper::After(const States& states, const Action& action, Duration stamp
     current_ = state;
     if (!stamps_.KeepAt(current_.zone, stamp, spread)) continue;
     if (!clock_signals_.KeepReadings(current_.zone, action)) continue;
-    status_.Update(semantics.ForEachAction(current_, request, keep));
+    status_.Update(semantics.ForEachAction(current_, filter, keep));
     if (successors.size() / 2 <= max_states_) continue;
 
     for (State& successor : successors) {
@@ -275,7 +276,7 @@ States Stepper::After(const States& states, const Action& action, Duration stamp
   return successors;
 }
 
-void Stepper::AddEnabled(const States& states, const Request& request, Rules rules,
+void Stepper::AddEnabled(const States& states, const ActionFilter& filter, Rules rules,
                          std::vector<EnabledAction>& enabled) {
   std::vector<Zone> sources;  // Of each visit, since clocks are read before they are reset.
   size_t visits = 0;
@@ -302,9 +303,9 @@ void Stepper::AddEnabled(const States& states, const Request& request, Rules rul
     visits = 0;
     from = &state;
     if (!interface_.read_clocks().empty()) {
-      sources = SemanticsOf(rules).EnabledZones(state, request).value_or(std::vector<Zone>());
+      sources = SemanticsOf(rules).EnabledZones(state, filter).value_or(std::vector<Zone>());
     }
-    status_.Update(SemanticsOf(rules).ForEachAction(state, request, add));
+    status_.Update(SemanticsOf(rules).ForEachAction(state, filter, add));
     if (enabled.size() < crowd) continue;
     DropRepeats(enabled);
     crowd = kCrowdOfActions + (2 * enabled.size());
@@ -315,7 +316,7 @@ std::vector<EnabledAction> Stepper::Enabled(const States& states,
                                             std::span<const Assignment> chosen) {
   std::vector<EnabledAction> enabled;
   if (chosen.empty()) {
-    AddEnabled(states, {.kind = Request::Kind::kObservable}, Rules::kWhole, enabled);
+    AddEnabled(states, {.kind = ActionFilter::Kind::kObservable}, Rules::kWhole, enabled);
     return enabled;
   }
   for (const int channel : interface_.channels()) {
@@ -324,7 +325,7 @@ std::vector<EnabledAction> Stepper::Enabled(const States& states,
     std::ranges::copy_if(chosen, std::back_inserter(values), [&](const Assignment& value) {
       return std::ranges::count(carried, value.variable) > 0;
     });
-    AddEnabled(states, RequestFor(channel, Rules::kWhole, values), Rules::kWhole, enabled);
+    AddEnabled(states, FilterFor(channel, Rules::kWhole, values), Rules::kWhole, enabled);
   }
   return enabled;
 }
@@ -334,7 +335,7 @@ std::vector<EnabledAction> Stepper::EnabledLike(const States& states, const Acti
   const std::optional<int> channel = interface_.ChannelOf(action);
   if (!channel) return enabled;
   const Assignments values = ValuesFromOutside(action, Rules::kWhole);
-  AddEnabled(states, RequestFor(*channel, Rules::kWhole, values), Rules::kWhole, enabled);
+  AddEnabled(states, FilterFor(*channel, Rules::kWhole, values), Rules::kWhole, enabled);
   return enabled;
 }
 
@@ -356,10 +357,10 @@ std::vector<EnabledAction> Stepper::EnabledOutputs(const States& states) {
     if (interface_.DirectionOf(channel) != Direction::kOutput) continue;
     const size_t before = enabled.size();
     if (EnvironmentSetsValues(interface_.Blank(channel))) {
-      AddEnabled(states, RequestFor(channel, Rules::kWhole), Rules::kWhole, enabled);
+      AddEnabled(states, FilterFor(channel, Rules::kWhole), Rules::kWhole, enabled);
     }
     if (enabled.size() > before) continue;
-    AddEnabled(states, RequestFor(channel, Rules::kProgram), Rules::kProgram, enabled);
+    AddEnabled(states, FilterFor(channel, Rules::kProgram), Rules::kProgram, enabled);
   }
   return enabled;
 }
@@ -395,7 +396,7 @@ std::optional<Zone> Stepper::WaitingPart(const State& state) {
 WindowSet Stepper::Refusals(const States& states, const Action& input) {
   const Assignments values = ValuesFromOutside(input, Rules::kProgram);
   const int channel = interface_.ChannelOf(input).value_or(0);
-  const Request request = RequestFor(channel, Rules::kProgram, values);
+  const ActionFilter filter = FilterFor(channel, Rules::kProgram, values);
   WindowSet refusals;
   std::vector<bool> carries;
   for (const State& state : states) {
@@ -403,13 +404,13 @@ WindowSet Stepper::Refusals(const States& states, const Action& input) {
     if (interface_.model().outline && IsCommitted(interface_.model(), state)) continue;
 
     // Without its sender's updates an edge may prove invalid. That says nothing of the whole model.
-    const auto enabled = program_.EnabledZones(state, request);
+    const auto enabled = program_.EnabledZones(state, filter);
     if (!enabled.ok()) continue;
     const bool bare = interface_.carried(input).empty();
     carries.assign(bare ? enabled->size() : 0, true);
     if (!bare) {
       status_.Update(
-          program_.ForEachAction(state, request, [&](const Transition&, Successor& after) {
+          program_.ForEachAction(state, filter, [&](const Transition&, Successor& after) {
             carries.push_back(interface_.Carries(after.discrete, input));
           }));
     }

@@ -83,10 +83,10 @@ class Stepper {
   const semantics::ProcessSet* LeftOut(Rules rules) const {
     return rules == Rules::kProgram ? &environment_ : nullptr;
   }
-  semantics::Request RequestFor(int channel, Rules rules,
-                                std::span<const semantics::Assignment> values = {}) const;
+  semantics::ActionFilter FilterFor(int channel, Rules rules,
+                                    std::span<const semantics::Assignment> values = {}) const;
   Assignments ValuesFromOutside(const Action& action, Rules rules) const;
-  void AddEnabled(const States& states, const semantics::Request& request, Rules rules,
+  void AddEnabled(const States& states, const semantics::ActionFilter& filter, Rules rules,
                   std::vector<EnabledAction>& enabled);
 
   // For a visitor of `semantics`. Nothing if the shape of `from` rules the transition out.

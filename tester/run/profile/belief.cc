@@ -14,7 +14,7 @@ namespace {
 
 using online::State;
 using online::States;
-using semantics::Request;
+using semantics::ActionFilter;
 using semantics::Transition;
 using Successor = semantics::State<int64_t>;
 
@@ -120,7 +120,8 @@ std::vector<Step> Belief::Steps(const State& state, int channel,
       steps.push_back({{action, window}, LabelOf(interface_, action), branches, chance});
     });
   };
-  semantics_.ForEachAction(state, {Request::Kind::kChannel, channel, values}, add).IgnoreError();
+  semantics_.ForEachAction(state, {ActionFilter::Kind::kChannel, channel, values}, add)
+      .IgnoreError();
   return steps;
 }
 
@@ -172,7 +173,7 @@ void Belief::Observe(const online::Event& event, LikelihoodIn likelihood_in) {
         weight = std::max(weight, scenarios_[scenario].weight * likelihood.value * chance);
         states.Add({std::move(after)});
       };
-      semantics_.ForEachAction(state, {Request::Kind::kChannel, channel, values}, keep)
+      semantics_.ForEachAction(state, {ActionFilter::Kind::kChannel, channel, values}, keep)
           .IgnoreError();
     }
   }
@@ -266,7 +267,7 @@ void Belief::Unfold(
         if (current.weight < kNegligible && taken != branches) return;
         wait_in(taken, current.weight * chance, {std::move(after)});
       };
-      semantics_.ForEachAction(state, {Request::Kind::kInternal}, step).IgnoreError();
+      semantics_.ForEachAction(state, {ActionFilter::Kind::kInternal}, step).IgnoreError();
       if (current.states.added() <= kMostStates) continue;
       lost_ += current.weight;
       break;

@@ -28,7 +28,7 @@ namespace {
 using generate::kUnitCost;
 using generate::Measure;
 using Lines = std::vector<std::string>;
-using Use = generate::System::Channel::Use;
+using Use = generate::SplitModel::Channel::Use;
 
 constexpr int64_t kMostResetCost = 1'000'000'000;
 
@@ -101,7 +101,7 @@ class CodeWriter {
 };
 
 absl::StatusOr<std::string> CodeOf(const model::Model& model, const uppaal::TestCode& code,
-                                   const generate::Run& run) {
+                                   const generate::TimedPath& run) {
   CodeWriter writer(model);
   const semantics::Discrete* before = &run.moments[0].after;
   for (int process = 0; process < std::ssize(model.processes); ++process) {
@@ -125,7 +125,7 @@ absl::StatusOr<std::string> CodeOf(const model::Model& model, const uppaal::Test
 }
 
 // Refuses what the search cannot do exactly. `setup` must outlive the result.
-absl::StatusOr<generate::System> SystemOf(const run::Setup& setup) {
+absl::StatusOr<generate::SplitModel> SystemOf(const run::Setup& setup) {
   const model::Model& model = *setup.model;
   if (model.has_stopwatches) {
     return absl::UnimplementedError(
@@ -136,13 +136,13 @@ absl::StatusOr<generate::System> SystemOf(const run::Setup& setup) {
     return absl::UnimplementedError(
         action.place + ": a signal's bounds follow the program, so only online tests can use them");
   }
-  generate::System system = {.model = &model, .environment = setup.partition.environment};
+  generate::SplitModel system = {.model = &model, .environment = setup.partition.environment};
   system.environment.resize(model.processes.size());
   system.channels.resize(model.channels.size());
   const online::Stepper stepper(setup.interface, setup.partition, {setup.spec.unit});
   for (const int number : setup.interface.channels()) {
     const online::Action& blank = setup.interface.Blank(number);
-    generate::System::Channel& channel = system.channels[number];
+    generate::SplitModel::Channel& channel = system.channels[number];
     channel = {setup.interface.IsInput(blank) ? Use::kInput : Use::kOutput,
                setup.interface.carried(blank)};
     for (const int variable : channel.carried) {
@@ -166,12 +166,12 @@ absl::StatusOr<vclock::Duration> TimeOf(int64_t ticks, int64_t ticks_per_unit,
   return vclock::Duration(static_cast<int64_t>(time));
 }
 
-absl::StatusOr<Test> TestOf(const run::Setup& setup, const generate::Run& run,
+absl::StatusOr<Test> TestOf(const run::Setup& setup, const generate::TimedPath& run,
                             generate::Races races = generate::Races::kAvoided) {
   Test test;
   int64_t ticks = 0;
   int64_t program_moved = -1;  // When it last did.
-  for (const generate::Run::Moment& moment : run.moments) {
+  for (const generate::TimedPath::Moment& moment : run.moments) {
     ASSIGN_OR_RETURN(const vclock::Duration time,
                      TimeOf(moment.time, run.ticks_per_unit, setup.spec.unit));
     // A step past a strict bound must stay past it, however short the unit is.
@@ -294,7 +294,7 @@ absl::StatusOr<Generated> Search(const Request& request, const run::Setup& setup
   const absl::Time began = absl::Now();
   ASSIGN_OR_RETURN(const auto observer, ObserverFor(request, *setup.model));
   ASSIGN_OR_RETURN(const int64_t reset_cost, ResetCost(request, setup.spec.unit));
-  ASSIGN_OR_RETURN(const generate::System system, SystemOf(setup));
+  ASSIGN_OR_RETURN(const generate::SplitModel system, SystemOf(setup));
   ASSIGN_OR_RETURN(auto control, generate::CheckControl(system, request.search.budget));
   ASSIGN_OR_RETURN(auto found,
                    generate::Generate(system, observer,

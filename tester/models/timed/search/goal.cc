@@ -22,16 +22,16 @@ void AddUnlessIncluded(zone::Zone<Int> zone, std::vector<zone::Zone<Int>>& zones
 template <typename Int>
 absl::Status GoalTester<Int>::FindLiveZones(const semantics::State<Int>& state) {
   ASSIGN_OR_RETURN(Zones enabled, semantics_.EnabledZones(state));
-  ASSIGN_OR_RETURN(const semantics::Pace pace, semantics_.PaceOf(state));
+  ASSIGN_OR_RETURN(const semantics::DelayRule rule, semantics_.DelayRuleOf(state));
   live_.clear();
   for (zone::Zone<Int>& zone : enabled) {
-    if (pace.may_delay && !pace.stopped.empty()) {
+    if (rule.may_delay && !rule.stopped.empty()) {
       zone::Zone<Int> earlier = zone;
-      earlier.Rewind(pace.stopped);
+      earlier.Rewind(rule.stopped);
       may_have_missed_deadlocks_ |=
-          earlier.Intersect(state.zone) && !zone.MovesExactlyTo(earlier, pace.stopped);
+          earlier.Intersect(state.zone) && !zone.MovesExactlyTo(earlier, rule.stopped);
     }
-    if (pace.may_delay) zone.Rewind(pace.stopped);
+    if (rule.may_delay) zone.Rewind(rule.stopped);
     const bool all_live = zone.Includes(state.zone);
     AddUnlessIncluded(std::move(zone), live_);
     if (all_live) break;

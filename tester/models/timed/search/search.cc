@@ -78,10 +78,10 @@ class Searcher {
     statistics.bytes = store_.bytes();
   }
 
-  Path PathTo(Origin origin, const State& state) const {
-    if (origin.parent == kNoId) return {};
-    Path path = store_.PathTo(origin.parent);
-    path.push_back({origin.transition, state.discrete});
+  Path PathTo(Predecessor from, const State& state) const {
+    if (from.parent == kNoId) return {};
+    Path path = store_.PathTo(from.parent);
+    path.push_back({from.transition, state.discrete});
     return path;
   }
 
@@ -99,17 +99,17 @@ class Searcher {
   }
 
   // Returns whether the query is answered.
-  bool TryToAnswer(size_t index, const State& state, Origin origin) {
+  bool TryToAnswer(size_t index, const State& state, Predecessor from) {
     const model::Query& query = model_.queries[index];
     const auto satisfying = goals_.Satisfying(query, state);
     if (satisfying.ok() && satisfying->empty()) return false;
     if (!satisfying.ok() && goals_.model_failed()) {
-      FailModel(satisfying.status(), PathTo(origin, state));
+      FailModel(satisfying.status(), PathTo(from, state));
       return false;
     }
     Answer& answer = result_.answers[index];
     answer.error = satisfying.status();
-    answer.trace = MakeTrace(model_, PathTo(origin, state), satisfying.ok() ? &query : nullptr);
+    answer.trace = MakeTrace(model_, PathTo(from, state), satisfying.ok() ? &query : nullptr);
     if (satisfying.ok()) Conclude(index, /*found=*/true);
     return true;
   }
@@ -134,26 +134,26 @@ class Searcher {
 
   absl::Status Delay(State& state) {
     if (!model_.has_stopwatches || zones_too_large_) return semantics_.Delay(state).status();
-    ASSIGN_OR_RETURN(const semantics::Pace pace, semantics_.PaceOf(state));
+    ASSIGN_OR_RETURN(const semantics::DelayRule rule, semantics_.DelayRuleOf(state));
     const State before = state;
     const absl::Status status = semantics_.Delay(state).status();
-    zones_too_large_ = !before.zone.MovesExactlyTo(state.zone, pace.stopped);
+    zones_too_large_ = !before.zone.MovesExactlyTo(state.zone, rule.stopped);
     return status;
   }
 
-  void Reach(State& state, Origin origin) {
+  void Reach(State& state, Predecessor from) {
     if (!KeepGoing()) return;
     if (const absl::Status delayed = Delay(state); !delayed.ok()) {
-      FailModel(delayed, PathTo(origin, state));
+      FailModel(delayed, PathTo(from, state));
       return;
     }
     // Most successors are covered, and that shows without the cost of widening them.
     const Id discrete = store_.Intern(state.discrete);
     if (store_.Covers(discrete, state.zone)) return;
-    std::erase_if(open_, [&](size_t index) { return TryToAnswer(index, state, origin); });
+    std::erase_if(open_, [&](size_t index) { return TryToAnswer(index, state, from); });
     const bool stored = abstraction_.Widen(state, [&](const zone::Zone<Int>& zone) {
-      if (!abstraction_.cuts_zones()) return store_.Add(discrete, zone, origin);
-      return KeepGoing() && (store_.Covers(discrete, zone) || store_.Add(discrete, zone, origin));
+      if (!abstraction_.cuts_zones()) return store_.Add(discrete, zone, from);
+      return KeepGoing() && (store_.Covers(discrete, zone) || store_.Add(discrete, zone, from));
     });
     if (open_.empty()) Stop(StopReason::kAllAnswered);
     if (!stored) Stop(StopReason::kMemoryLimit);

@@ -28,9 +28,9 @@ inline constexpr Id kNoId = UINT32_MAX;
 // Numbered records of `length` items each. They lie in blocks, so growing never copies, never moves
 // a record, and never needs more memory than bytes() says.
 template <typename Item>
-class Records {
+class RecordPool {
  public:
-  explicit Records(size_t length = 1)
+  explicit RecordPool(size_t length = 1)
       : length_(length), shift_(std::bit_width(kBlockBytes / (length * sizeof(Item)) / 2)) {}
 
   Id Add() {
@@ -39,7 +39,7 @@ class Records {
   }
 
   Item* operator[](Id id) { return &blocks_[id >> shift_][(id & ((1U << shift_) - 1)) * length_]; }
-  const Item* operator[](Id id) const { return const_cast<Records&>(*this)[id]; }
+  const Item* operator[](Id id) const { return const_cast<RecordPool&>(*this)[id]; }
 
   // Gives up the block that record `id` completes, if any. Its records must not be used again.
   void ReleaseUpTo(Id id) {
@@ -101,13 +101,13 @@ class DiscreteTable {
       return std::equal(Words(left), Words(left) + records->length(), Words(right));
     }
 
-    const Records<uint64_t>* records = nullptr;
+    const RecordPool<uint64_t>* records = nullptr;
   };
 
   static std::vector<Field> Layout(const model::Model& model);
 
   std::vector<Field> fields_;
-  Records<uint64_t> records_;
+  RecordPool<uint64_t> records_;
   std::vector<uint64_t> packed_;
   absl::flat_hash_set<Id, ByContent, ByContent> index_;
 };
@@ -184,7 +184,7 @@ class ZonePool {
   struct Storage {
     explicit Storage(int size) : zones(size), candidate(size) {}
 
-    Records<Narrow> zones;
+    RecordPool<Narrow> zones;
     std::vector<Narrow> candidate;
   };
 
@@ -211,7 +211,7 @@ class ZonePool {
 };
 
 // How a state was reached.
-struct Origin {
+struct Predecessor {
   Id parent = kNoId;
   uint32_t transition = 0;  // Its fingerprint.
 };
@@ -239,7 +239,7 @@ class Store {
 
   // Adds a zone that is not covered, and drops those that it covers. Returns false, having done
   // nothing, if the memory is used up.
-  bool Add(Id discrete, const zone::Zone<Int>& zone, Origin origin) {
+  bool Add(Id discrete, const zone::Zone<Int>& zone, Predecessor from) {
     if (bytes() > memory_limit_ || nodes_.size() == kNoId) return false;
     while (!zones_.SetCandidate(zone)) {
       if (bytes() - zones_.bytes() + zones_.BytesOnceWidened() > memory_limit_) return false;
@@ -257,7 +257,7 @@ class Store {
     }
     const Id id = nodes_.Add();
     *nodes_[id] = {discrete, zones_.AddCandidate(), std::exchange(*first_nodes_[discrete], id),
-                   origin};
+                   from};
     ++zone_count_;
     return true;
   }
@@ -274,8 +274,8 @@ class Store {
   // The steps after the initial state. Dropped nodes still count.
   Path PathTo(Id id) const {
     Path path;
-    for (; nodes_[id]->origin.parent != kNoId; id = nodes_[id]->origin.parent) {
-      path.push_back({.transition = nodes_[id]->origin.transition});
+    for (; nodes_[id]->from.parent != kNoId; id = nodes_[id]->from.parent) {
+      path.push_back({.transition = nodes_[id]->from.transition});
       discretes_.Load(nodes_[id]->discrete, path.back().target);
     }
     std::ranges::reverse(path);
@@ -294,13 +294,13 @@ class Store {
     Id discrete = kNoId;
     Id zone = kNoId;
     Id next = kNoId;  // With the same discrete state.
-    Origin origin;
+    Predecessor from;
   };
 
   DiscreteTable discretes_;
   ZonePool<Int> zones_;
-  Records<Node> nodes_;
-  Records<Id> first_nodes_;  // For each discrete state.
+  RecordPool<Node> nodes_;
+  RecordPool<Id> first_nodes_;  // For each discrete state.
   Id zone_count_ = 0;
   size_t memory_limit_;
 };

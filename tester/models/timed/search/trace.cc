@@ -90,7 +90,7 @@ class Replay {
     visit.entered = visit.state.zone;
     // An invalid evaluation here is what the trace is for; the run then ends as the state is
     // entered.
-    visit.stopped = semantics_.PaceOf(visit.state).value_or(semantics::Pace{}).stopped;
+    visit.stopped = semantics_.DelayRuleOf(visit.state).value_or(semantics::DelayRule{}).stopped;
     if (!semantics_.Delay(visit.state).ok()) visit.state.zone = visit.entered;
     const auto includes = [&](const Visit& other) {
       return other.state.zone.Includes(visit.state.zone);

@@ -52,25 +52,25 @@ auto ActionFinder<Int>::Summarize(const model::Edge& edge, int index) const -> E
 }
 
 template <typename Int>
-bool ActionFinder<Int>::Wanted(const Request& request, int channel) const {
-  if (request.kind == Request::Kind::kAll) return true;
-  if (request.kind == Request::Kind::kChannel) return channel == request.channel;
+bool ActionFinder<Int>::Wanted(const ActionFilter& filter, int channel) const {
+  if (filter.kind == ActionFilter::Kind::kAll) return true;
+  if (filter.kind == ActionFilter::Kind::kChannel) return channel == filter.channel;
   const bool hidden = channel == kNoChannel || roles_[channel] == ChannelRole::kHidden;
-  return hidden == (request.kind == Request::Kind::kInternal);
+  return hidden == (filter.kind == ActionFilter::Kind::kInternal);
 }
 
 template <typename Int>
 bool ActionFinder<Int>::MayBeWanted(const EdgeSummary& summary, int process) const {
-  switch (request_->kind) {
-    case Request::Kind::kInternal:
+  switch (filter_->kind) {
+    case ActionFilter::Kind::kInternal:
       return summary.may_be_hidden;
-    case Request::Kind::kObservable:
+    case ActionFilter::Kind::kObservable:
       return summary.may_be_observable;
-    case Request::Kind::kChannel:
+    case ActionFilter::Kind::kChannel:
       if (summary.channel != kNoChannel || summary.internal)
-        return summary.channel == request_->channel;
+        return summary.channel == filter_->channel;
       return std::ranges::binary_search(model_.processes[process].edges[summary.edge].channels,
-                                        request_->channel);
+                                        filter_->channel);
     default:
       return true;
   }
@@ -97,7 +97,7 @@ void ActionFinder<Int>::AddOffers(const State<Int>& state, int process, const Ed
 template <typename Int>
 void ActionFinder<Int>::CollectActive() {
   for (int process = 0; process < std::ssize(outgoing_); ++process) {
-    if (Contains(request_->frozen, process)) continue;
+    if (Contains(filter_->frozen, process)) continue;
     const Outgoing& outgoing = OutgoingOf(*state_, process);
     for (const EdgeSummary& summary : outgoing.active) {
       if (summary.internal && must_leave_committed_ && !outgoing.committed) continue;
@@ -106,7 +106,7 @@ void ActionFinder<Int>::CollectActive() {
     }
   }
   std::erase_if(offers_.active, [&](const Offer& offer) {
-    return !Wanted(*request_, offer.channel) ||
+    return !Wanted(*filter_, offer.channel) ||
            (offer.channel != kNoChannel && roles_[offer.channel] == ChannelRole::kOpenInput);
   });
 }
@@ -117,14 +117,14 @@ void ActionFinder<Int>::CollectReceiving() {
   ++round_;
   bool any_sent = false;
   const auto mark = [&](int channel) {
-    if (channel == kNoChannel || !Wanted(*request_, channel)) return;
+    if (channel == kNoChannel || !Wanted(*filter_, channel)) return;
     sent_in_round_[channel] = round_;
     any_sent = true;
   };
   for (const Offer& offer : offers_.active) mark(offer.channel);
   std::ranges::for_each(open_inputs_, mark);
   for (int process = 0; any_sent && process < std::ssize(outgoing_); ++process) {
-    if (Contains(request_->frozen, process)) continue;
+    if (Contains(filter_->frozen, process)) continue;
     for (const EdgeSummary& summary : OutgoingOf(*state_, process).receiving) {
       if (summary.channel == kNoChannel ? MayBeWanted(summary, process)
                                         : sent_in_round_[summary.channel] == round_) {
@@ -205,15 +205,15 @@ void ActionFinder<Int>::Start(int channel, const Offer* sender) {
 }
 
 template <typename Int>
-void ActionFinder<Int>::Find(const State<Int>& state, const Request& request, Visitor visit) {
+void ActionFinder<Int>::Find(const State<Int>& state, const ActionFilter& filter, Visitor visit) {
   state_ = &state;
-  request_ = &request;
+  filter_ = &filter;
   visit_ = &visit;
   action_count_ = 0;
   must_leave_committed_ = false;
   for (int process = 0; process < std::ssize(outgoing_); ++process) {
     must_leave_committed_ |=
-        OutgoingOf(state, process).committed && !Contains(request.relaxed, process);
+        OutgoingOf(state, process).committed && !Contains(filter.relaxed, process);
   }
   offers_.Clear();
   CollectActive();
@@ -222,7 +222,7 @@ void ActionFinder<Int>::Find(const State<Int>& state, const Request& request, Vi
     if (evaluator_.ok()) Start(offer.channel, &offer);
   }
   for (const int channel : open_inputs_) {
-    if (evaluator_.ok() && Wanted(request, channel)) Start(channel, nullptr);
+    if (evaluator_.ok() && Wanted(filter, channel)) Start(channel, nullptr);
   }
 }
 

@@ -27,10 +27,10 @@ class ActionFinder {
   ActionFinder(const model::Model& model, const std::vector<ChannelRole>& roles,
                Evaluator<Int>& evaluator);
 
-  bool Wanted(const Request& request, int channel) const;
+  bool Wanted(const ActionFilter& filter, int channel) const;
 
   // Obeys committed locations, but not priorities. Stops at the evaluator's first error.
-  void Find(const State<Int>& state, const Request& request, Visitor visit);
+  void Find(const State<Int>& state, const ActionFilter& filter, Visitor visit);
 
   // Whether a synchronisation on an urgent channel is enabled, with a sender that is not relaxed.
   // Its visitor may call this during Find.
@@ -97,7 +97,7 @@ class ActionFinder {
 
   // Of the current call of Find.
   const State<Int>* state_ = nullptr;
-  const Request* request_ = nullptr;
+  const ActionFilter* filter_ = nullptr;
   const Visitor* visit_ = nullptr;
   bool must_leave_committed_ = false;
   int64_t action_count_ = 0;

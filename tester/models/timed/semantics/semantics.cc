@@ -35,14 +35,14 @@ class Semantics<Int>::Engine {
     return static_cast<int>(model_.clocks.size()) + options_.observer_clocks;
   }
 
-  absl::Status ForEachEnabled(const State<Int>& state, const Request& request,
+  absl::Status ForEachEnabled(const State<Int>& state, const ActionFilter& filter,
                               EnabledVisitor visit) {
     if (has_priorities_) {
-      VisitByPriority(state, request, visit);
+      VisitByPriority(state, filter, visit);
     } else {
-      finder_.Find(state, request, [&](const Transition& transition, Zone& zone) {
+      finder_.Find(state, filter, [&](const Transition& transition, Zone& zone) {
         std::swap(next_.zone, zone);
-        if (Fire(state.discrete, request, transition)) visit(transition, next_);
+        if (Fire(state.discrete, filter, transition)) visit(transition, next_);
       });
     }
     return evaluator_.TakeStatus();
@@ -66,12 +66,12 @@ class Semantics<Int>::Engine {
     return holds;
   }
 
-  absl::StatusOr<Pace> PaceOf(const State<Int>& state, const ProcessSet* relaxed) {
+  absl::StatusOr<DelayRule> DelayRuleOf(const State<Int>& state, const ProcessSet* relaxed) {
     evaluator_.Invariants(state.discrete, relaxed, invariants_);
-    Pace pace = {MayDelay(state, relaxed),
-                 {evaluator_.stopped().begin(), evaluator_.stopped().end()}};
+    DelayRule rule = {MayDelay(state, relaxed),
+                      {evaluator_.stopped().begin(), evaluator_.stopped().end()}};
     if (!evaluator_.ok()) return evaluator_.TakeStatus();
-    return pace;
+    return rule;
   }
 
   // For each clock, the largest constant that it can still meet.
@@ -94,9 +94,9 @@ class Semantics<Int>::Engine {
   }
 
   bool MayDelay(const State<Int>& state, const ProcessSet* relaxed);
-  bool Fire(const Discrete& source, const Request& request, const Transition& transition);
-  std::vector<Candidate> CandidatesByPriority(const State<Int>& state, const Request& request);
-  void VisitByPriority(const State<Int>& state, const Request& request, EnabledVisitor visit);
+  bool Fire(const Discrete& source, const ActionFilter& filter, const Transition& transition);
+  std::vector<Candidate> CandidatesByPriority(const State<Int>& state, const ActionFilter& filter);
+  void VisitByPriority(const State<Int>& state, const ActionFilter& filter, EnabledVisitor visit);
 
   const model::Model& model_;
   const Options options_;
@@ -127,14 +127,14 @@ bool Semantics<Int>::Engine::MayDelay(const State<Int>& state, const ProcessSet*
 // Works out `next_.discrete` and `resets_`, and narrows `next_.zone` to the valuations that satisfy
 // the new invariants once the clocks are set. Returns whether there are any.
 template <typename Int>
-bool Semantics<Int>::Engine::Fire(const Discrete& source, const Request& request,
+bool Semantics<Int>::Engine::Fire(const Discrete& source, const ActionFilter& filter,
                                   const Transition& transition) {
   next_.discrete = source;
   if (IsOpenInput(transition.channel)) {
-    for (const auto& [variable, value] : request.values) next_.discrete[variable] = value;
+    for (const auto& [variable, value] : filter.values) next_.discrete[variable] = value;
   }
   if (!evaluator_.Update(transition, next_.discrete, resets_) ||
-      !evaluator_.Invariants(next_.discrete, request.relaxed, invariants_)) {
+      !evaluator_.Invariants(next_.discrete, filter.relaxed, invariants_)) {
     return false;
   }
   if (!options_.set_clocks.empty() && transition.channel != kNoChannel) {
@@ -161,13 +161,14 @@ bool Semantics<Int>::Engine::Fire(const Discrete& source, const Request& request
 }
 
 template <typename Int>
-auto Semantics<Int>::Engine::CandidatesByPriority(const State<Int>& state, const Request& request)
+auto Semantics<Int>::Engine::CandidatesByPriority(const State<Int>& state,
+                                                  const ActionFilter& filter)
     -> std::vector<Candidate> {
-  Request everything = request;
-  everything.kind = Request::Kind::kAll;
+  ActionFilter everything = filter;
+  everything.kind = ActionFilter::Kind::kAll;
   std::vector<Candidate> candidates;
   finder_.Find(state, everything, [&](const Transition& transition, Zone& zone) {
-    if (IsOpenInput(transition.channel) && !finder_.Wanted(request, transition.channel)) return;
+    if (IsOpenInput(transition.channel) && !finder_.Wanted(filter, transition.channel)) return;
     std::pair<int, int> priority;
     if (transition.channel != kNoChannel)
       priority.first = model_.channels[transition.channel].priority;
@@ -177,7 +178,7 @@ auto Semantics<Int>::Engine::CandidatesByPriority(const State<Int>& state, const
     candidates.push_back({priority, transition, zone});
   });
   std::ranges::stable_sort(candidates, std::greater(), &Candidate::priority);
-  while (!candidates.empty() && !finder_.Wanted(request, candidates.back().transition.channel)) {
+  while (!candidates.empty() && !finder_.Wanted(filter, candidates.back().transition.channel)) {
     candidates.pop_back();
   }
   return candidates;
@@ -185,10 +186,10 @@ auto Semantics<Int>::Engine::CandidatesByPriority(const State<Int>& state, const
 
 // An action is blocked at just those valuations where one of higher priority has a successor.
 template <typename Int>
-void Semantics<Int>::Engine::VisitByPriority(const State<Int>& state, const Request& request,
+void Semantics<Int>::Engine::VisitByPriority(const State<Int>& state, const ActionFilter& filter,
                                              EnabledVisitor visit) {
   std::vector<std::pair<std::pair<int, int>, Zone>> blockers;
-  for (const Candidate& candidate : CandidatesByPriority(state, request)) {
+  for (const Candidate& candidate : CandidatesByPriority(state, filter)) {
     std::vector<Zone> pieces = {candidate.zone};
     for (const auto& [priority, zone] : blockers) {
       if (priority == candidate.priority || pieces.empty()) break;
@@ -197,9 +198,9 @@ void Semantics<Int>::Engine::VisitByPriority(const State<Int>& state, const Requ
     const int channel = candidate.transition.channel;
     for (Zone& piece : pieces) {
       next_.zone = std::move(piece);
-      if (!evaluator_.ok() || !Fire(state.discrete, request, candidate.transition)) continue;
+      if (!evaluator_.ok() || !Fire(state.discrete, filter, candidate.transition)) continue;
       if (!IsOpenInput(channel)) blockers.emplace_back(candidate.priority, next_.zone);
-      if (finder_.Wanted(request, channel)) visit(candidate.transition, next_);
+      if (finder_.Wanted(filter, channel)) visit(candidate.transition, next_);
     }
   }
 }
@@ -270,9 +271,9 @@ absl::StatusOr<State<Int>> Semantics<Int>::Initial() {
 }
 
 template <typename Int>
-absl::Status Semantics<Int>::ForEachAction(const State<Int>& state, const Request& request,
+absl::Status Semantics<Int>::ForEachAction(const State<Int>& state, const ActionFilter& filter,
                                            Visitor visit) {
-  return engine_->ForEachEnabled(state, request,
+  return engine_->ForEachEnabled(state, filter,
                                  [&](const Transition& transition, State<Int>& next) {
                                    engine_->ApplyResets(next.zone);
                                    visit(transition, next);
@@ -280,11 +281,11 @@ absl::Status Semantics<Int>::ForEachAction(const State<Int>& state, const Reques
 }
 
 template <typename Int>
-absl::StatusOr<std::vector<zone::Zone<Int>>> Semantics<Int>::EnabledZones(const State<Int>& state,
-                                                                          const Request& request) {
+absl::StatusOr<std::vector<zone::Zone<Int>>> Semantics<Int>::EnabledZones(
+    const State<Int>& state, const ActionFilter& filter) {
   std::vector<zone::Zone<Int>> zones;
   RETURN_IF_ERROR(engine_->ForEachEnabled(
-      state, request, [&](const Transition&, State<Int>& next) { zones.push_back(next.zone); }));
+      state, filter, [&](const Transition&, State<Int>& next) { zones.push_back(next.zone); }));
   return zones;
 }
 
@@ -311,8 +312,9 @@ absl::StatusOr<bool> Semantics<Int>::ApplyInvariants(State<Int>& state, const Pr
 }
 
 template <typename Int>
-absl::StatusOr<Pace> Semantics<Int>::PaceOf(const State<Int>& state, const ProcessSet* relaxed) {
-  return engine_->PaceOf(state, relaxed);
+absl::StatusOr<DelayRule> Semantics<Int>::DelayRuleOf(const State<Int>& state,
+                                                      const ProcessSet* relaxed) {
+  return engine_->DelayRuleOf(state, relaxed);
 }
 
 template <typename Int>

@@ -71,7 +71,7 @@ struct Assignment {
 };
 
 // Which actions are wanted, and under what rules.
-struct Request {
+struct ActionFilter {
   enum class Kind : uint8_t {
     kAll,
     kInternal,    // Edges with no synchronisation, and hidden channels.
@@ -94,7 +94,7 @@ struct Request {
 };
 
 // How time passes in a state.
-struct Pace {
+struct DelayRule {
   bool may_delay = true;
   std::vector<zone::Clock> stopped;
 };
@@ -126,7 +126,7 @@ class Semantics {
   // after. A successor satisfies all invariants, and its observer clocks tell when the action can
   // happen. One transition may be visited with several zones, where priorities or the clock guards
   // of broadcast receivers cut the zone up.
-  absl::Status ForEachAction(const State<Int>& state, const Request& request, Visitor visit);
+  absl::Status ForEachAction(const State<Int>& state, const ActionFilter& filter, Visitor visit);
 
   // For a visitor of ForEachAction: the clocks that the action at hand sets.
   std::vector<zone::Clock> ResetClocks() const;
@@ -144,7 +144,8 @@ class Semantics {
   // Keeps the part of the zone that satisfies the invariants; returns false if there is none.
   absl::StatusOr<bool> ApplyInvariants(State<Int>& state, const ProcessSet* relaxed = nullptr);
 
-  absl::StatusOr<Pace> PaceOf(const State<Int>& state, const ProcessSet* relaxed = nullptr);
+  absl::StatusOr<DelayRule> DelayRuleOf(const State<Int>& state,
+                                        const ProcessSet* relaxed = nullptr);
 
   // Forgets what can no longer matter: the value of a clock that will be set before it is next
   // tested, and by how much a clock has passed the largest constant that it can still meet. The
@@ -158,7 +159,7 @@ class Semantics {
 
   // For each visit that ForEachAction would make, the part of the zone that the action starts from.
   absl::StatusOr<std::vector<zone::Zone<Int>>> EnabledZones(const State<Int>& state,
-                                                            const Request& request = {});
+                                                            const ActionFilter& filter = {});
 
  private:
   class Engine;

@@ -22,10 +22,10 @@ struct Rig {
     EXPECT_TRUE(semantics.Delay(state).value());
   }
 
-  std::string Successors(const Request& request = {}) {
+  std::string Successors(const ActionFilter& filter = {}) {
     std::vector<std::string> lines;
     const absl::Status status = semantics.ForEachAction(
-        state, request,
+        state, filter,
         [&](const Transition&, State<int64_t>& next) { lines.push_back(Describe(model, next)); });
     return status.ok() ? absl::StrJoin(lines, " | ") : std::string(status.message());
   }
@@ -77,7 +77,7 @@ TEST(SemanticsTest, PrioritiesBlockValuationByValuationAlsoUnderAFilter) {
       system P;)",
           {.roles = {ChannelRole::kObservable}});
   EXPECT_EQ(rig.Successors(), "P.high x>=2 | P.low x<2");
-  EXPECT_EQ(rig.Successors({.kind = Request::Kind::kInternal}), "P.low x<2");
+  EXPECT_EQ(rig.Successors({.kind = ActionFilter::Kind::kInternal}), "P.low x<2");
 }
 
 TEST(SemanticsTest, EveryBranchIsPossibleAndHooksRunAroundTheUpdates) {
@@ -108,12 +108,13 @@ TEST(SemanticsTest, OpenChannelsFireWithOneEnd) {
   EXPECT_EQ(Rig(kEcho).Successors(), "");
   Rig rig(kEcho, {.roles = {ChannelRole::kOpenInput, ChannelRole::kOpenOutput}});
   const std::vector<Assignment> values = {{*rig.model.FindVariable("given"), 7}};
-  EXPECT_EQ(rig.Successors({.kind = Request::Kind::kChannel, .channel = 0, .values = values}),
+  EXPECT_EQ(rig.Successors({.kind = ActionFilter::Kind::kChannel, .channel = 0, .values = values}),
             "P.busy given=7 kept=7 x=0");
-  EXPECT_EQ(rig.Successors({.kind = Request::Kind::kInternal}), "");
+  EXPECT_EQ(rig.Successors({.kind = ActionFilter::Kind::kInternal}), "");
   rig.state.discrete.back() = 1;
   ASSERT_TRUE(rig.semantics.ApplyInvariants(rig.state).value());
-  EXPECT_EQ(rig.Successors({.kind = Request::Kind::kObservable}), "P.idle given=0 kept=0 2<=x<=5");
+  EXPECT_EQ(rig.Successors({.kind = ActionFilter::Kind::kObservable}),
+            "P.idle given=0 kept=0 2<=x<=5");
 }
 
 TEST(SemanticsTest, RelaxedProcessesDoNotHoldTimeAndFrozenOnesDoNotMove) {

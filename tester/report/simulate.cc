@@ -20,8 +20,8 @@ using absl::StrCat;
 using statechart::Chart;
 using statechart::Design;
 using statechart::kNone;
+using statechart::Lifecycle;
 using statechart::Occurrence;
-using statechart::Phase;
 using statechart::PlayedTurn;
 using statechart::StepRecord;
 using statechart::Stimulus;
@@ -226,7 +226,7 @@ std::string TurnAsText(const PlayedTurn& played) {
       remarks.push_back(
           names.Qualified(object, " has ", "deferred " + absl::StrJoin(deferred, ", ")));
     }
-    if (played.state.objects[object].phase == Phase::kFinished) {
+    if (played.state.objects[object].phase == Lifecycle::kFinished) {
       remarks.push_back(names.Qualified(object, " has ", "finished"));
     }
   }

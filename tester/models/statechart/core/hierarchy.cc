@@ -9,7 +9,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "tester/models/statechart/core/expressions.h"
-#include "tester/models/statechart/core/planner.h"
+#include "tester/models/statechart/core/plan_builder.h"
 #include "tester/models/statechart/core/structure.h"
 #include "tester/models/statechart/core/tree.h"
 #include "vclock/base/duration_text.h"
@@ -36,17 +36,17 @@ class HierarchyBuilder {
       : chart_(chart),
         is_uml_(chart.semantics == Chart::Semantics::kUml),
         arrows_(chart),
-        planner_(chart, arrows_, hierarchy_) {}
+        plans_(chart, arrows_, hierarchy_) {}
 
   absl::StatusOr<Hierarchy> Build() && {
     AddAutomata();
-    hierarchy_.start = planner_.Start();
-    hierarchy_.start_acts = planner_.Acts(hierarchy_.start);
-    for (int i = 0; i < std::ssize(chart_.transitions) && planner_.status().ok(); ++i) {
+    hierarchy_.start = plans_.Start();
+    hierarchy_.start_acts = plans_.Acts(hierarchy_.start);
+    for (int i = 0; i < std::ssize(chart_.transitions) && plans_.status().ok(); ++i) {
       if (IsState(chart_.vertices[chart_.transitions[i].source])) AddCompoundsFrom(i);
     }
     AddConflicts();
-    RETURN_IF_ERROR(planner_.status());
+    RETURN_IF_ERROR(plans_.status());
     for (int i = 0; i < std::ssize(hierarchy_.compounds); ++i) {
       Compound& compound = hierarchy_.compounds[i];
       AddDrops(i, compound.plan, /*follows_choice=*/false);
@@ -84,11 +84,11 @@ class HierarchyBuilder {
     const Transition& transition = chart_.transitions[first];
     if (!is_uml_) {
       Compound compound = {.sources = {transition.source}, .segments = {first}};
-      planner_.PlanScxml(first, compound);
+      plans_.PlanScxml(first, compound);
       return Add(std::move(compound));
     }
-    if (transition.targets.empty() || !planner_.Joins(transition.targets.front())) {
-      for (const Way& way : planner_.WaysAlong(first)) AddUml({transition.source}, {}, way);
+    if (transition.targets.empty() || !plans_.Joins(transition.targets.front())) {
+      for (const Way& way : plans_.WaysAlong(first)) AddUml({transition.source}, {}, way);
       return;
     }
     const int join = transition.targets.front();
@@ -97,21 +97,21 @@ class HierarchyBuilder {
     for (const int arrow : joined) {
       sources.push_back(chart_.transitions[arrow].source);
       if (!IsState(chart_.vertices[sources.back()])) {
-        return planner_.FailAt(arrow, "must start at a state, since it ends at a join");
+        return plans_.FailAt(arrow, "must start at a state, since it ends at a join");
       }
     }
     if (first != joined.front()) return;
     for (const int next : arrows_.from[join]) {
-      for (const Way& way : planner_.WaysAlong(next)) AddUml(sources, joined, way);
+      for (const Way& way : plans_.WaysAlong(next)) AddUml(sources, joined, way);
     }
   }
 
   void AddUml(const std::vector<int>& sources, const std::vector<int>& joined, const Way& way) {
     Compound compound = {.sources = sources, .segments = joined};
     compound.segments.insert(compound.segments.end(), way.begin(), way.end());
-    planner_.PlanUml(joined, way, compound);
+    plans_.PlanUml(joined, way, compound);
     const std::vector<int>& ends = chart_.transitions[way.back()].targets;
-    if (!ends.empty() && planner_.Forks(ends.front())) {
+    if (!ends.empty() && plans_.Forks(ends.front())) {
       absl::c_copy(arrows_.from[ends.front()], std::back_inserter(compound.segments));
     }
     Add(std::move(compound));
@@ -134,15 +134,15 @@ class HierarchyBuilder {
       if (!std::exchange(compound.is_triggerless, false) &&
           (own.events != compound.events || own.timers != compound.timers ||
            own.watches != compound.watches)) {
-        planner_.FailAt(segment, "has another trigger than " +
-                                     DescribeTransition(chart_, compound.segments.front()) +
-                                     ", although both are taken in one step");
+        plans_.FailAt(segment, "has another trigger than " +
+                                   DescribeTransition(chart_, compound.segments.front()) +
+                                   ", although both are taken in one step");
       }
       compound.events = std::move(own.events);
       compound.timers = std::move(own.timers);
       compound.watches = std::move(own.watches);
     }
-    compound.guard = planner_.GuardOf(compound.segments);
+    compound.guard = plans_.GuardOf(compound.segments);
     if (guarded.empty()) return Keep(std::move(compound));
     for (const auto kind : {&Compound::events, &Compound::timers, &Compound::watches}) {
       for (const int trigger : compound.*kind) Keep(Narrowed(compound, kind, trigger, guarded));
@@ -248,7 +248,7 @@ class HierarchyBuilder {
   void AddConflicts() {
     std::vector<Compound>& compounds = hierarchy_.compounds;
     int count = 0;
-    for (int i = 0; i < std::ssize(compounds) && planner_.status().ok(); ++i) {
+    for (int i = 0; i < std::ssize(compounds) && plans_.status().ok(); ++i) {
       for (int j = 0; j < i; ++j) {
         Compound& one = compounds[i];
         Compound& other = compounds[j];
@@ -258,9 +258,9 @@ class HierarchyBuilder {
         if (IsDeeper(one, other) && !IsDeeper(other, one)) other.beaten_by.push_back(i);
         if (IsDeeper(other, one) && !IsDeeper(one, other)) one.beaten_by.push_back(j);
         if (++count != kMaxConflicts) continue;
-        planner_.Fail(chart_.place,
-                      absl::StrCat("more than ", kMaxConflicts,
-                                   " pairs of transitions conflict in '", chart_.name, "'"));
+        plans_.Fail(chart_.place,
+                    absl::StrCat("more than ", kMaxConflicts, " pairs of transitions conflict in '",
+                                 chart_.name, "'"));
       }
     }
   }
@@ -268,16 +268,16 @@ class HierarchyBuilder {
   // A branch of a choice can leave the sources of transitions that did not conflict before it.
   void AddDrops(int owner, TransitionPlan& plan, bool follows_choice) {
     const Compound& compound = hierarchy_.compounds[owner];
-    for (Operation& operation : plan) {
-      for (Branch& branch : operation.branches) {
-        AddDrops(owner, branch.plan, follows_choice || operation.kind == Operation::Kind::kChoose);
+    for (PlanItem& item : plan) {
+      for (Branch& branch : item.branches) {
+        AddDrops(owner, branch.plan, follows_choice || item.kind == PlanItem::Kind::kChoose);
       }
-      if (operation.kind != Operation::Kind::kLeave || !follows_choice) continue;
+      if (item.kind != PlanItem::Kind::kLeave || !follows_choice) continue;
       for (int i = 0; i < std::ssize(hierarchy_.compounds); ++i) {
         const Compound& other = hierarchy_.compounds[i];
-        if (i != owner && HasSourceIn(other, operation.index) &&
-            CanBothBeEnabled(compound, other) && !Conflict(compound, other)) {
-          operation.drops.push_back(i);
+        if (i != owner && HasSourceIn(other, item.index) && CanBothBeEnabled(compound, other) &&
+            !Conflict(compound, other)) {
+          item.drops.push_back(i);
         }
       }
     }
@@ -287,7 +287,7 @@ class HierarchyBuilder {
   const bool is_uml_;
   const Arrows arrows_;
   Hierarchy hierarchy_;
-  Planner planner_;
+  PlanBuilder plans_;
 };
 
 }  // namespace

@@ -18,8 +18,8 @@
 
 namespace lockstep::statechart {
 
-struct Operation;
-using TransitionPlan = std::vector<Operation>;  // Run in order. It is a tree, with no loops.
+struct PlanItem;
+using TransitionPlan = std::vector<PlanItem>;  // Run in order. It is a tree, with no loops.
 
 struct Branch {
   std::optional<Expression> guard;  // For kChoose. None is true.
@@ -27,7 +27,7 @@ struct Branch {
   TransitionPlan plan;
 };
 
-struct Operation {
+struct PlanItem {
   enum class Kind {
     // If the region `index` has an active state S:
     //  1. each Memory whose `saved_by` is S takes the active state, or none, of its region;
@@ -44,7 +44,7 @@ struct Operation {
     kEffect,
 
     // The state `index` becomes active, its timers start, and its entry statements run, and then
-    // those of its activity. Its regions are entered by later operations. Then, in UML, a state
+    // those of its activity. Its regions are entered by later items. Then, in UML, a state
     // that `awaits_completion` gets a completion event: this one if it has no regions, and its
     // parent if this one is final and each region of the parent now has a final state active.
     kEnter,
@@ -124,7 +124,7 @@ std::string TimerText(const Trigger& trigger);
 
 // Starts when `state` is entered, and expires at most once for each entry. An absolute one starts
 // only if its time is still to come, or if time is not modelled.
-struct Timer {
+struct StateTimer {
   int state = kNone;
   bool is_absolute = false;
   vclock::Duration time{};
@@ -151,7 +151,7 @@ struct Hierarchy {
   std::vector<StateFacts> states;   // One for each of Chart::vertices.
   std::vector<Compound> compounds;  // In the document order of their first segments.
   std::vector<Memory> memories;
-  std::vector<Timer> timers;
+  std::vector<StateTimer> timers;
   std::vector<Watch> watches;
   TransitionPlan start;               // Enters the top regions.
   bool start_acts = false;            // Whether `start` can run a statement or evaluate a guard.

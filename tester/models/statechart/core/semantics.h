@@ -2,7 +2,7 @@
 // hierarchy.h has the rules for running one compound transition.
 //
 // STATE. Shared variables; for each queue its entries, each an event with an addressee or, for a
-// broadcast, without; and for each object its Phase, queue, variables, configuration, memories,
+// broadcast, without; and for each object its Lifecycle, queue, variables, configuration, memories,
 // completion events, change events, deferred events, running timers and delayed sends.
 //
 // START. One step starts all objects that run at the start: first those that are not `start_acts`,
@@ -75,7 +75,7 @@
 
 namespace lockstep::statechart {
 
-enum class Phase { kDormant, kCreated, kRunning, kFinished };
+enum class Lifecycle { kDormant, kCreated, kRunning, kFinished };
 
 enum class FaultKind {
   kQueueOverflow,

@@ -113,7 +113,7 @@ void Execution::StartAll() {
   std::vector<int> acting;
   for (int object = 0; object < std::ssize(state().objects); ++object) {
     if (!simulator_.design().objects[object].runs_at_start) continue;
-    state().objects[object].phase = Phase::kRunning;
+    state().objects[object].phase = Lifecycle::kRunning;
     started_.push_back(object);
   }
   for (const int object : started_) {
@@ -134,7 +134,7 @@ void Execution::GiveOut(int queue, int position) {
   std::vector<int> receivers;
   for (int object = 0; object < std::ssize(state().objects); ++object) {
     const ObjectState& it = state().objects[object];
-    if (it.phase != Phase::kRunning) continue;
+    if (it.phase != Lifecycle::kRunning) continue;
     if (is_addressed ? object == entry.addressee : it.queue == queue) receivers.push_back(object);
   }
   if (is_addressed && receivers.empty()) {
@@ -149,7 +149,7 @@ void Execution::ActAlone(const Stimulus& stimulus) {
   Actor actor(*this, stimulus.object);
   switch (stimulus.kind) {
     case Stimulus::Kind::kCreated:
-      self.phase = Phase::kRunning;
+      self.phase = Lifecycle::kRunning;
       started_.push_back(stimulus.object);
       return actor.Start();
     case Stimulus::Kind::kCompletion:

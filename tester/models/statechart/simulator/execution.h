@@ -113,7 +113,7 @@ class Actor : public View {
   void DoDelayed(int position);
 
  private:
-  bool IsStopped() const { return execution_.has_failed() || self_.phase != Phase::kRunning; }
+  bool IsStopped() const { return execution_.has_failed() || self_.phase != Lifecycle::kRunning; }
   void Note(Occurrence::Kind kind, int index, int other = kNone);
   const std::string& Name() const { return design_.objects[object_].name; }
 
@@ -127,11 +127,11 @@ class Actor : public View {
 
   // plans.cc
   void Run(const TransitionPlan& plan);
-  void Run(const Operation& operation);
+  void Run(const PlanItem& item);
   void Leave(int region);
   void Enter(int state);
   void TakeArrow(int transition);
-  void ChooseBranch(const Operation& choice);
+  void ChooseBranch(const PlanItem& choice);
   void Finish();
 
   // statements.cc

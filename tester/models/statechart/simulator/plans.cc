@@ -10,32 +10,31 @@
 namespace lockstep::statechart::stepping {
 
 void Actor::Run(const TransitionPlan& plan) {
-  for (const Operation& operation : plan) {
-    if (!IsStopped()) Run(operation);
+  for (const PlanItem& item : plan) {
+    if (!IsStopped()) Run(item);
   }
 }
 
-void Actor::Run(const Operation& operation) {
-  const std::vector<Branch>& branches = operation.branches;
-  switch (operation.kind) {
-    case Operation::Kind::kLeave:
-      std::erase_if(to_fire_, [&](int compound) { return Has(operation.drops, compound); });
-      return Leave(operation.index);
-    case Operation::Kind::kEffect:
-      return TakeArrow(operation.index);
-    case Operation::Kind::kEnter:
-      return Enter(operation.index);
-    case Operation::Kind::kAnyOrder: {
+void Actor::Run(const PlanItem& item) {
+  const std::vector<Branch>& branches = item.branches;
+  switch (item.kind) {
+    case PlanItem::Kind::kLeave:
+      std::erase_if(to_fire_, [&](int compound) { return Has(item.drops, compound); });
+      return Leave(item.index);
+    case PlanItem::Kind::kEffect:
+      return TakeArrow(item.index);
+    case PlanItem::Kind::kEnter:
+      return Enter(item.index);
+    case PlanItem::Kind::kAnyOrder: {
       std::vector<int> all(branches.size());
       std::iota(all.begin(), all.end(), 0);
       return execution_.InAnyOrder(std::move(all), [&](int i) { Run(branches[i].plan); });
     }
-    case Operation::Kind::kChoose:
-      return ChooseBranch(operation);
-    case Operation::Kind::kRecall:
-      return Run(
-          std::ranges::find(branches, self_.memories[operation.index], &Branch::state)->plan);
-    case Operation::Kind::kTerminate:
+    case PlanItem::Kind::kChoose:
+      return ChooseBranch(item);
+    case PlanItem::Kind::kRecall:
+      return Run(std::ranges::find(branches, self_.memories[item.index], &Branch::state)->plan);
+    case PlanItem::Kind::kTerminate:
       std::ranges::fill(self_.active, kNone);
       return Finish();
   }
@@ -77,7 +76,7 @@ void Actor::Enter(int state) {
   self_.active[vertex.region] = state;
   Note(Occurrence::Kind::kEntered, state);
   for (const int index : hierarchy_.states[state].timers) {
-    const Timer& timer = hierarchy_.timers[index];
+    const StateTimer& timer = hierarchy_.timers[index];
     vclock::Duration left{};
     if (simulator_.options().timed) {
       left = timer.is_absolute ? timer.time - execution_.state().now : timer.time;
@@ -99,7 +98,7 @@ void Actor::TakeArrow(int transition) {
   Run(chart_.transitions[transition].effect.statements);
 }
 
-void Actor::ChooseBranch(const Operation& choice) {
+void Actor::ChooseBranch(const PlanItem& choice) {
   const std::string& place = chart_.vertices[choice.index].place;
   draws_.clear();
   std::vector<const Branch*> open;
@@ -114,7 +113,7 @@ void Actor::ChooseBranch(const Operation& choice) {
 
 void Actor::Finish() {
   ObjectState finished = FreshObject(simulator_, object_);
-  finished.phase = Phase::kFinished;
+  finished.phase = Lifecycle::kFinished;
   finished.queue = self_.queue;
   finished.active = std::move(self_.active);
   finished.values = std::move(self_.values);

@@ -278,7 +278,7 @@ std::string Replay(const Simulator& simulator, const Step& step, std::vector<Sta
   }
   for (int object = 0; object < std::ssize(active); ++object) {
     const ObjectState& self = step.next.objects[object];
-    if (self.phase != Phase::kRunning) continue;
+    if (self.phase != Lifecycle::kRunning) continue;
     const Chart& chart = simulator.ChartOf(object);
     for (int region = 0; region < std::ssize(chart.regions); ++region) {
       const int owner = chart.regions[region].state;

@@ -10,7 +10,7 @@ std::vector<Value> ValuesOf(const Design& design, const SystemState& state) {
   std::vector<Value> values;
   for (int object = kNone; object < std::ssize(design.objects); ++object) {
     const bool is_shared = object == kNone;
-    if (!is_shared && state.objects[object].phase == Phase::kDormant) continue;
+    if (!is_shared && state.objects[object].phase == Lifecycle::kDormant) continue;
     const int chart = is_shared ? kNone : design.objects[object].chart;
     for (int i = 0; i < std::ssize(design.variables); ++i) {
       if (design.variables[i].chart != chart) continue;

@@ -14,7 +14,7 @@ using stepping::View;
 
 std::vector<Stimulus> OwnWork(const Simulator& simulator, const SystemState& state, int object) {
   const ObjectState& self = state.objects[object];
-  if (self.phase == Phase::kCreated) return {{Stimulus::Kind::kCreated, object}};
+  if (self.phase == Lifecycle::kCreated) return {{Stimulus::Kind::kCreated, object}};
   std::vector<Stimulus> stimuli;
   for (const int vertex : self.completed) {
     stimuli.push_back({Stimulus::Kind::kCompletion, object, kNone, vertex});

@@ -36,7 +36,7 @@ struct Countdown {
 };
 
 struct ObjectState {
-  Phase phase = Phase::kDormant;
+  Lifecycle phase = Lifecycle::kDormant;
   int queue = kNone;
   std::vector<int> active;      // For each region a vertex, or kNone.
   std::vector<int> memories;    // Likewise for each of Hierarchy::memories.

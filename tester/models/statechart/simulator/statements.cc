@@ -114,9 +114,9 @@ void Actor::Create(const Statement& statement) {
   for (int object = 0; object < std::ssize(design_.objects); ++object) {
     ObjectState& it = execution_.state().objects[object];
     if (design_.objects[object].chart != statement.chart) continue;
-    if (it.phase != Phase::kDormant && it.phase != Phase::kFinished) continue;
+    if (it.phase != Lifecycle::kDormant && it.phase != Lifecycle::kFinished) continue;
     it = FreshObject(simulator_, object);
-    it.phase = Phase::kCreated;
+    it.phase = Lifecycle::kCreated;
     return Note(Occurrence::Kind::kCreated, object);
   }
   execution_.Fail(FaultKind::kNoObjectLeft, statement.place,

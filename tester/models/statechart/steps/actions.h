@@ -84,8 +84,8 @@ class Actions {
   Block Create(const Statement& statement);
   Block Output(int event) const;
 
-  Block Run(const statechart::Operation& operation, std::vector<int>& active);
-  Block Choice(const statechart::Operation& operation, const std::vector<int>& active);
+  Block Run(const PlanItem& item, std::vector<int>& active);
+  Block Choice(const PlanItem& item, const std::vector<int>& active);
   Block Enter(int state);
   Block Exit(int state);
   Block Finish();

@@ -94,10 +94,10 @@ void Layout::AddObject(int object) {
   const Hierarchy& hierarchy = HierarchyOf(object);
   ObjectCells& cells = objects_[object];
   if (!declared.runs_at_start || CanFinish(ChartOf(object))) {
-    Cell phase{
-        .name = builder_.Name("phase", declared.name),
-        .high = static_cast<int>(Phase::kFinished),
-        .initial = static_cast<int>(declared.runs_at_start ? Phase::kRunning : Phase::kDormant)};
+    Cell phase{.name = builder_.Name("phase", declared.name),
+               .high = static_cast<int>(Lifecycle::kFinished),
+               .initial = static_cast<int>(declared.runs_at_start ? Lifecycle::kRunning
+                                                                  : Lifecycle::kDormant)};
     for (const char* name : {"dormant", "created", "running", "finished"}) {
       phase.value_names.push_back(builder_.Name("is", Words(object, name)));
     }
@@ -195,7 +195,7 @@ void Layout::AddTimers(int object) {
     return Append(timers, {builder_.Name("timer", Words(object, words)), about, object,
                            builder_.AddBit("ticking", Words(object, words)), time, absolute});
   };
-  for (const statechart::Timer& timer : HierarchyOf(object).timers) {
+  for (const StateTimer& timer : HierarchyOf(object).timers) {
     objects_[object].timers.push_back(add(chart.vertices[timer.state].label + " " + timer.text,
                                           timer.text, timer.time, timer.is_absolute));
     timers.back().state = timer.state;
@@ -270,10 +270,10 @@ Term Layout::IsFinal(int object, const std::vector<int>& regions) const {
   return All(std::move(each));
 }
 
-Term Layout::IsIn(int object, Phase phase) const {
+Term Layout::IsIn(int object, Lifecycle phase) const {
   const int cell = objects_[object].phase;
-  if (cell == kNone) return Number(phase == Phase::kRunning);
-  if (phase == Phase::kCreated && !created_charts_.contains(design_.objects[object].chart)) {
+  if (cell == kNone) return Number(phase == Lifecycle::kRunning);
+  if (phase == Lifecycle::kCreated && !created_charts_.contains(design_.objects[object].chart)) {
     return Number(0);
   }
   return Is(cell, static_cast<int>(phase));

@@ -75,7 +75,7 @@ class Layout {
   int Code(int object, int state) const;
   Term IsActive(int object, int vertex) const;
   Term IsFinal(int object, const std::vector<int>& regions) const;  // Each of them.
-  Term IsIn(int object, Phase phase) const;
+  Term IsIn(int object, Lifecycle phase) const;
   Term IsServedBy(int object, int queue) const;
 
   // Whether adding the message would not overflow the queue.

@@ -40,7 +40,7 @@ class System {
       const bool is_uml = layout_.ChartOf(object).semantics == Chart::Semantics::kUml;
       Reactions& actions = *reactions_.emplace_back(is_uml ? UmlReactions(layout_, object)
                                                            : ScxmlReactions(layout_, object));
-      has_work_.push_back(Any({layout_.IsIn(object, Phase::kCreated), actions.HasWork()}));
+      has_work_.push_back(Any({layout_.IsIn(object, Lifecycle::kCreated), actions.HasWork()}));
       starts_.push_back(actions.Tell(Note::Kind::kStart) +
                         actions.Wrap("do", "start", actions.Start()));
       watches_.push_back(actions.Wrap("do", "watch", Watch(object, true)));
@@ -64,7 +64,7 @@ class System {
   }
 
  private:
-  Term IsRunning(int object) const { return layout_.IsIn(object, Phase::kRunning); }
+  Term IsRunning(int object) const { return layout_.IsIn(object, Lifecycle::kRunning); }
 
   Block Watch(int object, bool gives_events) {
     Actions& actions = *reactions_[object];
@@ -107,11 +107,11 @@ class System {
 
   void AddOwnWork(int object) {
     if (IsFalse(has_work_[object])) return;
-    const Term is_created = layout_.IsIn(object, Phase::kCreated);
+    const Term is_created = layout_.IsIn(object, Lifecycle::kCreated);
     Block body = reactions_[object]->Work();
     if (!IsFalse(is_created)) {
       body = If(is_created,
-                Set(layout_.CellsOf(object).phase, static_cast<int>(Phase::kRunning)) +
+                Set(layout_.CellsOf(object).phase, static_cast<int>(Lifecycle::kRunning)) +
                     starts_[object] + Watch(object, false),
                 std::move(body));
     }
@@ -216,11 +216,11 @@ class System {
 
   // Whether a timer of the object runs that has to expire before `timer`.
   Term HasSooner(int object, int timer) const {
-    const std::vector<statechart::Timer>& timers = layout_.HierarchyOf(object).timers;
-    const statechart::Timer& own = timers[timer];
+    const std::vector<StateTimer>& timers = layout_.HierarchyOf(object).timers;
+    const StateTimer& own = timers[timer];
     std::vector<Term> running;
     for (size_t i = 0; i < timers.size(); ++i) {
-      const statechart::Timer& other = timers[i];
+      const StateTimer& other = timers[i];
       const bool began_no_later =
           other.state == own.state || IsInside(layout_.ChartOf(object), own.state, other.state);
       if (began_no_later && !own.is_absolute && !other.is_absolute && other.time < own.time) {

@@ -8,11 +8,9 @@
 namespace lockstep::statechart::steps {
 namespace {
 
-using PlanKind = statechart::Operation::Kind;
-
-bool CanTerminate(const statechart::Operation& operation) {
-  return operation.kind == PlanKind::kTerminate ||
-         std::ranges::any_of(operation.branches, [](const Branch& branch) {
+bool CanTerminate(const PlanItem& item) {
+  return item.kind == PlanItem::Kind::kTerminate ||
+         std::ranges::any_of(item.branches, [](const Branch& branch) {
            return std::ranges::any_of(branch.plan, CanTerminate);
          });
 }
@@ -53,70 +51,70 @@ int Actions::PendingCell(int compound) {
 }
 
 Block Actions::UnlessTerminated(Block block) const {
-  return can_terminate_ ? If(layout_.IsIn(object_, Phase::kRunning), std::move(block)) : block;
+  return can_terminate_ ? If(layout_.IsIn(object_, Lifecycle::kRunning), std::move(block)) : block;
 }
 
 Block Actions::Run(const TransitionPlan& plan, std::vector<int> active) {
   Block block;
   bool may_have_terminated = false;
-  for (const statechart::Operation& operation : plan) {
-    Block code = Run(operation, active);
+  for (const PlanItem& item : plan) {
+    Block code = Run(item, active);
     block += may_have_terminated ? UnlessTerminated(std::move(code)) : std::move(code);
-    may_have_terminated = may_have_terminated || CanTerminate(operation);
+    may_have_terminated = may_have_terminated || CanTerminate(item);
   }
   return block;
 }
 
-Block Actions::Run(const statechart::Operation& operation, std::vector<int>& active) {
-  const int index = operation.index;
+Block Actions::Run(const PlanItem& item, std::vector<int>& active) {
+  const int index = item.index;
   Block block;
   std::vector<Option> options;
-  switch (operation.kind) {
-    case PlanKind::kLeave:
+  switch (item.kind) {
+    case PlanItem::Kind::kLeave:
       block = Leave(index, active);
       for (int& state : active) {
         if (IsInRegion(chart_, state, index)) state = chart_.regions[index].state;
       }
       std::erase(active, kNone);
-      for (const int dropped : operation.drops) block += Set(PendingCell(dropped), 0);
+      for (const int dropped : item.drops) block += Set(PendingCell(dropped), 0);
       return block;
-    case PlanKind::kEffect:
+    case PlanItem::Kind::kEffect:
       return Effect(index);
-    case PlanKind::kEnter:
+    case PlanItem::Kind::kEnter:
       return Enter(index);
-    case PlanKind::kAnyOrder:
+    case PlanItem::Kind::kAnyOrder:
       active.clear();
-      for (const Branch& branch : operation.branches) {
+      for (const Branch& branch : item.branches) {
         Block code = Run(branch.plan);
         options.push_back(
-            {Number(1), CanTerminate(operation) ? UnlessTerminated(std::move(code)) : code});
+            {Number(1), CanTerminate(item) ? UnlessTerminated(std::move(code)) : code});
       }
       return builder_.InAnyOrder(std::move(options));
-    case PlanKind::kChoose:
-      return Choice(operation, std::exchange(active, {}));
-    case PlanKind::kRecall:
-      for (const Branch& branch : operation.branches) {
+    case PlanItem::Kind::kChoose:
+      return Choice(item, std::exchange(active, {}));
+    case PlanItem::Kind::kRecall:
+      for (const Branch& branch : item.branches) {
         options.push_back({Is(cells_.memories[index], layout_.Code(object_, branch.state)),
                            Run(branch.plan, active)});
       }
       active.clear();
       return Switch(std::move(options));
-    case PlanKind::kTerminate:
+    case PlanItem::Kind::kTerminate:
       for (const int region : cells_.regions) block += Set(region, 0);
       return std::move(block) + Finish();
   }
   return block;
 }
 
-Block Actions::Choice(const statechart::Operation& operation, const std::vector<int>& active) {
-  const Vertex& choice = chart_.vertices[operation.index];
+Block Actions::Choice(const PlanItem& item, const std::vector<int>& active) {
+  const Vertex& choice = chart_.vertices[item.index];
   Needs needs;
-  for (const Branch& branch : operation.branches) {
+  for (const Branch& branch : item.branches) {
     for (const int free_guard : FreeGuardsOf(branch.guard)) needs[free_guard] = {Number(1)};
   }
   Block block = Draw(needs, Draws::kChoices);
   std::vector<Option> options;
-  for (const Branch& branch : operation.branches) {
+  for (const Branch& branch : item.branches) {
     const Value guard = Guard(branch.guard, Draws::kChoices);
     block += Check(guard, choice.place);
     options.push_back({guard.term, Forget(needs, Draws::kChoices) + Run(branch.plan, active)});
@@ -124,7 +122,7 @@ Block Actions::Choice(const statechart::Operation& operation, const std::vector<
   return std::move(block) +
          Choose(std::move(options), builder_.Fail(Fault::Kind::kStuckStep, choice.place,
                                                   name() + " finds no true guard at " +
-                                                      DescribeVertex(chart_, operation.index)));
+                                                      DescribeVertex(chart_, item.index)));
 }
 
 Block Actions::Effect(int transition) {
@@ -210,7 +208,7 @@ Block Actions::Leave(int region, const std::vector<int>& active) {
 
 Block Actions::Finish() {
   if (finish_) return *finish_;
-  Block block = Tell(Note::Kind::kStop) + Set(cells_.phase, static_cast<int>(Phase::kFinished));
+  Block block = Tell(Note::Kind::kStop) + Set(cells_.phase, static_cast<int>(Lifecycle::kFinished));
   for (const auto* list : {&cells_.memories, &cells_.holding, &cells_.changed}) {
     for (const int cell : *list) block += Set(cell, 0);
   }

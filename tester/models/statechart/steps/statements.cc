@@ -221,14 +221,15 @@ Block Actions::Create(const Statement& statement) {
     const ObjectCells& cells = layout_.CellsOf(object);
     if (design.objects[object].chart != statement.chart || cells.phase == kNone) continue;
     Block create = Tell(Note::Kind::kCreate, kNone, object) +
-                   Set(cells.phase, static_cast<int>(Phase::kCreated));
+                   Set(cells.phase, static_cast<int>(Lifecycle::kCreated));
     if (cells.queue != kNone) create += Set(cells.queue, design.objects[object].queue);
     for (size_t i = 0; i < design.variables.size(); ++i) {
       if (design.variables[i].chart != statement.chart) continue;
       create += Set(cells.variables[i], design.variables[i].initial);
     }
     for (const int region : layout_.ChartOf(object).top) create += Set(cells.regions[region], 0);
-    block = If(Any({layout_.IsIn(object, Phase::kDormant), layout_.IsIn(object, Phase::kFinished)}),
+    block = If(Any({layout_.IsIn(object, Lifecycle::kDormant),
+                    layout_.IsIn(object, Lifecycle::kFinished)}),
                std::move(create), std::move(block));
   }
   return block;

@@ -39,7 +39,7 @@ Sight SightOf(const Simulator& simulator, const statechart::Step& step) {
   Sight sight = {simulator.IsIdle(step.next)};
   for (size_t i = 0; i < design.objects.size(); ++i) {
     const ObjectState& object = step.next.objects[i];
-    sight.push_back(object.phase == Phase::kRunning ? -1 : -2);
+    sight.push_back(object.phase == Lifecycle::kRunning ? -1 : -2);
     for (const int state : std::set(object.active.begin(), object.active.end())) {
       if (state != kNone) sight.push_back(state);
     }

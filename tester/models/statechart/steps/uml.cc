@@ -11,7 +11,7 @@ namespace {
 bool Has(const std::vector<int>& list, int item) { return std::ranges::count(list, item) > 0; }
 
 bool Drops(const TransitionPlan& plan, int compound) {
-  return std::ranges::any_of(plan, [&](const statechart::Operation& operation) {
+  return std::ranges::any_of(plan, [&](const PlanItem& operation) {
     return Has(operation.drops, compound) ||
            std::ranges::any_of(operation.branches,
                                [&](const Branch& branch) { return Drops(branch.plan, compound); });
@@ -284,8 +284,8 @@ class Uml : public Reactions {
   }
 
   bool CanFinish(const TransitionPlan& plan) const {
-    return std::ranges::any_of(plan, [&](const statechart::Operation& operation) {
-      if (operation.kind == statechart::Operation::Kind::kEnter) {
+    return std::ranges::any_of(plan, [&](const PlanItem& operation) {
+      if (operation.kind == PlanItem::Kind::kEnter) {
         const Vertex& state = chart_.vertices[operation.index];
         return state.kind == Vertex::Kind::kFinal && state.parent == kNone;
       }

@@ -53,7 +53,7 @@ struct AllRuns {
       for (const int leaf : simulator.ActiveLeaves(state, object)) {
         words.push_back(simulator.ChartOf(object).vertices[leaf].label);
       }
-      if (state.objects[object].phase == Phase::kFinished) words.emplace_back("finished");
+      if (state.objects[object].phase == Lifecycle::kFinished) words.emplace_back("finished");
     }
     for (const Value& it : ValuesOf(simulator.design(), state)) {
       words.push_back(absl::StrCat(simulator.design().variables[it.variable].name, "=", it.value));

@@ -1,4 +1,4 @@
-#include "tester/models/statechart/core/planner.h"
+#include "tester/models/statechart/core/plan_builder.h"
 
 #include <algorithm>
 #include <iterator>
@@ -15,7 +15,7 @@
 namespace lockstep::statechart {
 namespace {
 
-using Do = Operation::Kind;
+using Do = PlanItem::Kind;
 
 bool AreAllOrthogonal(const Chart& chart, const std::vector<int>& vertices) {
   for (size_t i = 0; i < vertices.size(); ++i) {
@@ -32,34 +32,34 @@ void Append(TransitionPlan& tail, TransitionPlan& plan) {
 
 }  // namespace
 
-Planner::Planner(const Chart& chart, const Arrows& arrows, Hierarchy& hierarchy)
+PlanBuilder::PlanBuilder(const Chart& chart, const Arrows& arrows, Hierarchy& hierarchy)
     : chart_(chart),
       arrows_(arrows),
       hierarchy_(hierarchy),
       is_uml_(chart.semantics == Chart::Semantics::kUml) {}
 
-void Planner::Fail(const std::string& place, const std::string& message) {
+void PlanBuilder::Fail(const std::string& place, const std::string& message) {
   status_.Update(ErrorAt(place, message));
 }
 
-void Planner::FailAt(int transition, const std::string& flaw) {
+void PlanBuilder::FailAt(int transition, const std::string& flaw) {
   Fail(chart_.transitions[transition].place, DescribeTransition(chart_, transition) + " " + flaw);
 }
 
-void Planner::WarnOnce(const std::string& place, const std::string& message) {
+void PlanBuilder::WarnOnce(const std::string& place, const std::string& message) {
   const std::string warning = WarningAt(place, message);
   if (warned_.insert(warning).second) hierarchy_.warnings.push_back(warning);
 }
 
-Operation Planner::Make(Do kind, int index) {
-  if (++operations_ == kMaxOperations) {
+PlanItem PlanBuilder::Make(Do kind, int index) {
+  if (++items_ == kMaxPlanItems) {
     Fail(chart_.place, absl::StrCat("the transitions of '", chart_.name, "' unfold into more than ",
-                                    kMaxOperations, " exits, effects and entries"));
+                                    kMaxPlanItems, " exits, effects and entries"));
   }
   return {.kind = kind, .index = index};
 }
 
-bool Planner::Joins(int vertex) const {
+bool PlanBuilder::Joins(int vertex) const {
   const Vertex::Kind kind = chart_.vertices[vertex].kind;
   if (kind != Vertex::Kind::kExitPoint) return kind == Vertex::Kind::kJoin;
   std::vector<int> sources;
@@ -71,19 +71,19 @@ bool Planner::Joins(int vertex) const {
   return sources.size() > 1 && AreAllOrthogonal(chart_, sources);
 }
 
-bool Planner::Forks(int vertex) const {
+bool PlanBuilder::Forks(int vertex) const {
   const Vertex::Kind kind = chart_.vertices[vertex].kind;
   if (kind != Vertex::Kind::kEntryPoint) return kind == Vertex::Kind::kFork;
   return arrows_.from[vertex].size() > 1 && AreAllOrthogonal(chart_, TargetsBeyond(vertex));
 }
 
-std::vector<int> Planner::TargetsBeyond(int vertex) const {
+std::vector<int> PlanBuilder::TargetsBeyond(int vertex) const {
   std::vector<int> targets;
   for (const int arrow : arrows_.from[vertex]) targets.push_back(TargetOf(arrow));
   return targets;
 }
 
-std::vector<Way> Planner::WaysAlong(int transition) {
+std::vector<Way> PlanBuilder::WaysAlong(int transition) {
   if (!status_.ok()) return {};
   const Transition& it = chart_.transitions[transition];
   const int target = it.targets.empty() ? it.source : it.targets.front();
@@ -108,7 +108,7 @@ std::vector<Way> Planner::WaysAlong(int transition) {
   return ways;
 }
 
-std::optional<Expression> Planner::GuardOf(const std::vector<int>& transitions) const {
+std::optional<Expression> PlanBuilder::GuardOf(const std::vector<int>& transitions) const {
   std::vector<Expression> parts;
   for (const int transition : transitions) {
     const std::optional<Expression>& condition = chart_.transitions[transition].guard.condition;
@@ -118,18 +118,18 @@ std::optional<Expression> Planner::GuardOf(const std::vector<int>& transitions) 
   return Join(Expression::Kind::kAnd, std::move(parts));
 }
 
-bool Planner::Acts(const TransitionPlan& plan) const {
-  return std::ranges::any_of(plan, [&](const Operation& operation) {
-    switch (operation.kind) {
+bool PlanBuilder::Acts(const TransitionPlan& plan) const {
+  return std::ranges::any_of(plan, [&](const PlanItem& item) {
+    switch (item.kind) {
       case Do::kLeave:
-        return hierarchy_.automata[operation.index].exit_acts;
+        return hierarchy_.automata[item.index].exit_acts;
       case Do::kEffect:
-        return !chart_.transitions[operation.index].effect.statements.empty();
+        return !chart_.transitions[item.index].effect.statements.empty();
       case Do::kEnter:
-        return !chart_.vertices[operation.index].entry.statements.empty() ||
-               !chart_.vertices[operation.index].activity.statements.empty();
+        return !chart_.vertices[item.index].entry.statements.empty() ||
+               !chart_.vertices[item.index].activity.statements.empty();
       case Do::kRecall:
-        return std::ranges::any_of(operation.branches,
+        return std::ranges::any_of(item.branches,
                                    [&](const Branch& branch) { return Acts(branch.plan); });
       default:
         return true;
@@ -138,7 +138,7 @@ bool Planner::Acts(const TransitionPlan& plan) const {
 }
 
 // Parts that do nothing visible go first, which saves orders that nobody could tell apart.
-void Planner::AnyOrder(std::vector<TransitionPlan> parts, TransitionPlan& plan) {
+void PlanBuilder::AnyOrder(std::vector<TransitionPlan> parts, TransitionPlan& plan) {
   std::vector<Branch> acting;
   for (TransitionPlan& part : parts) {
     if (is_uml_ && parts.size() > 1 && Acts(part)) {
@@ -153,14 +153,14 @@ void Planner::AnyOrder(std::vector<TransitionPlan> parts, TransitionPlan& plan) 
   plan.back().branches = std::move(acting);
 }
 
-void Planner::Effects(const std::vector<int>& transitions, TransitionPlan& plan) {
+void PlanBuilder::Effects(const std::vector<int>& transitions, TransitionPlan& plan) {
   std::vector<TransitionPlan> parts;
   for (const int transition : transitions) parts.push_back({Make(Do::kEffect, transition)});
   AnyOrder(std::move(parts), plan);
 }
 
 // The innermost region with all of them in it, or kNone.
-int Planner::CommonRegion(const std::vector<int>& vertices) const {
+int PlanBuilder::CommonRegion(const std::vector<int>& vertices) const {
   for (int above = vertices.front(); above != kNone; above = chart_.vertices[above].parent) {
     const int region = chart_.vertices[above].region;
     if (region != kNone &&
@@ -172,7 +172,7 @@ int Planner::CommonRegion(const std::vector<int>& vertices) const {
 }
 
 // The region whose state a UML arrow leaves, or kNone if it leaves none.
-int Planner::ScopeOf(int transition, const std::vector<int>& sources) {
+int PlanBuilder::ScopeOf(int transition, const std::vector<int>& sources) {
   const Transition& it = chart_.transitions[transition];
   if (it.targets.empty()) return kNone;
   const int source = sources.front();
@@ -213,7 +213,7 @@ int Planner::ScopeOf(int transition, const std::vector<int>& sources) {
   return region;
 }
 
-void Planner::Vacate(int region, int transition, Progress& progress, TransitionPlan& plan) {
+void PlanBuilder::Vacate(int region, int transition, Progress& progress, TransitionPlan& plan) {
   if (region == kNone) return;
   const int inhabitant = chart_.regions[region].vertices.front();
   if (progress.vacated == kNone || !IsInRegion(chart_, inhabitant, progress.vacated)) {
@@ -228,7 +228,7 @@ void Planner::Vacate(int region, int transition, Progress& progress, TransitionP
   plan.push_back(Make(Do::kLeave, region));
 }
 
-void Planner::EnterDownTo(int state, Progress& progress, TransitionPlan& plan) {
+void PlanBuilder::EnterDownTo(int state, Progress& progress, TransitionPlan& plan) {
   if (state == kNone || !IsInRegion(chart_, state, progress.vacated) ||
       absl::c_linear_search(progress.entered, state)) {
     return;
@@ -238,8 +238,8 @@ void Planner::EnterDownTo(int state, Progress& progress, TransitionPlan& plan) {
   plan.push_back(Make(Do::kEnter, state));
 }
 
-void Planner::Follow(std::vector<int> sources, std::vector<int> joined, const Way& way,
-                     Progress& progress, TransitionPlan& plan) {
+void PlanBuilder::Follow(std::vector<int> sources, std::vector<int> joined, const Way& way,
+                         Progress& progress, TransitionPlan& plan) {
   int end = kNone;
   for (const int transition : way) {
     Vacate(ScopeOf(transition, sources), transition, progress, plan);
@@ -278,8 +278,8 @@ void Planner::Follow(std::vector<int> sources, std::vector<int> joined, const Wa
 }
 
 // All ways on from a choice, an initial state or a history.
-void Planner::Branches(int vertex, const Progress& progress, TransitionPlan& plan) {
-  Operation choice = Make(Do::kChoose, vertex);
+void PlanBuilder::Branches(int vertex, const Progress& progress, TransitionPlan& plan) {
+  PlanItem choice = Make(Do::kChoose, vertex);
   for (const int first : arrows_.from[vertex]) {
     for (const Way& way : WaysAlong(first)) {
       for (const int transition : way) {
@@ -306,7 +306,7 @@ void Planner::Branches(int vertex, const Progress& progress, TransitionPlan& pla
   plan.push_back(std::move(choice));
 }
 
-void Planner::PlanUml(const std::vector<int>& joined, const Way& way, Compound& compound) {
+void PlanBuilder::PlanUml(const std::vector<int>& joined, const Way& way, Compound& compound) {
   if (!AreAllOrthogonal(chart_, compound.sources)) {
     const int join = chart_.transitions[way.front()].source;
     return Fail(chart_.vertices[join].place,
@@ -317,7 +317,7 @@ void Planner::PlanUml(const std::vector<int>& joined, const Way& way, Compound& 
   compound.scope = progress.vacated;
 }
 
-void Planner::PlanScxml(int transition, Compound& compound) {
+void PlanBuilder::PlanScxml(int transition, Compound& compound) {
   const Transition& it = chart_.transitions[transition];
   if (it.targets.empty()) return;
   int domain = it.kind == Transition::Kind::kLocal ? it.source : chart_.vertices[it.source].parent;
@@ -329,7 +329,7 @@ void Planner::PlanScxml(int transition, Compound& compound) {
   EnterRegion(compound.scope, it.targets, {}, compound.plan);
 }
 
-TransitionPlan Planner::Start() {
+TransitionPlan PlanBuilder::Start() {
   std::vector<TransitionPlan> parts;
   for (const int region : chart_.top) EnterByDefault(region, parts.emplace_back());
   TransitionPlan plan;
@@ -337,8 +337,8 @@ TransitionPlan Planner::Start() {
   return plan;
 }
 
-void Planner::EnterRegion(int region, const std::vector<int>& targets,
-                          const std::vector<int>& entered, TransitionPlan& plan) {
+void PlanBuilder::EnterRegion(int region, const std::vector<int>& targets,
+                              const std::vector<int>& entered, TransitionPlan& plan) {
   if (!status_.ok()) return;
   for (const int target : targets) {
     const int vertex = AncestorIn(chart_, target, region);
@@ -350,8 +350,8 @@ void Planner::EnterRegion(int region, const std::vector<int>& targets,
   EnterByDefault(region, plan);
 }
 
-void Planner::EnterInside(int state, const std::vector<int>& targets,
-                          const std::vector<int>& entered, TransitionPlan& plan) {
+void PlanBuilder::EnterInside(int state, const std::vector<int>& targets,
+                              const std::vector<int>& entered, TransitionPlan& plan) {
   for (const int target : targets) {
     const Vertex& vertex = chart_.vertices[target];
     if (vertex.parent == state && vertex.region == kNone) return Recall(target, plan);
@@ -363,7 +363,7 @@ void Planner::EnterInside(int state, const std::vector<int>& targets,
   AnyOrder(std::move(parts), plan);
 }
 
-void Planner::EnterByDefault(int region, TransitionPlan& plan) {
+void PlanBuilder::EnterByDefault(int region, TransitionPlan& plan) {
   const int initial = InitialOf(chart_, region);
   if (initial != kNone) return TakeDefault(initial, plan);
   const Region& it = chart_.regions[region];
@@ -382,7 +382,7 @@ void Planner::EnterByDefault(int region, TransitionPlan& plan) {
 }
 
 // Takes the transition of an initial state or a history.
-void Planner::TakeDefault(int vertex, TransitionPlan& plan) {
+void PlanBuilder::TakeDefault(int vertex, TransitionPlan& plan) {
   const Vertex& it = chart_.vertices[vertex];
   if (!status_.ok()) return;
   if (!open_defaults_.insert(vertex).second) {
@@ -404,15 +404,15 @@ void Planner::TakeDefault(int vertex, TransitionPlan& plan) {
   open_defaults_.erase(vertex);
 }
 
-int Planner::MemoryOf(int region, int saved_by) {
+int PlanBuilder::MemoryOf(int region, int saved_by) {
   const auto [found, is_new] = memories_.try_emplace({region, saved_by}, memories_.size());
   if (is_new) hierarchy_.memories.push_back({region, saved_by});
   return found->second;
 }
 
 // A kRecall that enters the remembered state of `region`. The branch for none is left empty.
-Operation Planner::Recollection(int region, int saved_by, bool is_deep) {
-  Operation recall = Make(Do::kRecall, MemoryOf(region, saved_by));
+PlanItem PlanBuilder::Recollection(int region, int saved_by, bool is_deep) {
+  PlanItem recall = Make(Do::kRecall, MemoryOf(region, saved_by));
   for (const int state : hierarchy_.automata[region].states) {
     if (!status_.ok() || (is_uml_ && chart_.vertices[state].kind == Vertex::Kind::kFinal)) continue;
     Branch& branch = recall.branches.emplace_back(Branch{.state = state});
@@ -424,11 +424,11 @@ Operation Planner::Recollection(int region, int saved_by, bool is_deep) {
 }
 
 // Enters the regions of `state` as deep history has them, or else by default.
-void Planner::Restore(int state, int saved_by, bool is_deep, TransitionPlan& plan) {
+void PlanBuilder::Restore(int state, int saved_by, bool is_deep, TransitionPlan& plan) {
   if (!is_deep) return EnterInside(state, {}, {}, plan);
   std::vector<TransitionPlan> parts;
   for (const int region : chart_.vertices[state].regions) {
-    Operation recall = Recollection(region, saved_by, /*is_deep=*/true);
+    PlanItem recall = Recollection(region, saved_by, /*is_deep=*/true);
     // Where there is no initial state, the region was inactive before too.
     if (is_uml_ && InitialOf(chart_, region) != kNone) {
       EnterByDefault(region, recall.branches.back().plan);
@@ -438,11 +438,11 @@ void Planner::Restore(int state, int saved_by, bool is_deep, TransitionPlan& pla
   AnyOrder(std::move(parts), plan);
 }
 
-void Planner::Recall(int history, TransitionPlan& plan) {
+void PlanBuilder::Recall(int history, TransitionPlan& plan) {
   const Vertex& it = chart_.vertices[history];
   const bool is_deep = it.kind == Vertex::Kind::kDeepHistory;
   const int saved_by = is_uml_ ? kNone : it.parent;
-  Operation recall;
+  PlanItem recall;
   if (it.region != kNone) {
     recall = Recollection(it.region, saved_by, is_deep);
   } else {

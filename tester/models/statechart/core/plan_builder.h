@@ -3,8 +3,8 @@
 // In UML each arrow leaves and enters only what it must: a state is left if the arrow starts in it
 // and ends outside it. Where a fork or a join is drawn does not matter. Regions that get no target
 // are entered last, by default.
-#ifndef TESTER_MODELS_STATECHART_CORE_PLANNER_H_
-#define TESTER_MODELS_STATECHART_CORE_PLANNER_H_
+#ifndef TESTER_MODELS_STATECHART_CORE_PLAN_BUILDER_H_
+#define TESTER_MODELS_STATECHART_CORE_PLAN_BUILDER_H_
 
 #include <map>
 #include <optional>
@@ -22,16 +22,16 @@ namespace lockstep::statechart {
 
 // Of one chart. Pseudostates multiply both.
 inline constexpr int kMaxWays = 20'000;
-inline constexpr int kMaxOperations = 500'000;
+inline constexpr int kMaxPlanItems = 500'000;
 
 // Arrows in a row, up to a state, a history, a choice, a fork or a terminate.
 using Way = std::vector<int>;
 
 // After the first error it gives empty results.
-class Planner {
+class PlanBuilder {
  public:
   // Adds memories and warnings to `hierarchy`, whose automata are complete.
-  Planner(const Chart& chart, const Arrows& arrows, Hierarchy& hierarchy);
+  PlanBuilder(const Chart& chart, const Arrows& arrows, Hierarchy& hierarchy);
 
   const absl::Status& status() const { return status_; }
   void Fail(const std::string& place, const std::string& message);
@@ -62,7 +62,7 @@ class Planner {
     bool is_confined = false;  // It is a default entry, and may not leave `vacated`.
   };
 
-  Operation Make(Operation::Kind kind, int index);
+  PlanItem Make(PlanItem::Kind kind, int index);
   int TargetOf(int transition) const { return chart_.transitions[transition].targets.front(); }
   std::vector<int> TargetsBeyond(int vertex) const;
   int CommonRegion(const std::vector<int>& vertices) const;
@@ -83,7 +83,7 @@ class Planner {
   void TakeDefault(int vertex, TransitionPlan& plan);
   void Recall(int history, TransitionPlan& plan);
   void Restore(int state, int saved_by, bool is_deep, TransitionPlan& plan);
-  Operation Recollection(int region, int saved_by, bool is_deep);
+  PlanItem Recollection(int region, int saved_by, bool is_deep);
   int MemoryOf(int region, int saved_by);
   void WarnOnce(const std::string& place, const std::string& message);
 
@@ -93,7 +93,7 @@ class Planner {
   const bool is_uml_;
   absl::Status status_;
   int ways_ = 0;
-  int operations_ = 0;
+  int items_ = 0;
   std::set<int> open_defaults_;
   std::set<std::string> warned_;
   std::map<std::pair<int, int>, int> memories_;
@@ -101,4 +101,4 @@ class Planner {
 
 }  // namespace lockstep::statechart
 
-#endif  // TESTER_MODELS_STATECHART_CORE_PLANNER_H_
+#endif  // TESTER_MODELS_STATECHART_CORE_PLAN_BUILDER_H_

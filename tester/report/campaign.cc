@@ -171,11 +171,10 @@ Outcome OutcomeOf(const campaign::Results& results) {
           .results = [&results] { return campaign::Encode(results); }};
 }
 
-campaign::Detail DetailOf(const run::Report& report, const run::Setup& setup,
-                          const Destination& destination) {
+campaign::Detail DetailOf(const run::Report& report, const run::Setup& setup, const Sinks& sinks) {
   const Outcome outcome = OutcomeOf(report, setup);
   return {report.seed, outcome.text(), outcome.json(),
-          destination.NeedsPageData() ? page::RunData(report) : ""};
+          sinks.NeedsPageData() ? page::RunData(report) : ""};
 }
 
 std::string Reason(const Results& results) {
@@ -216,8 +215,8 @@ std::string AsText(const Results& results) {
                       CampaignTotals(results));
 }
 
-junit::Suite AsSuite(const Results& results) {
-  junit::Suite suite = {.name = results.identity.name, .time = results.real_time};
+junit::TestSuite AsSuite(const Results& results) {
+  junit::TestSuite suite = {.name = results.identity.name, .time = results.real_time};
   const bool skips = results.SkipsEmptyRuns();
   suite.cases.reserve(results.runs.size());
   for (const auto& [seed, run] : results.runs) {

@@ -16,8 +16,7 @@ namespace lockstep::report {
 Outcome OutcomeOf(const campaign::Results& results);
 
 // One run in full, as a worker hands it over.
-campaign::Detail DetailOf(const run::Report& report, const run::Setup& setup,
-                          const Destination& destination);
+campaign::Detail DetailOf(const run::Report& report, const run::Setup& setup, const Sinks& sinks);
 
 // One sentence, without a capital or a full stop.
 std::string Reason(const campaign::Results& results);
@@ -26,7 +25,7 @@ std::string AsText(const campaign::Results& results);
 
 // A case for each run, and one that errs if runs or shards are missing. A claim and the check
 // of output frequencies have one each.
-junit::Suite AsSuite(const campaign::Results& results);
+junit::TestSuite AsSuite(const campaign::Results& results);
 
 // For --json. Ends with a newline.
 std::string AsJson(const campaign::Results& results);

@@ -20,18 +20,18 @@ using vclock::OutputKind;
 struct FileFlag {
   const char* name;
   OutputKind kind;
-  std::string Destination::* path;
+  std::string Sinks::* path;
 };
 
-constexpr FileFlag kFileFlags[] = {{"--report", OutputKind::kPage, &Destination::page},
-                                   {"--junit", OutputKind::kJunit, &Destination::junit},
-                                   {"--results", OutputKind::kResults, &Destination::results}};
+constexpr FileFlag kFileFlags[] = {{"--report", OutputKind::kPage, &Sinks::page},
+                                   {"--junit", OutputKind::kJunit, &Sinks::junit},
+                                   {"--results", OutputKind::kResults, &Sinks::results}};
 
 struct FollowedFile {
   OutputKind kind{};                            // Of what is held.
   std::unique_ptr<vclock::TemporaryPath> held;  // An earlier file, which a forced end removes.
   std::unique_ptr<OutputFile> reserved;         // Until it is written.
-  std::optional<junit::Suite> written;
+  std::optional<junit::TestSuite> written;
 };
 
 std::map<std::string, FollowedFile> followed_files;  // By path.
@@ -61,7 +61,7 @@ std::string TakeValue(const std::string& flag, std::vector<std::string>& words) 
   return value;
 }
 
-void AddErrorCase(const std::string& path, junit::Suite& suite) {
+void AddErrorCase(const std::string& path, junit::TestSuite& suite) {
   if (vclock::StartOfFile(path).empty()) return;  // A pipe has had its say.
   suite.cases.push_back({"whole command", online::Verdict::kInconclusive, "other",
                          "lockstep ended in an error; see its standard error"});
@@ -70,7 +70,7 @@ void AddErrorCase(const std::string& path, junit::Suite& suite) {
 
 }  // namespace
 
-size_t Destination::EventsNeeded() const { return NeedsPageData() ? page::kMostEvents : 0; }
+size_t Sinks::EventsNeeded() const { return NeedsPageData() ? page::kMostEvents : 0; }
 
 void DiscardEarlierFile(const std::string& flag, const std::vector<std::string>& words) {
   const FileFlag* known = std::ranges::find(kFileFlags, flag, &FileFlag::name);
@@ -85,7 +85,7 @@ void DiscardEarlierFile(const std::string& flag, const std::vector<std::string>&
   }
 }
 
-absl::Status ReserveFiles(const Destination& destination, std::vector<std::string> sources,
+absl::Status ReserveFiles(const Sinks& sinks, std::vector<std::string> sources,
                           const std::vector<std::string>& named,
                           const std::vector<std::pair<const char*, std::string>>& others) {
   for (const auto& [flag, path] : others) {
@@ -93,8 +93,8 @@ absl::Status ReserveFiles(const Destination& destination, std::vector<std::strin
     sources.push_back(path);
   }
   for (const FileFlag& flag : kFileFlags) {
-    RETURN_IF_ERROR(ReserveFile(flag.name, destination.*flag.path, sources, named));
-    sources.push_back(destination.*flag.path);
+    RETURN_IF_ERROR(ReserveFile(flag.name, sinks.*flag.path, sources, named));
+    sources.push_back(sinks.*flag.path);
   }
   return absl::OkStatus();
 }
@@ -122,7 +122,7 @@ absl::Status WriteReserved(const std::string& path, const std::string& text) {
   return status;
 }
 
-absl::Status WriteReserved(const std::string& path, junit::Suite suite) {
+absl::Status WriteReserved(const std::string& path, junit::TestSuite suite) {
   RETURN_IF_ERROR(WriteReserved(path, junit::AsXml(suite)));
   followed_files[path].written = std::move(suite);
   return absl::OkStatus();

@@ -13,7 +13,7 @@
 namespace lockstep::report {
 
 // Where an outcome goes. A path is empty unless that file is wanted.
-struct Destination {
+struct Sinks {
   bool json = false;  // On standard output, in place of the text.
   std::string page;
   std::string junit;
@@ -32,10 +32,10 @@ struct Destination {
 // input, so it is held until ReleaseFiles().
 void DiscardEarlierFile(const std::string& flag, const std::vector<std::string>& words);
 
-// Refuses a file of `destination` that cannot be written, and one of those or of `others` (flags
+// Refuses a file of `sinks` that cannot be written, and one of those or of `others` (flags
 // and their paths) that is one of `sources` or another output. For `named`, see
-// vclock::CheckOutput(). From here on, each file of `destination` is watched for a reader.
-absl::Status ReserveFiles(const Destination& destination, std::vector<std::string> sources,
+// vclock::CheckOutput(). From here on, each file of `sinks` is watched for a reader.
+absl::Status ReserveFiles(const Sinks& sinks, std::vector<std::string> sources,
                           const std::vector<std::string>& named = {},
                           const std::vector<std::pair<const char*, std::string>>& others = {});
 
@@ -46,7 +46,7 @@ absl::Status ReserveFile(const char* flag, const std::string& path,
 
 // Each leaves either all of the new file there, or what was before.
 absl::Status WriteReserved(const std::string& path, const std::string& text);
-absl::Status WriteReserved(const std::string& path, junit::Suite suite);
+absl::Status WriteReserved(const std::string& path, junit::TestSuite suite);
 
 // Discards the earlier files that were held, unless they have been replaced or opened. If the
 // command ends in an error after it has written its JUnit file, adds a case that says so.

@@ -38,11 +38,11 @@ void SetTime(pugi::xml_node node, vclock::Duration time) {
   Set(node, "time", absl::StrFormat("%.3f", Seconds(time)));
 }
 
-void SetTotals(pugi::xml_node node, const Suite& suite) {
+void SetTotals(pugi::xml_node node, const TestSuite& suite) {
   const auto count = [&](Verdict verdict) {
-    return std::ranges::count(suite.cases, verdict, &Case::verdict);
+    return std::ranges::count(suite.cases, verdict, &TestCase::verdict);
   };
-  const auto skipped = std::ranges::count(suite.cases, true, &Case::skipped);
+  const auto skipped = std::ranges::count(suite.cases, true, &TestCase::skipped);
   Set(node, "name", suite.name);
   Set(node, "tests", std::to_string(suite.cases.size()));
   Set(node, "failures", std::to_string(count(Verdict::kFail)));
@@ -51,7 +51,7 @@ void SetTotals(pugi::xml_node node, const Suite& suite) {
   SetTime(node, suite.time);
 }
 
-void AddCase(pugi::xml_node suite, const Case& one) {
+void AddCase(pugi::xml_node suite, const TestCase& one) {
   pugi::xml_node node = suite.append_child("testcase");
   Set(node, "name", one.name);
   Set(node, "classname", suite.attribute("name").value());
@@ -66,13 +66,13 @@ void AddCase(pugi::xml_node suite, const Case& one) {
 
 }  // namespace
 
-std::string AsXml(const Suite& suite) {
+std::string AsXml(const TestSuite& suite) {
   pugi::xml_document document;
   pugi::xml_node root = document.append_child("testsuites");
   pugi::xml_node cases = root.append_child("testsuite");
   SetTotals(root, suite);
   SetTotals(cases, suite);
-  for (const Case& one : suite.cases) AddCase(cases, one);
+  for (const TestCase& one : suite.cases) AddCase(cases, one);
   std::ostringstream xml;
   document.save(xml, "  ");
   return xml.str();

@@ -10,7 +10,7 @@
 
 namespace lockstep::report::junit {
 
-struct Case {
+struct TestCase {
   std::string name;
   online::Verdict verdict = online::Verdict::kPass;
 
@@ -23,15 +23,15 @@ struct Case {
   bool skipped = false;  // It is inconclusive, and has no bearing on the verdict of the whole.
 };
 
-struct Suite {
+struct TestSuite {
   std::string name;
   vclock::Duration time{};
-  std::vector<Case> cases;
+  std::vector<TestCase> cases;
 };
 
 // Any other inconclusive case is an <error>, since a skipped one looks like a pass. A byte that XML
 // cannot hold is written as \xNN.
-std::string AsXml(const Suite& suite);
+std::string AsXml(const TestSuite& suite);
 
 }  // namespace lockstep::report::junit
 

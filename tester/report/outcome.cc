@@ -27,21 +27,21 @@ bool FlushStandardOutput() {
   return false;
 }
 
-std::string LeftToPrint(const Outcome& outcome, const Destination& destination) {
-  if (destination.json) return outcome.json ? outcome.json() : "";
+std::string LeftToPrint(const Outcome& outcome, const Sinks& sinks) {
+  if (sinks.json) return outcome.json ? outcome.json() : "";
   return outcome.text ? outcome.text().substr(outcome.printed) : "";
 }
 
-absl::Status WriteFiles(const Outcome& outcome, const Destination& destination) {
+absl::Status WriteFiles(const Outcome& outcome, const Sinks& sinks) {
   absl::Status status;
-  if (outcome.results && !destination.results.empty()) {
-    status.Update(WriteReserved(destination.results, outcome.results()));
+  if (outcome.results && !sinks.results.empty()) {
+    status.Update(WriteReserved(sinks.results, outcome.results()));
   }
-  if (outcome.junit && !destination.junit.empty()) {
-    status.Update(WriteReserved(destination.junit, outcome.junit()));
+  if (outcome.junit && !sinks.junit.empty()) {
+    status.Update(WriteReserved(sinks.junit, outcome.junit()));
   }
-  if (outcome.page && !destination.page.empty()) {
-    status.Update(WriteReserved(destination.page, outcome.page()));
+  if (outcome.page && !sinks.page.empty()) {
+    status.Update(WriteReserved(sinks.page, outcome.page()));
   }
   return status;
 }
@@ -63,32 +63,32 @@ Outcome OutcomeOf(const absl::Status& error, int exit_code) {
   return {.exit_code = exit_code, .errors = {std::string(error.message())}};
 }
 
-int Emit(const Outcome& outcome, const Destination& destination) {
+int Emit(const Outcome& outcome, const Sinks& sinks) {
   // After Ctrl-C there may be no time for all of a large campaign, whose results are worth most.
   const bool files_first = outcome.results != nullptr;
-  if (!files_first) Print(LeftToPrint(outcome, destination));
-  const absl::Status written = WriteFiles(outcome, destination);
-  if (files_first) Print(LeftToPrint(outcome, destination));
+  if (!files_first) Print(LeftToPrint(outcome, sinks));
+  const absl::Status written = WriteFiles(outcome, sinks);
+  if (files_first) Print(LeftToPrint(outcome, sinks));
   for (const std::string& error : outcome.errors) vclock::Warn(error);
   if (!written.ok()) vclock::Warn(std::string(written.message()));
   if (outcome.dies_of_signal && vclock::EndingSignal() != 0) return kExitInterrupted;
   return written.ok() ? outcome.exit_code : kExitError;
 }
 
-Fallback::Fallback(const Outcome& outcome, const Destination& destination) {
-  if (std::string text = LeftToPrint(outcome, destination); !text.empty()) {
+Fallback::Fallback(const Outcome& outcome, const Sinks& sinks) {
+  if (std::string text = LeftToPrint(outcome, sinks); !text.empty()) {
     printed_.emplace("", std::move(text));
   }
-  if (outcome.junit && !destination.junit.empty()) {
-    junit_.emplace(destination.junit, junit::AsXml(outcome.junit()));
+  if (outcome.junit && !sinks.junit.empty()) {
+    junit_.emplace(sinks.junit, junit::AsXml(outcome.junit()));
   }
-  if (outcome.page && !destination.page.empty()) page_.emplace(destination.page, outcome.page());
+  if (outcome.page && !sinks.page.empty()) page_.emplace(sinks.page, outcome.page());
 }
 
-std::unique_ptr<Fallback> EmitEarly(Outcome& outcome, const Destination& destination) {
-  const std::string text = destination.json ? "" : LeftToPrint(outcome, destination);
+std::unique_ptr<Fallback> EmitEarly(Outcome& outcome, const Sinks& sinks) {
+  const std::string text = sinks.json ? "" : LeftToPrint(outcome, sinks);
   outcome.printed += text.size();
-  auto fallback = std::make_unique<Fallback>(outcome, destination);
+  auto fallback = std::make_unique<Fallback>(outcome, sinks);
   Print(text);
   return fallback;
 }

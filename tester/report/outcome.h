@@ -4,8 +4,8 @@
 // handing that to Emit(). So the promises of docs/files.md about streams, files, errors, exit codes
 // and Ctrl-C are kept in one place, and a new subcommand gets them all:
 //
-//   ReserveFiles(destination, ...)          before the work starts (files.h), and
-//   Emit(OutcomeOf(result), destination)    at its end.
+//   ReserveFiles(sinks, ...)          before the work starts (files.h), and
+//   Emit(OutcomeOf(result), sinks)    at its end.
 #ifndef TESTER_REPORT_OUTCOME_H_
 #define TESTER_REPORT_OUTCOME_H_
 
@@ -39,7 +39,7 @@ struct Outcome {
   // refer to the result, which must outlive them. Texts end with a newline.
   std::function<std::string()> text;
   std::function<std::string()> json;
-  std::function<junit::Suite()> junit;
+  std::function<junit::TestSuite()> junit;
   std::function<std::string()> page;
   std::function<std::string()> results;
 
@@ -55,13 +55,13 @@ struct Outcome {
 Outcome OutcomeOf(const absl::Status& error, int exit_code = kExitError);
 
 // Prints the text or the JSON, writes the files and returns the code for Finish().
-int Emit(const Outcome& outcome, const Destination& destination = {});
+int Emit(const Outcome& outcome, const Sinks& sinks = {});
 
 // While this lives, a signal that forces an end (vclock/base/ending.h) emits this outcome, but
 // for its results file. It is rendered at once, since a signal handler cannot do that.
 class Fallback {
  public:
-  Fallback(const Outcome& outcome, const Destination& destination);
+  Fallback(const Outcome& outcome, const Sinks& sinks);
 
  private:
   std::optional<vclock::FallbackOutput> printed_;
@@ -71,7 +71,7 @@ class Fallback {
 
 // For a result that may still be improved, as by shrinking, and whose text then grows at its end.
 // Prints the text so far, and keeps the other forms as the fallback. Emit() prints the rest.
-[[nodiscard]] std::unique_ptr<Fallback> EmitEarly(Outcome& outcome, const Destination& destination);
+[[nodiscard]] std::unique_ptr<Fallback> EmitEarly(Outcome& outcome, const Sinks& sinks);
 
 // Writes to standard output at once, for what comes before the outcome.
 void Print(const std::string& text);

@@ -9,7 +9,7 @@
 namespace lockstep::report {
 namespace {
 
-junit::Suite SuiteOf(const run::Report& report, const std::string& name) {
+junit::TestSuite SuiteOf(const run::Report& report, const std::string& name) {
   const campaign::Run run = campaign::Run::Of(report);
   return {name,
           run.real_time,

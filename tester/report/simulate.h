@@ -11,7 +11,7 @@ namespace lockstep::report {
 
 class TurnWriter {
  public:
-  explicit TurnWriter(const Destination& destination) : json_(destination.json) {}
+  explicit TurnWriter(const Sinks& sinks) : json_(sinks.json) {}
 
   // Stops the run once standard output fails.
   statechart::PlayListener Listener();

@@ -35,9 +35,9 @@ std::string FrequenciesText(const Assessment& assessment) {
                             fit, Percent(assessment.questions.false_alarm));
   for (const Assessment::Comparison& one : assessment.comparisons) {
     absl::StrAppendFormat(&text, "  %s: %d of %d (%s), expected %s; %s to %s would fit%s\n",
-                          one.Name(), one.tally.observed, one.tally.trials,
-                          Percent(Share(one.tally.observed, one.tally.trials)), one.Expected(),
-                          Percent(one.fitting.low), Percent(one.fitting.high),
+                          one.Name(), one.frequency.observed, one.frequency.trials,
+                          Percent(Share(one.frequency.observed, one.frequency.trials)),
+                          one.Expected(), Percent(one.fitting.low), Percent(one.fitting.high),
                           one.rejected ? "  <- rejected" : "");
   }
   if (assessment.skipped > 0) {
@@ -91,11 +91,11 @@ Json FrequenciesJson(const Assessment& assessment) {
   for (const Assessment::Comparison& one : assessment.comparisons) {
     json["comparisons"].push_back({{"output", one.output},
                                    {"condition", one.condition},
-                                   {"trials", one.tally.trials},
-                                   {"observed", one.tally.observed},
-                                   {"chance", one.tally.mean_chance()},
-                                   {"chance_low", one.tally.mean_chances().low},
-                                   {"chance_high", one.tally.mean_chances().high},
+                                   {"trials", one.frequency.trials},
+                                   {"observed", one.frequency.observed},
+                                   {"chance", one.frequency.mean_chance()},
+                                   {"chance_low", one.frequency.mean_chances().low},
+                                   {"chance_high", one.frequency.mean_chances().high},
                                    {"low", one.fitting.low},
                                    {"high", one.fitting.high},
                                    {"rejected", one.rejected}});

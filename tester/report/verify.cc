@@ -209,9 +209,10 @@ Json JsonOf(const Design& design, const verify::Result& result) {
   return json;
 }
 
-junit::Suite SuiteOf(const Design& design, const verify::Result& result, const std::string& name) {
+junit::TestSuite SuiteOf(const Design& design, const verify::Result& result,
+                         const std::string& name) {
   const std::chrono::duration<double> time(result.real_seconds());
-  junit::Suite suite = {name, std::chrono::duration_cast<vclock::Duration>(time)};
+  junit::TestSuite suite = {name, std::chrono::duration_cast<vclock::Duration>(time)};
   for (const Check& check : result.checks) {
     suite.cases.push_back({check.name, VerdictOf(check.verdict), NameOf(check.kind), check.reason,
                            Details(design, check)});

@@ -17,7 +17,7 @@ namespace {
 
 struct CheckOptions : check::Request {
   bool no_traces = false;
-  report::Destination destination;
+  report::Sinks sinks;
 };
 
 // Shows a long search's progress on a terminal.
@@ -40,7 +40,7 @@ absl::StatusOr<check::Checked> CheckInView(check::Request request) {
 }
 
 int Check(const CheckOptions& options) {
-  return Emit(report::OutcomeOf(CheckInView(options), !options.no_traces), options.destination);
+  return Emit(report::OutcomeOf(CheckInView(options), !options.no_traces), options.sinks);
 }
 
 }  // namespace
@@ -68,7 +68,7 @@ Subcommand CheckSubcommand() {
               Text("--config", "FILE", "The .cfg file of a SpaceEx model (the one of its name)",
                    &options->config),
               Switch("--no-traces", "Leave out witnesses and counterexamples", &options->no_traces),
-              Switch("--json", "Print one JSON object", &options->destination.json),
+              Switch("--json", "Print one JSON object", &options->sinks.json),
               {"--memory-limit", "SIZE",
                "Stop when the stored states take this much (half of the memory)",
                Into(&options->memory_limit, vclock::ParseSize)},

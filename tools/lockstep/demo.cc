@@ -35,7 +35,7 @@ Flag VariantFlag(std::string name, std::string value_name, std::string help,
 absl::StatusOr<int> RunSelection(const demo::Selection& selection, TestArguments arguments) {
   const demo::Variant& changes = selection.changes;
   const run::Records& records = arguments.request.records;
-  const bool json = arguments.destination.json;
+  const bool json = arguments.sinks.json;
   if (changes.topology.empty() &&
       (arguments.no_monitor ||
        !(arguments.monitor + records.capture + records.transcript).empty())) {
@@ -44,8 +44,8 @@ absl::StatusOr<int> RunSelection(const demo::Selection& selection, TestArguments
   }
   if (!json) report::Print(selection.introduction + "\n");
   if (!changes.design.empty()) {
-    arguments.destination.results.clear();
-    return RunVerify(changes.design, arguments.destination);
+    arguments.sinks.results.clear();
+    return RunVerify(changes.design, arguments.sinks);
   }
 
   // There is only one JSON object, and it is the test's.

@@ -74,13 +74,13 @@ std::function<absl::StatusOr<int64_t>(const std::string&)> NumberBetween(int64_t
   };
 }
 
-Flag JsonFlag(report::Destination* destination) {
-  return Switch("--json", "Print the result as one JSON object", &destination->json);
+Flag JsonFlag(report::Sinks* sinks) {
+  return Switch("--json", "Print the result as one JSON object", &sinks->json);
 }
 
-std::vector<Flag> ReportFlags(report::Destination* destination) {
-  return {Text("--report", "FILE.html", "Write a report as one HTML page", &destination->page),
-          Text("--junit", "FILE.xml", "Write the verdicts as JUnit XML", &destination->junit)};
+std::vector<Flag> ReportFlags(report::Sinks* sinks) {
+  return {Text("--report", "FILE.html", "Write a report as one HTML page", &sinks->page),
+          Text("--junit", "FILE.xml", "Write the verdicts as JUnit XML", &sinks->junit)};
 }
 
 std::vector<Flag> ClockFlags(vclock::WorldOptions* options) {

@@ -67,10 +67,10 @@ absl::StatusOr<uint64_t> ParseCount(const std::string& text);
 std::function<absl::StatusOr<int64_t>(const std::string&)> NumberBetween(int64_t least,
                                                                          int64_t most);
 
-Flag JsonFlag(report::Destination* destination);
+Flag JsonFlag(report::Sinks* sinks);
 
 // --report and --junit.
-std::vector<Flag> ReportFlags(report::Destination* destination);
+std::vector<Flag> ReportFlags(report::Sinks* sinks);
 
 // --clock, --speed and --busy-limit, which mean the same wherever a world is started.
 std::vector<Flag> ClockFlags(vclock::WorldOptions* options);

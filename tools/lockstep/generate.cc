@@ -13,7 +13,7 @@ namespace {
 using generate::Measure;
 
 struct GenerateOptions : suite::Request {
-  report::Destination destination;
+  report::Sinks sinks;
 };
 
 absl::Status Wrong(absl::string_view message) { return absl::InvalidArgumentError(message); }
@@ -40,7 +40,7 @@ absl::StatusOr<Measure> ParseMeasure(const std::string& text) {
 absl::StatusOr<int> Generate(const GenerateOptions& options) {
   if (options.folder.empty()) return Wrong("say where to write the suite, with -o DIR");
   ASSIGN_OR_RETURN(const suite::Generated generated, suite::GenerateFolder(options));
-  return Emit(report::OutcomeOf(generated, options.folder), options.destination);
+  return Emit(report::OutcomeOf(generated, options.folder), options.sinks);
 }
 
 }  // namespace
@@ -80,7 +80,7 @@ Subcommand GenerateSubcommand() {
                 Switch("--gtest", "Also write the suite as GoogleTest source",
                        &request->google_test),
                 Switch("--test-code", "Also write the model's own test code", &request->test_code),
-                JsonFlag(&request->destination),
+                JsonFlag(&request->sinks),
                 Argument("SPEC", "A TOML file that names the model and its actions",
                          &request->spec)},
       .run = [request] { return Generate(*request); }};

@@ -14,7 +14,7 @@ namespace {
 
 struct SimulateOptions : statechart::PlayOptions {
   std::string design;
-  report::Destination destination;
+  report::Sinks sinks;
 };
 
 absl::StatusOr<statechart::Playback> PlayFile(SimulateOptions options, report::TurnWriter& writer) {
@@ -28,8 +28,8 @@ absl::StatusOr<statechart::Playback> PlayFile(SimulateOptions options, report::T
 }
 
 int Simulate(const SimulateOptions& options) {
-  report::TurnWriter writer(options.destination);
-  return Emit(writer.OutcomeOf(PlayFile(options, writer)), options.destination);
+  report::TurnWriter writer(options.sinks);
+  return Emit(writer.OutcomeOf(PlayFile(options, writer)), options.sinks);
 }
 
 std::vector<std::string> InputsOfDesign(const std::vector<std::string>& words) {
@@ -67,7 +67,7 @@ Subcommand SimulateSubcommand() {
                Into(&options->seed, ParseCount)},
               {"--max-steps", "N", "Stop if one input sets off more steps than this (100000)",
                Into(&options->max_steps, ParseCount)},
-              Switch("--json", "Print one JSON object", &options->destination.json),
+              Switch("--json", "Print one JSON object", &options->sinks.json),
           },
       .run = [options] { return Simulate(*options); },
   };

@@ -44,7 +44,7 @@ Subcommand SimulateSubcommand();
 Subcommand VerifySubcommand();
 
 // `lockstep verify` with no other flags, for a demo.
-int RunVerify(const std::string& design, const report::Destination& destination = {});
+int RunVerify(const std::string& design, const report::Sinks& sinks = {});
 
 }  // namespace lockstep::cli
 

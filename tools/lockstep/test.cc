@@ -25,18 +25,17 @@ void EchoNodes(const net::NodeEvent& event) {
 absl::StatusOr<int> RunAlone(const batch::Batch& batch, const run::Setup& setup,
                              const TestArguments& arguments) {
   const batch::Request& request = arguments.request;
-  const report::Destination& destination = arguments.destination;
+  const report::Sinks& sinks = arguments.sinks;
 
   // A script that reads the output of `lockstep test` finds the verdict on the first line.
   const bool audience =
-      !destination.json && (request.invocation.front() != "test" || isatty(STDOUT_FILENO) == 1);
+      !sinks.json && (request.invocation.front() != "test" || isatty(STDOUT_FILENO) == 1);
   run::Observers observers;
   if (audience && !setup.has_model()) observers.on_network_event = EchoNodes;
   LiveView view(setup, request.options, audience, observers);
   std::optional<report::Fallback> unfinished;
   unfinished.emplace(
-      report::OutcomeOfUnfinishedRun(setup.name, request.options.seed, batch.RepeatWords()),
-      destination);
+      report::OutcomeOfUnfinishedRun(setup.name, request.options.seed, batch.RepeatWords()), sinks);
   absl::StatusOr<run::Report> made = batch.RunAlone(std::move(observers));
   unfinished.reset();
   view.Close();
@@ -45,19 +44,17 @@ absl::StatusOr<int> RunAlone(const batch::Batch& batch, const run::Setup& setup,
   report::Outcome outcome = report::OutcomeOf(*made, setup);
   if (made->result.verdict != online::Verdict::kPass) {
     // The verdict is kept even if a signal comes while its text waits for a reader.
-    const auto fallback = report::EmitEarly(outcome, destination);
+    const auto fallback = report::EmitEarly(outcome, sinks);
     if (batch.WantsShrinking(*made)) batch.Shrink(*made);
   }
-  return report::Emit(outcome, destination);
+  return report::Emit(outcome, sinks);
 }
 
 absl::StatusOr<int> RunCampaign(const batch::Batch& batch, const run::Setup& setup,
-                                const report::Destination& destination) {
+                                const report::Sinks& sinks) {
   std::optional<report::ProgressBar> bar;
   campaign::Workload workload;
-  workload.describe = [&](const run::Report& run) {
-    return report::DetailOf(run, setup, destination);
-  };
+  workload.describe = [&](const run::Report& run) { return report::DetailOf(run, setup, sinks); };
   if (isatty(STDERR_FILENO) == 1)
     workload.progress = std::bind_front(&report::ProgressBar::Show, &bar.emplace());
   campaign::Results results;
@@ -67,24 +64,23 @@ absl::StatusOr<int> RunCampaign(const batch::Batch& batch, const run::Setup& set
   // A failure that was found before an error stands.
   if (!status.ok() && results.Count(online::Verdict::kFail) == 0) return status;
   if (!status.ok()) vclock::Warn(std::string(status.message()));
-  if (destination.NeedsPageData()) results.drawing = report::DrawingOf(setup);
-  return report::Emit(report::OutcomeOf(results), destination);
+  if (sinks.NeedsPageData()) results.drawing = report::DrawingOf(setup);
+  return report::Emit(report::OutcomeOf(results), sinks);
 }
 
 absl::StatusOr<int> RunBatch(absl::StatusOr<run::Setup> prepared, const TestArguments& arguments) {
   ASSIGN_OR_RETURN(const run::Setup setup, WithWarnings(std::move(prepared)));
-  const report::Destination& destination = arguments.destination;
+  const report::Sinks& sinks = arguments.sinks;
   batch::Request request = arguments.request;
-  request.records.events_kept = destination.EventsNeeded();
-  request.reports = {destination.page, destination.junit, destination.results};
-  request.stores_results = !destination.results.empty();
+  request.records.events_kept = sinks.EventsNeeded();
+  request.reports = {sinks.page, sinks.junit, sinks.results};
+  request.stores_results = !sinks.results.empty();
   std::vector<std::pair<const char*, std::string>> records;
   for (const auto& [flag, path] : run::Records::kFiles)
     records.emplace_back(flag, request.records.*path);
   ASSIGN_OR_RETURN(const auto batch, batch::Batch::Of(setup, std::move(request)));
-  RETURN_IF_ERROR(report::ReserveFiles(destination, batch.Sources(), setup.program_files, records));
-  return batch.is_campaign() ? RunCampaign(batch, setup, destination)
-                             : RunAlone(batch, setup, arguments);
+  RETURN_IF_ERROR(report::ReserveFiles(sinks, batch.Sources(), setup.program_files, records));
+  return batch.is_campaign() ? RunCampaign(batch, setup, sinks) : RunAlone(batch, setup, arguments);
 }
 
 }  // namespace

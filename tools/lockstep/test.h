@@ -12,7 +12,7 @@ namespace lockstep::cli {
 
 struct TestArguments {
   batch::Request request;
-  report::Destination destination;
+  report::Sinks sinks;
   std::vector<std::string> command;  // Replaces the spec's or the topology's.
   std::string monitor;               // Likewise.
   bool no_monitor = false;

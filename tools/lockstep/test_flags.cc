@@ -112,7 +112,7 @@ std::vector<Flag> TestFlags(TestArguments* arguments) {
   };
   add(FlagsThatShapeARun(request));
   add({Text("--log", "FILE", "Write every event to this file", &request->records.log),
-       JsonFlag(&arguments->destination),
+       JsonFlag(&arguments->sinks),
        {"--suite", "DIR", "Run the tests that lockstep generate has written here",
         Into(&request->suite, Verbatim)},
        {"--only", "N", "Run only this test of the suite", Into(&request->only, ParseCount)}});
@@ -124,8 +124,8 @@ std::vector<Flag> TestFlags(TestArguments* arguments) {
        {"--shard", "I/N", "Make only every Nth run, from the Ith; 0/N is the same as N/N",
         Into(&request->shard, ParseShard)},
        Text("--results", "FILE", "Write the runs' results, for lockstep merge",
-            &arguments->destination.results)});
-  add(ReportFlags(&arguments->destination));
+            &arguments->sinks.results)});
+  add(ReportFlags(&arguments->sinks));
   add({{"--fails-under", "SHARE", "Test until it is clear whether fewer runs than this fail",
         Into(&request->fails_under, ParseChance)},
        {"--confidence", "SHARE", "Of that claim, and of the reliability interval (95%)",

@@ -27,7 +27,7 @@ constexpr char kSkippable[] = "events|deadlock|states|transitions|progress|accep
 
 struct VerifyOptions {
   std::string design;
-  report::Destination destination;
+  report::Sinks sinks;
   verify::Questions questions;
   verify::Limits limits = {.memory = 0};  // 0 for the default.
   std::string promela;
@@ -76,39 +76,38 @@ std::string RepeatLine(const std::string& path, const verify::Questions& questio
 }
 
 absl::StatusOr<int> VerifyFile(const VerifyOptions& options) {
-  const report::Destination& destination = options.destination;
+  const report::Sinks& sinks = options.sinks;
   ASSIGN_OR_RETURN(const statechart::Design read, statechart::ReadDesign(options.design));
   const statechart::Design design =
       statechart::WithListenersApart(read, statechart::MadeUpEvents(read));
   std::ranges::for_each(design.warnings, vclock::Warn);
-  if (options.no_check && !(destination.page + destination.junit).empty()) {
+  if (options.no_check && !(sinks.page + sinks.junit).empty()) {
     return absl::InvalidArgumentError("with --no-check there is nothing for --report or --junit");
   }
   RETURN_IF_ERROR(report::ReserveFile("--promela", options.promela, design.files));
-  RETURN_IF_ERROR(
-      report::ReserveFiles(destination, design.files, {}, {{"--promela", options.promela}}));
+  RETURN_IF_ERROR(report::ReserveFiles(sinks, design.files, {}, {{"--promela", options.promela}}));
   ASSIGN_OR_RETURN(const auto translation, verify::Translate(design, options.questions));
   if (!options.promela.empty()) {
     RETURN_IF_ERROR(report::WriteReserved(options.promela, translation.promela.text));
   }
   if (options.no_check) {
-    return Emit(report::OutcomeOfTranslation(design, translation.seconds), destination);
+    return Emit(report::OutcomeOfTranslation(design, translation.seconds), sinks);
   }
   ASSIGN_OR_RETURN(const verify::Result result, VerifyUntilSignal(design, translation, options));
   return Emit(report::OutcomeOf(design, result, std::filesystem::path(options.design).stem(),
                                 RepeatLine(options.design, options.questions)),
-              destination);
+              sinks);
 }
 
 int Verify(const VerifyOptions& options) {
   const absl::StatusOr<int> code = VerifyFile(options);
-  return code.ok() ? *code : Emit(report::OutcomeOfVerifyError(code.status()), options.destination);
+  return code.ok() ? *code : Emit(report::OutcomeOfVerifyError(code.status()), options.sinks);
 }
 
 }  // namespace
 
-int RunVerify(const std::string& design, const report::Destination& destination) {
-  return Verify({design, destination});
+int RunVerify(const std::string& design, const report::Sinks& sinks) {
+  return Verify({design, sinks});
 }
 
 Subcommand VerifySubcommand() {
@@ -127,14 +126,14 @@ Subcommand VerifySubcommand() {
       Text("--promela", "FILE", "Write the Promela that SPIN is given", &options->promela),
       Switch("--no-check", "Only read and translate the design", &options->no_check),
       Switch("--no-traces", "Leave out witnesses and counterexamples", &options->no_traces),
-      JsonFlag(&options->destination),
+      JsonFlag(&options->sinks),
       {"--memory-limit", "SIZE", "The memory that a search may take (half of the memory)",
        Into(&options->limits.memory, vclock::ParseSize)},
       {"--time-limit", "DURATION", "The real time that each search may take (10m)",
        Into(&options->limits.seconds, ParseSeconds)},
       {"--depth", "N", "The Promela statements that a run may have (as memory allows)",
        Into(&options->limits.depth, NumberBetween(10, 1'000'000'000))}};
-  std::ranges::move(ReportFlags(&options->destination), std::back_inserter(flags));
+  std::ranges::move(ReportFlags(&options->sinks), std::back_inserter(flags));
   return {.name = "verify",
           .summary = "Check UML or SCXML statecharts with SPIN",
           .flags = std::move(flags),

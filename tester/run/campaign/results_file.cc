@@ -81,26 +81,26 @@ statistics::Questions ReadQuestions(const Json& json) {
 
 Json CountsJson(const statistics::OutputCounts& counts) {
   Json json = {{"skipped", counts.skipped}, {"tallies", Json::array()}};
-  for (const auto& [key, tally] : counts.tallies) {
+  for (const auto& [key, frequency] : counts.frequencies) {
     json["tallies"].push_back(
-        {key.first, key.second, tally.trials, tally.observed, tally.expected});
-    if (tally.leeway > 0) json["tallies"].back().push_back(tally.leeway);
+        {key.first, key.second, frequency.trials, frequency.observed, frequency.expected});
+    if (frequency.leeway > 0) json["tallies"].back().push_back(frequency.leeway);
   }
   return json;
 }
 
 statistics::OutputCounts ReadCounts(const Json& json) {
-  using statistics::Tally;
+  using statistics::Frequency;
   statistics::OutputCounts counts = {.skipped = Whole(json.at("skipped"))};
   for (const Json& row : json.at("tallies")) {
-    const Tally tally = {Whole(row.at(2)), Whole(row.at(3)), Whole(row.at(4)),
-                         row.size() > 5 ? Whole(row[5]) : 0};
-    Require(tally.trials > 0 && tally.trials < UINT64_MAX / Tally::kCertain &&
-                tally.observed <= tally.trials &&
-                tally.expected <= tally.trials * Tally::kCertain &&
-                tally.leeway <= (tally.trials * Tally::kCertain) - tally.expected,
+    const Frequency frequency = {Whole(row.at(2)), Whole(row.at(3)), Whole(row.at(4)),
+                                 row.size() > 5 ? Whole(row[5]) : 0};
+    Require(frequency.trials > 0 && frequency.trials < UINT64_MAX / Frequency::kCertain &&
+                frequency.observed <= frequency.trials &&
+                frequency.expected <= frequency.trials * Frequency::kCertain &&
+                frequency.leeway <= (frequency.trials * Frequency::kCertain) - frequency.expected,
             "a count of outputs is out of range");
-    counts.tallies[{row.at(0).get<std::string>(), row.at(1).get<std::string>()}] = tally;
+    counts.frequencies[{row.at(0).get<std::string>(), row.at(1).get<std::string>()}] = frequency;
   }
   return counts;
 }
@@ -123,7 +123,7 @@ Json Findings(const Results& results) {
     for (const bool taken : edges) marks += taken ? '1' : '0';
     json["coverage"].push_back(marks);
   }
-  if (results.output_counts.skipped > 0 || !results.output_counts.tallies.empty()) {
+  if (results.output_counts.skipped > 0 || !results.output_counts.frequencies.empty()) {
     json["output_counts"] = CountsJson(results.output_counts);
   }
   if (const std::optional<Detail>& detail = results.detail) {

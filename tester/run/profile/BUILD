@@ -8,7 +8,7 @@ cc_folder(
     joined = True,
     deps = [
         "//tester/online/inputs",
-        "//tester/run/statistics:tally",
+        "//tester/run/statistics:frequency",
         "//tester/spec",
         "//vclock/base",
         "@sys//:absl",

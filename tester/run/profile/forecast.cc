@@ -111,13 +111,13 @@ void Forecast::Separate(Belief& belief, std::vector<Group>& groups) {
   }
 }
 
-statistics::Range Forecast::ChanceOf(const std::string& kind) const {
-  statistics::Range range = {1, 0};
+online::Interval Forecast::ChanceOf(const std::string& kind) const {
+  online::Interval range = {1, 0};
   for (const auto& [part, weights] : cases_) {
-    statistics::Range own = {0, 0};
-    statistics::Range others = {0, 0};
+    online::Interval own = {0, 0};
+    online::Interval others = {0, 0};
     for (const auto& [name, weight] : weights) {
-      statistics::Range& sum = name == kind ? own : others;
+      online::Interval& sum = name == kind ? own : others;
       sum = {sum.low + weight.low, sum.high + weight.high};
     }
     if (own.high + others.high == 0) continue;
@@ -132,7 +132,7 @@ void Forecast::Add(const Group& group) {
   struct Kind {
     double weight = 0;
     double chance = 0;  // By the model's weights.
-    statistics::Range factors = {1, 1};
+    online::Interval factors = {1, 1};
     std::vector<std::string> labels;
   };
   std::map<std::string, Kind> kinds;
@@ -165,7 +165,7 @@ void Forecast::Add(const Group& group) {
   for (const auto& [name, kind] : kinds) {
     const double chance = total > 0 ? share * kind.weight / total : 0;
     weights_[name] += weight * chance;
-    statistics::Range& sum = cases_[part].emplace(name, statistics::Range{0, 0}).first->second;
+    online::Interval& sum = cases_[part].emplace(name, online::Interval{0, 0}).first->second;
     sum.low += weight * chance * kind.factors.low;
     sum.high += weight * chance * kind.factors.high;
     for (const std::string& label : kind.labels) {
@@ -202,7 +202,7 @@ void Forecast::Count(const std::string& label, statistics::OutputCounts& counts)
   if (conditions.size() > 1 && conditions.front().empty()) conditions.front() = "otherwise";
   const std::string condition = absl::StrJoin(conditions, " / ");
   for (const auto& [name, weight] : weights_) {
-    counts.tallies[{condition, name}].Note(ChanceOf(name), name == kind->second);
+    counts.frequencies[{condition, name}].Note(ChanceOf(name), name == kind->second);
   }
 }
 

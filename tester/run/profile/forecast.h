@@ -14,7 +14,7 @@
 
 #include "tester/run/profile/belief.h"
 #include "tester/run/profile/profile.h"
-#include "tester/run/statistics/tally.h"
+#include "tester/run/statistics/frequency.h"
 
 namespace lockstep::profile {
 
@@ -52,14 +52,14 @@ class Forecast {
   int TableFor(const online::State& state) const;
   void Override(int table, std::vector<Group>& groups) const;
   static void Separate(Belief& belief, std::vector<Group>& groups);
-  statistics::Range ChanceOf(const std::string& kind) const;
+  online::Interval ChanceOf(const std::string& kind) const;
   void Add(const Group& group);
 
   Situation& situation_;
   std::map<std::tuple<size_t, int, std::string>, double> likelihoods_;  // Scenario, table, label.
   std::map<std::string, std::string> kinds_;  // For each label, the key that it counts for.
   std::map<std::string, double> weights_;     // By kind.
-  std::map<Case, std::map<std::string, statistics::Range>> cases_;  // The same, with margins.
+  std::map<Case, std::map<std::string, online::Interval>> cases_;  // The same, with margins.
   std::set<std::string> conditions_;
   Duration first_ = Duration::max();
   Duration last_{};

@@ -7,7 +7,7 @@
 #include "tester/online/planner.h"
 #include "tester/online/zones/space.h"
 #include "tester/run/profile/profile.h"
-#include "tester/run/statistics/tally.h"
+#include "tester/run/statistics/frequency.h"
 
 namespace lockstep::profile {
 

@@ -115,8 +115,10 @@ TEST(TheKiosk, BehavesAsTheManualWorksOut) {
       ++seen[trace += (trace.empty() ? "" : " ") + bench.Label(event.action)];
     }
     if (!trace.starts_with("buy")) continue;
-    const statistics::Tally tally = bench.counts.tallies[{"otherwise / when low", "refused"}];
-    ASSERT_NEAR(tally.mean_chance(), tally.trials == 1 ? 0.2 : (0.2 + 0.35) / 2, 1e-8) << trace;
+    const statistics::Frequency frequency =
+        bench.counts.frequencies[{"otherwise / when low", "refused"}];
+    ASSERT_NEAR(frequency.mean_chance(), frequency.trials == 1 ? 0.2 : (0.2 + 0.35) / 2, 1e-8)
+        << trace;
   }
   EXPECT_TRUE(IsShare(seen["buy"], kRuns, 11.0 / 16));
   EXPECT_TRUE(IsShare(seen["look"], kRuns, 5.0 / 16));
@@ -251,10 +253,10 @@ TEST(Outputs, AreComparedOnlyWhereNoInputCouldFavourTheQuickOne) {
                   "[[usage]]\ndelay = 'exponential(4s)'\ninputs = { a = 1 }\n"
                   "[[implementation]]\noutputs = { o = 9, p = 1 }");
   bench.Run(3h, Server(bench));
-  const statistics::Tally tally = bench.counts.tallies[{"", "p"}];
+  const statistics::Frequency frequency = bench.counts.frequencies[{"", "p"}];
   EXPECT_GT(bench.counts.skipped, 100U);
-  EXPECT_NEAR(tally.mean_chance(), 0.1, 1e-8);
-  EXPECT_TRUE(IsShare(tally.observed, tally.trials, 0.1));
+  EXPECT_NEAR(frequency.mean_chance(), 0.1, 1e-8);
+  EXPECT_TRUE(IsShare(frequency.observed, frequency.trials, 0.1));
 }
 
 std::string Branching(const std::string& weight) {
@@ -267,17 +269,17 @@ std::string Branching(const std::string& weight) {
 TEST(Outputs, FollowTheModelsWeightsWhateverTheirTimes) {
   Bench bench(Branching("9"), std::string(kHeader) + "[[implementation]]");
   const std::vector<Event> events = bench.Run(1h, Server(bench));
-  const statistics::Tally tally = bench.counts.tallies[{"", "p"}];
-  EXPECT_NEAR(tally.mean_chance(), 0.1, 1e-8);
-  EXPECT_NEAR(tally.trials, CountOf(bench, events, "a"), 5);  // The last may not fit in.
+  const statistics::Frequency frequency = bench.counts.frequencies[{"", "p"}];
+  EXPECT_NEAR(frequency.mean_chance(), 0.1, 1e-8);
+  EXPECT_NEAR(frequency.trials, CountOf(bench, events, "a"), 5);  // The last may not fit in.
 }
 
 TEST(Outputs, FollowATableRatherThanTheModelsWeights) {
   Bench bench(Branching("1"),
               std::string(kHeader) + "[[implementation]]\noutputs = { o = 98, p = 2 }");
   bench.Run(10min, Server(bench));
-  const statistics::Tally tally = bench.counts.tallies[{"", "p"}];
-  EXPECT_NEAR(tally.mean_chance(), 0.02, 1e-8);
+  const statistics::Frequency frequency = bench.counts.frequencies[{"", "p"}];
+  EXPECT_NEAR(frequency.mean_chance(), 0.02, 1e-8);
 }
 
 bool IsRejected(Bench& bench, uint64_t one_in) {
@@ -287,7 +289,7 @@ bool IsRejected(Bench& bench, uint64_t one_in) {
   };
   bench.counts = {};
   bench.Run(10min, program);
-  EXPECT_GT((bench.counts.tallies.begin()->second.trials), 500U);
+  EXPECT_GT((bench.counts.frequencies.begin()->second.trials), 500U);
   return statistics::Assess({.frequencies = true}, {}, 0, bench.counts).Rejection().has_value();
 }
 

@@ -4,11 +4,9 @@ load("//tools/bazel:unit_test.bzl", "unit_test")
 package(default_visibility = ["//tools/bazel/layers:run"])
 
 cc_library(
-    name = "tally",
-    hdrs = [
-        "inference.h",
-        "tally.h",
-    ],
+    name = "frequency",
+    hdrs = ["frequency.h"],
+    deps = ["//tester/online:types"],
 )
 
 cc_library(
@@ -17,9 +15,12 @@ cc_library(
         "assessment.cc",
         "inference.cc",
     ],
-    hdrs = ["assessment.h"],
+    hdrs = [
+        "assessment.h",
+        "inference.h",
+    ],
     deps = [
-        ":tally",
+        ":frequency",
         "//tester/online:types",
         "@sys//:absl",
         "@sys//:boost_math",

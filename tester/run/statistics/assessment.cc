@@ -44,23 +44,23 @@ void TestClaim(const std::vector<Verdict>& verdicts, size_t unbroken, Assessment
 
 // `needed` is the evidence that rejects. That is convex in the count, so those that fit are a
 // range.
-Assessment::Comparison Compare(const Tally& tally, double needed) {
-  const double chance = tally.mean_chance();
+Assessment::Comparison Compare(const Frequency& frequency, double needed) {
+  const double chance = frequency.mean_chance();
   const auto rejects = [&](int64_t events) {
-    return EvidenceOfOther({static_cast<uint64_t>(events), tally.trials}, tally.mean_chances()) >=
-           needed;
+    return EvidenceOfOther({static_cast<uint64_t>(events), frequency.trials},
+                           frequency.mean_chances()) >= needed;
   };
   const auto last_fitting = [&](int64_t beyond) {
-    int64_t fitting = std::llround(chance * static_cast<double>(tally.trials));
+    int64_t fitting = std::llround(chance * static_cast<double>(frequency.trials));
     while (std::abs(beyond - fitting) > 1) {
       const int64_t middle = (fitting + beyond) / 2;
       (rejects(middle) ? beyond : fitting) = middle;
     }
-    return Share(fitting, tally.trials);
+    return Share(fitting, frequency.trials);
   };
-  return {.tally = tally,
-          .fitting = {last_fitting(-1), last_fitting(static_cast<int64_t>(tally.trials) + 1)},
-          .rejected = rejects(static_cast<int64_t>(tally.observed))};
+  return {.frequency = frequency,
+          .fitting = {last_fitting(-1), last_fitting(static_cast<int64_t>(frequency.trials) + 1)},
+          .rejected = rejects(static_cast<int64_t>(frequency.observed))};
 }
 
 }  // namespace
@@ -79,7 +79,7 @@ std::string Assessment::Comparison::Name() const {
 }
 
 std::string Assessment::Comparison::Expected() const {
-  const auto [low, high] = tally.mean_chances();
+  const auto [low, high] = frequency.mean_chances();
   return Percent(low) == Percent(high) ? Percent(low) : Percent(low) + " to " + Percent(high);
 }
 
@@ -113,15 +113,15 @@ std::optional<std::string> Assessment::Rejection() const {
   const Comparison* worst = nullptr;
   for (const Comparison& one : comparisons) {
     // Of two outputs that are off by as much, the rarer one tells more.
-    if (one.rejected && (worst == nullptr || one.tally.expected < worst->tally.expected)) {
+    if (one.rejected && (worst == nullptr || one.frequency.expected < worst->frequency.expected)) {
       worst = &one;
     }
   }
   if (worst == nullptr) return std::nullopt;
   return absl::StrFormat(
       "the output %s came in %s of %d cases, where the implementation profile says %s",
-      worst->Name(), Percent(Share(worst->tally.observed, worst->tally.trials)),
-      worst->tally.trials, worst->Expected());
+      worst->Name(), Percent(Share(worst->frequency.observed, worst->frequency.trials)),
+      worst->frequency.trials, worst->Expected());
 }
 
 Assessment Assess(const Questions& questions, const std::vector<Verdict>& verdicts, size_t unbroken,
@@ -129,10 +129,10 @@ Assessment Assess(const Questions& questions, const std::vector<Verdict>& verdic
   Assessment assessment = {.questions = questions, .skipped = outputs.skipped};
   if (questions.reliability) assessment.reliability = ReliabilityOf(verdicts, questions.confidence);
   if (questions.fails_under) TestClaim(verdicts, unbroken, assessment);
-  for (const auto& [key, tally] : outputs.tallies) {
-    const double risk = questions.false_alarm / static_cast<double>(outputs.tallies.size());
+  for (const auto& [key, frequency] : outputs.frequencies) {
+    const double risk = questions.false_alarm / static_cast<double>(outputs.frequencies.size());
     Assessment::Comparison& one =
-        assessment.comparisons.emplace_back(Compare(tally, -std::log(risk)));
+        assessment.comparisons.emplace_back(Compare(frequency, -std::log(risk)));
     std::tie(one.condition, one.output) = key;
   }
   return assessment;

@@ -1,6 +1,9 @@
 // statistics/ answers what a user asks of many runs together: how reliable the program is, whether
 // it fails in under some share of runs, and whether its outputs fit the implementation profile.
-// inference.h has the mathematics, and docs/profiles.md says what the figures mean.
+// It sees only verdicts in order of seed and counts that add up (frequency.h), so the answer is the
+// same however the runs were spread over jobs and shards. Its tests stay valid however often one
+// looks (inference.h), so a campaign may stop as soon as a claim is decided. docs/profiles.md says
+// what the figures mean.
 #ifndef TESTER_RUN_STATISTICS_ASSESSMENT_H_
 #define TESTER_RUN_STATISTICS_ASSESSMENT_H_
 
@@ -9,8 +12,8 @@
 #include <vector>
 
 #include "tester/online/result.h"
+#include "tester/run/statistics/frequency.h"
 #include "tester/run/statistics/inference.h"
-#include "tester/run/statistics/tally.h"
 
 namespace lockstep::statistics {
 
@@ -72,7 +75,7 @@ class Claim {
 struct Assessment {
   struct Reliability {
     Score score;
-    Range interval;
+    online::Interval interval;
   };
   struct ClaimStage {
     uint64_t runs = 0;
@@ -82,8 +85,8 @@ struct Assessment {
   struct Comparison {
     std::string condition;
     std::string output;
-    Tally tally;
-    Range fitting;  // The shares that would not be rejected.
+    Frequency frequency;
+    online::Interval fitting;  // The shares that would not be rejected.
     bool rejected = false;
 
     std::string Name() const;      // "pong (Busy)".
@@ -98,7 +101,7 @@ struct Assessment {
   uint64_t skipped = 0;
   uint64_t idle = 0;  // Runs that were left out, since they say nothing about reliability.
 
-  // The first comparison that is rejected, as a clause.
+  // The rejected comparison of the rarest output, as a clause.
   std::optional<std::string> Rejection() const;
 };
 

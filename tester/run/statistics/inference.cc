@@ -38,7 +38,7 @@ double Stake(Count count, double chance, std::span<const Bet> bets, bool inverte
 
 // The chance at which `events` or more come with probability `tail`.
 double ChanceWithTail(uint64_t events, uint64_t trials, double tail) {
-  Range range;
+  online::Interval range = {0, 1};
   for (int halving = 0; halving < 64; ++halving) {
     const double middle = (range.low + range.high) / 2;
     const double found = boost::math::ibeta(
@@ -50,7 +50,7 @@ double ChanceWithTail(uint64_t events, uint64_t trials, double tail) {
 
 }  // namespace
 
-Range ExactInterval(Count count, double confidence) {
+online::Interval ExactInterval(Count count, double confidence) {
   const double tail = (1 - confidence) / 2;
   const uint64_t others = count.trials - count.events;
   return {count.events == 0 ? 0 : ChanceWithTail(count.events, count.trials, tail),
@@ -66,7 +66,7 @@ double EvidenceOfMore(Count count, double chance) {
 }
 
 // What a bet pays is concave in a trial's chance, so the mean never overstates the stake.
-double EvidenceOfOther(Count count, Range chance) {
+double EvidenceOfOther(Count count, online::Interval chance) {
   if ((chance.high == 0 && count.events > 0) || (chance.low == 1 && count.events < count.trials)) {
     return HUGE_VAL;
   }

@@ -8,6 +8,8 @@
 
 #include <cstdint>
 
+#include "tester/online/action.h"
+
 namespace lockstep::statistics {
 
 struct Count {
@@ -15,13 +17,8 @@ struct Count {
   uint64_t trials = 0;
 };
 
-struct Range {
-  double low = 0;
-  double high = 1;
-};
-
 // Clopper and Pearson's, with the same risk on either side.
-Range ExactInterval(Count count, double confidence);
+online::Interval ExactInterval(Count count, double confidence);
 
 // The logarithm of the stake of a bet that the chance is below `chance`, and of one that it is
 // above. Requires 0 < chance < 1.
@@ -30,7 +27,7 @@ double EvidenceOfMore(Count count, double chance);
 
 // Likewise for a bet that it is outside a range. The trials may each have a range of their own,
 // known before the trial, and `chance` then has the means of their ends. Those may be 0 or 1.
-double EvidenceOfOther(Count count, Range chance);
+double EvidenceOfOther(Count count, online::Interval chance);
 
 }  // namespace lockstep::statistics
 

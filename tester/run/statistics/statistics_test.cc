@@ -20,7 +20,7 @@ double AtMost(int events, int trials, double chance) {
 }
 
 TEST(ExactInterval, LeavesHalfTheRiskInEachTail) {
-  const Range range = ExactInterval({7, 50}, 0.95);
+  const online::Interval range = ExactInterval({7, 50}, 0.95);
   EXPECT_NEAR(AtMost(7, 50, range.high), 0.025, 1e-9);
   EXPECT_NEAR(AtMost(6, 50, range.low), 0.975, 1e-9);
   EXPECT_EQ(ExactInterval({0, 50}, 0.95).low, 0);
@@ -35,7 +35,7 @@ TEST(ExactInterval, CoversTheTrueRate) {
       Random random(seed);
       Count passes = {0, 200};
       for (int run = 0; run < 200; ++run) passes.events += random.Fraction() <= rate ? 1 : 0;
-      const Range range = ExactInterval(passes, 0.95);
+      const online::Interval range = ExactInterval(passes, 0.95);
       covered += range.low <= rate && rate <= range.high ? 1 : 0;
     }
     EXPECT_GE(covered, 930) << rate;
@@ -46,7 +46,8 @@ TEST(Reliability, IsWidenedBothWaysByInconclusiveRuns) {
   std::vector<Verdict> verdicts(250, Verdict::kPass);
   verdicts[3] = Verdict::kFail;
   verdicts[5] = verdicts[7] = Verdict::kInconclusive;
-  const Range range = Assess({.reliability = true}, verdicts, 250, {}).reliability.back().interval;
+  const online::Interval range =
+      Assess({.reliability = true}, verdicts, 250, {}).reliability.back().interval;
   EXPECT_EQ(range.low, ExactInterval({247, 250}, 0.95).low);
   EXPECT_EQ(range.high, ExactInterval({249, 250}, 0.95).high);
 }
@@ -101,11 +102,11 @@ int Rejections(double excess, double false_alarm) {
     Random random(seed);
     OutputCounts counts;
     for (const char* condition : {"a", "b", "c"}) {
-      Tally& tally = counts.tallies[{condition, "refused"}];
-      for (bool came = false; tally.trials < 400;) {
+      Frequency& frequency = counts.frequencies[{condition, "refused"}];
+      for (bool came = false; frequency.trials < 400;) {
         const double chance = came ? 0.3 : 0.02;
         came = random.Fraction() <= chance + excess;
-        tally.Note(chance, came);
+        frequency.Note(chance, came);
       }
     }
     const Questions questions = {.frequencies = true, .false_alarm = false_alarm};
@@ -121,10 +122,10 @@ TEST(Frequencies, RaiseFewFalseAlarmsAndManyTrueOnes) {
 
 TEST(Frequencies, RejectWhatWasImpossible) {
   OutputCounts counts;
-  Tally& tally = counts.tallies[{"", "lost"}];
-  tally.Note(0, false);
+  Frequency& frequency = counts.frequencies[{"", "lost"}];
+  frequency.Note(0, false);
   EXPECT_FALSE(Assess({.frequencies = true}, {}, 0, counts).Rejection());
-  tally.Note(0, true);
+  frequency.Note(0, true);
   EXPECT_TRUE(Assess({.frequencies = true}, {}, 0, counts).Rejection());
 }
 

@@ -1,7 +1,7 @@
 // Outputs as they came, beside what an implementation profile expected. Counts add up to the same
 // in any order.
-#ifndef TESTER_RUN_STATISTICS_TALLY_H_
-#define TESTER_RUN_STATISTICS_TALLY_H_
+#ifndef TESTER_RUN_STATISTICS_FREQUENCY_H_
+#define TESTER_RUN_STATISTICS_FREQUENCY_H_
 
 #include <cmath>
 #include <cstdint>
@@ -9,12 +9,12 @@
 #include <string>
 #include <utility>
 
-#include "tester/run/statistics/inference.h"
+#include "tester/online/action.h"
 
 namespace lockstep::statistics {
 
 // Of one output under one condition.
-struct Tally {
+struct Frequency {
   static constexpr uint64_t kCertain = uint64_t{1} << 30;
 
   uint64_t trials = 0;    // How often it was one of several that could come next.
@@ -23,14 +23,14 @@ struct Tally {
   uint64_t leeway = 0;    // By how much more that sum may be, after choices that have no weights.
 
   void Note(double chance, bool came) { Note({chance, chance}, came); }
-  void Note(Range chance, bool came) {
+  void Note(online::Interval chance, bool came) {
     ++trials;
     observed += came ? 1 : 0;
     expected += Parts(chance.low);
     leeway += Parts(chance.high) - Parts(chance.low);
   }
 
-  Range mean_chances() const { return {Mean(expected), Mean(expected + leeway)}; }
+  online::Interval mean_chances() const { return {Mean(expected), Mean(expected + leeway)}; }
   double mean_chance() const { return Mean(expected + (leeway / 2)); }
 
  private:
@@ -46,19 +46,19 @@ struct Tally {
 };
 
 struct OutputCounts {
-  std::map<std::pair<std::string, std::string>, Tally> tallies;  // By condition and output.
+  std::map<std::pair<std::string, std::string>, Frequency> frequencies;  // By condition and output.
   uint64_t skipped = 0;  // Outputs that could not be compared fairly.
 
   void Add(const OutputCounts& other) {
     skipped += other.skipped;
-    for (const auto& [key, more] : other.tallies) {
-      Tally& tally = tallies[key];
-      tally = {tally.trials + more.trials, tally.observed + more.observed,
-               tally.expected + more.expected, tally.leeway + more.leeway};
+    for (const auto& [key, more] : other.frequencies) {
+      Frequency& sum = frequencies[key];
+      sum = {sum.trials + more.trials, sum.observed + more.observed, sum.expected + more.expected,
+             sum.leeway + more.leeway};
     }
   }
 };
 
 }  // namespace lockstep::statistics
 
-#endif  // TESTER_RUN_STATISTICS_TALLY_H_
+#endif  // TESTER_RUN_STATISTICS_FREQUENCY_H_

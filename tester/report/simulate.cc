@@ -25,7 +25,7 @@ using statechart::Occurrence;
 using statechart::PlayedTurn;
 using statechart::StepRecord;
 using statechart::Stimulus;
-using statechart::Value;
+using statechart::VariableValue;
 using vclock::OnOneLine;
 using Phrases = std::vector<std::string>;
 
@@ -63,12 +63,12 @@ class Namer {
                                                           : Object(object) + separator + text;
   }
 
-  std::string Variable(const Value& it) const {
+  std::string Variable(const VariableValue& it) const {
     return Qualified(it.object, ".", design_.variables[it.variable].name);
   }
 
   std::string StimulusOf(const StepRecord& step) const {
-    const auto [kind, object, queue, index] = step.stimulus;
+    const auto [kind, object, index, event, queue] = step.stimulus;
     switch (kind) {
       case Stimulus::Kind::kStart:
       case Stimulus::Kind::kCreated:
@@ -80,11 +80,11 @@ class Namer {
       case Stimulus::Kind::kTimer:
         return simulator_.HierarchyOf(object).timers[index].text;
       case Stimulus::Kind::kReleased:
-        return "deferred " + Event(step.event);
+        return "deferred " + Event(event);
       case Stimulus::Kind::kDelayed:
-        return "delayed " + Event(step.event);
+        return "delayed " + Event(event);
       default:
-        return Event(step.event);
+        return Event(event);
     }
   }
 
@@ -161,15 +161,15 @@ class Namer {
     }
   }
 
-  Phrases Assignments(const std::vector<Value>& values) const {
+  Phrases Assignments(const std::vector<VariableValue>& values) const {
     Phrases phrases;
-    for (const Value& it : values) phrases.push_back(StrCat(Variable(it), "=", it.value));
+    for (const VariableValue& it : values) phrases.push_back(StrCat(Variable(it), "=", it.value));
     return phrases;
   }
 
-  Json AsJson(const std::vector<Value>& values) const {
+  Json AsJson(const std::vector<VariableValue>& values) const {
     Json json = Json::object();
-    for (const Value& it : values) json[Variable(it)] = it.value;
+    for (const VariableValue& it : values) json[Variable(it)] = it.value;
     return json;
   }
 

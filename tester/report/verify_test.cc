@@ -3,8 +3,7 @@
 #include <string>
 
 #include "gtest/gtest.h"
-#include "tester/models/statechart/steps/build.h"
-#include "tester/models/statechart/testing/sketch.h"
+#include "tester/models/statechart/testing/lamps.h"
 #include "tester/models/statechart/verify/trace.h"
 #include "tester/models/statechart/verify/verify.h"
 
@@ -19,29 +18,12 @@ std::string Presses(int presses) {
 }
 
 TEST(SequenceChart, IsCutToWhatBreaksTheClaim) {
-  const Design design = Sketch(R"(
-object left Lamp
-object right Lamp
-object panel Panel
-inputs press
-var total 0 3
-chart Lamp
-  var uses 0 3
-  state Dark
-  state Lit
-  Dark -> Lit : press
-  Lit -> Dark : press
-chart Panel
-  state F
-  state U
-  F -> U : press
-)")
-                            .value();
-  const Model model = BuildModel(design, {.ltl = {"<> [] left.Lit"}}).value();
+  const Design& design = Lamps();
+  const ClosedProgram closed = CloseProgram(design, {.ltl = {"<> [] left.Lit"}}).value();
   const Trail trail =
-      Replay(model.program, "step 0\n" + Presses(9) + kStartOfCycle + "\n" + Presses(6)).value();
+      Replay(closed.program, "step 0\n" + Presses(9) + kStartOfCycle + "\n" + Presses(6)).value();
   const Trace trace =
-      TraceOf(design, model.program, Shorten(model.program, model.claims.back(), trail));
+      TraceOf(design, closed.program, Shorten(closed.program, closed.claims.back(), trail));
   EXPECT_EQ(report::Details(design, {.trace = trace}), R"((outside)  left  right  panel
     |       *      |      |    starts in Dark
     |       |      *      |    starts in Dark

@@ -68,12 +68,12 @@ chart Lamp
   On -> Off : after(5s)
   On -> Never : after(6s)
 )";
-  const Questions questions = {
+  const Checklist checklist = {
       .reach = {"Never"}, .ltl = {"[] (On -> <> Off)"}, .skipped = kCoverage};
-  EXPECT_TRUE(Verified(design, questions).Fails({"no accept cycle", "reach Never"}));
+  EXPECT_TRUE(Verified(design, checklist).Fails({"no accept cycle", "reach Never"}));
   const Verified restarted(
       absl::StrReplaceAll(design, {{"On : press", "On -> On : press"}, {"On accept", "On"}}),
-      questions);
+      checklist);
   EXPECT_TRUE(restarted.Fails({"progress", "reach Never", "ltl [] (On -> <> Off)"}));
   const Trace& trace = *restarted.Named("progress").trace;
   EXPECT_EQ(trace.steps.size(), 3);
@@ -128,11 +128,11 @@ chart Job
   First -> Second : after(20s)
   Second -> Third : at(10s)
 )";
-  const Questions questions = {.ltl = {"<> Third"}};
-  EXPECT_TRUE(Verified(design, questions)
+  const Checklist checklist = {.ltl = {"<> Third"}};
+  EXPECT_TRUE(Verified(design, checklist)
                   .Fails({"no deadlock", "all states are reachable", "all transitions can fire",
                           "ltl <> Third"}));
-  EXPECT_TRUE(Verified(absl::StrReplaceAll(design, {{" : after(20s)", ""}}), questions).Fails({}));
+  EXPECT_TRUE(Verified(absl::StrReplaceAll(design, {{" : after(20s)", ""}}), checklist).Fails({}));
   EXPECT_TRUE(Verified("var n 0 1\nchart Once\n  state A\n  A -> A : at(10s) / n++\n")
                   .Fails({"no deadlock"}));
 }
@@ -219,11 +219,11 @@ TEST(Limits, TheSearchGoesAsDeepAsItMust) {
 }
 
 TEST(Limits, NothingPassesOnceOneIsReached) {
-  const Questions questions = {.reach = {"Full"}, .ltl = {"[] !Full", "[] <> Counting"}};
+  const Checklist checklist = {.reach = {"Full"}, .ltl = {"[] !Full", "[] <> Counting"}};
   for (const auto& [limits, why] : {std::pair(Limits{.depth = 1000}, "out of depth"),
                                     {Limits{.memory = 1 << 20}, "--memory-limit"},
                                     {Limits{.seconds = 0.001}, "out of time"}}) {
-    const Verified verified(kLongCount, questions, {limits});
+    const Verified verified(kLongCount, checklist, {limits});
     EXPECT_EQ(verified.result.verdict, Verdict::kInconclusive);
     EXPECT_TRUE(Contains(verified.result.reason, why));
     EXPECT_EQ(verified.With(Verdict::kPass), Names{"events match"});
@@ -281,12 +281,12 @@ chart Server
   Free -> Busy : ask
   Busy -> Free : after(499ms) / send reply to Client
 )";
-  const Questions questions = {.reach = {"Late"}, .ltl = {"[] !Late", "[] (Waiting -> <> Idle)"}};
-  const Verified quick(design, questions);
+  const Checklist checklist = {.reach = {"Late"}, .ltl = {"[] !Late", "[] (Waiting -> <> Idle)"}};
+  const Verified quick(design, checklist);
   EXPECT_EQ(quick.With(Verdict::kFail),
             (Names{"all states are reachable", "all transitions can fire", "reach Late"}));
   EXPECT_EQ(quick.With(Verdict::kInconclusive), Names{"ltl [] (Waiting -> <> Idle)"});
-  EXPECT_TRUE(Verified(absl::StrReplaceAll(design, {{"499ms", "500ms"}}), questions)
+  EXPECT_TRUE(Verified(absl::StrReplaceAll(design, {{"499ms", "500ms"}}), checklist)
                   .Fails({"ltl [] !Late", "ltl [] (Waiting -> <> Idle)"}));
 }
 

@@ -7,11 +7,11 @@ namespace {
 // `question` must be reachable in `design`, and not once `part` of it is replaced.
 void ExpectReachOnlyWith(const std::string& design, const std::string& part,
                          const std::string& other, const std::string& question) {
-  const Questions questions = {.reach = {question},
+  const Checklist checklist = {.reach = {question},
                                .skipped = {Check::Kind::kEvents, Check::Kind::kDeadlock,
                                            Check::Kind::kStates, Check::Kind::kTransitions}};
-  EXPECT_TRUE(Verified(design, questions).Fails({}));
-  EXPECT_TRUE(Verified(absl::StrReplaceAll(design, {{part, other}}), questions)
+  EXPECT_TRUE(Verified(design, checklist).Fails({}));
+  EXPECT_TRUE(Verified(absl::StrReplaceAll(design, {{part, other}}), checklist)
                   .Fails({"reach " + question}));
 }
 
@@ -127,9 +127,9 @@ chart Worker
   final Gone
   Working -> Gone
 )";
-  const Questions questions = {.reach = {"one.Working", "two.Working"}, .skipped = kCoverage};
-  EXPECT_TRUE(Verified(design, questions).Fails({"reach two.Working"}));
-  const Verified staying(absl::StrReplaceAll(design, {{"  Working -> Gone\n", ""}}), questions);
+  const Checklist checklist = {.reach = {"one.Working", "two.Working"}, .skipped = kCoverage};
+  EXPECT_TRUE(Verified(design, checklist).Fails({"reach two.Working"}));
+  const Verified staying(absl::StrReplaceAll(design, {{"  Working -> Gone\n", ""}}), checklist);
   EXPECT_TRUE(staying.Fails({"no overflow"}));
   EXPECT_EQ(staying.DetailsOf("no overflow"),
             R"(sketch:9: boss creates a 'Worker', and there is none left

@@ -39,7 +39,7 @@ struct Doings {
       SystemState state = std::move(waiting.back());
       waiting.pop_back();
       Add(simulator.design(), NextSteps(simulator, state));
-      if (!simulator.IsIdle(state) || Simulator::NextDue(state).value_or(kTick) < kTick) continue;
+      if (!IsIdle(simulator, state) || Simulator::NextDue(state).value_or(kTick) < kTick) continue;
       Simulator::Pass(kTick, state);
       state.now = std::min<vclock::Duration>(state.now, kAfterAllTimes);
       Reach(state);
@@ -50,8 +50,8 @@ struct Doings {
     if (states.insert(state).second) waiting.push_back(state);
   }
 
-  void Add(const Design& design, const std::vector<Step>& steps) {
-    for (const Step& step : steps) {
+  void Add(const Design& design, const std::vector<TakenStep>& steps) {
+    for (const TakenStep& step : steps) {
       std::set<std::pair<int, int>> entered;
       for (const Occurrence& it : step.occurrences) {
         if (it.object != kNone) seen.insert({it.kind, design.objects[it.object].chart, it.index});
@@ -187,11 +187,11 @@ Sentence RandomSentence(std::mt19937& random, int depth) {
 TEST(RandomFormulas, HoldAsTheirMeaningSays) {
   std::mt19937 random(1);
   for (int round = 0; round < (tests::LongForm() ? 20 : 1); ++round) {
-    Questions questions;
+    Checklist checklist;
     Names false_ones;
     for (int i = 0; i < 40; ++i) {
       const Sentence sentence = RandomSentence(random, 1 + i % 3);
-      questions.ltl.push_back(sentence.text);
+      checklist.ltl.push_back(sentence.text);
       if (!sentence.truths[0]) false_ones.insert("ltl " + sentence.text);
     }
     EXPECT_TRUE(Verified(R"(
@@ -205,7 +205,7 @@ chart Ring
   C -> D
   D -> C
 )",
-                         questions)
+                         checklist)
                     .Fails(false_ones));
   }
 }

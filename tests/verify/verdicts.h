@@ -18,14 +18,14 @@ namespace lockstep::statechart::verify {
 using Names = std::set<std::string>;
 
 struct Verified {
-  explicit Verified(const Design& compiled, const Questions& questions = {},
+  explicit Verified(const Design& compiled, const Checklist& checklist = {},
                     const Options& options = {})
       : design(compiled),
-        result(Verify(design, Translate(design, questions).value(), options).value()) {}
+        result(Verify(design, Translate(design, checklist).value(), options).value()) {}
 
-  explicit Verified(const std::string& sketch, const Questions& questions = {},
+  explicit Verified(const std::string& sketch, const Checklist& checklist = {},
                     const Options& options = {})
-      : Verified(Sketch(sketch).value(), questions, options) {}
+      : Verified(Sketch(sketch).value(), checklist, options) {}
 
   // The names of the checks with this verdict.
   Names With(Verdict verdict) const {

@@ -28,21 +28,21 @@ constexpr char kSkippable[] = "events|deadlock|states|transitions|progress|accep
 struct VerifyOptions {
   std::string design;
   report::Sinks sinks;
-  verify::Questions questions;
+  verify::Checklist checklist;
   verify::Limits limits = {.memory = 0};  // 0 for the default.
   std::string promela;
   bool no_check = false;
   bool no_traces = false;
 };
 
-absl::Status Skip(const std::string& name, verify::Questions& questions) {
+absl::Status Skip(const std::string& name, verify::Checklist& checklist) {
   const std::set<std::string> skippable = absl::StrSplit(kSkippable, '|');
   if (!skippable.contains(name)) {
     return absl::InvalidArgumentError(absl::StrCat("'", name, "' is not one of ", kSkippable));
   }
   int kind = 0;
   while (report::NameOf(verify::Check::Kind{kind}) != name) ++kind;
-  questions.skipped.insert(verify::Check::Kind{kind});
+  checklist.skipped.insert(verify::Check::Kind{kind});
   return absl::OkStatus();
 }
 
@@ -56,22 +56,22 @@ absl::StatusOr<double> ParseSeconds(const std::string& text) {
 
 // A signal ends the search with what it has found.
 absl::StatusOr<verify::Result> VerifyUntilSignal(const statechart::Design& design,
-                                                 const verify::Translation& translation,
+                                                 const verify::SpinInput& input,
                                                  const VerifyOptions& options) {
   verify::Limits limits = options.limits;
   if (limits.memory == 0) limits.memory = vclock::DefaultMemoryLimit();
   limits.keep_going = [] { return vclock::EndingSignal() == 0; };
   vclock::DeferEndingSignals();
-  return verify::Verify(design, translation, {limits, !options.no_traces});
+  return verify::Verify(design, input, {limits, !options.no_traces});
 }
 
-std::string RepeatLine(const std::string& path, const verify::Questions& questions) {
+std::string RepeatLine(const std::string& path, const verify::Checklist& checklist) {
   std::vector<std::string> words = {"lockstep", "verify", path};
-  for (const std::string& text : questions.reach) words.insert(words.end(), {"--reach", text});
-  for (const std::string& text : questions.ltl) words.insert(words.end(), {"--ltl", text});
-  for (const auto kind : questions.skipped)
+  for (const std::string& text : checklist.reach) words.insert(words.end(), {"--reach", text});
+  for (const std::string& text : checklist.ltl) words.insert(words.end(), {"--ltl", text});
+  for (const auto kind : checklist.skipped)
     words.insert(words.end(), {"--skip", report::NameOf(kind)});
-  if (questions.eager) words.emplace_back("--eager");
+  if (checklist.eager) words.emplace_back("--eager");
   return vclock::ShellLine(words);
 }
 
@@ -86,16 +86,16 @@ absl::StatusOr<int> VerifyFile(const VerifyOptions& options) {
   }
   RETURN_IF_ERROR(report::ReserveFile("--promela", options.promela, design.files));
   RETURN_IF_ERROR(report::ReserveFiles(sinks, design.files, {}, {{"--promela", options.promela}}));
-  ASSIGN_OR_RETURN(const auto translation, verify::Translate(design, options.questions));
+  ASSIGN_OR_RETURN(const auto input, verify::Translate(design, options.checklist));
   if (!options.promela.empty()) {
-    RETURN_IF_ERROR(report::WriteReserved(options.promela, translation.promela.text));
+    RETURN_IF_ERROR(report::WriteReserved(options.promela, input.promela.text));
   }
   if (options.no_check) {
-    return Emit(report::OutcomeOfTranslation(design, translation.seconds), sinks);
+    return Emit(report::OutcomeOfTranslation(design, input.seconds), sinks);
   }
-  ASSIGN_OR_RETURN(const verify::Result result, VerifyUntilSignal(design, translation, options));
+  ASSIGN_OR_RETURN(const verify::Result result, VerifyUntilSignal(design, input, options));
   return Emit(report::OutcomeOf(design, result, std::filesystem::path(options.design).stem(),
-                                RepeatLine(options.design, options.questions)),
+                                RepeatLine(options.design, options.checklist)),
               sinks);
 }
 
@@ -112,17 +112,17 @@ int RunVerify(const std::string& design, const report::Sinks& sinks) {
 
 Subcommand VerifySubcommand() {
   const auto options = std::make_shared<VerifyOptions>();
-  verify::Questions& questions = options->questions;
+  verify::Checklist& checklist = options->checklist;
   std::vector<Flag> flags = {
       Argument("DESIGN", "An XMI or SCXML file, or a system file that names several",
                &options->design),
       Repeated("--reach", "A,B", "Check that these states can be active together",
-               &questions.reach),
-      Repeated("--ltl", "FORMULA", "Check that every run satisfies this formula", &questions.ltl),
+               &checklist.reach),
+      Repeated("--ltl", "FORMULA", "Check that every run satisfies this formula", &checklist.ltl),
       {"--skip", kSkippable, "Leave out this check",
-       [options](const std::string& name) { return Skip(name, options->questions); },
+       [options](const std::string& name) { return Skip(name, options->checklist); },
        Flag::Kind::kRepeated},
-      Switch("--eager", "Let inputs and timeouts come while the system is busy", &questions.eager),
+      Switch("--eager", "Let inputs and timeouts come while the system is busy", &checklist.eager),
       Text("--promela", "FILE", "Write the Promela that SPIN is given", &options->promela),
       Switch("--no-check", "Only read and translate the design", &options->no_check),
       Switch("--no-traces", "Leave out witnesses and counterexamples", &options->no_traces),

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
 #include "tester/models/statechart/simulator/simulator.h"
+#include "tester/models/statechart/steps/program.h"
 #include "tester/models/statechart/testing/exploration.h"
 #include "tester/models/statechart/testing/random_design.h"
 #include "tester/models/statechart/timed/translate.h"
@@ -83,7 +84,7 @@ class Reference {
   };
 
   bool Rests(const Point& point) const {
-    return point.owed.empty() && point.given == kNone && simulator_.IsIdle(point.state);
+    return point.owed.empty() && point.given == kNone && IsIdle(simulator_, point.state);
   }
 
   bool HasRoom(const Point& point, int event) const {
@@ -92,8 +93,8 @@ class Reference {
     });
   }
 
-  void Add(std::vector<Step> steps, int given, std::vector<Point>& points) {
-    for (Step& step : steps) {
+  void Add(std::vector<TakenStep> steps, int given, std::vector<Point>& points) {
+    for (TakenStep& step : steps) {
       is_lost_ |= step.fault.has_value();
       Point& point = points.emplace_back(Point{std::move(step.next), {}, given});
       for (const Occurrence& one : step.occurrences) {
@@ -101,7 +102,7 @@ class Reference {
         if (one.kind == Occurrence::Kind::kTook) taken_.emplace(one.object, one.index);
       }
       for (const ObjectState& object : point.state.objects) {
-        is_lost_ |= std::ssize(object.delayed) >= kDelayedCopies;
+        is_lost_ |= std::ssize(object.delayed) >= steps::kDelayedCopies;
       }
     }
   }
@@ -119,7 +120,7 @@ class Reference {
         Add(StepsFor(simulator_, point->state, stimulus), point->given, waiting);
       }
       if (point->given != kNone &&
-          (HasRoom(*point, point->given) || simulator_.IsIdle(point->state))) {
+          (HasRoom(*point, point->given) || IsIdle(simulator_, point->state))) {
         Add(StepsFor(simulator_, point->state,
                      {.kind = Stimulus::Kind::kInput, .index = point->given}),
             kNone, waiting);

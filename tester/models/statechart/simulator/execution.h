@@ -10,6 +10,9 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "absl/strings/str_cat.h"
+#include "tester/models/statechart/core/expressions.h"
+#include "tester/models/statechart/core/tree.h"
 #include "tester/models/statechart/simulator/simulator.h"
 
 namespace lockstep::statechart::stepping {
@@ -30,92 +33,118 @@ ObjectState FreshObject(const Simulator& simulator, int object);
 // Reads one object of a system.
 class View {
  public:
-  View(const Simulator& simulator, const SystemState& system, int object);
+  View(const Simulator& simulator, const SystemState& system, int object)
+      : simulator_(simulator), object_(object), system_(system) {}
 
-  bool IsActive(int vertex) const;
+  bool IsActive(int vertex) const {
+    const int region = chart_.vertices[vertex].region;
+    return region != kNone && seen_.active[region] == vertex;
+  }
 
-  // Whether an active state does, of those strictly inside `state` unless that is kNone.
-  bool Defers(int event, int state = kNone) const;
-  bool HasFullDeferredList() const;
+  bool AreSourcesActive(const Compound& compound) const {
+    return std::ranges::all_of(compound.sources, [&](int source) { return IsActive(source); });
+  }
 
   // Whether each region of `state`, or at the top, has a final state active.
-  bool IsComplete(int state) const;
+  bool IsComplete(int state) const {
+    const std::vector<int>& regions = state == kNone ? chart_.top : chart_.vertices[state].regions;
+    return std::ranges::all_of(regions, [&](int region) {
+      const int active = seen_.active[region];
+      return active != kNone && chart_.vertices[active].kind == Vertex::Kind::kFinal;
+    });
+  }
+
+  // Whether an active state does, of those strictly inside `state` unless that is kNone.
+  bool Defers(int event, int state = kNone) const {
+    return std::ranges::any_of(seen_.active, [&](int active) {
+      return active != kNone && Has(hierarchy_.states[active].defers, event) &&
+             (state == kNone || IsInside(chart_, active, state));
+    });
+  }
+
+  bool HasFullDeferredList() const {
+    return std::ssize(seen_.deferred) == design_.queues[design_.objects[object_].queue].size;
+  }
 
   // All that a UML transition needs of an event in order to be enabled, apart from its guard.
-  bool IsReady(const Compound& compound, int event) const;
-  bool AreSourcesActive(const Compound& compound) const;
+  bool IsReady(const Compound& compound, int event) const {
+    return Has(compound.events, event) && AreSourcesActive(compound) &&
+           std::ranges::none_of(compound.sources,
+                                [&](int source) { return Defers(event, source); });
+  }
 
-  // Whether the event would not have to wait.
-  bool IsReleased(int event) const;
-
-  // The position of the oldest deferred event that is released, or kNone.
-  int FirstReleased() const;
+  // Whether the event would not have to wait. A guard without a value counts as true, so that the
+  // reaction meets the fault.
+  bool IsReleased(int event) const {
+    const auto value_of = [&](const Expression& leaf) { return ValueOf(leaf); };
+    return !Defers(event) || std::ranges::any_of(hierarchy_.compounds, [&](const Compound& it) {
+      return !it.is_free && IsReady(it, event) && (!it.guard || Evaluate(*it.guard, value_of) != 0);
+    });
+  }
 
   // Of a kVariable or a kIn.
-  int64_t ValueOf(const Expression& leaf) const;
+  int64_t ValueOf(const Expression& leaf) const {
+    if (leaf.kind == Expression::Kind::kIn) {
+      const View owner(simulator_, system_, leaf.object == kNone ? object_ : leaf.object);
+      return owner.IsActive(static_cast<int>(leaf.number)) ? 1 : 0;
+    }
+    const bool is_shared = design_.variables[leaf.number].chart == kNone;
+    return (is_shared ? system_.shared : seen_.values)[leaf.number];
+  }
 
  protected:
   const Simulator& simulator_;
-  const Design& design_;
   const int object_;
-  const Chart& chart_;
-  const Hierarchy& hierarchy_;
+  const Design& design_ = simulator_.design();
+  const Chart& chart_ = simulator_.ChartOf(object_);
+  const Hierarchy& hierarchy_ = simulator_.HierarchyOf(object_);
 
  private:
   const SystemState& system_;
-  const ObjectState& seen_;
+  const ObjectState& seen_ = system_.objects[object_];
 };
 
-// What all objects that act in a step share.
-class Execution {
- public:
-  Execution(const Simulator& simulator, const SystemState& state, const Chooser& choose);
+// What all objects that act in a step share. After a fault, nothing more happens.
+struct Execution {
+  void Note(const Occurrence& occurrence) {
+    if (!step.fault) step.occurrences.push_back(occurrence);
+  }
+  int Choose(size_t count) const {
+    return count < 2 || step.fault ? 0 : choose(static_cast<int>(count));
+  }
+  void InAnyOrder(std::vector<int> items, absl::FunctionRef<void(int)> act) const;
 
-  Step Take(const Stimulus& stimulus) &&;
+  // A broadcast goes to every queue. `place` is that of the send, or empty for the surroundings.
+  void Post(const Entry& entry, const std::string& place);
 
-  const Simulator& simulator() const { return simulator_; }
-  SystemState& state() { return step_.next; }
-  bool has_failed() const { return step_.fault.has_value(); }
-
-  void Fail(FaultKind kind, const std::string& place, const std::string& message);
-  void Note(const Occurrence& occurrence) { step_.occurrences.push_back(occurrence); }
-  int Choose(size_t count);
-  void InAnyOrder(std::vector<int> items, absl::FunctionRef<void(int)> act);
-
-  // `place` is that of the send, or empty for the surroundings.
-  void Post(int queue, const Entry& entry, const std::string& place);
-
- private:
-  void StartAll();
-  void GiveOut(int queue, int position);
-  void ActAlone(const Stimulus& stimulus);
-
-  const Simulator& simulator_;
-  const Chooser& choose_;
-  Step step_;
-  std::vector<int> started_;
+  const Simulator& simulator;
+  const Chooser& choose;
+  TakenStep step;
 };
 
 // One object's part in a step.
 class Actor : public View {
  public:
-  Actor(Execution& execution, int object);
+  Actor(Execution& execution, int object)
+      : View(execution.simulator, execution.step.next, object), execution_(execution) {}
 
   // reactions.cc
   void Start();
   void ReactTo(int event, bool is_addressed);
-  void ReactToCompletion(int state);
-  void ReactToChange(int watch);
-  void ReactToTimer(int timer);
+  void Take(const Stimulus& stimulus);  // One that is for this object alone.
   void UpdateWatches(bool has_just_started);
 
-  // statements.cc
-  void DoDelayed(int position);
-
  private:
-  bool IsStopped() const { return execution_.has_failed() || self_.phase != Lifecycle::kRunning; }
-  void Note(Occurrence::Kind kind, int index, int other = kNone);
-  const std::string& Name() const { return design_.objects[object_].name; }
+  bool IsStopped() const { return step_.fault || self_.phase != Lifecycle::kRunning; }
+  void Note(Occurrence::Kind kind, int index, int other = kNone) {
+    execution_.Note({kind, object_, index, other});
+  }
+
+  // The message begins with the object's name.
+  void Fail(FaultKind kind, const std::string& place, const auto&... parts) {
+    if (step_.fault) return;
+    step_.fault = {kind, place, absl::StrCat("'", design_.objects[object_].name, "' ", parts...)};
+  }
 
   // reactions.cc
   bool Fire(absl::FunctionRef<bool(const Compound&)> is_ready);
@@ -141,10 +170,12 @@ class Actor : public View {
   void Assign(const Statement& statement);
   void Send(const Statement& statement);
   void Delay(const Statement& statement);
+  void DoDelayed(int position);
   void Create(const Statement& statement);
 
   Execution& execution_;
-  ObjectState& self_;
+  TakenStep& step_ = execution_.step;
+  ObjectState& self_ = step_.next.objects[object_];
   std::map<int64_t, bool> draws_;  // The free guards that have been asked for.
   std::vector<int> to_fire_;       // In UML.
   std::deque<int> raised_;         // In SCXML.

@@ -3,7 +3,6 @@
 #include <numeric>
 #include <ranges>
 
-#include "absl/strings/str_cat.h"
 #include "tester/models/statechart/core/tree.h"
 #include "tester/models/statechart/simulator/execution.h"
 
@@ -79,7 +78,7 @@ void Actor::Enter(int state) {
     const StateTimer& timer = hierarchy_.timers[index];
     vclock::Duration left{};
     if (simulator_.options().timed) {
-      left = timer.is_absolute ? timer.time - execution_.state().now : timer.time;
+      left = timer.is_absolute ? timer.time - step_.next.now : timer.time;
       if (timer.is_absolute && left <= vclock::Duration::zero()) continue;
     }
     InsertSorted(self_.timers, {index, left});
@@ -106,9 +105,8 @@ void Actor::ChooseBranch(const PlanItem& choice) {
     if (!branch.guard || Value(*branch.guard, place) != 0) open.push_back(&branch);
   }
   if (!open.empty()) return Run(open[execution_.Choose(open.size())]->plan);
-  execution_.Fail(FaultKind::kNoBranch, place,
-                  absl::StrCat("'", Name(), "' is at ", DescribeVertex(chart_, choice.index),
-                               ", and no guard after it is true"));
+  Fail(FaultKind::kNoBranch, place, "is at ", DescribeVertex(chart_, choice.index),
+       ", and no guard after it is true");
 }
 
 void Actor::Finish() {

@@ -32,24 +32,6 @@ using vclock::OnOneLine;
 
 constexpr size_t kMaxInputBytes = 4096;
 
-struct Input {
-  std::string text;
-  int event = kNone;  // Also kNone for a name that the design lacks.
-  std::optional<vclock::Duration> wait;
-};
-
-absl::StatusOr<Input> ParseInput(const Design& design, const std::string& text) {
-  if (text.empty()) return absl::InvalidArgumentError("an input is empty");
-  absl::string_view time = text;
-  if (absl::ConsumePrefix(&time, "wait ")) time = absl::StripLeadingAsciiWhitespace(time);
-  const bool is_time = time.size() < text.size() || absl::ascii_isdigit(text.front());
-  if (!is_time || FindNamed(design.events, text) != kNone) {
-    return Input{text, FindEvent(design, text)};
-  }
-  ASSIGN_OR_RETURN(const vclock::Duration wait, ParseTime(time, design.unit));
-  return Input{.text = text, .wait = wait};
-}
-
 Chooser ChooserFor(std::optional<uint64_t> seed) {
   if (!seed) return [](int) { return 0; };
   return [random = vclock::Random(*seed)](int count) mutable {
@@ -63,20 +45,25 @@ class Player {
       : options_(options),
         listener_(listener),
         simulator_(simulator),
-        design_(simulator.design()),
-        session_(simulator, ChooserFor(options.seed), options.max_steps) {
+        session_(simulator, ChooserFor(options.seed), options.max_steps) {}
+
+  Playback Run() && {
     for (const std::string& warning : design_.warnings) Warn(warning);
-  }
-
-  bool CanGoOn() const { return playback_.result == Result::kOk && is_heard_; }
-
-  void Start() { Show("", session_.Start()); }
-
-  void PlayWords() {
-    for (const std::string& word : options_.inputs) {
-      if (CanGoOn()) Refuse(Play(word));
+    Show("", session_.Start());
+    if (options_.random_inputs) {
+      PlayAtRandom();
+    } else if (options_.inputs.empty() && CanGoOn()) {
+      PlayStandardInput();
+    } else {
+      for (const std::string& word : options_.inputs) {
+        if (CanGoOn()) Refuse(Play(word));
+      }
     }
+    return std::move(playback_);
   }
+
+ private:
+  bool CanGoOn() const { return playback_.result == Result::kOk && is_heard_; }
 
   void PlayAtRandom() {
     // A stream of its own, so that the inputs, typed with the same seed, give the same run.
@@ -89,8 +76,24 @@ class Player {
     }
   }
 
-  void PlayLines(std::istream& lines) {
+  // UTF-8 is played as it comes, so that a program can react to each answer.
+  void PlayStandardInput() {
     is_typed_ = isatty(STDIN_FILENO) != 0;
+    const bool is_utf16 = !is_typed_ && std::cin.peek() >= 0xFE;
+    if (!is_utf16) return PlayLines(std::cin);
+    std::string bytes;
+    for (char byte = 0; bytes.size() <= text::kMaxXmlBytes && std::cin.get(byte);) bytes += byte;
+    const absl::StatusOr<std::string> text = text::ToUtf8(bytes, "standard input");
+    if (!text.ok() || bytes.size() > text::kMaxXmlBytes) {
+      return Refuse(absl::InvalidArgumentError(
+          absl::StrCat("standard input is neither UTF-8, nor UTF-16 of at most ",
+                       text::kMaxXmlBytes >> 20, " MiB")));
+    }
+    std::istringstream lines(*text);
+    PlayLines(lines);
+  }
+
+  void PlayLines(std::istream& lines) {
     std::string buffer(kMaxInputBytes + 1, '\0');
     for (int64_t number = 1; CanGoOn(); ++number) {
       if (is_typed_) {
@@ -116,9 +119,6 @@ class Player {
     if (!status.ok()) Stop(Result::kError, std::string(status.message()));
   }
 
-  Playback Finish() && { return std::move(playback_); }
-
- private:
   void Warn(const std::string& warning) {
     vclock::Warn(OnOneLine(warning));
     playback_.warnings.push_back(warning);
@@ -149,16 +149,23 @@ class Player {
   }
 
   absl::Status Play(const std::string& text) {
-    ASSIGN_OR_RETURN(const Input input, ParseInput(design_, text));
-    if (input.wait && *input.wait > vclock::kCentury - session_.state().now) {
+    if (text.empty()) return absl::InvalidArgumentError("an input is empty");
+    absl::string_view time = text;
+    if (absl::ConsumePrefix(&time, "wait ")) time = absl::StripLeadingAsciiWhitespace(time);
+    const bool is_time = time.size() < text.size() || absl::ascii_isdigit(text.front());
+    std::optional<vclock::Duration> wait;
+    if (is_time && FindNamed(design_.events, text) == kNone) {
+      ASSIGN_OR_RETURN(wait, ParseTime(time, design_.unit));
+    }
+    if (wait && *wait > vclock::kCentury - session_.state().now) {
       return absl::InvalidArgumentError(Excerpt(text) +
                                         " would make the run longer than a century");
     }
     if (!is_typed_) listener_.on_input(text);
-    if (input.wait) {
-      Show(text, session_.Wait(*input.wait));
-    } else if (input.event != kNone) {
-      Show(text, session_.Send(input.event));
+    if (wait) {
+      Show(text, session_.Wait(*wait));
+    } else if (const int event = FindEvent(design_, text); event != kNone) {
+      Show(text, session_.Send(event));
     } else {
       Warn("warning: " + NoSuch("event", text, NamesOf(design_.events)));
       Show(text, {});
@@ -185,43 +192,18 @@ class Player {
   const PlayOptions& options_;
   const PlayListener& listener_;
   const Simulator& simulator_;
-  const Design& design_;
+  const Design& design_ = simulator_.design();
   Session session_;
   bool is_typed_ = false;
   bool is_heard_ = true;
   Playback playback_;
 };
 
-// UTF-8 is played as it comes, so that a program can react to each answer.
-void PlayStandardInput(Player& player) {
-  const bool is_utf16 = isatty(STDIN_FILENO) == 0 && std::cin.peek() >= 0xFE;
-  if (!is_utf16) return player.PlayLines(std::cin);
-  std::string bytes;
-  for (char byte = 0; bytes.size() <= text::kMaxXmlBytes && std::cin.get(byte);) bytes += byte;
-  const absl::StatusOr<std::string> text = text::ToUtf8(bytes, "standard input");
-  if (!text.ok() || bytes.size() > text::kMaxXmlBytes) {
-    return player.Refuse(absl::InvalidArgumentError(
-        absl::StrCat("standard input is neither UTF-8, nor UTF-16 of at most ",
-                     text::kMaxXmlBytes >> 20, " MiB")));
-  }
-  std::istringstream lines(*text);
-  player.PlayLines(lines);
-}
-
 }  // namespace
 
 Playback Play(const Simulator& simulator, const PlayOptions& options,
               const PlayListener& listener) {
-  Player player(simulator, options, listener);
-  player.Start();
-  if (options.random_inputs) {
-    player.PlayAtRandom();
-  } else if (!options.inputs.empty()) {
-    player.PlayWords();
-  } else if (player.CanGoOn()) {
-    PlayStandardInput(player);
-  }
-  return std::move(player).Finish();
+  return Player(simulator, options, listener).Run();
 }
 
 }  // namespace lockstep::statechart

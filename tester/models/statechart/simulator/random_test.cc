@@ -261,7 +261,7 @@ TEST(RandomCharts, ScxmlExitsActsAndEntersAsItsStandardSays) {
 }
 
 // Follows entries and exits, and returns what is wrong with them.
-std::string Replay(const Simulator& simulator, const Step& step, std::vector<States>& active) {
+std::string Replay(const Simulator& simulator, const TakenStep& step, std::vector<States>& active) {
   for (const auto& [kind, object, index, other] : step.occurrences) {
     if (object == kNone) continue;
     const Chart& chart = simulator.ChartOf(object);
@@ -299,7 +299,7 @@ TEST(RandomCharts, UmlLeavesAndEntersStatesInNestedOrderAndFillsEveryRegion) {
     std::mt19937 random(seed);
     const Chooser choose = [&](int count) { return static_cast<int>(random() % count); };
     std::vector<States> active(design.objects.size());
-    Step step = simulator.Take(simulator.Unstarted(), {}, choose);
+    TakenStep step = simulator.Take(simulator.Unstarted(), {}, choose);
     for (int i = 0; i < 100 && !step.fault; ++i, ++steps) {
       ASSERT_EQ(Replay(simulator, step, active), "") << seed << "\n" << DumpDesign(design);
       const std::vector<Stimulus> stimuli = simulator.Stimuli(step.next);

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <ranges>
 
-#include "absl/strings/str_cat.h"
 #include "tester/models/statechart/simulator/execution.h"
 
 namespace lockstep::statechart::stepping {
@@ -29,30 +28,42 @@ void Actor::ReactTo(int event, bool is_addressed) {
   if (!Defers(event)) {
     if (is_addressed) Note(Occurrence::Kind::kIgnored, event);
   } else if (HasFullDeferredList()) {
-    execution_.Fail(
-        FaultKind::kDeferredOverflow, chart_.place,
-        absl::StrCat("'", Name(), "' cannot defer '", design_.events[event].name,
-                     "', since its deferred events fill a queue of size ", self_.deferred.size()));
+    Fail(FaultKind::kDeferredOverflow, chart_.place, "cannot defer '", design_.events[event].name,
+         "', since its deferred events fill a queue of size ", self_.deferred.size());
   } else {
     self_.deferred.push_back(event);
     Note(Occurrence::Kind::kDeferred, event);
   }
 }
 
-void Actor::ReactToCompletion(int state) {
-  Fire([&](const Compound& compound) {
-    return compound.is_triggerless && std::ranges::count(compound.sources, state) > 0 &&
-           AreSourcesActive(compound) &&
-           std::ranges::all_of(compound.sources, [&](int source) { return IsComplete(source); });
-  });
-}
-
-void Actor::ReactToChange(int watch) {
-  Fire([&](const Compound& it) { return Has(it.watches, watch) && AreSourcesActive(it); });
-}
-
-void Actor::ReactToTimer(int timer) {
-  Fire([&](const Compound& it) { return Has(it.timers, timer) && AreSourcesActive(it); });
+void Actor::Take(const Stimulus& stimulus) {
+  const int index = stimulus.index;
+  switch (stimulus.kind) {
+    case Stimulus::Kind::kCreated:
+      self_.phase = Lifecycle::kRunning;
+      return Start();
+    case Stimulus::Kind::kCompletion:
+      std::erase(self_.completed, index);
+      Fire([&](const Compound& it) {
+        return it.is_triggerless && std::ranges::count(it.sources, index) > 0 &&
+               AreSourcesActive(it) &&
+               std::ranges::all_of(it.sources, [&](int source) { return IsComplete(source); });
+      });
+      return;
+    case Stimulus::Kind::kChange:
+      std::erase(self_.changed, index);
+      Fire([&](const Compound& it) { return Has(it.watches, index) && AreSourcesActive(it); });
+      return;
+    case Stimulus::Kind::kTimer:
+      std::erase_if(self_.timers, [&](const Countdown& it) { return it.index == index; });
+      Fire([&](const Compound& it) { return Has(it.timers, index) && AreSourcesActive(it); });
+      return;
+    case Stimulus::Kind::kReleased:
+      self_.deferred.erase(self_.deferred.begin() + index);
+      return ReactTo(stimulus.event, /*is_addressed=*/true);
+    default:
+      return DoDelayed(index);
+  }
 }
 
 // A UML reaction. Returns whether any transition was enabled.
@@ -85,9 +96,8 @@ bool Actor::Macrostep(int event) {
     if (fires || event != kNone) {
       event = kNone;
       if (++count <= kMaxMicrosteps) continue;
-      execution_.Fail(
-          FaultKind::kEndlessStep, chart_.place,
-          absl::StrCat("'", Name(), "' has not settled after ", kMaxMicrosteps, " microsteps"));
+      Fail(FaultKind::kEndlessStep, chart_.place, "has not settled after ", kMaxMicrosteps,
+           " microsteps");
     }
     if (raised_.empty()) break;
     event = raised_.front();
@@ -103,7 +113,7 @@ std::vector<int> Actor::Select(int event) {
            GuardHolds(compound);
   };
   std::vector<int> selected;
-  for (const int leaf : simulator_.ActiveLeaves(execution_.state(), object_)) {
+  for (const int leaf : simulator_.ActiveLeaves(step_.next, object_)) {
     for (int state = leaf; state != kNone; state = chart_.vertices[state].parent) {
       const std::vector<int>& own = hierarchy_.states[state].compounds;
       const auto first = std::ranges::find_if(own, is_enabled);

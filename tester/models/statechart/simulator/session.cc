@@ -6,8 +6,8 @@
 
 namespace lockstep::statechart {
 
-std::vector<Value> ValuesOf(const Design& design, const SystemState& state) {
-  std::vector<Value> values;
+std::vector<VariableValue> ValuesOf(const Design& design, const SystemState& state) {
+  std::vector<VariableValue> values;
   for (int object = kNone; object < std::ssize(design.objects); ++object) {
     const bool is_shared = object == kNone;
     if (!is_shared && state.objects[object].phase == Lifecycle::kDormant) continue;
@@ -20,22 +20,9 @@ std::vector<Value> ValuesOf(const Design& design, const SystemState& state) {
   return values;
 }
 
-Session::Session(const Simulator& simulator, Chooser choose, uint64_t max_steps_in_turn)
-    : simulator_(simulator),
-      choose_(std::move(choose)),
-      max_steps_in_turn_(max_steps_in_turn),
-      state_(simulator.Unstarted()) {}
-
-Turn Session::Start() {
+Turn Session::Begin(const Stimulus& stimulus) {
   Turn turn;
-  Take({}, turn);
-  Settle(turn);
-  return turn;
-}
-
-Turn Session::Send(int event) {
-  Turn turn;
-  Take({.kind = Stimulus::Kind::kInput, .index = event}, turn);
+  Take(stimulus, turn);
   Settle(turn);
   return turn;
 }
@@ -74,28 +61,15 @@ std::vector<int> Session::AwaitedInputs() const {
   return inputs;
 }
 
-int Session::EventOf(const Stimulus& stimulus) const {
-  if (stimulus.kind == Stimulus::Kind::kQueue)
-    return state_.queues[stimulus.queue][stimulus.index].event;
-  if (stimulus.object == kNone) return kNone;
-  const ObjectState& self = state_.objects[stimulus.object];
-  if (stimulus.kind == Stimulus::Kind::kReleased) return self.deferred[stimulus.index];
-  if (stimulus.kind != Stimulus::Kind::kDelayed) return kNone;
-  return simulator_.ChartOf(stimulus.object)
-      .delayed_sends[self.delayed[stimulus.index].index]
-      .event;
-}
-
 void Session::Take(const Stimulus& stimulus, Turn& turn) {
-  Step step = simulator_.Take(state_, stimulus, choose_);
-  std::vector<Value> changes = ValuesOf(simulator_.design(), step.next);
-  std::erase_if(changes, [&](const Value& it) {
+  TakenStep step = simulator_.Take(state_, stimulus, choose_);
+  std::vector<VariableValue> changes = ValuesOf(simulator_.design(), step.next);
+  std::erase_if(changes, [&](const VariableValue& it) {
     const auto& before = it.object == kNone ? state_.shared : state_.objects[it.object].values;
     return before[it.variable] == it.value;
   });
   if (stimulus.kind != Stimulus::Kind::kInput) {
-    turn.steps.push_back(
-        {state_.now, stimulus, EventOf(stimulus), std::move(step.occurrences), std::move(changes)});
+    turn.steps.push_back({state_.now, stimulus, std::move(step.occurrences), std::move(changes)});
   }
   turn.fault = std::move(step.fault);
   state_ = std::move(step.next);

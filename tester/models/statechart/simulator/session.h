@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "tester/models/statechart/simulator/simulator.h"
@@ -15,24 +16,21 @@ namespace lockstep::statechart {
 // Delayed sends of one object. Each slows every step, and a design can double them again and again.
 inline constexpr size_t kMaxPendingSends = 1000;
 
-struct Value {
+struct VariableValue {
   int object = kNone;  // kNone for a shared variable.
   int variable = kNone;
   int64_t value = 0;
-
-  bool operator==(const Value&) const = default;
 };
 
 // The shared variables, and then those of each object that has started.
-std::vector<Value> ValuesOf(const Design& design, const SystemState& state);
+std::vector<VariableValue> ValuesOf(const Design& design, const SystemState& state);
 
 // A step, without the states around it.
 struct StepRecord {
   vclock::Duration time{};
   Stimulus stimulus;
-  int event = kNone;  // Of a kQueue, kReleased or kDelayed.
   std::vector<Occurrence> occurrences;
-  std::vector<Value> changes;
+  std::vector<VariableValue> changes;
 };
 
 struct Turn {
@@ -48,11 +46,12 @@ struct Turn {
 class Session {
  public:
   // `simulator` models time, and outlives the session. `choose` also picks among steps.
-  Session(const Simulator& simulator, Chooser choose, uint64_t max_steps_in_turn);
+  Session(const Simulator& simulator, Chooser choose, uint64_t max_steps_in_turn)
+      : simulator_(simulator), choose_(std::move(choose)), max_steps_in_turn_(max_steps_in_turn) {}
 
   // Start() comes first, and nothing comes after a turn that ends the run.
-  Turn Start();
-  Turn Send(int event);
+  Turn Start() { return Begin({}); }
+  Turn Send(int event) { return Begin({.kind = Stimulus::Kind::kInput, .index = event}); }
   Turn Wait(vclock::Duration time);  // What is due at its very end happens too.
 
   const SystemState& state() const { return state_; }
@@ -61,14 +60,14 @@ class Session {
   std::vector<int> AwaitedInputs() const;
 
  private:
+  Turn Begin(const Stimulus& stimulus);
   void Take(const Stimulus& stimulus, Turn& turn);
   void Settle(Turn& turn);
-  int EventOf(const Stimulus& stimulus) const;
 
   const Simulator& simulator_;
   const Chooser choose_;
   const uint64_t max_steps_in_turn_;
-  SystemState state_;
+  SystemState state_ = simulator_.Unstarted();
 };
 
 }  // namespace lockstep::statechart

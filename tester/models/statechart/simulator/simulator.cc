@@ -1,7 +1,6 @@
 #include "tester/models/statechart/simulator/simulator.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "tester/models/statechart/simulator/execution.h"
 #include "vclock/base/status_macros.h"
@@ -11,58 +10,32 @@ namespace {
 
 using stepping::Has;
 using stepping::View;
+using Kind = Stimulus::Kind;
 
+// Of the first kind that it has.
 std::vector<Stimulus> OwnWork(const Simulator& simulator, const SystemState& state, int object) {
   const ObjectState& self = state.objects[object];
-  if (self.phase == Lifecycle::kCreated) return {{Stimulus::Kind::kCreated, object}};
+  if (self.phase == Lifecycle::kCreated) return {{Kind::kCreated, object}};
   std::vector<Stimulus> stimuli;
-  for (const int vertex : self.completed) {
-    stimuli.push_back({Stimulus::Kind::kCompletion, object, kNone, vertex});
+  for (const int vertex : self.completed) stimuli.push_back({Kind::kCompletion, object, vertex});
+  if (!stimuli.empty()) return stimuli;
+  for (const int watch : self.changed) stimuli.push_back({Kind::kChange, object, watch});
+  for (int i = 0; i < std::ssize(self.deferred) && stimuli.empty(); ++i) {
+    if (!View(simulator, state, object).IsReleased(self.deferred[i])) continue;
+    stimuli.push_back({Kind::kReleased, object, i, self.deferred[i]});
   }
-  if (!stimuli.empty()) return stimuli;
-  for (const int watch : self.changed)
-    stimuli.push_back({Stimulus::Kind::kChange, object, kNone, watch});
-  if (!stimuli.empty()) return stimuli;
-  const int released = View(simulator, state, object).FirstReleased();
-  if (released != kNone) stimuli.push_back({Stimulus::Kind::kReleased, object, kNone, released});
   return stimuli;
 }
 
-// The steps that keep a system from being idle.
-struct Work {
-  std::vector<Stimulus> stimuli;
-  std::vector<bool> is_busy;  // Whether each object has own work.
-};
-
-Work WorkOf(const Simulator& simulator, const SystemState& state) {
-  Work work;
-  std::vector<bool> is_held(state.queues.size());
-  for (int object = 0; object < std::ssize(state.objects); ++object) {
-    const std::vector<Stimulus> own = OwnWork(simulator, state, object);
-    work.stimuli.insert(work.stimuli.end(), own.begin(), own.end());
-    work.is_busy.push_back(!own.empty());
-    if (!own.empty()) is_held[state.objects[object].queue] = true;
-  }
-  for (int queue = 0; queue < std::ssize(state.queues); ++queue) {
-    const bool is_set = simulator.design().queues[queue].policy == Queue::Policy::kSet;
-    for (int i = 0; i < std::ssize(state.queues[queue]) && (i == 0 || is_set); ++i) {
-      const int addressee = state.queues[queue][i].addressee;
-      if (is_held[queue] || (addressee != kNone && work.is_busy[addressee])) continue;
-      work.stimuli.push_back({Stimulus::Kind::kQueue, kNone, queue, i});
-    }
-  }
-  return work;
-}
-
-void AddDue(const ObjectState& self, int object, std::vector<Stimulus>& stimuli) {
+void AddDue(const Chart& chart, const ObjectState& self, int object,
+            std::vector<Stimulus>& stimuli) {
   for (const Countdown& timer : self.timers) {
-    if (timer.left.count() == 0)
-      stimuli.push_back({Stimulus::Kind::kTimer, object, kNone, timer.index});
+    if (timer.left.count() == 0) stimuli.push_back({Kind::kTimer, object, timer.index});
   }
   for (int i = 0; i < std::ssize(self.delayed); ++i) {
     const Countdown& send = self.delayed[i];
     if (send.left.count() > 0 || (i > 0 && send == self.delayed[i - 1])) continue;
-    stimuli.push_back({Stimulus::Kind::kDelayed, object, kNone, i});
+    stimuli.push_back({Kind::kDelayed, object, i, chart.delayed_sends[send.index].event});
   }
 }
 
@@ -81,17 +54,10 @@ bool HasRoomFor(const Simulator& simulator, const SystemState& state, int event)
 
 }  // namespace
 
-Simulator::Simulator(const Design& design, SimulatorOptions options,
-                     std::vector<Hierarchy> hierarchies)
-    : design_(&design), options_(options), hierarchies_(std::move(hierarchies)) {}
-
 absl::StatusOr<Simulator> Simulator::Create(const Design& design, SimulatorOptions options) {
-  ASSIGN_OR_RETURN(std::vector<Hierarchy> hierarchies, BuildHierarchies(design));
-  return Simulator(design, options, std::move(hierarchies));
-}
-
-const Hierarchy& Simulator::HierarchyOf(int object) const {
-  return hierarchies_[design_->objects[object].chart];
+  Simulator simulator(design, options);
+  ASSIGN_OR_RETURN(simulator.hierarchies_, BuildHierarchies(design));
+  return simulator;
 }
 
 SystemState Simulator::Unstarted() const {
@@ -107,25 +73,32 @@ SystemState Simulator::Unstarted() const {
 }
 
 std::vector<Stimulus> Simulator::Stimuli(const SystemState& state) const {
-  auto [stimuli, is_busy] = WorkOf(*this, state);
+  std::vector<Stimulus> stimuli;
+  std::vector<bool> is_busy;  // Whether each object has own work.
+  std::vector<bool> is_held(state.queues.size());
+  for (int object = 0; object < std::ssize(state.objects); ++object) {
+    const std::vector<Stimulus> own = OwnWork(*this, state, object);
+    stimuli.insert(stimuli.end(), own.begin(), own.end());
+    is_busy.push_back(!own.empty());
+    if (!own.empty()) is_held[state.objects[object].queue] = true;
+  }
+  for (int queue = 0; queue < std::ssize(state.queues); ++queue) {
+    const bool is_set = design_->queues[queue].policy == Queue::Policy::kSet;
+    for (int i = 0; i < std::ssize(state.queues[queue]) && (i == 0 || is_set); ++i) {
+      const auto [event, addressee] = state.queues[queue][i];
+      if (is_held[queue] || (addressee != kNone && is_busy[addressee])) continue;
+      stimuli.push_back({Kind::kQueue, kNone, i, event, queue});
+    }
+  }
   if (!stimuli.empty() && !options_.eager) return stimuli;
   for (int object = 0; object < std::ssize(state.objects); ++object) {
-    if (!is_busy[object]) AddDue(state.objects[object], object, stimuli);
+    if (!is_busy[object]) AddDue(ChartOf(object), state.objects[object], object, stimuli);
   }
   for (int event = 0; event < std::ssize(design_->events); ++event) {
     if (!design_->events[event].from_outside || !HasRoomFor(*this, state, event)) continue;
-    stimuli.push_back({.kind = Stimulus::Kind::kInput, .index = event});
+    stimuli.push_back({.kind = Kind::kInput, .index = event});
   }
   return stimuli;
-}
-
-bool Simulator::IsIdle(const SystemState& state) const {
-  return WorkOf(*this, state).stimuli.empty();
-}
-
-Step Simulator::Take(const SystemState& state, const Stimulus& stimulus,
-                     const Chooser& choose) const {
-  return stepping::Execution(*this, state, choose).Take(stimulus);
 }
 
 std::optional<vclock::Duration> Simulator::NextDue(const SystemState& state) {

@@ -1,11 +1,15 @@
-// simulator/ runs a design directly, by the rules in core/semantics.h, for `lockstep simulate`. It
-// leaves each choice to its caller, so a test can list every step that is possible. That makes it
-// the oracle for the translations, and is why it shares no code with steps/.
+// simulator/ runs a design directly, by the rules in core/semantics.h. It serves `lockstep
+// simulate`, through a Session (session.h) that a player feeds (player.h), and it is the oracle for
+// the translations, which is why it shares no code with steps/.
+//
+// An oracle must be plainly right, so it follows the rules one by one and is not tuned for speed. A
+// Simulator keeps no state: it lists what can come next in a SystemState, and takes a step from a
+// copy of it. Each choice that the rules leave open goes to the caller. So one implementation gives
+// a user one run, and a test every run, with states that can be compared and kept in a set.
 #ifndef TESTER_MODELS_STATECHART_SIMULATOR_SIMULATOR_H_
 #define TESTER_MODELS_STATECHART_SIMULATOR_SIMULATOR_H_
 
 #include <compare>
-#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -76,8 +80,9 @@ struct Stimulus {
 
   Kind kind = Kind::kStart;
   int object = kNone;
-  int queue = kNone;
   int index = kNone;
+  int event = kNone;  // Stimuli() tells that of a kQueue, kReleased or kDelayed.
+  int queue = kNone;
 };
 
 // Something that `object` did in a step.
@@ -108,7 +113,7 @@ struct Fault {
   std::string message;
 };
 
-struct Step {
+struct TakenStep {
   std::vector<Occurrence> occurrences;
   std::optional<Fault> fault;
   SystemState next;  // After a fault, as far as the step got.
@@ -130,7 +135,9 @@ class Simulator {
 
   const Design& design() const { return *design_; }
   const SimulatorOptions& options() const { return options_; }
-  const Hierarchy& HierarchyOf(int object) const;
+  const Hierarchy& HierarchyOf(int object) const {
+    return hierarchies_[design_->objects[object].chart];
+  }
   const Chart& ChartOf(int object) const { return design_->ChartOf(object); }
 
   // The state before the start, which is the one that a kStart applies to.
@@ -139,10 +146,9 @@ class Simulator {
   // What can come next in a started system: own work, queues, timers, inputs. With time, only
   // timers and delayed sends that have none left.
   std::vector<Stimulus> Stimuli(const SystemState& state) const;
-  bool IsIdle(const SystemState& state) const;
 
   // One way to take the step. A kInput may be of any event, at any moment.
-  Step Take(const SystemState& state, const Stimulus& stimulus, const Chooser& choose) const;
+  TakenStep Take(const SystemState& state, const Stimulus& stimulus, const Chooser& choose) const;
 
   // With time: how long until a timer or delayed send is due, and letting at most that much pass.
   static std::optional<vclock::Duration> NextDue(const SystemState& state);
@@ -152,7 +158,7 @@ class Simulator {
   std::vector<int> ActiveLeaves(const SystemState& state, int object) const;
 
  private:
-  Simulator(const Design& design, SimulatorOptions options, std::vector<Hierarchy> hierarchies);
+  Simulator(const Design& design, SimulatorOptions options) : design_(&design), options_(options) {}
 
   const Design* design_;
   SimulatorOptions options_;

@@ -1,7 +1,6 @@
 // What guards and actions do.
 #include <algorithm>
 
-#include "absl/strings/str_cat.h"
 #include "tester/models/statechart/core/expressions.h"
 #include "tester/models/statechart/simulator/execution.h"
 
@@ -19,8 +18,7 @@ int64_t Actor::Value(const Expression& expression, const std::string& place) {
     return draw->second ? 1 : 0;
   });
   if (value) return *value;
-  execution_.Fail(FaultKind::kArithmetic, place,
-                  absl::StrCat("'", Name(), "' divides by zero, or gets a value beyond 32 bits"));
+  Fail(FaultKind::kArithmetic, place, "divides by zero, or gets a value beyond 32 bits");
   return 0;
 }
 
@@ -38,14 +36,12 @@ void Actor::Run(const Statement& statement) {
       return Run(Value(statement.expression, statement.place) != 0 ? statement.then
                                                                    : statement.otherwise);
     case Statement::Kind::kSend:
-      return statement.delay ? Delay(statement) : Send(statement);
     case Statement::Kind::kBroadcast:
-      return Send(statement);
+      return statement.delay ? Delay(statement) : Send(statement);
     case Statement::Kind::kRaise:
       if (std::ssize(raised_) < kMaxRaised) return raised_.push_back(statement.event);
-      return execution_.Fail(
-          FaultKind::kEndlessStep, statement.place,
-          absl::StrCat("'", Name(), "' has more than ", kMaxRaised, " raised events waiting"));
+      return Fail(FaultKind::kEndlessStep, statement.place, "has more than ", kMaxRaised,
+                  " raised events waiting");
     case Statement::Kind::kCancel:
       std::erase_if(self_.delayed, [&](const Countdown& send) {
         return chart_.delayed_sends[send.index].label == statement.label;
@@ -55,7 +51,7 @@ void Actor::Run(const Statement& statement) {
       return Create(statement);
     case Statement::Kind::kMove: {
       const int moved = statement.object == kNone ? object_ : statement.object;
-      execution_.state().objects[moved].queue = statement.queue;
+      step_.next.objects[moved].queue = statement.queue;
       return Note(Occurrence::Kind::kMoved, moved, statement.queue);
     }
     case Statement::Kind::kOutput:
@@ -67,26 +63,19 @@ void Actor::Assign(const Statement& statement) {
   const Variable& variable = design_.variables[statement.variable];
   const int64_t value = Value(statement.expression, statement.place);
   if (value < variable.low || value > variable.high) {
-    execution_.Fail(FaultKind::kOutOfRange, statement.place,
-                    absl::StrCat("'", Name(), "' sets '", variable.name, "' to ", value,
-                                 ", outside its range of ", variable.low, " to ", variable.high));
+    Fail(FaultKind::kOutOfRange, statement.place, "sets '", variable.name, "' to ", value,
+         ", outside its range of ", variable.low, " to ", variable.high);
   }
   if (IsStopped()) return;
-  (variable.chart == kNone ? execution_.state().shared : self_.values)[statement.variable] = value;
+  (variable.chart == kNone ? step_.next.shared : self_.values)[statement.variable] = value;
 }
 
 void Actor::Send(const Statement& statement) {
-  const SystemState& system = execution_.state();
-  if (statement.kind == Statement::Kind::kBroadcast) {
-    Note(Occurrence::Kind::kSent, statement.event);
-    for (int queue = 0; queue < std::ssize(system.queues); ++queue) {
-      execution_.Post(queue, {statement.event}, statement.place);
-    }
-  } else {
-    const int addressee = statement.object == kNone ? object_ : statement.object;
-    Note(Occurrence::Kind::kSent, statement.event, addressee);
-    execution_.Post(system.objects[addressee].queue, {statement.event, addressee}, statement.place);
-  }
+  int addressee = kNone;
+  if (statement.kind == Statement::Kind::kSend)
+    addressee = statement.object == kNone ? object_ : statement.object;
+  Note(Occurrence::Kind::kSent, statement.event, addressee);
+  execution_.Post({statement.event, addressee}, statement.place);
   if (design_.events[statement.event].to_outside) Note(Occurrence::Kind::kOutput, statement.event);
 }
 
@@ -112,16 +101,15 @@ void Actor::DoDelayed(int position) {
 
 void Actor::Create(const Statement& statement) {
   for (int object = 0; object < std::ssize(design_.objects); ++object) {
-    ObjectState& it = execution_.state().objects[object];
+    ObjectState& it = step_.next.objects[object];
     if (design_.objects[object].chart != statement.chart) continue;
     if (it.phase != Lifecycle::kDormant && it.phase != Lifecycle::kFinished) continue;
     it = FreshObject(simulator_, object);
     it.phase = Lifecycle::kCreated;
     return Note(Occurrence::Kind::kCreated, object);
   }
-  execution_.Fail(FaultKind::kNoObjectLeft, statement.place,
-                  absl::StrCat("'", Name(), "' cannot create another '",
-                               design_.charts[statement.chart].name, "': all its objects run"));
+  Fail(FaultKind::kNoObjectLeft, statement.place, "cannot create another '",
+       design_.charts[statement.chart].name, "': all its objects run");
 }
 
 }  // namespace lockstep::statechart::stepping

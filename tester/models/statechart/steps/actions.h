@@ -38,13 +38,13 @@ class Actions {
   Block Forget(const Needs& needs, Draws draws = Draws::kTransitions);
 
   // No guard is true.
-  Value Guard(const std::optional<Expression>& guard, Draws draws = Draws::kTransitions);
+  CheckedTerm Guard(const std::optional<Expression>& guard, Draws draws = Draws::kTransitions);
 
   // Whether some draw makes the guard true, or undefined.
   Term MayHold(const std::optional<Expression>& guard);
 
   // A fault, if the value is undefined.
-  Block Check(const Value& value, const std::string& place) const;
+  Block Check(const CheckedTerm& value, const std::string& place) const;
 
   // The scratch bit that says that a compound transition is yet to fire in this reaction.
   int PendingCell(int compound);
@@ -74,7 +74,7 @@ class Actions {
   const ObjectCells& cells_;
 
  private:
-  Value Leaf(const Expression& leaf, Draws draws);
+  CheckedTerm Leaf(const Expression& leaf, Draws draws);
   int FreeCell(int free_guard, Draws draws);
   Block Run(const std::vector<Statement>& statements);
   Block Run(const Statement& statement);

@@ -13,12 +13,12 @@ namespace {
 constexpr int64_t kLeast = INT32_MIN;
 constexpr int64_t kMost = INT32_MAX;
 
-Value Exactly(int64_t number) {
+CheckedTerm Exactly(int64_t number) {
   if (number < kLeast || number > kMost) return {.undefined = Number(1)};
   return {Number(number), number, number};
 }
 
-Term Equals(const Value& value, int64_t number) {
+Term Equals(const CheckedTerm& value, int64_t number) {
   if (number < value.low || number > value.high) return Number(0);
   return Binary(Op::kEqual, value.term, Number(number));
 }
@@ -43,8 +43,8 @@ Term Overflows(Op op, const Term& a, const Term& b) {
                        All({Less(a, Number(0)), Less(b, with(Op::kDivide, kMost, a))})));
 }
 
-Value Combine(Op op, const Value& a, const Value& b) {
-  Value result{Binary(op, a.term, b.term)};
+CheckedTerm Combine(Op op, const CheckedTerm& a, const CheckedTerm& b) {
+  CheckedTerm result{Binary(op, a.term, b.term)};
   Term wrong;
   if (op == Op::kAdd || op == Op::kSubtract || op == Op::kMultiply) {
     const auto [low, high] =
@@ -73,9 +73,9 @@ Value Combine(Op op, const Value& a, const Value& b) {
   return result;
 }
 
-Value Connect(bool is_and, const std::vector<Value>& operands) {
-  Value result{Number(is_and)};
-  for (const Value& operand : operands) {
+CheckedTerm Connect(bool is_and, const std::vector<CheckedTerm>& operands) {
+  CheckedTerm result{Number(is_and)};
+  for (const CheckedTerm& operand : operands) {
     const Term goes_on = is_and ? result.term : Not(result.term);
     result.undefined = Any({result.undefined, All({goes_on, operand.undefined})});
     result.term = (is_and ? All : Any)({result.term, Truth(operand)});
@@ -85,13 +85,14 @@ Value Connect(bool is_and, const std::vector<Value>& operands) {
 
 }  // namespace
 
-Term Truth(const Value& value) {
+Term Truth(const CheckedTerm& value) {
   return value.low >= 0 && value.high <= 1 ? value.term : Not(Equals(value, 0));
 }
 
-Value ValueOf(const Expression& expression, const std::function<Value(const Expression&)>& leaf) {
+CheckedTerm ValueOf(const Expression& expression,
+                    const std::function<CheckedTerm(const Expression&)>& leaf) {
   using From = Expression::Kind;
-  std::vector<Value> operands;
+  std::vector<CheckedTerm> operands;
   operands.reserve(expression.operands.size());
   for (const Expression& operand : expression.operands) operands.push_back(ValueOf(operand, leaf));
   static constexpr std::pair<From, Op> kBinary[] = {
@@ -114,8 +115,8 @@ Value ValueOf(const Expression& expression, const std::function<Value(const Expr
       return Connect(expression.kind == From::kAnd, operands);
     case From::kConditional: {
       const Term test = Truth(operands[0]);
-      const Value& then = operands[1];
-      const Value& otherwise = operands[2];
+      const CheckedTerm& then = operands[1];
+      const CheckedTerm& otherwise = operands[2];
       return {Either(test, then.term, otherwise.term), std::min(then.low, otherwise.low),
               std::max(then.high, otherwise.high),
               Any({operands[0].undefined, All({test, then.undefined}),

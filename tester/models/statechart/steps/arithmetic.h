@@ -10,7 +10,7 @@
 
 namespace lockstep::statechart::steps {
 
-struct Value {
+struct CheckedTerm {
   Term term;  // Only to be evaluated where `undefined` does not hold.
   int64_t low = 0;
   int64_t high = 1;
@@ -18,10 +18,11 @@ struct Value {
 };
 
 // `leaf` gives the value of each kVariable, kIn and kFree.
-Value ValueOf(const Expression& expression, const std::function<Value(const Expression&)>& leaf);
+CheckedTerm ValueOf(const Expression& expression,
+                    const std::function<CheckedTerm(const Expression&)>& leaf);
 
 // 0 or 1.
-Term Truth(const Value& value);
+Term Truth(const CheckedTerm& value);
 
 }  // namespace lockstep::statechart::steps
 

@@ -49,7 +49,8 @@ Block ProgramBuilder::Tell(const Note& note, Term value) {
   return Do(Operation::Kind::kNote, known->second, std::move(value));
 }
 
-Block ProgramBuilder::Fail(Fault::Kind kind, const std::string& place, const std::string& about) {
+Block ProgramBuilder::Fail(FaultSite::Kind kind, const std::string& place,
+                           const std::string& about) {
   const auto [known, is_new] = faults_.try_emplace({place, about});
   if (is_new) known->second = Append(program_.faults, {kind, place, about});
   return Do(Operation::Kind::kFault, known->second);

@@ -36,7 +36,7 @@ class ProgramBuilder {
   Block Wrap(const std::string& prefix, const std::string& words, Block body);
 
   Block Tell(const Note& note, Term value = {});
-  Block Fail(Fault::Kind kind, const std::string& place, const std::string& about);
+  Block Fail(FaultSite::Kind kind, const std::string& place, const std::string& about);
 
   // Sorts tasks into groups that cannot affect each other, so that no order among groups matters.
   // Scratch cells are not considered: `linked` says which other pairs belong together.

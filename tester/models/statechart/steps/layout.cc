@@ -204,7 +204,7 @@ void Layout::AddTimers(int object) {
   for (const Statement& send : chart.delayed_sends) {
     const std::string& name = design_.events[send.event].name;
     DelayedCells& cells = objects_[object].delayed.emplace_back();
-    for (int copy = 0; copy < (options.timed ? options.delayed_copies : 1); ++copy) {
+    for (int copy = 0; copy < (options.timed ? kDelayedCopies : 1); ++copy) {
       cells.timers.push_back(add(name, "the delay of " + name + " is over", *send.delay, false));
       timers.back().delayed = send.delayed;
     }
@@ -311,7 +311,7 @@ Block Layout::Post(int queue, int message, int sender, const std::string& place)
   if (IsTrue(HasRoom(queue, message)) || (sender == kNone && !builder_.options().timed)) return add;
   const int event = builder_.program().messages[message].event;
   return If(HasRoom(queue, message), std::move(add),
-            builder_.Fail(Fault::Kind::kOverflow, place,
+            builder_.Fail(FaultSite::Kind::kOverflow, place,
                           absl::StrCat("the queue '", declared.name, "', of size ", declared.size,
                                        ", has no room for '", design_.events[event].name, "'")));
 }

@@ -28,9 +28,9 @@ void DropDeadStores(Block& block) {
 }
 
 // The steps of a system, as core/semantics.h lists them.
-class System {
+class Lowering {
  public:
-  System(const Design& design, std::vector<Hierarchy> hierarchies, const LowerOptions& options)
+  Lowering(const Design& design, std::vector<Hierarchy> hierarchies, const LowerOptions& options)
       : design_(design),
         objects_(static_cast<int>(design.objects.size())),
         builder_(options),
@@ -72,7 +72,7 @@ class System {
     Block block;
     for (size_t i = 0; i < cells.holding.size(); ++i) {
       const statechart::Watch& watch = actions.hierarchy().watches[i];
-      const Value value = actions.Guard(watch.condition);
+      const CheckedTerm value = actions.Guard(watch.condition);
       block += actions.Check(value, actions.chart().vertices[watch.state].place);
       if (gives_events) {
         block += If(
@@ -340,7 +340,7 @@ class System {
 
 absl::StatusOr<Program> Lower(const Design& design, const LowerOptions& options) {
   ASSIGN_OR_RETURN(std::vector<Hierarchy> hierarchies, BuildHierarchies(design));
-  return System(design, std::move(hierarchies), options).Build();
+  return Lowering(design, std::move(hierarchies), options).Build();
 }
 
 }  // namespace lockstep::statechart::steps

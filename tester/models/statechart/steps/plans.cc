@@ -115,12 +115,12 @@ Block Actions::Choice(const PlanItem& item, const std::vector<int>& active) {
   Block block = Draw(needs, Draws::kChoices);
   std::vector<Option> options;
   for (const Branch& branch : item.branches) {
-    const Value guard = Guard(branch.guard, Draws::kChoices);
+    const CheckedTerm guard = Guard(branch.guard, Draws::kChoices);
     block += Check(guard, choice.place);
     options.push_back({guard.term, Forget(needs, Draws::kChoices) + Run(branch.plan, active)});
   }
   return std::move(block) +
-         Choose(std::move(options), builder_.Fail(Fault::Kind::kStuckStep, choice.place,
+         Choose(std::move(options), builder_.Fail(FaultSite::Kind::kStuckStep, choice.place,
                                                   name() + " finds no true guard at " +
                                                       DescribeVertex(chart_, item.index)));
 }

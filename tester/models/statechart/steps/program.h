@@ -137,7 +137,8 @@ struct Step {
   Term matters;  // For an input to an idle system: if this does not hold, nothing would come of it.
 };
 
-struct Fault {
+// A place where a run may end in a fault.
+struct FaultSite {
   enum class Kind {
     kOverflow,   // Of a queue, or of the objects that can be created.
     kRange,      // A variable out of its range, or a division by zero.
@@ -209,7 +210,7 @@ struct Program {
   std::vector<Step> steps;
   Block after;  // Ends `start` and each step. Lower() leaves it empty.
 
-  std::vector<Fault> faults;
+  std::vector<FaultSite> faults;
   std::vector<Note> notes;
   std::vector<Message> messages;
   std::vector<ObjectView> objects;
@@ -221,10 +222,10 @@ struct Program {
   Term stuck;
 };
 
-struct LowerOptions {
-  // How many copies of one delayed send can be under way. More is a Fault::Kind::kLimit.
-  int delayed_copies = 2;
+// With time, how many copies of one delayed send can be under way. More is a kLimit.
+inline constexpr int kDelayedCopies = 4;
 
+struct LowerOptions {
   // Without time, copies of a delayed send are only counted. With time, the body of an input
   // can also run where its condition does not hold, and a full queue is then a fault.
   bool timed = true;

@@ -67,7 +67,7 @@ class Scxml : public Reactions {
       next = If(Less(Number(0), Length(cells_.raised)), Pop(cells_.raised, event), next);
     }
     Block count = If(Is(left, 1),
-                     builder_.Fail(Fault::Kind::kStuckStep, chart_.place,
+                     builder_.Fail(FaultSite::Kind::kStuckStep, chart_.place,
                                    absl::StrCat(name(), " has not settled after ", kMaxMicrosteps,
                                                 " microsteps")),
                      Set(left, Plus(Read(left), -1)));
@@ -132,7 +132,7 @@ class Scxml : public Reactions {
           tried.push_back(Not(enabled[i]));
         }
       }
-      const Value guard = Guard(facts.guard);
+      const CheckedTerm guard = Guard(facts.guard);
       enabled.push_back(All({tried[0], guard.term}));
       checks += If(All(tried), Check(guard, chart_.transitions[facts.segments[0]].place));
       tried.push_back(guard.term);

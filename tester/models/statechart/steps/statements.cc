@@ -59,7 +59,7 @@ Block Actions::Forget(const Needs& needs, Draws draws) {
   return block;
 }
 
-Value Actions::Leaf(const Expression& leaf, Draws draws) {
+CheckedTerm Actions::Leaf(const Expression& leaf, Draws draws) {
   const int number = static_cast<int>(leaf.number);
   if (leaf.kind == Expression::Kind::kFree) return {Read(FreeCell(number, draws))};
   if (leaf.kind == Expression::Kind::kIn) {
@@ -69,9 +69,9 @@ Value Actions::Leaf(const Expression& leaf, Draws draws) {
   return {Read(cells_.variables[number]), variable.low, variable.high};
 }
 
-Value Actions::Guard(const std::optional<Expression>& guard, Draws draws) {
+CheckedTerm Actions::Guard(const std::optional<Expression>& guard, Draws draws) {
   if (!guard) return {Number(1)};
-  Value value = ValueOf(*guard, [&](const Expression& leaf) { return Leaf(leaf, draws); });
+  CheckedTerm value = ValueOf(*guard, [&](const Expression& leaf) { return Leaf(leaf, draws); });
   return {.term = Truth(value), .undefined = std::move(value.undefined)};
 }
 
@@ -81,7 +81,7 @@ Term Actions::MayHold(const std::optional<Expression>& guard) {
   if (!guard || free_guards.size() > kMostTried) return Number(1);
   std::vector<Term> ways;
   for (int draw = 0; draw < 1 << free_guards.size(); ++draw) {
-    const Value value = ValueOf(*guard, [&](const Expression& leaf) -> Value {
+    const CheckedTerm value = ValueOf(*guard, [&](const Expression& leaf) -> CheckedTerm {
       if (leaf.kind != Expression::Kind::kFree) return Leaf(leaf, Draws::kTransitions);
       const auto found = free_guards.find(static_cast<int>(leaf.number));
       return {Number(draw >> std::distance(free_guards.begin(), found) & 1)};
@@ -91,10 +91,10 @@ Term Actions::MayHold(const std::optional<Expression>& guard) {
   return Any(std::move(ways));
 }
 
-Block Actions::Check(const Value& value, const std::string& place) const {
+Block Actions::Check(const CheckedTerm& value, const std::string& place) const {
   if (IsFalse(value.undefined)) return {};
   return If(value.undefined,
-            builder_.Fail(Fault::Kind::kRange, place,
+            builder_.Fail(FaultSite::Kind::kRange, place,
                           name() + " divides by zero, or has a result beyond 32 bits"));
 }
 
@@ -112,7 +112,7 @@ Block Actions::Run(const Statement& statement) {
     case Statement::Kind::kAssign:
       return Assign(statement);
     case Statement::Kind::kIf: {
-      const Value test = Guard(statement.expression, Draws::kChoices);
+      const CheckedTerm test = Guard(statement.expression, Draws::kChoices);
       block = Check(test, statement.place);
       Block then = Run(statement.then);
       return std::move(block) + If(test.term, std::move(then), Run(statement.otherwise));
@@ -130,7 +130,7 @@ Block Actions::Run(const Statement& statement) {
              If(Less(Length(cells_.raised), Number(kMaxRaised)),
                 Do(Operation::Kind::kPush, cells_.raised, Number(event + 1)),
                 builder_.Fail(
-                    Fault::Kind::kStuckStep, statement.place,
+                    FaultSite::Kind::kStuckStep, statement.place,
                     absl::StrCat(name(), " has more than ", kMaxRaised, " raised events waiting")));
     case Statement::Kind::kCancel:
       for (int i = 0; i < std::ssize(chart_.delayed_sends); ++i) {
@@ -159,8 +159,8 @@ Block Actions::Output(int event) const {
 Block Actions::Assign(const Statement& statement) {
   const Variable& variable = layout_.design().variables[statement.variable];
   const int cell = cells_.variables[statement.variable];
-  const Value value = ValueOf(statement.expression,
-                              [&](const Expression& leaf) { return Leaf(leaf, Draws::kChoices); });
+  const CheckedTerm value = ValueOf(
+      statement.expression, [&](const Expression& leaf) { return Leaf(leaf, Draws::kChoices); });
   const Term outside =
       Any({value.low < variable.low ? Less(value.term, Number(variable.low)) : Number(0),
            value.high > variable.high ? Less(Number(variable.high), value.term) : Number(0)});
@@ -169,7 +169,7 @@ Block Actions::Assign(const Statement& statement) {
   if (IsFalse(outside)) return std::move(block) + Set(cell, value.term);
   return std::move(block) +
          If(outside,
-            builder_.Fail(Fault::Kind::kRange, statement.place,
+            builder_.Fail(FaultSite::Kind::kRange, statement.place,
                           absl::StrCat(name(), " takes '", variable.name, "' out of its range, ",
                                        variable.low, " to ", variable.high)),
             Set(cell, value.term));
@@ -193,7 +193,7 @@ Block Actions::Delay(const Statement& send) {
   Block block =
       delayed.more != kNone
           ? If(Not(Is(delayed.more, kCountedSends)), Set(delayed.more, Plus(Read(delayed.more), 1)))
-          : builder_.Fail(Fault::Kind::kLimit, send.place,
+          : builder_.Fail(FaultSite::Kind::kLimit, send.place,
                           absl::StrCat("more than ", delayed.timers.size(), " delayed sends of '",
                                        layout_.design().events[send.event].name, "' are pending"));
   for (auto timer = delayed.timers.rbegin(); timer != delayed.timers.rend(); ++timer) {
@@ -214,7 +214,7 @@ Block Actions::Cancel(int delayed) const {
 Block Actions::Create(const Statement& statement) {
   const Design& design = layout_.design();
   Block block =
-      builder_.Fail(Fault::Kind::kOverflow, statement.place,
+      builder_.Fail(FaultSite::Kind::kOverflow, statement.place,
                     absl::StrCat(name(), " creates a '", design.charts[statement.chart].name,
                                  "', and there is none left"));
   for (int object = static_cast<int>(design.objects.size()) - 1; object >= 0; --object) {

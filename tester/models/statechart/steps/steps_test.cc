@@ -26,17 +26,17 @@ struct Behaviour {
   size_t states = 0;
 };
 
-Sight SightOf(const Simulator& simulator, const statechart::Step& step) {
+Sight SightOf(const Simulator& simulator, const TakenStep& step) {
   if (step.fault) {
     const FaultKind kind = step.fault->kind;
     const bool is_range = kind == FaultKind::kOutOfRange || kind == FaultKind::kArithmetic;
     const bool is_stuck = kind == FaultKind::kNoBranch || kind == FaultKind::kEndlessStep;
-    return {static_cast<int>(is_range   ? Fault::Kind::kRange
-                             : is_stuck ? Fault::Kind::kStuckStep
-                                        : Fault::Kind::kOverflow)};
+    return {static_cast<int>(is_range   ? FaultSite::Kind::kRange
+                             : is_stuck ? FaultSite::Kind::kStuckStep
+                                        : FaultSite::Kind::kOverflow)};
   }
   const Design& design = simulator.design();
-  Sight sight = {simulator.IsIdle(step.next)};
+  Sight sight = {IsIdle(simulator, step.next)};
   for (size_t i = 0; i < design.objects.size(); ++i) {
     const ObjectState& object = step.next.objects[i];
     sight.push_back(object.phase == Lifecycle::kRunning ? -1 : -2);
@@ -71,9 +71,9 @@ std::optional<Behaviour> Simulated(const Design& design, bool eager, size_t most
   const Simulator simulator = *Simulator::Create(design, {.eager = eager});
   Behaviour behaviour;
   std::set<SystemState> seen;
-  std::vector<statechart::Step> waiting;
-  const auto add = [&](const Sight& from, std::vector<statechart::Step> steps) {
-    for (statechart::Step& step : steps) {
+  std::vector<TakenStep> waiting;
+  const auto add = [&](const Sight& from, std::vector<TakenStep> steps) {
+    for (TakenStep& step : steps) {
       behaviour.steps.insert({from, SightOf(simulator, step)});
       if (!step.fault && seen.insert(step.next).second) waiting.push_back(std::move(step));
     }
@@ -81,7 +81,7 @@ std::optional<Behaviour> Simulated(const Design& design, bool eager, size_t most
   add({}, FirstSteps(simulator));
   while (!waiting.empty()) {
     if (seen.size() > most_states) return std::nullopt;
-    const statechart::Step step = std::move(waiting.back());
+    const TakenStep step = std::move(waiting.back());
     waiting.pop_back();
     add(SightOf(simulator, step), NextSteps(simulator, step.next));
   }
@@ -166,8 +166,8 @@ TEST(Arithmetic, IsUndefinedJustWhereTheEvaluatorFinds) {
        {From::kAdd, From::kSubtract, From::kMultiply, From::kDivide, From::kRemainder}) {
     const Expression expression =
         statechart::Apply(kind, Expression{From::kVariable, 0}, Expression{From::kVariable, 1});
-    const Value value = ValueOf(expression, [](const Expression& leaf) {
-      return Value{Read(static_cast<int>(leaf.number)), INT32_MIN, INT32_MAX};
+    const CheckedTerm value = ValueOf(expression, [](const Expression& leaf) {
+      return CheckedTerm{Read(static_cast<int>(leaf.number)), INT32_MIN, INT32_MAX};
     });
     for (const int32_t left : values) {
       for (const int32_t right : values) {

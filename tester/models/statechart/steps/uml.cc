@@ -188,7 +188,7 @@ class Uml : public Reactions {
               Do(Operation::Kind::kPush, cells_.deferred, Number(event + 1)) +
                   Set(count, Plus(Read(count), 1)),
               builder_.Fail(
-                  Fault::Kind::kOverflow, chart_.place,
+                  FaultSite::Kind::kOverflow, chart_.place,
                   absl::StrCat(name(), " has deferred ", DeferredSize(),
                                " events, and has no room for '", design.events[event].name, "'")));
   }
@@ -203,7 +203,7 @@ class Uml : public Reactions {
       for (const int free_guard : FreeGuardsOf(facts.guard)) {
         needs[free_guard].push_back(candidate.ready);
       }
-      const Value guard = Guard(facts.guard);
+      const CheckedTerm guard = Guard(facts.guard);
       checks += If(candidate.ready, Check(guard, chart_.transitions[facts.segments[0]].place));
       enabled.push_back(All({candidate.ready, guard.term}));
     }

@@ -10,6 +10,7 @@ cc_library(
         "sketch.cc",
     ],
     hdrs = [
+        "lamps.h",
         "random_design.h",
         "sketch.h",
     ],

@@ -55,7 +55,7 @@ struct AllRuns {
       }
       if (state.objects[object].phase == Lifecycle::kFinished) words.emplace_back("finished");
     }
-    for (const Value& it : ValuesOf(simulator.design(), state)) {
+    for (const VariableValue& it : ValuesOf(simulator.design(), state)) {
       words.push_back(absl::StrCat(simulator.design().variables[it.variable].name, "=", it.value));
     }
     return absl::StrJoin(words, " ");

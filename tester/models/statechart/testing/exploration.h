@@ -33,24 +33,32 @@ inline void ForEveryChoice(const std::function<void(const Chooser&)>& run) {
 }
 
 // Those that differ only in the order of `occurrences` may be given once.
-inline std::vector<Step> StepsFor(const Simulator& simulator, const SystemState& state,
-                                  const Stimulus& stimulus) {
-  std::vector<Step> steps;
+inline std::vector<TakenStep> StepsFor(const Simulator& simulator, const SystemState& state,
+                                       const Stimulus& stimulus) {
+  std::vector<TakenStep> steps;
   ForEveryChoice(
       [&](const Chooser& choose) { steps.push_back(simulator.Take(state, stimulus, choose)); });
   return steps;
 }
 
-inline std::vector<Step> FirstSteps(const Simulator& simulator) {
+inline std::vector<TakenStep> FirstSteps(const Simulator& simulator) {
   return StepsFor(simulator, simulator.Unstarted(), {});
 }
 
-inline std::vector<Step> NextSteps(const Simulator& simulator, const SystemState& state) {
-  std::vector<Step> steps;
+inline std::vector<TakenStep> NextSteps(const Simulator& simulator, const SystemState& state) {
+  std::vector<TakenStep> steps;
   for (const Stimulus& stimulus : simulator.Stimuli(state)) {
     std::ranges::move(StepsFor(simulator, state, stimulus), std::back_inserter(steps));
   }
   return steps;
+}
+
+// Whether no object has own work, and no queue can give out an entry.
+inline bool IsIdle(const Simulator& simulator, const SystemState& state) {
+  using enum Stimulus::Kind;
+  return std::ranges::all_of(simulator.Stimuli(state), [](const Stimulus& it) {
+    return it.kind == kTimer || it.kind == kDelayed || it.kind == kInput;
+  });
 }
 
 // All that a design can reach without a fault.
@@ -65,8 +73,8 @@ inline Exploration Explore(const Simulator& simulator, size_t max_states) {
   Exploration found;
   const auto is_before = [&](size_t a, size_t b) { return found.states[a] < found.states[b]; };
   std::set<size_t, decltype(is_before)> seen(is_before);
-  const auto add = [&](std::vector<Step> steps) {
-    for (Step& step : steps) {
+  const auto add = [&](std::vector<TakenStep> steps) {
+    for (TakenStep& step : steps) {
       if (step.fault) {
         if (std::ranges::count(found.faults, step.fault->kind, &Fault::kind) > 0) continue;
         found.faults.push_back(*step.fault);

@@ -90,7 +90,6 @@ class TextMaker {
 
   void AddAction(std::vector<Statement>& statements) {
     const bool is_scxml = options_.semantics == Chart::Semantics::kScxml;
-    const bool has_creation = options_.creation && options_.charts > 1;
     Statement it = {.place = kRandomPlace};
     const int roll = dice_.Below(12);
     if (roll < 4 && options_.data) {
@@ -100,9 +99,9 @@ class TextMaker {
       it.expression = Read(SomeVariable());
       AddAction(it.then);
       if (dice_.OneIn(2)) AddAction(it.otherwise);
-    } else if ((roll == 5 || roll == 6) && options_.sends) {
+    } else if (roll == 5 || roll == 6) {
       Send(it);
-    } else if (roll == 7 && is_scxml && options_.sends) {
+    } else if (roll == 7 && is_scxml) {
       it.kind = Verb::kRaise;
       it.event = InternEvent(design_, "r");
     } else if (roll == 8 && is_scxml && options_.time) {
@@ -112,13 +111,11 @@ class TextMaker {
         it.event = InternEvent(design_, "t");
         it.delay = std::chrono::seconds(1 + dice_.Below(3));
       }
-    } else if (roll == 9 && has_creation) {
+    } else if (roll == 9 && options_.charts > 1) {
       CreateOrMove(it);
-    } else if (options_.outputs) {
+    } else {
       it.kind = Verb::kOutput;
       it.event = InternEvent(design_, dice_.Letter("xy"));
-    } else {
-      return;
     }
     statements.push_back(std::move(it));
   }
@@ -230,8 +227,8 @@ class ChartMaker {
     const int initial = Add(Shape::kInitial, region);
     Connect(initial, {initial + 1});
     for (const int share : shares) FillState(Add(Shape::kState, region), share);
-    if (options_.completion && dice_.OneIn(owner == kNone ? 5 : 2)) Add(Shape::kFinal, region);
-    if (owner == kNone || !options_.history || !dice_.OneIn(2)) return;
+    if (dice_.OneIn(owner == kNone ? 5 : 2)) Add(Shape::kFinal, region);
+    if (owner == kNone || !dice_.OneIn(2)) return;
     const int history = AddHistory(region, owner);
     if (dice_.OneIn(2)) Connect(history, {StateIn(region)});
   }
@@ -242,7 +239,7 @@ class ChartMaker {
 
   void FillState(int state, int budget) {
     if (budget == 0) return;
-    if (!options_.concurrency || dice_.OneIn(budget < 4 ? 2 : 3)) {
+    if (dice_.OneIn(budget < 4 ? 2 : 3)) {
       return FillRegion(AddRegion(chart_, state), budget);
     }
     chart_.vertices[state].is_parallel = !is_uml_;
@@ -251,7 +248,7 @@ class ChartMaker {
       if (!is_uml_) region = AddRegion(chart_, Add(Shape::kState, region));
       FillRegion(region, std::max(budget / 2, 2));
     }
-    if (!is_uml_ && options_.history && dice_.OneIn(3)) AddHistory(kNone, state);
+    if (!is_uml_ && dice_.OneIn(3)) AddHistory(kNone, state);
   }
 
   int StateIn(int region) {
@@ -273,8 +270,7 @@ class ChartMaker {
   }
 
   Trigger SomeEvent() {
-    std::string letters = "aabbcc";
-    if (options_.sends) letters += "ef";
+    std::string letters = "aabbccef";
     if (options_.time && !is_uml_) letters += "t";
     return {.text = {dice_.Letter(letters)}};
   }
@@ -285,11 +281,11 @@ class ChartMaker {
       const auto kind = dice_.OneIn(5) ? Trigger::Kind::kAt : Trigger::Kind::kAfter;
       return {{kind, {absl::StrCat(1 + dice_.Below(3), "s")}}};
     }
-    if (roll == 3 && options_.changes && options_.data) {
+    if (roll == 3 && options_.data) {
       return {{Trigger::Kind::kChange, {texts_.Condition(/*may_be_free=*/false)}}};
     }
     if (roll == 4 && dice_.OneIn(2)) return {{Trigger::Kind::kAny}};
-    if (roll == 5 && options_.completion && dice_.OneIn(2)) return {};
+    if (roll == 5 && dice_.OneIn(2)) return {};
     std::vector<Trigger> triggers = {SomeEvent()};
     if (dice_.OneIn(8)) triggers.push_back(SomeEvent());
     return triggers;
@@ -307,11 +303,11 @@ class ChartMaker {
   void AddOnward(int state) {
     Transition& arrow = Arrow(state, {NextSibling(state)});
     const int roll = dice_.Below(At(state).regions.empty() ? 10 : 4);
-    if (roll == 0 && options_.completion) {
+    if (roll == 0) {
       arrow.triggers.clear();
       if (is_uml_ || At(state).regions.empty()) return;
       arrow.triggers = {{.text = {"done.state." + At(state).name}}};
-    } else if (roll < 3 && !is_uml_ && options_.sends) {
+    } else if (roll < 3 && !is_uml_) {
       arrow.triggers.push_back({.text = {dice_.OneIn(4) ? "*" : "r"}});
     }
   }
@@ -319,19 +315,18 @@ class ChartMaker {
   void AddAnywhere(int source) {
     const int roll = dice_.Below(12);
     const int target = TargetFrom(source);
-    const bool has_pseudostates = is_uml_ && options_.pseudostates;
     if (roll == 0) {
       Arrow(source, {});
     } else if (roll == 1 && !At(source).regions.empty()) {
       const int inner = StateIn(dice_.Pick(At(source).regions));
       Arrow(source, {inner}).kind = Transition::Kind::kLocal;
-    } else if (roll == 2 && has_pseudostates) {
+    } else if (roll == 2 && is_uml_) {
       Arrow(source, {Branching(source)});
-    } else if (roll == 3 && options_.pseudostates && AddFork(source)) {
+    } else if (roll == 3 && AddFork(source)) {
       return;
-    } else if (roll > 3 && roll < 7 && has_pseudostates && AddBorderCrossing(source, target)) {
+    } else if (roll > 3 && roll < 7 && is_uml_ && AddBorderCrossing(source, target)) {
       return;
-    } else if (roll == 7 && has_pseudostates && dice_.OneIn(5)) {
+    } else if (roll == 7 && is_uml_ && dice_.OneIn(5)) {
       Arrow(source, {Add(Shape::kTerminate, At(source).region)});
     } else {
       Arrow(source, {target});
@@ -384,7 +379,7 @@ class ChartMaker {
       Connect(source, {join});
       Connect(partner, {join});
       Transition& onward = Connect(join, {target});
-      if (!options_.completion || dice_.OneIn(2)) onward.triggers = {SomeEvent()};
+      if (dice_.OneIn(2)) onward.triggers = {SomeEvent()};
       return true;
     }
     if (entered == kNone || source == entered || IsInside(chart_, source, entered)) return false;
@@ -406,14 +401,13 @@ Design RandomSystem(Dice& dice, const RandomOptions& options) {
   Design design = {.files = {"random"}};
   const bool is_several = options.charts > 1;
   design.inputs = std::vector<Text>{{"a", kRandomPlace}, {"b", kRandomPlace}, {"c", kRandomPlace}};
-  design.outputs.emplace();
-  if (options.outputs) design.outputs = std::vector<Text>{{"x", kRandomPlace}, {"y", kRandomPlace}};
+  design.outputs = std::vector<Text>{{"x", kRandomPlace}, {"y", kRandomPlace}};
   for (int i = is_several ? dice.Below(2) : 1; i < 2; ++i) {
     design.queues.push_back(
         {absl::StrCat("q", design.queues.size()), kRandomPlace, 2 + dice.Below(2),
          is_several && dice.OneIn(3) ? Queue::Policy::kSet : Queue::Policy::kFifo});
   }
-  const bool has_spare = is_several && options.creation && dice.OneIn(2);
+  const bool has_spare = is_several && dice.OneIn(2);
   for (int i = 0; i < options.charts; ++i) {
     design.charts.push_back({options.semantics, absl::StrCat("C", i), kRandomPlace});
     design.objects.push_back({absl::StrCat("o", i), kRandomPlace, i,
@@ -422,7 +416,7 @@ Design RandomSystem(Dice& dice, const RandomOptions& options) {
     if (options.data) design.variables.push_back({"v", kRandomPlace, i, 0, 2, dice.Below(3)});
   }
   if (is_several && options.data) design.variables.push_back({"g", kRandomPlace, kNone, 0, 2});
-  if (is_several && options.creation) {
+  if (is_several) {
     design.variables.push_back({"spare", kRandomPlace, kNone, 0, 1, has_spare ? 1 : 0});
   }
   return design;

@@ -9,25 +9,18 @@
 
 namespace lockstep::statechart {
 
-// What a design may have. Nesting, inter-level transitions and conflicts are always there.
+// What a design may have. All else is always there: nesting, orthogonal regions, history,
+// pseudostates, completion, change events, and sends. The inputs are "a", "b" and "c", and the
+// outputs "x" and "y".
 struct RandomOptions {
   Chart::Semantics semantics = Chart::Semantics::kUml;
-  int charts = 1;  // With several: queues of both policies, and sends to named objects.
-  int states = 7;  // In each chart, roughly.
-  bool concurrency = true;
-  bool history = true;
-  bool pseudostates = true;  // Choice, junction, fork, join, entry and exit points, terminate.
-  bool completion = true;    // And final states, and SCXML's eventless transitions.
-  bool data = true;          // Variables of 0 to 2, guards, and in-state tests.
-  bool sends = true;         // Events among the charts, and SCXML's raise.
-  bool outputs = true;       // The events "x" and "y". The inputs are "a", "b" and "c".
+  int charts = 1;    // With several: queues of both policies, addressees, creation and moves.
+  int states = 7;    // In each chart, roughly.
+  bool data = true;  // Variables of 0 to 2, guards, and in-state tests.
   bool deferral = true;
   bool time = true;  // Timers of 1 to 3 s, or in SCXML delayed sends and their cancelling.
-  bool changes = true;
   bool free_guards = true;
-  bool creation = true;  // And moves. Only with several charts.
-  bool faults =
-      false;  // Values out of range, and choices without `else`. Queues can overflow anyway.
+  bool faults = false;  // Values out of range, and choices without `else`. Any queue can overflow.
 };
 
 // A compiled design. The same arguments give the same design on every platform.

@@ -25,7 +25,7 @@ model::Variable Hidden(const std::string& name, model::Range range, int32_t init
 Functions::Functions(model::Builder& builder, const steps::Program& program,
                      const std::vector<SetTime>& set_times, const std::map<int, std::string>& names)
     : builder_(builder), terms_(builder.terms), program_(program), set_times_(set_times) {
-  for (const steps::Fault& fault : program.faults) AddFault(fault);
+  for (const steps::FaultSite& fault : program.faults) AddFault(fault);
   for (int number = 0; const steps::Cell& cell : program.cells) {
     const model::Range range = RangeOf(cell.low, cell.high);
     const auto initial = static_cast<int32_t>(cell.initial);
@@ -58,12 +58,12 @@ int Functions::AddHidden(const std::string& name, int64_t low, int64_t high) {
   return Add(Hidden(name, RangeOf(low, high)));
 }
 
-void Functions::AddFault(const steps::Fault& fault) {
+void Functions::AddFault(const steps::FaultSite& fault) {
   std::vector<text::Source>& sources = builder_.model.sources;
   const text::Place place = {static_cast<int32_t>(sources.size())};
   sources.push_back({fault.place.empty() ? builder_.model.file : fault.place, 0});
   const char* lead =
-      fault.kind == steps::Fault::Kind::kLimit ? "too large: " : "a fault of the design: ";
+      fault.kind == steps::FaultSite::Kind::kLimit ? "too large: " : "a fault of the design: ";
   faults_.push_back(builder_.Failure(TermKind::kFail, place, lead + text::OneLine(fault.about)));
 }
 

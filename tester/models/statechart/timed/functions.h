@@ -65,7 +65,7 @@ class Functions {
   };
 
   int Add(model::Variable variable);
-  void AddFault(const steps::Fault& fault);
+  void AddFault(const steps::FaultSite& fault);
   void AddFifo(int number);
   bool IsPlain(const steps::Block& block) const;
   const model::Term* Value(const steps::Term& term);

@@ -318,7 +318,7 @@ bool Declares(const Design& design, const DeclaredInput& input, int event) {
 absl::StatusOr<Translation> Translate(const Design& design, const Options& options) {
   const std::set<int> inner = InnerEvents(design, options.inputs);
   const Design apart = WithListenersApart(design, inner);
-  ASSIGN_OR_RETURN(steps::Program program, steps::Lower(apart, {.delayed_copies = kDelayedCopies}));
+  ASSIGN_OR_RETURN(steps::Program program, steps::Lower(apart));
   RETURN_IF_ERROR(CheckValues(apart, program, options.inputs));
   return Translator(apart, options, std::move(program)).Run(inner);
 }

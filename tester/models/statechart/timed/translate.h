@@ -20,9 +20,6 @@
 
 namespace lockstep::statechart::timed {
 
-// How many copies of one delayed send can be under way. One more is an invalid evaluation.
-inline constexpr int kDelayedCopies = 4;
-
 // An [[input]] table of a spec.
 struct DeclaredInput {
   std::string channel;              // An event's name or label.

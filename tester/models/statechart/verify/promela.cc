@@ -156,10 +156,10 @@ constexpr size_t kMostTasksInAtomic = 5;
 
 class PromelaWriter {
  public:
-  PromelaWriter(const Design& design, const Model& model)
+  PromelaWriter(const Design& design, const ClosedProgram& closed)
       : design_(design),
-        model_(model),
-        program_(model.program),
+        closed_(closed),
+        program_(closed.program),
         terms_(program_),
         routines_(program_.routines.size()),
         note_words_(program_.notes.size()) {}
@@ -208,7 +208,7 @@ class PromelaWriter {
     const steps::Note& note = program_.notes[index];
     std::string& word = note_words_[index];
     if (!word.empty()) return word;
-    if (note.kind == Note::kMark) return word = "found_" + model_.claims[note.index].name;
+    if (note.kind == Note::kMark) return word = "found_" + closed_.claims[note.index].name;
     if (note.kind != Note::kEnter && note.kind != Note::kTransition) return "";
     const Chart& chart = design_.ChartOf(note.object);
     const std::string owner = design_.objects.size() == 1 ? "" : design_.objects[note.object].name;
@@ -308,7 +308,7 @@ class PromelaWriter {
         "\n/* Each round of the loop is one indivisible step. Claims see only what is between. */");
     Line(absl::StrCat("active proctype design() {\nend_of_run:\n  do\n  ::",
                       has_many_orders_ ? "" : " atomic {", "\n       if"));
-    step(0, steps::Not(steps::Read(model_.started)), "the objects start", program_.start);
+    step(0, steps::Not(steps::Read(closed_.started)), "the objects start", program_.start);
     for (int i = 0; i < std::ssize(program_.steps); ++i) {
       step(i + 1, program_.steps[i].condition, program_.steps[i].about, program_.steps[i].body);
     }
@@ -319,15 +319,15 @@ class PromelaWriter {
   }
 
   void WriteClaims() {
-    const auto write = [&](const Claim& claim) {
+    const auto write = [&](const NeverClaim& claim) {
       const std::string line = WithComment(
           absl::StrCat("ltl ", claim.name, " { ", terms_.Temporal(claim.formula), " }"),
           claim.kind == Check::Kind::kReach ? "broken by a way to " + claim.about : claim.about);
       if (claim.kind == Check::Kind::kLtl && !claim.is_plain) promela_.formulas[claim.name] = line;
       Line(line);
     };
-    write(model_.sound);
-    std::ranges::for_each(model_.claims, write);
+    write(closed_.sound);
+    std::ranges::for_each(closed_.claims, write);
     Line(absl::StrCat("never ", kEverything,
                       " { do :: true od }  /* for a search of all states */"));
   }
@@ -448,7 +448,7 @@ class PromelaWriter {
   }
 
   const Design& design_;
-  const Model& model_;
+  const ClosedProgram& closed_;
   const steps::Program& program_;
   TermWriter terms_;
   std::vector<RoutineCode> routines_;
@@ -462,8 +462,8 @@ class PromelaWriter {
 
 }  // namespace
 
-absl::StatusOr<Promela> WritePromela(const Design& design, const Model& model) {
-  return PromelaWriter(design, model).Write();
+absl::StatusOr<Promela> WritePromela(const Design& design, const ClosedProgram& closed) {
+  return PromelaWriter(design, closed).Write();
 }
 
 std::vector<steps::Move> MovesIn(absl::string_view printed) {

@@ -1,5 +1,5 @@
-// Writes a model as Promela. A design's text gets into it only as letters and digits of names with
-// a prefix of ours, and inside comments that it cannot close.
+// Writes a closed program as Promela. A design's text gets into it only as letters and digits of
+// names with a prefix of ours, and inside comments that it cannot close.
 #ifndef TESTER_MODELS_STATECHART_VERIFY_PROMELA_H_
 #define TESTER_MODELS_STATECHART_VERIFY_PROMELA_H_
 
@@ -12,7 +12,7 @@
 #include "absl/strings/string_view.h"
 #include "tester/models/statechart/design.h"
 #include "tester/models/statechart/steps/machine.h"
-#include "tester/models/statechart/verify/model.h"
+#include "tester/models/statechart/verify/closed_program.h"
 
 namespace lockstep::statechart::verify {
 
@@ -38,7 +38,7 @@ struct Promela {
   std::map<std::string, std::string> formulas;
 };
 
-absl::StatusOr<Promela> WritePromela(const Design& design, const Model& model);
+absl::StatusOr<Promela> WritePromela(const Design& design, const ClosedProgram& closed);
 
 // The steps that the code took, from what it printed.
 std::vector<steps::Move> MovesIn(absl::string_view printed);

@@ -59,13 +59,14 @@ std::map<std::string, int64_t> UnreachedIn(const std::string& output) {
 
 }  // namespace
 
-Spin::Spin(const Promela& promela, bool needs_cycles, Limits limits)
+SpinRunner::SpinRunner(const Promela& promela, bool needs_cycles, Limits limits)
     : promela_(promela),
       needs_cycles_(needs_cycles),
       limits_(std::move(limits)),
       depth_(kFirstDepth) {}
 
-absl::StatusOr<std::string> Spin::Execute(const subprocess::Words& command, double seconds) const {
+absl::StatusOr<std::string> SpinRunner::Execute(const subprocess::Words& command,
+                                                double seconds) const {
   subprocess::Process process(command, {.directory = folder_->path(),
                                         .environment = {"TMPDIR=" + folder_->path(), "LC_ALL=C"},
                                         .limit_seconds = seconds,
@@ -96,7 +97,7 @@ absl::StatusOr<std::string> Spin::Execute(const subprocess::Words& command, doub
   return Unexpected(command[0], output);
 }
 
-absl::Status Spin::Prepare() {
+absl::Status SpinRunner::Prepare() {
   auto folder = vclock::MakeScratchFolder("lockstep-verify-");
   if (!folder.ok()) return absl::UnavailableError(folder.status().message());
   folder_ = *std::move(folder);
@@ -114,7 +115,7 @@ absl::Status Spin::Prepare() {
   return Generate(text, limits_.seconds);
 }
 
-absl::Status Spin::Generate(const std::string& text, double seconds) {
+absl::Status SpinRunner::Generate(const std::string& text, double seconds) {
   RETURN_IF_ERROR(vclock::WriteWholeFile(folder_->path() + "/design.pml", text));
   const double began = subprocess::RealSeconds();
 
@@ -125,7 +126,7 @@ absl::Status Spin::Generate(const std::string& text, double seconds) {
   return status;
 }
 
-absl::Status Spin::Compile(bool optimised) {
+absl::Status SpinRunner::Compile(bool optimised) {
   const double began = subprocess::RealSeconds();
   subprocess::Words command = {"gcc",
                                optimised ? "-O1" : "-O0",
@@ -144,7 +145,7 @@ absl::Status Spin::Compile(bool optimised) {
   return status;
 }
 
-absl::StatusOr<std::string> Spin::SearchDeepEnough(const subprocess::Words& command) {
+absl::StatusOr<std::string> SpinRunner::SearchDeepEnough(const subprocess::Words& command) {
   const auto memory = static_cast<int64_t>(limits_.memory);
   const int64_t deepest = std::min<int64_t>(
       limits_.depth > 0 ? limits_.depth : memory / 2 / kBytesPerDepth, INT32_MAX / 2);
@@ -176,34 +177,34 @@ absl::StatusOr<std::string> Spin::SearchDeepEnough(const subprocess::Words& comm
 }
 
 // The verifier exits with 0 whatever it finds, and counts no error when it gives up.
-absl::StatusOr<Search> Spin::Attempt(const std::string& claim, bool find_cycles) {
+absl::StatusOr<SpinResult> SpinRunner::Attempt(const std::string& claim, bool find_cycles) {
   if (!folder_) {
     built_ = Prepare();
     if (built_.ok()) built_ = Compile(/*optimised=*/false);
   }
   RETURN_IF_ERROR(built_);
   if (too_hard_.contains(claim)) {
-    return Search{
+    return SpinResult{
         .why = "SPIN ran out of time translating the formula; split it, or raise --time-limit"};
   }
   subprocess::Words command = {"./pan", "-b", "-E", "-N", claim};
   if (find_cycles) command.push_back("-a");
   ASSIGN_OR_RETURN(const std::string output, SearchDeepEnough(command));
-  Search search{.states = Figure(output, "states, stored"),
-                .transitions = Figure(output, "transitions")};
+  SpinResult search{.states = Figure(output, "states, stored"),
+                    .transitions = Figure(output, "transitions")};
   static const RE2 kBroken("pan:1: (assertion violated|acceptance cycle|end state in claim)");
   static const RE2 kNoMemory("pan: (reached -DMEMLIM|out of memory)");
   if (RE2::PartialMatch(output, kBroken)) {
     ASSIGN_OR_RETURN(std::string printed,
                      Execute({"./pan", "-r", "-S", "-w10", "-m10", "-N", claim}, limits_.seconds));
-    search.end = Search::End::kBroken;
+    search.end = SpinResult::End::kBroken;
     search.printed = std::move(printed);
   } else if (RE2::PartialMatch(output, kNoMemory)) {
     search.why = "the search ran out of memory (see --memory-limit)";
   } else if (absl::StrContains(output, ", errors: 0\n") &&
              absl::StrContains(output, "unreached in proctype") &&
              !absl::StrContains(output, "Search not completed")) {
-    search.end = Search::End::kComplete;
+    search.end = SpinResult::End::kComplete;
     search.unreached = UnreachedIn(output);
   } else {
     return Unexpected("SPIN's verifier", output);
@@ -211,12 +212,12 @@ absl::StatusOr<Search> Spin::Attempt(const std::string& claim, bool find_cycles)
   return search;
 }
 
-absl::StatusOr<Search> Spin::Run(const std::string& claim, bool find_cycles) {
-  absl::StatusOr<Search> search = Attempt(claim, find_cycles);
+absl::StatusOr<SpinResult> SpinRunner::Run(const std::string& claim, bool find_cycles) {
+  absl::StatusOr<SpinResult> search = Attempt(claim, find_cycles);
   const absl::Status& status = search.status();
   if (absl::IsResourceExhausted(status) || absl::IsDeadlineExceeded(status) ||
       absl::IsCancelled(status)) {
-    return Search{.why = std::string(status.message())};
+    return SpinResult{.why = std::string(status.message())};
   }
   return search;
 }

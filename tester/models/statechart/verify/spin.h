@@ -24,7 +24,7 @@ struct Limits {
   std::function<bool()> keep_going = [] { return true; };
 };
 
-struct Search {
+struct SpinResult {
   // kGaveUp has `why`, kBroken has `printed`, and kComplete has `unreached`.
   enum class End { kComplete, kBroken, kGaveUp };
 
@@ -41,13 +41,13 @@ inline constexpr char kStartOfCycle[] = "<<<<<START OF CYCLE>>>>>";
 
 // The verifier is compiled when it is first needed, without optimisation since most searches take
 // less time than that saves. It is compiled again only for a search that turns out to be long.
-class Spin {
+class SpinRunner {
  public:
   // `promela` outlives it.
-  Spin(const Promela& promela, bool needs_cycles, Limits limits);
+  SpinRunner(const Promela& promela, bool needs_cycles, Limits limits);
 
   // Reaching a limit is no error.
-  absl::StatusOr<Search> Run(const std::string& claim, bool find_cycles);
+  absl::StatusOr<SpinResult> Run(const std::string& claim, bool find_cycles);
 
   double compile_seconds() const { return compile_seconds_; }
 
@@ -58,7 +58,7 @@ class Spin {
   absl::Status Generate(const std::string& text, double seconds);
   absl::Status Compile(bool optimised);
   absl::StatusOr<std::string> SearchDeepEnough(const subprocess::Words& command);
-  absl::StatusOr<Search> Attempt(const std::string& claim, bool find_cycles);
+  absl::StatusOr<SpinResult> Attempt(const std::string& claim, bool find_cycles);
 
   const Promela& promela_;
   bool needs_cycles_;

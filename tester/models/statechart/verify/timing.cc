@@ -57,7 +57,7 @@ void Splice(Clocks& clocks, ptrdiff_t position, ptrdiff_t dropped, std::span<con
 
 class TimerZones {
  public:
-  explicit TimerZones(const Model& model) : model_(model), program_(model.program) {
+  explicit TimerZones(const ClosedProgram& closed) : closed_(closed), program_(closed.program) {
     int64_t unit = 0;
     for (const steps::Timer& timer : program_.timers) unit = std::gcd(unit, timer.time.count());
     for (const steps::Timer& timer : program_.timers) {
@@ -147,7 +147,7 @@ class TimerZones {
   }
 
   bool Wait(Clocks& clocks, const steps::State& state) const {
-    if (model_.is_eager || steps::Evaluate(program_.idle, state) != 0) clocks.zone.Delay();
+    if (closed_.is_eager || steps::Evaluate(program_.idle, state) != 0) clocks.zone.Delay();
     std::vector<int64_t> limits(clocks.zone.dimension(), zone::kNeverCompared);
     limits[0] = 0;
     limits[Clocks::kSinceStart] = latest_;
@@ -161,7 +161,7 @@ class TimerZones {
     return true;
   }
 
-  const Model& model_;
+  const ClosedProgram& closed_;
   const steps::Program& program_;
   std::vector<int64_t> times_;             // Of the timers, in their largest common unit.
   int64_t latest_ = zone::kNeverCompared;  // Of the times that count from the start.
@@ -170,7 +170,7 @@ class TimerZones {
 
 class TimedSearch {
  public:
-  explicit TimedSearch(const Model& model) : timer_zones_(model), tree_(model.program) {}
+  explicit TimedSearch(const ClosedProgram& closed) : timer_zones_(closed), tree_(closed.program) {}
 
   std::string Run(const Limits& limits, TimedVisitor visit) && {
     const double deadline = subprocess::RealSeconds() + limits.seconds;
@@ -232,9 +232,9 @@ class TimedSearch {
 
 }  // namespace
 
-bool FitsTime(const Model& model, const Trail& trail) {
-  if (model.program.timers.empty()) return true;
-  TimerZones timer_zones(model);
+bool FitsTime(const ClosedProgram& closed, const Trail& trail) {
+  if (closed.program.timers.empty()) return true;
+  TimerZones timer_zones(closed);
   std::optional<Clocks> clocks = Clocks();
   const auto follow = [&](std::span<const steps::Successor> successors) {
     for (const steps::Successor& successor : successors) {
@@ -251,8 +251,8 @@ bool FitsTime(const Model& model, const Trail& trail) {
   return false;
 }
 
-std::string SearchInTime(const Model& model, const Limits& limits, TimedVisitor visit) {
-  return TimedSearch(model).Run(limits, visit);
+std::string SearchInTime(const ClosedProgram& closed, const Limits& limits, TimedVisitor visit) {
+  return TimedSearch(closed).Run(limits, visit);
 }
 
 }  // namespace lockstep::statechart::verify

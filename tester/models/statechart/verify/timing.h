@@ -6,21 +6,21 @@
 #include <string>
 
 #include "absl/functional/function_ref.h"
-#include "tester/models/statechart/verify/model.h"
+#include "tester/models/statechart/verify/closed_program.h"
 #include "tester/models/statechart/verify/spin.h"
 #include "tester/models/statechart/verify/trail.h"
 
 namespace lockstep::statechart::verify {
 
 // Whether there are times for all the steps of the trail, and for its cycle again and again.
-bool FitsTime(const Model& model, const Trail& trail);
+bool FitsTime(const ClosedProgram& closed, const Trail& trail);
 
 // Gets a step of some run, and a way to have that run. Returns whether to go on.
 using TimedVisitor = absl::FunctionRef<bool(const steps::Successor&, absl::FunctionRef<Trail()>)>;
 
 // Visits the steps of all runs that can happen in time, breadth first. Returns why it has left some
 // out though `visit` did not stop it, or nothing.
-std::string SearchInTime(const Model& model, const Limits& limits, TimedVisitor visit);
+std::string SearchInTime(const ClosedProgram& closed, const Limits& limits, TimedVisitor visit);
 
 }  // namespace lockstep::statechart::verify
 

@@ -31,7 +31,7 @@ class TraceWriter {
     if (const int fault = trail.steps.back().state.fault; fault != kNone) {
       trace_.cycle.reset();
       trace_.ending = program_.faults[fault].about;
-      if (program_.faults[fault].kind == steps::Fault::Kind::kOverflow) ListWaiting();
+      if (program_.faults[fault].kind == steps::FaultSite::Kind::kOverflow) ListWaiting();
     }
     return std::move(trace_);
   }

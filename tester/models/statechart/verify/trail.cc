@@ -50,7 +50,7 @@ class UntimedSearch : public RunTree {
 // Replaces stretches of a trail by shorter ways, as long as the claim stays broken.
 class Shortener {
  public:
-  Shortener(const steps::Program& program, const Claim& claim, Trail trail)
+  Shortener(const steps::Program& program, const NeverClaim& claim, Trail trail)
       : program_(program), claim_(claim), cycle_(trail.cycle) {
     for (Successor& successor : trail.steps) run_.push_back(Keep(std::move(successor)));
   }
@@ -127,7 +127,7 @@ class Shortener {
   }
 
   const steps::Program& program_;
-  const Claim& claim_;
+  const NeverClaim& claim_;
   const State initial_ = steps::InitialState(program_);
   std::deque<Successor> kept_;
   Run run_;
@@ -189,7 +189,7 @@ absl::StatusOr<Trail> Replay(const steps::Program& program, absl::string_view pr
   return trail;
 }
 
-Trail Shorten(const steps::Program& program, const Claim& claim, Trail trail) {
+Trail Shorten(const steps::Program& program, const NeverClaim& claim, Trail trail) {
   if (claim.is_plain) {
     UntimedSearch all(program);
     std::optional<size_t> goal;

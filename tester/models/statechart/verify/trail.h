@@ -11,7 +11,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "tester/models/statechart/steps/machine.h"
-#include "tester/models/statechart/verify/model.h"
+#include "tester/models/statechart/verify/closed_program.h"
 
 namespace lockstep::statechart::verify {
 
@@ -52,12 +52,12 @@ class RunTree {
   std::deque<Node> nodes_;
 };
 
-// `printed` is Search::printed. It is an error if the program cannot do what SPIN did.
+// `printed` is SpinResult::printed. It is an error if the program cannot do what SPIN did.
 absl::StatusOr<Trail> Replay(const steps::Program& program, absl::string_view printed);
 
 // The result breaks the claim too. For a plain claim it is the shortest that does, unless finding
 // that would take long.
-Trail Shorten(const steps::Program& program, const Claim& claim, Trail trail);
+Trail Shorten(const steps::Program& program, const NeverClaim& claim, Trail trail);
 
 // The same endless run of the design, with a cycle that is as short and as early as can be. Only
 // the first `design_cells` cells are back where they were at its end.

@@ -38,22 +38,22 @@ Check CheckOfEvents(const Design& design) {
   return check;
 }
 
-std::vector<std::string> Assumptions(const Design& design, const Translation& translation) {
+std::vector<std::string> Assumptions(const Design& design, const SpinInput& input) {
   std::vector<std::string> sentences;
-  const Model& model = translation.model;
+  const ClosedProgram& closed = input.closed;
   std::vector<std::string> inputs;
   for (const Event& event : design.events) {
     if (event.from_outside) inputs.push_back(event.name);
   }
-  const char* when = translation.questions.eager ? "at any moment" : "whenever the system is idle";
+  const char* when = input.checklist.eager ? "at any moment" : "whenever the system is idle";
   if (!inputs.empty()) {
     sentences.push_back(absl::StrCat("The surroundings may send ", absl::StrJoin(inputs, ", "), " ",
                                      when, ", if there is room."));
   }
-  if (model.NeedsCycles() && !inputs.empty()) {
+  if (closed.NeedsCycles() && !inputs.empty()) {
     sentences.push_back("The surroundings do not fall silent while the system waits for them.");
   }
-  if (model.is_fair) {
+  if (closed.is_fair) {
     sentences.push_back("No queue, object or timer that stays ready is passed over for ever.");
   }
   for (const Text& guard : design.free_guards) {
@@ -85,9 +85,9 @@ struct Reached {
   }
 
   // Whether a plain claim is broken.
-  bool Breaks(const Model& model, int claim) const {
+  bool Breaks(const ClosedProgram& closed, int claim) const {
     const auto is_reached = [&](int fault) { return faults.contains(fault); };
-    return claims.contains(claim) || std::ranges::any_of(model.claims[claim].faults, is_reached);
+    return claims.contains(claim) || std::ranges::any_of(closed.claims[claim].faults, is_reached);
   }
 };
 
@@ -100,8 +100,8 @@ void AddNote(const Design& design, const steps::Note& note, Reached& reached) {
 }
 
 // `search` is complete.
-Reached ReachedBySpin(const Design& design, const Model& model, const Promela& promela,
-                      const Search& search) {
+Reached ReachedBySpin(const Design& design, const ClosedProgram& closed, const Promela& promela,
+                      const SpinResult& search) {
   Reached reached;
   for (const auto& [word, marker] : promela.markers) {
     const auto unreached = search.unreached.find(word);
@@ -109,7 +109,7 @@ Reached ReachedBySpin(const Design& design, const Model& model, const Promela& p
     if (marker.fault != kNone) {
       reached.faults.insert(marker.fault);
     } else {
-      AddNote(design, model.program.notes[marker.note], reached);
+      AddNote(design, closed.program.notes[marker.note], reached);
     }
   }
   return reached;
@@ -117,25 +117,25 @@ Reached ReachedBySpin(const Design& design, const Model& model, const Promela& p
 
 class Verifier {
  public:
-  Verifier(const Design& design, const Translation& translation, const Options& options)
+  Verifier(const Design& design, const SpinInput& input, const Options& options)
       : design_(design),
-        translation_(translation),
-        model_(translation.model),
+        input_(input),
+        closed_(input.closed),
         options_(options),
-        spin_(translation.promela, model_.NeedsCycles(), options.limits) {}
+        spin_(input.promela, closed_.NeedsCycles(), options.limits) {}
 
   // A design without a deadlock or a fault takes one search, which also answers all plain claims.
   absl::StatusOr<Result> Run() && {
     const double began = subprocess::RealSeconds();
-    absl::StatusOr<Search> whole = spin_.Run(model_.sound.name, /*find_cycles=*/false);
-    is_unsound_ = whole.ok() && whole->end == Search::End::kBroken;
+    absl::StatusOr<SpinResult> whole = spin_.Run(closed_.sound.name, /*find_cycles=*/false);
+    is_unsound_ = whole.ok() && whole->end == SpinResult::End::kBroken;
     if (is_unsound_) whole = spin_.Run(kEverything, /*find_cycles=*/false);
     RETURN_IF_ERROR(whole.status());
     whole_ = *std::move(whole);
-    if (whole_.end == Search::End::kComplete) FindWhatIsReached();
+    if (whole_.end == SpinResult::End::kComplete) FindWhatIsReached();
 
     result_.checks.push_back(CheckOfEvents(design_));
-    for (int claim = 0; claim < std::ssize(model_.claims); ++claim) {
+    for (int claim = 0; claim < std::ssize(closed_.claims); ++claim) {
       ASSIGN_OR_RETURN(Check check, CheckClaim(claim));
       result_.checks.push_back(std::move(check));
     }
@@ -143,7 +143,7 @@ class Verifier {
     Conclude();
     result_.states = whole_.states;
     result_.transitions = whole_.transitions;
-    result_.translate_seconds = translation_.seconds;
+    result_.translate_seconds = input_.seconds;
     result_.compile_seconds = spin_.compile_seconds();
     result_.search_seconds = subprocess::RealSeconds() - began - result_.compile_seconds;
     return std::move(result_);
@@ -151,8 +151,8 @@ class Verifier {
 
  private:
   void FindWhatIsReached() {
-    untimed_ = ReachedBySpin(design_, model_, translation_.promela, whole_);
-    reached_ = model_.program.timers.empty() ? untimed_ : ConfirmInTime();
+    untimed_ = ReachedBySpin(design_, closed_, input_.promela, whole_);
+    reached_ = closed_.program.timers.empty() ? untimed_ : ConfirmInTime();
   }
 
   // Those of `untimed_` that a run can come to in time.
@@ -162,17 +162,17 @@ class Verifier {
       const size_t before = reached.size();
       if (successor.state.fault != kNone) reached.faults.insert(successor.state.fault);
       for (const steps::Noted& noted : successor.notes) {
-        AddNote(design_, model_.program.notes[noted.note], reached);
+        AddNote(design_, closed_.program.notes[noted.note], reached);
       }
       if (reached.size() == before) return true;
-      for (int claim = 0; claim < std::ssize(model_.claims); ++claim) {
-        if (!timed_trails_.contains(claim) && reached.Breaks(model_, claim)) {
+      for (int claim = 0; claim < std::ssize(closed_.claims); ++claim) {
+        if (!timed_trails_.contains(claim) && reached.Breaks(closed_, claim)) {
           timed_trails_[claim] = trail();
         }
       }
       return !reached.Includes(untimed_);
     };
-    const std::string gap = SearchInTime(model_, options_.limits, visit);
+    const std::string gap = SearchInTime(closed_, options_.limits, visit);
     if (!gap.empty()) gap_ = "timers decide this, and with their times " + gap;
     return reached;
   }
@@ -198,21 +198,21 @@ class Verifier {
   }
 
   void AddFault(int fault, Check& check) const {
-    const steps::Fault& it = model_.program.faults[fault];
+    const steps::FaultSite& it = closed_.program.faults[fault];
     check.findings.push_back({it.place, it.about});
   }
 
   absl::StatusOr<Check> CheckClaim(int index) {
-    const Claim& claim = model_.claims[index];
+    const NeverClaim& claim = closed_.claims[index];
     Check check{.kind = claim.kind, .name = claim.about};
     const bool is_known = reached_ && claim.is_plain;
     if (is_known) {
       for (const int fault : claim.faults) {
         if (reached_->faults.contains(fault)) AddFault(fault, check);
       }
-      const bool is_broken = reached_->Breaks(model_, index);
+      const bool is_broken = reached_->Breaks(closed_, index);
       Decide(check, is_broken);
-      if (!is_broken && untimed_.Breaks(model_, index)) Doubt(check, gap_);
+      if (!is_broken && untimed_.Breaks(closed_, index)) Doubt(check, gap_);
       if (!is_broken || (!options_.traces && design_.free_guards.empty())) return check;
       if (timed_trails_.contains(index)) return Broken(claim, timed_trails_[index], check);
     } else if (reached_ && (gap_.empty() ? *reached_ : untimed_).claims.contains(index)) {
@@ -224,35 +224,35 @@ class Verifier {
 
     // The first search has already given up on what is part of `sound`.
     const bool is_futile = !reached_ && !is_unsound_ && claim.kind <= Check::Kind::kSteps;
-    ASSIGN_OR_RETURN(const Search search,
+    ASSIGN_OR_RETURN(const SpinResult search,
                      is_futile ? whole_ : spin_.Run(claim.name, !claim.is_plain));
-    if (search.end == Search::End::kGaveUp) {
+    if (search.end == SpinResult::End::kGaveUp) {
       if (!is_known) Doubt(check, search.why);
       return check;
     }
-    if (search.end == Search::End::kComplete) {
+    if (search.end == SpinResult::End::kComplete) {
       if (is_known) return absl::InternalError("SPIN's searches disagree on " + claim.about);
       Decide(check, false);
       return check;
     }
-    ASSIGN_OR_RETURN(const Trail found, Replay(model_.program, search.printed));
-    const Trail shortest = Shorten(model_.program, claim, found);
+    ASSIGN_OR_RETURN(const Trail found, Replay(closed_.program, search.printed));
+    const Trail shortest = Shorten(closed_.program, claim, found);
     for (const Trail* trail : {&shortest, &found}) {
-      if (FitsTime(model_, *trail)) return Broken(claim, *trail, check);
+      if (FitsTime(closed_, *trail)) return Broken(claim, *trail, check);
     }
     Doubt(check,
           "the run that SPIN found is ruled out by the times of timers, and another may not be");
     return check;
   }
 
-  Check Broken(const Claim& claim, const Trail& trail, Check check) const {
+  Check Broken(const NeverClaim& claim, const Trail& trail, Check check) const {
     const steps::State& end = trail.steps.back().state;
     if (check.findings.empty() && !claim.faults.empty()) AddFault(end.fault, check);
     Decide(check, true);
-    if (!claim.faults.empty()) check.reason = model_.program.faults[end.fault].about;
+    if (!claim.faults.empty()) check.reason = closed_.program.faults[end.fault].about;
     DoubtAssumptions(trail, check);
     if (!options_.traces) return check;
-    check.trace = TraceOf(design_, model_.program, Fold(trail, model_.design_cells));
+    check.trace = TraceOf(design_, closed_.program, Fold(trail, closed_.design_cells));
     if (claim.kind == Check::Kind::kDeadlock) DescribeDeadlock(end, check);
     return check;
   }
@@ -261,7 +261,7 @@ class Verifier {
     for (const steps::Successor& successor : trail.steps) {
       std::set<int> assumed;
       for (const steps::Noted& noted : successor.notes) {
-        const steps::Note& note = model_.program.notes[noted.note];
+        const steps::Note& note = closed_.program.notes[noted.note];
         if (note.kind == steps::Note::Kind::kAssume) assumed.insert(note.index);
       }
       std::string why = DoubtAboutAssuming(design_, assumed);
@@ -272,7 +272,7 @@ class Verifier {
   void DescribeDeadlock(const steps::State& state, Check& check) const {
     check.trace->ending = "deadlock: nothing can happen any more";
     for (size_t object = 0; object < design_.objects.size(); ++object) {
-      const steps::ObjectView& view = model_.program.objects[object];
+      const steps::ObjectView& view = closed_.program.objects[object];
       if (steps::Evaluate(view.may_end, state) != 0) continue;
       const Chart& chart = design_.ChartOf(object);
       const std::vector<int> states = steps::ActiveStates(view, state);
@@ -340,9 +340,8 @@ class Verifier {
 
   void Conclude() {
     std::vector<Check>& checks = result_.checks;
-    std::erase_if(checks, [&](const Check& check) {
-      return translation_.questions.skipped.contains(check.kind);
-    });
+    std::erase_if(
+        checks, [&](const Check& check) { return input_.checklist.skipped.contains(check.kind); });
     DoubtWhatIsUnread();
     std::ranges::stable_sort(checks, {}, &Check::kind);
     result_.reason = Counted(checks.size(), "check passes", "checks pass");
@@ -353,19 +352,19 @@ class Verifier {
       const bool is_question = verdict == Verdict::kFail && first->kind >= Check::Kind::kReach;
       result_.reason = (is_question ? first->name + ": " : "") + first->reason;
     }
-    result_.assumptions = Assumptions(design_, translation_);
+    result_.assumptions = Assumptions(design_, input_);
     if (reached_ && !reached_->faults.empty()) {
       result_.assumptions.push_back("A run ends at a fault, so nothing beyond one was checked.");
     }
   }
 
   const Design& design_;
-  const Translation& translation_;
-  const Model& model_;
+  const SpinInput& input_;
+  const ClosedProgram& closed_;
   const Options& options_;
-  Spin spin_;
+  SpinRunner spin_;
   bool is_unsound_ = false;
-  Search whole_;
+  SpinResult whole_;
 
   // These are known if `whole_` is complete.
   Reached untimed_;
@@ -378,17 +377,17 @@ class Verifier {
 
 }  // namespace
 
-absl::StatusOr<Translation> Translate(const Design& design, const Questions& questions) {
+absl::StatusOr<SpinInput> Translate(const Design& design, const Checklist& checklist) {
   const double began = subprocess::RealSeconds();
-  ASSIGN_OR_RETURN(Model model, BuildModel(design, questions));
-  ASSIGN_OR_RETURN(Promela promela, WritePromela(design, model));
-  return Translation{questions, std::move(model), std::move(promela),
-                     subprocess::RealSeconds() - began};
+  ASSIGN_OR_RETURN(ClosedProgram closed, CloseProgram(design, checklist));
+  ASSIGN_OR_RETURN(Promela promela, WritePromela(design, closed));
+  return SpinInput{checklist, std::move(closed), std::move(promela),
+                   subprocess::RealSeconds() - began};
 }
 
-absl::StatusOr<Result> Verify(const Design& design, const Translation& translation,
+absl::StatusOr<Result> Verify(const Design& design, const SpinInput& input,
                               const Options& options) {
-  return Verifier(design, translation, options).Run();
+  return Verifier(design, input, options).Run();
 }
 
 }  // namespace lockstep::statechart::verify

@@ -6,8 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "tester/models/statechart/steps/build.h"
-#include "tester/models/statechart/testing/sketch.h"
+#include "tester/models/statechart/testing/lamps.h"
 #include "tester/models/statechart/verify/trail.h"
 
 namespace lockstep::statechart::verify {
@@ -15,32 +14,10 @@ namespace {
 
 using testing::HasSubstr;
 
-const Design& Lamps() {
-  static const Design design = Sketch(R"(
-object left Lamp
-object right Lamp
-object panel Panel
-inputs press
-var total 0 3
-chart Lamp
-  var uses 0 3
-  state Dark
-  state Lit
-  Dark -> Lit : press
-  Lit -> Dark : press
-chart Panel
-  state F
-  state U
-  F -> U : press
-)")
-                                   .value();
-  return design;
-}
-
 std::string PromelaOf(const std::string& formula) {
-  const absl::StatusOr<Translation> translation = Translate(Lamps(), {.ltl = {formula}});
-  if (!translation.ok()) return std::string(translation.status().message());
-  const std::string& text = translation->promela.text;
+  const absl::StatusOr<SpinInput> input = Translate(Lamps(), {.ltl = {formula}});
+  if (!input.ok()) return std::string(input.status().message());
+  const std::string& text = input->promela.text;
   return text.substr(0, text.rfind("/* ltl"));
 }
 
@@ -80,11 +57,11 @@ TEST(Formulas, AreRefusedWithTheCause) {
 }
 
 TEST(Trails, MustFitTheProgram) {
-  const Model model = BuildModel(Lamps(), {}).value();
-  EXPECT_FALSE(Replay(model.program, "step 1\n").ok());
-  EXPECT_FALSE(
-      Replay(model.program, absl::StrCat("step 0\n", kStartOfCycle, "\nstep 1\nenters_something\n"))
-          .ok());
+  const ClosedProgram closed = CloseProgram(Lamps(), {}).value();
+  EXPECT_FALSE(Replay(closed.program, "step 1\n").ok());
+  EXPECT_FALSE(Replay(closed.program,
+                      absl::StrCat("step 0\n", kStartOfCycle, "\nstep 1\nenters_something\n"))
+                   .ok());
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "tester/models/statechart/verify/model.h"
+#include "tester/models/statechart/verify/closed_program.h"
 
 #include <algorithm>
 #include <map>
@@ -38,41 +38,41 @@ absl::Status InQuestion(const char* flag, const std::string& text, const absl::S
 // The names of the cells that this adds have no underscore, or a prefix that Lower() never uses.
 class ClaimBuilder {
  public:
-  ClaimBuilder(const Design& design, const Questions& questions, steps::Program program)
-      : design_(design), questions_(questions), model_{.program = std::move(program)} {}
+  ClaimBuilder(const Design& design, const Checklist& checklist, steps::Program program)
+      : design_(design), checklist_(checklist), closed_{.program = std::move(program)} {}
 
-  absl::StatusOr<Model> Build() && {
-    model_.is_eager = questions_.eager;
-    model_.design_cells = program_.cells.size();
-    model_.started = AddCell("started", "the objects have started");
-    program_.after = Set(model_.started, 1);
+  absl::StatusOr<ClosedProgram> Build() && {
+    closed_.is_eager = checklist_.eager;
+    closed_.design_cells = program_.cells.size();
+    closed_.started = AddCell("started", "the objects have started");
+    program_.after = Set(closed_.started, 1);
     AddMissedTimes();
     NoteClocks();
     AddSurroundings();
     AddSoundness();
     AddProgress();
     AddAccept();
-    for (const std::string& text : questions_.reach) {
+    for (const std::string& text : checklist_.reach) {
       steps::NamedStates named;
       const absl::StatusOr<Term> wanted = ParseCombination(text, design_, program_, &named);
       if (!wanted.ok()) return InQuestion("--reach", text, wanted.status());
       AddPlain(Check::Kind::kReach, Numbered("reach", Check::Kind::kReach), "reach " + text,
                Ever(*wanted, named));
     }
-    for (const std::string& text : questions_.ltl) {
+    for (const std::string& text : checklist_.ltl) {
       steps::NamedStates named;
       const absl::StatusOr<Formula> formula = ParseFormula(text, design_, program_, {}, &named);
       if (!formula.ok()) return InQuestion("--ltl", text, formula.status());
       AddLtl(text, *formula, named);
     }
-    return std::move(model_);
+    return std::move(closed_);
   }
 
  private:
-  bool Wants(Check::Kind kind) const { return !questions_.skipped.contains(kind); }
+  bool Wants(Check::Kind kind) const { return !checklist_.skipped.contains(kind); }
 
   std::string Numbered(const char* stem, Check::Kind kind) const {
-    return absl::StrCat(stem, "_", std::ranges::count(model_.claims, kind, &Claim::kind) + 1);
+    return absl::StrCat(stem, "_", std::ranges::count(closed_.claims, kind, &NeverClaim::kind) + 1);
   }
 
   int AddCell(const std::string& name, const std::string& about, int64_t high = 1) {
@@ -92,7 +92,7 @@ class ClaimBuilder {
   }
 
   Block MarkOfNextClaim() {
-    return Tell(steps::Note::Kind::kMark, static_cast<int>(model_.claims.size()));
+    return Tell(steps::Note::Kind::kMark, static_cast<int>(closed_.claims.size()));
   }
 
   // For timing.h.
@@ -143,11 +143,11 @@ class ClaimBuilder {
     idle_ = AddFlag("idle", "nothing is left to do but wait", program_.idle);
     for (steps::Step& step : program_.steps) {
       if (step.kind == steps::Step::Kind::kInternal) continue;
-      const bool must_matter = step.kind == steps::Step::Kind::kInput && !questions_.eager;
-      step.condition = All({Read(questions_.eager ? model_.started : idle_), step.condition,
+      const bool must_matter = step.kind == steps::Step::Kind::kInput && !checklist_.eager;
+      step.condition = All({Read(checklist_.eager ? closed_.started : idle_), step.condition,
                             must_matter ? step.matters : steps::Number(1)});
     }
-    if (!questions_.eager && design_.queues.size() == 1) DeliverInputsAtOnce();
+    if (!checklist_.eager && design_.queues.size() == 1) DeliverInputsAtOnce();
   }
 
   // Nothing can come between an input and its leaving the only queue. With both in one step, SPIN
@@ -173,15 +173,15 @@ class ClaimBuilder {
   void AddPlain(Check::Kind kind, const std::string& name, const std::string& about, Term bad) {
     const int flag = AddFlag(kind == Check::Kind::kDeadlock ? "deadlock" : "found_" + name, "",
                              std::move(bad), MarkOfNextClaim());
-    model_.claims.push_back({kind, name, about, Always(Atom(Not(Read(flag))))});
+    closed_.claims.push_back({kind, name, about, Always(Atom(Not(Read(flag))))});
   }
 
   void AddSoundness() {
-    using Fault = steps::Fault;
+    using FaultSite = steps::FaultSite;
     fault_ = AddCell("fault", "why the run has stopped", 3);
     program_.cells[fault_].value_names = {"fault_none", "fault_overflow", "fault_range",
                                           "fault_stuck"};
-    const auto code_of = [](Fault::Kind kind) { return static_cast<int>(kind) + 1; };
+    const auto code_of = [](FaultSite::Kind kind) { return static_cast<int>(kind) + 1; };
     Precede(program_, [&](const steps::Operation& operation) {
       if (operation.kind != steps::Operation::Kind::kFault) return Block();
       return Set(fault_, code_of(program_.faults[operation.index].kind));
@@ -190,21 +190,22 @@ class ClaimBuilder {
     if (Wants(Check::Kind::kDeadlock)) {
       AddPlain(Check::Kind::kDeadlock, "no_deadlock", "no deadlock",
                All({Read(idle_), program_.stuck}));
-      well = All({std::move(well), model_.claims.back().formula.operands[0].atom});
+      well = All({std::move(well), closed_.claims.back().formula.operands[0].atom});
     }
-    model_.sound = {.name = "sound", .formula = Always(Atom(std::move(well)))};
-    const auto add = [&](Check::Kind kind, Fault::Kind fault, const char* name, const char* about) {
-      Claim claim{kind, name, about, Always(Atom(Not(Is(fault_, code_of(fault)))))};
+    closed_.sound = {.name = "sound", .formula = Always(Atom(std::move(well)))};
+    const auto add = [&](Check::Kind kind, FaultSite::Kind fault, const char* name,
+                         const char* about) {
+      NeverClaim claim{kind, name, about, Always(Atom(Not(Is(fault_, code_of(fault)))))};
       for (int i = 0; i < std::ssize(program_.faults); ++i) {
         if (program_.faults[i].kind == fault) claim.faults.push_back(i);
       }
       if (!claim.faults.empty() || kind == Check::Kind::kOverflow) {
-        model_.claims.push_back(std::move(claim));
+        closed_.claims.push_back(std::move(claim));
       }
     };
-    add(Check::Kind::kOverflow, Fault::Kind::kOverflow, "no_overflow", "no overflow");
-    add(Check::Kind::kRange, Fault::Kind::kRange, "in_range", "values stay in range");
-    add(Check::Kind::kSteps, Fault::Kind::kStuckStep, "steps_end", "every step ends");
+    add(Check::Kind::kOverflow, FaultSite::Kind::kOverflow, "no_overflow", "no overflow");
+    add(Check::Kind::kRange, FaultSite::Kind::kRange, "in_range", "values stay in range");
+    add(Check::Kind::kSteps, FaultSite::Kind::kStuckStep, "steps_end", "every step ends");
   }
 
   // Whether each state with this mark is active.
@@ -292,26 +293,26 @@ class ClaimBuilder {
     const bool is_safety = IsSafety(formula);
 
     // The formula speaks of the run from the end of the start on.
-    const Term started = Read(model_.started);
+    const Term started = Read(closed_.started);
     formula = Make(Formula::Kind::kRelease,
                    {Atom(started), Make(Formula::Kind::kOr, {Atom(Not(started)), formula})});
     if (!is_safety && AddFairness()) {
       const Formula unfair = Eventually(Always(Atom(Not(Any({Read(fair_), Read(fault_)})))));
       formula = Make(Formula::Kind::kOr, {unfair, formula});
     }
-    model_.claims.push_back({kind, name, about, std::move(formula), /*is_plain=*/false});
+    closed_.claims.push_back({kind, name, about, std::move(formula), /*is_plain=*/false});
   }
 
   // A turn goes round the queues, objects and timers, and waits for each until it is served or
   // wants nothing. A run is fair if the turn goes round for ever. SPIN's own fairness would not do,
   // since a timer is not ready while the system is busy. Returns whether any run can be unfair.
   bool AddFairness() {
-    if (model_.is_fair) return true;
+    if (closed_.is_fair) return true;
     std::vector<steps::Step*> internal;
     for (steps::Step& step : program_.steps) {
       if (step.kind == steps::Step::Kind::kInternal) internal.push_back(&step);
     }
-    if (internal.size() == 1 && !questions_.eager) internal.clear();  // Nothing can pass it over.
+    if (internal.size() == 1 && !checklist_.eager) internal.clear();  // Nothing can pass it over.
     const int timers = static_cast<int>(program_.timers.size());
     const int count = timers + static_cast<int>(internal.size());
     if (count == 0) return false;
@@ -343,13 +344,13 @@ class ClaimBuilder {
                            Set(turn, who + 1) + Set(served, 0));
     }
     fair_ = AddFlag("fair", "the turn has just gone round", Is(turn, count), Set(turn, 0));
-    return model_.is_fair = true;
+    return closed_.is_fair = true;
   }
 
   const Design& design_;
-  const Questions& questions_;
-  Model model_;
-  steps::Program& program_ = model_.program;
+  const Checklist& checklist_;
+  ClosedProgram closed_;
+  steps::Program& program_ = closed_.program;
   int idle_ = kNone;
   int fault_ = kNone;
   int fair_ = kNone;
@@ -357,21 +358,23 @@ class ClaimBuilder {
 
 }  // namespace
 
-bool Model::NeedsCycles() const { return !std::ranges::all_of(claims, &Claim::is_plain); }
+bool ClosedProgram::NeedsCycles() const {
+  return !std::ranges::all_of(claims, &NeverClaim::is_plain);
+}
 
 bool IsDefaultEntry(const Chart& chart, const Transition& transition) {
   const Vertex& source = chart.vertices[transition.source];
   return source.kind == Vertex::Kind::kInitial || IsHistory(source);
 }
 
-absl::StatusOr<Model> BuildModel(const Design& design, const Questions& questions) {
-  if (questions.reach.size() + questions.ltl.size() > kMaxQuestions) {
+absl::StatusOr<ClosedProgram> CloseProgram(const Design& design, const Checklist& checklist) {
+  if (checklist.reach.size() + checklist.ltl.size() > kMaxQuestions) {
     return absl::InvalidArgumentError(
         absl::StrCat("--reach and --ltl can be given ", kMaxQuestions, " times at most"));
   }
   ASSIGN_OR_RETURN(steps::Program program,
                    steps::Lower(design, {.timed = false, .order_timers = true}));
-  return ClaimBuilder(design, questions, std::move(program)).Build();
+  return ClaimBuilder(design, checklist, std::move(program)).Build();
 }
 
 }  // namespace lockstep::statechart::verify

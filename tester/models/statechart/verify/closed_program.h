@@ -1,7 +1,7 @@
 // A design as SPIN is to search it: its program, with surroundings and with cells that the claims
 // read. Each question is a claim, so that one compile of the verifier answers them all.
-#ifndef TESTER_MODELS_STATECHART_VERIFY_MODEL_H_
-#define TESTER_MODELS_STATECHART_VERIFY_MODEL_H_
+#ifndef TESTER_MODELS_STATECHART_VERIFY_CLOSED_PROGRAM_H_
+#define TESTER_MODELS_STATECHART_VERIFY_CLOSED_PROGRAM_H_
 
 #include <set>
 #include <string>
@@ -17,14 +17,14 @@ namespace lockstep::statechart::verify {
 
 inline constexpr size_t kMaxQuestions = 100;
 
-struct Questions {
+struct Checklist {
   std::vector<std::string> reach;
   std::vector<std::string> ltl;
   std::set<Check::Kind> skipped;
   bool eager = false;  // Inputs and timers need not wait for an idle system.
 };
 
-struct Claim {
+struct NeverClaim {
   Check::Kind kind = Check::Kind::kDeadlock;
   std::string name;        // An identifier.
   std::string about;       // For Check::name.
@@ -37,12 +37,12 @@ struct Claim {
   std::vector<int> faults;
 };
 
-struct Model {
+struct ClosedProgram {
   steps::Program program;
   size_t design_cells = 0;  // The rest of the cells only serve the search.
   int started = kNone;      // The cell that is 1 after Program::start.
-  std::vector<Claim> claims;
-  Claim sound;           // All the claims about deadlock and faults in one.
+  std::vector<NeverClaim> claims;
+  NeverClaim sound;      // All the claims about deadlock and faults in one.
   bool is_fair = false;  // Whether a claim is only about fair runs.
 
   bool is_eager = false;  // Time may pass while the system is busy.
@@ -54,8 +54,8 @@ struct Model {
 bool IsDefaultEntry(const Chart& chart, const Transition& transition);
 
 // `design` is compiled.
-absl::StatusOr<Model> BuildModel(const Design& design, const Questions& questions);
+absl::StatusOr<ClosedProgram> CloseProgram(const Design& design, const Checklist& checklist);
 
 }  // namespace lockstep::statechart::verify
 
-#endif  // TESTER_MODELS_STATECHART_VERIFY_MODEL_H_
+#endif  // TESTER_MODELS_STATECHART_VERIFY_CLOSED_PROGRAM_H_

@@ -19,7 +19,7 @@ void OnCrash(int signal, siginfo_t* info, void* /*context*/) {
   Sys(SYS_rt_tgsigqueueinfo, self.pid.load(), self.tid.load(), signal, info);
 }
 
-Action Catching() { return OwnAction(OnCrash, SA_ONSTACK | SA_RESETHAND, ~kReservedSignals); }
+SignalAction Catching() { return OwnAction(OnCrash, SA_ONSTACK | SA_RESETHAND, ~kReservedSignals); }
 
 }  // namespace
 
@@ -46,12 +46,12 @@ long Waitid(Call& call) {
   return result;
 }
 
-bool IgnoresChildren(const Action& action) {
+bool IgnoresChildren(const SignalAction& action) {
   return action.handler == kIgnore || (action.flags & SA_NOCLDWAIT) != 0;
 }
 
 bool IgnoresChildren() {
-  Action action{};
+  SignalAction action{};
   Sys(SYS_rt_sigaction, SIGCHLD, 0, &action, 8);
   return IgnoresChildren(action);
 }
@@ -65,7 +65,7 @@ void WatchSelf() {
 
 void CatchOwnCrash() {
   for (const int signal : vclock::kCrashSignals) {
-    Action action{};
+    SignalAction action{};
     Sys(SYS_rt_sigaction, signal, 0, &action, 8);
     if (action.handler != kDefault) continue;
     action = Catching();
@@ -73,14 +73,14 @@ void CatchOwnCrash() {
   }
 }
 
-Action CatchIfCrash(int signal, Action action) {
+SignalAction CatchIfCrash(int signal, SignalAction action) {
   const bool catches =
       action.handler == kDefault && vclock::IsCrash(signal) && ProcessOf(Self()).catches_own_crash;
   return catches ? Catching() : action;
 }
 
-Action HideCatching(Action action) {
-  return action.handler == Catching().handler ? Action{} : action;
+SignalAction HideCatching(SignalAction action) {
+  return action.handler == Catching().handler ? SignalAction{} : action;
 }
 
 }  // namespace lockstep::shim

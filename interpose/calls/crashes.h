@@ -1,5 +1,5 @@
 // Tells the daemon of a process that has died of a fault, where it could not find out for itself:
-// it sees only zombies and its own children (see vclock/world/crashes.h).
+// it sees only zombies and its own children (see vclock/daemon/crashes.h).
 #ifndef INTERPOSE_CALLS_CRASHES_H_
 #define INTERPOSE_CALLS_CRASHES_H_
 
@@ -12,7 +12,7 @@ void ReportCrash(long pid, int signal);
 
 // Whether the kernel throws away the exit statuses of this process's children, given its action for
 // SIGCHLD or by asking for that.
-bool IgnoresChildren(const Action& action);
+bool IgnoresChildren(const SignalAction& action);
 bool IgnoresChildren();
 
 // The daemon must then hold on to each child, which works from Linux 6.15 on. For older kernels a
@@ -22,8 +22,8 @@ void WatchSelf();
 void CatchOwnCrash();
 
 // Between an action as the program sees it and as the kernel has it, in such a child.
-Action CatchIfCrash(int signal, Action action);
-Action HideCatching(Action action);
+SignalAction CatchIfCrash(int signal, SignalAction action);
+SignalAction HideCatching(SignalAction action);
 
 }  // namespace lockstep::shim
 

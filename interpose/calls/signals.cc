@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::array kReserved = {SIGSYS, vclock::kWakeSignal};
 
-Action& ReservedAction(Slot& self, int signal) {
+SignalAction& ReservedAction(Slot& self, int signal) {
   return ProcessOf(self).reserved_actions[signal == SIGSYS ? 0 : 1];
 }
 
@@ -29,7 +29,7 @@ int TakePending(ThreadData& thread, uint64_t signals) {
 void Raise(Slot& self, int signal) { Sys(SYS_tgkill, self.pid.load(), self.tid.load(), signal); }
 
 // The kernel never sees the reserved part of a handler's mask, so it is kept here.
-void SwapReservedPartOfMask(int signal, const Action* next, Action* previous) {
+void SwapReservedPartOfMask(int signal, const SignalAction* next, SignalAction* previous) {
   std::array<uint64_t, 2>& masked_by = ProcessOf(Self()).masked_by;
   for (size_t i = 0; i < kReserved.size(); ++i) {
     if ((masked_by[i] & SignalBit(signal)) != 0) previous->mask |= SignalBit(kReserved[i]);
@@ -89,8 +89,8 @@ void AfterHandler(void* raw) {
 
 void DeliverReserved(int signal, siginfo_t* info, void* context) {
   Slot& self = Self();
-  Action& stored = ReservedAction(self, signal);
-  const Action action = stored;
+  SignalAction& stored = ReservedAction(self, signal);
+  const SignalAction action = stored;
   if (action.handler == kIgnore) return;
   if ((DataOf(self).blocked_reserved & SignalBit(signal)) != 0) {
     DataOf(self).pending_reserved |= SignalBit(signal);
@@ -112,16 +112,16 @@ void DeliverReserved(int signal, siginfo_t* info, void* context) {
 long Sigaction(Call& call) {
   const int signal = call.Int(0);
   if (call.arguments[3] != 8 || signal < 1 || signal > 64) return CallKernel(call);
-  Action next{};
+  SignalAction next{};
   const bool sets = call.arguments[1] != 0;
-  if (sets && !CopyIn(call.Pointer<Action>(1), &next)) return -EFAULT;
-  Action previous{};
+  if (sets && !CopyIn(call.Pointer<SignalAction>(1), &next)) return -EFAULT;
+  SignalAction previous{};
   if ((SignalBit(signal) & kReservedSignals) != 0) {
-    Action& stored = ReservedAction(Self(), signal);
+    SignalAction& stored = ReservedAction(Self(), signal);
     previous = stored;
     if (sets) stored = next;
   } else {
-    Action wrapped = CatchIfCrash(signal, WrapAction(next));
+    SignalAction wrapped = CatchIfCrash(signal, WrapAction(next));
     wrapped.mask &= ~kReservedSignals;
     if (const long error = Sys(call.number, signal, sets ? &wrapped : nullptr, &previous, 8)) {
       return error;
@@ -130,11 +130,11 @@ long Sigaction(Call& call) {
     if (signal == SIGCHLD && sets && IgnoresChildren(next)) WatchChildren();
     SwapReservedPartOfMask(signal, sets ? &next : nullptr, &previous);
   }
-  return call.arguments[2] == 0 ? 0 : CopyOut(previous, call.Pointer<Action>(2));
+  return call.arguments[2] == 0 ? 0 : CopyOut(previous, call.Pointer<SignalAction>(2));
 }
 
 bool LastHandlerRestarts() {
-  Action action{};
+  SignalAction action{};
   Call query = MakeCall(SYS_rt_sigaction, DataOf(Self()).last_signal, 0, &action, 8);
   return Sigaction(query) == 0 && (action.flags & SA_RESTART) != 0;
 }

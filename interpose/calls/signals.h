@@ -7,7 +7,7 @@
 
 namespace lockstep::shim {
 
-// As Action::handler.
+// As SignalAction::handler.
 inline constexpr uintptr_t kDefault = 0;
 inline constexpr uintptr_t kIgnore = 1;
 

@@ -23,8 +23,8 @@ namespace lockstep::shim {
 namespace {
 
 template <typename... Values>
-constexpr Test Masked(uint8_t argument, int mask, Values... values) {
-  return {Test::Kind::kOneOf,
+constexpr Match Masked(uint8_t argument, int mask, Values... values) {
+  return {Match::Kind::kOneOf,
           argument,
           sizeof...(values),
           static_cast<uint32_t>(mask),
@@ -32,13 +32,13 @@ constexpr Test Masked(uint8_t argument, int mask, Values... values) {
 }
 
 template <typename... Values>
-constexpr Test Is(uint8_t argument, Values... values) {
+constexpr Match Is(uint8_t argument, Values... values) {
   return Masked(argument, -1, values...);
 }
 
-constexpr Test HasFlag(uint8_t argument, int flag) { return Masked(argument, flag, flag); }
-constexpr Test NotNull(uint8_t argument) { return {Test::Kind::kNotNull, argument}; }
-constexpr Test kFromLoadedProgram{Test::Kind::kLoadedCaller};
+constexpr Match HasFlag(uint8_t argument, int flag) { return Masked(argument, flag, flag); }
+constexpr Match NotNull(uint8_t argument) { return {Match::Kind::kNotNull, argument}; }
+constexpr Match kFromLoadedProgram{Match::Kind::kLoadedCaller};
 
 }  // namespace
 
@@ -52,7 +52,7 @@ constexpr Test kFromLoadedProgram{Test::Kind::kLoadedCaller};
   }
 
 constexpr auto kRows = std::to_array<Row>({
-    // Locks. Their rows come first, since the filter tries rows in order.
+    // Locks.
     ROW(futex, Futex).If(NotNull(3)).Hot(),
     ROW(futex, Futex)
         .If(Masked(1, FUTEX_CMD_MASK, FUTEX_WAKE, FUTEX_WAKE_BITSET, FUTEX_WAKE_OP, FUTEX_REQUEUE,
@@ -144,7 +144,7 @@ constexpr auto kRows = std::to_array<Row>({
     ROW(rt_sigaction, Sigaction).Hot(),
     ROW(rt_sigsuspend, Sigsuspend).Hot(),
     ROW(rt_sigtimedwait, Sigtimedwait).Hot(),
-    Row{SYS_rt_sigreturn, nullptr}.If({Test::Kind::kTrappedRestorer}),  // traps.cc serves it.
+    Row{SYS_rt_sigreturn, nullptr}.If({Match::Kind::kTrappedRestorer}),  // traps.cc serves it.
     ROW(signalfd, Signalfd),
     ROW(signalfd4, Signalfd),
     ROW(kill, SendSignal).Hot(),

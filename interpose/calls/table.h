@@ -17,7 +17,7 @@
 namespace lockstep::shim {
 
 // A condition that a seccomp filter can check.
-struct Test {
+struct Match {
   enum class Kind : uint8_t {
     kTrue,
     kOneOf,            // The argument's low half, masked, is one of `values`.
@@ -47,16 +47,16 @@ struct Need {
   static constexpr uint8_t kLoadedLibraries = 64;
 };
 
-// A call is trapped if both tests of any of its rows hold. Its rows are adjacent, and the first
+// A call is trapped if both matches of any of its rows hold. Its rows are adjacent, and the first
 // speaks for all as to `handler` and `hot`.
 struct Row {
-  constexpr Row& If(Test one, Test other = {}) {
+  constexpr Row& If(Match one, Match other = {}) {
     first = one;
     second = other;
     return *this;
   }
   constexpr Row& OnHiddenFd(uint8_t argument) {
-    return If({Test::Kind::kHiddenFd, argument}).OnlyFor(Need::kHiddenFds);
+    return If({Match::Kind::kHiddenFd, argument}).OnlyFor(Need::kHiddenFds);
   }
   constexpr Row& OnlyFor(uint8_t when) {
     need = when;
@@ -69,12 +69,12 @@ struct Row {
 
   int number;
   long (*handler)(Call&);
-  Test first{};
-  Test second{};
+  Match first{};
+  Match second{};
   uint8_t need = Need::kAlways;
 
   // The call is frequent enough to get a shortcut past the trap. Its handler then sees it whether
-  // or not the tests hold.
+  // or not the matches hold.
   bool hot = false;
 };
 

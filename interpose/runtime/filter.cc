@@ -5,6 +5,7 @@
 #include <sys/prctl.h>
 
 #include "interpose/runtime/kernel.h"
+#include "vclock/page/syscalls.h"
 
 namespace lockstep::shim {
 namespace {
@@ -30,11 +31,13 @@ class Assembler {
   Label And(uint32_t mask) { return Put(BPF_ALU | BPF_AND | BPF_K, mask); }
   Label Jump(Label target) { return Put(BPF_JMP | BPF_JA, size_ - target); }
 
-  Label IfEqual(uint32_t value, Label yes, Label no) {
+  Label IfEqual(uint32_t value, Label yes, Label no) { return If(BPF_JEQ, value, yes, no); }
+
+  Label If(uint16_t comparison, uint32_t value, Label yes, Label no) {
     constexpr uint32_t kReach = 250;
     if (size_ - no > kReach) no = Jump(no);
     if (size_ - yes > kReach) yes = Jump(yes);
-    return Put(BPF_JMP | BPF_JEQ | BPF_K, value, size_ - yes, size_ - no);
+    return Put(BPF_JMP | comparison | BPF_K, value, size_ - yes, size_ - no);
   }
 
   template <typename Values>
@@ -51,31 +54,67 @@ class Assembler {
 
 using Label = Assembler::Label;
 
-Label Compile(Assembler& code, const Test& test, std::span<const int32_t> hidden_fds, Label yes,
+Label Compile(Assembler& code, const Match& match, std::span<const int32_t> hidden_fds, Label yes,
               Label no) {
-  const uint32_t argument = offsetof(seccomp_data, args) + test.argument * sizeof(uint64_t);
-  switch (test.kind) {
-    case Test::Kind::kTrue:
+  const uint32_t argument = offsetof(seccomp_data, args) + match.argument * sizeof(uint64_t);
+  switch (match.kind) {
+    case Match::Kind::kTrue:
       return yes;
-    case Test::Kind::kOneOf:
-      code.IfOneOf(std::span(test.values).first(test.count), yes, no);
-      if (test.mask != UINT32_MAX) code.And(test.mask);
+    case Match::Kind::kOneOf:
+      code.IfOneOf(std::span(match.values).first(match.count), yes, no);
+      if (match.mask != UINT32_MAX) code.And(match.mask);
       break;
-    case Test::Kind::kNotNull:
+    case Match::Kind::kNotNull:
       code.IfEqual(0, no, yes);
       code.IfEqual(0, code.Load(argument + kHighHalf), yes);
       break;
-    case Test::Kind::kHiddenFd:
+    case Match::Kind::kHiddenFd:
       code.IfOneOf(hidden_fds, yes, no);
       break;
-    case Test::Kind::kTrappedRestorer:
+    case Match::Kind::kTrappedRestorer:
       code.IfEqual(kTrappedRestorer + kRestorerLength, yes, no);
       return code.Load(kCaller);
-    case Test::Kind::kLoadedCaller:
+    case Match::Kind::kLoadedCaller:
       code.IfEqual(0, yes, no);
       return code.Load(kCaller + kHighHalf);
   }
   return code.Load(argument);
+}
+
+// What the rows of one filter are compiled from, and where they jump.
+struct Rules {
+  uint8_t needs;
+  std::span<const int32_t> hidden_fds;
+  Label allow;
+  Label trap;
+};
+
+// Picks among the calls with numbers in [first, last) by bisection. When a filter is installed, the
+// kernel runs it for every number, and through one long chain that is a sixth of a node's start.
+Label Compile(Assembler& code, const Rules& rules, int first, int last) {
+  constexpr int kNumbersInAChain = 16;
+  if (last - first > kNumbersInAChain) {
+    const int middle = (first + last) / 2;
+    const Label above = Compile(code, rules, middle, last);
+    const Label below = Compile(code, rules, first, middle);
+    return above == below ? above : code.If(BPF_JGE, middle, above, below);
+  }
+  Label next_call = rules.allow;
+  Label next_row = rules.allow;
+  const std::span<const Row> rows = Rows();
+  for (size_t index = rows.size(); index-- > 0;) {
+    const Row& row = rows[index];
+    if (row.number < first || row.number >= last) continue;
+    if ((row.need & rules.needs) != 0) {
+      const Label second = Compile(code, row.second, rules.hidden_fds, rules.trap, next_row);
+      next_row = Compile(code, row.first, rules.hidden_fds, second, next_row);
+    }
+    if (next_row != rules.allow && &row == &RowOf(row.number)) {
+      next_call = code.IfEqual(row.number, next_row, next_call);
+      next_row = rules.allow;
+    }
+  }
+  return next_call;
 }
 
 // The number is checked before anything else, so that the kernel can tell which calls always pass
@@ -87,21 +126,7 @@ void Compile(Assembler& code, uint8_t needs, std::span<const int32_t> hidden_fds
   code.And(~static_cast<uint32_t>(kPageSize - 1));
   code.IfEqual(0, code.Load(kCaller), trap);
   const Label trap_unless_gate = code.Load(kCaller + kHighHalf);
-
-  Label next_call = allow;
-  Label next_row = allow;
-  const std::span<const Row> rows = Rows();
-  for (size_t index = rows.size(); index-- > 0;) {
-    const Row& row = rows[index];
-    if ((row.need & needs) != 0) {
-      const Label second = Compile(code, row.second, hidden_fds, trap_unless_gate, next_row);
-      next_row = Compile(code, row.first, hidden_fds, second, next_row);
-    }
-    if (next_row != allow && (index == 0 || rows[index - 1].number != row.number)) {
-      next_call = code.IfEqual(row.number, next_row, next_call);
-      next_row = allow;
-    }
-  }
+  Compile(code, {needs, hidden_fds, allow, trap_unless_gate}, 0, vclock::kSyscallNumbers);
   code.IfEqual(kAuditArchitecture, code.Load(offsetof(seccomp_data, nr)), allow);
   code.Load(offsetof(seccomp_data, arch));
 }

@@ -399,19 +399,19 @@ Patch FarJump(uintptr_t from, uintptr_t to) {
   return patch;
 }
 
-Action OwnAction(void (*handler)(int, siginfo_t*, void*), uint64_t flags, uint64_t mask) {
+SignalAction OwnAction(void (*handler)(int, siginfo_t*, void*), uint64_t flags, uint64_t mask) {
   return {reinterpret_cast<uintptr_t>(handler), flags | SA_SIGINFO | kHasRestorer,
           Address(kRestorer), mask};
 }
 
-Action WrapAction(Action action) {
+SignalAction WrapAction(SignalAction action) {
   if (action.handler <= Address(reinterpret_cast<void*>(SIG_IGN))) return action;
   const char* with_info = runs_as_program ? kWrapperWithoutFrame : kWrapperWithInfo;
   const char* wrapper = (action.flags & SA_SIGINFO) != 0 ? with_info : kWrapper;
   return {Address(wrapper), action.flags | SA_SIGINFO | kHasRestorer, action.handler, action.mask};
 }
 
-Action UnwrapAction(Action action) {
+SignalAction UnwrapAction(SignalAction action) {
   if (action.handler == Address(kWrapper)) {
     action.flags &= ~uint64_t{SA_SIGINFO};
   } else if (action.handler != Address(kWrapperWithInfo) &&

@@ -136,7 +136,7 @@ Patch NearJump(uintptr_t from, uintptr_t to);
 Patch FarJump(uintptr_t from, uintptr_t to);
 
 // The kernel's struct sigaction.
-struct Action {
+struct SignalAction {
   uintptr_t handler;
   uint64_t flags;
   uintptr_t restorer;
@@ -144,12 +144,12 @@ struct Action {
 };
 
 // An action for a handler of the shim's own.
-Action OwnAction(void (*handler)(int, siginfo_t*, void*), uint64_t flags, uint64_t mask);
+SignalAction OwnAction(void (*handler)(int, siginfo_t*, void*), uint64_t flags, uint64_t mask);
 
 // Puts BeforeHandler and AfterHandler around the program's handler. The kernel stores that handler
 // in place of the restorer, so there is no table for fork, vfork or a racing thread to get wrong.
-Action WrapAction(Action action);
-Action UnwrapAction(Action action);
+SignalAction WrapAction(SignalAction action);
+SignalAction UnwrapAction(SignalAction action);
 
 // What the machine code calls.
 long Dispatch(Call& call) asm("lockstep_dispatch");

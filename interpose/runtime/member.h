@@ -37,9 +37,9 @@ struct ProcessData {
   bool has_signalfd;
   bool sees_packet_stamps;
   bool catches_own_crash;
-  bool traps_libraries;                    // Its filter has the rows of Need::kLoadedLibraries.
-  std::array<Action, 2> reserved_actions;  // The program's, for the shim's two signals.
-  std::array<uint64_t, 2> masked_by;       // The signals whose handlers would block those two.
+  bool traps_libraries;  // Its filter has the rows of Need::kLoadedLibraries.
+  std::array<SignalAction, 2> reserved_actions;  // The program's, for the shim's two signals.
+  std::array<uint64_t, 2> masked_by;  // The signals whose handlers would block those two.
 };
 
 struct Spin {

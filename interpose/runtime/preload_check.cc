@@ -41,7 +41,7 @@ int Try(const Call& exec) {
   const uint64_t mask = BlockProgramSignals();
   Self().sleeps_briefly = true;
   const int code = ExitCodeOf([&] {
-    constexpr Action kDefaultAction{};
+    constexpr SignalAction kDefaultAction{};
     Sys(SYS_rt_sigaction, SIGCHLD, &kDefaultAction, 0, 8);
     return ExitCodeOf([&] { return ExecuteQuietly(exec); });
   });

@@ -80,7 +80,7 @@ void JoinAfterExec(const Startup& startup, const char* path) {
   Slot& self = TakeSlot();
   ProcessData& process = ProcessOf(self);
   globals.skew = process.skew;
-  for (Action& action : process.reserved_actions) {
+  for (SignalAction& action : process.reserved_actions) {
     action = {action.handler == kIgnore ? kIgnore : kDefault};
   }
   process.masked_by = {};

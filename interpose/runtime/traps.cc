@@ -111,8 +111,8 @@ void NoteLibc(std::span<const char> code) {
 }
 
 void CatchTraps() {
-  const Action trap = OwnAction(OnTrap, SA_ONSTACK | SA_NODEFER | SA_RESTART, 0);
-  const Action wake = OwnAction(OnWake, SA_ONSTACK | SA_RESTART, ~SignalBit(SIGSYS));
+  const SignalAction trap = OwnAction(OnTrap, SA_ONSTACK | SA_NODEFER | SA_RESTART, 0);
+  const SignalAction wake = OwnAction(OnWake, SA_ONSTACK | SA_RESTART, ~SignalBit(SIGSYS));
   Sys(SYS_rt_sigaction, SIGSYS, &trap, 0, 8);
   Sys(SYS_rt_sigaction, vclock::kWakeSignal, &wake, 0, 8);
   ChangeSignalMask(SIG_UNBLOCK, kReservedSignals);

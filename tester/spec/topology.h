@@ -11,7 +11,7 @@
 #include "absl/strings/string_view.h"
 #include "tester/spec/spec.h"
 #include "vclock/net/medium.h"
-#include "vclock/world/command.h"
+#include "vclock/world/world.h"
 
 namespace lockstep::net {
 

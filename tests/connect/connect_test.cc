@@ -502,7 +502,7 @@ while input() == 'ping*430':
   trial.sut = "filter = ['cat']";
   EXPECT_TRUE(Gives(trial, 3, {"neither hex digits nor an error"}));
   trial.sut = "filter = ['./absent']";
-  EXPECT_TRUE(Gives(trial, 2, {"cannot run the filter ./absent"}));
+  EXPECT_TRUE(Gives(trial, 2, {"the filter: cannot run './absent': No such file"}));
   trial.sut = "filter = ['sleep', '99']";
   if (LongForm()) {
     EXPECT_TRUE(Gives(trial, 3, {"gave no answer in 10s"}));

@@ -5,14 +5,13 @@
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 
-#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <ctime>
 #include <vector>
 
+#include "vclock/base/children.h"
 #include "vclock/base/descriptor.h"
 #include "vclock/base/scratch.h"
 #include "vclock/base/system.h"
@@ -58,39 +57,9 @@ void Unblock(int number) {
   sigprocmask(SIG_UNBLOCK, &signals, nullptr);
 }
 
-void ForEachChild(absl::FunctionRef<void(int)> visit) {
-  const Descriptor threads(open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  ForEachEntry(threads.get(), [&](const char* name) {
-    const Descriptor thread(openat(threads.get(), name, O_PATH | O_CLOEXEC));
-    const Descriptor list(openat(thread.get(), "children", O_RDONLY | O_CLOEXEC));
-    std::array<char, 4096> text;
-    int child = 0;
-    for (ssize_t size = 0; (size = read(list.get(), text.data(), text.size())) > 0;) {
-      for (const char letter : std::string_view(text.data(), size)) {
-        if (letter == ' ') {
-          visit(std::exchange(child, 0));
-        } else {
-          child = (child * 10) + (letter - '0');
-        }
-      }
-    }
-  });
-}
-
-void KillDescendants() {
-  prctl(PR_SET_CHILD_SUBREAPER, 1);  // So that each generation in turn becomes our children.
-  const auto kill_own = [](int child) {
-    return std::ranges::count(strangers, child) == 0 && kill(child, SIGKILL) == 0;
-  };
-  for (bool any = true; std::exchange(any, false);) {
-    ForEachChild(kill_own);  // All first, so that they die side by side.
-    ForEachChild(
-        [&](int child) { any |= kill_own(child) && waitpid(child, nullptr, __WALL) != 0; });
-  }
-}
-
 void EndByForce(int /*caught*/) {
-  KillDescendants();
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  KillChildren(strangers);
   TemporaryPath::RemoveAll();
   Catch(SIGRTMAX, [](int) { DieOf(ending_signal); });
   Unblock(SIGRTMAX);
@@ -114,10 +83,7 @@ void HandleEndingSignals(std::chrono::milliseconds grace) {
   ending_signal = 0;
   latest_fallback = nullptr;
   TemporaryPath::ForgetAll();
-  strangers.clear();
-  if (siginfo_t info; waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0) {
-    ForEachChild([](int child) { strangers.push_back(child); });
-  }
+  strangers = OwnChildren();
   handling_process = getpid();
   for (const int number : kEndingSignals) {
     struct sigaction old{};

@@ -1,6 +1,5 @@
 #include "vclock/base/subprocess.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
@@ -15,7 +14,10 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "vclock/base/command.h"
+#include "vclock/base/descriptor.h"
 #include "vclock/base/files.h"
+#include "vclock/base/scratch.h"
 
 namespace lockstep::subprocess {
 namespace {
@@ -39,7 +41,7 @@ int MemoryFile(const std::string& contents = "") {
 
 std::string Contents(int fd) { return ReadFile("/proc/self/fd/" + std::to_string(fd)); }
 
-[[noreturn]] void Become(Words command, Options options) {
+[[noreturn]] void Become(const Words& command, Options options) {
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
@@ -47,11 +49,8 @@ std::string Contents(int fd) { return ReadFile("/proc/self/fd/" + std::to_string
   for (std::string& entry : options.environment) putenv(entry.data());
   if (!options.directory.empty()) Must(chdir(options.directory.c_str()), "chdir");
   if (options.before_exec) options.before_exec();
-  std::vector<char*> words;
-  for (std::string& word : command) words.push_back(word.data());
-  words.push_back(nullptr);
-  execvp(words[0], words.data());
-  std::perror(words[0]);
+  execvp(command[0].c_str(), vclock::Pointers(command).data());
+  std::perror(command[0].c_str());
   _exit(127);
 }
 
@@ -134,12 +133,11 @@ Completed Process::Wait() {
 
 std::vector<pid_t> Process::Session() const {
   std::vector<pid_t> members;
-  DIR* processes = opendir("/proc");
-  while (const dirent* entry = readdir(processes)) {
-    const pid_t pid = std::atoi(entry->d_name);
+  const vclock::Descriptor processes(open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  vclock::ForEachEntry(processes.get(), [&](const char* name) {
+    const pid_t pid = std::atoi(name);
     if (pid > 0 && getsid(pid) == pid_ && !IsZombie(pid)) members.push_back(pid);
-  }
-  closedir(processes);
+  });
   return members;
 }
 

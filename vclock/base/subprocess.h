@@ -1,6 +1,7 @@
 // Runs a command with a real-time limit and collects what it did, for tests, benchmarks and SPIN.
 // The command gets a session of its own and default signal handling, so it starts the same way
 // under Bazel as from a terminal, and a command that hangs can be ended with all its children.
+// Unlike spawn.h it forks, so that any code of the caller's can run in the child.
 #ifndef VCLOCK_BASE_SUBPROCESS_H_
 #define VCLOCK_BASE_SUBPROCESS_H_
 

@@ -4,9 +4,9 @@
 
 namespace lockstep::vclock {
 
-void Agenda::Set(Owner owner, Instant deadline, Origin origin) {
+void Agenda::Set(Owner owner, Instant deadline, Birth birth) {
   Cancel(owner);
-  Insert({deadline, order_.Rank(origin, owner.is_thread, deadline), owner});
+  Insert({deadline, order_.Rank(birth, owner.is_thread, deadline), owner});
 }
 
 void Agenda::Cancel(Owner owner) {

@@ -25,7 +25,7 @@ class Agenda {
   explicit Agenda(TieOrder order) : order_(order) {}
 
   // An owner has one deadline at most; kNever is none.
-  void Set(Owner owner, Instant deadline, Origin origin);
+  void Set(Owner owner, Instant deadline, Birth birth);
   void Cancel(Owner owner);
 
   // The end of a spinning thread's step. It comes after all else that is due at its instant.

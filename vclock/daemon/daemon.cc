@@ -3,6 +3,7 @@
 #include <cerrno>
 
 #include "absl/strings/str_cat.h"
+#include "vclock/base/children.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
 #include "vclock/page/syscalls.h"
@@ -32,7 +33,7 @@ Daemon::Daemon(Page& page, TieOrder order, Listeners listeners)
                   },
               .on_exec =
                   [this](const Member& member) { timers_.OnExec(member.pid, member.programs_run); },
-              .on_thread_end = [this](const Member& member) { trace_.Ends(member, page_.now); },
+              .on_thread_end = [this](const Member& member) { timeline_.Ends(member, page_.now); },
               .on_process_end =
                   [this](int pid) {
                     timers_.OnExit(pid);
@@ -51,7 +52,7 @@ absl::Status Daemon::OpenFiles(const std::string& file_times, const std::string&
   }
   if (trace.empty()) return absl::OkStatus();
   scheduler_.ForbidJumpingAlone();
-  return trace_.Open(trace);
+  return timeline_.Open(trace);
 }
 
 Motion Daemon::Look() {
@@ -63,9 +64,9 @@ Motion Daemon::Look() {
     return motion;
   }
   if (page_.settings.checks_shortcuts) CheckShortcuts();
-  if (trace_.is_open()) {
+  if (timeline_.is_open()) {
     for (const SlotIndex index : roster_.unsure()) {
-      if (roster_[index].tid != 0) trace_.Rests(roster_[index], page_.now);
+      if (roster_[index].tid != 0) timeline_.Rests(roster_[index], page_.now);
     }
   }
   const Triage::Result found = triage_.Run(stillness_.must_look_at_everyone());

@@ -21,8 +21,8 @@
 #include "vclock/daemon/roster.h"
 #include "vclock/daemon/scheduler.h"
 #include "vclock/daemon/stillness.h"
+#include "vclock/daemon/timeline.h"
 #include "vclock/daemon/timers.h"
-#include "vclock/daemon/trace.h"
 #include "vclock/daemon/triage.h"
 #include "vclock/daemon/wake_set.h"
 
@@ -36,9 +36,9 @@ class Daemon {
   };
 
   Daemon(Page& page, TieOrder order, Listeners listeners);
-  ~Daemon() { trace_.Close(page_.now); }
+  ~Daemon() { timeline_.Close(page_.now); }
 
-  void BeginTrace() { trace_.Begin(); }
+  void BeginTimeline() { timeline_.Begin(); }
 
   // A folder for virtual file times, and a file for the trace. Either may be empty.
   absl::Status OpenFiles(const std::string& file_times, const std::string& trace);
@@ -87,7 +87,7 @@ class Daemon {
   Timers timers_{page_, agenda_};
   RandomStreams random_{wake_set_};
   FileTimes file_times_{notices_};
-  Trace trace_;
+  Timeline timeline_;
   Roster roster_;
   Stillness stillness_;
   Triage triage_{page_, roster_, notices_};

@@ -4,7 +4,6 @@
 
 #include <cerrno>
 #include <charconv>
-#include <filesystem>
 #include <fstream>
 #include <span>
 #include <string_view>
@@ -170,25 +169,6 @@ std::optional<Duration> CpuTime(int pid) {
   if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &time) != 0)
     return std::nullopt;
   return FromTimespec(time);
-}
-
-std::vector<int> ThreadsOf(int pid) {
-  std::vector<int> threads;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry(absl::StrCat("/proc/", pid, "/task"), error), end;
-       !error && entry != end; entry.increment(error)) {
-    threads.push_back(std::stoi(entry->path().filename()));
-  }
-  return threads;
-}
-
-std::vector<int> ChildrenOf(int pid) {
-  std::vector<int> children;
-  for (const int tid : ThreadsOf(pid)) {
-    std::ifstream list(PathOf(tid, "children"));
-    for (int child = 0; list >> child;) children.push_back(child);
-  }
-  return children;
 }
 
 }  // namespace lockstep::vclock

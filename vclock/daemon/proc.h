@@ -8,7 +8,6 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "vclock/base/system.h"
 
@@ -67,8 +66,6 @@ bool SignalIsPending(int pid, int tid, int signal);
 std::string ThreadName(int tid);
 std::optional<struct stat> StatDescriptor(int tid, int descriptor);
 std::optional<Duration> CpuTime(int pid);
-std::vector<int> ThreadsOf(int pid);
-std::vector<int> ChildrenOf(int pid);
 
 }  // namespace lockstep::vclock
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "vclock/base/children.h"
 #include "vclock/page/syscalls.h"
 
 namespace lockstep::vclock {

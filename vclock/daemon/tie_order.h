@@ -13,7 +13,7 @@
 namespace lockstep::vclock {
 
 // What ties are decided by. Process ids and slots differ from run to run; these do not.
-struct Origin {
+struct Birth {
   uint64_t creation_order;  // In the whole world, from Page::creations.
   uint64_t lineage;         // A hash of the ancestry, which no race changes.
 };
@@ -25,12 +25,12 @@ class TieOrder {
 
   explicit TieOrder(std::optional<uint64_t> seed) : seed_(seed) {}
 
-  // The lowest goes first. A seed shuffles afresh at each instant, and stored seeds depend on how.
-  // With none, ties go to timers and then to threads, each in order of creation.
-  uint64_t Rank(Origin origin, bool is_thread, Instant instant) const {
+  // The lowest goes first. A seed shuffles afresh at each instant. With none,
+  // ties go to timers and then to threads, each in order of creation.
+  uint64_t Rank(Birth birth, bool is_thread, Instant instant) const {
     constexpr uint64_t kFirstThread = uint64_t{1} << 62;
-    if (!seed_) return origin.creation_order + (is_thread ? kFirstThread : 0);
-    return Mix(Mix(*seed_, origin.lineage), instant.time_since_epoch().count()) / 2;
+    if (!seed_) return birth.creation_order + (is_thread ? kFirstThread : 0);
+    return Mix(Mix(*seed_, birth.lineage), instant.time_since_epoch().count()) / 2;
   }
 
  private:

@@ -76,7 +76,7 @@ int64_t Timers::Create(const Request& request, Caller caller, Descriptor pipe) {
       .thread = request.thread,
       .value = request.value == Request::kOwnId ? kFirstTimerId + index : request.value,
       .pipe = std::move(pipe),
-      .origin = {++page_.creations, Mix(~caller.lineage, created_by_process_[caller.pid]++)},
+      .birth = {++page_.creations, Mix(~caller.lineage, created_by_process_[caller.pid]++)},
   };
   if (struct stat status; timer.pipe.valid() && fstat(timer.pipe.get(), &status) == 0) {
     fcntl(timer.pipe.get(), F_SETPIPE_SZ, 1);  // A user's pipes share a quota of pages.
@@ -116,7 +116,7 @@ std::optional<Timers::Index> Timers::Find(const Request& request, Caller caller)
 void Timers::Schedule(Index index) {
   const Timer& timer = timers_[index];
   const Instant deadline = timer.skew.ToWorld(timer.setting.next);
-  agenda_.Set({false, index}, deadline, timer.origin);
+  agenda_.Set({false, index}, deadline, timer.birth);
   page_.timers[index].deadline = deadline;
 }
 

@@ -55,7 +55,7 @@ class Timers {
     uint64_t value = 0;
     Descriptor pipe;
     uint64_t inode = 0;
-    Origin origin{};
+    Birth birth{};
     Skew skew;
     TimerSetting setting;
     bool overran = false;  // At its last expiry.

@@ -13,7 +13,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include "vclock/world/spawn.h"
+#include "vclock/base/spawn.h"
 
 namespace lockstep::net {
 namespace {

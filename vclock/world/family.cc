@@ -11,8 +11,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "vclock/base/ending.h"
-#include "vclock/daemon/proc.h"
-#include "vclock/world/spawn.h"
+#include "vclock/daemon/notices.h"
 
 namespace lockstep::vclock {
 namespace {
@@ -47,20 +46,11 @@ void OnSignal(int signal, siginfo_t* info, void* /*context*/) {
   errno = error;
 }
 
-bool HasChildren() {
-  siginfo_t info;
-  return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0;
-}
-
 }  // namespace
 
 Family::Family(bool forward_signals, Page* page) : forward_signals_(forward_signals), page_(page) {
-  getrlimit(RLIMIT_NOFILE, &old_descriptor_limit_);
-  const rlimit raised = {old_descriptor_limit_.rlim_max, old_descriptor_limit_.rlim_max};
+  const rlimit raised = {original_.descriptor_limit.rlim_max, original_.descriptor_limit.rlim_max};
   setrlimit(RLIMIT_NOFILE, &raised);
-  if (HasChildren()) {
-    for (const int child : ChildrenOf(getpid())) strangers_.insert(child);
-  }
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   if (page == nullptr) bell_ = Descriptor(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
   from_processes = from_kernel = 0;
@@ -86,21 +76,16 @@ Family::Family(bool forward_signals, Page* page) : forward_signals_(forward_sign
   for (const int signal : kOtherRelayedSignals) catch_signal(signal);
   catch_signal(SIGCHLD);
   catch_signal(SIGPIPE);
-  sigprocmask(SIG_UNBLOCK, &caught, &old_mask_);
+  sigprocmask(SIG_UNBLOCK, &caught, nullptr);
   if (!forward_signals) interrupting_signal_ = EndingSignal();  // One that came between worlds.
 }
 
 Family::~Family() {
-  while (HasChildren()) {
-    const std::vector<int> children = OwnChildren();
-    if (children.empty()) break;
-    for (const int child : children) kill(child, SIGKILL);
-    for (const int child : children) waitpid(child, nullptr, __WALL);
-  }
+  KillChildren(strangers_);
   prctl(PR_SET_CHILD_SUBREAPER, 0);
-  setrlimit(RLIMIT_NOFILE, &old_descriptor_limit_);
+  setrlimit(RLIMIT_NOFILE, &original_.descriptor_limit);
   for (const auto& [signal, action] : old_actions_) sigaction(signal, &action, nullptr);
-  sigprocmask(SIG_SETMASK, &old_mask_, nullptr);
+  sigprocmask(SIG_SETMASK, &original_.signal_mask, nullptr);
 
   // The caller's own handler must not miss a signal that came too late for a wait to report it.
   for (const int signal : kEndingSignals) {
@@ -126,9 +111,10 @@ absl::StatusOr<CommandId> Family::Add(std::string path, bool is_main) {
 int Family::Execute(CommandId command, const Invocation& invocation, std::span<const int> shared) {
   Entry& entry = commands_[command];
   entry.wait_status.reset();
-  const bool is_main = has_main_ && command == 0;
-  const int error =
-      StartProcess(invocation, {old_mask_, old_descriptor_limit_, shared, is_main}, entry.pid);
+  Inheritance inheritance = original_;
+  inheritance.descriptors = shared;
+  inheritance.all_descriptors = has_main_ && command == 0;
+  const int error = StartProcess(invocation, inheritance, entry.pid);
   if (error == 0) running_[entry.pid] = command;
   return error;
 }
@@ -164,6 +150,9 @@ std::optional<int> Family::wait_status(CommandId command) const {
 absl::Status Family::LaunchError(CommandId command) const {
   const Entry& entry = commands_[command];
   const int error = page_ == nullptr ? entry.launch_error : page_->launches[command].error.load();
+  if (error == ENOTSUP) {  // The shim's word for it.
+    return absl::PermissionDeniedError(entry.path + " " + Explain(Notice::kNot64Bit, 0));
+  }
   return error == 0 ? absl::OkStatus() : CannotRun(entry.path, error);
 }
 
@@ -210,14 +199,8 @@ void Family::Reap() {
     } else if (WIFSIGNALED(status)) {
       on_orphan_killed_(child, WTERMSIG(status));
     }
-    strangers_.erase(child);
+    std::erase(strangers_, child);
   }
-}
-
-std::vector<int> Family::OwnChildren() const {
-  std::vector<int> children = ChildrenOf(getpid());
-  std::erase_if(children, [&](int child) { return strangers_.contains(child); });
-  return children;
 }
 
 std::vector<int> Family::AllThreads() const {
@@ -225,6 +208,7 @@ std::vector<int> Family::AllThreads() const {
   for (std::vector<int> processes = OwnChildren(); !processes.empty();) {
     const int pid = processes.back();
     processes.pop_back();
+    if (std::ranges::count(strangers_, pid) > 0) continue;
     for (const int tid : ThreadsOf(pid)) threads.push_back(tid);
     for (const int child : ChildrenOf(pid)) processes.push_back(child);
   }

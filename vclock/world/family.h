@@ -3,8 +3,6 @@
 #ifndef VCLOCK_WORLD_FAMILY_H_
 #define VCLOCK_WORLD_FAMILY_H_
 
-#include <sys/resource.h>
-
 #include <csignal>
 #include <functional>
 #include <optional>
@@ -13,10 +11,10 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
+#include "vclock/base/children.h"
+#include "vclock/base/spawn.h"
 #include "vclock/base/system.h"
 #include "vclock/page/page.h"
-#include "vclock/world/invocation.h"
 #include "vclock/world/world.h"
 
 namespace lockstep::vclock {
@@ -53,7 +51,7 @@ class Family {
   }
 
   // For a child of ours that is no part of the world.
-  void Disown(int child) { strangers_.insert(child); }
+  void Disown(int child) { strangers_.push_back(child); }
 
   std::vector<int> AllThreads() const;
 
@@ -83,16 +81,14 @@ class Family {
 
   bool HasBooted(CommandId command) const;
   void NoteExit(CommandId command, int wait_status);
-  std::vector<int> OwnChildren() const;
 
   bool forward_signals_;
   const Page* page_;
   Descriptor bell_;
-  absl::flat_hash_set<int> strangers_;  // Children from before, such as a shell's >(...).
+  std::vector<int> strangers_ = OwnChildren();  // Children from before, such as a shell's >(...).
   absl::flat_hash_map<int, struct sigaction> old_actions_;
   std::function<void(int, int)> on_orphan_killed_ = [](int, int) {};
-  sigset_t old_mask_;
-  rlimit old_descriptor_limit_{};
+  const Inheritance original_ = Inheritance::AsWeAre();
   std::vector<Entry> commands_;
   absl::flat_hash_map<int, CommandId> running_;  // By pid.
   std::vector<CommandId> untaken_exits_;

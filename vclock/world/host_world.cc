@@ -39,7 +39,7 @@ class HostWorld final : public World {
   struct Sleeper {
     CommandId command;
     Invocation invocation;
-    std::array<Descriptor, 3> streams;
+    std::vector<Descriptor> streams;
   };
 
   absl::Status Launch(CommandId command, Invocation invocation, const NodeClock& clock) override;
@@ -120,10 +120,10 @@ absl::Status HostWorld::Launch(CommandId command, Invocation invocation, const N
     return error == 0 ? absl::OkStatus() : CannotRun(invocation.path, error);
   }
   Sleeper sleeper = {command, std::move(invocation)};
-  for (size_t i = 0; int& stream : sleeper.invocation.stdio) {
+  for (int& stream : sleeper.invocation.stdio) {
     stream = fcntl(stream, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     if (stream < 0) return absl::ErrnoToStatus(errno, "cannot keep a command's streams");
-    sleeper.streams[i++] = Descriptor(stream);
+    sleeper.streams.emplace_back(stream);
   }
   sleepers_.emplace(Now() + clock.boot, std::move(sleeper));
   return absl::OkStatus();

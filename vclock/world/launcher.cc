@@ -161,6 +161,8 @@ absl::Status Launcher::Launch(CommandId command, Invocation invocation, const No
       absl::StrCat(kLaunchVariable, ":", command, ":", invocation.path));
   invocation.path = LibraryPath(kShimFile);
 
+  if (guardian_ == 0) StartGuardian();
+
   // Programs seed their hash tables from addresses. Containers may forbid this.
   const int persona = personality(0xffffffff);
   if (options_.seed) personality(persona | ADDR_NO_RANDOMIZE);
@@ -171,7 +173,6 @@ absl::Status Launcher::Launch(CommandId command, Invocation invocation, const No
   if (error == EAGAIN && !is_main) return absl::ResourceExhaustedError(std::strerror(error));
   if (error != 0) return Failed("cannot start " + invocation.path, error);
   page_.Enrol(family_.pid(command));
-  if (guardian_ == 0) StartGuardian();
   return absl::OkStatus();
 }
 

@@ -13,7 +13,6 @@
 #include "vclock/world/cpus.h"
 #include "vclock/world/device_set.h"
 #include "vclock/world/launcher.h"
-#include "vclock/world/nested.h"
 #include "vclock/world/pacing.h"
 #include "vclock/world/world.h"
 
@@ -162,7 +161,7 @@ absl::Status VirtualWorld::Launch(CommandId command, Invocation invocation,
     }
     RETURN_IF_ERROR(family_.LaunchError(command));
   }
-  daemon_.BeginTrace();
+  daemon_.BeginTimeline();
   return absl::OkStatus();
 }
 

@@ -1,5 +1,7 @@
 #include "vclock/world/world.h"
 
+#include <sys/prctl.h>
+
 #include <filesystem>
 
 #include "absl/strings/str_cat.h"
@@ -36,6 +38,12 @@ std::optional<int> World::wait_status(CommandId command) const {
 std::vector<CommandExit> World::TakeExits() { return commands_->TakeExits(); }
 
 int World::interrupting_signal() const { return commands_->interrupting_signal(); }
+
+bool InsideWorld() { return prctl(kServiceOption, static_cast<long>(Service::kInWorld)) == 1; }
+
+void AdoptClock(const NodeClock& clock) {
+  prctl(kServiceOption, static_cast<long>(Service::kSetSkew), clock.offset.count(), clock.drift);
+}
 
 absl::StatusOr<std::string> FindLibraryFolder() {
   namespace fs = std::filesystem;

@@ -7,19 +7,21 @@
 #ifndef VCLOCK_WORLD_WORLD_H_
 #define VCLOCK_WORLD_WORLD_H_
 
+#include <poll.h>
+
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "vclock/base/command.h"
 #include "vclock/daemon/crash.h"
-#include "vclock/world/command.h"
 #include "vclock/world/device.h"
-#include "vclock/world/participant.h"
 
 namespace lockstep::vclock {
 
@@ -55,6 +57,24 @@ struct WorldOptions {
   std::function<void(Instant)> on_paced_step;
 };
 
+// The clock of a command and its descendants, against the world's. On the host's clock only `boot`
+// has an effect.
+struct NodeClock {
+  int64_t drift = 0;  // In parts per billion, from the boot on.
+  Duration offset{};
+  Duration boot{};  // From World::Spawn() to the start of the program.
+};
+
+// Why a wait ended. If several reasons hold, the earliest listed here is given.
+enum class Wake {
+  kReady,        // A descriptor is ready: see each `revents`. Or a device has asked for it.
+  kCrashed,      // A process below a command has, and we were asked to stop at that.
+  kExited,       // A command has ended. If it is the main one, every later wait says so at once.
+  kInterrupted,  // We got a signal such as SIGINT and do not forward it, or the world has failed.
+  kBusy,         // A program reached the busy limit, and we were asked to stop at that.
+  kDone,         // The deadline has come, or the world has settled.
+};
+
 struct Statistics {
   Duration real_time{};
   uint64_t jumps = 0;
@@ -67,11 +87,10 @@ struct CommandExit {
 };
 
 class Family;
-struct Invocation;
 
 // A process has at most one world at a time, and starts no other children meanwhile. Destroying the
 // world kills and reaps all that is left in it. SIGPIPE is ignored while it lives.
-class World : public Participant {
+class World {
  public:
   // A world with nothing in it yet. It raises our limit on descriptors, but not its commands'.
   static absl::StatusOr<std::unique_ptr<World>> Create(const WorldOptions& options);
@@ -84,6 +103,26 @@ class World : public Participant {
   static absl::StatusOr<std::unique_ptr<World>> Start(const Command& command,
                                                       const WorldOptions& options,
                                                       const NodeClock& clock = {});
+
+  virtual ~World() = default;
+
+  virtual Instant Now() const = 0;
+
+  // Lets time pass until `deadline`, or until one of `descriptors` is ready as poll(2) defines it.
+  // In virtual time it returns when no program can run (or with kBusy or kInterrupted), and Now()
+  // is exactly the instant of the event. The programs' own waits that are due at `deadline` have
+  // not ended yet, so the caller chooses who goes first: act now, or call Settle().
+  virtual Wake WaitUntil(Instant deadline, std::span<pollfd> descriptors) = 0;
+
+  // Returns when everyone else has finished all that is due at this instant. Time does not pass.
+  // A program that is blocked on a full pipe counts as finished, so read, and settle again, until
+  // nothing more comes. On the host's clock only the first call waits, until the commands have
+  // started up and rest.
+  virtual Wake Settle() = 0;
+
+  // Whether a program's wait or a device's step is still due at this instant. Never on the host's
+  // clock.
+  virtual bool AnyWaitDue() = 0;
 
   // Adds a command, at any instant. Its streams may be closed when this returns. Its random numbers
   // and its place in ties follow from the seed and its id. NotFound if there is no such program,
@@ -148,6 +187,13 @@ class World : public Participant {
 
   Family* commands_;
 };
+
+// Whether this process is itself a member of a world, as in `lockstep run` under `lockstep run`. It
+// can then create a world only on the "host" clock, which for it is the virtual one.
+bool InsideWorld();
+
+// Gives such a member, and its future children, the clock's offset and drift from now on.
+void AdoptClock(const NodeClock& clock);
 
 // The folder with the shim, found from the running executable, in an install or a build tree.
 absl::StatusOr<std::string> FindLibraryFolder();

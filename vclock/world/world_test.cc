@@ -8,6 +8,7 @@
 #include <deque>
 #include <filesystem>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
 #include "vclock/base/scratch.h"
@@ -103,6 +104,24 @@ TEST_F(WorldTest, ABusyProgramIsNamedAndTakesNoTime) {
   EXPECT_EQ(WaitUntil(1h), Wake::kBusy);
   EXPECT_EQ(world_->Now(), Instant(1s));
   EXPECT_TRUE(world_->busy_thread().starts_with("bash (thread "));
+}
+
+TEST_F(WorldTest, AFailedCheckOnTheShortcutsEndsTheWaitAndNamesTheThread) {
+  options_.check_shortcuts = true;
+  Start("echo $$; exec sleep 90");
+  ASSERT_EQ(WaitUntil(1s), Wake::kReady);
+  const int pid = std::stoi(Output());
+  ASSERT_EQ(WaitUntil(1s), Wake::kDone);
+  ASSERT_TRUE(world_->failure().ok());
+
+  // The daemon does not hear of a signal from outside the world.
+  siginfo_t stopped;
+  ASSERT_EQ(kill(pid, SIGSTOP), 0);
+  ASSERT_EQ(waitid(P_PID, pid, &stopped, WSTOPPED), 0);
+  EXPECT_EQ(WaitUntil(1h), Wake::kInterrupted);
+  EXPECT_EQ(world_->Now(), Instant(1s));
+  EXPECT_TRUE(absl::StrContains(world_->failure().message(), "at 1s, sleep (thread "))
+      << world_->failure();
 }
 
 TEST_F(WorldTest, StatusShowsWhoWaits) {

@@ -14,8 +14,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "tester/adapter/process/helper.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/spawn.h"
 #include "vclock/base/status_macros.h"
 #include "vclock/base/streams.h"
 #include "vclock/base/wording.h"
@@ -84,14 +84,14 @@ absl::Status HostProcess::Spawn(const std::string& program) {
   heartbeat_ = new (shared) Heartbeat();
 
   static_assert(kSocketDescriptor == 3 && kHeartbeatDescriptor == 4);
-  adapter::HelperCommand command = {.arguments = {program, folder_->path()},
-                                    .descriptors = {nothing.get(), their_log.get(), their_log.get(),
-                                                    their_socket.get(), memory.get()}};
+  vclock::Command command = {
+      .arguments = {program, folder_->path()},
+      .stdio = {nothing.get(), their_log.get(), their_log.get(), their_socket.get(), memory.get()}};
   for (const spec::Fmu& fmu : setup_.cosimulation.fmus) {
-    std::ranges::copy(fmu.environment, std::back_inserter(command.environment));
+    std::ranges::copy(fmu.environment, std::back_inserter(command.extra_environment));
   }
-  const int error = adapter::SpawnHelper(std::move(command), pid_);
-  return error == 0 ? absl::OkStatus() : absl::ErrnoToStatus(error, "cannot start " + program);
+  ASSIGN_OR_RETURN(pid_, vclock::StartHelper(std::move(command)));
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::unique_ptr<HostProcess>> HostProcess::Start(HostSetup setup,

@@ -19,6 +19,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "vclock/base/children.h"
 #include "vclock/base/status_macros.h"
 #include "vclock/daemon/proc.h"
 

@@ -11,7 +11,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "tester/adapter/process/helper.h"
+#include "vclock/base/spawn.h"
 #include "vclock/base/status_macros.h"
 #include "vclock/base/streams.h"
 #include "vclock/base/system.h"
@@ -29,11 +29,11 @@ absl::StatusOr<std::unique_ptr<Filter>> Filter::Start(std::vector<std::string> c
   auto filter = std::make_unique<Filter>();
   filter->name_ = command.front();
   filter->socket_ = std::move(ends.ours);
-  const int error = SpawnHelper({.arguments = std::move(command),
-                                 .directory = folder,
-                                 .descriptors = {ends.theirs.get(), ends.theirs.get()}},
-                                filter->pid_);
-  if (error != 0) return absl::ErrnoToStatus(error, "cannot run the filter " + filter->name_);
+  const int theirs = ends.theirs.get();
+  const absl::StatusOr<int> pid = vclock::StartHelper(
+      {.arguments = std::move(command), .directory = folder, .stdio = {theirs, theirs}});
+  if (!pid.ok()) return absl::NotFoundError(absl::StrCat("the filter: ", pid.status().message()));
+  filter->pid_ = *pid;
   return filter;
 }
 

@@ -6,15 +6,14 @@
 #include <sys/wait.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstdio>
 
+#include "vclock/base/children.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/status_macros.h"
 #include "vclock/base/streams.h"
 #include "vclock/base/wording.h"
-#include "vclock/daemon/proc.h"
 
 namespace lockstep::campaign {
 namespace {
@@ -45,7 +44,7 @@ std::string Fate(int status) {
 Workers::Workers(size_t count, std::function<std::string(Task)> work)
     : work_(std::move(work)),
       workers_(count),
-      strangers_(vclock::ChildrenOf(getpid())),
+      strangers_(vclock::OwnChildren()),
       old_child_handler_(std::signal(SIGCHLD, SIG_DFL)) {
   vclock::DeferEndingSignals();
   prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -53,14 +52,7 @@ Workers::Workers(size_t count, std::function<std::string(Task)> work)
 
 Workers::~Workers() {
   for (Worker& worker : workers_) worker.socket = {};
-  for (bool any = true; any;) {
-    any = false;
-    for (const int child : vclock::ChildrenOf(getpid())) {
-      if (std::ranges::count(strangers_, child) > 0) continue;
-      kill(child, SIGKILL);
-      any |= waitpid(child, nullptr, __WALL) == child;
-    }
-  }
+  vclock::KillChildren(strangers_);
   prctl(PR_SET_CHILD_SUBREAPER, 0);
   std::signal(SIGCHLD, old_child_handler_);
 }
@@ -74,16 +66,12 @@ absl::Status Workers::Give(size_t worker, Task task) {
 }
 
 absl::Status Workers::Start(Worker& worker) {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    return absl::ErrnoToStatus(errno, "cannot start a worker");
-  }
-  worker.socket = vclock::Descriptor(ends[0]);
-  const vclock::Descriptor theirs(ends[1]);
+  ASSIGN_OR_RETURN(vclock::StreamEnds ends, vclock::SocketToChild());
+  worker.socket = std::move(ends.ours);
   std::fflush(nullptr);
   const int pid = fork();
   if (pid < 0) return absl::ErrnoToStatus(errno, "cannot start a worker");
-  if (pid == 0) Serve(theirs.get());
+  if (pid == 0) Serve(ends.theirs.get());
   worker.pid = pid;
   return absl::OkStatus();
 }

@@ -1,6 +1,6 @@
 // A timeline of who waited in what call, in the Trace Event format that Perfetto opens.
-#ifndef VCLOCK_DAEMON_TRACE_H_
-#define VCLOCK_DAEMON_TRACE_H_
+#ifndef VCLOCK_DAEMON_TIMELINE_H_
+#define VCLOCK_DAEMON_TIMELINE_H_
 
 #include <memory>
 #include <string>
@@ -12,7 +12,7 @@
 
 namespace lockstep::vclock {
 
-class Trace {
+class Timeline {
  public:
   absl::Status Open(const std::string& path);
   bool is_open() const { return file_ != nullptr; }
@@ -46,4 +46,4 @@ class Trace {
 
 }  // namespace lockstep::vclock
 
-#endif  // VCLOCK_DAEMON_TRACE_H_
+#endif  // VCLOCK_DAEMON_TIMELINE_H_

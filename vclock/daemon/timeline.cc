@@ -1,4 +1,4 @@
-#include "vclock/daemon/trace.h"
+#include "vclock/daemon/timeline.h"
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -18,18 +18,18 @@ std::string Quoted(const std::string& text) { return Dump(text); }
 
 }  // namespace
 
-absl::Status Trace::Open(const std::string& path) {
+absl::Status Timeline::Open(const std::string& path) {
   ASSIGN_OR_RETURN(file_,
                    OutputFile::Prepare(path, OutputFile::Mode::kBuffered, OutputKind::kTrace));
   file_->Write(R"({"displayTimeUnit":"ns","traceEvents":[)");
   return absl::OkStatus();
 }
 
-void Trace::Begin() {
+void Timeline::Begin() {
   if (is_open()) file_->Begin();
 }
 
-void Trace::Rests(const Member& member, Instant now) {
+void Timeline::Rests(const Member& member, Instant now) {
   const long call = member.waiting() ? member.wait.call : member.sighting.call;
   Slice& slice = open_[member.tid];
   if (slice.pid == 0 || slice.programs_run != member.programs_run) WriteNames(member);
@@ -44,18 +44,18 @@ void Trace::Rests(const Member& member, Instant now) {
            now,        timed ? member.wait.deadline : kNever};
 }
 
-void Trace::Ends(const Member& member, Instant now) {
+void Timeline::Ends(const Member& member, Instant now) {
   if (auto slice = open_.extract(member.tid)) WriteSlice(member.tid, slice.mapped(), now);
 }
 
-void Trace::Close(Instant now) {
+void Timeline::Close(Instant now) {
   if (!is_open()) return;
   for (const auto& [tid, slice] : open_) WriteSlice(tid, slice, now);
   file_->Write("\n]}\n");
   file_.reset();
 }
 
-void Trace::WriteSlice(int tid, const Slice& slice, Instant now) {
+void Timeline::WriteSlice(int tid, const Slice& slice, Instant now) {
   if (now == slice.began) return;
   WriteEvent(absl::StrFormat(
       R"({"ph":"X","name":"%s","pid":%d,"tid":%d,"ts":%s,"dur":%s,"args":{"timed_out":%s}})",
@@ -63,7 +63,7 @@ void Trace::WriteSlice(int tid, const Slice& slice, Instant now) {
       Microseconds(now - slice.began), now >= slice.deadline ? "true" : "false"));
 }
 
-void Trace::WriteNames(const Member& member) {
+void Timeline::WriteNames(const Member& member) {
   for (const auto& [kind, id] : {std::pair("process", member.pid), {"thread", member.tid}}) {
     WriteEvent(
         absl::StrFormat(R"({"ph":"M","name":"%s_name","pid":%d,"tid":%d,"args":{"name":%s}})", kind,
@@ -71,7 +71,7 @@ void Trace::WriteNames(const Member& member) {
   }
 }
 
-void Trace::WriteEvent(const std::string& json) {
+void Timeline::WriteEvent(const std::string& json) {
   file_->Write(absl::StrCat(std::exchange(separator_, ","), "\n", json));
 }
 

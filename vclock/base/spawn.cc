@@ -1,4 +1,4 @@
-#include "vclock/world/spawn.h"
+#include "vclock/base/spawn.h"
 
 #include <fcntl.h>
 #include <sched.h>
@@ -10,6 +10,7 @@
 #include <array>
 #include <cerrno>
 
+#include "vclock/base/status_macros.h"
 #include "vclock/page/page.h"
 
 namespace lockstep::vclock {
@@ -30,7 +31,7 @@ struct Child {
     if (first_unneeded > 0 && close_range(first_unneeded, ~0U, CLOSE_RANGE_UNSHARE) != 0) {
       return false;
     }
-    for (int stream = 0; stream < 3; ++stream) {
+    for (int stream = 0; stream < std::ssize(invocation.stdio); ++stream) {
       const int given = invocation.stdio[stream];
       if (given != stream && dup2(given, stream) < 0) return false;
     }
@@ -65,6 +66,13 @@ Descriptor MovedAside(Descriptor descriptor) {
   return moved.valid() ? std::move(moved) : std::move(descriptor);
 }
 
+Inheritance Inheritance::AsWeAre() {
+  Inheritance ours{};
+  sigprocmask(SIG_SETMASK, nullptr, &ours.signal_mask);
+  getrlimit(RLIMIT_NOFILE, &ours.descriptor_limit);
+  return ours;
+}
+
 int StartProcess(const Invocation& invocation, const Inheritance& inheritance, int& pid) {
   Child child = {invocation, inheritance};
   // A container's filter may not know close_range.
@@ -86,6 +94,16 @@ int StartProcess(const Invocation& invocation, const Inheritance& inheritance, i
   if (error != 0 && made > 0) waitpid(made, nullptr, 0);
   sigprocmask(SIG_SETMASK, &ours, nullptr);
   return error;
+}
+
+absl::StatusOr<int> StartHelper(Command command) {
+  command.own_process_group = true;
+  command.extra_environment.insert(command.extra_environment.begin(), "PYTHONUNBUFFERED=1");
+  ASSIGN_OR_RETURN(const Invocation invocation, Invocation::Prepare(command));
+  int pid = 0;
+  const int error = StartProcess(invocation, Inheritance::AsWeAre(), pid);
+  if (error != 0) return CannotRun(invocation.path, error);
+  return pid;
 }
 
 }  // namespace lockstep::vclock

@@ -1,4 +1,4 @@
-#include "vclock/world/invocation.h"
+#include "vclock/base/command.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,7 +10,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "vclock/daemon/notices.h"
+#include "vclock/base/status_macros.h"
 #include "vclock/page/request.h"
 
 namespace lockstep::vclock {
@@ -52,9 +52,6 @@ std::vector<char*> Pointers(const std::vector<std::string>& words) {
 }
 
 absl::Status CannotRun(const std::string& name, int error) {
-  if (error == ENOTSUP) {  // The shim's word for it.
-    return absl::PermissionDeniedError(absl::StrCat(name, " ", Explain(Notice::kNot64Bit, 0)));
-  }
   const bool searched = error == ENOENT && !absl::StrContains(name, '/');
   const std::string message = absl::StrCat(
       "cannot run '", name, "': ", searched ? "command not found" : std::strerror(error));
@@ -98,6 +95,13 @@ void Invocation::SetVariable(const std::string& entry) {
   const std::string prefix = entry.substr(0, entry.find('=')) + "=";
   std::erase_if(environment, [&](const std::string& old) { return old.starts_with(prefix); });
   environment.push_back(entry);
+}
+
+absl::Status ExecInPlace(const Command& command) {
+  ASSIGN_OR_RETURN(const Invocation invocation, Invocation::Prepare(command));
+  execvpe(invocation.path.c_str(), Pointers(invocation.arguments).data(),
+          Pointers(invocation.environment).data());
+  return CannotRun(invocation.path, errno);
 }
 
 }  // namespace lockstep::vclock

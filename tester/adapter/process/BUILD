@@ -1,4 +1,5 @@
 load("//tools/bazel:cc.bzl", "cc_folder", "cc_library")
+load("//tools/bazel:unit_test.bzl", "unit_test")
 
 package(default_visibility = ["//tools/bazel/layers:adapter"])
 
@@ -35,4 +36,10 @@ cc_folder(
         "@sys//:absl",
         "@sys//:re2",
     ],
+)
+
+unit_test(
+    name = "socket_table_test",
+    srcs = ["socket_table_test.cc"],
+    deps = [":queue_probe"],
 )

@@ -61,6 +61,27 @@ uint32_t DropsIn(nlmsghdr* message) {
   return counts[SK_MEMINFO_DROPS];
 }
 
+std::optional<FoundSocket> LookUp(const SocketAddress& address, const SocketAddress& sender,
+                                  int type) {
+  const vclock::Descriptor kernel(socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG));
+  const struct {
+    nlmsghdr header;
+    inet_diag_req_v2 body;
+  } request = {{sizeof request, SOCK_DIAG_BY_FAMILY, NLM_F_REQUEST}, Query(address, sender, type)};
+  alignas(nlmsghdr) std::array<char, 4096> reply{};
+  auto* message = reinterpret_cast<nlmsghdr*>(reply.data());
+  if (send(kernel.get(), &request, sizeof request, 0) < 0 ||
+      recv(kernel.get(), reply.data(), reply.size(), 0) <= 0 ||
+      message->nlmsg_type != SOCK_DIAG_BY_FAMILY) {
+    return std::nullopt;
+  }
+  const auto* found = static_cast<const inet_diag_msg*>(NLMSG_DATA(message));
+  return FoundSocket{.inode = found->idiag_inode,
+                     .listens = found->idiag_state == TCP_LISTEN,
+                     .unread = found->idiag_rqueue,
+                     .dropped = type == SOCK_DGRAM ? DropsIn(message) : 0};
+}
+
 }  // namespace
 
 std::string SocketAddress::host() const {
@@ -83,20 +104,26 @@ bool SocketAddress::IsLoopback() const {
   return text.size() == 8 ? absl::EndsWith(text, "7F") : text == std::string(24, '0') + "01000000";
 }
 
-std::vector<std::string> ListenersAt(const SocketAddress& address, int type) {
+std::set<std::string> ListenersAt(const SocketAddress& address, int type) {
   const std::string host = address.host();
   const std::string port = absl::StrFormat(":%04X", address.port());
   std::vector<std::string> covering = {host + port, std::string(32, '0') + port};
   if (address.storage.ss_family == AF_INET) {
     covering.insert(covering.end(), {"00000000" + port, "0000000000000000FFFF0000" + host + port});
   }
-  std::vector<std::string> inodes;
+  // The tables in /proc/net may skip a socket while others come and go. A lookup does not, but it
+  // gives only one of those that share a port.
+  std::set<std::string> inodes;
+  if (const auto one = LookUp(address, address, type);
+      one && (one->listens || type == SOCK_DGRAM)) {
+    inodes.insert(absl::StrCat(one->inode));
+  }
   for (const char* version : {"", "6"}) {
     std::ifstream table(absl::StrCat("/proc/net/", type == SOCK_STREAM ? "tcp" : "udp", version));
     for (std::string line; std::getline(table, line);) {
       const std::vector<std::string> columns = absl::StrSplit(line, ' ', absl::SkipEmpty());
       if (columns.size() < 10 || std::ranges::count(covering, columns[1]) == 0) continue;
-      if (type == SOCK_DGRAM || columns[3] == "0A") inodes.push_back(columns[9]);
+      if (type == SOCK_DGRAM || columns[3] == "0A") inodes.insert(columns[9]);
     }
   }
   return inodes;
@@ -104,23 +131,8 @@ std::vector<std::string> ListenersAt(const SocketAddress& address, int type) {
 
 std::optional<FoundSocket> FindSocket(const SocketAddress& address, const SocketAddress& sender,
                                       int type) {
-  const vclock::Descriptor kernel(socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG));
-  const struct {
-    nlmsghdr header;
-    inet_diag_req_v2 body;
-  } request = {{sizeof request, SOCK_DIAG_BY_FAMILY, NLM_F_REQUEST}, Query(address, sender, type)};
-  alignas(nlmsghdr) std::array<char, 4096> reply{};
-  auto* message = reinterpret_cast<nlmsghdr*>(reply.data());
-  if (send(kernel.get(), &request, sizeof request, 0) < 0 ||
-      recv(kernel.get(), reply.data(), reply.size(), 0) <= 0 ||
-      message->nlmsg_type != SOCK_DIAG_BY_FAMILY) {
-    return std::nullopt;
-  }
-  const auto* found = static_cast<const inet_diag_msg*>(NLMSG_DATA(message));
-  if (found->idiag_state == TCP_LISTEN) return std::nullopt;  // The connection is gone.
-  return FoundSocket{.is_held = found->idiag_inode != 0,
-                     .unread = found->idiag_rqueue,
-                     .dropped = type == SOCK_DGRAM ? DropsIn(message) : 0};
+  const std::optional<FoundSocket> found = LookUp(address, sender, type);
+  return found && found->listens ? std::nullopt : found;  // Then the connection is gone.
 }
 
 bool PeerStillReads(int descriptor) {
@@ -132,7 +144,7 @@ bool PeerStillReads(int descriptor) {
     return poll(&hang_up, 1, 0) == 0;
   }
   return getpeername(descriptor, peer.get(), &peer.size) == 0 &&
-         FindSocket(peer, own, SOCK_STREAM).value_or(FoundSocket()).is_held;
+         FindSocket(peer, own, SOCK_STREAM).value_or(FoundSocket()).inode != 0;
 }
 
 }  // namespace lockstep::adapter

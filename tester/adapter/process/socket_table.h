@@ -6,8 +6,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
-#include <vector>
 
 namespace lockstep::adapter {
 
@@ -24,12 +24,12 @@ struct SocketAddress {
   socklen_t size = sizeof storage;
 };
 
-// The inodes of the sockets of `type`, SOCK_STREAM or SOCK_DGRAM, that listen at `address`. The
-// tables in /proc/net are no snapshot, so one may be missed or listed twice.
-std::vector<std::string> ListenersAt(const SocketAddress& address, int type);
+// The inodes of the sockets of `type`, SOCK_STREAM or SOCK_DGRAM, that listen at `address`.
+std::set<std::string> ListenersAt(const SocketAddress& address, int type);
 
 struct FoundSocket {
-  bool is_held = false;  // By some process.
+  uint32_t inode = 0;    // Or 0, if no process holds it.
+  bool listens = false;  // For connections.
   uint64_t unread = 0;   // Bytes of a stream, or the memory that datagrams take.
   uint64_t dropped = 0;  // Datagrams.
 };

@@ -8,7 +8,6 @@
 #ifndef TESTER_MODELS_HYBRID_AUTOMATON_H_
 #define TESTER_MODELS_HYBRID_AUTOMATON_H_
 
-#include <optional>
 #include <string>
 #include <vector>
 

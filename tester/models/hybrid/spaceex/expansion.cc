@@ -15,7 +15,7 @@ constexpr size_t kMaxParameters = 10'000;
 
 using Words = std::vector<std::string>;
 
-struct Shape {
+struct Schema {
   Words children;
   Words attributes;
   bool has_text = false;
@@ -23,8 +23,8 @@ struct Shape {
 
 // The elements and attributes that a model may have. The reader asks only for those that it knows,
 // so without a check a misspelt invariant would be no invariant.
-const Shape& ShapeOf(const std::string& tag) {
-  static const auto& shapes = *new std::map<std::string, Shape>{
+const Schema& SchemaOf(const std::string& tag) {
+  static const auto& schemas = *new std::map<std::string, Schema>{
       {"sspaceex", {{"component"}}},
       {"component", {{"param", "location", "transition", "bind"}, {"id"}}},
       {"param", {{}, {"name", "type", "local", "dynamics", "controlled", "d1", "d2", "placement"}}},
@@ -35,7 +35,7 @@ const Shape& ShapeOf(const std::string& tag) {
       {"bind", {{"map"}, {"component", "as"}}},
       {"map", {{}, {"key"}, true}},
       {"", {{}, {}, true}}};
-  return shapes.at(shapes.contains(tag) ? tag : "");
+  return schemas.at(schemas.contains(tag) ? tag : "");
 }
 
 bool IsAmong(absl::string_view word, std::initializer_list<absl::string_view> words) {
@@ -47,51 +47,6 @@ std::string Misspelt(const std::string& word, Words known) {
   return absl::StrCat("'", word, "'", text::Suggestion(word, known));
 }
 
-class SchemaChecker {
- public:
-  SchemaChecker(const text::XmlFile& file, Words& warnings) : file_(file), warnings_(warnings) {}
-
-  absl::Status Check(pugi::xml_node element) {
-    const Shape& shape = ShapeOf(element.name());
-    const std::string tag = absl::StrCat("<", element.name(), ">");
-    if (element != file_.root()) WarnOfAttributes(element, tag, shape.attributes);
-    for (const pugi::xml_node child : element.children()) {
-      const bool text = child.type() == pugi::node_pcdata || child.type() == pugi::node_cdata;
-      if (text && !shape.has_text && !absl::StripAsciiWhitespace(child.value()).empty()) {
-        return file_.ErrorAt(element, tag + " has text that is in none of its elements");
-      }
-      if (child.type() != pugi::node_element ||
-          IsAmong(child.name(), {"note", "labelposition", "middlepoint", "waypoints"})) {
-        continue;
-      }
-      if (std::ranges::count(shape.children, child.name()) == 0) {
-        return file_.ErrorAt(
-            child, tag + " cannot have the element " + Misspelt(child.name(), shape.children));
-      }
-      RETURN_IF_ERROR(Check(child));
-    }
-    return absl::OkStatus();
-  }
-
- private:
-  // An unknown attribute is only a warning, since editors add their own.
-  void WarnOfAttributes(pugi::xml_node element, const std::string& tag, const Words& known) {
-    for (const pugi::xml_attribute attribute : element.attributes()) {
-      const std::string name = attribute.name();
-      if (IsAmong(name, {"x", "y", "width", "height"}) || std::ranges::count(known, name) > 0 ||
-          !told_.insert(tag + name).second) {
-        continue;
-      }
-      warnings_.push_back(absl::StrCat(file_.Place(element), ": warning: in ", tag,
-                                       " Lockstep ignores the attribute ", Misspelt(name, known)));
-    }
-  }
-
-  const text::XmlFile& file_;
-  Words& warnings_;
-  std::set<std::string> told_;
-};
-
 std::string Trimmed(absl::string_view text) {
   return std::string(absl::StripAsciiWhitespace(text));
 }
@@ -101,37 +56,71 @@ class Expander {
   explicit Expander(const text::XmlFile& file) : file_(file) {}
 
   absl::StatusOr<Expansion> Finish(const text::Source& system) {
-    RETURN_IF_ERROR(SchemaChecker(file_, expansion_.warnings).Check(file_.root()));
+    RETURN_IF_ERROR(CheckElement(file_.root()));
     for (const pugi::xml_node component : file_.root().children("component")) {
       const std::string id = component.attribute("id").value();
-      if (!numbers_.emplace(id, components_.size()).second) {
+      if (!components_.emplace(id, component).second) {
         return file_.ErrorAt(component, "a second component has the id '" + id + "'");
       }
-      components_.push_back(component);
     }
     RETURN_IF_ERROR(ChooseRoot(system));
-    RETURN_IF_ERROR(Use(components_[numbers_[expansion_.root]], "", {}, {}));
+    RETURN_IF_ERROR(Use(components_[expansion_.root], "", {}, {}));
     return std::move(expansion_);
   }
 
  private:
+  absl::Status CheckElement(pugi::xml_node element) {
+    const Schema& schema = SchemaOf(element.name());
+    const std::string tag = absl::StrCat("<", element.name(), ">");
+    if (element != file_.root()) WarnOfAttributes(element, tag, schema.attributes);
+    for (const pugi::xml_node child : element.children()) {
+      const bool text = child.type() == pugi::node_pcdata || child.type() == pugi::node_cdata;
+      if (text && !schema.has_text && !absl::StripAsciiWhitespace(child.value()).empty()) {
+        return file_.ErrorAt(element, tag + " has text that is in none of its elements");
+      }
+      if (child.type() != pugi::node_element ||
+          IsAmong(child.name(), {"note", "labelposition", "middlepoint", "waypoints"})) {
+        continue;
+      }
+      if (std::ranges::count(schema.children, child.name()) == 0) {
+        return file_.ErrorAt(
+            child, tag + " cannot have the element " + Misspelt(child.name(), schema.children));
+      }
+      RETURN_IF_ERROR(CheckElement(child));
+    }
+    return absl::OkStatus();
+  }
+
+  // An unknown attribute is only a warning, since editors add their own.
+  void WarnOfAttributes(pugi::xml_node element, const std::string& tag, const Words& known) {
+    for (const pugi::xml_attribute attribute : element.attributes()) {
+      const std::string name = attribute.name();
+      if (IsAmong(name, {"x", "y", "width", "height"}) || std::ranges::count(known, name) > 0 ||
+          !told_.insert(tag + name).second) {
+        continue;
+      }
+      expansion_.warnings.push_back(absl::StrCat(file_.Place(element), ": warning: in ", tag,
+                                                 " Lockstep ignores the attribute ",
+                                                 Misspelt(name, known)));
+    }
+  }
+
   absl::Status ChooseRoot(const text::Source& system) {
     if (components_.empty()) return file_.ErrorAt(file_.root(), "the model has no component");
     expansion_.root = Trimmed(system.text);
     if (!expansion_.root.empty()) {
-      if (numbers_.contains(expansion_.root)) return absl::OkStatus();
+      if (components_.contains(expansion_.root)) return absl::OkStatus();
       const std::string lack =
-          file_.path() + " has no component " + Unmatched(expansion_.root, numbers_);
+          file_.path() + " has no component " + Unmatched(expansion_.root, components_);
       if (components_.size() > 1) return text::InvalidAt(system, 0, lack);
       expansion_.warnings.push_back(
           absl::StrCat(text::FileLine(system.file, system.first_line), ": warning: ", file_.path(),
                        " has no component '", expansion_.root, "', so its only one is the root"));
     }
-    std::set<std::string> unbound;
-    for (const auto& [id, number] : numbers_) unbound.insert(id);
-    for (const pugi::xml_node component : components_) {
+    Words unbound = text::KeysOf(components_);
+    for (const auto& [id, component] : components_) {
       for (const pugi::xml_node bind : component.children("bind")) {
-        unbound.erase(bind.attribute("component").value());
+        std::erase(unbound, bind.attribute("component").value());
       }
     }
     if (unbound.size() != 1) {
@@ -139,7 +128,7 @@ class Expander {
           file_.path(), R"(: name the root component in a .cfg file, with system = "ID")",
           unbound.empty() ? "" : "; it may be ", absl::StrJoin(unbound, " or ")));
     }
-    expansion_.root = *unbound.begin();
+    expansion_.root = unbound.front();
     return absl::OkStatus();
   }
 
@@ -156,14 +145,14 @@ class Expander {
     }
     const std::string prefix = name.empty() ? "" : name + ".";
     ASSIGN_OR_RETURN(const Scope scope, Declare(component, prefix, bind, outer));
-    if (base) expansion_.parts.push_back({name.empty() ? id : name, component, scope});
+    if (base) expansion_.uses.push_back({name.empty() ? id : name, component, scope});
     open_.push_back(component);
     std::set<std::string> names;
     for (const pugi::xml_node inner : component.children("bind")) {
       const std::string wanted = inner.attribute("component").value();
       const std::string as = inner.attribute("as").value();
-      if (!numbers_.contains(wanted)) {
-        return file_.ErrorAt(inner, "there is no component " + Unmatched(wanted, numbers_));
+      if (!components_.contains(wanted)) {
+        return file_.ErrorAt(inner, "there is no component " + Unmatched(wanted, components_));
       }
       if (as.empty() || !names.insert(as).second) {
         return file_.ErrorAt(inner, R"(this bind needs a name of its own, as="NAME")");
@@ -171,7 +160,7 @@ class Expander {
       if (++binds_ > kMaxBinds) {
         return file_.ErrorAt(inner, absl::StrCat("there are more than ", kMaxBinds, " instances"));
       }
-      RETURN_IF_ERROR(Use(components_[numbers_[wanted]], prefix + as, inner, scope));
+      RETURN_IF_ERROR(Use(components_[wanted], prefix + as, inner, scope));
     }
     open_.pop_back();
     return absl::OkStatus();
@@ -188,7 +177,7 @@ class Expander {
     Scope scope;
     for (const pugi::xml_node param : component.children("param")) {
       const std::string name = param.attribute("name").value();
-      RETURN_IF_ERROR(Check(param, name, scope));
+      RETURN_IF_ERROR(CheckParameter(param, name, scope));
       const auto mapped = maps.extract(name);
       const pugi::xml_node map = mapped ? mapped.mapped() : pugi::xml_node();
       if (!map && !bind.empty() && !param.attribute("local").as_bool()) {
@@ -211,7 +200,7 @@ class Expander {
                                       Unmatched(maps.begin()->first, scope.symbols)));
   }
 
-  absl::Status Check(pugi::xml_node param, const std::string& name, const Scope& scope) {
+  absl::Status CheckParameter(pugi::xml_node param, const std::string& name, const Scope& scope) {
     const std::string type = param.attribute("type").value();
     if (++parameters_ > kMaxParameters) {
       return file_.ErrorAt(param, absl::StrCat("there are over ", kMaxParameters, " parameters"));
@@ -259,9 +248,9 @@ class Expander {
   }
 
   const text::XmlFile& file_;
-  std::vector<pugi::xml_node> components_;
-  std::map<std::string, int> numbers_;  // Of the components.
-  std::vector<pugi::xml_node> open_;    // The networks that are being expanded.
+  std::map<std::string, pugi::xml_node> components_;
+  std::set<std::string> told_;        // The attributes that have been warned of.
+  std::vector<pugi::xml_node> open_;  // The networks that are being expanded.
   int binds_ = 0;
   size_t parameters_ = 0;
   Expansion expansion_;
@@ -276,10 +265,6 @@ absl::StatusOr<int> Scope::FindSymbol(const std::string& name) const {
 
 absl::StatusOr<Expansion> Expand(const text::XmlFile& file, const text::Source& system) {
   return Expander(file).Finish(system);
-}
-
-std::string Unmatched(const std::string& name, const std::map<std::string, int>& known) {
-  return absl::StrCat("'", name, "'", text::Suggestion(name, text::KeysOf(known)));
 }
 
 }  // namespace lockstep::spaceex

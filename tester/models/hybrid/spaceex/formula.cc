@@ -51,8 +51,7 @@ std::vector<Range> Allowed(const std::string& symbol) {
 // It keeps the first error, and what follows that means nothing.
 class Evaluator {
  public:
-  Evaluator(const text::Source& source, const Context& context)
-      : source_(source), context_(context) {}
+  Evaluator(const text::Source& source, const FormulaSite& site) : source_(source), site_(site) {}
 
   // Any other fault is graver than an affine flow.
   absl::Status status() const { return error_.ok() ? affine_ : error_; }
@@ -136,21 +135,21 @@ class Evaluator {
   }
   std::string Quoted(const Node& node) const { return "'" + text::Shortened(Written(node)) + "'"; }
 
-  bool IsConstant(Unknown unknown) const { return context_.symbols[unknown.symbol].constant; }
+  bool IsConstant(Unknown unknown) const { return site_.symbols[unknown.symbol].constant; }
 
   Sum Fail(const Node& node, absl::string_view trouble) {
     if (!error_.ok()) return {};
-    error_ = text::InvalidAt(source_, node.begin, absl::StrCat(context_.subject, " ", trouble));
+    error_ = text::InvalidAt(source_, node.begin, absl::StrCat(site_.subject, " ", trouble));
     return {};
   }
 
   Sum NotLinear(const Node& node, absl::string_view why) {
     return Fail(node, absl::StrCat("is non-linear: the term ", Quoted(node), " ", why,
-                                   context_.role == Role::kFlow ? kPointerToFmus : ""));
+                                   site_.role == Role::kFlow ? kPointerToFmus : ""));
   }
 
   void CheckClauses(const Node& node, size_t count) {
-    if (count > 1 && (context_.role == Role::kFlow || context_.role == Role::kInvariant)) {
+    if (count > 1 && (site_.role == Role::kFlow || site_.role == Role::kInvariant)) {
       Fail(node, "offers a choice, with | or !=; give each alternative a location of its own");
     } else if (count > kMaxClauses) {
       Fail(node, absl::StrCat("has more than ", kMaxClauses, " alternatives"));
@@ -183,14 +182,14 @@ class Evaluator {
     const Node& right = chain.parts[at];
     const std::string& symbol = chain.operators[at - 1];
     Clause clause;
-    if (context_.role == Role::kConfiguration && at == 1) {
+    if (site_.role == Role::kConfiguration && at == 1) {
       clause.text = text::Shortened(Written(chain));
     }
     if (left.kind == Kind::kCall && left.word == "loc") {
       clause.tests = {Locate(left, symbol, right)};
       return {clause};
     }
-    const bool assigns = context_.role == Role::kAssignment && (symbol == ":=" || symbol == "=");
+    const bool assigns = site_.role == Role::kAssignment && (symbol == ":=" || symbol == "=");
     if (symbol == ":=" && !assigns) Fail(chain, "cannot assign; compare with ==");
     if (assigns && chain.parts.size() > 2) {
       Fail(chain, "chains an assignment in " + Quoted(chain) + "; write x := 0 & y := 0");
@@ -198,8 +197,8 @@ class Evaluator {
     primed_.clear();
     Sum difference = assigns && left.kind == Kind::kName ? Named(left, true) : Value(left);
     difference.Add(-1, Value(right));
-    if (context_.role == Role::kFlow) CheckRate(chain, difference);
-    if (context_.role == Role::kAssignment) clause.assigned = Assigned(chain, assigns);
+    if (site_.role == Role::kFlow) CheckRate(chain, difference);
+    if (site_.role == Role::kAssignment) clause.assigned = Assigned(chain, assigns);
     Formula formula;
     for (const Range& range : Allowed(symbol)) {
       const Range moved = range.Plus(-difference.constant);
@@ -224,25 +223,25 @@ class Evaluator {
   void CheckRate(const Node& chain, const Sum& sum) {
     for (const auto& [unknown, coefficient] : sum.terms) {
       if (unknown.primed || !affine_.ok()) continue;
-      const std::string& name = context_.symbols[unknown.symbol].name;
+      const std::string& name = site_.symbols[unknown.symbol].name;
       affine_ = text::InvalidAt(
           source_, chain.begin,
           IsConstant(unknown)
-              ? absl::StrCat(context_.subject, " depends on the constant ", name, " in ",
+              ? absl::StrCat(site_.subject, " depends on the constant ", name, " in ",
                              Quoted(chain), "; give it one value, in a map or in initially")
-              : absl::StrCat(context_.subject, " is affine: the term ", Quoted(chain),
+              : absl::StrCat(site_.subject, " is affine: the term ", Quoted(chain),
                              " depends on the variable ", name, kPointerToFmus));
     }
   }
 
   hybrid::Condition::Test Locate(const Node& call, const std::string& symbol, const Node& right) {
-    if (!context_.find_location) {
+    if (!site_.find_location) {
       Fail(call, "cannot use loc(), which is for initially and forbidden");
     } else if (call.parts.size() > 1 || (symbol != "==" && symbol != "=" && symbol != "!=")) {
       Fail(call, "needs the form loc(INSTANCE) == LOCATION here");
     } else {
       const auto test =
-          context_.find_location(call.parts.empty() ? "" : Written(call.parts[0]), Written(right));
+          site_.find_location(call.parts.empty() ? "" : Written(call.parts[0]), Written(right));
       if (test.ok()) return {test->instance, test->location, symbol != "!="};
       Fail(call, test.status().message());
     }
@@ -251,14 +250,14 @@ class Evaluator {
 
   Sum Named(const Node& node, bool primed) {
     if (!error_.ok()) return {};
-    const absl::StatusOr<int> found = context_.find_symbol(node.word);
+    const absl::StatusOr<int> found = site_.find_symbol(node.word);
     if (!found.ok()) return Fail(node, found.status().message());
-    if (primed && context_.role != Role::kFlow && context_.role != Role::kAssignment) {
+    if (primed && site_.role != Role::kFlow && site_.role != Role::kAssignment) {
       return Fail(node, "cannot use a prime, which is for flows and assignments");
     }
     if (primed) primed_.push_back(*found);
-    const Symbol& symbol = context_.symbols[*found];
-    if (primed && symbol.constant && context_.role == Role::kFlow) return {};
+    const Symbol& symbol = site_.symbols[*found];
+    if (primed && symbol.constant && site_.role == Role::kFlow) return {};
     if (symbol.value) return {.constant = *symbol.value};
     return {.terms = {{{*found, primed && !symbol.constant}, 1}}};
   }
@@ -314,7 +313,7 @@ class Evaluator {
   }
 
   const text::Source& source_;
-  const Context& context_;
+  const FormulaSite& site_;
   absl::Status error_;
   absl::Status affine_;
   std::vector<int> primed_;  // The symbols that the comparison at hand has with a prime.
@@ -322,10 +321,10 @@ class Evaluator {
 };
 
 template <typename Result>
-absl::StatusOr<Result> Evaluate(const text::Source& source, const Context& context,
+absl::StatusOr<Result> Evaluate(const text::Source& source, const FormulaSite& site,
                                 Result (Evaluator::*read)(const Node&)) {
   ASSIGN_OR_RETURN(const Node tree, Parse(source));
-  Evaluator evaluator(source, context);
+  Evaluator evaluator(source, site);
   Result result = (evaluator.*read)(tree);
   RETURN_IF_ERROR(evaluator.status());
   return result;
@@ -333,17 +332,17 @@ absl::StatusOr<Result> Evaluate(const text::Source& source, const Context& conte
 
 }  // namespace
 
-absl::StatusOr<Formula> ReadFormula(const text::Source& source, const Context& context) {
-  return Evaluate(source, context, &Evaluator::Truth);
+absl::StatusOr<Formula> ReadFormula(const text::Source& source, const FormulaSite& site) {
+  return Evaluate(source, site, &Evaluator::Truth);
 }
 
-absl::StatusOr<Rational> ReadNumber(const text::Source& source, const Context& context) {
-  return Evaluate(source, context, &Evaluator::Number);
+absl::StatusOr<Rational> ReadNumber(const text::Source& source, const FormulaSite& site) {
+  return Evaluate(source, site, &Evaluator::Number);
 }
 
-Pins PinnedConstants(const text::Source& source, const Context& context) {
+Pins PinnedConstants(const text::Source& source, const FormulaSite& site) {
   const absl::StatusOr<Node> tree = Parse(source);
-  return tree.ok() ? Evaluator(source, context).Pinned(*tree) : Pins();
+  return tree.ok() ? Evaluator(source, site).Pinned(*tree) : Pins();
 }
 
 }  // namespace lockstep::spaceex

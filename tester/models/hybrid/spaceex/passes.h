@@ -64,13 +64,13 @@ struct Unknown {
 
 using Coefficients = std::map<Unknown, hybrid::Rational>;
 
-struct Constraint {
+struct LinearConstraint {
   Coefficients terms;  // None is 0.
   hybrid::Range range;
 };
 
 struct Clause {
-  std::vector<Constraint> constraints;
+  std::vector<LinearConstraint> constraints;
   std::vector<hybrid::Condition::Test> tests;
   std::vector<int> assigned;  // Symbols.
   std::string text;           // Only in a configuration.
@@ -80,8 +80,8 @@ using Formula = std::vector<Clause>;
 
 enum class Role { kFlow, kInvariant, kGuard, kAssignment, kConfiguration, kMap };
 
-// The errors of its functions are clauses.
-struct Context {
+// Where a formula stands, and what its names mean there. The errors of its functions are clauses.
+struct FormulaSite {
   Role role = Role::kGuard;
   std::string subject;  // "the flow of tank.full".
   const std::vector<Symbol>& symbols;
@@ -92,13 +92,14 @@ struct Context {
 };
 
 // Flows and invariants give one clause, or none if they are false.
-absl::StatusOr<Formula> ReadFormula(const text::Source& source, const Context& context);
+absl::StatusOr<Formula> ReadFormula(const text::Source& source, const FormulaSite& site);
 
-absl::StatusOr<hybrid::Rational> ReadNumber(const text::Source& source, const Context& context);
+absl::StatusOr<hybrid::Rational> ReadNumber(const text::Source& source, const FormulaSite& site);
 
 // The constants with no value yet to which a condition allows only one, such as `a == 2 * b` once b
 // has one. Mistakes in it are left to ReadFormula.
-std::map<int, hybrid::Rational> PinnedConstants(const text::Source& source, const Context& context);
+std::map<int, hybrid::Rational> PinnedConstants(const text::Source& source,
+                                                const FormulaSite& site);
 
 // expansion.cc checks a file's elements, follows its binds from the root, and joins the parameters
 // that maps make one.
@@ -113,7 +114,7 @@ struct Scope {
 };
 
 // One use of a component that has locations.
-struct Part {
+struct ComponentUse {
   std::string name;  // "plant", or "line.pump" inside another network.
   pugi::xml_node component;
   Scope scope;
@@ -123,7 +124,7 @@ struct Expansion {
   std::string root;
   std::vector<Symbol> symbols;
   std::vector<std::string> labels;
-  std::vector<Part> parts;
+  std::vector<ComponentUse> uses;
   std::vector<std::string> warnings;
 };
 
@@ -131,7 +132,10 @@ struct Expansion {
 absl::StatusOr<Expansion> Expand(const text::XmlFile& file, const text::Source& system);
 
 // "'NAME'", and the key that it may be a slip for.
-std::string Unmatched(const std::string& name, const std::map<std::string, int>& known);
+template <typename Map>
+std::string Unmatched(const std::string& name, const Map& known) {
+  return "'" + name + "'" + text::Suggestion(name, text::KeysOf(known));
+}
 
 // config.cc reads the .cfg file beside a model, and ignores its keys for SpaceEx's own analyses.
 

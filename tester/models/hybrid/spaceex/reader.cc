@@ -58,17 +58,17 @@ class Builder {
     for (const std::string& label : expansion_.labels) network_.drawing.channels.push_back({label});
     for (int number = 0; const Symbol& symbol : expansion_.symbols)
       symbols_[symbol.name] = number++;
-    for (int number = 0; const Part& part : expansion_.parts) instances_[part.name] = number++;
+    for (int number = 0; const ComponentUse& use : expansion_.uses) instances_[use.name] = number++;
   }
 
   absl::StatusOr<hybrid::Network> Finish() {
-    for (const Part& part : expansion_.parts) NameLocations(part);
+    for (const ComponentUse& use : expansion_.uses) NameLocations(use);
     PinConstants();
 
     // An affine flow is the reason to give, whatever else is wrong.
-    for (size_t part = 0; part < expansion_.parts.size(); ++part) CheckFlows(part);
+    for (size_t use = 0; use < expansion_.uses.size(); ++use) CheckFlows(use);
     NumberVariables();
-    for (size_t part = 0; part < expansion_.parts.size() && error_.ok(); ++part) ReadPart(part);
+    for (size_t use = 0; use < expansion_.uses.size() && error_.ok(); ++use) ReadInstance(use);
     network_.initial = ReadConditions(config_.initially, "initially");
     if (IsBlank(config_.initially)) {
       Warn(file_.path(), "no .cfg file says what holds initially, so any state may be the first");
@@ -106,12 +106,12 @@ class Builder {
         " locations, transitions and comparisons, or ", kMaxTextBytes >> 20, " MiB of text")));
   }
 
-  void NameLocations(const Part& part) {
+  void NameLocations(const ComponentUse& use) {
     model::Process& process = network_.drawing.processes.emplace_back();
-    process.name = part.name;
-    process.template_name = part.component.attribute("id").value();
+    process.name = use.name;
+    process.template_name = use.component.attribute("id").value();
     Names& names = locations_.emplace_back();
-    for (const pugi::xml_node node : part.component.children("location")) {
+    for (const pugi::xml_node node : use.component.children("location")) {
       const std::string id = node.attribute("id").value();
       std::string name = node.attribute("name").value();
       if (name.empty()) name = "_" + id;
@@ -125,7 +125,7 @@ class Builder {
     }
   }
 
-  Context ConfigContext(const std::string& key) const {
+  FormulaSite ConfigSite(const std::string& key) const {
     const auto bare = [this](const std::string& name, const std::map<std::string, int>& known) {
       if (known.contains(name)) return name;
       return std::string(absl::StripPrefix(name, expansion_.root + "."));
@@ -136,13 +136,13 @@ class Builder {
     const auto find_location =
         [this, bare](const std::string& instance,
                      const std::string& location) -> absl::StatusOr<hybrid::Condition::Test> {
-      ASSIGN_OR_RETURN(const int part,
+      ASSIGN_OR_RETURN(const int use,
                        instance.empty() && instances_.size() == 1
                            ? absl::StatusOr<int>(0)
                            : FindByEnding(bare(instance, instances_), instances_, "instance"));
-      const std::map<std::string, int>& names = locations_[part].by_name;
-      if (names.contains(location)) return hybrid::Condition::Test{part, names.at(location)};
-      return absl::NotFoundError(absl::StrCat("names no location of ", expansion_.parts[part].name,
+      const std::map<std::string, int>& names = locations_[use].by_name;
+      if (names.contains(location)) return hybrid::Condition::Test{use, names.at(location)};
+      return absl::NotFoundError(absl::StrCat("names no location of ", expansion_.uses[use].name,
                                               " in ", Unmatched(location, names)));
     };
     return {Role::kConfiguration, key, expansion_.symbols, find_symbol, find_location};
@@ -150,7 +150,7 @@ class Builder {
 
   void PinConstants() {
     for (int round = 0; round < kMaxRoundsOfPinning && error_.ok(); ++round) {
-      const auto pins = PinnedConstants(config_.initially, ConfigContext("initially"));
+      const auto pins = PinnedConstants(config_.initially, ConfigSite("initially"));
       if (pins.empty()) return;
       for (const auto& [symbol, value] : pins) expansion_.symbols[symbol].value = value;
     }
@@ -159,8 +159,8 @@ class Builder {
   // Constants that no instance has are left out, unless the configuration may name them.
   void NumberVariables() {
     std::set<int> had;
-    for (const Part& part : expansion_.parts) {
-      for (const auto& [name, symbol] : part.scope.symbols) had.insert(symbol);
+    for (const ComponentUse& use : expansion_.uses) {
+      for (const auto& [name, symbol] : use.scope.symbols) had.insert(symbol);
     }
     const std::string configured = config_.initially.text + config_.forbidden.text;
     for (int number = 0; number < std::ssize(expansion_.symbols); ++number) {
@@ -177,10 +177,10 @@ class Builder {
                      " variables, and the limit is ", kMaxVariables)));
   }
 
-  Formula Read(const text::Source& source, const Context& context) {
+  Formula Read(const text::Source& source, const FormulaSite& site) {
     Spend(0, source.text.size());
     if (!error_.ok()) return {};
-    absl::StatusOr<Formula> formula = ReadFormula(source, context);
+    absl::StatusOr<Formula> formula = ReadFormula(source, site);
     error_.Update(formula.status());
     if (!formula.ok()) return {};
     for (const Clause& clause : *formula) Spend(clause.constraints.size(), 0);
@@ -188,13 +188,13 @@ class Builder {
   }
 
   // The child `tag` of a location or a transition, whose name is `owner`.
-  Formula Read(size_t part, pugi::xml_node node, const char* tag, Role role,
+  Formula Read(size_t use, pugi::xml_node node, const char* tag, Role role,
                const std::string& owner) {
     const pugi::xml_node element = node.child(tag);
     if (const pugi::xml_node second = element.next_sibling(tag)) {
       Fail(second, absl::StrCat(owner, " has a second ", tag, "; join the two with &"));
     }
-    const Scope& scope = expansion_.parts[part].scope;
+    const Scope& scope = expansion_.uses[use].scope;
     return Read(file_.SourceOf(element),
                 {role, absl::StrCat("the ", tag, " of ", owner), expansion_.symbols,
                  [&](const std::string& name) { return scope.FindSymbol(name); }});
@@ -204,16 +204,16 @@ class Builder {
     return text::Shortened(text::TextIn(element));
   }
 
-  std::string NameOf(size_t part, size_t location) const {
-    const model::Process& process = network_.drawing.processes[part];
+  std::string NameOf(size_t use, size_t location) const {
+    const model::Process& process = network_.drawing.processes[use];
     return absl::StrCat("location ", process.locations[location].name, " in ", process.name);
   }
 
-  void CheckFlows(size_t part) {
+  void CheckFlows(size_t use) {
     std::vector<Formula>& flows = flows_.emplace_back();
-    for (const pugi::xml_node node : expansion_.parts[part].component.children("location")) {
+    for (const pugi::xml_node node : expansion_.uses[use].component.children("location")) {
       if (!error_.ok()) return;
-      flows.push_back(Read(part, node, "flow", Role::kFlow, NameOf(part, flows.size())));
+      flows.push_back(Read(use, node, "flow", Role::kFlow, NameOf(use, flows.size())));
     }
   }
 
@@ -236,34 +236,33 @@ class Builder {
     return {{hybrid::Terms(network_.width()), hybrid::Range::Point(1)}};
   }
 
-  void ReadPart(size_t part) {
-    const auto& [name, component, scope] = expansion_.parts[part];
+  void ReadInstance(size_t use) {
+    const auto& [name, component, scope] = expansion_.uses[use];
     hybrid::Instance& instance = network_.instances.emplace_back();
     for (const auto& [label, number] : scope.labels) instance.labels.push_back(number);
     for (const pugi::xml_node node : component.children("location")) {
       const size_t number = instance.locations.size();
-      const Formula invariant =
-          Read(part, node, "invariant", Role::kInvariant, NameOf(part, number));
-      instance.locations.push_back({ConvexRowsOf(invariant), ConvexRowsOf(flows_[part][number])});
-      std::string& text = network_.drawing.processes[part].locations[number].invariant_text;
+      const Formula invariant = Read(use, node, "invariant", Role::kInvariant, NameOf(use, number));
+      instance.locations.push_back({ConvexRowsOf(invariant), ConvexRowsOf(flows_[use][number])});
+      std::string& text = network_.drawing.processes[use].locations[number].invariant_text;
       text = Shown(node.child("invariant"));
       const std::string flow = Shown(node.child("flow"));
       absl::StrAppend(&text, text.empty() || flow.empty() ? "" : " & ", flow);
     }
     for (const pugi::xml_node node : component.children("transition")) {
-      if (error_.ok()) ReadTransition(part, node);
+      if (error_.ok()) ReadTransition(use, node);
     }
   }
 
-  int EndOf(size_t part, pugi::xml_node transition, const char* end) {
+  int EndOf(size_t use, pugi::xml_node transition, const char* end) {
     const std::string id = transition.attribute(end).value();
-    if (locations_[part].by_id.contains(id)) return locations_[part].by_id.at(id);
+    if (locations_[use].by_id.contains(id)) return locations_[use].by_id.at(id);
     Fail(transition, absl::StrCat("the ", end, " '", id, "' is not the id of a location"));
     return 0;
   }
 
-  int LabelOf(size_t part, pugi::xml_node transition) {
-    const std::map<std::string, int>& labels = expansion_.parts[part].scope.labels;
+  int LabelOf(size_t use, pugi::xml_node transition) {
+    const std::map<std::string, int>& labels = expansion_.uses[use].scope.labels;
     const std::string label(absl::StripAsciiWhitespace(text::TextIn(transition.child("label"))));
     if (const pugi::xml_node second = transition.child("label").next_sibling("label")) {
       Fail(second, "this transition has a second label");
@@ -276,15 +275,15 @@ class Builder {
   }
 
   // Each pair of alternatives in its guard and its assignment becomes an edge.
-  void ReadTransition(size_t part, pugi::xml_node node) {
+  void ReadTransition(size_t use, pugi::xml_node node) {
     for (const char* urgency : {"asap", "timedriven", "priority"}) {
       if (!node.attribute(urgency).as_bool() && node.attribute(urgency).as_int() == 0) continue;
       Fail(node, absl::StrCat(urgency, " is not supported; force a transition with an invariant"));
     }
-    model::Process& process = network_.drawing.processes[part];
-    const int label = LabelOf(part, node);
-    model::Edge drawn = {.source = EndOf(part, node, "source"),
-                         .target = EndOf(part, node, "target"),
+    model::Process& process = network_.drawing.processes[use];
+    const int label = LabelOf(use, node);
+    model::Edge drawn = {.source = EndOf(use, node, "source"),
+                         .target = EndOf(use, node, "target"),
                          .guard_text = Shown(node.child("guard")),
                          .sync_text = label == hybrid::kNoLabel ? "" : expansion_.labels[label],
                          .update_text = Shown(node.child("assignment")),
@@ -296,9 +295,9 @@ class Builder {
     const std::string owner =
         absl::StrCat(process.locations[drawn.source].name, " -> ",
                      process.locations[drawn.target].name, " in ", process.name);
-    const Formula guard = Read(part, node, "guard", Role::kGuard, owner);
-    const Formula assignment = Read(part, node, "assignment", Role::kAssignment, owner);
-    hybrid::Instance& instance = network_.instances[part];
+    const Formula guard = Read(use, node, "guard", Role::kGuard, owner);
+    const Formula assignment = Read(use, node, "assignment", Role::kAssignment, owner);
+    hybrid::Instance& instance = network_.instances[use];
     for (const Clause& condition : guard) {
       for (const Clause& effect : assignment) {
         const bool copy = &condition != guard.data() || &effect != assignment.data();
@@ -318,7 +317,7 @@ class Builder {
   std::vector<hybrid::Condition> ReadConditions(const text::Source& source,
                                                 const std::string& key) {
     std::vector<hybrid::Condition> conditions;
-    for (const Clause& clause : Read(source, ConfigContext(key))) {
+    for (const Clause& clause : Read(source, ConfigSite(key))) {
       conditions.push_back({clause.tests, RowsOf(clause), clause.text});
     }
     return conditions;
@@ -341,12 +340,12 @@ class Builder {
       };
       bool safe = constant || loose;
       std::string where = "any location";
-      for (size_t part = 0; part < network_.instances.size() && !safe; ++part) {
-        const std::vector<hybrid::Location>& locations = network_.instances[part].locations;
+      for (size_t use = 0; use < network_.instances.size() && !safe; ++use) {
+        const std::vector<hybrid::Location>& locations = network_.instances[use].locations;
         const auto gap = std::ranges::find_if_not(locations, names_rate);
         safe = gap == locations.end();
         if (!safe && std::ranges::any_of(locations, names_rate)) {
-          where = NameOf(part, gap - locations.begin());
+          where = NameOf(use, gap - locations.begin());
         }
       }
       if (safe) continue;
@@ -366,8 +365,8 @@ class Builder {
   Expansion expansion_;
   std::map<std::string, int> symbols_;
   std::map<std::string, int> instances_;
-  std::vector<Names> locations_;             // By part.
-  std::vector<std::vector<Formula>> flows_;  // By part and location.
+  std::vector<Names> locations_;             // By instance.
+  std::vector<std::vector<Formula>> flows_;  // By instance and location.
   std::map<int, int> variables_;             // By symbol.
   size_t pieces_ = 0;
   size_t bytes_ = 0;

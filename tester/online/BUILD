@@ -18,7 +18,6 @@ cc_library(
         "result.h",
         "settings.h",
         "stalls.h",
-        "time_unit.h",
         "window.h",
     ],
     deps = [
@@ -34,7 +33,6 @@ cc_folder(
         "result.*",
         "settings.*",
         "stalls.h",
-        "time_unit.h",
         "window.*",
     ],
     joined = True,

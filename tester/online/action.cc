@@ -96,16 +96,23 @@ std::optional<Action> Fill(const ActionDeclaration& declared, const Words& indic
   return action;
 }
 
-// Such as "appr[i]" or "level(shown)".
-std::string Form(const std::string& name, const ActionDeclaration& declared) {
-  std::string form = name;
+// A label, or with names in place of the values and signals, the form of one.
+template <typename Value>
+std::string Spelt(const std::vector<ActionDeclaration>& declarations, int declaration,
+                  const std::vector<Value>& values, const auto& signals, const auto& spell_signal) {
+  const ActionDeclaration& declared = declarations[declaration];
+  std::string label = NameOf(declarations, declaration);
   for (const auto [kind, number] : declared.indices) {
     const bool fixed = kind == ChannelIndex::Kind::kFixed;
-    absl::StrAppend(&form, "[", fixed ? absl::StrCat(number) : declared.values[number], "]");
+    absl::StrAppend(&label, "[", fixed ? absl::StrCat(number) : absl::StrCat(values[number]), "]");
   }
-  std::vector<std::string> names = Variables(declared);
-  for (const BoundsDeclaration& bounds : declared.bounds) names.push_back(bounds.name);
-  return names.empty() ? form : absl::StrCat(form, "(", absl::StrJoin(names, ","), ")");
+  std::vector<std::string> words;
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (!declared.IsIndex(i)) words.push_back(absl::StrCat(values[i]));
+  }
+  std::ranges::transform(signals, std::back_inserter(words), spell_signal);
+  if (!words.empty()) absl::StrAppend(&label, "(", absl::StrJoin(words, ","), ")");
+  return label;
 }
 
 }  // namespace
@@ -128,19 +135,8 @@ std::string Label(Interval signal) {
 }
 
 std::string Label(const std::vector<ActionDeclaration>& declarations, const Action& action) {
-  const ActionDeclaration& declared = declarations[action.declaration];
-  std::string label = NameOf(declarations, action.declaration);
-  for (const ChannelIndex& index : declared.indices) {
-    const bool fixed = index.kind == ChannelIndex::Kind::kFixed;
-    absl::StrAppend(&label, "[", fixed ? index.number : action.values[index.number], "]");
-  }
-  std::vector<std::string> numbers;
-  for (size_t i = 0; i < action.values.size(); ++i) {
-    if (!declared.IsIndex(i)) numbers.push_back(absl::StrCat(action.values[i]));
-  }
-  for (const Interval signal : action.signals) numbers.push_back(Label(signal));
-  if (!numbers.empty()) absl::StrAppend(&label, "(", absl::StrJoin(numbers, ","), ")");
-  return label;
+  const auto spell = [](Interval signal) { return Label(signal); };
+  return Spelt(declarations, action.declaration, action.values, action.signals, spell);
 }
 
 absl::StatusOr<Action> ParseLabel(const std::vector<ActionDeclaration>& declarations,
@@ -166,7 +162,8 @@ absl::StatusOr<Action> ParseLabel(const std::vector<ActionDeclaration>& declarat
   }
   std::vector<std::string> forms;
   for (int i = 0; i < std::ssize(declarations); ++i) {
-    forms.push_back(Form(NameOf(declarations, i), declarations[i]));
+    forms.push_back(Spelt(declarations, i, declarations[i].values, declarations[i].bounds,
+                          &BoundsDeclaration::name));
   }
   constexpr size_t kQuoted = 60;
   return absl::InvalidArgumentError(

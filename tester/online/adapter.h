@@ -54,7 +54,8 @@ struct Observation {
   // If not empty: several outputs, of which `action` is one, and all that is known of their order.
   std::vector<OutputSequence> sequences;
 
-  bool busy = false;  // The obstacle is the busy limit.
+  bool busy = false;       // The obstacle is the busy limit.
+  bool unmatched = false;  // The fault is an output that no pattern matches.
 
   // Events of which any may be the first, where that decides what the system does next. They are
   // the adapter's own. The tester marks those that are allowed, and repeats its call.

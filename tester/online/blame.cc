@@ -19,10 +19,13 @@ std::string DescribeSpins(Duration time_added) {
          " (--fast-spins takes such loops for waits)";
 }
 
-// No timing explains an output that no edge sends.
-bool IsImpossible(const Interface& interface, const Action& output) {
-  const std::optional<int> channel = interface.ChannelOf(output);
-  return !channel || !interface.HasSender(*channel);
+// Whether the output that failed or came late is one that no edge sends. No timing explains that.
+bool EndsInImpossibleOutput(const Interface& interface, const Result& failure) {
+  if (!failure.late_output && failure.last_events.empty()) return false;
+  const Action& last =
+      (failure.late_output ? *failure.late_output : failure.last_events.back()).action;
+  const std::optional<int> channel = interface.ChannelOf(last);
+  return !interface.IsInput(last) && (!channel || !interface.HasSender(*channel));
 }
 
 Result Mistimed(Cause cause, Duration time, Duration miss, const std::string& clause, Doubt doubt) {
@@ -37,6 +40,27 @@ bool ChannelIsOpen(ExplainView& tracker, const Event& output) {
     return one.window.Contains(output.time) &&
            interface.ChannelOf(one.action) == interface.ChannelOf(output.action);
   });
+}
+
+std::optional<std::string> StallBehind(const RunSoFar& run, const Result& failure) {
+  if (run.stalls == nullptr) return std::nullopt;
+  const Duration harmless = std::max(run.tracker.reach(), Stalls::kLongStall);
+  if (const Stalls::Stall stall = run.stalls->at_an_input(); stall.length > harmless) {
+    return absl::StrCat(DescribeStall(stall.length), " as it gave an input at ",
+                        FormatDuration(stall.start));
+  }
+
+  // Outputs that fell due during a stall come in any order after it.
+  const Stalls::Stall stall = run.stalls->latest_long();
+  const bool wrong = failure.cause == Cause::kWrongOutput || failure.cause == Cause::kWrongValues;
+  if (!wrong || stall.length <= harmless || failure.time - stall.end() > stall.length) {
+    return std::nullopt;
+  }
+  const bool overtaken =
+      std::ranges::any_of(run.tracker.EnabledOutputs(), [&](const EnabledAction& output) {
+        return !output.window.Within({stall.start, failure.time}).empty();
+      });
+  return overtaken ? std::optional(DescribeStall(stall.length)) : std::nullopt;
 }
 
 Verdict VerdictOf(Cause cause) {
@@ -81,17 +105,17 @@ Result EndAt(Cause cause, Duration time, const std::string& clause) {
 Result BlameOutput(ExplainView& tracker, const Event& output, Doubt doubt) {
   const Duration time = output.time;
   const std::string gave = "the program gave " + tracker.interface().Label(output.action);
-  if (tracker.ProgramAllows(output.action, time)) {
+  const auto [unreceived, crossed, miss] = tracker.MismatchOf(output.action, time);
+  if (unreceived) {
     return EndAt(Cause::kUnreceived, time,
                  gave + ", which the model of the environment cannot receive then");
   }
-  if (tracker.ProgramAllowedBeforeInput(output.action, time)) {
+  if (crossed) {
     return EndAt(Cause::kDoubt, time,
                  gave +
                      ", perhaps before it read the last input, and the model has no way to "
                      "take that input after this output");
   }
-  const std::optional<Duration> miss = tracker.MissOf(output.action, time);
   if (!miss || *miss == Duration::zero()) {
     return EndAt(ChannelIsOpen(tracker, output) ? Cause::kWrongValues : Cause::kWrongOutput, time,
                  gave + ", which the model does not allow");
@@ -113,60 +137,26 @@ Result BlameSilence(ExplainView& tracker, Duration deadline, const std::optional
   if (!next) return EndAt(Cause::kSilence, deadline, clause);
   absl::StrAppend(&clause, "; ", tracker.interface().Label(next->action), " came ",
                   FormatDuration(next->time - deadline), " later");
-  const std::optional<Duration> miss = tracker.MissOf(next->action, next->time);
+  const std::optional<Duration> miss = tracker.MismatchOf(next->action, next->time).miss;
 
   // Another output may have overtaken the one that is owed.
   return Mistimed(Cause::kSilence, deadline, miss.value_or(next->time - deadline), clause, doubt);
 }
 
-void Uncertainty::PrepareInput() {
-  if (stalls_ != nullptr && tracker_.EnabledOutputs().empty()) stalls_->Forget(adapter_.Now());
+Doubt DoubtOf(const RunSoFar& run) {
+  const Duration time_added = run.adapter.Inspect().time_added;
+  if (run.stalls == nullptr) return {run.input_lateness, time_added};
+  run.stalls->Look(run.adapter.Now());
+  return {run.input_lateness, time_added, run.stalls->bound()};
 }
 
-void Uncertainty::NoteInput(const Event& input, Duration lateness) {
-  input_lateness_ = lateness;
-  if (stalls_ != nullptr) stalls_->NoteInput(input.time, adapter_.Now());
-}
-
-void Uncertainty::NoteOutput(const Event& output) {
-  if (stalls_ != nullptr) stalls_->NoteOutput(output.time);
-}
-
-Doubt Uncertainty::doubt() {
-  Doubt doubt = {.input_lateness = input_lateness_, .time_added = adapter_.Inspect().time_added};
-  if (stalls_ == nullptr) return doubt;
-  stalls_->Look(adapter_.Now());
-  doubt.stall = stalls_->bound();
-  return doubt;
-}
-
-std::optional<std::string> Uncertainty::StallBehind(const Result& failure) {
-  if (stalls_ == nullptr) return std::nullopt;
-  const Duration harmless = std::max(tracker_.reach(), Stalls::kLongStall);
-  if (const Stalls::Stall stall = stalls_->at_an_input(); stall.length > harmless) {
-    return absl::StrCat(DescribeStall(stall.length), " as it gave an input at ",
-                        FormatDuration(stall.start));
-  }
-
-  // Outputs that fell due during a stall come in any order after it.
-  const Stalls::Stall stall = stalls_->latest_long();
-  const bool wrong = failure.cause == Cause::kWrongOutput || failure.cause == Cause::kWrongValues;
-  if (!wrong || stall.length <= harmless || failure.time - stall.end() > stall.length) {
+std::optional<std::string> ExcuseFor(const RunSoFar& run, const Result& failure) {
+  if (!BreaksTheModel(failure) || EndsInImpossibleOutput(run.tracker.interface(), failure)) {
     return std::nullopt;
   }
-  const bool overtaken =
-      std::ranges::any_of(tracker_.EnabledOutputs(), [&](const EnabledAction& output) {
-        return !output.window.Within({stall.start, failure.time}).empty();
-      });
-  return overtaken ? std::optional(DescribeStall(stall.length)) : std::nullopt;
-}
-
-std::optional<std::string> Uncertainty::Excuse(const Result& failure, const Action* last_output) {
-  if (!BreaksTheModel(failure)) return std::nullopt;
-  if (last_output && IsImpossible(tracker_.interface(), *last_output)) return std::nullopt;
-  if (std::optional<std::string> stall = StallBehind(failure)) return stall;
-  const Evidence evidence = adapter_.Inspect();
-  if (doubts_polls_ && evidence.time_added > Duration::zero()) {
+  if (std::optional<std::string> stall = StallBehind(run, failure)) return stall;
+  const Evidence evidence = run.adapter.Inspect();
+  if (run.settings.doubts_polls && evidence.time_added > Duration::zero()) {
     return DescribeSpins(evidence.time_added);
   }
   if (failure.cause != Cause::kSilence && failure.cause != Cause::kWrongOutput) return std::nullopt;

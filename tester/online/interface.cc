@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <ratio>
+#include <set>
+#include <tuple>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -12,8 +14,9 @@
 namespace lockstep::online {
 namespace {
 
-absl::Status Refusal(const ActionDeclaration& declared, const std::string& message) {
-  return absl::InvalidArgumentError(absl::StrCat(declared.place, ": ", message));
+template <typename... Parts>
+absl::Status Refusal(const ActionDeclaration& declared, const Parts&... parts) {
+  return text::InvalidAt(declared.place, absl::StrCat(parts...));
 }
 
 Interval Between(int32_t low, int32_t high) {
@@ -58,6 +61,84 @@ std::string WhyNoChannel(const model::Model& model, const ActionDeclaration& dec
   return absl::StrCat(model.file, " has no channel '", name, "'", Suggestion(name, names));
 }
 
+absl::StatusOr<int> FindGlobal(const model::Model& model, const ActionDeclaration& declared,
+                               const std::string& name) {
+  const std::optional<int> variable = model.FindVariable(name);
+  if (variable && model.variables[*variable].process == model::kGlobal) return *variable;
+  std::vector<std::string> globals;
+  for (const model::Variable& other : model.variables) {
+    if (other.process == model::kGlobal) globals.push_back(other.name);
+  }
+  return Refusal(declared, model.file, " has no global integer variable '", name, "'",
+                 Suggestion(name, globals));
+}
+
+absl::StatusOr<zone::Clock> FindClock(const model::Model& model, const ActionDeclaration& declared,
+                                      const std::string& name) {
+  std::vector<std::string> names;
+  for (zone::Clock clock = 1; clock < std::ssize(model.clocks); ++clock) {
+    if (names.emplace_back(model.clocks[clock].name) == name) return clock;
+  }
+  if (model.FindVariable(name)) {
+    return Refusal(declared, "'", name, "' is an integer and no clock; list it in values");
+  }
+  return Refusal(declared, model.file, " has no clock '", name, "'", Suggestion(name, names));
+}
+
+bool SomeEdgeResets(const model::Model& model, const ActionDeclaration& declared,
+                    zone::Clock clock) {
+  const auto is_declared = [&](int on) { return Cover(declared, model.channels[on]).has_value(); };
+  const auto resets = [&](const model::Edge& edge) {
+    return std::ranges::any_of(edge.channels, is_declared) &&
+           std::ranges::count(edge.footprint.resets, clock, &model::ClockReset::clock) > 0;
+  };
+  return std::ranges::any_of(model.processes, [&](const model::Process& process) {
+    return std::ranges::any_of(process.edges, resets);
+  });
+}
+
+absl::Status BindSignal(const model::Model& model, const ActionDeclaration& declared,
+                        const BoundsDeclaration& signal, Interface::Binding& binding) {
+  auto& [low, high, reads, sets] = binding.bounds.emplace_back();
+  if (!signal.variable.empty()) {
+    ASSIGN_OR_RETURN(reads, FindClock(model, declared, signal.variable));
+    return absl::OkStatus();
+  }
+  for (const auto& [name, end] : {std::tie(signal.low, low), std::tie(signal.high, high)}) {
+    ASSIGN_OR_RETURN(end, FindGlobal(model, declared, name));
+    if (std::ranges::count(binding.carried, end) > 0) {
+      return Refusal(declared, "'", name, "' cannot bound the signal '", signal.name,
+                     "', since this action uses it already");
+    }
+    binding.carried.push_back(end);
+  }
+  if (signal.steps < 1 || signal.steps > std::nano::den) {
+    return Refusal(declared, "a signal takes from 1 to 1,000,000,000 steps for each unit");
+  }
+  if (signal.sets.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(sets, FindClock(model, declared, signal.sets));
+  if (std::ranges::count(binding.bounds, sets, &Interface::Bounds::sets) > 1) {
+    return Refusal(declared, "two signals set the clock '", signal.sets, "'");
+  }
+  if (SomeEdgeResets(model, declared, sets)) return absl::OkStatus();
+  return Refusal(declared, "a signal sets '", signal.sets, "' where an edge on '", declared.channel,
+                 "' resets it, and none does");
+}
+
+absl::StatusOr<Interface::Binding> BindingOf(const model::Model& model,
+                                             const ActionDeclaration& declared) {
+  Interface::Binding binding = {std::vector<int>(declared.values.size(), Interface::kIndex)};
+  for (size_t i = 0; i < declared.values.size(); ++i) {
+    if (declared.IsIndex(i)) continue;
+    ASSIGN_OR_RETURN(binding.variables[i], FindGlobal(model, declared, declared.values[i]));
+    binding.carried.push_back(binding.variables[i]);
+  }
+  for (const BoundsDeclaration& signal : declared.bounds) {
+    RETURN_IF_ERROR(BindSignal(model, declared, signal, binding));
+  }
+  return binding;
+}
+
 }  // namespace
 
 Interval RoundedOut(Interval signal) { return {std::floor(signal.low), std::ceil(signal.high)}; }
@@ -66,11 +147,17 @@ absl::StatusOr<Interface> Interface::Bind(const model::Model& model,
                                           std::vector<ActionDeclaration> declarations) {
   Interface interface(model);
   interface.declarations_ = std::move(declarations);
+  std::set<zone::Clock> read;
   for (int i = 0; i < std::ssize(interface.declarations_); ++i) {
-    absl::Status bound = interface.BindChannels(i);
-    bound.Update(interface.BindVariables(interface.declarations_[i]));
-    if (!bound.ok()) return bound;
+    RETURN_IF_ERROR(interface.BindChannels(i));
+    ASSIGN_OR_RETURN(interface.bindings_.emplace_back(),
+                     BindingOf(model, interface.declarations_[i]));
+    for (const Bounds& signal : interface.bounds({i})) {
+      if (signal.reads != 0) read.insert(signal.reads);
+      interface.has_clock_signals_ |= signal.reads != 0 || signal.sets != 0;
+    }
   }
+  interface.read_clocks_.assign(read.begin(), read.end());
   for (int channel = 0; channel < std::ssize(model.channels); ++channel) {
     if (interface.DirectionOf(channel)) interface.channels_.push_back(channel);
   }
@@ -85,9 +172,8 @@ absl::Status Interface::BindChannels(int declaration) {
     if (!blank) continue;
     blank->declaration = declaration;
     if (!blanks_[channel].empty() && (IsInput(*blank) || IsInput(Blank(channel)))) {
-      return Refusal(declared, absl::StrCat("the channel '", model_->channels[channel].name,
-                                            "' is declared already, at ",
-                                            declarations_[Blank(channel).declaration].place));
+      return Refusal(declared, "the channel '", model_->channels[channel].name,
+                     "' is declared already, at ", declarations_[Blank(channel).declaration].place);
     }
     blanks_[channel].push_back(*blank);
     channel_of_blank_[*blank] = channel;
@@ -96,99 +182,8 @@ absl::Status Interface::BindChannels(int declaration) {
   return found ? absl::OkStatus() : Refusal(declared, WhyNoChannel(*model_, declared));
 }
 
-absl::StatusOr<int> Interface::FindGlobal(const ActionDeclaration& declared,
-                                          const std::string& name) const {
-  const std::optional<int> variable = model_->FindVariable(name);
-  if (variable && model_->variables[*variable].process == model::kGlobal) return *variable;
-  std::vector<std::string> globals;
-  for (const model::Variable& other : model_->variables) {
-    if (other.process == model::kGlobal) globals.push_back(other.name);
-  }
-  return Refusal(declared, absl::StrCat(model_->file, " has no global integer variable '", name,
-                                        "'", Suggestion(name, globals)));
-}
-
-absl::Status Interface::BindVariables(const ActionDeclaration& declared) {
-  std::vector<int>& variables = variables_.emplace_back(declared.values.size(), kIndex);
-  std::vector<int>& carried = carried_.emplace_back();
-  for (size_t i = 0; i < declared.values.size(); ++i) {
-    if (declared.IsIndex(i)) continue;
-    ASSIGN_OR_RETURN(const int variable, FindGlobal(declared, declared.values[i]));
-    variables[i] = variable;
-    carried.push_back(variable);
-  }
-  return BindBounds(declared);
-}
-
-absl::StatusOr<zone::Clock> Interface::FindClock(const ActionDeclaration& declared,
-                                                 const std::string& name) {
-  has_clock_signals_ = true;
-  std::vector<std::string> names;
-  for (zone::Clock clock = 1; clock < std::ssize(model_->clocks); ++clock) {
-    if (names.emplace_back(model_->clocks[clock].name) == name) return clock;
-  }
-  if (model_->FindVariable(name)) {
-    return Refusal(declared, "'" + name + "' is an integer and no clock; list it in values");
-  }
-  return Refusal(declared,
-                 absl::StrCat(model_->file, " has no clock '", name, "'", Suggestion(name, names)));
-}
-
-absl::Status Interface::BindSetClock(const ActionDeclaration& declared, const std::string& name) {
-  ASSIGN_OR_RETURN(const zone::Clock clock, FindClock(declared, name));
-  if (std::ranges::count(clocks_.back(), clock, &Clocks::sets) > 0) {
-    return Refusal(declared, "two signals set the clock '" + name + "'");
-  }
-  clocks_.back().back().sets = clock;
-  const auto is_declared = [&](int channel) {
-    return Cover(declared, model_->channels[channel]).has_value();
-  };
-  const auto resets = [&](const model::Edge& edge) {
-    return std::ranges::any_of(edge.channels, is_declared) &&
-           std::ranges::count(edge.footprint.resets, clock, &model::ClockReset::clock) > 0;
-  };
-  for (const model::Process& process : model_->processes) {
-    if (std::ranges::any_of(process.edges, resets)) return absl::OkStatus();
-  }
-  return Refusal(declared, absl::StrCat("a signal sets '", name, "' where an edge on '",
-                                        declared.channel, "' resets it, and none does"));
-}
-
-absl::Status Interface::BindBounds(const ActionDeclaration& declared) {
-  std::vector<Bounds>& bounds = bounds_.emplace_back();
-  std::vector<Clocks>& clocks = clocks_.emplace_back();
-  std::vector<int>& carried = carried_.back();
-  for (const BoundsDeclaration& signal : declared.bounds) {
-    clocks.emplace_back();
-    if (!signal.variable.empty()) {
-      ASSIGN_OR_RETURN(const zone::Clock clock, FindClock(declared, signal.variable));
-      bounds.push_back({kIndex, kIndex});
-      clocks.back().reads = clock;
-      if (!std::ranges::binary_search(read_clocks_, clock)) {
-        read_clocks_.insert(std::ranges::lower_bound(read_clocks_, clock), clock);
-      }
-      continue;
-    }
-    for (const std::string& name : {signal.low, signal.high}) {
-      ASSIGN_OR_RETURN(const int variable, FindGlobal(declared, name));
-      if (std::ranges::count(carried, variable) > 0) {
-        return Refusal(declared, absl::StrCat("'", name, "' cannot bound the signal '", signal.name,
-                                              "', since this action uses it already"));
-      }
-      carried.push_back(variable);
-    }
-    if (signal.steps < 1 || signal.steps > std::nano::den) {
-      return Refusal(declared, "a signal takes from 1 to 1,000,000,000 steps for each unit");
-    }
-    bounds.push_back({carried[carried.size() - 2], carried.back()});
-    if (signal.sets.empty()) continue;
-    RETURN_IF_ERROR(BindSetClock(declared, signal.sets));
-  }
-  return absl::OkStatus();
-}
-
 std::optional<Direction> Interface::DirectionOf(int channel) const {
-  if (blanks_[channel].empty()) return std::nullopt;
+  if (channel == semantics::kNoChannel || blanks_[channel].empty()) return std::nullopt;
   return declarations_[Blank(channel).declaration].direction;
 }
 
@@ -224,8 +219,8 @@ void Interface::ForEachAction(int channel, const semantics::Discrete& after,
       if (variable != kIndex) action.values[i] = after[variable];
     }
     bool empty = false;
-    for (const auto [low, high] : bounds(action)) {
-      action.signals.push_back(low == kIndex ? Interval() : Between(after[low], after[high]));
+    for (const auto [low, high, reads, sets] : bounds(action)) {
+      action.signals.push_back(reads != 0 ? Interval() : Between(after[low], after[high]));
       empty = empty || action.signals.back().low > action.signals.back().high;
     }
     if (!empty) visit(action);
@@ -238,8 +233,8 @@ bool Interface::Carries(const semantics::Discrete& after, const Action& action) 
     if (variable != kIndex && after[variable] != action.values[i]) return false;
   }
   for (size_t i = 0; i < action.signals.size(); ++i) {
-    const auto [low, high] = bounds(action)[i];
-    if (low != kIndex && !Meets(Between(after[low], after[high]), action.signals[i], action))
+    const auto [low, high, reads, sets] = bounds(action)[i];
+    if (reads == 0 && !Meets(Between(after[low], after[high]), action.signals[i], action))
       return false;
   }
   return true;
@@ -251,7 +246,7 @@ bool Interface::Admits(const Action& offered, const Action& action) const {
     return false;
   }
   for (size_t i = 0; i < action.signals.size(); ++i) {
-    if (clocks(action)[i].reads == 0 && !Meets(offered.signals[i], action.signals[i], action)) {
+    if (bounds(action)[i].reads == 0 && !Meets(offered.signals[i], action.signals[i], action)) {
       return false;
     }
   }
@@ -266,8 +261,8 @@ bool Interface::Meets(Interval allowed, Interval signal, const Action& action) c
 
 void Interface::Narrow(semantics::Discrete& after, const Action& action) const {
   for (size_t i = 0; i < action.signals.size(); ++i) {
-    const auto [low, high] = bounds(action)[i];
-    if (low == kIndex) continue;
+    const auto [low, high, reads, sets] = bounds(action)[i];
+    if (reads != 0) continue;
     const Interval round = RoundedOut(action.signals[i]);
     after[low] = static_cast<int32_t>(std::max<double>(after[low], round.low));
     after[high] = static_cast<int32_t>(std::min<double>(after[high], round.high));

@@ -44,7 +44,7 @@ class Interface {
   // The observable channels, ascending.
   const std::vector<int>& channels() const { return channels_; }
 
-  // Nothing for an internal channel.
+  // Nothing for an internal channel, or for kNoChannel.
   std::optional<Direction> DirectionOf(int channel) const;
 
   // Whether any edge of the model sends on it.
@@ -53,33 +53,23 @@ class Interface {
   // Nothing if an index is outside its array.
   std::optional<int> ChannelOf(const Action& action) const;
 
-  // The variable behind each of an action's values.
-  const std::vector<int>& variables(const Action& action) const {
-    return variables_[action.declaration];
-  }
-
-  // The variables behind each of its signals. Both are kIndex for one that reads a clock.
+  // What is behind a signal: two variables, or else a clock that it reads. Clock 0 is none.
   struct Bounds {
-    int low = 0;
-    int high = 0;
-  };
-  const std::vector<Bounds>& bounds(const Action& action) const {
-    return bounds_[action.declaration];
-  }
-
-  // The clock that each of its signals reads, and the one that it sets. Clock 0 is none.
-  struct Clocks {
+    int low = kIndex;
+    int high = kIndex;
     zone::Clock reads = 0;
     zone::Clock sets = 0;
   };
-  const std::vector<Clocks>& clocks(const Action& action) const {
-    return clocks_[action.declaration];
-  }
 
-  // The variables behind values and signals.
-  const std::vector<int>& carried(const Action& action) const {
-    return carried_[action.declaration];
-  }
+  // What is behind a declaration.
+  struct Binding {
+    std::vector<int> variables;  // For each value.
+    std::vector<Bounds> bounds;  // For each signal.
+    std::vector<int> carried;    // All variables of those two.
+  };
+  const std::vector<int>& variables(const Action& action) const { return Of(action).variables; }
+  const std::vector<Bounds>& bounds(const Action& action) const { return Of(action).bounds; }
+  const std::vector<int>& carried(const Action& action) const { return Of(action).carried; }
 
   // The clocks that signals read, ascending, and whether any signal reads or sets one.
   const std::vector<zone::Clock>& read_clocks() const { return read_clocks_; }
@@ -105,20 +95,13 @@ class Interface {
  private:
   explicit Interface(const model::Model& model) : model_(&model), blanks_(model.channels.size()) {}
 
+  const Binding& Of(const Action& action) const { return bindings_[action.declaration]; }
   bool Meets(Interval allowed, Interval signal, const Action& action) const;
-  absl::StatusOr<int> FindGlobal(const ActionDeclaration& declared, const std::string& name) const;
-  absl::StatusOr<zone::Clock> FindClock(const ActionDeclaration& declared, const std::string& name);
-  absl::Status BindSetClock(const ActionDeclaration& declared, const std::string& name);
-  absl::Status BindBounds(const ActionDeclaration& declared);
-  absl::Status BindVariables(const ActionDeclaration& declared);
   absl::Status BindChannels(int declaration);
 
   const model::Model* model_;
   std::vector<ActionDeclaration> declarations_;
-  std::vector<std::vector<int>> variables_;  // By declaration.
-  std::vector<std::vector<Bounds>> bounds_;  // Likewise.
-  std::vector<std::vector<Clocks>> clocks_;  // Likewise.
-  std::vector<std::vector<int>> carried_;    // Likewise.
+  std::vector<Binding> bindings_;            // By declaration.
   std::vector<std::vector<Action>> blanks_;  // By channel.
   absl::flat_hash_map<Action, int> channel_of_blank_;
   std::vector<int> channels_;

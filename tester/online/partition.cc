@@ -143,23 +143,23 @@ absl::StatusOr<Partition> NamePartition(const Interface& interface,
                                         const std::vector<std::string>& names,
                                         const std::string& place) {
   const model::Model& model = interface.model();
-  Partition partition = {.environment = semantics::ProcessSet(model.processes.size())};
+  semantics::ProcessSet environment(model.processes.size());
   for (const std::string& name : names) {
     if (const std::optional<int> process = model.FindProcess(name)) {
-      partition.environment[*process] = true;
+      environment[*process] = true;
       continue;
     }
     std::vector<std::string> known;
     for (size_t process = 0; process < model.processes.size(); ++process) {
       known.push_back(model.processes[process].name);
       known.push_back(model.processes[process].template_name);
-      if (known.back() == name) partition.environment[process] = true;
+      if (known.back() == name) environment[process] = true;
     }
     if (std::ranges::count(known, name) > 0) continue;
-    return absl::InvalidArgumentError(absl::StrCat(place, ": ", model.file, " has no process '",
-                                                   name, "'", Suggestion(name, known)));
+    return text::InvalidAt(
+        place, absl::StrCat(model.file, " has no process '", name, "'", Suggestion(name, known)));
   }
-  return Checked(interface, SignalFlow(interface, partition.environment));
+  return Checked(interface, SignalFlow(interface, environment));
 }
 
 }  // namespace lockstep::online

@@ -1,5 +1,7 @@
 #include "tester/online/result.h"
 
+#include "absl/strings/strip.h"
+
 namespace lockstep::online {
 
 std::string Name(Verdict verdict) {
@@ -11,6 +13,11 @@ void Withdraw(Result& result, Cause cause, const std::string& why) {
   result.verdict = Verdict::kInconclusive;
   result.cause = cause;
   result.reason += ", but " + why;
+}
+
+std::optional<std::string> WithdrawalIn(absl::string_view recorded, const Result& result) {
+  if (!absl::ConsumePrefix(&recorded, result.reason + ", but ")) return std::nullopt;
+  return std::string(recorded);
 }
 
 void Coverage::Add(const Coverage& other) {

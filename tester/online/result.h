@@ -114,6 +114,7 @@ struct Result {
   vclock::Duration time_added{};  // By the program's polls.
   bool polls_were_free = false;   // This is a rerun in which they added none.
   bool busy = false;              // The busy limit ended it.
+  bool unmatched = false;         // Its fault is an output that no pattern matches.
   bool complete = false;          // It kept to the model up to its end, whatever the verdict.
 };
 
@@ -122,9 +123,12 @@ inline bool BreaksTheModel(const Result& result) {
   return result.verdict == Verdict::kFail && result.cause != Cause::kFault;
 }
 
-// Makes the verdict inconclusive, and appends ", but " and the clause `why` to the reason. A replay
-// finds in a log's reason that this has been done.
+// Makes the verdict inconclusive, and appends ", but " and the clause `why` to the reason.
 void Withdraw(Result& result, Cause cause, const std::string& why);
+
+// The reverse, for a log, which keeps only the reason: the clause, if `recorded` withdraws
+// `result`.
+std::optional<std::string> WithdrawalIn(absl::string_view recorded, const Result& result);
 
 }  // namespace lockstep::online
 

@@ -10,13 +10,20 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "tester/online/result.h"
-#include "tester/online/time_unit.h"
 #include "tester/online/window.h"
 #include "vclock/page/instant.h"
 
 namespace lockstep::online {
 
 using vclock::Duration;
+
+// One model time unit: `nanoseconds / divisor` ns, in lowest terms.
+struct TimeUnit {
+  int64_t nanoseconds = 1;
+  int64_t divisor = 1;
+
+  friend bool operator==(const TimeUnit&, const TimeUnit&) = default;
+};
 
 // How long an event is on its way between the tester and the program.
 struct Transit {

@@ -13,8 +13,8 @@
 #include <vector>
 
 #include "tester/models/timed/zone/zone.h"
+#include "tester/online/edge_set.h"
 #include "tester/online/settings.h"
-#include "tester/online/trail.h"
 #include "tester/online/views.h"
 
 namespace lockstep::online {
@@ -43,7 +43,6 @@ struct Lookahead {
   // They go a nanosecond past the horizon, which tells it from a deadline.
   States states;
   bool has_moved = false;  // They begin later than the last event.
-  Duration horizon{};
   std::optional<Duration> deadline;
 };
 
@@ -54,7 +53,7 @@ concept StateSpace = requires(Space space, const States states, const States::va
                               Lookahead<States> ahead, Action action, Duration stamp, Rules rules,
                               States last, Result result, void (&visit)(model::Part)) {
   // The edges of a run that leads to the state, and the stamps at which the state holds.
-  { state.trail } -> std::convertible_to<Trail>;
+  { state.taken } -> std::convertible_to<EdgeSet>;
   { space.StampsOf(state) } -> std::same_as<Window>;
 
   // Whether the first state leaves nothing for the second to add.
@@ -75,8 +74,8 @@ concept StateSpace = requires(Space space, const States states, const States::va
   { space.AcceptSilence(ahead, stamp) } -> std::same_as<States>;
   { space.AcceptEvent(ahead, action, stamp, states) } -> std::same_as<States>;
 
-  // Sets `states` and `horizon` in `ahead`, going as far from these states as it can afford.
-  space.LookAhead(states, stamp, ahead);
+  // Sets `states` in `ahead`, going as far from these as it can afford. Returns the horizon.
+  { space.LookAhead(states, stamp, ahead) } -> std::same_as<Duration>;
 
   // How far the horizon has to lie beyond an event.
   { Space::kHeadroom } -> std::convertible_to<Duration>;

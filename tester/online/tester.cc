@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "absl/strings/str_cat.h"
+#include "tester/online/stalls.h"
 #include "tester/online/state_space.h"
 #include "tester/online/verdicts.h"
 #include "vclock/base/duration_text.h"
@@ -44,16 +45,11 @@ class Loop {
   Loop(Tracker& tracker, Planner& planner, Adapter& adapter, const Settings& settings,
        absl::FunctionRef<void(const Event&)> record, const std::function<void(Duration)>& watch)
       : tracker_(tracker),
-        interface_(tracker.interface()),
         planner_(planner),
         adapter_(adapter),
         settings_(settings),
         record_(record),
-        watch_(watch),
-        uncertainty_(tracker, adapter, settings.doubts_polls),
-        conclusion_(tracker, planner, adapter, settings, so_far_),
-        end_(settings.duration),
-        ready_(interface_.declarations().size()) {}
+        watch_(watch) {}
 
   absl::StatusOr<Result> Run() {
     Watch(Duration::zero());
@@ -68,7 +64,6 @@ class Loop {
     } else if (!result || !status.ok()) {
       return status;
     }
-    Excuse(*result);
     Complete(*result);
     return *std::move(result);
   }
@@ -102,8 +97,8 @@ class Loop {
       if (due && (until != end_ || settings_.judges_deadline_at_end)) return AtDeadline(until);
     }
     if (input) return Give(*std::move(input));
-    if (until == end_) return conclusion_.AtTheEnd(until);
-    if (tracker_.deadline() && wake != until) return conclusion_.AtAStandstill(until);
+    if (until == end_) return AtTheEnd(so_far_, until);
+    if (tracker_.deadline() && wake != until) return AtAStandstill(so_far_, until);
     tracker_.Wait(until);
     Watch(until);
     return std::nullopt;
@@ -123,7 +118,7 @@ class Loop {
     }
     const bool is_over = until == end_ || tracker_.deadline();
     tracker_.Wait(until);
-    return is_over ? std::optional(conclusion_.AtTheEnd(adapter_.Now())) : std::nullopt;
+    return is_over ? std::optional(AtTheEnd(so_far_, adapter_.Now())) : std::nullopt;
   }
 
   Duration NextStop() const {
@@ -157,8 +152,7 @@ class Loop {
   // Returns false if it is no tie.
   bool BreakTie(const Observation& seen) {
     for (Candidate& candidate : seen.candidates) {
-      const Duration now = adapter_.Now();
-      candidate.allowed = tracker_.Wait(now) && tracker_.MatchSignals(candidate.action, now).inside;
+      candidate.allowed = tracker_.MatchSignals(candidate.action, adapter_.Now()).inside;
     }
     return seen.kind == Kind::kTie;
   }
@@ -174,18 +168,19 @@ class Loop {
         so_far_.gone = true;
         return std::nullopt;
       default:
-        busy_ = seen.busy;
-        return EndAt(seen.kind == Kind::kFault ? Cause::kFault : Cause::kObstacle, now, seen.text);
+        Result end =
+            EndAt(seen.kind == Kind::kFault ? Cause::kFault : Cause::kObstacle, now, seen.text);
+        end.busy = seen.busy;
+        end.unmatched = seen.unmatched;
+        return end;
     }
   }
 
   std::optional<Result> TakeOutput(Event output) {
-    SignalMatch match = {.inside = true};
-    if (!output.action.signals.empty() && tracker_.Wait(output.time)) {
-      match = tracker_.MatchSignals(output.action, output.time);
-      output.envelopes = match.envelopes;
-    }
-    uncertainty_.NoteOutput(output);
+    SignalMatch match;
+    if (!output.action.signals.empty()) match = tracker_.MatchSignals(output.action, output.time);
+    output.envelopes = match.envelopes;
+    if (so_far_.stalls != nullptr) so_far_.stalls->NoteOutput(output.time);
     Record(output, so_far_.outputs);
     if (!tracker_.Take(output.action, output.time)) return BlameOutput(tracker_, output, doubt());
     if (!match.inside && !match.envelopes.empty()) Remember(partial_overlaps_, output);
@@ -205,11 +200,11 @@ class Loop {
   // One that someone else has given.
   std::optional<Result> TakeInput(Event input) {
     const bool first = input.order == Order::kInputFirst;
-    const bool reached = tracker_.Wait(input.time);
+    tracker_.Wait(input.time);
     if (ProgramOwesBy(first ? input.time - kNanosecond : input.time)) {
       return BlameSilence(tracker_, *tracker_.deadline(), std::nullopt, doubt());
     }
-    if (reached && !input.action.signals.empty()) {
+    if (!input.action.signals.empty()) {
       input.envelopes = tracker_.MatchSignals(input.action, input.time).envelopes;
     }
     Record(input, so_far_.inputs);
@@ -223,9 +218,10 @@ class Loop {
   }
 
   std::optional<Result> Give(Event input) {
-    uncertainty_.PrepareInput();
+    Stalls* const stalls = so_far_.stalls;
+    if (stalls != nullptr && tracker_.EnabledOutputs().empty()) stalls->Forget(adapter_.Now());
     const Duration planned = std::exchange(input.time, adapter_.Now());
-    tracker_.Refresh(input);
+    tracker_.PickSignals(input, /*random=*/nullptr);
     const auto cannot = [&](Cause cause, absl::string_view why) {
       return EndAt(
           cause, input.time,
@@ -235,7 +231,8 @@ class Loop {
       return cannot(Cause::kObstacle, sent.message());
     }
     for (const Sampler& sampler : settings_.samplers) sampler.NoteInput(input, ready_);
-    uncertainty_.NoteInput(input, planner_.lateness());
+    if (stalls != nullptr) stalls->NoteInput(input.time, adapter_.Now());
+    so_far_.input_lateness = planner_.lateness();
     Record(input, so_far_.inputs);
     planner_.NoteInput(input.time);
     timeouts_fired_at_.reset();
@@ -281,15 +278,17 @@ class Loop {
                               " inputs and outputs at this one instant"));
   }
 
-  Doubt doubt() { return uncertainty_.doubt(); }
+  Doubt doubt() { return DoubtOf(so_far_); }
 
   // The program is silent so far, but may only be held back by the price of its polls.
   std::optional<Result> AtDeadline(Duration deadline) {
     adapter_.FinishSpins();
     if (const Observation seen = Settle(); seen.kind != Kind::kQuiet) return React(seen);
     const Observation next = Linger(deadline);
-    if (next.kind == Kind::kOutput) late_output_ = {adapter_.Now(), next.action};
-    Result result = BlameSilence(tracker_, deadline, late_output_, doubt());
+    std::optional<Event> late;
+    if (next.kind == Kind::kOutput) late = {adapter_.Now(), next.action};
+    Result result = BlameSilence(tracker_, deadline, late, doubt());
+    result.late_output = late;
 
     // The output may yet come. The end of a log, though, is not the end of the run's wait.
     if ((next.kind == Kind::kQuiet || next.kind == Kind::kObstacle) && !settings_.passive) {
@@ -302,7 +301,7 @@ class Loop {
   Observation Linger(Duration deadline) {
     const Duration until = deadline + std::max(deadline - last_accepted_, kShortestLinger);
     Observation next = WaitUntil(until + doubt().bound() - kNanosecond);
-    if (next.kind != Kind::kQuiet || adapter_.stalls() == nullptr) return next;
+    if (next.kind != Kind::kQuiet || so_far_.stalls == nullptr) return next;
     return WaitUntil(until + doubt().bound());
   }
 
@@ -311,53 +310,40 @@ class Loop {
     if (result.verdict != Verdict::kFail) return;
     const Duration watched = so_far_.gone ? end_ : adapter_.Now() - kNanosecond;
     std::optional<std::string> excuse = tracker_.Excuse(result, std::max(result.time, watched));
-    if (!excuse) excuse = uncertainty_.Excuse(result, LastOutput());
+    if (!excuse) excuse = ExcuseFor(so_far_, result);
     if (excuse) Withdraw(result, Cause::kDoubt, *excuse);
   }
 
-  // Null if the last event was an input.
-  const Action* LastOutput() const {
-    if (late_output_) return &late_output_->action;
-    if (last_events_.empty() || interface_.IsInput(last_events_.back().action)) return nullptr;
-    return &last_events_.back().action;
-  }
-
   void Complete(Result& result) {
-    conclusion_.Complete(result);
-    result.busy = busy_;
     if (result.verdict != Verdict::kPass) {
       result.last_events.assign(last_events_.begin(), last_events_.end());
-      result.late_output = late_output_;
+      Excuse(result);
       if (doubt().bound() > kNanosecond) result.doubt = doubt().bound();
       for (const Event& output : partial_overlaps_) {
         result.partial_overlaps.push_back(DescribeOverlap(interface_, output));
       }
     }
+    CountEvents(so_far_, result);
     tracker_.Complete(result);
   }
 
   Tracker& tracker_;
-  const Interface& interface_;
   Planner& planner_;
   Adapter& adapter_;
   const Settings& settings_;
   absl::FunctionRef<void(const Event&)> record_;
   const std::function<void(Duration)>& watch_;
-  RunSoFar so_far_;
-  Uncertainty uncertainty_;
-  Conclusion conclusion_;
+  const Interface& interface_ = tracker_.interface();
+  RunSoFar so_far_ = {tracker_, planner_, adapter_, settings_};
+  Duration end_ = settings_.duration;
 
-  Duration end_;
-  std::vector<Duration> ready_;  // By input: when the system can tell it from the one before.
+  // By input: when the system can tell it from the one before.
+  std::vector<Duration> ready_ = std::vector<Duration>(interface_.declarations().size());
   std::optional<Duration> timeouts_fired_at_;  // Since the last input, so none can go before them.
   Duration last_accepted_{};
   uint64_t events_at_one_instant_ = 0;
-
-  // For the result.
-  bool busy_ = false;
   std::deque<Event> last_events_;
   std::deque<Event> partial_overlaps_;
-  std::optional<Event> late_output_;
 };
 
 }  // namespace

@@ -38,6 +38,9 @@ class TrackerOver : public Tracker {
   template <typename... Rest>
   explicit TrackerOver(const Timing& timing, Rest&&... rest)
       : timing_(timing), space_(timing, std::forward<Rest>(rest)...), crossings_(space_, timing) {
+    interface_ = &space_.interface();
+    reach_ = space_.stamps().reach();
+    free_variables_ = space_.free_variables();
     Restart(space_.Initial(), Duration::zero());
   }
   TrackerOver(const TrackerOver&) = delete;
@@ -55,10 +58,6 @@ class TrackerOver : public Tracker {
   }
 
   const absl::Status& status() const final { return space_.status(); }
-  const Interface& interface() const final { return space_.interface(); }
-  Duration horizon() const final { return ahead_.horizon; }
-  std::optional<Duration> deadline() const final { return ahead_.deadline; }
-  Duration reach() const final { return space_.stamps().reach(); }
 
   DeadlineOwner deadline_owner() final {
     if (!deadline()) return DeadlineOwner::kNobody;
@@ -102,14 +101,8 @@ class TrackerOver : public Tracker {
     MoveTo(deadline().value_or(horizon()));
   }
 
-  void Refresh(Event& input) final {
-    if (input.action.signals.empty()) return;
-    MoveHorizonTo(input.time + Space::kHeadroom);
-    space_.Refresh(states(), input);
-  }
-
   SignalMatch MatchSignals(const Action& action, Duration stamp) final {
-    return space_.MatchSignals(states(), action, stamp);
+    return Wait(stamp) ? space_.MatchSignals(states(), action, stamp) : SignalMatch();
   }
 
   absl::StatusOr<std::vector<Action>> Interleave(const std::vector<OutputSequence>& connections,
@@ -118,7 +111,6 @@ class TrackerOver : public Tracker {
     return Interleaving(space_, crossings_, connections, stamp).From(StatesAt(stamp));
   }
 
-  std::span<const int> free_variables() const final { return space_.free_variables(); }
   std::vector<EnabledAction> Enabled(std::span<const semantics::Assignment> chosen) final {
     return space_.Enabled(states(), chosen);
   }
@@ -127,29 +119,30 @@ class TrackerOver : public Tracker {
   }
   WindowSet Refusals(const Action& input) final { return space_.Refusals(states(), input); }
   bool EnvironmentMayHurry() final { return space_.EnvironmentMayHurry(states()); }
-  bool PickSignals(Event& input, Random& random) final {
-    return input.action.signals.empty() || space_.PickSignals(states(), input, random);
+  bool PickSignals(Event& input, Random* random) final {
+    if (input.action.signals.empty()) return true;
+    if (random == nullptr) MoveHorizonTo(input.time + Space::kHeadroom);
+    return space_.PickSignals(states(), input, random);
   }
 
   std::vector<EnabledAction> EnabledOutputs() final { return space_.EnabledOutputs(states()); }
 
-  bool ProgramAllows(const Action& output, Duration stamp) final {
+  // After Take has refused an output: whether only the environment stood in its way.
+  bool ProgramAllows(const Action& output, Duration stamp) {
     if (stamp > deadline().value_or(stamp)) return !ProgramsDeadline();
     return space_.ProgramAllows(states(), output, stamp);
   }
 
-  bool ProgramAllowedBeforeInput(const Action& output, Duration stamp) final {
-    return std::ranges::any_of(crossings_.before(), [&](const States& before) {
+  OutputMismatch MismatchOf(const Action& output, Duration stamp) final {
+    if (ProgramAllows(output, stamp)) return {.unreceived = true};
+    const bool crossed = std::ranges::any_of(crossings_.before(), [&](const States& before) {
       return !space_.After(before, output, stamp, Rules::kProgram).empty();
     });
-  }
-
-  std::optional<Duration> MissOf(const Action& output, Duration stamp) final {
     std::optional<Duration> miss;
     for (const Window window : space_.MissedWindows(states(), output, stamp)) {
       if (!miss || abs(window.OffsetOf(stamp)) < abs(*miss)) miss = window.OffsetOf(stamp);
     }
-    return miss;
+    return {.crossed = crossed, .miss = miss};
   }
 
   std::optional<std::string> Forbidden(std::optional<Duration> stamp) final {
@@ -200,9 +193,9 @@ class TrackerOver : public Tracker {
   }
 
   void LookAhead(const States& from, Duration stamp) {
-    space_.LookAhead(from, stamp, ahead_);
+    horizon_ = space_.LookAhead(from, stamp, ahead_);
     const Duration last = LastStamp(space_, states());
-    ahead_.deadline = last <= horizon() ? std::optional(last) : std::nullopt;
+    ahead_.deadline = deadline_ = last <= horizon() ? std::optional(last) : std::nullopt;
     owner_.reset();
     simulator_can_meet_.reset();
   }

@@ -44,86 +44,37 @@ Result BlameOutput(ExplainView& tracker, const Event& output, Doubt doubt);
 Result BlameSilence(ExplainView& tracker, Duration deadline, const std::optional<Event>& next,
                     Doubt doubt);
 
-// Gathers, as a run goes on, the ways in which the program may have seen other times or events than
-// the tester has, through no fault of its own: stalls of the host, the price of its polls, and
-// inputs that used up the tolerance.
-class Uncertainty {
- public:
-  // The references must outlive this. With `doubts_polls`, time that polls have added may explain
-  // any failure.
-  Uncertainty(ExplainView& tracker, Adapter& adapter, bool doubts_polls)
-      : tracker_(tracker),
-        adapter_(adapter),
-        stalls_(adapter.stalls()),
-        doubts_polls_(doubts_polls) {}
-
-  // The first comes before an input is stamped. The second comes once it has been sent, `lateness`
-  // into the tolerance.
-  void PrepareInput();
-  void NoteInput(const Event& input, Duration lateness);
-
-  void NoteOutput(const Event& output);
-
-  // What may explain a miss, as of now.
-  Doubt doubt();
-
-  // A clause, if this failure could be explained however large it is. `last_output` is the
-  // output that failed or came late, if there is one.
-  std::optional<std::string> Excuse(const Result& failure, const Action* last_output);
-
- private:
-  std::optional<std::string> StallBehind(const Result& failure);
-
-  ExplainView& tracker_;
-  Adapter& adapter_;
-  Stalls* stalls_;
-  bool doubts_polls_;
-  Duration input_lateness_{};
-};
-
-// How far a run has got.
+// Who takes part in a run, and how far it has got.
 struct RunSoFar {
+  ExplainView& tracker;
+  const Planner& planner;
+  Adapter& adapter;
+  const Settings& settings;
+  Stalls* stalls = adapter.stalls();
+
   uint64_t inputs = 0;
   uint64_t outputs = 0;
+  Duration input_lateness{};          // How far into the tolerance the last input was given.
   std::optional<Duration> first_due;  // The program's deadline after the first input.
   bool gone = false;                  // The program has ended in a declared way.
 };
 
-// The verdict of a run that the tracker has followed to its end, or to where time stops.
-class Conclusion {
- public:
-  // All must outlive this.
-  Conclusion(TrackerView& tracker, const Planner& planner, Adapter& adapter,
-             const Settings& settings, const RunSoFar& so_far)
-      : tracker_(tracker),
-        interface_(tracker.interface()),
-        planner_(planner),
-        adapter_(adapter),
-        settings_(settings),
-        so_far_(so_far) {}
+// What may explain a miss, as of now.
+Doubt DoubtOf(const RunSoFar& run);
 
-  // The run has lasted as long as it was to.
-  Result AtTheEnd(Duration time);
+// A clause, if this failure could be explained however large it is: the program may have seen other
+// times or events than the tester has, because the host stalled, its polls had a price or an output
+// was lost. The failure has its last events.
+std::optional<std::string> ExcuseFor(const RunSoFar& run, const Result& failure);
 
-  // Time cannot pass, and the program is not to blame.
-  Result AtAStandstill(Duration time);
+// The tracker has followed the run for as long as it was to last.
+Result AtTheEnd(const RunSoFar& run, Duration time);
 
-  // Adds to any result the counts of events, and whether they were enough to say anything.
-  void Complete(Result& result);
+// Time cannot pass, and the program is not to blame.
+Result AtAStandstill(const RunSoFar& run, Duration time);
 
- private:
-  Result Judge(Duration time);
-  bool OwesInputs() const { return !settings_.passive && interface_.HasInputsToGive(); }
-  std::string Emptiness(Duration time);
-  std::string Withheld() const;
-
-  TrackerView& tracker_;
-  const Interface& interface_;
-  const Planner& planner_;
-  Adapter& adapter_;
-  const Settings& settings_;
-  const RunSoFar& so_far_;
-};
+// Adds to any result the counts of events, and whether they were enough to say anything.
+void CountEvents(const RunSoFar& run, Result& result);
 
 }  // namespace lockstep::online
 

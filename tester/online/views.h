@@ -32,6 +32,16 @@ struct SignalMatch {
   bool inside = false;  // Some state holds all of each signal.
 };
 
+// Why the model does not have an output at its stamp.
+struct OutputMismatch {
+  bool unreceived = false;  // Only the environment stands in its way.
+  bool crossed = false;     // The program could give it before an input that it may have crossed.
+
+  // How far the stamp is from the nearest time at which the program's model gives it: positive if
+  // it is late. Nothing if the model does not give it at all, as things stand.
+  std::optional<Duration> miss;
+};
+
 // Who has to act by the deadline.
 enum class DeadlineOwner {
   kNobody,       // There is no deadline.
@@ -47,25 +57,30 @@ class TrackerView {
 
   // The first error, such as an invalid model or too many states. After it no answer is valid.
   virtual const absl::Status& status() const = 0;
-  virtual const Interface& interface() const = 0;
-
-  // The states are complete up to here.
-  virtual Duration horizon() const = 0;
-
-  // The last stamp that an event can have, if the model must have one by the horizon.
-  virtual std::optional<Duration> deadline() const = 0;
-  virtual DeadlineOwner deadline_owner() = 0;
-
-  // Whether the deadline is not the tester's to meet: it is the program's, or inputs that a
-  // simulator raises can meet it.
-  virtual bool OthersOwe() = 0;
+  const Interface& interface() const { return *interface_; }
 
   // How far a true time may be from the middle of those that its stamp stands for.
-  virtual Duration reach() const = 0;
+  Duration reach() const { return reach_; }
 
+  // The states are complete up to here.
+  Duration horizon() const { return horizon_; }
+
+  // The last stamp that an event can have, if the model must have one by the horizon.
+  std::optional<Duration> deadline() const { return deadline_; }
+  virtual DeadlineOwner deadline_owner() = 0;
   std::optional<Duration> ProgramsDeadline() {
-    return deadline_owner() == DeadlineOwner::kProgram ? deadline() : std::nullopt;
+    return deadline_owner() == DeadlineOwner::kProgram ? deadline_ : std::nullopt;
   }
+
+  // Whether the deadline is not the tester's to meet: it is the program's, or inputs that a
+  // simulator raises can meet it. That takes a search of its own.
+  virtual bool OthersOwe() = 0;
+
+ protected:
+  const Interface* interface_ = nullptr;
+  Duration reach_{};
+  Duration horizon_{};
+  std::optional<Duration> deadline_;
 };
 
 // Moves the tracker along a trace.
@@ -85,14 +100,12 @@ class FollowView : public virtual TrackerView {
   // At a deadline of the environment's: goes on without it, for when no more inputs can be given.
   virtual void DropEnvironment() = 0;
 
-  // Brings the signals that depend on an input's time up to date, for when it is really given.
-  virtual void Refresh(Event& input) = 0;
-
-  // For these two, `stamp` is within the horizon.
+  // Notes a silence up to `stamp` first. Nothing matches beyond a deadline.
   virtual SignalMatch MatchSignals(const Action& action, Duration stamp) = 0;
 
   // An order that the model allows for outputs that came on several connections at once, or else
-  // one that it follows furthest. An error is a clause: why no one order can stand for all.
+  // one that it follows furthest. `stamp` is within the horizon. An error is a clause: why no one
+  // order can stand for all.
   virtual absl::StatusOr<std::vector<Action>> Interleave(
       const std::vector<OutputSequence>& connections, Duration stamp) = 0;
 };
@@ -102,7 +115,7 @@ class OfferView : public virtual TrackerView {
  public:
   // Values of inputs that are the tester's to choose: the model has no environment to set them,
   // and does not write them as it receives them.
-  virtual std::span<const int> free_variables() const = 0;
+  std::span<const int> free_variables() const { return free_variables_; }
 
   // All inputs and outputs. `chosen` is empty, or has a value for each free variable.
   virtual std::vector<EnabledAction> Enabled(std::span<const semantics::Assignment> chosen) = 0;
@@ -116,8 +129,12 @@ class OfferView : public virtual TrackerView {
   // Whether, in some state, a location of the environment limits how long it stays there.
   virtual bool EnvironmentMayHurry() = 0;
 
-  // Picks those signals of a planned input that depend on its time. Returns false if none are safe.
-  virtual bool PickSignals(Event& input, Random& random) = 0;
+  // Picks those signals of an input that depend on its time. Returns false if none are safe.
+  // Without `random` it brings earlier picks up to date, for the time at which it is really given.
+  virtual bool PickSignals(Event& input, Random* random) = 0;
+
+ protected:
+  std::span<const int> free_variables_;
 };
 
 // Tells who is to blame when a run cannot go on, and what the model allowed instead.
@@ -126,15 +143,8 @@ class ExplainView : public virtual TrackerView {
   // The outputs that the program's model has, whether or not anyone receives them.
   virtual std::vector<EnabledAction> EnabledOutputs() = 0;
 
-  // After Take has refused an output: whether only the environment stood in its way.
-  virtual bool ProgramAllows(const Action& output, Duration stamp) = 0;
-
-  // Likewise: whether the program could give the output before an input that it may have crossed.
-  virtual bool ProgramAllowedBeforeInput(const Action& output, Duration stamp) = 0;
-
-  // How far `stamp` is from the nearest time at which the program's model gives `output`: positive
-  // if it is late. Nothing if the model does not give it at all, as things stand.
-  virtual std::optional<Duration> MissOf(const Action& output, Duration stamp) = 0;
+  // For an output that Take has refused, or that came after the program's deadline.
+  virtual OutputMismatch MismatchOf(const Action& output, Duration stamp) = 0;
 
   // A clause, if every run that explains the trace has been in a state that the model forbids, or
   // gets there with any silence beyond `stamp`.

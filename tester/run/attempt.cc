@@ -41,14 +41,14 @@ Covered CountCovered(const Setup& setup, const online::Coverage& coverage) {
   return covered;
 }
 
-absl::StatusOr<std::optional<online::Destination>> DestinationOf(const Setup& setup,
-                                                                 const Options& options) {
+absl::StatusOr<std::optional<online::GoalLocation>> GoalOf(const Setup& setup,
+                                                           const Options& options) {
   if (!options.is_guided()) return std::nullopt;
   RETURN_IF_ERROR(NeedsTimedAutomata(setup, "--guide"));
   if (options.guide == "edges") return std::nullopt;
-  const auto destination = online::Destination::Named(*setup.model, options.guide);
-  if (destination.ok()) return *destination;
-  return text::InvalidAt("--guide", destination.status().message());
+  const auto goal = online::GoalLocation::Named(*setup.model, options.guide);
+  if (goal.ok()) return *goal;
+  return text::InvalidAt("--guide", goal.status().message());
 }
 
 // A script or a passive test overrides the guide and the profile.
@@ -59,7 +59,7 @@ std::unique_ptr<online::Planner> MakePlanner(const Setup& setup, const online::S
   std::unique_ptr<online::Planner> chooser;
   if (options.is_guided()) {
     chooser = std::make_unique<online::Guide>(tracker, setup.partition, settings,
-                                              DestinationOf(setup, options).value_or(std::nullopt));
+                                              GoalOf(setup, options).value_or(std::nullopt));
   }
   const bool by_usage = setup.profile && !setup.profile->usage.empty() && options.guide.empty();
   if (!by_usage && (!setup.profile || setup.profile->implementation.empty())) {
@@ -94,7 +94,7 @@ absl::StatusOr<Attempt> Attempt::Open(const Setup& setup, Options options, Obser
   const online::Settings& settings = attempt.settings_;
   if (setup.system->has_world && setup.has_model())
     RETURN_IF_ERROR(online::CheckSettings(settings));
-  RETURN_IF_ERROR(DestinationOf(setup, attempt.options_).status());
+  RETURN_IF_ERROR(GoalOf(setup, attempt.options_).status());
   const Records& records = attempt.observers_.records;
   for (const auto& [flag, path] : Records::kFiles) {
     if ((records.*path).empty()) continue;
@@ -193,7 +193,7 @@ absl::StatusOr<online::Result> Attempt::Track(online::Adapter& adapter,
     if (observers_.watch) observers_.watch(now, tracker);
   };
   ASSIGN_OR_RETURN(auto result, online::Test(tracker, *planner, adapter, settings_, record, watch));
-  if (const auto goal = DestinationOf(setup, options_).value_or(std::nullopt);
+  if (const auto goal = GoalOf(setup, options_).value_or(std::nullopt);
       goal && result.verdict == online::Verdict::kPass &&
       !goal->ReachedIn(*setup.model, result.coverage)) {
     absl::StrAppend(&result.reason, ", but never reached ", options_.guide);

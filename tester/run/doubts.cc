@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "tester/models/timed/model/outline.h"
 #include "tester/run/formats.h"
@@ -28,11 +27,8 @@ bool ReadsAClock(const online::ActionDeclaration& declared) {
 
 bool BlamesAnExtraOutput(const online::Result& result) {
   if (result.verdict != online::Verdict::kFail) return false;
-  if (result.cause == Cause::kFault) {
-    return absl::StrContains(result.reason, "which matches no [[output]]");
-  }
-  return result.cause == Cause::kWrongOutput || result.cause == Cause::kWrongValues ||
-         result.cause == Cause::kEarlyOutput;
+  return result.unmatched || result.cause == Cause::kWrongOutput ||
+         result.cause == Cause::kWrongValues || result.cause == Cause::kEarlyOutput;
 }
 
 bool MayHaveRunSince(vclock::Duration since, const model::Outline::UnreadAction& action,
@@ -70,7 +66,7 @@ void StopwatchRecheck::Take(online::Event event) {
   const bool input = tracker_.interface().IsInput(action);
   leeway_ += leeway_of_an_event_;
   for (size_t i = 0; input && i < action.signals.size(); ++i) {
-    if (tracker_.interface().clocks(action)[i].reads == 0) continue;
+    if (tracker_.interface().bounds(action)[i].reads == 0) continue;
     action.signals[i] = {action.signals[i].low - leeway_, action.signals[i].high + leeway_};
     has_read_ = true;
   }

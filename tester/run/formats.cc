@@ -45,25 +45,25 @@ absl::StatusOr<model::Model> ReadUppaal(spec::Spec& spec, const std::vector<std:
 absl::StatusOr<Setup> ReadSpaceEx(spec::Spec spec) {
   ASSIGN_OR_RETURN(hybrid::Network network, spaceex::ReadModelFile(spec.model, spec.config));
   ASSIGN_OR_RETURN(auto system,
-                   hybrid::System::Bind(std::move(network), spec.actions,
-                                        spec.environment.value_or(std::vector<std::string>()),
-                                        spec.environment_place));
+                   hybrid::SplitNetwork::Bind(std::move(network), spec.actions,
+                                              spec.environment.value_or(std::vector<std::string>()),
+                                              spec.environment_place));
   ASSIGN_OR_RETURN(Setup setup, BindActions(std::move(spec), system.network.drawing));
   setup.partition = {system.environment};
   setup.files = {system.network.config};
-  setup.automata = std::make_shared<hybrid::System>(std::move(system));
+  setup.automata = std::make_shared<hybrid::SplitNetwork>(std::move(system));
   return setup;
 }
 
 absl::StatusOr<model::Model> ReadSpaceExAlone(const ModelFile& file) {
   ASSIGN_OR_RETURN(hybrid::Network network, spaceex::ReadModelFile(file.path, file.config));
-  ASSIGN_OR_RETURN(hybrid::System system, hybrid::System::Bind(std::move(network)));
+  ASSIGN_OR_RETURN(hybrid::SplitNetwork system, hybrid::SplitNetwork::Bind(std::move(network)));
   return std::move(system.network.drawing);
 }
 
 std::unique_ptr<online::Tracker> TrackSpaceEx(const Setup& setup, const online::Settings& settings,
                                               hybrid::Values values) {
-  const auto& system = *static_cast<const hybrid::System*>(setup.automata.get());
+  const auto& system = *static_cast<const hybrid::SplitNetwork*>(setup.automata.get());
   return hybrid::MakeTracker(system, setup.interface, settings, values);
 }
 

@@ -60,10 +60,9 @@ void RestoreRemarks(const LogSummary& log, online::Result& result) {
   const std::string& recorded = log.conclusion.text;
 
   // What withdrew a failure, such as a stall or a rerun, cannot be found again from the events.
-  if (result.verdict == Verdict::kFail && log.verdict == Verdict::kInconclusive &&
-      absl::StartsWith(recorded, reason + ", but ")) {
-    result.verdict = Verdict::kInconclusive;
-    result.cause = Cause::kDoubt;
+  if (result.verdict == Verdict::kFail && log.verdict == Verdict::kInconclusive) {
+    if (const auto why = WithdrawalIn(recorded, result)) Withdraw(result, Cause::kDoubt, *why);
+    return;
   }
 
   // A recording passes the run's doubt off as time that polls have added.

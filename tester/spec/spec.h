@@ -20,7 +20,6 @@
 #include "absl/strings/string_view.h"
 #include "tester/online/action.h"
 #include "tester/online/settings.h"
-#include "tester/online/time_unit.h"
 #include "tester/spec/connection.h"
 #include "tester/spec/node_wording.h"
 #include "vclock/page/instant.h"

@@ -299,6 +299,15 @@ TEST_F(ChartSpec, AnOutputIsNoFailureWhereAnIgnoredActionMayHaveGivenIt) {
     EXPECT_TRUE(Fails(answering("echo ding", "echo click; echo tune"), {"matches no"}));
     EXPECT_TRUE(Fails(answering("echo ding; sleep 0.5; echo ding", "echo click"), {"gave ding"}));
   }
+
+  // A log has only the text of an output that matched nothing, and no word of a withdrawal.
+  write("send ding", "");
+  const Words tuneful = Shell("read a; echo ding; echo tune; cat >/dev/null");
+  EXPECT_TRUE(
+      Fails(Try(Words{"--inputs", "+1s pay", "--log", "run.log"} + tuneful), {"matches no"}));
+  write("send ding", "chime()");
+  EXPECT_TRUE(
+      IsInconclusive(Run({"replay", "spec.toml", "run.log"}), {"from the action 'chime()'"}));
 }
 
 TEST_F(ChartSpec, GenerateRulesNothingOutAtTheLimitOnDelayedSends) {

@@ -280,10 +280,9 @@ Codec::Decoded Codec::Decode(size_t connection, std::span<const std::string> fra
     return {taken, Observe(rule, captures, frames.first(taken))};
   }
   if (furthest == frames.size()) return {};
-  return {furthest + 1,
-          Fault(connection, frames.first(furthest + 1),
-                "which matches no [[output]] and nothing in [sut] ignore"),
-          true};
+  Observation fault = Fault(connection, frames.first(furthest + 1), kUnmatchedClause);
+  fault.unmatched = true;
+  return {furthest + 1, std::move(fault)};
 }
 
 Observation Codec::Observe(const OutputRule& rule, const Strings& captures,

@@ -23,6 +23,10 @@ class RE2;
 
 namespace lockstep::adapter {
 
+// How the fault of an output that no pattern matches ends. A log keeps only a fault's text.
+inline constexpr char kUnmatchedClause[] =
+    "which matches no [[output]] and nothing in [sut] ignore";
+
 // Contents by the name of the group or field that caught them.
 using Captures = std::map<std::string, std::string>;
 
@@ -48,7 +52,6 @@ class Codec {
   struct Decoded {
     size_t frames = 0;                        // That it took; 0 if a reply is not whole yet.
     std::optional<online::Observation> seen;  // An output or a fault; nothing if ignored.
-    bool unmatched = false;                   // The fault is that no pattern matches.
   };
 
   // Reads one output from the start of `frames`, which is not empty.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tester/adapter/codec/codec.h"
 #include "tester/adapter/codec/scaling.h"
 
 namespace lockstep::adapter {
@@ -90,6 +91,7 @@ void LogPlayer::Advance() {
   } else if (const auto fault = std::exchange(left_.fault, std::nullopt)) {
     next_time_ = fault->time;
     next_ = {.kind = Kind::kFault, .text = fault->text};
+    next_.unmatched = fault->text.ends_with(kUnmatchedClause);
   } else if (const auto ended = std::exchange(left_.ended, std::nullopt)) {
     next_time_ = *ended;
     next_ = {.kind = Kind::kGone};

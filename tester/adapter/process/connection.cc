@@ -136,7 +136,8 @@ std::optional<std::string> Connection::Unfinished() const {
   Echoes unused;
   const Codec::Decoded decoded = codec.Decode(index_, {&rest, 1}, unused);
   if (decoded.frames > 0 && !decoded.seen) return std::nullopt;
-  if (decoded.unmatched && (spec_.has_lines() || prompts_)) return std::nullopt;
+  if (decoded.seen && decoded.seen->unmatched && (spec_.has_lines() || prompts_))
+    return std::nullopt;
   return codec.Show(index_, rest);
 }
 

@@ -26,7 +26,7 @@ bool Deadlines::EndsInBreach(const Ahead& ahead) const {
 std::optional<bool> Deadlines::Outlast(Duration deadline, States from, Rules rules,
                                        const std::vector<int>& silent) {
   for (State& state : from) state.clean = false;
-  const std::optional<States> reached = explorer().Explore(
+  const std::optional<States> reached = explorer_.Explore(
       from, {deadline + kNanosecond, rules, silent, kStatesForBlame + (2 * from.size()), deadline});
   if (!reached) return std::nullopt;
   return !reached->empty() && StampsOf(reached->back()).last > deadline;
@@ -38,8 +38,8 @@ DeadlineOwner Deadlines::OwnerOf(const Ahead& ahead) {
   if (EndsInBreach(ahead)) return DeadlineOwner::kProgram;
   const Duration deadline = *ahead.deadline;
   const Rules rules = ahead.rules;
-  const std::vector<int>& outputs = output_labels();
-  const bool split = rules == Rules::kWhole && system().HasEnvironment();
+  const std::vector<int>& outputs = output_labels_;
+  const bool split = rules == Rules::kWhole && options_.split.HasEnvironment();
   const States last = At(ahead.states, deadline);
   if (split && Outlast(deadline, last, Rules::kProgram, {}).value_or(true)) {
     return DeadlineOwner::kEnvironment;
@@ -49,9 +49,9 @@ DeadlineOwner Deadlines::OwnerOf(const Ahead& ahead) {
   };
   if (met(ahead.states, rules, outputs) || met(last, rules, outputs))
     return DeadlineOwner::kProgram;
-  if (rules == Rules::kWhole && !input_labels().empty()) {
-    const std::optional<States> fed = explorer().Explore(
-        last, {deadline, rules, input_labels(), kStatesForBlame + (2 * last.size())});
+  if (rules == Rules::kWhole && !input_labels_.empty()) {
+    const std::optional<States> fed = explorer_.Explore(
+        last, {deadline, rules, input_labels_, kStatesForBlame + (2 * last.size())});
     if (!fed || Outlast(deadline, *fed, rules, outputs).value_or(true)) {
       return DeadlineOwner::kEnvironment;
     }
@@ -66,18 +66,18 @@ DeadlineOwner Deadlines::OwnerOf(const Ahead& ahead) {
 }
 
 bool Deadlines::SimulatorCanMeet(const Ahead& ahead) {
-  const std::vector<int>& others = others_labels();
-  return others.size() > output_labels().size() &&
+  const std::vector<int>& others = others_labels_;
+  return others.size() > output_labels_.size() &&
          Outlast(*ahead.deadline, ahead.states, ahead.rules, others).value_or(false);
 }
 
 // Whether internal steps lead to a forbidden state, and out of all invariants that run out.
 bool Deadlines::IsForcedToBreach(const Ahead& ahead, const State& from) {
-  const Flow& flow = explorer().dynamics().ModeOf(from.locations, ahead.rules).flow;
+  const Flow& flow = explorer_.dynamics().ModeOf(from.locations, ahead.rules).flow;
   if (flow.stops_time) return false;
-  const Search search = {*ahead.deadline, ahead.rules, {}, kStatesForBlame};
-  const std::vector<Instance>& instances = system().network.instances;
-  for (State& state : explorer().Explore({from}, search).value_or(States())) {
+  const ExploreOptions search = {*ahead.deadline, ahead.rules, {}, kStatesForBlame};
+  const std::vector<Instance>& instances = network_.instances;
+  for (State& state : explorer_.Explore({from}, search).value_or(States())) {
     if (state.clean) continue;
     Rows kept;
     for (size_t instance = 0; instance < from.locations.size(); ++instance) {
@@ -97,13 +97,13 @@ bool Deadlines::IsForcedToBreach(const Ahead& ahead, const State& from) {
 
 // The forbidden condition that some of the states meet soonest, from `stamp` on.
 const Condition* Deadlines::FirstBreach(const Ahead& ahead, Duration stamp) {
-  const size_t clock = system().network.time();
+  const size_t clock = network_.time();
   const Range times = {.low = Limit{stamps().Units(stamp + stamps().any().first)}};
   const Condition* first = nullptr;
   Rational soonest;
   for (const State& state : ahead.states) {
     if (state.clean) continue;
-    const Mode& mode = explorer().dynamics().ModeOf(state.locations, ahead.rules);
+    const Mode& mode = explorer_.dynamics().ModeOf(state.locations, ahead.rules);
     for (const Condition* condition : mode.forbidden) {
       Region region = state.region;
       if (!region.Keep(condition->rows) || !region.Keep(clock, times)) continue;

@@ -21,22 +21,14 @@ Polyhedron Within(Polyhedron points, const Rows& rows) {
 
 }  // namespace
 
-Dynamics::Dynamics(const System& system, std::vector<bool> observable)
-    : system_(system), network_(system.network), observable_(std::move(observable)) {
-  size_t edges = 0;
-  for (const Instance& instance : network_.instances) {
-    first_edges_.push_back(std::exchange(edges, edges + instance.edges.size()));
-  }
-}
-
-absl::StatusOr<std::vector<Dynamics::Origin>> Dynamics::Start() const {
-  const std::string& file = network_.config.empty() ? network_.drawing.file : network_.config;
+absl::StatusOr<std::vector<Origin>> OriginsOf(const Network& network) {
+  const std::string& file = network.config.empty() ? network.drawing.file : network.config;
   std::vector<Origin> origins;
-  for (const Condition& condition : network_.initial) {
-    std::vector<Origin> partial = {{{}, Within(Polyhedron(network_.width()), condition.rows)}};
-    partial[0].points.Add({Only(network_.time(), network_.width()), Range::Point(0)});
-    for (int instance = 0; instance < std::ssize(network_.instances); ++instance) {
-      const std::vector<Location>& locations = network_.instances[instance].locations;
+  for (const Condition& condition : network.initial) {
+    std::vector<Origin> partial = {{{}, Within(Polyhedron(network.width()), condition.rows)}};
+    partial[0].points.Add({Only(network.time(), network.width()), Range::Point(0)});
+    for (int instance = 0; instance < std::ssize(network.instances); ++instance) {
+      const std::vector<Location>& locations = network.instances[instance].locations;
       std::vector<Origin> longer;
       for (int location = 0; location < std::ssize(locations); ++location) {
         const auto bars = [&](const Condition::Test& test) {
@@ -59,6 +51,14 @@ absl::StatusOr<std::vector<Dynamics::Origin>> Dynamics::Start() const {
   }
   if (!origins.empty()) return origins;
   return absl::InvalidArgumentError(file + ": no state meets both initially and the invariants");
+}
+
+Dynamics::Dynamics(const SplitNetwork& split, const online::Interface& interface)
+    : split_(split), network_(split.network), interface_(interface) {
+  size_t edges = 0;
+  for (const Instance& instance : network_.instances) {
+    first_edges_.push_back(std::exchange(edges, edges + instance.edges.size()));
+  }
 }
 
 Polyhedron Dynamics::InvariantOf(const Locations& locations, Rules rules) const {
@@ -84,7 +84,7 @@ Flow Dynamics::FlowOf(const Locations& locations, Rules rules) const {
   return Flow(std::move(rates));
 }
 
-Mode& Dynamics::Find(const Locations& locations, Rules rules) {
+Mode& Dynamics::ModeOf(const Locations& locations, Rules rules) {
   std::map<Locations, Mode>& modes = modes_[static_cast<size_t>(rules)];
   if (const auto known = modes.find(locations); known != modes.end()) return known->second;
   const Polyhedron invariant = InvariantOf(locations, rules);
@@ -162,7 +162,8 @@ std::vector<Transition> Dynamics::Extended(const std::vector<Transition>& partia
   return longer;
 }
 
-bool Dynamics::FindWhereEnabled(const Locations& source, Rules rules,
+// `invariant` is that of its source.
+bool Dynamics::FindWhereEnabled(const Polyhedron& invariant, Rules rules,
                                 Transition& transition) const {
   for (size_t variable = 0; variable < network_.variables.size(); ++variable) {
     if (network_.variables[variable].loose && !transition.edges.empty()) {
@@ -175,7 +176,6 @@ bool Dynamics::FindWhereEnabled(const Locations& source, Rules rules,
   for (Row& row : backward) std::ranges::rotate(row.terms, row.terms.begin() + network_.width());
   const Polyhedron enabled =
       Within(target.Jumped(backward, transition.assigned), transition.enabled);
-  const Polyhedron invariant = InvariantOf(source, rules);
   if (Within(enabled, invariant.rows()).empty()) return false;
   transition.enabled = enabled.rows();
   std::erase_if(transition.enabled, [&](const Row& row) { return invariant.Satisfies(row); });
@@ -184,7 +184,7 @@ bool Dynamics::FindWhereEnabled(const Locations& source, Rules rules,
 
 const std::vector<Transition>& Dynamics::Transitions(const Locations& locations, int label,
                                                      Rules rules) {
-  const auto [entry, fresh] = Find(locations, rules).transitions.try_emplace(label);
+  const auto [entry, fresh] = ModeOf(locations, rules).transitions.try_emplace(label);
   std::vector<Transition>& found = entry->second;
   if (!fresh) return found;
   const std::vector<Transition> none = {
@@ -194,19 +194,17 @@ const std::vector<Transition>& Dynamics::Transitions(const Locations& locations,
     if (label == kNoLabel) {
       std::ranges::move(Extended(none, instance), std::back_inserter(found));
     } else if (std::ranges::count(network_.instances[instance].labels, label) > 0 &&
-               (Counts(instance, rules) || !observable_[label])) {
+               (Counts(instance, rules) || !interface_.DirectionOf(label))) {
       found = Extended(found, instance);
     }
   }
-  std::vector<Transition> possible;
-  for (Transition& transition : found) {
-    if (FindWhereEnabled(locations, rules, transition)) possible.push_back(std::move(transition));
-  }
-  return found = std::move(possible);
+  const Polyhedron invariant = InvariantOf(locations, rules);
+  std::erase_if(found, [&](Transition& one) { return !FindWhereEnabled(invariant, rules, one); });
+  return found;
 }
 
 const std::vector<Rows>& Dynamics::Refusing(const Locations& locations, int label) {
-  Mode& mode = Find(locations, Rules::kProgram);
+  Mode& mode = ModeOf(locations, Rules::kProgram);
   const auto [entry, fresh] = mode.refusing.try_emplace(label);
   if (!fresh || mode.flow.stops_time) return entry->second;
 

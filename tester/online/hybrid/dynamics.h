@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "tester/models/hybrid/region.h"
-#include "tester/online/hybrid/system.h"
+#include "tester/online/hybrid/split_network.h"
 #include "tester/online/state_space.h"
 
 namespace lockstep::hybrid {
@@ -40,24 +40,24 @@ struct Mode {
   std::map<int, std::vector<Rows>> refusing;
 };
 
+struct Origin {
+  Locations locations;
+  Polyhedron points;
+};
+
+// The initial states. It is an error if there are none, or too many.
+absl::StatusOr<std::vector<Origin>> OriginsOf(const Network& network);
+
 // Past its limits status() is ResourceExhausted, and the answers mean nothing.
 class Dynamics {
  public:
-  struct Origin {
-    Locations locations;
-    Polyhedron points;
-  };
-
-  // `system` must outlive this. `observable` has a flag for each label, or none.
-  explicit Dynamics(const System& system, std::vector<bool> observable = {});
+  // Both must outlive this.
+  Dynamics(const SplitNetwork& split, const online::Interface& interface);
 
   const absl::Status& status() const { return status_; }
 
-  // The initial states. It is an error if there are none, or too many.
-  absl::StatusOr<std::vector<Origin>> Start() const;
-
   // The results stay valid.
-  const Mode& ModeOf(const Locations& locations, Rules rules) { return Find(locations, rules); }
+  Mode& ModeOf(const Locations& locations, Rules rules);
   const std::vector<Transition>& Transitions(const Locations& locations, int label, Rules rules);
 
   // Where the program's model can let time pass, and has no transition with the label.
@@ -65,19 +65,18 @@ class Dynamics {
 
  private:
   bool Counts(size_t instance, Rules rules) const {
-    return rules == Rules::kWhole || !system_.environment[instance];
+    return rules == Rules::kWhole || !split_.environment[instance];
   }
 
-  Mode& Find(const Locations& locations, Rules rules);
   Polyhedron InvariantOf(const Locations& locations, Rules rules) const;
   Flow FlowOf(const Locations& locations, Rules rules) const;
   std::vector<Transition> Extended(const std::vector<Transition>& partial, size_t instance);
-  bool FindWhereEnabled(const Locations& source, Rules rules, Transition& transition) const;
+  bool FindWhereEnabled(const Polyhedron& invariant, Rules rules, Transition& transition) const;
   std::vector<Rows> Without(const Polyhedron& whole, const std::vector<const Rows*>& holes);
 
-  const System& system_;
+  const SplitNetwork& split_;
   const Network& network_;
-  std::vector<bool> observable_;
+  const online::Interface& interface_;
   std::vector<size_t> first_edges_;                 // By instance.
   std::array<std::map<Locations, Mode>, 2> modes_;  // By rules.
   absl::Status status_;

@@ -27,12 +27,53 @@ Rows Closed(Rows rows) {
   return rows;
 }
 
-bool Meets(Region region, const Rows& rows) { return region.Keep(rows); }
-
 void AddPartsOf(const Region& region, const std::vector<Rows>& pieces, std::vector<Region>& parts) {
   for (const Rows& piece : pieces) {
     if (Region part = region; part.Keep(piece)) parts.push_back(std::move(part));
   }
+}
+
+// The invariants are convex, so it is enough that they hold at both ends of a delay.
+std::vector<Region> Waited(Region start, const Mode& mode, const Stamps& stamps, Duration until) {
+  std::vector<Region> reached;
+  if (!mode.flow.compact) reached.push_back(start);
+  if (mode.flow.stops_time) return reached;
+  start.Delay(mode.flow);
+  if (stamps.KeepUntil(start, until) && start.Keep(mode.invariant)) {
+    reached.push_back(std::move(start));
+  }
+  return reached;
+}
+
+// A run that goes round what is forbidden passes from one permitted piece to another, at a point
+// that is in one of them and on the border of the other. Nothing if there are too many ways.
+std::optional<std::vector<Region>> WaitedCleanly(const Region& start, const Mode& mode,
+                                                 const Stamps& stamps, Duration until) {
+  std::vector<Region> waiting;
+  AddPartsOf(start, mode.permitted, waiting);
+  const auto cross = [&](Region from, const Rows& before, const Rows& after) {
+    if (!from.Keep(before)) return;
+    for (Region& end : Waited(std::move(from), mode, stamps, until)) {
+      if (end.Keep(after)) AddPartsOf(end, mode.permitted, waiting);
+    }
+  };
+  if (mode.permitted.size() == 1 && !waiting.empty()) {
+    cross(std::exchange(waiting, {}).front(), {}, {});
+    return waiting;
+  }
+  std::vector<Region> done;
+  for (size_t next = 0; next < waiting.size(); ++next) {
+    const Region from = std::move(waiting[next]);
+    const auto includes = [&](const Region& other) { return other.Includes(from); };
+    if (std::ranges::any_of(done, includes)) continue;
+    done.push_back(from);
+    if (done.size() > kMostDetours) return std::nullopt;
+    for (const Rows& piece : mode.permitted) {
+      cross(from, Closed(piece), piece);
+      cross(from, piece, Closed(piece));
+    }
+  }
+  return done;
 }
 
 }  // namespace
@@ -50,6 +91,7 @@ class Explorer::Frontier {
     return next_ < entries_.size() ? &entries_[next_++].state : nullptr;
   }
 
+  // It is kept simplified.
   void Add(State state) {
     Group& group = groups_[state.locations];
     Range times = stamps_.TimesOf(state.region);
@@ -113,14 +155,15 @@ class Explorer::Frontier {
   size_t next_ = 0;
 };
 
-Explorer::Explorer(const System& system, const std::vector<bool>& observable,
+Explorer::Explorer(const SplitNetwork& split, const online::Interface& interface,
                    const online::Timing& timing, size_t max_states)
-    : dynamics_(system, observable),
-      stamps_(system.network.time(), timing),
-      stopwatches_(Stopwatches::For(system.network, timing.unit.nanoseconds)),
+    : network_(split.network),
+      dynamics_(split, interface),
+      stamps_(split.network.time(), timing),
+      stopwatches_(Stopwatches::For(split.network, timing.unit.nanoseconds)),
       max_states_(max_states) {
-  for (int label = 0; label < std::ssize(observable); ++label) {
-    if (!observable[label]) internal_.push_back(label);
+  for (int label = 0; label < std::ssize(interface.model().channels); ++label) {
+    if (!interface.DirectionOf(label)) internal_.push_back(label);
   }
 }
 
@@ -130,64 +173,20 @@ std::string Explorer::method() const {
 }
 
 States Explorer::Initial() {
-  absl::StatusOr<std::vector<Dynamics::Origin>> origins = dynamics_.Start();
+  absl::StatusOr<std::vector<Origin>> origins = OriginsOf(network_);
   status_.Update(origins.status());
   States states;
-  if (!origins.ok()) return states;
-  for (auto& [locations, points] : *origins) {
+  for (auto& [locations, points] : std::move(origins).value_or(std::vector<Origin>())) {
     states.push_back({locations, Region(points, stopwatches_ ? &*stopwatches_ : nullptr)});
   }
   return states;
 }
 
-// The invariants are convex, so it is enough that they hold at both ends of a delay.
-std::vector<Region> Explorer::Waited(Region start, const Mode& mode, Duration until) const {
-  std::vector<Region> reached;
-  if (!mode.flow.compact) reached.push_back(start);
-  if (mode.flow.stops_time) return reached;
-  start.Delay(mode.flow);
-  if (stamps_.KeepUntil(start, until) && start.Keep(mode.invariant)) {
-    reached.push_back(std::move(start));
-  }
-  return reached;
-}
-
-// A run that goes round what is forbidden passes from one permitted piece to another, at a point
-// that is in one of them and on the border of the other. Nothing if there are too many ways.
-std::optional<std::vector<Region>> Explorer::WaitedCleanly(const Region& start, const Mode& mode,
-                                                           Duration until) const {
-  std::vector<Region> waiting;
-  AddPartsOf(start, mode.permitted, waiting);
-  const auto cross = [&](Region from, const Rows& before, const Rows& after) {
-    if (!from.Keep(before)) return;
-    for (Region& end : Waited(std::move(from), mode, until)) {
-      if (end.Keep(after)) AddPartsOf(end, mode.permitted, waiting);
-    }
-  };
-  if (mode.permitted.size() == 1 && !waiting.empty()) {
-    cross(std::exchange(waiting, {}).front(), {}, {});
-    return waiting;
-  }
-  std::vector<Region> done;
-  for (size_t next = 0; next < waiting.size(); ++next) {
-    const Region from = std::move(waiting[next]);
-    const auto includes = [&](const Region& other) { return other.Includes(from); };
-    if (std::ranges::any_of(done, includes)) continue;
-    done.push_back(from);
-    if (done.size() > kMostDetours) return std::nullopt;
-    for (const Rows& piece : mode.permitted) {
-      cross(from, Closed(piece), piece);
-      cross(from, piece, Closed(piece));
-    }
-  }
-  return done;
-}
-
-void Explorer::Enter(State state, const Search& search, Frontier& frontier) {
+void Explorer::Enter(State state, const ExploreOptions& search, Frontier& frontier) {
   const Mode& mode = dynamics_.ModeOf(state.locations, search.rules);
   if (!stamps_.KeepUntil(state.region, search.until) || !state.region.Keep(mode.invariant)) return;
   const auto add = [&](Region region, bool clean, bool exact = true) {
-    State reached = {state.locations, std::move(region), clean, state.trail, state.exact && exact};
+    State reached = {state.locations, std::move(region), clean, state.taken, state.exact && exact};
     if (!search.budget && frontier.Widen(reached, kCrowdInSearch)) {
       approximate_ = true;
       if (!stamps_.KeepUntil(reached.region, search.until)) return;
@@ -196,14 +195,14 @@ void Explorer::Enter(State state, const Search& search, Frontier& frontier) {
     if (!search.goal) (reached.region.is_zone() ? used_zones_ : used_polyhedra_) = true;
     frontier.Add(std::move(reached));
   };
-  std::vector<Region> reached = Waited(state.region, mode, search.until);
+  std::vector<Region> reached = Waited(state.region, mode, stamps_, search.until);
   const auto is_met = [&](const Condition* condition) {
-    return std::ranges::any_of(reached,
-                               [&](const Region& one) { return Meets(one, condition->rows); });
+    return std::ranges::any_of(reached, [&](Region one) { return one.Keep(condition->rows); });
   };
   const bool at_risk = state.clean && std::ranges::any_of(mode.forbidden, is_met);
   if (at_risk) {
-    std::optional<std::vector<Region>> clean = WaitedCleanly(state.region, mode, search.until);
+    std::optional<std::vector<Region>> clean =
+        WaitedCleanly(state.region, mode, stamps_, search.until);
     const bool exact = clean.has_value();
     if (!exact) {
       approximate_ = true;
@@ -215,7 +214,7 @@ void Explorer::Enter(State state, const Search& search, Frontier& frontier) {
   for (Region& region : reached) add(std::move(region), state.clean && !at_risk);
 }
 
-std::optional<States> Explorer::Explore(const States& from, const Search& search) {
+std::optional<States> Explorer::Explore(const States& from, const ExploreOptions& search) {
   Frontier frontier(stamps_);
   for (const State& state : from) Enter(state, search, frontier);
   std::vector<int> labels = internal_;
@@ -227,8 +226,7 @@ std::optional<States> Explorer::Explore(const States& from, const Search& search
     }
     if (frontier.added() > limit) {
       for (last_progress_ = search.until; next != nullptr; next = frontier.Next()) {
-        const Window window = stamps_.Of(next->region, {});
-        last_progress_ = std::min(last_progress_, window.first);
+        last_progress_ = std::min(last_progress_, stamps_.Of(next->region, {}).first);
       }
       if (search.budget) return std::nullopt;
       status_ = absl::ResourceExhaustedError(
@@ -236,7 +234,7 @@ std::optional<States> Explorer::Explore(const States& from, const Search& search
       return std::nullopt;
     }
     for (const int label : labels) {
-      for (State& after : After(MovesOn({next, 1}, label, search.rules))) {
+      for (State& after : After(FiringsOn({next, 1}, label, search.rules))) {
         Enter(std::move(after), search, frontier);
       }
     }
@@ -245,38 +243,37 @@ std::optional<States> Explorer::Explore(const States& from, const Search& search
   return std::move(frontier).Take();
 }
 
-States Explorer::At(const States& states, Duration stamp, Stamps::Spread spread) const {
-  States kept;
-  for (State state : states) {
-    if (stamps_.KeepAt(state.region, stamp, spread)) kept.push_back(std::move(state));
-  }
-  return kept;
+States Explorer::At(States states, Duration stamp, Window spread) const {
+  std::erase_if(states, [&](State& state) { return !stamps_.KeepAt(state.region, stamp, spread); });
+  return states;
 }
 
-Moves Explorer::MovesOn(std::span<const State> states, int label, Rules rules) {
-  Moves moves;
+Firings Explorer::FiringsOn(std::span<const State> states, int label, Rules rules) {
+  Firings firings;
   for (const State& state : states) {
     for (const Transition& transition : dynamics_.Transitions(state.locations, label, rules)) {
-      Move move = {state, &transition};
-      if (move.from.region.Keep(transition.enabled)) moves.push_back(std::move(move));
+      Firing firing = {state, &transition};
+      if (firing.from.region.Keep(transition.enabled)) firings.push_back(std::move(firing));
     }
   }
-  return moves;
+  return firings;
 }
 
-States Explorer::After(Moves moves) {
+States Explorer::After(Firings firings) {
   States states;
-  for (auto& [state, transition] : moves) {
+  for (auto& [state, transition] : firings) {
     if (!state.region.Jump(transition->relation, transition->assigned)) continue;
     state.locations = transition->target;
-    for (const size_t edge : transition->edges) state.trail.Add(edge);
+    for (const size_t edge : transition->edges) state.taken.Add(edge);
     states.push_back(std::move(state));
   }
   return states;
 }
 
 States Explorer::Tidied(States states) {
-  if (states.size() > 1) {
+  if (states.size() == 1) {
+    states.front().region.Simplify();
+  } else {
     Frontier distinct(stamps_);
     for (State& state : states) distinct.Add(std::move(state));
     states = std::move(distinct).Take();
@@ -290,11 +287,11 @@ States Explorer::Tidied(States states) {
       if (group.size() > kCrowdAtOnce) {
         Hull hull(group.front().region.AsPolyhedron());
         for (const State& state : group) hull.Add(state.region.AsPolyhedron());
-        State merged = {key.first, Region(hull.points(), nullptr), key.second, group.front().trail,
+        State merged = {key.first, Region(hull.points(), nullptr), key.second, group.front().taken,
                         false};
+        merged.region.Simplify();
         std::erase_if(group, [](const State& state) { return !state.exact; });
-        if (group.size() > kExactStatesKept)
-          group.erase(group.begin() + kExactStatesKept, group.end());
+        group.resize(std::min(group.size(), kExactStatesKept));
         group.push_back(std::move(merged));
         approximate_ = true;
       }
@@ -304,13 +301,12 @@ States Explorer::Tidied(States states) {
   States trimmed;
   for (State& state : states) {
     if (state.region.is_zone()) continue;
-    state.region.Simplify();
     const Polyhedron& points = state.region.AsPolyhedron();
     std::optional<Polyhedron> coarse = Coarsened(points);
     if (!coarse) continue;
     if (std::optional<Polyhedron> inner = state.exact ? Trimmed(points) : std::nullopt) {
       trimmed.push_back(
-          {state.locations, Region(*std::move(inner), nullptr), state.clean, state.trail});
+          {state.locations, Region(*std::move(inner), nullptr), state.clean, state.taken});
     }
     state.region = Region(*std::move(coarse), nullptr);
     state.exact = false;

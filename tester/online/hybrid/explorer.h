@@ -15,9 +15,9 @@ namespace lockstep::hybrid {
 struct State {
   Locations locations;
   Region region;
-  bool clean = true;  // Each point has a run that was never in a forbidden state.
-  online::Trail trail;
-  bool exact = true;  // It was never widened, so each point has a run at all.
+  bool clean = true;      // Each point has a run that was never in a forbidden state.
+  online::EdgeSet taken;  // The edges of a run that leads here.
+  bool exact = true;      // It was never widened, so each point has a run at all.
 };
 using States = std::vector<State>;
 
@@ -28,13 +28,13 @@ inline bool Includes(const State& outer, const State& inner) {
 inline bool IsClean(const State& state) { return state.clean; }
 
 // A transition that is about to be taken, from the part of a state that can take it.
-struct Move {
+struct Firing {
   State from;
   const Transition* transition = nullptr;
 };
-using Moves = std::vector<Move>;
+using Firings = std::vector<Firing>;
 
-struct Search {
+struct ExploreOptions {
   Duration until{};
   Rules rules = Rules::kWhole;
   std::vector<int> silent;  // Inputs and outputs that count as internal.
@@ -49,9 +49,9 @@ struct Search {
 // Past its limits status() is ResourceExhausted, and the answers mean nothing.
 class Explorer {
  public:
-  // `system` must outlive this. `observable` has a flag for each label.
-  Explorer(const System& system, const std::vector<bool>& observable, const online::Timing& timing,
-           size_t max_states);
+  // `split`, and `interface` to its drawing, must outlive this.
+  Explorer(const SplitNetwork& split, const online::Interface& interface,
+           const online::Timing& timing, size_t max_states);
 
   const absl::Status& status() const { return status_.ok() ? dynamics_.status() : status_; }
   const Stamps& stamps() const { return stamps_; }
@@ -66,17 +66,17 @@ class Explorer {
   States Initial();
 
   // All that delays and internal steps reach, or nothing if that is too much.
-  std::optional<States> Explore(const States& from, const Search& search);
+  std::optional<States> Explore(const States& from, const ExploreOptions& search);
 
   // How many states the last search took, and if it gave up, the stamp that it had got to.
   size_t last_cost() const { return last_cost_; }
   Duration last_progress() const { return last_progress_; }
 
   // The parts of `states` that hold at `stamp`.
-  States At(const States& states, Duration stamp, Stamps::Spread spread) const;
+  States At(States states, Duration stamp, Window spread) const;
 
-  Moves MovesOn(std::span<const State> states, int label, Rules rules);
-  static States After(Moves moves);
+  Firings FiringsOn(std::span<const State> states, int label, Rules rules);
+  static States After(Firings firings);
 
   // The same states or more, in a form that does not grow from one event to the next.
   States Tidied(States states);
@@ -84,11 +84,9 @@ class Explorer {
  private:
   class Frontier;
 
-  void Enter(State state, const Search& search, Frontier& frontier);
-  std::vector<Region> Waited(Region start, const Mode& mode, Duration until) const;
-  std::optional<std::vector<Region>> WaitedCleanly(const Region& start, const Mode& mode,
-                                                   Duration until) const;
+  void Enter(State state, const ExploreOptions& search, Frontier& frontier);
 
+  const Network& network_;
   Dynamics dynamics_;
   Stamps stamps_;
   std::optional<Stopwatches> stopwatches_;

@@ -4,60 +4,55 @@
 
 namespace lockstep::hybrid {
 
-Moves NominalRuns::Nearest(Moves moves, Duration stamp, Stamps::Spread spread) const {
+Firings NominalRuns::Nearest(Firings firings, Duration stamp, Window spread) const {
   const Stamps& stamps = explorer_.stamps();
   std::optional<Duration> least;
-  for (const Move& move : moves) {
-    const Window times = stamps.Of(move.from.region, {});
+  for (const Firing& firing : firings) {
+    const Window times = stamps.Of(firing.from.region, {});
     const Window offsets = spread.Within({times.first - stamp, times.last - stamp});
     if (offsets.empty()) continue;
     const Duration offset = std::clamp(Duration::zero(), offsets.first, offsets.last);
     if (!least || abs(offset) < abs(*least)) least = offset;
   }
-  Moves nearest;
-  for (Move& move : moves) {
-    if (least && stamps.KeepAt(move.from.region, stamp + *least, {})) {
-      nearest.push_back(std::move(move));
-    }
-  }
-  return nearest;
+  std::erase_if(firings, [&](Firing& firing) {
+    return !least || !stamps.KeepAt(firing.from.region, stamp + *least, {});
+  });
+  return firings;
 }
 
-Moves NominalRuns::MovesAt(const Action& action, Duration stamp) {
-  return Nearest(explorer_.MovesOn(states_, stepper_.LabelOf(action), Rules::kWhole), stamp,
+Firings NominalRuns::FiringsAt(const Action& action, Duration stamp) {
+  return Nearest(explorer_.FiringsOn(states_, stepper_.LabelOf(action), Rules::kWhole), stamp,
                  stepper_.SpreadOf(action));
 }
 
 void NominalRuns::Take(const Action& action, Duration stamp, const States& tolerated) {
   last_event_ = stamp;
-  Moves moves = MovesAt(action, stamp);
-  readings_.Keep(moves, action);
-  Continue(Explorer::After(std::move(moves)), stamp, stepper_.SpreadOf(action), tolerated);
+  States after = Explorer::After(readings_.Kept(FiringsAt(action, stamp), action));
+  Continue(std::move(after), stamp, stepper_.SpreadOf(action), tolerated);
 }
 
-void NominalRuns::MoveTo(Duration stamp, Stamps::Spread spread, const States& tolerated) {
+void NominalRuns::MoveTo(Duration stamp, Window spread, const States& tolerated) {
   Continue(explorer_.At(states_, stamp, spread), stamp, spread, tolerated);
 }
 
 // A breach that the tolerance has pardoned must not come back through the values of later inputs.
-void NominalRuns::Continue(States states, Duration stamp, Stamps::Spread spread,
-                           const States& tolerated) {
+void NominalRuns::Continue(States states, Duration stamp, Window spread, const States& tolerated) {
   const bool clean = std::ranges::any_of(tolerated, &State::clean);
   const auto counts = [&](const State& state) { return state.clean || !clean; };
   if (std::ranges::none_of(states, counts)) {
-    Moves stays;
+    Firings stays;
     for (const State& state : tolerated) {
       if (counts(state)) stays.push_back({state});
     }
     states.clear();
-    for (Move& stay : Nearest(std::move(stays), stamp, spread)) {
+    for (Firing& stay : Nearest(std::move(stays), stamp, spread)) {
       states.push_back(std::move(stay.from));
     }
   }
   states_ = states.empty() ? tolerated : explorer_.Tidied(std::move(states));
 }
 
-void NominalRuns::LookAhead(const Search& search) {
+void NominalRuns::LookAhead(const ExploreOptions& search) {
   states_ = explorer_.Explore(states_, search).value_or(States());
 }
 

@@ -13,7 +13,7 @@ using testing::StartsWith;
 std::string Refusal(const std::string& xml, const std::string& config = "") {
   absl::StatusOr<Network> network = spaceex::ReadModel(xml, config);
   if (!network.ok()) return std::string(network.status().message());
-  return std::string(System::Bind(*std::move(network)).status().message());
+  return std::string(SplitNetwork::Bind(*std::move(network)).status().message());
 }
 
 // Its location is on line 3, and its transition on line 4.

@@ -8,8 +8,6 @@
 namespace lockstep::hybrid {
 namespace {
 
-using online::Action;
-
 constexpr int kUsualLeaning = 12;  // Inputs.
 constexpr int64_t kLeanings = 64;
 
@@ -40,17 +38,9 @@ Rational OnGrain(const Rational& wanted, const Range& range, const Rational& gra
   return (((range.low->value + range.high->value) * half / grain) + half).Floor() * grain;
 }
 
-void KeepWithin(Moves& moves, size_t variable, const Range& range) {
-  Moves kept;
-  for (Move& move : moves) {
-    if (move.from.region.Keep(variable, range)) kept.push_back(std::move(move));
-  }
-  moves = std::move(kept);
-}
-
-std::vector<Range> RangesOf(std::span<const Move> moves, size_t variable) {
+std::vector<Range> RangesOf(std::span<const Firing> firings, size_t variable) {
   std::vector<Range> ranges;
-  for (const Move& move : moves) ranges.push_back(move.from.region.RangeOf(variable));
+  for (const Firing& firing : firings) ranges.push_back(firing.from.region.RangeOf(variable));
   return ranges;
 }
 
@@ -93,33 +83,33 @@ bool Readings::Keep(Region& region, const Action& action) const {
   return true;
 }
 
-bool Readings::IsExact(const Moves& moves, const Action& action, size_t signal) const {
+bool Readings::IsExact(const Firings& firings, const Action& action, size_t signal) const {
   const auto [low, high] = action.signals[signal];
   if (!exact_ || !interface_.IsGivenByTester(action) || low != high) return false;
   const Range value = Range::Point(Rational::OfDecimal(low));
-  return std::ranges::any_of(moves, [&](const Move& move) {
-    return move.from.region.RangeOf(VariableOf(action, signal)).Includes(value);
+  return std::ranges::any_of(firings, [&](const Firing& firing) {
+    return firing.from.region.RangeOf(VariableOf(action, signal)).Includes(value);
   });
 }
 
-void Readings::KeepSignal(Moves& moves, const Action& action, size_t signal) const {
-  const Range kept = IsExact(moves, action, signal)
+void Readings::KeepSignal(Firings& firings, const Action& action, size_t signal) const {
+  const Range kept = IsExact(firings, action, signal)
                          ? Range::Point(Rational::OfDecimal(action.signals[signal].low))
                          : Meant(action, signal);
-  KeepWithin(moves, VariableOf(action, signal), kept);
+  const size_t variable = VariableOf(action, signal);
+  std::erase_if(firings, [&](Firing& one) { return !one.from.region.Keep(variable, kept); });
 }
 
-void Readings::Keep(Moves& moves, const Action& action) const {
-  for (size_t signal = 0; signal < action.signals.size(); ++signal) {
-    KeepSignal(moves, action, signal);
-  }
+Firings Readings::Kept(Firings firings, const Action& action) const {
+  for (size_t i = 0; i < action.signals.size(); ++i) KeepSignal(firings, action, i);
+  return firings;
 }
 
-std::vector<online::Interval> Readings::Envelopes(std::span<const Move> moves,
+std::vector<online::Interval> Readings::Envelopes(std::span<const Firing> firings,
                                                   const Action& action) const {
-  std::vector<online::Interval> envelopes(interface_.clocks(action).size());
+  std::vector<online::Interval> envelopes(interface_.bounds(action).size());
   for (size_t signal = 0; signal < envelopes.size(); ++signal) {
-    envelopes[signal] = AsInterval(Joined(RangesOf(moves, VariableOf(action, signal))));
+    envelopes[signal] = AsInterval(Joined(RangesOf(firings, VariableOf(action, signal))));
   }
   return envelopes;
 }
@@ -137,12 +127,12 @@ Rational Readings::Wanted(size_t variable, const Range& range, vclock::Random& r
 }
 
 // Each value narrows what the next can be.
-void Readings::Choose(Moves moves, online::Event& input, vclock::Random* random) {
+void Readings::Choose(Firings firings, online::Event& input, vclock::Random* random) {
   Action& action = input.action;
   input.envelopes.resize(action.signals.size());
-  for (size_t signal = 0; signal < action.signals.size() && !moves.empty(); ++signal) {
+  for (size_t signal = 0; signal < action.signals.size() && !firings.empty(); ++signal) {
     const size_t variable = VariableOf(action, signal);
-    const std::vector<Range> ranges = RangesOf(moves, variable);
+    const std::vector<Range> ranges = RangesOf(firings, variable);
     const Range all = Joined(ranges);
     online::Interval& value = action.signals[signal];
     const auto fits = [&](const Range& range) {
@@ -160,7 +150,7 @@ void Readings::Choose(Moves moves, online::Event& input, vclock::Random* random)
     }
     const auto [low, high] = AsInterval(all);
     input.envelopes[signal] = {std::min(low, value.low), std::max(high, value.low)};
-    if (signal + 1 < action.signals.size()) KeepSignal(moves, action, signal);
+    if (signal + 1 < action.signals.size()) KeepSignal(firings, action, signal);
   }
 }
 

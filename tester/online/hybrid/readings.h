@@ -11,6 +11,8 @@
 
 namespace lockstep::hybrid {
 
+using online::Action;
+
 class Readings {
  public:
   // `interface` must outlive this. With `exact`, an input that the tester gives is no rounded value
@@ -19,32 +21,32 @@ class Readings {
 
   // These keep the points whose variables are as the action says. The first returns false if none
   // are.
-  [[nodiscard]] bool Keep(Region& region, const online::Action& action) const;
-  void Keep(Moves& moves, const online::Action& action) const;
+  [[nodiscard]] bool Keep(Region& region, const Action& action) const;
+  Firings Kept(Firings firings, const Action& action) const;
 
-  // Whether Keep takes the signal for the variable's very value.
-  bool IsExact(const Moves& moves, const online::Action& action, size_t signal) const;
+  // Whether Kept takes the signal for the variable's very value.
+  bool IsExact(const Firings& firings, const Action& action, size_t signal) const;
 
   // All that the signal may stand for otherwise.
-  Range Meant(const online::Action& action, size_t signal) const;
+  Range Meant(const Action& action, size_t signal) const;
 
-  size_t VariableOf(const online::Action& action, size_t signal) const {
-    return interface_.clocks(action)[signal].reads - 1;
+  size_t VariableOf(const Action& action, size_t signal) const {
+    return interface_.bounds(action)[signal].reads - 1;
   }
 
-  // For each of the action's signals, all that it can be. `moves` is not empty.
-  std::vector<online::Interval> Envelopes(std::span<const Move> moves,
-                                          const online::Action& action) const;
+  // For each of the action's signals, all that it can be. `firings` is not empty.
+  std::vector<online::Interval> Envelopes(std::span<const Firing> firings,
+                                          const Action& action) const;
 
-  // Gives the input values, and envelopes, with which one of the moves can happen. There must be
+  // Gives the input values, and envelopes, with which one of the firings can happen. There must be
   // one. Without `random` they are as near as can be to what they were.
-  void Choose(Moves moves, online::Event& input, vclock::Random* random);
+  void Choose(Firings firings, online::Event& input, vclock::Random* random);
 
   // The next choices owe nothing to those so far.
   void Forget() { leanings_.clear(); }
 
  private:
-  void KeepSignal(Moves& moves, const online::Action& action, size_t signal) const;
+  void KeepSignal(Firings& firings, const Action& action, size_t signal) const;
   Rational Wanted(size_t variable, const Range& range, vclock::Random& random);
 
   const online::Interface& interface_;

@@ -34,28 +34,27 @@ Range Permitted(const Network& network, size_t variable) {
 
 }  // namespace
 
-Space::Space(const online::Timing& timing, const System& system, const online::Interface& interface,
-             size_t max_states, Values values, InputEffect effect, bool gives_inputs)
-    : Deadlines(timing, system, interface, max_states, values, effect),
-      picks_(interface, values == Values::kPicked),
+Space::Space(const online::Timing& timing, const Options& options)
+    : Deadlines(timing, options),
+      picks_(interface(), options.values == Values::kPicked),
       unit_(std::min(timing.UnitLength(), kLongestSpan)),
       span_(kLongestSpan) {
-  if (gives_inputs && stamps().reach() > Duration::zero() &&
-      others_labels().size() < interface.channels().size()) {
+  if (options.gives_inputs && stamps().reach() > Duration::zero() &&
+      others_labels_.size() < interface().channels().size()) {
     nominal_.emplace(*this, picks_);
   }
 }
 
 States Space::Initial() {
-  States initial = explorer().Initial();
+  States initial = explorer_.Initial();
   if (nominal_) nominal_->MoveTo({}, {}, initial);
-  return explorer().Tidied(std::move(initial));
+  return explorer_.Tidied(std::move(initial));
 }
 
 // An event at `stamp` may stand for a time just before it.
 States Space::AcceptSilence(const Ahead& ahead, Duration stamp) {
-  const Stamps::Spread spread = {stamps().any().first - kNanosecond, stamps().any().last};
-  States from = explorer().Tidied(explorer().At(ahead.states, stamp, spread));
+  const Window spread = {stamps().any().first - kNanosecond, stamps().any().last};
+  States from = explorer_.Tidied(explorer_.At(ahead.states, stamp, spread));
   if (nominal_) nominal_->MoveTo(stamp, spread, from);
   return from;
 }
@@ -63,37 +62,39 @@ States Space::AcceptSilence(const Ahead& ahead, Duration stamp) {
 States Space::AcceptEvent(const Ahead& ahead, const Action& action, Duration stamp, States after) {
   if (nominal_) nominal_->Take(action, stamp, after);
   if (std::ranges::none_of(after, IsClean)) breach_ = FirstBreach(ahead, {});
-  const bool chosen_from_states = system().HasEnvironment() || !action.signals.empty();
+  const bool chosen_from_states = options_.split.HasEnvironment() || !action.signals.empty();
   inputs_are_in_doubt_ |=
-      explorer().approximate() && chosen_from_states && interface().IsGivenByTester(action);
+      explorer_.approximate() && chosen_from_states && interface().IsGivenByTester(action);
   picked_.reset();
-  return explorer().Tidied(std::move(after));
+  return explorer_.Tidied(std::move(after));
 }
 
 // Where the model is busy inside, the span shrinks to what the budget covers. Where that is next to
 // nothing there is no budget, and the span grows only while nothing is observed.
-States Space::Explored(const States& from, Duration stamp, Ahead& ahead) {
+Duration Space::Explore(const States& from, Duration stamp, Ahead& ahead) {
   const size_t budget = kSpareStates + (kStatesForEach * from.size());
   const Duration shortest = std::max(unit_ / 64, kNanosecond);
   for (Duration span = span_; span >= shortest;) {
-    ahead.horizon = stamp + span;
     if (auto reached =
-            explorer().Explore(from, {ahead.horizon + kNanosecond, ahead.rules, {}, budget})) {
-      span_ = explorer().last_cost() * 2 < budget ? std::min(span * 2, kLongestSpan) : span;
-      return *std::move(reached);
+            explorer_.Explore(from, {stamp + span + kNanosecond, ahead.rules, {}, budget})) {
+      span_ = explorer_.last_cost() * 2 < budget ? std::min(span * 2, kLongestSpan) : span;
+      ahead.states = *std::move(reached);
+      return stamp + span;
     }
-    const Duration progress = explorer().last_progress() - stamp;
+    const Duration progress = explorer_.last_progress() - stamp;
     span = std::min(span / 2, progress - stamps().any().last - (2 * kNanosecond));
   }
   span_ = unit_;
-  ahead.horizon = stamp + std::clamp(stamp - ahead.last_event, unit_, kLongestSpan);
-  return explorer().Explore(from, {ahead.horizon + kNanosecond, ahead.rules}).value_or(States());
+  const Duration horizon = stamp + std::clamp(stamp - ahead.last_event, unit_, kLongestSpan);
+  ahead.states = explorer_.Explore(from, {horizon + kNanosecond, ahead.rules}).value_or(States());
+  return horizon;
 }
 
-void Space::LookAhead(const States& from, Duration stamp, Ahead& ahead) {
-  ahead.states = Explored(from, stamp, ahead);
-  if (nominal_) nominal_->LookAhead({ahead.horizon + kNanosecond, ahead.rules});
+Duration Space::LookAhead(const States& from, Duration stamp, Ahead& ahead) {
+  const Duration horizon = Explore(from, stamp, ahead);
+  if (nominal_) nominal_->LookAhead({horizon + kNanosecond, ahead.rules});
   is_forced_to_breach_ = false;
+  return horizon;
 }
 
 std::vector<EnabledAction> Space::Enabled(const States& states,
@@ -103,15 +104,16 @@ std::vector<EnabledAction> Space::Enabled(const States& states,
   return enabled;
 }
 
-Moves Space::MovesToGive(const States& states, const online::Event& input) {
-  Moves moves = nominal_ ? nominal_->MovesAt(input.action, input.time) : Moves();
-  return moves.empty() ? MovesAt(states, input.action, input.time, Rules::kWhole) : moves;
-}
-
-bool Space::PickSignals(const States& states, online::Event& input, vclock::Random& random) {
-  const Moves moves = MovesToGive(states, input);
-  for (int picks = 0; picks < kMostPicks && !moves.empty(); ++picks) {
-    picks_.Choose(moves, input, &random);
+bool Space::PickSignals(const States& states, online::Event& input, vclock::Random* random) {
+  if (random == nullptr && picked_ == std::pair(input.time, input.action)) return true;
+  Firings firings = nominal_ ? nominal_->FiringsAt(input.action, input.time) : Firings();
+  if (firings.empty()) firings = FiringsAt(states, input.action, input.time, Rules::kWhole);
+  if (random == nullptr) {
+    picks_.Choose(std::move(firings), input, nullptr);
+    return true;
+  }
+  for (int picks = 0; picks < kMostPicks && !firings.empty(); ++picks) {
+    picks_.Choose(firings, input, random);
     picked_ = {input.time, input.action};
     if (!Refusals(states, input.action).Contains(input.time)) return true;
     picks_.Forget();
@@ -119,36 +121,29 @@ bool Space::PickSignals(const States& states, online::Event& input, vclock::Rand
   return false;
 }
 
-void Space::Refresh(const States& states, online::Event& input) {
-  if (picked_ == std::pair(input.time, input.action)) return;
-  picks_.Choose(MovesToGive(states, input), input, nullptr);
-}
-
 void Space::Conclude(const Ahead& /*ahead*/, const States& last, online::Result& result) {
-  result.method = explorer().method();
-  result.approximate = explorer().approximate() && std::ranges::none_of(last, &State::exact);
-  const Network& network = system().network;
-  for (size_t variable = 0; variable < network.variables.size() && !last.empty(); ++variable) {
+  result.method = explorer_.method();
+  result.approximate = explorer_.approximate() && std::ranges::none_of(last, &State::exact);
+  for (size_t variable = 0; variable < network_.variables.size() && !last.empty(); ++variable) {
     Range range = last.front().region.RangeOf(variable);
     for (const State& state : last) range = range.Joined(state.region.RangeOf(variable));
-    result.gauges.push_back({network.variables[variable].name,
-                             AsInterval(Permitted(network, variable)), AsInterval(range)});
+    result.gauges.push_back({network_.variables[variable].name,
+                             AsInterval(Permitted(network_, variable)), AsInterval(range)});
   }
 }
 
 // "plant.filling level=30..31.5".
 std::string Space::Describe(const State& state) const {
-  const Network& network = system().network;
   std::string line;
-  for (size_t instance = 0; const model::Process& process : network.drawing.processes) {
+  for (size_t instance = 0; const model::Process& process : network_.drawing.processes) {
     absl::StrAppend(&line, line.empty() ? "" : " ", process.name, ".",
                     process.locations[state.locations[instance++]].name);
   }
-  for (size_t variable = 0; variable < network.variables.size(); ++variable) {
+  for (size_t variable = 0; variable < network_.variables.size(); ++variable) {
     const auto [low, high] = AsInterval(state.region.RangeOf(variable));
     const std::string from = absl::StrFormat("%.9g", low);
     const std::string to = absl::StrFormat("%.9g", high);
-    absl::StrAppend(&line, " ", network.variables[variable].name, "=", from,
+    absl::StrAppend(&line, " ", network_.variables[variable].name, "=", from,
                     from == to ? "" : ".." + to);
   }
   return line;

@@ -33,19 +33,19 @@ class NominalRuns {
 
   // Each of these two needs a LookAhead after it.
   void Take(const Action& action, Duration stamp, const States& tolerated);
-  void MoveTo(Duration stamp, Stamps::Spread spread, const States& tolerated);
-  void LookAhead(const Search& search);
+  void MoveTo(Duration stamp, Window spread, const States& tolerated);
+  void LookAhead(const ExploreOptions& search);
 
   // Whatever the action's values are.
-  Moves MovesAt(const Action& action, Duration stamp);
+  Firings FiringsAt(const Action& action, Duration stamp);
 
   // Puts the tester's inputs on these runs in place of those in `enabled`. Where these have no
   // input left, the others come only after these have ended.
   void RestrictInputs(std::vector<EnabledAction>& enabled);
 
  private:
-  Moves Nearest(Moves moves, Duration stamp, Stamps::Spread spread) const;
-  void Continue(States states, Duration stamp, Stamps::Spread spread, const States& tolerated);
+  Firings Nearest(Firings firings, Duration stamp, Window spread) const;
+  void Continue(States states, Duration stamp, Window spread, const States& tolerated);
 
   Stepper& stepper_;
   Explorer& explorer_;
@@ -82,20 +82,17 @@ class Space : public Deadlines {
   static constexpr Duration kHeadroom = kNanosecond;
   static constexpr bool kValuesFlow = true;
 
-  // `gives_inputs` says that this tracker is the one that they are chosen from.
-  Space(const online::Timing& timing, const System& system, const online::Interface& interface,
-        size_t max_states, Values values, InputEffect effect, bool gives_inputs);
+  Space(const online::Timing& timing, const Options& options);
 
   States Initial();
   States AcceptSilence(const Ahead& ahead, Duration stamp);
   States AcceptEvent(const Ahead& ahead, const Action& action, Duration stamp, States after);
-  void LookAhead(const States& from, Duration stamp, Ahead& ahead);
+  Duration LookAhead(const States& from, Duration stamp, Ahead& ahead);
 
   static std::span<const int> free_variables() { return {}; }
   std::vector<EnabledAction> Enabled(const States& states,
                                      std::span<const semantics::Assignment> chosen);
-  bool PickSignals(const States& states, online::Event& input, vclock::Random& random);
-  void Refresh(const States& states, online::Event& input);
+  bool PickSignals(const States& states, online::Event& input, vclock::Random* random);
 
   bool inputs_are_in_doubt() const { return inputs_are_in_doubt_; }
   void Conclude(const Ahead& ahead, const States& last, online::Result& result);
@@ -105,8 +102,7 @@ class Space : public Deadlines {
   std::string Describe(const State& state) const;
 
  private:
-  States Explored(const States& from, Duration stamp, Ahead& ahead);
-  Moves MovesToGive(const States& states, const online::Event& input);
+  Duration Explore(const States& from, Duration stamp, Ahead& ahead);
 
   Readings picks_;                      // The Stepper's readings, as they are without a tolerance.
   std::optional<NominalRuns> nominal_;  // Only under a tolerance, for giving inputs.

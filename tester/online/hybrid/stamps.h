@@ -18,18 +18,16 @@ using vclock::Duration;
 
 class Stamps {
  public:
-  using Spread = Window;
-
   Stamps(size_t variable, const online::Timing& timing)
       : variable_(variable),
         input_(timing.Spread(online::Direction::kInput)),
         output_(timing.Spread(online::Direction::kOutput)),
         per_unit_(Rational(timing.unit.nanoseconds) / timing.unit.divisor) {}
 
-  Spread spread(online::Direction direction) const {
+  Window spread(online::Direction direction) const {
     return direction == online::Direction::kInput ? input_ : output_;
   }
-  Spread any() const { return {output_.first, input_.last}; }
+  Window any() const { return {output_.first, input_.last}; }
 
   // Half the widest spread, rounded up.
   Duration reach() const {
@@ -40,18 +38,18 @@ class Stamps {
   Range TimesOf(const Region& region) const { return region.RangeOf(variable_); }
 
   // The stamps at which KeepAt leaves something. Requires times that begin and end.
-  Window Of(const Region& region, Spread spread) const { return Of(TimesOf(region), spread); }
-  Window Of(const Range& times, Spread spread) const {
+  Window Of(const Region& region, Window spread) const { return Of(TimesOf(region), spread); }
+  Window Of(const Range& times, Window spread) const {
     return {-Last(*times.low, -1, true) - spread.last, Last(*times.high, 1, true) - spread.first};
   }
 
   // The same with the ends rounded inward.
-  Window Inside(const Range& times, Spread spread) const {
+  Window Inside(const Range& times, Window spread) const {
     return {-Last(*times.low, -1, false) - spread.last, Last(*times.high, 1, false) - spread.first};
   }
 
   // Each returns false if nothing is left.
-  [[nodiscard]] bool KeepAt(Region& region, Duration stamp, Spread spread) const {
+  [[nodiscard]] bool KeepAt(Region& region, Duration stamp, Window spread) const {
     const Range times = TimesOf(region);
     if (!Of(times, spread).Contains(stamp)) return false;
     Range kept = Range::Between(Units(stamp + spread.first), Units(stamp + spread.last));
@@ -74,8 +72,8 @@ class Stamps {
   }
 
   size_t variable_;
-  Spread input_;
-  Spread output_;
+  Window input_;
+  Window output_;
   Rational per_unit_;  // Nanoseconds.
 };
 

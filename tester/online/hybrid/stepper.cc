@@ -4,50 +4,37 @@
 #include <cmath>
 
 namespace lockstep::hybrid {
-namespace {
 
-std::vector<bool> ObservableLabels(const online::Interface& interface) {
-  std::vector<bool> observable(interface.model().channels.size());
-  for (const int label : interface.channels()) observable[label] = true;
-  return observable;
-}
-
-}  // namespace
-
-Stepper::Stepper(const online::Timing& timing, const System& system,
-                 const online::Interface& interface, size_t max_states, Values values,
-                 InputEffect effect)
-    : system_(system),
-      interface_(interface),
-      values_(values),
-      effect_(effect),
-      explorer_(system, ObservableLabels(interface), timing, max_states),
-      readings_(interface, values == Values::kPicked && stamps().reach() == Duration::zero()) {
-  for (const int label : interface.channels()) {
-    const Action& action = interface.Blank(label);
-    (interface.IsInput(action) ? input_labels_ : output_labels_).push_back(label);
-    if (!interface.IsGivenByTester(action)) others_labels_.push_back(label);
+Stepper::Stepper(const online::Timing& timing, const Options& options)
+    : options_(options),
+      explorer_(options.split, interface(), timing, options.max_states),
+      readings_(interface(),
+                options.values == Values::kPicked && stamps().reach() == Duration::zero()) {
+  for (const int label : interface().channels()) {
+    const Action& action = interface().Blank(label);
+    (interface().IsInput(action) ? input_labels_ : output_labels_).push_back(label);
+    if (!interface().IsGivenByTester(action)) others_labels_.push_back(label);
   }
 }
 
-Moves Stepper::MovesAt(const States& states, const Action& action, Duration stamp, Rules rules) {
-  Moves moves;
-  for (Move& move : explorer_.MovesOn(states, LabelOf(action), rules)) {
-    if (stamps().KeepAt(move.from.region, stamp, SpreadOf(action)))
-      moves.push_back(std::move(move));
-  }
-  return moves;
+Firings Stepper::FiringsAt(const States& states, const Action& action, Duration stamp,
+                           Rules rules) {
+  Firings firings = explorer_.FiringsOn(states, LabelOf(action), rules);
+  const Window spread = SpreadOf(action);
+  std::erase_if(firings,
+                [&](Firing& one) { return !stamps().KeepAt(one.from.region, stamp, spread); });
+  return firings;
 }
 
 std::vector<EnabledAction> Stepper::EnabledOn(const States& states, const std::vector<int>& labels,
                                               Rules rules) {
   std::vector<EnabledAction> enabled;
   for (const int label : labels) {
-    for (const Move& move : explorer_.MovesOn(states, label, rules)) {
-      const Window window = stamps().Of(move.from.region, SpreadOf(interface_.Blank(label)));
+    for (const Firing& firing : explorer_.FiringsOn(states, label, rules)) {
+      const Window window = stamps().Of(firing.from.region, SpreadOf(interface().Blank(label)));
       if (window.empty()) continue;
-      interface_.ForEachAction(label, {}, [&](Action action) {
-        action.signals = readings_.Envelopes({&move, 1}, action);
+      interface().ForEachAction(label, {}, [&](Action action) {
+        action.signals = readings_.Envelopes({&firing, 1}, action);
         enabled.push_back({std::move(action), window});
       });
     }
@@ -62,7 +49,7 @@ bool Stepper::SetVariables(const Action& input, State& state) {
     if (!std::isfinite(low) || !std::isfinite(high)) continue;
     const size_t variable = readings_.VariableOf(input, signal);
     const Range told = Range::Between(Rational::OfDecimal(low), Rational::OfDecimal(high));
-    std::vector<bool> freed(system_.network.width());
+    std::vector<bool> freed(network_.width());
     freed[variable] = true;
     if (!MayFixTrueTimes(input) && !state.region.Keep(variable, told)) return false;
     if (!state.region.Jump({}, freed) || !state.region.Keep(variable, told)) return false;
@@ -71,23 +58,19 @@ bool Stepper::SetVariables(const Action& input, State& state) {
 }
 
 States Stepper::After(const States& states, const Action& action, Duration stamp, Rules rules) {
-  if (effect_ == InputEffect::kSet && interface_.IsInput(action)) {
-    States set;
-    for (State& state : explorer_.At(states, stamp, SpreadOf(action))) {
-      if (SetVariables(action, state)) set.push_back(std::move(state));
-    }
-    return Explorer::After(MovesAt(set, action, stamp, rules));
+  if (options_.effect == InputEffect::kSet && interface().IsInput(action)) {
+    States set = explorer_.At(states, stamp, SpreadOf(action));
+    std::erase_if(set, [&](State& state) { return !SetVariables(action, state); });
+    return Explorer::After(FiringsAt(set, action, stamp, rules));
   }
-  Moves moves = MovesAt(states, action, stamp, rules);
-  readings_.Keep(moves, action);
-  return Explorer::After(std::move(moves));
+  return Explorer::After(readings_.Kept(FiringsAt(states, action, stamp, rules), action));
 }
 
 online::SignalMatch Stepper::MatchSignals(const States& states, const Action& action,
                                           Duration stamp) {
-  const Moves moves = MovesAt(states, action, stamp, Rules::kWhole);
-  if (moves.empty()) return {};
-  return {readings_.Envelopes(moves, action), true};
+  const Firings firings = FiringsAt(states, action, stamp, Rules::kWhole);
+  if (firings.empty()) return {};
+  return {readings_.Envelopes(firings, action), true};
 }
 
 std::vector<EnabledAction> Stepper::EnabledOutputs(const States& states) {
@@ -101,7 +84,7 @@ online::WindowSet Stepper::Refusals(const States& states, const Action& input) {
   online::WindowSet refusals;
   const auto open = [](online::Interval signal) { return signal.low != signal.high; };
   if (std::ranges::any_of(input.signals, open)) return refusals;
-  const Stamps::Spread spread = SpreadOf(input);
+  const Window spread = SpreadOf(input);
   for (const State& state : states) {
     for (const Rows& piece : explorer_.dynamics().Refusing(state.locations, LabelOf(input))) {
       Region region = state.region;
@@ -118,12 +101,12 @@ online::WindowSet Stepper::Refusals(const States& states, const Action& input) {
 }
 
 bool Stepper::EnvironmentMayHurry(const States& states) const {
-  for (size_t instance = 0; instance < system_.environment.size(); ++instance) {
+  for (size_t instance = 0; instance < options_.split.environment.size(); ++instance) {
     const auto limits = [&](const State& state) {
-      const std::vector<Location>& locations = system_.network.instances[instance].locations;
+      const std::vector<Location>& locations = network_.instances[instance].locations;
       return !locations[state.locations[instance]].invariant.empty();
     };
-    if (system_.environment[instance] && std::ranges::any_of(states, limits)) return true;
+    if (options_.split.environment[instance] && std::ranges::any_of(states, limits)) return true;
   }
   return false;
 }
@@ -132,11 +115,10 @@ bool Stepper::EnvironmentMayHurry(const States& states) const {
 std::vector<Window> Stepper::MissedWindows(const States& states, const Action& output,
                                            Duration stamp) {
   std::vector<Window> windows;
-  if (!MovesAt(states, output, stamp, Rules::kProgram).empty()) return windows;
-  Moves moves = explorer_.MovesOn(states, LabelOf(output), Rules::kProgram);
-  readings_.Keep(moves, output);
-  for (const Move& move : moves) {
-    const Window window = stamps().Of(move.from.region, SpreadOf(output));
+  if (!FiringsAt(states, output, stamp, Rules::kProgram).empty()) return windows;
+  Firings firings = explorer_.FiringsOn(states, LabelOf(output), Rules::kProgram);
+  for (const Firing& firing : readings_.Kept(std::move(firings), output)) {
+    const Window window = stamps().Of(firing.from.region, SpreadOf(output));
     if (!window.empty()) windows.push_back(window);
   }
   return windows;

@@ -10,7 +10,6 @@
 
 namespace lockstep::hybrid {
 
-using online::Action;
 using online::EnabledAction;
 
 // What an input does with the variables that it carries.
@@ -19,33 +18,39 @@ enum class InputEffect {
   kSet,   // It gives them its values, and tells nothing about the others.
 };
 
+// What one tracker follows, and how. The references must outlive it.
+struct Options {
+  const SplitNetwork& split;
+  const online::Interface& interface;  // To the network's drawing.
+  size_t max_states = 0;
+  Values values = Values::kPicked;
+  InputEffect effect = InputEffect::kRead;
+  bool gives_inputs = false;  // The tester chooses them from this tracker.
+};
+
 class Stepper {
  public:
   using States = hybrid::States;
 
-  // `system`, and `interface` to its drawing, must outlive this.
-  Stepper(const online::Timing& timing, const System& system, const online::Interface& interface,
-          size_t max_states, Values values, InputEffect effect);
+  Stepper(const online::Timing& timing, const Options& options);
 
   const absl::Status& status() const { return explorer_.status(); }
-  const System& system() const { return system_; }
-  const online::Interface& interface() const { return interface_; }
+  const Options& options() const { return options_; }
+  const online::Interface& interface() const { return options_.interface; }
   const Stamps& stamps() const { return explorer_.stamps(); }
   const Readings& readings() const { return readings_; }
   Explorer& explorer() { return explorer_; }
 
   const std::vector<int>& input_labels() const { return input_labels_; }
-  const std::vector<int>& output_labels() const { return output_labels_; }
-  const std::vector<int>& others_labels() const { return others_labels_; }  // Not the tester's.
 
-  int LabelOf(const Action& action) const { return *interface_.ChannelOf(action); }
-  Stamps::Spread SpreadOf(const Action& action) const {
-    return stamps().spread(interface_.declarations()[action.declaration].direction);
+  int LabelOf(const Action& action) const { return *interface().ChannelOf(action); }
+  Window SpreadOf(const Action& action) const {
+    return stamps().spread(interface().declarations()[action.declaration].direction);
   }
 
   // Whether the tester has picked the input's values.
   bool IsPicked(const Action& input) const {
-    return values_ == Values::kPicked && interface_.IsGivenByTester(input);
+    return options_.values == Values::kPicked && interface().IsGivenByTester(input);
   }
 
   // Under a tolerance, what the tester picks can say when earlier events truly happened.
@@ -54,7 +59,7 @@ class Stepper {
   }
 
   // Those with the action's label, whatever its values are.
-  Moves MovesAt(const States& states, const Action& action, Duration stamp, Rules rules);
+  Firings FiringsAt(const States& states, const Action& action, Duration stamp, Rules rules);
   std::vector<EnabledAction> EnabledOn(const States& states, const std::vector<int>& labels,
                                        Rules rules);
 
@@ -80,18 +85,17 @@ class Stepper {
   }
   std::vector<Window> MissedWindows(const States& states, const Action& output, Duration stamp);
 
- private:
-  bool SetVariables(const Action& input, State& state);
-
-  const System& system_;
-  const online::Interface& interface_;
-  Values values_;
-  InputEffect effect_;
+ protected:
+  Options options_;
+  const Network& network_ = options_.split.network;
   Explorer explorer_;
   Readings readings_;
   std::vector<int> input_labels_;
   std::vector<int> output_labels_;
-  std::vector<int> others_labels_;
+  std::vector<int> others_labels_;  // Not the tester's.
+
+ private:
+  bool SetVariables(const Action& input, State& state);
 };
 
 }  // namespace lockstep::hybrid

@@ -21,13 +21,7 @@ using PlainTracker = online::TrackerOver<Space>;
 // failure stands only if the lenient tracker fails too.
 class CrossCheckedTracker final : public PlainTracker {
  public:
-  CrossCheckedTracker(const System& system, const online::Interface& interface,
-                      const online::Settings& settings, Values values)
-      : PlainTracker(settings.timing, system, interface, settings.max_states, values,
-                     InputEffect::kRead, !settings.passive),
-        system_(system),
-        max_states_(settings.max_states),
-        values_(values) {}
+  using PlainTracker::PlainTracker;
 
   bool Take(const Action& action, Duration stamp, online::Order order) override {
     Wait(stamp);
@@ -54,26 +48,26 @@ class CrossCheckedTracker final : public PlainTracker {
   Action Loosened(const Action& input, Duration stamp) {
     const Readings& readings = space().readings();
     Action loose = input;
-    std::optional<Moves> moves;
+    std::optional<Firings> firings;
     for (size_t signal = 0; signal < input.signals.size(); ++signal) {
       const size_t variable = readings.VariableOf(input, signal);
       const auto note = [&](absl::string_view before, absl::string_view after) {
         if (!excuse_.empty()) return;
-        excuse_ = absl::StrCat(before, system_.network.variables[variable].name, after);
+        excuse_ = absl::StrCat(before, split_.network.variables[variable].name, after);
       };
-      if (space().IsPicked(input) && system_.up_to_program[variable]) {
+      if (space().IsPicked(input) && split_.up_to_program[variable]) {
         note("the tester picked values of ", ", which is up to the program");
         loose.signals[signal] = {-HUGE_VAL, HUGE_VAL};
         continue;
       }
       if (space().MayFixTrueTimes(input)) {
         note("the values that the tester picked for ", " may have used up the tolerance");
-      } else if (!lenient_ && !system_.read_by_program[variable]) {
+      } else if (!lenient_ && !split_.read_by_program[variable]) {
         loose.signals[signal] = AsInterval(readings.Meant(input, signal));
         continue;
       }
-      if (!moves) moves = space().MovesAt(states(), input, stamp, Rules::kWhole);
-      if (readings.IsExact(*moves, input, signal)) continue;
+      if (!firings) firings = space().FiringsAt(states(), input, stamp, Rules::kWhole);
+      if (readings.IsExact(*firings, input, signal)) continue;
       note("the program was told only rounded values of ", "");
       loose.signals[signal] = AsInterval(readings.Meant(input, signal));
     }
@@ -83,14 +77,14 @@ class CrossCheckedTracker final : public PlainTracker {
   void TellLenient(const Action& action, Duration stamp, online::Order order) {
     const bool input = interface().IsInput(action);
     const Action told = input ? Loosened(action, stamp) : action;
-    const bool untied = system_.untied && reach() > Duration::zero();
+    const bool untied = split_.untied && reach() > Duration::zero();
     if (untied && excuse_.empty() && space().MayFixTrueTimes(action)) {
       excuse_ = "the times that the tester picked for inputs may have used up the tolerance";
     }
     if (excuse_.empty() || lenient_has_failed_) return;
     if (!lenient_) {
-      lenient_.emplace(timing(), untied ? *system_.untied : system_, interface(), max_states_,
-                       values_, InputEffect::kSet, /*gives_inputs=*/false);
+      lenient_.emplace(timing(), Options{untied ? *split_.untied : split_, interface(),
+                                         options_.max_states, options_.values, InputEffect::kSet});
       lenient_->Resume(states(), stamp);
     }
     if (!lenient_->status().ok()) return;
@@ -100,9 +94,8 @@ class CrossCheckedTracker final : public PlainTracker {
     lenient_has_failed_ = fails && lenient_->status().ok();
   }
 
-  const System& system_;
-  size_t max_states_;
-  Values values_;
+  const Options& options_ = space().options();
+  const SplitNetwork& split_ = options_.split;
   std::string excuse_;  // Why there is a lenient tracker.
   std::optional<PlainTracker> lenient_;
   bool lenient_has_failed_ = false;
@@ -110,10 +103,12 @@ class CrossCheckedTracker final : public PlainTracker {
 
 }  // namespace
 
-std::unique_ptr<online::Tracker> MakeTracker(const System& system,
+std::unique_ptr<online::Tracker> MakeTracker(const SplitNetwork& split,
                                              const online::Interface& interface,
                                              const online::Settings& settings, Values values) {
-  return std::make_unique<CrossCheckedTracker>(system, interface, settings, values);
+  const Options options = {split,  interface,          settings.max_states,
+                           values, InputEffect::kRead, !settings.passive};
+  return std::make_unique<CrossCheckedTracker>(settings.timing, options);
 }
 
 }  // namespace lockstep::hybrid

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "tester/online/hybrid/system.h"
+#include "tester/online/hybrid/split_network.h"
 #include "tester/online/settings.h"
 #include "tester/online/views.h"
 
@@ -16,8 +16,8 @@ enum class Values {
   kMeasured,  // From a sensor, so any of them may be rounded.
 };
 
-// `system`, and `interface` to its drawing, must outlive the result.
-std::unique_ptr<online::Tracker> MakeTracker(const System& system,
+// `split`, and `interface` to its drawing, must outlive the result.
+std::unique_ptr<online::Tracker> MakeTracker(const SplitNetwork& split,
                                              const online::Interface& interface,
                                              const online::Settings& settings,
                                              Values values = Values::kPicked);

@@ -11,7 +11,7 @@ namespace {
 
 constexpr uint64_t kOtherStream = 0x9e3779b97f4a7c15;  // The Strategy has the seed itself.
 
-// After a visit to its destination, a run looks around for up to this many plans.
+// After a visit to its goal, a run looks around for up to this many plans.
 constexpr uint64_t kLongestStay = 8;
 
 // The tester waits at most this share of the test for an output that may never come.
@@ -19,15 +19,16 @@ constexpr int kPatienceDivisor = 64;
 
 }  // namespace
 
-absl::StatusOr<Destination> Destination::Named(const model::Model& model, const std::string& name) {
+absl::StatusOr<GoalLocation> GoalLocation::Named(const model::Model& model,
+                                                 const std::string& name) {
   const auto bare = [](const std::string& text) { return absl::StrReplaceAll(text, {{" ", ""}}); };
   const std::vector<model::Process>& processes = model::ShownProcesses(model);
   std::vector<std::string> names = {"edges"};
-  std::optional<Destination> but_for_blanks;
+  std::optional<GoalLocation> but_for_blanks;
   for (int i = 0; i < std::ssize(processes); ++i) {
     for (int j = 0; j < std::ssize(processes[i].locations); ++j) {
       names.push_back(absl::StrCat(processes[i].name, ".", processes[i].locations[j].name));
-      if (names.back() == name) return Destination{i, j};
+      if (names.back() == name) return GoalLocation{i, j};
       if (names.back() == bare(name)) but_for_blanks = {i, j};
     }
   }
@@ -37,7 +38,7 @@ absl::StatusOr<Destination> Destination::Named(const model::Model& model, const 
                                                  model.file, Suggestion(name, names)));
 }
 
-bool Destination::ReachedIn(const model::Model& model, const Coverage& coverage) const {
+bool GoalLocation::ReachedIn(const model::Model& model, const Coverage& coverage) const {
   return model::LocationsReached(model, process, coverage.edges[process])[location];
 }
 
@@ -46,10 +47,10 @@ void Guide::Backoff::SetBack(uint64_t now) {
 }
 
 Guide::Guide(ZoneTracker& tracker, const Partition& partition, const Settings& settings,
-             std::optional<Destination> destination)
+             std::optional<GoalLocation> goal)
     : tracker_(tracker),
       settings_(settings),
-      destination_(destination),
+      goal_(goal),
       random_(settings.seed ^ kOtherStream),
       router_(tracker.space(), partition, settings.timing.unit, random_),
       offers_(tracker, settings.timing, settings.pace, random_),
@@ -102,10 +103,9 @@ bool Guide::Wanted(semantics::Move move, const Coverage& covered) const {
   bool wanted = false;
   const model::Model& model = tracker_.interface().model();
   model::ForEachShownEdge(model, move.process, move.edge, [&](model::Part edge) {
-    if (destination_) {
-      wanted |=
-          edge.process == destination_->process &&
-          std::ranges::count(model::LocationsReachedBy(model, edge), destination_->location) > 0;
+    if (goal_) {
+      wanted |= edge.process == goal_->process &&
+                std::ranges::count(model::LocationsReachedBy(model, edge), goal_->location) > 0;
     } else {
       wanted |= !covered.edges[edge.process][edge.number];
     }
@@ -115,9 +115,9 @@ bool Guide::Wanted(semantics::Move move, const Coverage& covered) const {
 
 std::optional<Departure> Guide::Resume(const States& here, const Coverage& covered) {
   if (route_.empty()) return std::nullopt;
-  const std::vector<semantics::Move> goal = route_.back().transition.moves;
+  const std::vector<semantics::Move> last_moves = route_.back().transition.moves;
   const auto wanted = [&](semantics::Move move) { return Wanted(move, covered); };
-  if (plans_ < give_up_at_ && std::ranges::any_of(goal, wanted)) {
+  if (plans_ < give_up_at_ && std::ranges::any_of(last_moves, wanted)) {
     for (size_t leg = route_.size(); leg-- > legs_done_;) {
       auto departure = router_.Depart(here, std::span(route_).subspan(leg), settings_.duration);
       if (!departure) continue;
@@ -126,10 +126,10 @@ std::optional<Departure> Guide::Resume(const States& here, const Coverage& cover
     }
   }
   route_.clear();
-  if (destination_) {
+  if (goal_) {
     search_.until = plans_ + random_.Below(kLongestStay + 1);
   } else {
-    for (const semantics::Move move : goal) edges_[move.process][move.edge].SetBack(plans_);
+    for (const semantics::Move move : last_moves) edges_[move.process][move.edge].SetBack(plans_);
   }
   return std::nullopt;
 }
@@ -148,14 +148,14 @@ std::optional<Departure> Guide::SetOut(const States& here, const Coverage& cover
   give_up_at_ = plans_ + (2 * route_.size()) + 2;
   std::optional<Departure> departure;
   if (!route_.empty()) departure = router_.Depart(here, route_, settings_.duration);
-  if (route_.empty() || (destination_ && !departure)) search_.SetBack(plans_);
+  if (route_.empty() || (goal_ && !departure)) search_.SetBack(plans_);
   return departure;
 }
 
 // Soon, but not always at the same time, since the program may need more of it than the least.
 std::optional<Event> Guide::PlanInput(const Action& input, Window window, Duration now) {
   const Window range = {now, std::min(tracker_.horizon(), settings_.duration - kNanosecond)};
-  Offer offer = offers_.For(input, range);
+  Offer offer = offers_.For(input, range, tracker_.EnabledLike(input));
   offer.times.KeepWithin(window);
   if (offer.times.empty()) return std::nullopt;
   const Window first = offer.times.windows().front();

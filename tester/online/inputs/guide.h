@@ -16,21 +16,21 @@
 
 namespace lockstep::online {
 
-struct Destination {
+struct GoalLocation {
   int process = 0;
   int location = 0;
 
   // Reads "PROCESS.LOCATION". An error is a clause.
-  static absl::StatusOr<Destination> Named(const model::Model& model, const std::string& name);
+  static absl::StatusOr<GoalLocation> Named(const model::Model& model, const std::string& name);
 
   bool ReachedIn(const model::Model& model, const Coverage& coverage) const;
 };
 
 class Guide final : public Planner {
  public:
-  // With no destination, it heads for edges. `tracker` and `settings` must outlive this.
+  // With no goal, it heads for edges. `tracker` and `settings` must outlive this.
   Guide(ZoneTracker& tracker, const Partition& partition, const Settings& settings,
-        std::optional<Destination> destination);
+        std::optional<GoalLocation> goal);
 
   std::optional<Event> Plan(Duration now) override;
   void NoteInput(Duration time) override;
@@ -52,7 +52,7 @@ class Guide final : public Planner {
 
   ZoneTracker& tracker_;
   const Settings& settings_;
-  std::optional<Destination> destination_;
+  std::optional<GoalLocation> goal_;
   Random random_;
   Router router_;
   Offers offers_;

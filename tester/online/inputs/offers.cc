@@ -31,10 +31,7 @@ std::optional<Offer> Offers::Choose(Window range, std::optional<int> favourite,
   }
   while (!untried.empty()) {
     const Action& chosen = ChooseAction(untried, favourite);
-    Offer offer = {.input = chosen, .envelopes = chosen.signals};
-    ChooseSignals(offer.input);
-    offer.refusals = tracker_.Refusals(offer.input);
-    FindTimes(offer, range, false);
+    Offer offer = Prepare(chosen, range);
     if (offer.times.empty() && pace_.risky_inputs) FindTimes(offer, range, true);
     if (!offer.times.empty()) return offer;
     if (!offer.refusals.empty()) withheld = offer.input;
@@ -43,17 +40,9 @@ std::optional<Offer> Offers::Choose(Window range, std::optional<int> favourite,
   return std::nullopt;
 }
 
-Offer Offers::For(const Action& input, Window range) {
-  return For(input, range, tracker_.EnabledLike(input));
-}
-
 Offer Offers::For(const Action& input, Window range, std::vector<EnabledAction> enabled) {
-  Offer offer = {.input = input, .envelopes = input.signals};
-  ChooseSignals(offer.input);
   enabled_ = std::move(enabled);
-  offer.refusals = tracker_.Refusals(offer.input);
-  FindTimes(offer, range, false);
-  return offer;
+  return Prepare(input, range);
 }
 
 bool Offers::OutlastsTheView(const Offer& offer, Window range) {
@@ -68,9 +57,9 @@ std::vector<semantics::Assignment> Offers::ChooseFreeValues() {
     const auto [lower, upper] = interface_.model().variables[variable].range;
     int64_t value = PickBetween(random_, lower, upper);
     for (int i = 0; i < std::ssize(interface_.declarations()); ++i) {
-      for (const auto [low, high] : interface_.bounds({i})) {
-        if (variable == low) value = lower;
-        if (variable == high) value = upper;
+      for (const Interface::Bounds& signal : interface_.bounds({i})) {
+        if (variable == signal.low) value = lower;
+        if (variable == signal.high) value = upper;
       }
     }
     values.push_back({variable, static_cast<int32_t>(value)});
@@ -92,17 +81,21 @@ const Action& Offers::ChooseAction(std::vector<const Action*>& candidates,
   return *candidates[random_.Below(candidates.size() - others.size())];
 }
 
-void Offers::ChooseSignals(Action& input) {
+Offer Offers::Prepare(const Action& input, Window range) {
+  Offer offer = {.input = input, .envelopes = input.signals};
   for (size_t i = 0; i < input.signals.size(); ++i) {
     const BoundsDeclaration& declared = interface_.declarations()[input.declaration].bounds[i];
     if (!declared.variable.empty()) continue;  // It depends on the input's time.
     const int64_t steps = declared.steps;
-    Interval& signal = input.signals[i];
+    Interval& signal = offer.input.signals[i];
     const int64_t step = PickBetween(random_, static_cast<int64_t>(signal.low) * steps,
                                      static_cast<int64_t>(signal.high) * steps);
     const double value = static_cast<double>(step) / static_cast<double>(steps);
     signal.low = signal.high = std::clamp(value, signal.low, signal.high);
   }
+  offer.refusals = tracker_.Refusals(offer.input);
+  FindTimes(offer, range, false);
+  return offer;
 }
 
 void Offers::FindTimes(Offer& offer, Window range, bool despite_refusals) const {

@@ -38,11 +38,8 @@ class Offers {
   std::optional<Offer> Choose(Window range, std::optional<int> favourite,
                               std::optional<Action>& withheld);
 
-  // For an input that the caller has chosen. Its signals are picked from the intervals in `input`.
-  // The times may be empty.
-  Offer For(const Action& input, Window range);
-
-  // The same, within those of its windows that the caller has picked.
+  // For an input that the caller has chosen, within those of its windows that the caller has
+  // picked. Its signals are picked from the intervals in `input`. The times may be empty.
   Offer For(const Action& input, Window range, std::vector<EnabledAction> enabled);
 
   // The last time at which an input is sure to meet a deadline.
@@ -57,7 +54,7 @@ class Offers {
  private:
   std::vector<semantics::Assignment> ChooseFreeValues();
   const Action& ChooseAction(std::vector<const Action*>& candidates, std::optional<int> favourite);
-  void ChooseSignals(Action& input);
+  Offer Prepare(const Action& input, Window range);
   void FindTimes(Offer& offer, Window range, bool despite_refusals) const;
   Window SafePart(Window window) const;
 

@@ -6,7 +6,6 @@
 #include <queue>
 
 #include "absl/container/flat_hash_map.h"
-#include "tester/online/zones/semantics_options.h"
 
 namespace lockstep::online {
 namespace {
@@ -148,8 +147,7 @@ std::vector<Leg> Router::Find(const States& from, absl::FunctionRef<bool(semanti
     if (best && node->cost + kCostOfInput > best->cost) break;
     for (const Probe& probe : probes) {
       const auto step = [&](const Transition& transition, Symbolic& after) {
-        const bool input = transition.channel != semantics::kNoChannel &&
-                           interface_.DirectionOf(transition.channel) == Direction::kInput;
+        const bool input = interface_.DirectionOf(transition.channel) == Direction::kInput;
         Frontier::Node next = {std::move(after), node->cost + (input ? kCostOfInput : 1), node,
                                transition, &probe.values};
         if (std::ranges::none_of(transition.moves, wanted)) return add(std::move(next));
@@ -171,8 +169,7 @@ std::vector<Router::Symbolic> Router::Follow(std::vector<Symbolic> states, const
     }
   };
   ActionFilter filter = {.kind = ActionFilter::Kind::kInternal};
-  if (const int channel = leg.transition.channel;
-      channel != semantics::kNoChannel && interface_.DirectionOf(channel)) {
+  if (const int channel = leg.transition.channel; interface_.DirectionOf(channel)) {
     filter = {.kind = ActionFilter::Kind::kChannel, .channel = channel, .values = leg.values};
   }
   for (Symbolic& state : states) {
@@ -196,7 +193,7 @@ std::optional<Departure> Router::Depart(const States& from, std::span<const Leg>
     states = Follow(std::move(states), route[leg]);
     std::erase_if(states, [&](Symbolic& state) { return !stamps.KeepUntil(state.zone, end); });
     const int channel = route[leg].transition.channel;
-    const bool shows = channel != semantics::kNoChannel && interface_.DirectionOf(channel);
+    const bool shows = interface_.DirectionOf(channel).has_value();
     if (departure || states.empty() || !(shows || leg + 1 == route.size())) continue;
     departure = {leg};
     for (Symbolic& state : states) state.zone.Reset(since);

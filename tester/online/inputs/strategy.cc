@@ -24,7 +24,6 @@ Duration PaceOf(Duration test) {
 
 Strategy::Strategy(OfferView& tracker, const Settings& settings)
     : tracker_(tracker),
-      interface_(tracker.interface()),
       unit_(settings.timing.UnitLength()),
       skew_(settings.timing.Skew()),
       end_(settings.duration),
@@ -56,7 +55,7 @@ std::optional<Event> Strategy::Plan(Duration now) {
   const bool races = first && !offer->refusals.Contains(time - kNanosecond);
   Event input = {time, std::move(offer->input), races ? Order::kInputFirst : Order::kProgramFirst,
                  std::move(offer->envelopes)};
-  if (tracker_.PickSignals(input, random_)) return input;
+  if (tracker_.PickSignals(input, &random_)) return input;
   withheld_ = std::move(input.action);
   return std::nullopt;
 }
@@ -156,7 +155,7 @@ bool Strategy::MayLetPass(const WindowSet& times, Window range) {
 
   // The chance may never come again, so let it go only for something to see.
   return last_input_ && std::ranges::any_of(offers_.enabled(), [&](const EnabledAction& choice) {
-           return !interface_.IsInput(choice.action) && choice.window.first > latest;
+           return !tracker_.interface().IsInput(choice.action) && choice.window.first > latest;
          });
 }
 

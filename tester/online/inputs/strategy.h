@@ -39,7 +39,6 @@ class Strategy final : public Planner {
   void ChoosePause(Duration now);
 
   OfferView& tracker_;
-  const Interface& interface_;
   Duration unit_;
   Duration skew_;
   Duration end_;

@@ -49,13 +49,13 @@ bool ClockSignals::KeepReading(Zone& zone, const Action& action, size_t signal,
                                Interval leeway) const {
   const auto [low, high] = action.signals[signal];
   const double rounding = Rounding(action, signal);
-  return KeepWithin(zone, interface_.clocks(action)[signal].reads,
+  return KeepWithin(zone, interface_.bounds(action)[signal].reads,
                     {low - rounding + leeway.low, high + rounding + leeway.high});
 }
 
 bool ClockSignals::KeepReadings(Zone& zone, const Action& action) const {
   for (size_t i = 0; i < action.signals.size(); ++i) {
-    if (interface_.clocks(action)[i].reads == 0) continue;
+    if (interface_.bounds(action)[i].reads == 0) continue;
     const Interval leeway = interface_.IsInput(action) ? input_leeway_ : Interval();
     if (!KeepReading(zone, action, i, leeway)) return false;
   }
@@ -64,7 +64,7 @@ bool ClockSignals::KeepReadings(Zone& zone, const Action& action) const {
 
 bool ClockSignals::Set(Zone& zone, const Action& action, std::span<const zone::Clock> reset) const {
   for (size_t i = 0; i < action.signals.size(); ++i) {
-    const zone::Clock clock = interface_.clocks(action)[i].sets;
+    const zone::Clock clock = interface_.bounds(action)[i].sets;
     if (std::ranges::count(reset, clock) == 0) continue;
     zone.Free(clock);
     if (!KeepWithin(zone, clock, action.signals[i])) return false;
@@ -77,7 +77,7 @@ void ClockSignals::Read(const Zone& zone, Action& action) const {
     return static_cast<double>(ticks) / static_cast<double>(ticks_per_unit_);
   };
   for (size_t i = 0; i < action.signals.size(); ++i) {
-    const zone::Clock clock = interface_.clocks(action)[i].reads;
+    const zone::Clock clock = interface_.bounds(action)[i].reads;
     if (clock == 0) continue;
     const Zone::Bound below = zone.NegatedLower(clock);
     const Zone::Bound above = zone.Upper(clock);

@@ -50,10 +50,9 @@ States ZoneSpace::AcceptEvent(const Ahead& /*ahead*/, const Action& action, Dura
   return after;
 }
 
-void ZoneSpace::LookAhead(const States& from, Duration stamp, Ahead& ahead) {
+Duration ZoneSpace::LookAhead(const States& from, Duration stamp, Ahead& ahead) {
   const auto explore = [&](std::optional<size_t> budget) {
-    ahead.horizon = stamp + span_;
-    return Explore(from, ahead.horizon + kNanosecond, ahead.rules, budget);
+    return Explore(from, stamp + span_ + kNanosecond, ahead.rules, budget);
   };
   const Duration shortest = std::min(timing_.UnitLength(), span_);
   const size_t usual_budget = kBaseBudget + (kBudgetPerState * from.size());
@@ -64,7 +63,9 @@ void ZoneSpace::LookAhead(const States& from, Duration stamp, Ahead& ahead) {
   }
   if (!reached) reached = explore(std::nullopt);
   ahead.states = std::move(reached).value_or(States());
+  const Duration horizon = stamp + span_;
   if (last_cost() * 2 < usual_budget) span_ = std::min(span_ * 2, LongestTime(timing_.unit));
+  return horizon;
 }
 
 DeadlineOwner ZoneSpace::OwnerOf(const Ahead& ahead) {
@@ -99,7 +100,7 @@ bool ZoneSpace::SimulatorCanMeet(const Ahead& ahead) {
 }
 
 // Each reading narrows the next. Without `random`, it is as near as can be to what it was.
-bool ZoneSpace::ReadClocks(const States& from, Event& input, Random* random) {
+bool ZoneSpace::PickSignals(const States& from, Event& input, Random* random) {
   if (interface().read_clocks().empty()) return true;
   Action& action = input.action;
   input.envelopes.resize(action.signals.size(), {-HUGE_VAL, HUGE_VAL});
@@ -113,7 +114,7 @@ bool ZoneSpace::ReadClocks(const States& from, Event& input, Random* random) {
     states = At(from, input.time, stamps().spread(Direction::kInput));
   }
   for (size_t i = 0; i < action.signals.size(); ++i) {
-    if (interface().clocks(action)[i].reads == 0) continue;
+    if (interface().bounds(action)[i].reads == 0) continue;
     std::vector<Interval> ranges;
     for (const EnabledAction& choice : EnabledLike(states, action)) {
       if (admits(choice)) ranges.push_back(choice.action.signals[i]);
@@ -147,7 +148,7 @@ SignalMatch ZoneSpace::MatchSignals(const States& states, const Action& action, 
       const auto [low, high] = offered.signals[i];
       match.envelopes[i] = {std::min(match.envelopes[i].low, low),
                             std::max(match.envelopes[i].high, high)};
-      if (interface().clocks(action)[i].reads != 0) continue;  // It is not rounded out.
+      if (interface().bounds(action)[i].reads != 0) continue;  // It is not rounded out.
       inside = inside && low <= action.signals[i].low && action.signals[i].high <= high;
     }
     match.inside = match.inside || inside;

@@ -29,15 +29,12 @@ class ZoneSpace : public Stepper {
 
   States AcceptSilence(const Ahead& ahead, Duration stamp);
   States AcceptEvent(const Ahead& ahead, const Action& action, Duration stamp, States after);
-  void LookAhead(const States& from, Duration stamp, Ahead& ahead);
+  Duration LookAhead(const States& from, Duration stamp, Ahead& ahead);
   DeadlineOwner OwnerOf(const Ahead& ahead);
   bool SimulatorCanMeet(const Ahead& ahead);
 
   SignalMatch MatchSignals(const States& states, const Action& action, Duration stamp);
-  void Refresh(const States& states, Event& input) { ReadClocks(states, input, nullptr); }
-  bool PickSignals(const States& states, Event& input, Random& random) {
-    return ReadClocks(states, input, &random);
-  }
+  bool PickSignals(const States& from, Event& input, Random* random);
 
   bool ProgramAllows(const States& states, const Action& output, Duration stamp);
   std::vector<Window> MissedWindows(const States& states, const Action& output, Duration stamp);
@@ -54,7 +51,6 @@ class ZoneSpace : public Stepper {
   }
 
  private:
-  bool ReadClocks(const States& from, Event& input, Random* random);
   bool RestsOnApproximation(const States& states, Duration stamp) const;
 
   Timing timing_;

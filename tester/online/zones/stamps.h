@@ -45,8 +45,7 @@ class Stamps {
     return Duration(-RoundDown(-(widest + 1) / 2));
   }
 
-  // Each returns false if nothing is left. With no spread given, it is that of any event.
-  [[nodiscard]] bool KeepAt(Zone& zone, Duration stamp) const { return KeepAt(zone, stamp, any()); }
+  // Each returns false if nothing is left.
   [[nodiscard]] bool KeepAt(Zone& zone, Duration stamp, Spread spread) const {
     const int64_t first = std::max<int64_t>(Ticks(stamp) + spread.first, 0);
     const int64_t last = std::max<int64_t>(Ticks(stamp) + spread.last, 0);
@@ -59,7 +58,6 @@ class Stamps {
   }
 
   // The stamps at which KeepAt leaves something. Requires a zone that ends.
-  Window Of(const Zone& zone) const { return Of(zone, any()); }
   Window Of(const Zone& zone, Spread spread) const {
     const Zone::Bound start = zone.NegatedLower(clock_);
     const int64_t back =

@@ -36,7 +36,7 @@ void StateSet::Add(State&& state) {
     const Member& member = members[i];
     Entry& other = entries_[member.entry];
     if (member.sums.Cover(sums) && Includes(other.state, state)) {
-      if (sums.Cover(member.sums)) other.state.trail.Add(state.trail);  // The zones are equal.
+      if (sums.Cover(member.sums)) other.state.taken.Add(state.taken);  // The zones are equal.
       return;
     }
     if (sums.Cover(member.sums) && Includes(state, other.state)) {

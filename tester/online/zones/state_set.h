@@ -12,14 +12,14 @@
 #include "absl/numeric/int128.h"
 #include "tester/models/timed/model/model.h"
 #include "tester/models/timed/semantics/state.h"
-#include "tester/online/trail.h"
+#include "tester/online/edge_set.h"
 
 namespace lockstep::online {
 
 struct Shape;  // See stopwatches.h.
 
 struct State : semantics::State<int64_t> {
-  Trail trail;
+  EdgeSet taken;  // The edges of a run that leads here.
 
   // Null unless stopwatches have made the state less than its zone.
   std::shared_ptr<const Shape> shape;

@@ -7,7 +7,6 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "tester/models/timed/model/outline.h"
-#include "tester/online/zones/semantics_options.h"
 #include "tester/online/zones/stopwatches.h"
 
 namespace lockstep::online {
@@ -42,6 +41,19 @@ std::vector<int> UnwrittenInputVariables(const Interface& interface) {
   return {variables.begin(), variables.end()};
 }
 
+std::vector<zone::Clock> ClocksSetOn(const Interface& interface, int channel) {
+  const std::vector<ActionDeclaration>& declarations = interface.declarations();
+  const std::string& name = declarations[interface.Blank(channel).declaration].channel;
+  std::vector<zone::Clock> set;
+  for (int i = 0; i < std::ssize(declarations); ++i) {
+    if (declarations[i].channel != name) continue;
+    for (const Interface::Bounds& signal : interface.bounds({i})) {
+      if (signal.sets != 0) set.push_back(signal.sets);
+    }
+  }
+  return set;
+}
+
 semantics::Options Watching(const Purpose& purpose, semantics::Options options) {
   std::ranges::copy(purpose.clocks, std::back_inserter(options.read_clocks));
   return options;
@@ -74,6 +86,24 @@ void DropRepeats(std::vector<EnabledAction>& enabled) {
 
 }  // namespace
 
+semantics::Options OptionsFor(const Interface& interface, TimeUnit unit, bool open,
+                              int observer_clocks) {
+  using semantics::ChannelUse;
+  semantics::Options options = {.observer_clocks = observer_clocks,
+                                .ticks_per_unit = unit.nanoseconds,
+                                .read_clocks = interface.read_clocks()};
+  std::vector<ChannelUse> uses(interface.model().channels.size(), ChannelUse::kInternal);
+  for (const int channel : interface.channels()) {
+    const bool input = interface.DirectionOf(channel) == Direction::kInput;
+    uses[channel] = input ? ChannelUse::kInput : ChannelUse::kOutput;
+    if (!interface.has_clock_signals()) continue;
+    options.set_clocks.resize(uses.size());
+    options.set_clocks[channel] = ClocksSetOn(interface, channel);
+  }
+  options.roles = semantics::RolesOf(interface.model(), uses, open);
+  return options;
+}
+
 Stepper::Stepper(const Interface& interface, const Partition& partition, const Timing& timing,
                  size_t max_states, Purpose purpose)
     : interface_(interface),
@@ -101,7 +131,7 @@ States Stepper::Initial() {
 
 std::optional<State> Stepper::Follow(const State& from, const Transition& transition,
                                      Successor&& after, const Semantics& semantics) const {
-  std::optional<State> next(std::in_place, std::move(after), from.trail, from.shape,
+  std::optional<State> next(std::in_place, std::move(after), from.taken, from.shape,
                             from.approximate, from.met_purpose);
   if (from.shape && !ResetShape(*next, semantics.SourceZone(), semantics.ResetClocks())) {
     next.reset();
@@ -109,7 +139,7 @@ std::optional<State> Stepper::Follow(const State& from, const Transition& transi
   }
   for (const semantics::Move& move : transition.moves) {
     model::ForEachShownEdge(interface_.model(), move.process, move.edge, [&](model::Part edge) {
-      next->trail.Add(first_edges_[edge.process] + edge.number);
+      next->taken.Add(first_edges_[edge.process] + edge.number);
     });
   }
   return next;
@@ -126,13 +156,12 @@ States Stepper::At(const States& states, Duration stamp, Stamps::Spread spread) 
 }
 
 States Stepper::Reading(States states, const Action& action, std::optional<size_t> signal) const {
-  States kept;
-  for (State& state : states) {
+  std::erase_if(states, [&](State& state) {
     const bool reads = signal ? clock_signals_.KeepReading(state.zone, action, *signal)
                               : clock_signals_.KeepReadings(state.zone, action);
-    if (reads && FitShape(state)) kept.push_back(std::move(state));
-  }
-  return kept;
+    return !reads || !FitShape(state);
+  });
+  return states;
 }
 
 void Stepper::WaitIn(State&& state, Duration until, Rules rules) {
@@ -221,15 +250,14 @@ Stepper::Assignments Stepper::ValuesFromOutside(const Action& action, Rules rule
     const int variable = interface_.variables(action)[i];
     if (variable != Interface::kIndex) give(variable, action.values[i]);
   }
-  const auto give_end = [&](int variable, double end) {
-    const auto [lower, upper] = interface_.model().variables[variable].range;
-    give(variable, static_cast<int64_t>(std::clamp<double>(end, lower, upper)));
-  };
   for (size_t i = 0; i < action.signals.size(); ++i) {
-    if (interface_.clocks(action)[i].reads != 0) continue;
+    const auto [low, high, reads, sets] = interface_.bounds(action)[i];
+    if (reads != 0) continue;
     const Interval round = RoundedOut(action.signals[i]);
-    give_end(interface_.bounds(action)[i].low, round.low);
-    give_end(interface_.bounds(action)[i].high, round.high);
+    for (const auto& [variable, end] : {std::pair(low, round.low), std::pair(high, round.high)}) {
+      const auto [lower, upper] = interface_.model().variables[variable].range;
+      give(variable, static_cast<int64_t>(std::clamp<double>(end, lower, upper)));
+    }
   }
   return values;
 }

@@ -26,6 +26,11 @@ struct Purpose {
   std::function<std::vector<Stamps::Zone>(const State&)> parts;
 };
 
+// How the tester reads a model. The first observer clock tells the time. In an open model, the
+// environment is outside.
+semantics::Options OptionsFor(const Interface& interface, TimeUnit unit, bool open,
+                              int observer_clocks = 1);
+
 // A model can prove invalid at any step, and then the test is over. So the first error is kept in
 // status(), and the results that follow it mean nothing.
 class Stepper {
@@ -37,7 +42,7 @@ class Stepper {
   const absl::Status& status() const { return status_; }
   const Interface& interface() const { return interface_; }
   const Stamps& stamps() const { return stamps_; }
-  Window StampsOf(const State& state) const { return stamps_.Of(state.zone); }
+  Window StampsOf(const State& state) const { return stamps_.Of(state.zone, stamps_.any()); }
 
   States Initial();
 
@@ -115,7 +120,7 @@ class Stepper {
   Stamps stamps_;
   ClockSignals clock_signals_;
   std::vector<int> free_variables_;
-  std::vector<size_t> first_edges_;  // For each process, the number of its first edge in a trail.
+  std::vector<size_t> first_edges_;  // By process: the number of its first edge in an EdgeSet.
   size_t max_states_;
   absl::Status status_;
   size_t last_cost_ = 0;

@@ -6,7 +6,6 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "tester/online/zones/semantics_options.h"
 #include "tester/run/profile/profile.h"
 
 namespace lockstep::profile {

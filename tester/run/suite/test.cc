@@ -10,7 +10,6 @@
 #include "tester/models/timed/model/outline.h"
 #include "tester/models/timed/search/goal.h"
 #include "tester/online/inputs/script.h"
-#include "tester/online/zones/semantics_options.h"
 #include "tester/online/zones/space.h"
 #include "tester/run/formats.h"
 #include "tester/text/source.h"

@@ -99,14 +99,14 @@ class Subject {
   Subject(const std::vector<Sketch>& sketches, const std::string& config,
           const std::vector<std::string>& actions, const std::vector<std::string>& environment = {})
       : declarations_(DeclarationsOf(actions)),
-        system_(System::Bind(spaceex::ReadModel(XmlOf(sketches), config).value(), declarations_,
-                             environment)
+        system_(SplitNetwork::Bind(spaceex::ReadModel(XmlOf(sketches), config).value(),
+                                   declarations_, environment)
                     .value()),
         interface_(online::Interface::Bind(system_.network.drawing, declarations_).value()) {}
   Subject(const Subject&) = delete;
   Subject& operator=(const Subject&) = delete;
 
-  const System& system() const { return system_; }
+  const SplitNetwork& system() const { return system_; }
   const online::Interface& interface() const { return interface_; }
 
   online::Action Parsed(const std::string& label) const {
@@ -143,7 +143,7 @@ class Subject {
   }
 
   std::vector<online::ActionDeclaration> declarations_;
-  System system_;
+  SplitNetwork system_;
   online::Interface interface_;
 };
 

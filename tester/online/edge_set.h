@@ -1,6 +1,6 @@
 // The edges of a run that leads to a state, from the start of the test. Coverage comes from these.
-#ifndef TESTER_ONLINE_TRAIL_H_
-#define TESTER_ONLINE_TRAIL_H_
+#ifndef TESTER_ONLINE_EDGE_SET_H_
+#define TESTER_ONLINE_EDGE_SET_H_
 
 #include <algorithm>
 #include <cstdint>
@@ -13,13 +13,13 @@
 namespace lockstep::online {
 
 // A set of edges, numbered through all shown processes.
-class Trail {
+class EdgeSet {
  public:
   void Add(size_t edge) {
     if (edge / kBits >= words_.size()) words_.resize((edge / kBits) + 1);
     words_[edge / kBits] |= uint64_t{1} << (edge % kBits);
   }
-  void Add(const Trail& other) {
+  void Add(const EdgeSet& other) {
     words_.resize(std::max(words_.size(), other.words_.size()));
     for (size_t i = 0; i < other.words_.size(); ++i) words_[i] |= other.words_[i];
   }
@@ -36,8 +36,8 @@ class Trail {
 // The edges on the runs that lead to `states`.
 template <typename State>
 Coverage CoverageOf(const model::Model& model, const std::vector<State>& states) {
-  Trail all;
-  for (const State& state : states) all.Add(state.trail);
+  EdgeSet all;
+  for (const State& state : states) all.Add(state.taken);
   Coverage coverage;
   size_t number = 0;
   for (const model::Process& process : model::ShownProcesses(model)) {
@@ -49,4 +49,4 @@ Coverage CoverageOf(const model::Model& model, const std::vector<State>& states)
 
 }  // namespace lockstep::online
 
-#endif  // TESTER_ONLINE_TRAIL_H_
+#endif  // TESTER_ONLINE_EDGE_SET_H_

@@ -1,6 +1,6 @@
 // A network of hybrid automata, split into the program and its environment.
-#ifndef TESTER_ONLINE_HYBRID_SYSTEM_H_
-#define TESTER_ONLINE_HYBRID_SYSTEM_H_
+#ifndef TESTER_ONLINE_HYBRID_SPLIT_NETWORK_H_
+#define TESTER_ONLINE_HYBRID_SPLIT_NETWORK_H_
 
 #include <memory>
 #include <string>
@@ -13,7 +13,7 @@
 namespace lockstep::hybrid {
 
 // A network as a spec sees it.
-struct System {
+struct SplitNetwork {
   Network network;
   std::vector<bool> environment;  // By instance.
 
@@ -23,19 +23,18 @@ struct System {
 
   // The same, but an instance of the environment that depends on the program's outputs may give its
   // inputs at any time. Null if there is no such instance.
-  std::shared_ptr<const System> untied;
+  std::shared_ptr<const SplitNetwork> untied;
 
   // The environment is the instances with these names, of these components or in these networks,
   // as written at `place`. An action with reals that names no label gets a label that no instance
   // has, so it can come at any time. Warnings are added to the drawing's.
-  static absl::StatusOr<System> Bind(Network network,
-                                     const std::vector<online::ActionDeclaration>& actions = {},
-                                     const std::vector<std::string>& environment = {},
-                                     const std::string& place = "");
+  static absl::StatusOr<SplitNetwork> Bind(
+      Network network, const std::vector<online::ActionDeclaration>& actions = {},
+      const std::vector<std::string>& environment = {}, const std::string& place = "");
 
   bool HasEnvironment() const;
 };
 
 }  // namespace lockstep::hybrid
 
-#endif  // TESTER_ONLINE_HYBRID_SYSTEM_H_
+#endif  // TESTER_ONLINE_HYBRID_SPLIT_NETWORK_H_

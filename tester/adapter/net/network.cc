@@ -133,7 +133,11 @@ void Network::FinishInstant(bool spins) {
 void Network::Handle(Wake wake) {
   const auto halt = [&](std::string why) {
     halted_ = true;
-    if (wake != Wake::kReady) ReadDevices();
+    if (wake != Wake::kReady) {
+      // The world reads its devices only when it is still, which this one may never have been.
+      consoles_.Read(0, world_->Now());
+      for (size_t node = 0; node < clocks_.size(); ++node) radio_.Read(node, world_->Now());
+    }
     EndRound();
     End({.kind = NetworkEnd::Kind::kObstacle, .text = std::move(why), .busy = wake == Wake::kBusy});
   };
@@ -161,12 +165,6 @@ void Network::Handle(Wake wake) {
     case Wake::kDone:
       return;
   }
-}
-
-// The world does so only when it is still, which a halted one may never have been.
-void Network::ReadDevices() {
-  consoles_.Read(0, world_->Now());
-  for (size_t node = 0; node < clocks_.size(); ++node) radio_.Read(node, world_->Now());
 }
 
 void Network::TakeLine(int node, int stream, absl::string_view line) {
@@ -227,15 +225,6 @@ void Network::EndRound() {
 
 void Network::End(NetworkEnd ending) {
   if (!ending_) ending_ = std::move(ending);
-}
-
-std::vector<NodeEvent> Network::UnendedLines() const {
-  std::vector<NodeEvent> lines;
-  for (int node = 0; node < std::ssize(clocks_); ++node) {
-    const std::string line(consoles_.unended_line(node));
-    if (!line.empty()) lines.push_back({.kind = Kind::kPrints, .node = node, .line = line});
-  }
-  return lines;
 }
 
 std::vector<std::string> Network::LastErrorLines(int node) const {

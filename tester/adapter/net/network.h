@@ -57,7 +57,6 @@ class Network {
   // Writes to the node's standard input. An error is a clause.
   absl::Status Type(int node, const std::string& text);
   void Signal(int node, int number);
-  bool AllInputIsUnread() const { return consoles_.AllInputIsUnread(); }
 
   // Lets nodes that poll go on at this instant until they wait. Next() then has what they did.
   void FinishSpins();
@@ -68,12 +67,10 @@ class Network {
   int interrupting_signal() const { return world_->interrupting_signal(); }
 
   const std::vector<NodeClock>& clocks() const { return clocks_; }
+  const Consoles& consoles() const { return consoles_; }
   const Tally& tally(int node) const { return radio_.tally(node); }
   const Tally& total() const { return radio_.total(); }
   bool NeverListened(int node) const { return radio_.NeverListened(node); }
-
-  // What nodes have printed on standard output since their last whole line.
-  std::vector<NodeEvent> UnendedLines() const;
 
   // Escaped for printing.
   std::vector<std::string> LastErrorLines(int node) const;
@@ -84,7 +81,6 @@ class Network {
   absl::Status SpawnNodes(const Topology& topology, bool takes_input);
   void FinishInstant(bool spins = false);
   void Handle(vclock::Wake wake);
-  void ReadDevices();
   void TakeLine(int node, int stream, absl::string_view line);
   void TakeFrames();
   void TakeExit(const vclock::CommandExit& exit);

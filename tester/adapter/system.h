@@ -33,6 +33,9 @@ struct Diagnostics {
 class System : public online::Adapter {
  public:
   virtual Diagnostics Diagnose() const { return {}; }
+
+  // After Settle() has found it quiet: without an input, it does nothing before this time.
+  virtual online::Duration NextChange() { return Now(); }
 };
 
 }  // namespace lockstep::adapter

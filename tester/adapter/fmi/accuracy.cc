@@ -10,63 +10,39 @@ namespace {
 
 constexpr size_t kMostBracketsKept = 10'000;
 
-// An FMU's output that sets a variable.
-struct Drive {
-  size_t action = 0;
-  size_t from = 0;
-  size_t to = 0;
-};
-
-// Whether each FMU is each other, or drives it.
-std::vector<std::vector<bool>> Reach(const std::vector<Drive>& drives, size_t fmus) {
-  std::vector reaches(fmus, std::vector<bool>(fmus));
-  for (size_t fmu = 0; fmu < fmus; ++fmu) {
-    reaches[fmu][fmu] = true;
-    for (size_t round = 1; round < fmus; ++round) {
-      for (const Drive& drive : drives) {
-        if (reaches[fmu][drive.from]) reaches[fmu][drive.to] = true;
-      }
-    }
-  }
-  return reaches;
-}
-
 }  // namespace
 
-Accuracy::Accuracy(const spec::Spec& spec, const Couplings& couplings,
-                   const std::vector<Stepping>& steppings)
-    : spec_(spec),
-      couplings_(couplings),
-      steppings_(steppings),
-      ages_(couplings.all().size()),
-      loops_(couplings.all().size()) {
+Accuracy::Accuracy(const Couplings& couplings)
+    : couplings_(couplings), ages_(couplings.all.size()), loops_(couplings.all.size()) {
   FindLatencies();
-  precision_.watches = couplings.has_watches();
-  precision_.blind = precision_.watches && std::ranges::any_of(steppings, &Stepping::blind);
-  if (std::ranges::any_of(steppings, &Stepping::may_narrow)) {
+  precision_.watches = couplings.has_watches;
+  precision_.blind = precision_.watches && std::ranges::any_of(steppings_, &Stepping::blind);
+  if (std::ranges::any_of(steppings_, &Stepping::may_narrow)) {
     precision_.excess_width = input_latency_ + output_latency_;
   }
-  precision_.unseen_pulse = std::ranges::max(steppings, {}, &Stepping::unseen_pulse).unseen_pulse;
+  precision_.unseen_pulse = std::ranges::max(steppings_, {}, &Stepping::unseen_pulse).unseen_pulse;
 }
 
 void Accuracy::FindLatencies() {
-  std::vector<Duration> input_lags(steppings_.size());
-  std::vector<Duration> output_lags(steppings_.size());
-  std::vector<Drive> drives;
-  for (size_t i = 0; i < ages_.size(); ++i) {
-    const spec::Coupling& coupling = couplings_[i];
+  const size_t fmus = steppings_.size();
+  std::vector<Duration> input_lags(fmus);
+  std::vector<Duration> output_lags(fmus);
+  std::vector drives(fmus, std::vector<bool>(fmus));  // By its outputs, directly or not.
+  for (const spec::Coupling& coupling : couplings_.all) {
     for (const spec::Transfer& set : coupling.sets) {
       const size_t to = set.variable.fmu;
       (coupling.is_output ? output_lags : input_lags)[to] = steppings_[to].lag;
-      if (coupling.is_output && coupling.trigger) {
-        drives.push_back({i, coupling.trigger->variable.fmu, to});
-      }
+      if (coupling.is_output && coupling.trigger) drives[coupling.trigger->variable.fmu][to] = true;
+    }
+  }
+  for (size_t via = 0; via < fmus; ++via) {
+    for (std::vector<bool>& from : drives) {
+      for (size_t to = 0; to < fmus; ++to) from[to] = from[to] || (from[via] && drives[via][to]);
     }
   }
 
-  const std::vector<std::vector<bool>> reaches = Reach(drives, steppings_.size());
-  std::vector<Duration> inherited(steppings_.size());
-  for (size_t round = 0; round < steppings_.size(); ++round) {
+  std::vector<Duration> inherited(fmus);
+  for (size_t round = 0; round < fmus; ++round) {
     for (size_t i = 0; i < ages_.size(); ++i) {
       const spec::Coupling& coupling = couplings_[i];
       if (!coupling.is_output || !coupling.trigger) continue;
@@ -74,12 +50,12 @@ void Accuracy::FindLatencies() {
       input_latency_ = std::max(input_latency_, input_lags[fmu]);
       ages_[i] = inherited[fmu] + output_lags[fmu] +
                  (IsWatch(coupling) ? steppings_[fmu].width : Duration());
-    }
-    for (const auto& [action, from, to] : drives) {
-      if (reaches[to][from]) {
-        loops_[action] = true;
-      } else {
-        inherited[to] = std::max(inherited[to], ages_[action]);
+      for (const spec::Transfer& set : coupling.sets) {
+        if (const size_t to = set.variable.fmu; drives[to][fmu]) {
+          loops_[i] = true;
+        } else {
+          inherited[to] = std::max(inherited[to], ages_[i]);
+        }
       }
     }
   }
@@ -89,7 +65,7 @@ void Accuracy::FindLatencies() {
 void Accuracy::ApplyTo(online::Settings& settings) const {
   settings.timing.Widen(input_latency_, output_latency_);
   Duration lead{};
-  for (const spec::Coupling& coupling : couplings_.all()) {
+  for (const spec::Coupling& coupling : couplings_.all) {
     if (!IsWatch(coupling) || !coupling.is_output || !coupling.Steers()) continue;
     lead = std::max(lead, steppings_[coupling.trigger->variable.fmu].lead);
   }
@@ -97,8 +73,8 @@ void Accuracy::ApplyTo(online::Settings& settings) const {
 
   // Inputs come where the FMUs can take them at once, unless that would restrict the program's.
   Duration grain = settings.pace.grain;
-  for (size_t i = 0; i < spec_.actions.size(); ++i) {
-    if (!spec_.actions[i].IsGivenByTester()) continue;
+  for (size_t i = 0; i < couplings_.all.size(); ++i) {
+    if (!couplings_.spec.actions[i].IsGivenByTester()) continue;
     if (couplings_[i].reaches_program) return;
     for (const spec::Transfer& set : couplings_[i].sets) {
       grain = std::max(grain, steppings_[set.variable.fmu].grain);
@@ -138,23 +114,13 @@ void Accuracy::NoteSet(const spec::Transfer& set, Duration now) {
   if (wait > Duration::zero()) NoteSteering();
 }
 
-std::vector<std::string> Accuracy::Caveats() const {
-  std::vector<std::string> caveats;
-  for (size_t fmu = 0; fmu < steppings_.size(); ++fmu) {
-    if (steppings_[fmu].remark.empty()) continue;
-    caveats.push_back(absl::StrCat("the FMU ", spec_.cosimulation->fmus[fmu].name, " ",
-                                   steppings_[fmu].remark, ", so its events come up to ",
-                                   vclock::FormatDuration(steppings_[fmu].width), " late"));
-  }
-  return caveats;
-}
-
 void Accuracy::AddHints(std::vector<std::string>& hints) const {
   for (size_t i = 0; i < ages_.size(); ++i) {
     if (couplings_[i].sets.empty() || ages_[i] == Duration::zero()) continue;
-    hints.push_back(absl::StrCat(
-        spec_.actions[i].channel, " sets its variables up to ", vclock::FormatDuration(ages_[i]),
-        " late, which shifts what follows", loops_[i] ? " further each time" : ""));
+    hints.push_back(absl::StrCat(couplings_.spec.actions[i].channel, " sets its variables up to ",
+                                 vclock::FormatDuration(ages_[i]),
+                                 " late, which shifts what follows",
+                                 loops_[i] ? " further each time" : ""));
   }
 }
 

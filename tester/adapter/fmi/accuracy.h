@@ -11,9 +11,8 @@ namespace lockstep::fmi {
 
 class Accuracy {
  public:
-  // The arguments must outlive this. `steppings` has one for each FMU.
-  Accuracy(const spec::Spec& spec, const Couplings& couplings,
-           const std::vector<Stepping>& steppings);
+  // `couplings` must outlive this.
+  explicit Accuracy(const Couplings& couplings);
 
   // Makes the stamps as wide as the events are uncertain.
   void ApplyTo(online::Settings& settings) const;
@@ -24,17 +23,15 @@ class Accuracy {
   // Of the run so far, without the calls.
   const Precision& precision() const { return precision_; }
 
-  // For a report. See adapter::Diagnostics.
-  std::vector<std::string> Caveats() const;
+  // For a report.
   void AddHints(std::vector<std::string>& hints) const;
 
  private:
   void FindLatencies();
   void NoteSteering();
 
-  const spec::Spec& spec_;
   const Couplings& couplings_;
-  const std::vector<Stepping>& steppings_;
+  const std::vector<Stepping>& steppings_ = couplings_.steppings;
   Precision precision_;
   Duration input_latency_{};   // From an input until it acts on an FMU that raises outputs.
   Duration output_latency_{};  // The greatest of `ages_`.

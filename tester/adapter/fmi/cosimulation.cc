@@ -30,10 +30,10 @@ class Coupled final : public Cosimulation {
  public:
   // On the host's clock, `slack` is how late an event may be handed on.
   Coupled(const spec::Spec& spec, std::unique_ptr<HostProcess> host,
-          std::unique_ptr<adapter::Program> program, std::optional<Duration> slack,
+          std::unique_ptr<adapter::System> program, std::optional<Duration> slack,
           online::Settings& settings)
       : spec_(spec), host_(std::move(host)), program_(std::move(program)), slack_(slack) {
-    settings.samplers = couplings_.samplers();
+    settings.samplers = couplings_.samplers;
     accuracy_.ApplyTo(settings);
   }
 
@@ -64,10 +64,9 @@ class Coupled final : public Cosimulation {
 
   adapter::Diagnostics Diagnose() const override {
     adapter::Diagnostics diagnostics = program_->Diagnose();
-    diagnostics.caveats = accuracy_.Caveats();
-    std::ranges::copy(notes_, std::back_inserter(diagnostics.caveats));
+    diagnostics.caveats = notes_;
     std::vector<std::string>& hints = diagnostics.hints;
-    std::ranges::copy(diagnostics.caveats, std::back_inserter(hints));
+    std::ranges::copy(notes_, std::back_inserter(hints));
     accuracy_.AddHints(hints);
     for (size_t i = 0; i < spec_.actions.size(); ++i) {
       const std::optional<spec::FmuTrigger>& trigger = couplings_[i].trigger;
@@ -117,7 +116,7 @@ class Coupled final : public Cosimulation {
 
   void Wait(Duration now) {
     const Duration end = std::min(awaited_, held_until_);
-    const bool goes_first = couplings_.has_watches() && !slack_;
+    const bool goes_first = couplings_.has_watches && !slack_;
     if (goes_first && !answer_ && due_ <= end) {
       if (RunProgram(std::nullopt)) return;
       const Duration safe = std::clamp(program_->NextChange(), now + kNanosecond, end);
@@ -135,7 +134,7 @@ class Coupled final : public Cosimulation {
                        : until         ? program_->WaitUntil(*until)
                                        : program_->Settle();
     if (seen.kind == Kind::kQuiet) return false;
-    if (seen.kind == Kind::kGone && couplings_.fmus_give_outputs()) {
+    if (seen.kind == Kind::kGone && couplings_.fmus_give_outputs) {
       // Otherwise the program would be blamed for outputs that the FMUs have still to give.
       seen = {.kind = Kind::kObstacle,
               .text = "the program ended, and its FMUs cannot go on alone"};
@@ -148,7 +147,7 @@ class Coupled final : public Cosimulation {
     for (const online::OutputSequence& sequence : seen.sequences) {
       for (const Action& output : sequence.outputs) Forward(output);
     }
-    if (couplings_.order_is_at_stake()) {
+    if (couplings_.order_is_at_stake) {
       pending_.AddOutputsOfProgram(std::move(seen));
       Hold();
     } else {
@@ -225,7 +224,7 @@ class Coupled final : public Cosimulation {
   void Hold() {
     if (held_until_ != kNever) return;
     held_until_ = Present();
-    if (couplings_.order_is_at_stake() && !answer_) Ask(held_until_, true);
+    if (couplings_.order_is_at_stake && !answer_) Ask(held_until_, true);
   }
 
   // Inputs and outputs that crossed their thresholds in one step did so in an unknown order, so the
@@ -270,16 +269,16 @@ class Coupled final : public Cosimulation {
     const Duration now = Now();
     for (const spec::Transfer& set : sets) accuracy_.NoteSet(set, now);
     couplings_.AddSettings(action, now, settings_);
-    if (couplings_.has_watches()) due_ = std::min(due_, now + kNanosecond);
+    if (couplings_.has_watches) due_ = std::min(due_, now + kNanosecond);
     if (settings_.size() >= kMostSettingsKept) due_ = std::min(due_, now);
   }
 
   const spec::Spec& spec_;
   std::unique_ptr<HostProcess> host_;
-  std::unique_ptr<adapter::Program> program_;  // After the host, so that its world ends first.
+  std::unique_ptr<adapter::System> program_;  // After the host, so that its world ends first.
   const std::optional<Duration> slack_;
-  Couplings couplings_{spec_, host_->steppings()};
-  Accuracy accuracy_{spec_, couplings_, host_->steppings()};
+  Couplings couplings_{spec_, host_->ready().steppings};
+  Accuracy accuracy_{couplings_};
 
   Duration awaited_{};
   Duration asked_until_{};
@@ -293,7 +292,7 @@ class Coupled final : public Cosimulation {
   bool inputs_may_overtake_ = false;           // A raised input may be older than a held output.
   std::optional<Observation> seen_meanwhile_;  // From the program, while we waited for the FMUs.
   std::optional<Duration> failed_after_;
-  std::vector<std::string> notes_;
+  std::vector<std::string> notes_ = host_->ready().notes;
 };
 
 }  // namespace

@@ -18,23 +18,17 @@ inline bool IsWatch(const spec::Coupling& coupling) {
   return coupling.trigger && coupling.trigger->kind != spec::FmuTrigger::Kind::kEvery;
 }
 
-class Couplings {
- public:
-  // `steppings` has one for each FMU. `spec` must outlive this.
+struct Couplings {
+  // The variables that the tester has set in one FMU, and that no step has used yet.
+  struct Unread {
+    Duration until{};
+    std::set<std::string> names;
+  };
+
+  // `steppings` has one for each FMU. Both must outlive this.
   Couplings(const spec::Spec& spec, const std::vector<Stepping>& steppings);
 
-  // One for each action.
-  const std::vector<spec::Coupling>& all() const { return couplings_; }
-  const spec::Coupling& operator[](size_t action) const { return couplings_[action]; }
-
-  bool has_watches() const { return has_watches_; }
-  bool fmus_give_outputs() const { return fmus_give_outputs_; }
-
-  // Some outputs are watches, and another FMU or the program gives outputs too.
-  bool order_is_at_stake() const { return order_is_at_stake_; }
-
-  // By FMU: when it reads the variables that inputs set.
-  const std::vector<online::Sampler>& samplers() const { return samplers_; }
+  const spec::Coupling& operator[](size_t action) const { return all[action]; }
 
   // Notes an input of the tester's. Refuses one that would overwrite a value before it is read.
   absl::Status Admit(const online::Event& input);
@@ -45,20 +39,16 @@ class Couplings {
   // An error is the FMU's fault, as a clause that follows its name.
   absl::StatusOr<online::Action> ActionOf(const Raised& raised) const;
 
- private:
-  // The variables that the tester has set in one FMU, and that no step has used yet.
-  struct Unread {
-    Duration until{};
-    std::set<std::string> names;
-  };
+  const spec::Spec& spec;
+  const std::vector<Stepping>& steppings;
+  std::vector<spec::Coupling> all;        // One for each action.
+  std::vector<online::Sampler> samplers;  // By FMU: when it reads the variables that inputs set.
+  std::vector<Unread> unread;             // By FMU.
+  bool has_watches = false;
+  bool fmus_give_outputs = false;
 
-  const spec::Spec& spec_;
-  std::vector<spec::Coupling> couplings_;
-  std::vector<online::Sampler> samplers_;
-  std::vector<Unread> unread_;
-  bool has_watches_ = false;
-  bool fmus_give_outputs_ = false;
-  bool order_is_at_stake_ = false;
+  // Some outputs are watches, and another FMU or the program gives outputs too.
+  bool order_is_at_stake = false;
 };
 
 }  // namespace lockstep::fmi

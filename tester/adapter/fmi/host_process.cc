@@ -17,7 +17,7 @@
 #include "vclock/base/duration_text.h"
 #include "vclock/base/spawn.h"
 #include "vclock/base/status_macros.h"
-#include "vclock/base/streams.h"
+#include "vclock/base/system.h"
 #include "vclock/base/wording.h"
 
 namespace lockstep::fmi {
@@ -25,11 +25,11 @@ namespace {
 
 namespace fs = std::filesystem;
 using vclock::Descriptor;
+using vclock::RealClock;
 
 constexpr const char* kHostProgram = "lockstep-fmu";
-constexpr int kLookMilliseconds = 100;
+constexpr auto kLook = std::chrono::milliseconds(100);
 constexpr size_t kLogBytesKept = 4096;
-constexpr size_t kPipeBytes = size_t{64} << 10;
 
 // It is beside the shim in an install. The library brings its own shim, and needs an install too.
 absl::StatusOr<std::string> FindHost(const fs::path& library_folder) {
@@ -104,7 +104,7 @@ absl::StatusOr<std::unique_ptr<HostProcess>> HostProcess::Start(HostSetup setup,
       host->Exchange(Encode(host->setup_), [] { return false; });
   std::optional<Ready> ready = Decode<Ready>(answer.value_or(""));
   if (ready && ready->error.empty()) {
-    host->steppings_ = std::move(ready->steppings);
+    host->ready_ = *std::move(ready);
     return host;
   }
   std::string error = program + " cannot run";
@@ -142,14 +142,9 @@ void HostProcess::ShareCpus() const {
 }
 
 void HostProcess::ReadLog() {
-  // No more than the pipe holds, since an FMU may print for ever.
-  for (size_t full = log_.size() + kPipeBytes; log_.size() < full;) {
-    if (vclock::ReadSome(log_pipe_.get(), log_) <= 0) break;
-  }
+  vclock::ReadSome(log_pipe_.get(), log_);  // Only once, since an FMU may print for ever.
   vclock::KeepTail(log_, kLogBytesKept);
 }
-
-std::vector<std::string> HostProcess::LastLogLines() const { return vclock::LastLines(log_); }
 
 void HostProcess::Fail(bool is_fault, const std::string& what) {
   const size_t fmu = std::min(heartbeat_->fmu.load(), setup_.cosimulation.fmus.size() - 1);
@@ -159,21 +154,19 @@ void HostProcess::Fail(bool is_fault, const std::string& what) {
 
 std::optional<std::string> HostProcess::Exchange(const std::string& question,
                                                  absl::FunctionRef<bool()> give_up) {
-  using Clock = std::chrono::steady_clock;
-  constexpr auto kLook = std::chrono::milliseconds(kLookMilliseconds);
   std::string answer;
   bool open = vclock::SendAll(socket_.get(), question);
   uint64_t beats = heartbeat_->beats;
   Duration still{};  // Counted in looks, so that time for which we were stopped does not count.
-  for (Clock::time_point next_look = Clock::now() + kLook; open;) {
+  for (auto next_look = RealClock::now() + kLook; open;) {
     std::array<pollfd, 2> ends = {{{socket_.get(), POLLIN}, {log_pipe_.get(), POLLIN}}};
-    poll(ends.data(), ends.size(), kLookMilliseconds);
+    poll(ends.data(), ends.size(), kLook.count());
     if (ends[1].revents != 0) ReadLog();
     if (ends[0].revents != 0) open = vclock::ReadSome(socket_.get(), answer) > 0;
     if (IsWhole(answer)) return answer;
-    if (!open || Clock::now() < next_look) continue;
+    if (!open || RealClock::now() < next_look) continue;
 
-    next_look = Clock::now() + kLook;
+    next_look = RealClock::now() + kLook;
     const uint64_t before = std::exchange(beats, heartbeat_->beats);
     still = beats == before ? still + kLook : Duration::zero();
     const auto& fmus = setup_.cosimulation.fmus;

@@ -10,8 +10,8 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "tester/adapter/fmi/protocol.h"
-#include "vclock/base/descriptor.h"
 #include "vclock/base/scratch.h"
+#include "vclock/base/streams.h"
 
 namespace lockstep::fmi {
 
@@ -23,13 +23,11 @@ class HostProcess {
                                                             const std::string& library_folder);
 
   explicit HostProcess(HostSetup setup) : setup_(std::move(setup)) {}
-  HostProcess(const HostProcess&) = delete;
-  HostProcess& operator=(const HostProcess&) = delete;
 
   // Returns when the host has ended and its folder is gone.
   ~HostProcess();
 
-  const std::vector<Stepping>& steppings() const { return steppings_; }
+  const Ready& ready() const { return ready_; }
 
   // Roughly how often the FMUs have been called.
   uint64_t calls() const { return heartbeat_->beats; }
@@ -43,7 +41,7 @@ class HostProcess {
   void ShareCpus() const;
 
   // The last lines that the FMUs have logged or printed, escaped for printing.
-  std::vector<std::string> LastLogLines() const;
+  std::vector<std::string> LastLogLines() const { return vclock::LastLines(log_); }
 
  private:
   absl::Status Spawn(const std::string& program);
@@ -55,7 +53,7 @@ class HostProcess {
   void ReadLog();
 
   const HostSetup setup_;
-  std::vector<Stepping> steppings_;
+  Ready ready_;
   vclock::ScratchFolder folder_;  // The host removes it too, in case we are killed.
   int pid_ = 0;
   vclock::Descriptor socket_;

@@ -25,12 +25,7 @@ void Fields(auto& visit, HostSetup& it) {
   visit(it.cosimulation.fmus, it.cosimulation.under_test, it.cosimulation.couplings, it.folder,
         it.seed, it.duration, it.shortest_look, it.fineness);
 }
-void Fields(auto& visit, Stepping& it) {
-  visit(it.step, it.grain, it.resolution, it.width, it.lag, it.lead, it.delay, it.shortest_look,
-        it.unseen_pulse, it.division, it.may_narrow, it.blind, it.sees_events, it.rolls_back,
-        it.returns_early, it.under_test, it.remark);
-}
-void Fields(auto& visit, Ready& it) { visit(it.error, it.steppings); }
+void Fields(auto& visit, Ready& it) { visit(it.error, it.steppings, it.notes); }
 void Fields(auto& visit, Request& it) { visit(it.settings, it.limit, it.interrupts); }
 void Fields(auto& visit, Raised& it) { visit(it.action, it.readings, it.lateness); }
 void Fields(auto& visit, Failure& it) { visit(it.fmu, it.is_fault, it.text); }

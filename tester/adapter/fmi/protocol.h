@@ -69,7 +69,7 @@ struct Stepping {
   Duration lag{};            // and for an input to act this late.
   Duration lead{};           // Events that steer the run come up to this early: see Fineness.
   Duration delay{};          // Is added to the time of each input: likewise.
-  Duration shortest_look{};  // See StepControl.
+  Duration shortest_look{};  // Besides the last approach to a threshold, and in brackets.
   Duration unseen_pulse{};   // No step is longer. Zero if no output can hide inside one.
   int64_t division = 1;      // Of the step that the spec asks for.
   bool may_narrow = false;   // The width or the lag is more than the spec asks for.
@@ -78,12 +78,12 @@ struct Stepping {
   bool rolls_back = false;
   bool returns_early = false;
   bool under_test = false;  // So it is never tried with inputs that it may not get.
-  std::string remark;       // Why the width is a whole step, as a clause.
 };
 
 struct Ready {
   std::string error;
   std::vector<Stepping> steppings;  // One for each FMU.
+  std::vector<std::string> notes;   // As in a Reply.
 };
 
 struct Setting {

@@ -16,7 +16,7 @@ using vclock::kWorldStart;
 constexpr Duration kPacedStep = std::chrono::milliseconds(5);
 
 // Real time, and signals, come from a world with nothing in it.
-class NoProgram final : public Program {
+class NoProgram final : public System {
  public:
   explicit NoProgram(vclock::WorldOptions options)
       : options_(std::move(options)),
@@ -73,7 +73,7 @@ class NoProgram final : public Program {
 
 }  // namespace
 
-std::unique_ptr<Program> StartNoProgram(vclock::WorldOptions options) {
+std::unique_ptr<System> StartNoProgram(vclock::WorldOptions options) {
   options.forward_signals = false;
   return std::make_unique<NoProgram>(std::move(options));
 }

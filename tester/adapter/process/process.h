@@ -15,13 +15,13 @@
 
 #include "tester/adapter/process/connection.h"
 #include "tester/adapter/process/placeholders.h"
-#include "tester/adapter/process/start.h"
+#include "tester/adapter/system.h"
 #include "tester/online/stalls.h"
 #include "vclock/base/streams.h"
 
 namespace lockstep::adapter {
 
-class ProcessAdapter final : public Program {
+class ProcessAdapter final : public System {
  public:
   ProcessAdapter(Placeholders placeholders, Codec codec, vclock::Descriptor epoll);
 

@@ -203,9 +203,9 @@ absl::Status CheckProgram(const spec::Spec& spec) {
   return spec.network_place().empty() ? CheckedCodec(spec).status() : absl::OkStatus();
 }
 
-absl::StatusOr<std::unique_ptr<Program>> StartProgram(const spec::Spec& spec,
-                                                      online::Settings& settings,
-                                                      const vclock::WorldOptions& world) {
+absl::StatusOr<std::unique_ptr<System>> StartProgram(const spec::Spec& spec,
+                                                     online::Settings& settings,
+                                                     const vclock::WorldOptions& world) {
   if (const std::string place = spec.network_place(); !place.empty()) {
     return absl::InvalidArgumentError(
         place +

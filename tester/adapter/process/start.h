@@ -12,24 +12,18 @@
 
 namespace lockstep::adapter {
 
-class Program : public System {
- public:
-  // After Settle() has found it quiet: without an input, it does nothing before this time.
-  virtual online::Duration NextChange() = 0;
-};
-
 // Refuses a bad pattern, placeholder or address.
 absl::Status CheckProgram(const spec::Spec& spec);
 
 // Returns when the program is ready, connected and still. If it crashes before that, the crash is
 // the first observation.
-absl::StatusOr<std::unique_ptr<Program>> StartProgram(const spec::Spec& spec,
-                                                      online::Settings& settings,
-                                                      const vclock::WorldOptions& world);
+absl::StatusOr<std::unique_ptr<System>> StartProgram(const spec::Spec& spec,
+                                                     online::Settings& settings,
+                                                     const vclock::WorldOptions& world);
 
 // A program that does nothing, for when an FMU is under test. It keeps to the options' clock and
 // speed, and reports Ctrl-C as an obstacle.
-std::unique_ptr<Program> StartNoProgram(vclock::WorldOptions options);
+std::unique_ptr<System> StartNoProgram(vclock::WorldOptions options);
 
 }  // namespace lockstep::adapter
 

@@ -13,7 +13,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "tester/adapter/fmi/host/loader.h"
+#include "tester/adapter/fmi/host/unpacked.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::fmi {

@@ -68,25 +68,25 @@ Variable ReadVariable(pugi::xml_node node, int version) {
   return variable;
 }
 
-// An error is a clause that follows the clock's name.
-absl::StatusOr<Clock> ReadClock(pugi::xml_node node, const Variable& variable,
-                                const Description& description) {
+absl::StatusOr<Clock> ReadClock(const text::XmlFile& file, pugi::xml_node node,
+                                const Variable& variable, const Description& description) {
   using Kind = Clock::Kind;
   static const std::map<std::string, Kind> kKinds = {{"constant", Kind::kFixed},
                                                      {"fixed", Kind::kFixed},
                                                      {"tunable", Kind::kTunable},
                                                      {"changing", Kind::kChanging},
                                                      {"countdown", Kind::kCountdown}};
+  const auto refuse = [&](const char* why) {
+    return file.ErrorAt(node, absl::StrCat("the clock '", variable.name, "' ", why));
+  };
   if (!description.has_event_mode) {
-    return absl::UnimplementedError("needs Event Mode, and the FMU does not say hasEventMode");
+    return refuse("needs Event Mode, and the FMU does not say hasEventMode");
   }
   Clock clock = {variable.name, variable.reference};
   if (variable.causality != "input") return clock;
+  const pugi::xml_node types = file.root().child("TypeDefinitions");
   const pugi::xml_node type =
-      node.parent()
-          .parent()
-          .child("TypeDefinitions")
-          .find_child_by_attribute("ClockType", "name", node.attribute("declaredType").value());
+      types.find_child_by_attribute("ClockType", "name", node.attribute("declaredType").value());
   const auto holder = [&](const char* name) { return node.attribute(name).empty() ? type : node; };
   const auto seconds = [&](const char* decimal, const char* counter) -> std::optional<double> {
     const std::optional<double> count = Positive(holder(counter), counter);
@@ -95,7 +95,7 @@ absl::StatusOr<Clock> ReadClock(pugi::xml_node node, const Variable& variable,
   };
   const auto kind = kKinds.find(Attribute(holder("intervalVariability"), "intervalVariability"));
   if (kind == kKinds.end()) {
-    return absl::UnimplementedError(
+    return refuse(
         "is a triggered input, which would never tick; Lockstep activates only time-based clocks");
   }
   clock.kind = kind->second;
@@ -110,17 +110,13 @@ absl::Status ReadVariables(const text::XmlFile& file, Description& description) 
     Variable variable = ReadVariable(node, description.version);
     if (variable.name.empty() ||
         !absl::SimpleAtoi(Attribute(node, "valueReference"), &variable.reference)) {
-      return text::InvalidAt(file.Place(node), "a variable needs a name and a valueReference");
+      return file.ErrorAt(node, "a variable needs a name and a valueReference");
     }
     if (description.version == 2 && variable.causality == "independent" && variable.IsNumber())
       description.time = variable;
     if (node.name() == absl::string_view("Clock")) {
-      const absl::StatusOr<Clock> clock = ReadClock(node, variable, description);
-      if (!clock.ok()) {
-        return absl::InvalidArgumentError(absl::StrCat(
-            file.Place(node), ": the clock '", variable.name, "' ", clock.status().message()));
-      }
-      description.clocks.push_back(*clock);
+      ASSIGN_OR_RETURN(description.clocks.emplace_back(),
+                       ReadClock(file, node, variable, description));
     }
     for (const pugi::xml_node alias : node.children("Alias")) {
       description.variables.emplace(alias.attribute("name").value(), variable);
@@ -133,12 +129,10 @@ absl::Status ReadVariables(const text::XmlFile& file, Description& description) 
 }  // namespace
 
 std::optional<double> Variable::Fit(double value) const {
-  if (type == Type::kBoolean) return value != 0 ? 1 : 0;
-  if (type == Type::kFloat32 && !(std::abs(value) <= std::numeric_limits<float>::max())) {
-    return std::nullopt;
-  }
   return WithZeroOf(type, [&](auto zero) -> std::optional<double> {
     using Limits = std::numeric_limits<decltype(zero)>;
+    if (type == Type::kBoolean) return value != 0 ? 1 : 0;
+    if (type == Type::kFloat32 && !(std::abs(value) <= Limits::max())) return std::nullopt;
     if (!Limits::is_integer) return value;
     const double whole = std::round(value);
     const bool fits =
@@ -150,15 +144,14 @@ std::optional<double> Variable::Fit(double value) const {
 absl::StatusOr<Description> ParseDescription(absl::string_view bytes, const std::string& path) {
   ASSIGN_OR_RETURN(const text::XmlFile file, text::XmlFile::Parse(bytes, path));
   const pugi::xml_node root = file.root();
-  const auto refuse = [&](pugi::xml_node node, const std::string& why) {
-    return text::InvalidAt(file.Place(node), why);
-  };
   if (root.name() != absl::string_view("fmiModelDescription")) {
-    return refuse(root, absl::StrCat("this is <", root.name(), ">, and not <fmiModelDescription>"));
+    return file.ErrorAt(root,
+                        absl::StrCat("this is <", root.name(), ">, and not <fmiModelDescription>"));
   }
   const std::string version = Attribute(root, "fmiVersion");
   if (!absl::StartsWith(version, "2.") && !absl::StartsWith(version, "3.")) {
-    return refuse(root, (version.empty() ? "it has no fmiVersion" : "this is FMI " + version) +
+    return file.ErrorAt(root,
+                        (version.empty() ? "it has no fmiVersion" : "this is FMI " + version) +
                             "; export the FMU as FMI 2.0 or 3.0");
   }
   const pugi::xml_node kind = root.child("CoSimulation");
@@ -167,7 +160,8 @@ absl::StatusOr<Description> ParseDescription(absl::string_view bytes, const std:
                         : !root.child("ScheduledExecution").empty()
                             ? "is for scheduled execution only"
                             : "has no <CoSimulation>";
-    return refuse(root, absl::StrCat("the FMU ", offer,
+    return file.ErrorAt(root,
+                        absl::StrCat("the FMU ", offer,
                                      "; export it for co-simulation, so that it brings a solver"));
   }
   const bool two = version.front() == '2';
@@ -184,7 +178,7 @@ absl::StatusOr<Description> ParseDescription(absl::string_view bytes, const std:
       .internal_step = Positive(kind, "fixedInternalStepSize"),
       .tolerance = Positive(root.child("DefaultExperiment"), "tolerance")};
   if (description.identifier.empty() || absl::StrContains(description.identifier, '/')) {
-    return refuse(kind, "modelIdentifier must name the FMU's library, with no folder");
+    return file.ErrorAt(kind, "modelIdentifier must name the FMU's library, with no folder");
   }
   RETURN_IF_ERROR(ReadVariables(file, description));
   return description;

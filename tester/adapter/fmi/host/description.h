@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -37,30 +38,12 @@ inline constexpr std::array<const char*, 12> kTypeNames = {
 
 // Calls `use` with a zero of the C type that holds such a number.
 auto WithZeroOf(Type type, const auto& use) {
-  switch (type) {
-    case Type::kFloat32:
-      return use(float{});
-    case Type::kInt8:
-      return use(int8_t{});
-    case Type::kUInt8:
-      return use(uint8_t{});
-    case Type::kInt16:
-      return use(int16_t{});
-    case Type::kUInt16:
-      return use(uint16_t{});
-    case Type::kInt32:
-      return use(int32_t{});
-    case Type::kUInt32:
-      return use(uint32_t{});
-    case Type::kInt64:
-      return use(int64_t{});
-    case Type::kUInt64:
-      return use(uint64_t{});
-    case Type::kBoolean:
-      return use(bool{});
-    default:
-      return use(double{});
-  }
+  using Number = std::variant<float, double, int8_t, uint8_t, int16_t, uint16_t, int32_t, uint32_t,
+                              int64_t, uint64_t, bool>;
+  static constexpr std::array<Number, std::variant_size_v<Number>> kZeros = {
+      float{},   double{},   int8_t{},  uint8_t{},  int16_t{}, uint16_t{},
+      int32_t{}, uint32_t{}, int64_t{}, uint64_t{}, bool{}};
+  return std::visit(use, kZeros[static_cast<size_t>(type)]);
 }
 
 struct Variable {

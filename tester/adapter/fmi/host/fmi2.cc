@@ -12,8 +12,6 @@
 namespace lockstep::fmi {
 namespace {
 
-using vclock::Duration;
-
 constexpr int kForCoSimulation = 1;
 constexpr int kWhetherTerminated = 3;
 
@@ -52,15 +50,13 @@ std::string FileUri(const std::string& path) {
 
 class Fmi2 final : public Instance {
  public:
-  Fmi2(const Library& library, const Description& description, Usage usage)
-      : Instance(library, description, std::move(usage)) {}
-
+  using Instance::Instance;
   ~Fmi2() override { Free(); }
 
-  absl::Status Instantiate() {
+  absl::Status Instantiate() override {
     const int visible = 0;
     const int logging = 1;
-    return Make("fmi2Instantiate", usage_.name.c_str(), kForCoSimulation,
+    return Make("fmi2Instantiate", fmu_.spec.name.c_str(), kForCoSimulation,
                 description_.token.c_str(), resources_.c_str(), &callbacks_, visible, logging);
   }
 
@@ -69,8 +65,6 @@ class Fmi2 final : public Instance {
     RETURN_IF_ERROR(set_up_(instance_, tolerance ? 1 : 0, tolerance.value_or(0), 0, 0, 0));
     return enter_initialisation_(instance_);
   }
-
-  absl::Status EndInitialisation() override { return ExitInitialisationMode(); }
 
   absl::Status Set(const Variable& variable, double value) override {
     if (variable.type == Type::kFloat64) {
@@ -87,21 +81,22 @@ class Fmi2 final : public Instance {
   }
 
   absl::StatusOr<double> Get(const Variable& variable) override {
-    double real = 0;
+    if (double real = 0; variable.type == Type::kFloat64) {
+      RETURN_IF_ERROR(get_real_(instance_, &variable.reference, 1, &real));
+      return real;
+    }
     int whole = 0;
     const bool boolean = variable.type == Type::kBoolean;
-    RETURN_IF_ERROR(
-        variable.type == Type::kFloat64
-            ? get_real_(instance_, &variable.reference, 1, &real)
-            : (boolean ? get_boolean_ : get_integer_)(instance_, &variable.reference, 1, &whole));
-    if (variable.type == Type::kFloat64) return real;
+    const Access<int>& get = boolean ? get_boolean_ : get_integer_;
+    RETURN_IF_ERROR(get(instance_, &variable.reference, 1, &whole));
     return boolean && whole != 0 ? 1 : whole;
   }
 
   absl::StatusOr<Duration> Step(Duration from, Duration to) override {
     // The FMU's own sum must come to the next point, unless it wants the same length every time.
-    const double length = usage_.fixed_step ? Seconds(to - from) : Seconds(to) - Seconds(from);
-    const absl::Status status = step_(instance_, Seconds(from), length, usage_.rolls_back ? 0 : 1);
+    const double length = fixed_step_ ? Seconds(to - from) : Seconds(to) - Seconds(from);
+    const absl::Status status =
+        step_(instance_, Seconds(from), length, fmu_.stepping.rolls_back ? 0 : 1);
     if (status.ok()) return to;
     int terminated = 0;
     if (absl::IsUnavailable(status) &&
@@ -115,32 +110,26 @@ class Fmi2 final : public Instance {
   template <typename Value>
   using Access = Function<const uint32_t*, size_t, Value*>;
 
-  const std::string resources_ = FileUri(library_.folder() / "resources");
+  const std::string resources_ = FileUri(fmu_.folder / "resources");
   const Callbacks callbacks_ = {LogFormatted, std::calloc, std::free, nullptr, this};
 
   // Whether there is a tolerance, the tolerance, the start, whether there is an end, the end.
-  Function<int, double, double, int, double> set_up_{library_, "fmi2SetupExperiment"};
-  Function<> enter_initialisation_{library_, "fmi2EnterInitializationMode"};
+  Function<int, double, double, int, double> set_up_{fmu_, "fmi2SetupExperiment"};
+  Function<> enter_initialisation_{fmu_, "fmi2EnterInitializationMode"};
   // The time, the length, and whether no earlier state will be restored.
-  Function<double, double, int> step_{library_, "fmi2DoStep"};
-  Function<int, int*> get_status_{library_, "fmi2GetBooleanStatus"};
-  Access<double> get_real_{library_, "fmi2GetReal"};
-  Access<int> get_integer_{library_, "fmi2GetInteger"};
-  Access<int> get_boolean_{library_, "fmi2GetBoolean"};
-  Access<const double> set_real_{library_, "fmi2SetReal"};
-  Access<const int> set_integer_{library_, "fmi2SetInteger"};
-  Access<const int> set_boolean_{library_, "fmi2SetBoolean"};
-  Access<const char* const> set_string_{library_, "fmi2SetString"};
+  Function<double, double, int> step_{fmu_, "fmi2DoStep"};
+  Function<int, int*> get_status_{fmu_, "fmi2GetBooleanStatus"};
+  Access<double> get_real_{fmu_, "fmi2GetReal"};
+  Access<int> get_integer_{fmu_, "fmi2GetInteger"};
+  Access<int> get_boolean_{fmu_, "fmi2GetBoolean"};
+  Access<const double> set_real_{fmu_, "fmi2SetReal"};
+  Access<const int> set_integer_{fmu_, "fmi2SetInteger"};
+  Access<const int> set_boolean_{fmu_, "fmi2SetBoolean"};
+  Access<const char* const> set_string_{fmu_, "fmi2SetString"};
 };
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Instance>> InstantiateFmi2(const Library& library,
-                                                          const Description& description,
-                                                          const Usage& usage) {
-  auto instance = std::make_unique<Fmi2>(library, description, usage);
-  RETURN_IF_ERROR(instance->Instantiate());
-  return instance;
-}
+std::unique_ptr<Instance> MakeFmi2(const Unpacked& fmu) { return std::make_unique<Fmi2>(fmu); }
 
 }  // namespace lockstep::fmi

@@ -4,11 +4,11 @@
 #include <cmath>
 #include <map>
 #include <optional>
+#include <tuple>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "tester/adapter/fmi/host/instance.h"
-#include "tester/adapter/fmi/protocol.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::fmi {
@@ -46,16 +46,8 @@ class Clocks {
     double next() const { return origin + (static_cast<double>(ticks) * interval); }
   };
 
-  // `description` must outlive this, and has no triggered input clock. An FMU that takes only whole
-  // steps has a `step`, and no clock may tick between two of them.
-  Clocks(const Library& library, const Description& description, std::optional<double> step)
-      : clocks_(description.clocks),
-        step_(step),
-        schedules_(clocks_.size()),
-        set_clock_(library, "fmi3SetClock"),
-        get_clock_(library, "fmi3GetClock"),
-        get_interval_(library, "fmi3GetIntervalDecimal"),
-        get_shift_(library, "fmi3GetShiftDecimal") {}
+  // `fmu` must outlive this, and has no triggered input clock.
+  explicit Clocks(const Unpacked& fmu) : fmu_(fmu) {}
 
   // In Initialization Mode.
   absl::Status Start(void* instance) {
@@ -160,9 +152,12 @@ class Clocks {
       return refuse("whose interval is ", schedule.interval, "s");
     }
     if (!(schedule.origin >= 0)) return refuse("whose shift is ", schedule.origin, "s");
+
+    // An FMU that takes only whole steps can have no tick between two of them.
+    const double step = Seconds(fmu_.stepping.step);
     for (const double tick : {schedule.next(), schedule.next() + schedule.interval}) {
-      if (!step_ || std::isinf(tick)) break;
-      const double nearest = std::round(tick / *step_) * *step_;
+      if (fmu_.stepping.grain != fmu_.stepping.step || std::isinf(tick)) break;
+      const double nearest = std::round(tick / step) * step;
       if (IsBefore(nearest, tick) || IsBefore(tick, nearest)) {
         return refuse("which ticks at ", tick, "s, between two of its steps; choose another step");
       }
@@ -170,41 +165,45 @@ class Clocks {
     return absl::OkStatus();
   }
 
-  const std::vector<Clock>& clocks_;
-  const std::optional<double> step_;
-  std::vector<Schedule> schedules_;  // By clock.
+  const Unpacked& fmu_;
+  const std::vector<Clock>& clocks_ = fmu_.description.clocks;
+  std::vector<Schedule> schedules_ = std::vector<Schedule>(clocks_.size());  // By clock.
 
   // Each takes references and their count first.
-  Function<const uint32_t*, size_t, const bool*> set_clock_;
-  Function<const uint32_t*, size_t, bool*> get_clock_;
-  Function<const uint32_t*, size_t, double*, int*> get_interval_;
-  Function<const uint32_t*, size_t, double*> get_shift_;
+  Function<const uint32_t*, size_t, const bool*> set_clock_{fmu_, "fmi3SetClock"};
+  Function<const uint32_t*, size_t, bool*> get_clock_{fmu_, "fmi3GetClock"};
+  Function<const uint32_t*, size_t, double*, int*> get_interval_{fmu_, "fmi3GetIntervalDecimal"};
+  Function<const uint32_t*, size_t, double*> get_shift_{fmu_, "fmi3GetShiftDecimal"};
 };
 
 class Fmi3 final : public Instance {
  public:
-  Fmi3(const Library& library, const Description& description, Usage usage)
-      : Instance(library, description, std::move(usage)) {
+  explicit Fmi3(const Unpacked& fmu) : Instance(fmu) {
     for (const char* type : kTypeNames) {
-      getters_.emplace_back(library, absl::StrCat("fmi3Get", type));
-      setters_.emplace_back(library, absl::StrCat("fmi3Set", type));
+      getters_.emplace_back(fmu, absl::StrCat("fmi3Get", type));
+      setters_.emplace_back(fmu, absl::StrCat("fmi3Set", type));
+    }
+    const auto is_clocked = [](const Variable& variable) { return !variable.clocks.empty(); };
+    for (const EventSource& source : fmu.sources) {
+      if (is_clocked(source.watched)) clocked_.push_back(source.watched);
+      std::ranges::copy_if(source.readings, std::back_inserter(clocked_), is_clocked);
     }
   }
 
   ~Fmi3() override { Free(); }
 
-  absl::Status Instantiate() {
+  absl::Status Instantiate() override {
     using Log = void (*)(void* environment, int status, const char* category, const char* message);
     const Log log = [](void* self, int status, const char* /*category*/, const char* message) {
-      LogMessage(self == nullptr ? "FMU" : static_cast<Fmi3*>(self)->usage_.name.c_str(), status,
+      LogMessage(self == nullptr ? "FMU" : static_cast<Fmi3*>(self)->fmu_.spec.name.c_str(), status,
                  message);
     };
     const bool visible = false;
     const bool logging = true;
     const uint32_t* intermediates = nullptr;
     void* intermediate_update = nullptr;
-    return Make("fmi3InstantiateCoSimulation", usage_.name.c_str(), description_.token.c_str(),
-                resources_.c_str(), visible, logging, uses_event_mode_, usage_.returns_early,
+    return Make("fmi3InstantiateCoSimulation", fmu_.spec.name.c_str(), description_.token.c_str(),
+                resources_.c_str(), visible, logging, uses_event_mode_, fmu_.stepping.returns_early,
                 intermediates, size_t{0}, static_cast<void*>(this), log, intermediate_update);
   }
 
@@ -216,10 +215,10 @@ class Fmi3 final : public Instance {
 
   absl::Status EndInitialisation() override {
     RETURN_IF_ERROR(clocks_.Start(instance_));
-    for (const Variable& variable : usage_.clocked) {
+    for (const Variable& variable : clocked_) {
       RETURN_IF_ERROR(ReadFrom(variable, held_.readings[variable.reference]));
     }
-    RETURN_IF_ERROR(ExitInitialisationMode());
+    RETURN_IF_ERROR(Instance::EndInitialisation());
     in_event_mode_ = uses_event_mode_;
     return FinishEvent();
   }
@@ -248,19 +247,18 @@ class Fmi3 final : public Instance {
   absl::StatusOr<Duration> Step(Duration from, Duration to) override {
     RETURN_IF_ERROR(FinishEvent());
     for (int tries = 0; tries < kMostEventsAtOneInstant; ++tries) {
-      const bool timed =
-          !usage_.fixed_step && next_event_ > time_ && !IsBefore(Seconds(to), next_event_);
+      const bool timed = !fixed_step_ && next_event_ > time_ && !IsBefore(Seconds(to), next_event_);
       const double end = timed ? next_event_ : Seconds(to);
       if (end <= time_) return to;
       const double start = time_;
-      RETURN_IF_ERROR(StepUntil(end, usage_.fixed_step ? Seconds(to - from) : end - time_));
+      RETURN_IF_ERROR(StepUntil(end, fixed_step_ ? Seconds(to - from) : end - time_));
       if (time_ >= Seconds(to)) return to;
       if (time_ > start) tries = 0;
       const Duration reached = NanosecondOf(time_);
-      if (reached <= from || (!usage_.returns_early && reached < to)) continue;
+      if (reached <= from || (!fmu_.stepping.returns_early && reached < to)) continue;
 
       // Left between two multiples of the grain, it would take the next input too early.
-      to = std::min(RoundedUp(reached, usage_.grain), to);
+      to = std::min(RoundedUp(reached, fmu_.stepping.grain), to);
       if (to <= reached) return to;
     }
     return absl::AbortedError("keeps returning early without letting time pass");
@@ -272,24 +270,14 @@ class Fmi3 final : public Instance {
   }
 
   absl::Status Save() override {
-    if (uses_event_mode_) {
-      // A state need not hold the mode, so all are saved and restored in Step Mode.
-      RETURN_IF_ERROR(FinishEvent());
-      saved_next_event_ = next_event_;
-      saved_schedules_ = clocks_.schedules();
-      saved_held_ = held_;
-    }
-    saved_time_ = time_;
+    // A state need not hold the mode, so all are saved and restored in Step Mode.
+    RETURN_IF_ERROR(FinishEvent());
+    saved_ = std::tie(time_, next_event_, clocks_.schedules(), held_);
     return Instance::Save();
   }
 
   absl::Status Restore() override {
-    time_ = saved_time_;
-    if (uses_event_mode_) {
-      next_event_ = saved_next_event_;
-      clocks_.schedules() = saved_schedules_;
-      held_ = saved_held_;
-    }
+    std::tie(time_, next_event_, clocks_.schedules(), held_) = saved_;
     return Instance::Restore();
   }
 
@@ -327,10 +315,10 @@ class Fmi3 final : public Instance {
     bool terminates = false;
     bool early = false;
     double reached = end;
-    RETURN_IF_ERROR(step_(instance_, time_, length, !usage_.rolls_back, &has_event, &terminates,
-                          &early, &reached));
+    RETURN_IF_ERROR(step_(instance_, time_, length, !fmu_.stepping.rolls_back, &has_event,
+                          &terminates, &early, &reached));
     if (terminates) return absl::AbortedError("ended the simulation");
-    if (early && !(usage_.returns_early && reached >= time_)) {
+    if (early && !(fmu_.stepping.returns_early && reached >= time_)) {
       return absl::AbortedError("returned early from fmi3DoStep where it may not");
     }
     time_ = early ? std::min(reached, end) : end;
@@ -350,7 +338,7 @@ class Fmi3 final : public Instance {
       if (clocks_.IsActive(*input.first)) RETURN_IF_ERROR(WriteTo(*input.first, input.second));
     }
     if (description_.evaluates_discrete_states) RETURN_IF_ERROR(evaluate_(instance_));
-    for (const Variable& variable : usage_.clocked) {
+    for (const Variable& variable : clocked_) {
       if (!clocks_.IsActive(variable)) continue;
       RETURN_IF_ERROR(ReadFrom(variable, held_.readings[variable.reference]));
     }
@@ -381,42 +369,31 @@ class Fmi3 final : public Instance {
   }
 
   const bool uses_event_mode_ =
-      description_.has_event_mode && (usage_.returns_early || !description_.clocks.empty());
-  const std::string resources_ = library_.folder() / "resources/";
+      description_.has_event_mode && (fmu_.stepping.returns_early || !description_.clocks.empty());
+  const std::string resources_ = fmu_.folder / "resources/";
   bool in_event_mode_ = false;
   double time_ = 0;  // After an early return, it may lie between two nanoseconds.
   double next_event_ = HUGE_VAL;
-  Clocks clocks_{library_, description_,
-                 usage_.fixed_step ? std::optional(Seconds(usage_.grain)) : std::nullopt};
+  Clocks clocks_{fmu_};
+  std::vector<Variable> clocked_;  // The clocked variables that will be read.
   Held held_;
-
-  double saved_time_ = 0;
-  double saved_next_event_ = HUGE_VAL;
-  std::vector<Clocks::Schedule> saved_schedules_;
-  Held saved_held_;
+  std::tuple<double, double, std::vector<Clocks::Schedule>, Held> saved_;
 
   std::vector<Accessor> getters_;
   std::vector<Accessor> setters_;
   // Whether there is a tolerance, the tolerance, the start, whether there is an end, the end.
-  Function<bool, double, double, bool, double> enter_initialisation_{library_,
+  Function<bool, double, double, bool, double> enter_initialisation_{fmu_,
                                                                      "fmi3EnterInitializationMode"};
   // The time, the length, whether no earlier state will be restored, and then the results.
-  Function<double, double, bool, bool*, bool*, bool*, double*> step_{library_, "fmi3DoStep"};
-  Function<> enter_event_mode_{library_, "fmi3EnterEventMode"};
-  Function<bool*, bool*, bool*, bool*, bool*, double*> update_{library_,
-                                                               "fmi3UpdateDiscreteStates"};
-  Function<> evaluate_{library_, "fmi3EvaluateDiscreteStates"};
-  Function<> enter_step_mode_{library_, "fmi3EnterStepMode"};
+  Function<double, double, bool, bool*, bool*, bool*, double*> step_{fmu_, "fmi3DoStep"};
+  Function<> enter_event_mode_{fmu_, "fmi3EnterEventMode"};
+  Function<bool*, bool*, bool*, bool*, bool*, double*> update_{fmu_, "fmi3UpdateDiscreteStates"};
+  Function<> evaluate_{fmu_, "fmi3EvaluateDiscreteStates"};
+  Function<> enter_step_mode_{fmu_, "fmi3EnterStepMode"};
 };
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Instance>> InstantiateFmi3(const Library& library,
-                                                          const Description& description,
-                                                          const Usage& usage) {
-  auto instance = std::make_unique<Fmi3>(library, description, usage);
-  RETURN_IF_ERROR(instance->Instantiate());
-  return instance;
-}
+std::unique_ptr<Instance> MakeFmi3(const Unpacked& fmu) { return std::make_unique<Fmi3>(fmu); }
 
 }  // namespace lockstep::fmi

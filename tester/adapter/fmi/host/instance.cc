@@ -28,10 +28,7 @@ struct Lines {
   }
 };
 
-Lines& TheLines() {
-  static Lines& lines = *new Lines();
-  return lines;
-}
+Lines& lines = *new Lines();  // Those threads may outlast the destructors of globals.
 
 std::string WhatItHasInstead(const fs::path& folder) {
   std::error_code missing;
@@ -50,19 +47,16 @@ std::string WhatItHasInstead(const fs::path& folder) {
 
 }  // namespace
 
-absl::StatusOr<Library> Library::Load(const fs::path& folder, const Description& description) {
-  const std::string file =
-      absl::StrCat("binaries/", description.version == 2 ? "linux64/" : "x86_64-linux/",
-                   description.identifier, ".so");
+absl::Status LoadLibrary(Unpacked& fmu) {
+  const fs::path& folder = fmu.folder;
+  const char* platform = fmu.description.version == 2 ? "linux64/" : "x86_64-linux/";
+  const std::string file = absl::StrCat("binaries/", platform, fmu.description.identifier, ".so");
   if (std::error_code missing; !fs::exists(folder / file, missing)) {
     return absl::NotFoundError(absl::StrCat("has no binary for Linux on x86-64, which would be ",
                                             file, "; ", WhatItHasInstead(folder)));
   }
-  Library library;
-  library.folder_ = folder;
-  library.prefix_ = description.identifier + "_";
-  library.handle_ = dlopen((folder / file).c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library.handle_ != nullptr) return library;
+  fmu.library = dlopen((folder / file).c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (fmu.library != nullptr) return absl::OkStatus();
   std::string why = absl::StrReplaceAll(dlerror(), {{folder.string() + "/", ""}});
   if (absl::StrContains(why, "symbol: Py") || absl::StrContains(why, "symbol: _Py")) {
     why += R"(; give it Python, as in env = { LD_PRELOAD = "PREFIX/lib/libpython3.11.so" })";
@@ -70,13 +64,12 @@ absl::StatusOr<Library> Library::Load(const fs::path& folder, const Description&
   return absl::FailedPreconditionError("cannot be loaded: " + why);
 }
 
-void* Library::Find(const std::string& name) const {
-  void* plain = dlsym(handle_, name.c_str());
-  return plain != nullptr ? plain : dlsym(handle_, (prefix_ + name).c_str());
+void* FindFunction(const Unpacked& fmu, const std::string& name) {
+  if (void* plain = dlsym(fmu.library, name.c_str())) return plain;
+  return dlsym(fmu.library, (fmu.description.identifier + "_" + name).c_str());
 }
 
 void LogMessage(std::string_view fmu, int status, const char* message) {
-  Lines& lines = TheLines();
   const std::scoped_lock lock(lines.mutex);
   const char* level = status == kOk ? ": " : status == kWarning ? ": warning: " : ": error: ";
   lines.latest.assign(fmu).append(level).append(message == nullptr ? "" : message).append("\n");
@@ -84,29 +77,20 @@ void LogMessage(std::string_view fmu, int status, const char* message) {
 }
 
 void LogLastRemark() {
-  Lines& lines = TheLines();
   const std::scoped_lock lock(lines.mutex);
   lines.WriteLatest();
 }
 
 absl::Status StatusOfCall(int status, const std::string& function) {
-  if (status != kOk && status != kWarning) LogLastRemark();
-  switch (status) {
-    case kOk:
-    case kWarning:
-      return absl::OkStatus();
-    case kDiscard:
-      return absl::UnavailableError("discarded the call " + function);
-    case kError:
-      return absl::AbortedError("returned an error from " + function);
-    case kFatal:
-      return absl::InternalError("returned a fatal error from " + function);
-    default:
-      return absl::AbortedError(absl::StrCat("returned the status ", status, " from ", function));
-  }
+  if (status == kOk || status == kWarning) return absl::OkStatus();
+  LogLastRemark();
+  if (status == kDiscard) return absl::UnavailableError("discarded the call " + function);
+  if (status == kError) return absl::AbortedError("returned an error from " + function);
+  if (status == kFatal) return absl::InternalError("returned a fatal error from " + function);
+  return absl::AbortedError(absl::StrCat("returned the status ", status, " from ", function));
 }
 
-absl::Status Instance::ExitInitialisationMode() {
+absl::Status Instance::EndInitialisation() {
   absl::Status status = exit_initialisation_(instance_);
   running_ = status.ok();
   return status;
@@ -123,7 +107,7 @@ void Instance::Free() {
   if (instance_ == nullptr) return;
   if (state_ != nullptr) free_state_(instance_, &state_).IgnoreError();
   if (running_) terminate_(instance_).IgnoreError();
-  const auto free = reinterpret_cast<void (*)(void*)>(library_.Find(prefix_ + "FreeInstance"));
+  const auto free = reinterpret_cast<void (*)(void*)>(FindFunction(fmu_, prefix_ + "FreeInstance"));
   if (free != nullptr) free(instance_);
 }
 

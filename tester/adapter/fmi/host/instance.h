@@ -3,34 +3,20 @@
 #ifndef TESTER_ADAPTER_FMI_HOST_INSTANCE_H_
 #define TESTER_ADAPTER_FMI_HOST_INSTANCE_H_
 
-#include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "tester/adapter/fmi/host/description.h"
-#include "vclock/page/instant.h"
+#include "tester/adapter/fmi/host/unpacked.h"
 
 namespace lockstep::fmi {
 
-// It is never unloaded, which many FMUs do not survive.
-class Library {
- public:
-  // An error is a clause that follows the FMU's name.
-  static absl::StatusOr<Library> Load(const std::filesystem::path& folder,
-                                      const Description& description);
+// An error is a clause that follows the FMU's name.
+absl::Status LoadLibrary(Unpacked& fmu);
 
-  // Null if it has no such function.
-  void* Find(const std::string& name) const;
-
-  const std::filesystem::path& folder() const { return folder_; }
-
- private:
-  void* handle_ = nullptr;
-  std::filesystem::path folder_;
-  std::string prefix_;
-};
+// Null if its library has no such function.
+void* FindFunction(const Unpacked& fmu, const std::string& name);
 
 enum CallStatus { kOk, kWarning, kDiscard, kError, kFatal };
 
@@ -49,8 +35,8 @@ absl::Status StatusOfCall(int status, const std::string& function);
 template <typename... Arguments>
 class Function {
  public:
-  Function(const Library& library, std::string name)
-      : name_(std::move(name)), pointer_(reinterpret_cast<Pointer>(library.Find(name_))) {}
+  Function(const Unpacked& fmu, std::string name)
+      : name_(std::move(name)), pointer_(reinterpret_cast<Pointer>(FindFunction(fmu, name_))) {}
 
   absl::Status operator()(void* instance, Arguments... arguments) const {
     if (pointer_ == nullptr) return absl::UnimplementedError("has no function " + name_);
@@ -65,27 +51,20 @@ class Function {
   Pointer pointer_;
 };
 
-inline double Seconds(vclock::Duration time) { return static_cast<double>(time.count()) / 1e9; }
-
-// What an instance is told, or must keep to.
-struct Usage {
-  std::string name;
-  vclock::Duration grain{1};
-  bool fixed_step = false;
-  bool rolls_back = false;
-  bool returns_early = false;
-  std::vector<Variable> clocked;  // The clocked variables that will be read.
-};
+inline double Seconds(Duration time) { return static_cast<double>(time.count()) / 1e9; }
 
 // An error is a clause that follows the FMU's name. If the FMU is at fault it is Aborted, or
 // Internal if no rollback may follow.
 class Instance {
  public:
+  // `fmu` must outlive this, and not change meanwhile.
+  explicit Instance(const Unpacked& fmu) : fmu_(fmu) {}
   virtual ~Instance() = default;
 
-  // Parameters are set before the first of these, and inputs between them.
+  // Parameters are set after the first of these, and inputs after the second.
+  virtual absl::Status Instantiate() = 0;
   virtual absl::Status BeginInitialisation() = 0;
-  virtual absl::Status EndInitialisation() = 0;
+  virtual absl::Status EndInitialisation();
 
   // The variable is a number, and the value fits it.
   virtual absl::Status Set(const Variable& variable, double value) = 0;
@@ -94,37 +73,31 @@ class Instance {
 
   // `from` is where the last step ended. Returns where this one did: at `to`, unless it was allowed
   // to return early, and always after `from`.
-  virtual absl::StatusOr<vclock::Duration> Step(vclock::Duration from, vclock::Duration to) = 0;
+  virtual absl::StatusOr<Duration> Step(Duration from, Duration to) = 0;
 
-  // The next event that is known beforehand, such as the tick of a clock, or else the greatest
-  // time.
-  virtual vclock::Duration NextEvent() const { return vclock::Duration::max(); }
+  // The next event that is known beforehand, such as the tick of a clock.
+  virtual Duration NextEvent() const { return kNever; }
 
   // There is one saved state, which can be restored any number of times.
   virtual absl::Status Save();
   virtual absl::Status Restore() { return set_state_(instance_, state_); }
 
  protected:
-  Instance(const Library& library, const Description& description, Usage usage)
-      : library_(library), description_(description), usage_(std::move(usage)) {}
-
   // Calls the function of that name, which returns an instance.
   template <typename... Arguments>
   absl::Status Make(const std::string& name, Arguments... arguments) {
-    const auto make = reinterpret_cast<void* (*)(Arguments...)>(library_.Find(name));
+    const auto make = reinterpret_cast<void* (*)(Arguments...)>(FindFunction(fmu_, name));
     if (make == nullptr) return absl::UnimplementedError("has no function " + name);
     instance_ = make(arguments...);
     return instance_ != nullptr ? absl::OkStatus() : absl::AbortedError("failed in " + name);
   }
 
-  absl::Status ExitInitialisationMode();
-
   // For the destructor of the class whose members the FMU may still point to.
   void Free();
 
-  const Library& library_;
-  const Description& description_;
-  const Usage usage_;
+  const Unpacked& fmu_;
+  const Description& description_ = fmu_.description;
+  const bool fixed_step_ = fmu_.stepping.grain == fmu_.stepping.step;
   void* instance_ = nullptr;
   bool running_ = false;
 
@@ -132,20 +105,15 @@ class Instance {
   const std::string prefix_ = description_.version == 2 ? "fmi2" : "fmi3";
   const std::string state_name_ = description_.version == 2 ? "FMUstate" : "FMUState";
   void* state_ = nullptr;
-  Function<> exit_initialisation_{library_, prefix_ + "ExitInitializationMode"};
-  Function<> terminate_{library_, prefix_ + "Terminate"};
-  Function<void**> get_state_{library_, prefix_ + "Get" + state_name_};
-  Function<void*> set_state_{library_, prefix_ + "Set" + state_name_};
-  Function<void**> free_state_{library_, prefix_ + "Free" + state_name_};
+  Function<> exit_initialisation_{fmu_, prefix_ + "ExitInitializationMode"};
+  Function<> terminate_{fmu_, prefix_ + "Terminate"};
+  Function<void**> get_state_{fmu_, prefix_ + "Get" + state_name_};
+  Function<void*> set_state_{fmu_, prefix_ + "Set" + state_name_};
+  Function<void**> free_state_{fmu_, prefix_ + "Free" + state_name_};
 };
 
-// The library and the description must outlive the instance.
-absl::StatusOr<std::unique_ptr<Instance>> InstantiateFmi2(const Library& library,
-                                                          const Description& description,
-                                                          const Usage& usage);
-absl::StatusOr<std::unique_ptr<Instance>> InstantiateFmi3(const Library& library,
-                                                          const Description& description,
-                                                          const Usage& usage);
+std::unique_ptr<Instance> MakeFmi2(const Unpacked& fmu);
+std::unique_ptr<Instance> MakeFmi3(const Unpacked& fmu);
 
 }  // namespace lockstep::fmi
 

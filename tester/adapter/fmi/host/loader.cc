@@ -1,13 +1,13 @@
-#include "tester/adapter/fmi/host/loader.h"
-
+// Unpacks the FMUs, checks the spec against their descriptions, and only then starts them.
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <cerrno>
-#include <cmath>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "tester/adapter/fmi/host/master.h"
 #include "tester/text/xml_file.h"
 #include "vclock/base/files.h"
 #include "vclock/base/status_macros.h"
@@ -15,28 +15,21 @@
 namespace lockstep::fmi {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr const char* kSeed = "{seed}";
+constexpr size_t kMostVariablesCompared = 1000;
 
 absl::Status Misuse(const spec::FmuVariable& named, const std::string& why) {
   return absl::InvalidArgumentError(absl::StrCat(named.place, ": '", named.name, "' ", why));
-}
-
-absl::Status OfFmu(const spec::Fmu& fmu, const absl::Status& status) {
-  return absl::InvalidArgumentError(absl::StrCat(fmu.file, ": the FMU ", status.message()));
 }
 
 double NumberOf(const spec::FmuParameter& parameter, uint64_t seed) {
   return parameter.text ? static_cast<double>(seed) : parameter.number;
 }
 
-}  // namespace
-
-absl::Status Loader::Open(Unpacked& fmu) {
+absl::Status Open(Unpacked& fmu, Heartbeat& heartbeat) {
   const std::string& file = fmu.spec.file;
   const absl::Status unpacked =
-      Unpack(file, fmu.folder, [&] { heartbeat_.Beat(Heartbeat::Stage::kUnpacking); });
+      Unpack(file, fmu.folder, [&] { heartbeat.Beat(Heartbeat::Stage::kUnpacking); });
   if (!unpacked.ok()) return text::InvalidAt(file, unpacked.message());
   const absl::StatusOr<std::string> bytes =
       vclock::ReadStart(fmu.folder / "modelDescription.xml", text::kMaxXmlBytes + 1);
@@ -48,8 +41,7 @@ absl::Status Loader::Open(Unpacked& fmu) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Variable> Loader::Find(const spec::FmuVariable& named) const {
-  const Unpacked& fmu = fmus_[named.fmu];
+absl::StatusOr<Variable> Find(const Unpacked& fmu, const spec::FmuVariable& named) {
   const auto found = fmu.description.variables.find(named.name);
   if (found == fmu.description.variables.end()) {
     const std::vector<std::string> names = text::KeysOf(fmu.description.variables);
@@ -61,15 +53,16 @@ absl::StatusOr<Variable> Loader::Find(const spec::FmuVariable& named) const {
   return Misuse(named, "is " + found->second.unusable + ", and Lockstep uses only plain scalars");
 }
 
-absl::StatusOr<Variable> Loader::FindNumber(const spec::FmuVariable& named) const {
-  absl::StatusOr<Variable> variable = Find(named);
+absl::StatusOr<Variable> FindNumber(const Unpacked& fmu, const spec::FmuVariable& named) {
+  absl::StatusOr<Variable> variable = Find(fmu, named);
   if (!variable.ok() || variable->IsNumber()) return variable;
   return Misuse(named, "is a string, which can only be among the parameters");
 }
 
-absl::Status Loader::CheckParameter(const spec::FmuParameter& parameter) const {
+absl::Status CheckParameter(const Unpacked& fmu, const spec::FmuParameter& parameter,
+                            uint64_t seed) {
   const spec::FmuVariable& named = parameter.variable;
-  ASSIGN_OR_RETURN(const Variable variable, Find(named));
+  ASSIGN_OR_RETURN(const Variable variable, Find(fmu, named));
   if (!variable.set_at_start) {
     return Misuse(named, "has no start value to change; its causality is " + variable.causality);
   }
@@ -79,148 +72,149 @@ absl::Status Loader::CheckParameter(const spec::FmuParameter& parameter) const {
   if (parameter.text.value_or(kSeed) != kSeed) {
     return Misuse(named, R"(is a number, so the only string that it takes is "{seed}")");
   }
-  const double number = NumberOf(parameter, setup_.seed);
+  const double number = NumberOf(parameter, seed);
   if (variable.Fit(number) == number) return absl::OkStatus();
   return Misuse(named, absl::StrCat("is of the type ", kTypeNames[static_cast<int>(variable.type)],
                                     ", which cannot hold ", number));
 }
 
-absl::Status Loader::BindSource(size_t action) {
-  const spec::Coupling& coupling = setup_.cosimulation.couplings[action];
-  if (!coupling.trigger) return absl::OkStatus();
+absl::Status BindSource(size_t action, const spec::Coupling& coupling,
+                        std::vector<Unpacked>& fmus) {
+  Unpacked& fmu = fmus[coupling.trigger->variable.fmu];
   EventSource source = {action, coupling.is_output, coupling.Steers(), *coupling.trigger};
-  if (source.trigger.kind != spec::FmuTrigger::Kind::kEvery) {
-    ASSIGN_OR_RETURN(source.watched, FindNumber(source.trigger.variable));
+  if (!source.is_sample()) {
+    ASSIGN_OR_RETURN(source.watched, FindNumber(fmu, source.trigger.variable));
     if (source.watched.type == Type::kFloat32 && source.watched.Fit(source.trigger.threshold)) {
       source.trigger.threshold = static_cast<float>(source.trigger.threshold);
     }
   }
   for (const spec::Transfer& get : coupling.gets) {
-    ASSIGN_OR_RETURN(source.readings.emplace_back(), FindNumber(get.variable));
+    ASSIGN_OR_RETURN(source.readings.emplace_back(),
+                     FindNumber(fmus[get.variable.fmu], get.variable));
   }
-  fmus_[coupling.trigger->variable.fmu].sources.push_back(std::move(source));
+  fmu.sources.push_back(std::move(source));
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<Target>> Loader::BindTargets(size_t action) const {
-  std::vector<Target> targets;
-  for (const spec::Transfer& set : setup_.cosimulation.couplings[action].sets) {
-    ASSIGN_OR_RETURN(const Variable variable, FindNumber(set.variable));
-    if (!variable.set_in_the_run) {
-      return Misuse(set.variable,
-                    "is neither an input nor a tunable parameter, so no action can set it; its "
-                    "causality is " +
-                        variable.causality);
-    }
-    targets.push_back({set.variable.fmu, variable});
-  }
-  return targets;
+absl::StatusOr<Target> BindTarget(const Unpacked& fmu, const spec::FmuVariable& named) {
+  ASSIGN_OR_RETURN(const Variable variable, FindNumber(fmu, named));
+  if (variable.set_in_the_run) return Target{named.fmu, variable};
+  return Misuse(named,
+                "is neither an input nor a tunable parameter, so no action can set it; its "
+                "causality is " +
+                    variable.causality);
 }
 
-absl::Status Loader::ChooseSteppingOf(Unpacked& fmu, bool alone) const {
-  ASSIGN_OR_RETURN(fmu.stepping,
-                   ChooseStepping(fmu.spec, fmu.description, fmu.sources, alone, setup_));
-  const std::optional<size_t> tested = setup_.cosimulation.under_test;
-  fmu.stepping.under_test = tested && &fmus_[*tested] == &fmu;
-  return absl::OkStatus();
-}
-
-absl::Status Loader::SetParameters(const Unpacked& fmu, Instance& instance, bool inputs) const {
+absl::Status SetParameters(const Unpacked& fmu, uint64_t seed, Instance& instance, bool inputs) {
   for (const spec::FmuParameter& parameter : fmu.spec.parameters) {
     const Variable& variable = fmu.description.variables.at(parameter.variable.name);
     if ((variable.causality == "input") != inputs) continue;
-    const absl::Status status =
-        variable.IsNumber()
-            ? instance.Set(variable, NumberOf(parameter, setup_.seed))
-            : instance.SetText(variable, absl::StrReplaceAll(parameter.text.value_or(""),
-                                                             {{kSeed, absl::StrCat(setup_.seed)}}));
+    const std::string text =
+        absl::StrReplaceAll(parameter.text.value_or(""), {{kSeed, absl::StrCat(seed)}});
+    const absl::Status status = variable.IsNumber()
+                                    ? instance.Set(variable, NumberOf(parameter, seed))
+                                    : instance.SetText(variable, text);
     if (status.ok()) continue;
     return absl::AbortedError(absl::StrCat(status.message(), " for '", variable.name, "'"));
   }
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::unique_ptr<Instance>> Loader::Initialise(const Unpacked& fmu) {
-  heartbeat_.Beat(Heartbeat::Stage::kInitialising);
-  const Stepping& stepping = fmu.stepping;
-  Usage usage = {fmu.spec.name, stepping.grain, stepping.grain == stepping.step,
-                 stepping.rolls_back, stepping.returns_early};
-  const auto is_clocked = [](const Variable& variable) { return !variable.clocks.empty(); };
-  for (const EventSource& source : fmu.sources) {
-    if (is_clocked(source.watched)) usage.clocked.push_back(source.watched);
-    std::ranges::copy_if(source.readings, std::back_inserter(usage.clocked), is_clocked);
-  }
-  const auto instantiate = fmu.description.version == 2 ? InstantiateFmi2 : InstantiateFmi3;
-  absl::StatusOr<std::unique_ptr<Instance>> made = instantiate(fmu.library, fmu.description, usage);
-  if (!made.ok()) {
+absl::StatusOr<std::unique_ptr<Instance>> Initialise(const Unpacked& fmu, uint64_t seed,
+                                                     Heartbeat& heartbeat) {
+  heartbeat.Beat(Heartbeat::Stage::kInitialising);
+  std::unique_ptr<Instance> instance = fmu.description.version == 2 ? MakeFmi2(fmu) : MakeFmi3(fmu);
+  if (absl::Status made = instance->Instantiate(); !made.ok()) {
     LogLastRemark();
     return made;
   }
-  Instance& instance = **made;
-  RETURN_IF_ERROR(SetParameters(fmu, instance, false));
-  RETURN_IF_ERROR(instance.BeginInitialisation());
-  RETURN_IF_ERROR(SetParameters(fmu, instance, true));
-  RETURN_IF_ERROR(instance.EndInitialisation());
-  return made;
+  RETURN_IF_ERROR(SetParameters(fmu, seed, *instance, false));
+  RETURN_IF_ERROR(instance->BeginInitialisation());
+  RETURN_IF_ERROR(SetParameters(fmu, seed, *instance, true));
+  RETURN_IF_ERROR(instance->EndInitialisation());
+  return instance;
 }
 
-absl::StatusOr<std::unique_ptr<Instance>> Loader::Start(Unpacked& fmu) {
-  heartbeat_.Beat(Heartbeat::Stage::kLoading);
-  ASSIGN_OR_RETURN(fmu.library, Library::Load(fmu.folder, fmu.description));
-  absl::StatusOr<std::unique_ptr<Instance>> instance = Initialise(fmu);
-  if (!instance.ok() || !fmu.stepping.rolls_back) return instance;
-
-  heartbeat_.Beat(Heartbeat::Stage::kState);
-  if (RollbackWorks(**instance, fmu.description, fmu.stepping.step)) return instance;
-  instance->reset();
-  fmu.spec.rollback = false;
-  RETURN_IF_ERROR(ChooseSteppingOf(fmu, false));
-  fmu.stepping.remark = "does not repeat a step after a rollback";
-  return Initialise(fmu);
+// Takes a step and rolls it back. Returns the bits of the outputs after it, so that NaN equals
+// itself, or nothing if a call fails.
+std::optional<std::vector<uint64_t>> TrialStep(const Unpacked& fmu, Instance& instance) {
+  if (!instance.Step(Duration::zero(), fmu.stepping.step).ok()) return std::nullopt;
+  std::vector<uint64_t> bits;
+  for (const auto& [name, variable] : fmu.description.variables) {
+    if (!variable.IsNumber() || variable.causality != "output" || !variable.clocks.empty())
+      continue;
+    const absl::StatusOr<double> value = instance.Get(variable);
+    if (!value.ok()) return std::nullopt;
+    bits.push_back(std::bit_cast<uint64_t>(*value));
+    if (bits.size() == kMostVariablesCompared) break;
+  }
+  return instance.Restore().ok() ? std::optional(bits) : std::nullopt;
 }
 
-absl::StatusOr<std::unique_ptr<Master>> Loader::Load() {
-  for (const spec::Fmu& spec : setup_.cosimulation.fmus) {
-    heartbeat_.fmu = fmus_.size();
-    fmus_.push_back({spec, folder_ / absl::StrCat(fmus_.size())});
-    RETURN_IF_ERROR(Open(fmus_.back()));
-    for (const spec::FmuParameter& parameter : spec.parameters) {
-      RETURN_IF_ERROR(CheckParameter(parameter));
+// An FMU whose step comes out differently after a rollback is started anew, to do without.
+absl::Status Start(Unpacked& fmu, const HostSetup& setup, Heartbeat& heartbeat,
+                   std::deque<FmuStepper>& steppers) {
+  heartbeat.Beat(Heartbeat::Stage::kLoading);
+  RETURN_IF_ERROR(LoadLibrary(fmu));
+  ASSIGN_OR_RETURN(std::unique_ptr<Instance> instance, Initialise(fmu, setup.seed, heartbeat));
+  if (fmu.stepping.rolls_back) {
+    heartbeat.Beat(Heartbeat::Stage::kState);
+    const auto once = instance->Save().ok() ? TrialStep(fmu, *instance) : std::nullopt;
+    if (!once || once != TrialStep(fmu, *instance)) {
+      instance.reset();
+      fmu.spec.rollback = false;
+      RETURN_IF_ERROR(ChooseStepping(fmu, false, setup));
+      fmu.remark = "does not repeat a step after a rollback";
+      ASSIGN_OR_RETURN(instance, Initialise(fmu, setup.seed, heartbeat));
     }
   }
-  std::vector<std::vector<Target>> targets;
-  for (size_t action = 0; action < setup_.cosimulation.couplings.size(); ++action) {
-    RETURN_IF_ERROR(BindSource(action));
-    ASSIGN_OR_RETURN(targets.emplace_back(), BindTargets(action));
+  return steppers.emplace_back(fmu, std::move(instance), heartbeat).Start();
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Master>> Load(const HostSetup& setup,
+                                             const std::filesystem::path& folder,
+                                             Heartbeat& heartbeat, std::vector<Unpacked>& fmus) {
+  const spec::Cosimulation& cosimulation = setup.cosimulation;
+  for (const spec::Fmu& spec : cosimulation.fmus) {
+    heartbeat.fmu = fmus.size();
+    fmus.push_back(
+        {spec, folder / absl::StrCat(fmus.size()), cosimulation.under_test == fmus.size()});
+    RETURN_IF_ERROR(Open(fmus.back(), heartbeat));
+    for (const spec::FmuParameter& parameter : spec.parameters) {
+      RETURN_IF_ERROR(CheckParameter(fmus.back(), parameter, setup.seed));
+    }
+  }
+  for (const Bracket& bracket : setup.fineness.brackets)
+    fmus[bracket.fmu].brackets.push_back(bracket);
+  std::vector<std::vector<Target>> targets(cosimulation.couplings.size());
+  for (size_t action = 0; action < targets.size(); ++action) {
+    const spec::Coupling& coupling = cosimulation.couplings[action];
+    if (coupling.trigger) RETURN_IF_ERROR(BindSource(action, coupling, fmus));
+    for (const spec::Transfer& set : coupling.sets) {
+      ASSIGN_OR_RETURN(targets[action].emplace_back(),
+                       BindTarget(fmus[set.variable.fmu], set.variable));
+    }
   }
   const auto may_return_early = [](const Unpacked& fmu) {
     const bool rolls_back = fmu.description.saves_state && fmu.spec.rollback;
     return fmu.description.returns_early && !rolls_back && !fmu.sources.empty();
   };
-  const bool alone = std::ranges::count_if(fmus_, may_return_early) <= 1;
-  for (Unpacked& fmu : fmus_) RETURN_IF_ERROR(ChooseSteppingOf(fmu, alone));
-  if (!setup_.folder.empty() && chdir(setup_.folder.c_str()) != 0) {
-    return absl::ErrnoToStatus(errno, setup_.folder);
+  const bool alone = std::ranges::count_if(fmus, may_return_early) <= 1;
+  for (Unpacked& fmu : fmus) RETURN_IF_ERROR(ChooseStepping(fmu, alone, setup));
+  if (!setup.folder.empty() && chdir(setup.folder.c_str()) != 0) {
+    return absl::ErrnoToStatus(errno, setup.folder);
   }
 
-  std::deque<Runner> runners;
-  for (Unpacked& fmu : fmus_) {
-    heartbeat_.fmu = runners.size();
-    absl::StatusOr<std::unique_ptr<Instance>> instance = Start(fmu);
-    if (!instance.ok()) return OfFmu(fmu.spec, instance.status());
-    std::vector<Bracket> brackets = setup_.fineness.brackets;
-    std::erase_if(brackets, [&](const Bracket& one) { return one.fmu != runners.size(); });
-    Runner& runner = runners.emplace_back(*std::move(instance), fmu.stepping, fmu.sources,
-                                          fmu.description.time, std::move(brackets), heartbeat_);
-    if (const absl::Status started = runner.Start(); !started.ok()) return OfFmu(fmu.spec, started);
+  std::deque<FmuStepper> steppers;
+  for (Unpacked& fmu : fmus) {
+    heartbeat.fmu = steppers.size();
+    const absl::Status started = Start(fmu, setup, heartbeat, steppers);
+    if (!started.ok())
+      return text::InvalidAt(fmu.spec.file, absl::StrCat("the FMU ", started.message()));
   }
-  return std::make_unique<Master>(std::move(runners), std::move(targets), heartbeat_);
-}
-
-std::vector<Stepping> Loader::steppings() const {
-  std::vector<Stepping> steppings;
-  for (const Unpacked& fmu : fmus_) steppings.push_back(fmu.stepping);
-  return steppings;
+  return std::make_unique<Master>(std::move(steppers), std::move(targets), heartbeat);
 }
 
 }  // namespace lockstep::fmi

@@ -14,11 +14,10 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
-#include <cstring>
 #include <filesystem>
 
-#include "tester/adapter/fmi/host/loader.h"
-#include "tester/adapter/fmi/protocol.h"
+#include "tester/adapter/fmi/host/master.h"
+#include "vclock/base/duration_text.h"
 #include "vclock/base/streams.h"
 
 namespace lockstep::fmi {
@@ -38,15 +37,26 @@ std::optional<Message> Receive() {
   return Decode<Message>(bytes);
 }
 
+Ready ReadyOf(const std::vector<Unpacked>& fmus, const absl::Status& loaded) {
+  Ready ready = {std::string(loaded.message())};
+  for (const Unpacked& fmu : fmus) {
+    ready.steppings.push_back(fmu.stepping);
+    if (fmu.remark.empty()) continue;
+    ready.notes.push_back("the FMU " + fmu.spec.name + " " + fmu.remark +
+                          ", so its events come up to " +
+                          vclock::FormatDuration(fmu.stepping.width) + " late");
+  }
+  return ready;
+}
+
 // It skips the libraries' exit handlers, and after a failure calls no FMU again.
 [[noreturn]] void Simulate(const fs::path& folder, Heartbeat& heartbeat) {
   std::setvbuf(stdout, nullptr, _IONBF, 0);
   const std::optional<HostSetup> setup = Receive<HostSetup>();
   if (!setup) _exit(0);
-  Loader loader(*setup, folder, heartbeat);
-  absl::StatusOr<std::unique_ptr<Master>> master = loader.Load();
-  vclock::SendAll(kSocketDescriptor,
-                  Encode(Ready{std::string(master.status().message()), loader.steppings()}));
+  std::vector<Unpacked> fmus;
+  absl::StatusOr<std::unique_ptr<Master>> master = Load(*setup, folder, heartbeat, fmus);
+  vclock::SendAll(kSocketDescriptor, Encode(ReadyOf(fmus, master.status())));
   if (!master.ok()) _exit(0);
   while (const std::optional<Request> request = Receive<Request>()) {
     const Reply reply = (*master)->Serve(*request);

@@ -6,22 +6,22 @@
 
 namespace lockstep::fmi {
 
-Master::Master(std::deque<Runner> runners, std::vector<std::vector<Target>> targets,
+Master::Master(std::deque<FmuStepper> steppers, std::vector<std::vector<Target>> targets,
                Heartbeat& heartbeat)
-    : runners_(std::move(runners)), targets_(std::move(targets)), heartbeat_(heartbeat) {
-  for (size_t fmu = 0; fmu < runners_.size(); ++fmu) {
-    const Stepping& stepping = runners_[fmu].stepping();
+    : steppers_(std::move(steppers)), targets_(std::move(targets)), heartbeat_(heartbeat) {
+  for (size_t fmu = 0; fmu < steppers_.size(); ++fmu) {
+    const Stepping& stepping = steppers_[fmu].stepping();
     if (stepping.rolls_back || stepping.returns_early) event_finders_.push_back(fmu);
   }
   std::ranges::stable_sort(event_finders_, {}, [&](size_t fmu) {
-    return std::pair(!runners_[fmu].stepping().rolls_back, runners_[fmu].stepping().under_test);
+    return std::pair(!steppers_[fmu].stepping().rolls_back, steppers_[fmu].stepping().under_test);
   });
 }
 
-Runner& Master::Enter(size_t fmu) {
+FmuStepper& Master::Enter(size_t fmu) {
   heartbeat_.fmu.store(fmu, std::memory_order_relaxed);
-  heartbeat_.time.store(runners_[fmu].time(), std::memory_order_relaxed);
-  return runners_[fmu];
+  heartbeat_.time.store(steppers_[fmu].time(), std::memory_order_relaxed);
+  return steppers_[fmu];
 }
 
 absl::Status Master::Prepare(const Request& request, Reply& reply) {
@@ -35,8 +35,8 @@ absl::Status Master::Prepare(const Request& request, Reply& reply) {
                             "last value");
     }
   }
-  for (size_t fmu = 0; request.interrupts && fmu < runners_.size(); ++fmu) {
-    if (!runners_[fmu].watches_outputs()) continue;
+  for (size_t fmu = 0; request.interrupts && fmu < steppers_.size(); ++fmu) {
+    if (!steppers_[fmu].watches_outputs()) continue;
     RETURN_IF_ERROR(Enter(fmu).Interrupt(request.limit));
   }
   return absl::OkStatus();
@@ -44,20 +44,20 @@ absl::Status Master::Prepare(const Request& request, Reply& reply) {
 
 Duration Master::NextPoint() const {
   Duration next = kNever;
-  for (const Runner& runner : runners_) next = std::min(next, runner.Next());
+  for (const FmuStepper& stepper : steppers_) next = std::min(next, stepper.Next());
   return next;
 }
 
 // Each finds its crossings before those go ahead that could less well take an input on the way.
 absl::Status Master::LookAhead(Duration limit) {
   for (const size_t fmu : event_finders_) {
-    const Runner& runner = runners_[fmu];
-    if (runner.is_ahead() || runner.Due() > limit) continue;
-    const Stepping& stepping = runner.stepping();
+    const FmuStepper& stepper = steppers_[fmu];
+    if (stepper.is_ahead() || stepper.Due() > limit) continue;
+    const Stepping& stepping = stepper.stepping();
     const bool may_guess = stepping.rolls_back && !stepping.under_test;
     const Duration to =
-        may_guess ? runner.Next() : RoundedDown(std::min(NextPoint(), limit), stepping.grain);
-    if (to <= runner.time()) continue;
+        may_guess ? stepper.Next() : RoundedDown(std::min(NextPoint(), limit), stepping.grain);
+    if (to <= stepper.time()) continue;
     RETURN_IF_ERROR(Enter(fmu).LookAhead(to));
   }
   return absl::OkStatus();
@@ -69,8 +69,8 @@ absl::Status Master::Advance(Duration limit, Reply& reply) {
     const Duration next = NextPoint();
     if (next > limit) break;
     reply.time = next;
-    for (size_t fmu = 0; fmu < runners_.size(); ++fmu) {
-      if (runners_[fmu].Next() != next) continue;
+    for (size_t fmu = 0; fmu < steppers_.size(); ++fmu) {
+      if (steppers_[fmu].Next() != next) continue;
       RETURN_IF_ERROR(Enter(fmu).Arrive(reply.raised));
     }
   }
@@ -79,11 +79,11 @@ absl::Status Master::Advance(Duration limit, Reply& reply) {
 
 // An FMU that cannot stop at `now` cannot take an input before its next point either.
 absl::Status Master::FindComing(Duration now, Reply& reply) {
-  for (size_t fmu = 0; fmu < runners_.size(); ++fmu) {
-    const Runner& runner = runners_[fmu];
-    if (!runner.watches_outputs() || runner.time() >= now) continue;
-    if (!runner.is_ahead()) RETURN_IF_ERROR(Enter(fmu).LookAhead(runner.Next()));
-    if (runner.SeesOutput()) reply.coming = std::max(reply.coming.value_or(now), runner.Next());
+  for (size_t fmu = 0; fmu < steppers_.size(); ++fmu) {
+    const FmuStepper& stepper = steppers_[fmu];
+    if (!stepper.watches_outputs() || stepper.time() >= now) continue;
+    if (!stepper.is_ahead()) RETURN_IF_ERROR(Enter(fmu).LookAhead(stepper.Next()));
+    if (stepper.SeesOutput()) reply.coming = std::max(reply.coming.value_or(now), stepper.Next());
   }
   return absl::OkStatus();
 }
@@ -101,7 +101,7 @@ Reply Master::Serve(const Request& request) {
     return {.time = heartbeat_.time,
             .failure = Failure{heartbeat_.fmu, is_fault, std::string(status.message())}};
   }
-  for (const Runner& runner : runners_) reply.due = std::min(reply.due, runner.Due());
+  for (const FmuStepper& stepper : steppers_) reply.due = std::min(reply.due, stepper.Due());
   return reply;
 }
 

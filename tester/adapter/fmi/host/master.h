@@ -1,7 +1,7 @@
 // host/ is lockstep-fmu, the program that runs a spec's FMUs. It is apart from the tester because
-// an FMU is foreign code, which may crash, hang or bring its own C++ runtime. The Loader unpacks
-// each FMU and chooses its Stepping, an Instance hides the version of FMI, and a Runner takes one
-// FMU through time.
+// an FMU is foreign code, which may crash, hang or bring its own C++ runtime. loader.cc unpacks
+// each FMU and chooses its Stepping, an Instance hides the version of FMI, and an FmuStepper takes
+// one FMU through time.
 //
 // The Master keeps all of them in one order of time, and answers the tester's requests. None is
 // taken past a time at which another's event, or the tester, could still set its inputs.
@@ -12,8 +12,7 @@
 #include <set>
 #include <vector>
 
-#include "tester/adapter/fmi/host/runner.h"
-#include "tester/adapter/fmi/protocol.h"
+#include "tester/adapter/fmi/host/stepper.h"
 
 namespace lockstep::fmi {
 
@@ -25,8 +24,8 @@ struct Target {
 
 class Master {
  public:
-  // The runners have started. `targets` is by action, and then in the order of its `sets`.
-  Master(std::deque<Runner> runners, std::vector<std::vector<Target>> targets,
+  // The steppers have started. `targets` is by action, and then in the order of its `sets`.
+  Master(std::deque<FmuStepper> steppers, std::vector<std::vector<Target>> targets,
          Heartbeat& heartbeat);
 
   // After a failure it must not be asked again.
@@ -34,7 +33,7 @@ class Master {
 
  private:
   // Makes the FMU the one that is blamed for whatever happens next.
-  Runner& Enter(size_t fmu);
+  FmuStepper& Enter(size_t fmu);
 
   Duration NextPoint() const;
   absl::Status Prepare(const Request& request, Reply& reply);
@@ -42,12 +41,19 @@ class Master {
   absl::Status Advance(Duration limit, Reply& reply);
   absl::Status FindComing(Duration now, Reply& reply);
 
-  std::deque<Runner> runners_;
+  std::deque<FmuStepper> steppers_;
   std::vector<std::vector<Target>> targets_;
   Heartbeat& heartbeat_;
   std::vector<size_t> event_finders_;  // The FMUs that can stop at an event, in their order.
   std::set<const Target*> skipping_;   // Those that have had a value replaced unseen.
 };
+
+// From a spec's FMUs to a simulation at time 0. All that can be checked in an FMU's description is
+// checked before any of its code runs. It unpacks into `folder`, and fills `fmus`, which must
+// outlive the result, as must `heartbeat`. An error starts with its place.
+absl::StatusOr<std::unique_ptr<Master>> Load(const HostSetup& setup,
+                                             const std::filesystem::path& folder,
+                                             Heartbeat& heartbeat, std::vector<Unpacked>& fmus);
 
 }  // namespace lockstep::fmi
 

@@ -28,22 +28,18 @@ Duration Steps(Duration step, int64_t count) { return std::min(step, kNever / 2 
 }  // namespace
 
 StepControl::StepControl(const Stepping& stepping, std::vector<Bracket> brackets)
-    : step_(stepping.step),
-      resolution_(stepping.resolution),
-      shortest_(stepping.shortest_look),
-      longest_(stepping.unseen_pulse > Duration::zero() ? stepping.unseen_pulse : step_),
+    : stepping_(stepping),
       early_looks_(kLooksSinceStart * stepping.division),
-      early_until_(Steps(step_, early_looks_)),
-      rolls_back_(stepping.rolls_back),
+      early_until_(Steps(stepping_.step, early_looks_)),
       brackets_(std::move(brackets)) {
   std::ranges::sort(brackets_, std::greater(), [](Bracket one) { return one.from - one.length(); });
 }
 
 void StepControl::NoteJump(Track& track, Duration now) {
   const std::optional<Duration> last = std::exchange(track.jumped_at, now);
-  if (!last || input_at_ >= last || now - *last >= 2 * step_) return;
+  if (!last || input_at_ >= last || now - *last >= 2 * stepping_.step) return;
   pulse_ = now < pulse_counts_until_ ? std::min(pulse_, now - *last) : now - *last;
-  pulse_counts_until_ = now + Steps(step_, kStepsToRememberAPulse);
+  pulse_counts_until_ = now + Steps(stepping_.step, kStepsToRememberAPulse);
 }
 
 // `gap` is the threshold less the value.
@@ -52,16 +48,17 @@ void StepControl::Approach(const Track& track, double gap) {
   const double bend = kBendMargin * track.curvature;
   const double heading = gap > 0 ? track.slope : gap < 0 ? -track.slope : std::abs(track.slope);
   const double speed = heading + (bend * track.length / 2);
-  const auto step = static_cast<double>(step_.count()) * (1 / kApproach);
+  const auto step = static_cast<double>(stepping_.step.count()) * (1 / kApproach);
   if (!(step * (speed + (bend * step / 2)) > distance)) return;
   const double root = std::sqrt((speed * speed) + (2 * bend * distance));
   const double reach = speed > 0 ? 2 * distance / (speed + root) : (root - speed) / bend;
   if (!(reach < step)) return;
 
   // With no way back, a crossing is located only as well as the step that makes it.
-  const bool imminent = !rolls_back_ && heading * static_cast<double>(shortest_.count()) > distance;
+  const bool imminent = !stepping_.rolls_back &&
+                        heading * static_cast<double>(stepping_.shortest_look.count()) > distance;
   const Duration look(static_cast<int64_t>(kApproach * reach));
-  approach_ = std::min(approach_, imminent ? look : std::max(look, shortest_));
+  approach_ = std::min(approach_, imminent ? look : std::max(look, stepping_.shortest_look));
 }
 
 void StepControl::NoteStep(Track& track, Duration from, Duration now, double before, double after,
@@ -99,18 +96,21 @@ Duration StepControl::InBrackets(Duration now) {
 }
 
 Duration StepControl::NextLook(Duration now) {
-  Duration look = now < early_until_ ? std::min(now / early_looks_, longest_) : longest_;
+  Duration look =
+      stepping_.unseen_pulse > Duration::zero() ? stepping_.unseen_pulse : stepping_.step;
+  if (now < early_until_) look = std::min(look, now / early_looks_);
   if (watches_jumps_ && input_at_) look = std::min(look, (now - *input_at_) / kLooksSinceInput);
   if (now < pulse_counts_until_) look = std::min(look, pulse_ / 2);
   if (++looks_ % kStepsBetweenOddLooks == 0) {
     const double turns = static_cast<double>(looks_) * std::numbers::phi;
-    look =
-        std::min(look, std::chrono::duration_cast<Duration>(step_ * (turns - std::floor(turns))));
+    look = std::min(
+        look, std::chrono::duration_cast<Duration>(stepping_.step * (turns - std::floor(turns))));
   }
-  look = std::min(std::max(look, shortest_), std::exchange(approach_, kNever));
+  look = std::min(std::max(look, stepping_.shortest_look), std::exchange(approach_, kNever));
   if (!brackets_.empty()) look = std::min(look, InBrackets(now));
-  if (look >= step_) return kNever;
-  return std::max(RoundedDown(now + look, resolution_), NextMultiple(now, resolution_));
+  if (look >= stepping_.step) return kNever;
+  return std::max(RoundedDown(now + look, stepping_.resolution),
+                  NextMultiple(now, stepping_.resolution));
 }
 
 }  // namespace lockstep::fmi

@@ -46,13 +46,9 @@ class StepControl {
   void Approach(const Track& track, double gap);
   Duration InBrackets(Duration now);
 
-  Duration step_;
-  Duration resolution_;
-  Duration shortest_;  // Besides the last approach to a threshold, and in brackets.
-  Duration longest_;
+  const Stepping stepping_;
   int64_t early_looks_;
   Duration early_until_;
-  bool rolls_back_;
   std::vector<Bracket> brackets_;  // The earliest last.
 
   Duration approach_ = kNever;  // What the curves allow for the next step.

@@ -1,4 +1,4 @@
-#include "tester/adapter/fmi/host/runner.h"
+#include "tester/adapter/fmi/host/stepper.h"
 
 #include <algorithm>
 #include <cmath>
@@ -12,6 +12,7 @@ namespace lockstep::fmi {
 namespace {
 
 using Stage = Heartbeat::Stage;
+using TriggerKind = spec::FmuTrigger::Kind;
 
 // So many events, each as soon after the last as can be told, will never end.
 constexpr int kLongestChatter = 1000;
@@ -24,59 +25,48 @@ constexpr Duration kLeastLead = std::chrono::microseconds(1);
 
 }  // namespace
 
-bool EventSource::CanPulseInAStep(const Stepping& stepping) const {
-  using Kind = spec::FmuTrigger::Kind;
-  if (trigger.kind == Kind::kEvery) return false;
-
-  // A curve that is watched for changes has one in each step, however short.
-  return watched.discrete ? !stepping.sees_events : trigger.kind != Kind::kChanges;
-}
-
-bool Runner::Watch::Holds() const {
-  using Kind = spec::FmuTrigger::Kind;
+bool FmuStepper::Watch::Holds() const {
   const double value = after + overshoot;
   const double threshold = source.trigger.threshold;
   switch (source.trigger.kind) {
-    case Kind::kAbove:
+    case TriggerKind::kAbove:
       return value > threshold;
-    case Kind::kAtLeast:
+    case TriggerKind::kAtLeast:
       return value >= threshold;
-    case Kind::kBelow:
+    case TriggerKind::kBelow:
       return value < threshold;
-    case Kind::kAtMost:
+    case TriggerKind::kAtMost:
       return value <= threshold;
-    case Kind::kUnequal:
+    case TriggerKind::kUnequal:
       return after != threshold;
-    case Kind::kEqual:
+    case TriggerKind::kEqual:
       return after == threshold;
     default:
       return false;
   }
 }
 
-bool Runner::Watch::Fires() const {
-  using Kind = spec::FmuTrigger::Kind;
+bool FmuStepper::Watch::Fires() const {
   const spec::FmuTrigger& trigger = source.trigger;
-  if (trigger.kind == Kind::kChanges) return before != after;
+  if (trigger.kind == TriggerKind::kChanges) return before != after;
   if (held) return false;
 
   // A curve cannot get to the other side without reaching it.
-  return Holds() || (trigger.kind == Kind::kEqual && !source.watched.discrete &&
+  return Holds() || (trigger.kind == TriggerKind::kEqual && !source.watched.discrete &&
                      (before < trigger.threshold) != (after < trigger.threshold));
 }
 
-Runner::Runner(std::unique_ptr<Instance> instance, Stepping stepping,
-               const std::vector<EventSource>& sources, std::optional<Variable> own_time,
-               std::vector<Bracket> brackets, Heartbeat& heartbeat)
+FmuStepper::FmuStepper(const Unpacked& fmu, std::unique_ptr<Instance> instance,
+                       Heartbeat& heartbeat)
     : instance_(std::move(instance)),
-      stepping_(std::move(stepping)),
-      own_time_(std::move(own_time)),
+      stepping_(fmu.stepping),
+      own_time_(fmu.description.time),
       heartbeat_(heartbeat),
       step_end_(stepping_.step),
-      step_control_(stepping_, std::move(brackets)) {
-  for (const EventSource& source : sources) {
+      step_control_(stepping_, fmu.brackets) {
+  for (const EventSource& source : fmu.sources) {
     const spec::FmuTrigger& trigger = source.trigger;
-    if (trigger.kind == spec::FmuTrigger::Kind::kEvery) {
+    if (source.is_sample()) {
       periodics_.push_back({source, trigger.first});
       continue;
     }
@@ -87,7 +77,7 @@ Runner::Runner(std::unique_ptr<Instance> instance, Stepping stepping,
   }
 }
 
-absl::Status Runner::Start() {
+absl::Status FmuStepper::Start() {
   absl::Status status = ReadWatched();
   for (Watch& watch : watches_) watch.before = watch.after;
   PlanLook();
@@ -95,7 +85,7 @@ absl::Status Runner::Start() {
   return status;
 }
 
-void Runner::PlanLook() {
+void FmuStepper::PlanLook() {
   look_ = controls_steps_ ? step_control_.NextLook(time_) : kNever;
   if (watches_.empty()) return;
   if (const Duration event = instance_->NextEvent(); event > time_ && event < look_) {
@@ -103,21 +93,21 @@ void Runner::PlanLook() {
   }
 }
 
-bool Runner::watches_outputs() const {
+bool FmuStepper::watches_outputs() const {
   return std::ranges::any_of(watches_, [](const Watch& watch) { return watch.source.is_output; });
 }
 
-bool Runner::SeesOutput() const {
+bool FmuStepper::SeesOutput() const {
   return ahead_ && std::ranges::any_of(watches_, [](const Watch& watch) {
            return watch.source.is_output && watch.Fires();
          });
 }
 
-bool Runner::MustStop() const {
+bool FmuStepper::MustStop() const {
   return !step_error_.ok() || std::ranges::any_of(watches_, &Watch::Fires);
 }
 
-Duration Runner::Next() const {
+Duration FmuStepper::Next() const {
   if (ahead_) return *ahead_;
   Duration next = std::min(step_end_, look_);
   for (const Periodic& periodic : periodics_) next = std::min(next, periodic.next);
@@ -126,7 +116,7 @@ Duration Runner::Next() const {
   return later == points_.end() ? next : std::min(next, later->time);
 }
 
-Duration Runner::Due() const {
+Duration FmuStepper::Due() const {
   if (!watches_.empty()) {
     const bool stops_anywhere = !ahead_ && (stepping_.rolls_back || stepping_.returns_early);
     return stops_anywhere ? std::min(time_ + stepping_.grain, Next()) : Next();
@@ -136,7 +126,7 @@ Duration Runner::Due() const {
   return due;
 }
 
-absl::Status Runner::Add(Point point) {
+absl::Status FmuStepper::Add(Point point) {
   if (ahead_ && point.time < *ahead_ && stepping_.rolls_back) {
     ahead_.reset();
     RETURN_IF_ERROR(RollBack());
@@ -146,12 +136,12 @@ absl::Status Runner::Add(Point point) {
   return absl::OkStatus();
 }
 
-absl::Status Runner::Interrupt(Duration time) {
+absl::Status FmuStepper::Interrupt(Duration time) {
   const Duration stop = RoundedUp(time, stepping_.grain);
   return stop > time_ ? Add({stop}) : absl::OkStatus();
 }
 
-absl::StatusOr<bool> Runner::Schedule(Duration time, const Variable& variable, double value) {
+absl::StatusOr<bool> FmuStepper::Schedule(Duration time, const Variable& variable, double value) {
   const std::optional<double> fitted = variable.Fit(value);
   if (!fitted) {
     return absl::OutOfRangeError(absl::StrCat("cannot hold ", value, " in ", variable.name));
@@ -188,7 +178,7 @@ absl::StatusOr<bool> Runner::Schedule(Duration time, const Variable& variable, d
   return replaces;
 }
 
-absl::Status Runner::SetWhatIsDue() {
+absl::Status FmuStepper::SetWhatIsDue() {
   for (; !points_.empty() && points_.front().time <= time_; points_.pop_front()) {
     const Point& point = points_.front();
     if (point.variable == nullptr) continue;
@@ -200,7 +190,7 @@ absl::Status Runner::SetWhatIsDue() {
   return absl::OkStatus();
 }
 
-absl::StatusOr<double> Runner::Read(const Variable& variable) {
+absl::StatusOr<double> FmuStepper::Read(const Variable& variable) {
   heartbeat_.Beat(Stage::kVariables);
   absl::StatusOr<double> value = instance_->Get(variable);
   if (!value.ok() || std::isfinite(*value)) return value;
@@ -208,7 +198,7 @@ absl::StatusOr<double> Runner::Read(const Variable& variable) {
       absl::StrCat("gave ", std::isnan(*value) ? "NaN" : "infinity", " for ", variable.name));
 }
 
-absl::Status Runner::ReadWatched() {
+absl::Status FmuStepper::ReadWatched() {
   for (Watch& watch : watches_) {
     ASSIGN_OR_RETURN(watch.after, Read(watch.source.watched));
     if (stepping_.lead > Duration::zero() && ahead_ && watch.source.steers &&
@@ -220,13 +210,13 @@ absl::Status Runner::ReadWatched() {
   return absl::OkStatus();
 }
 
-absl::Status Runner::StepTo(Duration to) {
+absl::Status FmuStepper::StepTo(Duration to) {
   heartbeat_.Beat(Stage::kStep);
   ASSIGN_OR_RETURN(ahead_, instance_->Step(time_, to));
   return ReadWatched();
 }
 
-absl::Status Runner::TryStepTo(Duration to) {
+absl::Status FmuStepper::TryStepTo(Duration to) {
   absl::Status status = StepTo(to);
   if (status.ok() || absl::IsInternal(status)) return status;
   step_error_ = std::move(status);
@@ -238,13 +228,13 @@ absl::Status Runner::TryStepTo(Duration to) {
   return absl::OkStatus();
 }
 
-absl::Status Runner::Save() {
+absl::Status FmuStepper::Save() {
   heartbeat_.Beat(Stage::kState);
   since_saved_ = {time_};
   return instance_->Save();
 }
 
-absl::Status Runner::RollBack() {
+absl::Status FmuStepper::RollBack() {
   heartbeat_.Beat(Stage::kState);
   const absl::Status step_error = std::exchange(step_error_, absl::OkStatus());
   absl::Status restored = instance_->Restore();
@@ -256,12 +246,12 @@ absl::Status Runner::RollBack() {
   return restored.ok() || step_error.ok() ? restored : step_error;
 }
 
-absl::Status Runner::StepAgain(Duration to) {
+absl::Status FmuStepper::StepAgain(Duration to) {
   RETURN_IF_ERROR(RollBack());
   return TryStepTo(to);
 }
 
-absl::Status Runner::LookAhead(Duration to) {
+absl::Status FmuStepper::LookAhead(Duration to) {
   if (to == time_) {  // A sample at time 0, or a condition that holds there.
     ahead_ = to;
     return absl::OkStatus();
@@ -282,7 +272,7 @@ absl::Status Runner::LookAhead(Duration to) {
 
 // FMI 2 cannot declare an internal step. An FMU that has one may take it when it is asked for a
 // time just short of its end. What it shows then belongs to its own time, so that is waited for.
-bool Runner::MustCatchUp() {
+bool FmuStepper::MustCatchUp() {
   if (std::exchange(catching_up_, false) || !own_time_ || !MustStop()) return false;
   const absl::StatusOr<double> seconds = Read(*own_time_);
   if (!seconds.ok()) {
@@ -297,7 +287,7 @@ bool Runner::MustCatchUp() {
 }
 
 // Bisects on multiples of the resolution, so that a stamp does not depend on where its step began.
-absl::Status Runner::Locate() {
+absl::Status FmuStepper::Locate() {
   const Duration resolution = stepping_.resolution;
   Duration found = *ahead_;
   int64_t first = (time_ / resolution) + 1;
@@ -317,8 +307,8 @@ absl::Status Runner::Locate() {
   return absl::DataLossError("did not repeat a step after a rollback; give it rollback = false");
 }
 
-absl::Status Runner::Raise(const EventSource& source, Duration lateness,
-                           std::vector<Raised>& raised) {
+absl::Status FmuStepper::Raise(const EventSource& source, Duration lateness,
+                               std::vector<Raised>& raised) {
   Raised event = {.action = source.action, .lateness = lateness};
   for (const Variable& variable : source.readings) {
     ASSIGN_OR_RETURN(event.readings.emplace_back(), Read(variable));
@@ -328,7 +318,7 @@ absl::Status Runner::Raise(const EventSource& source, Duration lateness,
 }
 
 // At the end of the step that began at `from`.
-absl::Status Runner::Check(Watch& watch, Duration from, std::vector<Raised>& raised) {
+absl::Status FmuStepper::Check(Watch& watch, Duration from, std::vector<Raised>& raised) {
   const bool fires = watch.Fires();
   const bool holds = watch.Holds();
   if (controls_steps_ && watch.track && from < time_) {
@@ -351,7 +341,7 @@ absl::Status Runner::Check(Watch& watch, Duration from, std::vector<Raised>& rai
                raised);
 }
 
-absl::Status Runner::Arrive(std::vector<Raised>& raised) {
+absl::Status FmuStepper::Arrive(std::vector<Raised>& raised) {
   if (!ahead_) RETURN_IF_ERROR(LookAhead(Next()));
   RETURN_IF_ERROR(step_error_);
   const Duration from = std::exchange(time_, *std::exchange(ahead_, std::nullopt));

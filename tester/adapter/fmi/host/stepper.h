@@ -1,8 +1,8 @@
 // Takes one FMU through time, from one point to the next: a multiple of its step, the time of an
 // input or a sample, one that the StepControl asks for, or a crossing. It may look one point ahead
 // of the time that it has arrived at.
-#ifndef TESTER_ADAPTER_FMI_HOST_RUNNER_H_
-#define TESTER_ADAPTER_FMI_HOST_RUNNER_H_
+#ifndef TESTER_ADAPTER_FMI_HOST_STEPPER_H_
+#define TESTER_ADAPTER_FMI_HOST_STEPPER_H_
 
 #include <deque>
 #include <memory>
@@ -12,31 +12,14 @@
 #include "absl/status/status.h"
 #include "tester/adapter/fmi/host/instance.h"
 #include "tester/adapter/fmi/host/step_control.h"
-#include "tester/adapter/fmi/protocol.h"
 
 namespace lockstep::fmi {
 
-// An action that the FMU raises.
-struct EventSource {
-  size_t action = 0;
-  bool is_output = false;
-  bool steers = false;
-  spec::FmuTrigger trigger;
-  Variable watched;  // Unless it is a sample.
-  std::vector<Variable> readings;
-
-  // Whether its condition can turn and turn back between two points.
-  bool CanPulseInAStep(const Stepping& stepping) const;
-};
-
 // Errors are those of Instance. After one, time() is the last good one, and nothing else is valid.
-class Runner {
+class FmuStepper {
  public:
-  // `instance` is initialised. `own_time` is its independent variable. `heartbeat` must outlive
-  // this.
-  Runner(std::unique_ptr<Instance> instance, Stepping stepping,
-         const std::vector<EventSource>& sources, std::optional<Variable> own_time,
-         std::vector<Bracket> brackets, Heartbeat& heartbeat);
+  // `instance` is initialised. `fmu` and `heartbeat` must outlive this.
+  FmuStepper(const Unpacked& fmu, std::unique_ptr<Instance> instance, Heartbeat& heartbeat);
 
   // Reads where the watched variables start. A condition that holds there is raised at time 0.
   absl::Status Start();
@@ -114,7 +97,7 @@ class Runner {
 
   std::unique_ptr<Instance> instance_;
   Stepping stepping_;
-  std::optional<Variable> own_time_;
+  std::optional<Variable> own_time_;  // The independent variable.
   Heartbeat& heartbeat_;
   std::vector<Watch> watches_;
   std::vector<Periodic> periodics_;
@@ -135,4 +118,4 @@ class Runner {
 
 }  // namespace lockstep::fmi
 
-#endif  // TESTER_ADAPTER_FMI_HOST_RUNNER_H_
+#endif  // TESTER_ADAPTER_FMI_HOST_STEPPER_H_

@@ -7,7 +7,6 @@
 #include "absl/time/clock.h"
 #include "tester/adapter/log/recorder.h"
 #include "tester/models/timed/model/outline.h"
-#include "tester/online/inputs/guide.h"
 #include "tester/online/inputs/planners.h"
 #include "tester/online/tester.h"
 #include "tester/run/doubts.h"
@@ -41,36 +40,25 @@ Covered CountCovered(const Setup& setup, const online::Coverage& coverage) {
   return covered;
 }
 
-absl::StatusOr<std::optional<online::GoalLocation>> GoalOf(const Setup& setup,
-                                                           const Options& options) {
-  if (!options.is_guided()) return std::nullopt;
-  RETURN_IF_ERROR(NeedsTimedAutomata(setup, "--guide"));
-  if (options.guide == "edges") return std::nullopt;
-  const auto goal = online::GoalLocation::Named(*setup.model, options.guide);
-  if (goal.ok()) return *goal;
-  return text::InvalidAt("--guide", goal.status().message());
-}
+}  // namespace
 
 // A script or a passive test overrides the guide and the profile.
-std::unique_ptr<online::Planner> MakePlanner(const Setup& setup, const online::Settings& settings,
-                                             const Options& options, online::ZoneTracker& tracker,
-                                             statistics::OutputCounts& counts) {
-  if (settings.passive || settings.script) return online::MakePlanner(tracker, settings);
+std::unique_ptr<online::Planner> Attempt::MakePlanner(online::ZoneTracker& tracker,
+                                                      statistics::OutputCounts& counts) const {
+  const Setup& setup = *setup_;
+  if (settings_.passive || settings_.script) return online::MakePlanner(tracker, settings_);
   std::unique_ptr<online::Planner> chooser;
-  if (options.is_guided()) {
-    chooser = std::make_unique<online::Guide>(tracker, setup.partition, settings,
-                                              GoalOf(setup, options).value_or(std::nullopt));
+  if (options_.is_guided()) {
+    chooser = std::make_unique<online::Guide>(tracker, setup.partition, settings_, goal_);
   }
-  const bool by_usage = setup.profile && !setup.profile->usage.empty() && options.guide.empty();
+  const bool by_usage = setup.profile && !setup.profile->usage.empty() && options_.guide.empty();
   if (!by_usage && (!setup.profile || setup.profile->implementation.empty())) {
-    return chooser ? std::move(chooser) : online::MakePlanner(tracker, settings);
+    return chooser ? std::move(chooser) : online::MakePlanner(tracker, settings_);
   }
-  if (!by_usage && !chooser) chooser = std::make_unique<online::Strategy>(tracker, settings);
-  return profile::MakePlanner(*setup.profile, tracker, setup.partition, settings,
+  if (!by_usage && !chooser) chooser = std::make_unique<online::Strategy>(tracker, settings_);
+  return profile::MakePlanner(*setup.profile, tracker, setup.partition, settings_,
                               std::move(chooser), counts);
 }
-
-}  // namespace
 
 Attempt::Attempt(const Setup& setup, Options options, Observers observers)
     : setup_(&setup),
@@ -94,7 +82,14 @@ absl::StatusOr<Attempt> Attempt::Open(const Setup& setup, Options options, Obser
   const online::Settings& settings = attempt.settings_;
   if (setup.system->has_world && setup.has_model())
     RETURN_IF_ERROR(online::CheckSettings(settings));
-  RETURN_IF_ERROR(GoalOf(setup, attempt.options_).status());
+  if (const Options& given = attempt.options_; given.is_guided()) {
+    RETURN_IF_ERROR(NeedsTimedAutomata(setup, "--guide"));
+    if (given.guide != "edges") {
+      const auto goal = online::GoalLocation::Named(*setup.model, given.guide);
+      if (!goal.ok()) return text::InvalidAt("--guide", goal.status().message());
+      attempt.goal_ = *goal;
+    }
+  }
   const Records& records = attempt.observers_.records;
   for (const auto& [flag, path] : Records::kFiles) {
     if ((records.*path).empty()) continue;
@@ -188,14 +183,13 @@ absl::StatusOr<online::Result> Attempt::Track(online::Adapter& adapter,
   }
   online::ZoneTracker tracker(setup.interface, setup.partition, settings_.timing,
                               settings_.max_states);
-  const auto planner = MakePlanner(setup, settings_, options_, tracker, counts);
+  const auto planner = MakePlanner(tracker, counts);
   const auto watch = [&](vclock::Duration now) {
     if (observers_.watch) observers_.watch(now, tracker);
   };
   ASSIGN_OR_RETURN(auto result, online::Test(tracker, *planner, adapter, settings_, record, watch));
-  if (const auto goal = GoalOf(setup, options_).value_or(std::nullopt);
-      goal && result.verdict == online::Verdict::kPass &&
-      !goal->ReachedIn(*setup.model, result.coverage)) {
+  if (goal_ && result.verdict == online::Verdict::kPass &&
+      !goal_->ReachedIn(*setup.model, result.coverage)) {
     absl::StrAppend(&result.reason, ", but never reached ", options_.guide);
   }
   return result;

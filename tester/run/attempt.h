@@ -9,6 +9,7 @@
 #include "absl/functional/function_ref.h"
 #include "tester/adapter/log/log.h"
 #include "tester/online/hybrid/tracker.h"
+#include "tester/online/inputs/guide.h"
 #include "tester/run/run.h"
 
 namespace lockstep::run {
@@ -46,11 +47,14 @@ class Attempt {
   absl::StatusOr<online::Result> Track(online::Adapter& adapter,
                                        absl::FunctionRef<void(const online::Event&)> record,
                                        hybrid::Values values, statistics::OutputCounts& counts);
+  std::unique_ptr<online::Planner> MakePlanner(online::ZoneTracker& tracker,
+                                               statistics::OutputCounts& counts) const;
 
   const Setup* setup_;
   Options options_;
   Observers observers_;
   online::Settings settings_;
+  std::optional<online::GoalLocation> goal_;  // Of a guide that heads for one.
   std::optional<adapter::Log> log_;
   adapter::LogEnding ending_;
 };

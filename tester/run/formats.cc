@@ -89,19 +89,15 @@ constexpr std::array kFormats = {
         .read_with_queries = ReadUppaal},
 };
 
+}  // namespace
+
 constexpr ModelFormat kNoModel = {
     .name = "a network without a monitor",
     .read_for_test = [](spec::Spec spec) { return BindActions(std::move(spec), {}); }};
 
-}  // namespace
-
 const ModelFormat& FormatOf(const std::string& path, const std::string& config) {
   if (!config.empty()) return kFormats.front();
   return *std::ranges::find_if(kFormats, [&](const auto& row) { return row.recognises(path); });
-}
-
-const ModelFormat& FormatOf(const spec::Spec& spec) {
-  return spec.model.empty() ? kNoModel : FormatOf(spec.model, "");
 }
 
 absl::Status NeedsTimedAutomata(const Setup& setup, const std::string& feature) {

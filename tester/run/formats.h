@@ -53,10 +53,10 @@ struct ModelFormat {
 };
 
 // By the file's name and content. A config says that it is SpaceEx's.
-const ModelFormat& FormatOf(const std::string& path, const std::string& config);
+const ModelFormat& FormatOf(const std::string& path, const std::string& config = "");
 
-// The spec of a network without a monitor has a format too, whose model is empty.
-const ModelFormat& FormatOf(const spec::Spec& spec);
+// That of a network without a monitor.
+extern const ModelFormat kNoModel;
 
 // An error unless the model's format is timed. `feature` is such as "--guide".
 absl::Status NeedsTimedAutomata(const Setup& setup, const std::string& feature);

@@ -1,8 +1,8 @@
 #include "tester/run/run.h"
 
-#include <array>
+#include <fcntl.h>
+
 #include <filesystem>
-#include <fstream>
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
@@ -11,6 +11,7 @@
 #include "vclock/base/output_file.h"
 #include "vclock/base/scratch.h"
 #include "vclock/base/status_macros.h"
+#include "vclock/base/streams.h"
 
 namespace lockstep::run {
 namespace {
@@ -40,11 +41,9 @@ absl::Status CopyRecord(const std::string& from, const std::string& to) {
   ASSIGN_OR_RETURN(const auto file,
                    vclock::OutputFile::Prepare(to, vclock::OutputFile::Mode::kWhole));
   file->Begin();
-  std::ifstream record(from, std::ios::binary);
-  std::array<char, size_t{64} << 10> buffer{};
-  while (record.read(buffer.data(), buffer.size()).gcount() > 0) {
-    file->Write({buffer.data(), static_cast<size_t>(record.gcount())});
-  }
+  const vclock::Descriptor record(open(from.c_str(), O_RDONLY | O_CLOEXEC));
+  for (std::string block; vclock::ReadSome(record.get(), block) > 0; block.clear())
+    file->Write(block);
   return file->Close();
 }
 

@@ -23,17 +23,15 @@ absl::Status BindProfile(Setup& setup) {
 }
 
 absl::StatusOr<Setup> Assemble(spec::Spec spec, Subject subject, bool checks_system) {
-  const bool needs_model = !subject.network || !subject.network->monitor.empty();
-  if (needs_model && spec.model.empty()) {
+  if (subject.has_model() && spec.model.empty()) {
     return absl::InvalidArgumentError(spec.path + ": the name of the model is empty");
   }
   RETURN_IF_ERROR(adapter::CheckProgram(spec));
-  const ModelFormat& format = FormatOf(spec);
+  const ModelFormat& format = subject.has_model() ? FormatOf(spec.model) : kNoModel;
   ASSIGN_OR_RETURN(Setup setup, format.read_for_test(std::move(spec)));
   setup.format = &format;
-  if (setup.spec.profile) RETURN_IF_ERROR(BindProfile(setup));
-
   setup.subject = std::move(subject);
+  if (setup.spec.profile) RETURN_IF_ERROR(BindProfile(setup));
   setup.system = &SystemKindOf(setup);
   if (checks_system) RETURN_IF_ERROR(setup.system->check(setup));
 

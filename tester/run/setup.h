@@ -31,6 +31,9 @@ struct Subject {
   std::optional<net::Topology> network;
   std::function<std::unique_ptr<adapter::System>(const spec::Spec&)> make_object;
   std::optional<std::string> log;
+
+  // All but a network without a monitor, whose model is empty.
+  bool has_model() const { return !network || !network->monitor.empty(); }
 };
 
 struct Setup {
@@ -50,8 +53,7 @@ struct Setup {
   std::vector<std::string> files;    // That say what is tested: the spec, the model and so on.
   std::vector<std::string> program_files;  // That the command names, perhaps by chance.
 
-  // False for a network without a monitor, whose model is empty.
-  bool has_model() const { return !spec.model.empty(); }
+  bool has_model() const { return subject.has_model(); }
 
   // The files that are read for certain, and that no output may replace.
   std::vector<std::string> Sources() const;

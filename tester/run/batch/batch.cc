@@ -1,11 +1,11 @@
 #include "tester/run/batch/batch.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
-#include <fstream>
 #include <limits>
 #include <map>
 
@@ -23,6 +23,7 @@
 #include "vclock/base/ending.h"
 #include "vclock/base/output_file.h"
 #include "vclock/base/status_macros.h"
+#include "vclock/base/streams.h"
 #include "vclock/base/system.h"
 #include "vclock/base/wording.h"
 
@@ -52,12 +53,11 @@ std::map<std::string, std::string> ProgramDigests(const run::Setup& setup, const
       return vclock::IsSameFile(output, path);
     };
     if (std::ranges::any_of(request.reports, is_this)) continue;
-    std::ifstream file(path, std::ios::binary);
-    if (!file) continue;
+    const vclock::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!file.valid()) continue;
     std::string& digest = digests[std::filesystem::path(path).filename()];
-    for (std::string block(1 << 16, '\0');
-         file.read(block.data(), std::ssize(block)).gcount() > 0;) {
-      digest = suite::Digest(digest + block.substr(0, file.gcount()), /*is_text=*/false);
+    for (std::string block; vclock::ReadSome(file.get(), block) > 0; block.clear()) {
+      digest = suite::Digest(digest + block, /*is_text=*/false);
     }
   }
   return digests;

@@ -174,9 +174,9 @@ class Dispatcher {
 
   void AwaitReplies(absl::FunctionRef<void(Reply)> take) {
     while (workers_.AnyBusy()) {
-      if (const std::optional<Answer> answer = workers_.Await()) {
-        if (answer->died) collector_.NoteDeath(answer->worker);
-        take(ReadReply(*answer));
+      if (const std::optional<Message> message = workers_.Await()) {
+        if (message->died) collector_.NoteDeath(message->worker);
+        take(ReadReply(*message));
       }
       if (workload_.progress) workload_.progress(results_);
     }

@@ -65,12 +65,12 @@ absl::Status EnterPrivateNetwork() {
 }
 
 absl::Status ProbePrivateNetworks() {
-  std::optional<Answer> answer;
+  std::optional<Message> message;
   Workers probe(1, [](Task) { return std::string(EnterPrivateNetwork().message()); });
   RETURN_IF_ERROR(probe.Give(0, {}));
-  while (!answer) answer = probe.Await();
-  if (answer->text.empty()) return absl::OkStatus();
-  return absl::UnavailableError((answer->died ? "a trial " : "") + answer->text);
+  while (!message) message = probe.Await();
+  if (message->text.empty()) return absl::OkStatus();
+  return absl::UnavailableError((message->died ? "a trial " : "") + message->text);
 }
 
 // Namespaces are used even for one job, so that the result does not depend on the number of jobs.

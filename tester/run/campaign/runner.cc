@@ -26,7 +26,7 @@ std::string SymptomOf(const absl::StatusOr<run::Report>& report) {
 
 }  // namespace
 
-// The answer has a line each for the last event, the symptom and the findings, and then the error.
+// The message has a line each for the last event, the symptom and the findings, and then the error.
 std::string Runner::Do(Task task) {
   if (task.kind == Task::Kind::kShrink) {
     return absl::StrCat("0\n\n", EncodeFindings(ShrinkWorst(task.seed)), "\n");
@@ -73,17 +73,17 @@ Detail Runner::DescribeWorst(uint64_t seed) const {
   return detail;
 }
 
-Reply ReadReply(const Answer& answer) {
-  if (answer.died) return {answer.worker, answer.task, answer.text};
+Reply ReadReply(const Message& message) {
+  if (message.died) return {message.worker, message.task, message.text};
   const std::vector<absl::string_view> parts =
-      absl::StrSplit(answer.text, absl::MaxSplits('\n', 3));
+      absl::StrSplit(message.text, absl::MaxSplits('\n', 3));
   int64_t last_event = 0;
   absl::StatusOr<Results> findings;
   if (parts.size() == 4 && absl::SimpleAtoi(parts[0], &last_event))
     findings = DecodeFindings(parts[2]);
-  if (!findings.ok()) return {answer.worker, answer.task, "gave an answer that cannot be read"};
-  return {.worker = answer.worker,
-          .task = answer.task,
+  if (!findings.ok()) return {message.worker, message.task, "gave an answer that cannot be read"};
+  return {.worker = message.worker,
+          .task = message.task,
           .symptom = std::string(parts[1]),
           .last_event = vclock::Duration(last_event),
           .findings = *std::move(findings),

@@ -14,7 +14,7 @@ class Runner {
  public:
   explicit Runner(const Workload& workload) : workload_(workload) {}
 
-  // Returns the text of an Answer.
+  // Returns the text of a Message.
   std::string Do(Task task);
 
  private:
@@ -41,7 +41,7 @@ struct Reply {
   std::string error;  // The run could not be made, or its log could not be written.
 };
 
-Reply ReadReply(const Answer& answer);
+Reply ReadReply(const Message& message);
 
 }  // namespace lockstep::campaign
 

@@ -96,7 +96,7 @@ bool Workers::AnyBusy() const {
   return std::ranges::any_of(workers_, [](const Worker& one) { return one.task.has_value(); });
 }
 
-std::optional<Answer> Workers::Await() {
+std::optional<Message> Workers::Await() {
   std::vector<pollfd> watches;
   for (const Worker& worker : workers_) {
     watches.push_back({worker.task ? worker.socket.get() : -1, POLLIN, 0});
@@ -113,20 +113,20 @@ std::optional<Answer> Workers::Await() {
   return std::nullopt;
 }
 
-Answer Workers::Collect(size_t index) {
+Message Workers::Collect(size_t index) {
   Worker& worker = workers_[index];
-  Answer answer = {.worker = index, .task = *worker.task};
+  Message message = {.worker = index, .task = *worker.task};
   worker.task.reset();
   if (uint64_t size = 0; Receive(worker.socket.get(), &size, sizeof size)) {
-    answer.text.resize(size);
-    if (Receive(worker.socket.get(), answer.text.data(), size)) return answer;
+    message.text.resize(size);
+    if (Receive(worker.socket.get(), message.text.data(), size)) return message;
   }
   int status = 0;
   TEMP_FAILURE_RETRY(waitpid(worker.pid, &status, 0));
   worker = {};
-  answer.died = true;
-  answer.text = Fate(status);
-  return answer;
+  message.died = true;
+  message.text = Fate(status);
+  return message;
 }
 
 }  // namespace lockstep::campaign

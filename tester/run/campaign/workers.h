@@ -23,7 +23,7 @@ struct Task {
   Repetition repetition;
 };
 
-struct Answer {
+struct Message {
   size_t worker = 0;
   Task task;
   bool died = false;  // Then `text` says how, as in "was killed by SIGKILL".
@@ -45,8 +45,8 @@ class Workers {
 
   bool AnyBusy() const;
 
-  // Returns within a tenth of a second, with or without an answer.
-  std::optional<Answer> Await();
+  // Returns within a tenth of a second, with or without a message.
+  std::optional<Message> Await();
 
  private:
   struct Worker {
@@ -57,7 +57,7 @@ class Workers {
 
   absl::Status Start(Worker& worker);
   [[noreturn]] void Serve(int socket) noexcept;  // Must not unwind into its copy of the parent.
-  Answer Collect(size_t index);
+  Message Collect(size_t index);
 
   std::function<std::string(Task)> work_;
   std::vector<Worker> workers_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <optional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -12,279 +11,162 @@
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::semantics {
+namespace {
+
+using Priority = std::pair<int, int>;  // Of the channel, then of the processes.
 
 template <typename Int>
-class Semantics<Int>::Engine {
- public:
-  using Zone = zone::Zone<Int>;
-  using Bound = zone::Bound<Int>;
-
-  // Gets a successor whose clocks have not been set yet, so its zone is where the action is
-  // enabled.
-  using EnabledVisitor = absl::FunctionRef<void(const Transition&, State<Int>&)>;
-
-  Engine(const model::Model& model, Options options)
-      : model_(model),
-        options_(WithRoles(model, std::move(options))),
-        has_priorities_(HasPriorities(model)),
-        evaluator_(model, options_.ticks_per_unit),
-        finder_(model, options_.roles, evaluator_) {}
-
-  const model::Model& model() const { return model_; }
-  int dimension() const {
-    return static_cast<int>(model_.clocks.size()) + options_.observer_clocks;
-  }
-
-  absl::Status ForEachEnabled(const State<Int>& state, const ActionFilter& filter,
-                              EnabledVisitor visit) {
-    if (has_priorities_) {
-      VisitByPriority(state, filter, visit);
-    } else {
-      finder_.Find(state, filter, [&](const Transition& transition, Zone& zone) {
-        std::swap(next_.zone, zone);
-        if (Fire(state.discrete, filter, transition)) visit(transition, next_);
-      });
-    }
-    return evaluator_.TakeStatus();
-  }
-
-  const std::vector<Reset<Int>>& resets() const { return resets_; }
-
-  const Zone& source() const { return source_; }
-
-  // Completes the successor that an EnabledVisitor was given.
-  void ApplyResets(Zone& zone) {
-    if (model_.has_stopwatches) source_ = zone;
-    for (const auto& [clock, value] : resets_) zone.Reset(clock, value);
-  }
-
-  absl::StatusOr<bool> ApplyInvariants(State<Int>& state, const ProcessSet* relaxed, bool delay) {
-    bool holds = evaluator_.Invariants(state.discrete, relaxed, invariants_);
-    if (holds && delay && MayDelay(state, relaxed)) state.zone.Delay(evaluator_.stopped());
-    holds = holds && ConstrainAll<Int>(state.zone, invariants_);
-    if (!evaluator_.ok()) return evaluator_.TakeStatus();
-    return holds;
-  }
-
-  absl::StatusOr<DelayRule> DelayRuleOf(const State<Int>& state, const ProcessSet* relaxed) {
-    evaluator_.Invariants(state.discrete, relaxed, invariants_);
-    DelayRule rule = {MayDelay(state, relaxed),
-                      {evaluator_.stopped().begin(), evaluator_.stopped().end()}};
-    if (!evaluator_.ok()) return evaluator_.TakeStatus();
-    return rule;
-  }
-
-  // For each clock, the largest constant that it can still meet.
-  const std::vector<Int>& LimitsOf(const Discrete& discrete);
-
- private:
-  struct Candidate {
-    std::pair<int, int> priority;  // Of the channel, then of the processes.
-    Transition transition;
-    Zone zone;
-  };
-
-  static Options WithRoles(const model::Model& model, Options options) {
-    options.roles.resize(model.channels.size(), ChannelRole::kHidden);
-    return options;
-  }
-
-  bool IsOpenInput(int channel) const {
-    return channel != kNoChannel && options_.roles[channel] == ChannelRole::kOpenInput;
-  }
-
-  bool MayDelay(const State<Int>& state, const ProcessSet* relaxed);
-  bool Fire(const Discrete& source, const ActionFilter& filter, const Transition& transition);
-  std::vector<Candidate> CandidatesByPriority(const State<Int>& state, const ActionFilter& filter);
-  void VisitByPriority(const State<Int>& state, const ActionFilter& filter, EnabledVisitor visit);
-
-  const model::Model& model_;
-  const Options options_;
-  const bool has_priorities_;
-  Evaluator<Int> evaluator_;
-  ActionFinder<Int> finder_;
-  State<Int> next_;
-  Zone source_;
-  std::vector<Reset<Int>> resets_;
-  Constraints<Int> invariants_;
-  std::optional<ClockBounds> bounds_;  // Only LimitsOf needs these.
-  std::vector<int64_t> constants_;
-  std::vector<Int> limits_;
+struct Candidate {
+  Priority priority;
+  Transition transition;
+  zone::Zone<Int> zone;
 };
 
+// The actions that are wanted and those that may block them, highest first.
 template <typename Int>
-bool Semantics<Int>::Engine::MayDelay(const State<Int>& state, const ProcessSet* relaxed) {
-  for (int process = 0; process < std::ssize(model_.processes); ++process) {
-    const int location = LocationOf(model_, state.discrete, process);
-    if (model_.processes[process].locations[location].kind != model::Location::Kind::kNormal &&
-        !Contains(relaxed, process)) {
-      return false;
-    }
-  }
-  return !finder_.UrgentActionEnabled(state, relaxed);
-}
-
-// Works out `next_.discrete` and `resets_`, and narrows `next_.zone` to the valuations that satisfy
-// the new invariants once the clocks are set. Returns whether there are any.
-template <typename Int>
-bool Semantics<Int>::Engine::Fire(const Discrete& source, const ActionFilter& filter,
-                                  const Transition& transition) {
-  next_.discrete = source;
-  if (IsOpenInput(transition.channel)) {
-    for (const auto& [variable, value] : filter.values) next_.discrete[variable] = value;
-  }
-  if (!evaluator_.Update(transition, next_.discrete, resets_) ||
-      !evaluator_.Invariants(next_.discrete, filter.relaxed, invariants_)) {
-    return false;
-  }
-  if (!options_.set_clocks.empty() && transition.channel != kNoChannel) {
-    for (const zone::Clock clock : options_.set_clocks[transition.channel]) {
-      if (std::ranges::count(resets_, clock, &Reset<Int>::clock) == 0) continue;
-      std::erase_if(invariants_, [&](const Constraint<Int>& one) {
-        return one.left == clock || one.right == clock;
-      });
-    }
-  }
-  for (auto& [left, right, bound] : invariants_) {
-    for (const auto& [clock, value] : resets_) {
-      if (left == clock) {
-        bound = bound + Bound::AtMost(-value);
-        left = 0;
-      }
-      if (right == clock) {
-        bound = bound + Bound::AtMost(value);
-        right = 0;
-      }
-    }
-  }
-  return ConstrainAll<Int>(next_.zone, invariants_);
-}
-
-template <typename Int>
-auto Semantics<Int>::Engine::CandidatesByPriority(const State<Int>& state,
-                                                  const ActionFilter& filter)
-    -> std::vector<Candidate> {
+std::vector<Candidate<Int>> CandidatesOf(const model::Model& model, ActionFinder<Int>& finder,
+                                         const State<Int>& state, const ActionFilter& filter) {
   ActionFilter everything = filter;
   everything.kind = ActionFilter::Kind::kAll;
-  std::vector<Candidate> candidates;
-  finder_.Find(state, everything, [&](const Transition& transition, Zone& zone) {
-    if (IsOpenInput(transition.channel) && !finder_.Wanted(filter, transition.channel)) return;
-    std::pair<int, int> priority;
-    if (transition.channel != kNoChannel)
-      priority.first = model_.channels[transition.channel].priority;
+  std::vector<Candidate<Int>> candidates;
+  finder.Find(state, everything, [&](const Transition& transition, zone::Zone<Int>& zone) {
+    const int channel = transition.channel;
+    if (finder.IsOpenInput(channel) && !finder.Wanted(filter, channel)) return;
+    Priority priority = {channel == kNoChannel ? 0 : model.channels[channel].priority, 0};
     for (const Move& move : transition.moves) {
-      priority.second = std::max(priority.second, model_.processes[move.process].priority);
+      priority.second = std::max(priority.second, model.processes[move.process].priority);
     }
     candidates.push_back({priority, transition, zone});
   });
-  std::ranges::stable_sort(candidates, std::greater(), &Candidate::priority);
-  while (!candidates.empty() && !finder_.Wanted(filter, candidates.back().transition.channel)) {
+  std::ranges::stable_sort(candidates, std::greater(), &Candidate<Int>::priority);
+  while (!candidates.empty() && !finder.Wanted(filter, candidates.back().transition.channel)) {
     candidates.pop_back();
   }
   return candidates;
 }
 
-// An action is blocked at just those valuations where one of higher priority has a successor.
-template <typename Int>
-void Semantics<Int>::Engine::VisitByPriority(const State<Int>& state, const ActionFilter& filter,
-                                             EnabledVisitor visit) {
-  std::vector<std::pair<std::pair<int, int>, Zone>> blockers;
-  for (const Candidate& candidate : CandidatesByPriority(state, filter)) {
-    std::vector<Zone> pieces = {candidate.zone};
-    for (const auto& [priority, zone] : blockers) {
-      if (priority == candidate.priority || pieces.empty()) break;
-      zone::SubtractFromAll(zone, pieces);
-    }
-    const int channel = candidate.transition.channel;
-    for (Zone& piece : pieces) {
-      next_.zone = std::move(piece);
-      if (!evaluator_.ok() || !Fire(state.discrete, filter, candidate.transition)) continue;
-      if (!IsOpenInput(channel)) blockers.emplace_back(candidate.priority, next_.zone);
-      if (finder_.Wanted(filter, channel)) visit(candidate.transition, next_);
-    }
-  }
-}
-
-template <typename Int>
-const std::vector<Int>& Semantics<Int>::Engine::LimitsOf(const Discrete& discrete) {
-  if (!bounds_) bounds_.emplace(model_, /*symmetric=*/true);
-  constants_.resize(model_.clocks.size());
-  bounds_->Find<int64_t>(discrete, constants_, constants_);
-  limits_.assign(dimension(), Bound::kMaxValue);
-  const int64_t ticks = options_.ticks_per_unit;
-  for (size_t clock = 0; clock < constants_.size(); ++clock) {
-    if (constants_[clock] < 0) {
-      limits_[clock] = zone::kNeverCompared;
-    } else if (constants_[clock] < Bound::kMaxValue / ticks) {
-      limits_[clock] = static_cast<Int>(constants_[clock] * ticks);
-    }
-  }
-  for (const model::ClockTest& test : bounds_->differences()) {
-    if (constants_[test.left] < 0 || constants_[test.right] < 0) continue;
-    limits_[test.left] = limits_[test.right] = Bound::kMaxValue;
-  }
-  for (const zone::Clock clock : options_.read_clocks) limits_[clock] = Bound::kMaxValue;
-  return limits_;
-}
+}  // namespace
 
 template <typename Int>
 Semantics<Int>::Semantics(const model::Model& model, Options options)
-    : engine_(std::make_unique<Engine>(model, std::move(options))) {}
-
-template <typename Int>
-Semantics<Int>::Semantics(Semantics&&) noexcept = default;
-
-template <typename Int>
-Semantics<Int>& Semantics<Int>::operator=(Semantics&&) noexcept = default;
+    : model_(model),
+      options_(std::move(options)),
+      has_priorities_(HasPriorities(model)),
+      evaluator_(std::make_unique<Evaluator<Int>>(model, options_.ticks_per_unit)) {
+  options_.roles.resize(model.channels.size(), ChannelRole::kHidden);
+  finder_ = std::make_unique<ActionFinder<Int>>(model, options_.roles, *evaluator_);
+}
 
 template <typename Int>
 Semantics<Int>::~Semantics() = default;
 
 template <typename Int>
-const model::Model& Semantics<Int>::model() const {
-  return engine_->model();
-}
-
-template <typename Int>
-zone::Clock Semantics<Int>::ObserverClock(int index) const {
-  return static_cast<int>(model().clocks.size()) + index;
-}
-
-template <typename Int>
 absl::StatusOr<State<Int>> Semantics<Int>::Initial() {
-  State<Int> state = {.zone = zone::Zone<Int>(engine_->dimension())};
-  for (const model::Variable& variable : model().variables)
+  State<Int> state = {.zone = zone::Zone<Int>(dimension())};
+  for (const model::Variable& variable : model_.variables)
     state.discrete.push_back(variable.initial);
-  for (const model::Process& process : model().processes) state.discrete.push_back(process.initial);
-  ProcessSet unchecked(model().processes.size(), true);
+  for (const model::Process& process : model_.processes) state.discrete.push_back(process.initial);
+  ProcessSet unchecked(model_.processes.size(), true);
   for (size_t i = 0; i < unchecked.size(); ++i) {
     unchecked[i] = false;
     ASSIGN_OR_RETURN(const bool holds, ApplyInvariants(state, &unchecked));
     if (holds) continue;
-    const model::Process& process = model().processes[i];
+    const model::Process& process = model_.processes[i];
     const model::Location& location = process.locations[process.initial];
-    return model().InvalidAt(location.invariant.place,
-                             absl::StrCat("the initial state breaks the invariant of ",
-                                          process.name, ".", location.name));
+    return model_.InvalidAt(location.invariant.place,
+                            absl::StrCat("the initial state breaks the invariant of ", process.name,
+                                         ".", location.name));
   }
   return state;
+}
+
+// Works out `next_.discrete` and the resets, and narrows `next_.zone` to the valuations that
+// satisfy the new invariants once the clocks are set. Returns whether there are any.
+template <typename Int>
+bool Semantics<Int>::Fire(const Discrete& source, const ActionFilter& filter,
+                          const Transition& transition) {
+  next_.discrete = source;
+  if (finder_->IsOpenInput(transition.channel)) {
+    for (const auto& [variable, value] : filter.values) next_.discrete[variable] = value;
+  }
+  if (!evaluator_->Update(transition, next_.discrete) ||
+      !evaluator_->Invariants(next_.discrete, filter.relaxed)) {
+    return false;
+  }
+  Constraints<Int>& invariants = evaluator_->invariants();
+  if (!options_.set_clocks.empty() && transition.channel != kNoChannel) {
+    for (const zone::Clock clock : options_.set_clocks[transition.channel]) {
+      if (std::ranges::count(evaluator_->resets(), clock, &Reset<Int>::clock) == 0) continue;
+      std::erase_if(invariants, [&](const Constraint<Int>& one) {
+        return one.left == clock || one.right == clock;
+      });
+    }
+  }
+  for (auto& [left, right, bound] : invariants) {
+    for (const auto& [clock, value] : evaluator_->resets()) {
+      if (left == clock) {
+        bound = bound + zone::Bound<Int>::AtMost(-value);
+        left = 0;
+      }
+      if (right == clock) {
+        bound = bound + zone::Bound<Int>::AtMost(value);
+        right = 0;
+      }
+    }
+  }
+  return ConstrainAll<Int>(next_.zone, invariants);
+}
+
+// An action is blocked at just those valuations where one of higher priority has a successor.
+template <typename Int>
+void Semantics<Int>::VisitByPriority(const State<Int>& state, const ActionFilter& filter,
+                                     Visitor visit) {
+  std::vector<std::pair<Priority, zone::Zone<Int>>> blockers;
+  for (const Candidate<Int>& candidate : CandidatesOf(model_, *finder_, state, filter)) {
+    std::vector<zone::Zone<Int>> pieces = {candidate.zone};
+    for (const auto& [priority, zone] : blockers) {
+      if (priority == candidate.priority || pieces.empty()) break;
+      zone::SubtractFromAll(zone, pieces);
+    }
+    const int channel = candidate.transition.channel;
+    for (zone::Zone<Int>& piece : pieces) {
+      next_.zone = std::move(piece);
+      if (!evaluator_->ok() || !Fire(state.discrete, filter, candidate.transition)) continue;
+      if (!finder_->IsOpenInput(channel)) blockers.emplace_back(candidate.priority, next_.zone);
+      if (finder_->Wanted(filter, channel)) visit(candidate.transition, next_);
+    }
+  }
+}
+
+template <typename Int>
+absl::Status Semantics<Int>::ForEachEnabled(const State<Int>& state, const ActionFilter& filter,
+                                            auto visit) {
+  if (has_priorities_) {
+    VisitByPriority(state, filter, visit);
+  } else {
+    finder_->Find(state, filter, [&](const Transition& transition, zone::Zone<Int>& zone) {
+      std::swap(next_.zone, zone);
+      if (Fire(state.discrete, filter, transition)) visit(transition, next_);
+    });
+  }
+  return evaluator_->TakeStatus();
 }
 
 template <typename Int>
 absl::Status Semantics<Int>::ForEachAction(const State<Int>& state, const ActionFilter& filter,
                                            Visitor visit) {
-  return engine_->ForEachEnabled(state, filter,
-                                 [&](const Transition& transition, State<Int>& next) {
-                                   engine_->ApplyResets(next.zone);
-                                   visit(transition, next);
-                                 });
+  return ForEachEnabled(state, filter, [&](const Transition& transition, State<Int>& next) {
+    if (model_.has_stopwatches) source_ = next.zone;
+    for (const auto& [clock, value] : evaluator_->resets()) next.zone.Reset(clock, value);
+    visit(transition, next);
+  });
 }
 
 template <typename Int>
 absl::StatusOr<std::vector<zone::Zone<Int>>> Semantics<Int>::EnabledZones(
     const State<Int>& state, const ActionFilter& filter) {
   std::vector<zone::Zone<Int>> zones;
-  RETURN_IF_ERROR(engine_->ForEachEnabled(
+  RETURN_IF_ERROR(ForEachEnabled(
       state, filter, [&](const Transition&, State<Int>& next) { zones.push_back(next.zone); }));
   return zones;
 }
@@ -292,43 +174,76 @@ absl::StatusOr<std::vector<zone::Zone<Int>>> Semantics<Int>::EnabledZones(
 template <typename Int>
 std::vector<zone::Clock> Semantics<Int>::ResetClocks() const {
   std::vector<zone::Clock> clocks;
-  for (const Reset<Int>& reset : engine_->resets()) clocks.push_back(reset.clock);
+  for (const Reset<Int>& reset : evaluator_->resets()) clocks.push_back(reset.clock);
   return clocks;
 }
 
 template <typename Int>
-const zone::Zone<Int>& Semantics<Int>::SourceZone() const {
-  return engine_->source();
+bool Semantics<Int>::MayDelay(const State<Int>& state, const ProcessSet* relaxed) {
+  for (int process = 0; process < std::ssize(model_.processes); ++process) {
+    const int location = LocationOf(model_, state.discrete, process);
+    if (model_.processes[process].locations[location].kind != model::Location::Kind::kNormal &&
+        !Contains(relaxed, process)) {
+      return false;
+    }
+  }
+  return !finder_->UrgentActionEnabled(state, relaxed);
 }
 
 template <typename Int>
-absl::StatusOr<bool> Semantics<Int>::Delay(State<Int>& state, const ProcessSet* relaxed) {
-  return engine_->ApplyInvariants(state, relaxed, /*delay=*/true);
-}
-
-template <typename Int>
-absl::StatusOr<bool> Semantics<Int>::ApplyInvariants(State<Int>& state, const ProcessSet* relaxed) {
-  return engine_->ApplyInvariants(state, relaxed, /*delay=*/false);
+absl::StatusOr<bool> Semantics<Int>::KeepInvariants(State<Int>& state, const ProcessSet* relaxed,
+                                                    bool delay) {
+  bool holds = evaluator_->Invariants(state.discrete, relaxed);
+  if (holds && delay && MayDelay(state, relaxed)) state.zone.Delay(evaluator_->stopped());
+  holds = holds && ConstrainAll<Int>(state.zone, evaluator_->invariants());
+  if (!evaluator_->ok()) return evaluator_->TakeStatus();
+  return holds;
 }
 
 template <typename Int>
 absl::StatusOr<DelayRule> Semantics<Int>::DelayRuleOf(const State<Int>& state,
                                                       const ProcessSet* relaxed) {
-  return engine_->DelayRuleOf(state, relaxed);
+  evaluator_->Invariants(state.discrete, relaxed);
+  DelayRule rule = {MayDelay(state, relaxed),
+                    {evaluator_->stopped().begin(), evaluator_->stopped().end()}};
+  if (!evaluator_->ok()) return evaluator_->TakeStatus();
+  return rule;
+}
+
+template <typename Int>
+void Semantics<Int>::FindLimits(const Discrete& discrete) {
+  constexpr Int kUnlimited = zone::Bound<Int>::kMaxValue;
+  if (!bounds_) bounds_ = std::make_unique<ClockBounds>(model_, /*symmetric=*/true);
+  constants_.resize(model_.clocks.size());
+  bounds_->Find<int64_t>(discrete, constants_, constants_);
+  limits_.assign(dimension(), kUnlimited);
+  const int64_t ticks = options_.ticks_per_unit;
+  for (size_t clock = 0; clock < constants_.size(); ++clock) {
+    if (constants_[clock] < 0) {
+      limits_[clock] = zone::kNeverCompared;
+    } else if (constants_[clock] < kUnlimited / ticks) {
+      limits_[clock] = static_cast<Int>(constants_[clock] * ticks);
+    }
+  }
+  for (const model::ClockTest& test : bounds_->differences()) {
+    if (constants_[test.left] < 0 || constants_[test.right] < 0) continue;
+    limits_[test.left] = limits_[test.right] = kUnlimited;
+  }
+  for (const zone::Clock clock : options_.read_clocks) limits_[clock] = kUnlimited;
 }
 
 template <typename Int>
 void Semantics<Int>::Normalize(State<Int>& state) {
-  const std::vector<Int>& limits = engine_->LimitsOf(state.discrete);
-  state.zone.Extrapolate(limits, limits);
+  FindLimits(state.discrete);
+  state.zone.Extrapolate(limits_, limits_);
 }
 
 template <typename Int>
 std::vector<zone::Clock> Semantics<Int>::SpentClocks(const State<Int>& state) {
-  const std::vector<Int>& limits = engine_->LimitsOf(state.discrete);
+  FindLimits(state.discrete);
   std::vector<zone::Clock> spent;
   for (zone::Clock clock = 1; clock < state.zone.dimension(); ++clock) {
-    if (state.zone.NegatedLower(clock) < zone::Bound<Int>::AtMost(-limits[clock])) {
+    if (state.zone.NegatedLower(clock) < zone::Bound<Int>::AtMost(-limits_[clock])) {
       spent.push_back(clock);
     }
   }

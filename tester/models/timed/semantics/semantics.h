@@ -99,6 +99,12 @@ struct DelayRule {
   std::vector<zone::Clock> stopped;
 };
 
+template <typename Int>
+class ActionFinder;
+template <typename Int>
+class Evaluator;
+class ClockBounds;
+
 // Holds scratch space, so each thread needs its own. Making one costs about a pass over the model,
 // and states may pass between two that have the same model, observer clocks and ticks.
 template <typename Int>
@@ -110,14 +116,14 @@ class Semantics {
 
   // `model` must outlive this.
   explicit Semantics(const model::Model& model, Options options = {});
-  Semantics(Semantics&&) noexcept;
-  Semantics& operator=(Semantics&&) noexcept;
   ~Semantics();
 
-  const model::Model& model() const;
+  const model::Model& model() const { return model_; }
 
   // The zone's number for an observer clock, counted from 0.
-  zone::Clock ObserverClock(int index) const;
+  zone::Clock ObserverClock(int index) const {
+    return static_cast<int>(model_.clocks.size()) + index;
+  }
 
   // The state at time 0, before any delay. An error if it breaks an invariant.
   absl::StatusOr<State<Int>> Initial();
@@ -132,17 +138,21 @@ class Semantics {
   std::vector<zone::Clock> ResetClocks() const;
 
   // Likewise, in a model with stopwatches: the part of the zone that the action starts from.
-  const zone::Zone<Int>& SourceZone() const;
+  const zone::Zone<Int>& SourceZone() const { return source_; }
 
   // Adds to the zone all that a delay reaches within the invariants: nothing, if a process is in
   // an urgent or committed location or an urgent synchronisation is enabled. All of that is ignored
   // for processes in `relaxed`; the urgency of a channel belongs to its sender. Returns false, and
   // spoils the state, if none of it satisfies the invariants. That takes a state made under other
   // rules.
-  absl::StatusOr<bool> Delay(State<Int>& state, const ProcessSet* relaxed = nullptr);
+  absl::StatusOr<bool> Delay(State<Int>& state, const ProcessSet* relaxed = nullptr) {
+    return KeepInvariants(state, relaxed, /*delay=*/true);
+  }
 
   // Keeps the part of the zone that satisfies the invariants; returns false if there is none.
-  absl::StatusOr<bool> ApplyInvariants(State<Int>& state, const ProcessSet* relaxed = nullptr);
+  absl::StatusOr<bool> ApplyInvariants(State<Int>& state, const ProcessSet* relaxed = nullptr) {
+    return KeepInvariants(state, relaxed, /*delay=*/false);
+  }
 
   absl::StatusOr<DelayRule> DelayRuleOf(const State<Int>& state,
                                         const ProcessSet* relaxed = nullptr);
@@ -162,8 +172,28 @@ class Semantics {
                                                             const ActionFilter& filter = {});
 
  private:
-  class Engine;
-  std::unique_ptr<Engine> engine_;
+  int dimension() const { return ObserverClock(options_.observer_clocks); }
+
+  // These visit successors whose clocks have not been set yet, so each zone is where the action is
+  // enabled.
+  absl::Status ForEachEnabled(const State<Int>& state, const ActionFilter& filter, auto visit);
+  void VisitByPriority(const State<Int>& state, const ActionFilter& filter, Visitor visit);
+
+  bool Fire(const Discrete& source, const ActionFilter& filter, const Transition& transition);
+  bool MayDelay(const State<Int>& state, const ProcessSet* relaxed);
+  absl::StatusOr<bool> KeepInvariants(State<Int>& state, const ProcessSet* relaxed, bool delay);
+  void FindLimits(const Discrete& discrete);
+
+  const model::Model& model_;
+  Options options_;
+  const bool has_priorities_;
+  const std::unique_ptr<Evaluator<Int>> evaluator_;
+  std::unique_ptr<ActionFinder<Int>> finder_;
+  State<Int> next_;
+  zone::Zone<Int> source_;
+  std::unique_ptr<ClockBounds> bounds_;  // Only FindLimits needs these.
+  std::vector<int64_t> constants_;
+  std::vector<Int> limits_;  // For each clock, the largest constant that it can still meet.
 };
 
 extern template class Semantics<int32_t>;

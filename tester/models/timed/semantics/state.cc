@@ -10,11 +10,12 @@
 namespace lockstep::semantics {
 namespace {
 
+using Bound = zone::Bound<int64_t>;
+
 // What `upper` and `negated_lower` say about `subject`. An infinite one says nothing.
-template <typename Int>
-std::string Between(const std::string& subject, zone::Bound<Int> negated_lower,
-                    zone::Bound<Int> upper, int64_t ticks_per_unit) {
-  const auto relation = [](zone::Bound<Int> bound, const char* sign) {
+std::string Between(const std::string& subject, Bound negated_lower, Bound upper,
+                    int64_t ticks_per_unit) {
+  const auto relation = [](Bound bound, const char* sign) {
     return absl::StrCat(sign, bound.strict() ? "" : "=");
   };
   const std::string low = FormatUnits(-negated_lower.value(), ticks_per_unit);
@@ -65,17 +66,20 @@ std::string Describe(const model::Model& model, const Discrete& discrete) {
   return absl::StrJoin(parts, " ");
 }
 
-template <typename Int>
-std::string Describe(const model::Model& model, const zone::Zone<Int>& zone,
+std::string Describe(const model::Model& model, const State<int64_t>& state,
                      int64_t ticks_per_unit) {
-  using Bound = zone::Bound<Int>;
+  const int64_t ticks = model::TicksPerShownUnit(model, ticks_per_unit);
   const auto count = static_cast<int>(model.clocks.size());
-  std::vector<std::string> parts;
+  zone::Zone<int64_t> zone = state.zone;
+  for (zone::Clock x = 1; x < count; ++x) {
+    if (!IsShown(model, state.discrete, x)) zone.Free(x);
+  }
+  std::vector<std::string> parts = {Describe(model, state.discrete)};
   for (zone::Clock x = 1; x < count; ++x) {
     const bool trivial = zone.NegatedLower(x) == Bound::Zero() && zone.Upper(x) != Bound::Zero();
     parts.push_back(Between(model.clocks[x].name,
                             trivial ? Bound::Infinity() : zone.NegatedLower(x), zone.Upper(x),
-                            ticks_per_unit));
+                            ticks));
   }
   const auto unless_implied = [&](zone::Clock x, zone::Clock y) {
     return zone.at(x, y) < zone.at(x, 0) + zone.at(0, y) ? zone.at(x, y) : Bound::Infinity();
@@ -83,21 +87,11 @@ std::string Describe(const model::Model& model, const zone::Zone<Int>& zone,
   for (zone::Clock x = 1; x < count; ++x) {
     for (zone::Clock y = x + 1; y < count; ++y) {
       parts.push_back(Between(absl::StrCat(model.clocks[x].name, "-", model.clocks[y].name),
-                              unless_implied(y, x), unless_implied(x, y), ticks_per_unit));
+                              unless_implied(y, x), unless_implied(x, y), ticks));
     }
   }
   std::erase(parts, "");
   return absl::StrJoin(parts, " ");
-}
-
-template <typename Int>
-std::string Describe(const model::Model& model, const State<Int>& state, int64_t ticks_per_unit) {
-  zone::Zone<Int> zone = state.zone;
-  for (zone::Clock clock = 1; clock < std::ssize(model.clocks); ++clock) {
-    if (!IsShown(model, state.discrete, clock)) zone.Free(clock);
-  }
-  const std::string clocks = Describe(model, zone, model::TicksPerShownUnit(model, ticks_per_unit));
-  return absl::StrCat(Describe(model, state.discrete), clocks.empty() ? "" : " ", clocks);
 }
 
 std::string Describe(const model::Model& model, const Transition& transition) {
@@ -116,10 +110,5 @@ std::string Describe(const model::Model& model, const Transition& transition) {
   return absl::StrCat(model.channels[transition.channel].name, moves.empty() ? "" : ": ",
                       absl::StrJoin(moves, ", "));
 }
-
-template std::string Describe(const model::Model&, const zone::Zone<int32_t>&, int64_t);
-template std::string Describe(const model::Model&, const zone::Zone<int64_t>&, int64_t);
-template std::string Describe(const model::Model&, const State<int32_t>&, int64_t);
-template std::string Describe(const model::Model&, const State<int64_t>&, int64_t);
 
 }  // namespace lockstep::semantics

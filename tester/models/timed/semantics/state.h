@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "tester/models/timed/model/machine.h"
 #include "tester/models/timed/model/model.h"
 #include "tester/models/timed/zone/zone.h"
 
@@ -45,6 +46,15 @@ void ForEachSelected(const model::Edge& edge, int combination, Visit visit) {
   }
 }
 
+// The move's edge, whose code the machine can then run with the selected values.
+inline const model::Edge& Select(const model::Model& model, Move move, model::Machine& machine) {
+  const model::Edge& edge = model.processes[move.process].edges[move.edge];
+  ForEachSelected(edge, move.selection, [&](const model::Selection& selection, int32_t value) {
+    machine.SetLocal(selection.local, value);
+  });
+  return edge;
+}
+
 inline constexpr int kNoChannel = -1;
 
 struct Transition {
@@ -60,14 +70,9 @@ bool IsShown(const model::Model& model, const Discrete& discrete, zone::Clock cl
 // "Lamp.on User.idle level=3".
 std::string Describe(const model::Model& model, const Discrete& discrete);
 
-// "2<x<=5 y=0 x-z<1", in model units. Leaves out observer clocks and whatever is implied.
-template <typename Int>
-std::string Describe(const model::Model& model, const zone::Zone<Int>& zone,
-                     int64_t ticks_per_unit = 1);
-
-// Both of the above.
-template <typename Int>
-std::string Describe(const model::Model& model, const State<Int>& state,
+// The same, and then "2<x<=5 y=0 x-z<1", in model units. Leaves out observer clocks and whatever is
+// implied.
+std::string Describe(const model::Model& model, const State<int64_t>& state,
                      int64_t ticks_per_unit = 1);
 
 // "appr[1]: Train(1): Safe -> Appr, Gate: Free -> Occ (e=1)".

@@ -33,65 +33,55 @@ constexpr int kVectorBytes = 32;
 template <typename Int>
 constexpr int kLanes = kVectorBytes / sizeof(Int);
 
-// row[j] = min(row[j], reach + via[j]), for a finite `reach`.
-struct ScalarRows {
-  template <typename Int>
-  static void Relax(Bound<Int>* row, Bound<Int> reach, const Bound<Int>* via, int size) {
-    for (int j = 0; j < size; ++j) row[j] = std::min(row[j], reach + via[j]);
-  }
-};
+// A kernel, compiled once more with vector instructions.
+template <auto kKernel, typename... Arguments>
+VECTOR_TARGET auto WithVectors(Arguments... arguments) {
+  return kKernel(arguments...);
+}
 
-// Rows are not padded, so the last vector overlaps the one before it: a minimum may be taken twice.
-struct VectorRows {
-  template <typename Int>
-  static void RelaxLanes(void* row, Int reach, const void* via) {
-    using Vector [[gnu::vector_size(kVectorBytes)]] = Int;
-    Vector old;
-    Vector rest;
-    std::memcpy(&old, row, sizeof old);
-    std::memcpy(&rest, via, sizeof rest);
-    const Vector finite = rest != Bound<Int>::Infinity().raw();
-    const Vector sum = rest + ((reach - ((rest | reach) & 1)) & finite);
-    const Vector least = sum < old ? sum : old;
-    std::memcpy(row, &least, sizeof least);
-  }
+template <typename Int>
+void RelaxLanes(void* row, Int reach, const void* via) {
+  using Vector [[gnu::vector_size(kVectorBytes)]] = Int;
+  Vector old;
+  Vector rest;
+  std::memcpy(&old, row, sizeof old);
+  std::memcpy(&rest, via, sizeof rest);
+  const Vector finite = rest != Bound<Int>::Infinity().raw();
+  const Vector sum = rest + ((reach - ((rest | reach) & 1)) & finite);
+  const Vector least = sum < old ? sum : old;
+  std::memcpy(row, &least, sizeof least);
+}
 
-  template <typename Int>
-  static void Relax(Bound<Int>* row, Bound<Int> reach, const Bound<Int>* via, int size) {
+// row[j] = min(row[j], reach + via[j]), for a finite `reach`. Rows are not padded, so the last
+// vector overlaps the one before it: a minimum may be taken twice.
+template <bool kVectors, typename Int>
+void RelaxRow(Bound<Int>* row, Bound<Int> reach, const Bound<Int>* via, int size) {
+  if constexpr (kVectors) {
     const int last = size - kLanes<Int>;
     for (int j = 0; j < last; j += kLanes<Int>) RelaxLanes(row + j, reach.raw(), via + j);
     RelaxLanes(row + last, reach.raw(), via + last);
+  } else {
+    for (int j = 0; j < size; ++j) row[j] = std::min(row[j], reach + via[j]);
   }
-};
+}
 
-template <typename Rows, typename Int>
+template <bool kVectors, typename Int>
 void RelaxThroughEdgeWith(Bound<Int>* matrix, ptrdiff_t size, int from, int to, Bound<Int> step) {
   for (int i = 0; i < size; ++i) {
     Bound<Int>* row = matrix + (i * size);
     const Bound<Int> reach = row[from] + step;
-    if (reach < row[to]) Rows::Relax(row, reach, matrix + (to * size), size);
+    if (reach < row[to]) RelaxRow<kVectors>(row, reach, matrix + (to * size), size);
   }
 }
 
-template <typename Rows, typename Int>
+template <bool kVectors, typename Int>
 void CloseRowsWith(Bound<Int>* matrix, ptrdiff_t size, std::span<const int> rows) {
   for (int k = 0; k < size; ++k) {
     for (const int i : rows) {
       Bound<Int>* row = matrix + (i * size);
-      if (i != k && row[k].finite()) Rows::Relax(row, row[k], matrix + (k * size), size);
+      if (i != k && row[k].finite()) RelaxRow<kVectors>(row, row[k], matrix + (k * size), size);
     }
   }
-}
-
-template <typename Int>
-VECTOR_TARGET void RelaxThroughEdgeVector(Bound<Int>* matrix, int size, int from, int to,
-                                          Bound<Int> step) {
-  RelaxThroughEdgeWith<VectorRows>(matrix, size, from, to, step);
-}
-
-template <typename Int>
-VECTOR_TARGET void CloseRowsVector(Bound<Int>* matrix, int size, std::span<const int> rows) {
-  CloseRowsWith<VectorRows>(matrix, size, rows);
 }
 
 template <typename Int>
@@ -138,16 +128,6 @@ void UnpackAll(const Narrow* __restrict packed, Bound<Int>* __restrict bounds, i
   }
 }
 
-template <typename Int, typename Narrow>
-VECTOR_TARGET bool PackVector(const Bound<Int>* bounds, Narrow* packed, int size) {
-  return PackAll(bounds, packed, size);
-}
-
-template <typename Int, typename Narrow>
-VECTOR_TARGET void UnpackVector(const Narrow* packed, Bound<Int>* bounds, int size) {
-  UnpackAll(packed, bounds, size);
-}
-
 }  // namespace
 
 bool UseVectorInstructions(bool wanted) {
@@ -158,18 +138,18 @@ bool UseVectorInstructions(bool wanted) {
 template <typename Int>
 void RelaxThroughEdge(Bound<Int>* matrix, int dimension, int from, int to, Bound<Int> step) {
   if (use_vectors && dimension >= kLanes<Int>) {
-    RelaxThroughEdgeVector(matrix, dimension, from, to, step);
+    WithVectors<RelaxThroughEdgeWith<true, Int>>(matrix, dimension, from, to, step);
   } else {
-    RelaxThroughEdgeWith<ScalarRows>(matrix, dimension, from, to, step);
+    RelaxThroughEdgeWith<false>(matrix, dimension, from, to, step);
   }
 }
 
 template <typename Int>
 void CloseRows(Bound<Int>* matrix, int dimension, std::span<const int> rows) {
   if (use_vectors && dimension >= kLanes<Int>) {
-    CloseRowsVector(matrix, dimension, rows);
+    WithVectors<CloseRowsWith<true, Int>>(matrix, dimension, rows);
   } else {
-    CloseRowsWith<ScalarRows>(matrix, dimension, rows);
+    CloseRowsWith<false>(matrix, dimension, rows);
   }
 }
 
@@ -181,12 +161,14 @@ bool AllAtMost(const Int* a, const Int* b, int size) {
 
 template <typename Int, typename Narrow>
 bool Pack(const Bound<Int>* bounds, Narrow* packed, int size) {
-  return use_vectors ? PackVector(bounds, packed, size) : PackAll(bounds, packed, size);
+  return use_vectors ? WithVectors<PackAll<Int, Narrow>>(bounds, packed, size)
+                     : PackAll(bounds, packed, size);
 }
 
 template <typename Int, typename Narrow>
 void Unpack(const Narrow* packed, Bound<Int>* bounds, int size) {
-  use_vectors ? UnpackVector(packed, bounds, size) : UnpackAll(packed, bounds, size);
+  use_vectors ? WithVectors<UnpackAll<Int, Narrow>>(packed, bounds, size)
+              : UnpackAll(packed, bounds, size);
 }
 
 template bool Pack(const Bound<int32_t>*, int8_t*, int);

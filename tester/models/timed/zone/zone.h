@@ -1,6 +1,12 @@
-// zone/ has convex sets of clock valuations, held as difference-bound matrices. They are templates,
-// since search uses 32-bit bounds in model units and the online tester 64-bit bounds in ticks. The
-// inner loops have a vector form (kernels.h). This folder knows nothing of models.
+// zone/ has convex sets of clock valuations, which are how every search and every test of a timed
+// model stands for infinitely many times at once. A zone is a difference-bound matrix: a bound on
+// x - y for each pair of clocks, which is all that guards, resets and delays can express. It is
+// kept canonical at all times. A new constraint then costs one pass over the matrix, not a whole
+// closure, and inclusion, which a search asks most often, is a comparison entry by entry. Each
+// bound is one integer that orders as the bounds do (bound.h), so those passes are plain loops with
+// a vector form (kernels.h). Zones are templates because search is limited by memory and uses
+// 32-bit bounds in model units, while the online tester counts nanoseconds and needs 64. There is
+// no floating point, so no rounding can decide a verdict. This folder knows nothing of models.
 #ifndef TESTER_MODELS_TIMED_ZONE_ZONE_H_
 #define TESTER_MODELS_TIMED_ZONE_ZONE_H_
 

@@ -112,102 +112,28 @@ class DiscreteTable {
   absl::flat_hash_set<Id, ByContent, ByContent> index_;
 };
 
-// Stores zones with 8-bit bounds, and moves them all to a wider type when one does not fit.
-// One zone at a time is the candidate, which is packed once and then compared with many.
-template <typename Int>
-class ZonePool {
- public:
-  explicit ZonePool(int dimension)
-      : dimension_(dimension), size_(dimension * dimension), storage_(Storage<int8_t>(size_)) {}
+// Zones whose bounds are packed into a narrower type. One zone at a time is the candidate, which is
+// packed once and then compared with many.
+template <typename Narrow>
+struct ZonePool {
+  explicit ZonePool(int size) : size(size), zones(size), candidate(size) {}
 
   // Returns whether the zone fits. If not, only CandidateIsIn may be used.
-  bool SetCandidate(const zone::Zone<Int>& zone) {
-    return std::visit(
-        [&](auto& storage) {
-          return zone::Pack(zone.bounds().data(), storage.candidate.data(), size_);
-        },
-        storage_);
+  bool SetCandidate(const auto& zone) {
+    return zone::Pack(zone.bounds().data(), candidate.data(), size);
   }
 
-  // Moves to the next wider type. Every zone fits in the last.
-  void Widen() { storage_.index() == 0 ? Repack<int16_t>() : Repack<Int>(); }
-
-  size_t BytesOnceWidened() const {
-    return storage_.index() == 0 ? 2 * bytes() : sizeof(Int) / 2 * bytes();
-  }
-
-  bool CandidateIsIn(Id id) const {
-    return std::visit(
-        [&](const auto& storage) {
-          return zone::AllAtMost(storage.candidate.data(), storage.zones[id], size_);
-        },
-        storage_);
-  }
-
-  bool CandidateIncludes(Id id) const {
-    return std::visit(
-        [&](const auto& storage) {
-          return zone::AllAtMost(storage.zones[id], storage.candidate.data(), size_);
-        },
-        storage_);
-  }
-
-  Id AddCandidate() {
-    return std::visit(
-        [&](auto& storage) {
-          if (unused_.empty()) unused_.push_back(storage.zones.Add());
-          const Id id = unused_.back();
-          unused_.pop_back();
-          std::ranges::copy(storage.candidate, storage.zones[id]);
-          return id;
-        },
-        storage_);
-  }
-
-  void Remove(Id id) { unused_.push_back(id); }
+  bool CandidateIsIn(Id id) const { return zone::AllAtMost(candidate.data(), zones[id], size); }
+  bool CandidateIncludes(Id id) const { return zone::AllAtMost(zones[id], candidate.data(), size); }
 
   // `zone` must have the right dimension.
-  void Load(Id id, zone::Zone<Int>& zone) const {
-    std::visit(
-        [&](const auto& storage) {
-          zone::Unpack(storage.zones[id], zone.mutable_bounds().data(), size_);
-        },
-        storage_);
+  void Load(Id id, auto& zone) const {
+    zone::Unpack(zones[id], zone.mutable_bounds().data(), size);
   }
 
-  size_t bytes() const {
-    return std::visit([](const auto& storage) { return storage.zones.bytes(); }, storage_);
-  }
-
- private:
-  template <typename Narrow>
-  struct Storage {
-    explicit Storage(int size) : zones(size), candidate(size) {}
-
-    RecordPool<Narrow> zones;
-    std::vector<Narrow> candidate;
-  };
-
-  template <typename Wider>
-  void Repack() {
-    Storage<Wider> wider(size_);
-    zone::Zone<Int> zone(dimension_);
-    std::visit(
-        [&](auto& old) {
-          for (Id id = 0; id < old.zones.size(); ++id) {
-            Load(id, zone);
-            zone::Pack(zone.bounds().data(), wider.zones[wider.zones.Add()], size_);
-            old.zones.ReleaseUpTo(id);
-          }
-        },
-        storage_);
-    storage_ = std::move(wider);
-  }
-
-  int dimension_;
-  int size_;
-  std::variant<Storage<int8_t>, Storage<int16_t>, Storage<Int>> storage_;
-  std::vector<Id> unused_;
+  int size;  // The number of bounds in a zone.
+  RecordPool<Narrow> zones;
+  std::vector<Narrow> candidate;
 };
 
 // How a state was reached.
@@ -216,12 +142,14 @@ struct Predecessor {
   uint32_t transition = 0;  // Its fingerprint.
 };
 
+// Zones start with 8-bit bounds, and all move to a wider type when one does not fit.
 template <typename Int>
 class Store {
  public:
   Store(const model::Model& model, size_t memory_limit)
       : discretes_(model),
-        zones_(static_cast<int>(model.clocks.size())),
+        dimension_(static_cast<int>(model.clocks.size())),
+        pool_(ZonePool<int8_t>(dimension_ * dimension_)),
         memory_limit_(memory_limit) {}
 
   Id Intern(const semantics::Discrete& discrete) {
@@ -232,33 +160,22 @@ class Store {
 
   bool Covers(Id discrete, const zone::Zone<Int>& zone) {
     Id id = *first_nodes_[discrete];
-    if (id != kNoId) zones_.SetCandidate(zone);
-    while (id != kNoId && !zones_.CandidateIsIn(nodes_[id]->zone)) id = nodes_[id]->next;
-    return id != kNoId;
+    const auto find = [&](auto& pool) {
+      pool.SetCandidate(zone);
+      while (id != kNoId && !pool.CandidateIsIn(nodes_[id]->zone)) id = nodes_[id]->next;
+      return id != kNoId;
+    };
+    return id != kNoId && std::visit(find, pool_);
   }
 
   // Adds a zone that is not covered, and drops those that it covers. Returns false, having done
   // nothing, if the memory is used up.
   bool Add(Id discrete, const zone::Zone<Int>& zone, Predecessor from) {
     if (bytes() > memory_limit_ || nodes_.size() == kNoId) return false;
-    while (!zones_.SetCandidate(zone)) {
-      if (bytes() - zones_.bytes() + zones_.BytesOnceWidened() > memory_limit_) return false;
-      zones_.Widen();
+    while (!std::visit([&](auto& pool) { return pool.SetCandidate(zone); }, pool_)) {
+      if (!(pool_.index() == 0 ? Widen<int8_t, int16_t>() : Widen<int16_t, Int>())) return false;
     }
-    for (Id* link = first_nodes_[discrete]; *link != kNoId;) {
-      Node& node = *nodes_[*link];
-      if (zones_.CandidateIncludes(node.zone)) {
-        zones_.Remove(std::exchange(node.zone, kNoId));
-        --zone_count_;
-        *link = node.next;
-      } else {
-        link = &node.next;
-      }
-    }
-    const Id id = nodes_.Add();
-    *nodes_[id] = {discrete, zones_.AddCandidate(), std::exchange(*first_nodes_[discrete], id),
-                   from};
-    ++zone_count_;
+    std::visit([&](auto& pool) { AddCandidate(pool, discrete, from); }, pool_);
     return true;
   }
 
@@ -267,7 +184,7 @@ class Store {
     const Node& node = *nodes_[id];
     if (node.zone == kNoId) return false;
     discretes_.Load(node.discrete, state.discrete);
-    zones_.Load(node.zone, state.zone);
+    std::visit([&](const auto& pool) { pool.Load(node.zone, state.zone); }, pool_);
     return true;
   }
 
@@ -286,7 +203,8 @@ class Store {
   Id discrete_count() const { return discretes_.size(); }
   Id zone_count() const { return zone_count_; }
   size_t bytes() const {
-    return discretes_.bytes() + zones_.bytes() + nodes_.bytes() + first_nodes_.bytes();
+    const size_t zones = std::visit([](const auto& pool) { return pool.zones.bytes(); }, pool_);
+    return discretes_.bytes() + zones + nodes_.bytes() + first_nodes_.bytes();
   }
 
  private:
@@ -297,8 +215,47 @@ class Store {
     Predecessor from;
   };
 
+  // Returns false if the memory would not do. Every zone fits in the last type.
+  template <typename Narrow, typename Wider>
+  bool Widen() {
+    auto& old = std::get<ZonePool<Narrow>>(pool_);
+    const size_t growth = (sizeof(Wider) / sizeof(Narrow) - 1) * old.zones.bytes();
+    if (bytes() + growth > memory_limit_) return false;
+    ZonePool<Wider> wider(old.size);
+    zone::Zone<Int> zone(dimension_);
+    for (Id id = 0; id < old.zones.size(); ++id) {
+      old.Load(id, zone);
+      zone::Pack(zone.bounds().data(), wider.zones[wider.zones.Add()], wider.size);
+      old.zones.ReleaseUpTo(id);
+    }
+    pool_ = std::move(wider);
+    return true;
+  }
+
+  void AddCandidate(auto& pool, Id discrete, Predecessor from) {
+    for (Id* link = first_nodes_[discrete]; *link != kNoId;) {
+      Node& node = *nodes_[*link];
+      if (pool.CandidateIncludes(node.zone)) {
+        unused_zones_.push_back(std::exchange(node.zone, kNoId));
+        --zone_count_;
+        *link = node.next;
+      } else {
+        link = &node.next;
+      }
+    }
+    if (unused_zones_.empty()) unused_zones_.push_back(pool.zones.Add());
+    std::ranges::copy(pool.candidate, pool.zones[unused_zones_.back()]);
+    const Id id = nodes_.Add();
+    *nodes_[id] = {discrete, unused_zones_.back(), std::exchange(*first_nodes_[discrete], id),
+                   from};
+    unused_zones_.pop_back();
+    ++zone_count_;
+  }
+
   DiscreteTable discretes_;
-  ZonePool<Int> zones_;
+  int dimension_;
+  std::variant<ZonePool<int8_t>, ZonePool<int16_t>, ZonePool<Int>> pool_;
+  std::vector<Id> unused_zones_;
   RecordPool<Node> nodes_;
   RecordPool<Id> first_nodes_;  // For each discrete state.
   Id zone_count_ = 0;

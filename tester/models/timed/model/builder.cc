@@ -171,23 +171,10 @@ const Term* Builder::IsAt(int process, int location, Place place) {
                       terms.Constant(location));
 }
 
-// Makes the code build a formula over the clocks, where a guard's would just list constraints.
-const Term* Builder::AsFormula(const Term* term) {
-  if (!term->timed) return term;
-  Term formula = *term;
-  if (term->kind == Term::Kind::kConstrain) formula.kind = Term::Kind::kAtom;
-  if (term->kind == Term::Kind::kAnd) formula.kind = Term::Kind::kBoth;
-  if (term->kind == Term::Kind::kOr) formula.kind = Term::Kind::kEither;
-  for (const Term*& operand : formula.operands) operand = AsFormula(operand);
-  return terms.Add(std::move(formula));
-}
-
 void Builder::SetGoal(Query& query, const Term* goal, Place place) {
-  if (!CanWalk(goal)) return;
-  const Term* formula = AsFormula(goal);
-  Analysis analysis = Analyze({formula}, place);
+  Analysis analysis = Analyze({goal}, place);
   if (!ok()) return;
-  query.goal = Compile(formula);
+  query.goal = Emit(*goal, model.program, /*as_formula=*/true);
   query.footprint = std::move(analysis.footprint);
   query.mentions_deadlock = analysis.mentions_deadlock;
 }

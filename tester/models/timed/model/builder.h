@@ -109,7 +109,6 @@ class Builder {
   bool CanWalk(const Term* term);
 
   const Term* Convex(const Term* term);
-  const Term* AsFormula(const Term* term);
   Code CompileUnlessTrue(const Term* term);
   void FindFootprints(const absl::flat_hash_set<int>& unchanging, Place place);
 

@@ -13,7 +13,8 @@ using Kind = Term::Kind;
 
 class Emitter {
  public:
-  explicit Emitter(Program& program) : program_(program) {}
+  explicit Emitter(Program& program, bool as_formula = false)
+      : program_(program), as_formula_(as_formula) {}
 
   int32_t Here() const { return static_cast<int32_t>(program_.instructions.size()); }
 
@@ -30,9 +31,9 @@ class Emitter {
         // clang-format off
       case Kind::kConstant:    Plain(term, Op::kPush, term.value); break;
       case Kind::kBinary:      Plain(term, term.op); break;
-      case Kind::kForAll:      Quantifier(term, Op::kBoth); break;
-      case Kind::kExists:      Quantifier(term, Op::kEither); break;
-      case Kind::kSum:         Quantifier(term, Op::kAdd); break;
+      case Kind::kForAll:      Reduce(term, Op::kBoth); break;
+      case Kind::kExists:      Reduce(term, Op::kEither); break;
+      case Kind::kSum:         Reduce(term, Op::kAdd); break;
       case Kind::kCheck:       Plain(term, Op::kCheck, term.range.lower, term.range.upper); break;
       case Kind::kCall:        Plain(term, Op::kCall, term.function->code.start); break;
       case Kind::kFail:
@@ -43,19 +44,18 @@ class Emitter {
       case Kind::kStore:       Plain(term, Op::kStore); break;
       case Kind::kModify:      Modify(term); break;
       case Kind::kCopy:        Plain(term, Op::kCopy, term.value); break;
-      case Kind::kConstrain:   Plain(term, Op::kConstrain, flag); break;
+      case Kind::kConstrain:   Plain(term, as_formula_ ? Op::kAtom : Op::kConstrain, flag); break;
       case Kind::kRate:        Plain(term, Op::kSetRate); break;
       case Kind::kReset:       Plain(term, Op::kResetClock); break;
-      case Kind::kAtom:        Plain(term, Op::kAtom, flag); break;
       case Kind::kDeadlock:    Plain(term, Op::kDeadlock, flag); break;
-      case Kind::kBoth:        Junction(term, Op::kBoth); break;
-      case Kind::kEither:      Junction(term, Op::kEither); break;
       // clang-format on
       case Kind::kIndex:
         Plain(term, Op::kIndex, term.range.lower, term.range.upper, term.value);
         break;
       case Kind::kAnd:
       case Kind::kOr:
+        if (as_formula_ && term.timed)
+          return Reduce(term, term.kind == Kind::kAnd ? Op::kBoth : Op::kEither);
         Choose(term, [&](bool truth) { Put(term.place, Op::kPush, truth ? 1 : 0); });
         break;
       case Kind::kConditional:
@@ -181,17 +181,14 @@ class Emitter {
     decided.push_back(Put(operand.place, Op::kJumpIfFalse));
   }
 
-  void Junction(const Term& term, Op op) {
+  // Joins the operands, or for a quantifier the values of its body.
+  void Reduce(const Term& term, Op op) {
     Jumps decided;
     Put(term.place, Op::kPush, op == Op::kBoth ? 1 : 0);
-    for (const Term* operand : term.operands) Accumulate(op, *operand, decided);
-    Land(decided);
-  }
-
-  void Quantifier(const Term& term, Op op) {
-    Jumps decided;
-    Put(term.place, Op::kPush, op == Op::kBoth ? 1 : 0);
-    OverRange(term, [&] { Accumulate(op, *term.operands[0], decided); });
+    const auto join = [&] {
+      for (const Term* operand : term.operands) Accumulate(op, *operand, decided);
+    };
+    term.kind == Kind::kAnd || term.kind == Kind::kOr ? join() : OverRange(term, join);
     Land(decided);
   }
 
@@ -233,13 +230,14 @@ class Emitter {
   }
 
   Program& program_;
+  bool as_formula_;
   LoopExits exits_;
 };
 
 }  // namespace
 
-Code Emit(const Term& term, Program& program) {
-  Emitter emitter(program);
+Code Emit(const Term& term, Program& program, bool as_formula) {
+  Emitter emitter(program, as_formula);
   const Code code = {emitter.Here(), term.place};
   emitter.Value(term);
   emitter.Put(term.place, Op::kReturn);

@@ -99,7 +99,6 @@ class Analyzer {
         Touch(*term.operands[1], term.value, footprint.reads);
         break;
       case Kind::kConstrain:
-      case Kind::kAtom:
       case Kind::kRate:
       case Kind::kReset:
         VisitClocks(term, certain);

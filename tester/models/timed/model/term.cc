@@ -37,8 +37,7 @@ bool IsTruthValue(const Term& term) {
 
 void Summarize(Term& term) {
   const Kind kind = term.kind;
-  term.timed = kind == Kind::kConstrain || kind == Kind::kRate || kind == Kind::kAtom ||
-               kind == Kind::kDeadlock;
+  term.timed = kind == Kind::kConstrain || kind == Kind::kRate || kind == Kind::kDeadlock;
   term.writes_local = IsWrite(kind) && IsLocalAddress(term.operands[0]);
   term.writes_other = kind == Kind::kReset || (IsWrite(kind) && !term.writes_local);
   term.height = 0;

@@ -45,10 +45,7 @@ struct Term {
     kConstrain,  // left clock, right clock, bound; strict if `flag`
     kRate,       // clock, rate
     kReset,      // clock, x
-    kAtom,       // As kConstrain, within a query.
     kDeadlock,   // Negated if `flag`.
-    kBoth,       // As kAnd and kOr, within a query.
-    kEither,     //
 
     // Statements, whose value is 0.
     kSequence,  // Any number of terms.
@@ -125,8 +122,9 @@ class Terms {
   std::deque<Term> terms_;
 };
 
-// Appends code that computes `term`. The functions that it calls must have their code already.
-Code Emit(const Term& term, Program& program);
+// Appends code that computes `term`. The functions that it calls must have their code already. A
+// guard's code just lists its clock constraints; a query's builds a formula over them (machine.h).
+Code Emit(const Term& term, Program& program, bool as_formula = false);
 Code Emit(const Function& function, Program& program);
 
 struct Analysis {

@@ -61,14 +61,10 @@ absl::Status InvalidAt(absl::string_view place, absl::string_view message) {
   return absl::InvalidArgumentError(absl::StrCat(place, ": ", message));
 }
 
-int LineAt(const Source& source, int offset) {
-  const absl::string_view before = absl::string_view(source.text).substr(0, offset);
-  return source.first_line + static_cast<int>(std::ranges::count(before, '\n'));
-}
-
 std::string PointAt(const Source& source, int offset, absl::string_view message) {
   absl::string_view before = absl::string_view(source.text).substr(0, offset);
   absl::string_view after = absl::string_view(source.text).substr(before.size());
+  const int64_t line = source.first_line + std::ranges::count(before, '\n');
   before = absl::StripLeadingAsciiWhitespace(before.substr(before.rfind('\n') + 1));
   after = absl::StripTrailingAsciiWhitespace(after.substr(0, after.find('\n')));
   while (before.size() > kExcerptReach || (!before.empty() && ContinuesCharacter(before[0]))) {
@@ -78,7 +74,7 @@ std::string PointAt(const Source& source, int offset, absl::string_view message)
   while (end < after.size() && ContinuesCharacter(after[end])) ++end;
 
   std::string text = source.file;
-  if (source.first_line > 0) absl::StrAppend(&text, ":", LineAt(source, offset));
+  if (source.first_line > 0) absl::StrAppend(&text, ":", line);
   absl::StrAppend(&text, ": ", message);
   if (before.empty() && after.empty()) return text;
   const size_t column = before.size() - std::ranges::count_if(before, ContinuesCharacter);

@@ -53,8 +53,6 @@ std::string FileLine(absl::string_view file, int64_t line);
 // An InvalidArgument error that says "PLACE: MESSAGE".
 absl::Status InvalidAt(absl::string_view place, absl::string_view message);
 
-int LineAt(const Source& source, int offset);
-
 // "FILE:LINE: MESSAGE", then the line of text with a caret under `offset`. No final newline.
 std::string PointAt(const Source& source, int offset, absl::string_view message);
 
@@ -74,7 +72,15 @@ std::optional<std::string> NearestName(absl::string_view name,
 // "; did you mean 'x'?" for that candidate, or nothing.
 std::string Suggestion(absl::string_view name, const std::vector<std::string>& candidates);
 
-// As candidates.
+// Both give candidates.
+template <typename Items>
+std::vector<std::string> NamesOf(const Items& items) {
+  std::vector<std::string> names;
+  names.reserve(items.size());
+  for (const auto& item : items) names.push_back(item.name);
+  return names;
+}
+
 template <typename Map>
 std::vector<std::string> KeysOf(const Map& map) {
   std::vector<std::string> keys;

@@ -24,8 +24,7 @@ class AutomatonCompiler {
     for (const syntax::Location& location : written_.locations) {
       AddLocation(location);
       if (!names.insert(location.name.text).second) {
-        work_.Error(location.name.place,
-                    absl::StrCat("there are two locations '", location.name.text, "'"));
+        work_.Error(location.name.place, "there are two locations '", location.name.text, "'");
       }
     }
     if (written_.initial.text.empty())
@@ -81,7 +80,7 @@ class AutomatonCompiler {
     std::vector<model::Location>& locations = work_.model.processes.back().locations;
     const Node node = {&written, static_cast<int>(locations.size())};
     if (!nodes_.emplace(written.id, node).second) {
-      work_.Error(written.name.place, absl::StrCat("there are two locations '", written.id, "'"));
+      work_.Error(written.name.place, "there are two locations '", written.id, "'");
     }
     if (written.is_branchpoint) return;
     const Diagnostics::Context context(work_.diagnostics, "location " + written.name.text);
@@ -117,8 +116,7 @@ class AutomatonCompiler {
     if (!has_clock_guard) return channel.term;
     for (const int number : work_.Analyze({}, channel.place, {.target = channel.term}).targets) {
       if (!work_.model.channels[number].urgent) continue;
-      work_.diagnostics.Unsupported(channel.place,
-                                    "a clock guard on an edge with an urgent channel");
+      work_.Unsupported(channel.place, "a clock guard on an edge with an urgent channel");
     }
     return channel.term;
   }

@@ -2,26 +2,28 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
-#include "absl/strings/str_cat.h"
 #include "tester/models/timed/uppaal/passes.h"
 
 namespace lockstep::uppaal {
 namespace {
 
 using Kind = Type::Kind;
-using SyntaxKind = syntax::Type::Kind;
+
+constexpr std::pair<absl::string_view, Kind> kBasicTypes[] = {
+    {"int", Kind::kInt},       {"bool", Kind::kBool}, {"clock", Kind::kClock},
+    {"chan", Kind::kChannel},  {"void", Kind::kVoid}, {"double", Kind::kIgnored},
+    {"string", Kind::kIgnored}};
 
 const Type* Bounded(Compilation& work, int64_t lower, int64_t upper, Place place) {
   if (lower > upper) {
-    return work.Error(place, absl::StrCat("the range [", lower, ",", upper, "] is empty")).type;
+    return work.Error(place, "the range [", lower, ",", upper, "] is empty").type;
   }
   return work.AddType(
       {.range = {static_cast<int32_t>(lower), static_cast<int32_t>(upper)}, .bounded = true});
 }
 
 const Type* FindType(const std::string& name, const Scope& scope) {
-  const Symbol* symbol = scope.Find(name);
-  const auto* type = std::get_if<const Type*>(symbol);
+  const auto* type = std::get_if<const Type*>(scope.Find(name));
   return type == nullptr ? nullptr : *type;
 }
 
@@ -30,10 +32,8 @@ const Type* NamedType(const syntax::Name& name, const Scope& scope) {
   std::vector<std::string> candidates = scope.Names();
   std::erase_if(candidates, [&](const std::string& other) { return !FindType(other, scope); });
   candidates.insert(candidates.end(), {"int", "bool", "clock", "chan", "void", "const"});
-  return scope.compilation()
-      .Error(name.place,
-             absl::StrCat("unknown type '", name.text, "'", Suggestion(name.text, candidates)))
-      .type;
+  const std::string hint = Suggestion(name.text, candidates);
+  return scope.compilation().Error(name.place, "unknown type '", name.text, "'", hint).type;
 }
 
 // `leaves` is the true count, which may not have fitted in the type.
@@ -56,7 +56,7 @@ const Type* StructType(const syntax::Type& written, const Scope& scope) {
     if (field.initializer) work.Error(place, "a field cannot have an initial value of its own");
     if (part->kind == Kind::kVoid) work.Error(place, "a field cannot be void");
     if (type.size > 0 && part->size > 0 && part->storage != type.storage) {
-      work.diagnostics.Unsupported(place, "a struct that mixes integers, clocks and channels");
+      work.Unsupported(place, "a struct that mixes integers, clocks and channels");
     }
     if (part->size > 0) type.storage = part->storage;
     type.fields.push_back({field.name.text, part, type.size});
@@ -71,29 +71,15 @@ const Type* StructType(const syntax::Type& written, const Scope& scope) {
 
 const Type* BaseType(const syntax::Type& type, const Scope& scope) {
   Compilation& work = scope.compilation();
-  switch (type.kind) {
-    case SyntaxKind::kInt: {
-      if (type.bounds.empty()) return work.Basic(Kind::kInt);
-      const int32_t lower = BindConstant(type.bounds[0], scope);
-      return Bounded(work, lower, BindConstant(type.bounds[1], scope), type.name.place);
-    }
-    case SyntaxKind::kScalar:
-      return Bounded(work, 0, int64_t{BindConstant(type.bounds[0], scope)} - 1, type.name.place);
-    case SyntaxKind::kBool:
-      return work.Basic(Kind::kBool);
-    case SyntaxKind::kClock:
-      return work.Basic(Kind::kClock);
-    case SyntaxKind::kChannel:
-      return work.Basic(Kind::kChannel);
-    case SyntaxKind::kVoid:
-      return work.Basic(Kind::kVoid);
-    case SyntaxKind::kStruct:
-      return StructType(type, scope);
-    case SyntaxKind::kNamed:
-      return NamedType(type.name, scope);
-    default:
-      return work.Basic(Kind::kIgnored);
+  if (!type.bounds.empty()) {  // "int[a,b]" or "scalar[n]".
+    const int64_t first = BindConstant(type.bounds[0], scope);
+    if (type.bounds.size() == 1) return Bounded(work, 0, first - 1, type.name.place);
+    return Bounded(work, first, BindConstant(type.bounds[1], scope), type.name.place);
   }
+  for (const auto& [word, kind] : kBasicTypes) {
+    if (type.name.text == word) return work.Basic(kind);
+  }
+  return type.name.text == "struct" ? StructType(type, scope) : NamedType(type.name, scope);
 }
 
 // The kind of an array of channels is that of its elements.
@@ -141,6 +127,11 @@ const Type* RequireRange(Compilation& work, const Type* type, Place place) {
   return work.Error(place, "expected a range of integers, but this is " + Describe(*type)).type;
 }
 
+// A type whose values can be run through: a bounded integer, a scalar set or bool.
+const Type* BindRangeType(const syntax::Type& type, const Scope& scope) {
+  return RequireRange(scope.compilation(), BindType(type, {}, scope), type.name.place);
+}
+
 model::Range Indices(const syntax::Expression& dimension, const Scope& scope) {
   Compilation& work = scope.compilation();
   if (dimension.kind == syntax::Expression::Kind::kType) {
@@ -152,8 +143,7 @@ model::Range Indices(const syntax::Expression& dimension, const Scope& scope) {
     }
   }
   const int32_t size = BindConstant(dimension, scope);
-  if (size < 1)
-    work.Error(dimension.place, absl::StrCat("an array cannot have ", size, " elements"));
+  if (size < 1) work.Error(dimension.place, "an array cannot have ", size, " elements");
   return {0, std::max(size, 1) - 1};
 }
 
@@ -179,10 +169,6 @@ const Type* BindType(const syntax::Type& type, const std::vector<syntax::Express
                         indices.size() * element->leaves, dimension->place);
   }
   return element;
-}
-
-const Type* BindRangeType(const syntax::Type& type, const Scope& scope) {
-  return RequireRange(scope.compilation(), BindType(type, {}, scope), type.name.place);
 }
 
 Value BindRunningName(const syntax::Name& name, const syntax::Type& type, Scope& scope) {

@@ -28,10 +28,8 @@ Scope BuiltinScope(Compilation& work) {
   const auto define_integer = [&](const std::string& name, model::Range range) {
     const std::string upper = absl::AsciiStrToUpper(name);
     scope.Define({name + "_t"}, work.AddType({.range = range, .bounded = true}));
-    scope.Define({upper + "_MAX"}, work.Number(work.terms.Constant(range.upper), {}));
-    if (range.lower < 0) {
-      scope.Define({upper + "_MIN"}, work.Number(work.terms.Constant(range.lower), {}));
-    }
+    scope.Define({upper + "_MAX"}, work.Constant(range.upper, {}));
+    if (range.lower < 0) scope.Define({upper + "_MIN"}, work.Constant(range.lower, {}));
   };
   define_integer("int8", {INT8_MIN, INT8_MAX});
   define_integer("uint8", {0, UINT8_MAX});
@@ -39,8 +37,7 @@ Scope BuiltinScope(Compilation& work) {
   define_integer("uint16", {0, UINT16_MAX});
   define_integer("int32", {INT32_MIN, INT32_MAX});
   for (const absl::string_view name : absl::StrSplit(kFloatingConstants, ' ')) {
-    scope.Define({std::string(name)},
-                 work.Number(work.terms.Constant(0), {}, Type::Kind::kIgnored));
+    scope.Define({std::string(name)}, work.Ignored(work.terms.Constant(0), {}));
   }
   return scope;
 }
@@ -58,15 +55,13 @@ std::optional<Value> CallBuiltin(Compilation& work, absl::string_view name, Plac
     return work.Number(larger, place);
   }
   if (name == "exit" || name == "numOf") {
-    work.diagnostics.Unsupported(place, absl::StrCat("dynamic processes (", name, ")"));
-    return work.Error(place, "");
+    return work.Unsupported(place, absl::StrCat("dynamic processes (", name, ")"));
   }
   if (!absl::StrContains(kFloatingFunctions, absl::StrCat(" ", name, " "))) return std::nullopt;
   std::vector<const Term*> effects;
   effects.reserve(arguments.size());
   for (const Value& argument : arguments) effects.push_back(Discarded(work, argument));
-  return work.Number(work.terms.Make(Term::Kind::kSequence, place, effects), place,
-                     Type::Kind::kIgnored);
+  return work.Ignored(work.terms.Make(Term::Kind::kSequence, place, effects), place);
 }
 
 }  // namespace lockstep::uppaal

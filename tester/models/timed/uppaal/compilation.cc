@@ -2,20 +2,12 @@
 
 #include <algorithm>
 
-#include "absl/strings/str_cat.h"
-
 namespace lockstep::uppaal {
-
-Scope Scope::Inner() const {
-  Scope inner(*compilation_);
-  inner.outer_ = this;
-  return inner;
-}
 
 void Scope::Define(const syntax::Name& name, Symbol symbol) {
   compilation_->Spend(model::kAllocationWork, name.place);
   if (!symbols_.emplace(name.text, symbol).second) {
-    compilation_->Error(name.place, absl::StrCat("'", name.text, "' is already declared"));
+    compilation_->Error(name.place, "'", name.text, "' is already declared");
   }
 }
 
@@ -25,23 +17,14 @@ const Symbol* Scope::FindOwn(absl::string_view name) const {
 }
 
 const Symbol* Scope::Find(absl::string_view name) const {
-  for (const Scope* scope = this; scope != nullptr; scope = scope->outer_) {
-    if (const Symbol* symbol = scope->FindOwn(name)) return symbol;
-  }
-  return nullptr;
+  const Symbol* own = FindOwn(name);
+  return own != nullptr || outer_ == nullptr ? own : outer_->Find(name);
 }
 
 std::vector<std::string> Scope::Names() const {
-  std::vector<std::string> names;
-  for (const Scope* scope = this; scope != nullptr; scope = scope->outer_) {
-    std::ranges::move(scope->OwnNames(), std::back_inserter(names));
-  }
+  std::vector<std::string> names = OwnNames();
+  if (outer_ != nullptr) std::ranges::move(outer_->Names(), std::back_inserter(names));
   return names;
-}
-
-Value Compilation::Error(Place place, absl::string_view message) {
-  diagnostics.Error(place, message);
-  return Number(terms.Constant(0), place);
 }
 
 const Type* Compilation::Basic(Type::Kind kind) {
@@ -53,10 +36,6 @@ const Type* Compilation::Basic(Type::Kind kind) {
   if (kind == Type::Kind::kChannel) type.storage = Type::Storage::kChannels;
   if (kind == Type::Kind::kIgnored || kind == Type::Kind::kVoid) type.size = 0;
   return basic = AddType(type);
-}
-
-Value Compilation::Number(const Term* term, Place place, Type::Kind kind) {
-  return {.type = Basic(kind), .term = term, .place = place};
 }
 
 Value Compilation::AddLocalObject(const Type& type, const syntax::Name& name, bool is_const) {

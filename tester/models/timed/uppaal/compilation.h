@@ -59,10 +59,11 @@ class Compilation;
 
 class Scope {
  public:
-  explicit Scope(Compilation& compilation) : compilation_(&compilation) {}
+  explicit Scope(Compilation& compilation, const Scope* outer = nullptr)
+      : compilation_(&compilation), outer_(outer) {}
 
   // A scope inside this one, which must outlive it.
-  Scope Inner() const;
+  Scope Inner() const { return Scope(*compilation_, this); }
 
   Compilation& compilation() const { return *compilation_; }
 
@@ -74,7 +75,7 @@ class Scope {
 
  private:
   Compilation* compilation_;
-  const Scope* outer_ = nullptr;
+  const Scope* outer_;
   absl::node_hash_map<std::string, Symbol> symbols_;
 };
 
@@ -88,12 +89,24 @@ class Compilation final : public model::Builder {
 
   bool ok() const override { return diagnostics.ok(); }
 
-  // Reports an error, and returns something harmless to go on with.
-  Value Error(Place place, absl::string_view message);
+  // Both report an error, and return something harmless to go on with.
+  Value Error(Place place, const auto&... parts) {
+    diagnostics.Error(place, parts...);
+    return Constant(0, place);
+  }
+  Value Unsupported(Place place, absl::string_view feature) {
+    diagnostics.Unsupported(place, feature);
+    return Constant(0, place);
+  }
 
   const Type* AddType(Type type) { return &types_.emplace_back(std::move(type)); }
   const Type* Basic(Type::Kind kind);
-  Value Number(const Term* term, Place place, Type::Kind kind = Type::Kind::kInt);
+  Value Number(const Term* term, Place place, Type::Kind kind = Type::Kind::kInt) {
+    return {.type = Basic(kind), .term = term, .place = place};
+  }
+  Value Truth(const Term* term, Place place) { return Number(term, place, Type::Kind::kBool); }
+  Value Ignored(const Term* term, Place place) { return Number(term, place, Type::Kind::kIgnored); }
+  Value Constant(int32_t value, Place place) { return Number(terms.Constant(value), place); }
 
   // Adds local cells for an object, and returns it.
   Value AddLocalObject(const Type& type, const syntax::Name& name, bool is_const = false);

@@ -1,30 +1,9 @@
 #include <algorithm>
 
-#include "absl/strings/str_cat.h"
 #include "tester/models/timed/uppaal/passes.h"
 
 namespace lockstep::uppaal {
 namespace {
-
-void AddParts(const syntax::Expression& initializer, const Type& type, int32_t offset,
-              const Scope& scope, std::vector<InitialPart>& parts) {
-  if (initializer.kind != syntax::Expression::Kind::kList || !type.is_aggregate()) {
-    parts.push_back({offset, &type, Bind(initializer, scope)});
-    return;
-  }
-  const bool is_array = type.kind == Type::Kind::kArray;
-  const int64_t count = is_array ? type.range.size() : std::ssize(type.fields);
-  if (std::ssize(initializer.operands) != count) {
-    scope.compilation().Error(
-        initializer.place,
-        absl::StrCat("expected ", count, " values, but there are ", initializer.operands.size()));
-    return;
-  }
-  for (int32_t i = 0; i < count; ++i) {
-    AddParts(initializer.operands[i], is_array ? *type.element : *type.fields[i].type,
-             offset + (is_array ? i * type.element->size : type.fields[i].offset), scope, parts);
-  }
-}
 
 std::vector<int32_t> InitialCells(Compilation& work, const Type& type,
                                   const std::vector<InitialPart>& parts) {
@@ -52,12 +31,11 @@ const Term* AddCells(Compilation& work, const Type& type, const syntax::Name& na
     const model::Range range = CellRange(cell, type.is_const);
     if (parts.empty() && !range.Contains(0)) {  // Published models do this.
       *value = std::clamp(0, range.lower, range.upper);
-      work.diagnostics.Warn(name.place,
-                            absl::StrCat("0 is out of range for ", cell_name,
-                                         ", which has no initial value; it starts at ", *value));
+      work.diagnostics.Warn(name.place, "0 is out of range for ", cell_name,
+                            ", which has no initial value; it starts at ", *value);
     } else if (!range.Contains(*value)) {
-      work.Error(name.place, absl::StrCat("the initial value ", *value, " is out of range [",
-                                          range.lower, ",", range.upper, "] for ", cell_name));
+      work.Error(name.place, "the initial value ", *value, " is out of range [", range.lower, ",",
+                 range.upper, "] for ", cell_name);
     }
     if (!type.is_const) {
       work.AddVariable({cell_name, range, *value, process, cell.kind == Type::Kind::kBool},
@@ -87,9 +65,24 @@ const Term* AddClocksOrChannels(Compilation& work, const Type& type, const synta
 }  // namespace
 
 std::vector<InitialPart> BindInitializer(const syntax::Expression& initializer, const Type& type,
-                                         const Scope& scope) {
+                                         const Scope& scope, int32_t offset) {
+  if (initializer.kind != syntax::Expression::Kind::kList || !type.is_aggregate()) {
+    return {{offset, &type, Bind(initializer, scope)}};
+  }
+  const std::vector<syntax::Expression>& items = initializer.operands;
+  const bool is_array = type.kind == Type::Kind::kArray;
+  const int64_t count = is_array ? type.range.size() : std::ssize(type.fields);
+  if (std::ssize(items) != count) {
+    scope.compilation().Error(initializer.place, "expected ", count, " values, but there are ",
+                              items.size());
+    return {};
+  }
   std::vector<InitialPart> parts;
-  AddParts(initializer, type, 0, scope, parts);
+  for (int32_t i = 0; i < count; ++i) {
+    const Type& part = is_array ? *type.element : *type.fields[i].type;
+    std::ranges::move(BindInitializer(items[i], part, scope, offset), std::back_inserter(parts));
+    offset += part.size;
+  }
   return parts;
 }
 
@@ -126,10 +119,7 @@ Value AddObject(Compilation& work, const Type& type, const syntax::Name& name, i
 void DeclareVariable(const syntax::Variable& variable, int process, Scope& scope) {
   Compilation& work = scope.compilation();
   const Type* type = BindType(*variable.type, variable.dimensions, scope);
-  if (variable.is_typedef) {
-    scope.Define(variable.name, type);
-    return;
-  }
+  if (variable.is_typedef) return scope.Define(variable.name, type);
   std::vector<InitialPart> parts;
   if (variable.initializer) {
     parts = BindInitializer(*variable.initializer, *type, scope);

@@ -21,16 +21,12 @@ std::string Diagnostics::Format(Place place, absl::string_view severity,
   return text::PointAt(SourceOf(place), place.offset, absl::StrCat(severity, where, message));
 }
 
-void Diagnostics::Error(Place place, absl::string_view message) {
-  if (ok()) status_ = absl::InvalidArgumentError(Format(place, "", message));
-}
-
 void Diagnostics::Unsupported(Place place, absl::string_view feature) {
   if (ok())
     status_ = absl::UnimplementedError(Format(place, "", absl::StrCat("unsupported: ", feature)));
 }
 
-void Diagnostics::Warn(Place place, absl::string_view message) {
+void Diagnostics::AddWarning(Place place, absl::string_view message) {
   // A template is compiled once for each of its processes.
   const std::pair<int, int> key = {place.source, place.offset};
   if (!ok() || warned_.size() >= kMaxWarnings || std::ranges::count(warned_, key) > 0) return;

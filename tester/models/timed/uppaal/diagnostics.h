@@ -38,16 +38,18 @@ class Diagnostics {
   Place AddSource(text::Source source);
   const text::Source& SourceOf(Place place) const { return model_->sources[place.source]; }
 
-  void Error(Place place, absl::string_view message);
+  // A message is given in parts, as for StrCat.
+  void Error(Place place, const auto&... parts) {
+    if (ok()) status_ = absl::InvalidArgumentError(Format(place, "", absl::StrCat(parts...)));
+  }
+  void Warn(Place place, const auto&... parts) { AddWarning(place, absl::StrCat(parts...)); }
   void Unsupported(Place place, absl::string_view feature);
-  void Warn(Place place, absl::string_view message);
 
   // "unknown location 'a'", with the key of `known` that it may be a slip for.
   template <typename Map>
   void Unknown(absl::string_view what, absl::string_view name, Place place, const Map& known) {
     if (!ok()) return;
-    Error(place,
-          absl::StrCat("unknown ", what, " '", name, "'", Suggestion(name, text::KeysOf(known))));
+    Error(place, "unknown ", what, " '", name, "'", Suggestion(name, text::KeysOf(known)));
   }
 
   bool ok() const { return status_.ok(); }
@@ -72,6 +74,7 @@ class Diagnostics {
 
  private:
   std::string Format(Place place, absl::string_view severity, absl::string_view message) const;
+  void AddWarning(Place place, absl::string_view message);
 
   model::Model* model_;
   absl::Status status_;

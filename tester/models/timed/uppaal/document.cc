@@ -123,7 +123,7 @@ class XmlReader {
   syntax::Name Reference(pugi::xml_node owner, const char* child) {
     const pugi::xml_node element = owner.child(child);
     if (element.attribute("ref").empty()) {
-      diagnostics_.Error(PlaceOf(owner), absl::StrCat("<", child, " ref=\"...\"/> is missing"));
+      diagnostics_.Error(PlaceOf(owner), "<", child, " ref=\"...\"/> is missing");
     }
     return {element.attribute("ref").value(), PlaceOf(element)};
   }
@@ -131,8 +131,8 @@ class XmlReader {
   syntax::Location ReadLocation(pugi::xml_node element) {
     syntax::Location location = {.id = element.attribute("id").value(), .name = NameOf(element)};
     if (location.id.empty() || location.id.size() > kMaxNameLength) {
-      diagnostics_.Error(PlaceOf(element), absl::StrCat("a location needs an id of 1 to ",
-                                                        kMaxNameLength, " characters"));
+      diagnostics_.Error(PlaceOf(element), "a location needs an id of 1 to ", kMaxNameLength,
+                         " characters");
     }
     if (location.name.text.empty()) location.name.text = "_" + location.id;
     location_names_[location.id] = location.name.text;
@@ -199,18 +199,6 @@ class XmlReader {
   absl::flat_hash_map<std::string, std::string> location_names_;  // By id, in this template.
 };
 
-syntax::Document ReadXta(Place file, const text::LineIndex& lines, bool old_precedence,
-                         Diagnostics& diagnostics) {
-  syntax::Document document;
-  Parser parser(diagnostics, file, document, old_precedence);
-  parser.TopLevel(document.declarations);
-  if (document.system.empty()) diagnostics.Error(parser.place(), kNoSystemLine);
-  for (syntax::Template& process : document.templates) {
-    for (syntax::Edge& edge : process.edges) edge.line = lines.At(edge.target.place.offset);
-  }
-  return document;
-}
-
 }  // namespace
 
 syntax::Document ParseDocument(Place file, bool old_precedence, Diagnostics& diagnostics) {
@@ -219,7 +207,14 @@ syntax::Document ParseDocument(Place file, bool old_precedence, Diagnostics& dia
   if (absl::StartsWith(absl::StripLeadingAsciiWhitespace(text), "<")) {
     return XmlReader(file, lines, old_precedence, diagnostics).Read();
   }
-  return ReadXta(file, lines, old_precedence, diagnostics);
+  syntax::Document document;
+  Parser parser(diagnostics, file, document, old_precedence);
+  parser.TopLevel(document.declarations);
+  if (document.system.empty()) diagnostics.Error(parser.place(), kNoSystemLine);
+  for (syntax::Template& process : document.templates) {
+    for (syntax::Edge& edge : process.edges) edge.line = lines.At(edge.target.place.offset);
+  }
+  return document;
 }
 
 }  // namespace lockstep::uppaal

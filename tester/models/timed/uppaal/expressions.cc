@@ -30,16 +30,14 @@ class Binder {
 
  private:
   bool InQuery() const { return work_.use == Compilation::Use::kQuery; }
-  Value Truth(const Term* term, Place place) { return work_.Number(term, place, TypeKind::kBool); }
 
   Value Dispatch(const Expression& expression) {
     const Place place = expression.place;
     switch (expression.kind) {
       case Kind::kInteger:
-        return work_.Number(work_.terms.Constant(expression.value), place);
-      case Kind::kFloating:
-      case Kind::kString:
-        return work_.Number(work_.terms.Constant(0), place, TypeKind::kIgnored);
+        return work_.Constant(expression.value, place);
+      case Kind::kIgnored:
+        return work_.Ignored(work_.terms.Constant(0), place);
       case Kind::kName:
         return Name(expression);
       case Kind::kIndex:
@@ -50,9 +48,6 @@ class Binder {
         return Call(expression);
       case Kind::kNot:
         return Not(expression);
-      case Kind::kNegate:
-        return Binary(work_, Op::kSubtract, place, work_.Number(work_.terms.Constant(0), place),
-                      Bind(expression.operands[0]));
       case Kind::kBinary:
       case Kind::kAssign:
       case Kind::kModify:
@@ -100,15 +95,15 @@ class Binder {
       }
     }
     if (hint.empty()) hint = Suggestion(name.text, candidates);
-    return work_.Error(name.place, absl::StrCat("unknown name '", name.text, "'", hint));
+    return work_.Error(name.place, "unknown name '", name.text, "'", hint);
   }
 
   Value Use(const Symbol& symbol, const Expression& name) {
     const Value* found = std::get_if<Value>(&symbol);
     if (found == nullptr) {
       const bool is_type = std::holds_alternative<const Type*>(symbol);
-      return work_.Error(name.place, absl::StrCat("'", name.text, "' is a ",
-                                                  is_type ? "type" : "function", ", not a value"));
+      return work_.Error(name.place, "'", name.text, "' is a ", is_type ? "type" : "function",
+                         ", not a value");
     }
     work_.first_local_used = std::min(work_.first_local_used, found->local);
     Value value = *found;
@@ -119,7 +114,7 @@ class Binder {
   Value Name(const Expression& name) {
     if (const Symbol* symbol = scope_.Find(name.text)) return Use(*symbol, name);
     if (!InQuery() || name.text != "deadlock") return Unknown(name);
-    return Truth(work_.terms.Make(TermKind::kDeadlock, name.place), name.place);
+    return work_.Truth(work_.terms.Make(TermKind::kDeadlock, name.place), name.place);
   }
 
   Value Index(const Expression& expression) {
@@ -152,10 +147,7 @@ class Binder {
     const auto found = work_.process_numbers.find(name);
     if (found != work_.process_numbers.end()) return found->second;
     if (owner.kind == Kind::kCall) {
-      std::vector<std::string> names;
-      for (const model::Process& process : work_.model.processes) names.push_back(process.name);
-      work_.Error(owner.place,
-                  absl::StrCat("unknown process '", name, "'", Suggestion(name, names)));
+      work_.diagnostics.Unknown("process", name, owner.place, work_.process_numbers);
     }
     return std::nullopt;
   }
@@ -170,14 +162,13 @@ class Binder {
       if (symbol != nullptr)
         return work_.Error(field.place, "this names both a location and a variable");
       const auto number = static_cast<int>(location - owner.locations.begin());
-      return Truth(work_.IsAt(process, number, field.place), field.place);
+      return work_.Truth(work_.IsAt(process, number, field.place), field.place);
     }
     if (symbol != nullptr) return Use(*symbol, field);
     std::vector<std::string> candidates = scope.OwnNames();
     for (const model::Location& other : owner.locations) candidates.push_back(other.name);
-    return work_.Error(field.place,
-                       absl::StrCat(owner.name, " has no location or variable '", field.text, "'",
-                                    Suggestion(field.text, candidates)));
+    return work_.Error(field.place, owner.name, " has no location or variable '", field.text, "'",
+                       Suggestion(field.text, candidates));
   }
 
   Value Field(const Expression& field) {
@@ -192,11 +183,8 @@ class Binder {
     }
     const auto found = std::ranges::find(fields, field.text, &Type::Field::name);
     if (found == fields.end()) {
-      std::vector<std::string> names;
-      names.reserve(fields.size());
-      for (const Type::Field& other : fields) names.push_back(other.name);
-      return work_.Error(field.place, absl::StrCat("unknown field '", field.text, "'",
-                                                   Suggestion(field.text, names)));
+      return work_.Error(field.place, "unknown field '", field.text, "'",
+                         Suggestion(field.text, text::NamesOf(fields)));
     }
     part.type = found->type;
     part.term = Offset(work_, part.term, found->offset);
@@ -239,20 +227,15 @@ class Binder {
     }
     // The function copies a block only once all the arguments have been evaluated.
     if (type.is_aggregate() && writes_follow) return Temporary(work_, value, type).term;
-    const Term* term = Converted(work_, value, type);
-    if (type.kind != TypeKind::kInt) return term;
-    return work_.terms.Add({.kind = TermKind::kCheck,
-                            .place = value.place,
-                            .operands = {term},
-                            .range = CellRange(type, type.is_const)});
+    return Checked(work_, value.place, Converted(work_, value, type), type);
   }
 
   Value Invoke(const Callable& callable, Place place, const std::vector<Value>& arguments) {
     if (callable.function.body == nullptr)
       return work_.Error(place, "a function cannot call itself");
     if (arguments.size() != callable.parameters.size()) {
-      return work_.Error(place, absl::StrCat("this function takes ", callable.parameters.size(),
-                                             " argument(s), not ", arguments.size()));
+      return work_.Error(place, "this function takes ", callable.parameters.size(),
+                         " argument(s), not ", arguments.size());
     }
     Term call = {.kind = TermKind::kCall, .place = place, .function = &callable.function};
     auto writers = std::ranges::count_if(arguments, MayWrite);
@@ -276,7 +259,7 @@ class Binder {
     if (operand.type->kind == TypeKind::kClock) {
       return work_.Error(expression.place, "a clock cannot be negated; write not (x > 1)");
     }
-    return Truth(work_.terms.Not(AsCondition(work_, operand)), expression.place);
+    return work_.Truth(work_.terms.Not(AsCondition(work_, operand)), expression.place);
   }
 
   Value BinaryOperation(const Expression& expression) {
@@ -313,9 +296,8 @@ class Binder {
       if (InQuery() && work_.unrolling > 0 && last->is_constant() && (last->value != 0) != is_and)
         break;
     }
-    return Truth(
-        work_.terms.Make(is_and ? TermKind::kAnd : TermKind::kOr, expression.place, conditions),
-        expression.place);
+    const TermKind kind = is_and ? TermKind::kAnd : TermKind::kOr;
+    return work_.Truth(work_.terms.Make(kind, expression.place, conditions), expression.place);
   }
 
   Value Quantifier(const Expression& expression) {
@@ -328,12 +310,9 @@ class Binder {
     const bool is_sum = expression.kind == Kind::kSum;
     TermKind kind = TermKind::kSum;
     if (!is_sum) kind = expression.kind == Kind::kForAll ? TermKind::kForAll : TermKind::kExists;
+    const Term* each = is_sum ? AsNumber(work_, body) : AsCondition(work_, body);
     const Term* term =
-        work_.terms.Add({.kind = kind,
-                         .place = expression.place,
-                         .operands = {is_sum ? AsNumber(work_, body) : AsCondition(work_, body)},
-                         .value = name.local,
-                         .range = range});
+        work_.terms.Add({kind, expression.place, {each}, name.local, name.type->range});
     return work_.Number(term, expression.place, is_sum ? TypeKind::kInt : TypeKind::kBool);
   }
 
@@ -345,8 +324,7 @@ class Binder {
     ++work_.unrolling;
     for (int64_t i = range.lower; i <= range.upper && work_.ok(); ++i) {
       Scope inner = scope_.Inner();
-      inner.Define({quantifier.text, place},
-                   work_.Number(work_.terms.Constant(static_cast<int32_t>(i)), place));
+      inner.Define({quantifier.text, place}, work_.Constant(static_cast<int32_t>(i), place));
       const Value body = uppaal::Bind(quantifier.operands[0], inner);
       if (quantifier.kind == Kind::kSum) {
         sum = work_.terms.Binary(Op::kAdd, place, sum, AsNumber(work_, body));
@@ -357,7 +335,7 @@ class Binder {
     --work_.unrolling;
     if (quantifier.kind == Kind::kSum) return work_.Number(sum, place);
     const TermKind kind = quantifier.kind == Kind::kForAll ? TermKind::kAnd : TermKind::kOr;
-    return Truth(work_.terms.Make(kind, place, conditions), place);
+    return work_.Truth(work_.terms.Make(kind, place, conditions), place);
   }
 
   Value Sequence(const Expression& expression) {

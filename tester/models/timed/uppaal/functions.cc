@@ -2,7 +2,6 @@
 #include <array>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "tester/models/timed/uppaal/passes.h"
 
 namespace lockstep::uppaal {
@@ -21,7 +20,7 @@ class FunctionBinder {
  public:
   FunctionBinder(Compilation& work, Callable& callable) : work_(work), callable_(callable) {}
 
-  void Bind(const syntax::Function& function, const Scope& outer) {
+  void Define(const syntax::Function& function, const Scope& outer) {
     const Place place = function.name.place;
     const Type& result = *callable_.result;
     if (result.storage != Type::Storage::kVariables) {
@@ -130,28 +129,21 @@ class FunctionBinder {
   }
 
   const Term* Loop(const Statement& loop, const Scope& scope) {
-    const bool is_for = loop.kind == Kind::kFor;
-    const auto clause = [&](int index) {
-      return is_for ? BindEffect(loop.expressions[index], scope) : work_.terms.Constant(0);
-    };
-    const Term* start = clause(0);
-    const Term* condition = AsNumber(work_, uppaal::Bind(loop.expressions[is_for ? 1 : 0], scope));
-    const Term* step = clause(2);
-    return Sequence(loop.place,
-                    {start, work_.terms.Add({.kind = TermKind::kLoop,
-                                             .place = loop.place,
-                                             .operands = {condition, LoopBody(loop, scope), step},
-                                             .flag = !is_for})});
+    const Term* start = BindEffect(loop.expressions[0], scope);
+    const Term* condition = AsNumber(work_, Bind(loop.expressions[1], scope));
+    const Term* step = BindEffect(loop.expressions[2], scope);
+    const Term* turns = work_.terms.Add({.kind = TermKind::kLoop,
+                                         .place = loop.place,
+                                         .operands = {condition, LoopBody(loop, scope), step},
+                                         .flag = loop.kind == Kind::kDoWhile});
+    return Sequence(loop.place, {start, turns});
   }
 
   const Term* ForEach(const Statement& loop, const Scope& scope) {
     Scope inner = scope.Inner();
     const Value name = BindRunningName(loop.variables[0].name, *loop.variables[0].type, inner);
-    return work_.terms.Add({.kind = TermKind::kForEach,
-                            .place = loop.place,
-                            .operands = {LoopBody(loop, inner)},
-                            .value = name.local,
-                            .range = name.type->range});
+    return work_.terms.Add(
+        {TermKind::kForEach, loop.place, {LoopBody(loop, inner)}, name.local, name.type->range});
   }
 
   const Term* Return(const Statement& statement, const Scope& scope) {
@@ -162,39 +154,35 @@ class FunctionBinder {
     }
     const Term* result = work_.terms.Constant(0);
     if (type.is_aggregate()) {
-      result =
-          Assign(work_, place, result_block_, uppaal::Bind(statement.expressions[0], scope)).term;
+      result = Assign(work_, place, result_block_, Bind(statement.expressions[0], scope)).term;
     } else if (type.kind != Type::Kind::kVoid) {
-      result = Converted(work_, uppaal::Bind(statement.expressions[0], scope), type);
+      result = Converted(work_, Bind(statement.expressions[0], scope), type);
     }
-    if (type.kind == Type::Kind::kInt) {
-      result = work_.terms.Add({.kind = TermKind::kCheck,
-                                .place = place,
-                                .operands = {result},
-                                .range = callable_.function.result});
-    }
-    return work_.terms.Make(TermKind::kReturn, place, {result});
+    return work_.terms.Make(TermKind::kReturn, place, {Checked(work_, place, result, type)});
+  }
+
+  const Term* Choice(const Statement& choice, const Scope& scope) {
+    const Place place = choice.place;
+    const auto branch = [&](size_t index) {
+      return index < choice.body.size() ? Step(choice.body[index], scope) : Sequence(place, {});
+    };
+    const Term* condition = AsNumber(work_, Bind(choice.expressions[0], scope));
+    const Term* then = branch(0);
+    const Term* otherwise = choice.kind == Kind::kIf
+                                ? branch(1)
+                                : work_.Failure(TermKind::kFail, place, "the assertion fails");
+    return work_.terms.Make(TermKind::kConditional, place, {condition, then, otherwise});
   }
 
   const Term* Step(const Statement& statement, const Scope& scope) {
     const Place place = statement.place;
     if (!work_.Spend(10, place)) return work_.terms.Constant(0);
-    const auto choose = [&](auto then, auto otherwise) {
-      const Term* condition = AsNumber(work_, uppaal::Bind(statement.expressions[0], scope));
-      return work_.terms.Make(TermKind::kConditional, place, {condition, then(), otherwise()});
-    };
-    const auto branch = [&](size_t index) {
-      return index < statement.body.size() ? Step(statement.body[index], scope)
-                                           : Sequence(place, {});
-    };
     switch (statement.kind) {
       case Kind::kExpression:
         return BindEffect(statement.expressions[0], scope);
       case Kind::kIf:
-        return choose([&] { return branch(0); }, [&] { return branch(1); });
       case Kind::kAssert:
-        return choose([&] { return Sequence(place, {}); },
-                      [&] { return work_.Failure(TermKind::kFail, place, "the assertion fails"); });
+        return Choice(statement, scope);
       case Kind::kFor:
       case Kind::kDoWhile:
         return Loop(statement, scope);
@@ -224,15 +212,14 @@ class FunctionBinder {
 void DeclareFunction(const syntax::Function& function, Scope& scope) {
   Compilation& work = scope.compilation();
   if (std::ranges::count(kHooks, function.name.text) > 0) {
-    work.diagnostics.Warn(function.name.place,
-                          absl::StrCat("hooks are not supported; ", function.name.text,
-                                       " runs only where the model calls it"));
+    work.diagnostics.Warn(function.name.place, "hooks are not supported; ", function.name.text,
+                          " runs only where the model calls it");
   }
   Callable& callable = work.callables.emplace_back();
   callable.result = BindType(*function.result, {}, scope);
   scope.Define(function.name, &callable);
   const Diagnostics::Context context(work.diagnostics, "function " + function.name.text);
-  FunctionBinder(work, callable).Bind(function, scope);
+  FunctionBinder(work, callable).Define(function, scope);
 }
 
 }  // namespace lockstep::uppaal

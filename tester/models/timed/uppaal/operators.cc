@@ -20,8 +20,7 @@ bool HasClocks(const Value& value) {
 bool IsComparison(Op op) { return op >= Op::kLess && op <= Op::kGreater; }
 
 Value Mismatch(Compilation& work, const Value& value, absl::string_view expected) {
-  return work.Error(value.place,
-                    absl::StrCat("expected ", expected, ", but this is ", Describe(*value.type)));
+  return work.Error(value.place, "expected ", expected, ", but this is ", Describe(*value.type));
 }
 
 // It only counts against a model whose guards, invariants or integers can depend on it.
@@ -33,7 +32,7 @@ const Term* DependsOnDouble(Compilation& work, Place place) {
 Value IgnoredResult(Compilation& work, Place place, const Value& left, const Value& right) {
   const Term* effects =
       work.terms.Make(TermKind::kSequence, place, {Discarded(work, left), Discarded(work, right)});
-  return work.Number(effects, place, Kind::kIgnored);
+  return work.Ignored(effects, place);
 }
 
 Value AsClockSum(Compilation& work, const Value& value) {
@@ -49,7 +48,7 @@ Value AddClockSums(Compilation& work, Op op, Place place, Value left, Value righ
   if (op == Op::kSubtract) std::swap(right.plus, right.minus);
   if ((left.plus != nullptr && right.plus != nullptr) ||
       (left.minus != nullptr && right.minus != nullptr)) {
-    work.diagnostics.Unsupported(place, "a sum of clocks; only x ~ e and x - y ~ e can be tested");
+    work.Unsupported(place, "a sum of clocks; only x ~ e and x - y ~ e can be tested");
   }
   if (left.plus == nullptr) left.plus = right.plus;
   if (left.minus == nullptr) left.minus = right.minus;
@@ -69,19 +68,13 @@ const Term* Constraint(Compilation& work, Place place, const Value& left, const 
 }
 
 const Term* CompareClocks(Compilation& work, Op op, Place place, const Value& a, const Value& b) {
-  switch (op) {
-    case Op::kLess:
-    case Op::kAtMost:
-      return Constraint(work, place, a, b, op == Op::kLess);
-    case Op::kGreater:
-    case Op::kAtLeast:
-      return Constraint(work, place, b, a, op == Op::kGreater);
-    default:
-      const bool differ = op == Op::kNotEqual;
-      return work.terms.Make(
-          differ ? TermKind::kOr : TermKind::kAnd, place,
-          {Constraint(work, place, a, b, differ), Constraint(work, place, b, a, differ)});
-  }
+  if (op == Op::kLess || op == Op::kAtMost) return Constraint(work, place, a, b, op == Op::kLess);
+  if (op == Op::kGreater || op == Op::kAtLeast)
+    return Constraint(work, place, b, a, op == Op::kGreater);
+  const bool differ = op == Op::kNotEqual;
+  return work.terms.Make(
+      differ ? TermKind::kOr : TermKind::kAnd, place,
+      {Constraint(work, place, a, b, differ), Constraint(work, place, b, a, differ)});
 }
 
 Value ClockBinary(Compilation& work, Op op, Place place, const Value& left, const Value& right) {
@@ -90,17 +83,15 @@ Value ClockBinary(Compilation& work, Op op, Place place, const Value& left, cons
   if (op == Op::kAdd || op == Op::kSubtract) return AddClockSums(work, op, place, a, b);
   if (!IsComparison(op)) {
     if (work.use != Compilation::Use::kPlain) {
-      work.diagnostics.Unsupported(place,
-                                   "arithmetic on a clock; only x ~ e and x - y ~ e can be tested");
+      work.Unsupported(place, "arithmetic on a clock; only x ~ e and x - y ~ e can be tested");
     }
     return IgnoredResult(work, place, left, right);  // It may go into a double.
   }
   if (work.use == Compilation::Use::kPlain) {
-    return work.Number(work.Failure(TermKind::kUnsupported, place,
-                                    "testing a clock outside a guard, an invariant or a query"),
-                       place, Kind::kBool);
+    const char* const feature = "testing a clock outside a guard, an invariant or a query";
+    return work.Truth(work.Failure(TermKind::kUnsupported, place, feature), place);
   }
-  return work.Number(CompareClocks(work, op, place, a, b), place, Kind::kBool);
+  return work.Truth(CompareClocks(work, op, place, a, b), place);
 }
 
 Value CompareAggregates(Compilation& work, Op op, Place place, const Value& a, const Value& b) {
@@ -113,7 +104,7 @@ Value CompareAggregates(Compilation& work, Op op, Place place, const Value& a, c
                                      .place = place,
                                      .operands = {left, Converted(work, b, *a.type)},
                                      .value = a.type->size});
-  return work.Number(op == Op::kEqual ? same : work.terms.Not(same), place, Kind::kBool);
+  return work.Truth(op == Op::kEqual ? same : work.terms.Not(same), place);
 }
 
 bool RequireWritable(Compilation& work, const Value& target) {
@@ -144,25 +135,22 @@ int Capability(const Type& channel) {
 // As in UPPAAL, an object keeps its own kind and range whatever a reference to it declares, and a
 // channel must allow all that the parameter's kind does. The types have the same shape.
 void CompareReferenced(Compilation& work, Place place, const Type& given, const Type& declared) {
-  if (Capability(given) < Capability(declared)) {
-    work.Error(place, absl::StrCat("the parameter is ", ChannelKind(declared), ", but this is ",
-                                   ChannelKind(given)));
-  } else if (given.urgent != declared.urgent || given.broadcast != declared.broadcast) {
-    work.diagnostics.Warn(place,
-                          absl::StrCat("the parameter is ", ChannelKind(declared), ", but this is ",
-                                       ChannelKind(given), ", and stays so"));
+  if (given.urgent != declared.urgent || given.broadcast != declared.broadcast) {
+    const std::string kinds = absl::StrCat("the parameter is ", ChannelKind(declared),
+                                           ", but this is ", ChannelKind(given));
+    if (Capability(given) < Capability(declared)) work.Error(place, kinds);
+    work.diagnostics.Warn(place, kinds, ", and stays so");
   } else if (declared.kind == Kind::kArray) {
     if (given.range != declared.range) {
-      work.diagnostics.Warn(place,
-                            absl::StrCat("this array's indices ", Bounds(given.range), " become ",
-                                         Bounds(declared.range), " in the parameter"));
+      work.diagnostics.Warn(place, "this array's indices ", Bounds(given.range), " become ",
+                            Bounds(declared.range), " in the parameter");
     }
     CompareReferenced(work, place, *given.element, *declared.element);
   } else if (declared.bounded && !(declared.range.Contains(given.range.lower) &&
                                    declared.range.Contains(given.range.upper))) {
-    work.diagnostics.Warn(place, absl::StrCat("this is passed by reference, so it keeps its range ",
-                                              Bounds(given.range), "; the parameter's ",
-                                              Bounds(declared.range), " is not checked"));
+    work.diagnostics.Warn(place, "this is passed by reference, so it keeps its range ",
+                          Bounds(given.range), "; the parameter's ", Bounds(declared.range),
+                          " is not checked");
   }
   for (size_t i = 0; i < declared.fields.size(); ++i) {
     CompareReferenced(work, place, *given.fields[i].type, *declared.fields[i].type);
@@ -195,10 +183,15 @@ const Term* Converted(Compilation& work, const Value& value, const Type& type) {
   if (type.kind == Kind::kBool) return work.terms.Truth(AsNumber(work, value));
   if (type.kind == Kind::kIgnored) return Discarded(work, value);
   if (!type.is_aggregate() || type.storage != Type::Storage::kVariables) {
-    return work.Error(value.place, absl::StrCat(Describe(type), " cannot be copied")).term;
+    return work.Error(value.place, Describe(type), " cannot be copied").term;
   }
   work.Spend(type.leaves, value.place);
   return SameShape(*value.type, type) ? value.term : Mismatch(work, value, Describe(type)).term;
+}
+
+const Term* Checked(Compilation& work, Place place, const Term* term, const Type& type) {
+  if (type.kind != Kind::kInt) return term;
+  return work.terms.Add({TermKind::kCheck, place, {term}, 0, CellRange(type, type.is_const)});
 }
 
 const Term* Referenced(Compilation& work, const Value& value, const Type& type) {
@@ -228,7 +221,7 @@ const Term* Offset(Compilation& work, const Term* address, int32_t offset) {
 Value Binary(Compilation& work, Op op, Place place, const Value& left, const Value& right) {
   if (IsIgnored(left) || IsIgnored(right)) {
     if (!IsComparison(op)) return IgnoredResult(work, place, left, right);
-    return work.Number(DependsOnDouble(work, place), place, Kind::kBool);
+    return work.Truth(DependsOnDouble(work, place), place);
   }
   if (HasClocks(left) || HasClocks(right)) return ClockBinary(work, op, place, left, right);
   if (left.type->is_aggregate()) return CompareAggregates(work, op, place, left, right);
@@ -245,12 +238,10 @@ Value Conditional(Compilation& work, const Value& condition, const Value& then,
     return work.terms.Make(TermKind::kConditional, place, {test, first, second});
   };
   if (IsIgnored(then) || IsIgnored(other)) {
-    return work.Number(choose(Discarded(work, then), Discarded(work, other)), place,
-                       Kind::kIgnored);
+    return work.Ignored(choose(Discarded(work, then), Discarded(work, other)), place);
   }
   if (then.term->timed || other.term->timed) {
-    return work.Number(choose(AsCondition(work, then), AsCondition(work, other)), place,
-                       Kind::kBool);
+    return work.Truth(choose(AsCondition(work, then), AsCondition(work, other)), place);
   }
   const bool both_void = then.type->kind == Kind::kVoid && other.type->kind == Kind::kVoid;
   if (both_void || (then.is_object && other.is_object && SameShape(*then.type, *other.type) &&
@@ -266,17 +257,13 @@ Value Assign(Compilation& work, Place place, const Value& target, const Value& s
   if (IsIgnored(target)) return IgnoredResult(work, place, target, source);
   if (!RequireWritable(work, target)) return target;
   if (target.type->kind == Kind::kClock) {
-    if (HasClocks(source)) work.diagnostics.Unsupported(place, "setting a clock from a clock");
+    if (HasClocks(source)) work.Unsupported(place, "setting a clock from a clock");
     return work.Number(
         work.terms.Make(TermKind::kReset, place, {target.term, AsNumber(work, source)}), place);
   }
-  return WithTerm(target,
-                  work.terms.Add({
-                      .kind = target.type->is_aggregate() ? TermKind::kCopy : TermKind::kStore,
-                      .place = place,
-                      .operands = {target.term, Converted(work, source, *target.type)},
-                      .value = target.type->size,
-                  }));
+  const TermKind kind = target.type->is_aggregate() ? TermKind::kCopy : TermKind::kStore;
+  const Term* from = Converted(work, source, *target.type);
+  return WithTerm(target, work.terms.Add({kind, place, {target.term, from}, target.type->size}));
 }
 
 Value Modify(Compilation& work, Op op, Place place, const Value& target, const Value& source) {
@@ -294,15 +281,13 @@ Value Rate(Compilation& work, Place place, const Value& clock, const Value& rate
   if (work.use != Compilation::Use::kInvariant) {
     return work.Error(place, "a rate can only be set in an invariant");
   }
-  if (IsIgnored(clock)) return work.Number(work.terms.Constant(1), place, Kind::kBool);
+  if (IsIgnored(clock)) return work.Truth(work.terms.Constant(1), place);
   if (clock.type->kind != Kind::kClock) return Mismatch(work, clock, "a clock");
   const Term* term = IsIgnored(rate) || HasClocks(rate) ? nullptr : AsNumber(work, rate);
   if (term == nullptr || (term->is_constant() && term->value != 0 && term->value != 1)) {
-    work.diagnostics.Unsupported(place, "differential equations; a clock's rate must be 0 or 1");
-    return work.Error(place, "");
+    return work.Unsupported(place, "differential equations; a clock's rate must be 0 or 1");
   }
-  return work.Number(work.terms.Make(TermKind::kRate, place, {clock.term, term}), place,
-                     Kind::kBool);
+  return work.Truth(work.terms.Make(TermKind::kRate, place, {clock.term, term}), place);
 }
 
 }  // namespace lockstep::uppaal

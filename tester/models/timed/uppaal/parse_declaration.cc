@@ -1,38 +1,12 @@
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "tester/models/timed/uppaal/parser.h"
 
 namespace lockstep::uppaal {
-namespace {
 
 using ExpressionKind = syntax::Expression::Kind;
-using TypeKind = syntax::Type::Kind;
 using StatementKind = syntax::Statement::Kind;
-
-struct TypeWord {
-  absl::string_view text;
-  TypeKind kind;
-};
-
-constexpr auto kTypeWords = std::to_array<TypeWord>({
-    {"int", TypeKind::kInt},
-    {"bool", TypeKind::kBool},
-    {"clock", TypeKind::kClock},
-    {"chan", TypeKind::kChannel},
-    {"double", TypeKind::kDouble},
-    {"string", TypeKind::kString},
-    {"void", TypeKind::kVoid},
-    {"scalar", TypeKind::kScalar},
-    {"struct", TypeKind::kStruct},
-});
-
-std::shared_ptr<const syntax::Type> ConstInt(Place place) {
-  return std::make_shared<syntax::Type>(syntax::Type{.name = {"int", place}, .is_const = true});
-}
-
-}  // namespace
 
 bool Parser::AtQualifier() const {
   return At({"const", "meta", "urgent", "broadcast", "hybrid"}) &&
@@ -50,12 +24,11 @@ bool Parser::AtVersion3Constant() const {
   if (!At("const") || !AtName(1)) return false;
   if (document_.version_3_syntax && !At("(", 3)) {  // "const M N;" could also lack its value.
     size_t end = 2;
-    while (Peek(end).kind != Token::Kind::kEnd && !At(";", end) && !At("=", end) && !At(":=", end))
-      ++end;
+    while (Peek(end).kind != Token::Kind::kEnd && !At({";", "=", ":="}, end)) ++end;
     if (At(";", end)) return true;
   }
-  return AtInteger(2) || At("-", 2) || At("(", 2) || (At("[", 2) && !At("scalar", 1)) ||
-         (AtName(2) && (At("+", 3) || At("-", 3) || At("*", 3) || At("/", 3)));
+  return AtInteger(2) || At({"-", "("}, 2) || (At("[", 2) && !At("scalar", 1)) ||
+         (AtName(2) && At({"+", "-", "*", "/"}, 3));
 }
 
 Parser::TypePointer Parser::Type() {
@@ -68,31 +41,32 @@ Parser::TypePointer Parser::Type() {
     type->broadcast |= word == "broadcast";
     type->hybrid |= word == "hybrid";
   }
-  BaseType(*type);
-  return type;
-}
-
-void Parser::BaseType(syntax::Type& type) {
-  const auto* const word = std::ranges::find(kTypeWords, Peek().source, &TypeWord::text);
-  if (word == kTypeWords.end() && !AtName()) Expected("a type");
-  type.kind = word == kTypeWords.end() ? TypeKind::kNamed : word->kind;
-  type.name = {std::string(Peek().text), place()};
-  Next();
-  if (type.kind == TypeKind::kScalar || (type.kind == TypeKind::kInt && At("["))) {
+  if (!At({"int", "bool", "clock", "chan", "void", "struct"}) && !AtName()) Expected("a type");
+  const Token& word = Next();
+  type->name = {std::string(word.text), PlaceOf(word)};
+  if (word.Is("scalar") || (word.Is("int") && At("["))) {
     Expect("[");
-    type.bounds.push_back(Expression());
-    if (type.kind == TypeKind::kInt) {
+    type->bounds.push_back(Expression());
+    if (word.Is("int")) {
       Expect(",");
-      type.bounds.push_back(Expression());
+      type->bounds.push_back(Expression());
     }
     Expect("]");
-  } else if (type.kind == TypeKind::kStruct) {
+  } else if (word.Is("struct")) {
     Expect("{");
     do {
-      std::ranges::move(Variables(Type(), false), std::back_inserter(type.fields));
+      std::ranges::move(Variables(Type(), Form::kVariables), std::back_inserter(type->fields));
     } while (!At("}") && !AtEnd());
     Expect("}");
   }
+  return type;
+}
+
+// A "const" that stands for "const int".
+Parser::TypePointer Parser::Version3Const() {
+  NoteVersion3();
+  return std::make_shared<syntax::Type>(
+      syntax::Type{.name = {"int", PlaceOf(Next())}, .is_const = true});
 }
 
 syntax::Variable Parser::Declarator(TypePointer type) {
@@ -128,22 +102,14 @@ syntax::Expression Parser::Initializer() {
   return Node(ExpressionKind::kList, at, std::move(items));
 }
 
-void Parser::Version3Constants(std::vector<syntax::Variable>& variables) {
-  NoteVersion3();
-  const TypePointer type = ConstInt(PlaceOf(Next()));
-  do {
-    variables.push_back(Declarator(type));
-    variables.back().initializer = Initializer();
-  } while (Accept(","));
-  Expect(";");
-}
-
-std::vector<syntax::Variable> Parser::Variables(const TypePointer& type, bool is_typedef) {
+std::vector<syntax::Variable> Parser::Variables(const TypePointer& type, Form form) {
   std::vector<syntax::Variable> variables;
   do {
     syntax::Variable& variable = variables.emplace_back(Declarator(type));
-    variable.is_typedef = is_typedef;
-    if (!is_typedef && (Accept("=") || Accept(":="))) variable.initializer = Initializer();
+    variable.is_typedef = form == Form::kTypedef;
+    if (form == Form::kVersion3Constants || (form == Form::kVariables && Accept({"=", ":="}))) {
+      variable.initializer = Initializer();
+    }
   } while (Accept(","));
   Expect(";");
   return variables;
@@ -160,8 +126,7 @@ std::vector<syntax::Variable> Parser::Parameters() {
   TypePointer type;
   while (true) {
     if (At("const") && is_bare_name(1)) {
-      NoteVersion3();
-      type = ConstInt(PlaceOf(Next()));
+      type = Version3Const();
     } else if (type != nullptr && is_bare_name(0)) {
       NoteVersion3();
     } else {
@@ -170,30 +135,27 @@ std::vector<syntax::Variable> Parser::Parameters() {
     const bool is_reference = Accept("&");
     parameters.push_back(Declarator(type));
     parameters.back().is_reference = is_reference;
-    if (At(";")) {
-      NoteVersion3();
-      Next();
-    } else if (!Accept(",")) {
-      return parameters;
-    }
+    if (At(";")) NoteVersion3();
+    if (!Accept({";", ","})) return parameters;
   }
 }
 
 void Parser::Declaration(std::vector<syntax::Declaration>& declarations) {
-  if (RefuseOutOfScope() || Accept(";")) return;
-  std::vector<syntax::Variable> variables;
-  if (AtVersion3Constant()) {
-    Version3Constants(variables);
-  } else {
-    const bool is_typedef = Accept("typedef");
-    TypePointer type = Type();
-    if (!is_typedef && AtName() && At("(", 1)) {
-      declarations.emplace_back(Function(std::move(type)));
-      return;
-    }
-    variables = Variables(type, is_typedef);
+  if (At("import") && Peek(1).kind == Token::Kind::kString) {
+    return diagnostics_.Unsupported(place(), "external libraries (import)");
   }
-  std::ranges::move(variables, std::back_inserter(declarations));
+  if (At("dynamic") && AtName(1) && At("(", 2)) {
+    return diagnostics_.Unsupported(place(), "dynamic processes");
+  }
+  if (Accept(";")) return;
+  Form form = AtVersion3Constant() ? Form::kVersion3Constants : Form::kVariables;
+  if (Accept("typedef")) form = Form::kTypedef;
+  const TypePointer type = form == Form::kVersion3Constants ? Version3Const() : Type();
+  if (form == Form::kVariables && AtName() && At("(", 1)) {
+    declarations.emplace_back(Function(type));
+  } else {
+    std::ranges::move(Variables(type, form), std::back_inserter(declarations));
+  }
 }
 
 void Parser::LocalDeclarations(std::vector<syntax::Declaration>& declarations) {
@@ -220,10 +182,9 @@ syntax::Statement Parser::Block() {
   while (!At("}") && !AtEnd()) {
     if (AtDeclaration() && !At("do")) {
       const Place at = place();
-      const bool is_typedef = Accept("typedef");
-      block.body.push_back({.kind = StatementKind::kDeclaration,
-                            .place = at,
-                            .variables = Variables(Type(), is_typedef)});
+      const Form form = Accept("typedef") ? Form::kTypedef : Form::kVariables;
+      block.body.push_back(
+          {.kind = StatementKind::kDeclaration, .place = at, .variables = Variables(Type(), form)});
     } else {
       block.body.push_back(Statement());
     }
@@ -263,14 +224,17 @@ syntax::Statement Parser::Statement() {
   const Nesting nesting(*this);
   if (At("{")) return Block();
   syntax::Statement statement = {.place = place()};
+  const auto loop_condition = [&] {
+    statement.expressions.resize(3, {.place = statement.place});
+    statement.expressions[1] = Parenthesized();
+  };
   if (Accept("for")) {
     For(statement);
     return statement;
   }
   if (Accept("while")) {
     statement.kind = StatementKind::kFor;
-    statement.expressions.resize(3, {.place = statement.place});
-    statement.expressions[1] = Parenthesized();
+    loop_condition();
     statement.body.push_back(Statement());
     return statement;
   }
@@ -285,14 +249,13 @@ syntax::Statement Parser::Statement() {
     statement.kind = StatementKind::kDoWhile;
     statement.body.push_back(Statement());
     Expect("while");
-    statement.expressions.push_back(Parenthesized());
+    loop_condition();
   } else if (Accept("return")) {
     statement.kind = StatementKind::kReturn;
     if (!At(";")) statement.expressions.push_back(Expression());
-  } else if ((At("break") || At("continue")) && At(";", 1)) {
+  } else if (At({"break", "continue"}) && At(";", 1)) {
     statement.kind = Next().text == "break" ? StatementKind::kBreak : StatementKind::kContinue;
-  } else if (At("assert") && At("(", 1)) {
-    Next();
+  } else if (At("(", 1) && Accept("assert")) {
     statement.kind = StatementKind::kAssert;
     statement.expressions.push_back(Expression());
   } else if (!At(";")) {

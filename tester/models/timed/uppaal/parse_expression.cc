@@ -93,14 +93,18 @@ std::vector<syntax::Expression> Moved(Operands... operands) {
   return moved;
 }
 
+syntax::Expression Literal(int32_t value, Place place) { return {.place = place, .value = value}; }
+
 bool SameShape(const syntax::Expression& a, const syntax::Expression& b) {
   return a.kind == b.kind && a.op == b.op && std::ranges::equal(a.operands, b.operands, SameShape);
 }
 
 }  // namespace
 
-syntax::Expression Parser::Node(Kind kind, Place place, std::vector<syntax::Expression> operands) {
-  syntax::Expression node = {.kind = kind, .place = place, .operands = std::move(operands)};
+syntax::Expression Parser::Node(Kind kind, Place place, std::vector<syntax::Expression> operands,
+                                Op op) {
+  syntax::Expression node = {
+      .kind = kind, .place = place, .operands = std::move(operands), .op = op};
   for (const syntax::Expression& operand : node.operands) {
     node.height = std::max(node.height, operand.height + 1);
   }
@@ -138,9 +142,9 @@ void Parser::CompareReadings(size_t start, const syntax::Expression& chosen) {
   Seek(end);
   if (!diagnostics_.TakeStatus().ok() || SameShape(chosen, other)) return;
   diagnostics_.Warn(word_operator_.value_or(chosen.place),
-                    absl::StrCat("UPPAAL 4.0 and 5 group 'not', 'and', 'or' and 'imply' "
-                                 "differently here, and this is read as in ",
-                                 old_precedence_ ? "4.0" : "5", "; add parentheses to settle it"));
+                    "UPPAAL 4.0 and 5 group 'not', 'and', 'or' and 'imply' "
+                    "differently here, and this is read as in ",
+                    old_precedence_ ? "4.0" : "5", "; add parentheses to settle it");
 }
 
 syntax::Expression Parser::Expressions(Kind kind) {
@@ -188,8 +192,7 @@ syntax::Expression Parser::Infix(int loosest) {
     if (found->kind == Kind::kAnd || found->kind == Kind::kOr) {
       left = Junction(found->kind, at, std::move(left), std::move(right));
     } else {
-      left = Node(found->kind, at, Moved(std::move(left), std::move(right)));
-      left.op = found->op;
+      left = Node(found->kind, at, Moved(std::move(left), std::move(right)), found->op);
     }
   }
 }
@@ -205,16 +208,11 @@ syntax::Expression Parser::Prefix() {
   if (Accept("+")) return Infix(kUnary);
   if (Accept("-")) {
     if (AtInteger()) return Integer(true);
-    return Node(Kind::kNegate, at, Moved(Infix(kUnary)));
+    return Node(Kind::kBinary, at, Moved(Literal(0, at), Infix(kUnary)), Op::kSubtract);
   }
-  if (At("++") || At("--")) {
-    const Op op = Next().text == "++" ? Op::kAdd : Op::kSubtract;
-    syntax::Expression step =
-        Node(Kind::kModify, at, Moved(Infix(kUnary), syntax::Expression{.place = at, .value = 1}));
-    step.op = op;
-    return step;
-  }
-  return Postfix(Primary());
+  if (!At({"++", "--"})) return Postfix(Primary());
+  const Op op = Next().text == "++" ? Op::kAdd : Op::kSubtract;
+  return Node(Kind::kModify, at, Moved(Infix(kUnary), Literal(1, at)), op);
 }
 
 syntax::Expression Parser::Quantifier() {
@@ -254,9 +252,8 @@ syntax::Expression Parser::Postfix(syntax::Expression operand) {
     } else if (Accept("'")) {
       operand = Node(Kind::kRate, at, Moved(std::move(operand)));
     } else if (At("++") || At("--")) {
-      operand = Node(Kind::kPostfix, at,
-                     Moved(std::move(operand), syntax::Expression{.place = at, .value = 1}));
-      operand.op = Next().text == "++" ? Op::kAdd : Op::kSubtract;
+      const Op op = Next().text == "++" ? Op::kAdd : Op::kSubtract;
+      operand = Node(Kind::kPostfix, at, Moved(std::move(operand), Literal(1, at)), op);
     } else {
       return operand;
     }
@@ -276,8 +273,8 @@ syntax::Expression Parser::Primary() {
   const Place at = place();
   const Token::Kind kind = Peek().kind;
   if (AtInteger()) return Integer(false);
-  if (kind == Token::Kind::kNumber) return {.kind = Kind::kFloating, .place = PlaceOf(Next())};
-  if (kind == Token::Kind::kString) return {.kind = Kind::kString, .place = PlaceOf(Next())};
+  if (kind == Token::Kind::kNumber || kind == Token::Kind::kString)
+    return {Kind::kIgnored, PlaceOf(Next())};
   if (At("true") || At("false")) return {.place = at, .value = Next().text == "true" ? 1 : 0};
   if (At("spawn") && AtName(1)) diagnostics_.Unsupported(at, "dynamic processes (spawn)");
   if (AtName()) return {.kind = Kind::kName, .place = at, .text = std::string(Next().text)};

@@ -9,13 +9,14 @@ namespace lockstep::uppaal {
 
 using ExpressionKind = syntax::Expression::Kind;
 
-bool Parser::RefuseOutOfScope() {
-  if (At("import") && Peek(1).kind == Token::Kind::kString) {
-    diagnostics_.Unsupported(place(), "external libraries (import)");
-  } else if (At("dynamic") && AtName(1) && At("(", 2)) {
-    diagnostics_.Unsupported(place(), "dynamic processes");
-  }
-  return !diagnostics_.ok();
+// "a, b < c;", where each '<' starts a higher level.
+void Parser::Ranking(absl::FunctionRef<void(int level)> read) {
+  int level = 0;
+  do {
+    read(level);
+    if (At("<")) ++level;
+  } while (Accept({"<", ","}));
+  Expect(";");
 }
 
 void Parser::TopLevel(std::vector<syntax::Declaration>& declarations) {
@@ -23,7 +24,9 @@ void Parser::TopLevel(std::vector<syntax::Declaration>& declarations) {
     if (At("process") && AtName(1)) {
       Process();
     } else if (At("system") && !At("=", 1)) {
-      SystemLine();
+      if (!document_.system.empty()) diagnostics_.Error(place(), "there is already a system line");
+      Next();
+      Ranking([&](int priority) { document_.system.push_back({ExpectName(), priority}); });
     } else if (At("chan") && At("priority", 1) && AtName(2)) {
       declarations.emplace_back(ChannelPriorities());
     } else if ((At("before_update") || At("after_update")) && At("{", 1)) {
@@ -31,8 +34,7 @@ void Parser::TopLevel(std::vector<syntax::Declaration>& declarations) {
       Expect("{");
       declarations.emplace_back(syntax::UpdateHook{before, Expressions(ExpressionKind::kSequence)});
       Expect("}");
-    } else if ((At("progress") || At("gantt")) && At("{", 1)) {
-      Next();
+    } else if (At("{", 1) && Accept({"progress", "gantt"})) {
       SkipBlock();
     } else if (At("IO") && AtName(1) && At("{", 2)) {  // ECDAR's list of a process's channels.
       Skip(2);
@@ -48,13 +50,10 @@ void Parser::TopLevel(std::vector<syntax::Declaration>& declarations) {
 syntax::ChannelPriorities Parser::ChannelPriorities() {
   syntax::ChannelPriorities priorities = {.place = PlaceOf(Next())};
   Next();
-  int level = 0;
-  do {
+  Ranking([&](int level) {
     priorities.entries.push_back({.level = level});
     if (!Accept("default")) priorities.entries.back().channel = Postfix(Primary());
-    if (At("<")) ++level;
-  } while (Accept({"<", ","}));
-  Expect(";");
+  });
   return priorities;
 }
 
@@ -71,35 +70,6 @@ syntax::Instantiation Parser::Instantiation() {
   return instantiation;
 }
 
-void Parser::SystemLine() {
-  if (!document_.system.empty()) diagnostics_.Error(place(), "there is already a system line");
-  Next();
-  int priority = 0;
-  do {
-    document_.system.push_back({ExpectName(), priority});
-    if (At("<")) ++priority;
-  } while (Accept({"<", ","}));
-  Expect(";");
-}
-
-void Parser::Selections(syntax::Edge& edge) {
-  if (AtEnd()) return;
-  const size_t start = position();
-  do {
-    edge.selections.push_back(Binding());
-  } while (Accept(","));
-  edge.select_text = TextSince(start);
-}
-
-void Parser::Synchronisation(syntax::Edge& edge) {
-  if (AtEnd()) return;
-  const size_t start = position();
-  edge.channel.expression = Postfix(Primary());
-  if (!At("!") && !At("?")) Expected("'!' or '?'");
-  edge.direction = Next().text == "!" ? model::Direction::kSend : model::Direction::kReceive;
-  edge.channel.text = TextSince(start);
-}
-
 void Parser::Process() {
   Next();
   syntax::Template process = {.name = ExpectName()};
@@ -114,7 +84,11 @@ void Parser::Process() {
   Expect("init");
   process.initial = ExpectName();
   Expect(";");
-  if (Accept("trans")) Transitions(process);
+  if (Accept("trans")) {
+    process.edges.push_back(Transition(nullptr));
+    while (Accept(",")) process.edges.push_back(Transition(&process.edges.back()));
+    Expect(";");
+  }
   Expect("}");
   document_.templates.push_back(std::move(process));
 }
@@ -139,66 +113,30 @@ void Parser::States(syntax::Template& process) {
   Expect(";");
   absl::flat_hash_map<std::string, size_t> numbers;
   for (size_t i = 0; i < process.locations.size(); ++i) numbers[process.locations[i].id] = i;
-  while (At("branchpoint") || At("commit") || At("urgent")) {
-    if (Accept("branchpoint")) {
-      do {
+  while (At({"branchpoint", "commit", "urgent"})) {
+    using Kind = model::Location::Kind;
+    const absl::string_view word = Next().text;
+    do {
+      if (word == "branchpoint") {
         add().is_branchpoint = true;
-      } while (Accept(","));
-    } else {
-      MarkStates(process, numbers);
-    }
+      } else if (const syntax::Name name = ExpectName(); numbers.contains(name.text)) {
+        Kind& kind = process.locations[numbers[name.text]].kind;
+        kind = std::max(kind, word == "commit" ? Kind::kCommitted : Kind::kUrgent);
+      } else {
+        diagnostics_.Unknown("location", name.text, name.place, numbers);
+      }
+    } while (Accept(","));
     Expect(";");
   }
 }
 
-void Parser::MarkStates(syntax::Template& process,
-                        const absl::flat_hash_map<std::string, size_t>& numbers) {
-  using Kind = model::Location::Kind;
-  const Kind kind = Next().text == "commit" ? Kind::kCommitted : Kind::kUrgent;
-  do {
-    const syntax::Name name = ExpectName();
-    if (const auto found = numbers.find(name.text); found != numbers.end()) {
-      Kind& marked = process.locations[found->second].kind;
-      marked = std::max(marked, kind);
-    } else {
-      diagnostics_.Unknown("location", name.text, name.place, numbers);
-    }
-  } while (Accept(","));
-}
-
-void Parser::Transitions(syntax::Template& process) {
-  do {
-    syntax::Edge edge;
-    const bool same_source = !process.edges.empty() && (At("->") || At("-u->"));
-    edge.source = same_source ? process.edges.back().source : ExpectName();
-    if (!Accept("-u->")) Expect("->");
-    edge.target = ExpectName();
-    const Diagnostics::Context context(
-        diagnostics_, absl::StrCat("edge ", edge.source.text, " -> ", edge.target.text));
-    EdgeLabels(edge);
-    process.edges.push_back(std::move(edge));
-  } while (Accept(","));
-  Expect(";");
-}
-
-bool Parser::EdgeLabel(absl::string_view kind, syntax::Edge& edge) {
-  if (kind == "select") {
-    Selections(edge);
-  } else if (kind == "guard") {
-    edge.guard = Label(ExpressionKind::kAnd);
-  } else if (kind == "synchronisation") {
-    Synchronisation(edge);
-  } else if (kind == "assignment") {
-    edge.update = Label(ExpressionKind::kSequence);
-  } else if (kind == "probability") {
-    edge.weight = Label(ExpressionKind::kSequence);
-  } else {
-    return false;
-  }
-  return true;
-}
-
-void Parser::EdgeLabels(syntax::Edge& edge) {
+// It may leave out its source, if that is the previous one's.
+syntax::Edge Parser::Transition(const syntax::Edge* previous) {
+  syntax::Edge edge = {previous != nullptr && At({"->", "-u->"}) ? previous->source : ExpectName()};
+  if (!Accept("-u->")) Expect("->");
+  edge.target = ExpectName();
+  const Diagnostics::Context context(
+      diagnostics_, absl::StrCat("edge ", edge.source.text, " -> ", edge.target.text));
   Expect("{");
   for (const auto& [word, kind] : {std::pair("select", "select"),
                                    {"guard", "guard"},
@@ -209,6 +147,30 @@ void Parser::EdgeLabels(syntax::Edge& edge) {
   }
   if (!Accept("}"))
     Expected("'}' (labels go in the order select, guard, sync, assign, probability)");
+  return edge;
+}
+
+bool Parser::EdgeLabel(absl::string_view kind, syntax::Edge& edge) {
+  const size_t start = position();
+  if (kind == "select") {
+    for (bool more = !AtEnd(); more; more = Accept(",")) edge.selections.push_back(Binding());
+    edge.select_text = TextSince(start);
+  } else if (kind == "guard") {
+    edge.guard = Label(ExpressionKind::kAnd);
+  } else if (kind == "synchronisation") {
+    if (AtEnd()) return true;
+    edge.channel.expression = Postfix(Primary());
+    if (!At({"!", "?"})) Expected("'!' or '?'");
+    edge.direction = Next().text == "!" ? model::Direction::kSend : model::Direction::kReceive;
+    edge.channel.text = TextSince(start);
+  } else if (kind == "assignment") {
+    edge.update = Label(ExpressionKind::kSequence);
+  } else if (kind == "probability") {
+    edge.weight = Label(ExpressionKind::kSequence);
+  } else {
+    return false;
+  }
+  return true;
 }
 
 }  // namespace lockstep::uppaal

@@ -4,12 +4,13 @@
 #ifndef TESTER_MODELS_TIMED_UPPAAL_PARSER_H_
 #define TESTER_MODELS_TIMED_UPPAAL_PARSER_H_
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "tester/models/timed/uppaal/diagnostics.h"
 #include "tester/models/timed/uppaal/syntax.h"
 #include "tester/text/scanner.h"
@@ -59,6 +60,9 @@ class Parser final : public text::Cursor {
  private:
   using TypePointer = std::shared_ptr<const syntax::Type>;
 
+  // Of a declaration.
+  enum class Form : uint8_t { kVariables, kTypedef, kVersion3Constants };
+
   Place PlaceOf(const Token& token) const { return {source_, token.offset}; }
 
   // Records that the token at the cursor is syntax that only UPPAAL 3 has.
@@ -74,7 +78,7 @@ class Parser final : public text::Cursor {
 
   // parse_expression.cc
   syntax::Expression Node(syntax::Expression::Kind kind, Place place,
-                          std::vector<syntax::Expression> operands);
+                          std::vector<syntax::Expression> operands, model::Op op = model::Op::kAdd);
   syntax::Expression Junction(syntax::Expression::Kind kind, Place place, syntax::Expression left,
                               syntax::Expression right);
   syntax::Expression Infix(int loosest);
@@ -91,12 +95,11 @@ class Parser final : public text::Cursor {
   bool AtDeclaration() const;
   bool AtVersion3Constant() const;
   TypePointer Type();
-  void BaseType(syntax::Type& type);
+  TypePointer Version3Const();
   syntax::Variable Declarator(TypePointer type);
   syntax::Variable Binding();
   syntax::Expression Initializer();
-  void Version3Constants(std::vector<syntax::Variable>& variables);
-  std::vector<syntax::Variable> Variables(const TypePointer& type, bool is_typedef);
+  std::vector<syntax::Variable> Variables(const TypePointer& type, Form form);
   void Declaration(std::vector<syntax::Declaration>& declarations);
   syntax::Function Function(TypePointer result);
   syntax::Statement Block();
@@ -105,18 +108,12 @@ class Parser final : public text::Cursor {
   syntax::Expression Parenthesized();
 
   // parse_process.cc
-  bool RefuseOutOfScope();
+  void Ranking(absl::FunctionRef<void(int level)> read);
   syntax::ChannelPriorities ChannelPriorities();
   syntax::Instantiation Instantiation();
-  void SystemLine();
   void Process();
   void States(syntax::Template& process);
-  void MarkStates(syntax::Template& process,
-                  const absl::flat_hash_map<std::string, size_t>& numbers);
-  void Transitions(syntax::Template& process);
-  void EdgeLabels(syntax::Edge& edge);
-  void Selections(syntax::Edge& edge);
-  void Synchronisation(syntax::Edge& edge);
+  syntax::Edge Transition(const syntax::Edge* previous);
 
   Diagnostics& diagnostics_;
   int32_t source_;

@@ -27,9 +27,6 @@ int32_t BindConstant(const syntax::Expression& expression, const Scope& scope);
 const Type* BindType(const syntax::Type& type, const std::vector<syntax::Expression>& dimensions,
                      const Scope& scope);
 
-// A type whose values can be run through: a bounded integer, a scalar set or bool.
-const Type* BindRangeType(const syntax::Type& type, const Scope& scope);
-
 // Declares the name that a quantifier, a loop or a selection binds.
 Value BindRunningName(const syntax::Name& name, const syntax::Type& type, Scope& scope);
 
@@ -41,6 +38,9 @@ const Term* AsCondition(Compilation& work, const Value& value);  // It may test 
 
 // What to store in an object of this type: a number, or the address of an aggregate to copy.
 const Term* Converted(Compilation& work, const Value& value, const Type& type);
+
+// For an integer type, a term that fails unless its value is in range. Otherwise `term` itself.
+const Term* Checked(Compilation& work, Place place, const Term* term, const Type& type);
 
 // What to bind a reference parameter of this type to. Warns where the two types disagree.
 const Term* Referenced(Compilation& work, const Value& value, const Type& type);
@@ -85,7 +85,7 @@ struct InitialPart {
 };
 
 std::vector<InitialPart> BindInitializer(const syntax::Expression& initializer, const Type& type,
-                                         const Scope& scope);
+                                         const Scope& scope, int32_t offset = 0);
 
 // Adds an object of the model's state, or a constant, for `process` or model::kGlobal. With no
 // parts it starts as near to zero as it can.

@@ -21,8 +21,7 @@ std::optional<absl::string_view> OutOfScope(const Parser& parser) {
   }
   if (StartsWith(parser, "A", "<", ">")) return "liveness queries (A<>)";
   if (StartsWith(parser, "E", "[", "]")) return "liveness queries (E[])";
-  if (parser.At("sup") || parser.At("inf") || parser.At("bounds"))
-    return "sup, inf and bounds queries";
+  if (parser.At({"sup", "inf", "bounds"})) return "sup, inf and bounds queries";
   if (parser.At("Pr") || parser.At("simulate") || (parser.At("E") && parser.At("[", 1))) {
     return "statistical queries";
   }
@@ -30,9 +29,9 @@ std::optional<absl::string_view> OutOfScope(const Parser& parser) {
        {"control", "strategy", "saveStrategy", "minE", "maxE", "minPr", "maxPr"}) {
     if (absl::StartsWith(parser.Peek().source, word)) return "game and strategy queries";
   }
-  for (const absl::string_view word :
-       {"sat", "refinement", "consistency", "specification", "implementation"}) {
-    if (parser.At(word) && parser.At(":", 1)) return "scenario and refinement queries";
+  if (parser.At({"sat", "refinement", "consistency", "specification", "implementation"}) &&
+      parser.At(":", 1)) {
+    return "scenario and refinement queries";
   }
   return std::nullopt;
 }
@@ -42,7 +41,7 @@ void Compile(Parser& parser, const Scope& scope, model::Query& query) {
   const Place start = parser.place();
   const bool always = StartsWith(parser, "A", "[", "]");
   if (const std::optional<absl::string_view> kind = OutOfScope(parser)) {
-    work.diagnostics.Unsupported(start, *kind);
+    work.Unsupported(start, *kind);
   } else if (!always && !StartsWith(parser, "E", "<", ">")) {
     work.Error(start, "a query starts with E<> or A[], as in 'A[] not deadlock'");
   }

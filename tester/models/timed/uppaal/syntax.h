@@ -25,15 +25,13 @@ struct Type;
 struct Expression {
   enum class Kind : uint8_t {
     kInteger,      // value
-    kFloating,     //
-    kString,       //
+    kIgnored,      // A floating-point number or a string.
     kName,         // text
     kIndex,        // array, index
     kField,        // owner; text
     kCall,         // function, arguments...
     kRate,         // clock
     kNot,          // x
-    kNegate,       // x
     kBinary,       // x, y; op
     kAnd,          // Two or more.
     kOr,           //
@@ -62,21 +60,7 @@ struct Expression {
 struct Variable;
 
 struct Type {
-  enum class Kind : uint8_t {
-    kInt,
-    kBool,
-    kClock,
-    kChannel,
-    kDouble,
-    kString,
-    kVoid,
-    kScalar,
-    kStruct,
-    kNamed,
-  };
-
-  Kind kind = Kind::kInt;
-  Name name;
+  Name name;  // A keyword, such as "int" or "struct", or a name that a typedef has given.
   std::vector<Expression> bounds;  // Two or none for an int, one for a scalar set.
   std::vector<Variable> fields;
   bool is_const = false;
@@ -102,7 +86,7 @@ struct Statement {
     kExpression,   // One expression.
     kIf,           // The condition; one or two statements.
     kFor,          // Start, condition and step; one statement. Also `while`.
-    kDoWhile,      // The condition; one statement.
+    kDoWhile,      // Likewise.
     kForEach,      // One variable; one statement.
     kReturn,       // One expression or none.
     kBreak,        //

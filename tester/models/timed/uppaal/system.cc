@@ -36,8 +36,7 @@ class SystemCompiler {
     for (const syntax::Declaration& declaration : document_.system_declarations) {
       const auto* variable = std::get_if<syntax::Variable>(&declaration);
       if (variable != nullptr && globals.FindOwn(variable->name.text) != nullptr) {
-        work_.Error(variable->name.place,
-                    absl::StrCat("'", variable->name.text, "' is already declared"));
+        work_.Error(variable->name.place, "'", variable->name.text, "' is already declared");
       }
       Declare(declaration, model::kGlobal, system);
     }
@@ -46,9 +45,9 @@ class SystemCompiler {
     }
     if (document_.version_3_syntax && !implied_reference_.empty()) {
       work_.diagnostics.Warn(*document_.version_3_syntax,
-                             absl::StrCat("this is UPPAAL 3 syntax, so templates take variables by "
-                                          "reference even without '&', as in parameter '",
-                                          implied_reference_, "'"));
+                             "this is UPPAAL 3 syntax, so templates take variables by "
+                             "reference even without '&', as in parameter '",
+                             implied_reference_, "'");
     }
     for (const auto& [channel, level] : channel_priorities_) {
       work_.model.channels[channel].priority = level - default_priority_;
@@ -66,7 +65,7 @@ class SystemCompiler {
   void AddBlueprint(const syntax::Name& name, const Blueprint& blueprint) {
     const Blueprint*& entry = by_name_[name.text];
     if (entry != nullptr && (entry != blueprint.base || entry->base != nullptr)) {
-      work_.Error(name.place, absl::StrCat("'", name.text, "' is already declared"));
+      work_.Error(name.place, "'", name.text, "' is already declared");
     }
     entry = &blueprints_.emplace_back(blueprint);
   }
@@ -91,9 +90,8 @@ class SystemCompiler {
     const Blueprint* base = Find(instantiation.base);
     if (base == nullptr) return;
     if (base->parameters->size() != instantiation.arguments.size()) {
-      work_.Error(instantiation.base.place,
-                  absl::StrCat(instantiation.base.text, " takes ", base->parameters->size(),
-                               " argument(s), not ", instantiation.arguments.size()));
+      work_.Error(instantiation.base.place, instantiation.base.text, " takes ",
+                  base->parameters->size(), " argument(s), not ", instantiation.arguments.size());
     }
     AddBlueprint(instantiation.name,
                  {&instantiation.parameters, &scope, base->automaton, &instantiation, base});
@@ -144,10 +142,10 @@ class SystemCompiler {
     if (type->is_number() && is_variable) {
       work_.Error(
           argument.place,
-          absl::StrCat(
-              "this must be a constant; to pass the variable itself, declare the parameter as '",
-              type->is_const ? "const " : "", parameter.type->name.text, " &", parameter.name.text,
-              "'"));
+
+          "this must be a constant; to pass the variable itself, declare the parameter as '",
+          type->is_const ? "const " : "", parameter.type->name.text, " &", parameter.name.text,
+          "'");
     }
     if (type->is_number()) work_.Evaluate(AsNumber(work_, argument), argument.place);
     const auto process = static_cast<int>(work_.model.processes.size() - 1);
@@ -162,7 +160,7 @@ class SystemCompiler {
         {.name = name, .template_name = automaton.name.text, .priority = entry.priority},
         entry.name.place);
     if (!work_.process_numbers.emplace(name, process).second) {
-      work_.Error(entry.name.place, absl::StrCat(name, " is in the system twice"));
+      work_.Error(entry.name.place, name, " is in the system twice");
     }
     const auto pass_arguments = [&](Scope& scope) {
       for (size_t i = 0; i < arguments.size() && work_.ok(); ++i) {
@@ -191,49 +189,36 @@ class SystemCompiler {
     if (work_.ok()) CompileAutomaton(automaton, scope);
   }
 
-  std::vector<model::Range> FreeRanges(const syntax::SystemEntry& entry,
-                                       const Blueprint& blueprint) {
+  // One for each combination of values of the parameters that have no arguments.
+  void AddProcesses(const syntax::SystemEntry& entry) {
+    const Place place = entry.name.place;
+    const Blueprint* blueprint = Find(entry.name);
+    if (blueprint == nullptr) return;
     std::vector<model::Range> ranges;
     int64_t count = 1;
-    for (const syntax::Variable& parameter : *blueprint.parameters) {
-      const Type* type = BindType(*parameter.type, parameter.dimensions, *blueprint.scope);
+    for (const syntax::Variable& parameter : *blueprint->parameters) {
+      const Type* type = BindType(*parameter.type, parameter.dimensions, *blueprint->scope);
       if (!type->is_number() || !type->bounded || (parameter.is_reference && !type->is_const)) {
-        work_.Error(
-            entry.name.place,
-            absl::StrCat("parameter '", parameter.name.text, "' of ", entry.name.text,
-                         " needs an argument, as in 'P1 = ", entry.name.text,
-                         "(...);': only bounded integers are filled in with all their values"));
+        work_.Error(place, "parameter '", parameter.name.text, "' of ", entry.name.text,
+                    " needs an argument, as in 'P1 = ", entry.name.text,
+                    "(...);': only bounded integers are filled in with all their values");
       }
       ranges.push_back(type->range);
       count = std::min<int64_t>(count * type->range.size(), model::kMaxProcesses + 1);
     }
     work_.Within(std::ssize(work_.model.processes) + count, model::kMaxProcesses, "processes",
-                 entry.name.place);
-    return ranges;
-  }
-
-  void AddProcesses(const syntax::SystemEntry& entry) {
-    const Blueprint* blueprint = Find(entry.name);
-    if (blueprint == nullptr) return;
-    const std::vector<model::Range> ranges = FreeRanges(entry, *blueprint);
-    std::vector<int32_t> values;
-    values.reserve(ranges.size());
-    for (const model::Range range : ranges) values.push_back(range.lower);
-    while (work_.ok()) {
+                 place);
+    for (int64_t number = 0; number < count && work_.ok(); ++number) {
+      std::vector<int32_t> values;
       std::vector<Value> arguments;
-      arguments.reserve(values.size());
-      for (const int32_t value : values) {
-        arguments.push_back(work_.Number(work_.terms.Constant(value), entry.name.place));
+      for (int64_t stride = count; const model::Range range : ranges) {
+        stride /= range.size();
+        values.push_back(static_cast<int32_t>(range.lower + (number / stride % range.size())));
+        arguments.push_back(work_.Constant(values.back(), place));
       }
       const std::string suffix =
           values.empty() ? "" : absl::StrCat("(", absl::StrJoin(values, ","), ")");
       AddProcess(entry, entry.name.text + suffix, blueprint, arguments);
-      size_t next = values.size();
-      for (; next > 0 && values[next - 1] == ranges[next - 1].upper; --next) {
-        values[next - 1] = ranges[next - 1].lower;
-      }
-      if (next == 0) return;
-      ++values[next - 1];
     }
   }
 

@@ -9,14 +9,14 @@
 namespace lockstep::uppaal {
 namespace {
 
-TestCode::Snippet Label(const text::Source& file, pugi::xml_node owner, const char* kind) {
+TestCode::Snippet Label(const text::LineIndex& lines, pugi::xml_node owner, const char* kind) {
   const pugi::xml_node label = owner.find_child_by_attribute("label", "kind", kind);
   if (label.empty()) return {};
-  return {text::TextIn(label), text::LineAt(file, static_cast<int>(label.offset_debug()))};
+  return {text::TextIn(label), lines.At(label.offset_debug())};
 }
 
 // Edges come in the compiler's order: one into a branchpoint gives one for each branch.
-TestCode::Process ReadProcess(const text::Source& file, pugi::xml_node element) {
+TestCode::Process ReadProcess(const text::LineIndex& lines, pugi::xml_node element) {
   const auto end_of = [](pugi::xml_node edge, const char* end) {
     return edge.child(end).attribute("ref").value();
   };
@@ -25,12 +25,12 @@ TestCode::Process ReadProcess(const text::Source& file, pugi::xml_node element) 
   };
   TestCode::Process process;
   for (const pugi::xml_node location : element.children("location")) {
-    process.entries.push_back(Label(file, location, "testcodeEnter"));
-    process.exits.push_back(Label(file, location, "testcodeExit"));
+    process.entries.push_back(Label(lines, location, "testcodeEnter"));
+    process.exits.push_back(Label(lines, location, "testcodeExit"));
   }
   for (const pugi::xml_node edge : element.children("transition")) {
     if (!branchpoint(edge, "source").empty()) continue;
-    const TestCode::Snippet own = Label(file, edge, "testcode");
+    const TestCode::Snippet own = Label(lines, edge, "testcode");
     const pugi::xml_node fork = branchpoint(edge, "target");
     if (fork.empty()) {
       process.edges.push_back(own);
@@ -38,7 +38,7 @@ TestCode::Process ReadProcess(const text::Source& file, pugi::xml_node element) 
     }
     for (const pugi::xml_node branch : element.children("transition")) {
       if (branchpoint(branch, "source") != fork) continue;
-      const TestCode::Snippet rest = Label(file, branch, "testcode");
+      const TestCode::Snippet rest = Label(lines, branch, "testcode");
       const char* between = own.text.empty() || rest.text.empty() ? "" : "\n";
       process.edges.push_back({own.text + between + rest.text, std::max(own.line, rest.line)});
     }
@@ -68,9 +68,10 @@ void ReadSettings(absl::string_view text, TestCode& code) {
 }  // namespace
 
 absl::StatusOr<TestCode> ReadTestCode(const model::Model& model) {
-  const text::Source& file = model.sources.front();
+  const std::string& source = model.sources.front().text;
+  const text::LineIndex lines(source);
   pugi::xml_document xml;
-  xml.load_buffer(file.text.data(), file.text.size(), pugi::parse_default, pugi::encoding_utf8);
+  xml.load_buffer(source.data(), source.size(), pugi::parse_default, pugi::encoding_utf8);
   const pugi::xml_node root = xml.child("nta");
   TestCode code;
   bool any = false;
@@ -78,7 +79,7 @@ absl::StatusOr<TestCode> ReadTestCode(const model::Model& model) {
     const pugi::xml_node element = root.find_child([&](pugi::xml_node child) {
       return absl::StripAsciiWhitespace(child.child_value("name")) == process.template_name;
     });
-    TestCode::Process& own = code.processes.emplace_back(ReadProcess(file, element));
+    TestCode::Process& own = code.processes.emplace_back(ReadProcess(lines, element));
     // A process that is written as text has no labels.
     own.entries.resize(process.locations.size());
     own.exits.resize(process.locations.size());

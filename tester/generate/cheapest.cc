@@ -12,6 +12,7 @@ namespace {
 
 using Arc = Graph::Arc;
 using Bits = std::vector<uint64_t>;
+using Links = std::vector<std::pair<int64_t, int>>;  // Arcs, as their costs and sources.
 
 constexpr int64_t kNever = INT64_MAX / 4;
 constexpr int kNone = -1;
@@ -57,8 +58,8 @@ class Estimate {
   Estimate(Graph& graph, const Targets& targets, int64_t reset_cost, int64_t budget)
       : grain_(std::gcd(kUnitCost, reset_cost)) {
     const int64_t limit = graph.work() + budget;
-    std::vector<std::vector<std::pair<int64_t, int>>> entering;  // By node: cost and source.
-    std::vector<std::vector<std::pair<int64_t, int>>> covering(targets.size());  // By bit.
+    std::vector<Links> entering;                  // By node.
+    std::vector<Links> covering(targets.size());  // By bit.
     std::vector<int64_t> shares(targets.size(), kNever);
     int64_t arcs = 0;
     for (int node = 0; node < graph.size(); ++node) {
@@ -96,8 +97,6 @@ class Estimate {
   }
 
  private:
-  using Links = std::vector<std::pair<int64_t, int>>;
-
   static std::vector<int64_t> DistancesTo(const Links& sources,
                                           const std::vector<Links>& entering) {
     std::vector<int64_t> distances(entering.size(), kNever);

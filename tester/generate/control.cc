@@ -42,8 +42,10 @@ bool Meet(const std::vector<int>& one, const std::vector<int>& other) {
 // Checks one state at a time.
 class Inspector {
  public:
-  explicit Inspector(Stepper& stepper)
+  // What it spends beyond a look at each state's own steps is added to the graph's work.
+  Inspector(Stepper& stepper, Graph& graph)
       : stepper_(stepper),
+        graph_(graph),
         system_(stepper.system()),
         model_(*system_.model),
         offers_(model_, OffersOptions(system_)),
@@ -73,9 +75,6 @@ class Inspector {
     }
     return findings_;
   }
-
-  // Beyond a look at each state's own steps, since the last call.
-  int64_t TakeWork() { return std::exchange(work_, 0); }
 
  private:
   static int ChannelOf(const Successor& one) { return one.step.transition.channel; }
@@ -193,7 +192,7 @@ class Inspector {
       if (steps.empty()) ends.emplace(arrival.state.discrete, outputs);
       for (Successor& next : steps) waiting.emplace_back(std::move(next), outputs);
     }
-    work_ += 8 * std::ssize(seen);
+    graph_.AddWork(8 * std::ssize(seen));
     return waiting.empty() && ends.size() == 1;
   }
 
@@ -221,12 +220,12 @@ class Inspector {
   }
 
   Stepper& stepper_;
+  Graph& graph_;
   const SplitModel& system_;
   const model::Model& model_;
   semantics::Semantics<int64_t> offers_;
   semantics::ProcessSet program_;
   Findings findings_;
-  int64_t work_ = 0;
 };
 
 }  // namespace
@@ -238,7 +237,7 @@ absl::StatusOr<Control> CheckControl(const SplitModel& system, int64_t budget) {
   const Observer nobody;
   ObserverRunner runner(system, nobody);
   Graph graph(stepper, runner, Measure::kSteps);
-  Inspector inspector(stepper);
+  Inspector inspector(stepper, graph);
   std::array<int, kConditions> nodes = {};  // Where each condition breaks, or the root.
   const auto all_break = [&] { return std::ranges::count(nodes, Graph::kRoot) == 0; };
   Walk walk(graph);
@@ -246,7 +245,6 @@ absl::StatusOr<Control> CheckControl(const SplitModel& system, int64_t budget) {
     if (node == Graph::kRoot) return true;
     graph.AddWork(2 * std::ssize(graph.ArcsOf(node)));
     const Findings findings = inspector.Inspect(graph.StateOf(node));
-    graph.AddWork(inspector.TakeWork());
     for (size_t i = 0; i < kConditions; ++i) {
       if (findings[i] && nodes[i] == Graph::kRoot) nodes[i] = node;
     }

@@ -1,12 +1,10 @@
 #include "tester/generate/observer.h"
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "tester/models/timed/model/outline.h"
 
 namespace lockstep::generate {
 namespace {
@@ -46,81 +44,6 @@ constexpr Criterion kCriteria[] = {
       rule start to invariant_pair(X, D, L) with def(X, D), invariant(X, L);
       rule defined(X, D) to invariant_pair(X, D, L) with no def(X), invariant(X, L);)"}};
 
-// What a step really reads and writes, found by running its code again. Moves are named by their
-// positions in the transition.
-struct DataFlow {
-  static constexpr int kEarlierStep = -1;
-
-  // By variable, the last move to write it. That is none of them after a broadcast input that
-  // nobody receives.
-  std::map<int, int> definitions;
-
-  // A variable, the move that wrote the value that is read, and the move that reads it.
-  std::set<std::tuple<int, int, int>> uses;
-
-  // A variable, and a process whose invariant reads it after the step.
-  std::set<std::pair<int, int>> invariant_uses;
-};
-
-// Requires a transition that is possible in `state`. The first move defines the `chosen` values.
-// It also has the model's before_update, and the last its after_update.
-DataFlow DataFlowOf(const model::Model& model, model::Machine& machine, semantics::Discrete state,
-                    const semantics::Transition& transition,
-                    std::span<const semantics::Assignment> chosen) {
-  DataFlow flow;
-  machine.effects() = {};
-  const auto accesses_of = [&](model::Code code) {
-    std::vector<model::Access> accesses;
-    if (!code.empty() && !machine.Run(code, state.data(), accesses)) accesses.clear();
-    return accesses;
-  };
-  const auto run = [&](model::Code code, int move) {
-    for (const auto& [variable, writes] : accesses_of(code)) {
-      if (writes) {
-        flow.definitions[variable] = move;
-        continue;
-      }
-      const auto last = flow.definitions.find(variable);
-      flow.uses.emplace(
-          variable, last == flow.definitions.end() ? DataFlow::kEarlierStep : last->second, move);
-    }
-  };
-  const auto select = [&](int move) -> const model::Edge& {
-    const auto& [process, number, combination] = transition.moves[move];
-    const model::Edge& edge = model.processes[process].edges[number];
-    semantics::ForEachSelected(edge, combination, [&](const model::Selection& one, int32_t value) {
-      machine.SetLocal(one.local, value);
-    });
-    return edge;
-  };
-
-  const int moves = static_cast<int>(transition.moves.size());
-  for (int move = 0; move < moves; ++move) {
-    const model::Edge& edge = select(move);
-    run(edge.guard, move);
-    run(edge.channel, move);
-  }
-  for (const auto& [variable, value] : chosen) {
-    state[variable] = value;
-    flow.definitions[variable] = 0;
-  }
-  for (int move = 0; move < moves; ++move) {
-    if (move == 0) run(model.before_update, move);
-    const model::Edge& edge = select(move);
-    run(edge.update, move);
-    state[model.variables.size() + transition.moves[move].process] = edge.target;
-    if (move + 1 == moves) run(model.after_update, move);
-  }
-  for (int process = 0; process < std::ssize(model.processes); ++process) {
-    const int location = semantics::LocationOf(model, state, process);
-    for (const model::Access& read :
-         accesses_of(model.processes[process].locations[location].invariant)) {
-      flow.invariant_uses.emplace(read.variable, process);
-    }
-  }
-  return flow;
-}
-
 }  // namespace
 
 std::optional<std::string> BuiltInObserver(const std::set<std::string>& criteria) {
@@ -138,135 +61,135 @@ std::optional<std::string> BuiltInObserver(const std::set<std::string>& criteria
                       " accepting ", absl::StrJoin(accepting, ", "), "; }");
 }
 
-std::vector<std::string> NamesOf(const model::Model& model, Sort sort) {
-  std::vector<std::string> names;
-  const auto add = [&](const auto& things, const std::string& prefix = "") {
-    for (const auto& thing : things) names.push_back(prefix + thing.name);
-  };
-  const std::vector<model::Process>& processes = model::ShownProcesses(model);
-  if (sort == Sort::kProcess) add(processes);
-  if (sort == Sort::kVariable) add(model.variables);
-  if (sort == Sort::kChannel) add(model.channels);
-  for (int number = 0; number < std::ssize(processes); ++number) {
-    const model::Process& process = processes[number];
-    if (sort == Sort::kLocation) add(process.locations, process.name + ".");
-    for (int edge = 0; sort == Sort::kEdge && edge < std::ssize(process.edges); ++edge) {
-      names.push_back(model::NameOfShownEdge(model, {number, edge}));
-    }
-  }
-  return names;
-}
-
 ObserverRunner::ObserverRunner(const SplitModel& system, const Observer& observer)
     : system_(system),
       observer_(observer),
       machine_(*system.model),
-      purposes_(static_cast<int>(system.model->queries.size())),
-      first_edges_(1),
-      first_locations_(1) {
+      purposes_(static_cast<int>(system.model->queries.size())) {
   for (const model::Process& process : model::ShownProcesses(*system.model)) {
     first_edges_.push_back(first_edges_.back() + static_cast<int>(process.edges.size()));
     first_locations_.push_back(first_locations_.back() +
                                static_cast<int>(process.locations.size()));
   }
-  for (int sort = 0; sort < static_cast<int>(Sort::kInteger); ++sort) {
-    names_.push_back(NamesOf(*system.model, static_cast<Sort>(sort)));
-  }
   marks_.NumberOf({});
   ListItems();
 }
 
+void ObserverRunner::NoteEdge(model::Part edge) {
+  Note(Kind::kEdge, {edge.process, first_edges_[edge.process] + edge.number});
+}
+
 void ObserverRunner::NoteLocation(model::Part location) {
   if (!model::CountsAsLocation(*system_.model, location)) return;
-  FactsOf(Kind::kLocation)
-      .push_back({location.process, first_locations_[location.process] + location.number});
+  Note(Kind::kLocation, {location.process, first_locations_[location.process] + location.number});
 }
 
 void ObserverRunner::NoteStep(const Step& step, const semantics::Discrete& after) {
   for (std::vector<Fact>& facts : facts_) facts.clear();
   const int& channel = step.transition.channel;
-  if (channel != semantics::kNoChannel) FactsOf(Kind::kEvent).push_back({channel});
+  if (channel != semantics::kNoChannel) Note(Kind::kEvent, {channel});
   for (const semantics::Move& move : step.transition.moves) {
-    model::ForEachShownEdge(*system_.model, move.process, move.edge, [&](model::Part edge) {
-      FactsOf(Kind::kEdge).push_back({edge.process, first_edges_[edge.process] + edge.number});
-    });
+    model::ForEachShownEdge(*system_.model, move.process, move.edge,
+                            [&](model::Part edge) { NoteEdge(edge); });
   }
   model::ForEachShownLocation(*system_.model, after,
                               [&](model::Part location) { NoteLocation(location); });
-  for (const int32_t variable : observer_.evaluated) {
-    FactsOf(Kind::kValue).push_back({variable, after[variable]});
-  }
+  for (const int32_t variable : observer_.evaluated)
+    Note(Kind::kValue, {variable, after[variable]});
 }
 
+// What the step really reads and writes, found by running its code again. Its first move defines
+// the tester's values. That move also has the model's before_update, and the last its after_update.
 void ObserverRunner::NoteDataFlow(const Step& step, const Change& change) {
   const model::Model& model = *system_.model;
-  const DataFlow flow =
-      DataFlowOf(model, machine_, step.kind == Step::Kind::kStart ? change.after : change.before,
-                 step.transition, change.chosen);
-  const auto fact = [&](int variable, int position) -> Fact {
-    if (step.transition.moves.empty()) return {variable, kNoEdge};
-    const semantics::Move& move = step.transition.moves[position];
+  const std::vector<semantics::Move>& moves = step.transition.moves;
+  semantics::Discrete state = step.kind == Step::Kind::kStart ? change.after : change.before;
+  std::map<int, Fact> definitions;  // By variable, the last.
+  std::set<std::pair<Kind, Fact>> uses;
+  machine_.effects() = {};
+  const auto accesses_of = [&](model::Code code) {
+    std::vector<model::Access> accesses;
+    if (!code.empty() && !machine_.Run(code, state.data(), accesses)) accesses.clear();
+    return accesses;
+  };
+  const auto fact = [&](int variable, semantics::Move move) -> Fact {
     return {variable, first_edges_[move.process] + move.edge, move.process};
   };
-  for (const auto& [variable, writer] : flow.definitions) {
-    FactsOf(Kind::kDef).push_back(fact(variable, writer));
+  const auto run = [&](model::Code code, semantics::Move move) {
+    for (const auto& [variable, writes] : accesses_of(code)) {
+      const Fact access = fact(variable, move);
+      if (writes) {
+        definitions[variable] = access;
+      } else if (const auto last = definitions.find(variable); last != definitions.end()) {
+        uses.emplace(Kind::kFlow, Fact{variable, last->second[1], access[1]});
+      } else {
+        uses.emplace(Kind::kUse, access);
+      }
+    }
+  };
+
+  for (const semantics::Move move : moves) {
+    const model::Edge& edge = semantics::Select(model, move, machine_);
+    run(edge.guard, move);
+    run(edge.channel, move);
   }
-  for (const auto& [variable, writer, reader] : flow.uses) {
-    const Fact use = fact(variable, reader);
-    if (writer == DataFlow::kEarlierStep) {
-      FactsOf(Kind::kUse).push_back(use);
-    } else {
-      FactsOf(Kind::kFlow).push_back({variable, fact(variable, writer)[1], use[1]});
+  for (const auto& [variable, value] : change.chosen) {
+    state[variable] = value;
+    // A broadcast input may have no receiver.
+    definitions[variable] = moves.empty() ? Fact{variable, kNoEdge} : fact(variable, moves[0]);
+  }
+  for (const semantics::Move move : moves) {
+    if (move == moves.front()) run(model.before_update, move);
+    const model::Edge& edge = semantics::Select(model, move, machine_);
+    run(edge.update, move);
+    state[model.variables.size() + move.process] = edge.target;
+    if (move == moves.back()) run(model.after_update, move);
+  }
+  for (int process = 0; process < std::ssize(model.processes); ++process) {
+    const int location = semantics::LocationOf(model, state, process);
+    const model::Code invariant = model.processes[process].locations[location].invariant;
+    for (const model::Access& read : accesses_of(invariant)) {
+      uses.emplace(Kind::kInvariant, Fact{read.variable, first_locations_[process] + location});
     }
   }
-  for (const auto& [variable, process] : flow.invariant_uses) {
-    const int location = semantics::LocationOf(model, change.after, process);
-    FactsOf(Kind::kInvariant).push_back({variable, first_locations_[process] + location});
-  }
+  for (const auto& [variable, definition] : definitions) Note(Kind::kDef, definition);
+  for (const auto& [kind, use] : uses) Note(kind, use);
 }
 
 // All that the model's text leaves possible.
-void ObserverRunner::NoteAllDataFlow() {
-  const auto note = [&](Kind kind, const std::vector<int>& variables, int part, int process) {
-    for (const int variable : variables) FactsOf(kind).push_back({variable, part, process});
+void ObserverRunner::NoteAllDataFlow(int process) {
+  const auto note = [&](Kind kind, const std::vector<int>& variables, int part) {
+    for (const int variable : variables) Note(kind, {variable, part, process});
   };
-  for (int process = 0; const model::Process& one : system_.model->processes) {
-    for (int number = first_edges_[process]; const model::Edge& edge : one.edges) {
-      note(Kind::kUse, edge.footprint.reads, number, process);
-      note(Kind::kDef, edge.footprint.writes, number, process);
-      for (const int channel : edge.channels) {
-        note(Kind::kDef, system_.channels[channel].chosen, number, process);
-      }
-      ++number;
-    }
-    for (int number = first_locations_[process]; const model::Location& location : one.locations) {
-      note(Kind::kInvariant, location.footprint.reads, number++, process);
-    }
-    ++process;
+  const model::Process& one = system_.model->processes[process];
+  for (int number = first_edges_[process]; const model::Edge& edge : one.edges) {
+    note(Kind::kUse, edge.footprint.reads, number);
+    note(Kind::kDef, edge.footprint.writes, number);
+    for (const int channel : edge.channels)
+      note(Kind::kDef, system_.channels[channel].chosen, number);
+    ++number;
+  }
+  for (int number = first_locations_[process]; const model::Location& location : one.locations) {
+    note(Kind::kInvariant, location.footprint.reads, number++);
   }
 }
 
 // Returns false if that is too much.
 bool ObserverRunner::NoteAllThatMayHappen() {
-  if (observer_.follows_data) NoteAllDataFlow();
   const model::Model& model = *system_.model;
   const std::vector<model::Process>& processes = model::ShownProcesses(model);
   for (int process = 0; process < std::ssize(processes); ++process) {
-    const std::vector<model::Edge>& edges = processes[process].edges;
-    for (int edge = 0; edge < std::ssize(edges); ++edge) {
-      FactsOf(Kind::kEdge).push_back({process, first_edges_[process] + edge});
-    }
+    for (int i = 0; i < std::ssize(processes[process].edges); ++i) NoteEdge({process, i});
     for (int i = 0; i < std::ssize(processes[process].locations); ++i) NoteLocation({process, i});
+    if (observer_.follows_data) NoteAllDataFlow(process);
   }
   for (int channel = 0; channel < std::ssize(model.channels); ++channel) {
-    FactsOf(Kind::kEvent).push_back({channel});
+    Note(Kind::kEvent, {channel});
   }
   for (const int32_t variable : observer_.evaluated) {
     const model::Range range = model.variables[variable].range;
     if (range.size() > kMostListedValues) return false;
-    for (int i = 0; i < range.size(); ++i) {
-      FactsOf(Kind::kValue).push_back({variable, range.lower + i});
-    }
+    for (int i = 0; i < range.size(); ++i) Note(Kind::kValue, {variable, range.lower + i});
   }
   return true;
 }
@@ -405,7 +328,7 @@ std::string ObserverRunner::NameOf(int item) const {
     absl::StrAppend(&name, i == 0 ? " " : "; ",
                     node.sorts[i] == Sort::kInteger
                         ? absl::StrCat(mark[i])
-                        : names_[static_cast<int>(node.sorts[i])][mark[i]]);
+                        : observer_.names[static_cast<int>(node.sorts[i])][mark[i]]);
   }
   return name;
 }

@@ -73,6 +73,7 @@ struct Observer {
   };
 
   std::string file;
+  std::vector<std::vector<std::string>> names;  // By sort and number. Integers have none.
   std::vector<Node> nodes = {{"start"}};
   std::vector<std::vector<int32_t>> parameters;  // Each is a set, ascending.
   std::vector<int32_t> evaluated;                // The variables that eval() may be given.
@@ -91,9 +92,6 @@ absl::StatusOr<Observer> ReadObserverFile(const std::string& path, const model::
 // The text of one observer for all these criteria, each of which is "locations", "edges",
 // "def-use", "states" or "transitions".
 std::optional<std::string> BuiltInObserver(const std::set<std::string>& criteria);
-
-// The names of all things of a sort, by their numbers. Integers have none.
-std::vector<std::string> NamesOf(const model::Model& model, Observer::Sort sort);
 
 // Runs an observer, and numbers the items: the system's purposes first.
 class ObserverRunner {
@@ -131,10 +129,12 @@ class ObserverRunner {
   using Mark = std::vector<int32_t>;  // A node's arguments, and then the node.
 
   std::vector<Fact>& FactsOf(Observer::Atom::Kind kind) { return facts_[static_cast<int>(kind)]; }
+  void Note(Observer::Atom::Kind kind, Fact fact) { FactsOf(kind).push_back(fact); }
+  void NoteEdge(model::Part edge);
   void NoteLocation(model::Part location);
   void NoteStep(const Step& step, const semantics::Discrete& after);
   void NoteDataFlow(const Step& step, const Change& change);
-  void NoteAllDataFlow();
+  void NoteAllDataFlow(int process);
   bool NoteAllThatMayHappen();
   void ListItems();
   void Fire(const Mark& mark, std::vector<Mark>& reached);
@@ -149,9 +149,8 @@ class ObserverRunner {
   const Observer& observer_;
   model::Machine machine_;
   int purposes_;
-  std::vector<int> first_edges_;
-  std::vector<int> first_locations_;
-  std::vector<std::vector<std::string>> names_;  // By sort.
+  std::vector<int> first_edges_ = {0};
+  std::vector<int> first_locations_ = {0};
   Numbering<Mark> items_;
   Numbering<std::vector<Mark>> marks_;
   bool knows_all_items_ = false;

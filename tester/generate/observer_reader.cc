@@ -44,22 +44,38 @@ constexpr text::Language kObserverLanguage = {.symbols = kLongSymbols,
 
 constexpr int kInBinding = -1;  // In place of an offset.
 
-// Thrown and caught within this file.
-struct Mistake {
-  int offset = 0;
-  std::string message;
-};
+std::vector<std::string> NamesOfSort(const model::Model& model, Sort sort) {
+  const std::vector<model::Process>& processes = model::ShownProcesses(model);
+  if (sort == Sort::kProcess) return text::NamesOf(processes);
+  if (sort == Sort::kVariable) return text::NamesOf(model.variables);
+  if (sort == Sort::kChannel) return text::NamesOf(model.channels);
+  std::vector<std::string> names;
+  for (int number = 0; number < std::ssize(processes); ++number) {
+    const model::Process& process = processes[number];
+    for (int i = 0; sort == Sort::kLocation && i < std::ssize(process.locations); ++i) {
+      names.push_back(process.name + "." + process.locations[i].name);
+    }
+    for (int i = 0; sort == Sort::kEdge && i < std::ssize(process.edges); ++i) {
+      names.push_back(model::NameOfShownEdge(model, {number, i}));
+    }
+  }
+  return names;
+}
 
 absl::string_view NounOf(Sort sort) { return kSortNouns[static_cast<int>(sort)]; }
 
+// An error is thrown as a status, which ReadObserver catches.
 class Reader final : text::Cursor {
  public:
-  Reader(absl::string_view text, const model::Model& model, const Bindings& bindings)
+  Reader(absl::string_view text, const std::string& file, const model::Model& model,
+         const Bindings& bindings)
       : Cursor(kObserverLanguage, text::Scan(kObserverLanguage, text)),
+        text_(text),
         model_(model),
-        bindings_(bindings) {
-    for (size_t sort = 0; sort < names_.size(); ++sort) {
-      names_[sort] = NamesOf(model, static_cast<Sort>(sort));
+        bindings_(bindings),
+        observer_{file} {
+    for (size_t sort = 0; sort < kSortWords.size(); ++sort) {
+      observer_.names.push_back(NamesOfSort(model, static_cast<Sort>(sort)));
     }
   }
 
@@ -74,7 +90,7 @@ class Reader final : text::Cursor {
     Expect("(");
     while (!Accept(")")) ReadParameter();
     for (const auto& [name, members] : bindings_) {
-      if (IsNew(name)) throw Mistake{kInBinding, "the observer has no parameter '" + name + "'"};
+      if (IsNew(name)) FailAt(kInBinding, "the observer has no parameter '" + name + "'");
     }
     Expect("{");
     while (!Accept("accepting")) {
@@ -102,13 +118,18 @@ class Reader final : text::Cursor {
   };
 
   [[noreturn]] void FailAt(int offset, absl::string_view message) override {
-    throw Mistake{offset, std::string(message)};
+    if (offset == kInBinding) throw text::InvalidAt("--bind", message);
+    throw text::InvalidAt(text::FileLine(observer_.file, text::LineIndex(text_).At(offset)),
+                          message);
   }
-  [[noreturn]] void Fail(const std::string& message) { FailAt(Last().offset, message); }
+  [[noreturn]] void Fail(const auto&... parts) { FailAt(Last().offset, absl::StrCat(parts...)); }
   [[noreturn]] void Expected(absl::string_view what) override {
     const std::string found = absl::StrCat("'", absl::CHexEscape(Peek().text.substr(0, 40)), "'");
     FailAt(Peek().offset, absl::StrCat("expected ", what, ", but found ",
                                        AtEnd() ? "the end of the file" : found));
+  }
+  const std::vector<std::string>& NamesOf(Sort sort) const {
+    return observer_.names[static_cast<int>(sort)];
   }
   bool AtQuoted() const { return Peek().kind == text::Token::Kind::kString; }
   bool AtLetter() const { return !Peek().text.empty() && absl::ascii_isalpha(Peek().text[0]); }
@@ -131,14 +152,14 @@ class Reader final : text::Cursor {
   }
 
   // The name of an array, a struct or a template stands for all its parts.
-  std::vector<int32_t> Find(Sort sort, const std::string& name, int offset) const {
+  std::vector<int32_t> Find(Sort sort, const std::string& name, int offset) {
     if (int32_t number = 0; sort == Sort::kInteger && absl::SimpleAtoi(name, &number))
       return {number};
     const auto bare = [](const std::string& text) {
       return absl::StrReplaceAll(text, {{" ", ""}});
     };
     const std::string wanted = bare(name);
-    const std::vector<std::string>& names = names_[static_cast<int>(sort)];
+    const std::vector<std::string>& names = NamesOf(sort);
     std::vector<int32_t> found;
     for (int32_t i = 0; i < std::ssize(names); ++i) {
       const std::string own = bare(names[i]);
@@ -149,8 +170,8 @@ class Reader final : text::Cursor {
       }
     }
     if (!found.empty()) return found;
-    throw Mistake{offset, absl::StrCat("unknown ", NounOf(sort), " '", name, "'",
-                                       text::Suggestion(name, names))};
+    FailAt(offset,
+           absl::StrCat("unknown ", NounOf(sort), " '", name, "'", text::Suggestion(name, names)));
   }
 
   void ReadParameter() {
@@ -165,9 +186,9 @@ class Reader final : text::Cursor {
       }
       std::ranges::sort(members);
     } else if (sort == Sort::kInteger) {
-      Fail(absl::StrCat("the parameter '", name, "' needs values, as in --bind ", name, "=1,2"));
+      Fail("the parameter '", name, "' needs values, as in --bind ", name, "=1,2");
     } else {
-      members.resize(names_[static_cast<int>(sort)].size());
+      members.resize(NamesOf(sort).size());
       std::iota(members.begin(), members.end(), 0);
     }
     if (sort == Sort::kVariable) std::ranges::copy(members, std::back_inserter(named_variables_));
@@ -196,10 +217,9 @@ class Reader final : text::Cursor {
 
   void ReadArguments(int node, absl::FunctionRef<void(Sort)> read) {
     const std::vector<Sort>& sorts = observer_.nodes[node].sorts;
+    const std::string& name = observer_.nodes[node].name;
     const auto require = [&](bool holds) {
-      if (holds) return;
-      Fail(absl::StrCat("the node '", observer_.nodes[node].name, "' takes ",
-                        vclock::Plural(sorts.size(), "argument")));
+      if (!holds) Fail("the node '", name, "' takes ", vclock::Plural(sorts.size(), "argument"));
     };
     for (size_t i = 0; i < sorts.size(); ++i) {
       require(Accept(i == 0 ? "(" : ","));
@@ -217,12 +237,12 @@ class Reader final : text::Cursor {
     const bool quoted = AtQuoted();
     const std::string name = Name();
     if (quoted || IsNew(name)) {
-      if (sort.value_or(Sort::kInteger) == Sort::kInteger) Fail("'" + name + "' has no value here");
       const Sort wanted = sort.value_or(Sort::kInteger);
+      if (wanted == Sort::kInteger) Fail("'", name, "' has no value here");
       const std::vector<int32_t> found = Find(wanted, name, Last().offset);
       if (found.size() > 1) {
-        Fail(absl::StrCat("'", name, "' is more than one ", NounOf(wanted), "; name one, as in \"",
-                          names_[static_cast<int>(wanted)][found[0]], "\", or use a parameter"));
+        Fail("'", name, "' is more than one ", NounOf(wanted), "; name one, as in \"",
+             NamesOf(wanted)[found[0]], "\", or use a parameter");
       }
       if (wanted == Sort::kVariable) named_variables_.push_back(found[0]);
       return {{.constant = found[0]}, wanted};
@@ -259,16 +279,16 @@ class Reader final : text::Cursor {
       term = ReadName(sort);
     }
     if (sort && term.sort != *sort) {
-      Fail(absl::StrCat("this is of kind ", kSortWords[static_cast<int>(term.sort)], ", where ",
-                        kSortWords[static_cast<int>(*sort)], " is needed"));
+      Fail("this is of kind ", kSortWords[static_cast<int>(term.sort)], ", where ",
+           kSortWords[static_cast<int>(*sort)], " is needed");
     }
     return term;
   }
 
   // A place where a new name gets its value.
   Operand ReadPattern(Sort sort) {
-    if (AtQuoted() || !IsNew(Peek().text) ||
-        std::ranges::count(names_[static_cast<int>(sort)], Peek().text) > 0 || !AtLetter()) {
+    if (AtQuoted() || !IsNew(Peek().text) || std::ranges::count(NamesOf(sort), Peek().text) > 0 ||
+        !AtLetter()) {
       return ReadTerm(sort).operand;
     }
     return (scope_[Name()] = NewSlot(sort)).operand;
@@ -348,7 +368,7 @@ class Reader final : text::Cursor {
     int length = 0;
     while (!At(";", length) && Peek(length).kind != text::Token::Kind::kEnd) {
       if (++length > kMostTokensInARule) {
-        Fail(absl::StrCat("a rule can have ", kMostTokensInARule, " words and signs at most"));
+        Fail("a rule can have ", kMostTokensInARule, " words and signs at most");
       }
     }
     scope_.clear();
@@ -377,9 +397,9 @@ class Reader final : text::Cursor {
     observer_.nodes[rule_.source].rules.push_back(std::move(rule_));
   }
 
+  absl::string_view text_;
   const model::Model& model_;
   const Bindings& bindings_;
-  std::array<std::vector<std::string>, kSortWords.size()> names_;
   Observer observer_;
   std::map<std::string, std::pair<int, Sort>> parameters_;
   std::vector<int32_t> named_variables_;
@@ -394,13 +414,9 @@ class Reader final : text::Cursor {
 absl::StatusOr<Observer> ReadObserver(absl::string_view text, const std::string& file,
                                       const model::Model& model, const Bindings& bindings) {
   try {
-    Observer observer = Reader(text, model, bindings).Read();
-    observer.file = file;
-    return observer;
-  } catch (const Mistake& mistake) {
-    if (mistake.offset == kInBinding) return text::InvalidAt("--bind", mistake.message);
-    return text::InvalidAt(text::FileLine(file, text::LineIndex(text).At(mistake.offset)),
-                           mistake.message);
+    return Reader(text, file, model, bindings).Read();
+  } catch (const absl::Status& error) {
+    return error;
   }
 }
 

@@ -2,12 +2,15 @@
 #ifndef TESTER_MODELS_STATECHART_STEPS_ACTIONS_H_
 #define TESTER_MODELS_STATECHART_STEPS_ACTIONS_H_
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "tester/models/statechart/steps/arithmetic.h"
 #include "tester/models/statechart/steps/layout.h"
 
@@ -16,24 +19,36 @@ namespace lockstep::statechart::steps {
 // The free guards in an expression.
 std::set<int> FreeGuardsOf(const std::optional<Expression>& expression);
 
+// Whether `test` holds for an item of the plan, at any depth.
+bool AnyItem(std::span<const PlanItem> plan, const auto& test) {
+  const auto is_in = [&](const Branch& branch) { return AnyItem(branch.plan, test); };
+  return std::ranges::any_of(plan, [&](const PlanItem& item) {
+    return test(item) || std::ranges::any_of(item.branches, is_in);
+  });
+}
+
 class Actions {
  public:
-  Actions(const Layout& layout, int object);
+  Actions(const Layout& layout, int object) : layout_(layout), object_(object) {}
 
-  const Chart& chart() const { return chart_; }
-  const Hierarchy& hierarchy() const { return hierarchy_; }
-  const ObjectCells& cells() const { return cells_; }
-  const std::string& name() const { return layout_.design().objects[object_].name; }
+  Block Tell(Note::Kind kind, int index = kNone, int other = kNone, Term value = {}) const {
+    return builder_.Tell({kind, object_, index, other}, std::move(value));
+  }
+  Block Wrap(const std::string& prefix, const std::string& words, Block body) const {
+    return builder_.Wrap(prefix, layout_.Words(object_, words), std::move(body));
+  }
+  int Scratch(const std::string& prefix, const std::string& words, int64_t high = 1) const {
+    return builder_.AddCell(prefix, layout_.Words(object_, words), {.high = high, .scratch = true});
+  }
 
-  Block Tell(Note::Kind kind, int index = kNone, int other = kNone, Term value = {}) const;
-  Block Wrap(const std::string& prefix, const std::string& words, Block body) const;
-
-  int Scratch(const std::string& words, int64_t high) const;
+  // The message begins with the object's name.
+  Block Fail(FaultSite::Kind kind, const std::string& place, const auto&... parts) const {
+    return builder_.Fail(kind, place, absl::StrCat(design_.objects[object_].name, " ", parts...));
+  }
 
   // Free guards are drawn into cells: one set of them for transitions, and one for choices.
   enum class Draws { kTransitions, kChoices };
-  using Needs =
-      std::map<int, std::vector<Term>>;  // A free guard is drawn if any of its terms holds.
+  using Needs = std::map<int, std::vector<Term>>;  // Each is drawn if any of its terms holds.
   Block Draw(const Needs& needs, Draws draws = Draws::kTransitions);
   Block Forget(const Needs& needs, Draws draws = Draws::kTransitions);
 
@@ -67,11 +82,12 @@ class Actions {
 
  protected:
   const Layout& layout_;
-  ProgramBuilder& builder_;
-  int object_;
-  const Chart& chart_;
-  const Hierarchy& hierarchy_;
-  const ObjectCells& cells_;
+  const int object_;
+  const Design& design_ = layout_.design();
+  ProgramBuilder& builder_ = layout_.builder();
+  const Chart& chart_ = layout_.ChartOf(object_);
+  const Hierarchy& hierarchy_ = layout_.HierarchyOf(object_);
+  const ObjectCells& cells_ = layout_.CellsOf(object_);
 
  private:
   CheckedTerm Leaf(const Expression& leaf, Draws draws);
@@ -90,7 +106,7 @@ class Actions {
   Block Exit(int state);
   Block Finish();
 
-  bool can_terminate_;
+  const bool can_terminate_ = HasTerminate(chart_);
   std::map<std::pair<int, Draws>, int> free_cells_;
   std::map<int, int> pending_cells_;
   std::map<int, Block> entries_;  // Each is made once, and then called.

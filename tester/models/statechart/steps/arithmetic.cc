@@ -67,7 +67,7 @@ CheckedTerm Combine(Op op, const CheckedTerm& a, const CheckedTerm& b) {
   }
   result.undefined = Any({a.undefined, b.undefined, std::move(wrong)});
   if (IsTrue(result.undefined)) return {.undefined = Number(1)};
-  if (result.term.kind == Term::Kind::kConstant) result.low = result.high = result.term.number;
+  if (IsConstant(result.term)) result.low = result.high = result.term.number;
   result.low = std::clamp(result.low, kLeast, kMost);
   result.high = std::clamp(result.high, kLeast, kMost);
   return result;
@@ -92,9 +92,8 @@ Term Truth(const CheckedTerm& value) {
 CheckedTerm ValueOf(const Expression& expression,
                     const std::function<CheckedTerm(const Expression&)>& leaf) {
   using From = Expression::Kind;
-  std::vector<CheckedTerm> operands;
-  operands.reserve(expression.operands.size());
-  for (const Expression& operand : expression.operands) operands.push_back(ValueOf(operand, leaf));
+  const std::vector<CheckedTerm> operands =
+      Map(expression.operands, [&](const Expression& it) { return ValueOf(it, leaf); });
   static constexpr std::pair<From, Op> kBinary[] = {
       {From::kAdd, Op::kAdd},           {From::kSubtract, Op::kSubtract},
       {From::kMultiply, Op::kMultiply}, {From::kDivide, Op::kDivide},

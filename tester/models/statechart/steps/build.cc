@@ -1,7 +1,6 @@
 #include "tester/models/statechart/steps/build.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <iterator>
 #include <span>
 #include <utility>
@@ -12,8 +11,6 @@ namespace lockstep::statechart::steps {
 namespace {
 
 using Kind = Term::Kind;
-
-bool IsConstant(const Term& term) { return term.kind == Kind::kConstant; }
 
 Term Join(Kind kind, std::vector<Term> terms) {
   const bool decisive = kind == Kind::kOr;
@@ -74,12 +71,6 @@ Block Branching(Operation::Kind kind, std::vector<Option> options, Block otherwi
 
 }  // namespace
 
-Term Number(int64_t number) { return {.number = number}; }
-Term Read(int cell) { return {.kind = Kind::kCell, .number = cell}; }
-Term Length(int fifo) { return {.kind = Kind::kLength, .number = fifo}; }
-Term Is(int cell, int64_t number) { return Binary(Op::kEqual, Read(cell), Number(number)); }
-Term Less(Term left, Term right) { return Binary(Op::kLess, std::move(left), std::move(right)); }
-
 // A division by zero lies behind a fault, so what it is folded to is never used.
 Term Binary(Op op, Term left, Term right) {
   if (IsConstant(left) && IsConstant(right)) {
@@ -92,10 +83,6 @@ Term Either(Term condition, Term then, Term otherwise) {
   if (IsConstant(condition)) return std::move(IsTrue(condition) ? then : otherwise);
   return {.kind = Kind::kConditional,
           .operands = {std::move(condition), std::move(then), std::move(otherwise)}};
-}
-
-Term Plus(Term term, int64_t number) {
-  return Binary(number < 0 ? Op::kSubtract : Op::kAdd, std::move(term), Number(std::abs(number)));
 }
 
 Term Not(Term term) {
@@ -118,9 +105,6 @@ Term Replace(Term term, const Term& from, const Term& to) {
   return Join(term.kind, std::move(parts));
 }
 
-bool IsTrue(const Term& term) { return IsConstant(term) && term.number != 0; }
-bool IsFalse(const Term& term) { return IsConstant(term) && term.number == 0; }
-
 bool AreExclusive(const Term& one, const Term& other) {
   return Denies(one, other) || Denies(other, one);
 }
@@ -130,14 +114,9 @@ Block& operator+=(Block& block, Block more) {
   return block;
 }
 
-Block operator+(Block block, Block more) { return std::move(block += std::move(more)); }
-
 Block Do(Operation::Kind kind, int index, Term value) {
   return {{.kind = kind, .index = index, .value = std::move(value)}};
 }
-
-Block Set(int cell, Term value) { return Do(Operation::Kind::kAssign, cell, std::move(value)); }
-Block Set(int cell, int64_t number) { return Set(cell, Number(number)); }
 
 Block Pop(int fifo, int cell) {
   return {{.kind = Operation::Kind::kPop, .index = fifo, .target = cell}};
@@ -174,17 +153,23 @@ Block Choose(std::vector<Option> options, Block otherwise) {
 
 Block While(Term condition, Block body) {
   if (IsFalse(condition)) return {};
-  Block block = Do(Operation::Kind::kWhile, kNone, std::move(condition));
-  block[0].body = std::move(body);
+  Block block = Do(Operation::Kind::kWhile, kNone);
+  block[0].options.push_back({std::move(condition), std::move(body)});
   return block;
 }
 
+Block WhileAnyIsOpen(std::vector<Option> options) {
+  Term is_open = Any(Map(options, &Option::guard));
+  return While(std::move(is_open), Choose(std::move(options)));
+}
+
 void Rewrite(Program& program, const std::function<Block(Operation&)>& code) {
-  ForEachBlockOf(program, [&](Block& block) {
+  const auto rewrite = [&](Block& block) {
     Block longer;
     for (Operation& operation : block) longer += code(operation);
     block = std::move(longer);
-  });
+  };
+  ForEachBody(program, [&](Block& body) { ForEachBlock(body, rewrite); });
 }
 
 void Precede(Program& program, const std::function<Block(const Operation&)>& code) {

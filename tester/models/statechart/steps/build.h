@@ -3,6 +3,7 @@
 #ifndef TESTER_MODELS_STATECHART_STEPS_BUILD_H_
 #define TESTER_MODELS_STATECHART_STEPS_BUILD_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <set>
@@ -21,14 +22,22 @@ int Append(std::vector<Part>& parts, Part part) {
   return static_cast<int>(parts.size()) - 1;
 }
 
-Term Number(int64_t number);
-Term Read(int cell);
-Term Length(int fifo);
-Term Is(int cell, int64_t number);
+// What `make` gives for each item, in order.
+template <typename Item, typename Make>
+auto Map(const std::vector<Item>& items, const Make& make) {
+  std::vector<std::decay_t<std::invoke_result_t<Make, const Item&>>> results;
+  results.reserve(items.size());
+  for (const Item& item : items) results.push_back(std::invoke(make, item));
+  return results;
+}
+
+inline Term Number(int64_t number) { return {.number = number}; }
+inline Term Read(int cell) { return {.kind = Term::Kind::kCell, .number = cell}; }
+inline Term Length(int fifo) { return {.kind = Term::Kind::kLength, .number = fifo}; }
 Term Binary(Op op, Term left, Term right);
 Term Either(Term condition, Term then, Term otherwise);
-Term Plus(Term term, int64_t number);
-Term Less(Term left, Term right);
+inline Term Is(int cell, int64_t number) { return Binary(Op::kEqual, Read(cell), Number(number)); }
+inline Term Less(Term a, Term b) { return Binary(Op::kLess, std::move(a), std::move(b)); }
 
 // These take any number but 0 as true, and may give any such number for it.
 Term Not(Term term);
@@ -38,41 +47,49 @@ Term Any(std::vector<Term> terms);
 // `term` as it would have been made with `to` in the place of each `from`.
 Term Replace(Term term, const Term& from, const Term& to);
 
-bool IsTrue(const Term& term);
-bool IsFalse(const Term& term);
+inline bool IsConstant(const Term& term) { return term.kind == Term::Kind::kConstant; }
+inline bool IsTrue(const Term& term) { return IsConstant(term) && term.number != 0; }
+inline bool IsFalse(const Term& term) { return IsConstant(term) && term.number == 0; }
 
 // True only if the two never hold together, and their form shows it.
 bool AreExclusive(const Term& one, const Term& other);
 
 Block& operator+=(Block& block, Block more);
-Block operator+(Block block, Block more);
+inline Block operator+(Block block, Block more) { return std::move(block += std::move(more)); }
 
 Block Do(Operation::Kind kind, int index, Term value = {});
-Block Set(int cell, Term value);
-Block Set(int cell, int64_t number);
+inline Block Set(int cell, Term term) {
+  return Do(Operation::Kind::kAssign, cell, std::move(term));
+}
+inline Block Set(int cell, int64_t number) { return Set(cell, Number(number)); }
+inline Block CountUp(int cell) { return Set(cell, Binary(Op::kAdd, Read(cell), Number(1))); }
+inline Block CountDown(int cell) { return Set(cell, Binary(Op::kSubtract, Read(cell), Number(1))); }
 Block Pop(int fifo, int cell);
 Block If(Term condition, Block then, Block otherwise = {});
 Block Switch(std::vector<Option> options, Block otherwise = {});
 Block Choose(std::vector<Option> options, Block otherwise = {});
 Block While(Term condition, Block body);
+Block WhileAnyIsOpen(std::vector<Option> options);  // Chooses again and again.
 
 // Calls `visit` on the block and on each block inside it, innermost first. It follows no kCall.
-template <typename AnyBlock, typename Visit>
-void ForEachBlock(AnyBlock& block, const Visit& visit) {
+void ForEachBlock(auto& block, const auto& visit) {
   for (auto& operation : block) {
     for (auto& option : operation.options) ForEachBlock(option.body, visit);
     ForEachBlock(operation.otherwise, visit);
-    ForEachBlock(operation.body, visit);
   }
   visit(block);
 }
 
-// The same for all the code of a program, but for `after`.
-template <typename AnyProgram, typename Visit>
-void ForEachBlockOf(AnyProgram& program, const Visit& visit) {
-  ForEachBlock(program.start, visit);
-  for (auto& routine : program.routines) ForEachBlock(routine.body, visit);
-  for (auto& step : program.steps) ForEachBlock(step.body, visit);
+// Calls `visit` on each operation of those blocks.
+void ForEachOperation(const Block& block, const auto& visit) {
+  ForEachBlock(block, [&](const Block& inner) { std::ranges::for_each(inner, visit); });
+}
+
+// Calls `visit` on each outermost block of a program, but for `after`.
+void ForEachBody(auto& program, const auto& visit) {
+  visit(program.start);
+  for (auto& routine : program.routines) visit(routine.body);
+  for (auto& step : program.steps) visit(step.body);
 }
 
 // Replaces each operation of the program, but for those of `after`, by what `code` makes of it.

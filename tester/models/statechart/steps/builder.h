@@ -2,12 +2,12 @@
 #ifndef TESTER_MODELS_STATECHART_STEPS_BUILDER_H_
 #define TESTER_MODELS_STATECHART_STEPS_BUILDER_H_
 
-#include <cstdint>
 #include <functional>
 #include <map>
 #include <set>
 #include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "tester/models/statechart/steps/build.h"
@@ -17,20 +17,20 @@ namespace lockstep::statechart::steps {
 
 class ProgramBuilder {
  public:
-  explicit ProgramBuilder(const LowerOptions& options) : options_(options) {}
-
-  Program& program() { return program_; }
-  const LowerOptions& options() const { return options_; }
+  explicit ProgramBuilder(const LowerOptions& chosen) : options(chosen) {}
 
   std::string Name(const std::string& prefix, const std::string& words) {
     return names_.Make(prefix, words);
   }
 
-  // These return the new part's position.
-  int AddCell(Cell cell);
-  int AddBit(const std::string& prefix, const std::string& words, std::string about = "");
-  int AddScratch(const std::string& prefix, const std::string& words, int64_t high = 1);
-  int AddFifo(const std::string& words, std::string about, int size, int like);
+  // These name the new part, and return its position.
+  int AddCell(const std::string& prefix, const std::string& words, Cell cell = {}) {
+    cell.name = Name(prefix, words);
+    return Append(program.cells, std::move(cell));
+  }
+  int AddFifo(const std::string& words, const std::string& about, int size, int like) {
+    return Append(program.fifos, {Name("queue", words), about, size, like});
+  }
 
   // A call of a new routine, or the body itself if that is as short.
   Block Wrap(const std::string& prefix, const std::string& words, Block body);
@@ -46,6 +46,9 @@ class ProgramBuilder {
   // The tasks whose guards hold at the outset run one by one, in every order that can matter.
   Block InAnyOrder(std::vector<Option> tasks);
 
+  const LowerOptions options;
+  Program program;
+
  private:
   // Cells by their positions; queues and the outside by negative numbers.
   struct Footprint {
@@ -53,11 +56,9 @@ class ProgramBuilder {
     std::set<int> writes;
   };
 
-  void Trace(const Term& term, Footprint& footprint) const;
+  static void Trace(const Term& term, Footprint& footprint);
   void Trace(const Block& block, Footprint& footprint) const;
 
-  LowerOptions options_;
-  Program program_;
   Names names_;
   std::vector<Footprint> routine_footprints_;
   std::map<std::tuple<Note::Kind, int, int, int>, int> notes_;

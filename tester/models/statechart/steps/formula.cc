@@ -47,8 +47,6 @@ std::vector<bool> Truths(const Formula& formula, const std::vector<const State*>
 
 }  // namespace
 
-Formula Atom(Term term) { return {.atom = std::move(term)}; }
-
 Formula Make(Formula::Kind kind, std::vector<Formula> operands) {
   using Kind = Formula::Kind;
   if ((kind == Kind::kAnd || kind == Kind::kOr) && operands[0].kind == Kind::kAtom &&

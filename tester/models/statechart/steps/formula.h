@@ -25,7 +25,7 @@ struct Formula {
   std::vector<Formula> operands;
 };
 
-Formula Atom(Term term);
+inline Formula Atom(Term term) { return {.atom = std::move(term)}; }
 Formula Make(Formula::Kind kind, std::vector<Formula> operands);
 
 // Whether each run that breaks it shows so after finitely many steps, judging by its form.
@@ -41,12 +41,12 @@ using NamedStates = std::set<std::pair<int, int>>;  // Objects, each with a vert
 // `program` is lowered from `design`. The word "deadlock" is known if it is given a meaning.
 // The states that the text names are added to `named`.
 absl::StatusOr<Formula> ParseFormula(absl::string_view text, const Design& design,
-                                     const Program& program, std::optional<Term> deadlock = {},
-                                     NamedStates* named = nullptr);
+                                     const Program& program, NamedStates& named,
+                                     std::optional<Term> deadlock = {});
 
 // States or conditions with commas between them, which must all hold at one moment.
 absl::StatusOr<Term> ParseCombination(absl::string_view text, const Design& design,
-                                      const Program& program, NamedStates* named = nullptr);
+                                      const Program& program, NamedStates& named);
 
 // One macrostep of SCXML may enter a state and leave it again. This makes the program remember that
 // `condition` has held while it passed through one of the `states`, and returns the term that tells

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <map>
 #include <string>
 #include <utility>
 
@@ -34,17 +35,12 @@ constexpr text::Language kFormulaLanguage = {.symbols = kFormulaSymbols,
 constexpr int kMaxTemporalParts = 64;
 
 Formula Negate(const Formula& formula) {
-  using Kind = Formula::Kind;
-  if (formula.kind == Kind::kAtom) return Atom(Not(formula.atom));
-  Formula negation;
-  for (const auto& [one, other] : {std::pair(Kind::kAnd, Kind::kOr),
-                                   {Kind::kAlways, Kind::kEventually},
-                                   {Kind::kUntil, Kind::kRelease}}) {
-    if (formula.kind == one) negation.kind = other;
-    if (formula.kind == other) negation.kind = one;
-  }
-  for (const Formula& operand : formula.operands) negation.operands.push_back(Negate(operand));
-  return negation;
+  using enum Formula::Kind;
+  if (formula.kind == kAtom) return Atom(Not(formula.atom));
+  static const std::map<Formula::Kind, Formula::Kind> kDuals = {
+      {kAnd, kOr}, {kAlways, kEventually}, {kUntil, kRelease},
+      {kOr, kAnd}, {kEventually, kAlways}, {kRelease, kUntil}};
+  return {.kind = kDuals.at(formula.kind), .operands = Map(formula.operands, &Negate)};
 }
 
 int SizeOf(const Formula& formula) {
@@ -54,58 +50,52 @@ int SizeOf(const Formula& formula) {
 }
 
 // Finds states and variables by the names that a designer would use.
-class Vocabulary {
- public:
-  Vocabulary(const Design& design, const Program& program, NamedStates* named)
-      : design_(design), program_(program), named_(named) {}
-
+struct Vocabulary {
   absl::StatusOr<Term> State(absl::string_view name) const {
     return Find("state", name, [&](int object, absl::string_view rest) -> absl::StatusOr<Term> {
-      ASSIGN_OR_RETURN(const int state, FindState(design_.ChartOf(object), rest));
-      if (named_ != nullptr) named_->emplace(object, state);
-      return program_.objects[object].active[state];
+      ASSIGN_OR_RETURN(const int state, FindState(design.ChartOf(object), rest));
+      named.emplace(object, state);
+      return program.objects[object].active[state];
     });
   }
 
   absl::StatusOr<Term> Variable(absl::string_view name) const {
     return Find("variable", name, [&](int object, absl::string_view rest) -> absl::StatusOr<Term> {
-      const int variable = FindVariable(design_, design_.objects[object].chart, rest);
+      const int variable = FindVariable(design, design.objects[object].chart, rest);
       if (variable == kNone) return absl::NotFoundError("");
-      return Read(program_.objects[object].variables[variable]);
+      return Read(program.objects[object].variables[variable]);
     });
   }
 
   absl::Status Unknown(absl::string_view what, absl::string_view name) const {
     std::vector<std::string> known;
-    for (int object = 0; object < std::ssize(design_.objects); ++object) {
-      std::vector<std::string> names = NamesOf(design_.variables);
-      for (const Vertex& vertex : design_.ChartOf(object).vertices) {
+    for (int object = 0; object < std::ssize(design.objects); ++object) {
+      std::vector<std::string> names = NamesOf(design.variables);
+      for (const Vertex& vertex : design.ChartOf(object).vertices) {
         if (IsState(vertex)) names.push_back(vertex.label);
       }
       for (const std::string& own : names) {
         known.push_back(own);
-        known.push_back(design_.objects[object].name + "." + own);
+        known.push_back(design.objects[object].name + "." + own);
       }
     }
     return absl::NotFoundError(NoSuch(what, name, known));
   }
 
- private:
   // A name may begin with that of an object, or else of a chart, or else with neither.
-  template <typename Lookup>
-  absl::StatusOr<Term> Find(const char* what, absl::string_view name, const Lookup& lookup) const {
+  absl::StatusOr<Term> Find(const char* what, absl::string_view name, const auto& lookup) const {
     for (int level = 0; level < 3; ++level) {
       std::optional<Term> found;
       std::string first;
-      for (int object = 0; object < std::ssize(design_.objects); ++object) {
+      for (int object = 0; object < std::ssize(design.objects); ++object) {
         const std::string& owner =
-            level == 0 ? design_.objects[object].name : design_.ChartOf(object).name;
+            level == 0 ? design.objects[object].name : design.ChartOf(object).name;
         absl::string_view rest = name;
         if (level < 2 && !absl::ConsumePrefix(&rest, owner + ".")) continue;
         const absl::StatusOr<Term> term = lookup(object, rest);
         if (absl::IsNotFound(term.status())) continue;
         if (!term.ok()) return term;
-        const std::string full = absl::StrCat("'", design_.objects[object].name, ".", rest, "'");
+        const std::string full = absl::StrCat("'", design.objects[object].name, ".", rest, "'");
         if (found && *found != *term) {
           return absl::InvalidArgumentError(
               absl::StrCat(Excerpt(name), " could be ", first, " or ", full));
@@ -118,9 +108,9 @@ class Vocabulary {
     return Unknown(what, name);
   }
 
-  const Design& design_;
-  const Program& program_;
-  NamedStates* named_;
+  const Design& design;
+  const Program& program;
+  NamedStates& named;
 };
 
 class FormulaParser : public text::Cursor {
@@ -290,14 +280,14 @@ absl::StatusOr<Term> ParsePart(absl::string_view text, const Vocabulary& names) 
 }  // namespace
 
 absl::StatusOr<Formula> ParseFormula(absl::string_view text, const Design& design,
-                                     const Program& program, std::optional<Term> deadlock,
-                                     NamedStates* named) {
-  return FormulaParser(text, Vocabulary(design, program, named), std::move(deadlock)).Whole();
+                                     const Program& program, NamedStates& named,
+                                     std::optional<Term> deadlock) {
+  return FormulaParser(text, {design, program, named}, std::move(deadlock)).Whole();
 }
 
 absl::StatusOr<Term> ParseCombination(absl::string_view text, const Design& design,
-                                      const Program& program, NamedStates* named) {
-  const Vocabulary names(design, program, named);
+                                      const Program& program, NamedStates& named) {
+  const Vocabulary names = {design, program, named};
   std::vector<Term> parts;
   while (true) {
     // A name may have an apostrophe in it, which is then no quote.

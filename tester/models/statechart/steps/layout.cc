@@ -15,8 +15,7 @@ bool CanFinish(const Chart& chart) {
       return chart.vertices[vertex].kind == Vertex::Kind::kFinal;
     });
   };
-  return std::ranges::all_of(chart.top, has_final) ||
-         std::ranges::count(chart.vertices, Vertex::Kind::kTerminate, &Vertex::kind) > 0;
+  return std::ranges::all_of(chart.top, has_final) || HasTerminate(chart);
 }
 
 }  // namespace
@@ -27,16 +26,6 @@ Layout::Layout(const Design& design, std::vector<Hierarchy> hierarchies, Program
       builder_(builder),
       objects_(design.objects.size()),
       queues_(design.queues.size()) {
-  FindMoves();
-  FindMessages();
-  for (const Variable& variable : design.variables) {
-    shared_.push_back(variable.chart == kNone ? AddVariable(variable, variable.name) : kNone);
-  }
-  for (int object = 0; object < std::ssize(objects_); ++object) AddObject(object);
-  for (int queue = 0; queue < std::ssize(queues_); ++queue) AddQueue(queue);
-}
-
-void Layout::FindMoves() {
   for (int object = 0; object < std::ssize(objects_); ++object) {
     objects_[object].queues.insert(design_.objects[object].queue);
     ForEachStatementOf(ChartOf(object), [&](const Statement& statement) {
@@ -46,12 +35,18 @@ void Layout::FindMoves() {
       objects_[moved].queues.insert(statement.queue);
     });
   }
+  FindMessages();
+  for (const Variable& variable : design.variables) {
+    shared_.push_back(variable.chart == kNone ? AddVariable(variable, variable.name) : kNone);
+  }
+  for (int object = 0; object < std::ssize(objects_); ++object) AddObject(object);
+  for (int queue = 0; queue < std::ssize(queues_); ++queue) AddQueue(queue);
 }
 
 void Layout::FindMessages() {
-  builder_.program().messages.emplace_back();
-  message_cell_ = builder_.AddScratch("the", "message");
-  builder_.program().cells[message_cell_].value_names = {builder_.Name("msg", "none")};
+  builder_.program.messages.emplace_back();
+  message_cell_ = builder_.AddCell(
+      "the", "message", {.scratch = true, .value_names = {builder_.Name("msg", "none")}});
   for (int event = 0; event < std::ssize(design_.events); ++event) {
     if (design_.events[event].from_outside) AddMessage(event, kNone);
   }
@@ -65,7 +60,7 @@ void Layout::FindMessages() {
 }
 
 void Layout::AddMessage(int event, int addressee) {
-  Program& program = builder_.program();
+  Program& program = builder_.program;
   const int message = static_cast<int>(program.messages.size());
   if (!messages_.try_emplace({event, addressee}, message).second) return;
   program.messages.push_back({event, addressee});
@@ -82,11 +77,8 @@ void Layout::AddMessage(int event, int addressee) {
 }
 
 int Layout::AddVariable(const Variable& variable, const std::string& words) {
-  return builder_.AddCell({.name = builder_.Name("var", words),
-                           .about = absl::StrCat(variable.low, " to ", variable.high),
-                           .low = variable.low,
-                           .high = variable.high,
-                           .initial = variable.initial});
+  const std::string about = absl::StrCat(variable.low, " to ", variable.high);
+  return builder_.AddCell("var", words, {"", about, variable.low, variable.high, variable.initial});
 }
 
 void Layout::AddObject(int object) {
@@ -94,18 +86,17 @@ void Layout::AddObject(int object) {
   const Hierarchy& hierarchy = HierarchyOf(object);
   ObjectCells& cells = objects_[object];
   if (!declared.runs_at_start || CanFinish(ChartOf(object))) {
-    Cell phase{.name = builder_.Name("phase", declared.name),
-               .high = static_cast<int>(Lifecycle::kFinished),
+    Cell phase{.high = static_cast<int>(Lifecycle::kFinished),
                .initial = static_cast<int>(declared.runs_at_start ? Lifecycle::kRunning
                                                                   : Lifecycle::kDormant)};
     for (const char* name : {"dormant", "created", "running", "finished"}) {
       phase.value_names.push_back(builder_.Name("is", Words(object, name)));
     }
-    cells.phase = builder_.AddCell(std::move(phase));
+    cells.phase = builder_.AddCell("phase", declared.name, std::move(phase));
   }
   if (cells.queues.size() > 1) {
-    cells.queue = builder_.AddCell({.name = builder_.Name("home", declared.name),
-                                    .about = "the queue that serves " + declared.name,
+    cells.queue = builder_.AddCell("home", declared.name,
+                                   {.about = "the queue that serves " + declared.name,
                                     .high = std::ssize(queues_) - 1,
                                     .initial = declared.queue});
   }
@@ -119,12 +110,13 @@ void Layout::AddObject(int object) {
   for (int state = 0; state < std::ssize(hierarchy.states); ++state) {
     if (!hierarchy.states[state].awaits_completion) continue;
     const std::string& label = ChartOf(object).vertices[state].label;
-    cells.completed[state] =
-        builder_.AddBit("done", Words(object, label), "the completion event of " + label);
+    cells.completed[state] = builder_.AddCell("done", Words(object, label),
+                                              {.about = "the completion event of " + label});
   }
   for (const Watch& watch : hierarchy.watches) {
-    cells.holding.push_back(builder_.AddBit("held", Words(object, watch.text), watch.text));
-    cells.changed.push_back(builder_.AddBit("changed", Words(object, watch.text)));
+    cells.holding.push_back(
+        builder_.AddCell("held", Words(object, watch.text), {.about = watch.text}));
+    cells.changed.push_back(builder_.AddCell("changed", Words(object, watch.text)));
   }
   AddEventLists(object);
   AddTimers(object);
@@ -142,19 +134,17 @@ void Layout::AddRegions(int object) {
     if ((is_top ? chart.top : chart.vertices[region.state].regions).size() > 1) {
       words[i] += " " + region.name;
     }
-    Cell cell{.name = builder_.Name("region", words[i]),
-              .high = std::ssize(hierarchy.automata[i].states),
+    Cell cell{.high = std::ssize(hierarchy.automata[i].states),
               .value_names = {builder_.Name("outside", words[i])}};
     for (const int state : hierarchy.automata[i].states) {
       cell.value_names.push_back(
           builder_.Name("state", Words(object, chart.vertices[state].label)));
     }
-    objects_[object].regions.push_back(builder_.AddCell(std::move(cell)));
+    objects_[object].regions.push_back(builder_.AddCell("region", words[i], std::move(cell)));
   }
   for (const Memory& memory : hierarchy.memories) {
-    Cell cell = builder_.program().cells[objects_[object].regions[memory.region]];
-    cell.name = builder_.Name("history", words[memory.region]);
-    objects_[object].memories.push_back(builder_.AddCell(std::move(cell)));
+    const Cell like = builder_.program.cells[objects_[object].regions[memory.region]];
+    objects_[object].memories.push_back(builder_.AddCell("history", words[memory.region], like));
   }
 }
 
@@ -165,19 +155,19 @@ void Layout::AddEventLists(int object) {
   for (const StateFacts& state : HierarchyOf(object).states) {
     for (const int event : state.defers) {
       if (cells.deferred_counts.contains(event)) continue;
-      cells.deferred_counts[event] = builder_.AddCell(
-          {.name = builder_.Name("deferred", Words(object, design_.events[event].name)),
-           .high = size});
+      cells.deferred_counts[event] =
+          builder_.AddCell("deferred", Words(object, design_.events[event].name), {.high = size});
     }
   }
   if (cells.deferred_counts.empty() && ChartOf(object).semantics == Chart::Semantics::kUml) return;
 
-  cells.event = builder_.AddScratch("the", Words(object, "event"), std::ssize(design_.events));
-  std::vector<std::string>& names = builder_.program().cells[cells.event].value_names;
-  names.push_back(builder_.Name("event", Words(object, "none")));
+  Cell cell = {.high = std::ssize(design_.events),
+               .scratch = true,
+               .value_names = {builder_.Name("event", Words(object, "none"))}};
   for (const Event& event : design_.events) {
-    names.push_back(builder_.Name("event", Words(object, event.name)));
+    cell.value_names.push_back(builder_.Name("event", Words(object, event.name)));
   }
+  cells.event = builder_.AddCell("the", Words(object, "event"), std::move(cell));
   if (!cells.deferred_counts.empty()) {
     cells.deferred = builder_.AddFifo(Words(object, "deferred"), "", size, cells.event);
   }
@@ -189,28 +179,27 @@ void Layout::AddEventLists(int object) {
 
 void Layout::AddTimers(int object) {
   const Chart& chart = ChartOf(object);
-  std::vector<Timer>& timers = builder_.program().timers;
+  std::vector<Timer>& timers = builder_.program.timers;
   const auto add = [&](const std::string& words, const std::string& about, vclock::Duration time,
                        bool absolute) {
     return Append(timers, {builder_.Name("timer", Words(object, words)), about, object,
-                           builder_.AddBit("ticking", Words(object, words)), time, absolute});
+                           builder_.AddCell("ticking", Words(object, words)), time, absolute});
   };
   for (const StateTimer& timer : HierarchyOf(object).timers) {
     objects_[object].timers.push_back(add(chart.vertices[timer.state].label + " " + timer.text,
                                           timer.text, timer.time, timer.is_absolute));
     timers.back().state = timer.state;
   }
-  const LowerOptions& options = builder_.options();
+  const bool timed = builder_.options.timed;
   for (const Statement& send : chart.delayed_sends) {
     const std::string& name = design_.events[send.event].name;
     DelayedCells& cells = objects_[object].delayed.emplace_back();
-    for (int copy = 0; copy < (options.timed ? kDelayedCopies : 1); ++copy) {
+    for (int copy = 0; copy < (timed ? kDelayedCopies : 1); ++copy) {
       cells.timers.push_back(add(name, "the delay of " + name + " is over", *send.delay, false));
       timers.back().delayed = send.delayed;
     }
-    if (options.timed) continue;
-    cells.more = builder_.AddCell(
-        {.name = builder_.Name("more", Words(object, name)), .high = kCountedSends});
+    if (timed) continue;
+    cells.more = builder_.AddCell("more", Words(object, name), {.high = kCountedSends});
     timers.back().more = cells.more;
   }
 }
@@ -219,14 +208,14 @@ void Layout::AddQueue(int queue) {
   const Queue& declared = design_.queues[queue];
   QueueCells& cells = queues_[queue];
   if (cells.messages.empty()) return;
-  Cell entry = builder_.program().cells[message_cell_];
+  Cell entry = builder_.program.cells[message_cell_];
   if (declared.policy == Queue::Policy::kSet) {
     for (const int message : cells.messages) {
-      cells.has[message] = builder_.AddBit("has", declared.name + " " + entry.value_names[message]);
+      cells.has[message] =
+          builder_.AddCell("has", declared.name + " " + entry.value_names[message]);
     }
     if (declared.size < std::ssize(cells.messages)) {
-      cells.count =
-          builder_.AddCell({.name = builder_.Name("count", declared.name), .high = declared.size});
+      cells.count = builder_.AddCell("count", declared.name, {.high = declared.size});
     }
     return;
   }
@@ -234,9 +223,8 @@ void Layout::AddQueue(int queue) {
   if (std::ranges::any_of(objects_, [&](const ObjectCells& object) {
         return object.queue != kNone && object.queues.contains(queue);
       })) {
-    entry.name = builder_.Name("front", declared.name);
     entry.scratch = false;
-    cells.front = builder_.AddCell(std::move(entry));
+    cells.front = builder_.AddCell("front", declared.name, std::move(entry));
   }
 }
 
@@ -258,16 +246,12 @@ Term Layout::IsActive(int object, int vertex) const {
 }
 
 Term Layout::IsFinal(int object, const std::vector<int>& regions) const {
-  std::vector<Term> each;
-  for (const int region : regions) {
-    std::vector<Term> finals;
-    for (const int state : HierarchyOf(object).automata[region].states) {
-      if (ChartOf(object).vertices[state].kind != Vertex::Kind::kFinal) continue;
-      finals.push_back(IsActive(object, state));
-    }
-    each.push_back(Any(std::move(finals)));
-  }
-  return All(std::move(each));
+  const auto rests_in = [&](int state) {
+    const bool is_final = ChartOf(object).vertices[state].kind == Vertex::Kind::kFinal;
+    return is_final ? IsActive(object, state) : Number(0);
+  };
+  const std::vector<Automaton>& automata = HierarchyOf(object).automata;
+  return All(Map(regions, [&](int region) { return Any(Map(automata[region].states, rests_in)); }));
 }
 
 Term Layout::IsIn(int object, Lifecycle phase) const {
@@ -305,11 +289,11 @@ Block Layout::Post(int queue, int message, int sender, const std::string& place)
     add += cells.front == kNone ? push : If(Is(cells.front, 0), Set(cells.front, message), push);
   } else {
     add += Set(cells.has.at(message), 1);
-    if (cells.count != kNone) add += Set(cells.count, Plus(Read(cells.count), 1));
+    if (cells.count != kNone) add += CountUp(cells.count);
     add = If(Not(Read(cells.has.at(message))), std::move(add));
   }
-  if (IsTrue(HasRoom(queue, message)) || (sender == kNone && !builder_.options().timed)) return add;
-  const int event = builder_.program().messages[message].event;
+  if (IsTrue(HasRoom(queue, message)) || (sender == kNone && !builder_.options.timed)) return add;
+  const int event = builder_.program.messages[message].event;
   return If(HasRoom(queue, message), std::move(add),
             builder_.Fail(FaultSite::Kind::kOverflow, place,
                           absl::StrCat("the queue '", declared.name, "', of size ", declared.size,

@@ -3,6 +3,7 @@
 #ifndef TESTER_MODELS_STATECHART_STEPS_LAYOUT_H_
 #define TESTER_MODELS_STATECHART_STEPS_LAYOUT_H_
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <string>
@@ -52,6 +53,10 @@ struct QueueCells {
   int count = kNone;
 };
 
+inline bool HasTerminate(const Chart& chart) {
+  return std::ranges::count(chart.vertices, Vertex::Kind::kTerminate, &Vertex::kind) > 0;
+}
+
 class Layout {
  public:
   Layout(const Design& design, std::vector<Hierarchy> hierarchies, ProgramBuilder& builder);
@@ -85,7 +90,6 @@ class Layout {
   Block Post(int queue, int message, int sender, const std::string& place) const;
 
  private:
-  void FindMoves();
   void FindMessages();
   void AddMessage(int event, int addressee);
   void AddObject(int object);

@@ -14,7 +14,7 @@ namespace {
 // Leaving a region and entering it again would set its cell twice.
 void DropDeadStores(Block& block) {
   const auto is_constant = [](const Operation& operation, Operation::Kind kind) {
-    return operation.kind == kind && operation.value.kind == Term::Kind::kConstant;
+    return operation.kind == kind && IsConstant(operation.value);
   };
   for (auto store = block.begin(); store != block.end();) {
     const auto next = std::find_if_not(store + 1, block.end(), [&](const Operation& operation) {
@@ -31,11 +31,7 @@ void DropDeadStores(Block& block) {
 class Lowering {
  public:
   Lowering(const Design& design, std::vector<Hierarchy> hierarchies, const LowerOptions& options)
-      : design_(design),
-        objects_(static_cast<int>(design.objects.size())),
-        builder_(options),
-        program_(builder_.program()),
-        layout_(design, std::move(hierarchies), builder_) {
+      : design_(design), builder_(options), layout_(design, std::move(hierarchies), builder_) {
     for (int object = 0; object < objects_; ++object) {
       const bool is_uml = layout_.ChartOf(object).semantics == Chart::Semantics::kUml;
       Reactions& actions = *reactions_.emplace_back(is_uml ? UmlReactions(layout_, object)
@@ -43,7 +39,7 @@ class Lowering {
       has_work_.push_back(Any({layout_.IsIn(object, Lifecycle::kCreated), actions.HasWork()}));
       starts_.push_back(actions.Tell(Note::Kind::kStart) +
                         actions.Wrap("do", "start", actions.Start()));
-      watches_.push_back(actions.Wrap("do", "watch", Watch(object, true)));
+      watch_all_ += actions.Wrap("do", "watch", Watch(object, true));
     }
   }
 
@@ -51,9 +47,7 @@ class Lowering {
     AddStart();
     for (int object = 0; object < objects_; ++object) AddOwnWork(object);
     for (int queue = 0; queue < std::ssize(design_.queues); ++queue) AddQueue(queue);
-    std::vector<Term> busy;
-    for (const Step& step : program_.steps) busy.push_back(step.condition);
-    program_.idle = Not(Any(std::move(busy)));
+    program_.idle = Not(Any(Map(program_.steps, &Step::condition)));
     for (int object = 0; object < objects_; ++object) AddTimers(object);
     for (int event = 0; event < std::ssize(design_.events); ++event) {
       if (design_.events[event].from_outside) AddInput(event);
@@ -68,12 +62,12 @@ class Lowering {
 
   Block Watch(int object, bool gives_events) {
     Actions& actions = *reactions_[object];
-    const ObjectCells& cells = actions.cells();
+    const ObjectCells& cells = layout_.CellsOf(object);
     Block block;
     for (size_t i = 0; i < cells.holding.size(); ++i) {
-      const statechart::Watch& watch = actions.hierarchy().watches[i];
+      const statechart::Watch& watch = layout_.HierarchyOf(object).watches[i];
       const CheckedTerm value = actions.Guard(watch.condition);
-      block += actions.Check(value, actions.chart().vertices[watch.state].place);
+      block += actions.Check(value, layout_.ChartOf(object).vertices[watch.state].place);
       if (gives_events) {
         block += If(
             All({value.term, Not(Read(cells.holding[i])), layout_.IsActive(object, watch.state)}),
@@ -82,12 +76,6 @@ class Lowering {
       block += Set(cells.holding[i], value.term);
     }
     return If(IsRunning(object), std::move(block));
-  }
-
-  Block WatchAll() const {
-    Block block;
-    for (const Block& watch : watches_) block += watch;
-    return block;
   }
 
   void AddStart() {
@@ -117,7 +105,7 @@ class Lowering {
     }
     program_.steps.push_back({.about = design_.objects[object].name + " does its own work",
                               .condition = has_work_[object],
-                              .body = std::move(body) + WatchAll()});
+                              .body = std::move(body) + watch_all_});
   }
 
   // The objects react to the message that is given out, which is one of `messages`.
@@ -185,14 +173,13 @@ class Lowering {
     Block take;
     if (cells.fifo == kNone) {
       std::vector<Option> options;
-      std::vector<Term> held;
       for (const auto& [message, has] : cells.has) {
-        held.push_back(All({Read(has), Not(must_wait(message))}));
-        options.push_back({held.back(), Set(has, 0) + Set(cell, message)});
+        options.push_back(
+            {All({Read(has), Not(must_wait(message))}), Set(has, 0) + Set(cell, message)});
       }
-      ready.push_back(Any(std::move(held)));
+      ready.push_back(Any(Map(options, &Option::guard)));
       take = Choose(std::move(options));
-      if (cells.count != kNone) take += Set(cells.count, Plus(Read(cells.count), -1));
+      if (cells.count != kNone) take += CountDown(cells.count);
     } else if (cells.front == kNone) {
       ready.push_back(Less(Number(0), Length(cells.fifo)));
       take = Pop(cells.fifo, cell);
@@ -208,10 +195,10 @@ class Lowering {
       ready.push_back(Not(All({layout_.IsServedBy(object, queue), has_work_[object]})));
     }
     take += builder_.Tell({Note::Kind::kGiveOut, kNone, queue}, Read(cell));
-    Step step{.about = "the queue '" + design_.queues[queue].name + "' gives out an event",
-              .condition = All(std::move(ready)),
-              .body = std::move(take) + React(queue) + Set(cell, 0) + WatchAll()};
-    program_.steps.push_back(std::move(step));
+    program_.steps.push_back(
+        {.about = "the queue '" + design_.queues[queue].name + "' gives out an event",
+         .condition = All(std::move(ready)),
+         .body = std::move(take) + React(queue) + Set(cell, 0) + watch_all_});
   }
 
   // Whether a timer of the object runs that has to expire before `timer`.
@@ -232,30 +219,32 @@ class Lowering {
 
   void AddTimers(int object) {
     Actions& actions = *reactions_[object];
-    const ObjectCells& cells = actions.cells();
+    const ObjectCells& cells = layout_.CellsOf(object);
     const auto add = [&](int timer, Term may_expire, const Block& body) {
-      program_.steps.push_back({.kind = Step::Kind::kTimeout,
-                                .index = timer,
-                                .about = actions.name() + ": " + program_.timers[timer].about,
-                                .condition = All({Read(program_.timers[timer].cell),
-                                                  Not(has_work_[object]), std::move(may_expire)}),
-                                .body = actions.Tell(Note::Kind::kTimeout, timer) +
-                                        Do(Operation::Kind::kStopTimer, timer) + body});
+      program_.steps.push_back(
+          {.kind = Step::Kind::kTimeout,
+           .index = timer,
+           .about = design_.objects[object].name + ": " + program_.timers[timer].about,
+           .condition = All(
+               {Read(program_.timers[timer].cell), Not(has_work_[object]), std::move(may_expire)}),
+           .body = actions.Tell(Note::Kind::kTimeout, timer) +
+                   Do(Operation::Kind::kStopTimer, timer) + body});
     };
     for (int i = 0; i < std::ssize(cells.timers); ++i) {
-      add(cells.timers[i], builder_.options().order_timers ? Not(HasSooner(object, i)) : Number(1),
-          reactions_[object]->OnTimer(i) + WatchAll());
+      add(cells.timers[i], builder_.options.order_timers ? Not(HasSooner(object, i)) : Number(1),
+          reactions_[object]->OnTimer(i) + watch_all_);
     }
     for (size_t i = 0; i < cells.delayed.size(); ++i) {
       const int more = cells.delayed[i].more;
       for (const int timer : cells.delayed[i].timers) {
         Block body;
         if (more != kNone) {
-          body = If(Read(more), Do(Operation::Kind::kStartTimer, timer) +
-                                    Choose({{Number(1), Set(more, Plus(Read(more), -1))},
-                                            {Is(more, kCountedSends), {}}}));
+          body = If(Read(more),
+                    Do(Operation::Kind::kStartTimer, timer) +
+                        Choose({{Number(1), CountDown(more)}, {Is(more, kCountedSends), {}}}));
         }
-        add(timer, Number(1), std::move(body) + actions.Send(actions.chart().delayed_sends[i]));
+        add(timer, Number(1),
+            std::move(body) + actions.Send(layout_.ChartOf(object).delayed_sends[i]));
       }
     }
   }
@@ -268,42 +257,34 @@ class Lowering {
       room.push_back(layout_.HasRoom(queue, message));
       body += layout_.Post(queue, message, kNone, design_.queues[queue].place);
     }
-    std::vector<Term> fires;
-    std::vector<Term> keeps;
-    std::vector<Term> refusals;
-    for (int object = 0; object < objects_; ++object) {
-      refusals.push_back(reactions_[object]->Refuses(event));
-      fires.push_back(reactions_[object]->MayFire(event));
-      keeps.push_back(reactions_[object]->Keeps(event));
-    }
-    room.push_back(Not(Any(std::move(refusals))));
-    reactions_to_inputs_.push_back(All({Any(fires), room.back()}));
+    const Term fires = Any(Map(reactions_, [&](const auto& it) { return it->MayFire(event); }));
+    const Term keeps = Any(Map(reactions_, [&](const auto& it) { return it->Keeps(event); }));
+    room.push_back(Not(Any(Map(reactions_, [&](const auto& it) { return it->Refuses(event); }))));
+    reactions_to_inputs_.push_back(All({fires, room.back()}));
     program_.steps.push_back({.kind = Step::Kind::kInput,
                               .index = event,
                               .about = "the outside sends " + design_.events[event].name,
                               .condition = All(std::move(room)),
                               .body = std::move(body),
-                              .matters = Any({Any(fires), Any(keeps)})});
+                              .matters = Any({fires, keeps})});
   }
 
   // Each region rests in a valid end state or a final one, and not all in a final one.
   Term MayRest(int object, const std::vector<int>& regions) const {
+    const auto rests_in = [&](int state) {
+      const Vertex& vertex = layout_.ChartOf(object).vertices[state];
+      const bool is_end = vertex.valid_end || vertex.kind == Vertex::Kind::kFinal;
+      return All(
+          {layout_.IsActive(object, state), is_end ? Number(1) : MayRest(object, vertex.regions)});
+    };
     std::vector<Term> each = {Not(layout_.IsFinal(object, regions))};
     for (const int region : regions) {
-      std::vector<Term> ways;
-      for (const int state : layout_.HierarchyOf(object).automata[region].states) {
-        const Vertex& vertex = layout_.ChartOf(object).vertices[state];
-        const bool is_end = vertex.valid_end || vertex.kind == Vertex::Kind::kFinal;
-        ways.push_back(All({layout_.IsActive(object, state),
-                            is_end ? Number(1) : MayRest(object, vertex.regions)}));
-      }
-      each.push_back(Any(std::move(ways)));
+      each.push_back(Any(Map(layout_.HierarchyOf(object).automata[region].states, rests_in)));
     }
     return All(std::move(each));
   }
 
   void AddViews() {
-    std::vector<Term> may_end;
     for (int object = 0; object < objects_; ++object) {
       const Chart& chart = layout_.ChartOf(object);
       ObjectView& view = program_.objects.emplace_back();
@@ -311,29 +292,28 @@ class Lowering {
         view.active.push_back(layout_.IsActive(object, vertex));
       }
       view.variables = layout_.CellsOf(object).variables;
-      for (const auto& watch : layout_.HierarchyOf(object).watches)
-        view.watches.push_back(watch.text);
+      view.watches = Map(layout_.HierarchyOf(object).watches, &statechart::Watch::text);
       view.running = IsRunning(object);
       view.may_end = Any({Not(view.running), MayRest(object, chart.top)});
-      may_end.push_back(view.may_end);
     }
-    std::vector<Term> stuck = {Not(All(std::move(may_end))), Not(Any(reactions_to_inputs_))};
+    std::vector<Term> stuck = {Not(All(Map(program_.objects, &ObjectView::may_end))),
+                               Not(Any(reactions_to_inputs_))};
     for (const Timer& timer : program_.timers) stuck.push_back(Not(Read(timer.cell)));
     program_.stuck = All(std::move(stuck));
   }
 
   const Design& design_;
-  int objects_;
+  const int objects_ = static_cast<int>(design_.objects.size());
   ProgramBuilder builder_;
-  Program& program_;
+  Program& program_ = builder_.program;
   Layout layout_;
+  Block watch_all_;
   std::vector<Term> reactions_to_inputs_;
 
   // For each object.
   std::vector<std::unique_ptr<Reactions>> reactions_;
   std::vector<Term> has_work_;
   std::vector<Block> starts_;
-  std::vector<Block> watches_;
 };
 
 }  // namespace

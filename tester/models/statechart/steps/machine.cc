@@ -34,9 +34,7 @@ class Pass {
   bool Going() const { return valid_ && successor_.state.fault == kNone; }
 
   void Run(const Block& block) {
-    for (const Operation& operation : block) {
-      if (Going()) Run(operation);
-    }
+    for (auto it = block.begin(); it != block.end() && Going(); ++it) Run(*it);
   }
 
   void Run(const Operation& operation) {
@@ -46,36 +44,32 @@ class Pass {
     switch (operation.kind) {
       case Kind::kAssign:
         state.cells[index] = Value(operation.value);
-        break;
+        return;
       case Kind::kIf:
       case Kind::kChoose:
-        Branch(operation);
-        break;
+        return Branch(operation);
       case Kind::kWhile:
-        while (Going() && Value(operation.value) != 0) Run(operation.body);
-        break;
+        while (Going() && Value(operation.options[0].guard) != 0) Run(operation.options[0].body);
+        return;
       case Kind::kCall:
-        Run(program_.routines[index].body);
-        break;
+        return Run(program_.routines[index].body);
       case Kind::kPush:
-        state.fifos[index].push_back(Value(operation.value));
-        break;
+        return state.fifos[index].push_back(Value(operation.value));
       case Kind::kPop:
         state.cells[operation.target] = state.fifos[index].front();
         state.fifos[index].erase(state.fifos[index].begin());
-        break;
+        return;
       case Kind::kStartTimer:
       case Kind::kStopTimer:
         state.cells[program_.timers[index].cell] = operation.kind == Kind::kStartTimer;
-        break;
+        return;
       case Kind::kOutput:
-        break;
+        return;
       case Kind::kFault:
         state.fault = index;
-        break;
+        return;
       case Kind::kNote:
-        successor_.notes.push_back({index, Value(operation.value)});
-        break;
+        return successor_.notes.push_back({index, Value(operation.value)});
     }
   }
 

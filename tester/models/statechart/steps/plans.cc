@@ -1,5 +1,6 @@
 // The half of Actions that is about leaving and entering states.
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "tester/models/statechart/core/tree.h"
@@ -9,30 +10,15 @@ namespace lockstep::statechart::steps {
 namespace {
 
 bool CanTerminate(const PlanItem& item) {
-  return item.kind == PlanItem::Kind::kTerminate ||
-         std::ranges::any_of(item.branches, [](const Branch& branch) {
-           return std::ranges::any_of(branch.plan, CanTerminate);
-         });
+  return AnyItem({&item, 1},
+                 [](const PlanItem& it) { return it.kind == PlanItem::Kind::kTerminate; });
 }
 
 }  // namespace
 
-Actions::Actions(const Layout& layout, int object)
-    : layout_(layout),
-      builder_(layout.builder()),
-      object_(object),
-      chart_(layout.ChartOf(object)),
-      hierarchy_(layout.HierarchyOf(object)),
-      cells_(layout.CellsOf(object)),
-      can_terminate_(std::ranges::count(chart_.vertices, Vertex::Kind::kTerminate, &Vertex::kind) >
-                     0) {}
-
 Term Actions::AreSourcesActive(int compound) const {
-  std::vector<Term> each;
-  for (const int source : hierarchy_.compounds[compound].sources) {
-    each.push_back(layout_.IsActive(object_, source));
-  }
-  return All(std::move(each));
+  return All(Map(hierarchy_.compounds[compound].sources,
+                 [&](int source) { return layout_.IsActive(object_, source); }));
 }
 
 std::string Actions::WordsFor(int compound) const {
@@ -44,9 +30,7 @@ std::string Actions::WordsFor(int compound) const {
 
 int Actions::PendingCell(int compound) {
   const auto [known, is_new] = pending_cells_.try_emplace(compound);
-  if (is_new) {
-    known->second = builder_.AddScratch("enabled", layout_.Words(object_, WordsFor(compound)));
-  }
+  if (is_new) known->second = Scratch("enabled", WordsFor(compound));
   return known->second;
 }
 
@@ -119,10 +103,9 @@ Block Actions::Choice(const PlanItem& item, const std::vector<int>& active) {
     block += Check(guard, choice.place);
     options.push_back({guard.term, Forget(needs, Draws::kChoices) + Run(branch.plan, active)});
   }
-  return std::move(block) +
-         Choose(std::move(options), builder_.Fail(FaultSite::Kind::kStuckStep, choice.place,
-                                                  name() + " finds no true guard at " +
-                                                      DescribeVertex(chart_, item.index)));
+  return std::move(block) + Choose(std::move(options), Fail(FaultSite::Kind::kStuckStep,
+                                                            choice.place, "finds no true guard at ",
+                                                            DescribeVertex(chart_, item.index)));
 }
 
 Block Actions::Effect(int transition) {
@@ -162,11 +145,11 @@ Block Actions::Exit(int state) {
     block += Set(cells_.memories[i], Read(cells_.regions[memory.region]));
   }
   std::vector<Option> acting;
-  for (auto region = vertex.regions.rbegin(); region != vertex.regions.rend(); ++region) {
-    if (chart_.semantics == Chart::Semantics::kUml && hierarchy_.automata[*region].exit_acts) {
-      acting.push_back({Number(1), Leave(*region, {})});
+  for (const int region : std::views::reverse(vertex.regions)) {
+    if (chart_.semantics == Chart::Semantics::kUml && hierarchy_.automata[region].exit_acts) {
+      acting.push_back({Number(1), Leave(region, {})});
     } else {
-      block += Leave(*region, {});
+      block += Leave(region, {});
     }
   }
   block += builder_.InAnyOrder(std::move(acting));
@@ -198,11 +181,10 @@ Block Actions::Leave(int region, const std::vector<int>& active) {
     if (state != kNone) return leave_state(state) + Set(cell, 0);
   }
   if (leavings_.contains(region)) return leavings_[region];
-  std::vector<Option> options;
-  for (const int state : hierarchy_.automata[region].states) {
-    options.push_back({layout_.IsActive(object_, state), leave_state(state)});
-  }
-  return leavings_[region] = builder_.Wrap("leave", builder_.program().cells[cell].name,
+  std::vector<Option> options = Map(hierarchy_.automata[region].states, [&](int state) {
+    return Option{layout_.IsActive(object_, state), leave_state(state)};
+  });
+  return leavings_[region] = builder_.Wrap("leave", builder_.program.cells[cell].name,
                                            Switch(std::move(options)) + Set(cell, 0));
 }
 

@@ -62,7 +62,7 @@ struct Operation {
     kAssign,      // The cell `index` = `value`, which is in its range.
     kIf,          // The one option whose guard holds, or else `otherwise`. At most one holds.
     kChoose,      // Any option whose guard holds, or else `otherwise`. The only nondeterminism.
-    kWhile,       // `body`, for as long as `value` holds.
+    kWhile,       // Its only option, for as long as the guard holds.
     kCall,        // The routine `index`.
     kPush,        // `value` to the back of the queue `index`, which has room.
     kPop,         // The front of the queue `index`, which is not empty, into the cell `target`.
@@ -79,7 +79,6 @@ struct Operation {
   Term value;
   std::vector<Option> options;
   Block otherwise;
-  Block body;
 
   friend bool operator==(const Operation&, const Operation&) = default;
 };

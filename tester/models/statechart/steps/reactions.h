@@ -13,7 +13,10 @@ class Reactions : public Actions {
   using Actions::Actions;
   virtual ~Reactions() = default;
 
-  virtual Block Start() = 0;
+  virtual Block Start() {
+    Block block = Run(hierarchy_.start);
+    return std::move(block) + FinishIfFinal();
+  }
 
   virtual Block OnEvent(int event) = 0;
 

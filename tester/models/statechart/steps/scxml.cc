@@ -2,7 +2,6 @@
 #include <numeric>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "tester/models/statechart/core/tree.h"
 #include "tester/models/statechart/steps/reactions.h"
 
@@ -17,11 +16,11 @@ class Scxml : public Reactions {
             chart_.vertices, [](const Vertex& vertex) { return vertex.regions.size() > 1; })),
         goes_on_(cells_.raised != kNone ||
                  std::ranges::any_of(hierarchy_.compounds, &Compound::is_triggerless)),
-        found_(Scratch("found", 1)),
-        fired_(Scratch("fired", 1)) {
+        found_(Scratch("the", "found")),
+        fired_(Scratch("the", "fired")) {
     if (is_concurrent_) {
       const int compounds = static_cast<int>(hierarchy_.compounds.size());
-      next_ = Scratch("next transition", compounds);
+      next_ = Scratch("the", "next transition", compounds);
       const auto leaves = std::ranges::count_if(chart_.vertices, [](const Vertex& vertex) {
         return IsState(vertex) && vertex.regions.empty();
       });
@@ -31,11 +30,7 @@ class Scxml : public Reactions {
     macrostep_ = Wrap("do", "macrostep", Macrostep());
   }
 
-  Block Start() override {
-    Block block = Run(hierarchy_.start);
-    block += FinishIfFinal();
-    return goes_on_ ? std::move(block) + macrostep_ : block;
-  }
+  Block Start() override { return Reactions::Start() + (goes_on_ ? macrostep_ : Block()); }
 
   Block OnEvent(int event) override { return Set(cells_.event, event + 1); }
   Block AfterEvent() override { return macrostep_; }
@@ -61,16 +56,15 @@ class Scxml : public Reactions {
     const int event = cells_.event;
     Block microstep = Microstep();
     if (!goes_on_) return std::move(microstep) + Set(event, 0) + Set(fired_, 0);
-    const int left = Scratch("microsteps left", 2 * kMaxMicrosteps);
+    const int left = Scratch("the", "microsteps left", 2 * kMaxMicrosteps);
     Block next = Set(left, 0);
     if (cells_.raised != kNone) {
       next = If(Less(Number(0), Length(cells_.raised)), Pop(cells_.raised, event), next);
     }
     Block count = If(Is(left, 1),
-                     builder_.Fail(FaultSite::Kind::kStuckStep, chart_.place,
-                                   absl::StrCat(name(), " has not settled after ", kMaxMicrosteps,
-                                                " microsteps")),
-                     Set(left, Plus(Read(left), -1)));
+                     Fail(FaultSite::Kind::kStuckStep, chart_.place, "has not settled after ",
+                          kMaxMicrosteps, " microsteps"),
+                     CountDown(left));
     microstep += If(Any({Read(fired_), Not(Is(event, 0))}),
                     Set(event, 0) + Set(fired_, 0) + std::move(count), std::move(next));
     microstep = Tell(Note::Kind::kMicrostep, kNone) + std::move(microstep);
@@ -128,9 +122,7 @@ class Scxml : public Reactions {
       std::vector<Term> tried = {IsSetOff(facts)};
       for (size_t i = 0; i < options.size(); ++i) {
         const int earlier = hierarchy_.states[state].compounds[i];
-        if (ShareTrigger(hierarchy_.compounds[earlier], facts)) {
-          tried.push_back(Not(enabled[i]));
-        }
+        if (ShareTrigger(hierarchy_.compounds[earlier], facts)) tried.push_back(Not(enabled[i]));
       }
       const CheckedTerm guard = Guard(facts.guard);
       enabled.push_back(All({tried[0], guard.term}));
@@ -186,8 +178,7 @@ class Scxml : public Reactions {
     if (!HoldsParallel(facts.sources[0])) return block;
 
     // Several states can select it, and only the first counts.
-    const int seen = seen_.emplace_back(
-        builder_.AddScratch("selected", layout_.Words(object_, WordsFor(compound))));
+    const int seen = seen_.emplace_back(Scratch("selected", WordsFor(compound)));
     return If(Not(Read(seen)), Set(seen, 1) + std::move(block));
   }
 

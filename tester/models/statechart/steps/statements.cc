@@ -1,5 +1,6 @@
 // The half of Actions that is about guards and statements.
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -21,24 +22,12 @@ std::set<int> FreeGuardsOf(const std::optional<Expression>& expression) {
   return found;
 }
 
-Block Actions::Tell(Note::Kind kind, int index, int other, Term value) const {
-  return builder_.Tell({kind, object_, index, other}, std::move(value));
-}
-
-Block Actions::Wrap(const std::string& prefix, const std::string& words, Block body) const {
-  return builder_.Wrap(prefix, layout_.Words(object_, words), std::move(body));
-}
-
-int Actions::Scratch(const std::string& words, int64_t high) const {
-  return builder_.AddScratch("the", layout_.Words(object_, words), high);
-}
-
 int Actions::FreeCell(int free_guard, Draws draws) {
   const auto [known, is_new] = free_cells_.try_emplace({free_guard, draws});
   if (is_new) {
-    const std::string& text = layout_.design().free_guards[free_guard].text;
-    known->second = builder_.AddScratch("guess", layout_.Words(object_, text));
-    builder_.program().cells[known->second].about = "the free guard [" + text + "]";
+    const std::string& text = design_.free_guards[free_guard].text;
+    known->second = Scratch("guess", text);
+    builder_.program.cells[known->second].about = "the free guard [" + text + "]";
   }
   return known->second;
 }
@@ -65,7 +54,7 @@ CheckedTerm Actions::Leaf(const Expression& leaf, Draws draws) {
   if (leaf.kind == Expression::Kind::kIn) {
     return {layout_.IsActive(leaf.object == kNone ? object_ : leaf.object, number)};
   }
-  const Variable& variable = layout_.design().variables[number];
+  const Variable& variable = design_.variables[number];
   return {Read(cells_.variables[number]), variable.low, variable.high};
 }
 
@@ -93,9 +82,8 @@ Term Actions::MayHold(const std::optional<Expression>& guard) {
 
 Block Actions::Check(const CheckedTerm& value, const std::string& place) const {
   if (IsFalse(value.undefined)) return {};
-  return If(value.undefined,
-            builder_.Fail(FaultSite::Kind::kRange, place,
-                          name() + " divides by zero, or has a result beyond 32 bits"));
+  return If(value.undefined, Fail(FaultSite::Kind::kRange, place,
+                                  "divides by zero, or has a result beyond 32 bits"));
 }
 
 Block Actions::Run(const std::vector<Statement>& statements) {
@@ -105,7 +93,6 @@ Block Actions::Run(const std::vector<Statement>& statements) {
 }
 
 Block Actions::Run(const Statement& statement) {
-  const Design& design = layout_.design();
   const int event = statement.event;
   Block block;
   switch (statement.kind) {
@@ -121,17 +108,16 @@ Block Actions::Run(const Statement& statement) {
       return statement.delay ? Delay(statement) : Send(statement);
     case Statement::Kind::kBroadcast:
       block = Tell(Note::Kind::kSend, event);
-      for (int queue = 0; queue < std::ssize(design.queues); ++queue) {
+      for (int queue = 0; queue < std::ssize(design_.queues); ++queue) {
         block += layout_.Post(queue, layout_.MessageOf(event, kNone), object_, statement.place);
       }
-      return design.events[event].to_outside ? std::move(block) + Output(event) : block;
+      return design_.events[event].to_outside ? std::move(block) + Output(event) : block;
     case Statement::Kind::kRaise:
       return Tell(Note::Kind::kRaise, event) +
              If(Less(Length(cells_.raised), Number(kMaxRaised)),
                 Do(Operation::Kind::kPush, cells_.raised, Number(event + 1)),
-                builder_.Fail(
-                    FaultSite::Kind::kStuckStep, statement.place,
-                    absl::StrCat(name(), " has more than ", kMaxRaised, " raised events waiting")));
+                Fail(FaultSite::Kind::kStuckStep, statement.place, "has more than ", kMaxRaised,
+                     " raised events waiting"));
     case Statement::Kind::kCancel:
       for (int i = 0; i < std::ssize(chart_.delayed_sends); ++i) {
         if (chart_.delayed_sends[i].label == statement.label) block += Cancel(i);
@@ -153,11 +139,11 @@ Block Actions::Run(const Statement& statement) {
 
 // Nothing sees an output where time is not modelled, so its order does not matter there.
 Block Actions::Output(int event) const {
-  return builder_.options().timed ? Do(Operation::Kind::kOutput, event) : Block();
+  return builder_.options.timed ? Do(Operation::Kind::kOutput, event) : Block();
 }
 
 Block Actions::Assign(const Statement& statement) {
-  const Variable& variable = layout_.design().variables[statement.variable];
+  const Variable& variable = design_.variables[statement.variable];
   const int cell = cells_.variables[statement.variable];
   const CheckedTerm value = ValueOf(
       statement.expression, [&](const Expression& leaf) { return Leaf(leaf, Draws::kChoices); });
@@ -169,9 +155,8 @@ Block Actions::Assign(const Statement& statement) {
   if (IsFalse(outside)) return std::move(block) + Set(cell, value.term);
   return std::move(block) +
          If(outside,
-            builder_.Fail(FaultSite::Kind::kRange, statement.place,
-                          absl::StrCat(name(), " takes '", variable.name, "' out of its range, ",
-                                       variable.low, " to ", variable.high)),
+            Fail(FaultSite::Kind::kRange, statement.place, "takes '", variable.name,
+                 "' out of its range, ", variable.low, " to ", variable.high),
             Set(cell, value.term));
 }
 
@@ -184,7 +169,7 @@ Block Actions::Send(const Statement& send) {
         {layout_.IsServedBy(addressee, queue), layout_.Post(queue, message, object_, send.place)});
   }
   Block block = Tell(Note::Kind::kSend, send.event, addressee) + Switch(std::move(homes));
-  if (layout_.design().events[send.event].to_outside) block += Output(send.event);
+  if (design_.events[send.event].to_outside) block += Output(send.event);
   return block;
 }
 
@@ -192,13 +177,13 @@ Block Actions::Delay(const Statement& send) {
   const DelayedCells& delayed = cells_.delayed[send.delayed];
   Block block =
       delayed.more != kNone
-          ? If(Not(Is(delayed.more, kCountedSends)), Set(delayed.more, Plus(Read(delayed.more), 1)))
+          ? If(Not(Is(delayed.more, kCountedSends)), CountUp(delayed.more))
           : builder_.Fail(FaultSite::Kind::kLimit, send.place,
                           absl::StrCat("more than ", delayed.timers.size(), " delayed sends of '",
-                                       layout_.design().events[send.event].name, "' are pending"));
-  for (auto timer = delayed.timers.rbegin(); timer != delayed.timers.rend(); ++timer) {
-    block = If(Read(builder_.program().timers[*timer].cell), std::move(block),
-               Do(Operation::Kind::kStartTimer, *timer));
+                                       design_.events[send.event].name, "' are pending"));
+  for (const int timer : std::views::reverse(delayed.timers)) {
+    block = If(Read(builder_.program.timers[timer].cell), std::move(block),
+               Do(Operation::Kind::kStartTimer, timer));
   }
   if (delayed.more != kNone) block += Tell(Note::Kind::kStartClock, delayed.timers[0]);
   return block;
@@ -212,20 +197,17 @@ Block Actions::Cancel(int delayed) const {
 }
 
 Block Actions::Create(const Statement& statement) {
-  const Design& design = layout_.design();
-  Block block =
-      builder_.Fail(FaultSite::Kind::kOverflow, statement.place,
-                    absl::StrCat(name(), " creates a '", design.charts[statement.chart].name,
-                                 "', and there is none left"));
-  for (int object = static_cast<int>(design.objects.size()) - 1; object >= 0; --object) {
+  Block block = Fail(FaultSite::Kind::kOverflow, statement.place, "creates a '",
+                     design_.charts[statement.chart].name, "', and there is none left");
+  for (int object = static_cast<int>(design_.objects.size()) - 1; object >= 0; --object) {
     const ObjectCells& cells = layout_.CellsOf(object);
-    if (design.objects[object].chart != statement.chart || cells.phase == kNone) continue;
+    if (design_.objects[object].chart != statement.chart || cells.phase == kNone) continue;
     Block create = Tell(Note::Kind::kCreate, kNone, object) +
                    Set(cells.phase, static_cast<int>(Lifecycle::kCreated));
-    if (cells.queue != kNone) create += Set(cells.queue, design.objects[object].queue);
-    for (size_t i = 0; i < design.variables.size(); ++i) {
-      if (design.variables[i].chart != statement.chart) continue;
-      create += Set(cells.variables[i], design.variables[i].initial);
+    if (cells.queue != kNone) create += Set(cells.queue, design_.objects[object].queue);
+    for (size_t i = 0; i < design_.variables.size(); ++i) {
+      if (design_.variables[i].chart != statement.chart) continue;
+      create += Set(cells.variables[i], design_.variables[i].initial);
     }
     for (const int region : layout_.ChartOf(object).top) create += Set(cells.regions[region], 0);
     block = If(Any({layout_.IsIn(object, Lifecycle::kDormant),

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "tester/models/statechart/core/tree.h"
 #include "tester/models/statechart/steps/reactions.h"
 
@@ -10,22 +9,9 @@ namespace {
 
 bool Has(const std::vector<int>& list, int item) { return std::ranges::count(list, item) > 0; }
 
-bool Drops(const TransitionPlan& plan, int compound) {
-  return std::ranges::any_of(plan, [&](const PlanItem& operation) {
-    return Has(operation.drops, compound) ||
-           std::ranges::any_of(operation.branches,
-                               [&](const Branch& branch) { return Drops(branch.plan, compound); });
-  });
-}
-
 class Uml : public Reactions {
  public:
   using Reactions::Reactions;
-
-  Block Start() override {
-    Block block = Run(hierarchy_.start);
-    return std::move(block) + FinishIfFinal();
-  }
 
   Block OnEvent(int event) override {
     const std::vector<Candidate> candidates = CandidatesFor(event);
@@ -34,7 +20,7 @@ class Uml : public Reactions {
     std::vector<int> key = {cells_.deferred_counts.contains(event) ? event : kNone};
     for (const Candidate& candidate : candidates) key.push_back(candidate.compound);
     if (!on_event_.contains(key)) {
-      on_event_[key] = Wrap("on", layout_.design().events[event].name, React(candidates, key[0]));
+      on_event_[key] = Wrap("on", design_.events[event].name, React(candidates, key[0]));
     }
     return on_event_[key];
   }
@@ -88,18 +74,16 @@ class Uml : public Reactions {
   // A compound transition that an event sets off, if `ready`, and if its guard holds.
   struct Candidate {
     int compound = kNone;
+    const Compound& facts;
     Term ready;
   };
-
-  const Compound& Facts(const Candidate& candidate) const {
-    return hierarchy_.compounds[candidate.compound];
-  }
 
   std::vector<Candidate> CandidatesWith(std::vector<int> Compound::* triggers, int trigger) const {
     std::vector<Candidate> candidates;
     for (int compound = 0; compound < std::ssize(hierarchy_.compounds); ++compound) {
-      if (!Has(hierarchy_.compounds[compound].*triggers, trigger)) continue;
-      candidates.push_back({compound, AreSourcesActive(compound)});
+      const Compound& facts = hierarchy_.compounds[compound];
+      if (Has(facts.*triggers, trigger))
+        candidates.push_back({compound, facts, AreSourcesActive(compound)});
     }
     return candidates;
   }
@@ -107,10 +91,8 @@ class Uml : public Reactions {
   std::vector<Candidate> CandidatesFor(int event) const {
     std::vector<Candidate> candidates = CandidatesWith(&Compound::events, event);
     if (!cells_.deferred_counts.contains(event)) return candidates;
-    for (Candidate& candidate : candidates) {
-      for (const int source : Facts(candidate).sources) {
-        candidate.ready = All({candidate.ready, Not(Defers(event, source))});
-      }
+    for (auto& [compound, facts, ready] : candidates) {
+      for (const int source : facts.sources) ready = All({ready, Not(Defers(event, source))});
     }
     return candidates;
   }
@@ -118,14 +100,15 @@ class Uml : public Reactions {
   std::vector<Candidate> CompletionsOf(int state) const {
     std::vector<Candidate> candidates;
     for (const int compound : hierarchy_.states[state].compounds) {
-      if (!hierarchy_.compounds[compound].is_triggerless) continue;
+      const Compound& facts = hierarchy_.compounds[compound];
+      if (!facts.is_triggerless) continue;
       std::vector<Term> ready;
-      for (const int source : hierarchy_.compounds[compound].sources) {
+      for (const int source : facts.sources) {
         // A state that has a completion event is active.
         if (source != state) ready.push_back(layout_.IsActive(object_, source));
         ready.push_back(layout_.IsFinal(object_, chart_.vertices[source].regions));
       }
-      candidates.push_back({compound, All(std::move(ready))});
+      candidates.push_back({compound, facts, All(std::move(ready))});
     }
     return candidates;
   }
@@ -142,14 +125,13 @@ class Uml : public Reactions {
     return Any(std::move(states));
   }
 
-  int DeferredSize() const { return builder_.program().fifos[cells_.deferred].size; }
+  int DeferredSize() const { return builder_.program.fifos[cells_.deferred].size; }
   Term CanDefer() const { return Less(Length(cells_.deferred), Number(DeferredSize())); }
 
   Term MayFire(int event, bool with_free) {
     std::vector<Term> ways;
-    for (const Candidate& candidate : CandidatesFor(event)) {
-      if (Facts(candidate).is_free && !with_free) continue;
-      ways.push_back(All({candidate.ready, MayHold(Facts(candidate).guard)}));
+    for (const auto& [compound, facts, ready] : CandidatesFor(event)) {
+      if (with_free || !facts.is_free) ways.push_back(All({ready, MayHold(facts.guard)}));
     }
     return Any(std::move(ways));
   }
@@ -159,21 +141,20 @@ class Uml : public Reactions {
   // Goes once round the list of deferred events, and leaves out the first that is released.
   Block Release() {
     if (cells_.deferred == kNone) return {};
-    const int left = Scratch("events left", DeferredSize());
-    const int released = Scratch("released event", std::ssize(layout_.design().events));
-    std::vector<Cell>& cells = builder_.program().cells;
+    const int left = Scratch("the", "events left", DeferredSize());
+    const int released = Scratch("the", "released event", std::ssize(design_.events));
+    std::vector<Cell>& cells = builder_.program.cells;
     cells[released].value_names = cells[cells_.event].value_names;
     std::vector<Term> is_released;
     std::vector<Option> reactions;
     for (const auto& [event, count] : cells_.deferred_counts) {
       is_released.push_back(All({Is(cells_.event, event + 1), IsReleased(event)}));
-      reactions.push_back(
-          {Is(released, event + 1),
-           Tell(Note::Kind::kRecall, event) + Set(count, Plus(Read(count), -1)) + OnEvent(event)});
+      reactions.push_back({Is(released, event + 1),
+                           Tell(Note::Kind::kRecall, event) + CountDown(count) + OnEvent(event)});
     }
     return Set(left, Length(cells_.deferred)) +
            While(Less(Number(0), Read(left)),
-                 Set(left, Plus(Read(left), -1)) + Pop(cells_.deferred, cells_.event) +
+                 CountDown(left) + Pop(cells_.deferred, cells_.event) +
                      If(All({Is(released, 0), Any(std::move(is_released))}),
                         Set(released, Read(cells_.event)),
                         Do(Operation::Kind::kPush, cells_.deferred, Read(cells_.event)))) +
@@ -181,16 +162,12 @@ class Uml : public Reactions {
   }
 
   Block Defer(int event) {
-    const Design& design = layout_.design();
     const int count = cells_.deferred_counts.at(event);
     return Tell(Note::Kind::kDefer, event) +
            If(CanDefer(),
-              Do(Operation::Kind::kPush, cells_.deferred, Number(event + 1)) +
-                  Set(count, Plus(Read(count), 1)),
-              builder_.Fail(
-                  FaultSite::Kind::kOverflow, chart_.place,
-                  absl::StrCat(name(), " has deferred ", DeferredSize(),
-                               " events, and has no room for '", design.events[event].name, "'")));
+              Do(Operation::Kind::kPush, cells_.deferred, Number(event + 1)) + CountUp(count),
+              Fail(FaultSite::Kind::kOverflow, chart_.place, "has deferred ", DeferredSize(),
+                   " events, and has no room for '", design_.events[event].name, "'"));
   }
 
   // `deferrable` is the event, if any state defers it.
@@ -198,14 +175,11 @@ class Uml : public Reactions {
     Needs needs;
     Block checks;
     std::vector<Term> enabled;
-    for (const Candidate& candidate : candidates) {
-      const Compound& facts = Facts(candidate);
-      for (const int free_guard : FreeGuardsOf(facts.guard)) {
-        needs[free_guard].push_back(candidate.ready);
-      }
+    for (const auto& [compound, facts, ready] : candidates) {
+      for (const int free_guard : FreeGuardsOf(facts.guard)) needs[free_guard].push_back(ready);
       const CheckedTerm guard = Guard(facts.guard);
-      checks += If(candidate.ready, Check(guard, chart_.transitions[facts.segments[0]].place));
-      enabled.push_back(All({candidate.ready, guard.term}));
+      checks += If(ready, Check(guard, chart_.transitions[facts.segments[0]].place));
+      enabled.push_back(All({ready, guard.term}));
     }
     Block block = Draw(needs) + std::move(checks);
     Block fire = Fire(candidates, enabled);
@@ -219,7 +193,7 @@ class Uml : public Reactions {
     std::vector<Option> tasks;
     bool can_finish = false;
     for (size_t i = 0; i < candidates.size(); ++i) {
-      const Compound& facts = Facts(candidates[i]);
+      const Compound& facts = candidates[i].facts;
       std::vector<Term> wins = {enabled[i]};
       for (size_t j = 0; j < candidates.size(); ++j) {
         if (Has(facts.beaten_by, candidates[j].compound)) wins.push_back(Not(enabled[j]));
@@ -228,19 +202,15 @@ class Uml : public Reactions {
       can_finish = can_finish || CanFinish(facts.plan);
     }
     const auto linked = [&](int one, int other) {
-      const Compound& facts = Facts(candidates[one]);
-      return Has(facts.conflicts, candidates[other].compound) ||
-             Drops(facts.plan, candidates[other].compound);
+      const int rival = candidates[other].compound;
+      const auto drops_it = [&](const PlanItem& item) { return Has(item.drops, rival); };
+      return Has(candidates[one].facts.conflicts, rival) ||
+             AnyItem(candidates[one].facts.plan, drops_it);
     };
     Block block;
     for (const std::vector<int>& group : builder_.Separate(tasks, linked)) {
-      std::vector<int> compounds;
-      std::vector<Option> options;
-      for (const int task : group) {
-        compounds.push_back(candidates[task].compound);
-        options.push_back(std::move(tasks[task]));
-      }
-      block += FireGroup(compounds, std::move(options));
+      block += FireGroup(Map(group, [&](int task) { return candidates[task].compound; }),
+                         Map(group, [&](int task) { return std::move(tasks[task]); }));
     }
     return can_finish ? std::move(block) + FinishIfFinal() : block;
   }
@@ -259,18 +229,16 @@ class Uml : public Reactions {
     if (!several_fire) return (several_enabled ? Choose : Switch)(std::move(options), {});
 
     Block block;
-    std::vector<Term> pending;
     for (size_t i = 0; i < compounds.size(); ++i) {
       const int cell = PendingCell(compounds[i]);
       block += Set(cell, std::exchange(options[i].guard, Read(cell)));
-      pending.push_back(Read(cell));
       Block drop = Set(cell, 0);
       for (const int rival : hierarchy_.compounds[compounds[i]].conflicts) {
         if (Has(compounds, rival)) drop += Set(PendingCell(rival), 0);
       }
       options[i].body = std::move(drop) + UnlessTerminated(std::move(options[i].body));
     }
-    return std::move(block) + While(Any(std::move(pending)), Choose(std::move(options)));
+    return std::move(block) + WhileAnyIsOpen(std::move(options));
   }
 
   // Whether the sources of both can be active together.
@@ -284,13 +252,10 @@ class Uml : public Reactions {
   }
 
   bool CanFinish(const TransitionPlan& plan) const {
-    return std::ranges::any_of(plan, [&](const PlanItem& operation) {
-      if (operation.kind == PlanItem::Kind::kEnter) {
-        const Vertex& state = chart_.vertices[operation.index];
-        return state.kind == Vertex::Kind::kFinal && state.parent == kNone;
-      }
-      return std::ranges::any_of(operation.branches,
-                                 [&](const Branch& branch) { return CanFinish(branch.plan); });
+    return AnyItem(plan, [&](const PlanItem& item) {
+      if (item.kind != PlanItem::Kind::kEnter) return false;
+      const Vertex& state = chart_.vertices[item.index];
+      return state.kind == Vertex::Kind::kFinal && state.parent == kNone;
     });
   }
 

@@ -44,7 +44,6 @@ class Network {
         wiring_(wiring),
         functions_(functions),
         builder_(builder),
-        terms_(builder.terms),
         given_(functions.AddHidden("given", 0, std::ssize(wiring.ports))),
         stepped_(builder.AddChannel({.name = "(stepped)", .broadcast = true})) {
     FindSharedRoutines();
@@ -71,12 +70,10 @@ class Network {
 
   void FindSharedRoutines() {
     std::map<int, int> callers;
-    const auto count = [&](const steps::Block& block) {
-      for (const steps::Operation& operation : block) {
-        if (operation.kind == steps::Operation::Kind::kCall) ++callers[operation.index];
-      }
+    const auto count = [&](const steps::Operation& operation) {
+      if (operation.kind == steps::Operation::Kind::kCall) ++callers[operation.index];
     };
-    steps::ForEachBlockOf(program_, count);
+    ForEachBody(program_, [&](const steps::Block& body) { ForEachOperation(body, count); });
     for (const auto& [routine, calls] : callers) {
       if (calls == 1 || IsStraight(program_.routines[routine].body)) continue;
       shared_[routine].caller = functions_.AddHidden(absl::StrCat("caller", routine), 0, calls);
@@ -91,28 +88,27 @@ class Network {
     });
   }
 
-  int AddProcess(const std::string& name) { return builder_.AddProcess({name, name}); }
-
   void AddEdge(OpenEdge edge, int target) {
     model::EdgeTerms code = {.guard =
-                                 terms_.Make(model::Term::Kind::kAnd, {}, std::move(edge.guards))};
+                                 functions_.Make(model::Term::Kind::kAnd, std::move(edge.guards))};
     if (edge.sync.channel != kNone) code.channel = terms_.Constant(edge.sync.channel);
     if (!edge.updates.empty()) {
-      code.update = terms_.Make(model::Term::Kind::kSequence, {}, std::move(edge.updates));
+      code.update = functions_.Make(model::Term::Kind::kSequence, std::move(edge.updates));
     }
     builder_.AddEdge({.source = edge.source, .target = target, .direction = edge.sync.direction},
                      code);
   }
 
   void AddCharts() {
-    AddProcess("Charts");
+    builder_.AddProcess({"Charts", "Charts"});
     builder_.AddLocation({"rest"});
     for (const char* name : {"start", "done", "busy"}) {
       builder_.AddLocation({name, model::Location::Kind::kCommitted});
     }
     Close(Run(program_.start, {{.source = kStart}}), kDone);
-    const model::Term* calm = functions_.Holds(program_.idle);
-    calm = terms_.Make(model::Term::Kind::kAnd, {}, {functions_.Is(given_, 0), calm});
+    const model::Term* idle = functions_.Holds(program_.idle);
+    const model::Term* calm =
+        functions_.Make(model::Term::Kind::kAnd, {functions_.Is(given_, 0), idle});
     Close({{kDone, {calm}, {Direction::kSend, stepped_}}}, kRest);
     Close({{kDone, {terms_.Not(calm)}, {Direction::kSend, stepped_}}}, kBusy);
     for (const steps::Step& step : program_.steps) Close(Run(step.body, Begin(step)), kDone);
@@ -124,7 +120,7 @@ class Network {
   void AddTimer(int number) {
     const steps::Timer& timer = program_.timers[number];
     const std::string name = absl::StrCat("Timer", number);
-    const int process = AddProcess(name);
+    const int process = builder_.AddProcess({name, name});
     const model::Term* x = terms_.Constant(builder_.AddClock({TimerName(design_, timer), process}));
     const model::Term* zero = terms_.Constant(0);
     const Functions::Restart restart = functions_.restart(number);
@@ -143,7 +139,7 @@ class Network {
       starts.insert(starts.end(), {functions_.Store(length, next_time), misses.back()});
       stops.push_back(functions_.Set(length, 0));
     }
-    if (!timer.absolute) starts.push_back(terms_.Make(model::Term::Kind::kReset, {}, {x, zero}));
+    if (!timer.absolute) starts.push_back(functions_.Make(model::Term::Kind::kReset, {x, zero}));
 
     const auto has_come = [&](const model::Term* when) {
       return terms_.Constrain({}, zero, x, terms_.Negate({}, when), /*strict=*/false);
@@ -167,7 +163,7 @@ class Network {
   }
 
   void AddSurroundings() {
-    AddProcess("Surroundings");
+    builder_.AddProcess({"Surroundings", "Surroundings"});
     const int any = builder_.AddLocation({"any"});
     for (int channel = 0; const Port& port : wiring_.ports) {
       AddEdge({any, {}, {port.is_input ? Direction::kSend : Direction::kReceive, channel++}}, any);
@@ -187,8 +183,8 @@ class Network {
     if (step.kind == steps::Step::Kind::kInternal) return {{kBusy, {condition}}};
     if (step.kind == steps::Step::Kind::kTimeout) {
       const Sync due = {Direction::kReceive, due_[step.index]};
-      const Meaning meaning = {.event =
-                                   "timeout " + TimerName(design_, program_.timers[step.index])};
+      const std::string name = TimerName(design_, program_.timers[step.index]);
+      const Meaning meaning = {.event = "timeout " + name};
       return {{kRest, {condition}, due, {}, meaning}, {kBusy, {condition}, due, {}, meaning}};
     }
 
@@ -265,9 +261,9 @@ class Network {
         return Call(operation.index, std::move(arrivals));
       case Kind::kWhile: {
         const int head = NewLocation();
-        const model::Term* goes_on = functions_.Holds(operation.value);
+        const model::Term* goes_on = functions_.Holds(operation.options[0].guard);
         Close(std::move(arrivals), head);
-        Close(Run(operation.body, {{head, {goes_on}}}), head);
+        Close(Run(operation.options[0].body, {{head, {goes_on}}}), head);
         return {{head, {terms_.Not(goes_on)}}};
       }
       default:
@@ -283,9 +279,8 @@ class Network {
       edge.guards.push_back(functions_.Holds(guard));
       std::ranges::move(Run(body, {std::move(edge)}), std::back_inserter(ends));
     };
-    std::vector<steps::Term> guards;
-    for (const auto& [guard, body] : operation.options) follow(guards.emplace_back(guard), body);
-    follow(steps::Not(steps::Any(std::move(guards))), operation.otherwise);
+    for (const auto& [guard, body] : operation.options) follow(guard, body);
+    follow(Not(Any(Map(operation.options, &steps::Option::guard))), operation.otherwise);
     return ends;
   }
 
@@ -321,7 +316,7 @@ class Network {
   const Wiring& wiring_;
   Functions& functions_;
   model::Builder& builder_;
-  model::Terms& terms_;
+  model::Terms& terms_ = builder_.terms;
   int given_;             // The variable that holds an input's port plus 1, until it is queued.
   int stepped_;           // The channel on which the timers hear of the end of each step.
   std::vector<int> due_;  // Each timer's channel.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "tester/models/statechart/steps/build.h"
 #include "tester/text/source.h"
 
 namespace lockstep::statechart::timed {
@@ -24,8 +25,14 @@ model::Variable Hidden(const std::string& name, model::Range range, int32_t init
 
 Functions::Functions(model::Builder& builder, const steps::Program& program,
                      const std::vector<SetTime>& set_times, const std::map<int, std::string>& names)
-    : builder_(builder), terms_(builder.terms), program_(program), set_times_(set_times) {
-  for (const steps::FaultSite& fault : program.faults) AddFault(fault);
+    : builder_(builder), program_(program), set_times_(set_times) {
+  for (const auto& [kind, where, about] : program.faults) {
+    const int source =
+        steps::Append(builder.model.sources, {where.empty() ? builder.model.file : where, 0});
+    const char* lead =
+        kind == steps::FaultSite::Kind::kLimit ? "too large: " : "a fault of the design: ";
+    faults_.push_back(builder.Failure(TermKind::kFail, {source}, lead + text::OneLine(about)));
+  }
   for (int number = 0; const steps::Cell& cell : program.cells) {
     const model::Range range = RangeOf(cell.low, cell.high);
     const auto initial = static_cast<int32_t>(cell.initial);
@@ -33,13 +40,10 @@ Functions::Functions(model::Builder& builder, const steps::Program& program,
     Add(shown == names.end() ? Hidden(cell.name, range, initial)
                              : model::Variable{shown->second, range, initial});
   }
-  for (int timer = 0; const SetTime& time : set_times) {
-    Restart& restart = restarts_.emplace_back();
-    restart.flag = AddHidden(absl::StrCat("restart", timer), 0, 1);
-    if (time.cell != kNone) {
-      restart.length = AddHidden(absl::StrCat("next", timer), 0, time.longest);
-    }
-    ++timer;
+  for (size_t i = 0; i < set_times.size(); ++i) {
+    Restart& restart = restarts_.emplace_back(Restart{AddHidden(absl::StrCat("restart", i), 0, 1)});
+    if (set_times[i].cell == kNone) continue;
+    restart.length = AddHidden(absl::StrCat("next", i), 0, set_times[i].longest);
   }
   for (int fifo = 0; fifo < std::ssize(program.fifos); ++fifo) AddFifo(fifo);
   for (const steps::Routine& routine : program.routines) {
@@ -48,23 +52,14 @@ Functions::Functions(model::Builder& builder, const steps::Program& program,
   }
 }
 
-int Functions::Add(model::Variable variable) {
-  const int number = builder_.AddVariable(std::move(variable));
+int Functions::Add(const model::Variable& variable) {
+  const int number = builder_.AddVariable(variable);
   loads_.push_back(Make(TermKind::kLoad, {Number(number)}));
   return number;
 }
 
 int Functions::AddHidden(const std::string& name, int64_t low, int64_t high) {
   return Add(Hidden(name, RangeOf(low, high)));
-}
-
-void Functions::AddFault(const steps::FaultSite& fault) {
-  std::vector<text::Source>& sources = builder_.model.sources;
-  const text::Place place = {static_cast<int32_t>(sources.size())};
-  sources.push_back({fault.place.empty() ? builder_.model.file : fault.place, 0});
-  const char* lead =
-      fault.kind == steps::FaultSite::Kind::kLimit ? "too large: " : "a fault of the design: ";
-  faults_.push_back(builder_.Failure(TermKind::kFail, place, lead + text::OneLine(fault.about)));
 }
 
 // Entries move to the front and leave zeros behind, so that equal queues are equal states.
@@ -104,22 +99,6 @@ void Functions::AddFifo(int number) {
                                         shift, put(length, Number(0))}));
 }
 
-const model::Term* Functions::Make(TermKind kind, Terms operands) {
-  return terms_.Make(kind, {}, std::move(operands));
-}
-
-const model::Term* Functions::Number(int64_t number) {
-  return terms_.Constant(static_cast<int32_t>(number));
-}
-
-const model::Term* Functions::Is(int variable, int64_t number) {
-  return terms_.Binary(Op::kEqual, {}, Load(variable), Number(number));
-}
-
-const model::Term* Functions::Store(int variable, const model::Term* value) {
-  return Make(TermKind::kStore, {Number(variable), value});
-}
-
 const model::Function* Functions::Define(const model::Term* body, model::Function function) {
   builder_.DefineFunction(functions_.emplace_back(std::move(function)), body, /*has_result=*/false);
   return &functions_.back();
@@ -133,10 +112,8 @@ const model::Term* Functions::Call(const model::Function* function, Terms argume
 const model::Term* Functions::Value(const steps::Term& term) {
   using Kind = steps::Term::Kind;
   const bool connects = term.kind == Kind::kAnd || term.kind == Kind::kOr;
-  Terms operands;
-  operands.reserve(term.operands.size());
-  for (const steps::Term& one : term.operands)
-    operands.push_back(connects ? Holds(one) : Value(one));
+  Terms operands = steps::Map(
+      term.operands, [&](const steps::Term& one) { return connects ? Holds(one) : Value(one); });
   switch (term.kind) {
       // clang-format off
     case Kind::kConstant:    return Number(term.number);
@@ -163,7 +140,7 @@ bool Functions::IsPlain(const steps::Operation& operation) const {
   if (operation.kind == Kind::kNote) {
     return program_.notes[operation.index].kind != steps::Note::Kind::kTransition;
   }
-  return IsPlain(operation.body) && IsPlain(operation.otherwise) &&
+  return IsPlain(operation.otherwise) &&
          std::ranges::all_of(operation.options,
                              [&](const steps::Option& option) { return IsPlain(option.body); });
 }
@@ -194,8 +171,10 @@ const model::Term* Functions::Statement(const steps::Operation& operation) {
       return Store(index, Value(operation.value));
     case Kind::kIf:
       return If(operation);
-    case Kind::kWhile:
-      return Make(TermKind::kLoop, {Value(operation.value), Block(operation.body), Number(0)});
+    case Kind::kWhile: {
+      const auto& [guard, body] = operation.options[0];
+      return Make(TermKind::kLoop, {Value(guard), Block(body), Number(0)});
+    }
     case Kind::kCall:
       return Run(program_.routines[index].body);
     case Kind::kPush:

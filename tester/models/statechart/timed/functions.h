@@ -7,6 +7,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -39,10 +40,17 @@ class Functions {
   // Adds a variable that is not shown, and starts at 0.
   int AddHidden(const std::string& name, int64_t low, int64_t high);
 
-  const model::Term* Number(int64_t number);
+  const model::Term* Make(model::Term::Kind kind, Terms operands) {
+    return terms_.Make(kind, {}, std::move(operands));
+  }
+  const model::Term* Number(int64_t value) { return terms_.Constant(static_cast<int32_t>(value)); }
   const model::Term* Load(int variable) const { return loads_[variable]; }
-  const model::Term* Is(int variable, int64_t number);
-  const model::Term* Store(int variable, const model::Term* value);
+  const model::Term* Is(int variable, int64_t number) {
+    return terms_.Binary(model::Op::kEqual, {}, Load(variable), Number(number));
+  }
+  const model::Term* Store(int variable, const model::Term* value) {
+    return Make(model::Term::Kind::kStore, {Number(variable), value});
+  }
   const model::Term* Set(int variable, int64_t number) { return Store(variable, Number(number)); }
 
   // 0 or 1.
@@ -64,8 +72,7 @@ class Functions {
     const model::Function* drop_front = nullptr;
   };
 
-  int Add(model::Variable variable);
-  void AddFault(const steps::FaultSite& fault);
+  int Add(const model::Variable& variable);
   void AddFifo(int number);
   bool IsPlain(const steps::Block& block) const;
   const model::Term* Value(const steps::Term& term);
@@ -73,12 +80,11 @@ class Functions {
   const model::Term* Block(std::span<const steps::Operation> operations);
   const model::Term* If(const steps::Operation& operation);
   const model::Term* StartOrStop(int timer, bool starts);
-  const model::Term* Make(model::Term::Kind kind, Terms operands);
   const model::Function* Define(const model::Term* body, model::Function function = {});
   const model::Term* Call(const model::Function* function, Terms arguments = {});
 
   model::Builder& builder_;
-  model::Terms& terms_;
+  model::Terms& terms_ = builder_.terms;
   const steps::Program& program_;
   const std::vector<SetTime>& set_times_;
   Terms loads_;  // By variable.

@@ -10,21 +10,20 @@
 #include "tester/models/statechart/core/expressions.h"
 #include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/core/tree.h"
+#include "tester/models/statechart/steps/build.h"
 
 namespace lockstep::statechart::timed {
 namespace {
 
 model::Edge EdgeOf(const Transition& transition) {
-  std::vector<std::string> triggers;
-  std::ranges::transform(transition.triggers, std::back_inserter(triggers), TriggerText);
-  std::vector<std::string> effects;
-  std::ranges::transform(transition.effect.texts, std::back_inserter(effects), &Text::text);
   model::Edge edge = {
       .source = transition.source,
       .target = transition.targets.empty() ? transition.source : transition.targets[0],
       .guard_text = text::OneLine(transition.guard.is_else ? "else" : transition.guard.text.text),
-      .sync_text = text::OneLine(absl::StrJoin(triggers, ", ")),
-      .update_text = text::OneLine(absl::StrJoin(effects, "; "))};
+      .sync_text =
+          text::OneLine(absl::StrJoin(steps::Map(transition.triggers, &TriggerText), ", ")),
+      .update_text =
+          text::OneLine(absl::StrJoin(steps::Map(transition.effect.texts, &Text::text), "; "))};
   const std::string& place = transition.place;
   if (!absl::SimpleAtoi(place.substr(place.rfind(':') + 1), &edge.line)) edge.line = 0;
   return edge;
@@ -72,9 +71,15 @@ model::Process ProcessOf(const Object& object, const Chart& chart) {
 
 using UnreadAction = model::Outline::UnreadAction;
 
-int OutermostOf(const Chart& chart, int vertex) {
-  while (chart.vertices[vertex].parent != kNone) vertex = chart.vertices[vertex].parent;
-  return vertex;
+// Unread actions go by the outermost state, so they may count too many transitions, never too few.
+bool HaveOneRoot(const Chart& chart, int one, int other) {
+  while (chart.vertices[one].parent != kNone) one = chart.vertices[one].parent;
+  return other == one || IsInside(chart, other, one);
+}
+
+bool MayEnter(const Chart& chart, const Transition& transition, int vertex) {
+  return std::ranges::any_of(transition.targets,
+                             [&](int target) { return HaveOneRoot(chart, target, vertex); });
 }
 
 // It is followed only as a part of entering the state around it.
@@ -83,91 +88,22 @@ bool IsInnerStart(const Chart& chart, const Transition& transition) {
   return source.kind == Vertex::Kind::kInitial && source.parent != kNone;
 }
 
-class ActionTimes {
- public:
-  ActionTimes(const Design& design, const std::vector<Port>& ports)
-      : all_start_together_(std::ranges::all_of(design.objects, &Object::runs_at_start)) {
-    for (int channel = 0; channel < std::ssize(ports); ++channel) {
-      if (ports[channel].is_input) prompt_inputs_[ports[channel].event] = channel;
-    }
-    for (const Chart& chart : design.charts) {
-      ForEachStatementOf(chart, [&](const Statement& one) { prompt_inputs_.erase(one.event); });
-      for (const Vertex& vertex : chart.vertices) {
-        for (const Trigger& trigger : vertex.deferred) {
-          for (const int event : trigger.events) prompt_inputs_.erase(event);
-        }
+// By event, the channels of the inputs that nothing sends or defers.
+std::map<int, int> PromptInputs(const Design& design, const std::vector<Port>& ports) {
+  std::map<int, int> inputs;
+  for (int channel = 0; channel < std::ssize(ports); ++channel) {
+    if (ports[channel].is_input) inputs[ports[channel].event] = channel;
+  }
+  for (const Chart& chart : design.charts) {
+    ForEachStatementOf(chart, [&](const Statement& one) { inputs.erase(one.event); });
+    for (const Vertex& vertex : chart.vertices) {
+      for (const Trigger& trigger : vertex.deferred) {
+        for (const int event : trigger.events) inputs.erase(event);
       }
     }
   }
-
-  std::vector<UnreadAction> Find(const Design& design) && {
-    for (const Chart& chart : design.charts) AddChart(chart);
-    return std::move(actions_);
-  }
-
- private:
-  void AddChart(const Chart& chart) {
-    for (int index = 0; index < std::ssize(chart.vertices); ++index) {
-      const Vertex& vertex = chart.vertices[index];
-      if (vertex.entry.unread) AddEntering(chart, index, Add(*vertex.entry.unread));
-      if (vertex.exit.unread) AddLeaving(chart, index, Add(*vertex.exit.unread));
-      if (vertex.activity.unread) Add(*vertex.activity.unread).at_any_time = true;
-    }
-    for (const Transition& transition : chart.transitions) {
-      if (!transition.effect.unread) continue;
-      UnreadAction& action = Add(*transition.effect.unread);
-      if (IsInnerStart(chart, transition)) {
-        AddEntering(chart, transition.source, action);
-      } else {
-        AddFiring(chart, transition, action);
-      }
-    }
-  }
-
-  UnreadAction& Add(const Text& text) { return actions_.emplace_back(UnreadAction{Cited(text)}); }
-
-  void AddFiring(const Chart& chart, const Transition& transition, UnreadAction& action) const {
-    if (transition.triggers.empty()) {
-      const bool starts = chart.vertices[transition.source].kind == Vertex::Kind::kInitial;
-      (starts && all_start_together_ ? action.at_start : action.at_any_time) = true;
-    }
-    for (const Trigger& trigger : transition.triggers) {
-      if (trigger.kind != Trigger::Kind::kEvent) action.at_any_time = true;
-      for (const int event : trigger.events) {
-        if (const auto input = prompt_inputs_.find(event); input != prompt_inputs_.end()) {
-          action.inputs.push_back(input->second);
-        } else {
-          action.at_any_time = true;
-        }
-      }
-    }
-  }
-
-  // These two go by the outermost state, so they may count too many transitions but never too few.
-  void AddEntering(const Chart& chart, int vertex, UnreadAction& action) const {
-    const auto is_near = [&](int other) {
-      return OutermostOf(chart, other) == OutermostOf(chart, vertex);
-    };
-    for (const Transition& transition : chart.transitions) {
-      if (std::ranges::any_of(transition.targets, is_near) && !IsInnerStart(chart, transition)) {
-        AddFiring(chart, transition, action);
-      }
-    }
-  }
-
-  void AddLeaving(const Chart& chart, int vertex, UnreadAction& action) const {
-    for (const Transition& transition : chart.transitions) {
-      if (OutermostOf(chart, transition.source) == OutermostOf(chart, vertex) &&
-          !transition.targets.empty() && !IsInnerStart(chart, transition)) {
-        AddFiring(chart, transition, action);
-      }
-    }
-  }
-
-  bool all_start_together_;
-  std::map<int, int> prompt_inputs_;  // Channels of the events that nothing sends or defers.
-  std::vector<UnreadAction> actions_;
-};
+  return inputs;
+}
 
 }  // namespace
 
@@ -176,8 +112,8 @@ model::Outline OutlineOf(const Design& design) {
   for (const Object& object : design.objects) {
     const Chart& chart = design.charts[object.chart];
     outline.processes.push_back(ProcessOf(object, chart));
-    std::vector<std::vector<int>>& reaches = outline.reaches.emplace_back();
-    for (const Transition& one : chart.transitions) reaches.push_back(EnteredBy(chart, one));
+    outline.reaches.push_back(
+        steps::Map(chart.transitions, [&](const Transition& it) { return EnteredBy(chart, it); }));
   }
   return outline;
 }
@@ -212,7 +148,47 @@ std::map<int, std::string> VariableNames(const Design& design, const steps::Prog
 }
 
 std::vector<UnreadAction> UnreadActionsOf(const Design& design, const std::vector<Port>& ports) {
-  return ActionTimes(design, ports).Find(design);
+  const std::map<int, int> prompt_inputs = PromptInputs(design, ports);
+  const bool all_start_together = std::ranges::all_of(design.objects, &Object::runs_at_start);
+  const auto add_firing = [&](const Chart& chart, const Transition& transition,
+                              UnreadAction& action) {
+    if (transition.triggers.empty()) {
+      const bool starts = chart.vertices[transition.source].kind == Vertex::Kind::kInitial;
+      (starts && all_start_together ? action.at_start : action.at_any_time) = true;
+    }
+    for (const Trigger& trigger : transition.triggers) {
+      action.at_any_time |= trigger.kind != Trigger::Kind::kEvent;
+      for (const int event : trigger.events) {
+        action.at_any_time |= !prompt_inputs.contains(event);
+        if (prompt_inputs.contains(event)) action.inputs.push_back(prompt_inputs.at(event));
+      }
+    }
+  };
+  std::vector<UnreadAction> actions;
+  for (const Chart& chart : design.charts) {
+    const auto add = [&](const Behaviour& behaviour, const auto& may_run_it) {
+      if (!behaviour.unread) return;
+      actions.push_back({Cited(*behaviour.unread)});
+      for (const Transition& it : chart.transitions) {
+        if (!IsInnerStart(chart, it) && may_run_it(it)) add_firing(chart, it, actions.back());
+      }
+    };
+    for (int index = 0; index < std::ssize(chart.vertices); ++index) {
+      const Vertex& vertex = chart.vertices[index];
+      add(vertex.entry, [&](const Transition& it) { return MayEnter(chart, it, index); });
+      add(vertex.exit, [&](const Transition& it) {
+        return !it.targets.empty() && HaveOneRoot(chart, it.source, index);
+      });
+      if (vertex.activity.unread)
+        actions.push_back({Cited(*vertex.activity.unread), /*at_any_time=*/true});
+    }
+    for (const Transition& own : chart.transitions) {
+      add(own.effect, [&](const Transition& it) {
+        return IsInnerStart(chart, own) ? MayEnter(chart, it, own.source) : &it == &own;
+      });
+    }
+  }
+  return actions;
 }
 
 }  // namespace lockstep::statechart::timed

@@ -30,18 +30,6 @@ namespace {
 constexpr vclock::Duration kSecond = std::chrono::seconds(1);
 constexpr int64_t kMostUnits = 1'000'000'000;
 
-std::set<int> CellsSet(const Design& design, const steps::Program& program,
-                       const std::vector<DeclaredInput>& inputs) {
-  std::set<int> cells;
-  for (const DeclaredInput& input : inputs) {
-    if (input.values.empty()) continue;
-    for (const auto& [cell, name] : VariableNames(design, program)) {
-      if (std::ranges::count(input.values, name) > 0) cells.insert(cell);
-    }
-  }
-  return cells;
-}
-
 // The name of an event as a log can have it.
 std::string LabelOf(const std::string& name) {
   std::string label = text::OneLine(name);
@@ -60,15 +48,13 @@ std::set<int> InnerEvents(const Design& design, const std::vector<DeclaredInput>
   return inner;
 }
 
-// One for each timer.
+// One for each timer. `set` has the cells that inputs set.
 std::vector<SetTime> SetTimes(const Design& design, const steps::Program& program,
-                              const std::vector<DeclaredInput>& inputs) {
-  const std::set<int> set = CellsSet(design, program, inputs);
+                              const std::set<int>& set) {
   std::vector<SetTime> times;
   for (const steps::Timer& timer : program.timers) {
     SetTime& time = times.emplace_back();
-    const Chart& chart = design.ChartOf(timer.object);
-    for (const Transition& transition : chart.transitions) {
+    for (const Transition& transition : design.ChartOf(timer.object).transitions) {
       for (const Trigger& trigger : transition.triggers) {
         if (trigger.variable == kNone || TimerText(trigger) != timer.about) continue;
         const int cell = program.objects[timer.object].variables[trigger.variable];
@@ -82,8 +68,7 @@ std::vector<SetTime> SetTimes(const Design& design, const steps::Program& progra
 
 // A tester draws from a variable's whole range, so it cannot set an enumeration that has gaps.
 absl::Status CheckValues(const Design& design, const steps::Program& program,
-                         const std::vector<DeclaredInput>& inputs) {
-  const std::set<int> set = CellsSet(design, program, inputs);
+                         const std::set<int>& set) {
   for (size_t i = 0; i < design.variables.size(); ++i) {
     const Variable& variable = design.variables[i];
     const std::set<int64_t> values(variable.literals.begin(), variable.literals.end());
@@ -119,17 +104,13 @@ class DesignBuilder final : public model::Builder {
   absl::Status status_;
 };
 
-struct ParsedQuery {
-  model::Query::Kind kind = model::Query::Kind::kPossibly;
-  steps::Term goal;  // As model::Query has it.
-};
-
-// Unless the query sees inside steps, the program learns to remember a goal that held in a
-// transient state. An error has no place.
-absl::StatusOr<ParsedQuery> ParseQuery(const Design& design, steps::Program& program,
-                                       std::string query, bool sees_inside_steps) {
-  RE2::GlobalReplace(&query, R"(("[^"]*"|'[^']*')|//.*|(?s:/\*.*?\*/))", R"(\1)");
-  re2::StringPiece rest = query;
+// Gives `query` its kind, and returns its goal. Unless it sees inside steps, the program learns to
+// remember a goal that held in a transient state. An error has no place.
+absl::StatusOr<steps::Term> ParseQuery(const Design& design, steps::Program& program,
+                                       std::string text, bool sees_inside_steps,
+                                       model::Query& query) {
+  RE2::GlobalReplace(&text, R"(("[^"]*"|'[^']*')|//.*|(?s:/\*.*?\*/))", R"(\1)");
+  re2::StringPiece rest = text;
   const bool always = RE2::Consume(&rest, R"(\s*A\s*\[\s*\])");
   if (!always && !RE2::Consume(&rest, R"(\s*E\s*<\s*>)")) {
     return absl::InvalidArgumentError(
@@ -139,167 +120,98 @@ absl::StatusOr<ParsedQuery> ParseQuery(const Design& design, steps::Program& pro
   const steps::Term deadlock = steps::Read(kNone);  // It stands for the word, until it is replaced.
   ASSIGN_OR_RETURN(
       const steps::Formula condition,
-      steps::ParseFormula({rest.data(), rest.size()}, design, program, deadlock, &named));
+      steps::ParseFormula({rest.data(), rest.size()}, design, program, named, deadlock));
   if (condition.kind != steps::Formula::Kind::kAtom) {
     return absl::InvalidArgumentError(
         "it speaks of more than one moment, which needs lockstep verify --ltl");
   }
+  query.kind = always ? model::Query::Kind::kAlways : model::Query::Kind::kPossibly;
   const steps::Term wanted = always ? steps::Not(condition.atom) : condition.atom;
-  steps::Term goal = steps::Replace(wanted, deadlock, steps::All({program.idle, program.stuck}));
-  if (!sees_inside_steps) {
-    // No design is deadlocked in the middle of a step.
-    const steps::Term inside = steps::Replace(wanted, deadlock, steps::Number(0));
-    goal = steps::Any({goal, steps::HeldInPassing(program, named, inside)});
-  }
-  return ParsedQuery{always ? model::Query::Kind::kAlways : model::Query::Kind::kPossibly,
-                     std::move(goal)};
+  const steps::Term goal = Replace(wanted, deadlock, steps::All({program.idle, program.stuck}));
+  if (sees_inside_steps) return goal;
+
+  // No design is deadlocked in the middle of a step.
+  const steps::Term inside = Replace(wanted, deadlock, steps::Number(0));
+  return steps::Any({goal, HeldInPassing(program, named, inside)});
 }
 
-class Translator {
- public:
-  Translator(const Design& design, const Options& options, steps::Program program)
-      : design_(design),
-        options_(options),
-        program_(std::move(program)),
-        set_times_(SetTimes(design, program_, options.inputs)),
-        model_{.file = design.files.empty() ? "design" : design.files[0],
-               .warnings = design.warnings} {
-    model_.sources.push_back({model_.file, 0});
+// The longest that divides a second and every time that a timer can have.
+absl::StatusOr<vclock::Duration> UnitOf(const Design& design, const steps::Program& program,
+                                        const std::vector<SetTime>& set_times,
+                                        const std::string& file) {
+  vclock::Duration unit = kSecond;
+  for (size_t i = 0; i < set_times.size(); ++i) {
+    const int64_t own = std::gcd(program.timers[i].time.count(), set_times[i].unit.count());
+    unit = vclock::Duration(std::gcd(unit.count(), own));
   }
-
-  absl::StatusOr<Translation> Run(const std::set<int>& inner) && {
-    RETURN_IF_ERROR(ChooseUnit());
-    AddPorts(inner);
-    std::vector<absl::StatusOr<ParsedQuery>> queries;  // First, since they may add to the program.
-    for (const text::Source& query : options_.queries) {
-      queries.push_back(
-          ParseQuery(design_, program_, query.text, options_.queries_see_inside_steps));
-    }
-    Functions functions(builder_, program_, set_times_, VariableNames(design_, program_));
-    const Wiring wiring = {ports_, Listens(), set_times_, unit_, options_.is_closed};
-    model::Outline outline = OutlineOf(design_);
-    outline.meanings = AddAutomata(design_, program_, wiring, functions, builder_);
-    for (size_t i = 0; i < queries.size(); ++i)
-      AddQuery(options_.queries[i], queries[i], functions);
-    outline.active = ActiveStates(functions);
-    outline.listens = builder_.Compile(functions.Holds(wiring.listens));
-    RETURN_IF_ERROR(builder_.status());
-
-    outline.units_per_second = kSecond / unit_;
-    outline.missing_action = DoubtAboutActions(design_, {}, ValuesOfInputs());
-    outline.unread_actions = UnreadActionsOf(design_, ports_);
-    outline.doubtful_guards = DoubtAboutAssuming(design_);
-    model_.outline = std::make_shared<const model::Outline>(std::move(outline));
-    return Translation{std::move(model_), unit_, std::move(ports_)};
+  const std::string too_long =
+      absl::StrCat("more than ", kMostUnits, " times ", vclock::FormatDuration(unit),
+                   ", the step that the design's times need");
+  for (size_t i = 0; i < set_times.size(); ++i) {
+    if (set_times[i].unit / unit <= kMostUnits / std::max<int64_t>(set_times[i].longest, 1))
+      continue;
+    return absl::InvalidArgumentError(absl::StrCat(file, ": ", TimerName(design, program.timers[i]),
+                                                   " can be ", too_long,
+                                                   "; give its variable a smaller range"));
   }
-
- private:
-  absl::Status ChooseUnit() {
-    for (const steps::Timer& timer : program_.timers) {
-      unit_ = vclock::Duration(std::gcd(unit_.count(), timer.time.count()));
-    }
-    for (const SetTime& time : set_times_) {
-      unit_ = vclock::Duration(std::gcd(unit_.count(), time.unit.count()));
-    }
-    for (int timer = 0; timer < std::ssize(set_times_); ++timer) {
-      const SetTime& time = set_times_[timer];
-      if (time.cell == kNone) continue;
-      if (time.unit / unit_ <= kMostUnits / std::max<int64_t>(time.longest, 1)) continue;
-      return absl::InvalidArgumentError(absl::StrCat(
-          model_.file, ": ", TimerName(design_, program_.timers[timer]), " can be more than ",
-          kMostUnits, " times ", vclock::FormatDuration(unit_),
-          ", the step that the design's times need; give its ", "variable a smaller range"));
-    }
-    for (const steps::Timer& timer : program_.timers) {
-      if (timer.time / unit_ <= kMostUnits) continue;
-      return absl::InvalidArgumentError(
-          absl::StrCat(model_.file, ": the time ", vclock::FormatDuration(timer.time),
-                       " is more than ", kMostUnits, " times ", vclock::FormatDuration(unit_),
-                       ", the step that the design's times need"));
-    }
-    return absl::OkStatus();
+  for (const steps::Timer& timer : program.timers) {
+    if (timer.time / unit <= kMostUnits) continue;
+    return absl::InvalidArgumentError(
+        absl::StrCat(file, ": the time ", vclock::FormatDuration(timer.time), " is ", too_long));
   }
+  return unit;
+}
 
-  std::set<std::string> ValuesOfInputs() const {
-    std::set<std::string> names;
-    for (const DeclaredInput& input : options_.inputs) {
-      for (const std::string& value : input.values)
-        names.insert(value.substr(value.rfind('.') + 1));
-    }
-    return names;
-  }
-
-  steps::Term Listens() const {
-    std::map<std::pair<int, int>, std::vector<steps::Term>> copies;
-    for (const steps::Timer& timer : program_.timers) {
-      if (timer.delayed == kNone || !options_.spares_delayed_sends) continue;
+// Whether no delayed send has all its copies under way.
+steps::Term HasSpareCopies(const steps::Program& program) {
+  std::map<std::pair<int, int>, std::vector<steps::Term>> copies;
+  for (const steps::Timer& timer : program.timers) {
+    if (timer.delayed != kNone)
       copies[{timer.object, timer.delayed}].push_back(steps::Read(timer.cell));
-    }
-    std::vector<steps::Term> full;
-    full.reserve(copies.size());
-    for (auto& [send, running] : copies) full.push_back(steps::All(std::move(running)));
-    return steps::Not(steps::Any(std::move(full)));
   }
+  std::vector<steps::Term> full;
+  full.reserve(copies.size());
+  for (const auto& [send, running] : copies) full.push_back(All(running));
+  return Not(Any(std::move(full)));
+}
 
-  // Events whose names can be labels as they are choose first.
-  void AddPorts(const std::set<int>& inner) {
-    for (const bool is_input : {true, false}) {
-      for (int event = 0; const Event& one : design_.events) {
-        if (is_input ? one.from_outside && !inner.contains(event) : one.to_outside) {
-          ports_.push_back({event, is_input, text::OneLine(one.name)});
-          builder_.AddChannel({});
-        }
-        ++event;
-      }
-    }
-    std::set<std::string> taken;
-    for (const bool as_they_are : {true, false}) {
-      for (size_t port = 0; port < ports_.size(); ++port) {
-        std::string name = LabelOf(ports_[port].name);
-        if ((name == ports_[port].name) != as_they_are) continue;
-        while (name.empty() || !taken.insert(name).second) name += '_';
-        model_.channels[port].name = name;
-      }
+// Events whose names can be labels as they are choose first.
+std::vector<Port> AddPorts(const Design& design, const std::set<int>& inner,
+                           model::Builder& builder) {
+  std::vector<Port> ports;
+  for (const bool is_input : {true, false}) {
+    for (int event = 0; event < std::ssize(design.events); ++event) {
+      const Event& one = design.events[event];
+      if (is_input ? !one.from_outside || inner.contains(event) : !one.to_outside) continue;
+      ports.push_back({event, is_input, text::OneLine(one.name)});
+      builder.AddChannel({});
     }
   }
-
-  void AddQuery(const text::Source& written, const absl::StatusOr<ParsedQuery>& parsed,
-                Functions& functions) {
-    model::Query& query = model_.queries.emplace_back(model::Query{text::OneLine(written.text)});
-    if (!parsed.ok()) {
-      query.status = absl::InvalidArgumentError(
-          text::PointAt({written.file, written.first_line}, 0, parsed.status().message()) +
-          "\n    " + query.text);
-      return;
+  std::set<std::string> taken;
+  for (const bool as_they_are : {true, false}) {
+    for (size_t port = 0; port < ports.size(); ++port) {
+      std::string name = LabelOf(ports[port].name);
+      if ((name == ports[port].name) != as_they_are) continue;
+      while (name.empty() || !taken.insert(name).second) name += '_';
+      builder.model.channels[port].name = name;
     }
-    query.kind = parsed->kind;
-    const model::Term* goal = functions.Holds(parsed->goal);
-    if (!options_.queries_see_inside_steps) {
-      goal = builder_.terms.Make(model::Term::Kind::kAnd, {}, {IsBetweenSteps(builder_), goal});
-    }
-    builder_.SetGoal(query, goal);
   }
+  return ports;
+}
 
-  std::vector<std::vector<model::Code>> ActiveStates(Functions& functions) {
-    std::vector<std::vector<model::Code>> active(design_.objects.size());
-    for (int object = 0; object < std::ssize(active); ++object) {
-      for (int vertex = 0; const Vertex& one : design_.ChartOf(object).vertices) {
-        const steps::Term& term = program_.objects[object].active[vertex++];
-        active[object].push_back(builder_.Compile(IsState(one) ? functions.Holds(term) : nullptr));
-      }
+// For Outline::active.
+std::vector<std::vector<model::Code>> ActiveStates(const Design& design,
+                                                   const steps::Program& program,
+                                                   Functions& functions, model::Builder& builder) {
+  std::vector<std::vector<model::Code>> active(design.objects.size());
+  for (int object = 0; object < std::ssize(active); ++object) {
+    for (int vertex = 0; const Vertex& one : design.ChartOf(object).vertices) {
+      const steps::Term& term = program.objects[object].active[vertex++];
+      active[object].push_back(builder.Compile(IsState(one) ? functions.Holds(term) : nullptr));
     }
-    return active;
   }
-
-  const Design& design_;
-  const Options& options_;
-  steps::Program program_;
-  std::vector<SetTime> set_times_;
-  vclock::Duration unit_ = kSecond;
-  std::vector<Port> ports_;
-  model::Model model_;
-  DesignBuilder builder_{model_};
-};
+  return active;
+}
 
 }  // namespace
 
@@ -315,12 +227,67 @@ bool Declares(const Design& design, const DeclaredInput& input, int event) {
           input.channel.find_first_not_of('_', label.size()) == std::string::npos);
 }
 
-absl::StatusOr<Translation> Translate(const Design& design, const Options& options) {
-  const std::set<int> inner = InnerEvents(design, options.inputs);
-  const Design apart = WithListenersApart(design, inner);
-  ASSIGN_OR_RETURN(steps::Program program, steps::Lower(apart));
-  RETURN_IF_ERROR(CheckValues(apart, program, options.inputs));
-  return Translator(apart, options, std::move(program)).Run(inner);
+absl::StatusOr<Translation> Translate(const Design& compiled, const Options& options) {
+  const std::set<int> inner = InnerEvents(compiled, options.inputs);
+  const Design design = WithListenersApart(compiled, inner);
+  ASSIGN_OR_RETURN(steps::Program program, steps::Lower(design));
+  const std::map<int, std::string> names = VariableNames(design, program);
+  std::set<int> set_cells;
+  std::set<std::string> set_variables;  // Without their objects.
+  for (const DeclaredInput& input : options.inputs) {
+    for (const std::string& value : input.values) {
+      set_variables.insert(value.substr(value.rfind('.') + 1));
+      for (const auto& [cell, name] : names) {
+        if (name == value) set_cells.insert(cell);
+      }
+    }
+  }
+  RETURN_IF_ERROR(CheckValues(design, program, set_cells));
+
+  const std::string file = design.files.empty() ? "design" : design.files[0];
+  model::Model model = {.file = file, .warnings = design.warnings};
+  model.sources.push_back({file, 0});
+  DesignBuilder builder(model);
+  Wiring wiring = {
+      .ports = AddPorts(design, inner, builder),
+      .listens = options.spares_delayed_sends ? HasSpareCopies(program) : steps::Number(1),
+      .set_times = SetTimes(design, program, set_cells),
+      .is_closed = options.is_closed};
+  ASSIGN_OR_RETURN(wiring.unit, UnitOf(design, program, wiring.set_times, file));
+
+  std::map<size_t, steps::Term> goals;  // By query. They come first, since they add to the program.
+  for (const text::Source& written : options.queries) {
+    model::Query& query = model.queries.emplace_back(model::Query{text::OneLine(written.text)});
+    const absl::StatusOr<steps::Term> goal =
+        ParseQuery(design, program, written.text, options.queries_see_inside_steps, query);
+    if (goal.ok()) {
+      goals[model.queries.size() - 1] = *goal;
+    } else {
+      query.status = absl::InvalidArgumentError(
+          text::PointAt({written.file, written.first_line}, 0, goal.status().message()) + "\n    " +
+          query.text);
+    }
+  }
+  Functions functions(builder, program, wiring.set_times, names);
+  model::Outline outline = OutlineOf(design);
+  outline.meanings = AddAutomata(design, program, wiring, functions, builder);
+  for (const auto& [query, goal] : goals) {
+    const model::Term* holds = functions.Holds(goal);
+    if (!options.queries_see_inside_steps) {
+      holds = functions.Make(model::Term::Kind::kAnd, {IsBetweenSteps(builder), holds});
+    }
+    builder.SetGoal(model.queries[query], holds);
+  }
+  outline.active = ActiveStates(design, program, functions, builder);
+  outline.listens = builder.Compile(functions.Holds(wiring.listens));
+  RETURN_IF_ERROR(builder.status());
+
+  outline.units_per_second = kSecond / wiring.unit;
+  outline.missing_action = DoubtAboutActions(design, {}, set_variables);
+  outline.unread_actions = UnreadActionsOf(design, wiring.ports);
+  outline.doubtful_guards = DoubtAboutAssuming(design);
+  model.outline = std::make_shared<const model::Outline>(std::move(outline));
+  return Translation{std::move(model), wiring.unit, std::move(wiring.ports)};
 }
 
 }  // namespace lockstep::statechart::timed

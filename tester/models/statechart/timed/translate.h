@@ -56,8 +56,8 @@ struct Translation {
   std::vector<Port> ports;  // The model's first channels. Their names can be labels in a log.
 };
 
-// `design` is compiled. A fault of the design is an invalid evaluation of the model.
-absl::StatusOr<Translation> Translate(const Design& design, const Options& options = {});
+// A fault of the design is an invalid evaluation of the model.
+absl::StatusOr<Translation> Translate(const Design& compiled, const Options& options = {});
 
 }  // namespace lockstep::statechart::timed
 

@@ -54,14 +54,14 @@ class ClaimBuilder {
     AddAccept();
     for (const std::string& text : checklist_.reach) {
       steps::NamedStates named;
-      const absl::StatusOr<Term> wanted = ParseCombination(text, design_, program_, &named);
+      const absl::StatusOr<Term> wanted = ParseCombination(text, design_, program_, named);
       if (!wanted.ok()) return InQuestion("--reach", text, wanted.status());
       AddPlain(Check::Kind::kReach, Numbered("reach", Check::Kind::kReach), "reach " + text,
                Ever(*wanted, named));
     }
     for (const std::string& text : checklist_.ltl) {
       steps::NamedStates named;
-      const absl::StatusOr<Formula> formula = ParseFormula(text, design_, program_, {}, &named);
+      const absl::StatusOr<Formula> formula = ParseFormula(text, design_, program_, named);
       if (!formula.ok()) return InQuestion("--ltl", text, formula.status());
       AddLtl(text, *formula, named);
     }

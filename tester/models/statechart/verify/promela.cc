@@ -154,6 +154,10 @@ class TermWriter {
 // SPIN stores no states inside an atomic, so there it would walk every order of these tasks.
 constexpr size_t kMostTasksInAtomic = 5;
 
+bool IsChoiceOfMany(const Block& body) {
+  return body.size() == 1 && body[0].options.size() > kMostTasksInAtomic;
+}
+
 class PromelaWriter {
  public:
   PromelaWriter(const Design& design, const ClosedProgram& closed)
@@ -234,8 +238,8 @@ class PromelaWriter {
       for (const steps::Operation& operation : block) {
         const int index = operation.index;
         if (operation.kind == Kind::kCall) add(routines_[index].copies);
-        has_many_orders_ |= operation.kind == Kind::kWhile && operation.body.size() == 1 &&
-                            operation.body[0].options.size() > kMostTasksInAtomic;
+        has_many_orders_ |=
+            operation.kind == Kind::kWhile && IsChoiceOfMany(operation.options[0].body);
         if (operation.kind == Kind::kFault) mark(WordOfFault(index), {.fault = index});
         if (operation.kind == Kind::kNote) {
           if (WordOfNote(index).empty()) continue;
@@ -426,8 +430,10 @@ class PromelaWriter {
       case Kind::kChoose:
         return Selection(operation);
       case Kind::kWhile:  // A break must not lead straight to a d_step.
-        return absl::StrCat("do\n", OptionOf(terms_.Whole(operation.value), Code(operation.body)),
-                            "\n:: else -> break\nod; skip;");
+        return absl::StrCat(
+            "do\n",
+            OptionOf(terms_.Whole(operation.options[0].guard), Code(operation.options[0].body)),
+            "\n:: else -> break\nod; skip;");
       case Kind::kPush:
         return absl::StrCat(program_.fifos[index].name, " ! ",
                             terms_.Value(operation.value, program_.fifos[index].like), ";");

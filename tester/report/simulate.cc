@@ -30,15 +30,11 @@ using vclock::OnOneLine;
 using Phrases = std::vector<std::string>;
 
 // The names in a turn.
-class Namer {
- public:
-  explicit Namer(const PlayedTurn& played)
-      : played_(played), simulator_(played.simulator), design_(simulator_.design()) {}
-
-  const std::string& Object(int object) const { return design_.objects[object].name; }
-  const std::string& Event(int event) const { return design_.events[event].name; }
+struct Namer {
+  const std::string& Object(int object) const { return design.objects[object].name; }
+  const std::string& Event(int event) const { return design.events[event].name; }
   const std::string& Vertex(int object, int vertex) const {
-    return simulator_.ChartOf(object).vertices[vertex].label;
+    return simulator.ChartOf(object).vertices[vertex].label;
   }
 
   Phrases Vertices(int object, const std::vector<int>& vertices) const {
@@ -48,23 +44,22 @@ class Namer {
   }
 
   Phrases Leaves(int object) const {
-    return Vertices(object, simulator_.ActiveLeaves(played_.state, object));
+    return Vertices(object, simulator.ActiveLeaves(played.state, object));
   }
 
   Phrases Deferred(int object) const {
     Phrases names;
-    for (const int event : played_.state.objects[object].deferred) names.push_back(Event(event));
+    for (const int event : played.state.objects[object].deferred) names.push_back(Event(event));
     return names;
   }
 
   // An object is named only if there are several.
   std::string Qualified(int object, const char* separator, const std::string& text) const {
-    return object == kNone || design_.objects.size() == 1 ? text
-                                                          : Object(object) + separator + text;
+    return object == kNone || design.objects.size() == 1 ? text : Object(object) + separator + text;
   }
 
   std::string Variable(const VariableValue& it) const {
-    return Qualified(it.object, ".", design_.variables[it.variable].name);
+    return Qualified(it.object, ".", design.variables[it.variable].name);
   }
 
   std::string StimulusOf(const StepRecord& step) const {
@@ -76,9 +71,9 @@ class Namer {
       case Stimulus::Kind::kCompletion:
         return Vertex(object, index) + " is complete";
       case Stimulus::Kind::kChange:
-        return simulator_.HierarchyOf(object).watches[index].text;
+        return simulator.HierarchyOf(object).watches[index].text;
       case Stimulus::Kind::kTimer:
-        return simulator_.HierarchyOf(object).timers[index].text;
+        return simulator.HierarchyOf(object).timers[index].text;
       case Stimulus::Kind::kReleased:
         return "deferred " + Event(event);
       case Stimulus::Kind::kDelayed:
@@ -92,7 +87,7 @@ class Namer {
   std::string Phrase(const Occurrence& it) const {
     switch (it.kind) {
       case Occurrence::Kind::kTook: {
-        const Chart& chart = simulator_.ChartOf(it.object);
+        const Chart& chart = simulator.ChartOf(it.object);
         const statechart::Transition& arrow = chart.transitions[it.index];
         if (chart.vertices[arrow.source].kind == statechart::Vertex::Kind::kInitial) return "";
         if (arrow.targets.empty()) return "stays in " + Vertex(it.object, arrow.source);
@@ -110,12 +105,12 @@ class Namer {
       case Occurrence::Kind::kIgnored:
         return "ignores it";
       case Occurrence::Kind::kAssumed:
-        return StrCat("assumes [", design_.free_guards[it.index].text, "] is ",
+        return StrCat("assumes [", design.free_guards[it.index].text, "] is ",
                       it.other != 0 ? "true" : "false");
       case Occurrence::Kind::kCreated:
         return "creates " + Object(it.index);
       case Occurrence::Kind::kMoved:
-        return StrCat("moves ", Object(it.index), " to ", design_.queues[it.other].name);
+        return StrCat("moves ", Object(it.index), " to ", design.queues[it.other].name);
       case Occurrence::Kind::kFinished:
         return "finishes";
       default:
@@ -123,41 +118,31 @@ class Namer {
     }
   }
 
-  Json AsJson(const Occurrence& it) const {
-    const auto with = [&](const char* kind, const Json& details) {
-      Json json = {{"object", Object(it.object)}, {"kind", kind}};
-      json.update(details);
-      return json;
-    };
+  // The JSON of an occurrence, after its object and its kind.
+  Json Details(const Occurrence& it) const {
     switch (it.kind) {
       case Occurrence::Kind::kTook: {
-        const statechart::Transition& arrow = simulator_.ChartOf(it.object).transitions[it.index];
-        return with("transition", {{"source", Vertex(it.object, arrow.source)},
-                                   {"targets", Vertices(it.object, arrow.targets)},
-                                   {"place", arrow.place}});
+        const statechart::Transition& arrow = simulator.ChartOf(it.object).transitions[it.index];
+        return {{"source", Vertex(it.object, arrow.source)},
+                {"targets", Vertices(it.object, arrow.targets)},
+                {"place", arrow.place}};
       }
       case Occurrence::Kind::kEntered:
-        return with("enter", {{"state", Vertex(it.object, it.index)}});
       case Occurrence::Kind::kLeft:
-        return with("exit", {{"state", Vertex(it.object, it.index)}});
+        return {{"state", Vertex(it.object, it.index)}};
       case Occurrence::Kind::kSent:
-        return with("send", {{"event", Event(it.index)},
-                             {"to", it.other == kNone ? Json() : Json(Object(it.other))}});
-      case Occurrence::Kind::kOutput:
-        return with("output", {{"event", Event(it.index)}});
-      case Occurrence::Kind::kDeferred:
-        return with("defer", {{"event", Event(it.index)}});
-      case Occurrence::Kind::kIgnored:
-        return with("ignore", {{"event", Event(it.index)}});
+        return {{"event", Event(it.index)},
+                {"to", it.other == kNone ? Json() : Json(Object(it.other))}};
       case Occurrence::Kind::kAssumed:
-        return with("assume",
-                    {{"guard", design_.free_guards[it.index].text}, {"value", it.other != 0}});
+        return {{"guard", design.free_guards[it.index].text}, {"value", it.other != 0}};
       case Occurrence::Kind::kCreated:
-        return with("create", {{"created", Object(it.index)}});
+        return {{"created", Object(it.index)}};
       case Occurrence::Kind::kMoved:
-        return with("move", {{"moved", Object(it.index)}, {"to", design_.queues[it.other].name}});
+        return {{"moved", Object(it.index)}, {"to", design.queues[it.other].name}};
+      case Occurrence::Kind::kFinished:
+        return Json::object();
       default:
-        return with("finish", Json::object());
+        return {{"event", Event(it.index)}};
     }
   }
 
@@ -173,18 +158,16 @@ class Namer {
     return json;
   }
 
- private:
-  const PlayedTurn& played_;
-  const statechart::Simulator& simulator_;
-  const Design& design_;
+  const PlayedTurn& played;
+  const statechart::Simulator& simulator = played.simulator;
+  const Design& design = simulator.design();
 };
 
 // A turn that was cut short mostly repeats itself.
 std::span<const StepRecord> ShownSteps(const statechart::Turn& turn) {
   constexpr size_t kEnoughToSeeALoop = 20;
-  return std::span(turn.steps)
-      .first(turn.is_cut_short() ? std::min(kEnoughToSeeALoop, turn.steps.size())
-                                 : turn.steps.size());
+  const size_t most = turn.is_cut_short() ? kEnoughToSeeALoop : SIZE_MAX;
+  return std::span(turn.steps).first(std::min(most, turn.steps.size()));
 }
 
 std::string Line(vclock::Duration time, const std::string& text) {
@@ -212,7 +195,7 @@ std::string StepAsText(const Namer& names, const StepRecord& step) {
 }
 
 std::string TurnAsText(const PlayedTurn& played) {
-  const Namer names(played);
+  const Namer names = {played};
   std::string text;
   for (const StepRecord& step : ShownSteps(played.turn)) text += StepAsText(names, step);
   if (played.turn.ends_run()) return text;
@@ -238,15 +221,17 @@ std::string TurnAsText(const PlayedTurn& played) {
 }
 
 std::string TurnAsJson(const PlayedTurn& played) {
-  const Namer names(played);
+  const Namer names = {played};
   Json steps = Json::array();
   Phrases outputs;
   for (const StepRecord& step : ShownSteps(played.turn)) {
     Json actions = Json::array();
-    for (const Occurrence& occurrence : step.occurrences) {
-      actions.push_back(names.AsJson(occurrence));
-      if (occurrence.kind == Occurrence::Kind::kOutput)
-        outputs.push_back(names.Event(occurrence.index));
+    for (const Occurrence& it : step.occurrences) {
+      const char* kind = WordFor(it.kind, {"transition", "enter", "exit", "send", "output", "defer",
+                                           "ignore", "assume", "create", "move", "finish"});
+      actions.push_back({{"object", names.Object(it.object)}, {"kind", kind}});
+      actions.back().update(names.Details(it));
+      if (it.kind == Occurrence::Kind::kOutput) outputs.push_back(names.Event(it.index));
     }
     steps.push_back({{"seconds", Seconds(step.time)},
                      {"cause", names.StimulusOf(step)},

@@ -1,6 +1,7 @@
 #include "tester/report/verify.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <vector>
 
@@ -39,7 +40,7 @@ std::string Caption(const Design& design, const TraceStep& row, const std::vecto
   const std::string from = verify::DescribeStates(chart, before);
   const std::string to = verify::DescribeStates(chart, row.states);
   if (row.reaction != TraceStep::Reaction::kFired) {
-    const char* fate = row.reaction == TraceStep::Reaction::kDeferred ? "deferred" : "ignored";
+    const char* fate = NameOf(row.reaction);
     parts.push_back(to.empty() ? fate : absl::StrCat(fate, " in ", to));
   } else if (row.stimulus == TraceStep::Stimulus::kStart || before == row.states) {
     if (!to.empty()) parts.push_back("in " + to);
@@ -63,82 +64,71 @@ std::string Caption(const Design& design, const TraceStep& row, const std::vecto
   return OnOneLine((is_start ? "starts" : row.label) + separator + absl::StrJoin(parts, "; "));
 }
 
-// The columns of a message sequence chart. Captions stand to their right, which keeps it narrow.
-class Lifelines {
- public:
-  Lifelines(const Design& design, const verify::Trace& trace) {
-    for (const TraceStep& row : trace.steps) {
-      columns_[row.object] = 0;
-      if (row.stimulus == TraceStep::Stimulus::kEvent) columns_[row.sender] = 0;
-    }
-    for (auto& [object, column] : columns_) {
-      const std::string name =
-          object == kNone ? "(outside)" : OnOneLine(design.objects[object].name);
-      column = empty_.size() + (std::max<size_t>(WidthOf(name), 1) - 1) / 2;
-      const size_t width = std::max<size_t>(WidthOf(name), 3) + 2;
-      heading_ += name + std::string(width - WidthOf(name), ' ');
-      empty_.append(width, ' ')[column] = '|';
-    }
+using Columns = std::map<int, size_t>;  // By object, with kNone for the outside.
+
+// Draws a step over the lifelines.
+std::string Arrow(const TraceStep& row, const Columns& columns, std::string lifelines) {
+  const size_t to = columns.at(row.object);
+  if (row.stimulus == TraceStep::Stimulus::kEvent && row.sender != row.object) {
+    const size_t from = columns.at(row.sender);
+    for (size_t i = std::min(from, to); i < std::max(from, to); ++i) lifelines[i] = '-';
+    lifelines[from] = '+';
+    lifelines[from < to ? to - 1 : to + 1] = from < to ? '>' : '<';
   }
+  lifelines[to] = '*';
+  return lifelines;
+}
 
-  std::string heading() const { return std::string(absl::StripTrailingAsciiWhitespace(heading_)); }
-  const std::string& empty() const { return empty_; }
-
-  std::string Row(const TraceStep& row) const {
-    std::string line = empty_;
-    const size_t to = columns_.at(row.object);
-    if (row.stimulus == TraceStep::Stimulus::kEvent && row.sender != row.object) {
-      const size_t from = columns_.at(row.sender);
-      for (size_t i = std::min(from, to); i < std::max(from, to); ++i) line[i] = '-';
-      line[from] = '+';
-      line[from < to ? to - 1 : to + 1] = from < to ? '>' : '<';
-    }
-    line[to] = '*';
-    return line;
-  }
-
- private:
-  std::map<int, size_t> columns_;  // By object, with kNone for the outside.
-  std::string heading_;
-  std::string empty_;
-};
-
-// A message sequence chart, with a row for each step.
+// A message sequence chart, with a row for each step. Captions stand to the right of the lifelines,
+// which keeps it narrow.
 std::string SequenceChart(const Design& design, const verify::Trace& trace) {
-  const Lifelines lifelines(design, trace);
+  Columns columns;
+  for (const TraceStep& row : trace.steps) {
+    columns[row.object] = 0;
+    if (row.stimulus == TraceStep::Stimulus::kEvent) columns[row.sender] = 0;
+  }
+  std::string heading;
+  std::string lifelines;
+  for (auto& [object, column] : columns) {
+    const std::string name = object == kNone ? "(outside)" : OnOneLine(design.objects[object].name);
+    column = lifelines.size() + (std::max<size_t>(WidthOf(name), 1) - 1) / 2;
+    const size_t width = std::max<size_t>(WidthOf(name), 3) + 2;
+    heading += name + std::string(width - WidthOf(name), ' ');
+    lifelines.append(width, ' ')[column] = '|';
+  }
+  std::string text = absl::StrCat(absl::StripTrailingAsciiWhitespace(heading), "\n");
   const size_t rows = trace.steps.size();
   const size_t left_out = rows - std::min(rows, kMostRowsShown);
-  std::string text = lifelines.heading() + "\n";
   std::vector<std::vector<int>> states(design.objects.size());
-  if (left_out > 0) {
-    absl::StrAppend(&text, lifelines.empty(), "(", left_out, " steps, which --json lists)\n");
-  }
+  if (left_out > 0)
+    absl::StrAppend(&text, lifelines, "(", left_out, " steps, which --json lists)\n");
   for (size_t i = 0; i < rows; ++i) {
     const TraceStep& row = trace.steps[i];
-    if (trace.cycle == i) absl::StrAppend(&text, lifelines.empty(), "-- for ever from here:\n");
-    if (i >= left_out) {
-      absl::StrAppend(&text, lifelines.Row(row), Caption(design, row, states[row.object]), "\n");
-    }
+    if (trace.cycle == i) absl::StrAppend(&text, lifelines, "-- for ever from here:\n");
+    if (i >= left_out)
+      text += Arrow(row, columns, lifelines) + Caption(design, row, states[row.object]) + "\n";
     states[row.object] = row.states;
   }
   if (!trace.ending.empty() || trace.cycle == rows) {
-    absl::StrAppend(&text, lifelines.empty(), "-- ",
+    absl::StrAppend(&text, lifelines, "-- ",
                     trace.ending.empty() ? "nothing more happens" : OnOneLine(trace.ending), "\n");
   }
   return text;
 }
 
-struct DesignSize {
-  explicit DesignSize(const Design& design) {
-    for (const statechart::Chart& chart : design.charts) {
-      states += std::ranges::count_if(chart.vertices, statechart::IsState);
-      transitions += chart.transitions.size();
-    }
-  }
-
+// How many it has of each part.
+std::vector<std::pair<std::string, size_t>> SizeOf(const Design& design) {
   size_t states = 0;
   size_t transitions = 0;
-};
+  for (const statechart::Chart& chart : design.charts) {
+    states += std::ranges::count_if(chart.vertices, statechart::IsState);
+    transitions += chart.transitions.size();
+  }
+  return {{"chart", design.charts.size()},
+          {"object", design.objects.size()},
+          {"state", states},
+          {"transition", transitions}};
+}
 
 Json StepAsJson(const Design& design, const TraceStep& row) {
   const auto name_of = [&](int object) {
@@ -152,27 +142,25 @@ Json StepAsJson(const Design& design, const TraceStep& row) {
           {"cause", NameOf(row.stimulus)},
           {"label", row.label},
           {"sender", name_of(row.sender)},
-          {"outcome", WordFor(row.reaction, {"fired", "ignored", "deferred"})},
+          {"outcome", NameOf(row.reaction)},
           {"states", List(row.states, label)},
           {"sent", List(row.sent, sent)},
           {"remarks", row.remarks}};
 }
 
 Json DesignAsJson(const Design& design, double translate_seconds) {
-  const DesignSize size(design);
-  return {{"charts", design.charts.size()}, {"objects", design.objects.size()},
-          {"states", size.states},          {"transitions", size.transitions},
-          {"warnings", design.warnings},    {"translate_seconds", translate_seconds}};
+  Json json;
+  for (const auto& [part, count] : SizeOf(design)) json[part + "s"] = count;
+  json.update({{"warnings", design.warnings}, {"translate_seconds", translate_seconds}});
+  return json;
 }
 
 // "pump.uml: 2 charts, 2 objects, 7 states, 9 transitions".
 std::string Summary(const Design& design) {
-  const DesignSize size(design);
-  return absl::StrCat(design.files.empty() ? "" : OnOneLine(design.files[0]) + ": ",
-                      vclock::Plural(design.charts.size(), "chart"), ", ",
-                      vclock::Plural(design.objects.size(), "object"), ", ",
-                      vclock::Plural(size.states, "state"), ", ",
-                      vclock::Plural(size.transitions, "transition"), "\n");
+  Lines counts;
+  for (const auto& [part, count] : SizeOf(design)) counts.push_back(vclock::Plural(count, part));
+  return (design.files.empty() ? "" : OnOneLine(design.files[0]) + ": ") +
+         absl::StrJoin(counts, ", ") + "\n";
 }
 
 std::string TextOf(const Design& design, const verify::Result& result) {
@@ -260,13 +248,16 @@ const char* NameOf(Check::Kind kind) {
 }
 
 online::Verdict VerdictOf(verify::Verdict verdict) {
-  if (verdict == verify::Verdict::kPass) return online::Verdict::kPass;
-  return verdict == verify::Verdict::kFail ? online::Verdict::kFail
-                                           : online::Verdict::kInconclusive;
+  using enum online::Verdict;
+  return std::array{kPass, kFail, kInconclusive}[static_cast<size_t>(verdict)];
 }
 
 const char* NameOf(TraceStep::Stimulus stimulus) {
   return WordFor(stimulus, {"start", "event", "timeout", "completion", "change"});
+}
+
+const char* NameOf(TraceStep::Reaction reaction) {
+  return WordFor(reaction, {"fired", "ignored", "deferred"});
 }
 
 Json JsonOf(const Check& check, const std::function<Json(const TraceStep&)>& step_as_json) {

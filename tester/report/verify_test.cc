@@ -4,8 +4,8 @@
 
 #include "gtest/gtest.h"
 #include "tester/models/statechart/testing/lamps.h"
+#include "tester/models/statechart/verify/spin.h"
 #include "tester/models/statechart/verify/trace.h"
-#include "tester/models/statechart/verify/verify.h"
 
 namespace lockstep::statechart::verify {
 namespace {

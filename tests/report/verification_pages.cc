@@ -43,7 +43,7 @@ verify::Result Deadlock(const statechart::Design& design) {
                                          {.object = 1,
                                           .stimulus = kEvent,
                                           .label = "go",
-                                          .reaction = verify::TraceStep::Reaction::kDropped,
+                                          .reaction = verify::TraceStep::Reaction::kIgnored,
                                           .states = {0}},
                                          {.object = 1,
                                           .stimulus = kEvent,

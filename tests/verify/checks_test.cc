@@ -312,6 +312,29 @@ chart Clock
   EXPECT_TRUE(verified.Fails({"reach Missed"}));
 }
 
+TEST(Time, WhatIsConfirmedStandsThoughTheSearchInTimeHasAGap) {
+  const Verified verified(R"(
+inputs go
+var sent 0 13
+chart Quick
+  state Q1
+  state Q2 valid_end
+  Q1 -> Q2 : after(1s)
+chart Slow
+  state S1
+  state S2 valid_end
+  S1 -> S2 : after(2s)
+chart Echo
+  state On valid_end
+  On : go, echo [sent == 0] / send more to self
+  On : more [sent < 13] / sent++; send echo to self after 1s; send more to self
+)",
+                          {.reach = {"Q1, S2"}});
+  EXPECT_EQ(verified.With(Verdict::kInconclusive), Names{"reach Q1, S2"});
+  EXPECT_TRUE(Contains(verified.result.reason, "more than 12 copies"));
+  EXPECT_TRUE(verified.With(Verdict::kPass).contains("all transitions can fire"));
+}
+
 TEST(Unread, GuardsThatMayNotGoTogetherBlameNobody) {
   const Verified verified(R"(
 chart Heater

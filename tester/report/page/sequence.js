@@ -14,7 +14,7 @@ class Sequence {
     const involved = trace.steps.flatMap(
         ({object, cause, sender}) => (cause === 'event' ? [object, sender] : [object]));
     this.lanes = [...new Set(involved)].sort((a, b) => a - b);
-    this.hidesDropped = false;
+    this.hidesIgnored = false;
     this.draw();
   }
 
@@ -37,7 +37,7 @@ class Sequence {
 
   static labelOf({cause, label, outcome}) {
     if (cause === 'start') return '(starts)';  // A design may have an event named start.
-    return shortened(label, 40) + {fired: '', dropped: ' (ignored)', deferred: ' (deferred)'}[outcome];
+    return shortened(label, 40) + {fired: '', ignored: ' (ignored)', deferred: ' (deferred)'}[outcome];
   }
 
   // Gives each lane its `axis`, so far from the one before that no text reaches another lifeline.
@@ -101,7 +101,7 @@ class Sequence {
   draw() {
     const {steps, cycle, ending} = this.trace;
     const rows = steps.map((step, at) => ({step, at})).slice(this.first)
-        .filter(({step}) => !this.hidesDropped || step.outcome !== 'dropped')
+        .filter(({step}) => !this.hidesIgnored || step.outcome !== 'ignored')
         .map((row) => ({...row, ...this.wordsOf(row.step)}));
     this.spreadLanes(rows);
     this.rows = new Map(rows.map((row) => [row.at, this.row(row)]));

@@ -166,7 +166,7 @@ Json StepData(const verify::TraceStep& step) {
           {"label", step.label},
           {"sender", step.sender},
           {"sent_in", step.sent_in},
-          {"outcome", WordFor(step.reaction, {"fired", "dropped", "deferred"})},
+          {"outcome", NameOf(step.reaction)},
           {"transitions", step.transitions},
           {"sent", List(step.sent, sent)},
           {"remarks", step.remarks},

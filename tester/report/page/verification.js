@@ -45,12 +45,12 @@ class DesignView {
     const {steps} = check.trace;
     const sequence = new Sequence(this.data, check.trace, (at) => this.showStep(steps, at));
     const hide = ({target}) => {
-      sequence.hidesDropped = target.checked;
+      sequence.hidesIgnored = target.checked;
       sequence.draw();
     };
     refill(this.run, html('h3', {}, `${runTitle(check)}: ${check.name}`),
            html('p', {class: 'soft'}, 'Click a step, or use the arrow keys. ',
-                steps.some(({outcome}) => outcome === 'dropped') && html(
+                steps.some(({outcome}) => outcome === 'ignored') && html(
                     'label', {}, html('input', {type: 'checkbox', change: hide}),
                     'Hide ignored events')),
            sequence.node);

@@ -18,6 +18,7 @@ using steps::All;
 using steps::Any;
 using steps::Atom;
 using steps::Block;
+using steps::FaultSite;
 using steps::Formula;
 using steps::If;
 using steps::Is;
@@ -26,10 +27,8 @@ using steps::Read;
 using steps::Set;
 using steps::Term;
 
-Formula Always(Formula formula) { return Make(Formula::Kind::kAlways, {std::move(formula)}); }
-Formula Eventually(Formula formula) {
-  return Make(Formula::Kind::kEventually, {std::move(formula)});
-}
+Formula Always(Formula it) { return Make(Formula::Kind::kAlways, {std::move(it)}); }
+Formula Eventually(Formula it) { return Make(Formula::Kind::kEventually, {std::move(it)}); }
 
 absl::Status InQuestion(const char* flag, const std::string& text, const absl::Status& why) {
   return absl::InvalidArgumentError(absl::StrCat(flag, " ", Excerpt(text), ": ", why.message()));
@@ -39,12 +38,11 @@ absl::Status InQuestion(const char* flag, const std::string& text, const absl::S
 class ClaimBuilder {
  public:
   ClaimBuilder(const Design& design, const Checklist& checklist, steps::Program program)
-      : design_(design), checklist_(checklist), closed_{.program = std::move(program)} {}
+      : design_(design), closed_{checklist, std::move(program)} {}
 
   absl::StatusOr<ClosedProgram> Build() && {
-    closed_.is_eager = checklist_.eager;
     closed_.design_cells = program_.cells.size();
-    closed_.started = AddCell("started", "the objects have started");
+    closed_.started = AddCell({"started", "the objects have started"});
     program_.after = Set(closed_.started, 1);
     AddMissedTimes();
     NoteClocks();
@@ -75,13 +73,11 @@ class ClaimBuilder {
     return absl::StrCat(stem, "_", std::ranges::count(closed_.claims, kind, &NeverClaim::kind) + 1);
   }
 
-  int AddCell(const std::string& name, const std::string& about, int64_t high = 1) {
-    return steps::Append(program_.cells, {.name = name, .about = about, .high = high});
-  }
+  int AddCell(steps::Cell cell) { return Append(program_.cells, std::move(cell)); }
 
   // A cell that tells after each step whether `term` holds.
   int AddFlag(const std::string& name, const std::string& about, Term term, Block then = {}) {
-    const int cell = AddCell(name, about);
+    const int cell = AddCell({name, about});
     program_.after += If(std::move(term), std::move(then) + Set(cell, 1), Set(cell, 0));
     return cell;
   }
@@ -112,29 +108,29 @@ class ClaimBuilder {
   // wait.
   void AddMissedTimes() {
     if (std::ranges::none_of(program_.timers, &steps::Timer::absolute)) return;
-    const int waited = AddCell("waited", "time may have passed");
+    const int waited = AddCell({"waited", "time may have passed"});
     std::map<int, int> past;  // By timer.
     for (steps::Step& step : program_.steps) {
       if (step.kind == steps::Step::Kind::kInternal) continue;
       Block first = Set(waited, 1);
       if (step.kind == steps::Step::Kind::kTimeout && program_.timers[step.index].absolute) {
         const steps::Timer& timer = program_.timers[step.index];
-        past[step.index] = AddCell("past_" + timer.name, "");
-        program_.cells.back().initial = timer.time.count() == 0 ? 1 : 0;
+        past[step.index] =
+            AddCell({.name = "past_" + timer.name, .initial = timer.time.count() == 0});
         first += Set(past[step.index], 1);
       }
       step.body = std::move(first) + std::move(step.body);
     }
     Rewrite(program_, [&](steps::Operation& operation) {
-      const auto found = operation.kind == steps::Operation::Kind::kStartTimer
-                             ? past.find(operation.index)
-                             : past.end();
+      const int timer = operation.index;
+      const bool may_miss =
+          operation.kind == steps::Operation::Kind::kStartTimer && past.contains(timer);
       Block block;
       block.push_back(std::move(operation));
-      if (found == past.end()) return block;
-      return If(Not(Read(found->second)),
+      if (!may_miss) return block;
+      return If(Not(Read(past[timer])),
                 steps::Choose({{steps::Number(1), std::move(block)},
-                               {Read(waited), Tell(steps::Note::Kind::kMissClock, found->first)}}));
+                               {Read(waited), Tell(steps::Note::Kind::kMissClock, timer)}}));
     });
   }
 
@@ -154,19 +150,17 @@ class ClaimBuilder {
   // does not store each idle state once more for every input.
   void DeliverInputsAtOnce() {
     std::vector<steps::Option> inputs;
-    while (!program_.steps.empty() && program_.steps.back().kind == steps::Step::Kind::kInput) {
-      steps::Step& input = program_.steps.back();
-      inputs.push_back({input.condition, std::move(input.body)});
-      program_.steps.pop_back();
+    const auto is_input = [](const steps::Step& it) {
+      return it.kind == steps::Step::Kind::kInput;
+    };
+    for (steps::Step& step : program_.steps) {
+      if (is_input(step)) inputs.push_back({step.condition, std::move(step.body)});
     }
-    if (inputs.empty()) return;
-    std::ranges::reverse(inputs);
-    std::vector<Term> possible;
-    for (const steps::Option& input : inputs) possible.push_back(input.guard);
+    if (std::erase_if(program_.steps, is_input) == 0) return;
     steps::Step& queue = *std::ranges::find(program_.steps.rbegin(), program_.steps.rend(),
                                             steps::Step::Kind::kInternal, &steps::Step::kind);
     queue.about += ", which in an idle system is a new input";
-    queue.condition = Any({queue.condition, Any(std::move(possible))});
+    queue.condition = Any({queue.condition, Any(Map(inputs, &steps::Option::guard))});
     queue.body = steps::Choose(std::move(inputs)) + std::move(queue.body);
   }
 
@@ -177,10 +171,11 @@ class ClaimBuilder {
   }
 
   void AddSoundness() {
-    using FaultSite = steps::FaultSite;
-    fault_ = AddCell("fault", "why the run has stopped", 3);
-    program_.cells[fault_].value_names = {"fault_none", "fault_overflow", "fault_range",
-                                          "fault_stuck"};
+    fault_ =
+        AddCell({.name = "fault",
+                 .about = "why the run has stopped",
+                 .high = 3,
+                 .value_names = {"fault_none", "fault_overflow", "fault_range", "fault_stuck"}});
     const auto code_of = [](FaultSite::Kind kind) { return static_cast<int>(kind) + 1; };
     Precede(program_, [&](const steps::Operation& operation) {
       if (operation.kind != steps::Operation::Kind::kFault) return Block();
@@ -222,8 +217,8 @@ class ClaimBuilder {
 
   // A cell that a step sets if it enters a state with this mark, even one that it leaves again.
   int AddEntered(const std::string& name, bool Vertex::* mark) {
-    const int entered = AddCell("entered" + name, "this step has entered a state with that mark");
-    program_.cells[entered].scratch = true;
+    const char* about = "this step has entered a state with that mark";
+    const int entered = AddCell({.name = "entered" + name, .about = about, .scratch = true});
     Precede(program_, [&](const steps::Operation& operation) {
       if (operation.kind != steps::Operation::Kind::kNote) return Block();
       const steps::Note& note = program_.notes[operation.index];
@@ -237,11 +232,9 @@ class ClaimBuilder {
   void AddProgress() {
     if (!Wants(Check::Kind::kProgress) || Marked(&Vertex::progress).empty()) return;
     const int entered = AddEntered("Progress", &Vertex::progress);
-    std::vector<Term> possible;
-    for (const steps::Step& step : program_.steps) possible.push_back(step.condition);
-    const Term well = Any({Read(entered), Not(Any(std::move(possible)))});
+    const Term goes_on = Any(Map(program_.steps, &steps::Step::condition));
     AddTemporal(Check::Kind::kProgress, "makes_progress", "progress",
-                Always(Eventually(Atom(well))));
+                Always(Eventually(Atom(Any({Read(entered), Not(goes_on)})))));
     program_.after += Set(entered, 0);
   }
 
@@ -316,9 +309,8 @@ class ClaimBuilder {
     const int timers = static_cast<int>(program_.timers.size());
     const int count = timers + static_cast<int>(internal.size());
     if (count == 0) return false;
-    const int turn = AddCell("turn", "who must be served next in a fair run", count + 1);
-    const int served = AddCell("served", "");
-    program_.cells[served].scratch = true;
+    const int turn = AddCell({"turn", "who must be served next in a fair run", 0, count + 1});
+    const int served = AddCell({.name = "served", .scratch = true});
     const auto serve = [&](int who) { return If(Is(turn, who), Set(served, 1)); };
     Precede(program_, [&](const steps::Operation& operation) {
       const bool stops = operation.kind == steps::Operation::Kind::kStopTimer;
@@ -327,7 +319,7 @@ class ClaimBuilder {
     std::vector<Term> wants;
     if (timers > 0) {
       // Time does not pass in a run that stays busy for ever. A wrong guess makes the run unfair.
-      const int busy = AddCell("stalled", "a guess that the system is never idle again");
+      const int busy = AddCell({"stalled", "a guess that the system is never idle again"});
       program_.after +=
           If(Read(idle_), If(Read(busy), Set(turn, count + 1)),
              steps::Choose({{steps::Number(1), {}}, {Not(Read(busy)), Set(busy, 1)}}));
@@ -348,8 +340,8 @@ class ClaimBuilder {
   }
 
   const Design& design_;
-  const Checklist& checklist_;
   ClosedProgram closed_;
+  const Checklist& checklist_ = closed_.checklist;
   steps::Program& program_ = closed_.program;
   int idle_ = kNone;
   int fault_ = kNone;
@@ -357,10 +349,6 @@ class ClaimBuilder {
 };
 
 }  // namespace
-
-bool ClosedProgram::NeedsCycles() const {
-  return !std::ranges::all_of(claims, &NeverClaim::is_plain);
-}
 
 bool IsDefaultEntry(const Chart& chart, const Transition& transition) {
   const Vertex& source = chart.vertices[transition.source];

@@ -3,6 +3,7 @@
 #ifndef TESTER_MODELS_STATECHART_VERIFY_CLOSED_PROGRAM_H_
 #define TESTER_MODELS_STATECHART_VERIFY_CLOSED_PROGRAM_H_
 
+#include <algorithm>
 #include <set>
 #include <string>
 #include <vector>
@@ -38,6 +39,7 @@ struct NeverClaim {
 };
 
 struct ClosedProgram {
+  Checklist checklist;
   steps::Program program;
   size_t design_cells = 0;  // The rest of the cells only serve the search.
   int started = kNone;      // The cell that is 1 after Program::start.
@@ -45,9 +47,7 @@ struct ClosedProgram {
   NeverClaim sound;      // All the claims about deadlock and faults in one.
   bool is_fair = false;  // Whether a claim is only about fair runs.
 
-  bool is_eager = false;  // Time may pass while the system is busy.
-
-  bool NeedsCycles() const;
+  bool NeedsCycles() const { return !std::ranges::all_of(claims, &NeverClaim::is_plain); }
 };
 
 // An arrow from an initial or history pseudostate. It is no fault if one is never needed.

@@ -1,6 +1,7 @@
 #include "tester/models/statechart/verify/promela.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -82,8 +83,8 @@ class TermWriter {
   // SPIN's formulas have no precedence to rely on.
   std::string Temporal(const steps::Formula& formula) const {
     static constexpr const char* kSigns[] = {"", " && ", " || ", "[] ", "<> ", " U ", " V "};
-    std::vector<std::string> parts;
-    for (const auto& operand : formula.operands) parts.push_back("(" + Temporal(operand) + ")");
+    const auto parts =
+        Map(formula.operands, [&](const auto& it) { return "(" + Temporal(it) + ")"; });
     const char* sign = kSigns[static_cast<int>(formula.kind)];
     if (parts.empty()) return Whole(formula.atom);
     return parts.size() == 1 ? sign + parts[0] : absl::StrJoin(parts, sign);
@@ -112,8 +113,7 @@ class TermWriter {
 
   std::string Infix(const Term& term, const char* sign) const {
     const std::vector<Term>& operands = term.operands;
-    std::vector<std::string> parts;
-    for (const Term& operand : operands) parts.push_back(Operand(operand, Strength(term)));
+    auto parts = Map(operands, [&](const Term& it) { return Operand(it, Strength(term)); });
     if (term.is_equality() && operands[0].kind == Kind::kCell &&
         operands[1].kind == Kind::kConstant) {
       parts[1] = Value(operands[1], operands[0].number);
@@ -154,17 +154,11 @@ class TermWriter {
 // SPIN stores no states inside an atomic, so there it would walk every order of these tasks.
 constexpr size_t kMostTasksInAtomic = 5;
 
-bool IsChoiceOfMany(const Block& body) {
-  return body.size() == 1 && body[0].options.size() > kMostTasksInAtomic;
-}
-
 class PromelaWriter {
  public:
   PromelaWriter(const Design& design, const ClosedProgram& closed)
       : design_(design),
         closed_(closed),
-        program_(closed.program),
-        terms_(program_),
         routines_(program_.routines.size()),
         note_words_(program_.notes.size()) {}
 
@@ -206,47 +200,42 @@ class PromelaWriter {
 
   void Line(absl::string_view line) { absl::StrAppend(&promela_.text, line, "\n"); }
 
-  // Empty for a note that needs no marker.
-  std::string WordOfNote(int index) {
-    using Note = steps::Note::Kind;
-    const steps::Note& note = program_.notes[index];
-    std::string& word = note_words_[index];
-    if (!word.empty()) return word;
-    if (note.kind == Note::kMark) return word = "found_" + closed_.claims[note.index].name;
-    if (note.kind != Note::kEnter && note.kind != Note::kTransition) return "";
+  // What its marker prints.
+  std::string WordFor(const steps::Note& note) {
+    if (note.kind == steps::Note::Kind::kMark) return "found_" + closed_.claims[note.index].name;
     const Chart& chart = design_.ChartOf(note.object);
     const std::string owner = design_.objects.size() == 1 ? "" : design_.objects[note.object].name;
-    if (note.kind == Note::kEnter) {
-      return word = words_.Make("enters", owner + " " + chart.vertices[note.index].label);
+    if (note.kind == steps::Note::Kind::kEnter) {
+      return words_.Make("enters", owner + " " + chart.vertices[note.index].label);
     }
-    const Transition& transition = chart.transitions[note.index];
-    if (IsDefaultEntry(chart, transition)) return "";
-    const std::string to =
-        transition.targets.empty() ? "itself" : chart.vertices[transition.targets[0]].label;
-    return word = words_.Make("takes",
-                              owner + " " + chart.vertices[transition.source].label + " to " + to);
+    const Transition& it = chart.transitions[note.index];
+    const std::string to = it.targets.empty() ? "itself" : chart.vertices[it.targets[0]].label;
+    return words_.Make("takes", owner + " " + chart.vertices[it.source].label + " to " + to);
   }
 
   static std::string WordOfFault(int index) { return absl::StrCat("stops_", index + 1); }
 
   void Count(const Block& code, int64_t copies) {
     const auto add = [&](int64_t& count) { count = std::min(count + copies, kMaxStatements + 1); };
-    const auto mark = [&](const std::string& word, Marker marker) {
-      add(promela_.markers.try_emplace(word, marker).first->second.copies);
+    const auto mark = [&](const std::string& word, Milestone milestone) {
+      add(promela_.markers.try_emplace(word, Marker{milestone}).first->second.copies);
     };
-    steps::ForEachBlock(code, [&](const Block& block) {
-      for (const steps::Operation& operation : block) {
-        const int index = operation.index;
-        if (operation.kind == Kind::kCall) add(routines_[index].copies);
-        has_many_orders_ |=
-            operation.kind == Kind::kWhile && IsChoiceOfMany(operation.options[0].body);
-        if (operation.kind == Kind::kFault) mark(WordOfFault(index), {.fault = index});
-        if (operation.kind == Kind::kNote) {
-          if (WordOfNote(index).empty()) continue;
-          mark(WordOfNote(index), {.note = index});
-        }
-        add(statements_);
+    ForEachOperation(code, [&](const steps::Operation& operation) {
+      const int index = operation.index;
+      if (operation.kind == Kind::kCall) add(routines_[index].copies);
+      if (operation.kind == Kind::kWhile) {
+        const Block& body = operation.options[0].body;
+        has_many_orders_ |= body.size() == 1 && body[0].options.size() > kMostTasksInAtomic;
       }
+      if (operation.kind == Kind::kFault)
+        mark(WordOfFault(index), {Milestone::Kind::kFault, index});
+      if (operation.kind == Kind::kNote) {
+        const std::optional<Milestone> milestone = MilestoneOf(design_, program_.notes[index]);
+        if (!milestone) return;
+        if (note_words_[index].empty()) note_words_[index] = WordFor(program_.notes[index]);
+        mark(note_words_[index], *milestone);
+      }
+      add(statements_);
     });
   }
 
@@ -284,11 +273,9 @@ class PromelaWriter {
       RoutineCode& code = routines_[i];
       if (code.copies == 0) continue;
       const steps::Routine& routine = program_.routines[i];
-      steps::ForEachBlock(routine.body, [&](const Block& block) {
-        for (const steps::Operation& operation : block) {
-          if (operation.kind != Kind::kCall) continue;
-          code.height = std::max(code.height, routines_[operation.index].height + 1);
-        }
+      ForEachOperation(routine.body, [&](const steps::Operation& it) {
+        if (it.kind != Kind::kCall) return;
+        code.height = std::max(code.height, routines_[it.index].height + 1);
       });
       code.weight = Weight(routine.body);
       in_d_step_ = code.weight < kUnfit;
@@ -364,31 +351,22 @@ class PromelaWriter {
 
   // About its number of statements, or kUnfit if it cannot be in a d_step. SPIN would make no
   // choices there, and not say which markers are unreached.
-  int Weight(const steps::Operation& operation) {
-    switch (operation.kind) {
-      case Kind::kChoose:
-      case Kind::kWhile:
-      case Kind::kFault:
-        return kUnfit;
-      case Kind::kNote:
-        return WordOfNote(operation.index).empty() ? 0 : kUnfit;
-      case Kind::kCall:
-        return routines_[operation.index].weight;
-      default:
-        int weight = 1 + Weight(operation.otherwise);
-        for (const steps::Option& option : operation.options) {
-          if (weight < kUnfit) weight += 1 + Weight(option.body);
-        }
-        return std::min(weight, kUnfit);
-    }
-  }
-
-  int Weight(const Block& block) {
+  int Weight(std::span<const steps::Operation> block) const {
     int weight = 0;
-    for (const steps::Operation& operation : block) {
-      if (weight < kUnfit) weight += Weight(operation);
+    for (const steps::Operation& it : block) {
+      if (it.kind == Kind::kChoose || it.kind == Kind::kWhile || it.kind == Kind::kFault)
+        return kUnfit;
+      if (it.kind == Kind::kNote) {
+        weight += note_words_[it.index].empty() ? 0 : kUnfit;
+      } else {
+        weight += it.kind == Kind::kCall ? routines_[it.index].weight : 1 + Weight(it.otherwise);
+      }
+      for (const steps::Option& option : it.options) {
+        if (weight < kUnfit) weight += 1 + Weight(option.body);
+      }
+      if (weight >= kUnfit) return kUnfit;
     }
-    return std::min(weight, kUnfit);
+    return weight;
   }
 
   Statements Code(const Block& block) {
@@ -396,7 +374,7 @@ class PromelaWriter {
     for (size_t begin = 0, end = 0; begin < block.size(); begin = end) {
       int weight = 0;
       for (; !in_d_step_ && end < block.size(); ++end) {
-        const int more = weight + Weight(block[end]);
+        const int more = weight + Weight({&block[end], 1});
         if (more > kMostInDStep) break;
         weight = more;
       }
@@ -429,11 +407,10 @@ class PromelaWriter {
       case Kind::kIf:
       case Kind::kChoose:
         return Selection(operation);
-      case Kind::kWhile:  // A break must not lead straight to a d_step.
-        return absl::StrCat(
-            "do\n",
-            OptionOf(terms_.Whole(operation.options[0].guard), Code(operation.options[0].body)),
-            "\n:: else -> break\nod; skip;");
+      case Kind::kWhile: {  // A break must not lead straight to a d_step.
+        const auto& [guard, body] = operation.options[0];
+        return "do\n" + OptionOf(terms_.Whole(guard), Code(body)) + "\n:: else -> break\nod; skip;";
+      }
       case Kind::kPush:
         return absl::StrCat(program_.fifos[index].name, " ! ",
                             terms_.Value(operation.value, program_.fifos[index].like), ";");
@@ -447,7 +424,7 @@ class PromelaWriter {
         return WithComment(Print(WordOfFault(index)) + " goto stopped;",
                            program_.faults[index].about);
       case Kind::kNote:
-        return WordOfNote(index).empty() ? "" : Print(WordOfNote(index));
+        return note_words_[index].empty() ? "" : Print(note_words_[index]);
       default:
         return "";
     }
@@ -455,11 +432,11 @@ class PromelaWriter {
 
   const Design& design_;
   const ClosedProgram& closed_;
-  const steps::Program& program_;
-  TermWriter terms_;
+  const steps::Program& program_ = closed_.program;
+  const TermWriter terms_{program_};
   std::vector<RoutineCode> routines_;
   steps::Names words_;
-  std::vector<std::string> note_words_;
+  std::vector<std::string> note_words_;  // Empty for a note that has no marker.
   int64_t statements_ = 0;
   bool has_many_orders_ = false;
   bool in_d_step_ = false;
@@ -467,6 +444,17 @@ class PromelaWriter {
 };
 
 }  // namespace
+
+std::optional<Milestone> MilestoneOf(const Design& design, const steps::Note& note) {
+  using Kind = steps::Note::Kind;
+  if (note.kind == Kind::kMark) return Milestone{Milestone::Kind::kMark, note.index};
+  if (note.kind != Kind::kEnter && note.kind != Kind::kTransition) return std::nullopt;
+  const int chart = design.objects[note.object].chart;
+  if (note.kind == Kind::kEnter) return Milestone{Milestone::Kind::kState, note.index, chart};
+  const Chart& own = design.charts[chart];
+  if (IsDefaultEntry(own, own.transitions[note.index])) return std::nullopt;
+  return Milestone{Milestone::Kind::kTransition, note.index, chart};
+}
 
 absl::StatusOr<Promela> WritePromela(const Design& design, const ClosedProgram& closed) {
   return PromelaWriter(design, closed).Write();

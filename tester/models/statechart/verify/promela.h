@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,10 +22,23 @@ inline constexpr int64_t kMaxStatements = 200'000;  // With all inlines expanded
 // The claim that no run breaks, for a search of every state.
 inline constexpr char kEverything[] = "everything";
 
-// A printf that stands for a note or a fault, so that SPIN's list of unreached code can name it.
+// Something that a run can come to.
+struct Milestone {
+  enum class Kind { kState, kTransition, kMark, kFault };
+
+  Kind kind = Kind::kState;
+  int index = kNone;  // Of a vertex or a transition of `chart`, of a claim, or of a fault.
+  int chart = kNone;
+
+  auto operator<=>(const Milestone&) const = default;
+};
+
+// Most notes stand for none.
+std::optional<Milestone> MilestoneOf(const Design& design, const steps::Note& note);
+
+// A printf at a milestone, so that SPIN's list of unreached code can name it.
 struct Marker {
-  int note = kNone;
-  int fault = kNone;
+  Milestone milestone;
   int64_t copies = 0;
 };
 

@@ -17,7 +17,7 @@ enum class Verdict { kPass, kFail, kInconclusive };
 // One object's run to completion: a row of a message sequence chart.
 struct TraceStep {
   enum class Stimulus { kStart, kEvent, kTimeout, kCompletion, kChange };
-  enum class Reaction { kFired, kDropped, kDeferred };
+  enum class Reaction { kFired, kIgnored, kDeferred };
 
   struct Sent {
     int event = kNone;
@@ -30,7 +30,6 @@ struct TraceStep {
   std::string label;  // The event's name, "after 5s", "Busy completes", "start", ...
 
   // With kEvent. If `sender` is kNone, the event came from the outside.
-  int event = kNone;
   int sender = kNone;
   int sent_in = kNone;  // The step that sent it, if an object did.
 

@@ -19,8 +19,6 @@ namespace {
 
 using subprocess::operator+;
 
-// The verifier clears its whole stack and hash table before it starts, so both begin small.
-constexpr int64_t kFirstDepth = 50'000;
 constexpr int64_t kDepthFactor = 12;
 constexpr int64_t kBytesPerDepth = 64;
 
@@ -49,24 +47,9 @@ int64_t Figure(const std::string& output, const char* after) {
   return static_cast<int64_t>(figure);
 }
 
-std::map<std::string, int64_t> UnreachedIn(const std::string& output) {
-  static const RE2 kPrint(R"re(, state \d+, "printf\('(\w+)\\n'\)")re");
-  std::map<std::string, int64_t> unreached;
-  re2::StringPiece rest(output);
-  for (std::string word; RE2::FindAndConsume(&rest, kPrint, &word);) ++unreached[word];
-  return unreached;
-}
-
 }  // namespace
 
-SpinRunner::SpinRunner(const Promela& promela, bool needs_cycles, Limits limits)
-    : promela_(promela),
-      needs_cycles_(needs_cycles),
-      limits_(std::move(limits)),
-      depth_(kFirstDepth) {}
-
-absl::StatusOr<std::string> SpinRunner::Execute(const subprocess::Words& command,
-                                                double seconds) const {
+absl::StatusOr<std::string> SpinRunner::Execute(const subprocess::Words& command, double seconds) {
   subprocess::Process process(command, {.directory = folder_->path(),
                                         .environment = {"TMPDIR=" + folder_->path(), "LC_ALL=C"},
                                         .limit_seconds = seconds,
@@ -75,6 +58,7 @@ absl::StatusOr<std::string> SpinRunner::Execute(const subprocess::Words& command
     return absl::CancelledError("the search was interrupted");
   }
   const subprocess::Completed outcome = process.Wait();
+  if (command[0] != "./pan") compile_seconds_ += outcome.real_seconds;
   if (outcome.exit_code == 0) return outcome.out;
   if (outcome.exit_code < 0) {
     return absl::DeadlineExceededError("the search ran out of time (see --time-limit)");
@@ -112,37 +96,26 @@ absl::Status SpinRunner::Prepare() {
     too_hard_.insert(name);
     text.erase(text.find(formula), formula.size());
   }
-  return Generate(text, limits_.seconds);
+  RETURN_IF_ERROR(Generate(text, limits_.seconds));
+  return Compile(/*optimised=*/false);
 }
 
 absl::Status SpinRunner::Generate(const std::string& text, double seconds) {
   RETURN_IF_ERROR(vclock::WriteWholeFile(folder_->path() + "/design.pml", text));
-  const double began = subprocess::RealSeconds();
 
   // Without -o2 some variables are left out of states, and without -o3 some unreached code is not
   // listed.
-  const absl::Status status = Execute({"spin", "-o2", "-o3", "-a", "design.pml"}, seconds).status();
-  compile_seconds_ += subprocess::RealSeconds() - began;
-  return status;
+  return Execute({"spin", "-o2", "-o3", "-a", "design.pml"}, seconds).status();
 }
 
 absl::Status SpinRunner::Compile(bool optimised) {
-  const double began = subprocess::RealSeconds();
-  subprocess::Words command = {"gcc",
-                               optimised ? "-O1" : "-O0",
-                               "-w",
-                               "-pipe",
-                               "-DNOREDUCE",
-                               "-DNOFAIR",
-                               "-DNOBOUNDCHECK",
-                               absl::StrCat("-DMEMLIM=", limits_.memory >> 20),
-                               absl::StrCat("-DVECTORSZ=", promela_.state_bytes / 8 * 8 + 128)};
-  if (!needs_cycles_) command.push_back("-DSAFETY");
-  const absl::Status status =
-      Execute(command + subprocess::Words{"-o", "pan", "pan.c"}, limits_.seconds).status();
   is_optimised_ = optimised;
-  compile_seconds_ += subprocess::RealSeconds() - began;
-  return status;
+  subprocess::Words command = {"gcc", optimised ? "-O1" : "-O0", "-w", "-pipe"};
+  command.insert(command.end(), {"-DNOREDUCE", "-DNOFAIR", "-DNOBOUNDCHECK",
+                                 absl::StrCat("-DMEMLIM=", limits_.memory >> 20),
+                                 absl::StrCat("-DVECTORSZ=", promela_.state_bytes / 8 * 8 + 128)});
+  if (!needs_cycles_) command.push_back("-DSAFETY");
+  return Execute(command + subprocess::Words{"-o", "pan", "pan.c"}, limits_.seconds).status();
 }
 
 absl::StatusOr<std::string> SpinRunner::SearchDeepEnough(const subprocess::Words& command) {
@@ -178,10 +151,7 @@ absl::StatusOr<std::string> SpinRunner::SearchDeepEnough(const subprocess::Words
 
 // The verifier exits with 0 whatever it finds, and counts no error when it gives up.
 absl::StatusOr<SpinResult> SpinRunner::Attempt(const std::string& claim, bool find_cycles) {
-  if (!folder_) {
-    built_ = Prepare();
-    if (built_.ok()) built_ = Compile(/*optimised=*/false);
-  }
+  if (!folder_) built_ = Prepare();
   RETURN_IF_ERROR(built_);
   if (too_hard_.contains(claim)) {
     return SpinResult{
@@ -194,18 +164,19 @@ absl::StatusOr<SpinResult> SpinRunner::Attempt(const std::string& claim, bool fi
                     .transitions = Figure(output, "transitions")};
   static const RE2 kBroken("pan:1: (assertion violated|acceptance cycle|end state in claim)");
   static const RE2 kNoMemory("pan: (reached -DMEMLIM|out of memory)");
+  static const RE2 kPrint(R"re(, state \d+, "printf\('(\w+)\\n'\)")re");
   if (RE2::PartialMatch(output, kBroken)) {
-    ASSIGN_OR_RETURN(std::string printed,
+    ASSIGN_OR_RETURN(search.printed,
                      Execute({"./pan", "-r", "-S", "-w10", "-m10", "-N", claim}, limits_.seconds));
     search.end = SpinResult::End::kBroken;
-    search.printed = std::move(printed);
   } else if (RE2::PartialMatch(output, kNoMemory)) {
     search.why = "the search ran out of memory (see --memory-limit)";
   } else if (absl::StrContains(output, ", errors: 0\n") &&
              absl::StrContains(output, "unreached in proctype") &&
              !absl::StrContains(output, "Search not completed")) {
     search.end = SpinResult::End::kComplete;
-    search.unreached = UnreachedIn(output);
+    re2::StringPiece rest(output);
+    for (std::string word; RE2::FindAndConsume(&rest, kPrint, &word);) ++search.unreached[word];
   } else {
     return Unexpected("SPIN's verifier", output);
   }

@@ -43,8 +43,9 @@ inline constexpr char kStartOfCycle[] = "<<<<<START OF CYCLE>>>>>";
 // less time than that saves. It is compiled again only for a search that turns out to be long.
 class SpinRunner {
  public:
-  // `promela` outlives it.
-  SpinRunner(const Promela& promela, bool needs_cycles, Limits limits);
+  // `promela` and `limits` outlive it.
+  SpinRunner(const Promela& promela, bool needs_cycles, const Limits& limits)
+      : promela_(promela), needs_cycles_(needs_cycles), limits_(limits) {}
 
   // Reaching a limit is no error.
   absl::StatusOr<SpinResult> Run(const std::string& claim, bool find_cycles);
@@ -53,7 +54,7 @@ class SpinRunner {
 
  private:
   // A limit that ends it is a kResourceExhausted, kDeadlineExceeded or kCancelled.
-  absl::StatusOr<std::string> Execute(const subprocess::Words& command, double seconds) const;
+  absl::StatusOr<std::string> Execute(const subprocess::Words& command, double seconds);
   absl::Status Prepare();
   absl::Status Generate(const std::string& text, double seconds);
   absl::Status Compile(bool optimised);
@@ -62,12 +63,12 @@ class SpinRunner {
 
   const Promela& promela_;
   bool needs_cycles_;
-  Limits limits_;
+  const Limits& limits_;
   vclock::ScratchFolder folder_;
   absl::Status built_;
   std::set<std::string> too_hard_;  // Claims that were left out.
   bool is_optimised_ = false;
-  int64_t depth_;
+  int64_t depth_ = 50'000;  // The verifier clears its stack and hash table, so both begin small.
   double compile_seconds_ = 0;
 };
 

@@ -22,6 +22,14 @@ using Zone = zone::Zone<int64_t>;
 constexpr int kMostCopies = 12;       // Of one delayed send.
 constexpr int kMostRounds = 100'000;  // Of a cycle.
 
+// A search with a gap can rule nothing out, and copies of delayed sends interleave in many ways.
+constexpr size_t kMostNodesWithAGap = 100'000;
+
+// Only the latest zones of a state are tried for a larger one, or a long count of ticks would take
+// its square.
+constexpr size_t kMostCompared = 64;
+constexpr size_t kBytesOfANode = 512;  // Beside its zone and its cells.
+
 struct Clocks {
   static constexpr zone::Clock kSinceStart = 1;
   static constexpr zone::Clock kFirst = 2;
@@ -57,7 +65,8 @@ void Splice(Clocks& clocks, ptrdiff_t position, ptrdiff_t dropped, std::span<con
 
 class TimerZones {
  public:
-  explicit TimerZones(const ClosedProgram& closed) : closed_(closed), program_(closed.program) {
+  explicit TimerZones(const ClosedProgram& closed)
+      : program_(closed.program), is_eager_(closed.checklist.eager) {
     int64_t unit = 0;
     for (const steps::Timer& timer : program_.timers) unit = std::gcd(unit, timer.time.count());
     for (const steps::Timer& timer : program_.timers) {
@@ -147,7 +156,7 @@ class TimerZones {
   }
 
   bool Wait(Clocks& clocks, const steps::State& state) const {
-    if (closed_.is_eager || steps::Evaluate(program_.idle, state) != 0) clocks.zone.Delay();
+    if (is_eager_ || steps::Evaluate(program_.idle, state) != 0) clocks.zone.Delay();
     std::vector<int64_t> limits(clocks.zone.dimension(), zone::kNeverCompared);
     limits[0] = 0;
     limits[Clocks::kSinceStart] = latest_;
@@ -161,73 +170,11 @@ class TimerZones {
     return true;
   }
 
-  const ClosedProgram& closed_;
   const steps::Program& program_;
+  bool is_eager_;                          // Time may pass while the system is busy.
   std::vector<int64_t> times_;             // Of the timers, in their largest common unit.
   int64_t latest_ = zone::kNeverCompared;  // Of the times that count from the start.
   std::string gap_;
-};
-
-class TimedSearch {
- public:
-  explicit TimedSearch(const ClosedProgram& closed) : timer_zones_(closed), tree_(closed.program) {}
-
-  std::string Run(const Limits& limits, TimedVisitor visit) && {
-    const double deadline = subprocess::RealSeconds() + limits.seconds;
-    for (size_t node = 0; Expand(node, visit); ++node) {
-      if (node + 1 == tree_.size()) return timer_zones_.gap();
-      if (bytes_ > limits.memory) return "the search ran out of memory";
-      if (subprocess::RealSeconds() > deadline) return "the search ran out of time";
-      if (!limits.keep_going()) return "the search was interrupted";
-      if (!timer_zones_.gap().empty() && node > kMostNodesWithAGap) return timer_zones_.gap();
-    }
-    return "";
-  }
-
- private:
-  // Such a search can rule nothing out, and its copies of delayed sends interleave in many ways.
-  static constexpr size_t kMostNodesWithAGap = 100'000;
-
-  bool Expand(size_t node, TimedVisitor visit) {
-    return tree_.Expand(node, [&](steps::Successor& successor) {
-      std::optional<Clocks> after = timer_zones_.After(clocks_[node], successor);
-      if (!after) return true;
-      const auto trail = [&] {
-        Trail run = {tree_.PathTo(node)};
-        run.steps.push_back(successor);
-        return run;
-      };
-      if (!visit(successor, trail)) return false;
-      Add(std::move(successor), *std::move(after), node);
-      return true;
-    });
-  }
-
-  void Add(steps::Successor successor, Clocks clocks, size_t parent) {
-    const auto [entry, is_new] = zones_.try_emplace(std::move(successor.state));
-    const auto covers = [&](const Clocks* other) {
-      return other->timers == clocks.timers && other->zone.Includes(clocks.zone);
-    };
-    // Only the latest are tried for a larger zone, or a long count of ticks would take its square.
-    constexpr size_t kMostCompared = 64;
-    std::vector<const Clocks*>& known = entry->second;
-    if (std::ranges::any_of(std::span(known).last(std::min(known.size(), kMostCompared)), covers) ||
-        !seen_.emplace(&entry->first, clocks).second) {
-      return;
-    }
-    constexpr size_t kOverhead = 512;
-    bytes_ += kOverhead + (2 * clocks.zone.bounds().size_bytes()) +
-              (is_new ? std::span(entry->first.cells).size_bytes() : 0);
-    tree_.Add(parent, std::move(successor.move), entry->first);
-    known.push_back(&clocks_.emplace_back(std::move(clocks)));
-  }
-
-  TimerZones timer_zones_;
-  RunTree tree_;
-  std::deque<Clocks> clocks_ = {Clocks()};  // By node.
-  absl::node_hash_map<steps::State, std::vector<const Clocks*>> zones_;
-  absl::flat_hash_set<std::pair<const steps::State*, Clocks>> seen_;
-  size_t bytes_ = 0;
 };
 
 }  // namespace
@@ -252,7 +199,45 @@ bool FitsTime(const ClosedProgram& closed, const Trail& trail) {
 }
 
 std::string SearchInTime(const ClosedProgram& closed, const Limits& limits, TimedVisitor visit) {
-  return TimedSearch(closed).Run(limits, visit);
+  TimerZones timer_zones(closed);
+  RunTree tree(closed.program);
+  std::deque<Clocks> clocks = {Clocks()};  // By node.
+  absl::node_hash_map<steps::State, std::vector<const Clocks*>> zones;
+  absl::flat_hash_set<std::pair<const steps::State*, Clocks>> seen;
+  size_t bytes = 0;
+  size_t node = 0;
+  const auto follow = [&](steps::Successor& successor) {
+    std::optional<Clocks> after = timer_zones.After(clocks[node], successor);
+    if (!after) return true;
+    const auto trail = [&] {
+      Trail run = {tree.PathTo(node)};
+      run.steps.push_back(successor);
+      return run;
+    };
+    if (!visit(successor, trail)) return false;
+    auto& [state, known] = *zones.try_emplace(std::move(successor.state)).first;
+    const auto covers = [&](const Clocks* other) {
+      return other->timers == after->timers && other->zone.Includes(after->zone);
+    };
+    if (std::ranges::any_of(std::span(known).last(std::min(known.size(), kMostCompared)), covers) ||
+        !seen.emplace(&state, *after).second) {
+      return true;
+    }
+    bytes += kBytesOfANode + (2 * after->zone.bounds().size_bytes()) +
+             (known.empty() ? std::span(state.cells).size_bytes() : 0);
+    tree.Add(node, std::move(successor.move), state);
+    known.push_back(&clocks.emplace_back(*std::move(after)));
+    return true;
+  };
+  const double deadline = subprocess::RealSeconds() + limits.seconds;
+  for (; tree.Expand(node, follow); ++node) {
+    if (node + 1 == tree.size()) return timer_zones.gap();
+    if (bytes > limits.memory) return "the search ran out of memory";
+    if (subprocess::RealSeconds() > deadline) return "the search ran out of time";
+    if (!limits.keep_going()) return "the search was interrupted";
+    if (!timer_zones.gap().empty() && node > kMostNodesWithAGap) return timer_zones.gap();
+  }
+  return "";
 }
 
 }  // namespace lockstep::statechart::verify

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "tester/models/statechart/steps/build.h"
 
 namespace lockstep::statechart::verify {
 namespace {
@@ -62,31 +63,26 @@ class TraceWriter {
       }
     }
     if (successor.state.fault != kNone && trace_.steps.size() > first &&
-        trace_.steps.back().reaction == TraceStep::Reaction::kDropped) {
+        trace_.steps.back().reaction == TraceStep::Reaction::kIgnored) {
       trace_.steps.back().reaction = TraceStep::Reaction::kFired;
     }
   }
 
-  void NewRow(int object, Stimulus stimulus, std::string label) {
-    trace_.steps.push_back({.object = object,
-                            .stimulus = stimulus,
-                            .label = std::move(label),
-                            .reaction = TraceStep::Reaction::kDropped});
+  void NewRow(int object, Stimulus stimulus, const std::string& label) {
+    trace_.steps.push_back({object, stimulus, label});
+    trace_.steps.back().reaction = TraceStep::Reaction::kIgnored;
   }
 
   int EventOf(const Queued& queued) const { return program_.messages[queued.message].event; }
 
   void Receive(int object, const Queued& queued) {
     NewRow(object, Stimulus::kEvent, design_.events[EventOf(queued)].name);
-    TraceStep& row = trace_.steps.back();
-    row.event = EventOf(queued);
-    row.sender = queued.sender;
-    row.sent_in = queued.sent_in;
+    trace_.steps.back().sender = queued.sender;
+    trace_.steps.back().sent_in = queued.sent_in;
     received_ = queued;
   }
 
-  template <typename Test>
-  static Queued Remove(std::vector<Queued>& queue, const Test& test) {
+  static Queued Remove(std::vector<Queued>& queue, const auto& test) {
     const auto found = std::ranges::find_if(queue, test);
     const Queued queued = *found;
     queue.erase(found);
@@ -154,12 +150,9 @@ class TraceWriter {
   void ListWaiting() {
     for (size_t queue = 0; queue < queues_.size(); ++queue) {
       if (std::ssize(queues_[queue]) < design_.queues[queue].size) continue;
-      std::vector<std::string> events;
-      for (const Queued& queued : queues_[queue]) {
-        events.push_back(design_.events[EventOf(queued)].name);
-      }
+      const auto name = [&](const Queued& it) { return design_.events[EventOf(it)].name; };
       absl::StrAppend(&trace_.ending, "; '", design_.queues[queue].name, "' holds ",
-                      absl::StrJoin(events, ", "));
+                      absl::StrJoin(steps::Map(queues_[queue], name), ", "));
     }
   }
 

@@ -8,6 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/node_hash_set.h"
+#include "tester/models/statechart/steps/build.h"
 #include "tester/models/statechart/verify/promela.h"
 #include "tester/models/statechart/verify/spin.h"
 
@@ -64,9 +65,7 @@ class Shortener {
       const size_t look = std::clamp<size_t>(kShortcutBudget / 4 / before, 50, kOneShortcutBudget);
       for (size_t kept = 0; kept < run_.size() && spent_ < kShortcutBudget; ++kept) Cut(kept, look);
     }
-    Trail trail{.cycle = cycle_};
-    for (const Successor* successor : run_) trail.steps.push_back(*successor);
-    return trail;
+    return {Map(run_, [](const Successor* it) { return *it; }), cycle_};
   }
 
  private:
@@ -109,15 +108,12 @@ class Shortener {
     for (const auto& [node, resume, saving] : shortcuts) {
       if (run_[resume - 1]->state != *near[node].state) continue;
       Run run(run_.begin(), run_.begin() + static_cast<ptrdiff_t>(kept));
-      const auto append = [&](size_t from, size_t to) {
-        for (size_t i = from; i < to; ++i) run.push_back(run_[i]);
-      };
       for (Successor& successor : near.PathTo(node)) run.push_back(Keep(std::move(successor)));
       std::optional<size_t> cycle = cycle_;
       const bool joins_cycle = cycle && kept < *cycle && resume > *cycle;
       if (cycle && kept < *cycle) cycle = joins_cycle ? run.size() : *cycle - saving;
-      append(resume, run_.size());
-      if (joins_cycle) append(*cycle_, resume);
+      run.insert(run.end(), run_.data() + resume, run_.data() + run_.size());
+      if (joins_cycle) run.insert(run.end(), run_.data() + *cycle_, run_.data() + resume);
       if (run.size() >= run_.size() || !Breaks(run, cycle)) continue;
       run_ = std::move(run);
       cycle_ = cycle;

@@ -38,14 +38,13 @@ Check CheckOfEvents(const Design& design) {
   return check;
 }
 
-std::vector<std::string> Assumptions(const Design& design, const SpinInput& input) {
+std::vector<std::string> Assumptions(const Design& design, const ClosedProgram& closed) {
   std::vector<std::string> sentences;
-  const ClosedProgram& closed = input.closed;
   std::vector<std::string> inputs;
   for (const Event& event : design.events) {
     if (event.from_outside) inputs.push_back(event.name);
   }
-  const char* when = input.checklist.eager ? "at any moment" : "whenever the system is idle";
+  const char* when = closed.checklist.eager ? "at any moment" : "whenever the system is idle";
   if (!inputs.empty()) {
     sentences.push_back(absl::StrCat("The surroundings may send ", absl::StrJoin(inputs, ", "), " ",
                                      when, ", if there is room."));
@@ -66,63 +65,12 @@ std::vector<std::string> Assumptions(const Design& design, const SpinInput& inpu
   return sentences;
 }
 
-// What the runs of a design come to: states, transitions, faults and the marks of claims.
-struct Reached {
-  std::set<int> faults;
-  std::set<int> claims;
-  std::set<std::pair<int, int>> vertices;  // With their charts.
-  std::set<std::pair<int, int>> transitions;
-
-  size_t size() const {
-    return faults.size() + claims.size() + vertices.size() + transitions.size();
-  }
-
-  bool Includes(const Reached& other) const {
-    return std::ranges::includes(faults, other.faults) &&
-           std::ranges::includes(claims, other.claims) &&
-           std::ranges::includes(vertices, other.vertices) &&
-           std::ranges::includes(transitions, other.transitions);
-  }
-
-  // Whether a plain claim is broken.
-  bool Breaks(const ClosedProgram& closed, int claim) const {
-    const auto is_reached = [&](int fault) { return faults.contains(fault); };
-    return claims.contains(claim) || std::ranges::any_of(closed.claims[claim].faults, is_reached);
-  }
-};
-
-void AddNote(const Design& design, const steps::Note& note, Reached& reached) {
-  using Kind = steps::Note::Kind;
-  if (note.kind == Kind::kMark) reached.claims.insert(note.index);
-  if (note.kind != Kind::kEnter && note.kind != Kind::kTransition) return;
-  (note.kind == Kind::kEnter ? reached.vertices : reached.transitions)
-      .insert({design.objects[note.object].chart, note.index});
-}
-
-// `search` is complete.
-Reached ReachedBySpin(const Design& design, const ClosedProgram& closed, const Promela& promela,
-                      const SpinResult& search) {
-  Reached reached;
-  for (const auto& [word, marker] : promela.markers) {
-    const auto unreached = search.unreached.find(word);
-    if (unreached != search.unreached.end() && unreached->second >= marker.copies) continue;
-    if (marker.fault != kNone) {
-      reached.faults.insert(marker.fault);
-    } else {
-      AddNote(design, closed.program.notes[marker.note], reached);
-    }
-  }
-  return reached;
-}
+using Milestones = std::set<Milestone>;
 
 class Verifier {
  public:
   Verifier(const Design& design, const SpinInput& input, const Options& options)
-      : design_(design),
-        input_(input),
-        closed_(input.closed),
-        options_(options),
-        spin_(input.promela, closed_.NeedsCycles(), options.limits) {}
+      : design_(design), input_(input), options_(options) {}
 
   // A design without a deadlock or a fault takes one search, which also answers all plain claims.
   absl::StatusOr<Result> Run() && {
@@ -150,31 +98,46 @@ class Verifier {
   }
 
  private:
+  using enum Milestone::Kind;
+
   void FindWhatIsReached() {
-    untimed_ = ReachedBySpin(design_, closed_, input_.promela, whole_);
+    for (const auto& [word, marker] : input_.promela.markers) {
+      if (whole_.unreached[word] < marker.copies) untimed_.insert(marker.milestone);
+    }
     reached_ = closed_.program.timers.empty() ? untimed_ : ConfirmInTime();
   }
 
   // Those of `untimed_` that a run can come to in time.
-  Reached ConfirmInTime() {
-    Reached reached;
+  Milestones ConfirmInTime() {
+    Milestones reached;
     const auto visit = [&](const steps::Successor& successor, absl::FunctionRef<Trail()> trail) {
       const size_t before = reached.size();
-      if (successor.state.fault != kNone) reached.faults.insert(successor.state.fault);
+      if (successor.state.fault != kNone) reached.insert({kFault, successor.state.fault});
       for (const steps::Noted& noted : successor.notes) {
-        AddNote(design_, closed_.program.notes[noted.note], reached);
+        const auto milestone = MilestoneOf(design_, closed_.program.notes[noted.note]);
+        if (milestone) reached.insert(*milestone);
       }
       if (reached.size() == before) return true;
       for (int claim = 0; claim < std::ssize(closed_.claims); ++claim) {
-        if (!timed_trails_.contains(claim) && reached.Breaks(closed_, claim)) {
-          timed_trails_[claim] = trail();
-        }
+        if (timed_trails_.contains(claim)) continue;
+        if (Breaks(reached, claim)) timed_trails_[claim] = trail();
       }
-      return !reached.Includes(untimed_);
+      return !std::ranges::includes(reached, untimed_);
     };
     const std::string gap = SearchInTime(closed_, options_.limits, visit);
     if (!gap.empty()) gap_ = "timers decide this, and with their times " + gap;
     return reached;
+  }
+
+  bool MayReach(const Milestone& it) const {
+    return (gap_.empty() ? *reached_ : untimed_).contains(it);
+  }
+
+  // Whether a plain claim is broken.
+  bool Breaks(const Milestones& reached, int claim) const {
+    const auto is_reached = [&](int fault) { return reached.contains({kFault, fault}); };
+    return reached.contains({kMark, claim}) ||
+           std::ranges::any_of(closed_.claims[claim].faults, is_reached);
   }
 
   static void Doubt(Check& check, std::string why) {
@@ -208,14 +171,14 @@ class Verifier {
     const bool is_known = reached_ && claim.is_plain;
     if (is_known) {
       for (const int fault : claim.faults) {
-        if (reached_->faults.contains(fault)) AddFault(fault, check);
+        if (reached_->contains({kFault, fault})) AddFault(fault, check);
       }
-      const bool is_broken = reached_->Breaks(closed_, index);
+      const bool is_broken = Breaks(*reached_, index);
       Decide(check, is_broken);
-      if (!is_broken && untimed_.Breaks(closed_, index)) Doubt(check, gap_);
+      if (!is_broken && Breaks(untimed_, index)) Doubt(check, gap_);
       if (!is_broken || (!options_.traces && design_.free_guards.empty())) return check;
       if (timed_trails_.contains(index)) return Broken(claim, timed_trails_[index], check);
-    } else if (reached_ && (gap_.empty() ? *reached_ : untimed_).claims.contains(index)) {
+    } else if (reached_ && MayReach({kMark, index})) {
       Doubt(check,
             "it names a state that one step enters and leaves again, which only --reach and "
             "formulas of the form [] p can see");
@@ -286,20 +249,23 @@ class Verifier {
   void CheckCoverage() {
     Check states{Check::Kind::kStates, "all states are reachable"};
     Check transitions{Check::Kind::kTransitions, "all transitions can fire"};
+    const auto is_missed = [&](const Milestone& it, Check& check) {
+      if (MayReach(it) && !reached_->contains(it)) Doubt(check, gap_);
+      return !MayReach(it);
+    };
     for (int index = 0; reached_ && index < std::ssize(design_.charts); ++index) {
       const Chart& chart = design_.charts[index];
       const std::string of = design_.charts.size() == 1 ? "" : " of " + chart.name;
       Unreachable& unreachable = result_.unreachable.emplace_back();
-      const Reached& possible = gap_.empty() ? *reached_ : untimed_;
       for (int i = 0; i < std::ssize(chart.vertices); ++i) {
-        if (!IsState(chart.vertices[i]) || possible.vertices.contains({index, i})) continue;
+        if (!IsState(chart.vertices[i]) || !is_missed({kState, i, index}, states)) continue;
         unreachable.vertices.push_back(i);
         states.findings.push_back(
             {chart.vertices[i].place, DescribeVertex(chart, i) + of + " is never entered"});
       }
       for (int i = 0; i < std::ssize(chart.transitions); ++i) {
         const Transition& it = chart.transitions[i];
-        if (IsDefaultEntry(chart, it) || possible.transitions.contains({index, i})) continue;
+        if (IsDefaultEntry(chart, it) || !is_missed({kTransition, i, index}, transitions)) continue;
         unreachable.transitions.push_back(i);
         const std::string on =
             it.triggers.empty() ? "" : " on " + Excerpt(it.triggers[0].text.text);
@@ -307,26 +273,25 @@ class Verifier {
             {it.place, absl::StrCat(DescribeTransition(chart, i), of, on, " never fires")});
       }
     }
-    states.reason = Counted(states.findings.size(), "state is", "states are") + " unreachable";
-    transitions.reason =
-        Counted(transitions.findings.size(), "transition never fires", "transitions never fire");
-    for (Check* check : {&states, &transitions}) {
-      check->verdict = check->findings.empty() ? Verdict::kPass : Verdict::kFail;
-      if (check->findings.empty()) check->reason = reached_ ? "" : whole_.why;
-      if (!reached_) check->verdict = Verdict::kInconclusive;
-      if (check->verdict == Verdict::kPass &&
-          (check == &states ? reached_->vertices != untimed_.vertices
-                            : reached_->transitions != untimed_.transitions)) {
-        Doubt(*check, gap_);
+    const auto conclude = [&](Check& check, const char* one, const char* many) {
+      if (!reached_) check = {check.kind, check.name, Verdict::kInconclusive, whole_.why};
+      if (!check.findings.empty()) {
+        check.verdict = Verdict::kFail;
+        check.reason = Counted(check.findings.size(), one, many);
       }
-      result_.checks.push_back(std::move(*check));
-    }
+      result_.checks.push_back(std::move(check));
+    };
+    conclude(states, "state is unreachable", "states are unreachable");
+    conclude(transitions, "transition never fires", "transitions never fire");
   }
 
   void DoubtWhatIsUnread() {
     const std::string about_guards = DoubtAboutGuards(design_);
-    const std::string about_actions =
-        reached_ ? DoubtAboutActions(design_, untimed_.transitions) : "";
+    std::set<std::pair<int, int>> taken;
+    for (const auto& [kind, index, chart] : untimed_) {
+      if (kind == kTransition) taken.emplace(chart, index);
+    }
+    const std::string about_actions = reached_ ? DoubtAboutActions(design_, taken) : "";
     for (Check& check : result_.checks) {
       // These three hold because something can happen, and the rest because something cannot.
       const bool needs_runs = check.kind == Check::Kind::kDeadlock ||
@@ -340,8 +305,8 @@ class Verifier {
 
   void Conclude() {
     std::vector<Check>& checks = result_.checks;
-    std::erase_if(
-        checks, [&](const Check& check) { return input_.checklist.skipped.contains(check.kind); });
+    std::erase_if(checks,
+                  [&](const Check& it) { return closed_.checklist.skipped.contains(it.kind); });
     DoubtWhatIsUnread();
     std::ranges::stable_sort(checks, {}, &Check::kind);
     result_.reason = Counted(checks.size(), "check passes", "checks pass");
@@ -352,23 +317,23 @@ class Verifier {
       const bool is_question = verdict == Verdict::kFail && first->kind >= Check::Kind::kReach;
       result_.reason = (is_question ? first->name + ": " : "") + first->reason;
     }
-    result_.assumptions = Assumptions(design_, input_);
-    if (reached_ && !reached_->faults.empty()) {
+    result_.assumptions = Assumptions(design_, closed_);
+    if (reached_ && std::ranges::count(*reached_, kFault, &Milestone::kind) > 0) {
       result_.assumptions.push_back("A run ends at a fault, so nothing beyond one was checked.");
     }
   }
 
   const Design& design_;
   const SpinInput& input_;
-  const ClosedProgram& closed_;
   const Options& options_;
-  SpinRunner spin_;
+  const ClosedProgram& closed_ = input_.closed;
+  SpinRunner spin_{input_.promela, closed_.NeedsCycles(), options_.limits};
   bool is_unsound_ = false;
   SpinResult whole_;
 
   // These are known if `whole_` is complete.
-  Reached untimed_;
-  std::optional<Reached> reached_;
+  Milestones untimed_;
+  std::optional<Milestones> reached_;
   std::map<int, Trail> timed_trails_;  // A shortest one for each plain claim that is broken.
   std::string gap_;  // Why more of `untimed_` may be reached than `reached_` has, or nothing.
 
@@ -381,8 +346,7 @@ absl::StatusOr<SpinInput> Translate(const Design& design, const Checklist& check
   const double began = subprocess::RealSeconds();
   ASSIGN_OR_RETURN(ClosedProgram closed, CloseProgram(design, checklist));
   ASSIGN_OR_RETURN(Promela promela, WritePromela(design, closed));
-  return SpinInput{checklist, std::move(closed), std::move(promela),
-                   subprocess::RealSeconds() - began};
+  return SpinInput{std::move(closed), std::move(promela), subprocess::RealSeconds() - began};
 }
 
 absl::StatusOr<Result> Verify(const Design& design, const SpinInput& input,

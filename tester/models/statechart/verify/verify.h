@@ -20,7 +20,6 @@
 namespace lockstep::statechart::verify {
 
 struct SpinInput {
-  Checklist checklist;
   ClosedProgram closed;
   Promela promela;
   double seconds = 0;

@@ -180,7 +180,6 @@ struct Transition {
   enum class Kind { kExternal, kLocal, kInternal };
 
   Kind kind = Kind::kExternal;
-  std::string name;
   std::string place;
   int source = kNone;
   std::vector<int> targets;       // None if kInternal. Several only in SCXML.
@@ -200,6 +199,7 @@ struct Chart {
   std::vector<Vertex> vertices;  // In document order, each after its parent.
   std::vector<Region> regions;
   std::vector<Transition> transitions;  // In document order.
+  int queue = kNone;  // That of its package in UML, for objects that are given none.
 
   std::vector<Statement> delayed_sends;  // From Compile(): a copy of each kSend with a `delay`.
 };

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "tester/models/statechart/core/expressions.h"
@@ -60,10 +61,8 @@ std::optional<Holes> Match(absl::string_view pattern, Tokens tokens) {
       holes[parts[i].front()] = token;
       continue;
     }
-    const std::vector<absl::string_view> words = absl::StrSplit(parts[i], '|');
-    if (std::ranges::none_of(words, [&](absl::string_view word) { return token.Is({word}); })) {
-      return std::nullopt;
-    }
+    const auto is_it = [&](absl::string_view word) { return token.Is(word); };
+    if (absl::c_none_of(absl::StrSplit(parts[i], '|'), is_it)) return std::nullopt;
   }
   return holes;
 }
@@ -86,8 +85,8 @@ absl::Status Resolve(const Holes& holes, char hole, absl::string_view what,
   const auto found = holes.find(hole);
   if (found == holes.end()) return absl::OkStatus();
   index = FindNamed(items, found->second.Unescaped());
-  if (index != kNone || (hole == 'O' && found->second.Is({"self", "this"})))
-    return absl::OkStatus();
+  const bool is_self = hole == 'O' && found->second.Is({"self", "this"});
+  if (index != kNone || is_self) return absl::OkStatus();
   return Refuse(NoSuch(what, found->second.Unescaped(), NamesOf(items)));
 }
 

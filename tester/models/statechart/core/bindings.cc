@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "tester/models/statechart/core/language.h"
 #include "tester/models/statechart/core/names.h"
 
@@ -30,10 +29,8 @@ const Binding* Bindings::Use(Tokens text) {
 }
 
 void Bindings::Reject(const Binding& binding, const absl::Status& why) {
-  status_.Update(
-      ErrorAt(binding.meaning.place,
-              absl::StrCat("cannot read ", Excerpt(binding.meaning.text), ", the meaning of ",
-                           Excerpt(binding.text), ": ", why.message())));
+  status_.Update(ErrorAt(binding.meaning.place, "cannot read ", Excerpt(binding.meaning.text),
+                         ", the meaning of ", Excerpt(binding.text), ": ", why.message()));
 }
 
 absl::Status Bindings::Check() const {
@@ -41,10 +38,9 @@ absl::Status Bindings::Check() const {
   if (!status_.ok() || unused == used_.end()) return status_;
   const Binding& binding = bindings_[unused - used_.begin()];
   const std::optional<std::string> nearest = text::NearestName(binding.text, texts_);
-  return ErrorAt(
-      binding.meaning.place,
-      absl::StrCat(Excerpt(binding.text), " is bound, but is in no guard, action or time",
-                   nearest ? "; did you mean " + Excerpt(*nearest) + "?" : ""));
+  return ErrorAt(binding.meaning.place, Excerpt(binding.text),
+                 " is bound, but is in no guard, action or time",
+                 nearest ? "; did you mean " + Excerpt(*nearest) + "?" : "");
 }
 
 }  // namespace lockstep::statechart

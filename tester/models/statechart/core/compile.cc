@@ -2,15 +2,14 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <limits>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/str_cat.h"
 #include "tester/models/statechart/core/expressions.h"
 #include "tester/models/statechart/core/hierarchy.h"
 #include "tester/models/statechart/core/language.h"
@@ -28,63 +27,43 @@ absl::Status CheckDistinct(const std::vector<Item>& items, const char* what) {
   std::set<std::string> names;
   for (const Item& item : items) {
     if (names.insert(item.name).second) continue;
-    return ErrorAt(item.place, absl::StrCat("there are two ", what, " named ", Excerpt(item.name)));
+    return ErrorAt(item.place, "there are two ", what, " named ", Excerpt(item.name));
   }
   return absl::OkStatus();
 }
 
 absl::Status CompleteSystem(Design& design) {
-  if (design.charts.empty()) {
-    return ErrorAt(design.files.empty() ? "" : design.files.front(), "there is no statechart");
-  }
+  if (design.charts.empty()) return ErrorAt("", "there is no statechart");
   if (design.queues.empty()) design.queues.push_back({"queue", design.charts.front().place});
   if (design.objects.empty()) {
-    std::set<std::string> taken;
     for (int i = 0; i < std::ssize(design.charts); ++i) {
-      const Chart& chart = design.charts[i];
-      std::string name = chart.name;
-      for (int n = 2; !taken.insert(name).second; ++n) name = absl::StrCat(chart.name, "#", n);
-      design.objects.push_back({name, chart.place, i});
+      design.objects.push_back({design.charts[i].name, design.charts[i].place, i});
     }
   }
   for (Object& object : design.objects) object.queue = std::max(object.queue, 0);
-  for (const Queue& queue : design.queues) {
-    if (queue.size >= 1 && queue.size <= kMaxQueueSize) continue;
-    return ErrorAt(queue.place, absl::StrCat("the size of the queue ", Excerpt(queue.name),
-                                             " must be from 1 to ", kMaxQueueSize));
-  }
-  absl::Status status = CheckDistinct(design.queues, "queues");
-  status.Update(CheckDistinct(design.objects, "objects"));
-  return status;
+  RETURN_IF_ERROR(CheckDistinct(design.queues, "queues"));
+  return CheckDistinct(design.objects, "objects");
 }
 
 absl::Status CheckVariables(const Design& design) {
-  using Limits = std::numeric_limits<int32_t>;
   std::set<std::pair<int, std::string>> names;
   for (const Variable& it : design.variables) {
-    std::string flaw;
-    if (!names.emplace(it.chart, it.name).second) {
-      flaw = "is declared twice";
-    } else if (it.low < Limits::min() || it.high > Limits::max()) {
-      flaw = "has a range that does not fit 32 bits";
-    } else if (it.initial < it.low || it.initial > it.high) {
-      flaw = absl::StrCat("starts at ", it.initial, ", outside its range of ", it.low, " to ",
-                          it.high);
+    const auto refusal = [&](const auto&... flaw) {
+      return ErrorAt(it.place, "the variable ", Excerpt(it.name), " ", flaw...);
+    };
+    if (!names.emplace(it.chart, it.name).second) return refusal("is declared twice");
+    if (!std::in_range<int32_t>(it.low) || !std::in_range<int32_t>(it.high)) {
+      return refusal("has a range that does not fit 32 bits");
     }
-    if (!flaw.empty()) return ErrorAt(it.place, "the variable " + Excerpt(it.name) + " " + flaw);
+    if (it.initial >= it.low && it.initial <= it.high) continue;
+    return refusal("starts at ", it.initial, ", outside its range of ", it.low, " to ", it.high);
   }
   return absl::OkStatus();
 }
 
-void DeclareInterface(Design& design) {
-  for (const Text& name : design.inputs.value_or(std::vector<Text>{})) {
-    const int event = InternEvent(design, name.text);
-    design.events[event].from_outside = true;
-  }
-  for (const Text& name : design.outputs.value_or(std::vector<Text>{})) {
-    const int event = InternEvent(design, name.text);
-    design.events[event].to_outside = true;
-  }
+void Declare(const std::optional<std::vector<Text>>& names, bool Event::* role, Design& design) {
+  if (!names) return;
+  for (const Text& name : *names) design.events[InternEvent(design, name.text)].*role = true;
 }
 
 absl::Status ResolveAddressees(Design& design) {
@@ -126,7 +105,6 @@ std::vector<bool> MatchNames(Design& design) {
   std::vector<bool> is_named(design.events.size());
   ForEachTrigger(design, Trigger::Kind::kEvent, [&](const Chart& chart, int, Trigger& trigger) {
     const std::string& text = trigger.text.text;
-    trigger.events.clear();
     for (int i = 0; i < std::ssize(design.events); ++i) {
       const std::string& name = design.events[i].name;
       if (!(IsScxml(chart) ? DescriptorMatches(text, name) : text == name)) continue;
@@ -139,13 +117,12 @@ std::vector<bool> MatchNames(Design& design) {
 
 // Only an SCXML processor sends these.
 bool IsReserved(const std::string& name) {
-  return std::ranges::any_of(
-      std::initializer_list<const char*>{"done.state", "done.invoke", "error.execution",
-                                         "error.communication", "error.platform"},
-      [&](const char* prefix) { return DescriptorMatches(prefix, name); });
+  const auto prefixes = {"done.state", "done.invoke", "error.execution", "error.communication",
+                         "error.platform"};
+  return absl::c_any_of(prefixes, [&](const char* it) { return DescriptorMatches(it, name); });
 }
 
-// Decides what is an input and what an output, and returns whether each event can be received.
+// Decides what is an input and what an output, and returns whether each event is sent to an object.
 std::vector<bool> AssignRoles(Design& design, const std::vector<bool>& is_named) {
   using Kind = Statement::Kind;
   const bool is_lone = design.charts.size() == 1;
@@ -178,8 +155,6 @@ std::vector<bool> AssignRoles(Design& design, const std::vector<bool>& is_named)
     });
     if (has_wildcard) design.events[FindNamed(design.events, "*")].from_outside = true;
   }
-  for (size_t i = 0; i < is_sent.size(); ++i)
-    is_sent[i] = is_sent[i] || design.events[i].from_outside;
   return is_sent;
 }
 
@@ -192,7 +167,6 @@ void MatchAnyTriggers(Design& design, const std::vector<bool>& can_match) {
         for (const int event : trigger.events) matches[event] = false;
       }
     }
-    any.events.clear();
     for (int i = 0; i < std::ssize(matches); ++i) {
       if (matches[i]) any.events.push_back(i);
     }
@@ -202,24 +176,22 @@ void MatchAnyTriggers(Design& design, const std::vector<bool>& can_match) {
 }  // namespace
 
 absl::Status Compile(Design& design) {
-  absl::Status status = CompleteSystem(design);
-  status.Update(CheckVariables(design));
-  for (Chart& chart : design.charts) {
-    if (status.ok()) status = PrepareStructure(chart);
-  }
-  RETURN_IF_ERROR(status);
-  DeclareInterface(design);
+  RETURN_IF_ERROR(CompleteSystem(design));
+  RETURN_IF_ERROR(CheckVariables(design));
+  for (Chart& chart : design.charts) RETURN_IF_ERROR(PrepareStructure(chart));
+  Declare(design.inputs, &Event::from_outside, design);
+  Declare(design.outputs, &Event::to_outside, design);
   ASSIGN_OR_RETURN(const std::vector<int> made_up, CompileTexts(design));
   if (design.events.size() > kMaxEvents) {
-    return ErrorAt(design.charts.front().place,
-                   absl::StrCat("the design has more than ", kMaxEvents, " events"));
+    return ErrorAt(design.charts.front().place, "the design has more than ", kMaxEvents, " events");
   }
   RETURN_IF_ERROR(ResolveTypes(design));
   RETURN_IF_ERROR(ResolveAddressees(design));
   const std::vector<bool> is_named = MatchNames(design);
   std::vector<bool> can_match = AssignRoles(design, is_named);
   for (int i = 0; i < std::ssize(can_match); ++i) {
-    can_match[i] = can_match[i] || is_named[i] || design.events[i].name == "*";
+    const Event& event = design.events[i];
+    if (is_named[i] || event.from_outside || event.name == "*") can_match[i] = true;
   }
   for (const int event : made_up) can_match[event] = false;
   MatchAnyTriggers(design, can_match);

@@ -1,5 +1,9 @@
 // core/ gives a design its meaning: it compiles guards and actions, checks that charts are well
-// formed, and arranges each as a hierarchical automaton. semantics.h says what a step is.
+// formed, and arranges each as a hierarchical automaton. semantics.h says what a step is. All that
+// is subtle about names, pseudostates and priorities is decided here, once, so that readers only
+// copy what is drawn, and the simulator and the translations only follow plans. Most texts in real
+// charts are in some other language, so what cannot be read is left open rather than refused, and
+// doubts.h says when a verdict would hang on it.
 #ifndef TESTER_MODELS_STATECHART_CORE_COMPILE_H_
 #define TESTER_MODELS_STATECHART_CORE_COMPILE_H_
 
@@ -20,7 +24,6 @@ namespace lockstep::statechart {
 //   positions and flags. An SCXML descriptor is an event too, and "*" stands for all other names.
 // - Each kEvent and kAny trigger has `events`, each kAfter and kAt its `time`, each kChange its
 //   `condition`. Each guard, `else` included, has a `condition`. Each behaviour has `statements`.
-//   A condition or statements that a reader supplied are kept, and a text beside them is not read.
 // - A text is replaced by its binding if it has one, and is then read in the built-in language. A
 //   binding that is unused or cannot be read is an error. What else cannot be read gets a warning:
 //   a guard becomes kFree, an action goes to `ignored_actions`, and a time or change trigger

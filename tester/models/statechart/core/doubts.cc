@@ -79,8 +79,8 @@ std::string DoubtAboutActions(const Design& design, const std::set<std::pair<int
   std::set<int> unset;
   for (int i = 0; i < std::ssize(design.variables); ++i) {
     const Variable& variable = design.variables[i];
-    if (variable.low < variable.high && !variables_of_inputs.contains(variable.name))
-      unset.insert(i);
+    if (variable.low == variable.high || variables_of_inputs.contains(variable.name)) continue;
+    unset.insert(i);
   }
   for (const Chart& chart : design.charts) {
     ForEachStatementOf(chart, [&](const Statement& statement) { unset.erase(statement.variable); });

@@ -14,23 +14,16 @@
 namespace lockstep::statechart {
 namespace {
 
-struct Types {
-  bool number = false;
-  bool boolean = false;
-
-  Types operator|(Types other) const { return {number || other.number, boolean || other.boolean}; }
-  friend bool operator==(Types, Types) = default;
-};
-
-constexpr Types kNumber = {.number = true};
-constexpr Types kBoolean = {.boolean = true};
+// The types that a value may have, as bits.
+using Types = unsigned;
+constexpr Types kNumber = 1;
+constexpr Types kBoolean = 2;
 
 std::vector<Types> InitialTypes(const Design& design) {
   std::vector<Types> types;
-  types.reserve(design.variables.size());
   for (const Variable& variable : design.variables) {
-    types.push_back({variable.initial_type == Variable::Type::kNumber,
-                     variable.initial_type == Variable::Type::kBoolean});
+    const Types type = variable.initial_type == Variable::Type::kBoolean ? kBoolean : kNumber;
+    types.push_back(variable.initial_type == Variable::Type::kUndefined ? 0 : type);
   }
   return types;
 }
@@ -38,26 +31,11 @@ std::vector<Types> InitialTypes(const Design& design) {
 Types TypesOf(const Expression& value, const std::vector<Types>& variables) {
   using enum Expression::Kind;
   const auto of = [&](int operand) { return TypesOf(value.operands[operand], variables); };
-  switch (value.kind) {
-    case kConstant:
-      return value.is_boolean ? kBoolean : kNumber;
-    case kVariable:
-      return variables[value.number];
-    case kAnd:
-    case kOr:
-      return of(0) | of(1);
-    case kConditional:
-      return of(1) | of(2);
-    case kIn:
-    case kFree:
-    case kNot:
-    case kLess:
-    case kAtMost:
-    case kEqual:
-      return kBoolean;
-    default:
-      return kNumber;
-  }
+  if (value.kind == kConstant) return value.is_boolean ? kBoolean : kNumber;
+  if (value.kind == kVariable) return variables[value.number];
+  if (value.kind == kAnd || value.kind == kOr) return of(0) | of(1);
+  if (value.kind == kConditional) return of(1) | of(2);
+  return IsTest(value.kind) ? kBoolean : kNumber;
 }
 
 absl::Status ResolveStrictness(Expression& value, const std::vector<Types>& variables) {
@@ -130,9 +108,8 @@ class UndefinedReads {
   }
 
   void EnterByDefault(int region) {
-    const std::vector<int>& vertices = chart_.regions[region].vertices;
     const int initial = InitialOf(chart_, region);
-    if (!vertices.empty()) Enter(initial == kNone ? vertices.front() : initial, true);
+    Enter(initial == kNone ? chart_.regions[region].vertices.front() : initial, true);
   }
 
   const Chart& chart_;
@@ -152,9 +129,9 @@ std::string MayBeUndefined(const Variable& variable) {
 
 absl::StatusOr<Variable::Type> ResolveFirstValue(const Design& design, Expression& value) {
   for (int i = 0; i < std::ssize(design.variables); ++i) {
-    if (design.variables[i].initial_type != Variable::Type::kUndefined || !Reads(value, i))
-      continue;
-    return absl::InvalidArgumentError(MayBeUndefined(design.variables[i]));
+    const Variable& variable = design.variables[i];
+    if (variable.initial_type != Variable::Type::kUndefined || !Reads(value, i)) continue;
+    return absl::InvalidArgumentError(MayBeUndefined(variable));
   }
   const std::vector<Types> variables = InitialTypes(design);
   RETURN_IF_ERROR(ResolveStrictness(value, variables));
@@ -166,13 +143,11 @@ absl::StatusOr<Variable::Type> ResolveFirstValue(const Design& design, Expressio
 }
 
 absl::Status ResolveTypes(Design& design) {
-  for (int i = 0; const Variable& variable : design.variables) {
-    const std::optional<std::string> place =
-        variable.initial_type == Variable::Type::kUndefined
-            ? UndefinedReads(design.charts[variable.chart], i).Find()
-            : std::nullopt;
+  for (int i = 0; i < std::ssize(design.variables); ++i) {
+    const Variable& variable = design.variables[i];
+    if (variable.initial_type != Variable::Type::kUndefined) continue;
+    const auto place = UndefinedReads(design.charts[variable.chart], i).Find();
     if (place) return ErrorAt(*place, MayBeUndefined(variable));
-    ++i;
   }
 
   std::vector<Types> variables = InitialTypes(design);
@@ -181,8 +156,7 @@ absl::Status ResolveTypes(Design& design) {
     for (const Chart& chart : design.charts) {
       ForEachStatementOf(chart, [&](const Statement& statement) {
         if (statement.kind != Statement::Kind::kAssign) return;
-        Types& types = variables[statement.variable];
-        types = types | TypesOf(statement.expression, variables);
+        variables[statement.variable] |= TypesOf(statement.expression, variables);
       });
     }
   }

@@ -1,6 +1,7 @@
 #include "tester/models/statechart/core/event_check.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -41,23 +42,17 @@ std::vector<Send> SendsOf(const Design& design) {
 
 class Checker {
  public:
-  explicit Checker(const Design& design)
-      : design_(design),
-        sends_(SendsOf(design)),
-        received_(design.charts.size() + 1),
-        delivered_(design.charts.size() + 1) {
+  explicit Checker(const Design& design) : design_(design), sends_(SendsOf(design)) {
     for (int chart = 0; chart < std::ssize(design.charts); ++chart) {
       for (const Transition& transition : design.charts[chart].transitions) {
         for (const Trigger& trigger : transition.triggers) {
-          for (const int slot : {chart + 1, 0}) {
-            received_[slot].insert(trigger.events.begin(), trigger.events.end());
-          }
+          for (const int event : trigger.events) listeners_[event].insert({chart, kNone});
           if (trigger.kind == Trigger::Kind::kEvent) triggers_.emplace_back(chart, &trigger);
         }
       }
     }
     for (const Send& send : sends_) {
-      if (send.is_delivered) delivered_[send.receiver + 1].insert(send.event);
+      if (send.is_delivered) receivers_[send.event].insert(send.receiver);
     }
   }
 
@@ -67,7 +62,8 @@ class Checker {
     for (const Text& output : design_.outputs.value_or(std::vector<Text>{})) CheckOutput(output);
     std::vector<int> sent;
     for (const Send& send : sends_) sent.push_back(send.event);
-    const std::vector<int> received(received_[0].begin(), received_[0].end());
+    std::vector<int> received;
+    for (const auto& [event, charts] : listeners_) received.push_back(event);
     for (EventFinding& finding : findings_) {
       const bool is_unsent = finding.kind == EventFinding::Kind::kNeverSent;
       finding.near_miss = Nearest(finding.event, LooseEndsFor(finding));
@@ -116,11 +112,13 @@ class Checker {
 
   void CheckSend(const Send& send) {
     const bool is_output = design_.events[send.event].to_outside;
-    if (received_[send.receiver + 1].contains(send.event) || (is_output && design_.outputs)) return;
+    const bool is_awaited = listeners_.contains(send.event);
+    if (is_awaited && listeners_.at(send.event).contains(send.receiver)) return;
+    if (is_output && design_.outputs) return;
     const std::string origin =
         send.chart == kNone ? "is an input" : "is sent by " + ChartName(send.chart);
     const std::string flaw = is_output ? ", and is taken for an output since nothing receives it"
-                             : received_[0].contains(send.event)
+                             : is_awaited
                                  ? " to " + ChartName(send.receiver) + ", which never receives it"
                                  : ", but is never received";
     Add({.kind = EventFinding::Kind::kNeverReceived,
@@ -146,10 +144,10 @@ class Checker {
     bool is_input = false;
     bool goes_elsewhere = false;
     for (const int event : trigger.events) {
-      if (delivered_[0].contains(event) || delivered_[chart + 1].contains(event)) return;
+      const std::set<int>& charts = receivers_[event];
+      if (charts.contains(kNone) || charts.contains(chart)) return;
       is_input |= design_.events[event].from_outside;
-      goes_elsewhere |=
-          std::ranges::any_of(delivered_, [&](auto& to) { return to.contains(event); });
+      goes_elsewhere |= !charts.empty();
     }
     if (trigger.text.text == "*") return;
     const char* flaw = is_input         ? ", and is taken for an input since nothing sends it"
@@ -166,9 +164,9 @@ class Checker {
   const std::vector<Send> sends_;
   std::vector<std::pair<int, const Trigger*>> triggers_;
 
-  // Events: at 0 those that any chart receives, or that all are sent; then those of each chart.
-  std::vector<std::set<int>> received_;
-  std::vector<std::set<int>> delivered_;
+  // By event, the charts that await it and those that it is sent to. kNone is "some" and "all".
+  std::map<int, std::set<int>> listeners_;
+  std::map<int, std::set<int>> receivers_;
 
   std::set<std::pair<EventFinding::Kind, int>> reported_;
   std::vector<EventFinding> findings_;

@@ -30,8 +30,7 @@ int SizeOf(const Expression& expression) {
 bool IsTruthValue(const Expression& expression) {
   const Op kind = expression.kind;
   if (kind == Op::kConstant) return expression.number == 0 || expression.number == 1;
-  return kind == Op::kIn || kind == Op::kNot || kind == Op::kLess || kind == Op::kAtMost ||
-         kind == Op::kEqual || kind == Op::kAnd || kind == Op::kOr;
+  return IsTest(kind) || kind == Op::kAnd || kind == Op::kOr;
 }
 
 bool IsStateTest(const Token& token) {
@@ -235,13 +234,9 @@ class ExpressionParser : public text::Cursor {
     if (Peek().kind != Token::Kind::kName) return Unexpected();
     const Token& name = Next();
     const Design& design = *scope_.design;
-    if (const int variable = FindVariable(design, scope_.chart, name.text);
-        variable != kNone && !At("(")) {
-      return {.kind = Op::kVariable, .number = variable};
-    }
-    if (name.Is({"true", "false"})) {
-      return {.number = name.Is("true") ? 1 : 0, .is_boolean = true};
-    }
+    const int variable = FindVariable(design, scope_.chart, name.text);
+    if (variable != kNone && !At("(")) return {.kind = Op::kVariable, .number = variable};
+    if (name.Is({"true", "false"})) return {.number = name.Is("true") ? 1 : 0, .is_boolean = true};
     if (const int object = FindNamed(design.objects, name.text); object != kNone) {
       Accept({".", "is"});
       if (!IsStateTest(Next())) return Fail("of another object, only the state can be tested");

@@ -29,6 +29,13 @@ inline Expression Join(Expression::Kind kind, std::vector<Expression> parts) {
   return Apply(kind, Join(kind, {parts.begin(), middle}), Join(kind, {middle, parts.end()}));
 }
 
+// Whether its value is true or false, whatever its operands are.
+inline bool IsTest(Expression::Kind kind) {
+  using enum Expression::Kind;
+  return kind == kIn || kind == kFree || kind == kNot || kind == kLess || kind == kAtMost ||
+         kind == kEqual;
+}
+
 inline bool Mentions(const Expression& expression, Expression::Kind kind) {
   return expression.kind == kind ||
          std::ranges::any_of(expression.operands,

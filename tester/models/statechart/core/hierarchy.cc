@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <span>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "tester/models/statechart/core/expressions.h"
+#include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/core/plan_builder.h"
-#include "tester/models/statechart/core/structure.h"
 #include "tester/models/statechart/core/tree.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
@@ -32,21 +33,13 @@ bool Meet(const std::vector<int>& one, const std::vector<int>& other) {
 
 class HierarchyBuilder {
  public:
-  explicit HierarchyBuilder(const Chart& chart)
-      : chart_(chart),
-        is_uml_(chart.semantics == Chart::Semantics::kUml),
-        arrows_(chart),
-        plans_(chart, arrows_, hierarchy_) {}
+  explicit HierarchyBuilder(const Chart& chart) : chart_(chart) {}
 
   absl::StatusOr<Hierarchy> Build() && {
     AddAutomata();
-    hierarchy_.start = plans_.Start();
-    hierarchy_.start_acts = plans_.Acts(hierarchy_.start);
-    for (int i = 0; i < std::ssize(chart_.transitions) && plans_.status().ok(); ++i) {
-      if (IsState(chart_.vertices[chart_.transitions[i].source])) AddCompoundsFrom(i);
-    }
+    BuildPlans(chart_, hierarchy_, flaws_, [&](Compound compound) { Add(std::move(compound)); });
     AddConflicts();
-    RETURN_IF_ERROR(plans_.status());
+    RETURN_IF_ERROR(flaws_.status());
     for (int i = 0; i < std::ssize(hierarchy_.compounds); ++i) {
       Compound& compound = hierarchy_.compounds[i];
       AddDrops(i, compound.plan, /*follows_choice=*/false);
@@ -73,51 +66,14 @@ class HierarchyBuilder {
         hierarchy_.automata[chart_.vertices[above].region].exit_acts = true;
       }
       std::vector<int>& defers = hierarchy_.states[i].defers;
-      for (const Trigger& trigger : vertex.deferred) {
-        defers.insert(defers.end(), trigger.events.begin(), trigger.events.end());
-      }
+      for (const Trigger& it : vertex.deferred) absl::c_copy(it.events, std::back_inserter(defers));
       SortUnique(defers);
     }
   }
 
-  void AddCompoundsFrom(int first) {
-    const Transition& transition = chart_.transitions[first];
-    if (!is_uml_) {
-      Compound compound = {.sources = {transition.source}, .segments = {first}};
-      plans_.PlanScxml(first, compound);
-      return Add(std::move(compound));
-    }
-    if (transition.targets.empty() || !plans_.Joins(transition.targets.front())) {
-      for (const Way& way : plans_.WaysAlong(first)) AddUml({transition.source}, {}, way);
-      return;
-    }
-    const int join = transition.targets.front();
-    const std::vector<int>& joined = arrows_.to[join];
-    std::vector<int> sources;
-    for (const int arrow : joined) {
-      sources.push_back(chart_.transitions[arrow].source);
-      if (!IsState(chart_.vertices[sources.back()])) {
-        return plans_.FailAt(arrow, "must start at a state, since it ends at a join");
-      }
-    }
-    if (first != joined.front()) return;
-    for (const int next : arrows_.from[join]) {
-      for (const Way& way : plans_.WaysAlong(next)) AddUml(sources, joined, way);
-    }
-  }
-
-  void AddUml(const std::vector<int>& sources, const std::vector<int>& joined, const Way& way) {
-    Compound compound = {.sources = sources, .segments = joined};
-    compound.segments.insert(compound.segments.end(), way.begin(), way.end());
-    plans_.PlanUml(joined, way, compound);
-    const std::vector<int>& ends = chart_.transitions[way.back()].targets;
-    if (!ends.empty() && plans_.Forks(ends.front())) {
-      absl::c_copy(arrows_.from[ends.front()], std::back_inserter(compound.segments));
-    }
-    Add(std::move(compound));
-  }
-
+  // Gives it its triggers.
   void Add(Compound compound) {
+    const auto triggers = [](Compound& it) { return std::tie(it.events, it.timers, it.watches); };
     compound.is_triggerless = true;
     std::vector<Compound> guarded;  // Just one trigger each, and its own guard.
     for (const int segment : compound.segments) {
@@ -131,18 +87,14 @@ class HierarchyBuilder {
         guarded.push_back(TriggersOf({&trigger, 1}, state));
         guarded.back().guard = trigger.guard;
       }
-      if (!std::exchange(compound.is_triggerless, false) &&
-          (own.events != compound.events || own.timers != compound.timers ||
-           own.watches != compound.watches)) {
-        plans_.FailAt(segment, "has another trigger than " +
-                                   DescribeTransition(chart_, compound.segments.front()) +
-                                   ", although both are taken in one step");
+      if (!std::exchange(compound.is_triggerless, false) && triggers(own) != triggers(compound)) {
+        flaws_.Refuse(transition.place, DescribeTransition(chart_, segment),
+                      " has another trigger than ",
+                      DescribeTransition(chart_, compound.segments.front()),
+                      ", although both are taken in one step");
       }
-      compound.events = std::move(own.events);
-      compound.timers = std::move(own.timers);
-      compound.watches = std::move(own.watches);
+      triggers(compound) = triggers(own);
     }
-    compound.guard = plans_.GuardOf(compound.segments);
     if (guarded.empty()) return Keep(std::move(compound));
     for (const auto kind : {&Compound::events, &Compound::timers, &Compound::watches}) {
       for (const int trigger : compound.*kind) Keep(Narrowed(compound, kind, trigger, guarded));
@@ -213,10 +165,6 @@ class HierarchyBuilder {
     return AnyPair(one, other, [&](int a, int b) { return IsInside(chart_, a, b); });
   }
 
-  bool AreNested(int a, int b) const {
-    return a == b || IsInside(chart_, a, b) || IsInside(chart_, b, a);
-  }
-
   bool CanBothBeEnabled(const Compound& one, const Compound& other) const {
     if (is_uml_) {
       const bool share_completion =
@@ -237,18 +185,17 @@ class HierarchyBuilder {
 
   bool Conflict(const Compound& one, const Compound& other) const {
     if (is_uml_) {
-      return AnyPair(one, other, [&](int a, int b) { return AreNested(a, b); }) ||
-             HasSourceIn(one, other.scope) || HasSourceIn(other, one.scope);
+      return AnyPair(one, other, std::equal_to<>()) || IsDeeper(one, other) ||
+             IsDeeper(other, one) || HasSourceIn(one, other.scope) || HasSourceIn(other, one.scope);
     }
     if (one.scope == kNone || other.scope == kNone) return false;
-    return IsInRegion(chart_, chart_.regions[one.scope].vertices.front(), other.scope) ||
-           IsInRegion(chart_, chart_.regions[other.scope].vertices.front(), one.scope);
+    return IsWithin(chart_, one.scope, other.scope) || IsWithin(chart_, other.scope, one.scope);
   }
 
   void AddConflicts() {
     std::vector<Compound>& compounds = hierarchy_.compounds;
     int count = 0;
-    for (int i = 0; i < std::ssize(compounds) && plans_.status().ok(); ++i) {
+    for (int i = 0; i < std::ssize(compounds) && flaws_.ok(); ++i) {
       for (int j = 0; j < i; ++j) {
         Compound& one = compounds[i];
         Compound& other = compounds[j];
@@ -258,9 +205,8 @@ class HierarchyBuilder {
         if (IsDeeper(one, other) && !IsDeeper(other, one)) other.beaten_by.push_back(i);
         if (IsDeeper(other, one) && !IsDeeper(one, other)) one.beaten_by.push_back(j);
         if (++count != kMaxConflicts) continue;
-        plans_.Fail(chart_.place,
-                    absl::StrCat("more than ", kMaxConflicts, " pairs of transitions conflict in '",
-                                 chart_.name, "'"));
+        flaws_.Refuse(chart_.place, "more than ", kMaxConflicts,
+                      " pairs of transitions conflict in '", chart_.name, "'");
       }
     }
   }
@@ -284,10 +230,9 @@ class HierarchyBuilder {
   }
 
   const Chart& chart_;
-  const bool is_uml_;
-  const Arrows arrows_;
+  const bool is_uml_ = chart_.semantics == Chart::Semantics::kUml;
   Hierarchy hierarchy_;
-  PlanBuilder plans_;
+  Flaws flaws_{hierarchy_.warnings};
 };
 
 }  // namespace
@@ -301,8 +246,7 @@ std::string TimerText(const Trigger& trigger) {
 absl::StatusOr<std::vector<Hierarchy>> BuildHierarchies(const Design& design) {
   std::vector<Hierarchy> hierarchies;
   for (const Chart& chart : design.charts) {
-    ASSIGN_OR_RETURN(Hierarchy hierarchy, HierarchyBuilder(chart).Build());
-    hierarchies.push_back(std::move(hierarchy));
+    ASSIGN_OR_RETURN(hierarchies.emplace_back(), HierarchyBuilder(chart).Build());
   }
   return hierarchies;
 }

@@ -80,6 +80,10 @@ std::vector<Statement> ParseActions(const Text& text, const Scope& scope,
 absl::StatusOr<vclock::Duration> ParseTime(absl::string_view text,
                                            std::optional<vclock::Duration> unit);
 
+// Users type "after(5s)" where a tool asks for an event's name, and also where it asks for a time.
+// This gives such a trigger of UML its kind, and leaves only the argument as its text.
+Trigger Normalised(Trigger trigger);
+
 // Gives all guards, actions and triggers their meaning. The charts have labels, and the design its
 // objects. Leaves Trigger::events to the caller. Returns the events that it made up for times,
 // changes and activities that cannot be read.

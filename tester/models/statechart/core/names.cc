@@ -63,9 +63,7 @@ absl::StatusOr<int> FindState(const Chart& chart, absl::string_view name) {
     if (!is_scxml && HasPath(chart, i, name)) found.push_back(i);
   }
   if (found.size() == 1) return found.front();
-  if (found.empty()) {
-    return absl::NotFoundError(NoSuch("state", name, NamesOf(chart.vertices)));
-  }
+  if (found.empty()) return absl::NotFoundError(NoSuch("state", name, NamesOf(chart.vertices)));
   return absl::InvalidArgumentError(absl::StrCat(Excerpt(name), " could be '",
                                                  chart.vertices[found[0]].label, "' or '",
                                                  chart.vertices[found[1]].label, "'"));
@@ -74,15 +72,6 @@ absl::StatusOr<int> FindState(const Chart& chart, absl::string_view name) {
 bool DescriptorMatches(absl::string_view descriptor, absl::string_view event) {
   return descriptor == "*" ||
          (absl::ConsumePrefix(&event, descriptor) && (event.empty() || event.front() == '.'));
-}
-
-absl::Status ErrorAt(absl::string_view place, absl::string_view message) {
-  return absl::InvalidArgumentError(
-      absl::StrCat(place, place.empty() ? "" : ": ", "error: ", message));
-}
-
-std::string WarningAt(absl::string_view place, absl::string_view message) {
-  return absl::StrCat(place, place.empty() ? "" : ": ", "warning: ", message);
 }
 
 std::string Excerpt(absl::string_view text) { return "'" + text::Shortened(text) + "'"; }

@@ -3,11 +3,13 @@
 #define TESTER_MODELS_STATECHART_CORE_NAMES_H_
 
 #include <algorithm>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 #include "tester/models/statechart/design.h"
 
@@ -43,8 +45,39 @@ absl::StatusOr<int> FindState(const Chart& chart, absl::string_view name);
 // Whether an SCXML descriptor is `event`, a dotted prefix of it, or "*".
 bool DescriptorMatches(absl::string_view descriptor, absl::string_view event);
 
-absl::Status ErrorAt(absl::string_view place, absl::string_view message);
-std::string WarningAt(absl::string_view place, absl::string_view message);
+// Here and below, a message is given in parts, as for absl::StrCat.
+absl::Status ErrorAt(absl::string_view place, const auto&... message) {
+  return absl::InvalidArgumentError(
+      absl::StrCat(place, place.empty() ? "" : ": ", "error: ", message...));
+}
+
+std::string WarningAt(absl::string_view place, const auto&... message) {
+  return absl::StrCat(place, place.empty() ? "" : ": ", "warning: ", message...);
+}
+
+// Keeps the first error, so that the work can wind down without passing it on, and adds each
+// warning to a list once.
+class Flaws {
+ public:
+  explicit Flaws(std::vector<std::string>& warnings) : warnings_(warnings) {}
+
+  const absl::Status& status() const { return status_; }
+  bool ok() const { return status_.ok(); }
+
+  void Refuse(absl::string_view place, const auto&... message) {
+    if (ok()) status_ = ErrorAt(place, message...);
+  }
+
+  void Warn(absl::string_view place, const auto&... message) {
+    const auto [warning, is_new] = warned_.insert(WarningAt(place, message...));
+    if (is_new) warnings_.push_back(*warning);
+  }
+
+ private:
+  absl::Status status_;
+  std::set<std::string> warned_;
+  std::vector<std::string>& warnings_;
+};
 
 // In quotes, on one line, and cut short if it is long.
 std::string Excerpt(absl::string_view text);

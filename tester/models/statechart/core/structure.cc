@@ -16,25 +16,19 @@ namespace {
 
 absl::Status CheckSize(const Chart& chart) {
   const auto too_many = [&](int limit, const char* what) {
-    return ErrorAt(chart.place,
-                   absl::StrCat("the chart '", chart.name, "' has more than ", limit, " ", what));
+    return ErrorAt(chart.place, "the chart '", chart.name, "' has more than ", limit, " ", what);
   };
-  if (chart.vertices.size() > kMaxVertices)
+  if (chart.vertices.size() > kMaxVertices) {
     return too_many(kMaxVertices, "states and pseudostates");
+  }
   if (chart.transitions.size() > kMaxTransitions) return too_many(kMaxTransitions, "transitions");
   std::vector<int> depths;
   for (const Vertex& vertex : chart.vertices) {
-    if (vertex.parent >= std::ssize(depths)) {
-      return ErrorAt(vertex.place,
-                     Excerpt(vertex.name) + " comes before the state that it lies in");
-    }
     depths.push_back(vertex.parent == kNone ? 1 : depths[vertex.parent] + 1);
     if (depths.back() > kMaxStateNesting) return too_many(kMaxStateNesting, "levels of states");
   }
-  if (std::ranges::none_of(chart.vertices, IsState)) {
-    return ErrorAt(chart.place, absl::StrCat("the chart '", chart.name, "' has no states"));
-  }
-  return absl::OkStatus();
+  if (std::ranges::any_of(chart.vertices, IsState)) return absl::OkStatus();
+  return ErrorAt(chart.place, "the chart '", chart.name, "' has no states");
 }
 
 // A name that is shared gets those of the states above it, and then a number if it must.
@@ -77,59 +71,23 @@ void Label(Chart& chart) {
   }
 }
 
-void Tidy(Chart& chart, const Arrows& arrows) {
-  const auto is_empty = [&](int region) { return chart.regions[region].vertices.empty(); };
-  std::erase_if(chart.top, is_empty);
-  for (int i = 0; i < std::ssize(chart.vertices); ++i) {
-    Vertex& vertex = chart.vertices[i];
-    if (vertex.kind != Vertex::Kind::kEntryPoint && vertex.kind != Vertex::Kind::kExitPoint)
-      continue;
-    if (vertex.parent != kNone) {
-      if (vertex.region != kNone) std::erase(chart.regions[vertex.region].vertices, i);
-      vertex.region = kNone;
-      continue;
-    }
-    vertex.kind = arrows.from[i].empty() ? Vertex::Kind::kTerminate : Vertex::Kind::kJunction;
-    if (vertex.region != kNone) continue;
-    vertex.region = chart.top.front();
-    for (const int region : chart.top) {
-      for (const int arrow : arrows.to[i]) {
-        if (IsInRegion(chart, chart.transitions[arrow].source, region)) vertex.region = region;
-      }
-    }
-    chart.regions[vertex.region].vertices.push_back(i);
-  }
-  for (Vertex& vertex : chart.vertices) std::erase_if(vertex.regions, is_empty);
-}
-
 // What is wrong with a vertex, or nothing.
 std::string FlawOf(const Chart& chart, const Arrows& arrows, int index) {
+  using enum Vertex::Kind;
   const Vertex& vertex = chart.vertices[index];
   const std::vector<int>& from = arrows.from[index];
   const std::vector<int>& to = arrows.to[index];
-  const bool is_point =
-      vertex.kind == Vertex::Kind::kEntryPoint || vertex.kind == Vertex::Kind::kExitPoint;
-  const bool is_on_parallel = IsHistory(vertex) && chart.semantics == Chart::Semantics::kScxml;
-  if (vertex.region == kNone && !is_point && !is_on_parallel) return "lies in no region";
-  if (vertex.kind != Vertex::Kind::kState && !vertex.regions.empty()) return "cannot have regions";
-  switch (vertex.kind) {
-    case Vertex::Kind::kFinal:
-    case Vertex::Kind::kTerminate:
-      return from.empty() ? "" : "cannot be left, but is by " + DescribeTransition(chart, from[0]);
-    case Vertex::Kind::kInitial:
-      if (InitialOf(chart, vertex.region) < index)
-        return "is the second initial state of its region";
-      if (!to.empty()) return "cannot be a target, but is of " + DescribeTransition(chart, to[0]);
-      return from.empty() ? "has no transition" : "";
-    case Vertex::Kind::kChoice:
-    case Vertex::Kind::kJunction:
-    case Vertex::Kind::kFork:
-    case Vertex::Kind::kJoin:
-    case Vertex::Kind::kExitPoint:
-      return from.empty() && !to.empty() ? "is reached, but no transition leaves it" : "";
-    default:
-      return "";
+  if (vertex.kind == kFinal || vertex.kind == kTerminate) {
+    return from.empty() ? "" : "cannot be left, but is by " + DescribeTransition(chart, from[0]);
   }
+  if (vertex.kind == kInitial) {
+    if (InitialOf(chart, vertex.region) < index) return "is the second initial state of its region";
+    if (!to.empty()) return "cannot be a target, but is of " + DescribeTransition(chart, to[0]);
+    return from.empty() ? "has no transition" : "";
+  }
+  const bool may_be_last = vertex.kind == kState || vertex.kind == kEntryPoint || IsHistory(vertex);
+  return may_be_last || to.empty() || !from.empty() ? ""
+                                                    : "is reached, but no transition leaves it";
 }
 
 // Follows pseudostates, and returns how many can come in a row from `vertex` on.
@@ -155,8 +113,8 @@ absl::StatusOr<int> LengthOfRow(const Chart& chart, const Arrows& arrows, int ve
   if (lengths[vertex] != kNone && depth + lengths[vertex] <= kMaxPseudostatesInARow) {
     return lengths[vertex];
   }
-  return ErrorAt(it.place, absl::StrCat(DescribeVertex(chart, vertex), " is one of more than ",
-                                        kMaxPseudostatesInARow, " pseudostates in a row"));
+  return ErrorAt(it.place, DescribeVertex(chart, vertex), " is one of more than ",
+                 kMaxPseudostatesInARow, " pseudostates in a row");
 }
 
 }  // namespace
@@ -178,23 +136,19 @@ int InitialOf(const Chart& chart, int region) {
 absl::Status PrepareStructure(Chart& chart) {
   RETURN_IF_ERROR(CheckSize(chart));
   Label(chart);
-  for (Transition& transition : chart.transitions) {
-    if (transition.kind == Transition::Kind::kInternal) transition.targets.clear();
-    if (transition.source == kNone || std::ranges::count(transition.targets, kNone) > 0) {
-      return ErrorAt(transition.place, "this transition lacks its source or its target");
-    }
-    if (transition.targets.empty() && !IsState(chart.vertices[transition.source])) {
-      return ErrorAt(
-          transition.place,
-          "this transition from " + DescribeVertex(chart, transition.source) + " needs a target");
-    }
+  for (const Transition& it : chart.transitions) {
+    if (!it.targets.empty() || IsState(chart.vertices[it.source])) continue;
+    return ErrorAt(it.place, "this transition from ", DescribeVertex(chart, it.source),
+                   " needs a target");
   }
+  const auto is_empty = [&](int region) { return chart.regions[region].vertices.empty(); };
+  std::erase_if(chart.top, is_empty);
+  for (Vertex& vertex : chart.vertices) std::erase_if(vertex.regions, is_empty);
   const Arrows arrows(chart);
-  Tidy(chart, arrows);
   std::vector<int> lengths(chart.vertices.size(), kNone);
   for (int i = 0; i < std::ssize(chart.vertices); ++i) {
     if (const std::string flaw = FlawOf(chart, arrows, i); !flaw.empty()) {
-      return ErrorAt(chart.vertices[i].place, absl::StrCat(DescribeVertex(chart, i), " ", flaw));
+      return ErrorAt(chart.vertices[i].place, DescribeVertex(chart, i), " ", flaw);
     }
     RETURN_IF_ERROR(LengthOfRow(chart, arrows, i, 0, lengths).status());
   }

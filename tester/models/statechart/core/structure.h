@@ -11,6 +11,7 @@
 namespace lockstep::statechart {
 
 inline constexpr size_t kMaxEvents = 10'000;  // Of a design.
+inline constexpr int kMaxObjects = 250;
 inline constexpr int kMaxQueueSize = 255;
 
 // For each chart.
@@ -30,8 +31,7 @@ struct Arrows {
 // The region's first initial pseudostate, or kNone.
 int InitialOf(const Chart& chart, int region);
 
-// Also takes empty regions out of their lists, and moves entry and exit points onto their states.
-// Such a point of the chart itself becomes a junction, or a terminate if nothing leaves it.
+// Also takes empty regions out of their lists.
 absl::Status PrepareStructure(Chart& chart);
 
 }  // namespace lockstep::statechart

@@ -1,6 +1,6 @@
-
 #include <algorithm>
 #include <chrono>
+#include <iterator>
 #include <map>
 #include <set>
 #include <string>
@@ -33,32 +33,11 @@ std::string HowToBind(absl::string_view text, absl::string_view meaning) {
 
 // Without enclosing brackets or quotes.
 absl::string_view Unwrapped(Tokens tokens) {
-  if (tokens.size() > 2 && tokens.front().Is({"(", "["}) &&
-      FindClosing(tokens) == tokens.size() - 1) {
+  while (tokens.size() > 2 && tokens.front().Is({"(", "["}) &&
+         FindClosing(tokens) == tokens.size() - 1) {
     tokens = tokens.subspan(1, tokens.size() - 2);
   }
   return tokens.size() == 1 ? tokens.front().text : SourceOf(tokens);
-}
-
-// Users type "after(5s)" where a tool asks for an event's name, and also where it asks for a time.
-void NormaliseTrigger(Trigger& trigger) {
-  const std::string written(absl::StripAsciiWhitespace(trigger.text.text));
-  const std::vector<Token> tokens = Tokenize(written);
-  trigger.text.text = written;
-  if (trigger.kind == Trigger::Kind::kAny) return;
-  const bool has_argument = tokens.size() > 1 && (trigger.kind != Trigger::Kind::kEvent ||
-                                                  tokens[1].kind == Token::Kind::kNumber ||
-                                                  (tokens[1].Is({"("}) && tokens.size() > 3));
-  if (has_argument && tokens[0].Is({"after", "tm", "at", "when"})) {
-    trigger.kind = tokens[0].Is({"when"}) ? Trigger::Kind::kChange
-                   : tokens[0].Is({"at"}) ? Trigger::Kind::kAt
-                                          : Trigger::Kind::kAfter;
-    trigger.text.text = std::string(Unwrapped(Tokens(tokens).subspan(1)));
-  } else if (trigger.kind == Trigger::Kind::kEvent) {
-    trigger.text.text = std::string(absl::StripSuffix(written, "()"));
-  } else {
-    trigger.text.text = std::string(Unwrapped(tokens));
-  }
 }
 
 bool AreAlike(const Trigger& a, const Trigger& b) {
@@ -89,7 +68,8 @@ Expression NoneHolds(const Chart& chart, const std::vector<int>& arrows) {
   return Apply(Expression::Kind::kNot, Join(Expression::Kind::kOr, std::move(guards)));
 }
 
-void SpellOutElse(Chart& chart, const Arrows& arrows) {
+void SpellOutElse(Chart& chart) {
+  const Arrows arrows(chart);
   for (Transition& transition : chart.transitions) {
     if (!transition.guard.is_else) continue;
     const std::vector<int>& siblings = arrows.from[transition.source];
@@ -118,10 +98,10 @@ class Compiler {
         CompileGuard(transition.guard, chart);
         for (Trigger& trigger : transition.triggers) CompileTrigger(trigger, chart);
       }
-      SpellOutElse(it, Arrows(it));
+      SpellOutElse(it);
     }
-    status_.Update(bindings_.Check());
-    RETURN_IF_ERROR(status_);
+    RETURN_IF_ERROR(flaws_.status());
+    RETURN_IF_ERROR(bindings_.Check());
     return std::move(made_up_);
   }
 
@@ -131,21 +111,21 @@ class Compiler {
     return {&design_, chart, &bindings_, is_scxml};
   }
 
-  void Warn(const std::string& place, const std::string& message) {
-    if (warned_.insert(message).second) design_.warnings.push_back(WarningAt(place, message));
+  // Once for all the places that it applies to.
+  void Warn(const std::string& place, const auto&... message) {
+    if (warned_.insert(absl::StrCat(message...)).second) flaws_.Warn(place, message...);
   }
 
   void Refuse(const char* what, const Unread& part, const std::string& place, const char* meaning) {
-    status_.Update(
-        ErrorAt(place, absl::StrCat("cannot read the ", what, " ", Excerpt(part.text), ": ",
-                                    part.why, "; ", HowToBind(part.text, meaning))));
+    flaws_.Refuse(place, "cannot read the ", what, " ", Excerpt(part.text), ": ", part.why, "; ",
+                  HowToBind(part.text, meaning));
   }
 
   Expression ParseCondition(const Text& text, int chart, std::vector<Unread>& unread) {
     Expression condition = ParseGuard(text.text, ScopeOf(chart), unread);
     for (const Unread& part : unread) {
-      if (IsDecidedInside(part.text, ScopeOf(chart)))
-        Refuse("guard", part, text.place, "CONDITION");
+      if (!IsDecidedInside(part.text, ScopeOf(chart))) continue;
+      Refuse("guard", part, text.place, "CONDITION");
     }
     return condition;
   }
@@ -154,10 +134,10 @@ class Compiler {
     Chart& it = design_.charts[chart];
     const auto name = [&](Trigger& trigger, const std::string& place) {
       if (trigger.text.place.empty()) trigger.text.place = place;
-      if (it.semantics == Chart::Semantics::kUml) NormaliseTrigger(trigger);
+      if (it.semantics == Chart::Semantics::kUml) trigger = Normalised(trigger);
       if (trigger.kind == Trigger::Kind::kAny) InternEvent(design_, "*");
       if (trigger.kind != Trigger::Kind::kEvent) return;
-      if (trigger.text.text.empty()) status_.Update(ErrorAt(place, "a trigger here has no name"));
+      if (trigger.text.text.empty()) flaws_.Refuse(place, "a trigger here has no name");
       const int event = InternEvent(design_, trigger.text.text);
       listeners_[event].insert(chart);
       awaited_.insert(trigger.text.text);
@@ -174,8 +154,7 @@ class Compiler {
       for (Trigger& trigger : vertex.deferred) {
         name(trigger, vertex.place);
         if (trigger.kind == Trigger::Kind::kEvent || trigger.kind == Trigger::Kind::kAny) continue;
-        status_.Update(
-            ErrorAt(vertex.place, DescribeVertex(it, i) + " cannot defer a time or change event"));
+        flaws_.Refuse(vertex.place, DescribeVertex(it, i), " cannot defer a time or change event");
       }
     }
   }
@@ -185,9 +164,9 @@ class Compiler {
     for (const auto& [event, place] : odd_names_) {
       const Event& it = design_.events[event];
       if (it.from_outside || sent_.contains(event)) continue;
-      Warn(place, absl::StrCat("all of ", Excerpt(it.name), " is the name of one event; give each ",
-                               "trigger, guard and effect its own element, or list the event ",
-                               "under inputs in a system file"));
+      Warn(place, "all of ", Excerpt(it.name), " is the name of one event; give each ",
+           "trigger, guard and effect its own element, or list the event ",
+           "under inputs in a system file");
     }
   }
 
@@ -216,15 +195,12 @@ class Compiler {
     return is_signal;
   }
 
-  // Returns whether all of it could be read.
-  bool CompileBehaviour(Behaviour& behaviour, int chart, const std::vector<bool>& is_signal) {
-    if (!behaviour.statements.empty()) return true;
+  void CompileBehaviour(Behaviour& behaviour, int chart, const std::vector<bool>& is_signal) {
     for (const Text& text : behaviour.texts) {
       WarnOfDivisions(text, chart);
       std::vector<Unread> unread;
-      for (Statement& statement : ParseActions(text, ScopeOf(chart), is_signal, unread)) {
-        behaviour.statements.push_back(std::move(statement));
-      }
+      std::ranges::move(ParseActions(text, ScopeOf(chart), is_signal, unread),
+                        std::back_inserter(behaviour.statements));
       for (const Unread& part : unread) {
         if (!behaviour.unread) behaviour.unread = {part.text, text.place};
         if (ActsInside(part.text, ScopeOf(chart), awaited_)) {
@@ -232,11 +208,10 @@ class Compiler {
         }
         if (!ignored_.insert(KeyOf(Tokenize(part.text))).second) continue;
         design_.ignored_actions.push_back({part.text, text.place});
-        Warn(text.place, absl::StrCat("the action ", Excerpt(part.text), " is ignored (", part.why,
-                                      "); ", HowToBind(part.text, "STATEMENTS")));
+        Warn(text.place, "the action ", Excerpt(part.text), " is ignored (", part.why, "); ",
+             HowToBind(part.text, "STATEMENTS"));
       }
     }
-    return !behaviour.unread;
   }
 
   void CompileActions(int chart) {
@@ -245,23 +220,20 @@ class Compiler {
     const Arrows arrows(it);
     for (int i = 0; i < std::ssize(it.vertices); ++i) {
       CompileBehaviour(it.vertices[i].entry, chart, is_signal);
-      if (!CompileBehaviour(it.vertices[i].activity, chart, is_signal))
-        AwaitActivity(it, arrows, i);
+      CompileBehaviour(it.vertices[i].activity, chart, is_signal);
+      if (it.vertices[i].activity.unread) AwaitActivity(it, arrows, i);
       CompileBehaviour(it.vertices[i].exit, chart, is_signal);
     }
-    for (Transition& transition : it.transitions) {
-      CompileBehaviour(transition.effect, chart, is_signal);
-    }
+    for (Transition& arrow : it.transitions) CompileBehaviour(arrow.effect, chart, is_signal);
     ForEachStatementOf(it, [&](const Statement& statement) {
       assigned_.insert(statement.variable);
       sent_.insert(statement.event);
     });
   }
 
-  void MakeUp(Trigger& trigger, const std::string& name) {
-    trigger.kind = Trigger::Kind::kEvent;
-    trigger.text.text = name;
-    made_up_.push_back(InternEvent(design_, name));
+  void MakeUp(Trigger& trigger, const Text& name) {
+    trigger = {.text = name};
+    made_up_.push_back(InternEvent(design_, name.text));
     Event& event = design_.events[made_up_.back()];
     if (!std::exchange(event.from_outside, true)) event.is_made_up = true;
   }
@@ -282,12 +254,9 @@ class Compiler {
       if (is_triggered_later) continue;
       const bool ends_at_once =
           !vertex.regions.empty() || chart.vertices[next].kind == Vertex::Kind::kJoin;
-      Warn(vertex.place,
-           absl::StrCat("the activity of ", DescribeVertex(chart, state), " is taken to end ",
-                        ends_at_once ? "at once" : "at any time, as the event '" + name + "'"));
-      if (!ends_at_once) {
-        MakeUp(transition.triggers.emplace_back(Trigger{.text = {"", vertex.place}}), name);
-      }
+      Warn(vertex.place, "the activity of ", DescribeVertex(chart, state), " is taken to end ",
+           ends_at_once ? "at once" : "at any time, as the event '" + name + "'");
+      if (!ends_at_once) MakeUp(transition.triggers.emplace_back(), {name, vertex.place});
     }
   }
 
@@ -300,12 +269,11 @@ class Compiler {
     expression.number = found->second;
     if (!is_new) return;
     design_.free_guards.push_back({part.text, place});
-    Warn(place, absl::StrCat("the guard ", Excerpt(part.text), " may be true or false (", part.why,
-                             "); ", HowToBind(part.text, "CONDITION")));
+    Warn(place, "the guard ", Excerpt(part.text), " may be true or false (", part.why, "); ",
+         HowToBind(part.text, "CONDITION"));
   }
 
   void CompileGuard(Guard& guard, int chart) {
-    if (guard.condition || guard.is_else) return;
     const std::vector<Token> tokens = Tokenize(guard.text.text);
     if (tokens.empty()) return;
     guard.is_else =
@@ -333,12 +301,8 @@ class Compiler {
         trigger.unit = design_.unit.value_or(kDefaultUnit);
       }
     }
-    if (absl::StatusOr<vclock::Duration> time = ParseTime(written, design_.unit);
-        time.ok() || design_.unit) {
-      return time;
-    }
-    absl::StatusOr<vclock::Duration> time = ParseTime(written, kDefaultUnit);
-    if (time.ok()) {
+    absl::StatusOr<vclock::Duration> time = ParseTime(written, design_.unit.value_or(kDefaultUnit));
+    if (time.ok() && !ParseTime(written, design_.unit).ok()) {
       Warn(text.place,
            "a time with no unit is taken to be in milliseconds; to change that, put "
            "unit = \"1s\" in a system file");
@@ -348,33 +312,30 @@ class Compiler {
 
   void CompileTrigger(Trigger& trigger, int chart) {
     const Text text = trigger.text;
+    const bool is_change = trigger.kind == Trigger::Kind::kChange;
     std::string why;
     if (trigger.kind == Trigger::Kind::kAfter || trigger.kind == Trigger::Kind::kAt) {
-      if (text.text.empty() && trigger.time != vclock::Duration::zero()) return;
       const absl::StatusOr<vclock::Duration> time = TimeOf(trigger, chart);
       if (time.ok()) trigger.time = *time;
       why = std::string(time.status().message());
-    } else if (trigger.kind == Trigger::Kind::kChange && !trigger.condition) {
+    } else if (is_change) {
       std::vector<Unread> unread;
       trigger.condition = ParseCondition(text, chart, unread);
       if (!unread.empty()) why = unread.front().why;
     }
     if (why.empty()) return;
-    const bool is_change = trigger.kind == Trigger::Kind::kChange;
     if (!is_change && IsDecidedInside(text.text, ScopeOf(chart))) {
       return Refuse("time", {text.text, why}, text.place, "TIME");
     }
-    trigger.condition.reset();
-    trigger.variable = kNone;
-    MakeUp(trigger, TriggerText(trigger));
-    Warn(text.place, absl::StrCat(Excerpt(trigger.text.text),
-                                  " is taken to be an event that can come at any time (", why,
-                                  "); ", HowToBind(text.text, is_change ? "CONDITION" : "TIME")));
+    MakeUp(trigger, {TriggerText(trigger), text.place});
+    Warn(text.place, Excerpt(trigger.text.text),
+         " is taken to be an event that can come at any time (", why, "); ",
+         HowToBind(text.text, is_change ? "CONDITION" : "TIME"));
   }
 
   Design& design_;
   Bindings bindings_;
-  absl::Status status_;
+  Flaws flaws_{design_.warnings};
   std::map<int, std::set<int>> listeners_;  // For each event, the charts that name it.
   std::map<int, std::string> odd_names_;    // Events, and where they are first named.
   std::set<std::string> awaited_;
@@ -387,6 +348,26 @@ class Compiler {
 };
 
 }  // namespace
+
+Trigger Normalised(Trigger trigger) {
+  if (trigger.kind == Trigger::Kind::kAny) return trigger;
+  const std::string written(absl::StripAsciiWhitespace(trigger.text.text));
+  const std::vector<Token> tokens = Tokenize(written);
+  const bool has_argument = tokens.size() > 1 && (trigger.kind != Trigger::Kind::kEvent ||
+                                                  tokens[1].kind == Token::Kind::kNumber ||
+                                                  (tokens[1].Is({"("}) && tokens.size() > 3));
+  if (has_argument && tokens[0].Is({"after", "tm", "at", "when"})) {
+    trigger.kind = tokens[0].Is({"when"}) ? Trigger::Kind::kChange
+                   : tokens[0].Is({"at"}) ? Trigger::Kind::kAt
+                                          : Trigger::Kind::kAfter;
+    trigger.text.text = std::string(Unwrapped(Tokens(tokens).subspan(1)));
+  } else if (trigger.kind == Trigger::Kind::kEvent) {
+    trigger.text.text = std::string(absl::StripSuffix(written, "()"));
+  } else {
+    trigger.text.text = std::string(Unwrapped(tokens));
+  }
+  return trigger;
+}
 
 absl::StatusOr<std::vector<int>> CompileTexts(Design& design) { return Compiler(design).Run(); }
 

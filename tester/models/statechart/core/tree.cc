@@ -3,8 +3,10 @@
 #include <iterator>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 
 namespace lockstep::statechart {
 
@@ -74,19 +76,11 @@ bool CanBeActiveTogether(const Chart& chart, int one, int other) {
 }
 
 std::string TriggerText(const Trigger& trigger) {
-  const std::string& text = trigger.text.text;
-  switch (trigger.kind) {
-    case Trigger::Kind::kAny:
-      return "all";
-    case Trigger::Kind::kAfter:
-      return "after(" + text + ")";
-    case Trigger::Kind::kAt:
-      return "at(" + text + ")";
-    case Trigger::Kind::kChange:
-      return "when(" + text + ")";
-    default:
-      return text;
-  }
+  using enum Trigger::Kind;
+  if (trigger.kind == kEvent) return trigger.text.text;
+  if (trigger.kind == kAny) return "all";
+  const char* word = trigger.kind == kAfter ? "after" : trigger.kind == kAt ? "at" : "when";
+  return absl::StrCat(word, "(", trigger.text.text, ")");
 }
 
 const char* KindName(Vertex::Kind kind) {
@@ -109,13 +103,10 @@ std::string DescribeTransition(const Chart& chart, int transition) {
   const Transition& it = chart.transitions[transition];
   const std::string& source = chart.vertices[it.source].label;
   if (it.targets.empty()) return absl::StrCat("the internal transition of '", source, "'");
-  std::string text = absl::StrCat("the transition from '", source, "'");
-  const char* separator = " to '";
-  for (const int target : it.targets) {
-    absl::StrAppend(&text, separator, chart.vertices[target].label, "'");
-    separator = " and '";
-  }
-  return text;
+  std::vector<std::string> targets;
+  for (const int target : it.targets) targets.push_back(chart.vertices[target].label);
+  return absl::StrCat("the transition from '", source, "' to '", absl::StrJoin(targets, "' and '"),
+                      "'");
 }
 
 }  // namespace lockstep::statechart

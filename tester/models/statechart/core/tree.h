@@ -22,6 +22,11 @@ bool IsInside(const Chart& chart, int vertex, int state);
 // Whether `vertex` lies in `region`, at any depth.
 bool IsInRegion(const Chart& chart, int vertex, int region);
 
+// Whether the region `inner`, which has vertices, is `outer` or lies in it.
+inline bool IsWithin(const Chart& chart, int inner, int outer) {
+  return IsInRegion(chart, chart.regions[inner].vertices.front(), outer);
+}
+
 // The vertex directly in `region` that is or contains `vertex`, or kNone.
 int AncestorIn(const Chart& chart, int vertex, int region);
 

@@ -15,11 +15,6 @@ bool IsWordOfTheLanguage(const Token& token) {
                    "NaN",      "Infinity",   "void",   "_event"});
 }
 
-bool IsVariable(const Token& token, const Scope& scope) {
-  return token.kind == Token::Kind::kName &&
-         FindVariable(*scope.design, scope.chart, token.text) != kNone;
-}
-
 }  // namespace
 
 std::set<std::string> NamesIn(absl::string_view text) {
@@ -52,7 +47,8 @@ bool ActsInside(absl::string_view action, const Scope& scope,
   for (size_t i = 0; i < all.size(); ++i) {
     if (sends && awaited.contains(all[i].Unescaped())) return true;
     const bool is_member = i >= 2 && all[i - 1].Is({"."}) && !all[i - 2].Is({"self", "this"});
-    if (is_member || !IsVariable(all[i], scope)) continue;
+    if (is_member || all[i].kind != Token::Kind::kName) continue;
+    if (FindVariable(*scope.design, scope.chart, all[i].text) == kNone) continue;
     size_t sign = i + 1;
     while (sign < all.size() && all[sign].Is({"<<", ">>", "&", "|", "^", "*"})) ++sign;
     if ((sign < all.size() && Assigns(all[sign])) || (i > 0 && all[i - 1].Is({"++", "--"}))) {

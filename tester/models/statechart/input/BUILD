@@ -17,9 +17,9 @@ cc_library(
 cc_library(
     name = "input",
     srcs = [
+        "chart_files.cc",
+        "chart_files.h",
         "read_design.cc",
-        "system_file.cc",
-        "system_file.h",
     ],
     hdrs = ["read_design.h"],
     joined = True,

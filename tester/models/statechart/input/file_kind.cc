@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
-#include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
@@ -39,38 +39,24 @@ constexpr auto kProjectFormats = std::to_array<ProjectFormat>({
     {".di .notation", "this holds only Papyrus's diagrams; name the .uml file beside it"},
 });
 
-std::string ExtensionOf(const std::string& path) {
-  return absl::AsciiStrToLower(std::filesystem::path(path).extension().string());
-}
-
-// pugixml keeps what it has parsed when the text ends too soon.
-pugi::xml_node RootOf(absl::string_view bytes, pugi::xml_document& start) {
-  start.load_buffer(bytes.data(), std::min(bytes.size(), kStartBytes));
-  return start.document_element();
-}
-
 bool IsAmong(absl::string_view word, absl::string_view words) {
-  const std::vector<absl::string_view> all = absl::StrSplit(words, ' ');
-  return std::ranges::count(all, word) > 0;
+  return absl::c_linear_search(absl::StrSplit(words, ' '), word);
 }
 
 }  // namespace
 
-std::string HowToExport(const std::string& path, absl::string_view bytes) {
-  pugi::xml_document start;
-  const absl::string_view root = RootOf(bytes, start).name();
-  for (const auto& [signs, advice] : kProjectFormats) {
-    if (IsAmong(ExtensionOf(path), signs) || IsAmong(root, signs)) return std::string(advice);
-  }
-  return "";
-}
-
-FileKind KindOfFile(const std::string& path, absl::string_view bytes) {
-  const std::string extension = ExtensionOf(path);
+absl::StatusOr<FileKind> KindOfFile(const std::string& path, absl::string_view bytes) {
+  const std::string extension =
+      absl::AsciiStrToLower(std::filesystem::path(path).extension().string());
   if (extension == ".toml") return FileKind::kSystem;
-  if (!HowToExport(path, bytes).empty()) return FileKind::kProject;
+  // pugixml keeps what it has parsed when the text ends too soon.
   pugi::xml_document start;
-  const pugi::xml_node root = RootOf(bytes, start);
+  start.load_buffer(bytes.data(), std::min(bytes.size(), kStartBytes));
+  const pugi::xml_node root = start.document_element();
+  for (const auto& [signs, advice] : kProjectFormats) {
+    if (!IsAmong(extension, signs) && !IsAmong(root.name(), signs)) continue;
+    return absl::InvalidArgumentError(advice);
+  }
   const absl::string_view tag = text::LocalName(root.name());
   if (tag == "scxml") return FileKind::kScxml;
   if (tag == "XMI" || !root.attribute("xmlns:xmi").empty() ||
@@ -87,7 +73,8 @@ bool IsDesignFile(const std::string& path) {
   const std::string start = std::filesystem::is_regular_file(path, unknown)
                                 ? vclock::ReadStart(path, kStartBytes).value_or("")
                                 : "";
-  return KindOfFile(path, start) != FileKind::kOther;
+  const absl::StatusOr<FileKind> kind = KindOfFile(path, start);
+  return !kind.ok() || *kind != FileKind::kOther;
 }
 
 }  // namespace lockstep::statechart

@@ -4,17 +4,16 @@
 
 #include <string>
 
+#include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 
 namespace lockstep::statechart {
 
-enum class FileKind { kOther, kXmi, kScxml, kSystem, kProject };
+enum class FileKind { kOther, kXmi, kScxml, kSystem };
 
-// `bytes` is the content of `path`, or the start of it.
-FileKind KindOfFile(const std::string& path, absl::string_view bytes);
-
-// For a kProject: what it is, and how to get XMI from its tool.
-std::string HowToExport(const std::string& path, absl::string_view bytes);
+// `bytes` is the content of `path`, or the start of it. A UML tool's project file is an error that
+// says how to get XMI from the tool, and has no place.
+absl::StatusOr<FileKind> KindOfFile(const std::string& path, absl::string_view bytes);
 
 // Whether `path` is for ReadDesign, and not for the readers of UPPAAL or SpaceEx: it is XMI, SCXML,
 // TOML, or a UML tool's project file. It looks only at the name and the start of the file.

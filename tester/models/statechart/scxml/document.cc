@@ -7,7 +7,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "tester/models/statechart/core/names.h"
 
 namespace lockstep::statechart::scxml {
 namespace {
@@ -87,34 +86,30 @@ bool IsStray(Node node) {
 
 }  // namespace
 
-Document::Document(const text::XmlFile& file) : file_(file), namespace_(NamespaceOf(file.root())) {}
-
-void Document::Fail(Node node, string_view message) {
-  if (status_.ok()) status_ = ErrorAt(Place(node), message);
-}
+Document::Document(const text::XmlFile& file, Design& design)
+    : Flaws(design.warnings), file_(file), namespace_(NamespaceOf(file.root())), design_(design) {}
 
 void Document::CheckAttributes(Node node, string_view known) {
   for (const pugi::xml_attribute attribute : node.attributes()) {
     const string_view name = attribute.name();
-    if (!status_.ok()) return;
+    if (!ok()) return;
     const string_view prefix = name.substr(0, name.find(':') + 1);
     if (!prefix.empty() && absl::StartsWith(node.name(), prefix)) {
-      Fail(node,
-           absl::StrCat("the attribute '", name, "' of ", TagOf(node), " must have no prefix"));
+      Fail(node, "the attribute '", name, "' of ", TagOf(node), " must have no prefix");
     }
     if (name == "xmlns" || absl::StrContains(name, ':')) continue;
     if (Lists(kUnsupportedAttributes, name)) {
-      Fail(node, absl::StrCat("the attribute '", name, "' of ", TagOf(node), " is not supported"));
+      Fail(node, "the attribute '", name, "' of ", TagOf(node), " is not supported");
     } else if (!Lists(known, name)) {
-      Fail(node, absl::StrCat("in ", TagOf(node), ", ", NoSuch("attribute", name, Split(known))));
+      Fail(node, "in ", TagOf(node), ", ", NoSuch("attribute", name, Split(known)));
     } else if (node.attribute(attribute.name()) != attribute) {
-      Fail(node, absl::StrCat(TagOf(node), " has the attribute '", name, "' twice"));
+      Fail(node, TagOf(node), " has the attribute '", name, "' twice");
     }
   }
 }
 
 std::vector<Node> Document::Open(Node node) {
-  if (!status_.ok()) return {};
+  if (!ok()) return {};
   const Form& form = *FormOf(NameOf(node));
   CheckAttributes(node, form.attributes);
   const std::string allowed = absl::StrCat(form.children, " ", form.has_actions ? kActions : "");
@@ -123,14 +118,12 @@ std::vector<Node> Document::Open(Node node) {
   for (const Node child : node.children()) {
     const string_view name = NameOf(child);
     if (child.type() != pugi::node_element) {
-      if (!holds_value)
-        Fail(child, TagOf(node) + " cannot hold the text " + Excerpt(child.value()));
+      if (!holds_value) Fail(child, TagOf(node), " cannot hold the text ", Excerpt(child.value()));
     } else if (NamespaceOf(child) != namespace_) {
       if (IsStray(child)) {
-        Fail(child, absl::StrCat("<", child.name(), "> is not in the namespace of <",
-                                 file_.root().name(), ">"));
+        Fail(child, "<", child.name(), "> is not in the namespace of <", file_.root().name(), ">");
       } else if ((form.has_actions || holds_value) && !Lists(kDrawingElements, name)) {
-        Fail(child, absl::StrCat("<", child.name(), "> is not supported"));
+        Fail(child, "<", child.name(), "> is not supported");
       }
     } else if (Lists(allowed, name)) {
       children.push_back(child);
@@ -139,11 +132,11 @@ std::vector<Node> Document::Open(Node node) {
     } else if (FormOf(name) != nullptr) {
       Fail(child, TagOf(node) + " cannot hold " + TagOf(child));
     } else {
-      Fail(child, absl::StrCat("in ", TagOf(node), ", ", NoSuch("element", name, Split(allowed))));
+      Fail(child, "in ", TagOf(node), ", ", NoSuch("element", name, Split(allowed)));
     }
-    if (!status_.ok()) break;
+    if (!ok()) break;
   }
-  return status_.ok() ? children : std::vector<Node>{};
+  return ok() ? children : std::vector<Node>{};
 }
 
 string_view NameOf(Node node) { return text::LocalName(node.name()); }

@@ -1,25 +1,26 @@
-// An SCXML file's elements and attributes, and the first thing that is wrong with them.
+// An SCXML file as it is read into a design: its elements, and the first thing that is wrong.
 #ifndef TESTER_MODELS_STATECHART_SCXML_DOCUMENT_H_
 #define TESTER_MODELS_STATECHART_SCXML_DOCUMENT_H_
 
 #include <string>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "absl/strings/string_view.h"
+#include "tester/models/statechart/core/names.h"
+#include "tester/models/statechart/design.h"
 #include "tester/text/xml_file.h"
 
 namespace lockstep::statechart::scxml {
 
 using Node = pugi::xml_node;
 
-class Document {
+class Document : public Flaws {
  public:
-  explicit Document(const text::XmlFile& file);
+  Document(const text::XmlFile& file, Design& design);
 
-  const absl::Status& status() const { return status_; }
+  Design& design() const { return design_; }
   std::string Place(Node node) const { return file_.Place(node); }
-  void Fail(Node node, absl::string_view message);
+  void Fail(Node node, const auto&... message) { Refuse(Place(node), message...); }
 
   // Refuses each attribute and child that `node` may not have, and returns the children that mean
   // something. After a failure there are none, so readers come to an end.
@@ -30,7 +31,7 @@ class Document {
 
   const text::XmlFile& file_;
   const std::string namespace_;
-  absl::Status status_;
+  Design& design_;
 };
 
 // Without its prefix.

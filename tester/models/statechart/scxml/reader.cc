@@ -6,7 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/core/structure.h"
@@ -65,12 +64,11 @@ absl::Status CheckReturnsToHistories(const Chart& chart) {
     for (int state = may_stay ? transition.source : source.parent; state != parent;
          state = chart.vertices[state].parent) {
       if (!LeavingShows(chart, state) || !MayRestoreInside(chart, history, state)) continue;
-      return ErrorAt(
-          transition.place,
-          absl::StrCat("a transition to the history ", Excerpt(chart.vertices[history].name),
-                       " from inside ", Excerpt(chart.vertices[state].name),
-                       " is not supported, since what it restores decides whether it "
-                       "leaves that state; move it out of that state"));
+      return ErrorAt(transition.place, "a transition to the history ",
+                     Excerpt(chart.vertices[history].name), " from inside ",
+                     Excerpt(chart.vertices[state].name),
+                     " is not supported, since what it restores decides whether it "
+                     "leaves that state; move it out of that state");
     }
   }
   return absl::OkStatus();
@@ -80,11 +78,7 @@ absl::Status CheckReturnsToHistories(const Chart& chart) {
 class ChartReader {
  public:
   ChartReader(const text::XmlFile& file, Design& design)
-      : root_(file.root()),
-        design_(design),
-        chart_(design.charts.emplace_back()),
-        document_(file),
-        content_(document_, design) {
+      : root_(file.root()), chart_(design.charts.emplace_back()), document_(file, design) {
     chart_.semantics = Chart::Semantics::kScxml;
     chart_.place = file.Place(root_);
     chart_.name = AttributeOf(root_, "name");
@@ -96,19 +90,19 @@ class ChartReader {
     CheckChoice(root_, "datamodel", {"ecmascript", "null", "minimal"});
     CheckChoice(root_, "binding", {"early", "late"});
     ReadInside(root_, kNone);
-    for (const Node data : data_) content_.Declare(data);
+    for (const Node data : data_) Declare(document_, data);
     for (const auto& [node, vertex] : later_) {
-      if (!document_.status().ok()) break;
+      if (!document_.ok()) break;
       if (NameOf(node) == "onentry") {
-        content_.AddActions(node, chart_.vertices[vertex].entry.statements);
+        AddActions(document_, node, chart_.vertices[vertex].entry.statements);
       } else if (NameOf(node) == "onexit") {
-        content_.AddActions(node, chart_.vertices[vertex].exit.statements);
+        AddActions(document_, node, chart_.vertices[vertex].exit.statements);
       } else {
         AddTransition(node, vertex);
       }
     }
     RETURN_IF_ERROR(document_.status());
-    AddDoneEvents(design_, chart_);
+    AddDoneEvents(document_.design(), chart_);
     return CheckReturnsToHistories(chart_);
   }
 
@@ -116,23 +110,20 @@ class ChartReader {
   void CheckChoice(Node node, const char* name, const std::vector<std::string>& choices) {
     const std::string value = AttributeOf(node, name);
     if (value.empty() || std::ranges::count(choices, value) > 0) return;
-    document_.Fail(node,
-                   absl::StrCat("the ", name, " ", Excerpt(value), " of ", TagOf(node),
-                                " is not supported; use '", choices[0], "' or '", choices[1], "'"));
+    document_.Fail(node, "the ", name, " ", Excerpt(value), " of ", TagOf(node),
+                   " is not supported; use '", choices[0], "' or '", choices[1], "'");
   }
 
   int Add(Node node, int region, Vertex vertex) {
     vertex.place = document_.Place(node);
     if (vertex.kind != Vertex::Kind::kInitial) vertex.name = AttributeOf(node, "id");
     if (chart_.vertices.size() >= kMaxVertices) {
-      document_.Fail(node, absl::StrCat("the chart has more than ", kMaxVertices, " states"));
+      document_.Fail(node, "the chart has more than ", kMaxVertices, " states");
     }
-    if (!vertex.name.empty()) {
-      const auto [known, is_new] = ids_.emplace(vertex.name, chart_.vertices.size());
-      if (!is_new) {
-        document_.Fail(node, absl::StrCat("the id ", Excerpt(vertex.name), " is already used at ",
-                                          chart_.vertices[known->second].place));
-      }
+    const auto [known, is_new] = ids_.emplace(vertex.name, chart_.vertices.size());
+    if (!is_new && !vertex.name.empty()) {
+      document_.Fail(node, "the id ", Excerpt(vertex.name), " is already used at ",
+                     chart_.vertices[known->second].place);
     }
     return AddVertex(chart_, region, std::move(vertex));
   }
@@ -148,7 +139,7 @@ class ChartReader {
     const int region = has_states && !is_parallel ? AddRegion(chart_, state) : kNone;
     if (region != kNone) AddInitial(node, children, region);
     for (const Node child : children) {
-      if (!document_.status().ok()) return;
+      if (!document_.ok()) return;
       const absl::string_view name = NameOf(child);
       if (IsStateElement(child)) {
         const Vertex vertex = {
@@ -199,8 +190,8 @@ class ChartReader {
     for (const Node transition : transitions) {
       if (!AttributeOf(transition, "event").empty() || !AttributeOf(transition, "cond").empty() ||
           AttributeOf(transition, "target").empty()) {
-        document_.Fail(transition, "the <transition> of " + TagOf(node) +
-                                       " needs a target, and cannot have an event or a cond");
+        document_.Fail(transition, "the <transition> of ", TagOf(node),
+                       " needs a target, and cannot have an event or a cond");
       }
       later_.emplace_back(transition, vertex);
     }
@@ -212,20 +203,19 @@ class ChartReader {
     for (const std::string& id : ListOf(node, attribute)) {
       const auto found = ids_.find(id);
       if (found == ids_.end()) document_.Fail(node, NoSuch("state", id, NamesOf(chart_.vertices)));
-      if (!document_.status().ok()) break;
+      if (!document_.ok()) break;
       const int target = found->second;
       if (std::ranges::count(targets, target) > 0) continue;
       if (!IsState(from) && from.parent != kNone && !IsInside(chart_, target, from.parent)) {
-        document_.Fail(node, absl::StrCat(Excerpt(id), " is not inside ",
-                                          Excerpt(chart_.vertices[from.parent].name),
-                                          ", so it cannot be entered by default there"));
+        document_.Fail(node, Excerpt(id), " is not inside ",
+                       Excerpt(chart_.vertices[from.parent].name),
+                       ", so it cannot be entered by default there");
       }
       for (const int other : targets) {
         if (AreOrthogonal(chart_, target, other)) continue;
-        document_.Fail(node,
-                       absl::StrCat(Excerpt(chart_.vertices[other].name), " and ", Excerpt(id),
-                                    " are not in different children of a <parallel>, so "
-                                    "they cannot both be targets"));
+        document_.Fail(node, Excerpt(chart_.vertices[other].name), " and ", Excerpt(id),
+                       " are not in different children of a <parallel>, so "
+                       "they cannot both be targets");
       }
       targets.push_back(target);
     }
@@ -235,16 +225,15 @@ class ChartReader {
   // `node` is a <transition>, or else the element whose initial state `source` is.
   void AddTransition(Node node, int source) {
     if (chart_.transitions.size() >= kMaxTransitions) {
-      return document_.Fail(
-          node, absl::StrCat("the chart has more than ", kMaxTransitions, " transitions"));
+      return document_.Fail(node, "the chart has more than ", kMaxTransitions, " transitions");
     }
     Transition transition = {.place = document_.Place(node), .source = source};
     if (NameOf(node) != "transition") {
       transition.targets = TargetsOf(node, "initial", source);
       const std::vector<int>& siblings = chart_.regions[chart_.vertices[source].region].vertices;
       const auto is_state = [&](int vertex) { return IsState(chart_.vertices[vertex]); };
-      if (transition.targets.empty())
-        transition.targets = {*std::ranges::find_if(siblings, is_state)};
+      const int first = *std::ranges::find_if(siblings, is_state);
+      if (transition.targets.empty()) transition.targets = {first};
       return chart_.transitions.push_back(std::move(transition));
     }
     CheckChoice(node, "type", {"external", "internal"});
@@ -253,18 +242,16 @@ class ChartReader {
     if (transition.targets.empty()) transition.kind = Transition::Kind::kInternal;
     for (const std::string& descriptor : ListOf(node, "event")) {
       transition.triggers.push_back({.text = {PlainDescriptor(descriptor), transition.place}});
-      content_.EventNamed(node, transition.triggers.back().text.text);
+      EventNamed(document_, node, transition.triggers.back().text.text);
     }
     transition.guard.text = {AttributeOf(node, "cond"), transition.place};
-    content_.AddActions(node, transition.effect.statements);
+    AddActions(document_, node, transition.effect.statements);
     chart_.transitions.push_back(std::move(transition));
   }
 
   const Node root_;
-  Design& design_;
   Chart& chart_;
   Document document_;
-  ContentReader content_;
   std::map<std::string, int> ids_;
   std::vector<Node> data_;
   std::vector<std::pair<Node, int>> later_;  // With the vertex that each belongs to.

@@ -1,6 +1,9 @@
 // scxml/ reads SCXML with integer data, conditions and delays. Anything else is refused by name,
-// since leaving it out would change what the chart does. Done events become ordinary statements
-// here, so that nothing later needs a rule for them.
+// since leaving it out would change what the chart does: document.h holds each element against a
+// table of what it may have. SCXML is a program and not a drawing, so content.h writes statements
+// directly, where UML has texts to compile. What the standard leaves implicit, a default initial
+// state or a done event, becomes an ordinary arrow or statement here, so that nothing later needs a
+// rule for it.
 #ifndef TESTER_MODELS_STATECHART_SCXML_READER_H_
 #define TESTER_MODELS_STATECHART_SCXML_READER_H_
 

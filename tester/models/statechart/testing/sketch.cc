@@ -153,11 +153,14 @@ class Sketcher {
       AddRegion(chart, state);
     } else if (kinds.contains(word)) {
       const std::vector<int>& regions = state == kNone ? chart.top : chart.vertices[state].regions;
-      const int region = regions.empty() ? AddRegion(chart, state) : regions.back();
+      int region = kNone;
+      if (!word.ends_with("point"))
+        region = regions.empty() ? AddRegion(chart, state) : regions.back();
       open_.emplace_back(line.indent, AddVertex(chart, region,
                                                 {.kind = kinds.at(word),
                                                  .name = line.words.at(1),
                                                  .place = line.place,
+                                                 .parent = state,
                                                  .valid_end = line.Has("valid_end"),
                                                  .progress = line.Has("progress"),
                                                  .accept = line.Has("accept")}));

@@ -45,8 +45,7 @@ class Collector {
 
  private:
   void AddStereotype(const Element& to, absl::string_view name) {
-    if (!to || name.empty()) return;
-    found_[to].stereotypes.insert(StereotypeNamed(name));
+    if (to && !name.empty()) found_[to].stereotypes.insert(StereotypeNamed(name));
   }
 
   void AddTag(const Element& to, absl::string_view name, absl::string_view value,
@@ -138,9 +137,8 @@ class Collector {
         AddTag(subject, tag.first, tag.second, comment.node());
       }
       if (known.empty() || unread.empty()) continue;
-      comment.Warn(absl::StrCat("in the comment, ", Excerpt(absl::StrJoin(unread, " ")),
-                                " is ignored; it can have ", absl::StrJoin(known, "=... and "),
-                                "=..."));
+      comment.Warn("in the comment, ", Excerpt(absl::StrJoin(unread, " ")),
+                   " is ignored; it can have ", absl::StrJoin(known, "=... and "), "=...");
     }
   }
 
@@ -166,26 +164,25 @@ class Collector {
   absl::flat_hash_map<Element, Annotations> found_;
 };
 
-const Annotations* AnnotationsOf(const Element& element) {
-  if (!element) return nullptr;
+const Annotations& AnnotationsOf(const Element& element) {
+  static const Annotations& none = *new Annotations;
+  if (!element) return none;
   auto& annotations = element.document().annotations;
   if (!annotations) annotations = Collector(element.document()).Collect();
   const auto found = annotations->find(element);
-  return found == annotations->end() ? nullptr : &found->second;
+  return found == annotations->end() ? none : found->second;
 }
 
 // Tools add tags of their own, so only a near miss is a slip. Attributes can stand for tags.
-void CheckTags(const Element& element, const Annotations& annotations, const std::string& name) {
-  std::vector<std::string> given;
-  for (const auto& [tag, value] : annotations.tags) given.push_back(tag);
-  for (const Element& one : element.Known("ownedAttribute"))
-    given.push_back(Simplified(one.name()));
+void CheckTags(const Element& element, const std::string& name) {
+  std::vector<std::string> given = text::KeysOf(AnnotationsOf(element).tags);
+  for (const Element& it : element.Known("ownedAttribute")) given.push_back(Simplified(it.name()));
   std::ranges::sort(given);
   for (const std::string& tag : TagsOf(name)) {
     const std::optional<std::string> slip = text::NearestName(tag, given);
     if (!slip || *slip == tag) continue;
-    element.Warn(absl::StrCat("'", *slip, "' of «", name, "» on ", element.Describe(),
-                              " is ignored; did you mean '", tag, "'?"));
+    element.Warn("'", *slip, "' of «", name, "» on ", element.Describe(),
+                 " is ignored; did you mean '", tag, "'?");
   }
 }
 
@@ -200,35 +197,31 @@ std::string Simplified(absl::string_view name) {
 }
 
 bool HasStereotype(const Element& element, absl::string_view name) {
-  const Annotations* annotations = AnnotationsOf(element);
-  return annotations != nullptr && annotations->stereotypes.contains(std::string(name));
+  return AnnotationsOf(element).stereotypes.contains(std::string(name));
 }
 
 std::optional<Text> TagOf(const Element& element, absl::string_view name) {
-  const Annotations* annotations = AnnotationsOf(element);
-  if (annotations == nullptr || !annotations->tags.contains(name)) return std::nullopt;
-  return annotations->tags.at(name);
+  const auto& tags = AnnotationsOf(element).tags;
+  return tags.contains(name) ? std::optional(tags.at(name)) : std::nullopt;
 }
 
 void CheckStereotypes(const Document& document) {
   const std::vector<std::string> of_states = {"validend", "progress", "accept"};
   const std::vector<std::string> of_objects = {"queue", "created"};
   for (const Element& element : document.elements) {
-    const Annotations* annotations = AnnotationsOf(element);
-    if (annotations == nullptr) continue;
-    const bool is_state = absl::EndsWith(element.type(), "State");
-    const bool is_object = element.IsClass() || element.IsInstance();
-    const bool is_in_chart = element.Is("Transition") || element.Is("Pseudostate") ||
-                             element.Is("Region") || element.IsMachine();
-    for (const std::string& name : annotations->stereotypes) {
-      CheckTags(element, *annotations, name);
+    for (const std::string& name : AnnotationsOf(element).stereotypes) {
+      const bool is_state = absl::EndsWith(element.type(), "State");
+      const bool is_object = element.IsClass() || element.IsInstance();
+      const bool is_in_chart = element.Is("Transition") || element.Is("Pseudostate") ||
+                               element.Is("Region") || element.IsMachine();
+      CheckTags(element, name);
       const std::string subject = absl::StrCat("«", name, "» on ", element.Describe());
       if ((is_object || is_in_chart) && std::ranges::count(of_states, name) > 0) {
         element.Warn(subject + " is ignored: only a state can have it");
       } else if (is_state || is_object) {
         const auto meant = text::NearestName(name, is_state ? of_states : of_objects);
         if (!meant || *meant == name) continue;
-        element.Warn(absl::StrCat(subject, " is ignored; did you mean «", *meant, "»?"));
+        element.Warn(subject, " is ignored; did you mean «", *meant, "»?");
       }
     }
   }

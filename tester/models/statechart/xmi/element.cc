@@ -9,7 +9,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "tester/models/statechart/core/names.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart::xmi {
@@ -97,8 +96,8 @@ void Index(pugi::xml_node node, Document& document) {
       const Element& added = document.elements.back();
       const Element first = document.by_id.emplace(id, added).first->second;
       if (first != added && added.role() == "subvertex") {
-        added.Refuse(absl::StrCat(added.Describe(), " has the same id as ", first.Describe(),
-                                  " at ", first.place()));
+        added.Refuse(added.Describe(), " has the same id as ", first.Describe(), " at ",
+                     first.place());
       }
     }
   }
@@ -204,8 +203,7 @@ std::vector<Element> Element::Follow(absl::string_view property, bool must_exist
     if (found.ok()) {
       values.push_back(*found);
     } else if (must_exist) {
-      Refuse(absl::StrCat("the ", property, " of ", Describe(),
-                          " is missing: ", found.status().message()));
+      Refuse("the ", property, " of ", Describe(), " is missing: ", found.status().message());
     }
   };
   const absl::string_view ids = node_.attribute(std::string(property).c_str()).value();
@@ -231,7 +229,7 @@ std::vector<Element> Element::Follow(absl::string_view property, bool must_exist
 Element Element::One(absl::string_view property) const {
   const std::vector<Element> values = All(property);
   for (const Element& value : values) {
-    if (value != values.front()) Refuse(absl::StrCat(Describe(), " has more than one ", property));
+    if (value != values.front()) Refuse(Describe(), " has more than one ", property);
   }
   return values.empty() ? Element() : values.front();
 }
@@ -248,11 +246,7 @@ pugi::xml_node Element::extension() const {
   return found == document_->extensions.end() ? pugi::xml_node() : found->second;
 }
 
-void Element::Refuse(absl::string_view message) const {
-  document_->project->Refuse(place(), message);
-}
-
-void Element::Warn(absl::string_view message) const { document_->project->Warn(place(), message); }
+Flaws& Element::flaws() const { return *document_->project; }
 
 Element Document::Find(absl::string_view id) const {
   const auto found = by_id.find(id);
@@ -300,9 +294,7 @@ absl::StatusOr<Element> Project::Resolve(absl::string_view href, Document& from)
         by_path_.emplace(key, file.status());
       }
     }
-    const absl::StatusOr<Document*>& opened = by_path_.at(key);
-    RETURN_IF_ERROR(opened.status());
-    document = *opened;
+    ASSIGN_OR_RETURN(document, by_path_.at(key));
   }
   if (const Element found = document->Find(id)) return found;
   return absl::NotFoundError(
@@ -311,19 +303,10 @@ absl::StatusOr<Element> Project::Resolve(absl::string_view href, Document& from)
 
 bool Project::Spend(const Element& at, size_t bytes) {
   text_bytes_ += bytes;
-  if (status_.ok() && (text_bytes_ > kMaxTextBytes || ++references_ > kMaxReferences)) {
+  if (ok() && (text_bytes_ > kMaxTextBytes || ++references_ > kMaxReferences)) {
     Refuse(at.place(), "the model is too large once each use of a part is written out");
   }
-  return status_.ok();
-}
-
-void Project::Refuse(const std::string& place, absl::string_view message) {
-  status_.Update(ErrorAt(place, message));
-}
-
-void Project::Warn(const std::string& place, absl::string_view message) {
-  std::string warning = WarningAt(place, message);
-  if (warned_.insert(warning).second) design_.warnings.push_back(std::move(warning));
+  return ok();
 }
 
 }  // namespace lockstep::statechart::xmi

@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/design.h"
 #include "tester/text/xml_file.h"
 
@@ -73,8 +73,9 @@ class Element {
   // What Enterprise Architect adds about the element at the end of the file.
   pugi::xml_node extension() const;
 
-  void Refuse(absl::string_view message) const;
-  void Warn(absl::string_view message) const;
+  Flaws& flaws() const;
+  void Refuse(const auto&... message) const { flaws().Refuse(place(), message...); }
+  void Warn(const auto&... message) const { flaws().Warn(place(), message...); }
 
  private:
   std::vector<Element> Follow(absl::string_view property, bool must_exist) const;
@@ -102,11 +103,11 @@ struct Document {
   std::optional<absl::flat_hash_map<Element, Annotations>> annotations;  // Once asked for.
 };
 
-// Files, and those that they refer to. It keeps the first error and lets the reading go on.
-class Project {
+// Files, and those that they refer to.
+class Project : public Flaws {
  public:
   // Files and warnings are noted in `design`.
-  explicit Project(Design& design) : design_(design) {}
+  explicit Project(Design& design) : Flaws(design.warnings), design_(design) {}
 
   // A file that another has referred to stays the same document.
   Document& Add(text::XmlFile file);
@@ -117,16 +118,10 @@ class Project {
   // Whether the reading may go on. Copies and cycles could make a small file endless.
   bool Spend(const Element& at, size_t bytes);
 
-  void Refuse(const std::string& place, absl::string_view message);
-  void Warn(const std::string& place, absl::string_view message);
-  const absl::Status& status() const { return status_; }
-
  private:
   Design& design_;
   std::deque<Document> documents_;
   absl::flat_hash_map<std::string, absl::StatusOr<Document*>> by_path_;
-  absl::flat_hash_set<std::string> warned_;
-  absl::Status status_;
   size_t text_bytes_ = 0;
   int references_ = 0;
 };

@@ -1,7 +1,6 @@
 #include "tester/models/statechart/xmi/labels.h"
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <utility>
 
@@ -13,6 +12,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "tester/models/statechart/core/language.h"
 
 namespace lockstep::statechart::xmi {
 namespace {
@@ -23,7 +23,7 @@ constexpr size_t kMaxTriggers = 1000;  // Of one transition or state, with the s
 // A part may refer to itself.
 bool IsTooDeep(const Element& part, int depth) {
   if (depth <= kMaxPartDepth) return false;
-  part.Refuse(absl::StrCat(part.Describe(), " is nested more than ", kMaxPartDepth, " deep"));
+  part.Refuse(part.Describe(), " is nested more than ", kMaxPartDepth, " deep");
   return true;
 }
 
@@ -41,7 +41,7 @@ std::string PrivateData(const Element& transition, const char* name) {
 std::string BodyOf(const Element& opaque) {
   const std::vector<pugi::xml_node> bodies = opaque.Nodes("body");
   if (std::ranges::count_if(bodies, [](pugi::xml_node body) { return !body.text().empty(); }) > 1) {
-    opaque.Warn(absl::StrCat(opaque.Describe(), " has several bodies; only the first is read"));
+    opaque.Warn(opaque.Describe(), " has several bodies; only the first is read");
   }
   return opaque.Value("body");
 }
@@ -76,9 +76,7 @@ std::string TextOfAction(const Element& action) {
   std::string target = FirstOf({TextOfValue(pin.FirstKnown("value")), TextOfValue(pin)});
   if (target == "target") target = pin.FirstKnown("type").name();  // A pin's default name.
   if (target.empty() || target == "all") return "broadcast " + Quoted(signal);
-  if (target == "self" || target == "this")
-    return absl::StrCat("send ", Quoted(signal), " to self");
-  return absl::StrCat("send ", Quoted(signal), " to ", Quoted(target));
+  return absl::StrCat("send ", Quoted(signal), " to ", target == "this" ? "self" : Quoted(target));
 }
 
 // An activity's actions, if they form one line.
@@ -96,9 +94,9 @@ std::optional<std::vector<Element>> ActionsInOrder(const Element& activity,
   }
   const auto first =
       std::ranges::find_if(nodes, [&](const Element& node) { return !entered.contains(node); });
+  if (first == nodes.end()) return std::nullopt;
   std::vector<Element> line;
-  for (Element at = first == nodes.end() ? Element() : *first; at; at = next[at])
-    line.push_back(at);
+  for (Element at = *first; at; at = next[at]) line.push_back(at);
   if (line.size() != nodes.size()) return std::nullopt;
   std::erase_if(line, [](const Element& node) {
     return node.Is("InitialNode") || absl::EndsWith(node.type(), "FinalNode");
@@ -116,8 +114,7 @@ void AddTexts(const Element& behaviour, int depth, std::vector<Text>& texts) {
     parts = line.value_or(std::vector<Element>());
     is_opaque = !line;
     if (is_opaque) {
-      behaviour.Warn(absl::StrCat(behaviour.Describe(),
-                                  " is not one line of actions, so only its name is read"));
+      behaviour.Warn(behaviour.Describe(), " is not one line of actions, so only its name is read");
     }
   }
   for (const Element& part : parts) AddTexts(part, depth + 1, texts);
@@ -127,17 +124,17 @@ void AddTexts(const Element& behaviour, int depth, std::vector<Text>& texts) {
                               BodyOf(behaviour), behaviour.FirstKnown("operation").name(),
                               behaviour.name(), behaviour.FirstKnown("behavior").name(),
                               behaviour.FirstKnown("specification").name()});
-  if (text.empty() && (is_opaque || depth > 0 || behaviour.IsMachine()))
-    text = behaviour.Describe();
+  const bool does_something = is_opaque || depth > 0 || behaviour.IsMachine();
+  if (text.empty() && does_something) text = behaviour.Describe();
   if (!text.empty()) texts.push_back({std::move(text), behaviour.place()});
 }
 
-// "x" for "(x)", but "(a) || (b)" stays.
-absl::string_view Unwrapped(absl::string_view text, char open, char close) {
+// "x" for "[x]", but "[a] || [b]" stays.
+absl::string_view Unbracketed(absl::string_view text) {
   text = absl::StripAsciiWhitespace(text);
   int depth = 0;
   for (size_t at = 0; at < text.size(); ++at) {
-    depth += static_cast<int>(text[at] == open) - static_cast<int>(text[at] == close);
+    depth += static_cast<int>(text[at] == '[') - static_cast<int>(text[at] == ']');
     if (depth > 0) continue;
     return at > 0 && at + 1 == text.size() ? absl::StripAsciiWhitespace(text.substr(1, at - 1))
                                            : text;
@@ -145,60 +142,80 @@ absl::string_view Unwrapped(absl::string_view text, char open, char close) {
   return text;
 }
 
-// Reads UML's notation: "after(5s)", "at 10", "when(n > 2)". Without the parentheses a time must
-// start with a digit, since "at home" is a fine name for an event.
-std::optional<Trigger> FromNotation(absl::string_view text, const std::string& place) {
-  constexpr auto kWords = std::to_array<std::pair<absl::string_view, Trigger::Kind>>(
-      {{"after", Trigger::Kind::kAfter},
-       {"at", Trigger::Kind::kAt},
-       {"when", Trigger::Kind::kChange}});
-  for (const auto& [word, kind] : kWords) {
-    if (!absl::StartsWithIgnoreCase(text, word)) continue;
-    const absl::string_view rest = absl::StripAsciiWhitespace(text.substr(word.size()));
-    const absl::string_view inner = Unwrapped(rest, '(', ')');
-    const bool is_time = kind != Trigger::Kind::kChange && !rest.empty() &&
-                         text[word.size()] == ' ' && absl::ascii_isdigit(rest[0]);
-    if (!inner.empty() && (inner != rest || is_time)) {
-      return Trigger{.kind = kind, .text = {std::string(inner), place}};
-    }
-  }
-  return std::nullopt;
-}
-
-Trigger FromName(const std::string& name, const std::string& place) {
-  return FromNotation(name, place).value_or(Trigger{.text = {name, place}});
-}
-
 Trigger FromTimeEvent(const Element& event, const Text& fallback) {
   const std::string text =
       FirstOf({TextOfProperty(event, "when"), TextOfProperty(event, "expression"), fallback.text});
-  if (std::optional<Trigger> noted = FromNotation(text, fallback.place)) return *std::move(noted);
+  const Trigger named = {.text = {text, fallback.place}};
+  if (Normalised(named).kind != Trigger::Kind::kEvent) return named;  // It says "after" or "at".
   const Document& document = event.document();
   const bool is_stated = !event.Value("isRelative").empty();
   // UML 1, StarUML and Enterprise Architect have no such flag, or do not write it.
   const bool is_relative =
       is_stated ? event.Flag("isRelative") : document.is_xmi1 || document.tool != Tool::kOther;
   if (!is_stated && document.tool == Tool::kMagicDraw) {
-    event.Warn(absl::StrCat("the time event is not marked as relative, but is read as after(", text,
-                            "); mark it, or write at(", text, ") for a time since the start"));
+    event.Warn("the time event is not marked as relative, but is read as after(", text,
+               "); mark it, or write at(", text, ") for a time since the start");
   }
   if (!is_stated && !is_relative) {
-    event.Warn(absl::StrCat("the time event is not marked as relative, so it is read as at(", text,
-                            "), a time since the start; for a timeout, set isRelative"));
+    event.Warn("the time event is not marked as relative, so it is read as at(", text,
+               "), a time since the start; for a timeout, set isRelative");
   }
-  return {.kind = is_relative ? Trigger::Kind::kAfter : Trigger::Kind::kAt,
-          .text = {text, fallback.place}};
+  return {.kind = is_relative ? Trigger::Kind::kAfter : Trigger::Kind::kAt, .text = named.text};
 }
 
 void AddOnce(Trigger trigger, const Element& origin, std::vector<Trigger>& triggers) {
   if (triggers.size() == kMaxTriggers) {
-    return origin.Refuse(absl::StrCat(origin.Describe(), " makes more than ", kMaxTriggers,
-                                      " triggers in one place"));
+    return origin.Refuse(origin.Describe(), " makes more than ", kMaxTriggers,
+                         " triggers in one place");
   }
   const auto is_same = [&](const Trigger& other) {
     return other.kind == trigger.kind && other.text.text == trigger.text.text;
   };
   if (std::ranges::none_of(triggers, is_same)) triggers.push_back(std::move(trigger));
+}
+
+void AddSignal(const Element& signal, const std::string& place, const Subtypes& subtypes,
+               std::vector<Trigger>& triggers) {
+  absl::flat_hash_set<Element> seen = {signal};
+  for (std::vector<Element> waiting = {signal}; !waiting.empty();) {
+    const Element next = waiting.back();
+    waiting.pop_back();
+    if (!next.name().empty()) AddOnce({.text = {next.name(), place}}, next, triggers);
+    const auto found = subtypes.find(next);
+    if (found == subtypes.end()) continue;
+    for (const Element& subtype : found->second) {
+      if (seen.insert(subtype).second) waiting.push_back(subtype);
+    }
+  }
+}
+
+// In UML 1 a trigger is the event itself. StarUML writes both. Compile() reads a name such as
+// "after(5s)".
+void AddTrigger(const Element& trigger, const Subtypes& subtypes, std::vector<Trigger>& triggers) {
+  const Element referred = trigger.One("event");
+  const Element event = referred ? referred : trigger;
+  const Text name = {FirstOf({event.name(), trigger.name()}), trigger.place()};
+  if (!trigger.Known("port").empty()) {
+    trigger.Warn("the trigger's port is ignored: it takes its event from anywhere");
+  }
+
+  Trigger read = {.text = name};
+  if (event.Is("TimeEvent")) {
+    read = FromTimeEvent(event, name);
+  } else if (event.Is("ChangeEvent")) {
+    read.kind = Trigger::Kind::kChange;
+    read.text.text = FirstOf({TextOfProperty(event, "changeExpression"),
+                              TextOfProperty(event, "expression"), name.text});
+  } else if (event.Is("AnyReceiveEvent") &&
+             (event.document().tool != Tool::kStarUml || name.text == "all")) {
+    read = {.kind = Trigger::Kind::kAny, .text = {"all", name.place}};  // StarUML's default kind.
+  } else if (const Element signal = event.One("signal"); !signal.name().empty()) {
+    return AddSignal(signal, name.place, subtypes, triggers);
+  } else {
+    read.text.text = FirstOf({event.One("operation").name(), name.text});
+  }
+  if (read.text.text.empty()) trigger.Refuse(trigger.Describe(), " names no event or time");
+  AddOnce(std::move(read), trigger, triggers);
 }
 
 }  // namespace
@@ -227,19 +244,17 @@ std::string TextOfValue(const Element& value, int depth) {
 Guard GuardOf(const Element& transition) {
   Element guard = transition.One("guard");
   if (!guard) guard = transition.One("preCondition");
-  if (const Element promise = transition.One("postCondition")) {
-    promise.Warn("the transition's postcondition is not checked");
-  }
+  const Element promise = transition.One("postCondition");
+  if (promise) promise.Warn("the transition's postcondition is not checked");
   for (const Element& rule : transition.All("ownedRule")) {
-    if (rule == transition.One("postCondition")) continue;
-    if (rule != guard)
-      rule.Warn(rule.Describe() + " is not its transition's guard, so it is ignored");
+    if (rule == guard || rule == promise) continue;
+    rule.Warn(rule.Describe(), " is not its transition's guard, so it is ignored");
   }
   const std::string text =
       FirstOf({TextOfProperty(guard, "specification"), TextOfProperty(guard, "expression"),
                guard.name(), PrivateData(transition, "privatedata2")});
   if (guard && text.empty()) guard.Warn("the guard is empty, so it always holds");
-  return {.text = {std::string(Unwrapped(text, '[', ']')), (guard ? guard : transition).place()}};
+  return {.text = {std::string(Unbracketed(text)), (guard ? guard : transition).place()}};
 }
 
 Behaviour BehaviourOf(const Element& owner, absl::string_view property) {
@@ -271,78 +286,24 @@ std::vector<Element> SupertypesOf(const Element& classifier) {
   return supertypes;
 }
 
-TriggerReader::TriggerReader(const Document& document) {
-  for (const Element& element : document.elements) {
-    if (!element.Is("Signal")) continue;
-    for (const Element& supertype : SupertypesOf(element)) subtypes_[supertype].push_back(element);
-  }
-}
-
-std::vector<Trigger> TriggerReader::OfTransition(const Element& transition) const {
+std::vector<Trigger> TriggersOf(const Element& transition, const Subtypes& subtypes) {
   std::vector<Trigger> triggers;
-  for (const Element& trigger : transition.All("trigger")) Add(trigger, triggers);
+  for (const Element& trigger : transition.All("trigger")) AddTrigger(trigger, subtypes, triggers);
   if (!triggers.empty()) return triggers;
   const std::string names = PrivateData(transition, "privatedata1");
   for (const absl::string_view name : absl::StrSplit(names, ',', absl::SkipWhitespace())) {
-    AddOnce(FromName(std::string(absl::StripAsciiWhitespace(name)), transition.place()), transition,
-            triggers);
+    const Text text = {std::string(absl::StripAsciiWhitespace(name)), transition.place()};
+    AddOnce({.text = text}, transition, triggers);
   }
   return triggers;
 }
 
-std::vector<Trigger> TriggerReader::DeferredBy(const Element& state) const {
+std::vector<Trigger> DeferredBy(const Element& state, const Subtypes& subtypes) {
   std::vector<Trigger> triggers;
   for (const char* property : {"deferrableTrigger", "deferrableEvent"}) {
-    for (const Element& trigger : state.All(property)) Add(trigger, triggers);
+    for (const Element& trigger : state.All(property)) AddTrigger(trigger, subtypes, triggers);
   }
   return triggers;
-}
-
-// In UML 1 a trigger is the event itself. StarUML writes both.
-void TriggerReader::Add(const Element& trigger, std::vector<Trigger>& triggers) const {
-  const Element referred = trigger.One("event");
-  const Element event = referred ? referred : trigger;
-  const Text name = {FirstOf({event.name(), trigger.name()}), trigger.place()};
-  if (!trigger.Known("port").empty()) {
-    trigger.Warn("the trigger's port is ignored: it takes its event from anywhere");
-  }
-
-  Trigger read = FromName(name.text, name.place);
-  if (event.Is("TimeEvent")) {
-    read = FromTimeEvent(event, name);
-  } else if (event.Is("ChangeEvent")) {
-    const std::string text = FirstOf({TextOfProperty(event, "changeExpression"),
-                                      TextOfProperty(event, "expression"), name.text});
-    read = FromNotation(text, name.place)
-               .value_or(Trigger{.kind = Trigger::Kind::kChange, .text = {text, name.place}});
-  } else if (event.Is("AnyReceiveEvent") &&
-             (event.document().tool != Tool::kStarUml || name.text == "all")) {
-    read = {.kind = Trigger::Kind::kAny, .text = {"all", name.place}};  // StarUML's default kind.
-  } else if (const Element signal = event.One("signal"); !signal.name().empty()) {
-    AddSignal(signal, name.place, triggers);
-    return;
-  } else if (const std::string operation = event.One("operation").name(); !operation.empty()) {
-    read = {.text = {operation, name.place}};
-  }
-  if (read.text.text.empty()) {
-    trigger.Refuse(absl::StrCat(trigger.Describe(), " names no event or time"));
-  }
-  AddOnce(std::move(read), trigger, triggers);
-}
-
-void TriggerReader::AddSignal(const Element& signal, const std::string& place,
-                              std::vector<Trigger>& triggers) const {
-  absl::flat_hash_set<Element> seen = {signal};
-  for (std::vector<Element> waiting = {signal}; !waiting.empty();) {
-    const Element next = waiting.back();
-    waiting.pop_back();
-    if (!next.name().empty()) AddOnce({.text = {next.name(), place}}, next, triggers);
-    const auto found = subtypes_.find(next);
-    if (found == subtypes_.end()) continue;
-    for (const Element& subtype : found->second) {
-      if (seen.insert(subtype).second) waiting.push_back(subtype);
-    }
-  }
 }
 
 }  // namespace lockstep::statechart::xmi

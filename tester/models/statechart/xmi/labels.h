@@ -21,21 +21,11 @@ Guard GuardOf(const Element& transition);
 // `property` is "entry", "exit", "doActivity" or "effect".
 Behaviour BehaviourOf(const Element& owner, absl::string_view property);
 
-class TriggerReader {
- public:
-  // A trigger for a signal is also one for each of the signal's subtypes in `document`.
-  explicit TriggerReader(const Document& document);
+// For each signal, those that inherit from it. A trigger for it is also one for each of them.
+using Subtypes = absl::flat_hash_map<Element, std::vector<Element>>;
 
-  std::vector<Trigger> OfTransition(const Element& transition) const;
-  std::vector<Trigger> DeferredBy(const Element& state) const;
-
- private:
-  void Add(const Element& trigger, std::vector<Trigger>& triggers) const;
-  void AddSignal(const Element& signal, const std::string& place,
-                 std::vector<Trigger>& triggers) const;
-
-  absl::flat_hash_map<Element, std::vector<Element>> subtypes_;
-};
+std::vector<Trigger> TriggersOf(const Element& transition, const Subtypes& subtypes);
+std::vector<Trigger> DeferredBy(const Element& state, const Subtypes& subtypes);
 
 // The classifiers that `classifier` inherits from directly.
 std::vector<Element> SupertypesOf(const Element& classifier);

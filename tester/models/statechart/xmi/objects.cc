@@ -1,9 +1,11 @@
 #include "tester/models/statechart/xmi/objects.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "tester/models/statechart/core/structure.h"
@@ -74,58 +76,52 @@ std::optional<Text> Setting(const Element& instance, const Element& type, absl::
   return std::nullopt;
 }
 
-class SystemReader {
+class ObjectReader {
  public:
-  SystemReader(const std::vector<const Document*>& documents, Design& design)
+  ObjectReader(const std::vector<const Document*>& documents, Design& design)
       : documents_(documents), project_(*documents.front()->project), design_(design) {
     for (const Document* document : documents) {
       elements_.insert(elements_.end(), document->elements.begin(), document->elements.end());
     }
   }
 
-  void Read(const std::vector<Origin>& origins, ChartCatalogue& catalogue) {
-    FindInstances(origins);
+  void Read(const std::vector<Classifier>& classifiers) {
+    FindInstances(classifiers);
     for (const Element& element : elements_) {
       if (!IsQueue(element)) continue;
       if (element.IsClass() || IsPackage(element)) {
         for (const Element& instance : instances_[element]) AddQueue(instance, element);
         if (instances_[element].empty()) AddQueue({}, element);
       } else if (!element.IsInstance()) {
-        element.Warn(absl::StrCat("«queue» on ", element.Describe(), " is ignored: only a class, ",
-                                  "an instance or a package can have it"));
+        element.Warn("«queue» on ", element.Describe(), " is ignored: only a class, ",
+                     "an instance or a package can have it");
       } else if (!IsQueue(element.FirstKnown("classifier"))) {
         AddQueue(element, element.FirstKnown("classifier"));
       }
     }
-    for (const Origin& origin : origins) {
-      const Element type = TypeOf(origin);
+    for (const Classifier& classifier : classifiers) {
+      const Element type = classifier.element;
       const std::vector<Element> instances = instances_[type];
       const bool is_created = HasStereotype(type, "created");
-      if (origin.is_one_of_several && (is_created || !instances.empty())) {
-        type.Refuse(absl::StrCat(type.Describe(), " has several state machines, so its objects ",
-                                 "need one of them to be its classifier behaviour"));
+      if (classifier.has_several_machines && (is_created || !instances.empty())) {
+        type.Refuse(type.Describe(), " has several state machines, so its objects ",
+                    "need one of them to be its classifier behaviour");
       }
-      if (const int queue = QueueAround(type); queue != kNone) {
-        catalogue.package_queues[origin.chart] = queue;
-      }
-      for (const Element& instance : instances) AddObject(instance, origin);
-      if (instances.empty() && is_created) AddObject({}, origin);
-      SetInitialValues(instances, origin);
+      design_.charts[classifier.chart].queue = QueueAround(type);
+      for (const Element& instance : instances) AddObject(instance, classifier);
+      if (instances.empty() && is_created) AddObject({}, classifier);
+      SetInitialValues(instances, classifier);
     }
   }
 
  private:
-  static Element TypeOf(const Origin& origin) {
-    return origin.context ? origin.context : origin.machine;
-  }
-
   // A class with no machine of its own has that of its nearest supertype.
-  void FindInstances(const std::vector<Origin>& origins) {
+  void FindInstances(const std::vector<Classifier>& classifiers) {
     absl::flat_hash_set<Element> with_machines;
     for (const Element& element : elements_) {
       if (element.IsMachine()) with_machines.insert(element.owner());
     }
-    for (const Origin& origin : origins) with_machines.insert(TypeOf(origin));
+    for (const Classifier& classifier : classifiers) with_machines.insert(classifier.element);
     for (const Element& element : elements_) {
       if (!element.IsInstance()) continue;
       for (const Element& type : element.Known("classifier")) {
@@ -145,17 +141,17 @@ class SystemReader {
           (!IsQueue(type) || IsQueue(instance))) {
         continue;
       }
-      return instance.Warn(absl::StrCat(instance.Describe(), " is left out, since its class is in ",
-                                        type.document().file.path(),
-                                        "; list that file too under charts in a system file"));
+      return instance.Warn(instance.Describe(), " is left out, since its class is in ",
+                           type.document().file.path(),
+                           "; list that file too under charts in a system file");
     }
   }
 
   int Number(const Text& text, absl::string_view what, int most) {
     int number = 0;
     if (absl::SimpleAtoi(text.text, &number) && number >= 1 && number <= most) return number;
-    project_.Refuse(text.place, absl::StrCat(what, " must be a whole number from 1 to ", most,
-                                             ", and not '", text.text, "'"));
+    project_.Refuse(text.place, what, " must be a whole number from 1 to ", most, ", and not '",
+                    text.text, "'");
     return 1;
   }
 
@@ -166,8 +162,8 @@ class SystemReader {
     if (const std::optional<Text> size = Setting(instance, type, "size")) {
       queue.size = Number(*size, "a queue's size", kMaxQueueSize);
     } else {
-      declared.Warn(absl::StrCat("the queue '", queue.name, "' has no size, so it holds ",
-                                 queue.size, " events"));
+      declared.Warn("the queue '", queue.name, "' has no size, so it holds ", queue.size,
+                    " events");
     }
     if (const std::optional<Text> policy = Setting(instance, type, "policy")) {
       const absl::StatusOr<Queue::Policy> parsed = ParsePolicy(text::LocalName(policy->text));
@@ -177,9 +173,9 @@ class SystemReader {
     const auto [first, is_first] =
         queues_.emplace(IsPackage(declared) ? declared : declared.owner(), design_.queues.size());
     if (!is_first) {
-      declared.Warn(absl::StrCat("the objects of this package start on the queue '",
-                                 design_.queues[first->second].name, "', and use '", queue.name,
-                                 "' only once they are moved to it"));
+      declared.Warn("the objects of this package start on the queue '",
+                    design_.queues[first->second].name, "', and use '", queue.name,
+                    "' only once they are moved to it");
     }
     design_.queues.push_back(std::move(queue));
   }
@@ -191,13 +187,13 @@ class SystemReader {
     return kNone;
   }
 
-  void AddObject(const Element& instance, const Origin& origin) {
-    const Element type = TypeOf(origin);
+  void AddObject(const Element& instance, const Classifier& classifier) {
+    const Element type = classifier.element;
     const Element& declared = instance ? instance : type;
     Object object = {
-        .name = instance.name().empty() ? design_.charts[origin.chart].name : instance.name(),
+        .name = instance.name().empty() ? design_.charts[classifier.chart].name : instance.name(),
         .place = declared.place(),
-        .chart = origin.chart,
+        .chart = classifier.chart,
         .queue = QueueAround(instance),
         .runs_at_start = !HasStereotype(instance, "created") && !HasStereotype(type, "created"),
     };
@@ -205,8 +201,7 @@ class SystemReader {
         object.runs_at_start ? std::nullopt : TagOf(declared, "count");
     const int copies = count ? Number(*count, "a count of objects", kMaxObjects) : 1;
     if (std::ssize(design_.objects) + copies > kMaxObjects) {
-      declared.Refuse(absl::StrCat("a design can have ", kMaxObjects, " objects at most"));
-      return;
+      return declared.Refuse("a design can have ", kMaxObjects, " objects at most");
     }
     for (int copy = 1; copy <= copies; ++copy) {
       design_.objects.push_back(object);
@@ -215,32 +210,28 @@ class SystemReader {
   }
 
   // The objects of a chart all start with the same values.
-  void SetInitialValues(const std::vector<Element>& instances, const Origin& origin) {
-    absl::flat_hash_map<int, std::vector<std::pair<int64_t, std::string>>> given;
-    std::vector<int> order;
+  void SetInitialValues(const std::vector<Element>& instances, const Classifier& classifier) {
+    std::map<int, std::vector<std::pair<int64_t, std::string>>> given;  // By variable, with places.
     for (const Element& instance : instances) {
-      for (const Slot& slot : FirstValuesOf(instance, TypeOf(origin))) {
-        const int variable = origin.variables->Find(slot.attribute, origin.chart);
+      for (const Slot& slot : FirstValuesOf(instance, classifier.element)) {
+        const int variable = classifier.variables->Find(slot.attribute, classifier.chart);
         if (variable == kNone) continue;
-        const auto value = VariableReader::ValueOf(slot.attribute, slot.value.text);
+        const auto value = ValueOf(slot.attribute, slot.value.text);
         if (!value) {
-          project_.Refuse(slot.value.place,
-                          absl::StrCat("'", slot.value.text, "' is no value for '",
-                                       slot.attribute.name(), "'"));
-          return;
+          return project_.Refuse(slot.value.place, "'", slot.value.text, "' is no value for '",
+                                 slot.attribute.name(), "'");
         }
-        if (!given.contains(variable)) order.push_back(variable);
         given[variable].emplace_back(*value, slot.value.place);
       }
     }
-    for (const int index : order) {
+    for (const auto& [index, values] : given) {
       Variable& variable = design_.variables[index];
-      if (given[index].size() == instances.size()) variable.initial = given[index].front().first;
-      for (const auto& [value, place] : given[index]) {
+      if (values.size() == instances.size()) variable.initial = values.front().first;
+      for (const auto& [value, place] : values) {
         if (value == variable.initial) continue;
-        project_.Refuse(place, absl::StrCat("the objects of a class must all start with the same '",
-                                            variable.name, "', but this one has ", value,
-                                            " and another ", variable.initial));
+        project_.Refuse(place, "the objects of a class must all start with the same '",
+                        variable.name, "', but this one has ", value, " and another ",
+                        variable.initial);
       }
     }
   }
@@ -255,9 +246,16 @@ class SystemReader {
 
 }  // namespace
 
-void AddObjects(const std::vector<const Document*>& documents, const std::vector<Origin>& origins,
-                ChartCatalogue& catalogue, Design& design) {
-  SystemReader(documents, design).Read(origins, catalogue);
+absl::StatusOr<Queue::Policy> ParsePolicy(absl::string_view text) {
+  if (absl::EqualsIgnoreCase(text, "fifo")) return Queue::Policy::kFifo;
+  if (absl::EqualsIgnoreCase(text, "set")) return Queue::Policy::kSet;
+  return absl::InvalidArgumentError(
+      absl::StrCat("a queue's policy must be fifo or set, and not ", Excerpt(text)));
+}
+
+void AddObjects(const std::vector<const Document*>& documents,
+                const std::vector<Classifier>& classifiers, Design& design) {
+  ObjectReader(documents, design).Read(classifiers);
 }
 
 }  // namespace lockstep::statechart::xmi

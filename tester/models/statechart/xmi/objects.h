@@ -4,25 +4,27 @@
 
 #include <vector>
 
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
 #include "tester/models/statechart/design.h"
 #include "tester/models/statechart/xmi/element.h"
-#include "tester/models/statechart/xmi/reader.h"
 #include "tester/models/statechart/xmi/variables.h"
 
 namespace lockstep::statechart::xmi {
 
-// Where a chart of the design came from.
-struct Origin {
+// What the objects of a chart are instances of.
+struct Classifier {
   int chart = kNone;
-  Element machine;
-  Element context;  // The class whose behaviour it is, if any.
-  bool is_one_of_several = false;
+  Element element;  // The class whose behaviour the chart is, or else its machine.
+  bool has_several_machines = false;
   const VariableReader* variables = nullptr;
 };
 
+absl::StatusOr<Queue::Policy> ParsePolicy(absl::string_view text);
+
 // Adds the queues and objects that `documents`, which are not empty, declare.
-void AddObjects(const std::vector<const Document*>& documents, const std::vector<Origin>& origins,
-                ChartCatalogue& catalogue, Design& design);
+void AddObjects(const std::vector<const Document*>& documents,
+                const std::vector<Classifier>& classifiers, Design& design);
 
 }  // namespace lockstep::statechart::xmi
 

@@ -1,20 +1,13 @@
 #include "tester/models/statechart/xmi/reader.h"
 
 #include <algorithm>
-#include <deque>
 #include <filesystem>
 #include <utility>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "tester/models/statechart/core/names.h"
-#include "tester/models/statechart/xmi/element.h"
 #include "tester/models/statechart/xmi/machine.h"
-#include "tester/models/statechart/xmi/objects.h"
-#include "tester/models/statechart/xmi/variables.h"
 
-namespace lockstep::statechart {
-namespace xmi {
+namespace lockstep::statechart::xmi {
 namespace {
 
 constexpr size_t kMaxMachines = 1000;
@@ -40,8 +33,8 @@ struct Candidate {
   std::string own_name;
   std::string name;       // In the design.
   bool is_part = false;   // Of another machine.
-  bool is_alone = false;  // As the behaviour of its context.
   bool is_spare = false;  // Its context names another as its behaviour.
+  bool shares = false;    // It runs side by side with others, on the attributes of one class.
 };
 
 std::vector<Candidate> CandidatesIn(const Document& document) {
@@ -54,8 +47,7 @@ std::vector<Candidate> CandidatesIn(const Document& document) {
     }
   }
   if (candidates.size() > kMaxMachines) {
-    candidates.back().machine.Refuse(
-        absl::StrCat("a file can have ", kMaxMachines, " state machines at most"));
+    candidates.back().machine.Refuse("a file can have ", kMaxMachines, " state machines at most");
     return {};
   }
   absl::flat_hash_map<Element, int> behaviours;
@@ -68,9 +60,9 @@ std::vector<Candidate> CandidatesIn(const Document& document) {
     if (!each.is_part && !each.is_spare) ++behaviours[each.context];
   }
   for (Candidate& each : candidates) {
-    each.is_alone =
-        each.context && !each.is_part && !each.is_spare && behaviours[each.context] == 1;
-    if (each.is_alone && !each.context.name().empty()) each.own_name = each.context.name();
+    const bool runs = !each.is_part && !each.is_spare;
+    each.shares = runs && (!each.context || behaviours[each.context] > 1);
+    if (runs && !each.shares && !each.context.name().empty()) each.own_name = each.context.name();
     if (each.own_name.empty()) each.own_name = std::filesystem::path(document.file.path()).stem();
   }
   return candidates;
@@ -81,8 +73,8 @@ bool IsWanted(const Candidate& candidate, const ChartCatalogue& catalogue) {
   if (!catalogue.wanted.empty()) return std::ranges::count(catalogue.wanted, candidate.name) > 0;
   if (candidate.is_part) return false;
   if (candidate.is_spare) {
-    machine.Warn(absl::StrCat(machine.Describe(), " is not the behaviour of ",
-                              candidate.context.Describe(), ", so it is left out"));
+    machine.Warn(machine.Describe(), " is not the behaviour of ", candidate.context.Describe(),
+                 ", so it is left out");
     return false;
   }
   if (HasVertices(machine)) return true;
@@ -90,54 +82,25 @@ bool IsWanted(const Candidate& candidate, const ChartCatalogue& catalogue) {
   return false;
 }
 
-// Parts come last, so that none takes the name of a chart.
-void Name(std::vector<Candidate>& candidates, ChartCatalogue& catalogue) {
-  std::ranges::stable_partition(candidates, [](const Candidate& each) {
-    return !each.is_part && !each.is_spare && HasVertices(each.machine);
-  });
-  for (Candidate& each : candidates) each.name = catalogue.Offer(each.own_name);
-}
-
-std::vector<Origin> ReadCharts(const Document& document, VariableReader& variables,
-                               ChartCatalogue& catalogue, Design& design) {
-  std::vector<Candidate> candidates = CandidatesIn(document);
-  Name(candidates, catalogue);
-  Machines machines(document);
-  std::vector<Origin> origins;
-  absl::flat_hash_set<Element> used;
-  for (const Candidate& candidate : candidates) {
-    if (!IsWanted(candidate, catalogue)) continue;
-    const int index = static_cast<int>(design.charts.size());
-    ReadChart read = ReadMachine(candidate.machine, machines);
-    read.chart.name = candidate.name;
-    if (candidate.name != candidate.own_name) {
-      candidate.machine.Warn(Renamed(candidate.own_name, candidate.name));
+// Some code generators take a branch with no guard for "else". UML does not.
+void WarnOfOpenBranches(const Chart& chart, Flaws& flaws) {
+  std::vector<bool> has_guard(chart.vertices.size());
+  for (const Transition& branch : chart.transitions) {
+    const std::string& guard = branch.guard.text.text;
+    if (!guard.empty() && guard != "else") has_guard[branch.source] = true;
+  }
+  for (const Transition& branch : chart.transitions) {
+    const Vertex::Kind kind = chart.vertices[branch.source].kind;
+    if ((kind == Vertex::Kind::kChoice || kind == Vertex::Kind::kJunction) &&
+        has_guard[branch.source] && branch.guard.text.text.empty()) {
+      flaws.Warn(branch.place,
+                 "this branch has no guard, so it may be taken even when another's guard holds; "
+                 "give it the guard 'else' to make it the default");
     }
-    design.charts.push_back(std::move(read.chart));
-    for (const Element& machine : read.used) variables.Add(machine, index);
-    // Machines that run side by side in one class work on the same attributes.
-    const bool shares = !candidate.is_alone && !candidate.is_part && !candidate.is_spare;
-    if (candidate.context) variables.Add(candidate.context, shares ? kNone : index);
-    origins.push_back({index, candidate.machine, candidate.context, shares, &variables});
-    used.insert(read.used.begin(), read.used.end());
   }
-  // Machines that only use each other are all parts. Reading one finds the circle.
-  for (const Candidate& candidate : candidates) {
-    if (!catalogue.wanted.empty() || !candidate.is_part || used.contains(candidate.machine))
-      continue;
-    const ReadChart read = ReadMachine(candidate.machine, machines);
-    used.insert(read.used.begin(), read.used.end());
-  }
-  if (!candidates.empty() && origins.empty() && catalogue.wanted.empty()) {
-    document.project->Refuse(document.file.path(),
-                             "the file has no state machine with a state in it");
-  }
-  CheckStereotypes(document);
-  return origins;
 }
 
 }  // namespace
-}  // namespace xmi
 
 std::string ChartCatalogue::Offer(const std::string& name) {
   std::string unique = name;
@@ -151,47 +114,57 @@ std::string Renamed(const std::string& own, const std::string& given) {
   return absl::StrCat("another chart is named '", own, "', so this one is '", given, "'");
 }
 
-absl::StatusOr<Queue::Policy> ParsePolicy(absl::string_view text) {
-  if (absl::EqualsIgnoreCase(text, "fifo")) return Queue::Policy::kFifo;
-  if (absl::EqualsIgnoreCase(text, "set")) return Queue::Policy::kSet;
-  return absl::InvalidArgumentError(
-      absl::StrCat("a queue's policy must be fifo or set, and not ", Excerpt(text)));
-}
+absl::Status Reader::AddCharts(text::XmlFile file) {
+  const Document& document = project_.Add(std::move(file));
+  if (std::ranges::count(documents_, &document) == 0) documents_.push_back(&document);
+  std::vector<Candidate> candidates = CandidatesIn(document);
+  // Parts come last, so that none takes the name of a chart.
+  std::ranges::stable_partition(candidates, [](const Candidate& each) {
+    return !each.is_part && !each.is_spare && HasVertices(each.machine);
+  });
+  for (Candidate& each : candidates) each.name = catalogue_.Offer(each.own_name);
 
-struct XmiReader::Files {
-  explicit Files(Design& design) : project(design) {}
-
-  xmi::Project project;
-  std::vector<const xmi::Document*> documents;
-  std::deque<xmi::VariableReader> variables;
-  std::vector<xmi::Origin> origins;
-};
-
-XmiReader::XmiReader(ChartCatalogue& catalogue, Design& design)
-    : catalogue_(catalogue), design_(design), files_(std::make_unique<Files>(design)) {}
-
-XmiReader::~XmiReader() = default;
-
-absl::Status XmiReader::AddCharts(text::XmlFile file) {
-  const xmi::Document& document = files_->project.Add(std::move(file));
-  if (std::ranges::count(files_->documents, &document) == 0) files_->documents.push_back(&document);
-  std::ranges::copy(
-      xmi::ReadCharts(document, files_->variables.emplace_back(design_), catalogue_, design_),
-      std::back_inserter(files_->origins));
-  return files_->project.status();
-}
-
-absl::Status XmiReader::AddObjects() {
-  if (files_->documents.empty()) return absl::OkStatus();
-  for (const xmi::Document* document : files_->documents) {
-    const auto is_of_use = [&](const xmi::Element& element) {
-      return element.IsMachine() || (element.IsInstance() && !files_->origins.empty());
-    };
-    if (std::ranges::any_of(document->elements, is_of_use)) continue;
-    files_->project.Refuse(document->file.path(), "the file has no state machine");
+  PartReader parts(document);
+  VariableReader& variables = variables_.emplace_back(design_);
+  std::vector<Element> all_used;
+  for (const Candidate& each : candidates) {
+    if (!IsWanted(each, catalogue_)) continue;
+    const int index = static_cast<int>(design_.charts.size());
+    std::vector<Element> used;
+    design_.charts.emplace_back(ChartOf(each.machine, parts, used)).name = each.name;
+    WarnOfOpenBranches(design_.charts.back(), project_);
+    if (each.name != each.own_name) each.machine.Warn(Renamed(each.own_name, each.name));
+    for (const Element& machine : used) variables.Add(machine, index);
+    if (each.context) variables.Add(each.context, each.shares ? kNone : index);
+    const Element classifier = each.context ? each.context : each.machine;
+    classifiers_.push_back({index, classifier, each.shares, &variables});
+    all_used.insert(all_used.end(), used.begin(), used.end());
   }
-  xmi::AddObjects(files_->documents, files_->origins, catalogue_, design_);
-  return files_->project.status();
+  if (catalogue_.wanted.empty()) {
+    const bool lacks_charts = !candidates.empty() && all_used.empty();
+    // Machines that only use each other are all parts. Reading one finds the circle.
+    for (const Candidate& each : candidates) {
+      if (!each.is_part || std::ranges::count(all_used, each.machine) > 0) continue;
+      WarnOfOpenBranches(ChartOf(each.machine, parts, all_used), project_);
+    }
+    if (lacks_charts) {
+      project_.Refuse(document.file.path(), "the file has no state machine with a state in it");
+    }
+  }
+  CheckStereotypes(document);
+  return project_.status();
 }
 
-}  // namespace lockstep::statechart
+absl::Status Reader::AddObjects() {
+  const auto is_of_use = [&](const Element& element) {
+    return element.IsMachine() || (element.IsInstance() && !classifiers_.empty());
+  };
+  for (const Document* document : documents_) {
+    if (std::ranges::any_of(document->elements, is_of_use)) continue;
+    project_.Refuse(document->file.path(), "the file has no state machine");
+  }
+  if (!documents_.empty()) xmi::AddObjects(documents_, classifiers_, design_);
+  return project_.status();
+}
+
+}  // namespace lockstep::statechart::xmi

@@ -1,23 +1,22 @@
 // xmi/ reads UML state machines, with their classes, objects and queues, from XMI 1.0 to 2.5 as
-// Papyrus, MagicDraw, Enterprise Architect, StarUML and ArgoUML write it. What a chart cannot hold
-// is an error if leaving it out would change the behaviour, and otherwise a warning.
+// Papyrus, MagicDraw, Enterprise Architect, StarUML and ArgoUML write it. Their files differ mostly
+// in spelling, and in what they leave out, so there is one reader and not one for each tool:
+// element.h hides the spelling, and the rest asks for each property under all its names, with a
+// tool's quirk next to the rule that it bends. Guards and actions stay texts, for Compile(). What a
+// chart cannot hold is an error if leaving it out would change the behaviour, and else a warning.
 #ifndef TESTER_MODELS_STATECHART_XMI_READER_H_
 #define TESTER_MODELS_STATECHART_XMI_READER_H_
 
-#include <map>
-#include <memory>
+#include <deque>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
-#include "absl/strings/string_view.h"
 #include "tester/models/statechart/design.h"
+#include "tester/models/statechart/xmi/objects.h"
 #include "tester/text/xml_file.h"
 
-namespace lockstep::statechart {
-
-inline constexpr int kMaxObjects = 250;
+namespace lockstep::statechart::xmi {
 
 // The charts of all the files of a design.
 struct ChartCatalogue {
@@ -27,19 +26,15 @@ struct ChartCatalogue {
 
   std::vector<std::string> wanted;  // If it is empty, all that are not another's part.
   std::vector<std::string> offered;
-  std::map<int, int> package_queues;  // For each chart whose package has one.
 };
 
 // The warning for a chart to which Offer() gave another name.
 std::string Renamed(const std::string& own, const std::string& given);
 
-absl::StatusOr<Queue::Policy> ParsePolicy(absl::string_view text);
-
 // Adds to a design that is yet to be compiled.
-class XmiReader {
+class Reader {
  public:
-  XmiReader(ChartCatalogue& catalogue, Design& design);
-  ~XmiReader();
+  Reader(ChartCatalogue& catalogue, Design& design) : catalogue_(catalogue), design_(design) {}
 
   absl::Status AddCharts(text::XmlFile file);
 
@@ -48,13 +43,14 @@ class XmiReader {
   absl::Status AddObjects();
 
  private:
-  struct Files;
-
   ChartCatalogue& catalogue_;
   Design& design_;
-  std::unique_ptr<Files> files_;
+  Project project_{design_};
+  std::vector<const Document*> documents_;
+  std::deque<VariableReader> variables_;  // One for each file.
+  std::vector<Classifier> classifiers_;
 };
 
-}  // namespace lockstep::statechart
+}  // namespace lockstep::statechart::xmi
 
 #endif  // TESTER_MODELS_STATECHART_XMI_READER_H_

@@ -4,10 +4,10 @@
 #include <array>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "tester/models/statechart/xmi/element.h"
@@ -28,18 +28,11 @@ constexpr Range kUnsigned = {0, 65535};
 constexpr size_t kMaxVariables = 5000;  // With the literals of enumerations.
 
 constexpr auto kTypes = std::to_array<std::pair<absl::string_view, Range>>({
-    {"bool", {0, 1}},        {"boolean", {0, 1}},
-    {"bit", {0, 1}},         {"byte", {0, 255}},
-    {"uint8", {0, 255}},     {"unsignedchar", {0, 255}},
-    {"int8", {-128, 127}},   {"int", kSigned},
-    {"integer", kSigned},    {"short", kSigned},
-    {"long", kSigned},       {"int16", kSigned},
-    {"int32", kSigned},      {"int64", kSigned},
-    {"unsigned", kUnsigned}, {"unsignedint", kUnsigned},
-    {"uint", kUnsigned},     {"uint16", kUnsigned},
-    {"uint32", kUnsigned},   {"uint64", kUnsigned},
-    {"natural", kUnsigned},  {"unlimitednatural", kUnsigned},
-    {"eint", kSigned},       {"eboolean", {0, 1}},
+    {"bool boolean eboolean bit", {0, 1}},
+    {"byte uint8 unsignedchar", {0, 255}},
+    {"int8", {-128, 127}},
+    {"int integer eint short long int16 int32 int64", kSigned},
+    {"unsigned unsignedint uint uint16 uint32 uint64 natural unlimitednatural", kUnsigned},
 });
 
 // Types from libraries are known by how they are referred to.
@@ -73,7 +66,7 @@ std::optional<Range> RangeOfType(absl::string_view name) {
   if (absl::StrContains(name, '[')) return std::nullopt;
   const std::string simple = Simplified(absl::StripSuffix(name, "_t"));
   for (const auto& [known, its_range] : kTypes) {
-    if (simple == known) return its_range;
+    if (absl::c_linear_search(absl::StrSplit(known, ' '), simple)) return its_range;
   }
   return std::nullopt;
 }
@@ -99,8 +92,8 @@ std::vector<int64_t> ValuesOfLiterals(const Element& type) {
     const std::optional<int64_t> number = NumberOf(stated);
     values.push_back(number.value_or(values.empty() ? 0 : values.back() + 1));
     if (number || stated.empty() || stated == literal.name()) continue;
-    literal.Warn(absl::StrCat("the literal '", literal.name(), "' counts as ", values.back(),
-                              ", since '", stated, "' is no integer of 32 bits"));
+    literal.Warn("the literal '", literal.name(), "' counts as ", values.back(), ", since '",
+                 stated, "' is no integer of 32 bits");
   }
   return values;
 }
@@ -111,8 +104,7 @@ std::optional<Range> RangeOf(const Element& attribute) {
   if (const auto values = ValuesOfLiterals(attribute.FirstKnown("type")); !values.empty()) {
     range = {std::ranges::min(values), std::ranges::max(values)};
   }
-  if (const std::string first = DefaultOf(attribute);
-      type.empty() && VariableReader::ValueOf(attribute, first)) {
+  if (const std::string first = DefaultOf(attribute); type.empty() && ValueOf(attribute, first)) {
     range = absl::ascii_isalpha(first[0]) ? Range{0, 1} : kSigned;
   }
   if (!HasStereotype(attribute, "range")) return range;
@@ -120,18 +112,13 @@ std::optional<Range> RangeOf(const Element& attribute) {
   for (const auto& [name, end] : {std::pair("min", &range->low), std::pair("max", &range->high)}) {
     const std::optional<Text> tag = TagOf(attribute, name);
     if (tag && !absl::SimpleAtoi(tag->text, end)) {
-      attribute.Refuse(absl::StrCat("the ", name, " of ", attribute.Describe(),
-                                    " must be a whole number, and not '", tag->text, "'"));
+      attribute.Refuse("the ", name, " of ", attribute.Describe(),
+                       " must be a whole number, and not '", tag->text, "'");
     }
   }
   // Eclipse leaves out a tagged value that is 0.
   if (!TagOf(attribute, "min")) range->low = 0;
   return range;
-}
-
-bool IsMany(const Element& attribute) {
-  const std::string upper = TextOfValue(attribute.FirstKnown("upperValue"));
-  return !upper.empty() && upper != "1";
 }
 
 }  // namespace
@@ -160,7 +147,7 @@ std::string DefaultOf(const Element& attribute) {
   return attribute.Value("default");
 }
 
-std::optional<int64_t> VariableReader::ValueOf(const Element& attribute, const std::string& text) {
+std::optional<int64_t> ValueOf(const Element& attribute, const std::string& text) {
   const Element type = attribute.FirstKnown("type");
   const std::vector<Element> literals = LiteralsOf(type);
   const auto found = std::ranges::find(literals, text::LocalName(text), &Element::name);
@@ -197,14 +184,13 @@ void VariableReader::AddAttribute(const Element& attribute, int chart) {
   }
   const std::optional<Range> range = RangeOf(attribute);
   if (!range && type.Is("Class")) return;  // A link: actions name the object at its end.
-  if (!range || IsMany(attribute)) {
-    attribute.Warn(absl::StrCat("the attribute '", name, "' is not one integer, Boolean or ",
-                                "enumeration, so guards and actions that use it cannot be read"));
-    return;
+  const std::string most = TextOfValue(attribute.FirstKnown("upperValue"));
+  if (!range || (!most.empty() && most != "1")) {
+    return attribute.Warn("the attribute '", name, "' is not one integer, Boolean or ",
+                          "enumeration, so guards and actions that use it cannot be read");
   }
   if (!names_.emplace(name, chart).second) {
-    attribute.Warn(absl::StrCat("the attribute '", name, "' is hidden by another of that name"));
-    return;
+    return attribute.Warn("the attribute '", name, "' is hidden by another of that name");
   }
   const std::string first = DefaultOf(attribute);
   const std::vector<int64_t> literals = ValuesOfLiterals(type);
@@ -213,14 +199,11 @@ void VariableReader::AddAttribute(const Element& attribute, int chart) {
                                              ? std::max(range->low, std::min(usual, range->high))
                                              : ValueOf(attribute, first);
   if (!initial) {
-    attribute.Refuse(absl::StrCat("the default value of the attribute '", name, "' is '", first,
-                                  "', which is no whole number, truth value or literal"));
-    return;
+    return attribute.Refuse("the default value of the attribute '", name, "' is '", first,
+                            "', which is no whole number, truth value or literal");
   }
   if (design_.variables.size() + literals.size() >= kMaxVariables) {
-    attribute.Refuse(
-        absl::StrCat("the model has more than ", kMaxVariables, " attributes and literals"));
-    return;
+    return attribute.Refuse("the model has more than ", kMaxVariables, " attributes and literals");
   }
   variables_[{attribute, chart}] = static_cast<int>(design_.variables.size());
   design_.variables.push_back(
@@ -245,8 +228,8 @@ void VariableReader::AddLiterals(const Element& enumeration) {
     if (other == design_.variables.end()) {
       design_.variables.push_back(constant);
     } else if (other->low != constant.low || other->high != constant.high) {
-      literal.Refuse(absl::StrCat("the literal '", constant.name, "' has another meaning at ",
-                                  other->place, "; rename one of them"));
+      literal.Refuse("the literal '", constant.name, "' has another meaning at ", other->place,
+                     "; rename one of them");
     } else {
       other->enumerations.push_back(enumeration.name());
     }

@@ -22,6 +22,9 @@ std::vector<Element> AttributesOf(const Element& classifier);
 
 std::string DefaultOf(const Element& attribute);
 
+// Reads a number, a truth value or a literal of the attribute's enumeration.
+std::optional<int64_t> ValueOf(const Element& attribute, const std::string& text);
+
 class VariableReader {
  public:
   explicit VariableReader(Design& design) : design_(design) {}
@@ -31,9 +34,6 @@ class VariableReader {
 
   // The variable that `attribute` has become for `chart`, or kNone.
   int Find(const Element& attribute, int chart) const;
-
-  // Reads a number, a truth value or a literal of the attribute's enumeration.
-  static std::optional<int64_t> ValueOf(const Element& attribute, const std::string& text);
 
  private:
   void AddAttribute(const Element& attribute, int chart);

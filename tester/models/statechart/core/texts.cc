@@ -353,9 +353,13 @@ Trigger Normalised(Trigger trigger) {
   if (trigger.kind == Trigger::Kind::kAny) return trigger;
   const std::string written(absl::StripAsciiWhitespace(trigger.text.text));
   const std::vector<Token> tokens = Tokenize(written);
-  const bool has_argument = tokens.size() > 1 && (trigger.kind != Trigger::Kind::kEvent ||
-                                                  tokens[1].kind == Token::Kind::kNumber ||
-                                                  (tokens[1].Is({"("}) && tokens.size() > 3));
+  // In a condition such as "tm > 3", the word is a variable.
+  const bool is_operand = trigger.kind == Trigger::Kind::kChange && tokens.size() > 1 &&
+                          !tokens[0].Is("when") && tokens[1].kind == Token::Kind::kSymbol;
+  const bool has_argument =
+      tokens.size() > 1 &&
+      ((trigger.kind != Trigger::Kind::kEvent && !is_operand) ||
+       tokens[1].kind == Token::Kind::kNumber || (tokens[1].Is("(") && tokens.size() > 3));
   if (has_argument && tokens[0].Is({"after", "tm", "at", "when"})) {
     trigger.kind = tokens[0].Is({"when"}) ? Trigger::Kind::kChange
                    : tokens[0].Is({"at"}) ? Trigger::Kind::kAt

@@ -81,6 +81,18 @@ TEST(Xmi, ReadsEveryKindOfTrigger) {
           ": when in(B)\n", "defer reset\n", ": at home\n", ": after 2s\n"));
 }
 
+TEST(Xmi, AConditionMayStartWithAVariableNamedLikeATime) {
+  const auto read = [](const std::string& trigger, const std::string& condition) {
+    return Read(Packaged("ChangeEvent", "e", "<changeExpression body='" + condition + "'/>") +
+                Machine(Arrow("A", "A", trigger), Attribute("tm", "int")));
+  };
+  const std::string event = "<trigger event='e'/>";
+  EXPECT_THAT(read(event, "tm > 3"), Has(": when tm > 3\n"));
+  EXPECT_THAT(read(On("when(tm > 3)"), ""), Has(": when tm > 3\n"));
+  EXPECT_THAT(read(event, "when -tm > 3"), Has(": when -tm > 3\n"));
+  EXPECT_THAT(read(event, "after(2s)"), Has(": after 2s\n"));
+}
+
 TEST(Xmi, AnActivityIsReadIfItIsOneLineOfActions) {
   const auto flow = [](const std::string& from, const std::string& to) {
     return "<edge xmi:type='uml:ControlFlow' source='" + from + "' target='" + to + "'/>";

@@ -47,6 +47,15 @@ TEST(Stereotypes, InstancesAreObjects) {
           "object Job Job Bus created\n"));
 }
 
+TEST(Stereotypes, AMachineWithNoClassMayHaveInstances) {
+  EXPECT_THAT(Read(Machine("") + Instance("one", "M") + Instance("two", "M")),
+              Has("object one M queue\nobject two M queue\n"));
+  EXPECT_THAT(
+      Read(Class("Pump", Tag("ownedBehavior", "StateMachine", "Other", Area("B", State("B")))) +
+           Instance("one", "Pump")),
+      Has("error: the class 'Pump' has several state machines"));
+}
+
 TEST(Stereotypes, SlotsGiveFirstValues) {
   const std::string pump =
       Class("Pump", Setting("level", "1")) + Instance("one", "Pump", Slot("level", "4"));

@@ -61,7 +61,7 @@ std::vector<Candidate> CandidatesIn(const Document& document) {
   }
   for (Candidate& each : candidates) {
     const bool runs = !each.is_part && !each.is_spare;
-    each.shares = runs && (!each.context || behaviours[each.context] > 1);
+    each.shares = runs && each.context && behaviours[each.context] > 1;
     if (runs && !each.shares && !each.context.name().empty()) each.own_name = each.context.name();
     if (each.own_name.empty()) each.own_name = std::filesystem::path(document.file.path()).stem();
   }

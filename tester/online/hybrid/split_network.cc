@@ -15,13 +15,6 @@ namespace {
 using online::ActionDeclaration;
 using Labels = std::set<int>;
 
-template <typename Named>
-std::vector<std::string> NamesOf(const std::vector<Named>& items) {
-  std::vector<std::string> names(items.size());
-  std::ranges::transform(items, names.begin(), &Named::name);
-  return names;
-}
-
 absl::Status BindAction(const ActionDeclaration& action, const std::vector<std::string>& labels,
                         Network& network) {
   model::Model& drawing = network.drawing;
@@ -33,7 +26,7 @@ absl::Status BindAction(const ActionDeclaration& action, const std::vector<std::
     return refuse(
         R"(a SpaceEx model has no integers or arrays; pass a variable with reals = ["x"])");
   }
-  const std::vector<std::string> variables = NamesOf(network.variables);
+  const std::vector<std::string> variables = text::NamesOf(network.variables);
   for (const online::BoundsDeclaration& real : action.bounds) {
     if (std::ranges::count(variables, real.variable) > 0) continue;
     return refuse(drawing.file, " has no variable '", real.variable, "'",
@@ -63,8 +56,9 @@ absl::Status MarkEnvironment(const std::string& name, const std::string& place,
     }
   }
   if (found) return absl::OkStatus();
-  return text::InvalidAt(place, absl::StrCat(drawing.file, " has no instance '", name, "'",
-                                             text::Suggestion(name, NamesOf(drawing.processes))));
+  return text::InvalidAt(place,
+                         absl::StrCat(drawing.file, " has no instance '", name, "'",
+                                      text::Suggestion(name, text::NamesOf(drawing.processes))));
 }
 
 bool Mention(const Rows& rows, size_t variable) {
@@ -220,7 +214,7 @@ absl::StatusOr<SplitNetwork> SplitNetwork::Bind(Network network,
                                                 const std::vector<ActionDeclaration>& actions,
                                                 const std::vector<std::string>& environment,
                                                 const std::string& place) {
-  const std::vector<std::string> labels = NamesOf(network.drawing.channels);
+  const std::vector<std::string> labels = text::NamesOf(network.drawing.channels);
   for (const ActionDeclaration& action : actions)
     RETURN_IF_ERROR(BindAction(action, labels, network));
   const size_t instances = network.instances.size();

@@ -51,12 +51,7 @@ class AutomatonCompiler {
     std::vector<const syntax::Edge*> branches;  // If it is.
   };
 
-  Node* Find(const syntax::Name& id) {
-    const auto found = nodes_.find(id.text);
-    if (found != nodes_.end()) return &found->second;
-    work_.diagnostics.Unknown("location", id.text, id.place, nodes_);
-    return nullptr;
-  }
+  Node* Find(const syntax::Name& id) { return work_.diagnostics.Find("location", id, nodes_); }
 
   const Term* Condition(const syntax::Label& label, Use use, const Scope& scope) {
     if (!label.expression) return work_.terms.Constant(1);

@@ -59,7 +59,6 @@ std::optional<Value> CallBuiltin(Compilation& work, absl::string_view name, Plac
   }
   if (!absl::StrContains(kFloatingFunctions, absl::StrCat(" ", name, " "))) return std::nullopt;
   std::vector<const Term*> effects;
-  effects.reserve(arguments.size());
   for (const Value& argument : arguments) effects.push_back(Discarded(work, argument));
   return work.Ignored(work.terms.Make(Term::Kind::kSequence, place, effects), place);
 }

@@ -12,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 #include "tester/models/timed/model/model.h"
+#include "tester/models/timed/uppaal/syntax.h"
 
 namespace lockstep::uppaal {
 
@@ -45,11 +46,15 @@ class Diagnostics {
   void Warn(Place place, const auto&... parts) { AddWarning(place, absl::StrCat(parts...)); }
   void Unsupported(Place place, absl::string_view feature);
 
-  // "unknown location 'a'", with the key of `known` that it may be a slip for.
+  // What `known` has for a name. Or else null, and the error "unknown location 'a'" with the key
+  // that it may be a slip for.
   template <typename Map>
-  void Unknown(absl::string_view what, absl::string_view name, Place place, const Map& known) {
-    if (!ok()) return;
-    Error(place, "unknown ", what, " '", name, "'", Suggestion(name, text::KeysOf(known)));
+  typename Map::mapped_type* Find(absl::string_view what, const syntax::Name& name, Map& known) {
+    if (const auto found = known.find(name.text); found != known.end()) return &found->second;
+    if (!ok()) return nullptr;
+    const std::string hint = Suggestion(name.text, text::KeysOf(known));
+    Error(name.place, "unknown ", what, " '", name.text, "'", hint);
+    return nullptr;
   }
 
   bool ok() const { return status_.ok(); }

@@ -144,12 +144,10 @@ class Binder {
       }
       if (!arguments.empty()) absl::StrAppend(&name, "(", absl::StrJoin(arguments, ","), ")");
     }
-    const auto found = work_.process_numbers.find(name);
-    if (found != work_.process_numbers.end()) return found->second;
-    if (owner.kind == Kind::kCall) {
-      work_.diagnostics.Unknown("process", name, owner.place, work_.process_numbers);
-    }
-    return std::nullopt;
+    if (owner.kind != Kind::kCall && !work_.process_numbers.contains(name)) return std::nullopt;
+    const int* number =
+        work_.diagnostics.Find("process", {name, owner.place}, work_.process_numbers);
+    return number == nullptr ? std::nullopt : std::optional(*number);
   }
 
   Value Member(int process, const Expression& field) {
@@ -340,7 +338,6 @@ class Binder {
 
   Value Sequence(const Expression& expression) {
     std::vector<const Term*> steps;
-    steps.reserve(expression.operands.size());
     for (const Expression& operand : expression.operands)
       steps.push_back(BindEffect(operand, scope_));
     return work_.Number(work_.terms.Make(TermKind::kSequence, expression.place, steps),

@@ -119,11 +119,9 @@ void Parser::States(syntax::Template& process) {
     do {
       if (word == "branchpoint") {
         add().is_branchpoint = true;
-      } else if (const syntax::Name name = ExpectName(); numbers.contains(name.text)) {
-        Kind& kind = process.locations[numbers[name.text]].kind;
+      } else if (const size_t* number = diagnostics_.Find("location", ExpectName(), numbers)) {
+        Kind& kind = process.locations[*number].kind;
         kind = std::max(kind, word == "commit" ? Kind::kCommitted : Kind::kUrgent);
-      } else {
-        diagnostics_.Unknown("location", name.text, name.place, numbers);
       }
     } while (Accept(","));
     Expect(";");

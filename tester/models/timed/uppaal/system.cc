@@ -56,10 +56,8 @@ class SystemCompiler {
 
  private:
   const Blueprint* Find(const syntax::Name& name) {
-    const auto found = by_name_.find(name.text);
-    if (found != by_name_.end()) return found->second;
-    work_.diagnostics.Unknown("template", name.text, name.place, by_name_);
-    return nullptr;
+    const Blueprint* const* found = work_.diagnostics.Find("template", name, by_name_);
+    return found == nullptr ? nullptr : *found;
   }
 
   void AddBlueprint(const syntax::Name& name, const Blueprint& blueprint) {

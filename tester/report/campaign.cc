@@ -1,5 +1,3 @@
-#include "tester/report/campaign.h"
-
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
@@ -7,8 +5,8 @@
 #include "absl/strings/str_join.h"
 #include "absl/time/time.h"
 #include "tester/report/format.h"
+#include "tester/report/outcome_of.h"
 #include "tester/report/page/page.h"
-#include "tester/report/run_outcome.h"
 #include "tester/report/statistics.h"
 #include "tester/run/campaign/results_file.h"
 #include "vclock/base/duration_text.h"
@@ -53,130 +51,7 @@ std::vector<std::string> Gaps(const Results& results) {
   return gaps;
 }
 
-std::string GroupsText(const Results& results) {
-  std::string text;
-  for (const Group& group : results.Groups()) {
-    const uint64_t seed = group.seeds.front();
-    absl::StrAppendFormat(&text, "\n%s %s (%s): %s\n  %s%d: %s.\n  %s\n",
-                          vclock::Plural(group.seeds.size(), "run"),
-                          group.verdict == Verdict::kFail ? "failed" : "inconclusive", group.kind,
-                          Listed(Noun(results), group.seeds), Heading(results), seed,
-                          results.runs.at(seed).reason, results.Repeat(seed));
-  }
-  return text;
-}
-
-std::string DetailText(const Results& results) {
-  if (!results.detail) return "";
-  const Verdict verdict = results.runs.at(results.detail->seed).verdict;
-  if (verdict == Verdict::kPass) return "";
-  return absl::StrCat("\n---- ", Heading(results), results.detail->seed, " in full ----\n",
-                      results.detail->text, "----\n");
-}
-
-std::string StatisticsParagraph(const Results& results) {
-  const std::string text = StatisticsText(results.Assess());
-  return text.empty() ? "" : "\n" + text;
-}
-
-size_t CountEdges(const Results& results) {
-  size_t edges = 0;
-  for (const std::vector<std::string>& names : results.edge_names) edges += names.size();
-  return edges;
-}
-
-std::string CoverageText(const Results& results) {
-  if (results.edge_names.empty()) return "\n";  // There was no model.
-  const size_t edges = CountEdges(results);
-  const std::vector<std::string> missed = results.EdgesMissed();
-  const std::string text = absl::StrCat("\nCoverage: ", edges - missed.size(), " of ",
-                                        vclock::Plural(edges, results.words.edge), ".");
-  if (missed.empty()) return text + "\n";
-  return text + Section(" Never taken",
-                        Abridged(missed, kMostEdgesListed, ", which --json and --report list"));
-}
-
-std::string CampaignTotals(const Results& results) {
-  uint64_t inputs = 0;
-  uint64_t outputs = 0;
-  absl::Duration time;  // The sum may be beyond 64 bits of nanoseconds.
-  for (const auto& [seed, run] : results.runs) {
-    inputs += run.inputs;
-    outputs += run.outputs;
-    time += absl::FromChrono(run.time);
-  }
-  const Identity& identity = results.identity;
-  std::string seeds = absl::StrCat(Noun(results), "s ", identity.first_seed, " to ",
-                                   identity.first_seed + (identity.runs - 1));
-  if (results.shards.size() < identity.shards) {
-    seeds = absl::StrCat(Listed("shard", results.shards), " of ", identity.shards, " of ", seeds);
-  }
-  return absl::StrFormat("%s and %s over %s, in %.2fs of real time, with %s.\n",
-                         vclock::Plural(inputs, "input"), vclock::Plural(outputs, "output"),
-                         absl::FormatDuration(absl::Trunc(time, absl::Milliseconds(1))),
-                         Seconds(results.real_time), seeds);
-}
-
-void AppendAsObject(uint64_t seed, const Run& run, std::string& text) {
-  absl::StrAppend(&text, R"({"seed":)", seed, R"(,"verdict":")", online::Name(run.verdict),
-                  R"(","inputs":)", run.inputs, R"(,"outputs":)", run.outputs,
-                  R"(,"virtual_seconds":)", vclock::FormatSeconds(run.time), R"(,"real_seconds":)",
-                  vclock::FormatSeconds(run.real_time));
-  if (run.verdict != Verdict::kPass) {
-    absl::StrAppend(&text, R"(,"kind":)", Dump(run.kind), R"(,"reason":)", Dump(run.reason));
-  }
-  text += '}';
-}
-
-// What --json and the page have in common.
-Json Overview(const Results& results) {
-  uint64_t inputs = 0;
-  uint64_t outputs = 0;
-  double seconds = 0;
-  for (const auto& [seed, run] : results.runs) {
-    inputs += run.inputs;
-    outputs += run.outputs;
-    seconds += Seconds(run.time);
-  }
-  Json json = {{"verdict", online::Name(results.verdict())},
-               {"reason", Reason(results)},
-               {"inputs", inputs},
-               {"outputs", outputs},
-               {"virtual_seconds", seconds},
-               {"real_seconds", Seconds(results.real_time)},
-               {"passed", results.Count(Verdict::kPass)},
-               {"failed", results.Count(Verdict::kFail)},
-               {"inconclusive", results.Count(Verdict::kInconclusive)},
-               {"unfinished", results.Planned() - results.runs.size()},
-               {"missing_shards", results.missing_shards}};
-  if (results.questions.any()) json["statistics"] = StatisticsJson(results.Assess());
-  return json;
-}
-
-}  // namespace
-
-Outcome OutcomeOf(const campaign::Results& results) {
-  const auto html = [&results] {
-    return page::AsHtml({.title = results.identity.name,
-                         .drawing = results.drawing,
-                         .run = results.detail ? results.detail->page : "",
-                         .campaign = AsPageData(results),
-                         .coverage = results.coverage});
-  };
-  return {.exit_code = ExitCodeOf(results.verdict()),
-          .text = [&results] { return AsText(results); },
-          .json = [&results] { return AsJson(results); },
-          .junit = [&results] { return AsSuite(results); },
-          .page = html,
-          .results = [&results] { return campaign::Encode(results); }};
-}
-
-campaign::Detail DetailOf(const run::Report& report, const run::Setup& setup, const Sinks& sinks) {
-  const Outcome outcome = OutcomeOf(report, setup);
-  return {report.seed, outcome.text(), outcome.json(),
-          sinks.NeedsPageData() ? page::RunData(report) : ""};
-}
-
+// One sentence, without a capital or a full stop.
 std::string Reason(const Results& results) {
   const std::string runs = vclock::Plural(results.runs.size(), results.IsSuite() ? "test" : "run");
   const uint64_t failed = results.Count(Verdict::kFail);
@@ -209,13 +84,106 @@ std::string Reason(const Results& results) {
   return absl::StrJoin(clauses, "; ");
 }
 
-std::string AsText(const Results& results) {
-  return absl::StrCat(Headline(results.verdict(), Reason(results)), ".\n", GroupsText(results),
-                      DetailText(results), StatisticsParagraph(results), CoverageText(results),
-                      CampaignTotals(results));
+std::string GroupsText(const Results& results) {
+  std::string text;
+  for (const Group& group : results.Groups()) {
+    const uint64_t seed = group.seeds.front();
+    absl::StrAppendFormat(&text, "\n%s %s (%s): %s\n  %s%d: %s.\n  %s\n",
+                          vclock::Plural(group.seeds.size(), "run"),
+                          group.verdict == Verdict::kFail ? "failed" : "inconclusive", group.kind,
+                          Listed(Noun(results), group.seeds), Heading(results), seed,
+                          results.runs.at(seed).reason, results.Repeat(seed));
+  }
+  return text;
 }
 
-junit::TestSuite AsSuite(const Results& results) {
+std::string DetailText(const Results& results) {
+  if (!results.detail) return "";
+  const Verdict verdict = results.runs.at(results.detail->seed).verdict;
+  if (verdict == Verdict::kPass) return "";
+  return absl::StrCat("\n---- ", Heading(results), results.detail->seed, " in full ----\n",
+                      results.detail->text, "----\n");
+}
+
+size_t CountEdges(const Results& results) {
+  size_t edges = 0;
+  for (const std::vector<std::string>& names : results.edge_names) edges += names.size();
+  return edges;
+}
+
+std::string CoverageText(const Results& results) {
+  if (results.edge_names.empty()) return "\n";  // There was no model.
+  const size_t edges = CountEdges(results);
+  const std::vector<std::string> missed = results.EdgesMissed();
+  const std::string text = absl::StrCat("\nCoverage: ", edges - missed.size(), " of ",
+                                        vclock::Plural(edges, results.words.edge), ".");
+  if (missed.empty()) return text + "\n";
+  return text + Section(" Never taken",
+                        Abridged(missed, kMostEdgesListed, ", which --json and --report list"));
+}
+
+template <typename Part>
+auto SumOver(const Results& results, Part part) {
+  std::decay_t<std::invoke_result_t<Part, const Run&>> sum{};
+  for (const auto& [seed, run] : results.runs) sum += std::invoke(part, run);
+  return sum;
+}
+
+std::string CampaignTotals(const Results& results) {
+  // The sum may be beyond 64 bits of nanoseconds.
+  const auto time = SumOver(results, [](const Run& run) { return absl::FromChrono(run.time); });
+  const Identity& identity = results.identity;
+  std::string seeds = absl::StrCat(Noun(results), "s ", identity.first_seed, " to ",
+                                   identity.first_seed + (identity.runs - 1));
+  if (results.shards.size() < identity.shards) {
+    seeds = absl::StrCat(Listed("shard", results.shards), " of ", identity.shards, " of ", seeds);
+  }
+  return absl::StrFormat("%s and %s over %s, in %.2fs of real time, with %s.\n",
+                         vclock::Plural(SumOver(results, &Run::inputs), "input"),
+                         vclock::Plural(SumOver(results, &Run::outputs), "output"),
+                         absl::FormatDuration(absl::Trunc(time, absl::Milliseconds(1))),
+                         Seconds(results.real_time), seeds);
+}
+
+void AppendAsObject(uint64_t seed, const Run& run, std::string& text) {
+  absl::StrAppend(&text, R"({"seed":)", seed, R"(,"verdict":")", online::Name(run.verdict),
+                  R"(","inputs":)", run.inputs, R"(,"outputs":)", run.outputs,
+                  R"(,"virtual_seconds":)", vclock::FormatSeconds(run.time), R"(,"real_seconds":)",
+                  vclock::FormatSeconds(run.real_time));
+  if (run.verdict != Verdict::kPass) {
+    absl::StrAppend(&text, R"(,"kind":)", Dump(run.kind), R"(,"reason":)", Dump(run.reason));
+  }
+  text += '}';
+}
+
+// What --json and the page have in common.
+Json Overview(const Results& results) {
+  Json json = {
+      {"verdict", online::Name(results.verdict())},
+      {"reason", Reason(results)},
+      {"inputs", SumOver(results, &Run::inputs)},
+      {"outputs", SumOver(results, &Run::outputs)},
+      {"virtual_seconds", SumOver(results, [](const Run& run) { return Seconds(run.time); })},
+      {"real_seconds", Seconds(results.real_time)},
+      {"passed", results.Count(Verdict::kPass)},
+      {"failed", results.Count(Verdict::kFail)},
+      {"inconclusive", results.Count(Verdict::kInconclusive)},
+      {"unfinished", results.Planned() - results.runs.size()},
+      {"missing_shards", results.missing_shards}};
+  if (results.questions.any()) json["statistics"] = StatisticsJson(results.Assess());
+  return json;
+}
+
+std::string TextOf(const Results& results) {
+  const std::string figures = StatisticsText(results.Assess());
+  return absl::StrCat(Headline(results.verdict(), Reason(results)), ".\n", GroupsText(results),
+                      DetailText(results), figures.empty() ? "" : "\n", figures,
+                      CoverageText(results), CampaignTotals(results));
+}
+
+// A case for each run, and one that errs if runs or shards are missing. A claim and the check of
+// output frequencies have one each.
+junit::TestSuite SuiteOf(const Results& results) {
   junit::TestSuite suite = {.name = results.identity.name, .time = results.real_time};
   const bool skips = results.SkipsEmptyRuns();
   suite.cases.reserve(results.runs.size());
@@ -245,7 +213,7 @@ junit::TestSuite AsSuite(const Results& results) {
   return suite;
 }
 
-std::string AsJson(const Results& results) {
+std::string JsonOf(const Results& results) {
   const std::vector<Group> groups = results.Groups();
   uint64_t seed = results.runs.empty() ? results.identity.first_seed : results.runs.begin()->first;
   if (!groups.empty()) seed = groups.front().seeds.front();
@@ -259,13 +227,12 @@ std::string AsJson(const Results& results) {
     for (const char* key : {"allowed", "states", "notes", "stderr"})
       json.emplace(key, Json::array());
   }
-  json["groups"] = Json::array();
-  for (const Group& group : groups) {
-    json["groups"].push_back({{"verdict", online::Name(group.verdict)},
-                              {"kind", group.kind},
-                              {"seeds", group.seeds},
-                              {"repeat", results.Repeat(group.seeds.front())}});
-  }
+  json["groups"] = List(groups, [&](const Group& group) -> Json {
+    return {{"verdict", online::Name(group.verdict)},
+            {"kind", group.kind},
+            {"seeds", group.seeds},
+            {"repeat", results.Repeat(group.seeds.front())}};
+  });
   const std::vector<std::string> missed = results.EdgesMissed();
   const size_t edges = CountEdges(results);
   json["coverage"] = {
@@ -274,7 +241,7 @@ std::string AsJson(const Results& results) {
 }
 
 // Seeds are text, or offsets from the first, since JavaScript's numbers end at 2^53.
-std::string AsPageData(const Results& results) {
+std::string PageDataOf(const Results& results) {
   constexpr size_t kMostReasons = 1000;  // For each group.
   const Identity& identity = results.identity;
   std::string marks(identity.runs, '-');
@@ -299,6 +266,24 @@ std::string AsPageData(const Results& results) {
                               {"runs", runs}});
   }
   return Dump(json);
+}
+
+}  // namespace
+
+Outcome OutcomeOf(const campaign::Results& results) {
+  const auto html = [&results] {
+    return page::AsHtml({.title = results.identity.name,
+                         .drawing = results.drawing,
+                         .run = results.detail ? results.detail->page : "",
+                         .campaign = PageDataOf(results),
+                         .coverage = results.coverage});
+  };
+  return {.exit_code = ExitCodeOf(results.verdict()),
+          .text = [&results] { return TextOf(results); },
+          .json = [&results] { return JsonOf(results); },
+          .junit = [&results] { return SuiteOf(results); },
+          .page = html,
+          .results = [&results] { return campaign::Encode(results); }};
 }
 
 }  // namespace lockstep::report

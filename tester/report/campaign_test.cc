@@ -1,6 +1,6 @@
 // Campaigns of invented runs, judged by what the writers say of them.
 
-#include "tester/report/campaign.h"
+#include "tester/run/campaign/campaign.h"
 
 #include <netinet/in.h>
 #include <sys/socket.h>
@@ -10,20 +10,23 @@
 
 #include "absl/strings/match.h"
 #include "gtest/gtest.h"
-#include "tester/run/campaign/campaign.h"
+#include "tester/report/outcome_of.h"
 #include "tester/run/campaign/collisions.h"
 #include "tester/run/campaign/isolation.h"
 #include "tester/run/campaign/results_file.h"
+#include "vclock/base/json.h"
 
 namespace lockstep::campaign {
 namespace {
 
 using online::Verdict;
-using report::AsJson;
-using report::AsPageData;
-using report::AsSuite;
-using report::AsText;
-using report::Reason;
+using report::OutcomeOf;
+
+std::string AsText(const Results& results) { return OutcomeOf(results).text(); }
+std::string AsJson(const Results& results) { return OutcomeOf(results).json(); }
+std::string Reason(const Results& results) {
+  return vclock::Json::parse(AsJson(results))["reason"];
+}
 
 // Seeds that 7 divides fail, and the others that 3 divides are inconclusive.
 run::Report Invented(uint64_t seed) {
@@ -77,7 +80,7 @@ TEST(Suite, DoesNotPassWithAnEmptyTest) {
   results.before_seed = {"--only"};
   results.runs = {{1, {}}, {2, {.verdict = Verdict::kInconclusive, .idle = true}}};
   EXPECT_EQ(results.verdict(), Verdict::kInconclusive);
-  EXPECT_NE(report::junit::AsXml(AsSuite(results)).find("<error"), std::string::npos);
+  EXPECT_NE(report::junit::AsXml(OutcomeOf(results).junit()).find("<error"), std::string::npos);
 }
 
 TEST(Campaign, AnyJobsAndShardsInAnyOrderGiveTheSame) {
@@ -173,7 +176,7 @@ TEST(ResultsFile, DamageIsRefusedOrHarmless) {
       if (!results.ok()) continue;
       const Results merged = Merge({{"", *results}}).value();
       EXPECT_TRUE(absl::StartsWith(AsText(merged), "FAIL")) << damaged;
-      EXPECT_EQ(AsPageData(merged).front(), '{');
+      EXPECT_TRUE(absl::StrContains(OutcomeOf(merged).page(), R"("campaign":{)"));
     }
   }
   EXPECT_GT(refused, text.size());

@@ -1,5 +1,3 @@
-#include "tester/report/check.h"
-
 #include <algorithm>
 #include <set>
 
@@ -8,6 +6,7 @@
 #include "absl/strings/strip.h"
 #include "tester/models/timed/model/outline.h"
 #include "tester/report/format.h"
+#include "tester/report/outcome_of.h"
 #include "vclock/base/wording.h"
 
 namespace lockstep::report {
@@ -52,21 +51,14 @@ std::string WhyIncomplete(const Checked& checked) {
   }
 }
 
-struct ShownStep {
-  int64_t time = 0;
-  std::string action;
-  std::string changes;
-};
-
 // Much of what the automata of statecharts do is nothing to their author.
-std::vector<ShownStep> ShownSteps(const model::Model& model, const Trace& trace) {
-  std::vector<ShownStep> steps;
+template <typename Visit>
+void ForEachShownStep(const model::Model& model, const Trace& trace, Visit visit) {
   for (size_t i = 0; i < trace.steps.size(); ++i) {
-    ShownStep step = {trace.steps[i].time, semantics::Describe(model, trace.steps[i].transition),
-                      search::DescribeChanges(model, trace, i)};
-    if (!step.action.empty() || !step.changes.empty()) steps.push_back(std::move(step));
+    const std::string action = semantics::Describe(model, trace.steps[i].transition);
+    const std::string changes = search::DescribeChanges(model, trace, i);
+    if (!action.empty() || !changes.empty()) visit(trace.steps[i].time, action, changes);
   }
-  return steps;
 }
 
 std::string TraceAsText(const model::Model& model, const Trace& trace) {
@@ -76,9 +68,9 @@ std::string TraceAsText(const model::Model& model, const Trace& trace) {
     const std::string when = trace.timed ? semantics::FormatUnits(time, ticks) : "?";
     absl::StrAppendFormat(&text, "    at %-6s %s\n", when, event);
   };
-  for (const auto& [time, action, changes] : ShownSteps(model, trace)) {
+  ForEachShownStep(model, trace, [&](int64_t time, const auto& action, const auto& changes) {
     add_line(time, absl::StrCat(action, action.empty() || changes.empty() ? "" : "; ", changes));
-  }
+  });
   add_line(trace.end_time, "state: " + search::DescribeEnd(model, trace));
   return text;
 }
@@ -89,10 +81,9 @@ Json TraceAsJson(const model::Model& model, const Trace& trace) {
     return trace.timed ? Json(static_cast<double>(ticks) / unit) : Json();
   };
   Json steps = Json::array();
-  for (const ShownStep& step : ShownSteps(model, trace)) {
-    steps.push_back(
-        {{"time", time(step.time)}, {"action", step.action}, {"changes", step.changes}});
-  }
+  ForEachShownStep(model, trace, [&](int64_t ticks, const auto& action, const auto& changes) {
+    steps.push_back({{"time", time(ticks)}, {"action", action}, {"changes", changes}});
+  });
   return {{"steps", steps},
           {"time", time(trace.end_time)},
           {"state", search::DescribeEnd(model, trace)}};

@@ -1,6 +1,5 @@
-#include "tester/report/demos.h"
-
 #include "absl/strings/str_format.h"
+#include "tester/report/outcome_of.h"
 
 namespace lockstep::report {
 

@@ -1,9 +1,8 @@
-#include "tester/report/generate.h"
-
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
 #include "tester/report/format.h"
+#include "tester/report/outcome_of.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/wording.h"
 

@@ -53,12 +53,6 @@ int ExitCodeOf(online::Verdict verdict) {
   return verdict == online::Verdict::kFail ? kExitFail : kExitInconclusive;
 }
 
-void Outcome::AddError(const absl::Status& status) {
-  if (status.ok()) return;
-  errors.emplace_back(status.message());
-  exit_code = kExitError;
-}
-
 Outcome OutcomeOf(const absl::Status& error, int exit_code) {
   return {.exit_code = exit_code, .errors = {std::string(error.message())}};
 }

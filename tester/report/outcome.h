@@ -1,8 +1,8 @@
 // report/ tells people and programs what a command has found: as text, as JSON, as JUnit XML and as
 // an HTML page. The layers below it compute results and print nothing. For each kind of result, a
-// file here has an OutcomeOf() that says how it reads in each form, and every subcommand ends by
-// handing that to Emit(). So the promises of docs/files.md about streams, files, errors, exit codes
-// and Ctrl-C are kept in one place, and a new subcommand gets them all:
+// file here has an OutcomeOf() that says how it reads in each form (outcome_of.h), and every
+// subcommand ends by handing that to Emit(). So the promises of docs/files.md about streams, files,
+// errors, exit codes and Ctrl-C are kept in one place, and a new subcommand gets them all:
 //
 //   ReserveFiles(sinks, ...)          before the work starts (files.h), and
 //   Emit(OutcomeOf(result), sinks)    at its end.
@@ -46,9 +46,6 @@ struct Outcome {
   std::vector<std::string> errors;  // For standard error.
   bool dies_of_signal = true;       // Otherwise `exit_code` stands after Ctrl-C.
   size_t printed = 0;               // The bytes of `text` that EmitEarly() has printed.
-
-  // Unless `status` is OK, the command ends in this error, and still tells what it has found.
-  void AddError(const absl::Status& status);
 };
 
 // Of a command that has no result.

@@ -1,10 +1,8 @@
-#include "tester/report/run_outcome.h"
-
 #include "absl/strings/str_cat.h"
 #include "tester/report/format.h"
 #include "tester/report/network.h"
+#include "tester/report/outcome_of.h"
 #include "tester/report/run.h"
-#include "tester/run/campaign/results.h"
 
 namespace lockstep::report {
 namespace {
@@ -40,8 +38,17 @@ Outcome OutcomeOf(const run::Report& report, const run::Setup& setup) {
                      " never listened; to receive, a node binds its socket to a name, "
                      "and connects it to LOCKSTEP_RADIO or sends from it"));
   }
-  outcome.AddError(report.written);
+  if (!report.written.ok()) {
+    outcome.errors.emplace_back(report.written.message());
+    outcome.exit_code = kExitError;
+  }
   return outcome;
+}
+
+campaign::Detail DetailOf(const run::Report& report, const run::Setup& setup, const Sinks& sinks) {
+  const Outcome outcome = OutcomeOf(report, setup);
+  return {report.seed, outcome.text(), outcome.json(),
+          sinks.NeedsPageData() ? page::RunData(report) : ""};
 }
 
 std::string DrawingOf(const run::Setup& setup) {

@@ -1,5 +1,6 @@
 #include "tools/lockstep/flags.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "absl/strings/numbers.h"
@@ -8,10 +9,6 @@
 
 namespace lockstep::cli {
 namespace {
-
-absl::Status IsNot(const std::string& text, absl::string_view expected) {
-  return absl::InvalidArgumentError(absl::StrCat("'", text, "' is not ", expected));
-}
 
 absl::StatusOr<vclock::ClockKind> ParseClock(const std::string& text) {
   if (text == "virtual") return vclock::ClockKind::kVirtual;
@@ -33,30 +30,13 @@ absl::StatusOr<std::optional<vclock::Duration>> ParseBusyLimit(const std::string
 
 }  // namespace
 
-Flag Repeated(std::string name, std::string value_name, std::string help,
-              std::vector<std::string>* target) {
-  return {std::move(name), std::move(value_name), std::move(help), AppendTo(target),
-          Flag::Kind::kRepeated};
+Flags operator+(Flags left, Flags right) {
+  std::ranges::move(right, std::back_inserter(left));
+  return left;
 }
 
-Flag Text(std::string name, std::string value_name, std::string help, std::string* target) {
-  return {std::move(name), std::move(value_name), std::move(help), Into(target, Verbatim)};
-}
-
-Flag Switch(std::string name, std::string help, bool* target) {
-  auto set = [target](const std::string&) {
-    *target = true;
-    return absl::OkStatus();
-  };
-  return {std::move(name), "", std::move(help), set, Flag::Kind::kSwitch};
-}
-
-Flag Argument(std::string name, std::string help, std::string* target) {
-  return {std::move(name), "", std::move(help), Into(target, Verbatim), Flag::Kind::kArgument};
-}
-
-Flag CommandWords(std::string help, std::vector<std::string>* target) {
-  return {"COMMAND", "", std::move(help), AppendTo(target), Flag::Kind::kCommand};
+absl::Status IsNot(const std::string& text, absl::string_view expected) {
+  return absl::InvalidArgumentError(absl::StrCat("'", text, "' is not ", expected));
 }
 
 absl::StatusOr<uint64_t> ParseCount(const std::string& text) {
@@ -78,12 +58,12 @@ Flag JsonFlag(report::Sinks* sinks) {
   return Switch("--json", "Print the result as one JSON object", &sinks->json);
 }
 
-std::vector<Flag> ReportFlags(report::Sinks* sinks) {
+Flags ReportFlags(report::Sinks* sinks) {
   return {Text("--report", "FILE.html", "Write a report as one HTML page", &sinks->page),
           Text("--junit", "FILE.xml", "Write the verdicts as JUnit XML", &sinks->junit)};
 }
 
-std::vector<Flag> ClockFlags(vclock::WorldOptions* options) {
+Flags ClockFlags(vclock::WorldOptions* options) {
   return {
       {"--clock", "virtual|host", "host runs the same set-up in real time",
        Into(&options->clock, ParseClock)},

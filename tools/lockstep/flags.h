@@ -37,6 +37,10 @@ struct Flag {
   bool TakesWords() const { return kind == Kind::kArguments || kind == Kind::kOptionalArguments; }
 };
 
+using Flags = std::vector<Flag>;
+
+Flags operator+(Flags left, Flags right);
+
 // A reader that stores what `parse` makes of the text.
 template <typename Target, typename Parse>
 auto Into(Target* target, Parse parse) {
@@ -47,33 +51,50 @@ auto Into(Target* target, Parse parse) {
   };
 }
 
-// A reader that collects the texts.
-inline auto AppendTo(std::vector<std::string>* target) {
+// A reader that collects the texts, in a vector or a set.
+auto AppendTo(auto* target) {
   return [target](const std::string& text) {
-    target->push_back(text);
+    target->insert(target->end(), text);
     return absl::OkStatus();
   };
 }
-
-Flag Repeated(std::string name, std::string value_name, std::string help,
-              std::vector<std::string>* target);
-Flag Text(std::string name, std::string value_name, std::string help, std::string* target);
-Flag Switch(std::string name, std::string help, bool* target);
-Flag Argument(std::string name, std::string help, std::string* target);
-Flag CommandWords(std::string help, std::vector<std::string>* target);
 
 inline absl::StatusOr<std::string> Verbatim(const std::string& text) { return text; }
 absl::StatusOr<uint64_t> ParseCount(const std::string& text);
 std::function<absl::StatusOr<int64_t>(const std::string&)> NumberBetween(int64_t least,
                                                                          int64_t most);
 
+// "'TEXT' is not EXPECTED".
+absl::Status IsNot(const std::string& text, absl::string_view expected);
+
+Flag Repeated(const char* name, const char* value_name, const char* help, auto* target) {
+  return {name, value_name, help, AppendTo(target), Flag::Kind::kRepeated};
+}
+
+Flag Text(const char* name, const char* value_name, const char* help, auto* target) {
+  return {name, value_name, help, Into(target, Verbatim)};
+}
+
+Flag Switch(const char* name, const char* help, auto* target, bool value = true) {
+  const auto set = [value](const std::string&) { return absl::StatusOr<bool>(value); };
+  return {name, "", help, Into(target, set), Flag::Kind::kSwitch};
+}
+
+inline Flag Argument(const char* name, const char* help, std::string* target) {
+  return {name, "", help, Into(target, Verbatim), Flag::Kind::kArgument};
+}
+
+inline Flag CommandWords(const char* help, std::vector<std::string>* target) {
+  return {"COMMAND", "", help, AppendTo(target), Flag::Kind::kCommand};
+}
+
 Flag JsonFlag(report::Sinks* sinks);
 
 // --report and --junit.
-std::vector<Flag> ReportFlags(report::Sinks* sinks);
+Flags ReportFlags(report::Sinks* sinks);
 
 // --clock, --speed and --busy-limit, which mean the same wherever a world is started.
-std::vector<Flag> ClockFlags(vclock::WorldOptions* options);
+Flags ClockFlags(vclock::WorldOptions* options);
 
 }  // namespace lockstep::cli
 

@@ -1,6 +1,4 @@
 // `lockstep generate`: writes the cheapest suite that covers what is asked for.
-#include "tester/report/generate.h"
-
 #include <memory>
 #include <utility>
 
@@ -47,10 +45,6 @@ absl::StatusOr<int> Generate(const GenerateOptions& options) {
 
 Subcommand GenerateSubcommand() {
   const auto request = std::make_shared<GenerateOptions>();
-  const auto add_criterion = [request](const std::string& text) {
-    request->criteria.insert(text);
-    return absl::OkStatus();
-  };
   const auto set_observer = [request](const std::string& path) {
     return std::exchange(request->observer, path).empty()
                ? absl::OkStatus()
@@ -63,8 +57,8 @@ Subcommand GenerateSubcommand() {
       .name = "generate",
       .summary = "Write the cheapest test suite that covers a model",
       .flags = {Text("-o", "DIR", "Write the suite into this folder", &request->folder),
-                {"--cover", "locations|edges|def-use|states|transitions",
-                 "Cover these; may be repeated", add_criterion, Flag::Kind::kRepeated},
+                Repeated("--cover", "locations|edges|def-use|states|transitions",
+                         "Cover these; may be repeated", &request->criteria),
                 Repeated("--purpose", "QUERY", "Reach a state where this E<> query holds",
                          &request->purposes),
                 {"--observer", "FILE", "Cover what this observer accepts", set_observer,

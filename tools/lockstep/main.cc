@@ -17,15 +17,6 @@
 namespace lockstep::cli {
 namespace {
 
-std::vector<Subcommand> Subcommands() {
-  return {
-      RunSubcommand(),    StatusSubcommand(), TestSubcommand(),     ReplaySubcommand(),
-      DemoSubcommand(),   CheckSubcommand(),  MergeSubcommand(),    LearnSubcommand(),
-      TronSubcommand(),   NetSubcommand(),    GenerateSubcommand(), SimulateSubcommand(),
-      VerifySubcommand(),
-  };
-}
-
 void Read(const Flag& flag, const std::string& text) {
   if (const absl::Status status = flag.read(text); !status.ok()) {
     throw CLI::ValidationError(flag.name, std::string(status.message()));
@@ -43,18 +34,17 @@ void Declare(const Flag& flag, CLI::App& parser) {
     return true;
   };
   CLI::Option* option = parser.add_option(flag.name, CLI::callback_t(read_all), flag.help);
-  option->type_name(flag.value_name)->required(flag.kind == Kind::kArgument);
+  option->type_name(flag.value_name);
+  option->required(flag.kind == Kind::kArgument || flag.kind == Kind::kArguments);
   if (flag.kind == Kind::kValue) option->take_last();
   if (flag.kind == Kind::kRepeated) option->take_all();
-  if (flag.kind == Kind::kArguments) option->required();
   if (flag.TakesWords()) option->expected(1, -1)->allow_extra_args();
 }
 
-absl::StatusOr<int> Run(const Subcommand& subcommand, std::vector<std::string> words) {
-  if (subcommand.run_words) return subcommand.run_words(words);
-  CLI::App parser(subcommand.summary, "lockstep " + subcommand.name);
+// Throws what CLI11 does.
+void ReadFlags(const Flags& flags, std::vector<std::string> words, CLI::App& parser) {
   const Flag* command = nullptr;
-  for (const Flag& flag : subcommand.flags) {
+  for (const Flag& flag : flags) {
     if (flag.kind == Flag::Kind::kCommand) {
       command = &flag;
       parser.footer("-- COMMAND...\n  " + flag.help);
@@ -62,34 +52,31 @@ absl::StatusOr<int> Run(const Subcommand& subcommand, std::vector<std::string> w
       Declare(flag, parser);
     }
   }
+  // The command's words bypass CLI11, which would unquote and split some of them.
+  if (const auto dashes = std::ranges::find(words, "--"); command && dashes != words.end()) {
+    std::for_each(dashes + 1, words.end(), [&](const auto& word) { Read(*command, word); });
+    words.erase(dashes, words.end());
+  }
+  std::ranges::reverse(words);
+  parser.allow_extras()->parse(words);
+  if (parser.remaining().empty()) return;
+  const std::string word = parser.remaining().front();
+  if (word.starts_with('-')) throw CLI::ValidationError("there is no option " + word);
+  throw CLI::ValidationError(
+      absl::StrCat("'", word, "' was not expected", command ? "; a command goes after --" : ""));
+}
+
+absl::StatusOr<int> Run(const Subcommand& subcommand, const std::vector<std::string>& words) {
+  CLI::App parser(subcommand.summary, "lockstep " + subcommand.name);
   try {
-    // The command's words bypass CLI11, which would unquote and split some of them.
-    if (const auto dashes = std::ranges::find(words, "--"); command && dashes != words.end()) {
-      std::for_each(dashes + 1, words.end(), [&](const auto& word) { Read(*command, word); });
-      words.erase(dashes, words.end());
-    }
-    std::ranges::reverse(words);
-    parser.allow_extras()->parse(words);
-    if (const std::vector<std::string> extras = parser.remaining(); !extras.empty()) {
-      const std::string& word = extras.front();
-      throw CLI::ValidationError(word.starts_with('-')
-                                     ? "there is no option " + word
-                                     : absl::StrCat("'", word, "' was not expected",
-                                                    command ? "; a command goes after --" : ""));
-    }
+    if (subcommand.run_words) return subcommand.run_words(words);
+    ReadFlags(subcommand.flags, words, parser);
+    return subcommand.run();
   } catch (const CLI::CallForHelp& help) {
     return parser.exit(help);
   } catch (const CLI::ParseError& error) {
     return absl::InvalidArgumentError(
         absl::StrCat(error.what(), " (see lockstep ", subcommand.name, " --help)"));
-  }
-  return subcommand.run();
-}
-
-absl::StatusOr<int> RunWhileMemoryLasts(const Subcommand& subcommand,
-                                        const std::vector<std::string>& words) {
-  try {
-    return Run(subcommand, words);
   } catch (const std::bad_alloc&) {
     return absl::ResourceExhaustedError("out of memory");
   }
@@ -101,7 +88,7 @@ int Dispatch(const Subcommand& subcommand, const std::vector<std::string>& words
   if (std::none_of(words.begin(), std::ranges::find(words, "--"), is_help)) {
     for (const Flag& flag : subcommand.flags) report::DiscardEarlierFile(flag.name, words);
   }
-  const absl::StatusOr<int> code = RunWhileMemoryLasts(subcommand, words);
+  const absl::StatusOr<int> code = Run(subcommand, words);
   const int error_code = subcommand.usage_exit_code;
   return report::Finish(
       code.ok() ? *code : report::Emit(report::OutcomeOf(code.status(), error_code)), error_code);
@@ -133,7 +120,11 @@ int PrintAndFinish(const std::string& text) {
 int Main(const std::vector<std::string>& words) {
   ReserveClosedStreams();
   vclock::SurviveFailedWrites();
-  const std::vector<Subcommand> subcommands = Subcommands();
+  const std::vector<Subcommand> subcommands = {
+      RunSubcommand(),   StatusSubcommand(), TestSubcommand(),     ReplaySubcommand(),
+      DemoSubcommand(),  CheckSubcommand(),  MergeSubcommand(),    LearnSubcommand(),
+      TronSubcommand(),  NetSubcommand(),    GenerateSubcommand(), SimulateSubcommand(),
+      VerifySubcommand()};
   if (words.empty()) {
     std::fputs(Overview(subcommands).c_str(), stderr);
     return report::kExitError;

@@ -1,7 +1,6 @@
 // `lockstep merge`.
 #include <memory>
 
-#include "tester/report/campaign.h"
 #include "tester/run/campaign/results_file.h"
 #include "tools/lockstep/subcommand.h"
 #include "vclock/base/status_macros.h"
@@ -26,14 +25,12 @@ absl::StatusOr<int> RunMerge(const std::vector<std::string>& paths, const report
 Subcommand MergeSubcommand() {
   const auto paths = std::make_shared<std::vector<std::string>>();
   const auto sinks = std::make_shared<report::Sinks>();
-  Subcommand merge = {.name = "merge",
-                      .summary = "Sum up the shards of a campaign",
-                      .flags = ReportFlags(sinks.get()),
-                      .run = [paths, sinks] { return RunMerge(*paths, *sinks); }};
-  merge.flags.push_back(JsonFlag(sinks.get()));
-  merge.flags.push_back({"FILE", "", "The files that --results has written", AppendTo(paths.get()),
-                         Flag::Kind::kArguments});
-  return merge;
+  const Flag files = {"FILE", "", "The files that --results has written", AppendTo(paths.get()),
+                      Flag::Kind::kArguments};
+  return {.name = "merge",
+          .summary = "Sum up the shards of a campaign",
+          .flags = ReportFlags(sinks.get()) + Flags{JsonFlag(sinks.get()), files},
+          .run = [paths, sinks] { return RunMerge(*paths, *sinks); }};
 }
 
 }  // namespace lockstep::cli

@@ -139,7 +139,7 @@ std::string AsRoff(const std::vector<Subcommand>& subcommands) {
       continue;
     }
     absl::StrAppend(&roff, Synopsis(subcommand), "\n.PP\n", Escaped(subcommand.summary), ".\n");
-    std::vector<Flag> flags = subcommand.flags;
+    Flags flags = subcommand.flags;
     std::ranges::stable_partition(flags, std::not_fn(IsOption));
     for (const Flag& flag : flags) {
       absl::StrAppend(&roff, ".TP\n", Term(flag), "\n", Escaped(flag.help), "\n");

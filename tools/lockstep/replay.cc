@@ -2,7 +2,6 @@
 #include <cerrno>
 #include <memory>
 
-#include "tester/report/run_outcome.h"
 #include "tools/lockstep/test.h"
 #include "vclock/base/status_macros.h"
 
@@ -31,16 +30,14 @@ absl::StatusOr<int> RunReplay(const ReplayOptions& options) {
 
 Subcommand ReplaySubcommand() {
   const auto options = std::make_shared<ReplayOptions>();
-  Subcommand replay = {.name = "replay",
-                       .summary = "Judge a log against a timed model, with no program running",
-                       .flags = ReportFlags(&options->sinks),
-                       .run = [options] { return RunReplay(*options); }};
-  replay.flags.insert(
-      replay.flags.begin(),
-      {Argument("SPEC", "A TOML file that names the model and its actions", &options->spec),
-       Argument("LOG", "What --log wrote, or a list of timed events", &options->log),
-       JsonFlag(&options->sinks)});
-  return replay;
+  const Flags own = {
+      Argument("SPEC", "A TOML file that names the model and its actions", &options->spec),
+      Argument("LOG", "What --log wrote, or a list of timed events", &options->log),
+      JsonFlag(&options->sinks)};
+  return {.name = "replay",
+          .summary = "Judge a log against a timed model, with no program running",
+          .flags = own + ReportFlags(&options->sinks),
+          .run = [options] { return RunReplay(*options); }};
 }
 
 }  // namespace lockstep::cli

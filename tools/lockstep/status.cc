@@ -13,7 +13,7 @@ namespace {
 
 absl::StatusOr<int> ParsePid(const std::string& text) {
   if (int pid = 0; absl::SimpleAtoi(text, &pid) && pid > 0) return pid;
-  return absl::InvalidArgumentError("'" + text + "' is not a process id");
+  return IsNot(text, "a process id");
 }
 
 int ShowStatus(std::optional<int> pid) {

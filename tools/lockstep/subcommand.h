@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "tester/report/outcome.h"
+#include "tester/report/outcome_of.h"
 #include "tools/lockstep/flags.h"
 #include "vclock/base/system.h"
 
@@ -20,7 +20,7 @@ struct Subcommand {
   std::string name;
   std::string summary;
   int usage_exit_code = report::kExitError;
-  std::vector<Flag> flags;
+  Flags flags;
 
   // Runs after the flags have been read. Returns what report::Emit() has, or an error to emit.
   std::function<absl::StatusOr<int>()> run;

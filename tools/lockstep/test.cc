@@ -3,24 +3,14 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <map>
 #include <memory>
 
-#include "tester/report/campaign.h"
-#include "tester/report/run_outcome.h"
-#include "tester/run/network_summary.h"
-#include "tools/lockstep/live_view.h"
+#include "tester/report/live_view.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::cli {
 namespace {
-
-void EchoNodes(const net::NodeEvent& event) {
-  using Kind = net::NodeEvent::Kind;
-  if (event.kind != Kind::kPrints && event.kind != Kind::kWarns) return;
-  std::fputs(run::TranscriptLine(event).c_str(), event.kind == Kind::kPrints ? stdout : stderr);
-}
 
 absl::StatusOr<int> RunAlone(const batch::Batch& batch, const run::Setup& setup,
                              const TestArguments& arguments) {
@@ -30,36 +20,32 @@ absl::StatusOr<int> RunAlone(const batch::Batch& batch, const run::Setup& setup,
   // A script that reads the output of `lockstep test` finds the verdict on the first line.
   const bool audience =
       !sinks.json && (request.invocation.front() != "test" || isatty(STDOUT_FILENO) == 1);
-  run::Observers observers;
-  if (audience && !setup.has_model()) observers.on_network_event = EchoNodes;
-  LiveView view(setup, request.options, audience, observers);
-  std::optional<report::Fallback> unfinished;
-  unfinished.emplace(
-      report::OutcomeOfUnfinishedRun(setup.name, request.options.seed, batch.RepeatWords()), sinks);
-  absl::StatusOr<run::Report> made = batch.RunAlone(std::move(observers));
-  unfinished.reset();
-  view.Close();
-  RETURN_IF_ERROR(made.status());
-
-  report::Outcome outcome = report::OutcomeOf(*made, setup);
-  if (made->result.verdict != online::Verdict::kPass) {
+  const auto run = [&](run::Observers observers) {
+    const report::Fallback unfinished(
+        report::OutcomeOfUnfinishedRun(setup.name, request.options.seed, batch.RepeatWords()),
+        sinks);
+    return batch.RunAlone(std::move(observers));
+  };
+  ASSIGN_OR_RETURN(run::Report made,
+                   audience ? report::InLiveView(setup, request.options, run) : run({}));
+  report::Outcome outcome = report::OutcomeOf(made, setup);
+  if (made.result.verdict != online::Verdict::kPass) {
     // The verdict is kept even if a signal comes while its text waits for a reader.
     const auto fallback = report::EmitEarly(outcome, sinks);
-    if (batch.WantsShrinking(*made)) batch.Shrink(*made);
+    if (batch.WantsShrinking(made)) batch.Shrink(made);
   }
   return report::Emit(outcome, sinks);
 }
 
 absl::StatusOr<int> RunCampaign(const batch::Batch& batch, const run::Setup& setup,
                                 const report::Sinks& sinks) {
-  std::optional<report::ProgressBar> bar;
-  campaign::Workload workload;
-  workload.describe = [&](const run::Report& run) { return report::DetailOf(run, setup, sinks); };
-  if (isatty(STDERR_FILENO) == 1)
-    workload.progress = std::bind_front(&report::ProgressBar::Show, &bar.emplace());
+  report::ProgressLine line;
   campaign::Results results;
-  const absl::Status status = batch.RunCampaign(std::move(workload), results);
-  bar.reset();
+  const absl::Status status = batch.RunCampaign(
+      {.describe = [&](const run::Report& run) { return report::DetailOf(run, setup, sinks); },
+       .progress = [&](const campaign::Results& so_far) { line.Show(so_far); }},
+      results);
+  line.Erase();
 
   // A failure that was found before an error stands.
   if (!status.ok() && results.Count(online::Verdict::kFail) == 0) return status;
@@ -90,65 +76,61 @@ absl::StatusOr<run::Setup> WithWarnings(absl::StatusOr<run::Setup> setup) {
   return setup;
 }
 
-absl::StatusOr<int> RunTest(spec::Spec spec, const TestArguments& arguments) {
-  return RunBatch(run::Prepare(std::move(spec), {arguments.command}), arguments);
+absl::StatusOr<int> RunTest(absl::StatusOr<spec::Spec> spec, const TestArguments& arguments) {
+  RETURN_IF_ERROR(spec.status());
+  return RunBatch(run::Prepare(*std::move(spec), {arguments.command}), arguments);
 }
 
-absl::StatusOr<int> RunNet(net::Topology topology, TestArguments arguments) {
+absl::StatusOr<int> RunNet(absl::StatusOr<net::Topology> topology, TestArguments arguments) {
+  RETURN_IF_ERROR(topology.status());
   const std::string& monitor = arguments.monitor;
   if (arguments.no_monitor && !monitor.empty()) {
     return absl::InvalidArgumentError("give --monitor or --no-monitor, not both");
   }
   std::vector<std::string>& invocation = arguments.request.invocation;
-  if (arguments.no_monitor || !monitor.empty()) topology.monitor = monitor;
+  if (arguments.no_monitor || !monitor.empty()) topology->monitor = monitor;
   if (arguments.no_monitor) invocation.emplace_back("--no-monitor");
   if (!monitor.empty()) invocation.insert(invocation.end(), {"--monitor", monitor});
-  return RunBatch(run::Prepare(std::move(topology), arguments.command), arguments);
+  return RunBatch(run::Prepare(*std::move(topology), arguments.command), arguments);
 }
 
 Subcommand TestSubcommand() {
   const auto arguments = std::make_shared<TestArguments>();
-  const auto path = std::make_shared<std::string>();
-  Subcommand test = {.name = "test",
-                     .summary = "Test a program against a timed model",
-                     .flags = TestFlags(arguments.get())};
-  test.flags.push_back(
-      Argument("SPEC", "A TOML file that names the model and the program", &*path));
-  test.flags.push_back(
-      CommandWords("Test this instead of the spec's command", &arguments->command));
-  test.run = [arguments, path]() -> absl::StatusOr<int> {
-    arguments->request.invocation = {"test", *path};
-    ASSIGN_OR_RETURN(spec::Spec spec, spec::ReadSpec(*path));
-    return RunTest(std::move(spec), *arguments);
-  };
-  return test;
+  const Flags words = {
+      Argument("SPEC", "A TOML file that names the model and the program", &arguments->path),
+      CommandWords("Test this instead of the spec's command", &arguments->command)};
+  return {.name = "test",
+          .summary = "Test a program against a timed model",
+          .flags = TestFlags(arguments.get()) + words,
+          .run = [arguments] {
+            arguments->request.invocation = {"test", arguments->path};
+            return RunTest(spec::ReadSpec(arguments->path), *arguments);
+          }};
 }
 
 Subcommand NetSubcommand() {
   const auto arguments = std::make_shared<TestArguments>();
-  const auto path = std::make_shared<std::string>();
-  Subcommand net = {.name = "net",
-                    .summary = "Run copies of a node program on a radio medium",
-                    .flags = NetFlags(arguments.get())};
   const std::map<std::string, std::string> reworded = {
       {"--seed", "Decides the clocks, the losses and the nodes' random numbers (1)"},
       {"--for", "How long to run, instead of the topology's duration"},
       {"--start", "The wall clock at the start, also for the capture (2030-01-01)"},
       {"--log", "Write the monitor's events to this file"}};
+  Flags flags = NetFlags(arguments.get());
   for (Flag& flag : TestFlags(arguments.get())) {
     if (flag.name == "--clock" || flag.name == "--suite" || flag.name == "--only") continue;
     if (reworded.contains(flag.name)) flag.help = reworded.at(flag.name);
-    net.flags.push_back(std::move(flag));
+    flags.push_back(std::move(flag));
   }
-  net.flags.push_back(Argument("TOPOLOGY", "A TOML file that says who hears whom", &*path));
-  net.flags.push_back(
-      CommandWords("Run this on each node instead of the topology's", &arguments->command));
-  net.run = [arguments, path]() -> absl::StatusOr<int> {
-    arguments->request.invocation = {"net", *path};
-    ASSIGN_OR_RETURN(net::Topology topology, net::ReadTopology(*path));
-    return RunNet(std::move(topology), *arguments);
-  };
-  return net;
+  const Flags words = {
+      Argument("TOPOLOGY", "A TOML file that says who hears whom", &arguments->path),
+      CommandWords("Run this on each node instead of the topology's", &arguments->command)};
+  return {.name = "net",
+          .summary = "Run copies of a node program on a radio medium",
+          .flags = std::move(flags) + words,
+          .run = [arguments] {
+            arguments->request.invocation = {"net", arguments->path};
+            return RunNet(net::ReadTopology(arguments->path), *arguments);
+          }};
 }
 
 }  // namespace lockstep::cli

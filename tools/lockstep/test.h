@@ -13,17 +13,18 @@ namespace lockstep::cli {
 struct TestArguments {
   batch::Request request;
   report::Sinks sinks;
-  std::vector<std::string> command;  // Replaces the spec's or the topology's.
+  std::string path;                  // Of the spec or the topology.
+  std::vector<std::string> command;  // Replaces that file's.
   std::string monitor;               // Likewise.
   bool no_monitor = false;
 };
 
-std::vector<Flag> TestFlags(TestArguments* arguments);
-std::vector<Flag> NetFlags(TestArguments* arguments);  // Those that only a network has.
+Flags TestFlags(TestArguments* arguments);
+Flags NetFlags(TestArguments* arguments);  // Those that only a network has.
 
 // Each makes the runs and emits their outcome. The request has its invocation.
-absl::StatusOr<int> RunTest(spec::Spec spec, const TestArguments& arguments);
-absl::StatusOr<int> RunNet(net::Topology topology, TestArguments arguments);
+absl::StatusOr<int> RunTest(absl::StatusOr<spec::Spec> spec, const TestArguments& arguments);
+absl::StatusOr<int> RunNet(absl::StatusOr<net::Topology> topology, TestArguments arguments);
 
 // Prints the warnings about the model on standard error.
 absl::StatusOr<run::Setup> WithWarnings(absl::StatusOr<run::Setup> setup);

@@ -1,5 +1,4 @@
 // The flags of `lockstep test`, which `net` and `demo` take too.
-#include <algorithm>
 #include <limits>
 
 #include "absl/strings/numbers.h"
@@ -26,9 +25,8 @@ absl::StatusOr<batch::Shard> ParseShard(const std::string& text) {
   if (parts.size() != 2 || !absl::SimpleAtoi(parts[0], &shard.number) ||
       !absl::SimpleAtoi(parts[1], &shard.count) || shard.count == 0 ||
       shard.count > campaign::kMostRuns || shard.number > shard.count) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("'", text, "' is not I/N, such as 2/8, with I at most N and N from 1 to ",
-                     campaign::kMostRuns));
+    return IsNot(text, absl::StrCat("I/N, such as 2/8, with I at most N and N from 1 to ",
+                                    campaign::kMostRuns));
   }
   // So that an array of jobs covers the campaign whether it counts from 0 or from 1.
   if (shard.number == 0) shard.number = shard.count;
@@ -43,8 +41,7 @@ absl::StatusOr<double> ParseChance(const std::string& text) {
   if (absl::SimpleAtod(absl::StrCat(number, scale), &chance) && chance > 0 && chance < 1) {
     return chance;
   }
-  return absl::InvalidArgumentError(
-      "'" + text + "' is not a share above 0 and below 100%, such as 2.5% or 0.025");
+  return IsNot(text, "a share above 0 and below 100%, such as 2.5% or 0.025");
 }
 
 absl::StatusOr<double> ParseConfidence(const std::string& text) {
@@ -54,9 +51,9 @@ absl::StatusOr<double> ParseConfidence(const std::string& text) {
 }
 
 // They are noted as typed, for the command that repeats a run.
-std::vector<Flag> FlagsThatShapeARun(batch::Request* request) {
+Flags FlagsThatShapeARun(batch::Request* request) {
   run::Options* options = &request->options;
-  std::vector<Flag> flags = {
+  Flags flags = {
       {"--for", "DURATION", "How long to test, instead of the spec's duration",
        Into(&options->duration, ParseLength)},
       {"--start", "TIME", "The program's wall clock at the start (2030-01-01)",
@@ -65,12 +62,10 @@ std::vector<Flag> FlagsThatShapeARun(batch::Request* request) {
        Into(&options->pace, online::ParsePace)},
       Text("--guide", "GOAL", "Steer to uncovered edges, to a PROCESS.LOCATION, or stay uniform",
            &options->guide),
-      {"--inputs", "LIST", "Give just these inputs, such as '9s press; +1s press'",
-       Into(&request->inputs, Verbatim)},
-      {"--inputs-from", "LOG", "Give just the inputs of this log",
-       Into(&request->inputs_from, Verbatim)},
-  };
-  std::ranges::move(ClockFlags(&options->world), std::back_inserter(flags));
+      Text("--inputs", "LIST", "Give just these inputs, such as '9s press; +1s press'",
+           &request->inputs),
+      Text("--inputs-from", "LOG", "Give just the inputs of this log", &request->inputs_from)};
+  flags = std::move(flags) + ClockFlags(&options->world);
   for (Flag& flag : flags) {
     flag.read = [request, given = flag](const std::string& text) {
       request->given_flags.push_back(given.name);
@@ -81,61 +76,48 @@ std::vector<Flag> FlagsThatShapeARun(batch::Request* request) {
   return flags;
 }
 
-std::vector<Flag> ShrinkFlags(batch::Request* request) {
-  const auto want = [request](bool wanted) {
-    return [request, wanted](const std::string& /*text*/) {
-      request->shrink = wanted;
-      return absl::OkStatus();
-    };
-  };
-  const auto read_time = [request](const std::string& text) {
+}  // namespace
+
+Flags TestFlags(TestArguments* arguments) {
+  batch::Request* request = &arguments->request;
+  const auto read_shrink_time = [request](const std::string& text) {
     request->shrink = request->shrink.value_or(true);
     request->shrink_budget.reruns = std::numeric_limits<int>::max();
     return Into(&request->shrink_budget.real_time, vclock::ParseDuration)(text);
   };
-  return {
-      {"--shrink", "", "Shrink a failure also on the host's clock, at a --speed or with --inputs",
-       want(true), Flag::Kind::kSwitch},
-      {"--no-shrink", "", "Do not rerun a failure to find a simpler one", want(false),
-       Flag::Kind::kSwitch},
-      {"--shrink-for", "DURATION", "Real time to shrink for (20s, or 1,000 reruns)", read_time}};
+  const Flags seed = {{"--seed", "N", "Decides the inputs, their times and all ties (1)",
+                       Into(&request->options.seed, ParseCount)}};
+  const Flags runs = {
+      Text("--log", "FILE", "Write every event to this file", &request->records.log),
+      JsonFlag(&arguments->sinks),
+      Text("--suite", "DIR", "Run the tests that lockstep generate has written here",
+           &request->suite),
+      {"--only", "N", "Run only this test of the suite", Into(&request->only, ParseCount)},
+      Switch("--shrink", "Shrink a failure also on the host's clock, at a --speed or with --inputs",
+             &request->shrink),
+      Switch("--no-shrink", "Do not rerun a failure to find a simpler one", &request->shrink,
+             false),
+      {"--shrink-for", "DURATION", "Real time to shrink for (20s, or 1,000 reruns)",
+       read_shrink_time},
+      {"--runs", "N", "Test with N seeds, counted from --seed, and sum up",
+       Into(&request->runs, NumberBetween(1, campaign::kMostRuns))},
+      {"--jobs", "N", "Make this many of the runs at a time (one for each CPU)",
+       Into(&request->jobs, NumberBetween(1, kMostJobs))},
+      {"--shard", "I/N", "Make only every Nth run, from the Ith; 0/N is the same as N/N",
+       Into(&request->shard, ParseShard)},
+      Text("--results", "FILE", "Write the runs' results, for lockstep merge",
+           &arguments->sinks.results)};
+  const Flags statistics = {
+      {"--fails-under", "SHARE", "Test until it is clear whether fewer runs than this fail",
+       Into(&request->fails_under, ParseChance)},
+      {"--confidence", "SHARE", "Of that claim, and of the reliability interval (95%)",
+       Into(&request->confidence, ParseConfidence)},
+      {"--false-alarm", "SHARE", "The risk of rejecting outputs that fit the profile (0.1%)",
+       Into(&request->false_alarm, ParseChance)}};
+  return seed + FlagsThatShapeARun(request) + runs + ReportFlags(&arguments->sinks) + statistics;
 }
 
-}  // namespace
-
-std::vector<Flag> TestFlags(TestArguments* arguments) {
-  batch::Request* request = &arguments->request;
-  std::vector<Flag> flags = {{"--seed", "N", "Decides the inputs, their times and all ties (1)",
-                              Into(&request->options.seed, ParseCount)}};
-  const auto add = [&](std::vector<Flag> more) {
-    std::ranges::move(more, std::back_inserter(flags));
-  };
-  add(FlagsThatShapeARun(request));
-  add({Text("--log", "FILE", "Write every event to this file", &request->records.log),
-       JsonFlag(&arguments->sinks),
-       {"--suite", "DIR", "Run the tests that lockstep generate has written here",
-        Into(&request->suite, Verbatim)},
-       {"--only", "N", "Run only this test of the suite", Into(&request->only, ParseCount)}});
-  add(ShrinkFlags(request));
-  add({{"--runs", "N", "Test with N seeds, counted from --seed, and sum up",
-        Into(&request->runs, NumberBetween(1, campaign::kMostRuns))},
-       {"--jobs", "N", "Make this many of the runs at a time (one for each CPU)",
-        Into(&request->jobs, NumberBetween(1, kMostJobs))},
-       {"--shard", "I/N", "Make only every Nth run, from the Ith; 0/N is the same as N/N",
-        Into(&request->shard, ParseShard)},
-       Text("--results", "FILE", "Write the runs' results, for lockstep merge",
-            &arguments->sinks.results)});
-  add(ReportFlags(&arguments->sinks));
-  add({{"--fails-under", "SHARE", "Test until it is clear whether fewer runs than this fail",
-        Into(&request->fails_under, ParseChance)},
-       {"--confidence", "SHARE", "Of that claim, and of the reliability interval (95%)",
-        Into(&request->confidence, ParseConfidence)},
-       {"--false-alarm", "SHARE", "The risk of rejecting outputs that fit the profile (0.1%)",
-        Into(&request->false_alarm, ParseChance)}});
-  return flags;
-}
-
-std::vector<Flag> NetFlags(TestArguments* arguments) {
+Flags NetFlags(TestArguments* arguments) {
   run::Records* records = &arguments->request.records;
   return {Text("--pcap", "FILE", "Capture a network's frames; *.pcapng also tells their senders",
                &records->capture),

@@ -29,7 +29,8 @@ struct VerifyOptions {
   std::string design;
   report::Sinks sinks;
   verify::Checklist checklist;
-  verify::Limits limits = {.memory = 0};  // 0 for the default.
+  verify::Limits limits = {.memory = 0,  // For the default.
+                           .keep_going = [] { return vclock::EndingSignal() == 0; }};
   std::string promela;
   bool no_check = false;
   bool no_traces = false;
@@ -37,9 +38,7 @@ struct VerifyOptions {
 
 absl::Status Skip(const std::string& name, verify::Checklist& checklist) {
   const std::set<std::string> skippable = absl::StrSplit(kSkippable, '|');
-  if (!skippable.contains(name)) {
-    return absl::InvalidArgumentError(absl::StrCat("'", name, "' is not one of ", kSkippable));
-  }
+  if (!skippable.contains(name)) return IsNot(name, absl::StrCat("one of ", kSkippable));
   int kind = 0;
   while (report::NameOf(verify::Check::Kind{kind}) != name) ++kind;
   checklist.skipped.insert(verify::Check::Kind{kind});
@@ -54,17 +53,6 @@ absl::StatusOr<double> ParseSeconds(const std::string& text) {
   return absl::InvalidArgumentError("it must be above 0, and 20 days at most");
 }
 
-// A signal ends the search with what it has found.
-absl::StatusOr<verify::Result> VerifyUntilSignal(const statechart::Design& design,
-                                                 const verify::SpinInput& input,
-                                                 const VerifyOptions& options) {
-  verify::Limits limits = options.limits;
-  if (limits.memory == 0) limits.memory = vclock::DefaultMemoryLimit();
-  limits.keep_going = [] { return vclock::EndingSignal() == 0; };
-  vclock::DeferEndingSignals();
-  return verify::Verify(design, input, {limits, !options.no_traces});
-}
-
 std::string RepeatLine(const std::string& path, const verify::Checklist& checklist) {
   std::vector<std::string> words = {"lockstep", "verify", path};
   for (const std::string& text : checklist.reach) words.insert(words.end(), {"--reach", text});
@@ -75,7 +63,7 @@ std::string RepeatLine(const std::string& path, const verify::Checklist& checkli
   return vclock::ShellLine(words);
 }
 
-absl::StatusOr<int> VerifyFile(const VerifyOptions& options) {
+absl::StatusOr<int> VerifyFile(VerifyOptions options) {
   const report::Sinks& sinks = options.sinks;
   ASSIGN_OR_RETURN(const statechart::Design read, statechart::ReadDesign(options.design));
   const statechart::Design design =
@@ -93,7 +81,10 @@ absl::StatusOr<int> VerifyFile(const VerifyOptions& options) {
   if (options.no_check) {
     return Emit(report::OutcomeOfTranslation(design, input.seconds), sinks);
   }
-  ASSIGN_OR_RETURN(const verify::Result result, VerifyUntilSignal(design, input, options));
+  if (options.limits.memory == 0) options.limits.memory = vclock::DefaultMemoryLimit();
+  vclock::DeferEndingSignals();  // One ends the search with what it has found.
+  ASSIGN_OR_RETURN(const verify::Result result,
+                   verify::Verify(design, input, {options.limits, !options.no_traces}));
   return Emit(report::OutcomeOf(design, result, std::filesystem::path(options.design).stem(),
                                 RepeatLine(options.design, options.checklist)),
               sinks);
@@ -113,7 +104,7 @@ int RunVerify(const std::string& design, const report::Sinks& sinks) {
 Subcommand VerifySubcommand() {
   const auto options = std::make_shared<VerifyOptions>();
   verify::Checklist& checklist = options->checklist;
-  std::vector<Flag> flags = {
+  const Flags flags = {
       Argument("DESIGN", "An XMI or SCXML file, or a system file that names several",
                &options->design),
       Repeated("--reach", "A,B", "Check that these states can be active together",
@@ -133,10 +124,9 @@ Subcommand VerifySubcommand() {
        Into(&options->limits.seconds, ParseSeconds)},
       {"--depth", "N", "The Promela statements that a run may have (as memory allows)",
        Into(&options->limits.depth, NumberBetween(10, 1'000'000'000))}};
-  std::ranges::move(ReportFlags(&options->sinks), std::back_inserter(flags));
   return {.name = "verify",
           .summary = "Check UML or SCXML statecharts with SPIN",
-          .flags = std::move(flags),
+          .flags = flags + ReportFlags(&options->sinks),
           .run = [options] { return Verify(*options); }};
 }
 

@@ -45,7 +45,7 @@ struct Content {
   std::string title;
   std::string drawing;   // From Drawing().
   std::string run;       // From RunData().
-  std::string campaign;  // From report::AsPageData(). Then `run` is one of its runs.
+  std::string campaign;  // From report/campaign.cc. Then `run` is one of its runs.
   online::Coverage coverage;
   std::vector<Plot> plots;
 };

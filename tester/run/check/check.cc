@@ -5,7 +5,6 @@
 #include <span>
 
 #include "absl/strings/str_cat.h"
-#include "tester/run/formats.h"
 #include "tester/text/source.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/memory_limit.h"
@@ -40,29 +39,29 @@ void Search(const Request& request, Checked& checked) {
     if (request.progress) request.progress(statistics);
     return vclock::EndingSignal() == 0;
   };
-  const auto start = std::chrono::steady_clock::now();
+  const vclock::RealInstant start = vclock::RealClock::now();
   vclock::DeferEndingSignals();
   vclock::CapAllocations(checked.memory_limit);
   checked.result = search::Search(checked.model, {checked.memory_limit, keep_going});
-  checked.real_seconds =
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  checked.real_seconds = std::chrono::duration<double>(vclock::RealClock::now() - start).count();
 }
 
 }  // namespace
 
 absl::StatusOr<Checked> Check(Request request) {
-  uppaal::ReadOptions& reading = request.reading;
+  uppaal::ReadOptions& reading = request.model.reading;
   const bool given = !reading.queries.empty() || !reading.query_file.empty();
   if (given && request.no_queries) {
     return absl::InvalidArgumentError("--no-queries cannot go with a query");
   }
   reading.file_queries = !given && !request.no_queries;
-  const run::ModelFormat& format = run::FormatOf(request.model, request.config);
+  const run::ModelFormat& format = run::FormatOf(request.model.path, request.model.config);
   Checked checked = {.hybrid = !format.is_timed(), .wanted_queries = !request.no_queries};
-  ASSIGN_OR_RETURN(checked.model, format.read_alone({request.model, request.config, reading}));
+  ASSIGN_OR_RETURN(checked.model, format.read_alone(request.model));
   if (checked.wanted_queries && !format.is_timed()) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        request.model, ": ", format.name, " cannot be searched; add --no-queries to only read it"));
+    return absl::InvalidArgumentError(
+        absl::StrCat(request.model.path, ": ", format.name,
+                     " cannot be searched; add --no-queries to only read it"));
   }
   const model::Model& model = checked.model;
   std::ranges::for_each(model.warnings, vclock::Warn);

@@ -1,24 +1,24 @@
-// check/ is `lockstep check`: it reads a model of any format by itself, with no spec and no
-// program, and answers its queries within a limit on memory. Ctrl-C ends the search with what it
-// has found.
+// check/ is `lockstep check`, with which the author of a model debugs it before any program exists.
+// So it needs no spec: the format's row (formats.h) reads the model alone, in surroundings that may
+// give any input, and one search answers all its queries. The search itself (models/timed/search)
+// knows nothing of the process that it runs in. What makes it safe to start on a model of unknown
+// size is here: a mistyped query is refused first, memory is capped below what the kernel would
+// kill for, and Ctrl-C keeps the answers found so far.
 #ifndef TESTER_RUN_CHECK_CHECK_H_
 #define TESTER_RUN_CHECK_CHECK_H_
 
 #include <cstddef>
 #include <functional>
-#include <string>
 
 #include "absl/status/statusor.h"
 #include "tester/models/timed/model/model.h"
 #include "tester/models/timed/search/search.h"
-#include "tester/models/timed/uppaal/reader.h"
+#include "tester/run/formats.h"
 
 namespace lockstep::check {
 
 struct Request {
-  std::string model;
-  std::string config;  // Of a SpaceEx model.
-  uppaal::ReadOptions reading;
+  run::ModelFile model;
   bool no_queries = false;
   size_t memory_limit = 0;                                  // 0 for the default.
   std::function<void(const search::Statistics&)> progress;  // Is called often. May be null.

@@ -4,6 +4,7 @@ package(default_visibility = ["//tools/bazel/layers:run"])
 
 cc_folder(
     deps = [
+        "//tester/spec",
         "//tester/text",
         "//vclock/base",
         "@sys//:absl",

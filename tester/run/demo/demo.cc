@@ -26,28 +26,16 @@ std::pair<std::string, std::string> FirstWordAndRest(absl::string_view text) {
   return parts;
 }
 
-bool ReadChange(const std::string& key, const std::string& value, const fs::path& folder,
-                Variant& variant) {
-  const Words words = absl::StrSplit(value, ' ', absl::SkipEmpty());
-  if (key == "spec:") {
-    variant.spec = folder / value;
-  } else if (key == "topology:") {
-    variant.topology = folder / value;
-  } else if (key == "model:") {
-    variant.model = folder / value;
-  } else if (key == "verify:") {
-    variant.design = folder / value;
-  } else if (key == "command:") {
-    variant.command = words;
-  } else if (key == "arguments:") {
-    variant.arguments = words;
-  } else {
-    return false;
-  }
-  return true;
+void ChangeCommand(const Variant& variant, Words& command) {
+  if (!variant.command.empty()) command = variant.command;
+  std::ranges::copy(variant.arguments, std::back_inserter(command));
 }
 
 Demo ReadDemo(const fs::path& folder) {
+  const std::map<std::string, fs::path Variant::*> files = {{"spec:", &Variant::spec},
+                                                            {"topology:", &Variant::topology},
+                                                            {"model:", &Variant::model},
+                                                            {"verify:", &Variant::design}};
   Demo demo = {.folder = folder};
   const std::string path = folder / "demo.txt";
   std::ifstream file(path);
@@ -69,7 +57,12 @@ Demo ReadDemo(const fs::path& folder) {
       variant = &((key == "fault:" ? demo.faults : demo.scenarios)[name] = {rest});
     } else if (!key.ends_with(':')) {
       demo.faults[key] = {.description = "it " + value, .arguments = {"--fault", key}};
-    } else if (variant == nullptr || !ReadChange(key, value, folder, *variant)) {
+    } else if (variant != nullptr && files.contains(key)) {
+      variant->*files.at(key) = folder / value;
+    } else if (variant != nullptr && (key == "command:" || key == "arguments:")) {
+      (key == "command:" ? variant->command : variant->arguments) =
+          absl::StrSplit(value, ' ', absl::SkipEmpty());
+    } else {
       demo.error = text::InvalidAt(text::FileLine(path, number), "'" + key + "' cannot stand here");
     }
   }
@@ -95,29 +88,37 @@ bool FindProgram(const std::string& program) {
 }
 
 absl::Status AddVariant(const std::string& kind, const std::optional<std::string>& name,
-                        const Variants& variants, const std::string& lead, Selection& selection) {
+                        const Variants& variants, const std::string& lead, Chosen& chosen) {
   if (!name) return absl::OkStatus();
   if (!variants.contains(*name)) {
-    return absl::NotFoundError(absl::StrCat("the demo ", selection.invocation[1], " has no ", kind,
+    return absl::NotFoundError(absl::StrCat("the demo ", chosen.invocation[1], " has no ", kind,
                                             " '", *name, "'; it has ", Names(variants)));
   }
   const Variant& variant = variants.at(*name);
-  Variant& changes = selection.changes;
+  Variant& changes = chosen.changes;
   for (const auto file : {&Variant::spec, &Variant::topology, &Variant::model, &Variant::design}) {
     if (!(variant.*file).empty()) changes.*file = variant.*file;
   }
   if (!variant.command.empty()) changes.command = variant.command;
   std::ranges::copy(variant.arguments, std::back_inserter(changes.arguments));
-  selection.invocation.insert(selection.invocation.end(), {"--" + kind, *name});
-  absl::StrAppend(&selection.introduction, lead, variant.description, ".\n");
+  chosen.invocation.insert(chosen.invocation.end(), {"--" + kind, *name});
+  absl::StrAppend(&chosen.introduction, lead, variant.description, ".\n");
   return absl::OkStatus();
 }
 
 }  // namespace
 
-void Variant::Change(Words& words) const {
-  if (!command.empty()) words = command;
-  std::ranges::copy(arguments, std::back_inserter(words));
+absl::StatusOr<spec::Spec> Variant::ReadSpec() const {
+  ASSIGN_OR_RETURN(spec::Spec read, spec::ReadSpec(spec));
+  if (!model.empty()) read.model = model;
+  ChangeCommand(*this, read.sut.command);
+  return read;
+}
+
+absl::StatusOr<net::Topology> Variant::ReadTopology() const {
+  ASSIGN_OR_RETURN(net::Topology read, net::ReadTopology(topology));
+  ChangeCommand(*this, read.command);
+  return read;
 }
 
 std::map<std::string, Demo> FindDemos() {
@@ -137,7 +138,7 @@ std::map<std::string, Demo> FindDemos() {
   return demos;
 }
 
-absl::StatusOr<Selection> Select(const std::map<std::string, Demo>& demos, const Choice& choice) {
+absl::StatusOr<Chosen> Choose(const std::map<std::string, Demo>& demos, const Choice& choice) {
   if (choice.name.empty()) {
     return absl::InvalidArgumentError(absl::StrCat(choice.fault ? "--fault" : "--scenario",
                                                    " needs the name of a demo: ", Names(demos)));
@@ -148,21 +149,21 @@ absl::StatusOr<Selection> Select(const std::map<std::string, Demo>& demos, const
   }
   const Demo& demo = demos.at(choice.name);
   RETURN_IF_ERROR(demo.error);
-  Selection selection = {.changes = {.spec = demo.folder / (choice.name + ".toml")},
-                         .introduction = absl::StrCat(demo.summary, ".\n", demo.about),
-                         .invocation = {"demo", choice.name}};
+  Chosen chosen = {.changes = {.spec = demo.folder / (choice.name + ".toml")},
+                   .introduction = absl::StrCat(demo.summary, ".\n", demo.about),
+                   .invocation = {"demo", choice.name}};
   RETURN_IF_ERROR(
-      AddVariant("scenario", choice.scenario, demo.scenarios, "In this scenario, ", selection));
+      AddVariant("scenario", choice.scenario, demo.scenarios, "In this scenario, ", chosen));
   RETURN_IF_ERROR(
-      AddVariant("fault", choice.fault, demo.faults, "It has a seeded fault: ", selection));
-  if (!choice.fault && !choice.scenario) selection.verified_first = demo.design;
+      AddVariant("fault", choice.fault, demo.faults, "It has a seeded fault: ", chosen));
+  if (!choice.fault && !choice.scenario) chosen.verified_first = demo.design;
   for (const auto& [program, package] : demo.packages) {
     if (FindProgram(program)) continue;
     return absl::NotFoundError(
         absl::StrCat("the demo ", choice.name, " needs the program ", program,
                      "; on Debian, install it with: sudo apt-get install ", package));
   }
-  return selection;
+  return chosen;
 }
 
 }  // namespace lockstep::demo

@@ -12,6 +12,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "tester/spec/spec.h"
+#include "tester/spec/topology.h"
 
 namespace lockstep::demo {
 
@@ -25,8 +27,9 @@ struct Variant {
   std::vector<std::string> command;
   std::vector<std::string> arguments;
 
-  // Replaces the command, and adds to it.
-  void Change(std::vector<std::string>& words) const;
+  // Each reads its file, and then makes the other changes.
+  absl::StatusOr<spec::Spec> ReadSpec() const;
+  absl::StatusOr<net::Topology> ReadTopology() const;
 };
 
 using Variants = std::map<std::string, Variant>;
@@ -53,15 +56,15 @@ struct Choice {
 };
 
 // What the scenario changes, and then the fault.
-struct Selection {
+struct Chosen {
   Variant changes;
   std::string introduction;
-  std::vector<std::string> invocation;  // The words after "lockstep" that select it.
+  std::vector<std::string> invocation;  // The words after "lockstep" that choose it.
   std::filesystem::path verified_first;
 };
 
 // Also refuses a demo whose programs are not installed.
-absl::StatusOr<Selection> Select(const std::map<std::string, Demo>& demos, const Choice& choice);
+absl::StatusOr<Chosen> Choose(const std::map<std::string, Demo>& demos, const Choice& choice);
 
 }  // namespace lockstep::demo
 

@@ -51,77 +51,67 @@ static void Follow(const char* test) {
 }
 )";
 
-// Appends snippets with their values filled in, and keeps the first error.
-class CodeWriter {
- public:
-  explicit CodeWriter(const model::Model& model) : model_(model) {}
+// What "$(NAME)" stands for in the test code of a process.
+std::optional<int> VariableOf(const model::Model& model, int process, absl::string_view name) {
+  if (const std::optional<int> variable = model.FindVariable(std::string(name))) return variable;
+  const model::Process& own = model.processes[process];
+  absl::ConsumePrefix(&name, own.template_name + ".");
+  return model.FindVariable(absl::StrCat(own.name, ".", name));
+}
 
-  void Add(const uppaal::TestCode::Snippet& snippet, int process,
-           const semantics::Discrete& values) {
-    for (absl::string_view rest = snippet.text; !rest.empty();) {
-      const size_t close = absl::StartsWith(rest, "$(") ? rest.find(')') : absl::string_view::npos;
-      if (close == absl::string_view::npos) {
-        const bool escaped = absl::StartsWith(rest, "\\$") || absl::StartsWith(rest, "\\\\");
-        text_ += rest[escaped ? 1 : 0];
-        rest.remove_prefix(escaped ? 2 : 1);
-        continue;
-      }
-      // A process's name may have parentheses of its own.
-      const bool nested = absl::StrContains(rest.substr(2, close - 2), '(');
-      const size_t end = nested ? std::min(rest.find(')', close + 1), rest.size() - 1) : close;
-      AddValue(std::string(rest.substr(2, end - 2)), process, values, snippet.line);
-      rest.remove_prefix(end + 1);
+// Appends a snippet with its values filled in.
+absl::Status AddSnippet(const model::Model& model, const uppaal::TestCode::Snippet& snippet,
+                        int process, const semantics::Discrete& values, std::string& code) {
+  for (absl::string_view rest = snippet.text; !rest.empty();) {
+    const size_t close = absl::StartsWith(rest, "$(") ? rest.find(')') : absl::string_view::npos;
+    if (close == absl::string_view::npos) {
+      const bool escaped = absl::StartsWith(rest, "\\$") || absl::StartsWith(rest, "\\\\");
+      code += rest[escaped ? 1 : 0];
+      rest.remove_prefix(escaped ? 2 : 1);
+      continue;
     }
-    if (!snippet.text.empty() && snippet.text.back() != '\n') text_ += '\n';
-  }
-
-  absl::StatusOr<std::string> Take() && {
-    RETURN_IF_ERROR(status_);
-    return std::move(text_);
-  }
-
- private:
-  void AddValue(const std::string& name, int process, const semantics::Discrete& values, int line) {
-    std::optional<int> variable = model_.FindVariable(name);
+    // A process's name may have parentheses of its own.
+    const bool nested = absl::StrContains(rest.substr(2, close - 2), '(');
+    const size_t end = nested ? std::min(rest.find(')', close + 1), rest.size() - 1) : close;
+    const absl::string_view name = rest.substr(2, end - 2);
+    const std::optional<int> variable = VariableOf(model, process, name);
     if (!variable) {
-      const model::Process& own = model_.processes[process];
-      const size_t skipped =
-          absl::StartsWith(name, own.template_name + ".") ? own.template_name.size() + 1 : 0;
-      variable = model_.FindVariable(own.name + "." + name.substr(skipped));
+      return text::InvalidAt(
+          text::FileLine(model.file, snippet.line),
+          absl::StrCat("test code asks for '", name, "', which is no integer variable"));
     }
-    if (variable) return absl::StrAppend(&text_, values[*variable]);
-    status_.Update(
-        text::InvalidAt(text::FileLine(model_.file, line),
-                        "test code asks for '" + name + "', which is no integer variable"));
+    absl::StrAppend(&code, values[*variable]);
+    rest.remove_prefix(end + 1);
   }
-
-  const model::Model& model_;
-  std::string text_;
-  absl::Status status_;
-};
+  if (!snippet.text.empty() && snippet.text.back() != '\n') code += '\n';
+  return absl::OkStatus();
+}
 
 absl::StatusOr<std::string> CodeOf(const model::Model& model, const uppaal::TestCode& code,
                                    const generate::TimedPath& run) {
-  CodeWriter writer(model);
-  const semantics::Discrete* before = &run.moments[0].after;
+  std::string text = code.prefix;
+  absl::Status status;
+  const semantics::Discrete* values = &run.moments[0].after;
+  const auto add = [&](const uppaal::TestCode::Snippet& snippet, int process) {
+    status.Update(AddSnippet(model, snippet, process, *values, text));
+  };
   for (int process = 0; process < std::ssize(model.processes); ++process) {
-    writer.Add(code.processes[process].entries[model.processes[process].initial], process, *before);
+    add(code.processes[process].entries[model.processes[process].initial], process);
   }
   for (const auto& [step, time, after] : run.moments) {
     for (const auto& [process, edge, selection] : step.transition.moves) {
-      const int source = model.processes[process].edges[edge].source;
-      writer.Add(code.processes[process].exits[source], process, *before);
+      add(code.processes[process].exits[model.processes[process].edges[edge].source], process);
     }
     for (const auto& [process, edge, selection] : step.transition.moves) {
-      writer.Add(code.processes[process].edges[edge], process, *before);
+      add(code.processes[process].edges[edge], process);
     }
+    values = &after;
     for (const auto& [process, edge, selection] : step.transition.moves) {
-      const int target = model.processes[process].edges[edge].target;
-      writer.Add(code.processes[process].entries[target], process, after);
+      add(code.processes[process].entries[model.processes[process].edges[edge].target], process);
     }
-    before = &after;
   }
-  return std::move(writer).Take();
+  RETURN_IF_ERROR(status);
+  return text + code.postfix;
 }
 
 // Refuses what the search cannot do exactly. `setup` must outlive the result.
@@ -145,12 +135,10 @@ absl::StatusOr<generate::SplitModel> SystemOf(const run::Setup& setup) {
     generate::SplitModel::Channel& channel = system.channels[number];
     channel = {setup.interface.IsInput(blank) ? Use::kInput : Use::kOutput,
                setup.interface.carried(blank)};
-    for (const int variable : channel.carried) {
-      if (channel.use == Use::kInput &&
-          std::ranges::count(stepper.free_variables(), variable) > 0) {
-        channel.chosen.push_back(variable);
-      }
-    }
+    if (channel.use != Use::kInput) continue;
+    std::ranges::copy_if(channel.carried, std::back_inserter(channel.chosen), [&](int variable) {
+      return std::ranges::count(stepper.free_variables(), variable) > 0;
+    });
   }
   return system;
 }
@@ -227,8 +215,7 @@ absl::StatusOr<Files> AsTestCode(const model::Model& model, const generate::Suit
           model.file, ": TEST_FILENAME and TEST_FILEEXT give '", absl::CEscape(name),
           "', but a name may hold only letters, digits, '.', '_' and '-', and not end in .test"));
     }
-    ASSIGN_OR_RETURN(const std::string body, CodeOf(model, code, suite.cases[i].run));
-    files[name] = code.prefix + body + code.postfix;
+    ASSIGN_OR_RETURN(files[name], CodeOf(model, code, suite.cases[i].run));
   }
   return files;
 }
@@ -295,12 +282,10 @@ absl::StatusOr<Generated> Search(const Request& request, const run::Setup& setup
   ASSIGN_OR_RETURN(const auto observer, ObserverFor(request, *setup.model));
   ASSIGN_OR_RETURN(const int64_t reset_cost, ResetCost(request, setup.spec.unit));
   ASSIGN_OR_RETURN(const generate::SplitModel system, SystemOf(setup));
-  ASSIGN_OR_RETURN(auto control, generate::CheckControl(system, request.search.budget));
-  ASSIGN_OR_RETURN(auto found,
-                   generate::Generate(system, observer,
-                                      {request.search.measure, reset_cost, request.search.budget}));
-
-  Generated generated = {.control = std::move(control), .suite = std::move(found)};
+  const generate::Options options = {request.search.measure, reset_cost, request.search.budget};
+  Generated generated;
+  ASSIGN_OR_RETURN(generated.control, generate::CheckControl(system, options.budget));
+  ASSIGN_OR_RETURN(generated.suite, generate::Generate(system, observer, options));
   for (const generate::Breach& breach : generated.control.breaches) {
     ASSIGN_OR_RETURN(const Test trace, TestOf(setup, breach.run));
     Lines& lines = generated.traces.emplace_back(StepLines(trace, setup.interface));
@@ -332,16 +317,6 @@ absl::Status Write(const Request& request, const run::Setup& setup, const Genera
   return WriteFolder(request.folder, setup, std::move(files));
 }
 
-absl::StatusOr<spec::Spec> ReadSpecToPlan(const std::string& path) {
-  ASSIGN_OR_RETURN(spec::Spec spec, spec::ReadSpec(path));
-  for (const online::ActionDeclaration& action : spec.actions) {
-    if (action.direction != online::Direction::kInput || action.IsGivenByTester()) continue;
-    return absl::InvalidArgumentError(action.place +
-                                      ": an FMU raises this input, so no suite can give it");
-  }
-  return spec;
-}
-
 }  // namespace
 
 online::Verdict Generated::verdict() const {
@@ -353,7 +328,11 @@ online::Verdict Generated::verdict() const {
 }
 
 absl::StatusOr<Generated> GenerateFolder(const Request& request) {
-  ASSIGN_OR_RETURN(spec::Spec spec, ReadSpecToPlan(request.spec));
+  ASSIGN_OR_RETURN(spec::Spec spec, spec::ReadSpec(request.spec));
+  for (const online::ActionDeclaration& action : spec.actions) {
+    if (action.direction != online::Direction::kInput || action.IsGivenByTester()) continue;
+    return text::InvalidAt(action.place, "an FMU raises this input, so no suite can give it");
+  }
   ASSIGN_OR_RETURN(run::Setup setup, run::Prepare(std::move(spec)));
   std::ranges::for_each(setup.Warnings(), vclock::Warn);
   RETURN_IF_ERROR(run::NeedsTimedAutomata(setup, "generate"));

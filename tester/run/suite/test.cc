@@ -54,8 +54,9 @@ absl::Status ReadStep(Words words, const run::Setup& setup, Test& test) {
   return absl::OkStatus();
 }
 
-// A model that proves invalid or too large is left for the run to report.
-absl::Status CheckFit(const Test& test, int end_line, const run::Setup& setup) {
+// Follows the test on the model. A model that proves invalid or too large is left for the run to
+// report.
+absl::Status FindPaths(Test& test, int end_line, const run::Setup& setup) {
   online::ZoneTracker tracker(setup.interface, setup.partition, {setup.spec.unit},
                               setup.spec.max_states);
   const auto misfit = [&](int line, const std::string& what, Duration time) {
@@ -70,21 +71,22 @@ absl::Status CheckFit(const Test& test, int end_line, const run::Setup& setup) {
       return misfit(test.lines[i], setup.interface.Label(event.action) + " at ", event.time);
     }
   }
-  return tracker.Wait(test.end) ? absl::OkStatus() : misfit(end_line, "silence until ", test.end);
+  if (!tracker.Wait(test.end)) return misfit(end_line, "silence until ", test.end);
+  for (const online::State& state : tracker.StatesAt(test.end)) {
+    const online::Coverage path = CoverageOf(*setup.model, online::States{state});
+    std::erase_if(test.paths, [&](const auto& known) { return known.edges == path.edges; });
+    test.paths.push_back(path);
+  }
+  return absl::OkStatus();
 }
 
 // The right events at other times, or in a race, can lead along other edges. Names one that the
 // test's own run takes, if the run that was made has not covered it.
 std::optional<std::string> MissedEdge(const Test& test, const run::Setup& setup,
                                       const online::Coverage& covered) {
-  online::ZoneTracker tracker(setup.interface, setup.partition, {setup.spec.unit},
-                              setup.spec.max_states);
-  for (const online::Event& event : test.events) tracker.Take(event.action, event.time);
-  tracker.Wait(test.end);
   std::optional<std::string> missed;
-  for (const online::State& state : tracker.StatesAt(test.end)) {
+  for (const online::Coverage& planned : test.paths) {
     missed.reset();
-    const online::Coverage planned = CoverageOf(*setup.model, online::States{state});
     for (int process = 0; process < std::ssize(planned.edges); ++process) {
       for (int edge = 0; !missed && edge < std::ssize(planned.edges[process]); ++edge) {
         if (!planned.edges[process][edge] || covered.edges[process][edge]) continue;
@@ -94,6 +96,23 @@ std::optional<std::string> MissedEdge(const Test& test, const run::Setup& setup,
     if (!missed) break;
   }
   return missed;
+}
+
+// How the events of a run that ended at `end` have left the test's. Empty if they have not.
+std::string OtherEvents(const Test& test, const std::string& name, const run::Setup& setup,
+                        const std::vector<online::Event>& events, Duration end) {
+  const auto [seen, expected] = std::ranges::mismatch(
+      events, test.events, [&](const online::Event& one, const online::Event& other) {
+        return online::IsExpected(setup.interface, one.action, other.action);
+      });
+  if (expected == test.events.end()) return "";
+  const std::string instead =
+      seen == events.end()
+          ? "the run ended at " + FormatDuration(end)
+          : "it gave " + setup.interface.Label(seen->action) + " at " + FormatDuration(seen->time);
+  return absl::StrCat(instead, ", where ",
+                      text::FileLine(name, test.lines[expected - test.events.begin()]), " has ",
+                      setup.interface.Label(expected->action));
 }
 
 // These say that the model cannot go on, and nothing about the program.
@@ -186,7 +205,7 @@ absl::StatusOr<Test> ParseTest(absl::string_view text, const std::string& file,
   if (!ended) {
     return Mistake(file, std::max(last_line, 1), "the test is cut short: it has no '+DELAY end'");
   }
-  RETURN_IF_ERROR(CheckFit(test, last_line, setup));
+  RETURN_IF_ERROR(FindPaths(test, last_line, setup));
   return test;
 }
 
@@ -202,61 +221,40 @@ absl::StatusOr<run::Report> Play(const run::Setup& setup, run::Options options,
     if (also) also(now, tracker);
     timing = tracker.timing();
   };
-  absl::StatusOr<run::Report> report = run::RunOnce(setup, options, observers);
-  if (!report.ok()) return report;
+  ASSIGN_OR_RETURN(run::Report report, run::RunOnce(setup, options, observers));
 
   // The report may be a rerun's, of which `on_event` hears nothing.
-  const std::vector<online::Event> events = report->events;
-  report->events.assign(events.end() - static_cast<ptrdiff_t>(std::min(wanted, events.size())),
-                        events.end());
-  const auto [seen, expected] = std::ranges::mismatch(
-      events, test.events, [&](const online::Event& one, const online::Event& other) {
-        return online::IsExpected(setup.interface, one.action, other.action);
-      });
-  const size_t done = expected - test.events.begin();
-  const online::Event* surprise = seen == events.end() ? nullptr : &*seen;
+  const std::vector<online::Event> events = report.events;
+  report.events.assign(events.end() - static_cast<ptrdiff_t>(std::min(wanted, events.size())),
+                       events.end());
 
-  online::Result& result = report->result;
+  online::Result& result = report.result;
   const std::string name = std::filesystem::path(test.file).filename();
-  if (result.verdict != Verdict::kPass && !IsDeadEnd(result.cause)) {
-    absl::StrAppend(&result.reason, " (", name, ")");
-    return report;
-  }
-  const bool all_came = done == test.events.size();
-  std::optional<std::string> missed;
-  if (all_came) {
+  const bool judged = result.verdict != Verdict::kPass && !IsDeadEnd(result.cause);
+  std::string detour = judged ? "" : OtherEvents(test, name, setup, events, result.time);
+  if (!judged && detour.empty()) {
     const auto purpose = purposes.Missed(test, timing, events, result.time);
     if (!purpose.ok()) return text::InvalidAt(test.file, purpose.status().message());
-    if (*purpose) missed = absl::StrCat("the purpose ", **purpose, " did not hold");
+    const std::string came = "the events of " + name + " came, but ";
+    if (*purpose) detour = absl::StrCat(came, "the purpose ", **purpose, " did not hold");
     if (const auto edge = MissedEdge(test, setup, result.coverage)) {
-      missed = "not by the edge " + *edge;
+      detour = came + "not by the edge " + *edge;
     }
   }
-  if (missed) {
+  if (!detour.empty()) {
     result.verdict = Verdict::kInconclusive;
     result.cause = Cause::kInputMissing;
-    result.reason = absl::StrCat("the program legally took another path: the events of ", name,
-                                 " came, but ", *missed);
-  } else if (all_came && result.cause == Cause::kEmpty) {
+    result.reason = "the program legally took another path: " + detour;
+  } else if (judged || result.cause == Cause::kEmpty) {
     absl::StrAppend(&result.reason, " (", name, ")");
-  } else if (all_came) {
+  } else {
     result = {.reason = absl::StrCat("the program kept to the model, and followed ", name,
-                                     run::PulseProviso(report->unseen_pulse)),
+                                     run::PulseProviso(report.unseen_pulse)),
               .time = result.time,
               .inputs = result.inputs,
               .outputs = result.outputs,
               .coverage = result.coverage,
               .locations = result.locations};
-  } else {
-    const std::string instead =
-        surprise != nullptr ? absl::StrCat("it gave ", setup.interface.Label(surprise->action),
-                                           " at ", FormatDuration(surprise->time))
-                            : "the run ended at " + FormatDuration(result.time);
-    result.verdict = Verdict::kInconclusive;
-    result.cause = Cause::kInputMissing;
-    result.reason = absl::StrCat("the program legally took another path: ", instead, ", where ",
-                                 text::FileLine(name, test.lines[done]), " has ",
-                                 setup.interface.Label(test.events[done].action));
   }
   return report;
 }

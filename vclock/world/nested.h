@@ -1,1 +1,0 @@
-#include "vclock/world/world.h"

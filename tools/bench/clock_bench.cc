@@ -58,123 +58,85 @@ std::string WithFaketime(const Workload& workload, long divisor) {
                          static_cast<double>(figures->elapsed) / figures->expected, figures->lost);
 }
 
-class ClockBench {
- public:
-  explicit ClockBench(Report& report) : report_(report) {}
+// Seconds for each operation; 0 after a wrong result.
+double Measure(const Words& command, const subprocess::Options& options, bool exact) {
+  return MedianOf(kRuns, [&](int) {
+    const Completed outcome = subprocess::Run(command, options);
+    const auto figures = Parse(outcome);
+    const bool right = figures && (!exact || (outcome.exit_code == 0 && outcome.err.empty()));
+    return Require(right, command, outcome) ? SecondsEach(*figures) : 0;
+  });
+}
 
-  void Run() {
-    futex_ = OnHost({"futex", 50'000});
-    std::printf("F = %s. Figures are per read, wait, round trip or message; medians of %d.\n\n",
-                FormatSeconds(futex_).c_str(), kRuns);
-    Report::Row("", "Lockstep, exact", "Target", "faketime at x1000");
-    if (report_.Wants("read")) Reads();
-    if (report_.Wants("sleep")) Waits({"sleep", 500'000}, 0.25, 250);
-    if (report_.Wants("cond")) Waits({"cond", 50'000}, 2, 25);
-    if (report_.Wants("ping")) Waits({"ping", 20'000}, 8, 10);
-    if (report_.Wants("timerfd")) Waits({"timerfd", 30'000}, std::nullopt, 15);
-    if (report_.Wants("nodes")) Ring("nodes", true);
-    if (report_.Wants("recv")) Ring("recv", false);
-    if (report_.Wants("start")) Start();
-    if (report_.Wants("memory")) Memory();
-  }
+double OnHost(const Workload& workload) { return Measure(workload.Command(), OnOneCpu(), false); }
+double Virtual(const Workload& workload) { return Measure(InWorld(workload.Command()), {}, true); }
 
- private:
-  // Seconds for each operation; 0 after a wrong result.
-  double Measure(const Words& command, const subprocess::Options& options, bool exact) {
-    std::vector<double> runs;
-    while (runs.size() < kRuns) {
-      const Completed outcome = subprocess::Run(command, options);
-      const auto figures = Parse(outcome);
-      const bool right = figures && (!exact || (outcome.exit_code == 0 && outcome.err.empty()));
-      if (!report_.Require(right, command, outcome)) return 0;
-      runs.push_back(SecondsEach(*figures));
+std::string AtMost(const std::string& text, double seconds, double limit) {
+  return Target("at most " + text, seconds > 0 && seconds <= limit);
+}
+
+void Reads() {
+  const Workload reads = {"read", 20'000'000};
+  const double host = OnHost({"read", 200'000});
+  const double each = Virtual(reads);
+  Row("read", FormatSeconds(each), AtMost("host's " + FormatSeconds(host), each, host),
+      WithFaketime(reads, 40));
+}
+
+void Waits(const Workload& workload, std::optional<double> limit_in_f, long faketime_divisor) {
+  const double each = Virtual(workload);
+  const std::string target =
+      limit_in_f ? AtMost(absl::StrFormat("%g F", *limit_in_f), each, *limit_in_f * F()) : "";
+  Row(workload.name, InF(each), target, WithFaketime(workload, faketime_divisor));
+}
+
+void Ring(const std::string& name, bool has_targets) {
+  double at_ten = 0;
+  for (const int nodes : {10, 100, 1000}) {
+    const Workload ring = {name, 20'000 / nodes, nodes};
+    const double each = Virtual(ring);
+    if (nodes == 10) at_ten = each;
+    std::string target;
+    if (has_targets && nodes == 10) target = AtMost("8 F", each, 8 * F());
+    if (has_targets && nodes == 1000) {
+      target = AtMost(absl::StrFormat("3 x at 10 (%.1f)", each / at_ten), each, 3 * at_ten);
     }
-    return Median(runs);
+    Row(absl::StrFormat("%s %d", name, nodes), InF(each), target, WithFaketime(ring, 4));
   }
+}
 
-  double OnHost(const Workload& workload) { return Measure(workload.Command(), OnOneCpu(), false); }
-  double Virtual(const Workload& workload) {
-    return Measure(InWorld(workload.Command()), {}, true);
-  }
+double SecondsToRun(const Words& command) {
+  return MedianOf(51, [&](int) { return Checked(command).real_seconds; });
+}
 
-  std::string InF(double seconds) const {
-    return absl::StrFormat("%s = %.2f F", FormatSeconds(seconds), seconds / futex_);
-  }
+void Start() {
+  const double alone = SecondsToRun({"true"});
+  const double added = SecondsToRun(InWorld({"true"})) - alone;
+  Row("start", "adds " + FormatSeconds(added), AtMost("5 ms", added, 5e-3),
+      "adds " + FormatSeconds(SecondsToRun({"faketime", "-f", "+0", "true"}) - alone));
+}
 
-  std::string AtMost(const std::string& text, double seconds, double limit) {
-    return report_.Target("at most " + text, seconds > 0 && seconds <= limit);
-  }
-
-  void Reads() {
-    const Workload reads = {"read", 20'000'000};
-    const double host = OnHost({"read", 200'000});
-    const double each = Virtual(reads);
-    Report::Row("read", FormatSeconds(each), AtMost("host's " + FormatSeconds(host), each, host),
-                WithFaketime(reads, 40));
-  }
-
-  void Waits(const Workload& workload, std::optional<double> limit_in_f, long faketime_divisor) {
-    const double each = Virtual(workload);
-    const std::string target =
-        limit_in_f ? AtMost(absl::StrFormat("%g F", *limit_in_f), each, *limit_in_f * futex_) : "";
-    Report::Row(workload.name, InF(each), target, WithFaketime(workload, faketime_divisor));
-  }
-
-  void Ring(const std::string& name, bool has_targets) {
-    double at_ten = 0;
-    for (const int nodes : {10, 100, 1000}) {
-      const Workload ring = {name, 20'000 / nodes, nodes};
-      const double each = Virtual(ring);
-      if (nodes == 10) at_ten = each;
-      std::string target;
-      if (has_targets && nodes == 10) target = AtMost("8 F", each, 8 * futex_);
-      if (has_targets && nodes == 1000) {
-        target = AtMost(absl::StrFormat("3 x at 10 (%.1f)", each / at_ten), each, 3 * at_ten);
-      }
-      Report::Row(absl::StrFormat("%s %d", name, nodes), InF(each), target, WithFaketime(ring, 4));
-    }
-  }
-
-  double SecondsToRun(const Words& command) {
-    std::vector<double> runs;
-    while (runs.size() < 51) {
-      const Completed outcome = subprocess::Run(command);
-      if (!report_.Require(outcome.exit_code == 0, command, outcome)) return 0;
-      runs.push_back(outcome.real_seconds);
-    }
-    return Median(runs);
-  }
-
-  void Start() {
-    const double alone = SecondsToRun({"true"});
-    const double added = SecondsToRun(InWorld({"true"})) - alone;
-    Report::Row("start", "adds " + FormatSeconds(added), AtMost("5 ms", added, 5e-3),
-                "adds " + FormatSeconds(SecondsToRun({"faketime", "-f", "+0", "true"}) - alone));
-  }
-
-  void Memory() {
-    const Words command = InWorld(Workload{"nodes", 10, 1000}.Command());
-    subprocess::Process daemon(command);
-    long peak_kib = 0;
-    daemon.Await([&] {
-      peak_kib = subprocess::StatusField(daemon.pid(), "VmHWM").value_or(peak_kib);
-      return false;
-    });
-    const Completed outcome = daemon.Wait();
-    if (!report_.Require(outcome.exit_code == 0, command, outcome)) return;
-    const double mib = static_cast<double>(peak_kib) / 1024;
-    Report::Row("memory", absl::StrFormat("%.1f MiB", mib), AtMost("50 MiB", mib, 50), "");
-  }
-
-  Report& report_;
-  double futex_ = 0;
-};
+void Memory() {
+  const double mib =
+      static_cast<double>(PeakKib(InWorld(Workload{"nodes", 10, 1000}.Command()))) / 1024;
+  Row("memory", absl::StrFormat("%.1f MiB", mib), AtMost("50 MiB", mib, 50), "");
+}
 
 }  // namespace
-}  // namespace lockstep::bench
 
-int main(int count, char** arguments) {
-  lockstep::bench::Report report(count, arguments);
-  lockstep::bench::ClockBench(report).Run();
-  return report.Finish();
+void Benchmark(const Words& /*rows*/) {
+  SetF(OnHost({"futex", 50'000}),
+       absl::StrFormat("Figures are per read, wait, round trip or message; medians of %d.", kRuns));
+  Row("", "Lockstep, exact", "Target", "faketime at x1000");
+  if (Wants("read")) Reads();
+  if (Wants("sleep")) Waits({"sleep", 500'000}, 0.25, 250);
+  if (Wants("cond")) Waits({"cond", 50'000}, 2, 25);
+  if (Wants("ping")) Waits({"ping", 20'000}, 8, 10);
+  if (Wants("timerfd")) Waits({"timerfd", 30'000}, std::nullopt, 15);
+  if (Wants("nodes")) Ring("nodes", true);
+  if (Wants("recv")) Ring("recv", false);
+  if (Wants("start")) Start();
+  if (Wants("memory")) Memory();
 }
+
+}  // namespace lockstep::bench

@@ -1,7 +1,6 @@
 // How long suites take to generate, and how many seeded faults they find beside online testing.
-#include <unistd.h>
-
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <iostream>
 #include <random>
@@ -10,14 +9,12 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "tools/bench/measure.h"
-#include "vclock/base/scratch.h"
 
 namespace lockstep::bench {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kLockstep = "tools/lockstep/lockstep";
 constexpr int kSeeds = 10;
 
 // The first with that key, which in a campaign is the sum over its runs.
@@ -48,21 +45,21 @@ std::string HundredEdges() {
                       "; init L0; trans\n", edges, "; } system P;");
 }
 
-void TimeGeneration(Report& report, const fs::path& folder) {
-  std::ofstream(folder / "hundred.xta") << HundredEdges();
-  std::ofstream(folder / "hundred.toml")
+Words CoverEdges(const std::string& spec) {
+  return {kLockstep, "generate", spec, "-o", ScratchPath("suite"), "--cover", "edges"};
+}
+
+void TimeGeneration() {
+  std::ofstream(ScratchPath("hundred.xta")) << HundredEdges();
+  std::ofstream(ScratchPath("hundred.toml"))
       << "model = 'hundred.xta'\nunit = '1s'\n"
          "input = [{ channel = 'in[{i}]' }]\noutput = [{ channel = 'out' }]\n";
   for (const std::string cost : {"steps", "time"}) {
-    const Words command = {kLockstep, "generate",       folder / "hundred.toml",
-                           "-o",      folder / "suite", "--cover",
-                           "edges",   "--cost",         cost,
-                           "--json"};
+    const Words command = CoverEdges(ScratchPath("hundred.toml")) + Words{"--cost", cost, "--json"};
     const Completed outcome = subprocess::Run(command, OnOneCpu());
-    if (!report.Require(absl::StrContains(outcome.out, "100 of 100"), command, outcome)) continue;
-    Report::Row(
-        "hundred", FormatSeconds(outcome.real_seconds),
-        report.Target("within 10 s", outcome.real_seconds <= 10),
+    if (!Require(absl::StrContains(outcome.out, "100 of 100"), command, outcome)) continue;
+    Row("hundred", FormatSeconds(outcome.real_seconds),
+        Target("within 10 s", outcome.real_seconds <= 10),
         absl::StrCat("100 edges by ", cost, ": cost ", Number(outcome, "cost"), ", ",
                      absl::StrContains(outcome.out, "\"exact\":true") ? "exact" : "greedy"));
   }
@@ -77,8 +74,7 @@ struct Subject {
 };
 
 // Prints a row of the table, averaged over the seeds, and returns the correct program's seconds.
-double Compare(Report& report, const Subject& subject, const std::string& method,
-               const Words& flags, int seeds) {
+double Compare(const Subject& subject, const std::string& method, const Words& flags, int seeds) {
   double killed = 0;
   double seconds = 0;
   double inputs = 0;
@@ -87,8 +83,7 @@ double Compare(Report& report, const Subject& subject, const std::string& method
                                 "--no-shrink", "--seed", absl::StrCat(seed)} +
                           flags + Words{"--"} + subject.program;
     const Completed correct = subprocess::Run(command);
-    report.Require(correct.exit_code == 0 || (seeds > 1 && correct.exit_code == 3), command,
-                   correct);
+    Require(correct.exit_code == 0 || (seeds > 1 && correct.exit_code == 3), command, correct);
     seconds += Number(correct, "virtual_seconds") / seeds;
     inputs += Number(correct, "inputs") / seeds;
     for (const std::string& fault : subject.faults) {
@@ -101,21 +96,18 @@ double Compare(Report& report, const Subject& subject, const std::string& method
   return seconds;
 }
 
-void CompareMethods(Report& report, const Subject& subject, const fs::path& folder) {
-  const Words command = {kLockstep,        "generate", subject.spec, "-o",
-                         folder / "suite", "--cover",  "edges"};
-  const Completed outcome = subprocess::Run(command);
-  if (!report.Require(outcome.exit_code == 0, command, outcome)) return;
-  const double seconds = Compare(report, subject, "edge suite", {"--suite", folder / "suite"}, 1);
+void CompareMethods(const Subject& subject) {
+  if (Checked(CoverEdges(subject.spec)).exit_code != 0) return;
+  const double seconds = Compare(subject, "edge suite", {"--suite", ScratchPath("suite")}, 1);
   for (const auto& [length, words] :
        {std::pair(absl::StrFormat("%.3fs", seconds), "as long"), {"1h", "an hour"}}) {
-    Compare(report, subject, absl::StrCat("uniform, ", words), {"--for", length}, kSeeds);
-    Compare(report, subject, absl::StrCat("guided, ", words), {"--for", length, "--guide", "edges"},
+    Compare(subject, absl::StrCat("uniform, ", words), {"--for", length}, kSeeds);
+    Compare(subject, absl::StrCat("guided, ", words), {"--for", length, "--guide", "edges"},
             kSeeds);
   }
 }
 
-void CompareAll(Report& report, const fs::path& folder) {
+void CompareAll() {
   std::vector<Subject> subjects = {
       {"Lamp",
        "demos/lamp/lamp.toml",
@@ -131,11 +123,11 @@ void CompareAll(Report& report, const fs::path& folder) {
   const fs::path model =
       fs::path(shared == nullptr ? "" : shared) / "uppaal-models/uppaalpy-CAS.xml";
   if (fs::exists(model)) {
-    fs::copy(model, folder);
-    fs::copy("tests/generate/alarm.toml", folder);
+    fs::copy(model, ScratchPath(""));
+    fs::copy("tests/generate/alarm.toml", ScratchPath(""));
     subjects.push_back(
         {"Car alarm",
-         folder / "alarm.toml",
+         ScratchPath("alarm.toml"),
          {"tests/generate/alarm"},
          {},
          {"early-arming", "arms-open", "long-horn", "no-flash", "stays-armed", "keeps-flashing"}});
@@ -144,16 +136,14 @@ void CompareAll(Report& report, const fs::path& folder) {
   }
   std::cout
       << "| Program | Method | Mutants killed | Virtual time | Inputs |\n|---|---|---|---|---|\n";
-  for (const Subject& subject : subjects) CompareMethods(report, subject, folder);
+  for (const Subject& subject : subjects) CompareMethods(subject);
 }
 
 }  // namespace
-}  // namespace lockstep::bench
 
-int main(int count, char** arguments) {
-  lockstep::bench::Report report(count, arguments);
-  const auto scratch = lockstep::vclock::MakeScratchFolder("lockstep-bench-").value();
-  if (report.Wants("hundred")) lockstep::bench::TimeGeneration(report, scratch->path());
-  if (report.Wants("mutants")) lockstep::bench::CompareAll(report, scratch->path());
-  return report.Finish();
+void Benchmark(const Words& /*rows*/) {
+  if (Wants("hundred")) TimeGeneration();
+  if (Wants("mutants")) CompareAll();
 }
+
+}  // namespace lockstep::bench

@@ -1,6 +1,4 @@
 // Networks of gMAC nodes: their speed against real time, and the cost of an event as they grow.
-#include <cstdio>
-
 #include "absl/strings/str_format.h"
 #include "re2/re2.h"
 #include "tools/bench/measure.h"
@@ -9,7 +7,6 @@ namespace lockstep::bench {
 namespace {
 
 constexpr int kRuns = 3;
-constexpr int kTrips = 100'000;
 
 struct Network {
   std::string name;
@@ -44,92 +41,74 @@ Network Grid(int nodes, int columns, int seconds) {
                           nodes, columns)};
 }
 
-class Bench {
- public:
-  Bench(int count, char** arguments) : report_(count, arguments) {}
-
-  int Run() {
-    const Words futex = {"tools/bench/workload", "futex", std::to_string(kTrips), "1"};
-    const Completed trips = subprocess::Run(futex, OnOneCpu());
-    report_.Require(trips.out.starts_with("operations="), futex, trips);
-    futex_ = trips.real_seconds / kTrips;
-    std::printf("F = %s. An event is a frame sent or received; medians of %d.\n\n",
-                FormatSeconds(futex_).c_str(), kRuns);
-    if (report_.Wants("clique")) {
-      const Words clique = {"demos/gmac/clique.toml"};
-      SpeedRow({"clique 10", 10, 300, clique + Words{"--no-monitor"}, {"--", "demos/gmac/gmac"}},
-               100);
-      SpeedRow({"monitored 10", 10, 300, clique}, 100);
-    }
-    if (report_.Wants("grid")) {
-      const Cost ten = SpeedRow(Grid(10, 5, 240), 100);
-      SpeedRow(Grid(100, 10, 60), 10);
-      const Network large = Grid(1000, 40, 10);
-      const Cost cost = Measure(large);
-      const double ratio = cost.event_seconds / ten.event_seconds;
-      Row(large, cost,
-          report_.Target(absl::StrFormat("%.1f times the cost at 10; at most 3", ratio),
-                         ratio <= 3));
-    }
-    return report_.Finish();
-  }
-
- private:
-  struct Sample {
-    double seconds = 0;
-    double events = 0;
-  };
-
-  Sample Once(const Network& network, const std::string& duration) {
-    const Words command = Words{"tools/lockstep/lockstep", "net"} + network.arguments +
-                          Words{"--for", duration} + network.node;
-    const Completed outcome = subprocess::Run(command, {.input = network.topology});
-    double sent = 0;
-    double received = 0;
-    // A monitor has nothing to judge in the run that only times the start.
-    const bool is_empty = duration == "1ns" && outcome.out.starts_with("INCONCLUSIVE: nothing");
-    // Each node sends in every frame, and no frame is missed.
-    const bool right =
-        (outcome.exit_code == 0 || is_empty) &&
-        RE2::PartialMatch(outcome.out, R"((\d+) sent, (\d+) received\.)", &sent, &received) &&
-        sent >= network.nodes * (duration == "1ns" ? 0 : network.seconds);
-    report_.Require(right, command, outcome);
-    return {outcome.real_seconds, sent + received};
-  }
-
-  // The speed-up counts the start and the end of the processes; the cost of an event does not.
-  Cost Measure(const Network& network) {
-    std::vector<double> starts;
-    std::vector<double> wholes;
-    Sample whole;
-    for (int run = 0; run < kRuns; ++run) {
-      starts.push_back(Once(network, "1ns").seconds);
-      whole = Once(network, absl::StrFormat("%ds", network.seconds));
-      wholes.push_back(whole.seconds);
-    }
-    return {network.seconds / Median(wholes), (Median(wholes) - Median(starts)) / whole.events,
-            Median(starts)};
-  }
-
-  Cost SpeedRow(const Network& network, int least) {
-    const Cost cost = Measure(network);
-    Row(network, cost,
-        report_.Target(absl::StrFormat("at least %dx", least), cost.speed_up >= least));
-    return cost;
-  }
-
-  void Row(const Network& network, const Cost& cost, const std::string& target) const {
-    Report::Row(
-        network.name, absl::StrFormat("%.1fx real time", cost.speed_up), target,
-        absl::StrFormat("%s = %.1f F an event; starts in %s", FormatSeconds(cost.event_seconds),
-                        cost.event_seconds / futex_, FormatSeconds(cost.start_seconds)));
-  }
-
-  Report report_;
-  double futex_ = 0;
+struct Sample {
+  double seconds = 0;
+  double events = 0;
 };
 
-}  // namespace
-}  // namespace lockstep::bench
+Sample Once(const Network& network, const std::string& duration) {
+  const Words command =
+      Words{kLockstep, "net"} + network.arguments + Words{"--for", duration} + network.node;
+  const Completed outcome = subprocess::Run(command, {.input = network.topology});
+  double sent = 0;
+  double received = 0;
+  // A monitor has nothing to judge in the run that only times the start.
+  const bool is_empty = duration == "1ns" && outcome.out.starts_with("INCONCLUSIVE: nothing");
+  // Each node sends in every frame, and no frame is missed.
+  const bool right =
+      (outcome.exit_code == 0 || is_empty) &&
+      RE2::PartialMatch(outcome.out, R"((\d+) sent, (\d+) received\.)", &sent, &received) &&
+      sent >= network.nodes * (duration == "1ns" ? 0 : network.seconds);
+  Require(right, command, outcome);
+  return {outcome.real_seconds, sent + received};
+}
 
-int main(int count, char** arguments) { return lockstep::bench::Bench(count, arguments).Run(); }
+// The speed-up counts the start and the end of the processes; the cost of an event does not.
+Cost Measure(const Network& network) {
+  std::vector<double> starts;
+  std::vector<double> wholes;
+  Sample whole;
+  for (int run = 0; run < kRuns; ++run) {
+    starts.push_back(Once(network, "1ns").seconds);
+    whole = Once(network, absl::StrFormat("%ds", network.seconds));
+    wholes.push_back(whole.seconds);
+  }
+  return {network.seconds / Median(wholes), (Median(wholes) - Median(starts)) / whole.events,
+          Median(starts)};
+}
+
+void CostRow(const Network& network, const Cost& cost, const std::string& target) {
+  Row(network.name, absl::StrFormat("%.1fx real time", cost.speed_up), target,
+      absl::StrFormat("%s = %.1f F an event; starts in %s", FormatSeconds(cost.event_seconds),
+                      cost.event_seconds / F(), FormatSeconds(cost.start_seconds)));
+}
+
+Cost SpeedRow(const Network& network, int least) {
+  const Cost cost = Measure(network);
+  CostRow(network, cost, Target(absl::StrFormat("at least %dx", least), cost.speed_up >= least));
+  return cost;
+}
+
+}  // namespace
+
+void Benchmark(const Words& /*rows*/) {
+  SetF(FutexSeconds(100'000),
+       absl::StrFormat("An event is a frame sent or received; medians of %d.", kRuns));
+  if (Wants("clique")) {
+    const Words clique = {"demos/gmac/clique.toml"};
+    SpeedRow({"clique 10", 10, 300, clique + Words{"--no-monitor"}, {"--", "demos/gmac/gmac"}},
+             100);
+    SpeedRow({"monitored 10", 10, 300, clique}, 100);
+  }
+  if (Wants("grid")) {
+    const Cost ten = SpeedRow(Grid(10, 5, 240), 100);
+    SpeedRow(Grid(100, 10, 60), 10);
+    const Network large = Grid(1000, 40, 10);
+    const Cost cost = Measure(large);
+    const double ratio = cost.event_seconds / ten.event_seconds;
+    CostRow(large, cost,
+            Target(absl::StrFormat("%.1f times the cost at 10; at most 3", ratio), ratio <= 3));
+  }
+}
+
+}  // namespace lockstep::bench

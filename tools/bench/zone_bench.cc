@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstdlib>
 #include <ctime>
 #include <iostream>
 #include <optional>
@@ -65,8 +66,7 @@ int SearchOnce(const std::string& family, int size, bool vectors) {
 }
 
 // Runs one search, and keeps its figures in `best` if it is the fastest so far.
-bool Measure(const Case& which, const std::string& kernels, std::optional<Figures>& best,
-             Report& report) {
+bool Measure(const Case& which, const std::string& kernels, std::optional<Figures>& best) {
   const Words command = {"/proc/self/exe", "--once", which.family, absl::StrCat(which.size),
                          kernels};
   const Completed outcome = subprocess::Run(command, OnOneCpu());
@@ -74,48 +74,43 @@ bool Measure(const Case& which, const std::string& kernels, std::optional<Figure
   Figures figures;
   out >> figures.seconds >> figures.zones >> figures.mebibytes;
   if (!best || figures.seconds < best->seconds) best = figures;
-  return report.Require(outcome.exit_code == 0 && !out.fail(), command, outcome);
+  return Require(outcome.exit_code == 0 && !out.fail(), command, outcome);
 }
 
-void Compare(const Case& which, Report& report) {
+void Compare(const Case& which) {
   std::optional<Figures> vector;
   std::optional<Figures> scalar;
   for (int run = 0; run < 3; ++run) {  // In turns, so that a busy spell hits both.
-    if (!Measure(which, "vector", vector, report) || !Measure(which, "scalar", scalar, report))
-      return;
+    if (!Measure(which, "vector", vector) || !Measure(which, "scalar", scalar)) return;
   }
-  if (!report.Require(vector->zones == scalar->zones, {which.name()}, {})) return;
+  if (!Require(vector->zones == scalar->zones, {which.name()}, {})) return;
   std::string target;
   std::string remark =
       absl::StrFormat("%d zones; scalar %s (%.2f times)", vector->zones,
                       FormatSeconds(scalar->seconds), scalar->seconds / vector->seconds);
   if (const std::optional<Figures>& other = which.tchecker) {
-    target = report.Target("a fifth of TChecker", vector->seconds <= other->seconds / 5 &&
-                                                      vector->zones <= other->zones &&
-                                                      vector->mebibytes <= other->mebibytes);
+    target = Target("a fifth of TChecker", vector->seconds <= other->seconds / 5 &&
+                                               vector->zones <= other->zones &&
+                                               vector->mebibytes <= other->mebibytes);
     absl::StrAppendFormat(&remark, "; TChecker %s, %.0f MiB, %d zones",
                           FormatSeconds(other->seconds), other->mebibytes, other->zones);
   }
-  Report::Row(which.name(),
-              absl::StrFormat("%s, %.0f MiB", FormatSeconds(vector->seconds), vector->mebibytes),
-              target, remark);
-}
-
-int Main(int count, char** arguments) {
-  const Words words(arguments + 1, arguments + count);
-  if (words.size() == 4 && words[0] == "--once") {
-    return SearchOnce(words[1], std::stoi(words[2]), words[3] == "vector");
-  }
-  if (!zone::UseVectorInstructions(true)) std::cout << "No AVX2 here: both columns are scalar.\n";
-  std::cout << "TChecker's figures were recorded on another machine, not in this run.\n";
-  Report report(count, arguments);
-  for (const Case& which : kCases) {
-    if (report.Wants(which.name())) Compare(which, report);
-  }
-  return report.Finish();
+  Row(which.name(),
+      absl::StrFormat("%s, %.0f MiB", FormatSeconds(vector->seconds), vector->mebibytes), target,
+      remark);
 }
 
 }  // namespace
-}  // namespace lockstep::bench
 
-int main(int count, char** arguments) { return lockstep::bench::Main(count, arguments); }
+void Benchmark(const Words& rows) {
+  if (rows.size() == 4 && rows[0] == "--once") {
+    std::exit(SearchOnce(rows[1], std::stoi(rows[2]), rows[3] == "vector"));
+  }
+  if (!zone::UseVectorInstructions(true)) std::cout << "No AVX2 here: both columns are scalar.\n";
+  std::cout << "TChecker's figures were recorded on another machine, not in this run.\n";
+  for (const Case& which : kCases) {
+    if (Wants(which.name())) Compare(which);
+  }
+}
+
+}  // namespace lockstep::bench

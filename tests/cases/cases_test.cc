@@ -13,36 +13,25 @@
 namespace lockstep::tests {
 namespace {
 
-// One install serves all tests. Any user can read it.
-const Scratch& Prefix() {
-  static const Scratch prefix;
-  static const Completed unpacked =
-      Execute({"tar", "-xf", DataPath("tools/install/archive.tar"), "-C", prefix.path()});
-  EXPECT_TRUE(ExitedWith(unpacked, 0));
-  return prefix;
-}
-
 Completed Demo(const Words& arguments, Options options = {}) {
+  static const Installed kPrefix;  // One serves all tests. Any user can read it.
   options.directory = "/";
   options.limit_seconds = LongForm() ? 3600 : 240;
-  return Execute(Words{Prefix().Path("bin/lockstep"), "demo"} + arguments, options);
+  return Execute(Words{kPrefix.lockstep(), "demo"} + arguments, options);
 }
 
-testing::AssertionResult Says(const Completed& outcome, int exit_code, const Words& parts) {
-  testing::AssertionResult result = ExitedWith(outcome, exit_code);
-  for (const std::string& part : parts) {
-    if (result) result = Contains(outcome.out, part);
-  }
-  if (result && !outcome.err.empty()) return testing::AssertionFailure() << outcome;
-  return result;
+testing::AssertionResult SaysWithoutWarning(const Completed& outcome, int exit_code,
+                                            const Words& parts) {
+  if (!outcome.err.empty()) return testing::AssertionFailure() << outcome;
+  return Says(outcome, exit_code, parts);
 }
 
 std::string Runs(int usually) { return std::to_string(LongForm() ? 100 : usually); }
 
 // A model with an edge that no run takes would promise more than is tested.
 void ExpectPassesWithFullCoverage(const Words& arguments) {
-  EXPECT_TRUE(
-      Says(Demo(arguments + Words{"--json"}), 0, {R"("verdict":"pass")", R"("never_taken":[])"}));
+  EXPECT_TRUE(SaysWithoutWarning(Demo(arguments + Words{"--json"}), 0,
+                                 {R"("verdict":"pass")", R"("never_taken":[])"}));
 }
 
 // The times of the events in a log whose actions start like this.
@@ -77,7 +66,8 @@ TEST(Cooler, PassesOnOtherSeeds) {
 
 TEST(Cooler, OneFaultShowsOnlyAfterADefrost) {
   const Words faulty = {"cooler", "--fault", "hasty-alarm", "--no-shrink"};
-  EXPECT_TRUE(Says(Demo(faulty + Words{"--for", "6h20m", "--runs", Runs(6)}), 0, {"PASS"}));
+  EXPECT_TRUE(
+      SaysWithoutWarning(Demo(faulty + Words{"--for", "6h20m", "--runs", Runs(6)}), 0, {"PASS"}));
 
   const std::string log = LogOf(faulty, 1);
   const std::vector<double> defrosts = TimesOf("defrost(0)", log);
@@ -117,12 +107,12 @@ class EachCase : public testing::TestWithParam<const char*> {};
 TEST_P(EachCase, PassesAsAnOrdinaryUser) {
   const Options user = {.environment = {"PATH=/usr/bin:/bin", "TMPDIR=/tmp"},
                         .before_exec = BecomeOrdinaryUser};
-  EXPECT_TRUE(Says(Demo({GetParam(), "--for", "3m"}, user), 0, {"PASS"}));
+  EXPECT_TRUE(SaysWithoutWarning(Demo({GetParam(), "--for", "3m"}, user), 0, {"PASS"}));
 }
 
 TEST_P(EachCase, ShowsItsEventsAtASetSpeed) {
-  EXPECT_TRUE(Says(Demo({GetParam(), "--for", "2m", "--speed", "1000"}), 0,
-                   {"To watch", "  output  ", "PASS"}));
+  EXPECT_TRUE(SaysWithoutWarning(Demo({GetParam(), "--for", "2m", "--speed", "1000"}), 0,
+                                 {"To watch", "  output  ", "PASS"}));
 }
 
 INSTANTIATE_TEST_SUITE_P(, EachCase, testing::Values("cooler", "redis", "mqtt", "coap"),
@@ -139,8 +129,9 @@ class EachFault : public testing::TestWithParam<Fault> {};
 TEST_P(EachFault, FailsOnEverySeed) {
   const auto [demo, name, symptom] = GetParam();
   const std::string runs = Runs(2);
-  EXPECT_TRUE(Says(Demo({demo, "--fault", name, "--runs", runs, "--no-shrink"}), 1,
-                   {absl::StrCat("FAIL: ", runs, " of ", runs, " runs failed"), symptom}));
+  EXPECT_TRUE(
+      SaysWithoutWarning(Demo({demo, "--fault", name, "--runs", runs, "--no-shrink"}), 1,
+                         {absl::StrCat("FAIL: ", runs, " of ", runs, " runs failed"), symptom}));
 }
 
 INSTANTIATE_TEST_SUITE_P(

@@ -6,18 +6,13 @@ namespace {
 
 class Interrupts : public testing::Test {
  protected:
-  void SetUp() override {
-    ASSERT_TRUE(ExitedWith(
-        Execute({"tar", "-xf", DataPath("tools/install/archive.tar"), "-C", prefix_.path()}), 0));
-  }
-
   Completed Run(const Words& arguments) const {
     return Execute(
-        Words{prefix_.Path("bin/lockstep")} + arguments,
+        Words{prefix_.lockstep()} + arguments,
         {.directory = prefix_.Path("share/lockstep/demos/interrupts"), .limit_seconds = 200});
   }
 
-  Scratch prefix_;
+  Installed prefix_;
 };
 
 TEST_F(Interrupts, TheDesignIsVerifiedAndTheProgramPasses) {

@@ -17,14 +17,6 @@ input = [{ channel = 'ping' }]
 output = [{ channel = 'pong' }, { channel = 'busy' }]
 )";
 
-testing::AssertionResult Says(const Completed& outcome, int exit_code, const Words& parts = {}) {
-  testing::AssertionResult result = ExitedWith(outcome, exit_code);
-  for (const std::string& part : parts) {
-    if (result) result = Contains(outcome.out + outcome.err, part);
-  }
-  return result;
-}
-
 // A process with the locations A and B.
 class Project : public Scratch {
  public:
@@ -61,9 +53,7 @@ std::string Answering(const std::string& delay, const std::string& output = "pon
 }
 
 TEST(Manual, WorksAsShown) {
-  const Scratch prefix;
-  ASSERT_TRUE(Printed(
-      Execute({"tar", "-xf", DataPath("tools/install/archive.tar"), "-C", prefix.path()}), ""));
+  const Installed prefix;
   EXPECT_TRUE(
       WorksAsShown(ReadFile(DataPath("docs/generate.md")) + ReadFile(DataPath("docs/observers.md")),
                    Scratch(), {"PKG_CONFIG_PATH=" + prefix.Path("lib/pkgconfig")}));
@@ -79,39 +69,40 @@ TEST(Control, NamesJustTheConditionThatBreaks) {
            {"x <= 2", kAnswer + kIgnore + ", A -> A { guard x > 7; sync ping?; }", "deterministic",
             "+7.001s in P.A"}}) {
     const Completed outcome = Project(invariant, edges).Generate();
-    EXPECT_TRUE(Says(outcome, 0, {"The model is not " + condition, trace}));
+    EXPECT_TRUE(Mentions(outcome, 0, {"The model is not " + condition, trace}));
     EXPECT_EQ(outcome.out.find("The model is not"), outcome.out.rfind("The model is not"))
         << outcome;
   }
-  EXPECT_TRUE(Says(Project("x <= 2", kAnswer + kIgnore).Generate(), 0, {"is controllable"}));
+  EXPECT_TRUE(Mentions(Project("x <= 2", kAnswer + kIgnore).Generate(), 0, {"is controllable"}));
 }
 
 TEST(Purpose, GivesTheShortestOrTheFastestTest) {
   const Project project("true",
                         "A -> B { guard x > 9; sync ping?; }, A -> B { guard n == 2; sync pong!; },"
                         "A -> A { guard n < 2; sync ping?; assign n++; }");
-  EXPECT_TRUE(Says(project.Generate({"--purpose", "P.B"}), 0, {"1 step,"}));
+  EXPECT_TRUE(Mentions(project.Generate({"--purpose", "P.B"}), 0, {"1 step,"}));
   EXPECT_TRUE(Contains(project.Read("001.test"), "\n+9.001s input ping\n+0s end\n"));
-  EXPECT_TRUE(
-      Says(project.Generate({"--purpose", "E<> P.B && x >= 4", "--cost", "time"}), 0, {"is 4s,"}));
+  EXPECT_TRUE(Mentions(project.Generate({"--purpose", "E<> P.B && x >= 4", "--cost", "time"}), 0,
+                       {"is 4s,"}));
   EXPECT_TRUE(Contains(project.Read("001.test"), "ping\n+0s output pong\n+4s end\n"));
+  EXPECT_TRUE(Mentions(project.Generate({"--purpose", "n == 3"}), 1,
+                       {"Unreachable:\n  purpose E<> n == 3"}));
   EXPECT_TRUE(
-      Says(project.Generate({"--purpose", "n == 3"}), 1, {"Unreachable:\n  purpose E<> n == 3"}));
-  EXPECT_TRUE(Says(project.Generate({"--purpose", "n == 2", "--budget", "1"}), 3, {"Given up on"}));
-  EXPECT_TRUE(Says(project.Generate({"--purpose", "A[] P.A"}), 2, {"E<> query"}));
+      Mentions(project.Generate({"--purpose", "n == 2", "--budget", "1"}), 3, {"Given up on"}));
+  EXPECT_TRUE(Mentions(project.Generate({"--purpose", "A[] P.A"}), 2, {"E<> query"}));
 }
 
 TEST(Purposes, AreNotTakenFromAUsageProfile) {
   const Project project("x <= 2", kAnswer,
                         std::string(kActions) + "\n[[usage]]\nwhen = 'n == 7'\ndelay = '1s'\n");
-  EXPECT_TRUE(Says(project.Generate(), 0, {"2 of 2 items"}));
+  EXPECT_TRUE(Mentions(project.Generate(), 0, {"2 of 2 items"}));
 }
 
 TEST(Values, OfAWideRangeAreSampledAndRuleNothingOut) {
   const Project project(
       "x <= 0", kAsk + "B -> A { guard n == 77; sync pong!; },\nB -> A { guard n * n == 169; }",
       "input = [{ channel = 'ping', values = ['n'] }]\noutput = [{ channel = 'pong' }]");
-  EXPECT_TRUE(Says(project.Generate(), 3, {"2 of 3 items", "only some values", "Given up on"}));
+  EXPECT_TRUE(Mentions(project.Generate(), 3, {"2 of 3 items", "only some values", "Given up on"}));
   EXPECT_TRUE(Contains(project.Read("001.test"), "input ping(77)"));
 }
 
@@ -119,23 +110,23 @@ TEST(Suite, FailsOnlyWhatTheModelForbids) {
   const Project project("x <= 5", kAsk +
                                       "B -> A { guard x >= 2; sync pong!; assign n = 1; },"
                                       "B -> A { sync busy!; assign n = -1; }");
-  ASSERT_TRUE(Says(project.Generate({"--purpose", "n == 1 && P.B"}), 0));
-  EXPECT_TRUE(Says(project.Test(Answering("2")), 0, {"1 test passed"}));
-  EXPECT_TRUE(Says(project.Test(Answering("5")), 0));
-  EXPECT_TRUE(
-      Says(project.Test(Answering("1", "busy")), 3, {"legally took another path", "001.test:4"}));
-  EXPECT_TRUE(Says(project.Test(Answering("1")), 1, {"too early", "--suite suite --only 1"}));
+  ASSERT_TRUE(Mentions(project.Generate({"--purpose", "n == 1 && P.B"}), 0));
+  EXPECT_TRUE(Mentions(project.Test(Answering("2")), 0, {"1 test passed"}));
+  EXPECT_TRUE(Mentions(project.Test(Answering("5")), 0));
+  EXPECT_TRUE(Mentions(project.Test(Answering("1", "busy")), 3,
+                       {"legally took another path", "001.test:4"}));
+  EXPECT_TRUE(Mentions(project.Test(Answering("1")), 1, {"too early", "--suite suite --only 1"}));
   // The answer that the last input calls for is judged too.
-  EXPECT_TRUE(Says(project.Test("read a; sleep 2; echo pong; sleep 1h"), 1));
-  EXPECT_TRUE(Says(project.Test(Answering("6"), {"--json", "--jobs", "2", "--junit", "j.xml",
-                                                 "--report", "r.html"}),
-                   1, {R"("verdict":"fail")"}));
+  EXPECT_TRUE(Mentions(project.Test("read a; sleep 2; echo pong; sleep 1h"), 1));
+  EXPECT_TRUE(Mentions(project.Test(Answering("6"), {"--json", "--jobs", "2", "--junit", "j.xml",
+                                                     "--report", "r.html"}),
+                       1, {R"("verdict":"fail")"}));
   EXPECT_TRUE(Contains(ReadFile(project.Path("j.xml")), R"(name="test 1")"));
   EXPECT_TRUE(Contains(ReadFile(project.Path("r.html")), "001.test"));
-  EXPECT_TRUE(Says(project.Test(Answering("3"), {"--only", "1", "--log", "log"}), 0,
-                   {"followed 001.test"}));
-  EXPECT_TRUE(Says(Lockstep({"replay", project.Path("spec.toml"), project.Path("log")}), 0));
-  EXPECT_TRUE(Says(project.Test("cat", {"--junit", "suite/001.test"}), 2, {"would overwrite"}));
+  EXPECT_TRUE(Mentions(project.Test(Answering("3"), {"--only", "1", "--log", "log"}), 0,
+                       {"followed 001.test"}));
+  EXPECT_TRUE(Mentions(Lockstep({"replay", project.Path("spec.toml"), project.Path("log")}), 0));
+  EXPECT_TRUE(Mentions(project.Test("cat", {"--junit", "suite/001.test"}), 2, {"would overwrite"}));
 }
 
 TEST(Suite, IsInconclusiveWhenItsEventsComeByOtherEdges) {
@@ -144,30 +135,30 @@ TEST(Suite, IsInconclusiveWhenItsEventsComeByOtherEdges) {
                         "B -> A { sync pong!; assign n = 1; },"
                         "A -> A { guard n == 1 && x <= 1; sync ping?; assign n = 2; },"
                         "A -> A { guard n == 1 && x > 1; sync ping?; assign n = 3; }");
-  ASSERT_TRUE(Says(project.Generate({"--purpose", "n == 2"}), 0));
-  EXPECT_TRUE(Says(project.Test("read a; echo pong; cat >/dev/null"), 0));
-  EXPECT_TRUE(Says(project.Test("read a; sleep 3; echo pong; cat >/dev/null"), 3,
-                   {"not by the edge P: A -> A"}));
+  ASSERT_TRUE(Mentions(project.Generate({"--purpose", "n == 2"}), 0));
+  EXPECT_TRUE(Mentions(project.Test("read a; echo pong; cat >/dev/null"), 0));
+  EXPECT_TRUE(Mentions(project.Test("read a; sleep 3; echo pong; cat >/dev/null"), 3,
+                       {"not by the edge P: A -> A"}));
 
-  EXPECT_TRUE(Says(project.Generate({"--purpose", "n == 9"}), 1, {"left as it was"}));
+  EXPECT_TRUE(Mentions(project.Generate({"--purpose", "n == 9"}), 1, {"left as it was"}));
   EXPECT_TRUE(Contains(project.Read("001.test"), "n == 2"));
 }
 
 TEST(Suite, SaysWhenItNoLongerFits) {
   const Project project("x <= 2", kAnswer);
-  ASSERT_TRUE(Says(project.Generate(), 0));
+  ASSERT_TRUE(Mentions(project.Generate(), 0));
   project.Model("x <= 3", kAnswer);
-  EXPECT_TRUE(Says(project.Test(Answering("2")), 0, {"has changed since"}));
+  EXPECT_TRUE(Mentions(project.Test(Answering("2")), 0, {"has changed since"}));
   project.Model("x <= 3", kAsk + "B -> A { guard x >= 3; sync pong!; }");
   EXPECT_TRUE(
-      Says(project.Test(Answering("3")), 2, {"suite/001.test:5: this test no longer fits"}));
+      Mentions(project.Test(Answering("3")), 2, {"suite/001.test:5: this test no longer fits"}));
 }
 
 TEST(Suite, ThatIsMalformedIsRefusedWithItsLine) {
   const Project project("x <= 2", kAnswer);
   project.Write("suite/a.test",
                 "\xEF\xBB\xBFlockstep-test 1\r\n\r\n+1s\tinput ping # So.\r\n+0s end");
-  EXPECT_TRUE(Says(project.Test(Answering("2")), 0));
+  EXPECT_TRUE(Mentions(project.Test(Answering("2")), 0));
   for (const auto& [text, line] :
        std::vector<std::pair<std::string, std::string>>{{"2\n+0s end", "1"},
                                                         {"1\n+0s input ping", "2"},
@@ -177,7 +168,7 @@ TEST(Suite, ThatIsMalformedIsRefusedWithItsLine) {
                                                         {"1\n+0s end\n+0s end", "3"},
                                                         {"1\n5\n+0s end", "2"}}) {
     project.Write("suite/a.test", "lockstep-test " + text);
-    EXPECT_TRUE(Says(project.Test("cat"), 2, {"suite/a.test:" + line + ": "})) << text;
+    EXPECT_TRUE(Mentions(project.Test("cat"), 2, {"suite/a.test:" + line + ": "})) << text;
   }
 }
 
@@ -190,7 +181,7 @@ TEST(Observer, MayHaveAnyLineEndsOrBeUtf16) {
   for (const char letter : text) utf16 += {letter, '\0'};
   for (const std::string& bytes : {text, utf16}) {
     project.Write("o", bytes);
-    EXPECT_TRUE(Says(project.Generate({"--observer", "o"}), 0, {"covers 2 of 2"}));
+    EXPECT_TRUE(Mentions(project.Generate({"--observer", "o"}), 0, {"covers 2 of 2"}));
   }
 }
 
@@ -205,25 +196,25 @@ TEST(Observer, ThatIsMalformedIsRefusedWithItsLine) {
            {"start to hit(E) with E := edge, E < E", "only integers"},
            {"start /* to", "never ends"}}) {
     project.Write("o", "observer o() {\nnode hit(edgeid);\nrule " + rule + ";\naccepting hit; }");
-    EXPECT_TRUE(Says(project.Generate({"--observer", "o"}), 2, {"o:3: ", message}));
+    EXPECT_TRUE(Mentions(project.Generate({"--observer", "o"}), 2, {"o:3: ", message}));
   }
-  EXPECT_TRUE(
-      Says(project.Generate({"--cover", "edges", "--bind", "P=Q"}), 2, {"unknown process 'Q'"}));
+  EXPECT_TRUE(Mentions(project.Generate({"--cover", "edges", "--bind", "P=Q"}), 2,
+                       {"unknown process 'Q'"}));
   EXPECT_FALSE(fs::exists(project.Path("suite")));
 }
 
 TEST(Folder, LosesStaleTestsAndNothingElse) {
   const Project project("true", kAsk + "A -> B { sync ping?; }");
   project.Write("suite/notes", "mine");
-  ASSERT_TRUE(Says(project.Generate(), 0, {"2 tests"}));
+  ASSERT_TRUE(Mentions(project.Generate(), 0, {"2 tests"}));
   const std::string second = project.Read("002.test");
   project.Write("suite/002.test", second + "# Mine.\n");
-  EXPECT_TRUE(Says(project.Generate({"--purpose", "P.B"}), 2, {"002.test has been edited"}));
+  EXPECT_TRUE(Mentions(project.Generate({"--purpose", "P.B"}), 2, {"002.test has been edited"}));
   project.Write("suite/002.test", second);
-  EXPECT_TRUE(Says(project.Generate({"--purpose", "P.B"}), 0));
+  EXPECT_TRUE(Mentions(project.Generate({"--purpose", "P.B"}), 0));
   EXPECT_FALSE(fs::exists(project.Path("suite/002.test")));
   project.Write("suite/002.test", "mine");
-  EXPECT_TRUE(Says(project.Generate(), 2, {"002.test is in the way"}));
+  EXPECT_TRUE(Mentions(project.Generate(), 2, {"002.test is in the way"}));
   EXPECT_EQ(project.Read("notes") + project.Read("002.test"), "minemine");
 }
 
@@ -246,7 +237,7 @@ head
 /** TEST_POSTFIX
 tail
 */</system></nta>)x");
-  EXPECT_TRUE(Says(project.Generate({"--cover", "edges", "--test-code"}), 0));
+  EXPECT_TRUE(Mentions(project.Generate({"--cover", "edges", "--test-code"}), 0));
   EXPECT_EQ(project.Read("case001.c"),
             "head\nstart\nexit 4\nf(4) $(n) \\\nbranch\nenter 5 9 9\ntail\n");
 }
@@ -255,13 +246,13 @@ void ExpectEdgeSuite(const std::string& spec, const std::string& coverage, const
                      const Words& flag, const Words& faults) {
   for (const std::string cost : {"steps", "time"}) {
     const Scratch suite;
-    EXPECT_TRUE(Says(Lockstep({"generate", spec, "-o", suite.path(), "--cover", "edges", "--cost",
-                               cost, "--budget", "300000"}),
-                     0, {coverage}));
+    EXPECT_TRUE(Mentions(Lockstep({"generate", spec, "-o", suite.path(), "--cover", "edges",
+                                   "--cost", cost, "--budget", "300000"}),
+                         0, {coverage}));
     const Words test = Words{"test", spec, "--suite", suite.path(), "--"} + program;
-    EXPECT_TRUE(Says(Lockstep(test), 0));
+    EXPECT_TRUE(Mentions(Lockstep(test), 0));
     for (const std::string& fault : faults) {
-      EXPECT_TRUE(Says(Lockstep(test + flag + Words{fault}), 1)) << fault;
+      EXPECT_TRUE(Mentions(Lockstep(test + flag + Words{fault}), 1)) << fault;
     }
   }
 }
@@ -288,12 +279,13 @@ TEST(EdgeSuite, OfTheCarAlarm) {
 
 TEST(Purpose, MustHoldInTheRunForItsTestToPass) {
   const Project project("x <= 9", kAsk + "B -> A { sync pong!; }");
-  ASSERT_TRUE(Says(project.Generate({"--purpose", "P.B && x > 6"}), 0));
+  ASSERT_TRUE(Mentions(project.Generate({"--purpose", "P.B && x > 6"}), 0));
   project.Write("suite/001.test",
                 "lockstep-test 1\ncovers purpose E<> P.B && x > 6\n+0s input ping\n"
                 "+7s output pong\n+0s end\n");
-  EXPECT_TRUE(Says(project.Test(Answering("8")), 0));
-  EXPECT_TRUE(Says(project.Test(Answering("6")), 3, {"the purpose E<> P.B && x > 6 did not hold"}));
+  EXPECT_TRUE(Mentions(project.Test(Answering("8")), 0));
+  EXPECT_TRUE(
+      Mentions(project.Test(Answering("6")), 3, {"the purpose E<> P.B && x > 6 did not hold"}));
 }
 
 TEST(Purpose, OnDataMustHoldThoughTheSameEdgesAreTaken) {
@@ -301,17 +293,18 @@ TEST(Purpose, OnDataMustHoldThoughTheSameEdgesAreTaken) {
                         "A -> B { sync ping?; assign x = 0, n = 0; }, "
                         "B -> A { select i : int[0,1]; guard x >= 4 * i && x <= 1 + 8 * i; "
                         "sync pong!; assign n = i; }");
-  ASSERT_TRUE(Says(project.Generate({"--purpose", "n == 1"}), 0));
-  EXPECT_TRUE(Says(project.Test(Answering("5")), 0));
-  EXPECT_TRUE(Says(project.Test(Answering("1")), 3, {"the purpose E<> n == 1 did not hold"}));
+  ASSERT_TRUE(Mentions(project.Generate({"--purpose", "n == 1"}), 0));
+  EXPECT_TRUE(Mentions(project.Test(Answering("5")), 0));
+  EXPECT_TRUE(Mentions(project.Test(Answering("1")), 3, {"the purpose E<> n == 1 did not hold"}));
 }
 
 TEST(Cover, AddsUpWhenRepeated) {
   const Project project("x <= 2", kAnswer + kIgnore);
   EXPECT_TRUE(
-      Says(project.Generate({"--cover", "edges", "--cover", "locations", "--cover", "edges"}), 0,
-           {"covers 5 of 5 items"}));
-  EXPECT_TRUE(Says(project.Generate({"--observer", "a", "--observer", "b"}), 2, {"one observer"}));
+      Mentions(project.Generate({"--cover", "edges", "--cover", "locations", "--cover", "edges"}),
+               0, {"covers 5 of 5 items"}));
+  EXPECT_TRUE(
+      Mentions(project.Generate({"--observer", "a", "--observer", "b"}), 2, {"one observer"}));
 }
 
 // The pairs that a suite covers, each as the lines of its two edges, or a line and a location.
@@ -355,8 +348,8 @@ TEST(Search, AnOutputThatStaysInTheProgramMovesItsReceiver) {
       process P() { state A, B; urgent B; init A; trans A -> B { sync ping?; }, B -> A { sync pong!; }; }
       process Q() { state A, B; commit B; init A; trans A -> B { sync pong?; }, B -> A { sync busy!; }; }
       system P, Q;)");
-  ASSERT_TRUE(Says(project.Generate(), 0, {"covers 4 of 4 items"}));
-  EXPECT_TRUE(Says(project.Test("while read a; do echo pong; echo busy; done"), 0));
+  ASSERT_TRUE(Mentions(project.Generate(), 0, {"covers 4 of 4 items"}));
+  EXPECT_TRUE(Mentions(project.Test("while read a; do echo pong; echo busy; done"), 0));
 }
 
 }  // namespace

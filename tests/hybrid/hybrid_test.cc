@@ -11,14 +11,8 @@ namespace {
 
 class Tanks : public testing::Test {
  protected:
-  void SetUp() override {
-    ASSERT_TRUE(ExitedWith(
-        Execute({"tar", "-xf", DataPath("tools/install/archive.tar"), "-C", prefix_.path()}), 0));
-  }
-
   Completed Run(const Words& arguments) const {
-    return Execute(Words{prefix_.Path("bin/lockstep")} + arguments,
-                   {.directory = prefix_.Path(kFolder)});
+    return Execute(Words{prefix_.lockstep()} + arguments, {.directory = prefix_.Path(kFolder)});
   }
 
   std::string Read(const std::string& name) const { return ReadFile(prefix_.Path(kFolder + name)); }
@@ -34,7 +28,7 @@ class Tanks : public testing::Test {
  private:
   static constexpr const char* kFolder = "share/lockstep/demos/tanks/";
 
-  Scratch prefix_;
+  Installed prefix_;
 };
 
 TEST_F(Tanks, PassesAnHourWhoseLevelsKeepToTheRates) {

@@ -25,8 +25,6 @@ class Reference : public testing::Test {
     scratch_.Write("work/my spec.toml", "");
     scratch_.Write("work/output.txt", "");
     scratch_.Write("work/outer/file", "");
-    ASSERT_TRUE(Printed(
-        Execute({"tar", "-xf", DataPath("tools/install/archive.tar"), "-C", scratch_.path()}), ""));
   }
 
   // Types into an interactive shell on a terminal. Control-A goes to the start of the line.
@@ -78,7 +76,7 @@ class Reference : public testing::Test {
     };
   }
 
-  Scratch scratch_;
+  Installed scratch_;
 };
 
 TEST_F(Reference, BareBashCompletes) {

@@ -20,9 +20,7 @@ using Verdict = TestResult::Verdict;
 const char* const kLight = "tester/library/example/light.toml";
 
 TEST(Install, BuildsAndRunsTheExampleAsTheManualShows) {
-  const Scratch prefix;
-  ASSERT_TRUE(Printed(
-      Execute({"tar", "-xf", DataPath("tools/install/archive.tar"), "-C", prefix.path()}), ""));
+  const Installed prefix;
   const std::string page = ReadFile(DataPath("docs/library.md"));
   EXPECT_TRUE(WorksAsShown(page, Scratch(), {"PREFIX=" + prefix.path()}));
 }

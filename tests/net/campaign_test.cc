@@ -186,10 +186,9 @@ TEST_F(NetCampaign, AHybridAutomatonCanBeTheMonitor) {
 }
 
 TEST_F(NetCampaign, ADemosNetworkMakesOneToo) {
-  ASSERT_TRUE(ExitedWith(
-      Execute({"tar", "-xf", DataPath("tools/install/archive.tar"), "-C", folder_.path()}), 0));
-  const Completed outcome = Execute(
-      {folder_.Path("bin/lockstep"), "demo", "gmac", "--scenario", "median-line", "--runs", "2"});
+  const Installed prefix;
+  const Completed outcome =
+      Execute({prefix.lockstep(), "demo", "gmac", "--scenario", "median-line", "--runs", "2"});
   EXPECT_TRUE(ExitedWith(outcome, 1));
   EXPECT_TRUE(Contains(outcome.out, "2 of 2 runs failed"));
   EXPECT_TRUE(Contains(outcome.out, "demo gmac --scenario median-line --seed 1\n"));

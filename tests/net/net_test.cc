@@ -20,13 +20,6 @@ def tune():
     radio.connect(path)
 )";
 
-testing::AssertionResult Says(const Completed& outcome, int exit_code, const Words& parts) {
-  for (const std::string& part : parts) {
-    if (auto has = Contains(outcome.out + outcome.err, part); !has) return has;
-  }
-  return ExitedWith(outcome, exit_code);
-}
-
 double NumberAt(const std::string& json, const std::string& key) {
   const size_t place = json.find('"' + key + "\":");
   return place == std::string::npos ? -1 : std::stod(json.substr(place + key.size() + 3));
@@ -52,14 +45,15 @@ TEST_F(Net, TheManualIsRight) {
 }
 
 TEST_F(Net, FramesTakeTheirTimeAndHiddenTerminalsCollide) {
-  ASSERT_TRUE(Says(Python("nodes = 3\nshape = 'line'\n[radio]\nbit_rate = 8000\ndelay = '5us'", R"(
+  ASSERT_TRUE(
+      Mentions(Python("nodes = 3\nshape = 'line'\n[radio]\nbit_rate = 8000\ndelay = '5us'", R"(
 tune()
 if me != 1: radio.send(bytes([me, 9]))
 if me == 2: radio.send(b"A")
 print(radio.recv(9))
 )",
-                          {"--transcript", "all.txt"}),
-                   0, {"the network ran for 1m"}));
+                      {"--transcript", "all.txt"}),
+               0, {"the network ran for 1m"}));
   EXPECT_EQ(ReadFile(folder_.Path("all.txt")),
             "0.000000000 node 0 sends: 0 9\n"
             "0.000000000 node 2 sends: 2 9\n"
@@ -72,47 +66,50 @@ print(radio.recv(9))
 }
 
 TEST_F(Net, EachNodeHasItsOwnClock) {
-  EXPECT_TRUE(Says(Python("nodes = 2\n[clocks]\ndrift = ['25%', '0ppm']\noffset = ['0s', '-2s']\n"
-                          "boot = ['0s', '7s']",
-                          "time.sleep(10); print(round(time.time()) % 100)"),
-                   0, {"8.000000000 node 0 prints: 10\n", "17.000000000 node 1 prints: 15\n"}));
+  EXPECT_TRUE(
+      Mentions(Python("nodes = 2\n[clocks]\ndrift = ['25%', '0ppm']\noffset = ['0s', '-2s']\n"
+                      "boot = ['0s', '7s']",
+                      "time.sleep(10); print(round(time.time()) % 100)"),
+               0, {"8.000000000 node 0 prints: 10\n", "17.000000000 node 1 prints: 15\n"}));
 }
 
 // The kernel would keep it for the node's life, and for thousands of nodes that is half a gigabyte.
 TEST_F(Net, ANodeGetsNoRoomForTheDescriptorsOfAllOthers) {
   const std::string last = "[ $LOCKSTEP_NODE != 699 ] || exec grep FDSize /proc/self/status";
-  EXPECT_TRUE(Says(Run("nodes = 700\nshape = 'line'", {"--", "sh", "-c", last}), 0, {"2048"}));
+  EXPECT_TRUE(Mentions(Run("nodes = 700\nshape = 'line'", {"--", "sh", "-c", last}), 0, {"2048"}));
 }
 
 TEST_F(Net, ABurstPassesTheShortQueueOfASocketAndOnlyALazyNodeLosesIt) {
-  EXPECT_TRUE(Says(Python("nodes = 3", R"(
+  EXPECT_TRUE(Mentions(Python("nodes = 3", R"(
 radio.bind("")
 radio.sendto(b"", path)
 if me == 0: [radio.sendto(bytes([i % 256]), path) for i in range(1000)]
 if me == 1: print(all(radio.recv(9)[0] == i % 256 for i in range(1000)))
 time.sleep(1)
 )"),
-                   0, {"node 1 prints: True", "1000 sent", "missed (overrun)"}));
+                       0, {"node 1 prints: True", "1000 sent", "missed (overrun)"}));
 }
 
 TEST_F(Net, ANamelessSocketSendsAndIsToldWhyItHearsNothing) {
-  EXPECT_TRUE(Says(Python("nodes = 2", "time.sleep(me); radio.sendto(b'x', path); time.sleep(5)"),
-                   0, {"2 sent, 0 received", "node 0 never listened"}));
+  EXPECT_TRUE(
+      Mentions(Python("nodes = 2", "time.sleep(me); radio.sendto(b'x', path); time.sleep(5)"), 0,
+               {"2 sent, 0 received", "node 0 never listened"}));
 }
 
 TEST_F(Net, ACrashNamesTheNode) {
   const Words crash = {"--", "sh", "-c",
                        "sleep 3; [ $LOCKSTEP_NODE = 2 ] || exec sleep 99; printf oops >&2; exit 7"};
-  EXPECT_TRUE(Says(Run("nodes = 4", crash), 1,
-                   {"FAIL: at 3s node 2 exited with status 7", "ended with:\n  oops"}));
-  EXPECT_TRUE(Says(Run("nodes = 1", {"--json", "--", "sh", "-c", "kill -SEGV $$"}), 1,
-                   {"node 0 crashed with SIGSEGV", R"("failed_node":0)"}));
+  EXPECT_TRUE(Mentions(Run("nodes = 4", crash), 1,
+                       {"FAIL: at 3s node 2 exited with status 7", "ended with:\n  oops"}));
+  EXPECT_TRUE(Mentions(Run("nodes = 1", {"--json", "--", "sh", "-c", "kill -SEGV $$"}), 1,
+                       {"node 0 crashed with SIGSEGV", R"("failed_node":0)"}));
 }
 
 TEST_F(Net, WhatANodeDidBeforeTheBusyLimitIsKept) {
-  EXPECT_TRUE(Says(Python("nodes = 1", "tune(); radio.send(b'x'); print('hello')\nwhile True: pass",
-                          {"--busy-limit", "1s"}),
-                   3, {"node 0 prints: hello", "1 sent", "reached the busy limit"}));
+  EXPECT_TRUE(
+      Mentions(Python("nodes = 1", "tune(); radio.send(b'x'); print('hello')\nwhile True: pass",
+                      {"--busy-limit", "1s"}),
+               3, {"node 0 prints: hello", "1 sent", "reached the busy limit"}));
 }
 
 class Monitored : public Net {
@@ -133,21 +130,21 @@ class Monitored : public Net {
 TEST_F(Monitored, ByPatternsThatMatchNothingIsInconclusive) {
   for (const std::string rest : {"", "time.sleep(99)"}) {
     const std::string code = "tune(); radio.send(b'x'); " + rest;
-    EXPECT_TRUE(Says(Watch("sends", code), 0, {"PASS"}));
-    EXPECT_TRUE(Says(Watch("transmits", code), 3, {"nothing that the model describes"}));
+    EXPECT_TRUE(Mentions(Watch("sends", code), 0, {"PASS"}));
+    EXPECT_TRUE(Mentions(Watch("transmits", code), 3, {"nothing that the model describes"}));
   }
 }
 
 TEST_F(Monitored, BlamesNoNodeForThePriceOfItsPolls) {
   const std::string stamps = "for _ in range(300000): time.monotonic()\n";
-  EXPECT_TRUE(Says(Watch("beat", stamps + "print('beat')", "{ x <= 0 }"), 0, {"PASS"}));
+  EXPECT_TRUE(Mentions(Watch("beat", stamps + "print('beat')", "{ x <= 0 }"), 0, {"PASS"}));
   EXPECT_TRUE(
-      Says(Watch("beat", stamps + "time.sleep(0.005); print('beat')", "{ x <= 5 }"), 0, {}));
-  EXPECT_TRUE(Says(Watch("beat", stamps + "time.sleep(0.0051); print('beat')", "{ x <= 5 }"), 1,
-                   {"came 100us later"}));
+      Mentions(Watch("beat", stamps + "time.sleep(0.005); print('beat')", "{ x <= 5 }"), 0, {}));
+  EXPECT_TRUE(Mentions(Watch("beat", stamps + "time.sleep(0.0051); print('beat')", "{ x <= 5 }"), 1,
+                       {"came 100us later"}));
   const std::string spins = "end = time.monotonic() + 0.001\nwhile time.monotonic() < end: pass\n";
-  EXPECT_TRUE(Says(Watch("beat", spins + "time.sleep(0.005); print('beat')", "{ x <= 5 }"), 3,
-                   {"spins on the clock"}));
+  EXPECT_TRUE(Mentions(Watch("beat", spins + "time.sleep(0.005); print('beat')", "{ x <= 5 }"), 3,
+                       {"spins on the clock"}));
 }
 
 TEST_F(Net, ACrashBelowANodeNamesBoth) {
@@ -156,12 +153,12 @@ if me == 2 and os.fork() == 0:
     time.sleep(7)
     os.abort()
 time.sleep(99))");
-  EXPECT_TRUE(Says(outcome, 1, {"FAIL: at 7s node 2's process python3 crashed with SIGABRT"}));
+  EXPECT_TRUE(Mentions(outcome, 1, {"FAIL: at 7s node 2's process python3 crashed with SIGABRT"}));
 }
 
 TEST_F(Monitored, WithALineLeftUnfinishedIsInconclusive) {
-  EXPECT_TRUE(Says(Watch("beat", "print('beat\\nbeat', end=''); time.sleep(99)"), 3,
-                   {"unfinished: node 0 prints: beat"}));
+  EXPECT_TRUE(Mentions(Watch("beat", "print('beat\\nbeat', end=''); time.sleep(99)"), 3,
+                       {"unfinished: node 0 prints: beat"}));
 }
 
 class TypedMonitor : public Net {
@@ -225,8 +222,8 @@ print("oh", file=sys.stderr))";
                      {"warned", "n = 0"},
                      {"gone", absl::StrCat("node = ", last)}});
   };
-  EXPECT_TRUE(Says(Judge(model(1), actions, code), 0, {"8 outputs"}));
-  EXPECT_TRUE(Says(Judge(model(0), actions, code), 1, {"gone(1)"}));
+  EXPECT_TRUE(Mentions(Judge(model(1), actions, code), 0, {"8 outputs"}));
+  EXPECT_TRUE(Mentions(Judge(model(0), actions, code), 1, {"gone(1)"}));
 }
 
 TEST_F(TypedMonitor, LeavesOtherEventsToPatternsAndUnknownLinesFail) {
@@ -237,37 +234,37 @@ TEST_F(TypedMonitor, LeavesOtherEventsToPatternsAndUnknownLinesFail) {
   const std::string model = Sequence({{"said", "n = 4"}, {"sent", "n = 0"}, {"got", "n = 2"}});
   const std::string code =
       "if me == 0: tune(); print('said 4'); radio.send(b'\\1'); radio.send(b'\\2')";
-  EXPECT_TRUE(Says(Judge(model, actions, code), 0, {"3 outputs"}));
-  EXPECT_TRUE(Says(Judge(model, actions, "print('other')"), 1, {"node 0 prints: other"}));
+  EXPECT_TRUE(Mentions(Judge(model, actions, code), 0, {"3 outputs"}));
+  EXPECT_TRUE(Mentions(Judge(model, actions, "print('other')"), 1, {"node 0 prints: other"}));
 }
 
 TEST_F(TypedMonitor, GivesInputsToTheNodesThatTheModelPicks) {
   const std::string code = "for line in sys.stdin:\n  assert line == 'press\\n'\n  ";
-  EXPECT_TRUE(Says(Judge(kButton, kButtonActions, code + "print('done')"), 0, {"PASS"}));
+  EXPECT_TRUE(Mentions(Judge(kButton, kButtonActions, code + "print('done')"), 0, {"PASS"}));
   const std::string log = ReadFile(folder_.Path("m.log"));
   for (const std::string node : {"0", "1", "2"}) EXPECT_TRUE(Contains(log, "done(" + node + ")"));
-  EXPECT_TRUE(Says(Judge(kButton, kButtonActions, code + "print('done')"), 0, {"PASS"}));
+  EXPECT_TRUE(Mentions(Judge(kButton, kButtonActions, code + "print('done')"), 0, {"PASS"}));
   EXPECT_EQ(ReadFile(folder_.Path("m.log")), log);
 
-  EXPECT_TRUE(Says(Judge(kButton, kButtonActions, code + "if me != 2: print('done')"), 1,
-                   {"FAIL", "press(2)"}));
-  EXPECT_TRUE(Says(Lockstep({"replay", "m.toml", "m.log"}, {.directory = folder_.path()}), 1,
-                   {"FAIL", "press(2)"}));
+  EXPECT_TRUE(Mentions(Judge(kButton, kButtonActions, code + "if me != 2: print('done')"), 1,
+                       {"FAIL", "press(2)"}));
+  EXPECT_TRUE(Mentions(Lockstep({"replay", "m.toml", "m.log"}, {.directory = folder_.path()}), 1,
+                       {"FAIL", "press(2)"}));
 }
 
 TEST_F(TypedMonitor, AnInputCanBeASignal) {
   const std::string code = R"(import signal
 signal.signal(signal.SIGUSR1, lambda *_: print("done"))
 while True: signal.pause())";
-  EXPECT_TRUE(
-      Says(Judge(kButton, absl::StrCat(kButtonActions, "signal = 'SIGUSR1'"), code), 0, {"PASS"}));
+  EXPECT_TRUE(Mentions(Judge(kButton, absl::StrCat(kButtonActions, "signal = 'SIGUSR1'"), code), 0,
+                       {"PASS"}));
 }
 
 TEST_F(TypedMonitor, WithoutInputsStandardInputIsEmpty) {
   EXPECT_TRUE(
-      Says(Judge(Sequence({{"said", "n = 0"}}), "output = [{ channel = 'said' }]",
-                 "if me == 0 and os.readlink('/proc/self/fd/0') == '/dev/null': print('said')"),
-           0, {"PASS"}));
+      Mentions(Judge(Sequence({{"said", "n = 0"}}), "output = [{ channel = 'said' }]",
+                     "if me == 0 and os.readlink('/proc/self/fd/0') == '/dev/null': print('said')"),
+               0, {"PASS"}));
 }
 
 TEST_F(TypedMonitor, CanBeAStatechart) {
@@ -291,11 +288,11 @@ while me == 0:
            R"(radio.send(b"x")
 while True: radio.recv(9))";
   };
-  EXPECT_TRUE(Says(Judge(chart, actions + input, code(""), {}, "m.scxml"), 0, {"PASS"}));
-  EXPECT_TRUE(Says(Judge(chart, actions + input, code("time.sleep(0.001); "), {}, "m.scxml"), 1,
-                   {"FAIL", "beep"}));
+  EXPECT_TRUE(Mentions(Judge(chart, actions + input, code(""), {}, "m.scxml"), 0, {"PASS"}));
+  EXPECT_TRUE(Mentions(Judge(chart, actions + input, code("time.sleep(0.001); "), {}, "m.scxml"), 1,
+                       {"FAIL", "beep"}));
   EXPECT_TRUE(
-      Says(Judge(chart, actions, code(""), {}, "m.scxml"), 2, {"press must say which node"}));
+      Mentions(Judge(chart, actions, code(""), {}, "m.scxml"), 2, {"press must say which node"}));
 }
 
 TEST_F(TypedMonitor, RefusesKeysThatDoNotFit) {
@@ -315,39 +312,42 @@ TEST_F(TypedMonitor, RefusesKeysThatDoNotFit) {
            {"on = 'sends'\nvalues = ['n']", "needs a field such as {n:u8}"},
        }) {
     EXPECT_TRUE(
-        Says(Judge(Sequence({{"sent", "n = 0"}}), "[[output]]\nchannel = 'sent'\n" + keys, ""), 2,
-             {message}));
+        Mentions(Judge(Sequence({{"sent", "n = 0"}}), "[[output]]\nchannel = 'sent'\n" + keys, ""),
+                 2, {message}));
   }
   folder_.Write("m.toml",
                 "model = 'm.xta'\nunit = '1ms'\n[[output]]\nchannel = 'sent'\non = 'sends'");
-  EXPECT_TRUE(Says(Lockstep({"test", folder_.Path("m.toml"), "--", "true"}), 2, {"lockstep net"}));
+  EXPECT_TRUE(
+      Mentions(Lockstep({"test", folder_.Path("m.toml"), "--", "true"}), 2, {"lockstep net"}));
 }
 
 TEST_F(Net, ANodeCanBeAScriptWithNoInterpreterLine) {
   const std::string script = folder_.Write("node", "echo $LOCKSTEP_NODE $1\n");
   std::filesystem::permissions(script, std::filesystem::perms::owner_all);
-  EXPECT_TRUE(Says(Run("nodes = 2\nclocks.boot = '1s'", {"--", script, "word"}), 0,
-                   {"1.000000000 node 1 prints: 1 word"}));
+  EXPECT_TRUE(Mentions(Run("nodes = 2\nclocks.boot = '1s'", {"--", script, "word"}), 0,
+                       {"1.000000000 node 1 prints: 1 word"}));
 }
 
 TEST_F(Net, RunawayNodesAreInconclusive) {
-  EXPECT_TRUE(Says(Run("nodes = 1", {"--json", "--", "yes"}), 3, {"node 0 kept printing"}));
-  EXPECT_TRUE(Says(Python("nodes = 1", "tune(); radio.send(bytes(70000))"), 3, {"65535 bytes"}));
-  EXPECT_TRUE(Says(Python("nodes = 1", "tune(); [radio.send(b'x') for _ in range(5000)]"), 3,
-                   {"faster than its radio"}));
+  EXPECT_TRUE(Mentions(Run("nodes = 1", {"--json", "--", "yes"}), 3, {"node 0 kept printing"}));
+  EXPECT_TRUE(
+      Mentions(Python("nodes = 1", "tune(); radio.send(bytes(70000))"), 3, {"65535 bytes"}));
+  EXPECT_TRUE(Mentions(Python("nodes = 1", "tune(); [radio.send(b'x') for _ in range(5000)]"), 3,
+                       {"faster than its radio"}));
 }
 
 TEST_F(Net, RefusesWhatCannotWorkAndOverwritesNoInput) {
-  EXPECT_TRUE(Says(Run("nodes = 2", {}), 2, {"no node program"}));
-  EXPECT_TRUE(Says(Run("nodes = 2", {"--", "./absent"}), 2, {"cannot run './absent'"}));
-  EXPECT_TRUE(Says(Run("nodes = 2", {"--pcap", "./net.toml", "--", "true"}), 2, {"overwrite"}));
+  EXPECT_TRUE(Mentions(Run("nodes = 2", {}), 2, {"no node program"}));
+  EXPECT_TRUE(Mentions(Run("nodes = 2", {"--", "./absent"}), 2, {"cannot run './absent'"}));
+  EXPECT_TRUE(Mentions(Run("nodes = 2", {"--pcap", "./net.toml", "--", "true"}), 2, {"overwrite"}));
   EXPECT_EQ(ReadFile(folder_.Path("net.toml")), "nodes = 2");
   const auto lower_limit = [] {
     const rlimit limit = {256, 256};
     setrlimit(RLIMIT_NOFILE, &limit);
   };
-  EXPECT_TRUE(Says(Run("nodes = 33", {"--", "true"}, {.before_exec = lower_limit}), 2, {"-Hn"}));
-  EXPECT_TRUE(Says(Run("nodes = 32", {"--", "true"}, {.before_exec = lower_limit}), 0, {}));
+  EXPECT_TRUE(
+      Mentions(Run("nodes = 33", {"--", "true"}, {.before_exec = lower_limit}), 2, {"-Hn"}));
+  EXPECT_TRUE(Mentions(Run("nodes = 32", {"--", "true"}, {.before_exec = lower_limit}), 0, {}));
 }
 
 TEST_F(Net, CtrlCReportsAndLeavesNothing) {
@@ -357,7 +357,7 @@ TEST_F(Net, CtrlCReportsAndLeavesNothing) {
               {.environment = {"TMPDIR=" + temporary.path()}});
   ASSERT_TRUE(run.AwaitOut("node 1 prints: up"));
   kill(run.pid(), SIGINT);
-  EXPECT_TRUE(Says(run.Wait(), 128 + SIGINT, {"stopped by SIGINT"}));
+  EXPECT_TRUE(Mentions(run.Wait(), 128 + SIGINT, {"stopped by SIGINT"}));
   EXPECT_TRUE(std::filesystem::is_empty(temporary.path()));
 }
 
@@ -379,9 +379,9 @@ TEST_F(Net, SigkillWhileNodesStartLeavesNoneRunning) {
 TEST_F(Net, TsharkReadsBothFormats) {
   if (Execute({"sh", "-c", "command -v tshark"}).exit_code != 0) GTEST_SKIP() << "no tshark";
   for (const std::string file : {"air.pcap", "air.pcapng"}) {
-    ASSERT_TRUE(Says(Python("nodes = 2\n[clocks]\nboot = ['1.000000007s', '5ms']",
-                            "radio.sendto(bytes([me, 255, 3]), path)", {"--pcap", file}),
-                     0, {}));
+    ASSERT_TRUE(Mentions(Python("nodes = 2\n[clocks]\nboot = ['1.000000007s', '5ms']",
+                                "radio.sendto(bytes([me, 255, 3]), path)", {"--pcap", file}),
+                         0, {}));
     const bool named = file.ends_with("ng");
     EXPECT_EQ(Execute({"tshark", "-r", folder_.Path(file), "-Tfields", "-eframe.time_epoch",
                        "-edata", named ? "-eframe.interface_name" : "-eframe.len"})
@@ -393,13 +393,10 @@ TEST_F(Net, TsharkReadsBothFormats) {
 
 class Gmac : public Net {
  protected:
-  static void SetUpTestSuite() {
-    prefix_ = new Scratch;
-    Execute({"tar", "-xf", DataPath("tools/install/archive.tar"), "-C", prefix_->path()});
-  }
+  static void SetUpTestSuite() { prefix_ = new Installed; }
   static void TearDownTestSuite() { delete prefix_; }
 
-  static Words DemoCommand() { return {prefix_->Path("bin/lockstep"), "demo"}; }
+  static Words DemoCommand() { return {prefix_->lockstep(), "demo"}; }
   static Completed Demo(const Words& flags) {
     return Execute(DemoCommand() + Words{"gmac"} + flags);
   }
@@ -413,19 +410,19 @@ class Gmac : public Net {
                      File("gmac"), "--trace", "--guard", guard, "--tail", tail});
   }
 
-  static inline Scratch* prefix_ = nullptr;
+  static inline Installed* prefix_ = nullptr;
 };
 
 TEST_F(Gmac, TheCorrectNodeConformsOnManySeeds) {
   for (int seed = 1; seed <= 20; ++seed) {
-    EXPECT_TRUE(Says(Demo({"--for", "20s", "--seed", absl::StrCat(seed)}), 0, {"PASS"}));
+    EXPECT_TRUE(Mentions(Demo({"--for", "20s", "--seed", absl::StrCat(seed)}), 0, {"PASS"}));
   }
 }
 
 TEST_F(Gmac, EachFaultFails) {
   for (const std::string fault : {"short-guard", "missed-sync", "wrong-slot"}) {
     for (const std::string seed : {"1", "2", "3"}) {
-      EXPECT_TRUE(Says(Demo({"--fault", fault, "--seed", seed, "--no-shrink"}), 1, {"FAIL"}));
+      EXPECT_TRUE(Mentions(Demo({"--fault", fault, "--seed", seed, "--no-shrink"}), 1, {"FAIL"}));
     }
   }
 }
@@ -433,17 +430,17 @@ TEST_F(Gmac, EachFaultFails) {
 // For these parameters the published constraints are 2.3 < guard < 25.7, and tail > 1.001.
 TEST_F(Gmac, SafeGuardTimesStaySynchronised) {
   for (const auto& [guard, tail] : {std::pair("3", "2"), {"9", "9"}, {"25", "2"}}) {
-    for (const int seed : {1, 2}) EXPECT_TRUE(Says(Clique(guard, tail, seed), 0, {"PASS"}));
+    for (const int seed : {1, 2}) EXPECT_TRUE(Mentions(Clique(guard, tail, seed), 0, {"PASS"}));
   }
 }
 
 TEST_F(Gmac, AGuardOfOneDoesNot) {
-  EXPECT_TRUE(Says(Demo({"--scenario", "guard-1"}), 1, {"FAIL", "heard("}));
+  EXPECT_TRUE(Mentions(Demo({"--scenario", "guard-1"}), 1, {"FAIL", "heard("}));
 }
 
 TEST_F(Gmac, UnderMedianTheLineDriftsApartAndTheCliqueHolds) {
   const Completed line = Demo({"--scenario", "median-line", "--json"});
-  EXPECT_TRUE(Says(line, 1, {"heard("}));
+  EXPECT_TRUE(Mentions(line, 1, {"heard("}));
   // The pairs part by 1.31 ticks a frame, and so pass the guard of 9 in frame 7.
   EXPECT_NEAR(NumberAt(line.out, "virtual_seconds"), 7, 0.1);
   const Completed free =
@@ -480,7 +477,7 @@ clocks.drift = ["0ppm", "0ppm", "-20ppm..20ppm", "0ppm", "0ppm", "-20ppm..20ppm"
               run == 20 ? "8" : "7", "--", File("gmac"), "--slots", "0,1,2"},
         Options{.limit_seconds = 240}));
   }
-  for (const auto& run : runs) ASSERT_TRUE(Says(run->Wait(), 0, {"(collision)", "(loss)"}));
+  for (const auto& run : runs) ASSERT_TRUE(Mentions(run->Wait(), 0, {"(collision)", "(loss)"}));
   const std::string first = ReadFile(capture(0));
   EXPECT_GT(first.size(), 240U * 44);
   for (int run = 1; run <= 20; ++run) EXPECT_EQ(ReadFile(capture(run)) == first, run < 20) << run;
@@ -489,7 +486,7 @@ clocks.drift = ["0ppm", "0ppm", "-20ppm..20ppm", "0ppm", "0ppm", "-20ppm..20ppm"
 TEST_F(Gmac, ASpeedGivesPlainLinesOrOnATerminalAPicture) {
   const Words clique = {"gmac", "--scenario", "median-clique", "--for", "3s", "--speed", "20"};
   const Completed plain = Execute(DemoCommand() + clique);
-  EXPECT_TRUE(Says(plain, 0, {"  0:00:00.001  node 1 sends: 1 0"}));
+  EXPECT_TRUE(Mentions(plain, 0, {"  0:00:00.001  node 1 sends: 1 0"}));
   EXPECT_EQ(plain.out.find('\x1b'), std::string::npos);
 
   const auto on_terminal = [](const Words& words) {
@@ -497,10 +494,11 @@ TEST_F(Gmac, ASpeedGivesPlainLinesOrOnATerminalAPicture) {
         Words{"python3", "-c", "import pty, sys; pty.spawn(sys.argv[1:])"} + DemoCommand() + words,
         {.environment = {"TERM=xterm"}});
   };
-  EXPECT_TRUE(Says(on_terminal(clique), 0,
-                   {"0:00:03.000  [####", "clock error", "-20.0ppm", "[Synchronised]", "PASS"}));
-  EXPECT_TRUE(Says(on_terminal({"lamp", "--for", "1m", "--speed", "500"}), 0,
-                   {"0:01:00.000  [####", "Pad", "brightness=", "input   grasp", "PASS"}));
+  EXPECT_TRUE(
+      Mentions(on_terminal(clique), 0,
+               {"0:00:03.000  [####", "clock error", "-20.0ppm", "[Synchronised]", "PASS"}));
+  EXPECT_TRUE(Mentions(on_terminal({"lamp", "--for", "1m", "--speed", "500"}), 0,
+                       {"0:01:00.000  [####", "Pad", "brightness=", "input   grasp", "PASS"}));
 }
 
 TEST_F(Gmac, ADemoCanNeedAPackageAndChangeItsModelOrCommand) {
@@ -521,11 +519,11 @@ TEST_F(Gmac, ADemoCanNeedAPackageAndChangeItsModelOrCommand) {
       "scenario: longer  it sleeps on\n  command: sleep 3\n";
   prefix_->Write(demo + "demo.txt", text);
   const auto run = [](const Words& flags) { return Execute(DemoCommand() + Words{"own"} + flags); };
-  EXPECT_TRUE(Says(run({}), 0, {"Sleeps.\nFor two seconds.\n"}));
-  EXPECT_TRUE(Says(run({"--fault", "model"}), 1, {"1s too early"}));
-  EXPECT_TRUE(Says(run({"--fault", "model", "--scenario", "longer"}), 0, {"it sleeps on"}));
+  EXPECT_TRUE(Mentions(run({}), 0, {"Sleeps.\nFor two seconds.\n"}));
+  EXPECT_TRUE(Mentions(run({"--fault", "model"}), 1, {"1s too early"}));
+  EXPECT_TRUE(Mentions(run({"--fault", "model", "--scenario", "longer"}), 0, {"it sleeps on"}));
   prefix_->Write(demo + "demo.txt", text + "needs: no-such-server its-package\n");
-  EXPECT_TRUE(Says(run({}), 2, {"no-such-server", "apt-get install its-package"}));
+  EXPECT_TRUE(Mentions(run({}), 2, {"no-such-server", "apt-get install its-package"}));
 }
 
 }  // namespace

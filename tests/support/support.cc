@@ -46,6 +46,18 @@ AssertionResult Contains(const std::string& text, const std::string& part) {
   return AssertionFailure() << "no '" << part << "' in:\n" << text;
 }
 
+AssertionResult Says(const Completed& outcome, int exit_code, const Words& parts) {
+  AssertionResult result = ExitedWith(outcome, exit_code);
+  for (const std::string& part : parts) {
+    if (result) result = Contains(outcome.out, part);
+  }
+  return result;
+}
+
+AssertionResult Mentions(const Completed& outcome, int exit_code, const Words& parts) {
+  return Says({outcome.exit_code, outcome.out + outcome.err}, exit_code, parts);
+}
+
 AssertionResult Printed(const Completed& outcome, const std::string& out) {
   if (outcome.exit_code == 0 && outcome.out == out && outcome.err.empty()) {
     return AssertionSuccess();
@@ -84,6 +96,11 @@ std::string Scratch::Write(const std::string& name, const std::string& contents,
   EXPECT_TRUE(std::ofstream(file) << contents << std::flush) << file;
   EXPECT_EQ(chmod(file.c_str(), mode), 0);
   return file;
+}
+
+Installed::Installed() {
+  EXPECT_TRUE(
+      Printed(Execute({"tar", "-xf", DataPath("tools/install/archive.tar"), "-C", path()}), ""));
 }
 
 }  // namespace lockstep::tests

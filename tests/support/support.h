@@ -42,6 +42,10 @@ Words InWorld(const Words& command, const Words& flags = {});
 testing::AssertionResult ExitedWith(const Completed& outcome, int exit_code);
 testing::AssertionResult Contains(const std::string& text, const std::string& part);
 
+// This exit code, and each of the parts on standard output, or for Mentions() on either stream.
+testing::AssertionResult Says(const Completed& outcome, int exit_code, const Words& parts = {});
+testing::AssertionResult Mentions(const Completed& outcome, int exit_code, const Words& parts = {});
+
 // Exit code 0, exactly this output, and nothing on standard error.
 testing::AssertionResult Printed(const Completed& outcome, const std::string& out);
 
@@ -66,6 +70,14 @@ class Scratch {
 
  private:
   std::string path_ = "/tmp/lockstep-test-XXXXXX";
+};
+
+// A prefix that Lockstep is installed in. The test's `data` must have //tools/install:archive.
+class Installed : public Scratch {
+ public:
+  Installed();
+
+  std::string lockstep() const { return Path("bin/lockstep"); }
 };
 
 }  // namespace lockstep::tests

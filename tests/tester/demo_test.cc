@@ -6,13 +6,8 @@ namespace {
 
 class Demo : public testing::Test {
  protected:
-  void SetUp() override {
-    ASSERT_TRUE(ExitedWith(
-        Execute({"tar", "-xf", DataPath("tools/install/archive.tar"), "-C", prefix_.path()}), 0));
-  }
-
   Completed Run(const Words& arguments) const {
-    return Execute(Words{prefix_.Path("bin/lockstep"), "demo"} + arguments, {.directory = "/"});
+    return Execute(Words{prefix_.lockstep(), "demo"} + arguments, {.directory = "/"});
   }
 
   std::string Log(const std::string& seed) const {
@@ -22,13 +17,13 @@ class Demo : public testing::Test {
 
   Completed TestAnyTrains(const Words& flags, const Words& gate_flags) const {
     const std::string folder = prefix_.Path("share/lockstep/demos/train-gate");
-    return Execute(Words{prefix_.Path("bin/lockstep"), "test", "any-trains.toml", "--json"} +
-                       flags + Words{"--", "./gate"} + gate_flags,
+    return Execute(Words{prefix_.lockstep(), "test", "any-trains.toml", "--json"} + flags +
+                       Words{"--", "./gate"} + gate_flags,
                    {.directory = folder});
   }
 
  private:
-  Scratch prefix_;
+  Installed prefix_;
 };
 
 TEST_F(Demo, TheCorrectLampPassesOnAHundredSeeds) {

@@ -50,15 +50,6 @@ class Project : public Scratch {
   }
 };
 
-inline testing::AssertionResult Says(const Completed& outcome, int exit_code,
-                                     const Words& parts = {}) {
-  testing::AssertionResult result = ExitedWith(outcome, exit_code);
-  for (const std::string& part : parts) {
-    if (result) result = Contains(outcome.out, part);
-  }
-  return result;
-}
-
 inline testing::AssertionResult Passes(const Completed& outcome) {
   return Says(outcome, 0, {"PASS: "});
 }

@@ -280,9 +280,7 @@ TEST_F(Command, AProgramEmbedsTheTester) {
 }
 
 TEST_F(Command, TheManualWorksAsShown) {
-  const Scratch prefix;
-  ASSERT_TRUE(ExitedWith(
-      Execute({"tar", "-xf", DataPath("tools/install/archive.tar"), "-C", prefix.path()}), 0));
+  const Installed prefix;
   EXPECT_TRUE(WorksAsShown(
       ReadFile(DataPath("docs/tron.md")), folder_,
       {"PREFIX=" + prefix.path(), "PATH=" + prefix.Path("bin:") + std::getenv("PATH")}));

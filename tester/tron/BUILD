@@ -46,11 +46,11 @@ cc_library(
 )
 
 cc_library(
-    name = "scheduler",
-    srcs = ["scheduler.cc"],
+    name = "remote_clock",
+    srcs = ["remote_clock.cc"],
     hdrs = [
         "clock_protocol.h",
-        "scheduler.h",
+        "remote_clock.h",
     ],
     deps = [
         "//vclock/base",
@@ -68,7 +68,7 @@ cc_library(
         exclude = [
             "*_test.cc",
             "clock_protocol.h",
-            "scheduler.*",
+            "remote_clock.*",
             "tron.h",
         ],
     ),
@@ -78,11 +78,12 @@ cc_library(
     linkopts = ["-Wl,--export-dynamic-symbol=" + name for name in EXPORTS],
     deps = [
         ":headers",
-        ":scheduler",
+        ":remote_clock",
         "//tester/adapter/process:queue_probe",
         "//tester/models/timed/model",
         "//tester/models/timed/uppaal",
         "//tester/online/inputs",
+        "//tester/text",
         "//vclock/base",
         "//vclock/world",
         "@sys//:absl",
@@ -109,6 +110,6 @@ cc_binary(
 )
 
 unit_test(
-    name = "scheduler_test",
-    deps = [":scheduler"],
+    name = "remote_clock_test",
+    deps = [":remote_clock"],
 )

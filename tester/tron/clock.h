@@ -9,19 +9,18 @@
 #include <string>
 #include <vector>
 
-#include "tester/tron/scheduler.h"
+#include "tester/tron/remote_clock.h"
 #include "tester/tron/wire.h"
 
 namespace lockstep::tron {
 
-class ClockServer {
+class ClockServer : public RemoteClock {
  public:
   explicit ClockServer(Descriptor listener);
   ClockServer(const ClockServer&) = delete;
   ClockServer& operator=(const ClockServer&) = delete;
 
   int port() const { return PortOf(listener_); }
-  Scheduler& scheduler() { return scheduler_; }
 
   // Appends what to poll. Receive takes the same entries back.
   void Watch(std::vector<pollfd>& watched) const;
@@ -34,18 +33,17 @@ class ClockServer {
   std::string Unfinished() const;
 
  private:
-  struct Connection {
+  struct Client {
     Descriptor socket;
     std::string bytes;
     bool named = false;
     bool over = false;
   };
 
-  absl::Status Read(int thread, Connection& connection);
+  absl::Status Read(int thread, Client& client);
 
   Descriptor listener_;
-  std::map<int, Connection> connections_;  // By thread.
-  Scheduler scheduler_;
+  std::map<int, Client> clients_;  // By thread.
   bool loss_ = false;
 };
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdio>
+#include <cstring>
 #include <limits>
 #include <map>
 #include <mutex>
@@ -19,6 +20,7 @@
 namespace lockstep::tron {
 namespace {
 
+using enum ClockCall;
 using Replies = std::array<int32_t, 2>;
 
 // The clock's ids of mutexes or of conditions, by their addresses here.
@@ -39,15 +41,15 @@ Shared& Process() {
   return shared;
 }
 
-struct Connection {
+struct ThreadConnection {
   Descriptor socket;
 
-  ~Connection() {
-    if (socket.valid()) SendAtOnce(socket, std::string(1, static_cast<char>(Call::kQuit)));
+  ~ThreadConnection() {
+    if (socket.valid()) SendAtOnce(socket, std::string(1, static_cast<char>(kQuit)));
     socket = Descriptor();
   }
 };
-thread_local Connection connection;
+thread_local ThreadConnection connection;
 
 absl::StatusOr<Descriptor> Register(const std::string& name) {
   absl::StatusOr<Descriptor> socket = Connect(Process().host, Process().port);
@@ -65,14 +67,13 @@ absl::StatusOr<Descriptor> Register(const std::string& name) {
 }
 
 // It owns nothing, so that a thread can be cancelled in here.
-Replies Exchange(int socket, const Request& request) {
+Replies Exchange(int socket, const ClockRequest& request) {
   const Shape shape = ShapeOf(request.call);
   std::array<char, 1 + sizeof request.arguments> frame = {static_cast<char>(request.call)};
   size_t size = 1;
-  for (int i = 0; i < shape.arguments; ++i) {
-    for (int shift = 24; shift >= 0; shift -= 8) {
-      frame[size++] = static_cast<char>(request.arguments[i] >> shift);
-    }
+  for (int i = 0; i < shape.arguments; ++i, size += sizeof(int32_t)) {
+    const uint32_t argument = htonl(request.arguments[i]);
+    std::memcpy(&frame[size], &argument, sizeof argument);
   }
   if (TEMP_FAILURE_RETRY(send(socket, frame.data(), size, MSG_NOSIGNAL)) < 0) LoseClock();
   Replies replies{};
@@ -86,10 +87,10 @@ Replies Exchange(int socket, const Request& request) {
   return replies;
 }
 
-Replies Ask(Call call, std::array<int32_t, 4> arguments = {}) {
+Replies Ask(ClockCall call, std::array<int32_t, 4> arguments = {}) {
   if (!connection.socket.valid()) {  // Nobody has registered this thread, so it holds nothing back.
     JoinClock("unregistered");
-    Exchange(connection.socket.get(), {Call::kDeactivate});
+    Exchange(connection.socket.get(), {kDeactivate});
   }
   return Exchange(connection.socket.get(), {call, arguments});
 }
@@ -100,7 +101,7 @@ int ErrorOf(Replies replies) {
 }
 
 // An object with a static initialiser gets its id at its first use.
-int32_t IdOf(Ids& ids, void* object, Call create) {
+int32_t IdOf(Ids& ids, void* object, ClockCall create) {
   {
     const std::lock_guard guard(Process().lock);
     if (const auto found = ids.find(object); found != ids.end()) return found->second;
@@ -110,10 +111,10 @@ int32_t IdOf(Ids& ids, void* object, Call create) {
   return ids.emplace(object, id).first->second;
 }
 
-int32_t IdOf(pthread_mutex_t* mutex) { return IdOf(Process().mutexes, mutex, Call::kMutexInit); }
-int32_t IdOf(pthread_cond_t* cond) { return IdOf(Process().conditions, cond, Call::kCondInit); }
+int32_t IdOf(pthread_mutex_t* mutex) { return IdOf(Process().mutexes, mutex, kMutexInit); }
+int32_t IdOf(pthread_cond_t* cond) { return IdOf(Process().conditions, cond, kCondInit); }
 
-int Forget(Ids& ids, void* object, Call destroy) {
+int Forget(Ids& ids, void* object, ClockCall destroy) {
   std::unique_lock guard(Process().lock);
   const Ids::node_type entry = ids.extract(object);
   guard.unlock();
@@ -162,7 +163,7 @@ int TimedWait(pthread_cond_t* cond, pthread_mutex_t* mutex, const timespec* dead
   const auto seconds = static_cast<int32_t>(
       std::clamp<int64_t>(deadline->tv_sec, -1, std::numeric_limits<int32_t>::max()));
   const auto micros = static_cast<int32_t>((deadline->tv_nsec + 999) / 1000);
-  return ErrorOf(Ask(Call::kTimedWait, {IdOf(cond), IdOf(mutex), seconds, micros}));
+  return ErrorOf(Ask(kTimedWait, {IdOf(cond), IdOf(mutex), seconds, micros}));
 }
 
 void PointAtVirtualClock(TKMode_t mode, const std::string& host, int port) {
@@ -172,36 +173,34 @@ void PointAtVirtualClock(TKMode_t mode, const std::string& host, int port) {
   Process().conditions.clear();
   TKMode = mode;
   tron_thread_create = CreateThread;
-  tron_thread_deactivate = [] { Ask(Call::kDeactivate); };
-  tron_thread_activate = [] { Ask(Call::kActivate); };
+  tron_thread_deactivate = [] { Ask(kDeactivate); };
+  tron_thread_activate = [] { Ask(kActivate); };
   tron_mutex_init = [](pthread_mutex_t* mutex, const pthread_mutexattr_t* attributes) {
-    Forget(Process().mutexes, mutex, Call::kMutexDestroy);
+    Forget(Process().mutexes, mutex, kMutexDestroy);
     IdOf(mutex);
     return pthread_mutex_init(mutex, attributes);
   };
   tron_mutex_destroy = [](pthread_mutex_t* mutex) {
-    return Forget(Process().mutexes, mutex, Call::kMutexDestroy);
+    return Forget(Process().mutexes, mutex, kMutexDestroy);
   };
-  tron_mutex_lock = [](pthread_mutex_t* it) { return ErrorOf(Ask(Call::kMutexLock, {IdOf(it)})); };
-  tron_mutex_unlock = [](pthread_mutex_t* mutex) {
-    return ErrorOf(Ask(Call::kMutexUnlock, {IdOf(mutex)}));
-  };
+  tron_mutex_lock = [](pthread_mutex_t* it) { return ErrorOf(Ask(kMutexLock, {IdOf(it)})); };
+  tron_mutex_unlock = [](pthread_mutex_t* it) { return ErrorOf(Ask(kMutexUnlock, {IdOf(it)})); };
   tron_cond_init = [](pthread_cond_t* cond, const pthread_condattr_t* attributes) {
-    Forget(Process().conditions, cond, Call::kCondDestroy);
+    Forget(Process().conditions, cond, kCondDestroy);
     IdOf(cond);
     return pthread_cond_init(cond, attributes);
   };
   tron_cond_destroy = [](pthread_cond_t* cond) {
-    return Forget(Process().conditions, cond, Call::kCondDestroy);
+    return Forget(Process().conditions, cond, kCondDestroy);
   };
   tron_cond_wait = [](pthread_cond_t* cond, pthread_mutex_t* mutex) {
-    return ErrorOf(Ask(Call::kWait, {IdOf(cond), IdOf(mutex)}));
+    return ErrorOf(Ask(kWait, {IdOf(cond), IdOf(mutex)}));
   };
   tron_cond_timedwait = TimedWait;
-  tron_cond_signal = [](pthread_cond_t* cond) { Ask(Call::kSignal, {IdOf(cond)}); };
-  tron_cond_broadcast = [](pthread_cond_t* cond) { Ask(Call::kBroadcast, {IdOf(cond)}); };
+  tron_cond_signal = [](pthread_cond_t* cond) { Ask(kSignal, {IdOf(cond)}); };
+  tron_cond_broadcast = [](pthread_cond_t* cond) { Ask(kBroadcast, {IdOf(cond)}); };
   tron_gettime = [](timespec* time) {
-    const auto [seconds, micros] = Ask(Call::kGetTime);
+    const auto [seconds, micros] = Ask(kGetTime);
     *time = {seconds, micros * 1000L};
   };
   tron_mutex_publish = IdOf;
@@ -261,7 +260,7 @@ void JoinClock(const std::string& name) {
 
 extern "C" int setHostClock() {
   if (TKMode == TKLogClock) return RefuseClock("setHostClock");
-  if (connection.socket.valid()) Ask(Call::kQuit);
+  if (connection.socket.valid()) Ask(kQuit);
   connection.socket = Descriptor();
   LeaveOwnClock();
   return 0;
@@ -280,12 +279,10 @@ extern "C" int setLogicalClockService(bool reg, int port) {
 
 extern "C" int setSocketClock(const char* host, int port, bool reg) {
   if (TKMode == TKLogClock) return RefuseClock("setSocketClock");
-  const vclock::RealInstant last = vclock::RealClock::now() + kConnectPatience;
-  absl::StatusOr<Descriptor> socket;
-  while (absl::IsUnavailable((socket = Connect(host, port)).status()) &&
-         vclock::RealClock::now() < last) {
-    std::this_thread::sleep_for(kConnectPause);
-  }
+  absl::StatusOr<Descriptor> socket = ConnectPatiently(host, port, [](vclock::RealInstant next) {
+    std::this_thread::sleep_until(next);
+    return absl::OkStatus();
+  });
   if (!socket.ok()) {
     vclock::Warn(std::string(socket.status().message()));
     return ECONNREFUSED;

@@ -7,7 +7,7 @@
 
 namespace lockstep::tron {
 
-enum class Call : uint8_t {
+enum class ClockCall : uint8_t {
   kDeactivate = 1,
   kActivate,
   kMutexInit,
@@ -29,8 +29,8 @@ inline constexpr int32_t kCallDone = 0;
 inline constexpr int32_t kCallRefused = 64;
 inline constexpr int32_t kCallTimedOut = 65;
 
-struct Request {
-  Call call = Call::kQuit;
+struct ClockRequest {
+  ClockCall call = ClockCall::kQuit;
   std::array<int32_t, 4> arguments{};
 };
 
@@ -40,32 +40,20 @@ struct Shape {
   int replies = 0;
 };
 
-constexpr bool IsCall(Call call) {
-  return call == Call::kQuit || (call >= Call::kDeactivate && call <= Call::kGetTime);
+constexpr bool IsCall(ClockCall call) {
+  return call == ClockCall::kQuit ||
+         (call >= ClockCall::kDeactivate && call <= ClockCall::kGetTime);
 }
 
-constexpr Shape ShapeOf(Call call) {
-  switch (call) {
-    case Call::kMutexDestroy:
-    case Call::kCondDestroy:
-    case Call::kSignal:
-    case Call::kBroadcast:
-      return {1, 0};
-    case Call::kMutexLock:
-    case Call::kMutexUnlock:
-      return {1, 1};
-    case Call::kWait:
-      return {2, 1};
-    case Call::kTimedWait:
-    case Call::kDelay:
-      return {4, 1};
-    case Call::kGetTime:
-      return {0, 2};
-    case Call::kQuit:
-      return {0, 0};
-    default:
-      return {0, 1};
-  }
+constexpr Shape ShapeOf(ClockCall call) {
+  using enum ClockCall;
+  if (call == kMutexDestroy || call == kCondDestroy) return {1, 0};
+  if (call == kSignal || call == kBroadcast) return {1, 0};
+  if (call == kMutexLock || call == kMutexUnlock) return {1, 1};
+  if (call == kWait) return {2, 1};
+  if (call == kTimedWait || call == kDelay) return {4, 1};
+  if (call == kGetTime) return {0, 2};
+  return {0, call == kQuit ? 0 : 1};
 }
 
 }  // namespace lockstep::tron

@@ -30,14 +30,11 @@ class Driver : public online::Adapter {
   // Model time 0 is when this returns.
   virtual absl::Status Start() = 0;
 
-  // Instead of Start.
-  virtual void Refuse(absl::string_view /*reason*/) {}
-
   // Is told of each new set of states.
   virtual void Follow(Duration /*now*/, online::ZoneTracker& /*tracker*/) {}
 
-  // Comes last, whatever has happened.
-  virtual void Finish() {}
+  // Comes last, whatever has happened. `error` is why there was no verdict.
+  virtual void Finish(const absl::Status& /*error*/) {}
 
   online::Observation WaitUntil(Duration time) final { return Observe(time, false); }
   online::Observation Settle() final { return Observe(Now(), true); }

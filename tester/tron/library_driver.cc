@@ -24,7 +24,7 @@ namespace lockstep::tron {
 namespace {
 
 using online::Direction;
-using Job = std::function<absl::Status()>;
+using Job = std::function<void()>;
 
 // How long an interrupt waits for a call that is under way.
 constexpr Duration kLastCallPatience = std::chrono::seconds(2);
@@ -48,15 +48,23 @@ struct Mailbox : Reporter {
   bool configuring = true;
   std::vector<online::Interval> signals;  // Of the input that is being performed.
 
-  // Only for the calling thread.
+  // For the calling thread, and between two jobs for the tester.
   void* create = nullptr;
   void* destroy = nullptr;
   TestAdapter* adapter = nullptr;
+  absl::Status created;
 
   void Ring() const { eventfd_write(bell.get(), 1); }
 };
 
-Mailbox& BoxOf(Reporter* reporter) { return *static_cast<Mailbox*>(reporter); }
+// A pointer to the mailbox that holds its lock.
+struct Locked {
+  explicit Locked(Reporter* reporter) : box(static_cast<Mailbox*>(reporter)), guard(box->lock) {}
+  Mailbox* operator->() const { return box; }
+
+  Mailbox* box;
+  std::lock_guard<std::mutex> guard;
+};
 
 // An argument of the adapter's, as a Signature takes it.
 std::string Taken(const char* text) { return text == nullptr ? "" : text; }
@@ -65,35 +73,31 @@ auto Taken(std::integral auto number) { return number; }
 // Calls the Signature's `kMethod` with `kDirection`, if that is given, and the adapter's arguments.
 template <auto kMethod, Direction... kDirection, typename... Arguments>
 int32_t Declare(Reporter* reporter, Arguments... arguments) {
-  Mailbox& box = BoxOf(reporter);
-  const std::lock_guard guard(box.lock);
-  if (box.signature == nullptr) return -1;
-  Signature& signature = *box.signature;
-  if (box.configuring) {
+  const Locked box(reporter);
+  if (box->signature == nullptr) return -1;
+  Signature& signature = *box->signature;
+  if (box->configuring) {
     return signature.Code((signature.*kMethod)(kDirection..., Taken(arguments)...));
   }
   return signature.Code(absl::FailedPreconditionError("it came after adapter_new returned"));
 }
 
 void ReportNow(Reporter* reporter, int32_t id, uint16_t count, const int32_t* data) {
-  Mailbox& box = BoxOf(reporter);
-  const std::lock_guard guard(box.lock);
-  if (box.closed) return;
-  box.outputs.push_back({id, {data, data + (data ? count : 0)}, vclock::RealClock::now()});
-  box.Ring();
+  const Locked box(reporter);
+  if (box->closed) return;
+  box->outputs.push_back({id, {data, data + (data ? count : 0)}, vclock::RealClock::now()});
+  box->Ring();
 }
 
 const char* ErrorMessage(Reporter* reporter, int32_t code) {
-  Mailbox& box = BoxOf(reporter);
-  const std::lock_guard guard(box.lock);
-  return box.signature ? box.signature->Message(code) : "the test is over";
+  const Locked box(reporter);
+  return box->signature ? box->signature->Message(code) : "the test is over";
 }
 
 int32_t InitialValue(Reporter* reporter, const char* name) {
-  Mailbox& box = BoxOf(reporter);
-  const std::lock_guard guard(box.lock);
-  if (box.signature == nullptr) return 0;
-  const model::Model& model = box.signature->model();
+  const Locked box(reporter);
+  if (box->signature == nullptr) return 0;
+  const model::Model& model = box->signature->model();
   if (const auto variable = model.FindVariable(Taken(name))) {
     return model.variables[*variable].initial;
   }
@@ -102,14 +106,13 @@ int32_t InitialValue(Reporter* reporter, const char* name) {
 }
 
 int32_t ReportPicked(Reporter* reporter, uint16_t signal, double value) {
-  Mailbox& box = BoxOf(reporter);
-  const std::lock_guard guard(box.lock);
-  if (box.signature == nullptr) return -1;
-  if (signal >= box.signals.size() || !std::isfinite(value)) {
-    return box.signature->Code(absl::InvalidArgumentError(
-        absl::StrCat("no input that is being performed can have ", value, " as signal ", signal)));
+  const Locked box(reporter);
+  if (box->signature == nullptr) return -1;
+  if (signal >= box->signals.size() || !std::isfinite(value)) {
+    return box->signature->Code(
+        Invalid("no input that is being performed can have ", value, " as signal ", signal));
   }
-  box.signals[signal] = {value, value};
+  box->signals[signal] = {value, value};
   return 0;
 }
 
@@ -128,7 +131,8 @@ constexpr Reporter kReporter = {ReportNow,
 
 absl::Status Guarded(const Job& job) {
   try {
-    return job();
+    job();
+    return absl::OkStatus();
   } catch (const std::exception& exception) {
     return absl::AbortedError(absl::StrCat("the adapter threw an exception: ", exception.what()));
   } catch (...) {
@@ -168,7 +172,9 @@ absl::Status Load(Mailbox& box, std::string path) {
   return absl::NotFoundError(path + " must export adapter_new and adapter_delete, with C linkage");
 }
 
-absl::Status Create(Mailbox& box, const std::vector<std::string>& words) {
+absl::Status Create(Mailbox& box, const std::string& path, const std::vector<std::string>& words) {
+  if (!path.empty()) RETURN_IF_ERROR(Load(box, path));
+
   // An adapter may keep these pointers.
   auto& pointers = *new std::vector<const char*>;
   for (const std::string& word : words) pointers.push_back(strdup(word.c_str()));
@@ -191,13 +197,10 @@ class LibraryDriver : public LiveDriver {
   }
 
   ~LibraryDriver() override {
-    {
-      const std::lock_guard guard(box_->lock);
-      box_->signature = nullptr;
-    }
+    Locked(box_)->signature = nullptr;
     box_->posted.notify_one();
     busy_ ? caller_.detach() : caller_.join();
-    if (clock()) LeaveOwnClock();
+    if (clock_) LeaveOwnClock();
   }
 
   absl::Status Configure() override {
@@ -207,56 +210,43 @@ class LibraryDriver : public LiveDriver {
       // Libraries seldom need the usual port, and tests that run side by side cannot all have it.
       if (!opened.ok() && port == kDefaultClockPort) opened = OpenClock(0);
       RETURN_IF_ERROR(opened);
-      UseOwnClock(options_.listen_address, clock()->port());
+      UseOwnClock(options_.listen_address, clock_->port());
     }
-    absl::Status status =
+    const absl::Status status =
         Call("adapter_new", [box = box_, path = options_.adapter, words = options_.adapter_words] {
           if (TKMode == TKLogClock) JoinClock("adapter");
-          if (!path.empty()) RETURN_IF_ERROR(Load(*box, path));
-          return Create(*box, words);
+          box->created = Create(*box, path, words);
         });
-    const std::lock_guard guard(box_->lock);
-    box_->configuring = false;
-    return status;
+    Locked(box_)->configuring = false;
+    return status.ok() ? box_->created : status;
   }
 
   absl::Status Start() override {
-    RETURN_IF_ERROR(Call("start", [box = box_] {
-      box->adapter->start(box->adapter);
-      return absl::OkStatus();
-    }));
+    RETURN_IF_ERROR(Call("start", [box = box_] { box->adapter->start(box->adapter); }));
     Begin();
-    started_ = true;
     box_->Ring();  // For outputs that came early.
-    return Call("start", [] {
-      tron_thread_deactivate();
-      return absl::OkStatus();
-    });
+    return Call("start", tron_thread_deactivate);
   }
 
   absl::Status Send(online::Event& event) override {
     online::Action& input = event.action;
     input.signals = event.envelopes;
-    SwapSignals(event.envelopes);
-    ++unacknowledged();
+    Locked(box_)->signals = event.envelopes;
+    ++unacknowledged_;
     const absl::Status status =
         Call("perform", [box = box_, id = input.declaration + 1, data = signature_.Encode(input)] {
           box->adapter->perform(box->adapter, id, static_cast<uint16_t>(data.size()), data.data());
-          return absl::OkStatus();
         });
-    --unacknowledged();
-    input.signals = SwapSignals({});
+    --unacknowledged_;
+    input.signals = std::exchange(Locked(box_)->signals, {});
     return Keep(status);
   }
 
-  void Finish() override {
-    {
-      const std::lock_guard guard(box_->lock);
-      box_->closed = true;
-      box_->outputs.clear();
-    }
+  void Finish(const absl::Status& /*error*/) override {
+    Locked(box_)->closed = true;
+    Locked(box_)->outputs.clear();
     if (absl::IsDeadlineExceeded(error()) || (busy_ && Interrupts::caught() == 0)) return;
-    if (clock()) clock()->scheduler().TakeTurns(false);
+    if (clock_) clock_->TakeTurns(false);
     Interrupts::Resume();
     if (!Await([&] { return !busy_; }, kLastCallPatience, "").ok() || !box_->adapter) return;
 
@@ -264,27 +254,18 @@ class LibraryDriver : public LiveDriver {
     const absl::Status status = Call("adapter_delete", [box = box_] {
       tron_thread_deactivate();
       reinterpret_cast<decltype(&adapter_delete)>(box->destroy)(box->adapter);
-      return absl::OkStatus();
     });
     if (!status.ok()) Say(absl::StrCat("warning: ", status.message()));
   }
 
  private:
-  std::vector<online::Interval> SwapSignals(std::vector<online::Interval> signals) {
-    const std::lock_guard guard(box_->lock);
-    return std::exchange(box_->signals, std::move(signals));
-  }
-
   absl::Status Call(absl::string_view name, Job job) {
-    {
-      const std::lock_guard guard(box_->lock);
-      box_->job = std::move(job);
-    }
+    Locked(box_)->job = std::move(job);
     box_->posted.notify_one();
     busy_ = true;
-    const Duration limit = std::max(options_.stall_limit, started_ ? Duration() : kConnectPatience);
+    const Duration limit = std::max(options_.stall_limit, begun_ ? Duration() : kConnectPatience);
     RETURN_IF_ERROR(Await([&] { return !busy_; }, limit, absl::StrCat(name, " has not returned"),
-                          /*time_passes=*/!started_ || box_->closed));
+                          /*time_passes=*/!begun_ || box_->closed));
     return result_;
   }
 
@@ -298,14 +279,13 @@ class LibraryDriver : public LiveDriver {
       result_ = *std::exchange(box_->result, std::nullopt);
       busy_ = false;
     }
-    if (!started_) return absl::OkStatus();
+    if (!begun_) return absl::OkStatus();
     for (const RawOutput& raw : std::exchange(box_->outputs, {})) {
       auto output = signature_.Decode(Direction::kOutput, raw.id, raw.data);
       if (!output.ok()) {
-        return absl::InvalidArgumentError(
-            absl::StrCat("the adapter called report_now wrongly: ", output.status().message()));
+        return Invalid("the adapter called report_now wrongly: ", output.status().message());
       }
-      NoteOutput(*std::move(output), raw.seen);
+      outputs_.push_back({*std::move(output), raw.seen});
     }
     return absl::OkStatus();
   }
@@ -313,7 +293,6 @@ class LibraryDriver : public LiveDriver {
   Mailbox* const box_;
   std::thread caller_;
   bool busy_ = false;
-  bool started_ = false;
   absl::Status result_;
 };
 

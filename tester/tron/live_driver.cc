@@ -48,11 +48,7 @@ absl::Status LiveDriver::OpenClock(int port) {
 void LiveDriver::Begin() {
   begun_ = true;
   start_ = RealClock::now();
-  if (clock_) origin_ = clock_->scheduler().now();
-}
-
-void LiveDriver::NoteOutput(online::Action output, vclock::RealInstant seen) {
-  outputs_.push_back({std::move(output), seen});
+  if (clock_) origin_ = clock_->now();
 }
 
 absl::StatusOr<bool> LiveDriver::Pump(Duration patience) {
@@ -71,36 +67,36 @@ absl::StatusOr<bool> LiveDriver::Pump(Duration patience) {
   return ready;
 }
 
-// One step towards stillness. It blocks only for a moment, and not if all is `still`.
-absl::Status LiveDriver::Work(Duration limit, absl::string_view otherwise, bool& still) {
-  still = false;
+// One step towards stillness, which returns whether all is still. Otherwise it may block a moment.
+absl::StatusOr<bool> LiveDriver::Work(Duration limit, absl::string_view otherwise) {
   if (waited_ > limit) return Stalled(limit, otherwise);
-  const absl::StatusOr<bool> arrived = Pump(Duration::zero());
-  if (!arrived.ok() || *arrived) return arrived.status();
+  ASSIGN_OR_RETURN(const bool arrived, Pump(Duration::zero()));
+  if (arrived) return false;
   if (clock_) {
-    Scheduler& scheduler = clock_->scheduler();
-    const absl::StatusOr<bool> served = scheduler.Step(unacknowledged_ > 0);
-    if (!served.ok() || *served) return served.status();
-    still = scheduler.Still() && unacknowledged_ == 0 && counted_ >= held_until_ &&
-            Unfinished().empty() && clock_->Unfinished().empty();
-    if (still) return absl::OkStatus();
-    if (scheduler.HoldsBack() && silent_ > std::min(kLongestTurn, limit / 2)) {
-      Say(absl::StrCat("warning: ", scheduler.Culprits(),
+    ASSIGN_OR_RETURN(const bool served, clock_->Step(unacknowledged_ > 0));
+    if (served) return false;
+    if (clock_->Still() && unacknowledged_ == 0 && counted_ >= held_until_ &&
+        Unfinished().empty() && clock_->Unfinished().empty()) {
+      return true;
+    }
+    if (clock_->HoldsBack() && silent_ > std::min(kLongestTurn, limit / 2)) {
+      Say(absl::StrCat("warning: ", clock_->Culprits(),
                        " has not come back to the clock, so threads now run side by side, and "
                        "this run may not repeat"));
-      scheduler.TakeTurns(false);
+      clock_->TakeTurns(false);
     }
   }
-  return Pump(kPatience).status();
+  RETURN_IF_ERROR(Pump(kPatience).status());
+  return false;
 }
 
 absl::Status LiveDriver::Stalled(Duration limit, absl::string_view otherwise) {
   const std::string after =
       absl::StrCat(" for ", vclock::FormatDuration(limit), " of real time (see --stall-limit)");
   for (const std::string& part : {Unfinished(), clock_ ? clock_->Unfinished() : ""}) {
-    if (!part.empty()) return absl::InvalidArgumentError(part + ", and no more" + after);
+    if (!part.empty()) return Invalid(part + ", and no more" + after);
   }
-  const std::string culprits = clock_ ? clock_->scheduler().Culprits() : "";
+  const std::string culprits = clock_ ? clock_->Culprits() : "";
   if (culprits.empty()) return absl::DeadlineExceededError(absl::StrCat(otherwise, after));
   return absl::DeadlineExceededError(absl::StrCat(
       begun_ ? "" : absl::StrCat(otherwise, ", and "), culprits, " kept the clock still", after,
@@ -112,13 +108,11 @@ absl::Status LiveDriver::Await(absl::FunctionRef<bool()> done, Duration limit,
   waited_ = {};
   counted_ = RealClock::now();
   while (!done()) {
-    bool still = false;
-    RETURN_IF_ERROR(Work(limit, otherwise, still));
+    ASSIGN_OR_RETURN(const bool still, Work(limit, otherwise));
     if (!still || done()) continue;
-    Scheduler& scheduler = clock_->scheduler();
-    if (const std::optional<Duration> next = scheduler.NextDeadline(); next && time_passes) {
-      scheduler.MoveTo(*next);
-      scheduler.Expire();
+    if (const std::optional<Duration> next = clock_->NextDeadline(); next && time_passes) {
+      clock_->MoveTo(*next);
+      clock_->Expire();
     } else {
       RETURN_IF_ERROR(Pump(kPatience).status());
     }
@@ -130,8 +124,8 @@ absl::StatusOr<Observation> LiveDriver::Next(Duration time, bool settle) {
   waited_ = {};
   counted_ = RealClock::now();
   const absl::Status waited = clock_ ? WaitVirtually(time, settle) : WaitOnHost(time);
-  if (clock_) now_ = clock_->scheduler().now() - origin_;
-  if (!waited.ok()) Keep(waited).IgnoreError();
+  if (clock_) now_ = clock_->now() - origin_;
+  Keep(waited).IgnoreError();
 
   // What came before an error is judged first.
   at_an_output_ = !outputs_.empty();
@@ -160,21 +154,20 @@ absl::Status LiveDriver::WaitOnHost(Duration time) {
 }
 
 absl::Status LiveDriver::WaitVirtually(Duration time, bool settle) {
-  Scheduler& scheduler = clock_->scheduler();
-  const Duration until = std::max(origin_ + time, scheduler.now());
+  const Duration until = std::max(origin_ + time, clock_->now());
   while (error().ok() && outputs_.empty()) {
-    bool still = false;
-    RETURN_IF_ERROR(Work(options_.stall_limit, "the adapter has not acknowledged an input", still));
+    ASSIGN_OR_RETURN(const bool still,
+                     Work(options_.stall_limit, "the adapter has not acknowledged an input"));
     if (!still) continue;
-    if (std::exchange(unsettled_, false)) scheduler.TakeTurns(true);
-    const std::optional<Duration> next = scheduler.NextDeadline();
+    if (std::exchange(unsettled_, false)) clock_->TakeTurns(true);
+    const std::optional<Duration> next = clock_->NextDeadline();
     if (!next || *next > until || (*next == until && !settle)) {
-      scheduler.MoveTo(until);
+      clock_->MoveTo(until);
       break;
     }
-    if (*next > scheduler.now()) waited_ = {};
-    scheduler.MoveTo(*next);
-    scheduler.Expire();
+    if (*next > clock_->now()) waited_ = {};
+    clock_->MoveTo(*next);
+    clock_->Expire();
   }
   return error();
 }

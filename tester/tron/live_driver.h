@@ -30,8 +30,6 @@ class LiveDriver : public Driver {
   // A clause about a frame of which only a part has come, or nothing.
   virtual std::string Unfinished() const { return ""; }
 
-  ClockServer* clock() { return clock_ ? &*clock_ : nullptr; }
-
   absl::Status OpenClock(int port);
 
   // Serves the connections until `done`. If that takes `limit` of real time, the error blames a
@@ -42,30 +40,25 @@ class LiveDriver : public Driver {
   // Makes this moment model time 0.
   void Begin();
 
-  // `seen` counts only on the host's clock.
-  void NoteOutput(online::Action output, vclock::RealInstant seen);
-
-  // The inputs that are still on their way.
-  int64_t& unacknowledged() { return unacknowledged_; }
-
- private:
   struct Output {
     online::Action action;
-    vclock::RealInstant seen;
+    vclock::RealInstant seen;  // It counts only on the host's clock.
   };
 
+  std::optional<ClockServer> clock_;
+  std::deque<Output> outputs_;
+  int64_t unacknowledged_ = 0;  // The inputs that are still on their way.
+  bool begun_ = false;
+
+ private:
   absl::StatusOr<online::Observation> Next(Duration time, bool settle) override;
   absl::Status WaitOnHost(Duration time);
   absl::Status WaitVirtually(Duration time, bool settle);
   absl::StatusOr<bool> Pump(Duration patience);
-  absl::Status Work(Duration limit, absl::string_view otherwise, bool& still);
+  absl::StatusOr<bool> Work(Duration limit, absl::string_view otherwise);
   absl::Status Stalled(Duration limit, absl::string_view otherwise);
   Duration SinceStart(vclock::RealInstant instant) const;
 
-  std::optional<ClockServer> clock_;
-  std::deque<Output> outputs_;
-  int64_t unacknowledged_ = 0;
-  bool begun_ = false;
   bool unsettled_ = true;  // Threads have not been still since the test began.
 
   Duration origin_{};  // On the virtual clock.

@@ -2,6 +2,7 @@
 
 #include <getopt.h>
 
+#include <algorithm>
 #include <ctime>
 #include <limits>
 
@@ -74,62 +75,47 @@ absl::Status ReadStallLimit(const std::string& text, Options& options) {
   return Expect(options.stall_limit > Duration::zero(), text, "never, or a duration such as 90s");
 }
 
-std::string* TextOf(int flag, Options& options) {
-  if (flag == 'B') return &options.benchmark;
-  if (flag == 'D') return &options.driver_log;
-  if (flag == 'I') return &options.adapter;
-  if (flag == 'S') return &options.statistics;
-  if (flag == 'o') return &options.verbose_file;
-  return flag == kListen ? &options.listen_address : nullptr;
+absl::Status ReadName(const std::string& text, std::string& target) {
+  target = text;
+  return Expect(!text.empty(), text, "a name");
 }
 
 absl::Status Read(int flag, const std::string& text, Options& options) {
-  if (std::string* target = TextOf(flag, options)) {
-    *target = text;
-    return Expect(!text.empty(), text, "a name");
+  if (flag == 'B') return ReadName(text, options.benchmark);
+  if (flag == 'D') return ReadName(text, options.driver_log);
+  if (flag == 'F') return ReadNumber(text, -1, kLargest, options.horizon);
+  if (flag == 'I') return ReadName(text, options.adapter);
+  if (flag == 'P') return ReadPace(text, options);
+  if (flag == 'S') return ReadName(text, options.statistics);
+  if (flag == 'l') return ReadNumber(text, 0, kLargest, options.latency);
+  if (flag == 'o') return ReadName(text, options.verbose_file);
+  if (flag == 'u') return ReadUncertainty(text, options);
+  if (flag == 'v') return ReadNumber(text, 0, kLargest, options.verbosity);
+  if (flag == kListen) return ReadName(text, options.listen_address);
+  if (flag == kStallLimit) return ReadStallLimit(text, options);
+  if (flag == 'X' && !absl::SimpleAtoi(text, &options.seed)) {
+    return ReadNumber(text, -kLargest - 1, kLargest, options.seed);
   }
-  int64_t number = 0;
-  switch (flag) {
-    case 'F':
-      return ReadNumber(text, -1, kLargest, options.horizon);
-    case 'H':
-      return Expect(!ParseNumbers(text, 0, kLargest).empty(), text, "a number or a pair");
-    case 'P':
-      return ReadPace(text, options);
-    case 'Q':
-      options.clock_port = text == "log" ? kDefaultClockPort : ParsePort(text).value_or(-1);
-      return Expect(options.clock_port >= 0, text, "log or a port");
-    case 'X':
-      if (absl::SimpleAtoi(text, &options.seed)) return absl::OkStatus();
-      return ReadNumber(text, -kLargest - 1, kLargest, options.seed);
-    case 'i':
-      options.task = text == "dot" ? Options::Task::kDrawPartition : Options::Task::kDrawFlow;
-      return Expect(text == "dot" || text == "gui", text, "dot or gui");
-    case 'l':
-      return ReadNumber(text, 0, kLargest, options.latency);
-    case 'q':
-      options.quiet = true;
-      return absl::OkStatus();
-    case 's':
-      return ReadNumber(text, 0, 2, number);
-    case 'u':
-      return ReadUncertainty(text, options);
-    case 'v':
-      return ReadNumber(text, 0, kLargest, options.verbosity);
-    case 'w':
-      return ReadNumber(text, 0, kLargest, number);
-    case kStallLimit:
-      return ReadStallLimit(text, options);
-    default:  // -A and -U tune an engine that this is not.
-      return absl::OkStatus();
+  if (flag == 'Q') {
+    options.clock_port = text == "log" ? kDefaultClockPort : ParsePort(text).value_or(-1);
+    return Expect(options.clock_port >= 0, text, "log or a port");
   }
+  if (flag == 'i') {
+    options.task = text == "dot" ? Options::Task::kDrawPartition : Options::Task::kDrawFlow;
+    return Expect(text == "dot" || text == "gui", text, "dot or gui");
+  }
+  if (flag == 'q') options.quiet = true;
+
+  // These, and -A and -U, tune an engine that this is not.
+  int64_t unused = 0;
+  if (flag == 's' || flag == 'w') return ReadNumber(text, 0, flag == 's' ? 2 : kLargest, unused);
+  return Expect(flag != 'H' || !ParseNumbers(text, 0, kLargest).empty(), text,
+                "a number or a pair");
 }
 
 std::string NameOf(int flag) {
-  for (const option& known : kLongFlags) {
-    if (flag >= kListen && known.val == flag) return absl::StrCat("--", known.name);
-  }
-  return {'-', static_cast<char>(flag)};
+  if (flag < kListen) return {'-', static_cast<char>(flag)};
+  return absl::StrCat("--", std::ranges::find(kLongFlags, flag, &option::val)->name);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "tester/tron/printout.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <map>
 
@@ -40,10 +41,9 @@ constexpr std::pair<Cause, const char*> kReasons[] = {
 };
 
 const char* ReasonFor(Cause cause) {
-  for (const auto& [known, reason] : kReasons) {
-    if (known == cause) return reason;
-  }
-  return "Test could not go on";
+  const auto* const found =
+      std::ranges::find(kReasons, cause, &std::pair<Cause, const char*>::first);
+  return found == std::end(kReasons) ? "Test could not go on" : found->second;
 }
 
 void Print(absl::string_view text) {
@@ -51,8 +51,9 @@ void Print(absl::string_view text) {
   std::fflush(stdout);
 }
 
-absl::Status Flagged(const char* flag, const absl::Status& error) {
-  return {error.code(), absl::StrCat(flag, ": ", error.message())};
+// One that is OK stays so.
+absl::Status Flagged(const char* flag, const absl::Status& status) {
+  return {status.code(), absl::StrCat(flag, ": ", status.message())};
 }
 
 }  // namespace
@@ -69,7 +70,7 @@ absl::Status Printout::Open() {
   using Mode = vclock::OutputFile::Mode;
   const std::vector<std::string> named = vclock::FilesNamedBy(options_.adapter_words);
   std::vector<std::string> taken = {options_.model, options_.adapter};
-  for (File* file : {&log_, &statistics_, &benchmark_, &verbose_}) {
+  for (File* file : files()) {
     if (file->path.empty()) continue;
     RETURN_IF_ERROR(vclock::CheckOutput(file->flag, file->path, taken, named));
     auto output = vclock::OutputFile::Prepare(
@@ -81,27 +82,19 @@ absl::Status Printout::Open() {
   return absl::OkStatus();
 }
 
-absl::Status Printout::status() const {
-  for (const File* file : files()) {
-    if (file->output && !file->output->status().ok())
-      return Flagged(file->flag, file->output->status());
-  }
-  return absl::OkStatus();
-}
-
-void Printout::Write(const File& file, absl::string_view text) {
-  if (file.output) file.output->Write(text);
-}
-
 void Printout::Tell(absl::string_view line) {
   const std::string text = WithoutVerdictWord(line) + "\n";
-  verbose_.output ? Write(verbose_, text) : Print(text);
+  verbose_.output ? verbose_.Write(text) : Print(text);
 }
 
-void Printout::BeginFiles() {
+absl::Status Printout::BeginFiles() {
+  absl::Status status;
   for (const File* file : files()) {
-    if (file->output) file->output->Begin();
+    if (!file->output) continue;
+    file->output->Begin();
+    status.Update(Flagged(file->flag, file->output->status()));
   }
+  return status;
 }
 
 void Printout::Begin(const online::Partition& partition, bool consistent) {
@@ -118,7 +111,7 @@ void Printout::Begin(const online::Partition& partition, bool consistent) {
         "mtu\nInputs:  ", signature_.List(Direction::kInput),
         "\nOutputs: ", signature_.List(Direction::kOutput), "\n")));
   }
-  Write(log_, WritePreamble(signature_));
+  log_.Write(WritePreamble(signature_));
 }
 
 std::string Printout::Delay(Duration time) {
@@ -142,7 +135,7 @@ void Printout::Record(const online::Event& event) {
   if (!log_.output && !Wants(kEvents)) return;
   const bool input = signature_.IsInput(event.action);
   const std::string label = signature_.Label(event.action);
-  Write(log_, absl::StrCat(Delay(event.time), input ? "input " : "output ", label, ";\n"));
+  log_.Write(absl::StrCat(Delay(event.time), input ? "input " : "output ", label, ";\n"));
   if (!Wants(kEvents)) return;
   const Duration time = event.time;
   const std::string stamp = absl::StrCat(time / microseconds(1), "us");
@@ -157,8 +150,8 @@ void Printout::Watch(Duration now, online::ZoneTracker& tracker, vclock::RealIns
   const size_t before = std::exchange(states_, tracker.states().size());
   const bool event = std::exchange(after_event_, false);
   if (benchmark_.output && before > 0) {
-    Write(benchmark_, absl::StrCat(event ? 1 : 0, " ", before, " ", states_, " ",
-                                   (vclock::RealClock::now() - since).count(), "\n"));
+    benchmark_.Write(absl::StrCat(event ? 1 : 0, " ", before, " ", states_, " ",
+                                  (vclock::RealClock::now() - since).count(), "\n"));
   }
   if (Wants(kEvents) && !event && before > 0) {
     Tell(absl::StrCat("TEST: delay to ", RoundedWindow(now, now), " on ", before));
@@ -216,14 +209,14 @@ void Printout::TellPostMortem(const online::Result& result) {
   for (const std::string& overlap : result.partial_overlaps) Tell("Partial overlap " + overlap);
 }
 
-void Printout::Stop(Duration time) { Write(log_, Delay(time) + "stop;\n"); }
+void Printout::Stop(Duration time) { log_.Write(Delay(time) + "stop;\n"); }
 
-void Printout::Conclude(const online::Result& result) {
+absl::Status Printout::Conclude(const online::Result& result) {
   const bool passed = result.verdict == Verdict::kPass;
   if (result.verdict == Verdict::kInconclusive && result.cause != Cause::kInputMissing) {
     Stop(result.time);
   } else {
-    Write(log_, Delay(result.time));
+    log_.Write(Delay(result.time));
   }
   if (Wants(kPostMortem) && !passed) TellPostMortem(result);
 
@@ -237,11 +230,13 @@ void Printout::Conclude(const online::Result& result) {
                      "Time elapsed: ", spent(result.time), "Time    left: ", spent(left),
                      "Random  seed: ", options_.seed, "\n",
                      passed ? "" : "Explanation: " + WithoutVerdictWord(result.reason) + "\n"));
-  Write(statistics_, absl::StrCat(options_.seed, " ", WordFor(result.verdict), " ", result.inputs,
-                                  " ", result.outputs, " ", result.time / unit, "\n"));
+  statistics_.Write(absl::StrCat(options_.seed, " ", WordFor(result.verdict), " ", result.inputs,
+                                 " ", result.outputs, " ", result.time / unit, "\n"));
+  absl::Status status;
   for (const File* file : files()) {
-    if (file->output) file->output->Close().IgnoreError();  // status() has it.
+    if (file->output) status.Update(Flagged(file->flag, file->output->Close()));
   }
+  return status;
 }
 
 }  // namespace lockstep::tron

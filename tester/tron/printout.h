@@ -31,7 +31,7 @@ class Printout {
   // Refuses a file that the test reads. None is emptied before BeginFiles.
   absl::Status Open();
   void Begin(const online::Partition& partition, bool consistent);
-  void BeginFiles();
+  absl::Status BeginFiles();
 
   void Record(const online::Event& event);
 
@@ -40,10 +40,9 @@ class Printout {
 
   // Ends the driver log so that its replay judges nothing after `time`.
   void Stop(Duration time);
-  void Conclude(const online::Result& result);
 
-  // The first error in writing a file.
-  absl::Status status() const;
+  // Closes the files, and returns the first error in writing them.
+  absl::Status Conclude(const online::Result& result);
 
  private:
   struct File {
@@ -51,11 +50,14 @@ class Printout {
     const std::string& path;
     vclock::OutputKind kind;
     std::unique_ptr<vclock::OutputFile> output;
+
+    void Write(absl::string_view text) const {
+      if (output) output->Write(text);
+    }
   };
 
-  std::array<const File*, 4> files() const { return {&log_, &statistics_, &benchmark_, &verbose_}; }
+  std::array<File*, 4> files() { return {&log_, &statistics_, &benchmark_, &verbose_}; }
   bool Wants(Verbosity bit) const { return (options_.verbosity & bit) != 0; }
-  static void Write(const File& file, absl::string_view text);
   void Tell(absl::string_view line);
   std::string Delay(Duration time);
   std::string RoundedWindow(Duration first, Duration last) const;

@@ -1,5 +1,6 @@
 #include "tester/tron/script.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -10,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
+#include "tester/text/source.h"
 #include "tester/tron/wire.h"
 #include "vclock/base/status_macros.h"
 #include "vclock/base/streams.h"
@@ -47,7 +49,9 @@ std::optional<Duration> ParseTime(const std::string& text, Duration unit) {
 
 }  // namespace
 
-std::string ScriptReader::Place(int64_t line) const { return absl::StrCat(name_, ":", line, ": "); }
+absl::Status ScriptReader::ErrorAt(int64_t line, absl::string_view message) const {
+  return text::InvalidAt(text::FileLine(name_, line), message);
+}
 
 bool ScriptReader::HasCommand() const {
   return exhausted_ || !status_.ok() || bytes_.size() - next_ >= kBlock ||
@@ -56,9 +60,12 @@ bool ScriptReader::HasCommand() const {
 
 void ScriptReader::Fetch() {
   bytes_.erase(0, std::exchange(next_, 0));
-  const size_t before = bytes_.size();
-  Check(source_(bytes_));
-  exhausted_ = bytes_.size() == before;
+  std::array<pollfd, 1> watched = {{{descriptor_}}};
+  while (Interrupts::caught() == 0 && !AwaitReadable(watched, vclock::kCentury)) continue;
+  status_.Update(Interrupts::Check());
+  const ssize_t size = status_.ok() ? vclock::ReadSome(descriptor_, bytes_) : 0;
+  if (size < 0) Fail(std::strerror(errno));
+  exhausted_ = size <= 0;
 }
 
 int ScriptReader::Peek(size_t ahead) {
@@ -71,39 +78,40 @@ void ScriptReader::Skip(size_t count) {
   for (; count > 0 && Peek() != kEnd; --count) line_ += bytes_[next_++] == '\n' ? 1 : 0;
 }
 
-void ScriptReader::SkipBlanks() {
-  while (Peek() != kEnd) {
-    if (absl::ascii_isspace(Peek())) {
+int ScriptReader::SkipBlanks() {
+  while (true) {
+    if (Peek() != kEnd && absl::ascii_isspace(Peek())) {
       Skip();
-    } else if (Peek() == '/' && Peek(1) == '/') {
+    } else if (At("//")) {
       while (Peek() != kEnd && Peek() != '\n') Skip();
-    } else if (Peek() == '/' && Peek(1) == '*') {
+    } else if (At("/*")) {
       last_line_ = line_;
-      for (Skip(2); Peek() != kEnd && (Peek() != '*' || Peek(1) != '/');) Skip();
-      if (Peek() == kEnd) Check(absl::InvalidArgumentError("this comment has no end"));
+      for (Skip(2); Peek() != kEnd && !At("*/");) Skip();
+      if (Peek() == kEnd) Fail("this comment has no end");
       Skip(2);
-    } else if (Peek() == static_cast<unsigned char>(kByteOrderMark[0]) && Peek(2) != kEnd &&
-               absl::string_view(bytes_).substr(next_, kByteOrderMark.size()) == kByteOrderMark) {
+    } else if (At(kByteOrderMark)) {
       Skip(kByteOrderMark.size());  // Also between two files that were joined.
     } else {
-      return;
+      return Peek();
     }
   }
 }
 
+bool ScriptReader::At(absl::string_view mark) {
+  size_t ahead = 0;
+  return std::ranges::all_of(mark, [&](unsigned char byte) { return Peek(ahead++) == byte; });
+}
+
 bool ScriptReader::Take(absl::string_view mark) {
   SkipBlanks();
-  for (size_t i = 0; i < mark.size(); ++i) {
-    if (Peek(i) != mark[i]) return false;
-  }
+  if (!At(mark)) return false;
   last_line_ = line_;
   Skip(mark.size());
   return true;
 }
 
 void ScriptReader::Check(const absl::Status& status) {
-  if (status.ok() || absl::IsCancelled(status)) return status_.Update(status);
-  status_.Update(absl::InvalidArgumentError(absl::StrCat(Place(last_line_), status.message())));
+  if (!status.ok()) Fail(status.message());
 }
 
 void ScriptReader::Expected(absl::string_view what) {
@@ -113,7 +121,7 @@ void ScriptReader::Expected(absl::string_view what) {
     const std::string rest = bytes_.substr(next_, 20);
     found = absl::StrCat("'", absl::CHexEscape(rest.substr(0, rest.find_first_of("\r\n"))), "'");
   }
-  Check(absl::InvalidArgumentError(absl::StrCat("expected ", what, ", but found ", found)));
+  Fail(absl::StrCat("expected ", what, ", but found ", found));
 }
 
 void ScriptReader::Expect(absl::string_view mark) {
@@ -125,8 +133,8 @@ std::string ScriptReader::Span(bool (*belongs)(unsigned char)) {
   for (; Peek() != kEnd && belongs(Peek()); Skip()) {
     last_line_ = line_;
     text += static_cast<char>(Peek());
-    if (text.size() <= kLongestWord) continue;
-    Check(absl::InvalidArgumentError(absl::StrCat("a word has over ", kLongestWord, " letters")));
+    if (text.size() > kLongestWord)
+      Fail(absl::StrCat("a word has over ", kLongestWord, " letters"));
   }
   return text;
 }
@@ -168,9 +176,7 @@ std::string ScriptReader::Number() {
 int64_t ScriptReader::Integer() {
   const std::string text = Number();
   int64_t number = 0;
-  if (!absl::SimpleAtoi(text, &number)) {
-    Check(absl::InvalidArgumentError(text + " is too large, or not an integer"));
-  }
+  if (!absl::SimpleAtoi(text, &number)) Fail(text + " is too large, or not an integer");
   return number;
 }
 
@@ -198,8 +204,7 @@ void ScriptReader::ReadChannels(Signature& signature, Direction direction) {
 absl::Status ScriptReader::ReadPreamble(Signature& signature, bool timed) {
   ReadChannels(signature, Direction::kInput);
   ReadChannels(signature, Direction::kOutput);
-  SkipBlanks();
-  if (!timed && Peek() == kEnd) return status_;
+  if (SkipBlanks() == kEnd && !timed) return status_;
   Expect("precision");
   Check(signature.SetUnit(Integer()));
   Expect(";");
@@ -210,29 +215,27 @@ absl::Status ScriptReader::ReadPreamble(Signature& signature, bool timed) {
 }
 
 absl::Status ScriptReader::ExpectEnd() {
-  SkipBlanks();
-  if (Peek() != kEnd) Expected("only a preamble, since the script comes on standard input");
+  if (SkipBlanks() != kEnd) Expected("only a preamble, since the script comes on standard input");
   return status_;
 }
 
-Moment ScriptReader::ReadMoment(Duration unit, bool absolute) {
-  absolute = Take("@") || absolute;
-  const std::string text = Number();
-  const std::optional<Duration> time = ParseTime(text, unit);
-  if (!time) Check(absl::InvalidArgumentError(text + " is not a time from 0 to a century"));
-  return {time.value_or(Duration::zero()), absolute};
-}
-
 When ScriptReader::ReadWhen(Duration unit) {
-  const bool absolute = Take("@");
+  const bool all_absolute = Take("@");
+  const auto moment = [&]() -> Moment {
+    const bool absolute = Take("@") || all_absolute;
+    const std::string text = Number();
+    const std::optional<Duration> time = ParseTime(text, unit);
+    if (!time) Fail(text + " is not a time from 0 to a century");
+    return {time.value_or(Duration::zero()), absolute};
+  };
   const bool window = Take("[");
-  const Moment first = ReadMoment(unit, absolute);
+  const Moment first = moment();
   if (!window) return {first, first};
   Expect(",");
-  const Moment last = ReadMoment(unit, absolute);
+  const Moment last = moment();
   Expect("]");
   if (first.absolute == last.absolute && last.time < first.time) {
-    Check(absl::InvalidArgumentError("this window ends before it starts"));
+    Fail("this window ends before it starts");
   }
   return {first, last};
 }
@@ -265,43 +268,34 @@ std::vector<Expectation> ScriptReader::ReadExpectations(const Signature& signatu
   do {
     Expectation& expected = expectations.emplace_back();
     if (!Take("*")) expected.action = ReadAction(signature, Word("a channel or '*'"));
-    SkipBlanks();
-    if (Peek() == '@' || Peek() == '[' || absl::ascii_isdigit(Peek())) {
+    if (SkipBlanks() == '@' || Peek() == '[' || absl::ascii_isdigit(Peek())) {
       expected.when = ReadWhen(signature.unit());
     }
   } while (expectations.size() <= kLongestList && Take(","));
   return expectations;
 }
 
-// In form 1.4 a delay has no semicolon, and counts from the start of the test.
-void ScriptReader::ReadDelay(const Signature& signature, Command& command) {
-  command.kind = Command::Kind::kDelay;
-  command.when = ReadWhen(signature.unit());
-  if (!old_form_) {
-    SkipBlanks();
-    old_form_ = Peek() != ';' && Peek() != ',';
-  }
-  if (*old_form_) command.when.first.absolute = command.when.last.absolute = true;
-}
-
-absl::StatusOr<Command> ScriptReader::ReadCommand(const Signature& signature) {
-  using Kind = Command::Kind;
+absl::StatusOr<ScriptCommand> ScriptReader::ReadCommand(const Signature& signature) {
+  using Kind = ScriptCommand::Kind;
   SkipBlanks();
-  Command command = {.line = line_};
-  if (Peek() == kEnd) return status_.ok() ? absl::StatusOr<Command>(command) : status_;
+  ScriptCommand command = {.line = line_};
+  if (Peek() == kEnd) return status_.ok() ? absl::StatusOr<ScriptCommand>(command) : status_;
   const std::string word = Word("delay, input or output");
-  SkipBlanks();
-  const bool bare_event = Peek() == '(' || (Peek() == '[' && word != "delay");
+  const bool bare_event = SkipBlanks() == '(' || (Peek() == '[' && word != "delay");
   if (word == "delay" && !bare_event) {
-    ReadDelay(signature, command);
+    command.kind = Kind::kDelay;
+    command.when = ReadWhen(signature.unit());
+
+    // In form 1.4 a delay has no semicolon, and counts from the start of the test.
+    if (!old_form_) old_form_ = SkipBlanks() != ';' && Peek() != ',';
+    if (*old_form_) command.when.first.absolute = command.when.last.absolute = true;
   } else if (bare_event && old_form_ != false) {
     old_form_ = true;
     command.action = ReadAction(signature, word);
     command.kind = status_.ok() && signature.IsInput(command.action) ? Kind::kInput : Kind::kOutput;
     if (command.kind == Kind::kInput) command.expectations = {{command.action}};
   } else if (old_form_ == true) {
-    Check(absl::InvalidArgumentError(
-        "'" + word + "' is no event of a 1.4 log; or does the first delay lack its ';'?"));
+    Fail("'" + word + "' is no event of a 1.4 log; or does the first delay lack its ';'?");
   } else if (word == "input") {
     command.kind = Kind::kInput;
     command.expectations = ReadExpectations(signature);
@@ -311,7 +305,7 @@ absl::StatusOr<Command> ScriptReader::ReadCommand(const Signature& signature) {
   } else if (word == "stop") {
     command.kind = Kind::kStop;
   } else {
-    Check(absl::InvalidArgumentError("expected delay, input or output, but found '" + word + "'"));
+    Fail("expected delay, input or output, but found '" + word + "'");
   }
   old_form_ = old_form_.value_or(false);
   if (!*old_form_) {
@@ -336,17 +330,6 @@ std::string WriteDelayUntil(Duration time, Duration unit) {
   }
   const absl::int128 fraction = absl::int128((time % unit).count()) * kDecimalScale / unit.count();
   return absl::StrFormat("delay @%d.%018d;\n", time / unit, static_cast<int64_t>(fraction));
-}
-
-ScriptReader::Source SourceOf(int descriptor) {
-  return [descriptor](std::string& bytes) {
-    std::array<pollfd, 1> watched = {{{descriptor}}};
-    while (Interrupts::caught() == 0 && !AwaitReadable(watched, vclock::kCentury)) {
-    }
-    if (Interrupts::caught() != 0) return Interrupts::Check();
-    if (vclock::ReadSome(descriptor, bytes) >= 0) return absl::OkStatus();
-    return absl::InvalidArgumentError(std::strerror(errno));
-  };
 }
 
 }  // namespace lockstep::tron

@@ -1,9 +1,10 @@
 // Reads TraceAdapter's preamble and script, which are also the driver log, in TRON's forms 1.4 and
-// 1.5. It reads no further than it must, since a script may be an endless pipe.
+// 1.5. It reads no further than it must, since a script may be an endless pipe whose writer waits
+// for the tester. So it works on bytes, and not on the tokens of text::Scan(), which needs the
+// whole text.
 #ifndef TESTER_TRON_SCRIPT_H_
 #define TESTER_TRON_SCRIPT_H_
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -33,7 +34,7 @@ struct Expectation {
   std::optional<When> when;
 };
 
-struct Command {
+struct ScriptCommand {
   enum class Kind { kDelay, kInput, kOutput, kStop, kEndOfScript };
 
   Kind kind = Kind::kEndOfScript;
@@ -46,27 +47,26 @@ struct Command {
 // Errors start with "NAME:LINE: ".
 class ScriptReader {
  public:
-  // Appends some bytes, or none at the end.
-  using Source = std::function<absl::Status(std::string& bytes)>;
-
-  ScriptReader(std::string name, Source source)
-      : name_(std::move(name)), source_(std::move(source)) {}
+  // The descriptor must stay open. A read ends when Interrupts has caught a signal.
+  ScriptReader(std::string name, int descriptor)
+      : name_(std::move(name)), descriptor_(descriptor) {}
 
   // Unless `timed`, it may end before the precision.
   absl::Status ReadPreamble(Signature& signature, bool timed = true);
   absl::Status ExpectEnd();
-  absl::StatusOr<Command> ReadCommand(const Signature& signature);
+  absl::StatusOr<ScriptCommand> ReadCommand(const Signature& signature);
 
-  // Whether ReadCommand seems to have all that it needs. Fetch reads from the source once.
+  // Whether ReadCommand seems to have all that it needs. Fetch reads once.
   bool HasCommand() const;
   void Fetch();
 
-  std::string Place(int64_t line) const;
+  absl::Status ErrorAt(int64_t line, absl::string_view message) const;
 
  private:
   int Peek(size_t ahead = 0);
   void Skip(size_t count = 1);
-  void SkipBlanks();
+  int SkipBlanks();  // Returns the byte after them.
+  bool At(absl::string_view mark);
   bool Take(absl::string_view mark);
   void Expect(absl::string_view mark);
   std::string Span(bool (*belongs)(unsigned char));
@@ -75,17 +75,16 @@ class ScriptReader {
   std::string Number();
   int64_t Integer();
   void Expected(absl::string_view what);
+  void Fail(absl::string_view message) { status_.Update(ErrorAt(last_line_, message)); }
   void Check(const absl::Status& status);
 
   void ReadChannels(Signature& signature, online::Direction direction);
-  Moment ReadMoment(Duration unit, bool absolute);
   When ReadWhen(Duration unit);
   online::Action ReadAction(const Signature& signature, std::string word);
   std::vector<Expectation> ReadExpectations(const Signature& signature);
-  void ReadDelay(const Signature& signature, Command& command);
 
   std::string name_;
-  Source source_;
+  int descriptor_;
   std::string bytes_;
   size_t next_ = 0;
   bool exhausted_ = false;
@@ -100,9 +99,6 @@ std::string WritePreamble(const Signature& signature);
 
 // "delay @1500;", exactly.
 std::string WriteDelayUntil(Duration time, Duration unit);
-
-// Reads a descriptor that stays open, until Interrupts has caught a signal.
-ScriptReader::Source SourceOf(int descriptor);
 
 }  // namespace lockstep::tron
 

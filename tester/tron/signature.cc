@@ -8,11 +8,10 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "tester/online/interface.h"
+#include "tester/text/source.h"
 #include "vclock/base/status_macros.h"
 #include "vclock/base/system.h"
 
@@ -27,11 +26,6 @@ using online::Interval;
 constexpr size_t kMostMessages = 1000;
 constexpr size_t kMostParts = std::numeric_limits<int16_t>::max();
 constexpr int64_t kLargestInteger = std::numeric_limits<int32_t>::max();
-
-template <typename... Parts>
-absl::Status Refuse(const Parts&... parts) {
-  return absl::InvalidArgumentError(absl::StrCat(parts...));
-}
 
 const char* Word(Direction direction) {
   return direction == Direction::kInput ? "input" : "output";
@@ -50,12 +44,12 @@ absl::Status NoSuch(absl::string_view kind, const std::string& name,
   std::vector<std::string> names;
   for (const Item& item : items) {
     if (item.name.starts_with(name + "[")) {
-      return Refuse("'", name, "' is an array; name one element, such as ", item.name);
+      return Invalid("'", name, "' is an array; name one element, such as ", item.name);
     }
     names.push_back(item.name);
   }
-  return Refuse("the model has no ", kind, " '", absl::CHexEscape(name), "'",
-                online::Suggestion(name, names));
+  return Invalid("the model has no ", kind, " '", absl::CHexEscape(name), "'",
+                 text::Suggestion(name, names));
 }
 
 }  // namespace
@@ -67,7 +61,7 @@ absl::StatusOr<int32_t> Signature::AddChannel(Direction direction, const std::st
   if (const auto known = std::ranges::find(names_, full); known != names_.end()) {
     const auto id = static_cast<int32_t>(known - names_.begin() + 1);
     if (declarations_[id - 1].direction == direction) return id;
-    return Refuse("'", full, "' cannot be both an input and an output");
+    return Invalid("'", full, "' cannot be both an input and an output");
   }
   const std::vector<std::string> parts =
       absl::StrSplit(full, absl::ByAnyChar("[]"), absl::SkipEmpty());
@@ -75,7 +69,7 @@ absl::StatusOr<int32_t> Signature::AddChannel(Direction direction, const std::st
   declared.place = absl::StrCat("the ", Word(direction), " ", full);
   for (const std::string& index : std::span(parts).subspan(1)) {
     if (!absl::SimpleAtoi(index, &declared.indices.emplace_back().number)) {
-      return Refuse("the channel '", full, "' is inside a struct, so it cannot be observed");
+      return Invalid("the channel '", full, "' is inside a struct, so it cannot be observed");
     }
   }
   declarations_.push_back(std::move(declared));
@@ -85,16 +79,16 @@ absl::StatusOr<int32_t> Signature::AddChannel(Direction direction, const std::st
 }
 
 absl::Status Signature::CheckId(Direction direction, int32_t id) const {
-  if (id < 1 || id > std::ssize(names_)) return Refuse("no channel has the id ", id);
+  if (id < 1 || id > std::ssize(names_)) return Invalid("no channel has the id ", id);
   if (declarations_[id - 1].direction == direction) return absl::OkStatus();
-  return Refuse("channel ", id, ", ", names_[id - 1], ", is not an ", Word(direction));
+  return Invalid("channel ", id, ", ", names_[id - 1], ", is not an ", Word(direction));
 }
 
 absl::StatusOr<std::string> Signature::FindGlobal(const std::string& name) const {
   const std::optional<int> variable = model_.FindVariable(name);
   if (!variable) return NoSuch("global integer variable", name, model_.variables);
   const model::Variable& found = model_.variables[*variable];
-  if (found.process != model::kGlobal) return Refuse("the variable '", name, "' is not global");
+  if (found.process != model::kGlobal) return Invalid("the variable '", name, "' is not global");
   return found.name;
 }
 
@@ -102,7 +96,7 @@ absl::Status Signature::AddVariable(Direction direction, int32_t id, const std::
   RETURN_IF_ERROR(CheckId(direction, id));
   ASSIGN_OR_RETURN(const std::string variable, FindGlobal(name));
   if (signals_[id - 1].size() == kMostParts) {
-    return Refuse("a channel carries at most ", kMostParts, " values");
+    return Invalid("a channel carries at most ", kMostParts, " values");
   }
   declarations_[id - 1].values.push_back(variable);
   signals_[id - 1].push_back(false);
@@ -121,7 +115,7 @@ absl::Status Signature::AddBounds(Direction direction, int32_t id, const std::st
 
 absl::Status Signature::SetUnit(int64_t microseconds) {
   if (microseconds < 1 || microseconds > vclock::kCentury / std::chrono::microseconds(1)) {
-    return Refuse("a time unit of ", microseconds, " microseconds is out of range");
+    return Invalid("a time unit of ", microseconds, " microseconds is out of range");
   }
   unit_ = std::chrono::microseconds(microseconds);
   return absl::OkStatus();
@@ -129,14 +123,14 @@ absl::Status Signature::SetUnit(int64_t microseconds) {
 
 absl::Status Signature::SetTimeout(int64_t units) {
   if (units < 1 || units > kLargestInteger)
-    return Refuse("a timeout of ", units, " is out of range");
+    return Invalid("a timeout of ", units, " is out of range");
   timeout_ = units;
   return absl::OkStatus();
 }
 
 absl::Status Signature::CheckComplete() const {
-  if (unit_ == vclock::Duration::zero()) return Refuse("the adapter has not set the time unit");
-  if (timeout_ < 0) return Refuse("the adapter has not set the timeout");
+  if (unit_ == vclock::Duration::zero()) return Invalid("the adapter has not set the time unit");
+  if (timeout_ < 0) return Invalid("the adapter has not set the timeout");
   return absl::OkStatus();
 }
 
@@ -157,14 +151,14 @@ const char* Signature::Message(int32_t code) const {
 absl::StatusOr<int32_t> Signature::FindChannel(const std::string& name) const {
   const auto known = std::ranges::find(names_, name);
   if (known != names_.end()) return static_cast<int32_t>(known - names_.begin() + 1);
-  return Refuse("the preamble has no channel '", name, "'", online::Suggestion(name, names_));
+  return Invalid("the preamble has no channel '", name, "'", text::Suggestion(name, names_));
 }
 
 absl::Status Signature::CheckFrame(Direction direction, int32_t id, size_t count) const {
   RETURN_IF_ERROR(CheckId(direction, id));
   const size_t bound = signals_[id - 1].size() + declarations_[id - 1].bounds.size();
   if (count == bound) return absl::OkStatus();
-  return Refuse("it has ", count, " values, but ", names_[id - 1], " carries ", bound);
+  return Invalid("it has ", count, " values, but ", names_[id - 1], " carries ", bound);
 }
 
 absl::StatusOr<Action> Signature::Decode(Direction direction, int32_t id,
@@ -197,21 +191,21 @@ std::vector<int32_t> Signature::Encode(const Action& action) const {
 absl::StatusOr<Action> Signature::Compose(int32_t id, std::span<const Interval> parts) const {
   const std::vector<bool>& signals = signals_[id - 1];
   if (parts.size() != signals.size()) {
-    return Refuse("it has ", parts.size(), " values, but ", names_[id - 1], " carries ",
-                  signals.size());
+    return Invalid("it has ", parts.size(), " values, but ", names_[id - 1], " carries ",
+                   signals.size());
   }
   Action action = {id - 1};
   for (size_t i = 0; i < parts.size(); ++i) {
     const auto [low, high] = parts[i];
     if (low > high || low < -kLargestInteger - 1 || high > kLargestInteger) {
-      return Refuse(online::Label(parts[i]), " is empty, or does not fit 32 bits");
+      return Invalid(online::Label(parts[i]), " is empty, or does not fit 32 bits");
     }
     if (signals[i]) {
       action.signals.push_back(parts[i]);
     } else if (low == high && low == std::floor(low)) {
       action.values.push_back(static_cast<int64_t>(low));
     } else {
-      return Refuse(online::Label(parts[i]), " is not an integer");
+      return Invalid(online::Label(parts[i]), " is not an integer");
     }
   }
   return action;

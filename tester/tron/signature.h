@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
 #include "tester/models/timed/model/model.h"
 #include "tester/online/action.h"
 #include "vclock/page/instant.h"
@@ -79,6 +80,11 @@ class Signature {
   int64_t timeout_ = -1;
   std::deque<std::string> messages_;
 };
+
+template <typename... Parts>
+absl::Status Invalid(const Parts&... parts) {
+  return absl::InvalidArgumentError(absl::StrCat(parts...));
+}
 
 // Prints "lockstep: MESSAGE" on standard error.
 void Say(absl::string_view message);

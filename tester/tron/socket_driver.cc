@@ -6,6 +6,7 @@
 #include "tester/adapter/process/queue_probe.h"
 #include "tester/tron/live_driver.h"
 #include "vclock/base/status_macros.h"
+#include "vclock/base/streams.h"
 
 namespace lockstep::tron {
 namespace {
@@ -34,27 +35,20 @@ class SocketDriver : public LiveDriver {
   absl::Status Configure() override {
     const std::vector<std::string>& words = options_.adapter_words;
     if (words.empty() || words.size() > 2) {
-      return absl::InvalidArgumentError(
-          "SocketAdapter takes -- HOST PORT to connect, or -- PORT to listen");
+      return Invalid("SocketAdapter takes -- HOST PORT to connect, or -- PORT to listen");
     }
     ASSIGN_OR_RETURN(const int port, ParsePort(words.back()));
 
     // The program needs the clock before it gets to its adapter.
     if (options_.clock_port) RETURN_IF_ERROR(OpenClock(*options_.clock_port));
     RETURN_IF_ERROR(words.size() == 2 ? Dial(words.front(), port) : Answer(port));
-    return Await([&] { return phase_ == Phase::kAsked; },
-                 std::max(options_.stall_limit, kConnectPatience),
+    return Await([&] { return asked_; }, std::max(options_.stall_limit, kConnectPatience),
                  "the adapter has not asked to start the test");
-  }
-
-  void Refuse(absl::string_view reason) override {
-    SendAtOnce(socket_, ShortString(WithoutVerdictWord(reason)));
   }
 
   absl::Status Start() override {
     RETURN_IF_ERROR(Write(ShortString("")));
     Begin();
-    phase_ = Phase::kTesting;
     return Parse();
   }
 
@@ -63,8 +57,8 @@ class SocketDriver : public LiveDriver {
     const std::vector<int32_t> data = signature_.Encode(input);
     std::string frame = Int32(input.declaration + 1) + Int16(static_cast<uint16_t>(data.size()));
     for (const int32_t value : data) frame += Int32(value);
-    if (clock()) {
-      ++unacknowledged();
+    if (clock_) {
+      ++unacknowledged_;
     } else {
       probe_.Expect(socket_.get(), frame.size());
     }
@@ -74,23 +68,20 @@ class SocketDriver : public LiveDriver {
   // On the virtual clock, time does not pass until they are acknowledged.
   online::Evidence Inspect() override { return {.inputs = adapter::FateOfInputs({&probe_})}; }
 
-  // A client ends when its adapter's connection does, but complains if the clock's goes first.
-  void Finish() override { socket_ = Descriptor(); }
+  void Finish(const absl::Status& error) override {
+    if (asked_ && !begun_) SendAtOnce(socket_, ShortString(WithoutVerdictWord(error.message())));
+
+    // A client ends when its adapter's connection does, but complains if the clock's goes first.
+    socket_ = Descriptor();
+  }
 
  private:
-  enum class Phase { kConfiguring, kAsked, kTesting };
-
   absl::Status Dial(const std::string& host, int port) {
-    const vclock::RealInstant last = RealClock::now() + kConnectPatience;
-    while (true) {
-      absl::StatusOr<Descriptor> connected = Connect(host, port);
-      if (!absl::IsUnavailable(connected.status()) || RealClock::now() > last) {
-        ASSIGN_OR_RETURN(socket_, std::move(connected));
-        return absl::OkStatus();
-      }
-      const vclock::RealInstant next = RealClock::now() + kConnectPause;
-      RETURN_IF_ERROR(Await([&] { return RealClock::now() >= next; }, vclock::kCentury, ""));
-    }
+    const auto serve_until = [&](vclock::RealInstant next) {
+      return Await([&] { return RealClock::now() >= next; }, vclock::kCentury, "");
+    };
+    ASSIGN_OR_RETURN(socket_, ConnectPatiently(host, port, serve_until));
+    return absl::OkStatus();
   }
 
   absl::Status Answer(int port) {
@@ -114,10 +105,10 @@ class SocketDriver : public LiveDriver {
       if (socket_.valid()) listener_ = Descriptor();
       return absl::OkStatus();
     }
-    if (ReceiveInto(socket_, bytes_)) return Parse();
+    if (vclock::ReadSome(socket_.get(), bytes_) > 0) return Parse();
     if (!bytes_.empty()) return absl::AbortedError(Unfinished() + ", and closed its connection");
     return absl::AbortedError(absl::StrCat("the adapter closed its connection before the test ",
-                                           phase_ == Phase::kTesting ? "was over" : "began"));
+                                           begun_ ? "was over" : "began"));
   }
 
   absl::Status Write(absl::string_view bytes) const {
@@ -127,13 +118,12 @@ class SocketDriver : public LiveDriver {
 
   absl::Status Parse() {
     absl::string_view rest = bytes_;
-    while (!rest.empty() && phase_ != Phase::kAsked) {
+    while (!rest.empty() && (begun_ || !asked_)) {
       Fields fields(rest);
-      const absl::StatusOr<std::string> reply =
-          phase_ == Phase::kTesting ? ReadEvent(fields) : ReadRequest(fields);
+      const absl::StatusOr<std::string> reply = begun_ ? ReadEvent(fields) : ReadRequest(fields);
       if (!reply.ok()) {
-        return absl::InvalidArgumentError(absl::StrCat("the adapter sent a malformed frame, ",
-                                                       Hex(rest), ": ", reply.status().message()));
+        return Invalid("the adapter sent a malformed frame, ", Hex(rest), ": ",
+                       reply.status().message());
       }
       if (!fields.complete()) break;
       rest = fields.rest();
@@ -169,19 +159,19 @@ class SocketDriver : public LiveDriver {
       case kGetError:
         return ShortString(signature_.Message(fields.Int32()));
       case kStartTest:
-        phase_ = Phase::kAsked;
+        asked_ = true;
         return "";
       default:
-        return absl::InvalidArgumentError(absl::StrCat("there is no opcode ", opcode));
+        return Invalid("there is no opcode ", opcode);
     }
   }
 
   absl::StatusOr<std::string> ReadEvent(Fields& fields) {
     const int32_t id = fields.Int32();
     if (id < 0) {
-      if (clock()) unacknowledged() -= id - kAcknowledgement;
-      if (unacknowledged() >= 0) return "";
-      return absl::InvalidArgumentError("it acknowledges more inputs than were sent");
+      if (clock_) unacknowledged_ -= id - kAcknowledgement;
+      if (unacknowledged_ >= 0) return "";
+      return Invalid("it acknowledges more inputs than were sent");
     }
     const size_t count = fields.Int16();
     if (!fields.complete()) return "";
@@ -190,15 +180,15 @@ class SocketDriver : public LiveDriver {
     for (int32_t& value : data) value = fields.Int32();
     if (!fields.complete()) return "";
     ASSIGN_OR_RETURN(online::Action output, signature_.Decode(Direction::kOutput, id, data));
-    NoteOutput(std::move(output), RealClock::now());
-    return clock() ? Int32(kAcknowledgement + 1) : "";
+    outputs_.push_back({std::move(output), RealClock::now()});
+    return clock_ ? Int32(kAcknowledgement + 1) : "";
   }
 
   Descriptor listener_;
   Descriptor socket_;
   adapter::QueueProbe probe_;
   std::string bytes_;
-  Phase phase_ = Phase::kConfiguring;
+  bool asked_ = false;  // The adapter has asked to start the test.
 };
 
 }  // namespace

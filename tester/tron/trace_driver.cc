@@ -23,7 +23,7 @@ using online::Action;
 using online::Observation;
 using std::chrono::microseconds;
 using vclock::FormatDuration;
-using Kind = Command::Kind;
+using Kind = ScriptCommand::Kind;
 
 // So that the script's draws are not the tester's.
 constexpr uint64_t kSeedOffset = 0x9e3779b97f4a7c15;
@@ -38,14 +38,14 @@ class TraceDriver : public Driver {
       if (word == "-t" || word == "-m" || word == "-e") {
         mode_ = static_cast<Mode>(word[1]);
       } else if (word.starts_with('-') || !std::exchange(path, word).empty()) {
-        return absl::InvalidArgumentError(
-            "TraceAdapter takes -t, -m or -e and one preamble file, but not '" + word + "'");
+        return Invalid("TraceAdapter takes -t, -m or -e and one preamble file, but not '" + word +
+                       "'");
       }
     }
     if (path.empty()) return script_.ReadPreamble(signature_);
     const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
     if (!file.valid()) return absl::NotFoundError(path + ": " + std::strerror(errno));
-    ScriptReader preamble(path, SourceOf(file.get()));
+    ScriptReader preamble(path, file.get());
     RETURN_IF_ERROR(preamble.ReadPreamble(signature_));
     return preamble.ExpectEnd();
   }
@@ -83,7 +83,7 @@ class TraceDriver : public Driver {
   // An emulation plans one of the outputs that the model has, if possible one that is received.
   void Follow(Duration now, online::ZoneTracker& tracker) override {
     if (mode_ != Mode::kEmulate) return;
-    command_ = Command();
+    command_ = ScriptCommand();
     const auto outputs_among = [&](std::vector<online::EnabledAction> all) {
       for (online::EnabledAction& one : all)
         one.window = one.window.Within({now, tracker.horizon()});
@@ -113,7 +113,7 @@ class TraceDriver : public Driver {
       if (!command_) RETURN_IF_ERROR(Begin());
       ASSIGN_OR_RETURN(const bool over, Continue(time, settle));
       if (!over) break;
-      Command done = *std::exchange(command_, std::nullopt);
+      ScriptCommand done = *std::exchange(command_, std::nullopt);
       if (done.kind != Kind::kOutput) continue;
       const bool input = signature_.IsInput(done.action);
       return Observation{.kind = input ? Observation::Kind::kInput : Observation::Kind::kOutput,
@@ -130,7 +130,7 @@ class TraceDriver : public Driver {
 
   absl::Status PassTo(Duration time) {
     while (!options_.clock_port && RealTime() < time) {
-      if (Interrupts::caught() != 0) return Interrupts::Check();
+      RETURN_IF_ERROR(Interrupts::Check());
       AwaitReadable({}, time - RealTime());
     }
     now_ = std::max(now_, time);
@@ -162,12 +162,12 @@ class TraceDriver : public Driver {
   }
 
   absl::Status Complain(absl::string_view clause) const {
-    return absl::InvalidArgumentError(absl::StrCat(script_.Place(command_->line), clause));
+    return script_.ErrorAt(command_->line, clause);
   }
 
   absl::Status Begin() {
-    ASSIGN_OR_RETURN(Command read, script_.ReadCommand(signature_));
-    Command& command = command_.emplace(std::move(read));
+    ASSIGN_OR_RETURN(ScriptCommand read, script_.ReadCommand(signature_));
+    ScriptCommand& command = command_.emplace(std::move(read));
     begun_ = now_;
     if (command.kind == Kind::kStop) return absl::CancelledError("the recording stops");
     RETURN_IF_ERROR(mode_ == Mode::kMonitor ? MakeObserved() : CheckDirections());
@@ -249,12 +249,12 @@ class TraceDriver : public Driver {
   }
 
   vclock::Random random_{options_.seed + kSeedOffset};
-  ScriptReader script_{"standard input", SourceOf(STDIN_FILENO)};
+  ScriptReader script_{"standard input", STDIN_FILENO};
   Mode mode_ = Mode::kTest;
   vclock::RealInstant start_;
   Duration now_{};
 
-  std::optional<Command> command_;
+  std::optional<ScriptCommand> command_;
   Duration begun_{};
   Duration due_{};
   std::deque<Action> inputs_;  // They all came at this instant.

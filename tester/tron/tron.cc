@@ -9,7 +9,7 @@
 #include "tester/online/inputs/planners.h"
 #include "tester/online/tester.h"
 #include "tester/tron/driver.h"
-#include "tester/tron/flow.h"
+#include "tester/tron/flow_graph.h"
 #include "tester/tron/include/tron/adapter.h"
 #include "tester/tron/printout.h"
 #include "tester/tron/script.h"
@@ -69,13 +69,12 @@ void Warn(const std::vector<std::string>& warnings, size_t most = SIZE_MAX) {
 
 absl::StatusOr<int> Draw(const Options& options, const model::Model& model) {
   Signature signature(model);
-  ScriptReader preamble("standard input", SourceOf(STDIN_FILENO));
+  ScriptReader preamble("standard input", STDIN_FILENO);
   RETURN_IF_ERROR(preamble.ReadPreamble(signature, false));
   ASSIGN_OR_RETURN(const auto interface, online::Interface::Bind(model, signature.declarations()));
-  const Flow flow(interface);
+  const FlowGraph flow(interface);
   const bool partitioned = options.task == Options::Task::kDrawPartition;
-  if (partitioned && options.verbosity >= 3) std::ranges::for_each(flow.Rules(), Say);
-  if (partitioned && options.verbosity >= 2) Warn(flow.Gaps());
+  if (partitioned) flow.Explain(options.verbosity);
   if (partitioned && options.verbosity >= 1 && !flow.inconsistencies().empty()) {
     std::fputs("WARNING: partitioning is inconsistent\n", stderr);
     Warn(flow.inconsistencies());
@@ -84,94 +83,65 @@ absl::StatusOr<int> Draw(const Options& options, const model::Model& model) {
   return kExitPassed;
 }
 
-// One test, from the adapter's declarations to the verdict.
-class TronRun {
- public:
-  TronRun(const Options& options, const model::Model& model)
-      : options_(options), signature_(model), printout_(options, signature_) {
-    if (options.adapter == "SocketAdapter") {
-      driver_ = MakeSocketDriver(options, signature_);
-    } else if (options.adapter == "TraceAdapter") {
-      driver_ = MakeTraceDriver(options, signature_);
-    } else {
-      driver_ = MakeLibraryDriver(options, signature_, embedded);
-    }
+absl::StatusOr<int> Conclude(online::Result result, Duration timeout, Printout& printout) {
+  // TRON passes whatever lasts until the timeout, even without an input.
+  if (result.cause == Cause::kInputMissing && result.time == timeout && result.emptiness.empty()) {
+    Say("warning: " + result.reason);
+    result.verdict = Verdict::kPass;
+    result.cause = Cause::kNone;
   }
-  ~TronRun() { driver_->Finish(); }
+  RETURN_IF_ERROR(printout.Conclude(result));
+  if (result.verdict == Verdict::kPass) return kExitPassed;
+  return result.verdict == Verdict::kFail ? kExitFailed : kExitInconclusive;
+}
 
-  absl::StatusOr<int> Run() {
-    RETURN_IF_ERROR(printout_.Open());
-    RETURN_IF_ERROR(driver_->Configure());
-    if (absl::Status status = Prepare(); !status.ok()) {
-      driver_->Refuse(status.message());
-      return status;
-    }
-    RETURN_IF_ERROR(driver_->Start());
-    printout_.BeginFiles();
-    RETURN_IF_ERROR(printout_.status());
-    online::ZoneTracker tracker(*interface_, partition_, settings_.timing, settings_.max_states);
-    const auto watch = [&](Duration now) {
-      printout_.Watch(now, tracker, driver_->woke());
-      driver_->Follow(now, tracker);
-    };
-    absl::StatusOr<online::Result> result = online::Test(
-        tracker, *online::MakePlanner(tracker, settings_), *driver_, settings_,
-        [&](const online::Event& event) { printout_.Record(event); }, watch);
-    const absl::Status& obstacle = driver_->error();
-    if (result.ok() && result->cause == Cause::kObstacle && !obstacle.ok() &&
-        !absl::IsCancelled(obstacle) && !absl::IsDeadlineExceeded(obstacle)) {
-      result = obstacle;
-    }
-    if (result.ok()) return Conclude(*std::move(result));
-    printout_.Stop(driver_->Now());
-    return result.status();
+// From the declarations, with which the driver fills in the signature, to the verdict.
+absl::StatusOr<int> Test(const Options& options, const Signature& signature, Driver& driver) {
+  Printout printout(options, signature);
+  RETURN_IF_ERROR(printout.Open());
+  RETURN_IF_ERROR(driver.Configure());
+  RETURN_IF_ERROR(signature.CheckComplete());
+  ASSIGN_OR_RETURN(const auto interface,
+                   online::Interface::Bind(signature.model(), signature.declarations()));
+  const FlowGraph flow(interface);
+  ASSIGN_OR_RETURN(const online::Partition partition, flow.MakePartition());
+  online::Settings settings = SettingsFor(options, signature);
+  driver.Adjust(settings);
+  RETURN_IF_ERROR(online::CheckSettings(settings));
+  printout.Begin(partition, flow.inconsistencies().empty());
+  Warn(flow.inconsistencies(), kMostExplanations);
+  Warn(partition.warnings);
+
+  RETURN_IF_ERROR(driver.Start());
+  RETURN_IF_ERROR(printout.BeginFiles());
+  online::ZoneTracker tracker(interface, partition, settings.timing, settings.max_states);
+  const auto watch = [&](Duration now) {
+    printout.Watch(now, tracker, driver.woke());
+    driver.Follow(now, tracker);
+  };
+  absl::StatusOr<online::Result> result = online::Test(
+      tracker, *online::MakePlanner(tracker, settings), driver, settings,
+      [&](const online::Event& event) { printout.Record(event); }, watch);
+  const absl::Status& obstacle = driver.error();
+  if (result.ok() && result->cause == Cause::kObstacle && !obstacle.ok() &&
+      !absl::IsCancelled(obstacle) && !absl::IsDeadlineExceeded(obstacle)) {
+    result = obstacle;
   }
+  if (result.ok()) return Conclude(*std::move(result), settings.duration, printout);
+  printout.Stop(driver.Now());
+  return result.status();
+}
 
- private:
-  absl::Status Prepare() {
-    RETURN_IF_ERROR(signature_.CheckComplete());
-    ASSIGN_OR_RETURN(auto interface,
-                     online::Interface::Bind(signature_.model(), signature_.declarations()));
-    const Flow flow(interface_.emplace(std::move(interface)));
-    ASSIGN_OR_RETURN(partition_, flow.MakePartition());
-
-    settings_ = SettingsFor(options_, signature_);
-    driver_->Adjust(settings_);
-    RETURN_IF_ERROR(online::CheckSettings(settings_));
-    printout_.Begin(partition_, flow.inconsistencies().empty());
-    Warn(flow.inconsistencies(), kMostExplanations);
-    Warn(partition_.warnings);
-    return absl::OkStatus();
-  }
-
-  absl::StatusOr<int> Conclude(online::Result result) {
-    // TRON passes whatever lasts until the timeout, even without an input.
-    if (result.cause == Cause::kInputMissing && result.time == settings_.duration &&
-        result.emptiness.empty()) {
-      Say("warning: " + result.reason);
-      result.verdict = Verdict::kPass;
-      result.cause = Cause::kNone;
-    }
-    printout_.Conclude(result);
-    RETURN_IF_ERROR(printout_.status());
-    if (result.verdict == Verdict::kPass) return kExitPassed;
-    return result.verdict == Verdict::kFail ? kExitFailed : kExitInconclusive;
-  }
-
-  const Options& options_;
-  Signature signature_;
-  Printout printout_;
-  std::unique_ptr<Driver> driver_;
-  std::optional<online::Interface> interface_;
-  online::Partition partition_;
-  online::Settings settings_;
-};
+std::unique_ptr<Driver> MakeDriver(const Options& options, Signature& signature) {
+  if (options.adapter == "SocketAdapter") return MakeSocketDriver(options, signature);
+  if (options.adapter == "TraceAdapter") return MakeTraceDriver(options, signature);
+  return MakeLibraryDriver(options, signature, embedded);
+}
 
 absl::StatusOr<int> Run(const std::vector<std::string>& words) {
   const absl::StatusOr<Options> options = ParseOptions(words);
   if (!options.ok()) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(options.status().message(), " (see lockstep tron -h)"));
+    return Invalid(options.status().message(), " (see lockstep tron -h)");
   }
   if (options->task == Options::Task::kHelp || options->task == Options::Task::kVersion) {
     std::fputs(options->task == Options::Task::kHelp ? HelpText().c_str() : kVersionLine, stdout);
@@ -179,20 +149,24 @@ absl::StatusOr<int> Run(const std::vector<std::string>& words) {
   }
   const bool tests = options->task == Options::Task::kTest;
   if (tests && options->adapter.empty() && !(embedded.create && embedded.destroy)) {
-    return absl::InvalidArgumentError("name an adapter with -I (see lockstep tron -h)");
+    return Invalid("name an adapter with -I (see lockstep tron -h)");
   }
 
   // TRON's engine is older than the change in the precedence of `not`, `and` and `or`.
   const auto model = uppaal::ReadModelFile(options->model, {.old_precedence = true});
   if (!model.ok()) {
     if (std::getenv("UPPAAL_OLD_SYNTAX") == nullptr) return model.status();
-    return absl::InvalidArgumentError(absl::StrCat(
+    return Invalid(
         model.status().message(),
-        "\nUPPAAL_OLD_SYNTAX has no effect: open the model in UPPAAL 4 and convert its syntax"));
+        "\nUPPAAL_OLD_SYNTAX has no effect: open the model in UPPAAL 4 and convert its syntax");
   }
   if (!tests) return Draw(*options, *model);
   std::ranges::for_each(model->warnings, Say);
-  return TronRun(*options, *model).Run();
+  Signature signature(*model);
+  const std::unique_ptr<Driver> driver = MakeDriver(*options, signature);
+  absl::StatusOr<int> code = Test(*options, signature, *driver);
+  driver->Finish(code.status());
+  return code;
 }
 
 }  // namespace

@@ -12,11 +12,12 @@
 #include <cstring>
 #include <memory>
 
-#include "absl/functional/function_ref.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "vclock/base/ending.h"
-#include "vclock/base/system.h"
+#include "vclock/base/status_macros.h"
 #include "vclock/base/wording.h"
 
 namespace lockstep::tron {
@@ -25,6 +26,7 @@ namespace {
 constexpr size_t kLongestString = 127;
 constexpr size_t kMostHexBytes = 16;
 constexpr Duration kLongestPoll = std::chrono::milliseconds(100);
+constexpr Duration kConnectPause = std::chrono::milliseconds(20);
 constexpr timeval kLongestAttempt = {.tv_sec = 5};
 constexpr std::array kInterrupts = {SIGINT, SIGTERM, SIGHUP};
 
@@ -90,12 +92,15 @@ absl::StatusOr<Descriptor> Connect(const std::string& host, int port) {
   });
 }
 
-bool ReceiveInto(const Descriptor& socket, std::string& bytes) {
-  std::array<char, 4096> block;
-  const ssize_t count = recv(socket.get(), block.data(), block.size(), MSG_DONTWAIT);
-  if (count < 0) return errno == EAGAIN || errno == EINTR;
-  bytes.append(block.data(), count);
-  return count > 0;
+absl::StatusOr<Descriptor> ConnectPatiently(
+    const std::string& host, int port,
+    absl::FunctionRef<absl::Status(vclock::RealInstant)> wait_until) {
+  const vclock::RealInstant last = vclock::RealClock::now() + kConnectPatience;
+  while (true) {
+    absl::StatusOr<Descriptor> socket = Connect(host, port);
+    if (!absl::IsUnavailable(socket.status()) || vclock::RealClock::now() > last) return socket;
+    RETURN_IF_ERROR(wait_until(vclock::RealClock::now() + kConnectPause));
+  }
 }
 
 bool SendAtOnce(const Descriptor& socket, absl::string_view bytes) {
@@ -131,10 +136,8 @@ uint64_t Fields::Number(size_t width) {
 }
 
 std::string Hex(absl::string_view bytes) {
-  std::string text;
-  for (const char byte : bytes.substr(0, kMostHexBytes)) {
-    absl::StrAppendFormat(&text, "%s%02x", text.empty() ? "" : " ", static_cast<uint8_t>(byte));
-  }
+  const std::string digits = absl::BytesToHexString(bytes.substr(0, kMostHexBytes));
+  const std::string text = absl::StrJoin(absl::StrSplit(digits, absl::ByLength(2)), " ");
   return bytes.size() > kMostHexBytes ? text + " ..." : text;
 }
 

@@ -1,4 +1,6 @@
-// TCP connections that carry TRON's big-endian integers and short strings.
+// TCP connections that carry TRON's big-endian integers and short strings. They are not an
+// adapter::Endpoint, which is for a spec's addresses: a thread blocks on its connection to the
+// clock, and a host may have several addresses, of which each is tried.
 #ifndef TESTER_TRON_WIRE_H_
 #define TESTER_TRON_WIRE_H_
 
@@ -8,19 +10,19 @@
 #include <span>
 #include <string>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "vclock/base/descriptor.h"
-#include "vclock/page/instant.h"
+#include "vclock/base/system.h"
 
 namespace lockstep::tron {
 
 using vclock::Descriptor;
 using vclock::Duration;
 
-// How long to keep trying a port that nobody listens on yet, and how often.
+// How long to keep trying a port that nobody listens on yet.
 inline constexpr Duration kConnectPatience = std::chrono::seconds(20);
-inline constexpr Duration kConnectPause = std::chrono::milliseconds(20);
 
 absl::StatusOr<Descriptor> Listen(const std::string& address, int port);
 int PortOf(const Descriptor& listener);
@@ -31,8 +33,10 @@ absl::StatusOr<Descriptor> Accept(const Descriptor& listener);
 // One attempt. The error is Unavailable if another may succeed.
 absl::StatusOr<Descriptor> Connect(const std::string& host, int port);
 
-// Appends what has arrived, and returns false at the end of the stream.
-bool ReceiveInto(const Descriptor& socket, std::string& bytes);
+// Between two attempts it calls `wait_until`.
+absl::StatusOr<Descriptor> ConnectPatiently(
+    const std::string& host, int port,
+    absl::FunctionRef<absl::Status(vclock::RealInstant)> wait_until);
 
 // In one call, which does not block. False if the peer has gone, or has stopped reading.
 bool SendAtOnce(const Descriptor& socket, absl::string_view bytes);

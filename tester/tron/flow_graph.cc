@@ -1,16 +1,18 @@
-#include "tester/tron/flow.h"
+#include "tester/tron/flow_graph.h"
 
 #include <algorithm>
 #include <set>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "tester/tron/signature.h"
 
 namespace lockstep::tron {
 namespace {
 
 using online::Direction;
 using online::SignalFlow;
+using NodeKind = SignalFlow::Node::Kind;
 using Side = SignalFlow::Side;
 
 constexpr auto kCarriers = SignalFlow::Carriers::kChannelsAndData;
@@ -19,15 +21,15 @@ std::string Quoted(const std::string& text) {
   return "\"" + absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"\"", "\\\""}}) + "\"";
 }
 
-const char* ShapeOf(SignalFlow::Node::Kind kind) {
-  if (kind == SignalFlow::Node::Kind::kProcess) return "ellipse";
-  if (kind == SignalFlow::Node::Kind::kChannel) return "diamond";
-  return kind == SignalFlow::Node::Kind::kClock ? "octagon" : "box";
+const char* ShapeOf(NodeKind kind) {
+  if (kind == NodeKind::kProcess) return "ellipse";
+  if (kind == NodeKind::kChannel) return "diamond";
+  return kind == NodeKind::kClock ? "octagon" : "box";
 }
 
 }  // namespace
 
-Flow::Flow(const online::Interface& interface)
+FlowGraph::FlowGraph(const online::Interface& interface)
     : interface_(interface),
       flow_(interface, kCarriers),
       inconsistencies_(flow_.Inconsistencies()) {
@@ -37,7 +39,7 @@ Flow::Flow(const online::Interface& interface)
   const model::Model& model = interface.model();
   for (const SignalFlow::Link& link : flow_.links()) {
     const SignalFlow::Node& node = flow_.nodes()[link.node];
-    if (node.kind != SignalFlow::Node::Kind::kChannel || !link.observable) continue;
+    if (node.kind != NodeKind::kChannel || !link.observable) continue;
     const int channel = link.node - static_cast<int>(model.processes.size());
     if (!link.writes && model.channels[channel].broadcast) continue;
     const bool input = interface.DirectionOf(channel) == Direction::kInput;
@@ -50,28 +52,20 @@ Flow::Flow(const online::Interface& interface)
   }
 }
 
-std::vector<std::string> Flow::Gaps() const {
-  std::vector<std::string> gaps;
-  for (const SignalFlow::Node& node : flow_.nodes()) {
-    if (node.kind != SignalFlow::Node::Kind::kProcess || node.side != Side::kNeither) continue;
-    gaps.push_back(node.name + " is on neither side, and counts as the program's");
-  }
-  return gaps;
-}
-
-std::vector<std::string> Flow::Rules() const {
-  std::vector<std::string> rules;
-  for (size_t i = 0; i < sides_.size(); ++i) {
+void FlowGraph::Explain(int verbosity) const {
+  for (size_t i = 0; i < sides_.size() && verbosity >= 3; ++i) {
     if (sides_[i] == Side::kNeither) continue;
     const char* side = sides_[i] == Side::kProgram ? "IUT" : "environment";
-    rules.push_back(absl::StrCat(flow_.nodes()[i].name, ": ",
-                                 sides_[i] == Side::kBoth ? "both sides" : side, ", since ",
-                                 flow_.nodes()[i].reason));
+    Say(absl::StrCat(flow_.nodes()[i].name, ": ", sides_[i] == Side::kBoth ? "both sides" : side,
+                     ", since ", flow_.nodes()[i].reason));
   }
-  return rules;
+  for (const SignalFlow::Node& node : flow_.nodes()) {
+    if (verbosity < 2 || node.kind != NodeKind::kProcess || node.side != Side::kNeither) continue;
+    Say("warning: " + node.name + " is on neither side, and counts as the program's");
+  }
 }
 
-absl::StatusOr<online::Partition> Flow::MakePartition() const {
+absl::StatusOr<online::Partition> FlowGraph::MakePartition() const {
   absl::StatusOr<online::Partition> inferred = online::InferPartition(interface_, kCarriers);
   if (inferred.ok()) {
     std::erase_if(inferred->warnings, [&](const std::string& warning) {
@@ -84,7 +78,7 @@ absl::StatusOr<online::Partition> Flow::MakePartition() const {
   return partition;
 }
 
-std::string Flow::Dot(bool partitioned) const {
+std::string FlowGraph::Dot(bool partitioned) const {
   const auto processes = static_cast<int>(interface_.model().processes.size());
   std::set<int> shown;
   for (int process = 0; process < processes; ++process) shown.insert(process);
@@ -98,7 +92,7 @@ std::string Flow::Dot(bool partitioned) const {
     const SignalFlow::Node& node = flow_.nodes()[number];
     const Side side = partitioned ? sides_[number] : Side::kNeither;
     const bool observable =
-        node.kind == SignalFlow::Node::Kind::kChannel && interface_.DirectionOf(number - processes);
+        node.kind == NodeKind::kChannel && interface_.DirectionOf(number - processes);
     std::string& group = side == Side::kProgram ? program : rest;
     absl::StrAppend(side == Side::kEnvironment ? &environment : &group, "  n", number,
                     " [label=", Quoted(node.name), ", shape=", ShapeOf(node.kind),
@@ -114,7 +108,7 @@ std::string Flow::Dot(bool partitioned) const {
   }
   text += rest;
   for (const SignalFlow::Link& link : flow_.links()) {
-    const bool data = flow_.nodes()[link.node].kind != SignalFlow::Node::Kind::kChannel;
+    const bool data = flow_.nodes()[link.node].kind != NodeKind::kChannel;
     const char* style = data ? " [style=dashed]" : " [style=bold]";
     absl::StrAppend(&text, "  n", link.writes ? link.process : link.node, " -> n",
                     link.writes ? link.node : link.process, link.observable ? style : "", ";\n");

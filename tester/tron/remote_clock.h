@@ -3,8 +3,8 @@
 // So that a seed fixes a run, threads take turns: nothing is decided while an active thread runs,
 // and then the next one in order of connecting is served. So the order in which requests arrive
 // makes no difference. A deactivated thread is served at once.
-#ifndef TESTER_TRON_SCHEDULER_H_
-#define TESTER_TRON_SCHEDULER_H_
+#ifndef TESTER_TRON_REMOTE_CLOCK_H_
+#define TESTER_TRON_REMOTE_CLOCK_H_
 
 #include <deque>
 #include <functional>
@@ -19,18 +19,18 @@
 
 namespace lockstep::tron {
 
-class Scheduler {
+class RemoteClock {
  public:
   using Duration = vclock::Duration;
   using Reply = std::function<void(int thread, const std::vector<int32_t>& numbers)>;
 
-  explicit Scheduler(Reply reply) : reply_(std::move(reply)) {}
+  explicit RemoteClock(Reply reply) : reply_(std::move(reply)) {}
 
   // A new thread runs. Returns its number.
   int Add();
-  void Name(int thread, std::string name);
+  void Name(int thread, std::string name) { threads_.at(thread).name = std::move(name); }
   std::string NameOf(int thread) const;
-  absl::Status Submit(int thread, const Request& request);
+  absl::Status Submit(int thread, const ClockRequest& request);
 
   // Its connection has closed.
   void Drop(int thread);
@@ -64,9 +64,9 @@ class Scheduler {
   struct Thread {
     std::string name;
     bool active = true;
-    std::deque<Request> requests;
+    std::deque<ClockRequest> requests;
     bool blocked = false;
-    std::optional<std::vector<int32_t>> answer;  // Not sent yet.
+    std::vector<int32_t> answer;  // Not sent yet.
 
     // While it is blocked.
     int32_t condition = kNobody;
@@ -75,7 +75,7 @@ class Scheduler {
     int32_t status = kCallDone;
     std::optional<Duration> deadline;
 
-    bool Servable() const { return !blocked && (answer || !requests.empty()); }
+    bool Servable() const { return !blocked && (!answer.empty() || !requests.empty()); }
     bool Runs() const;
   };
   struct Mutex {
@@ -85,9 +85,9 @@ class Scheduler {
   };
 
   absl::Status Serve(int number);
-  absl::Status Execute(int number, const Request& request);
-  absl::Status CheckIds(int number, const Request& request) const;
-  absl::Status Wait(int number, const Request& request);
+  absl::Status Execute(int number, const ClockRequest& request);
+  absl::Status CheckIds(int number, const ClockRequest& request) const;
+  absl::Status Wait(int number, const ClockRequest& request);
   void Acquire(int number);
   void Release(Mutex& mutex);
   void Wake(int number, int32_t status);
@@ -106,4 +106,4 @@ class Scheduler {
 
 }  // namespace lockstep::tron
 
-#endif  // TESTER_TRON_SCHEDULER_H_
+#endif  // TESTER_TRON_REMOTE_CLOCK_H_

@@ -1,4 +1,4 @@
-#include "tester/tron/scheduler.h"
+#include "tester/tron/remote_clock.h"
 
 #include <algorithm>
 #include <ratio>
@@ -11,6 +11,7 @@
 namespace lockstep::tron {
 namespace {
 
+using enum ClockCall;
 using std::chrono::microseconds;
 using std::chrono::seconds;
 
@@ -18,20 +19,18 @@ constexpr size_t kMostRequests = 100'000;
 
 }  // namespace
 
-bool Scheduler::Thread::Runs() const {
-  if (!active || blocked || answer) return false;
+bool RemoteClock::Thread::Runs() const {
+  if (!active || blocked || !answer.empty()) return false;
   if (requests.empty()) return true;
-  return requests.back().call != Call::kQuit && ShapeOf(requests.back().call).replies == 0;
+  return requests.back().call != kQuit && ShapeOf(requests.back().call).replies == 0;
 }
 
-int Scheduler::Add() {
+int RemoteClock::Add() {
   threads_.emplace(next_thread_, Thread());
   return next_thread_++;
 }
 
-void Scheduler::Name(int thread, std::string name) { threads_.at(thread).name = std::move(name); }
-
-std::string Scheduler::NameOf(int thread) const {
+std::string RemoteClock::NameOf(int thread) const {
   const auto found = threads_.find(thread);
   if (found == threads_.end() || found->second.name.empty()) {
     return absl::StrCat("thread number ", thread + 1);
@@ -39,18 +38,19 @@ std::string Scheduler::NameOf(int thread) const {
   return absl::StrCat("the thread '", absl::CHexEscape(found->second.name), "'");
 }
 
-absl::Status Scheduler::Submit(int thread, const Request& request) {
-  std::deque<Request>& requests = threads_.at(thread).requests;
+absl::Status RemoteClock::Submit(int thread, const ClockRequest& request) {
+  std::deque<ClockRequest>& requests = threads_.at(thread).requests;
   requests.push_back(request);
   if (requests.size() <= kMostRequests) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrCat(NameOf(thread), " sent the clock more than ",
                                                  kMostRequests, " commands without waiting"));
 }
 
-void Scheduler::Drop(int thread) {
+void RemoteClock::Drop(int thread) {
   Thread& gone = threads_.at(thread);
-  std::erase_if(gone.requests, [](const Request& one) { return ShapeOf(one.call).replies > 0; });
-  gone.requests.push_back({Call::kQuit});
+  std::erase_if(gone.requests,
+                [](const ClockRequest& one) { return ShapeOf(one.call).replies > 0; });
+  gone.requests.push_back({kQuit});
   if (!gone.blocked) return;
   std::erase(
       gone.condition == kNobody ? mutexes_.at(gone.mutex).queue : conditions_.at(gone.condition),
@@ -58,7 +58,7 @@ void Scheduler::Drop(int thread) {
   threads_.erase(thread);
 }
 
-absl::StatusOr<bool> Scheduler::Step(bool hold) {
+absl::StatusOr<bool> RemoteClock::Step(bool hold) {
   bool runs = false;
   std::optional<int> next;
   for (const auto& [number, thread] : threads_) {
@@ -77,7 +77,7 @@ absl::StatusOr<bool> Scheduler::Step(bool hold) {
   return true;
 }
 
-void Scheduler::TakeTurns(bool turns) {
+void RemoteClock::TakeTurns(bool turns) {
   turns_ = turns;
   if (!turns) return;
 
@@ -87,16 +87,16 @@ void Scheduler::TakeTurns(bool turns) {
   for (auto& [id, mutex] : mutexes_) std::ranges::sort(mutex.queue);
 }
 
-bool Scheduler::HoldsBack() const {
+bool RemoteClock::HoldsBack() const {
   return std::ranges::any_of(threads_, [](const auto& one) { return one.second.Servable(); });
 }
 
-bool Scheduler::Still() const {
+bool RemoteClock::Still() const {
   return !HoldsBack() &&
          std::ranges::none_of(threads_, [](const auto& one) { return one.second.Runs(); });
 }
 
-std::optional<Scheduler::Duration> Scheduler::NextDeadline() const {
+std::optional<RemoteClock::Duration> RemoteClock::NextDeadline() const {
   std::optional<Duration> next;
   for (const auto& [number, thread] : threads_) {
     if (thread.deadline && (!next || thread.deadline < next)) next = thread.deadline;
@@ -104,13 +104,13 @@ std::optional<Scheduler::Duration> Scheduler::NextDeadline() const {
   return next;
 }
 
-void Scheduler::Expire() {
+void RemoteClock::Expire() {
   for (const auto& [number, thread] : threads_) {
     if (thread.deadline && *thread.deadline <= now_) Wake(number, kCallTimedOut);
   }
 }
 
-std::string Scheduler::Culprits() const {
+std::string RemoteClock::Culprits() const {
   std::vector<std::string> running;
   std::vector<std::string> waiting_for_turns;
   for (const auto& [number, thread] : threads_) {
@@ -120,90 +120,86 @@ std::string Scheduler::Culprits() const {
   return absl::StrJoin(running.empty() ? waiting_for_turns : running, " and ");
 }
 
-absl::Status Scheduler::Serve(int number) {
+absl::Status RemoteClock::Serve(int number) {
   Thread& thread = threads_.at(number);
-  while (thread.Servable() && !thread.answer) {
-    const Request request = thread.requests.front();
+  while (thread.Servable() && thread.answer.empty()) {
+    const ClockRequest request = thread.requests.front();
     thread.requests.pop_front();
-    if (request.call == Call::kQuit) {
+    if (request.call == kQuit) {
       threads_.erase(number);
       return absl::OkStatus();
     }
     RETURN_IF_ERROR(CheckIds(number, request));
     RETURN_IF_ERROR(Execute(number, request));
   }
-  if (thread.answer) reply_(number, *std::exchange(thread.answer, std::nullopt));
+  if (!thread.answer.empty()) reply_(number, std::exchange(thread.answer, {}));
   return absl::OkStatus();
 }
 
-absl::Status Scheduler::CheckIds(int number, const Request& request) const {
+absl::Status RemoteClock::CheckIds(int number, const ClockRequest& request) const {
   const auto unknown = [&](absl::string_view kind, int32_t id) {
     return absl::InvalidArgumentError(
         absl::StrCat(NameOf(number), " named the ", kind, " ", id, ", which does not exist"));
   };
-  const Call call = request.call;
-  const bool waits = call >= Call::kWait && call <= Call::kDelay;
-  if (waits || call == Call::kSignal || call == Call::kBroadcast) {
-    const int32_t condition = request.arguments[0];
-    if (!conditions_.contains(condition)) return unknown("condition", condition);
-  }
-  if (waits || call == Call::kMutexLock || call == Call::kMutexUnlock) {
-    const int32_t mutex = request.arguments[waits ? 1 : 0];
-    if (!mutexes_.contains(mutex)) return unknown("mutex", mutex);
-  }
-  return absl::OkStatus();
+  const auto& [call, ids] = request;
+  const bool waits = call >= kWait && call <= kDelay;
+  const bool has_condition = waits || call == kSignal || call == kBroadcast;
+  if (has_condition && !conditions_.contains(ids[0])) return unknown("condition", ids[0]);
+  const bool has_mutex = waits || call == kMutexLock || call == kMutexUnlock;
+  const int32_t mutex = ids[waits ? 1 : 0];
+  return has_mutex && !mutexes_.contains(mutex) ? unknown("mutex", mutex) : absl::OkStatus();
 }
 
-absl::Status Scheduler::Execute(int number, const Request& request) {
+absl::Status RemoteClock::Execute(int number, const ClockRequest& request) {
   Thread& thread = threads_.at(number);
   const int32_t id = request.arguments[0];
   switch (request.call) {
-    case Call::kDeactivate:
-    case Call::kActivate:
-      thread.active = request.call == Call::kActivate;
-      thread.answer = std::vector{kCallDone};
+    case kDeactivate:
+    case kActivate:
+      thread.active = request.call == kActivate;
+      thread.answer = {kCallDone};
       break;
-    case Call::kMutexInit:
+    case kMutexInit:
       mutexes_.emplace(next_mutex_, Mutex());
-      thread.answer = std::vector{next_mutex_++};
+      thread.answer = {next_mutex_++};
       break;
-    case Call::kCondInit:
+    case kCondInit:
       conditions_.emplace(next_condition_, std::deque<int>());
-      thread.answer = std::vector{next_condition_++};
+      thread.answer = {next_condition_++};
       break;
-    case Call::kMutexDestroy:  // An object that a thread waits on stays.
+    case kMutexDestroy:  // An object that a thread waits on stays.
       if (std::ranges::none_of(threads_, [&](const auto& one) {
             return one.second.blocked && one.second.mutex == id;
           })) {
         mutexes_.erase(id);
       }
       break;
-    case Call::kCondDestroy:
+    case kCondDestroy:
       if (conditions_.contains(id) && conditions_.at(id).empty()) conditions_.erase(id);
       break;
-    case Call::kMutexLock:
+    case kMutexLock:
       thread.mutex = id;
       thread.depth = 1;
       thread.status = kCallDone;
       Acquire(number);
       break;
-    case Call::kMutexUnlock: {
+    case kMutexUnlock: {
       Mutex& mutex = mutexes_.at(id);
-      thread.answer = std::vector{mutex.owner == number ? kCallDone : kCallRefused};
+      thread.answer = {mutex.owner == number ? kCallDone : kCallRefused};
       if (mutex.owner == number && --mutex.depth == 0) Release(mutex);
       break;
     }
-    case Call::kSignal:
-    case Call::kBroadcast:
+    case kSignal:
+    case kBroadcast:
       for (const std::deque<int>& waiters = conditions_.at(id); !waiters.empty();) {
         Wake(waiters.front(), kCallDone);
-        if (request.call == Call::kSignal) break;
+        if (request.call == kSignal) break;
       }
       break;
-    case Call::kGetTime: {
+    case kGetTime: {
       const int64_t micros = now_ / microseconds(1);
-      thread.answer = std::vector{static_cast<int32_t>(micros / std::micro::den),
-                                  static_cast<int32_t>(micros % std::micro::den)};
+      thread.answer = {static_cast<int32_t>(micros / std::micro::den),
+                       static_cast<int32_t>(micros % std::micro::den)};
       break;
     }
     default:
@@ -212,7 +208,7 @@ absl::Status Scheduler::Execute(int number, const Request& request) {
   return absl::OkStatus();
 }
 
-absl::Status Scheduler::Wait(int number, const Request& request) {
+absl::Status RemoteClock::Wait(int number, const ClockRequest& request) {
   const auto [condition, mutex_id, whole, fraction] = request.arguments;
   Mutex& mutex = mutexes_.at(mutex_id);
   if (mutex.owner != number) {
@@ -226,27 +222,24 @@ absl::Status Scheduler::Wait(int number, const Request& request) {
   thread.depth = mutex.depth;
   conditions_.at(condition).push_back(number);
   Release(mutex);
-  if (request.call == Call::kWait) return absl::OkStatus();
-  const Duration from = request.call == Call::kDelay ? now_ : Duration::zero();
+  if (request.call == kWait) return absl::OkStatus();
+  const Duration from = request.call == kDelay ? now_ : Duration::zero();
   thread.deadline = from + seconds(whole) + microseconds(fraction);
   if (*thread.deadline <= now_) Wake(number, kCallTimedOut);
   return absl::OkStatus();
 }
 
-void Scheduler::Acquire(int number) {
+void RemoteClock::Acquire(int number) {
   Thread& thread = threads_.at(number);
   Mutex& mutex = mutexes_.at(thread.mutex);
   thread.blocked = mutex.owner != kNobody && mutex.owner != number;
-  if (thread.blocked) {
-    mutex.queue.push_back(number);
-    return;
-  }
+  if (thread.blocked) return mutex.queue.push_back(number);
   mutex.owner = number;
   mutex.depth += thread.depth;
-  thread.answer = std::vector{thread.status};
+  thread.answer = {thread.status};
 }
 
-void Scheduler::Release(Mutex& mutex) {
+void RemoteClock::Release(Mutex& mutex) {
   mutex.owner = kNobody;
   mutex.depth = 0;
   if (mutex.queue.empty()) return;
@@ -255,7 +248,7 @@ void Scheduler::Release(Mutex& mutex) {
   Acquire(next);
 }
 
-void Scheduler::Wake(int number, int32_t status) {
+void RemoteClock::Wake(int number, int32_t status) {
   Thread& thread = threads_.at(number);
   std::erase(conditions_.at(std::exchange(thread.condition, kNobody)), number);
   thread.deadline.reset();

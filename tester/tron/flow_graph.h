@@ -1,6 +1,6 @@
 // The partition as TRON shows it.
-#ifndef TESTER_TRON_FLOW_H_
-#define TESTER_TRON_FLOW_H_
+#ifndef TESTER_TRON_FLOW_GRAPH_H_
+#define TESTER_TRON_FLOW_GRAPH_H_
 
 #include <string>
 #include <vector>
@@ -10,19 +10,16 @@
 
 namespace lockstep::tron {
 
-class Flow {
+class FlowGraph {
  public:
   // `interface` must outlive this.
-  explicit Flow(const online::Interface& interface);
+  explicit FlowGraph(const online::Interface& interface);
 
   // Why each process, channel, variable or clock that is on both sides is so.
   const std::vector<std::string>& inconsistencies() const { return inconsistencies_; }
 
-  // A sentence for each process that is on neither side.
-  std::vector<std::string> Gaps() const;
-
-  // A sentence for each side that was given.
-  std::vector<std::string> Rules() const;
+  // Says why each node has its side, from a `verbosity` of 3, and from 2 which processes have none.
+  void Explain(int verbosity) const;
 
   // It puts up with inconsistencies, as TRON does. Its warnings are of other things.
   absl::StatusOr<online::Partition> MakePartition() const;
@@ -39,4 +36,4 @@ class Flow {
 
 }  // namespace lockstep::tron
 
-#endif  // TESTER_TRON_FLOW_H_
+#endif  // TESTER_TRON_FLOW_GRAPH_H_

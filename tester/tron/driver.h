@@ -72,8 +72,8 @@ class Driver : public online::Adapter {
   vclock::RealInstant woke_;
 };
 
-// The adapter_new and adapter_delete of a program that embeds the tester.
-struct EmbeddedAdapter {
+// The adapter_new and adapter_delete of a library, or of a program that embeds the tester.
+struct AdapterFunctions {
   void* create = nullptr;
   void* destroy = nullptr;
 };
@@ -81,7 +81,7 @@ struct EmbeddedAdapter {
 std::unique_ptr<Driver> MakeSocketDriver(const Options& options, Signature& signature);
 std::unique_ptr<Driver> MakeTraceDriver(const Options& options, Signature& signature);
 std::unique_ptr<Driver> MakeLibraryDriver(const Options& options, Signature& signature,
-                                          EmbeddedAdapter embedded);
+                                          AdapterFunctions embedded);
 
 }  // namespace lockstep::tron
 

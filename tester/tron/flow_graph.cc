@@ -1,6 +1,7 @@
 #include "tester/tron/flow_graph.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "absl/strings/str_cat.h"
@@ -85,16 +86,13 @@ std::string FlowGraph::Dot(bool partitioned) const {
   for (const int channel : interface_.channels()) shown.insert(processes + channel);
   for (const SignalFlow::Link& link : flow_.links()) shown.insert(link.node);
 
-  std::string environment;
-  std::string program;
-  std::string rest;
+  std::map<Side, std::string> groups;  // What is on both sides is drawn outside them.
   for (const int number : shown) {
     const SignalFlow::Node& node = flow_.nodes()[number];
     const Side side = partitioned ? sides_[number] : Side::kNeither;
     const bool observable =
         node.kind == NodeKind::kChannel && interface_.DirectionOf(number - processes);
-    std::string& group = side == Side::kProgram ? program : rest;
-    absl::StrAppend(side == Side::kEnvironment ? &environment : &group, "  n", number,
+    absl::StrAppend(&groups[side == Side::kBoth ? Side::kNeither : side], "  n", number,
                     " [label=", Quoted(node.name), ", shape=", ShapeOf(node.kind),
                     observable ? ", peripheries=2" : "",
                     side == Side::kBoth ? ", style=filled, fillcolor=tomato" : "", "];\n");
@@ -102,11 +100,11 @@ std::string FlowGraph::Dot(bool partitioned) const {
   std::string text = "digraph signal_flow {\nrankdir=LR;\n";
   if (partitioned) {
     absl::StrAppend(&text, "subgraph cluster_environment {\n  label=\"Environment\";\n",
-                    "  bgcolor=honeydew;\n", environment, "}\n",
-                    "subgraph cluster_iut {\n  label=\"IUT\";\n  bgcolor=aliceblue;\n", program,
-                    "}\n");
+                    "  bgcolor=honeydew;\n", groups[Side::kEnvironment], "}\n",
+                    "subgraph cluster_iut {\n  label=\"IUT\";\n  bgcolor=aliceblue;\n",
+                    groups[Side::kProgram], "}\n");
   }
-  text += rest;
+  text += groups[Side::kNeither];
   for (const SignalFlow::Link& link : flow_.links()) {
     const bool data = flow_.nodes()[link.node].kind != NodeKind::kChannel;
     const char* style = data ? " [style=dashed]" : " [style=bold]";

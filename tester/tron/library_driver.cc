@@ -49,8 +49,7 @@ struct Mailbox : Reporter {
   std::vector<online::Interval> signals;  // Of the input that is being performed.
 
   // For the calling thread, and between two jobs for the tester.
-  void* create = nullptr;
-  void* destroy = nullptr;
+  AdapterFunctions functions;
   TestAdapter* adapter = nullptr;
   absl::Status created;
 
@@ -76,10 +75,8 @@ int32_t Declare(Reporter* reporter, Arguments... arguments) {
   const Locked box(reporter);
   if (box->signature == nullptr) return -1;
   Signature& signature = *box->signature;
-  if (box->configuring) {
-    return signature.Code((signature.*kMethod)(kDirection..., Taken(arguments)...));
-  }
-  return signature.Code(absl::FailedPreconditionError("it came after adapter_new returned"));
+  if (!box->configuring) return signature.Code(Invalid("it came after adapter_new returned"));
+  return signature.Code((signature.*kMethod)(kDirection..., Taken(arguments)...));
 }
 
 void ReportNow(Reporter* reporter, int32_t id, uint16_t count, const int32_t* data) {
@@ -98,9 +95,7 @@ int32_t InitialValue(Reporter* reporter, const char* name) {
   const Locked box(reporter);
   if (box->signature == nullptr) return 0;
   const model::Model& model = box->signature->model();
-  if (const auto variable = model.FindVariable(Taken(name))) {
-    return model.variables[*variable].initial;
-  }
+  if (const auto found = model.FindVariable(Taken(name))) return model.variables[*found].initial;
   Say(absl::StrCat("warning: getInitialValue gives 0: there is no variable '", Taken(name), "'"));
   return 0;
 }
@@ -163,12 +158,11 @@ absl::Status Load(Mailbox& box, std::string path) {
   }
   void* library = dlopen(path.c_str(), RTLD_NOW);
   if (library == nullptr) {
-    return absl::NotFoundError(absl::StrCat(
-        "-I takes TraceAdapter, SocketAdapter or a library that can be loaded: ", dlerror()));
+    return Invalid("-I takes TraceAdapter, SocketAdapter or a library that can be loaded: ",
+                   dlerror());
   }
-  box.create = dlsym(library, "adapter_new");
-  box.destroy = dlsym(library, "adapter_delete");
-  if (box.create != nullptr && box.destroy != nullptr) return absl::OkStatus();
+  box.functions = {dlsym(library, "adapter_new"), dlsym(library, "adapter_delete")};
+  if (box.functions.create != nullptr && box.functions.destroy != nullptr) return absl::OkStatus();
   return absl::NotFoundError(path + " must export adapter_new and adapter_delete, with C linkage");
 }
 
@@ -179,7 +173,7 @@ absl::Status Create(Mailbox& box, const std::string& path, const std::vector<std
   auto& pointers = *new std::vector<const char*>;
   for (const std::string& word : words) pointers.push_back(strdup(word.c_str()));
   pointers.push_back(nullptr);
-  box.adapter = reinterpret_cast<decltype(&adapter_new)>(box.create)(
+  box.adapter = reinterpret_cast<decltype(&adapter_new)>(box.functions.create)(
       &box, static_cast<int>(words.size()), pointers.data());
   if (box.adapter == nullptr) return absl::AbortedError("adapter_new returned no adapter");
   if (box.adapter->start != nullptr && box.adapter->perform != nullptr) return absl::OkStatus();
@@ -188,11 +182,10 @@ absl::Status Create(Mailbox& box, const std::string& path, const std::vector<std
 
 class LibraryDriver : public LiveDriver {
  public:
-  LibraryDriver(const Options& options, Signature& signature, EmbeddedAdapter embedded)
+  LibraryDriver(const Options& options, Signature& signature, AdapterFunctions embedded)
       : LiveDriver(options, signature), box_(new Mailbox{kReporter}) {
     box_->signature = &signature;
-    box_->create = embedded.create;
-    box_->destroy = embedded.destroy;
+    box_->functions = embedded;
     caller_ = std::thread(RunJobs, box_);
   }
 
@@ -245,15 +238,15 @@ class LibraryDriver : public LiveDriver {
   void Finish(const absl::Status& /*error*/) override {
     Locked(box_)->closed = true;
     Locked(box_)->outputs.clear();
-    if (absl::IsDeadlineExceeded(error()) || (busy_ && Interrupts::caught() == 0)) return;
+    if (absl::IsDeadlineExceeded(error()) || (busy_ && CaughtInterrupt() == 0)) return;
     if (clock_) clock_->TakeTurns(false);
-    Interrupts::Resume();
+    ResumeAfterInterrupt();
     if (!Await([&] { return !busy_; }, kLastCallPatience, "").ok() || !box_->adapter) return;
 
     // It may join threads that are asleep, so it must not hold time back.
     const absl::Status status = Call("adapter_delete", [box = box_] {
       tron_thread_deactivate();
-      reinterpret_cast<decltype(&adapter_delete)>(box->destroy)(box->adapter);
+      reinterpret_cast<decltype(&adapter_delete)>(box->functions.destroy)(box->adapter);
     });
     if (!status.ok()) Say(absl::StrCat("warning: ", status.message()));
   }
@@ -274,18 +267,18 @@ class LibraryDriver : public LiveDriver {
   absl::Status Receive() override {
     eventfd_t rings = 0;
     eventfd_read(descriptor(), &rings);
-    const std::lock_guard guard(box_->lock);
-    if (box_->result) {
-      result_ = *std::exchange(box_->result, std::nullopt);
+    const Locked box(box_);
+    if (box->result) {
+      result_ = *std::exchange(box->result, std::nullopt);
       busy_ = false;
     }
     if (!begun_) return absl::OkStatus();
-    for (const RawOutput& raw : std::exchange(box_->outputs, {})) {
-      auto output = signature_.Decode(Direction::kOutput, raw.id, raw.data);
+    for (const auto& [id, data, seen] : std::exchange(box->outputs, {})) {
+      auto output = signature_.Decode(Direction::kOutput, id, data);
       if (!output.ok()) {
         return Invalid("the adapter called report_now wrongly: ", output.status().message());
       }
-      outputs_.push_back({*std::move(output), raw.seen});
+      outputs_.push_back({*std::move(output), seen});
     }
     return absl::OkStatus();
   }
@@ -299,7 +292,7 @@ class LibraryDriver : public LiveDriver {
 }  // namespace
 
 std::unique_ptr<Driver> MakeLibraryDriver(const Options& options, Signature& signature,
-                                          EmbeddedAdapter embedded) {
+                                          AdapterFunctions embedded) {
   return std::make_unique<LibraryDriver>(options, signature, embedded);
 }
 

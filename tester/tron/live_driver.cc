@@ -55,7 +55,7 @@ absl::StatusOr<bool> LiveDriver::Pump(Duration patience) {
   std::vector<pollfd> watched = {{descriptor()}};
   if (clock_) clock_->Watch(watched);
   const bool ready = AwaitReadable(watched, patience);
-  RETURN_IF_ERROR(Interrupts::Check());
+  RETURN_IF_ERROR(CheckInterrupts());
   if (watched.front().revents != 0) RETURN_IF_ERROR(Receive());
   if (clock_) RETURN_IF_ERROR(clock_->Receive(std::span(watched).subspan(1)));
 

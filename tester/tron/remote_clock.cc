@@ -1,7 +1,6 @@
 #include "tester/tron/remote_clock.h"
 
 #include <algorithm>
-#include <ratio>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
@@ -196,12 +195,10 @@ absl::Status RemoteClock::Execute(int number, const ClockRequest& request) {
         if (request.call == kSignal) break;
       }
       break;
-    case kGetTime: {
-      const int64_t micros = now_ / microseconds(1);
-      thread.answer = {static_cast<int32_t>(micros / std::micro::den),
-                       static_cast<int32_t>(micros % std::micro::den)};
+    case kGetTime:
+      thread.answer = {static_cast<int32_t>(now_ / seconds(1)),
+                       static_cast<int32_t>(now_ % seconds(1) / microseconds(1))};
       break;
-    }
     default:
       return Wait(number, request);
   }

@@ -61,8 +61,8 @@ bool ScriptReader::HasCommand() const {
 void ScriptReader::Fetch() {
   bytes_.erase(0, std::exchange(next_, 0));
   std::array<pollfd, 1> watched = {{{descriptor_}}};
-  while (Interrupts::caught() == 0 && !AwaitReadable(watched, vclock::kCentury)) continue;
-  status_.Update(Interrupts::Check());
+  while (CaughtInterrupt() == 0 && !AwaitReadable(watched, vclock::kCentury)) continue;
+  status_.Update(CheckInterrupts());
   const ssize_t size = status_.ok() ? vclock::ReadSome(descriptor_, bytes_) : 0;
   if (size < 0) Fail(std::strerror(errno));
   exhausted_ = size <= 0;

@@ -47,7 +47,7 @@ struct ScriptCommand {
 // Errors start with "NAME:LINE: ".
 class ScriptReader {
  public:
-  // The descriptor must stay open. A read ends when Interrupts has caught a signal.
+  // The descriptor must stay open. A read ends at an interrupt.
   ScriptReader(std::string name, int descriptor)
       : name_(std::move(name)), descriptor_(descriptor) {}
 

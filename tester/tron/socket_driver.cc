@@ -136,34 +136,22 @@ class SocketDriver : public LiveDriver {
   // These two return the reply, and do nothing unless the frame is complete.
   absl::StatusOr<std::string> ReadRequest(Fields& fields) {
     const int opcode = fields.Byte();
+    const bool declares = opcode == kDeclareInput || opcode == kDeclareOutput;
+    const bool binds = opcode == kBindToInput || opcode == kBindToOutput;
+    const int32_t number = binds || opcode == kTimeout || opcode == kGetError ? fields.Int32() : 0;
+    const int64_t unit = opcode == kTimeUnit ? fields.Int64() : 0;
+    const std::string name = declares || binds ? fields.String() : "";
+    if (!fields.complete()) return "";
     const Direction direction =
         opcode == kDeclareInput || opcode == kBindToInput ? Direction::kInput : Direction::kOutput;
-    const auto answer = [&](const auto& act) {
-      return fields.complete() ? Int32(signature_.Code(act())) : "";
-    };
-    switch (opcode) {
-      case kDeclareInput:
-      case kDeclareOutput:
-        return answer(
-            [&, name = fields.String()] { return signature_.AddChannel(direction, name); });
-      case kBindToInput:
-      case kBindToOutput: {
-        const int32_t id = fields.Int32();
-        const std::string name = fields.String();
-        return answer([&] { return signature_.AddVariable(direction, id, name); });
-      }
-      case kTimeUnit:
-        return answer([&, unit = fields.Int64()] { return signature_.SetUnit(unit); });
-      case kTimeout:
-        return answer([&, units = fields.Int32()] { return signature_.SetTimeout(units); });
-      case kGetError:
-        return ShortString(signature_.Message(fields.Int32()));
-      case kStartTest:
-        asked_ = true;
-        return "";
-      default:
-        return Invalid("there is no opcode ", opcode);
-    }
+    if (declares) return Int32(signature_.Code(signature_.AddChannel(direction, name)));
+    if (binds) return Int32(signature_.Code(signature_.AddVariable(direction, number, name)));
+    if (opcode == kTimeUnit) return Int32(signature_.Code(signature_.SetUnit(unit)));
+    if (opcode == kTimeout) return Int32(signature_.Code(signature_.SetTimeout(number)));
+    if (opcode == kGetError) return ShortString(signature_.Message(number));
+    if (opcode != kStartTest) return Invalid("there is no opcode ", opcode);
+    asked_ = true;
+    return "";
   }
 
   absl::StatusOr<std::string> ReadEvent(Fields& fields) {

@@ -108,7 +108,7 @@ class TraceDriver : public Driver {
 
   absl::StatusOr<Observation> Next(Duration time, bool settle) override {
     while (true) {
-      RETURN_IF_ERROR(Interrupts::Check());
+      RETURN_IF_ERROR(CheckInterrupts());
       if (!command_ && !AwaitCommand(time)) break;
       if (!command_) RETURN_IF_ERROR(Begin());
       ASSIGN_OR_RETURN(const bool over, Continue(time, settle));
@@ -130,7 +130,7 @@ class TraceDriver : public Driver {
 
   absl::Status PassTo(Duration time) {
     while (!options_.clock_port && RealTime() < time) {
-      RETURN_IF_ERROR(Interrupts::Check());
+      RETURN_IF_ERROR(CheckInterrupts());
       AwaitReadable({}, time - RealTime());
     }
     now_ = std::max(now_, time);
@@ -141,7 +141,7 @@ class TraceDriver : public Driver {
   // On the host's clock, time passes while the script's writer keeps us waiting.
   bool AwaitCommand(Duration time) {
     std::array<pollfd, 1> watched = {{{STDIN_FILENO}}};
-    while (!options_.clock_port && !script_.HasCommand() && Interrupts::caught() == 0) {
+    while (!options_.clock_port && !script_.HasCommand() && CaughtInterrupt() == 0) {
       if (AwaitReadable(watched, Duration::zero())) {
         script_.Fetch();
         continue;

@@ -4,7 +4,6 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "absl/strings/str_cat.h"
 #include "tester/models/timed/uppaal/reader.h"
 #include "tester/online/inputs/planners.h"
 #include "tester/online/tester.h"
@@ -29,7 +28,7 @@ constexpr int kExitInconclusive = 3;
 
 constexpr size_t kMostExplanations = 3;
 
-EmbeddedAdapter embedded;
+AdapterFunctions embedded;
 
 // Saturates, so that CheckSettings refuses what is too long.
 Duration Times(int64_t units, Duration unit) {
@@ -140,9 +139,7 @@ std::unique_ptr<Driver> MakeDriver(const Options& options, Signature& signature)
 
 absl::StatusOr<int> Run(const std::vector<std::string>& words) {
   const absl::StatusOr<Options> options = ParseOptions(words);
-  if (!options.ok()) {
-    return Invalid(options.status().message(), " (see lockstep tron -h)");
-  }
+  if (!options.ok()) return Invalid(options.status().message(), " (see lockstep tron -h)");
   if (options->task == Options::Task::kHelp || options->task == Options::Task::kVersion) {
     std::fputs(options->task == Options::Task::kHelp ? HelpText().c_str() : kVersionLine, stdout);
     return kExitPassed;
@@ -173,13 +170,10 @@ absl::StatusOr<int> Run(const std::vector<std::string>& words) {
 
 int Main(const std::vector<std::string>& words) {
   absl::StatusOr<int> code;
-  {
-    const Interrupts interrupts;
-    code = Run(words);
-  }
+  NoteInterruptsDuring([&] { code = Run(words); });
   if (!code.ok()) Say(code.status().message());
   std::fflush(stdout);
-  if (Interrupts::caught() != 0) std::raise(Interrupts::caught());
+  if (CaughtInterrupt() != 0) std::raise(CaughtInterrupt());
   return code.value_or(kExitError);
 }
 

@@ -1,7 +1,8 @@
 // tron/ gives the online tester the interfaces of UPPAAL TRON, so that its users can keep their
 // models, adapters and scripts. A Driver reaches one kind of adapter, which declares a Signature;
 // online::Test does the testing; and the Printout writes what TRON would. Programs keep virtual
-// time by asking the ClockServer, through their own client or through include/tron/timing.h.
+// time by asking the ClockServer, through their own client or through include/tron/timing.h. They
+// were written for that and Lockstep does not start them, so there is no world and no shim here.
 #ifndef TESTER_TRON_TRON_H_
 #define TESTER_TRON_TRON_H_
 

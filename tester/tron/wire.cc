@@ -16,6 +16,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "tester/adapter/process/socket_table.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/status_macros.h"
 #include "vclock/base/wording.h"
@@ -32,7 +33,6 @@ constexpr std::array kInterrupts = {SIGINT, SIGTERM, SIGHUP};
 
 std::atomic<int> caught_signal;
 std::atomic<bool> interrupted;
-std::array<struct sigaction, kInterrupts.size()> former_actions;
 
 void Enable(int socket, int level, int option) {
   const int on = 1;
@@ -73,10 +73,9 @@ absl::StatusOr<Descriptor> Listen(const std::string& address, int port) {
 }
 
 int PortOf(const Descriptor& listener) {
-  sockaddr_in6 address{};  // The port is at the same place in both families.
-  socklen_t size = sizeof address;
-  getsockname(listener.get(), reinterpret_cast<sockaddr*>(&address), &size);
-  return ntohs(address.sin6_port);
+  adapter::SocketAddress address;
+  getsockname(listener.get(), address.get(), &address.size);
+  return address.port();
 }
 
 absl::StatusOr<Descriptor> Accept(const Descriptor& listener) {
@@ -141,35 +140,24 @@ std::string Hex(absl::string_view bytes) {
   return bytes.size() > kMostHexBytes ? text + " ..." : text;
 }
 
-Interrupts::Interrupts() {
+void NoteInterruptsDuring(absl::FunctionRef<void()> work) {
   caught_signal = 0;
-  Resume();
-  struct sigaction action = {};
-  action.sa_handler = [](int number) {
+  interrupted = false;
+  const auto note = [](int number) {
     caught_signal = number;
     interrupted = true;
     vclock::NoteEndingSignal(number);
   };
-  action.sa_flags = SA_RESTART;
-  for (size_t i = 0; i < kInterrupts.size(); ++i) {
-    sigaction(kInterrupts[i], nullptr, &former_actions[i]);
-    if (former_actions[i].sa_handler != SIG_IGN) sigaction(kInterrupts[i], &action, nullptr);
-  }
+  vclock::CatchDuring(kInterrupts, note, work);
 }
 
-Interrupts::~Interrupts() {
-  for (size_t i = 0; i < kInterrupts.size(); ++i) {
-    sigaction(kInterrupts[i], &former_actions[i], nullptr);
-  }
-}
+int CaughtInterrupt() { return caught_signal; }
 
-int Interrupts::caught() { return caught_signal; }
+void ResumeAfterInterrupt() { interrupted = false; }
 
-void Interrupts::Resume() { interrupted = false; }
-
-absl::Status Interrupts::Check() {
+absl::Status CheckInterrupts() {
   if (!interrupted) return absl::OkStatus();
-  return absl::CancelledError("the test was cut short by " + vclock::SignalName(caught()));
+  return absl::CancelledError("the test was cut short by " + vclock::SignalName(caught_signal));
 }
 
 bool AwaitReadable(std::span<pollfd> watched, Duration patience) {

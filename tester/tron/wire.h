@@ -72,23 +72,17 @@ class Fields {
 // "00 00 01", of the first few.
 std::string Hex(absl::string_view bytes);
 
-// While one exists, SIGINT, SIGTERM and SIGHUP are noted instead of ending the process.
-class Interrupts {
- public:
-  Interrupts();
-  Interrupts(const Interrupts&) = delete;
-  Interrupts& operator=(const Interrupts&) = delete;
-  ~Interrupts();
+// During `work`, SIGINT, SIGTERM and SIGHUP are noted instead of ending the process.
+void NoteInterruptsDuring(absl::FunctionRef<void()> work);
 
-  // The signal, or 0.
-  static int caught();
+// The signal, or 0.
+int CaughtInterrupt();
 
-  // Cancelled, once there has been one.
-  static absl::Status Check();
+// Cancelled, once there has been one.
+absl::Status CheckInterrupts();
 
-  // Lets Check pass until the next one, for tidying up.
-  static void Resume();
-};
+// Lets that check pass until the next one, for tidying up.
+void ResumeAfterInterrupt();
 
 // Like poll, and says whether any is ready. It may return early, so that a loop sees an interrupt.
 bool AwaitReadable(std::span<pollfd> watched, Duration patience);

@@ -11,6 +11,7 @@
 #include <ctime>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "vclock/base/children.h"
 #include "vclock/base/descriptor.h"
 #include "vclock/base/scratch.h"
@@ -50,6 +51,14 @@ void Catch(int number, sighandler_t handler) {
   sigaction(number, &action, nullptr);
 }
 
+// Returns the former action.
+struct sigaction CatchUnlessIgnored(int number, sighandler_t handler) {
+  struct sigaction former{};
+  sigaction(number, nullptr, &former);
+  if (former.sa_handler != SIG_IGN) Catch(number, handler);
+  return former;
+}
+
 void Unblock(int number) {
   sigset_t signals;
   sigemptyset(&signals);
@@ -85,14 +94,18 @@ void HandleEndingSignals(std::chrono::milliseconds grace) {
   TemporaryPath::ForgetAll();
   strangers = OwnChildren();
   handling_process = getpid();
-  for (const int number : kEndingSignals) {
-    struct sigaction old{};
-    sigaction(number, nullptr, &old);
-    if (old.sa_handler != SIG_IGN) Catch(number, OnEndingSignal);
-  }
+  for (const int number : kEndingSignals) CatchUnlessIgnored(number, OnEndingSignal);
 }
 
 void DeferEndingSignals() { deferred = true; }
+
+void CatchDuring(std::span<const int> signals, sighandler_t handler,
+                 absl::FunctionRef<void()> work) {
+  if (signals.empty()) return work();
+  const struct sigaction usual = CatchUnlessIgnored(signals.front(), handler);
+  const absl::Cleanup restore = [&] { sigaction(signals.front(), &usual, nullptr); };
+  CatchDuring(signals.subspan(1), handler, work);
+}
 
 void NoteEndingSignal(int number) {
   int none = 0;
@@ -107,13 +120,7 @@ int EndingSignal() { return ending_signal; }
 
 void WaitUnlessEnded(absl::FunctionRef<void()> wait) {
   if (deferred || ending_signal != 0 || handling_process != getpid()) return wait();
-  std::array<struct sigaction, kEndingSignals.size()> usual{};
-  for (size_t i = 0; i < usual.size(); ++i) {
-    sigaction(kEndingSignals[i], nullptr, &usual[i]);
-    if (usual[i].sa_handler != SIG_IGN) Catch(kEndingSignals[i], NoteEndingSignal);
-  }
-  wait();
-  for (size_t i = 0; i < usual.size(); ++i) sigaction(kEndingSignals[i], &usual[i], nullptr);
+  CatchDuring(kEndingSignals, NoteEndingSignal, wait);
   if (ending_signal == 0) return;
   timer_delete(grace_timer);
   std::raise(ending_signal.exchange(0));

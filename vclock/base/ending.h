@@ -11,6 +11,7 @@
 #include <array>
 #include <chrono>
 #include <csignal>
+#include <span>
 #include <string>
 
 #include "absl/functional/function_ref.h"
@@ -29,6 +30,10 @@ void HandleEndingSignals(std::chrono::milliseconds grace = kGrace);
 
 // From here on, the caller looks at EndingSignal() and ends in good order.
 void DeferEndingSignals();
+
+// Gives `signals` the handler during `work`, and then what they had. One that is ignored stays so.
+void CatchDuring(std::span<const int> signals, sighandler_t handler,
+                 absl::FunctionRef<void()> work);
 
 // For code that catches the signal itself. A signal handler may call it.
 void NoteEndingSignal(int number);

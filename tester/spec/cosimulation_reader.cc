@@ -40,7 +40,7 @@ std::optional<double> NumberIn(const std::string& text) {
 
 class CosimulationReader {
  public:
-  CosimulationReader(text::TableReader& reader, Spec& spec) : reader_(reader), spec_(spec) {}
+  CosimulationReader(TableReader& reader, Spec& spec) : reader_(reader), spec_(spec) {}
 
   void Read(const toml::table& root) {
     for (const toml::table* table : reader_.Tables(root, "fmu", "fmu")) ReadFmu(*table);
@@ -290,14 +290,14 @@ class CosimulationReader {
     }
   }
 
-  text::TableReader& reader_;
+  TableReader& reader_;
   Spec& spec_;
   Cosimulation read_;
 };
 
 }  // namespace
 
-void ReadCosimulation(text::TableReader& reader, const toml::table& root, Spec& spec) {
+void ReadCosimulation(TableReader& reader, const toml::table& root, Spec& spec) {
   CosimulationReader(reader, spec).Read(root);
 }
 

@@ -10,44 +10,26 @@
 #include "vclock/base/duration_text.h"
 
 namespace lockstep::spec {
-namespace {
 
 using online::ChannelIndex;
 
-struct Fraction {
+// "30.517578125us" is no whole number of nanoseconds, so a decimal is read as a fraction too.
+absl::StatusOr<online::TimeUnit> ParseUnit(const std::string& text) {
   int64_t count = 1;
   int64_t divisor = 1;
-  std::string duration;
-};
-
-// "30.517578125us" is no whole number of nanoseconds, so a decimal is read as a fraction too.
-Fraction SplitFraction(const std::string& text) {
   std::string whole;
   std::string below;
   std::string suffix;
-  Fraction fraction;
-  if (RE2::FullMatch(text, R"((\d+) */ *(\d+) *([a-z]+))", &fraction.count, &fraction.divisor,
-                     &suffix)) {
-    fraction.duration = "1" + suffix;
-  } else if (RE2::FullMatch(text, R"((\d*)\.(\d{1,18})([a-z]+))", &whole, &below, &suffix) &&
-             absl::SimpleAtoi(whole + below, &fraction.count)) {
-    fraction.duration = "1" + suffix;
-    for (size_t i = 0; i < below.size(); ++i) fraction.divisor *= 10;
-  } else {
-    fraction = {.duration = text};
+  if (RE2::FullMatch(text, R"((\d*)\.(\d{1,18})([a-z]+))", &whole, &below, &suffix) &&
+      absl::SimpleAtoi(whole + below, &count)) {
+    for (size_t i = 0; i < below.size(); ++i) divisor *= 10;
+  } else if (!RE2::FullMatch(text, R"((\d+) */ *(\d+) *([a-z]+))", &count, &divisor, &suffix)) {
+    count = divisor = 1;
+    suffix.clear();
   }
-  return fraction;
-}
-
-}  // namespace
-
-absl::StatusOr<online::TimeUnit> ParseUnit(const std::string& text) {
-  const Fraction fraction = SplitFraction(text);
-  const vclock::Duration each =
-      vclock::ParseDuration(fraction.duration).value_or(vclock::Duration());
-  const absl::uint128 nanoseconds = absl::uint128(fraction.count) * each.count();
-  if (fraction.divisor != 0 && nanoseconds >= fraction.divisor) {
-    const int64_t divisor = fraction.divisor;
+  const auto each = vclock::ParseDuration(suffix.empty() ? text : "1" + suffix);
+  const absl::uint128 nanoseconds = absl::uint128(count) * (each.ok() ? each->count() : 0);
+  if (divisor != 0 && nanoseconds >= divisor) {
     const int64_t common = std::gcd(static_cast<int64_t>(nanoseconds % divisor), divisor);
     if (nanoseconds / common <= vclock::kCentury.count()) {
       return online::TimeUnit{static_cast<int64_t>(nanoseconds / common), divisor / common};

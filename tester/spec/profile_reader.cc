@@ -57,175 +57,157 @@ absl::StatusOr<online::Interval> ParseValues(const std::string& text) {
   return absl::InvalidArgumentError("'" + text + R"(' is not a value or a range such as "1..9")");
 }
 
-class ProfileReader {
- public:
-  explicit ProfileReader(text::TableReader& reader) : reader_(reader) {}
-
-  Profile Read(const toml::table& root) {
-    Profile profile;
-    for (const toml::table* table : Tables(root, "history")) {
-      profile.history.push_back(ReadStep(*table));
-    }
-    for (const toml::table* table : Tables(root, "usage")) {
-      reader_.AllowKeys(*table, "of [[usage]]",
-                        {"history", "when", "inputs", "values", "delay", "delays"});
-      profile.usage.push_back(ReadTable(*table, "inputs"));
-    }
-    for (const toml::table* table : Tables(root, "implementation")) {
-      reader_.AllowKeys(*table, "of [[implementation]]", {"history", "when", "outputs", "margins"});
-      profile.implementation.push_back(ReadTable(*table, "outputs"));
-    }
-    for (const PlacedText& state : states_used_) {
-      if (states_.contains(state.text)) continue;
-      reader_.Refuse(state.place, absl::StrCat("no [[history]] leads to '", state.text,
-                                               "'; the states are ", absl::StrJoin(states_, ", ")));
-    }
-    return profile;
-  }
-
- private:
-  struct Entry {
-    PlacedText key;
-    const toml::table& table;
-  };
-
-  std::vector<const toml::table*> Tables(const toml::table& root, const std::string& key) {
-    if (const toml::table* only = root[key].as_table()) return {only};
-    return reader_.Tables(root, key, key);
-  }
-
-  std::vector<PlacedText> OneOrMore(const toml::table& table, const std::string& key) {
-    const toml::array* list = table[key].as_array();
-    if (list == nullptr) {
-      const std::optional<PlacedText> only = reader_.Text(table, key);
-      return only ? std::vector{*only} : std::vector<PlacedText>();
-    }
-    if (list->empty()) reader_.Refuse(*list, key + " is an empty list");
-    return reader_.PlacedList(table, key);
-  }
-
-  std::vector<PlacedText> States(const toml::table& table, const std::string& key) {
-    std::vector<PlacedText> states = OneOrMore(table, key);
-    states_used_.insert(states_used_.end(), states.begin(), states.end());
-    return states;
-  }
-
-  std::vector<Entry> Entries(const toml::table& table, const std::string& key,
-                             const char* example) {
-    std::vector<Entry> entries;
-    const toml::node* node = table.get(key);
-    if (node == nullptr) return entries;
-    const toml::table* inner = node->as_table();
-    if (inner == nullptr || inner->empty()) {
-      reader_.Refuse(*node, key + " must be a table, such as " + example);
-      return entries;
-    }
-    for (const auto& [name, unused] : *inner) {
-      entries.push_back({{std::string(name.str()), reader_.Place(name.source())}, *inner});
-    }
-    return entries;
-  }
-
-  double Weight(const Entry& entry) {
-    const auto node = entry.table[entry.key.text];
-    const double weight = node.is_number() ? node.value_or(NAN) : NAN;
-    if (weight >= 0 && weight <= kHeaviest) return weight;
-    reader_.Refuse(entry.key.place,
-                   absl::StrCat("the weight of '", entry.key.text, "' ",
-                                weight < 0 ? "is negative" : "must be a number from 0 to 1e15"));
-    return 0;
-  }
-
-  HistoryStep ReadStep(const toml::table& table) {
-    reader_.AllowKeys(table, "of [[history]]", {"from", "on", "to"});
-    HistoryStep step = {States(table, "from"), OneOrMore(table, "on"),
-                        reader_.Text(table, "to").value_or(PlacedText()).text};
-    if (step.on.empty() || step.to.empty()) {
-      reader_.Refuse(table, R"([[history]] needs on = "ACTION" and to = "STATE")");
-    }
-    states_.insert(step.to);
-    return step;
-  }
-
-  ValueWeights ReadValues(const Entry& named) {
-    ValueWeights values = {named.key};
-    std::vector<ValueWeights::Piece>& pieces = values.pieces;
-    for (const Entry& entry : Entries(named.table, named.key.text, R"({ 0 = 3, "1..9" = 1 })")) {
-      pieces.push_back({reader_.Checked(entry.key, ParseValues(entry.key.text)), Weight(entry)});
-    }
-    std::ranges::sort(pieces, {},
-                      [](const auto& one) { return std::pair(one.values.low, one.values.high); });
-    if (std::ranges::none_of(pieces, [](const auto& piece) { return piece.weight > 0; })) {
-      reader_.Refuse(named.key.place, "no value of '" + named.key.text + "' has a weight above 0");
-    }
-    return values;
-  }
-
-  void ReadMargins(const Entry& entry, std::vector<ActionWeight>& weights) {
-    const auto& [name, place] = entry.key;
-    const auto named = std::ranges::find(weights, name, [](auto& one) { return one.actions.text; });
-    if (named == weights.end() || named->weight == 0) {
-      reader_.Refuse(place, "'" + name + "' has margins, but no weight above 0 in outputs");
-      return;
-    }
-    const auto ends = entry.table[name];
-    const bool is_pair = ends.is_array() && ends.as_array()->size() == 2;
-    const double least = ends[0].value_or(-1.0);
-    const double greatest = ends[1].value_or(-1.0);
-    if (!(is_pair && least >= 0 && least <= named->weight && named->weight <= greatest &&
-          greatest <= kHeaviest)) {
-      reader_.Refuse(place,
-                     "the margins of '" + name + "' must be [LEAST, GREATEST], around its weight");
-      return;
-    }
-    named->least_factor = least / named->weight;
-    named->greatest_factor = greatest / named->weight;
-  }
-
-  ProfileTable ReadTable(const toml::table& table, const std::string& actions) {
-    ProfileTable read = {States(table, "history"), reader_.Text(table, "when")};
-    for (const Entry& entry : Entries(table, actions, "{ yes = 98, no = 2 }")) {
-      read.weights.push_back({entry.key, Weight(entry)});
-    }
-    if (actions == "outputs" && !read.weights.empty() &&
-        std::ranges::none_of(read.weights, [](const auto& one) { return one.weight > 0; })) {
-      reader_.Refuse(read.weights.front().actions.place, "no output has a weight above 0");
-    }
-    if (actions == "outputs" && read.weights.size() == 1 && read.weights.front().weight < 1) {
-      reader_.Refuse(read.weights.front().actions.place,
-                     "a weight counts only against the others in its table, so name the "
-                     "alternatives too, as in { refused = 0.02, served = 0.98 }");
-    }
-    for (const Entry& entry : Entries(table, "margins", "{ yes = [90, 110], no = [1, 4] }")) {
-      ReadMargins(entry, read.weights);
-    }
-    for (const Entry& entry : Entries(table, "values", "{ amount = { 10 = 3, 20 = 1 } }")) {
-      read.values.push_back(ReadValues(entry));
-    }
-    for (const Entry& entry : Entries(table, "delays", R"({ press = "5s" })")) {
-      if (const auto delay = reader_.Parsed(entry.table, entry.key.text, ParseDelay)) {
-        read.delays.push_back({entry.key, *delay});
-      }
-    }
-    if (const auto delay = reader_.Parsed(table, "delay", ParseDelay)) {
-      read.delays.push_back({{"*", reader_.Place(table, "delay")}, *delay});
-    }
-    return read;
-  }
-
-  text::TableReader& reader_;
-  std::set<std::string> states_ = {kStartOfHistory};
-  std::vector<PlacedText> states_used_;
+struct Entry {
+  PlacedText key;
+  const toml::table& table;
 };
+
+std::vector<const toml::table*> OneOrMoreTables(TableReader& reader, const toml::table& root,
+                                                const std::string& key) {
+  if (const toml::table* only = root[key].as_table()) return {only};
+  return reader.Tables(root, key, key);
+}
+
+std::vector<PlacedText> OneOrMore(TableReader& reader, const toml::table& table,
+                                  const std::string& key) {
+  const toml::array* list = table[key].as_array();
+  if (list == nullptr) {
+    const std::optional<PlacedText> only = reader.Text(table, key);
+    return only ? std::vector{*only} : std::vector<PlacedText>();
+  }
+  if (list->empty()) reader.Refuse(*list, key + " is an empty list");
+  return reader.PlacedList(table, key);
+}
+
+std::vector<Entry> Entries(TableReader& reader, const toml::table& table, const std::string& key,
+                           const char* example) {
+  const std::string form = absl::StrCat("a table, such as ", example);
+  const toml::table& inner = reader.Table(table, key, form);
+  const toml::node* given = table.get(key);
+  if (given != nullptr && inner.empty()) reader.Refuse(*given, key + " must be " + form);
+  std::vector<Entry> entries;
+  for (const auto& [name, unused] : inner) {
+    entries.push_back({{std::string(name.str()), reader.Place(name.source())}, inner});
+  }
+  return entries;
+}
+
+double Weight(TableReader& reader, const Entry& entry) {
+  const auto node = entry.table[entry.key.text];
+  const double weight = node.is_number() ? node.value_or(NAN) : NAN;
+  if (weight >= 0 && weight <= kHeaviest) return weight;
+  reader.Refuse(entry.key.place,
+                absl::StrCat("the weight of '", entry.key.text, "' ",
+                             weight < 0 ? "is negative" : "must be a number from 0 to 1e15"));
+  return 0;
+}
+
+HistoryStep ReadStep(TableReader& reader, const toml::table& table) {
+  reader.AllowKeys(table, "of [[history]]", {"from", "on", "to"});
+  HistoryStep step = {OneOrMore(reader, table, "from"), OneOrMore(reader, table, "on"),
+                      reader.Text(table, "to").value_or(PlacedText()).text};
+  if (step.on.empty() || step.to.empty()) {
+    reader.Refuse(table, R"([[history]] needs on = "ACTION" and to = "STATE")");
+  }
+  return step;
+}
+
+ValueWeights ReadValues(TableReader& reader, const Entry& named) {
+  ValueWeights values = {named.key};
+  std::vector<ValueWeights::Piece>& pieces = values.pieces;
+  for (const Entry& entry :
+       Entries(reader, named.table, named.key.text, R"({ 0 = 3, "1..9" = 1 })")) {
+    pieces.push_back(
+        {reader.Checked(entry.key, ParseValues(entry.key.text)), Weight(reader, entry)});
+  }
+  std::ranges::sort(pieces, {},
+                    [](const auto& one) { return std::pair(one.values.low, one.values.high); });
+  if (std::ranges::none_of(pieces, [](const auto& piece) { return piece.weight > 0; })) {
+    reader.Refuse(named.key.place, "no value of '" + named.key.text + "' has a weight above 0");
+  }
+  return values;
+}
+
+void ReadMargins(TableReader& reader, const Entry& entry, std::vector<ActionWeight>& weights) {
+  const auto& [name, place] = entry.key;
+  const auto named = std::ranges::find(weights, name, [](auto& one) { return one.actions.text; });
+  if (named == weights.end() || named->weight == 0) {
+    return reader.Refuse(place, "'" + name + "' has margins, but no weight above 0 in outputs");
+  }
+  const auto ends = entry.table[name];
+  const bool is_pair = ends.is_array() && ends.as_array()->size() == 2;
+  const double least = ends[0].value_or(-1.0);
+  const double greatest = ends[1].value_or(-1.0);
+  if (!(is_pair && least >= 0 && least <= named->weight && named->weight <= greatest &&
+        greatest <= kHeaviest)) {
+    return reader.Refuse(
+        place, "the margins of '" + name + "' must be [LEAST, GREATEST], around its weight");
+  }
+  named->least_factor = least / named->weight;
+  named->greatest_factor = greatest / named->weight;
+}
+
+ProfileTable ReadTable(TableReader& reader, const toml::table& table, const std::string& actions) {
+  ProfileTable read = {OneOrMore(reader, table, "history"), reader.Text(table, "when")};
+  for (const Entry& entry : Entries(reader, table, actions, "{ yes = 98, no = 2 }")) {
+    read.weights.push_back({entry.key, Weight(reader, entry)});
+  }
+  if (actions == "outputs" && !read.weights.empty() &&
+      std::ranges::none_of(read.weights, [](const auto& one) { return one.weight > 0; })) {
+    reader.Refuse(read.weights.front().actions.place, "no output has a weight above 0");
+  }
+  if (actions == "outputs" && read.weights.size() == 1 && read.weights.front().weight < 1) {
+    reader.Refuse(read.weights.front().actions.place,
+                  "a weight counts only against the others in its table, so name the "
+                  "alternatives too, as in { refused = 0.02, served = 0.98 }");
+  }
+  for (const Entry& entry : Entries(reader, table, "margins", "{ yes = [90, 110], no = [1, 4] }")) {
+    ReadMargins(reader, entry, read.weights);
+  }
+  for (const Entry& entry : Entries(reader, table, "values", "{ amount = { 10 = 3, 20 = 1 } }")) {
+    read.values.push_back(ReadValues(reader, entry));
+  }
+  for (const Entry& entry : Entries(reader, table, "delays", R"({ press = "5s" })")) {
+    if (const auto delay = reader.Parsed(entry.table, entry.key.text, ParseDelay)) {
+      read.delays.push_back({entry.key, *delay});
+    }
+  }
+  if (const auto delay = reader.Parsed(table, "delay", ParseDelay)) {
+    read.delays.push_back({{"*", reader.Place(table, "delay")}, *delay});
+  }
+  return read;
+}
 
 }  // namespace
 
-std::shared_ptr<const Profile> ReadProfile(text::TableReader& reader, const toml::table& root) {
-  Profile profile = ProfileReader(reader).Read(root);
-  if (profile.usage.empty() && profile.implementation.empty() && profile.history.empty()) {
-    return nullptr;
+std::shared_ptr<const Profile> ReadProfile(TableReader& reader, const toml::table& root) {
+  Profile profile;
+  std::set<std::string> states = {kStartOfHistory};
+  for (const toml::table* table : OneOrMoreTables(reader, root, "history")) {
+    states.insert(profile.history.emplace_back(ReadStep(reader, *table)).to);
   }
-  return std::make_shared<const Profile>(std::move(profile));
+  for (const toml::table* table : OneOrMoreTables(reader, root, "usage")) {
+    reader.AllowKeys(*table, "of [[usage]]",
+                     {"history", "when", "inputs", "values", "delay", "delays"});
+    profile.usage.push_back(ReadTable(reader, *table, "inputs"));
+  }
+  for (const toml::table* table : OneOrMoreTables(reader, root, "implementation")) {
+    reader.AllowKeys(*table, "of [[implementation]]", {"history", "when", "outputs", "margins"});
+    profile.implementation.push_back(ReadTable(reader, *table, "outputs"));
+  }
+  const auto check = [&](const std::vector<PlacedText>& used) {
+    for (const auto& [state, place] : used) {
+      if (states.contains(state)) continue;
+      reader.Refuse(place, absl::StrCat("no [[history]] leads to '", state, "'; the states are ",
+                                        absl::StrJoin(states, ", ")));
+    }
+  };
+  for (const HistoryStep& step : profile.history) check(step.from);
+  for (const ProfileTable& table : profile.usage) check(table.history);
+  for (const ProfileTable& table : profile.implementation) check(table.history);
+  const bool none =
+      profile.usage.empty() && profile.implementation.empty() && profile.history.empty();
+  return none ? nullptr : std::make_shared<const Profile>(std::move(profile));
 }
 
 }  // namespace lockstep::spec

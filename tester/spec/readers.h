@@ -12,6 +12,8 @@
 
 namespace lockstep::spec {
 
+using text::TableReader;
+
 // How many of the keys the table has.
 int CountKeys(const toml::table& table, const std::vector<std::string>& keys);
 
@@ -26,17 +28,17 @@ absl::StatusOr<online::ActionDeclaration> ParseChannel(const std::string& text,
 std::vector<std::string> WithConnectionKeys(std::vector<std::string> keys);
 
 // The one in [sut] first, then each [[connection]]. There is always at least one.
-std::vector<Connection> ReadConnections(text::TableReader& reader, const toml::table& root);
+std::vector<Connection> ReadConnections(TableReader& reader, const toml::table& root);
 
 // `spec` has the connections and the earlier wordings. Adds the bounds to `declared`.
-Wording ReadWording(text::TableReader& reader, const toml::table& table, const Spec& spec,
+Wording ReadWording(TableReader& reader, const toml::table& table, const Spec& spec,
                     online::ActionDeclaration& declared);
 
 // `spec` has its actions. Sets its co-simulation, if it has one, and marks what that raises.
-void ReadCosimulation(text::TableReader& reader, const toml::table& root, Spec& spec);
+void ReadCosimulation(TableReader& reader, const toml::table& root, Spec& spec);
 
 // Null if the spec has none of the tables of profile.h.
-std::shared_ptr<const Profile> ReadProfile(text::TableReader& reader, const toml::table& root);
+std::shared_ptr<const Profile> ReadProfile(TableReader& reader, const toml::table& root);
 
 }  // namespace lockstep::spec
 

@@ -13,14 +13,12 @@
 namespace lockstep::spec {
 namespace {
 
-using online::Direction;
-
 constexpr vclock::Duration kLongestStart = std::chrono::hours(24);
 
 // Turns TOML into a Spec.
-class Reader : text::TableReader {
+class Reader : TableReader {
  public:
-  explicit Reader(std::string path) : TableReader(std::move(path)) {}
+  using TableReader::TableReader;
 
   absl::StatusOr<Spec> Read(const toml::table& root) {
     spec_.path = path();
@@ -33,10 +31,8 @@ class Reader : text::TableReader {
     ReadSettings(root);
     ReadSut(Table(root, "sut", "one table, written [sut]"));
     spec_.connections = ReadConnections(*this, root);
-    for (const auto* table : Tables(root, "input", "input")) ReadAction(*table, Direction::kInput);
-    for (const auto* table : Tables(root, "output", "output")) {
-      ReadAction(*table, Direction::kOutput);
-    }
+    for (const auto* table : Tables(root, "input", "input")) ReadAction(*table, true);
+    for (const auto* table : Tables(root, "output", "output")) ReadAction(*table, false);
     ReadCosimulation(*this, root, spec_);
     spec_.profile = ReadProfile(*this, root);
     if (spec_.actions.empty() && !of_statecharts_) {
@@ -65,9 +61,9 @@ class Reader : text::TableReader {
     spec_.duration = Parsed(root, "duration", vclock::ParseDuration).value_or(spec_.duration);
     if (spec_.duration.count() == 0) Refuse(Place(root, "duration"), "duration must be above 0");
     spec_.tolerance = Parsed(root, "tolerance", vclock::ParseDuration);
-    if (const toml::node* environment = root.get("environment")) {
+    if (root.contains("environment")) {
       spec_.environment = List(root, "environment");
-      spec_.environment_place = Place(environment->source());
+      spec_.environment_place = Place(root, "environment");
     }
     spec_.pace.kind = Parsed(root, "input_timing", online::ParsePace).value_or(spec_.pace.kind);
     spec_.max_states =
@@ -103,8 +99,7 @@ class Reader : text::TableReader {
     }
   }
 
-  void ReadAction(const toml::table& table, Direction direction) {
-    const bool input = direction == Direction::kInput;
+  void ReadAction(const toml::table& table, bool input) {
     std::vector<std::string> keys = {"channel", "values", "bounds", "reals", "connection"};
     if (input) {
       keys.insert(keys.end(), {"send", "send_bytes", "do", "signal", "node"});
@@ -120,7 +115,7 @@ class Reader : text::TableReader {
     online::ActionDeclaration declared = Checked(
         *channel, ParseChannel(of_statecharts_ ? "event" : channel->text, List(table, "values")));
     if (of_statecharts_) declared.channel = channel->text;
-    declared.direction = direction;
+    declared.direction = input ? online::Direction::kInput : online::Direction::kOutput;
     declared.place = channel->place;
     spec_.wordings.push_back(ReadWording(*this, table, spec_, declared));
     spec_.actions.push_back(std::move(declared));

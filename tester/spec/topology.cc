@@ -21,19 +21,14 @@ using Parse = absl::StatusOr<int64_t> (*)(absl::string_view);
 constexpr int kVersion = 1;
 constexpr auto kLongestSpan = std::chrono::hours(24);
 
-absl::StatusOr<int64_t> InNanoseconds(absl::StatusOr<Duration> span) {
-  RETURN_IF_ERROR(span.status());
-  if (abs(*span) <= kLongestSpan) return span->count();
+template <auto kParse>
+absl::StatusOr<int64_t> InNanoseconds(absl::string_view text) {
+  ASSIGN_OR_RETURN(const Duration span, kParse(text));
+  if (abs(span) <= kLongestSpan) return span.count();
   return absl::InvalidArgumentError("this can be 24h at most");
 }
-
-absl::StatusOr<int64_t> ParseLength(absl::string_view text) {
-  return InNanoseconds(vclock::ParseDuration(text));
-}
-
-absl::StatusOr<int64_t> ParseOffset(absl::string_view text) {
-  return InNanoseconds(vclock::ParseSignedDuration(text));
-}
+constexpr Parse kLength = InNanoseconds<vclock::ParseDuration>;
+constexpr Parse kOffset = InNanoseconds<vclock::ParseSignedDuration>;
 
 class Reader : text::TableReader {
  public:
@@ -139,7 +134,7 @@ class Reader : text::TableReader {
     AllowKeys(table, "of [radio]",
               {"bit_rate", "air_time", "delay", "loss", "collisions", "link_type"});
     Radio& radio = topology_.radio;
-    if (const auto air_time = Parsed(table, "air_time", ParseLength)) {
+    if (const auto air_time = Parsed(table, "air_time", kLength)) {
       radio.air_time = Duration(*air_time);
       if (radio.air_time.count() > 0) radio.bit_rate = 0;
     }
@@ -147,7 +142,7 @@ class Reader : text::TableReader {
     if (table.contains("air_time") && !table.contains("bit_rate") && radio.bit_rate != 0) {
       Refuse(Place(table, "air_time"), "with no bit_rate, air_time must be 1ns or more");
     }
-    if (const auto delay = Parsed(table, "delay", ParseLength)) radio.delay = Duration(*delay);
+    if (const auto delay = Parsed(table, "delay", kLength)) radio.delay = Duration(*delay);
     radio.loss = Number(table, "loss", 0.0, 1.0).value_or(0);
     radio.collisions = Flag(table, "collisions").value_or(true);
     topology_.link_type = Number(table, "link_type", 0, 65'535).value_or(topology_.link_type);
@@ -156,8 +151,8 @@ class Reader : text::TableReader {
   void ReadClocks(const toml::table& table) {
     AllowKeys(table, "of [clocks]", {"drift", "offset", "boot", "beat"});
     topology_.drift = Spans(table, "drift", vclock::ParseDrift);
-    topology_.offset = Spans(table, "offset", ParseOffset);
-    topology_.boot = Spans(table, "boot", ParseLength);
+    topology_.offset = Spans(table, "offset", kOffset);
+    topology_.boot = Spans(table, "boot", kLength);
     topology_.beat = Text(table, "beat");
     if (topology_.beat && RE2(topology_.beat->text, RE2::Quiet).NumberOfCapturingGroups() != 1) {
       Refuse(topology_.beat->place,
@@ -166,12 +161,11 @@ class Reader : text::TableReader {
   }
 
   std::vector<Span> Spans(const toml::table& table, const std::string& key, Parse parse) {
-    std::vector<Span> spans;
     if (table.get_as<toml::array>(key) == nullptr) {
       const std::optional<PlacedText> text = Text(table, key);
-      spans.assign(topology_.size(), text ? ReadSpan(*text, parse) : Span());
-      return spans;
+      return std::vector(topology_.size(), text ? ReadSpan(*text, parse) : Span());
     }
+    std::vector<Span> spans;
     for (const PlacedText& text : PlacedList(table, key)) spans.push_back(ReadSpan(text, parse));
     if (std::ssize(spans) != topology_.size()) {
       Refuse(Place(table, key),

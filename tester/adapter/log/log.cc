@@ -11,6 +11,25 @@ namespace lockstep::adapter {
 namespace {
 
 using online::Cause;
+using vclock::FormatSeconds;
+
+constexpr std::pair<Cause, const char*> kCauseNames[] = {
+    {Cause::kWrongOutput, "wrong-output"},
+    {Cause::kWrongValues, "wrong-values"},
+    {Cause::kEarlyOutput, "early-output"},
+    {Cause::kLateOutput, "late-output"},
+    {Cause::kSilence, "silence"},
+    {Cause::kFault, "program-fault"},
+    {Cause::kForbidden, "forbidden-state"},
+    {Cause::kObstacle, "obstacle"},
+    {Cause::kDoubt, "near-miss"},
+    {Cause::kUnreceived, "unreceived-output"},
+    {Cause::kInputRefused, "refused-input"},
+    {Cause::kInputMissing, "missing-input"},
+    {Cause::kTimeLock, "time-lock"},
+    {Cause::kTooManyStates, "too-many-states"},
+    {Cause::kEmpty, "empty-run"},
+};
 
 // These endings do not follow from the events and the model alone.
 bool TesterGaveUp(Cause cause) {
@@ -20,65 +39,11 @@ bool TesterGaveUp(Cause cause) {
 
 std::string OneLine(const std::string& text) { return absl::StrReplaceAll(text, {{"\n", " "}}); }
 
-std::string VerdictLine(const online::Result& result) {
-  return absl::StrCat(vclock::FormatSeconds(result.time), " verdict ", Name(result.verdict), " ",
-                      OneLine(result.reason), "\n");
-}
-
-std::string EndingLines(const std::vector<online::ActionDeclaration>& actions,
-                        const LogEnding& ending) {
-  std::string lines;
-  const auto add = [&](const char* name, vclock::Duration time, const std::string& text = "") {
-    absl::StrAppend(&lines, name, " ", vclock::FormatSeconds(time), text.empty() ? "" : " ",
-                    OneLine(text), "\n");
-  };
-  // Excuses come first, so that a log that is cut anywhere blames no more than the whole one.
-  if (ending.stalled) add("stalled", *ending.stalled);
-  if (ending.stopped) add("stopped", ending.stopped->time, ending.stopped->text);
-  if (ending.doubt > vclock::Duration::zero()) add("doubt", ending.doubt);
-  if (ending.late) add("late", ending.late->time, online::Label(actions, ending.late->action));
-  if (ending.fault) add("fault", ending.fault->time, ending.fault->text);
-  if (ending.ended) add("ended", *ending.ended);
-  if (ending.quiet) add("quiet", *ending.quiet);
-  return lines;
-}
-
 }  // namespace
 
 const char* KindOf(Cause cause) {
-  switch (cause) {
-    case Cause::kNone:
-      break;
-    case Cause::kWrongOutput:
-      return "wrong-output";
-    case Cause::kWrongValues:
-      return "wrong-values";
-    case Cause::kEarlyOutput:
-      return "early-output";
-    case Cause::kLateOutput:
-      return "late-output";
-    case Cause::kSilence:
-      return "silence";
-    case Cause::kFault:
-      return "program-fault";
-    case Cause::kForbidden:
-      return "forbidden-state";
-    case Cause::kObstacle:
-      return "obstacle";
-    case Cause::kDoubt:
-      return "near-miss";
-    case Cause::kUnreceived:
-      return "unreceived-output";
-    case Cause::kInputRefused:
-      return "refused-input";
-    case Cause::kInputMissing:
-      return "missing-input";
-    case Cause::kTimeLock:
-      return "time-lock";
-    case Cause::kTooManyStates:
-      return "too-many-states";
-    case Cause::kEmpty:
-      return "empty-run";
+  for (const auto& [known, name] : kCauseNames) {
+    if (known == cause) return name;
   }
   return "other";
 }
@@ -87,32 +52,37 @@ std::string LogLine(const std::vector<online::ActionDeclaration>& actions,
                     const online::Event& event) {
   const std::string label = online::Label(actions, event.action);
   if (actions[event.action.declaration].direction == online::Direction::kOutput) {
-    return absl::StrCat(vclock::FormatSeconds(event.time), " output ", label, "\n");
+    return absl::StrCat(FormatSeconds(event.time), " output ", label, "\n");
   }
   return absl::StrCat(
-      vclock::FormatSeconds(event.time), " input ", label,
+      FormatSeconds(event.time), " input ", label,
       event.order == online::Order::kInputFirst ? " input-first\n" : " program-first\n");
 }
 
 absl::StatusOr<Log> Log::Create(const std::string& path, const Header& header,
                                 std::vector<online::ActionDeclaration> actions) {
-  ASSIGN_OR_RETURN(auto file,
-                   vclock::OutputFile::Prepare(path, vclock::OutputFile::Mode::kUnbuffered,
-                                               vclock::OutputKind::kLog));
+  using vclock::OutputFile;
   Log log;
-  log.file_ = std::move(file);
+  ASSIGN_OR_RETURN(log.file_, OutputFile::Prepare(path, OutputFile::Mode::kUnbuffered,
+                                                  vclock::OutputKind::kLog));
   log.actions_ = std::move(actions);
   log.file_->Write(absl::StrCat(
       "lockstep-log 1\nseed ", header.seed, "\nclock ", header.host_clock ? "host" : "virtual",
       "\nstart ", absl::FormatTime("%Y-%m-%dT%H:%M:%E*SZ", header.start, absl::UTCTimeZone()),
-      "\nduration ", vclock::FormatSeconds(header.duration), "\ntolerance ",
-      vclock::FormatSeconds(header.tolerance), "\n"));
+      "\n"));
+  log.WriteFact("duration", header.duration);
+  log.WriteFact("tolerance", header.tolerance);
   return log;
 }
 
+void Log::WriteFact(const char* name, vclock::Duration time, const std::string& text) {
+  file_->Write(
+      absl::StrCat(name, " ", FormatSeconds(time), text.empty() ? "" : " ", OneLine(text), "\n"));
+}
+
 void Log::NoteTransits(vclock::Duration input, vclock::Duration output) {
-  file_->Write(absl::StrCat("input-transit ", vclock::FormatSeconds(input), "\noutput-transit ",
-                            vclock::FormatSeconds(output), "\n"));
+  WriteFact("input-transit", input);
+  WriteFact("output-transit", output);
 }
 
 void Log::Record(const online::Event& event) {
@@ -120,23 +90,25 @@ void Log::Record(const online::Event& event) {
   file_->Write(LogLine(actions_, event));
 }
 
-absl::Status Log::Finish(const online::Result& result) {
-  file_->Write(VerdictLine(result));
-  return file_->Close();
-}
+absl::Status Log::Finish(const online::Result& result, const LogEnding& seen) {
+  const bool passed = result.verdict == online::Verdict::kPass;
+  if (passed && result.inputs + result.outputs == 0) file_->Write("expected silence\n");
+  if (result.cause != Cause::kNone)
+    file_->Write(absl::StrCat("cause ", KindOf(result.cause), "\n"));
 
-absl::Status Log::Finish(const online::Result& result, LogEnding seen) {
-  seen.late = result.late_output;
-  seen.doubt = std::max(seen.doubt, result.doubt);
-  if (TesterGaveUp(result.cause)) seen.stopped = {result.time, result.reason};
-  if (result.verdict == online::Verdict::kPass) {
-    seen.quiet.reset();
-    if (result.inputs + result.outputs == 0) file_->Write("expected silence\n");
-  }
-  const std::string cause =
-      result.cause == Cause::kNone ? "" : absl::StrCat("cause ", KindOf(result.cause), "\n");
-  file_->Write(cause + EndingLines(actions_, seen));
-  return Finish(result);
+  // Excuses come first, so that a log that is cut anywhere blames no more than the whole one.
+  if (seen.stalled) WriteFact("stalled", *seen.stalled);
+  if (TesterGaveUp(result.cause)) WriteFact("stopped", result.time, result.reason);
+  const vclock::Duration doubt = std::max(seen.doubt, result.doubt);
+  if (doubt > vclock::Duration::zero()) WriteFact("doubt", doubt);
+  const std::optional<online::Event>& late = result.late_output;
+  if (late) WriteFact("late", late->time, online::Label(actions_, late->action));
+  if (seen.fault) WriteFact("fault", seen.fault->time, seen.fault->text);
+  if (seen.ended) WriteFact("ended", *seen.ended);
+  if (seen.quiet && !passed) WriteFact("quiet", *seen.quiet);
+  file_->Write(absl::StrCat(FormatSeconds(result.time), " verdict ", Name(result.verdict), " ",
+                            OneLine(result.reason), "\n"));
+  return file_->Close();
 }
 
 }  // namespace lockstep::adapter

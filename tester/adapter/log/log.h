@@ -2,8 +2,8 @@
 // ordinary test and needs no judge of its own. For that a log must also say how its run ended,
 // which the LogEndingRecorder finds out.
 //
-// Each line goes to the kernel as it happens, so the file is whole up to the last
-// event however the run ends. It holds nothing that differs between two runs with the same seed.
+// Each line goes to the kernel as it happens, so the file is whole up to the last event however the
+// run ends. It holds nothing that differs between two runs with the same seed.
 #ifndef TESTER_ADAPTER_LOG_LOG_H_
 #define TESTER_ADAPTER_LOG_LOG_H_
 
@@ -65,13 +65,13 @@ class Log {
 
   void Record(const online::Event& event);
 
-  // Writes the verdict. Returns the first error in writing any line.
-  absl::Status Finish(const online::Result& result);
-
-  // The same, after what the adapter has `seen` of the ending and what the result adds to that.
-  absl::Status Finish(const online::Result& result, LogEnding seen);
+  // Writes how the run ended, from what the adapter has `seen` and from the result, and then the
+  // verdict. Returns the first error in writing any line.
+  absl::Status Finish(const online::Result& result, const LogEnding& seen = {});
 
  private:
+  void WriteFact(const char* name, vclock::Duration time, const std::string& text = "");
+
   std::unique_ptr<vclock::OutputFile> file_;
   std::vector<online::ActionDeclaration> actions_;
 };

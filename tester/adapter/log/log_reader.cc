@@ -35,18 +35,16 @@ string_view TakeWord(string_view& text) {
 }
 
 // Seconds, or a duration with its unit as a report shows it.
-absl::StatusOr<Duration> ParseTime(string_view word) {
-  const bool bare = !word.empty() && absl::ascii_isdigit(word.back());
-  auto time = vclock::ParseDuration(absl::StrCat(word, bare ? "s" : ""));
-  if (time.ok()) return time;
-  return Wrong(word, "is not a time; write seconds, such as 12.5, or a duration, such as 250ms");
-}
-
 template <typename Target>
 absl::Status TakeTime(string_view& text, Target& target) {
-  const absl::StatusOr<Duration> time = ParseTime(TakeWord(text));
-  if (time.ok()) target = *time;
-  return time.status();
+  const string_view word = TakeWord(text);
+  const bool bare = !word.empty() && absl::ascii_isdigit(word.back());
+  const auto time = vclock::ParseDuration(absl::StrCat(word, bare ? "s" : ""));
+  if (!time.ok()) {
+    return Wrong(word, "is not a time; write seconds, such as 12.5, or a duration, such as 250ms");
+  }
+  target = *time;
+  return absl::OkStatus();
 }
 
 absl::Status TakeTimedText(string_view text, std::optional<TimedText>& target) {
@@ -62,9 +60,14 @@ absl::StatusOr<online::Action> ParseAction(const std::vector<online::ActionDecla
   return Wrong(label, input ? "is an output in the spec" : "is an input in the spec");
 }
 
-bool IsTimed(string_view line) {
-  return !line.empty() && !absl::ascii_isalpha(line.front()) && line.front() != '#';
+std::optional<Verdict> VerdictNamed(string_view name) {
+  for (const Verdict verdict : {Verdict::kPass, Verdict::kFail, Verdict::kInconclusive}) {
+    if (name == Name(verdict)) return verdict;
+  }
+  return std::nullopt;
 }
+
+bool IsTimed(string_view line) { return !absl::ascii_isalpha(line.front()); }
 
 std::optional<Duration> DurationAfter(string_view text, string_view before) {
   const size_t at = text.rfind(before);
@@ -122,9 +125,8 @@ absl::StatusOr<LogReader> LogReader::Open(const std::string& path,
   reader.buffer_.resize(kMaxLineBytes + 1);
   reader.file_.open(path, std::ios::binary);
   if (!reader.file_) return absl::ErrnoToStatus(errno, path + ": cannot read the log");
-  if (!reader.file_.seekg(0)) {
-    return absl::InvalidArgumentError(path + ": a log is read twice, so it cannot be a pipe");
-  }
+  if (!reader.file_.seekg(0))
+    return text::InvalidAt(path, "a log is read twice, so it cannot be a pipe");
   RETURN_IF_ERROR(reader.Survey());
   reader.file_.clear();
   reader.file_.seekg(0);
@@ -136,32 +138,31 @@ absl::StatusOr<std::optional<online::Event>> LogReader::Next() {
   if (events_read_ == summary_.events) return std::nullopt;
   ++events_read_;
   while (true) {
-    ASSIGN_OR_RETURN(const auto line, NextLine());
-    if (!line) return absl::DataLossError(path_ + ": the log changed while it was read");
-    if (!IsTimed(*line)) continue;
-    absl::StatusOr<online::Event> event = ReadEvent(*line);
-    if (!event.ok()) return AtLine(event.status());
+    ASSIGN_OR_RETURN(const string_view line, NextLine());
+    if (line.empty()) return absl::DataLossError(path_ + ": the log changed while it was read");
+    if (!IsTimed(line)) continue;
+    absl::StatusOr<online::Event> event = ReadEvent(line);
+    if (!event.ok()) return AtLine(event.status().message());
     return *std::move(event);
   }
 }
 
 absl::Status LogReader::Survey() {
   while (true) {
-    ASSIGN_OR_RETURN(const auto line, NextLine());
-    if (!line) break;
-    if (line->empty() || line->front() == '#') continue;
-    if (file_.eof() && IsTorn(*line)) {
+    ASSIGN_OR_RETURN(const string_view line, NextLine());
+    if (line.empty()) break;
+    if (file_.eof() && IsTorn(line)) {
       summary_.torn_line = line_number_;
-    } else if (const absl::Status read = SurveyLine(*line); !read.ok()) {
-      return AtLine(read);
+    } else if (const absl::Status read = SurveyLine(line); !read.ok()) {
+      return AtLine(read.message());
     }
   }
   if (summary_.verdict && !has_cause_) InferEnding(actions_, summary_);
   if (has_version_ || summary_.events > 0 || summary_.verdict || summary_.ending.quiet) {
     return absl::OkStatus();
   }
-  return absl::InvalidArgumentError(
-      path_ + ": this is no log; it has no line such as '1.5 input press' or 'lockstep-log 1'");
+  return text::InvalidAt(
+      path_, "this is no log; it has no line such as '1.5 input press' or 'lockstep-log 1'");
 }
 
 absl::Status LogReader::SurveyLine(string_view line) {
@@ -170,8 +171,11 @@ absl::Status LogReader::SurveyLine(string_view line) {
   if (!IsTimed(line)) return ReadFact(first, rest);
   if (summary_.verdict) return absl::InvalidArgumentError("nothing can happen after the verdict");
   if (TakeWord(rest) == "verdict") {
-    ASSIGN_OR_RETURN(const Duration time, ParseTime(first));
-    return ReadVerdict(time, rest);
+    RETURN_IF_ERROR(TakeTime(line, summary_.conclusion.time));
+    const string_view name = TakeWord(rest);
+    summary_.verdict = VerdictNamed(name);
+    summary_.conclusion.text = std::string(rest);
+    return summary_.verdict ? absl::OkStatus() : Wrong(name, "is not pass, fail or inconclusive");
   }
   ASSIGN_OR_RETURN(const online::Event event, ReadEvent(line));
   if (event.time < summary_.last_event) {
@@ -218,15 +222,6 @@ absl::Status LogReader::ReadFact(string_view name, string_view rest) {
   return absl::OkStatus();
 }
 
-absl::Status LogReader::ReadVerdict(Duration time, string_view rest) {
-  const string_view name = TakeWord(rest);
-  for (const Verdict verdict : {Verdict::kPass, Verdict::kFail, Verdict::kInconclusive}) {
-    if (name == Name(verdict)) summary_.verdict = verdict;
-  }
-  summary_.conclusion = {time, std::string(rest)};
-  return summary_.verdict ? absl::OkStatus() : Wrong(name, "is not pass, fail or inconclusive");
-}
-
 absl::StatusOr<online::Event> LogReader::ReadEvent(string_view line) const {
   online::Event event;
   RETURN_IF_ERROR(TakeTime(line, event.time));
@@ -253,7 +248,7 @@ bool LogReader::IsTorn(string_view line) const {
   TakeWord(rest);
   const string_view kind = TakeWord(rest);
   const string_view word = TakeWord(rest);
-  if (kind == "verdict") return word != "pass" && word != "fail" && word != "inconclusive";
+  if (kind == "verdict") return !VerdictNamed(word);
   if (!ReadEvent(line).ok()) return true;
   if (kind == "input") return rest.empty();
   return std::ranges::any_of(actions_, [&](const online::ActionDeclaration& other) {
@@ -262,22 +257,24 @@ bool LogReader::IsTorn(string_view line) const {
   });
 }
 
-absl::StatusOr<std::optional<string_view>> LogReader::NextLine() {
-  ++line_number_;
-  file_.getline(buffer_.data(), std::ssize(buffer_));
-  if (file_.bad()) return absl::ErrnoToStatus(errno, path_ + ": cannot read the log");
-  if (file_.gcount() == 0) return std::nullopt;
-  if (file_.fail()) return AtLine(absl::InvalidArgumentError("a line can have 1 MiB at most"));
-  string_view line(buffer_.data(), file_.gcount() - (file_.eof() ? 0 : 1));
-  if (absl::StrContains(line, '\0')) {
-    return AtLine(absl::InvalidArgumentError("a log is text in UTF-8, and this line has a NUL"));
+absl::StatusOr<string_view> LogReader::NextLine() {
+  while (true) {
+    ++line_number_;
+    file_.getline(buffer_.data(), std::ssize(buffer_));
+    if (file_.bad()) return absl::ErrnoToStatus(errno, path_ + ": cannot read the log");
+    if (file_.gcount() == 0) return string_view();
+    if (file_.fail()) return AtLine("a line can have 1 MiB at most");
+    string_view line(buffer_.data(), file_.gcount() - (file_.eof() ? 0 : 1));
+    if (absl::StrContains(line, '\0'))
+      return AtLine("a log is text in UTF-8, and this line has a NUL");
+    if (line_number_ == 1) absl::ConsumePrefix(&line, "\xEF\xBB\xBF");
+    line = absl::StripAsciiWhitespace(line);
+    if (!line.empty() && line.front() != '#') return line;
   }
-  if (line_number_ == 1) absl::ConsumePrefix(&line, "\xEF\xBB\xBF");
-  return absl::StripAsciiWhitespace(line);
 }
 
-absl::Status LogReader::AtLine(const absl::Status& error) const {
-  return text::InvalidAt(text::FileLine(path_, line_number_), error.message());
+absl::Status LogReader::AtLine(string_view message) const {
+  return text::InvalidAt(text::FileLine(path_, line_number_), message);
 }
 
 }  // namespace lockstep::adapter

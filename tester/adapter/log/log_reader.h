@@ -48,13 +48,12 @@ class LogReader {
   absl::Status Survey();
   absl::Status SurveyLine(absl::string_view line);
   absl::Status ReadFact(absl::string_view name, absl::string_view rest);
-  absl::Status ReadVerdict(vclock::Duration time, absl::string_view rest);
   absl::StatusOr<online::Event> ReadEvent(absl::string_view line) const;
   bool IsTorn(absl::string_view line) const;
 
-  // Without blanks at its ends. Nothing at the end of the file.
-  absl::StatusOr<std::optional<absl::string_view>> NextLine();
-  absl::Status AtLine(const absl::Status& error) const;
+  // The next that is no comment and not blank, without blanks at its ends. Empty at the file's end.
+  absl::StatusOr<absl::string_view> NextLine();
+  absl::Status AtLine(absl::string_view message) const;
 
   std::string path_;
   std::vector<online::ActionDeclaration> actions_;

@@ -31,6 +31,7 @@ cc_library(
     includes = ["."],
     joined = True,
     deps = [
+        "//tester/adapter/codec",
         "//tester/adapter/object",
         "//tester/report:run",
         "//tester/run",

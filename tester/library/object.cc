@@ -6,21 +6,14 @@
 #include <memory>
 
 #include "absl/strings/str_cat.h"
+#include "tester/adapter/codec/codec.h"
 #include "tester/library/session.h"
 
 namespace lockstep {
 namespace {
 
+using adapter::WithFixedIndices;
 using vclock::Duration;
-
-// Such as "appr[2]". An index that is a value is left out.
-std::string ChannelOf(const online::ActionDeclaration& declared) {
-  std::string channel = declared.channel;
-  for (const auto [kind, number] : declared.indices) {
-    if (kind == online::ChannelIndex::Kind::kFixed) absl::StrAppend(&channel, "[", number, "]");
-  }
-  return channel;
-}
 
 class Simulator final : public Simulation, public adapter::ObjectAdapter {
  public:
@@ -53,7 +46,7 @@ class Simulator final : public Simulation, public adapter::ObjectAdapter {
       if (declared.direction != online::Direction::kOutput ||
           declared.values.size() != output.values.size() ||
           declared.bounds.size() != output.signals.size() ||
-          ChannelOf(declared) != output.channel) {
+          WithFixedIndices(declared.channel, declared) != output.channel) {
         continue;
       }
       online::Action action = {i, output.values};
@@ -67,7 +60,8 @@ class Simulator final : public Simulation, public adapter::ObjectAdapter {
 
   absl::Status Send(online::Event& event) override {
     const online::Action& input = event.action;
-    Action action = {ChannelOf(actions_[input.declaration]), input.values};
+    const online::ActionDeclaration& declared = actions_[input.declaration];
+    Action action = {WithFixedIndices(declared.channel, declared), input.values};
     for (const online::Interval signal : input.signals) action.signals.push_back(signal.low);
     if (!handler_) return absl::FailedPreconditionError("the object has no input handler");
     Call([&] { handler_(action); });

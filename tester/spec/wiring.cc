@@ -1,4 +1,5 @@
 // Reads the keys that say how actions travel: connections, frames, wordings and bounds.
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <csignal>
@@ -38,7 +39,7 @@ bool IsHostAndPort(const std::string& address) {
   return port.front() == '{' || (absl::SimpleAtoi(port, &number) && number > 0 && number < 65536);
 }
 
-void ReadAddress(text::TableReader& reader, const PlacedText& from, Connection& connection) {
+void ReadAddress(TableReader& reader, const PlacedText& from, Connection& connection) {
   connection.place = from.place;
   const std::string text = reader.WithoutNul(from);
   if (!connection.listens && (text == "stdio" || text == "pty")) {
@@ -62,8 +63,7 @@ void ReadAddress(text::TableReader& reader, const PlacedText& from, Connection& 
                              "pty://PATH and serial://PATH"));
 }
 
-Framing ReadLengthField(text::TableReader& reader, const toml::table& table,
-                        const PlacedText& type) {
+Framing ReadLengthField(TableReader& reader, const toml::table& table, const PlacedText& type) {
   Framing framing = {.kind = Framing::Kind::kLength};
   size_t bits = 0;
   std::string order;
@@ -78,7 +78,7 @@ Framing ReadLengthField(text::TableReader& reader, const toml::table& table,
   return framing;
 }
 
-Framing ReadFrameTable(text::TableReader& reader, const toml::table& table) {
+Framing ReadFrameTable(TableReader& reader, const toml::table& table) {
   const std::string place = reader.Place(table.source());
   reader.AllowKeys(table, "of frame",
                    {"delimiter", "delimiter_bytes", "size", "length", "offset", "adjust"});
@@ -101,7 +101,7 @@ Framing ReadFrameTable(text::TableReader& reader, const toml::table& table) {
   return {.kind = Framing::Kind::kDelimiter, .delimiter = delimiter};
 }
 
-Framing ReadFraming(text::TableReader& reader, const toml::node* node, bool datagrams) {
+Framing ReadFraming(TableReader& reader, const toml::node* node, bool datagrams) {
   if (node == nullptr) return {datagrams ? Framing::Kind::kDatagram : Framing::Kind::kLine};
   if (node->is_table()) return ReadFrameTable(reader, *node->as_table());
   const std::string word = node->value_or(std::string());
@@ -114,7 +114,7 @@ Framing ReadFraming(text::TableReader& reader, const toml::node* node, bool data
   return {};
 }
 
-Connection ReadConnection(text::TableReader& reader, const toml::table& table) {
+Connection ReadConnection(TableReader& reader, const toml::table& table) {
   Connection connection = {.place = reader.Place(table.source()),
                            .listens = table.contains("listen")};
   if (const auto address = reader.Text(table, connection.listens ? "listen" : "connect")) {
@@ -135,7 +135,7 @@ Connection ReadConnection(text::TableReader& reader, const toml::table& table) {
   return connection;
 }
 
-int ReadSignal(text::TableReader& reader, const PlacedText& name) {
+int ReadSignal(TableReader& reader, const PlacedText& name) {
   for (int number = 1; number < SIGSYS; ++number) {  // SIGSYS is the shim's.
     if (absl::StripPrefix(name.text, "SIG") == sigabbrev_np(number)) return number;
   }
@@ -143,7 +143,7 @@ int ReadSignal(text::TableReader& reader, const PlacedText& name) {
   return 0;
 }
 
-void AddSignal(text::TableReader& reader, const toml::table& table, const std::string& place,
+void AddSignal(TableReader& reader, const toml::table& table, const std::string& place,
                online::BoundsDeclaration signal, ActionDeclaration& declared, Wording& wording) {
   if (!RE2::FullMatch(signal.name, R"([A-Za-z_]\w*)") ||
       std::ranges::count(declared.values, signal.name) > 0 ||
@@ -159,7 +159,7 @@ void AddSignal(text::TableReader& reader, const toml::table& table, const std::s
   declared.bounds.push_back(std::move(signal));
 }
 
-void ReadBounds(text::TableReader& reader, const toml::table& table, ActionDeclaration& declared,
+void ReadBounds(TableReader& reader, const toml::table& table, ActionDeclaration& declared,
                 Wording& wording) {
   const bool input = declared.direction == online::Direction::kInput;
   reader.AllowKeys(table, input ? "of an input's bounds" : "of an output's bounds",
@@ -178,7 +178,7 @@ void ReadBounds(text::TableReader& reader, const toml::table& table, ActionDecla
             wording);
 }
 
-void ReadReals(text::TableReader& reader, const toml::node& reals, ActionDeclaration& declared,
+void ReadReals(TableReader& reader, const toml::node& reals, ActionDeclaration& declared,
                Wording& wording) {
   constexpr char kForm[] = R"(reals are like ["x", { name = "level", variable = "Tank.h" }])";
   if (!reals.is_array()) return reader.Refuse(reals, kForm);
@@ -203,7 +203,7 @@ void ReadReals(text::TableReader& reader, const toml::node& reals, ActionDeclara
   }
 }
 
-void ReadPatterns(text::TableReader& reader, const toml::table& table, Wording& wording) {
+void ReadPatterns(TableReader& reader, const toml::table& table, Wording& wording) {
   wording.send = reader.Text(table, "send");
   wording.bytes = reader.Text(table, table.contains("send_bytes") ? "send_bytes" : "match_bytes");
   const toml::array* lines = table.get_as<toml::array>("match");
@@ -218,7 +218,7 @@ void ReadPatterns(text::TableReader& reader, const toml::table& table, Wording& 
   }
 }
 
-void ReadChange(text::TableReader& reader, const PlacedText& word, const Connection& connection,
+void ReadChange(TableReader& reader, const PlacedText& word, const Connection& connection,
                 bool input, Wording& wording) {
   if (word.text != "connect" && word.text != "close") {
     return reader.Refuse(
@@ -240,7 +240,7 @@ void ReadChange(text::TableReader& reader, const PlacedText& word, const Connect
 }
 
 // Of an output that is an exit, a connect or a close.
-void CheckEvent(text::TableReader& reader, const std::string& place, const Spec& spec,
+void CheckEvent(TableReader& reader, const std::string& place, const Spec& spec,
                 const ActionDeclaration& declared, const Wording& wording) {
   if (wording.match || wording.bytes) {
     reader.Refuse(place, "an output has either on or match, not both");
@@ -263,24 +263,22 @@ void CheckEvent(text::TableReader& reader, const std::string& place, const Spec&
 }
 
 // A number, or the name of a value. By default it is the value that is named like the key.
-NodeChoice ReadNodeChoice(text::TableReader& reader, const toml::table& table,
-                          const std::string& key, const ActionDeclaration& declared) {
+NodeChoice ReadNodeChoice(TableReader& reader, const toml::table& table, const std::string& key,
+                          const ActionDeclaration& declared) {
   const toml::node* given = table.get(key);
   if (given != nullptr && !given->is_string())
     return {reader.Number(table, key, 0, net::kMostNodes - 1)};
   const std::string name = given == nullptr ? key : given->value_or(key);
   const auto found = std::ranges::find(declared.values, name);
   if (found != declared.values.end()) return {.value = found - declared.values.begin()};
-  if (given != nullptr) {
-    reader.Refuse(*given, absl::StrCat(key,
-                                       " is a node's number or the name of one of this action's "
-                                       "values, and '",
-                                       name, "' is neither"));
-  }
+  if (given == nullptr) return {};
+  reader.Refuse(
+      *given, key + " is a node's number or the name of one of this action's values, and '" + name +
+                  "' is neither");
   return {};
 }
 
-NodeWording ReadNodeWording(text::TableReader& reader, const toml::table& table,
+NodeWording ReadNodeWording(TableReader& reader, const toml::table& table,
                             const ActionDeclaration& declared) {
   using enum NodeEventKind;
   NodeWording nodes;
@@ -311,13 +309,12 @@ NodeWording ReadNodeWording(text::TableReader& reader, const toml::table& table,
   }
   for (const PlacedText& cause : reader.PlacedList(table, "causes")) {
     const auto fate = std::ranges::find(net::kFates, cause.text, net::Name);
-    if (fate != net::kFates.end() && *fate != net::Fate::kReceived) {
-      nodes.causes.push_back(*fate);
-    } else {
+    if (fate == net::kFates.end() || *fate == net::Fate::kReceived) {
       reader.Refuse(cause.place,
-                    absl::StrCat("there is no cause '", cause.text,
-                                 "'; the causes are "
-                                 "sending, collision, loss, not-listening and overrun"));
+                    "there is no cause '" + cause.text +
+                        "'; the causes are sending, collision, loss, not-listening and overrun");
+    } else {
+      nodes.causes.push_back(*fate);
     }
   }
   return nodes;
@@ -326,9 +323,8 @@ NodeWording ReadNodeWording(text::TableReader& reader, const toml::table& table,
 }  // namespace
 
 int CountKeys(const toml::table& table, const std::vector<std::string>& keys) {
-  int count = 0;
-  for (const std::string& key : keys) count += table.contains(key) ? 1 : 0;
-  return count;
+  return static_cast<int>(
+      std::ranges::count_if(keys, [&](auto& key) { return table.contains(key); }));
 }
 
 std::vector<std::string> WithConnectionKeys(std::vector<std::string> keys) {
@@ -337,7 +333,7 @@ std::vector<std::string> WithConnectionKeys(std::vector<std::string> keys) {
   return keys;
 }
 
-std::vector<Connection> ReadConnections(text::TableReader& reader, const toml::table& root) {
+std::vector<Connection> ReadConnections(TableReader& reader, const toml::table& root) {
   std::vector<Connection> connections;
   const std::vector<const toml::table*> named = reader.Tables(root, "connection", "connection");
   if (const toml::table* sut = root.get_as<toml::table>("sut")) {
@@ -368,7 +364,7 @@ std::vector<Connection> ReadConnections(text::TableReader& reader, const toml::t
   return connections;
 }
 
-Wording ReadWording(text::TableReader& reader, const toml::table& table, const Spec& spec,
+Wording ReadWording(TableReader& reader, const toml::table& table, const Spec& spec,
                     ActionDeclaration& declared) {
   const bool input = declared.direction == online::Direction::kInput;
   Wording wording;

@@ -112,9 +112,7 @@ bool Write(const Field& field, const std::string& content, BitWriter& writer) {
     const int bits = field.type == Type::kVarint ? 7 * kMaxVarintBytes : field.bits;
     if (!absl::SimpleAtoi(content, &raw) || raw >> (bits - 1) > 1) return false;
   }
-  if (field.type == Type::kVarint) {
-    for (; raw >= 0x80; raw >>= 7) writer.Number(raw | 0x80, 8, false);
-  }
+  for (; field.type == Type::kVarint && raw >= 0x80; raw >>= 7) writer.Number(raw | 0x80, 8, false);
   writer.Number(raw, field.type == Type::kVarint ? 8 : field.bits, field.little_endian);
   return true;
 }
@@ -166,15 +164,13 @@ absl::StatusOr<Field> ParseField(std::string label, const std::string& type,
   return field;
 }
 
-Field Literal(std::string bytes) { return {.count = bytes.size(), .constant = std::move(bytes)}; }
-
 absl::StatusOr<Field> ParseNext(re2::StringPiece& rest, const std::vector<Field>& earlier) {
   std::string first;
   std::string second;
   if (RE2::Consume(&rest, "(?:0x)?((?:[[:xdigit:]]{2})+)", &first)) {
-    return Literal(absl::HexStringToBytes(first));
+    return Field::Literal(absl::HexStringToBytes(first));
   }
-  if (RE2::Consume(&rest, R"re("([^"]*)")re", &first)) return Literal(first);
+  if (RE2::Consume(&rest, R"re("([^"]*)")re", &first)) return Field::Literal(first);
   if (RE2::Consume(&rest, R"(\?\?)")) return Field{.count = 1};
   if (RE2::Consume(&rest, R"(\.\.\.)")) return Field();
   if (RE2::Consume(&rest, R"(\{([^:{}]+):([^:{}]+)\})", &first, &second)) {
@@ -234,27 +230,41 @@ absl::StatusOr<BytePattern> BytePattern::Parse(const std::string& text) {
   re2::StringPiece rest = text;
   const RE2 space(R"(\s*)");
   while (RE2::Consume(&rest, space) && !rest.empty()) {
-    ASSIGN_OR_RETURN(Field field, ParseNext(rest, pattern.fields_));
+    ASSIGN_OR_RETURN(Field field, ParseNext(rest, pattern.fields));
     if (bits % 8 != 0 && (field.bits == 0 || field.little_endian)) break;
     bits += field.bits;
-    pattern.fields_.push_back(std::move(field));
+    pattern.fields.push_back(std::move(field));
   }
   if (bits % 8 != 0) return absl::InvalidArgumentError("bit fields must add up to whole bytes");
+  return pattern;
+}
+
+BytePattern BytePattern::ParseText(const std::string& text) {
+  // Other braces stay as they are, so JSON needs no escapes.
+  const RE2 placeholder(R"((?s)(.*?)(?:\{(\{\w+\})\}|\{([A-Za-z_]\w*(?:\[\d+\]|\.\w+)*)\}))");
+  BytePattern pattern;
+  re2::StringPiece rest = text;
+  for (std::string before, escaped, name;
+       RE2::Consume(&rest, placeholder, &before, &escaped, &name);) {
+    pattern.fields.push_back(Field::Literal(before + escaped));
+    if (!name.empty()) pattern.fields.push_back({.name = name});
+  }
+  pattern.fields.push_back(Field::Literal(std::string(rest)));
   return pattern;
 }
 
 std::optional<std::vector<std::string>> BytePattern::Match(absl::string_view frame) const {
   BitReader reader(frame);
   std::vector<std::string> contents;
-  for (size_t i = 0; i < fields_.size(); ++i) {
-    const Field& field = fields_[i];
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const Field& field = fields[i];
     size_t count = field.count.value_or(0);
     if (field.counted_by) {
       if (!absl::SimpleAtoi(contents[*field.counted_by], &count)) return std::nullopt;
     } else if (field.type == Type::kBytes && !field.count) {
       size_t bits_after = 0;  // The rest leaves room for a trailer of fixed size.
-      for (size_t later = i + 1; later < fields_.size(); ++later) {
-        bits_after += fields_[later].bits + 8 * fields_[later].count.value_or(0);
+      for (size_t later = i + 1; later < fields.size(); ++later) {
+        bits_after += fields[later].bits + 8 * fields[later].count.value_or(0);
       }
       count = reader.bytes_left() - std::min(reader.bytes_left(), bits_after / 8);
     }
@@ -269,8 +279,9 @@ std::optional<std::vector<std::string>> BytePattern::Match(absl::string_view fra
 absl::StatusOr<std::string> BytePattern::Fill(
     absl::FunctionRef<absl::StatusOr<std::string>(const Field&)> content) const {
   BitWriter writer;
-  for (const Field& field : fields_) {
-    ASSIGN_OR_RETURN(const std::string text, field.constant ? *field.constant : content(field));
+  for (const Field& field : fields) {
+    if (field.constant && Write(field, *field.constant, writer)) continue;
+    ASSIGN_OR_RETURN(const std::string text, content(field));
     if (Write(field, text, writer)) continue;
     return absl::OutOfRangeError(
         absl::StrCat(field.name, " is ", Quote(text), ", which does not fit its field"));

@@ -1,4 +1,4 @@
-// Binary data: cutting a stream into frames, and the notation of `send_bytes` and `match_bytes`.
+// Binary data: cutting a stream into frames, and frames as rows of fields.
 #ifndef TESTER_ADAPTER_CODEC_BINARY_H_
 #define TESTER_ADAPTER_CODEC_BINARY_H_
 
@@ -37,8 +37,7 @@ class Splitter {
 
 // A frame as a row of fields, such as `40 02 {id:u16} "ok" ?? ...`. Every field's content passes
 // as text: a number in decimal, and bytes as they are.
-class BytePattern {
- public:
+struct BytePattern {
   struct Field {
     enum class Type { kUnsigned, kSigned, kFloat, kVarint, kBytes };
 
@@ -49,12 +48,15 @@ class BytePattern {
     std::optional<size_t> counted_by;  // An earlier field.
     std::string name;                  // Empty for a constant or a wildcard.
     std::optional<std::string> constant;
+
+    static Field Literal(std::string bytes) { return {.count = bytes.size(), .constant = bytes}; }
   };
 
-  // An error names the part that is wrong.
+  // The notation of `send_bytes` and `match_bytes`. An error names the part that is wrong.
   static absl::StatusOr<BytePattern> Parse(const std::string& text);
 
-  const std::vector<Field>& fields() const { return fields_; }
+  // The notation of `send`: text with placeholders such as {id}.
+  static BytePattern ParseText(const std::string& text);
 
   // The content of each field, if the whole frame matches.
   std::optional<std::vector<std::string>> Match(absl::string_view frame) const;
@@ -63,8 +65,7 @@ class BytePattern {
   absl::StatusOr<std::string> Fill(
       absl::FunctionRef<absl::StatusOr<std::string>(const Field&)> content) const;
 
- private:
-  std::vector<Field> fields_;
+  std::vector<Field> fields;
 };
 
 // A program's text in quotes, cut short and escaped so that it is safe to print on one line.

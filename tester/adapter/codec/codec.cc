@@ -31,15 +31,9 @@ absl::StatusOr<BytePattern> CompileBytes(const text::PlacedText& source) {
   return pattern.ok() ? pattern : text::InvalidAt(source.place, pattern.status().message());
 }
 
-// The first word of an action's default line. Indices that travel as values are not part of it.
+// The first word of an action's default line.
 std::string DefaultWord(const ActionDeclaration& declared, const Wording& wording) {
-  std::string word = wording.word.empty() ? declared.channel : wording.word;
-  for (const online::ChannelIndex& index : declared.indices) {
-    if (index.kind == online::ChannelIndex::Kind::kFixed) {
-      absl::StrAppend(&word, "[", index.number, "]");
-    }
-  }
-  return word;
+  return WithFixedIndices(wording.word.empty() ? declared.channel : wording.word, declared);
 }
 
 std::string DefaultPattern(const ActionDeclaration& declared, const Wording& wording) {
@@ -67,11 +61,10 @@ absl::StatusOr<std::vector<size_t>> FindSources(const Strings& names, const Stri
     if (names[i].empty() || names.size() == carried.size()) sources.push_back(i);
   }
   if (sources.size() == carried.size()) return sources;
-  return text::InvalidAt(place,
-                         absl::StrCat("match needs one group in parentheses for each value, but it "
-                                      "has ",
-                                      sources.size(), " for ", carried.size(),
-                                      "; (?:...) makes a group that does not count"));
+  return text::InvalidAt(
+      place, absl::StrCat("match needs one group in parentheses for each value, but it has ",
+                          sources.size(), " for ", carried.size(),
+                          "; (?:...) makes a group that does not count"));
 }
 
 // If the line matches, appends what each group caught.
@@ -96,82 +89,71 @@ absl::StatusOr<std::string> Recall(const Echoes& echoes, size_t connection,
 
 }  // namespace
 
+std::string WithFixedIndices(std::string word, const ActionDeclaration& declared) {
+  for (const auto [kind, number] : declared.indices) {
+    if (kind == online::ChannelIndex::Kind::kFixed) absl::StrAppend(&word, "[", number, "]");
+  }
+  return word;
+}
+
 absl::StatusOr<Codec> Codec::Create(const spec::Spec& spec) {
   Codec codec;
   codec.spec_ = std::make_shared<const spec::Spec>(spec);
   codec.inputs_.resize(spec.actions.size());
   codec.outputs_.resize(spec.connections.size());
-  absl::Status status;
-  for (int i = 0; i < std::ssize(spec.actions); ++i) {
-    if (spec.actions[i].direction == online::Direction::kOutput) status.Update(codec.AddOutput(i));
-  }
-  for (int i = 0; i < std::ssize(spec.actions); ++i) {
-    if (spec.actions[i].direction == online::Direction::kInput) status.Update(codec.AddInput(i));
-  }
-  for (size_t i = 0; i < spec.connections.size(); ++i) status.Update(codec.AddIgnored(i));
-  RETURN_IF_ERROR(status);
+  for (int i = 0; i < std::ssize(spec.actions); ++i) RETURN_IF_ERROR(codec.AddOutput(i));
+  for (int i = 0; i < std::ssize(spec.actions); ++i) RETURN_IF_ERROR(codec.AddInput(i));
+  for (size_t i = 0; i < spec.connections.size(); ++i) RETURN_IF_ERROR(codec.AddIgnored(i));
   if (spec.sut.ready) {
     ASSIGN_OR_RETURN(codec.ready_, Compile(*spec.sut.ready));
   }
   return codec;
 }
 
-absl::Status Codec::CheckName(int declaration, const std::string& name,
-                              const std::string& place) const {
-  if (name.empty()) return text::InvalidAt(place, "send_bytes can have no wildcard");
-  bool known = std::ranges::count(spec_->actions[declaration].CarriedNames(), name) > 0;
-  for (const std::vector<OutputRule>& rules : outputs_) {
-    for (const OutputRule& rule : rules) known |= std::ranges::count(rule.names, name) > 0;
-  }
-  if (known) return absl::OkStatus();
-  const bool text = !spec_->wordings[declaration].bytes;
-  return text::InvalidAt(
-      place, absl::StrCat(text ? "send" : "send_bytes", " uses {", name,
-                          "}, which is not among this input's values or bounds, and "
-                          "which no output names; list it there",
-                          text ? ", or write {{" + name + "}} to send the braces" : ""));
-}
-
+// Requires the outputs, since an input may repeat what they name.
 absl::Status Codec::AddInput(int declaration) {
   const ActionDeclaration& declared = spec_->actions[declaration];
   const Wording& wording = spec_->wordings[declaration];
-  std::vector<Piece>& pieces = inputs_[declaration].pieces;
-  absl::Status status;
-  if (wording.bytes) {
-    ASSIGN_OR_RETURN(inputs_[declaration].bytes, CompileBytes(*wording.bytes));
-    for (const Field& field : inputs_[declaration].bytes->fields()) {
-      if (!field.constant) status.Update(CheckName(declaration, field.name, wording.bytes->place));
-    }
-    return status;
-  }
-  if (!wording.send) {
-    if (wording.signal != 0 || wording.change != Wording::Change::kNone) return status;
+  if (declared.direction != online::Direction::kInput) return absl::OkStatus();
+  BytePattern& pattern = inputs_[declaration];
+  Strings known = declared.CarriedNames();
+  const std::optional<text::PlacedText>& source = wording.bytes ? wording.bytes : wording.send;
+  if (!source) {
+    if (wording.signal != 0 || wording.change != Wording::Change::kNone) return absl::OkStatus();
     const std::string& delimiter = spec_->connections[wording.connection].framing.delimiter;
-    pieces.push_back({DefaultWord(declared, wording)});
-    for (const std::string& name : declared.CarriedNames()) pieces.push_back({" ", name});
-    pieces.push_back({delimiter.empty() ? "\n" : delimiter});
-    return status;
+    std::vector<Field>& line = pattern.fields;
+    line.push_back(Field::Literal(DefaultWord(declared, wording)));
+    for (const std::string& name : known)
+      line.insert(line.end(), {Field::Literal(" "), {.name = name}});
+    line.push_back(Field::Literal(delimiter.empty() ? "\n" : delimiter));
+    return absl::OkStatus();
   }
-  if (wording.send->text.empty()) return text::InvalidAt(wording.send->place, "send is empty");
-
-  // Other braces stay as they are, so JSON needs no escapes.
-  const RE2 placeholder(R"((?s)(.*?)(?:\{(\{\w+\})\}|\{([A-Za-z_]\w*(?:\[\d+\]|\.\w+)*)\}))");
-  re2::StringPiece rest = wording.send->text;
-  std::string before;
-  std::string escaped;
-  std::string name;
-  while (RE2::Consume(&rest, placeholder, &before, &escaped, &name)) {
-    pieces.push_back({before + escaped, name});
-    if (!name.empty()) status.Update(CheckName(declaration, name, wording.send->place));
+  const bool bytes = wording.bytes.has_value();
+  if (!bytes && source->text.empty()) return text::InvalidAt(source->place, "send is empty");
+  ASSIGN_OR_RETURN(pattern, bytes ? CompileBytes(*source) : BytePattern::ParseText(source->text));
+  for (const std::vector<OutputRule>& rules : outputs_) {
+    for (const OutputRule& rule : rules) std::ranges::copy(rule.names, std::back_inserter(known));
   }
-  pieces.push_back({std::string(rest)});
-  return status;
+  for (const Field& field : pattern.fields) {
+    if (field.constant) continue;
+    if (field.name.empty())
+      return text::InvalidAt(source->place, "send_bytes can have no wildcard");
+    if (std::ranges::count(known, field.name) > 0) continue;
+    return text::InvalidAt(
+        source->place,
+        absl::StrCat(bytes ? "send_bytes" : "send", " uses {", field.name,
+                     "}, which is not among this input's values or bounds, and "
+                     "which no output names; list it there",
+                     bytes ? "" : ", or write {{" + field.name + "}} to send the braces"));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status Codec::AddOutput(int declaration) {
   const ActionDeclaration& declared = spec_->actions[declaration];
   const Wording& wording = spec_->wordings[declaration];
-  if (declared.simulated || wording.on_exit || wording.change != Wording::Change::kNone) {
+  if (declared.direction != online::Direction::kOutput || declared.simulated || wording.on_exit ||
+      wording.change != Wording::Change::kNone) {
     return absl::OkStatus();
   }
   OutputRule rule = {.declaration = declaration};
@@ -179,7 +161,7 @@ absl::Status Codec::AddOutput(int declaration) {
       wording.match.value_or(text::PlacedText{DefaultPattern(declared, wording), declared.place}))};
   if (wording.bytes) {
     ASSIGN_OR_RETURN(rule.bytes, CompileBytes(*wording.bytes));
-    for (const Field& field : rule.bytes->fields()) rule.names.push_back(field.name);
+    for (const Field& field : rule.bytes->fields) rule.names.push_back(field.name);
   } else {
     texts.insert(texts.end(), wording.further_lines.begin(), wording.further_lines.end());
     for (const text::PlacedText& text : texts) {
@@ -217,8 +199,8 @@ absl::StatusOr<std::string> Codec::Encode(online::Action& input,
                                           const Echoes& echoes) const {
   const ActionDeclaration& declared = spec_->actions[input.declaration];
   const Wording& wording = spec_->wordings[input.declaration];
-  const auto content = [&](const std::string& name,
-                           const Field* field) -> absl::StatusOr<std::string> {
+  return inputs_[input.declaration].Fill([&](const Field& field) -> absl::StatusOr<std::string> {
+    const std::string& name = field.name;
     const size_t value = std::ranges::find(declared.values, name) - declared.values.begin();
     if (value < declared.values.size()) return absl::StrCat(input.values[value]);
     const size_t i = std::ranges::find(declared.bounds, name, &online::BoundsDeclaration::name) -
@@ -235,19 +217,7 @@ absl::StatusOr<std::string> Codec::Encode(online::Action& input,
     }
     input.signals[i] = {sent->meaning, sent->meaning};
     return sent->text;
-  };
-  const InputRule& rule = inputs_[input.declaration];
-  if (rule.bytes) {
-    return rule.bytes->Fill([&](const Field& field) { return content(field.name, &field); });
-  }
-  std::string bytes;
-  for (const Piece& piece : rule.pieces) {
-    bytes += piece.text;
-    if (piece.name.empty()) continue;
-    ASSIGN_OR_RETURN(const std::string text, content(piece.name, nullptr));
-    bytes += text;
-  }
-  return bytes;
+  });
 }
 
 Codec::Decoded Codec::Decode(size_t connection, std::span<const std::string> frames,
@@ -288,7 +258,8 @@ Codec::Decoded Codec::Decode(size_t connection, std::span<const std::string> fra
 Observation Codec::Observe(const OutputRule& rule, const Strings& captures,
                            std::span<const std::string> frames) const {
   const Wording& wording = spec_->wordings[rule.declaration];
-  const size_t values = spec_->actions[rule.declaration].values.size();
+  const ActionDeclaration& declared = spec_->actions[rule.declaration];
+  const size_t values = declared.values.size();
   Observation output = {.kind = Observation::Kind::kOutput, .action = {rule.declaration}};
   for (size_t i = 0; i < rule.sources.size(); ++i) {
     const std::string& text = captures[rule.sources[i]];
@@ -301,11 +272,8 @@ Observation Codec::Observe(const OutputRule& rule, const Strings& captures,
     if (!absl::SimpleAtod(text, &measured) || !(std::abs(measured) < 1e100)) {
       return Fault(wording.connection, frames, "where " + Quote(text) + " is not a finite number");
     }
-    const spec::Scaling& scaling = wording.scalings[i - values];
-    const bool real =
-        !spec_->actions[output.action.declaration].bounds[i - values].variable.empty();
-    output.action.signals.push_back(real ? RealFromWire(measured, scaling)
-                                         : FromWire(measured, scaling));
+    const auto from_wire = declared.bounds[i - values].variable.empty() ? FromWire : RealFromWire;
+    output.action.signals.push_back(from_wire(measured, wording.scalings[i - values]));
   }
   return output;
 }

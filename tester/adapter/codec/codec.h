@@ -1,6 +1,13 @@
 // codec/ turns actions into text or bytes and back, by a spec's wordings, `ready` and `ignore`. It
-// does no I/O, so every transport shares it, and a spec's patterns can be checked before anything
-// starts. binary.h has frames and byte patterns, and scaling.h the units of real signals.
+// is what lets a program be tested as it is: the spec says how an action looks on the wire, and the
+// program needs no adapter of its own. binary.h has frames and byte patterns, and scaling.h the
+// units of real signals.
+//
+// A codec does no I/O and keeps no state; what a run must remember is in the caller's Echoes. So
+// pipes, sockets, terminals and a network's nodes all share it, and every pattern is checked before
+// anything starts. Numbers pass between patterns and actions as text, so that a regular
+// expression's group and a binary field are read by the same code. Output that matches nothing is
+// a fault unless the spec ignores it, since dropping it in silence could pass a wrong program.
 #ifndef TESTER_ADAPTER_CODEC_CODEC_H_
 #define TESTER_ADAPTER_CODEC_CODEC_H_
 
@@ -35,6 +42,10 @@ struct Echoes {
   std::map<size_t, Captures> by_connection;
   Captures latest;
 };
+
+// `word` and the action's fixed indices, as in "appr[2]". Indices that travel as values are left
+// out.
+std::string WithFixedIndices(std::string word, const online::ActionDeclaration& declared);
 
 class Codec {
  public:
@@ -74,17 +85,6 @@ class Codec {
  private:
   using Pattern = std::shared_ptr<const re2::RE2>;
 
-  // Literal text, and then a value, a signal or an echo if there is a name.
-  struct Piece {
-    std::string text;
-    std::string name;
-  };
-
-  struct InputRule {
-    std::vector<Piece> pieces;
-    std::optional<BytePattern> bytes;
-  };
-
   // Its captures are the groups of all its lines, or else its fields.
   struct OutputRule {
     int declaration = -1;  // -1 for what is ignored.
@@ -97,14 +97,13 @@ class Codec {
   absl::Status AddInput(int declaration);
   absl::Status AddOutput(int declaration);
   absl::Status AddIgnored(size_t connection);
-  absl::Status CheckName(int declaration, const std::string& name, const std::string& place) const;
   online::Observation Observe(const OutputRule& rule, const std::vector<std::string>& captures,
                               std::span<const std::string> frames) const;
   online::Observation Fault(size_t connection, std::span<const std::string> frames,
                             const std::string& why) const;
 
   std::shared_ptr<const spec::Spec> spec_;
-  std::vector<InputRule> inputs_;                 // By declaration.
+  std::vector<BytePattern> inputs_;               // By declaration.
   std::vector<std::vector<OutputRule>> outputs_;  // By connection, with the ignored ones last.
   Pattern ready_;
 };

@@ -33,10 +33,10 @@ inline online::Interval RealFromWire(double measured, const spec::Scaling& scali
   online::Interval ends = FromWire(measured, scaling);
   if (WithoutNoise(measured) == measured || scaling.error > std::abs(measured) * 1e-12) return ends;
   const double step = std::pow(10, std::floor(std::log10(std::abs(measured * scaling.scale))) - 14);
-  if (ends.low > (measured - scaling.error) * scaling.scale)
-    ends.low = WithoutNoise(ends.low - step);
-  if (ends.high < (measured + scaling.error) * scaling.scale)
-    ends.high = WithoutNoise(ends.high + step);
+  const double low = (measured - scaling.error) * scaling.scale;
+  const double high = (measured + scaling.error) * scaling.scale;
+  if (ends.low > low) ends.low = WithoutNoise(ends.low - step);
+  if (ends.high < high) ends.high = WithoutNoise(ends.high + step);
   return ends;
 }
 
@@ -45,16 +45,16 @@ struct WireValue {
   double meaning = 0;  // In the model's units.
 };
 
-// The value in `offered` that is nearest to `wanted` among those that the wire can carry, in
-// `field` or, without one, as text.
+// The value in `offered` that is nearest to `wanted` among those that the wire can carry in
+// `field`. One of bytes takes it as text.
 inline std::optional<WireValue> ToWire(double wanted, online::Interval offered,
                                        const spec::Scaling& scaling,
-                                       const BytePattern::Field* field) {
+                                       const BytePattern::Field& field) {
   using Type = BytePattern::Field::Type;
-  if (field != nullptr && field->type == Type::kFloat && field->bits == 64) {
+  if (field.type == Type::kFloat && field.bits == 64) {
     return WireValue{absl::StrFormat("%.17g", wanted / scaling.scale), wanted};
   }
-  if (field != nullptr && field->type == Type::kFloat) {
+  if (field.type == Type::kFloat) {
     const auto nearest = static_cast<float>(wanted / scaling.scale);
     for (const float sent :
          {nearest, std::nextafter(nearest, INFINITY), std::nextafter(nearest, -INFINITY)}) {
@@ -64,7 +64,7 @@ inline std::optional<WireValue> ToWire(double wanted, online::Interval offered,
     }
     return std::nullopt;
   }
-  const int decimals = field == nullptr || field->type == Type::kBytes ? scaling.decimals : 0;
+  const int decimals = field.type == Type::kBytes ? scaling.decimals : 0;
   const double power = std::pow(10, decimals);
   const auto steps = [&](double value) { return WithoutNoise(value * power / scaling.scale); };
   const double least = std::ceil(steps(offered.low));

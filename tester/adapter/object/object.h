@@ -1,6 +1,11 @@
-// object/ is the adapter for code in the tester's own process. Nothing can intercept such code's
-// calls, so it asks for its timers by itself, and the clock is a discrete-event simulation that
-// moves only between calls into the object. A subclass hands the object its inputs.
+// object/ is the adapter for code in the tester's own process, as the library's TestObject() tests
+// it. The shim serves whole processes, and would take over the tester's and the caller's threads
+// too. So there is no world here: the object asks for its timers by itself, and the clock is a
+// discrete-event simulation that moves only between calls into the object. Its code thus takes no
+// time, every stamp is exact, and a run needs no process and no system call.
+//
+// This class is the clock. A subclass hands the object its inputs and takes its outputs, since only
+// a front end knows the types that the user's code has for them.
 #ifndef TESTER_ADAPTER_OBJECT_OBJECT_H_
 #define TESTER_ADAPTER_OBJECT_OBJECT_H_
 

@@ -64,22 +64,17 @@ class Checker {
     for (const Send& send : sends_) sent.push_back(send.event);
     std::vector<int> received;
     for (const auto& [event, charts] : listeners_) received.push_back(event);
-    for (EventFinding& finding : findings_) {
+    std::vector<EventFinding> kept;
+    for (EventFinding finding : findings_) {
       const bool is_unsent = finding.kind == EventFinding::Kind::kNeverSent;
-      finding.near_miss = Nearest(finding.event, LooseEndsFor(finding));
-      finding.near_miss_is_loose = finding.near_miss != kNone;
+      std::optional<std::string> meant = Nearest(finding.event, LooseEndsFor(finding));
+      finding.near_miss_is_loose = meant.has_value();
       // Outputs such as "lock" are often close to inputs such as "unlock", and no slips.
-      if (finding.near_miss == kNone && finding.is_certain) {
-        finding.near_miss = Nearest(finding.event, is_unsent ? sent : received);
-      }
-      if (finding.near_miss == kNone) continue;
-      absl::StrAppend(&finding.message, "; did you mean '", design_.events[finding.near_miss].name,
-                      "'?");
+      if (!meant && finding.is_certain) meant = Nearest(finding.event, is_unsent ? sent : received);
+      if (meant) absl::StrAppend(&finding.message, "; did you mean '", *meant, "'?");
+      if (meant || finding.is_certain) kept.push_back(std::move(finding));
     }
-    std::erase_if(findings_, [](const EventFinding& finding) {
-      return !finding.is_certain && finding.near_miss == kNone;
-    });
-    return std::move(findings_);
+    return kept;
   }
 
  private:
@@ -95,13 +90,12 @@ class Checker {
     return events;
   }
 
-  int Nearest(int event, const std::vector<int>& candidates) const {
+  std::optional<std::string> Nearest(int event, const std::vector<int>& candidates) const {
     std::vector<std::string> names;
     for (const int other : candidates) {
       if (other != event) names.push_back(design_.events[other].name);
     }
-    const std::optional<std::string> nearest = text::NearestName(design_.events[event].name, names);
-    return nearest ? FindNamed(design_.events, *nearest) : kNone;
+    return text::NearestName(design_.events[event].name, names);
   }
 
   void Add(EventFinding finding) {

@@ -14,11 +14,10 @@ struct EventFinding {
 
   Kind kind = Kind::kNeverReceived;
   int event = kNone;
-  std::string place;      // Of the first send or trigger.
-  int near_miss = kNone;  // The event that was probably meant.
+  std::string place;  // Of the first send or trigger.
 
   // False if the event was taken for an input or output only because none are declared. It is then
-  // reported only for its near miss, and should be a warning.
+  // reported only for its near miss, the event that was probably meant, and should be a warning.
   bool is_certain = true;
 
   // It is about a declared input or output. An output that is never sent may be one that is

@@ -350,26 +350,25 @@ class Compiler {
 }  // namespace
 
 Trigger Normalised(Trigger trigger) {
-  if (trigger.kind == Trigger::Kind::kAny) return trigger;
+  using enum Trigger::Kind;
+  if (trigger.kind == kAny) return trigger;
   const std::string written(absl::StripAsciiWhitespace(trigger.text.text));
   const std::vector<Token> tokens = Tokenize(written);
-  // In a condition such as "tm > 3", the word is a variable.
-  const bool is_operand = trigger.kind == Trigger::Kind::kChange && tokens.size() > 1 &&
-                          !tokens[0].Is("when") && tokens[1].kind == Token::Kind::kSymbol;
-  const bool has_argument =
-      tokens.size() > 1 &&
-      ((trigger.kind != Trigger::Kind::kEvent && !is_operand) ||
-       tokens[1].kind == Token::Kind::kNumber || (tokens[1].Is("(") && tokens.size() > 3));
-  if (has_argument && tokens[0].Is({"after", "tm", "at", "when"})) {
-    trigger.kind = tokens[0].Is({"when"}) ? Trigger::Kind::kChange
-                   : tokens[0].Is({"at"}) ? Trigger::Kind::kAt
-                                          : Trigger::Kind::kAfter;
-    trigger.text.text = std::string(Unwrapped(Tokens(tokens).subspan(1)));
-  } else if (trigger.kind == Trigger::Kind::kEvent) {
-    trigger.text.text = std::string(absl::StripSuffix(written, "()"));
-  } else {
-    trigger.text.text = std::string(Unwrapped(tokens));
+  Tokens argument = tokens;
+  if (tokens.size() > 1 && tokens[0].Is({"after", "tm", "at", "when"})) {
+    const Trigger::Kind named = tokens[0].Is("when") ? kChange : tokens[0].Is("at") ? kAt : kAfter;
+    const bool is_plain =
+        tokens[1].kind == Token::Kind::kNumber || (tokens[1].Is("(") && tokens.size() > 3);
+    // In a condition such as "tm > 3", the word is a variable.
+    const bool is_operand =
+        trigger.kind == kChange && named != kChange && tokens[1].kind == Token::Kind::kSymbol;
+    if (is_plain || (trigger.kind != kEvent && !is_operand)) {
+      trigger.kind = named;
+      argument.remove_prefix(1);
+    }
   }
+  trigger.text.text =
+      std::string(trigger.kind == kEvent ? absl::StripSuffix(written, "()") : Unwrapped(argument));
   return trigger;
 }
 

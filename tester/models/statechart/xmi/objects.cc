@@ -58,6 +58,7 @@ std::vector<Slot> FirstValuesOf(const Element& instance, const Element& base) {
 }
 
 bool IsQueue(const Element& element) { return HasStereotype(element, "queue"); }
+bool IsCreated(const Element& element) { return HasStereotype(element, "created"); }
 
 bool IsPackage(const Element& element) { return element.Is("Package") || element.Is("Model"); }
 
@@ -102,14 +103,13 @@ class ObjectReader {
     for (const Classifier& classifier : classifiers) {
       const Element type = classifier.element;
       const std::vector<Element> instances = instances_[type];
-      const bool is_created = HasStereotype(type, "created");
-      if (classifier.has_several_machines && (is_created || !instances.empty())) {
+      if (classifier.has_several_machines && (IsCreated(type) || !instances.empty())) {
         type.Refuse(type.Describe(), " has several state machines, so its objects ",
                     "need one of them to be its classifier behaviour");
       }
       design_.charts[classifier.chart].queue = QueueAround(type);
       for (const Element& instance : instances) AddObject(instance, classifier);
-      if (instances.empty() && is_created) AddObject({}, classifier);
+      if (instances.empty() && IsCreated(type)) AddObject({}, classifier);
       SetInitialValues(instances, classifier);
     }
   }
@@ -188,14 +188,13 @@ class ObjectReader {
   }
 
   void AddObject(const Element& instance, const Classifier& classifier) {
-    const Element type = classifier.element;
-    const Element& declared = instance ? instance : type;
+    const Element& declared = instance ? instance : classifier.element;
     Object object = {
         .name = instance.name().empty() ? design_.charts[classifier.chart].name : instance.name(),
         .place = declared.place(),
         .chart = classifier.chart,
         .queue = QueueAround(instance),
-        .runs_at_start = !HasStereotype(instance, "created") && !HasStereotype(type, "created"),
+        .runs_at_start = !IsCreated(instance) && !IsCreated(classifier.element),
     };
     const std::optional<Text> count =
         object.runs_at_start ? std::nullopt : TagOf(declared, "count");

@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
+#include "tester/text/scanner.h"
 #include "tester/text/source.h"
 #include "tester/tron/wire.h"
 #include "vclock/base/status_macros.h"
@@ -54,8 +55,15 @@ absl::Status ScriptReader::ErrorAt(int64_t line, absl::string_view message) cons
 }
 
 bool ScriptReader::HasCommand() const {
-  return exhausted_ || !status_.ok() || bytes_.size() - next_ >= kBlock ||
-         bytes_.find(';', next_) != std::string::npos;
+  const absl::string_view rest = absl::string_view(bytes_).substr(next_);
+  if (exhausted_ || !status_.ok() || rest.size() >= kBlock) return true;
+
+  // A semicolon in a comment ends no command.
+  for (size_t end = 0; (end = rest.find(';', end)) != absl::string_view::npos;) {
+    const auto tokens = text::Scan({.comments = true, .tolerant = true}, rest.substr(0, ++end));
+    if (!tokens.empty() && tokens.back().Is(";")) return true;
+  }
+  return false;
 }
 
 void ScriptReader::Fetch() {
@@ -133,8 +141,9 @@ std::string ScriptReader::Span(bool (*belongs)(unsigned char)) {
   for (; Peek() != kEnd && belongs(Peek()); Skip()) {
     last_line_ = line_;
     text += static_cast<char>(Peek());
-    if (text.size() > kLongestWord)
+    if (text.size() > kLongestWord) {
       Fail(absl::StrCat("a word has over ", kLongestWord, " letters"));
+    }
   }
   return text;
 }

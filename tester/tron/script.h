@@ -1,6 +1,6 @@
 // Reads TraceAdapter's preamble and script, which are also the driver log, in TRON's forms 1.4 and
 // 1.5. It reads no further than it must, since a script may be an endless pipe whose writer waits
-// for the tester. So it works on bytes, and not on the tokens of text::Scan(), which needs the
+// for the tester. So it parses bytes, and not the tokens of text::Scan(), which needs the
 // whole text.
 #ifndef TESTER_TRON_SCRIPT_H_
 #define TESTER_TRON_SCRIPT_H_

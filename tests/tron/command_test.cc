@@ -251,6 +251,20 @@ TEST_F(Command, ALiveScriptIsNotBlamedForAStall) {
                    3, {"the host stalled"}));
 }
 
+TEST_F(Command, TimePassesAfterASemicolonInALiveScriptsComment) {
+  Relax();
+  Change({{"Busy { x <= 3 }", "Busy"}, {"guard x >= 2;", "guard x >= 200;"}});
+  const std::string script = R"(mkfifo script; "$@" <script & exec >script
+      echo 'input ping(asked); output pong(answered); precision 1000; timeout 60000;'
+      echo 'delay 1.0; input ping(3); /* It waits; */ // then; it answers.'
+      until grep -q 'ping(3)' driver.log; do sleep 0.01; done
+      sleep 0.4; echo 'output pong(3); stop;'; wait $!)";
+  const Words tester = Tron({"-D", log_, "-I", "TraceAdapter", model_, "--", "-m"});
+  EXPECT_TRUE(Ends(Execute(Words{"sh", "-c", script, "sh"} + tester, {.directory = folder_.path()}),
+                   3, {"the recording stops"}));
+  EXPECT_TRUE(Contains(ReadFile(log_), "output pong(3);"));
+}
+
 TEST_F(Command, ALibraryRunsOnTheHostClock) {
   Relax();
   Change({{"Busy { x <= 3 }", "Busy"}, {"guard x >= 2;", ""}, {"guard x >= 1;", ""}});

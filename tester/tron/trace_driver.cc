@@ -204,12 +204,15 @@ class TraceDriver : public Driver {
     return absl::OkStatus();
   }
 
-  bool Expects(const Action& input) const {
-    return std::ranges::any_of(command_->expectations, [&](const Expectation& expected) {
-      const std::optional<When>& when = expected.when;
-      return (!expected.action || expected.action == input) &&
+  // Drops the first input that has come, if the command expects it.
+  bool TakeExpectedInput() {
+    const bool taken = std::ranges::any_of(command_->expectations, [&](const Expectation& one) {
+      const auto& [action, when] = one;
+      return (!action || action == inputs_.front()) &&
              (!when || (when->first.From(begun_) <= now_ && now_ <= when->last.From(begun_)));
     });
+    if (taken) inputs_.pop_front();
+    return taken;
   }
 
   // Goes on with the command up to `time`, and says whether it is over.
@@ -218,11 +221,8 @@ class TraceDriver : public Driver {
     read_ = read_ || !inputs_.empty();
     if (command_->kind == Kind::kInput) return ContinueInput(time);
     if (!inputs_.empty()) {
-      const bool expected = Expects(inputs_.front());
-      if (expected) inputs_.pop_front();
-
       // One that comes just as a delay ends may be meant for the next command.
-      if (expected || due_ == now_) return true;
+      if (TakeExpectedInput() || due_ == now_) return true;
       return Complain(absl::StrCat("the script did not expect the input ",
                                    signature_.Label(inputs_.front()), " at ",
                                    FormatDuration(now_)));
@@ -234,10 +234,8 @@ class TraceDriver : public Driver {
   }
 
   absl::StatusOr<bool> ContinueInput(Duration time) {
-    while (!inputs_.empty()) {
-      const bool expected = Expects(inputs_.front());
-      inputs_.pop_front();
-      if (expected) return true;
+    for (; !inputs_.empty(); inputs_.pop_front()) {
+      if (TakeExpectedInput()) return true;
     }
     Duration last = now_;
     for (const Expectation& expected : command_->expectations) {

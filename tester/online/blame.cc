@@ -63,21 +63,14 @@ std::optional<std::string> StallBehind(const RunSoFar& run, const Result& failur
   return overtaken ? std::optional(DescribeStall(stall.length)) : std::nullopt;
 }
 
+// The program answers for these. Any other cause makes a run inconclusive.
+constexpr Cause kFailures[] = {Cause::kWrongOutput, Cause::kWrongValues, Cause::kEarlyOutput,
+                               Cause::kLateOutput,  Cause::kSilence,     Cause::kFault,
+                               Cause::kForbidden};
+
 Verdict VerdictOf(Cause cause) {
-  switch (cause) {
-    case Cause::kNone:
-      return Verdict::kPass;
-    case Cause::kWrongOutput:
-    case Cause::kWrongValues:
-    case Cause::kEarlyOutput:
-    case Cause::kLateOutput:
-    case Cause::kSilence:
-    case Cause::kFault:
-    case Cause::kForbidden:
-      return Verdict::kFail;
-    default:
-      return Verdict::kInconclusive;
-  }
+  if (cause == Cause::kNone) return Verdict::kPass;
+  return std::ranges::count(kFailures, cause) > 0 ? Verdict::kFail : Verdict::kInconclusive;
 }
 
 }  // namespace

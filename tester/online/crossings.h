@@ -25,16 +25,13 @@ class Crossings {
   using Stages = std::vector<States>;
 
   // `space` must outlive this.
-  Crossings(Space& space, const Timing& timing) : space_(space), timing_(timing) {}
+  explicit Crossings(Space& space) : space_(space), timing_(space.timing()) {}
 
   const Stages& before() const { return before_; }
 
   // Drops those that no event at `stamp` can cross.
   void Expire(Duration stamp) {
-    const Duration overlap =
-        timing_.events_may_cross
-            ? (2 * timing_.tolerance) + timing_.input_transit.most + timing_.output_transit.most
-            : Duration::zero();
+    const Duration overlap = timing_.events_may_cross ? timing_.Width() : Duration::zero();
     const auto is_old = [&](const Event& input) { return input.time + overlap < stamp; };
     Drop(std::ranges::find_if_not(inputs_, is_old) - inputs_.begin());
   }
@@ -76,7 +73,7 @@ class Crossings {
   }
 
   Space& space_;
-  Timing timing_;
+  const Timing& timing_;
   std::vector<Event> inputs_;
   Stages before_;
   Stages tried_;

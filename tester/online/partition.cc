@@ -1,6 +1,7 @@
 #include "tester/online/partition.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "absl/strings/ascii.h"
@@ -11,15 +12,6 @@ namespace lockstep::online {
 namespace {
 
 constexpr size_t kMostInconsistencies = 3;
-
-bool Sends(const Interface& interface, const model::Process& process, Direction direction) {
-  return std::ranges::any_of(process.edges, [&](const model::Edge& edge) {
-    return edge.direction == model::Direction::kSend &&
-           std::ranges::any_of(edge.channels, [&](int channel) {
-             return interface.DirectionOf(channel) == direction;
-           });
-  });
-}
 
 // Such an edge never fires, so a program that follows it would fail.
 void WarnOfForgottenOutputs(const Interface& interface, Partition& partition) {
@@ -127,16 +119,17 @@ bool Partition::HasEnvironment() const { return std::ranges::count(environment, 
 absl::StatusOr<Partition> InferPartition(const Interface& interface,
                                          SignalFlow::Carriers carriers) {
   const model::Model& model = interface.model();
-  for (const model::Process& process : model.processes) {
-    if (Sends(interface, process, Direction::kInput) &&
-        Sends(interface, process, Direction::kOutput)) {
-      return absl::InvalidArgumentError(absl::StrCat(
-          model.file, ": the process ", process.name,
-          " sends both an input and an output, so it is on neither side; check the spec's "
-          "directions, or name the environment's processes with environment = [...]"));
-    }
+  const SignalFlow flow(interface, carriers);
+  std::map<int, Direction> sent;  // By process.
+  for (const SignalFlow::Link& link : flow.links()) {
+    if (!link.writes || !link.direction) continue;
+    if (sent.try_emplace(link.process, *link.direction).first->second == link.direction) continue;
+    return absl::InvalidArgumentError(absl::StrCat(
+        model.file, ": the process ", model.processes[link.process].name,
+        " sends both an input and an output, so it is on neither side; check the spec's "
+        "directions, or name the environment's processes with environment = [...]"));
   }
-  return Checked(interface, SignalFlow(interface, carriers));
+  return Checked(interface, flow);
 }
 
 absl::StatusOr<Partition> NamePartition(const Interface& interface,

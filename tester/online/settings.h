@@ -65,6 +65,9 @@ struct Timing {
     return {-output_transit.most - tolerance, -output_transit.least + tolerance};
   }
 
+  // From the first time that an output's stamp stands for to the last that an input's does.
+  Duration Width() const { return (2 * tolerance) + input_transit.most + output_transit.most; }
+
   // By how much an input's last stamp is earlier than an output's, for the same deadline.
   Duration Skew() const { return input_transit.least + output_transit.most; }
 

@@ -42,10 +42,10 @@ std::set<Link> FindLinks(const Interface& interface) {
     for (const model::Edge& edge : model.processes[process].edges) {
       bool observable = !edge.channels.empty();
       for (const int channel : edge.channels) {
-        const bool declared = interface.DirectionOf(channel).has_value();
-        links.insert(
-            {process, channels + channel, edge.direction == model::Direction::kSend, declared});
-        observable = observable && declared;
+        const std::optional<Direction> direction = interface.DirectionOf(channel);
+        const bool sends = edge.direction == model::Direction::kSend;
+        links.insert({process, channels + channel, sends, direction.has_value(), direction});
+        observable = observable && direction;
       }
       touch(edge.footprint, observable);
     }
@@ -80,7 +80,7 @@ SignalFlow::SignalFlow(const Interface& interface)
 }
 
 SignalFlow::SignalFlow(const Interface& interface, Carriers carriers) : SignalFlow(interface) {
-  Seed(interface);
+  Seed();
   Spread(Side::kEnvironment, carriers);
   Spread(Side::kProgram, Carriers::kChannelsAndData);
   MarkShared();
@@ -97,25 +97,18 @@ SignalFlow::SignalFlow(const Interface& interface, const semantics::ProcessSet& 
 }
 
 // Anyone may listen to a broadcast, so sending says more than receiving.
-void SignalFlow::Seed(const Interface& interface) {
-  struct Rule {
-    bool sends;
-    Direction direction;
-    Side side;
-    const char* words;
-  };
-  for (const Rule rule :
-       {Rule{true, Direction::kOutput, Side::kProgram, " sends the output '"},
-        Rule{true, Direction::kInput, Side::kEnvironment, " sends the input '"},
-        Rule{false, Direction::kInput, Side::kProgram, " receives the input '"},
-        Rule{false, Direction::kOutput, Side::kEnvironment, " receives the output '"}}) {
+void SignalFlow::Seed() {
+  using enum Direction;
+  for (const auto& [sends, direction] :
+       {std::pair(true, kOutput), {true, kInput}, {false, kInput}, {false, kOutput}}) {
     for (const Link& link : links_) {
       Node& process = nodes_[link.process];
-      if (process.side != Side::kNeither || nodes_[link.node].kind != Kind::kChannel) continue;
-      const int channel = link.node - static_cast<int>(processes_);
-      if (link.writes != rule.sends || interface.DirectionOf(channel) != rule.direction) continue;
-      process.side = rule.side;
-      process.reason = absl::StrCat(process.name, rule.words, nodes_[link.node].name, "'");
+      if (process.side != Side::kNeither || link.writes != sends || link.direction != direction)
+        continue;
+      process.side = sends == (direction == kInput) ? Side::kEnvironment : Side::kProgram;
+      process.reason =
+          absl::StrCat(process.name, sends ? " sends the " : " receives the ",
+                       direction == kInput ? "input '" : "output '", nodes_[link.node].name, "'");
     }
   }
 }

@@ -4,6 +4,7 @@
 #ifndef TESTER_ONLINE_SIGNAL_FLOW_H_
 #define TESTER_ONLINE_SIGNAL_FLOW_H_
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,8 +33,9 @@ class SignalFlow {
   struct Link {
     int process = 0;
     int node = 0;
-    bool writes = false;      // Or sends; otherwise it reads or receives.
-    bool observable = false;  // It happens only with inputs and outputs.
+    bool writes = false;                 // Or sends; otherwise it reads or receives.
+    bool observable = false;             // It happens only with inputs and outputs.
+    std::optional<Direction> direction;  // Of a channel that is one of those.
 
     friend auto operator<=>(const Link&, const Link&) = default;
   };
@@ -58,7 +60,7 @@ class SignalFlow {
  private:
   explicit SignalFlow(const Interface& interface);
 
-  void Seed(const Interface& interface);
+  void Seed();
   void Spread(Side side, Carriers carriers);
   void MarkShared();
   std::vector<std::string> Chain(int process) const;

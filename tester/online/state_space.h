@@ -44,6 +44,7 @@ struct Lookahead {
   States states;
   bool has_moved = false;  // They begin later than the last event.
   std::optional<Duration> deadline;
+  bool inputs_are_in_doubt = false;  // One was given that only approximate states may allow.
 };
 
 // Beyond these, a state space answers those questions of the views that depend on the kind of

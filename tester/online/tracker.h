@@ -34,10 +34,9 @@ class TrackerOver : public Tracker {
  public:
   using States = Space::States;
 
-  // The state space is made from `timing` and `rest`.
-  template <typename... Rest>
-  explicit TrackerOver(const Timing& timing, Rest&&... rest)
-      : timing_(timing), space_(timing, std::forward<Rest>(rest)...), crossings_(space_, timing) {
+  // The state space is made from these.
+  template <typename... Arguments>
+  explicit TrackerOver(Arguments&&... arguments) : space_(std::forward<Arguments>(arguments)...) {
     interface_ = &space_.interface();
     reach_ = space_.stamps().reach();
     free_variables_ = space_.free_variables();
@@ -46,7 +45,7 @@ class TrackerOver : public Tracker {
   TrackerOver(const TrackerOver&) = delete;
   TrackerOver& operator=(const TrackerOver&) = delete;
 
-  const Timing& timing() const { return timing_; }
+  const Timing& timing() const { return space_.timing(); }
   Space& space() { return space_; }
   const States& states() const { return ahead_.states; }
   States StatesAt(Duration stamp) const { return space_.At(states(), stamp); }
@@ -150,7 +149,7 @@ class TrackerOver : public Tracker {
   }
 
   std::optional<std::string> Excuse(const Result& /*failure*/, Duration /*watched*/) override {
-    if (!space_.inputs_are_in_doubt()) return std::nullopt;
+    if (!ahead_.inputs_are_in_doubt) return std::nullopt;
     return "after inputs that the environment may not be able to give";
   }
 
@@ -215,9 +214,8 @@ class TrackerOver : public Tracker {
     return last;
   }
 
-  Timing timing_;
   Space space_;
-  Crossings<Space> crossings_;
+  Crossings<Space> crossings_{space_};
   Lookahead<States> ahead_;
 
   // Each takes a search, so it is worked out on demand.

@@ -15,10 +15,6 @@ using vclock::Duration;
 // The tester has watched a silence for at least this long after its deadline.
 constexpr Duration kWatched = std::chrono::seconds(1);
 
-Duration WidthOfAStamp(const online::Timing& timing) {
-  return (2 * timing.tolerance) + timing.input_transit.most + timing.output_transit.most;
-}
-
 bool ReadsAClock(const online::ActionDeclaration& declared) {
   return declared.direction == online::Direction::kInput &&
          std::ranges::any_of(declared.bounds,
@@ -49,14 +45,14 @@ bool MayHaveRunSince(vclock::Duration since, const model::Outline::UnreadAction&
 std::unique_ptr<StopwatchRecheck> StopwatchRecheck::For(const Setup& setup,
                                                         const online::Settings& settings) {
   const bool matters = setup.format->is_timed() && setup.model->has_stopwatches &&
-                       WidthOfAStamp(settings.timing) > Duration::zero() &&
+                       settings.timing.Width() > Duration::zero() &&
                        std::ranges::any_of(setup.spec.actions, ReadsAClock);
   return matters ? std::make_unique<StopwatchRecheck>(setup, settings) : nullptr;
 }
 
 StopwatchRecheck::StopwatchRecheck(const Setup& setup, const online::Settings& settings)
     : tracker_(setup.interface, setup.partition, settings.timing, settings.max_states),
-      leeway_of_an_event_(static_cast<double>(WidthOfAStamp(settings.timing).count()) *
+      leeway_of_an_event_(static_cast<double>(settings.timing.Width().count()) *
                           static_cast<double>(settings.timing.unit.divisor) /
                           static_cast<double>(settings.timing.unit.nanoseconds)) {}
 
@@ -88,7 +84,7 @@ void StopwatchRecheck::Review(online::Result& result) {
 
 void ExcuseUnreadActions(const Setup& setup, const online::Timing& timing, online::Result& result) {
   if (setup.model->outline == nullptr || !BlamesAnExtraOutput(result)) return;
-  const vclock::Duration since = result.time - WidthOfAStamp(timing) - result.doubt;
+  const vclock::Duration since = result.time - timing.Width() - result.doubt;
   for (const model::Outline::UnreadAction& action : setup.model->outline->unread_actions) {
     if (!MayHaveRunSince(since, action, setup.interface, result)) continue;
     return Withdraw(result, Cause::kDoubt,

@@ -243,17 +243,12 @@ std::optional<States> Explorer::Explore(const States& from, const ExploreOptions
   return std::move(frontier).Take();
 }
 
-States Explorer::At(States states, Duration stamp, Window spread) const {
-  std::erase_if(states, [&](State& state) { return !stamps_.KeepAt(state.region, stamp, spread); });
-  return states;
-}
-
 Firings Explorer::FiringsOn(std::span<const State> states, int label, Rules rules) {
   Firings firings;
   for (const State& state : states) {
     for (const Transition& transition : dynamics_.Transitions(state.locations, label, rules)) {
       Firing firing = {state, &transition};
-      if (firing.from.region.Keep(transition.enabled)) firings.push_back(std::move(firing));
+      if (firing.region.Keep(transition.enabled)) firings.push_back(std::move(firing));
     }
   }
   return firings;
@@ -261,11 +256,12 @@ Firings Explorer::FiringsOn(std::span<const State> states, int label, Rules rule
 
 States Explorer::After(Firings firings) {
   States states;
-  for (auto& [state, transition] : firings) {
-    if (!state.region.Jump(transition->relation, transition->assigned)) continue;
-    state.locations = transition->target;
-    for (const size_t edge : transition->edges) state.taken.Add(edge);
-    states.push_back(std::move(state));
+  for (Firing& firing : firings) {
+    const Transition& transition = *firing.transition;
+    if (!firing.region.Jump(transition.relation, transition.assigned)) continue;
+    firing.locations = transition.target;
+    for (const size_t edge : transition.edges) firing.taken.Add(edge);
+    states.push_back(std::move(static_cast<State&>(firing)));
   }
   return states;
 }

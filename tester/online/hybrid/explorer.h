@@ -27,9 +27,8 @@ inline bool Includes(const State& outer, const State& inner) {
 }
 inline bool IsClean(const State& state) { return state.clean; }
 
-// A transition that is about to be taken, from the part of a state that can take it.
-struct Firing {
-  State from;
+// The part of a state that is about to take a transition.
+struct Firing : State {
   const Transition* transition = nullptr;
 };
 using Firings = std::vector<Firing>;
@@ -71,9 +70,6 @@ class Explorer {
   // How many states the last search took, and if it gave up, the stamp that it had got to.
   size_t last_cost() const { return last_cost_; }
   Duration last_progress() const { return last_progress_; }
-
-  // The parts of `states` that hold at `stamp`.
-  States At(States states, Duration stamp, Window spread) const;
 
   Firings FiringsOn(std::span<const State> states, int label, Rules rules);
   static States After(Firings firings);

@@ -3,26 +3,28 @@
 #include "tester/online/hybrid/space.h"
 
 namespace lockstep::hybrid {
+namespace {
 
-Firings NominalRuns::Nearest(Firings firings, Duration stamp, Window spread) const {
-  const Stamps& stamps = explorer_.stamps();
+// The parts that hold as near to `stamp` as any does, within its spread.
+template <typename State>
+std::vector<State> Nearest(const Stamps& stamps, std::vector<State> states, Duration stamp,
+                           Window spread) {
   std::optional<Duration> least;
-  for (const Firing& firing : firings) {
-    const Window times = stamps.Of(firing.from.region, {});
+  for (const State& state : states) {
+    const Window times = stamps.Of(state.region, {});
     const Window offsets = spread.Within({times.first - stamp, times.last - stamp});
     if (offsets.empty()) continue;
     const Duration offset = std::clamp(Duration::zero(), offsets.first, offsets.last);
     if (!least || abs(offset) < abs(*least)) least = offset;
   }
-  std::erase_if(firings, [&](Firing& firing) {
-    return !least || !stamps.KeepAt(firing.from.region, stamp + *least, {});
-  });
-  return firings;
+  return least ? stamps.At(std::move(states), stamp + *least, {}) : std::vector<State>();
 }
 
+}  // namespace
+
 Firings NominalRuns::FiringsAt(const Action& action, Duration stamp) {
-  return Nearest(explorer_.FiringsOn(states_, stepper_.LabelOf(action), Rules::kWhole), stamp,
-                 stepper_.SpreadOf(action));
+  Firings firings = explorer_.FiringsOn(states_, stepper_.LabelOf(action), Rules::kWhole);
+  return Nearest(stepper_.stamps(), std::move(firings), stamp, stepper_.SpreadOf(action));
 }
 
 void NominalRuns::Take(const Action& action, Duration stamp, const States& tolerated) {
@@ -32,7 +34,7 @@ void NominalRuns::Take(const Action& action, Duration stamp, const States& toler
 }
 
 void NominalRuns::MoveTo(Duration stamp, Window spread, const States& tolerated) {
-  Continue(explorer_.At(states_, stamp, spread), stamp, spread, tolerated);
+  Continue(stepper_.stamps().At(states_, stamp, spread), stamp, spread, tolerated);
 }
 
 // A breach that the tolerance has pardoned must not come back through the values of later inputs.
@@ -40,14 +42,9 @@ void NominalRuns::Continue(States states, Duration stamp, Window spread, const S
   const bool clean = std::ranges::any_of(tolerated, &State::clean);
   const auto counts = [&](const State& state) { return state.clean || !clean; };
   if (std::ranges::none_of(states, counts)) {
-    Firings stays;
-    for (const State& state : tolerated) {
-      if (counts(state)) stays.push_back({state});
-    }
     states.clear();
-    for (Firing& stay : Nearest(std::move(stays), stamp, spread)) {
-      states.push_back(std::move(stay.from));
-    }
+    std::ranges::copy_if(tolerated, std::back_inserter(states), counts);
+    states = Nearest(stepper_.stamps(), std::move(states), stamp, spread);
   }
   states_ = states.empty() ? tolerated : explorer_.Tidied(std::move(states));
 }

@@ -40,7 +40,7 @@ Rational OnGrain(const Rational& wanted, const Range& range, const Rational& gra
 
 std::vector<Range> RangesOf(std::span<const Firing> firings, size_t variable) {
   std::vector<Range> ranges;
-  for (const Firing& firing : firings) ranges.push_back(firing.from.region.RangeOf(variable));
+  for (const Firing& firing : firings) ranges.push_back(firing.region.RangeOf(variable));
   return ranges;
 }
 
@@ -88,7 +88,7 @@ bool Readings::IsExact(const Firings& firings, const Action& action, size_t sign
   if (!exact_ || !interface_.IsGivenByTester(action) || low != high) return false;
   const Range value = Range::Point(Rational::OfDecimal(low));
   return std::ranges::any_of(firings, [&](const Firing& firing) {
-    return firing.from.region.RangeOf(VariableOf(action, signal)).Includes(value);
+    return firing.region.RangeOf(VariableOf(action, signal)).Includes(value);
   });
 }
 
@@ -97,7 +97,7 @@ void Readings::KeepSignal(Firings& firings, const Action& action, size_t signal)
                          ? Range::Point(Rational::OfDecimal(action.signals[signal].low))
                          : Meant(action, signal);
   const size_t variable = VariableOf(action, signal);
-  std::erase_if(firings, [&](Firing& one) { return !one.from.region.Keep(variable, kept); });
+  std::erase_if(firings, [&](Firing& one) { return !one.region.Keep(variable, kept); });
 }
 
 Firings Readings::Kept(Firings firings, const Action& action) const {

@@ -34,10 +34,10 @@ Range Permitted(const Network& network, size_t variable) {
 
 }  // namespace
 
-Space::Space(const online::Timing& timing, const Options& options)
-    : Deadlines(timing, options),
+Space::Space(const Options& options)
+    : Deadlines(options),
       picks_(interface(), options.values == Values::kPicked),
-      unit_(std::min(timing.UnitLength(), kLongestSpan)),
+      unit_(std::min(timing().UnitLength(), kLongestSpan)),
       span_(kLongestSpan) {
   if (options.gives_inputs && stamps().reach() > Duration::zero() &&
       others_labels_.size() < interface().channels().size()) {
@@ -54,16 +54,16 @@ States Space::Initial() {
 // An event at `stamp` may stand for a time just before it.
 States Space::AcceptSilence(const Ahead& ahead, Duration stamp) {
   const Window spread = {stamps().any().first - kNanosecond, stamps().any().last};
-  States from = explorer_.Tidied(explorer_.At(ahead.states, stamp, spread));
+  States from = explorer_.Tidied(stamps().At(ahead.states, stamp, spread));
   if (nominal_) nominal_->MoveTo(stamp, spread, from);
   return from;
 }
 
-States Space::AcceptEvent(const Ahead& ahead, const Action& action, Duration stamp, States after) {
+States Space::AcceptEvent(Ahead& ahead, const Action& action, Duration stamp, States after) {
   if (nominal_) nominal_->Take(action, stamp, after);
   if (std::ranges::none_of(after, IsClean)) breach_ = FirstBreach(ahead, {});
   const bool chosen_from_states = options_.split.HasEnvironment() || !action.signals.empty();
-  inputs_are_in_doubt_ |=
+  ahead.inputs_are_in_doubt |=
       explorer_.approximate() && chosen_from_states && interface().IsGivenByTester(action);
   picked_.reset();
   return explorer_.Tidied(std::move(after));

@@ -44,7 +44,6 @@ class NominalRuns {
   void RestrictInputs(std::vector<EnabledAction>& enabled);
 
  private:
-  Firings Nearest(Firings firings, Duration stamp, Window spread) const;
   void Continue(States states, Duration stamp, Window spread, const States& tolerated);
 
   Stepper& stepper_;
@@ -82,11 +81,11 @@ class Space : public Deadlines {
   static constexpr Duration kHeadroom = kNanosecond;
   static constexpr bool kValuesFlow = true;
 
-  Space(const online::Timing& timing, const Options& options);
+  explicit Space(const Options& options);
 
   States Initial();
   States AcceptSilence(const Ahead& ahead, Duration stamp);
-  States AcceptEvent(const Ahead& ahead, const Action& action, Duration stamp, States after);
+  States AcceptEvent(Ahead& ahead, const Action& action, Duration stamp, States after);
   Duration LookAhead(const States& from, Duration stamp, Ahead& ahead);
 
   static std::span<const int> free_variables() { return {}; }
@@ -94,7 +93,6 @@ class Space : public Deadlines {
                                      std::span<const semantics::Assignment> chosen);
   bool PickSignals(const States& states, online::Event& input, vclock::Random* random);
 
-  bool inputs_are_in_doubt() const { return inputs_are_in_doubt_; }
   void Conclude(const Ahead& ahead, const States& last, online::Result& result);
   static void ForEachLocation(const State& state, absl::FunctionRef<void(model::Part)> visit) {
     for (int i = 0; i < std::ssize(state.locations); ++i) visit({i, state.locations[i]});
@@ -109,7 +107,6 @@ class Space : public Deadlines {
   Duration unit_;
   Duration span_;  // How far to look ahead.
   std::optional<std::pair<Duration, Action>> picked_;
-  bool inputs_are_in_doubt_ = false;
 };
 
 }  // namespace lockstep::hybrid

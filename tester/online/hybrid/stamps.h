@@ -6,6 +6,7 @@
 #define TESTER_ONLINE_HYBRID_STAMPS_H_
 
 #include <algorithm>
+#include <vector>
 
 #include "tester/models/hybrid/region.h"
 #include "tester/online/settings.h"
@@ -61,6 +62,13 @@ class Stamps {
   }
   [[nodiscard]] bool KeepUntil(Region& region, Duration stamp) const {
     return region.Keep(variable_, {.high = Limit{Units(stamp + any().last)}});
+  }
+
+  // The parts of `states` that hold at `stamp`.
+  template <typename State>
+  std::vector<State> At(std::vector<State> states, Duration stamp, Window spread) const {
+    std::erase_if(states, [&](State& state) { return !KeepAt(state.region, stamp, spread); });
+    return states;
   }
 
  private:

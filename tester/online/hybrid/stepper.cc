@@ -5,9 +5,9 @@
 
 namespace lockstep::hybrid {
 
-Stepper::Stepper(const online::Timing& timing, const Options& options)
+Stepper::Stepper(const Options& options)
     : options_(options),
-      explorer_(options.split, interface(), timing, options.max_states),
+      explorer_(options.split, interface(), timing(), options.max_states),
       readings_(interface(),
                 options.values == Values::kPicked && stamps().reach() == Duration::zero()) {
   for (const int label : interface().channels()) {
@@ -19,11 +19,7 @@ Stepper::Stepper(const online::Timing& timing, const Options& options)
 
 Firings Stepper::FiringsAt(const States& states, const Action& action, Duration stamp,
                            Rules rules) {
-  Firings firings = explorer_.FiringsOn(states, LabelOf(action), rules);
-  const Window spread = SpreadOf(action);
-  std::erase_if(firings,
-                [&](Firing& one) { return !stamps().KeepAt(one.from.region, stamp, spread); });
-  return firings;
+  return stamps().At(explorer_.FiringsOn(states, LabelOf(action), rules), stamp, SpreadOf(action));
 }
 
 std::vector<EnabledAction> Stepper::EnabledOn(const States& states, const std::vector<int>& labels,
@@ -31,7 +27,7 @@ std::vector<EnabledAction> Stepper::EnabledOn(const States& states, const std::v
   std::vector<EnabledAction> enabled;
   for (const int label : labels) {
     for (const Firing& firing : explorer_.FiringsOn(states, label, rules)) {
-      const Window window = stamps().Of(firing.from.region, SpreadOf(interface().Blank(label)));
+      const Window window = stamps().Of(firing.region, SpreadOf(interface().Blank(label)));
       if (window.empty()) continue;
       interface().ForEachAction(label, {}, [&](Action action) {
         action.signals = readings_.Envelopes({&firing, 1}, action);
@@ -59,7 +55,7 @@ bool Stepper::SetVariables(const Action& input, State& state) {
 
 States Stepper::After(const States& states, const Action& action, Duration stamp, Rules rules) {
   if (options_.effect == InputEffect::kSet && interface().IsInput(action)) {
-    States set = explorer_.At(states, stamp, SpreadOf(action));
+    States set = stamps().At(states, stamp, SpreadOf(action));
     std::erase_if(set, [&](State& state) { return !SetVariables(action, state); });
     return Explorer::After(FiringsAt(set, action, stamp, rules));
   }
@@ -118,7 +114,7 @@ std::vector<Window> Stepper::MissedWindows(const States& states, const Action& o
   if (!FiringsAt(states, output, stamp, Rules::kProgram).empty()) return windows;
   Firings firings = explorer_.FiringsOn(states, LabelOf(output), Rules::kProgram);
   for (const Firing& firing : readings_.Kept(std::move(firings), output)) {
-    const Window window = stamps().Of(firing.from.region, SpreadOf(output));
+    const Window window = stamps().Of(firing.region, SpreadOf(output));
     if (!window.empty()) windows.push_back(window);
   }
   return windows;

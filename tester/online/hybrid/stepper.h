@@ -22,6 +22,7 @@ enum class InputEffect {
 struct Options {
   const SplitNetwork& split;
   const online::Interface& interface;  // To the network's drawing.
+  online::Timing timing;
   size_t max_states = 0;
   Values values = Values::kPicked;
   InputEffect effect = InputEffect::kRead;
@@ -32,11 +33,12 @@ class Stepper {
  public:
   using States = hybrid::States;
 
-  Stepper(const online::Timing& timing, const Options& options);
+  explicit Stepper(const Options& options);
 
   const absl::Status& status() const { return explorer_.status(); }
   const Options& options() const { return options_; }
   const online::Interface& interface() const { return options_.interface; }
+  const online::Timing& timing() const { return options_.timing; }
   const Stamps& stamps() const { return explorer_.stamps(); }
   const Readings& readings() const { return readings_; }
   Explorer& explorer() { return explorer_; }
@@ -66,7 +68,7 @@ class Stepper {
   // online/state_space.h describes the rest.
   Window StampsOf(const State& state) const { return stamps().Of(state.region, stamps().any()); }
   States At(const States& states, Duration stamp) const {
-    return explorer_.At(states, stamp, stamps().any());
+    return stamps().At(states, stamp, stamps().any());
   }
   States After(const States& states, const Action& action, Duration stamp, Rules rules);
   States Until(const States& states, Duration stamp) {

@@ -83,8 +83,8 @@ class CrossCheckedTracker final : public PlainTracker {
     }
     if (excuse_.empty() || lenient_has_failed_) return;
     if (!lenient_) {
-      lenient_.emplace(timing(), Options{untied ? *split_.untied : split_, interface(),
-                                         options_.max_states, options_.values, InputEffect::kSet});
+      lenient_.emplace(Options{untied ? *split_.untied : split_, interface(), timing(),
+                               options_.max_states, options_.values, InputEffect::kSet});
       lenient_->Resume(states(), stamp);
     }
     if (!lenient_->status().ok()) return;
@@ -106,9 +106,9 @@ class CrossCheckedTracker final : public PlainTracker {
 std::unique_ptr<online::Tracker> MakeTracker(const SplitNetwork& split,
                                              const online::Interface& interface,
                                              const online::Settings& settings, Values values) {
-  const Options options = {split,  interface,          settings.max_states,
-                           values, InputEffect::kRead, !settings.passive};
-  return std::make_unique<CrossCheckedTracker>(settings.timing, options);
+  return std::make_unique<CrossCheckedTracker>(Options{split, interface, settings.timing,
+                                                       settings.max_states, values,
+                                                       InputEffect::kRead, !settings.passive});
 }
 
 }  // namespace lockstep::hybrid

@@ -14,11 +14,6 @@ constexpr int64_t kUsualSpan = int64_t{1} << 20;
 constexpr size_t kBaseBudget = 128;
 constexpr size_t kBudgetPerState = 16;
 
-Duration UsualSpan(const Timing& timing) {
-  const Duration longest = LongestTime(timing.unit);
-  return timing.UnitLength() > longest / kUsualSpan ? longest : timing.UnitLength() * kUsualSpan;
-}
-
 // The ends get a quarter of the picks.
 double PickIn(Interval range, Random& random) {
   constexpr int64_t kParts = int64_t{1} << 30;
@@ -30,22 +25,21 @@ double PickIn(Interval range, Random& random) {
 
 template class TrackerOver<ZoneSpace>;
 
-ZoneSpace::ZoneSpace(const Timing& timing, const Interface& interface, const Partition& partition,
-                     size_t max_states, Purpose purpose)
-    : Stepper(interface, partition, timing, max_states, std::move(purpose)),
-      timing_(timing),
-      has_environment_(partition.HasEnvironment()),
-      span_(UsualSpan(timing)) {}
+Duration ZoneSpace::UsualSpan() const {
+  const Duration longest = LongestTime(timing().unit);
+  return timing().UnitLength() > longest / kUsualSpan ? longest
+                                                      : timing().UnitLength() * kUsualSpan;
+}
 
 States ZoneSpace::AcceptSilence(const Ahead& ahead, Duration stamp) {
   passed_an_output_ = passed_an_output_ || !EnabledOutputs(ahead.states).empty();
   return At(ahead.states, stamp);
 }
 
-States ZoneSpace::AcceptEvent(const Ahead& /*ahead*/, const Action& action, Duration /*stamp*/,
+States ZoneSpace::AcceptEvent(Ahead& ahead, const Action& action, Duration /*stamp*/,
                               States after) {
-  inputs_are_in_doubt_ |= has_environment_ && interface().IsInput(action) &&
-                          std::ranges::all_of(after, &State::approximate);
+  ahead.inputs_are_in_doubt |= has_environment() && interface().IsInput(action) &&
+                               std::ranges::all_of(after, &State::approximate);
   passed_an_output_ = false;
   return after;
 }
@@ -54,17 +48,17 @@ Duration ZoneSpace::LookAhead(const States& from, Duration stamp, Ahead& ahead) 
   const auto explore = [&](std::optional<size_t> budget) {
     return Explore(from, stamp + span_ + kNanosecond, ahead.rules, budget);
   };
-  const Duration shortest = std::min(timing_.UnitLength(), span_);
+  const Duration shortest = std::min(timing().UnitLength(), span_);
   const size_t usual_budget = kBaseBudget + (kBudgetPerState * from.size());
   std::optional<States> reached;
   for (size_t budget = usual_budget; span_ > shortest && !(reached = explore(budget));
        budget *= 2) {
-    span_ = std::max(std::min(span_ / 32, UsualSpan(timing_)), shortest);
+    span_ = std::max(std::min(span_ / 32, UsualSpan()), shortest);
   }
   if (!reached) reached = explore(std::nullopt);
   ahead.states = std::move(reached).value_or(States());
   const Duration horizon = stamp + span_;
-  if (last_cost() * 2 < usual_budget) span_ = std::min(span_ * 2, LongestTime(timing_.unit));
+  if (last_cost() * 2 < usual_budget) span_ = std::min(span_ * 2, LongestTime(timing().unit));
   return horizon;
 }
 

@@ -24,11 +24,10 @@ class ZoneSpace : public Stepper {
   static constexpr Duration kHeadroom{0};
   static constexpr bool kValuesFlow = false;
 
-  ZoneSpace(const Timing& timing, const Interface& interface, const Partition& partition,
-            size_t max_states, Purpose purpose);
+  using Stepper::Stepper;
 
   States AcceptSilence(const Ahead& ahead, Duration stamp);
-  States AcceptEvent(const Ahead& ahead, const Action& action, Duration stamp, States after);
+  States AcceptEvent(Ahead& ahead, const Action& action, Duration stamp, States after);
   Duration LookAhead(const States& from, Duration stamp, Ahead& ahead);
   DeadlineOwner OwnerOf(const Ahead& ahead);
   bool SimulatorCanMeet(const Ahead& ahead);
@@ -41,22 +40,19 @@ class ZoneSpace : public Stepper {
   static std::nullopt_t Forbidden(const Ahead& /*ahead*/, std::optional<Duration> /*stamp*/) {
     return std::nullopt;
   }
-  bool inputs_are_in_doubt() const { return inputs_are_in_doubt_; }
   void Conclude(const Ahead& ahead, States& last, Result& result) const;
   void ForEachLocation(const State& state, absl::FunctionRef<void(model::Part)> visit) const {
     model::ForEachShownLocation(interface().model(), state.discrete, visit);
   }
   std::string Describe(const State& state) const {
-    return semantics::Describe(interface().model(), state, timing_.unit.nanoseconds);
+    return semantics::Describe(interface().model(), state, timing().unit.nanoseconds);
   }
 
  private:
+  Duration UsualSpan() const;
   bool RestsOnApproximation(const States& states, Duration stamp) const;
 
-  Timing timing_;
-  bool has_environment_;
-  bool inputs_are_in_doubt_ = false;
-  Duration span_;  // How far to look ahead. It shrinks where the model is busy inside.
+  Duration span_ = UsualSpan();    // How far to look ahead. It shrinks where the model is busy.
   bool passed_an_output_ = false;  // One was possible since the last event, before the held states.
 };
 
@@ -67,7 +63,7 @@ class ZoneTracker final : public TrackerOver<ZoneSpace> {
   // `interface` must outlive this.
   ZoneTracker(const Interface& interface, const Partition& partition, const Timing& timing,
               size_t max_states = Settings().max_states, Purpose purpose = {})
-      : TrackerOver(timing, interface, partition, max_states, std::move(purpose)) {}
+      : TrackerOver(interface, partition, timing, max_states, std::move(purpose)) {}
 };
 
 }  // namespace lockstep::online

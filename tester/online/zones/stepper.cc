@@ -107,10 +107,12 @@ semantics::Options OptionsFor(const Interface& interface, TimeUnit unit, bool op
 Stepper::Stepper(const Interface& interface, const Partition& partition, const Timing& timing,
                  size_t max_states, Purpose purpose)
     : interface_(interface),
+      timing_(timing),
       environment_(partition.environment),
+      has_environment_(partition.HasEnvironment()),
       purpose_(std::move(purpose)),
       whole_(interface.model(),
-             Watching(purpose_, OptionsFor(interface, timing.unit, !partition.HasEnvironment()))),
+             Watching(purpose_, OptionsFor(interface, timing.unit, !has_environment_))),
       program_(interface.model(), OptionsFor(interface, timing.unit, true)),
       stamps_(whole_.ObserverClock(0), timing),
       clock_signals_(interface, timing.unit.nanoseconds, stamps_),
@@ -119,7 +121,7 @@ Stepper::Stepper(const Interface& interface, const Partition& partition, const T
   for (const model::Process& process : model::ShownProcesses(interface.model())) {
     first_edges_.push_back(std::exchange(edges, edges + process.edges.size()));
   }
-  if (!partition.HasEnvironment()) free_variables_ = UnwrittenInputVariables(interface);
+  if (!has_environment_) free_variables_ = UnwrittenInputVariables(interface);
 }
 
 States Stepper::Initial() {
@@ -241,7 +243,7 @@ Stepper::Assignments Stepper::ValuesFromOutside(const Action& action, Rules rule
   if (!interface_.IsInput(action)) return values;
   const auto give = [&](int variable, int64_t value) {
     const bool outside = std::ranges::binary_search(free_variables_, variable) ||
-                         (rules == Rules::kProgram && std::ranges::count(environment_, true) > 0);
+                         (rules == Rules::kProgram && has_environment_);
     if (outside && interface_.model().variables[variable].range.Contains(value)) {
       values.push_back({variable, static_cast<int32_t>(value)});
     }

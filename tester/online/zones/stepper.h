@@ -41,6 +41,8 @@ class Stepper {
 
   const absl::Status& status() const { return status_; }
   const Interface& interface() const { return interface_; }
+  const Timing& timing() const { return timing_; }
+  bool has_environment() const { return has_environment_; }
   const Stamps& stamps() const { return stamps_; }
   Window StampsOf(const State& state) const { return stamps_.Of(state.zone, stamps_.any()); }
 
@@ -113,7 +115,9 @@ class Stepper {
   std::optional<Stamps::Zone> WaitingPart(const State& state);
 
   const Interface& interface_;
+  Timing timing_;
   semantics::ProcessSet environment_;
+  bool has_environment_;
   Purpose purpose_;
   Semantics whole_;
   Semantics program_;

@@ -9,7 +9,7 @@
 #include "absl/strings/strip.h"
 #include "tester/models/timed/model/outline.h"
 #include "tester/models/timed/search/goal.h"
-#include "tester/online/inputs/script.h"
+#include "tester/online/inputs/planners.h"
 #include "tester/online/zones/space.h"
 #include "tester/run/formats.h"
 #include "tester/text/source.h"

@@ -30,23 +30,6 @@ std::optional<model::Point> PointOf(pugi::xml_node node) {
   return model::Point{coordinate("x"), coordinate("y")};
 }
 
-// The full name, or else the only one that ends in ".NAME". An error is a clause.
-absl::StatusOr<int> FindByEnding(const std::string& name, const std::map<std::string, int>& known,
-                                 const std::string& kind) {
-  if (known.contains(name)) return known.at(name);
-  const std::pair<const std::string, int>* found = nullptr;
-  for (const auto& entry : known) {
-    if (!absl::EndsWith(entry.first, "." + name)) continue;
-    if (found != nullptr) {
-      return absl::NotFoundError(
-          absl::StrCat("has ", name, ", which may be ", found->first, " or ", entry.first));
-    }
-    found = &entry;
-  }
-  if (found != nullptr) return found->second;
-  return absl::NotFoundError(absl::StrCat("names no ", kind, " in ", Unmatched(name, known)));
-}
-
 // It keeps the first error, and what follows that means nothing.
 class Builder {
  public:
@@ -125,21 +108,35 @@ class Builder {
     }
   }
 
+  // The full name, with or without the root's, or else the only one that ends in ".NAME". An error
+  // is a clause.
+  absl::StatusOr<int> FindByEnding(std::string name, const std::map<std::string, int>& known,
+                                   const std::string& kind) const {
+    if (!known.contains(name)) name = std::string(absl::StripPrefix(name, expansion_.root + "."));
+    if (known.contains(name)) return known.at(name);
+    const std::pair<const std::string, int>* found = nullptr;
+    for (const auto& entry : known) {
+      if (!absl::EndsWith(entry.first, "." + name)) continue;
+      if (found != nullptr) {
+        return absl::NotFoundError(
+            absl::StrCat("has ", name, ", which may be ", found->first, " or ", entry.first));
+      }
+      found = &entry;
+    }
+    if (found != nullptr) return found->second;
+    return absl::NotFoundError(absl::StrCat("names no ", kind, " in ", Unmatched(name, known)));
+  }
+
   FormulaSite ConfigSite(const std::string& key) const {
-    const auto bare = [this](const std::string& name, const std::map<std::string, int>& known) {
-      if (known.contains(name)) return name;
-      return std::string(absl::StripPrefix(name, expansion_.root + "."));
-    };
-    const auto find_symbol = [this, bare](const std::string& name) {
-      return FindByEnding(bare(name, symbols_), symbols_, "variable");
+    const auto find_symbol = [this](const std::string& name) {
+      return FindByEnding(name, symbols_, "variable");
     };
     const auto find_location =
-        [this, bare](const std::string& instance,
-                     const std::string& location) -> absl::StatusOr<hybrid::Condition::Test> {
-      ASSIGN_OR_RETURN(const int use,
-                       instance.empty() && instances_.size() == 1
-                           ? absl::StatusOr<int>(0)
-                           : FindByEnding(bare(instance, instances_), instances_, "instance"));
+        [this](const std::string& instance,
+               const std::string& location) -> absl::StatusOr<hybrid::Condition::Test> {
+      ASSIGN_OR_RETURN(const int use, instance.empty() && instances_.size() == 1
+                                          ? absl::StatusOr<int>(0)
+                                          : FindByEnding(instance, instances_, "instance"));
       const std::map<std::string, int>& names = locations_[use].by_name;
       if (names.contains(location)) return hybrid::Condition::Test{use, names.at(location)};
       return absl::NotFoundError(absl::StrCat("names no location of ", expansion_.uses[use].name,

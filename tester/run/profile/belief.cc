@@ -5,8 +5,8 @@
 #include <tuple>
 
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_cat.h"
 #include "tester/run/profile/profile.h"
+#include "tester/text/source.h"
 
 namespace lockstep::profile {
 namespace {
@@ -45,20 +45,16 @@ Belief::Belief(online::ZoneTracker& tracker, const online::Partition& partition,
       semantics_(model_, online::OptionsFor(interface_, unit, !partition.HasEnvironment())),
       machine_(model_) {
   environment_.resize(model_.processes.size());
-  std::set<size_t> cells;
-  for (const bool ours : {true, false}) {
-    for (size_t process = 0; process < environment_.size(); ++process) {
-      if (environment_[process] != ours) continue;
-      if (ours) cells.insert(model_.variables.size() + process);
-      for (const model::Edge& edge : model_.processes[process].edges) {
-        for (const int variable : edge.footprint.writes) {
-          if (ours) cells.insert(variable);
-          if (!ours) cells.erase(variable);
-        }
-      }
+  std::set<size_t> ours;
+  std::set<size_t> theirs;
+  for (size_t process = 0; process < environment_.size(); ++process) {
+    std::set<size_t>& cells = environment_[process] ? ours : theirs;
+    cells.insert(model_.variables.size() + process);
+    for (const model::Edge& edge : model_.processes[process].edges) {
+      cells.insert(edge.footprint.writes.begin(), edge.footprint.writes.end());
     }
   }
-  environment_cells_.assign(cells.begin(), cells.end());
+  std::ranges::set_difference(ours, theirs, std::back_inserter(environment_cells_));
   Adopt({{1, tracker.space().Initial()}}, {});
 }
 
@@ -80,8 +76,8 @@ double Belief::WeightOf(const semantics::Discrete& state, semantics::Move move) 
   }
   if (weight < 0) fault = "is negative";
   if (fault.empty()) return weight;
-  status_.Update(absl::InvalidArgumentError(
-      absl::StrCat(model_.file, ":", edge.line, ": the weight '", edge.weight_text, "' ", fault)));
+  status_.Update(text::InvalidAt(text::FileLine(model_.file, edge.line),
+                                 "the weight '" + edge.weight_text + "' " + fault));
   return 0;
 }
 
@@ -105,10 +101,10 @@ double Belief::ChanceOf(const semantics::Discrete& state, const Transition& tran
 }
 
 // Invalid evaluations are left to the tracker, which makes the same ones.
-std::vector<Step> Belief::Steps(const State& state, int channel,
-                                std::span<const semantics::Assignment> values) {
+std::vector<Firing> Belief::Firings(const State& state, int channel,
+                                    std::span<const semantics::Assignment> values) {
   const online::Stamps& stamps = tracker_.space().stamps();
-  std::vector<Step> steps;
+  std::vector<Firing> firings;
   const auto add = [&](const Transition& transition, Successor& after) {
     const online::Window window =
         stamps.Of(after.zone, stamps.spread(*interface_.DirectionOf(channel)));
@@ -116,12 +112,12 @@ std::vector<Step> Belief::Steps(const State& state, int channel,
     Branches branches;
     const double chance = ChanceOf(state.discrete, transition, branches);
     interface_.ForEachAction(channel, after.discrete, [&](const online::Action& action) {
-      steps.push_back({{action, window}, LabelOf(interface_, action), branches, chance});
+      firings.push_back({{action, window}, LabelOf(interface_, action), branches, chance});
     });
   };
   semantics_.ForEachAction(state, {ActionFilter::Kind::kChannel, channel, values}, add)
       .IgnoreError();
-  return steps;
+  return firings;
 }
 
 std::vector<semantics::Assignment> Belief::FreeValuesOf(const online::Action& action) const {
@@ -181,6 +177,12 @@ void Belief::Observe(const online::Event& event, LikelihoodIn likelihood_in) {
   Adopt(std::move(hypotheses), event.time);
 }
 
+void Belief::ObserveInput(const online::Event& input) {
+  Observe(input, [&](size_t scenario, const State&) {
+    return Likelihood{!drawn_ || drawn_ == scenarios_[scenario].environment ? 1.0 : 0};
+  });
+}
+
 void Belief::Adopt(std::vector<Hypothesis> hypotheses, Duration now) {
   std::vector<Hypothesis> merged;
   double total = 0;
@@ -205,11 +207,11 @@ void Belief::Adopt(std::vector<Hypothesis> hypotheses, Duration now) {
   std::ranges::stable_sort(merged, std::greater(), &Hypothesis::weight);
   horizon_ = tracker_.horizon();
   scenarios_.clear();
-  std::map<std::pair<std::set<semantics::Discrete>, Branches>, int> environments;
+  environments_.clear();
   for (size_t i = 0; i < merged.size(); ++i) {
     merged[i].weight /= total;
     if (i < kMostHypotheses) {
-      Unfold(merged[i], i, environments);
+      Unfold(merged[i], i);
     } else {
       lost_ += merged[i].weight;
     }
@@ -228,9 +230,7 @@ std::set<semantics::Discrete> Belief::EnvironmentIn(const States& states) const 
 
 // A step with a branch leads into another scenario. They are taken in order of their number of
 // branches, so each has all its first states by its turn.
-void Belief::Unfold(
-    const Hypothesis& hypothesis, size_t number,
-    std::map<std::pair<std::set<semantics::Discrete>, Branches>, int>& environments) {
+void Belief::Unfold(const Hypothesis& hypothesis, size_t number) {
   struct Pending {
     double weight = 0;
     online::StateSet states;
@@ -273,7 +273,7 @@ void Belief::Unfold(
     }
     Branches own = branches;
     std::erase_if(own, [&](const auto& taken) { return !environment_[taken.first]; });
-    const auto known = environments.emplace(std::pair(origin, own), environments.size()).first;
+    const auto known = environments_.emplace(std::pair(origin, own), environments_.size()).first;
     scenarios_.push_back(
         {current.weight, current.states.Take(), known->second, number, hypothesis.weight});
   }

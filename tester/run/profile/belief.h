@@ -7,6 +7,7 @@
 #define TESTER_RUN_PROFILE_BELIEF_H_
 
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -33,12 +34,13 @@ struct Scenario {
 };
 
 // An observable transition.
-struct Step {
+struct Firing {
   online::EnabledAction enabled;
   std::string label;
   Branches branches;
   double chance = 1;  // Of those branches.
 };
+using FiringsByLabel = std::map<std::string, std::map<Branches, Firing>>;
 
 class Belief {
  public:
@@ -68,14 +70,19 @@ class Belief {
   const absl::Status& status() const { return status_; }
 
   // `values` are for the free variables that the channel carries.
-  std::vector<Step> Steps(const online::State& state, int channel,
-                          std::span<const semantics::Assignment> values = {});
+  std::vector<Firing> Firings(const online::State& state, int channel,
+                              std::span<const semantics::Assignment> values = {});
 
   // Keeps up with the tracker, which has seen nothing until `now`.
   void Wait(vclock::Duration now);
 
-  // Conditions on an event that the tracker has taken.
+  // The tester plays the environment, so it knows which Scenario::environment it has drawn for.
+  void NoteDrawn(int environment) { drawn_ = environment; }
+
+  // Each conditions on an event that the tracker has taken. The tester's own choice of an input
+  // says nothing about the program.
   void Observe(const online::Event& event, LikelihoodIn likelihood_in);
+  void ObserveInput(const online::Event& input);
 
   // The free variables that an input carries, as it sets them.
   std::vector<semantics::Assignment> FreeValuesOf(const online::Action& action) const;
@@ -91,8 +98,7 @@ class Belief {
                   Branches& taken);
   std::set<semantics::Discrete> EnvironmentIn(const online::States& states) const;
   void Adopt(std::vector<Hypothesis> hypotheses, vclock::Duration now);
-  void Unfold(const Hypothesis& hypothesis, size_t number,
-              std::map<std::pair<std::set<semantics::Discrete>, Branches>, int>& environments);
+  void Unfold(const Hypothesis& hypothesis, size_t number);
 
   online::ZoneTracker& tracker_;
   const online::Interface& interface_;
@@ -102,6 +108,8 @@ class Belief {
   semantics::Semantics<int64_t> semantics_;
   model::Machine machine_;
   std::vector<Scenario> scenarios_;
+  std::map<std::pair<std::set<semantics::Discrete>, Branches>, int> environments_;  // Of those.
+  std::optional<int> drawn_;
   vclock::Duration horizon_{};
   double lost_ = 0;
   bool arbitrary_ = false;

@@ -13,26 +13,28 @@ struct Forecast::Group {
   int table = kNoTable;
   double weight = 0;  // The scenario's.
   double share = 0;   // Of that.
-  Outputs outputs;
+  FiringsByLabel outputs;
   bool overridden = false;
   Case part;
 };
 
-Forecast::Forecast(Belief& belief, Situation& situation, const online::Interface& interface)
+Forecast::Forecast(Belief& belief, Situation& situation, const online::Interface& interface,
+                   const std::set<std::string>& overdue)
     : situation_(situation), fair_(belief.exact()) {
   std::vector<Group> groups;
   for (size_t number = 0; number < belief.scenarios().size(); ++number) {
     const Scenario& scenario = belief.scenarios()[number];
-    std::map<int, Outputs> by_table;
+    std::map<int, FiringsByLabel> by_table;
     for (const online::State& state : scenario.states) {
       const int table = TableFor(state);
       for (const int channel : interface.channels()) {
         if (interface.DirectionOf(channel) != online::Direction::kOutput) continue;
-        for (const Step& step : belief.Steps(state, channel)) {
-          Step& known = by_table[table][step.label].emplace(step.branches, step).first->second;
+        for (const Firing& firing : belief.Firings(state, channel)) {
+          Firing& known =
+              by_table[table][firing.label].emplace(firing.branches, firing).first->second;
           online::Window& window = known.enabled.window;
-          window = {std::min(window.first, step.enabled.window.first),
-                    std::max(window.last, step.enabled.window.last)};
+          window = {std::min(window.first, firing.enabled.window.first),
+                    std::max(window.last, firing.enabled.window.last)};
         }
       }
     }
@@ -46,7 +48,9 @@ Forecast::Forecast(Belief& belief, Situation& situation, const online::Interface
   }
   Separate(belief, groups);
   for (const Group& group : groups) Add(group);
-  if (first_rival_ <= last_) fair_ = false;
+  resumed_ =
+      std::ranges::any_of(overdue, [&](const auto& name) { return weights_.contains(name); });
+  if (resumed_ || first_rival_ <= last_) fair_ = false;
 }
 
 int Forecast::TableFor(const online::State& state) const {
@@ -64,7 +68,7 @@ void Forecast::Override(int table, std::vector<Group>& groups) const {
   for (Group& group : groups) {
     if (group.table != table) continue;
     std::set<const spec::ActionWeight*> entries;
-    for (const auto& [label, steps] : group.outputs) entries.insert(EntryFor(weights, label));
+    for (const auto& [label, firings] : group.outputs) entries.insert(EntryFor(weights, label));
     entries.erase(nullptr);
     if (entries.size() > 1) return;
     if (!entries.empty() && group.weight > 0) by_entry[*entries.begin()].push_back(&group);
@@ -137,19 +141,19 @@ void Forecast::Add(const Group& group) {
   };
   std::map<std::string, Kind> kinds;
   const Table* read = table == kNoTable ? nullptr : &situation_.profile().implementation[table];
-  for (const auto& [label, steps] : outputs) {
+  for (const auto& [label, firings] : outputs) {
     likelihoods_[{scenario, table, label}] = share;
     const spec::ActionWeight* entry = read != nullptr ? EntryFor(read->weights, label) : nullptr;
     const bool named = entry != nullptr || (read != nullptr && read->weights.empty());
-    for (const auto& [branches, step] : steps) {
+    for (const auto& [branches, firing] : firings) {
       if (!named) {
-        first_rival_ = std::min(first_rival_, step.enabled.window.first);
+        first_rival_ = std::min(first_rival_, firing.enabled.window.first);
         continue;
       }
-      first_ = std::min(first_, step.enabled.window.first);
-      last_ = std::max(last_, step.enabled.window.last);
+      first_ = std::min(first_, firing.enabled.window.first);
+      last_ = std::max(last_, firing.enabled.window.last);
       Kind& kind = kinds[entry != nullptr ? entry->actions.text : label];
-      kind.chance += step.chance;
+      kind.chance += firing.chance;
       kind.weight = entry != nullptr ? entry->weight : kind.chance;
       if (entry != nullptr) kind.factors = {entry->least_factor, entry->greatest_factor};
       kind.labels.push_back(label);
@@ -165,7 +169,7 @@ void Forecast::Add(const Group& group) {
   for (const auto& [name, kind] : kinds) {
     const double chance = total > 0 ? share * kind.weight / total : 0;
     weights_[name] += weight * chance;
-    online::Interval& sum = cases_[part].emplace(name, online::Interval{0, 0}).first->second;
+    online::Interval& sum = cases_[part][name];
     sum.low += weight * chance * kind.factors.low;
     sum.high += weight * chance * kind.factors.high;
     for (const std::string& label : kind.labels) {
@@ -181,12 +185,6 @@ std::set<std::string> Forecast::Overdue(const std::string& label, Duration time)
   if (kinds_.contains(label) || (time < first_ && !resumed_)) return overdue;
   for (const auto& [name, weight] : weights_) overdue.insert(name);
   return overdue;
-}
-
-void Forecast::Resume(const std::set<std::string>& overdue) {
-  resumed_ =
-      std::ranges::any_of(overdue, [&](const auto& name) { return weights_.contains(name); });
-  if (resumed_) Spoil();
 }
 
 void Forecast::Count(const std::string& label, statistics::OutputCounts& counts) const {

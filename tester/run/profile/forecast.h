@@ -20,8 +20,9 @@ namespace lockstep::profile {
 
 class Forecast {
  public:
-  // `situation` must outlive this.
-  Forecast(Belief& belief, Situation& situation, const online::Interface& interface);
+  // `situation` must outlive this. `overdue` is from the last forecast.
+  Forecast(Belief& belief, Situation& situation, const online::Interface& interface,
+           const std::set<std::string>& overdue = {});
 
   // No output that the profile has a chance for can come later.
   Duration last() const { return last_; }
@@ -30,9 +31,8 @@ class Forecast {
   void Spoil() { fair_ = false; }
 
   // After another event: the outputs that have been waited for in vain. The quick ones among them
-  // are less likely now, so the next forecast, which is told with Resume(), cannot count on them.
+  // are less likely now, so the next forecast cannot count on them.
   std::set<std::string> Overdue(const std::string& label, Duration time) const;
-  void Resume(const std::set<std::string>& overdue);
 
   // Adds the output that came.
   void Count(const std::string& label, statistics::OutputCounts& counts) const;
@@ -43,7 +43,6 @@ class Forecast {
  private:
   static constexpr int kNoTable = -1;
 
-  using Outputs = std::map<std::string, std::map<Branches, Step>>;  // By label.
   struct Group;
 
   // Within one, the weights of outputs are known. Which one the program is in is up to it.

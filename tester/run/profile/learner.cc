@@ -69,20 +69,24 @@ std::string RangesText(const std::vector<double>& numbers) {
   return Braced(entries);
 }
 
-// To four digits.
-Duration Rounded(Duration time) {
-  int64_t step = 1;
-  while (time.count() / step >= 10'000) step *= 10;
-  return Duration((time.count() + (step / 2)) / step * step);
+// Each to four digits.
+std::string QuantilesText(const std::vector<Duration>& ends) {
+  Entries words;
+  for (const Duration end : ends) {
+    int64_t step = 1;
+    while (end.count() / step >= 10'000) step *= 10;
+    words.push_back(vclock::FormatDuration(Duration((end.count() + (step / 2)) / step * step)));
+  }
+  return "quantiles(" + absl::StrJoin(words, ", ") + ")";
 }
 
 // A delay of only 0 could hold a run at one instant, so that gets a last stretch up to `usual`.
 std::string DelayText(std::vector<Duration> delays, Duration usual) {
   std::ranges::sort(delays);
   if (delays.back() == Duration::zero()) {
-    Entries words(std::min(delays.size() + 1, kMostStretches), "0s");
-    words.push_back(vclock::FormatDuration(Rounded(usual)));
-    return "quantiles(" + absl::StrJoin(words, ", ") + ")";
+    delays.resize(std::min(delays.size() + 1, kMostStretches));
+    delays.push_back(usual);
+    return QuantilesText(delays);
   }
   if (delays.front() == delays.back()) return vclock::FormatDuration(delays.front());
   const size_t last = delays.size() - 1;
@@ -97,9 +101,7 @@ std::string DelayText(std::vector<Duration> delays, Duration usual) {
     excess += (delays[i] - delays[tail]) / static_cast<int64_t>(last - tail + 1);
   }
   ends.back() = std::min(ends.back(), delays[tail] + std::max(2 * excess, Duration(1)));
-  Entries words;
-  for (const Duration end : ends) words.push_back(vclock::FormatDuration(Rounded(end)));
-  return "quantiles(" + absl::StrJoin(words, ", ") + ")";
+  return QuantilesText(ends);
 }
 
 }  // namespace
@@ -170,9 +172,7 @@ void Learner::Watch(Duration now, online::OfferView& tracker) {
     history_ = profile_.After(history_, LabelOf(interface_, event->action));
   }
   enabled_ = tracker.Enabled({});
-  std::erase_if(turns_,
-                [&](const auto& one) { return one.second.absent_since.value_or(now) < now; });
-  for (auto& [channel, turn] : turns_) turn.absent_since = now;
+  AgeTurns(turns_, now);
   for (const online::EnabledAction& choice : enabled_) {
     if (!interface_.IsInput(choice.action)) continue;
     const int channel = interface_.ChannelOf(choice.action).value_or(0);

@@ -58,11 +58,6 @@ class Learner {
     std::map<std::string, std::vector<Duration>> delays;
   };
 
-  struct Turn {
-    Duration start{};
-    std::optional<Duration> absent_since;
-  };
-
   void LearnInput(const online::Event& event, std::span<const int> free_variables);
   void LearnOutput(const online::Action& output);
   std::string KindOf(const online::Action& output) const;
@@ -79,7 +74,7 @@ class Learner {
   std::string history_;
   std::optional<online::Event> pending_;  // It counts once the tracker has taken it.
   std::vector<online::EnabledAction> enabled_;
-  std::map<int, Turn> turns_;  // By channel, as in User.
+  std::map<int, Turn> turns_;  // By channel.
 };
 
 }  // namespace lockstep::profile

@@ -1,7 +1,6 @@
 #include "tester/run/profile/planner.h"
 
 #include "tester/run/profile/forecast.h"
-#include "tester/run/profile/user.h"
 
 namespace lockstep::profile {
 namespace {
@@ -19,12 +18,7 @@ class Profiled final : public online::Planner {
         counts_(counts),
         situation_(profile, interface_.model()),
         belief_(tracker, partition, settings.timing.unit),
-        chooser_(std::move(chooser)) {
-    if (chooser_) return;
-    auto user = std::make_unique<User>(tracker, settings, belief_, situation_);
-    user_ = user.get();
-    chooser_ = std::move(user);
-  }
+        chooser_(chooser ? std::move(chooser) : MakeUser(tracker, settings, belief_, situation_)) {}
 
   std::optional<Event> Plan(Duration now) override {
     belief_.Wait(now);
@@ -45,13 +39,7 @@ class Profiled final : public online::Planner {
     const std::string label = LabelOf(interface_, event.action);
     if (forecast_) overdue_ = forecast_->Overdue(label, event.time);
     if (interface_.IsInput(event.action)) {
-      // The tester plays the environment, so it knows which one it drew. Its own choice says
-      // nothing about the program.
-      belief_.Observe(event, [&](size_t scenario, const online::State&) {
-        const int environment = belief_.scenarios()[scenario].environment;
-        return Belief::Likelihood{user_ == nullptr || environment == user_->environment() ? 1.0
-                                                                                          : 0};
-      });
+      belief_.ObserveInput(event);
     } else {
       if (forecast_) forecast_->Count(label, counts_);
       const Forecast present = forecast_ && horizon_ == believed_horizon_
@@ -73,8 +61,7 @@ class Profiled final : public online::Planner {
 
   // Whether an output will count is settled before it comes, so that its fate cannot bias that.
   void Foresee(const std::optional<Event>& input) {
-    Forecast& forecast = forecast_.emplace(belief_, situation_, interface_);
-    forecast.Resume(overdue_);
+    Forecast& forecast = forecast_.emplace(belief_, situation_, interface_, overdue_);
     horizon_ = tracker_.horizon();
     Duration undisturbed = wake_.value_or(forecast.last() > horizon_ ? Duration::max() : end_);
     if (input) {
@@ -90,7 +77,6 @@ class Profiled final : public online::Planner {
   Situation situation_;
   Belief belief_;
   std::unique_ptr<Planner> chooser_;
-  const User* user_ = nullptr;        // The chooser, if it is one.
   std::optional<Forecast> forecast_;  // Made at the first plan after an event.
   Duration horizon_{};                // At that plan. The scenarios change when it moves.
   Duration believed_horizon_{};

@@ -19,6 +19,13 @@ std::unique_ptr<online::Planner> MakePlanner(const Profile& profile, online::Zon
                                              std::unique_ptr<online::Planner> chooser,
                                              statistics::OutputCounts& counts);
 
+class Belief;
+
+// Draws inputs from the usage profile. The caller keeps the belief and the situation up to date.
+std::unique_ptr<online::Planner> MakeUser(online::OfferView& tracker,
+                                          const online::Settings& settings, Belief& belief,
+                                          Situation& situation);
+
 }  // namespace lockstep::profile
 
 #endif  // TESTER_RUN_PROFILE_PLANNER_H_

@@ -70,7 +70,7 @@ class Binder {
 
  private:
   void Refuse(const PlacedText& at, absl::string_view message) {
-    status_.Update(absl::InvalidArgumentError(absl::StrCat(at.place, ": ", message)));
+    status_.Update(text::InvalidAt(at.place, message));
   }
 
   model::Code NextCondition(const PlacedText& when) {

@@ -1,11 +1,14 @@
 // profile/ tests by probabilities. A Profile is a spec's usage and implementation tables, tied to
-// its model. A Belief (belief.h) weighs the states that the model may be in. From both, the User
-// (user.h) draws the next input, and a Forecast (forecast.h) gives the chances of the next output.
-// planner.h joins them to a test, and learner.h makes tables out of recorded runs. None of this
-// takes part in a verdict. docs/profiles.md has the construction.
+// its model. A table may hang on states that no trace shows, so a Belief (belief.h) weighs those
+// that the model may be in. From both, the User (user.cc) draws the next input, and a Forecast
+// (forecast.h) gives the chances of the next output. planner.h joins them to a test, and learner.h
+// makes tables out of recorded runs. They follow the tracker and never change it, so that no
+// rounding or cut in the weights can reach a verdict. docs/profiles.md has the construction.
 #ifndef TESTER_RUN_PROFILE_PROFILE_H_
 #define TESTER_RUN_PROFILE_PROFILE_H_
 
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +16,7 @@
 #include "absl/strings/string_view.h"
 #include "tester/models/timed/model/machine.h"
 #include "tester/online/interface.h"
+#include "tester/online/window.h"
 #include "tester/spec/profile.h"
 
 namespace lockstep::profile {
@@ -69,6 +73,25 @@ class Situation {
   absl::Status status_;
 };
 
+// Since when an input has been possible. Its delay counts from there.
+struct Turn {
+  Duration start{};
+  online::WindowSet chances;  // As delays.
+  std::optional<Duration> absent_since;
+};
+
+// Marks all as absent, for the caller to reset. An input that is impossible only for an instant,
+// between two outputs, keeps its turn.
+template <typename Key>
+void AgeTurns(std::map<Key, Turn>& turns, Duration now) {
+  std::erase_if(turns,
+                [&](const auto& one) { return one.second.absent_since.value_or(now) < now; });
+  for (auto& [key, turn] : turns) {
+    turn.absent_since = now;
+    turn.chances.KeepWithin({{}, now - turn.start - Duration(1)});
+  }
+}
+
 // An action's label without its signals.
 std::string LabelOf(const online::Interface& interface, online::Action action);
 
@@ -81,13 +104,13 @@ bool Covers(absl::string_view key, absl::string_view label);
 // The entry with the longest key that covers the label, or null.
 template <typename Entry>
 const Entry* EntryFor(const std::vector<Entry>& entries, absl::string_view label) {
+  const auto length = [](const Entry& one) {
+    return one.actions.text == "*" ? 0 : one.actions.text.size();
+  };
   const Entry* best = nullptr;
   for (const Entry& entry : entries) {
-    const std::string& key = entry.actions.text;
-    if (!Covers(key, label)) continue;
-    if (best == nullptr || best->actions.text == "*" || key.size() > best->actions.text.size()) {
-      best = key == "*" && best != nullptr ? best : &entry;
-    }
+    if (!Covers(entry.actions.text, label)) continue;
+    if (best == nullptr || length(entry) > length(*best)) best = &entry;
   }
   return best;
 }

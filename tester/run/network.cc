@@ -32,10 +32,7 @@ class NetworkRun {
     if (observers_.on_network_start) observers_.on_network_start(summary_);
     ASSIGN_OR_RETURN(Report report,
                      attempt_.setup().has_model() ? RunMonitored() : RunUnmonitored());
-    const std::optional<net::NetworkEnd>& ending = network_->ending();
-    if (ending && ending->kind == net::NetworkEnd::Kind::kNotLaunched) {
-      return absl::FailedPreconditionError(ending->text);
-    }
+    if (network_->ending()) RETURN_IF_ERROR(network_->ending()->launched);
     SumUp();
     report.network = summary_;
     if (summary_->failed_node) {
@@ -72,7 +69,7 @@ class NetworkRun {
     online::Result result = {.reason = "the network ran for " + time, .time = network_->Now()};
     if (const std::optional<net::NetworkEnd>& ending = network_->ending()) {
       result.reason = absl::StrCat("at ", time, " ", ending->text);
-      if (ending->kind != net::NetworkEnd::Kind::kAllExited) {
+      if (ending->kind != online::Observation::Kind::kGone) {
         result.verdict = ending->node ? online::Verdict::kFail : online::Verdict::kInconclusive;
         result.cause = ending->node ? online::Cause::kFault : online::Cause::kObstacle;
       }

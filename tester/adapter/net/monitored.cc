@@ -185,12 +185,8 @@ class MonitoredNetwork final : public online::Adapter {
       listener_(*event, seen.has_value());
       if (seen) return *std::move(seen);
     }
-    const std::optional<NetworkEnd>& ending = network_.ending();
-    if (!ending) return {};
-    if (ending->kind == NetworkEnd::Kind::kAllExited) return {Observation::Kind::kGone};
-    return {.kind = ending->node ? Observation::Kind::kFault : Observation::Kind::kObstacle,
-            .text = ending->text,
-            .busy = ending->busy};
+    if (network_.ending()) return *network_.ending();
+    return {};
   }
 
   Network& network_;

@@ -15,6 +15,7 @@ namespace {
 
 using vclock::Wake;
 using Kind = NodeEvent::Kind;
+using Seen = online::Observation::Kind;
 
 constexpr size_t kErrorLinesKept = 10;
 constexpr size_t kErrorLineBytesKept = 500;
@@ -45,10 +46,7 @@ absl::StatusOr<std::unique_ptr<Network>> Network::Start(const Topology& topology
   ASSIGN_OR_RETURN(network->world_, vclock::World::Create(world));
   RETURN_IF_ERROR(network->SpawnNodes(topology, takes_input));
   network->FinishInstant();
-  if (const auto& ending = network->ending_;
-      ending && ending->kind == NetworkEnd::Kind::kNotLaunched) {
-    return absl::FailedPreconditionError(ending->text);
-  }
+  if (network->ending_) RETURN_IF_ERROR(network->ending_->launched);
   return network;
 }
 
@@ -126,7 +124,7 @@ void Network::FinishInstant(bool spins) {
   EndRound();
   instant_finished_ = true;
   if (exited_ == clocks_.size() && radio_.next() == vclock::kNever) {
-    End({.text = "all nodes have exited"});
+    End({{.kind = Seen::kGone, .text = "all nodes have exited"}});
   }
 }
 
@@ -139,7 +137,7 @@ void Network::Handle(Wake wake) {
       for (size_t node = 0; node < clocks_.size(); ++node) radio_.Read(node, world_->Now());
     }
     EndRound();
-    End({.kind = NetworkEnd::Kind::kObstacle, .text = std::move(why), .busy = wake == Wake::kBusy});
+    End({{.kind = Seen::kObstacle, .text = std::move(why), .busy = wake == Wake::kBusy}});
   };
   switch (wake) {
     case Wake::kReady:
@@ -150,7 +148,7 @@ void Network::Handle(Wake wake) {
     case Wake::kCrashed: {
       const vclock::Crash crash = world_->crash();
       const std::string text = absl::StrCat("node ", crash.command, "'s ", Describe(crash));
-      failures_[crash.command] = {NetworkEnd::Kind::kNodeFailed, text, crash.command};
+      failures_[crash.command] = {{.kind = Seen::kFault, .text = text}, crash.command};
       return;
     }
     case Wake::kExited:
@@ -198,11 +196,13 @@ void Network::TakeExit(const vclock::CommandExit& exit) {
   const int node = exit.command;
   consoles_.Finish(node);
   if (!exit.launch_error.ok()) {
-    failures_[node] = {NetworkEnd::Kind::kNotLaunched, std::string(exit.launch_error.message())};
+    const std::string text(exit.launch_error.message());
+    failures_[node] = {
+        {.kind = Seen::kObstacle, .text = text}, {}, absl::FailedPreconditionError(text)};
   } else if (exit.wait_status != 0) {
     const std::string text =
         absl::StrCat("node ", node, " ", vclock::DescribeExit(exit.wait_status));
-    failures_.try_emplace(node, NetworkEnd{NetworkEnd::Kind::kNodeFailed, text, node});
+    failures_.try_emplace(node, NetworkEnd{{.kind = Seen::kFault, .text = text}, node});
   } else {
     radio_.SetRunning(node, vclock::kNever);
     ++exited_;

@@ -17,6 +17,7 @@
 #include "absl/status/statusor.h"
 #include "tester/adapter/net/consoles.h"
 #include "tester/adapter/net/node_event.h"
+#include "tester/online/adapter.h"
 #include "tester/spec/topology.h"
 #include "vclock/base/scratch.h"
 #include "vclock/net/radio.h"
@@ -24,18 +25,10 @@
 
 namespace lockstep::net {
 
-struct NetworkEnd {
-  enum class Kind {
-    kAllExited,
-    kNodeFailed,
-    kNotLaunched,
-    kObstacle,  // It says nothing against the nodes.
-  };
-
-  Kind kind = Kind::kAllExited;
-  std::string text;         // A clause.
+// kGone once all nodes have exited, kFault if one has failed, or kObstacle. Each has a text.
+struct NetworkEnd : online::Observation {
   std::optional<int> node;  // That failed.
-  bool busy = false;        // The obstacle is the busy limit.
+  absl::Status launched;    // An error if the obstacle is that a node's program could not be run.
 };
 
 class Network {

@@ -23,7 +23,7 @@
 namespace lockstep::adapter {
 
 // What a report says about the system, beside the verdict.
-struct Diagnostics {
+struct Diagnosis {
   std::vector<std::string> hints;        // What about the connection might explain a silence.
   std::vector<std::string> caveats;      // Why a fault may have passed. The hints include these.
   std::vector<std::string> error_lines;  // The end of its standard error, escaped for printing.
@@ -32,7 +32,7 @@ struct Diagnostics {
 
 class System : public online::Adapter {
  public:
-  virtual Diagnostics Diagnose() const { return {}; }
+  virtual Diagnosis Diagnose() const { return {}; }
 
   // After Settle() has found it quiet: without an input, it does nothing before this time.
   virtual online::Duration NextChange() { return Now(); }

@@ -137,11 +137,11 @@ absl::StatusOr<Report> Attempt::Test(online::Adapter& system, hybrid::Values val
 
 absl::StatusOr<Report> Attempt::TestAndDiagnose(adapter::System& system) {
   ASSIGN_OR_RETURN(Report report, Test(system));
-  adapter::Diagnostics diagnostics = system.Diagnose();
-  report.notes = std::move(diagnostics.hints);
-  report.caveats = std::move(diagnostics.caveats);
-  report.error_lines = std::move(diagnostics.error_lines);
-  report.interrupting_signal = diagnostics.interrupting_signal;
+  adapter::Diagnosis diagnosis = system.Diagnose();
+  report.notes = std::move(diagnosis.hints);
+  report.caveats = std::move(diagnosis.caveats);
+  report.error_lines = std::move(diagnosis.error_lines);
+  report.interrupting_signal = diagnosis.interrupting_signal;
   return report;
 }
 

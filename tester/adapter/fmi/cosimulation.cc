@@ -62,10 +62,10 @@ class Coupled final : public Cosimulation {
     return precision;
   }
 
-  adapter::Diagnostics Diagnose() const override {
-    adapter::Diagnostics diagnostics = program_->Diagnose();
-    diagnostics.caveats = notes_;
-    std::vector<std::string>& hints = diagnostics.hints;
+  adapter::Diagnosis Diagnose() const override {
+    adapter::Diagnosis diagnosis = program_->Diagnose();
+    diagnosis.caveats = notes_;
+    std::vector<std::string>& hints = diagnosis.hints;
     std::ranges::copy(notes_, std::back_inserter(hints));
     accuracy_.AddHints(hints);
     for (size_t i = 0; i < spec_.actions.size(); ++i) {
@@ -79,7 +79,7 @@ class Coupled final : public Cosimulation {
       hints.push_back("the FMU had got as far as " + vclock::FormatDuration(*failed_after_));
     }
     for (const std::string& line : host_->LastLogLines()) hints.push_back("FMU log: " + line);
-    return diagnostics;
+    return diagnosis;
   }
 
  private:

@@ -31,7 +31,7 @@ absl::Status Connection::Send(online::Event& input, vclock::World& world) {
   const spec::Wording& wording = codec.spec().wordings[input.action.declaration];
   absl::StatusOr<std::string> bytes = codec.Encode(input.action, input.envelopes, traffic_.echoes);
   const bool writes = wording.change == Change::kNone || wording.send || wording.bytes;
-  if (bytes.ok() && writes && filter_ != nullptr) {
+  if (bytes.ok() && writes && filter_) {
     bytes = filter_->Apply("input", *bytes);
     if (absl::IsDataLoss(bytes.status())) {
       return absl::UnavailableError(
@@ -52,18 +52,12 @@ absl::Status Connection::Send(online::Event& input, vclock::World& world) {
   return absl::OkStatus();
 }
 
-size_t Connection::Read(std::vector<Arrival>& arrivals) {
-  const size_t bytes = transport_.Read(arrivals);
-  heard_ |= bytes > 0;
-  return bytes;
-}
-
-void Connection::Take(Arrival arrival) {
-  if (arrival.kind == Arrival::Kind::kFrame) return TakeFrame(std::move(arrival.text));
+void Connection::Take(WireEvent event) {
+  if (event.kind == WireEvent::Kind::kFrame) return TakeFrame(std::move(event.text));
   DecodeReplies();
-  if (arrival.kind != Arrival::Kind::kConnect) {
-    traffic_.seen.End(arrival.kind == Arrival::Kind::kFault ? Seen::kFault : Seen::kObstacle,
-                      std::move(arrival.text));
+  if (event.kind != WireEvent::Kind::kConnect) {
+    traffic_.seen.End(event.kind == WireEvent::Kind::kFault ? Seen::kFault : Seen::kObstacle,
+                      std::move(event.text));
   } else if (const auto output = OutputOn(Change::kConnect)) {
     traffic_.seen.events.push_back({Seen::kOutput, *output});
   }
@@ -71,7 +65,7 @@ void Connection::Take(Arrival arrival) {
 
 void Connection::TakeFrame(std::string frame) {
   if (!traffic_.ready && spec_.is_console()) return traffic_.NoteStartupLine(frame);
-  if (filter_ != nullptr) {
+  if (filter_) {
     absl::StatusOr<std::string> filtered = filter_->Apply("output", frame);
     const std::string why(filtered.status().message());
     if (absl::IsDataLoss(filtered.status())) {
@@ -162,7 +156,7 @@ std::vector<std::string> Connection::Hints() const {
     add("the program has not read the last ", unread, " bytes of input");
   }
   if (!sent_line_end_ && spec_.has_lines()) add(R"(the last input's send does not end with "\n")");
-  if (!heard_ && spec_.is_console()) {
+  if (!transport_.has_heard() && spec_.is_console()) {
     add("the program has printed nothing; if it buffers its output, it must flush");
   }
   return hints;

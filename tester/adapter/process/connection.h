@@ -3,7 +3,6 @@
 #ifndef TESTER_ADAPTER_PROCESS_CONNECTION_H_
 #define TESTER_ADAPTER_PROCESS_CONNECTION_H_
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -39,7 +38,7 @@ class Connection {
 
   const spec::Connection& spec() const { return spec_; }
   Transport& transport() { return transport_; }
-  void set_filter(std::unique_ptr<Filter> filter) { filter_ = std::move(filter); }
+  Filter& AddFilter() { return filter_.emplace(); }
 
   // How many outputs have been finished, also ignored ones.
   uint64_t outputs() const { return outputs_; }
@@ -53,9 +52,8 @@ class Connection {
   void ShareTerminal(vclock::World& world) const;
   absl::Status Send(online::Event& input, vclock::World& world);
 
-  // As Transport::Read(). The caller hands each arrival back, and then calls DecodeReplies().
-  size_t Read(std::vector<Arrival>& arrivals);
-  void Take(Arrival arrival);  // Any but a close.
+  // For each of the transport's events but a close. DecodeReplies() follows the last.
+  void Take(WireEvent event);
   void DecodeReplies();
 
   // What a close means depends on whether the program has ended with it, which takes time to find
@@ -78,10 +76,9 @@ class Connection {
   const spec::Connection& spec_;
   const size_t index_;
   Transport transport_;
-  std::unique_ptr<Filter> filter_;
+  std::optional<Filter> filter_;
   std::vector<std::string> reply_;  // Frames that are no whole output yet.
   std::string cut_short_;           // What the program's end left of a frame.
-  bool heard_ = false;
   bool sent_line_end_ = true;
   bool unfinished_at_input_ = false;  // An input went out while a frame had not ended.
   bool prompts_ = false;              // Such a frame has ended later.

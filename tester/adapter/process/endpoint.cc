@@ -1,16 +1,13 @@
 #include "tester/adapter/process/endpoint.h"
 
 #include <fcntl.h>
-#include <linux/sock_diag.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <poll.h>
-#include <sys/ioctl.h>
 #include <sys/un.h>
 #include <termios.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
@@ -26,8 +23,8 @@
 namespace lockstep::adapter {
 namespace {
 
+namespace fs = std::filesystem;
 using vclock::Descriptor;
-using Kind = spec::Connection::Kind;
 
 constexpr int kConnectMilliseconds = 5000;  // Only a remote host takes any time.
 constexpr int kDatagramBufferBytes = 8 << 20;
@@ -45,12 +42,15 @@ std::vector<int> Descendants() {
 }
 
 // A process that has dropped its privileges hides its descriptors, so it may.
-bool MayHold(int pid, const std::vector<std::string>& sockets) {
-  namespace fs = std::filesystem;
+bool MayHold(int pid, const std::set<std::string>& inodes) {
   std::error_code error;
   for (fs::directory_iterator entry(absl::StrCat("/proc/", pid, "/fd"), error);
        !error && entry != fs::directory_iterator(); entry.increment(error)) {
-    if (std::ranges::count(sockets, fs::read_symlink(*entry, error).string()) > 0) return true;
+    const std::string link = fs::read_symlink(*entry, error);
+    const auto is_linked = [&](const std::string& inode) {
+      return link == "socket:[" + inode + "]";
+    };
+    if (std::ranges::any_of(inodes, is_linked)) return true;
     if (error == std::errc::permission_denied) break;
   }
   return error == std::errc::permission_denied && !vclock::ProcessHasEnded(pid);
@@ -92,6 +92,18 @@ absl::StatusOr<SocketAddress> UnixAddress(const std::string& path) {
   return address;
 }
 
+absl::StatusOr<Descriptor> OpenDevice(const std::string& path, int baud) {
+  Descriptor device(open(path.c_str(), O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK));
+  if (device.valid() && MakeRaw(device.get(), baud)) return device;
+  const int error = errno;
+  return absl::Status(
+      error == ENOENT ? absl::StatusCode::kUnavailable : absl::StatusCode::kUnknown,
+      absl::StrCat("cannot open ", path, " as a terminal",
+                   baud == 0 ? "" : absl::StrCat(" at ", baud, " baud"), ": ", strerror(error)));
+}
+
+}  // namespace
+
 bool MakeRaw(int terminal, int baud) {
   termios mode{};
   if (tcgetattr(terminal, &mode) != 0) return false;
@@ -100,25 +112,13 @@ bool MakeRaw(int terminal, int baud) {
   return (baud == 0 || cfsetspeed(&mode, baud) == 0) && tcsetattr(terminal, TCSANOW, &mode) == 0;
 }
 
-}  // namespace
-
-absl::StatusOr<Endpoint> Endpoint::Resolve(Kind kind, const std::string& text, bool outside) {
-  const bool internet = kind == Kind::kTcp || kind == Kind::kUdp;
-  Endpoint endpoint;
-  ASSIGN_OR_RETURN(endpoint.address_,
-                   internet ? InternetAddress(text, outside) : UnixAddress(text));
-  endpoint.type_ = kind == Kind::kTcp || kind == Kind::kUnix ? SOCK_STREAM : SOCK_DGRAM;
-  endpoint.text_ = text;
-  return endpoint;
-}
-
-// Each as a descriptor's link in /proc names it.
-std::vector<std::string> Endpoint::ListeningSockets() const {
-  std::vector<std::string> sockets;
-  for (const std::string& inode : ListenersAt(address_, type_)) {
-    sockets.push_back("socket:[" + inode + "]");
-  }
-  return sockets;
+absl::Status Endpoint::Resolve(const std::string& text, bool outside) {
+  text_ = text;
+  outside_ = outside;
+  if (is_device()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(address_,
+                   connection_.has_port() ? InternetAddress(text, outside) : UnixAddress(text));
+  return absl::OkStatus();
 }
 
 // A datagram socket's connect reaches no listener. Returns 0 or an errno.
@@ -129,7 +129,7 @@ int Endpoint::ProbeUnixSocket() const {
 }
 
 bool Endpoint::UnixSocketLives() const {
-  if (!absl::StartsWith(text_, "@")) return ProbeUnixSocket() == 0;
+  if (has_file()) return ProbeUnixSocket() == 0;
   std::ifstream table("/proc/net/unix");
   for (std::string line; std::getline(table, line);) {
     if (absl::EndsWith(line, " " + text_)) return true;
@@ -137,19 +137,27 @@ bool Endpoint::UnixSocketLives() const {
   return false;
 }
 
-Endpoint::Listener Endpoint::FindListener() const {
-  if (family() == AF_UNIX) return UnixSocketLives() ? Listener::kOurs : Listener::kNone;
-  const std::vector<std::string> sockets = ListeningSockets();
-  if (sockets.empty()) return Listener::kNone;
-  if (std::ranges::any_of(Descendants(), [&](int pid) { return MayHold(pid, sockets); })) {
-    return Listener::kOurs;
-  }
-  return ListeningSockets() == sockets ? Listener::kForeign : Listener::kNone;
+absl::Status Endpoint::Stranger() const {
+  return absl::FailedPreconditionError(
+      absl::StrCat("something outside the test is at ", text_, " already; stop it, or use ",
+                   connection_.has_port() ? "{port}" : "{dir}",
+                   ", or add outside = true to test it in real time"));
+}
+
+absl::Status Endpoint::CheckListener() const {
+  if (outside_ || is_device()) return absl::OkStatus();
+  const absl::Status nobody = absl::UnavailableError("nothing listens at " + text_);
+  if (family() == AF_UNIX) return UnixSocketLives() ? absl::OkStatus() : nobody;
+  const std::set<std::string> inodes = ListenersAt(address_, type());
+  if (inodes.empty()) return nobody;
+  const auto may_hold = [&](int pid) { return MayHold(pid, inodes); };
+  if (std::ranges::any_of(Descendants(), may_hold)) return absl::OkStatus();
+  return ListenersAt(address_, type()) == inodes ? Stranger() : nobody;
 }
 
 Descriptor Endpoint::NewSocket() const {
-  Descriptor made(socket(family(), type_ | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-  if (type_ == SOCK_DGRAM) {
+  Descriptor made(socket(family(), type() | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  if (type() == SOCK_DGRAM) {
     SetOption(made.get(), SOL_SOCKET, SO_RCVBUF, kDatagramBufferBytes);
   } else if (family() != AF_UNIX) {
     // Nagle's algorithm and pacing wait in real time. Accepted sockets inherit these.
@@ -179,11 +187,13 @@ absl::StatusOr<Descriptor> Endpoint::BindSender() const {
 }
 
 bool Endpoint::SharesHostWith(const SocketAddress& sender) const {
-  return family() == AF_UNIX || address_.IsLoopback() || sender.host() == address_.host();
+  return family() == AF_UNIX || address_.IsLoopback() ||
+         std::ranges::equal(sender.host(), address_.host());
 }
 
-absl::StatusOr<Descriptor> Endpoint::Connect(bool outside) const {
-  if (type_ == SOCK_DGRAM) return BindSender();
+absl::StatusOr<Descriptor> Endpoint::Connect() const {
+  if (is_device()) return OpenDevice(text_, connection_.baud);
+  if (type() == SOCK_DGRAM) return BindSender();
   Descriptor made = NewSocket();
   int error = connect(made.get(), address_.get(), address_.size) == 0 ? 0 : errno;
   if (error == EINPROGRESS) {
@@ -199,7 +209,7 @@ absl::StatusOr<Descriptor> Endpoint::Connect(bool outside) const {
     return absl::Status(may_change ? absl::StatusCode::kUnavailable : absl::StatusCode::kUnknown,
                         absl::StrCat("cannot connect to ", text_, ": ", strerror(error)));
   }
-  if (outside || family() != AF_UNIX) return made;
+  if (outside_ || family() != AF_UNIX) return made;
   ucred peer{};
   socklen_t size = sizeof peer;
   getsockopt(made.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size);
@@ -211,65 +221,32 @@ absl::StatusOr<Descriptor> Endpoint::Connect(bool outside) const {
       absl::StrCat("process ", peer.pid, ", which is outside the test, listens at ", text_));
 }
 
-// Only a refusal shows that nobody is there: a socket of another user may be out of our reach.
-void Endpoint::RemoveDeadSocket() const {
-  std::error_code ignored;
-  const bool has_file = family() == AF_UNIX && !absl::StartsWith(text_, "@");
-  if (!has_file || !is_socket(std::filesystem::symlink_status(text_, ignored))) return;
-  if (ProbeUnixSocket() == ECONNREFUSED) unlink(text_.c_str());
+void Endpoint::RemoveLeftovers() const {
+  std::error_code error;
+  if (is_device()) {
+    const fs::path target = fs::read_symlink(text_, error);
+    if (target.parent_path() == "/dev/pts" && !exists(target, error)) unlink(text_.c_str());
+  } else if (has_file() && is_socket(fs::symlink_status(text_, error))) {
+    // Only a refusal shows that nobody is there: a socket of another user may be out of our reach.
+    if (ProbeUnixSocket() == ECONNREFUSED) unlink(text_.c_str());
+  }
+}
+
+absl::Status Endpoint::Vacate() const {
+  if (outside_) return absl::OkStatus();
+  RemoveLeftovers();
+  const bool taken =
+      is_device() ? access(text_.c_str(), F_OK) == 0 : !absl::IsUnavailable(CheckListener());
+  return taken ? Stranger() : absl::OkStatus();
 }
 
 absl::StatusOr<Descriptor> Endpoint::Listen() const {
-  RemoveDeadSocket();
   Descriptor made = NewSocket();
   if (bind(made.get(), address_.get(), address_.size) == 0 &&
-      (type_ == SOCK_DGRAM || listen(made.get(), SOMAXCONN) == 0)) {
+      (type() == SOCK_DGRAM || listen(made.get(), SOMAXCONN) == 0)) {
     return made;
   }
   return absl::ErrnoToStatus(errno, "cannot listen at " + text_);
-}
-
-absl::StatusOr<TerminalPair> MakeTerminal() {
-  TerminalPair pair = {Descriptor(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK))};
-  std::array<char, 64> path{};
-  if (pair.master.valid() && unlockpt(pair.master.get()) == 0 &&
-      ptsname_r(pair.master.get(), path.data(), path.size()) == 0) {
-    pair.path = path.data();
-    pair.slave = Descriptor(open(path.data(), O_RDWR | O_NOCTTY | O_CLOEXEC));
-    if (pair.slave.valid() && MakeRaw(pair.slave.get(), 0)) return pair;
-  }
-  return absl::ErrnoToStatus(errno, "cannot make a pseudo-terminal");
-}
-
-void RemoveDeadTerminalLink(const std::string& path) {
-  std::error_code error;
-  const std::filesystem::path target = std::filesystem::read_symlink(path, error);
-  if (target.parent_path() == "/dev/pts" && !exists(target, error)) unlink(path.c_str());
-}
-
-absl::StatusOr<Descriptor> OpenDevice(const std::string& path, int baud) {
-  Descriptor device(open(path.c_str(), O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK));
-  if (device.valid() && MakeRaw(device.get(), baud)) return device;
-  const int error = errno;
-  return absl::Status(
-      error == ENOENT ? absl::StatusCode::kUnavailable : absl::StatusCode::kUnknown,
-      absl::StrCat("cannot open ", path, " as a terminal",
-                   baud == 0 ? "" : absl::StrCat(" at ", baud, " baud"), ": ", strerror(error)));
-}
-
-// Polling waits for a worker that has delivered nothing yet, and counting for one that has.
-void AwaitDelivery(int terminal) {
-  pollfd entry = {terminal, POLLIN};
-  poll(&entry, 1, 0);
-  int unread = 0;
-  ioctl(terminal, FIONREAD, &unread);
-}
-
-bool LostDatagrams(int socket) {
-  std::array<uint32_t, SK_MEMINFO_VARS> counts{};
-  socklen_t size = sizeof counts;
-  getsockopt(socket, SOL_SOCKET, SO_MEMINFO, counts.data(), &size);
-  return counts[SK_MEMINFO_DROPS] > 0;
 }
 
 }  // namespace lockstep::adapter

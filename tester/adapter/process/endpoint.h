@@ -1,11 +1,8 @@
-// The kernel's side of a connection: socket addresses, who listens at them, and terminals.
+// The kernel's side of a connection: the address of a socket or device, and who listens at it.
 #ifndef TESTER_ADAPTER_PROCESS_ENDPOINT_H_
 #define TESTER_ADAPTER_PROCESS_ENDPOINT_H_
 
-#include <sys/socket.h>
-
 #include <string>
-#include <vector>
 
 #include "absl/status/statusor.h"
 #include "tester/adapter/process/socket_table.h"
@@ -14,64 +11,57 @@
 
 namespace lockstep::adapter {
 
-// Its sockets never block, and never hold data back. Errors are clauses.
+// Its descriptors never block, and never hold data back. Errors are clauses.
 class Endpoint {
  public:
+  // `connection` must outlive this.
+  explicit Endpoint(const spec::Connection& connection) : connection_(connection) {}
+
   // `text` is "HOST:PORT", a path or "@NAME". Unless `outside`, a host must be this one.
-  static absl::StatusOr<Endpoint> Resolve(spec::Connection::Kind kind, const std::string& text,
-                                          bool outside);
+  absl::Status Resolve(const std::string& text, bool outside);
 
-  enum class Listener { kNone, kOurs, kForeign };
-
-  // Ours is a descendant's. The listener notices nothing. A Unix socket's always counts as ours.
-  Listener FindListener() const;
-
-  // Unavailable if nobody listens. Unless `outside`, a Unix socket's listener must be ours.
-  // A socket for datagrams stays unconnected, since a reply may come from another address.
-  absl::StatusOr<vclock::Descriptor> Connect(bool outside) const;
-
+  const std::string& text() const { return text_; }
   const SocketAddress& address() const { return address_; }
+  bool outside() const { return outside_; }
+  bool has_file() const { return !connection_.has_port() && !text_.starts_with('@'); }
+
+  // Removes what a killed run has left: the file of a Unix socket that no process holds, or a link
+  // to a pseudo-terminal that is gone.
+  void RemoveLeftovers() const;
+
+  // The same before the program starts, and an error if someone is there.
+  absl::Status Vacate() const;
+
+  // Both are Unavailable if nobody listens. Unless it is `outside`, the listener must be a
+  // descendant. The check goes unnoticed by it, but leaves a Unix socket's owner to Connect().
+  // A socket for datagrams stays unconnected, since a reply may come from another address.
+  absl::Status CheckListener() const;
+  absl::StatusOr<vclock::Descriptor> Connect() const;
 
   // Whether a datagram from there can be a reply from this endpoint's host.
   bool SharesHostWith(const SocketAddress& sender) const;
 
+  // Not for a device.
   absl::StatusOr<vclock::Descriptor> Listen() const;
 
-  // Removes the file of a Unix socket that no process holds, as one that was killed leaves it.
-  void RemoveDeadSocket() const;
-
  private:
+  bool is_device() const { return connection_.kind == spec::Connection::Kind::kDevice; }
   int family() const { return address_.storage.ss_family; }
+  int type() const { return connection_.has_datagrams() ? SOCK_DGRAM : SOCK_STREAM; }
   vclock::Descriptor NewSocket() const;
   absl::StatusOr<vclock::Descriptor> BindSender() const;
-  std::vector<std::string> ListeningSockets() const;
   int ProbeUnixSocket() const;
   bool UnixSocketLives() const;
+  absl::Status Stranger() const;
 
-  SocketAddress address_;
-  int type_ = SOCK_STREAM;
+  const spec::Connection& connection_;
   std::string text_;
+  bool outside_ = false;
+  SocketAddress address_;
 };
 
-// Terminals are raw: no echo, no line editing and no change to line ends.
-struct TerminalPair {
-  vclock::Descriptor master;  // Never blocks.
-  vclock::Descriptor slave;
-  std::string path;
-};
-absl::StatusOr<TerminalPair> MakeTerminal();
-
-// Removes a symbolic link to a pseudo-terminal that is gone, as a run that was killed leaves it.
-void RemoveDeadTerminalLink(const std::string& path);
-
-// Unavailable if there is no such device yet.
-absl::StatusOr<vclock::Descriptor> OpenDevice(const std::string& path, int baud);
-
-// Returns when the kernel's worker has delivered what was written to the terminal's other end.
-void AwaitDelivery(int terminal);
-
-// Whether the kernel has dropped a datagram for this socket.
-bool LostDatagrams(int socket);
+// No echo, no line editing and no change to line ends. A `baud` of 0 leaves the speed as it is.
+bool MakeRaw(int terminal, int baud);
 
 }  // namespace lockstep::adapter
 

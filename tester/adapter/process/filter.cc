@@ -23,18 +23,16 @@ constexpr auto kPatience = std::chrono::seconds(10);
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Filter>> Filter::Start(std::vector<std::string> command,
-                                                      const std::string& folder) {
+absl::Status Filter::Start(std::vector<std::string> command, const std::string& folder) {
   ASSIGN_OR_RETURN(vclock::StreamEnds ends, vclock::SocketToChild());
-  auto filter = std::make_unique<Filter>();
-  filter->name_ = command.front();
-  filter->socket_ = std::move(ends.ours);
+  name_ = command.front();
+  socket_ = std::move(ends.ours);
   const int theirs = ends.theirs.get();
   const absl::StatusOr<int> pid = vclock::StartHelper(
       {.arguments = std::move(command), .directory = folder, .stdio = {theirs, theirs}});
   if (!pid.ok()) return absl::NotFoundError(absl::StrCat("the filter: ", pid.status().message()));
-  filter->pid_ = *pid;
-  return filter;
+  pid_ = *pid;
+  return absl::OkStatus();
 }
 
 Filter::~Filter() {

@@ -3,7 +3,6 @@
 #ifndef TESTER_ADAPTER_PROCESS_FILTER_H_
 #define TESTER_ADAPTER_PROCESS_FILTER_H_
 
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -15,14 +14,10 @@ namespace lockstep::adapter {
 
 class Filter {
  public:
-  // Call this before the world starts.
-  static absl::StatusOr<std::unique_ptr<Filter>> Start(std::vector<std::string> command,
-                                                       const std::string& folder);
-
-  Filter() = default;
-  Filter(const Filter&) = delete;
-  Filter& operator=(const Filter&) = delete;
   ~Filter();
+
+  // Call this before the world starts.
+  absl::Status Start(std::vector<std::string> command, const std::string& folder);
 
   // `direction` is "input" or "output". Errors are clauses: DataLoss has the filter's own reason
   // for rejecting the frame, and any other means that the filter is broken.

@@ -52,7 +52,7 @@ class NoProgram final : public System {
     return absl::FailedPreconditionError("there is no program");
   }
 
-  Diagnostics Diagnose() const override {
+  Diagnosis Diagnose() const override {
     return {.interrupting_signal = real_->interrupting_signal()};
   }
 

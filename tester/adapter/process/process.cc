@@ -175,8 +175,8 @@ bool ProcessAdapter::ReadAll() {
   Writers writers;
   const auto read = [&](Connection& connection) {
     const size_t seen_so_far = seen.size();
-    bytes += connection.Read(arrivals_);
-    TakeArrivals(connection);
+    bytes += connection.transport().Read();
+    TakeEvents(connection);
     if (seen.size() == seen_so_far) return;
     writers.push_back({seen.size() - seen_so_far, !connection.transport().is_terminal()});
   };
@@ -227,21 +227,21 @@ size_t ProcessAdapter::Read(SpareStream& stream) {
   return size + 1;
 }
 
-void ProcessAdapter::TakeArrivals(Connection& connection) {
-  for (Arrival& arrival : arrivals_) {
+void ProcessAdapter::TakeEvents(Connection& connection) {
+  for (WireEvent& event : connection.transport().events()) {
     if (traffic_.seen.last) break;
-    if (arrival.kind == Arrival::Kind::kClose) {
-      TakeClose(connection, std::move(arrival));
+    if (event.kind == WireEvent::Kind::kClose) {
+      TakeClose(connection, std::move(event));
     } else {
-      connection.Take(std::move(arrival));
+      connection.Take(std::move(event));
     }
   }
-  arrivals_.clear();
+  connection.transport().events().clear();
   connection.DecodeReplies();
 }
 
 // A close at the instant of the program's end is part of that end.
-void ProcessAdapter::TakeClose(Connection& connection, Arrival close) {
+void ProcessAdapter::TakeClose(Connection& connection, WireEvent close) {
   connection.DecodeReplies();
   const bool listens = connection.spec().listens;
   if (connection.spec().kind == spec::Connection::Kind::kDevice && !listens) hung_up_ = Now();
@@ -268,8 +268,8 @@ void ProcessAdapter::TakeClose(Connection& connection, Arrival close) {
 
 void ProcessAdapter::TakeExit(int wait_status) {
   for (Connection& connection : connections_) {
-    connection.transport().Finish(arrivals_);
-    TakeArrivals(connection);
+    connection.transport().Finish();
+    TakeEvents(connection);
   }
   const auto output = WIFSIGNALED(wait_status)
                           ? traffic_.codec.DecodeDeath(WTERMSIG(wait_status))
@@ -340,18 +340,18 @@ std::optional<std::string> ProcessAdapter::Drain() {
   return std::nullopt;
 }
 
-Diagnostics ProcessAdapter::Diagnose() const {
-  Diagnostics diagnostics = {.error_lines = vclock::LastLines(spare_streams_[STDERR_FILENO].tail),
-                             .interrupting_signal = interrupting_signal_};
+Diagnosis ProcessAdapter::Diagnose() const {
+  Diagnosis diagnosis = {.error_lines = vclock::LastLines(spare_streams_[STDERR_FILENO].tail),
+                         .interrupting_signal = interrupting_signal_};
   for (const Connection& connection : connections_) {
-    std::ranges::move(connection.Hints(), std::back_inserter(diagnostics.hints));
+    std::ranges::move(connection.Hints(), std::back_inserter(diagnosis.hints));
   }
   const std::optional<Observation>& end = traffic_.seen.last;
   const std::vector<std::string> printed = vclock::LastLines(spare_streams_[STDOUT_FILENO].tail);
   if (!printed.empty() && (end ? end->kind == Kind::kFault : traffic_.ready && !started_)) {
-    diagnostics.hints.push_back("its last line on standard output was: " + printed.back());
+    diagnosis.hints.push_back("its last line on standard output was: " + printed.back());
   }
-  return diagnostics;
+  return diagnosis;
 }
 
 }  // namespace lockstep::adapter

@@ -34,7 +34,7 @@ class ProcessAdapter final : public System {
   online::Stalls* stalls() override { return on_host_clock_ ? &stalls_ : nullptr; }
   online::Evidence Inspect() override;
   std::optional<std::string> Drain() override;
-  Diagnostics Diagnose() const override;
+  Diagnosis Diagnose() const override;
   online::Duration NextChange() override { return world_->NextChange() - origin_; }
 
   // The rest is for getting to model time 0.
@@ -71,8 +71,8 @@ class ProcessAdapter final : public System {
   // Reads from all that is ready, in the order in which it became so. Returns whether any was.
   bool ReadAll();
   size_t Read(SpareStream& stream);
-  void TakeArrivals(Connection& connection);
-  void TakeClose(Connection& connection, Arrival close);
+  void TakeEvents(Connection& connection);
+  void TakeClose(Connection& connection, WireEvent close);
   void TakeExit(int wait_status);
   std::optional<online::Evidence::Loss> CutOff() const;
 
@@ -96,7 +96,6 @@ class ProcessAdapter final : public System {
   bool cutting_off_ = false;  // The same, until the program has had a chance to notice.
 
   std::vector<pollfd> watched_;
-  std::vector<Arrival> arrivals_;
   vclock::Instant last_read_;
   size_t bytes_at_last_read_ = 0;  // All that came at that instant.
 };

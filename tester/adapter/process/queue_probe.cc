@@ -81,9 +81,7 @@ std::optional<uint64_t> QueueProbe::Length() {
   if (queue_ == Queue::kPipe || queue_ == Queue::kTerminal) return Ask(descriptor_, FIONREAD);
   if (!peer_.IsLoopback()) return std::nullopt;
   const auto socket = FindSocket(peer_, own_, queue_ == Queue::kUdp ? SOCK_DGRAM : SOCK_STREAM);
-  if (queue_ == Queue::kUdp) {
-    return socket ? std::optional(socket->unread + socket->dropped) : std::nullopt;
-  }
+  if (queue_ == Queue::kUdp) return socket ? std::optional(socket->unread) : std::nullopt;
   peer_was_seen_ = peer_was_seen_ || socket;
   if (!peer_was_seen_) return std::nullopt;
   return Ask(descriptor_, SIOCOUTQNSD).value_or(0) + (socket ? socket->unread : 0);

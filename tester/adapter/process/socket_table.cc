@@ -13,7 +13,6 @@
 #include <cstring>
 #include <fstream>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
@@ -21,16 +20,6 @@
 
 namespace lockstep::adapter {
 namespace {
-
-void CopyHost(const SocketAddress& address, void* to) {
-  if (address.storage.ss_family == AF_INET) {
-    std::memcpy(to, &reinterpret_cast<const sockaddr_in*>(address.get())->sin_addr,
-                sizeof(in_addr));
-  } else {
-    std::memcpy(to, &reinterpret_cast<const sockaddr_in6*>(address.get())->sin6_addr,
-                sizeof(in6_addr));
-  }
-}
 
 inet_diag_req_v2 Query(const SocketAddress& address, const SocketAddress& sender, int type) {
   const bool stream = type == SOCK_STREAM;
@@ -44,8 +33,8 @@ inet_diag_req_v2 Query(const SocketAddress& address, const SocketAddress& sender
       .id = {.idiag_sport = htons(source.port()),
              .idiag_dport = htons(destination.port()),
              .idiag_cookie = {INET_DIAG_NOCOOKIE, INET_DIAG_NOCOOKIE}}};
-  CopyHost(source, query.id.idiag_src);
-  CopyHost(destination, query.id.idiag_dst);
+  std::ranges::copy(source.host(), query.id.idiag_src);
+  std::ranges::copy(destination.host(), query.id.idiag_dst);
   return query;
 }
 
@@ -76,23 +65,18 @@ std::optional<FoundSocket> LookUp(const SocketAddress& address, const SocketAddr
     return std::nullopt;
   }
   const auto* found = static_cast<const inet_diag_msg*>(NLMSG_DATA(message));
-  return FoundSocket{.inode = found->idiag_inode,
-                     .listens = found->idiag_state == TCP_LISTEN,
-                     .unread = found->idiag_rqueue,
-                     .dropped = type == SOCK_DGRAM ? DropsIn(message) : 0};
+  return FoundSocket{
+      .inode = found->idiag_inode,
+      .listens = found->idiag_state == TCP_LISTEN,
+      .unread = found->idiag_rqueue + (type == SOCK_DGRAM ? DropsIn(message) : uint64_t{0})};
 }
 
 }  // namespace
 
-std::string SocketAddress::host() const {
-  if (storage.ss_family == AF_INET) {
-    return absl::StrFormat("%08X", reinterpret_cast<const sockaddr_in*>(get())->sin_addr.s_addr);
-  }
-  std::string host;
-  for (const uint32_t word : reinterpret_cast<const sockaddr_in6*>(get())->sin6_addr.s6_addr32) {
-    absl::StrAppendFormat(&host, "%08X", word);
-  }
-  return host;
+std::span<const uint32_t> SocketAddress::host() const {
+  const auto* four = reinterpret_cast<const sockaddr_in*>(get());
+  if (storage.ss_family == AF_INET) return {&four->sin_addr.s_addr, 1};
+  return reinterpret_cast<const sockaddr_in6*>(get())->sin6_addr.s6_addr32;
 }
 
 uint16_t SocketAddress::port() const {
@@ -100,12 +84,13 @@ uint16_t SocketAddress::port() const {
 }
 
 bool SocketAddress::IsLoopback() const {
-  const std::string text = host();
-  return text.size() == 8 ? absl::EndsWith(text, "7F") : text == std::string(24, '0') + "01000000";
+  if (storage.ss_family == AF_INET) return ntohl(host()[0]) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+  return std::ranges::equal(host(), in6addr_loopback.s6_addr32);
 }
 
 std::set<std::string> ListenersAt(const SocketAddress& address, int type) {
-  const std::string host = address.host();
+  std::string host;
+  for (const uint32_t word : address.host()) absl::StrAppendFormat(&host, "%08X", word);
   const std::string port = absl::StrFormat(":%04X", address.port());
   std::vector<std::string> covering = {host + port, std::string(32, '0') + port};
   if (address.storage.ss_family == AF_INET) {

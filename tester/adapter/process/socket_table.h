@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 
 namespace lockstep::adapter {
@@ -15,8 +16,8 @@ struct SocketAddress {
   sockaddr* get() { return reinterpret_cast<sockaddr*>(&storage); }
   const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&storage); }
 
-  // These require an Internet address. The host is spelt as in the tables.
-  std::string host() const;
+  // These require an Internet address. The host is one word or four, in network order.
+  std::span<const uint32_t> host() const;
   uint16_t port() const;
   bool IsLoopback() const;
 
@@ -30,8 +31,7 @@ std::set<std::string> ListenersAt(const SocketAddress& address, int type);
 struct FoundSocket {
   uint32_t inode = 0;    // Or 0, if no process holds it.
   bool listens = false;  // For connections.
-  uint64_t unread = 0;   // Bytes of a stream, or the memory that datagrams take.
-  uint64_t dropped = 0;  // Datagrams.
+  uint64_t unread = 0;   // Bytes of a stream, or the memory of datagrams plus the number dropped.
 };
 
 // The one socket that gets what is sent to `address` from `sender`. Nothing if there is none, or if

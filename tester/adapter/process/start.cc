@@ -104,8 +104,7 @@ class Startup {
     const spec::Connection& spec = connection.spec();
     if (std::vector<std::string> words = spec.filter; !words.empty()) {
       for (std::string& word : words) word = program_.placeholders().Expand(word);
-      ASSIGN_OR_RETURN(auto filter, Filter::Start(std::move(words), spec_.folder));
-      connection.set_filter(std::move(filter));
+      RETURN_IF_ERROR(connection.AddFilter().Start(std::move(words), spec_.folder));
     }
     if (spec.is_console()) {
       ASSIGN_OR_RETURN(auto ends, connection.transport().MakeConsole());
@@ -116,7 +115,7 @@ class Startup {
     RETURN_IF_ERROR(SetAddress(connection));
     if (spec.listens) return connection.transport().Listen();
     const bool just_found_free = spec.has_port() && absl::EndsWith(spec.address, "}");
-    return just_found_free ? absl::OkStatus() : connection.transport().Vacate();
+    return just_found_free ? absl::OkStatus() : connection.transport().endpoint().Vacate();
   }
 
   absl::Status SetAddress(Connection& connection) {
@@ -130,7 +129,7 @@ class Startup {
     if (!spec.has_port() && !absl::StartsWith(address, "@")) {
       address = std::filesystem::path(spec_.folder) / address;
     }
-    return connection.transport().SetAddress(address, spec.outside || spec_.attached());
+    return connection.transport().endpoint().Resolve(address, spec.outside || spec_.attached());
   }
 
   absl::Status AwaitReady() {
@@ -142,11 +141,11 @@ class Startup {
 
   absl::Status AwaitConnection(Connection& connection) {
     const spec::Connection& spec = connection.spec();
-    const Transport& transport = connection.transport();
+    Transport& transport = connection.transport();
     const bool connects_in_the_test =
         spec.listens && (!spec.open || connection.OutputOn(spec::Wording::Change::kConnect));
     if (transport.has_opened() || connects_in_the_test || ended()) return absl::OkStatus();
-    if (transport.address().empty()) RETURN_IF_ERROR(SetAddress(connection));
+    if (transport.endpoint().text().empty()) RETURN_IF_ERROR(SetAddress(connection));
     vclock::World& world = program_.world();
     const vclock::Instant began = world.Now();
     for (int looks = 0;; ++looks) {
@@ -154,8 +153,9 @@ class Startup {
       if (transport.has_opened()) return absl::OkStatus();
       if (ended()) return EndedBefore(spec.listens ? "it connected" : "it listened");
       absl::Status tried =
-          spec.listens ? absl::UnavailableError("nothing connected to " + transport.address())
-                       : transport.CheckListener();
+          spec.listens
+              ? absl::UnavailableError("nothing connected to " + transport.endpoint().text())
+              : transport.endpoint().CheckListener();
       if (tried.ok() && spec.open) tried = connection.Open(world);
       if (!absl::IsUnavailable(tried)) return tried;
       const vclock::Instant now = world.Now();
@@ -180,12 +180,12 @@ class Startup {
                                   ? vclock::FormatDuration(StartLimit(spec_))
                                   : "10 minutes";
     std::vector<std::string> clauses = {absl::StrCat("in ", limit, " ", what)};
-    Diagnostics diagnostics = program_.Diagnose();
-    std::ranges::move(diagnostics.hints, std::back_inserter(clauses));
+    Diagnosis diagnosis = program_.Diagnose();
+    std::ranges::move(diagnosis.hints, std::back_inserter(clauses));
     if (!traffic_.ready && !traffic_.last_startup_line.empty()) {
       clauses.push_back("its last line was " + traffic_.last_startup_line);
-    } else if (!diagnostics.error_lines.empty()) {
-      clauses.push_back("its last line on standard error was: " + diagnostics.error_lines.back());
+    } else if (!diagnosis.error_lines.empty()) {
+      clauses.push_back("its last line on standard error was: " + diagnosis.error_lines.back());
     }
     return absl::FailedPreconditionError(absl::StrJoin(clauses, "; "));
   }

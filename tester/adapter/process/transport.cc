@@ -1,8 +1,10 @@
 #include "tester/adapter/process/transport.h"
 
 #include <fcntl.h>
+#include <linux/sock_diag.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
 
@@ -20,11 +22,20 @@ namespace {
 
 using vclock::Descriptor;
 using Kind = spec::Connection::Kind;
+using Wire = WireEvent::Kind;
 
 constexpr size_t kMaxPeers = 256;
 constexpr int kDatagramsAtOnce = 1024;
 
 using Buffer = std::array<char, size_t{64} << 10>;
+
+// Whether the kernel has dropped a datagram for this socket.
+bool LostDatagrams(int socket) {
+  std::array<uint32_t, SK_MEMINFO_VARS> counts{};
+  socklen_t size = sizeof counts;
+  getsockopt(socket, SOL_SOCKET, SO_MEMINFO, counts.data(), &size);
+  return counts[SK_MEMINFO_DROPS] > 0;
+}
 
 }  // namespace
 
@@ -34,8 +45,8 @@ void WatchInput(int epoll, int descriptor, size_t tag) {
 }
 
 Transport::~Transport() {
-  if (!made_path_.empty()) unlink(made_path_.c_str());
-  if (connection_.kind != Kind::kTcp || outside_) return;
+  if (made_file_) unlink(endpoint_.text().c_str());
+  if (connection_.kind != Kind::kTcp || endpoint_.outside()) return;
   const linger reset = {1, 0};  // Leaves no TIME_WAIT to keep the next run from a fixed port.
   for (const Stream& stream : streams_) {
     setsockopt(stream.descriptor.get(), SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
@@ -54,10 +65,17 @@ void Transport::Drop(Stream& stream) {
 }
 
 absl::StatusOr<std::string> Transport::AddOwnTerminal() {
-  ASSIGN_OR_RETURN(TerminalPair pair, MakeTerminal());
-  Add(std::move(pair.master));
-  far_end_ = std::move(pair.slave);
-  return pair.path;
+  Descriptor master(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK));
+  std::array<char, 64> path{};
+  if (master.valid() && unlockpt(master.get()) == 0 &&
+      ptsname_r(master.get(), path.data(), path.size()) == 0) {
+    far_end_ = Descriptor(open(path.data(), O_RDWR | O_NOCTTY | O_CLOEXEC));
+  }
+  if (!far_end_.valid() || !MakeRaw(far_end_.get(), 0)) {
+    return absl::ErrnoToStatus(errno, "cannot make a pseudo-terminal");
+  }
+  Add(std::move(master));
+  return path.data();
 }
 
 absl::StatusOr<std::array<Descriptor, 2>> Transport::MakeConsole() {
@@ -73,20 +91,12 @@ absl::StatusOr<std::array<Descriptor, 2>> Transport::MakeConsole() {
   return std::array{std::move(in.theirs), std::move(out.theirs)};
 }
 
-absl::Status Transport::SetAddress(const std::string& address, bool outside) {
-  address_ = address;
-  outside_ = outside;
-  if (connection_.kind == Kind::kDevice) return absl::OkStatus();
-  ASSIGN_OR_RETURN(endpoint_, Endpoint::Resolve(connection_.kind, address, outside));
-  return absl::OkStatus();
-}
-
 absl::Status Transport::Listen() {
+  endpoint_.RemoveLeftovers();  // First, since a new terminal may get the same number.
   if (connection_.kind == Kind::kDevice) {
-    RemoveDeadTerminalLink(address_);  // First, since the new terminal may get the same number.
     ASSIGN_OR_RETURN(const std::string path, AddOwnTerminal());
-    if (symlink(path.c_str(), address_.c_str()) != 0) {
-      return absl::ErrnoToStatus(errno, "cannot make " + address_);
+    if (symlink(path.c_str(), endpoint_.text().c_str()) != 0) {
+      return absl::ErrnoToStatus(errno, "cannot make " + endpoint_.text());
     }
   } else if (absl::StatusOr<Descriptor> made = endpoint_.Listen(); !made.ok()) {
     return made.status();
@@ -96,43 +106,13 @@ absl::Status Transport::Listen() {
     listener_ = *std::move(made);
     WatchInput(epoll_, listener_.get(), tag_);
   }
-  if (!connection_.has_port() && !absl::StartsWith(address_, "@")) made_path_ = address_;
+  made_file_ = endpoint_.has_file();
   return absl::OkStatus();
-}
-
-absl::Status Transport::Stranger() const {
-  return absl::FailedPreconditionError(
-      absl::StrCat("something outside the test is at ", address_, " already; stop it, or use ",
-                   connection_.has_port() ? "{port}" : "{dir}",
-                   ", or add outside = true to test it in real time"));
-}
-
-absl::Status Transport::Vacate() const {
-  if (outside_) return absl::OkStatus();
-  if (connection_.kind == Kind::kDevice) {
-    RemoveDeadTerminalLink(address_);
-  } else {
-    endpoint_.RemoveDeadSocket();
-  }
-  const bool taken = connection_.kind == Kind::kDevice
-                         ? access(address_.c_str(), F_OK) == 0
-                         : endpoint_.FindListener() != Endpoint::Listener::kNone;
-  return taken ? Stranger() : absl::OkStatus();
-}
-
-absl::Status Transport::CheckListener() const {
-  if (outside_ || connection_.kind == Kind::kDevice) return absl::OkStatus();
-  const Endpoint::Listener listener = endpoint_.FindListener();
-  if (listener == Endpoint::Listener::kOurs) return absl::OkStatus();
-  if (listener == Endpoint::Listener::kForeign) return Stranger();
-  return absl::UnavailableError("nothing listens at " + address_);
 }
 
 absl::Status Transport::Open() {
   if (!streams_.empty()) return absl::FailedPreconditionError("the connection is open already");
-  ASSIGN_OR_RETURN(Descriptor made, connection_.kind == Kind::kDevice
-                                        ? OpenDevice(address_, connection_.baud)
-                                        : endpoint_.Connect(outside_));
+  ASSIGN_OR_RETURN(Descriptor made, endpoint_.Connect());
   Add(std::move(made));
   return absl::OkStatus();
 }
@@ -164,7 +144,12 @@ absl::Status Transport::Write(absl::string_view bytes) {
                               ? sendto(to, bytes.data(), bytes.size(), 0, peer->get(), peer->size)
                               : write(to, bytes.data(), bytes.size());
   const int error = written < 0 ? errno : EAGAIN;
-  if (far_end_.valid()) AwaitDelivery(far_end_.get());
+  if (pollfd far = {far_end_.get(), POLLIN}; far_end_.valid()) {
+    // A worker of the kernel carries a terminal's data. Polling waits for one that has delivered
+    // nothing yet, and counting for one that has.
+    poll(&far, 1, 0);
+    unread();
+  }
   if (written == std::ssize(bytes)) return absl::OkStatus();
   if (error == EAGAIN) {
     return absl::UnavailableError(absl::StrCat("the program does not read its input, and the ",
@@ -175,12 +160,12 @@ absl::Status Transport::Write(absl::string_view bytes) {
                                     : absl::StrCat("the connection failed: ", strerror(error)));
 }
 
-size_t Transport::Read(std::vector<Arrival>& arrivals) {
+size_t Transport::Read() {
   size_t total = 0;
   size_t last_heard = 0;
   for (size_t i = 0; i < streams_.size(); ++i) {
-    const size_t size = connection_.has_datagrams() ? ReadDatagrams(streams_[i], arrivals)
-                                                    : ReadStream(streams_[i], arrivals);
+    const size_t size =
+        connection_.has_datagrams() ? ReadDatagrams(streams_[i]) : ReadStream(streams_[i]);
     if (size > 0 && streams_[i].descriptor.valid()) last_heard = i + 1;
     total += size;
   }
@@ -189,28 +174,30 @@ size_t Transport::Read(std::vector<Arrival>& arrivals) {
     std::rotate(after - 1, after, streams_.end());
   }
   std::erase_if(streams_, [](const Stream& stream) { return !stream.descriptor.valid(); });
+  has_heard_ |= total > 0;
+
   // A new peer waits until the others have no more to say, so that a close comes before it.
   if (total > 0 || !listener_.valid()) return total;
   Descriptor peer(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
   if (!peer.valid() && errno != EMFILE) return 0;
   if (!peer.valid() || streams_.size() == kMaxPeers) {
-    arrivals.push_back({Arrival::Kind::kObstacle, "the program keeps too many connections open"});
+    events_.push_back({Wire::kObstacle, "the program keeps too many connections open"});
   } else {
     Add(std::move(peer));
-    arrivals.push_back({Arrival::Kind::kConnect});
+    events_.push_back({Wire::kConnect});
   }
   return 1;
 }
 
-size_t Transport::ReadStream(Stream& stream, std::vector<Arrival>& arrivals) {
+size_t Transport::ReadStream(Stream& stream) {
   Buffer buffer;  // NOLINT(*-member-init): read() fills it.
   const ssize_t size = read(stream.descriptor.get(), buffer.data(), buffer.size());
   if (size < 0 && (errno == EAGAIN || errno == EINTR)) return 0;
   if (size <= 0) {
     const int descriptor = stream.descriptor.get();
     const bool is_socket = !connection_.is_console() && !is_terminal();
-    arrivals.push_back({Arrival::Kind::kClose, std::string(stream.splitter.rest()),
-                        is_socket && size == 0 && PeerStillReads(descriptor)});
+    events_.push_back({Wire::kClose, std::string(stream.splitter.rest()),
+                       is_socket && size == 0 && PeerStillReads(descriptor)});
     if (is_socket) probe_.NotePeersClose(descriptor, size == 0);
     Drop(stream);
     return 1;
@@ -219,16 +206,16 @@ size_t Transport::ReadStream(Stream& stream, std::vector<Arrival>& arrivals) {
     const int now = 1;  // The program may have more that waits for our acknowledgement.
     setsockopt(stream.descriptor.get(), IPPROTO_TCP, TCP_QUICKACK, &now, sizeof now);
   }
-  Split(stream.splitter, {buffer.data(), static_cast<size_t>(size)}, arrivals);
+  Split(stream.splitter, {buffer.data(), static_cast<size_t>(size)});
   return size;
 }
 
-size_t Transport::ReadDatagrams(Stream& stream, std::vector<Arrival>& arrivals) {
+size_t Transport::ReadDatagrams(Stream& stream) {
   Buffer buffer;  // NOLINT(*-member-init): recvfrom() fills it.
   if (LostDatagrams(stream.descriptor.get())) {
-    arrivals.push_back({Arrival::Kind::kObstacle,
-                        "the program sent more datagrams at once than the kernel keeps "
-                        "(net.core.rmem_max allows more)"});
+    events_.push_back({Wire::kObstacle,
+                       "the program sent more datagrams at once than the kernel keeps "
+                       "(net.core.rmem_max allows more)"});
   }
   size_t total = 0;
   for (int count = 0; count < kDatagramsAtOnce; ++count) {
@@ -240,37 +227,35 @@ size_t Transport::ReadDatagrams(Stream& stream, std::vector<Arrival>& arrivals) 
     if (!connection_.listens && !endpoint_.SharesHostWith(peer)) continue;
     if (peer.size > sizeof(sa_family_t)) last_peer_ = peer;
     if (size > std::ssize(buffer)) {
-      arrivals.push_back({Arrival::Kind::kObstacle, "the program sent a datagram over 64 KiB"});
+      events_.push_back({Wire::kObstacle, "the program sent a datagram over 64 KiB"});
       break;
     }
     std::string bytes(buffer.data(), size);
     if (connection_.framing.kind == spec::Framing::Kind::kDatagram) {
-      arrivals.push_back({Arrival::Kind::kFrame, std::move(bytes)});
+      events_.push_back({Wire::kFrame, std::move(bytes)});
       continue;
     }
     const bool lines = connection_.has_lines();
-    Split(stream.splitter, lines && !absl::EndsWith(bytes, "\n") ? bytes + "\n" : bytes, arrivals);
+    Split(stream.splitter, lines && !absl::EndsWith(bytes, "\n") ? bytes + "\n" : bytes);
   }
   return total;
 }
 
-void Transport::Split(Splitter& splitter, absl::string_view bytes,
-                      std::vector<Arrival>& arrivals) const {
+void Transport::Split(Splitter& splitter, absl::string_view bytes) {
   splitter.Append(bytes);
   auto frame = splitter.Take();
   for (; frame.ok() && *frame; frame = splitter.Take()) {
-    arrivals.push_back({Arrival::Kind::kFrame, std::string(frame->value_or(""))});
+    events_.push_back({Wire::kFrame, std::string(frame->value_or(""))});
   }
   if (frame.ok()) return;
-  arrivals.push_back(
-      {absl::IsDataLoss(frame.status()) ? Arrival::Kind::kFault : Arrival::Kind::kObstacle,
-       std::string(frame.status().message())});
+  events_.push_back({absl::IsDataLoss(frame.status()) ? Wire::kFault : Wire::kObstacle,
+                     std::string(frame.status().message())});
   splitter = Splitter(connection_.framing);
 }
 
-void Transport::Finish(std::vector<Arrival>& arrivals) {
+void Transport::Finish() {
   for (Stream& stream : std::exchange(streams_, {})) {
-    arrivals.push_back({Arrival::Kind::kClose, std::string(stream.splitter.rest())});
+    events_.push_back({Wire::kClose, std::string(stream.splitter.rest())});
     Drop(stream);
   }
 }

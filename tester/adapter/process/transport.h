@@ -17,7 +17,7 @@
 
 namespace lockstep::adapter {
 
-struct Arrival {
+struct WireEvent {
   enum class Kind { kFrame, kConnect, kClose, kFault, kObstacle };
 
   Kind kind = Kind::kFrame;
@@ -33,35 +33,29 @@ class Transport {
   // `epoll` reports `tag` whenever Read() has work. `connection` must outlive this.
   Transport(const spec::Connection& connection, int epoll, size_t tag)
       : connection_(connection), epoll_(epoll), tag_(tag) {}
-  Transport(const Transport&) = delete;
-  Transport& operator=(const Transport&) = delete;
   ~Transport();
 
   // For stdio and pty. Returns the program's standard input and output.
   absl::StatusOr<std::array<vclock::Descriptor, 2>> MakeConsole();
 
-  // For the others. `address` has no placeholders left.
-  absl::Status SetAddress(const std::string& address, bool outside);
+  // For the others, once their endpoint is resolved.
   absl::Status Listen();
-
-  // Before the program starts: removes what a dead one has left. An error if someone is there.
-  absl::Status Vacate() const;
-
-  // Both are Unavailable while the program does not listen.
-  absl::Status CheckListener() const;
   absl::Status Open();
 
   void Close();
   absl::Status Write(absl::string_view bytes);
 
-  // Appends what has come. Returns how many bytes that was, or at least 1 if anything happened.
-  size_t Read(std::vector<Arrival>& arrivals);
+  // Adds what has come to events(). Returns how many bytes that was, or at least 1 if anything
+  // happened.
+  size_t Read();
 
   // For when the program has ended: whatever is still open closes.
-  void Finish(std::vector<Arrival>& arrivals);
+  void Finish();
 
+  std::vector<WireEvent>& events() { return events_; }  // The caller empties this.
+  Endpoint& endpoint() { return endpoint_; }
   bool has_opened() const { return has_opened_; }
-  const std::string& address() const { return address_; }
+  bool has_heard() const { return has_heard_; }
   bool is_terminal() const;
 
   // The end that we read, and the other if we hold it; -1 for each that there is not.
@@ -83,26 +77,25 @@ class Transport {
 
   void Add(vclock::Descriptor descriptor);
   void Drop(Stream& stream);
-  absl::StatusOr<std::string> AddOwnTerminal();
-  size_t ReadStream(Stream& stream, std::vector<Arrival>& arrivals);
-  size_t ReadDatagrams(Stream& stream, std::vector<Arrival>& arrivals);
-  void Split(Splitter& splitter, absl::string_view bytes, std::vector<Arrival>& arrivals) const;
-  absl::Status Stranger() const;
+  absl::StatusOr<std::string> AddOwnTerminal();  // Returns its path.
+  size_t ReadStream(Stream& stream);
+  size_t ReadDatagrams(Stream& stream);
+  void Split(Splitter& splitter, absl::string_view bytes);
 
   const spec::Connection& connection_;
   int epoll_;
   size_t tag_;
-  std::string address_;
-  bool outside_ = false;
-  Endpoint endpoint_;
-  std::string made_path_;  // To remove at the end.
+  Endpoint endpoint_{connection_};
+  bool made_file_ = false;
 
   vclock::Descriptor listener_;
   std::vector<Stream> streams_;  // Several only under `listen`. Inputs go to the last.
   vclock::Descriptor input_pipe_;
   vclock::Descriptor far_end_;  // Of our own terminal.
   std::optional<SocketAddress> last_peer_;
+  std::vector<WireEvent> events_;
   bool has_opened_ = false;
+  bool has_heard_ = false;
   QueueProbe probe_;
 };
 

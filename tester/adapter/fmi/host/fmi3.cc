@@ -216,7 +216,7 @@ class Fmi3 final : public Instance {
   absl::Status EndInitialisation() override {
     RETURN_IF_ERROR(clocks_.Start(instance_));
     for (const Variable& variable : clocked_) {
-      RETURN_IF_ERROR(ReadFrom(variable, held_.readings[variable.reference]));
+      ASSIGN_OR_RETURN(held_.readings[variable.reference], ReadFrom(variable));
     }
     RETURN_IF_ERROR(Instance::EndInitialisation());
     in_event_mode_ = uses_event_mode_;
@@ -239,9 +239,7 @@ class Fmi3 final : public Instance {
 
   absl::StatusOr<double> Get(const Variable& variable) override {
     if (!variable.clocks.empty()) return held_.readings[variable.reference];
-    double value = 0;
-    RETURN_IF_ERROR(ReadFrom(variable, value));
-    return value;
+    return ReadFrom(variable);
   }
 
   absl::StatusOr<Duration> Step(Duration from, Duration to) override {
@@ -302,11 +300,10 @@ class Fmi3 final : public Instance {
     });
   }
 
-  absl::Status ReadFrom(const Variable& variable, double& value) {
-    return WithZeroOf(variable.type, [&](auto number) {
-      absl::Status got = Access(getters_, variable, &number);
-      value = static_cast<double>(number);
-      return got;
+  absl::StatusOr<double> ReadFrom(const Variable& variable) {
+    return WithZeroOf(variable.type, [&](auto number) -> absl::StatusOr<double> {
+      RETURN_IF_ERROR(Access(getters_, variable, &number));
+      return static_cast<double>(number);
     });
   }
 
@@ -340,7 +337,7 @@ class Fmi3 final : public Instance {
     if (description_.evaluates_discrete_states) RETURN_IF_ERROR(evaluate_(instance_));
     for (const Variable& variable : clocked_) {
       if (!clocks_.IsActive(variable)) continue;
-      RETURN_IF_ERROR(ReadFrom(variable, held_.readings[variable.reference]));
+      ASSIGN_OR_RETURN(held_.readings[variable.reference], ReadFrom(variable));
     }
     return absl::OkStatus();
   }

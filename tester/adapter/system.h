@@ -38,6 +38,13 @@ class System : public online::Adapter {
   virtual online::Duration NextChange() { return Now(); }
 };
 
+// For a system in a world, one of whose threads has kept time from passing.
+inline online::Observation BusyObstacle(const std::string& thread) {
+  const char* why =
+      " reached the busy limit: it kept computing, and never waited (--busy-limit allows more)";
+  return {.kind = online::Observation::Kind::kObstacle, .text = thread + why, .busy = true};
+}
+
 }  // namespace lockstep::adapter
 
 #endif  // TESTER_ADAPTER_SYSTEM_H_

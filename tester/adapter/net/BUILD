@@ -6,6 +6,7 @@ package(default_visibility = ["//tools/bazel/layers:adapter"])
 cc_folder(
     joined = True,
     deps = [
+        "//tester/adapter",
         "//tester/adapter/codec",
         "//vclock/net",
         "//vclock/world",

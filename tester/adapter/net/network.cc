@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "absl/strings/str_cat.h"
+#include "tester/adapter/system.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/status_macros.h"
 #include "vclock/base/system.h"
@@ -129,7 +130,7 @@ void Network::FinishInstant(bool spins) {
 }
 
 void Network::Handle(Wake wake) {
-  const auto halt = [&](std::string why) {
+  const auto halt = [&](online::Observation obstacle) {
     halted_ = true;
     if (wake != Wake::kReady) {
       // The world reads its devices only when it is still, which this one may never have been.
@@ -137,13 +138,13 @@ void Network::Handle(Wake wake) {
       for (size_t node = 0; node < clocks_.size(); ++node) radio_.Read(node, world_->Now());
     }
     EndRound();
-    End({{.kind = Seen::kObstacle, .text = std::move(why), .busy = wake == Wake::kBusy}});
+    End({std::move(obstacle)});
   };
   switch (wake) {
     case Wake::kReady:
       if (quota_.flooded()) round_.clear();
       TakeFrames();
-      if (quota_.exceeded()) halt(quota_.why());
+      if (quota_.exceeded()) halt({.kind = Seen::kObstacle, .text = quota_.why()});
       return;
     case Wake::kCrashed: {
       const vclock::Crash crash = world_->crash();
@@ -155,11 +156,10 @@ void Network::Handle(Wake wake) {
       for (const vclock::CommandExit& exit : world_->TakeExits()) TakeExit(exit);
       return;
     case Wake::kInterrupted:
-      return halt("the run was stopped by " + vclock::SignalName(interrupting_signal()));
+      return halt({.kind = Seen::kObstacle,
+                   .text = "the run was stopped by " + vclock::SignalName(interrupting_signal())});
     case Wake::kBusy:
-      return halt(world_->busy_thread() +
-                  " reached the busy limit: it kept computing, and never waited (--busy-limit "
-                  "allows more)");
+      return halt(adapter::BusyObstacle(world_->busy_thread()));
     case Wake::kDone:
       return;
   }

@@ -156,11 +156,7 @@ bool ProcessAdapter::HandleWake(Wake wake, bool settled) {
       return true;
     case Wake::kBusy:
       ReadAll();
-      traffic_.seen.End({.kind = Kind::kObstacle,
-                         .text = world_->busy_thread() +
-                                 " reached the busy limit: it kept computing, and never waited "
-                                 "(--busy-limit allows more)",
-                         .busy = true});
+      traffic_.seen.End(BusyObstacle(world_->busy_thread()));
       return true;
   }
   return false;

@@ -18,10 +18,9 @@ function labelShape(sheet, lines, spots) {
   const width = Math.max(
       ...lines.map(([kind, text]) => text.length * (kind === 'name' ? 7.3 : 6.7)));
   const {box: [left, top], side} = sheet.place([width, lines.length * LINE_HEIGHT], spots);
-  return lines.map(([kind, text], index) => svg('text', {
-    class: `halo ${kind}`, x: left + width * (1 - side) / 2, y: top + index * LINE_HEIGHT + 10,
-    'text-anchor': ['end', 'middle', 'start'][side + 1],
-  }, text));
+  return lines.map(([kind, text], index) => svgText(
+      `halo ${kind}`, left + width * (1 - side) / 2, top + index * LINE_HEIGHT + 10, text,
+      ['end', 'middle', 'start'][side + 1]));
 }
 
 function edgeWords({select, guard, sync, update}) {
@@ -42,8 +41,8 @@ function edgeShapes(edge, line, state, sheet) {
     `line ${edge.line}${state === 'missed' ? ', never taken' : ''}`].join('\n'));
   return {
     wire: svg('g', {class: `edge ${state}`}, tooltip(),
-              svg('path', {class: 'wire', d: `M${line.map((point) => rounded(point)).join('L')}`}),
-              svg('path', {class: 'head', d: `M${rounded(tip)}L${barb(0.4)}L${barb(-0.4)}z`})),
+              svgPath('wire', `M${line.map((point) => rounded(point)).join('L')}`),
+              svgPath('head', `M${rounded(tip)}L${barb(0.4)}L${barb(-0.4)}z`)),
     label: svg('g', {class: `edge ${state}`}, tooltip(), labelShape(sheet, edgeWords(edge), spots)),
   };
 }
@@ -60,9 +59,7 @@ function locationShape({name, kind, invariant}, [cx, cy], {state, initial, last}
              last && svg('circle', {class: 'glow', cx, cy, r: RADIUS}),
              svg('circle', {cx, cy, r: radius}),
              initial && svg('circle', {cx, cy, r: radius - 4}),
-             kind !== 'normal' &&
-                 svg('text', {class: 'kind', x: cx, y: cy + 4, 'text-anchor': 'middle'},
-                     kind[0].toUpperCase()),
+             kind !== 'normal' && svgText('kind', cx, cy + 4, kind[0].toUpperCase(), 'middle'),
              labelShape(sheet, words, spots));
 }
 
@@ -87,13 +84,15 @@ function automatonShape(process, taken, last) {
       {state: stateOf(reached.has(at)), initial: at === initial, last: last.includes(at)}, sheet));
   const arrows = edges.map((edge, at) => edgeShapes(edge, lines[at], stateOf(taken?.[at]), sheet));
   const [left, top, right, bottom] = sheet.bounds;
+  const width = right - left + 20;
   return {shapes: [arrows.map(({wire}) => wire), arrows.map(({label}) => label), places],
-          corner: [left - 10, top - 10], width: right - left + 20, height: bottom - top + 20,
-          least: 0.75};
+          corner: [left - 10, top - 10], width, height: bottom - top + 20, least: 0.75,
+          room: clamp(width * 0.9 + 34, 340, 1200)};
 }
 
 function edgeTable({locations, edges, reaches}, taken) {
-  return table([reaches ? 'Transition' : 'Edge', 'Line', 'Labels', taken && 'Taken'], edges.map((edge, at) => [
+  const headings = [reaches ? 'Transition' : 'Edge', 'Line', 'Labels', taken && 'Taken'];
+  return table(headings, edges.map((edge, at) => [
     `${locations[edge.source].name} → ${locations[edge.target].name}`, edge.line,
     edgeWords(edge).map(([, text]) => text).join('; '),
     taken && (taken[at] ? 'yes' : html('b', {class: 'toned fail'}, 'never'))]));
@@ -108,17 +107,13 @@ function automatonCard(process, taken, last, open) {
     last.length > 0 &&
         `last in ${last.length > 2 && !chart ? `one of ${last.length} locations` : names}`,
   ];
-  const summary = [process.name, html('span', {class: 'soft'}, notes.filter(Boolean).join(' · '))];
-  return folded({class: 'card automaton'}, summary, (card) => {
-    const list = folded({class: 'list'}, `${chart ? 'Transitions' : 'Edges'} as a table`,
-                        () => edgeTable(process, taken));
-    if (Math.max(process.edges.length, process.locations.length) > MOST_DRAWN_EDGES) {
-      return drawingOver(list);
-    }
-    const drawing = automatonShape(process, taken, last);
-    card.style.flexBasis = `${clamp(drawing.width * 0.9 + 34, 340, 1200)}px`;
-    return drawingOver(list, `The automaton ${process.name}`, drawing);
-  }, open);
+  const fits = Math.max(process.edges.length, process.locations.length) <= MOST_DRAWN_EDGES;
+  return drawingCard(
+      {look: 'automaton', summary: [process.name, soft(notes.filter(Boolean).join(' · '))],
+       label: `The automaton ${process.name}`, open},
+      folded({class: 'list'}, `${chart ? 'Transitions' : 'Edges'} as a table`,
+             () => edgeTable(process, taken)),
+      fits && (() => automatonShape(process, taken, last)));
 }
 
 // A statechart is drawn flat, with its pseudostates among the states.
@@ -130,8 +125,7 @@ function asChart(process, reaches) {
 
 // `locations` has, for each process, those that it could be in at the end of `ending`.
 function modelSection(model, coverage, locations, ending) {
-  const wire = (state) =>
-      swatch(svg('g', {class: `edge ${state}`}, svg('path', {class: 'wire', d: 'M0 9H24'})));
+  const wire = (state) => swatch(svg('g', {class: `edge ${state}`}, svgPath('wire', 'M0 9H24')));
   const place = (kind, ...radii) => swatch(svg(
       'g', {class: `place ${kind}`}, radii.map((r) => svg('circle', {cx: 12, cy: 9, r}))));
   return section(

@@ -5,16 +5,12 @@ const MOST_CELLS = 1000;
 // The worst first.
 const MARKS = [['f', 'fail'], ['i', 'inconclusive'], ['-', 'missing'], ['p', 'pass']];
 
-// The runs of a suite are numbered by its tests.
-const runNoun = (campaign) => campaign.before_seed.endsWith(' --only') ? 'Test' : 'Seed';
-
 function seedCell(verdict, attributes = {}) {
   return html('span', {class: `seed ${verdict}`, ...attributes},
               verdict !== 'pass' && SIGNS[verdict]);
 }
 
-function seedGrid(campaign, seedAt, repeat) {
-  const noun = runNoun(campaign);
+function seedGrid(campaign, {noun, seedAt, repeat}) {
   const {marks} = campaign;
   const reasons = new Map(campaign.groups.flatMap((group) => group.runs));
   const each = Math.ceil(marks.length / MOST_CELLS);
@@ -49,8 +45,8 @@ function seedGrid(campaign, seedAt, repeat) {
   const missing = marks.length - campaign.passed - campaign.failed - campaign.inconclusive;
   const key = (verdict, count, words) =>
       count > 0 && [seedCell(verdict), `${grouped(count)} ${words}`];
-  return html(
-      'div', {class: 'card'},
+  return card(
+      null,
       html('div', {class: 'seeds', tabindex: 0, role: 'listbox', 'aria-label': 'Verdicts by seed',
                    keydown}, cells.map(({node}) => node)),
       legend([key('pass', campaign.passed, 'passed'), key('fail', campaign.failed, 'failed'),
@@ -61,7 +57,7 @@ function seedGrid(campaign, seedAt, repeat) {
       choice);
 }
 
-function groupCard({verdict, kind, count, runs}, seedAt, repeat, noun) {
+function groupCard({verdict, kind, count, runs}, {noun, seedAt, repeat}) {
   const [offset, reason] = runs[0];
   const listed =
       runs.length < count ? `The first ${grouped(runs.length)}` : `All ${grouped(count)}`;
@@ -69,8 +65,7 @@ function groupCard({verdict, kind, count, runs}, seedAt, repeat, noun) {
       'div', {class: `card group ${verdict}`},
       html('h3', {}, html('span', {class: 'toned'}, `${SIGNS[verdict]} `),
            kind.replaceAll('-', ' '),
-           html('span', {class: 'soft'},
-                ` · ${counted(count, 'run')} ${verdict === 'fail' ? 'failed' : verdict}`)),
+           soft(` · ${counted(count, 'run')} ${verdict === 'fail' ? 'failed' : verdict}`)),
       `${noun} ${seedAt(offset)}: ${reason}.`, commandBox(repeat(offset)),
       count > 1 && folded({class: 'list'}, listed, () => table(
           [noun, 'Reason'], runs.map(([at, words]) => [seedAt(at), words]))));
@@ -80,7 +75,8 @@ function campaignSection(campaign) {
   const seedAt = (offset) => BigInt(campaign.first_seed) + BigInt(offset);
   const repeat = (offset) =>
       [campaign.before_seed, String(seedAt(offset)), campaign.after_seed].filter(Boolean).join(' ');
-  return section('seeds', `${runNoun(campaign)}s`, seedGrid(campaign, seedAt, repeat),
-                 campaign.groups.map(
-                     (group) => groupCard(group, seedAt, repeat, runNoun(campaign))));
+  // The runs of a suite are numbered by its tests.
+  const naming = {noun: campaign.before_seed.endsWith(' --only') ? 'Test' : 'Seed', seedAt, repeat};
+  return section('seeds', `${naming.noun}s`, seedGrid(campaign, naming),
+                 campaign.groups.map((group) => groupCard(group, naming)));
 }

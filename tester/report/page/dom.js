@@ -30,6 +30,15 @@ function svg(tag, attributes = {}, ...children) {
   return fill(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
 }
 
+// `steps` is the path's data, or a list of its parts.
+function svgPath(look, steps, more) {
+  return svg('path', {class: look, d: [steps].flat().join(''), ...more});
+}
+
+function svgText(look, x, y, words, anchor) {
+  return svg('text', {class: look, x, y, 'text-anchor': anchor}, words);
+}
+
 function refill(node, ...children) {
   node.replaceChildren();
   return fill(node, {}, children);
@@ -37,10 +46,21 @@ function refill(node, ...children) {
 
 const clamp = (value, low, high) => (value < low ? low : value > high ? high : value);
 const largest = (values, least = 0) => values.reduce((a, b) => Math.max(a, b), least);
+const total = (values) => values.reduce((a, b) => a + b, 0);
 const rounded = (...numbers) => numbers.flat().map((value) => value.toFixed(1)).join(' ');
 const grouped = (number) => number.toLocaleString('en-US');
 const counted = (number, noun) => `${grouped(number)} ${noun}${number === 1 ? '' : 's'}`;
 const sentence = (text) => text && `${text[0].toUpperCase()}${text.slice(1)}.`;
+
+// The items in lists, by their keys.
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    if (!groups.has(keyOf(item))) groups.set(keyOf(item), []);
+    groups.get(keyOf(item)).push(item);
+  }
+  return groups;
+}
 
 function shortened(text, most) {
   const characters = [...visible(text).replace(/\s+/g, ' ').trim()];
@@ -63,6 +83,9 @@ const SIGNS = {pass: '✓', fail: '✕', inconclusive: '?'};
 function badge(verdict) {
   return html('span', {class: `badge ${verdict}`}, `${SIGNS[verdict]} ${verdict}`);
 }
+
+const soft = (words) => html('span', {class: 'soft'}, words);
+const card = (title, ...body) => html('div', {class: 'card'}, title && html('h3', {}, title), body);
 
 function section(id, title, ...children) {
   return html('section', {id}, html('h2', {}, title), children);
@@ -114,13 +137,18 @@ function folded(attributes, summary, makeBody, open = false) {
   return node;
 }
 
-// The body of a card: a drawing that shrinks to `least` of its width, if it has `shapes`.
-function drawingOver(list, label, {shapes, corner = [0, 0], width, height, least} = {}) {
-  if (!shapes) return [html('p', {class: 'soft'}, 'It is too large to draw.'), list];
-  return [html('div', {class: 'canvas'}, svg('svg', {
-    viewBox: rounded(corner, width, height), role: 'img', 'aria-label': visible(label),
-    style: `max-width: ${width}px; min-width: ${width * least}px`,
-  }, shapes)), list];
+// A card with a drawing over its `list`. `draw` is false if there is too much to draw. It gives the
+// `shapes`, their size, the `least` share of that they shrink to, and the `room` for the card.
+function drawingCard({look, summary, label, open}, list, draw) {
+  return folded({class: `card ${look}`}, summary, (node) => {
+    if (!draw) return [html('p', {class: 'soft'}, 'It is too large to draw.'), list];
+    const {shapes, corner = [0, 0], width, height, least, room} = draw();
+    node.style.flexBasis = `${room}px`;
+    return [html('div', {class: 'canvas'}, svg('svg', {
+      viewBox: rounded(corner, width, height), role: 'img', 'aria-label': visible(label),
+      style: `max-width: ${width}px; min-width: ${width * least}px`,
+    }, shapes)), list];
+  }, open);
 }
 
 // Each entry is a sample and its meaning.

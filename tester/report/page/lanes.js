@@ -39,14 +39,13 @@ function eventLane({channel, direction}, events, culprit, late) {
       const x = xs[column] + (events[to - 1] === culprit ? 13 : 7);
       const room = (xs[column + 1] ?? scale.right) - x - 6;
       return !crowded && text !== '' && text.length * CHARACTER_WIDTH < room &&
-          svg('text', {x, y: middle + 4, class: to - from > 1 ? 'soft' : 'halo'}, text);
+          svgText(to - from > 1 ? 'soft' : 'halo', x, middle + 4, text);
     });
     return [
-      svg('path', {class: `marks ${direction}`, d: path.join('')}), labels,
+      svgPath(`marks ${direction}`, path), labels,
       events.at(-1) === culprit && culprit &&
           svg('circle', {class: 'ring fail', cx: scale.near(culprit.time), cy: middle, r: 10}),
-      late && svg('path', {class: 'marks hollow late fail',
-                           d: arrowhead(scale.near(late.time), middle, direction)}),
+      late && svgPath('marks hollow late fail', arrowhead(scale.near(late.time), middle, direction))
     ];
   };
   const describe = (scale, x) => {
@@ -57,18 +56,13 @@ function eventLane({channel, direction}, events, culprit, late) {
 }
 
 // One for each channel, inputs first.
-function eventLanes(trace) {
-  const lanes = new Map();
+function eventLanes({actions, events, culprit, late}) {
   const key = ({channel, direction}) => `${direction} ${channel}`;
-  for (const input of [true, false]) {
-    for (const {channel} of trace.actions.filter((action) => action.input === input)) {
-      const lane = {channel, direction: input ? 'input' : 'output', events: []};
-      lanes.set(key(lane), lane);
-    }
-  }
-  for (const event of trace.events) lanes.get(key(event)).events.push(event);
-  return [...lanes.values()].map((lane) => eventLane(
-      lane, lane.events, trace.culprit, trace.late && key(trace.late) === key(lane) && trace.late));
+  const byLane = groupBy(events, key);
+  const lanes = actions.toSorted((a, b) => b.input - a.input).map(
+      ({channel, input}) => ({channel, direction: input ? 'input' : 'output'}));
+  return [...groupBy(lanes, key)].map(([name, [lane]]) => eventLane(
+      lane, byLane.get(name) ?? [], culprit, late && key(late) === name && late));
 }
 
 // `last` is null for a window with no end.
@@ -87,7 +81,7 @@ function windowLane({action, first, last}) {
     else if (x < scale.left) x = Math.max(right, scale.left) + 8;
     return [
       svg('rect', {class: 'allowed', x: from, y: 5, width: Math.max(to - from, 2), height: 18}),
-      svg('text', {class: 'toned pass', x, y: 18}, text),
+      svgText('toned pass', x, 18, text),
     ];
   };
   return {name: `✓ ${action}`, tone: 'pass', height: LANE_HEIGHT, draw,

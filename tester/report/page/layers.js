@@ -1,5 +1,5 @@
 // Lays out a directed graph in layers, from the top down. Lines and labels get cells of their own,
-// so they cross no node. A link's `from` and `to` are nodes, or the TOP or BOTTOM edge of the sheet.
+// so they cross no node. A link's `from` and `to` are nodes, or the sheet's TOP or BOTTOM edge.
 
 const TOP = 'top';
 const BOTTOM = 'bottom';
@@ -7,7 +7,7 @@ const CELL_GAP = 14;
 const SWEEPS = 12;
 
 const isEdgeOfSheet = (end) => end === TOP || end === BOTTOM;
-const mean = (values) => values.reduce((a, b) => a + b) / values.length;
+const mean = (values) => total(values) / values.length;
 
 // Gives each node a `rank`, so that only links that close a cycle lead upwards. Earlier nodes are
 // preferred as starts.
@@ -68,7 +68,7 @@ function fillLayers(nodes, links) {
 function crossingsBelow(layer) {
   const ends = layer.flatMap(({down}) => down.map(
       ({cell, shift}) => [cell.x, shift]).sort((a, b) => b[1] - a[1] || a[0] - b[0]));
-  return ends.reduce((sum, [x], at) => sum + ends.slice(0, at).filter(([it]) => it > x).length, 0);
+  return total(ends.map(([x], at) => ends.slice(0, at).filter(([it]) => it > x).length));
 }
 
 // The positions nearest to `wanted` that keep their order, each `gaps[i]` after the one before.
@@ -90,7 +90,7 @@ function spaced(wanted, gaps) {
 }
 
 // Moves a layer's cells towards their neighbours on `sides`.
-function pull(layer, sides, mayReorder) {
+function pull(layer, sides, mayReorder = false) {
   for (const cell of layer) {
     const pulls = sides.flatMap((side) => cell[side]).map(({cell: {x}, shift}) => x + shift);
     cell.wanted = pulls.length > 0 ? mean(pulls) : cell.x ?? 0;
@@ -119,7 +119,7 @@ function orderLayers(layers) {
       pull(layer, [downwards ? 'up' : 'down'], true);
     }
     layers.forEach(untangle);
-    const crossings = layers.reduce((sum, layer) => sum + crossingsBelow(layer), 0);
+    const crossings = total(layers.map(crossingsBelow));
     if (crossings < best.crossings) best = {crossings, layers: layers.map((layer) => [...layer])};
   }
   return best.layers;
@@ -152,7 +152,7 @@ function straighten({cells, fromShift, toShift}, layers) {
 function arrangeInLayers(nodes, links) {
   const layers = orderLayers(fillLayers(nodes, links));
   for (let sweep = 0; sweep < 2 * SWEEPS; ++sweep) {
-    for (const layer of sweep % 2 ? layers : layers.toReversed()) pull(layer, ['up', 'down'], false);
+    for (const layer of sweep % 2 ? layers : layers.toReversed()) pull(layer, ['up', 'down']);
   }
   for (const link of [...links, ...links]) straighten(link, layers);
   const cells = layers.flat();

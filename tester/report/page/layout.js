@@ -15,8 +15,7 @@ const angleOf = (from, to) => Math.atan2(to[1] - from[1], to[0] - from[0]);
 // By how much to stretch a drawing. Text keeps its size, so a small one gains room for its labels.
 function stretchFor(points) {
   const xs = points.map(([x]) => x);
-  return clamp(ROOM / (xs.reduce((a, b) => Math.max(a, b)) - xs.reduce((a, b) => Math.min(a, b))),
-               0.8, 1.4);
+  return clamp(ROOM / (largest(xs, -Infinity) - xs.reduce((a, b) => Math.min(a, b))), 0.8, 1.4);
 }
 
 // The number of edges between any two locations, ignoring their direction.
@@ -92,11 +91,7 @@ function leaving(line) {
 // A line for each edge: through its nails, or else bent away from its like and from locations.
 function route(edges, points, nailsOf) {
   const pairOf = ({source, target}) => `${Math.min(source, target)} ${Math.max(source, target)}`;
-  const bundles = new Map();
-  for (const edge of edges.filter((edge) => nailsOf(edge).length === 0)) {
-    if (!bundles.has(pairOf(edge))) bundles.set(pairOf(edge), []);
-    bundles.get(pairOf(edge)).push(edge);
-  }
+  const bundles = groupBy(edges.filter((edge) => nailsOf(edge).length === 0), pairOf);
   const used = points.map(() => []);
   const lines = edges.map((edge) => {
     const [from, to] = [points[edge.source], points[edge.target]];
@@ -130,7 +125,7 @@ function route(edges, points, nailsOf) {
 // The point at a share of a line's length, and the line's direction there.
 function along(line, share) {
   const lengths = line.slice(1).map((point, index) => distance(line[index], point));
-  let rest = share * lengths.reduce((a, b) => a + b);
+  let rest = share * total(lengths);
   let index = 0;
   for (; index < lengths.length - 1 && rest > lengths[index]; ++index) rest -= lengths[index];
   const angle = angleOf(line[index], line[index + 1]);

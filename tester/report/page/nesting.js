@@ -65,13 +65,10 @@ class Nesting {
   // A way is a wire's part within `state`: its ends are vertices, TOP or BOTTOM. The part with
   // `order` 0 has the label, and the others come before or after it.
   fillRegions(box, state, top, ways, depth) {
-    const regions = new Map();
-    this.chart.vertices.forEach(({parent}, vertex) => {
-      if (parent !== state) return;
-      const region = this.regionOf(state, vertex);
-      if (!regions.has(region)) regions.set(region, {outer: box, y: top, vertices: [], ways: []});
-      regions.get(region).vertices.push(vertex);
-    });
+    const children = [...this.chart.vertices.keys()].filter(
+        (vertex) => this.chart.vertices[vertex].parent === state);
+    const regions = new Map([...groupBy(children, (vertex) => this.regionOf(state, vertex))].map(
+        ([region, vertices]) => [region, {outer: box, y: top, vertices, ways: []}]));
     for (const way of ways) {
       const [from, to] = [way.source, way.target].map(
           (end) => (isEdgeOfSheet(end) ? null : regions.get(this.regionOf(state, end))));
@@ -84,7 +81,7 @@ class Nesting {
     }
     const frames = [...regions.values()];
     for (const frame of frames) this.fillRegion(frame, state, depth);
-    const needed = frames.reduce((sum, {width}) => sum + width, 0);
+    const needed = total(frames.map(({width}) => width));
     box.width = Math.max(box.width ?? 0, needed);
     box.height = top + largest(frames.map(({height}) => height));
     let x = (box.width - needed) / 2;
@@ -141,7 +138,7 @@ class Nesting {
     const {vertices, transitions} = this.chart;
     const {kind, name, lines, marks} = vertices[node.vertex];
     const box = this.boxes[node.vertex] = node.box = {outer: node.outer, lines: [], title: ''};
-    const loopsHeight = node.loops.reduce((sum, wire) => sum + Nesting.loopHeight(wire), 0);
+    const loopsHeight = total(node.loops.map(Nesting.loopHeight));
     if (kind === 'state') {
       box.title = shortened(name, 48);
       box.lines = [

@@ -6,6 +6,7 @@ const COLOURS = 7;
 const THIN_ENVELOPE = 0.06;  // Of its plot's range.
 const DASHES = [undefined, '6 3', '2 3'];
 
+const lastValue = ({lows, highs}) => (lows.at(-1) + highs.at(-1)) / 2;
 const formatValue = (value) => String(Number(value.toPrecision(10)));
 
 function formatInterval(low, high) {
@@ -75,9 +76,8 @@ function curveShapes(curve, points, y, scale) {
       `H${scale.near(curve.heldUntil)}` : '';
   const sparse = points.length < (scale.right - scale.left) / 12;
   return svg('g', {style: `--tone: var(${curve.colour})`},
-             svg('path', {class: 'curve', d: line + held, 'stroke-dasharray': curve.dashes}),
-             sparse && svg('path', {class: 'dots', d: points.map(
-                 ({x, low, high}) => `M${x} ${y(low)}V${y(high)}`).join('')}));
+             svgPath('curve', line + held, {'stroke-dasharray': curve.dashes}),
+             sparse && svgPath('dots', points.map((it) => `M${it.x} ${y(it.low)}V${y(it.high)}`)));
 }
 
 // The model's bounds are known only at events: those are the bars. The band merely joins them.
@@ -87,28 +87,26 @@ function envelopeShapes(points, y, scale) {
                    ...points.map(({x, low}) => `${x} ${y(low)}`).reverse()];
   const bars = points.map(({x, low, high}) => `M${x} ${y(low) + 0.5}V${y(high) - 0.5}`);
   const width = clamp((scale.right - scale.left) / points.length / 2, 1.5, 8);
-  return [svg('path', {class: 'band outlined', d: `M${outline.join('L')}z`}),
-          svg('path', {class: 'envelope', d: bars.join(''), 'stroke-width': width})];
+  return [svgPath('band outlined', `M${outline.join('L')}z`),
+          svgPath('envelope', bars, {'stroke-width': width})];
 }
 
 // `permitted` has null where nothing is forbidden on that side.
 function forbiddenShapes(permitted, edges, y, scale) {
   return permitted.map((limit, side) => limit !== null && [
-    svg('path', {class: 'forbidden', d: `M0 ${y(limit)}H${scale.right}V${y(edges[side])}H0z`}),
-    svg('path', {class: 'limit', d: `M0 ${y(limit)}H${scale.right}`}),
-    svg('text', {class: 'halo toned fail', x: scale.left + 4, y: y(limit) + (side ? -3 : 11)},
-        `forbidden ${side ? 'above' : 'below'} ${formatValue(limit)}`)]);
+    svgPath('forbidden', `M0 ${y(limit)}H${scale.right}V${y(edges[side])}H0z`),
+    svgPath('limit', `M0 ${y(limit)}H${scale.right}`),
+    svgText('halo toned fail', scale.left + 4, y(limit) + (side ? -3 : 11),
+            `forbidden ${side ? 'above' : 'below'} ${formatValue(limit)}`)]);
 }
 
 // From the last reading to what the variable could be at the verdict.
 function outlookShapes({time, last: [low, high], breached}, curve, y, scale) {
   if (!scale.shows(time)) return null;
   const x = scale.x(time);
-  const from = `${scale.near(curve.times.at(-1))} ${
-      y((curve.lows.at(-1) + curve.highs.at(-1)) / 2)}`;
-  return [svg('path', {class: 'band outlined', d: `M${from}L${x} ${y(low)}V${y(high)}z`}),
-          svg('path', {class: 'dots', style: '--tone: var(--pass)',
-                       d: `M${x} ${y(low)}V${y(high)}`}),
+  const from = `${scale.near(curve.times.at(-1))} ${y(lastValue(curve))}`;
+  return [svgPath('band outlined', `M${from}L${x} ${y(low)}V${y(high)}z`),
+          svgPath('dots', `M${x} ${y(low)}V${y(high)}`, {style: '--tone: var(--pass)'}),
           breached && svg('circle', {class: 'ring fail', cx: x, cy: y((low + high) / 2), r: 7})];
 }
 
@@ -127,14 +125,11 @@ function plotRow({title, curves, envelope, limits, culprit, height, whole = fals
     y = (value) => Math.round(10 * (PLOT_TOP + inner * (high - value) / (high - low))) / 10;
     const ticks = marks ? [...marks.keys()] :
         valueTicks(low, high).filter((value) => !whole || Number.isInteger(value));
-    fill(gutter, {}, ticks.map((value) => svg(
-        'text', {class: 'soft', x: scale.left - 8, y: y(value) + 4, 'text-anchor': 'end'},
-        marks?.[value] ?? formatValue(value))));
+    fill(gutter, {}, ticks.map((value) => svgText(
+        'soft', scale.left - 8, y(value) + 4, marks?.[value] ?? formatValue(value), 'end')));
     return [
-      svg('path', {class: 'rule',
-                   d: ticks.map((value) => `M${scale.left} ${y(value)}H${scale.right}`).join('')}),
-      limits && svg('path', {class: 'band', d: `M0 ${y(limits[0])}H${scale.right}V${
-          y(limits[1])}H0z`}),
+      svgPath('rule', ticks.map((value) => `M${scale.left} ${y(value)}H${scale.right}`)),
+      limits && svgPath('band', `M0 ${y(limits[0])}H${scale.right}V${y(limits[1])}H0z`),
       forbiddenShapes(permitted, [low, high], y, scale),
       envelopeShapes(bounds, y, scale),
       outlook && outlookShapes(outlook, curves[0], y, scale),
@@ -157,8 +152,8 @@ function plotRow({title, curves, envelope, limits, culprit, height, whole = fals
   return {title, height, draw, describe};
 }
 
-// Whether the variable can only be at one of its limits, or beyond it. A deadline is rounded up to a
-// nanosecond, which leaves a sliver on the near side.
+// Whether the variable can only be at one of its limits, or beyond it. A deadline is rounded up to
+// a nanosecond, which leaves a sliver on the near side.
 function isSpent({permitted: [least, most], last: [low, high]}) {
   const sliver = 1e-6 * Math.max(1, Math.abs(low));
   return (least !== null && high <= least + sliver) || (most !== null && low >= most - sliver);
@@ -190,17 +185,16 @@ function magnifiedRow(curve, envelope, describe) {
 
 // One for each value and signal that some event carries.
 function actionPlots(trace) {
-  const byDeclaration = trace.actions.map(() => []);
-  for (const event of trace.events) byDeclaration[event.declaration].push(event);
+  const byDeclaration = groupBy(trace.events, (event) => event.declaration);
   return trace.actions.flatMap((action, declaration) => {
-    const events = byDeclaration[declaration];
-    if (events.length === 0) return [];
+    const events = byDeclaration.get(declaration);
+    if (!events) return [];
     const curveFor = (name, intervalOf, looks) => ({
       ...curveOf(events, intervalOf), ...looks, name,
       colour: action.input ? '--input' : '--output'});
     const row = (curve, plot) => {
       const culprit = events.at(-1) === trace.culprit &&
-          {time: trace.culprit.time, value: (curve.lows.at(-1) + curve.highs.at(-1)) / 2};
+          {time: trace.culprit.time, value: lastValue(curve)};
       const title = `${curve.name} in ${action.channel}`;
       return plotRow({title, curves: [curve], culprit, ...plot});
     };
@@ -234,9 +228,8 @@ function seriesPlot({title, series, limits}) {
     colour: `--series${index % COLOURS}`,
     dashes: DASHES[(index + Math.floor(index / COLOURS)) % DASHES.length],
   }));
-  const sample = (curve) => swatch(svg('path', {
-    class: 'curve', d: 'M0 9H24', style: `--tone: var(${curve.colour})`,
-    'stroke-dasharray': curve.dashes}));
+  const sample = ({colour, dashes}) => swatch(
+      svgPath('curve', 'M0 9H24', {style: `--tone: var(${colour})`, 'stroke-dasharray': dashes}));
   const keys = curves.length > COLOURS * DASHES.length ?
       [`${grouped(curves.length)} series: point at one for its name`] :
       curves.map((curve) => [sample(curve), curve.name]);

@@ -1,11 +1,7 @@
 // The sections about one run. Each adds its timeline to `charts`, to be started once it is shown.
 
-function linesCard(title, lines) {
-  return lines.length > 0 &&
-      html('div', {class: 'card'}, html('h3', {}, title), lineList('lines', lines));
-}
-
 function evidence(run) {
+  const linesCard = (title, lines) => lines.length > 0 && card(title, lineList('lines', lines));
   const cards = [
     linesCard('The model allowed', run.allowed),
     linesCard('The model could be in', run.states),
@@ -45,7 +41,7 @@ function shrunkSection({shrunk, actions, inputs}, charts) {
     shrunk.repeated === false && 'A rerun did not repeat it.',
   ];
   return section('shrunk', 'Shrunk run',
-                 html('div', {class: 'card'}, html('p', {}, html('b', {}, sentence(run.reason))),
+                 card(null, html('p', {}, html('b', {}, sentence(run.reason))),
                       notes.filter(Boolean).join(' '), commandBox(run.repeat)),
                  timelineCard(readTrace(run, actions), [], charts));
 }

@@ -8,13 +8,13 @@ const NUMBER_LANE = 34;
 class Sequence {
   // `choose` is called with the position of the step that the reader picks.
   constructor(design, trace, choose) {
-    Object.assign(this, {design, trace, choose, first: Math.max(0, trace.steps.length - MOST_ROWS)});
+    Object.assign(this, {design, trace, choose, hidesIgnored: false});
+    this.first = Math.max(0, trace.steps.length - MOST_ROWS);
     this.node = html('div', {class: 'sequence', tabindex: 0, role: 'listbox', 'aria-label': 'Steps',
                              keydown: (event) => this.press(event)});
     const involved = trace.steps.flatMap(
         ({object, cause, sender}) => (cause === 'event' ? [object, sender] : [object]));
     this.lanes = [...new Set(involved)].sort((a, b) => a - b);
-    this.hidesIgnored = false;
     this.draw();
   }
 
@@ -37,7 +37,7 @@ class Sequence {
 
   static labelOf({cause, label, outcome}) {
     if (cause === 'start') return '(starts)';  // A design may have an event named start.
-    return shortened(label, 40) + {fired: '', ignored: ' (ignored)', deferred: ' (deferred)'}[outcome];
+    return shortened(label, 40) + ({ignored: ' (ignored)', deferred: ' (deferred)'}[outcome] ?? '');
   }
 
   // Gives each lane its `axis`, so far from the one before that no text reaches another lifeline.
@@ -66,14 +66,13 @@ class Sequence {
   message(step) {
     const to = this.axes.get(step.object);
     const from = step.cause === 'event' ? this.axes.get(step.sender) : to;
-    const text = (x, y, anchor) =>
-        svg('text', {class: 'halo', x, y, 'text-anchor': anchor}, Sequence.labelOf(step));
+    const text = (x, y, anchor) => svgText('halo', x, y, Sequence.labelOf(step), anchor);
     if (from === to) {
-      return [svg('path', {class: 'wire', d: `M${to} 7h14a5 5 0 0 1 0 10h-14`}),
-              arrowHead([to, 17], [-1, 0]), text(to + 24, 16, 'start')];
+      return [svgPath('wire', `M${to} 7h14a5 5 0 0 1 0 10h-14`), arrowHead([to, 17], [-1, 0]),
+              text(to + 24, 16, 'start')];
     }
     const way = Math.sign(to - from);
-    return [svg('path', {class: 'wire', d: `M${from} 18H${to}`}), arrowHead([to, 18], [way, 0]),
+    return [svgPath('wire', `M${from} 18H${to}`), arrowHead([to, 18], [way, 0]),
             text(to - 12 * way, 13, way > 0 ? 'end' : 'start')];
   }
 
@@ -82,16 +81,15 @@ class Sequence {
     const boxHeight = states.length > 0 ? states.length * TEXT_LINE + 6 : 0;
     const boxWidth = widthOf(states) + 14;
     const height = 27 + boxHeight + notes.length * TEXT_LINE;
-    const centred = (lines, top, look) => lines.map((line, index) => svg(
-        'text', {class: look, x, y: top + index * TEXT_LINE, 'text-anchor': 'middle'}, line));
+    const centred = (lines, top, look) =>
+        lines.map((line, index) => svgText(look, x, top + index * TEXT_LINE, line, 'middle'));
     const origin = step.sent_in === NONE ? '' : `, sent in step ${step.sent_in + 1}`;
     return svg(
         'svg', {class: `step ${step.outcome}`, width: this.width, height, role: 'option',
                 'data-step': at, click: () => this.select(at)},
         svg('title', {}, `${this.nameOf(step.object)}: ${step.label}${origin}`),
-        svg('path', {class: 'lifeline',
-                     d: [...this.axes.values()].map((axis) => `M${axis} 0v${height}`).join('')}),
-        svg('text', {class: 'soft', x: 6, y: 16}, at + 1),
+        svgPath('lifeline', [...this.axes.values()].map((axis) => `M${axis} 0v${height}`)),
+        svgText('soft', 6, 16, at + 1),
         svg('g', {class: 'transition'}, this.message(step)),
         boxHeight > 0 && svg('rect', {class: 'body', x: x - boxWidth / 2, y: 23, width: boxWidth,
                                       height: boxHeight, rx: 6}),
@@ -106,16 +104,16 @@ class Sequence {
     this.spreadLanes(rows);
     this.rows = new Map(rows.map((row) => [row.at, this.row(row)]));
     const part = (isWanted) => [...this.rows].filter(([at]) => isWanted(at)).map(([, row]) => row);
+    const heading = ([object, x]) => svgText(
+        'name', x, 18, [svg('title', {}, this.nameOf(object)), shortened(this.nameOf(object), 24)],
+        'middle');
     const earlier = () => {
       this.first = Math.max(0, this.first - MOST_ROWS);
       this.draw();
     };
     refill(this.node, html(
         'div', {style: `width: ${this.width + 4}px`},
-        svg('svg', {class: 'lanes', width: this.width, height: 28}, [...this.axes].map(
-            ([object, x]) => svg('text', {class: 'name', x, y: 18, 'text-anchor': 'middle'},
-                                 svg('title', {}, this.nameOf(object)),
-                                 shortened(this.nameOf(object), 24)))),
+        svg('svg', {class: 'lanes', width: this.width, height: 28}, [...this.axes].map(heading)),
         this.first > 0 &&
             html('button', {click: earlier}, `${counted(this.first, 'earlier step')}: show more`),
         part((at) => cycle === null || at < cycle),

@@ -4,14 +4,13 @@ const MOST_DRAWN_PARTS = 400;
 
 function arrowHead([x, y], [dx, dy]) {
   const barb = (side) => rounded(x - 8 * dx + 3.5 * side * dy, y - 8 * dy + 3.5 * side * dx);
-  return svg('path', {class: 'head', d: `M${rounded(x, y)}L${barb(1)}L${barb(-1)}z`});
+  return svgPath('head', `M${rounded(x, y)}L${barb(1)}L${barb(-1)}z`);
 }
 
 function wireShapes(wire) {
   if (wire.loop) {
     const [x, y] = onPage(wire.loop.frame, wire.loop.at);
-    return [svg('path', {class: 'wire', d: `M${rounded(x, y - 6)}h${LOOP_REACH - 10}` +
-                                           `a6 6 0 0 1 0 12H${x}`}),
+    return [svgPath('wire', `M${rounded(x, y - 6)}h${LOOP_REACH - 10}a6 6 0 0 1 0 12H${x}`),
             arrowHead([x, y + 6], [-1, 0])];
   }
   const points = Nesting.pointsOf(wire);
@@ -21,14 +20,14 @@ function wireShapes(wire) {
   });
   const tip = points.at(-1);
   const [, before] = points.findLast(([, y]) => Math.abs(y - tip[1]) > 1);
-  return [svg('path', {class: 'wire', d: `M${rounded(...points[0])}${bends.join('')}`}),
+  return [svgPath('wire', [`M${rounded(points[0])}`, ...bends]),
           arrowHead(tip, [0, Math.sign(tip[1] - before)])];
 }
 
 function markerShapes(kind, {width, height}) {
   const r = width / 2;
   const circle = (look, radius = r) => svg('circle', {class: look, cx: r, cy: r, r: radius});
-  const cross = svg('path', {class: 'stroke', d: 'M3 3L17 17M17 3L3 17'});
+  const cross = svgPath('stroke', 'M3 3L17 17M17 3L3 17');
   const letters = (text) => svg('text', {x: r, y: r + 4, 'text-anchor': 'middle'}, text);
   switch (kind) {
     case 'final': return [circle('body'), circle('solid', r - 4)];
@@ -86,17 +85,16 @@ class ChartFigure {
           box.title && svg('text', {x: width + 5, y: height / 2 + 4}, box.title) || null))};
     }
     const lines = box.lines.map(({text, transition}, at) => {
-      const line = svg('text', {class: 'halo action', x: x + 10, y: y + 31 + at * TEXT_LINE}, text);
+      const line = svgText('halo action', x + 10, y + 31 + at * TEXT_LINE, text);
       return transition === undefined ? line : this.part('transition', transition, line);
     });
-    const isPlain = !box.isComposite && lines.length === 0;
-    const title = svg('text', {class: 'halo name', x: x + (isPlain ? width / 2 : 10),
-                               y: y + (isPlain ? height / 2 + 4 : 17),
-                               'text-anchor': isPlain ? 'middle' : 'start'}, box.title);
+    const title = box.isComposite || lines.length > 0 ?
+        svgText('halo name', x + 10, y + 17, box.title, 'start') :
+        svgText('halo name', x + width / 2, y + (height / 2 + 4), box.title, 'middle');
     return {
       shape: this.part('vertex', index, moved(
           svg('rect', {class: 'body', width, height, rx: 8}),
-          box.isComposite && svg('path', {class: 'border', d: `M0 ${box.head}h${width}`}))),
+          box.isComposite && svgPath('border', `M0 ${box.head}h${width}`))),
       text: [this.part('vertex', index, title), lines],
     };
   }
@@ -107,16 +105,15 @@ class ChartFigure {
     const labels = wires.filter(({lines}) => lines.length > 0).map(({transition, lines, label}) => {
       const [x, y] = onPage(label.frame, label.at);
       return this.part('transition', transition, lines.map(
-          (line, at) => svg('text', {class: 'halo', x, y: y + 10 + at * TEXT_LINE}, line)));
+          (line, at) => svgText('halo', x, y + 10 + at * TEXT_LINE, line)));
     });
     const shapes = [
         vertices.map(({shape}) => shape),
-        dividers.map((frame) => svg(
-            'path', {class: 'divider', d: `M${rounded(...onPage(frame, [0, 0]))}v${frame.height}`})),
+        dividers.map((it) => svgPath('divider', `M${rounded(onPage(it, [0, 0]))}v${it.height}`)),
         wires.map((wire) => this.part('transition', wire.transition, wireShapes(wire))),
         vertices.map(({text}) => text), labels];
     this.show(this.lit);
-    return {shapes, width, height, least: 0.7};
+    return {shapes, width, height, least: 0.7, room: Math.max(200, width * 0.85 + 34)};
   }
 
   tables() {
@@ -135,18 +132,16 @@ class ChartFigure {
     const {name, vertices, transitions} = this.chart;
     const missed = [[this.missed.vertex.size, 'state'], [this.missed.transition.size, 'transition']]
         .filter(([count]) => count > 0).map(([count, noun]) => counted(count, noun));
-    this.caption = html('span', {class: 'soft'});
+    this.caption = soft();
     const summary = [
       name, missed.length > 0 &&
           html('span', {class: 'soft toned fail'}, `${missed.join(' and ')} unreachable`),
       this.caption];
-    this.node = folded({class: 'card automaton statechart'}, summary, (card) => {
-      const list = folded({class: 'list'}, 'As tables', () => this.tables());
-      if (Math.max(vertices.length, transitions.length) > MOST_DRAWN_PARTS) return drawingOver(list);
-      const drawing = this.drawing();
-      card.style.flexBasis = `${Math.max(200, drawing.width * 0.85 + 34)}px`;
-      return drawingOver(list, `The statechart ${name}`, drawing);
-    }, open || missed.length > 0);
+    const fits = Math.max(vertices.length, transitions.length) <= MOST_DRAWN_PARTS;
+    this.node = drawingCard(
+        {look: 'automaton statechart', summary, label: `The statechart ${name}`,
+         open: open || missed.length > 0},
+        folded({class: 'list'}, 'As tables', () => this.tables()), fits && (() => this.drawing()));
     return this.node;
   }
 

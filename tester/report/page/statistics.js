@@ -11,46 +11,44 @@ function percent(share) {
 function runsFigure(label, runs, [low, high], levels, draw) {
   const {width, height, left, right, top, bottom} = FIGURE;
   const x = (run) => left + (width - left - right) * run / Math.max(runs, 1);
-  const y = (value) => top + (height - top - bottom) * (high - clamp(value, low, high)) / (high - low);
+  const inner = height - top - bottom;
+  const y = (value) => top + inner * (high - clamp(value, low, high)) / (high - low);
   const path = (points) => `M${points.map(([run, value]) => `${x(run)},${y(value)}`).join('L')}`;
   return svg(
       'svg', {class: 'figure', viewBox: `0 0 ${width} ${height}`, role: 'img', 'aria-label': label},
-      levels.map(([value, name]) => [
-        svg('path', {class: 'rule', d: path([[0, value], [runs, value]])}),
-        svg('text', {class: 'soft', x: left - 8, y: y(value) + 4, 'text-anchor': 'end'}, name)]),
-      [[0, '0', 'start'], [runs, counted(runs, 'run'), 'end']].map(([run, name, anchor]) =>
-          svg('text', {class: 'soft', x: x(run), y: height - 6, 'text-anchor': anchor}, name)),
+      levels.map(([value, name]) => [svgPath('rule', path([[0, value], [runs, value]])),
+                                     svgText('soft', left - 8, y(value) + 4, name, 'end')]),
+      svgText('soft', x(0), height - 6, '0', 'start'),
+      svgText('soft', x(runs), height - 6, counted(runs, 'run'), 'end'),
       draw(path));
 }
 
-const curveSwatch = (tone) => swatch(svg('path', {class: `curve ${tone}`, d: 'M0,9H24'}));
+const column = (stages, index) => stages.map((stage) => [stage[0], stage[index]]);
+const curveSwatch = (tone) => swatch(svgPath(`curve ${tone}`, 'M0,9H24'));
 const bandSwatch = () => swatch(svg('rect', {class: 'interval', y: 3, width: 24, height: 12}));
 
 function reliabilityCard({runs, passed, inconclusive, confidence, low, high, stages}) {
   const floor = Math.max(0, low - 2 * (high - low));
   const ceiling = Math.min(1, high + 2 * (high - low));
-  const column = (index) => stages.map((stage) => [stage[0], stage[index]]);
   const levels = [floor, (floor + ceiling) / 2, ceiling].map((value) => [value, percent(value)]);
-  return html(
-      'div', {class: 'card'}, html('h3', {}, 'Reliability'),
+  return card(
+      'Reliability',
       html('p', {}, html('b', {}, `${percent(low)} to ${percent(high)} of runs pass`),
            `, at ${percent(confidence)} confidence. ${grouped(passed)} of ${grouped(runs)} did.`),
       runsFigure('The interval as runs are added', runs, [floor, ceiling], levels, (path) => [
-        svg('path', {class: 'interval', d: `${path([...column(2), ...column(3).reverse()])}Z`}),
-        svg('path', {class: 'curve input', d: path(column(1))})]),
+        svgPath('interval', `${path([...column(stages, 2), ...column(stages, 3).reverse()])}Z`),
+        svgPath('curve input', path(column(stages, 1)))]),
       legend([[curveSwatch('input'), 'Share passed so far'], [bandSwatch(), 'Exact interval'],
               inconclusive > 0 && 'Inconclusive runs widen it both ways.']));
 }
 
 function claimCard({reason, runs, stages}) {
   const levels = [[-1, ''], [0, 'none'], [1, 'enough']];
-  const curve = (path, tone, index) =>
-      svg('path', {class: `curve ${tone}`, d: path(stages.map((stage) => [stage[0], stage[index]]))});
-  return html(
-      'div', {class: 'card'}, html('h3', {}, 'Sequential test'),
-      html('p', {}, sentence(`the claim ${reason}`)),
-      runsFigure('The evidence as runs are added', runs, [-1, 1.2], levels,
-                 (path) => [curve(path, 'pass', 1), curve(path, 'fail broken', 2)]),
+  return card(
+      'Sequential test', html('p', {}, sentence(`the claim ${reason}`)),
+      runsFigure('The evidence as runs are added', runs, [-1, 1.2], levels, (path) => [
+        svgPath('curve pass', path(column(stages, 1))),
+        svgPath('curve fail broken', path(column(stages, 2)))]),
       legend([[curveSwatch('pass'), 'Evidence for it'],
               [curveSwatch('fail broken'), 'Evidence against it']]));
 }
@@ -63,12 +61,11 @@ function comparisonFigure({trials, observed, chance, low, high, rejected}) {
   return svg(
       'svg', {class: `gauge ${rejected ? 'fail' : 'pass'}`, viewBox: '0 0 360 36', role: 'img',
               'aria-label': `${percent(low)} to ${percent(high)} would fit`},
-      svg('path', {class: 'rule', d: 'M30,11H330'}),
+      svgPath('rule', 'M30,11H330'),
       svg('rect', {class: 'interval', x: x(low), y: 3, width: x(high) - x(low), height: 16}),
-      svg('path', {class: 'deadline', d: `M${x(chance)},0V22`}),
+      svgPath('deadline', `M${x(chance)},0V22`),
       svg('circle', {class: 'marks', cx: x(share), cy: 11, r: 4}),
-      [from, to].map((value) =>
-          svg('text', {class: 'soft', x: x(value), y: 33, 'text-anchor': 'middle'}, percent(value))));
+      [from, to].map((value) => svgText('soft', x(value), 33, percent(value), 'middle')));
 }
 
 function frequenciesCard({rejected, false_alarm: falseAlarm, skipped, comparisons}) {
@@ -80,14 +77,13 @@ function frequenciesCard({rejected, false_alarm: falseAlarm, skipped, comparison
     comparisonFigure(one),
     html('span', {class: `toned ${one.rejected ? 'fail' : 'pass'}`},
          one.rejected ? `${SIGNS.fail} rejected` : `${SIGNS.pass} fits`)];
-  return html(
-      'div', {class: 'card'}, html('h3', {}, 'Output frequencies'),
+  return card(
+      'Output frequencies',
       html('p', {}, html('b', {}, `${outcome} the implementation profile`),
            `, at a false-alarm rate of ${percent(falseAlarm)} over all comparisons.`),
       comparisons.length > 0 && [
         table(['Output', 'Observed', 'Expected', '', ''], comparisons.map(row)),
-        legend([[bandSwatch(), 'Would fit'],
-                [swatch(svg('path', {class: 'deadline', d: 'M12,0V18'})), 'Expected'],
+        legend([[bandSwatch(), 'Would fit'], [swatch(svgPath('deadline', 'M12,0V18')), 'Expected'],
                 [swatch(svg('circle', {class: 'marks pass', cx: 12, cy: 9, r: 4})), 'Observed']])],
       skipped > 0 && legend([`${counted(skipped, 'output')} could not be compared fairly.`]));
 }

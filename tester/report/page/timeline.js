@@ -232,8 +232,8 @@ class Timeline {
       return svg('text', {class: 'halo', x: left, y: 19, style: 'font-weight: 700'},
                  shortened(title, (right - left) / CHARACTER_WIDTH));
     }
-    return svg('text', {class: `toned ${tone}`, x: 6, y: 18},
-               shortened(name, Math.floor((left - 8) / CHARACTER_WIDTH)), svg('title', {}, name));
+    const shown = shortened(name, Math.floor((left - 8) / CHARACTER_WIDTH));
+    return svgText(`toned ${tone}`, 6, 18, [shown, svg('title', {}, name)]);
   }
 
   overview() {
@@ -241,10 +241,10 @@ class Timeline {
     const inside = (time) => clamp(whole.x(time), whole.left, whole.right - 2);
     const marks = whole.columns(this.times).map(([from]) => `M${whole.x(this.times[from])} 4v8`);
     return [
-      svg('text', {class: 'soft', x: 6, y: 12}, 'whole run'),
+      svgText('soft', 6, 12, 'whole run'),
       svg('rect', {class: 'stripe', x: whole.left, width: whole.right - whole.left,
                    height: OVERVIEW_HEIGHT}),
-      svg('path', {class: 'density', d: marks.join('')}),
+      svgPath('density', marks),
       svg('rect', {class: 'viewport', x: inside(scale.start), y: 0.5, height: OVERVIEW_HEIGHT - 1,
                    width: Math.max(2, inside(scale.end) - inside(scale.start))}),
     ];
@@ -255,11 +255,10 @@ class Timeline {
     const {base, times} = scale.ticks();
     const lines = times.map((time) => `M${scale.x(time)} ${ROWS_TOP - 4}V${bottom}`);
     return [
-      svg('path', {class: 'rule', d: `${lines.join('')}M0 ${bottom}H${scale.right}`}),
-      base > 0n && svg('text', {class: 'base', x: scale.left, y: 36}, `${formatTime(base)} +`),
-      times.filter((time) => scale.x(time) < scale.right - 24).map((time) => svg(
-          'text', {class: 'soft tick', x: scale.x(time), y: ROWS_TOP - 8, 'text-anchor': 'middle'},
-          formatTime(time - base))),
+      svgPath('rule', [...lines, `M0 ${bottom}H${scale.right}`]),
+      base > 0n && svgText('base', scale.left, 36, `${formatTime(base)} +`),
+      times.filter((time) => scale.x(time) < scale.right - 24).map((time) => svgText(
+          'soft tick', scale.x(time), ROWS_TOP - 8, formatTime(time - base), 'middle')),
     ];
   }
 
@@ -274,9 +273,9 @@ class Timeline {
       const width = text.length * CHARACTER_WIDTH + 6;
       if (x + width > scale.right) leftwards = true;
       if (x - width < scale.left) leftwards = false;
-      return [svg('path', {class: kind, d: `M${x} ${ROWS_TOP - 4}V${bottom + 4}`}),
-              svg('text', {class: kind === 'deadline' ? 'halo' : `halo toned ${trace.verdict}`,
-                           x, y, 'text-anchor': leftwards ? 'end' : 'start'}, text)];
+      return [svgPath(kind, `M${x} ${ROWS_TOP - 4}V${bottom + 4}`),
+              svgText(kind === 'deadline' ? 'halo' : `halo toned ${trace.verdict}`, x, y, text,
+                      leftwards ? 'end' : 'start')];
     };
     return [moment(trace.deadline, 'deadline', 'deadline', false, 36),
             moment(trace.time, `moment ${trace.verdict}`,

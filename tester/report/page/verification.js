@@ -17,8 +17,8 @@ function checksSection(checks, showRun) {
       (check) => html(
           'div', {class: 'check'}, badge(check.verdict),
           html('div', {}, html('b', {}, check.name), check.reason && `: ${check.reason}`,
-               html('ul', {class: 'lines'}, check.findings.map(({place, text}) => html(
-                   'li', {}, place && html('span', {class: 'soft'}, `${place}: `), text)))),
+               lineList('lines', check.findings.map(
+                   ({place, text}) => [place && soft(`${place}: `), text]))),
           check.trace && html('button', {click: () => showRun(check)}, runTitle(check))))));
 }
 
@@ -69,7 +69,8 @@ class DesignView {
       const name = step && objects[step.object].name;
       refill(figure.caption, name !== figure.chart.name && name);
       figure.node.classList.toggle('moving', isNow);
-      if (isNow) reveal(figure.node.querySelector('.transition.lit') ?? figure.node, this.charts, 40);
+      if (!isNow) return;
+      reveal(figure.node.querySelector('.transition.lit') ?? figure.node, this.charts, 40);
     });
   }
 }

@@ -36,7 +36,6 @@ std::string Listed(const char* noun, const Numbers& numbers) {
 }
 
 const char* Noun(const Results& results) { return results.IsSuite() ? "test" : "seed"; }
-const char* Heading(const Results& results) { return results.IsSuite() ? "Test " : "Seed "; }
 
 // Clauses on what keeps the results from being whole.
 std::vector<std::string> Gaps(const Results& results) {
@@ -84,25 +83,22 @@ std::string Reason(const Results& results) {
   return absl::StrJoin(clauses, "; ");
 }
 
-std::string GroupsText(const Results& results) {
+// The groups of runs that did not pass, and one of those in full.
+std::string TroubleText(const Results& results) {
+  const char* heading = results.IsSuite() ? "Test " : "Seed ";
   std::string text;
   for (const Group& group : results.Groups()) {
     const uint64_t seed = group.seeds.front();
     absl::StrAppendFormat(&text, "\n%s %s (%s): %s\n  %s%d: %s.\n  %s\n",
                           vclock::Plural(group.seeds.size(), "run"),
                           group.verdict == Verdict::kFail ? "failed" : "inconclusive", group.kind,
-                          Listed(Noun(results), group.seeds), Heading(results), seed,
+                          Listed(Noun(results), group.seeds), heading, seed,
                           results.runs.at(seed).reason, results.Repeat(seed));
   }
-  return text;
-}
-
-std::string DetailText(const Results& results) {
-  if (!results.detail) return "";
-  const Verdict verdict = results.runs.at(results.detail->seed).verdict;
-  if (verdict == Verdict::kPass) return "";
-  return absl::StrCat("\n---- ", Heading(results), results.detail->seed, " in full ----\n",
-                      results.detail->text, "----\n");
+  const std::optional<campaign::Detail>& detail = results.detail;
+  if (!detail || results.runs.at(detail->seed).verdict == Verdict::kPass) return text;
+  return absl::StrCat(text, "\n---- ", heading, detail->seed, " in full ----\n", detail->text,
+                      "----\n");
 }
 
 size_t CountEdges(const Results& results) {
@@ -176,9 +172,9 @@ Json Overview(const Results& results) {
 
 std::string TextOf(const Results& results) {
   const std::string figures = StatisticsText(results.Assess());
-  return absl::StrCat(Headline(results.verdict(), Reason(results)), ".\n", GroupsText(results),
-                      DetailText(results), figures.empty() ? "" : "\n", figures,
-                      CoverageText(results), CampaignTotals(results));
+  return absl::StrCat(Headline(results.verdict(), Reason(results)), ".\n", TroubleText(results),
+                      figures.empty() ? "" : "\n", figures, CoverageText(results),
+                      CampaignTotals(results));
 }
 
 // A case for each run, and one that errs if runs or shards are missing. A claim and the check of

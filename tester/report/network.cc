@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "tester/report/format.h"
+#include "tester/report/run.h"
 #include "vclock/base/duration_text.h"
 
 namespace lockstep::report {
@@ -22,9 +24,7 @@ constexpr int kHalfScale = 12;
 double Microseconds(Duration time) { return Seconds(time) * 1e6; }
 
 uint64_t Missed(const net::Tally& tally) {
-  uint64_t all = 0;
-  for (const uint64_t count : tally.arrivals) all += count;
-  return all - tally.count(Fate::kReceived);
+  return absl::c_accumulate(tally.arrivals, uint64_t{0}) - tally.count(Fate::kReceived);
 }
 
 void AddTally(const net::Tally& tally, Json& json) {

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "tester/report/page/page.h"
-#include "tester/report/run.h"
 #include "tester/run/network_summary.h"
 
 namespace lockstep::report {

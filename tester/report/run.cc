@@ -41,41 +41,32 @@ Lines EventLines(const Report& report, std::span<const online::Event> events) {
   return lines;
 }
 
-std::string CoverageLine(const Covered& covered) {
-  if (covered.locations_total == 0) return "";
-  return absl::StrCat("Covered ", covered.edges, " of ",
-                      vclock::Plural(covered.edges_total, covered.words.edge), " and ",
-                      covered.locations, " of ",
-                      vclock::Plural(covered.locations_total, covered.words.location), ".\n");
-}
-
-std::string MethodLine(const online::Result& result) {
-  if (result.method.empty()) return "";
-  return absl::StrCat(
-      "Followed the model with ", result.method,
-      result.approximate ? ", approximately: a fault may have passed.\n" : ", exactly.\n");
-}
-
-std::string LogRemarks(const Replayed& log, online::Verdict verdict) {
-  std::string remarks;
-  if (log.torn_line != 0) {
-    absl::StrAppend(&remarks, "Line ", log.torn_line,
-                    " of the log is cut short, and was left out.\n");
-  }
-  if (!log.recorded) return remarks + "The log has no verdict, so it may be incomplete.\n";
-  if (*log.recorded == verdict) return remarks;
-  return absl::StrCat(remarks, "The log's own verdict is ", Name(*log.recorded), ".\n");
-}
-
 std::string Totals(const Report& report) {
-  const std::optional<Replayed>& log = report.replayed;
-  return absl::StrFormat("%s%s%s and %s in %.2fs of real time, %s.\n%s",
-                         report.statistics ? StatisticsText(*report.statistics) : "",
-                         MethodLine(report.result) + CoverageLine(report.covered),
-                         vclock::Plural(report.result.inputs, "input"),
-                         vclock::Plural(report.result.outputs, "output"), Seconds(report.real_time),
-                         log ? "from " + log->path : absl::StrCat("with seed ", report.seed),
-                         log ? LogRemarks(*log, report.result.verdict) : "");
+  const online::Result& result = report.result;
+  std::string text = report.statistics ? StatisticsText(*report.statistics) : "";
+  if (!result.method.empty()) {
+    absl::StrAppend(
+        &text, "Followed the model with ", result.method,
+        result.approximate ? ", approximately: a fault may have passed.\n" : ", exactly.\n");
+  }
+  if (const Covered& covered = report.covered; covered.locations_total > 0) {
+    absl::StrAppendFormat(&text, "Covered %d of %s and %d of %s.\n", covered.edges,
+                          vclock::Plural(covered.edges_total, covered.words.edge),
+                          covered.locations,
+                          vclock::Plural(covered.locations_total, covered.words.location));
+  }
+  absl::StrAppendFormat(&text, "%s and %s in %.2fs of real time, ",
+                        vclock::Plural(result.inputs, "input"),
+                        vclock::Plural(result.outputs, "output"), Seconds(report.real_time));
+  if (!report.replayed) return absl::StrCat(text, "with seed ", report.seed, ".\n");
+  const Replayed& log = *report.replayed;
+  absl::StrAppend(&text, "from ", log.path, ".\n");
+  if (log.torn_line != 0) {
+    absl::StrAppend(&text, "Line ", log.torn_line, " of the log is cut short, and was left out.\n");
+  }
+  if (!log.recorded) return text + "The log has no verdict, so it may be incomplete.\n";
+  if (*log.recorded == result.verdict) return text;
+  return absl::StrCat(text, "The log's own verdict is ", Name(*log.recorded), ".\n");
 }
 
 std::string ShrunkEvents(const Report& report, const Shrunk& shrunk) {

@@ -1,6 +1,7 @@
 // `lockstep demo`.
 #include <memory>
 
+#include "tester/text/source.h"
 #include "tools/lockstep/test.h"
 #include "vclock/base/status_macros.h"
 
@@ -8,12 +9,6 @@ namespace lockstep::cli {
 namespace {
 
 using Words = std::vector<std::string>;
-
-Words DemoNames(const Words& /*arguments*/) {
-  Words names;
-  for (const auto& [name, demo] : demo::FindDemos()) names.push_back(name);
-  return names;
-}
 
 // It offers the names in every demo, until one has been named.
 Flag VariantFlag(const char* name, const char* value_name, const char* help,
@@ -71,7 +66,8 @@ Subcommand DemoSubcommand() {
                           VariantFlag("--scenario", "SCENARIO", "Run this variant of the demo",
                                       &demo::Demo::scenarios, &choice->scenario)};
   const Flags name = {{"NAME", "", "The demo to run", Into(&choice->name, Verbatim),
-                       Flag::Kind::kOptionalArgument, DemoNames}};
+                       Flag::Kind::kOptionalArgument,
+                       [](const Words&) { return text::KeysOf(demo::FindDemos()); }}};
   return {.name = "demo",
           .summary = "List the demos, or run one",
           .flags = variants + TestFlags(arguments.get()) + NetFlags(arguments.get()) + name,

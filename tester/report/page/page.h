@@ -14,7 +14,7 @@
 
 #include "tester/models/timed/model/model.h"
 #include "tester/online/result.h"
-#include "tester/report/run.h"
+#include "tester/run/report.h"
 #include "vclock/page/instant.h"
 
 namespace lockstep::report::page {

@@ -71,8 +71,7 @@ Demo ReadDemo(const fs::path& folder) {
 
 template <typename Map>
 std::string Names(const Map& map) {
-  if (map.empty()) return "none";
-  return absl::StrJoin(map, ", ", [](std::string* out, const auto& one) { *out += one.first; });
+  return map.empty() ? "none" : absl::StrJoin(text::KeysOf(map), ", ");
 }
 
 // Debian keeps servers in sbin, which an ordinary user's PATH lacks. So this adds it if need be.

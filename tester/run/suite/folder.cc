@@ -23,8 +23,6 @@ namespace fs = std::filesystem;
 constexpr const char* kIndexName = "suite.index";
 constexpr size_t kMostBytes = 64 << 20;
 
-std::string DigestOfFile(const std::string& path) { return Digest(ReadText(path).value_or("")); }
-
 std::string DigestOfModel(const model::Model& model) {
   std::string text;
   for (const std::string& file : model::FilesOf(model)) text += ReadText(file).value_or("");
@@ -73,7 +71,7 @@ absl::Status CheckNothingIsLost(const fs::path& folder, const Index& old, const 
         (folder / name).string(), why, "; rename or remove it, or choose another folder"));
   };
   for (const auto& [name, digest] : old.files) {
-    if (Exists(folder / name) && DigestOfFile(folder / name) != digest) {
+    if (Exists(folder / name) && Digest(ReadText(folder / name).value_or("")) != digest) {
       return refusal(name, " has been edited since it was generated");
     }
   }

@@ -176,7 +176,7 @@ void Learner::Watch(Duration now, online::OfferView& tracker) {
   for (const online::EnabledAction& choice : enabled_) {
     if (!interface_.IsInput(choice.action)) continue;
     const int channel = interface_.ChannelOf(choice.action).value_or(0);
-    turns_.emplace(channel, Turn{now}).first->second.absent_since.reset();
+    turns_.emplace(channel, InputTurn{now}).first->second.absent_since.reset();
   }
 }
 

@@ -74,7 +74,7 @@ class Learner {
   std::string history_;
   std::optional<online::Event> pending_;  // It counts once the tracker has taken it.
   std::vector<online::EnabledAction> enabled_;
-  std::map<int, Turn> turns_;  // By channel.
+  std::map<int, InputTurn> turns_;  // By channel.
 };
 
 }  // namespace lockstep::profile

@@ -74,7 +74,7 @@ class Situation {
 };
 
 // Since when an input has been possible. Its delay counts from there.
-struct Turn {
+struct InputTurn {
   Duration start{};
   online::WindowSet chances;  // As delays.
   std::optional<Duration> absent_since;
@@ -83,7 +83,7 @@ struct Turn {
 // Marks all as absent, for the caller to reset. An input that is impossible only for an instant,
 // between two outputs, keeps its turn.
 template <typename Key>
-void AgeTurns(std::map<Key, Turn>& turns, Duration now) {
+void AgeTurns(std::map<Key, InputTurn>& turns, Duration now) {
   std::erase_if(turns,
                 [&](const auto& one) { return one.second.absent_since.value_or(now) < now; });
   for (auto& [key, turn] : turns) {

@@ -80,7 +80,7 @@ struct Option {
   int environment = 0;
   online::Offer offer;
   const spec::Delay* delay = nullptr;
-  Turn* turn = nullptr;
+  InputTurn* turn = nullptr;
   std::vector<online::Window> delays;  // Those that are still possible.
 };
 
@@ -263,7 +263,8 @@ class User final : public online::Planner {
     std::string name = LabelOf(interface_, input);
     option.delay = &DelayIn(tables, name, situation_.profile().usual_delay);
     if (!belief_.FreeValuesOf(input).empty()) name = name.substr(0, name.find('('));
-    Turn& turn = turns_.try_emplace({name, *option.delay}, Turn{range.first}).first->second;
+    InputTurn& turn =
+        turns_.try_emplace({name, *option.delay}, InputTurn{range.first}).first->second;
     turn.absent_since.reset();
     option.turn = &turn;
     for (const Window window : option.offer.times.windows()) {
@@ -314,7 +315,7 @@ class User final : public online::Planner {
   online::Offers offers_;
   // By environment and label.
   std::map<std::pair<int, std::string>, std::vector<online::EnabledAction>> enabled_;
-  std::map<std::pair<std::string, spec::Delay>, Turn> turns_;
+  std::map<std::pair<std::string, spec::Delay>, InputTurn> turns_;
 };
 
 }  // namespace

@@ -1,6 +1,4 @@
 // `lockstep demo`.
-#include <memory>
-
 #include "tester/text/source.h"
 #include "tools/lockstep/test.h"
 #include "vclock/base/status_macros.h"
@@ -24,7 +22,20 @@ Flag VariantFlag(const char* name, const char* value_name, const char* help,
   return {name, value_name, help, Into(target, Verbatim), Flag::Kind::kValue, choices};
 }
 
-absl::StatusOr<int> RunDemo(const demo::Choice& choice, TestArguments arguments) {
+}  // namespace
+
+absl::StatusOr<int> DemoMain(const CommandLine& line) {
+  demo::Choice choice;
+  TestArguments arguments;
+  const Flags variants = {VariantFlag("--fault", "FAULT", "Seed this fault in the demo",
+                                      &demo::Demo::faults, &choice.fault),
+                          VariantFlag("--scenario", "SCENARIO", "Run this variant of the demo",
+                                      &demo::Demo::scenarios, &choice.scenario)};
+  const Flags name = {{"NAME", "", "The demo to run", Into(&choice.name, Verbatim),
+                       Flag::Kind::kOptionalArgument,
+                       [](const Words&) { return text::KeysOf(demo::FindDemos()); }}};
+  RETURN_IF_ERROR(line.read(variants + TestFlags(&arguments) + NetFlags(&arguments) + name));
+
   const auto demos = demo::FindDemos();
   if (demos.empty()) return absl::NotFoundError("the demos are missing from share/lockstep/demos");
   if (choice.name.empty() && !choice.fault && !choice.scenario)
@@ -54,24 +65,6 @@ absl::StatusOr<int> RunDemo(const demo::Choice& choice, TestArguments arguments)
   arguments.request.invocation = chosen.invocation;
   return changes.topology.empty() ? RunTest(changes.ReadSpec(), arguments)
                                   : RunNet(changes.ReadTopology(), arguments);
-}
-
-}  // namespace
-
-Subcommand DemoSubcommand() {
-  const auto choice = std::make_shared<demo::Choice>();
-  const auto arguments = std::make_shared<TestArguments>();
-  const Flags variants = {VariantFlag("--fault", "FAULT", "Seed this fault in the demo",
-                                      &demo::Demo::faults, &choice->fault),
-                          VariantFlag("--scenario", "SCENARIO", "Run this variant of the demo",
-                                      &demo::Demo::scenarios, &choice->scenario)};
-  const Flags name = {{"NAME", "", "The demo to run", Into(&choice->name, Verbatim),
-                       Flag::Kind::kOptionalArgument,
-                       [](const Words&) { return text::KeysOf(demo::FindDemos()); }}};
-  return {.name = "demo",
-          .summary = "List the demos, or run one",
-          .flags = variants + TestFlags(arguments.get()) + NetFlags(arguments.get()) + name,
-          .run = [choice, arguments] { return RunDemo(*choice, *arguments); }};
 }
 
 }  // namespace lockstep::cli

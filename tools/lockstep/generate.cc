@@ -1,5 +1,4 @@
 // `lockstep generate`: writes the cheapest suite that covers what is asked for.
-#include <memory>
 #include <utility>
 
 #include "tools/lockstep/subcommand.h"
@@ -9,10 +8,6 @@ namespace lockstep::cli {
 namespace {
 
 using generate::Measure;
-
-struct GenerateOptions : suite::Request {
-  report::Sinks sinks;
-};
 
 absl::Status Wrong(absl::string_view message) { return absl::InvalidArgumentError(message); }
 
@@ -35,49 +30,40 @@ absl::StatusOr<Measure> ParseMeasure(const std::string& text) {
   return text == "time" ? Measure::kTime : Measure::kSteps;
 }
 
-absl::StatusOr<int> Generate(const GenerateOptions& options) {
-  if (options.folder.empty()) return Wrong("say where to write the suite, with -o DIR");
-  ASSIGN_OR_RETURN(const suite::Generated generated, suite::GenerateFolder(options));
-  return Emit(report::OutcomeOf(generated, options.folder), options.sinks);
-}
-
 }  // namespace
 
-Subcommand GenerateSubcommand() {
-  const auto request = std::make_shared<GenerateOptions>();
-  const auto set_observer = [request](const std::string& path) {
-    return std::exchange(request->observer, path).empty()
+absl::StatusOr<int> GenerateMain(const CommandLine& line) {
+  suite::Request request;
+  report::Sinks sinks;
+  const auto set_observer = [&](const std::string& path) {
+    return std::exchange(request.observer, path).empty()
                ? absl::OkStatus()
                : Wrong("a suite has one observer, which may have several accepting nodes");
   };
-  const auto bind = [request](const std::string& text) {
-    return ReadBinding(text, request->bindings);
-  };
-  return {
-      .name = "generate",
-      .summary = "Write the cheapest test suite that covers a model",
-      .flags = {Text("-o", "DIR", "Write the suite into this folder", &request->folder),
-                Repeated("--cover", "locations|edges|def-use|states|transitions",
-                         "Cover these; may be repeated", &request->criteria),
-                Repeated("--purpose", "QUERY", "Reach a state where this E<> query holds",
-                         &request->purposes),
-                {"--observer", "FILE", "Cover what this observer accepts", set_observer,
-                 Flag::Kind::kRepeated},
-                {"--bind", "NAME=VALUES", "Narrow a parameter of the observer or the criterion",
-                 bind, Flag::Kind::kRepeated},
-                {"--cost", "steps|time", "What to keep least (steps)",
-                 Into(&request->search.measure, ParseMeasure)},
-                Text("--reset-cost", "COST", "Of each further test: steps, or a duration (0)",
-                     &request->reset_cost),
-                {"--budget", "N", "The work that each search may do (2000000)",
-                 Into(&request->search.budget, NumberBetween(1, 1'000'000'000))},
-                Switch("--gtest", "Also write the suite as GoogleTest source",
-                       &request->google_test),
-                Switch("--test-code", "Also write the model's own test code", &request->test_code),
-                JsonFlag(&request->sinks),
-                Argument("SPEC", "A TOML file that names the model and its actions",
-                         &request->spec)},
-      .run = [request] { return Generate(*request); }};
+  const auto bind = [&](const std::string& text) { return ReadBinding(text, request.bindings); };
+  const Flags flags = {
+      Text("-o", "DIR", "Write the suite into this folder", &request.folder),
+      Repeated("--cover", "locations|edges|def-use|states|transitions",
+               "Cover these; may be repeated", &request.criteria),
+      Repeated("--purpose", "QUERY", "Reach a state where this E<> query holds", &request.purposes),
+      {"--observer", "FILE", "Cover what this observer accepts", set_observer,
+       Flag::Kind::kRepeated},
+      {"--bind", "NAME=VALUES", "Narrow a parameter of the observer or the criterion", bind,
+       Flag::Kind::kRepeated},
+      {"--cost", "steps|time", "What to keep least (steps)",
+       Into(&request.search.measure, ParseMeasure)},
+      Text("--reset-cost", "COST", "Of each further test: steps, or a duration (0)",
+           &request.reset_cost),
+      {"--budget", "N", "The work that each search may do (2000000)",
+       Into(&request.search.budget, NumberBetween(1, 1'000'000'000))},
+      Switch("--gtest", "Also write the suite as GoogleTest source", &request.google_test),
+      Switch("--test-code", "Also write the model's own test code", &request.test_code),
+      JsonFlag(&sinks),
+      Argument("SPEC", "A TOML file that names the model and its actions", &request.spec)};
+  RETURN_IF_ERROR(line.read(flags));
+  if (request.folder.empty()) return Wrong("say where to write the suite, with -o DIR");
+  ASSIGN_OR_RETURN(const suite::Generated generated, suite::GenerateFolder(request));
+  return Emit(report::OutcomeOf(generated, request.folder), sinks);
 }
 
 }  // namespace lockstep::cli

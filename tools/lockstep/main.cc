@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <new>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,9 +14,28 @@
 #include "tools/lockstep/subcommand.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/output_file.h"
+#include "vclock/world/foreground.h"
 
 namespace lockstep::cli {
 namespace {
+
+std::vector<Subcommand> Subcommands() {
+  return {
+      {"run", RunMain, "Run a command in virtual time", vclock::kExitOwnError},
+      {"status", StatusMain, "List a running world's threads, and what each waits for"},
+      {"test", TestMain, "Test a program against a timed model"},
+      {"replay", ReplayMain, "Judge a log against a timed model, with no program running"},
+      {"demo", DemoMain, "List the demos, or run one"},
+      {"check", CheckMain, "Type-check a UPPAAL model and answer its E<> and A[] queries"},
+      {"merge", MergeMain, "Sum up the shards of a campaign"},
+      {"learn", LearnMain, "Estimate a spec's profile from logs"},
+      {"tron", TronMain, "Test with UPPAAL TRON's command line, adapters and exit codes", 1, true},
+      {"net", NetMain, "Run copies of a node program on a radio medium"},
+      {"generate", GenerateMain, "Write the cheapest test suite that covers a model"},
+      {"simulate", SimulateMain,
+       "Step a statechart, or a system of them, through events and waits"},
+      {"verify", VerifyMain, "Check UML or SCXML statecharts with SPIN"}};
+}
 
 void Read(const Flag& flag, const std::string& text) {
   if (const absl::Status status = flag.read(text); !status.ok()) {
@@ -67,16 +87,27 @@ void ReadFlags(const Flags& flags, std::vector<std::string> words, CLI::App& par
 }
 
 absl::StatusOr<int> Run(const Subcommand& subcommand, const std::vector<std::string>& words) {
-  CLI::App parser(subcommand.summary, "lockstep " + subcommand.name);
+  const auto is_help = [](const std::string& word) { return word == "--help" || word == "-h"; };
+  std::optional<int> after_help;
+  const auto read = [&](const Flags& flags) {
+    if (std::none_of(words.begin(), std::ranges::find(words, "--"), is_help)) {
+      for (const Flag& flag : flags) report::DiscardEarlierFile(flag.name, words);
+    }
+    CLI::App parser(subcommand.summary, "lockstep " + subcommand.name);
+    try {
+      if (!subcommand.has_own_parser) ReadFlags(flags, words, parser);
+      return absl::OkStatus();
+    } catch (const CLI::CallForHelp& help) {
+      after_help = parser.exit(help);
+      return absl::CancelledError();
+    } catch (const CLI::ParseError& error) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(error.what(), " (see lockstep ", subcommand.name, " --help)"));
+    }
+  };
   try {
-    if (subcommand.run_words) return subcommand.run_words(words);
-    ReadFlags(subcommand.flags, words, parser);
-    return subcommand.run();
-  } catch (const CLI::CallForHelp& help) {
-    return parser.exit(help);
-  } catch (const CLI::ParseError& error) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(error.what(), " (see lockstep ", subcommand.name, " --help)"));
+    const absl::StatusOr<int> code = subcommand.main({words, read});
+    return after_help ? *after_help : code;
   } catch (const std::bad_alloc&) {
     return absl::ResourceExhaustedError("out of memory");
   }
@@ -84,10 +115,6 @@ absl::StatusOr<int> Run(const Subcommand& subcommand, const std::vector<std::str
 
 int Dispatch(const Subcommand& subcommand, const std::vector<std::string>& words) {
   vclock::HandleEndingSignals();
-  const auto is_help = [](const std::string& word) { return word == "--help" || word == "-h"; };
-  if (std::none_of(words.begin(), std::ranges::find(words, "--"), is_help)) {
-    for (const Flag& flag : subcommand.flags) report::DiscardEarlierFile(flag.name, words);
-  }
   const absl::StatusOr<int> code = Run(subcommand, words);
   const int error_code = subcommand.usage_exit_code;
   return report::Finish(
@@ -120,11 +147,7 @@ int PrintAndFinish(const std::string& text) {
 int Main(const std::vector<std::string>& words) {
   ReserveClosedStreams();
   vclock::SurviveFailedWrites();
-  const std::vector<Subcommand> subcommands = {
-      RunSubcommand(),   StatusSubcommand(), TestSubcommand(),     ReplaySubcommand(),
-      DemoSubcommand(),  CheckSubcommand(),  MergeSubcommand(),    LearnSubcommand(),
-      TronSubcommand(),  NetSubcommand(),    GenerateSubcommand(), SimulateSubcommand(),
-      VerifySubcommand()};
+  const std::vector<Subcommand> subcommands = Subcommands();
   if (words.empty()) {
     std::fputs(Overview(subcommands).c_str(), stderr);
     return report::kExitError;

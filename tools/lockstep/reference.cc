@@ -14,6 +14,17 @@ namespace {
 using Kind = Flag::Kind;
 using Words = std::vector<std::string>;
 
+// Only to describe them: their targets are gone.
+Flags FlagsOf(const Subcommand& subcommand) {
+  Flags declared;
+  const auto keep = [&](const Flags& flags) {
+    declared = flags;
+    return absl::CancelledError();
+  };
+  subcommand.main({.read = keep}).IgnoreError();
+  return declared;
+}
+
 bool IsOption(const Flag& flag) { return flag.name.starts_with('-'); }
 
 bool IsFile(const std::string& word) { return word.starts_with("FILE") || word == "LIBRARY"; }
@@ -47,11 +58,11 @@ std::string Term(const Flag& flag) {
   return term;
 }
 
-std::string Synopsis(const Subcommand& subcommand) {
-  std::string line = Bold("lockstep " + subcommand.name);
-  if (std::ranges::any_of(subcommand.flags, IsOption)) line += " [" + Italic("OPTION") + "]...";
+std::string Synopsis(const std::string& name, const Flags& flags) {
+  std::string line = Bold("lockstep " + name);
+  if (std::ranges::any_of(flags, IsOption)) line += " [" + Italic("OPTION") + "]...";
   bool has_argument = false;
-  for (const Flag& flag : subcommand.flags) {
+  for (const Flag& flag : flags) {
     if (IsOption(flag)) continue;
     std::string words = Italic(flag.name);
     if (flag.kind != Kind::kArgument && flag.kind != Kind::kOptionalArgument) words += "...";
@@ -85,15 +96,15 @@ std::string OfferValues(const Flag& flag, const Words& arguments, const std::str
   return takes_file && values.empty() ? "files\n" : Offer(values, start);
 }
 
-const Flag* OptionWithValue(const Subcommand& subcommand, const std::string& name) {
-  const auto flag = std::ranges::find(subcommand.flags, name, &Flag::name);
-  const bool found = flag != subcommand.flags.end() && IsOption(*flag);
+const Flag* OptionWithValue(const Flags& flags, const std::string& name) {
+  const auto flag = std::ranges::find(flags, name, &Flag::name);
+  const bool found = flag != flags.end() && IsOption(*flag);
   return found && flag->kind != Kind::kSwitch ? &*flag : nullptr;
 }
 
 // The flag that takes the argument after `count` others.
-const Flag* NextArgument(const Subcommand& subcommand, size_t count) {
-  for (const Flag& flag : subcommand.flags) {
+const Flag* NextArgument(const Flags& flags, size_t count) {
+  for (const Flag& flag : flags) {
     if (IsOption(flag) || flag.kind == Kind::kCommand) continue;
     if (flag.TakesWords() || count-- == 0) return &flag;
   }
@@ -102,27 +113,27 @@ const Flag* NextArgument(const Subcommand& subcommand, size_t count) {
 
 std::string CompleteWithin(const Subcommand& subcommand, const Words& before,
                            const std::string& start) {
-  const bool takes_command =
-      std::ranges::find(subcommand.flags, Kind::kCommand, &Flag::kind) != subcommand.flags.end();
+  const Flags flags = FlagsOf(subcommand);
+  const bool takes_command = std::ranges::find(flags, Kind::kCommand, &Flag::kind) != flags.end();
   Words arguments;
   const Flag* awaits_value = nullptr;
   for (const std::string& word : before) {
     if (word == "--" && takes_command) return "command\n";
     if (!awaits_value && !word.starts_with('-')) arguments.push_back(word);
-    awaits_value = awaits_value ? nullptr : OptionWithValue(subcommand, word);
+    awaits_value = awaits_value ? nullptr : OptionWithValue(flags, word);
   }
   if (awaits_value) return OfferValues(*awaits_value, arguments, start);
   if (const size_t equals = start.find('='); equals != std::string::npos) {
-    if (const Flag* flag = OptionWithValue(subcommand, start.substr(0, equals))) {
+    if (const Flag* flag = OptionWithValue(flags, start.substr(0, equals))) {
       return OfferValues(*flag, arguments, start.substr(equals + 1));
     }
   }
-  const Flag* argument = NextArgument(subcommand, arguments.size());
+  const Flag* argument = NextArgument(flags, arguments.size());
   if (argument && !start.starts_with('-')) return OfferValues(*argument, arguments, start);
-  if (subcommand.run_words && !start.starts_with('-')) return "files\n";
+  if (subcommand.has_own_parser && !start.starts_with('-')) return "files\n";
   Words options = {"--help"};
   if (takes_command) options.emplace_back("--");
-  for (const Flag& flag : subcommand.flags) {
+  for (const Flag& flag : flags) {
     if (IsOption(flag)) options.push_back(flag.name);
   }
   return Offer(options, start);
@@ -134,12 +145,13 @@ std::string AsRoff(const std::vector<Subcommand>& subcommands) {
   std::string roff;
   for (const Subcommand& subcommand : subcommands) {
     absl::StrAppend(&roff, ".SS ", Escaped(subcommand.name), "\n");
-    if (subcommand.run_words) {
+    if (subcommand.has_own_parser) {
       absl::StrAppend(&roff, "@HELP@ ", subcommand.name, "\n");
       continue;
     }
-    absl::StrAppend(&roff, Synopsis(subcommand), "\n.PP\n", Escaped(subcommand.summary), ".\n");
-    Flags flags = subcommand.flags;
+    Flags flags = FlagsOf(subcommand);
+    absl::StrAppend(&roff, Synopsis(subcommand.name, flags), "\n.PP\n", Escaped(subcommand.summary),
+                    ".\n");
     std::ranges::stable_partition(flags, std::not_fn(IsOption));
     for (const Flag& flag : flags) {
       absl::StrAppend(&roff, ".TP\n", Term(flag), "\n", Escaped(flag.help), "\n");

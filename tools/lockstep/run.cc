@@ -1,9 +1,8 @@
 // `lockstep run`: runs a command in virtual time.
-#include <memory>
-
 #include "absl/strings/numbers.h"
 #include "tools/lockstep/subcommand.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/status_macros.h"
 #include "vclock/world/foreground.h"
 
 namespace lockstep::cli {
@@ -17,36 +16,36 @@ absl::StatusOr<std::optional<int>> ParseCpus(const std::string& text) {
 
 }  // namespace
 
-Subcommand RunSubcommand() {
-  const auto job = std::make_shared<vclock::ForegroundJob>();
-  vclock::WorldOptions* world = &job->world;
+absl::StatusOr<int> RunMain(const CommandLine& line) {
+  vclock::ForegroundJob job;
+  vclock::WorldOptions* world = &job.world;
   Flags flags = {
       {"--start", "TIME", "Wall-clock time at the start: RFC 3339 or a date (now)",
        Into(&world->start, vclock::ParseWallTime)},
       {"--until", "DURATION", "End the world at that virtual time, and exit with 124",
-       Into(&job->until, vclock::ParseDuration)},
+       Into(&job.until, vclock::ParseDuration)},
       {"--seed", "N", "Decides the order of waits due together, and random numbers",
        Into(&world->seed, ParseCount)},
       {"--drift", "RATE", "How much faster the command's clock runs, such as -20ppm",
-       Into(&job->drift, vclock::ParseDrift)},
+       Into(&job.drift, vclock::ParseDrift)},
       {"--offset", "DURATION", "How far the command's clock is ahead of the world's",
-       Into(&job->offset, vclock::ParseSignedDuration)},
+       Into(&job.offset, vclock::ParseSignedDuration)},
       {"--cpus", "N|all", "CPUs that the world may use (1, the fastest for waiting)",
        Into(&world->cpus, ParseCpus)},
       Text("--file-times", "DIR", "Give files that change under DIR virtual times",
            &world->file_times),
-      Switch("--stats", "Print virtual and real time, jumps and speed-up", &job->stats),
+      Switch("--stats", "Print virtual and real time, jumps and speed-up", &job.stats),
       Text("--trace", "FILE", "Write a timeline of waits that Perfetto opens", &world->trace),
       Text("--debug", "NAME", "Hold programs of that file name until a debugger attaches",
            &world->program_to_debug),
       Switch("--check-shortcuts", "Look at every thread before every jump (slow)",
              &world->check_shortcuts),
-      CommandWords("The program to run, and its arguments", &job->command.arguments),
+      CommandWords("The program to run, and its arguments", &job.command.arguments),
   };
   const Flags clock_flags = ClockFlags(world);
   flags.insert(flags.begin() + 2, clock_flags.begin(), clock_flags.end());
-  return {"run", "Run a command in virtual time", vclock::kExitOwnError, std::move(flags),
-          [job] { return vclock::RunInForeground(*job); }};
+  RETURN_IF_ERROR(line.read(flags));
+  return vclock::RunInForeground(std::move(job));
 }
 
 }  // namespace lockstep::cli

@@ -2,7 +2,6 @@
 #include "tester/report/simulate.h"
 
 #include <algorithm>
-#include <memory>
 
 #include "absl/strings/ascii.h"
 #include "tester/models/statechart/input/read_design.h"
@@ -12,24 +11,16 @@
 namespace lockstep::cli {
 namespace {
 
-struct SimulateOptions : statechart::PlayOptions {
-  std::string design;
-  report::Sinks sinks;
-};
-
-absl::StatusOr<statechart::Playback> PlayFile(SimulateOptions options, report::TurnWriter& writer) {
+absl::StatusOr<statechart::Playback> PlayFile(const std::string& path,
+                                              statechart::PlayOptions options,
+                                              report::TurnWriter& writer) {
   if (options.random_inputs && !options.inputs.empty()) {
     return absl::InvalidArgumentError("--random cannot go with inputs");
   }
   if (options.random_inputs && !options.seed) options.seed = 1;
-  ASSIGN_OR_RETURN(const auto design, statechart::ReadDesign(options.design));
+  ASSIGN_OR_RETURN(const auto design, statechart::ReadDesign(path));
   ASSIGN_OR_RETURN(const auto simulator, statechart::Simulator::Create(design, {.timed = true}));
   return statechart::Play(simulator, options, writer.Listener());
-}
-
-int Simulate(const SimulateOptions& options) {
-  report::TurnWriter writer(options.sinks);
-  return Emit(writer.OutcomeOf(PlayFile(options, writer)), options.sinks);
 }
 
 std::vector<std::string> InputsOfDesign(const std::vector<std::string>& words) {
@@ -48,29 +39,26 @@ std::vector<std::string> InputsOfDesign(const std::vector<std::string>& words) {
 
 }  // namespace
 
-Subcommand SimulateSubcommand() {
-  const auto options = std::make_shared<SimulateOptions>();
-  return {
-      .name = "simulate",
-      .summary = "Step a statechart, or a system of them, through events and waits",
-      .flags =
-          {
-              Argument("DESIGN", "An XMI or SCXML file, or a system file", &options->design),
-              {"INPUT", "TEXT",
-               "An event to send, or a time to wait, such as 5s. Without any, each line of "
-               "standard input is one",
-               AppendTo(&options->inputs), Flag::Kind::kOptionalArguments, InputsOfDesign},
-              {"--random", "N", "Make up this many inputs",
-               Into(&options->random_inputs, ParseCount)},
-              {"--seed", "N",
-               "Decides what the design leaves open, instead of document order, and random inputs",
-               Into(&options->seed, ParseCount)},
-              {"--max-steps", "N", "Stop if one input sets off more steps than this (100000)",
-               Into(&options->max_steps, ParseCount)},
-              Switch("--json", "Print one JSON object", &options->sinks.json),
-          },
-      .run = [options] { return Simulate(*options); },
-  };
+absl::StatusOr<int> SimulateMain(const CommandLine& line) {
+  std::string path;
+  statechart::PlayOptions options;
+  report::Sinks sinks;
+  const Flags flags = {
+      Argument("DESIGN", "An XMI or SCXML file, or a system file", &path),
+      {"INPUT", "TEXT",
+       "An event to send, or a time to wait, such as 5s. Without any, each line of "
+       "standard input is one",
+       AppendTo(&options.inputs), Flag::Kind::kOptionalArguments, InputsOfDesign},
+      {"--random", "N", "Make up this many inputs", Into(&options.random_inputs, ParseCount)},
+      {"--seed", "N",
+       "Decides what the design leaves open, instead of document order, and random inputs",
+       Into(&options.seed, ParseCount)},
+      {"--max-steps", "N", "Stop if one input sets off more steps than this (100000)",
+       Into(&options.max_steps, ParseCount)},
+      Switch("--json", "Print one JSON object", &sinks.json)};
+  RETURN_IF_ERROR(line.read(flags));
+  report::TurnWriter writer(sinks);
+  return Emit(writer.OutcomeOf(PlayFile(path, options, writer)), sinks);
 }
 
 }  // namespace lockstep::cli

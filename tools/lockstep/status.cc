@@ -2,10 +2,10 @@
 #include "vclock/world/status.h"
 
 #include <cstdio>
-#include <memory>
 
 #include "absl/strings/numbers.h"
 #include "tools/lockstep/subcommand.h"
+#include "vclock/base/status_macros.h"
 #include "vclock/base/system.h"
 
 namespace lockstep::cli {
@@ -16,7 +16,13 @@ absl::StatusOr<int> ParsePid(const std::string& text) {
   return IsNot(text, "a process id");
 }
 
-int ShowStatus(std::optional<int> pid) {
+}  // namespace
+
+absl::StatusOr<int> StatusMain(const CommandLine& line) {
+  std::optional<int> pid;
+  const Flag which = {"PID", "", "The daemon or any member; by default, all your worlds",
+                      Into(&pid, ParsePid), Flag::Kind::kOptionalArgument};
+  RETURN_IF_ERROR(line.read({which}));
   const std::vector<int> worlds = pid ? std::vector{*pid} : vclock::FindWorlds();
   if (worlds.empty()) {
     vclock::Warn("no world of yours is running");
@@ -33,18 +39,6 @@ int ShowStatus(std::optional<int> pid) {
     code = 0;
   }
   return code;
-}
-
-}  // namespace
-
-Subcommand StatusSubcommand() {
-  const auto pid = std::make_shared<std::optional<int>>();
-  return {"status",
-          "List a running world's threads, and what each waits for",
-          report::kExitError,
-          {{"PID", "", "The daemon or any member; by default, all your worlds",
-            Into(pid.get(), ParsePid), Flag::Kind::kOptionalArgument}},
-          [pid] { return ShowStatus(*pid); }};
 }
 
 }  // namespace lockstep::cli

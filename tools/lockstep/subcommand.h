@@ -1,8 +1,8 @@
 // tools/lockstep is the `lockstep` program, and holds only flags and dispatch: what a subcommand
 // does is in the layers below, where the C++ library and the tests can call it too, and how its
-// result reads is in tester/report. Each subcommand is a file that describes itself as a
-// Subcommand. Its flags are data (flags.h), so the parser (main.cc), --help, the man page and shell
-// completion (reference.h) all come from one list and cannot disagree.
+// result reads is in tester/report. Each subcommand is a function that declares its flags, has them
+// read, and calls those layers. The flags are data (flags.h), so the parser (main.cc), --help, the
+// man page and shell completion (reference.h) all come from one list and cannot disagree.
 #ifndef TOOLS_LOCKSTEP_SUBCOMMAND_H_
 #define TOOLS_LOCKSTEP_SUBCOMMAND_H_
 
@@ -16,32 +16,27 @@
 
 namespace lockstep::cli {
 
-struct Subcommand {
-  std::string name;
-  std::string summary;
-  int usage_exit_code = report::kExitError;
-  Flags flags;
+struct CommandLine {
+  std::vector<std::string> words;  // After the subcommand's name.
 
-  // Runs after the flags have been read. Returns what report::Emit() has, or an error to emit.
-  std::function<absl::StatusOr<int>()> run;
-
-  // Instead of `flags` and `run`, for a subcommand that reads its words itself.
-  std::function<int(const std::vector<std::string>&)> run_words;
+  // Reads them into the flags' targets. A subcommand does nothing before this call, and returns an
+  // error of it at once: --help, the man page and completion stop it in that way.
+  std::function<absl::Status(const Flags&)> read;
 };
 
-Subcommand RunSubcommand();
-Subcommand StatusSubcommand();
-Subcommand TestSubcommand();
-Subcommand ReplaySubcommand();
-Subcommand DemoSubcommand();
-Subcommand CheckSubcommand();
-Subcommand MergeSubcommand();
-Subcommand LearnSubcommand();
-Subcommand TronSubcommand();
-Subcommand NetSubcommand();
-Subcommand GenerateSubcommand();
-Subcommand SimulateSubcommand();
-Subcommand VerifySubcommand();
+// Returns what report::Emit() has, or an error to emit.
+using SubcommandMain = absl::StatusOr<int>(const CommandLine& line);
+
+SubcommandMain RunMain, StatusMain, TestMain, ReplayMain, DemoMain, CheckMain, MergeMain, LearnMain,
+    TronMain, NetMain, GenerateMain, SimulateMain, VerifyMain;
+
+struct Subcommand {
+  std::string name;
+  SubcommandMain* main;
+  std::string summary;
+  int usage_exit_code = report::kExitError;
+  bool has_own_parser = false;  // Its flags are only for completion.
+};
 
 // `lockstep verify` with no other flags, for a demo.
 int RunVerify(const std::string& design, const report::Sinks& sinks = {});

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <memory>
 
 #include "tester/report/live_view.h"
 #include "vclock/base/status_macros.h"
@@ -94,43 +93,36 @@ absl::StatusOr<int> RunNet(absl::StatusOr<net::Topology> topology, TestArguments
   return RunBatch(run::Prepare(*std::move(topology), arguments.command), arguments);
 }
 
-Subcommand TestSubcommand() {
-  const auto arguments = std::make_shared<TestArguments>();
-  const Flags words = {
-      Argument("SPEC", "A TOML file that names the model and the program", &arguments->path),
-      CommandWords("Test this instead of the spec's command", &arguments->command)};
-  return {.name = "test",
-          .summary = "Test a program against a timed model",
-          .flags = TestFlags(arguments.get()) + words,
-          .run = [arguments] {
-            arguments->request.invocation = {"test", arguments->path};
-            return RunTest(spec::ReadSpec(arguments->path), *arguments);
-          }};
+absl::StatusOr<int> TestMain(const CommandLine& line) {
+  TestArguments arguments;
+  std::string path;
+  const Flags words = {Argument("SPEC", "A TOML file that names the model and the program", &path),
+                       CommandWords("Test this instead of the spec's command", &arguments.command)};
+  RETURN_IF_ERROR(line.read(TestFlags(&arguments) + words));
+  arguments.request.invocation = {"test", path};
+  return RunTest(spec::ReadSpec(path), arguments);
 }
 
-Subcommand NetSubcommand() {
-  const auto arguments = std::make_shared<TestArguments>();
+absl::StatusOr<int> NetMain(const CommandLine& line) {
+  TestArguments arguments;
+  std::string path;
   const std::map<std::string, std::string> reworded = {
       {"--seed", "Decides the clocks, the losses and the nodes' random numbers (1)"},
       {"--for", "How long to run, instead of the topology's duration"},
       {"--start", "The wall clock at the start, also for the capture (2030-01-01)"},
       {"--log", "Write the monitor's events to this file"}};
-  Flags flags = NetFlags(arguments.get());
-  for (Flag& flag : TestFlags(arguments.get())) {
+  Flags flags = NetFlags(&arguments);
+  for (Flag& flag : TestFlags(&arguments)) {
     if (flag.name == "--clock" || flag.name == "--suite" || flag.name == "--only") continue;
     if (reworded.contains(flag.name)) flag.help = reworded.at(flag.name);
     flags.push_back(std::move(flag));
   }
   const Flags words = {
-      Argument("TOPOLOGY", "A TOML file that says who hears whom", &arguments->path),
-      CommandWords("Run this on each node instead of the topology's", &arguments->command)};
-  return {.name = "net",
-          .summary = "Run copies of a node program on a radio medium",
-          .flags = std::move(flags) + words,
-          .run = [arguments] {
-            arguments->request.invocation = {"net", arguments->path};
-            return RunNet(net::ReadTopology(arguments->path), *arguments);
-          }};
+      Argument("TOPOLOGY", "A TOML file that says who hears whom", &path),
+      CommandWords("Run this on each node instead of the topology's", &arguments.command)};
+  RETURN_IF_ERROR(line.read(flags + words));
+  arguments.request.invocation = {"net", path};
+  return RunNet(net::ReadTopology(path), arguments);
 }
 
 }  // namespace lockstep::cli

@@ -13,8 +13,7 @@ namespace lockstep::cli {
 struct TestArguments {
   batch::Request request;
   report::Sinks sinks;
-  std::string path;                  // Of the spec or the topology.
-  std::vector<std::string> command;  // Replaces that file's.
+  std::vector<std::string> command;  // Replaces the spec's or the topology's.
   std::string monitor;               // Likewise.
   bool no_monitor = false;
 };

@@ -2,25 +2,19 @@
 #include "tester/tron/tron.h"
 
 #include "tools/lockstep/subcommand.h"
+#include "vclock/base/status_macros.h"
 
 namespace lockstep::cli {
 
-Subcommand TronSubcommand() {
-  Subcommand subcommand = {
-      .name = "tron",
-      .summary = "Test with UPPAAL TRON's command line, adapters and exit codes",
-      .usage_exit_code = 1,
-      .run_words = [](const std::vector<std::string>& words) {
-        const int exit_code = tron::Main(words);
-        return vclock::EndingSignal() == 0 ? exit_code : report::kExitInterrupted;
-      }};
-
-  // These are only for completion.
+absl::StatusOr<int> TronMain(const CommandLine& line) {
+  Flags flags;
   for (const auto& [name, value_name, help] : tron::FlagHelps()) {
     const Flag::Kind kind = value_name.empty() ? Flag::Kind::kSwitch : Flag::Kind::kValue;
-    subcommand.flags.push_back({name, value_name, help, nullptr, kind});
+    flags.push_back({name, value_name, help, nullptr, kind});
   }
-  return subcommand;
+  RETURN_IF_ERROR(line.read(flags));
+  const int exit_code = tron::Main(line.words);
+  return vclock::EndingSignal() == 0 ? exit_code : report::kExitInterrupted;
 }
 
 }  // namespace lockstep::cli

@@ -3,7 +3,6 @@
 
 #include <chrono>
 #include <filesystem>
-#include <memory>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
@@ -101,33 +100,30 @@ int RunVerify(const std::string& design, const report::Sinks& sinks) {
   return Verify({design, sinks});
 }
 
-Subcommand VerifySubcommand() {
-  const auto options = std::make_shared<VerifyOptions>();
-  verify::Checklist& checklist = options->checklist;
+absl::StatusOr<int> VerifyMain(const CommandLine& line) {
+  VerifyOptions options;
+  verify::Checklist& checklist = options.checklist;
   const Flags flags = {
       Argument("DESIGN", "An XMI or SCXML file, or a system file that names several",
-               &options->design),
+               &options.design),
       Repeated("--reach", "A,B", "Check that these states can be active together",
                &checklist.reach),
       Repeated("--ltl", "FORMULA", "Check that every run satisfies this formula", &checklist.ltl),
       {"--skip", kSkippable, "Leave out this check",
-       [options](const std::string& name) { return Skip(name, options->checklist); },
-       Flag::Kind::kRepeated},
+       [&](const std::string& name) { return Skip(name, checklist); }, Flag::Kind::kRepeated},
       Switch("--eager", "Let inputs and timeouts come while the system is busy", &checklist.eager),
-      Text("--promela", "FILE", "Write the Promela that SPIN is given", &options->promela),
-      Switch("--no-check", "Only read and translate the design", &options->no_check),
-      Switch("--no-traces", "Leave out witnesses and counterexamples", &options->no_traces),
-      JsonFlag(&options->sinks),
+      Text("--promela", "FILE", "Write the Promela that SPIN is given", &options.promela),
+      Switch("--no-check", "Only read and translate the design", &options.no_check),
+      Switch("--no-traces", "Leave out witnesses and counterexamples", &options.no_traces),
+      JsonFlag(&options.sinks),
       {"--memory-limit", "SIZE", "The memory that a search may take (half of the memory)",
-       Into(&options->limits.memory, vclock::ParseSize)},
+       Into(&options.limits.memory, vclock::ParseSize)},
       {"--time-limit", "DURATION", "The real time that each search may take (10m)",
-       Into(&options->limits.seconds, ParseSeconds)},
+       Into(&options.limits.seconds, ParseSeconds)},
       {"--depth", "N", "The Promela statements that a run may have (as memory allows)",
-       Into(&options->limits.depth, NumberBetween(10, 1'000'000'000))}};
-  return {.name = "verify",
-          .summary = "Check UML or SCXML statecharts with SPIN",
-          .flags = flags + ReportFlags(&options->sinks),
-          .run = [options] { return Verify(*options); }};
+       Into(&options.limits.depth, NumberBetween(10, 1'000'000'000))}};
+  RETURN_IF_ERROR(line.read(flags + ReportFlags(&options.sinks)));
+  return Verify(options);
 }
 
 }  // namespace lockstep::cli

@@ -9,6 +9,7 @@
 #include "tester/models/timed/model/outline.h"
 #include "tester/online/inputs/planners.h"
 #include "tester/online/tester.h"
+#include "tester/online/zones/space.h"
 #include "tester/run/doubts.h"
 #include "tester/run/formats.h"
 #include "tester/run/profile/planner.h"
@@ -49,13 +50,13 @@ std::unique_ptr<online::Planner> Attempt::MakePlanner(online::ZoneTracker& track
   if (settings_.passive || settings_.script) return online::MakePlanner(tracker, settings_);
   std::unique_ptr<online::Planner> chooser;
   if (options_.is_guided()) {
-    chooser = std::make_unique<online::Guide>(tracker, setup.partition, settings_, goal_);
+    chooser = online::MakeGuide(tracker, settings_, goal_);
   }
   const bool by_usage = setup.profile && !setup.profile->usage.empty() && options_.guide.empty();
   if (!by_usage && (!setup.profile || setup.profile->implementation.empty())) {
     return chooser ? std::move(chooser) : online::MakePlanner(tracker, settings_);
   }
-  if (!by_usage && !chooser) chooser = std::make_unique<online::Strategy>(tracker, settings_);
+  if (!by_usage && !chooser) chooser = online::MakeStrategy(tracker, settings_);
   return profile::MakePlanner(*setup.profile, tracker, setup.partition, settings_,
                               std::move(chooser), counts);
 }

@@ -9,7 +9,7 @@
 #include "absl/functional/function_ref.h"
 #include "tester/adapter/log/log.h"
 #include "tester/online/hybrid/tracker.h"
-#include "tester/online/inputs/guide.h"
+#include "tester/online/inputs/planners.h"
 #include "tester/run/run.h"
 
 namespace lockstep::run {

@@ -12,6 +12,8 @@ namespace {
 
 using semantics::ActionFilter;
 using semantics::Transition;
+using Symbolic = semantics::State<int64_t>;
+using Values = std::vector<semantics::Assignment>;
 using Zone = Stamps::Zone;
 
 constexpr size_t kMostStates = 20'000;
@@ -22,7 +24,7 @@ constexpr int64_t kMostValues = 128;  // Of one input, in one search.
 constexpr int64_t kCostOfInput = 16;
 
 // Adds a clock that equals the last one.
-semantics::State<int64_t> WithSecondObserver(const State& state) {
+Symbolic WithSecondObserver(const State& state) {
   const int last = state.zone.dimension() - 1;
   Zone zone(last + 2);
   auto bound = zone.mutable_bounds().begin();
@@ -38,11 +40,11 @@ semantics::State<int64_t> WithSecondObserver(const State& state) {
 class Frontier {
  public:
   struct Node {
-    semantics::State<int64_t> state;
+    Symbolic state;
     int64_t cost = 0;
     const Node* parent = nullptr;
     Transition transition;
-    const std::vector<semantics::Assignment>* values = nullptr;
+    const Values* values = nullptr;
   };
 
   void Add(Node node) {
@@ -79,24 +81,16 @@ std::vector<Leg> RouteTo(const Frontier::Node& last) {
   return route;
 }
 
-}  // namespace
-
-Router::Router(const Stepper& stepper, const Partition& partition, TimeUnit unit, Random& random)
-    : stepper_(stepper),
-      interface_(stepper.interface()),
-      random_(random),
-      semantics_(interface_.model(), OptionsFor(interface_, unit, !partition.HasEnvironment(), 2)) {
-}
-
 // All combinations if they are few, and otherwise the ends and a sample.
-std::vector<Router::Values> Router::ValuesToTry(int channel) {
-  const Action& blank = interface_.Blank(channel);
+std::vector<Values> ValuesToTry(const Stepper& stepper, int channel, Random& random) {
+  const Interface& interface = stepper.interface();
+  const Action& blank = interface.Blank(channel);
   std::vector<Values> tries = {{}};
-  for (const int variable : interface_.carried(blank)) {
-    if (!std::ranges::binary_search(stepper_.free_variables(), variable)) continue;
-    const model::Range range = interface_.model().variables[variable].range;
+  for (const int variable : interface.carried(blank)) {
+    if (!std::ranges::binary_search(stepper.free_variables(), variable)) continue;
+    const model::Range range = interface.model().variables[variable].range;
     const bool ends_a_signal =
-        std::ranges::count(interface_.bounds(blank), variable, &Interface::Bounds::high) > 0;
+        std::ranges::count(interface.bounds(blank), variable, &Interface::Bounds::high) > 0;
     const int64_t known = std::ssize(tries);
     const int64_t wanted = ends_a_signal ? known : known * range.size();
     std::vector<Values> longer;
@@ -106,7 +100,7 @@ std::vector<Router::Values> Router::ValuesToTry(int channel) {
       if (ends_a_signal) {
         if (!values.empty()) value = std::clamp(values.back().value, range.lower, range.upper);
       } else if (wanted > kMostValues && i > 0) {
-        value = i == 1 ? range.upper : random_.Between(range.lower, range.upper);
+        value = i == 1 ? range.upper : random.Between(range.lower, range.upper);
       }
       values.push_back({variable, static_cast<int32_t>(value)});
     }
@@ -115,12 +109,18 @@ std::vector<Router::Values> Router::ValuesToTry(int channel) {
   return tries;
 }
 
-std::vector<Router::Probe> Router::Probes() {
-  if (stepper_.free_variables().empty()) return {Probe()};
+// A kind of transition to look for.
+struct Probe {
+  ActionFilter filter;
+  Values values;
+};
+
+std::vector<Probe> Probes(const Stepper& stepper, Random& random) {
+  if (stepper.free_variables().empty()) return {Probe()};
   std::vector<Probe> probes = {{{.kind = ActionFilter::Kind::kInternal}}};
-  for (const int channel : interface_.channels()) {
-    const bool input = interface_.DirectionOf(channel) == Direction::kInput;
-    for (Values& values : input ? ValuesToTry(channel) : std::vector<Values>(1)) {
+  for (const int channel : stepper.interface().channels()) {
+    const bool input = stepper.interface().DirectionOf(channel) == Direction::kInput;
+    for (Values& values : input ? ValuesToTry(stepper, channel, random) : std::vector<Values>(1)) {
       probes.push_back(
           {{.kind = ActionFilter::Kind::kChannel, .channel = channel}, std::move(values)});
     }
@@ -128,6 +128,14 @@ std::vector<Router::Probe> Router::Probes() {
   for (Probe& probe : probes) probe.filter.values = probe.values;
   return probes;
 }
+
+}  // namespace
+
+Router::Router(const Stepper& stepper, Random& random)
+    : stepper_(stepper),
+      random_(random),
+      semantics_(interface_.model(),
+                 OptionsFor(interface_, stepper.timing().unit, !stepper.has_environment(), 2)) {}
 
 std::vector<Leg> Router::Find(const States& from, absl::FunctionRef<bool(semantics::Move)> wanted) {
   Frontier frontier;
@@ -140,7 +148,7 @@ std::vector<Leg> Router::Find(const States& from, absl::FunctionRef<bool(semanti
   };
   for (const State& state : from) add({WithSecondObserver(state)});
 
-  const std::vector<Probe> probes = Probes();
+  const std::vector<Probe> probes = Probes(stepper_, random_);
   std::optional<Frontier::Node> best;
   uint64_t ties = 0;
   while (const Frontier::Node* node = frontier.Next()) {
@@ -161,7 +169,7 @@ std::vector<Leg> Router::Find(const States& from, absl::FunctionRef<bool(semanti
   return best ? RouteTo(*best) : std::vector<Leg>();
 }
 
-std::vector<Router::Symbolic> Router::Follow(std::vector<Symbolic> states, const Leg& leg) {
+std::vector<Symbolic> Router::Follow(std::vector<Symbolic> states, const Leg& leg) {
   std::vector<Symbolic> next;
   const auto keep = [&](const Transition& transition, Symbolic& after) {
     if (transition == leg.transition && next.size() < kMostZonesOfOneState) {

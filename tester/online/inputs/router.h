@@ -30,7 +30,7 @@ struct Departure {
 class Router {
  public:
   // `stepper` and `random` must outlive this.
-  Router(const Stepper& stepper, const Partition& partition, TimeUnit unit, Random& random);
+  Router(const Stepper& stepper, Random& random);
 
   // The last leg has a wanted move. It is empty if the search, which is bounded, finds no way.
   std::vector<Leg> Find(const States& from, absl::FunctionRef<bool(semantics::Move)> wanted);
@@ -40,20 +40,11 @@ class Router {
 
  private:
   using Symbolic = semantics::State<int64_t>;
-  using Values = std::vector<semantics::Assignment>;
 
-  // A kind of transition to look for.
-  struct Probe {
-    semantics::ActionFilter filter;
-    Values values;
-  };
-
-  std::vector<Probe> Probes();
-  std::vector<Values> ValuesToTry(int channel);
   std::vector<Symbolic> Follow(std::vector<Symbolic> states, const Leg& leg);
 
   const Stepper& stepper_;
-  const Interface& interface_;
+  const Interface& interface_ = stepper_.interface();
   Random& random_;
 
   // Has a second observer clock, which starts at the departure.

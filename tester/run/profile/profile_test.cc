@@ -6,7 +6,7 @@
 
 #include "gtest/gtest.h"
 #include "tester/models/timed/uppaal/reader.h"
-#include "tester/online/inputs/strategy.h"
+#include "tester/online/inputs/planners.h"
 #include "tester/online/tester.h"
 #include "tester/online/testing/scripted.h"
 #include "tester/run/profile/draws.h"
@@ -39,7 +39,7 @@ class Bench {
     std::vector<Event> events;
     const auto record = [&](const Event& event) { learner->Record(events.emplace_back(event)); };
     online::ZoneTracker tracker(*interface_, partition_, settings.timing);
-    auto usual = std::make_unique<online::Strategy>(tracker, settings);
+    auto usual = online::MakeStrategy(tracker, settings);
     if (!profile_.usage.empty()) usual.reset();
     const auto planner =
         MakePlanner(profile_, tracker, partition_, settings, std::move(usual), counts);

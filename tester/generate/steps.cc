@@ -215,30 +215,23 @@ std::vector<Successor> Stepper::Start() {
   return {{.state = *std::move(initial)}};
 }
 
-void Stepper::Collect(const State& state, const ActionFilter& filter, int choice, bool in_detail,
-                      std::vector<Successor>& successors) {
-  size_t next = successors.size();
-  const auto add = [&](const semantics::Transition& transition, State& after) {
-    successors.push_back({{KindOf(transition), transition, choice}, after});
-    if (in_detail) successors.back().resets = semantics_.ResetClocks();
-  };
-  status_.Update(semantics_.ForEachAction(state, filter, add));
-  if (!in_detail || next == successors.size()) return;
-  for (Zone& zone : semantics_.EnabledZones(state, filter).value_or(std::vector<Zone>())) {
-    successors[next++].enabled = std::move(zone);
-  }
-}
-
 std::vector<Successor> Stepper::Moves(const State& state, bool in_detail) {
   std::vector<Successor> successors;
-  Collect(state,
-          {.kind = values_.empty() ? ActionFilter::Kind::kAll : ActionFilter::Kind::kInternal}, 0,
-          in_detail, successors);
+  const auto collect = [&](ActionFilter filter, int choice) {
+    const auto add = [&](const semantics::Transition& transition, State& after) {
+      successors.push_back({{KindOf(transition), transition, choice}, after});
+      if (!in_detail) return;
+      successors.back().enabled = semantics_.SourceZone();
+      successors.back().resets = semantics_.ResetClocks();
+    };
+    filter.keeps_source = in_detail;
+    status_.Update(semantics_.ForEachAction(state, filter, add));
+  };
+  collect({values_.empty() ? ActionFilter::Kind::kAll : ActionFilter::Kind::kInternal}, 0);
   for (int channel = 0; channel < std::ssize(values_); ++channel) {
     if (system_.channels[channel].use == Use::kInternal) continue;
     for (int choice = 0; choice < std::ssize(values_[channel]); ++choice) {
-      Collect(state, {ActionFilter::Kind::kChannel, channel, values_[channel][choice]}, choice,
-              in_detail, successors);
+      collect({ActionFilter::Kind::kChannel, channel, values_[channel][choice]}, choice);
     }
   }
   if (!status_.ok()) successors.clear();

@@ -118,8 +118,6 @@ class Stepper {
 
   Step::Kind KindOf(const semantics::Transition& transition) const;
   std::vector<Values> ValuesFor(const std::vector<int>& variables);
-  void Collect(const State& state, const semantics::ActionFilter& filter, int choice,
-               bool in_detail, std::vector<Successor>& successors);
   std::vector<Successor> Moves(const State& state, bool in_detail);
   std::vector<Successor> MovesWithoutRaces(const State& state);
 

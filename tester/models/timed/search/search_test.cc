@@ -71,6 +71,16 @@ TEST(SearchTest, TracesUseFractionsOnlyWhereNeeded) {
   EXPECT_EQ(trace.end_time, 4);
 }
 
+TEST(SearchTest, ATraceLeavesAStateWhoseNextEdgeIsInvalid) {
+  const std::string text = One("clock x; int[0,1] n;", R"(state a, b, c; init a;
+      trans a -> b { guard x >= 3; }, a -> c { assign n = 2; };)");
+  const Answer answer = Ask(text, "A[] not P.b").answers[0];
+  EXPECT_EQ(answer.holds, false);
+  ASSERT_TRUE(answer.trace && answer.trace->timed);
+  EXPECT_EQ(answer.trace->steps.size(), 1);
+  EXPECT_EQ(answer.trace->end_time, 3);
+}
+
 TEST(SearchTest, PartOfAZoneCanBeDeadlocked) {
   const std::string text =
       One("clock x;", "state a; init a; trans a -> a { guard x <= 3; assign x = 0; };");

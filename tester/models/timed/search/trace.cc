@@ -101,11 +101,8 @@ class Replay {
   Layer Follow(const Layer& layer, const PathStep& step) {
     Layer next;
     for (size_t i = 0; i < layer.size(); ++i) {
-      const absl::StatusOr<std::vector<Zone>> enabled = semantics_.EnabledZones(layer[i].state);
-      if (!enabled.ok()) continue;
-      size_t count = 0;
       const auto follow = [&](const semantics::Transition& transition, State& target) {
-        Zone zone = (*enabled)[count++];
+        Zone zone = semantics_.SourceZone();
         if (Fingerprint(transition) != step.transition || target.discrete != step.target ||
             !KeepWholeTicks(zone)) {
           return;
@@ -118,7 +115,8 @@ class Replay {
         visit.state = {target.discrete, zone};
         Arrive(std::move(visit), next);
       };
-      semantics_.ForEachAction(layer[i].state, {}, follow).IgnoreError();  // Seen just above.
+      // The search reports an invalid evaluation, and has followed the actions before it.
+      semantics_.ForEachAction(layer[i].state, {.keeps_source = true}, follow).IgnoreError();
     }
     return next;
   }

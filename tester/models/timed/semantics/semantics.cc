@@ -156,7 +156,7 @@ template <typename Int>
 absl::Status Semantics<Int>::ForEachAction(const State<Int>& state, const ActionFilter& filter,
                                            Visitor visit) {
   return ForEachEnabled(state, filter, [&](const Transition& transition, State<Int>& next) {
-    if (model_.has_stopwatches) source_ = next.zone;
+    if (filter.keeps_source || model_.has_stopwatches) source_ = next.zone;
     for (const auto& [clock, value] : evaluator_->resets()) next.zone.Reset(clock, value);
     visit(transition, next);
   });

@@ -91,6 +91,8 @@ struct ActionFilter {
 
   // Processes that take part in no action. Add them to `relaxed` to leave them out altogether.
   const ProcessSet* frozen = nullptr;
+
+  bool keeps_source = false;  // For SourceZone, at the cost of a copy for each action.
 };
 
 // How time passes in a state.
@@ -137,7 +139,7 @@ class Semantics {
   // For a visitor of ForEachAction: the clocks that the action at hand sets.
   std::vector<zone::Clock> ResetClocks() const;
 
-  // Likewise, in a model with stopwatches: the part of the zone that the action starts from.
+  // Likewise, with `keeps_source` or stopwatches: the part of the zone that the action starts from.
   const zone::Zone<Int>& SourceZone() const { return source_; }
 
   // Adds to the zone all that a delay reaches within the invariants: nothing, if a process is in

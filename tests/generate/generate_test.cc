@@ -222,7 +222,7 @@ TEST(TestCode, ComesInOrderWithItsValues) {
   const Project project("true", kAsk);
   project.Write("model.xta", R"x(<nta><declaration>chan ping, pong, busy; int n = 4;</declaration>
 <template><name>P</name><parameter>const int[1,1] i</parameter><declaration>int own;</declaration>
-<location id="a"><label kind="testcodeEnter">start</label>
+<location id="a"><label kind="testcodeEnter"> <![CDATA[start]]> </label>
   <label kind="testcodeExit">exit $(n)</label></location><branchpoint id="fork"/>
 <location id="b"><label kind="testcodeEnter">enter $(n) $(P.own) $(P(1).own)</label></location>
 <init ref="a"/>

@@ -28,6 +28,5 @@ cc_library(
     deps = [
         ":suite",
         "//tester/generate",
-        "//tester/models/timed/uppaal:test_code",
     ],
 )

@@ -12,8 +12,8 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "absl/time/clock.h"
-#include "tester/models/timed/uppaal/test_code.h"
 #include "tester/online/zones/stepper.h"
 #include "tester/run/formats.h"
 #include "tester/run/suite/folder.h"
@@ -51,6 +51,43 @@ static void Follow(const char* test) {
 }
 )";
 
+// What the comments of a model's system section say about the files of its test code.
+struct CodeFrame {
+  absl::string_view file_name = "testcase";
+  absl::string_view extension = ".code";
+  absl::string_view prefix;
+  absl::string_view postfix;
+};
+
+CodeFrame FrameIn(absl::string_view text) {
+  CodeFrame frame;
+  while (absl::StrContains(text, "/**")) {
+    text = absl::StripLeadingAsciiWhitespace(text.substr(text.find("/**") + 3));
+    absl::string_view line = text.substr(0, text.find("*/"));
+    if (absl::ConsumePrefix(&line, "TEST_FILENAME")) {
+      frame.file_name = absl::StripAsciiWhitespace(line);
+    } else if (absl::ConsumePrefix(&line, "TEST_FILEEXT")) {
+      frame.extension = absl::StripAsciiWhitespace(line);
+    } else if (const bool prefix = absl::ConsumePrefix(&line, "TEST_PREFIX");
+               prefix || absl::ConsumePrefix(&line, "TEST_POSTFIX")) {
+      text.remove_prefix(line.end() - text.begin());
+      line = line.substr(0, line.find_last_not_of(" \t") + 1);
+      line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+      (prefix ? frame.prefix : frame.postfix) = absl::StripPrefix(line, "\n");
+    }
+  }
+  return frame;
+}
+
+bool HasTestCode(const model::Process& process) {
+  const auto has_code = [](const model::Location& location) {
+    return !location.entry_code.empty() || !location.exit_code.empty();
+  };
+  return std::ranges::any_of(process.locations, has_code) ||
+         std::ranges::any_of(process.edges,
+                             [](const auto& edge) { return !edge.test_code.empty(); });
+}
+
 // What "$(NAME)" stands for in the test code of a process.
 std::optional<int> VariableOf(const model::Model& model, int process, absl::string_view name) {
   if (const std::optional<int> variable = model.FindVariable(std::string(name))) return variable;
@@ -60,8 +97,8 @@ std::optional<int> VariableOf(const model::Model& model, int process, absl::stri
 }
 
 // Appends a snippet with its values filled in.
-absl::Status AddSnippet(const model::Model& model, const uppaal::TestCode::Snippet& snippet,
-                        int process, const semantics::Discrete& values, std::string& code) {
+absl::Status AddSnippet(const model::Model& model, const text::Source& snippet, int process,
+                        const semantics::Discrete& values, std::string& code) {
   for (absl::string_view rest = snippet.text; !rest.empty();) {
     const size_t close = absl::StartsWith(rest, "$(") ? rest.find(')') : absl::string_view::npos;
     if (close == absl::string_view::npos) {
@@ -77,41 +114,43 @@ absl::Status AddSnippet(const model::Model& model, const uppaal::TestCode::Snipp
     const std::optional<int> variable = VariableOf(model, process, name);
     if (!variable) {
       return text::InvalidAt(
-          text::FileLine(model.file, snippet.line),
+          text::FileLine(model.file, snippet.first_line),
           absl::StrCat("test code asks for '", name, "', which is no integer variable"));
     }
     absl::StrAppend(&code, values[*variable]);
     rest.remove_prefix(end + 1);
   }
-  if (!snippet.text.empty() && snippet.text.back() != '\n') code += '\n';
+  if (snippet.text.back() != '\n') code += '\n';
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::string> CodeOf(const model::Model& model, const uppaal::TestCode& code,
-                                   const generate::TimedPath& run) {
-  std::string text = code.prefix;
+absl::StatusOr<std::string> CodeOf(const model::Model& model, const generate::TimedPath& run) {
+  const std::vector<model::Process>& all = model.processes;
+  std::string text;
   absl::Status status;
   const semantics::Discrete* values = &run.moments[0].after;
-  const auto add = [&](const uppaal::TestCode::Snippet& snippet, int process) {
-    status.Update(AddSnippet(model, snippet, process, *values, text));
+  const auto add = [&](const model::TestCode& code, int process) {
+    for (const int source : code) {
+      status.Update(AddSnippet(model, model.sources[source], process, *values, text));
+    }
   };
-  for (int process = 0; process < std::ssize(model.processes); ++process) {
-    add(code.processes[process].entries[model.processes[process].initial], process);
+  for (int process = 0; process < std::ssize(all); ++process) {
+    add(all[process].locations[all[process].initial].entry_code, process);
   }
   for (const auto& [step, time, after] : run.moments) {
     for (const auto& [process, edge, selection] : step.transition.moves) {
-      add(code.processes[process].exits[model.processes[process].edges[edge].source], process);
+      add(all[process].locations[all[process].edges[edge].source].exit_code, process);
     }
     for (const auto& [process, edge, selection] : step.transition.moves) {
-      add(code.processes[process].edges[edge], process);
+      add(all[process].edges[edge].test_code, process);
     }
     values = &after;
     for (const auto& [process, edge, selection] : step.transition.moves) {
-      add(code.processes[process].entries[model.processes[process].edges[edge].target], process);
+      add(all[process].locations[all[process].edges[edge].target].entry_code, process);
     }
   }
   RETURN_IF_ERROR(status);
-  return text + code.postfix;
+  return text;
 }
 
 // Refuses what the search cannot do exactly. `setup` must outlive the result.
@@ -203,19 +242,24 @@ std::string AsGoogleTest(const run::Setup& setup, const std::vector<Test>& tests
 
 // A file for each case, of the test code that the model carries.
 absl::StatusOr<Files> AsTestCode(const model::Model& model, const generate::Suite& suite) {
-  ASSIGN_OR_RETURN(const uppaal::TestCode code, uppaal::ReadTestCode(model));
+  if (std::ranges::none_of(model.processes, HasTestCode)) {
+    return absl::NotFoundError(model.file + ": no location or edge has test code");
+  }
+  const CodeFrame frame = FrameIn(model.system_text);
   const auto plain = [](char letter) {
     return absl::ascii_isalnum(letter) || absl::StrContains("._-", letter);
   };
   Files files;
   for (size_t i = 0; i < suite.cases.size(); ++i) {
-    const std::string name = code.file_name + NumberOf(i, suite.cases.size()) + code.extension;
+    const std::string name =
+        absl::StrCat(frame.file_name, NumberOf(i, suite.cases.size()), frame.extension);
     if (!std::ranges::all_of(name, plain) || absl::EndsWith(name, ".test")) {
       return absl::InvalidArgumentError(absl::StrCat(
           model.file, ": TEST_FILENAME and TEST_FILEEXT give '", absl::CEscape(name),
           "', but a name may hold only letters, digits, '.', '_' and '-', and not end in .test"));
     }
-    ASSIGN_OR_RETURN(files[name], CodeOf(model, code, suite.cases[i].run));
+    ASSIGN_OR_RETURN(const std::string code, CodeOf(model, suite.cases[i].run));
+    files[name] = absl::StrCat(frame.prefix, code, frame.postfix);
   }
   return files;
 }

@@ -74,6 +74,9 @@ struct Point {
   int y = 0;
 };
 
+// Texts that a generated test may be written out in, as numbers of the model's sources.
+using TestCode = std::vector<int>;
+
 struct Location {
   enum class Kind : uint8_t { kNormal, kUrgent, kCommitted };
 
@@ -85,6 +88,8 @@ struct Location {
   Footprint footprint;
   std::vector<int> edges;  // Those that leave it.
   std::optional<Point> position;
+  TestCode entry_code;
+  TestCode exit_code;
 };
 
 enum class Direction : uint8_t { kInternal, kSend, kReceive };
@@ -117,6 +122,7 @@ struct Edge {
   std::string weight_text;
   int line = 0;
   std::vector<Point> nails;
+  TestCode test_code;
 };
 
 struct Process {
@@ -154,6 +160,7 @@ struct Model {
   std::vector<std::string> warnings;  // Ready to print.
   Program program;
   std::vector<text::Source> sources;
+  std::string system_text;  // Of an XML file. Its comments say what surrounds the test code.
 
   // Run before and after the updates of every transition. Each edge's footprint includes theirs.
   Code before_update;

@@ -68,15 +68,3 @@ unit_test(
     joined = True,
     deps = [":uppaal"],
 )
-
-cc_library(
-    name = "test_code",
-    srcs = ["test_code.cc"],
-    hdrs = ["test_code.h"],
-    deps = [
-        "//tester/models/timed/model",
-        "//tester/text",
-        "@sys//:absl",
-        "@sys//:pugixml",
-    ],
-)

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -12,6 +13,7 @@ namespace lockstep::uppaal {
 namespace {
 
 using model::EdgeTerms;
+using Label = std::optional<syntax::Expression>;
 using Use = Compilation::Use;
 
 class AutomatonCompiler {
@@ -53,21 +55,21 @@ class AutomatonCompiler {
 
   Node* Find(const syntax::Name& id) { return work_.diagnostics.Find("location", id, nodes_); }
 
-  const Term* Condition(const syntax::Label& label, Use use, const Scope& scope) {
-    if (!label.expression) return work_.terms.Constant(1);
+  const Term* Condition(const Label& label, Use use, const Scope& scope) {
+    if (!label) return work_.terms.Constant(1);
     const Diagnostics::Context context(work_.diagnostics,
                                        use == Use::kGuard ? "guard" : "invariant");
     work_.use = use;
-    const Term* term = AsCondition(work_, Bind(*label.expression, scope));
+    const Term* term = AsCondition(work_, Bind(*label, scope));
     work_.use = Use::kPlain;
-    return work_.AsGuard(term, label.expression->place);
+    return work_.AsGuard(term, label->place);
   }
 
-  const Term* Update(const syntax::Label& label, const Scope& scope) {
-    if (!label.expression) return work_.terms.Constant(1);
+  const Term* Update(const Label& label, const Scope& scope) {
+    if (!label) return work_.terms.Constant(1);
     const Diagnostics::Context context(work_.diagnostics, "assignment");
-    const Term* term = BindEffect(*label.expression, scope);
-    work_.Analyze({term}, label.expression->place);
+    const Term* term = BindEffect(*label, scope);
+    work_.Analyze({term}, label->place);
     return term;
   }
 
@@ -79,14 +81,11 @@ class AutomatonCompiler {
     }
     if (written.is_branchpoint) return;
     const Diagnostics::Context context(work_.diagnostics, "location " + written.name.text);
-    work_.AddLocation({.name = written.name.text,
-                       .kind = written.kind,
-                       .invariant_text = written.invariant.text,
-                       .position = written.position},
-                      Condition(written.invariant, Use::kInvariant, scope_), written.name.place);
-    if (written.invariant.expression) {  // A constant has no place of its own.
-      locations.back().invariant.place = written.invariant.expression->place;
-    }
+    const Term* invariant = Condition(written.invariant, Use::kInvariant, scope_);
+    work_.AddLocation(written.drawn, invariant, written.name.place);
+    locations.back().name = written.name.text;
+    // A constant has no place of its own.
+    if (written.invariant) locations.back().invariant.place = written.invariant->place;
   }
 
   void AddSelections(const syntax::Edge& written, model::Edge& edge, Scope& scope) {
@@ -101,9 +100,9 @@ class AutomatonCompiler {
   }
 
   const Term* Channel(const syntax::Edge& written, bool has_clock_guard, const Scope& scope) {
-    if (!written.channel.expression) return nullptr;
+    if (!written.channel) return nullptr;
     const Diagnostics::Context context(work_.diagnostics, "synchronisation");
-    const Value channel = Bind(*written.channel.expression, scope);
+    const Value channel = Bind(*written.channel, scope);
     if (channel.type->kind != Type::Kind::kChannel) {
       work_.Error(channel.place, "expected a channel, but this is " + Describe(*channel.type));
     }
@@ -123,15 +122,10 @@ class AutomatonCompiler {
     const Diagnostics::Context context(
         work_.diagnostics,
         absl::StrCat("edge ", source->written->name.text, " -> ", target->written->name.text));
-    model::Edge edge = {.source = source->location,
-                        .target = target->location,
-                        .direction = written.direction,
-                        .select_text = written.select_text,
-                        .guard_text = written.guard.text,
-                        .sync_text = written.channel.text,
-                        .update_text = written.update.text,
-                        .line = written.line,
-                        .nails = written.nails};
+    model::Edge edge = written.drawn;
+    edge.source = source->location;
+    edge.target = target->location;
+    edge.weight_text.clear();  // Only a branch has a weight.
     Scope scope = scope_.Inner();
     AddSelections(written, edge, scope);
     EdgeTerms terms = {.place = written.target.place,
@@ -149,23 +143,24 @@ class AutomatonCompiler {
                  const Scope& scope) {
     const Node* target = Find(branch.target);
     if (target == nullptr) return;
-    if (target->written->is_branchpoint || branch.guard.expression || branch.channel.expression ||
+    if (target->written->is_branchpoint || branch.guard || branch.channel ||
         !branch.selections.empty()) {
       work_.Error(
           branch.target.place,
           "an edge from a branchpoint goes to a location, with only an update and a weight");
     }
     edge.target = target->location;
-    edge.line = branch.line;
-    edge.weight_text = branch.weight.expression ? branch.weight.text : "1";
-    const bool both = !edge.update_text.empty() && !branch.update.text.empty();
-    absl::StrAppend(&edge.update_text, both ? ", " : "", branch.update.text);
-    std::ranges::copy(branch.nails, std::back_inserter(edge.nails));
+    edge.line = branch.drawn.line;
+    edge.weight_text = branch.weight ? branch.drawn.weight_text : "1";
+    const bool both = !edge.update_text.empty() && branch.update;
+    absl::StrAppend(&edge.update_text, both ? ", " : "", branch.drawn.update_text);
+    std::ranges::copy(branch.drawn.nails, std::back_inserter(edge.nails));
+    std::ranges::copy(branch.drawn.test_code, std::back_inserter(edge.test_code));
     terms.update = work_.terms.Make(Term::Kind::kSequence, terms.place,
                                     {terms.update, Update(branch.update, scope)});
-    if (branch.weight.expression) {
+    if (branch.weight) {
       const Diagnostics::Context context(work_.diagnostics, "probability");
-      const Value weight = Bind(*branch.weight.expression, scope);
+      const Value weight = Bind(*branch.weight, scope);
       if (weight.type->kind != Type::Kind::kIgnored) {
         terms.weight = AsNumber(work_, weight);
         if (terms.weight->writes_other) work_.RequireNoEffects(terms.weight, weight.place);

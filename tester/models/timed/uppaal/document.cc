@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "pugixml.hpp"
 #include "tester/models/timed/uppaal/parser.h"
+#include "tester/text/xml_file.h"
 
 namespace lockstep::uppaal {
 namespace {
@@ -61,8 +62,9 @@ class XmlReader {
     for (const pugi::xml_node query : root.child("queries").children("query")) {
       document_.queries.push_back(AddText(query.child("formula")));
     }
+    const pugi::xml_node system = root.child("system");
+    document_.system_text = text::TextIn(system);
     if (document_.system.empty()) {
-      const pugi::xml_node system = root.child("system");
       diagnostics_.Error(PlaceOf(system.empty() ? root : system), kNoSystemLine);
     }
     return std::move(document_);
@@ -84,6 +86,17 @@ class XmlReader {
       text += child.value();
     }
     return diagnostics_.AddSource({diagnostics_.SourceOf(file_).file, first_line, std::move(text)});
+  }
+
+  model::TestCode TestCodeOf(pugi::xml_node owner, const char* kind) {
+    const pugi::xml_node label = owner.find_child_by_attribute("label", "kind", kind);
+    text::Source code = {diagnostics_.SourceOf(file_).file, lines_.At(label.offset_debug())};
+    for (const pugi::xml_node piece : label.children()) {
+      const bool blank = absl::StripAsciiWhitespace(piece.value()).empty();
+      if (!blank || piece.type() == pugi::node_cdata) code.text += piece.value();
+    }
+    if (code.text.empty()) return {};
+    return {diagnostics_.AddSource(std::move(code)).source};
   }
 
   void Parse(pugi::xml_node element, absl::FunctionRef<void(Parser&)> read) {
@@ -136,22 +149,27 @@ class XmlReader {
     }
     if (location.name.text.empty()) location.name.text = "_" + location.id;
     location_names_[location.id] = location.name.text;
-    if (!element.child("urgent").empty()) location.kind = model::Location::Kind::kUrgent;
-    if (!element.child("committed").empty()) location.kind = model::Location::Kind::kCommitted;
-    if (!element.attribute("x").empty()) location.position = PointOf(element);
+    model::Location& drawn = location.drawn;
+    if (!element.child("urgent").empty()) drawn.kind = model::Location::Kind::kUrgent;
+    if (!element.child("committed").empty()) drawn.kind = model::Location::Kind::kCommitted;
+    if (!element.attribute("x").empty()) drawn.position = PointOf(element);
+    drawn.entry_code = TestCodeOf(element, "testcodeEnter");
+    drawn.exit_code = TestCodeOf(element, "testcodeExit");
     const Diagnostics::Context context(diagnostics_, "location " + location.name.text);
     ForEachLabel(element, [&](absl::string_view kind, Parser& parser) {
-      if (kind == "invariant") location.invariant = parser.Label(ExpressionKind::kAnd);
-      return kind == "invariant";
+      if (kind != "invariant") return false;
+      location.invariant = parser.Label(ExpressionKind::kAnd, drawn.invariant_text);
+      return true;
     });
     return location;
   }
 
   syntax::Edge ReadEdge(pugi::xml_node element) {
-    syntax::Edge edge = {.source = Reference(element, "source"),
-                         .target = Reference(element, "target"),
-                         .line = lines_.At(element.offset_debug())};
-    for (const pugi::xml_node nail : element.children("nail")) edge.nails.push_back(PointOf(nail));
+    syntax::Edge edge = {Reference(element, "source"), Reference(element, "target")};
+    model::Edge& drawn = edge.drawn;
+    drawn.line = lines_.At(element.offset_debug());
+    for (const pugi::xml_node nail : element.children("nail")) drawn.nails.push_back(PointOf(nail));
+    drawn.test_code = TestCodeOf(element, "testcode");
     const auto shown = [&](const syntax::Name& id) {
       return location_names_.try_emplace(id.text, id.text).first->second;
     };
@@ -212,7 +230,7 @@ syntax::Document ParseDocument(Place file, bool old_precedence, Diagnostics& dia
   parser.TopLevel(document.declarations);
   if (document.system.empty()) diagnostics.Error(parser.place(), kNoSystemLine);
   for (syntax::Template& process : document.templates) {
-    for (syntax::Edge& edge : process.edges) edge.line = lines.At(edge.target.place.offset);
+    for (syntax::Edge& edge : process.edges) edge.drawn.line = lines.At(edge.target.place.offset);
   }
   return document;
 }

@@ -157,11 +157,12 @@ syntax::Expression Parser::Expressions(Kind kind) {
   return all;
 }
 
-syntax::Label Parser::Label(Kind kind) {
-  if (AtEnd() || At(";") || At("}")) return {};
+std::optional<syntax::Expression> Parser::Label(Kind kind, std::string& text) {
+  if (AtEnd() || At({";", "}"})) return std::nullopt;
   const size_t start = position();
   syntax::Expression expression = Expressions(kind);
-  return {std::move(expression), TextSince(start)};
+  text = TextSince(start);
+  return expression;
 }
 
 syntax::Expression Parser::Infix(int loosest) {

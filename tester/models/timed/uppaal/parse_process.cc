@@ -103,7 +103,7 @@ void Parser::States(syntax::Template& process) {
     syntax::Location& location = add();
     if (!Accept("{")) continue;
     const Diagnostics::Context context(diagnostics_, "location " + location.id);
-    location.invariant = Label(ExpressionKind::kAnd);
+    location.invariant = Label(ExpressionKind::kAnd, location.drawn.invariant_text);
     if (Accept(";") && !At("}")) {  // The exponential rate only matters in simulation.
       Expression();
       if (Accept(":")) Expression();
@@ -120,7 +120,7 @@ void Parser::States(syntax::Template& process) {
       if (word == "branchpoint") {
         add().is_branchpoint = true;
       } else if (const size_t* number = diagnostics_.Find("location", ExpectName(), numbers)) {
-        Kind& kind = process.locations[*number].kind;
+        Kind& kind = process.locations[*number].drawn.kind;
         kind = std::max(kind, word == "commit" ? Kind::kCommitted : Kind::kUrgent);
       }
     } while (Accept(","));
@@ -152,19 +152,19 @@ bool Parser::EdgeLabel(absl::string_view kind, syntax::Edge& edge) {
   const size_t start = position();
   if (kind == "select") {
     for (bool more = !AtEnd(); more; more = Accept(",")) edge.selections.push_back(Binding());
-    edge.select_text = TextSince(start);
+    edge.drawn.select_text = TextSince(start);
   } else if (kind == "guard") {
-    edge.guard = Label(ExpressionKind::kAnd);
+    edge.guard = Label(ExpressionKind::kAnd, edge.drawn.guard_text);
   } else if (kind == "synchronisation") {
     if (AtEnd()) return true;
-    edge.channel.expression = Postfix(Primary());
+    edge.channel = Postfix(Primary());
     if (!At({"!", "?"})) Expected("'!' or '?'");
-    edge.direction = Next().text == "!" ? model::Direction::kSend : model::Direction::kReceive;
-    edge.channel.text = TextSince(start);
+    edge.drawn.direction = Next().Is("!") ? model::Direction::kSend : model::Direction::kReceive;
+    edge.drawn.sync_text = TextSince(start);
   } else if (kind == "assignment") {
-    edge.update = Label(ExpressionKind::kSequence);
+    edge.update = Label(ExpressionKind::kSequence, edge.drawn.update_text);
   } else if (kind == "probability") {
-    edge.weight = Label(ExpressionKind::kSequence);
+    edge.weight = Label(ExpressionKind::kSequence, edge.drawn.weight_text);
   } else {
     return false;
   }

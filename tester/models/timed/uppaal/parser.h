@@ -42,8 +42,8 @@ class Parser final : public text::Cursor {
   // Expressions with commas between them, joined as a kSequence or a kAnd.
   syntax::Expression Expressions(syntax::Expression::Kind kind);
 
-  // The same, with the text. It may be empty.
-  syntax::Label Label(syntax::Expression::Kind kind);
+  // The same, but there may be none. Sets `text` to how they are written.
+  std::optional<syntax::Expression> Label(syntax::Expression::Kind kind, std::string& text);
 
   // A template's parameters, without the parentheses.
   std::vector<syntax::Variable> Parameters();

@@ -49,6 +49,7 @@ absl::StatusOr<model::Model> ReadModel(absl::string_view bytes, const std::strin
   const Place start = diagnostics.AddSource({file, 1, std::move(text)});
   const syntax::Document document = ParseDocument(start, options.old_precedence, diagnostics);
   RETURN_IF_ERROR(diagnostics.status());
+  model.system_text = document.system_text;
 
   Compilation work(model, diagnostics);
   const Scope builtins = BuiltinScope(work);

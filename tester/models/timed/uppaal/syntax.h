@@ -133,33 +133,23 @@ struct UpdateHook {
 
 using Declaration = std::variant<Variable, Function, Instantiation, ChannelPriorities, UpdateHook>;
 
-// An expression that is also shown as it was written.
-struct Label {
-  std::optional<Expression> expression;
-  std::string text;
-};
-
 struct Location {
   std::string id;
   Name name;
-  model::Location::Kind kind = model::Location::Kind::kNormal;
   bool is_branchpoint = false;
-  Label invariant;
-  std::optional<model::Point> position;
+  std::optional<Expression> invariant;
+  model::Location drawn;  // With all that needs no compiling.
 };
 
 struct Edge {
   Name source;  // The id of a location.
   Name target;
-  int line = 0;
   std::vector<Variable> selections;
-  std::string select_text;
-  Label guard;
-  Label channel;
-  model::Direction direction = model::Direction::kInternal;
-  Label update;
-  Label weight;
-  std::vector<model::Point> nails;
+  std::optional<Expression> guard;
+  std::optional<Expression> channel;
+  std::optional<Expression> update;
+  std::optional<Expression> weight;
+  model::Edge drawn;  // Likewise.
 };
 
 struct Template {
@@ -181,6 +171,7 @@ struct Document {
   std::vector<Template> templates;
   std::vector<Declaration> system_declarations;  // Templates do not see these.
   std::vector<SystemEntry> system;
+  std::string system_text;
   std::vector<Place> queries;  // Each is a whole source.
 
   // The first syntax that only UPPAAL 3 has, where parameters are references by default.

@@ -1,7 +1,6 @@
 #ifndef TESTER_GENERATE_NUMBERING_H_
 #define TESTER_GENERATE_NUMBERING_H_
 
-#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -30,12 +29,6 @@ class Numbering {
   absl::node_hash_map<Value, int> numbers_;
   std::vector<const Value*> values_;
 };
-
-template <typename Value>
-void SortAndDropRepeats(std::vector<Value>& values) {
-  std::ranges::sort(values);
-  values.erase(std::unique(values.begin(), values.end()), values.end());
-}
 
 }  // namespace lockstep::generate
 

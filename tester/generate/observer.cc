@@ -304,7 +304,7 @@ ObserverRunner::Effect ObserverRunner::Observe(int marks, const Step& step, cons
     status_.Update(absl::InvalidArgumentError(
         observer_.file + ": the observer's rules match one step in too many ways"));
   }
-  SortAndDropRepeats(reached);
+  model::SortUnique(reached);
   Effect effect;
   for (const Mark& mark : reached) {
     if (observer_.nodes[mark.back()].accepting) {

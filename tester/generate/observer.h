@@ -58,9 +58,8 @@ struct Observer {
   };
 
   struct Rule {
-    int source = 0;  // Its arguments fill the first slots.
     int target = 0;
-    int slots = 0;
+    int slots = 0;  // The arguments of the node that it leaves fill the first.
     std::vector<Atom> atoms;
     std::vector<Operand> arguments;  // Of the target.
   };

@@ -107,7 +107,7 @@ class Reader final : text::Cursor {
     Expect("}");
     if (!AtEnd()) Expected("the end of the file");
     if (evaluates_any_) observer_.evaluated = named_variables_;
-    SortAndDropRepeats(observer_.evaluated);
+    model::SortUnique(observer_.evaluated);
     return std::move(observer_);
   }
 
@@ -372,10 +372,10 @@ class Reader final : text::Cursor {
       }
     }
     scope_.clear();
-    rule_ = {.source = NodeNamed()};
-    rule_.slots = static_cast<int>(observer_.nodes[rule_.source].sorts.size());
+    const int source = NodeNamed();
+    rule_ = {.slots = static_cast<int>(observer_.nodes[source].sorts.size())};
     int slot = 0;
-    ReadArguments(rule_.source, [&](Sort sort) {
+    ReadArguments(source, [&](Sort sort) {
       const Operand pattern = ReadPattern(sort);
       rule_.atoms.push_back({Kind::kEqual, {pattern, {slot++}}});
     });
@@ -394,7 +394,7 @@ class Reader final : text::Cursor {
                   [&](Sort sort) { rule_.arguments.push_back(ReadTerm(sort).operand); });
     if (position() != conditions) Expected("'with'");
     Seek(end);
-    observer_.nodes[rule_.source].rules.push_back(std::move(rule_));
+    observer_.nodes[source].rules.push_back(std::move(rule_));
   }
 
   absl::string_view text_;

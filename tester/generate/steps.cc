@@ -48,7 +48,6 @@ void JoinIfConvex(std::vector<Zone>& calm, const std::vector<Successor>& steps) 
 struct Visit {
   size_t previous = 0;
   Successor arrival;  // Its state is after any delay.
-  std::vector<int64_t> reset_values;
   bool may_delay = true;
 };
 
@@ -57,9 +56,6 @@ using Layer = std::vector<Visit>;
 void Arrive(Stepper& stepper, Successor arrival, size_t previous, Layer& layer) {
   Visit visit = {previous, std::move(arrival)};
   State& state = visit.arrival.state;
-  for (const zone::Clock clock : visit.arrival.resets) {
-    visit.reset_values.push_back(state.zone.Upper(clock).value());
-  }
   visit.may_delay = stepper.MayDelay(state);
   if (!stepper.Delay(state)) return;
   // Being early is never worse, so upper bounds on the time would only keep visits apart.
@@ -96,8 +92,8 @@ std::vector<Gap> GapsAlong(const std::vector<const Visit*>& visits, zone::Clock 
                         bound + Zone::Bound::AtMost(origins[y].second - origins[x].second)});
       }
     }
-    for (size_t i = 0; i < arrival.resets.size(); ++i) {
-      origins[arrival.resets[i]] = {step, visits[step]->reset_values[i]};
+    for (const zone::Clock clock : arrival.resets) {  // A delay leaves its least value as it was.
+      origins[clock] = {step, -arrival.state.zone.NegatedLower(clock).value()};
     }
   }
   return gaps;

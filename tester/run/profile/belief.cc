@@ -59,10 +59,7 @@ Belief::Belief(online::ZoneTracker& tracker, const online::Partition& partition,
 }
 
 double Belief::WeightOf(const semantics::Discrete& state, semantics::Move move) {
-  const model::Edge& edge = model_.processes[move.process].edges[move.edge];
-  semantics::ForEachSelected(edge, move.selection, [&](const auto& selection, int32_t value) {
-    machine_.SetLocal(selection.local, value);
-  });
+  const model::Edge& edge = semantics::Select(model_, move, machine_);
   double weight = 0;
   std::string fault;
   if (edge.weight.empty()) {

@@ -85,7 +85,7 @@ class Binder {
       message = message.substr(0, message.find('\n'));
       message.remove_prefix(std::min(message.find(": ") + 2, message.size()));
       Refuse(when, absl::StrCat("in '", when.text, "': ", message));
-    } else if (!query.footprint.clocks.empty() || query.mentions_deadlock) {
+    } else if (!query.footprint.clocks.empty() || query.footprint.mentions_deadlock) {
       Refuse(when, "'when' can test locations and variables, but not clocks or deadlock");
     }
     return query.goal;

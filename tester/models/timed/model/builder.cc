@@ -62,8 +62,7 @@ int32_t Builder::AddConstants(const std::vector<int32_t>& cells, Place place) {
 }
 
 const Term* Builder::Failure(Term::Kind kind, Place place, std::string message) {
-  const int32_t number = Append(model.program.messages, std::move(message));
-  return terms.Add({.kind = kind, .place = place, .value = number});
+  return terms.Make(kind, place, {}, Append(model.program.messages, std::move(message)));
 }
 
 void Builder::DefineFunction(Function& function, const Term* body, bool has_result, Place place) {
@@ -136,9 +135,8 @@ void Builder::AddEdge(Edge edge, const EdgeTerms& code) {
 void Builder::FindFootprints(const absl::flat_hash_set<int>& unchanging, Place place) {
   Process& process = model.processes.back();
   for (size_t i = 0; i < invariants_.size(); ++i) {
-    Analysis analysis = Analyze({invariants_[i]}, place, {.unchanging = &unchanging});
-    process.locations[i].footprint = std::move(analysis.footprint);
-    process.locations[i].may_stop_clocks = analysis.stops_clocks;
+    process.locations[i].footprint =
+        Analyze({invariants_[i]}, place, {.unchanging = &unchanging}).footprint;
   }
   for (size_t i = 0; i < edges_.size(); ++i) {
     const EdgeTerms& edge = edges_[i];
@@ -162,7 +160,8 @@ void Builder::FinishProcess(int initial, Place place) {
     for (const int variable : edge.footprint.writes) unchanging.erase(variable);
   }
   if (!unchanging.empty()) FindFootprints(unchanging, place);
-  model.has_stopwatches |= std::ranges::any_of(process.locations, &Location::may_stop_clocks);
+  model.has_stopwatches |=
+      std::ranges::any_of(process.locations, &Footprint::stops_clocks, &Location::footprint);
 }
 
 const Term* Builder::IsAt(int process, int location, Place place) {
@@ -176,7 +175,6 @@ void Builder::SetGoal(Query& query, const Term* goal, Place place) {
   if (!ok()) return;
   query.goal = Emit(*goal, model.program, /*as_formula=*/true);
   query.footprint = std::move(analysis.footprint);
-  query.mentions_deadlock = analysis.mentions_deadlock;
 }
 
 Code Builder::Compile(const Term* term) {

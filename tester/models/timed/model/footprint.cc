@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstdlib>
 #include <map>
 #include <optional>
 #include <set>
@@ -13,11 +12,6 @@ namespace {
 
 using Kind = Term::Kind;
 using Numbers = std::vector<int>;
-
-void SortUnique(Numbers& numbers) {
-  std::ranges::sort(numbers);
-  numbers.erase(std::ranges::unique(numbers).begin(), numbers.end());
-}
 
 Range Hull(Range a, Range b) { return {std::min(a.lower, b.lower), std::max(a.upper, b.upper)}; }
 
@@ -49,9 +43,8 @@ Range RangeOfBinary(Op op, Range x, Range y) {
       return y.Contains(0) ? Clamped(-Magnitude(x), Magnitude(x)) : FromCorners(op, x, y);
     case Op::kShiftLeft:
     case Op::kShiftRight:
-      return FromCorners(op, x, {std::max(y.lower, 0), std::max(y.upper, 0)});
     case Op::kPower:
-      if (x.lower < 1) return kAnyValue;
+      if (op == Op::kPower && x.lower < 1) return kAnyValue;
       return FromCorners(op, x, {std::max(y.lower, 0), std::max(y.upper, 0)});
     case Op::kModulo: {
       if (x.size() == 1 && y.size() == 1) return FromCorners(op, x, y);
@@ -110,7 +103,7 @@ class Analyzer {
         may_have_returned_ = true;
         break;
       case Kind::kDeadlock:
-        result_.mentions_deadlock = true;
+        footprint.mentions_deadlock = true;
         break;
       case Kind::kUnsupported:
         if (result_.unsupported == nullptr) result_.unsupported = &term;
@@ -219,14 +212,8 @@ class Analyzer {
         return term.function->result;
       case Kind::kReset:
         return RangeOf(*term.operands[1]);
-      case Kind::kAnd:
-      case Kind::kOr:
-      case Kind::kForAll:
-      case Kind::kExists:
-      case Kind::kSameBlocks:
-        return {0, 1};
       default:
-        return kAnyValue;
+        return term.is_truth_value() ? Range{0, 1} : kAnyValue;
     }
   }
 
@@ -243,7 +230,7 @@ class Analyzer {
     const Range value = RangeOf(*term.operands.back());
     std::ranges::copy(clocks, std::back_inserter(footprint.clocks));
     if (term.kind == Kind::kRate) {
-      result_.stops_clocks |= value.Contains(0);
+      footprint.stops_clocks |= value.Contains(0);
     } else if (term.kind == Kind::kReset) {
       for (const int clock : clocks) {
         footprint.resets.push_back({clock, value.upper, certain && clocks.size() == 1});

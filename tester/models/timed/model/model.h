@@ -6,6 +6,7 @@
 #ifndef TESTER_MODELS_TIMED_MODEL_MODEL_H_
 #define TESTER_MODELS_TIMED_MODEL_MODEL_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -50,6 +51,8 @@ struct ClockTest {
   int right = 0;
   Range bound;
   bool strict = false;
+
+  friend auto operator<=>(const ClockTest&, const ClockTest&) = default;
 };
 
 struct ClockReset {
@@ -66,7 +69,15 @@ struct Footprint {
   std::vector<int> clocks;  // Tested, set or stopped; ascending, without clock 0.
   std::vector<ClockTest> tests;
   std::vector<ClockReset> resets;
+  bool stops_clocks = false;
+  bool mentions_deadlock = false;
 };
+
+template <typename Item>
+void SortUnique(std::vector<Item>& items) {
+  std::ranges::sort(items);
+  items.erase(std::ranges::unique(items).begin(), items.end());
+}
 
 // A position in the model's drawing.
 struct Point {
@@ -84,7 +95,6 @@ struct Location {
   Kind kind = Kind::kNormal;
   Code invariant;
   std::string invariant_text;
-  bool may_stop_clocks = false;
   Footprint footprint;
   std::vector<int> edges;  // Those that leave it.
   std::optional<Point> position;
@@ -145,7 +155,6 @@ struct Query {
   Kind kind = Kind::kPossibly;
   Code goal;  // What a search looks for: p for E<> p, and not p for A[] p.
   Footprint footprint;
-  bool mentions_deadlock = false;
 };
 
 struct Outline;  // See outline.h.

@@ -3,6 +3,7 @@
 #define TESTER_MODELS_TIMED_MODEL_PROGRAM_H_
 
 #include <algorithm>
+#include <compare>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -20,7 +21,7 @@ struct Range {
 
   bool Contains(int64_t value) const { return lower <= value && value <= upper; }
   int64_t size() const { return int64_t{upper} - lower + 1; }
-  friend bool operator==(Range, Range) = default;
+  friend auto operator<=>(Range, Range) = default;
 };
 
 inline constexpr Range kAnyValue = {INT32_MIN, INT32_MAX};
@@ -102,6 +103,8 @@ enum class Op : uint8_t {
   kBoth,      // handle handle -> handle
   kEither,    // handle handle -> handle
 };
+
+inline bool IsComparison(Op op) { return op >= Op::kLess && op <= Op::kGreater; }
 
 // Outside 32 bits, like any other result that is not valid.
 inline constexpr int64_t kNoResult = INT64_MAX;

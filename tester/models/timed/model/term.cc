@@ -20,21 +20,6 @@ bool IsLocalAddress(const Term* address) {
   return address->is_constant() && SegmentOf(address->value) == Segment::kLocal;
 }
 
-bool IsTruthValue(const Term& term) {
-  switch (term.kind) {
-    case Kind::kBinary:
-      return term.op >= Op::kLess && term.op <= Op::kGreater;
-    case Kind::kAnd:
-    case Kind::kOr:
-    case Kind::kForAll:
-    case Kind::kExists:
-    case Kind::kSameBlocks:
-      return true;
-    default:
-      return term.timed;
-  }
-}
-
 void Summarize(Term& term) {
   const Kind kind = term.kind;
   term.timed = kind == Kind::kConstrain || kind == Kind::kRate || kind == Kind::kDeadlock;
@@ -60,14 +45,21 @@ void Summarize(Term& term) {
 
 }  // namespace
 
+bool Term::is_truth_value() const {
+  if (kind == Kind::kBinary) return IsComparison(op);
+  return timed || kind == Kind::kAnd || kind == Kind::kOr || kind == Kind::kForAll ||
+         kind == Kind::kExists || kind == Kind::kSameBlocks;
+}
+
 const Term* Terms::Add(Term term) {
   if (const Term* simpler = Fold(term)) return simpler;
   Summarize(term);
   return &terms_.emplace_back(std::move(term));
 }
 
-const Term* Terms::Make(Kind kind, Place place, std::vector<const Term*> operands) {
-  return Add({.kind = kind, .place = place, .operands = std::move(operands)});
+const Term* Terms::Make(Kind kind, Place place, std::vector<const Term*> operands, int32_t value,
+                        Range range) {
+  return Add({kind, place, std::move(operands), value, range});
 }
 
 const Term* Terms::Binary(Op op, Place place, const Term* x, const Term* y) {
@@ -76,7 +68,7 @@ const Term* Terms::Binary(Op op, Place place, const Term* x, const Term* y) {
 
 const Term* Terms::Element(Place place, const Term* array, const Term* index, Range indices,
                            int32_t size) {
-  return Add({Kind::kIndex, place, {array, index}, size, indices});
+  return Make(Kind::kIndex, place, {array, index}, size, indices);
 }
 
 const Term* Terms::Constrain(Place place, const Term* left, const Term* right, const Term* bound,
@@ -90,7 +82,7 @@ const Term* Terms::Negate(Place place, const Term* x) {
 }
 
 const Term* Terms::Truth(const Term* x) {
-  return IsTruthValue(*x) ? x : Binary(Op::kNotEqual, x->place, x, Constant(0));
+  return x->is_truth_value() ? x : Binary(Op::kNotEqual, x->place, x, Constant(0));
 }
 
 const Term* Terms::Not(const Term* x) {

@@ -73,6 +73,7 @@ struct Term {
   int stack = 1;              // Bounds the cells of the machine's stack that it needs.
 
   bool is_constant() const { return kind == Kind::kConstant; }
+  bool is_truth_value() const;  // Whether its kind lets it be only 0 or 1.
 };
 
 struct Function {
@@ -100,7 +101,8 @@ class Terms {
   const Term* Add(Term term);
 
   const Term* Constant(int32_t value) { return Add({.value = value}); }
-  const Term* Make(Term::Kind kind, Place place, std::vector<const Term*> operands = {});
+  const Term* Make(Term::Kind kind, Place place, std::vector<const Term*> operands = {},
+                   int32_t value = 0, Range range = {});
   const Term* Binary(Op op, Place place, const Term* x, const Term* y);
   const Term* Element(Place place, const Term* array, const Term* index, Range indices,
                       int32_t size = 1);  // Its address.
@@ -131,9 +133,7 @@ struct Analysis {
   Footprint footprint;
   std::vector<int> targets;           // All that the term `target` may name, ascending.
   const Term* unsupported = nullptr;  // The first such term.
-  bool stops_clocks = false;
-  bool mentions_deadlock = false;
-  int64_t work = 0;  // The analysis is incomplete if this is above the limit.
+  int64_t work = 0;                   // The analysis is incomplete if this is above the limit.
 };
 
 struct AnalysisOptions {

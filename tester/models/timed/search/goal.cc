@@ -127,7 +127,7 @@ auto GoalTester<Int>::Satisfying(const model::Query& query, const semantics::Sta
   const bool valid = machine_.Evaluate(query.goal, state.discrete.data());
   const int32_t handle = machine_.result();
   if (valid && handle < model::kFirstFormula) return handle == 0 ? Zones() : Zones{state.zone};
-  if (query.mentions_deadlock) {
+  if (query.footprint.mentions_deadlock) {
     const absl::Status status = FindLiveZones(state);
     model_failed_ = !status.ok();
     if (model_failed_) return status;

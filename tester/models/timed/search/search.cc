@@ -118,9 +118,9 @@ class Searcher {
   void Conclude(size_t index, bool found) {
     const model::Query& query = model_.queries[index];
     Answer& answer = result_.answers[index];
-    answer.approximate =
-        (model_.has_stopwatches && found && !answer.trace->timed) ||
-        (query.mentions_deadlock && (widens_too_far_ || goals_.may_have_missed_deadlocks()));
+    answer.approximate = (model_.has_stopwatches && found && !answer.trace->timed) ||
+                         (query.footprint.mentions_deadlock &&
+                          (widens_too_far_ || goals_.may_have_missed_deadlocks()));
     if (const model::Outline* outline = model_.outline.get()) {
       answer.doubt = found && outline->missing_action.empty() ? outline->doubtful_guards
                                                               : outline->missing_action;
@@ -190,8 +190,8 @@ class Searcher {
 }  // namespace
 
 Result Search(const model::Model& model, const Options& options) {
-  const bool deadlocks_matter =
-      std::ranges::any_of(model.queries, &model::Query::mentions_deadlock);
+  const bool deadlocks_matter = std::ranges::any_of(
+      model.queries, &model::Footprint::mentions_deadlock, &model::Query::footprint);
   const semantics::ClockBounds bounds(model, deadlocks_matter, model.queries);
   // A bound is a sum along a path through the clocks, once in a stored zone and once in a guard.
   const int64_t largest_sum = 2 * (std::ssize(model.clocks) + 1) * bounds.largest();

@@ -91,13 +91,11 @@ class DiscreteTable {
     const uint64_t* Words(Id id) const { return (*records)[id]; }
     static const uint64_t* Words(const uint64_t* words) { return words; }
 
-    template <typename Key>
-    size_t operator()(Key key) const {
+    size_t operator()(auto key) const {
       return absl::HashOf(absl::MakeConstSpan(Words(key), records->length()));
     }
 
-    template <typename Left, typename Right>
-    bool operator()(Left left, Right right) const {
+    bool operator()(auto left, auto right) const {
       return std::equal(Words(left), Words(left) + records->length(), Words(right));
     }
 

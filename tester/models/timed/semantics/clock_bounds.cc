@@ -1,9 +1,7 @@
 #include "tester/models/timed/semantics/clock_bounds.h"
 
-#include <cstdlib>
 #include <functional>
 #include <map>
-#include <tuple>
 #include <utility>
 
 namespace lockstep::semantics {
@@ -69,12 +67,7 @@ ClockBounds::ClockBounds(const model::Model& model, bool symmetric,
   for (const model::Query& query : queries) {
     for (const model::ClockTest& test : query.footprint.tests) AddEntries(test, true, everywhere_);
   }
-
-  const auto key = [](const model::ClockTest& test) {
-    return std::tuple(test.left, test.right, test.bound.lower, test.bound.upper, test.strict);
-  };
-  std::ranges::sort(differences_, {}, key);
-  differences_.erase(std::ranges::unique(differences_, {}, key).begin(), differences_.end());
+  model::SortUnique(differences_);
 }
 
 void ClockBounds::AddEntries(const model::ClockTest& test, bool symmetric,

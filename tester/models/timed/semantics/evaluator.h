@@ -137,7 +137,7 @@ class Evaluator {
   bool Invariant(const Discrete& discrete, int process, bool relaxed) {
     const int index = LocationOf(model_, discrete, process);
     const model::Location& location = model_.processes[process].locations[index];
-    if (relaxed && !location.may_stop_clocks) return true;
+    if (relaxed && !location.footprint.stops_clocks) return true;
     KnownInvariant& cache = known_invariants_[process][index];
     machine_.effects().constraints.clear();
     if (!machine_.Evaluate(location.invariant, discrete.data())) {
@@ -147,7 +147,7 @@ class Evaluator {
     }
     if (relaxed) return true;
     if (machine_.result() == 0) return false;
-    if (location.footprint.reads.empty() && !location.may_stop_clocks) {
+    if (location.footprint.reads.empty() && !location.footprint.stops_clocks) {
       cache.constraints.clear();
       cache.known = TakeConstraints(location.invariant, cache.constraints);
     }

@@ -82,39 +82,31 @@ const Type* BaseType(const syntax::Type& type, const Scope& scope) {
   return type.name.text == "struct" ? StructType(type, scope) : NamedType(type.name, scope);
 }
 
-// The kind of an array of channels is that of its elements.
-const Type* WithChannelKind(Compilation& work, const Type& base, const syntax::Type& written) {
-  if (base.kind != Kind::kChannel && base.kind != Kind::kArray) {
-    return work.Error(written.name.place, "only a channel can be urgent or broadcast").type;
-  }
-  work.Spend(50, written.name.place);
+// "urgent", "broadcast" and "hybrid" go to an array's elements. Nothing of a hybrid clock is kept.
+const Type* WithKind(Compilation& work, const Type& base, const syntax::Type& written) {
+  const Place place = written.name.place;
   Type type = base;
   if (base.kind == Kind::kArray) {
-    type.element = WithChannelKind(work, *base.element, written);
-  } else {
+    type.element = WithKind(work, *base.element, written);
+    type.storage = type.element->storage;
+    if (written.hybrid) type.size = 0;
+  } else if ((written.urgent || written.broadcast) && base.kind != Kind::kChannel) {
+    work.Error(place, "only a channel can be urgent or broadcast");
+  } else if (!written.hybrid) {
     type.urgent |= written.urgent;
     type.broadcast |= written.broadcast;
+  } else if (base.kind == Kind::kClock || base.kind == Kind::kIgnored) {
+    return work.Basic(Kind::kIgnored);
+  } else {
+    work.Error(place, "only a clock can be hybrid");
   }
-  return work.ok() ? work.AddType(std::move(type)) : &base;
-}
-
-// Likewise for clocks. Nothing of a hybrid one is kept.
-const Type* AsHybrid(Compilation& work, const Type& base, Place place) {
-  if (base.kind == Kind::kClock || base.kind == Kind::kIgnored) return work.Basic(Kind::kIgnored);
-  if (base.kind != Kind::kArray) return work.Error(place, "only a clock can be hybrid").type;
-  work.Spend(50, place);
-  Type type = base;
-  type.element = AsHybrid(work, *base.element, place);
-  type.storage = type.element->storage;
-  type.size = 0;
-  return work.ok() ? work.AddType(std::move(type)) : &base;
+  return work.Spend(50, place) ? work.AddType(std::move(type)) : &base;
 }
 
 const Type* QualifiedType(const syntax::Type& written, const Scope& scope) {
   Compilation& work = scope.compilation();
   const Type* base = BaseType(written, scope);
-  if (written.urgent || written.broadcast) base = WithChannelKind(work, *base, written);
-  if (written.hybrid) base = AsHybrid(work, *base, written.name.place);
+  if (written.urgent || written.broadcast || written.hybrid) base = WithKind(work, *base, written);
   if (!written.is_const) return base;
   work.Spend(20 * std::ssize(base->fields), written.name.place);
   Type type = *base;

@@ -58,9 +58,7 @@ std::optional<Value> CallBuiltin(Compilation& work, absl::string_view name, Plac
     return work.Unsupported(place, absl::StrCat("dynamic processes (", name, ")"));
   }
   if (!absl::StrContains(kFloatingFunctions, absl::StrCat(" ", name, " "))) return std::nullopt;
-  std::vector<const Term*> effects;
-  for (const Value& argument : arguments) effects.push_back(Discarded(work, argument));
-  return work.Ignored(work.terms.Make(Term::Kind::kSequence, place, effects), place);
+  return IgnoredResult(work, place, arguments);
 }
 
 }  // namespace lockstep::uppaal

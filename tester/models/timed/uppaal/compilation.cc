@@ -27,17 +27,6 @@ std::vector<std::string> Scope::Names() const {
   return names;
 }
 
-const Type* Compilation::Basic(Type::Kind kind) {
-  const Type*& basic = basic_types_[kind];
-  if (basic != nullptr) return basic;
-  Type type = {.kind = kind};
-  if (kind == Type::Kind::kBool) type = {.kind = kind, .range = {0, 1}, .bounded = true};
-  if (kind == Type::Kind::kClock) type.storage = Type::Storage::kClocks;
-  if (kind == Type::Kind::kChannel) type.storage = Type::Storage::kChannels;
-  if (kind == Type::Kind::kIgnored || kind == Type::Kind::kVoid) type.size = 0;
-  return basic = AddType(type);
-}
-
 Value Compilation::AddLocalObject(const Type& type, const syntax::Name& name, bool is_const) {
   const auto first = static_cast<int32_t>(model.program.locals.size());
   is_const |= type.is_const;

@@ -3,7 +3,7 @@
 #ifndef TESTER_MODELS_TIMED_UPPAAL_COMPILATION_H_
 #define TESTER_MODELS_TIMED_UPPAAL_COMPILATION_H_
 
-#include <climits>
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <string>
@@ -100,7 +100,9 @@ class Compilation final : public model::Builder {
   }
 
   const Type* AddType(Type type) { return &types_.emplace_back(std::move(type)); }
-  const Type* Basic(Type::Kind kind);
+  const Type* Basic(Type::Kind kind) const {
+    return &*std::ranges::find(types_, kind, &Type::kind);
+  }
   Value Number(const Term* term, Place place, Type::Kind kind = Type::Kind::kInt) {
     return {.type = Basic(kind), .term = term, .place = place};
   }
@@ -132,8 +134,15 @@ class Compilation final : public model::Builder {
     diagnostics.Unsupported(place, feature);
   }
 
-  std::deque<Type> types_;
-  absl::flat_hash_map<Type::Kind, const Type*> basic_types_;
+  // The basic ones come first.
+  std::deque<Type> types_ = {
+      {.kind = Type::Kind::kInt},
+      {.kind = Type::Kind::kBool, .noun = "a bool", .range = {0, 1}, .bounded = true},
+      {.kind = Type::Kind::kClock, .noun = "a clock", .storage = Type::Storage::kClocks},
+      {.kind = Type::Kind::kChannel, .noun = "a channel", .storage = Type::Storage::kChannels},
+      {.kind = Type::Kind::kIgnored, .noun = "a double, string or hybrid clock", .size = 0},
+      {.kind = Type::Kind::kVoid, .noun = "no value", .size = 0},
+      {.kind = Type::Kind::kClockSum, .noun = "an expression with clocks"}};
 };
 
 }  // namespace lockstep::uppaal

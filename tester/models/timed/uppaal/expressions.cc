@@ -309,8 +309,7 @@ class Binder {
     TermKind kind = TermKind::kSum;
     if (!is_sum) kind = expression.kind == Kind::kForAll ? TermKind::kForAll : TermKind::kExists;
     const Term* each = is_sum ? AsNumber(work_, body) : AsCondition(work_, body);
-    const Term* term =
-        work_.terms.Add({kind, expression.place, {each}, name.local, name.type->range});
+    const Term* term = work_.terms.Make(kind, expression.place, {each}, name.local, range);
     return work_.Number(term, expression.place, is_sum ? TypeKind::kInt : TypeKind::kBool);
   }
 

@@ -142,8 +142,8 @@ class FunctionBinder {
   const Term* ForEach(const Statement& loop, const Scope& scope) {
     Scope inner = scope.Inner();
     const Value name = BindRunningName(loop.variables[0].name, *loop.variables[0].type, inner);
-    return work_.terms.Add(
-        {TermKind::kForEach, loop.place, {LoopBody(loop, inner)}, name.local, name.type->range});
+    return work_.terms.Make(TermKind::kForEach, loop.place, {LoopBody(loop, inner)}, name.local,
+                            name.type->range);
   }
 
   const Term* Return(const Statement& statement, const Scope& scope) {

@@ -17,8 +17,6 @@ bool HasClocks(const Value& value) {
   return value.type->kind == Kind::kClock || value.type->kind == Kind::kClockSum;
 }
 
-bool IsComparison(Op op) { return op >= Op::kLess && op <= Op::kGreater; }
-
 Value Mismatch(Compilation& work, const Value& value, absl::string_view expected) {
   return work.Error(value.place, "expected ", expected, ", but this is ", Describe(*value.type));
 }
@@ -27,12 +25,6 @@ Value Mismatch(Compilation& work, const Value& value, absl::string_view expected
 const Term* DependsOnDouble(Compilation& work, Place place) {
   return work.Failure(TermKind::kUnsupported, place,
                       "a decision or an integer that depends on a double, string or hybrid clock");
-}
-
-Value IgnoredResult(Compilation& work, Place place, const Value& left, const Value& right) {
-  const Term* effects =
-      work.terms.Make(TermKind::kSequence, place, {Discarded(work, left), Discarded(work, right)});
-  return work.Ignored(effects, place);
 }
 
 Value AsClockSum(Compilation& work, const Value& value) {
@@ -85,7 +77,7 @@ Value ClockBinary(Compilation& work, Op op, Place place, const Value& left, cons
     if (work.use != Compilation::Use::kPlain) {
       work.Unsupported(place, "arithmetic on a clock; only x ~ e and x - y ~ e can be tested");
     }
-    return IgnoredResult(work, place, left, right);  // It may go into a double.
+    return IgnoredResult(work, place, {left, right});  // It may go into a double.
   }
   if (work.use == Compilation::Use::kPlain) {
     const char* const feature = "testing a clock outside a guard, an invariant or a query";
@@ -100,10 +92,8 @@ Value CompareAggregates(Compilation& work, Op op, Place place, const Value& a, c
   }
   if (a.type->leaves != a.type->size) return work.Number(DependsOnDouble(work, place), place);
   const Term* left = MayWrite(b) ? Temporary(work, a, *a.type).term : a.term;
-  const Term* same = work.terms.Add({.kind = TermKind::kSameBlocks,
-                                     .place = place,
-                                     .operands = {left, Converted(work, b, *a.type)},
-                                     .value = a.type->size});
+  const Term* right = Converted(work, b, *a.type);
+  const Term* same = work.terms.Make(TermKind::kSameBlocks, place, {left, right}, a.type->size);
   return work.Truth(op == Op::kEqual ? same : work.terms.Not(same), place);
 }
 
@@ -178,6 +168,12 @@ const Term* Discarded(Compilation& work, const Value& value) {
   return MayWrite(value) ? value.term : work.terms.Constant(0);
 }
 
+Value IgnoredResult(Compilation& work, Place place, const std::vector<Value>& operands) {
+  std::vector<const Term*> effects;
+  for (const Value& operand : operands) effects.push_back(Discarded(work, operand));
+  return work.Ignored(work.terms.Make(TermKind::kSequence, place, effects), place);
+}
+
 const Term* Converted(Compilation& work, const Value& value, const Type& type) {
   if (type.kind == Kind::kInt) return AsNumber(work, value);
   if (type.kind == Kind::kBool) return work.terms.Truth(AsNumber(work, value));
@@ -191,7 +187,7 @@ const Term* Converted(Compilation& work, const Value& value, const Type& type) {
 
 const Term* Checked(Compilation& work, Place place, const Term* term, const Type& type) {
   if (type.kind != Kind::kInt) return term;
-  return work.terms.Add({TermKind::kCheck, place, {term}, 0, CellRange(type, type.is_const)});
+  return work.terms.Make(TermKind::kCheck, place, {term}, 0, CellRange(type, type.is_const));
 }
 
 const Term* Referenced(Compilation& work, const Value& value, const Type& type) {
@@ -220,7 +216,7 @@ const Term* Offset(Compilation& work, const Term* address, int32_t offset) {
 
 Value Binary(Compilation& work, Op op, Place place, const Value& left, const Value& right) {
   if (IsIgnored(left) || IsIgnored(right)) {
-    if (!IsComparison(op)) return IgnoredResult(work, place, left, right);
+    if (!IsComparison(op)) return IgnoredResult(work, place, {left, right});
     return work.Truth(DependsOnDouble(work, place), place);
   }
   if (HasClocks(left) || HasClocks(right)) return ClockBinary(work, op, place, left, right);
@@ -254,7 +250,7 @@ Value Conditional(Compilation& work, const Value& condition, const Value& then,
 }
 
 Value Assign(Compilation& work, Place place, const Value& target, const Value& source) {
-  if (IsIgnored(target)) return IgnoredResult(work, place, target, source);
+  if (IsIgnored(target)) return IgnoredResult(work, place, {target, source});
   if (!RequireWritable(work, target)) return target;
   if (target.type->kind == Kind::kClock) {
     if (HasClocks(source)) work.Unsupported(place, "setting a clock from a clock");
@@ -263,11 +259,11 @@ Value Assign(Compilation& work, Place place, const Value& target, const Value& s
   }
   const TermKind kind = target.type->is_aggregate() ? TermKind::kCopy : TermKind::kStore;
   const Term* from = Converted(work, source, *target.type);
-  return WithTerm(target, work.terms.Add({kind, place, {target.term, from}, target.type->size}));
+  return WithTerm(target, work.terms.Make(kind, place, {target.term, from}, target.type->size));
 }
 
 Value Modify(Compilation& work, Op op, Place place, const Value& target, const Value& source) {
-  if (IsIgnored(target)) return IgnoredResult(work, place, target, source);
+  if (IsIgnored(target)) return IgnoredResult(work, place, {target, source});
   if (!target.type->is_number()) return Mismatch(work, target, "an integer");
   if (!RequireWritable(work, target)) return target;
   return WithTerm(target, work.terms.Add({.kind = TermKind::kModify,

@@ -78,10 +78,7 @@ void Parser::ExpectEnd() {
 void Parser::SkipBlock() {
   Expect("{");
   for (int open = 1; open > 0;) {
-    if (AtEnd()) {
-      Expect("}");
-      return;
-    }
+    if (AtEnd()) return Expect("}");
     if (At("{")) ++open;
     if (At("}")) --open;
     Next();

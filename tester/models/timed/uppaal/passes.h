@@ -54,6 +54,9 @@ bool MayWrite(const Value& value);
 // Keeps only the side effects of a value.
 const Term* Discarded(Compilation& work, const Value& value);
 
+// A double or a string that is made from these, of which likewise only the side effects are kept.
+Value IgnoredResult(Compilation& work, Place place, const std::vector<Value>& operands);
+
 // The address `offset` cells after `address`.
 const Term* Offset(Compilation& work, const Term* address, int32_t offset);
 

@@ -138,12 +138,9 @@ class SystemCompiler {
     constant.is_const = true;
     const Type* held = to_automaton ? type : work_.AddType(constant);
     if (type->is_number() && is_variable) {
-      work_.Error(
-          argument.place,
-
-          "this must be a constant; to pass the variable itself, declare the parameter as '",
-          type->is_const ? "const " : "", parameter.type->name.text, " &", parameter.name.text,
-          "'");
+      work_.Error(argument.place, "this must be a constant; to pass the variable itself, ",
+                  "declare the parameter as '", type->is_const ? "const " : "",
+                  parameter.type->name.text, " &", parameter.name.text, "'");
     }
     if (type->is_number()) work_.Evaluate(AsNumber(work_, argument), argument.place);
     const auto process = static_cast<int>(work_.model.processes.size() - 1);

@@ -22,28 +22,11 @@ bool HasConstPart(const Type& type) {
 }
 
 std::string Describe(const Type& type) {
-  switch (type.kind) {
-    case Type::Kind::kInt:
-      return "an integer";
-    case Type::Kind::kBool:
-      return "a bool";
-    case Type::Kind::kClock:
-      return "a clock";
-    case Type::Kind::kChannel:
-      return "a channel";
-    case Type::Kind::kArray:
-      return absl::StrCat("an array of ", type.range.size(), " (each ", Describe(*type.element),
-                          ")");
-    case Type::Kind::kStruct:
-      return absl::StrCat("a struct that starts with '", type.fields[0].name, "'");
-    case Type::Kind::kIgnored:
-      return "a double, string or hybrid clock";
-    case Type::Kind::kVoid:
-      return "no value";
-    case Type::Kind::kClockSum:
-      return "an expression with clocks";
+  if (type.kind == Type::Kind::kArray) {
+    return absl::StrCat("an array of ", type.range.size(), " (each ", Describe(*type.element), ")");
   }
-  return "";
+  if (type.kind != Type::Kind::kStruct) return type.noun;
+  return absl::StrCat("a struct that starts with '", type.fields[0].name, "'");
 }
 
 void ForEachCell(const Type& type, const std::string& name,

@@ -36,8 +36,9 @@ struct Type {
   };
 
   Kind kind = Kind::kInt;
-  model::Range range = kPlainInt;  // Of the values, or of an array's indices.
-  bool bounded = false;            // Whether the range was written out.
+  const char* noun = "an integer";  // Unless it is an aggregate.
+  model::Range range = kPlainInt;   // Of the values, or of an array's indices.
+  bool bounded = false;             // Whether the range was written out.
   const Type* element = nullptr;
   std::vector<Field> fields;
   Storage storage = Storage::kVariables;

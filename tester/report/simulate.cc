@@ -278,18 +278,17 @@ statechart::PlayListener TurnWriter::Listener() {
 
 Outcome TurnWriter::OutcomeOf(const absl::StatusOr<statechart::Playback>& played) const {
   using Result = statechart::Playback::Result;
-  const statechart::Playback playback = played.value_or(
-      statechart::Playback{Result::kError, {std::string(played.status().message())}});
-  Outcome outcome = {.exit_code =
-                         std::array{kExitPass, kExitFail, kExitError,
-                                    kExitInconclusive}[static_cast<size_t>(playback.result)]};
-  for (const std::string& problem : playback.problems) {
-    outcome.errors.push_back(played.ok() ? OnOneLine(problem) : problem);
+  const statechart::Playback playback =
+      played.value_or(statechart::Playback{Result::kError, std::string(played.status().message())});
+  constexpr std::array kExitCodes = {kExitPass, kExitFail, kExitError, kExitInconclusive};
+  Outcome outcome = {.exit_code = kExitCodes[static_cast<size_t>(playback.result)]};
+  if (playback.result != Result::kOk) {
+    outcome.errors = {played.ok() ? OnOneLine(playback.problem) : playback.problem};
   }
   outcome.json = [this, playback] {
     std::string json =
         Dump({{"result", WordFor(playback.result, {"ok", "fault", "error", "unsettled"})},
-              {"error", playback.problems.empty() ? Json() : Json(playback.problems.back())},
+              {"error", playback.result == Result::kOk ? Json() : Json(playback.problem)},
               {"warnings", playback.warnings}});
     json.pop_back();
     return StrCat(json, R"(,"turns":[)", turns_, "]}\n");

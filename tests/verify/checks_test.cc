@@ -335,6 +335,23 @@ chart Echo
   EXPECT_TRUE(verified.With(Verdict::kPass).contains("all transitions can fire"));
 }
 
+TEST(Time, WhatLiesBeyondAGapInTheSearchInTimeIsUnknown) {
+  const Verified verified(R"(
+inputs go
+var sent 0 13
+chart Echo
+  state On valid_end
+  state Heard valid_end
+  On : go [sent == 0] / send more to self
+  On : more [sent < 13] / sent++; send echo to self after 1s; send more to self
+  On -> Heard : echo
+)");
+  EXPECT_EQ(verified.With(Verdict::kFail), Names{});
+  EXPECT_EQ(verified.With(Verdict::kInconclusive),
+            (Names{"all states are reachable", "all transitions can fire"}));
+  EXPECT_TRUE(Contains(verified.result.reason, "more than 12 copies"));
+}
+
 TEST(Unread, GuardsThatMayNotGoTogetherBlameNobody) {
   const Verified verified(R"(
 chart Heater

@@ -146,6 +146,13 @@ class Actor : public View {
     step_.fault = {kind, place, absl::StrCat("'", design_.objects[object_].name, "' ", parts...)};
   }
 
+  template <typename Item>
+  void Run(const std::vector<Item>& plan_or_statements) {
+    for (const Item& item : plan_or_statements) {
+      if (!IsStopped()) Run(item);
+    }
+  }
+
   // reactions.cc
   bool Fire(absl::FunctionRef<bool(const Compound&)> is_ready);
   bool Macrostep(int event);
@@ -155,7 +162,6 @@ class Actor : public View {
   void FinishIfFinal();
 
   // plans.cc
-  void Run(const TransitionPlan& plan);
   void Run(const PlanItem& item);
   void Leave(int region);
   void Enter(int state);
@@ -165,7 +171,6 @@ class Actor : public View {
 
   // statements.cc
   int64_t Value(const Expression& expression, const std::string& place);
-  void Run(const std::vector<Statement>& statements);
   void Run(const Statement& statement);
   void Assign(const Statement& statement);
   void Send(const Statement& statement);

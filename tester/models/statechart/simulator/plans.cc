@@ -8,12 +8,6 @@
 
 namespace lockstep::statechart::stepping {
 
-void Actor::Run(const TransitionPlan& plan) {
-  for (const PlanItem& item : plan) {
-    if (!IsStopped()) Run(item);
-  }
-}
-
 void Actor::Run(const PlanItem& item) {
   const std::vector<Branch>& branches = item.branches;
   switch (item.kind) {

@@ -126,7 +126,7 @@ class Player {
 
   void Stop(Result result, const std::string& problem) {
     playback_.result = result;
-    playback_.problems.push_back(problem);
+    playback_.problem = problem;
   }
 
   // The awaited events, and the time until something is due.

@@ -38,7 +38,7 @@ struct Playback {
   enum class Result { kOk, kFault, kError, kUnsettled };
 
   Result result = Result::kOk;
-  std::vector<std::string> problems;  // What has ended the run.
+  std::string problem;                // What has ended the run.
   std::vector<std::string> warnings;  // They have been printed on standard error.
 };
 

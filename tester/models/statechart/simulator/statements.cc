@@ -22,12 +22,6 @@ int64_t Actor::Value(const Expression& expression, const std::string& place) {
   return 0;
 }
 
-void Actor::Run(const std::vector<Statement>& statements) {
-  for (const Statement& statement : statements) {
-    if (!IsStopped()) Run(statement);
-  }
-}
-
 void Actor::Run(const Statement& statement) {
   switch (statement.kind) {
     case Statement::Kind::kAssign:

@@ -96,7 +96,7 @@ class Actions {
   Block Run(const Statement& statement);
   Block Assign(const Statement& statement);
   Block Delay(const Statement& send);
-  Block Cancel(int delayed) const;
+  Block Cancel(const std::vector<int>& copies) const;
   Block Create(const Statement& statement);
   Block Output(int event) const;
 

@@ -163,21 +163,17 @@ Block WhileAnyIsOpen(std::vector<Option> options) {
   return While(std::move(is_open), Choose(std::move(options)));
 }
 
-void Rewrite(Program& program, const std::function<Block(Operation&)>& code) {
+void Rewrite(Program& program, Operation::Kind kind, const std::function<Block(int, Block)>& code) {
   const auto rewrite = [&](Block& block) {
-    Block longer;
-    for (Operation& operation : block) longer += code(operation);
-    block = std::move(longer);
+    for (Operation& operation : std::exchange(block, {})) {
+      if (operation.kind == kind) {
+        block += code(operation.index, {operation});
+      } else {
+        block.push_back(std::move(operation));
+      }
+    }
   };
   ForEachBody(program, [&](Block& body) { ForEachBlock(body, rewrite); });
-}
-
-void Precede(Program& program, const std::function<Block(const Operation&)>& code) {
-  Rewrite(program, [&](Operation& operation) {
-    Block block = code(operation);
-    block.push_back(std::move(operation));
-    return block;
-  });
 }
 
 std::string Names::Make(const std::string& prefix, const std::string& words) {

@@ -92,11 +92,14 @@ void ForEachBody(auto& program, const auto& visit) {
   for (auto& step : program.steps) visit(step.body);
 }
 
-// Replaces each operation of the program, but for those of `after`, by what `code` makes of it.
-void Rewrite(Program& program, const std::function<Block(Operation&)>& code);
+// Replaces each operation of this kind, but for those of `after`, by what `code` makes of its index
+// and of itself.
+void Rewrite(Program& program, Operation::Kind kind, const std::function<Block(int, Block)>& code);
 
-// Puts before each of them what `code` has for it.
-void Precede(Program& program, const std::function<Block(const Operation&)>& code);
+// Puts before each of them what `code` has for its index.
+inline void Precede(Program& program, Operation::Kind kind, const std::function<Block(int)>& code) {
+  Rewrite(program, kind, [&](int index, Block it) { return code(index) + std::move(it); });
+}
 
 // Gives out names such as "state_Door_open" that differ from each other.
 class Names {

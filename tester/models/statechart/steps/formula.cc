@@ -81,9 +81,8 @@ Term HeldInPassing(Program& program, const NamedStates& states, const Term& cond
     const int entered = add_cell("entered", "this macrostep has entered a state", true);
     const int held = add_cell("held", "a condition has held there", true);
     const Term active = program.objects[object].active[vertex];
-    Precede(program, [&](const Operation& operation) -> Block {
-      if (operation.kind != Operation::Kind::kNote) return {};
-      const Note& note = program.notes[operation.index];
+    Precede(program, Operation::Kind::kNote, [&](int index) -> Block {
+      const Note& note = program.notes[index];
       if (note.object != object) return {};
       if (note.kind == Note::Kind::kEnter && note.index == vertex) return Set(entered, 1);
       if (note.kind == Note::Kind::kMicrostep) {

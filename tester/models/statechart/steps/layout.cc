@@ -26,24 +26,6 @@ Layout::Layout(const Design& design, std::vector<Hierarchy> hierarchies, Program
       builder_(builder),
       objects_(design.objects.size()),
       queues_(design.queues.size()) {
-  for (int object = 0; object < std::ssize(objects_); ++object) {
-    objects_[object].queues.insert(design_.objects[object].queue);
-    ForEachStatementOf(ChartOf(object), [&](const Statement& statement) {
-      if (statement.kind == Statement::Kind::kCreate) created_charts_.insert(statement.chart);
-      if (statement.kind != Statement::Kind::kMove) return;
-      const int moved = statement.object == kNone ? object : statement.object;
-      objects_[moved].queues.insert(statement.queue);
-    });
-  }
-  FindMessages();
-  for (const Variable& variable : design.variables) {
-    shared_.push_back(variable.chart == kNone ? AddVariable(variable, variable.name) : kNone);
-  }
-  for (int object = 0; object < std::ssize(objects_); ++object) AddObject(object);
-  for (int queue = 0; queue < std::ssize(queues_); ++queue) AddQueue(queue);
-}
-
-void Layout::FindMessages() {
   builder_.program.messages.emplace_back();
   message_cell_ = builder_.AddCell(
       "the", "message", {.scratch = true, .value_names = {builder_.Name("msg", "none")}});
@@ -51,12 +33,20 @@ void Layout::FindMessages() {
     if (design_.events[event].from_outside) AddMessage(event, kNone);
   }
   for (int object = 0; object < std::ssize(objects_); ++object) {
-    ForEachStatementOf(ChartOf(object), [&](const Statement& statement) {
-      if (statement.kind == Statement::Kind::kBroadcast) AddMessage(statement.event, kNone);
-      if (statement.kind != Statement::Kind::kSend) return;
-      AddMessage(statement.event, statement.object == kNone ? object : statement.object);
+    objects_[object].queues.insert(design_.objects[object].queue);
+    ForEachStatementOf(ChartOf(object), [&](const Statement& it) {
+      const int target = it.object == kNone ? object : it.object;
+      if (it.kind == Statement::Kind::kSend) AddMessage(it.event, target);
+      if (it.kind == Statement::Kind::kBroadcast) AddMessage(it.event, kNone);
+      if (it.kind == Statement::Kind::kCreate) created_charts_.insert(it.chart);
+      if (it.kind == Statement::Kind::kMove) objects_[target].queues.insert(it.queue);
     });
   }
+  for (const Variable& variable : design.variables) {
+    shared_.push_back(variable.chart == kNone ? AddVariable(variable, variable.name) : kNone);
+  }
+  for (int object = 0; object < std::ssize(objects_); ++object) AddObject(object);
+  for (int queue = 0; queue < std::ssize(queues_); ++queue) AddQueue(queue);
 }
 
 void Layout::AddMessage(int event, int addressee) {
@@ -69,11 +59,6 @@ void Layout::AddMessage(int event, int addressee) {
   cell.value_names.push_back(builder_.Name(
       "msg", design_.events[event].name +
                  (addressee == kNone ? "" : " to " + design_.objects[addressee].name)));
-  for (int queue = 0; queue < std::ssize(queues_); ++queue) {
-    if (addressee == kNone || objects_[addressee].queues.contains(queue)) {
-      queues_[queue].messages.insert(message);
-    }
-  }
 }
 
 int Layout::AddVariable(const Variable& variable, const std::string& words) {
@@ -180,33 +165,35 @@ void Layout::AddEventLists(int object) {
 void Layout::AddTimers(int object) {
   const Chart& chart = ChartOf(object);
   std::vector<Timer>& timers = builder_.program.timers;
-  const auto add = [&](const std::string& words, const std::string& about, vclock::Duration time,
-                       bool absolute) {
-    return Append(timers, {builder_.Name("timer", Words(object, words)), about, object,
+  const auto add = [&](const std::string& words, const std::string& label, const std::string& about,
+                       vclock::Duration time, bool absolute) {
+    return Append(timers, {builder_.Name("timer", Words(object, words)), about,
+                           text::OneLine(design_.objects[object].name + "." + label), object,
                            builder_.AddCell("ticking", Words(object, words)), time, absolute});
   };
-  for (const StateTimer& timer : HierarchyOf(object).timers) {
-    objects_[object].timers.push_back(add(chart.vertices[timer.state].label + " " + timer.text,
-                                          timer.text, timer.time, timer.is_absolute));
-    timers.back().state = timer.state;
+  for (const StateTimer& it : HierarchyOf(object).timers) {
+    const std::string label = chart.vertices[it.state].label + "." + it.text;
+    objects_[object].timers.push_back(add(label, label, it.text, it.time, it.is_absolute));
   }
   const bool timed = builder_.options.timed;
   for (const Statement& send : chart.delayed_sends) {
     const std::string& name = design_.events[send.event].name;
-    DelayedCells& cells = objects_[object].delayed.emplace_back();
-    for (int copy = 0; copy < (timed ? kDelayedCopies : 1); ++copy) {
-      cells.timers.push_back(add(name, "the delay of " + name + " is over", *send.delay, false));
-      timers.back().delayed = send.delayed;
-    }
+    const std::string about = "the delay of " + name + " is over";
+    std::vector<int>& copies = objects_[object].delayed.emplace_back(timed ? kDelayedCopies : 1);
+    for (int& timer : copies) timer = add(name, "delay(" + name + ")", about, *send.delay, false);
     if (timed) continue;
-    cells.more = builder_.AddCell("more", Words(object, name), {.high = kCountedSends});
-    timers.back().more = cells.more;
+    timers.back().more = builder_.AddCell("more", Words(object, name), {.high = kCountedSends});
   }
 }
 
 void Layout::AddQueue(int queue) {
   const Queue& declared = design_.queues[queue];
   QueueCells& cells = queues_[queue];
+  for (const auto& [key, message] : messages_) {
+    const auto [event, addressee] = key;
+    if (addressee == kNone || objects_[addressee].queues.contains(queue))
+      cells.messages.insert(message);
+  }
   if (cells.messages.empty()) return;
   Cell entry = builder_.program.cells[message_cell_];
   if (declared.policy == Queue::Policy::kSet) {

@@ -17,11 +17,6 @@
 
 namespace lockstep::statechart::steps {
 
-struct DelayedCells {
-  std::vector<int> timers;  // One for each copy.
-  int more = kNone;         // Without time, it counts further copies, up to kCountedSends.
-};
-
 struct ObjectCells {
   int phase = kNone;     // None if it always runs.
   int queue = kNone;     // None if it never moves.
@@ -33,7 +28,7 @@ struct ObjectCells {
   std::vector<int> holding;      // By watch.
   std::vector<int> changed;
   std::vector<int> timers;
-  std::vector<DelayedCells> delayed;
+  std::vector<std::vector<int>> delayed;  // By delayed send, a timer for each copy.
 
   int event = kNone;                   // Scratch for an event's position plus 1.
   int raised = kNone;                  // A FIFO of such values.
@@ -90,7 +85,6 @@ class Layout {
   Block Post(int queue, int message, int sender, const std::string& place) const;
 
  private:
-  void FindMessages();
   void AddMessage(int event, int addressee);
   void AddObject(int object);
   void AddRegions(int object);

@@ -47,8 +47,9 @@ class Lowering {
     AddStart();
     for (int object = 0; object < objects_; ++object) AddOwnWork(object);
     for (int queue = 0; queue < std::ssize(design_.queues); ++queue) AddQueue(queue);
-    program_.idle = Not(Any(Map(program_.steps, &Step::condition)));
+    program_.idle = Not(Any(Map(program_.steps, &StepRule::condition)));
     for (int object = 0; object < objects_; ++object) AddTimers(object);
+    program_.has_spare_copies = Not(Any(std::move(exhausted_sends_)));
     for (int event = 0; event < std::ssize(design_.events); ++event) {
       if (design_.events[event].from_outside) AddInput(event);
     }
@@ -59,6 +60,7 @@ class Lowering {
 
  private:
   Term IsRunning(int object) const { return layout_.IsIn(object, Lifecycle::kRunning); }
+  Term IsTicking(int timer) const { return Read(program_.timers[timer].cell); }
 
   Block Watch(int object, bool gives_events) {
     Actions& actions = *reactions_[object];
@@ -211,7 +213,7 @@ class Lowering {
       const bool began_no_later =
           other.state == own.state || IsInside(layout_.ChartOf(object), own.state, other.state);
       if (began_no_later && !own.is_absolute && !other.is_absolute && other.time < own.time) {
-        running.push_back(Read(program_.timers[layout_.CellsOf(object).timers[i]].cell));
+        running.push_back(IsTicking(layout_.CellsOf(object).timers[i]));
       }
     }
     return Any(std::move(running));
@@ -222,11 +224,10 @@ class Lowering {
     const ObjectCells& cells = layout_.CellsOf(object);
     const auto add = [&](int timer, Term may_expire, const Block& body) {
       program_.steps.push_back(
-          {.kind = Step::Kind::kTimeout,
+          {.kind = StepRule::Kind::kTimeout,
            .index = timer,
            .about = design_.objects[object].name + ": " + program_.timers[timer].about,
-           .condition = All(
-               {Read(program_.timers[timer].cell), Not(has_work_[object]), std::move(may_expire)}),
+           .condition = All({IsTicking(timer), Not(has_work_[object]), std::move(may_expire)}),
            .body = actions.Tell(Note::Kind::kTimeout, timer) +
                    Do(Operation::Kind::kStopTimer, timer) + body});
     };
@@ -234,18 +235,18 @@ class Lowering {
       add(cells.timers[i], builder_.options.order_timers ? Not(HasSooner(object, i)) : Number(1),
           reactions_[object]->OnTimer(i) + watch_all_);
     }
-    for (size_t i = 0; i < cells.delayed.size(); ++i) {
-      const int more = cells.delayed[i].more;
-      for (const int timer : cells.delayed[i].timers) {
+    for (const Statement& send : layout_.ChartOf(object).delayed_sends) {
+      const std::vector<int>& copies = cells.delayed[send.delayed];
+      for (const int timer : copies) {
         Block body;
-        if (more != kNone) {
+        if (const int more = program_.timers[timer].more; more != kNone) {
           body = If(Read(more),
                     Do(Operation::Kind::kStartTimer, timer) +
                         Choose({{Number(1), CountDown(more)}, {Is(more, kCountedSends), {}}}));
         }
-        add(timer, Number(1),
-            std::move(body) + actions.Send(layout_.ChartOf(object).delayed_sends[i]));
+        add(timer, Number(1), std::move(body) + actions.Send(send));
       }
+      exhausted_sends_.push_back(All(Map(copies, [&](int timer) { return IsTicking(timer); })));
     }
   }
 
@@ -261,7 +262,7 @@ class Lowering {
     const Term keeps = Any(Map(reactions_, [&](const auto& it) { return it->Keeps(event); }));
     room.push_back(Not(Any(Map(reactions_, [&](const auto& it) { return it->Refuses(event); }))));
     reactions_to_inputs_.push_back(All({fires, room.back()}));
-    program_.steps.push_back({.kind = Step::Kind::kInput,
+    program_.steps.push_back({.kind = StepRule::Kind::kInput,
                               .index = event,
                               .about = "the outside sends " + design_.events[event].name,
                               .condition = All(std::move(room)),
@@ -309,6 +310,7 @@ class Lowering {
   Layout layout_;
   Block watch_all_;
   std::vector<Term> reactions_to_inputs_;
+  std::vector<Term> exhausted_sends_;
 
   // For each object.
   std::vector<std::unique_ptr<Reactions>> reactions_;

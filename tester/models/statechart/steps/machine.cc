@@ -8,22 +8,24 @@ namespace {
 // One pass through a step. It takes the options given, and after those the first that is possible.
 class Pass {
  public:
-  Pass(const Program& program, const State& state, const Move& move)
-      : program_(program), successor_{.move = move, .state = state} {
-    Run(move.step == kNone ? program.start : program.steps[move.step].body);
+  Pass(const Program& program, const State& state, const StepChoice& choice)
+      : program_(program), successor_{.choice = choice, .state = state} {
+    Run(choice.step == kNone ? program.start : program.steps[choice.step].body);
     Run(program.after);
   }
 
   Successor& successor() { return successor_; }
-  bool FollowedExactly(const Move& move) const { return valid_ && used_ == move.options.size(); }
+  bool FollowedExactly(const StepChoice& choice) const {
+    return valid_ && used_ == choice.options.size();
+  }
 
-  // The move that comes after this one, counting through the choices like an odometer.
-  std::optional<Move> Next() const {
+  // The choice that comes after this one, counting through the options like an odometer.
+  std::optional<StepChoice> Next() const {
     if (next_ == kNone) return std::nullopt;
-    Move move = successor_.move;
-    move.options.resize(next_at_);
-    move.options.push_back(next_);
-    return move;
+    StepChoice choice = successor_.choice;
+    choice.options.resize(next_at_);
+    choice.options.push_back(next_);
+    return choice;
   }
 
  private:
@@ -81,7 +83,7 @@ class Pass {
       open.push_back(i);
     }
     if (open.empty()) return Run(operation.otherwise);
-    std::vector<int>& options = successor_.move.options;
+    std::vector<int>& options = successor_.choice.options;
     if (used_ == options.size()) options.push_back(open[0]);
     const int taken = options[used_];
     if (taken < open.back()) {
@@ -150,18 +152,19 @@ std::vector<int> ActiveStates(const ObjectView& object, const State& state) {
 bool ForEachSuccessor(const Program& program, const State& state, int step,
                       absl::FunctionRef<bool(Successor&)> visit) {
   if (!IsPossible(program, state, step)) return true;
-  for (std::optional<Move> move = Move{.step = step}; move;) {
-    Pass pass(program, state, *move);
-    move = pass.Next();
+  for (std::optional<StepChoice> choice = StepChoice{.step = step}; choice;) {
+    Pass pass(program, state, *choice);
+    choice = pass.Next();
     if (!visit(pass.successor())) return false;
   }
   return true;
 }
 
-std::optional<Successor> Follow(const Program& program, const State& state, const Move& move) {
-  if (!IsPossible(program, state, move.step)) return std::nullopt;
-  Pass pass(program, state, move);
-  if (!pass.FollowedExactly(move)) return std::nullopt;
+std::optional<Successor> Follow(const Program& program, const State& state,
+                                const StepChoice& choice) {
+  if (!IsPossible(program, state, choice.step)) return std::nullopt;
+  Pass pass(program, state, choice);
+  if (!pass.FollowedExactly(choice)) return std::nullopt;
   return std::move(pass.successor());
 }
 

@@ -25,8 +25,8 @@ struct State {
   }
 };
 
-// One way through a step: the option that each kChoose took, unless it had none.
-struct Move {
+// Which step to take, and the option for each kChoose on the way that has any open.
+struct StepChoice {
   int step = kNone;  // kNone for Program::start.
   std::vector<int> options;
 };
@@ -39,7 +39,7 @@ struct Noted {
 };
 
 struct Successor {
-  Move move;
+  StepChoice choice;
   State state;
   std::vector<Noted> notes;
 };
@@ -57,8 +57,9 @@ std::vector<int> ActiveStates(const ObjectView& object, const State& state);
 bool ForEachSuccessor(const Program& program, const State& state, int step,
                       absl::FunctionRef<bool(Successor&)> visit);
 
-// Nothing if the move is not possible.
-std::optional<Successor> Follow(const Program& program, const State& state, const Move& move);
+// Nothing if the choice is not possible.
+std::optional<Successor> Follow(const Program& program, const State& state,
+                                const StepChoice& choice);
 
 }  // namespace lockstep::statechart::steps
 

@@ -198,7 +198,7 @@ Block Actions::Finish() {
     for (const auto& [key, cell] : *map) block += Set(cell, 0);
   }
   for (const int timer : cells_.timers) block += Do(Operation::Kind::kStopTimer, timer);
-  for (int i = 0; i < std::ssize(cells_.delayed); ++i) block += Cancel(i);
+  for (const std::vector<int>& copies : cells_.delayed) block += Cancel(copies);
   for (const int fifo : {cells_.raised, cells_.deferred}) {
     if (fifo == kNone) continue;
     block += While(Less(Number(0), Length(fifo)), Pop(fifo, cells_.event)) + Set(cells_.event, 0);

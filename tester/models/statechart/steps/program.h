@@ -106,13 +106,12 @@ struct Fifo {
 struct Timer {
   std::string name;
   std::string about;
+  std::string label;  // On one line: "lamp.On.after(5s)", "lamp.delay(tick)".
   int object = kNone;
   int cell = kNone;  // 1 while it runs.
   vclock::Duration time{};
   bool absolute = false;  // `time` counts from the start of the run, not from kStartTimer.
-  int state = kNone;      // The vertex of a time event.
-  int delayed = kNone;    // Or the position of a send in Chart::delayed_sends.
-  int more = kNone;       // Without time, the cell that counts the send's other copies.
+  int more = kNone;       // Without time, the cell that counts a send's other copies.
 };
 
 // It calls only routines that come before it.
@@ -121,7 +120,8 @@ struct Routine {
   Block body;
 };
 
-struct Step {
+// A guarded command. A run's step is one execution of its body.
+struct StepRule {
   enum class Kind {
     kInternal,  // Takes no time, and none passes while its condition holds.
     kInput,     // The outside broadcasts the event `index`.
@@ -206,7 +206,7 @@ struct Program {
   std::vector<Timer> timers;
   std::vector<Routine> routines;
   Block start;
-  std::vector<Step> steps;
+  std::vector<StepRule> steps;
   Block after;  // Ends `start` and each step. Lower() leaves it empty.
 
   std::vector<FaultSite> faults;
@@ -214,7 +214,8 @@ struct Program {
   std::vector<Message> messages;
   std::vector<ObjectView> objects;
 
-  Term idle;  // No internal step is possible.
+  Term idle;              // No internal step is possible.
+  Term has_spare_copies;  // With time: no delayed send has all its copies under way.
 
   // No timer runs, no input would fire a transition, and some object is not where a run may end.
   // In an idle system, that is a deadlock.

@@ -10,14 +10,7 @@ namespace {
 
 class Scxml : public Reactions {
  public:
-  Scxml(const Layout& layout, int object)
-      : Reactions(layout, object),
-        is_concurrent_(std::ranges::any_of(
-            chart_.vertices, [](const Vertex& vertex) { return vertex.regions.size() > 1; })),
-        goes_on_(cells_.raised != kNone ||
-                 std::ranges::any_of(hierarchy_.compounds, &Compound::is_triggerless)),
-        found_(Scratch("the", "found")),
-        fired_(Scratch("the", "fired")) {
+  Scxml(const Layout& layout, int object) : Reactions(layout, object) {
     if (is_concurrent_) {
       const int compounds = static_cast<int>(hierarchy_.compounds.size());
       next_ = Scratch("the", "next transition", compounds);
@@ -214,11 +207,15 @@ class Scxml : public Reactions {
     return If(Read(fired_), std::move(block));
   }
 
-  bool is_concurrent_;
-  bool goes_on_;  // Whether a macrostep can have a second microstep.
+  const bool is_concurrent_ =
+      std::ranges::any_of(chart_.vertices, [](const Vertex& it) { return it.regions.size() > 1; });
 
-  int found_;
-  int fired_;
+  // Whether a macrostep can have a second microstep.
+  const bool goes_on_ = cells_.raised != kNone ||
+                        std::ranges::any_of(hierarchy_.compounds, &Compound::is_triggerless);
+
+  const int found_ = Scratch("the", "found");
+  const int fired_ = Scratch("the", "fired");
   int next_ = kNone;
   int kept_ = kNone;
   std::vector<int> seen_;

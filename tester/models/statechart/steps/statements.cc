@@ -119,8 +119,8 @@ Block Actions::Run(const Statement& statement) {
                 Fail(FaultSite::Kind::kStuckStep, statement.place, "has more than ", kMaxRaised,
                      " raised events waiting"));
     case Statement::Kind::kCancel:
-      for (int i = 0; i < std::ssize(chart_.delayed_sends); ++i) {
-        if (chart_.delayed_sends[i].label == statement.label) block += Cancel(i);
+      for (const Statement& send : chart_.delayed_sends) {
+        if (send.label == statement.label) block += Cancel(cells_.delayed[send.delayed]);
       }
       return block;
     case Statement::Kind::kCreate:
@@ -174,25 +174,25 @@ Block Actions::Send(const Statement& send) {
 }
 
 Block Actions::Delay(const Statement& send) {
-  const DelayedCells& delayed = cells_.delayed[send.delayed];
-  Block block =
-      delayed.more != kNone
-          ? If(Not(Is(delayed.more, kCountedSends)), CountUp(delayed.more))
-          : builder_.Fail(FaultSite::Kind::kLimit, send.place,
-                          absl::StrCat("more than ", delayed.timers.size(), " delayed sends of '",
-                                       design_.events[send.event].name, "' are pending"));
-  for (const int timer : std::views::reverse(delayed.timers)) {
+  const std::vector<int>& copies = cells_.delayed[send.delayed];
+  const int more = builder_.program.timers[copies[0]].more;
+  Block block = more != kNone
+                    ? If(Not(Is(more, kCountedSends)), CountUp(more))
+                    : builder_.Fail(FaultSite::Kind::kLimit, send.place,
+                                    absl::StrCat("more than ", copies.size(), " delayed sends of '",
+                                                 design_.events[send.event].name, "' are pending"));
+  for (const int timer : std::views::reverse(copies)) {
     block = If(Read(builder_.program.timers[timer].cell), std::move(block),
                Do(Operation::Kind::kStartTimer, timer));
   }
-  if (delayed.more != kNone) block += Tell(Note::Kind::kStartClock, delayed.timers[0]);
+  if (more != kNone) block += Tell(Note::Kind::kStartClock, copies[0]);
   return block;
 }
 
-Block Actions::Cancel(int delayed) const {
-  const DelayedCells& cells = cells_.delayed[delayed];
-  Block block = cells.more == kNone ? Block() : Set(cells.more, 0);
-  for (const int timer : cells.timers) block += Do(Operation::Kind::kStopTimer, timer);
+Block Actions::Cancel(const std::vector<int>& copies) const {
+  const int more = builder_.program.timers[copies[0]].more;
+  Block block = more == kNone ? Block() : Set(more, 0);
+  for (const int timer : copies) block += Do(Operation::Kind::kStopTimer, timer);
   return block;
 }
 

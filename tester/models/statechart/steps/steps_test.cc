@@ -119,7 +119,7 @@ Behaviour Lowered(const Design& design, bool eager) {
     const Sight from = SightOf(program, state);
     for (int step = 0; step < std::ssize(program.steps); ++step) {
       const bool may_come =
-          eager || from[0] != 0 || program.steps[step].kind == Step::Kind::kInternal;
+          eager || from[0] != 0 || program.steps[step].kind == StepRule::Kind::kInternal;
       if (may_come) add(from, state, step);
     }
   }

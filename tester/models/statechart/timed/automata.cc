@@ -35,28 +35,30 @@ struct OpenEdge {
 // All the ways by which control gets to some point of the program.
 using Arrivals = std::vector<OpenEdge>;
 
-class Network {
+class Network : Functions {
  public:
   Network(const Design& design, const steps::Program& program, const Wiring& wiring,
-          Functions& functions, model::Builder& builder)
-      : design_(design),
-        program_(program),
-        wiring_(wiring),
-        functions_(functions),
-        builder_(builder),
-        given_(functions.AddHidden("given", 0, std::ssize(wiring.ports))),
-        stepped_(builder.AddChannel({.name = "(stepped)", .broadcast = true})) {
-    FindSharedRoutines();
-    for (size_t timer = 0; timer < program.timers.size(); ++timer) {
-      due_.push_back(builder.AddChannel({absl::StrCat("(due", timer, ")")}));
-    }
-  }
+          model::Builder& builder)
+      : Functions(builder, program, wiring.set_times, VariableNames(design, program)),
+        design_(design),
+        wiring_(wiring) {}
 
-  std::vector<Meaning> Build() && {
+  void Build(model::Outline& outline) && {
+    FindSharedRoutines();
+    for (size_t timer = 0; timer < program_.timers.size(); ++timer) {
+      due_.push_back(builder_.AddChannel({absl::StrCat("(due", timer, ")")}));
+    }
     AddCharts();
     for (int timer = 0; timer < std::ssize(due_) && builder_.ok(); ++timer) AddTimer(timer);
-    if (wiring_.is_closed && !wiring_.ports.empty()) AddSurroundings();
-    return std::move(meanings_);
+    if (wiring_.options.is_closed && !wiring_.ports.empty()) AddSurroundings();
+    for (const auto& [query, goal] : wiring_.goals) SetGoal(builder_.model.queries[query], goal);
+    outline.meanings = std::move(meanings_);
+    for (const steps::ObjectView& object : program_.objects) {
+      outline.active.push_back(Map(object.active, [&](const steps::Term& is_active) {
+        return builder_.Compile(IsFalse(is_active) ? nullptr : Holds(is_active));
+      }));
+    }
+    outline.listens = builder_.Compile(Holds(listens_));
   }
 
  private:
@@ -76,7 +78,7 @@ class Network {
     ForEachBody(program_, [&](const steps::Block& body) { ForEachOperation(body, count); });
     for (const auto& [routine, calls] : callers) {
       if (calls == 1 || IsStraight(program_.routines[routine].body)) continue;
-      shared_[routine].caller = functions_.AddHidden(absl::StrCat("caller", routine), 0, calls);
+      shared_[routine].caller = AddHidden(absl::StrCat("caller", routine), 0, calls);
     }
   }
 
@@ -84,17 +86,14 @@ class Network {
   bool IsStraight(const steps::Block& body) const {
     return std::ranges::all_of(body, [&](const steps::Operation& operation) {
       return operation.kind == steps::Operation::Kind::kNote ||
-             operation.kind == steps::Operation::Kind::kOutput || functions_.IsPlain(operation);
+             operation.kind == steps::Operation::Kind::kOutput || IsPlain(operation);
     });
   }
 
   void AddEdge(OpenEdge edge, int target) {
-    model::EdgeTerms code = {.guard =
-                                 functions_.Make(model::Term::Kind::kAnd, std::move(edge.guards))};
+    model::EdgeTerms code = {.guard = Make(TermKind::kAnd, std::move(edge.guards))};
     if (edge.sync.channel != kNone) code.channel = terms_.Constant(edge.sync.channel);
-    if (!edge.updates.empty()) {
-      code.update = functions_.Make(model::Term::Kind::kSequence, std::move(edge.updates));
-    }
+    if (!edge.updates.empty()) code.update = Make(TermKind::kSequence, std::move(edge.updates));
     builder_.AddEdge({.source = edge.source, .target = target, .direction = edge.sync.direction},
                      code);
   }
@@ -106,12 +105,10 @@ class Network {
       builder_.AddLocation({name, model::Location::Kind::kCommitted});
     }
     Close(Run(program_.start, {{.source = kStart}}), kDone);
-    const model::Term* idle = functions_.Holds(program_.idle);
-    const model::Term* calm =
-        functions_.Make(model::Term::Kind::kAnd, {functions_.Is(given_, 0), idle});
+    const model::Term* calm = Make(TermKind::kAnd, {Is(given_, 0), Holds(program_.idle)});
     Close({{kDone, {calm}, {Direction::kSend, stepped_}}}, kRest);
     Close({{kDone, {terms_.Not(calm)}, {Direction::kSend, stepped_}}}, kBusy);
-    for (const steps::Step& step : program_.steps) Close(Run(step.body, Begin(step)), kDone);
+    for (const steps::StepRule& step : program_.steps) Close(Run(step.body, Begin(step)), kDone);
     builder_.FinishProcess(kStart);
   }
 
@@ -121,25 +118,24 @@ class Network {
     const steps::Timer& timer = program_.timers[number];
     const std::string name = absl::StrCat("Timer", number);
     const int process = builder_.AddProcess({name, name});
-    const model::Term* x = terms_.Constant(builder_.AddClock({TimerName(design_, timer), process}));
+    const model::Term* x = terms_.Constant(builder_.AddClock({timer.label, process}));
     const model::Term* zero = terms_.Constant(0);
-    const Functions::Restart restart = functions_.restart(number);
-    const model::Term* time = functions_.Number(timer.time / wiring_.unit);
+    const Restart restart = restarts_[number];
+    const model::Term* time = Number(timer.time / wiring_.unit);
     const model::Term* next_time = time;
-    Terms starts = {functions_.Set(restart.flag, 0)};
-    Terms misses = {starts[0], functions_.Set(timer.cell, 0)};
+    Terms starts = {Set(restart.flag, 0)};
+    Terms misses = {starts[0], Set(timer.cell, 0)};
     Terms stops;
     if (const SetTime& set = wiring_.set_times[number]; set.cell != kNone) {
       const int64_t scale = set.unit / wiring_.unit;
-      const int length = functions_.AddHidden(name + ".length", 0, set.longest * scale);
-      time = functions_.Load(length);
-      next_time = terms_.Binary(model::Op::kMultiply, {}, functions_.Load(restart.length),
-                                functions_.Number(scale));
-      misses.push_back(functions_.Set(restart.length, 0));
-      starts.insert(starts.end(), {functions_.Store(length, next_time), misses.back()});
-      stops.push_back(functions_.Set(length, 0));
+      const int length = AddHidden(name + ".length", 0, set.longest * scale);
+      time = Load(length);
+      next_time = terms_.Binary(model::Op::kMultiply, {}, Load(restart.length), Number(scale));
+      misses.push_back(Set(restart.length, 0));
+      starts.insert(starts.end(), {Store(length, next_time), misses.back()});
+      stops.push_back(Set(length, 0));
     }
-    if (!timer.absolute) starts.push_back(functions_.Make(model::Term::Kind::kReset, {x, zero}));
+    if (!timer.absolute) starts.push_back(Make(TermKind::kReset, {x, zero}));
 
     const auto has_come = [&](const model::Term* when) {
       return terms_.Constrain({}, zero, x, terms_.Negate({}, when), /*strict=*/false);
@@ -147,7 +143,7 @@ class Network {
     const int off = builder_.AddLocation({"off"});
     const int on = builder_.AddLocation({"on"}, terms_.Constrain({}, x, zero, time, false));
     const Sync hears = {Direction::kReceive, stepped_};
-    const model::Term* restarts = terms_.Truth(functions_.Load(restart.flag));
+    const model::Term* restarts = terms_.Truth(Load(restart.flag));
     for (const int source : {off, on}) {
       if (timer.absolute) {
         const model::Term* is_ahead = terms_.Constrain({}, x, zero, next_time, /*strict=*/true);
@@ -157,7 +153,7 @@ class Network {
         AddEdge({source, {restarts}, hears, starts}, on);
       }
     }
-    AddEdge({on, {functions_.Is(timer.cell, 0)}, hears, stops}, off);
+    AddEdge({on, {Is(timer.cell, 0)}, hears, stops}, off);
     AddEdge({on, {has_come(time)}, {Direction::kSend, due_[number]}, stops}, off);
     builder_.FinishProcess(off);
   }
@@ -171,6 +167,14 @@ class Network {
     builder_.FinishProcess(any);
   }
 
+  void SetGoal(model::Query& query, const steps::Term& goal) {
+    const model::Term* holds = Holds(goal);
+    if (wiring_.options.queries_see_inside_steps) return builder_.SetGoal(query, holds);
+    const model::Term* is_between_steps =
+        Make(TermKind::kOr, {builder_.IsAt(0, kRest), builder_.IsAt(0, kBusy)});
+    builder_.SetGoal(query, Make(TermKind::kAnd, {is_between_steps, holds}));
+  }
+
   int PortOf(int event, bool is_input) const {
     const auto is_it = [&](const Port& port) {
       return port.event == event && port.is_input == is_input;
@@ -178,34 +182,32 @@ class Network {
     return static_cast<int>(std::ranges::find_if(wiring_.ports, is_it) - wiring_.ports.begin());
   }
 
-  Arrivals Begin(const steps::Step& step) {
-    const model::Term* condition = functions_.Holds(step.condition);
-    if (step.kind == steps::Step::Kind::kInternal) return {{kBusy, {condition}}};
-    if (step.kind == steps::Step::Kind::kTimeout) {
+  Arrivals Begin(const steps::StepRule& step) {
+    const model::Term* condition = Holds(step.condition);
+    if (step.kind == steps::StepRule::Kind::kInternal) return {{kBusy, {condition}}};
+    if (step.kind == steps::StepRule::Kind::kTimeout) {
       const Sync due = {Direction::kReceive, due_[step.index]};
-      const std::string name = TimerName(design_, program_.timers[step.index]);
-      const Meaning meaning = {.event = "timeout " + name};
+      const Meaning meaning = {.event = "timeout " + program_.timers[step.index].label};
       return {{kRest, {condition}, due, {}, meaning}, {kBusy, {condition}, due, {}, meaning}};
     }
 
     const int port = PortOf(step.index, /*is_input=*/true);
     if (port == std::ssize(wiring_.ports)) {
       return {{.source = kRest,
-               .guards = {condition, functions_.Holds(step.matters)},
+               .guards = {condition, Holds(step.matters)},
                .meaning = {.event = text::OneLine(design_.events[step.index].name)}}};
     }
 
     // Timers that are due may get in between an input and its joining the queues.
     Close({{kRest,
-            {condition, functions_.Holds(wiring_.listens)},
+            {condition, Holds(listens_)},
             {Direction::kReceive, port},
-            {functions_.Set(given_, port + 1)},
+            {Set(given_, port + 1)},
             {.event = "input " + builder_.model.channels[port].name}}},
           kBusy);
-    const model::Term* may_join = functions_.Holds(steps::Any({step.condition, program_.idle}));
-    return {{.source = kBusy,
-             .guards = {functions_.Is(given_, port + 1), may_join},
-             .updates = {functions_.Set(given_, 0)}}};
+    const model::Term* may_join = Holds(steps::Any({step.condition, program_.idle}));
+    return {
+        {.source = kBusy, .guards = {Is(given_, port + 1), may_join}, .updates = {Set(given_, 0)}}};
   }
 
   int NewLocation() {
@@ -236,10 +238,10 @@ class Network {
   }
 
   Arrivals Run(std::span<const steps::Operation> block, Arrivals arrivals) {
-    const auto is_plain = [&](const steps::Operation& one) { return functions_.IsPlain(one); };
+    const auto is_plain = [&](const steps::Operation& one) { return IsPlain(one); };
     while (true) {
       const size_t plain = std::ranges::find_if_not(block, is_plain) - block.begin();
-      Update(arrivals, functions_.Run(block.first(plain)));
+      Update(arrivals, Functions::Run(block.first(plain)));
       if (plain == block.size()) return arrivals;
       arrivals = Run(block[plain], std::move(arrivals));
       block = block.subspan(plain + 1);
@@ -261,7 +263,7 @@ class Network {
         return Call(operation.index, std::move(arrivals));
       case Kind::kWhile: {
         const int head = NewLocation();
-        const model::Term* goes_on = functions_.Holds(operation.options[0].guard);
+        const model::Term* goes_on = Holds(operation.options[0].guard);
         Close(std::move(arrivals), head);
         Close(Run(operation.options[0].body, {{head, {goes_on}}}), head);
         return {{head, {terms_.Not(goes_on)}}};
@@ -276,7 +278,7 @@ class Network {
     const auto follow = [&](const steps::Term& guard, const steps::Block& body) {
       if (steps::IsFalse(guard)) return;
       OpenEdge edge = from;
-      edge.guards.push_back(functions_.Holds(guard));
+      edge.guards.push_back(Holds(guard));
       std::ranges::move(Run(body, {std::move(edge)}), std::back_inserter(ends));
     };
     for (const auto& [guard, body] : operation.options) follow(guard, body);
@@ -304,37 +306,36 @@ class Network {
       shared.exit = NewLocation();
       Close(Run(body, {{.source = shared.entry}}), shared.exit);
     }
-    Update(arrivals, functions_.Set(shared.caller, shared.calls));
+    Update(arrivals, Set(shared.caller, shared.calls));
     Close(std::move(arrivals), shared.entry);
     return {{.source = shared.exit,
-             .guards = {functions_.Is(shared.caller, shared.calls)},
-             .updates = {functions_.Set(shared.caller, 0)}}};
+             .guards = {Is(shared.caller, shared.calls)},
+             .updates = {Set(shared.caller, 0)}}};
   }
 
   const Design& design_;
-  const steps::Program& program_;
   const Wiring& wiring_;
-  Functions& functions_;
-  model::Builder& builder_;
-  model::Terms& terms_ = builder_.terms;
-  int given_;             // The variable that holds an input's port plus 1, until it is queued.
-  int stepped_;           // The channel on which the timers hear of the end of each step.
-  std::vector<int> due_;  // Each timer's channel.
+
+  // An input comes only while this holds.
+  const steps::Term listens_ =
+      wiring_.options.spares_delayed_sends ? program_.has_spare_copies : steps::Number(1);
+
+  // The variable that holds an input's port plus 1, until it is queued.
+  const int given_ = AddHidden("given", 0, std::ssize(wiring_.ports));
+
+  // The channel on which the timers hear of the end of each step.
+  const int stepped_ = builder_.AddChannel({.name = "(stepped)", .broadcast = true});
+
+  std::vector<int> due_;          // Each timer's channel.
   std::map<int, Shared> shared_;  // By routine.
   std::vector<Meaning> meanings_;
 };
 
 }  // namespace
 
-std::vector<Meaning> AddAutomata(const Design& design, const steps::Program& program,
-                                 const Wiring& wiring, Functions& functions,
-                                 model::Builder& builder) {
-  return Network(design, program, wiring, functions, builder).Build();
-}
-
-const model::Term* IsBetweenSteps(model::Builder& builder) {
-  return builder.terms.Make(model::Term::Kind::kOr, {},
-                            {builder.IsAt(0, kRest), builder.IsAt(0, kBusy)});
+void AddAutomata(const Design& design, const steps::Program& program, const Wiring& wiring,
+                 model::Builder& builder, model::Outline& outline) {
+  Network(design, program, wiring, builder).Build(outline);
 }
 
 }  // namespace lockstep::statechart::timed

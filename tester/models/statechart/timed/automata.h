@@ -6,6 +6,7 @@
 #ifndef TESTER_MODELS_STATECHART_TIMED_AUTOMATA_H_
 #define TESTER_MODELS_STATECHART_TIMED_AUTOMATA_H_
 
+#include <map>
 #include <vector>
 
 #include "tester/models/statechart/steps/program.h"
@@ -17,21 +18,16 @@ namespace lockstep::statechart::timed {
 
 // How a program meets the outside and time. An input of the program with no port is inner.
 struct Wiring {
-  std::vector<Port> ports;         // The model has their channels already, and no others.
-  steps::Term listens;             // An input comes only while this holds.
-  std::vector<SetTime> set_times;  // By timer.
-  vclock::Duration unit{};         // It divides every time that a timer can have.
-  bool is_closed = false;          // A last process sends any input and receives any output.
+  const Options& options;
+  std::vector<Port> ports;              // The model has their channels already, and no others.
+  std::vector<SetTime> set_times;       // By timer.
+  vclock::Duration unit{};              // It divides every time that a timer can have.
+  std::map<size_t, steps::Term> goals;  // By position among the model's queries.
 };
 
-// Adds all the processes. Returns what each edge of the first stands for.
-std::vector<model::Outline::Meaning> AddAutomata(const Design& design,
-                                                 const steps::Program& program,
-                                                 const Wiring& wiring, Functions& functions,
-                                                 model::Builder& builder);
-
-// For a query: whether the first process is in the middle of no step.
-const model::Term* IsBetweenSteps(model::Builder& builder);
+// Adds all the processes, completes the queries, and fills in `meanings`, `active` and `listens`.
+void AddAutomata(const Design& design, const steps::Program& program, const Wiring& wiring,
+                 model::Builder& builder, model::Outline& outline);
 
 }  // namespace lockstep::statechart::timed
 

@@ -11,14 +11,9 @@ namespace lockstep::statechart::timed {
 namespace {
 
 using model::Op;
-using TermKind = model::Term::Kind;
 
 model::Range RangeOf(int64_t low, int64_t high) {
   return {static_cast<int32_t>(low), static_cast<int32_t>(high)};
-}
-
-model::Variable Hidden(const std::string& name, model::Range range, int32_t initial = 0) {
-  return {"(" + name + ")", range, initial, /*process=*/0};
 }
 
 }  // namespace
@@ -34,11 +29,12 @@ Functions::Functions(model::Builder& builder, const steps::Program& program,
     faults_.push_back(builder.Failure(TermKind::kFail, {source}, lead + text::OneLine(about)));
   }
   for (int number = 0; const steps::Cell& cell : program.cells) {
-    const model::Range range = RangeOf(cell.low, cell.high);
     const auto initial = static_cast<int32_t>(cell.initial);
-    const auto shown = names.find(number++);
-    Add(shown == names.end() ? Hidden(cell.name, range, initial)
-                             : model::Variable{shown->second, range, initial});
+    if (const auto shown = names.find(number++); shown != names.end()) {
+      Add({shown->second, RangeOf(cell.low, cell.high), initial});
+    } else {
+      AddHidden(cell.name, cell.low, cell.high, initial);
+    }
   }
   for (size_t i = 0; i < set_times.size(); ++i) {
     Restart& restart = restarts_.emplace_back(Restart{AddHidden(absl::StrCat("restart", i), 0, 1)});
@@ -58,8 +54,8 @@ int Functions::Add(const model::Variable& variable) {
   return number;
 }
 
-int Functions::AddHidden(const std::string& name, int64_t low, int64_t high) {
-  return Add(Hidden(name, RangeOf(low, high)));
+int Functions::AddHidden(const std::string& name, int64_t low, int64_t high, int32_t initial) {
+  return Add({"(" + name + ")", RangeOf(low, high), initial, /*process=*/0});
 }
 
 // Entries move to the front and leave zeros behind, so that equal queues are equal states.

@@ -16,6 +16,7 @@
 
 namespace lockstep::statechart::timed {
 
+using TermKind = model::Term::Kind;
 using Terms = std::vector<const model::Term*>;
 
 // The length of a timer, if that is a variable that an input sets.
@@ -25,8 +26,9 @@ struct SetTime {
   int64_t longest = 0;  // In `unit`. A value below 0 counts as 0.
 };
 
+// The base of the class that makes the automata.
 class Functions {
- public:
+ protected:
   // How a step tells a timer's process that it has started. Both are 0 once that has heard of it.
   struct Restart {
     int flag = kNone;
@@ -37,10 +39,10 @@ class Functions {
   Functions(model::Builder& builder, const steps::Program& program,
             const std::vector<SetTime>& set_times, const std::map<int, std::string>& names);
 
-  // Adds a variable that is not shown, and starts at 0.
-  int AddHidden(const std::string& name, int64_t low, int64_t high);
+  // Adds a variable that is not shown.
+  int AddHidden(const std::string& name, int64_t low, int64_t high, int32_t initial = 0);
 
-  const model::Term* Make(model::Term::Kind kind, Terms operands) {
+  const model::Term* Make(TermKind kind, Terms operands) {
     return terms_.Make(kind, {}, std::move(operands));
   }
   const model::Term* Number(int64_t value) { return terms_.Constant(static_cast<int32_t>(value)); }
@@ -49,7 +51,7 @@ class Functions {
     return terms_.Binary(model::Op::kEqual, {}, Load(variable), Number(number));
   }
   const model::Term* Store(int variable, const model::Term* value) {
-    return Make(model::Term::Kind::kStore, {Number(variable), value});
+    return Make(TermKind::kStore, {Number(variable), value});
   }
   const model::Term* Set(int variable, int64_t number) { return Store(variable, Number(number)); }
 
@@ -62,7 +64,10 @@ class Functions {
   // A call that runs plain operations of the program. Null if they do nothing.
   const model::Term* Run(std::span<const steps::Operation> operations);
 
-  Restart restart(int timer) const { return restarts_[timer]; }
+  model::Builder& builder_;
+  model::Terms& terms_ = builder_.terms;
+  const steps::Program& program_;
+  std::vector<Restart> restarts_;  // By timer.
 
  private:
   struct Fifo {
@@ -83,13 +88,9 @@ class Functions {
   const model::Function* Define(const model::Term* body, model::Function function = {});
   const model::Term* Call(const model::Function* function, Terms arguments = {});
 
-  model::Builder& builder_;
-  model::Terms& terms_ = builder_.terms;
-  const steps::Program& program_;
   const std::vector<SetTime>& set_times_;
   Terms loads_;  // By variable.
   Terms faults_;
-  std::vector<Restart> restarts_;
   std::vector<Fifo> fifos_;
   std::vector<bool> is_plain_;                                              // By routine.
   absl::flat_hash_map<const steps::Operation*, const model::Term*> calls_;  // By what runs first.

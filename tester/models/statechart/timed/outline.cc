@@ -5,7 +5,6 @@
 #include <set>
 
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tester/models/statechart/core/expressions.h"
 #include "tester/models/statechart/core/names.h"
@@ -116,16 +115,6 @@ model::Outline OutlineOf(const Design& design) {
         steps::Map(chart.transitions, [&](const Transition& it) { return EnteredBy(chart, it); }));
   }
   return outline;
-}
-
-std::string TimerName(const Design& design, const steps::Timer& timer) {
-  const Chart& chart = design.ChartOf(timer.object);
-  const std::string own =
-      timer.delayed == kNone
-          ? absl::StrCat(chart.vertices[timer.state].label, ".", timer.about)
-          : absl::StrCat("delay(", design.events[chart.delayed_sends[timer.delayed].event].name,
-                         ")");
-  return text::OneLine(absl::StrCat(design.objects[timer.object].name, ".", own));
 }
 
 std::map<int, std::string> VariableNames(const Design& design, const steps::Program& program) {

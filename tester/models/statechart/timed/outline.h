@@ -20,9 +20,6 @@ model::Outline OutlineOf(const Design& design);
 std::vector<model::Outline::UnreadAction> UnreadActionsOf(const Design& design,
                                                           const std::vector<Port>& ports);
 
-// "lamp.On.after(5s)", "lamp.delay(tick)".
-std::string TimerName(const Design& design, const steps::Timer& timer);
-
 // By cell: "level", or "inlet.level" if several variables have that name.
 std::map<int, std::string> VariableNames(const Design& design, const steps::Program& program);
 

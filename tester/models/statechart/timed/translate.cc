@@ -14,12 +14,10 @@
 #include "tester/models/statechart/core/doubts.h"
 #include "tester/models/statechart/core/hierarchy.h"
 #include "tester/models/statechart/core/names.h"
-#include "tester/models/statechart/core/tree.h"
 #include "tester/models/statechart/steps/build.h"
 #include "tester/models/statechart/steps/formula.h"
 #include "tester/models/statechart/steps/program.h"
 #include "tester/models/statechart/timed/automata.h"
-#include "tester/models/statechart/timed/functions.h"
 #include "tester/models/statechart/timed/outline.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
@@ -136,7 +134,7 @@ absl::StatusOr<steps::Term> ParseQuery(const Design& design, steps::Program& pro
 }
 
 // The longest that divides a second and every time that a timer can have.
-absl::StatusOr<vclock::Duration> UnitOf(const Design& design, const steps::Program& program,
+absl::StatusOr<vclock::Duration> UnitOf(const steps::Program& program,
                                         const std::vector<SetTime>& set_times,
                                         const std::string& file) {
   vclock::Duration unit = kSecond;
@@ -150,8 +148,8 @@ absl::StatusOr<vclock::Duration> UnitOf(const Design& design, const steps::Progr
   for (size_t i = 0; i < set_times.size(); ++i) {
     if (set_times[i].unit / unit <= kMostUnits / std::max<int64_t>(set_times[i].longest, 1))
       continue;
-    return absl::InvalidArgumentError(absl::StrCat(file, ": ", TimerName(design, program.timers[i]),
-                                                   " can be ", too_long,
+    return absl::InvalidArgumentError(absl::StrCat(file, ": ", program.timers[i].label, " can be ",
+                                                   too_long,
                                                    "; give its variable a smaller range"));
   }
   for (const steps::Timer& timer : program.timers) {
@@ -160,19 +158,6 @@ absl::StatusOr<vclock::Duration> UnitOf(const Design& design, const steps::Progr
         absl::StrCat(file, ": the time ", vclock::FormatDuration(timer.time), " is ", too_long));
   }
   return unit;
-}
-
-// Whether no delayed send has all its copies under way.
-steps::Term HasSpareCopies(const steps::Program& program) {
-  std::map<std::pair<int, int>, std::vector<steps::Term>> copies;
-  for (const steps::Timer& timer : program.timers) {
-    if (timer.delayed != kNone)
-      copies[{timer.object, timer.delayed}].push_back(steps::Read(timer.cell));
-  }
-  std::vector<steps::Term> full;
-  full.reserve(copies.size());
-  for (const auto& [send, running] : copies) full.push_back(All(running));
-  return Not(Any(std::move(full)));
 }
 
 // Events whose names can be labels as they are choose first.
@@ -197,20 +182,6 @@ std::vector<Port> AddPorts(const Design& design, const std::set<int>& inner,
     }
   }
   return ports;
-}
-
-// For Outline::active.
-std::vector<std::vector<model::Code>> ActiveStates(const Design& design,
-                                                   const steps::Program& program,
-                                                   Functions& functions, model::Builder& builder) {
-  std::vector<std::vector<model::Code>> active(design.objects.size());
-  for (int object = 0; object < std::ssize(active); ++object) {
-    for (int vertex = 0; const Vertex& one : design.ChartOf(object).vertices) {
-      const steps::Term& term = program.objects[object].active[vertex++];
-      active[object].push_back(builder.Compile(IsState(one) ? functions.Holds(term) : nullptr));
-    }
-  }
-  return active;
 }
 
 }  // namespace
@@ -248,38 +219,24 @@ absl::StatusOr<Translation> Translate(const Design& compiled, const Options& opt
   model::Model model = {.file = file, .warnings = design.warnings};
   model.sources.push_back({file, 0});
   DesignBuilder builder(model);
-  Wiring wiring = {
-      .ports = AddPorts(design, inner, builder),
-      .listens = options.spares_delayed_sends ? HasSpareCopies(program) : steps::Number(1),
-      .set_times = SetTimes(design, program, set_cells),
-      .is_closed = options.is_closed};
-  ASSIGN_OR_RETURN(wiring.unit, UnitOf(design, program, wiring.set_times, file));
+  Wiring wiring = {options, AddPorts(design, inner, builder), SetTimes(design, program, set_cells)};
+  ASSIGN_OR_RETURN(wiring.unit, UnitOf(program, wiring.set_times, file));
 
-  std::map<size_t, steps::Term> goals;  // By query. They come first, since they add to the program.
+  // Queries come first, since they add to the program.
   for (const text::Source& written : options.queries) {
     model::Query& query = model.queries.emplace_back(model::Query{text::OneLine(written.text)});
     const absl::StatusOr<steps::Term> goal =
         ParseQuery(design, program, written.text, options.queries_see_inside_steps, query);
     if (goal.ok()) {
-      goals[model.queries.size() - 1] = *goal;
+      wiring.goals[model.queries.size() - 1] = *goal;
     } else {
       query.status = absl::InvalidArgumentError(
           text::PointAt({written.file, written.first_line}, 0, goal.status().message()) + "\n    " +
           query.text);
     }
   }
-  Functions functions(builder, program, wiring.set_times, names);
   model::Outline outline = OutlineOf(design);
-  outline.meanings = AddAutomata(design, program, wiring, functions, builder);
-  for (const auto& [query, goal] : goals) {
-    const model::Term* holds = functions.Holds(goal);
-    if (!options.queries_see_inside_steps) {
-      holds = functions.Make(model::Term::Kind::kAnd, {IsBetweenSteps(builder), holds});
-    }
-    builder.SetGoal(model.queries[query], holds);
-  }
-  outline.active = ActiveStates(design, program, functions, builder);
-  outline.listens = builder.Compile(functions.Holds(wiring.listens));
+  AddAutomata(design, program, wiring, builder, outline);
   RETURN_IF_ERROR(builder.status());
 
   outline.units_per_second = kSecond / wiring.unit;

@@ -67,6 +67,9 @@ class ClaimBuilder {
   }
 
  private:
+  using enum steps::Operation::Kind;
+  using Note = steps::Note::Kind;
+
   bool Wants(Check::Kind kind) const { return !checklist_.skipped.contains(kind); }
 
   std::string Numbered(const char* stem, Check::Kind kind) const {
@@ -82,25 +85,17 @@ class ClaimBuilder {
     return cell;
   }
 
-  Block Tell(steps::Note::Kind kind, int index) {
-    return steps::Do(steps::Operation::Kind::kNote,
-                     steps::Append(program_.notes, {.kind = kind, .index = index}));
+  Block Tell(Note kind, int index) {
+    return Do(kNote, Append(program_.notes, {.kind = kind, .index = index}));
   }
 
-  Block MarkOfNextClaim() {
-    return Tell(steps::Note::Kind::kMark, static_cast<int>(closed_.claims.size()));
-  }
+  Block MarkOfNextClaim() { return Tell(Note::kMark, static_cast<int>(closed_.claims.size())); }
 
   // For timing.h.
   void NoteClocks() {
-    using Kind = steps::Operation::Kind;
-    Precede(program_, [&](const steps::Operation& operation) {
-      if (operation.kind == Kind::kStopTimer) {
-        return Tell(steps::Note::Kind::kStopClock, operation.index);
-      }
-      const bool starts =
-          operation.kind == Kind::kStartTimer && program_.timers[operation.index].more == kNone;
-      return starts ? Tell(steps::Note::Kind::kStartClock, operation.index) : Block();
+    Precede(program_, kStopTimer, [&](int timer) { return Tell(Note::kStopClock, timer); });
+    Precede(program_, kStartTimer, [&](int timer) {
+      return program_.timers[timer].more == kNone ? Tell(Note::kStartClock, timer) : Block();
     });
   }
 
@@ -110,10 +105,10 @@ class ClaimBuilder {
     if (std::ranges::none_of(program_.timers, &steps::Timer::absolute)) return;
     const int waited = AddCell({"waited", "time may have passed"});
     std::map<int, int> past;  // By timer.
-    for (steps::Step& step : program_.steps) {
-      if (step.kind == steps::Step::Kind::kInternal) continue;
+    for (steps::StepRule& step : program_.steps) {
+      if (step.kind == steps::StepRule::Kind::kInternal) continue;
       Block first = Set(waited, 1);
-      if (step.kind == steps::Step::Kind::kTimeout && program_.timers[step.index].absolute) {
+      if (step.kind == steps::StepRule::Kind::kTimeout && program_.timers[step.index].absolute) {
         const steps::Timer& timer = program_.timers[step.index];
         past[step.index] =
             AddCell({.name = "past_" + timer.name, .initial = timer.time.count() == 0});
@@ -121,25 +116,20 @@ class ClaimBuilder {
       }
       step.body = std::move(first) + std::move(step.body);
     }
-    Rewrite(program_, [&](steps::Operation& operation) {
-      const int timer = operation.index;
-      const bool may_miss =
-          operation.kind == steps::Operation::Kind::kStartTimer && past.contains(timer);
-      Block block;
-      block.push_back(std::move(operation));
-      if (!may_miss) return block;
+    Rewrite(program_, kStartTimer, [&](int timer, Block start) {
+      if (!past.contains(timer)) return start;
       return If(Not(Read(past[timer])),
-                steps::Choose({{steps::Number(1), std::move(block)},
-                               {Read(waited), Tell(steps::Note::Kind::kMissClock, timer)}}));
+                steps::Choose({{steps::Number(1), std::move(start)},
+                               {Read(waited), Tell(Note::kMissClock, timer)}}));
     });
   }
 
   // An input that nothing handles is left out. It would only let every run go on without progress.
   void AddSurroundings() {
     idle_ = AddFlag("idle", "nothing is left to do but wait", program_.idle);
-    for (steps::Step& step : program_.steps) {
-      if (step.kind == steps::Step::Kind::kInternal) continue;
-      const bool must_matter = step.kind == steps::Step::Kind::kInput && !checklist_.eager;
+    for (steps::StepRule& step : program_.steps) {
+      if (step.kind == steps::StepRule::Kind::kInternal) continue;
+      const bool must_matter = step.kind == steps::StepRule::Kind::kInput && !checklist_.eager;
       step.condition = All({Read(checklist_.eager ? closed_.started : idle_), step.condition,
                             must_matter ? step.matters : steps::Number(1)});
     }
@@ -150,15 +140,16 @@ class ClaimBuilder {
   // does not store each idle state once more for every input.
   void DeliverInputsAtOnce() {
     std::vector<steps::Option> inputs;
-    const auto is_input = [](const steps::Step& it) {
-      return it.kind == steps::Step::Kind::kInput;
+    const auto is_input = [](const steps::StepRule& it) {
+      return it.kind == steps::StepRule::Kind::kInput;
     };
-    for (steps::Step& step : program_.steps) {
+    for (steps::StepRule& step : program_.steps) {
       if (is_input(step)) inputs.push_back({step.condition, std::move(step.body)});
     }
     if (std::erase_if(program_.steps, is_input) == 0) return;
-    steps::Step& queue = *std::ranges::find(program_.steps.rbegin(), program_.steps.rend(),
-                                            steps::Step::Kind::kInternal, &steps::Step::kind);
+    steps::StepRule& queue =
+        *std::ranges::find(program_.steps.rbegin(), program_.steps.rend(),
+                           steps::StepRule::Kind::kInternal, &steps::StepRule::kind);
     queue.about += ", which in an idle system is a new input";
     queue.condition = Any({queue.condition, Any(Map(inputs, &steps::Option::guard))});
     queue.body = steps::Choose(std::move(inputs)) + std::move(queue.body);
@@ -177,10 +168,7 @@ class ClaimBuilder {
                  .high = 3,
                  .value_names = {"fault_none", "fault_overflow", "fault_range", "fault_stuck"}});
     const auto code_of = [](FaultSite::Kind kind) { return static_cast<int>(kind) + 1; };
-    Precede(program_, [&](const steps::Operation& operation) {
-      if (operation.kind != steps::Operation::Kind::kFault) return Block();
-      return Set(fault_, code_of(program_.faults[operation.index].kind));
-    });
+    Precede(program_, kFault, [&](int i) { return Set(fault_, code_of(program_.faults[i].kind)); });
     Term well = Not(Read(fault_));
     if (Wants(Check::Kind::kDeadlock)) {
       AddPlain(Check::Kind::kDeadlock, "no_deadlock", "no deadlock",
@@ -219,12 +207,10 @@ class ClaimBuilder {
   int AddEntered(const std::string& name, bool Vertex::* mark) {
     const char* about = "this step has entered a state with that mark";
     const int entered = AddCell({.name = "entered" + name, .about = about, .scratch = true});
-    Precede(program_, [&](const steps::Operation& operation) {
-      if (operation.kind != steps::Operation::Kind::kNote) return Block();
-      const steps::Note& note = program_.notes[operation.index];
-      if (note.kind != steps::Note::Kind::kEnter) return Block();
-      const Chart& chart = design_.ChartOf(note.object);
-      return chart.vertices[note.index].*mark ? Set(entered, 1) : Block();
+    Precede(program_, kNote, [&](int index) {
+      const steps::Note& note = program_.notes[index];
+      if (note.kind != Note::kEnter) return Block();
+      return design_.ChartOf(note.object).vertices[note.index].*mark ? Set(entered, 1) : Block();
     });
     return entered;
   }
@@ -232,7 +218,7 @@ class ClaimBuilder {
   void AddProgress() {
     if (!Wants(Check::Kind::kProgress) || Marked(&Vertex::progress).empty()) return;
     const int entered = AddEntered("Progress", &Vertex::progress);
-    const Term goes_on = Any(Map(program_.steps, &steps::Step::condition));
+    const Term goes_on = Any(Map(program_.steps, &steps::StepRule::condition));
     AddTemporal(Check::Kind::kProgress, "makes_progress", "progress",
                 Always(Eventually(Atom(Any({Read(entered), Not(goes_on)})))));
     program_.after += Set(entered, 0);
@@ -301,9 +287,9 @@ class ClaimBuilder {
   // since a timer is not ready while the system is busy. Returns whether any run can be unfair.
   bool AddFairness() {
     if (closed_.is_fair) return true;
-    std::vector<steps::Step*> internal;
-    for (steps::Step& step : program_.steps) {
-      if (step.kind == steps::Step::Kind::kInternal) internal.push_back(&step);
+    std::vector<steps::StepRule*> internal;
+    for (steps::StepRule& step : program_.steps) {
+      if (step.kind == steps::StepRule::Kind::kInternal) internal.push_back(&step);
     }
     if (internal.size() == 1 && !checklist_.eager) internal.clear();  // Nothing can pass it over.
     const int timers = static_cast<int>(program_.timers.size());
@@ -312,10 +298,7 @@ class ClaimBuilder {
     const int turn = AddCell({"turn", "who must be served next in a fair run", 0, count + 1});
     const int served = AddCell({.name = "served", .scratch = true});
     const auto serve = [&](int who) { return If(Is(turn, who), Set(served, 1)); };
-    Precede(program_, [&](const steps::Operation& operation) {
-      const bool stops = operation.kind == steps::Operation::Kind::kStopTimer;
-      return stops ? serve(operation.index) : Block();
-    });
+    Precede(program_, kStopTimer, serve);
     std::vector<Term> wants;
     if (timers > 0) {
       // Time does not pass in a run that stays busy for ever. A wrong guess makes the run unfair.
@@ -327,7 +310,7 @@ class ClaimBuilder {
         wants.push_back(All({Read(timer.cell), Not(Read(busy))}));
       }
     }
-    for (steps::Step* step : internal) {
+    for (steps::StepRule* step : internal) {
       step->body = serve(static_cast<int>(wants.size())) + std::move(step->body);
       wants.push_back(All({Not(Read(idle_)), step->condition}));
     }

@@ -165,7 +165,7 @@ class PromelaWriter {
   absl::StatusOr<Promela> Write() && {
     Count(program_.start, 1);
     Count(program_.after, 1);
-    for (const steps::Step& step : program_.steps) Count(step.body, 1);
+    for (const steps::StepRule& step : program_.steps) Count(step.body, 1);
     for (size_t i = routines_.size(); i-- > 0;) {
       if (routines_[i].copies > 0) Count(program_.routines[i].body, routines_[i].copies);
     }
@@ -460,18 +460,18 @@ absl::StatusOr<Promela> WritePromela(const Design& design, const ClosedProgram& 
   return PromelaWriter(design, closed).Write();
 }
 
-std::vector<steps::Move> MovesIn(absl::string_view printed) {
-  std::vector<steps::Move> moves;
+std::vector<steps::StepChoice> ChoicesIn(absl::string_view printed) {
+  std::vector<steps::StepChoice> choices;
   for (absl::string_view line : absl::StrSplit(printed, '\n')) {
     int number = 0;
     if (absl::ConsumePrefix(&line, "step ") && absl::SimpleAtoi(line, &number)) {
-      moves.push_back({.step = number == 0 ? kNone : number - 1});
+      choices.push_back({.step = number == 0 ? kNone : number - 1});
     } else if (absl::ConsumePrefix(&line, "way ") && absl::SimpleAtoi(line, &number) &&
-               !moves.empty()) {
-      moves.back().options.push_back(number);
+               !choices.empty()) {
+      choices.back().options.push_back(number);
     }
   }
-  return moves;
+  return choices;
 }
 
 }  // namespace lockstep::statechart::verify

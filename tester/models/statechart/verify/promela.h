@@ -55,7 +55,7 @@ struct Promela {
 absl::StatusOr<Promela> WritePromela(const Design& design, const ClosedProgram& closed);
 
 // The steps that the code took, from what it printed.
-std::vector<steps::Move> MovesIn(absl::string_view printed);
+std::vector<steps::StepChoice> ChoicesIn(absl::string_view printed);
 
 }  // namespace lockstep::statechart::verify
 

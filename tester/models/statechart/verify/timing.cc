@@ -85,8 +85,8 @@ class TimerZones {
       return std::nullopt;
     }
     int expired = kNone;
-    if (const int step = successor.move.step;
-        step != kNone && program_.steps[step].kind == steps::Step::Kind::kTimeout) {
+    if (const int step = successor.choice.step;
+        step != kNone && program_.steps[step].kind == steps::StepRule::Kind::kTimeout) {
       expired = program_.steps[step].index;
       if (!Expire(clocks, expired)) return std::nullopt;
     }
@@ -225,7 +225,7 @@ std::string SearchInTime(const ClosedProgram& closed, const Limits& limits, Time
     }
     bytes += kBytesOfANode + (2 * after->zone.bounds().size_bytes()) +
              (known.empty() ? std::span(state.cells).size_bytes() : 0);
-    tree.Add(node, std::move(successor.move), state);
+    tree.Add(node, std::move(successor.choice), state);
     known.push_back(&clocks.emplace_back(*std::move(after)));
     return true;
   };

@@ -37,7 +37,7 @@ class UntimedSearch : public RunTree {
     const auto visit = [&](Successor& successor) {
       taken += 1 + successor.notes.size() / kNotesInAStep;
       const auto [state, is_new] = seen_.insert(std::move(successor.state));
-      if (is_new && is_goal(Add(node, std::move(successor.move), *state))) return false;
+      if (is_new && is_goal(Add(node, std::move(successor.choice), *state))) return false;
       return taken < budget;
     };
     while (node < size() && Expand(node, visit)) ++node;
@@ -143,17 +143,17 @@ bool RunTree::Expand(size_t node, absl::FunctionRef<bool(Successor&)> visit) con
   return true;
 }
 
-size_t RunTree::Add(size_t parent, steps::Move move, const State& state) {
-  nodes_.push_back({&state, std::move(move), parent, nodes_[parent].depth + 1});
+size_t RunTree::Add(size_t parent, steps::StepChoice choice, const State& state) {
+  nodes_.push_back({&state, std::move(choice), parent, nodes_[parent].depth + 1});
   return nodes_.size() - 1;
 }
 
-// Nodes keep no notes, so their moves are made again.
+// Nodes keep no notes, so their choices are made again.
 Path RunTree::PathTo(size_t node) const {
   Path path(nodes_[node].depth);
   for (; node != 0; node = nodes_[node].parent) {
-    const auto& [state, move, parent, depth] = nodes_[node];
-    path[depth - 1] = steps::Follow(program_, *nodes_[parent].state, move).value_or(Successor());
+    const auto& [state, choice, parent, depth] = nodes_[node];
+    path[depth - 1] = steps::Follow(program_, *nodes_[parent].state, choice).value_or(Successor());
   }
   return path;
 }
@@ -163,19 +163,19 @@ absl::StatusOr<Trail> Replay(const steps::Program& program, absl::string_view pr
       absl::InternalError("SPIN's counterexample does not fit the design");
   Trail trail;
   State state = steps::InitialState(program);
-  std::vector<steps::Move> moves = MovesIn(printed);
+  std::vector<steps::StepChoice> choices = ChoicesIn(printed);
   if (const size_t mark = printed.find(kStartOfCycle); mark != absl::string_view::npos) {
-    const std::vector<steps::Move> before = MovesIn(printed.substr(0, mark));
+    const std::vector<steps::StepChoice> before = ChoicesIn(printed.substr(0, mark));
     if (before.empty()) return mismatch;
     trail.cycle = before.size();
 
     // A cycle that begins inside a step also ends there, and that step goes on as it did before.
-    const std::vector<int> whole = moves[before.size() - 1].options;
-    moves.back().options.insert(moves.back().options.end(),
-                                whole.begin() + std::ssize(before.back().options), whole.end());
+    const std::vector<int> whole = choices[before.size() - 1].options;
+    choices.back().options.insert(choices.back().options.end(),
+                                  whole.begin() + std::ssize(before.back().options), whole.end());
   }
-  for (const steps::Move& move : moves) {
-    std::optional<Successor> successor = steps::Follow(program, state, move);
+  for (const steps::StepChoice& choice : choices) {
+    std::optional<Successor> successor = steps::Follow(program, state, choice);
     if (!successor) return mismatch;
     state = successor->state;
     trail.steps.push_back(*std::move(successor));
@@ -208,7 +208,8 @@ Trail Fold(Trail trail, size_t design_cells) {
                       other.state.cells.data());
   };
   const auto are_alike = [&](const Successor& one, const Successor& other) {
-    return one.move.step == other.move.step && one.notes == other.notes && end_alike(one, other);
+    return one.choice.step == other.choice.step && one.notes == other.notes &&
+           end_alike(one, other);
   };
   const std::span<const Successor> loop = std::span(path).subspan(cycle);
   size_t period = 1;

@@ -28,7 +28,7 @@ class RunTree {
  public:
   struct Node {
     const steps::State* state = nullptr;  // The search keeps it.
-    steps::Move move;
+    steps::StepChoice choice;
     size_t parent = 0;
     size_t depth = 0;
   };
@@ -43,7 +43,7 @@ class RunTree {
   // Visits every way through every step from a node. Returns false as soon as `visit` does.
   bool Expand(size_t node, absl::FunctionRef<bool(steps::Successor&)> visit) const;
 
-  size_t Add(size_t parent, steps::Move move, const steps::State& state);
+  size_t Add(size_t parent, steps::StepChoice choice, const steps::State& state);
   std::vector<steps::Successor> PathTo(size_t node) const;
 
  private:

@@ -10,6 +10,7 @@
 #include "tester/adapter/log/log.h"
 #include "tester/run/campaign/collisions.h"
 #include "tester/run/campaign/isolation.h"
+#include "tester/run/campaign/runner.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/system.h"
 
@@ -70,7 +71,7 @@ class Collector {
     results_.Add({.runs = std::move(reply.findings.runs)});
   }
 
-  void NoteDeath(size_t worker) {
+  void NoteLoss(size_t worker) {
     if (finder_ == worker) finder_.reset();
   }
 
@@ -121,7 +122,7 @@ class Dispatcher {
 
   absl::Status RunAll() {
     if (workload_.alone) GoOneAtATime();
-    while (HasRunsToMake() && AwaitTurn()) {
+    while (HasRunsToMake() && lock_.Share()) {
       for (size_t worker = 0; worker < (one_at_a_time_ ? 1 : jobs_); ++worker) {
         Feed(one_at_a_time_ ? company_ : worker);
       }
@@ -134,7 +135,8 @@ class Dispatcher {
       LookElsewhere();
     }
     if (workload_.shrink && !Stopping() && collector_.finder() &&
-        results_.runs.at(results_.detail->seed).verdict == online::Verdict::kFail && AwaitTurn() &&
+        results_.runs.at(results_.detail->seed).verdict == online::Verdict::kFail &&
+        lock_.Share() &&
         workers_.Give(*collector_.finder(), {Task::Kind::kShrink, results_.detail->seed}).ok()) {
       Drain();
     }
@@ -147,15 +149,6 @@ class Dispatcher {
   bool HasRunsToMake() const {
     return !Stopping() && !collector_.had_enough() &&
            (!collided_.empty() || next_ < workload_.seeds.size());
-  }
-
-  // False after a signal.
-  bool AwaitTurn() {
-    while (!Interrupted() && !lock_.TryShare()) {
-      lock_.Release();
-      PauseForOtherShards();
-    }
-    return !Interrupted();
   }
 
   void GoOneAtATime() {
@@ -174,9 +167,9 @@ class Dispatcher {
 
   void AwaitReplies(absl::FunctionRef<void(Reply)> take) {
     while (workers_.AnyBusy()) {
-      if (const std::optional<Message> message = workers_.Await()) {
-        if (message->died) collector_.NoteDeath(message->worker);
-        take(ReadReply(*message));
+      if (std::optional<Reply> reply = workers_.Await()) {
+        if (!reply->loss.empty()) collector_.NoteLoss(reply->worker);
+        take(*std::move(reply));
       }
       if (workload_.progress) workload_.progress(results_);
     }
@@ -227,7 +220,7 @@ class Dispatcher {
   void LookElsewhere() {
     const Repetition to_its_end = {.time = vclock::Duration::max() / 4};
     for (const uint64_t seed : SeedsElsewhere(results_)) {
-      if (Stopping() || !AwaitTurn()) return;
+      if (Stopping() || !lock_.Share()) return;
       const auto symptoms = RepeatAtOnce({Task::Kind::kRepeat, seed, to_its_end}, 1);
       if (symptoms.empty() || OfOneKind(symptoms[0], adapter::KindOf(online::Cause::kEmpty)))
         continue;

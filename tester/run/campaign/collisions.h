@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "tester/run/campaign/runner.h"
+#include "tester/run/campaign/workers.h"
 #include "tester/run/run.h"
 
 namespace lockstep::campaign {

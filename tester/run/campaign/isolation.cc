@@ -22,6 +22,8 @@ namespace {
 
 constexpr int kSeats = 1024;
 
+void PauseForOtherShards() { absl::SleepFor(absl::Milliseconds(10)); }
+
 bool WriteOnce(const char* path, const std::string& text) {
   const vclock::Descriptor file(open(path, O_WRONLY | O_CLOEXEC));
   return write(file.get(), text.data(), text.size()) == std::ssize(text);
@@ -65,12 +67,13 @@ absl::Status EnterPrivateNetwork() {
 }
 
 absl::Status ProbePrivateNetworks() {
-  std::optional<Message> message;
-  Workers probe(1, [](Task) { return std::string(EnterPrivateNetwork().message()); });
+  Workers probe(1,
+                [](Task) { return Reply{.error = std::string(EnterPrivateNetwork().message())}; });
   RETURN_IF_ERROR(probe.Give(0, {}));
-  while (!message) message = probe.Await();
-  if (message->text.empty()) return absl::OkStatus();
-  return absl::UnavailableError((message->died ? "a trial " : "") + message->text);
+  std::optional<Reply> reply;
+  while (!reply) reply = probe.Await();
+  if (!reply->loss.empty()) return absl::UnavailableError("a trial " + reply->loss);
+  return reply->error.empty() ? absl::OkStatus() : absl::UnavailableError(reply->error);
 }
 
 // Namespaces are used even for one job, so that the result does not depend on the number of jobs.
@@ -110,6 +113,14 @@ bool ShardLock::TryShare() {
   return seat_ && vclock::ClaimName(name_);
 }
 
+bool ShardLock::Share() {
+  while (vclock::EndingSignal() == 0 && !TryShare()) {
+    Release();
+    PauseForOtherShards();
+  }
+  return vclock::EndingSignal() == 0;
+}
+
 void ShardLock::TakeAlone() {
   if (name_.empty() || gate_) return;
   seat_.reset();
@@ -123,7 +134,5 @@ void ShardLock::Release() {
   seat_.reset();
   gate_.reset();
 }
-
-void PauseForOtherShards() { absl::SleepFor(absl::Milliseconds(10)); }
 
 }  // namespace lockstep::campaign

@@ -33,7 +33,8 @@ class ShardLock {
   // Whether a run may start. If not, another shard waits until we Release().
   bool TryShare();
 
-  // Waits until it is ours alone, or an ending signal comes.
+  // Each waits until it has the lock, or an ending signal comes. Share() is then false.
+  bool Share();
   void TakeAlone();
 
   // A forked child calls it too, since its copy would keep the lock.
@@ -46,9 +47,6 @@ class ShardLock {
   std::optional<vclock::Descriptor> seat_;  // A sharer's.
   std::optional<vclock::Descriptor> gate_;  // Keeps new sharers out.
 };
-
-// Between two tries.
-void PauseForOtherShards();
 
 }  // namespace lockstep::campaign
 

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <cstdio>
 
+#include "tester/run/campaign/results_file.h"
 #include "vclock/base/children.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/status_macros.h"
@@ -19,6 +20,14 @@ namespace lockstep::campaign {
 namespace {
 
 constexpr int kTickMilliseconds = 100;
+
+// A reply goes as this, and then its three texts.
+struct ReplyHead {
+  vclock::Duration last_event;
+  size_t symptom_size;
+  size_t findings_size;
+  size_t error_size;
+};
 
 bool Send(int socket, const void* data, size_t size) {
   return vclock::SendAll(socket, {static_cast<const char*>(data), size});
@@ -34,6 +43,11 @@ bool Receive(int socket, void* data, size_t size) {
   return true;
 }
 
+bool ReceiveText(int socket, size_t size, std::string& text) {
+  text.resize(size);
+  return Receive(socket, text.data(), size);
+}
+
 std::string Fate(int status) {
   if (WIFEXITED(status)) return vclock::DescribeExit(status);
   return "was killed by " + vclock::SignalName(WTERMSIG(status));
@@ -41,7 +55,7 @@ std::string Fate(int status) {
 
 }  // namespace
 
-Workers::Workers(size_t count, std::function<std::string(Task)> work)
+Workers::Workers(size_t count, std::function<Reply(Task)> work)
     : work_(std::move(work)),
       workers_(count),
       strangers_(vclock::OwnChildren()),
@@ -81,13 +95,16 @@ void Workers::Serve(int socket) noexcept {
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   vclock::HandleEndingSignals(vclock::kWorkersGrace);
   for (Task task; Receive(socket, &task, sizeof task);) {
-    const std::string text = work_(task);
+    const Reply reply = work_(task);
+    const std::string findings = EncodeFindings(reply.findings);
     // A run that a signal has cut short is no result, but a failure that is half shrunk is.
     if (vclock::EndingSignal() != 0 && task.kind != Task::Kind::kShrink) {
       vclock::DieOf(vclock::EndingSignal());
     }
-    const uint64_t size = text.size();
-    if (!Send(socket, &size, sizeof size) || !vclock::SendAll(socket, text)) break;
+    const ReplyHead head = {reply.last_event, reply.symptom.size(), findings.size(),
+                            reply.error.size()};
+    if (!Send(socket, &head, sizeof head)) break;
+    if (!vclock::SendAll(socket, reply.symptom + findings + reply.error)) break;
   }
   _exit(0);
 }
@@ -96,7 +113,7 @@ bool Workers::AnyBusy() const {
   return std::ranges::any_of(workers_, [](const Worker& one) { return one.task.has_value(); });
 }
 
-std::optional<Message> Workers::Await() {
+std::optional<Reply> Workers::Await() {
   std::vector<pollfd> watches;
   for (const Worker& worker : workers_) {
     watches.push_back({worker.task ? worker.socket.get() : -1, POLLIN, 0});
@@ -113,20 +130,26 @@ std::optional<Message> Workers::Await() {
   return std::nullopt;
 }
 
-Message Workers::Collect(size_t index) {
+Reply Workers::Collect(size_t index) {
   Worker& worker = workers_[index];
-  Message message = {.worker = index, .task = *worker.task};
-  worker.task.reset();
-  if (uint64_t size = 0; Receive(worker.socket.get(), &size, sizeof size)) {
-    message.text.resize(size);
-    if (Receive(worker.socket.get(), message.text.data(), size)) return message;
+  const Task task = *std::exchange(worker.task, std::nullopt);
+  const int socket = worker.socket.get();
+  Reply reply = {index, task};
+  std::string findings;
+  if (ReplyHead head{}; Receive(socket, &head, sizeof head) &&
+                        ReceiveText(socket, head.symptom_size, reply.symptom) &&
+                        ReceiveText(socket, head.findings_size, findings) &&
+                        ReceiveText(socket, head.error_size, reply.error)) {
+    absl::StatusOr<Results> decoded = DecodeFindings(findings);
+    if (!decoded.ok()) return {index, task, "gave an answer that cannot be read"};
+    reply.last_event = head.last_event;
+    reply.findings = *std::move(decoded);
+    return reply;
   }
   int status = 0;
   TEMP_FAILURE_RETRY(waitpid(worker.pid, &status, 0));
   worker = {};
-  message.died = true;
-  message.text = Fate(status);
-  return message;
+  return {index, task, Fate(status)};
 }
 
 }  // namespace lockstep::campaign

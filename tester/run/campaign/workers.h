@@ -23,19 +23,27 @@ struct Task {
   Repetition repetition;
 };
 
-struct Message {
+struct Reply {
   size_t worker = 0;
   Task task;
-  bool died = false;  // Then `text` says how, as in "was killed by SIGKILL".
-  std::string text;
+  std::string loss;  // Unless it is empty, why there is no more: "was killed by SIGKILL".
+
+  // How the run went wrong, as "KIND: DETAILS" without numbers, so that many runs share it. Empty
+  // if it passed, or if only the tester's imprecision is in doubt.
+  std::string symptom;
+  vclock::Duration last_event{};
+
+  Results findings;   // Only its runs, coverage and detail. Empty for a repetition.
+  std::string error;  // The run could not be made, or its log could not be written.
 };
 
 // While it lives, an ending signal (vclock/base/ending.h) is passed on to the workers.
 // The process must have no other thread.
 class Workers {
  public:
-  // `work` runs in the workers, each of which has its own copy of all that it refers to.
-  Workers(size_t count, std::function<std::string(Task)> work);
+  // `work` runs in the workers, each of which has its own copy of all that it refers to. It
+  // fills in a reply from `symptom` on.
+  Workers(size_t count, std::function<Reply(Task)> work);
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;
   ~Workers();  // Ends the workers, and whatever one that died has left behind.
@@ -45,8 +53,8 @@ class Workers {
 
   bool AnyBusy() const;
 
-  // Returns within a tenth of a second, with or without a message.
-  std::optional<Message> Await();
+  // Returns within a tenth of a second, with or without a reply.
+  std::optional<Reply> Await();
 
  private:
   struct Worker {
@@ -57,9 +65,9 @@ class Workers {
 
   absl::Status Start(Worker& worker);
   [[noreturn]] void Serve(int socket) noexcept;  // Must not unwind into its copy of the parent.
-  Message Collect(size_t index);
+  Reply Collect(size_t index);
 
-  std::function<std::string(Task)> work_;
+  std::function<Reply(Task)> work_;
   std::vector<Worker> workers_;
   std::vector<int> strangers_;  // Children that this process had before.
   sighandler_t old_child_handler_;

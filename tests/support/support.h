@@ -16,10 +16,22 @@ namespace lockstep::tests {
 
 using subprocess::Completed;
 using subprocess::Options;
-using subprocess::Process;
 using subprocess::ReadFile;
 using subprocess::Words;
 using subprocess::operator+;
+
+class Process : public subprocess::Process {
+ public:
+  using subprocess::Process::Process;
+
+  // As Await(), until it has written the text.
+  bool AwaitOut(const std::string& text) const {
+    return Await([&] { return Out().find(text) != std::string::npos; });
+  }
+  bool AwaitErr(const std::string& text) const {
+    return Await([&] { return Err().find(text) != std::string::npos; });
+  }
+};
 
 // The absolute path of a file in the test's `data`, given its path in the workspace.
 std::string DataPath(const std::string& path);

@@ -15,12 +15,13 @@
 #include <cstdlib>
 
 #include "vclock/base/command.h"
-#include "vclock/base/descriptor.h"
 #include "vclock/base/files.h"
 #include "vclock/base/scratch.h"
 
 namespace lockstep::subprocess {
 namespace {
+
+using vclock::Descriptor;
 
 // Without processes or descriptors, no test or benchmark can go on.
 int Must(int result, const char* call) {
@@ -32,14 +33,16 @@ int Must(int result, const char* call) {
 }
 
 // Unlike a pipe, a file never makes the command wait for us.
-int MemoryFile(const std::string& contents = "") {
+Descriptor MemoryFile(const std::string& contents = "") {
   const int fd = Must(memfd_create("subprocess", MFD_CLOEXEC), "memfd_create");
   Must(static_cast<int>(pwrite(fd, contents.data(), contents.size(), 0)), "pwrite");
   Must(fcntl(fd, F_SETFL, O_APPEND), "fcntl");
-  return fd;
+  return Descriptor(fd);
 }
 
-std::string Contents(int fd) { return ReadFile("/proc/self/fd/" + std::to_string(fd)); }
+std::string Contents(const Descriptor& file) {
+  return ReadFile("/proc/self/fd/" + std::to_string(file.get()));
+}
 
 [[noreturn]] void Become(const Words& command, Options options) {
   sigset_t none;
@@ -54,17 +57,14 @@ std::string Contents(int fd) { return ReadFile("/proc/self/fd/" + std::to_string
   _exit(127);
 }
 
-bool IsZombie(pid_t pid) {
-  return ReadFile("/proc/" + std::to_string(pid) + "/status").find("\nState:\tZ") !=
-         std::string::npos;
+// Neither a zombie, nor being reaped, nor gone.
+bool IsAlive(pid_t pid) {
+  const std::string stat = ReadFile("/proc/" + std::to_string(pid) + "/stat");
+  const size_t name_end = stat.rfind(')');
+  return name_end != std::string::npos && stat[name_end + 2] != 'Z' && stat[name_end + 2] != 'X';
 }
 
 }  // namespace
-
-Words operator+(Words left, const Words& right) {
-  left.insert(left.end(), right.begin(), right.end());
-  return left;
-}
 
 std::ostream& operator<<(std::ostream& stream, const Completed& outcome) {
   if (outcome.exit_code < 0) {
@@ -79,18 +79,17 @@ std::ostream& operator<<(std::ostream& stream, const Completed& outcome) {
 
 Process::Process(const Words& command, const Options& options)
     : out_(MemoryFile()), err_(MemoryFile()), limit_seconds_(options.limit_seconds) {
-  const int input = MemoryFile(options.input);
+  const Descriptor input = MemoryFile(options.input);
   started_ = RealSeconds();
   pid_ = Must(fork(), "fork");
   if (pid_ == 0) {
     setsid();
-    dup2(input, STDIN_FILENO);
-    dup2(out_, STDOUT_FILENO);
-    dup2(err_, STDERR_FILENO);
+    dup2(input.get(), STDIN_FILENO);
+    dup2(out_.get(), STDOUT_FILENO);
+    dup2(err_.get(), STDERR_FILENO);
     Become(command, options);
   }
-  close(input);
-  pidfd_ = Must(static_cast<int>(syscall(SYS_pidfd_open, pid_, 0)), "pidfd_open");
+  pidfd_ = Descriptor(Must(static_cast<int>(syscall(SYS_pidfd_open, pid_, 0)), "pidfd_open"));
 }
 
 // The command is reaped only here, so that its pid, which names the session, cannot be reused.
@@ -98,7 +97,6 @@ Process::~Process() {
   kill(pid_, SIGKILL);
   for (const pid_t member : Session()) kill(member, SIGKILL);
   waitpid(pid_, nullptr, 0);
-  for (const int fd : {out_, err_, pidfd_}) close(fd);
 }
 
 std::string Process::Out() const { return Contents(out_); }
@@ -109,14 +107,6 @@ bool Process::Await(const std::function<bool()>& condition) const {
     if (EndsWithin(0.002) || SecondsLeft() <= 0) return condition();
   }
   return true;
-}
-
-bool Process::AwaitOut(const std::string& text) const {
-  return Await([&] { return Out().find(text) != std::string::npos; });
-}
-
-bool Process::AwaitErr(const std::string& text) const {
-  return Await([&] { return Err().find(text) != std::string::npos; });
 }
 
 Completed Process::Wait() {
@@ -133,16 +123,16 @@ Completed Process::Wait() {
 
 std::vector<pid_t> Process::Session() const {
   std::vector<pid_t> members;
-  const vclock::Descriptor processes(open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  const Descriptor processes(open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   vclock::ForEachEntry(processes.get(), [&](const char* name) {
     const pid_t pid = std::atoi(name);
-    if (pid > 0 && getsid(pid) == pid_ && !IsZombie(pid)) members.push_back(pid);
+    if (pid > 0 && getsid(pid) == pid_ && IsAlive(pid)) members.push_back(pid);
   });
   return members;
 }
 
 bool Process::EndsWithin(double seconds) const {
-  pollfd ended{.fd = pidfd_, .events = POLLIN};
+  pollfd ended{.fd = pidfd_.get(), .events = POLLIN};
   return poll(&ended, 1, std::max(0, static_cast<int>(seconds * 1000))) == 1;
 }
 

@@ -13,11 +13,13 @@
 #include <string>
 #include <vector>
 
+#include "vclock/base/descriptor.h"
+#include "vclock/base/wording.h"
+
 namespace lockstep::subprocess {
 
-using Words = std::vector<std::string>;
-
-Words operator+(Words left, const Words& right);
+using vclock::Words;
+using vclock::operator+;
 
 struct Options {
   std::string input;      // All of standard input.
@@ -39,8 +41,6 @@ std::ostream& operator<<(std::ostream& stream, const Completed& outcome);
 class Process {
  public:
   explicit Process(const Words& command, const Options& options = {});
-  Process(const Process&) = delete;
-  Process& operator=(const Process&) = delete;
   ~Process();  // Kills what is left of the session.
 
   pid_t pid() const { return pid_; }
@@ -51,8 +51,6 @@ class Process {
 
   // Polls until the condition holds. False if the command ends or reaches its limit before that.
   bool Await(const std::function<bool()>& condition) const;
-  bool AwaitOut(const std::string& text) const;
-  bool AwaitErr(const std::string& text) const;
 
   // Waits for the command itself to end, and kills it at the limit.
   Completed Wait();
@@ -64,12 +62,12 @@ class Process {
   bool EndsWithin(double seconds) const;
   double SecondsLeft() const;
 
-  int out_;
-  int err_;
+  vclock::Descriptor out_;
+  vclock::Descriptor err_;
   double limit_seconds_;
   double started_ = 0;
   pid_t pid_ = -1;
-  int pidfd_ = -1;
+  vclock::Descriptor pidfd_;
 };
 
 Completed Run(const Words& command, const Options& options = {});

@@ -1,6 +1,11 @@
 #include "vclock/base/subprocess.h"
 
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <atomic>
 #include <csignal>
+#include <thread>
 
 #include "gtest/gtest.h"
 
@@ -33,10 +38,36 @@ TEST(Subprocess, SeesWhatTheCommandLeftBehind) {
   EXPECT_EQ(process.Session(), std::vector<pid_t>{orphan});
 }
 
+TEST(Subprocess, DoesNotTakeAZombieThatIsBeingReapedForAlive) {
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  Process process({"sh", "-c", "for i in $(seq 200); do sleep 600 & done"});
+  process.Wait();
+  const std::vector<pid_t> orphans = process.Session();
+  EXPECT_EQ(orphans.size(), 200);
+  for (const pid_t orphan : orphans) {
+    siginfo_t ended;
+    kill(orphan, SIGKILL);
+    waitid(P_PID, orphan, &ended, WEXITED | WNOWAIT);
+  }
+  std::atomic<bool> reaped = false;
+  std::thread reaper([&] {
+    for (const pid_t orphan : orphans) {
+      usleep(500);
+      waitpid(orphan, nullptr, 0);
+    }
+    reaped = true;
+  });
+  size_t alive = 0;
+  while (!reaped) alive += process.Session().size();
+  reaper.join();
+  prctl(PR_SET_CHILD_SUBREAPER, 0);
+  EXPECT_EQ(alive, 0);
+}
+
 TEST(Subprocess, StopsAwaitingWhenTheCommandEnds) {
   const Process process({"echo", "this"});
-  EXPECT_TRUE(process.AwaitOut("this"));
-  EXPECT_FALSE(process.AwaitOut("that"));
+  EXPECT_TRUE(process.Await([&] { return process.Out() == "this\n"; }));
+  EXPECT_FALSE(process.Await([&] { return process.Out() == "that\n"; }));
 }
 
 }  // namespace

@@ -47,8 +47,11 @@ std::string DescribeExit(int wait_status) {
   return "crashed with " + DescribeSignal(WTERMSIG(wait_status));
 }
 
-std::string ShellLine(const std::vector<std::string>& words) {
-  return absl::StrJoin(words, " ", AppendShellWord);
+Words operator+(Words left, const Words& right) {
+  left.insert(left.end(), right.begin(), right.end());
+  return left;
 }
+
+std::string ShellLine(const Words& words) { return absl::StrJoin(words, " ", AppendShellWord); }
 
 }  // namespace lockstep::vclock

@@ -22,8 +22,13 @@ std::string DescribeSignal(int number);
 // "exited with status 3" or "crashed with SIGSEGV (Segmentation fault)", from waitpid(2)'s status.
 std::string DescribeExit(int wait_status);
 
+// Those of a command.
+using Words = std::vector<std::string>;
+
+Words operator+(Words left, const Words& right);
+
 // A line that a POSIX shell splits into exactly these words.
-std::string ShellLine(const std::vector<std::string>& words);
+std::string ShellLine(const Words& words);
 
 }  // namespace lockstep::vclock
 

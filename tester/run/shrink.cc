@@ -6,6 +6,7 @@
 #include "tester/run/inputs.h"
 #include "tester/run/simplify.h"
 #include "tester/run/systems.h"
+#include "vclock/base/ending.h"
 
 namespace lockstep::run {
 namespace {
@@ -139,7 +140,7 @@ class Shrinking {
   }
 
   bool Interrupted() {
-    if (budget_.interrupted && budget_.interrupted()) shrunk_.stop = Shrunk::Stop::kInterrupted;
+    if (vclock::EndingSignal() != 0) shrunk_.stop = Shrunk::Stop::kInterrupted;
     return shrunk_.stop == Shrunk::Stop::kInterrupted;
   }
 

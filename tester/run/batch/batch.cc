@@ -32,6 +32,8 @@ namespace {
 
 using absl::InvalidArgumentError;
 using vclock::Warn;
+using vclock::Words;
+using vclock::operator+;
 
 // Without --runs, a claim gets this many times the runs that it needs if all pass.
 constexpr double kPatience = 20;
@@ -71,10 +73,7 @@ absl::StatusOr<Batch> Batch::Of(const run::Setup& setup, Request request) {
       (world.start || world.speed)) {
     Warn("warning: --start and --speed have no effect on the host's clock");
   }
-  const bool sums_up =
-      request.runs || request.shard || request.stores_results || request.fails_under;
   Batch batch(setup, std::move(request));
-  batch.is_campaign_ = sums_up;
   RETURN_IF_ERROR(batch.ReadInputs());
   RETURN_IF_ERROR(batch.AskStatistics());
   RETURN_IF_ERROR(batch.ReadSuite());
@@ -183,8 +182,7 @@ absl::Status Batch::CountRuns() {
   if (count - 1 > std::numeric_limits<uint64_t>::max() - first) {
     return InvalidArgumentError("--runs would count past the largest seed");
   }
-  std::vector<std::string> others = request_.reports;
-  others.push_back(request_.inputs_from.value_or(""));
+  const Words others = request_.reports + Words{request_.inputs_from.value_or("")};
   for (const auto& [flag, path] : run::Records::kFiles) {
     if (!is_campaign_ || (request_.records.*path).empty()) continue;
     if (count > 1 && !absl::StrContains(request_.records.*path, "{seed}")) {
@@ -200,21 +198,15 @@ absl::Status Batch::CountRuns() {
 }
 
 void Batch::NoteRepeatWords() {
-  const auto append = [](std::vector<std::string>& words, const std::vector<std::string>& more) {
-    words.insert(words.end(), more.begin(), more.end());
-  };
-  blank_.before_seed = {program_invocation_name};
-  append(blank_.before_seed, request_.invocation);
-  if (request_.suite) {
-    append(blank_.before_seed, {"--suite", *request_.suite, "--only"});
-    if (request_.options.seed != 1)
-      blank_.after_seed = {"--seed", absl::StrCat(request_.options.seed)};
-  } else {
-    blank_.before_seed.emplace_back("--seed");
-  }
-  append(blank_.after_seed, request_.given_flags);
-  if (!setup_.subject.command.empty()) blank_.after_seed.emplace_back("--");
-  append(blank_.after_seed, setup_.subject.command);
+  const Words choice =
+      request_.suite ? Words{"--suite", *request_.suite, "--only"} : Words{"--seed"};
+  blank_.before_seed = Words{program_invocation_name} + request_.invocation + choice;
+  const uint64_t seed = request_.options.seed;
+  const Words of_suite =
+      request_.suite && seed != 1 ? Words{"--seed", absl::StrCat(seed)} : Words();
+  const Words& command = setup_.subject.command;
+  blank_.after_seed =
+      of_suite + request_.given_flags + (command.empty() ? Words() : Words{"--"} + command);
 }
 
 std::vector<std::string> Batch::Sources() const {
@@ -273,12 +265,11 @@ bool Batch::WantsShrinking(const run::Report& report) const {
 }
 
 void Batch::Shrink(run::Report& report) const {
-  run::ShrinkBudget budget = request_.shrink_budget;
+  const run::ShrinkBudget& budget = request_.shrink_budget;
   if (isatty(STDERR_FILENO) != 0) {
     Warn("shrinking for up to " + vclock::FormatDuration(budget.real_time) +
          "; Ctrl-C keeps the best so far");
   }
-  budget.interrupted = [] { return vclock::EndingSignal() != 0; };
   report.shrunk =
       run::Shrink(setup_, OptionsOf(report.seed), report, budget, request_.records.events_kept);
   report.interrupting_signal = vclock::EndingSignal();
@@ -286,15 +277,12 @@ void Batch::Shrink(run::Report& report) const {
 
 void Batch::Identify(campaign::Results& results) const {
   const Shard shard = request_.shard.value_or(Shard());
-  std::vector<std::string> flags = request_.given_flags;
-  flags.emplace_back("--");
-  flags.insert(flags.end(), setup_.command.begin(), setup_.command.end());
   std::string texts;
   for (const std::string& path : setup_.files) texts += suite::ReadText(path).value_or("");
   campaign::Identity& identity = results.identity;
   identity.name = setup_.name;
   identity.digest = suite::Digest(texts);
-  identity.flags = vclock::ShellLine(flags);
+  identity.flags = vclock::ShellLine(request_.given_flags + Words{"--"} + setup_.command);
   identity.shards = shard.count;
   identity.program = ProgramDigests(setup_, request_);
   results.shards = {shard.number};

@@ -94,7 +94,8 @@ class Batch {
 
   const run::Setup& setup_;
   Request request_;
-  bool is_campaign_ = false;
+  bool is_campaign_ =
+      request_.runs || request_.shard || request_.stores_results || request_.fails_under;
 
   // The runs' numbers, the words that repeat them and the questions about them, also of a single
   // run.

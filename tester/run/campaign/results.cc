@@ -161,10 +161,8 @@ std::vector<std::string> Results::EdgesMissed() const {
 }
 
 std::vector<std::string> Results::RepeatWords(uint64_t seed) const {
-  std::vector<std::string> words = before_seed;
-  words.push_back(absl::StrCat(seed));
-  words.insert(words.end(), after_seed.begin(), after_seed.end());
-  return words;
+  using vclock::operator+;
+  return before_seed + vclock::Words{absl::StrCat(seed)} + after_seed;
 }
 
 absl::StatusOr<Results> Merge(std::vector<ShardFile> files) {

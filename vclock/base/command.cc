@@ -79,11 +79,6 @@ absl::StatusOr<Invocation> Invocation::Prepare(const Command& command) {
   return invocation;
 }
 
-void Invocation::RunThroughShell() {
-  arguments.front() = std::exchange(path, "/bin/sh");
-  arguments.insert(arguments.begin(), path);
-}
-
 std::optional<std::string> Invocation::Variable(const std::string& name) const {
   for (const std::string& entry : environment) {
     if (entry.starts_with(name + "=")) return entry.substr(name.size() + 1);

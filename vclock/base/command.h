@@ -22,9 +22,6 @@ struct Command {
 struct Invocation : Command {
   static absl::StatusOr<Invocation> Prepare(const Command& command);
 
-  // As execvp does for a file that the kernel does not know how to execute.
-  void RunThroughShell();
-
   std::optional<std::string> Variable(const std::string& name) const;
   void SetVariable(const std::string& entry);
 

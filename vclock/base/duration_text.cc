@@ -6,14 +6,13 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
+#include "vclock/page/skew.h"
 
 namespace lockstep::vclock {
 namespace {
 
 // Nanoseconds since 1970 fit 64 bits until 2262, which leaves a century to run.
 constexpr int kLastStartYear = 2161;
-
-constexpr double kMaxDriftInPpb = 5e8;
 
 // Abseil's units stop at hours.
 bool ParseWithDays(absl::string_view text, absl::Duration* duration) {
@@ -68,7 +67,7 @@ absl::StatusOr<int64_t> ParseDrift(absl::string_view text) {
     absl::string_view number = text;
     double value = 0;
     if (absl::ConsumeSuffix(&number, unit) && absl::SimpleAtod(number, &value) &&
-        std::abs(value * in_ppb) <= kMaxDriftInPpb) {
+        std::abs(value * in_ppb) <= Skew::kMaxDrift) {
       return std::llround(value * in_ppb);
     }
   }

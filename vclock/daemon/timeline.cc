@@ -14,8 +14,6 @@ std::string Microseconds(Duration span) {
   return absl::StrFormat("%d.%03d", span.count() / 1000, span.count() % 1000);
 }
 
-std::string Quoted(const std::string& text) { return Dump(text); }
-
 }  // namespace
 
 absl::Status Timeline::Open(const std::string& path) {
@@ -67,7 +65,7 @@ void Timeline::WriteNames(const Member& member) {
   for (const auto& [kind, id] : {std::pair("process", member.pid), {"thread", member.tid}}) {
     WriteEvent(
         absl::StrFormat(R"({"ph":"M","name":"%s_name","pid":%d,"tid":%d,"args":{"name":%s}})", kind,
-                        member.pid, member.tid, Quoted(ThreadName(id))));
+                        member.pid, member.tid, Dump(ThreadName(id))));
   }
 }
 

@@ -48,7 +48,10 @@ void OnSignal(int signal, siginfo_t* info, void* /*context*/) {
 
 }  // namespace
 
-Family::Family(bool forward_signals, Page* page) : forward_signals_(forward_signals), page_(page) {
+Family::Family(bool forward_signals, Page* page, OrphanListener on_orphan_killed)
+    : forward_signals_(forward_signals),
+      page_(page),
+      on_orphan_killed_(std::move(on_orphan_killed)) {
   const rlimit raised = {original_.descriptor_limit.rlim_max, original_.descriptor_limit.rlim_max};
   setrlimit(RLIMIT_NOFILE, &raised);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -196,7 +199,7 @@ void Family::Reap() {
   for (int child = 0; (child = waitpid(-1, &status, WNOHANG | __WALL)) > 0;) {
     if (const auto running = running_.extract(child)) {
       NoteExit(running.mapped(), status);
-    } else if (WIFSIGNALED(status)) {
+    } else if (WIFSIGNALED(status) && on_orphan_killed_) {
       on_orphan_killed_(child, WTERMSIG(status));
     }
     std::erase(strangers_, child);

@@ -21,8 +21,11 @@ namespace lockstep::vclock {
 
 class Family {
  public:
+  // Hears of an orphan that a signal has killed, as it is reaped.
+  using OrphanListener = std::function<void(int pid, int signal)>;
+
   // `page`, if there is one, is disturbed whenever a signal arrives, and outlives the family.
-  Family(bool forward_signals, Page* page);
+  Family(bool forward_signals, Page* page, OrphanListener on_orphan_killed = {});
   Family(const Family&) = delete;
   Family& operator=(const Family&) = delete;
 
@@ -43,12 +46,6 @@ class Family {
   void Reap();
 
   void Signal(int number, CommandId command) const;
-
-  // `listener` hears the id and the signal when an orphan that was killed is reaped by Tend() or
-  // Reap().
-  void OnOrphanKilled(std::function<void(int, int)> listener) {
-    on_orphan_killed_ = std::move(listener);
-  }
 
   // For a child of ours that is no part of the world.
   void Disown(int child) { strangers_.push_back(child); }
@@ -84,10 +81,10 @@ class Family {
 
   bool forward_signals_;
   const Page* page_;
+  OrphanListener on_orphan_killed_;
   Descriptor bell_;
   std::vector<int> strangers_ = OwnChildren();  // Children from before, such as a shell's >(...).
   absl::flat_hash_map<int, struct sigaction> old_actions_;
-  std::function<void(int, int)> on_orphan_killed_ = [](int, int) {};
   const Inheritance original_ = Inheritance::AsWeAre();
   std::vector<Entry> commands_;
   absl::flat_hash_map<int, CommandId> running_;  // By pid.

@@ -66,11 +66,10 @@ void LetGoOfStandardStreams() {
 
 void PrintStatistics(const World& world) {
   const Duration elapsed = world.Now() - kWorldStart;
-  const Statistics statistics = world.statistics();
-  const std::chrono::duration<double> real = statistics.real_time;
+  const std::chrono::duration<double> real = world.real_time();
   const double speed_up = elapsed / real;
   Warn(absl::StrFormat("virtual %s s, real %.3f s, %d jumps, %.*fx", FormatSeconds(elapsed),
-                       real.count(), statistics.jumps, speed_up < 10 ? 2 : 0, speed_up));
+                       real.count(), world.jumps(), speed_up < 10 ? 2 : 0, speed_up));
 }
 
 int RunToEnd(World& world, const ForegroundJob& job) {

@@ -9,6 +9,7 @@
 
 #include <poll.h>
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -73,11 +74,6 @@ enum class Wake {
   kInterrupted,  // We got a signal such as SIGINT and do not forward it, or the world has failed.
   kBusy,         // A program reached the busy limit, and we were asked to stop at that.
   kDone,         // The deadline has come, or the world has settled.
-};
-
-struct Statistics {
-  Duration real_time{};
-  uint64_t jumps = 0;
 };
 
 struct CommandExit {
@@ -174,7 +170,9 @@ class World {
   // that time is the programs' own, and this is the last step, by which a spin may have overshot.
   virtual Duration time_added() const { return {}; }
 
-  virtual Statistics statistics() const = 0;
+  // Both since the world was made.
+  Duration real_time() const { return std::chrono::steady_clock::now() - started_; }
+  virtual uint64_t jumps() const { return 0; }
 
  protected:
   explicit World(Family* family) : commands_(family) {}
@@ -186,6 +184,7 @@ class World {
   absl::StatusOr<CommandId> Add(Invocation invocation, const NodeClock& clock, bool is_main);
 
   Family* commands_;
+  const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
 };
 
 // Whether this process is itself a member of a world, as in `lockstep run` under `lockstep run`. It

@@ -311,17 +311,20 @@ class Compiler {
   }
 
   void CompileTrigger(Trigger& trigger, int chart) {
-    const Text text = trigger.text;
+    if (trigger.kind == Trigger::Kind::kEvent || trigger.kind == Trigger::Kind::kAny) return;
+    WarnOfDivisions(trigger.text, chart);
+    const Text text = {std::string(Unwrapped(Tokenize(trigger.text.text))), trigger.text.place};
+    trigger.text = text;
     const bool is_change = trigger.kind == Trigger::Kind::kChange;
     std::string why;
-    if (trigger.kind == Trigger::Kind::kAfter || trigger.kind == Trigger::Kind::kAt) {
-      const absl::StatusOr<vclock::Duration> time = TimeOf(trigger, chart);
-      if (time.ok()) trigger.time = *time;
-      why = std::string(time.status().message());
-    } else if (is_change) {
+    if (is_change) {
       std::vector<Unread> unread;
       trigger.condition = ParseCondition(text, chart, unread);
       if (!unread.empty()) why = unread.front().why;
+    } else {
+      const absl::StatusOr<vclock::Duration> time = TimeOf(trigger, chart);
+      if (time.ok()) trigger.time = *time;
+      why = std::string(time.status().message());
     }
     if (why.empty()) return;
     if (!is_change && IsDecidedInside(text.text, ScopeOf(chart))) {
@@ -351,25 +354,21 @@ class Compiler {
 
 Trigger Normalised(Trigger trigger) {
   using enum Trigger::Kind;
-  if (trigger.kind == kAny) return trigger;
   const std::string written(absl::StripAsciiWhitespace(trigger.text.text));
+  if (trigger.kind == kEvent) trigger.text.text = std::string(absl::StripSuffix(written, "()"));
   const std::vector<Token> tokens = Tokenize(written);
-  Tokens argument = tokens;
-  if (tokens.size() > 1 && tokens[0].Is({"after", "tm", "at", "when"})) {
-    const Trigger::Kind named = tokens[0].Is("when") ? kChange : tokens[0].Is("at") ? kAt : kAfter;
-    const bool is_plain =
-        tokens[1].kind == Token::Kind::kNumber || (tokens[1].Is("(") && tokens.size() > 3);
-    // In a condition such as "tm > 3", the word is a variable.
-    const bool is_operand =
-        trigger.kind == kChange && named != kChange && tokens[1].kind == Token::Kind::kSymbol;
-    if (is_plain || (trigger.kind != kEvent && !is_operand)) {
-      trigger.kind = named;
-      argument.remove_prefix(1);
-    }
-  }
-  trigger.text.text =
-      std::string(trigger.kind == kEvent ? absl::StripSuffix(written, "()") : Unwrapped(argument));
-  return trigger;
+  if (tokens.size() < 2 || !tokens[0].Is({"after", "tm", "at", "when"})) return trigger;
+  const Trigger::Kind named = tokens[0].Is("when") ? kChange : tokens[0].Is("at") ? kAt : kAfter;
+  const std::string rest = written.substr(tokens[1].offset);
+  const std::string argument(Unbracketed(rest, "()"));
+  const bool is_plain = tokens[1].kind == Token::Kind::kNumber ||
+                        (tokens[1].Is("(") && tokens.size() > 3) ||
+                        (argument != rest && !argument.empty());
+  // In a condition such as "tm > 3", the word is a variable.
+  const bool is_operand =
+      trigger.kind == kChange && named != kChange && tokens[1].kind == Token::Kind::kSymbol;
+  if (!is_plain && (trigger.kind == kEvent || is_operand)) return trigger;
+  return {.kind = named, .text = {argument, trigger.text.place}};
 }
 
 absl::StatusOr<std::vector<int>> CompileTexts(Design& design) { return Compiler(design).Run(); }

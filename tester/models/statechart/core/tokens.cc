@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 
 namespace lockstep::statechart {
@@ -98,5 +99,17 @@ size_t FindOutside(Tokens tokens, std::initializer_list<string_view> choices) {
 }
 
 size_t FindClosing(Tokens tokens) { return 1 + FindOutside(tokens.subspan(1), {")", "]", "}"}); }
+
+string_view Unbracketed(string_view text, string_view pair) {
+  text = absl::StripAsciiWhitespace(text);
+  int depth = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    depth += static_cast<int>(text[at] == pair[0]) - static_cast<int>(text[at] == pair[1]);
+    if (depth > 0) continue;
+    return at > 0 && at + 1 == text.size() ? absl::StripAsciiWhitespace(text.substr(1, at - 1))
+                                           : text;
+  }
+  return text;
+}
 
 }  // namespace lockstep::statechart

@@ -41,6 +41,10 @@ size_t FindOutside(Tokens tokens, std::initializer_list<absl::string_view> choic
 // The position of the bracket that closes the one at the front, or the size.
 size_t FindClosing(Tokens tokens);
 
+// With the `pair` "[]", "x" for "[x]", but "[a] || [b]" stays. It goes by characters, so that a
+// comment cannot hide the closing bracket.
+absl::string_view Unbracketed(absl::string_view text, absl::string_view pair);
+
 }  // namespace lockstep::statechart
 
 #endif  // TESTER_MODELS_STATECHART_CORE_TOKENS_H_

@@ -93,6 +93,46 @@ TEST(Xmi, AConditionMayStartWithAVariableNamedLikeATime) {
   EXPECT_THAT(read(event, "after(2s)"), Has(": after 2s\n"));
 }
 
+TEST(Xmi, WarnsOfACommentInATriggerThatCouldBeADivision) {
+  const auto read = [](const std::string& trigger, const std::string& condition = "") {
+    return Read(Packaged("ChangeEvent", "e", "<changeExpression body='" + condition + "'/>") +
+                Machine(Arrow("A", "A", trigger), Attribute("n", "int")));
+  };
+  const char* warning = "m.uml:1: warning: '// 2 > 1' is a comment; to divide, write /";
+  EXPECT_THAT(read("<trigger event='e'/>", "n // 2 > 1"), Has(warning, ": when n\n"));
+  EXPECT_THAT(read(On("when(n // 2 > 1)")), Has(warning, ": when n\n"));
+  EXPECT_THAT(read(On("when(n + 1 // 2 > 1)")), Has(warning, ": when n + 1\n"));
+  EXPECT_THAT(read(On("after(10 // 2)")), Has("'// 2' is a comment", ": after 10\n"));
+}
+
+TEST(Xmi, ACommentInATriggerDoesNotHideItsClosingBracket) {
+  const std::string time = "<when><expr value='after(5s // at most)'/></when>";
+  for (const std::string& trigger : {On("after(5s // at most)"), On("after(5s) // at most"),
+                                     std::string("<trigger event='e'/>")}) {
+    EXPECT_THAT(Read(Packaged("TimeEvent", "e", time) + Machine(Arrow("A", "A", trigger))),
+                ::testing::AllOf(Has(": after 5s\n"), Not(Has("warning"))));
+  }
+}
+
+// Compile() relies on this, and does not check it again.
+TEST(Xmi, EachVertexGetsAProperPlaceOrIsRefused) {
+  const std::string inner = Area("B", State("B"));
+  const std::pair<std::string, const char*> cases[] = {
+      {Machine(State("P", Pseudo("choice", "c", "connectionPoint"))),
+       "error: the pseudostate 'c' is on a border, but is no entry or exit point"},
+      {Machine(State("P", Area("B", State("B") + Pseudo("exitPoint", "out"))) + Arrow("B", "out") +
+               Arrow("out", "A")),
+       "out -> A\n"},
+      {Machine(Pseudo("exitPoint", "out") + Arrow("A", "out")), "so it ends the machine"},
+      {Machine(Tag("subvertex", "FinalState", "F", inner)),
+       "error: the transition to the state 'B' starts at the pseudostate 'toB', which is not a"},
+      {Machine("<transition target='A'/>"), "error: the transition to the state 'A' has no source"},
+      {Packaged("StateMachine", "M", "<region/>" + Pseudo("exitPoint", "out", "connectionPoint")),
+       "error: the file has no state machine with a state in it"},
+  };
+  for (const auto& [model, words] : cases) EXPECT_THAT(Read(model), Has(words));
+}
+
 TEST(Xmi, AnActivityIsReadIfItIsOneLineOfActions) {
   const auto flow = [](const std::string& from, const std::string& to) {
     return "<edge xmi:type='uml:ControlFlow' source='" + from + "' target='" + to + "'/>";

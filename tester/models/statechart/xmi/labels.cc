@@ -129,19 +129,6 @@ void AddTexts(const Element& behaviour, int depth, std::vector<Text>& texts) {
   if (!text.empty()) texts.push_back({std::move(text), behaviour.place()});
 }
 
-// "x" for "[x]", but "[a] || [b]" stays.
-absl::string_view Unbracketed(absl::string_view text) {
-  text = absl::StripAsciiWhitespace(text);
-  int depth = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
-    depth += static_cast<int>(text[at] == '[') - static_cast<int>(text[at] == ']');
-    if (depth > 0) continue;
-    return at > 0 && at + 1 == text.size() ? absl::StripAsciiWhitespace(text.substr(1, at - 1))
-                                           : text;
-  }
-  return text;
-}
-
 Trigger FromTimeEvent(const Element& event, const Text& fallback) {
   const std::string text =
       FirstOf({TextOfProperty(event, "when"), TextOfProperty(event, "expression"), fallback.text});
@@ -254,7 +241,7 @@ Guard GuardOf(const Element& transition) {
       FirstOf({TextOfProperty(guard, "specification"), TextOfProperty(guard, "expression"),
                guard.name(), PrivateData(transition, "privatedata2")});
   if (guard && text.empty()) guard.Warn("the guard is empty, so it always holds");
-  return {.text = {std::string(Unbracketed(text)), (guard ? guard : transition).place()}};
+  return {.text = {std::string(Unbracketed(text, "[]")), (guard ? guard : transition).place()}};
 }
 
 Behaviour BehaviourOf(const Element& owner, absl::string_view property) {

@@ -19,13 +19,6 @@ using statechart::timed::DeclaredInput;
 using statechart::timed::Port;
 using statechart::timed::Translation;
 
-std::vector<text::Source> AsSources(const std::vector<std::string>& queries) {
-  std::vector<text::Source> sources;
-  sources.reserve(queries.size());
-  for (const std::string& query : queries) sources.push_back({"query", 0, query});
-  return sources;
-}
-
 Direction DirectionOf(const Port& port) {
   return port.is_input ? Direction::kInput : Direction::kOutput;
 }
@@ -107,11 +100,12 @@ absl::StatusOr<model::Model> ReadStatecharts(spec::Spec& spec,
   ASSIGN_OR_RETURN(auto design, statechart::ReadDesign(spec.model, spec.bare_time_unit));
   const std::vector<DeclaredInput> inputs = InputsOf(spec);
   RETURN_IF_ERROR(NoteLooseEvents(inputs, design));
+  ASSIGN_OR_RETURN(const auto sources, uppaal::ReadQueries({.queries = queries}));
 
   // A profile is also asked about outputs, which come in the middle of a step.
   ASSIGN_OR_RETURN(
       Translation translation,
-      statechart::timed::Translate(design, {.queries = AsSources(queries),
+      statechart::timed::Translate(design, {.queries = sources,
                                             .queries_see_inside_steps = use == QueryUse::kProfile,
                                             .inputs = inputs}));
   RETURN_IF_ERROR(CompleteActions(translation, spec));
@@ -120,17 +114,13 @@ absl::StatusOr<model::Model> ReadStatecharts(spec::Spec& spec,
 }
 
 absl::StatusOr<model::Model> ReadStatechartsAlone(const ModelFile& file) {
-  const uppaal::ReadOptions& options = file.reading;
   ASSIGN_OR_RETURN(auto design, statechart::ReadDesign(file.path));
   RETURN_IF_ERROR(NoteLooseEvents({}, design));
-  absl::StatusOr<std::vector<text::Source>> queries = std::vector<text::Source>();
-  if (!options.query_file.empty()) queries = uppaal::ReadQueryFile(options.query_file);
-  RETURN_IF_ERROR(queries.status());
-  std::ranges::move(AsSources(options.queries), std::back_inserter(*queries));
-  ASSIGN_OR_RETURN(Translation translation,
-                   statechart::timed::Translate(design, {.queries = *std::move(queries),
-                                                         .is_closed = true,
-                                                         .spares_delayed_sends = false}));
+  ASSIGN_OR_RETURN(const auto queries, uppaal::ReadQueries(file.reading));
+  ASSIGN_OR_RETURN(
+      Translation translation,
+      statechart::timed::Translate(
+          design, {.queries = queries, .is_closed = true, .spares_delayed_sends = false}));
   return std::move(translation.model);
 }
 

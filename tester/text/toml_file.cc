@@ -45,21 +45,13 @@ std::string TableReader::Place(const toml::table& table, const std::string& key)
   return table.contains(key) ? Place(table.get(key)->source()) : path_;
 }
 
-void TableReader::Refuse(const toml::node& node, absl::string_view message) {
-  Refuse(Place(node.source()), message);
-}
-
-void TableReader::Refuse(const std::string& place, absl::string_view message) {
-  error_.Update(InvalidAt(place, message));
-}
-
 void TableReader::AllowKeys(const toml::table& table, absl::string_view where,
                             const std::vector<std::string>& known) {
   for (const auto& [key, value] : table) {
     const std::string name(key.str());
     if (std::ranges::count(known, name) > 0) continue;
-    Refuse(Place(key.source()), absl::StrCat("unknown key '", name, "'; the keys ", where, " are ",
-                                             absl::StrJoin(known, ", ")));
+    Refuse(Place(key.source()), "unknown key '", name, "'; the keys ", where, " are ",
+           absl::StrJoin(known, ", "));
   }
 }
 
@@ -81,7 +73,7 @@ const toml::table& TableReader::Table(const toml::table& table, const std::strin
                                       absl::string_view form) {
   static const toml::table& none = *new toml::table;
   if (const toml::table* inner = table.get_as<toml::table>(key)) return *inner;
-  if (table.contains(key)) Refuse(Place(table, key), absl::StrCat(key, " must be ", form));
+  if (table.contains(key)) Refuse(Place(table, key), key, " must be ", form);
   return none;
 }
 
@@ -126,8 +118,7 @@ std::vector<const toml::table*> TableReader::Tables(const toml::table& table,
   if (node == nullptr) return tables;
   const toml::array* items = node->as_array();
   if (items == nullptr || !(items->empty() || items->is_array_of_tables())) {
-    Refuse(*node,
-           absl::StrCat("write each ", key, " as a table that starts with [[", header, "]]"));
+    Refuse(*node, "write each ", key, " as a table that starts with [[", header, "]]");
     return tables;
   }
   for (const toml::node& item : *items) tables.push_back(item.as_table());

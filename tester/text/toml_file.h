@@ -33,8 +33,14 @@ class TableReader {
 
   std::string Place(const toml::source_region& source) const;
   std::string Place(const toml::table& table, const std::string& key) const;  // Or else the file.
-  void Refuse(const std::string& place, absl::string_view message);
-  void Refuse(const toml::node& node, absl::string_view message);
+
+  // The message is given in parts, as for absl::StrCat.
+  void Refuse(const std::string& place, const auto&... message) {
+    error_.Update(InvalidAt(place, absl::StrCat(message...)));
+  }
+  void Refuse(const toml::node& node, const auto&... message) {
+    Refuse(Place(node.source()), message...);
+  }
 
   void AllowKeys(const toml::table& table, absl::string_view where,
                  const std::vector<std::string>& known);
@@ -80,8 +86,8 @@ class TableReader {
     if (node == nullptr) return std::nullopt;
     const std::optional<Value> number = node->is_number() ? node->value<Value>() : std::nullopt;
     if (number && *number >= least && *number <= most) return number;
-    Refuse(*node, absl::StrCat(key, " must be a ", std::is_integral_v<Value> ? "whole " : "",
-                               "number from ", least, " to ", most));
+    Refuse(*node, key, " must be a ", std::is_integral_v<Value> ? "whole " : "", "number from ",
+           least, " to ", most);
     return std::nullopt;
   }
 

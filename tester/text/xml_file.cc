@@ -1,7 +1,9 @@
 #include "tester/text/xml_file.h"
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "vclock/base/files.h"
 #include "vclock/base/status_macros.h"
 
@@ -32,6 +34,14 @@ Source XmlFile::SourceOf(pugi::xml_node element) const {
 }
 
 absl::string_view LocalName(absl::string_view name) { return name.substr(name.rfind(':') + 1); }
+
+std::vector<std::string> WordsOf(absl::string_view list) {
+  return absl::StrSplit(list, absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty());
+}
+
+bool Lists(absl::string_view list, absl::string_view word) {
+  return absl::c_linear_search(absl::StrSplit(list, ' '), word);
+}
 
 absl::StatusOr<XmlFile> XmlFile::Read(const std::string& path) {
   ASSIGN_OR_RETURN(const std::string bytes, vclock::ReadFile(path, kMaxXmlBytes));

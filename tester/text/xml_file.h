@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
@@ -51,6 +52,10 @@ std::string TextIn(pugi::xml_node element);
 
 // "State" for "uml:State".
 absl::string_view LocalName(absl::string_view name);
+
+// For a list with blanks between its words, as an attribute may be.
+std::vector<std::string> WordsOf(absl::string_view list);
+bool Lists(absl::string_view list, absl::string_view word);
 
 }  // namespace lockstep::text
 

@@ -202,10 +202,12 @@ struct Chart {
   int queue = kNone;  // That of its package in UML, for objects that are given none.
 
   std::vector<Statement> delayed_sends;  // From Compile(): a copy of each kSend with a `delay`.
+
+  bool is_scxml() const { return semantics == Semantics::kScxml; }
 };
 
 struct Variable {
-  enum class Type { kNumber, kBoolean, kUndefined };
+  enum Type : uint8_t { kUndefined = 0, kNumber = 1, kBoolean = 2 };  // Bits, to form sets.
 
   std::string name;
   std::string place;

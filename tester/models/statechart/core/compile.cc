@@ -20,8 +20,6 @@
 namespace lockstep::statechart {
 namespace {
 
-bool IsScxml(const Chart& chart) { return chart.semantics == Chart::Semantics::kScxml; }
-
 template <typename Item>
 absl::Status CheckDistinct(const std::vector<Item>& items, const char* what) {
   std::set<std::string> names;
@@ -70,7 +68,7 @@ absl::Status ResolveAddressees(Design& design) {
   absl::Status status;
   for (Chart& chart : design.charts) {
     ForEachStatementOf(chart, [&](Statement& statement) {
-      if (statement.kind == Statement::Kind::kBroadcast && IsScxml(chart) &&
+      if (statement.kind == Statement::Kind::kBroadcast && chart.is_scxml() &&
           design.objects.size() == 1) {
         statement.kind = Statement::Kind::kOutput;
       }
@@ -107,7 +105,7 @@ std::vector<bool> MatchNames(Design& design) {
     const std::string& text = trigger.text.text;
     for (int i = 0; i < std::ssize(design.events); ++i) {
       const std::string& name = design.events[i].name;
-      if (!(IsScxml(chart) ? DescriptorMatches(text, name) : text == name)) continue;
+      if (!(chart.is_scxml() ? DescriptorMatches(text, name) : text == name)) continue;
       trigger.events.push_back(i);
       if (text != "*") is_named[i] = true;
     }
@@ -132,7 +130,7 @@ std::vector<bool> AssignRoles(Design& design, const std::vector<bool>& is_named)
     ForEachStatementOf(chart, [&](Statement& statement) {
       if (statement.event == kNone) return;
       Event& event = design.events[statement.event];
-      const bool is_to_wildcard = has_wildcard && IsScxml(chart) && statement.kind == Kind::kSend;
+      const bool is_to_wildcard = has_wildcard && chart.is_scxml() && statement.kind == Kind::kSend;
       const bool is_unheard =
           (statement.kind == Kind::kSend || statement.kind == Kind::kBroadcast) &&
           !is_named[statement.event] && !is_to_wildcard;
@@ -149,7 +147,7 @@ std::vector<bool> AssignRoles(Design& design, const std::vector<bool>& is_named)
     ForEachTrigger(design, Trigger::Kind::kEvent, [&](const Chart& chart, int, Trigger& trigger) {
       const std::string& name = trigger.text.text;
       if (std::ranges::none_of(trigger.events, [&](int event) -> bool { return is_sent[event]; }) &&
-          !(IsScxml(chart) && IsReserved(name))) {
+          !(chart.is_scxml() && IsReserved(name))) {
         design.events[FindNamed(design.events, name)].from_outside = true;
       }
     });
@@ -203,7 +201,7 @@ absl::Status Compile(Design& design) {
 }
 
 int FindEvent(const Design& design, std::string_view name) {
-  const bool has_prefixes = std::ranges::any_of(design.charts, IsScxml);
+  const bool has_prefixes = std::ranges::any_of(design.charts, &Chart::is_scxml);
   for (;;) {
     const int event = FindNamed(design.events, {name.data(), name.size()});
     if (event != kNone) return event;

@@ -14,17 +14,12 @@
 namespace lockstep::statechart {
 namespace {
 
-// The types that a value may have, as bits.
-using Types = unsigned;
-constexpr Types kNumber = 1;
-constexpr Types kBoolean = 2;
+using enum Variable::Type;
+using Types = unsigned;  // Those that a value may have.
 
 std::vector<Types> InitialTypes(const Design& design) {
   std::vector<Types> types;
-  for (const Variable& variable : design.variables) {
-    const Types type = variable.initial_type == Variable::Type::kBoolean ? kBoolean : kNumber;
-    types.push_back(variable.initial_type == Variable::Type::kUndefined ? 0 : type);
-  }
+  for (const Variable& variable : design.variables) types.push_back(variable.initial_type);
   return types;
 }
 
@@ -130,7 +125,7 @@ std::string MayBeUndefined(const Variable& variable) {
 absl::StatusOr<Variable::Type> ResolveFirstValue(const Design& design, Expression& value) {
   for (int i = 0; i < std::ssize(design.variables); ++i) {
     const Variable& variable = design.variables[i];
-    if (variable.initial_type != Variable::Type::kUndefined || !Reads(value, i)) continue;
+    if (variable.initial_type != kUndefined || !Reads(value, i)) continue;
     return absl::InvalidArgumentError(MayBeUndefined(variable));
   }
   const std::vector<Types> variables = InitialTypes(design);
@@ -139,13 +134,13 @@ absl::StatusOr<Variable::Type> ResolveFirstValue(const Design& design, Expressio
   if (types == (kNumber | kBoolean)) {
     return absl::InvalidArgumentError("it mixes numbers with true or false");
   }
-  return types == kBoolean ? Variable::Type::kBoolean : Variable::Type::kNumber;
+  return types == kBoolean ? kBoolean : kNumber;
 }
 
 absl::Status ResolveTypes(Design& design) {
   for (int i = 0; i < std::ssize(design.variables); ++i) {
     const Variable& variable = design.variables[i];
-    if (variable.initial_type != Variable::Type::kUndefined) continue;
+    if (variable.initial_type != kUndefined) continue;
     const auto place = UndefinedReads(design.charts[variable.chart], i).Find();
     if (place) return ErrorAt(*place, MayBeUndefined(variable));
   }

@@ -124,7 +124,7 @@ class ExpressionParser : public text::Cursor {
     Expression last = (this->*operand)();
     while (Accept(operators)) {
       Expression next = (this->*operand)();
-      if (scope_.is_ecmascript) {
+      if (scope_.is_ecmascript()) {
         earlier.push_back(std::exchange(last, std::move(next)));
       } else {
         last = Make(kind, last, next);
@@ -139,7 +139,7 @@ class ExpressionParser : public text::Cursor {
 
   // For what gives a number in ECMAScript, even from true or false.
   Expression AsNumber(Expression value) {
-    return scope_.is_ecmascript ? Make(Op::kAdd, std::move(value), Constant(0)) : value;
+    return scope_.is_ecmascript() ? Make(Op::kAdd, std::move(value), Constant(0)) : value;
   }
 
   Expression Negation() {
@@ -149,7 +149,7 @@ class ExpressionParser : public text::Cursor {
   Expression Infix(int loosest) {
     Expression left = Unary();
     while (const Operator* found = OperatorAt(kOperators, loosest)) {
-      if (scope_.is_ecmascript && At({"=", "/=", "/"})) {
+      if (scope_.is_ecmascript() && At({"=", "/=", "/"})) {
         if (!At("/") || depth() == rounding_depth_) break;
         return Fail("'/' can give a fraction; write Math.trunc(a / b) or Math.floor(a / b)");
       }
@@ -163,7 +163,7 @@ class ExpressionParser : public text::Cursor {
       left = Make(found->kind, left, std::move(right));
       if (found->level != kEquality) continue;
       const bool is_strict = sign.source == "===" || sign.source == "!==";
-      left.is_strict = is_strict && scope_.is_ecmascript && status().ok();
+      left.is_strict = is_strict && scope_.is_ecmascript() && status().ok();
       if (sign.Is({"!=", "/="})) left = Make(Op::kNot, left);
     }
     return left;
@@ -286,7 +286,7 @@ class ExpressionParser : public text::Cursor {
   }
 
   Expression Call(const Token& name) {
-    if (scope_.is_ecmascript && name.Is({"trunc", "floor"})) {
+    if (scope_.is_ecmascript() && name.Is({"trunc", "floor"})) {
       return RoundedQuotient(name.Is("floor"));
     }
     if (!name.Is({"abs", "min", "max", "pow"})) {
@@ -321,7 +321,7 @@ class ExpressionParser : public text::Cursor {
 // In ECMAScript the other brackets make an array and an object.
 bool IsBracketed(Tokens tokens, const Scope& scope) {
   return tokens.size() > 2 &&
-         (tokens.front().Is("(") || (!scope.is_ecmascript && tokens.front().Is({"[", "{"}))) &&
+         (tokens.front().Is("(") || (!scope.is_ecmascript() && tokens.front().Is({"[", "{"}))) &&
          FindClosing(tokens) == tokens.size() - 1;
 }
 

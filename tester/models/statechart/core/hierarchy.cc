@@ -42,6 +42,7 @@ class HierarchyBuilder {
     RETURN_IF_ERROR(flaws_.status());
     for (int i = 0; i < std::ssize(hierarchy_.compounds); ++i) {
       Compound& compound = hierarchy_.compounds[i];
+      compound.is_free = compound.guard && Mentions(*compound.guard, Expression::Kind::kFree);
       AddDrops(i, compound.plan, /*follows_choice=*/false);
       for (const int source : compound.sources) {
         hierarchy_.states[source].compounds.push_back(i);
@@ -95,9 +96,10 @@ class HierarchyBuilder {
       }
       triggers(compound) = triggers(own);
     }
-    if (guarded.empty()) return Keep(std::move(compound));
+    std::vector<Compound>& all = hierarchy_.compounds;
+    if (guarded.empty()) return all.push_back(std::move(compound));
     for (const auto kind : {&Compound::events, &Compound::timers, &Compound::watches}) {
-      for (const int trigger : compound.*kind) Keep(Narrowed(compound, kind, trigger, guarded));
+      for (const int one : compound.*kind) all.push_back(Narrowed(compound, kind, one, guarded));
     }
   }
 
@@ -112,11 +114,6 @@ class HierarchyBuilder {
           compound.guard ? Apply(Expression::Kind::kAnd, *compound.guard, *one.guard) : one.guard;
     }
     return compound;
-  }
-
-  void Keep(Compound compound) {
-    compound.is_free = compound.guard && Mentions(*compound.guard, Expression::Kind::kFree);
-    hierarchy_.compounds.push_back(std::move(compound));
   }
 
   // Equal times, or equal conditions, on the arrows from one state are one event.
@@ -153,12 +150,9 @@ class HierarchyBuilder {
   // Whether some source of `one` and some source of `other` pass `test`.
   template <typename Test>
   static bool AnyPair(const Compound& one, const Compound& other, const Test& test) {
-    for (const int source : one.sources) {
-      for (const int second : other.sources) {
-        if (test(source, second)) return true;
-      }
-    }
-    return false;
+    return absl::c_any_of(one.sources, [&](int source) {
+      return absl::c_any_of(other.sources, [&](int second) { return test(source, second); });
+    });
   }
 
   bool IsDeeper(const Compound& one, const Compound& other) const {
@@ -230,7 +224,7 @@ class HierarchyBuilder {
   }
 
   const Chart& chart_;
-  const bool is_uml_ = chart_.semantics == Chart::Semantics::kUml;
+  const bool is_uml_ = !chart_.is_scxml();
   Hierarchy hierarchy_;
   Flaws flaws_{hierarchy_.warnings};
 };

@@ -49,12 +49,14 @@ struct Scope {
   Design* design = nullptr;
   int chart = kNone;
   Bindings* bindings = nullptr;
-  bool is_ecmascript = false;  // Refuses or adapts what would mean something else there.
+
+  // Parsers then refuse or adapt what would mean something else there.
+  bool is_ecmascript() const { return design->charts[chart].is_scxml(); }
 
   const Binding* Use(Tokens text) const { return bindings ? bindings->Use(text) : nullptr; }
 
   // For the meaning of a binding.
-  Scope Unbound() const { return {design, chart, nullptr, is_ecmascript}; }
+  Scope Unbound() const { return {design, chart}; }
 };
 
 // A part of a text that could not be read.

@@ -58,9 +58,8 @@ absl::StatusOr<int> FindState(const Chart& chart, absl::string_view name) {
     const Vertex& vertex = chart.vertices[i];
     if (!IsState(vertex)) continue;
     // An SCXML id is unique, and may have dots in it.
-    const bool is_scxml = chart.semantics == Chart::Semantics::kScxml;
-    if ((is_scxml ? vertex.name : vertex.label) == name) return i;
-    if (!is_scxml && HasPath(chart, i, name)) found.push_back(i);
+    if ((chart.is_scxml() ? vertex.name : vertex.label) == name) return i;
+    if (!chart.is_scxml() && HasPath(chart, i, name)) found.push_back(i);
   }
   if (found.size() == 1) return found.front();
   if (found.empty()) return absl::NotFoundError(NoSuch("state", name, NamesOf(chart.vertices)));

@@ -22,12 +22,7 @@ int FindNamed(const std::vector<Item>& items, absl::string_view name) {
   return found == items.end() ? kNone : static_cast<int>(found - items.begin());
 }
 
-template <typename Item>
-std::vector<std::string> NamesOf(const std::vector<Item>& items) {
-  std::vector<std::string> names;
-  for (const Item& item : items) names.push_back(item.name);
-  return names;
-}
+using text::NamesOf;
 
 // "there is no object 'pupm'; did you mean 'pump'?"
 std::string NoSuch(absl::string_view what, absl::string_view name,

@@ -507,7 +507,7 @@ class PlanBuilder {
   const Arrows arrows_;
   Hierarchy& hierarchy_;
   Flaws& flaws_;
-  const bool is_uml_ = chart_.semantics == Chart::Semantics::kUml;
+  const bool is_uml_ = !chart_.is_scxml();
   int ways_ = 0;
   int items_ = 0;
   std::set<int> open_defaults_;

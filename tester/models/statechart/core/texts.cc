@@ -106,10 +106,7 @@ class Compiler {
   }
 
  private:
-  Scope ScopeOf(int chart) {
-    const bool is_scxml = design_.charts[chart].semantics == Chart::Semantics::kScxml;
-    return {&design_, chart, &bindings_, is_scxml};
-  }
+  Scope ScopeOf(int chart) { return {&design_, chart, &bindings_}; }
 
   // Once for all the places that it applies to.
   void Warn(const std::string& place, const auto&... message) {
@@ -134,15 +131,14 @@ class Compiler {
     Chart& it = design_.charts[chart];
     const auto name = [&](Trigger& trigger, const std::string& place) {
       if (trigger.text.place.empty()) trigger.text.place = place;
-      if (it.semantics == Chart::Semantics::kUml) trigger = Normalised(trigger);
+      if (!it.is_scxml()) trigger = Normalised(trigger);
       if (trigger.kind == Trigger::Kind::kAny) InternEvent(design_, "*");
       if (trigger.kind != Trigger::Kind::kEvent) return;
       if (trigger.text.text.empty()) flaws_.Refuse(place, "a trigger here has no name");
       const int event = InternEvent(design_, trigger.text.text);
       listeners_[event].insert(chart);
       awaited_.insert(trigger.text.text);
-      if (it.semantics == Chart::Semantics::kUml &&
-          trigger.text.text.find_first_of(",[/(") != std::string::npos) {
+      if (!it.is_scxml() && trigger.text.text.find_first_of(",[/(") != std::string::npos) {
         odd_names_.emplace(event, trigger.text.place);
       }
     };
@@ -173,9 +169,10 @@ class Compiler {
   // In Python "n // 2" divides.
   void WarnOfDivisions(const Text& text, int chart) {
     const Scope scope = ScopeOf(chart).Unbound();
+    if (scope.is_ecmascript()) return;
     const absl::string_view all = text.text;
     for (const Token& token : Tokenize(all)) {
-      if (scope.is_ecmascript || (token.kind == Token::Kind::kSymbol && !token.Is({")"}))) continue;
+      if (token.kind == Token::Kind::kSymbol && !token.Is(")")) continue;
       absl::string_view rest = all.substr(token.source.data() - all.data() + token.source.size());
       rest.remove_prefix(std::min(rest.find_first_not_of(" \t"), rest.size()));
       if (!absl::ConsumePrefix(&rest, "//")) continue;

@@ -32,7 +32,7 @@ std::set<std::string> NamesIn(absl::string_view text) {
 
 bool IsDecidedInside(absl::string_view text, const Scope& scope) {
   const std::set<std::string> names = NamesIn(text);
-  return (scope.is_ecmascript || !names.empty()) &&
+  return (scope.is_ecmascript() || !names.empty()) &&
          std::ranges::all_of(names, [&](const std::string& name) {
            return FindVariable(*scope.design, scope.chart, name) != kNone;
          });

@@ -15,10 +15,9 @@
 namespace lockstep::statechart {
 namespace {
 
-absl::Status AddScxml(const std::string& path, const std::string& bytes,
-                      xmi::ChartCatalogue& catalogue, Design& design) {
+absl::Status AddScxml(const text::XmlFile& file, xmi::ChartCatalogue& catalogue, Design& design) {
   Design with_it = design;
-  RETURN_IF_ERROR(ReadScxml(path, bytes, with_it));
+  RETURN_IF_ERROR(ReadScxml(file, with_it));
   Chart& chart = with_it.charts.back();
   const std::string own = std::exchange(chart.name, catalogue.Offer(chart.name));
   if (chart.name != own) {
@@ -48,8 +47,8 @@ absl::Status AddCharts(const Text& file, xmi::Reader& uml, xmi::ChartCatalogue& 
   if (*kind == FileKind::kOther) {
     return ErrorAt(path, "this is not XMI or SCXML, nor a system file whose name ends in .toml");
   }
-  if (*kind == FileKind::kScxml) return AddScxml(path, *bytes, catalogue, design);
   ASSIGN_OR_RETURN(text::XmlFile parsed, text::XmlFile::Parse(*bytes, path));
+  if (*kind == FileKind::kScxml) return AddScxml(parsed, catalogue, design);
   return uml.AddCharts(std::move(parsed));
 }
 

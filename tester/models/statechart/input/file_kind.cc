@@ -4,10 +4,8 @@
 #include <array>
 #include <filesystem>
 
-#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/str_split.h"
 #include "pugixml.hpp"
 #include "tester/text/xml_file.h"
 #include "vclock/base/files.h"
@@ -39,10 +37,6 @@ constexpr auto kProjectFormats = std::to_array<ProjectFormat>({
     {".di .notation", "this holds only Papyrus's diagrams; name the .uml file beside it"},
 });
 
-bool IsAmong(absl::string_view word, absl::string_view words) {
-  return absl::c_linear_search(absl::StrSplit(words, ' '), word);
-}
-
 }  // namespace
 
 absl::StatusOr<FileKind> KindOfFile(const std::string& path, absl::string_view bytes) {
@@ -54,7 +48,7 @@ absl::StatusOr<FileKind> KindOfFile(const std::string& path, absl::string_view b
   start.load_buffer(bytes.data(), std::min(bytes.size(), kStartBytes));
   const pugi::xml_node root = start.document_element();
   for (const auto& [signs, advice] : kProjectFormats) {
-    if (!IsAmong(extension, signs) && !IsAmong(root.name(), signs)) continue;
+    if (!text::Lists(signs, extension) && !text::Lists(signs, root.name())) continue;
     return absl::InvalidArgumentError(advice);
   }
   const absl::string_view tag = text::LocalName(root.name());
@@ -64,7 +58,7 @@ absl::StatusOr<FileKind> KindOfFile(const std::string& path, absl::string_view b
     return FileKind::kXmi;
   }
   if (extension == ".scxml") return FileKind::kScxml;
-  return IsAmong(extension, ".uml .xmi .mdxml") ? FileKind::kXmi : FileKind::kOther;
+  return text::Lists(".uml .xmi .mdxml", extension) ? FileKind::kXmi : FileKind::kOther;
 }
 
 bool IsDesignFile(const std::string& path) {

@@ -88,7 +88,7 @@ class SystemReader {
 
   // For what is well formed, but does not fit the charts.
   void Refuse(const std::string& place, const auto&... message) {
-    reader_.Refuse(place, absl::StrCat("error: ", message...));
+    reader_.Refuse(place, "error: ", message...);
   }
 
   void CheckName(const Text& name) {
@@ -115,9 +115,9 @@ class SystemReader {
     const std::string place = reader_.Place(table.source());
     const std::optional<Text> name = Name(table, "name");
     if (!name) {
-      reader_.Refuse(place, absl::StrCat("a [[", what, "]] needs a name"));
+      reader_.Refuse(place, "a [[", what, "]] needs a name");
     } else if (!declared_.insert({what, scope, name->text}).second) {
-      reader_.Refuse(place, absl::StrCat("the ", what, " ", Excerpt(name->text), " is here twice"));
+      reader_.Refuse(place, "the ", what, " ", Excerpt(name->text), " is here twice");
     }
     return {name.value_or(Text()).text, place};
   }
@@ -141,17 +141,14 @@ class SystemReader {
       paths.push_back({path, name.place});
     }
     if (paths.empty() || paths.size() > kMaxChartFiles) {
-      reader_.Refuse(reader_.path(),
-                     absl::StrCat("a system file needs a list of 1 to ", kMaxChartFiles,
-                                  R"( files, such as charts = ["pump.uml"])"));
+      reader_.Refuse(reader_.path(), "a system file needs a list of 1 to ", kMaxChartFiles,
+                     R"( files, such as charts = ["pump.uml"])");
     }
     return paths;
   }
 
   void ReadBindings(const toml::node& node) {
-    if (!node.is_table()) {
-      return reader_.Refuse(node, "write bind as a table: [bind]");
-    }
+    if (!node.is_table()) return reader_.Refuse(node, "write bind as a table: [bind]");
     for (const auto& [key, value] : *node.as_table()) {
       const std::string place = reader_.Place(key.source());
       std::optional<std::string> meaning = value.value_exact<std::string>();
@@ -272,7 +269,7 @@ class SystemReader {
     const auto [chart, state] = Locate(name);
     if (chart == nullptr) return;
     const int region = chart->vertices[state].region;
-    if (chart->semantics == Chart::Semantics::kScxml || InitialOf(*chart, region) != kNone) {
+    if (chart->is_scxml() || InitialOf(*chart, region) != kNone) {
       Refuse(name.place, "the region of ", Excerpt(name.text), " has an initial state already");
     }
     const int source =

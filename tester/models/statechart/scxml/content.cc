@@ -34,8 +34,7 @@ void RefuseExpression(Document& document, Node node, const std::string& text,
 }
 
 Expression Parse(Document& document, Node node, const std::string& text) {
-  const Scope scope = {
-      .design = &document.design(), .chart = LastChart(document), .is_ecmascript = true};
+  const Scope scope = {&document.design(), LastChart(document)};
   absl::StatusOr<Expression> expression = ParseExpression(Tokenize(text), scope);
   if (!expression.ok()) RefuseExpression(document, node, text, expression.status().message());
   return std::move(expression).value_or(Expression());
@@ -75,18 +74,14 @@ Statement Assign(Document& document, Node node) {
 std::string Literal(Document& document, Node node, const std::string& name) {
   std::string value = AttributeOf(node, name.c_str());
   const std::string twin = name + "expr";
-  if (const std::string text = AttributeOf(node, twin.c_str()); !text.empty()) {
-    const std::vector<Token> tokens = Tokenize(text);
-    if (!value.empty()) {
-      document.Fail(node, TagOf(node), " has both '", name, "' and '", twin, "'");
-    } else if (tokens.size() == 1 && tokens[0].kind == Token::Kind::kString) {
-      value = tokens[0].Unescaped();
-    } else {
-      document.Fail(node, "the attribute '", twin, "' of ", TagOf(node),
-                    " is not supported, unless it is just a string");
-    }
-  }
-  return value;
+  const std::string text = AttributeOf(node, twin.c_str());
+  if (text.empty()) return value;
+  if (!value.empty()) document.Fail(node, TagOf(node), " has both '", name, "' and '", twin, "'");
+  const std::vector<Token> tokens = Tokenize(text);
+  if (tokens.size() == 1 && tokens[0].kind == Token::Kind::kString) return tokens[0].Unescaped();
+  document.Fail(node, "the attribute '", twin, "' of ", TagOf(node),
+                " is not supported, unless it is just a string");
+  return "";
 }
 
 std::string Needed(Document& document, Node node, const std::string& name) {

@@ -2,16 +2,15 @@
 
 #include <algorithm>
 
-#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 
 namespace lockstep::statechart::scxml {
 namespace {
 
 using absl::string_view;
+using text::Lists;
 
 constexpr string_view kActions = "raise send cancel assign if log";
 
@@ -53,14 +52,6 @@ constexpr string_view kUnsupportedAttributes = "src namelist idlocation typeexpr
 // What editors keep of a drawing. Any other foreign element among actions is itself an action.
 constexpr string_view kDrawingElements = "editorinfo metadata layout";
 
-std::vector<std::string> Split(string_view list) {
-  return absl::StrSplit(list, absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty());
-}
-
-bool Lists(string_view list, string_view word) {
-  return absl::c_linear_search(absl::StrSplit(list, ' '), word);
-}
-
 std::string NamespaceOf(Node node) {
   const string_view name = node.name();
   const size_t colon = name.find(':');
@@ -101,7 +92,7 @@ void Document::CheckAttributes(Node node, string_view known) {
     if (Lists(kUnsupportedAttributes, name)) {
       Fail(node, "the attribute '", name, "' of ", TagOf(node), " is not supported");
     } else if (!Lists(known, name)) {
-      Fail(node, "in ", TagOf(node), ", ", NoSuch("attribute", name, Split(known)));
+      Fail(node, "in ", TagOf(node), ", ", NoSuch("attribute", name, text::WordsOf(known)));
     } else if (node.attribute(attribute.name()) != attribute) {
       Fail(node, TagOf(node), " has the attribute '", name, "' twice");
     }
@@ -132,7 +123,7 @@ std::vector<Node> Document::Open(Node node) {
     } else if (FormOf(name) != nullptr) {
       Fail(child, TagOf(node) + " cannot hold " + TagOf(child));
     } else {
-      Fail(child, "in ", TagOf(node), ", ", NoSuch("element", name, Split(allowed)));
+      Fail(child, "in ", TagOf(node), ", ", NoSuch("element", name, text::WordsOf(allowed)));
     }
     if (!ok()) break;
   }
@@ -145,10 +136,6 @@ std::string TagOf(Node node) { return absl::StrCat("<", NameOf(node), ">"); }
 
 std::string AttributeOf(Node node, const char* name) {
   return std::string(absl::StripAsciiWhitespace(node.attribute(name).value()));
-}
-
-std::vector<std::string> ListOf(Node node, const char* name) {
-  return Split(node.attribute(name).value());
 }
 
 }  // namespace lockstep::statechart::scxml

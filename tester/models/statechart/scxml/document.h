@@ -43,9 +43,6 @@ std::string TagOf(Node node);
 // Without blanks around it. Empty if it is absent.
 std::string AttributeOf(Node node, const char* name);
 
-// The parts of an attribute that is a list.
-std::vector<std::string> ListOf(Node node, const char* name);
-
 }  // namespace lockstep::statechart::scxml
 
 #endif  // TESTER_MODELS_STATECHART_SCXML_DOCUMENT_H_

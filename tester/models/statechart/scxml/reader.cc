@@ -200,7 +200,7 @@ class ChartReader {
   std::vector<int> TargetsOf(Node node, const char* attribute, int source) {
     const Vertex& from = chart_.vertices[source];
     std::vector<int> targets;
-    for (const std::string& id : ListOf(node, attribute)) {
+    for (const std::string& id : text::WordsOf(AttributeOf(node, attribute))) {
       const auto found = ids_.find(id);
       if (found == ids_.end()) document_.Fail(node, NoSuch("state", id, NamesOf(chart_.vertices)));
       if (!document_.ok()) break;
@@ -240,7 +240,7 @@ class ChartReader {
     transition.targets = TargetsOf(node, "target", source);
     if (AttributeOf(node, "type") == "internal") transition.kind = Transition::Kind::kLocal;
     if (transition.targets.empty()) transition.kind = Transition::Kind::kInternal;
-    for (const std::string& descriptor : ListOf(node, "event")) {
+    for (const std::string& descriptor : text::WordsOf(AttributeOf(node, "event"))) {
       transition.triggers.push_back({.text = {PlainDescriptor(descriptor), transition.place}});
       EventNamed(document_, node, transition.triggers.back().text.text);
     }
@@ -260,9 +260,7 @@ class ChartReader {
 }  // namespace
 }  // namespace scxml
 
-absl::Status ReadScxml(const std::string& path, std::string_view bytes, Design& design) {
-  ASSIGN_OR_RETURN(const text::XmlFile file,
-                   text::XmlFile::Parse({bytes.data(), bytes.size()}, path));
+absl::Status ReadScxml(const text::XmlFile& file, Design& design) {
   return scxml::ChartReader(file, design).Read();
 }
 

@@ -7,21 +7,18 @@
 #ifndef TESTER_MODELS_STATECHART_SCXML_READER_H_
 #define TESTER_MODELS_STATECHART_SCXML_READER_H_
 
-#include <string>
-#include <string_view>
-
 #include "absl/status/status.h"
 #include "tester/models/statechart/design.h"
+#include "tester/text/xml_file.h"
 
 namespace lockstep::statechart {
 
-// Adds one chart, with its variables and events, to `design`, which is yet to be compiled. `bytes`
-// is the content of the file `path`, in any encoding of XML. The chart is named by its `name`, or
-// else after the file. Design::files is left to the caller.
+// Adds one chart, with its variables and events, to `design`, which is yet to be compiled. The
+// chart is named by its `name`, or else after the file. Design::files is left to the caller.
 //
 // A <send> to "#_parent" is a broadcast if the design has several objects, and otherwise an output.
 // One to "#_NAME" or "#_scxml_NAME" goes to the object NAME, which Compile() looks up.
-absl::Status ReadScxml(const std::string& path, std::string_view bytes, Design& design);
+absl::Status ReadScxml(const text::XmlFile& file, Design& design);
 
 }  // namespace lockstep::statechart
 

@@ -11,10 +11,11 @@ class Scxml : public testing::Test {
  protected:
   void Given(const std::string& inside, const std::string& attributes = "") {
     design_ = Design();
-    absl::Status status = ReadScxml("c.scxml",
-                                    absl::StrCat("<scxml xmlns='http://www.w3.org/2005/07/scxml' ",
-                                                 attributes, ">", inside, "</scxml>"),
-                                    *design_);
+    const absl::StatusOr<text::XmlFile> file =
+        text::XmlFile::Parse(absl::StrCat("<scxml xmlns='http://www.w3.org/2005/07/scxml' ",
+                                          attributes, ">", inside, "</scxml>"),
+                             "c.scxml");
+    absl::Status status = file.ok() ? ReadScxml(*file, *design_) : file.status();
     if (status.ok()) status = Compile(*design_);
     if (!status.ok()) design_ = status;
   }

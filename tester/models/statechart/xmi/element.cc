@@ -8,7 +8,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_split.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart::xmi {
@@ -40,10 +39,6 @@ bool IsXmi1Property(pugi::xml_node node) {
 bool IsReference(pugi::xml_node node) {
   return XmiAttribute(node, "id").empty() &&
          (!XmiAttribute(node, "idref").empty() || !node.attribute("href").empty());
-}
-
-std::vector<absl::string_view> Words(absl::string_view text) {
-  return absl::StrSplit(text, absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty());
 }
 
 std::string WithoutPercentEscapes(absl::string_view text) {
@@ -145,7 +140,7 @@ Element Element::owner() const {
   return parent.type() == pugi::node_element ? Element(parent, document_) : Element();
 }
 
-std::string Element::name() const { return absl::StrJoin(Words(Value("name")), " "); }
+std::string Element::name() const { return absl::StrJoin(text::WordsOf(Value("name")), " "); }
 
 std::string Element::place() const { return document_->file.Place(node_); }
 
@@ -210,7 +205,7 @@ std::vector<Element> Element::Follow(absl::string_view property, bool must_exist
   if (const Element whole = document_->Find(ids)) {
     values.push_back(whole);
   } else {
-    for (const absl::string_view id : Words(ids)) add(id);
+    for (const std::string& id : text::WordsOf(ids)) add(id);
   }
   for (const pugi::xml_node node : Nodes(property)) {
     if (!IsReference(node)) {

@@ -4,7 +4,6 @@
 #include <array>
 #include <utility>
 
-#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
@@ -66,7 +65,7 @@ std::optional<Range> RangeOfType(absl::string_view name) {
   if (absl::StrContains(name, '[')) return std::nullopt;
   const std::string simple = Simplified(absl::StripSuffix(name, "_t"));
   for (const auto& [known, its_range] : kTypes) {
-    if (absl::c_linear_search(absl::StrSplit(known, ' '), simple)) return its_range;
+    if (text::Lists(known, simple)) return its_range;
   }
   return std::nullopt;
 }

@@ -16,11 +16,7 @@ absl::Status AddQueries(const syntax::Document& document, const ReadOptions& opt
   if (options.file_queries) {
     for (const Place query : document.queries) AddQuery(query, options.old_precedence, scope);
   }
-  std::vector<text::Source> queries;
-  if (!options.query_file.empty()) {
-    ASSIGN_OR_RETURN(queries, ReadQueryFile(options.query_file));
-  }
-  for (const std::string& query : options.queries) queries.push_back({"query", 0, query});
+  ASSIGN_OR_RETURN(const std::vector<text::Source> queries, ReadQueries(options));
   for (const text::Source& query : queries) {
     AddQuery(scope.compilation().diagnostics.AddSource(query), options.old_precedence, scope);
   }
@@ -29,10 +25,15 @@ absl::Status AddQueries(const syntax::Document& document, const ReadOptions& opt
 
 }  // namespace
 
-absl::StatusOr<std::vector<text::Source>> ReadQueryFile(const std::string& path) {
-  ASSIGN_OR_RETURN(const std::string bytes, vclock::ReadFile(path, kMaxFileBytes));
-  ASSIGN_OR_RETURN(const std::string text, text::ToUtf8(bytes, path, text::StrayBytes::kKeep));
-  return SplitQueries(text, path);
+absl::StatusOr<std::vector<text::Source>> ReadQueries(const ReadOptions& options) {
+  std::vector<text::Source> queries;
+  if (const std::string& path = options.query_file; !path.empty()) {
+    ASSIGN_OR_RETURN(const std::string bytes, vclock::ReadFile(path, kMaxFileBytes));
+    ASSIGN_OR_RETURN(const std::string text, text::ToUtf8(bytes, path, text::StrayBytes::kKeep));
+    queries = SplitQueries(text, path);
+  }
+  for (const std::string& query : options.queries) queries.push_back({"query", 0, query});
+  return queries;
 }
 
 absl::StatusOr<model::Model> ReadModelFile(const std::string& path, const ReadOptions& options) {

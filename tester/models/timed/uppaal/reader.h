@@ -39,8 +39,8 @@ absl::StatusOr<model::Model> ReadModelFile(const std::string& path,
 absl::StatusOr<model::Model> ReadModel(absl::string_view bytes, const std::string& file = "model",
                                        const ReadOptions& options = {});
 
-// The queries of a file that has one on each line, without the lines that hold only comments.
-absl::StatusOr<std::vector<text::Source>> ReadQueryFile(const std::string& path);
+// The texts of `query_file`, without the lines that hold only comments, and then of `queries`.
+absl::StatusOr<std::vector<text::Source>> ReadQueries(const ReadOptions& options);
 
 }  // namespace lockstep::uppaal
 

@@ -106,6 +106,29 @@ TEST(Values, OfAWideRangeAreSampledAndRuleNothingOut) {
   EXPECT_TRUE(Contains(project.Read("001.test"), "input ping(77)"));
 }
 
+// The model makes 16 hidden choices at its start, so 65,536 paths have the test's events.
+TEST(Suite, IsQuickWithManyHiddenPaths) {
+  std::string choices = "L0";
+  std::string edges = "A -> A { guard n >= 0; sync ping?; }";
+  for (int from = 0; from < 16; ++from) {
+    const std::string to = from == 15 ? "A" : "L" + std::to_string(from + 1);
+    if (from < 15) choices += ", " + to;
+    const std::string edge = ",\nL" + std::to_string(from) + " -> " + to + " { assign n = 2 * n";
+    edges += edge + "; }" + edge + " + 1; }";
+  }
+  const Project project("", "", "max_states = 1_000_000\ninput = [{ channel = 'ping' }]");
+  project.Write("model.xta", "chan ping; int[0, 65535] n; process P() { state A, " + choices +
+                                 "; commit " + choices + "; init L0; trans " + edges +
+                                 "; } system P;");
+  fs::create_directory(project.Path("suite"));
+  project.Write("suite/1.test", "lockstep-test 1\n+1s input ping\n+1s end\n");
+  EXPECT_TRUE(
+      Mentions(Execute({"prlimit", "--cpu=20", LockstepPath(), "test", "spec.toml", "--suite",
+                        "suite", "--only", "1", "--", "sh", "-c", "cat >/dev/null"},
+                       {.directory = project.path(), .limit_seconds = 300}),
+               0, {"followed 1.test"}));
+}
+
 TEST(Suite, FailsOnlyWhatTheModelForbids) {
   const Project project("x <= 5", kAsk +
                                       "B -> A { guard x >= 2; sync pong!; assign n = 1; },"

@@ -54,9 +54,8 @@ absl::Status ReadStep(Words words, const run::Setup& setup, Test& test) {
   return absl::OkStatus();
 }
 
-// Follows the test on the model. A model that proves invalid or too large is left for the run to
-// report.
-absl::Status FindPaths(Test& test, int end_line, const run::Setup& setup) {
+// A model that proves invalid or too large is left for the run to report.
+absl::Status CheckFit(const Test& test, int end_line, const run::Setup& setup) {
   online::ZoneTracker tracker(setup.interface, setup.partition, {setup.spec.unit},
                               setup.spec.max_states);
   const auto misfit = [&](int line, const std::string& what, Duration time) {
@@ -71,22 +70,21 @@ absl::Status FindPaths(Test& test, int end_line, const run::Setup& setup) {
       return misfit(test.lines[i], setup.interface.Label(event.action) + " at ", event.time);
     }
   }
-  if (!tracker.Wait(test.end)) return misfit(end_line, "silence until ", test.end);
-  for (const online::State& state : tracker.StatesAt(test.end)) {
-    const online::Coverage path = CoverageOf(*setup.model, online::States{state});
-    std::erase_if(test.paths, [&](const auto& known) { return known.edges == path.edges; });
-    test.paths.push_back(path);
-  }
-  return absl::OkStatus();
+  return tracker.Wait(test.end) ? absl::OkStatus() : misfit(end_line, "silence until ", test.end);
 }
 
 // The right events at other times, or in a race, can lead along other edges. Names one that the
 // test's own run takes, if the run that was made has not covered it.
 std::optional<std::string> MissedEdge(const Test& test, const run::Setup& setup,
                                       const online::Coverage& covered) {
+  online::ZoneTracker tracker(setup.interface, setup.partition, {setup.spec.unit},
+                              setup.spec.max_states);
+  for (const online::Event& event : test.events) tracker.Take(event.action, event.time);
+  tracker.Wait(test.end);
   std::optional<std::string> missed;
-  for (const online::Coverage& planned : test.paths) {
+  for (const online::State& state : tracker.StatesAt(test.end)) {
     missed.reset();
+    const online::Coverage planned = CoverageOf(*setup.model, online::States{state});
     for (int process = 0; process < std::ssize(planned.edges); ++process) {
       for (int edge = 0; !missed && edge < std::ssize(planned.edges[process]); ++edge) {
         if (!planned.edges[process][edge] || covered.edges[process][edge]) continue;
@@ -205,7 +203,7 @@ absl::StatusOr<Test> ParseTest(absl::string_view text, const std::string& file,
   if (!ended) {
     return Mistake(file, std::max(last_line, 1), "the test is cut short: it has no '+DELAY end'");
   }
-  RETURN_IF_ERROR(FindPaths(test, last_line, setup));
+  RETURN_IF_ERROR(CheckFit(test, last_line, setup));
   return test;
 }
 

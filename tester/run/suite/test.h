@@ -24,7 +24,6 @@ struct Test {
   std::vector<online::Event> events;  // Inputs and expected outputs.
   std::vector<int> lines;             // Of each event, in a test that was read.
   vclock::Duration end{};
-  std::vector<online::Coverage> paths;  // Of the model's runs with these events, if it was read.
 };
 
 // The lines of a test's file that hold its events and its end.

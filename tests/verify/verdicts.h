@@ -19,9 +19,11 @@ using Names = std::set<std::string>;
 
 struct Verified {
   explicit Verified(const Design& compiled, const Checklist& checklist = {},
-                    const Options& options = {})
-      : design(compiled),
-        result(Verify(design, Translate(design, checklist).value(), options).value()) {}
+                    const Options& options = {}) {
+    const SpinInput input = Translate(compiled, checklist).value();
+    design = input.design;
+    result = Verify(input, options).value();
+  }
 
   explicit Verified(const std::string& sketch, const Checklist& checklist = {},
                     const Options& options = {})

@@ -6,7 +6,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "tester/models/statechart/core/compile.h"
 #include "tester/models/statechart/input/read_design.h"
 #include "tester/report/verify.h"
 #include "tools/lockstep/subcommand.h"
@@ -52,8 +51,9 @@ absl::StatusOr<double> ParseSeconds(const std::string& text) {
   return absl::InvalidArgumentError("it must be above 0, and 20 days at most");
 }
 
-std::string RepeatLine(const std::string& path, const verify::Checklist& checklist) {
-  std::vector<std::string> words = {"lockstep", "verify", path};
+std::string RepeatLine(const VerifyOptions& options) {
+  const verify::Checklist& checklist = options.checklist;
+  std::vector<std::string> words = {"lockstep", "verify", options.design};
   for (const std::string& text : checklist.reach) words.insert(words.end(), {"--reach", text});
   for (const std::string& text : checklist.ltl) words.insert(words.end(), {"--ltl", text});
   for (const auto kind : checklist.skipped)
@@ -64,9 +64,7 @@ std::string RepeatLine(const std::string& path, const verify::Checklist& checkli
 
 absl::StatusOr<int> VerifyFile(VerifyOptions options) {
   const report::Sinks& sinks = options.sinks;
-  ASSIGN_OR_RETURN(const statechart::Design read, statechart::ReadDesign(options.design));
-  const statechart::Design design =
-      statechart::WithListenersApart(read, statechart::MadeUpEvents(read));
+  ASSIGN_OR_RETURN(const statechart::Design design, statechart::ReadDesign(options.design));
   std::ranges::for_each(design.warnings, vclock::Warn);
   if (options.no_check && !(sinks.page + sinks.junit).empty()) {
     return absl::InvalidArgumentError("with --no-check there is nothing for --report or --junit");
@@ -77,16 +75,13 @@ absl::StatusOr<int> VerifyFile(VerifyOptions options) {
   if (!options.promela.empty()) {
     RETURN_IF_ERROR(report::WriteReserved(options.promela, input.promela.text));
   }
-  if (options.no_check) {
-    return Emit(report::OutcomeOfTranslation(design, input.seconds), sinks);
-  }
+  if (options.no_check) return Emit(report::OutcomeOfTranslation(design, input.seconds), sinks);
   if (options.limits.memory == 0) options.limits.memory = vclock::DefaultMemoryLimit();
   vclock::DeferEndingSignals();  // One ends the search with what it has found.
   ASSIGN_OR_RETURN(const verify::Result result,
-                   verify::Verify(design, input, {options.limits, !options.no_traces}));
-  return Emit(report::OutcomeOf(design, result, std::filesystem::path(options.design).stem(),
-                                RepeatLine(options.design, options.checklist)),
-              sinks);
+                   verify::Verify(input, {options.limits, !options.no_traces}));
+  const std::string name = std::filesystem::path(options.design).stem();
+  return Emit(report::OutcomeOf(input.design, result, name, RepeatLine(options)), sinks);
 }
 
 int Verify(const VerifyOptions& options) {

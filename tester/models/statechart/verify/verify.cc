@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "tester/models/statechart/core/compile.h"
 #include "tester/models/statechart/core/doubts.h"
 #include "tester/models/statechart/core/event_check.h"
 #include "tester/models/statechart/core/names.h"
@@ -69,8 +70,7 @@ using Milestones = std::set<Milestone>;
 
 class Verifier {
  public:
-  Verifier(const Design& design, const SpinInput& input, const Options& options)
-      : design_(design), input_(input), options_(options) {}
+  Verifier(const SpinInput& input, const Options& options) : input_(input), options_(options) {}
 
   // A design without a deadlock or a fault takes one search, which also answers all plain claims.
   absl::StatusOr<Result> Run() && {
@@ -323,9 +323,9 @@ class Verifier {
     }
   }
 
-  const Design& design_;
   const SpinInput& input_;
   const Options& options_;
+  const Design& design_ = input_.design;
   const ClosedProgram& closed_ = input_.closed;
   SpinRunner spin_{input_.promela, closed_.NeedsCycles(), options_.limits};
   bool is_unsound_ = false;
@@ -342,16 +342,17 @@ class Verifier {
 
 }  // namespace
 
-absl::StatusOr<SpinInput> Translate(const Design& design, const Checklist& checklist) {
+absl::StatusOr<SpinInput> Translate(const Design& compiled, const Checklist& checklist) {
+  Design design = WithListenersApart(compiled, MadeUpEvents(compiled));
   const double began = subprocess::RealSeconds();
   ASSIGN_OR_RETURN(ClosedProgram closed, CloseProgram(design, checklist));
   ASSIGN_OR_RETURN(Promela promela, WritePromela(design, closed));
-  return SpinInput{std::move(closed), std::move(promela), subprocess::RealSeconds() - began};
+  return SpinInput{std::move(design), std::move(closed), std::move(promela),
+                   subprocess::RealSeconds() - began};
 }
 
-absl::StatusOr<Result> Verify(const Design& design, const SpinInput& input,
-                              const Options& options) {
-  return Verifier(design, input, options).Run();
+absl::StatusOr<Result> Verify(const SpinInput& input, const Options& options) {
+  return Verifier(input, options).Run();
 }
 
 }  // namespace lockstep::statechart::verify

@@ -20,13 +20,14 @@
 namespace lockstep::statechart::verify {
 
 struct SpinInput {
+  Design design;  // With its listeners apart (core/compile.h). A result refers to this one.
   ClosedProgram closed;
   Promela promela;
   double seconds = 0;
 };
 
-// `design` is compiled. This needs no other program.
-absl::StatusOr<SpinInput> Translate(const Design& design, const Checklist& checklist = {});
+// This needs no other program.
+absl::StatusOr<SpinInput> Translate(const Design& compiled, const Checklist& checklist = {});
 
 struct Options {
   Limits limits;
@@ -34,8 +35,7 @@ struct Options {
 };
 
 // It is an error if SPIN or the C compiler is missing, and the message says what to install.
-absl::StatusOr<Result> Verify(const Design& design, const SpinInput& input,
-                              const Options& options = {});
+absl::StatusOr<Result> Verify(const SpinInput& input, const Options& options = {});
 
 }  // namespace lockstep::statechart::verify
 

@@ -84,6 +84,7 @@ cc_binary(
     ],
     deps = [
         ":measure",
+        "//tester/adapter/log",
         "//tester/models/timed/uppaal",
         "//tester/online/zones",
         "//tester/spec",

@@ -1,10 +1,8 @@
 // The online tester's costs, in F, a futex round trip on one CPU.
 // Usage: tester_bench [ROW...]
-#include <fstream>
-
+#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
+#include "tester/adapter/log/log_reader.h"
 #include "tester/models/timed/uppaal/reader.h"
 #include "tester/online/zones/space.h"
 #include "tester/spec/spec.h"
@@ -16,19 +14,6 @@ namespace {
 constexpr const char* kLamp = "demos/lamp/lamp.toml";
 
 Words Test(const Words& arguments) { return Words{kLockstep, "test"} + arguments; }
-
-// The inputs and outputs in a log.
-std::vector<online::Event> ReadTrace(const std::string& path, const spec::Spec& spec) {
-  std::vector<online::Event> trace;
-  std::ifstream log(path);
-  for (std::string line; std::getline(log, line);) {
-    const Words words = absl::StrSplit(line, ' ');
-    if (words.size() < 3 || (words[1] != "input" && words[1] != "output")) continue;
-    trace.push_back({online::Duration(std::stol(absl::StrReplaceAll(words[0], {{".", ""}}))),
-                     online::ParseLabel(spec.actions, words[2]).value()});
-  }
-  return trace;
-}
 
 struct Updates {
   double median = 0;
@@ -58,8 +43,12 @@ void RowInF(const std::string& name, double seconds, double limit, const std::st
 void Update(const std::string& name, const std::string& spec_path) {
   const Words command = Test({spec_path, "--for", "20h", "--log", ScratchPath("log")});
   const Completed outcome = Checked(command);
+  if (outcome.exit_code != 0) return;
   const spec::Spec spec = spec::ReadSpec(spec_path).value();
-  const Updates updates = TimeUpdates(spec, ReadTrace(ScratchPath("log"), spec), 0);
+  auto log = adapter::LogReader::Open(ScratchPath("log"), spec.actions).value();
+  std::vector<online::Event> trace;
+  while (const auto event = log.Next().value()) trace.push_back(*event);
+  const Updates updates = TimeUpdates(spec, trace, 0);
   if (!Require(updates.states > 0, command, outcome)) return;
   RowInF(name, updates.median, 2, "the state set after an event; the median");
 }
@@ -110,9 +99,10 @@ void Tanks() {
 void FmuSteps(const std::string& name, const std::string& spec, int outputs,
               const std::string& setting) {
   constexpr int kSteps = 3'600'000;
-  const Completed outcome =
-      Checked(Test({spec, "--json"}), {}, 0, absl::StrFormat(R"("outputs":%d,)", outputs));
-  if (outcome.exit_code != 0) return;
+  const Words command = Test({spec, "--json"});
+  const Completed outcome = subprocess::Run(command);
+  const bool counted = absl::StrContains(outcome.out, absl::StrFormat(R"("outputs":%d,)", outputs));
+  if (!Require(outcome.exit_code == 0 && counted, command, outcome)) return;
   RowInF(name, outcome.real_seconds / kSteps, 1,
          absl::StrFormat("an FMU's step, %s; an hour at 1 ms takes %s", setting,
                          FormatSeconds(outcome.real_seconds)));

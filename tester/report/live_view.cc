@@ -103,8 +103,7 @@ class Picture {
     std::string picture = lines_drawn_ > 0 ? absl::StrCat("\r\x1b[", lines_drawn_, "A") : "";
     picture += "\x1b[?7l\x1b[1m";
     for (const std::string& line : lines) absl::StrAppend(&picture, "\x1b[2K", line, "\x1b[0m\n");
-    absl::PrintF("%s\x1b[?7h\x1b[J", picture);
-    std::fflush(stdout);
+    Print(picture + "\x1b[?7h\x1b[J");
     lines_drawn_ = lines.size();
   }
 
@@ -209,7 +208,7 @@ absl::StatusOr<run::Report> InLiveView(
   }
   absl::StatusOr<run::Report> report = run(std::move(observers));
   if (redraws) picture.Draw();
-  std::puts("");
+  Print("\n");
   return report;
 }
 

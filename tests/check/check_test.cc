@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -148,6 +149,8 @@ TEST(CheckTest, StopsCleanlyAtAMemoryLimit) {
 TEST(CheckTest, ShowsProgressOnATerminalAndStopsAtCtrlC) {
   const int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
   ASSERT_TRUE(terminal >= 0 && unlockpt(terminal) == 0);
+  const winsize size = {.ws_row = 24, .ws_col = 50};
+  ASSERT_EQ(ioctl(terminal, TIOCSWINSZ, &size), 0);
   const std::string name = ptsname(terminal);
   const Scratch scratch;
   Process process(
@@ -157,8 +160,11 @@ TEST(CheckTest, ShowsProgressOnATerminalAndStopsAtCtrlC) {
   std::string shown;
   EXPECT_TRUE(process.Await([&] {
     for (char c = 0; read(terminal, &c, 1) == 1;) shown += c;
-    return absl::StrContains(shown, " zones, ");
+    return absl::StrContains(shown, " zones, ") && absl::StrContains(shown, "\033[K");
   }));
+  // Between the carriage return and the erasing is as much as fits without wrapping.
+  EXPECT_TRUE(shown.starts_with("\rsearching: "));
+  EXPECT_EQ(shown.find("\033[K"), size.ws_col) << shown;
   kill(process.pid(), SIGINT);
   const Completed outcome = process.Wait();
   close(terminal);

@@ -233,6 +233,7 @@ const Words kPrinters = {"--help",
                          "check model.xta --query 'E<> P.Idle'",
                          "generate spec.toml --cover edges -o suite",
                          "net net.toml",
+                         "net net.toml --speed 1000",
                          "simulate chart.scxml go",
                          "verify chart.scxml --no-check"};
 
@@ -251,6 +252,16 @@ TEST(StandardOutput, ThatIsFullOrClosedIsAnErrorUnlessItsReaderHasGone) {
     EXPECT_TRUE(ExitedWith(bench.Run(kClosedPipe + ("lockstep " + words) + " >&3"), 0)) << words;
   }
   EXPECT_TRUE(ExitedWith(bench.Run("lockstep tron -h >/dev/full"), 1));
+}
+
+TEST(StandardOutput, ThatIsFullStopsNoLiveView) {
+  const Workbench bench;
+  const std::string watched = "lockstep net net.toml --speed 1000 --transcript t";
+  ASSERT_TRUE(Mentions(bench.Run(watched), 0, {"  0:00:00.000  node 1 "}));
+  const std::string whole = bench.Read("t");
+  EXPECT_TRUE(IsAnError(bench.Run("rm t; " + watched + " >/dev/full"),
+                        "cannot write to standard output: No space left"));
+  EXPECT_EQ(bench.Read("t"), whole);
 }
 
 TEST(StandardOutput, ThatNobodyReadsCostsNoFile) {

@@ -91,7 +91,7 @@ std::string HostilePage(const Scratch& folder) {
 }
 
 std::string PlotsPage() {
-  page::Plot plot = {.title = "Clock error (ticks)", .limits = online::Interval{-3, 3}};
+  page::Plot plot = {.title = "Clock error (ticks)"};
   for (int node = 0; node < 4; ++node) {
     page::Series& series = plot.series.emplace_back(absl::StrCat("node ", node));
     for (int step = 0; step < 200; ++step) {

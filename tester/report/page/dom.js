@@ -164,7 +164,7 @@ function swatch(...shapes) {
 const pageData = () => JSON.parse(document.getElementById('data').textContent);
 
 function showPage(title, verdict, header, sections) {
-  document.title = visible([verdict?.toUpperCase(), title, 'Lockstep'].filter(Boolean).join(' · '));
+  document.title = visible([verdict.toUpperCase(), title, 'Lockstep'].filter(Boolean).join(' · '));
   document.body.append(
       html('nav', {}, html('b', {}, 'Lockstep', title && ` · ${title}`),
            sections.map(({id, firstChild}) => html('a', {href: `#${id}`}, firstChild.textContent))),

@@ -1,8 +1,7 @@
 // Puts the page together.
 
-function verdictCard({title, run, campaign, coverage, model}) {
+function verdictCard({run, campaign, coverage, model}) {
   const subject = campaign ?? run;
-  if (!subject) return html('header', {class: 'card'}, html('h1', {}, title));
   const edges = coverage.flat();
   const tested = campaign || run.actions.length > 0;
   const span = campaign ? roughTime(campaign.virtual_seconds * 1e9) : formatTime(BigInt(run.time));
@@ -25,14 +24,14 @@ function main() {
   const {run, campaign, model} = data;
   const charts = [];
   const sections = [
-    statisticsSection((campaign ?? run)?.statistics ?? {}),
+    statisticsSection((campaign ?? run).statistics ?? {}),
     campaign && campaignSection(campaign),
-    runSection(data, charts),
+    run && runSection(data, charts),
     run?.shrunk && shrunkSection(run, charts),
     model && modelSection(model, data.coverage, run?.locations ?? [],
                           campaign && run ? `seed ${run.seed}` : 'the run'),
   ].filter(Boolean);
-  showPage(data.title, (campaign ?? run)?.verdict, verdictCard(data), sections);
+  showPage(data.title, (campaign ?? run).verdict, verdictCard(data), sections);
   for (const chart of charts) chart.start();
 }
 

@@ -136,9 +136,7 @@ Json SeriesData(const Series& series) {
 }
 
 Json PlotData(const Plot& plot) {
-  return {{"title", plot.title},
-          {"series", List(plot.series, SeriesData)},
-          {"limits", plot.limits ? Pair(*plot.limits) : Json()}};
+  return {{"title", plot.title}, {"series", List(plot.series, SeriesData)}};
 }
 
 }  // namespace

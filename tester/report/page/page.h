@@ -8,7 +8,6 @@
 #define TESTER_REPORT_PAGE_PAGE_H_
 
 #include <cstddef>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -36,18 +35,17 @@ struct Series {
 struct Plot {
   std::string title;  // With the unit, as in "Clock error (ticks)".
   std::vector<Series> series;
-  std::optional<online::Interval> limits;  // Where the values should stay.
 };
 
-// Any part may be left empty. The three that are JSON objects can be made in one process and shown
-// by another.
+// It has a run, a campaign or both, and any other part may be left empty. The three that are JSON
+// objects can be made in one process and shown by another.
 struct Content {
   std::string title;
   std::string drawing;   // From Drawing().
   std::string run;       // From RunData().
   std::string campaign;  // From report/campaign.cc. Then `run` is one of its runs.
   online::Coverage coverage;
-  std::vector<Plot> plots;
+  std::vector<Plot> plots;  // Of the run.
 };
 
 std::string Drawing(const model::Model& model);

@@ -58,8 +58,8 @@ function valueTicks(low, high) {
   return [0, 1, 2, 3, 4].map((tick) => (first + tick) * step).filter((value) => value <= high);
 }
 
-function valueRange(points, limits) {
-  let [low, high] = limits ?? [Infinity, -Infinity];
+function valueRange(points) {
+  let [low, high] = [Infinity, -Infinity];
   for (const point of points) [low, high] = [Math.min(low, point.low), Math.max(high, point.high)];
   if (low > high) return [0, 1];
   const margin = (high - low) * 0.08 || Math.max(1, Math.abs(low) * 0.01);
@@ -87,7 +87,7 @@ function envelopeShapes(points, y, scale) {
                    ...points.map(({x, low}) => `${x} ${y(low)}`).reverse()];
   const bars = points.map(({x, low, high}) => `M${x} ${y(low) + 0.5}V${y(high) - 0.5}`);
   const width = clamp((scale.right - scale.left) / points.length / 2, 1.5, 8);
-  return [svgPath('band outlined', `M${outline.join('L')}z`),
+  return [svgPath('band', `M${outline.join('L')}z`),
           svgPath('envelope', bars, {'stroke-width': width})];
 }
 
@@ -105,14 +105,14 @@ function outlookShapes({time, last: [low, high], breached}, curve, y, scale) {
   if (!scale.shows(time)) return null;
   const x = scale.x(time);
   const from = `${scale.near(curve.times.at(-1))} ${y(lastValue(curve))}`;
-  return [svgPath('band outlined', `M${from}L${x} ${y(low)}V${y(high)}z`),
+  return [svgPath('band', `M${from}L${x} ${y(low)}V${y(high)}z`),
           svgPath('dots', `M${x} ${y(low)}V${y(high)}`, {style: '--tone: var(--pass)'}),
           breached && svg('circle', {class: 'ring fail', cx: x, cy: y((low + high) / 2), r: 7})];
 }
 
 // `culprit` is the time and the value at which the run failed. `marks` replaces the ticks.
-function plotRow({title, curves, envelope, limits, culprit, height, whole = false,
-                  permitted = [], outlook, marks}) {
+function plotRow({title, curves, envelope, culprit, height, whole = false, permitted = [], outlook,
+                  marks}) {
   let y = null;  // Of the latest drawing.
   const draw = (scale, gutter) => {
     const pointsOf = (curve) => trimmed(visiblePoints(curve, scale), scale, curve.stepped);
@@ -120,7 +120,7 @@ function plotRow({title, curves, envelope, limits, culprit, height, whole = fals
     const bounds = envelope ? pointsOf(envelope) : [];
     const levels = [...permitted, ...outlook && scale.shows(outlook.time) ? outlook.last : []]
                        .filter((level) => level !== null).map((low) => ({low, high: low}));
-    const [low, high] = valueRange([...lines.flat(), ...bounds, ...levels], limits);
+    const [low, high] = valueRange([...lines.flat(), ...bounds, ...levels]);
     const inner = height - PLOT_TOP - 6;
     y = (value) => Math.round(10 * (PLOT_TOP + inner * (high - value) / (high - low))) / 10;
     const ticks = marks ? [...marks.keys()] :
@@ -129,7 +129,6 @@ function plotRow({title, curves, envelope, limits, culprit, height, whole = fals
         'soft', scale.left - 8, y(value) + 4, marks?.[value] ?? formatValue(value), 'end')));
     return [
       svgPath('rule', ticks.map((value) => `M${scale.left} ${y(value)}H${scale.right}`)),
-      limits && svgPath('band', `M0 ${y(limits[0])}H${scale.right}V${y(limits[1])}H0z`),
       forbiddenShapes(permitted, [low, high], y, scale),
       envelopeShapes(bounds, y, scale),
       outlook && outlookShapes(outlook, curves[0], y, scale),
@@ -222,7 +221,7 @@ function actionPlots(trace) {
   });
 }
 
-function seriesPlot({title, series, limits}) {
+function seriesPlot({title, series}) {
   const curves = series.map(({name, times, values}, index) => ({
     name, times: BigInt64Array.from(times, BigInt), lows: values, highs: values,
     colour: `--series${index % COLOURS}`,
@@ -233,7 +232,7 @@ function seriesPlot({title, series, limits}) {
   const keys = curves.length > COLOURS * DASHES.length ?
       [`${grouped(curves.length)} series: point at one for its name`] :
       curves.map((curve) => [sample(curve), curve.name]);
-  return {...plotRow({title, curves, limits, height: 240}),
+  return {...plotRow({title, curves, height: 240}),
           end: latest([0n, ...curves.map((curve) => curve.times.at(-1) ?? 0n)]),
           legend: legend([html('b', {}, title), ...keys])};
 }

@@ -20,11 +20,9 @@ function timelineCard(trace, plots, charts) {
 
 // In a campaign, the page's heading is not about this run, so it has one of its own.
 function runSection({run, campaign, plots}, charts) {
-  const trace = run ? readTrace(run, run.actions) : EMPTY_TRACE;
-  const own = campaign && run;
-  const parts = [own && html('p', {}, badge(run.verdict), ' ', sentence(run.reason)),
-                 timelineCard(trace, plots, charts), run && evidence(run)];
-  return parts.some(Boolean) && section('run', own ? `Seed ${run.seed}` : 'Timeline', parts);
+  const parts = [campaign && html('p', {}, badge(run.verdict), ' ', sentence(run.reason)),
+                 timelineCard(readTrace(run, run.actions), plots, charts), evidence(run)];
+  return parts.some(Boolean) && section('run', campaign ? `Seed ${run.seed}` : 'Timeline', parts);
 }
 
 function shrunkSection({shrunk, actions, inputs}, charts) {

@@ -26,8 +26,6 @@ function readTrace(run, actions) {
   };
 }
 
-const EMPTY_TRACE = {actions: [], events: [], time: 0n, dropped: 0, deadline: null, windows: []};
-
 class Timeline {
   constructor(trace, plots) {
     this.trace = trace;

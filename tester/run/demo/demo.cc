@@ -11,6 +11,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "tester/text/source.h"
+#include "vclock/base/command.h"
 #include "vclock/base/status_macros.h"
 
 namespace lockstep::demo {
@@ -76,14 +77,11 @@ std::string Names(const Map& map) {
 
 // Debian keeps servers in sbin, which an ordinary user's PATH lacks. So this adds it if need be.
 bool FindProgram(const std::string& program) {
-  const char* variable = std::getenv("PATH");
-  const std::string path = variable == nullptr ? "/usr/bin:/bin" : variable;
-  const auto is_in = [&](absl::string_view folder) {
-    return access((fs::path(std::string(folder)) / program).c_str(), X_OK) == 0;
-  };
-  const Words folders = absl::StrSplit(path, ':');
-  if (std::ranges::any_of(folders, is_in)) return true;
-  return is_in("/usr/sbin") && setenv("PATH", (path + ":/usr/sbin").c_str(), 1) == 0;
+  if (vclock::Invocation::Prepare({{program}}).ok()) return true;
+  const char* path = std::getenv("PATH");
+  const std::string wider = absl::StrCat(path == nullptr ? "/usr/bin:/bin" : path, ":/usr/sbin");
+  return access(("/usr/sbin/" + program).c_str(), X_OK) == 0 &&
+         setenv("PATH", wider.c_str(), 1) == 0;
 }
 
 absl::Status AddVariant(const std::string& kind, const std::optional<std::string>& name,

@@ -22,7 +22,6 @@ struct Frequency {
   uint64_t expected = 0;  // The sum of its chances, each out of kCertain.
   uint64_t leeway = 0;    // By how much more that sum may be, after choices that have no weights.
 
-  void Note(double chance, bool came) { Note({chance, chance}, came); }
   void Note(online::Interval chance, bool came) {
     ++trials;
     observed += came ? 1 : 0;

@@ -106,7 +106,7 @@ int Rejections(double excess, double false_alarm) {
       for (bool came = false; frequency.trials < 400;) {
         const double chance = came ? 0.3 : 0.02;
         came = random.Fraction() <= chance + excess;
-        frequency.Note(chance, came);
+        frequency.Note({chance, chance}, came);
       }
     }
     const Questions questions = {.frequencies = true, .false_alarm = false_alarm};
@@ -123,9 +123,9 @@ TEST(Frequencies, RaiseFewFalseAlarmsAndManyTrueOnes) {
 TEST(Frequencies, RejectWhatWasImpossible) {
   OutputCounts counts;
   Frequency& frequency = counts.frequencies[{"", "lost"}];
-  frequency.Note(0, false);
+  frequency.Note({0, 0}, false);
   EXPECT_FALSE(Assess({.frequencies = true}, {}, 0, counts).Rejection());
-  frequency.Note(0, true);
+  frequency.Note({0, 0}, true);
   EXPECT_TRUE(Assess({.frequencies = true}, {}, 0, counts).Rejection());
 }
 

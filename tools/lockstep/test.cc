@@ -39,18 +39,14 @@ absl::StatusOr<int> RunAlone(const batch::Batch& batch, const run::Setup& setup,
 absl::StatusOr<int> RunCampaign(const batch::Batch& batch, const run::Setup& setup,
                                 const report::Sinks& sinks) {
   report::ProgressLine line;
-  campaign::Results results;
-  const absl::Status status = batch.RunCampaign(
-      {.describe = [&](const run::Report& run) { return report::DetailOf(run, setup, sinks); },
-       .progress = [&](const campaign::Results& so_far) { line.Show(so_far); }},
-      results);
+  const campaign::Workload workload = {
+      .describe = [&](const run::Report& run) { return report::DetailOf(run, setup, sinks); },
+      .progress = [&](const campaign::Results& so_far) { line.Show(so_far); }};
+  ASSIGN_OR_RETURN(batch::CampaignEnd end, batch.RunCampaign(workload));
   line.Erase();
-
-  // A failure that was found before an error stands.
-  if (!status.ok() && results.Count(online::Verdict::kFail) == 0) return status;
-  if (!status.ok()) vclock::Warn(std::string(status.message()));
-  if (sinks.NeedsPageData()) results.drawing = report::DrawingOf(setup);
-  return report::Emit(report::OutcomeOf(results), sinks);
+  if (!end.later_error.ok()) vclock::Warn(std::string(end.later_error.message()));
+  if (sinks.NeedsPageData()) end.results.drawing = report::DrawingOf(setup);
+  return report::Emit(report::OutcomeOf(end.results), sinks);
 }
 
 absl::StatusOr<int> RunBatch(absl::StatusOr<run::Setup> prepared, const TestArguments& arguments) {

@@ -296,8 +296,8 @@ void Batch::Identify(campaign::Results& results) const {
   }
 }
 
-absl::Status Batch::RunCampaign(campaign::Workload workload, campaign::Results& results) const {
-  results = blank_;
+absl::StatusOr<CampaignEnd> Batch::RunCampaign(campaign::Workload workload) const {
+  campaign::Results results = blank_;
   Identify(results);
   campaign::Identity& identity = results.identity;
   workload.seeds = identity.SeedsOf(*results.shards.begin());
@@ -327,15 +327,16 @@ absl::Status Batch::RunCampaign(campaign::Workload workload, campaign::Results& 
       return decided();
     };
   }
-  absl::Status status = campaign::RunAll(workload, results);
+  const absl::Status status = campaign::RunAll(workload, results);
   vclock::ExtendGrace(kTimeToSumUp);
+  if (!status.ok() && results.Count(online::Verdict::kFail) == 0) return status;
   if (decided()) identity.runs = results.runs.size();
 
   // What has changed meanwhile is the program's own output, and no part of its build.
   const auto afterwards = ProgramDigests(setup_, request_);
   std::erase_if(identity.program,
                 [&](const auto& file) { return std::ranges::count(afterwards, file) == 0; });
-  return status;
+  return CampaignEnd{std::move(results), status};
 }
 
 }  // namespace lockstep::batch

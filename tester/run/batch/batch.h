@@ -51,6 +51,11 @@ struct Request {
   bool stores_results = false;       // and whether one of them is a results file.
 };
 
+struct CampaignEnd {
+  campaign::Results results;
+  absl::Status later_error;  // A failure stands, even if this cut the campaign short after it.
+};
+
 class Batch {
  public:
   // Reads the inputs or the suite, refuses flags that cannot go together, and warns of those that
@@ -73,8 +78,8 @@ class Batch {
   // A signal that stops this goes into the report.
   void Shrink(run::Report& report) const;
 
-  // `workload` needs only `describe` and `progress`. After an error, `results` has the runs so far.
-  absl::Status RunCampaign(campaign::Workload workload, campaign::Results& results) const;
+  // `workload` needs only `describe` and `progress`.
+  absl::StatusOr<CampaignEnd> RunCampaign(campaign::Workload workload) const;
 
  private:
   Batch(const run::Setup& setup, Request request) : setup_(setup), request_(std::move(request)) {}

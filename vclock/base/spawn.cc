@@ -99,6 +99,12 @@ int StartProcess(const Invocation& invocation, const Inheritance& inheritance, i
 absl::StatusOr<int> StartHelper(Command command) {
   command.own_process_group = true;
   command.extra_environment.insert(command.extra_environment.begin(), "PYTHONUNBUFFERED=1");
+
+  // A descriptor may have one of the numbers that the helper is to get, so it gets copies.
+  std::vector<Descriptor> copies;
+  for (int& given : command.stdio) {
+    given = copies.emplace_back(fcntl(given, F_DUPFD_CLOEXEC, command.stdio.size())).get();
+  }
   ASSIGN_OR_RETURN(const Invocation invocation, Invocation::Prepare(command));
   int pid = 0;
   const int error = StartProcess(invocation, Inheritance::AsWeAre(), pid);

@@ -59,11 +59,6 @@ constexpr std::array kCircumstances = {
     " in a rollback (rollback = false does without)",
 };
 
-// Out of the way of the numbers that the host expects.
-Descriptor Raise(Descriptor low) {
-  return Descriptor(fcntl(low.get(), F_DUPFD_CLOEXEC, kHeartbeatDescriptor + 1));
-}
-
 }  // namespace
 
 absl::Status HostProcess::Spawn(const std::string& program) {
@@ -72,10 +67,8 @@ absl::Status HostProcess::Spawn(const std::string& program) {
   ASSIGN_OR_RETURN(vclock::StreamEnds log, vclock::PipeFromChild());
   socket_ = std::move(socket.ours);
   log_pipe_ = std::move(log.ours);
-  const Descriptor nothing = Raise(Descriptor(open("/dev/null", O_RDONLY | O_CLOEXEC)));
-  const Descriptor their_socket = Raise(std::move(socket.theirs));
-  const Descriptor their_log = Raise(std::move(log.theirs));
-  const Descriptor memory = Raise(Descriptor(memfd_create("lockstep-fmu", MFD_CLOEXEC)));
+  const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
+  const Descriptor memory(memfd_create("lockstep-fmu", MFD_CLOEXEC));
   void* shared =
       ftruncate(memory.get(), sizeof(Heartbeat)) == 0
           ? mmap(nullptr, sizeof(Heartbeat), PROT_READ | PROT_WRITE, MAP_SHARED, memory.get(), 0)
@@ -84,9 +77,10 @@ absl::Status HostProcess::Spawn(const std::string& program) {
   heartbeat_ = new (shared) Heartbeat();
 
   static_assert(kSocketDescriptor == 3 && kHeartbeatDescriptor == 4);
+  const int printed = log.theirs.get();
   vclock::Command command = {
       .arguments = {program, folder_->path()},
-      .stdio = {nothing.get(), their_log.get(), their_log.get(), their_socket.get(), memory.get()}};
+      .stdio = {nothing.get(), printed, printed, socket.theirs.get(), memory.get()}};
   for (const spec::Fmu& fmu : setup_.cosimulation.fmus) {
     std::ranges::copy(fmu.environment, std::back_inserter(command.extra_environment));
   }

@@ -38,16 +38,14 @@ struct Wording {
   enum class Change { kNone, kConnect, kClose };
 
   std::optional<PlacedText> send;   // Of an input.
-  std::optional<PlacedText> match;  // Of an output.
+  std::vector<PlacedText> match;    // Of an output: a pattern for each of its lines.
+  std::optional<PlacedText> bytes;  // In place of `send` or `match`.
   bool on_exit = false;             // This output is the program's exit, and no line.
-
-  std::vector<PlacedText> further_lines;  // Patterns for the lines that follow `match`.
-  std::optional<PlacedText> bytes;        // In place of `send` or `match`.
-  size_t connection = 0;                  // A position in Spec::connections.
-  Change change = Change::kNone;          // What the action does to that connection.
-  int signal = 0;                         // That an input sends, or that ends the program.
-  std::vector<Scaling> scalings;          // One for each of the action's bounds.
-  std::string word;                       // Starts the default line, in place of the channel.
+  size_t connection = 0;            // A position in Spec::connections.
+  Change change = Change::kNone;    // What the action does to that connection.
+  int signal = 0;                   // That an input sends, or that ends the program.
+  std::vector<Scaling> scalings;    // One for each of the action's bounds.
+  std::string word;                 // Starts the default line, in place of the channel.
   NodeWording nodes;
 };
 

@@ -207,13 +207,12 @@ void ReadPatterns(TableReader& reader, const toml::table& table, Wording& wordin
   wording.send = reader.Text(table, "send");
   wording.bytes = reader.Text(table, table.contains("send_bytes") ? "send_bytes" : "match_bytes");
   const toml::array* lines = table.get_as<toml::array>("match");
-  if (lines == nullptr || lines->empty()) {
-    wording.match = reader.Text(table, "match");
-  } else if (const auto patterns = reader.PlacedList(table, "match"); !patterns.empty()) {
-    wording.match = patterns.front();
-    wording.further_lines.assign(patterns.begin() + 1, patterns.end());
+  if (lines != nullptr && !lines->empty()) {
+    wording.match = reader.PlacedList(table, "match");
+  } else if (const auto line = reader.Text(table, "match")) {
+    wording.match = {*line};
   }
-  if (wording.bytes && (wording.send || wording.match)) {
+  if (wording.bytes && (wording.send || !wording.match.empty())) {
     reader.Refuse(wording.bytes->place, "an action is either text or bytes, not both");
   }
 }
@@ -242,7 +241,7 @@ void ReadChange(TableReader& reader, const PlacedText& word, const Connection& c
 // Of an output that is an exit, a connect or a close.
 void CheckEvent(TableReader& reader, const std::string& place, const Spec& spec,
                 const ActionDeclaration& declared, const Wording& wording) {
-  if (wording.match || wording.bytes) {
+  if (!wording.match.empty() || wording.bytes) {
     reader.Refuse(place, "an output has either on or match, not both");
   }
   const bool has_status = wording.on_exit && wording.signal == 0;

@@ -157,13 +157,12 @@ absl::Status Codec::AddOutput(int declaration) {
     return absl::OkStatus();
   }
   OutputRule rule = {.declaration = declaration};
-  std::vector<text::PlacedText> texts = {wording.bytes.value_or(
-      wording.match.value_or(text::PlacedText{DefaultPattern(declared, wording), declared.place}))};
+  std::vector<text::PlacedText> texts = wording.bytes ? std::vector{*wording.bytes} : wording.match;
+  if (texts.empty()) texts.push_back({DefaultPattern(declared, wording), declared.place});
   if (wording.bytes) {
     ASSIGN_OR_RETURN(rule.bytes, CompileBytes(*wording.bytes));
     for (const Field& field : rule.bytes->fields) rule.names.push_back(field.name);
   } else {
-    texts.insert(texts.end(), wording.further_lines.begin(), wording.further_lines.end());
     for (const text::PlacedText& text : texts) {
       ASSIGN_OR_RETURN(const auto pattern, Compile(text));
       const RE2& line = *rule.lines.emplace_back(pattern);

@@ -32,7 +32,7 @@ absl::Status CheckWiring(const spec::Spec& spec) {
     if (wording.on_exit || wording.change != spec::Wording::Change::kNone) {
       return refuse(R"(a network has no connection and no exit; a node's end is on = "exits")");
     }
-    if (!wording.further_lines.empty()) return refuse("in a network, match is one pattern");
+    if (wording.match.size() > 1) return refuse("in a network, match is one pattern");
     if (action.direction == online::Direction::kOutput) {
       if (!wording.bytes || wording.nodes.on) continue;
       return refuse(R"(in a network, match_bytes needs on = "sends", "receives" or "misses")");
@@ -82,7 +82,7 @@ absl::StatusOr<adapter::Codec> CodecOf(const spec::Spec& spec) {
     spec::Wording& wording = plain.wordings[i];
     EraseNodes(wording.nodes, plain.actions[i].values);
     if (plain.actions[i].direction == online::Direction::kInput) continue;
-    if (!wording.nodes.on && wording.match) continue;
+    if (!wording.nodes.on && !wording.match.empty()) continue;
     // With no pattern at all, an output is its default line, as for a program.
     const Kind kind = wording.nodes.on.emplace(wording.nodes.on.value_or(Kind::kPrints));
     wording.connection = plain.connections.size();

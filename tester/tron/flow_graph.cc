@@ -54,8 +54,8 @@ FlowGraph::FlowGraph(const online::Interface& interface)
 }
 
 void FlowGraph::Explain(int verbosity) const {
-  for (size_t i = 0; i < sides_.size() && verbosity >= 3; ++i) {
-    if (sides_[i] == Side::kNeither) continue;
+  for (size_t i = 0; i < sides_.size(); ++i) {
+    if (verbosity < 3 || sides_[i] == Side::kNeither) continue;
     const char* side = sides_[i] == Side::kProgram ? "IUT" : "environment";
     Say(absl::StrCat(flow_.nodes()[i].name, ": ", sides_[i] == Side::kBoth ? "both sides" : side,
                      ", since ", flow_.nodes()[i].reason));

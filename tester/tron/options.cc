@@ -108,9 +108,11 @@ absl::Status Read(int flag, const std::string& text, Options& options) {
 
   // These, and -A and -U, tune an engine that this is not.
   int64_t unused = 0;
-  if (flag == 's' || flag == 'w') return ReadNumber(text, 0, flag == 's' ? 2 : kLargest, unused);
-  return Expect(flag != 'H' || !ParseNumbers(text, 0, kLargest).empty(), text,
-                "a number or a pair");
+  if (flag == 'H')
+    return Expect(!ParseNumbers(text, 0, kLargest).empty(), text, "a number or a pair");
+  if (flag == 's') return ReadNumber(text, 0, 2, unused);
+  if (flag == 'w') return ReadNumber(text, 0, kLargest, unused);
+  return absl::OkStatus();
 }
 
 std::string NameOf(int flag) {

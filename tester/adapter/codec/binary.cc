@@ -112,7 +112,9 @@ bool Write(const Field& field, const std::string& content, BitWriter& writer) {
     const int bits = field.type == Type::kVarint ? 7 * kMaxVarintBytes : field.bits;
     if (!absl::SimpleAtoi(content, &raw) || raw >> (bits - 1) > 1) return false;
   }
-  for (; field.type == Type::kVarint && raw >= 0x80; raw >>= 7) writer.Number(raw | 0x80, 8, false);
+  if (field.type == Type::kVarint) {
+    for (; raw >= 0x80; raw >>= 7) writer.Number(raw | 0x80, 8, false);
+  }
   writer.Number(raw, field.type == Type::kVarint ? 8 : field.bits, field.little_endian);
   return true;
 }

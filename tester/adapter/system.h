@@ -19,6 +19,7 @@
 #include <vector>
 
 #include "tester/online/adapter.h"
+#include "vclock/base/wording.h"
 
 namespace lockstep::adapter {
 
@@ -43,6 +44,11 @@ inline online::Observation BusyObstacle(const std::string& thread) {
   const char* why =
       " reached the busy limit: it kept computing, and never waited (--busy-limit allows more)";
   return {.kind = online::Observation::Kind::kObstacle, .text = thread + why, .busy = true};
+}
+
+inline online::Observation SignalObstacle(int signal) {
+  return {.kind = online::Observation::Kind::kObstacle,
+          .text = "the test was stopped by " + vclock::DescribeSignal(signal)};
 }
 
 }  // namespace lockstep::adapter

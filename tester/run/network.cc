@@ -95,17 +95,18 @@ class NetworkRun {
       transcript_->Begin();
       transcript_->Write(TranscriptLine(event));
     }
-    if (observers_.on_network_start) summary_->tallies[event.node] = network_->tally(event.node);
+    if (observers_.on_network_start)
+      summary_->tallies[event.node] = network_->radio().tally(event.node);
     if (observers_.on_network_event) observers_.on_network_event(event);
   }
 
   void SumUp() {
     summary_->time = network_->Now();
-    summary_->total = network_->total();
+    summary_->total = network_->radio().total();
     if (network_->ending()) summary_->failed_node = network_->ending()->node;
     for (int node = 0; node < topology_.size(); ++node) {
-      summary_->tallies[node] = network_->tally(node);
-      if (!summary_->deaf_node && network_->NeverListened(node)) summary_->deaf_node = node;
+      summary_->tallies[node] = network_->radio().tally(node);
+      if (!summary_->deaf_node && network_->radio().NeverListened(node)) summary_->deaf_node = node;
     }
   }
 

@@ -34,6 +34,7 @@ struct Connection {
 
   // Whether it is the program's standard input and output.
   bool is_console() const { return kind == Kind::kStdio || kind == Kind::kPty; }
+  bool is_terminal() const { return kind == Kind::kPty || kind == Kind::kDevice; }
   bool has_port() const { return kind == Kind::kTcp || kind == Kind::kUdp; }
   bool has_lines() const { return framing.kind == Framing::Kind::kLine; }
   bool has_datagrams() const { return kind == Kind::kUdp || kind == Kind::kUnixDatagram; }

@@ -9,7 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
-#include "tester/spec/spec.h"
+#include "tester/text/source.h"
 #include "vclock/net/medium.h"
 #include "vclock/world/world.h"
 

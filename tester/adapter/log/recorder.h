@@ -3,6 +3,7 @@
 #ifndef TESTER_ADAPTER_LOG_RECORDER_H_
 #define TESTER_ADAPTER_LOG_RECORDER_H_
 
+#include <algorithm>
 #include <optional>
 #include <string>
 
@@ -13,15 +14,32 @@ namespace lockstep::adapter {
 
 class LogEndingRecorder final : public online::Adapter {
  public:
+  using Duration = vclock::Duration;
+  using Observation = online::Observation;
+
   explicit LogEndingRecorder(online::Adapter& system) : system_(system) {}
 
-  LogEnding ending() const;
+  LogEnding ending() const {
+    LogEnding ending = ending_;
+    const Duration added = system_.Inspect().time_added;
+    if (added > Duration::zero()) ending.doubt = added + Duration(1);
+    return ending;
+  }
 
-  online::Observation WaitUntil(vclock::Duration time) override;
-  online::Observation Settle() override;
-  absl::Status Send(online::Event& input) override;
+  Observation WaitUntil(Duration time) override {
+    if (time >= Now()) ending_.stalled.reset();
+    awaited_ = time;
+    return Note(system_.WaitUntil(time), time - Duration(1));
+  }
 
-  vclock::Duration Now() const override { return system_.Now(); }
+  Observation Settle() override { return Note(system_.Settle(), std::max(awaited_, last_event_)); }
+
+  absl::Status Send(online::Event& input) override {
+    NoteEvent();
+    return system_.Send(input);
+  }
+
+  Duration Now() const override { return system_.Now(); }
   bool TimeoutIsDue() const override { return system_.TimeoutIsDue(); }
   void FinishSpins() override { system_.FinishSpins(); }
   online::Stalls* stalls() override { return system_.stalls(); }
@@ -29,12 +47,27 @@ class LogEndingRecorder final : public online::Adapter {
   std::optional<std::string> Drain() override { return system_.Drain(); }
 
  private:
-  online::Observation Note(online::Observation seen, vclock::Duration quiet_until);
-  void NoteEvent();
+  Observation Note(Observation seen, Duration quiet_until) {
+    using Kind = Observation::Kind;
+    if (seen.kind == Kind::kQuiet && quiet_until >= last_event_) ending_.quiet = quiet_until;
+    if (seen.kind == Kind::kQuiet || seen.kind == Kind::kTie) return seen;
+    const std::optional<Duration> quiet = ending_.quiet;
+    NoteEvent();
+    if (seen.kind == Kind::kObstacle) ending_.quiet = quiet;  // It is not the system's.
+    if (seen.kind == Kind::kGone) ending_.ended = Now();
+    if (seen.kind == Kind::kFault) ending_.fault = {Now(), seen.text};
+    return seen;
+  }
+
+  void NoteEvent() {
+    last_event_ = Now();
+    ending_.quiet.reset();
+    if (!ending_.stalled && Now() > awaited_) ending_.stalled = awaited_;
+  }
 
   online::Adapter& system_;
-  vclock::Duration awaited_{};
-  vclock::Duration last_event_{};
+  Duration awaited_{};
+  Duration last_event_{};
   LogEnding ending_;
 };
 

@@ -61,9 +61,7 @@ class Network {
 
   const std::vector<NodeClock>& clocks() const { return clocks_; }
   const Consoles& consoles() const { return consoles_; }
-  const Tally& tally(int node) const { return radio_.tally(node); }
-  const Tally& total() const { return radio_.total(); }
-  bool NeverListened(int node) const { return radio_.NeverListened(node); }
+  const RadioDevice& radio() const { return radio_; }
 
   // Escaped for printing.
   std::vector<std::string> LastErrorLines(int node) const;

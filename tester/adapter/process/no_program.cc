@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "tester/adapter/process/start.h"
-#include "vclock/base/wording.h"
 #include "vclock/world/cpus.h"
 
 namespace lockstep::adapter {
@@ -59,9 +58,7 @@ class NoProgram final : public System {
  private:
   Observation Sleep(Duration until) {
     if (real_->WaitUntil(kWorldStart + until, {}) != vclock::Wake::kInterrupted) return {};
-    return {
-        .kind = Observation::Kind::kObstacle,
-        .text = "the test was stopped by " + vclock::DescribeSignal(real_->interrupting_signal())};
+    return SignalObstacle(real_->interrupting_signal());
   }
 
   const vclock::WorldOptions options_;

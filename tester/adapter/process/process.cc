@@ -151,8 +151,7 @@ bool ProcessAdapter::HandleWake(Wake wake, bool settled) {
       return true;
     case Wake::kInterrupted:
       interrupting_signal_ = world_->interrupting_signal();
-      traffic_.seen.End(Kind::kObstacle,
-                        "the test was stopped by " + vclock::DescribeSignal(interrupting_signal_));
+      traffic_.seen.End(SignalObstacle(interrupting_signal_));
       return true;
     case Wake::kBusy:
       ReadAll();
@@ -174,19 +173,18 @@ bool ProcessAdapter::ReadAll() {
     bytes += connection.transport().Read();
     TakeEvents(connection);
     if (seen.size() == seen_so_far) return;
-    writers.push_back({seen.size() - seen_so_far, !connection.transport().is_terminal()});
+    writers.push_back({seen.size() - seen_so_far, !connection.spec().is_terminal()});
   };
   for (int i = 0; i < count; ++i) {
     const size_t tag = events[i].data.u64;
     if (tag >= connections_.size()) {
       bytes += Read(spare_streams_[tag - connections_.size()]);
-    } else if (!connections_[tag].transport().is_terminal()) {
+    } else if (!connections_[tag].spec().is_terminal()) {
       read(connections_[tag]);
     }
   }
   for (Connection& connection : connections_) {
-    if (connection.transport().is_terminal())
-      read(connection);  // This waits for the kernel's worker.
+    if (connection.spec().is_terminal()) read(connection);  // This waits for the kernel's worker.
   }
   BundleIfOrderIsUnknown(writers, seen_before, seen);
   // What has been drained keeps its place in the set's queue until the set is asked again.

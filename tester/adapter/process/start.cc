@@ -11,6 +11,7 @@
 #include "absl/strings/str_replace.h"
 #include "re2/re2.h"
 #include "tester/adapter/process/process.h"
+#include "tester/text/source.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
 
@@ -28,8 +29,8 @@ vclock::Duration StartLimit(const spec::Spec& spec) {
 }
 
 absl::Status Placed(const std::string& place, const absl::Status& status) {
-  return status.ok() ? status
-                     : absl::Status(status.code(), absl::StrCat(place, ": ", status.message()));
+  if (status.ok()) return status;
+  return {status.code(), absl::StrCat(place, ": ", status.message())};
 }
 
 // The names in an address that only the `ready` line can fill.
@@ -50,9 +51,9 @@ absl::StatusOr<Codec> CheckedCodec(const spec::Spec& spec) {
   for (const spec::Connection& connection : spec.connections) {
     for (const std::string& name : PrintedParts(connection, codec)) {
       if (!connection.listens && codec.ReadyHasGroup(name)) continue;
-      return absl::InvalidArgumentError(
-          absl::StrCat(connection.place, ": {", name,
-                       "} is none of {port}, {port2} to {port9}, {dir} and {seed}",
+      return text::InvalidAt(
+          connection.place,
+          absl::StrCat("{", name, "} is none of {port}, {port2} to {port9}, {dir} and {seed}",
                        connection.listens ? "" : ", and ready has no group (?P<" + name + ">...)"));
     }
   }
@@ -60,9 +61,8 @@ absl::StatusOr<Codec> CheckedCodec(const spec::Spec& spec) {
 }
 
 absl::Status CheckAttached(const spec::Spec& spec) {
-  const auto refuse = [&](const std::string& place, const char* why) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(place, ": with no command the program must be running already, so ", why));
+  const auto refuse = [&](const std::string& place, const std::string& why) {
+    return text::InvalidAt(place, "with no command the program must be running already, so " + why);
   };
   if (!spec.tolerance) {
     return refuse(spec.path, R"(state how uncertain its times are, as in tolerance = "50ms")");
@@ -207,15 +207,14 @@ absl::StatusOr<std::unique_ptr<System>> StartProgram(const spec::Spec& spec,
                                                      online::Settings& settings,
                                                      const vclock::WorldOptions& world) {
   if (const std::string place = spec.network_place(); !place.empty()) {
-    return absl::InvalidArgumentError(
-        place +
-        ": this action is about a network's nodes, so the spec is a monitor for lockstep net");
+    return text::InvalidAt(
+        place, "this action is about a network's nodes, so the spec is a monitor for lockstep net");
   }
   ASSIGN_OR_RETURN(auto codec, CheckedCodec(spec));
   if (spec.attached()) {
     RETURN_IF_ERROR(CheckAttached(spec));
   } else if (spec.sut.command.empty()) {
-    return absl::InvalidArgumentError(spec.path + ": stdio and pty need a command in [sut]");
+    return text::InvalidAt(spec.path, "stdio and pty need a command in [sut]");
   }
   ASSIGN_OR_RETURN(auto placeholders, Placeholders::Choose(spec, settings.seed));
   Descriptor epoll(epoll_create1(EPOLL_CLOEXEC));

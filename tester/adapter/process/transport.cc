@@ -139,15 +139,16 @@ absl::Status Transport::Write(absl::string_view bytes) {
   const int to = piped ? input_pipe_.get() : streams_.back().descriptor.get();
   const SocketAddress* peer = replies ? &*last_peer_ : &endpoint_.address();
   if (!connection_.has_datagrams()) peer = nullptr;
-  probe_.Expect(is_terminal() ? far_end_.get() : to, bytes.size(), peer);
+  probe_.Expect(connection_.is_terminal() ? far_end_.get() : to, bytes.size(), peer);
   const ssize_t written = peer != nullptr
                               ? sendto(to, bytes.data(), bytes.size(), 0, peer->get(), peer->size)
                               : write(to, bytes.data(), bytes.size());
   const int error = written < 0 ? errno : EAGAIN;
-  if (pollfd far = {far_end_.get(), POLLIN}; far_end_.valid()) {
+  if (far_end_.valid()) {
     // A worker of the kernel carries a terminal's data. Polling waits for one that has delivered
     // nothing yet, and counting for one that has.
-    poll(&far, 1, 0);
+    pollfd entry = {far_end_.get(), POLLIN};
+    poll(&entry, 1, 0);
     unread();
   }
   if (written == std::ssize(bytes)) return absl::OkStatus();
@@ -195,7 +196,7 @@ size_t Transport::ReadStream(Stream& stream) {
   if (size < 0 && (errno == EAGAIN || errno == EINTR)) return 0;
   if (size <= 0) {
     const int descriptor = stream.descriptor.get();
-    const bool is_socket = !connection_.is_console() && !is_terminal();
+    const bool is_socket = !connection_.is_console() && !connection_.is_terminal();
     events_.push_back({Wire::kClose, std::string(stream.splitter.rest()),
                        is_socket && size == 0 && PeerStillReads(descriptor)});
     if (is_socket) probe_.NotePeersClose(descriptor, size == 0);
@@ -260,12 +261,8 @@ void Transport::Finish() {
   }
 }
 
-bool Transport::is_terminal() const {
-  return connection_.kind == Kind::kPty || connection_.kind == Kind::kDevice;
-}
-
 std::array<int, 2> Transport::terminal_ends() const {
-  if (!is_terminal() || streams_.empty()) return {-1, -1};
+  if (!connection_.is_terminal() || streams_.empty()) return {-1, -1};
   return {streams_.back().descriptor.get(), far_end_.get()};
 }
 

@@ -56,7 +56,6 @@ class Transport {
   Endpoint& endpoint() { return endpoint_; }
   bool has_opened() const { return has_opened_; }
   bool has_heard() const { return has_heard_; }
-  bool is_terminal() const;
 
   // The end that we read, and the other if we hold it; -1 for each that there is not.
   std::array<int, 2> terminal_ends() const;

@@ -223,8 +223,8 @@ std::vector<const Table*> Situation::Holding(const std::vector<Table>& tables,
   for (const Table& table : tables) {
     if (!Has(table.history, history_)) continue;
     if (table.when && !machine_.Evaluate(table.condition, state.data())) {
-      status_.Update(absl::InvalidArgumentError(absl::StrCat(
-          table.when->place, ": in '", table.when->text, "': ", machine_.failure().message)));
+      status_.Update(text::InvalidAt(
+          table.when->place, "in '" + table.when->text + "': " + machine_.failure().message));
     } else if (!table.when || machine_.result() != 0) {
       holding.push_back(&table);
     }

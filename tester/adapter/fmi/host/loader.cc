@@ -19,7 +19,7 @@ constexpr const char* kSeed = "{seed}";
 constexpr size_t kMostVariablesCompared = 1000;
 
 absl::Status Misuse(const spec::FmuVariable& named, const std::string& why) {
-  return absl::InvalidArgumentError(absl::StrCat(named.place, ": '", named.name, "' ", why));
+  return text::InvalidAt(named.place, "'" + named.name + "' " + why);
 }
 
 double NumberOf(const spec::FmuParameter& parameter, uint64_t seed) {
@@ -34,20 +34,20 @@ absl::Status Open(Unpacked& fmu, Heartbeat& heartbeat) {
   const absl::StatusOr<std::string> bytes =
       vclock::ReadStart(fmu.folder / "modelDescription.xml", text::kMaxXmlBytes + 1);
   if (!bytes.ok()) {
-    return absl::InvalidArgumentError(
-        file + ": this is no FMU, since it has no modelDescription.xml outside its folders");
+    return text::InvalidAt(
+        file, "this is no FMU, since it has no modelDescription.xml outside its folders");
   }
   ASSIGN_OR_RETURN(fmu.description, ParseDescription(*bytes, file + "/modelDescription.xml"));
   return absl::OkStatus();
 }
 
 absl::StatusOr<Variable> Find(const Unpacked& fmu, const spec::FmuVariable& named) {
-  const auto found = fmu.description.variables.find(named.name);
-  if (found == fmu.description.variables.end()) {
-    const std::vector<std::string> names = text::KeysOf(fmu.description.variables);
-    return absl::InvalidArgumentError(absl::StrCat(named.place, ": the FMU ", fmu.spec.name,
-                                                   " has no variable '", named.name, "'",
-                                                   text::Suggestion(named.name, names)));
+  const std::map<std::string, Variable>& variables = fmu.description.variables;
+  const auto found = variables.find(named.name);
+  if (found == variables.end()) {
+    return text::InvalidAt(
+        named.place, absl::StrCat("the FMU ", fmu.spec.name, " has no variable '", named.name, "'",
+                                  text::Suggestion(named.name, text::KeysOf(variables))));
   }
   if (found->second.unusable.empty()) return found->second;
   return Misuse(named, "is " + found->second.unusable + ", and Lockstep uses only plain scalars");

@@ -11,7 +11,7 @@
 #include "tester/models/timed/search/search.h"
 #include "tester/run/campaign/results.h"
 #include "tester/run/run.h"
-#include "vclock/base/system.h"
+#include "vclock/base/real_time.h"
 
 namespace lockstep::report {
 

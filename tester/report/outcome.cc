@@ -8,7 +8,7 @@
 #include <cstring>
 
 #include "vclock/base/output_file.h"
-#include "vclock/base/system.h"
+#include "vclock/base/terminal.h"
 
 namespace lockstep::report {
 namespace {

@@ -4,7 +4,6 @@
 #define TESTER_RUN_ATTEMPT_H_
 
 #include <optional>
-#include <string>
 
 #include "absl/functional/function_ref.h"
 #include "tester/adapter/log/log.h"

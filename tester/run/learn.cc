@@ -5,7 +5,7 @@
 #include "tester/run/profile/learner.h"
 #include "tester/run/run.h"
 #include "vclock/base/status_macros.h"
-#include "vclock/base/system.h"
+#include "vclock/base/terminal.h"
 
 namespace lockstep::run {
 

@@ -15,7 +15,9 @@
 #include "tester/tron/clock_protocol.h"
 #include "tester/tron/include/tron/timing.h"
 #include "tester/tron/wire.h"
-#include "vclock/base/system.h"
+#include "vclock/base/descriptor.h"
+#include "vclock/base/real_time.h"
+#include "vclock/base/terminal.h"
 
 namespace lockstep::tron {
 namespace {

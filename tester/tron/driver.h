@@ -10,7 +10,7 @@
 #include "tester/online/zones/space.h"
 #include "tester/tron/options.h"
 #include "tester/tron/signature.h"
-#include "vclock/base/system.h"
+#include "vclock/base/real_time.h"
 
 namespace lockstep::tron {
 

@@ -12,7 +12,7 @@
 #include "tester/tron/options.h"
 #include "tester/tron/signature.h"
 #include "vclock/base/output_file.h"
-#include "vclock/base/system.h"
+#include "vclock/base/real_time.h"
 
 namespace lockstep::tron {
 

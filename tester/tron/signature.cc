@@ -13,7 +13,7 @@
 #include "absl/strings/str_split.h"
 #include "tester/text/source.h"
 #include "vclock/base/status_macros.h"
-#include "vclock/base/system.h"
+#include "vclock/base/terminal.h"
 
 namespace lockstep::tron {
 namespace {

@@ -14,7 +14,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "vclock/base/descriptor.h"
-#include "vclock/base/system.h"
+#include "vclock/base/real_time.h"
 
 namespace lockstep::tron {
 

@@ -12,7 +12,7 @@
 
 #include "tester/report/outcome_of.h"
 #include "tools/lockstep/flags.h"
-#include "vclock/base/system.h"
+#include "vclock/base/terminal.h"
 
 namespace lockstep::cli {
 

@@ -13,7 +13,7 @@
 #include "vclock/base/ending.h"
 #include "vclock/base/memory_limit.h"
 #include "vclock/base/status_macros.h"
-#include "vclock/base/system.h"
+#include "vclock/base/terminal.h"
 #include "vclock/base/wording.h"
 
 namespace lockstep::cli {

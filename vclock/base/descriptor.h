@@ -1,8 +1,11 @@
 #ifndef VCLOCK_BASE_DESCRIPTOR_H_
 #define VCLOCK_BASE_DESCRIPTOR_H_
 
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <climits>
 #include <utility>
 
 namespace lockstep::vclock {
@@ -27,6 +30,12 @@ class Descriptor {
  private:
   int number_ = -1;
 };
+
+inline int HardDescriptorLimit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  return static_cast<int>(std::min<rlim_t>(limit.rlim_max, INT_MAX));
+}
 
 }  // namespace lockstep::vclock
 

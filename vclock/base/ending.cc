@@ -14,8 +14,8 @@
 #include "absl/cleanup/cleanup.h"
 #include "vclock/base/children.h"
 #include "vclock/base/descriptor.h"
+#include "vclock/base/real_time.h"
 #include "vclock/base/scratch.h"
-#include "vclock/base/system.h"
 
 namespace lockstep::vclock {
 namespace {

@@ -1,10 +1,14 @@
 #include "vclock/base/terminal.h"
 
+#include <cstdio>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_replace.h"
 
 namespace lockstep::vclock {
+
+void Warn(const std::string& message) { std::fprintf(stderr, "lockstep: %s\n", message.c_str()); }
 
 std::string OnOneLine(absl::string_view text) {
   std::string line;

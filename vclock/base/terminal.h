@@ -8,6 +8,9 @@
 
 namespace lockstep::vclock {
 
+// Prints "lockstep: MESSAGE" on standard error.
+void Warn(const std::string& message);
+
 // Has a space for each control character, so that a name from a user's file cannot move the cursor
 // or begin a line.
 std::string OnOneLine(absl::string_view text);

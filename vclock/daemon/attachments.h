@@ -3,7 +3,7 @@
 #define VCLOCK_DAEMON_ATTACHMENTS_H_
 
 #include "absl/container/flat_hash_map.h"
-#include "vclock/base/system.h"
+#include "vclock/base/descriptor.h"
 #include "vclock/page/slot.h"
 
 namespace lockstep::vclock {

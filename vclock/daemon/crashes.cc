@@ -7,9 +7,9 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "vclock/base/system.h"
 #include "vclock/base/wording.h"
 #include "vclock/daemon/proc.h"
+#include "vclock/daemon/shared_memory.h"
 
 namespace lockstep::vclock {
 namespace {

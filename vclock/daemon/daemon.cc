@@ -6,6 +6,7 @@
 #include "vclock/base/children.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
+#include "vclock/daemon/shared_memory.h"
 #include "vclock/page/syscalls.h"
 
 namespace lockstep::vclock {

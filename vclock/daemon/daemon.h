@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "vclock/base/real_time.h"
 #include "vclock/daemon/agenda.h"
 #include "vclock/daemon/attachments.h"
 #include "vclock/daemon/crashes.h"

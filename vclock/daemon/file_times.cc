@@ -8,6 +8,7 @@
 #include <cerrno>
 
 #include "absl/strings/str_cat.h"
+#include "vclock/base/real_time.h"
 
 namespace lockstep::vclock {
 namespace {

@@ -8,7 +8,7 @@
 #include "absl/container/btree_set.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "vclock/base/system.h"
+#include "vclock/base/descriptor.h"
 #include "vclock/daemon/notices.h"
 
 namespace lockstep::vclock {

@@ -2,7 +2,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "vclock/base/system.h"
+#include "vclock/base/terminal.h"
 #include "vclock/page/page.h"
 
 namespace lockstep::vclock {

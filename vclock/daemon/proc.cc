@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
+#include "vclock/base/real_time.h"
 
 namespace lockstep::vclock {
 namespace {

@@ -9,7 +9,7 @@
 #include <optional>
 #include <string>
 
-#include "vclock/base/system.h"
+#include "vclock/base/descriptor.h"
 
 namespace lockstep::vclock {
 

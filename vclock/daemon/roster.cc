@@ -1,5 +1,8 @@
 #include "vclock/daemon/roster.h"
 
+#include <linux/futex.h>
+#include <sys/syscall.h>
+
 #include <csignal>
 #include <cstring>
 
@@ -9,6 +12,8 @@ namespace {
 Agenda::Owner OwnerOf(const Member& member) { return {true, member.index}; }
 
 bool Take(std::atomic<bool>& flag) { return flag && flag.exchange(false); }
+
+void WakeFutex(const void* word) { syscall(SYS_futex, word, FUTEX_WAKE, 1); }
 
 bool SendWakeSignal(const Member& member) {
   return tgkill(member.pid, member.tid, kWakeSignal) == 0;

@@ -6,11 +6,13 @@
 #ifndef VCLOCK_DAEMON_SHARED_MEMORY_H_
 #define VCLOCK_DAEMON_SHARED_MEMORY_H_
 
+#include <algorithm>
 #include <memory>
+#include <span>
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "vclock/base/system.h"
+#include "vclock/base/descriptor.h"
 #include "vclock/page/page.h"
 
 namespace lockstep::vclock {
@@ -36,6 +38,11 @@ class SharedMemory {
   Descriptor file_;
   std::unique_ptr<Page, Unmap> page_;
 };
+
+// Of a field of the page that a member has written, and may not have ended.
+inline std::string TextOf(std::span<const char> field) {
+  return {field.begin(), std::ranges::find(field, '\0')};
+}
 
 }  // namespace lockstep::vclock
 

@@ -9,6 +9,7 @@
 #include <functional>
 #include <vector>
 
+#include "vclock/base/real_time.h"
 #include "vclock/daemon/roster.h"
 #include "vclock/daemon/wake_set.h"
 

@@ -9,7 +9,7 @@
 
 #include "absl/container/btree_set.h"
 #include "absl/container/flat_hash_map.h"
-#include "vclock/base/system.h"
+#include "vclock/base/descriptor.h"
 #include "vclock/daemon/agenda.h"
 #include "vclock/page/page.h"
 

@@ -7,7 +7,7 @@
 #include <array>
 #include <bit>
 
-#include "vclock/base/system.h"
+#include "vclock/base/descriptor.h"
 #include "vclock/page/page.h"
 
 namespace lockstep::vclock {

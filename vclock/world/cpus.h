@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "vclock/base/system.h"
+#include "vclock/base/descriptor.h"
 
 namespace lockstep::vclock {
 

@@ -12,8 +12,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "vclock/base/children.h"
+#include "vclock/base/descriptor.h"
 #include "vclock/base/spawn.h"
-#include "vclock/base/system.h"
 #include "vclock/page/page.h"
 #include "vclock/world/world.h"
 

@@ -11,7 +11,7 @@
 #include "vclock/base/named_files.h"
 #include "vclock/base/output_file.h"
 #include "vclock/base/status_macros.h"
-#include "vclock/base/system.h"
+#include "vclock/base/terminal.h"
 
 namespace lockstep::vclock {
 namespace {

@@ -1,6 +1,8 @@
 #include "vclock/world/pacing.h"
 
+#include <linux/futex.h>
 #include <sched.h>
+#include <sys/syscall.h>
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "absl/container/flat_hash_map.h"
-#include "vclock/base/system.h"
+#include "vclock/base/real_time.h"
 #include "vclock/page/page.h"
 
 namespace lockstep::vclock {

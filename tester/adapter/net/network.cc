@@ -5,9 +5,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "tester/adapter/system.h"
+#include "vclock/base/descriptor.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/status_macros.h"
-#include "vclock/base/system.h"
 #include "vclock/base/terminal.h"
 #include "vclock/base/wording.h"
 

@@ -19,12 +19,13 @@
 #include "tester/run/inputs.h"
 #include "tester/run/profile/profile.h"
 #include "tester/text/source.h"
+#include "vclock/base/descriptor.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/output_file.h"
 #include "vclock/base/status_macros.h"
 #include "vclock/base/streams.h"
-#include "vclock/base/system.h"
+#include "vclock/base/terminal.h"
 #include "vclock/base/wording.h"
 
 namespace lockstep::batch {

@@ -6,7 +6,6 @@
 #define TESTER_RUN_BATCH_BATCH_H_
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>

@@ -12,7 +12,8 @@
 #include "tester/run/campaign/isolation.h"
 #include "tester/run/campaign/runner.h"
 #include "vclock/base/ending.h"
-#include "vclock/base/system.h"
+#include "vclock/base/real_time.h"
+#include "vclock/base/terminal.h"
 
 namespace lockstep::campaign {
 namespace {

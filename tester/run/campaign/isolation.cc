@@ -15,7 +15,7 @@
 #include "vclock/base/ending.h"
 #include "vclock/base/name_claim.h"
 #include "vclock/base/status_macros.h"
-#include "vclock/base/system.h"
+#include "vclock/base/terminal.h"
 
 namespace lockstep::campaign {
 namespace {

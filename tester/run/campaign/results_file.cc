@@ -8,7 +8,7 @@
 #include "vclock/base/files.h"
 #include "vclock/base/json.h"
 #include "vclock/base/status_macros.h"
-#include "vclock/base/system.h"
+#include "vclock/base/terminal.h"
 
 namespace lockstep::campaign {
 namespace {

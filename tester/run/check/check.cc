@@ -8,8 +8,9 @@
 #include "tester/text/source.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/memory_limit.h"
+#include "vclock/base/real_time.h"
 #include "vclock/base/status_macros.h"
-#include "vclock/base/system.h"
+#include "vclock/base/terminal.h"
 
 namespace lockstep::check {
 namespace {

@@ -20,7 +20,7 @@
 #include "tester/text/source.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/status_macros.h"
-#include "vclock/base/system.h"
+#include "vclock/base/terminal.h"
 
 namespace lockstep::suite {
 namespace {

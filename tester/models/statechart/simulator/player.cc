@@ -21,7 +21,6 @@
 #include "vclock/base/duration_text.h"
 #include "vclock/base/random.h"
 #include "vclock/base/status_macros.h"
-#include "vclock/base/system.h"
 #include "vclock/base/terminal.h"
 
 namespace lockstep::statechart {

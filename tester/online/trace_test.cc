@@ -30,6 +30,15 @@ TEST(Trace, EachEndingHasItsCause) {
   EXPECT_EQ(late.allowances[0].last, 6ms);
 }
 
+// Trying the output before the input would meet the invalid assignment, which no run does.
+TEST(Trace, ALateOutputIsNotTriedBeforeAnInputThatItCannotHaveCrossed) {
+  Referee judge = {R"(chan ping, pong; int[0,1] v; process P() { state Idle, Busy { x <= 5 };
+      init Idle; trans Idle -> Busy { sync ping?; assign x = 0; }, Busy -> Idle { sync pong!; },
+      Idle -> Idle { guard x >= 7; sync pong!; assign v = v + 2; }; } system P;)"};
+  judge.settings.timing.events_may_cross = true;
+  EXPECT_EQ(judge("1ms ping, 8ms pong"), Cause::kSilence);
+}
+
 TEST(Trace, TheEarlierDeadlineTakesTheBlame) {
   const auto with_patience = [](const std::string& limit) {
     return Referee{kResponder + (R"(process E() { state Calm, Waiting { y <= )" + limit + R"( };

@@ -134,6 +134,7 @@ class TrackerOver : public Tracker {
 
   OutputMismatch MismatchOf(const Action& output, Duration stamp) final {
     if (ProgramAllows(output, stamp)) return {.unreceived = true};
+    crossings_.Expire(stamp);
     const bool crossed = std::ranges::any_of(crossings_.before(), [&](const States& before) {
       return !space_.After(before, output, stamp, Rules::kProgram).empty();
     });

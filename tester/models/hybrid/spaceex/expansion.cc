@@ -117,18 +117,18 @@ class Expander {
           absl::StrCat(text::FileLine(system.file, system.first_line), ": warning: ", file_.path(),
                        " has no component '", expansion_.root, "', so its only one is the root"));
     }
-    Words unbound = text::KeysOf(components_);
+    std::map<std::string, pugi::xml_node> unbound = components_;
     for (const auto& [id, component] : components_) {
       for (const pugi::xml_node bind : component.children("bind")) {
-        std::erase(unbound, bind.attribute("component").value());
+        unbound.erase(bind.attribute("component").value());
       }
     }
     if (unbound.size() != 1) {
       return absl::InvalidArgumentError(absl::StrCat(
           file_.path(), R"(: name the root component in a .cfg file, with system = "ID")",
-          unbound.empty() ? "" : "; it may be ", absl::StrJoin(unbound, " or ")));
+          unbound.empty() ? "" : "; it may be ", absl::StrJoin(text::KeysOf(unbound), " or ")));
     }
-    expansion_.root = unbound.front();
+    expansion_.root = unbound.begin()->first;
     return absl::OkStatus();
   }
 

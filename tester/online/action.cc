@@ -25,10 +25,11 @@ std::string Shortest(double number) {
   return {text.data(), std::to_chars(text.begin(), text.end(), number).ptr};
 }
 
-std::vector<std::string> Variables(const ActionDeclaration& declared) {
+// Those of an action's values, or of their names, that are not indices.
+std::vector<std::string> Variables(const ActionDeclaration& declared, const auto& values) {
   std::vector<std::string> variables;
-  for (size_t i = 0; i < declared.values.size(); ++i) {
-    if (!declared.IsIndex(i)) variables.push_back(declared.values[i]);
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (!declared.IsIndex(i)) variables.push_back(absl::StrCat(values[i]));
   }
   return variables;
 }
@@ -40,8 +41,8 @@ bool Confusable(const ActionDeclaration& a, const ActionDeclaration& b) {
            x.number == y.number;
   };
   if (a.channel != b.channel || !std::ranges::equal(a.indices, b.indices, overlap)) return false;
-  const std::vector<std::string> in_a = Variables(a);
-  const std::vector<std::string> in_b = Variables(b);
+  const std::vector<std::string> in_a = Variables(a, a.values);
+  const std::vector<std::string> in_b = Variables(b, b.values);
   return in_a.size() + a.bounds.size() == in_b.size() + b.bounds.size() &&
          (in_a != in_b || a.bounds != b.bounds);
 }
@@ -72,7 +73,7 @@ std::optional<Interval> ParseSignal(absl::string_view text) {
 std::optional<Action> Fill(const ActionDeclaration& declared, const Words& indices,
                            const Words& numbers) {
   if (indices.size() != declared.indices.size() ||
-      numbers.size() != Variables(declared).size() + declared.bounds.size()) {
+      numbers.size() != Variables(declared, declared.values).size() + declared.bounds.size()) {
     return std::nullopt;
   }
   Action action;
@@ -97,19 +98,15 @@ std::optional<Action> Fill(const ActionDeclaration& declared, const Words& indic
 }
 
 // A label, or with names in place of the values and signals, the form of one.
-template <typename Value>
 std::string Spelt(const std::vector<ActionDeclaration>& declarations, int declaration,
-                  const std::vector<Value>& values, const auto& signals, const auto& spell_signal) {
+                  const auto& values, const auto& signals, const auto& spell_signal) {
   const ActionDeclaration& declared = declarations[declaration];
   std::string label = NameOf(declarations, declaration);
   for (const auto [kind, number] : declared.indices) {
     const bool fixed = kind == ChannelIndex::Kind::kFixed;
     absl::StrAppend(&label, "[", fixed ? absl::StrCat(number) : absl::StrCat(values[number]), "]");
   }
-  std::vector<std::string> words;
-  for (size_t i = 0; i < values.size(); ++i) {
-    if (!declared.IsIndex(i)) words.push_back(absl::StrCat(values[i]));
-  }
+  std::vector<std::string> words = Variables(declared, values);
   std::ranges::transform(signals, std::back_inserter(words), spell_signal);
   if (!words.empty()) absl::StrAppend(&label, "(", absl::StrJoin(words, ","), ")");
   return label;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
@@ -32,6 +33,15 @@ class EdgeSet {
 
   absl::InlinedVector<uint64_t, 3> words_;
 };
+
+// By shown process: the number of its first edge.
+inline std::vector<size_t> FirstEdges(const model::Model& model) {
+  std::vector<size_t> first;
+  for (size_t edges = 0; const model::Process& process : model::ShownProcesses(model)) {
+    first.push_back(std::exchange(edges, edges + process.edges.size()));
+  }
+  return first;
+}
 
 // The edges on the runs that lead to `states`.
 template <typename State>

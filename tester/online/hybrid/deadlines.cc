@@ -66,9 +66,8 @@ DeadlineOwner Deadlines::OwnerOf(const Ahead& ahead) {
 }
 
 bool Deadlines::SimulatorCanMeet(const Ahead& ahead) {
-  const std::vector<int>& others = others_labels_;
-  return others.size() > output_labels_.size() &&
-         Outlast(*ahead.deadline, ahead.states, ahead.rules, others).value_or(false);
+  return others_labels_.size() > output_labels_.size() &&
+         Outlast(*ahead.deadline, ahead.states, ahead.rules, others_labels_).value_or(false);
 }
 
 // Whether internal steps lead to a forbidden state, and out of all invariants that run out.
@@ -76,14 +75,13 @@ bool Deadlines::IsForcedToBreach(const Ahead& ahead, const State& from) {
   const Flow& flow = explorer_.dynamics().ModeOf(from.locations, ahead.rules).flow;
   if (flow.stops_time) return false;
   const ExploreOptions search = {*ahead.deadline, ahead.rules, {}, kStatesForBlame};
-  const std::vector<Instance>& instances = network_.instances;
   for (State& state : explorer_.Explore({from}, search).value_or(States())) {
     if (state.clean) continue;
     Rows kept;
     for (size_t instance = 0; instance < from.locations.size(); ++instance) {
       const int location = from.locations[instance];
       if (state.locations[instance] != location) continue;
-      std::ranges::copy(instances[instance].locations[location].invariant,
+      std::ranges::copy(network_.instances[instance].locations[location].invariant,
                         std::back_inserter(kept));
     }
     state.region.Delay(flow);

@@ -53,14 +53,6 @@ absl::StatusOr<std::vector<Origin>> OriginsOf(const Network& network) {
   return absl::InvalidArgumentError(file + ": no state meets both initially and the invariants");
 }
 
-Dynamics::Dynamics(const SplitNetwork& split, const online::Interface& interface)
-    : split_(split), network_(split.network), interface_(interface) {
-  size_t edges = 0;
-  for (const Instance& instance : network_.instances) {
-    first_edges_.push_back(std::exchange(edges, edges + instance.edges.size()));
-  }
-}
-
 Polyhedron Dynamics::InvariantOf(const Locations& locations, Rules rules) const {
   Polyhedron points(network_.width());
   for (size_t instance = 0; instance < locations.size(); ++instance) {

@@ -52,7 +52,8 @@ absl::StatusOr<std::vector<Origin>> OriginsOf(const Network& network);
 class Dynamics {
  public:
   // Both must outlive this.
-  Dynamics(const SplitNetwork& split, const online::Interface& interface);
+  Dynamics(const SplitNetwork& split, const online::Interface& interface)
+      : split_(split), network_(split.network), interface_(interface) {}
 
   const absl::Status& status() const { return status_; }
 
@@ -77,7 +78,7 @@ class Dynamics {
   const SplitNetwork& split_;
   const Network& network_;
   const online::Interface& interface_;
-  std::vector<size_t> first_edges_;                 // By instance.
+  std::vector<size_t> first_edges_ = online::FirstEdges(network_.drawing);
   std::array<std::map<Locations, Mode>, 2> modes_;  // By rules.
   absl::Status status_;
 };

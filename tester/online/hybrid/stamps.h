@@ -38,15 +38,12 @@ class Stamps {
   Rational Units(Duration time) const { return Rational(time.count()) / per_unit_; }
   Range TimesOf(const Region& region) const { return region.RangeOf(variable_); }
 
-  // The stamps at which KeepAt leaves something. Requires times that begin and end.
+  // The stamps at which KeepAt leaves something. Requires times that begin and end. The ends
+  // are rounded inward unless `outward`.
   Window Of(const Region& region, Window spread) const { return Of(TimesOf(region), spread); }
-  Window Of(const Range& times, Window spread) const {
-    return {-Last(*times.low, -1, true) - spread.last, Last(*times.high, 1, true) - spread.first};
-  }
-
-  // The same with the ends rounded inward.
-  Window Inside(const Range& times, Window spread) const {
-    return {-Last(*times.low, -1, false) - spread.last, Last(*times.high, 1, false) - spread.first};
+  Window Of(const Range& times, Window spread, bool outward = true) const {
+    return {-Last(*times.low, -1, outward) - spread.last,
+            Last(*times.high, 1, outward) - spread.first};
   }
 
   // Each returns false if nothing is left.

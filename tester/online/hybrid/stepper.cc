@@ -86,7 +86,7 @@ online::WindowSet Stepper::Refusals(const States& states, const Action& input) {
       Region region = state.region;
       if (!region.Keep(piece) || !readings_.Keep(region, input)) continue;
       const Range times = stamps().TimesOf(region);
-      Window window = stamps().Inside(times, spread);
+      Window window = stamps().Of(times, spread, /*outward=*/false);
       if (times.low == stamps().TimesOf(state.region).low) {
         window.first = stamps().Of(times, spread).first;
       }

@@ -165,7 +165,7 @@ class Guide final : public Planner {
   std::optional<GoalLocation> goal_;
   Random random_{settings_.seed ^ kOtherStream};
   Router router_{tracker_.space(), random_};
-  Offers offers_{tracker_, settings_.timing, settings_.pace, random_};
+  Offers offers_{tracker_, settings_, random_};
   std::unique_ptr<Planner> strategy_ = MakeStrategy(tracker_, settings_);
 
   uint64_t plans_ = 0;

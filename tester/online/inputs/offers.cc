@@ -48,7 +48,7 @@ Offer Offers::For(const Action& input, Window range, std::vector<EnabledAction> 
 bool Offers::OutlastsTheView(const Offer& offer, Window range) {
   const std::optional<Duration> deadline = tracker_.deadline();
   if (!deadline) return offer.closes > range.last;
-  return offer.closes + skew_ + Duration(1) >= *deadline && tracker_.OthersOwe();
+  return offer.closes + timing_.Skew() + Duration(1) >= *deadline && tracker_.OthersOwe();
 }
 
 std::vector<semantics::Assignment> Offers::ChooseFreeValues() {
@@ -119,14 +119,11 @@ void Offers::FindTimes(Offer& offer, Window range, bool despite_refusals) const 
 
 Window Offers::SafePart(Window window) const {
   const auto inset = [&](Duration end, Duration extra) {
-    Duration margin = (kTolerancesOfMargin * tracker_.reach()) + extra;
+    const Duration margin = (kTolerancesOfMargin * tracker_.reach()) + extra;
 
-    // An end between two whole units comes from a rounded stamp, and may truly be a unit further
-    // in.
-    if (rounding_ > Duration::zero() && end % rounding_ != Duration::zero()) {
-      margin += rounding_ - Duration(1);
-    }
-    return margin;
+    // An end between two whole units comes from a rounded stamp, and may be a unit further in.
+    const bool rounded = timing_.whole_units && end % timing_.UnitLength() != Duration::zero();
+    return rounded ? margin + timing_.UnitLength() - kNanosecond : margin;
   };
   const Duration length = window.last - window.first;
   Duration front = inset(window.first, {});

@@ -24,14 +24,9 @@ struct Offer {
 
 class Offers {
  public:
-  // `tracker` and `random` must outlive this.
-  Offers(OfferView& tracker, const Timing& timing, Pace pace, Random& random)
-      : tracker_(tracker),
-        interface_(tracker.interface()),
-        rounding_(timing.whole_units ? timing.UnitLength() : Duration::zero()),
-        skew_(timing.Skew()),
-        pace_(std::move(pace)),
-        random_(random) {}
+  // All three must outlive this.
+  Offers(OfferView& tracker, const Settings& settings, Random& random)
+      : tracker_(tracker), timing_(settings.timing), pace_(settings.pace), random_(random) {}
 
   // Each declared input is equally likely, however many values it has, unless `favourite` names
   // one that can be given. `withheld` is set to any input that was held back.
@@ -59,10 +54,9 @@ class Offers {
   Window SafePart(Window window) const;
 
   OfferView& tracker_;
-  const Interface& interface_;
-  Duration rounding_;
-  Duration skew_;
-  Pace pace_;
+  const Interface& interface_ = tracker_.interface();
+  const Timing& timing_;
+  const Pace& pace_;
   Random& random_;
   std::vector<EnabledAction> enabled_;
 };

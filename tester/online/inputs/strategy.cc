@@ -207,7 +207,7 @@ class Strategy final : public Planner {
   Duration unit_ = settings_.timing.UnitLength();
   Duration end_ = settings_.duration;
   Random random_{settings_.seed};
-  Offers offers_{tracker_, settings_.timing, pace_, random_};
+  Offers offers_{tracker_, settings_, random_};
 
   // Bit k: the model has had an edge about 2^k ns away.
   uint64_t scales_ = ScaleOf(unit_) | ScaleOf(std::max(unit_, PaceOf(end_)));

@@ -117,10 +117,6 @@ Stepper::Stepper(const Interface& interface, const Partition& partition, const T
       stamps_(whole_.ObserverClock(0), timing),
       clock_signals_(interface, timing.unit.nanoseconds, stamps_),
       max_states_(max_states) {
-  size_t edges = 0;
-  for (const model::Process& process : model::ShownProcesses(interface.model())) {
-    first_edges_.push_back(std::exchange(edges, edges + process.edges.size()));
-  }
   if (!has_environment_) free_variables_ = UnwrittenInputVariables(interface);
 }
 
@@ -306,36 +302,27 @@ States Stepper::After(const States& states, const Action& action, Duration stamp
   return successors;
 }
 
-void Stepper::AddEnabled(const States& states, const ActionFilter& filter, Rules rules,
+void Stepper::AddEnabled(const States& states, ActionFilter filter, Rules rules,
                          std::vector<EnabledAction>& enabled) {
-  std::vector<Zone> sources;  // Of each visit, since clocks are read before they are reset.
-  size_t visits = 0;
-  const State* from = nullptr;
-  const auto add = [&](const Transition& transition, Successor& after) {
-    const size_t visit = visits++;
-    const Direction direction = *interface_.DirectionOf(transition.channel);
-    Window window = stamps_.Of(after.zone, stamps_.spread(direction));
-    if (window.empty()) return;
-    if (from->shape) {
-      State source = {{{}, SemanticsOf(rules).SourceZone()}, {}, from->shape};
-      if (!FitShape(source)) return;
-      window = stamps_.Of(source.zone, stamps_.spread(direction));
-      if (window.empty()) return;
-      if (visit < sources.size()) sources[visit] = std::move(source.zone);
-    }
-    interface_.ForEachAction(transition.channel, after.discrete, [&](const Action& action) {
-      enabled.push_back({action, window});
-      if (visit < sources.size()) clock_signals_.Read(sources[visit], enabled.back().action);
-    });
-  };
+  Semantics& semantics = SemanticsOf(rules);
+  filter.keeps_source = !interface_.read_clocks().empty();  // They are read before they are reset.
   size_t crowd = kCrowdOfActions + (2 * enabled.size());
   for (const State& state : states) {
-    visits = 0;
-    from = &state;
-    if (!interface_.read_clocks().empty()) {
-      sources = SemanticsOf(rules).EnabledZones(state, filter).value_or(std::vector<Zone>());
-    }
-    status_.Update(SemanticsOf(rules).ForEachAction(state, filter, add));
+    const auto add = [&](const Transition& transition, Successor& after) {
+      const Stamps::Spread spread = stamps_.spread(*interface_.DirectionOf(transition.channel));
+      if (state.shape) {
+        probe_ = {{{}, semantics.SourceZone()}, {}, state.shape};
+        if (stamps_.Of(after.zone, spread).empty() || !FitShape(probe_)) return;
+      }
+      const Window window = stamps_.Of(state.shape ? probe_.zone : after.zone, spread);
+      if (window.empty()) return;
+      const Zone& source = state.shape ? probe_.zone : semantics.SourceZone();
+      interface_.ForEachAction(transition.channel, after.discrete, [&](const Action& action) {
+        enabled.push_back({action, window});
+        if (filter.keeps_source) clock_signals_.Read(source, enabled.back().action);
+      });
+    };
+    status_.Update(semantics.ForEachAction(state, filter, add));
     if (enabled.size() < crowd) continue;
     DropRepeats(enabled);
     crowd = kCrowdOfActions + (2 * enabled.size());
@@ -426,29 +413,20 @@ std::optional<Zone> Stepper::WaitingPart(const State& state) {
 WindowSet Stepper::Refusals(const States& states, const Action& input) {
   const Assignments values = ValuesFromOutside(input, Rules::kProgram);
   const int channel = interface_.ChannelOf(input).value_or(0);
-  const ActionFilter filter = FilterFor(channel, Rules::kProgram, values);
+  ActionFilter filter = FilterFor(channel, Rules::kProgram, values);
+  filter.keeps_source = true;
   WindowSet refusals;
-  std::vector<bool> carries;
   for (const State& state : states) {
     // Most states of statecharts lie inside a step, where they cannot wait.
     if (interface_.model().outline && IsCommitted(interface_.model(), state)) continue;
+    std::vector<Zone> refusing = {state.zone};
+    const auto subtract = [&](const Transition& /*transition*/, Successor& after) {
+      if (!interface_.Carries(after.discrete, input)) return;
+      zone::SubtractFromAll(program_.SourceZone(), refusing);
+    };
 
     // Without its sender's updates an edge may prove invalid. That says nothing of the whole model.
-    const auto enabled = program_.EnabledZones(state, filter);
-    if (!enabled.ok()) continue;
-    const bool bare = interface_.carried(input).empty();
-    carries.assign(bare ? enabled->size() : 0, true);
-    if (!bare) {
-      status_.Update(
-          program_.ForEachAction(state, filter, [&](const Transition&, Successor& after) {
-            carries.push_back(interface_.Carries(after.discrete, input));
-          }));
-    }
-    std::vector<Zone> refusing = {state.zone};
-    for (size_t i = 0; i < carries.size() && !refusing.empty(); ++i) {
-      if (carries[i]) zone::SubtractFromAll((*enabled)[i], refusing);
-    }
-    if (refusing.empty()) continue;
+    if (!program_.ForEachAction(state, filter, subtract).ok() || refusing.empty()) continue;
     const std::optional<Zone> waiting = WaitingPart(state);
     for (Zone& zone : refusing) {
       if (!waiting || !zone.Intersect(*waiting)) continue;

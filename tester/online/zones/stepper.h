@@ -93,7 +93,7 @@ class Stepper {
   semantics::ActionFilter FilterFor(int channel, Rules rules,
                                     std::span<const semantics::Assignment> values = {}) const;
   Assignments ValuesFromOutside(const Action& action, Rules rules) const;
-  void AddEnabled(const States& states, const semantics::ActionFilter& filter, Rules rules,
+  void AddEnabled(const States& states, semantics::ActionFilter filter, Rules rules,
                   std::vector<EnabledAction>& enabled);
 
   // For a visitor of `semantics`. Nothing if the shape of `from` rules the transition out.
@@ -124,7 +124,7 @@ class Stepper {
   Stamps stamps_;
   ClockSignals clock_signals_;
   std::vector<int> free_variables_;
-  std::vector<size_t> first_edges_;  // By process: the number of its first edge in an EdgeSet.
+  std::vector<size_t> first_edges_ = FirstEdges(interface_.model());
   size_t max_states_;
   absl::Status status_;
   size_t last_cost_ = 0;

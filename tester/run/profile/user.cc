@@ -94,7 +94,7 @@ class User final : public online::Planner {
         situation_(situation),
         end_(settings.duration),
         random_(settings.seed),
-        offers_(tracker, settings.timing, settings.pace, random_) {
+        offers_(tracker, settings, random_) {
     may_abstain_ = true;
     belief_.NoteDrawn(0);
   }

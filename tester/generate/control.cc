@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "tester/generate/generate.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::generate {
 namespace {

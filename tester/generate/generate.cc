@@ -5,7 +5,7 @@
 #include <set>
 
 #include "tester/generate/graph.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::generate {
 namespace {
@@ -80,9 +80,7 @@ class Generator {
     held_inputs_back_ |= stepper.held_inputs_back();
     out_of_budget_ = !saw_all && !AllFound(first_arcs.size());
 
-    std::vector<int> items;
-    items.reserve(first_arcs.size());
-    for (const auto& [item, first_arc] : first_arcs) items.push_back(item);
+    const std::vector<int> items = KeysOf(first_arcs);
     std::optional<Graph> timed;
     Graph& graph = options_.measure == Measure::kSteps
                        ? untimed

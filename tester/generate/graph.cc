@@ -55,7 +55,7 @@ void Graph::AddArcs(Successor& successor, semantics::Discrete before, int marks,
     items.insert(items.end(), seen.items.begin(), seen.items.end());
     path.push_back(std::move(successor.step));
   } while (path.size() < kMostStepsOfAnArc && TakeForcedStep(successor));
-  model::SortUnique(items);
+  SortUnique(items);
   std::vector<int32_t> values = state.discrete;
   values.push_back(marks);
   const int key = keys_.NumberOf(std::move(values));

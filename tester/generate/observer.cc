@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::generate {
 namespace {
@@ -301,10 +302,10 @@ ObserverRunner::Effect ObserverRunner::Observe(int marks, const Step& step, cons
     if (observer_.nodes[mark.back()].accepting) reached.push_back(mark);
   }
   if (work_ > work_limit_) {
-    status_.Update(absl::InvalidArgumentError(
-        observer_.file + ": the observer's rules match one step in too many ways"));
+    status_.Update(
+        Invalid(observer_.file + ": the observer's rules match one step in too many ways"));
   }
-  model::SortUnique(reached);
+  SortUnique(reached);
   Effect effect;
   for (const Mark& mark : reached) {
     if (observer_.nodes[mark.back()].accepting) {

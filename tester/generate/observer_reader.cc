@@ -12,8 +12,8 @@
 #include "tester/models/timed/model/outline.h"
 #include "tester/text/encoding.h"
 #include "tester/text/scanner.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/files.h"
-#include "vclock/base/status_macros.h"
 #include "vclock/base/wording.h"
 
 namespace lockstep::generate {
@@ -107,7 +107,7 @@ class Reader final : text::Cursor {
     Expect("}");
     if (!AtEnd()) Expected("the end of the file");
     if (evaluates_any_) observer_.evaluated = named_variables_;
-    model::SortUnique(observer_.evaluated);
+    SortUnique(observer_.evaluated);
     return std::move(observer_);
   }
 

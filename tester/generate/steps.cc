@@ -5,7 +5,7 @@
 #include <set>
 
 #include "tester/models/timed/model/outline.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::generate {
 namespace {
@@ -145,9 +145,7 @@ absl::StatusOr<TimedPath> ChooseTimes(const std::vector<Layer>& layers, zone::Cl
 bool SplitModel::HasEnvironment() const { return std::ranges::count(environment, true) > 0; }
 
 semantics::Options SplitModel::SemanticsOptions() const {
-  std::vector<Use> uses;
-  uses.reserve(channels.size());
-  for (const Channel& channel : channels) uses.push_back(channel.use);
+  const std::vector<Use> uses = Map(channels, &Channel::use);
   return {.observer_clocks = 1, .roles = semantics::RolesOf(*model, uses, !HasEnvironment())};
 }
 

@@ -16,8 +16,8 @@
 #include "vclock/base/descriptor.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/ending.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/output_file.h"
-#include "vclock/base/status_macros.h"
 
 // Defined by embed.sh.
 extern "C" const char kLockstepShim[], kLockstepHooks[];

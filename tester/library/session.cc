@@ -5,13 +5,13 @@
 #include "tester/run/inputs.h"
 #include "tester/run/shrink.h"
 #include "tester/run/suite/test.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::library {
 namespace {
 
 absl::Status Named(const char* option, absl::string_view message) {
-  return absl::InvalidArgumentError(absl::StrCat("TestOptions::", option, ": ", message));
+  return Invalid("TestOptions::", option, ": ", message);
 }
 
 absl::Status Apply(const TestOptions& options, const spec::Spec& spec, run::Options& run) {

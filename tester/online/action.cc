@@ -13,6 +13,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::online {
 namespace {
@@ -163,9 +164,8 @@ absl::StatusOr<Action> ParseLabel(const std::vector<ActionDeclaration>& declarat
                           &BoundsDeclaration::name));
   }
   constexpr size_t kQuoted = 60;
-  return absl::InvalidArgumentError(
-      absl::StrCat("'", absl::Utf8SafeCHexEscape(label.substr(0, kQuoted)),
-                   "' is none of the declared actions: ", absl::StrJoin(forms, ", ")));
+  return Invalid("'", absl::Utf8SafeCHexEscape(label.substr(0, kQuoted)),
+                 "' is none of the declared actions: ", absl::StrJoin(forms, ", "));
 }
 
 }  // namespace lockstep::online

@@ -11,11 +11,6 @@
 
 namespace lockstep::online {
 
-template <typename States>
-void Append(States from, States& to) {
-  std::ranges::move(from, std::back_inserter(to));
-}
-
 template <StateSpace Space>
 class Crossings {
  public:
@@ -51,7 +46,7 @@ class Crossings {
     States crossed;
     to.clear();
     for (const Event& input : inputs_) {
-      Append(space_.After(from[to.size()], output, stamp, Rules::kWhole), crossed);
+      Extend(crossed, space_.After(from[to.size()], output, stamp, Rules::kWhole));
       to.push_back(space_.Until(crossed, input.time));
       crossed = space_.After(to.back(), input.action, input.time, Rules::kWhole);
     }

@@ -9,15 +9,10 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::online {
 namespace {
-
-template <typename... Parts>
-absl::Status Refusal(const ActionDeclaration& declared, const Parts&... parts) {
-  return text::InvalidAt(declared.place, absl::StrCat(parts...));
-}
 
 Interval Between(int32_t low, int32_t high) {
   return {static_cast<double>(low), static_cast<double>(high)};
@@ -55,9 +50,7 @@ std::string WhyNoChannel(const model::Model& model, const ActionDeclaration& dec
                         model.channels[array.back()].name,
                         "; name one of those, or write {i} for an index to make it a value");
   }
-  std::vector<std::string> names;
-  names.reserve(model.channels.size());
-  for (const model::Channel& channel : model.channels) names.push_back(NameAndIndices(channel)[0]);
+  const auto names = Map(model.channels, [](const auto& one) { return NameAndIndices(one)[0]; });
   return absl::StrCat(model.file, " has no channel '", name, "'", Suggestion(name, names));
 }
 
@@ -69,8 +62,8 @@ absl::StatusOr<int> FindGlobal(const model::Model& model, const ActionDeclaratio
   for (const model::Variable& other : model.variables) {
     if (other.process == model::kGlobal) globals.push_back(other.name);
   }
-  return Refusal(declared, model.file, " has no global integer variable '", name, "'",
-                 Suggestion(name, globals));
+  return text::InvalidAt(declared.place, model.file, " has no global integer variable '", name, "'",
+                         Suggestion(name, globals));
 }
 
 absl::StatusOr<zone::Clock> FindClock(const model::Model& model, const ActionDeclaration& declared,
@@ -80,9 +73,11 @@ absl::StatusOr<zone::Clock> FindClock(const model::Model& model, const ActionDec
     if (names.emplace_back(model.clocks[clock].name) == name) return clock;
   }
   if (model.FindVariable(name)) {
-    return Refusal(declared, "'", name, "' is an integer and no clock; list it in values");
+    return text::InvalidAt(declared.place, "'", name,
+                           "' is an integer and no clock; list it in values");
   }
-  return Refusal(declared, model.file, " has no clock '", name, "'", Suggestion(name, names));
+  return text::InvalidAt(declared.place, model.file, " has no clock '", name, "'",
+                         Suggestion(name, names));
 }
 
 bool SomeEdgeResets(const model::Model& model, const ActionDeclaration& declared,
@@ -107,22 +102,23 @@ absl::Status BindSignal(const model::Model& model, const ActionDeclaration& decl
   for (const auto& [name, end] : {std::tie(signal.low, low), std::tie(signal.high, high)}) {
     ASSIGN_OR_RETURN(end, FindGlobal(model, declared, name));
     if (std::ranges::count(binding.carried, end) > 0) {
-      return Refusal(declared, "'", name, "' cannot bound the signal '", signal.name,
-                     "', since this action uses it already");
+      return text::InvalidAt(declared.place, "'", name, "' cannot bound the signal '", signal.name,
+                             "', since this action uses it already");
     }
     binding.carried.push_back(end);
   }
   if (signal.steps < 1 || signal.steps > std::nano::den) {
-    return Refusal(declared, "a signal takes from 1 to 1,000,000,000 steps for each unit");
+    return text::InvalidAt(declared.place,
+                           "a signal takes from 1 to 1,000,000,000 steps for each unit");
   }
   if (signal.sets.empty()) return absl::OkStatus();
   ASSIGN_OR_RETURN(sets, FindClock(model, declared, signal.sets));
   if (std::ranges::count(binding.bounds, sets, &Interface::Bounds::sets) > 1) {
-    return Refusal(declared, "two signals set the clock '", signal.sets, "'");
+    return text::InvalidAt(declared.place, "two signals set the clock '", signal.sets, "'");
   }
   if (SomeEdgeResets(model, declared, sets)) return absl::OkStatus();
-  return Refusal(declared, "a signal sets '", signal.sets, "' where an edge on '", declared.channel,
-                 "' resets it, and none does");
+  return text::InvalidAt(declared.place, "a signal sets '", signal.sets, "' where an edge on '",
+                         declared.channel, "' resets it, and none does");
 }
 
 absl::StatusOr<Interface::Binding> BindingOf(const model::Model& model,
@@ -172,14 +168,16 @@ absl::Status Interface::BindChannels(int declaration) {
     if (!blank) continue;
     blank->declaration = declaration;
     if (!blanks_[channel].empty() && (IsInput(*blank) || IsInput(Blank(channel)))) {
-      return Refusal(declared, "the channel '", model_->channels[channel].name,
-                     "' is declared already, at ", declarations_[Blank(channel).declaration].place);
+      return text::InvalidAt(declared.place, "the channel '", model_->channels[channel].name,
+                             "' is declared already, at ",
+                             declarations_[Blank(channel).declaration].place);
     }
     blanks_[channel].push_back(*blank);
     channel_of_blank_[*blank] = channel;
     found = true;
   }
-  return found ? absl::OkStatus() : Refusal(declared, WhyNoChannel(*model_, declared));
+  return found ? absl::OkStatus()
+               : text::InvalidAt(declared.place, WhyNoChannel(*model_, declared));
 }
 
 std::optional<Direction> Interface::DirectionOf(int channel) const {

@@ -82,7 +82,7 @@ class Interleaving {
   Stages Step(const Stages& from, const Action& output) {
     Stages to;
     States after = crossings_.Cross(from, output, stamp_, to);
-    Append(space_.After(space_.Until(from.back(), stamp_), output, stamp_, Rules::kWhole), after);
+    Extend(after, space_.After(space_.Until(from.back(), stamp_), output, stamp_, Rules::kWhole));
     to.push_back(std::move(after));
     return to;
   }
@@ -97,7 +97,7 @@ class Interleaving {
         Cut further = cut;
         ++further[i];
         Stages& all = next.try_emplace(further, Stages(after.size()), i).first->second.stages;
-        for (size_t at = 0; at < all.size(); ++at) Append(std::move(after[at]), all[at]);
+        for (size_t at = 0; at < all.size(); ++at) Extend(all[at], std::move(after[at]));
       }
     }
     return next;

@@ -7,6 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "tester/text/source.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::online {
 namespace {
@@ -98,7 +99,7 @@ void WarnOfMisusedValues(const Interface& interface, const model::Edge& edge,
 absl::StatusOr<Partition> Checked(const Interface& interface, const SignalFlow& flow) {
   Partition partition = {.environment = flow.Environment(), .warnings = flow.Inconsistencies()};
   if (std::ranges::count(partition.environment, false) == 0) {
-    return absl::InvalidArgumentError(
+    return Invalid(
         interface.model().file +
         ": every process is part of the environment, so none describes the program, which is the "
         "side that receives inputs (c?) and sends outputs (c!)");
@@ -124,10 +125,9 @@ absl::StatusOr<Partition> InferPartition(const Interface& interface,
   for (const SignalFlow::Link& link : flow.links()) {
     if (!link.writes || !link.direction) continue;
     if (sent.try_emplace(link.process, *link.direction).first->second == link.direction) continue;
-    return absl::InvalidArgumentError(absl::StrCat(
-        model.file, ": the process ", model.processes[link.process].name,
-        " sends both an input and an output, so it is on neither side; check the spec's "
-        "directions, or name the environment's processes with environment = [...]"));
+    return Invalid(model.file, ": the process ", model.processes[link.process].name,
+                   " sends both an input and an output, so it is on neither side; check the spec's "
+                   "directions, or name the environment's processes with environment = [...]");
   }
   return Checked(interface, flow);
 }
@@ -149,8 +149,8 @@ absl::StatusOr<Partition> NamePartition(const Interface& interface,
       if (known.back() == name) environment[process] = true;
     }
     if (std::ranges::count(known, name) > 0) continue;
-    return text::InvalidAt(
-        place, absl::StrCat(model.file, " has no process '", name, "'", Suggestion(name, known)));
+    return text::InvalidAt(place, model.file, " has no process '", name, "'",
+                           Suggestion(name, known));
   }
   return Checked(interface, SignalFlow(interface, environment));
 }

@@ -9,6 +9,13 @@ std::string Name(Verdict verdict) {
   return verdict == Verdict::kFail ? "fail" : "inconclusive";
 }
 
+std::optional<Verdict> VerdictNamed(absl::string_view name) {
+  for (const Verdict verdict : {Verdict::kPass, Verdict::kFail, Verdict::kInconclusive}) {
+    if (name == Name(verdict)) return verdict;
+  }
+  return std::nullopt;
+}
+
 void Withdraw(Result& result, Cause cause, const std::string& why) {
   result.verdict = Verdict::kInconclusive;
   result.cause = cause;

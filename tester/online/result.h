@@ -16,6 +16,7 @@ enum class Verdict { kPass, kFail, kInconclusive };
 
 // "pass", "fail" or "inconclusive".
 std::string Name(Verdict verdict);
+std::optional<Verdict> VerdictNamed(absl::string_view name);
 
 // Why a run did not pass.
 enum class Cause {

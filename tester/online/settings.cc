@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "absl/strings/str_cat.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::online {
 
@@ -11,8 +11,7 @@ absl::StatusOr<Pace::Kind> ParsePace(absl::string_view name) {
   if (name == "eager") return Pace::Kind::kEager;
   if (name == "lazy") return Pace::Kind::kLazy;
   if (name == "random") return Pace::Kind::kRandom;
-  return absl::InvalidArgumentError(
-      absl::StrCat("'", name, "' is no input timing; there are edges, eager, lazy and random"));
+  return Invalid("'", name, "' is no input timing; there are edges, eager, lazy and random");
 }
 
 Duration Sampler::HasReadBy(Duration sent) const {

@@ -8,7 +8,7 @@
 #include "tester/online/state_space.h"
 #include "tester/online/verdicts.h"
 #include "vclock/base/duration_text.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::online {
 namespace {
@@ -356,9 +356,8 @@ absl::Status CheckSettings(const Settings& settings) {
   if (std::max({settings.duration, vagueness, timing.UnitLength()}) <= longest) {
     return absl::OkStatus();
   }
-  return absl::InvalidArgumentError(
-      absl::StrCat("with this unit, the duration, the tolerance and the unit can be ",
-                   FormatDuration(std::chrono::floor<std::chrono::seconds>(longest)), " at most"));
+  return Invalid("with this unit, the duration, the tolerance and the unit can be ",
+                 FormatDuration(std::chrono::floor<std::chrono::seconds>(longest)), " at most");
 }
 
 absl::StatusOr<Result> Test(Tracker& tracker, Planner& planner, Adapter& adapter,

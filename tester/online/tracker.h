@@ -82,7 +82,7 @@ class TrackerOver : public Tracker {
     crossings_.Expire(stamp);
     MoveHorizonTo(stamp + Space::kHeadroom);
     States after = input ? States() : crossings_.Try(action, stamp);
-    Append(space_.After(states(), action, stamp, Rules::kWhole), after);
+    Extend(after, space_.After(states(), action, stamp, Rules::kWhole));
     if (after.empty()) return false;
 
     after = space_.AcceptEvent(ahead_, action, stamp, std::move(after));

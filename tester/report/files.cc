@@ -5,11 +5,10 @@
 #include <memory>
 #include <optional>
 
-#include "absl/strings/str_cat.h"
 #include "tester/report/page/page.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/named_files.h"
 #include "vclock/base/output_file.h"
-#include "vclock/base/status_macros.h"
 
 namespace lockstep::report {
 namespace {
@@ -106,7 +105,7 @@ absl::Status ReserveFile(const char* flag, const std::string& path,
   RETURN_IF_ERROR(vclock::CheckOutput(flag, path, sources, named));
   auto file = OutputFile::Prepare(path, OutputFile::Mode::kWhole);
   if (!file.ok()) {
-    return absl::InvalidArgumentError(absl::StrCat(flag, " ", file.status().message()));
+    return Invalid(flag, " ", file.status().message());
   }
   followed_files[path].reserved = *std::move(file);
   return absl::OkStatus();

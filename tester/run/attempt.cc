@@ -15,8 +15,8 @@
 #include "tester/run/profile/planner.h"
 #include "tester/run/systems.h"
 #include "tester/text/source.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/output_file.h"
-#include "vclock/base/status_macros.h"
 
 namespace lockstep::run {
 namespace {

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "absl/strings/str_cat.h"
 #include "tester/models/hybrid/spaceex/reader.h"
 #include "tester/models/statechart/input/file_kind.h"
 #include "tester/run/profile/profile.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::run {
 namespace {
@@ -21,8 +20,7 @@ absl::StatusOr<Setup> BindActions(spec::Spec spec, model::Model read) {
 template <auto kReadWithQueries>
 absl::StatusOr<Setup> ReadTimed(spec::Spec spec) {
   if (!spec.config.empty()) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(spec.path, ": config is for SpaceEx models, and ", spec.model, " is none"));
+    return Invalid(spec.path, ": config is for SpaceEx models, and ", spec.model, " is none");
   }
   std::vector<std::string> conditions;
   if (spec.profile) conditions = profile::Profile::Queries(*spec.profile);
@@ -102,9 +100,8 @@ const ModelFormat& FormatOf(const std::string& path, const std::string& config) 
 
 absl::Status NeedsTimedAutomata(const Setup& setup, const std::string& feature) {
   if (setup.format->is_timed()) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrCat(setup.has_model() ? setup.spec.model : setup.spec.path, ": ", feature,
-                   " needs timed automata, and this is ", setup.format->name));
+  return Invalid(setup.has_model() ? setup.spec.model : setup.spec.path, ": ", feature,
+                 " needs timed automata, and this is ", setup.format->name);
 }
 
 }  // namespace lockstep::run

@@ -10,8 +10,8 @@
 #include "absl/strings/strip.h"
 #include "tester/adapter/log/log_reader.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/output_file.h"
-#include "vclock/base/status_macros.h"
 
 namespace lockstep::run {
 namespace {
@@ -26,22 +26,22 @@ absl::StatusOr<online::Event> ParseInput(const Declarations& actions, absl::stri
   if (words.back() == "input-first") input.order = online::Order::kInputFirst;
   if (words.back() == "input-first" || words.back() == "program-first") words.pop_back();
   if (words.size() != 2) {
-    return absl::InvalidArgumentError("write a time and an action, as in '9s press; +1s set(3)'");
+    return Invalid("write a time and an action, as in '9s press; +1s set(3)'");
   }
   const bool relative = absl::ConsumePrefix(words.data(), "+");
   ASSIGN_OR_RETURN(const Duration time, vclock::ParseDuration(words[0]));
   input.time = time + (relative ? previous : Duration());
   if (input.time < previous) {
-    return absl::InvalidArgumentError("it is earlier than the input before it; a delay needs a +");
+    return Invalid("it is earlier than the input before it; a delay needs a +");
   }
-  if (input.time > vclock::kCentury) return absl::InvalidArgumentError("it is over a century away");
+  if (input.time > vclock::kCentury) return Invalid("it is over a century away");
   ASSIGN_OR_RETURN(input.action, online::ParseLabel(actions, words[1]));
   const online::ActionDeclaration& declared = actions[input.action.declaration];
   if (declared.direction != online::Direction::kInput) {
-    return absl::InvalidArgumentError("that is an output");
+    return Invalid("that is an output");
   }
   if (declared.simulated) {
-    return absl::InvalidArgumentError("an FMU raises that input, and the tester cannot give it");
+    return Invalid("an FMU raises that input, and the tester cannot give it");
   }
   return input;
 }
@@ -68,8 +68,7 @@ absl::StatusOr<Inputs> ParseInputs(const Declarations& actions, absl::string_vie
     item = absl::StripAsciiWhitespace(item);
     auto input = ParseInput(actions, item, inputs.empty() ? Duration() : inputs.back().time);
     if (!input.ok()) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("in '", item, "': ", input.status().message()));
+      return Invalid("in '", item, "': ", input.status().message());
     }
     inputs.push_back(*std::move(input));
   }
@@ -83,7 +82,7 @@ absl::StatusOr<Inputs> ReadInputs(const Declarations& actions, const std::string
     if (!event) return inputs;
     if (actions[event->action.declaration].IsGivenByTester()) inputs.push_back(*std::move(event));
   }
-  return absl::InvalidArgumentError(log_path + ": a list can have a million inputs at most");
+  return Invalid(log_path + ": a list can have a million inputs at most");
 }
 
 absl::StatusOr<std::string> SaveInputs(const Declarations& actions, const Inputs& inputs) {

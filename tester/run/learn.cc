@@ -4,7 +4,7 @@
 #include "tester/run/formats.h"
 #include "tester/run/profile/learner.h"
 #include "tester/run/run.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/terminal.h"
 
 namespace lockstep::run {
@@ -26,8 +26,7 @@ absl::StatusOr<std::string> LearnProfile(const Setup& setup, const std::vector<s
   }
   const std::string tables = learner.AsToml();
   if (tables.empty()) {
-    return absl::InvalidArgumentError(
-        "the logs have no input and no choice of outputs to learn from");
+    return Invalid("the logs have no input and no choice of outputs to learn from");
   }
   if (!known.usage.empty() || !known.implementation.empty()) {
     vclock::Warn("warning: " + setup.spec.path + " has a profile; put these tables in its place");

@@ -6,9 +6,9 @@
 #include "tester/run/network_summary.h"
 #include "tester/run/systems.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/named_files.h"
 #include "vclock/base/output_file.h"
-#include "vclock/base/status_macros.h"
 #include "vclock/base/terminal.h"
 
 namespace lockstep::run {
@@ -125,9 +125,8 @@ class NetworkRun {
 absl::Status CheckNetwork(Setup& setup) {
   const net::Topology& topology = *setup.subject.network;
   if (topology.command.empty()) {
-    return absl::InvalidArgumentError(
-        topology.path +
-        R"(: no node program; add command = ["./node"], or give a command after --)");
+    return Invalid(topology.path +
+                   R"(: no node program; add command = ["./node"], or give a command after --)");
   }
   return setup.has_model() ? net::CheckMonitor(setup.spec, topology.size()) : absl::OkStatus();
 }
@@ -142,11 +141,10 @@ void NoteNetworkFiles(Setup& setup) {
 
 absl::StatusOr<Report> RunNetwork(Attempt& attempt) {
   if (attempt.options().world.clock == vclock::ClockKind::kHost) {
-    return absl::InvalidArgumentError("a network runs in virtual time");
+    return Invalid("a network runs in virtual time");
   }
   if (!attempt.setup().has_model() && !attempt.observers().records.log.empty()) {
-    return absl::InvalidArgumentError(
-        "--log needs a monitor; --transcript writes all that happens");
+    return Invalid("--log needs a monitor; --transcript writes all that happens");
   }
   return NetworkRun(attempt).Run();
 }

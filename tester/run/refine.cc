@@ -11,7 +11,7 @@
 #include "tester/run/systems.h"
 #include "tester/spec/cosimulation.h"
 #include "vclock/base/duration_text.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::run {
 namespace {

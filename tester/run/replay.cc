@@ -4,7 +4,7 @@
 #include "tester/adapter/log/player.h"
 #include "tester/run/attempt.h"
 #include "vclock/base/duration_text.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::run {
 namespace {

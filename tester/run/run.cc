@@ -8,9 +8,9 @@
 #include "absl/time/clock.h"
 #include "tester/run/attempt.h"
 #include "tester/run/systems.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/output_file.h"
 #include "vclock/base/scratch.h"
-#include "vclock/base/status_macros.h"
 #include "vclock/base/streams.h"
 
 namespace lockstep::run {

@@ -9,7 +9,7 @@
 #include "tester/run/formats.h"
 #include "tester/run/profile/profile.h"
 #include "tester/run/systems.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::run {
 namespace {
@@ -24,7 +24,7 @@ absl::Status BindProfile(Setup& setup) {
 
 absl::StatusOr<Setup> Assemble(spec::Spec spec, Subject subject, bool checks_system) {
   if (subject.has_model() && spec.model.empty()) {
-    return absl::InvalidArgumentError(spec.path + ": the name of the model is empty");
+    return Invalid(spec.path + ": the name of the model is empty");
   }
   RETURN_IF_ERROR(adapter::CheckProgram(spec));
   const ModelFormat& format = subject.has_model() ? FormatOf(spec.model) : kNoModel;

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "tester/models/statechart/core/event_check.h"
 #include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/input/read_design.h"
 #include "tester/models/statechart/timed/translate.h"
 #include "tester/run/formats.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::run {
 namespace {
@@ -37,9 +36,8 @@ absl::StatusOr<size_t> FindPort(const Translation& translation,
   }
   const std::string kind = action.direction == Direction::kInput ? "input" : "output";
   const std::string problem = statechart::NoSuch(kind, action.channel, names);
-  return absl::InvalidArgumentError(absl::StrCat(
-      action.place, ": in ", translation.model.file, ", ", problem,
-      problem.ends_with('?') ? "" : "; a system file can list it under " + kind + "s"));
+  return Invalid(action.place, ": in ", translation.model.file, ", ", problem,
+                 problem.ends_with('?') ? "" : "; a system file can list it under " + kind + "s");
 }
 
 absl::Status CompleteActions(const Translation& translation, spec::Spec& spec) {
@@ -58,8 +56,8 @@ absl::Status CompleteActions(const Translation& translation, spec::Spec& spec) {
     spec.wordings.push_back({.word = translation.ports[i].name});
   }
   if (!spec.actions.empty()) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      spec.model + ": the design has no inputs and no outputs; list them in a system file");
+  return Invalid(spec.model +
+                 ": the design has no inputs and no outputs; list them in a system file");
 }
 
 std::vector<DeclaredInput> InputsOf(const spec::Spec& spec) {
@@ -93,9 +91,9 @@ absl::StatusOr<model::Model> ReadStatecharts(spec::Spec& spec,
                                              const std::vector<std::string>& queries,
                                              QueryUse use) {
   if (spec.environment) {
-    return absl::InvalidArgumentError(spec.environment_place +
-                                      ": all statecharts of a design describe the program, so "
-                                      "none can be the environment");
+    return Invalid(spec.environment_place +
+                   ": all statecharts of a design describe the program, so "
+                   "none can be the environment");
   }
   ASSIGN_OR_RETURN(auto design, statechart::ReadDesign(spec.model, spec.bare_time_unit));
   const std::vector<DeclaredInput> inputs = InputsOf(spec);

@@ -7,8 +7,8 @@
 #include "tester/adapter/fmi/cosimulation.h"
 #include "tester/adapter/net/monitored.h"
 #include "tester/adapter/process/start.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/named_files.h"
-#include "vclock/base/status_macros.h"
 
 namespace lockstep::run {
 namespace {
@@ -17,9 +17,9 @@ absl::Status CheckNothing(Setup& /*setup*/) { return absl::OkStatus(); }
 
 absl::Status CheckCommand(Setup& setup) {
   if (!setup.spec.sut.command.empty() || setup.spec.attached()) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      setup.spec.path + R"(: no program to test; add command = ["./program"] under [sut], )"
-                        "or give a command after --");
+  return Invalid(setup.spec.path +
+                 R"(: no program to test; add command = ["./program"] under [sut], )"
+                 "or give a command after --");
 }
 
 absl::Status CheckFmus(Setup& setup) {
@@ -31,8 +31,7 @@ absl::Status CheckFmus(Setup& setup) {
 void NoteSpecFiles(Setup& setup) {
   const spec::Spec& spec = setup.spec;
   const auto add = [&](const std::vector<std::string>& words, const std::string& folder) {
-    std::ranges::move(vclock::FilesNamedBy(words, folder, spec.sut.environment),
-                      std::back_inserter(setup.program_files));
+    Extend(setup.program_files, vclock::FilesNamedBy(words, folder, spec.sut.environment));
   };
   setup.command = spec.sut.command;
   add(setup.command, spec.sut.command_folder);

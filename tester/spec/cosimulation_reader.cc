@@ -130,10 +130,9 @@ class CosimulationReader {
   size_t FindFmu(const std::string& name, const std::string& place, const std::string& advice) {
     const auto found = std::ranges::find(read_.fmus, name, &Fmu::name);
     if (found != read_.fmus.end()) return found - read_.fmus.begin();
-    const auto add_name = [](std::string* out, const Fmu& fmu) { *out += fmu.name; };
-    const std::string names = absl::StrJoin(read_.fmus, ", ", add_name);
-    reader_.Refuse(place, absl::StrCat("no [[fmu]] is named '", name, "'; the spec has ",
-                                       names.empty() ? "none" : names + advice));
+    const std::string names = absl::StrJoin(text::NamesOf(read_.fmus), ", ");
+    reader_.Refuse(place, "no [[fmu]] is named '", name, "'; the spec has ",
+                   names.empty() ? "none" : names + advice);
     return 0;
   }
 
@@ -175,9 +174,8 @@ class CosimulationReader {
     const std::vector<std::string> names = declared.CarriedNames();
     const size_t position = std::ranges::find(names, name) - names.begin();
     if (position == names.size()) {
-      reader_.Refuse(
-          place, absl::StrCat("'", name, "' is not a value or a signal of this action; ", "it has ",
-                              names.empty() ? "none" : absl::StrJoin(names, ", ")));
+      reader_.Refuse(place, "'", name, "' is not a value or a signal of this action; ", "it has ",
+                     names.empty() ? "none" : absl::StrJoin(names, ", "));
     }
     return position;
   }
@@ -198,8 +196,8 @@ class CosimulationReader {
         NumberIn(digits)) {
       return {kComparisons.at(sign), ReadVariable(name, when.place), *NumberIn(digits)};
     }
-    reader_.Refuse(when.place, absl::StrCat("'", when.text, R"(' is not like "room.air >= 8", )",
-                                            R"("room.door == true" or "room.mode changes")"));
+    reader_.Refuse(when.place, "'", when.text, R"(' is not like "room.air >= 8", )",
+                   R"("room.door == true" or "room.mode changes")");
     return {};
   }
 
@@ -225,9 +223,8 @@ class CosimulationReader {
     if (periodic) trigger.variable.fmu = coupling.gets[0].variable.fmu;
     for (size_t i = 0; i < names.size(); ++i) {
       if (!coupling.gets[i].carried) {
-        reader_.Refuse(trigger.variable.place,
-                       absl::StrCat("say where '", names[i], "' comes from, as in get = { ",
-                                    names[i], R"( = "FMU.NAME" })"));
+        reader_.Refuse(trigger.variable.place, "say where '", names[i],
+                       "' comes from, as in get = { ", names[i], R"( = "FMU.NAME" })");
       } else if (coupling.gets[i].variable.fmu != trigger.variable.fmu) {
         reader_.Refuse(coupling.gets[i].variable.place, "an action can come from one FMU only");
       }

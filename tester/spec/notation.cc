@@ -4,10 +4,10 @@
 
 #include "absl/numeric/int128.h"
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_cat.h"
 #include "re2/re2.h"
 #include "tester/spec/readers.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::spec {
 
@@ -35,14 +35,13 @@ absl::StatusOr<online::TimeUnit> ParseUnit(const std::string& text) {
       return online::TimeUnit{static_cast<int64_t>(nanoseconds / common), divisor / common};
     }
   }
-  return absl::InvalidArgumentError(
-      absl::StrCat("'", text, R"(' is not a time of 1ns or more, such as "10ms" or "1/32768s")"));
+  return Invalid("'", text, R"(' is not a time of 1ns or more, such as "10ms" or "1/32768s")");
 }
 
 absl::StatusOr<online::ActionDeclaration> ParseChannel(const std::string& text,
                                                        const std::vector<std::string>& values) {
-  const absl::Status malformed = absl::InvalidArgumentError(
-      absl::StrCat("'", text, "' is not a channel, such as grasp, appr[2] or appr[{i}]"));
+  const absl::Status malformed =
+      Invalid("'", text, "' is not a channel, such as grasp, appr[2] or appr[{i}]");
   online::ActionDeclaration declared;
   re2::StringPiece rest = text;
   if (!RE2::Consume(&rest, R"(([A-Za-z_][\w$#]*))", &declared.channel)) return malformed;
@@ -61,7 +60,7 @@ absl::StatusOr<online::ActionDeclaration> ParseChannel(const std::string& text,
   declared.values.insert(declared.values.end(), values.begin(), values.end());
   for (const std::string& value : declared.values) {
     if (std::ranges::count(declared.values, value) > 1) {
-      return absl::InvalidArgumentError(absl::StrCat("the value '", value, "' is named twice"));
+      return Invalid("the value '", value, "' is named twice");
     }
   }
   for (size_t i = 0; i < index_names.size(); ++i) {

@@ -10,6 +10,7 @@
 #include "tester/spec/profile.h"
 #include "tester/spec/readers.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::spec {
 namespace {
@@ -18,10 +19,10 @@ constexpr double kHeaviest = 1e15;
 constexpr double kLargestValue = 1e12;
 
 absl::StatusOr<Delay> ParseDelay(absl::string_view text) {
-  const absl::Status unknown = absl::InvalidArgumentError(
-      absl::StrCat("'", text,
-                   "' is not a delay such as 5s, uniform(1s, 5s), exponential(30s) or "
-                   "quantiles(1s, 2s, 10s)"));
+  const absl::Status unknown =
+      Invalid("'", text,
+              "' is not a delay such as 5s, uniform(1s, 5s), exponential(30s) or "
+              "quantiles(1s, 2s, 10s)");
   absl::string_view list = absl::StripAsciiWhitespace(text);
   absl::string_view kind;
   if (const size_t open = list.find('('); open != absl::string_view::npos) {
@@ -38,13 +39,13 @@ absl::StatusOr<Delay> ParseDelay(absl::string_view text) {
   if (kind.empty() && times.size() == 1) return Delay{.quantiles = {times[0], times[0]}};
   if (kind == "exponential" && times.size() == 1) {
     if (times[0].count() > 0) return Delay{.mean = times[0]};
-    return absl::InvalidArgumentError("the mean of an exponential delay must be above 0");
+    return Invalid("the mean of an exponential delay must be above 0");
   }
   if (!(kind == "uniform" && times.size() == 2) && !(kind == "quantiles" && times.size() >= 2)) {
     return unknown;
   }
   if (std::ranges::is_sorted(times)) return Delay{.quantiles = std::move(times)};
-  return absl::InvalidArgumentError(absl::StrCat("the times in '", text, "' must ascend"));
+  return Invalid("the times in '", text, "' must ascend");
 }
 
 absl::StatusOr<online::Interval> ParseValues(const std::string& text) {
@@ -54,7 +55,7 @@ absl::StatusOr<online::Interval> ParseValues(const std::string& text) {
       -kLargestValue <= values.low && values.low <= values.high && values.high <= kLargestValue) {
     return values;
   }
-  return absl::InvalidArgumentError("'" + text + R"(' is not a value or a range such as "1..9")");
+  return Invalid("'" + text + R"(' is not a value or a range such as "1..9")");
 }
 
 struct Entry {
@@ -96,9 +97,8 @@ double Weight(TableReader& reader, const Entry& entry) {
   const auto node = entry.table[entry.key.text];
   const double weight = node.is_number() ? node.value_or(NAN) : NAN;
   if (weight >= 0 && weight <= kHeaviest) return weight;
-  reader.Refuse(entry.key.place,
-                absl::StrCat("the weight of '", entry.key.text, "' ",
-                             weight < 0 ? "is negative" : "must be a number from 0 to 1e15"));
+  reader.Refuse(entry.key.place, "the weight of '", entry.key.text, "' ",
+                weight < 0 ? "is negative" : "must be a number from 0 to 1e15");
   return 0;
 }
 
@@ -198,8 +198,8 @@ std::shared_ptr<const Profile> ReadProfile(TableReader& reader, const toml::tabl
   const auto check = [&](const std::vector<PlacedText>& used) {
     for (const auto& [state, place] : used) {
       if (states.contains(state)) continue;
-      reader.Refuse(place, absl::StrCat("no [[history]] leads to '", state, "'; the states are ",
-                                        absl::StrJoin(states, ", ")));
+      reader.Refuse(place, "no [[history]] leads to '", state, "'; the states are ",
+                    absl::StrJoin(states, ", "));
     }
   };
   for (const HistoryStep& step : profile.history) check(step.from);

@@ -8,7 +8,7 @@
 #include "tester/spec/readers.h"
 #include "tester/text/toml_file.h"
 #include "vclock/base/duration_text.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::spec {
 namespace {

@@ -10,7 +10,7 @@
 #include "re2/re2.h"
 #include "tester/text/toml_file.h"
 #include "vclock/base/duration_text.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::net {
 namespace {
@@ -25,7 +25,7 @@ template <auto kParse>
 absl::StatusOr<int64_t> InNanoseconds(absl::string_view text) {
   ASSIGN_OR_RETURN(const Duration span, kParse(text));
   if (abs(span) <= kLongestSpan) return span.count();
-  return absl::InvalidArgumentError("this can be 24h at most");
+  return Invalid("this can be 24h at most");
 }
 constexpr Parse kLength = InNanoseconds<vclock::ParseDuration>;
 constexpr Parse kOffset = InNanoseconds<vclock::ParseSignedDuration>;
@@ -73,10 +73,7 @@ class Reader : text::TableReader {
     AddShape(shape, columns.value_or(1));
     AddLinks(root, "links", true);
     AddLinks(root, "one_way_links", false);
-    for (std::vector<int>& hearers : topology_.hearers) {
-      std::ranges::sort(hearers);
-      hearers.erase(std::ranges::unique(hearers).begin(), hearers.end());
-    }
+    for (std::vector<int>& hearers : topology_.hearers) SortUnique(hearers);
   }
 
   void AddShape(const PlacedText& shape, int columns) {
@@ -118,8 +115,8 @@ class Reader : text::TableReader {
         return node < topology_.size() ? node : -1;
       };
       if (end(0) < 0 || end(1) < 0 || end(0) == end(1)) {
-        return Refuse(link, absl::StrCat("a link is two different nodes from 0 to ",
-                                         topology_.size() - 1, ", such as [0, 1]"));
+        return Refuse(link, "a link is two different nodes from 0 to ", topology_.size() - 1,
+                      ", such as [0, 1]");
       }
       Link(static_cast<int>(end(0)), static_cast<int>(end(1)), both_ways);
     }
@@ -168,8 +165,8 @@ class Reader : text::TableReader {
     std::vector<Span> spans;
     for (const PlacedText& text : PlacedList(table, key)) spans.push_back(ReadSpan(text, parse));
     if (std::ssize(spans) != topology_.size()) {
-      Refuse(Place(table, key),
-             absl::StrCat(key, " has ", spans.size(), " entries for ", topology_.size(), " nodes"));
+      Refuse(Place(table, key), key, " has ", spans.size(), " entries for ", topology_.size(),
+             " nodes");
     }
     return spans;
   }

@@ -52,15 +52,13 @@ void ReadAddress(TableReader& reader, const PlacedText& from, Connection& connec
     connection.kind = kind;
     connection.address = std::string(rest);
     if (!connection.has_port() || IsHostAndPort(connection.address)) return;
-    return reader.Refuse(
-        from.place, absl::StrCat("'", text, "' needs a host and a port from 1 to 65535, as in ",
-                                 scheme, "127.0.0.1:{port} or ", scheme, "[::1]:5683"));
+    return reader.Refuse(from.place, "'", text, "' needs a host and a port from 1 to 65535, as in ",
+                         scheme, "127.0.0.1:{port} or ", scheme, "[::1]:5683");
   }
-  reader.Refuse(from.place,
-                absl::StrCat("cannot ", connection.listens ? "listen" : "connect", " by '", text,
-                             "'; the ways are ", connection.listens ? "" : "stdio, pty, ",
-                             "tcp://HOST:PORT, udp://HOST:PORT, unix://PATH, unixgram://PATH, "
-                             "pty://PATH and serial://PATH"));
+  reader.Refuse(from.place, "cannot ", connection.listens ? "listen" : "connect", " by '", text,
+                "'; the ways are ", connection.listens ? "" : "stdio, pty, ",
+                "tcp://HOST:PORT, udp://HOST:PORT, unix://PATH, unixgram://PATH, "
+                "pty://PATH and serial://PATH");
 }
 
 Framing ReadLengthField(TableReader& reader, const toml::table& table, const PlacedText& type) {
@@ -298,7 +296,7 @@ NodeWording ReadNodeWording(TableReader& reader, const toml::table& table,
             R"(on = "sends", "receives" or "misses")"},
        }) {
     if (const toml::node* given = table.get(key); given != nullptr && !fits) {
-      reader.Refuse(*given, absl::StrCat(key, " goes with ", partner));
+      reader.Refuse(*given, key, " goes with ", partner);
     }
   }
   if (chooses) nodes.node = ReadNodeChoice(reader, table, "node", declared);

@@ -7,7 +7,6 @@
 #include <cstdint>
 
 #include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "pugixml.hpp"
@@ -56,8 +55,8 @@ absl::StatusOr<std::string> ToUtf8(absl::string_view bytes, const std::string& p
   iconv_t converter = iconv_open("UTF-8", encoding.c_str());
   if (reinterpret_cast<intptr_t>(converter) == -1) {
     if (keeps) return Plain(bytes);
-    return InvalidAt(FileLine(path, 1),
-                     absl::StrCat("unknown encoding '", encoding, "'; save the file as UTF-8"));
+    return InvalidAt(FileLine(path, 1), "unknown encoding '", encoding,
+                     "'; save the file as UTF-8");
   }
   std::string text((encoding == "UTF-8" ? 1 : 3) * bytes.size(), '\0');
   char* from = const_cast<char*>(bytes.data());  // iconv does not write to it.
@@ -73,9 +72,8 @@ absl::StatusOr<std::string> ToUtf8(absl::string_view bytes, const std::string& p
   iconv_close(converter);
   text = Plain({text.data(), text.size() - room});
   if (unread == 0) return text;
-  return InvalidAt(FileLine(path, std::ranges::count(text, '\n') + 1),
-                   absl::StrCat("this line is not ", encoding,
-                                "; save the file as UTF-8, or name its encoding in <?xml ...?>"));
+  return InvalidAt(FileLine(path, std::ranges::count(text, '\n') + 1), "this line is not ",
+                   encoding, "; save the file as UTF-8, or name its encoding in <?xml ...?>");
 }
 
 }  // namespace lockstep::text

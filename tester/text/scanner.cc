@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/substitute.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::text {
 namespace {
@@ -201,9 +202,7 @@ void Cursor::Expected(absl::string_view what) {
   FailAt(token.offset, absl::StrCat("expected ", what, ", but found ", found));
 }
 
-void Cursor::FailAt(int /*offset*/, absl::string_view message) {
-  Keep(absl::InvalidArgumentError(message));
-}
+void Cursor::FailAt(int /*offset*/, absl::string_view message) { Keep(Invalid(message)); }
 
 void Cursor::FailTooDeepAt(int offset) {
   FailAt(offset, absl::Substitute(language_.too_deep, language_.max_depth));

@@ -57,10 +57,6 @@ int LineIndex::At(ptrdiff_t offset) const {
 
 std::string FileLine(absl::string_view file, int64_t line) { return absl::StrCat(file, ":", line); }
 
-absl::Status InvalidAt(absl::string_view place, absl::string_view message) {
-  return absl::InvalidArgumentError(absl::StrCat(place, ": ", message));
-}
-
 std::string PointAt(const Source& source, int offset, absl::string_view message) {
   absl::string_view before = absl::string_view(source.text).substr(0, offset);
   absl::string_view after = absl::string_view(source.text).substr(before.size());
@@ -80,10 +76,6 @@ std::string PointAt(const Source& source, int offset, absl::string_view message)
   const size_t column = before.size() - std::ranges::count_if(before, ContinuesCharacter);
   return absl::StrCat(text, "\n    ", Printable(before), Printable(after.substr(0, end)), "\n    ",
                       std::string(column, ' '), "^");
-}
-
-absl::Status InvalidAt(const Source& source, int offset, absl::string_view message) {
-  return absl::InvalidArgumentError(PointAt(source, offset, message));
 }
 
 std::string OneLine(absl::string_view text) {

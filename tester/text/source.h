@@ -14,6 +14,8 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
+#include "vclock/base/containers.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::text {
 
@@ -51,13 +53,17 @@ class LineIndex {
 std::string FileLine(absl::string_view file, int64_t line);
 
 // An InvalidArgument error that says "PLACE: MESSAGE".
-absl::Status InvalidAt(absl::string_view place, absl::string_view message);
+absl::Status InvalidAt(absl::string_view place, const auto&... message) {
+  return Invalid(place, ": ", message...);
+}
 
 // "FILE:LINE: MESSAGE", then the line of text with a caret under `offset`. No final newline.
 std::string PointAt(const Source& source, int offset, absl::string_view message);
 
 // An InvalidArgument error that says the same.
-absl::Status InvalidAt(const Source& source, int offset, absl::string_view message);
+absl::Status InvalidAt(const Source& source, int offset, const auto&... message) {
+  return Invalid(PointAt(source, offset, absl::StrCat(message...)));
+}
 
 // With one blank for each run of blanks and control characters.
 std::string OneLine(absl::string_view text);
@@ -72,21 +78,8 @@ std::optional<std::string> NearestName(absl::string_view name,
 // "; did you mean 'x'?" for that candidate, or nothing.
 std::string Suggestion(absl::string_view name, const std::vector<std::string>& candidates);
 
-// Both give candidates.
-template <typename Items>
-std::vector<std::string> NamesOf(const Items& items) {
-  std::vector<std::string> names;
-  names.reserve(items.size());
-  for (const auto& item : items) names.push_back(item.name);
-  return names;
-}
-
-template <typename Map>
-std::vector<std::string> KeysOf(const Map& map) {
-  std::vector<std::string> keys;
-  keys.reserve(map.size());
-  for (const auto& [key, value] : map) keys.push_back(key);
-  return keys;
+std::vector<std::string> NamesOf(const auto& items) {
+  return Map(items, [](const auto& item) { return std::string(item.name); });
 }
 
 }  // namespace lockstep::text

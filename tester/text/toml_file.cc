@@ -21,20 +21,19 @@ absl::StatusOr<std::string> ReadTomlText(const std::string& path, absl::string_v
 absl::StatusOr<toml::table> ParseToml(absl::string_view text, const std::string& path,
                                       absl::string_view kind) {
   if (text.size() > kMaxTomlBytes) {
-    return InvalidAt(path, absl::StrCat("a ", kind, " can have 1 MiB at most"));
+    return InvalidAt(path, "a ", kind, " can have 1 MiB at most");
   }
   int number = 0;
   for (const absl::string_view line : absl::StrSplit(text, '\n')) {
     ++number;
     if (line.size() <= kMaxLineBytes) continue;
-    return InvalidAt(FileLine(path, number),
-                     absl::StrCat("a line of a ", kind, " can have 16 KiB at most"));
+    return InvalidAt(FileLine(path, number), "a line of a ", kind, " can have 16 KiB at most");
   }
   toml::parse_result parsed = toml::parse(std::string_view(text.data(), text.size()));
   if (parsed) return std::move(parsed).table();
-  return InvalidAt(FileLine(path, parsed.error().source().begin.line),
-                   absl::StrCat("a ", kind, " is TOML in UTF-8, and this is not: ",
-                                std::string(parsed.error().description())));
+  return InvalidAt(
+      FileLine(path, parsed.error().source().begin.line), "a ", kind,
+      " is TOML in UTF-8, and this is not: ", std::string(parsed.error().description()));
 }
 
 std::string TableReader::Place(const toml::source_region& source) const {
@@ -93,9 +92,7 @@ std::vector<PlacedText> TableReader::PlacedList(const toml::table& table, const 
 }
 
 std::vector<std::string> TableReader::List(const toml::table& table, const std::string& key) {
-  std::vector<std::string> texts;
-  for (const PlacedText& item : PlacedList(table, key)) texts.push_back(WithoutNul(item));
-  return texts;
+  return Map(PlacedList(table, key), [&](const PlacedText& item) { return WithoutNul(item); });
 }
 
 std::string TableReader::WithoutNul(const PlacedText& item) {

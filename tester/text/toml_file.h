@@ -36,7 +36,7 @@ class TableReader {
 
   // The message is given in parts, as for absl::StrCat.
   void Refuse(const std::string& place, const auto&... message) {
-    error_.Update(InvalidAt(place, absl::StrCat(message...)));
+    error_.Update(InvalidAt(place, message...));
   }
   void Refuse(const toml::node& node, const auto&... message) {
     Refuse(Place(node.source()), message...);

@@ -2,10 +2,9 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/files.h"
-#include "vclock/base/status_macros.h"
 
 namespace lockstep::text {
 namespace {
@@ -63,8 +62,7 @@ absl::StatusOr<XmlFile> XmlFile::Parse(absl::string_view bytes, const std::strin
                      "not valid XML: " + absl::AsciiStrToLower(parsed.description()));
   }
   if (DepthCheck check; !file.document_->traverse(check)) {
-    return file.ErrorAt(check.last,
-                        absl::StrCat("elements are nested more than ", kMaxXmlDepth, " deep"));
+    return file.ErrorAt(check.last, "elements are nested more than ", kMaxXmlDepth, " deep");
   }
   return file;
 }

@@ -35,8 +35,8 @@ class XmlFile {
   int Line(pugi::xml_node node) const { return lines_.At(node.offset_debug()); }
   std::string Place(pugi::xml_node node) const { return FileLine(path_, Line(node)); }
   Source SourceOf(pugi::xml_node element) const;  // Its text, and where that starts.
-  absl::Status ErrorAt(pugi::xml_node node, absl::string_view message) const {
-    return InvalidAt(Place(node), message);
+  absl::Status ErrorAt(pugi::xml_node node, const auto&... message) const {
+    return InvalidAt(Place(node), message...);
   }
 
  private:

@@ -1,6 +1,6 @@
 #include "absl/strings/str_cat.h"
 #include "tester/tron/clock.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/streams.h"
 
 namespace lockstep::tron {
@@ -35,9 +35,8 @@ absl::Status ClockServer::Receive(std::span<const pollfd> watched) {
 absl::Status ClockServer::Read(int thread, Client& client) {
   if (vclock::ReadSome(client.socket.get(), client.bytes) <= 0) {
     if (!client.bytes.empty()) {
-      return absl::InvalidArgumentError(absl::StrCat(
-          NameOf(thread),
-          " closed its connection to the clock after a short frame: ", Hex(client.bytes)));
+      return Invalid(NameOf(thread), " closed its connection to the clock after a short frame: ",
+                     Hex(client.bytes));
     }
     Drop(thread);
     client.over = loss_ = true;
@@ -49,8 +48,7 @@ absl::Status ClockServer::Read(int thread, Client& client) {
     if (client.named) {
       ClockRequest request = {static_cast<ClockCall>(fields.Byte())};
       if (!IsCall(request.call)) {
-        return absl::InvalidArgumentError(
-            absl::StrCat(NameOf(thread), " sent the clock an unknown command: ", Hex(rest)));
+        return Invalid(NameOf(thread), " sent the clock an unknown command: ", Hex(rest));
       }
       for (int i = 0; i < ShapeOf(request.call).arguments; ++i) {
         request.arguments[i] = fields.Int32();

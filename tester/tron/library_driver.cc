@@ -18,7 +18,7 @@
 #include "tester/tron/include/tron/adapter.h"
 #include "tester/tron/include/tron/timing.h"
 #include "tester/tron/live_driver.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::tron {
 namespace {

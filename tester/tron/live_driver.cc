@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "vclock/base/duration_text.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::tron {
 namespace {

@@ -11,6 +11,7 @@
 #include "absl/strings/str_split.h"
 #include "tester/tron/tron.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::tron {
 namespace {
@@ -41,7 +42,7 @@ Numbers ParseNumbers(const std::string& text, int64_t least, int64_t most) {
 
 absl::Status Expect(bool good, const std::string& text, absl::string_view wanted) {
   if (good) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat("'", text, "' is not ", wanted));
+  return Invalid("'", text, "' is not ", wanted);
 }
 
 template <typename Target>
@@ -141,20 +142,19 @@ absl::StatusOr<Options> ParseOptions(const std::vector<std::string>& words) {
        (flag = getopt_long(count, pointers.data(), kShortFlags, kLongFlags, nullptr)) != -1;) {
     if (flag == 'h') return Options{.task = Options::Task::kHelp};
     if (flag == 'V') return Options{.task = Options::Task::kVersion};
-    if (flag == ':') return absl::InvalidArgumentError(NameOf(optopt) + " needs a value");
+    if (flag == ':') return Invalid(NameOf(optopt) + " needs a value");
     if (flag == '?') {
-      return absl::InvalidArgumentError("there is no option " +
-                                        (optopt == 0 ? pointers[optind - 1] : NameOf(optopt)));
+      return Invalid("there is no option " + (optopt == 0 ? pointers[optind - 1] : NameOf(optopt)));
     }
     if (flag == kWord) {
       rest.emplace_back(optarg);
     } else if (const absl::Status read = Read(flag, optarg ? optarg : "", options); !read.ok()) {
-      return absl::InvalidArgumentError(absl::StrCat(NameOf(flag), ": ", read.message()));
+      return Invalid(NameOf(flag), ": ", read.message());
     }
   }
   rest.insert(rest.end(), pointers.begin() + optind, pointers.begin() + count);
   optind = 0;  // An adapter may use getopt too.
-  if (rest.empty()) return absl::InvalidArgumentError("no model is named");
+  if (rest.empty()) return Invalid("no model is named");
   options.model = rest.front();
   options.adapter_words.assign(rest.begin() + 1, rest.end());
   return options;

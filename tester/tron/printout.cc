@@ -7,8 +7,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tester/tron/script.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/named_files.h"
-#include "vclock/base/status_macros.h"
 
 namespace lockstep::tron {
 namespace {

@@ -5,7 +5,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::tron {
 namespace {
@@ -41,8 +41,8 @@ absl::Status RemoteClock::Submit(int thread, const ClockRequest& request) {
   std::deque<ClockRequest>& requests = threads_.at(thread).requests;
   requests.push_back(request);
   if (requests.size() <= kMostRequests) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat(NameOf(thread), " sent the clock more than ",
-                                                 kMostRequests, " commands without waiting"));
+  return Invalid(NameOf(thread), " sent the clock more than ", kMostRequests,
+                 " commands without waiting");
 }
 
 void RemoteClock::Drop(int thread) {
@@ -137,8 +137,7 @@ absl::Status RemoteClock::Serve(int number) {
 
 absl::Status RemoteClock::CheckIds(int number, const ClockRequest& request) const {
   const auto unknown = [&](absl::string_view kind, int32_t id) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(NameOf(number), " named the ", kind, " ", id, ", which does not exist"));
+    return Invalid(NameOf(number), " named the ", kind, " ", id, ", which does not exist");
   };
   const auto& [call, ids] = request;
   const bool waits = call >= kWait && call <= kDelay;
@@ -209,8 +208,7 @@ absl::Status RemoteClock::Wait(int number, const ClockRequest& request) {
   const auto [condition, mutex_id, whole, fraction] = request.arguments;
   Mutex& mutex = mutexes_.at(mutex_id);
   if (mutex.owner != number) {
-    return absl::InvalidArgumentError(absl::StrCat(NameOf(number), " waits with the mutex ",
-                                                   mutex_id, ", which it does not hold"));
+    return Invalid(NameOf(number), " waits with the mutex ", mutex_id, ", which it does not hold");
   }
   Thread& thread = threads_.at(number);
   thread.blocked = true;

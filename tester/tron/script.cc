@@ -14,7 +14,7 @@
 #include "tester/text/scanner.h"
 #include "tester/text/source.h"
 #include "tester/tron/wire.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/streams.h"
 
 namespace lockstep::tron {

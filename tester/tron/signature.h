@@ -81,11 +81,6 @@ class Signature {
   std::deque<std::string> messages_;
 };
 
-template <typename... Parts>
-absl::Status Invalid(const Parts&... parts) {
-  return absl::InvalidArgumentError(absl::StrCat(parts...));
-}
-
 // Prints "lockstep: MESSAGE" on standard error.
 void Say(absl::string_view message);
 

@@ -5,7 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "tester/adapter/process/queue_probe.h"
 #include "tester/tron/live_driver.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/streams.h"
 
 namespace lockstep::tron {

@@ -13,8 +13,8 @@
 #include "tester/tron/script.h"
 #include "tester/tron/wire.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/random.h"
-#include "vclock/base/status_macros.h"
 
 namespace lockstep::tron {
 namespace {

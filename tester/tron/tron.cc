@@ -13,7 +13,7 @@
 #include "tester/tron/printout.h"
 #include "tester/tron/script.h"
 #include "tester/tron/wire.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::tron {
 namespace {

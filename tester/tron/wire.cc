@@ -18,7 +18,7 @@
 #include "absl/strings/str_split.h"
 #include "tester/adapter/process/socket_table.h"
 #include "vclock/base/ending.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/wording.h"
 
 namespace lockstep::tron {
@@ -48,7 +48,7 @@ absl::StatusOr<Descriptor> Open(absl::string_view verb, const std::string& host,
   const addrinfo hints = {.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
   if (const int error = getaddrinfo(host.c_str(), absl::StrCat(port).c_str(), &hints, &found)) {
-    return absl::InvalidArgumentError(cannot(gai_strerror(error)));
+    return Invalid(cannot(gai_strerror(error)));
   }
   const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, freeaddrinfo);
   int error = 0;

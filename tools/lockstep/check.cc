@@ -2,8 +2,8 @@
 #include "absl/strings/ascii.h"
 #include "tester/report/live_view.h"
 #include "tools/lockstep/subcommand.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/memory_limit.h"
-#include "vclock/base/status_macros.h"
 
 namespace lockstep::cli {
 
@@ -13,7 +13,7 @@ absl::StatusOr<int> CheckMain(const CommandLine& line) {
   report::Sinks sinks;
   uppaal::ReadOptions& reading = request.model.reading;
   const auto add_query = [&reading](const std::string& query) {
-    if (absl::StripAsciiWhitespace(query).empty()) return absl::InvalidArgumentError("it is empty");
+    if (absl::StripAsciiWhitespace(query).empty()) return Invalid("it is empty");
     reading.queries.push_back(query);
     return absl::OkStatus();
   };

@@ -1,7 +1,7 @@
 // `lockstep demo`.
 #include "tester/text/source.h"
 #include "tools/lockstep/test.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::cli {
 namespace {
@@ -33,7 +33,7 @@ absl::StatusOr<int> DemoMain(const CommandLine& line) {
                                       &demo::Demo::scenarios, &choice.scenario)};
   const Flags name = {{"NAME", "", "The demo to run", Into(&choice.name, Verbatim),
                        Flag::Kind::kOptionalArgument,
-                       [](const Words&) { return text::KeysOf(demo::FindDemos()); }}};
+                       [](const Words&) { return KeysOf(demo::FindDemos()); }}};
   RETURN_IF_ERROR(line.read(variants + TestFlags(&arguments) + NetFlags(&arguments) + name));
 
   const auto demos = demo::FindDemos();
@@ -47,7 +47,7 @@ absl::StatusOr<int> DemoMain(const CommandLine& line) {
   if (changes.topology.empty() &&
       (arguments.no_monitor ||
        !(arguments.monitor + records.capture + records.transcript).empty())) {
-    return absl::InvalidArgumentError(
+    return Invalid(
         "--pcap, --transcript and the monitor's flags need a --scenario that is a network");
   }
   if (!json) report::Print(chosen.introduction + "\n");

@@ -6,6 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::cli {
 namespace {
@@ -36,7 +37,7 @@ Flags operator+(Flags left, Flags right) {
 }
 
 absl::Status IsNot(const std::string& text, absl::string_view expected) {
-  return absl::InvalidArgumentError(absl::StrCat("'", text, "' is not ", expected));
+  return Invalid("'", text, "' is not ", expected);
 }
 
 absl::StatusOr<uint64_t> ParseCount(const std::string& text) {

@@ -2,19 +2,17 @@
 #include <utility>
 
 #include "tools/lockstep/subcommand.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::cli {
 namespace {
 
 using generate::Measure;
 
-absl::Status Wrong(absl::string_view message) { return absl::InvalidArgumentError(message); }
-
 // "P=Gate,Train(1)". A comma in parentheses is part of a name.
 absl::Status ReadBinding(const std::string& text, generate::Bindings& bindings) {
   const size_t sign = text.find('=');
-  if (sign == std::string::npos) return Wrong("write NAME=VALUE,..., as in P=Gate,Train(1)");
+  if (sign == std::string::npos) return Invalid("write NAME=VALUE,..., as in P=Gate,Train(1)");
   std::vector<std::string>& names = bindings[text.substr(0, sign)];
   names.emplace_back();
   int depth = 0;
@@ -26,7 +24,7 @@ absl::Status ReadBinding(const std::string& text, generate::Bindings& bindings) 
 }
 
 absl::StatusOr<Measure> ParseMeasure(const std::string& text) {
-  if (text != "steps" && text != "time") return Wrong("it must be steps or time");
+  if (text != "steps" && text != "time") return Invalid("it must be steps or time");
   return text == "time" ? Measure::kTime : Measure::kSteps;
 }
 
@@ -38,7 +36,7 @@ absl::StatusOr<int> GenerateMain(const CommandLine& line) {
   const auto set_observer = [&](const std::string& path) {
     return std::exchange(request.observer, path).empty()
                ? absl::OkStatus()
-               : Wrong("a suite has one observer, which may have several accepting nodes");
+               : Invalid("a suite has one observer, which may have several accepting nodes");
   };
   const auto bind = [&](const std::string& text) { return ReadBinding(text, request.bindings); };
   const Flags flags = {
@@ -61,7 +59,7 @@ absl::StatusOr<int> GenerateMain(const CommandLine& line) {
       JsonFlag(&sinks),
       Argument("SPEC", "A TOML file that names the model and its actions", &request.spec)};
   RETURN_IF_ERROR(line.read(flags));
-  if (request.folder.empty()) return Wrong("say where to write the suite, with -o DIR");
+  if (request.folder.empty()) return Invalid("say where to write the suite, with -o DIR");
   ASSIGN_OR_RETURN(const suite::Generated generated, suite::GenerateFolder(request));
   return Emit(report::OutcomeOf(generated, request.folder), sinks);
 }

@@ -1,6 +1,6 @@
 // `lockstep learn`.
 #include "tools/lockstep/test.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::cli {
 

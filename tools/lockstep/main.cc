@@ -13,6 +13,7 @@
 #include "tools/lockstep/reference.h"
 #include "tools/lockstep/subcommand.h"
 #include "vclock/base/ending.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/output_file.h"
 #include "vclock/world/foreground.h"
 
@@ -101,8 +102,7 @@ absl::StatusOr<int> Run(const Subcommand& subcommand, const std::vector<std::str
       after_help = parser.exit(help);
       return absl::CancelledError();
     } catch (const CLI::ParseError& error) {
-      return absl::InvalidArgumentError(
-          absl::StrCat(error.what(), " (see lockstep ", subcommand.name, " --help)"));
+      return Invalid(error.what(), " (see lockstep ", subcommand.name, " --help)");
     }
   };
   try {

@@ -1,7 +1,7 @@
 // `lockstep merge`.
 #include "tester/run/campaign/results_file.h"
 #include "tools/lockstep/subcommand.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::cli {
 
@@ -15,8 +15,7 @@ absl::StatusOr<int> MergeMain(const CommandLine& line) {
   // In `merge --report *.json`, the first shard's file has become the report's name.
   for (const std::string& path : {sinks.page, sinks.junit}) {
     if (!campaign::HoldsResults(path)) continue;
-    return absl::InvalidArgumentError("a report would overwrite " + path +
-                                      ", which holds a shard's results");
+    return Invalid("a report would overwrite " + path + ", which holds a shard's results");
   }
   RETURN_IF_ERROR(report::ReserveFiles(sinks, paths));
   ASSIGN_OR_RETURN(const campaign::Results results, campaign::MergeFiles(paths));

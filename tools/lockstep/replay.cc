@@ -2,7 +2,7 @@
 #include <cerrno>
 
 #include "tools/lockstep/test.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::cli {
 

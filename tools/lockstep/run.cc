@@ -2,7 +2,7 @@
 #include "absl/strings/numbers.h"
 #include "tools/lockstep/subcommand.h"
 #include "vclock/base/duration_text.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 #include "vclock/world/foreground.h"
 
 namespace lockstep::cli {

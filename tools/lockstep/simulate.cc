@@ -6,7 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "tester/models/statechart/input/read_design.h"
 #include "tools/lockstep/subcommand.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::cli {
 namespace {
@@ -15,7 +15,7 @@ absl::StatusOr<statechart::Playback> PlayFile(const std::string& path,
                                               statechart::PlayOptions options,
                                               report::TurnWriter& writer) {
   if (options.random_inputs && !options.inputs.empty()) {
-    return absl::InvalidArgumentError("--random cannot go with inputs");
+    return Invalid("--random cannot go with inputs");
   }
   if (options.random_inputs && !options.seed) options.seed = 1;
   ASSIGN_OR_RETURN(const auto design, statechart::ReadDesign(path));

@@ -5,7 +5,7 @@
 
 #include "absl/strings/numbers.h"
 #include "tools/lockstep/subcommand.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/terminal.h"
 
 namespace lockstep::cli {

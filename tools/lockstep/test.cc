@@ -6,7 +6,7 @@
 #include <map>
 
 #include "tester/report/live_view.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::cli {
 namespace {
@@ -80,7 +80,7 @@ absl::StatusOr<int> RunNet(absl::StatusOr<net::Topology> topology, TestArguments
   RETURN_IF_ERROR(topology.status());
   const std::string& monitor = arguments.monitor;
   if (arguments.no_monitor && !monitor.empty()) {
-    return absl::InvalidArgumentError("give --monitor or --no-monitor, not both");
+    return Invalid("give --monitor or --no-monitor, not both");
   }
   std::vector<std::string>& invocation = arguments.request.invocation;
   if (arguments.no_monitor || !monitor.empty()) topology->monitor = monitor;

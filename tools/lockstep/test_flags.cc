@@ -7,6 +7,7 @@
 #include "absl/strings/strip.h"
 #include "tools/lockstep/test.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::cli {
 namespace {
@@ -15,7 +16,7 @@ constexpr int64_t kMostJobs = 512;
 
 absl::StatusOr<vclock::Duration> ParseLength(const std::string& text) {
   absl::StatusOr<vclock::Duration> length = vclock::ParseDuration(text);
-  if (length.ok() && length->count() == 0) return absl::InvalidArgumentError("it must be above 0");
+  if (length.ok() && length->count() == 0) return Invalid("it must be above 0");
   return length;
 }
 
@@ -46,7 +47,7 @@ absl::StatusOr<double> ParseChance(const std::string& text) {
 
 absl::StatusOr<double> ParseConfidence(const std::string& text) {
   absl::StatusOr<double> chance = ParseChance(text);
-  if (chance.ok() && *chance < 0.5) return absl::InvalidArgumentError("it must be 50% or more");
+  if (chance.ok() && *chance < 0.5) return Invalid("it must be 50% or more");
   return chance;
 }
 

@@ -2,7 +2,7 @@
 #include "tester/tron/tron.h"
 
 #include "tools/lockstep/subcommand.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::cli {
 

@@ -11,8 +11,8 @@
 #include "tools/lockstep/subcommand.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/ending.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/memory_limit.h"
-#include "vclock/base/status_macros.h"
 #include "vclock/base/terminal.h"
 #include "vclock/base/wording.h"
 
@@ -48,7 +48,7 @@ absl::StatusOr<double> ParseSeconds(const std::string& text) {
   if (time.count() > 0 && time <= std::chrono::days(20)) {
     return std::chrono::duration<double>(time).count();
   }
-  return absl::InvalidArgumentError("it must be above 0, and 20 days at most");
+  return Invalid("it must be above 0, and 20 days at most");
 }
 
 std::string RepeatLine(const VerifyOptions& options) {
@@ -67,7 +67,7 @@ absl::StatusOr<int> VerifyFile(VerifyOptions options) {
   ASSIGN_OR_RETURN(const statechart::Design design, statechart::ReadDesign(options.design));
   std::ranges::for_each(design.warnings, vclock::Warn);
   if (options.no_check && !(sinks.page + sinks.junit).empty()) {
-    return absl::InvalidArgumentError("with --no-check there is nothing for --report or --junit");
+    return Invalid("with --no-check there is nothing for --report or --junit");
   }
   RETURN_IF_ERROR(report::ReserveFile("--promela", options.promela, design.files));
   RETURN_IF_ERROR(report::ReserveFiles(sinks, design.files, {}, {{"--promela", options.promela}}));

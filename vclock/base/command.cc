@@ -10,7 +10,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 #include "vclock/page/request.h"
 
 namespace lockstep::vclock {
@@ -59,10 +59,10 @@ absl::Status CannotRun(const std::string& name, int error) {
 }
 
 absl::StatusOr<Invocation> Invocation::Prepare(const Command& command) {
-  if (command.arguments.empty()) return absl::InvalidArgumentError("there is no command to run");
+  if (command.arguments.empty()) return Invalid("there is no command to run");
   if (std::error_code error;
       !command.directory.empty() && !fs::is_directory(command.directory, error)) {
-    return absl::InvalidArgumentError(absl::StrCat("there is no folder '", command.directory, "'"));
+    return Invalid("there is no folder '", command.directory, "'");
   }
   Invocation invocation{command, command.arguments.front()};
   for (char** entry = environ; *entry != nullptr; ++entry)

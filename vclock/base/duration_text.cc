@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
+#include "vclock/base/errors.h"
 #include "vclock/page/skew.h"
 
 namespace lockstep::vclock {
@@ -35,11 +36,10 @@ bool ParseWithDays(absl::string_view text, absl::Duration* duration) {
 absl::StatusOr<Duration> ParseSignedDuration(absl::string_view text) {
   absl::Duration duration;
   if (!ParseWithDays(text, &duration)) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("'", text, "' is not a duration; write one like 250ms, 90s or 1h30m"));
+    return Invalid("'", text, "' is not a duration; write one like 250ms, 90s or 1h30m");
   }
   if (absl::AbsDuration(duration) > absl::FromChrono(kCentury)) {
-    return absl::InvalidArgumentError(absl::StrCat("'", text, "' is longer than a century"));
+    return Invalid("'", text, "' is longer than a century");
   }
   return absl::ToChronoNanoseconds(duration);
 }
@@ -47,7 +47,7 @@ absl::StatusOr<Duration> ParseSignedDuration(absl::string_view text) {
 absl::StatusOr<Duration> ParseDuration(absl::string_view text) {
   absl::StatusOr<Duration> duration = ParseSignedDuration(text);
   if (duration.ok() && *duration < Duration::zero()) {
-    return absl::InvalidArgumentError(absl::StrCat("'", text, "' is negative"));
+    return Invalid("'", text, "' is negative");
   }
   return duration;
 }
@@ -71,8 +71,7 @@ absl::StatusOr<int64_t> ParseDrift(absl::string_view text) {
       return std::llround(value * in_ppb);
     }
   }
-  return absl::InvalidArgumentError(
-      absl::StrCat("'", text, "' is not a drift of at most 50%; write one like 20ppm or -0.5%"));
+  return Invalid("'", text, "' is not a drift of at most 50%; write one like 20ppm or -0.5%");
 }
 
 absl::StatusOr<absl::Time> ParseWallTime(absl::string_view text) {
@@ -80,13 +79,11 @@ absl::StatusOr<absl::Time> ParseWallTime(absl::string_view text) {
   if (!absl::ParseTime(absl::RFC3339_full, text, &time, nullptr) &&
       !absl::ParseTime("%Y-%m-%d %H:%M:%E*S%Ez", text, &time, nullptr) &&
       !absl::ParseTime("%Y-%m-%d", text, &time, nullptr)) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "'", text, "' is not a time; write one like 2030-01-31 or 2030-01-31T12:00:00Z"));
+    return Invalid("'", text, "' is not a time; write one like 2030-01-31 or 2030-01-31T12:00:00Z");
   }
   if (time < absl::UnixEpoch() ||
       absl::ToCivilYear(time, absl::UTCTimeZone()).year() > kLastStartYear) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("'", text, "' is not in the years 1970 to ", kLastStartYear));
+    return Invalid("'", text, "' is not in the years 1970 to ", kLastStartYear);
   }
   return time;
 }

@@ -8,7 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "vclock/base/descriptor.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::vclock {
 
@@ -41,7 +41,7 @@ absl::Status CheckFileSize(absl::string_view bytes, absl::string_view path, size
   if (bytes.size() <= limit) return absl::OkStatus();
   const std::string most = limit % (size_t{1} << 30) == 0 ? absl::StrCat(limit >> 30, " GiB")
                                                           : absl::StrCat(limit >> 20, " MiB");
-  return absl::InvalidArgumentError(absl::StrCat(path, ": too large: more than ", most));
+  return Invalid(path, ": too large: more than ", most);
 }
 
 }  // namespace lockstep::vclock

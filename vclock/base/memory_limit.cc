@@ -13,9 +13,9 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::vclock {
 namespace {
@@ -76,8 +76,7 @@ absl::StatusOr<size_t> ParseSize(const std::string& text) {
     const double bytes = count * (mebibytes ? 1 << 20 : 1 << 30);
     if (bytes >= 1 << 20 && bytes < 1e18) return static_cast<size_t>(bytes);
   }
-  return absl::InvalidArgumentError(
-      absl::StrCat("'", text, "' is not a size of at least 1MiB, such as 500MiB or 2GiB"));
+  return Invalid("'", text, "' is not a size of at least 1MiB, such as 500MiB or 2GiB");
 }
 
 std::optional<size_t> CgroupMemoryLimit(const std::string& root) {

@@ -18,8 +18,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "vclock/base/ending.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/files.h"
-#include "vclock/base/status_macros.h"
 #include "vclock/base/terminal.h"
 
 namespace lockstep::vclock {
@@ -90,7 +90,7 @@ absl::Status CheckOutput(absl::string_view flag, const std::string& path,
   std::error_code missing;
   if (path.empty() || fs::is_other(path, missing)) return absl::OkStatus();
   const auto refusal = [&](absl::string_view source) {
-    return absl::InvalidArgumentError(absl::StrCat(flag, " would overwrite ", source));
+    return Invalid(flag, " would overwrite ", source);
   };
   if (StandardStreamAt(path)) return absl::OkStatus();
   if (IsOpenAs(path, STDIN_FILENO)) return refusal(path + ", which is standard input");
@@ -229,8 +229,7 @@ void OutputFile::Publish() {
 }
 
 void OutputFile::Fail(int error) {
-  status_.Update(absl::InvalidArgumentError(
-      absl::StrCat("cannot write ", path_, ": ", std::generic_category().message(error))));
+  status_.Update(Invalid("cannot write ", path_, ": ", std::generic_category().message(error)));
 }
 
 absl::Status WriteWholeFile(const std::string& path, absl::string_view bytes) {

@@ -10,7 +10,7 @@
 #include <array>
 #include <cerrno>
 
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 #include "vclock/page/page.h"
 
 namespace lockstep::vclock {

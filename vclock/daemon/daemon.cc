@@ -5,7 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "vclock/base/children.h"
 #include "vclock/base/duration_text.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 #include "vclock/daemon/shared_memory.h"
 #include "vclock/page/syscalls.h"
 

@@ -7,7 +7,7 @@
 #include <array>
 #include <cerrno>
 
-#include "absl/strings/str_cat.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/real_time.h"
 
 namespace lockstep::vclock {
@@ -27,8 +27,7 @@ absl::Status FileTimes::Watch(const std::string& folder) {
   events_ = Descriptor(inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
   if (!events_.valid()) error.assign(errno, std::generic_category());
   if (error) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("cannot watch file times in '", folder, "': ", error.message()));
+    return Invalid("cannot watch file times in '", folder, "': ", error.message());
   }
   timespec coarse{};  // The kernel stamps files from this clock, which lags.
   clock_gettime(CLOCK_REALTIME_COARSE, &coarse);

@@ -2,8 +2,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/json.h"
-#include "vclock/base/status_macros.h"
 #include "vclock/page/syscalls.h"
 
 namespace lockstep::vclock {

@@ -1,7 +1,7 @@
 #include "vclock/net/capture.h"
 
 #include "absl/strings/str_cat.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::net {
 namespace {

@@ -13,6 +13,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include "vclock/base/errors.h"
 #include "vclock/base/spawn.h"
 
 namespace lockstep::net {
@@ -53,7 +54,7 @@ ListedSocket ReadListing(nlmsghdr* message) {
 
 absl::StatusOr<int> RadioSockets::Add(const std::string& path, const std::string& working_folder) {
   if (path.size() >= sizeof(sockaddr_un::sun_path)) {
-    return absl::InvalidArgumentError(path + " is too long for a socket; set a shorter TMPDIR");
+    return Invalid(path + " is too long for a socket; set a shorter TMPDIR");
   }
   working_folder_ = working_folder;
   vclock::Descriptor own(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));

@@ -8,9 +8,9 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/named_files.h"
 #include "vclock/base/output_file.h"
-#include "vclock/base/status_macros.h"
 #include "vclock/base/terminal.h"
 
 namespace lockstep::vclock {
@@ -84,14 +84,13 @@ int RunToEnd(World& world, const ForegroundJob& job) {
 
 absl::StatusOr<int> RunJob(ForegroundJob& job) {
   if (job.command.arguments.empty()) {
-    return absl::InvalidArgumentError(
-        "there is no command to run; write: lockstep run [options] -- COMMAND...");
+    return Invalid("there is no command to run; write: lockstep run [options] -- COMMAND...");
   }
   WorldOptions& options = job.world;
   const NodeClock clock = {.drift = job.drift.value_or(0),
                            .offset = job.offset.value_or(Duration::zero())};
   if (options.start.value_or(absl::Now()) + absl::FromChrono(clock.offset) < absl::UnixEpoch()) {
-    return absl::InvalidArgumentError("--offset would put the command's clock before 1970");
+    return Invalid("--offset would put the command's clock before 1970");
   }
   const bool joins = InsideWorld();
   if (joins || options.clock == ClockKind::kHost) WarnOfIdleFlags(job, joins);

@@ -9,7 +9,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/time/time.h"
 #include "vclock/base/duration_text.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 #include "vclock/daemon/proc.h"
 #include "vclock/daemon/shared_memory.h"
 #include "vclock/page/syscalls.h"

@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "absl/strings/str_cat.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 #include "vclock/world/family.h"
 #include "vclock/world/launcher.h"
 

@@ -11,7 +11,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "re2/re2.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::adapter {
 namespace {
@@ -128,7 +128,7 @@ absl::StatusOr<Field> ParseType(const std::string& type, const std::vector<Field
   if (std::string name; RE2::FullMatch(type, R"(bytes\[(.+)\])", &name)) {
     const auto found = std::ranges::find(earlier, name, &Field::name);
     if (found == earlier.end() || found->type == Type::kBytes || found->type == Type::kFloat) {
-      return absl::InvalidArgumentError("'" + name + "' is no earlier field with a whole number");
+      return Invalid("'" + name + "' is no earlier field with a whole number");
     }
     return Field{.counted_by = found - earlier.begin()};
   }
@@ -137,8 +137,8 @@ absl::StatusOr<Field> ParseType(const std::string& type, const std::vector<Field
   std::string order;
   if (!RE2::FullMatch(type, R"(([uif])([1-9]\d?)(be|le|))", &letter, &bits, &order) || bits > 64 ||
       (letter == 'f' && bits != 32 && bits != 64) || (order == "le" && bits % 8 != 0)) {
-    return absl::InvalidArgumentError(
-        "'" + type + "' is not a type such as u8, u4, i16le, u32be, f32, varint or bytes[4]");
+    return Invalid("'" + type +
+                   "' is not a type such as u8, u4, i16le, u32be, f32, varint or bytes[4]");
   }
   const Type integer = letter == 'u' ? Type::kUnsigned : Type::kSigned;
   return Field{letter == 'f' ? Type::kFloat : integer, bits, order == "le"};
@@ -158,8 +158,7 @@ absl::StatusOr<Field> ParseField(std::string label, const std::string& type,
   }
   BitWriter writer;
   if (field->type == Type::kBytes || !Write(*field, label, writer)) {
-    return absl::InvalidArgumentError("'" + label + "' is no name, and no number that fits " +
-                                      type);
+    return Invalid("'" + label + "' is no name, and no number that fits " + type);
   }
   BitReader reader(writer.bytes);
   field->constant = ReadNumber(*field, reader);  // As Match will spell it.
@@ -178,9 +177,8 @@ absl::StatusOr<Field> ParseNext(re2::StringPiece& rest, const std::vector<Field>
   if (RE2::Consume(&rest, R"(\{([^:{}]+):([^:{}]+)\})", &first, &second)) {
     return ParseField(first, second, earlier);
   }
-  return absl::InvalidArgumentError(
-      "cannot read " + Quote(std::string(rest.substr(0, 20))) +
-      R"(; the parts are pairs of hex digits, "text", {name:type}, ?? and ...)");
+  return Invalid("cannot read " + Quote(std::string(rest.substr(0, 20))) +
+                 R"(; the parts are pairs of hex digits, "text", {name:type}, ?? and ...)");
 }
 
 }  // namespace
@@ -237,7 +235,7 @@ absl::StatusOr<BytePattern> BytePattern::Parse(const std::string& text) {
     bits += field.bits;
     pattern.fields.push_back(std::move(field));
   }
-  if (bits % 8 != 0) return absl::InvalidArgumentError("bit fields must add up to whole bytes");
+  if (bits % 8 != 0) return Invalid("bit fields must add up to whole bytes");
   return pattern;
 }
 

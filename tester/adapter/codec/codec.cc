@@ -9,7 +9,7 @@
 #include "absl/strings/strip.h"
 #include "re2/re2.h"
 #include "tester/adapter/codec/scaling.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::adapter {
 namespace {
@@ -61,10 +61,9 @@ absl::StatusOr<std::vector<size_t>> FindSources(const Strings& names, const Stri
     if (names[i].empty() || names.size() == carried.size()) sources.push_back(i);
   }
   if (sources.size() == carried.size()) return sources;
-  return text::InvalidAt(
-      place, absl::StrCat("match needs one group in parentheses for each value, but it has ",
-                          sources.size(), " for ", carried.size(),
-                          "; (?:...) makes a group that does not count"));
+  return text::InvalidAt(place, "match needs one group in parentheses for each value, but it has ",
+                         sources.size(), " for ", carried.size(),
+                         "; (?:...) makes a group that does not count");
 }
 
 // If the line matches, appends what each group caught.
@@ -139,12 +138,10 @@ absl::Status Codec::AddInput(int declaration) {
     if (field.name.empty())
       return text::InvalidAt(source->place, "send_bytes can have no wildcard");
     if (std::ranges::count(known, field.name) > 0) continue;
-    return text::InvalidAt(
-        source->place,
-        absl::StrCat(bytes ? "send_bytes" : "send", " uses {", field.name,
-                     "}, which is not among this input's values or bounds, and "
-                     "which no output names; list it there",
-                     bytes ? "" : ", or write {{" + field.name + "}} to send the braces"));
+    return text::InvalidAt(source->place, bytes ? "send_bytes" : "send", " uses {", field.name,
+                           "}, which is not among this input's values or bounds, and "
+                           "which no output names; list it there",
+                           bytes ? "" : ", or write {{" + field.name + "}} to send the braces");
   }
   return absl::OkStatus();
 }

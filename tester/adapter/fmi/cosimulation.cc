@@ -10,7 +10,7 @@
 #include "tester/adapter/fmi/pending.h"
 #include "tester/adapter/process/start.h"
 #include "vclock/base/duration_text.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::fmi {
 namespace {
@@ -323,8 +323,8 @@ absl::Status ReplaceFmuUnderTest(spec::Spec& spec) {
   const std::vector<std::string>& words = spec.sut.command;
   if (words.empty()) return absl::OkStatus();
   if (words.size() > 1 || !absl::EndsWithIgnoreCase(words[0], ".fmu")) {
-    return absl::InvalidArgumentError(
-        spec.path + ": an FMU is under test, so only another FILE.fmu can take its place");
+    return Invalid(spec.path +
+                   ": an FMU is under test, so only another FILE.fmu can take its place");
   }
   auto changed = std::make_shared<spec::Cosimulation>(*spec.cosimulation);
   changed->fmus[*changed->under_test].file =

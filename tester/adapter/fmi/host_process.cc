@@ -15,9 +15,9 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/real_time.h"
 #include "vclock/base/spawn.h"
-#include "vclock/base/status_macros.h"
 #include "vclock/base/wording.h"
 
 namespace lockstep::fmi {

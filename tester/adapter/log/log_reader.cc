@@ -11,7 +11,7 @@
 #include "absl/strings/strip.h"
 #include "tester/text/source.h"
 #include "vclock/base/duration_text.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::adapter {
 namespace {
@@ -23,8 +23,7 @@ using vclock::Duration;
 constexpr size_t kMaxLineBytes = size_t{1} << 20;
 
 absl::Status Wrong(string_view word, string_view complaint) {
-  return absl::InvalidArgumentError(
-      absl::StrCat("'", absl::Utf8SafeCHexEscape(word.substr(0, 60)), "' ", complaint));
+  return Invalid("'", absl::Utf8SafeCHexEscape(word.substr(0, 60)), "' ", complaint);
 }
 
 string_view TakeWord(string_view& text) {
@@ -58,13 +57,6 @@ absl::StatusOr<online::Action> ParseAction(const std::vector<online::ActionDecla
   ASSIGN_OR_RETURN(online::Action action, online::ParseLabel(actions, label));
   if ((actions[action.declaration].direction == online::Direction::kInput) == input) return action;
   return Wrong(label, input ? "is an output in the spec" : "is an input in the spec");
-}
-
-std::optional<Verdict> VerdictNamed(string_view name) {
-  for (const Verdict verdict : {Verdict::kPass, Verdict::kFail, Verdict::kInconclusive}) {
-    if (name == Name(verdict)) return verdict;
-  }
-  return std::nullopt;
 }
 
 bool IsTimed(string_view line) { return !absl::ascii_isalpha(line.front()); }
@@ -169,11 +161,11 @@ absl::Status LogReader::SurveyLine(string_view line) {
   string_view rest = line;
   const string_view first = TakeWord(rest);
   if (!IsTimed(line)) return ReadFact(first, rest);
-  if (summary_.verdict) return absl::InvalidArgumentError("nothing can happen after the verdict");
+  if (summary_.verdict) return Invalid("nothing can happen after the verdict");
   if (TakeWord(rest) == "verdict") {
     RETURN_IF_ERROR(TakeTime(line, summary_.conclusion.time));
     const string_view name = TakeWord(rest);
-    summary_.verdict = VerdictNamed(name);
+    summary_.verdict = online::VerdictNamed(name);
     summary_.conclusion.text = std::string(rest);
     return summary_.verdict ? absl::OkStatus() : Wrong(name, "is not pass, fail or inconclusive");
   }
@@ -248,7 +240,7 @@ bool LogReader::IsTorn(string_view line) const {
   TakeWord(rest);
   const string_view kind = TakeWord(rest);
   const string_view word = TakeWord(rest);
-  if (kind == "verdict") return !VerdictNamed(word);
+  if (kind == "verdict") return !online::VerdictNamed(word);
   if (!ReadEvent(line).ok()) return true;
   if (kind == "input") return rest.empty();
   return std::ranges::any_of(actions_, [&](const online::ActionDeclaration& other) {

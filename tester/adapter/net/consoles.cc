@@ -7,8 +7,8 @@
 #include <cerrno>
 
 #include "absl/strings/str_cat.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/spawn.h"
-#include "vclock/base/status_macros.h"
 
 namespace lockstep::net {
 namespace {

@@ -5,7 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "tester/adapter/codec/codec.h"
 #include "tester/text/source.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/terminal.h"
 
 namespace lockstep::net {
@@ -209,8 +209,8 @@ absl::Status CheckMonitor(const spec::Spec& spec, int nodes) {
     const int highest =
         std::max(wording.nodes.node.number, wording.nodes.sender.number).value_or(0);
     if (highest < nodes) continue;
-    return text::InvalidAt(wording.nodes.place,
-                           absl::StrCat("there is no node ", highest, ": the last is ", nodes - 1));
+    return text::InvalidAt(wording.nodes.place, "there is no node ", highest, ": the last is ",
+                           nodes - 1);
   }
   return CodecOf(spec).status();
 }

@@ -7,7 +7,7 @@
 #include "tester/adapter/system.h"
 #include "vclock/base/descriptor.h"
 #include "vclock/base/ending.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/terminal.h"
 #include "vclock/base/wording.h"
 

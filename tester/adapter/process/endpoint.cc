@@ -17,7 +17,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "vclock/base/children.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 #include "vclock/daemon/proc.h"
 
 namespace lockstep::adapter {
@@ -72,18 +72,18 @@ absl::StatusOr<SocketAddress> InternetAddress(const std::string& text, bool outs
     freeaddrinfo(found);
   }
   if (error == 0 && (outside || address.IsLoopback())) return address;
-  return absl::InvalidArgumentError(
-      outside ? absl::StrCat("cannot find ", text, ": ", gai_strerror(error))
-              : text +
-                    " is no loopback address, such as 127.0.0.1:80 or [::1]:80; to reach "
-                    "outside the test, in real time, add outside = true");
+  return Invalid(outside
+                     ? absl::StrCat("cannot find ", text, ": ", gai_strerror(error))
+                     : text +
+                           " is no loopback address, such as 127.0.0.1:80 or [::1]:80; to reach "
+                           "outside the test, in real time, add outside = true");
 }
 
 absl::StatusOr<SocketAddress> UnixAddress(const std::string& path) {
   SocketAddress address;
   auto& local = *reinterpret_cast<sockaddr_un*>(address.get());
   if (path.size() >= sizeof local.sun_path) {
-    return absl::InvalidArgumentError("a socket's path can have 107 bytes at most: " + path);
+    return Invalid("a socket's path can have 107 bytes at most: " + path);
   }
   local.sun_family = AF_UNIX;
   path.copy(local.sun_path, path.size());

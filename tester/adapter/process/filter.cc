@@ -11,9 +11,9 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/real_time.h"
 #include "vclock/base/spawn.h"
-#include "vclock/base/status_macros.h"
 #include "vclock/base/streams.h"
 
 namespace lockstep::adapter {

@@ -12,8 +12,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "vclock/base/descriptor.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/name_claim.h"
-#include "vclock/base/status_macros.h"
 
 namespace lockstep::adapter {
 namespace {

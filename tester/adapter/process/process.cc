@@ -8,7 +8,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/wording.h"
 
 namespace lockstep::adapter {

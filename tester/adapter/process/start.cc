@@ -13,7 +13,7 @@
 #include "tester/adapter/process/process.h"
 #include "tester/text/source.h"
 #include "vclock/base/duration_text.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::adapter {
 namespace {
@@ -52,9 +52,8 @@ absl::StatusOr<Codec> CheckedCodec(const spec::Spec& spec) {
     for (const std::string& name : PrintedParts(connection, codec)) {
       if (!connection.listens && codec.ReadyHasGroup(name)) continue;
       return text::InvalidAt(
-          connection.place,
-          absl::StrCat("{", name, "} is none of {port}, {port2} to {port9}, {dir} and {seed}",
-                       connection.listens ? "" : ", and ready has no group (?P<" + name + ">...)"));
+          connection.place, "{", name, "} is none of {port}, {port2} to {port9}, {dir} and {seed}",
+          connection.listens ? "" : ", and ready has no group (?P<" + name + ">...)");
     }
   }
   return codec;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::hybrid {
 namespace {
@@ -41,16 +42,15 @@ absl::StatusOr<std::vector<Origin>> OriginsOf(const Network& network) {
           if (!origin.points.empty()) longer.push_back(std::move(origin));
         }
         if (origins.size() + longer.size() <= kMostCombinations) continue;
-        return absl::InvalidArgumentError(
-            absl::StrCat(file, ": the model may start in more than ", kMostCombinations,
-                         " combinations of locations; add loc(INSTANCE) == LOCATION to initially"));
+        return Invalid(file, ": the model may start in more than ", kMostCombinations,
+                       " combinations of locations; add loc(INSTANCE) == LOCATION to initially");
       }
       partial = std::move(longer);
     }
     std::ranges::move(partial, std::back_inserter(origins));
   }
   if (!origins.empty()) return origins;
-  return absl::InvalidArgumentError(file + ": no state meets both initially and the invariants");
+  return Invalid(file + ": no state meets both initially and the invariants");
 }
 
 Polyhedron Dynamics::InvariantOf(const Locations& locations, Rules rules) const {

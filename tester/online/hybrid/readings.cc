@@ -39,9 +39,7 @@ Rational OnGrain(const Rational& wanted, const Range& range, const Rational& gra
 }
 
 std::vector<Range> RangesOf(std::span<const Firing> firings, size_t variable) {
-  std::vector<Range> ranges;
-  for (const Firing& firing : firings) ranges.push_back(firing.region.RangeOf(variable));
-  return ranges;
+  return Map(firings, [&](const Firing& firing) { return firing.region.RangeOf(variable); });
 }
 
 Range Joined(const std::vector<Range>& ranges) {

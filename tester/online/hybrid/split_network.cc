@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "tester/online/hybrid/dynamics.h"
 #include "tester/text/source.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::hybrid {
 namespace {
@@ -18,9 +18,7 @@ using Labels = std::set<int>;
 absl::Status BindAction(const ActionDeclaration& action, const std::vector<std::string>& labels,
                         Network& network) {
   model::Model& drawing = network.drawing;
-  const auto refuse = [&](const auto&... parts) {
-    return text::InvalidAt(action.place, absl::StrCat(parts...));
-  };
+  const auto refuse = [&](const auto&... parts) { return text::InvalidAt(action.place, parts...); };
   if (!action.values.empty() || !action.indices.empty() ||
       std::ranges::count(action.bounds, "", &online::BoundsDeclaration::variable) > 0) {
     return refuse(
@@ -56,9 +54,8 @@ absl::Status MarkEnvironment(const std::string& name, const std::string& place,
     }
   }
   if (found) return absl::OkStatus();
-  return text::InvalidAt(place,
-                         absl::StrCat(drawing.file, " has no instance '", name, "'",
-                                      text::Suggestion(name, text::NamesOf(drawing.processes))));
+  return text::InvalidAt(place, drawing.file, " has no instance '", name, "'",
+                         text::Suggestion(name, text::NamesOf(drawing.processes)));
 }
 
 bool Mention(const Rows& rows, size_t variable) {

@@ -11,6 +11,7 @@
 #include "tester/online/inputs/planners.h"
 #include "tester/online/inputs/router.h"
 #include "tester/online/zones/space.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::online {
 namespace {
@@ -193,9 +194,8 @@ absl::StatusOr<GoalLocation> GoalLocation::Named(const model::Model& model,
     }
   }
   if (but_for_blanks) return *but_for_blanks;
-  return absl::InvalidArgumentError(absl::StrCat("'", name,
-                                                 "' is neither 'edges' nor a PROCESS.LOCATION of ",
-                                                 model.file, Suggestion(name, names)));
+  return Invalid("'", name, "' is neither 'edges' nor a PROCESS.LOCATION of ", model.file,
+                 Suggestion(name, names));
 }
 
 bool GoalLocation::ReachedIn(const model::Model& model, const Coverage& coverage) const {

@@ -170,8 +170,7 @@ class Strategy final : public Planner {
         if (window.last != range.last) edges_.push_back(window.last);
       }
       std::erase_if(edges_, [&](Duration edge) { return !times.Contains(edge); });
-      std::ranges::sort(edges_);
-      edges_.erase(std::ranges::unique(edges_).begin(), edges_.end());
+      SortUnique(edges_);
       const Duration edge = random_.Pick(edges_);
       const Duration beside = edge + Duration(random_.Between(-1, 1));
       return times.Contains(beside) ? beside : edge;

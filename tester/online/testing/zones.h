@@ -5,7 +5,7 @@
 #include "tester/online/inputs/planners.h"
 #include "tester/online/tester.h"
 #include "tester/online/zones/space.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::online {
 

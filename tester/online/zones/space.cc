@@ -85,7 +85,7 @@ bool ZoneSpace::SimulatorCanMeet(const Ahead& ahead) {
       const std::optional<int> channel = interface().ChannelOf(action);
       if (interface().IsGivenByTester(action) || std::ranges::count(tried, channel) > 0) continue;
       tried.push_back(channel);
-      Append(After(states, action, std::min(window.last, deadline), Rules::kWhole), after);
+      Extend(after, After(states, action, std::min(window.last, deadline), Rules::kWhole));
     }
     states = Explore(after, deadline + kNanosecond, Rules::kWhole, kMostStates).value_or(States());
     if (LastStamp(*this, states) > deadline) return true;

@@ -28,12 +28,6 @@ constexpr const char* kVerificationTemplate =
 #include "tester/report/page/verification_template.inc"
     ;
 
-template <typename Items, typename Convert>
-std::string Joined(const Items& items, absl::string_view separator, Convert convert) {
-  return absl::StrJoin(items, separator,
-                       [&](std::string* out, const auto& item) { *out += convert(item); });
-}
-
 struct Wording {
   std::string Of(const Expression& expression) const {
     using enum Expression::Kind;
@@ -98,7 +92,8 @@ struct Wording {
   }
 
   std::string Of(const std::vector<Statement>& statements) const {
-    return Joined(statements, "; ", [&](const Statement& statement) { return Of(statement); });
+    return absl::StrJoin(Map(statements, [&](const Statement& statement) { return Of(statement); }),
+                         "; ");
   }
 
   const Design& design;
@@ -107,14 +102,14 @@ struct Wording {
 
 // "go, after(5s)".
 std::string TextOf(const std::vector<Trigger>& triggers) {
-  return Joined(triggers, ", ", statechart::TriggerText);
+  return absl::StrJoin(Map(triggers, statechart::TriggerText), ", ");
 }
 
 // The designer's own text. SCXML has elements in its place, which are worded as UML's actions.
 std::string TextOf(const statechart::Behaviour& behaviour, const Design& design,
                    const Chart& chart) {
   if (behaviour.texts.empty()) return Wording{design, chart}.Of(behaviour.statements);
-  return Joined(behaviour.texts, "; ", [](const statechart::Text& text) { return text.text; });
+  return absl::StrJoin(Map(behaviour.texts, &statechart::Text::text), "; ");
 }
 
 Json VertexData(const statechart::Vertex& vertex, const Design& design, const Chart& chart) {

@@ -22,8 +22,8 @@
 #include "vclock/base/descriptor.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/ending.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/output_file.h"
-#include "vclock/base/status_macros.h"
 #include "vclock/base/streams.h"
 #include "vclock/base/terminal.h"
 #include "vclock/base/wording.h"
@@ -31,7 +31,6 @@
 namespace lockstep::batch {
 namespace {
 
-using absl::InvalidArgumentError;
 using vclock::Warn;
 using vclock::Words;
 using vclock::operator+;
@@ -85,7 +84,7 @@ absl::StatusOr<Batch> Batch::Of(const run::Setup& setup, Request request) {
 
 absl::Status Batch::ReadInputs() {
   if (request_.inputs && request_.inputs_from) {
-    return InvalidArgumentError("give either --inputs or --inputs-from, not both");
+    return Invalid("give either --inputs or --inputs-from, not both");
   }
   if (request_.inputs) {
     auto inputs = run::ParseInputs(setup_.spec.actions, *request_.inputs);
@@ -101,11 +100,11 @@ absl::Status Batch::ReadInputs() {
 absl::Status Batch::AskStatistics() {
   const run::Options& options = request_.options;
   if (options.script && !options.guide.empty()) {
-    return InvalidArgumentError("--guide cannot steer a run whose inputs are given");
+    return Invalid("--guide cannot steer a run whose inputs are given");
   }
   const bool steered = options.is_guided() || options.script;
   if ((request_.fails_under || request_.confidence) && steered) {
-    return InvalidArgumentError(
+    return Invalid(
         "runs that are guided, or whose inputs are given, say nothing about reliability; leave out "
         "--fails-under and --confidence");
   }
@@ -120,8 +119,8 @@ absl::Status Batch::AskStatistics() {
       .false_alarm = request_.false_alarm.value_or(blank_.questions.false_alarm)};
   if (asked.any() && !request_.suite) blank_.questions = asked;
   if (asked.fails_under && FewestRuns(asked) > static_cast<double>(campaign::kMostRuns)) {
-    return InvalidArgumentError(absl::StrCat("--fails-under would need more than ",
-                                             campaign::kMostRuns, " runs, even if all pass"));
+    return Invalid("--fails-under would need more than ", campaign::kMostRuns,
+                   " runs, even if all pass");
   }
   if (request_.confidence && !is_campaign_) {
     Warn("warning: --confidence has no effect without --runs or --fails-under");
@@ -138,27 +137,25 @@ absl::Status Batch::AskStatistics() {
 absl::Status Batch::ReadSuite() {
   const run::Options& options = request_.options;
   const std::optional<uint64_t> only = request_.only;
-  if (!request_.suite)
-    return only ? InvalidArgumentError("--only needs --suite") : absl::OkStatus();
+  if (!request_.suite) return only ? Invalid("--only needs --suite") : absl::OkStatus();
   RETURN_IF_ERROR(run::NeedsTimedAutomata(setup_, "--suite"));
   ASSIGN_OR_RETURN(suite_, suite::ReadFolder(*request_.suite, setup_));
   const std::span tests = suite_.tests;
   if (request_.runs || options.script || options.pace || !options.guide.empty()) {
-    return InvalidArgumentError(
+    return Invalid(
         "--suite gives the runs and their inputs, so it cannot be combined with --runs, --inputs, "
         "--inputs-from, --input-timing or --guide");
   }
   if (request_.fails_under || request_.confidence) {
-    return InvalidArgumentError(
+    return Invalid(
         "a suite says nothing about reliability; leave out --fails-under and --confidence");
   }
   if (only && (*only < 1 || *only > tests.size())) {
-    return InvalidArgumentError(absl::StrCat("--only: the suite has tests 1 to ", tests.size()));
+    return Invalid("--only: the suite has tests 1 to ", tests.size());
   }
-  if (only && is_campaign_)
-    return InvalidArgumentError("--only cannot be combined with --shard or --results");
+  if (only && is_campaign_) return Invalid("--only cannot be combined with --shard or --results");
   if (!only && tests.size() > 1 && !request_.records.log.empty()) {
-    return InvalidArgumentError("with --suite, --log needs --only, to say which test to log");
+    return Invalid("with --suite, --log needs --only, to say which test to log");
   }
   std::ranges::for_each(suite_.warnings, Warn);
   is_campaign_ = !only;
@@ -175,21 +172,20 @@ absl::Status Batch::CountRuns() {
   if (request_.runs) {
     count = *request_.runs;
   } else if (request_.shard) {
-    return InvalidArgumentError("--shard needs --runs, the size of the whole campaign");
+    return Invalid("--shard needs --runs, the size of the whole campaign");
   } else if (blank_.questions.fails_under) {
     count = std::min(static_cast<uint64_t>(kPatience * FewestRuns(blank_.questions)),
                      campaign::kMostRuns);
   }
   if (count - 1 > std::numeric_limits<uint64_t>::max() - first) {
-    return InvalidArgumentError("--runs would count past the largest seed");
+    return Invalid("--runs would count past the largest seed");
   }
   const Words others = request_.reports + Words{request_.inputs_from.value_or("")};
   for (const auto& [flag, path] : run::Records::kFiles) {
     if (!is_campaign_ || (request_.records.*path).empty()) continue;
     if (count > 1 && !absl::StrContains(request_.records.*path, "{seed}")) {
-      return InvalidArgumentError(absl::StrCat("with --runs, ", flag,
-                                               " needs {seed} in its name, as in ", flag,
-                                               " 'run-{seed}.", flag + 2, "'"));
+      return Invalid("with --runs, ", flag, " needs {seed} in its name, as in ", flag,
+                     " 'run-{seed}.", flag + 2, "'");
     }
     for (uint64_t run = 0; run < count; ++run) {
       RETURN_IF_ERROR(vclock::CheckOutput(flag, RecordsOf(first + run).*path, others));

@@ -13,8 +13,8 @@
 #include "absl/time/clock.h"
 #include "tester/run/campaign/workers.h"
 #include "vclock/base/ending.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/name_claim.h"
-#include "vclock/base/status_macros.h"
 #include "vclock/base/terminal.h"
 
 namespace lockstep::campaign {
@@ -81,7 +81,7 @@ absl::Status KeepRunsApart(const spec::Spec& spec, bool asked_for, Workload& wor
   if (spec.attached()) {
     workload.alone = true;
     if (!asked_for || workload.jobs == 1) return absl::OkStatus();
-    return absl::InvalidArgumentError(
+    return Invalid(
         "--jobs must be 1 for a program that is already running, since all runs share it");
   }
   std::optional<std::string> shared = SharedThing(spec);

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "tester/adapter/log/log.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::campaign {
 namespace {
@@ -170,14 +171,13 @@ absl::StatusOr<Results> Merge(std::vector<ShardFile> files) {
   for (const auto& [path, results] : files) {
     const std::string difference = Difference(files.front().results, results);
     if (!difference.empty()) {
-      return absl::InvalidArgumentError(absl::StrCat(files.front().path, " and ", path,
-                                                     " are of different campaigns: ", difference));
+      return Invalid(files.front().path, " and ", path,
+                     " are of different campaigns: ", difference);
     }
     for (const uint64_t shard : results.shards) {
       if (const auto [known, is_new] = paths.emplace(shard, path); !is_new) {
-        return absl::InvalidArgumentError(absl::StrCat(known->second, " and ", path,
-                                                       " both hold shard ", shard, "/",
-                                                       results.identity.shards));
+        return Invalid(known->second, " and ", path, " both hold shard ", shard, "/",
+                       results.identity.shards);
       }
     }
   }

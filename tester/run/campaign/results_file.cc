@@ -5,9 +5,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "tester/text/source.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/files.h"
 #include "vclock/base/json.h"
-#include "vclock/base/status_macros.h"
 #include "vclock/base/terminal.h"
 
 namespace lockstep::campaign {
@@ -45,10 +45,8 @@ uint64_t Whole(const Json& json) {
 
 vclock::Duration Nanoseconds(const Json& json) { return vclock::Duration(Whole(json)); }
 
-Verdict VerdictNamed(const std::string& name) {
-  for (const Verdict verdict : {Verdict::kPass, Verdict::kFail, Verdict::kInconclusive}) {
-    if (name == online::Name(verdict)) return verdict;
-  }
+Verdict ReadVerdict(const std::string& name) {
+  if (const std::optional<Verdict> verdict = online::VerdictNamed(name)) return *verdict;
   throw Damage{"a verdict is unknown"};
 }
 
@@ -138,8 +136,8 @@ Json Findings(const Results& results) {
 Results ReadFindings(const Json& json) {
   Results results;
   for (const Json& row : json.at("runs")) {
-    Run run = {VerdictNamed(row.at(1)), row.at(2),        row.at(3),
-               Whole(row.at(4)),        Whole(row.at(5)), Nanoseconds(row.at(6)),
+    Run run = {ReadVerdict(row.at(1)), row.at(2),        row.at(3),
+               Whole(row.at(4)),       Whole(row.at(5)), Nanoseconds(row.at(6)),
                Nanoseconds(row.at(7))};
     run.idle = row.size() > 8 ? row[8].get<bool>()
                               : run.verdict == Verdict::kPass && run.inputs + run.outputs == 0;
@@ -206,12 +204,11 @@ absl::StatusOr<Results> Guarded(Read read) {
   try {
     return read();
   } catch (const Json::parse_error& error) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(damaged, "its JSON breaks at byte ", error.byte));
+    return Invalid(damaged, "its JSON breaks at byte ", error.byte);
   } catch (const Json::exception& error) {
-    return absl::InvalidArgumentError(damaged + error.what());
+    return Invalid(damaged + error.what());
   } catch (const Damage& damage) {
-    return absl::InvalidArgumentError(damaged + damage.what);
+    return Invalid(damaged + damage.what);
   }
 }
 
@@ -257,11 +254,11 @@ absl::StatusOr<Results> Decode(absl::string_view text) {
   return Guarded([&]() -> absl::StatusOr<Results> {
     const Json json = Parse(text);
     if (!json.contains("format") || json["format"] != kFormat) {
-      return absl::InvalidArgumentError("it is not a file that --results has written");
+      return Invalid("it is not a file that --results has written");
     }
     if (const uint64_t version = Whole(json.at("version")); version != kVersion) {
-      return absl::InvalidArgumentError(absl::StrCat(
-          "its format is version ", version, ", and this lockstep reads version ", kVersion));
+      return Invalid("its format is version ", version, ", and this lockstep reads version ",
+                     kVersion);
     }
     return ReadResults(json);
   });
@@ -280,7 +277,7 @@ absl::StatusOr<Results> MergeFiles(const std::vector<std::string>& paths) {
     if (!results.ok()) return text::InvalidAt(path, results.status().message());
     shards.push_back({path, *std::move(results)});
   }
-  if (shards.empty()) return absl::InvalidArgumentError("there are no results to merge");
+  if (shards.empty()) return Invalid("there are no results to merge");
   return Merge(std::move(shards));
 }
 

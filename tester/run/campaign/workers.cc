@@ -12,7 +12,7 @@
 #include "tester/run/campaign/results_file.h"
 #include "vclock/base/children.h"
 #include "vclock/base/ending.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/streams.h"
 #include "vclock/base/wording.h"
 

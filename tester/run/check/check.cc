@@ -7,9 +7,9 @@
 #include "absl/strings/str_cat.h"
 #include "tester/text/source.h"
 #include "vclock/base/ending.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/memory_limit.h"
 #include "vclock/base/real_time.h"
-#include "vclock/base/status_macros.h"
 #include "vclock/base/terminal.h"
 
 namespace lockstep::check {
@@ -53,16 +53,15 @@ absl::StatusOr<Checked> Check(Request request) {
   uppaal::ReadOptions& reading = request.model.reading;
   const bool given = !reading.queries.empty() || !reading.query_file.empty();
   if (given && request.no_queries) {
-    return absl::InvalidArgumentError("--no-queries cannot go with a query");
+    return Invalid("--no-queries cannot go with a query");
   }
   reading.file_queries = !given && !request.no_queries;
   const run::ModelFormat& format = run::FormatOf(request.model.path, request.model.config);
   Checked checked = {.hybrid = !format.is_timed(), .wanted_queries = !request.no_queries};
   ASSIGN_OR_RETURN(checked.model, format.read_alone(request.model));
   if (checked.wanted_queries && !format.is_timed()) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(request.model.path, ": ", format.name,
-                     " cannot be searched; add --no-queries to only read it"));
+    return Invalid(request.model.path, ": ", format.name,
+                   " cannot be searched; add --no-queries to only read it");
   }
   const model::Model& model = checked.model;
   std::ranges::for_each(model.warnings, vclock::Warn);

@@ -12,7 +12,7 @@
 #include "absl/strings/str_split.h"
 #include "tester/text/source.h"
 #include "vclock/base/command.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::demo {
 namespace {
@@ -72,7 +72,7 @@ Demo ReadDemo(const fs::path& folder) {
 
 template <typename Map>
 std::string Names(const Map& map) {
-  return map.empty() ? "none" : absl::StrJoin(text::KeysOf(map), ", ");
+  return map.empty() ? "none" : absl::StrJoin(KeysOf(map), ", ");
 }
 
 // Debian keeps servers in sbin, which an ordinary user's PATH lacks. So this adds it if need be.
@@ -137,8 +137,8 @@ std::map<std::string, Demo> FindDemos() {
 
 absl::StatusOr<Chosen> Choose(const std::map<std::string, Demo>& demos, const Choice& choice) {
   if (choice.name.empty()) {
-    return absl::InvalidArgumentError(absl::StrCat(choice.fault ? "--fault" : "--scenario",
-                                                   " needs the name of a demo: ", Names(demos)));
+    return Invalid(choice.fault ? "--fault" : "--scenario",
+                   " needs the name of a demo: ", Names(demos));
   }
   if (!demos.contains(choice.name)) {
     return absl::NotFoundError(

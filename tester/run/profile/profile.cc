@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::profile {
 namespace {
@@ -164,8 +164,7 @@ class Binder {
 }  // namespace
 
 std::string Table::Describe() const {
-  std::vector<std::string> parts;
-  for (const PlacedText& state : history) parts.push_back(state.text);
+  std::vector<std::string> parts = Map(history, &PlacedText::text);
   if (!parts.empty()) parts = {"history " + absl::StrJoin(parts, " or ")};
   if (when) parts.push_back("when " + when->text);
   return absl::StrJoin(parts, ", ");

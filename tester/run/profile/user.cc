@@ -55,10 +55,7 @@ double WeightOf(const spec::ValueWeights& weights, double value) {
 }
 
 std::vector<double> Chances(const spec::Delay& delay, const std::vector<Window>& delays) {
-  std::vector<double> chances;
-  chances.reserve(delays.size());
-  for (const Window window : delays) chances.push_back(ChanceWithin(delay, window));
-  return chances;
+  return Map(delays, [&](Window window) { return ChanceWithin(delay, window); });
 }
 
 double TotalChance(const spec::Delay& delay, const std::vector<Window>& delays) {
@@ -105,8 +102,7 @@ class User final : public online::Planner {
     std::vector<Option> options;
     for (const bool demanded : {false, true}) {
       for (const Menu& menu : menus) {
-        std::ranges::move(OptionsOf(menu, {now, tracker_.horizon()}, demanded),
-                          std::back_inserter(options));
+        Extend(options, OptionsOf(menu, {now, tracker_.horizon()}, demanded));
       }
       if (!options.empty() || !tracker_.deadline() || tracker_.OthersOwe()) break;
     }

@@ -11,9 +11,9 @@
 #include "tester/models/timed/model/outline.h"
 #include "tester/text/source.h"
 #include "vclock/base/ending.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/files.h"
 #include "vclock/base/output_file.h"
-#include "vclock/base/status_macros.h"
 
 namespace lockstep::suite {
 namespace {
@@ -48,7 +48,7 @@ absl::StatusOr<Index> ReadIndex(const fs::path& folder) {
   for (const absl::string_view line : absl::StrSplit(text, '\n')) {
     const std::vector<std::string> words = absl::StrSplit(line, ' ', absl::SkipEmpty());
     const auto expected = [&](const char* what) {
-      return text::InvalidAt(text::FileLine(path, number), absl::StrCat("expected ", what));
+      return text::InvalidAt(text::FileLine(path, number), "expected ", what);
     };
     if (++number == 1) {
       if (words == std::vector<std::string>{"lockstep-suite", "1"}) continue;

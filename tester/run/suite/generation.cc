@@ -19,7 +19,7 @@
 #include "tester/run/suite/folder.h"
 #include "tester/text/source.h"
 #include "vclock/base/duration_text.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/terminal.h"
 
 namespace lockstep::suite {
@@ -113,9 +113,8 @@ absl::Status AddSnippet(const model::Model& model, const text::Source& snippet, 
     const absl::string_view name = rest.substr(2, end - 2);
     const std::optional<int> variable = VariableOf(model, process, name);
     if (!variable) {
-      return text::InvalidAt(
-          text::FileLine(model.file, snippet.first_line),
-          absl::StrCat("test code asks for '", name, "', which is no integer variable"));
+      return text::InvalidAt(text::FileLine(model.file, snippet.first_line), "test code asks for '",
+                             name, "', which is no integer variable");
     }
     absl::StrAppend(&code, values[*variable]);
     rest.remove_prefix(end + 1);
@@ -254,9 +253,9 @@ absl::StatusOr<Files> AsTestCode(const model::Model& model, const generate::Suit
     const std::string name =
         absl::StrCat(frame.file_name, NumberOf(i, suite.cases.size()), frame.extension);
     if (!std::ranges::all_of(name, plain) || absl::EndsWith(name, ".test")) {
-      return absl::InvalidArgumentError(absl::StrCat(
+      return Invalid(
           model.file, ": TEST_FILENAME and TEST_FILEEXT give '", absl::CEscape(name),
-          "', but a name may hold only letters, digits, '.', '_' and '-', and not end in .test"));
+          "', but a name may hold only letters, digits, '.', '_' and '-', and not end in .test");
     }
     ASSIGN_OR_RETURN(const std::string code, CodeOf(model, suite.cases[i].run));
     files[name] = absl::StrCat(frame.prefix, code, frame.postfix);
@@ -264,21 +263,19 @@ absl::StatusOr<Files> AsTestCode(const model::Model& model, const generate::Suit
   return files;
 }
 
-absl::Status Refusal(absl::string_view message) { return absl::InvalidArgumentError(message); }
-
 absl::StatusOr<int64_t> ResetCost(const Request& request, online::TimeUnit unit) {
   absl::int128 cost = 0;
   if (request.search.measure == Measure::kTime) {
     const absl::StatusOr<vclock::Duration> time = vclock::ParseDuration(request.reset_cost);
-    if (!time.ok()) return Refusal(absl::StrCat("--reset-cost: ", time.status().message()));
+    if (!time.ok()) return Invalid("--reset-cost: ", time.status().message());
     cost = absl::int128(time->count()) * unit.divisor * kUnitCost / unit.nanoseconds;
   } else if (uint64_t steps = 0; absl::SimpleAtoi(request.reset_cost, &steps)) {
     cost = absl::int128(steps) * kUnitCost;
   } else {
-    return Refusal("--reset-cost must be a number of steps; a duration needs --cost time");
+    return Invalid("--reset-cost must be a number of steps; a duration needs --cost time");
   }
   if (cost <= kMostResetCost * kUnitCost) return static_cast<int64_t>(cost);
-  return Refusal(absl::StrCat("--reset-cost can be ", kMostResetCost, " steps or units at most"));
+  return Invalid("--reset-cost can be ", kMostResetCost, " steps or units at most");
 }
 
 // The model is read again, since a query is compiled along with it. All else stays as it was.
@@ -295,7 +292,7 @@ absl::Status AddPurposes(const Lines& purposes, run::Setup& setup) {
   for (const model::Query& query : model.queries) {
     RETURN_IF_ERROR(query.status);
     if (query.kind != model::Query::Kind::kPossibly) {
-      return Refusal("a purpose is an E<> query, unlike '" + query.text + "'");
+      return Invalid("a purpose is an E<> query, unlike '" + query.text + "'");
     }
   }
   *setup.model = std::move(model);
@@ -304,18 +301,18 @@ absl::Status AddPurposes(const Lines& purposes, run::Setup& setup) {
 
 absl::StatusOr<generate::Observer> ObserverFor(const Request& request, const model::Model& model) {
   if (!request.observer.empty()) {
-    if (!request.criteria.empty()) return Refusal("give either --cover or --observer");
+    if (!request.criteria.empty()) return Invalid("give either --cover or --observer");
     return generate::ReadObserverFile(request.observer, model, request.bindings);
   }
   if (request.criteria.empty()) {
     if (request.purposes.empty())
-      return Refusal("say what to test: --cover, --purpose or --observer");
-    if (!request.bindings.empty()) return Refusal("--bind needs --cover or --observer");
+      return Invalid("say what to test: --cover, --purpose or --observer");
+    if (!request.bindings.empty()) return Invalid("--bind needs --cover or --observer");
     return generate::Observer();
   }
   const std::optional<std::string> text = generate::BuiltInObserver(request.criteria);
   if (!text)
-    return Refusal(
+    return Invalid(
         "--cover must be locations, edges or def-use, or for statecharts states or transitions");
   return generate::ReadObserver(*text, absl::StrJoin(request.criteria, ", "), model,
                                 request.bindings);

@@ -14,7 +14,7 @@
 #include "tester/run/formats.h"
 #include "tester/text/source.h"
 #include "vclock/base/duration_text.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::suite {
 namespace {
@@ -36,18 +36,18 @@ absl::Status ReadStep(Words words, const run::Setup& setup, Test& test) {
   const bool event = words.size() == 3 && (words[1] == "input" || words[1] == "output");
   if (!absl::ConsumePrefix(words.data(), "+") ||
       !(event || (words.size() == 2 && words[1] == "end"))) {
-    return absl::InvalidArgumentError(
+    return Invalid(
         "expected '+DELAY input ACTION', '+DELAY output ACTION', '+DELAY end' or 'covers ITEM'");
   }
   ASSIGN_OR_RETURN(const Duration delay, vclock::ParseDuration(words[0]));
   test.end += delay;
   if (test.end > online::LongestTime(setup.spec.unit) / 2) {
-    return absl::InvalidArgumentError("the test is too long to count its time exactly");
+    return Invalid("the test is too long to count its time exactly");
   }
   if (!event) return absl::OkStatus();
   ASSIGN_OR_RETURN(online::Action action, online::ParseLabel(setup.spec.actions, words[2]));
   if (setup.interface.IsInput(action) != (words[1] == "input")) {
-    return absl::InvalidArgumentError(absl::StrCat("'", words[2], "' is not an ", words[1]));
+    return Invalid("'", words[2], "' is not an ", words[1]);
   }
   test.events.push_back({test.end, std::move(action),
                          first ? online::Order::kInputFirst : online::Order::kProgramFirst});

@@ -11,10 +11,9 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/escaping.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "tester/adapter/fmi/host/unpacked.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::fmi {
 namespace {
@@ -30,8 +29,7 @@ struct Entry {
 };
 
 absl::Status BadEntry(const fs::path& path, absl::string_view why) {
-  return absl::InvalidArgumentError(
-      absl::StrCat("its entry '", absl::Utf8SafeCHexEscape(path.string()), "' ", why));
+  return Invalid("its entry '", absl::Utf8SafeCHexEscape(path.string()), "' ", why);
 }
 
 bool IsLink(zip_t* zip, int64_t index) {
@@ -43,7 +41,7 @@ bool IsLink(zip_t* zip, int64_t index) {
 
 absl::StatusOr<std::vector<Entry>> ListEntries(zip_t* zip) {
   const int64_t count = zip_get_num_entries(zip, 0);
-  if (count > kMostEntries) return absl::InvalidArgumentError("it has more than 20,000 entries");
+  if (count > kMostEntries) return Invalid("it has more than 20,000 entries");
   std::vector<Entry> entries;
   uint64_t room = kMostUnpackedBytes;
   for (int64_t index = 0; index < count; ++index) {
@@ -55,7 +53,7 @@ absl::StatusOr<std::vector<Entry>> ListEntries(zip_t* zip) {
       return BadEntry(path, "has a path that leads out of the archive");
     }
     if (IsLink(zip, index)) return BadEntry(path, "is a symbolic link");
-    if (listed.size > room) return absl::InvalidArgumentError("it unpacks to more than 1 GiB");
+    if (listed.size > room) return Invalid("it unpacks to more than 1 GiB");
     room -= listed.size;
     entries.push_back({path, listed.size});
   }
@@ -108,7 +106,7 @@ absl::Status Unpack(const std::string& archive, const fs::path& folder,
     zip_error_init_with_code(&reason, code);
     const std::string text = zip_error_strerror(&reason);
     zip_error_fini(&reason);
-    return absl::InvalidArgumentError("cannot open the FMU as a zip archive: " + text);
+    return Invalid("cannot open the FMU as a zip archive: " + text);
   }
   ASSIGN_OR_RETURN(const std::vector<Entry> entries, ListEntries(zip.get()));
   for (size_t index = 0; index < entries.size(); ++index) {

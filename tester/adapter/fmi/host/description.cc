@@ -10,7 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "tester/text/xml_file.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::fmi {
 namespace {
@@ -77,7 +77,7 @@ absl::StatusOr<Clock> ReadClock(const text::XmlFile& file, pugi::xml_node node,
                                                      {"changing", Kind::kChanging},
                                                      {"countdown", Kind::kCountdown}};
   const auto refuse = [&](const char* why) {
-    return file.ErrorAt(node, absl::StrCat("the clock '", variable.name, "' ", why));
+    return file.ErrorAt(node, "the clock '", variable.name, "' ", why);
   };
   if (!description.has_event_mode) {
     return refuse("needs Event Mode, and the FMU does not say hasEventMode");
@@ -145,8 +145,7 @@ absl::StatusOr<Description> ParseDescription(absl::string_view bytes, const std:
   ASSIGN_OR_RETURN(const text::XmlFile file, text::XmlFile::Parse(bytes, path));
   const pugi::xml_node root = file.root();
   if (root.name() != absl::string_view("fmiModelDescription")) {
-    return file.ErrorAt(root,
-                        absl::StrCat("this is <", root.name(), ">, and not <fmiModelDescription>"));
+    return file.ErrorAt(root, "this is <", root.name(), ">, and not <fmiModelDescription>");
   }
   const std::string version = Attribute(root, "fmiVersion");
   if (!absl::StartsWith(version, "2.") && !absl::StartsWith(version, "3.")) {
@@ -160,9 +159,8 @@ absl::StatusOr<Description> ParseDescription(absl::string_view bytes, const std:
                         : !root.child("ScheduledExecution").empty()
                             ? "is for scheduled execution only"
                             : "has no <CoSimulation>";
-    return file.ErrorAt(root,
-                        absl::StrCat("the FMU ", offer,
-                                     "; export it for co-simulation, so that it brings a solver"));
+    return file.ErrorAt(root, "the FMU ", offer,
+                        "; export it for co-simulation, so that it brings a solver");
   }
   const bool two = version.front() == '2';
   Description description = {

@@ -7,7 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "tester/adapter/fmi/host/instance.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::fmi {
 namespace {

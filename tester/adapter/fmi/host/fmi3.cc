@@ -9,7 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "tester/adapter/fmi/host/instance.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::fmi {
 namespace {

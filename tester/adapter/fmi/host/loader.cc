@@ -9,8 +9,8 @@
 #include "absl/strings/str_replace.h"
 #include "tester/adapter/fmi/host/master.h"
 #include "tester/text/xml_file.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/files.h"
-#include "vclock/base/status_macros.h"
 
 namespace lockstep::fmi {
 namespace {
@@ -45,9 +45,8 @@ absl::StatusOr<Variable> Find(const Unpacked& fmu, const spec::FmuVariable& name
   const std::map<std::string, Variable>& variables = fmu.description.variables;
   const auto found = variables.find(named.name);
   if (found == variables.end()) {
-    return text::InvalidAt(
-        named.place, absl::StrCat("the FMU ", fmu.spec.name, " has no variable '", named.name, "'",
-                                  text::Suggestion(named.name, text::KeysOf(variables))));
+    return text::InvalidAt(named.place, "the FMU ", fmu.spec.name, " has no variable '", named.name,
+                           "'", text::Suggestion(named.name, KeysOf(variables)));
   }
   if (found->second.unusable.empty()) return found->second;
   return Misuse(named, "is " + found->second.unusable + ", and Lockstep uses only plain scalars");
@@ -211,8 +210,7 @@ absl::StatusOr<std::unique_ptr<Master>> Load(const HostSetup& setup,
   for (Unpacked& fmu : fmus) {
     heartbeat.fmu = steppers.size();
     const absl::Status started = Start(fmu, setup, heartbeat, steppers);
-    if (!started.ok())
-      return text::InvalidAt(fmu.spec.file, absl::StrCat("the FMU ", started.message()));
+    if (!started.ok()) return text::InvalidAt(fmu.spec.file, "the FMU ", started.message());
   }
   return std::make_unique<Master>(std::move(steppers), std::move(targets), heartbeat);
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::fmi {
 

@@ -3,11 +3,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "absl/strings/str_cat.h"
 #include "tester/adapter/fmi/host/unpacked.h"
 #include "tester/text/source.h"
 #include "vclock/base/duration_text.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::fmi {
 namespace {
@@ -46,10 +45,9 @@ absl::Status ChooseStep(Unpacked& fmu, Duration duration) {
   }
   const auto require_multiple = [&](Duration of, const auto&... why) {
     if (*step % of == Duration::zero()) return absl::OkStatus();
-    return text::InvalidAt(
-        fmu.spec.place,
-        absl::StrCat(why..., FormatDuration(of), ", so step must be a multiple of that, and ",
-                     FormatDuration(*step), " is not"));
+    return text::InvalidAt(fmu.spec.place, why..., FormatDuration(of),
+                           ", so step must be a multiple of that, and ", FormatDuration(*step),
+                           " is not");
   };
   Duration grain = internal.value_or(Duration(1));
   RETURN_IF_ERROR(require_multiple(grain, name, " computes in steps of "));
@@ -151,9 +149,9 @@ absl::Status ChooseStepping(Unpacked& fmu, bool alone, const HostSetup& setup) {
     const spec::FmuTrigger& trigger = source.trigger;
     const Duration off_grain = (trigger.period % stepping.grain) + (trigger.first % stepping.grain);
     if (!source.is_sample() || off_grain <= Duration::zero()) continue;
-    return absl::InvalidArgumentError(absl::StrCat(
-        trigger.variable.place, ": the FMU ", fmu.spec.name, " can be read only each ",
-        FormatDuration(stepping.grain), ", so every and first must be multiples of that"));
+    return Invalid(trigger.variable.place, ": the FMU ", fmu.spec.name, " can be read only each ",
+                   FormatDuration(stepping.grain),
+                   ", so every and first must be multiples of that");
   }
   fmu.remark = ChooseWidth(fmu, alone, stepping);
   stepping.unseen_pulse = UnseenPulse(fmu, setup.duration);

@@ -7,8 +7,8 @@
 #include "absl/strings/strip.h"
 #include "tester/models/hybrid/spaceex/passes.h"
 #include "tester/text/encoding.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/files.h"
-#include "vclock/base/status_macros.h"
 
 namespace lockstep::spaceex {
 namespace {

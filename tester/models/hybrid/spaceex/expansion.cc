@@ -5,7 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tester/models/hybrid/spaceex/passes.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::spaceex {
 namespace {
@@ -124,9 +124,9 @@ class Expander {
       }
     }
     if (unbound.size() != 1) {
-      return absl::InvalidArgumentError(absl::StrCat(
-          file_.path(), R"(: name the root component in a .cfg file, with system = "ID")",
-          unbound.empty() ? "" : "; it may be ", absl::StrJoin(text::KeysOf(unbound), " or ")));
+      return Invalid(file_.path(),
+                     R"(: name the root component in a .cfg file, with system = "ID")",
+                     unbound.empty() ? "" : "; it may be ", absl::StrJoin(KeysOf(unbound), " or "));
     }
     expansion_.root = unbound.begin()->first;
     return absl::OkStatus();
@@ -158,7 +158,7 @@ class Expander {
         return file_.ErrorAt(inner, R"(this bind needs a name of its own, as="NAME")");
       }
       if (++binds_ > kMaxBinds) {
-        return file_.ErrorAt(inner, absl::StrCat("there are more than ", kMaxBinds, " instances"));
+        return file_.ErrorAt(inner, "there are more than ", kMaxBinds, " instances");
       }
       RETURN_IF_ERROR(Use(components_[wanted], prefix + as, inner, scope));
     }
@@ -195,15 +195,14 @@ class Expander {
       symbol.controlled |= base && param.attribute("controlled").as_bool(true);
     }
     if (maps.empty()) return scope;
-    return file_.ErrorAt(maps.begin()->second,
-                         absl::StrCat(component.attribute("id").value(), " has no parameter ",
-                                      Unmatched(maps.begin()->first, scope.symbols)));
+    return file_.ErrorAt(maps.begin()->second, component.attribute("id").value(),
+                         " has no parameter ", Unmatched(maps.begin()->first, scope.symbols));
   }
 
   absl::Status CheckParameter(pugi::xml_node param, const std::string& name, const Scope& scope) {
     const std::string type = param.attribute("type").value();
     if (++parameters_ > kMaxParameters) {
-      return file_.ErrorAt(param, absl::StrCat("there are over ", kMaxParameters, " parameters"));
+      return file_.ErrorAt(param, "there are over ", kMaxParameters, " parameters");
     }
     if (name.empty() || scope.symbols.contains(name) || scope.labels.contains(name)) {
       return file_.ErrorAt(param, "this parameter needs a name of its own");

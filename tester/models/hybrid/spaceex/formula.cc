@@ -2,7 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "tester/models/hybrid/spaceex/passes.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::spaceex {
 namespace {
@@ -139,7 +139,7 @@ class Evaluator {
 
   Sum Fail(const Node& node, absl::string_view trouble) {
     if (!error_.ok()) return {};
-    error_ = text::InvalidAt(source_, node.begin, absl::StrCat(site_.subject, " ", trouble));
+    error_ = text::InvalidAt(source_, node.begin, site_.subject, " ", trouble);
     return {};
   }
 

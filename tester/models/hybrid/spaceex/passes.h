@@ -134,7 +134,7 @@ absl::StatusOr<Expansion> Expand(const text::XmlFile& file, const text::Source& 
 // "'NAME'", and the key that it may be a slip for.
 template <typename Map>
 std::string Unmatched(const std::string& name, const Map& known) {
-  return "'" + name + "'" + text::Suggestion(name, text::KeysOf(known));
+  return "'" + name + "'" + text::Suggestion(name, KeysOf(known));
 }
 
 // config.cc reads the .cfg file beside a model, and ignores its keys for SpaceEx's own analyses.

@@ -10,8 +10,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "tester/models/hybrid/spaceex/passes.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/files.h"
-#include "vclock/base/status_macros.h"
 
 namespace lockstep::spaceex {
 namespace {
@@ -84,9 +84,9 @@ class Builder {
     pieces_ += pieces;
     bytes_ += bytes;
     if (pieces_ <= kMaxPieces && bytes_ <= kMaxTextBytes) return;
-    error_.Update(absl::InvalidArgumentError(absl::StrCat(
-        file_.path(), ": too large: its instances have more than ", kMaxPieces,
-        " locations, transitions and comparisons, or ", kMaxTextBytes >> 20, " MiB of text")));
+    error_.Update(Invalid(file_.path(), ": too large: its instances have more than ", kMaxPieces,
+                          " locations, transitions and comparisons, or ", kMaxTextBytes >> 20,
+                          " MiB of text"));
   }
 
   void NameLocations(const ComponentUse& use) {
@@ -169,9 +169,8 @@ class Builder {
       network_.drawing.clocks.push_back({name});
     }
     if (network_.variables.size() <= kMaxVariables) return;
-    error_.Update(absl::InvalidArgumentError(
-        absl::StrCat(file_.path(), ": too large: it has ", network_.variables.size(),
-                     " variables, and the limit is ", kMaxVariables)));
+    error_.Update(Invalid(file_.path(), ": too large: it has ", network_.variables.size(),
+                          " variables, and the limit is ", kMaxVariables));
   }
 
   Formula Read(const text::Source& source, const FormulaSite& site) {

@@ -4,7 +4,7 @@
 #include "absl/strings/str_cat.h"
 #include "tester/models/hybrid/spaceex/passes.h"
 #include "tester/text/scanner.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::spaceex {
 namespace {

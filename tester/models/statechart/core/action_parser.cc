@@ -12,15 +12,13 @@
 #include "tester/models/statechart/core/expressions.h"
 #include "tester/models/statechart/core/language.h"
 #include "tester/models/statechart/core/names.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::statechart {
 namespace {
 
 using Verb = Statement::Kind;
 using Statements = std::vector<Statement>;
-
-absl::Status Refuse(absl::string_view why) { return absl::InvalidArgumentError(why); }
 
 // A way to write a statement. E is an event, O an object, C a chart and Q a queue; "a|b" is either
 // word. Empty parentheses, as in "go()", are dropped before matching.
@@ -87,7 +85,7 @@ absl::Status Resolve(const Holes& holes, char hole, absl::string_view what,
   index = FindNamed(items, found->second.Unescaped());
   const bool is_self = hole == 'O' && found->second.Is({"self", "this"});
   if (index != kNone || is_self) return absl::OkStatus();
-  return Refuse(NoSuch(what, found->second.Unescaped(), NamesOf(items)));
+  return Invalid(NoSuch(what, found->second.Unescaped(), NamesOf(items)));
 }
 
 class ActionParser : public text::Cursor {
@@ -174,9 +172,8 @@ class ActionParser : public text::Cursor {
     if (binding == nullptr) return false;
     std::vector<Unread> unread;
     const Scope unbound = scope_.Unbound();
-    std::ranges::move(ParseActions({binding->meaning.text, place_}, unbound, is_signal_, unread),
-                      std::back_inserter(statements));
-    if (!unread.empty()) scope_.bindings->Reject(*binding, Refuse(unread.front().why));
+    Extend(statements, ParseActions({binding->meaning.text, place_}, unbound, is_signal_, unread));
+    if (!unread.empty()) scope_.bindings->Reject(*binding, Invalid(unread.front().why));
     return true;
   }
 
@@ -206,7 +203,7 @@ class ActionParser : public text::Cursor {
     ASSIGN_OR_RETURN(const vclock::Duration delay,
                      ParseTime(SourceOf(tokens.subspan(after + 1)), scope_.design->unit));
     ASSIGN_OR_RETURN(Statement send, Command(tokens.first(after)));
-    if (send.kind != Verb::kSend) return Refuse("only a send to one object can be delayed");
+    if (send.kind != Verb::kSend) return Invalid("only a send to one object can be delayed");
     send.delay = delay;
     return send;
   }
@@ -219,8 +216,8 @@ class ActionParser : public text::Cursor {
     Tokens source = tokens.subspan(at + 1);
     if (is_step && target.empty()) std::swap(target, source);
     ASSIGN_OR_RETURN(Expression variable, ParseExpression(target, scope_));
-    if (variable.kind != Operator::kVariable) return Refuse("only a variable can be assigned");
-    if (is_step && !source.empty()) return Refuse("'++' and '--' must stand alone");
+    if (variable.kind != Operator::kVariable) return Invalid("only a variable can be assigned");
+    if (is_step && !source.empty()) return Invalid("'++' and '--' must stand alone");
     absl::StatusOr<Expression> value = is_step ? Constant(1) : ParseExpression(source, scope_);
     RETURN_IF_ERROR(value.status());
     if (!sign.Is({"=", ":="})) {
@@ -233,7 +230,7 @@ class ActionParser : public text::Cursor {
     }
     // The second sign of "a = b = 0" assigns in C, and compares in OCL.
     if (!sign.Is(":=") && FindOutside(source, {"=", "/="}) < source.size()) {
-      return Refuse("assignments cannot be chained");
+      return Invalid("assignments cannot be chained");
     }
     return Statement{.kind = Verb::kAssign,
                      .expression = *std::move(value),
@@ -267,7 +264,7 @@ class ActionParser : public text::Cursor {
       if (holes->contains('E')) statement.event = InternEvent(design, holes->at('E').Unescaped());
       return statement;
     }
-    return refusal.ok() ? Refuse("it is not an assignment, a send, a create or a move") : refusal;
+    return refusal.ok() ? Invalid("it is not an assignment, a send, a create or a move") : refusal;
   }
 
   const std::string& place_;

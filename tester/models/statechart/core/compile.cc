@@ -15,7 +15,7 @@
 #include "tester/models/statechart/core/language.h"
 #include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/core/structure.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::statechart {
 namespace {

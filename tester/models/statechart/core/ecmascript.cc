@@ -9,7 +9,7 @@
 #include "tester/models/statechart/core/language.h"
 #include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/core/structure.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::statechart {
 namespace {
@@ -18,9 +18,7 @@ using enum Variable::Type;
 using Types = unsigned;  // Those that a value may have.
 
 std::vector<Types> InitialTypes(const Design& design) {
-  std::vector<Types> types;
-  for (const Variable& variable : design.variables) types.push_back(variable.initial_type);
-  return types;
+  return Map(design.variables, [](const Variable& it) -> Types { return it.initial_type; });
 }
 
 Types TypesOf(const Expression& value, const std::vector<Types>& variables) {
@@ -40,7 +38,7 @@ absl::Status ResolveStrictness(Expression& value, const std::vector<Types>& vari
   const Types left = TypesOf(value.operands[0], variables);
   const Types right = TypesOf(value.operands[1], variables);
   if (left == (kNumber | kBoolean) || right == (kNumber | kBoolean)) {
-    return absl::InvalidArgumentError(
+    return Invalid(
         "an operand of === or !== may be a number at one time and true or false at another; keep "
         "to one of the two, or compare with == or !=");
   }
@@ -126,13 +124,13 @@ absl::StatusOr<Variable::Type> ResolveFirstValue(const Design& design, Expressio
   for (int i = 0; i < std::ssize(design.variables); ++i) {
     const Variable& variable = design.variables[i];
     if (variable.initial_type != kUndefined || !Reads(value, i)) continue;
-    return absl::InvalidArgumentError(MayBeUndefined(variable));
+    return Invalid(MayBeUndefined(variable));
   }
   const std::vector<Types> variables = InitialTypes(design);
   RETURN_IF_ERROR(ResolveStrictness(value, variables));
   const Types types = TypesOf(value, variables);
   if (types == (kNumber | kBoolean)) {
-    return absl::InvalidArgumentError("it mixes numbers with true or false");
+    return Invalid("it mixes numbers with true or false");
   }
   return types == kBoolean ? kBoolean : kNumber;
 }

@@ -60,10 +60,8 @@ class Checker {
     for (const Send& send : sends_) CheckSend(send);
     for (const auto& [chart, trigger] : triggers_) CheckTrigger(chart, *trigger);
     for (const Text& output : design_.outputs.value_or(std::vector<Text>{})) CheckOutput(output);
-    std::vector<int> sent;
-    for (const Send& send : sends_) sent.push_back(send.event);
-    std::vector<int> received;
-    for (const auto& [event, charts] : listeners_) received.push_back(event);
+    const std::vector<int> sent = Map(sends_, &Send::event);
+    const std::vector<int> received = KeysOf(listeners_);
     std::vector<EventFinding> kept;
     for (EventFinding finding : findings_) {
       const bool is_unsent = finding.kind == EventFinding::Kind::kNeverSent;

@@ -13,7 +13,7 @@
 #include "tester/models/statechart/core/expressions.h"
 #include "tester/models/statechart/core/language.h"
 #include "tester/models/statechart/core/names.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::statechart {
 namespace {

@@ -14,17 +14,12 @@
 #include "tester/models/statechart/core/plan_builder.h"
 #include "tester/models/statechart/core/tree.h"
 #include "vclock/base/duration_text.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::statechart {
 namespace {
 
 constexpr int kMaxConflicts = 2'000'000;
-
-void SortUnique(std::vector<int>& items) {
-  std::ranges::sort(items);
-  items.erase(std::ranges::unique(items).begin(), items.end());
-}
 
 bool Meet(const std::vector<int>& one, const std::vector<int>& other) {
   return std::ranges::any_of(one,

@@ -7,6 +7,7 @@
 #include "absl/strings/strip.h"
 #include "tester/models/statechart/core/tree.h"
 #include "tester/text/source.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::statechart {
 namespace {
@@ -63,9 +64,8 @@ absl::StatusOr<int> FindState(const Chart& chart, absl::string_view name) {
   }
   if (found.size() == 1) return found.front();
   if (found.empty()) return absl::NotFoundError(NoSuch("state", name, NamesOf(chart.vertices)));
-  return absl::InvalidArgumentError(absl::StrCat(Excerpt(name), " could be '",
-                                                 chart.vertices[found[0]].label, "' or '",
-                                                 chart.vertices[found[1]].label, "'"));
+  return Invalid(Excerpt(name), " could be '", chart.vertices[found[0]].label, "' or '",
+                 chart.vertices[found[1]].label, "'");
 }
 
 bool DescriptorMatches(absl::string_view descriptor, absl::string_view event) {

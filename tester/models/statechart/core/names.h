@@ -12,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 #include "tester/models/statechart/design.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::statechart {
 
@@ -42,8 +43,7 @@ bool DescriptorMatches(absl::string_view descriptor, absl::string_view event);
 
 // Here and below, a message is given in parts, as for absl::StrCat.
 absl::Status ErrorAt(absl::string_view place, const auto&... message) {
-  return absl::InvalidArgumentError(
-      absl::StrCat(place, place.empty() ? "" : ": ", "error: ", message...));
+  return Invalid(place, place.empty() ? "" : ": ", "error: ", message...);
 }
 
 std::string WarningAt(absl::string_view place, const auto&... message) {

@@ -43,10 +43,6 @@ bool AreAllOrthogonal(const Chart& chart, const std::vector<int>& vertices) {
   return true;
 }
 
-void Append(TransitionPlan& tail, TransitionPlan& plan) {
-  std::ranges::move(tail, std::back_inserter(plan));
-}
-
 // After the first error it gives empty results.
 class PlanBuilder {
  public:
@@ -107,9 +103,7 @@ class PlanBuilder {
   }
 
   std::vector<int> TargetsBeyond(int vertex) const {
-    std::vector<int> targets;
-    for (const int arrow : arrows_.from[vertex]) targets.push_back(TargetOf(arrow));
-    return targets;
+    return Map(arrows_.from[vertex], [&](int arrow) { return TargetOf(arrow); });
   }
 
   std::vector<Way> WaysAlong(int transition) {
@@ -176,10 +170,10 @@ class PlanBuilder {
       if (is_uml_ && subjects.size() > 1 && Acts(part)) {
         acting.push_back({.plan = std::move(part)});
       } else {
-        Append(part, plan);
+        Extend(plan, std::move(part));
       }
     }
-    if (acting.size() == 1) Append(acting.front().plan, plan);
+    if (acting.size() == 1) Extend(plan, std::move(acting.front().plan));
     if (acting.size() <= 1) return;
     plan.emplace_back(Make(Do::kAnyOrder, kNone)).branches = std::move(acting);
   }
@@ -327,7 +321,7 @@ class PlanBuilder {
     const bool is_choice = At(vertex).kind == Vertex::Kind::kChoice;
     if (!is_choice && choice.branches.size() == 1 && !choice.branches.front().guard) {
       --ways_;
-      return Append(choice.branches.front().plan, plan);
+      return Extend(plan, std::move(choice.branches.front().plan));
     }
     plan.push_back(std::move(choice));
   }

@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/core/tree.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::statechart {
 namespace {

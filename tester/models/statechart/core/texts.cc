@@ -16,7 +16,7 @@
 #include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/core/structure.h"
 #include "tester/models/statechart/core/tree.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::statechart {
 namespace {
@@ -60,11 +60,9 @@ std::vector<int> Rivals(const Chart& chart, std::vector<int> arrows, const Trigg
 
 Expression NoneHolds(const Chart& chart, const std::vector<int>& arrows) {
   if (arrows.empty()) return Constant(1);
-  std::vector<Expression> guards;
-  guards.reserve(arrows.size());
-  for (const int arrow : arrows) {
-    guards.push_back(chart.transitions[arrow].guard.condition.value_or(Constant(1)));
-  }
+  std::vector<Expression> guards = Map(arrows, [&](int arrow) {
+    return chart.transitions[arrow].guard.condition.value_or(Constant(1));
+  });
   return Apply(Expression::Kind::kNot, Join(Expression::Kind::kOr, std::move(guards)));
 }
 
@@ -196,8 +194,7 @@ class Compiler {
     for (const Text& text : behaviour.texts) {
       WarnOfDivisions(text, chart);
       std::vector<Unread> unread;
-      std::ranges::move(ParseActions(text, ScopeOf(chart), is_signal, unread),
-                        std::back_inserter(behaviour.statements));
+      Extend(behaviour.statements, ParseActions(text, ScopeOf(chart), is_signal, unread));
       for (const Unread& part : unread) {
         if (!behaviour.unread) behaviour.unread = {part.text, text.place};
         if (ActsInside(part.text, ScopeOf(chart), awaited_)) {
@@ -291,7 +288,7 @@ class Compiler {
     }
     std::string written = text.text;
     if (const int variable = FindVariable(design_, chart, written); variable != kNone) {
-      if (assigned_.contains(variable)) return absl::InvalidArgumentError("its variable changes");
+      if (assigned_.contains(variable)) return Invalid("its variable changes");
       written = absl::StrCat(design_.variables[variable].initial);
       if (design_.variables[variable].low < design_.variables[variable].high) {
         trigger.variable = variable;

@@ -10,6 +10,7 @@
 #include "tester/models/statechart/core/language.h"
 #include "tester/models/statechart/core/names.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::statechart {
 namespace {
@@ -47,12 +48,12 @@ string_view SymbolOf(string_view unit) {
 }  // namespace
 
 absl::StatusOr<Duration> ParseTime(string_view text, std::optional<Duration> unit) {
-  const absl::Status refusal = absl::InvalidArgumentError(
-      Excerpt(text) + " is not a time of at most a century, such as 250ms or 5 s");
+  const absl::Status refusal =
+      Invalid(Excerpt(text) + " is not a time of at most a century, such as 250ms or 5 s");
   const std::string lower = absl::AsciiStrToLower(absl::StripAsciiWhitespace(text));
   if (lower.empty()) return refusal;
   if (std::ranges::all_of(lower, IsOfNumber)) {
-    if (!unit) return absl::InvalidArgumentError(Excerpt(text) + " has no unit");
+    if (!unit) return Invalid(Excerpt(text) + " has no unit");
     const absl::StatusOr<Duration> billionths = vclock::ParseDuration(lower + "s");
     if (!billionths.ok()) return refusal;
     const absl::int128 time = absl::int128(billionths->count()) * unit->count() / 1'000'000'000;

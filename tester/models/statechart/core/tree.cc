@@ -103,8 +103,7 @@ std::string DescribeTransition(const Chart& chart, int transition) {
   const Transition& it = chart.transitions[transition];
   const std::string& source = chart.vertices[it.source].label;
   if (it.targets.empty()) return absl::StrCat("the internal transition of '", source, "'");
-  std::vector<std::string> targets;
-  for (const int target : it.targets) targets.push_back(chart.vertices[target].label);
+  const auto targets = Map(it.targets, [&](int target) { return chart.vertices[target].label; });
   return absl::StrCat("the transition from '", source, "' to '", absl::StrJoin(targets, "' and '"),
                       "'");
 }

@@ -9,8 +9,8 @@
 #include "tester/models/statechart/scxml/reader.h"
 #include "tester/models/statechart/xmi/reader.h"
 #include "tester/text/xml_file.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/files.h"
-#include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart {
 namespace {

@@ -8,6 +8,7 @@
 #include "absl/strings/match.h"
 #include "pugixml.hpp"
 #include "tester/text/xml_file.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/files.h"
 
 namespace lockstep::statechart {
@@ -49,7 +50,7 @@ absl::StatusOr<FileKind> KindOfFile(const std::string& path, absl::string_view b
   const pugi::xml_node root = start.document_element();
   for (const auto& [signs, advice] : kProjectFormats) {
     if (!text::Lists(signs, extension) && !text::Lists(signs, root.name())) continue;
-    return absl::InvalidArgumentError(advice);
+    return Invalid(advice);
   }
   const absl::string_view tag = text::LocalName(root.name());
   if (tag == "scxml") return FileKind::kScxml;

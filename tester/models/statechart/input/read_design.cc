@@ -20,7 +20,7 @@
 #include "tester/models/statechart/input/chart_files.h"
 #include "tester/models/statechart/xmi/objects.h"
 #include "tester/text/toml_file.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::statechart {
 namespace {

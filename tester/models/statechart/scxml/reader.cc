@@ -13,7 +13,7 @@
 #include "tester/models/statechart/scxml/content.h"
 #include "tester/models/statechart/scxml/document.h"
 #include "tester/models/statechart/scxml/done_events.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::statechart {
 namespace scxml {

@@ -19,8 +19,8 @@
 #include "tester/models/statechart/core/names.h"
 #include "tester/text/xml_file.h"
 #include "vclock/base/duration_text.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/random.h"
-#include "vclock/base/status_macros.h"
 #include "vclock/base/terminal.h"
 
 namespace lockstep::statechart {
@@ -84,9 +84,8 @@ class Player {
     for (char byte = 0; bytes.size() <= text::kMaxXmlBytes && std::cin.get(byte);) bytes += byte;
     const absl::StatusOr<std::string> text = text::ToUtf8(bytes, "standard input");
     if (!text.ok() || bytes.size() > text::kMaxXmlBytes) {
-      return Refuse(absl::InvalidArgumentError(
-          absl::StrCat("standard input is neither UTF-8, nor UTF-16 of at most ",
-                       text::kMaxXmlBytes >> 20, " MiB")));
+      return Refuse(Invalid("standard input is neither UTF-8, nor UTF-16 of at most ",
+                            text::kMaxXmlBytes >> 20, " MiB"));
     }
     std::istringstream lines(*text);
     PlayLines(lines);
@@ -103,8 +102,8 @@ class Player {
       const std::string place = absl::StrCat("standard input:", number);
       const absl::string_view line(buffer.data(), lines.gcount() - (lines.good() ? 1 : 0));
       if (lines.fail() || absl::StrContains(line, '\0')) {
-        return Refuse(ErrorAt(place, absl::StrCat("this is not a line of text of at most ",
-                                                  kMaxInputBytes, " bytes")));
+        return Refuse(
+            ErrorAt(place, "this is not a line of text of at most ", kMaxInputBytes, " bytes"));
       }
       for (const absl::string_view part :
            absl::StrSplit(absl::StripPrefix(line, "\xEF\xBB\xBF"), '\r')) {
@@ -148,7 +147,7 @@ class Player {
   }
 
   absl::Status Play(const std::string& text) {
-    if (text.empty()) return absl::InvalidArgumentError("an input is empty");
+    if (text.empty()) return Invalid("an input is empty");
     absl::string_view time = text;
     if (absl::ConsumePrefix(&time, "wait ")) time = absl::StripLeadingAsciiWhitespace(time);
     const bool is_time = time.size() < text.size() || absl::ascii_isdigit(text.front());
@@ -157,8 +156,7 @@ class Player {
       ASSIGN_OR_RETURN(wait, ParseTime(time, design_.unit));
     }
     if (wait && *wait > vclock::kCentury - session_.state().now) {
-      return absl::InvalidArgumentError(Excerpt(text) +
-                                        " would make the run longer than a century");
+      return Invalid(Excerpt(text) + " would make the run longer than a century");
     }
     if (!is_typed_) listener_.on_input(text);
     if (wait) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "tester/models/statechart/simulator/execution.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::statechart {
 namespace {

@@ -12,24 +12,9 @@
 #include <vector>
 
 #include "tester/models/statechart/steps/program.h"
+#include "vclock/base/containers.h"
 
 namespace lockstep::statechart::steps {
-
-// Returns the new part's position.
-template <typename Part>
-int Append(std::vector<Part>& parts, Part part) {
-  parts.push_back(std::move(part));
-  return static_cast<int>(parts.size()) - 1;
-}
-
-// What `make` gives for each item, in order.
-template <typename Item, typename Make>
-auto Map(const std::vector<Item>& items, const Make& make) {
-  std::vector<std::decay_t<std::invoke_result_t<Make, const Item&>>> results;
-  results.reserve(items.size());
-  for (const Item& item : items) results.push_back(std::invoke(make, item));
-  return results;
-}
 
 inline Term Number(int64_t number) { return {.number = number}; }
 inline Term Read(int cell) { return {.kind = Term::Kind::kCell, .number = cell}; }

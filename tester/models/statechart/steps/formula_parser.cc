@@ -13,7 +13,7 @@
 #include "tester/models/statechart/steps/build.h"
 #include "tester/models/statechart/steps/formula.h"
 #include "tester/text/scanner.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::statechart::steps {
 namespace {
@@ -97,8 +97,7 @@ struct Vocabulary {
         if (!term.ok()) return term;
         const std::string full = absl::StrCat("'", design.objects[object].name, ".", rest, "'");
         if (found && *found != *term) {
-          return absl::InvalidArgumentError(
-              absl::StrCat(Excerpt(name), " could be ", first, " or ", full));
+          return Invalid(Excerpt(name), " could be ", first, " or ", full);
         }
         found = *term;
         first = full;
@@ -274,7 +273,7 @@ absl::StatusOr<Term> ParsePart(absl::string_view text, const Vocabulary& names) 
     return is_plain_name ? state.status() : formula.status();
   }
   if (formula->kind == Formula::Kind::kAtom) return formula->atom;
-  return absl::InvalidArgumentError("it speaks of more than one moment, which needs --ltl");
+  return Invalid("it speaks of more than one moment, which needs --ltl");
 }
 
 }  // namespace

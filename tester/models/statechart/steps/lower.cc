@@ -6,7 +6,7 @@
 #include "tester/models/statechart/core/tree.h"
 #include "tester/models/statechart/steps/program.h"
 #include "tester/models/statechart/steps/reactions.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::statechart::steps {
 namespace {

@@ -14,7 +14,7 @@
 #include "tester/models/statechart/core/compile.h"
 #include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/core/tree.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::statechart {
 namespace {

@@ -23,7 +23,7 @@ Functions::Functions(model::Builder& builder, const steps::Program& program,
     : builder_(builder), program_(program), set_times_(set_times) {
   for (const auto& [kind, where, about] : program.faults) {
     const int source =
-        steps::Append(builder.model.sources, {where.empty() ? builder.model.file : where, 0});
+        Append(builder.model.sources, {where.empty() ? builder.model.file : where, 0});
     const char* lead =
         kind == steps::FaultSite::Kind::kLimit ? "too large: " : "a fault of the design: ";
     faults_.push_back(builder.Failure(TermKind::kFail, {source}, lead + text::OneLine(about)));
@@ -108,8 +108,8 @@ const model::Term* Functions::Call(const model::Function* function, Terms argume
 const model::Term* Functions::Value(const steps::Term& term) {
   using Kind = steps::Term::Kind;
   const bool connects = term.kind == Kind::kAnd || term.kind == Kind::kOr;
-  Terms operands = steps::Map(
-      term.operands, [&](const steps::Term& one) { return connects ? Holds(one) : Value(one); });
+  Terms operands = Map(term.operands,
+                       [&](const steps::Term& one) { return connects ? Holds(one) : Value(one); });
   switch (term.kind) {
       // clang-format off
     case Kind::kConstant:    return Number(term.number);

@@ -19,10 +19,8 @@ model::Edge EdgeOf(const Transition& transition) {
       .source = transition.source,
       .target = transition.targets.empty() ? transition.source : transition.targets[0],
       .guard_text = text::OneLine(transition.guard.is_else ? "else" : transition.guard.text.text),
-      .sync_text =
-          text::OneLine(absl::StrJoin(steps::Map(transition.triggers, &TriggerText), ", ")),
-      .update_text =
-          text::OneLine(absl::StrJoin(steps::Map(transition.effect.texts, &Text::text), "; "))};
+      .sync_text = text::OneLine(absl::StrJoin(Map(transition.triggers, &TriggerText), ", ")),
+      .update_text = text::OneLine(absl::StrJoin(Map(transition.effect.texts, &Text::text), "; "))};
   const std::string& place = transition.place;
   if (!absl::SimpleAtoi(place.substr(place.rfind(':') + 1), &edge.line)) edge.line = 0;
   return edge;
@@ -112,7 +110,7 @@ model::Outline OutlineOf(const Design& design) {
     const Chart& chart = design.charts[object.chart];
     outline.processes.push_back(ProcessOf(object, chart));
     outline.reaches.push_back(
-        steps::Map(chart.transitions, [&](const Transition& it) { return EnteredBy(chart, it); }));
+        Map(chart.transitions, [&](const Transition& it) { return EnteredBy(chart, it); }));
   }
   return outline;
 }

@@ -20,7 +20,7 @@
 #include "tester/models/statechart/timed/automata.h"
 #include "tester/models/statechart/timed/outline.h"
 #include "vclock/base/duration_text.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::statechart::timed {
 namespace {
@@ -92,8 +92,8 @@ class DesignBuilder final : public model::Builder {
 
  private:
   void ReportInvalid(text::Place /*place*/, absl::string_view message) override {
-    status_.Update(absl::InvalidArgumentError(
-        absl::StrCat(model.file, ": this design cannot be made into timed automata: ", message)));
+    status_.Update(
+        Invalid(model.file, ": this design cannot be made into timed automata: ", message));
   }
   void ReportUnsupported(text::Place place, absl::string_view feature) override {
     ReportInvalid(place, feature);
@@ -111,7 +111,7 @@ absl::StatusOr<steps::Term> ParseQuery(const Design& design, steps::Program& pro
   re2::StringPiece rest = text;
   const bool always = RE2::Consume(&rest, R"(\s*A\s*\[\s*\])");
   if (!always && !RE2::Consume(&rest, R"(\s*E\s*<\s*>)")) {
-    return absl::InvalidArgumentError(
+    return Invalid(
         "a query starts with E<> or A[], as in 'A[] not deadlock'; lockstep verify --ltl has more");
   }
   steps::NamedStates named;
@@ -120,8 +120,7 @@ absl::StatusOr<steps::Term> ParseQuery(const Design& design, steps::Program& pro
       const steps::Formula condition,
       steps::ParseFormula({rest.data(), rest.size()}, design, program, named, deadlock));
   if (condition.kind != steps::Formula::Kind::kAtom) {
-    return absl::InvalidArgumentError(
-        "it speaks of more than one moment, which needs lockstep verify --ltl");
+    return Invalid("it speaks of more than one moment, which needs lockstep verify --ltl");
   }
   query.kind = always ? model::Query::Kind::kAlways : model::Query::Kind::kPossibly;
   const steps::Term wanted = always ? steps::Not(condition.atom) : condition.atom;
@@ -148,14 +147,12 @@ absl::StatusOr<vclock::Duration> UnitOf(const steps::Program& program,
   for (size_t i = 0; i < set_times.size(); ++i) {
     if (set_times[i].unit / unit <= kMostUnits / std::max<int64_t>(set_times[i].longest, 1))
       continue;
-    return absl::InvalidArgumentError(absl::StrCat(file, ": ", program.timers[i].label, " can be ",
-                                                   too_long,
-                                                   "; give its variable a smaller range"));
+    return Invalid(file, ": ", program.timers[i].label, " can be ", too_long,
+                   "; give its variable a smaller range");
   }
   for (const steps::Timer& timer : program.timers) {
     if (timer.time / unit <= kMostUnits) continue;
-    return absl::InvalidArgumentError(
-        absl::StrCat(file, ": the time ", vclock::FormatDuration(timer.time), " is ", too_long));
+    return Invalid(file, ": the time ", vclock::FormatDuration(timer.time), " is ", too_long);
   }
   return unit;
 }
@@ -230,9 +227,9 @@ absl::StatusOr<Translation> Translate(const Design& compiled, const Options& opt
     if (goal.ok()) {
       wiring.goals[model.queries.size() - 1] = *goal;
     } else {
-      query.status = absl::InvalidArgumentError(
-          text::PointAt({written.file, written.first_line}, 0, goal.status().message()) + "\n    " +
-          query.text);
+      query.status =
+          Invalid(text::PointAt({written.file, written.first_line}, 0, goal.status().message()) +
+                  "\n    " + query.text);
     }
   }
   model::Outline outline = OutlineOf(design);

@@ -9,7 +9,7 @@
 #include "tester/models/statechart/core/tree.h"
 #include "tester/models/statechart/steps/build.h"
 #include "tester/models/statechart/steps/program.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::statechart::verify {
 namespace {
@@ -31,7 +31,7 @@ Formula Always(Formula it) { return Make(Formula::Kind::kAlways, {std::move(it)}
 Formula Eventually(Formula it) { return Make(Formula::Kind::kEventually, {std::move(it)}); }
 
 absl::Status InQuestion(const char* flag, const std::string& text, const absl::Status& why) {
-  return absl::InvalidArgumentError(absl::StrCat(flag, " ", Excerpt(text), ": ", why.message()));
+  return Invalid(flag, " ", Excerpt(text), ": ", why.message());
 }
 
 // The names of the cells that this adds have no underscore, or a prefix that Lower() never uses.
@@ -340,8 +340,7 @@ bool IsDefaultEntry(const Chart& chart, const Transition& transition) {
 
 absl::StatusOr<ClosedProgram> CloseProgram(const Design& design, const Checklist& checklist) {
   if (checklist.reach.size() + checklist.ltl.size() > kMaxQuestions) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("--reach and --ltl can be given ", kMaxQuestions, " times at most"));
+    return Invalid("--reach and --ltl can be given ", kMaxQuestions, " times at most");
   }
   ASSIGN_OR_RETURN(steps::Program program,
                    steps::Lower(design, {.timed = false, .order_timers = true}));

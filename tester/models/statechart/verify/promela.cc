@@ -171,11 +171,10 @@ class PromelaWriter {
     }
     const std::string file = design_.files.empty() ? "the design" : design_.files[0];
     if (statements_ > kMaxStatements) {
-      return ErrorAt(file,
-                     absl::StrCat("its Promela has more than ", kMaxStatements, " statements"));
+      return ErrorAt(file, "its Promela has more than ", kMaxStatements, " statements");
     }
     if (program_.fifos.size() > kMaxChannels) {
-      return ErrorAt(file, absl::StrCat("it needs more than SPIN's ", kMaxChannels, " channels"));
+      return ErrorAt(file, "it needs more than SPIN's ", kMaxChannels, " channels");
     }
     Line(Comment("Written by lockstep verify from " + file));
     Line("/* To check a claim: spin -run -ltl NAME FILE. To watch a run: spin -u1000 FILE. */");

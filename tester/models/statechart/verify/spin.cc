@@ -11,8 +11,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "re2/re2.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/output_file.h"
-#include "vclock/base/status_macros.h"
 
 namespace lockstep::statechart::verify {
 namespace {

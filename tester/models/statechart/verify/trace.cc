@@ -152,7 +152,7 @@ class TraceWriter {
       if (std::ssize(queues_[queue]) < design_.queues[queue].size) continue;
       const auto name = [&](const Queued& it) { return design_.events[EventOf(it)].name; };
       absl::StrAppend(&trace_.ending, "; '", design_.queues[queue].name, "' holds ",
-                      absl::StrJoin(steps::Map(queues_[queue], name), ", "));
+                      absl::StrJoin(Map(queues_[queue], name), ", "));
     }
   }
 

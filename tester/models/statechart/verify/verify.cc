@@ -15,7 +15,7 @@
 #include "tester/models/statechart/verify/timing.h"
 #include "tester/models/statechart/verify/trace.h"
 #include "tester/models/statechart/verify/trail.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::statechart::verify {
 namespace {

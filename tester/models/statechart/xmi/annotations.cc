@@ -175,7 +175,7 @@ const Annotations& AnnotationsOf(const Element& element) {
 
 // Tools add tags of their own, so only a near miss is a slip. Attributes can stand for tags.
 void CheckTags(const Element& element, const std::string& name) {
-  std::vector<std::string> given = text::KeysOf(AnnotationsOf(element).tags);
+  std::vector<std::string> given = KeysOf(AnnotationsOf(element).tags);
   for (const Element& it : element.Known("ownedAttribute")) given.push_back(Simplified(it.name()));
   std::ranges::sort(given);
   for (const std::string& tag : TagsOf(name)) {

@@ -11,6 +11,7 @@
 #include "tester/models/statechart/core/structure.h"
 #include "tester/models/statechart/xmi/element.h"
 #include "tester/models/statechart/xmi/labels.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::statechart::xmi {
 namespace {
@@ -248,8 +249,7 @@ class ObjectReader {
 absl::StatusOr<Queue::Policy> ParsePolicy(absl::string_view text) {
   if (absl::EqualsIgnoreCase(text, "fifo")) return Queue::Policy::kFifo;
   if (absl::EqualsIgnoreCase(text, "set")) return Queue::Policy::kSet;
-  return absl::InvalidArgumentError(
-      absl::StrCat("a queue's policy must be fifo or set, and not ", Excerpt(text)));
+  return Invalid("a queue's policy must be fifo or set, and not ", Excerpt(text));
 }
 
 void AddObjects(const std::vector<const Document*>& documents,

@@ -6,15 +6,7 @@
 #include "absl/strings/str_cat.h"
 
 namespace lockstep::model {
-namespace {
-
-template <typename Item>
-int32_t Append(std::vector<Item>& items, Item item) {
-  items.push_back(std::move(item));
-  return static_cast<int32_t>(items.size()) - 1;
-}
-
-}  // namespace
+namespace {}  // namespace
 
 bool Builder::Within(int64_t count, int64_t limit, absl::string_view what, Place place) {
   if (count > limit) ReportInvalid(place, absl::StrCat("too large: more than ", limit, " ", what));

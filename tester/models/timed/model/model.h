@@ -17,6 +17,7 @@
 #include "absl/strings/string_view.h"
 #include "tester/models/timed/model/program.h"
 #include "tester/text/source.h"
+#include "vclock/base/containers.h"
 
 namespace lockstep::model {
 
@@ -72,12 +73,6 @@ struct Footprint {
   bool stops_clocks = false;
   bool mentions_deadlock = false;
 };
-
-template <typename Item>
-void SortUnique(std::vector<Item>& items) {
-  std::ranges::sort(items);
-  items.erase(std::ranges::unique(items).begin(), items.end());
-}
 
 // A position in the model's drawing.
 struct Point {

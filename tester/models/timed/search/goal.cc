@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::search {
 namespace {

@@ -10,7 +10,7 @@
 #include "tester/models/timed/search/store.h"
 #include "tester/models/timed/semantics/clock_bounds.h"
 #include "tester/models/timed/semantics/semantics.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::search {
 namespace {

@@ -67,7 +67,7 @@ ClockBounds::ClockBounds(const model::Model& model, bool symmetric,
   for (const model::Query& query : queries) {
     for (const model::ClockTest& test : query.footprint.tests) AddEntries(test, true, everywhere_);
   }
-  model::SortUnique(differences_);
+  SortUnique(differences_);
 }
 
 void ClockBounds::AddEntries(const model::ClockTest& test, bool symmetric,

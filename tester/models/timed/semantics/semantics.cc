@@ -8,7 +8,7 @@
 #include "tester/models/timed/semantics/actions.h"
 #include "tester/models/timed/semantics/clock_bounds.h"
 #include "tester/models/timed/semantics/evaluator.h"
-#include "vclock/base/status_macros.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::semantics {
 namespace {
@@ -173,9 +173,7 @@ absl::StatusOr<std::vector<zone::Zone<Int>>> Semantics<Int>::EnabledZones(
 
 template <typename Int>
 std::vector<zone::Clock> Semantics<Int>::ResetClocks() const {
-  std::vector<zone::Clock> clocks;
-  for (const Reset<Int>& reset : evaluator_->resets()) clocks.push_back(reset.clock);
-  return clocks;
+  return Map(evaluator_->resets(), &Reset<Int>::clock);
 }
 
 template <typename Int>

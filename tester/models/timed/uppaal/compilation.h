@@ -71,7 +71,7 @@ class Scope {
   const Symbol* Find(absl::string_view name) const;
   const Symbol* FindOwn(absl::string_view name) const;
   std::vector<std::string> Names() const;
-  std::vector<std::string> OwnNames() const { return text::KeysOf(symbols_); }
+  std::vector<std::string> OwnNames() const { return KeysOf(symbols_); }
 
  private:
   Compilation* compilation_;

@@ -13,6 +13,7 @@
 #include "absl/strings/string_view.h"
 #include "tester/models/timed/model/model.h"
 #include "tester/models/timed/uppaal/syntax.h"
+#include "vclock/base/errors.h"
 
 namespace lockstep::uppaal {
 
@@ -41,7 +42,7 @@ class Diagnostics {
 
   // A message is given in parts, as for StrCat.
   void Error(Place place, const auto&... parts) {
-    if (ok()) status_ = absl::InvalidArgumentError(Format(place, "", absl::StrCat(parts...)));
+    if (ok()) status_ = Invalid(Format(place, "", absl::StrCat(parts...)));
   }
   void Warn(Place place, const auto&... parts) { AddWarning(place, absl::StrCat(parts...)); }
   void Unsupported(Place place, absl::string_view feature);
@@ -52,7 +53,7 @@ class Diagnostics {
   typename Map::mapped_type* Find(absl::string_view what, const syntax::Name& name, Map& known) {
     if (const auto found = known.find(name.text); found != known.end()) return &found->second;
     if (!ok()) return nullptr;
-    const std::string hint = Suggestion(name.text, text::KeysOf(known));
+    const std::string hint = Suggestion(name.text, KeysOf(known));
     Error(name.place, "unknown ", what, " '", name.text, "'", hint);
     return nullptr;
   }

@@ -5,8 +5,8 @@
 #include "tester/models/timed/uppaal/parser.h"
 #include "tester/models/timed/uppaal/passes.h"
 #include "tester/text/encoding.h"
+#include "vclock/base/errors.h"
 #include "vclock/base/files.h"
-#include "vclock/base/status_macros.h"
 
 namespace lockstep::uppaal {
 namespace {

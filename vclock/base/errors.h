@@ -1,11 +1,22 @@
-// Passes an error on to the caller, as Google's code does. Debian's Abseil has no such macros.
-#ifndef VCLOCK_BASE_STATUS_MACROS_H_
-#define VCLOCK_BASE_STATUS_MACROS_H_
+// Makes errors, and passes them on to the caller as Google's code does. Debian's Abseil has no such
+// macros.
+#ifndef VCLOCK_BASE_ERRORS_H_
+#define VCLOCK_BASE_ERRORS_H_
 
 #include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+
+namespace lockstep {
+
+// The error for bad input. Its message is given in parts, as for absl::StrCat.
+absl::Status Invalid(const auto&... message) {
+  return absl::InvalidArgumentError(absl::StrCat(message...));
+}
+
+}  // namespace lockstep
 
 // Returns the absl::Status unless it is OK.
 #define RETURN_IF_ERROR(...)                                     \
@@ -27,4 +38,4 @@
 #define LOCKSTEP_JOIN(first, second) LOCKSTEP_PASTE(first, second)
 #define LOCKSTEP_PASTE(first, second) first##second
 
-#endif  // VCLOCK_BASE_STATUS_MACROS_H_
+#endif  // VCLOCK_BASE_ERRORS_H_

@@ -79,18 +79,10 @@ TestResult Read(std::istream& stream) {
   return result;
 }
 
-// The caller's handlers and mask are not meant for the tester, or for the program.
-void ResetSignals() {
-  for (int number = 1; number < NSIG; ++number) std::signal(number, SIG_DFL);
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
-}
-
 // It must never return into the caller's code, not even by an exception.
 [[noreturn]] void BeTheChild(const std::string& spec_path, const TestOptions& options,
                              const std::string& answer_path) noexcept {
-  ResetSignals();
+  vclock::ResetSignals();  // The caller's are not meant for the tester, or for the program.
   vclock::HandleEndingSignals();
   vclock::SurviveFailedWrites();
   prctl(PR_SET_PDEATHSIG, SIGTERM);

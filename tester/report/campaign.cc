@@ -223,7 +223,7 @@ std::string JsonOf(const Results& results) {
     for (const char* key : {"allowed", "states", "notes", "stderr"})
       json.emplace(key, Json::array());
   }
-  json["groups"] = List(groups, [&](const Group& group) -> Json {
+  json["groups"] = Map(groups, [&](const Group& group) -> Json {
     return {{"verdict", online::Name(group.verdict)},
             {"kind", group.kind},
             {"seeds", group.seeds},
@@ -248,19 +248,17 @@ std::string PageDataOf(const Results& results) {
   json.update({{"first_seed", absl::StrCat(identity.first_seed)},
                {"marks", marks},
                {"before_seed", vclock::ShellLine(results.before_seed)},
-               {"after_seed", vclock::ShellLine(results.after_seed)},
-               {"groups", Json::array()}});
-  for (const Group& group : results.Groups()) {
-    Json runs = Json::array();
-    for (const uint64_t seed : group.seeds) {
-      if (runs.size() == kMostReasons) break;
-      runs.push_back({seed - identity.first_seed, results.runs.at(seed).reason});
-    }
-    json["groups"].push_back({{"verdict", online::Name(group.verdict)},
-                              {"kind", group.kind},
-                              {"count", group.seeds.size()},
-                              {"runs", runs}});
-  }
+               {"after_seed", vclock::ShellLine(results.after_seed)}});
+  const auto run = [&](uint64_t seed) -> Json {
+    return {seed - identity.first_seed, results.runs.at(seed).reason};
+  };
+  json["groups"] = Map(results.Groups(), [&](const Group& group) -> Json {
+    const std::span listed(group.seeds.data(), std::min(group.seeds.size(), kMostReasons));
+    return {{"verdict", online::Name(group.verdict)},
+            {"kind", group.kind},
+            {"count", group.seeds.size()},
+            {"runs", Map(listed, run)}};
+  });
   return Dump(json);
 }
 

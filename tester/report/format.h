@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "tester/online/result.h"
+#include "vclock/base/containers.h"
+#include "vclock/base/duration_text.h"
 #include "vclock/base/json.h"
 
 namespace lockstep::report {
@@ -15,6 +17,7 @@ namespace lockstep::report {
 using Lines = std::vector<std::string>;
 using vclock::Dump;
 using vclock::Json;
+using vclock::Seconds;
 
 // "FAIL: REASON".
 std::string Headline(online::Verdict verdict, const std::string& reason);
@@ -32,15 +35,6 @@ std::string AnswerRow(const char* answer, const std::string& question);
 template <typename Enum>
 const char* WordFor(Enum value, std::initializer_list<const char*> words) {
   return words.begin()[static_cast<size_t>(value)];
-}
-
-inline double Seconds(vclock::Duration time) { return std::chrono::duration<double>(time).count(); }
-
-template <typename Items, typename Convert>
-Json List(const Items& items, Convert convert) {
-  Json list = Json::array();
-  for (const auto& item : items) list.push_back(convert(item));
-  return list;
 }
 
 template <typename Value>

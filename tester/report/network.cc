@@ -6,9 +6,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_replace.h"
 #include "tester/report/format.h"
-#include "tester/report/run.h"
 #include "vclock/base/duration_text.h"
 
 namespace lockstep::report {
@@ -27,14 +25,6 @@ uint64_t Missed(const net::Tally& tally) {
   return absl::c_accumulate(tally.arrivals, uint64_t{0}) - tally.count(Fate::kReceived);
 }
 
-void AddTally(const net::Tally& tally, Json& json) {
-  json["sent"] = tally.sent;
-  for (const Fate fate : net::kFates) {
-    Json& parent = fate == Fate::kReceived ? json : json["missed"];
-    parent[absl::StrReplaceAll(net::Name(fate), {{"-", "_"}})] = tally.count(fate);
-  }
-}
-
 // Of the clocks themselves, against the world's.
 Duration CrystalError(const net::NodeClock& clock, Duration now) {
   const double running = Seconds(std::max(now - clock.boot, Duration::zero()));
@@ -51,43 +41,6 @@ std::string Gauge(Duration error, Duration scale) {
 }
 
 }  // namespace
-
-std::string NetworkAsText(const run::Report& report) {
-  const run::NetworkSummary& network = *report.network;
-  const net::Tally& total = network.total;
-  std::string summary = absl::StrCat("Nodes: ", network.clocks.size(), ". Frames: ", total.sent,
-                                     " sent, ", total.count(Fate::kReceived), " received");
-  for (const Fate fate : net::kFates) {
-    if (fate == Fate::kReceived || total.count(fate) == 0) continue;
-    absl::StrAppend(&summary, ", ", total.count(fate), " missed (", net::Name(fate), ")");
-  }
-  summary += ".\n";
-  if (network.beats) {
-    absl::StrAppend(&summary, "The nodes' beats were at most ",
-                    vclock::FormatDuration(network.beats->widest_spread()), " apart.\n");
-  }
-  std::string text = AsText(report);
-  text.insert(text.find('\n') + 1, summary);
-  const bool monitored = !report.actions.empty();
-  return monitored ? text
-                   : absl::StrReplaceAll(text, {{"\n0 inputs and 0 outputs in", "\nRan in"}});
-}
-
-std::string NetworkAsJson(const run::Report& report) {
-  const run::NetworkSummary& network = *report.network;
-  Json json = Json::parse(AsJson(report));
-  AddTally(network.total, json);
-  if (network.beats) json["beat_spread_seconds"] = Seconds(network.beats->widest_spread());
-  if (network.failed_node) json["failed_node"] = *network.failed_node;
-  for (int node = 0; const net::NodeClock& clock : network.clocks) {
-    Json entry = {{"drift_ppm", static_cast<double>(clock.drift) / 1e3},
-                  {"offset_seconds", Seconds(clock.offset)},
-                  {"boot_seconds", Seconds(clock.boot)}};
-    AddTally(network.tallies[node++], entry);
-    json["nodes"].push_back(std::move(entry));
-  }
-  return JsonLine(json);
-}
 
 page::Plot ClockErrors(const run::NetworkSummary& network) {
   page::Plot plot = {network.beats ? "Clock error: ahead of the nodes' mean at each beat (us)"

@@ -1,4 +1,4 @@
-// A run of a network: as text, as JSON, as a plot, and in the live view.
+// A run of a network: as a plot, and in the live view.
 #ifndef TESTER_REPORT_NETWORK_H_
 #define TESTER_REPORT_NETWORK_H_
 
@@ -9,10 +9,6 @@
 #include "tester/run/network_summary.h"
 
 namespace lockstep::report {
-
-// Both require `report.network`.
-std::string NetworkAsText(const run::Report& report);
-std::string NetworkAsJson(const run::Report& report);
 
 page::Plot ClockErrors(const run::NetworkSummary& network);
 

@@ -5,14 +5,17 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
 #include "tester/report/format.h"
 #include "tester/report/statistics.h"
+#include "tester/run/network_summary.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/wording.h"
 
 namespace lockstep::report {
 namespace {
 
+using net::Fate;
 using run::Covered;
 using run::Replayed;
 using run::Report;
@@ -41,6 +44,22 @@ Lines EventLines(const Report& report, std::span<const online::Event> events) {
   return lines;
 }
 
+std::string NetworkText(const run::NetworkSummary& network) {
+  const net::Tally& total = network.total;
+  std::string summary = absl::StrCat("Nodes: ", network.clocks.size(), ". Frames: ", total.sent,
+                                     " sent, ", total.count(Fate::kReceived), " received");
+  for (const Fate fate : net::kFates) {
+    if (fate == Fate::kReceived || total.count(fate) == 0) continue;
+    absl::StrAppend(&summary, ", ", total.count(fate), " missed (", net::Name(fate), ")");
+  }
+  summary += ".\n";
+  if (network.beats) {
+    absl::StrAppend(&summary, "The nodes' beats were at most ",
+                    vclock::FormatDuration(network.beats->widest_spread()), " apart.\n");
+  }
+  return summary;
+}
+
 std::string Totals(const Report& report) {
   const online::Result& result = report.result;
   std::string text = report.statistics ? StatisticsText(*report.statistics) : "";
@@ -55,9 +74,11 @@ std::string Totals(const Report& report) {
                           covered.locations,
                           vclock::Plural(covered.locations_total, covered.words.location));
   }
-  absl::StrAppendFormat(&text, "%s and %s in %.2fs of real time, ",
-                        vclock::Plural(result.inputs, "input"),
-                        vclock::Plural(result.outputs, "output"), Seconds(report.real_time));
+  const std::string events =
+      vclock::Plural(result.inputs, "input") + " and " + vclock::Plural(result.outputs, "output");
+  const bool unmonitored = report.network && report.actions.empty();
+  absl::StrAppendFormat(&text, "%s in %.2fs of real time, ", unmonitored ? "Ran" : events,
+                        Seconds(report.real_time));
   if (!report.replayed) return absl::StrCat(text, "with seed ", report.seed, ".\n");
   const Replayed& log = *report.replayed;
   absl::StrAppend(&text, "from ", log.path, ".\n");
@@ -122,11 +143,33 @@ Json ShrunkAsJson(const Shrunk& shrunk) {
   return json;
 }
 
+void AddTally(const net::Tally& tally, Json& json) {
+  json["sent"] = tally.sent;
+  for (const Fate fate : net::kFates) {
+    Json& parent = fate == Fate::kReceived ? json : json["missed"];
+    parent[absl::StrReplaceAll(net::Name(fate), {{"-", "_"}})] = tally.count(fate);
+  }
+}
+
+void AddNetwork(const run::NetworkSummary& network, Json& json) {
+  AddTally(network.total, json);
+  if (network.beats) json["beat_spread_seconds"] = Seconds(network.beats->widest_spread());
+  if (network.failed_node) json["failed_node"] = *network.failed_node;
+  for (int node = 0; const net::NodeClock& clock : network.clocks) {
+    Json entry = {{"drift_ppm", static_cast<double>(clock.drift) / 1e3},
+                  {"offset_seconds", Seconds(clock.offset)},
+                  {"boot_seconds", Seconds(clock.boot)}};
+    AddTally(network.tallies[node++], entry);
+    json["nodes"].push_back(std::move(entry));
+  }
+}
+
 }  // namespace
 
 std::string AsText(const Report& report) {
   const online::Result& result = report.result;
-  const std::string verdict = Headline(result.verdict, result.reason) + ".\n";
+  const std::string verdict = Headline(result.verdict, result.reason) + ".\n" +
+                              (report.network ? NetworkText(*report.network) : "");
   if (result.verdict == online::Verdict::kPass) {
     return absl::StrCat(verdict, Paragraph("Notes", report.caveats),
                         report.caveats.empty() ? "" : "\n", Totals(report));
@@ -178,6 +221,7 @@ std::string AsJson(const Report& report) {
     json["recorded_verdict"] = log->recorded ? Json(Name(*log->recorded)) : Json();
     if (log->torn_line != 0) json["torn_line"] = log->torn_line;
   }
+  if (report.network) AddNetwork(*report.network, json);
   return JsonLine(json);
 }
 

@@ -26,12 +26,11 @@ Outcome OutcomeOf(const run::Report& report, const run::Setup& setup) {
     if (report.network) content.plots = {ClockErrors(*report.network)};
     return page::AsHtml(content);
   };
-  Outcome outcome = {
-      .exit_code = ExitCodeOf(report.result.verdict),
-      .text = [&] { return report.network ? NetworkAsText(report) : AsText(report); },
-      .json = [&] { return report.network ? NetworkAsJson(report) : AsJson(report); },
-      .junit = [&] { return SuiteOf(report, setup.name); },
-      .page = html};
+  Outcome outcome = {.exit_code = ExitCodeOf(report.result.verdict),
+                     .text = [&] { return AsText(report); },
+                     .json = [&] { return AsJson(report); },
+                     .junit = [&] { return SuiteOf(report, setup.name); },
+                     .page = html};
   if (report.network && report.network->deaf_node) {
     outcome.errors.push_back(
         absl::StrCat("warning: node ", *report.network->deaf_node,

@@ -38,9 +38,7 @@ struct Namer {
   }
 
   Phrases Vertices(int object, const std::vector<int>& vertices) const {
-    Phrases labels;
-    for (const int vertex : vertices) labels.push_back(Vertex(object, vertex));
-    return labels;
+    return Map(vertices, [&](int vertex) { return Vertex(object, vertex); });
   }
 
   Phrases Leaves(int object) const {
@@ -48,9 +46,7 @@ struct Namer {
   }
 
   Phrases Deferred(int object) const {
-    Phrases names;
-    for (const int event : played.state.objects[object].deferred) names.push_back(Event(event));
-    return names;
+    return Map(played.state.objects[object].deferred, [&](int event) { return Event(event); });
   }
 
   // An object is named only if there are several.
@@ -147,9 +143,8 @@ struct Namer {
   }
 
   Phrases Assignments(const std::vector<VariableValue>& values) const {
-    Phrases phrases;
-    for (const VariableValue& it : values) phrases.push_back(StrCat(Variable(it), "=", it.value));
-    return phrases;
+    return Map(values,
+               [&](const VariableValue& it) { return StrCat(Variable(it), "=", it.value); });
   }
 
   Json AsJson(const std::vector<VariableValue>& values) const {

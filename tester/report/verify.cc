@@ -143,8 +143,8 @@ Json StepAsJson(const Design& design, const TraceStep& row) {
           {"label", row.label},
           {"sender", name_of(row.sender)},
           {"outcome", NameOf(row.reaction)},
-          {"states", List(row.states, label)},
-          {"sent", List(row.sent, sent)},
+          {"states", Map(row.states, label)},
+          {"sent", Map(row.sent, sent)},
           {"remarks", row.remarks}};
 }
 
@@ -187,7 +187,7 @@ Json JsonOf(const Design& design, const verify::Result& result) {
   };
   Json json = {{"verdict", Name(VerdictOf(result.verdict))},
                {"reason", result.reason},
-               {"checks", List(result.checks, check_as_json)},
+               {"checks", Map(result.checks, check_as_json)},
                {"assumptions", result.assumptions},
                {"stored_states", result.states},
                {"compile_seconds", result.compile_seconds},
@@ -266,7 +266,7 @@ Json JsonOf(const Check& check, const std::function<Json(const TraceStep&)>& ste
   };
   Json trace;
   if (check.trace) {
-    trace = {{"steps", List(check.trace->steps, step_as_json)},
+    trace = {{"steps", Map(check.trace->steps, step_as_json)},
              {"cycle", OrNull(check.trace->cycle)},
              {"ending", check.trace->ending}};
   }
@@ -274,7 +274,7 @@ Json JsonOf(const Check& check, const std::function<Json(const TraceStep&)>& ste
           {"name", check.name},
           {"verdict", Name(VerdictOf(check.verdict))},
           {"reason", check.reason},
-          {"findings", List(check.findings, finding)},
+          {"findings", Map(check.findings, finding)},
           {"trace", std::move(trace)}};
 }
 

@@ -1,6 +1,5 @@
 #include "tester/spec/topology.h"
 
-#include <algorithm>
 #include <filesystem>
 #include <functional>
 #include <map>

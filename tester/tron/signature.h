@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "absl/strings/str_cat.h"
 #include "tester/models/timed/model/model.h"
 #include "tester/online/action.h"
 #include "vclock/page/instant.h"

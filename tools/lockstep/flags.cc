@@ -1,12 +1,9 @@
 #include "tools/lockstep/flags.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_cat.h"
 #include "vclock/base/duration_text.h"
-#include "vclock/base/errors.h"
 
 namespace lockstep::cli {
 namespace {
@@ -32,12 +29,8 @@ absl::StatusOr<std::optional<vclock::Duration>> ParseBusyLimit(const std::string
 }  // namespace
 
 Flags operator+(Flags left, Flags right) {
-  std::ranges::move(right, std::back_inserter(left));
+  Extend(left, std::move(right));
   return left;
-}
-
-absl::Status IsNot(const std::string& text, absl::string_view expected) {
-  return Invalid("'", text, "' is not ", expected);
 }
 
 absl::StatusOr<uint64_t> ParseCount(const std::string& text) {
@@ -51,7 +44,7 @@ std::function<absl::StatusOr<int64_t>(const std::string&)> NumberBetween(int64_t
   return [=](const std::string& text) -> absl::StatusOr<int64_t> {
     if (int64_t number = 0; absl::SimpleAtoi(text, &number) && number >= least && number <= most)
       return number;
-    return IsNot(text, absl::StrCat("a whole number from ", least, " to ", most));
+    return IsNot(text, "a whole number from ", least, " to ", most);
   };
 }
 

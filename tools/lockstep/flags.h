@@ -9,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "tester/report/files.h"
+#include "vclock/base/errors.h"
 #include "vclock/world/world.h"
 
 namespace lockstep::cli {
@@ -65,7 +66,9 @@ std::function<absl::StatusOr<int64_t>(const std::string&)> NumberBetween(int64_t
                                                                          int64_t most);
 
 // "'TEXT' is not EXPECTED".
-absl::Status IsNot(const std::string& text, absl::string_view expected);
+absl::Status IsNot(const std::string& text, const auto&... expected) {
+  return Invalid("'", text, "' is not ", expected...);
+}
 
 Flag Repeated(const char* name, const char* value_name, const char* help, auto* target) {
   return {name, value_name, help, AppendTo(target), Flag::Kind::kRepeated};

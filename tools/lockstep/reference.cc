@@ -165,9 +165,7 @@ std::string Complete(const std::vector<Subcommand>& subcommands, Words words) {
   const std::string& start = words.back();
   if (words.size() == 1) {
     if (start.starts_with('-')) return Offer({"--help", "--version"}, start);
-    Words names;
-    for (const Subcommand& subcommand : subcommands) names.push_back(subcommand.name);
-    return Offer(names, start);
+    return Offer(Map(subcommands, &Subcommand::name), start);
   }
   const auto subcommand = std::ranges::find(subcommands, words.front(), &Subcommand::name);
   if (subcommand == subcommands.end()) return Offer({}, start);

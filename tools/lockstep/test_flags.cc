@@ -26,8 +26,7 @@ absl::StatusOr<batch::Shard> ParseShard(const std::string& text) {
   if (parts.size() != 2 || !absl::SimpleAtoi(parts[0], &shard.number) ||
       !absl::SimpleAtoi(parts[1], &shard.count) || shard.count == 0 ||
       shard.count > campaign::kMostRuns || shard.number > shard.count) {
-    return IsNot(text, absl::StrCat("I/N, such as 2/8, with I at most N and N from 1 to ",
-                                    campaign::kMostRuns));
+    return IsNot(text, "I/N, such as 2/8, with I at most N and N from 1 to ", campaign::kMostRuns);
   }
   // So that an array of jobs covers the campaign whether it counts from 0 or from 1.
   if (shard.number == 0) shard.number = shard.count;

@@ -4,7 +4,6 @@
 #include <chrono>
 #include <filesystem>
 
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "tester/models/statechart/input/read_design.h"
 #include "tester/report/verify.h"
@@ -36,7 +35,7 @@ struct VerifyOptions {
 
 absl::Status Skip(const std::string& name, verify::Checklist& checklist) {
   const std::set<std::string> skippable = absl::StrSplit(kSkippable, '|');
-  if (!skippable.contains(name)) return IsNot(name, absl::StrCat("one of ", kSkippable));
+  if (!skippable.contains(name)) return IsNot(name, "one of ", kSkippable);
   int kind = 0;
   while (report::NameOf(verify::Check::Kind{kind}) != name) ++kind;
   checklist.skipped.insert(verify::Check::Kind{kind});
@@ -46,7 +45,7 @@ absl::Status Skip(const std::string& name, verify::Checklist& checklist) {
 absl::StatusOr<double> ParseSeconds(const std::string& text) {
   ASSIGN_OR_RETURN(const vclock::Duration time, vclock::ParseDuration(text));
   if (time.count() > 0 && time <= std::chrono::days(20)) {
-    return std::chrono::duration<double>(time).count();
+    return vclock::Seconds(time);
   }
   return Invalid("it must be above 0, and 20 days at most");
 }

@@ -20,6 +20,8 @@ absl::StatusOr<Duration> ParseDuration(absl::string_view text);
 // Exact, in a form that ParseDuration reads: "1h0.000000001s".
 std::string FormatDuration(Duration duration);
 
+inline double Seconds(Duration time) { return std::chrono::duration<double>(time).count(); }
+
 // In seconds, with nine decimals. Requires that it is not negative.
 std::string FormatSeconds(Duration duration);
 

@@ -86,6 +86,13 @@ void OnEndingSignal(int number) {
 
 }  // namespace
 
+void ResetSignals() {
+  for (int number = 1; number < NSIG; ++number) std::signal(number, SIG_DFL);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+}
+
 void HandleEndingSignals(std::chrono::milliseconds grace) {
   grace_period = grace;
   deferred = false;

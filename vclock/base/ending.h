@@ -24,6 +24,9 @@ inline constexpr std::array kEndingSignals = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 inline constexpr std::chrono::milliseconds kGrace(1200);
 inline constexpr std::chrono::milliseconds kWorkersGrace(700);
 
+// For a forked child: every signal gets its default action, and none is blocked.
+void ResetSignals();
+
 // Is called first in a process that is Lockstep's own, and again in a forked child. Without it, the
 // functions below do nothing. A signal that is ignored stays so, as under nohup.
 void HandleEndingSignals(std::chrono::milliseconds grace = kGrace);

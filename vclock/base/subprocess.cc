@@ -15,6 +15,7 @@
 #include <cstdlib>
 
 #include "vclock/base/command.h"
+#include "vclock/base/ending.h"
 #include "vclock/base/files.h"
 #include "vclock/base/scratch.h"
 
@@ -45,10 +46,7 @@ std::string Contents(const Descriptor& file) {
 }
 
 [[noreturn]] void Become(const Words& command, Options options) {
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
-  for (int number = 1; number < NSIG; ++number) std::signal(number, SIG_DFL);
+  vclock::ResetSignals();
   for (std::string& entry : options.environment) putenv(entry.data());
   if (!options.directory.empty()) Must(chdir(options.directory.c_str()), "chdir");
   if (options.before_exec) options.before_exec();

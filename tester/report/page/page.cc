@@ -28,9 +28,8 @@ Json Pair(online::Interval interval) { return Json::array({interval.low, interva
 
 Json Pair(model::Point point) { return Json::array({point.x, point.y}); }
 
-template <typename Items>
-Json Pairs(const Items& items) {
-  return List(items, [](const auto& item) { return Pair(item); });
+Json Pairs(const auto& items) {
+  return Map(items, [](const auto& item) { return Pair(item); });
 }
 
 Json LocationData(const model::Location& location) {
@@ -49,8 +48,8 @@ Json EdgeData(const model::Edge& edge) {
 Json ProcessData(const model::Process& process) {
   return {{"name", process.name},
           {"initial", process.initial},
-          {"locations", List(process.locations, LocationData)},
-          {"edges", List(process.edges, EdgeData)}};
+          {"locations", Map(process.locations, LocationData)},
+          {"edges", Map(process.edges, EdgeData)}};
 }
 
 Json ActionData(const online::ActionDeclaration& action) {
@@ -61,8 +60,8 @@ Json ActionData(const online::ActionDeclaration& action) {
   return {{"channel", action.channel},
           {"input", action.direction == online::Direction::kInput},
           {"values", values},
-          {"signals", List(action.bounds, [](const auto& bounds) { return bounds.name; })},
-          {"variables", List(action.bounds, [](const auto& bounds) { return bounds.variable; })}};
+          {"signals", Map(action.bounds, &online::BoundsDeclaration::name)},
+          {"variables", Map(action.bounds, &online::BoundsDeclaration::variable)}};
 }
 
 // A list, since there are many: time, declaration, label, values, signals and envelopes.
@@ -103,14 +102,14 @@ Json ResultData(const Report& report, const online::Result& result,
       {"time", Time(result.time)},
       {"inputs", result.inputs},
       {"outputs", result.outputs},
-      {"events", List(events, event_data)},
+      {"events", Map(events, event_data)},
       {"silent", result.cause == online::Cause::kSilence || result.cause == online::Cause::kFault},
-      {"allowances", List(result.allowances, AllowanceData)},
+      {"allowances", Map(result.allowances, AllowanceData)},
       {"deadline", Time(result.deadline)},
       {"late_output", result.late_output ? event_data(*result.late_output) : Json()},
       {"allowed", result.allowed},
       {"states", result.states},
-      {"gauges", List(result.gauges, GaugeData)},
+      {"gauges", Map(result.gauges, GaugeData)},
       {"locations", result.locations},
       {"partial_overlaps", result.partial_overlaps},
       {"repeat", vclock::ShellLine(repeat)}};
@@ -136,13 +135,13 @@ Json SeriesData(const Series& series) {
 }
 
 Json PlotData(const Plot& plot) {
-  return {{"title", plot.title}, {"series", List(plot.series, SeriesData)}};
+  return {{"title", plot.title}, {"series", Map(plot.series, SeriesData)}};
 }
 
 }  // namespace
 
 std::string Drawing(const model::Model& model) {
-  Json drawing = {{"processes", List(model::ShownProcesses(model), ProcessData)}};
+  Json drawing = {{"processes", Map(model::ShownProcesses(model), ProcessData)}};
   if (model.outline) drawing["reaches"] = model.outline->reaches;
   return Dump(drawing);
 }
@@ -151,7 +150,7 @@ std::string RunData(const Report& report) {
   Json data = ResultData(report, report.result, report.events, report.repeat);
   data["seed"] = absl::StrCat(report.seed);
   data["real_seconds"] = Seconds(report.real_time);
-  data["actions"] = List(report.actions, ActionData);
+  data["actions"] = Map(report.actions, ActionData);
   data["notes"] = report.notes;
   data["stderr"] = report.error_lines;
   if (report.shrunk) data["shrunk"] = ShrunkData(report, *report.shrunk);
@@ -167,11 +166,11 @@ std::string WithData(absl::string_view page, absl::string_view json) {
 
 std::string AsHtml(const Content& content) {
   const auto or_null = [](const std::string& json) { return json.empty() ? "null" : json; };
-  const std::string data = absl::StrCat(R"({"title":)", Dump(content.title),                  //
-                                        R"(,"coverage":)", Dump(content.coverage.edges),      //
-                                        R"(,"plots":)", Dump(List(content.plots, PlotData)),  //
-                                        R"(,"model":)", or_null(content.drawing),             //
-                                        R"(,"run":)", or_null(content.run),                   //
+  const std::string data = absl::StrCat(R"({"title":)", Dump(content.title),                 //
+                                        R"(,"coverage":)", Dump(content.coverage.edges),     //
+                                        R"(,"plots":)", Dump(Map(content.plots, PlotData)),  //
+                                        R"(,"model":)", or_null(content.drawing),            //
+                                        R"(,"run":)", or_null(content.run),                  //
                                         R"(,"campaign":)", or_null(content.campaign), "}");
   return WithData(kTemplate, data);
 }

@@ -148,8 +148,8 @@ Json ChartData(const Chart& chart, const Design& design) {
   };
   return {{"name", chart.name},
           {"top", chart.top},
-          {"vertices", List(chart.vertices, vertex)},
-          {"transitions", List(chart.transitions, transition)}};
+          {"vertices", Map(chart.vertices, vertex)},
+          {"transitions", Map(chart.transitions, transition)}};
 }
 
 Json StepData(const verify::TraceStep& step) {
@@ -163,7 +163,7 @@ Json StepData(const verify::TraceStep& step) {
           {"sent_in", step.sent_in},
           {"outcome", NameOf(step.reaction)},
           {"transitions", step.transitions},
-          {"sent", List(step.sent, sent)},
+          {"sent", Map(step.sent, sent)},
           {"remarks", step.remarks},
           {"states", step.states}};
 }
@@ -187,12 +187,12 @@ std::string VerificationHtml(const Design& design, const verify::Result& result,
                      {"reason", result.reason},
                      {"states", result.states},
                      {"seconds", result.real_seconds()},
-                     {"checks", List(result.checks, check)},
-                     {"unreachable", List(result.unreachable, unreachable)},
+                     {"checks", Map(result.checks, check)},
+                     {"unreachable", Map(result.unreachable, unreachable)},
                      {"assumptions", result.assumptions},
                      {"warnings", design.warnings},
-                     {"charts", List(design.charts, chart)},
-                     {"objects", List(design.objects, object)},
+                     {"charts", Map(design.charts, chart)},
+                     {"objects", Map(design.objects, object)},
                      {"events", statechart::NamesOf(design.events)}};
   return WithData(kVerificationTemplate, Dump(data));
 }

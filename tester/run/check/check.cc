@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "tester/text/source.h"
+#include "vclock/base/duration_text.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/errors.h"
 #include "vclock/base/memory_limit.h"
@@ -44,7 +45,7 @@ void Search(const Request& request, Checked& checked) {
   vclock::DeferEndingSignals();
   vclock::CapAllocations(checked.memory_limit);
   checked.result = search::Search(checked.model, {checked.memory_limit, keep_going});
-  checked.real_seconds = std::chrono::duration<double>(vclock::RealClock::now() - start).count();
+  checked.real_seconds = vclock::Seconds(vclock::RealClock::now() - start);
 }
 
 }  // namespace

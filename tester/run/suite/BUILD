@@ -19,10 +19,12 @@ cc_library(
     srcs = [
         "folder.cc",
         "generation.cc",
+        "source_code.cc",
     ],
     hdrs = [
         "folder.h",
         "generation.h",
+        "source_code.h",
     ],
     joined = True,
     deps = [

@@ -9,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "tester/adapter/fmi/host/unpacked.h"
+#include "vclock/base/duration_text.h"
 
 namespace lockstep::fmi {
 
@@ -51,7 +52,7 @@ class Function {
   Pointer pointer_;
 };
 
-inline double Seconds(Duration time) { return static_cast<double>(time.count()) / 1e9; }
+using vclock::Seconds;
 
 // An error is a clause that follows the FMU's name. If the FMU is at fault it is Aborted, or
 // Internal if no rollback may follow.

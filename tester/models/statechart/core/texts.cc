@@ -182,8 +182,7 @@ class Compiler {
 
   // A bare name in an action is more often a function than an event of the same chart.
   std::vector<bool> SignalsOf(int chart) const {
-    std::vector<bool> is_signal;
-    for (const Event& event : design_.events) is_signal.push_back(event.to_outside);
+    std::vector<bool> is_signal = Map(design_.events, &Event::to_outside);
     for (const auto& [event, charts] : listeners_) {
       if (charts.size() > charts.count(chart)) is_signal[event] = true;
     }

@@ -9,7 +9,6 @@
 #include "tester/models/statechart/core/expressions.h"
 #include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/core/tree.h"
-#include "tester/models/statechart/steps/build.h"
 
 namespace lockstep::statechart::timed {
 namespace {

@@ -8,7 +8,6 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/node_hash_set.h"
-#include "tester/models/statechart/steps/build.h"
 #include "tester/models/statechart/verify/promela.h"
 #include "tester/models/statechart/verify/spin.h"
 

@@ -6,7 +6,6 @@
 #ifndef TESTER_MODELS_TIMED_MODEL_MODEL_H_
 #define TESTER_MODELS_TIMED_MODEL_MODEL_H_
 
-#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>

@@ -7,7 +7,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "tester/generate/observer.h"
 #include "tester/models/timed/model/outline.h"
 #include "tester/text/encoding.h"
@@ -155,14 +154,11 @@ class Reader final : text::Cursor {
   std::vector<int32_t> Find(Sort sort, const std::string& name, int offset) {
     if (int32_t number = 0; sort == Sort::kInteger && absl::SimpleAtoi(name, &number))
       return {number};
-    const auto bare = [](const std::string& text) {
-      return absl::StrReplaceAll(text, {{" ", ""}});
-    };
-    const std::string wanted = bare(name);
+    const std::string wanted = model::WithoutBlanks(name);
     const std::vector<std::string>& names = NamesOf(sort);
     std::vector<int32_t> found;
     for (int32_t i = 0; i < std::ssize(names); ++i) {
-      const std::string own = bare(names[i]);
+      const std::string own = model::WithoutBlanks(names[i]);
       if (own == wanted) return {i};
       if ((absl::StartsWith(own, wanted) && absl::StrContains("[(.:", own[wanted.size()])) ||
           (sort == Sort::kProcess && model::ShownProcesses(model_)[i].template_name == wanted)) {
@@ -182,7 +178,7 @@ class Reader final : text::Cursor {
     std::vector<int32_t>& members = observer_.parameters.emplace_back();
     if (const auto bound = bindings_.find(name); bound != bindings_.end()) {
       for (const std::string& member : bound->second) {
-        std::ranges::copy(Find(sort, member, kInBinding), std::back_inserter(members));
+        Extend(members, Find(sort, member, kInBinding));
       }
       std::ranges::sort(members);
     } else if (sort == Sort::kInteger) {
@@ -191,7 +187,7 @@ class Reader final : text::Cursor {
       members.resize(NamesOf(sort).size());
       std::iota(members.begin(), members.end(), 0);
     }
-    if (sort == Sort::kVariable) std::ranges::copy(members, std::back_inserter(named_variables_));
+    if (sort == Sort::kVariable) Extend(named_variables_, members);
     if (!At(")")) Expect(";");
   }
 

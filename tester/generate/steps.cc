@@ -157,9 +157,7 @@ Stepper::Stepper(const SplitModel& system, Races races)
       machine_(*system.model) {
   const auto chooses = [](const SplitModel::Channel& channel) { return !channel.chosen.empty(); };
   if (std::ranges::none_of(system.channels, chooses)) return;
-  for (const SplitModel::Channel& channel : system.channels) {
-    values_.push_back(ValuesFor(channel.chosen));
-  }
+  values_ = Map(system.channels, [&](const auto& channel) { return ValuesFor(channel.chosen); });
 }
 
 std::vector<Stepper::Values> Stepper::ValuesFor(const std::vector<int>& variables) {

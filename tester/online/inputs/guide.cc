@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "tester/models/timed/model/outline.h"
 #include "tester/online/inputs/offers.h"
 #include "tester/online/inputs/planners.h"
@@ -182,7 +181,6 @@ class Guide final : public Planner {
 
 absl::StatusOr<GoalLocation> GoalLocation::Named(const model::Model& model,
                                                  const std::string& name) {
-  const auto bare = [](const std::string& text) { return absl::StrReplaceAll(text, {{" ", ""}}); };
   const std::vector<model::Process>& processes = model::ShownProcesses(model);
   std::vector<std::string> names = {"edges"};
   std::optional<GoalLocation> but_for_blanks;
@@ -190,7 +188,7 @@ absl::StatusOr<GoalLocation> GoalLocation::Named(const model::Model& model,
     for (int j = 0; j < std::ssize(processes[i].locations); ++j) {
       names.push_back(absl::StrCat(processes[i].name, ".", processes[i].locations[j].name));
       if (names.back() == name) return GoalLocation{i, j};
-      if (names.back() == bare(name)) but_for_blanks = {i, j};
+      if (names.back() == model::WithoutBlanks(name)) but_for_blanks = {i, j};
     }
   }
   if (but_for_blanks) return *but_for_blanks;

@@ -6,7 +6,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "vclock/base/errors.h"
 
 namespace lockstep::profile {
@@ -46,7 +45,7 @@ class Binder {
 
   // Rewrites it as labels are written.
   void BindKey(PlacedText& key, std::optional<Direction> direction) {
-    key.text = absl::StrReplaceAll(key.text, {{" ", ""}});
+    key.text = model::WithoutBlanks(key.text);
     const std::string head = key.text.substr(0, key.text.find('('));
     std::vector<std::string> names;
     for (const Action& action : actions_) {

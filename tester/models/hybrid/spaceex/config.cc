@@ -3,7 +3,6 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "tester/models/hybrid/spaceex/passes.h"
 #include "tester/text/encoding.h"
@@ -36,8 +35,8 @@ absl::StatusOr<Config> ParseConfig(absl::string_view bytes, const std::string& p
                                                        {"initially", &config.initially},
                                                        {"forbidden", &config.forbidden}};
   int line = 1;
-  const auto refuse = [&](const std::string& message) {
-    return text::InvalidAt(text::FileLine(path, line), message);
+  const auto refuse = [&](const auto&... message) {
+    return text::InvalidAt(text::FileLine(path, line), message...);
   };
   for (absl::string_view rest = text; !rest.empty(); ++line) {
     const std::string key(absl::StripAsciiWhitespace(TakeUntil(rest, "=#\n")));
@@ -55,11 +54,11 @@ absl::StatusOr<Config> ParseConfig(absl::string_view bytes, const std::string& p
       }
       const bool more = !absl::StripAsciiWhitespace(TakeUntil(rest, "#\n")).empty();
       if (const auto found = wanted.find(key); found != wanted.end()) {
-        if (more) return refuse("the quotes must be round all of the value of " + key);
-        if (!found->second->file.empty()) return refuse(key + " is given twice");
+        if (more) return refuse("the quotes must be round all of the value of ", key);
+        if (!found->second->file.empty()) return refuse(key, " is given twice");
         *found->second = {path, first_line, std::string(value)};
       } else if (const auto meant = text::NearestName(key, {"initially", "forbidden"})) {
-        return refuse(absl::StrCat("unknown key '", key, "'; did you mean '", *meant, "'?"));
+        return refuse("unknown key '", key, "'; did you mean '", *meant, "'?");
       }
     } else if (!key.empty() && !absl::StartsWith(key, "[")) {
       return refuse(R"(a line needs a key and a value, as in system = "plant")");

@@ -99,9 +99,8 @@ class Expander {
           !told_.insert(tag + name).second) {
         continue;
       }
-      expansion_.warnings.push_back(absl::StrCat(file_.Place(element), ": warning: in ", tag,
-                                                 " Lockstep ignores the attribute ",
-                                                 Misspelt(name, known)));
+      expansion_.Warn(file_.Place(element), "in ", tag, " Lockstep ignores the attribute ",
+                      Misspelt(name, known));
     }
   }
 
@@ -113,9 +112,8 @@ class Expander {
       const std::string lack =
           file_.path() + " has no component " + Unmatched(expansion_.root, components_);
       if (components_.size() > 1) return text::InvalidAt(system, 0, lack);
-      expansion_.warnings.push_back(
-          absl::StrCat(text::FileLine(system.file, system.first_line), ": warning: ", file_.path(),
-                       " has no component '", expansion_.root, "', so its only one is the root"));
+      expansion_.Warn(text::FileLine(system.file, system.first_line), file_.path(),
+                      " has no component '", expansion_.root, "', so its only one is the root");
     }
     std::map<std::string, pugi::xml_node> unbound = components_;
     for (const auto& [id, component] : components_) {
@@ -124,9 +122,9 @@ class Expander {
       }
     }
     if (unbound.size() != 1) {
-      return Invalid(file_.path(),
-                     R"(: name the root component in a .cfg file, with system = "ID")",
-                     unbound.empty() ? "" : "; it may be ", absl::StrJoin(KeysOf(unbound), " or "));
+      return text::InvalidAt(
+          file_.path(), R"(name the root component in a .cfg file, with system = "ID")",
+          unbound.empty() ? "" : "; it may be ", absl::StrJoin(KeysOf(unbound), " or "));
     }
     expansion_.root = unbound.begin()->first;
     return absl::OkStatus();
@@ -181,9 +179,8 @@ class Expander {
       const auto mapped = maps.extract(name);
       const pugi::xml_node map = mapped ? mapped.mapped() : pugi::xml_node();
       if (!map && !bind.empty() && !param.attribute("local").as_bool()) {
-        expansion_.warnings.push_back(absl::StrCat(file_.Place(bind), ": warning: ", name,
-                                                   " has no map, so it is the private ", prefix,
-                                                   name));
+        expansion_.Warn(file_.Place(bind), name, " has no map, so it is the private ", prefix,
+                        name);
       }
       const bool label = absl::string_view(param.attribute("type").value()) == "label";
       ASSIGN_OR_RETURN(const int number, label ? LabelFor(prefix + name, map, outer)
@@ -221,10 +218,7 @@ class Expander {
   }
 
   absl::StatusOr<int> LabelFor(const std::string& name, pugi::xml_node map, const Scope& outer) {
-    if (!map) {
-      expansion_.labels.push_back(name);
-      return static_cast<int>(expansion_.labels.size()) - 1;
-    }
+    if (!map) return Append(expansion_.labels, name);
     const std::string text = Trimmed(text::TextIn(map));
     if (outer.labels.contains(text)) return outer.labels.at(text);
     return file_.ErrorAt(map, "the network has no label " + Unmatched(text, outer.labels));
@@ -242,8 +236,7 @@ class Expander {
       symbol.constant = true;
       symbol.value = value;
     }
-    expansion_.symbols.push_back(std::move(symbol));
-    return static_cast<int>(expansion_.symbols.size()) - 1;
+    return Append(expansion_.symbols, std::move(symbol));
   }
 
   const text::XmlFile& file_;

@@ -60,13 +60,13 @@ class Evaluator {
     if (node.kind == Kind::kName && node.word == "true") return {Clause()};
     if (node.kind == Kind::kName && node.word == "false") return {};
     if (node.kind != Kind::kAnd && node.kind != Kind::kOr && node.kind != Kind::kComparison) {
-      Fail(node, absl::StrCat("needs a comparison where it has ", Quoted(node)));
+      Fail(node, "needs a comparison where it has ", Quoted(node));
       return {};
     }
     Formula formula(node.kind == Kind::kOr ? 0 : 1);
     for (size_t at = 0; at < node.parts.size() && error_.ok(); ++at) {
       if (node.kind == Kind::kOr) {
-        std::ranges::move(Truth(node.parts[at]), std::back_inserter(formula));
+        Extend(formula, Truth(node.parts[at]));
       } else if (node.kind == Kind::kAnd) {
         Conjoin(node, Truth(node.parts[at]), formula);
       } else if (at > 0) {
@@ -81,7 +81,7 @@ class Evaluator {
     switch (node.kind) {
       case Kind::kNumber:
         if (const auto number = Rational::Parse(node.word)) return {.constant = *number};
-        return Fail(node, "has " + Quoted(node) + ", which is no number of up to 400 digits");
+        return Fail(node, "has ", Quoted(node), ", which is no number of up to 400 digits");
       case Kind::kName:
       case Kind::kPrimed:
         return Named(node, node.kind == Kind::kPrimed);
@@ -95,7 +95,7 @@ class Evaluator {
       case Kind::kCall:
         return NotLinear(node, "calls a function");
       default:
-        return Fail(node, "needs a number where it has " + Quoted(node));
+        return Fail(node, "needs a number where it has ", Quoted(node));
     }
   }
 
@@ -137,22 +137,21 @@ class Evaluator {
 
   bool IsConstant(Unknown unknown) const { return site_.symbols[unknown.symbol].constant; }
 
-  Sum Fail(const Node& node, absl::string_view trouble) {
-    if (!error_.ok()) return {};
-    error_ = text::InvalidAt(source_, node.begin, site_.subject, " ", trouble);
+  Sum Fail(const Node& node, const auto&... trouble) {
+    if (error_.ok()) error_ = text::InvalidAt(source_, node.begin, site_.subject, " ", trouble...);
     return {};
   }
 
   Sum NotLinear(const Node& node, absl::string_view why) {
-    return Fail(node, absl::StrCat("is non-linear: the term ", Quoted(node), " ", why,
-                                   site_.role == Role::kFlow ? kPointerToFmus : ""));
+    return Fail(node, "is non-linear: the term ", Quoted(node), " ", why,
+                site_.role == Role::kFlow ? kPointerToFmus : "");
   }
 
   void CheckClauses(const Node& node, size_t count) {
     if (count > 1 && (site_.role == Role::kFlow || site_.role == Role::kInvariant)) {
       Fail(node, "offers a choice, with | or !=; give each alternative a location of its own");
     } else if (count > kMaxClauses) {
-      Fail(node, absl::StrCat("has more than ", kMaxClauses, " alternatives"));
+      Fail(node, "has more than ", kMaxClauses, " alternatives");
     }
   }
 
@@ -166,9 +165,9 @@ class Evaluator {
         if (!error_.ok()) return;
         Clause& both = added.size() == 1 ? product.emplace_back(std::exchange(clause, {}))
                                          : product.emplace_back(clause);
-        std::ranges::copy(other.constraints, std::back_inserter(both.constraints));
-        std::ranges::copy(other.tests, std::back_inserter(both.tests));
-        std::ranges::copy(other.assigned, std::back_inserter(both.assigned));
+        Extend(both.constraints, other.constraints);
+        Extend(both.tests, other.tests);
+        Extend(both.assigned, other.assigned);
         if (!both.text.empty() && !other.text.empty()) both.text += " & ";
         both.text += other.text;
       }
@@ -192,7 +191,7 @@ class Evaluator {
     const bool assigns = site_.role == Role::kAssignment && (symbol == ":=" || symbol == "=");
     if (symbol == ":=" && !assigns) Fail(chain, "cannot assign; compare with ==");
     if (assigns && chain.parts.size() > 2) {
-      Fail(chain, "chains an assignment in " + Quoted(chain) + "; write x := 0 & y := 0");
+      Fail(chain, "chains an assignment in ", Quoted(chain), "; write x := 0 & y := 0");
     }
     primed_.clear();
     Sum difference = assigns && left.kind == Kind::kName ? Named(left, true) : Value(left);
@@ -211,11 +210,11 @@ class Evaluator {
 
   std::vector<int> Assigned(const Node& chain, bool assigns) {
     if (primed_.empty() && (assigns || chain.parts.size() == 2)) {
-      Fail(chain, "assigns nothing in " + Quoted(chain) + "; write x := 0, or x' == 0");
+      Fail(chain, "assigns nothing in ", Quoted(chain), "; write x := 0, or x' == 0");
     }
     const auto is_constant = [&](int symbol) { return IsConstant({symbol}); };
     if (std::erase_if(primed_, is_constant) > 0 && assigns) {
-      Fail(chain, "changes a constant in " + Quoted(chain));
+      Fail(chain, "changes a constant in ", Quoted(chain));
     }
     return primed_;
   }
@@ -267,7 +266,7 @@ class Evaluator {
       return NotLinear(node, divides ? "divides by a variable" : "multiplies variables");
     }
     if (!right.terms.empty()) return right.Times(left.constant);
-    if (divides && right.constant.zero()) return Fail(node, "divides by 0 in " + Quoted(node));
+    if (divides && right.constant.zero()) return Fail(node, "divides by 0 in ", Quoted(node));
     return left.Times(divides ? 1 / right.constant : right.constant);
   }
 
@@ -294,8 +293,7 @@ class Evaluator {
     if (!base.terms.empty()) return NotLinear(node, "is a power of a variable");
     const int64_t times = exponent.constant.AsInteger().value_or(kHighestPower + 1);
     if (std::abs(times) > kHighestPower) {
-      return Fail(node, absl::StrCat("needs a whole exponent of at most ", kHighestPower, " in ",
-                                     Quoted(node)));
+      return Fail(node, "needs a whole exponent of at most ", kHighestPower, " in ", Quoted(node));
     }
     Sum power = {.constant = 1};
     for (int64_t left = std::abs(times); left > 0 && error_.ok(); --left) {
@@ -308,7 +306,7 @@ class Evaluator {
   void CheckSize(const Node& node, const Sum& sum) {
     const auto too_long = [](const auto& term) { return term.second.Bits() > kMostBits; };
     if (sum.constant.Bits() > kMostBits || std::ranges::any_of(sum.terms, too_long)) {
-      Fail(node, absl::StrCat("has a number of more than ", kMostBits, " bits"));
+      Fail(node, "has a number of more than ", kMostBits, " bits");
     }
   }
 

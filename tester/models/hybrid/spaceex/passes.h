@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
 #include "tester/models/hybrid/automaton.h"
 #include "tester/text/source.h"
 #include "tester/text/xml_file.h"
@@ -126,14 +127,17 @@ struct Expansion {
   std::vector<std::string> labels;
   std::vector<ComponentUse> uses;
   std::vector<std::string> warnings;
+
+  void Warn(absl::string_view place, const auto&... message) {
+    warnings.push_back(absl::StrCat(place, ": warning: ", message...));
+  }
 };
 
 // If `system` is blank, the root is the one component that no other binds.
 absl::StatusOr<Expansion> Expand(const text::XmlFile& file, const text::Source& system);
 
 // "'NAME'", and the key that it may be a slip for.
-template <typename Map>
-std::string Unmatched(const std::string& name, const Map& known) {
+std::string Unmatched(const std::string& name, const auto& known) {
   return "'" + name + "'" + text::Suggestion(name, KeysOf(known));
 }
 

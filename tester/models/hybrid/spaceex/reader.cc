@@ -37,7 +37,6 @@ class Builder {
       : file_(file), config_(config), expansion_(std::move(expansion)) {
     network_.config = config.path;
     network_.drawing.file = file.path();
-    network_.drawing.warnings = expansion_.warnings;
     for (const std::string& label : expansion_.labels) network_.drawing.channels.push_back({label});
     for (int number = 0; const Symbol& symbol : expansion_.symbols)
       symbols_[symbol.name] = number++;
@@ -54,7 +53,8 @@ class Builder {
     for (size_t use = 0; use < expansion_.uses.size() && error_.ok(); ++use) ReadInstance(use);
     network_.initial = ReadConditions(config_.initially, "initially");
     if (IsBlank(config_.initially)) {
-      Warn(file_.path(), "no .cfg file says what holds initially, so any state may be the first");
+      expansion_.Warn(file_.path(),
+                      "no .cfg file says what holds initially, so any state may be the first");
     } else if (network_.initial.empty()) {
       error_.Update(text::InvalidAt(config_.initially, 0, "initially is false"));
     }
@@ -64,6 +64,7 @@ class Builder {
     RETURN_IF_ERROR(error_);
     MarkInitialLocations();
     WarnOfFreeRates();
+    network_.drawing.warnings = std::move(expansion_.warnings);
     return std::move(network_);
   }
 
@@ -72,21 +73,17 @@ class Builder {
     return absl::StripAsciiWhitespace(source.text).empty();
   }
 
-  void Fail(pugi::xml_node node, absl::string_view message) {
-    if (error_.ok()) error_ = file_.ErrorAt(node, message);
-  }
-
-  void Warn(const std::string& place, absl::string_view message) {
-    network_.drawing.warnings.push_back(absl::StrCat(place, ": warning: ", message));
+  void Fail(pugi::xml_node node, const auto&... message) {
+    if (error_.ok()) error_ = file_.ErrorAt(node, message...);
   }
 
   void Spend(size_t pieces, size_t bytes) {
     pieces_ += pieces;
     bytes_ += bytes;
     if (pieces_ <= kMaxPieces && bytes_ <= kMaxTextBytes) return;
-    error_.Update(Invalid(file_.path(), ": too large: its instances have more than ", kMaxPieces,
-                          " locations, transitions and comparisons, or ", kMaxTextBytes >> 20,
-                          " MiB of text"));
+    error_.Update(text::InvalidAt(file_.path(), "too large: its instances have more than ",
+                                  kMaxPieces, " locations, transitions and comparisons, or ",
+                                  kMaxTextBytes >> 20, " MiB of text"));
   }
 
   void NameLocations(const ComponentUse& use) {
@@ -164,13 +161,12 @@ class Builder {
       const auto& [name, constant, controlled, value] = expansion_.symbols[number];
       const bool named = absl::StrContains(configured, name.substr(name.rfind('.') + 1));
       if (value || (constant && !had.contains(number) && !named)) continue;
-      variables_[number] = static_cast<int>(network_.variables.size());
-      network_.variables.push_back({name, constant, !constant && !controlled});
+      variables_[number] = Append(network_.variables, {name, constant, !constant && !controlled});
       network_.drawing.clocks.push_back({name});
     }
     if (network_.variables.size() <= kMaxVariables) return;
-    error_.Update(Invalid(file_.path(), ": too large: it has ", network_.variables.size(),
-                          " variables, and the limit is ", kMaxVariables));
+    error_.Update(text::InvalidAt(file_.path(), "too large: it has ", network_.variables.size(),
+                                  " variables, and the limit is ", kMaxVariables));
   }
 
   Formula Read(const text::Source& source, const FormulaSite& site) {
@@ -188,7 +184,7 @@ class Builder {
                const std::string& owner) {
     const pugi::xml_node element = node.child(tag);
     if (const pugi::xml_node second = element.next_sibling(tag)) {
-      Fail(second, absl::StrCat(owner, " has a second ", tag, "; join the two with &"));
+      Fail(second, owner, " has a second ", tag, "; join the two with &");
     }
     const Scope& scope = expansion_.uses[use].scope;
     return Read(file_.SourceOf(element),
@@ -253,7 +249,7 @@ class Builder {
   int EndOf(size_t use, pugi::xml_node transition, const char* end) {
     const std::string id = transition.attribute(end).value();
     if (locations_[use].by_id.contains(id)) return locations_[use].by_id.at(id);
-    Fail(transition, absl::StrCat("the ", end, " '", id, "' is not the id of a location"));
+    Fail(transition, "the ", end, " '", id, "' is not the id of a location");
     return 0;
   }
 
@@ -274,7 +270,7 @@ class Builder {
   void ReadTransition(size_t use, pugi::xml_node node) {
     for (const char* urgency : {"asap", "timedriven", "priority"}) {
       if (!node.attribute(urgency).as_bool() && node.attribute(urgency).as_int() == 0) continue;
-      Fail(node, absl::StrCat(urgency, " is not supported; force a transition with an invariant"));
+      Fail(node, urgency, " is not supported; force a transition with an invariant");
     }
     model::Process& process = network_.drawing.processes[use];
     const int label = LabelOf(use, node);
@@ -301,10 +297,9 @@ class Builder {
         if (!error_.ok()) return;
         hybrid::Edge edge = {drawn.target, label, RowsOf(condition), RowsOf(effect, true)};
         for (const int symbol : effect.assigned) edge.assigned.push_back(variables_.at(symbol));
-        const int number = static_cast<int>(instance.edges.size());
+        const int number = Append(instance.edges, std::move(edge));
         instance.locations[drawn.source].edges.push_back(number);
         process.locations[drawn.source].edges.push_back(number);
-        instance.edges.push_back(std::move(edge));
         process.edges.push_back(drawn);
       }
     }
@@ -312,11 +307,9 @@ class Builder {
 
   std::vector<hybrid::Condition> ReadConditions(const text::Source& source,
                                                 const std::string& key) {
-    std::vector<hybrid::Condition> conditions;
-    for (const Clause& clause : Read(source, ConfigSite(key))) {
-      conditions.push_back({clause.tests, RowsOf(clause), clause.text});
-    }
-    return conditions;
+    return Map(Read(source, ConfigSite(key)), [&](const Clause& clause) {
+      return hybrid::Condition{clause.tests, RowsOf(clause), clause.text};
+    });
   }
 
   void MarkInitialLocations() {
@@ -345,9 +338,8 @@ class Builder {
         }
       }
       if (safe) continue;
-      Warn(file_.path(),
-           absl::StrCat(name, " has no rate in ", where, ", so it may change in any way there; ",
-                        name, "' == 0 holds it still"));
+      expansion_.Warn(file_.path(), name, " has no rate in ", where,
+                      ", so it may change in any way there; ", name, "' == 0 holds it still");
     }
   }
 

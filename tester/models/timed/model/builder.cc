@@ -6,7 +6,6 @@
 #include "absl/strings/str_cat.h"
 
 namespace lockstep::model {
-namespace {}  // namespace
 
 bool Builder::Within(int64_t count, int64_t limit, absl::string_view what, Place place) {
   if (count > limit) ReportInvalid(place, absl::StrCat("too large: more than ", limit, " ", what));

@@ -19,9 +19,8 @@ class Emitter {
   int32_t Here() const { return static_cast<int32_t>(program_.instructions.size()); }
 
   int32_t Put(Place place, Op op, int32_t a = 0, int32_t b = 0, int32_t c = 0) {
-    program_.instructions.push_back({op, a, b, c});
     program_.places.push_back(place);
-    return Here() - 1;
+    return Append(program_.instructions, {op, a, b, c});
   }
 
   // Leaves the term's value on the stack.

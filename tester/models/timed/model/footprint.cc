@@ -149,7 +149,7 @@ class Analyzer {
       }
       case Kind::kConditional: {
         Numbers either = Targets(*term.operands[1]);
-        std::ranges::copy(Targets(*term.operands[2]), std::back_inserter(either));
+        Extend(either, Targets(*term.operands[2]));
         SortUnique(either);
         return either;
       }
@@ -228,7 +228,7 @@ class Analyzer {
     Footprint& footprint = result_.footprint;
     const Numbers clocks = Targets(*term.operands[0]);
     const Range value = RangeOf(*term.operands.back());
-    std::ranges::copy(clocks, std::back_inserter(footprint.clocks));
+    Extend(footprint.clocks, clocks);
     if (term.kind == Kind::kRate) {
       footprint.stops_clocks |= value.Contains(0);
     } else if (term.kind == Kind::kReset) {

@@ -11,8 +11,6 @@
 namespace lockstep::model {
 namespace {
 
-std::string WithoutBlanks(absl::string_view name) { return absl::StrReplaceAll(name, {{" ", ""}}); }
-
 template <typename Item>
 std::optional<int> FindByName(const std::vector<Item>& items, absl::string_view name) {
   const auto found = std::ranges::find(items, WithoutBlanks(name), &Item::name);
@@ -21,6 +19,8 @@ std::optional<int> FindByName(const std::vector<Item>& items, absl::string_view 
 }
 
 }  // namespace
+
+std::string WithoutBlanks(absl::string_view name) { return absl::StrReplaceAll(name, {{" ", ""}}); }
 
 std::optional<int> Model::FindVariable(absl::string_view name) const {
   return FindByName(variables, name);
@@ -54,7 +54,7 @@ std::vector<int> Model::Users(int channel, Direction direction) const {
   return users;
 }
 
-absl::Status Model::InvalidAt(Place place, absl::string_view message) const {
+absl::Status Model::EvaluationError(Place place, absl::string_view message) const {
   return absl::OutOfRangeError(text::PointAt(sources[place.source], place.offset, message));
 }
 

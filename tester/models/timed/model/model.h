@@ -151,6 +151,9 @@ struct Query {
   Footprint footprint;
 };
 
+// How names are compared, so that "Train( 1 )" is "Train(1)".
+std::string WithoutBlanks(absl::string_view name);
+
 struct Outline;  // See outline.h.
 
 struct Model {
@@ -185,8 +188,8 @@ struct Model {
   // The processes with an edge that may use `channel` in that direction, ascending.
   std::vector<int> Users(int channel, Direction direction) const;
 
-  // The error for an invalid evaluation, ready to print.
-  absl::Status InvalidAt(Place place, absl::string_view message) const;
+  // The OutOfRange error for an invalid evaluation, ready to print.
+  absl::Status EvaluationError(Place place, absl::string_view message) const;
 
   // "Train(1): Safe -> Appr".
   std::string DescribeEdge(int process, int edge) const;

@@ -116,7 +116,7 @@ auto GoalTester<Int>::PartByPart(const model::Query& query, const semantics::Sta
   }
   machine_.DecideAtomsBy(nullptr);
   if (valid) return kept;
-  return semantics_.model().InvalidAt(machine_.failure().place, machine_.failure().message);
+  return semantics_.model().EvaluationError(machine_.failure().place, machine_.failure().message);
 }
 
 template <typename Int>

@@ -190,7 +190,7 @@ class Evaluator {
   }
 
   [[gnu::cold]] bool FailWith(const model::Machine::Failure& failure, const std::string& where) {
-    Fail(model_.InvalidAt(failure.place, (model_.outline ? "" : where) + failure.message));
+    Fail(model_.EvaluationError(failure.place, (model_.outline ? "" : where) + failure.message));
     return false;
   }
 

@@ -62,10 +62,9 @@ Semantics<Int>::~Semantics() = default;
 
 template <typename Int>
 absl::StatusOr<State<Int>> Semantics<Int>::Initial() {
-  State<Int> state = {.zone = zone::Zone<Int>(dimension())};
-  for (const model::Variable& variable : model_.variables)
-    state.discrete.push_back(variable.initial);
-  for (const model::Process& process : model_.processes) state.discrete.push_back(process.initial);
+  State<Int> state = {Map(model_.variables, &model::Variable::initial),
+                      zone::Zone<Int>(dimension())};
+  Extend(state.discrete, Map(model_.processes, &model::Process::initial));
   ProcessSet unchecked(model_.processes.size(), true);
   for (size_t i = 0; i < unchecked.size(); ++i) {
     unchecked[i] = false;
@@ -73,9 +72,9 @@ absl::StatusOr<State<Int>> Semantics<Int>::Initial() {
     if (holds) continue;
     const model::Process& process = model_.processes[i];
     const model::Location& location = process.locations[process.initial];
-    return model_.InvalidAt(location.invariant.place,
-                            absl::StrCat("the initial state breaks the invariant of ", process.name,
-                                         ".", location.name));
+    return model_.EvaluationError(location.invariant.place,
+                                  absl::StrCat("the initial state breaks the invariant of ",
+                                               process.name, ".", location.name));
   }
   return state;
 }

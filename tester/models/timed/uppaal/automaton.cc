@@ -154,8 +154,8 @@ class AutomatonCompiler {
     edge.weight_text = branch.weight ? branch.drawn.weight_text : "1";
     const bool both = !edge.update_text.empty() && branch.update;
     absl::StrAppend(&edge.update_text, both ? ", " : "", branch.drawn.update_text);
-    std::ranges::copy(branch.drawn.nails, std::back_inserter(edge.nails));
-    std::ranges::copy(branch.drawn.test_code, std::back_inserter(edge.test_code));
+    Extend(edge.nails, branch.drawn.nails);
+    Extend(edge.test_code, branch.drawn.test_code);
     terms.update = work_.terms.Make(Term::Kind::kSequence, terms.place,
                                     {terms.update, Update(branch.update, scope)});
     if (branch.weight) {

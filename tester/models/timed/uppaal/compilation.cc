@@ -1,7 +1,5 @@
 #include "tester/models/timed/uppaal/compilation.h"
 
-#include <algorithm>
-
 namespace lockstep::uppaal {
 
 void Scope::Define(const syntax::Name& name, Symbol symbol) {
@@ -23,7 +21,7 @@ const Symbol* Scope::Find(absl::string_view name) const {
 
 std::vector<std::string> Scope::Names() const {
   std::vector<std::string> names = OwnNames();
-  if (outer_ != nullptr) std::ranges::move(outer_->Names(), std::back_inserter(names));
+  if (outer_ != nullptr) Extend(names, outer_->Names());
   return names;
 }
 

@@ -80,7 +80,7 @@ std::vector<InitialPart> BindInitializer(const syntax::Expression& initializer, 
   std::vector<InitialPart> parts;
   for (int32_t i = 0; i < count; ++i) {
     const Type& part = is_array ? *type.element : *type.fields[i].type;
-    std::ranges::move(BindInitializer(items[i], part, scope, offset), std::back_inserter(parts));
+    Extend(parts, BindInitializer(items[i], part, scope, offset));
     offset += part.size;
   }
   return parts;

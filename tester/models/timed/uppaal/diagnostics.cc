@@ -10,8 +10,7 @@ namespace lockstep::uppaal {
 constexpr size_t kMaxWarnings = 50;
 
 Place Diagnostics::AddSource(text::Source source) {
-  model_->sources.push_back(std::move(source));
-  return {.source = static_cast<int32_t>(model_->sources.size() - 1)};
+  return {.source = Append(model_->sources, std::move(source))};
 }
 
 std::string Diagnostics::Format(Place place, absl::string_view severity,

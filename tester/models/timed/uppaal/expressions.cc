@@ -164,7 +164,7 @@ class Binder {
     }
     if (symbol != nullptr) return Use(*symbol, field);
     std::vector<std::string> candidates = scope.OwnNames();
-    for (const model::Location& other : owner.locations) candidates.push_back(other.name);
+    Extend(candidates, text::NamesOf(owner.locations));
     return work_.Error(field.place, owner.name, " has no location or variable '", field.text, "'",
                        Suggestion(field.text, candidates));
   }
@@ -336,9 +336,8 @@ class Binder {
   }
 
   Value Sequence(const Expression& expression) {
-    std::vector<const Term*> steps;
-    for (const Expression& operand : expression.operands)
-      steps.push_back(BindEffect(operand, scope_));
+    const std::vector<const Term*> steps =
+        Map(expression.operands, [&](const Expression& step) { return BindEffect(step, scope_); });
     return work_.Number(work_.terms.Make(TermKind::kSequence, expression.place, steps),
                         expression.place, TypeKind::kVoid);
   }

@@ -169,8 +169,7 @@ const Term* Discarded(Compilation& work, const Value& value) {
 }
 
 Value IgnoredResult(Compilation& work, Place place, const std::vector<Value>& operands) {
-  std::vector<const Term*> effects;
-  for (const Value& operand : operands) effects.push_back(Discarded(work, operand));
+  const auto effects = Map(operands, [&](const Value& one) { return Discarded(work, one); });
   return work.Ignored(work.terms.Make(TermKind::kSequence, place, effects), place);
 }
 

@@ -55,7 +55,7 @@ Parser::TypePointer Parser::Type() {
   } else if (word.Is("struct")) {
     Expect("{");
     do {
-      std::ranges::move(Variables(Type(), Form::kVariables), std::back_inserter(type->fields));
+      Extend(type->fields, Variables(Type(), Form::kVariables));
     } while (!At("}") && !AtEnd());
     Expect("}");
   }

@@ -118,7 +118,7 @@ syntax::Expression Parser::Junction(Kind kind, Place place, syntax::Expression l
   if (left.kind != kind) left = Node(kind, place, Moved(std::move(left)));
   if (right.kind != kind) right = Node(kind, place, Moved(std::move(right)));
   left.height = std::max(left.height, right.height);
-  std::ranges::move(right.operands, std::back_inserter(left.operands));
+  Extend(left.operands, std::move(right.operands));
   return left;
 }
 

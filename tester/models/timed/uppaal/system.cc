@@ -168,10 +168,8 @@ class SystemCompiler {
          blueprint = blueprint->base) {
       Scope scope = blueprint->scope->Inner();
       pass_arguments(scope);
-      arguments.clear();
-      for (const syntax::Expression& argument : blueprint->instantiation->arguments) {
-        arguments.push_back(Bind(argument, scope));
-      }
+      arguments = Map(blueprint->instantiation->arguments,
+                      [&](const syntax::Expression& argument) { return Bind(argument, scope); });
     }
     const Diagnostics::Context context(
         work_.diagnostics, absl::StrCat("template ", automaton.name.text,

@@ -77,18 +77,16 @@ const toml::table& TableReader::Table(const toml::table& table, const std::strin
 }
 
 std::vector<PlacedText> TableReader::PlacedList(const toml::table& table, const std::string& key) {
-  std::vector<PlacedText> texts;
   const toml::node* node = table.get(key);
-  if (node == nullptr) return texts;
+  if (node == nullptr) return {};
   const toml::array* items = node->as_array();
   if (items == nullptr || !(items->empty() || items->is_homogeneous(toml::node_type::string))) {
     Refuse(*node, key + R"( must be a list of strings, such as ["a", "b"])");
-    return texts;
+    return {};
   }
-  for (const toml::node& item : *items) {
-    texts.push_back({item.as_string()->get(), Place(item.source())});
-  }
-  return texts;
+  return Map(*items, [&](const toml::node& item) {
+    return PlacedText{item.as_string()->get(), Place(item.source())};
+  });
 }
 
 std::vector<std::string> TableReader::List(const toml::table& table, const std::string& key) {
@@ -110,16 +108,14 @@ std::optional<bool> TableReader::Flag(const toml::table& table, const std::strin
 std::vector<const toml::table*> TableReader::Tables(const toml::table& table,
                                                     const std::string& key,
                                                     const std::string& header) {
-  std::vector<const toml::table*> tables;
   const toml::node* node = table.get(key);
-  if (node == nullptr) return tables;
+  if (node == nullptr) return {};
   const toml::array* items = node->as_array();
   if (items == nullptr || !(items->empty() || items->is_array_of_tables())) {
     Refuse(*node, "write each ", key, " as a table that starts with [[", header, "]]");
-    return tables;
+    return {};
   }
-  for (const toml::node& item : *items) tables.push_back(item.as_table());
-  return tables;
+  return Map(*items, [](const toml::node& item) { return item.as_table(); });
 }
 
 }  // namespace lockstep::text

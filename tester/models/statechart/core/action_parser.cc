@@ -107,7 +107,7 @@ class ActionParser : public text::Cursor {
       unread.push_back({std::string(SourceOf(tokens)), std::string(status().message())});
       return {};
     }
-    unread.insert(unread.end(), unread_.begin(), unread_.end());
+    Extend(unread, std::move(unread_));
     return statements;
   }
 
@@ -131,7 +131,7 @@ class ActionParser : public text::Cursor {
   void AddStatement(Statements& statements) {
     const Nesting nesting(*this);
     if (Accept("{")) {
-      std::ranges::move(Sequence(), std::back_inserter(statements));
+      Extend(statements, Sequence());
       if (!Accept("}")) Fail("a '}' is missing");
     } else if (Accept("if")) {
       statements.push_back(If());

@@ -194,9 +194,7 @@ absl::Status Compile(Design& design) {
   for (const int event : made_up) can_match[event] = false;
   MatchAnyTriggers(design, can_match);
   ASSIGN_OR_RETURN(const std::vector<Hierarchy> hierarchies, BuildHierarchies(design));
-  for (const Hierarchy& hierarchy : hierarchies) {
-    absl::c_copy(hierarchy.warnings, std::back_inserter(design.warnings));
-  }
+  for (const Hierarchy& hierarchy : hierarchies) Extend(design.warnings, hierarchy.warnings);
   return absl::OkStatus();
 }
 

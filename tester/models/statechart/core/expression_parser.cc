@@ -343,24 +343,20 @@ std::vector<Tokens> Operands(Tokens tokens, Words operators) {
 // The logical structure of a guard that cannot be read whole, if it has any.
 std::optional<Expression> GuardStructure(Tokens tokens, const Scope& scope, int depth,
                                          std::vector<Unread>& unread) {
-  if (IsBracketed(tokens, scope)) {
-    return GuardPart(tokens.subspan(1, tokens.size() - 2), scope, depth + 1, unread);
-  }
+  const auto part = [&](Tokens inner) { return GuardPart(inner, scope, depth + 1, unread); };
+  if (IsBracketed(tokens, scope)) return part(tokens.subspan(1, tokens.size() - 2));
   if (FindOutside(tokens, {"?", ";", ",", "implies", "xor", "if"}) < tokens.size()) return {};
   for (const Op kind : {Op::kOr, Op::kAnd}) {
-    std::vector<Expression> parts;
-    for (const Tokens operand :
-         kind == Op::kOr ? Operands(tokens, {"||", "or"}) : Operands(tokens, {"&&", "and"})) {
-      parts.push_back(GuardPart(operand, scope, depth + 1, unread));
-    }
-    if (!parts.empty()) return Join(kind, std::move(parts));
+    const std::vector<Tokens> operands =
+        kind == Op::kOr ? Operands(tokens, {"||", "or"}) : Operands(tokens, {"&&", "and"});
+    if (!operands.empty()) return Join(kind, Map(operands, part));
   }
   // "!a == b" does not negate "a == b".
   const bool has_operator =
       FindOutside(tokens, {"==", "!=", "=", "<", "<=", ">", ">=", "+", "-", "*", "/", "%", "&", "|",
                            "^", "<<", ">>"}) < tokens.size();
   if (tokens.size() > 1 && (tokens[0].Is("not") || (tokens[0].Is("!") && !has_operator))) {
-    return Apply(Op::kNot, GuardPart(tokens.subspan(1), scope, depth + 1, unread));
+    return Apply(Op::kNot, part(tokens.subspan(1)));
   }
   return {};
 }

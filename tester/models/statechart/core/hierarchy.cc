@@ -62,7 +62,7 @@ class HierarchyBuilder {
         hierarchy_.automata[chart_.vertices[above].region].exit_acts = true;
       }
       std::vector<int>& defers = hierarchy_.states[i].defers;
-      for (const Trigger& it : vertex.deferred) absl::c_copy(it.events, std::back_inserter(defers));
+      for (const Trigger& it : vertex.deferred) Extend(defers, it.events);
       SortUnique(defers);
     }
   }
@@ -115,7 +115,7 @@ class HierarchyBuilder {
   Compound TriggersOf(std::span<const Trigger> alternatives, int state) {
     Compound triggers;
     for (const Trigger& trigger : alternatives) {
-      absl::c_copy(trigger.events, std::back_inserter(triggers.events));
+      Extend(triggers.events, trigger.events);
       const bool is_absolute = trigger.kind == Trigger::Kind::kAt;
       if (is_absolute || trigger.kind == Trigger::Kind::kAfter) {
         triggers.timers.push_back(
@@ -138,8 +138,7 @@ class HierarchyBuilder {
     for (int i = 0; i < std::ssize(items); ++i) {
       if (items[i].state == item.state && items[i].text == item.text) return i;
     }
-    items.push_back(std::move(item));
-    return static_cast<int>(items.size()) - 1;
+    return Append(items, std::move(item));
   }
 
   // Whether some source of `one` and some source of `other` pass `test`.
@@ -163,7 +162,7 @@ class HierarchyBuilder {
         return false;
       }
     }
-    return !AnyPair(one, other, [&](int a, int b) { return !CanBeActiveTogether(chart_, a, b); });
+    return CanBeActiveTogether(chart_, one.sources, other.sources);
   }
 
   bool HasSourceIn(const Compound& compound, int region) const {

@@ -37,8 +37,7 @@ std::string NoSuch(absl::string_view what, absl::string_view name,
 
 int InternEvent(Design& design, absl::string_view name) {
   if (const int known = FindNamed(design.events, name); known != kNone) return known;
-  design.events.push_back({.name = std::string(name)});
-  return static_cast<int>(design.events.size()) - 1;
+  return Append(design.events, {.name = std::string(name)});
 }
 
 int FindVariable(const Design& design, int chart, absl::string_view name) {

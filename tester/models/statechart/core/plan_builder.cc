@@ -230,7 +230,7 @@ class PlanBuilder {
     if (sources.size() == 1 && ends.size() == 1 && AreOrthogonal(chart_, source, ends.front())) {
       FailAt(transition, "goes from one region of a state to another, which UML does not allow");
     }
-    ends.insert(ends.end(), sources.begin(), sources.end());
+    Extend(ends, sources);
     const int region = CommonRegion(ends);
     if (region == kNone) FailAt(transition, "crosses between the regions at the top of the chart");
     return region;
@@ -352,9 +352,9 @@ class PlanBuilder {
   Compound UmlCompound(const std::vector<int>& sources, const std::vector<int>& joined,
                        const Way& way) {
     Compound compound = {.sources = sources, .segments = joined};
-    absl::c_copy(way, std::back_inserter(compound.segments));
+    Extend(compound.segments, way);
     if (!Arrow(way.back()).targets.empty() && Forks(TargetOf(way.back()))) {
-      absl::c_copy(arrows_.from[TargetOf(way.back())], std::back_inserter(compound.segments));
+      Extend(compound.segments, arrows_.from[TargetOf(way.back())]);
     }
     Progress progress;
     Follow(sources, joined, way, progress, compound.plan);

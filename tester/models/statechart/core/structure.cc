@@ -33,13 +33,9 @@ absl::Status CheckSize(const Chart& chart) {
 
 // A name that is shared gets those of the states above it, and then a number if it must.
 void Label(Chart& chart) {
-  std::vector<std::string> names;
-  std::vector<int> above;
-  for (Vertex& vertex : chart.vertices) {
-    names.push_back(vertex.name.empty() ? KindName(vertex.kind) : vertex.name);
-    above.push_back(vertex.parent);
-    vertex.label = names.back();
-  }
+  for (Vertex& it : chart.vertices) it.label = it.name.empty() ? KindName(it.kind) : it.name;
+  const std::vector<std::string> names = Map(chart.vertices, &Vertex::label);
+  std::vector<int> above = Map(chart.vertices, &Vertex::parent);
   for (bool grew = true; grew;) {
     grew = false;
     std::map<std::string, std::vector<int>> holders;

@@ -1,5 +1,6 @@
 #include "tester/models/statechart/core/tree.h"
 
+#include <algorithm>
 #include <iterator>
 #include <string>
 #include <utility>
@@ -10,8 +11,7 @@
 namespace lockstep::statechart {
 
 int AddRegion(Chart& chart, int state) {
-  const int region = static_cast<int>(chart.regions.size());
-  chart.regions.push_back({.state = state});
+  const int region = Append(chart.regions, {.state = state});
   (state == kNone ? chart.top : chart.vertices[state].regions).push_back(region);
   return region;
 }
@@ -69,9 +69,13 @@ bool AreOrthogonal(const Chart& chart, int one, int other) {
   }
 }
 
-bool CanBeActiveTogether(const Chart& chart, int one, int other) {
-  return one == other || IsInside(chart, one, other) || IsInside(chart, other, one) ||
-         AreOrthogonal(chart, one, other);
+bool CanBeActiveTogether(const Chart& chart, const std::vector<int>& some,
+                         const std::vector<int>& others) {
+  return std::ranges::all_of(some, [&](int a) {
+    return std::ranges::all_of(others, [&](int b) {
+      return a == b || IsInside(chart, a, b) || IsInside(chart, b, a) || AreOrthogonal(chart, a, b);
+    });
+  });
 }
 
 std::string TriggerText(const Trigger& trigger) {

@@ -3,6 +3,7 @@
 #define TESTER_MODELS_STATECHART_CORE_TREE_H_
 
 #include <string>
+#include <vector>
 
 #include "tester/models/statechart/design.h"
 
@@ -33,8 +34,9 @@ int AncestorIn(const Chart& chart, int vertex, int region);
 // Whether two vertices lie in different regions of one state, or of the chart.
 bool AreOrthogonal(const Chart& chart, int one, int other);
 
-// Whether two states are the same, nested or orthogonal.
-bool CanBeActiveTogether(const Chart& chart, int one, int other);
+// Whether each state of `some` and each of `others` are the same, nested or orthogonal.
+bool CanBeActiveTogether(const Chart& chart, const std::vector<int>& some,
+                         const std::vector<int>& others);
 
 // "go", "after(5s)", "when(x > 1)".
 std::string TriggerText(const Trigger& trigger);

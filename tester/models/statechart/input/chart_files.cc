@@ -56,8 +56,7 @@ absl::Status AddCharts(const Text& file, xmi::Reader& uml, xmi::ChartCatalogue& 
 
 absl::Status ReadChartFiles(const std::vector<Text>& files, const std::vector<Text>& wanted,
                             Design& design) {
-  xmi::ChartCatalogue catalogue;
-  for (const Text& name : wanted) catalogue.wanted.push_back(name.text);
+  xmi::ChartCatalogue catalogue = {.wanted = Map(wanted, &Text::text)};
   xmi::Reader uml(catalogue, design);
   for (const Text& file : files) RETURN_IF_ERROR(AddCharts(file, uml, catalogue, design));
   RETURN_IF_ERROR(uml.AddObjects());

@@ -1,7 +1,6 @@
 #include "tester/models/statechart/scxml/done_events.h"
 
 #include <algorithm>
-#include <iterator>
 #include <set>
 #include <string>
 #include <utility>
@@ -48,7 +47,7 @@ void AddDoneEvents(Design& design, Chart& chart) {
     if (vertex.kind != Vertex::Kind::kFinal) continue;
     std::vector<Statement>& entry = vertex.entry.statements;
     if (vertex.parent == kNone) {
-      std::ranges::move(std::exchange(vertex.exit.statements, {}), std::back_inserter(entry));
+      Extend(entry, std::exchange(vertex.exit.statements, {}));
       continue;
     }
     add_raise(vertex.parent, vertex.place, entry);

@@ -1,7 +1,6 @@
 #include "tester/models/statechart/steps/build.h"
 
 #include <algorithm>
-#include <iterator>
 #include <span>
 #include <utility>
 
@@ -110,7 +109,7 @@ bool AreExclusive(const Term& one, const Term& other) {
 }
 
 Block& operator+=(Block& block, Block more) {
-  std::ranges::move(more, std::back_inserter(block));
+  Extend(block, std::move(more));
   return block;
 }
 

@@ -292,8 +292,7 @@ absl::StatusOr<Term> ParseCombination(absl::string_view text, const Design& desi
     // A name may have an apostrophe in it, which is then no quote.
     size_t end = std::min(text.find(','), text.size());
     if (!names.State(absl::StripAsciiWhitespace(text.substr(0, end))).ok()) end = EndOfPart(text);
-    ASSIGN_OR_RETURN(const Term part, ParsePart(text.substr(0, end), names));
-    parts.push_back(part);
+    ASSIGN_OR_RETURN(parts.emplace_back(), ParsePart(text.substr(0, end), names));
     if (end == text.size()) return All(std::move(parts));
     text.remove_prefix(end + 1);
   }

@@ -26,11 +26,8 @@ class Uml : public Reactions {
   }
 
   Term Handles(int event) override {
-    std::vector<Term> reasons = {Defers(event)};
-    for (const Candidate& candidate : CandidatesFor(event)) {
-      reasons.push_back(AreSourcesActive(candidate.compound));
-    }
-    return Any(std::move(reasons));
+    const auto is_active = [&](const Candidate& it) { return AreSourcesActive(it.compound); };
+    return Any({Defers(event), Any(Map(CandidatesFor(event), is_active))});
   }
 
   Term MayFire(int event) override { return MayFire(event, true); }
@@ -219,11 +216,13 @@ class Uml : public Reactions {
     bool several_enabled = false;
     bool several_fire = false;
     for (size_t i = 0; i < compounds.size(); ++i) {
+      const Compound& one = hierarchy_.compounds[compounds[i]];
       for (size_t j = 0; j < i; ++j) {
-        if (!CanMeet(compounds[i], compounds[j])) continue;
+        const Compound& other = hierarchy_.compounds[compounds[j]];
+        if (!CanBeActiveTogether(chart_, one.sources, other.sources)) continue;
         if (AreExclusive(options[i].guard, options[j].guard)) continue;
         several_enabled = true;
-        several_fire |= !Has(hierarchy_.compounds[compounds[i]].conflicts, compounds[j]);
+        several_fire |= !Has(one.conflicts, compounds[j]);
       }
     }
     if (!several_fire) return (several_enabled ? Choose : Switch)(std::move(options), {});
@@ -239,16 +238,6 @@ class Uml : public Reactions {
       options[i].body = std::move(drop) + UnlessTerminated(std::move(options[i].body));
     }
     return std::move(block) + WhileAnyIsOpen(std::move(options));
-  }
-
-  // Whether the sources of both can be active together.
-  bool CanMeet(int one, int other) const {
-    for (const int a : hierarchy_.compounds[one].sources) {
-      for (const int b : hierarchy_.compounds[other].sources) {
-        if (!CanBeActiveTogether(chart_, a, b)) return false;
-      }
-    }
-    return true;
   }
 
   bool CanFinish(const TransitionPlan& plan) const {

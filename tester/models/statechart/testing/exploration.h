@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <iterator>
 #include <set>
 #include <utility>
 #include <vector>
@@ -48,7 +47,7 @@ inline std::vector<TakenStep> FirstSteps(const Simulator& simulator) {
 inline std::vector<TakenStep> NextSteps(const Simulator& simulator, const SystemState& state) {
   std::vector<TakenStep> steps;
   for (const Stimulus& stimulus : simulator.Stimuli(state)) {
-    std::ranges::move(StepsFor(simulator, state, stimulus), std::back_inserter(steps));
+    Extend(steps, StepsFor(simulator, state, stimulus));
   }
   return steps;
 }

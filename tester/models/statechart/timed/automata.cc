@@ -279,7 +279,7 @@ class Network : Functions {
       if (steps::IsFalse(guard)) return;
       OpenEdge edge = from;
       edge.guards.push_back(Holds(guard));
-      std::ranges::move(Run(body, {std::move(edge)}), std::back_inserter(ends));
+      Extend(ends, Run(body, {std::move(edge)}));
     };
     for (const auto& [guard, body] : operation.options) follow(guard, body);
     follow(Not(Any(Map(operation.options, &steps::Option::guard))), operation.otherwise);

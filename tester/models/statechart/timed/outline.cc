@@ -59,8 +59,7 @@ model::Process ProcessOf(const Object& object, const Chart& chart) {
                                                          : model::Location::Kind::kCommitted});
   }
   for (const Transition& transition : chart.transitions) {
-    process.locations[transition.source].edges.push_back(static_cast<int>(process.edges.size()));
-    process.edges.push_back(EdgeOf(transition));
+    process.locations[transition.source].edges.push_back(Append(process.edges, EdgeOf(transition)));
   }
   return process;
 }

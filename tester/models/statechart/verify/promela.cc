@@ -381,7 +381,7 @@ class PromelaWriter {
       const bool wraps = weight >= kLeastInDStep;
       in_d_step_ |= wraps;
       Statements run;
-      for (size_t i = begin; i < end; ++i) Append(block[i], wraps ? run : code);
+      for (size_t i = begin; i < end; ++i) AddCode(block[i], wraps ? run : code);
       if (!wraps) continue;
       in_d_step_ = false;
       code.push_back("d_step {\n  " + Hang(absl::StrJoin(run, "\n"), 2) + "\n};");
@@ -389,10 +389,9 @@ class PromelaWriter {
     return code;
   }
 
-  void Append(const steps::Operation& operation, Statements& code) {
+  void AddCode(const steps::Operation& operation, Statements& code) {
     if (operation.kind == Kind::kCall) {
-      const Statements& call = routines_[operation.index].call;
-      code.insert(code.end(), call.begin(), call.end());
+      Extend(code, routines_[operation.index].call);
     } else if (std::string text = Code(operation); !text.empty()) {
       code.push_back(std::move(text));
     }

@@ -111,9 +111,9 @@ absl::Status SpinRunner::Generate(const std::string& text, double seconds) {
 absl::Status SpinRunner::Compile(bool optimised) {
   is_optimised_ = optimised;
   subprocess::Words command = {"gcc", optimised ? "-O1" : "-O0", "-w", "-pipe"};
-  command.insert(command.end(), {"-DNOREDUCE", "-DNOFAIR", "-DNOBOUNDCHECK",
-                                 absl::StrCat("-DMEMLIM=", limits_.memory >> 20),
-                                 absl::StrCat("-DVECTORSZ=", promela_.state_bytes / 8 * 8 + 128)});
+  Extend(command, {"-DNOREDUCE", "-DNOFAIR", "-DNOBOUNDCHECK",
+                   absl::StrCat("-DMEMLIM=", limits_.memory >> 20),
+                   absl::StrCat("-DVECTORSZ=", promela_.state_bytes / 8 * 8 + 128)});
   if (!needs_cycles_) command.push_back("-DSAFETY");
   return Execute(command + subprocess::Words{"-o", "pan", "pan.c"}, limits_.seconds).status();
 }

@@ -124,7 +124,7 @@ class Collector {
       std::vector<std::string> known;
       for (const absl::string_view name : absl::StrSplit(parts.first, ',')) {
         AddStereotype(subject, name);
-        absl::c_copy(TagsOf(StereotypeNamed(name)), std::back_inserter(known));
+        Extend(known, TagsOf(StereotypeNamed(name)));
       }
       std::vector<absl::string_view> unread;
       for (const absl::string_view word :

@@ -162,8 +162,7 @@ std::string Element::Value(absl::string_view property) const {
   for (const pugi::xml_node child : node_.children()) {
     if (!absl::StripAsciiWhitespace(value).empty()) break;
     if (LastPart(child.name()) != property) continue;
-    joined = std::string(XmiAttribute(child, "value"));
-    for (const pugi::xml_node part : child.children()) joined += part.value();
+    joined = absl::StrCat(XmiAttribute(child, "value"), text::TextIn(child));
     value = joined;
   }
   if (value.empty() || !document_->project->Spend(*this, value.size())) return "";

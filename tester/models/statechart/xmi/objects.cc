@@ -82,9 +82,7 @@ class ObjectReader {
  public:
   ObjectReader(const std::vector<const Document*>& documents, Design& design)
       : documents_(documents), project_(*documents.front()->project), design_(design) {
-    for (const Document* document : documents) {
-      elements_.insert(elements_.end(), document->elements.begin(), document->elements.end());
-    }
+    for (const Document* document : documents) Extend(elements_, document->elements);
   }
 
   void Read(const std::vector<Classifier>& classifiers) {

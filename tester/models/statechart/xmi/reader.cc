@@ -138,7 +138,7 @@ absl::Status Reader::AddCharts(text::XmlFile file) {
     if (each.context) variables.Add(each.context, each.shares ? kNone : index);
     const Element classifier = each.context ? each.context : each.machine;
     classifiers_.push_back({index, classifier, each.shares, &variables});
-    all_used.insert(all_used.end(), used.begin(), used.end());
+    Extend(all_used, std::move(used));
   }
   if (catalogue_.wanted.empty()) {
     const bool lacks_charts = !candidates.empty() && all_used.empty();

@@ -44,7 +44,7 @@ bool AnyReady(std::span<pollfd> descriptors) {
 struct Spell {
   RealInstant began = RealClock::now();
   RealInstant next_survey = began + kSurveyInterval;
-  std::optional<RealInstant> command_ended;
+  RealInstant finish_by = RealInstant::max();  // Set once the main command has ended.
   bool over_limit = false;
   bool frozen = false;
 };
@@ -252,9 +252,10 @@ class VirtualWorld final : public World {
     const RealInstant real = RealClock::now();
     if (real >= spell.next_survey) Survey(spell);
     if (family_.main_has_ended()) {
-      if (!spell.command_ended || spell.frozen) spell.command_ended = real;
-      if (real - *spell.command_ended < kTimeToFinish) return std::nullopt;
-      return OtherReason(goal);
+      if (spell.frozen || spell.finish_by == RealInstant::max()) {
+        spell.finish_by = real + kTimeToFinish;
+      }
+      return real < spell.finish_by ? std::nullopt : OtherReason(goal);
     }
     const bool someone_has_a_deadline = std::min(NextChange(), goal.deadline) != kNever;
     if (!spell.over_limit || spell.frozen || !someone_has_a_deadline) return std::nullopt;

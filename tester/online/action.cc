@@ -61,16 +61,6 @@ std::string NameOf(const std::vector<ActionDeclaration>& declarations, int decla
   return confusable ? absl::StrCat(declared.channel, "#", number) : declared.channel;
 }
 
-std::optional<Interval> ParseSignal(absl::string_view text) {
-  const Words ends = absl::StrSplit(text, absl::MaxSplits("..", 1));
-  Interval signal;
-  if (absl::SimpleAtod(ends.front(), &signal.low) && absl::SimpleAtod(ends.back(), &signal.high) &&
-      std::isfinite(signal.low) && std::isfinite(signal.high) && signal.low <= signal.high) {
-    return signal;
-  }
-  return std::nullopt;
-}
-
 std::optional<Action> Fill(const ActionDeclaration& declared, const Words& indices,
                            const Words& numbers) {
   if (indices.size() != declared.indices.size() ||
@@ -130,6 +120,16 @@ std::vector<std::string> ActionDeclaration::CarriedNames() const {
 std::string Label(Interval signal) {
   if (signal.low == signal.high) return Shortest(signal.low);
   return Shortest(signal.low) + ".." + Shortest(signal.high);
+}
+
+std::optional<Interval> ParseSignal(absl::string_view text) {
+  const Words ends = absl::StrSplit(text, absl::MaxSplits("..", 1));
+  Interval signal;
+  if (absl::SimpleAtod(ends.front(), &signal.low) && absl::SimpleAtod(ends.back(), &signal.high) &&
+      std::isfinite(signal.low) && std::isfinite(signal.high) && signal.low <= signal.high) {
+    return signal;
+  }
+  return std::nullopt;
 }
 
 std::string Label(const std::vector<ActionDeclaration>& declarations, const Action& action) {

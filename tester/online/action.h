@@ -3,6 +3,7 @@
 #define TESTER_ONLINE_ACTION_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -75,6 +76,7 @@ struct Action {
 
 // "7.5" or "7..8".
 std::string Label(Interval signal);
+std::optional<Interval> ParseSignal(absl::string_view text);
 
 // Such as "grasp", "level(3)" or "move[2](10,-4)". Signals follow the values, as in "heat(1,7.5)"
 // or "heat(1,7..8)". It never holds a space.

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "tester/online/tracker.h"
+#include "vclock/base/containers.h"
 #include "vclock/base/duration_text.h"
 
 namespace lockstep::online {
@@ -38,10 +39,7 @@ std::vector<Allowance> Allowances(const Interface& interface,
       by_distance.emplace(abs(window.OffsetOf(stamp)), std::move(allowed));
     }
   }
-  std::vector<Allowance> allowances;
-  allowances.reserve(by_distance.size());
-  for (auto& [distance, allowed] : by_distance) allowances.push_back(std::move(allowed));
-  return allowances;
+  return Map(by_distance, [](const auto& entry) { return entry.second; });
 }
 
 }  // namespace
@@ -59,7 +57,7 @@ void ExplainAllowed(const Interface& interface, const std::vector<EnabledAction>
                     Window known, Result& result) {
   result.allowances = Allowances(interface, outputs, known, result.time);
   std::vector<std::string>& lines = result.allowed;
-  std::ranges::transform(result.allowances, std::back_inserter(lines), InWords);
+  lines = Map(result.allowances, InWords);
   result.allowances.resize(std::min(result.allowances.size(), kMostAllowances));
   Abridge(lines);
   if (result.deadline) {

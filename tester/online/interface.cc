@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <ratio>
-#include <set>
 #include <tuple>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "tester/text/source.h"
+#include "vclock/base/containers.h"
 #include "vclock/base/errors.h"
 
 namespace lockstep::online {
@@ -51,7 +52,7 @@ std::string WhyNoChannel(const model::Model& model, const ActionDeclaration& dec
                         "; name one of those, or write {i} for an index to make it a value");
   }
   const auto names = Map(model.channels, [](const auto& one) { return NameAndIndices(one)[0]; });
-  return absl::StrCat(model.file, " has no channel '", name, "'", Suggestion(name, names));
+  return absl::StrCat(model.file, " has no channel '", name, "'", text::Suggestion(name, names));
 }
 
 absl::StatusOr<int> FindGlobal(const model::Model& model, const ActionDeclaration& declared,
@@ -63,7 +64,7 @@ absl::StatusOr<int> FindGlobal(const model::Model& model, const ActionDeclaratio
     if (other.process == model::kGlobal) globals.push_back(other.name);
   }
   return text::InvalidAt(declared.place, model.file, " has no global integer variable '", name, "'",
-                         Suggestion(name, globals));
+                         text::Suggestion(name, globals));
 }
 
 absl::StatusOr<zone::Clock> FindClock(const model::Model& model, const ActionDeclaration& declared,
@@ -77,7 +78,7 @@ absl::StatusOr<zone::Clock> FindClock(const model::Model& model, const ActionDec
                            "' is an integer and no clock; list it in values");
   }
   return text::InvalidAt(declared.place, model.file, " has no clock '", name, "'",
-                         Suggestion(name, names));
+                         text::Suggestion(name, names));
 }
 
 bool SomeEdgeResets(const model::Model& model, const ActionDeclaration& declared,
@@ -143,17 +144,16 @@ absl::StatusOr<Interface> Interface::Bind(const model::Model& model,
                                           std::vector<ActionDeclaration> declarations) {
   Interface interface(model);
   interface.declarations_ = std::move(declarations);
-  std::set<zone::Clock> read;
   for (int i = 0; i < std::ssize(interface.declarations_); ++i) {
     RETURN_IF_ERROR(interface.BindChannels(i));
     ASSIGN_OR_RETURN(interface.bindings_.emplace_back(),
                      BindingOf(model, interface.declarations_[i]));
     for (const Bounds& signal : interface.bounds({i})) {
-      if (signal.reads != 0) read.insert(signal.reads);
+      if (signal.reads != 0) interface.read_clocks_.push_back(signal.reads);
       interface.has_clock_signals_ |= signal.reads != 0 || signal.sets != 0;
     }
   }
-  interface.read_clocks_.assign(read.begin(), read.end());
+  SortUnique(interface.read_clocks_);
   for (int channel = 0; channel < std::ssize(model.channels); ++channel) {
     if (interface.DirectionOf(channel)) interface.channels_.push_back(channel);
   }

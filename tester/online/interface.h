@@ -112,8 +112,6 @@ class Interface {
 // The integers round a signal.
 Interval RoundedOut(Interval signal);
 
-using text::Suggestion;
-
 }  // namespace lockstep::online
 
 #endif  // TESTER_ONLINE_INTERFACE_H_

@@ -150,7 +150,7 @@ absl::StatusOr<Partition> NamePartition(const Interface& interface,
     }
     if (std::ranges::count(known, name) > 0) continue;
     return text::InvalidAt(place, model.file, " has no process '", name, "'",
-                           Suggestion(name, known));
+                           text::Suggestion(name, known));
   }
   return Checked(interface, SignalFlow(interface, environment));
 }

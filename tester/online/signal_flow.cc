@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "vclock/base/containers.h"
 
 namespace lockstep::online {
 namespace {
@@ -191,7 +192,7 @@ std::vector<std::string> SignalFlow::Inconsistencies() const {
     std::ranges::reverse(lines);
     lines.push_back(
         absl::StrCat(nodes_[outer].name, " shares ", Named(node), " with ", nodes_[inner].name));
-    std::ranges::move(Chain(inner), std::back_inserter(lines));
+    Extend(lines, Chain(inner));
     texts.push_back(absl::StrJoin(lines, "\n  "));
   }
   return texts;

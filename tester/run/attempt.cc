@@ -57,8 +57,7 @@ std::unique_ptr<online::Planner> Attempt::MakePlanner(online::ZoneTracker& track
     return chooser ? std::move(chooser) : online::MakePlanner(tracker, settings_);
   }
   if (!by_usage && !chooser) chooser = online::MakeStrategy(tracker, settings_);
-  return profile::MakePlanner(*setup.profile, tracker, setup.partition, settings_,
-                              std::move(chooser), counts);
+  return profile::MakePlanner(*setup.profile, tracker, settings_, std::move(chooser), counts);
 }
 
 Attempt::Attempt(const Setup& setup, Options options, Observers observers)

@@ -96,8 +96,8 @@ class CosimulationReader {
     const PlacedText name = reader_.Text(table, "name").value_or(stem);
     fmu.name = name.text;
     if (!RE2::FullMatch(fmu.name, R"([^\s.=<>!*/]+)")) {
-      reader_.Refuse(name.place, "'" + fmu.name + R"(' cannot name an FMU; give it one word )" +
-                                     R"(with no dot, as in name = "room")");
+      reader_.Refuse(name.place, "'", fmu.name, "' cannot name an FMU; give it one word ",
+                     R"(with no dot, as in name = "room")");
     } else if (std::ranges::count(read_.fmus, fmu.name, &Fmu::name) > 0) {
       reader_.Refuse(name.place, "two FMUs are named '" + fmu.name + "'");
     }
@@ -259,8 +259,8 @@ class CosimulationReader {
       } else if (const std::optional<double> number = NumberIn(*leaf.value)) {
         set.constant = *number;
       } else {
-        reader_.Refuse(leaf.key.place, "set takes a finite number, true, false, or in quotes the " +
-                                           std::string("name of a value or a signal"));
+        reader_.Refuse(leaf.key.place, "set takes a finite number, true, false, or in quotes the ",
+                       "name of a value or a signal");
       }
       coupling.sets.push_back(std::move(set));
     }

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
@@ -49,12 +48,8 @@ absl::StatusOr<Delay> ParseDelay(absl::string_view text) {
 }
 
 absl::StatusOr<online::Interval> ParseValues(const std::string& text) {
-  const std::vector<std::string> ends = absl::StrSplit(text, absl::MaxSplits("..", 1));
-  online::Interval values;
-  if (absl::SimpleAtod(ends.front(), &values.low) && absl::SimpleAtod(ends.back(), &values.high) &&
-      -kLargestValue <= values.low && values.low <= values.high && values.high <= kLargestValue) {
-    return values;
-  }
+  const std::optional<online::Interval> values = online::ParseSignal(text);
+  if (values && -kLargestValue <= values->low && values->high <= kLargestValue) return *values;
   return Invalid("'" + text + R"(' is not a value or a range such as "1..9")");
 }
 

@@ -7,6 +7,7 @@
 #include "tester/models/statechart/input/file_kind.h"
 #include "tester/spec/readers.h"
 #include "tester/text/toml_file.h"
+#include "vclock/base/containers.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/errors.h"
 
@@ -102,11 +103,11 @@ class Reader : TableReader {
   void ReadAction(const toml::table& table, bool input) {
     std::vector<std::string> keys = {"channel", "values", "bounds", "reals", "connection"};
     if (input) {
-      keys.insert(keys.end(), {"send", "send_bytes", "do", "signal", "node"});
+      Extend(keys, {"send", "send_bytes", "do", "signal", "node"});
     } else {
-      keys.insert(keys.end(), {"match", "match_bytes", "on", "signal", "node", "sender", "causes"});
+      Extend(keys, {"match", "match_bytes", "on", "signal", "node", "sender", "causes"});
     }
-    keys.insert(keys.end(), {"set", "get", "when", "every", "first"});  // For FMUs.
+    Extend(keys, {"set", "get", "when", "every", "first"});  // For FMUs.
     AllowKeys(table, input ? "of [[input]]" : "of [[output]]", keys);
     const auto channel = Text(table, "channel");
     if (!channel) return Refuse(table, R"(this table needs channel = "NAME")");

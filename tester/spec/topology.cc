@@ -89,8 +89,8 @@ class Reader : text::TableReader {
         {"graph", [](int, int) { return false; }},
     };
     if (!shapes.contains(shape.text)) {
-      return Refuse(shape.place, "there is no shape '" + shape.text +
-                                     "'; the shapes are clique, line, ring, star, grid and graph");
+      return Refuse(shape.place, "there is no shape '", shape.text,
+                    "'; the shapes are clique, line, ring, star, grid and graph");
     }
     const auto& linked = shapes.at(shape.text);
     for (int low = 0; low < last; ++low) {

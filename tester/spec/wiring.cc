@@ -269,9 +269,9 @@ NodeChoice ReadNodeChoice(TableReader& reader, const toml::table& table, const s
   const auto found = std::ranges::find(declared.values, name);
   if (found != declared.values.end()) return {.value = found - declared.values.begin()};
   if (given == nullptr) return {};
-  reader.Refuse(
-      *given, key + " is a node's number or the name of one of this action's values, and '" + name +
-                  "' is neither");
+  reader.Refuse(*given, key,
+                " is a node's number or the name of one of this action's values, and '", name,
+                "' is neither");
   return {};
 }
 
@@ -307,9 +307,8 @@ NodeWording ReadNodeWording(TableReader& reader, const toml::table& table,
   for (const PlacedText& cause : reader.PlacedList(table, "causes")) {
     const auto fate = std::ranges::find(net::kFates, cause.text, net::Name);
     if (fate == net::kFates.end() || *fate == net::Fate::kReceived) {
-      reader.Refuse(cause.place,
-                    "there is no cause '" + cause.text +
-                        "'; the causes are sending, collision, loss, not-listening and overrun");
+      reader.Refuse(cause.place, "there is no cause '", cause.text,
+                    "'; the causes are sending, collision, loss, not-listening and overrun");
     } else {
       nodes.causes.push_back(*fate);
     }

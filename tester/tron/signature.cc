@@ -11,6 +11,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "tester/online/interface.h"
 #include "tester/text/source.h"
 #include "vclock/base/errors.h"
 #include "vclock/base/terminal.h"
@@ -38,15 +39,12 @@ std::string Decimal(double number) {
           std::to_chars(text.begin(), text.end(), number, std::chars_format::fixed).ptr};
 }
 
-template <typename Item>
-absl::Status NoSuch(absl::string_view kind, const std::string& name,
-                    const std::vector<Item>& items) {
-  std::vector<std::string> names;
-  for (const Item& item : items) {
-    if (item.name.starts_with(name + "[")) {
-      return Invalid("'", name, "' is an array; name one element, such as ", item.name);
+absl::Status NoSuch(absl::string_view kind, const std::string& name, const auto& items) {
+  const std::vector<std::string> names = text::NamesOf(items);
+  for (const std::string& known : names) {
+    if (known.starts_with(name + "[")) {
+      return Invalid("'", name, "' is an array; name one element, such as ", known);
     }
-    names.push_back(item.name);
   }
   return Invalid("the model has no ", kind, " '", absl::CHexEscape(name), "'",
                  text::Suggestion(name, names));
@@ -224,8 +222,7 @@ std::string Signature::List(Direction direction) const {
   std::vector<std::string> entries;
   for (size_t i = 0; i < names_.size(); ++i) {
     if (declarations_[i].direction != direction) continue;
-    std::vector<std::string> parts = declarations_[i].values;
-    for (const auto& bounds : declarations_[i].bounds) parts.push_back(bounds.name);
+    const std::vector<std::string> parts = declarations_[i].CarriedNames();
     entries.push_back(absl::StrCat(names_[i], "(", absl::StrJoin(parts, ","), ")"));
   }
   return absl::StrJoin(entries, ", ");

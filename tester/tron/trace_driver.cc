@@ -161,8 +161,8 @@ class TraceDriver : public Driver {
     return low > high ? first : microseconds(random_.Between(low.count(), high.count()));
   }
 
-  absl::Status Complain(absl::string_view clause) const {
-    return script_.ErrorAt(command_->line, clause);
+  absl::Status Complain(const auto&... clause) const {
+    return script_.ErrorAt(command_->line, absl::StrCat(clause...));
   }
 
   absl::Status Begin() {
@@ -173,8 +173,7 @@ class TraceDriver : public Driver {
     RETURN_IF_ERROR(mode_ == Mode::kMonitor ? MakeObserved() : CheckDirections());
     const Duration last = command.when.last.From(now_);
     if (last < now_ && mode_ == Mode::kMonitor) {
-      return Complain(
-          absl::StrCat("time goes back from ", FormatDuration(now_), " to ", FormatDuration(last)));
+      return Complain("time goes back from ", FormatDuration(now_), " to ", FormatDuration(last));
     }
     due_ = Draw(std::max(now_, command.when.first.From(now_)), std::max(now_, last));
     return absl::OkStatus();
@@ -223,9 +222,8 @@ class TraceDriver : public Driver {
     if (!inputs_.empty()) {
       // One that comes just as a delay ends may be meant for the next command.
       if (TakeExpectedInput() || due_ == now_) return true;
-      return Complain(absl::StrCat("the script did not expect the input ",
-                                   signature_.Label(inputs_.front()), " at ",
-                                   FormatDuration(now_)));
+      return Complain("the script did not expect the input ", signature_.Label(inputs_.front()),
+                      " at ", FormatDuration(now_));
     }
     const bool immediate = command_->kind == Kind::kOutput && mode_ == Mode::kTest;
     if (due_ > time || (due_ == time && !settle && !immediate)) return false;

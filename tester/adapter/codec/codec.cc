@@ -9,6 +9,7 @@
 #include "absl/strings/strip.h"
 #include "re2/re2.h"
 #include "tester/adapter/codec/scaling.h"
+#include "vclock/base/containers.h"
 #include "vclock/base/errors.h"
 
 namespace lockstep::adapter {
@@ -131,7 +132,7 @@ absl::Status Codec::AddInput(int declaration) {
   if (!bytes && source->text.empty()) return text::InvalidAt(source->place, "send is empty");
   ASSIGN_OR_RETURN(pattern, bytes ? CompileBytes(*source) : BytePattern::ParseText(source->text));
   for (const std::vector<OutputRule>& rules : outputs_) {
-    for (const OutputRule& rule : rules) std::ranges::copy(rule.names, std::back_inserter(known));
+    for (const OutputRule& rule : rules) Extend(known, rule.names);
   }
   for (const Field& field : pattern.fields) {
     if (field.constant) continue;
@@ -158,7 +159,7 @@ absl::Status Codec::AddOutput(int declaration) {
   if (texts.empty()) texts.push_back({DefaultPattern(declared, wording), declared.place});
   if (wording.bytes) {
     ASSIGN_OR_RETURN(rule.bytes, CompileBytes(*wording.bytes));
-    for (const Field& field : rule.bytes->fields) rule.names.push_back(field.name);
+    rule.names = Map(rule.bytes->fields, &Field::name);
   } else {
     for (const text::PlacedText& text : texts) {
       ASSIGN_OR_RETURN(const auto pattern, Compile(text));

@@ -9,6 +9,7 @@
 #include "tester/adapter/fmi/host_process.h"
 #include "tester/adapter/fmi/pending.h"
 #include "tester/adapter/process/start.h"
+#include "vclock/base/containers.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/errors.h"
 
@@ -66,7 +67,7 @@ class Coupled final : public Cosimulation {
     adapter::Diagnosis diagnosis = program_->Diagnose();
     diagnosis.caveats = notes_;
     std::vector<std::string>& hints = diagnosis.hints;
-    std::ranges::copy(notes_, std::back_inserter(hints));
+    Extend(hints, notes_);
     accuracy_.AddHints(hints);
     for (size_t i = 0; i < spec_.actions.size(); ++i) {
       const std::optional<spec::FmuTrigger>& trigger = couplings_[i].trigger;
@@ -170,7 +171,7 @@ class Coupled final : public Cosimulation {
     std::optional<Reply> reply =
         host_->Ask({std::exchange(settings_, {}), limit, interrupts}, stopped);
     if (!reply) return End(*seen_meanwhile_);
-    std::ranges::move(reply->notes, std::back_inserter(notes_));
+    Extend(notes_, std::move(reply->notes));
     asked_until_ = reply->time;
     due_ = reply->due;
     if (reply->coming) held_until_ = *reply->coming;
@@ -334,10 +335,8 @@ absl::Status ReplaceFmuUnderTest(spec::Spec& spec) {
 }
 
 std::vector<std::string> FmuFiles(const spec::Spec& spec) {
-  std::vector<std::string> files;
-  if (spec.cosimulation == nullptr) return files;
-  for (const spec::Fmu& fmu : spec.cosimulation->fmus) files.push_back(fmu.file);
-  return files;
+  if (spec.cosimulation == nullptr) return {};
+  return Map(spec.cosimulation->fmus, &spec::Fmu::file);
 }
 
 }  // namespace lockstep::fmi

@@ -14,6 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "vclock/base/containers.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/errors.h"
 #include "vclock/base/real_time.h"
@@ -82,7 +83,7 @@ absl::Status HostProcess::Spawn(const std::string& program) {
       .arguments = {program, folder_->path()},
       .stdio = {nothing.get(), printed, printed, socket.theirs.get(), memory.get()}};
   for (const spec::Fmu& fmu : setup_.cosimulation.fmus) {
-    std::ranges::copy(fmu.environment, std::back_inserter(command.extra_environment));
+    Extend(command.extra_environment, fmu.environment);
   }
   ASSIGN_OR_RETURN(pid_, vclock::StartHelper(std::move(command)));
   return absl::OkStatus();

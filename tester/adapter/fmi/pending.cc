@@ -1,6 +1,6 @@
 #include "tester/adapter/fmi/pending.h"
 
-#include <algorithm>
+#include "vclock/base/containers.h"
 
 namespace lockstep::fmi {
 
@@ -15,7 +15,7 @@ Action PendingEvents::TakeInput() {
 
 void PendingEvents::AddOutputsOfProgram(online::Observation outputs) {
   if (outputs.sequences.empty()) of_program_.push_back(std::move(outputs.action));
-  std::ranges::move(outputs.sequences, std::back_inserter(sequences_));
+  Extend(sequences_, std::move(outputs.sequences));
 }
 
 void PendingEvents::ReleaseOutputs() {

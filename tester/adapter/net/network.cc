@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "tester/adapter/system.h"
+#include "vclock/base/containers.h"
 #include "vclock/base/descriptor.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/errors.h"
@@ -228,9 +229,7 @@ void Network::End(NetworkEnd ending) {
 }
 
 std::vector<std::string> Network::LastErrorLines(int node) const {
-  std::vector<std::string> lines;
-  std::ranges::transform(error_lines_[node], std::back_inserter(lines), vclock::EscapeControls);
-  return lines;
+  return Map(error_lines_[node], vclock::EscapeControls);
 }
 
 }  // namespace lockstep::net

@@ -17,6 +17,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "vclock/base/children.h"
+#include "vclock/base/containers.h"
 #include "vclock/base/errors.h"
 #include "vclock/daemon/proc.h"
 
@@ -35,9 +36,7 @@ void SetOption(int socket, int level, int option, int value) {
 
 std::vector<int> Descendants() {
   std::vector<int> found = vclock::ChildrenOf(getpid());
-  for (size_t i = 0; i < found.size(); ++i) {
-    std::ranges::copy(vclock::ChildrenOf(found[i]), std::back_inserter(found));
-  }
+  for (size_t i = 0; i < found.size(); ++i) Extend(found, vclock::ChildrenOf(found[i]));
   return found;
 }
 

@@ -11,6 +11,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "vclock/base/containers.h"
 #include "vclock/base/descriptor.h"
 #include "vclock/base/errors.h"
 #include "vclock/base/name_claim.h"
@@ -99,8 +100,8 @@ absl::StatusOr<vclock::Command> Placeholders::CommandOf(const spec::Spec& spec) 
   vclock::Command command;
   if (sut.command.empty()) return command;
   const auto expand = [&](const std::string& text) { return Expand(text); };
-  std::ranges::transform(sut.command, std::back_inserter(command.arguments), expand);
-  std::ranges::transform(sut.environment, std::back_inserter(command.extra_environment), expand);
+  command.arguments = Map(sut.command, expand);
+  command.extra_environment = Map(sut.environment, expand);
   command.directory = sut.command_folder;
   if (sut.cwd) {
     command.directory = fs::path(spec.folder) / expand(*sut.cwd);

@@ -8,6 +8,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
+#include "vclock/base/containers.h"
 #include "vclock/base/errors.h"
 #include "vclock/base/wording.h"
 
@@ -337,9 +338,7 @@ std::optional<std::string> ProcessAdapter::Drain() {
 Diagnosis ProcessAdapter::Diagnose() const {
   Diagnosis diagnosis = {.error_lines = vclock::LastLines(spare_streams_[STDERR_FILENO].tail),
                          .interrupting_signal = interrupting_signal_};
-  for (const Connection& connection : connections_) {
-    std::ranges::move(connection.Hints(), std::back_inserter(diagnosis.hints));
-  }
+  for (const Connection& connection : connections_) Extend(diagnosis.hints, connection.Hints());
   const std::optional<Observation>& end = traffic_.seen.last;
   const std::vector<std::string> printed = vclock::LastLines(spare_streams_[STDOUT_FILENO].tail);
   if (!printed.empty() && (end ? end->kind == Kind::kFault : traffic_.ready && !started_)) {

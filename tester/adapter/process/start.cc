@@ -12,6 +12,7 @@
 #include "re2/re2.h"
 #include "tester/adapter/process/process.h"
 #include "tester/text/source.h"
+#include "vclock/base/containers.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/errors.h"
 
@@ -180,7 +181,7 @@ class Startup {
                                   : "10 minutes";
     std::vector<std::string> clauses = {absl::StrCat("in ", limit, " ", what)};
     Diagnosis diagnosis = program_.Diagnose();
-    std::ranges::move(diagnosis.hints, std::back_inserter(clauses));
+    Extend(clauses, std::move(diagnosis.hints));
     if (!traffic_.ready && !traffic_.last_startup_line.empty()) {
       clauses.push_back("its last line was " + traffic_.last_startup_line);
     } else if (!diagnosis.error_lines.empty()) {

@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "tester/online/hybrid/space.h"
+#include "vclock/base/containers.h"
 
 namespace lockstep::hybrid {
 namespace {
@@ -81,8 +82,7 @@ bool Deadlines::IsForcedToBreach(const Ahead& ahead, const State& from) {
     for (size_t instance = 0; instance < from.locations.size(); ++instance) {
       const int location = from.locations[instance];
       if (state.locations[instance] != location) continue;
-      std::ranges::copy(network_.instances[instance].locations[location].invariant,
-                        std::back_inserter(kept));
+      Extend(kept, network_.instances[instance].locations[location].invariant);
     }
     state.region.Delay(flow);
     if (state.region.Keep(kept) && stamps().KeepUntil(state.region, search.until + kNanosecond) &&

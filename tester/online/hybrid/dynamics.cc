@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "vclock/base/containers.h"
 #include "vclock/base/errors.h"
 
 namespace lockstep::hybrid {
@@ -47,7 +48,7 @@ absl::StatusOr<std::vector<Origin>> OriginsOf(const Network& network) {
       }
       partial = std::move(longer);
     }
-    std::ranges::move(partial, std::back_inserter(origins));
+    Extend(origins, std::move(partial));
   }
   if (!origins.empty()) return origins;
   return Invalid(file + ": no state meets both initially and the invariants");
@@ -141,8 +142,8 @@ std::vector<Transition> Dynamics::Extended(const std::vector<Transition>& partia
       if (edge.label != start.label) continue;
       Transition& both = longer.emplace_back(start);
       both.target[instance] = edge.target;
-      std::ranges::copy(edge.guard, std::back_inserter(both.enabled));
-      std::ranges::copy(edge.assignment, std::back_inserter(both.relation));
+      Extend(both.enabled, edge.guard);
+      Extend(both.relation, edge.assignment);
       for (const int variable : edge.assigned) both.assigned[variable] = true;
       both.edges.push_back(first_edges_[instance] + number);
     }
@@ -184,7 +185,7 @@ const std::vector<Transition>& Dynamics::Transitions(const Locations& locations,
   if (label != kNoLabel) found = none;
   for (size_t instance = 0; instance < locations.size(); ++instance) {
     if (label == kNoLabel) {
-      std::ranges::move(Extended(none, instance), std::back_inserter(found));
+      Extend(found, Extended(none, instance));
     } else if (std::ranges::count(network_.instances[instance].labels, label) > 0 &&
                (Counts(instance, rules) || !interface_.DirectionOf(label))) {
       found = Extended(found, instance);
@@ -207,10 +208,8 @@ const std::vector<Rows>& Dynamics::Refusing(const Locations& locations, int labe
     reversed.Add(std::move(row));
   }
   const Polyhedron invariant = InvariantOf(locations, Rules::kProgram);
-  std::vector<const Rows*> holes;
-  for (const Transition& transition : Transitions(locations, label, Rules::kProgram)) {
-    holes.push_back(&transition.enabled);
-  }
+  const std::vector<Transition>& accepting = Transitions(locations, label, Rules::kProgram);
+  const auto holes = Map(accepting, [](const Transition& one) { return &one.enabled; });
   return entry->second = Without(Within(invariant.Delayed(reversed, true), mode.invariant), holes);
 }
 

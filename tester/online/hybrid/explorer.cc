@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "tester/models/hybrid/widening.h"
+#include "vclock/base/containers.h"
 
 namespace lockstep::hybrid {
 namespace {
@@ -291,7 +292,7 @@ States Explorer::Tidied(States states) {
         group.push_back(std::move(merged));
         approximate_ = true;
       }
-      std::ranges::move(group, std::back_inserter(states));
+      Extend(states, std::move(group));
     }
   }
   States trimmed;
@@ -308,7 +309,7 @@ States Explorer::Tidied(States states) {
     state.exact = false;
     approximate_ = true;
   }
-  std::ranges::move(trimmed, std::back_inserter(states));
+  Extend(states, std::move(trimmed));
   return states;
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "tester/online/hybrid/space.h"
+#include "vclock/base/containers.h"
 
 namespace lockstep::hybrid {
 namespace {
@@ -63,7 +64,7 @@ void NominalRuns::RestrictInputs(std::vector<EnabledAction>& enabled) {
                 [&](const auto& one) { return !is_given(one) || one.window.last < last_event_; });
   if (!own.empty()) {
     std::erase_if(enabled, is_given);
-    std::ranges::move(own, std::back_inserter(enabled));
+    Extend(enabled, std::move(own));
     return;
   }
   Duration end{};

@@ -10,6 +10,7 @@
 #include "tester/online/inputs/planners.h"
 #include "tester/online/inputs/router.h"
 #include "tester/online/zones/space.h"
+#include "tester/text/source.h"
 #include "vclock/base/errors.h"
 
 namespace lockstep::online {
@@ -193,7 +194,7 @@ absl::StatusOr<GoalLocation> GoalLocation::Named(const model::Model& model,
   }
   if (but_for_blanks) return *but_for_blanks;
   return Invalid("'", name, "' is neither 'edges' nor a PROCESS.LOCATION of ", model.file,
-                 Suggestion(name, names));
+                 text::Suggestion(name, names));
 }
 
 bool GoalLocation::ReachedIn(const model::Model& model, const Coverage& coverage) const {

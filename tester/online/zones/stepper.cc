@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "tester/models/timed/model/outline.h"
 #include "tester/online/zones/stopwatches.h"
+#include "vclock/base/containers.h"
 
 namespace lockstep::online {
 namespace {
@@ -55,7 +56,7 @@ std::vector<zone::Clock> ClocksSetOn(const Interface& interface, int channel) {
 }
 
 semantics::Options Watching(const Purpose& purpose, semantics::Options options) {
-  std::ranges::copy(purpose.clocks, std::back_inserter(options.read_clocks));
+  Extend(options.read_clocks, purpose.clocks);
   return options;
 }
 

@@ -42,6 +42,7 @@ class Stepper {
   const absl::Status& status() const { return status_; }
   const Interface& interface() const { return interface_; }
   const Timing& timing() const { return timing_; }
+  const semantics::ProcessSet& environment() const { return environment_; }
   bool has_environment() const { return has_environment_; }
   const Stamps& stamps() const { return stamps_; }
   Window StampsOf(const State& state) const { return stamps_.Of(state.zone, stamps_.any()); }

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 
@@ -12,6 +11,7 @@
 #include "absl/strings/str_split.h"
 #include "tester/text/source.h"
 #include "vclock/base/command.h"
+#include "vclock/base/containers.h"
 #include "vclock/base/errors.h"
 
 namespace lockstep::demo {
@@ -29,7 +29,7 @@ std::pair<std::string, std::string> FirstWordAndRest(absl::string_view text) {
 
 void ChangeCommand(const Variant& variant, Words& command) {
   if (!variant.command.empty()) command = variant.command;
-  std::ranges::copy(variant.arguments, std::back_inserter(command));
+  Extend(command, variant.arguments);
 }
 
 Demo ReadDemo(const fs::path& folder) {
@@ -70,8 +70,7 @@ Demo ReadDemo(const fs::path& folder) {
   return demo;
 }
 
-template <typename Map>
-std::string Names(const Map& map) {
+std::string Names(const auto& map) {
   return map.empty() ? "none" : absl::StrJoin(KeysOf(map), ", ");
 }
 
@@ -97,7 +96,7 @@ absl::Status AddVariant(const std::string& kind, const std::optional<std::string
     if (!(variant.*file).empty()) changes.*file = variant.*file;
   }
   if (!variant.command.empty()) changes.command = variant.command;
-  std::ranges::copy(variant.arguments, std::back_inserter(changes.arguments));
+  Extend(changes.arguments, variant.arguments);
   chosen.invocation.insert(chosen.invocation.end(), {"--" + kind, *name});
   absl::StrAppend(&chosen.introduction, lead, variant.description, ".\n");
   return absl::OkStatus();

@@ -36,15 +36,14 @@ bool SameStates(const States& a, const States& b) {
 
 }  // namespace
 
-Belief::Belief(online::ZoneTracker& tracker, const online::Partition& partition,
-               online::TimeUnit unit)
+Belief::Belief(online::ZoneTracker& tracker)
     : tracker_(tracker),
       interface_(tracker.interface()),
       model_(interface_.model()),
-      environment_(partition.environment),
-      semantics_(model_, online::OptionsFor(interface_, unit, !partition.HasEnvironment())),
+      environment_(tracker.space().environment()),
+      semantics_(model_, online::OptionsFor(interface_, tracker.timing().unit,
+                                            !tracker.space().has_environment())),
       machine_(model_) {
-  environment_.resize(model_.processes.size());
   std::set<size_t> ours;
   std::set<size_t> theirs;
   for (size_t process = 0; process < environment_.size(); ++process) {

@@ -52,7 +52,7 @@ class Belief {
   using LikelihoodIn = absl::FunctionRef<Likelihood(size_t scenario, const online::State&)>;
 
   // `tracker` must outlive this.
-  Belief(online::ZoneTracker& tracker, const online::Partition& partition, online::TimeUnit unit);
+  explicit Belief(online::ZoneTracker& tracker);
 
   const std::vector<Scenario>& scenarios() const { return scenarios_; }
 
@@ -103,7 +103,7 @@ class Belief {
   online::ZoneTracker& tracker_;
   const online::Interface& interface_;
   const model::Model& model_;
-  semantics::ProcessSet environment_;
+  const semantics::ProcessSet& environment_;
   std::vector<size_t> environment_cells_;  // What only it changes in a discrete state.
   semantics::Semantics<int64_t> semantics_;
   model::Machine machine_;

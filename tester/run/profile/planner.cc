@@ -9,15 +9,14 @@ using online::Event;
 
 class Profiled final : public online::Planner {
  public:
-  Profiled(const Profile& profile, online::ZoneTracker& tracker, const online::Partition& partition,
-           const online::Settings& settings, std::unique_ptr<Planner> chooser,
-           statistics::OutputCounts& counts)
+  Profiled(const Profile& profile, online::ZoneTracker& tracker, const online::Settings& settings,
+           std::unique_ptr<Planner> chooser, statistics::OutputCounts& counts)
       : tracker_(tracker),
         interface_(tracker.interface()),
         end_(settings.duration),
         counts_(counts),
         situation_(profile, interface_.model()),
-        belief_(tracker, partition, settings.timing.unit),
+        belief_(tracker),
         chooser_(chooser ? std::move(chooser) : MakeUser(tracker, settings, belief_, situation_)) {}
 
   std::optional<Event> Plan(Duration now) override {
@@ -86,12 +85,10 @@ class Profiled final : public online::Planner {
 }  // namespace
 
 std::unique_ptr<online::Planner> MakePlanner(const Profile& profile, online::ZoneTracker& tracker,
-                                             const online::Partition& partition,
                                              const online::Settings& settings,
                                              std::unique_ptr<online::Planner> chooser,
                                              statistics::OutputCounts& counts) {
-  return std::make_unique<Profiled>(profile, tracker, partition, settings, std::move(chooser),
-                                    counts);
+  return std::make_unique<Profiled>(profile, tracker, settings, std::move(chooser), counts);
 }
 
 }  // namespace lockstep::profile

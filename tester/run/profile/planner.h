@@ -14,7 +14,6 @@ namespace lockstep::profile {
 // The inputs are those of `chooser`, or of the usage profile if that is null. The outputs are
 // counted against the implementation profile in `counts`. All references must outlive the result.
 std::unique_ptr<online::Planner> MakePlanner(const Profile& profile, online::ZoneTracker& tracker,
-                                             const online::Partition& partition,
                                              const online::Settings& settings,
                                              std::unique_ptr<online::Planner> chooser,
                                              statistics::OutputCounts& counts);

@@ -6,6 +6,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "tester/text/source.h"
 #include "vclock/base/errors.h"
 
 namespace lockstep::profile {
@@ -63,13 +64,13 @@ class Binder {
       names.push_back(NameIn(label));
     }
     const char* kind = direction == Direction::kInput ? "input" : "output";
-    Refuse(key, absl::StrCat("'", key.text, "' is no ", direction ? kind : "input or output",
-                             " of this spec", online::Suggestion(NameIn(head), names)));
+    Refuse(key, "'", key.text, "' is no ", direction ? kind : "input or output", " of this spec",
+           text::Suggestion(NameIn(head), names));
   }
 
  private:
-  void Refuse(const PlacedText& at, absl::string_view message) {
-    status_.Update(text::InvalidAt(at.place, message));
+  void Refuse(const PlacedText& at, const auto&... message) {
+    status_.Update(text::InvalidAt(at.place, message...));
   }
 
   model::Code NextCondition(const PlacedText& when) {
@@ -83,7 +84,7 @@ class Binder {
       absl::string_view message = query.status.message();
       message = message.substr(0, message.find('\n'));
       message.remove_prefix(std::min(message.find(": ") + 2, message.size()));
-      Refuse(when, absl::StrCat("in '", when.text, "': ", message));
+      Refuse(when, "in '", when.text, "': ", message);
     } else if (!query.footprint.clocks.empty() || query.footprint.mentions_deadlock) {
       Refuse(when, "'when' can test locations and variables, but not clocks or deadlock");
     }
@@ -107,8 +108,8 @@ class Binder {
 
   void CheckRange(const PlacedText& at, online::Interval values, model::Range range) {
     if (values.low >= range.lower && values.high <= range.upper) return;
-    Refuse(at, absl::StrCat(online::Label(values), " is outside the range of '", at.text,
-                            "', which is ", range.lower, "..", range.upper));
+    Refuse(at, online::Label(values), " is outside the range of '", at.text, "', which is ",
+           range.lower, "..", range.upper);
   }
 
   void CheckValues(const spec::ValueWeights& weights) {
@@ -137,8 +138,8 @@ class Binder {
       }
     }
     if (!range) {
-      return Refuse(weights.name, absl::StrCat("no input has a value or a signal named '", name,
-                                               "'", online::Suggestion(name, names)));
+      return Refuse(weights.name, "no input has a value or a signal named '", name, "'",
+                    text::Suggestion(name, names));
     }
     double taken = -HUGE_VAL;
     for (const auto& [values, weight] : weights.pieces) {
@@ -147,7 +148,7 @@ class Binder {
         Refuse(weights.name, "the values of '" + name + "' are whole numbers");
       }
       if (values.low < taken || (whole && values.low == taken)) {
-        Refuse(weights.name, absl::StrCat("'", name, "' has two weights for ", values.low));
+        Refuse(weights.name, "'", name, "' has two weights for ", values.low);
       }
       taken = values.high;
     }

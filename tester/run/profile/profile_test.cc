@@ -41,8 +41,7 @@ class Bench {
     online::ZoneTracker tracker(*interface_, partition_, settings.timing);
     auto usual = online::MakeStrategy(tracker, settings);
     if (!profile_.usage.empty()) usual.reset();
-    const auto planner =
-        MakePlanner(profile_, tracker, partition_, settings, std::move(usual), counts);
+    const auto planner = MakePlanner(profile_, tracker, settings, std::move(usual), counts);
     const auto result = online::Test(tracker, *planner, program, settings, record,
                                      [&](Duration now) { learner->Watch(now, tracker); });
     status.Update(result.status());

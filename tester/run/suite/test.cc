@@ -25,8 +25,8 @@ using vclock::Duration;
 using vclock::FormatDuration;
 using Words = std::vector<absl::string_view>;
 
-absl::Status Mistake(const std::string& file, int line, absl::string_view message) {
-  return text::InvalidAt(text::FileLine(file, line), message);
+absl::Status Mistake(const std::string& file, int line, const auto&... message) {
+  return text::InvalidAt(text::FileLine(file, line), message...);
 }
 
 // Adds an event, or only moves the end. An error is a clause.
@@ -60,9 +60,9 @@ absl::Status CheckFit(const Test& test, int end_line, const run::Setup& setup) {
                               setup.spec.max_states);
   const auto misfit = [&](int line, const std::string& what, Duration time) {
     if (!tracker.status().ok()) return absl::OkStatus();
-    return Mistake(test.file, line,
-                   absl::StrCat("this test no longer fits ", setup.spec.model, ", which has no ",
-                                what, FormatDuration(time), " here; generate the suite again"));
+    return Mistake(test.file, line, "this test no longer fits ", setup.spec.model,
+                   ", which has no ", what, FormatDuration(time),
+                   " here; generate the suite again");
   };
   for (size_t i = 0; i < test.events.size(); ++i) {
     const online::Event& event = test.events[i];

@@ -18,8 +18,8 @@ namespace {
 constexpr const char* kSeed = "{seed}";
 constexpr size_t kMostVariablesCompared = 1000;
 
-absl::Status Misuse(const spec::FmuVariable& named, const std::string& why) {
-  return text::InvalidAt(named.place, "'" + named.name + "' " + why);
+absl::Status Misuse(const spec::FmuVariable& named, const auto&... why) {
+  return text::InvalidAt(named.place, "'", named.name, "' ", why...);
 }
 
 double NumberOf(const spec::FmuParameter& parameter, uint64_t seed) {
@@ -73,8 +73,8 @@ absl::Status CheckParameter(const Unpacked& fmu, const spec::FmuParameter& param
   }
   const double number = NumberOf(parameter, seed);
   if (variable.Fit(number) == number) return absl::OkStatus();
-  return Misuse(named, absl::StrCat("is of the type ", kTypeNames[static_cast<int>(variable.type)],
-                                    ", which cannot hold ", number));
+  return Misuse(named, "is of the type ", kTypeNames[static_cast<int>(variable.type)],
+                ", which cannot hold ", number);
 }
 
 absl::Status BindSource(size_t action, const spec::Coupling& coupling,
@@ -98,10 +98,8 @@ absl::Status BindSource(size_t action, const spec::Coupling& coupling,
 absl::StatusOr<Target> BindTarget(const Unpacked& fmu, const spec::FmuVariable& named) {
   ASSIGN_OR_RETURN(const Variable variable, FindNumber(fmu, named));
   if (variable.set_in_the_run) return Target{named.fmu, variable};
-  return Misuse(named,
-                "is neither an input nor a tunable parameter, so no action can set it; its "
-                "causality is " +
-                    variable.causality);
+  return Misuse(named, "is neither an input nor a tunable parameter, so no action can set it; ",
+                "its causality is ", variable.causality);
 }
 
 absl::Status SetParameters(const Unpacked& fmu, uint64_t seed, Instance& instance, bool inputs) {

@@ -149,9 +149,9 @@ absl::Status ChooseStepping(Unpacked& fmu, bool alone, const HostSetup& setup) {
     const spec::FmuTrigger& trigger = source.trigger;
     const Duration off_grain = (trigger.period % stepping.grain) + (trigger.first % stepping.grain);
     if (!source.is_sample() || off_grain <= Duration::zero()) continue;
-    return Invalid(trigger.variable.place, ": the FMU ", fmu.spec.name, " can be read only each ",
-                   FormatDuration(stepping.grain),
-                   ", so every and first must be multiples of that");
+    return text::InvalidAt(trigger.variable.place, "the FMU ", fmu.spec.name,
+                           " can be read only each ", FormatDuration(stepping.grain),
+                           ", so every and first must be multiples of that");
   }
   fmu.remark = ChooseWidth(fmu, alone, stepping);
   stepping.unseen_pulse = UnseenPulse(fmu, setup.duration);

@@ -51,11 +51,6 @@ void Print(absl::string_view text) {
   std::fflush(stdout);
 }
 
-// One that is OK stays so.
-absl::Status Flagged(const char* flag, const absl::Status& status) {
-  return {status.code(), absl::StrCat(flag, ": ", status.message())};
-}
-
 }  // namespace
 
 std::vector<online::EnabledAction> EnabledIn(online::ZoneTracker& tracker) {
@@ -75,7 +70,7 @@ absl::Status Printout::Open() {
     RETURN_IF_ERROR(vclock::CheckOutput(file->flag, file->path, taken, named));
     auto output = vclock::OutputFile::Prepare(
         file->path, file == &statistics_ ? Mode::kAppend : Mode::kUnbuffered, file->kind);
-    if (!output.ok()) return Flagged(file->flag, output.status());
+    if (!output.ok()) return Prefixed(file->flag, output.status());
     file->output = *std::move(output);
     taken.push_back(file->path);
   }
@@ -92,7 +87,7 @@ absl::Status Printout::BeginFiles() {
   for (const File* file : files()) {
     if (!file->output) continue;
     file->output->Begin();
-    status.Update(Flagged(file->flag, file->output->status()));
+    status.Update(Prefixed(file->flag, file->output->status()));
   }
   return status;
 }
@@ -234,7 +229,7 @@ absl::Status Printout::Conclude(const online::Result& result) {
                                  " ", result.outputs, " ", result.time / unit, "\n"));
   absl::Status status;
   for (const File* file : files()) {
-    if (file->output) status.Update(Flagged(file->flag, file->output->Close()));
+    if (file->output) status.Update(Prefixed(file->flag, file->output->Close()));
   }
   return status;
 }

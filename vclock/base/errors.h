@@ -16,6 +16,11 @@ absl::Status Invalid(const auto&... message) {
   return absl::InvalidArgumentError(absl::StrCat(message...));
 }
 
+// The same code, with "PLACE: MESSAGE". One that is OK stays so.
+inline absl::Status Prefixed(absl::string_view place, const absl::Status& status) {
+  return {status.code(), absl::StrCat(place, ": ", status.message())};
+}
+
 }  // namespace lockstep
 
 // Returns the absl::Status unless it is OK.

@@ -2,13 +2,13 @@
 
 #include <fcntl.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
 #include "absl/strings/str_cat.h"
 #include "vclock/base/descriptor.h"
 #include "vclock/base/errors.h"
+#include "vclock/base/streams.h"
 
 namespace lockstep::vclock {
 
@@ -16,13 +16,8 @@ absl::StatusOr<std::string> ReadStart(const std::string& path, size_t count,
                                       absl::string_view failure) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string bytes;
-  std::string block(std::min(count, size_t{64} << 10), '\0');
-  while (file.valid()) {
-    const ssize_t got =
-        read(file.get(), block.data(), std::min(block.size(), count - bytes.size()));
-    if (got < 0 && errno == EINTR) continue;
-    if (got < 0) break;
-    bytes.append(block, 0, got);
+  for (ssize_t got = 0; file.valid() && (got = ReadSome(file.get(), bytes)) >= 0;) {
+    if (bytes.size() > count) bytes.resize(count);
     if (got == 0 || bytes.size() == count) return bytes;
   }
   const char* cause = std::strerror(errno);

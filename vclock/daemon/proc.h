@@ -10,6 +10,7 @@
 #include <string>
 
 #include "vclock/base/descriptor.h"
+#include "vclock/page/instant.h"
 
 namespace lockstep::vclock {
 

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/errors.h"
+#include "vclock/base/terminal.h"
 #include "vclock/base/wording.h"
 #include "vclock/daemon/daemon.h"
 #include "vclock/daemon/shared_memory.h"

@@ -30,7 +30,7 @@ absl::Status Filter::Start(std::vector<std::string> command, const std::string& 
   const int theirs = ends.theirs.get();
   const absl::StatusOr<int> pid = vclock::StartHelper(
       {.arguments = std::move(command), .directory = folder, .stdio = {theirs, theirs}});
-  if (!pid.ok()) return absl::NotFoundError(absl::StrCat("the filter: ", pid.status().message()));
+  if (!pid.ok()) return Prefixed("the filter", pid.status());
   pid_ = *pid;
   return absl::OkStatus();
 }

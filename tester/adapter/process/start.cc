@@ -29,11 +29,6 @@ vclock::Duration StartLimit(const spec::Spec& spec) {
   return spec.sut.start_limit.value_or(std::chrono::seconds(spec.attached() ? 10 : 600));
 }
 
-absl::Status Placed(const std::string& place, const absl::Status& status) {
-  if (status.ok()) return status;
-  return {status.code(), absl::StrCat(place, ": ", status.message())};
-}
-
 // The names in an address that only the `ready` line can fill.
 std::vector<std::string> PrintedParts(const spec::Connection& connection, const Codec& codec) {
   std::vector<std::string> names;
@@ -85,13 +80,13 @@ class Startup {
     ASSIGN_OR_RETURN(vclock::Command command, program_.placeholders().CommandOf(spec_));
     std::array<Descriptor, 3> stdio;
     for (Connection& connection : program_.connections()) {
-      RETURN_IF_ERROR(Placed(connection.spec().place, Prepare(connection, stdio)));
+      RETURN_IF_ERROR(Prefixed(connection.spec().place, Prepare(connection, stdio)));
     }
     RETURN_IF_ERROR(program_.StartWorld(std::move(command), options, std::move(stdio)));
     limit_ = program_.world().Now() + StartLimit(spec_);
     RETURN_IF_ERROR(AwaitReady());
     for (Connection& connection : program_.connections()) {
-      RETURN_IF_ERROR(Placed(connection.spec().place, AwaitConnection(connection)));
+      RETURN_IF_ERROR(Prefixed(connection.spec().place, AwaitConnection(connection)));
     }
     program_.StartModelTime();
     return absl::OkStatus();

@@ -1,7 +1,6 @@
 #include "tester/run/check/check.h"
 
 #include <algorithm>
-#include <chrono>
 #include <span>
 
 #include "absl/strings/str_cat.h"

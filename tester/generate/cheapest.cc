@@ -179,7 +179,8 @@ class Search {
     return std::span(pool_).subspan(label.covered, targets_.words());
   }
 
-  bool Dominates(const Label& label, const Label& other) {
+  // Out of line, so that the loops over peers keep their quick test inline.
+  [[gnu::noinline]] bool Dominates(const Label& label, const Label& other) {
     graph_.AddComparisons(8);
     const auto within = [](uint64_t part, uint64_t whole) { return (part & ~whole) == 0; };
     return std::ranges::equal(BitsOf(other), BitsOf(label), within) &&

@@ -10,23 +10,18 @@
 namespace lockstep::library {
 namespace {
 
-absl::Status Named(const char* option, absl::string_view message) {
-  return Invalid("TestOptions::", option, ": ", message);
-}
-
 absl::Status Apply(const TestOptions& options, const spec::Spec& spec, run::Options& run) {
   run.seed = options.seed;
   run.duration = options.duration;
-  if (run.duration && run.duration->count() <= 0) return Named("duration", "it must be above 0");
+  if (run.duration && run.duration->count() <= 0)
+    return Invalid("TestOptions::duration: it must be above 0");
   if (!options.input_timing.empty()) {
-    const auto pace = online::ParsePace(options.input_timing);
-    if (!pace.ok()) return Named("input_timing", pace.status().message());
-    run.pace = *pace;
+    ASSIGN_OR_RETURN(
+        run.pace, Prefixed("TestOptions::input_timing", online::ParsePace(options.input_timing)));
   }
   if (!options.inputs.empty()) {
-    auto inputs = run::ParseInputs(spec.actions, options.inputs);
-    if (!inputs.ok()) return Named("inputs", inputs.status().message());
-    run.script = *std::move(inputs);
+    ASSIGN_OR_RETURN(run.script, Prefixed("TestOptions::inputs",
+                                          run::ParseInputs(spec.actions, options.inputs)));
   }
   return absl::OkStatus();
 }
@@ -35,7 +30,7 @@ absl::StatusOr<run::Report> Run(const run::Setup& setup, const run::Options& opt
                                 const TestOptions& asked) {
   const run::Observers observers = {{.log = asked.log}};
   if (asked.test.empty()) return run::RunOnce(setup, options, observers);
-  if (options.script) return Named("test", "it cannot be combined with inputs");
+  if (options.script) return Invalid("TestOptions::test: it cannot be combined with inputs");
   ASSIGN_OR_RETURN(const auto test, suite::ParseTest(asked.test, "TestOptions::test", setup));
   ASSIGN_OR_RETURN(const auto purposes, suite::Purposes::Of(setup, {&test, 1}));
   return suite::Play(setup, options, observers, test, purposes);

@@ -14,7 +14,6 @@
 #include "tester/run/formats.h"
 #include "tester/run/profile/planner.h"
 #include "tester/run/systems.h"
-#include "tester/text/source.h"
 #include "vclock/base/errors.h"
 #include "vclock/base/output_file.h"
 
@@ -85,9 +84,8 @@ absl::StatusOr<Attempt> Attempt::Open(const Setup& setup, Options options, Obser
   if (const Options& given = attempt.options_; given.is_guided()) {
     RETURN_IF_ERROR(NeedsTimedAutomata(setup, "--guide"));
     if (given.guide != "edges") {
-      const auto goal = online::GoalLocation::Named(*setup.model, given.guide);
-      if (!goal.ok()) return text::InvalidAt("--guide", goal.status().message());
-      attempt.goal_ = *goal;
+      ASSIGN_OR_RETURN(attempt.goal_,
+                       Prefixed("--guide", online::GoalLocation::Named(*setup.model, given.guide)));
     }
   }
   const Records& records = attempt.observers_.records;

@@ -81,11 +81,9 @@ std::vector<Entry> Entries(TableReader& reader, const toml::table& table, const 
   const toml::table& inner = reader.Table(table, key, form);
   const toml::node* given = table.get(key);
   if (given != nullptr && inner.empty()) reader.Refuse(*given, key + " must be " + form);
-  std::vector<Entry> entries;
-  for (const auto& [name, unused] : inner) {
-    entries.push_back({{std::string(name.str()), reader.Place(name.source())}, inner});
-  }
-  return entries;
+  return Map(inner, [&](const auto& one) {
+    return Entry{{std::string(one.first.str()), reader.Place(one.first.source())}, inner};
+  });
 }
 
 double Weight(TableReader& reader, const Entry& entry) {

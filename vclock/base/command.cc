@@ -10,6 +10,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "vclock/base/containers.h"
 #include "vclock/base/errors.h"
 #include "vclock/page/request.h"
 
@@ -44,9 +45,7 @@ int Search(std::string& name, absl::string_view search_path, const fs::path& dir
 }  // namespace
 
 std::vector<char*> Pointers(const std::vector<std::string>& words) {
-  std::vector<char*> pointers;
-  pointers.reserve(words.size() + 1);
-  for (const std::string& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
+  auto pointers = Map(words, [](const auto& word) { return const_cast<char*>(word.c_str()); });
   pointers.push_back(nullptr);
   return pointers;
 }

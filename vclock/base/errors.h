@@ -21,6 +21,11 @@ inline absl::Status Prefixed(absl::string_view place, const absl::Status& status
   return {status.code(), absl::StrCat(place, ": ", status.message())};
 }
 
+template <typename Value>
+absl::StatusOr<Value> Prefixed(absl::string_view place, absl::StatusOr<Value> result) {
+  return result.ok() ? std::move(result) : Prefixed(place, result.status());
+}
+
 }  // namespace lockstep
 
 // Returns the absl::Status unless it is OK.

@@ -10,6 +10,7 @@
 #include <cerrno>
 
 #include "absl/strings/str_cat.h"
+#include "vclock/base/containers.h"
 #include "vclock/base/ending.h"
 #include "vclock/daemon/notices.h"
 
@@ -161,11 +162,9 @@ absl::Status Family::LaunchError(CommandId command) const {
 
 std::vector<CommandExit> Family::TakeExits() {
   std::ranges::sort(untaken_exits_);
-  std::vector<CommandExit> exits;
-  for (const CommandId command : std::exchange(untaken_exits_, {})) {
-    exits.push_back({command, wait_status(command).value_or(0), LaunchError(command)});
-  }
-  return exits;
+  return Map(std::exchange(untaken_exits_, {}), [&](CommandId command) {
+    return CommandExit{command, wait_status(command).value_or(0), LaunchError(command)};
+  });
 }
 
 bool Family::Tend() {

@@ -28,8 +28,7 @@ absl::StatusOr<std::shared_ptr<const RE2>> Compile(const text::PlacedText& sourc
 }
 
 absl::StatusOr<BytePattern> CompileBytes(const text::PlacedText& source) {
-  absl::StatusOr<BytePattern> pattern = BytePattern::Parse(source.text);
-  return pattern.ok() ? pattern : text::InvalidAt(source.place, pattern.status().message());
+  return Prefixed(source.place, BytePattern::Parse(source.text));
 }
 
 // The first word of an action's default line.

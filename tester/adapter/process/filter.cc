@@ -28,10 +28,8 @@ absl::Status Filter::Start(std::vector<std::string> command, const std::string& 
   name_ = command.front();
   socket_ = std::move(ends.ours);
   const int theirs = ends.theirs.get();
-  const absl::StatusOr<int> pid = vclock::StartHelper(
-      {.arguments = std::move(command), .directory = folder, .stdio = {theirs, theirs}});
-  if (!pid.ok()) return Prefixed("the filter", pid.status());
-  pid_ = *pid;
+  vclock::Command filter = {.arguments = command, .directory = folder, .stdio = {theirs, theirs}};
+  ASSIGN_OR_RETURN(pid_, Prefixed("the filter", vclock::StartHelper(std::move(filter))));
   return absl::OkStatus();
 }
 

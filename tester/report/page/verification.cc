@@ -22,7 +22,6 @@ using statechart::Design;
 using statechart::Expression;
 using statechart::kNone;
 using statechart::Statement;
-using statechart::Trigger;
 
 constexpr const char* kVerificationTemplate =
 #include "tester/report/page/verification_template.inc"
@@ -101,7 +100,7 @@ struct Wording {
 };
 
 // "go, after(5s)".
-std::string TextOf(const std::vector<Trigger>& triggers) {
+std::string TextOf(const std::vector<statechart::Trigger>& triggers) {
   return absl::StrJoin(Map(triggers, statechart::TriggerText), ", ");
 }
 

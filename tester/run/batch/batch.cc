@@ -18,7 +18,6 @@
 #include "tester/run/formats.h"
 #include "tester/run/inputs.h"
 #include "tester/run/profile/profile.h"
-#include "tester/text/source.h"
 #include "vclock/base/descriptor.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/ending.h"
@@ -87,9 +86,8 @@ absl::Status Batch::ReadInputs() {
     return Invalid("give either --inputs or --inputs-from, not both");
   }
   if (request_.inputs) {
-    auto inputs = run::ParseInputs(setup_.spec.actions, *request_.inputs);
-    if (!inputs.ok()) return text::InvalidAt("--inputs", inputs.status().message());
-    request_.options.script = *std::move(inputs);
+    ASSIGN_OR_RETURN(request_.options.script,
+                     Prefixed("--inputs", run::ParseInputs(setup_.spec.actions, *request_.inputs)));
   } else if (request_.inputs_from) {
     ASSIGN_OR_RETURN(request_.options.script,
                      run::ReadInputs(setup_.spec.actions, *request_.inputs_from));

@@ -4,7 +4,6 @@
 #include <limits>
 
 #include "absl/strings/str_cat.h"
-#include "tester/text/source.h"
 #include "vclock/base/errors.h"
 #include "vclock/base/files.h"
 #include "vclock/base/json.h"
@@ -273,9 +272,8 @@ absl::StatusOr<Results> MergeFiles(const std::vector<std::string>& paths) {
       vclock::Warn("warning: " + path + " is empty, so its shard has not finished");
       continue;
     }
-    absl::StatusOr<Results> results = Decode(text);
-    if (!results.ok()) return text::InvalidAt(path, results.status().message());
-    shards.push_back({path, *std::move(results)});
+    ASSIGN_OR_RETURN(Results results, Prefixed(path, Decode(text)));
+    shards.push_back({path, std::move(results)});
   }
   if (shards.empty()) return Invalid("there are no results to merge");
   return Merge(std::move(shards));

@@ -114,10 +114,9 @@ bool Workers::AnyBusy() const {
 }
 
 std::optional<Reply> Workers::Await() {
-  std::vector<pollfd> watches;
-  for (const Worker& worker : workers_) {
-    watches.push_back({worker.task ? worker.socket.get() : -1, POLLIN, 0});
-  }
+  std::vector<pollfd> watches = Map(workers_, [](const Worker& worker) {
+    return pollfd{worker.task ? worker.socket.get() : -1, POLLIN, 0};
+  });
   poll(watches.data(), watches.size(), kTickMilliseconds);
   if (vclock::EndingSignal() != 0 && !std::exchange(passed_on_, true)) {
     for (const Worker& worker : workers_) {

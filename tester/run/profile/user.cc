@@ -4,6 +4,7 @@
 // so outputs that change nothing for the user change nothing in the distribution either.
 #include <algorithm>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "tester/online/inputs/offers.h"
 #include "tester/run/profile/belief.h"
@@ -59,9 +60,7 @@ std::vector<double> Chances(const spec::Delay& delay, const std::vector<Window>&
 }
 
 double TotalChance(const spec::Delay& delay, const std::vector<Window>& delays) {
-  double total = 0;
-  for (const double chance : Chances(delay, delays)) total += chance;
-  return total;
+  return absl::c_accumulate(Chances(delay, delays), 0.0);
 }
 
 // The inputs of one scenario, in those of its states where the same tables hold.

@@ -28,8 +28,8 @@ absl::StatusOr<std::optional<vclock::Duration>> ParseBusyLimit(const std::string
 
 }  // namespace
 
-Flags operator+(Flags left, Flags right) {
-  Extend(left, std::move(right));
+Flags operator+(Flags left, const Flags& right) {
+  left.insert(left.end(), right.begin(), right.end());
   return left;
 }
 

@@ -40,7 +40,7 @@ struct Flag {
 
 using Flags = std::vector<Flag>;
 
-Flags operator+(Flags left, Flags right);
+Flags operator+(Flags left, const Flags& right);
 
 // A reader that stores what `parse` makes of the text.
 template <typename Target, typename Parse>

@@ -34,7 +34,7 @@ namespace fs = std::filesystem;
   for (;;) pause();
 }
 
-TEST(EndingSignal, LeavesOnlyTheLastWords) {
+TEST(EndingSignal, LeavesOnlyTheFallbackOutput) {
   for (const bool defers : {false, true}) {
     const ScratchFolder folder = MakeScratchFolder().value();
     std::array<int, 2> ends{};

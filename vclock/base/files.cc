@@ -16,10 +16,9 @@ absl::StatusOr<std::string> ReadStart(const std::string& path, size_t count,
                                       absl::string_view failure) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string bytes;
-  for (ssize_t got = 0; file.valid() && (got = ReadSome(file.get(), bytes)) >= 0;) {
-    if (bytes.size() > count) bytes.resize(count);
-    if (got == 0 || bytes.size() == count) return bytes;
-  }
+  ssize_t got = file.valid() ? 1 : -1;
+  while (got > 0 && bytes.size() < count) got = ReadSome(file.get(), bytes, count - bytes.size());
+  if (got >= 0) return bytes;
   const char* cause = std::strerror(errno);
   return absl::NotFoundError(failure.empty() ? absl::StrCat(path, ": cannot be read: ", cause)
                                              : absl::StrCat(failure, ": ", cause));

@@ -34,9 +34,10 @@ absl::StatusOr<StreamEnds> SocketToChild() {
   return StreamEnds{Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
-ssize_t ReadSome(int descriptor, std::string& bytes) {
+ssize_t ReadSome(int descriptor, std::string& bytes, size_t most) {
   std::array<char, size_t{64} << 10> buffer;  // NOLINT(*-member-init): read() fills it.
-  const ssize_t size = TEMP_FAILURE_RETRY(read(descriptor, buffer.data(), buffer.size()));
+  const ssize_t size =
+      TEMP_FAILURE_RETRY(read(descriptor, buffer.data(), std::min(most, buffer.size())));
   if (size > 0) bytes.append(buffer.data(), size);
   return size;
 }

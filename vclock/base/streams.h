@@ -23,9 +23,9 @@ absl::StatusOr<StreamEnds> PipeFromChild();
 absl::StatusOr<StreamEnds> PipeToChild();
 absl::StatusOr<StreamEnds> SocketToChild();
 
-// Appends what one read(2) of 64 KiB gives, and returns its result: 0 at the end of the stream.
-// Stored digests of programs depend on that size.
-ssize_t ReadSome(int descriptor, std::string& bytes);
+// Appends what one read(2) gives, and returns its result: 0 at the end of the stream. It asks for
+// 64 KiB or `most`, whichever is less. Stored digests of programs depend on that size.
+ssize_t ReadSome(int descriptor, std::string& bytes, size_t most = SIZE_MAX);
 
 // Blocks until all is sent. Returns false if the other end has gone.
 bool SendAll(int socket, absl::string_view bytes);

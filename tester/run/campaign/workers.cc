@@ -11,6 +11,7 @@
 
 #include "tester/run/campaign/results_file.h"
 #include "vclock/base/children.h"
+#include "vclock/base/containers.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/errors.h"
 #include "vclock/base/streams.h"

@@ -33,6 +33,18 @@ void Extend(std::vector<Item>& items, std::vector<Item> more) {
   std::ranges::move(more, std::back_inserter(items));
 }
 
+// Keeps the items for which `narrow` is true. Unlike std::erase_if's predicate, it may change them.
+template <typename Item>
+void KeepIf(std::vector<Item>& items, const auto& narrow) {
+  auto kept = items.begin();
+  for (Item& item : items) {
+    if (!narrow(item)) continue;
+    if (&*kept != &item) *kept = std::move(item);
+    ++kept;
+  }
+  items.erase(kept, items.end());
+}
+
 template <typename Item>
 void SortUnique(std::vector<Item>& items) {
   std::ranges::sort(items);

@@ -192,7 +192,7 @@ const std::vector<Transition>& Dynamics::Transitions(const Locations& locations,
     }
   }
   const Polyhedron invariant = InvariantOf(locations, rules);
-  std::erase_if(found, [&](Transition& one) { return !FindWhereEnabled(invariant, rules, one); });
+  KeepIf(found, [&](Transition& one) { return FindWhereEnabled(invariant, rules, one); });
   return found;
 }
 

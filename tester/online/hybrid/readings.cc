@@ -5,6 +5,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "vclock/base/containers.h"
+
 namespace lockstep::hybrid {
 namespace {
 
@@ -95,7 +97,7 @@ void Readings::KeepSignal(Firings& firings, const Action& action, size_t signal)
                          ? Range::Point(Rational::OfDecimal(action.signals[signal].low))
                          : Meant(action, signal);
   const size_t variable = VariableOf(action, signal);
-  std::erase_if(firings, [&](Firing& one) { return !one.region.Keep(variable, kept); });
+  KeepIf(firings, [&](Firing& one) { return one.region.Keep(variable, kept); });
 }
 
 Firings Readings::Kept(Firings firings, const Action& action) const {

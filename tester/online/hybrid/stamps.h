@@ -10,6 +10,7 @@
 
 #include "tester/models/hybrid/region.h"
 #include "tester/online/settings.h"
+#include "vclock/base/containers.h"
 
 namespace lockstep::hybrid {
 
@@ -64,7 +65,7 @@ class Stamps {
   // The parts of `states` that hold at `stamp`.
   template <typename State>
   std::vector<State> At(std::vector<State> states, Duration stamp, Window spread) const {
-    std::erase_if(states, [&](State& state) { return !KeepAt(state.region, stamp, spread); });
+    KeepIf(states, [&](State& state) { return KeepAt(state.region, stamp, spread); });
     return states;
   }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "vclock/base/containers.h"
+
 namespace lockstep::hybrid {
 
 Stepper::Stepper(const Options& options)
@@ -56,7 +58,7 @@ bool Stepper::SetVariables(const Action& input, State& state) {
 States Stepper::After(const States& states, const Action& action, Duration stamp, Rules rules) {
   if (options_.effect == InputEffect::kSet && interface().IsInput(action)) {
     States set = stamps().At(states, stamp, SpreadOf(action));
-    std::erase_if(set, [&](State& state) { return !SetVariables(action, state); });
+    KeepIf(set, [&](State& state) { return SetVariables(action, state); });
     return Explorer::After(FiringsAt(set, action, stamp, rules));
   }
   return Explorer::After(readings_.Kept(FiringsAt(states, action, stamp, rules), action));

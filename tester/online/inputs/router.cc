@@ -6,6 +6,7 @@
 #include <queue>
 
 #include "absl/container/flat_hash_map.h"
+#include "vclock/base/containers.h"
 
 namespace lockstep::online {
 namespace {
@@ -199,7 +200,7 @@ std::optional<Departure> Router::Depart(const States& from, std::span<const Leg>
   std::optional<Departure> departure;
   for (size_t leg = 0; leg < route.size() && !states.empty(); ++leg) {
     states = Follow(std::move(states), route[leg]);
-    std::erase_if(states, [&](Symbolic& state) { return !stamps.KeepUntil(state.zone, end); });
+    KeepIf(states, [&](Symbolic& state) { return stamps.KeepUntil(state.zone, end); });
     const int channel = route[leg].transition.channel;
     const bool shows = interface_.DirectionOf(channel).has_value();
     if (departure || states.empty() || !(shows || leg + 1 == route.size())) continue;

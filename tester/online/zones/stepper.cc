@@ -155,10 +155,10 @@ States Stepper::At(const States& states, Duration stamp, Stamps::Spread spread) 
 }
 
 States Stepper::Reading(States states, const Action& action, std::optional<size_t> signal) const {
-  std::erase_if(states, [&](State& state) {
+  KeepIf(states, [&](State& state) {
     const bool reads = signal ? clock_signals_.KeepReading(state.zone, action, *signal)
                               : clock_signals_.KeepReadings(state.zone, action);
-    return !reads || !FitShape(state);
+    return reads && FitShape(state);
   });
   return states;
 }

@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "vclock/base/terminal.h"
 
 namespace lockstep::text {
 namespace {
@@ -15,12 +16,6 @@ constexpr size_t kExcerptReach = 70;
 constexpr size_t kLongestQuote = 120;
 
 bool ContinuesCharacter(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80; }
-
-std::string Printable(absl::string_view text) {
-  std::string shown(text);
-  std::ranges::replace_if(shown, absl::ascii_iscntrl, ' ');
-  return shown;
-}
 
 // Counts insertions, deletions, replacements and swaps of neighbours.
 size_t EditDistance(absl::string_view a, absl::string_view b) {
@@ -74,12 +69,12 @@ std::string PointAt(const Source& source, int offset, absl::string_view message)
   absl::StrAppend(&text, ": ", message);
   if (before.empty() && after.empty()) return text;
   const size_t column = before.size() - std::ranges::count_if(before, ContinuesCharacter);
-  return absl::StrCat(text, "\n    ", Printable(before), Printable(after.substr(0, end)), "\n    ",
-                      std::string(column, ' '), "^");
+  const std::string excerpt = vclock::OnOneLine(absl::StrCat(before, after.substr(0, end)));
+  return absl::StrCat(text, "\n    ", excerpt, "\n    ", std::string(column, ' '), "^");
 }
 
 std::string OneLine(absl::string_view text) {
-  std::string line = Printable(text);
+  std::string line = vclock::OnOneLine(text);
   absl::RemoveExtraAsciiWhitespace(&line);
   return line;
 }

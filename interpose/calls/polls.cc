@@ -4,7 +4,6 @@
 #include <sys/epoll.h>
 #include <sys/select.h>
 
-#include <bit>
 #include <cstring>
 
 #include "interpose/calls/signals.h"

@@ -4,7 +4,6 @@
 #include <map>
 #include <set>
 
-#include "tester/generate/graph.h"
 #include "vclock/base/errors.h"
 
 namespace lockstep::generate {

@@ -12,7 +12,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "vclock/base/containers.h"
-#include "vclock/base/descriptor.h"
 #include "vclock/base/errors.h"
 #include "vclock/base/name_claim.h"
 

@@ -3,11 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "tester/models/statechart/core/tree.h"
 #include "tester/text/source.h"
-#include "vclock/base/errors.h"
 
 namespace lockstep::statechart {
 namespace {

@@ -1,5 +1,4 @@
 // The half of Actions that is about leaving and entering states.
-#include <algorithm>
 #include <ranges>
 #include <utility>
 

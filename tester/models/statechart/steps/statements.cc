@@ -1,5 +1,4 @@
 // The half of Actions that is about guards and statements.
-#include <algorithm>
 #include <ranges>
 #include <utility>
 

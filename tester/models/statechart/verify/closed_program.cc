@@ -8,7 +8,6 @@
 #include "tester/models/statechart/core/names.h"
 #include "tester/models/statechart/core/tree.h"
 #include "tester/models/statechart/steps/build.h"
-#include "tester/models/statechart/steps/program.h"
 #include "vclock/base/errors.h"
 
 namespace lockstep::statechart::verify {

@@ -9,7 +9,6 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "tester/models/statechart/core/structure.h"
-#include "tester/models/statechart/xmi/element.h"
 #include "tester/models/statechart/xmi/labels.h"
 #include "vclock/base/errors.h"
 

@@ -9,7 +9,6 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "tester/models/statechart/xmi/element.h"
 #include "tester/models/statechart/xmi/labels.h"
 
 namespace lockstep::statechart::xmi {

@@ -36,10 +36,10 @@ absl::StatusOr<run::Report> Run(const run::Setup& setup, const run::Options& opt
   return suite::Play(setup, options, observers, test, purposes);
 }
 
-TestResult::Verdict VerdictOf(online::Verdict verdict) {
-  if (verdict == online::Verdict::kPass) return TestResult::Verdict::kPass;
-  return verdict == online::Verdict::kFail ? TestResult::Verdict::kFail
-                                           : TestResult::Verdict::kInconclusive;
+TestResult::Verdict VerdictOf(Verdict verdict) {
+  if (verdict == Verdict::kPass) return TestResult::Verdict::kPass;
+  return verdict == Verdict::kFail ? TestResult::Verdict::kFail
+                                   : TestResult::Verdict::kInconclusive;
 }
 
 }  // namespace
@@ -66,7 +66,7 @@ absl::StatusOr<TestResult> RunSession(const std::string& spec_path, run::Subject
 
   const online::Result& result = made.result;
   std::optional<run::Shrunk>& shrunk = made.shrunk;
-  if (result.verdict == online::Verdict::kFail && options.shrink && options.test.empty() &&
+  if (result.verdict == Verdict::kFail && options.shrink && options.test.empty() &&
       run::ShrinksByDefault(setup, base)) {
     shrunk = run::Shrink(setup, base, made);
   }

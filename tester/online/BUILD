@@ -21,6 +21,7 @@ cc_library(
         "window.h",
     ],
     deps = [
+        "//tester/models:verdict",
         "//vclock/base",
         "@sys//:absl",
     ],

@@ -4,11 +4,6 @@
 
 namespace lockstep::online {
 
-std::string Name(Verdict verdict) {
-  if (verdict == Verdict::kPass) return "pass";
-  return verdict == Verdict::kFail ? "fail" : "inconclusive";
-}
-
 std::optional<Verdict> VerdictNamed(absl::string_view name) {
   for (const Verdict verdict : {Verdict::kPass, Verdict::kFail, Verdict::kInconclusive}) {
     if (name == Name(verdict)) return verdict;

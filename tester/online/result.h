@@ -7,15 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "tester/models/verdict.h"
 #include "tester/online/action.h"
 #include "vclock/page/instant.h"
 
 namespace lockstep::online {
 
-enum class Verdict { kPass, kFail, kInconclusive };
-
-// "pass", "fail" or "inconclusive".
-std::string Name(Verdict verdict);
 std::optional<Verdict> VerdictNamed(absl::string_view name);
 
 // Why a run did not pass.

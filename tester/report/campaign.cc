@@ -19,7 +19,6 @@ using campaign::Group;
 using campaign::Identity;
 using campaign::Results;
 using campaign::Run;
-using online::Verdict;
 
 constexpr size_t kMostNumbersListed = 10;
 constexpr size_t kMostEdgesListed = 30;
@@ -142,7 +141,7 @@ std::string CampaignTotals(const Results& results) {
 }
 
 void AppendAsObject(uint64_t seed, const Run& run, std::string& text) {
-  absl::StrAppend(&text, R"({"seed":)", seed, R"(,"verdict":")", online::Name(run.verdict),
+  absl::StrAppend(&text, R"({"seed":)", seed, R"(,"verdict":")", Name(run.verdict),
                   R"(","inputs":)", run.inputs, R"(,"outputs":)", run.outputs,
                   R"(,"virtual_seconds":)", vclock::FormatSeconds(run.time), R"(,"real_seconds":)",
                   vclock::FormatSeconds(run.real_time));
@@ -155,7 +154,7 @@ void AppendAsObject(uint64_t seed, const Run& run, std::string& text) {
 // What --json and the page have in common.
 Json Overview(const Results& results) {
   Json json = {
-      {"verdict", online::Name(results.verdict())},
+      {"verdict", Name(results.verdict())},
       {"reason", Reason(results)},
       {"inputs", SumOver(results, &Run::inputs)},
       {"outputs", SumOver(results, &Run::outputs)},
@@ -224,7 +223,7 @@ std::string JsonOf(const Results& results) {
       json.emplace(key, Json::array());
   }
   json["groups"] = Map(groups, [&](const Group& group) -> Json {
-    return {{"verdict", online::Name(group.verdict)},
+    return {{"verdict", Name(group.verdict)},
             {"kind", group.kind},
             {"seeds", group.seeds},
             {"repeat", results.Repeat(group.seeds.front())}};
@@ -242,7 +241,7 @@ std::string PageDataOf(const Results& results) {
   const Identity& identity = results.identity;
   std::string marks(identity.runs, '-');
   for (const auto& [seed, run] : results.runs) {
-    marks[seed - identity.first_seed] = online::Name(run.verdict).front();
+    marks[seed - identity.first_seed] = Name(run.verdict).front();
   }
   Json json = Overview(results);
   json.update({{"first_seed", absl::StrCat(identity.first_seed)},
@@ -254,7 +253,7 @@ std::string PageDataOf(const Results& results) {
   };
   json["groups"] = Map(results.Groups(), [&](const Group& group) -> Json {
     const std::span listed(group.seeds.data(), std::min(group.seeds.size(), kMostReasons));
-    return {{"verdict", online::Name(group.verdict)},
+    return {{"verdict", Name(group.verdict)},
             {"kind", group.kind},
             {"count", group.seeds.size()},
             {"runs", Map(listed, run)}};

@@ -19,7 +19,6 @@
 namespace lockstep::campaign {
 namespace {
 
-using online::Verdict;
 using report::OutcomeOf;
 
 std::string AsText(const Results& results) { return OutcomeOf(results).text(); }

@@ -62,7 +62,7 @@ std::string TakeValue(const std::string& flag, std::vector<std::string>& words) 
 
 void AddErrorCase(const std::string& path, junit::TestSuite& suite) {
   if (vclock::StartOfFile(path).empty()) return;  // A pipe has had its say.
-  suite.cases.push_back({"whole command", online::Verdict::kInconclusive, "other",
+  suite.cases.push_back({"whole command", Verdict::kInconclusive, "other",
                          "lockstep ended in an error; see its standard error"});
   if (!vclock::WriteWholeFile(path, junit::AsXml(suite)).ok()) vclock::RemoveOutput(path);
 }

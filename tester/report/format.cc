@@ -7,7 +7,7 @@
 
 namespace lockstep::report {
 
-std::string Headline(online::Verdict verdict, const std::string& reason) {
+std::string Headline(Verdict verdict, const std::string& reason) {
   return absl::StrCat(absl::AsciiStrToUpper(Name(verdict)), ": ", reason);
 }
 

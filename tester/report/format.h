@@ -20,7 +20,7 @@ using vclock::Json;
 using vclock::Seconds;
 
 // "FAIL: REASON".
-std::string Headline(online::Verdict verdict, const std::string& reason);
+std::string Headline(Verdict verdict, const std::string& reason);
 
 // The heading and a colon, and under it the lines, indented. Empty if there are none.
 std::string Section(const std::string& heading, const Lines& lines);

@@ -12,8 +12,6 @@
 namespace lockstep::report::junit {
 namespace {
 
-using online::Verdict;
-
 // XML has no way at all to write most control characters, or bytes that are not UTF-8.
 std::string Legal(const std::string& text) {
   static const RE2 kLegal(R"(([\t\n\x20-\x{D7FF}\x{E000}-\x{FFFD}\x{10000}-\x{10FFFE}]*))");

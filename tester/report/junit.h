@@ -12,7 +12,7 @@ namespace lockstep::report::junit {
 
 struct TestCase {
   std::string name;
-  online::Verdict verdict = online::Verdict::kPass;
+  Verdict verdict = Verdict::kPass;
 
   // These three are not written for a pass.
   std::string kind;

@@ -48,9 +48,9 @@ absl::Status WriteFiles(const Outcome& outcome, const Sinks& sinks) {
 
 }  // namespace
 
-int ExitCodeOf(online::Verdict verdict) {
-  if (verdict == online::Verdict::kPass) return kExitPass;
-  return verdict == online::Verdict::kFail ? kExitFail : kExitInconclusive;
+int ExitCodeOf(Verdict verdict) {
+  if (verdict == Verdict::kPass) return kExitPass;
+  return verdict == Verdict::kFail ? kExitFail : kExitInconclusive;
 }
 
 Outcome OutcomeOf(const absl::Status& error, int exit_code) {

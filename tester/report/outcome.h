@@ -30,7 +30,7 @@ inline constexpr int kExitError = 2;  // Of usage, a model, the set-up or a writ
 inline constexpr int kExitInconclusive = 3;
 inline constexpr int kExitInterrupted = -1;  // Finish() then dies of the signal.
 
-int ExitCodeOf(online::Verdict verdict);
+int ExitCodeOf(Verdict verdict);
 
 struct Outcome {
   int exit_code = kExitPass;

@@ -20,10 +20,10 @@ void ProgressLine::Show(const campaign::Results& results) {
   const size_t filled = kWidth * done / total;
   std::string line = absl::StrCat("[", std::string(filled, '#'), std::string(kWidth - filled, '.'),
                                   "] ", done, "/", total);
-  if (const uint64_t failed = results.Count(online::Verdict::kFail)) {
+  if (const uint64_t failed = results.Count(Verdict::kFail)) {
     absl::StrAppend(&line, ", ", failed, " failed");
   }
-  if (const uint64_t open = results.Count(online::Verdict::kInconclusive)) {
+  if (const uint64_t open = results.Count(Verdict::kInconclusive)) {
     absl::StrAppend(&line, ", ", open, " inconclusive");
   }
   if (done > 0) {

@@ -170,7 +170,7 @@ std::string AsText(const Report& report) {
   const online::Result& result = report.result;
   const std::string verdict = Headline(result.verdict, result.reason) + ".\n" +
                               (report.network ? NetworkText(*report.network) : "");
-  if (result.verdict == online::Verdict::kPass) {
+  if (result.verdict == Verdict::kPass) {
     return absl::StrCat(verdict, Paragraph("Notes", report.caveats),
                         report.caveats.empty() ? "" : "\n", Totals(report));
   }
@@ -196,7 +196,7 @@ std::string AsJson(const Report& report) {
                {"virtual_seconds", Seconds(result.time)},
                {"real_seconds", Seconds(report.real_time)},
                {"repeat", vclock::ShellLine(report.repeat)}};
-  if (result.verdict != online::Verdict::kPass) {
+  if (result.verdict != Verdict::kPass) {
     json["allowed"] = result.allowed;
     json["states"] = result.states;
     json["notes"] = report.notes;

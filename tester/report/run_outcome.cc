@@ -60,7 +60,7 @@ Outcome OutcomeOfUnfinishedRun(const std::string& name, uint64_t seed,
   report->seed = seed;
   report->repeat = std::move(repeat);
   online::Result& result = report->result;
-  result.verdict = online::Verdict::kInconclusive;
+  result.verdict = Verdict::kInconclusive;
   result.cause = online::Cause::kObstacle;
   result.reason = "the test was stopped by a signal before it could count its events";
   return {.exit_code = kExitInconclusive,

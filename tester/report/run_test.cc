@@ -15,7 +15,7 @@ using std::chrono::milliseconds;
 
 Report Failure() {
   return {
-      .result = {.verdict = online::Verdict::kFail,
+      .result = {.verdict = Verdict::kFail,
                  .reason = "at 1.5s the program printed \"\xff\"",
                  .time = milliseconds(1500),
                  .inputs = 1,

@@ -9,7 +9,6 @@
 namespace lockstep::report {
 namespace {
 
-using online::Verdict;
 using statistics::Assessment;
 using statistics::Percent;
 using statistics::Score;

@@ -1,7 +1,6 @@
 #include "tester/report/verify.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <vector>
 
@@ -175,7 +174,7 @@ std::string TextOf(const Design& design, const verify::Result& result) {
   if (!result.assumptions.empty()) text += "Assumed:\n";
   for (const std::string& it : result.assumptions)
     absl::StrAppend(&text, "    ", OnOneLine(it), "\n");
-  absl::StrAppend(&text, Headline(VerdictOf(result.verdict), OnOneLine(result.reason)), "\n");
+  absl::StrAppend(&text, Headline(result.verdict, OnOneLine(result.reason)), "\n");
   absl::StrAppendFormat(&text, "SPIN stored %s, in %.2fs of real time.\n",
                         vclock::Plural(result.states, "state"), result.real_seconds());
   return text;
@@ -185,7 +184,7 @@ Json JsonOf(const Design& design, const verify::Result& result) {
   const auto check_as_json = [&](const Check& check) {
     return report::JsonOf(check, [&](const TraceStep& row) { return StepAsJson(design, row); });
   };
-  Json json = {{"verdict", Name(VerdictOf(result.verdict))},
+  Json json = {{"verdict", Name(result.verdict)},
                {"reason", result.reason},
                {"checks", Map(result.checks, check_as_json)},
                {"assumptions", result.assumptions},
@@ -202,8 +201,8 @@ junit::TestSuite SuiteOf(const Design& design, const verify::Result& result,
   const std::chrono::duration<double> time(result.real_seconds());
   junit::TestSuite suite = {name, std::chrono::duration_cast<vclock::Duration>(time)};
   for (const Check& check : result.checks) {
-    suite.cases.push_back({check.name, VerdictOf(check.verdict), NameOf(check.kind), check.reason,
-                           Details(design, check)});
+    suite.cases.push_back(
+        {check.name, check.verdict, NameOf(check.kind), check.reason, Details(design, check)});
   }
   return suite;
 }
@@ -212,7 +211,7 @@ junit::TestSuite SuiteOf(const Design& design, const verify::Result& result,
 
 Outcome OutcomeOf(const Design& design, const verify::Result& result, const std::string& name,
                   const std::string& command) {
-  return {.exit_code = ExitCodeOf(VerdictOf(result.verdict)),
+  return {.exit_code = ExitCodeOf(result.verdict),
           .text = [&] { return TextOf(design, result); },
           .json = [&] { return JsonLine(JsonOf(design, result)); },
           .junit = [&, name] { return SuiteOf(design, result, name); },
@@ -235,7 +234,7 @@ std::string Details(const Design& design, const Check& check) {
   for (const auto& [place, finding] : check.findings) {
     absl::StrAppend(&text, OnOneLine(place.empty() ? finding : place + ": " + finding), "\n");
   }
-  if ((check.findings.empty() || check.verdict == verify::Verdict::kInconclusive) &&
+  if ((check.findings.empty() || check.verdict == Verdict::kInconclusive) &&
       !check.reason.empty()) {
     text = absl::StrCat(OnOneLine(check.reason), "\n", text);
   }
@@ -245,11 +244,6 @@ std::string Details(const Design& design, const Check& check) {
 const char* NameOf(Check::Kind kind) {
   return WordFor(kind, {"events", "deadlock", "overflow", "range", "steps", "states", "transitions",
                         "progress", "accept", "reach", "ltl"});
-}
-
-online::Verdict VerdictOf(verify::Verdict verdict) {
-  using enum online::Verdict;
-  return std::array{kPass, kFail, kInconclusive}[static_cast<size_t>(verdict)];
 }
 
 const char* NameOf(TraceStep::Stimulus stimulus) {
@@ -272,7 +266,7 @@ Json JsonOf(const Check& check, const std::function<Json(const TraceStep&)>& ste
   }
   return {{"check", NameOf(check.kind)},
           {"name", check.name},
-          {"verdict", Name(VerdictOf(check.verdict))},
+          {"verdict", Name(check.verdict)},
           {"reason", check.reason},
           {"findings", Map(check.findings, finding)},
           {"trace", std::move(trace)}};

@@ -28,7 +28,6 @@ std::string Details(const statechart::Design& design, const statechart::verify::
 const char* NameOf(statechart::verify::Check::Kind kind);
 
 // What --json and the page have in common. They differ in how they name the parts of a step.
-online::Verdict VerdictOf(statechart::verify::Verdict verdict);
 const char* NameOf(statechart::verify::TraceStep::Stimulus stimulus);
 const char* NameOf(statechart::verify::TraceStep::Reaction reaction);
 Json JsonOf(const statechart::verify::Check& check,

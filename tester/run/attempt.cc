@@ -7,7 +7,6 @@
 #include "absl/time/clock.h"
 #include "tester/adapter/log/recorder.h"
 #include "tester/models/timed/model/outline.h"
-#include "tester/online/inputs/planners.h"
 #include "tester/online/tester.h"
 #include "tester/online/zones/space.h"
 #include "tester/run/doubts.h"
@@ -164,7 +163,7 @@ online::Settings SettingsFor(const spec::Spec& spec, const Options& options) {
 }
 
 void WithdrawApproximatePass(online::Result& result) {
-  if (result.verdict != online::Verdict::kPass || !result.approximate) return;
+  if (result.verdict != Verdict::kPass || !result.approximate) return;
   Withdraw(result, online::Cause::kTooManyStates,
            "only with more states than the model has, since its own were too many to follow");
 }
@@ -186,7 +185,7 @@ absl::StatusOr<online::Result> Attempt::Track(online::Adapter& adapter,
     if (observers_.watch) observers_.watch(now, tracker);
   };
   ASSIGN_OR_RETURN(auto result, online::Test(tracker, *planner, adapter, settings_, record, watch));
-  if (goal_ && result.verdict == online::Verdict::kPass &&
+  if (goal_ && result.verdict == Verdict::kPass &&
       !goal_->ReachedIn(*setup.model, result.coverage)) {
     absl::StrAppend(&result.reason, ", but never reached ", options_.guide);
   }

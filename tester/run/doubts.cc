@@ -22,7 +22,7 @@ bool ReadsAClock(const online::ActionDeclaration& declared) {
 }
 
 bool BlamesAnExtraOutput(const online::Result& result) {
-  if (result.verdict != online::Verdict::kFail) return false;
+  if (result.verdict != Verdict::kFail) return false;
   return result.unmatched || result.cause == Cause::kWrongOutput ||
          result.cause == Cause::kWrongValues || result.cause == Cause::kEarlyOutput;
 }

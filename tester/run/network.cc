@@ -70,7 +70,7 @@ class NetworkRun {
     if (const std::optional<net::NetworkEnd>& ending = network_->ending()) {
       result.reason = absl::StrCat("at ", time, " ", ending->text);
       if (ending->kind != online::Observation::Kind::kGone) {
-        result.verdict = ending->node ? online::Verdict::kFail : online::Verdict::kInconclusive;
+        result.verdict = ending->node ? Verdict::kFail : Verdict::kInconclusive;
         result.cause = ending->node ? online::Cause::kFault : online::Cause::kObstacle;
       }
     }

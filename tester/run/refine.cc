@@ -18,7 +18,6 @@ namespace {
 
 using online::Cause;
 using online::Result;
-using online::Verdict;
 using vclock::Duration;
 using vclock::FormatDuration;
 
@@ -108,7 +107,7 @@ bool ShrankAlong(const SteppedRun& coarse, const SteppedRun& fine) {
 // Whether a run whose inputs waited a step more shows that two steps less may leave no miss.
 bool HangsOnAStep(const SteppedRun& run, const SteppedRun& delayed) {
   const Result& result = delayed.report.result;
-  if (result.cause != run.report.result.cause) return result.verdict == online::Verdict::kPass;
+  if (result.cause != run.report.result.cause) return result.verdict == Verdict::kPass;
   const double miss = MissOf(run);
   return std::isfinite(miss) && 2 * (MissOf(delayed) - miss) >= miss;
 }

@@ -11,7 +11,6 @@ namespace {
 
 using adapter::LogSummary;
 using online::Cause;
-using online::Verdict;
 using vclock::Duration;
 
 // Whether the replay got as far as the point where the run was stopped, and found nothing else.

@@ -13,7 +13,6 @@ namespace {
 
 using online::Cause;
 using online::Observation;
-using online::Verdict;
 using std::chrono::milliseconds;
 using vclock::Duration;
 using Kind = Observation::Kind;
@@ -141,7 +140,7 @@ std::string Judged(const std::string& log, const std::string& model = Responder(
   if (!report.ok()) {
     return absl::StrReplaceAll(report.status().message(), {{testing::TempDir() + "/", ""}});
   }
-  return online::Name(report->result.verdict) + ": " + report->result.reason;
+  return Name(report->result.verdict) + ": " + report->result.reason;
 }
 
 constexpr const char* kPassTo3 =

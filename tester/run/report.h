@@ -63,8 +63,8 @@ struct Shrunk {
 // The log that was judged in place of a program.
 struct Replayed {
   std::string path;
-  std::optional<online::Verdict> recorded;  // Nothing if it has no verdict line.
-  int64_t torn_line = 0;                    // The number of a last line that was cut short.
+  std::optional<Verdict> recorded;  // Nothing if it has no verdict line.
+  int64_t torn_line = 0;            // The number of a last line that was cut short.
 };
 
 struct Report {

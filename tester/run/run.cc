@@ -20,7 +20,7 @@ absl::StatusOr<Report> MakeAttempt(const Setup& setup, const Options& options,
                                    const Observers& observers) {
   ASSIGN_OR_RETURN(Attempt attempt, Attempt::Open(setup, options, observers));
   ASSIGN_OR_RETURN(Report report, setup.system->run(attempt));
-  if (report.result.verdict == online::Verdict::kPass) {
+  if (report.result.verdict == Verdict::kPass) {
     report.result.reason += PulseProviso(report.unseen_pulse);
   }
   report.written.Update(attempt.FinishLog(report.result));
@@ -32,9 +32,8 @@ absl::StatusOr<Report> MakeAttempt(const Setup& setup, const Options& options,
 // already.
 bool PollsMayBeToBlame(const Options& options, const Report& report) {
   const online::Result& result = report.result;
-  return result.verdict == online::Verdict::kInconclusive &&
-         result.time_added > vclock::Duration::zero() && !options.world.fast_spins &&
-         !result.busy && report.interrupting_signal == 0;
+  return result.verdict == Verdict::kInconclusive && result.time_added > vclock::Duration::zero() &&
+         !options.world.fast_spins && !result.busy && report.interrupting_signal == 0;
 }
 
 absl::Status CopyRecord(const std::string& from, const std::string& to) {

@@ -15,7 +15,6 @@ namespace {
 
 using online::Cause;
 using online::Direction;
-using online::Verdict;
 using std::chrono::microseconds;
 
 constexpr int64_t kProgressStep = 10;

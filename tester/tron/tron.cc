@@ -19,7 +19,6 @@ namespace lockstep::tron {
 namespace {
 
 using online::Cause;
-using online::Verdict;
 
 constexpr int kExitPassed = 0;
 constexpr int kExitError = 1;

@@ -205,7 +205,7 @@ int InputsToFullCoverage(const run::Setup& setup, const std::string& guide, int&
                 });
     };
     const run::Report report = run::RunOnce(setup, options, observers).value();
-    EXPECT_EQ(report.result.verdict, online::Verdict::kPass) << report::AsText(report);
+    EXPECT_EQ(report.result.verdict, Verdict::kPass) << report::AsText(report);
     incomplete += covered ? 0 : 1;
   }
   return inputs;

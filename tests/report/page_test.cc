@@ -16,7 +16,6 @@ namespace {
 
 namespace page = report::page;
 using online::Direction;
-using online::Verdict;
 using vclock::Duration;
 
 // The same is in checks.js, as it should be shown.

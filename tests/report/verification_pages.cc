@@ -59,11 +59,11 @@ verify::Result Deadlock(const statechart::Design& design) {
                                           .states = {0}}},
                                .ending = "deadlock: nothing can happen any more"};
   const verify::Trace loop = {.steps = std::vector(600, trace.steps.back()), .cycle = 598};
-  return {.verdict = verify::Verdict::kFail,
+  return {.verdict = Verdict::kFail,
           .reason = "the design can deadlock",
           .checks = {{.name = "reach Ready", .trace = loop},
                      {.name = "no deadlock",
-                      .verdict = verify::Verdict::kFail,
+                      .verdict = Verdict::kFail,
                       .findings = {{"sketch:5", "Client waits"}},
                       .trace = trace}},
           .unreachable = {{.vertices = {2}, .transitions = {1}}, {}}};

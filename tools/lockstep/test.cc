@@ -6,46 +6,46 @@
 #include <map>
 
 #include "tester/report/live_view.h"
+#include "tester/run/batch/running.h"
 #include "vclock/base/errors.h"
 
 namespace lockstep::cli {
 namespace {
 
-absl::StatusOr<int> RunAlone(const batch::Batch& batch, const run::Setup& setup,
-                             const TestArguments& arguments) {
-  const batch::Request& request = arguments.request;
-  const report::Sinks& sinks = arguments.sinks;
+absl::StatusOr<int> ReportOneRun(const batch::Batch& batch, const report::Sinks& sinks) {
+  const run::Setup& setup = batch.setup;
+  const batch::Request& request = batch.request;
 
   // A script that reads the output of `lockstep test` finds the verdict on the first line.
   const bool audience =
       !sinks.json && (request.invocation.front() != "test" || isatty(STDOUT_FILENO) == 1);
   const auto run = [&](run::Observers observers) {
     const report::Fallback unfinished(
-        report::OutcomeOfUnfinishedRun(setup.name, request.options.seed, batch.RepeatWords()),
+        report::OutcomeOfUnfinishedRun(setup.name, request.options.seed,
+                                       batch.blank.RepeatWords(batch.blank.identity.first_seed)),
         sinks);
-    return batch.RunAlone(std::move(observers));
+    return batch::RunAlone(batch, std::move(observers));
   };
   ASSIGN_OR_RETURN(run::Report made,
                    audience ? report::InLiveView(setup, request.options, run) : run({}));
   report::Outcome outcome = report::OutcomeOf(made, setup);
-  if (made.result.verdict != online::Verdict::kPass) {
+  if (made.result.verdict != Verdict::kPass) {
     // The verdict is kept even if a signal comes while its text waits for a reader.
     const auto fallback = report::EmitEarly(outcome, sinks);
-    if (batch.WantsShrinking(made)) batch.Shrink(made);
+    ShrinkIfWanted(batch, made);
   }
   return report::Emit(outcome, sinks);
 }
 
-absl::StatusOr<int> RunCampaign(const batch::Batch& batch, const run::Setup& setup,
-                                const report::Sinks& sinks) {
+absl::StatusOr<int> ReportCampaign(const batch::Batch& batch, const report::Sinks& sinks) {
   report::ProgressLine line;
   const campaign::Workload workload = {
-      .describe = [&](const run::Report& run) { return report::DetailOf(run, setup, sinks); },
+      .describe = [&](const run::Report& run) { return report::DetailOf(run, batch.setup, sinks); },
       .progress = [&](const campaign::Results& so_far) { line.Show(so_far); }};
-  ASSIGN_OR_RETURN(batch::CampaignEnd end, batch.RunCampaign(workload));
+  ASSIGN_OR_RETURN(batch::CampaignEnd end, batch::RunCampaign(batch, workload));
   line.Erase();
   if (!end.later_error.ok()) vclock::Warn(std::string(end.later_error.message()));
-  if (sinks.NeedsPageData()) end.results.drawing = report::DrawingOf(setup);
+  if (sinks.NeedsPageData()) end.results.drawing = report::DrawingOf(batch.setup);
   return report::Emit(report::OutcomeOf(end.results), sinks);
 }
 
@@ -57,11 +57,12 @@ absl::StatusOr<int> RunBatch(absl::StatusOr<run::Setup> prepared, const TestArgu
   request.reports = {sinks.page, sinks.junit, sinks.results};
   request.stores_results = !sinks.results.empty();
   std::vector<std::pair<const char*, std::string>> records;
-  for (const auto& [flag, path] : run::Records::kFiles)
+  for (const auto& [flag, path] : run::Records::kFiles) {
     records.emplace_back(flag, request.records.*path);
-  ASSIGN_OR_RETURN(const auto batch, batch::Batch::Of(setup, std::move(request)));
+  }
+  ASSIGN_OR_RETURN(const auto batch, batch::BatchOf(setup, std::move(request)));
   RETURN_IF_ERROR(report::ReserveFiles(sinks, batch.Sources(), setup.program_files, records));
-  return batch.is_campaign() ? RunCampaign(batch, setup, sinks) : RunAlone(batch, setup, arguments);
+  return batch.is_campaign ? ReportCampaign(batch, sinks) : ReportOneRun(batch, sinks);
 }
 
 }  // namespace

@@ -91,7 +91,7 @@ void Log::Record(const online::Event& event) {
 }
 
 absl::Status Log::Finish(const online::Result& result, const LogEnding& seen) {
-  const bool passed = result.verdict == online::Verdict::kPass;
+  const bool passed = result.verdict == Verdict::kPass;
   if (passed && result.inputs + result.outputs == 0) file_->Write("expected silence\n");
   if (result.cause != Cause::kNone)
     file_->Write(absl::StrCat("cause ", KindOf(result.cause), "\n"));

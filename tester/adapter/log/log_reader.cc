@@ -17,7 +17,6 @@ namespace lockstep::adapter {
 namespace {
 
 using absl::string_view;
-using online::Verdict;
 using vclock::Duration;
 
 constexpr size_t kMaxLineBytes = size_t{1} << 20;

@@ -28,7 +28,7 @@ struct LogSummary {
   int64_t events = 0;
   vclock::Duration last_event{};
   LogEnding ending;
-  std::optional<online::Verdict> verdict;
+  std::optional<Verdict> verdict;
   TimedText conclusion;   // The verdict's time and reason.
   int64_t torn_line = 0;  // The number of a last line that was cut short, and so left out.
 };

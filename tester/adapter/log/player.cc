@@ -9,7 +9,6 @@ namespace lockstep::adapter {
 namespace {
 
 using online::Observation;
-using online::Verdict;
 using vclock::Duration;
 using Kind = Observation::Kind;
 

@@ -11,7 +11,6 @@ namespace {
 using online::Cause;
 using online::Event;
 using online::Result;
-using online::Verdict;
 
 constexpr Duration kLength(48);
 

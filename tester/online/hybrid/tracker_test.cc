@@ -10,7 +10,6 @@ using namespace std::chrono_literals;
 using online::Cause;
 using online::Duration;
 using online::Result;
-using online::Verdict;
 using testing::ElementsAre;
 using testing::HasSubstr;
 

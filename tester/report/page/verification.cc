@@ -182,7 +182,7 @@ std::string VerificationHtml(const Design& design, const verify::Result& result,
   const std::filesystem::path file = design.files.empty() ? "" : design.files.front();
   const Json data = {{"title", file.filename().string()},
                      {"command", command},
-                     {"verdict", Name(VerdictOf(result.verdict))},
+                     {"verdict", Name(result.verdict)},
                      {"reason", result.reason},
                      {"states", result.states},
                      {"seconds", result.real_seconds()},

@@ -1,7 +1,7 @@
 // batch/ turns what one command asks for into runs: one seed, many seeds, or the tests of a suite.
 // Each is a numbered run of a Batch, so the rules for combining flags, for naming files and for
-// repeating a run are written once, whatever the model and the system are. A single run is left to
-// the caller, who may show it as it goes. Many are handed to campaign/.
+// repeating a run are written once, whatever the model and the system are. All of that is checked
+// here, before anything runs; running.h then makes the runs.
 #ifndef TESTER_RUN_BATCH_BATCH_H_
 #define TESTER_RUN_BATCH_BATCH_H_
 
@@ -50,64 +50,28 @@ struct Request {
   bool stores_results = false;       // and whether one of them is a results file.
 };
 
-struct CampaignEnd {
-  campaign::Results results;
-  absl::Status later_error;  // A failure stands, even if this cut the campaign short after it.
-};
-
-class Batch {
- public:
-  // Reads the inputs or the suite, refuses flags that cannot go together, and warns of those that
-  // have no effect. `setup` must outlive the result.
-  static absl::StatusOr<Batch> Of(const run::Setup& setup, Request request);
-
+// The runs that a request comes to. A run's number is its seed, or its test's number in the suite.
+struct Batch {
   // The setup's, and the files that the request names.
   std::vector<std::string> Sources() const;
 
-  bool is_campaign() const { return is_campaign_; }
-
-  // Unless it is a campaign. The run is not shrunk yet.
-  absl::StatusOr<run::Report> RunAlone(run::Observers observers) const;
-  std::vector<std::string> RepeatWords() const {
-    return blank_.RepeatWords(blank_.identity.first_seed);
-  }
-
-  bool WantsShrinking(const run::Report& report) const;
-
-  // A signal that stops this goes into the report.
-  void Shrink(run::Report& report) const;
-
-  // `workload` needs only `describe` and `progress`.
-  absl::StatusOr<CampaignEnd> RunCampaign(campaign::Workload workload) const;
-
- private:
-  Batch(const run::Setup& setup, Request request) : setup_(setup), request_(std::move(request)) {}
-
-  absl::Status ReadInputs();
-  absl::Status ReadSuite();
-  absl::Status AskStatistics();
-  absl::Status CountRuns();
-  void NoteRepeatWords();
-
-  // A run's number is its seed, or its test's number in the suite.
   run::Options OptionsOf(uint64_t number) const;
   run::Records RecordsOf(uint64_t number) const;
-  absl::StatusOr<run::Report> Run(uint64_t number, const run::Options& options,
-                                  const run::Observers& observers) const;
-  void Identify(campaign::Results& results) const;
 
-  const run::Setup& setup_;
-  Request request_;
-  bool is_campaign_ =
-      request_.runs || request_.shard || request_.stores_results || request_.fails_under;
+  const run::Setup& setup;
+  Request request;
+  bool is_campaign = request.runs || request.shard || request.stores_results || request.fails_under;
 
-  // The runs' numbers, the words that repeat them and the questions about them, also of a single
-  // run.
-  campaign::Results blank_;
+  // The runs' numbers, the words that repeat them and the questions about them, also of one run.
+  campaign::Results blank;
 
-  suite::Folder suite_;
-  std::optional<suite::Purposes> purposes_;
+  suite::Folder suite;
+  std::optional<suite::Purposes> purposes;
 };
+
+// Reads the inputs or the suite, refuses flags that cannot go together, and warns of those that
+// have no effect. `setup` must outlive the result.
+absl::StatusOr<Batch> BatchOf(const run::Setup& setup, Request request);
 
 }  // namespace lockstep::batch
 

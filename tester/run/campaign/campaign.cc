@@ -46,7 +46,7 @@ class Collector {
       if (Interrupted()) return;
       if (shrank)
         return vclock::Warn(absl::StrCat("the worker that shrank seed ", seed, " ", reply.loss));
-      reply.findings.runs[seed] = {online::Verdict::kInconclusive, "lost-worker",
+      reply.findings.runs[seed] = {Verdict::kInconclusive, "lost-worker",
                                    "the worker process of this run " + reply.loss};
     }
     if (!reply.error.empty()) errors_.emplace(seed, reply.error);
@@ -64,7 +64,7 @@ class Collector {
   // For a run that went wrong and may have collided, when there is no time left to find out.
   void AddInDoubt(Reply reply) {
     for (auto& [seed, run] : reply.findings.runs) {
-      run.verdict = online::Verdict::kInconclusive;
+      run.verdict = Verdict::kInconclusive;
       run.kind = adapter::KindOf(online::Cause::kObstacle);
       run.reason +=
           ", but the campaign ended before it could rule out a collision with another run";
@@ -136,8 +136,7 @@ class Dispatcher {
       LookElsewhere();
     }
     if (workload_.shrink && !Stopping() && collector_.finder() &&
-        results_.runs.at(results_.detail->seed).verdict == online::Verdict::kFail &&
-        lock_.Share() &&
+        results_.runs.at(results_.detail->seed).verdict == Verdict::kFail && lock_.Share() &&
         workers_.Give(*collector_.finder(), {Task::Kind::kShrink, results_.detail->seed}).ok()) {
       Drain();
     }

@@ -9,8 +9,6 @@
 namespace lockstep::campaign {
 namespace {
 
-using online::Verdict;
-
 // A clause, or nothing if they are the same campaign.
 std::string Difference(const Results& left, const Results& right) {
   const Identity& one = left.identity;

@@ -39,7 +39,7 @@ struct Identity {
 };
 
 struct Run {
-  online::Verdict verdict = online::Verdict::kPass;
+  Verdict verdict = Verdict::kPass;
   std::string kind;    // Such as "late-output". Empty for a pass.
   std::string reason;  // Likewise.
   uint64_t inputs = 0;
@@ -48,7 +48,7 @@ struct Run {
   vclock::Duration real_time{};
   bool idle = false;  // It says nothing about reliability.
 
-  bool IsEmpty() const { return idle && verdict == online::Verdict::kInconclusive; }
+  bool IsEmpty() const { return idle && verdict == Verdict::kInconclusive; }
 
   static Run Of(const run::Report& report);
 };
@@ -63,7 +63,7 @@ struct Detail {
 
 // The runs that ended in the same way.
 struct Group {
-  online::Verdict verdict = online::Verdict::kFail;
+  Verdict verdict = Verdict::kFail;
   std::string kind;
   std::vector<uint64_t> seeds;  // Ascending.
 };
@@ -102,7 +102,7 @@ struct Results {
 
   // A fail if the outputs do not fit the profile. Else that of the claim, if there is one. Else the
   // worst of the runs, and inconclusive, at best, if one is missing.
-  online::Verdict verdict() const;
+  Verdict verdict() const;
 
   // The runs are numbered by a suite's tests.
   bool IsSuite() const { return !before_seed.empty() && before_seed.back() == "--only"; }
@@ -111,7 +111,7 @@ struct Results {
   bool SkipsEmptyRuns() const;
 
   uint64_t CountEmpty() const;
-  uint64_t Count(online::Verdict verdict) const;
+  uint64_t Count(Verdict verdict) const;
   uint64_t Planned() const;           // The number of runs in `shards`.
   std::vector<Group> Groups() const;  // Failures first, then by their first seed.
   std::vector<std::string> EdgesMissed() const;
@@ -120,7 +120,7 @@ struct Results {
 };
 
 // Higher is worse.
-int Severity(online::Verdict verdict);
+int Severity(Verdict verdict);
 
 struct ShardFile {
   std::string path;

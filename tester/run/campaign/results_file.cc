@@ -12,7 +12,6 @@
 namespace lockstep::campaign {
 namespace {
 
-using online::Verdict;
 using vclock::Dump;
 using vclock::Json;
 
@@ -106,9 +105,9 @@ std::string Quoted(const std::string& text) { return text.empty() ? R"("")" : Du
 
 // A list, since objects would make a large campaign's file several times the size.
 void AppendAsList(uint64_t seed, const Run& run, std::string& text) {
-  absl::StrAppend(&text, "[", seed, R"(,")", online::Name(run.verdict), R"(",)", Quoted(run.kind),
-                  ",", Quoted(run.reason), ",", run.inputs, ",", run.outputs, ",", run.time.count(),
-                  ",", run.real_time.count(), run.idle ? ",true]" : ",false]");
+  absl::StrAppend(&text, "[", seed, R"(,")", Name(run.verdict), R"(",)", Quoted(run.kind), ",",
+                  Quoted(run.reason), ",", run.inputs, ",", run.outputs, ",", run.time.count(), ",",
+                  run.real_time.count(), run.idle ? ",true]" : ",false]");
 }
 
 // Without the runs.

@@ -12,8 +12,7 @@ std::string SymptomOf(const absl::StatusOr<run::Report>& report) {
   std::string symptom = absl::StrCat("error: ", report.status().message());
   if (report.ok()) {
     const online::Result& result = report->result;
-    if (result.verdict == online::Verdict::kPass || result.cause == online::Cause::kDoubt)
-      return "";
+    if (result.verdict == Verdict::kPass || result.cause == online::Cause::kDoubt) return "";
     symptom = absl::StrCat(adapter::KindOf(result.cause), ": ", result.reason,
                            report->error_lines.empty() ? "" : report->error_lines.back());
   }

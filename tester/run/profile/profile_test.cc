@@ -45,7 +45,7 @@ class Bench {
     const auto result = online::Test(tracker, *planner, program, settings, record,
                                      [&](Duration now) { learner->Watch(now, tracker); });
     status.Update(result.status());
-    EXPECT_TRUE(!result.ok() || result->verdict == online::Verdict::kPass ||
+    EXPECT_TRUE(!result.ok() || result->verdict == Verdict::kPass ||
                 result->cause == online::Cause::kEmpty)
         << result->reason;
     return events;

@@ -8,8 +8,6 @@
 namespace lockstep::statistics {
 namespace {
 
-using online::Verdict;
-
 constexpr uint64_t kStages = 100;  // Of a plot.
 
 std::vector<Assessment::Reliability> ReliabilityOf(const std::vector<Verdict>& verdicts,

@@ -40,7 +40,7 @@ struct Score {
   uint64_t failed = 0;
   uint64_t inconclusive = 0;
 
-  void Add(online::Verdict verdict);
+  void Add(Verdict verdict);
   uint64_t passed() const { return runs - failed - inconclusive; }
 };
 
@@ -51,10 +51,10 @@ class Claim {
   Claim(double fails_under, double confidence);
 
   // Ignores runs once it is decided.
-  void Add(online::Verdict verdict);
+  void Add(Verdict verdict);
 
   // A pass if it holds, and inconclusive until it is decided.
-  online::Verdict verdict() const { return verdict_; }
+  Verdict verdict() const { return verdict_; }
   const Score& score() const { return score_; }
 
   // Logarithms. Whichever reaches needed() decides.
@@ -69,7 +69,7 @@ class Claim {
   double fails_under_;
   double needed_;
   Score score_;
-  online::Verdict verdict_ = online::Verdict::kInconclusive;
+  Verdict verdict_ = Verdict::kInconclusive;
 };
 
 struct Assessment {
@@ -106,8 +106,8 @@ struct Assessment {
 };
 
 // `verdicts` are in order of seed, and the first `unbroken` have no seed missing before them.
-Assessment Assess(const Questions& questions, const std::vector<online::Verdict>& verdicts,
-                  size_t unbroken, const OutputCounts& outputs);
+Assessment Assess(const Questions& questions, const std::vector<Verdict>& verdicts, size_t unbroken,
+                  const OutputCounts& outputs);
 
 }  // namespace lockstep::statistics
 

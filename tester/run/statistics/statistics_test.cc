@@ -7,7 +7,6 @@
 namespace lockstep::statistics {
 namespace {
 
-using online::Verdict;
 using vclock::Random;
 
 double AtMost(int events, int trials, double chance) {

@@ -189,12 +189,11 @@ absl::Status Write(const Request& request, const run::Setup& setup, const Genera
 
 }  // namespace
 
-online::Verdict Generated::verdict() const {
+Verdict Generated::verdict() const {
   const auto is_purpose = [](const std::string& item) { return item.starts_with("purpose E<>"); };
-  if (!suite.searched_all) return online::Verdict::kInconclusive;
-  return suite.cases.empty() || std::ranges::any_of(suite.unreachable, is_purpose)
-             ? online::Verdict::kFail
-             : online::Verdict::kPass;
+  if (!suite.searched_all) return Verdict::kInconclusive;
+  return suite.cases.empty() || std::ranges::any_of(suite.unreachable, is_purpose) ? Verdict::kFail
+                                                                                   : Verdict::kPass;
 }
 
 absl::StatusOr<Generated> GenerateFolder(const Request& request) {

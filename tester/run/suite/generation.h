@@ -34,7 +34,7 @@ struct Generated {
   double real_seconds = 0;
 
   // A fail if there is no test, or a purpose cannot be reached.
-  online::Verdict verdict() const;
+  Verdict verdict() const;
 };
 
 // Leaves the folder as it was if there is no test to write.

@@ -20,7 +20,6 @@ namespace lockstep::suite {
 namespace {
 
 using online::Cause;
-using online::Verdict;
 using vclock::Duration;
 using vclock::FormatDuration;
 using Words = std::vector<absl::string_view>;

@@ -6,7 +6,10 @@ package(default_visibility = ["//tools/bazel/layers:models"])
 cc_library(
     name = "result",
     hdrs = ["result.h"],
-    deps = ["//tester/models/statechart:design"],
+    deps = [
+        "//tester/models:verdict",
+        "//tester/models/statechart:design",
+    ],
 )
 
 cc_library(

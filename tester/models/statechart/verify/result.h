@@ -9,10 +9,9 @@
 #include <vector>
 
 #include "tester/models/statechart/design.h"
+#include "tester/models/verdict.h"
 
 namespace lockstep::statechart::verify {
-
-enum class Verdict { kPass, kFail, kInconclusive };
 
 // One object's run to completion: a row of a message sequence chart.
 struct TraceStep {

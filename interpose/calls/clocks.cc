@@ -4,6 +4,7 @@
 #include <sys/timex.h>
 
 #include "interpose/calls/spin.h"
+#include "interpose/runtime/preemption.h"
 #include "interpose/runtime/times.h"
 #include "interpose/runtime/waiter.h"
 
@@ -11,6 +12,10 @@ namespace lockstep::shim {
 namespace {
 
 Duration Reading(Duration origin, PollPrice price = kClockRead) {
+  if (globals.races) {
+    const auto* stack = __builtin_frame_address(0);
+    PassSwitchPoint(SYS_clock_gettime, 0, reinterpret_cast<uintptr_t>(stack));
+  }
   CountPoll(price);
   return origin + LocalNow().time_since_epoch();
 }
@@ -28,7 +33,7 @@ bool IsCoarse(clockid_t clock) {
 long Sleep(const Call& call, LocalInstant deadline, timespec* left) {
   Waiter waiter(call, InWorld(deadline));
   if (waiter.expired()) {
-    CountPoll(kYield);
+    YieldAsPoll(call.number);
     return 0;
   }
   if (waiter.Sleep() == kTimedOut) return 0;

@@ -1,16 +1,14 @@
-// New threads and processes. Parent and child both enrol the child before either can block, so the
-// world never looks still while a new thread runs.
+// New threads and processes. The parent gives the child its slot, and makes it ready, before the
+// call. So the child's place in the order of turns does not depend on how soon the kernel runs it.
 #include <linux/nsfs.h>
 #include <sched.h>
 
 #include "interpose/calls/crashes.h"
 #include "interpose/calls/signals.h"
-#include "interpose/runtime/wake_set.h"
+#include "interpose/runtime/turn.h"
 
 namespace lockstep::shim {
 namespace {
-
-using vclock::Cloning;
 
 // What parent and child need once the call has returned, when they may no longer share a stack.
 struct Ticket {
@@ -20,17 +18,10 @@ struct Ticket {
   uint64_t flags;
   uint64_t signal_mask;
   Slot* parent;
+  Slot* child;
+  int32_t unborn;
   bool parent_was_alone;
-  int32_t pid;
-  int32_t parent_pid;
-  vclock::CommandId command;
-  uint64_t creation_order;
-  uint64_t lineage;
-  uint64_t address_space;
-  vclock::Name program;
-  uint64_t blocked_reserved;
   std::span<char> left_by_child;
-  ProcessData process;
 };
 
 std::array<std::atomic<int>, kCloneTickets> ticket_users;
@@ -50,40 +41,62 @@ long RefusePidNamespace() {
   return -EPERM;
 }
 
-// This may run on the few hundred bytes that Go leaves below its vfork.
-void Introduce(Ticket& ticket) {
-  const auto tid = static_cast<int32_t>(Sys(SYS_gettid));
-  Slot& self = World().slots[World().Enrol(tid)];
-  if (ticket.has(CLONE_VFORK)) ticket.parent->cloning = Cloning::kVforkChildRuns;
-  ThreadData& thread = DataOf(self);
-  thread.blocked_reserved = ticket.blocked_reserved;
-  thread.left_to_parent =
-      ticket.has(CLONE_VM) && ticket.has(CLONE_VFORK) ? &ticket.left_by_child : nullptr;
-  if (!ticket.has(CLONE_THREAD)) thread.process = ticket.process;
-  self.program = ticket.program;
-  self.command = ticket.command;
-  self.creation_order = ticket.creation_order;
-  self.lineage = ticket.lineage;
-  self.address_space = ticket.has(CLONE_VM) ? ticket.address_space : ticket.lineage;
-  self.parent_pid = ticket.has(CLONE_THREAD) ? ticket.parent_pid : ticket.pid;
-  self.pid = ticket.has(CLONE_THREAD) ? ticket.pid : tid;
-  Mark(self);
-  if (World().ended) Sys(SYS_kill, self.pid.load(), SIGKILL);
-  if (!ticket.has(CLONE_VM)) globals.only_thread = &self;
+Slot& PrepareChild(Slot& self, Ticket& ticket) {
+  Slot& child = World().TakeSlot(vclock::Mix(self.birth.lineage, DataOf(self).children++));
+  ThreadData& thread = DataOf(child);
+  thread.blocked_reserved = DataOf(self).blocked_reserved;
+  if (ticket.has(CLONE_VM) && ticket.has(CLONE_VFORK)) thread.left_to_parent = &ticket.left_by_child;
+  child.creator = World().IndexOf(self);
+  child.program = self.program;
+  child.command = self.command;
+  child.address_space = ticket.has(CLONE_VM) ? self.address_space : child.birth.lineage;
+  child.parent_pid = ticket.has(CLONE_THREAD) ? self.parent_pid : self.pid.load();
+  if (ticket.has(CLONE_THREAD)) {
+    child.pid = self.pid.load();
+    MainThreadOf(self).has_threads = true;
+  } else {
+    thread.process = ProcessOf(self);
+    thread.process.catches_own_crash = IgnoresChildren();
+    child.in_own_session = MainThreadOf(self).in_own_session;
+  }
+  return child;
 }
 
-// Returns whether the child will give up its share of the ticket by itself.
-bool Acknowledge(const Ticket& ticket, long child) {
-  if (child > 0 && ticket.parent->cloning != Cloning::kVforkChildRuns) {
-    World().Enrol(static_cast<int32_t>(child));
+// These two may run on the few hundred bytes that Go leaves below its vfork.
+
+void StartChild(size_t index) {
+  const Ticket& ticket = tickets[index];
+  Slot& self = *ticket.child;
+  const bool watches_self = !ticket.has(CLONE_SIGHAND) && DataOf(self).process.catches_own_crash;
+  World().Bind(self, ticket.unborn, static_cast<int32_t>(Sys(SYS_gettid)));
+  if (World().ended) Sys(SYS_kill, self.pid.load(), SIGKILL);
+  if (!ticket.has(CLONE_VM)) {
+    globals.only_thread = &self;
+    for (std::atomic<int>& users : ticket_users) users.store(0, std::memory_order_relaxed);
+  } else if (!ticket.has(CLONE_VFORK)) {
+    --ticket_users[index];
   }
-  ticket.parent->cloning = Cloning::kNo;
+  Begin(self);
+  if (watches_self) WatchSelf();
+}
+
+void ResumeParent(size_t index, long child) {
+  const Ticket& ticket = tickets[index];
+  Slot& self = *ticket.parent;
+  if (child > 0) {
+    World().Bind(*ticket.child, ticket.unborn, static_cast<int32_t>(child));
+  } else {
+    ticket.child->tid = Slot::kStillborn;
+  }
+  if (ticket.has(CLONE_VFORK)) RegainTurn(self);
+  self.vfork_child = vclock::kNoSlot;
   if (!ticket.left_by_child.empty()) {
     Sys(SYS_munmap, ticket.left_by_child.data(), ticket.left_by_child.size());
   }
   const bool shares_memory = child > 0 && ticket.has(CLONE_VM) && !ticket.has(CLONE_VFORK);
-  if (ticket.parent_was_alone && !shares_memory) globals.only_thread = ticket.parent;
-  return shares_memory;
+  if (ticket.parent_was_alone && !shares_memory) globals.only_thread = &self;
+  // A child that shares the ticket gives up its own share.
+  ticket_users[index] -= shares_memory ? 1 : 2;
 }
 
 }  // namespace
@@ -97,51 +110,35 @@ long Clone(Call& call) {
     return -EAGAIN;
   }
   if ((flags & CLONE_PARENT) != 0) NoteHazard(vclock::kWatchesDeaths);
-  // No handler may run in the child before it has a slot.
+  // No handler may run in the child before its first turn.
   const uint64_t signal_mask = BlockProgramSignals();
   Slot& self = Self();
   const size_t index = TakeTicket();
-  tickets[index] = {
-      .resume = call.resume,
-      .flags = flags,
-      .signal_mask = signal_mask,
-      .parent = &self,
-      .parent_was_alone = globals.only_thread != nullptr,
-      .pid = self.pid,
-      .parent_pid = self.parent_pid,
-      .command = self.command,
-      .creation_order = ++World().creations,
-      .lineage = vclock::Mix(self.lineage, DataOf(self).children++),
-      .address_space = self.address_space,
-      .program = self.program,
-      .blocked_reserved = DataOf(self).blocked_reserved,
-      .process = ProcessOf(self),
-  };
-  if ((flags & CLONE_THREAD) == 0) tickets[index].process.catches_own_crash = IgnoresChildren();
+  Ticket& ticket = tickets[index] = {.resume = call.resume,
+                                     .flags = flags,
+                                     .signal_mask = signal_mask,
+                                     .parent = &self,
+                                     .parent_was_alone = globals.only_thread != nullptr};
+  Slot& child = *(ticket.child = &PrepareChild(self, ticket));
+  ticket.unborn = child.unborn();
   globals.only_thread = nullptr;
-  self.cloning = Cloning::kChildUnknown;
-  Mark(self);
+  if (ticket.has(CLONE_VFORK)) self.vfork_child = World().IndexOf(child);
+  while (!WithScheduler(self, [&](Scheduler& scheduler) {
+    if (child.state.load().phase() == vclock::Phase::kAway) scheduler.MakeReady(child);
+  })) {
+  }
+  World().expect_surprise = true;
+  RingDaemon(self);
   call.resume = CloneStub(index);
   return call.number;
 }
 
 long AfterClone(Call& call) {
   const size_t index = call.resume;
-  Ticket& ticket = tickets[index];
+  const Ticket& ticket = tickets[index];
   const uint64_t signal_mask = ticket.signal_mask;
   call.resume = ticket.resume;
-  if (call.number != 0) {
-    ticket_users[index] -= Acknowledge(ticket, call.number) ? 1 : 2;
-  } else {
-    Introduce(ticket);
-    if (!ticket.has(CLONE_SIGHAND) && ticket.process.catches_own_crash) WatchSelf();
-    if (!ticket.has(CLONE_VM)) {
-      for (std::atomic<int>& users : ticket_users) users.store(0, std::memory_order_relaxed);
-      ForgetOtherThreadsEntries();
-    } else if (!ticket.has(CLONE_VFORK)) {
-      --ticket_users[index];
-    }
-  }
+  call.number == 0 ? StartChild(index) : ResumeParent(index, call.number);
   SetSignalMask(signal_mask);
   return call.number;
 }

@@ -1,9 +1,9 @@
 #include "interpose/calls/crashes.h"
 
+#include <fcntl.h>
 #include <sys/wait.h>
 
 #include "interpose/calls/signals.h"
-#include "interpose/runtime/cancellation.h"
 #include "interpose/runtime/waiter.h"
 
 namespace lockstep::shim {
@@ -11,15 +11,31 @@ namespace {
 
 using Kind = vclock::Request::Kind;
 
+constexpr int kPidfd = 3;  // P_PIDFD
+
 // The signal comes again once this returns, so a core file shows where it came first.
 void OnCrash(int signal, siginfo_t* info, void* /*context*/) {
-  Slot& self = Self();
-  LeaveWait(self);
+  Slot& self = LookUpSelf();
   ReportCrash(self.pid, signal);
   Sys(SYS_rt_tgsigqueueinfo, self.pid.load(), self.tid.load(), signal, info);
 }
 
 SignalAction Catching() { return OwnAction(OnCrash, SA_ONSTACK | SA_RESETHAND, ~kReservedSignals); }
+
+// `attempt` makes the call with WNOHANG.
+template <typename Attempt>
+long AwaitChild(const Call& call, bool blocks, Attempt attempt) {
+  for (;;) {
+    Waiter waiter(call, kNever);
+    waiter.HearSignals();
+    long result = attempt();
+    if (result == kWouldBlock) result = blocks ? waiter.Retry(attempt) : 0;
+    // The child whose signal has interrupted the wait is the kernel's answer.
+    if (result != -EINTR || !waiter.interrupted()) return result;
+    if (const long found = attempt(); found != kWouldBlock) return found;
+    if (!waiter.Restarts()) return result;
+  }
+}
 
 }  // namespace
 
@@ -31,7 +47,10 @@ void ReportCrash(long pid, int signal) {
 long Wait4(Call& call) {
   int own = 0;
   int* status = call.arguments[1] != 0 ? call.Pointer<int>(1) : &own;
-  const long child = CallCancellable(call.With(1, status));
+  const long child = AwaitChild(call, (call.Int(2) & WNOHANG) == 0, [&] {
+    const long found = CallKernel(call.With(1, status).With(2, call.Int(2) | WNOHANG));
+    return found == 0 ? kWouldBlock : found;
+  });
   if (child > 0 && WIFSIGNALED(*status)) ReportCrash(child, WTERMSIG(*status));
   return child;
 }
@@ -39,7 +58,13 @@ long Wait4(Call& call) {
 long Waitid(Call& call) {
   siginfo_t own{};
   siginfo_t* info = call.arguments[2] != 0 ? call.Pointer<siginfo_t>(2) : &own;
-  const long result = CallCancellable(call.With(2, info));
+  const bool hangs = (call.Int(3) & WNOHANG) == 0;
+  const bool refuses = hangs && call.Int(0) == kPidfd &&
+                       (Sys(SYS_fcntl, call.Int(1), F_GETFL) & O_NONBLOCK) != 0;
+  const long result = AwaitChild(call, hangs, [&] {
+    const long error = CallKernel(call.With(2, info).With(3, call.Int(3) | (refuses ? 0 : WNOHANG)));
+    return error == 0 && info->si_pid == 0 ? kWouldBlock : error;
+  });
   if (result == 0 && (info->si_code == CLD_KILLED || info->si_code == CLD_DUMPED)) {
     ReportCrash(info->si_pid, info->si_status);
   }

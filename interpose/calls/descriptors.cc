@@ -6,6 +6,7 @@
 
 #include "interpose/runtime/filter.h"
 #include "interpose/runtime/member.h"
+#include "interpose/runtime/wake_set.h"
 
 namespace lockstep::shim {
 namespace {
@@ -49,11 +50,13 @@ long Dup2(Call& call) {
 long Fcntl(Call& call) {
   if (FindHidden(call.Int(0)) != nullptr) return -EBADF;
   const int command = call.Int(1);
-  if (command == F_SETOWN || command == F_SETOWN_EX || command == F_NOTIFY ||
-      command == F_SETLEASE || (command == F_SETFL && (call.Int(2) & O_ASYNC) != 0)) {
-    NoteHazard(vclock::kAsksKernelForSignals);
+  if (command == F_NOTIFY || command == F_SETLEASE) NoteHazard(vclock::kAsksKernelForSignals);
+  const long result = CallKernel(call);
+  if (result == 0 && (command == F_SETOWN || command == F_SETOWN_EX ||
+                      (command == F_SETFL && (call.Int(2) & O_ASYNC) != 0))) {
+    WatchAsyncFile(call.Int(0));
   }
-  return CallKernel(call);
+  return result;
 }
 
 }  // namespace lockstep::shim

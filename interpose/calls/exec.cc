@@ -180,7 +180,6 @@ long Exec(Call& call) {
   Slot& self = Self();
   std::span<char>* left_to_parent = DataOf(self).left_to_parent;
   if (left_to_parent != nullptr) *left_to_parent = scratch.bytes();
-  Mark(self);
   char* memory = scratch.bytes().data();
   const long error = ExecWithShim(target, *reinterpret_cast<Workspace*>(memory),
                                   reinterpret_cast<const char**>(memory + sizeof(Workspace)),

@@ -47,12 +47,14 @@ long Ioctl(Call& call) {
   if (FindHidden(call.Int(0)) != nullptr) return -EBADF;
   const auto request = static_cast<uint32_t>(call.Int(1));
   if (request == SIOCGSTAMP_OLD || request == SIOCGSTAMPNS_OLD) return LastPacketStamp(call);
-  if (request == FIOASYNC || request == FIOSETOWN || request == SIOCSPGRP) {
-    NoteHazard(vclock::kAsksKernelForSignals);
-  }
-  if (request != TIOCSPTLCK && request != TIOCGPTPEER) return CallKernel(call);
   const long result = CallKernel(call);
-  if (result >= 0) WatchIfTerminal(request == TIOCGPTPEER ? static_cast<int>(result) : call.Int(0));
+  if (result < 0) return result;
+  if (request == FIOASYNC || request == FIOSETOWN || request == SIOCSPGRP) {
+    WatchAsyncFile(call.Int(0));
+  }
+  if (request == TIOCSPTLCK || request == TIOCGPTPEER) {
+    WatchIfTerminal(request == TIOCGPTPEER ? static_cast<int>(result) : call.Int(0));
+  }
   return result;
 }
 

@@ -3,6 +3,7 @@
 #include <linux/sockios.h>
 #include <sys/socket.h>
 
+#include "interpose/calls/transfers.h"
 #include "interpose/runtime/cancellation.h"
 #include "interpose/runtime/filter.h"
 #include "interpose/runtime/times.h"
@@ -87,8 +88,8 @@ void TranslatePacketStampsFromNow() {
 }
 
 long Recvmsg(Call& call) {
-  const long result = CallCancellable(call);
-  if (result >= 0) TranslateAll(*call.Pointer<msghdr>(1));
+  const long result = Transfer(call);
+  if (result >= 0 && ProcessOf(Self()).sees_packet_stamps) TranslateAll(*call.Pointer<msghdr>(1));
   return result;
 }
 

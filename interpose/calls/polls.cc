@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/select.h>
+#include <unistd.h>
 
 #include <cstring>
 
@@ -14,8 +15,6 @@
 
 namespace lockstep::shim {
 namespace {
-
-constexpr int kLastStandardStream = 2;
 
 LocalInstant AfterMilliseconds(int milliseconds) {
   return milliseconds < 0 ? vclock::kLocalNever : After(std::chrono::milliseconds(milliseconds));
@@ -36,27 +35,43 @@ void ReportTimeLeft(LocalInstant deadline, Time* timeout, Time (*convert)(Durati
   }
 }
 
+long OrWouldBlock(long ready) { return ready == 0 ? kWouldBlock : ready; }
+
 // Whether a call that found nothing ready has now timed out without blocking.
-bool TimesOutAtOnce(Waiter& waiter, std::span<const pollfd> descriptors) {
-  if (waiter.expired()) {
-    CountPoll(kEmptyWait);
-    return true;
-  }
-  for (const pollfd& entry : descriptors) {
-    if (entry.fd <= kLastStandardStream) waiter.NoteStream(entry.fd, entry.events);
-  }
-  return waiter.JumpAlone();
+bool TimesOutAtOnce(Waiter& waiter, bool may_await_outside) {
+  if (!waiter.expired()) return !may_await_outside && waiter.JumpAlone();
+  CountPoll(kEmptyWait);
+  return true;
 }
 
-// What woke the thread may have been taken by another before this one was back in the daemon's
-// sight, and the clock may have moved since. So only `attempt`, made afterwards, counts.
+// For files that the wake set cannot watch. `untimed` consumes nothing from them.
 template <typename Attempt>
-long WatchUntilReady(Waiter& waiter, const Call& untimed, std::span<const pollfd> descriptors,
-                     Attempt attempt) {
+long BlockUntilReady(Waiter& waiter, const Call& untimed, Attempt attempt) {
   for (;;) {
-    if (const long woken = waiter.Watch(untimed, descriptors); woken < 0) return woken;
-    if (const long ready = attempt()) return ready;
+    if (const long woken = waiter.Block(untimed); woken < 0) return woken;
+    if (const long ready = attempt(); ready != kWouldBlock) return ready;
   }
+}
+
+// After an attempt that has found nothing. `complete` says whether those are all the descriptors.
+template <typename Attempt>
+long AwaitReady(Waiter& waiter, std::span<const pollfd> descriptors, bool complete,
+                const Call& untimed, const uint64_t* mask, Attempt attempt) {
+  const auto writes = [](const pollfd& entry) { return (entry.events & POLLOUT) != 0; };
+  if (TimesOutAtOnce(waiter, (World().settings.input && !descriptors.empty()) ||
+                                 std::ranges::any_of(descriptors, writes))) {
+    return kTimedOut;
+  }
+  bool watched = complete && descriptors.size() < vclock::kMaxKeys;
+  for (const pollfd& entry : descriptors) {
+    struct stat file;
+    const bool wanted = watched || entry.fd <= STDERR_FILENO || HasHazard(vclock::kOpensTerminals);
+    if (entry.fd < 0 || !wanted || Sys(SYS_fstat, entry.fd, &file) != 0) continue;
+    watched = waiter.Watch(entry.fd, entry.events, file) && watched;
+  }
+  if (!watched) return BlockUntilReady(waiter, untimed, attempt);
+  waiter.UseMask(mask);
+  return waiter.Retry(attempt);
 }
 
 long PollUntil(const Call& call, LocalInstant deadline, const uint64_t* mask) {
@@ -64,10 +79,12 @@ long PollUntil(const Call& call, LocalInstant deadline, const uint64_t* mask) {
   const std::span descriptors(call.Pointer<pollfd>(0), static_cast<uint32_t>(call.Int(1)));
   const Call untimed = MakeCall(SYS_ppoll, descriptors.data(), descriptors.size(), 0, mask, 8);
   timespec none{};
-  const auto attempt = [&] { return CallKernel(untimed.With(2, &none)); };
-  if (const long ready = attempt()) return ready;
-  if (TimesOutAtOnce(waiter, descriptors)) return 0;
-  return OnTimeout(WatchUntilReady(waiter, untimed, descriptors, attempt), 0);
+  const auto attempt = [&] {
+    RefreshEpollSets(waiter.self());
+    return OrWouldBlock(CallKernel(untimed.With(2, &none)));
+  };
+  if (const long ready = attempt(); ready != kWouldBlock) return ready;
+  return OnTimeout(AwaitReady(waiter, descriptors, true, untimed, mask, attempt), 0);
 }
 
 // A copy of the sets of a select call, which overwrites them.
@@ -87,6 +104,12 @@ class SelectSets {
   void Restore() const {
     for (size_t i = 0; i < sets_.size(); ++i) {
       if (Original(i) != nullptr) std::memcpy(Original(i), sets_[i].data(), Bytes());
+    }
+  }
+
+  void Empty() const {
+    for (size_t i = 0; i < sets_.size(); ++i) {
+      if (Original(i) != nullptr) std::memset(Original(i), 0, Bytes());
     }
   }
 
@@ -125,17 +148,22 @@ long SelectUntil(const Call& call, LocalInstant deadline, const uint64_t* mask) 
   const SelectSets sets(call);
   long result = kTimedOut;
   if (sets.saved()) {
-    if (const long ready = CallKernel(untimed.With(4, &none))) return ready;
-    std::array<pollfd, kMaxWatched + 1> list;
-    const std::span<pollfd> descriptors = sets.List(list);
-    if (TimesOutAtOnce(waiter, descriptors)) return 0;
-    sets.Restore();
-    result = WatchUntilReady(waiter, untimed, descriptors, [&] {
-      sets.Restore();
+    const auto attempt = [&] {
+      RefreshEpollSets(waiter.self());
       const long ready = CallKernel(untimed.With(4, &none));
       if (ready == 0) sets.Restore();
-      return ready;
+      return OrWouldBlock(ready);
+    };
+    if (const long ready = attempt(); ready != kWouldBlock) return ready;
+    std::array<pollfd, vclock::kMaxKeys> list;
+    const std::span<pollfd> descriptors = sets.List(list);
+    result = AwaitReady(waiter, descriptors, descriptors.size() < list.size(), untimed, mask, [&] {
+      sets.Restore();
+      return attempt();
     });
+    if (result != kTimedOut) return result;
+    sets.Empty();
+    return 0;
   } else if (!waiter.expired()) {
     result = waiter.Block(untimed);
   }
@@ -185,7 +213,6 @@ long Pselect(Call& call) {
   return WithTimeoutAndMask<SelectUntil>(call, call.Pointer<timespec>(4), given.mask, given.size);
 }
 
-// epoll_wait consumes events, so the thread blocks in ppoll on the epoll set instead.
 long EpollWait(Call& call) {
   LocalInstant deadline;
   if (call.number != SYS_epoll_pwait2) {
@@ -200,20 +227,34 @@ long EpollWait(Call& call) {
   pollfd set{call.Int(0), POLLIN};
   const Call take = MakeCall(SYS_epoll_wait, set.fd, call.arguments[1], call.arguments[2], 0);
   const Call untimed = MakeCall(SYS_ppoll, &set, 1, 0, mask.get(), 8);
-  if (const long ready = CallKernel(take)) return ready;
+  const auto attempt = [&] {
+    RefreshEpollSets(waiter.self());
+    return OrWouldBlock(CallKernel(take));
+  };
+  if (const long ready = attempt(); ready != kWouldBlock) return ready;
   timespec none{};
   // The mask may let a pending signal in.
   if (mask.get() != nullptr && !waiter.expired() && CallKernel(untimed.With(2, &none)) == -EINTR) {
     return -EINTR;
   }
   if (World().settings.input && ProcessOf(Self()).epoll_with_input == set.fd) waiter.NoteInput();
-  if (TimesOutAtOnce(waiter, {})) return 0;
-  return OnTimeout(WatchUntilReady(waiter, untimed, {&set, 1}, [&] { return CallKernel(take); }),
-                   0);
+  if (TimesOutAtOnce(waiter, false)) return 0;
+  if (!waiter.WatchEpollSet(set.fd)) return OnTimeout(BlockUntilReady(waiter, untimed, attempt), 0);
+  waiter.UseMask(mask.get());
+  return OnTimeout(waiter.Retry(attempt), 0);
+}
+
+long EpollCreate(Call& call) {
+  const long set = CallKernel(call);
+  if (set >= 0) ForgetEpollSet(static_cast<int>(set));
+  return set;
 }
 
 long EpollCtl(Call& call) {
-  const long result = CallKernel(call);
+  long result = CallKernel(call);
+  if ((result == -ELOOP || result == -EINVAL) && WithdrawEpollSet(call.Int(0))) {
+    result = CallKernel(call);
+  }
   if (result != 0) return result;
   if (call.Int(1) == EPOLL_CTL_ADD && HasHazard(vclock::kOpensTerminals)) {
     WatchIfTerminal(call.Int(2));

@@ -4,7 +4,9 @@
 #include <sys/prctl.h>
 
 #include "interpose/calls/random.h"
+#include "interpose/runtime/cancellation.h"
 #include "interpose/runtime/loader.h"
+#include "interpose/runtime/preemption.h"
 #include "interpose/runtime/times.h"
 #include "interpose/runtime/traps.h"
 #include "interpose/runtime/waiter.h"
@@ -17,7 +19,7 @@ using vclock::Service;
 void Hold(int change) {
   Slot& self = Self();
   if (self.holds + change >= 0) self.holds += change;
-  Mark(self);
+  World().may_be_held = true;
 }
 
 // Unlike a sleep, a computation goes on after a signal.
@@ -48,6 +50,10 @@ long Serve(const Call& call) {
       return OpenRandom(call.Int(2));
     case Service::kStampFiles:
       return StampFiles();
+    case Service::kSwitchPoint:
+      if (!globals.races) return -ENOENT;
+      PassSwitchPoint(-1, call.arguments[2], call.stack);
+      return 0;
     case Service::kNoteLibc:
       NoteLibc({call.Pointer<const char>(2), call.Pointer<const char>(3)});
       TrapLibraries();
@@ -68,13 +74,16 @@ bool BeingTraced() {
 
 long Prctl(Call& call) {
   if (call.Int(0) == vclock::kServiceOption) return Serve(call);
-  NoteHazard(vclock::kWatchesDeaths);
+  if (call.Int(0) == PR_SET_CHILD_SUBREAPER || call.Int(0) == PR_SET_PDEATHSIG) {
+    NoteHazard(vclock::kWatchesDeaths);
+  }
   return CallKernel(call);
 }
 
 // Only a session's leader can take a terminal, which then sends signals of its own.
 long Setsid(Call& call) {
-  NoteHazard(vclock::kStartsSessions);
+  MainThreadOf(Self()).in_own_session = true;
+  World().has_own_sessions = World().pause = true;
   return CallKernel(call);
 }
 
@@ -85,11 +94,8 @@ long MqNotify(Call& call) {
 
 // Members stay on the world's CPUs. Asking for none of those succeeds, and changes nothing.
 long SetAffinity(Call& call) {
-  const auto target = static_cast<size_t>(call.Int(0));
-  if (target != 0 &&
-      (target >= vclock::kMaxTid || World().slot_by_tid[target] == vclock::kNoSlot)) {
-    return CallKernel(call);
-  }
+  const int target = call.Int(0);
+  if (target != 0 && World().Find(target) == nullptr) return CallKernel(call);
   auto allowed = World().settings.cpus;
   const std::span bytes(reinterpret_cast<uint8_t*>(allowed.data()), sizeof allowed);
   const size_t size = std::min<size_t>(static_cast<uint32_t>(call.Int(1)), bytes.size());
@@ -105,6 +111,9 @@ long SetAffinity(Call& call) {
   return wants_any && !overlaps ? 0 : Sys(call.number, target, size, bytes.data());
 }
 
+// For a call that is trapped only as a switch point.
+long PassOn(Call& call) { return CallCancellable(call); }
+
 // For interfaces whose waits we cannot see. Libraries fall back on older calls.
 long Unsupported(Call& /*call*/) { return -ENOSYS; }
 
@@ -115,7 +124,9 @@ void AwaitDebuggerIfAsked(const char* path) {
   Sys(SYS_prctl, PR_SET_PTRACER, PR_SET_PTRACER_ANY);
   Say(vclock::Notice::kAwaitsDebugger, path);
   constexpr timespec kPause{0, 20'000'000};
+  Self().sleeps_briefly = true;
   while (!BeingTraced()) Sys(SYS_nanosleep, &kPause, 0);
+  Self().sleeps_briefly = false;
   Hold(-1);
 }
 

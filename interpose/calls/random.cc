@@ -14,7 +14,7 @@ namespace {
 
 uint64_t NextKey() {
   Slot& self = Self();
-  return vclock::Mix(vclock::Mix(World().settings.seed, self.lineage), DataOf(self).random_draws++);
+  return vclock::Mix(vclock::Mix(World().settings.order.seed, self.birth.lineage), DataOf(self).random_draws++);
 }
 
 }  // namespace
@@ -23,12 +23,13 @@ void DrawRandom(std::span<char> bytes) { vclock::FillRandom(NextKey(), 0, bytes)
 
 // A socket that the daemon keeps full. It survives dup and exec, and needs no trap on read.
 long OpenRandom(int flags) {
-  if (!World().settings.seeded || (flags & O_ACCMODE) == O_WRONLY) return -ENOENT;
+  if (!World().settings.order.seeded || (flags & O_ACCMODE) == O_WRONLY) return -ENOENT;
   std::array<int, 2> ends;
   if (const long error = Sys(SYS_socketpair, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data())) {
     return error;
   }
   if ((flags & O_CLOEXEC) == 0) Sys(SYS_fcntl, ends[0], F_SETFD, 0);
+  NoteHazard(vclock::kSetsLowWater);
   const int never_short = INT_MAX;
   Sys(SYS_setsockopt, ends[0], SOL_SOCKET, SO_RCVLOWAT, &never_short, sizeof never_short);
   return AskToFeed({.kind = vclock::Request::Kind::kFeedRandom, .value = NextKey()}, ends);

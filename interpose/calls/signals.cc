@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "interpose/calls/crashes.h"
+#include "interpose/calls/locks.h"
 #include "interpose/calls/spin.h"
 #include "interpose/calls/timers.h"
 #include "interpose/runtime/times.h"
@@ -39,13 +40,27 @@ void SwapReservedPartOfMask(int signal, const SignalAction* next, SignalAction* 
   }
 }
 
-void Suspect(long tid, bool whole_process) {
-  if (tid >= static_cast<long>(vclock::kMaxTid)) return;
-  const vclock::SlotIndex index = World().slot_by_tid[tid];
-  if (index == vclock::kNoSlot) return;
-  Slot& target = World().slots[index];
-  (whole_process ? target.process_signalled : target.thread_signalled) = true;
-  Mark(target);
+void RunNoHandler(int /*signal*/, siginfo_t* /*info*/, void* /*context*/) {}
+
+void PrepareForHandler(Slot& self, int signal, siginfo_t* info, Context context) {
+  context.LeaveStubs();
+  const bool out_of_turn = !self.state.load().has_turn();
+  EndWaitForHandler(self, context);
+  // Whether two of these make one depends on how soon the kernel ran the thread, so they always do.
+  if (signal == SIGIO && out_of_turn && World().settings.order.seeded) {
+    const uint64_t same = SignalBit(signal);
+    Sys(SYS_rt_sigtimedwait, &same, 0, &kNoTime, 8);
+  }
+  DataOf(self).last_signal = signal;
+  CompleteTimerSignal(info);
+  // SA_RESETHAND may have put the default action back.
+  if (vclock::IsCrash(signal) && ProcessOf(self).catches_own_crash) CatchOwnCrash();
+}
+
+void NoteAction(int signal, const SignalAction& action) {
+  uint64_t& harmless = ProcessOf(Self()).harmless_signals;
+  harmless &= ~SignalBit(signal);
+  if (action.handler != kDefault && (action.flags & SA_RESETHAND) == 0) harmless |= SignalBit(signal);
 }
 
 }  // namespace
@@ -60,20 +75,16 @@ WaitMask::WaitMask(const uint64_t* mask, size_t size) : given_(mask != nullptr) 
   mask_ &= ~kReservedSignals;
 }
 
-void BeforeHandler(int signal, siginfo_t* info, void* context) {
-  Context(context).LeaveStubs();
-  Slot& self = Self();
+void BeforeHandler(int signal, siginfo_t* info, void* context, Handler* handler) {
+  Slot& self = LookUpSelf();
+  if (!UnderLock(self)) return PrepareForHandler(self, signal, info, Context(context));
+  DeferSignal(self, signal, info, Context(context));
+  *handler = RunNoHandler;
+}
+
+void RaisePendingReserved(Slot& self) {
   ThreadData& thread = DataOf(self);
-  thread.last_signal = signal;
-  ++thread.handlers_run;
-  self.sleeps_briefly = false;
-  self.would_jump_alone = false;
-  ShowAwake(self);
-  const vclock::State wait = self.state.load().In(vclock::Phase::kWaiting);
-  if (LeaveWait(self)) thread.timed_out_before_handler = wait;
-  CompleteTimerSignal(info);
-  // SA_RESETHAND may have put the default action back.
-  if (vclock::IsCrash(signal) && ProcessOf(self).catches_own_crash) CatchOwnCrash();
+  while (const int signal = TakePending(thread, ~thread.blocked_reserved)) Raise(self, signal);
 }
 
 // A handler may change the mask that it returns to, as an RTOS does to disable interrupts.
@@ -88,11 +99,12 @@ void AfterHandler(void* raw) {
 }
 
 void DeliverReserved(int signal, siginfo_t* info, void* context) {
-  Slot& self = Self();
+  Slot& self = LookUpSelf();
   SignalAction& stored = ReservedAction(self, signal);
   const SignalAction action = stored;
   if (action.handler == kIgnore) return;
-  if ((DataOf(self).blocked_reserved & SignalBit(signal)) != 0) {
+  if ((DataOf(self).blocked_reserved & SignalBit(signal)) != 0 || UnderLock(self)) {
+    DataOf(self).has_deferred |= UnderLock(self);
     DataOf(self).pending_reserved |= SignalBit(signal);
     return;
   }
@@ -104,8 +116,8 @@ void DeliverReserved(int signal, siginfo_t* info, void* context) {
   }
   if ((action.flags & SA_RESETHAND) != 0) stored.handler = kDefault;
   SetSignalMask((Context(context).signal_mask() | action.mask) & ~kReservedSignals);
-  BeforeHandler(signal, info, context);
-  reinterpret_cast<void (*)(int, siginfo_t*, void*)>(action.handler)(signal, info, context);
+  PrepareForHandler(self, signal, info, Context(context));
+  reinterpret_cast<Handler>(action.handler)(signal, info, context);
   AfterHandler(context);
 }
 
@@ -127,6 +139,7 @@ long Sigaction(Call& call) {
       return error;
     }
     previous = UnwrapAction(HideCatching(previous));
+    if (sets) NoteAction(signal, next);
     if (signal == SIGCHLD && sets && IgnoresChildren(next)) WatchChildren();
     SwapReservedPartOfMask(signal, sets ? &next : nullptr, &previous);
   }
@@ -153,7 +166,7 @@ long Sigprocmask(Call& call) {
   if (how == SIG_SETMASK && given != nullptr) thread.blocked_reserved = named;
   const long result = CallKernel(call.With(1, mask.get()));
   if (result == 0 && call.arguments[2] != 0) *call.Pointer<uint64_t>(2) |= before;
-  while (const int signal = TakePending(thread, ~thread.blocked_reserved)) Raise(self, signal);
+  RaisePendingReserved(self);
   return result;
 }
 
@@ -165,11 +178,14 @@ long Sigsuspend(Call& call) {
   Waiter waiter(call, kNever);
   const uint64_t before = thread.blocked_reserved;
   thread.blocked_reserved = *call.Pointer<uint64_t>(0) & kReservedSignals;
-  while (const int signal = TakePending(thread, ~thread.blocked_reserved)) Raise(self, signal);
-  const long result = waiter.Block(call.With(0, mask.get()));
+  RaisePendingReserved(self);
+  waiter.UseMask(mask.get());
+  const long result = waiter.Sleep();
   thread.blocked_reserved = before;
   return result;
 }
+
+long Pause(Call& call) { return Waiter(call, kNever).Sleep(); }
 
 long Sigtimedwait(Call& call) {
   const WaitMask set(call.Pointer<uint64_t>(0), call.arguments[3]);
@@ -180,15 +196,20 @@ long Sigtimedwait(Call& call) {
   }
   Waiter waiter(call, InWorld(After(span)));
   siginfo_t info{};
-  const Call untimed = MakeCall(call.number, set.get(), &info, 0, 8);
-  constexpr timespec kNoTime{};
-  info.si_signo = TakePending(DataOf(Self()), *call.Pointer<uint64_t>(0));
-  long result = info.si_signo != 0 ? info.si_signo : CallKernel(untimed.With(2, &kNoTime));
-  if (result == -EAGAIN && waiter.expired()) {
+  const auto attempt = [&] {
+    info.si_signo = TakePending(DataOf(waiter.self()), *call.Pointer<uint64_t>(0));
+    const long taken = info.si_signo != 0 ? info.si_signo : Sys(call.number, set.get(), &info, &kNoTime, 8);
+    return taken == -EAGAIN ? kWouldBlock : taken;
+  };
+  long result = attempt();
+  if (result == kWouldBlock && waiter.expired()) {
     CountPoll(kEmptyWait);
-  } else if (result == -EAGAIN && !waiter.JumpAlone()) {
-    result = OnTimeout(waiter.Block(untimed), -EAGAIN);
+    return -EAGAIN;
   }
+  waiter.UseMask(set.get(), SIG_BLOCK);
+  waiter.HearSignals(*set.get());
+  if (result == kWouldBlock) result = waiter.JumpAlone() ? kTimedOut : waiter.Retry(attempt);
+  result = OnTimeout(result, -EAGAIN);
   if (result < 0) return result;
   CompleteTimerSignal(&info);
   const bool lost = call.arguments[1] != 0 && CopyOut(info, call.Pointer<siginfo_t>(1)) != 0;
@@ -200,20 +221,6 @@ long Signalfd(Call& call) {
   if (set.error() != 0) return set.error();
   ProcessOf(Self()).has_signalfd = true;
   return CallKernel(call.With(1, set.get()));
-}
-
-long SendSignal(Call& call) {
-  ShowAwake(Self());
-  const bool names_both = call.number == SYS_tgkill || call.number == SYS_rt_tgsigqueueinfo;
-  const int target = call.Int(names_both ? 1 : 0);
-  if (call.Int(names_both ? 2 : 1) == 0) return CallKernel(call);
-  if (target > 0 && call.number != SYS_pidfd_send_signal) {
-    Suspect(target, !names_both && call.number != SYS_tkill);
-  } else {
-    World().everyone_signalled = true;
-    World().Disturb();
-  }
-  return CallKernel(call);
 }
 
 }  // namespace lockstep::shim

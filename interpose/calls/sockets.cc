@@ -5,7 +5,7 @@
 #include <sys/socket.h>
 
 #include "interpose/calls/packet_stamps.h"
-#include "interpose/runtime/cancellation.h"
+#include "interpose/calls/transfers.h"
 #include "interpose/runtime/times.h"
 #include "vclock/page/syscalls.h"
 
@@ -85,7 +85,7 @@ long Setsockopt(Call& call) {
   const int option = call.Int(2);
   if (IsTimeout(level, option)) return SetTimeout(call);
   if (level == IPPROTO_TCP) return PretendToSet(call);
-  TranslatePacketStampsFromNow();
+  option == SO_RCVLOWAT ? NoteHazard(vclock::kSetsLowWater) : TranslatePacketStampsFromNow();
   return CallKernel(call);
 }
 
@@ -100,7 +100,9 @@ long Getsockopt(Call& call) {
 
 long SendWithoutCork(Call& call) {
   const size_t flags = vclock::FactsOf(call.number).flags_argument;
-  return CallCancellable(IsTcp(call.Int(0)) ? call.With(flags, call.Int(flags) & ~MSG_MORE) : call);
+  const bool corks = (call.Int(flags) & MSG_MORE) != 0 && IsTcp(call.Int(0));
+  Call send = corks ? call.With(flags, call.Int(flags) & ~MSG_MORE) : call;
+  return Transfer(send);
 }
 
 }  // namespace lockstep::shim

@@ -1,10 +1,9 @@
 #include "interpose/calls/spin.h"
 
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <utility>
 
+#include "interpose/runtime/preemption.h"
 #include "interpose/runtime/times.h"
 #include "interpose/runtime/waiter.h"
 
@@ -20,18 +19,8 @@ constexpr Duration kMostSavedUp = std::chrono::milliseconds(1);
 
 constexpr Duration kSlowestTrap = std::chrono::microseconds(20);
 
-// A thread that blocks this often, in calls that the shim does not see, is serving and not
-// spinning.
-constexpr int64_t kBlocksOfAServer = 64;
-
 // Shared by the process's threads, since finding a thread's slot costs more than reading the clock.
 std::atomic<int> price_of_batch;
-
-int64_t TimesBlocked() {
-  rusage usage{};
-  Sys(SYS_getrusage, RUSAGE_THREAD, &usage);
-  return usage.ru_nvcsw;
-}
 
 Duration CpuTime() {
   timespec time{};
@@ -82,17 +71,13 @@ void Charge(Spin& spin) {
 }
 
 [[gnu::noinline]] void CountBatch() {
+  CountCall(SYS_clock_gettime);
   Slot& self = Self();
-  ShowAwake(self);
   Spin& spin = DataOf(self).spin;
   const Instant now = Now();
   if (spin.batches == 0 || spin.last_seen != now) spin = {.began = now, .last_seen = now};
   ++spin.batches;
-  if (spin.batches == kFreeBatches / 2) spin.blocks = TimesBlocked();
-  if (spin.batches == kFreeBatches) {
-    spin.cpu_time = CpuTime();
-    if (TimesBlocked() - spin.blocks > kBlocksOfAServer) spin = {};
-  }
+  if (spin.batches == kFreeBatches) spin.cpu_time = CpuTime();
   // One more is free, since the first batch may have begun before this instant.
   if (spin.batches <= kFreeBatches + 1 || self.holds > 0) return;
   if (World().polls_are_free) {
@@ -110,9 +95,15 @@ void CountPoll(PollPrice price) {
   if (sum >= kBatchPrice) CountBatch();
 }
 
-long Yield(Call& call) {
+void YieldAsPoll(long call) {
   CountPoll(kYield);
-  return CallKernel(call);
+  YieldTurn(call);
+}
+
+long Yield(Call& call) {
+  YieldAsPoll(call.number);
+  // Those who have a turn beside this thread's share its CPU.
+  return World().sole_runner == vclock::kNoSlot ? CallKernel(call) : 0;
 }
 
 }  // namespace lockstep::shim

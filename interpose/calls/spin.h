@@ -19,6 +19,9 @@ enum PollPrice : uint8_t {
 
 void CountPoll(PollPrice price);
 
+// For sched_yield, or a sleep of no time.
+void YieldAsPoll(long call);
+
 }  // namespace lockstep::shim
 
 #endif  // INTERPOSE_CALLS_SPIN_H_

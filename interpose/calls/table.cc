@@ -3,7 +3,6 @@
 #include "interpose/calls/table.h"
 
 #include <fcntl.h>
-#include <linux/futex.h>
 #include <linux/sockios.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -16,6 +15,7 @@
 
 #include <algorithm>
 
+#include "interpose/runtime/preemption.h"
 #include "vclock/page/request.h"
 #include "vclock/page/syscalls.h"
 
@@ -53,11 +53,8 @@ constexpr Match kFromLoadedProgram{Match::Kind::kLoadedCaller};
 
 constexpr auto kRows = std::to_array<Row>({
     // Locks.
-    ROW(futex, Futex).If(NotNull(3)).Hot(),
-    ROW(futex, Futex)
-        .If(Masked(1, FUTEX_CMD_MASK, FUTEX_WAKE, FUTEX_WAKE_BITSET, FUTEX_WAKE_OP, FUTEX_REQUEUE,
-                   FUTEX_CMP_REQUEUE)),
-    ROW(futex_waitv, FutexWaitv).If(NotNull(3)),
+    ROW(futex, Futex).Hot(),
+    ROW(futex_waitv, FutexWaitv),
     ROW(mq_timedsend, TimedMessage).If(NotNull(4)).Hot(),
     ROW(mq_timedreceive, TimedMessage).If(NotNull(4)).Hot(),
     ROW(semtimedop, Semtimedop).If(NotNull(3)).Hot(),
@@ -71,6 +68,7 @@ constexpr auto kRows = std::to_array<Row>({
     ROW(fcntl, Fcntl).If(Is(1, F_SETFL), HasFlag(2, O_ASYNC)),
     ROW(close_range, CloseRange),
     ROW(openat, Open).If(Masked(2, O_ACCMODE | O_CREAT, O_RDWR)),
+    ROW(openat, Open).If(Masked(2, O_ACCMODE, O_WRONLY, O_RDWR)).OnlyFor(Need::kRaces),
     ROW(openat, Open).If(kFromLoadedProgram),
     ROW(openat, Open).OnlyFor(Need::kLoadedLibraries),
     ROW(open, Open).If(Masked(1, O_ACCMODE | O_CREAT, O_RDWR)),
@@ -91,6 +89,15 @@ constexpr auto kRows = std::to_array<Row>({
     ROW(statx, Stat).If(kFromLoadedProgram).OnlyFor(Need::kFileTimes),
     ROW(getrandom, Getrandom).Hot().OnlyFor(Need::kSeed),
 
+    // Transfers. The dynamic loader reads, and writes its errors with writev.
+    ROW(read, Transfer).Hot().OnlyFor(Need::kNever),
+    ROW(readv, Transfer).Hot().OnlyFor(Need::kRaces),
+    ROW(write, Transfer).Hot().OnlyFor(Need::kRaces),
+    ROW(writev, Transfer).Hot().OnlyFor(Need::kNever),
+    ROW(recvfrom, Transfer).Hot().OnlyFor(Need::kRaces),
+    ROW(accept, Transfer).Hot().OnlyFor(Need::kRaces),
+    ROW(accept4, Transfer).Hot().OnlyFor(Need::kRaces),
+
     // Waits for descriptors.
     ROW(poll, Poll).Hot(),
     ROW(ppoll, Ppoll).Hot(),
@@ -99,6 +106,8 @@ constexpr auto kRows = std::to_array<Row>({
     ROW(epoll_wait, EpollWait).Hot(),
     ROW(epoll_pwait, EpollWait).Hot(),
     ROW(epoll_pwait2, EpollWait).Hot(),
+    ROW(epoll_create, EpollCreate),
+    ROW(epoll_create1, EpollCreate),
     ROW(io_setup, IoSetup),
     ROW(io_getevents, IoGetevents).If(NotNull(4)),
     ROW(io_pgetevents, IoGetevents),
@@ -127,22 +136,26 @@ constexpr auto kRows = std::to_array<Row>({
             Is(2, SO_RCVTIMEO_OLD, SO_RCVTIMEO_NEW, SO_SNDTIMEO_OLD, SO_SNDTIMEO_NEW,
                SO_TIMESTAMP_OLD, SO_TIMESTAMP_NEW, SO_TIMESTAMPNS_OLD, SO_TIMESTAMPNS_NEW,
                SO_TIMESTAMPING_OLD, SO_TIMESTAMPING_NEW)),
+    ROW(setsockopt, Setsockopt).If(Is(1, SOL_SOCKET), Is(2, SO_RCVLOWAT)),
     ROW(setsockopt, Setsockopt)
         .If(Is(1, IPPROTO_TCP), Is(2, TCP_NODELAY, TCP_CORK, TCP_CONGESTION)),
     ROW(getsockopt, Getsockopt)
         .If(Is(1, SOL_SOCKET),
             Is(2, SO_RCVTIMEO_OLD, SO_RCVTIMEO_NEW, SO_SNDTIMEO_OLD, SO_SNDTIMEO_NEW)),
-    ROW(sendto, SendWithoutCork).If(HasFlag(3, MSG_MORE)),
-    ROW(sendmsg, SendWithoutCork).If(HasFlag(2, MSG_MORE)),
+    ROW(sendto, SendWithoutCork).If(HasFlag(3, MSG_MORE)).Hot(),
+    ROW(sendto, SendWithoutCork).OnlyFor(Need::kRaces),
+    ROW(sendmsg, SendWithoutCork).If(HasFlag(2, MSG_MORE)).Hot(),
+    ROW(sendmsg, SendWithoutCork).OnlyFor(Need::kRaces),
     ROW(sendmmsg, SendWithoutCork).If(HasFlag(3, MSG_MORE)),
     ROW(recvmmsg, Recvmmsg).If(NotNull(4)),
     ROW(recvmmsg, Recvmmsg).OnlyFor(Need::kPacketStamps),
-    ROW(recvmsg, Recvmsg).Hot().OnlyFor(Need::kPacketStamps),
+    ROW(recvmsg, Recvmsg).Hot().OnlyFor(Need::kPacketStamps | Need::kRaces),
 
     // Signals.
     ROW(rt_sigprocmask, Sigprocmask).Hot(),
     ROW(rt_sigaction, Sigaction).Hot(),
     ROW(rt_sigsuspend, Sigsuspend).Hot(),
+    ROW(pause, Pause).Hot(),
     ROW(rt_sigtimedwait, Sigtimedwait).Hot(),
     Row{SYS_rt_sigreturn, nullptr}.If({Match::Kind::kTrappedRestorer}),  // traps.cc serves it.
     ROW(signalfd, Signalfd),
@@ -180,7 +193,25 @@ constexpr auto kRows = std::to_array<Row>({
     ROW(setns, EnterNamespace),
     ROW(setsid, Setsid),
     ROW(sched_setaffinity, SetAffinity),
-    ROW(prctl, Prctl).If(Is(0, vclock::kServiceOption, PR_SET_CHILD_SUBREAPER, PR_SET_PDEATHSIG)),
+    ROW(prctl, Prctl).If(Is(0, vclock::kServiceOption, PR_SET_CHILD_SUBREAPER, PR_SET_PDEATHSIG)).Hot(),
+
+    // Switch points, where processes race for files.
+    ROW(pwrite64, PassOn).Hot().OnlyFor(Need::kRaces),
+    ROW(lseek, PassOn).Hot().OnlyFor(Need::kRaces),
+    ROW(ftruncate, PassOn).OnlyFor(Need::kRaces),
+    ROW(flock, PassOn).OnlyFor(Need::kRaces),
+    ROW(mkdir, PassOn).OnlyFor(Need::kRaces),
+    ROW(mkdirat, PassOn).OnlyFor(Need::kRaces),
+    ROW(rmdir, PassOn).OnlyFor(Need::kRaces),
+    ROW(link, PassOn).OnlyFor(Need::kRaces),
+    ROW(linkat, PassOn).OnlyFor(Need::kRaces),
+    ROW(symlink, PassOn).OnlyFor(Need::kRaces),
+    ROW(symlinkat, PassOn).OnlyFor(Need::kRaces),
+    ROW(unlink, PassOn).OnlyFor(Need::kRaces),
+    ROW(unlinkat, PassOn).OnlyFor(Need::kRaces),
+    ROW(rename, PassOn).OnlyFor(Need::kRaces),
+    ROW(renameat, PassOn).OnlyFor(Need::kRaces),
+    ROW(renameat2, PassOn).OnlyFor(Need::kRaces),
 
     // clone3 can clear our signal handlers.
     ROW(clone3, Unsupported).Hot(),
@@ -211,6 +242,18 @@ std::span<const Row> Rows() { return kRows; }
 
 const Row& RowOf(long number) { return kRows[kFirstRowByNumber[number]]; }
 
-long Dispatch(Call& call) { return RowOf(call.number).handler(call); }
+bool IsHot(long number) {
+  return number >= 0 && number < vclock::kSyscallNumbers && RowOf(number).number == number &&
+         RowOf(number).hot;
+}
+
+long Dispatch(Call& call) {
+  // The hooks' switch points come through prctl.
+  if (call.number != SYS_prctl) {
+    if (globals.races) PassSwitchPoint(call.number, call.resume, call.stack);
+    CountCall(call.number);
+  }
+  return RowOf(call.number).handler(call);
+}
 
 }  // namespace lockstep::shim

@@ -36,6 +36,7 @@ struct Match {
 
 // When a row goes into a filter. Flags, so that several can be asked for at once.
 struct Need {
+  static constexpr uint8_t kNever = 0;  // The handler sees only calls from patched sites.
   static constexpr uint8_t kAlways = 1;
   static constexpr uint8_t kHiddenFds = 2;
   static constexpr uint8_t kSeed = 4;
@@ -45,6 +46,8 @@ struct Need {
 
   // In a dynamic program that the shim has loaded, what kLoadedCaller does for a static one.
   static constexpr uint8_t kLoadedLibraries = 64;
+
+  static constexpr uint8_t kRaces = 128;
 };
 
 // A call is trapped if both matches of any of its rows hold. Its rows are adjacent, and the first
@@ -82,6 +85,9 @@ std::span<const Row> Rows();
 
 // The first row of a call that is in the table.
 const Row& RowOf(long number);
+
+// Takes any call.
+bool IsHot(long number);
 
 }  // namespace lockstep::shim
 

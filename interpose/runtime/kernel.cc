@@ -101,14 +101,6 @@ bool Consume(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
-int ConsumeNumber(std::string_view& text) {
-  int number = 0;
-  for (; !text.empty() && text[0] >= '0' && text[0] <= '9'; text.remove_prefix(1)) {
-    number = number * 10 + (text[0] - '0');
-  }
-  return number;
-}
-
 std::string_view BaseName(std::string_view path) {
   path.remove_prefix(path.rfind('/') + 1);
   return path;

@@ -84,7 +84,16 @@ class Text {
 
 // Removes `prefix` from `text` if it is there.
 bool Consume(std::string_view& text, std::string_view prefix);
-int ConsumeNumber(std::string_view& text);
+
+template <typename Number = int>
+Number ConsumeNumber(std::string_view& text) {
+  Number number = 0;
+  for (; !text.empty() && text[0] >= '0' && text[0] <= '9'; text.remove_prefix(1)) {
+    number = number * 10 + (text[0] - '0');
+  }
+  return number;
+}
+
 std::string_view BaseName(std::string_view path);
 
 }  // namespace lockstep::shim

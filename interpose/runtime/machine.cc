@@ -3,7 +3,12 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
+#include <algorithm>
 #include <cstring>
+#include <span>
+#include <string_view>
+
+#include "vclock/page/mix.h"
 
 // The shim is compiled without vector registers, so entering it saves only the general ones.
 asm(R"(
@@ -117,6 +122,32 @@ asm(R"(
   .endr
   end lockstep_shortcuts
 
+  # glibc's read has `xor %eax, %eax; syscall; cmp $-4096, %rax`. The comparison becomes a jump to
+  # one of these, and the system call instruction then clears %rcx instead. A thread that was in the
+  # kernel meanwhile comes with the address that the kernel has left there, as one from Dispatch does.
+  .balign 64
+  function lockstep_read_shortcuts
+    .cfi_undefined %rip
+  .set site, 0
+  .rept 4
+    mov lockstep_read_sites + 8 * site(%rip), %r11
+    test %rcx, %rcx
+    jz lockstep_enter_read
+    lea 6(%r11), %r11
+    cmp $-4096, %rax
+    jmp *%r11
+    .balign 64
+    .set site, site + 1
+  .endr
+  end lockstep_read_shortcuts
+
+  function lockstep_enter_read
+    .cfi_def_cfa_offset 0
+    .cfi_register %rip, %r11
+    mov %r11, %rcx
+    jmp lockstep_enter_dispatch
+  end lockstep_enter_read
+
   function lockstep_enter_dispatch
     .cfi_def_cfa_offset 0
     .cfi_register %rip, %rcx
@@ -175,6 +206,7 @@ asm(R"(
   .irp register, %rax, %rdi, %rsi, %rdx, %rdx
     save \register
   .endr
+    lea 32(%rsp), %rcx
     call lockstep_before_handler
   .irp register, %rdx, %rdx, %rsi, %rdi, %r11
     restore \register
@@ -240,6 +272,7 @@ extern const char kReturn[] asm("lockstep_return");
 extern const char kCheck[] asm("lockstep_check");
 extern const char kCheckEnd[] asm("lockstep_check_end");
 extern const char kShortcuts[] asm("lockstep_shortcuts");
+extern const char kReadShortcuts[] asm("lockstep_read_shortcuts");
 extern const char kCloned[] asm("lockstep_cloned");
 extern const char kEnter[] asm("lockstep_enter");
 extern const char kWrapper[] asm("lockstep_wrapper");
@@ -252,6 +285,7 @@ extern const Elf64_Dyn kDynamicSection[] asm("_DYNAMIC");
 
 // The address of each patched site's system call instruction.
 [[gnu::used]] std::array<uintptr_t, 64> sites asm("lockstep_sites");
+[[gnu::used]] std::array<uintptr_t, 4> read_sites asm("lockstep_read_sites");  // And of the next.
 [[gnu::used]] std::array<std::atomic<bool>, 512> has_shortcut asm("lockstep_has_shortcut");
 [[gnu::used]] const char* gate_address asm("lockstep_gate_address") = kUnfiltered;
 #pragma GCC visibility pop
@@ -265,6 +299,7 @@ constexpr uintptr_t kCloneStubSize = 16;
 constexpr uintptr_t kShortcutSize = 64;
 constexpr uintptr_t kJumpLength = 5;
 constexpr uintptr_t kCacheLine = 64;
+constexpr greg_t kRedZone = 128;
 constexpr uint64_t kHasRestorer = 0x04000000;
 
 using Instruction = std::array<uint8_t, kJumpLength>;
@@ -275,6 +310,7 @@ constexpr uint8_t kReturnCode = 0xc3;
 
 bool runs_as_program;
 std::atomic<size_t> sites_used;
+std::atomic<size_t> read_sites_used;
 std::atomic<uintptr_t> patched_cancellation_point;
 
 uintptr_t Address(const void* code) { return reinterpret_cast<uintptr_t>(code); }
@@ -288,6 +324,11 @@ bool LoadsNumber(const Instruction& code, uint8_t byte_before, long number) {
   const auto immediate = static_cast<uint32_t>(number);
   return (code[0] == 0xb8 && std::memcmp(&code[1], &immediate, 4) == 0 && byte_before != 0x41) ||
          std::memcmp(code.data(), "\x48\x8b\x44\x24", 4) == 0;
+}
+
+bool MightTear(uintptr_t address, size_t size, bool others_run_meanwhile) {
+  const uintptr_t written_at_once = others_run_meanwhile ? kCacheLine : kPageSize;
+  return address % written_at_once > written_at_once - size;
 }
 
 }  // namespace
@@ -342,6 +383,41 @@ void Context::Divert(long (*handler)(Call&), long number, uintptr_t resume) {
   Finish(number, Address(kEnter));
 }
 
+void Context::Jump(void (*function)(void**), void** argument) {
+  greg_t* r = raw_->uc_mcontext.gregs;
+  r[REG_RSP] = (r[REG_RSP] - kRedZone) / 16 * 16 - 8;
+  r[REG_RDI] = Call::Word(argument);
+  r[REG_RIP] = Call::Word(function);
+}
+
+bool Context::InShim() const {
+  return (instruction() >= Address(kImage) && instruction() < Address(kDynamicSection)) ||
+         instruction() - kGate < 2 * kPageSize;
+}
+
+bool Context::AtHandlerEntry() const {
+  return instruction() == Address(kWrapper) || instruction() == Address(kWrapperWithInfo) ||
+         instruction() == Address(kWrapperWithoutFrame);
+}
+
+uint64_t Context::Digest() const {
+  uint64_t hash = 0;
+  const auto add = [&](const void* bytes, size_t size) {
+    for (const uint64_t word : std::span(static_cast<const uint64_t*>(bytes), size / 8)) {
+      hash = vclock::Mix(hash, word);
+    }
+  };
+  const mcontext_t& machine = raw_->uc_mcontext;
+  add(machine.gregs, (REG_RIP + 1) * sizeof(greg_t));
+  if (machine.fpregs != nullptr) add(machine.fpregs->_xmm, sizeof machine.fpregs->_xmm);
+  // Unoptimised code keeps its counters there. Other pages may not be mapped.
+  const uintptr_t stack = machine.gregs[REG_RSP] / 8 * 8;
+  const uintptr_t first = std::max<uintptr_t>(stack - kRedZone, PageOf(stack));
+  const uintptr_t last = std::min<uintptr_t>(stack + kRedZone, RoundUpToPage(stack));
+  add(reinterpret_cast<const void*>(first), last - first);
+  return hash;
+}
+
 void* Context::frame_of_restorer() const {
   return reinterpret_cast<void*>(raw_->uc_mcontext.gregs[REG_RSP]);
 }
@@ -359,6 +435,8 @@ void Context::LeaveStubs() {
     at = Address(kReturn);
   } else if (shortcut < sites.size() * kShortcutSize) {
     at = sites[shortcut / kShortcutSize] - kJumpLength;
+  } else if (at - Address(kReadShortcuts) < read_sites.size() * kShortcutSize) {
+    at = read_sites[(at - Address(kReadShortcuts)) / kShortcutSize];
   }
   Finish(result(), at);
 }
@@ -370,9 +448,7 @@ std::array<Patch, 2> ShortcutPatches(long number, uintptr_t resume, bool others_
   const uintptr_t address = resume - kSyscallLength - kJumpLength;
   const Instruction code = InstructionBefore(resume);
   const bool is_cancellation_point = code == kSavesCancellationFlag;
-  const uintptr_t written_at_once = others_run_meanwhile ? kCacheLine : kPageSize;
-  const bool might_tear = address % written_at_once > written_at_once - kJumpLength;
-  if (might_tear || !(is_cancellation_point ||
+  if (MightTear(address, kJumpLength, others_run_meanwhile) || !(is_cancellation_point ||
                       LoadsNumber(code, *reinterpret_cast<const uint8_t*>(address - 1), number))) {
     return {};
   }
@@ -383,6 +459,22 @@ std::array<Patch, 2> ShortcutPatches(long number, uintptr_t resume, bool others_
   Patch displaced{Address(kShortcuts) + site * kShortcutSize, code.size()};
   std::memcpy(displaced.bytes.data(), code.data(), code.size());
   return {displaced, NearJump(address, displaced.address)};
+}
+
+std::array<Patch, 2> ReadShortcutPatches(uintptr_t resume, bool others_run_meanwhile) {
+  constexpr std::string_view kRead("\x31\xc0\x0f\x05\x48\x3d\x00\xf0\xff\xff", 10);
+  const uintptr_t call = resume - kSyscallLength;
+  if (std::memcmp(reinterpret_cast<const void*>(call - 2), kRead.data(), kRead.size()) != 0 ||
+      MightTear(call, kSyscallLength, others_run_meanwhile) ||
+      MightTear(resume, kJumpLength, others_run_meanwhile)) {
+    return {};
+  }
+  const size_t site = read_sites_used++;
+  if (site >= read_sites.size()) return {};
+  read_sites[site] = resume;
+  const Patch jump = NearJump(resume, Address(kReadShortcuts) + site * kShortcutSize);
+  if (jump.size == 0) return {};
+  return {jump, {call, kSyscallLength, {0x31, 0xc9}}};
 }
 
 Patch NearJump(uintptr_t from, uintptr_t to) {

@@ -90,6 +90,18 @@ class Context {
   uint64_t signal_mask_on_arrival() const { return raw_->uc_mcontext.gregs[REG_OLDMASK]; }
   void set_signal_mask(uint64_t mask) { raw_->uc_sigmask.__val[0] = mask; }
 
+  // The same, as if the signal had come under that mask.
+  void ReplaceSignalMask(uint64_t mask) {
+    set_signal_mask(mask);
+    raw_->uc_mcontext.gregs[REG_OLDMASK] = static_cast<greg_t>(mask);
+  }
+
+  bool InShim() const;
+  bool AtHandlerEntry() const;  // The kernel has set up another signal's frame just before.
+
+  // A hash of the registers and the top of the stack.
+  uint64_t Digest() const;
+
   // The size of the thread's signal stack; 0 if it has none, or was running on it already.
   size_t spare_signal_stack() const {
     const stack_t& stack = raw_->uc_stack;
@@ -102,6 +114,9 @@ class Context {
 
   // Once the signal handler has returned, the thread runs `handler` on its own stack.
   void Divert(long (*handler)(Call&), long number, uintptr_t resume);
+
+  // Once the signal handler has returned, the thread calls `function`, and never comes back.
+  void Jump(void (*function)(void**), void** argument);
 
   // For a trap in kTrappedRestorer: the context that it was to restore, and a way to do that.
   void* frame_of_restorer() const;
@@ -132,6 +147,9 @@ struct Patch {
 // glibc makes many calls at one place. One whole instruction changes, so no thread can be inside
 // the patch. To be applied in order; all are empty if the instruction is not one that we can move.
 std::array<Patch, 2> ShortcutPatches(long number, uintptr_t resume, bool others_run_meanwhile);
+// The same for glibc's read, which has no such instruction before it.
+std::array<Patch, 2> ReadShortcutPatches(uintptr_t resume, bool others_run_meanwhile);
+
 Patch NearJump(uintptr_t from, uintptr_t to);
 Patch FarJump(uintptr_t from, uintptr_t to);
 
@@ -154,7 +172,9 @@ SignalAction UnwrapAction(SignalAction action);
 // What the machine code calls.
 long Dispatch(Call& call) asm("lockstep_dispatch");
 long AfterClone(Call& call) asm("lockstep_after_clone");  // number: result; resume: ticket.
-void BeforeHandler(int signal, siginfo_t* info, void* context) asm("lockstep_before_handler");
+using Handler = void (*)(int, siginfo_t*, void*);
+void BeforeHandler(int signal, siginfo_t* info, void* context,
+                   Handler* handler) asm("lockstep_before_handler");  // May replace the handler.
 void AfterHandler(void* context) asm("lockstep_after_handler");
 uintptr_t RunAsProgram(uintptr_t* stack) asm("lockstep_run_as_program");  // Gives an entry point.
 

@@ -25,12 +25,13 @@ long SendAttachment(Slot& self, int descriptor) {
   header->cmsg_level = SOL_SOCKET;
   header->cmsg_type = SCM_RIGHTS;
   std::memcpy(CMSG_DATA(header), &descriptor, sizeof descriptor);
-  return Sys(SYS_sendmsg, HiddenFd(vclock::kAttachmentFd), &message, MSG_NOSIGNAL);
+  return Sys(SYS_sendmsg, ProcessOf(self).hidden[vclock::kAttachmentFd], &message, MSG_NOSIGNAL);
 }
 
 }  // namespace
 
 Slot& LookUpSelf() {
+  if (globals.only_thread != nullptr) return *globals.only_thread;
   const vclock::SlotIndex index = World().slot_by_tid[Sys(SYS_gettid)];
   if (index == vclock::kNoSlot) Die("a thread is running that the world has not seen start");
   return World().slots[index];
@@ -39,8 +40,7 @@ Slot& LookUpSelf() {
 void NoteHazard(vclock::Hazard hazard) {
   if (HasHazard(hazard)) return;
   World().hazards |= hazard;
-  World().everyone_signalled = true;
-  World().Disturb();
+  World().pause = true;
 }
 
 uint64_t ChangeSignalMask(int how, uint64_t mask) {
@@ -49,24 +49,25 @@ uint64_t ChangeSignalMask(int how, uint64_t mask) {
   return previous;
 }
 
-void RingDaemon() {
-  std::atomic<uint32_t>& asleep = World().daemon_asleep;
-  if (asleep == 0) return;
-  asleep = 0;
-  Sys(SYS_futex, &asleep, FUTEX_WAKE, 1);
+void RingDaemon(Slot& self) {
+  const vclock::Bell before = World().bell.exchange(vclock::Bell::kRung);
+  if (before == vclock::Bell::kAwaitedOnFutex) Sys(SYS_futex, &World().bell, FUTEX_WAKE, 1);
+  if (before == vclock::Bell::kAwaitedInPoll) {
+    Sys(SYS_sendto, ProcessOf(self).hidden[vclock::kAttachmentFd], "", 0,
+        MSG_DONTWAIT | MSG_NOSIGNAL);
+  }
 }
 
 long Ask(vclock::Request& request, int attachment) {
   const uint64_t mask = BlockProgramSignals();
-  Slot& self = Self();
+  Slot& self = LookUpSelf();
   request.result = attachment < 0 ? 0 : SendAttachment(self, attachment);
   if (request.result >= 0) {
     self.request = request;
-    const vclock::State asking = self.state.load().In(vclock::Phase::kAsking);
-    self.state = asking;
-    Mark(self);
-    RingDaemon();
-    while (self.state.load() == asking) Sys(SYS_futex, &self.state, FUTEX_WAIT, asking.word, 0);
+    self.asking = 1;
+    World().askers.Mark(World().IndexOf(self));
+    RingDaemon(self);
+    while (self.asking != 0) Sys(SYS_futex, &self.asking, FUTEX_WAIT, 1, 0);
     request = self.request;
   }
   SetSignalMask(mask);

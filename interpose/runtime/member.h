@@ -1,11 +1,11 @@
 // The shim makes a program a member of a world. interpose/runtime/ is all of it that is not about
 // one system call: it gets into each new program (start, loader), takes control at a call or a
-// clock read (filter, traps, vdso), and waits in virtual time (waiter, wake_set). The handlers are
-// in interpose/calls/. The kernel still does all the blocking, and only timeouts are virtual, so
-// pipes, sockets, futexes and signals behave as they do outside a world.
+// clock read (filter, traps, vdso), takes turns (turn, preemption) and waits in virtual time
+// (waiter, wake_set). The handlers are in interpose/calls/. The kernel keeps all the data, so pipes,
+// sockets and signals behave as they do outside a world.
 //
 // It works on system calls and not on libc's functions, so that static programs, Go and the JVM
-// need nothing of their own. For that it uses no libc, allocation, thread-local storage or lock
+// need nothing of their own. For that it uses no libc, allocation or thread-local storage
 // (kernel.h stands in, and machine.h holds all that is particular to the processor). A signal
 // handler of the program's may interrupt it anywhere, call into it again, and never return.
 //
@@ -15,7 +15,9 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
+#include <utility>
 
 #include "interpose/runtime/kernel.h"
 #include "vclock/page/page.h"
@@ -34,6 +36,7 @@ struct ProcessData {
   vclock::Skew skew;
   std::array<int32_t, vclock::kHiddenFds> hidden;
   int32_t epoll_with_input;  // An epoll set that watches the world's standard input, or -1.
+  uint64_t harmless_signals;  // Those that it catches or ignores, as far as is known.
   bool has_signalfd;
   bool sees_packet_stamps;
   bool catches_own_crash;
@@ -46,28 +49,30 @@ struct Spin {
   Instant began;
   Instant last_seen;
   int64_t batches;
-  int64_t blocks;     // How often the thread had blocked, half-way through the free polls.
   Duration owed;      // For polls that the clock has not been moved for yet.
   Duration cpu_time;  // As the free polls ended; past the busy limit, as the last batch did.
   uint32_t traps;     // Globals::traps at that batch.
   bool past_busy_limit;
 };
 
-inline constexpr size_t kMaxWatched = 16;
-
 struct ThreadData {
   std::atomic<uint32_t> handlers_run;
   int32_t last_signal;
-  vclock::State timed_out_before_handler;
+  void** checkpoint;         // While it is under the scheduler's lock.
+  vclock::Outcome* outcome;  // Where that of its wait goes, if a handler comes first.
+  bool has_deferred;
+  bool waits_with_mask;
+  std::optional<uint64_t> mask_before_deferring;
+  uint64_t mask_before_wait;
+  uint64_t signalfds_refreshed_at;
   uint64_t blocked_reserved;  // The program believes that it has blocked these.
   uint64_t pending_reserved;
   uint64_t children;
   uint64_t random_draws;
-  long progress_before_takeover;
+  uint64_t switch_points;
+  long progress_before_adoption;
   std::span<char>* left_to_parent;  // In a vfork child: memory for the parent to unmap.
   Spin spin;
-  std::atomic<uint32_t> watched_count;
-  std::array<int32_t, kMaxWatched> watched;
   ProcessData process;  // Only in a main thread.
 };
 static_assert(sizeof(ThreadData) <= sizeof(Slot::shim_data));
@@ -77,6 +82,8 @@ struct Globals {
   vclock::Page* page;
   vclock::Skew skew;
   Slot* only_thread;  // Null if anyone else may share this memory.
+  bool races;
+  std::atomic<uint32_t> calls;  // In this turn.
   std::atomic<uint32_t> traps;
   std::atomic<uint32_t> masks_changed;  // By handlers, in the contexts that they returned to.
 };
@@ -86,14 +93,19 @@ inline vclock::Page& World() { return *globals.page; }
 inline Instant Now() { return World().now; }
 
 Slot& LookUpSelf();
-inline Slot& Self() { return globals.only_thread != nullptr ? *globals.only_thread : LookUpSelf(); }
+
+// Only on the thread's turn.
+inline Slot& Self() {
+  if (globals.only_thread != nullptr) return *globals.only_thread;
+  const vclock::SlotIndex runner = World().sole_runner;
+  return runner != vclock::kNoSlot ? World().slots[runner] : LookUpSelf();
+}
 
 inline ThreadData& DataOf(Slot& slot) {
   return *reinterpret_cast<ThreadData*>(slot.shim_data.data());
 }
-inline ProcessData& ProcessOf(Slot& slot) {
-  return DataOf(World().slots[World().slot_by_tid[slot.pid]]).process;
-}
+inline Slot& MainThreadOf(Slot& slot) { return World().slots[World().slot_by_tid[slot.pid]]; }
+inline ProcessData& ProcessOf(Slot& slot) { return DataOf(MainThreadOf(slot)).process; }
 inline int HiddenFd(vclock::Hidden which) { return ProcessOf(Self()).hidden[which]; }
 
 // Null unless the descriptor is one of the world's.
@@ -103,14 +115,11 @@ inline int32_t* FindHidden(int descriptor) {
   return found == hidden.end() ? nullptr : found;
 }
 
-inline void Mark(Slot& slot) { World().Mark(World().IndexOf(slot)); }
-
-// For a thread that something outside the world may have woken.
-inline void ShowAwake(Slot& slot) {
-  if (slot.dormant) Mark(slot);
+// Whether the file is the world's inherited standard output or error.
+inline bool IsOutput(vclock::FileIdentity file) {
+  return std::ranges::count(World().settings.outputs, file) > 0;
 }
 
-// The first time, this also has the daemon look at every thread again.
 void NoteHazard(vclock::Hazard hazard);
 inline bool HasHazard(vclock::Hazard hazard) { return (World().hazards & hazard) != 0; }
 
@@ -122,7 +131,7 @@ uint64_t ChangeSignalMask(int how, uint64_t mask);
 inline uint64_t SetSignalMask(uint64_t mask) { return ChangeSignalMask(SIG_SETMASK, mask); }
 inline uint64_t BlockProgramSignals() { return SetSignalMask(~kReservedSignals); }
 
-void RingDaemon();
+void RingDaemon(Slot& self);
 
 // Waits for the answer, which replaces `request`, and returns its result. No virtual time passes.
 long Ask(vclock::Request& request, int attachment = -1);

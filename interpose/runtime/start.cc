@@ -63,40 +63,44 @@ void MapPage(std::string_view world) {
   Sys(SYS_madvise, page, sizeof(vclock::Page), MADV_DONTDUMP);
   globals.page = reinterpret_cast<vclock::Page*>(page);
   if (World().settings.magic != vclock::kPageMagic) Die("the shim is from another version");
-}
-
-Slot& TakeSlot() {
-  const auto pid = static_cast<int32_t>(Sys(SYS_getpid));
-  Slot& self = World().slots[World().Enrol(pid)];
-  globals.only_thread = &self;
-  self.pid = pid;
-  return self;
+  globals.races = World().settings.races != vclock::Races::kOff;
 }
 
 // Does to the slot what exec does to the process.
 void JoinAfterExec(const Startup& startup, const char* path) {
   MapPage(startup.world);
   World().command_before_shim = false;
-  Slot& self = TakeSlot();
+  Slot& self = *(globals.only_thread = &LookUpSelf());
   ProcessData& process = ProcessOf(self);
   globals.skew = process.skew;
   for (SignalAction& action : process.reserved_actions) {
     action = {action.handler == kIgnore ? kIgnore : kDefault};
   }
   process.masked_by = {};
-  DataOf(self).left_to_parent = nullptr;
-  DataOf(self).watched_count = 0;
+  process.harmless_signals = 0;
+  // If another thread has called exec, this one was killed in the middle of anything.
+  ThreadData& thread = DataOf(self);
+  thread.checkpoint = nullptr;
+  thread.outcome = nullptr;
+  thread.has_deferred = thread.waits_with_mask = false;
+  thread.left_to_parent = nullptr;
+  self.vfork_child = vclock::kNoSlot;
   self.holds = 0;
+  self.asking = 0;
+  self.sleeps_briefly = self.signal_due = self.has_threads = false;
   self.launching = false;
   Text(self.program) << BaseName(path);
-  self.address_space = vclock::Mix(self.lineage, ++self.programs_run);
+  self.address_space = vclock::Mix(self.birth.lineage, ++self.programs_run);
   CatchTraps();
   if (process.catches_own_crash) CatchOwnCrash();
-  LeaveWait(self);  // If another thread called exec, this one was killed in the middle of anything.
-  Mark(self);
+  World().changed_slots.Mark(World().IndexOf(self));
+  World().pause = World().expect_surprise = true;
+  Begin(self);
+  while (!WithScheduler(self, [&](Scheduler& scheduler) { scheduler.ReleaseVforkParent(self); })) {
+  }
   const uintptr_t vdso = startup.Find(AT_SYSINFO_EHDR);
   if (vdso != 0 && !PatchVdso(vdso)) Say(vclock::Notice::kVdsoLocked);
-  if (World().settings.seeded) {
+  if (World().settings.order.seeded) {
     DrawRandom({reinterpret_cast<char*>(startup.Find(AT_RANDOM)), kRandomBytes});
   }
 }
@@ -108,18 +112,17 @@ void JoinAfterExec(const Startup& startup, const char* path) {
   const vclock::CommandId command = ConsumeNumber(launch);
   char* path = const_cast<char*>(launch.data() + 1);
   vclock::LaunchRecord& record = World().launches[command];
-  Slot& self = TakeSlot();
+  Slot& self = World().slots[record.slot];
+  globals.only_thread = &self;
+  World().Bind(self, self.unborn(), static_cast<int32_t>(Sys(SYS_getpid)));
   if (World().ended) Sys(SYS_kill, self.pid.load(), SIGKILL);
-  self.command = command;
-  self.launching = true;
-  self.creation_order = record.creation_order;
-  self.lineage = record.lineage;
   ProcessOf(self) = {record.skew, settings.hidden, -1};
   CatchTraps();
-  const uint8_t needs = Need::kAlways | Need::kHiddenFds | (settings.seeded ? Need::kSeed : 0) |
+  const uint8_t needs = Need::kAlways | Need::kHiddenFds | (settings.order.seeded ? Need::kSeed : 0) |
                         (settings.file_times ? Need::kFileTimes : 0) |
-                        (settings.input ? Need::kInput : 0);
+                        (settings.input ? Need::kInput : 0) | (globals.races ? Need::kRaces : 0);
   if (!InstallFilter(needs, settings.hidden)) Die("this system does not allow a seccomp filter");
+  Begin(self);
   const Call sleep = MakeCall(SYS_nanosleep);
   while (Now() < record.boot && Waiter(sleep, record.boot).Sleep() != kTimedOut) {
   }

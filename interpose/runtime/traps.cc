@@ -5,8 +5,10 @@
 #include <utility>
 
 #include "interpose/calls/signals.h"
-#include "interpose/calls/takeover.h"
+#include "interpose/calls/transfers.h"
 #include "interpose/runtime/filter.h"
+#include "interpose/runtime/preemption.h"
+#include "interpose/runtime/turn.h"
 
 // Null in a program that the shim has loaded itself.
 #pragma weak _r_debug
@@ -36,7 +38,7 @@ void Enter(Context& context, long (*handler)(Call&), long number, uintptr_t resu
     context.Divert(handler, number, resume);
     return;
   }
-  if (handler == TakeOver) SetSignalMask(context.signal_mask());
+  if (handler == Adopt) SetSignalMask(context.signal_mask());
   Call call = context.ToCall(number, resume);
   const uint32_t masks_changed = globals.masks_changed;
   const long result = handler(call);
@@ -47,12 +49,16 @@ void Enter(Context& context, long (*handler)(Call&), long number, uintptr_t resu
   }
 }
 
+void Shortcut(long number, uintptr_t resume) {
+  const bool others_run_meanwhile = globals.only_thread == nullptr && !World().settings.one_cpu;
+  std::array<Patch, 2> patches = ShortcutPatches(number, resume, others_run_meanwhile);
+  if (patches.back().size == 0) patches = ReadShortcutPatches(resume, others_run_meanwhile);
+  if (patches.back().size != 0) Apply(patches);
+}
+
 void ShortcutIfFrequent(long number, uintptr_t resume) {
   const size_t site = vclock::Scramble(resume - libc_begin) % traps_by_site.size();
-  if (++traps_by_site[site] % kTrapsBeforeShortcut != 0) return;
-  const bool others_run_meanwhile = globals.only_thread == nullptr && !World().settings.one_cpu;
-  const std::array<Patch, 2> patches = ShortcutPatches(number, resume, others_run_meanwhile);
-  if (patches.back().size != 0) Apply(patches);
+  if (++traps_by_site[site] % kTrapsBeforeShortcut == 0) Shortcut(number, resume);
 }
 
 void OnTrap(int signal, siginfo_t* info, void* raw) {
@@ -68,29 +74,31 @@ void OnTrap(int signal, siginfo_t* info, void* raw) {
   }
   globals.traps.store(globals.traps + 1, std::memory_order_relaxed);
   const uintptr_t resume = context.instruction();
-  if (RowOf(info->si_syscall).hot && InLibc(resume)) ShortcutIfFrequent(info->si_syscall, resume);
+  if (IsHot(info->si_syscall) && InLibc(resume)) ShortcutIfFrequent(info->si_syscall, resume);
   Enter(context, Dispatch, info->si_syscall, resume);
 }
 
 void OnWake(int signal, siginfo_t* info, void* raw) {
+  Context context(raw);
+  if (IsSample(*info)) return TakeSample(context);
   if (info->si_code != SI_TKILL || info->si_pid != World().settings.daemon_pid) {
     DeliverReserved(signal, info, raw);
     return;
   }
-  Slot& self = Self();
+  Slot& self = LookUpSelf();
   self.signal_due = false;
-  Context context(raw);
-  const vclock::Takeover asked = std::exchange(self.takeover, {});
+  if (self.ousted) return LeaveIfOusted(self, context);
+  const vclock::Adoption asked = std::exchange(self.adoption, {});
+  // It has been stopped, and continued.
+  if (self.state.load().phase() == vclock::Phase::kAway) AwaitTurn(self);
   const bool will_restart = context.instruction() == asked.return_address - kSyscallLength &&
                             context.result() == asked.call;
   const bool was_cut = context.instruction() == asked.return_address &&
                        (context.result() == -EINTR || context.result() > 0);
-  if (will_restart || was_cut) {
-    DataOf(self).progress_before_takeover = was_cut ? std::max(context.result(), 0L) : 0;
-    Enter(context, TakeOver, asked.call, asked.return_address);
-  } else {
-    context.LeaveStubs();
-  }
+  if (!will_restart && !was_cut) return context.LeaveStubs();
+  DataOf(self).progress_before_adoption = was_cut ? std::max(context.result(), 0L) : 0;
+  if (IsHot(asked.call) && InLibc(asked.return_address)) Shortcut(asked.call, asked.return_address);
+  Enter(context, Adopt, asked.call, asked.return_address);
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ uintptr_t ReplacementFor(std::string_view name) {
   if (name == "__vdso_clock_gettime") return reinterpret_cast<uintptr_t>(ReadClock);
   if (name == "__vdso_gettimeofday") return reinterpret_cast<uintptr_t>(ReadTimeOfDay);
   if (name == "__vdso_time") return reinterpret_cast<uintptr_t>(ReadSeconds);
-  const bool random = name == "__vdso_getrandom" && World().settings.seeded;
+  const bool random = name == "__vdso_getrandom" && World().settings.order.seeded;
   return random ? reinterpret_cast<uintptr_t>(GetrandomInVdso) : 0;
 }
 

@@ -1,68 +1,256 @@
 #include "interpose/runtime/waiter.h"
 
-#include <linux/futex.h>
+#include <poll.h>
 
+#include "interpose/calls/signals.h"
 #include "interpose/runtime/cancellation.h"
 #include "interpose/runtime/wake_set.h"
 
 namespace lockstep::shim {
 
+using vclock::Outcome;
 using vclock::Phase;
-using vclock::State;
 using Kind = vclock::Wait::Kind;
+
+namespace {
+
+// As ThreadData::mask_before_wait. No thread can block SIGKILL.
+constexpr uint64_t kNotYet = UINT64_MAX;
+
+// Room for the groups that a wait for files may also be in.
+constexpr size_t kMostFiles = vclock::kMaxKeys - 3;
+
+}  // namespace
 
 Waiter::Waiter(const Call& call, Instant deadline)
     : call_(call),
       self_(Self()),
-      handlers_run_(DataOf(self_).handlers_run),
-      wait_{.deadline = deadline, .call = static_cast<int32_t>(call.number)} {}
+      thread_(DataOf(self_)),
+      handlers_run_(thread_.handlers_run),
+      file_events_(World().file_events),
+      alone_since_(World().handovers),
+      wait_{.deadline = deadline,
+            .call = static_cast<int32_t>(call.number),
+            .bitset = UINT32_MAX,
+            .follows_work = true} {
+  if (World().sole_runner == vclock::kNoSlot) alone_since_ = kNotYet;
+}
+
+Waiter::~Waiter() {
+  if (!masked_) return;
+  ThreadData& thread = DataOf(Self());  // A handler may have forked.
+  const uint64_t before = thread.mask_before_wait;
+  const bool unchanged = how_ == SIG_BLOCK && (*mask_ & ~before) == 0;
+  if (thread.waits_with_mask && !unchanged) SetSignalMask(before);
+  thread.waits_with_mask = false;
+}
+
+bool Waiter::Join(vclock::Key key) {
+  if (std::ranges::count(std::span(keys_).first(key_count_), key) > 0) return true;
+  if (key == 0 || (vclock::IsHashed(key) && key_count_ >= kMostFiles)) return false;
+  on_stream_ |= key == vclock::kInputReaders || key == vclock::kOutputWriters;
+  keys_[key_count_++] = key;
+  return true;
+}
+
+bool Waiter::JoinFile(vclock::Key key, bool may_hold_terminals) {
+  wait_.watches_files = true;
+  wait_.hears_signals |= ProcessOf(self_).has_signalfd;
+  if (may_hold_terminals && UsesTerminals()) Join(vclock::kTerminalWatchers);
+  return Join(key);
+}
+
+bool Waiter::Watch(int descriptor, short events, const struct stat& file) {
+  NoteStream({file.st_dev, file.st_ino}, events);
+  return JoinFile(EnterWakeSet(descriptor, events, file), IsAnonymous(file));
+}
+
+bool Waiter::WatchEpollSet(int descriptor) { return JoinFile(EnterEpollSet(descriptor), true); }
+
+void Waiter::NoteStream(vclock::FileIdentity file, short events) {
+  const vclock::Settings& settings = World().settings;
+  if (!file) return;
+  if ((events & POLLIN) != 0 && file == settings.input) NoteInput();
+  if ((events & POLLOUT) != 0 && IsOutput(file)) Join(vclock::kOutputWriters);
+}
+
+void Waiter::ExpectSharedWake(uintptr_t address) {
+  wait_.kind = Kind::kHeard;
+  wait_.address = address;
+  Join(SharedFutexKey(address));
+  Join(vclock::kSharedFutexWaiters);
+}
+
+// With other threads running, what the thread waits for may have happened since it last looked.
+bool Waiter::MustLookAgain() {
+  const auto has_changed = [&](vclock::Key key) { return World().LastEventOf(key) > file_events_; };
+  return interrupted() || (word_ != nullptr && *word_ != expected_) || self_.nudged ||
+         (wait_.watches_files && World().file_events != file_events_ &&
+          std::ranges::any_of(std::span(keys_).first(key_count_), has_changed));
+}
+
+void Waiter::CloseTurn(Scheduler& scheduler) {
+  if (!std::exchange(wait_.follows_work, false)) return;
+  globals.calls.store(0, std::memory_order_relaxed);
+  if (wait_.kind != Kind::kSpinStep) thread_.spin.batches = 0;
+  scheduler.EndTurn(self_, wait_.call);
+}
+
+void Waiter::Post(Scheduler& scheduler, Phase phase) {
+  scheduler.Describe(self_, wait_, {keys_.data(), key_count_});
+  thread_.outcome = &outcome_;
+  scheduler.SetPhase(self_, phase);
+}
+
+Outcome Waiter::TakeOutcome() {
+  const Outcome outcome = self_.outcome;
+  // A handler has put it in place before it could wait itself.
+  if (!interrupted() && std::exchange(thread_.outcome, nullptr) != nullptr) outcome_ = outcome;
+  return std::exchange(outcome_, Outcome::kNone);
+}
 
 bool Waiter::JumpAlone() {
-  vclock::Page& world = World();
-  const auto next_in_line = [&] {
-    return world.calm == world.IndexOf(self_) && wait_.deadline < world.alone_until.load();
-  };
-  if (!next_in_line() || wait_.reads_input || wait_.writes_output || interrupted()) return false;
-  // A thread that has left the wake set again has disturbed the calm first.
-  if (world.wake_set_in_use && (WakeSetIsReady(self_) || !next_in_line())) return false;
-  if (world.settings.checks_shortcuts) {
-    self_.would_jump_alone = true;
-    return false;
+  if (wait_.deadline >= World().jump_limit.load() || on_stream_) return false;
+  bool jumped = false;
+  WithScheduler(self_, [&](Scheduler& scheduler) {
+    if (MustLookAgain() || World().handovers != alone_since_) return;
+    jumped = scheduler.JumpAlone(self_, wait_.deadline);
+    if (jumped) CloseTurn(scheduler);
+    tried_to_jump_ = true;
+  });
+  return jumped;
+}
+
+long Waiter::Park() {
+  if (mask_ != nullptr && !std::exchange(masked_, true)) {
+    thread_.mask_before_wait = kNotYet;
+    thread_.waits_with_mask = true;
+    Sys(SYS_rt_sigprocmask, how_, mask_, &thread_.mask_before_wait, 8);
   }
-  world.AdvanceTo(wait_.deadline);
-  world.jumps_alone.store(world.jumps_alone + 1, std::memory_order_relaxed);
-  return true;
+  if (interrupted() || IsCancelled(call_)) return -EINTR;
+  WithScheduler(self_, [&](Scheduler& scheduler) {
+    if (MustLookAgain()) return;
+    const bool tried = std::exchange(tried_to_jump_, false);
+    if (tried) scheduler.SkipGathering();
+    if (!tried && !wait_.watches_files && !on_stream_ && scheduler.JumpAlone(self_, wait_.deadline)) {
+      CloseTurn(scheduler);
+      outcome_ = Outcome::kTimedOut;
+      return;
+    }
+    CloseTurn(scheduler);
+    Post(scheduler, Phase::kWaiting);
+    scheduler.HandOver();
+  });
+  if (!interrupted()) AwaitTurn(self_);
+  const Outcome outcome = TakeOutcome();
+  if (outcome == Outcome::kTimedOut) return kTimedOut;
+  if (outcome == Outcome::kWoken && word_ != nullptr) return 0;
+  if (!interrupted() && self_.nudged) {
+    self_.nudged = false;
+    thread_.signalfds_refreshed_at = 0;
+    if (World().sole_runner == vclock::kNoSlot) Sys(SYS_getpid);  // The signal comes by then.
+  }
+  if (!interrupted() && self_.timer != 0) FireTimer();
+  file_events_ = World().file_events;
+  return interrupted() && expiries_ == 0 ? -EINTR : kWouldBlock;
+}
+
+void Waiter::FireTimer() {
+  const uint32_t index = std::exchange(self_.timer, 0) - 1;
+  vclock::SharedTimer& timer = World().timers[index];
+  siginfo_t info;
+  info.si_signo = 0;
+  WithScheduler(self_, [&](Scheduler& scheduler) {
+    if (timer.owner == 0 || timer.deadline.load() > Now()) return;
+    const bool is_descriptor = timer.kind == vclock::TimerKind::kDescriptor;
+    if (is_descriptor && (!wait_.reads_timer || interrupted())) return;
+    const int64_t expiries = timer.Expire(Now());
+    if (is_descriptor) {
+      expiries_ = expiries;
+    } else {
+      info = timer.Announce(index, expiries);
+    }
+    scheduler.Schedule(index);
+  });
+  if (info.si_signo == 0) return;
+  if (timer.thread != 0) {
+    Sys(SYS_rt_tgsigqueueinfo, self_.pid.load(), timer.thread, info.si_signo, &info);
+    return;
+  }
+  Sys(SYS_rt_sigqueueinfo, self_.pid.load(), info.si_signo, &info);
+  // If this thread has it blocked, it goes to another.
+  if (!interrupted() && self_.has_threads && (wait_.signals & SignalBit(info.si_signo)) == 0) {
+    World().SuspectProcess(self_);
+    Settle();
+  }
 }
 
 long Waiter::Sleep(Kind kind) {
   wait_.kind = kind;
-  return JumpAlone() ? kTimedOut : Run(MakeCall(SYS_futex, &self_.state, FUTEX_WAIT), false, {});
+  if (kind == Kind::kSpinStep) Join(vclock::kSpinners);
+  long result = kWouldBlock;
+  while (result == kWouldBlock) result = Park();
+  return result;
+}
+
+long Waiter::AwaitWake(const std::atomic<uint32_t>& word, uint32_t expected, uint32_t bitset) {
+  word_ = &word;
+  expected_ = expected;
+  wait_.address = reinterpret_cast<uintptr_t>(&word);
+  wait_.bitset = bitset;
+  Join(PrivateFutexKey(self_, wait_.address));
+  long result = kWouldBlock;
+  while (result == kWouldBlock && word == expected) result = Park();
+  return result != kWouldBlock ? result : wait_.follows_work ? -EAGAIN : 0;
+}
+
+long Waiter::BlockOnce(const Call& untimed) {
+  if (wait_.kind != Kind::kHeard) wait_.kind = Kind::kUnheard;
+  wait_.watches_files = wait_.retries = false;
+  for (;;) {
+    const uint32_t interruptions = self_.interruptions;
+    if (IsCancelled(call_)) return -EINTR;
+    if (interrupted()) return kCutShort;
+    const bool posted = WithScheduler(self_, [&](Scheduler& scheduler) {
+      if (!interrupted()) Post(scheduler, Phase::kTrying);
+    });
+    World().expect_surprise = true;
+    RingDaemon(Self());
+    const uint64_t turns = self_.turns;
+    const long result =
+        posted ? CallUnlessChanged(untimed, &self_.interruptions, interruptions) : kCutShort;
+    if (!interrupted()) RegainTurn(self_);
+    if (self_.turns != turns) {
+      wait_.follows_work = false;
+      thread_.spin.batches = 0;
+      globals.calls.store(0, std::memory_order_relaxed);
+    }
+    const Outcome outcome = TakeOutcome();
+    if (result != kCutShort && result != -EINTR) return result;
+    if (outcome == Outcome::kTimedOut) return kTimedOut;
+    if (interrupted()) return result;
+  }
 }
 
 long Waiter::Block(const Call& untimed) {
-  wait_.kind = Kind::kOther;
-  return Run(untimed, false, {});
+  const long result = BlockOnce(untimed);
+  return result == kCutShort ? -EINTR : result;
 }
 
 long Waiter::BlockRestarting(const Call& untimed) {
-  wait_.kind = Kind::kOther;
-  return Run(untimed, true, {});
+  for (;;) {
+    if (const long result = BlockOnce(untimed); result != kCutShort) return result;
+    if (&Self() != &self_) return -EINTR;  // A handler has forked.
+    handlers_run_ = thread_.handlers_run;
+    NoteProgress();
+  }
 }
 
-long Waiter::Watch(const Call& untimed, std::span<const pollfd> descriptors) {
-  watches_ = true;
-  return Run(untimed, false, descriptors);
-}
-
-void Waiter::NoteStream(int descriptor, short events) {
-  const vclock::Settings& settings = World().settings;
-  const bool reads = (events & POLLIN) != 0 && settings.input;
-  const bool writes = (events & POLLOUT) != 0 && (settings.outputs[0] || settings.outputs[1]);
-  if (!reads && !writes) return;
-  const vclock::FileIdentity file = IdentityOf(descriptor);
-  if (!file) return;
-  wait_.reads_input |= reads && file == settings.input;
-  wait_.writes_output |= writes && (file == settings.outputs[0] || file == settings.outputs[1]);
+bool Waiter::Restarts() {
+  if (!interrupted() || IsCancelled(call_) || &Self() != &self_) return false;
+  handlers_run_ = thread_.handlers_run;
+  NoteProgress();
+  return LastHandlerRestarts();
 }
 
 long Waiter::Expire(const Call& call) {
@@ -72,47 +260,20 @@ long Waiter::Expire(const Call& call) {
   return result;
 }
 
-long Waiter::Run(const Call& call, bool restarts, std::span<const pollfd> descriptors) {
-  if (wait_.kind != Kind::kSpinStep) DataOf(self_).spin = {};
-  for (;;) {
-    // A handler changes the state, so the exchange below fails if one has run since this line.
-    State running = self_.state;
-    if ((interrupted() && !restarts) || IsCancelled(call_)) return -EINTR;
-    handlers_run_ = DataOf(self_).handlers_run;
-    const State waiting = running.In(Phase::kWaiting);
-    if (watches_) {
-      wait_.kind =
-          EnterWakeSet(self_, waiting, descriptors, wait_) ? Kind::kInWakeSet : Kind::kOther;
-    }
-    self_.wait = wait_;
-    long result = kCutShort;
-    if (self_.state.compare_exchange_strong(running, waiting)) {
-      Mark(self_);
-      RingDaemon();
-      result = CallUnlessChanged(wait_.parked() ? call.With(2, waiting.word) : call, &self_.state,
-                                 waiting.word);
-    }
-    // A handler has left the wait for us. If it forked, the slot is not even ours any more.
-    const bool fired = self_.state.load().In(Phase::kWaiting) == waiting
-                           ? LeaveWait(self_)
-                           : DataOf(self_).timed_out_before_handler == waiting;
-    if (interrupted()) LeaveWakeSet(Self());
-    if (!wait_.parked() && result != kCutShort && result != -EINTR) return result;
-    if (fired) return kTimedOut;
-    if (result == -EINTR && interrupted()) return result;
-    if (wait_.may_watch_terminal) AwaitTerminalWorkers();
-    wait_.rechecked = true;
+void EndWaitForHandler(Slot& self, Context context) {
+  ThreadData& thread = DataOf(self);
+  // As the kernel does for sigsuspend, the handler returns to the mask from before the wait.
+  if (thread.waits_with_mask && thread.mask_before_wait != kNotYet) {
+    context.ReplaceSignalMask(thread.mask_before_wait);
+    thread.waits_with_mask = false;
   }
-}
-
-bool LeaveWait(Slot& self) {
-  const State left = self.state.exchange(self.state.load().Next());
-  // The daemon already counts a thread that it has woken as running, and may have let it jump
-  // alone.
-  if (left.phase() == Phase::kWaiting) Mark(self);
-  while (self.signal_due) Sys(SYS_sched_yield);
-  LeaveWakeSet(self);
-  return left.phase() == Phase::kFired;
+  self.sleeps_briefly = false;
+  RegainTurn(self);
+  if (Outcome* outcome = std::exchange(thread.outcome, nullptr)) *outcome = self.outcome;
+  ++thread.handlers_run;
+  ++self.interruptions;
+  self.awaits_turn = self.nudged = self.checked = false;
+  self.timer = 0;
 }
 
 }  // namespace lockstep::shim

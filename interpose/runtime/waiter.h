@@ -1,67 +1,154 @@
-// The heart of every blocking call: post the deadline, then block in the kernel without a timeout.
+// The heart of every blocking call: say what the thread waits for, hand the turn over, and sleep
+// until it comes back.
 #ifndef INTERPOSE_RUNTIME_WAITER_H_
 #define INTERPOSE_RUNTIME_WAITER_H_
 
-#include <poll.h>
+#include <sys/stat.h>
 
 #include <span>
 
-#include "interpose/runtime/member.h"
+#include "interpose/runtime/turn.h"
 
 namespace lockstep::shim {
 
-// What a Waiter returns at its deadline; no system call returns it.
+// No system call returns these.
 inline constexpr long kTimedOut = -4097;
+inline constexpr long kWouldBlock = -4098;
 
 inline long OnTimeout(long result, long replacement) {
   return result == kTimedOut ? replacement : result;
 }
 
-// One call of the program's, from its start. Each way to wait gives the kernel's result, kTimedOut,
+// One call of the program's, from its start. Each way to wait gives the call's result, kTimedOut,
 // or -EINTR if one of the program's handlers has run since that start or the thread is cancelled.
 class Waiter {
  public:
   Waiter(const Call& call, Instant deadline);
+  Waiter(const Waiter&) = delete;
+  Waiter& operator=(const Waiter&) = delete;
+  ~Waiter();
 
   bool expired() const { return wait_.deadline <= Now(); }
-  bool interrupted() const { return DataOf(self_).handlers_run != handlers_run_; }
+  bool interrupted() const { return thread_.handlers_run != handlers_run_; }
+  Slot& self() const { return self_; }
 
-  // Moves the clock to the deadline without the daemon, if this thread is next in line and has
-  // woken nobody. The caller has checked that the call would block.
+  // What it waits for.
+
+  void set_deadline(Instant deadline) { wait_.deadline = deadline; }
+
+  // Changes the signal mask, as sigprocmask would, for as long as the thread waits.
+  void UseMask(const uint64_t* mask, int how = SIG_SETMASK) {
+    mask_ = mask;
+    how_ = how;
+  }
+
+  // A signal, even a blocked one, or a change in a child makes it try again.
+  void HearSignals(uint64_t taken = 0) {
+    wait_.hears_signals = true;
+    wait_.signals = taken;
+  }
+
+  // So does a change in the file. These return false if it cannot be watched.
+  bool Watch(int descriptor, short events, const struct stat& file);
+  bool WatchEpollSet(int descriptor);
+
+  // Notes whether the file is one of the world's inherited streams.
+  void NoteStream(vclock::FileIdentity file, short events);
+  void NoteInput() { Join(vclock::kInputReaders); }
+
+  // For a read that can take a timerfd's count from TakeExpiries().
+  void ReadsTimer() { wait_.reads_timer = true; }
+  int64_t TakeExpiries() { return std::exchange(expiries_, 0); }
+
+  // The call has done part of its work, which others can see.
+  void NoteProgress() { wait_.follows_work = true; }
+
+  // The ways to wait.
+
+  // Moves the clock to the deadline if this thread is next in line, before it watches anything. The
+  // caller has checked that the call would block.
   bool JumpAlone();
 
-  long Sleep(vclock::Wait::Kind kind = vclock::Wait::Kind::kSleep);
+  long Sleep(vclock::Wait::Kind kind = vclock::Wait::Kind::kParked);
 
-  // `untimed` is the call without its timeout.
+  // For a private futex. Gives 0, or -EAGAIN if the word is not `expected`.
+  long AwaitWake(const std::atomic<uint32_t>& word, uint32_t expected, uint32_t bitset);
+
+  // For a call that has just been found to block. `attempt` makes it without blocking, and gives
+  // kWouldBlock if it still would.
+  template <typename Attempt>
+  long Retry(Attempt attempt) {
+    wait_.retries = true;
+    for (;;) {
+      if (const long ended = Park(); ended != kWouldBlock) return ended;
+      const bool checked = self_.checked && self_.checked.exchange(false);
+      const long result = attempt();
+      if (result == kWouldBlock) continue;
+      if (checked) World().missed = World().IndexOf(self_);
+      return result;
+    }
+  }
+
+  // Blocks in the kernel; `untimed` is the call without its timeout. The thread keeps its turn
+  // until the daemon has seen it asleep. Gives kCutShort where the kernel would restart the call.
+  long BlockOnce(const Call& untimed);
   long Block(const Call& untimed);
 
   // For the calls that SA_RESTART restarts even when they have a timeout.
   long BlockRestarting(const Call& untimed);
 
-  // `untimed` waits for exactly these descriptors, and consumes nothing from them: otherwise the
-  // wake set could miss that the thread has woken.
-  long Watch(const Call& untimed, std::span<const pollfd> descriptors);
+  // For a wait in the kernel that only a wake-up on this shared futex, or a death, can end.
+  void ExpectSharedWake(uintptr_t address);
 
-  // Notes whether a descriptor is one of the world's inherited streams.
-  void NoteStream(int descriptor, short events);
-  void NoteInput() { wait_.reads_input = true; }
+  // After -EINTR: whether the kernel would make the call again. If so, it can wait again.
+  bool Restarts();
 
   // Makes a call whose timeout is zero or past.
   long Expire(const Call& call);
 
  private:
-  long Run(const Call& call, bool restarts, std::span<const pollfd> descriptors);
+  // kTimedOut, -EINTR, or kWouldBlock if the thread is to look again.
+  long Park();
+  bool MustLookAgain();
+  void CloseTurn(Scheduler& scheduler);
+  void Post(Scheduler& scheduler, vclock::Phase phase);
+  vclock::Outcome TakeOutcome();
+  void FireTimer();
+  bool Join(vclock::Key key);
+  bool JoinFile(vclock::Key key, bool may_hold_terminals);
 
   const Call& call_;
   Slot& self_;
+  ThreadData& thread_;
   uint32_t handlers_run_;
+  uint64_t file_events_;  // Before the last attempt.
+  uint64_t alone_since_;  // Page::handovers, if nobody else had a turn as the call began.
   vclock::Wait wait_;
-  bool watches_ = false;
+  vclock::Outcome outcome_ = vclock::Outcome::kNone;
+  const uint64_t* mask_ = nullptr;
+  int how_ = SIG_SETMASK;
+  bool masked_ = false;
+  bool tried_to_jump_ = false;
+  bool on_stream_ = false;
+  const std::atomic<uint32_t>* word_ = nullptr;
+  uint32_t expected_ = 0;
+  int64_t expiries_ = 0;
+  size_t key_count_ = 0;
+  std::array<vclock::Key, vclock::kMaxKeys> keys_;
 };
 
-// Ends whatever wait the thread has posted, so that its deadline cannot interrupt a later call.
-// Returns whether the daemon had ended it first.
-bool LeaveWait(Slot& self);
+// Before a handler of the program's, which may wait again or never return: ends whatever wait the
+// thread is in, and returns on its turn.
+void EndWaitForHandler(Slot& self, Context context);
+
+inline vclock::Key PrivateFutexKey(const Slot& self, uintptr_t address) {
+  return vclock::HashedKey(self.address_space, address);
+}
+
+// Processes map a shared futex at different addresses, but at the same offset in a page.
+inline vclock::Key SharedFutexKey(uintptr_t address) {
+  return vclock::HashedKey(0, address % kPageSize);
+}
 
 }  // namespace lockstep::shim
 

@@ -1,129 +1,64 @@
 #include "interpose/runtime/wake_set.h"
 
+#include <fcntl.h>
+#include <poll.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <bit>
 
+#include "interpose/runtime/turn.h"
 #include "vclock/page/devices.h"
 
 namespace lockstep::shim {
 namespace {
 
+using vclock::Key;
 using vclock::PtyEnd;
-using vclock::WakeTag;
 
-// One thread at a time may use a descriptor's number. If the program closed and reused it, two
-// entries would have that number, and a thread could remove the other's.
-std::array<std::atomic<bool>, 1024> number_in_use;
+constexpr uint32_t kInput = EPOLLIN | EPOLLPRI | EPOLLRDHUP | EPOLLET;
+constexpr short kOutputEvents = POLLOUT | POLLWRNORM | POLLWRBAND;
+
+// By descriptor: the key of the socket or epoll set that this process has entered for input.
+std::array<std::atomic<Key>, 1024> entered;
 
 // A bit for each descriptor that has been a pseudo-terminal.
 std::array<std::atomic<uint64_t>, 64> terminals;
+std::atomic<bool> uses_terminals;
 
-std::atomic<bool>& InUse(int descriptor) {
-  return number_in_use[descriptor % number_in_use.size()];
+std::atomic<Key>& Entered(int descriptor) { return entered[descriptor % entered.size()]; }
+
+Key KeyOf(const struct stat& file) { return vclock::FileKey({file.st_dev, file.st_ino}); }
+Key KeyOfEpollSet(int descriptor) { return vclock::HashedKey(~Self().address_space, descriptor); }
+
+long Add(vclock::Hidden set, int descriptor, uint32_t events, Key key) {
+  epoll_event event{events, {.u64 = key}};
+  return Sys(SYS_epoll_ctl, HiddenFd(set), EPOLL_CTL_ADD, descriptor, &event);
 }
 
-long Add(int wake_set, int descriptor, uint32_t events, WakeTag tag) {
-  epoll_event event{events, {.u64 = std::bit_cast<uint64_t>(tag)}};
-  return Sys(SYS_epoll_ctl, wake_set, EPOLL_CTL_ADD, descriptor, &event);
+Key Enter(vclock::Hidden set, int descriptor, uint32_t events, Key key) {
+  const long result = Add(set, descriptor, events, key);
+  return result == 0 || result == -EEXIST ? key : 0;
 }
 
-long AddOwnEntry(int wake_set, const pollfd& entry, WakeTag tag) {
-  if (InUse(entry.fd).exchange(true)) return -EEXIST;
-  const long result =
-      Add(wake_set, entry.fd, static_cast<uint16_t>(entry.events) | EPOLLONESHOT, tag);
-  if (result != 0) InUse(entry.fd) = false;
-  return result;
+// Anonymous files of one number share a key, which costs their waiters needless turns.
+Key EnterCommonSet(int descriptor, const struct stat& file) {
+  const Key key = IsAnonymous(file) ? vclock::HashedKey(KeyOf(file), descriptor) : KeyOf(file);
+  return Enter(vclock::kCommonWakeSetFd, descriptor, kInput | EPOLLOUT, key);
 }
 
-bool AddCommonEntry(int common_wake_set, int descriptor, vclock::Wait& wait) {
-  if (wait.bucket_count == wait.buckets.size()) return false;
-  const vclock::Bucket bucket = vclock::FileBucket(IdentityOf(descriptor), descriptor);
-  wait.buckets[wait.bucket_count++] = bucket;
-  const long result =
-      Add(common_wake_set, descriptor, EPOLLIN | EPOLLOUT | EPOLLPRI | EPOLLRDHUP | EPOLLET,
-          {WakeTag::Kind::kBucket, 0, vclock::kNoSlot, bucket});
-  return result == 0 || result == -EEXIST;
-}
-
-bool IsEpollSet(int descriptor, int wake_set) {
-  return Sys(SYS_epoll_ctl, descriptor, EPOLL_CTL_DEL, wake_set, 0) != -EINVAL;
-}
-
-}  // namespace
-
-bool EnterWakeSet(Slot& self, vclock::State waiting, std::span<const pollfd> descriptors,
-                  vclock::Wait& wait) {
-  ThreadData& thread = DataOf(self);
-  const ProcessData& process = ProcessOf(self);
-  const int wake_set = process.hidden[vclock::kWakeSetFd];
-  wait.bucket_count = 0;
-  if (HasHazard(vclock::kOpensTerminals)) {
-    for (const pollfd& entry : descriptors) WatchIfTerminal(entry.fd);
-    wait.may_watch_terminal =
-        !descriptors.empty() && std::ranges::any_of(terminals, std::identity());
-  }
-  if (descriptors.size() > kMaxWatched) return false;
-  const WakeTag tag{WakeTag::Kind::kMember, 0, World().IndexOf(self), waiting.word};
-  for (const pollfd& entry : descriptors) {
-    if (entry.fd < 0) continue;
-    // A signalfd is ready only for its own process. If the daemon polled an epoll set that has one,
-    // it would be dropped from that set's ready list.
-    if (process.has_signalfd && IsEpollSet(entry.fd, wake_set)) return false;
-    const long added = AddOwnEntry(wake_set, entry, tag);
-    if (added == -EEXIST &&
-        AddCommonEntry(process.hidden[vclock::kCommonWakeSetFd], entry.fd, wait)) {
-      continue;
-    }
-    if (added != 0) return false;
-    const uint32_t count = thread.watched_count;
-    thread.watched[count] = entry.fd;
-    thread.watched_count = count + 1;
-    // A handler that ran in between has left the wake set for us, and may have used the list.
-    if (self.state.load() != waiting.In(vclock::Phase::kRunning)) {
-      thread.watched[0] = entry.fd;
-      thread.watched_count = thread.watched_count != 0 ? 1 : 0;
-      return false;
-    }
-  }
-  return true;
-}
-
-void LeaveWakeSet(Slot& self) {
-  ThreadData& thread = DataOf(self);
-  for (uint32_t count = thread.watched_count; count > 0; count = thread.watched_count) {
-    const int descriptor = thread.watched[count - 1];
-    if (!thread.watched_count.compare_exchange_strong(count, count - 1)) continue;
-    Sys(SYS_epoll_ctl, ProcessOf(self).hidden[vclock::kWakeSetFd], EPOLL_CTL_DEL, descriptor, 0);
-    InUse(descriptor) = false;
-  }
-}
-
-bool WakeSetIsReady(Slot& self) {
-  pollfd wake_set{ProcessOf(self).hidden[vclock::kWakeSetFd], POLLIN};
-  return Sys(SYS_poll, &wake_set, 1, 0) != 0;
-}
-
-void ForgetOtherThreadsEntries() {
-  for (std::atomic<bool>& in_use : number_in_use) {
-    if (in_use) in_use = false;
-  }
-}
-
-void WatchIfTerminal(int descriptor) {
-  struct stat status;
-  if (Sys(SYS_fstat, descriptor, &status) != 0) return;
-  const PtyEnd end = vclock::PtyEndOf(status);
+void WatchIfTerminal(int descriptor, const struct stat& file) {
+  const PtyEnd end = vclock::PtyEndOf(file);
   if (end == PtyEnd::kMaster) NoteHazard(vclock::kOpensTerminals);
   if (end == PtyEnd::kMaster || (end == PtyEnd::kSlave && HasHazard(vclock::kOpensTerminals))) {
-    Add(HiddenFd(vclock::kWakeSetFd), descriptor, EPOLLIN | EPOLLOUT, {WakeTag::Kind::kTerminal});
+    Add(vclock::kTerminalSetFd, descriptor, EPOLLIN | EPOLLOUT, KeyOf(file));
     terminals[descriptor / 64 % terminals.size()] |= uint64_t{1} << (descriptor % 64);
+    uses_terminals = true;
   }
 }
 
+// Polling does not wait once the worker has delivered, though it may have yet to tell an epoll set.
 void AwaitTerminalWorkers() {
   for (size_t word = 0; word < terminals.size(); ++word) {
     for (uint64_t bits = terminals[word]; bits != 0; bits &= bits - 1) {
@@ -132,5 +67,77 @@ void AwaitTerminalWorkers() {
     }
   }
 }
+
+}  // namespace
+
+Key EnterWakeSet(int descriptor, short events, const struct stat& file) {
+  WatchIfTerminal(descriptor, file);
+  const bool is_socket = S_ISSOCK(file.st_mode);
+  if ((events & kOutputEvents) != 0 ||
+      !(is_socket || S_ISFIFO(file.st_mode) || S_ISCHR(file.st_mode))) {
+    return EnterCommonSet(descriptor, file);
+  }
+  // Only a socket's inode stands for one open file.
+  const Key key = KeyOf(file);
+  if (is_socket && Entered(descriptor) == key) return key;
+  return Entered(descriptor) = Enter(vclock::kWakeSetFd, descriptor, kInput, key);
+}
+
+Key EnterEpollSet(int descriptor) {
+  const Key key = KeyOfEpollSet(descriptor);
+  const long result = Add(vclock::kWakeSetFd, descriptor, kInput, key);
+  if (result == 0) return Entered(descriptor) = key;
+  if (result == -EEXIST && Entered(descriptor) == key) return key;
+  struct stat file;  // It is shared with a process that has entered it under its own key.
+  return Sys(SYS_fstat, descriptor, &file) == 0 ? EnterCommonSet(descriptor, file) : 0;
+}
+
+void ForgetEpollSet(int descriptor) { Entered(descriptor) = 0; }
+
+bool WithdrawEpollSet(int descriptor) {
+  if (descriptor < 0 || Entered(descriptor) != KeyOfEpollSet(descriptor)) return false;
+  Sys(SYS_epoll_ctl, HiddenFd(vclock::kWakeSetFd), EPOLL_CTL_DEL, descriptor, 0);
+  const Key key = Entered(descriptor).exchange(0);
+  WithScheduler(Self(), [&](Scheduler& scheduler) { scheduler.Wake(key); });
+  return true;
+}
+
+void WatchAsyncFile(int descriptor) {
+  struct stat file;
+  if (Sys(SYS_fstat, descriptor, &file) != 0) return;
+  const long owner = Sys(SYS_fcntl, descriptor, F_GETOWN);
+  if (owner == 0 || S_ISREG(file.st_mode)) return;
+  bool watched = false;
+  if (owner > 0 && (S_ISSOCK(file.st_mode) || S_ISFIFO(file.st_mode))) {
+    const Key key = EnterCommonSet(descriptor, file);
+    WithScheduler(Self(), [&](Scheduler& /*scheduler*/) {
+      vclock::AsyncFile* entry = key == 0 ? nullptr : World().FindAsyncFile(key, true);
+      // The two ends of a pipe have one key, and may have two owners.
+      if (entry == nullptr || (S_ISFIFO(file.st_mode) && entry->file == key && entry->owner != owner)) {
+        return;
+      }
+      *entry = {key, static_cast<int32_t>(owner)};
+      World().has_async_files = watched = true;
+    });
+  }
+  if (!watched) NoteHazard(vclock::kAsksKernelForSignals);
+}
+
+// A signalfd is ready only for its own process, so an epoll set drops it from its ready list when
+// another process polls the wake set. Setting the mask of any signalfd puts this process's back.
+void RefreshEpollSets(Slot& self) {
+  if (uses_terminals) AwaitTerminalWorkers();
+  if (!ProcessOf(self).has_signalfd) return;
+  const uint64_t now = World().handovers + 1;
+  if (std::exchange(DataOf(self).signalfds_refreshed_at, now) == now) return;
+  constexpr uint64_t kNoSignals = 0;
+  Sys(SYS_signalfd4, HiddenFd(vclock::kSignalFd), &kNoSignals, sizeof kNoSignals, 0);
+}
+
+void WatchIfTerminal(int descriptor) {
+  if (struct stat file; Sys(SYS_fstat, descriptor, &file) == 0) WatchIfTerminal(descriptor, file);
+}
+
+bool UsesTerminals() { return uses_terminals; }
 
 }  // namespace lockstep::shim

@@ -1,33 +1,43 @@
-// The wake set is one epoll set for the whole world. A thread that waits for descriptors adds them,
-// so that the daemon can ask who may have woken instead of looking at every thread.
+// The wake set is one epoll set for the whole world. It tells the scheduler which files have
+// changed, and so who is to try its call again. Entries are edge-triggered, name the file and not
+// the thread, and stay for as long as the file is open, so waiting for it again costs little.
 //
-// An epoll set has one entry for a descriptor, so further waiters go through a second set, the
-// common wake set, whose entries stay and name a hash bucket instead of a thread.
+// An epoll set has one entry for a descriptor, and those of the wake set are for input. All other
+// waits go through a second set inside it, the common wake set, whose entries hear everything.
 #ifndef INTERPOSE_RUNTIME_WAKE_SET_H_
 #define INTERPOSE_RUNTIME_WAKE_SET_H_
 
-#include <poll.h>
-
-#include <span>
+#include <sys/stat.h>
 
 #include "interpose/runtime/member.h"
 
 namespace lockstep::shim {
 
-// Returns false if some descriptor cannot be watched. Fills in the wait's buckets.
-bool EnterWakeSet(Slot& self, vclock::State waiting, std::span<const pollfd> descriptors,
-                  vclock::Wait& wait);
-void LeaveWakeSet(Slot& self);
-bool WakeSetIsReady(Slot& self);
-void ForgetOtherThreadsEntries();  // In the child of a fork.
+// Event descriptors and epoll sets have no file type, and share one inode.
+inline bool IsAnonymous(const struct stat& file) { return (file.st_mode & S_IFMT) == 0; }
+
+// These give the key under which changes will be told, or 0 if the file cannot be watched.
+vclock::Key EnterWakeSet(int descriptor, short events, const struct stat& file);
+vclock::Key EnterEpollSet(int descriptor);
+
+// For a new epoll set, which may have the number of one that has been entered.
+void ForgetEpollSet(int descriptor);
+
+// Linux limits how deeply epoll sets nest, and ours must not count. Returns whether it did.
+bool WithdrawEpollSet(int descriptor);
+
+// Has the scheduler follow the signals that O_ASYNC sends for this descriptor.
+void WatchAsyncFile(int descriptor);
+
+// Before an attempt that may read an epoll set.
+void RefreshEpollSets(Slot& self);
 
 // A pseudo-terminal passes data through a kernel worker, which shows in no thread's state. Polling
-// it waits for that worker, so both its ends stay in the wake set for as long as they are open.
+// it waits for that worker, so both its ends are in a third set for as long as they are open.
 void WatchIfTerminal(int descriptor);
 
-// Polling does not wait once the worker has delivered, though it may have yet to wake the reader.
-// This does, for the terminals that this process has been seen to use.
-void AwaitTerminalWorkers();
+// Whether this process has been seen to use one.
+bool UsesTerminals();
 
 }  // namespace lockstep::shim
 

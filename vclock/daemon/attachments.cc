@@ -14,7 +14,7 @@ Attachments::Attachments() {
   members_end_ = Descriptor(ends[1]);
 }
 
-Descriptor Attachments::Take(SlotIndex sender) {
+void Attachments::Receive() {
   for (;;) {
     SlotIndex from = kNoSlot;
     iovec body{&from, sizeof from};
@@ -30,6 +30,10 @@ Descriptor Attachments::Take(SlotIndex sender) {
     }
     received_[from] = Descriptor(descriptor);
   }
+}
+
+Descriptor Attachments::Take(SlotIndex sender) {
+  Receive();
   auto entry = received_.extract(sender);
   return entry ? std::move(entry.mapped()) : Descriptor();
 }

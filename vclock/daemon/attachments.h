@@ -14,6 +14,10 @@ class Attachments {
 
   int members_end() const { return members_end_.get(); }
 
+  // Readable when a member has sent something, or an empty datagram to ring us.
+  int own_end() const { return own_end_.get(); }
+  void Receive();
+
   // What that member has sent last; invalid if we had no room for it.
   Descriptor Take(SlotIndex sender);
 

@@ -70,7 +70,6 @@ std::optional<Crash> Crashes::Take() {
 }
 
 std::optional<Crash> Crashes::Identify(int pid) const {
-  // A parent that returns late from fork gives its dead child a fresh, blank slot.
   if (const Slot& slot = page_.slots[page_.slot_by_tid[pid]]; slot.pid == pid) {
     if (slot.parent_pid == 0) return std::nullopt;
     return Crash{.program = TextOf(slot.program), .pid = pid, .command = slot.command};

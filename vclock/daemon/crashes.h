@@ -31,6 +31,8 @@ class Crashes {
   // The same death may be noted more than once.
   void NoteDeath(int pid, int signal);
 
+  bool any() const { return !untaken_.empty(); }
+
   // Gives one crash for each command, program and signal.
   std::optional<Crash> Take();
 

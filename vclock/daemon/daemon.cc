@@ -19,117 +19,264 @@ constexpr int kSpareDescriptors = 32;
 
 }  // namespace
 
-Daemon::Daemon(Page& page, TieOrder order, Listeners listeners)
+Daemon::Daemon(Page& page, Listeners listeners)
     : page_(page),
       listeners_(std::move(listeners)),
       descriptor_limit_(HardDescriptorLimit()),
-      agenda_(order),
       roster_(
-          page, agenda_, std::min(descriptor_limit_ / 4, 4096),
+          page, std::min(descriptor_limit_ / 4, 4096),
           {
-              .on_request =
-                  [this](Member& member) {
-                    Request& request = roster_.SlotOf(member).request;
-                    request.result = Answer(member, request);
-                  },
               .on_exec =
                   [this](const Member& member) { timers_.OnExec(member.pid, member.programs_run); },
-              .on_thread_end = [this](const Member& member) { timeline_.Ends(member, page_.now); },
+              .on_thread_end =
+                  [this](const Member& member) {
+                    timeline_.Ends(member, page_.now);
+                    listeners_.on_thread_end(roster_.SlotOf(member));
+                  },
               .on_process_end =
                   [this](int pid) {
                     timers_.OnExit(pid);
                     crashes_.NoteEnd(pid);
                     process_ended_ = true;
                   },
-              .list_all_threads = listeners_.list_all_threads,
           }),
-      stillness_(page, roster_, wake_set_, [this](WakeTag tag) { return Serve(tag); }) {}
+      runners_(page, roster_, lock_,
+               {.list_all_threads = listeners_.list_all_threads,
+                .serve = [this] { return !random_.empty() && ServeOwnSet(); },
+                .on_unheard = [this](Member& member) { NoteUnheard(member); }}),
+      stillness_(page, roster_, [this](const Member& member) { NoteSurprise(member); }) {}
 
 absl::Status Daemon::OpenFiles(const std::string& file_times, const std::string& trace) {
   if (!file_times.empty()) {
     RETURN_IF_ERROR(file_times_.Watch(file_times));
-    // So that a thread that has changed a file does not jump alone.
-    wake_set_.Add(file_times_.descriptor(), EPOLLIN, WakeTag::Kind::kFileTimes);
+    // So that a thread that has changed a file does not move the clock.
+    wake_set_.Add(file_times_.descriptor(), EPOLLIN, WakeSet::Entry::Kind::kFileTimes);
   }
-  if (trace.empty()) return absl::OkStatus();
-  scheduler_.ForbidJumpingAlone();
-  return timeline_.Open(trace);
+  return trace.empty() ? absl::OkStatus() : timeline_.Open(trace);
 }
 
-Motion Daemon::Look() {
-  roster_.Absorb();
+Motion Daemon::Look(bool overlap) {
   AuditNowAndThen();
-  const Motion motion = stillness_.Check();
-  if (motion != Motion::kStill) {
-    if (!random_.empty()) stillness_.PollWakeSet();  // A reader must not wait for others to finish.
+  const bool moved_on = std::exchange(handovers_, page_.handovers) != page_.handovers;
+  frozen_ = false;
+  if (moved_on && page_.sole_runner != kNoSlot && page_.askers.empty() && settling_.empty()) {
+    return Motion::kHandingOver;
+  }
+  const SchedulerLock::Hold scheduler(lock_);
+  roster_.Absorb();
+  replied_ = false;
+  AnswerRequests();
+  if (replied_) return Motion::kRunnable;
+  const bool alone = page_.index.running <= 1 && page_.settings.one_cpu;
+  const Motion running = alone && !settling_.empty() ? Motion::kRunnable : runners_.Look();
+  frozen_ = runners_.frozen();
+  overlap |= !alone;
+  if (running != Motion::kStill && !overlap && settling_.empty()) return running;
+  const Motion settled = Settle(*scheduler, overlap && running != Motion::kStill);
+  frozen_ |= stillness_.frozen();
+  if (settled != Motion::kStill) return settled;
+  return running != Motion::kStill ? running : ComeToRest(*scheduler);
+}
+
+// Clears the suspects, and hears what the wake set has to tell.
+Motion Daemon::Settle(Scheduler& scheduler, bool overlap) {
+  page_.pause = false;
+  roster_.AbsorbSuspicions();
+  if (const Motion motion = stillness_.ClearSuspects(scheduler); motion != Motion::kStill) {
+    page_.pause = true;
     return motion;
   }
-  if (page_.settings.checks_shortcuts) CheckShortcuts();
-  if (timeline_.is_open()) {
-    for (const SlotIndex index : roster_.unsure()) {
-      if (roster_[index].tid != 0) timeline_.Rests(roster_[index], page_.now);
-    }
-  }
-  const Triage::Result found = triage_.Run(stillness_.must_look_at_everyone());
-  reader_of_input_ = found.reads_input;
-  if (found.taking_over) return Motion::kRunnable;
-  return found.output_blocked ? Motion::kHeld : Motion::kStill;
+  // Our own suspicions have set it.
+  if (page_.suspects.empty() && !page_.everyone_suspected) page_.pause = false;
+  stillness_.Review();
+  for (const SlotIndex index : std::exchange(settling_, {})) Reply(page_.slots[index]);
+  if (overlap) stillness_.AdmitUnheard(scheduler);
+  if (overlap || page_.index.running == 0) Gather(scheduler);
+  return Motion::kStill;
 }
 
-// Something outside the world can wake, stop or kill a dormant thread. This takes about 1% of the
-// time.
+void Daemon::Gather(Scheduler& scheduler) {
+  page_.for_daemon = 0;
+  scheduler.Gather(!scheduler.anyone_ready());
+  if ((page_.for_daemon & kDaemonSetTag) != 0 && ServeOwnSet()) scheduler.GatherAgain();
+}
+
+// For when nobody has the turn.
+Motion Daemon::ComeToRest(Scheduler& scheduler) {
+  if (page_.pause) return Motion::kChanged;
+  if (scheduler.LookIsDue()) {
+    const Motion motion = stillness_.LookAtUnheard(scheduler);
+    frozen_ |= stillness_.frozen();
+    if (motion != Motion::kStill) return motion;
+    stillness_.Review();
+    scheduler.GatherAgain();  // They may have written before they blocked again.
+  }
+  if (scheduler.anyone_ready()) return Motion::kReady;
+  if (page_.settings.checks_shortcuts && CheckShortcuts(scheduler)) return Motion::kChanged;
+  frozen_ = IsHeld(scheduler) || page_.index.queues.First(kOutputWriters) != kNoSlot;
+  if (frozen_) return scheduler.anyone_ready() ? Motion::kReady : Motion::kHeld;
+  const Member* loose = page_.has_loose_threads ? stillness_.loose_reader() : nullptr;
+  const Slot& reader = page_.slots[page_.index.queues.First(kInputReaders)];
+  reader_of_input_ = loose != nullptr && loose->loose ? loose->pid : reader.pid.load();
+  if (timeline_.is_open()) {
+    for (const Member& member : roster_.all()) {
+      if (member.tid != 0) timeline_.Rests(member, roster_.SlotOf(member), page_.now);
+    }
+  }
+  return Motion::kStill;
+}
+
+// The clock cannot end the wait of a thread that holds it, so real time does.
+bool Daemon::IsHeld(Scheduler& scheduler) {
+  if (!page_.may_be_held.exchange(false)) return false;
+  page_.ForEachSlot([&](Slot& slot) {
+    if (slot.holds <= 0) return;
+    page_.may_be_held = true;
+    if (slot.state.load().phase() != Phase::kWaiting) return;
+    auto& [turns, began] = held_waits_[page_.IndexOf(slot)];
+    if (std::exchange(turns, slot.turns) != slot.turns) began = RealClock::now();
+    if (RealClock::now() - began < slot.wait.deadline - page_.now.load()) return;
+    slot.wait.parked() ? scheduler.EndWait(slot, Outcome::kTimedOut)
+                       : EndWaitInKernel(slot, scheduler);
+  });
+  if (!page_.may_be_held) held_waits_.clear();
+  return page_.may_be_held;
+}
+
+bool Daemon::Dispatch(bool all) {
+  bool any = false;
+  for (bool more = true; more;) {
+    const SchedulerLock::Hold scheduler(lock_);
+    while ((all || page_.index.running == 0) && scheduler->Dispatch()) any = true;
+    more = all && scheduler->anyone_ready();
+    handovers_ = page_.handovers;
+  }
+  return any;
+}
+
+void Daemon::LimitJumps(Instant limit) {
+  page_.jump_limit = timeline_.is_open() ? kWorldStart : limit;  // It must show every instant.
+}
+
+void Daemon::NoteAct() {
+  const SchedulerLock::Hold scheduler(lock_);
+  ++page_.changes;
+  scheduler->EndSpinSteps();
+}
+
+// Something outside the world can wake, stop or kill a thread. This takes about 1% of the time.
 void Daemon::AuditNowAndThen() {
   const RealInstant now = RealClock::now();
   if (now - last_audit_ < 100ms + 2ms * page_.threads.load()) return;
   last_audit_ = now;
-  if (!page_.settings.checks_shortcuts) roster_.SuspectEveryone();
+  const SchedulerLock::Hold scheduler(lock_);
+  roster_.Audit();
 }
 
-void Daemon::CheckShortcuts() {
-  const Member* surprise = stillness_.FindSurprise();
-  bool would_have_jumped = false;
-  for (const SlotIndex index : roster_.unsure()) {
-    would_have_jumped |= page_.slots[index].would_jump_alone.exchange(false);
+void Daemon::NoteSurprise(const Member& member) {
+  listeners_.on_unrepeatable(member.tid, "got a signal or an answer from outside the world");
+  if (!page_.settings.checks_shortcuts || !failure_.ok()) return;
+  failure_ = absl::InternalError(
+      absl::StrCat("a shortcut was wrong: at ", FormatDuration(page_.now.load() - kWorldStart),
+                   ", ", ThreadName(member.tid), " (thread ", member.tid,
+                   ") was woken unheard from ", CallName(roster_.SlotOf(member).wait.call)));
+}
+
+void Daemon::NoteUnheard(Member& member) {
+  stillness_.NoteUnheard(member);
+  if (!member.loose) return;
+  listeners_.on_unrepeatable(member.tid, "has blocked where Lockstep cannot see the call");
+  if (member.sighting.call == Sighting::kHiddenCall &&
+      (page_.hazards & (kLimitsReceives | kLimitsSends)) != 0) {
+    notices_.SayOnce(ThreadName(member.tid),
+                     "is not dumpable, so its socket timeouts, if it has any, never fire");
   }
-  // Whoever has run since a thread was fired is listed, and nobody should have if it jumps alone.
-  for (const SlotIndex index : roster_.unsure()) {
-    if (would_have_jumped && index != scheduler_.last_fired()) surprise = &roster_[index];
-  }
-  if (surprise == nullptr) return;
-  failure_ = absl::InternalError(absl::StrCat(
-      "a shortcut was wrong: at ", FormatDuration(page_.now.load() - kWorldStart), ", ",
-      ThreadName(surprise->tid), " (thread ", surprise->tid, ") was woken unheard from ",
-      CallName(surprise->waiting() ? surprise->wait.call : surprise->sighting.call),
-      would_have_jumped ? " by a thread that would have jumped alone" : ""));
+}
+
+// Looks at everyone, and has all who can try their calls again. Returns false once that is done.
+bool Daemon::CheckShortcuts(Scheduler& scheduler) {
+  if (const SlotIndex missed = page_.missed.exchange(kNoSlot)) NoteSurprise(roster_[missed]);
+  if (std::exchange(checked_at_, page_.changes) == page_.changes) return false;
+  page_.ForEachSlot([&](Slot& slot) {
+    if (slot.state.load().phase() != Phase::kWaiting || !slot.wait.retries) return;
+    slot.checked = true;
+    scheduler.MakeReady(slot);
+  });
+  roster_.Audit();
+  return true;
+}
+
+Instant Daemon::NextDeadline() {
+  const SchedulerLock::Hold scheduler(lock_);
+  return timers_.NextDeadlinePastIdle();
 }
 
 void Daemon::MoveClock(Instant instant) {
-  if (instant > page_.now.load()) Jump(instant);
-  for (const Timers::Index index : timers_.RestoreIdle()) scheduler_.FireTimer(index);
-}
-
-void Daemon::Jump(Instant instant) {
+  const SchedulerLock::Hold scheduler(lock_);
   const Instant now = page_.now;
-  if (page_.settings.file_times) StampFiles();
-  if ((page_.hazards & kStampsPackets) != 0) {
+  if (instant > now && page_.settings.file_times) StampFiles();
+  if (instant > now && (page_.hazards & kStampsPackets) != 0) {
     JumpLog& log = page_.jump_log;
     log.ring[log.count % log.ring.size()] = {HostWallTime(), now};
     ++log.count;
   }
-  page_.AdvanceTo(instant);
-  agenda_.EndSpinSteps(instant);
-  ++jumps_;
+  scheduler->MoveClock(instant);
+  for (const Timers::Index index : timers_.TakeIdleAndDue()) FireTimer(index);
+}
+
+void Daemon::FireNext() {
+  const SchedulerLock::Hold scheduler(lock_);
+  if (scheduler->next_deadline() > page_.now.load()) return;
+  Slot* thread = scheduler->next_thread();
+  if (thread != nullptr && !thread->wait.parked()) return EndWaitInKernel(*thread, *scheduler);
+  if (!scheduler->EndDueWait()) FireTimer(scheduler->next_timer());
+}
+
+void Daemon::EndWaitInKernel(Slot& slot, Scheduler& scheduler) {
+  slot.signal_due = true;
+  scheduler.EndWait(slot, Outcome::kTimedOut);
+  if (!Interrupt(slot)) slot.signal_due = false;
+}
+
+void Daemon::FireTimer(Timers::Index index) {
+  ++page_.changes;
+  const Timers::Target target = timers_.Fire(index);
+  Slot* slot = page_.Find(target.thread != 0 ? target.thread : target.pid);
+  if (slot != nullptr && target.thread != 0) return roster_.Suspect(roster_.MemberOf(*slot));
+  roster_.SuspectProcess(target.pid);
 }
 
 void Daemon::StampFiles() {
   file_times_.Stamp(page_.settings.wall_at_start + page_.now.load().time_since_epoch());
 }
 
-bool Daemon::Serve(WakeTag tag) {
-  if (tag.kind == WakeTag::Kind::kDevice) listeners_.on_device_ready(static_cast<int>(tag.detail));
-  if (tag.kind == WakeTag::Kind::kFileTimes) StampFiles();
-  if (tag.kind == WakeTag::Kind::kRandomStream) random_.Refill(static_cast<int>(tag.detail));
-  return tag.kind == WakeTag::Kind::kRandomStream;
+// Returns whether that may have woken a thread.
+bool Daemon::ServeOwnSet() {
+  using Kind = WakeSet::Entry::Kind;
+  bool fed = false;
+  wake_set_.Drain([&](WakeSet::Entry entry) {
+    if (entry.kind == Kind::kDevice) listeners_.on_device_ready(entry.descriptor);
+    if (entry.kind == Kind::kFileTimes) StampFiles();
+    if (entry.kind == Kind::kRandomStream) random_.Refill(entry.descriptor);
+    fed |= entry.kind == Kind::kRandomStream;
+  });
+  return fed;
+}
+
+void Daemon::AnswerRequests() {
+  page_.askers.Drain([&](size_t index) {
+    Slot& slot = page_.slots[index];
+    if (slot.asking == 0) return;
+    if (slot.request.kind == Request::Kind::kSettle) return settling_.push_back(index);
+    slot.request.result = Answer(roster_.MemberOf(slot), slot.request);
+    Reply(slot);
+  });
+}
+
+void Daemon::Reply(Slot& slot) {
+  slot.asking = 0;
+  lock_.WakeLater(&slot.asking);
+  replied_ = true;
 }
 
 int64_t Daemon::Answer(Member& member, Request& request) {
@@ -149,10 +296,14 @@ int64_t Daemon::Answer(Member& member, Request& request) {
       const std::string name = TextOf(request.name);
       notices_.SayOnce(name.empty() ? ThreadName(member.pid) : name,
                        Explain(request.notice, member.pid));
+      if (request.notice == Notice::kLongSpin) listeners_.on_unrepeatable(member.tid, "has polled past the busy limit");
       return 0;
     }
     case Request::Kind::kFeedRandom:
       random_.Open(std::move(attachment), request.value);
+      return 0;
+    case Request::Kind::kSwitch:
+      listeners_.on_switch(roster_.SlotOf(member), request);
       return 0;
     case Request::Kind::kStampFiles:
       StampFiles();
@@ -170,12 +321,12 @@ int64_t Daemon::Answer(Member& member, Request& request) {
       break;
   }
   const int64_t index =
-      timers_.Serve(request, {member.pid, roster_.SlotOf(member).lineage}, std::move(attachment));
+      timers_.Serve(request, {member.pid, roster_.SlotOf(member).birth.lineage}, std::move(attachment));
   if (index < 0 || request.kind == Request::Kind::kCreateTimer) return index;
   // A time that has passed expires before the call returns.
   if (request.kind == Request::Kind::kSetTimer &&
       page_.timers[index].deadline.load() <= page_.now.load()) {
-    scheduler_.FireTimer(index);
+    FireTimer(index);
   }
   return 0;
 }

@@ -1,30 +1,30 @@
 // daemon/ is the clock's side of the shared page. It knows threads, and nothing of how they came to
 // run: starting commands, pacing and devices belong to world/, which decides when to take which of
-// the single steps here (look, move the clock, end one wait). Keeping time has two questions. May
-// the clock move? The roster and stillness.h answer that from what the kernel shows, since a wrong
-// yes is a false timeout. Who is next? The scheduler answers that from the agenda, in an order that
-// follows from the seed alone. docs/clock.md has the contract.
+// the single steps here (look, give a turn, move the clock, end one wait). The members mostly run
+// the scheduler themselves (vclock/page/scheduler.h). The daemon gets the turn for what they cannot
+// do: asking the kernel about a thread that has not handed over (runners.h) or that something may
+// have woken (stillness.h), and all that lies outside the world. docs/clock.md has the contract.
 #ifndef VCLOCK_DAEMON_DAEMON_H_
 #define VCLOCK_DAEMON_DAEMON_H_
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "vclock/base/real_time.h"
-#include "vclock/daemon/agenda.h"
 #include "vclock/daemon/attachments.h"
 #include "vclock/daemon/crashes.h"
 #include "vclock/daemon/file_times.h"
 #include "vclock/daemon/notices.h"
 #include "vclock/daemon/random_streams.h"
 #include "vclock/daemon/roster.h"
-#include "vclock/daemon/scheduler.h"
+#include "vclock/daemon/runners.h"
+#include "vclock/daemon/scheduler_lock.h"
 #include "vclock/daemon/stillness.h"
 #include "vclock/daemon/timeline.h"
 #include "vclock/daemon/timers.h"
-#include "vclock/daemon/triage.h"
 #include "vclock/daemon/wake_set.h"
 
 namespace lockstep::vclock {
@@ -33,10 +33,17 @@ class Daemon {
  public:
   struct Listeners {
     std::function<std::vector<int>()> list_all_threads;
-    std::function<void(int descriptor)> on_device_ready;  // For WakeTag::Kind::kDevice.
+    std::function<void(int descriptor)> on_device_ready;
+
+    // The rest are called while the thread is still there to be looked into.
+    std::function<void(const Slot&, const Request&)> on_switch;
+    std::function<void(const Slot&)> on_thread_end;
+
+    // What happened to the thread depends on real time, so the run may not repeat.
+    std::function<void(int tid, const std::string& predicate)> on_unrepeatable;
   };
 
-  Daemon(Page& page, TieOrder order, Listeners listeners);
+  Daemon(Page& page, Listeners listeners);
   ~Daemon() { timeline_.Close(page_.now); }
 
   void BeginTimeline() { timeline_.Begin(); }
@@ -44,9 +51,26 @@ class Daemon {
   // A folder for virtual file times, and a file for the trace. Either may be empty.
   absl::Status OpenFiles(const std::string& file_times, const std::string& trace);
 
-  // Hears the members, answers their requests, and finds out whether the world is still. The caller
-  // has just reset Page::calm.
-  Motion Look();
+  // Answers the members' requests, and finds out what they are doing. With `overlap`, threads get
+  // ready while others have a turn.
+  Motion Look(bool overlap);
+
+  // Gives the turn to the first that is ready, or with `all` to each. Returns whether there was one.
+  bool Dispatch(bool all = false);
+
+  // Members end by themselves only the waits that are due before this.
+  void LimitJumps(Instant limit);
+
+  // For after the participant or a device has acted. A spinning thread sees that at this instant.
+  void NoteAct();
+
+  Instant NextDeadline();
+
+  // To an instant no later than the next deadline.
+  void MoveClock(Instant instant);
+
+  // Ends the first wait in line, which is due.
+  void FireNext();
 
   // Whether a process has ended since the last call, and so may be there to reap.
   bool TakeProcessEnded() { return std::exchange(process_ended_, false); }
@@ -54,27 +78,38 @@ class Daemon {
   // An error once a check on the shortcuts has failed. Then kStill is not to be believed.
   const absl::Status& failure() const { return failure_; }
 
-  // After kStill: a thread that is blocked on the world's inherited input, or null.
-  const Member* reader_of_input() const { return reader_of_input_; }
+  // After kStill: the process of a thread that waits for the world's inherited input, or 0.
+  int reader_of_input() const { return reader_of_input_; }
 
-  // To an instant no later than the next deadline.
-  void MoveClock(Instant instant);
+  // Whether a debugger, a hold, or a slow reader of our output held the world up at the last look.
+  bool frozen() const { return frozen_; }
 
-  uint64_t jumps() const { return jumps_ + page_.jumps_alone; }
-  Scheduler& scheduler() { return scheduler_; }
+  // Counts the times that a thread has ended or blocked without handing over.
+  uint64_t surprises() const { return runners_.surprises() + roster_.burials(); }
+
+  const std::vector<SlotIndex>& runners() const { return runners_.last_seen(); }
+  SchedulerLock& lock() { return lock_; }
   Roster& roster() { return roster_; }
-  Stillness& stillness() { return stillness_; }
   WakeSet& wake_set() { return wake_set_; }
   Crashes& crashes() { return crashes_; }
   Notices& notices() { return notices_; }
-  int members_socket() const { return attachments_.members_end(); }
+  Attachments& attachments() { return attachments_; }
 
  private:
+  Motion Settle(Scheduler& scheduler, bool overlap);
+  Motion ComeToRest(Scheduler& scheduler);
+  void Gather(Scheduler& scheduler);
+  void AnswerRequests();
+  void Reply(Slot& slot);
   int64_t Answer(Member& member, Request& request);
-  bool Serve(WakeTag tag);
-  void Jump(Instant instant);
+  bool ServeOwnSet();
+  bool IsHeld(Scheduler& scheduler);
+  void EndWaitInKernel(Slot& slot, Scheduler& scheduler);
+  void FireTimer(Timers::Index index);
   void StampFiles();
-  void CheckShortcuts();
+  void NoteSurprise(const Member& member);
+  void NoteUnheard(Member& member);
+  bool CheckShortcuts(Scheduler& scheduler);
   void AuditNowAndThen();
 
   Page& page_;
@@ -82,22 +117,26 @@ class Daemon {
   int descriptor_limit_;
   Notices notices_;
   Crashes crashes_{page_, descriptor_limit_ / 2};
-  Agenda agenda_;
-  WakeSet wake_set_;
+  SchedulerLock lock_{page_};
+  WakeSet wake_set_{page_};
   Attachments attachments_;
-  Timers timers_{page_, agenda_};
+  Timers timers_{page_, lock_};
   RandomStreams random_{wake_set_};
   FileTimes file_times_{notices_};
   Timeline timeline_;
   Roster roster_;
+  Runners runners_;
   Stillness stillness_;
-  Triage triage_{page_, roster_, notices_};
-  Scheduler scheduler_{page_, agenda_, roster_, timers_, stillness_, wake_set_};
 
   absl::Status failure_;
-  const Member* reader_of_input_ = nullptr;
+  std::vector<SlotIndex> settling_;  // They keep their turns until the suspects are cleared.
+  absl::flat_hash_map<SlotIndex, std::pair<uint64_t, RealInstant>> held_waits_;
+  int reader_of_input_ = 0;
+  bool frozen_ = false;
+  bool replied_ = false;
   bool process_ended_ = false;
-  uint64_t jumps_ = 0;
+  uint64_t handovers_ = 0;  // At the last look.
+  uint64_t checked_at_ = 0;
   RealInstant last_audit_ = RealClock::now();
 };
 

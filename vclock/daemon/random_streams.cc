@@ -16,7 +16,7 @@ constexpr int kBufferSize = 32 * 1024;
 void RandomStreams::Open(Descriptor socket, uint64_t key) {
   const int number = socket.get();
   setsockopt(number, SOL_SOCKET, SO_SNDBUF, &kBufferSize, sizeof kBufferSize);
-  wake_set_.Add(number, EPOLLOUT, WakeTag::Kind::kRandomStream);
+  wake_set_.Add(number, EPOLLOUT, WakeSet::Entry::Kind::kRandomStream);
   streams_[number] = {std::move(socket), key, 0};
   Refill(number);
 }

@@ -1,80 +1,62 @@
-// Decides whether the world is still: whether no thread in it can run. A wrong yes is a false
-// timeout.
+// Finds out whether the kernel has woken, stopped or killed a thread that does not have the turn,
+// and lets in those that it has woken. A wrong no is a false timeout.
 //
 // The kernel has the last word, so a thread blocked in a call that we never heard of counts as
-// waiting. Only unsure threads are looked at, and not those whose posted wait tells enough.
+// waiting. Only suspects are looked at, and before each jump those that can wake unheard.
 #ifndef VCLOCK_DAEMON_STILLNESS_H_
 #define VCLOCK_DAEMON_STILLNESS_H_
 
 #include <functional>
 #include <vector>
 
-#include "vclock/base/real_time.h"
+#include "absl/container/btree_set.h"
+#include "vclock/daemon/motion.h"
 #include "vclock/daemon/roster.h"
-#include "vclock/daemon/wake_set.h"
 
 namespace lockstep::vclock {
 
-enum class Motion : uint8_t {
-  kStill,
-  kChanged,   // Ask again at once.
-  kRunnable,  // Someone wants the CPU.
-  kHeld,      // Someone waits for a disk, a debugger, or something else outside.
-};
-
 class Stillness {
  public:
-  // `serve` takes the wake set's reports on the daemon's own entries, and says whether it did
-  // something that may have woken a thread.
-  Stillness(Page& page, Roster& roster, WakeSet& wake_set, std::function<bool(WakeTag)> serve);
+  // `on_surprise` hears of a thread to which something has happened for no cause in the world.
+  Stillness(Page& page, Roster& roster, std::function<void(const Member&)> on_surprise)
+      : page_(page), roster_(roster), on_surprise_(std::move(on_surprise)) {}
 
-  // kStill holds until the caller wakes someone, or Page::calm is disturbed.
-  Motion Check();
+  // These give kStill once all that they look at are at rest. The caller holds the lock.
+  Motion ClearSuspects(Scheduler& scheduler);
+  Motion LookAtUnheard(Scheduler& scheduler);
 
-  // Looks at every unsure thread, where Check stops at the first that is busy.
-  struct Survey {
-    bool frozen = false;  // By a debugger, a hold, or a slow reader of our output.
-    std::vector<SlotIndex> active;
-  };
-  Survey TakeSurvey();
+  // Only the arrivals, for when several threads have a turn.
+  void AdmitUnheard(Scheduler& scheduler);
 
-  // After kStill: the full look, as a check on the shortcuts. Returns a thread that they got wrong.
-  const Member* FindSurprise();
+  void NoteUnheard(const Member& member);
 
-  // Returns whether someone may have woken.
-  bool PollWakeSet();
+  // Sets Page::needs_look.
+  void Review();
 
-  bool wake_set_in_use() const { return roster_.in_wake_set_count() > 0 || wake_set_.in_use(); }
+  // A loose thread that is blocked on the world's inherited input, or null.
+  const Member* loose_reader() const { return loose_reader_; }
 
-  // Whether the kernel itself may signal a thread because of what another one does.
-  bool must_look_at_everyone() const;
+  // Whether a debugger, or a loose thread's slow reader, held one up at the last look.
+  bool frozen() const { return frozen_; }
 
  private:
-  bool NeedsNoLook(const Member& member) const;
-  Motion Look(Member& member);
-  Motion LookAt(const std::vector<SlotIndex>& members);
-  Motion LookTwice(const std::vector<SlotIndex>& members);
-  bool AwaitsVforkChild(const Member& member) const;
-  void TimeHeldWait(Member& member);
-  bool FlushTerminals();
-  bool PokeTerminalWatchers();
+  Motion Look(Member& member, Scheduler& scheduler);
+  Motion LookAtAll(Scheduler& scheduler);
+  Motion LookTwice(Scheduler& scheduler);
+  void Admit(Scheduler& scheduler);
+  bool HasHazard() const;
 
   Page& page_;
   Roster& roster_;
-  WakeSet& wake_set_;
-  std::function<bool(WakeTag)> serve_;
+  std::function<void(const Member&)> on_surprise_;
+  absl::btree_set<SlotIndex> unheard_;
   std::vector<SlotIndex> doubtful_;
-  SlotIndex last_busy_ = kNoSlot;
-  size_t sweep_at_ = 0;
+  std::vector<SlotIndex> cleared_;
+  const Member* loose_reader_ = nullptr;
+  uint64_t listened_at_ = 0;
   int spoilt_snapshots_ = 0;
-  bool terminal_has_input_ = false;
-  std::vector<std::pair<SlotIndex, State>> poked_;
-  absl::flat_hash_map<SlotIndex, std::pair<State, RealInstant>> held_waits_;
+  bool frozen_ = false;
 };
-
-// Whether the thread was last seen waiting for the world's inherited input, or on its output.
-bool ReadsInput(const Member& member, const Settings& settings);
-bool WritesOutput(const Member& member, const Settings& settings);
 
 }  // namespace lockstep::vclock
 

@@ -27,19 +27,20 @@ void Timeline::Begin() {
   if (is_open()) file_->Begin();
 }
 
-void Timeline::Rests(const Member& member, Instant now) {
-  const long call = member.waiting() ? member.wait.call : member.sighting.call;
+void Timeline::Rests(const Member& member, const Slot& slot, Instant now) {
+  const bool waits = slot.state.load().phase() == Phase::kWaiting;
+  const long call = waits ? slot.wait.call : member.sighting.call;
   Slice& slice = open_[member.tid];
   if (slice.pid == 0 || slice.programs_run != member.programs_run) WriteNames(member);
   if (slice.pid != 0) {
     const bool spins_on = call == SYS_clock_gettime;
-    if (slice.call == call && (slice.state == member.state || spins_on)) return;
+    if (slice.call == call && (slice.turns == slot.turns || spins_on)) return;
     WriteSlice(member.tid, slice, now);
   }
-  const bool timed = member.waiting() && member.wait.kind != Wait::Kind::kSpinStep;
+  const bool timed = waits && slot.wait.kind != Wait::Kind::kSpinStep;
   slice = {member.pid, member.programs_run,
-           call,       member.state,
-           now,        timed ? member.wait.deadline : kNever};
+           call,       slot.turns,
+           now,        timed ? slot.wait.deadline : kNever};
 }
 
 void Timeline::Ends(const Member& member, Instant now) {

@@ -21,7 +21,7 @@ class Timeline {
   void Begin();
 
   // The member is blocked at this instant, in the same wait as before or in a new one.
-  void Rests(const Member& member, Instant now);
+  void Rests(const Member& member, const Slot& slot, Instant now);
   void Ends(const Member& member, Instant now);
   void Close(Instant now);
 
@@ -30,7 +30,7 @@ class Timeline {
     int pid = 0;
     uint32_t programs_run = 0;
     long call = Sighting::kNoCall;
-    State state{};
+    uint64_t turns = 0;
     Instant began;
     Instant deadline = kNever;
   };

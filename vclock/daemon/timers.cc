@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 
 #include <cerrno>
-#include <climits>
 #include <csignal>
 #include <vector>
 
@@ -30,24 +29,23 @@ uint64_t TakeUnreadCount(int pipe) {
   return read(reader.get(), &count, sizeof count) == sizeof count ? count : 0;
 }
 
-int Overruns(int64_t count) { return static_cast<int>(std::min<int64_t>(count, INT_MAX)); }
-
 }  // namespace
 
 int64_t Timers::Serve(Request& request, Caller caller, Descriptor pipe) {
   if (request.kind == Request::Kind::kCreateTimer) return Create(request, caller, std::move(pipe));
   const std::optional<Index> index = Find(request, caller);
   if (!index) return -EINVAL;
-  Timer& timer = timers_[*index];
+  const Timer& timer = timers_[*index];
+  SharedTimer& shared = page_.timers[*index];
   if (request.kind == Request::Kind::kGetTimer) {
-    request.setting = timer.setting;
+    request.setting = shared.setting;
   } else if (request.kind == Request::Kind::kDeleteTimer) {
     Delete(*index);
   } else {
     if (timer.on_wall_clock) request.setting.next = request.next_on_wall_clock;
-    std::swap(request.setting, timer.setting);
-    timer.skew = request.skew;
-    page_.timers[*index].last_overruns = 0;
+    std::swap(request.setting, shared.setting);
+    shared.skew = request.skew;
+    shared.last_overruns = 0;
     if (timer.pipe.valid()) TakeUnreadCount(timer.pipe.get());
     Schedule(*index);
   }
@@ -72,21 +70,23 @@ int64_t Timers::Create(const Request& request, Caller caller, Descriptor pipe) {
       .programs_run = page_.slots[page_.slot_by_tid[caller.pid]].programs_run,
       .on_wall_clock = request.clock == CLOCK_REALTIME || request.clock == CLOCK_REALTIME_ALARM ||
                        request.clock == CLOCK_TAI,
-      .signal = request.signal,
-      .thread = request.thread,
-      .value = request.value == Request::kOwnId ? kFirstTimerId + index : request.value,
       .pipe = std::move(pipe),
-      .birth = {++page_.creations, Mix(~caller.lineage, created_by_process_[caller.pid]++)},
   };
+  SharedTimer& shared = page_.timers[index];
   if (struct stat status; timer.pipe.valid() && fstat(timer.pipe.get(), &status) == 0) {
     fcntl(timer.pipe.get(), F_SETPIPE_SZ, 1);  // A user's pipes share a quota of pages.
     timer.inode = status.st_ino;
+    shared.file = FileKey({status.st_dev, status.st_ino});
     by_inode_[timer.inode] = index;
   } else {
     by_process_.emplace(caller.pid, index);
   }
-  SharedTimer& shared = page_.timers[index];
   shared.kind = timer.kind;
+  shared.signal = request.signal;
+  shared.thread = request.thread;
+  shared.value = request.value == Request::kOwnId ? kFirstTimerId + index : request.value;
+  shared.birth = {++page_.births, Mix(~caller.lineage, created_by_process_[caller.pid]++)};
+  shared.setting = {};
   shared.deadline = kNever;
   shared.pending_overruns = SharedTimer::kNoSignalPending;
   shared.last_overruns = 0;
@@ -113,84 +113,64 @@ std::optional<Timers::Index> Timers::Find(const Request& request, Caller caller)
   return alarms_[caller.pid];
 }
 
-void Timers::Schedule(Index index) {
-  const Timer& timer = timers_[index];
-  const Instant deadline = timer.skew.ToWorld(timer.setting.next);
-  agenda_.Set({false, index}, deadline, timer.birth);
-  page_.timers[index].deadline = deadline;
-}
+void Timers::Schedule(Index index) { SchedulerLock::Hold(lock_)->Schedule(index); }
 
-int Timers::Fire(Index index) {
+Timers::Target Timers::Fire(Index index) {
   Timer& timer = timers_[index];
-  TimerSetting& setting = timer.setting;
-  int64_t expiries = 1;
-  if (setting.interval == Duration::zero() || setting.interval > kCentury) {
-    setting.next = kLocalNever;
-  } else {
-    expiries += (timer.skew.ToLocal(page_.now) - setting.next) / setting.interval;
-    setting.next += expiries * setting.interval;
-  }
+  SharedTimer& shared = page_.timers[index];
+  const int64_t expiries = shared.Expire(page_.now);
   Schedule(index);
   if (timer.pipe.valid()) {
     const uint64_t unread = TakeUnreadCount(timer.pipe.get());
     const uint64_t count = unread + expiries;
     timer.overran = unread != 0;
     if (write(timer.pipe.get(), &count, sizeof count) < 0) DeleteIfClosed(index);
-    return 0;
+    return {};
   }
   // A timer has at most one signal pending; further expiries are its overruns.
-  std::atomic<int32_t>& overruns = page_.timers[index].pending_overruns;
-  int32_t before = overruns;
-  timer.overran =
-      timer.signal == 0 || (Uncollected(index) && before != SharedTimer::kNoSignalPending &&
-                            overruns.compare_exchange_strong(before, Overruns(before + expiries)));
-  if (timer.overran) return 0;
-  Signal(index, expiries);
-  return timer.pid;
+  int32_t before = shared.pending_overruns;
+  timer.overran = shared.signal == 0 ||
+                  (Uncollected(index) && before != SharedTimer::kNoSignalPending &&
+                   shared.pending_overruns.compare_exchange_strong(before, Overruns(before + expiries)));
+  if (timer.overran) return {};
+  const siginfo_t info = shared.Announce(index, expiries);
+  if (shared.thread != 0) {
+    syscall(SYS_rt_tgsigqueueinfo, timer.pid, shared.thread, shared.signal, &info);
+  } else {
+    syscall(SYS_rt_sigqueueinfo, timer.pid, shared.signal, &info);
+  }
+  return {timer.pid, shared.thread};
 }
 
 bool Timers::Uncollected(Index index) const {
   const Timer& timer = timers_[index];
+  const SharedTimer& shared = page_.timers[index];
   if (timer.pipe.valid()) return HasUnreadCount(timer.pipe.get());
   // The shim does not see a signal that is read from a signalfd, or ignored.
-  return timer.signal == 0 ||
-         (page_.timers[index].pending_overruns != SharedTimer::kNoSignalPending &&
-          SignalIsPending(timer.pid, timer.thread, timer.signal));
+  return shared.signal == 0 || (shared.pending_overruns != SharedTimer::kNoSignalPending &&
+                                SignalIsPending(timer.pid, shared.thread, shared.signal));
 }
 
-bool Timers::SetAsideIfIdle(Index index) {
-  if (DeleteIfClosed(index)) return true;
-  if (!timers_[index].overran || !Uncollected(index)) return false;
-  agenda_.Cancel({false, index});
-  idle_.push_back(index);
-  return true;
-}
-
-std::vector<Timers::Index> Timers::RestoreIdle() {
-  std::vector<Index> due;
-  for (const Index index : idle_) {
-    Schedule(index);
-    if (page_.timers[index].deadline.load() <= page_.now.load()) due.push_back(index);
-  }
+Instant Timers::NextDeadlinePastIdle() {
+  const SchedulerLock::Hold scheduler(lock_);
   idle_.clear();
-  return due;
+  while (scheduler->next_deadline() != kNever && scheduler->next_thread() == nullptr) {
+    const Index index = scheduler->next_timer();
+    if (DeleteIfClosed(index)) continue;
+    if (!timers_[index].overran || !Uncollected(index)) break;
+    scheduler->Unschedule(index);
+    idle_.push_back(index);
+  }
+  const Instant next = scheduler->next_deadline();
+  for (const Index index : idle_) scheduler->Schedule(index);
+  return next;
 }
 
-void Timers::Signal(Index index, int64_t expiries) {
-  const Timer& timer = timers_[index];
-  const bool is_alarm = timer.kind == TimerKind::kAlarm;
-  siginfo_t info{};
-  info.si_signo = timer.signal;
-  info.si_code = SI_TIMER;
-  info.si_timerid = static_cast<int>(kFirstTimerId + index);
-  info.si_ptr = std::bit_cast<void*>(timer.value);
-  info.si_overrun = is_alarm ? 0 : Overruns(expiries - 1);
-  page_.timers[index].pending_overruns = info.si_overrun;
-  if (timer.thread != 0) {
-    syscall(SYS_rt_tgsigqueueinfo, timer.pid, timer.thread, timer.signal, &info);
-  } else {
-    syscall(SYS_rt_sigqueueinfo, timer.pid, timer.signal, &info);
-  }
+std::vector<Timers::Index> Timers::TakeIdleAndDue() {
+  std::erase_if(idle_, [&](Index index) {
+    return page_.timers[index].owner == 0 || page_.timers[index].deadline.load() > page_.now.load();
+  });
+  return std::exchange(idle_, {});
 }
 
 bool Timers::DeleteIfClosed(Index index) {
@@ -202,7 +182,7 @@ bool Timers::DeleteIfClosed(Index index) {
 
 void Timers::Delete(Index index) {
   Timer& timer = timers_[index];
-  agenda_.Cancel({false, index});
+  SchedulerLock::Hold(lock_)->Unschedule(index);
   by_process_.erase({timer.pid, index});
   by_inode_.erase(timer.inode);
   if (timer.kind == TimerKind::kAlarm) alarms_.erase(timer.pid);

@@ -1,4 +1,5 @@
-// The world's POSIX timers, alarms and timerfds.
+// Makes, sets and deletes the world's POSIX timers, alarms and timerfds (vclock/page/timer.h), and
+// fires those for which no thread can do that. All of it is under the scheduler's lock.
 #ifndef VCLOCK_DAEMON_TIMERS_H_
 #define VCLOCK_DAEMON_TIMERS_H_
 
@@ -10,7 +11,7 @@
 #include "absl/container/btree_set.h"
 #include "absl/container/flat_hash_map.h"
 #include "vclock/base/descriptor.h"
-#include "vclock/daemon/agenda.h"
+#include "vclock/daemon/scheduler_lock.h"
 #include "vclock/page/page.h"
 
 namespace lockstep::vclock {
@@ -24,21 +25,26 @@ class Timers {
     uint64_t lineage;
   };
 
-  Timers(Page& page, Agenda& agenda) : page_(page), agenda_(agenda) {}
+  // Whom a timer has signalled; zeros for nobody.
+  struct Target {
+    int pid = 0;
+    int thread = 0;
+  };
+
+  Timers(Page& page, SchedulerLock& lock) : page_(page), lock_(lock) {}
 
   // Answers one of the requests about timers. `pipe` is the write end of a new timerfd.
   int64_t Serve(Request& request, Caller caller, Descriptor pipe);
 
-  // For a timer that is due. Returns the process that it has signalled, or 0.
-  int Fire(Index index);
+  // For a timer that is due.
+  Target Fire(Index index);
 
-  // Takes the timer off the agenda if firing it would wake nobody: it is a timerfd that has been
-  // closed, or its last expiry has not been collected. So a fast timer that nobody reads costs
-  // nothing.
-  bool SetAsideIfIdle(Index index);
+  // The world's, but for the timers whose firing would wake nobody, since their last expiry has not
+  // been collected. So a fast timer that nobody reads costs nothing.
+  Instant NextDeadlinePastIdle();
 
-  // Puts those back. Returns the ones that have fallen due meanwhile.
-  std::vector<Index> RestoreIdle();
+  // Those of them that have fallen due since.
+  std::vector<Index> TakeIdleAndDue();
 
   // Fork inherits no timers, and exec keeps only the alarm. A timerfd goes with its descriptors.
   void OnExec(int pid, uint32_t programs_run);
@@ -50,14 +56,8 @@ class Timers {
     int pid = 0;
     uint32_t programs_run = 0;  // By its owner, when it was created.
     bool on_wall_clock = false;
-    int signal = 0;
-    int thread = 0;
-    uint64_t value = 0;
     Descriptor pipe;
     uint64_t inode = 0;
-    Birth birth{};
-    Skew skew;
-    TimerSetting setting;
     bool overran = false;  // At its last expiry.
   };
 
@@ -65,13 +65,12 @@ class Timers {
   std::optional<Index> Find(const Request& request, Caller caller);
   void Schedule(Index index);
   bool Uncollected(Index index) const;
-  void Signal(Index index, int64_t expiries);
   bool DeleteIfClosed(Index index);
   void Delete(Index index);
   std::vector<Index> OwnedBy(int pid) const;
 
   Page& page_;
-  Agenda& agenda_;
+  SchedulerLock& lock_;
   std::deque<Timer> timers_;
   absl::btree_set<Index> free_;
   absl::btree_set<std::pair<int, Index>> by_process_;

@@ -1,4 +1,6 @@
-// The daemon's end of the wake set: one epoll set over all that the world's threads wait for.
+// The daemon's end of the wake set (interpose/runtime/wake_set.h). The participant's descriptors are
+// in it, and so is a set of the daemon's own, so that a member that has written to one of them
+// hands over to the daemon before the clock moves.
 #ifndef VCLOCK_DAEMON_WAKE_SET_H_
 #define VCLOCK_DAEMON_WAKE_SET_H_
 
@@ -14,59 +16,63 @@ namespace lockstep::vclock {
 
 class WakeSet {
  public:
-  WakeSet() {
-    Add(common_.get(), EPOLLIN, WakeTag::Kind::kCommonSet);
-    entries_ = 0;  // It matters only while members wait.
+  // An entry of the daemon's own set.
+  struct Entry {
+    enum class Kind : uint32_t { kDevice, kRandomStream, kFileTimes };
+
+    Kind kind;
+    int32_t descriptor;
+  };
+
+  explicit WakeSet(Page& page) : page_(page) {
+    Control(set_, EPOLL_CTL_ADD, common_.get(), EPOLLIN, kCommonSetTag);
+    Control(set_, EPOLL_CTL_ADD, own_.get(), EPOLLIN, kDaemonSetTag);
   }
 
-  int common_descriptor() const { return common_.get(); }
   int descriptor() const { return set_.get(); }
+  int common_descriptor() const { return common_.get(); }
+  int terminals_descriptor() const { return terminals_.get(); }
 
-  // Whether the daemon has entries of its own.
-  bool in_use() const { return entries_ > 0; }
+  void Add(int descriptor, uint32_t events, Entry::Kind kind) {
+    const auto tag = std::bit_cast<uint64_t>(Entry{kind, descriptor});
+    Count(Control(own_, EPOLL_CTL_ADD, descriptor, events, tag));
+  }
+  void Remove(int descriptor) { Count(-Control(own_, EPOLL_CTL_DEL, descriptor)); }
 
-  bool Add(int descriptor, uint32_t events, WakeTag::Kind kind) {
-    const WakeTag tag{kind, 0, kNoSlot, static_cast<uint32_t>(descriptor)};
-    epoll_event event{events, {.u64 = std::bit_cast<uint64_t>(tag)}};
-    const bool added = epoll_ctl(set_.get(), EPOLL_CTL_ADD, descriptor, &event) == 0;
-    entries_ += added ? 1 : 0;
-    return added;
+  void AddForParticipant(int descriptor, uint32_t events) {
+    Count(Control(set_, EPOLL_CTL_ADD, descriptor, events, kParticipantTag));
+  }
+  void RemoveForParticipant(int descriptor) { Count(-Control(set_, EPOLL_CTL_DEL, descriptor)); }
+
+  // Its data wakes both the participant and the members that wait under `key`.
+  void AddTerminal(int descriptor, Key key) {
+    Count(Control(terminals_, EPOLL_CTL_ADD, descriptor, EPOLLIN | EPOLLOUT, key));
   }
 
-  void Remove(int descriptor) {
-    if (epoll_ctl(set_.get(), EPOLL_CTL_DEL, descriptor, nullptr) == 0) --entries_;
-  }
-
-  // Visits the tag and events of each entry that is ready.
+  // Visits those of the daemon's own entries that are ready.
   template <typename Visit>
   void Drain(Visit visit) {
-    bool common_is_ready = false;
-    Drain(set_, [&](WakeTag tag, uint32_t events) {
-      common_is_ready |= tag.kind == WakeTag::Kind::kCommonSet;
-      visit(tag, events);
-    });
-    while (common_is_ready && Drain(common_, visit) == kMostAtOnce) {
-    }
+    const int count = epoll_wait(own_.get(), ready_.data(), kMostEvents, 0);
+    for (int i = 0; i < count; ++i) visit(std::bit_cast<Entry>(uint64_t{ready_[i].data.u64}));
   }
 
  private:
-  template <typename Visit>
-  int Drain(const Descriptor& set, Visit visit) {
-    const int count = epoll_wait(set.get(), ready_.data(), kMostAtOnce, 0);
-    for (int i = 0; i < count; ++i) {
-      visit(std::bit_cast<WakeTag>(uint64_t{ready_[i].data.u64}), uint32_t{ready_[i].events});
-    }
-    return count;
+  // Gives 1 if it has succeeded.
+  static int Control(const Descriptor& set, int operation, int descriptor, uint32_t events = 0,
+                     uint64_t tag = 0) {
+    epoll_event event{events, {.u64 = tag}};
+    return epoll_ctl(set.get(), operation, descriptor, &event) == 0 ? 1 : 0;
   }
 
-  // Terminals are always ready, so there is room for both ends of as many as Linux allows by
-  // default.
-  static constexpr int kMostAtOnce = 2 * 4096 + 1024;
+  void Count(int change) { page_.daemon_watches = (entries_ += change) > 0; }
 
+  Page& page_;
   Descriptor set_{epoll_create1(EPOLL_CLOEXEC)};
   Descriptor common_{epoll_create1(EPOLL_CLOEXEC)};
+  Descriptor terminals_{epoll_create1(EPOLL_CLOEXEC)};
+  Descriptor own_{epoll_create1(EPOLL_CLOEXEC)};
   int entries_ = 0;
-  std::array<epoll_event, kMostAtOnce> ready_;
+  std::array<epoll_event, kMostEvents> ready_;
 };
 
 }  // namespace lockstep::vclock

@@ -2,6 +2,7 @@
 #ifndef VCLOCK_PAGE_MARK_SET_H_
 #define VCLOCK_PAGE_MARK_SET_H_
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <bit>
@@ -17,6 +18,10 @@ class MarkSet {
   void Mark(size_t number) {
     words_[number / 64].fetch_or(Bit(number));
     summary_[number / 64 / 64].fetch_or(Bit(number / 64));
+  }
+
+  bool empty() const {
+    return std::ranges::all_of(summary_, [](const std::atomic<uint64_t>& word) { return word == 0; });
   }
 
   // Removes and visits every number, in ascending order.

@@ -2,12 +2,13 @@
 // a world maps, and the facts that both sides must agree on. The shim has no libc, so it is all in
 // headers. Shared memory lets a thread read the clock and post a deadline with no system call.
 //
-// The page starts as all zeros. The daemon stops looking at a thread (the thread is *dormant*) once
-// nothing can wake it unheard. So whoever does something that may wake a thread says so here first,
-// while the daemon still counts the waker as running. A member can be killed between any two
-// writes, so there are no locks.
+// The page starts as all zeros. It holds the scheduler (scheduler.h), so that a thread can hand its
+// turn straight to the next. A member can be killed between any two writes, so all that is not under
+// the scheduler's lock is a flag or a set of bits.
 #ifndef VCLOCK_PAGE_PAGE_H_
 #define VCLOCK_PAGE_PAGE_H_
+
+#include <sys/epoll.h>
 
 #include <algorithm>
 #include <array>
@@ -15,20 +16,22 @@
 #include <bit>
 #include <cstdint>
 
+#include "vclock/page/heap.h"
 #include "vclock/page/instant.h"
 #include "vclock/page/mark_set.h"
 #include "vclock/page/mix.h"
 #include "vclock/page/slot.h"
+#include "vclock/page/timer.h"
+#include "vclock/page/turn_order.h"
+#include "vclock/page/wait_queues.h"
 
 namespace lockstep::vclock {
 
 // Changes with the layout, so that a shim and a daemon of different builds refuse each other.
-inline constexpr uint64_t kPageMagic = 0x4c4f434b53540003;
+inline constexpr uint64_t kPageMagic = 0x4c4f434b53540004;
 inline constexpr const char* kPageName = "lockstep-world";
 
 inline constexpr int kMaxThreads = 30'000;
-inline constexpr size_t kSlots = 32'768;
-inline constexpr size_t kMaxTimers = 65'536;
 inline constexpr size_t kMaxCommands = 65'536;
 inline constexpr size_t kMaxTid = size_t{4} << 20;
 inline constexpr int kWakeSignal = 61;
@@ -47,6 +50,8 @@ enum Hidden : uint8_t {
   kPageFd,
   kWakeSetFd,
   kCommonWakeSetFd,
+  kTerminalSetFd,
+  kSignalFd,
   kAttachmentFd,
   kShimFd,
   kHooksFd,
@@ -61,13 +66,29 @@ struct FileIdentity {
   uint64_t inode;
 };
 
+inline Key FileKey(FileIdentity file) { return HashedKey(file.device, file.inode); }
+
+// Whether turns also end at switch points: locks, calls and clock reads.
+enum class Races : uint8_t { kOff, kSeeded, kListed };
+
+// The `point`th switch point that the thread of that Birth::number passes.
+struct Switch {
+  auto operator<=>(const Switch&) const = default;
+
+  uint64_t thread;
+  uint64_t point;
+};
+inline constexpr size_t kMaxSwitches = 16'384;
+
 struct Settings {
   uint64_t magic;
   int32_t daemon_pid;
   int32_t segment;
   Duration wall_at_start;
-  uint64_t seed;
-  bool seeded;
+  TurnOrder order;
+  Races races;
+  bool times_turns;
+  bool logs_turns;
   bool file_times;
   bool wants_hooks;  // Programs need the library that wraps parts of libc.
   bool checks_shortcuts;
@@ -97,65 +118,64 @@ Stream& WriteWorldEntry(Stream& entry, const Settings& settings, int page_descri
 struct LaunchRecord {
   Instant boot;
   Skew skew;
-  uint64_t creation_order;  // These two as in Slot.
-  uint64_t lineage;
+  SlotIndex slot;
   bool awaited;                // The daemon waits for the exec, and can start the command again.
   std::atomic<int32_t> error;  // Why the command could not be executed.
 };
 
 // Things that some member has done, after which the daemon must take more care for good.
 enum Hazard : uint16_t {
-  kAsksKernelForSignals = 1 << 0,  // O_ASYNC, mq_notify
+  kAsksKernelForSignals = 1 << 0,  // mq_notify, or O_ASYNC that the wake set cannot follow
   kOpensTerminals = 1 << 1,
-  kStartsSessions = 1 << 2,
+  kSetsLowWater = 1 << 2,
   kWatchesDeaths = 1 << 3,  // Others than its parent hear of a process's end.
-  kRequeuesFutexes = 1 << 4,
+  kWaitsForManyFutexes = 1 << 4,
   kLimitsReceives = 1 << 5,
   kLimitsSends = 1 << 6,
   kStampsPackets = 1 << 7,
 };
 
-// What an entry of the wake set, the epoll set that tells who may have woken, stands for.
-struct WakeTag {
-  enum class Kind : uint8_t {
-    kMember,
-    kCommonSet,
-    kBucket,
-    kTerminal,
-    kParticipant,
-    kDevice,
-    kRandomStream,
-    kFileTimes
-  };
+// The wake set is one epoll set that tells which files have changed. A member's entry has the
+// file's Key as its tag, and the others have these, as bits of Page::for_daemon.
+inline constexpr Key kParticipantTag = 1;
+inline constexpr Key kDaemonSetTag = 2;
+inline constexpr Key kCommonSetTag = 4;
 
-  Kind kind;
-  uint8_t unused;
-  SlotIndex slot;
-  uint32_t detail;  // The member's State, a Bucket, or a descriptor.
+// Terminals are always ready, so there is room for both ends of as many as Linux allows by default.
+inline constexpr long kMostEvents = 2 * 4096 + 1024;
+
+// A socket with O_ASYNC. When it changes, the kernel may have signalled its owner.
+struct AsyncFile {
+  Key file;
+  int32_t owner;
 };
 
-inline constexpr size_t kBuckets = 16'384;
-inline constexpr size_t kSharedBuckets = 1024;
-
-inline Bucket FutexBucket(uint64_t address, bool is_private, uint64_t address_space) {
-  // Processes map a shared futex at different addresses, but at the same offset in a page.
-  if (!is_private) return address / 4 % kSharedBuckets;
-  return kSharedBuckets + Scramble(address ^ address_space) % (kBuckets - kSharedBuckets);
-}
-
-inline Bucket FileBucket(FileIdentity file, int descriptor) {
-  return FutexBucket(file.inode, true, Mix(file.device, descriptor));
-}
-
-struct SharedTimer {
-  static constexpr int32_t kNoSignalPending = -1;
-
-  std::atomic<int32_t> owner;  // A pid, or 0.
-  std::atomic<TimerKind> kind;
-  std::atomic<Instant> deadline;
-  std::atomic<int32_t> pending_overruns;  // The shim takes these when it delivers the signal.
-  std::atomic<int32_t> last_overruns;
+struct Turn {
+  uint64_t thread;  // Its Birth::number.
+  Instant time;
+  int32_t call;  // That ended the turn.
+  Name program;
 };
+
+// The turns that the daemon has yet to read, if Settings::logs_turns.
+struct TurnLog {
+  uint64_t written;
+  uint64_t read;
+  std::array<Turn, 4096> ring;
+};
+
+// What follows from the slots and timers. Only the Scheduler writes it.
+struct SchedulerIndex {
+  int32_t running;
+  int32_t file_waiters;
+  SlotIndex runners;  // Their exclusive or.
+  Heap<kSlots> ready;
+  Heap<kSlots + kMaxTimers> agenda;  // The threads' deadlines, and then the timers'.
+  WaitQueues queues;
+};
+
+// A futex: whether the daemon has been rung since it last looked, or else how to wake it.
+enum class Bell : uint32_t { kQuiet, kRung, kAwaitedOnFutex, kAwaitedInPoll };
 
 // Lets the shim translate the kernel's time stamps on packets.
 struct JumpLog {
@@ -169,23 +189,64 @@ struct JumpLog {
 };
 
 struct Page {
-  // Values of `calm`, besides the index of the one thread that may jump alone.
-  static constexpr uint32_t kDisturbed = 0;
-  static constexpr uint32_t kCalm = kSlots;
+  static constexpr uint32_t kUnlocked = kNoSlot;
+  static constexpr uint32_t kLockedByDaemon = kSlots;
 
   SlotIndex IndexOf(const Slot& slot) const { return &slot - slots.data(); }
 
-  void Disturb() { calm = kDisturbed; }
-
-  // Asks the daemon to read the slot again.
-  void Mark(SlotIndex index) {
-    changed_slots.Mark(index);
-    Disturb();
+  // Null unless the thread is a member.
+  Slot* Find(int64_t tid) {
+    if (tid <= 0 || tid >= static_cast<int64_t>(kMaxTid)) return nullptr;
+    Slot& slot = slots[slot_by_tid[tid]];
+    return slot.tid == tid ? &slot : nullptr;
   }
 
-  void AdvanceTo(Instant instant) {
-    for (Instant seen = now; seen < instant && !now.compare_exchange_weak(seen, instant);) {
+  template <typename Visit>
+  void ForEachSlot(Visit visit) {
+    for (size_t word = 0; word < taken_slots.size(); ++word) {
+      for (uint64_t taken = taken_slots[word]; taken != 0; taken &= taken - 1) {
+        const size_t index = word * 64 + std::countr_zero(taken);
+        if (index != kNoSlot) visit(slots[index]);
+      }
     }
+  }
+
+  // The kernel may have woken, stopped or killed the thread. The daemon looks before the next turn.
+  void Suspect(SlotIndex index) {
+    suspects.Mark(index);
+    pause = true;
+  }
+
+  void SuspectProcess(Slot& member) {
+    member.process_suspected = true;
+    Suspect(IndexOf(member));
+  }
+
+  void NoteArrival(const Slot& slot) {
+    arrivals.Mark(IndexOf(slot));
+    any_arrival = true;
+  }
+
+  // For a thread that waits. If so, it is let in only at the daemon's looks, whose places in the
+  // order of turns do not depend on how soon the kernel ran it.
+  bool MayWakeUnheard(const Slot& slot) {
+    const bool waits = slot.state.load().phase() == Phase::kWaiting;
+    return (waits && slot.wait.kind == Wait::Kind::kUnheard) ||
+           (hazards & kAsksKernelForSignals) != 0 ||
+           ((hazards & kOpensTerminals) != 0 && slots[slot_by_tid[slot.pid]].in_own_session);
+  }
+
+  // The value of `file_events` after the file's last event, or another file's.
+  uint64_t& LastEventOf(Key file) { return last_events[file % last_events.size()]; }
+
+  // With `adds`, an unused entry will do. Null if there is none.
+  AsyncFile* FindAsyncFile(Key file, bool adds = false) {
+    constexpr size_t kProbes = 16;
+    for (size_t probe = 0; probe < kProbes; ++probe) {
+      AsyncFile& entry = async_files[(file + probe) % async_files.size()];
+      if (entry.file == file || (adds && Find(entry.owner) == nullptr)) return &entry;
+    }
+    return nullptr;
   }
 
   // Threads that spin side by side take the same steps, which count once.
@@ -196,20 +257,13 @@ struct Page {
     spun_until = ended;
   }
 
-  // The slot of thread `tid`, which both it and its parent may be the first to ask for.
-  SlotIndex Enrol(int32_t tid) {
-    SlotIndex index = slot_by_tid[tid];
-    if (index == kNoSlot) {
-      const SlotIndex fresh = TakeSlot();
-      slots[fresh].tid = tid;
-      if (slot_by_tid[tid].compare_exchange_strong(index, fresh)) {
-        index = fresh;
-      } else {
-        ReturnSlot(fresh);
-      }
-    }
-    Mark(index);
-    return index;
+  // Both a new thread and its creator do this, and the creator may be so late that the slot has
+  // gone to another.
+  void Bind(Slot& slot, int32_t unborn, int32_t tid) {
+    if (!slot.tid.compare_exchange_strong(unborn, tid) && unborn != tid) return;
+    if (slot.pid == 0) slot.pid = tid;
+    slot_by_tid[tid] = IndexOf(slot);
+    changed_slots.Mark(IndexOf(slot));
   }
 
   void ReturnSlot(SlotIndex index) {
@@ -218,29 +272,58 @@ struct Page {
     --threads;
   }
 
-  // New threads are refused well before the slots run out.
-  SlotIndex TakeSlot() {
+  // For a thread that is about to be made. New ones are refused well before the slots run out.
+  Slot& TakeSlot(uint64_t lineage) {
     ++threads;
     for (size_t word = 0;; word = (word + 1) % taken_slots.size()) {
       for (uint64_t taken = taken_slots[word]; ~taken != 0;) {
         const int bit = std::countr_one(taken);
         const size_t index = word * 64 + bit;
         taken = taken_slots[word].fetch_or(uint64_t{1} << bit);
-        if ((taken >> bit & 1) == 0 && index != kNoSlot) return index;
+        if ((taken >> bit & 1) != 0 || index == kNoSlot) continue;
+        Slot& slot = slots[index];
+        slot.birth = {++births, lineage};
+        slot.arrived_from = slot.state.load().To(Phase::kTrying);  // Which it never is.
+        slot.tid = slot.unborn();
+        return slot;
       }
     }
   }
 
   std::atomic<Instant> now;
-  std::atomic<uint32_t> calm;
-  std::atomic<Instant> alone_until;  // Someone else is due then.
-  std::atomic<bool> wake_set_in_use;
-  std::atomic<uint32_t> daemon_asleep;  // A futex.
+  std::atomic<uint32_t> lock;          // The scheduler's: its holder's slot.
+  std::atomic<SlotIndex> sole_runner;  // If that is the only thread that can be in the program.
   std::atomic<uint16_t> hazards;
-  std::atomic<bool> everyone_signalled;
+
+  // What keeps members from going on without the daemon.
+  std::atomic<Instant> jump_limit;  // They end only waits that are due before this.
+  std::atomic<bool> pause;          // The daemon gets the next turn.
+  std::atomic<bool> may_be_held;    // By lockstep_hold.
+  std::atomic<bool> has_own_sessions;
+  std::atomic<bool> any_arrival;
+  std::atomic<bool> everyone_suspected;
+  std::atomic<bool> expect_surprise;  // A thread may soon end, or block in a call that is not seen.
+  std::atomic<bool> daemon_watches;   // It has entries of its own in the wake set.
+  std::atomic<Bell> bell;
+
+  // These change under the lock.
+  bool needs_look;  // Some thread may wake unheard.
+  bool has_loose_threads;
+  bool has_async_files;
+  uint8_t for_daemon;
+  int64_t round;
+  uint64_t turns;
+  uint64_t looked_at_turn;
+  uint64_t changes;  // Turns, and the daemon's own acts.
+  uint64_t terminals_flushed_at;
+  std::atomic<uint64_t> handovers;
+  std::atomic<uint64_t> rests;
+  std::atomic<uint64_t> jumps;
+  std::atomic<uint64_t> file_events;
+
+  std::atomic<SlotIndex> missed;  // A check found that this thread's wait should have ended.
   std::atomic<int32_t> threads;
-  std::atomic<uint64_t> creations;
-  std::atomic<uint64_t> jumps_alone;
+  std::atomic<uint64_t> births;
   std::atomic<bool> polls_are_free;
   std::atomic<Instant> spun_until;
   std::atomic<Duration> time_added;  // See World::time_added().
@@ -248,15 +331,23 @@ struct Page {
   std::atomic<bool> ended;  // A new process that sees this has missed being killed.
   Settings settings;
 
-  MarkSet<kSlots> changed_slots;
-  MarkSet<kBuckets> woken_buckets;
-  std::array<std::atomic<bool>, kBuckets> bucket_has_sleepers;
+  SchedulerIndex index;
+  MarkSet<kSlots> changed_slots;  // In who they are.
+  MarkSet<kSlots> askers;
+  MarkSet<kSlots> suspects;
+  MarkSet<kSlots> arrivals;
   std::array<std::atomic<uint64_t>, kSlots / 64> taken_slots;
   std::array<Slot, kSlots> slots;
   std::array<std::atomic<SlotIndex>, kMaxTid> slot_by_tid;
   std::array<SharedTimer, kMaxTimers> timers;
   std::array<std::atomic<uint64_t>, 4096> preload_checks;  // Their results, by program.
   std::array<LaunchRecord, kMaxCommands> launches;
+  std::array<epoll_event, kMostEvents> events;
+  std::array<uint64_t, 4096> last_events;
+  std::array<AsyncFile, 16'384> async_files;
+  size_t listed_switch_count;
+  std::array<Switch, kMaxSwitches> listed_switches;  // In order.
+  TurnLog turn_log;
   JumpLog jump_log;
 };
 

@@ -53,6 +53,8 @@ struct Request {
     kCrash,      // signal, and the process as id
     kWatchSelf,  // See Crashes::Watch.
     kWatchChildren,
+    kSettle,  // Answered once the suspects have come to rest.
+    kSwitch,  // The switch point as id, and its address as value. `stack` and `call` may be 0.
   };
 
   // As `value`: the signal carries the timer's own id.
@@ -70,6 +72,8 @@ struct Request {
   TimerSetting setting;
   LocalInstant next_on_wall_clock = kLocalNever;  // Replaces `setting.next` for such a timer.
   Name name;
+  uint64_t stack;
+  int32_t call;
   int64_t result;  // Negative: an errno.
 };
 
@@ -88,6 +92,7 @@ enum class Service : uint8_t {
   kOpenRandom = 5,  // open's flags -> a descriptor, or ENOENT if the world has no seed
   kStampFiles = 6,
   kNoteLibc = 7,  // where its code begins and ends
+  kSwitchPoint = 16,  // the caller's address -> ENOENT if the world looks for no races
 };
 
 // If this is in a program's environment, its standard output is made line-buffered.

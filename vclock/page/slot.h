@@ -1,4 +1,4 @@
-// What one thread shares with the daemon. All-zero bytes are a free slot.
+// One thread's part of the page. All-zero bytes are a free slot.
 #ifndef VCLOCK_PAGE_SLOT_H_
 #define VCLOCK_PAGE_SLOT_H_
 
@@ -12,96 +12,125 @@
 
 namespace lockstep::vclock {
 
+inline constexpr size_t kSlots = 32'768;
+
 using SlotIndex = uint16_t;
 inline constexpr SlotIndex kNoSlot = 0;
 
 // A world's commands are numbered from 0, in the order in which they were spawned.
 using CommandId = int32_t;
 
-enum class Phase : uint8_t {
-  kRunning,  // Or blocked in a call that the shim has not seen.
-  kWaiting,  // Slot::wait is valid.
-  kFired,    // The daemon has ended the wait.
-  kAsking,   // Slot::request is valid.
+// What ties are decided by. Process ids and slots may differ from run to run; these do not.
+struct Birth {
+  uint64_t number;   // Threads and timers are counted from 1, in the whole world.
+  uint64_t lineage;  // A hash of the ancestry, which no race changes.
 };
 
-// A phase and a serial number in one futex word, so that nobody acts on a wait that is over.
+enum class Phase : uint8_t {
+  kAway,     // Stopped, ended, or blocked in a call that could not be adopted.
+  kWaiting,  // Slot::wait is valid.
+  kReady,    // For a turn.
+  kRunning,  // It has the turn. It may have blocked in a call that the shim has not seen.
+  kTrying,   // It has the turn, and is in a call that may block. Slot::wait describes that.
+};
+
+// A phase and a serial number in one futex word, so that nobody acts on a state that is over.
 struct State {
-  constexpr Phase phase() const { return static_cast<Phase>(word & 3); }
-  constexpr State In(Phase phase) const { return {(word & ~3U) | static_cast<uint32_t>(phase)}; }
-  constexpr State Next() const { return {(word & ~3U) + 4}; }
+  constexpr Phase phase() const { return static_cast<Phase>(word & 7); }
+  constexpr bool has_turn() const { return phase() >= Phase::kRunning; }
+  constexpr State To(Phase next) const { return {(word | 7) + 1 + static_cast<uint32_t>(next)}; }
   bool operator==(const State&) const = default;
 
   uint32_t word;
 };
 
-// As in the kernel's table of futexes: a hash of what several threads may be asleep on, a futex's
-// address or a file. A collision costs only a needless look.
-using Bucket = uint16_t;
-
 struct Wait {
   enum class Kind : uint8_t {
-    kSleep,      // Parked on Slot::state: only the clock or a signal ends it.
-    kSpinStep,   // The same, and it ends whenever the clock moves.
-    kInWakeSet,  // In poll or select, and all its descriptors are in the wake set.
-    kOther,      // Only the kernel knows whether it has ended.
+    kParked,    // Asleep on Slot::state. Only its keys, its deadline or a signal end the wait.
+    kSpinStep,  // The same, and it ends whenever the clock moves.
+    kVfork,     // Until its child has executed a program or ended.
+    kHeard,     // In the kernel, and whoever wakes it will have the daemon look.
+    kUnheard,   // In the kernel, and only a look tells whether it has ended.
   };
 
-  bool parked() const { return kind == Kind::kSleep || kind == Kind::kSpinStep; }
+  bool parked() const { return kind == Kind::kParked || kind == Kind::kSpinStep; }
 
   Instant deadline;
-  int32_t call;  // The program's system call.
+  uint64_t address;  // Of a futex.
+  uint64_t signals;  // Those that sigwait takes.
+  int32_t call;      // The program's system call.
+  uint32_t bitset;   // A futex's.
   Kind kind;
-  bool reads_input;  // On the world's inherited standard input.
-  bool writes_output;
-  bool may_watch_terminal;
-  bool rechecked;  // The daemon has poked the thread, and it has found nothing to read.
-
-  // For the descriptors that others wait for too, and that are in the common wake set instead.
-  uint8_t bucket_count;
-  std::array<Bucket, 4> buckets;
+  uint8_t key_count;   // The keys are in WaitQueues.
+  bool follows_work;   // The thread has run the program since it last waited.
+  bool retries;        // It tries its call again when it gets a turn.
+  bool hears_signals;  // Even blocked ones, and changes in its children.
+  bool watches_files;
+  bool reads_timer;  // It is in read() on a timerfd, and can take the count without the pipe.
 };
 
+// Why a wait has ended. With kNone, the thread only looks again at what it waits for.
+enum class Outcome : uint8_t { kNone, kWoken, kTimedOut };
+
 // The daemon found the thread blocked in a call that is too frequent to trap, such as read, and
-// asks the shim to take it over.
-struct Takeover {
+// asks the shim to adopt it.
+struct Adoption {
   uint64_t return_address;  // 0: no such request.
   int32_t call;
 };
 
-enum class Cloning : uint8_t {
-  kNo,
-  kChildUnknown,    // If the thread dies now, the daemon must search for its child.
-  kVforkChildRuns,  // The thread shows as busy (state D), but only waits.
-};
-
 struct alignas(64) Slot {
-  std::atomic<int32_t> tid;
-  std::atomic<int32_t> pid;  // 0 until the thread has introduced itself with the fields below.
-  int32_t parent_pid;        // 0 in a command's own process.
-  CommandId command;         // That this process is, or descends from.
-  bool launching;            // It is still the shim, which has yet to execute the command.
-  uint32_t programs_run;     // Counts exec.
-  uint64_t creation_order;   // In the whole world, from Page::creations.
-  uint64_t lineage;          // Names the thread by its ancestry, which no race changes.
-  uint64_t address_space;    // Tells private futexes at the same address apart.
-  Name program;              // Its file's name.
+  static constexpr int32_t kStillborn = -1;
 
+  // As `tid`, until the thread exists. It differs from one use of the slot to the next.
+  int32_t unborn() const { return -2 - static_cast<int32_t>(birth.number % (1 << 30)); }
+
+  // The kernel has ended its wait, or continued it, and it is asleep until it gets a turn.
+  bool has_arrived() const { return arrived_from.load() == state.load(); }
+
+  // These are the scheduler's, and change under its lock.
   std::atomic<State> state;
+  std::atomic<Outcome> outcome;
+  bool queued;     // Its keys are linked.
+  uint32_t timer;  // 1 + the index of a timer that it is to fire on its turn.
   Wait wait;
-  std::atomic<bool> signal_due;  // kWakeSignal is on its way, and must not hit a later call.
-  std::atomic<bool> dormant;     // The daemon has stopped looking at this thread.
-  std::atomic<bool> thread_signalled;
-  std::atomic<bool> process_signalled;
-  std::atomic<bool> sleeps_briefly;    // As in an expired wait, so it is not at rest.
-  std::atomic<bool> would_jump_alone;  // Only while shortcuts are being checked.
-  std::atomic<Cloning> cloning;
+  uint64_t turns;  // Those in which it ran the program.
+  int64_t round;   // See TurnOrder.
+  int64_t earliest_round;
+  Birth birth;
+  Duration real_time;  // In its turns, if Settings::times_turns.
+  Duration turn_began;
+
+  std::atomic<int32_t> tid;
+  std::atomic<int32_t> pid;
+  int32_t parent_pid;      // 0 in a command's own process.
+  SlotIndex creator;
+  SlotIndex vfork_child;  // While it is in vfork.
+  CommandId command;       // That this process is, or descends from.
+  bool launching;          // It is still the shim, which has yet to execute the command.
+  bool has_threads;        // In a main thread: the program has started others.
+  bool in_own_session;     // In a main thread: a terminal of the world's may signal it.
+  uint32_t programs_run;   // Counts exec.
+  uint64_t address_space;  // Tells private futexes at the same address apart.
+  Name program;            // Its file's name.
+
+  std::atomic<State> arrived_from;
+  std::atomic<uint32_t> interruptions;  // A change cuts its call in the kernel short.
+  std::atomic<uint32_t> asking;         // A futex: `request` awaits its answer.
   std::atomic<int32_t> holds;
-  std::atomic<int32_t> seen_in_call;  // For `lockstep status`, which may not ask the kernel.
-  Takeover takeover;
+  std::atomic<bool> started;         // It can take kWakeSignal.
+  std::atomic<bool> awaits_turn;     // So it is not blocked in a call of the program's.
+  std::atomic<bool> nudged;          // It must look again before it waits.
+  std::atomic<bool> checked;         // Its turn is for Settings::checks_shortcuts.
+  std::atomic<bool> ousted;          // The daemon has broken its hold on the lock.
+  std::atomic<bool> waking;          // It may have woken someone, and not have said so yet.
+  std::atomic<bool> signal_due;      // kWakeSignal is on its way, and must not hit a later call.
+  std::atomic<bool> sleeps_briefly;  // As in an expired wait, so it is not at rest.
+  std::atomic<bool> process_suspected;
+  Adoption adoption;
   Request request;
 
-  alignas(8) std::array<std::byte, 384> shim_data;
+  alignas(8) std::array<std::byte, 448> shim_data;
 };
 
 }  // namespace lockstep::vclock

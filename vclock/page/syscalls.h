@@ -30,20 +30,11 @@ struct Syscall {
   // SO_RCVTIMEO limits a receive, and SO_SNDTIMEO a send.
   enum Direction : uint8_t { kNoTransfer, kReceive, kSend };
 
-  // What ends a wait in the call, besides a signal.
-  enum Wakeup : uint8_t {
-    kUnknown,
-    kReadable,   // Its descriptor becomes readable, as poll tells it.
-    kFutexWake,  //
-    kNothing,    // Or a change in a child's state, which the daemon hears of as of a signal.
-  };
-
   // What the second and third arguments are.
   enum Buffers : uint8_t { kOpaque, kBytes, kIovecs, kMsghdr };
 
   int16_t number = -1;
   Direction direction = kNoTransfer;
-  Wakeup wakeup = kUnknown;
   Buffers buffers = kOpaque;
   uint8_t flags_argument = 0;   // Which has the MSG_ flags; 0 if none.
   uint8_t output_argument = 0;  // Which has a second descriptor, that it writes to; 0 if none.
@@ -52,31 +43,24 @@ struct Syscall {
 
 inline constexpr auto kSyscalls = [] {
   using enum Syscall::Direction;
-  using enum Syscall::Wakeup;
   using enum Syscall::Buffers;
   return std::to_array<Syscall>({
       {},  // Stands for every call that has no row.
-      {SYS_read, kReceive, kReadable, kBytes},
-      {SYS_readv, kReceive, kReadable, kIovecs},
-      {SYS_recvfrom, kReceive, kReadable, kBytes, 3},
-      {SYS_recvmsg, kReceive, kReadable, kMsghdr, 2},
-      {SYS_recvmmsg, kReceive, kUnknown, kOpaque, 3},
-      {SYS_accept, kReceive, kReadable},
-      {SYS_accept4, kReceive, kReadable},
+      {SYS_read, kReceive, kBytes},
+      {SYS_readv, kReceive, kIovecs},
+      {SYS_recvfrom, kReceive, kBytes, 3},
+      {SYS_recvmsg, kReceive, kMsghdr, 2},
+      {SYS_recvmmsg, kReceive, kOpaque, 3},
+      {SYS_accept, kReceive},
+      {SYS_accept4, kReceive},
       {.number = SYS_splice, .direction = kReceive, .output_argument = 2},
-      {SYS_write, kSend, kUnknown, kBytes},
-      {SYS_writev, kSend, kUnknown, kIovecs},
-      {SYS_sendto, kSend, kUnknown, kBytes, 3},
-      {SYS_sendmsg, kSend, kUnknown, kMsghdr, 2},
-      {SYS_sendmmsg, kSend, kUnknown, kOpaque, 3},
+      {SYS_write, kSend, kBytes},
+      {SYS_writev, kSend, kIovecs},
+      {SYS_sendto, kSend, kBytes, 3},
+      {SYS_sendmsg, kSend, kMsghdr, 2},
+      {SYS_sendmmsg, kSend, kOpaque, 3},
       {SYS_sendfile, kSend},
       {SYS_connect, kSend},
-      {.number = SYS_futex, .wakeup = kFutexWake},
-      {.number = SYS_pause, .wakeup = kNothing},
-      {.number = SYS_rt_sigsuspend, .wakeup = kNothing},
-      {.number = SYS_rt_sigtimedwait, .wakeup = kNothing},
-      {.number = SYS_wait4, .wakeup = kNothing},
-      {.number = SYS_waitid, .wakeup = kNothing},
       {.number = SYS_clock_gettime, .name = {"spin"}},
       {.number = SYS_prctl, .name = {"lockstep_charge"}},
       {.number = SYS_futex_wake, .name = {"futex_wake"}},

@@ -22,7 +22,7 @@ constexpr std::array kOtherRelayedSignals = {SIGUSR1, SIGUSR2};
 // What the signal handler has seen, a bit for each signal.
 std::atomic<uint64_t> from_processes;
 std::atomic<uint64_t> from_kernel;
-std::atomic<Page*> page_to_disturb;
+std::atomic<Page*> page_to_ring;
 std::atomic<int> bell_to_ring;
 std::atomic<bool> signals_end_us;  // They are not forwarded.
 
@@ -30,7 +30,7 @@ bool Has(uint64_t signals, int signal) { return (signals >> signal & 1) != 0; }
 
 void OnSignal(int signal, siginfo_t* info, void* /*context*/) {
   const int error = errno;
-  Page* page = page_to_disturb;
+  Page* page = page_to_ring;
   // A member that signals its whole process group has reached the command already.
   const bool from_member = signal != SIGCHLD && info->si_code == SI_USER && page != nullptr &&
                            page->slot_by_tid[info->si_pid] != kNoSlot;
@@ -39,8 +39,7 @@ void OnSignal(int signal, siginfo_t* info, void* /*context*/) {
     NoteEndingSignal(signal);
   }
   if (page != nullptr) {
-    page->Disturb();
-    page->daemon_asleep = 0;
+    page->bell = Bell::kRung;
   } else {
     eventfd_write(bell_to_ring, 1);
   }
@@ -58,7 +57,7 @@ Family::Family(bool forward_signals, Page* page, OrphanListener on_orphan_killed
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   if (page == nullptr) bell_ = Descriptor(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
   from_processes = from_kernel = 0;
-  page_to_disturb = page;
+  page_to_ring = page;
   bell_to_ring = bell_.get();
   signals_end_us = !forward_signals;
   if (!forward_signals) DeferEndingSignals();
@@ -142,9 +141,10 @@ bool Family::HasBooted(CommandId command) const {
   return page_->launches[command].boot <= page_->now.load() && !shim_sleeps;
 }
 
-void Family::Signal(int number, CommandId command) const {
-  if (command >= std::ssize(commands_) || wait_status(command)) return;
-  if (HasBooted(command)) kill(pid(command), number);
+int Family::Signal(int number, CommandId command) const {
+  if (command >= std::ssize(commands_) || wait_status(command) || !HasBooted(command)) return 0;
+  kill(pid(command), number);
+  return pid(command);
 }
 
 std::optional<int> Family::wait_status(CommandId command) const {

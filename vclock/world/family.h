@@ -24,7 +24,7 @@ class Family {
   // Hears of an orphan that a signal has killed, as it is reaped.
   using OrphanListener = std::function<void(int pid, int signal)>;
 
-  // `page`, if there is one, is disturbed whenever a signal arrives, and outlives the family.
+  // `page`, if there is one, has its bell rung whenever a signal arrives, and outlives the family.
   Family(bool forward_signals, Page* page, OrphanListener on_orphan_killed = {});
   Family(const Family&) = delete;
   Family& operator=(const Family&) = delete;
@@ -45,7 +45,8 @@ class Family {
   bool Tend();
   void Reap();
 
-  void Signal(int number, CommandId command) const;
+  // Returns the process that it has signalled, or 0.
+  int Signal(int number, CommandId command) const;
 
   // For a child of ours that is no part of the world.
   void Disown(int child) { strangers_.push_back(child); }

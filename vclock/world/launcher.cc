@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -41,13 +42,10 @@ absl::Status Failed(const std::string& what, int error) {
   return absl::InternalError(absl::StrCat(what, ": ", std::strerror(error)));
 }
 
-void SignalEveryone(const Page& page, int signal) {
-  for (size_t word = 0; word < page.taken_slots.size(); ++word) {
-    for (uint64_t taken = page.taken_slots[word]; taken != 0; taken &= taken - 1) {
-      const int tid = page.slots[word * 64 + std::countr_zero(taken)].tid;
-      if (tid > 0) kill(tid, signal);
-    }
-  }
+void SignalEveryone(Page& page, int signal) {
+  page.ForEachSlot([&](const Slot& slot) {
+    if (const int tid = slot.tid; tid > 0) kill(tid, signal);
+  });
 }
 
 void KillEveryone(Page& page) {
@@ -76,8 +74,8 @@ void KillEveryone(Page& page) {
 
 }  // namespace
 
-Launcher::Launcher(const WorldOptions& options, Page& page, Family& family)
-    : options_(options), page_(page), family_(family), old_timer_slack_(prctl(PR_GET_TIMERSLACK)) {}
+Launcher::Launcher(const WorldOptions& options, Page& page, Family& family, Daemon& daemon)
+    : options_(options), page_(page), family_(family), daemon_(daemon), old_timer_slack_(prctl(PR_GET_TIMERSLACK)) {}
 
 Launcher::~Launcher() {
   KillEveryone(page_);
@@ -101,12 +99,17 @@ void Launcher::FillSettings(const cpu_set_t& cpus) {
   settings.daemon_pid = getpid();
   settings.wall_at_start =
       options_.start ? Duration(absl::ToUnixNanos(*options_.start)) : HostWallTime();
-  settings.seed = options_.seed.value_or(0);
-  settings.seeded = options_.seed.has_value();
+  settings.order.seed = options_.seed.value_or(0);
+  settings.order.seeded = options_.seed.has_value();
   settings.file_times = !options_.file_times.empty();
-  settings.wants_hooks = settings.seeded || settings.file_times;
+  settings.wants_hooks = settings.order.seeded || settings.file_times;
   settings.fast_spins = options_.fast_spins;
   settings.busy_limit = options_.busy_limit.value_or(Duration::max());
+  settings.races = options_.switches ? Races::kListed : options_.races ? Races::kSeeded : Races::kOff;
+  if (options_.switches) {
+    page_.listed_switch_count = std::min(options_.switches->size(), kMaxSwitches);
+    std::ranges::partial_sort_copy(*options_.switches, page_.listed_switches);
+  }
   settings.checks_shortcuts = options_.check_shortcuts;
   settings.one_cpu = CPU_COUNT(&cpus) == 1;
   static_assert(sizeof settings.cpus == sizeof cpus);
@@ -116,17 +119,22 @@ void Launcher::FillSettings(const cpu_set_t& cpus) {
   StorePreloadPath(LibraryPath(kHooksFile), settings.hooks_path);
 }
 
-absl::Status Launcher::Prepare(const cpu_set_t& cpus, int page_descriptor, Daemon& daemon) {
+absl::Status Launcher::Prepare(const cpu_set_t& cpus, int page_descriptor) {
   FillSettings(cpus);
   const Descriptor shim(open(LibraryPath(kShimFile).c_str(), O_PATH | O_CLOEXEC));
   const Descriptor hooks(open(LibraryPath(kHooksFile).c_str(), O_PATH | O_CLOEXEC));
   if (!shim.valid() || !hooks.valid()) {
     return Failed("cannot open " + LibraryPath(shim.valid() ? kHooksFile : kShimFile), errno);
   }
+  const sigset_t none{};
+  const Descriptor signals(signalfd(-1, &none, SFD_CLOEXEC));
+  const WakeSet& wake_set = daemon_.wake_set();
   const std::array<int, kHiddenFds> originals = {page_descriptor,
-                                                 daemon.wake_set().descriptor(),
-                                                 daemon.wake_set().common_descriptor(),
-                                                 daemon.members_socket(),
+                                                 wake_set.descriptor(),
+                                                 wake_set.common_descriptor(),
+                                                 wake_set.terminals_descriptor(),
+                                                 signals.get(),
+                                                 daemon_.attachments().members_end(),
                                                  shim.get(),
                                                  hooks.get()};
   // Out of a program's way: beyond select's reach if the hard limit allows.
@@ -150,9 +158,11 @@ absl::Status Launcher::Launch(CommandId command, Invocation invocation, const No
   LaunchRecord& record = page_.launches[command];
   record.boot = page_.now.load() + clock.boot;
   record.skew = {record.boot, clock.offset, clock.drift};
-  record.creation_order = ++page_.creations;
   // A main command is the root of all lineages. Others count as the children of a root that is not.
-  record.lineage = is_main ? 0 : Mix(family_.has_main() ? 1 : 0, command);
+  Slot& slot = page_.TakeSlot(is_main ? 0 : Mix(family_.has_main() ? 1 : 0, command));
+  slot.command = command;
+  slot.launching = true;
+  record.slot = page_.IndexOf(slot);
   record.awaited = is_main && clock.boot <= Duration::zero();
 
   std::ostringstream world_entry;
@@ -171,9 +181,13 @@ absl::Status Launcher::Launch(CommandId command, Invocation invocation, const No
   const int error = family_.Execute(command, invocation, settings.hidden);
   prctl(PR_SET_TIMERSLACK, kOwnTimerSlack);
   if (options_.seed) personality(persona);
+  const SchedulerLock::Hold scheduler(daemon_.lock());
+  if (error != 0) daemon_.roster().Discard(slot, *scheduler);
   if (error == EAGAIN && !is_main) return absl::ResourceExhaustedError(std::strerror(error));
   if (error != 0) return Failed("cannot start " + invocation.path, error);
-  page_.Enrol(family_.pid(command));
+  page_.Bind(slot, slot.unborn(), family_.pid(command));
+  scheduler->MakeReady(slot);
+  page_.expect_surprise = true;
   return absl::OkStatus();
 }
 

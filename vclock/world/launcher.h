@@ -22,7 +22,7 @@ inline constexpr const char* kHooksFile = "liblockstep-libc.so";
 class Launcher {
  public:
   // `options` must outlive this.
-  Launcher(const WorldOptions& options, Page& page, Family& family);
+  Launcher(const WorldOptions& options, Page& page, Family& family, Daemon& daemon);
   Launcher(const Launcher&) = delete;
   Launcher& operator=(const Launcher&) = delete;
 
@@ -30,9 +30,9 @@ class Launcher {
   ~Launcher();
 
   // Fills in the page's settings, and sets aside the descriptors that every member inherits.
-  absl::Status Prepare(const cpu_set_t& cpus, int page_descriptor, Daemon& daemon);
+  absl::Status Prepare(const cpu_set_t& cpus, int page_descriptor);
 
-  // The command's thread is enrolled on return. Its LaunchRecord tells later if exec failed.
+  // The command's thread is ready on return. Its LaunchRecord tells later if exec failed.
   absl::Status Launch(CommandId command, Invocation invocation, const NodeClock& clock);
 
  private:
@@ -43,6 +43,7 @@ class Launcher {
   const WorldOptions& options_;
   Page& page_;
   Family& family_;
+  Daemon& daemon_;
   int old_timer_slack_;
   int guardian_ = 0;  // Its pid.
   std::array<Descriptor, kHiddenFds> hidden_;

@@ -1,6 +1,7 @@
 #include "vclock/world/pacing.h"
 
 #include <linux/futex.h>
+#include <poll.h>
 #include <sched.h>
 #include <sys/syscall.h>
 
@@ -22,6 +23,11 @@ constexpr int kCostOfSlowYield = 16;
 constexpr int kTooSlow = 3 * kCostOfSlowYield;
 constexpr int kBanInSlowYields = 20;
 
+constexpr int kWatchfulTurns = 8;
+
+// A timer beyond the kernel's next tick is much cheaper to set.
+constexpr Duration kLongestNap = 5ms;
+
 // Real time spent computing is made up for, up to this much.
 constexpr Duration kCatchUp = 10ms;
 constexpr Duration kLongestStep = 2ms;
@@ -32,6 +38,19 @@ Duration Scale(Duration span, double factor) {
 }
 
 }  // namespace
+
+void Idler::NoteSurprise() {
+  watchful_turns_ = kWatchfulTurns;
+  futile_yields_ = 0;
+  last_surprise_ = RealClock::now();
+}
+
+void Idler::AwaitTurns() {
+  futile_yields_ = 0;
+  if (watchful_turns_ == 0) return AwaitHeld(RealClock::now() - last_surprise_);
+  --watchful_turns_;
+  AwaitRunnable({});
+}
 
 void Idler::AwaitRunnable(Duration so_far) {
   const RealInstant before = RealClock::now();
@@ -48,15 +67,25 @@ void Idler::AwaitRunnable(Duration so_far) {
 }
 
 // Noticing late costs at most an eighth of the time that the thread was busy.
-void Idler::AwaitHeld(Duration so_far) { Nap(std::clamp<Duration>(so_far / 8, 30us, 4ms)); }
+void Idler::AwaitHeld(Duration so_far) { Nap(std::clamp<Duration>(so_far / 8, 30us, kLongestNap)); }
+
+bool Idler::FallAsleep(Bell how) {
+  Bell quiet = Bell::kQuiet;
+  return page_.bell.compare_exchange_strong(quiet, how);
+}
 
 void Idler::Nap(Duration span) {
-  page_.daemon_asleep = 1;
-  if (page_.calm != Page::kDisturbed) {
-    const timespec timeout = ToTimespec(span);
-    syscall(SYS_futex, &page_.daemon_asleep, FUTEX_WAIT, 1, &timeout);
+  const timespec timeout = ToTimespec(span);
+  if (FallAsleep(Bell::kAwaitedOnFutex)) {
+    syscall(SYS_futex, &page_.bell, FUTEX_WAIT, Bell::kAwaitedOnFutex, &timeout);
   }
-  page_.daemon_asleep = 0;
+}
+
+bool Idler::Listen(Duration span, int wake_set, int bell) {
+  const timespec timeout = ToTimespec(span);
+  std::array<pollfd, 2> both = {pollfd{bell, POLLIN}, {wake_set, POLLIN}};
+  if (FallAsleep(Bell::kAwaitedInPoll)) ppoll(both.data(), both.size(), &timeout, nullptr);
+  return both[0].revents != 0;
 }
 
 Instant Pacer::Limit(Instant now, double speed) {

@@ -10,25 +10,38 @@
 
 namespace lockstep::vclock {
 
-// Waits for members. Nobody rings when a thread blocks in a call that is not trapped, so the
-// quickest way to learn of it is to stay in line for the shared CPU.
+// Waits for members. Nobody rings when a thread ends or blocks in a call that is not trapped. While
+// that is likely, the quickest way to learn of it is to stay in line for the shared CPU. Otherwise
+// that would cost the members a context switch at each turn, so the daemon sleeps.
 class Idler {
  public:
   explicit Idler(Page& page) : page_(page) {}
 
-  // Someone has been busy for `so_far`.
+  // For after we have given a turn, or seen that the members are handing over.
+  void AwaitTurns();
+
+  // One thread has been busy for `so_far`.
   void AwaitRunnable(Duration so_far);
   void AwaitHeld(Duration so_far);
 
   // Until a member rings, a signal arrives, or `span` has passed.
   void Nap(Duration span);
 
+  // The same, or until the wake set has news. `bell` is where members then ring. Returns whether
+  // that is readable.
+  bool Listen(Duration span, int wake_set, int bell);
+
   void NoteProgress() { futile_yields_ = 0; }
+  void NoteSurprise();
 
  private:
+  bool FallAsleep(Bell how);
+
   Page& page_;
   int futile_yields_ = 0;
   int slowness_ = 0;
+  int watchful_turns_ = 0;
+  RealInstant last_surprise_;
   RealInstant no_yield_until_;
 };
 

@@ -48,34 +48,35 @@ std::string Row(const std::string& pid, const std::string& tid, const std::strin
                          activity, until);
 }
 
-std::string Activity(const Slot& slot, const Sighting& sighting, bool waiting) {
+std::string Activity(Page& page, const Slot& slot, const Sighting& sighting) {
   using Seen = Sighting::State;
   if (sighting.state == Seen::kTraced) return "a debugger (clock frozen)";
   if (sighting.state == Seen::kStopped) return "SIGCONT";
-  std::string activity = "running";
-  if (waiting) {
+  const Phase phase = slot.state.load().phase();
+  std::string activity = phase == Phase::kReady ? "its turn" : "running";
+  if (phase == Phase::kWaiting) {
     activity = CallName(slot.wait.call);
-    if (slot.wait.reads_input) activity += " (standard input)";
-  } else if (sighting.state != Seen::kRunnable) {
-    const bool hidden = sighting.call == Sighting::kHiddenCall;
-    activity = CallName(hidden ? slot.seen_in_call.load() : sighting.call);
+    for (size_t key = 0; key < std::min<size_t>(slot.wait.key_count, kMaxKeys); ++key) {
+      if (page.index.queues.KeyOf(page.IndexOf(slot), key) != kInputReaders) continue;
+      activity += " (standard input)";
+    }
+  } else if (phase != Phase::kReady && sighting.state != Seen::kRunnable && !slot.awaits_turn) {
+    activity = CallName(sighting.call);
   }
   return slot.holds > 0 ? activity + " (holds the clock)" : activity;
 }
 
-std::string ThreadRows(const Page& page, Instant now) {
+std::string ThreadRows(Page& page, Instant now) {
   std::vector<std::pair<uint64_t, std::string>> rows;
-  for (size_t index = 1; index < kSlots; ++index) {
-    if ((page.taken_slots[index / 64] >> (index % 64) & 1) == 0) continue;
-    const Slot& slot = page.slots[index];
+  page.ForEachSlot([&](const Slot& slot) {
     const int tid = slot.tid;
     const Sighting sighting = ThreadProbe(tid, 0).Look();
-    if (sighting.state == Sighting::State::kEnded) continue;
+    if (sighting.state == Sighting::State::kEnded) return;
     const bool waiting = slot.state.load().phase() == Phase::kWaiting;
-    rows.emplace_back(slot.creation_order, Row(absl::StrCat(slot.pid.load()), absl::StrCat(tid),
-                                               ThreadName(tid), Activity(slot, sighting, waiting),
-                                               Until(waiting ? slot.wait.deadline : kNever, now)));
-  }
+    rows.emplace_back(slot.birth.number, Row(absl::StrCat(slot.pid.load()), absl::StrCat(tid),
+                                             ThreadName(tid), Activity(page, slot, sighting),
+                                             Until(waiting ? slot.wait.deadline : kNever, now)));
+  });
   std::ranges::sort(rows);
   std::string text;
   for (const auto& row : rows) text += row.second;
@@ -98,7 +99,7 @@ std::string TimerRows(const Page& page, Instant now) {
 
 absl::StatusOr<std::string> DescribeWorld(int pid) {
   ASSIGN_OR_RETURN(const SharedMemory memory, OpenWorldOf(pid));
-  const Page& page = memory.page();
+  Page& page = memory.page();
   const Instant now = page.now;
   const absl::Time wall =
       absl::FromUnixNanos((page.settings.wall_at_start + (now - kWorldStart)).count());

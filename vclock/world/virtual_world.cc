@@ -25,6 +25,9 @@ using namespace std::chrono_literals;
 constexpr Duration kSurveyInterval = 10ms;
 constexpr Duration kIdleNap = 20ms;
 
+// Where no run is to be repeated, a thread that has computed for this long runs beside the others.
+constexpr Duration kTimeSlice = 3ms;
+
 // How long the rest of the world may go on computing after the main command has ended.
 constexpr Duration kTimeToFinish = 1s;
 
@@ -47,7 +50,14 @@ struct Spell {
   RealInstant next_survey = began + kSurveyInterval;
   RealInstant finish_by = RealInstant::max();  // Set once the main command has ended.
   bool over_limit = false;
-  bool frozen = false;
+};
+
+// A stretch of real time in which the turn has not changed hands.
+struct LongTurn {
+  uint64_t handovers = 0;
+  RealInstant began;
+  std::optional<Duration> cpu_time;  // Of its process, when it was first found to be long.
+  bool overdue = false;
 };
 
 class VirtualWorld final : public World {
@@ -59,18 +69,19 @@ class VirtualWorld final : public World {
         cpus_(options.cpus),
         family_(options.forward_signals, &page_,
                 [this](int pid, int signal) { daemon_.crashes().NoteDeath(pid, signal); }),
-        daemon_(
-            page_, TieOrder(options.seed),
-            {.list_all_threads = [this] { return family_.AllThreads(); },
-             .on_device_ready = [this](int descriptor) { devices_.NoteReadable(descriptor); }}) {}
-
-  // So that the launcher kills no id of a dead thread.
-  ~VirtualWorld() override { daemon_.stillness().TakeSurvey(); }
+        daemon_(page_,
+                {.list_all_threads = [this] { return family_.AllThreads(); },
+                 .on_device_ready = [this](int descriptor) { devices_.NoteReadable(descriptor); },
+                 .on_switch = [](const Slot&, const Request&) {},
+                 .on_thread_end = [](const Slot&) {},
+                 .on_unrepeatable = [this](int tid, const std::string& predicate) {
+                   NoteUnrepeatable(ThreadName(tid), predicate);
+                 }}) {}
 
   absl::Status Open() {
     page_.polls_are_free = options_.free_polls;
     RETURN_IF_ERROR(daemon_.OpenFiles(options_.file_times, options_.trace));
-    return launcher_.Prepare(cpus_.cpus(), memory_.descriptor(), daemon_);
+    return launcher_.Prepare(cpus_.cpus(), memory_.descriptor());
   }
 
   Instant Now() const override { return page_.now; }
@@ -79,14 +90,14 @@ class VirtualWorld final : public World {
     const auto kept = [&](const pollfd& entry) {
       return std::ranges::count(kept_descriptors_, entry.fd) > 0;
     };
-    // In the wake set, they keep a thread that has written to us from jumping alone.
+    // In the wake set, they keep a thread that has written to us from moving the clock.
     for (pollfd& entry : descriptors) {
       entry.revents = 0;
-      if (!kept(entry)) daemon_.wake_set().Add(entry.fd, entry.events, WakeTag::Kind::kParticipant);
+      if (!kept(entry)) daemon_.wake_set().AddForParticipant(entry.fd, entry.events);
     }
     const Wake wake = Run({deadline, false, descriptors});
     for (const pollfd& entry : descriptors) {
-      if (!kept(entry)) daemon_.wake_set().Remove(entry.fd);
+      if (!kept(entry)) daemon_.wake_set().RemoveForParticipant(entry.fd);
     }
     return wake;
   }
@@ -103,46 +114,51 @@ class VirtualWorld final : public World {
   }
 
   bool AnyWaitDue() override { return NextChange() <= Now(); }
-  Instant NextChange() override { return std::min(scheduler_.NextDeadline(), devices_.next()); }
+  Instant NextChange() override { return std::min(daemon_.NextDeadline(), devices_.next()); }
 
   void Attach(Device& device) override {
     // The look that finds the world still also polls the wake set, so a device costs no other call.
     for (const int descriptor : devices_.Add(device)) {
-      daemon_.wake_set().Add(descriptor, EPOLLIN, WakeTag::Kind::kDevice);
+      daemon_.wake_set().Add(descriptor, EPOLLIN, WakeSet::Entry::Kind::kDevice);
     }
   }
 
   void Signal(int number, CommandId command) override {
-    family_.Signal(number, command);
-    daemon_.roster().SuspectEveryone();
+    Slot* target = page_.Find(family_.Signal(number, command));
+    if (target != nullptr) page_.SuspectProcess(*target);
   }
 
   void ShareTerminal(int descriptor) override {
     page_.hazards |= kOpensTerminals;
-    daemon_.wake_set().Add(descriptor, EPOLLIN | EPOLLOUT, WakeTag::Kind::kTerminal);
+    page_.pause = true;
+    if (struct stat file; fstat(descriptor, &file) == 0) {
+      daemon_.wake_set().AddTerminal(descriptor, FileKey({file.st_dev, file.st_ino}));
+    }
   }
 
   void KeepWatching(int descriptor) override {
-    daemon_.wake_set().Add(descriptor, POLLIN, WakeTag::Kind::kParticipant);
+    daemon_.wake_set().AddForParticipant(descriptor, POLLIN);
     kept_descriptors_.push_back(descriptor);
   }
 
   absl::Status failure() const override { return daemon_.failure(); }
   std::string busy_thread() const override { return busy_thread_; }
-  uint64_t jumps() const override { return daemon_.jumps(); }
+  uint64_t jumps() const override { return page_.jumps; }
+  std::string why_unrepeatable() const override {
+    return options_.seed ? why_unrepeatable_ : "it has no seed";
+  }
   Crash crash() const override { return crash_; }
   Duration time_added() const override { return page_.time_added; }
 
  private:
   absl::Status Launch(CommandId command, Invocation invocation, const NodeClock& clock) override {
     RETURN_IF_ERROR(launcher_.Launch(command, invocation, clock));
-    // Threads that have ended keep their slots until we look, and commands run while others start.
-    if (page_.threads > kMaxThreads / 4) Look();
+    // Commands that have ended keep their slots until they have had their turns.
+    while (page_.threads > kMaxThreads / 4 && Step(Look()) != Motion::kStill) {
+    }
     if (page_.launches[command].awaited) {
-      const Slot& slot = page_.slots[page_.slot_by_tid[family_.pid(command)]];
-      for (const Spell spell; slot.programs_run == 0 && !family_.wait_status(command);) {
-        Await(Look(), spell);
-      }
+      const Slot& slot = page_.slots[page_.launches[command].slot];
+      while (slot.programs_run == 0 && !family_.wait_status(command)) Step(Look());
       const int status = family_.wait_status(command).value_or(0);
       if (page_.command_before_shim.exchange(false) && WIFSIGNALED(status) &&
           WTERMSIG(status) == SIGSYS) {
@@ -156,43 +172,122 @@ class VirtualWorld final : public World {
   }
 
   Wake Run(const Goal& goal) {
-    scheduler_.GiveSpinnersATurn();
-    for (Spell spell;;) {
+    daemon_.NoteAct();
+    Spell spell;
+    for (uint64_t rests = page_.rests;;) {
       const Motion motion = Look();
-      std::optional<Wake> wake;
-      if (motion == Motion::kStill) {
-        idler_.NoteProgress();
+      if (motion == Motion::kStill || std::exchange(rests, page_.rests) != page_.rests) {
         busy_meter_.Reset();
-        wake = WhileStill(goal);
         spell = {};
-      } else {
-        wake = WhileBusy(goal, spell);
-        if (!wake) Await(motion, spell);
       }
+      if (std::exchange(awaited_outside_, false) && motion == Motion::kReady) NoteWokenFromOutside();
+      daemon_.LimitJumps(JumpLimit(goal));
+      const std::optional<Wake> wake =
+          motion == Motion::kStill ? WhileStill(goal) : WhileBusy(goal, spell);
       if (wake) {
-        page_.calm = Page::kCalm;  // Nobody may jump alone while the participant acts.
+        daemon_.LimitJumps(kWorldStart);  // The clock stands while the participant acts.
         return *wake;
       }
+      if (motion != Motion::kStill) Step(motion, spell.over_limit);
     }
+  }
+
+  // The waits that are due before this are for the members to end.
+  Instant JumpLimit(const Goal& goal) {
+    if (devices_.any_readable() || family_.has_exits() || daemon_.crashes().any() ||
+        family_.interrupting_signal() != 0) {
+      return kWorldStart;
+    }
+    const bool paced = options_.speed && !std::isinf(*options_.speed);
+    const Instant last = std::min(goal.settle || paced ? Now() : kNever, devices_.next());
+    return std::min(goal.settle ? kNever : goal.deadline, last == kNever ? kNever : last + 1ns);
   }
 
   Motion Look() {
-    page_.calm = Page::kCalm;  // First, so that a signal that comes after Tend() disturbs it.
-    if (family_.Tend()) daemon_.roster().SuspectEveryone();
-    const Motion motion = daemon_.Look();
+    page_.bell = Bell::kQuiet;  // First, so that a signal that comes after Tend() rings it.
+    if (family_.Tend()) {
+      NoteUnrepeatable("lockstep", "has passed on a signal");
+      page_.everyone_suspected = page_.pause = true;
+    }
+    const uint64_t surprises = daemon_.surprises();
+    const Motion motion = daemon_.Look(turn_.overdue);
     if (daemon_.TakeProcessEnded()) family_.Reap();
+    if (daemon_.surprises() != surprises ||
+        (page_.expect_surprise && page_.expect_surprise.exchange(false))) {
+      idler_.NoteSurprise();
+    }
     return motion;
   }
 
-  void Await(Motion motion, const Spell& spell) {
-    if (motion == Motion::kChanged) return;
-    const Duration so_far =
-        spell.over_limit && !spell.frozen ? 8ms : RealClock::now() - spell.began;
-    if (motion == Motion::kRunnable) {
-      idler_.AwaitRunnable(so_far);
-    } else {
-      idler_.AwaitHeld(so_far);
+  // Lets the members go on, and waits until there may be something new to see.
+  Motion Step(Motion motion, bool over_limit = false) {
+    if (motion == Motion::kStill || motion == Motion::kChanged) return motion;
+    if (motion == Motion::kReady || motion == Motion::kHandingOver) {
+      if (motion == Motion::kReady) daemon_.Dispatch(!page_.settings.one_cpu);
+      turn_ = {};
+      if (page_.settings.one_cpu) {
+        idler_.AwaitTurns();
+        return motion;
+      }
     }
+    const RealInstant real = RealClock::now();
+    if (turn_.handovers != page_.handovers || turn_.began == RealInstant()) {
+      turn_ = {page_.handovers, real};
+      idler_.NoteProgress();
+    }
+    const Duration so_far = real - turn_.began;
+    if (!turn_.overdue && so_far > kTimeSlice / 3) turn_.overdue = IsOverdue();
+    const bool overlap = turn_.overdue || over_limit || !page_.settings.one_cpu;
+    turn_.overdue = overlap;
+    if (overlap && !daemon_.frozen() && page_.index.running > 0 && daemon_.Dispatch(true)) {
+      if (page_.settings.one_cpu) NoteUnrepeatable(overdue_program_, "has computed past the busy limit");
+      turn_.handovers = page_.handovers;
+    }
+    if (overlap && page_.index.file_waiters > 0 && page_.for_daemon == 0 && so_far > 100us) {
+      Listen(std::min<Duration>(so_far, 1ms));
+    } else if (motion == Motion::kHeld) {
+      idler_.AwaitHeld(so_far);
+    } else {
+      idler_.AwaitRunnable(over_limit ? 8ms : so_far);
+    }
+    return motion;
+  }
+
+  // Whether the thread that has the turn has computed for too long to keep others waiting.
+  bool IsOverdue() {
+    if (daemon_.runners().size() != 1) return daemon_.runners().size() > 1;
+    const int pid = daemon_.roster()[daemon_.runners().front()].pid;
+    const std::optional<Duration> used = pid == 0 ? std::nullopt : CpuTime(pid);
+    if (!turn_.cpu_time) turn_.cpu_time = used;
+    const bool repeats = options_.seed && why_unrepeatable_.empty();
+    const Duration most = repeats ? options_.busy_limit.value_or(kDefaultBusyLimit) : kTimeSlice;
+    if (!used || *used - *turn_.cpu_time < most) return false;
+    overdue_program_ = ThreadName(pid);
+    return true;
+  }
+
+  void Listen(Duration span) {
+    Attachments& bell = daemon_.attachments();
+    // Nobody empties it while no member waits for a file.
+    const bool drained = page_.index.file_waiters > 0 || page_.daemon_watches;
+    const int wake_set = drained && page_.for_daemon == 0 ? daemon_.wake_set().descriptor() : -1;
+    if (idler_.Listen(span, wake_set, bell.own_end())) bell.Receive();
+  }
+
+  // While the world is still, and the clock waits for real time.
+  void AwaitOutside(Duration span) {
+    Listen(span);
+    awaited_outside_ = true;
+  }
+
+  void NoteWokenFromOutside() {
+    const Slot& first = page_.slots[page_.index.ready.top().owner];
+    if (first.outcome != Outcome::kWoken) return;
+    NoteUnrepeatable(ThreadName(first.tid), "got a signal or an answer from outside the world");
+  }
+
+  void NoteUnrepeatable(const std::string& program, const std::string& predicate) {
+    if (why_unrepeatable_.empty()) why_unrepeatable_ = absl::StrCat(program, " ", predicate);
   }
 
   std::optional<Wake> WhileStill(const Goal& goal) {
@@ -201,7 +296,7 @@ class VirtualWorld final : public World {
       return AfterDevice(devices_.Read(Now()));
     }
     if (const std::optional<Wake> wake = OtherReason(goal)) return wake;
-    const Instant next_wait = scheduler_.NextDeadline();
+    const Instant next_wait = daemon_.NextDeadline();
     const Instant next_step = devices_.next();
     const Instant next = std::min(next_wait, next_step);
     if (goal.settle ? next > Now() : goal.deadline <= Now()) return Wake::kDone;
@@ -214,11 +309,11 @@ class VirtualWorld final : public World {
       // The clock moves in small steps, so that a thread woken from outside reads the right time.
       daemon_.MoveClock(limit);
       if (options_.on_paced_step) options_.on_paced_step(Now());
-      idler_.Nap(Pacer::NextStep(Now(), target, speed));
+      AwaitOutside(Pacer::NextStep(Now(), target, speed));
       return std::nullopt;
     }
     if (target == kNever) {
-      idler_.Nap(kIdleNap);
+      AwaitOutside(kIdleNap);
       return std::nullopt;
     }
     const bool moves = target > Now();
@@ -227,21 +322,23 @@ class VirtualWorld final : public World {
     if (!goal.settle && goal.deadline <= Now()) return Wake::kDone;
     // A move of the clock ends the steps of spinning threads, which come before a device.
     if (next_wait > Now()) return moves ? std::nullopt : AfterDevice(devices_.Step(Now()));
-    scheduler_.FireNext(std::isinf(speed) ? std::min(goal.deadline, next_step) : kWorldStart);
-    if (page_.calm != Page::kDisturbed) idler_.AwaitRunnable({});
+    daemon_.FireNext();
+    if (page_.pause) return std::nullopt;  // A signal has been sent.
+    daemon_.LimitJumps(JumpLimit(goal));
+    if (daemon_.Dispatch(!page_.settings.one_cpu)) idler_.AwaitTurns();
     return std::nullopt;
   }
 
   double SpeedWhileStill(Instant target) {
-    const Member* reader = daemon_.reader_of_input();
-    if (reader == nullptr) {
+    const int reader = daemon_.reader_of_input();
+    if (reader == 0) {
       reading_input_since_.reset();
       return options_.speed.value_or(INFINITY);
     }
     if (!reading_input_since_ || target == kNever) reading_input_since_ = Now();
     if (Now() - *reading_input_since_ >= kInputNoticeAfter) {
       reading_input_since_ = Now();
-      daemon_.notices().SayOnce(ThreadName(reader->pid),
+      daemon_.notices().SayOnce(ThreadName(reader),
                                 "waits for standard input, so time flows at real speed; "
                                 "use </dev/null or --speed max to go on at full speed");
     }
@@ -253,42 +350,40 @@ class VirtualWorld final : public World {
     const RealInstant real = RealClock::now();
     if (real >= spell.next_survey) Survey(spell);
     if (family_.main_has_ended()) {
-      if (spell.frozen || spell.finish_by == RealInstant::max()) {
+      if (daemon_.frozen() || spell.finish_by == RealInstant::max()) {
         spell.finish_by = real + kTimeToFinish;
       }
       return real < spell.finish_by ? std::nullopt : OtherReason(goal);
     }
-    const bool someone_has_a_deadline = std::min(NextChange(), goal.deadline) != kNever;
-    if (!spell.over_limit || spell.frozen || !someone_has_a_deadline) return std::nullopt;
+    if (daemon_.frozen()) pacer_.Release();
+    if (!spell.over_limit || daemon_.frozen()) return std::nullopt;
+    if (std::min(NextChange(), goal.deadline) == kNever) return std::nullopt;
     if (options_.stop_when_busy || page_.polls_are_free) return Wake::kBusy;
     daemon_.notices().SayOnce(
         busy_program_, absl::StrCat("has computed for ", FormatDuration(*options_.busy_limit),
                                     " at one instant, so time flows at real speed until it waits "
                                     "(see --busy-limit)"));
+    NoteUnrepeatable(busy_program_, "has computed past the busy limit");
     return Flow(goal);
   }
 
   void Survey(Spell& spell) {
-    const RealInstant began = RealClock::now();
-    const Stillness::Survey survey = daemon_.stillness().TakeSurvey();
-    spell.frozen = survey.frozen;
-    if (spell.frozen) pacer_.Release();
+    spell.next_survey = RealClock::now() + kSurveyInterval;
     // A thread that waits for the clock would poll for free for ever.
     const std::optional<Duration> limit = page_.polls_are_free
                                               ? options_.busy_limit.value_or(kDefaultBusyLimit)
                                               : options_.busy_limit;
-    for (const SlotIndex index : survey.active) {
+    std::vector<SlotIndex> runners = daemon_.runners();
+    if (const SlotIndex sole = page_.sole_runner) runners = {sole};
+    for (const SlotIndex index : runners) {
       const Member& member = daemon_.roster()[index];
       if (!limit || spell.over_limit || member.pid == 0) continue;
       if (busy_meter_.Used(member.pid) < *limit) continue;
-      if (member.sighting.state != Sighting::State::kRunnable) continue;
       spell.over_limit = true;
       pacer_.Release();
       busy_program_ = ThreadName(member.pid);
       busy_thread_ = absl::StrCat(ThreadName(member.tid), " (thread ", member.tid, ")");
     }
-    const RealInstant ended = RealClock::now();
-    spell.next_survey = ended + std::max<Duration>(kSurveyInterval, 50 * (ended - began));
   }
 
   // Past the busy limit, deadlines fire in order although the world is not still.
@@ -296,17 +391,17 @@ class VirtualWorld final : public World {
     if (devices_.any_readable()) return AfterDevice(devices_.Read(Now()));
     if (const std::optional<Wake> wake = OtherReason(goal)) return wake;
     const Instant limit = pacer_.Limit(Now(), std::min(options_.speed.value_or(1), 1.0));
-    const Instant next_wait = scheduler_.NextDeadline();
+    const Instant next_wait = daemon_.NextDeadline();
     const Instant next = std::min(next_wait, devices_.next());
     daemon_.MoveClock(std::min({limit, next, goal.deadline}));
     if (goal.settle ? next > Now() : goal.deadline <= Now()) return Wake::kDone;
     if (next_wait <= Now()) {
-      scheduler_.FireNext(kWorldStart);
+      daemon_.FireNext();
     } else if (next <= Now()) {
       return AfterDevice(devices_.Step(Now()));
     }
     // More may be due already.
-    if (NextChange() <= limit) page_.Disturb();
+    if (NextChange() <= limit) page_.bell = Bell::kRung;
     return std::nullopt;
   }
 
@@ -331,7 +426,7 @@ class VirtualWorld final : public World {
   }
 
   std::optional<Wake> AfterDevice(bool wakes) {
-    scheduler_.GiveSpinnersATurn();
+    daemon_.NoteAct();
     return wakes ? std::optional(Wake::kReady) : std::nullopt;
   }
 
@@ -342,8 +437,7 @@ class VirtualWorld final : public World {
   Family family_;
   DeviceSet devices_;
   Daemon daemon_;
-  Scheduler& scheduler_ = daemon_.scheduler();
-  Launcher launcher_{options_, page_, family_};
+  Launcher launcher_{options_, page_, family_, daemon_};
   Idler idler_{page_};
   Pacer pacer_;
   BusyMeter busy_meter_;
@@ -351,6 +445,10 @@ class VirtualWorld final : public World {
   Crash crash_;
   std::string busy_thread_;
   std::string busy_program_;
+  std::string overdue_program_;
+  std::string why_unrepeatable_;
+  LongTurn turn_;
+  bool awaited_outside_ = false;
   std::optional<Instant> reading_input_since_;
 };
 

@@ -22,6 +22,7 @@
 #include "absl/time/time.h"
 #include "vclock/base/command.h"
 #include "vclock/daemon/crash.h"
+#include "vclock/page/page.h"
 #include "vclock/world/device.h"
 
 namespace lockstep::vclock {
@@ -38,6 +39,10 @@ struct WorldOptions {
   std::optional<int> cpus = 1;      // Nothing: all that we may use.
   std::string file_times;           // Files that change under this folder get virtual times.
   std::string library_folder;       // Where the shim is; see FindLibraryFolder().
+
+  // Turns also end at switch points that the seed picks, or else at exactly these.
+  bool races = false;
+  std::optional<std::vector<Switch>> switches;
 
   // For programs that do not wait.
   std::optional<Duration> busy_limit = kDefaultBusyLimit;
@@ -169,6 +174,10 @@ class World {
   // All the time that polls have cost so far, for which no program is to blame. With `fast_spins`
   // that time is the programs' own, and this is the last step, by which a spin may have overshot.
   virtual Duration time_added() const { return {}; }
+
+  // Why the seed may not repeat this run, such as "worker has computed past the busy limit". Empty
+  // if it will.
+  virtual std::string why_unrepeatable() const { return "it is on the host's clock"; }
 
   // Both since the world was made.
   Duration real_time() const { return std::chrono::steady_clock::now() - started_; }

@@ -13,7 +13,7 @@ cc_library(
 
 cc_binary(
     name = "workload",
-    srcs = ["workload.c"],
+    srcs = glob(["workloads/*"]),
     linkopts = ["-pthread"],
     local_defines = ["_GNU_SOURCE"],
     visibility = ["//tests:__subpackages__"],
@@ -62,6 +62,9 @@ cc_binary(
     data = [
         "Idle.java",
         "compiled.cc.txt",
+        "etcd_cluster.sh",
+        "ticker.go",
+        ":workload",
     ],
     deps = [":measure"],
 )
@@ -73,6 +76,8 @@ cc_binary(
         "chatter.toml",
         "chatter.xta",
         "crowd.xta",
+        "delayed.toml",
+        "delayed.xta",
         "echo.toml",
         "echo.xta",
         "loop.toml",

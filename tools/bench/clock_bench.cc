@@ -83,24 +83,22 @@ void Reads() {
       WithFaketime(reads, 40));
 }
 
-void Waits(const Workload& workload, std::optional<double> limit_in_f, long faketime_divisor) {
-  const double each = Virtual(workload);
-  const std::string target =
-      limit_in_f ? AtMost(absl::StrFormat("%g F", *limit_in_f), each, *limit_in_f * F()) : "";
-  Row(workload.name, InF(each), target, WithFaketime(workload, faketime_divisor));
+std::string AtMostF(double seconds, double limit) {
+  return AtMost(absl::StrFormat("%g F", limit), seconds, limit * F());
 }
 
-void Ring(const std::string& name, bool has_targets) {
-  double at_ten = 0;
+// With no divisor, faketime is left out.
+void Waits(const Workload& workload, double limit_in_f, std::optional<long> faketime_divisor) {
+  const double each = Virtual(workload);
+  Row(workload.name, InF(each), AtMostF(each, limit_in_f),
+      faketime_divisor ? WithFaketime(workload, *faketime_divisor) : "");
+}
+
+void Ring(const std::string& name) {
   for (const int nodes : {10, 100, 1000}) {
     const Workload ring = {name, 20'000 / nodes, nodes};
     const double each = Virtual(ring);
-    if (nodes == 10) at_ten = each;
-    std::string target;
-    if (has_targets && nodes == 10) target = AtMost("8 F", each, 8 * F());
-    if (has_targets && nodes == 1000) {
-      target = AtMost(absl::StrFormat("3 x at 10 (%.1f)", each / at_ten), each, 3 * at_ten);
-    }
+    const std::string target = nodes == 100 ? "" : AtMostF(each, nodes == 10 ? 3 : 7);
     Row(absl::StrFormat("%s %d", name, nodes), InF(each), target, WithFaketime(ring, 4));
   }
 }
@@ -126,15 +124,22 @@ void Memory() {
 
 void Benchmark(const Words& /*rows*/) {
   SetF(OnHost({"futex", 50'000}),
-       absl::StrFormat("Figures are per read, wait, round trip or message; medians of %d.", kRuns));
+       absl::StrFormat("Figures are per read, wait, tick, round trip or message; medians of %d.",
+                       kRuns));
   Row("", "Lockstep, exact", "Target", "faketime at x1000");
   if (Wants("read")) Reads();
   if (Wants("sleep")) Waits({"sleep", 500'000}, 0.25, 250);
   if (Wants("cond")) Waits({"cond", 50'000}, 2, 25);
-  if (Wants("ping")) Waits({"ping", 20'000}, 8, 10);
-  if (Wants("timerfd")) Waits({"timerfd", 30'000}, std::nullopt, 15);
-  if (Wants("nodes")) Ring("nodes", true);
-  if (Wants("recv")) Ring("recv", false);
+  if (Wants("handover")) Waits({"handover", 25'000}, 1, 10);
+  if (Wants("sleepers")) Waits({"sleepers", 1000, 50}, 0.9, 10);
+  if (Wants("timer")) Waits({"timer", 30'000}, 1, 15);
+  if (Wants("timerfd")) Waits({"timerfd", 30'000}, 1.5, 15);
+  // A message that faketime makes late shares its signal with the next, and the receiver hangs.
+  if (Wants("sigio")) Waits({"sigio", 5000, 40}, 4, std::nullopt);
+  if (Wants("pty")) Waits({"pty", 5000}, 15, 5);
+  if (Wants("ping")) Waits({"ping", 20'000}, 3.5, 10);
+  if (Wants("nodes")) Ring("nodes");
+  if (Wants("recv")) Ring("recv");
   if (Wants("start")) Start();
   if (Wants("memory")) Memory();
 }

@@ -64,11 +64,11 @@ void Crowd() {
   RowInF("crowd", updates.median, 2000, absl::StrFormat("the same with %d states", updates.states));
 }
 
-void Exchange() {
-  const Words command = Test({"tools/bench/echo.toml", "--", "tests/tester/watchdog", "0"});
+void Exchange(const std::string& name, const std::string& spec, const std::string& nanoseconds,
+              const std::string& remark) {
+  const Words command = Test({spec, "--", "tests/tester/watchdog", nanoseconds});
   constexpr int kExchanges = 50'000;  // One each millisecond of the spec's duration.
-  RowInF("exchange", Checked(command).real_seconds / kExchanges, 15,
-         "an input and its answer, over standard I/O");
+  RowInF(name, Checked(command).real_seconds / kExchanges, 5, remark);
 }
 
 double MedianOfSeeds(const std::string& spec, int first, int seeds) {
@@ -128,7 +128,13 @@ void Benchmark(const Words& /*rows*/) {
   if (Wants("update")) Update("update", kLamp);
   if (Wants("gate")) Update("gate", "demos/train-gate/train-gate.toml");
   if (Wants("crowd")) Crowd();
-  if (Wants("exchange")) Exchange();
+  if (Wants("exchange")) {
+    Exchange("exchange", "tools/bench/echo.toml", "0",
+             "an input and its answer, over standard I/O");
+  }
+  if (Wants("delayed")) {
+    Exchange("delayed", "tools/bench/delayed.toml", "500000", "the same, with a sleep between");
+  }
   if (Wants("hour")) Hour();
   if (Wants("cooler")) Cooler();
   if (Wants("fmu")) FmuSteps("fmu", "tools/bench/wave.toml", 360, "alone");

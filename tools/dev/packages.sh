@@ -15,7 +15,7 @@ declare -A groups=(
           libcoap3-bin mosquitto"
   [lint]="clang-format-19 clang-tidy-19 flake8 libbenchmark-dev librapidcheck-dev mypy python3
           shellcheck"
-  [bench]="default-jdk-headless faketime libbenchmark-dev redis-server"
+  [bench]="default-jdk-headless etcd-server faketime golang-go libbenchmark-dev redis-server"
   [package]="binutils dpkg-dev"
   [demo-coap]="libcoap3-bin"
   [demo-interrupts]="spin"
@@ -24,7 +24,7 @@ declare -A groups=(
 )
 
 # Debian starts these as services. Tests and demos start their own copies, and need only the program.
-servers="mosquitto redis-server"
+declare -A services=([etcd-server]=etcd [mosquitto]=mosquitto [redis-server]=redis-server)
 
 members() {
   for group; do
@@ -72,8 +72,9 @@ fi
 
 # A server that was there before is left as it is.
 for package in "${missing[@]}"; do
-  [[ " $servers " == *" $package "* ]] || continue
+  service=${services[$package]-}
+  [[ -n $service ]] || continue
   echo "Stopping and disabling the service that came with $package" >&2
-  "${as_root[@]}" /usr/sbin/invoke-rc.d "$package" stop >&2
-  "${as_root[@]}" /usr/sbin/update-rc.d "$package" disable >&2
+  "${as_root[@]}" /usr/sbin/invoke-rc.d "$service" stop >&2
+  "${as_root[@]}" /usr/sbin/update-rc.d "$service" disable >&2
 done

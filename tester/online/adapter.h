@@ -103,6 +103,10 @@ class Adapter {
   // another part of the envelope writes that back. An error is an obstacle, as a clause.
   virtual absl::Status Send(Event& input) = 0;
 
+  // Right after Send(): whether this input can be sent too before the system runs, so that it is
+  // sure to get both, one by one and in their order.
+  virtual bool CanSendAtOnce(const Action& /*input*/) const { return false; }
+
   // Whether it is known that one of the system's timeouts is due now and has not fired.
   virtual bool TimeoutIsDue() const { return false; }
 

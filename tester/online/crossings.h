@@ -32,7 +32,7 @@ class Crossings {
   }
 
   void NoteInput(const Action& input, Duration stamp, Order order, States before) {
-    if (timing_.events_may_cross || (timing_.ties_may_cross && order == Order::kInputFirst)) {
+    if (timing_.events_may_cross || (timing_.ties_may_cross && order != Order::kProgramFirst)) {
       inputs_.push_back({stamp, input});
       before_.push_back(std::move(before));
     } else {

@@ -17,7 +17,7 @@ class Planner {
   virtual ~Planner() = default;
 
   // The input to give unless an output comes first. Nothing means: wait for the tracker's deadline
-  // or horizon.
+  // or horizon. Its order is a wish, which the tester grants where that is safe.
   virtual std::optional<Event> Plan(Duration /*now*/) { return std::nullopt; }
 
   // The planned input has been given.

@@ -11,6 +11,22 @@ std::optional<Verdict> VerdictNamed(absl::string_view name) {
   return std::nullopt;
 }
 
+absl::string_view WordFor(Order order) {
+  if (order == Order::kAtOnce) return "at-once";
+  return order == Order::kInputFirst ? "input-first" : "program-first";
+}
+
+std::optional<Order> OrderNamed(absl::string_view name) {
+  for (const Order order : {Order::kProgramFirst, Order::kInputFirst, Order::kAtOnce}) {
+    if (name == WordFor(order)) return order;
+  }
+  return std::nullopt;
+}
+
+std::string SuffixFor(Order order) {
+  return order == Order::kProgramFirst ? "" : " " + std::string(WordFor(order));
+}
+
 void Withdraw(Result& result, Cause cause, const std::string& why) {
   result.verdict = Verdict::kInconclusive;
   result.cause = cause;

@@ -36,7 +36,15 @@ enum class Cause {
 };
 
 // Who went first at the instant of an input, had the program a timeout due at that instant.
-enum class Order { kProgramFirst, kInputFirst };
+// kAtOnce goes first too, and more: the program had not even run since the input before.
+enum class Order { kProgramFirst, kInputFirst, kAtOnce };
+
+// "program-first", "input-first" or "at-once".
+absl::string_view WordFor(Order order);
+std::optional<Order> OrderNamed(absl::string_view name);
+
+// What follows an input in a list, where the usual order goes without saying: " at-once".
+std::string SuffixFor(Order order);
 
 struct Event {
   vclock::Duration time{};

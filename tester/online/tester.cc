@@ -80,6 +80,11 @@ class Loop {
       wake = ready_[input->action.declaration];
       input.reset();
     }
+    const bool may_follow = std::exchange(may_follow_, false);
+    if (input && input->order == Order::kAtOnce) {
+      if (may_follow && CanFollowAtOnce(*input)) return Give(*std::move(input));
+      input->order = settings_.pace.order.value_or(Order::kInputFirst);
+    }
     const Duration until =
         input ? input->time : std::min(NextStop(), wake.value_or(Duration::max()));
     if (const Observation seen = WaitUntil(until); seen.kind != Kind::kQuiet) {
@@ -128,6 +133,12 @@ class Loop {
   bool ProgramOwesBy(Duration time) {
     const std::optional<Duration> deadline = tracker_.deadline();
     return deadline && *deadline <= time && tracker_.ProgramsDeadline();
+  }
+
+  // With no output possible in between, the program owes the same as if it had run in between.
+  bool CanFollowAtOnce(const Event& input) {
+    return input.time == last_accepted_ && adapter_.CanSendAtOnce(input.action) &&
+           tracker_.TakesAtOnce(input.action, input.time);
   }
 
   bool MustWaitForSampler(const Event& input) {
@@ -199,7 +210,7 @@ class Loop {
 
   // One that someone else has given.
   std::optional<Result> TakeInput(Event input) {
-    const bool first = input.order == Order::kInputFirst;
+    const bool first = input.order != Order::kProgramFirst;
     tracker_.Wait(input.time);
     if (ProgramOwesBy(first ? input.time - kNanosecond : input.time)) {
       return BlameSilence(tracker_, *tracker_.deadline(), std::nullopt, doubt());
@@ -236,6 +247,7 @@ class Loop {
     Record(input, so_far_.inputs);
     planner_.NoteInput(input.time);
     timeouts_fired_at_.reset();
+    may_follow_ = input.order == Order::kProgramFirst;
     if (tracker_.Take(input.action, input.time, input.order)) return Accept(input);
     if (input.time == planned) {
       return cannot(Cause::kInputRefused, "what was sent is outside the model's bounds");
@@ -340,6 +352,9 @@ class Loop {
   // By input: when the system can tell it from the one before.
   std::vector<Duration> ready_ = std::vector<Duration>(interface_.declarations().size());
   std::optional<Duration> timeouts_fired_at_;  // Since the last input, so none can go before them.
+
+  // The last step gave an input to a program that had nothing else left to do at that instant.
+  bool may_follow_ = false;
   Duration last_accepted_{};
   uint64_t events_at_one_instant_ = 0;
   std::deque<Event> last_events_;

@@ -77,6 +77,46 @@ std::string User(const std::string& invariant, const std::string& guard) {
                           invariant, guard);
 }
 
+// How many inputs of an eager tester follow another at once, with a program that never answers.
+int CountBursts(const std::string& xta, bool takes_bursts = true) {
+  Trial trial = {xta + "system P;"};
+  trial.program.takes_bursts = takes_bursts;
+  trial.settings.duration = 50ms;
+  trial.settings.pace.kind = Pace::Kind::kEager;
+  EXPECT_NE(trial.Try().value().verdict, Verdict::kFail);
+  EXPECT_GT(trial.trace.size(), 100);
+  int bursts = 0;
+  for (size_t i = 1; i < trial.trace.size(); ++i) {
+    if (trial.trace[i].order != Order::kAtOnce) continue;
+    ++bursts;
+    EXPECT_EQ(trial.trace[i - 1].time, trial.trace[i].time);
+    EXPECT_EQ(trial.trace[i - 1].order, Order::kProgramFirst);
+  }
+  return bursts;
+}
+
+TEST(Tester, GivesAnInputAtOnceOnlyIfNoOutputCanComeBetween) {
+  const auto answers = [](const std::string& guard) {
+    return "process P() { state A; init A; trans A -> A { sync ping?; assign x = 0; },"
+           "A -> A { guard " +
+           guard + "; sync pong!; }; }";
+  };
+  EXPECT_GT(CountBursts(answers("x > 0")), 10);
+  EXPECT_EQ(CountBursts(answers("x > 0"), /*takes_bursts=*/false), 0);
+  EXPECT_EQ(CountBursts(answers("x >= 0")), 0);
+}
+
+TEST(Tester, GivesAnInputAtOnceOnlyIfEachStateOnTheWayTakesIt) {
+  const auto passes = [](const std::string& state, const std::string& edge = "") {
+    return "process P() { state A, " + state + "; init A; trans " + edge +
+           "A -> B { sync ping?; assign x = 0; }, B -> A {}; }";
+  };
+  EXPECT_EQ(CountBursts(passes("B; urgent B")), 0);
+  EXPECT_EQ(CountBursts(passes("B { x <= 0 }")), 0);
+  EXPECT_GT(CountBursts(passes("B; urgent B", "B -> B { sync ping?; }, ")), 10);
+  EXPECT_GT(CountBursts(passes("B; commit B")), 10);
+}
+
 TEST(Tester, JudgesBoundsToTheNanosecond) {
   EXPECT_TRUE(Answering("x <= 5", "x >= 2", 5ms).Gives(Verdict::kPass));
   EXPECT_TRUE(Answering("x <= 5", "x >= 2", 2ms).Gives(Verdict::kPass));

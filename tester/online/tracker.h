@@ -117,6 +117,9 @@ class TrackerOver : public Tracker {
     return space_.EnabledLike(states(), action);
   }
   WindowSet Refusals(const Action& input) final { return space_.Refusals(states(), input); }
+  bool TakesAtOnce(const Action& input, Duration stamp) final {
+    return space_.TakesAtOnce(states(), input, stamp);
+  }
   bool EnvironmentMayHurry() final { return space_.EnvironmentMayHurry(states()); }
   bool PickSignals(Event& input, Random* random) final {
     if (input.action.signals.empty()) return true;

@@ -126,6 +126,10 @@ class OfferView : public virtual TrackerView {
   // The stamps at which the program may be waiting in a state that has no edge for `input`.
   virtual WindowSet Refusals(const Action& input) = 0;
 
+  // Whether `input` may come at the stamp of the last event however far the program has got with
+  // that: it has no output to give then, and each state that it passes through takes the input.
+  virtual bool TakesAtOnce(const Action& input, Duration stamp) = 0;
+
   // Whether, in some state, a location of the environment limits how long it stays there.
   virtual bool EnvironmentMayHurry() = 0;
 

@@ -40,6 +40,7 @@ Lines EventLines(const Report& report, std::span<const online::Event> events) {
     lines.push_back(absl::StrFormat("%-*s  %-6s  %s", width, vclock::FormatDuration(event.time),
                                     input ? "input" : "output",
                                     online::Label(report.actions, event.action)));
+    if (event.order == online::Order::kAtOnce) lines.back() += "  (before the program ran)";
   }
   return lines;
 }

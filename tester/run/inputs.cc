@@ -23,8 +23,10 @@ absl::StatusOr<online::Event> ParseInput(const Declarations& actions, absl::stri
   std::vector<absl::string_view> words =
       absl::StrSplit(text, absl::ByAnyChar(" \t"), absl::SkipEmpty());
   online::Event input;
-  if (words.back() == "input-first") input.order = online::Order::kInputFirst;
-  if (words.back() == "input-first" || words.back() == "program-first") words.pop_back();
+  if (const std::optional<online::Order> order = online::OrderNamed(words.back())) {
+    input.order = *order;
+    words.pop_back();
+  }
   if (words.size() != 2) {
     return Invalid("write a time and an action, as in '9s press; +1s set(3)'");
   }
@@ -53,8 +55,7 @@ std::string InputsText(const Declarations& actions, const Inputs& inputs) {
   Duration previous{};
   for (const online::Event& input : inputs) {
     absl::StrAppend(&text, text.empty() ? "" : "; +", vclock::FormatDuration(input.time - previous),
-                    " ", online::Label(actions, input.action),
-                    input.order == online::Order::kInputFirst ? " input-first" : "");
+                    " ", online::Label(actions, input.action), SuffixFor(input.order));
     previous = input.time;
   }
   return inputs.empty() ? "none" : text;

@@ -200,7 +200,7 @@ TEST(Replay, NamesTheLineOfAMistake) {
            {"1 ping\n", "hand.log:1: 'ping' is not input, output or verdict"},
            {"1 input pong\n", "hand.log:1: 'pong' is an output"},
            {"1 input pang\n", "hand.log:1: 'pang' is none of the declared actions"},
-           {"1 input ping first\n", "hand.log:1: 'first' is neither"},
+           {"1 input ping first\n", "hand.log:1: 'first' is not program-first"},
            {"0 output pong\n2 input ping\n1 output pong\n", "hand.log:3: '1' is earlier"},
            {"1 verdict pass\n2 input ping\n", "hand.log:2: nothing can happen after"},
            {"fault soon\n", "hand.log:1: 'soon' is not a time"},

@@ -43,7 +43,7 @@ uint64_t Fingerprint(const Steps& steps) {
   };
   for (const Event& step : steps) {
     add(step.time.count());
-    add((2 * step.action.declaration) + (step.order == Order::kInputFirst ? 1 : 0));
+    add((3 * step.action.declaration) + static_cast<int>(step.order));
     for (const int64_t value : step.action.values) add(value);
     for (const auto signal : step.action.signals) add(std::hash<std::string>()(Label(signal)));
   }
@@ -101,7 +101,7 @@ class Search {
     for (const Event& step : steps) {
       all.delay_digits += Digits(step.time.count());
       all.length += step.time.count();
-      all.inputs_first += step.order == Order::kInputFirst ? 1 : 0;
+      all.inputs_first += step.order == Order::kProgramFirst ? 0 : 1;
       for (const int64_t value : step.action.values) all.magnitude += std::fabs(value);
       for (const online::Interval signal : step.action.signals) {
         all.signal_digits += Label(signal).size();

@@ -225,7 +225,7 @@ class LibraryDriver : public LiveDriver {
     online::Action& input = event.action;
     input.signals = event.envelopes;
     Locked(box_)->signals = event.envelopes;
-    ++unacknowledged_;
+    NoteSending(event);
     const absl::Status status =
         Call("perform", [box = box_, id = input.declaration + 1, data = signature_.Encode(input)] {
           box->adapter->perform(box->adapter, id, static_cast<uint16_t>(data.size()), data.data());

@@ -51,6 +51,11 @@ void LiveDriver::Begin() {
   if (clock_) origin_ = clock_->now();
 }
 
+void LiveDriver::NoteSending(const online::Event& input) {
+  ++unacknowledged_;
+  if (input.order == online::Order::kAtOnce) clock_->BeginBurst();
+}
+
 absl::StatusOr<bool> LiveDriver::Pump(Duration patience) {
   std::vector<pollfd> watched = {{descriptor()}};
   if (clock_) clock_->Watch(watched);

@@ -21,6 +21,9 @@ class LiveDriver : public Driver {
 
   void Adjust(online::Settings& settings) override;
   Duration Now() const override;
+  bool CanSendAtOnce(const online::Action& /*input*/) const override {
+    return clock_ && outputs_.empty() && error().ok();
+  }
 
  protected:
   // What to poll beside the clock, or -1. Receive is called when it is readable.
@@ -39,6 +42,9 @@ class LiveDriver : public Driver {
 
   // Makes this moment model time 0.
   void Begin();
+
+  // Send() calls this first.
+  void NoteSending(const online::Event& input);
 
   struct Output {
     online::Action action;

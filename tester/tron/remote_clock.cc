@@ -62,7 +62,8 @@ absl::StatusOr<bool> RemoteClock::Step(bool hold) {
   std::optional<int> next;
   for (const auto& [number, thread] : threads_) {
     runs = runs || thread.Runs();
-    hold = hold && (thread.active || !thread.blocked || thread.condition != kNobody);
+    const bool idles = thread.condition != kNobody && !thread.waits_in_burst;
+    hold = hold && (thread.active || !thread.blocked || idles);
     if (!thread.Servable()) continue;
     if (!thread.active) {
       RETURN_IF_ERROR(Serve(number));
@@ -74,6 +75,15 @@ absl::StatusOr<bool> RemoteClock::Step(bool hold) {
   last_served_ = *next;
   RETURN_IF_ERROR(Serve(*next));
   return true;
+}
+
+void RemoteClock::BeginBurst() { in_burst_ = may_overtake_ = true; }
+
+void RemoteClock::MoveTo(Duration time) {
+  now_ = time;
+  may_overtake_ = false;
+  if (!std::exchange(in_burst_, false)) return;
+  for (auto& [number, thread] : threads_) thread.waits_in_burst = false;
 }
 
 void RemoteClock::TakeTurns(bool turns) {
@@ -176,6 +186,7 @@ absl::Status RemoteClock::Execute(int number, const ClockRequest& request) {
       if (conditions_.contains(id) && conditions_.at(id).empty()) conditions_.erase(id);
       break;
     case kMutexLock:
+      if (may_overtake_ && turns_ && !thread.active) Overtake(id);
       thread.mutex = id;
       thread.depth = 1;
       thread.status = kCallDone;
@@ -213,6 +224,7 @@ absl::Status RemoteClock::Wait(int number, const ClockRequest& request) {
   Thread& thread = threads_.at(number);
   thread.blocked = true;
   thread.condition = condition;
+  thread.waits_in_burst = in_burst_;
   thread.mutex = mutex_id;
   thread.depth = mutex.depth;
   conditions_.at(condition).push_back(number);
@@ -222,6 +234,20 @@ absl::Status RemoteClock::Wait(int number, const ClockRequest& request) {
   thread.deadline = from + seconds(whole) + microseconds(fraction);
   if (*thread.deadline <= now_) Wake(number, kCallTimedOut);
   return absl::OkStatus();
+}
+
+// An answer that has not been sent can only be that of a lock or a wait: Serve sends all others.
+void RemoteClock::Overtake(int32_t mutex_id) {
+  Mutex& mutex = mutexes_.at(mutex_id);
+  const auto owner = threads_.find(mutex.owner);
+  if (owner == threads_.end()) return;
+  Thread& heir = owner->second;
+  if (!heir.active || heir.answer.empty() || heir.mutex != mutex_id) return;
+  may_overtake_ = false;
+  heir.answer.clear();
+  heir.blocked = true;
+  mutex.queue.push_front(std::exchange(mutex.owner, kNobody));
+  mutex.depth = 0;
 }
 
 void RemoteClock::Acquire(int number) {

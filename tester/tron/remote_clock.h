@@ -39,6 +39,11 @@ class RemoteClock {
   // unless a deactivated one is blocked, and so may need them.
   absl::StatusOr<bool> Step(bool hold);
 
+  // An input follows another at once. Until MoveTo, a deactivated thread may take one mutex from
+  // under an active one that has not run since it got it, as a real mutex allows. And if one waits
+  // on a condition, as for room in a full mailbox, nobody is held.
+  void BeginBurst();
+
   // Without turns, each thread is served at once.
   void TakeTurns(bool turns);
 
@@ -52,7 +57,7 @@ class RemoteClock {
   std::optional<Duration> NextDeadline() const;
 
   // Requires stillness, and no deadline before `time`. Those at `time` stay until Expire.
-  void MoveTo(Duration time) { now_ = time; }
+  void MoveTo(Duration time);
   void Expire();
 
   // "the thread 'lamp'", for those that keep time from passing. Empty if there are none.
@@ -74,6 +79,7 @@ class RemoteClock {
     int depth = 0;
     int32_t status = kCallDone;
     std::optional<Duration> deadline;
+    bool waits_in_burst = false;
 
     bool Servable() const { return !blocked && (!answer.empty() || !requests.empty()); }
     bool Runs() const;
@@ -88,6 +94,7 @@ class RemoteClock {
   absl::Status Execute(int number, const ClockRequest& request);
   absl::Status CheckIds(int number, const ClockRequest& request) const;
   absl::Status Wait(int number, const ClockRequest& request);
+  void Overtake(int32_t mutex_id);
   void Acquire(int number);
   void Release(Mutex& mutex);
   void Wake(int number, int32_t status);
@@ -101,6 +108,8 @@ class RemoteClock {
   int32_t next_condition_ = 0;
   int last_served_ = kNobody;
   bool turns_ = false;
+  bool in_burst_ = false;
+  bool may_overtake_ = false;
   Duration now_{};
 };
 

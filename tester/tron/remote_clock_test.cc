@@ -57,6 +57,41 @@ TEST_F(RemoteClockTest, IsStillOnlyWhenNoActiveThreadRuns) {
   EXPECT_FALSE(clock_.Still());
 }
 
+// Thread 0 gives inputs, and has just woken thread 1.
+class BurstTest : public RemoteClockTest {
+ protected:
+  BurstTest() {
+    Do(0, {ClockCall::kDeactivate});
+    Do(2, {ClockCall::kQuit});
+    Sleep(1, 5);
+    clock_.TakeTurns(true);
+    Perform(ClockCall::kMutexLock);
+    Perform(ClockCall::kBroadcast);
+    Perform(ClockCall::kMutexUnlock);
+  }
+
+  std::string Perform(ClockCall call) { return Do(0, {call}, /*hold=*/true); }
+};
+
+TEST_F(BurstTest, OutsideOneAWokenThreadKeepsItsMutex) {
+  clock_.BeginBurst();
+  clock_.MoveTo(clock_.now());
+  EXPECT_EQ(Perform(ClockCall::kMutexLock), "1=0");
+}
+
+TEST_F(BurstTest, TheSecondInputOvertakesAWokenThreadOnce) {
+  clock_.BeginBurst();
+  EXPECT_EQ(Perform(ClockCall::kMutexLock), "0=0");
+  EXPECT_EQ(Perform(ClockCall::kMutexUnlock), "0=0");
+  EXPECT_EQ(Perform(ClockCall::kMutexLock), "1=0");
+}
+
+TEST_F(BurstTest, AnInputThatWaitsForRoomLetsTheProgramRun) {
+  clock_.BeginBurst();
+  Perform(ClockCall::kMutexLock);
+  EXPECT_EQ(Perform(ClockCall::kWait), "1=0");
+}
+
 TEST_F(RemoteClockTest, ATimeoutWaitsForTheMutex) {
   Sleep(0, 1);
   EXPECT_EQ(Do(1, {ClockCall::kMutexLock}), "1=0");

@@ -58,7 +58,7 @@ class SocketDriver : public LiveDriver {
     std::string frame = Int32(input.declaration + 1) + Int16(static_cast<uint16_t>(data.size()));
     for (const int32_t value : data) frame += Int32(value);
     if (clock_) {
-      ++unacknowledged_;
+      NoteSending(event);
     } else {
       probe_.Expect(socket_.get(), frame.size());
     }

@@ -14,6 +14,13 @@ cc_binary(
     local_defines = ["_GNU_SOURCE"],
 )
 
+cc_binary(
+    name = "egg_timer",
+    srcs = ["egg_timer.c"],
+    linkopts = ["-pthread"],
+    local_defines = ["_GNU_SOURCE"],
+)
+
 cc_library(
     name = "project",
     testonly = True,
@@ -26,6 +33,7 @@ end_to_end_test(
     name = "tester_test",
     srcs = glob(["*.cc"]),
     data = glob(["released/*"]) + [
+        ":egg_timer",
         ":stamper",
         ":watchdog",
         "//:docs",

@@ -9,6 +9,13 @@ cc_binary(
 )
 
 cc_binary(
+    name = "libkettle.so",
+    srcs = ["kettle_adapter.cc"],
+    linkshared = True,
+    deps = ["//tester/tron:headers"],
+)
+
+cc_binary(
     name = "echo_program",
     srcs = [
         "echo_adapter.cc",
@@ -22,6 +29,7 @@ cc_binary(
 end_to_end_test(
     name = "tron_test",
     srcs = [
+        "burst_test.cc",
         "command_test.cc",
         "socket_test.cc",
         "tron_test.h",
@@ -30,6 +38,7 @@ end_to_end_test(
         "lamp.xta",
         ":echo_program",
         ":libecho.so",
+        ":libkettle.so",
         "//tools/install:archive",
     ],
     joined = True,

@@ -54,9 +54,7 @@ std::string LogLine(const std::vector<online::ActionDeclaration>& actions,
   if (actions[event.action.declaration].direction == online::Direction::kOutput) {
     return absl::StrCat(FormatSeconds(event.time), " output ", label, "\n");
   }
-  return absl::StrCat(
-      FormatSeconds(event.time), " input ", label,
-      event.order == online::Order::kInputFirst ? " input-first\n" : " program-first\n");
+  return absl::StrCat(FormatSeconds(event.time), " input ", label, " ", WordFor(event.order), "\n");
 }
 
 absl::StatusOr<Log> Log::Create(const std::string& path, const Header& header,

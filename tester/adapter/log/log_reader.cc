@@ -220,14 +220,14 @@ absl::StatusOr<online::Event> LogReader::ReadEvent(string_view line) const {
   const bool input = kind == "input";
   if (!input && kind != "output") return Wrong(kind, "is not input, output or verdict");
   ASSIGN_OR_RETURN(event.action, ParseAction(actions_, TakeWord(line), input));
-  if (input && absl::ConsumePrefix(&line, "input-first")) {
-    event.order = online::Order::kInputFirst;
-  } else if (input) {
-    absl::ConsumePrefix(&line, "program-first");
+  const string_view word = line.substr(0, line.find_first_of(" \t\r#"));
+  if (const std::optional<online::Order> order = online::OrderNamed(word); input && order) {
+    event.order = *order;
+    line.remove_prefix(word.size());
   }
   line = absl::StripLeadingAsciiWhitespace(line);
   if (line.empty() || line.front() == '#') return event;
-  return Wrong(line, input ? "is neither input-first nor program-first" : "was not expected");
+  return Wrong(line, input ? "is not program-first, input-first or at-once" : "was not expected");
 }
 
 // A run's own log, which has a seed, may stop in the middle of a line. But an editor may also have

@@ -40,6 +40,9 @@ class LogEndingRecorder final : public online::Adapter {
   }
 
   Duration Now() const override { return system_.Now(); }
+  bool CanSendAtOnce(const online::Action& input) const override {
+    return system_.CanSendAtOnce(input);
+  }
   bool TimeoutIsDue() const override { return system_.TimeoutIsDue(); }
   void FinishSpins() override { system_.FinishSpins(); }
   online::Stalls* stalls() override { return system_.stalls(); }

@@ -9,6 +9,9 @@ namespace lockstep::adapter {
 using Change = spec::Wording::Change;
 using Seen = online::Observation::Kind;
 
+// Any queue of the kernel's has room for more after one of this size.
+constexpr size_t kShortMessageBytes = 512;
+
 void Traffic::NoteStartupLine(absl::string_view line) {
   ready = codec.MatchReady(line);
   last_startup_line = Quote(line);
@@ -48,8 +51,20 @@ absl::Status Connection::Send(online::Event& input, vclock::World& world) {
     sent_line_end_ = wording.bytes || absl::EndsWith(*bytes, "\n");
     RETURN_IF_ERROR(transport_.Write(*bytes));
   }
+  const bool is_line = !wording.bytes && !filter_ && absl::EndsWith(*bytes, "\n");
+  sent_message_ = wording.change == Change::kNone && bytes->size() <= kShortMessageBytes &&
+                  (is_line || spec_.has_datagrams());
   if (wording.change == Change::kClose) transport_.Close();
   return absl::OkStatus();
+}
+
+bool Connection::TakesAnother() const {
+  // A program may flush a terminal, and a client may hang up and call again, between two inputs.
+  if (!sent_message_ || spec_.is_terminal() || spec_.listens) return false;
+
+  // A server may insist that we await a reply which the model knows nothing of.
+  return spec_.is_console() || (spec_.ignore.empty() && spec_.ignore_bytes.empty() &&
+                                traffic_.codec.spec().sut.ignore.empty());
 }
 
 void Connection::Take(WireEvent event) {

@@ -52,6 +52,9 @@ class Connection {
   void ShareTerminal(vclock::World& world) const;
   absl::Status Send(online::Event& input, vclock::World& world);
 
+  // Whether a correct program gets the last input and another, if both come before it reads.
+  bool TakesAnother() const;
+
   // For each of the transport's events but a close. DecodeReplies() follows the last.
   void Take(WireEvent event);
   void DecodeReplies();
@@ -80,6 +83,8 @@ class Connection {
   std::vector<std::string> reply_;  // Frames that are no whole output yet.
   std::string cut_short_;           // What the program's end left of a frame.
   bool sent_line_end_ = true;
+  bool sent_message_ =
+      false;  // The last input was only a short one, whose end the program can see.
   bool unfinished_at_input_ = false;  // An input went out while a frame had not ended.
   bool prompts_ = false;              // Such a frame has ended later.
   uint64_t outputs_ = 0;

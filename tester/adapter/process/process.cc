@@ -275,10 +275,18 @@ void ProcessAdapter::TakeExit(int wait_status) {
 
 absl::Status ProcessAdapter::Send(online::Event& input) {
   const spec::Wording& wording = spec().wordings[input.action.declaration];
+  last_sent_on_ = wording.signal == 0 ? std::optional(wording.connection) : std::nullopt;
   if (wording.signal == 0) return connections_[wording.connection].Send(input, *world_);
   world_->Signal(wording.signal);
   signalled_ = true;
   return absl::OkStatus();
+}
+
+// The program cannot tell which of two connections or signals came first.
+bool ProcessAdapter::CanSendAtOnce(const online::Action& input) const {
+  const spec::Wording& wording = spec().wordings[input.declaration];
+  return !on_host_clock_ && wording.signal == 0 && wording.change == spec::Wording::Change::kNone &&
+         last_sent_on_ == wording.connection && connections_[wording.connection].TakesAnother();
 }
 
 // kBusy means that the program spins until a time has come, and that is no obstacle.

@@ -29,6 +29,7 @@ class ProcessAdapter final : public System {
   online::Observation WaitUntil(online::Duration time) override { return Next(origin_ + time); }
   online::Observation Settle() override { return Next(std::nullopt); }
   absl::Status Send(online::Event& input) override;
+  bool CanSendAtOnce(const online::Action& input) const override;
   bool TimeoutIsDue() const override { return world_->AnyWaitDue(); }
   void FinishSpins() override;
   online::Stalls* stalls() override { return on_host_clock_ ? &stalls_ : nullptr; }
@@ -89,6 +90,7 @@ class ProcessAdapter final : public System {
   vclock::Duration added_at_origin_{};
   online::Stalls stalls_;
   bool signalled_ = false;
+  std::optional<size_t> last_sent_on_;  // The last input's connection; none for a signal.
   int interrupting_signal_ = 0;
   std::optional<vclock::Crash> crash_;
   std::optional<online::Duration> hung_up_;  // When the program closed a terminal of its own.

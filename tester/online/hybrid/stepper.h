@@ -81,6 +81,11 @@ class Stepper {
   }
   std::vector<EnabledAction> EnabledOutputs(const States& states);
   online::WindowSet Refusals(const States& states, const Action& input);
+
+  // Refusals are known only where time can pass, which is too little to tell.
+  static bool TakesAtOnce(const States& /*states*/, const Action& /*input*/, Duration /*stamp*/) {
+    return false;
+  }
   bool EnvironmentMayHurry(const States& states) const;
   bool ProgramAllows(const States& states, const Action& output, Duration stamp) {
     return !After(states, output, stamp, Rules::kProgram).empty();

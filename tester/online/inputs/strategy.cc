@@ -55,6 +55,9 @@ class Strategy final : public Planner {
     const bool races = first && !offer->refusals.Contains(time - kNanosecond);
     Event input = {time, std::move(offer->input), races ? Order::kInputFirst : Order::kProgramFirst,
                    std::move(offer->envelopes)};
+    if (time == last_input_ && (pace_.order == Order::kProgramFirst ? haste_.OneIn(2) : races)) {
+      input.order = Order::kAtOnce;
+    }
     if (tracker_.PickSignals(input, &random_)) return input;
     withheld_ = std::move(input.action);
     return std::nullopt;
@@ -206,6 +209,7 @@ class Strategy final : public Planner {
   Duration unit_ = settings_.timing.UnitLength();
   Duration end_ = settings_.duration;
   Random random_{settings_.seed};
+  Random haste_{~settings_.seed};  // Apart, so that it changes no input and no time.
   Offers offers_{tracker_, settings_, random_};
 
   // Bit k: the model has had an edge about 2^k ns away.

@@ -14,6 +14,7 @@ class Scripted final : public Adapter {
   std::multimap<Duration, Action> timers;
   std::function<void(Scripted&, const Action&)> on_input = [](Scripted&, const Action&) {};
   Duration time_added{};
+  bool takes_bursts = false;
 
   void After(Duration delay, const Action& output) { timers.emplace(now_ + delay, output); }
 
@@ -36,6 +37,8 @@ class Scripted final : public Adapter {
     on_input(*this, input.action);
     return absl::OkStatus();
   }
+
+  bool CanSendAtOnce(const Action& /*input*/) const override { return takes_bursts; }
 
   Evidence Inspect() override { return {.time_added = time_added}; }
 

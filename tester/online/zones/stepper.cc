@@ -411,7 +411,8 @@ std::optional<Zone> Stepper::WaitingPart(const State& state) {
   return waiting;
 }
 
-WindowSet Stepper::Refusals(const States& states, const Action& input) {
+// `in_passing` adds the states that the program must leave at once, but for committed ones.
+WindowSet Stepper::Refusals(const States& states, const Action& input, bool in_passing) {
   const Assignments values = ValuesFromOutside(input, Rules::kProgram);
   const int channel = interface_.ChannelOf(input).value_or(0);
   ActionFilter filter = FilterFor(channel, Rules::kProgram, values);
@@ -428,13 +429,20 @@ WindowSet Stepper::Refusals(const States& states, const Action& input) {
 
     // Without its sender's updates an edge may prove invalid. That says nothing of the whole model.
     if (!program_.ForEachAction(state, filter, subtract).ok() || refusing.empty()) continue;
-    const std::optional<Zone> waiting = WaitingPart(state);
+    const bool whole = in_passing && !IsCommitted(interface_.model(), state);
+    const std::optional<Zone> waiting = whole ? state.zone : WaitingPart(state);
     for (Zone& zone : refusing) {
       if (!waiting || !zone.Intersect(*waiting)) continue;
       refusals.Add(stamps_.Of(zone, stamps_.spread(Direction::kInput)));
     }
   }
   return refusals;
+}
+
+bool Stepper::TakesAtOnce(const States& states, const Action& input, Duration stamp) {
+  const auto is_now = [&](const EnabledAction& output) { return output.window.first <= stamp; };
+  return std::ranges::none_of(EnabledOutputs(states), is_now) &&
+         !Refusals(states, input, /*in_passing=*/true).Contains(stamp);
 }
 
 }  // namespace lockstep::online

@@ -77,7 +77,8 @@ class Stepper {
                                      std::span<const semantics::Assignment> chosen);
   std::vector<EnabledAction> EnabledLike(const States& states, const Action& action);
   std::vector<EnabledAction> EnabledOutputs(const States& states);
-  WindowSet Refusals(const States& states, const Action& input);
+  WindowSet Refusals(const States& states, const Action& input, bool in_passing = false);
+  bool TakesAtOnce(const States& states, const Action& input, Duration stamp);
   bool EnvironmentMayHurry(const States& states) const;
 
   // Whether an edge of the environment writes a value of this output as it receives it.

@@ -64,7 +64,7 @@ class Profiled final : public online::Planner {
     horizon_ = tracker_.horizon();
     Duration undisturbed = wake_.value_or(forecast.last() > horizon_ ? Duration::max() : end_);
     if (input) {
-      undisturbed = input->time - Duration(input->order == online::Order::kInputFirst ? 1 : 0);
+      undisturbed = input->time - Duration(input->order == online::Order::kProgramFirst ? 0 : 1);
     }
     if (undisturbed < forecast.last()) forecast.Spoil();
   }

@@ -30,8 +30,9 @@ absl::Status Mistake(const std::string& file, int line, const auto&... message) 
 
 // Adds an event, or only moves the end. An error is a clause.
 absl::Status ReadStep(Words words, const run::Setup& setup, Test& test) {
-  const bool first = words.size() == 4 && words[1] == "input" && words[3] == "input-first";
-  if (first) words.pop_back();
+  const std::optional<online::Order> order =
+      words.size() == 4 && words[1] == "input" ? online::OrderNamed(words[3]) : std::nullopt;
+  if (order) words.pop_back();
   const bool event = words.size() == 3 && (words[1] == "input" || words[1] == "output");
   if (!absl::ConsumePrefix(words.data(), "+") ||
       !(event || (words.size() == 2 && words[1] == "end"))) {
@@ -48,8 +49,8 @@ absl::Status ReadStep(Words words, const run::Setup& setup, Test& test) {
   if (setup.interface.IsInput(action) != (words[1] == "input")) {
     return Invalid("'", words[2], "' is not an ", words[1]);
   }
-  test.events.push_back({test.end, std::move(action),
-                         first ? online::Order::kInputFirst : online::Order::kProgramFirst});
+  test.events.push_back(
+      {test.end, std::move(action), order.value_or(online::Order::kProgramFirst)});
   return absl::OkStatus();
 }
 
@@ -157,8 +158,7 @@ std::vector<std::string> StepLines(const Test& test, const online::Interface& in
   };
   for (const online::Event& event : test.events) {
     add(event.time, absl::StrCat(interface.IsInput(event.action) ? "input " : "output ",
-                                 interface.Label(event.action),
-                                 event.order == online::Order::kInputFirst ? " input-first" : ""));
+                                 interface.Label(event.action), SuffixFor(event.order)));
   }
   add(test.end, "end");
   return lines;

@@ -8,8 +8,8 @@ declare -A groups=(
   [build]="bazel-bootstrap g++ pkg-config libabsl-dev libcli11-dev libgmock-dev libgtest-dev
            libboost-dev libpugixml-dev libre2-dev libtomlplusplus-dev libzip-dev
            nlohmann-json3-dev zip"
-  [test]="busybox-static curl default-jdk-headless gdb golang-go libbenchmark-dev libjemalloc2
-          librapidcheck-dev make musl-tools nodejs python3 redis-server rustc
+  [test]="busybox-static curl default-jdk-headless etcd-server gdb golang-go libbenchmark-dev
+          libjemalloc2 librapidcheck-dev make musl-tools nodejs python3 redis-server rustc
           chromium clang-19 libclang-rt-19-dev spin tshark
           bash-completion git groff-base zsh
           libcoap3-bin mosquitto"

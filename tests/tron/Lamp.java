@@ -24,6 +24,7 @@ final class Lamp {
     while (true) {
       if (!down) {
         pad.await();
+        if (fault.equals("drowsy")) nextStep = Client.micros() + 20 * UNIT;
       } else if (pad.timesOutAt(nextStep)) {
         nextStep += 20 * UNIT;
         bulb.lock();
@@ -54,7 +55,7 @@ final class Lamp {
     try {
       pad.lock();
       down = pressed || fault.equals("sticky");
-      if (pressed) nextStep = Client.micros() + 20 * UNIT;
+      if (pressed && !fault.equals("drowsy")) nextStep = Client.micros() + 20 * UNIT;
       pad.broadcast();
       pad.unlock();
     } catch (IOException closed) {

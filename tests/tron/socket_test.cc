@@ -327,6 +327,20 @@ TEST_F(Java, EachFaultFailsAndSoDoesItsLog) {
   }
 }
 
+// The drowsy lamp notes a grasp's time only if its thread has seen the release before it.
+TEST_F(Java, AGraspAtOnceAfterAReleaseFindsALostWakeUp) {
+  EXPECT_TRUE(Ends(Test(1, "drowsy"), 0, {"TEST PASSED"}));
+  model_ = classes->Write(
+      "hasty.xta",
+      absl::StrReplaceAll(ReadFile(model_), {{"Away { x <= 100 }", "Away { x <= 0 }"},
+                                             {"guard x >= 1; sync grasp", "sync grasp"}}));
+  EXPECT_TRUE(Ends(Test(1, "drowsy"), 2, {"TEST FAILED"}));
+  const std::string log = ReadFile(log_);
+  Test(1, "drowsy");
+  EXPECT_EQ(ReadFile(log_), log);
+  for (const int seed : {1, 2}) EXPECT_TRUE(Ends(Test(seed, "none"), 0, {"TEST PASSED"}));
+}
+
 TEST_F(Java, AStalledThreadIsNamed) {
   EXPECT_TRUE(Ends(Test(1, "stall", {"--stall-limit", "3s"}), 3,
                    {"TEST INCONCLUSIVE: ", "the thread 'bulb' kept the clock still for 3s"}));

@@ -67,6 +67,8 @@ Flags ClockFlags(vclock::WorldOptions* options) {
        Into(&options->busy_limit, ParseBusyLimit)},
       Switch("--fast-spins", "Speed up loops that poll: they wait for the clock",
              &options->fast_spins),
+      Switch("--host-ids", "Keep the host's process ids, which a seed does not repeat",
+             &options->host_ids),
   };
 }
 

@@ -61,6 +61,7 @@ absl::StatusOr<int> RunBatch(absl::StatusOr<run::Setup> prepared, const TestArgu
     records.emplace_back(flag, request.records.*path);
   }
   ASSIGN_OR_RETURN(const auto batch, batch::BatchOf(setup, std::move(request)));
+  if (!batch.is_campaign) batch::PrepareProcess(batch);
   RETURN_IF_ERROR(report::ReserveFiles(sinks, batch.Sources(), setup.program_files, records));
   return batch.is_campaign ? ReportCampaign(batch, sinks) : ReportOneRun(batch, sinks);
 }

@@ -104,6 +104,11 @@ void HandleEndingSignals(std::chrono::milliseconds grace) {
   for (const int number : kEndingSignals) CatchUnlessIgnored(number, OnEndingSignal);
 }
 
+void TakeOverEnding() {
+  strangers.clear();
+  if (handling_process != 0) handling_process = getpid();
+}
+
 void DeferEndingSignals() { deferred = true; }
 
 void CatchDuring(std::span<const int> signals, sighandler_t handler,

@@ -31,6 +31,9 @@ void ResetSignals();
 // functions below do nothing. A signal that is ignored stays so, as under nohup.
 void HandleEndingSignals(std::chrono::milliseconds grace = kGrace);
 
+// For a forked child that goes on in its parent's place.
+void TakeOverEnding();
+
 // From here on, the caller looks at EndingSignal() and ends in good order.
 void DeferEndingSignals();
 

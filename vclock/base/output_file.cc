@@ -20,6 +20,7 @@
 #include "vclock/base/ending.h"
 #include "vclock/base/errors.h"
 #include "vclock/base/files.h"
+#include "vclock/base/pid_namespace.h"
 #include "vclock/base/terminal.h"
 
 namespace lockstep::vclock {
@@ -138,7 +139,7 @@ absl::StatusOr<std::unique_ptr<OutputFile>> OutputFile::Prepare(const std::strin
   if ((may_be_read || mode == Mode::kWhole) && in_folder == 0) {
     constexpr size_t kLongestStem = 200;  // Leaves room for the suffix in a file's name.
     const std::string stem = target.filename().string().substr(0, kLongestStem);
-    output->draft_ = target.parent_path() / absl::StrCat(stem, ".", getpid(), ".part");
+    output->draft_ = target.parent_path() / absl::StrCat(stem, ".", OuterPid(getpid()), ".part");
   }
   return output;
 }

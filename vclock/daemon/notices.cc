@@ -2,6 +2,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "vclock/base/pid_namespace.h"
 #include "vclock/base/terminal.h"
 #include "vclock/page/page.h"
 
@@ -28,7 +29,7 @@ std::string Explain(Notice notice, int pid) {
     case Notice::kVdsoLocked:
       return "reads the real clock, because this system does not let its vDSO be changed";
     case Notice::kAwaitsDebugger:
-      return absl::StrCat("waits for a debugger, with the clock frozen: gdb -p ", pid,
+      return absl::StrCat("waits for a debugger, with the clock frozen: gdb -p ", OuterPid(pid),
                           " -ex 'handle SIGSYS SIG", kWakeSignal, " nostop noprint pass'");
     case Notice::kLongSpin:
       return "has polled for longer than the busy limit, so the clock follows its CPU time until "

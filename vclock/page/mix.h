@@ -18,6 +18,11 @@ constexpr uint64_t Mix(uint64_t key, uint64_t position) {
   return Scramble(Scramble(key) + (position + 1) * 0x9e3779b97f4a7c15);
 }
 
+// A number below `count`. Unlike a hash, it keeps nearby seeds as far apart as they can be.
+constexpr int Spread(uint64_t seed, int count) {
+  return static_cast<int>((seed * 0x9e3779b97f4a7c15 >> 32) * count >> 32);
+}
+
 }  // namespace lockstep::vclock
 
 #endif  // VCLOCK_PAGE_MIX_H_

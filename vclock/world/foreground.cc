@@ -12,6 +12,7 @@
 #include "vclock/base/named_files.h"
 #include "vclock/base/output_file.h"
 #include "vclock/base/terminal.h"
+#include "vclock/world/ids.h"
 
 namespace lockstep::vclock {
 namespace {
@@ -31,6 +32,7 @@ void WarnOfIdleFlags(const ForegroundJob& job, bool joins) {
            std::pair("--start", world.start.has_value()),
            {"--speed", world.speed.has_value()},
            {"--seed", world.seed.has_value()},
+           {"--host-ids", world.host_ids},
            {"--cpus", world.cpus != defaults.cpus},
            {"--busy-limit", world.busy_limit != defaults.busy_limit},
            {"--fast-spins", world.fast_spins},
@@ -46,6 +48,13 @@ void WarnOfIdleFlags(const ForegroundJob& job, bool joins) {
   Warn(absl::StrCat("ignoring ", absl::StrJoin(idle, ", "),
                     joins ? ": the command joins a world that is already running"
                           : ": the command runs on the host's clock"));
+}
+
+void AskForRepeatableIds(const WorldOptions& options) {
+  MakeIdsRepeat(options);
+  if (IdsRepeat().ok() || options.host_ids) return;
+  Warn(absl::StrCat("process ids will differ from run to run (", IdsRepeat().message(),
+                    "); --host-ids accepts that"));
 }
 
 int EndInError(const absl::Status& status) {
@@ -103,6 +112,7 @@ absl::StatusOr<int> RunJob(ForegroundJob& job) {
     RETURN_IF_ERROR(CheckOutput("--trace", options.trace, {}, FilesNamedBy(job.command.arguments)));
   }
   ASSIGN_OR_RETURN(options.library_folder, FindLibraryFolder());
+  if (options.seed && options.clock == ClockKind::kVirtual) AskForRepeatableIds(options);
   ASSIGN_OR_RETURN(const auto world, World::Start(job.command, options, clock));
   LetGoOfStandardStreams();
   const int code = RunToEnd(*world, job);

@@ -14,6 +14,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "vclock/base/real_time.h"
+#include "vclock/world/ids.h"
 
 namespace lockstep::vclock {
 namespace {
@@ -86,6 +87,7 @@ Launcher::~Launcher() {
     waitpid(guardian_, nullptr, 0);
   }
   prctl(PR_SET_TIMERSLACK, old_timer_slack_);
+  EndIds();
 }
 
 // It shares our descriptors, so that no program sees its timerfd end before it is killed.
@@ -162,7 +164,10 @@ absl::Status Launcher::Launch(CommandId command, Invocation invocation, const No
       absl::StrCat(kLaunchVariable, ":", command, ":", invocation.path));
   invocation.path = LibraryPath(kShimFile);
 
-  if (guardian_ == 0) StartGuardian();
+  if (guardian_ == 0) {
+    StartGuardian();
+    if (options_.seed) BeginIds(*options_.seed);
+  }
 
   // Programs seed their hash tables from addresses. Containers may forbid this.
   const int persona = personality(0xffffffff);

@@ -13,6 +13,7 @@
 #include "vclock/daemon/proc.h"
 #include "vclock/daemon/shared_memory.h"
 #include "vclock/page/syscalls.h"
+#include "vclock/world/outside_view.h"
 
 namespace lockstep::vclock {
 namespace {
@@ -63,16 +64,16 @@ std::string Activity(const Slot& slot, const Sighting& sighting, bool waiting) {
   return slot.holds > 0 ? activity + " (holds the clock)" : activity;
 }
 
-std::string ThreadRows(const Page& page, Instant now) {
+std::string ThreadRows(const Page& page, Instant now, const OutsideView& ours) {
   std::vector<std::pair<uint64_t, std::string>> rows;
   for (size_t index = 1; index < kSlots; ++index) {
     if ((page.taken_slots[index / 64] >> (index % 64) & 1) == 0) continue;
     const Slot& slot = page.slots[index];
-    const int tid = slot.tid;
+    const int tid = ours(slot.tid);
     const Sighting sighting = ThreadProbe(tid, 0).Look();
     if (sighting.state == Sighting::State::kEnded) continue;
     const bool waiting = slot.state.load().phase() == Phase::kWaiting;
-    rows.emplace_back(slot.creation_order, Row(absl::StrCat(slot.pid.load()), absl::StrCat(tid),
+    rows.emplace_back(slot.creation_order, Row(absl::StrCat(ours(slot.pid)), absl::StrCat(tid),
                                                ThreadName(tid), Activity(slot, sighting, waiting),
                                                Until(waiting ? slot.wait.deadline : kNever, now)));
   }
@@ -82,13 +83,13 @@ std::string ThreadRows(const Page& page, Instant now) {
   return text;
 }
 
-std::string TimerRows(const Page& page, Instant now) {
+std::string TimerRows(const Page& page, Instant now, const OutsideView& ours) {
   std::string text;
   for (const SharedTimer& timer : page.timers) {
     if (timer.kind == TimerKind::kNone) break;
     if (timer.owner == 0 || timer.deadline.load() == kNever) continue;
     constexpr std::array kNames = {"", "POSIX timer", "alarm", "timerfd"};
-    text += Row(absl::StrCat(timer.owner.load()), "-", ThreadName(timer.owner),
+    text += Row(absl::StrCat(ours(timer.owner)), "-", ThreadName(ours(timer.owner)),
                 kNames[static_cast<size_t>(timer.kind.load())], Until(timer.deadline, now));
   }
   return text;
@@ -97,15 +98,17 @@ std::string TimerRows(const Page& page, Instant now) {
 }  // namespace
 
 absl::StatusOr<std::string> DescribeWorld(int pid) {
+  pid = BehindStandIn(pid);
   ASSIGN_OR_RETURN(const SharedMemory memory, OpenWorldOf(pid));
   const Page& page = memory.page();
+  const OutsideView ours(pid, page.settings.daemon_pid);
   const Instant now = page.now;
   const absl::Time wall =
       absl::FromUnixNanos((page.settings.wall_at_start + (now - kWorldStart)).count());
-  return absl::StrCat("World ", page.settings.daemon_pid, " at ", FormatDuration(now - kWorldStart),
-                      " (", absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", wall, absl::UTCTimeZone()),
-                      ")\n", Row("PID", "TID", "NAME", "WAITS FOR", "UNTIL"), ThreadRows(page, now),
-                      TimerRows(page, now));
+  return absl::StrCat("World ", ours.owner(), " at ", FormatDuration(now - kWorldStart), " (",
+                      absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", wall, absl::UTCTimeZone()), ")\n",
+                      Row("PID", "TID", "NAME", "WAITS FOR", "UNTIL"), ThreadRows(page, now, ours),
+                      TimerRows(page, now, ours));
 }
 
 std::vector<int> FindWorlds() {
@@ -115,7 +118,7 @@ std::vector<int> FindWorlds() {
     int pid = 0;
     if (!absl::SimpleAtoi(entry.path().filename().native(), &pid)) continue;
     const absl::StatusOr<SharedMemory> memory = OpenWorldOf(pid);
-    if (memory.ok() && memory->page().settings.daemon_pid == pid) daemons.push_back(pid);
+    if (memory.ok() && memory->page().settings.daemon_pid == InnerId(pid)) daemons.push_back(pid);
   }
   return daemons;
 }

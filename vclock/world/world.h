@@ -37,6 +37,7 @@ struct WorldOptions {
   std::optional<double> speed;      // At most this many times real time.
   std::optional<int> cpus = 1;      // Nothing: all that we may use.
   std::string file_times;           // Files that change under this folder get virtual times.
+  bool host_ids = false;            // A seed does not decide process ids; see ids.h.
   std::string library_folder;       // Where the shim is; see FindLibraryFolder().
 
   // For programs that do not wait.

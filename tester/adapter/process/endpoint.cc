@@ -212,6 +212,7 @@ absl::StatusOr<Descriptor> Endpoint::Connect() const {
   ucred peer{};
   socklen_t size = sizeof peer;
   getsockopt(made.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size);
+  if (peer.pid == 0) return Stranger();  // It is outside our pid namespace.
   // A server that has put itself in the background may have listened in a process that is gone.
   if (std::ranges::count(Descendants(), peer.pid) > 0 || vclock::ProcessHasEnded(peer.pid)) {
     return made;

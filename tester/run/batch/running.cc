@@ -12,6 +12,7 @@
 #include "tester/run/campaign/collisions.h"
 #include "tester/run/campaign/isolation.h"
 #include "tester/run/formats.h"
+#include "tester/run/systems.h"
 #include "vclock/base/descriptor.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/ending.h"
@@ -20,6 +21,7 @@
 #include "vclock/base/streams.h"
 #include "vclock/base/terminal.h"
 #include "vclock/base/wording.h"
+#include "vclock/world/ids.h"
 
 namespace lockstep::batch {
 namespace {
@@ -83,6 +85,12 @@ void Identify(const Batch& batch, campaign::Results& results) {
 
 }  // namespace
 
+void PrepareProcess(const Batch& batch) {
+  vclock::WorldOptions world = batch.request.options.world;
+  world.clock = run::ClockOf(batch.setup, batch.request.options);
+  if (batch.setup.system->has_world) vclock::MakeIdsRepeat(world);
+}
+
 absl::StatusOr<run::Report> RunAlone(const Batch& batch, run::Observers observers) {
   const uint64_t first = batch.blank.identity.first_seed;
   observers.records = batch.RecordsOf(first);
@@ -127,6 +135,7 @@ absl::StatusOr<CampaignEnd> RunCampaign(const Batch& batch, campaign::Workload w
   if (identity.shards > 1) workload.shared_name = identity.digest;
   if (request.suite)
     absl::StrAppend(&identity.digest, " ", batch.suite.digest, " ", request.options.seed);
+  workload.prepare = [&] { PrepareProcess(batch); };
   workload.run = [&](uint64_t number) {
     return Run(batch, number, batch.OptionsOf(number), {batch.RecordsOf(number)});
   };

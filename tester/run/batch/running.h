@@ -7,6 +7,9 @@
 
 namespace lockstep::batch {
 
+// For a process of our own that is to make the batch's runs, as vclock::MakeIdsRepeat() describes.
+void PrepareProcess(const Batch& batch);
+
 // For a batch that is no campaign. The run is not shrunk yet.
 absl::StatusOr<run::Report> RunAlone(const Batch& batch, run::Observers observers);
 

@@ -35,6 +35,9 @@ struct Workload {
   bool alone = false;       // The runs are known to share something, so they go one at a time.
   std::string shared_name;  // For a shard: tells which others on this machine are of its campaign.
 
+  // Optional. A worker calls it before each run.
+  std::function<void()> prepare;
+
   // These run in the workers. `shrink` is optional, and is called once, at the end, for the first
   // failure, in the worker that found it.
   std::function<absl::StatusOr<run::Report>(uint64_t seed)> run;

@@ -1,6 +1,5 @@
 #include "tester/run/campaign/isolation.h"
 
-#include <fcntl.h>
 #include <net/if.h>
 #include <sched.h>
 #include <sys/ioctl.h>
@@ -15,6 +14,7 @@
 #include "vclock/base/ending.h"
 #include "vclock/base/errors.h"
 #include "vclock/base/name_claim.h"
+#include "vclock/base/pid_namespace.h"
 #include "vclock/base/terminal.h"
 
 namespace lockstep::campaign {
@@ -24,17 +24,11 @@ constexpr int kSeats = 1024;
 
 void PauseForOtherShards() { absl::SleepFor(absl::Milliseconds(10)); }
 
-bool WriteOnce(const char* path, const std::string& text) {
-  const vclock::Descriptor file(open(path, O_WRONLY | O_CLOEXEC));
-  return write(file.get(), text.data(), text.size()) == std::ssize(text);
-}
-
 // Programs keep their user and group, and lose at exec the powers that this gives us.
 bool EnterUserNamespace() {
-  const std::string user = absl::StrCat(geteuid(), " ", geteuid(), " 1");
-  const std::string group = absl::StrCat(getegid(), " ", getegid(), " 1");
-  return unshare(CLONE_NEWUSER) == 0 && WriteOnce("/proc/self/setgroups", "deny") &&
-         WriteOnce("/proc/self/uid_map", user) && WriteOnce("/proc/self/gid_map", group);
+  const uid_t user = geteuid();
+  const gid_t group = getegid();
+  return unshare(CLONE_NEWUSER) == 0 && vclock::MapOwnUser(user, group);
 }
 
 // What parallel runs would share and no namespace can give each of them, as a clause.

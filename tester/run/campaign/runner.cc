@@ -28,6 +28,7 @@ Reply Runner::Do(Task task) {
     workload_.shrink(*worst_);
     return {.findings = {.detail = DescribeWorst(task.seed)}};
   }
+  if (workload_.prepare) workload_.prepare();
   // Claims are seen only within one network namespace, so this comes first.
   if (workload_.pin && !cpu_) cpu_.emplace(1);
   const bool repeats = task.kind == Task::Kind::kRepeat;

@@ -1,11 +1,12 @@
 // A second, ordinary preloaded library, for the few things that the filter cannot catch because the
-// dynamic loader makes the same system calls. Programs get it only with a seed, with --file-times,
-// or under the tester.
+// dynamic loader makes the same system calls, or because they need none. Programs get it only with
+// a seed, with --file-times, or under the tester.
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/random.h>
 
 #include <atomic>
 #include <cerrno>
@@ -19,16 +20,18 @@ namespace {
 
 using vclock::Service;
 
-int Serve(Service service, long argument = 0) {
+int Serve(Service service, long first = 0, long second = 0) {
   const int error = errno;
-  const int result = prctl(vclock::kServiceOption, static_cast<long>(service), argument);
+  const int result = prctl(vclock::kServiceOption, static_cast<long>(service), first, second);
   errno = error;
   return result;
 }
 
-// -1 unless this is a random device and the world has a seed.
+// -1 unless this is a random file and the world has a seed.
 int OpenRandom(const char* path, int flags) {
-  return path != nullptr && vclock::IsRandomDevice(path) ? Serve(Service::kOpenRandom, flags) : -1;
+  const vclock::RandomFile file = vclock::RandomFileAt(path == nullptr ? "" : path);
+  if (file == vclock::RandomFile::kNone) return -1;
+  return Serve(Service::kOpenRandom, flags, static_cast<long>(file));
 }
 
 void StampFiles() {
@@ -55,6 +58,21 @@ Result CallNext(const char* name, Arguments... arguments) {
   static std::atomic<void*> next;
   if (next == nullptr) next = FindNext(name);
   return reinterpret_cast<Result (*)(Arguments...)>(next.load())(arguments...);
+}
+
+// libstdc++'s own would use the processor's generator. It is out of reach if dlopen has brought it.
+unsigned DrawFromDevice(const char* name, void* device) {
+  using Draw = unsigned(void*);
+  static std::atomic<Draw*> draw;
+  if (draw == nullptr) {
+    void* next = Serve(Service::kIsSeeded) == 1 ? nullptr : dlsym(RTLD_NEXT, name);
+    draw = next != nullptr ? reinterpret_cast<Draw*>(next) : +[](void*) {
+      unsigned number = 0;
+      while (getrandom(&number, sizeof number, 0) < 0 && errno == EINTR) continue;
+      return number;
+    };
+  }
+  return draw.load()(device);
 }
 
 }  // namespace
@@ -91,6 +109,9 @@ Result CallNext(const char* name, Arguments... arguments) {
 
 // NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier,
 // misc-use-internal-linkage)
+LOCKSTEP_HOOK(unsigned, _ZNSt13random_device9_M_getvalEv, (void* device)) {
+  return DrawFromDevice("_ZNSt13random_device9_M_getvalEv", device);  // std::random_device's ()
+}
 LOCKSTEP_OPEN(open)
 LOCKSTEP_OPEN(open64)
 LOCKSTEP_OPEN(__open_2)

@@ -17,9 +17,8 @@ long Open(Call& call) {
   const size_t path_index = call.number == SYS_openat ? 1 : 0;
   const char* path = call.Pointer<const char>(path_index);
   if (!ReadableString(path)) return -EFAULT;
-  if (vclock::IsRandomDevice(path)) {
-    if (const long stream = OpenRandom(call.Int(path_index + 1)); stream >= 0) return stream;
-  }
+  const long stream = OpenRandom(call.Int(path_index + 1), vclock::RandomFileAt(path));
+  if (stream >= 0) return stream;
   const long file = CallCancellable(call.With(path_index, ResolveOwnExecutable(path)));
   if (file >= 0 && HasHazard(vclock::kOpensTerminals)) WatchIfTerminal(static_cast<int>(file));
   return file;

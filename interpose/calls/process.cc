@@ -45,7 +45,9 @@ long Serve(const Call& call) {
           ProcessOf(Self()).skew = {Now(), Duration(call.arguments[2]), call.arguments[3]};
       return 0;
     case Service::kOpenRandom:
-      return OpenRandom(call.Int(2));
+      return OpenRandom(call.Int(2), static_cast<vclock::RandomFile>(call.Int(3)));
+    case Service::kIsSeeded:
+      return World().settings.seeded ? 1 : 0;
     case Service::kStampFiles:
       return StampFiles();
     case Service::kNoteLibc:

@@ -7,7 +7,6 @@
 #include <climits>
 
 #include "interpose/runtime/member.h"
-#include "vclock/page/devices.h"
 
 namespace lockstep::shim {
 namespace {
@@ -17,13 +16,25 @@ uint64_t NextKey() {
   return vclock::Mix(vclock::Mix(World().settings.seed, self.lineage), DataOf(self).random_draws++);
 }
 
-}  // namespace
-
-void DrawRandom(std::span<char> bytes) { vclock::FillRandom(NextKey(), 0, bytes); }
+// A pipe that holds one UUID of version 4. A file could not be written below every ulimit -f.
+long OpenUuid(int flags, uint64_t key) {
+  constexpr std::string_view kForm = "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx\n";
+  std::array<char, kForm.size()> text;
+  vclock::FillRandom(key, 0, text);
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char digit = "0123456789abcdef"[kForm[i] == 'y' ? 8 + (text[i] & 3) : text[i] & 15];
+    text[i] = kForm[i] == 'x' || kForm[i] == 'y' ? digit : kForm[i];
+  }
+  std::array<int, 2> ends;
+  if (const long error = Sys(SYS_pipe2, ends.data(), O_CLOEXEC)) return error;
+  if ((flags & O_CLOEXEC) == 0) Sys(SYS_fcntl, ends[0], F_SETFD, 0);
+  Sys(SYS_write, ends[1], text.data(), text.size());
+  Sys(SYS_close, ends[1]);
+  return ends[0];
+}
 
 // A socket that the daemon keeps full. It survives dup and exec, and needs no trap on read.
-long OpenRandom(int flags) {
-  if (!World().settings.seeded || (flags & O_ACCMODE) == O_WRONLY) return -ENOENT;
+long OpenDevice(int flags) {
   std::array<int, 2> ends;
   if (const long error = Sys(SYS_socketpair, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data())) {
     return error;
@@ -32,6 +43,19 @@ long OpenRandom(int flags) {
   const int never_short = INT_MAX;
   Sys(SYS_setsockopt, ends[0], SOL_SOCKET, SO_RCVLOWAT, &never_short, sizeof never_short);
   return AskToFeed({.kind = vclock::Request::Kind::kFeedRandom, .value = NextKey()}, ends);
+}
+
+}  // namespace
+
+void DrawRandom(std::span<char> bytes) { vclock::FillRandom(NextKey(), 0, bytes); }
+
+long OpenRandom(int flags, vclock::RandomFile file) {
+  using enum vclock::RandomFile;
+  const int access = flags & O_ACCMODE;
+  if (file == kNone || !World().settings.seeded || access == O_WRONLY) return -ENOENT;
+  if (file == kDevice) return OpenDevice(flags);
+  if (access != O_RDONLY) return -ENOENT;
+  return OpenUuid(flags, file == kUuid ? NextKey() : World().settings.seed);
 }
 
 long Getrandom(Call& call) {

@@ -4,12 +4,14 @@
 
 #include <span>
 
+#include "vclock/page/devices.h"
+
 namespace lockstep::shim {
 
 void DrawRandom(std::span<char> bytes);
 
-// A stand-in for /dev/urandom, given open's flags; -ENOENT if the world has no seed.
-long OpenRandom(int flags);
+// A stand-in for the file, given open's flags; -ENOENT if it is none, or the world has no seed.
+long OpenRandom(int flags, vclock::RandomFile file);
 
 // What the vDSO's function jumps to. It must work: glibc 2.41 does not fall back on the call.
 long GetrandomInVdso(void* bytes, size_t size, unsigned flags, void* state, size_t state_size);

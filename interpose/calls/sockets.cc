@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 
 #include "interpose/calls/packet_stamps.h"
+#include "interpose/calls/ports.h"
 #include "interpose/runtime/cancellation.h"
 #include "interpose/runtime/times.h"
 #include "vclock/page/syscalls.h"
@@ -65,7 +66,9 @@ int SocketOption(int socket, int level, int option) {
 // Nagle's algorithm waits for delayed acknowledgements, and BBR paces. Accepted sockets inherit.
 long Socket(Call& call) {
   const long socket = CallKernel(call);
-  if (socket >= 0 && (call.Int(1) & ~(SOCK_CLOEXEC | SOCK_NONBLOCK)) == SOCK_STREAM) {
+  const int type = call.Int(1) & ~(SOCK_CLOEXEC | SOCK_NONBLOCK);
+  if (socket >= 0 && type == SOCK_DGRAM) PrepareFirstDatagram(static_cast<int>(socket));
+  if (socket >= 0 && type == SOCK_STREAM) {
     constexpr std::string_view kReno = "reno";
     Sys(SYS_setsockopt, socket, IPPROTO_TCP, TCP_NODELAY, &kOn, sizeof kOn);
     Sys(SYS_setsockopt, socket, IPPROTO_TCP, TCP_CONGESTION, kReno.data(), kReno.size());
@@ -76,6 +79,7 @@ long Socket(Call& call) {
 // A full queue drops a SYN, which is sent again a real second later. A backlog of 0 is how programs
 // ask for just that.
 long Listen(Call& call) {
+  PrepareToListen(call.Int(0));
   const bool widen = call.Int(1) > 0 && call.Int(1) < SOMAXCONN && IsTcp(call.Int(0));
   return CallKernel(widen ? call.With(1, SOMAXCONN) : call);
 }
@@ -85,11 +89,13 @@ long Setsockopt(Call& call) {
   const int option = call.Int(2);
   if (IsTimeout(level, option)) return SetTimeout(call);
   if (level == IPPROTO_TCP) return PretendToSet(call);
+  if (option == SO_REUSEADDR) return SetReuse(call);
   TranslatePacketStampsFromNow();
   return CallKernel(call);
 }
 
 long Getsockopt(Call& call) {
+  if (call.Int(2) == SO_REUSEADDR) return GetReuse(call);
   const long result = CallKernel(call);
   if (result == 0 && IsTimeout(call.Int(1), call.Int(2)) &&
       *call.Pointer<socklen_t>(4) == sizeof(timeval)) {

@@ -121,6 +121,8 @@ constexpr auto kRows = std::to_array<Row>({
 
     // Sockets.
     ROW(socket, Socket).If(Is(0, AF_INET, AF_INET6)),
+    ROW(bind, Bind).OnlyFor(Need::kSeed),
+    ROW(connect, Connect).OnlyFor(Need::kSeed),
     ROW(listen, Listen),
     ROW(setsockopt, Setsockopt)
         .If(Is(1, SOL_SOCKET),
@@ -129,6 +131,8 @@ constexpr auto kRows = std::to_array<Row>({
                SO_TIMESTAMPING_OLD, SO_TIMESTAMPING_NEW)),
     ROW(setsockopt, Setsockopt)
         .If(Is(1, IPPROTO_TCP), Is(2, TCP_NODELAY, TCP_CORK, TCP_CONGESTION)),
+    ROW(setsockopt, Setsockopt).If(Is(1, SOL_SOCKET), Is(2, SO_REUSEADDR)).OnlyFor(Need::kSeed),
+    ROW(getsockopt, Getsockopt).If(Is(1, SOL_SOCKET), Is(2, SO_REUSEADDR)).OnlyFor(Need::kSeed),
     ROW(getsockopt, Getsockopt)
         .If(Is(1, SOL_SOCKET),
             Is(2, SO_RCVTIMEO_OLD, SO_RCVTIMEO_NEW, SO_SNDTIMEO_OLD, SO_SNDTIMEO_NEW)),

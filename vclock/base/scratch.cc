@@ -10,7 +10,9 @@
 #include <filesystem>
 #include <string_view>
 
+#include "absl/strings/str_format.h"
 #include "vclock/base/descriptor.h"
+#include "vclock/page/mix.h"
 
 namespace lockstep::vclock {
 namespace {
@@ -80,6 +82,19 @@ absl::StatusOr<ScratchFolder> MakeScratchFolder(const std::string& prefix,
   if (!error && mkdtemp(name.data()) != nullptr) return std::make_unique<TemporaryPath>(name);
   return absl::ErrnoToStatus(error ? error.value() : errno,
                              "cannot make a folder in " + (parent.empty() ? "TMPDIR" : parent));
+}
+
+absl::StatusOr<ScratchFolder> MakeSeededFolder(uint64_t seed) {
+  constexpr int kNamesToTry = 100;
+  std::error_code error;
+  const std::filesystem::path parent = std::filesystem::temp_directory_path(error);
+  for (int index = 0; !error && index < kNamesToTry; ++index) {
+    const std::string name = absl::StrFormat("lockstep-%06x", Mix(seed, index) >> 40);
+    const std::string path = std::filesystem::absolute(parent / name, error);
+    if (mkdir(path.c_str(), S_IRWXU) == 0) return std::make_unique<TemporaryPath>(path);
+    if (errno != EEXIST) break;
+  }
+  return MakeScratchFolder();
 }
 
 }  // namespace lockstep::vclock

@@ -3,6 +3,7 @@
 #define VCLOCK_BASE_SCRATCH_H_
 
 #include <atomic>
+#include <cstdint>
 #include <memory>
 #include <string>
 
@@ -39,6 +40,10 @@ using ScratchFolder = std::unique_ptr<TemporaryPath>;
 // A new folder with an absolute path, whose name starts with `prefix`. By default it is in TMPDIR.
 absl::StatusOr<ScratchFolder> MakeScratchFolder(const std::string& prefix = "lockstep-",
                                                 const std::string& parent = "");
+
+// The same in TMPDIR, for a folder that a program sees. Its name follows from the seed, unless
+// another has that name.
+absl::StatusOr<ScratchFolder> MakeSeededFolder(uint64_t seed);
 
 // Visits the names in an open folder, without . and .., and allocates no memory.
 void ForEachEntry(int folder, absl::FunctionRef<void(const char*)> visit);

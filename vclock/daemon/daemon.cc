@@ -154,6 +154,10 @@ int64_t Daemon::Answer(Member& member, Request& request) {
     case Request::Kind::kFeedRandom:
       random_.Open(std::move(attachment), request.value);
       return 0;
+    case Request::Kind::kDrawPort:
+      return ports_.Draw(page_.settings.seed, request.value != 0);
+    case Request::Kind::kIsChosenPort:
+      return ports_.IsChosen(request.value) ? 1 : 0;
     case Request::Kind::kStampFiles:
       StampFiles();
       return 0;

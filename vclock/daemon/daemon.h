@@ -18,6 +18,7 @@
 #include "vclock/daemon/crashes.h"
 #include "vclock/daemon/file_times.h"
 #include "vclock/daemon/notices.h"
+#include "vclock/daemon/port_sequence.h"
 #include "vclock/daemon/random_streams.h"
 #include "vclock/daemon/roster.h"
 #include "vclock/daemon/scheduler.h"
@@ -67,6 +68,7 @@ class Daemon {
   WakeSet& wake_set() { return wake_set_; }
   Crashes& crashes() { return crashes_; }
   Notices& notices() { return notices_; }
+  const PortSequence& ports() const { return ports_; }
   int members_socket() const { return attachments_.members_end(); }
 
  private:
@@ -87,6 +89,7 @@ class Daemon {
   Attachments attachments_;
   Timers timers_{page_, agenda_};
   RandomStreams random_{wake_set_};
+  PortSequence ports_{static_cast<size_t>(std::min(descriptor_limit_ / 32, 256))};
   FileTimes file_times_{notices_};
   Timeline timeline_;
   Roster roster_;

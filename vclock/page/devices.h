@@ -22,8 +22,12 @@ inline PtyEnd PtyEndOf(const struct stat& file) {
   return (file.st_rdev >> 8 & 0xfff) == UNIX98_PTY_SLAVE_MAJOR ? PtyEnd::kSlave : PtyEnd::kNone;
 }
 
-constexpr bool IsRandomDevice(std::string_view path) {
-  return path == "/dev/urandom" || path == "/dev/random";
+enum class RandomFile : uint8_t { kNone, kDevice, kUuid, kBootId };
+
+constexpr RandomFile RandomFileAt(std::string_view path) {
+  if (path == "/dev/urandom" || path == "/dev/random") return RandomFile::kDevice;
+  if (path == "/proc/sys/kernel/random/uuid") return RandomFile::kUuid;
+  return path == "/proc/sys/kernel/random/boot_id" ? RandomFile::kBootId : RandomFile::kNone;
 }
 
 // The bytes of stream `key` from `position` on. They do not depend on how reads are split.

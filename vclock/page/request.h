@@ -53,6 +53,8 @@ struct Request {
     kCrash,      // signal, and the process as id
     kWatchSelf,  // See Crashes::Watch.
     kWatchChildren,
+    kDrawPort,      // value: whether the last was taken -> a port
+    kIsChosenPort,  // value as the port -> 1 or 0
   };
 
   // As `value`: the signal carries the timer's own id.
@@ -85,9 +87,10 @@ enum class Service : uint8_t {
   kRelease = 2,
   kCharge = 3,      // nanoseconds
   kSetSkew = 4,     // offset in nanoseconds, drift in parts per billion
-  kOpenRandom = 5,  // open's flags -> a descriptor, or ENOENT if the world has no seed
+  kOpenRandom = 5,  // open's flags, a RandomFile -> a descriptor, or ENOENT without a seed
   kStampFiles = 6,
   kNoteLibc = 7,  // where its code begins and ends
+  kIsSeeded = 8,
 };
 
 // If this is in a program's environment, its standard output is made line-buffered.

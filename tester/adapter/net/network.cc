@@ -46,14 +46,14 @@ absl::StatusOr<std::unique_ptr<Network>> Network::Start(const Topology& topology
   world.stop_at_crash = true;
   world.forward_signals = false;
   ASSIGN_OR_RETURN(network->world_, vclock::World::Create(world));
-  RETURN_IF_ERROR(network->SpawnNodes(topology, takes_input));
+  RETURN_IF_ERROR(network->SpawnNodes(topology, takes_input, world.seed.value_or(0)));
   network->FinishInstant();
   if (network->ending_) RETURN_IF_ERROR(network->ending_->launched);
   return network;
 }
 
-absl::Status Network::SpawnNodes(const Topology& topology, bool takes_input) {
-  ASSIGN_OR_RETURN(folder_, vclock::MakeScratchFolder());
+absl::Status Network::SpawnNodes(const Topology& topology, bool takes_input, uint64_t seed) {
+  ASSIGN_OR_RETURN(folder_, vclock::MakeSeededFolder(seed));
   for (int node = 0; node < topology.size(); ++node) {
     const std::string radio = absl::StrCat(folder_->path(), "/", node, ".radio");
     RETURN_IF_ERROR(radio_.AddNode(radio, topology.command_folder));

@@ -69,7 +69,7 @@ class Network {
  private:
   Network(const Topology& topology, uint64_t seed);
 
-  absl::Status SpawnNodes(const Topology& topology, bool takes_input);
+  absl::Status SpawnNodes(const Topology& topology, bool takes_input, uint64_t seed);
   void FinishInstant(bool spins = false);
   void Handle(vclock::Wake wake);
   void TakeLine(int node, int stream, absl::string_view line);

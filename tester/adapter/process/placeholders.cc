@@ -6,14 +6,14 @@
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
-#include <fstream>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "vclock/base/containers.h"
 #include "vclock/base/errors.h"
-#include "vclock/base/name_claim.h"
+#include "vclock/base/port_claim.h"
+#include "vclock/page/mix.h"
 
 namespace lockstep::adapter {
 namespace {
@@ -35,12 +35,14 @@ bool Uses(const spec::Spec& spec, absl::string_view placeholder) {
 }
 
 // At every address, for TCP and for UDP.
-bool IsFree(int port) {
+bool IsFree(int port, bool virtual_time) {
   for (const int type : {SOCK_STREAM, SOCK_DGRAM}) {
     const sockaddr_in four = {.sin_family = AF_INET, .sin_port = htons(port)};
     const sockaddr_in6 six = {.sin6_family = AF_INET6, .sin6_port = htons(port)};
     const auto taken = [&](int family, const auto& address) {
       const vclock::Descriptor probe(socket(family, type | SOCK_CLOEXEC, 0));
+      const int reuses = virtual_time && type == SOCK_STREAM ? 1 : 0;
+      setsockopt(probe.get(), SOL_SOCKET, SO_REUSEADDR, &reuses, sizeof reuses);
       return bind(probe.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 &&
              errno == EADDRINUSE;
     };
@@ -51,20 +53,17 @@ bool IsFree(int port) {
 
 // Ports that the kernel hands out by itself come last, since it could do so before the program
 // binds.
-absl::StatusOr<int> ClaimPort(vclock::Descriptor& claim) {
-  int first_ephemeral = 32'768;
-  int last_ephemeral = 60'999;
-  std::ifstream("/proc/sys/net/ipv4/ip_local_port_range") >> first_ephemeral >> last_ephemeral;
-  const int64_t start = int64_t{getpid()} * 7919;
+absl::StatusOr<int> ClaimFreePort(uint64_t seed, bool virtual_time, vclock::Descriptor& claim) {
+  const vclock::EphemeralRange ephemeral;
+  const int64_t start = vclock::Spread(seed, kPortCount);
   for (int i = 0; i < 2 * kPortCount; ++i) {
     const int port = kLowestPort + static_cast<int>((start + i * int64_t{7919}) % kPortCount);
-    if (i < kPortCount && port >= first_ephemeral && port <= last_ephemeral) continue;
-    std::optional<vclock::Descriptor> name =
-        vclock::ClaimName(absl::StrCat("lockstep-port-", port));
+    if (i < kPortCount && port >= ephemeral.first && port <= ephemeral.last) continue;
+    std::optional<vclock::Descriptor> name = vclock::ClaimPort(port);
     if (!name) continue;
     claim = *std::move(name);
     if (!claim.valid()) break;
-    if (IsFree(port)) return port;
+    if (IsFree(port, virtual_time)) return port;
   }
   return absl::ErrnoToStatus(errno, "cannot find a free port for {port}");
 }
@@ -75,17 +74,19 @@ bool Placeholders::Has(const std::string& name) {
   return name == "dir" || name == "seed" || std::ranges::count(kPortNames, name) > 0;
 }
 
-absl::StatusOr<Placeholders> Placeholders::Choose(const spec::Spec& spec, uint64_t seed) {
+absl::StatusOr<Placeholders> Placeholders::Choose(const spec::Spec& spec, uint64_t seed,
+                                                  bool virtual_time) {
   Placeholders chosen;
   chosen.values_["{seed}"] = absl::StrCat(seed);
   for (const char* name : kPortNames) {
     const std::string placeholder = absl::StrCat("{", name, "}");
     if (!Uses(spec, placeholder)) continue;
-    ASSIGN_OR_RETURN(const int port, ClaimPort(chosen.port_claims_.emplace_back()));
+    ASSIGN_OR_RETURN(const int port,
+                     ClaimFreePort(seed, virtual_time, chosen.port_claims_.emplace_back()));
     chosen.values_[placeholder] = absl::StrCat(port);
   }
   if (!Uses(spec, "{dir}")) return chosen;
-  ASSIGN_OR_RETURN(chosen.scratch_folder_, vclock::MakeScratchFolder());
+  ASSIGN_OR_RETURN(chosen.scratch_folder_, vclock::MakeSeededFolder(seed));
   chosen.values_["{dir}"] = chosen.scratch_folder_->path();
   return chosen;
 }

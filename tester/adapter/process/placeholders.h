@@ -18,8 +18,10 @@ namespace lockstep::adapter {
 class Placeholders {
  public:
   // Takes ports and makes a folder only if the spec uses them. No other run on this machine gets
-  // those ports while this lives.
-  static absl::StatusOr<Placeholders> Choose(const spec::Spec& spec, uint64_t seed);
+  // those ports while this lives. They follow from the seed as far as they are free. A port in
+  // TIME_WAIT is free only in virtual time, where the shim lets the program bind it.
+  static absl::StatusOr<Placeholders> Choose(const spec::Spec& spec, uint64_t seed,
+                                             bool virtual_time);
 
   // Whether Expand() knows `{name}`.
   static bool Has(const std::string& name);

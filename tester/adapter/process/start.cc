@@ -211,7 +211,8 @@ absl::StatusOr<std::unique_ptr<System>> StartProgram(const spec::Spec& spec,
   } else if (spec.sut.command.empty()) {
     return text::InvalidAt(spec.path, "stdio and pty need a command in [sut]");
   }
-  ASSIGN_OR_RETURN(auto placeholders, Placeholders::Choose(spec, settings.seed));
+  const bool virtual_time = world.clock == vclock::ClockKind::kVirtual && !spec.needs_host_clock();
+  ASSIGN_OR_RETURN(auto placeholders, Placeholders::Choose(spec, settings.seed, virtual_time));
   Descriptor epoll(epoll_create1(EPOLL_CLOEXEC));
   if (!epoll.valid()) return absl::ErrnoToStatus(errno, "cannot make an epoll set");
   auto program =

@@ -1,0 +1,15 @@
+// Tells a connection that only lingers from one that lives. A bind cannot, and a socket that has
+// been bound to the port of a live one cannot go back when its connect fails.
+#ifndef INTERPOSE_CALLS_TIME_WAIT_H_
+#define INTERPOSE_CALLS_TIME_WAIT_H_
+
+#include "interpose/calls/inet_address.h"
+
+namespace lockstep::shim {
+
+// Whether the peer is a loopback address, and the kernel would let a bound socket connect to it.
+bool CanConnectAgain(const InetAddress& own, const InetAddress& peer);
+
+}  // namespace lockstep::shim
+
+#endif  // INTERPOSE_CALLS_TIME_WAIT_H_

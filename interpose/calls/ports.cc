@@ -58,11 +58,15 @@ bool IsFree(bool tcp, const InetAddress& address, const InetAddress* peer) {
   return free;
 }
 
+// A plain bind comes first: if a port's first socket has the option, the kernel remembers that.
 long BindPastTimeWait(int socket, const InetAddress& address) {
-  if (Reuses(socket)) return BindTo(socket, address);
-  SetOption(socket, SOL_SOCKET, SO_REUSEADDR, 1);
-  const long result = BindTo(socket, address);
-  SetOption(socket, SOL_SOCKET, SO_REUSEADDR, 0);
+  long result = BindTo(socket, address);
+  if (Reuses(socket)) return result;
+  if (result == -EADDRINUSE) {
+    SetOption(socket, SOL_SOCKET, SO_REUSEADDR, 1);
+    result = BindTo(socket, address);
+    SetOption(socket, SOL_SOCKET, SO_REUSEADDR, 0);
+  }
   if (result == 0) SetOption(socket, SOL_SOCKET, kHidingMark, 1);
   return result;
 }

@@ -30,7 +30,7 @@ int PortSequence::Draw(uint64_t seed, bool last_was_taken) {
     range_.emplace();
     reserved_ = ReadReserved();
   }
-  repeats_ &= !last_was_taken;
+  if (last_was_taken && !came_round_) repeats_ = false;
   const int count = range_->last - range_->first + 1;
   for (int tries = 0; tries < count; ++tries) {
     const int64_t place = Spread(seed, count) + draws_++;
@@ -39,6 +39,7 @@ int PortSequence::Draw(uint64_t seed, bool last_was_taken) {
     if (std::optional<Descriptor> claim = ClaimPort(port)) {
       claims_.push_back(*std::move(claim));
       if (claims_.size() > std::min<size_t>(most_claims_, count / 2)) claims_.pop_front();
+      came_round_ |= drawn_[port];
       drawn_[port] = true;
       return port;
     }

@@ -23,7 +23,7 @@ class PortSequence {
   // Whether Lockstep has chosen this port: here, or for a spec's {port}.
   bool IsChosen(uint16_t port) const { return drawn_[port] || !ClaimPort(port); }
 
-  // False once a port was passed over because something had it.
+  // False once a port was passed over because something outside the world had it.
   bool repeats() const { return repeats_; }
 
  private:
@@ -37,6 +37,7 @@ class PortSequence {
   Ports drawn_;
   int64_t draws_ = 0;
   std::deque<Descriptor> claims_;
+  bool came_round_ = false;  // From then on, a port that is taken is likely to be a member's.
   bool repeats_ = true;
 };
 

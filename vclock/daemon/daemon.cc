@@ -305,6 +305,10 @@ int64_t Daemon::Answer(Member& member, Request& request) {
     case Request::Kind::kSwitch:
       listeners_.on_switch(roster_.SlotOf(member), request);
       return 0;
+    case Request::Kind::kDrawPort:
+      return ports_.Draw(page_.settings.order.seed, request.value != 0);
+    case Request::Kind::kIsChosenPort:
+      return ports_.IsChosen(request.value) ? 1 : 0;
     case Request::Kind::kStampFiles:
       StampFiles();
       return 0;

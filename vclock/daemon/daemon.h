@@ -18,6 +18,7 @@
 #include "vclock/daemon/crashes.h"
 #include "vclock/daemon/file_times.h"
 #include "vclock/daemon/notices.h"
+#include "vclock/daemon/port_sequence.h"
 #include "vclock/daemon/random_streams.h"
 #include "vclock/daemon/roster.h"
 #include "vclock/daemon/runners.h"
@@ -94,6 +95,7 @@ class Daemon {
   Crashes& crashes() { return crashes_; }
   Notices& notices() { return notices_; }
   Attachments& attachments() { return attachments_; }
+  const PortSequence& ports() const { return ports_; }
 
  private:
   Motion Settle(Scheduler& scheduler, bool overlap);
@@ -122,6 +124,7 @@ class Daemon {
   Attachments attachments_;
   Timers timers_{page_, lock_};
   RandomStreams random_{wake_set_};
+  PortSequence ports_{static_cast<size_t>(std::min(descriptor_limit_ / 32, 256))};
   FileTimes file_times_{notices_};
   Timeline timeline_;
   Roster roster_;

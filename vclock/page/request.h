@@ -55,6 +55,8 @@ struct Request {
     kWatchChildren,
     kSettle,  // Answered once the suspects have come to rest.
     kSwitch,  // The switch point as id, and its address as value. `stack` and `call` may be 0.
+    kDrawPort,      // value: whether the last was taken -> a port
+    kIsChosenPort,  // value as the port -> 1 or 0
   };
 
   // As `value`: the signal carries the timer's own id.
@@ -89,10 +91,11 @@ enum class Service : uint8_t {
   kRelease = 2,
   kCharge = 3,      // nanoseconds
   kSetSkew = 4,     // offset in nanoseconds, drift in parts per billion
-  kOpenRandom = 5,  // open's flags -> a descriptor, or ENOENT if the world has no seed
+  kOpenRandom = 5,  // open's flags, a RandomFile -> a descriptor, or ENOENT without a seed
   kStampFiles = 6,
   kNoteLibc = 7,  // where its code begins and ends
-  kSwitchPoint = 16,  // the caller's address -> ENOENT if the world looks for no races
+  kIsSeeded = 8,
+  kSwitchPoint = 9,  // the caller's address -> ENOENT if the world looks for no races
 };
 
 // If this is in a program's environment, its standard output is made line-buffered.

@@ -38,6 +38,7 @@ struct WorldOptions {
   std::optional<double> speed;      // At most this many times real time.
   std::optional<int> cpus = 1;      // Nothing: all that we may use.
   std::string file_times;           // Files that change under this folder get virtual times.
+  bool host_ids = false;            // A seed does not decide process ids; see ids.h.
   std::string library_folder;       // Where the shim is; see FindLibraryFolder().
 
   // Turns also end at switch points that the seed picks, or else at exactly these.

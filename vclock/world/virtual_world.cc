@@ -72,8 +72,12 @@ class VirtualWorld final : public World {
         daemon_(page_,
                 {.list_all_threads = [this] { return family_.AllThreads(); },
                  .on_device_ready = [this](int descriptor) { devices_.NoteReadable(descriptor); },
-                 .on_switch = [](const Slot&, const Request&) {},
-                 .on_thread_end = [](const Slot&) {},
+                 .on_switch = [this](const Slot& slot, const Request& request) {
+                   for (Watcher* each : options_.watchers) each->OnSwitch(page_, slot, request);
+                 },
+                 .on_thread_end = [this](const Slot& slot) {
+                   for (Watcher* each : options_.watchers) each->OnThreadEnd(slot);
+                 },
                  .on_unrepeatable = [this](int tid, const std::string& predicate) {
                    NoteUnrepeatable(ThreadName(tid), predicate);
                  }}) {}
@@ -81,7 +85,9 @@ class VirtualWorld final : public World {
   absl::Status Open() {
     page_.polls_are_free = options_.free_polls;
     RETURN_IF_ERROR(daemon_.OpenFiles(options_.file_times, options_.trace));
-    return launcher_.Prepare(cpus_.cpus(), memory_.descriptor());
+    RETURN_IF_ERROR(launcher_.Prepare(cpus_.cpus(), memory_.descriptor()));
+    for (Watcher* each : options_.watchers) each->OnBegin(page_);
+    return absl::OkStatus();
   }
 
   Instant Now() const override { return page_.now; }
@@ -141,7 +147,7 @@ class VirtualWorld final : public World {
     kept_descriptors_.push_back(descriptor);
   }
 
-  absl::Status failure() const override { return daemon_.failure(); }
+  absl::Status failure() const override { return failure_.ok() ? daemon_.failure() : failure_; }
   std::string busy_thread() const override { return busy_thread_; }
   uint64_t jumps() const override { return page_.jumps; }
   std::string why_unrepeatable() const override {
@@ -186,6 +192,8 @@ class VirtualWorld final : public World {
           motion == Motion::kStill ? WhileStill(goal) : WhileBusy(goal, spell);
       if (wake) {
         daemon_.LimitJumps(kWorldStart);  // The clock stands while the participant acts.
+        ShowToWatchers();
+        for (Watcher* each : options_.watchers) each->OnWake(page_);
         return *wake;
       }
       if (motion != Motion::kStill) Step(motion, spell.over_limit);
@@ -203,12 +211,19 @@ class VirtualWorld final : public World {
     return std::min(goal.settle ? kNever : goal.deadline, last == kNever ? kNever : last + 1ns);
   }
 
+  void ShowToWatchers() {
+    if (options_.watchers.empty()) return;
+    const SchedulerLock::Hold hold(daemon_.lock());
+    for (Watcher* each : options_.watchers) each->OnLook(page_);
+  }
+
   Motion Look() {
     page_.bell = Bell::kQuiet;  // First, so that a signal that comes after Tend() rings it.
     if (family_.Tend()) {
       NoteUnrepeatable("lockstep", "has passed on a signal");
       page_.everyone_suspected = page_.pause = true;
     }
+    ShowToWatchers();
     const uint64_t surprises = daemon_.surprises();
     const Motion motion = daemon_.Look(turn_.overdue);
     if (daemon_.TakeProcessEnded()) family_.Reap();
@@ -287,11 +302,15 @@ class VirtualWorld final : public World {
   }
 
   void NoteUnrepeatable(const std::string& program, const std::string& predicate) {
-    if (why_unrepeatable_.empty()) why_unrepeatable_ = absl::StrCat(program, " ", predicate);
+    if (!options_.seed || !why_unrepeatable_.empty()) return;
+    why_unrepeatable_ = absl::StrCat(absl::Utf8SafeCEscape(program), " ", predicate);
+    if (options_.on_unrepeatable) return options_.on_unrepeatable(why_unrepeatable_);
+    Warn(absl::StrCat("the seed may not repeat this run from ", FormatDuration(Now() - kWorldStart),
+                      " on: ", why_unrepeatable_));
   }
 
   std::optional<Wake> WhileStill(const Goal& goal) {
-    if (!daemon_.failure().ok()) return Wake::kInterrupted;
+    if (!failure().ok()) return Wake::kInterrupted;
     if (devices_.any_readable() && family_.interrupting_signal() == 0) {
       return AfterDevice(devices_.Read(Now()));
     }
@@ -300,6 +319,10 @@ class VirtualWorld final : public World {
     const Instant next_step = devices_.next();
     const Instant next = std::min(next_wait, next_step);
     if (goal.settle ? next > Now() : goal.deadline <= Now()) return Wake::kDone;
+    for (Watcher* each : next == kNever ? options_.watchers : std::span<Watcher* const>()) {
+      failure_.Update(each->OnNothingDue(page_));
+    }
+    if (!failure_.ok()) return Wake::kInterrupted;
 
     const Instant target = goal.settle ? Now() : std::min(next, goal.deadline);
     const double speed = SpeedWhileStill(target);
@@ -442,6 +465,7 @@ class VirtualWorld final : public World {
   Pacer pacer_;
   BusyMeter busy_meter_;
   std::vector<int> kept_descriptors_;
+  absl::Status failure_;  // A watcher's.
   Crash crash_;
   std::string busy_thread_;
   std::string busy_program_;

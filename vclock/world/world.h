@@ -24,6 +24,7 @@
 #include "vclock/daemon/crash.h"
 #include "vclock/page/page.h"
 #include "vclock/world/device.h"
+#include "vclock/world/watcher.h"
 
 namespace lockstep::vclock {
 
@@ -59,6 +60,12 @@ struct WorldOptions {
   std::string trace;             // A file for the timeline of waits.
   std::string program_to_debug;  // Programs of this name wait for a debugger before they start.
   bool check_shortcuts = false;  // Look at every thread before every jump; see World::failure().
+
+  // They must outlive the world.
+  std::vector<Watcher*> watchers;
+
+  // Hears, once, what has ended the seed's hold on the run. By default that is a notice.
+  std::function<void(const std::string&)> on_unrepeatable;
 
   // While a speed holds the clock back, this hears each of its steps, milliseconds apart at most.
   std::function<void(Instant)> on_paced_step;

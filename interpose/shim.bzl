@@ -14,6 +14,7 @@ NO_RUNTIME = [
 FREESTANDING = NO_RUNTIME + [
     "-U_FORTIFY_SOURCE",
     "-fasynchronous-unwind-tables",  # Cancellation unwinds through the shim.
+    "-fno-omit-frame-pointer",  # FindEntryFrame follows them.
     "-fno-stack-protector",
 ] + select({
     # The flags below, as Clang spells them. It builds the shim for the sanitized unit tests.

@@ -57,6 +57,12 @@ long Send(const Call& call, int signal, Slot& self, Slot& target, bool whole_pro
 
 }  // namespace
 
+// For the requests that stop a thread, or let it go on.
+long Ptrace(Call& call) {
+  Slot* target = World().Find(call.Int(1));
+  return target == nullptr ? CallKernel(call) : SendAndSettle(call, target);
+}
+
 long SendSignal(Call& call) {
   const bool names_both = call.number == SYS_tgkill || call.number == SYS_rt_tgsigqueueinfo;
   const bool whole_process = !names_both && call.number != SYS_tkill;

@@ -10,6 +10,7 @@
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
+#include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 
@@ -170,6 +171,7 @@ constexpr auto kRows = std::to_array<Row>({
     ROW(rt_sigqueueinfo, SendSignal),
     ROW(rt_tgsigqueueinfo, SendSignal),
     ROW(pidfd_send_signal, SendSignal),
+    ROW(ptrace, Ptrace).If(Is(0, PTRACE_ATTACH, PTRACE_INTERRUPT, PTRACE_KILL, PTRACE_DETACH)),
     ROW(mq_notify, MqNotify),
 
     // Timers.

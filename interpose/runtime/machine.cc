@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstring>
 #include <span>
 #include <string_view>
@@ -181,9 +182,13 @@ asm(R"(
     mov %rsp, %rbp
     .cfi_def_cfa_register %rbp
     lea 8(%rsp), %rdi
+  .irp register, %rbx, %r12, %r13, %r14, %r15
+    push \register  # For ShowProgramContext.
+  .endr
     and $-16, %rsp
     cld
     call *%r11
+  symbol lockstep_entered
     mov %rbp, %rsp
     .cfi_def_cfa_register %rsp
     restore %rbp
@@ -235,7 +240,24 @@ asm(R"(
   # The unwinder of a program that the shim has loaded cannot get past a frame of the shim's.
   function lockstep_wrapper_without_frame
     mov $0x7ff01000, %eax
-    before_handler
+    jmp 1f
+  symbol lockstep_wrapper_without_frame_or_info
+    lea __restore_rt(%rip), %rax
+  1: before_handler
+    mov %rsp, %rax
+    sub $320, %rsp
+  .irp register, %r11, %rdi, %rsi
+    push \register
+  .endr
+    lea 24(%rsp), %rdi
+    mov %rax, %rsi
+    call lockstep_show_program_context
+  .irp register, %rsi, %rdi, %r11
+    pop \register
+  .endr
+    mov %rax, %rsp
+    lea 8(%rsp), %rdx
+    xor %eax, %eax
     jmp *%r11
   end lockstep_wrapper_without_frame
 
@@ -278,6 +300,8 @@ extern const char kEnter[] asm("lockstep_enter");
 extern const char kWrapper[] asm("lockstep_wrapper");
 extern const char kWrapperWithInfo[] asm("lockstep_wrapper_with_info");
 extern const char kWrapperWithoutFrame[] asm("lockstep_wrapper_without_frame");
+extern const char kWrapperWithoutFrameOrInfo[] asm("lockstep_wrapper_without_frame_or_info");
+extern const char kEntered[] asm("lockstep_entered");
 extern const char kRestorer[] asm("__restore_rt");
 extern const char kUnfiltered[] asm("lockstep_unfiltered");
 extern const char kImage[] asm("__ehdr_start");
@@ -331,7 +355,61 @@ bool MightTear(uintptr_t address, size_t size, bool others_run_meanwhile) {
   return address % written_at_once > written_at_once - size;
 }
 
+bool IsInImage(uintptr_t address) {
+  return address >= Address(kImage) && address < Address(kDynamicSection);
+}
+
+// What lockstep_enter puts on the stack.
+struct EntryFrame {
+  std::array<greg_t, 5> preserved;  // From %r15 down to %r12, and %rbx.
+  greg_t frame_pointer;
+  Call call;
+};
+
+// For a thread that is in a system call of the shim's. Null unless it has come through there.
+const EntryFrame* FindEntryFrame(uintptr_t frame_pointer) {
+  const auto* frame = reinterpret_cast<const uintptr_t*>(frame_pointer);
+  while (frame[1] != Address(kEntered)) {
+    if (!IsInImage(frame[1]) || frame[1] == Address(kRestorer)) return nullptr;
+    frame = reinterpret_cast<const uintptr_t*>(frame[0]);
+  }
+  return reinterpret_cast<const EntryFrame*>(frame[0] - offsetof(EntryFrame, frame_pointer));
+}
+
 }  // namespace
+
+// As the kernel lays it out, up to the siginfo.
+struct SignalFrame {
+  ucontext_t& context() { return *reinterpret_cast<ucontext_t*>(bytes.data()); }
+
+  uintptr_t restorer;
+  std::array<std::byte, offsetof(ucontext_t, uc_sigmask) + 8> bytes;
+};
+static_assert(sizeof(SignalFrame) <= 320);
+
+// A handler that interrupts a call which the shim serves gets a second signal frame, in which that
+// call has just failed with EINTR. Returns the frame to use.
+[[gnu::used]] SignalFrame* ShowProgramContext(SignalFrame* spare, SignalFrame* real) asm(
+    "lockstep_show_program_context");
+SignalFrame* ShowProgramContext(SignalFrame* spare, SignalFrame* real) {
+  const greg_t* interrupted = real->context().uc_mcontext.gregs;
+  const auto at = static_cast<uintptr_t>(interrupted[REG_RIP]);
+  const bool in_call = at == Address(kReturn) || at == Address(kCheck) || at == Address(kPlainBegin);
+  const EntryFrame* entry = in_call ? FindEntryFrame(interrupted[REG_RBP]) : nullptr;
+  if (entry == nullptr || entry->call.resume < kPageSize) return real;
+  *spare = {kTrappedRestorer, real->bytes};
+  mcontext_t& shown = spare->context().uc_mcontext;
+  const auto set = [&](std::initializer_list<int> registers, const auto* values) {
+    for (const int index : registers) shown.gregs[index] = static_cast<greg_t>(*values++);
+  };
+  set({REG_R15, REG_R14, REG_R13, REG_R12, REG_RBX}, entry->preserved.data());
+  set({REG_RDI, REG_RSI, REG_RDX, REG_R10, REG_R8, REG_R9}, entry->call.arguments.data());
+  const std::array<long, 5> rest = {entry->frame_pointer, -EINTR, Call::Word(entry->call.resume),
+                                    Call::Word(entry->call.stack), ~Call::Word(entry->call.stack)};
+  set({REG_RBP, REG_RAX, REG_RIP, REG_RSP, REG_CR2}, rest.data());
+  shown.gregs[REG_ERR] = Call::Word(&real->context());
+  return spare;
+}
 
 uintptr_t RestartAddress(uintptr_t resume) {
   return resume == kCheckedGate + kSyscallLength ? Address(kCheck) : resume - kSyscallLength;
@@ -391,13 +469,13 @@ void Context::Jump(void (*function)(void**), void** argument) {
 }
 
 bool Context::InShim() const {
-  return (instruction() >= Address(kImage) && instruction() < Address(kDynamicSection)) ||
-         instruction() - kGate < 2 * kPageSize;
+  return IsInImage(instruction()) || instruction() - kGate < 2 * kPageSize;
 }
 
 bool Context::AtHandlerEntry() const {
   return instruction() == Address(kWrapper) || instruction() == Address(kWrapperWithInfo) ||
-         instruction() == Address(kWrapperWithoutFrame);
+         instruction() == Address(kWrapperWithoutFrame) ||
+         instruction() == Address(kWrapperWithoutFrameOrInfo);
 }
 
 uint64_t Context::Digest() const {
@@ -418,8 +496,16 @@ uint64_t Context::Digest() const {
   return hash;
 }
 
-void* Context::frame_of_restorer() const {
-  return reinterpret_cast<void*>(raw_->uc_mcontext.gregs[REG_RSP]);
+void* Context::FindFrameOfRestorer() {
+  greg_t& stack = raw_->uc_mcontext.gregs[REG_RSP];
+  auto* frame = reinterpret_cast<ucontext_t*>(stack);
+  const greg_t* shown = frame->uc_mcontext.gregs;
+  // Unless the handler has switched to another context, the shim finishes its call.
+  if (shown[REG_CR2] == ~shown[REG_RSP]) {
+    stack = shown[REG_ERR];
+    Context(reinterpret_cast<void*>(stack)).set_signal_mask(Context(frame).signal_mask());
+  }
+  return reinterpret_cast<void*>(stack);
 }
 
 void Context::GoToRestorer() { Finish(result(), Address(kRestorer)); }
@@ -499,12 +585,14 @@ SignalAction OwnAction(void (*handler)(int, siginfo_t*, void*), uint64_t flags, 
 SignalAction WrapAction(SignalAction action) {
   if (action.handler <= Address(reinterpret_cast<void*>(SIG_IGN))) return action;
   const char* with_info = runs_as_program ? kWrapperWithoutFrame : kWrapperWithInfo;
-  const char* wrapper = (action.flags & SA_SIGINFO) != 0 ? with_info : kWrapper;
+  const char* without_info = runs_as_program ? kWrapperWithoutFrameOrInfo : kWrapper;
+  const char* wrapper = (action.flags & SA_SIGINFO) != 0 ? with_info : without_info;
   return {Address(wrapper), action.flags | SA_SIGINFO | kHasRestorer, action.handler, action.mask};
 }
 
 SignalAction UnwrapAction(SignalAction action) {
-  if (action.handler == Address(kWrapper)) {
+  if (action.handler == Address(kWrapper) ||
+      action.handler == Address(kWrapperWithoutFrameOrInfo)) {
     action.flags &= ~uint64_t{SA_SIGINFO};
   } else if (action.handler != Address(kWrapperWithInfo) &&
              action.handler != Address(kWrapperWithoutFrame)) {

@@ -119,7 +119,7 @@ class Context {
   void Jump(void (*function)(void**), void** argument);
 
   // For a trap in kTrappedRestorer: the context that it was to restore, and a way to do that.
-  void* frame_of_restorer() const;
+  void* FindFrameOfRestorer();
   void GoToRestorer();
 
   // Moves a thread that is in the gate or a stub to equivalent code that has unwind tables, which

@@ -68,7 +68,7 @@ void OnTrap(int signal, siginfo_t* info, void* raw) {
   }
   Context context(raw);
   if (info->si_syscall == SYS_rt_sigreturn) {
-    AfterHandler(context.frame_of_restorer());
+    AfterHandler(context.FindFrameOfRestorer());
     context.GoToRestorer();
     return;
   }

@@ -14,7 +14,11 @@ using vclock::Page;
 using vclock::Phase;
 using vclock::State;
 
-long SystemCall(long number, long a, long b, long c) { return Sys(number, a, b, c, 0); }
+long SystemCall(long number, long a, long b, long c) {
+  if (number != SYS_epoll_wait || !World().has_tracees) return Sys(number, a, b, c, 0);
+  World().pause = true;  // The daemon polls instead.
+  return 0;
+}
 
 // Returns false if the lock was ours already: exec has killed its holder, whose slot we have.
 [[gnu::noinline]] bool AwaitLock(Slot& self) {

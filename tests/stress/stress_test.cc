@@ -1,6 +1,7 @@
 // No false timeout, early wake or hang in random graphs (see graphs.c), whatever else is running.
 #include <sched.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <list>
 
@@ -18,8 +19,13 @@ void CheckGraphs(long seed, long short_form_waits, const Words& flags,
   const Words graphs = {DataPath("tests/stress/graphs"), "Graphs", "virtual"};
   const Words command =
       Words{"env"} + plan + InWorld(graphs, flags + Words{"--seed", std::to_string(seed)});
-  EXPECT_TRUE(Printed(Execute(command, {.limit_seconds = LongForm() ? 3600.0 : 120.0}), "ok\n"))
-      << testing::PrintToString(command);
+  SCOPED_TRACE(testing::PrintToString(command));
+  Completed outcome = Execute(command, {.limit_seconds = LongForm() ? 3600.0 : 120.0});
+  if (std::ranges::count(flags, "--cpus") > 0) {
+    EXPECT_TRUE(SaidOnce(outcome, {"may not repeat", "--cpus"}));
+    outcome.err.clear();
+  }
+  EXPECT_TRUE(Printed(outcome, "ok\n"));
 }
 
 int Cpus() {

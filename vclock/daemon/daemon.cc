@@ -70,11 +70,14 @@ Motion Daemon::Look(bool overlap) {
   const bool alone = page_.index.running <= 1 && page_.settings.one_cpu;
   const Motion running = alone && !settling_.empty() ? Motion::kRunnable : runners_.Look();
   frozen_ = runners_.frozen();
-  overlap |= !alone;
+  overlap |= !alone || runners_.awaits_tracer();
   if (running != Motion::kStill && !overlap && settling_.empty()) return running;
   const Motion settled = Settle(*scheduler, overlap && running != Motion::kStill);
   frozen_ |= stillness_.frozen();
   if (settled != Motion::kStill) return settled;
+  if (runners_.awaits_tracer() && running != Motion::kStill && Dispatch(true)) {
+    listeners_.on_unrepeatable(roster_[runners().front()].tid, "is traced");
+  }
   return running != Motion::kStill ? running : ComeToRest(*scheduler);
 }
 

@@ -97,12 +97,11 @@ Sighting ThreadProbe::Look() {
   const std::string_view stat = Read(tid_, "stat", stat_, budget_, buffer);
   if (stat.empty()) return {Vanished() ? Seen::kEnded : Seen::kInKernel};
   Sighting sighting{StateOf(stat[stat.rfind(')') + 2])};
-  if (sighting.state == Seen::kEnded) {
-    // Its parent hears of its end only once the debugger has.
+  if (sighting.state == Seen::kEnded || sighting.state == Seen::kTraced) {
     const Status status(tid_);
-    if (status.Number("\nTracerPid:\t") != 0 && status.Number("\nThreads:\t") == 1) {
-      return {Seen::kTraced};
-    }
+    sighting.tracer = static_cast<int>(status.Number("\nTracerPid:\t"));
+    // Its parent hears of its end only once the debugger has.
+    if (sighting.tracer != 0 && status.Number("\nThreads:\t") == 1) sighting.state = Seen::kTraced;
   }
   if (sighting.state != Seen::kAsleep && sighting.state != Seen::kInKernel) return sighting;
   // A thread shows as asleep a little before it is; this file waits until it has left its CPU.

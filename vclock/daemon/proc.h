@@ -33,6 +33,7 @@ struct Sighting {
   long call = kNoCall;
   std::array<uint64_t, 6> arguments{};
   uint64_t return_address = 0;
+  int tracer = 0;  // With kTraced: its thread, unless that is outside our pid namespace.
 };
 
 // Looks at one thread, again and again.

@@ -84,6 +84,10 @@ Sighting::State Roster::Look(Member& member) {
     SuspectProcess(member.pid);
     SuspectProcess(SlotOf(member).parent_pid);
   }
+  if (Slot* tracer = page_.Find(member.sighting.tracer)) {
+    page_.has_tracees = true;
+    SuspectProcess(tracer->pid);
+  }
   return member.sighting.state;
 }
 

@@ -58,6 +58,9 @@ class Roster {
   // continuation may wake becomes suspected.
   Sighting::State Look(Member& member);
 
+  // Whether it was last seen stopped by a tracer that is itself a member, and so needs turns.
+  bool AwaitsMember(const Member& member) { return page_.Find(member.sighting.tracer) != nullptr; }
+
   // For a member that the kernel says has ended. Whoever that may wake becomes suspected.
   void Bury(Member& member, Scheduler& scheduler);
 

@@ -35,7 +35,7 @@ bool WritesOutput(const Member& member, const Settings& settings) {
 Motion Runners::Look() {
   const SchedulerLock::Hold scheduler(lock_);
   seen_.clear();
-  frozen_ = false;
+  frozen_ = awaits_tracer_ = false;
   if (page_.index.running == 1) {
     seen_.push_back(page_.index.runners);
   } else if (page_.index.running > 1) {
@@ -61,7 +61,7 @@ Motion Runners::LookAt(Slot& slot, Scheduler& scheduler) {
     case Seen::kRunnable:
       return Motion::kRunnable;
     case Seen::kTraced:
-      frozen_ = true;
+      (roster_.AwaitsMember(member) ? awaits_tracer_ : frozen_) = true;
       return Motion::kHeld;
     case Seen::kAsleep:
       return LookAtSleeper(member, state, scheduler);

@@ -39,6 +39,9 @@ class Runners {
   // Whether a debugger or a slow reader of our output held one of them up at the last look.
   bool frozen() const { return frozen_; }
 
+  // Whether one of them was stopped by a tracer that must get a turn beside it.
+  bool awaits_tracer() const { return awaits_tracer_; }
+
   // Counts the times that we have had to step in.
   uint64_t surprises() const { return surprises_; }
 
@@ -56,6 +59,7 @@ class Runners {
   Listeners listeners_;
   std::vector<SlotIndex> seen_;
   bool frozen_ = false;
+  bool awaits_tracer_ = false;
   uint64_t surprises_ = 0;
 };
 

@@ -63,7 +63,8 @@ Motion Stillness::ClearSuspects(Scheduler& scheduler) {
     const Motion motion = Look(member, scheduler);
     if (motion != Motion::kStill) return motion;
     const bool stops = (before == Seen::kStopped) != (member.sighting.state == Seen::kStopped);
-    if (unexpected && (stops || burials != roster_.burials() || roster_.SlotOf(member).has_arrived())) {
+    if (unexpected && (stops || burials != roster_.burials() || roster_.SlotOf(member).has_arrived()) &&
+        !AnyoneIsWaking()) {
       on_surprise_(surprise);
     }
     // An audit comes at any time, so it must not let in those that have their own times for that.
@@ -73,6 +74,13 @@ Motion Stillness::ClearSuspects(Scheduler& scheduler) {
   }
   Admit(scheduler);
   return Motion::kStill;
+}
+
+// A runner beside us may have woken a thread, and have yet to say so.
+bool Stillness::AnyoneIsWaking() {
+  bool any = false;
+  page_.ForEachSlot([&](const Slot& slot) { any |= slot.waking && slot.state.load().has_turn(); });
+  return any;
 }
 
 // In the order of their births, and not in that in which the kernel has run them.
@@ -173,6 +181,7 @@ Motion Stillness::Look(Member& member, Scheduler& scheduler) {
     case Seen::kInKernel:
       return slot.vfork_child != kNoSlot ? Motion::kStill : Motion::kHeld;
     case Seen::kTraced:
+      if (roster_.AwaitsMember(member)) return Motion::kStill;
       frozen_ = true;
       return Motion::kHeld;
     case Seen::kRunnable:

@@ -45,6 +45,7 @@ class Stillness {
   Motion LookTwice(Scheduler& scheduler);
   void Admit(Scheduler& scheduler);
   bool HasHazard() const;
+  bool AnyoneIsWaking();
 
   Page& page_;
   Roster& roster_;

@@ -300,6 +300,7 @@ struct Page {
   std::atomic<bool> pause;          // The daemon gets the next turn.
   std::atomic<bool> may_be_held;    // By lockstep_hold.
   std::atomic<bool> has_own_sessions;
+  std::atomic<bool> has_tracees;  // Of a member's. It stops them at each call, also under the lock.
   std::atomic<bool> any_arrival;
   std::atomic<bool> everyone_suspected;
   std::atomic<bool> expect_surprise;  // A thread may soon end, or block in a call that is not seen.

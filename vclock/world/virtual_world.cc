@@ -86,6 +86,7 @@ class VirtualWorld final : public World {
     page_.polls_are_free = options_.free_polls;
     RETURN_IF_ERROR(daemon_.OpenFiles(options_.file_times, options_.trace));
     RETURN_IF_ERROR(launcher_.Prepare(cpus_.cpus(), memory_.descriptor()));
+    if (!page_.settings.one_cpu) NoteUnrepeatable("--cpus", "lets threads run side by side");
     for (Watcher* each : options_.watchers) each->OnBegin(page_);
     return absl::OkStatus();
   }
@@ -319,8 +320,8 @@ class VirtualWorld final : public World {
     const Instant next_step = devices_.next();
     const Instant next = std::min(next_wait, next_step);
     if (goal.settle ? next > Now() : goal.deadline <= Now()) return Wake::kDone;
-    for (Watcher* each : next == kNever ? options_.watchers : std::span<Watcher* const>()) {
-      failure_.Update(each->OnNothingDue(page_));
+    for (Watcher* each : options_.watchers) {
+      if (next == kNever) failure_.Update(each->OnNothingDue(page_));
     }
     if (!failure_.ok()) return Wake::kInterrupted;
 

@@ -219,7 +219,7 @@ long Sigtimedwait(Call& call) {
 long Signalfd(Call& call) {
   const WaitMask set(call.Pointer<uint64_t>(1), call.arguments[2]);
   if (set.error() != 0) return set.error();
-  ProcessOf(Self()).has_signalfd = true;
+  if (set.get() != nullptr) ProcessOf(Self()).signalfd_signals |= *set.get();
   return CallKernel(call.With(1, set.get()));
 }
 

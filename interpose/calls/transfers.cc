@@ -98,6 +98,7 @@ class Mover {
       return FinishInKernel();
     }
     StartTimeout();
+    if (!receives_) waiter_.IgnoreInput();
     if (S_ISFIFO(file_.st_mode) && call_.number == SYS_read && call_.arguments[2] >= 8) {
       waiter_.ReadsTimer();
     }

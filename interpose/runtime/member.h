@@ -37,7 +37,7 @@ struct ProcessData {
   std::array<int32_t, vclock::kHiddenFds> hidden;
   int32_t epoll_with_input;  // An epoll set that watches the world's standard input, or -1.
   uint64_t harmless_signals;  // Those that it catches or ignores, as far as is known.
-  bool has_signalfd;
+  uint64_t signalfd_signals;
   bool sees_packet_stamps;
   bool catches_own_crash;
   bool traps_libraries;  // Its filter has the rows of Need::kLoadedLibraries.

@@ -87,7 +87,8 @@ void OnWake(int signal, siginfo_t* info, void* raw) {
   }
   Slot& self = LookUpSelf();
   self.signal_due = false;
-  if (self.ousted) return LeaveIfOusted(self, context);
+  if (self.ousted && UnderLock(self)) return LeaveIfOusted(self, context);
+  self.ousted = false;  // It may have finished just in time.
   const vclock::Adoption asked = std::exchange(self.adoption, {});
   // It has been stopped, and continued.
   if (self.state.load().phase() == vclock::Phase::kAway) AwaitTurn(self);

@@ -25,13 +25,16 @@ long SystemCall(long number, long a, long b, long c) {
   constexpr int kYields = 4;  // They do nothing for a thread with real-time priority.
   constexpr timespec kNap{0, 20'000};
   const uint32_t own = World().IndexOf(self);
-  for (int attempt = 0;; ++attempt) {
-    uint32_t holder = Page::kUnlocked;
-    if (World().lock.compare_exchange_strong(holder, own) || holder == own) return holder != own;
-    self.sleeps_briefly = true;
+  // Also between naps: the daemon may read it well after it has seen us asleep.
+  self.sleeps_briefly = true;
+  uint32_t holder = Page::kUnlocked;
+  for (int attempt = 0; !World().lock.compare_exchange_strong(holder, own) && holder != own;
+       ++attempt) {
     attempt < kYields ? Sys(SYS_sched_yield) : Sys(SYS_nanosleep, &kNap, 0);
-    self.sleeps_briefly = false;
+    holder = Page::kUnlocked;
   }
+  self.sleeps_briefly = false;
+  return holder != own;
 }
 
 void DeliverDeferred(Slot& self) {
@@ -54,7 +57,8 @@ void DeliverDeferred(Slot& self) {
   while (!world.settings.one_cpu && scheduler.Dispatch()) {
   }
   const bool daemon_is_next = world.index.running == 0;
-  world.lock.store(Page::kUnlocked, std::memory_order_release);
+  uint32_t own = world.IndexOf(self);  // Unless the daemon is just now ousting us.
+  world.lock.compare_exchange_strong(own, Page::kUnlocked);
   std::atomic_signal_fence(std::memory_order_seq_cst);
   DataOf(self).checkpoint = nullptr;
   for (Slot* next : scheduler.to_wake()) {
@@ -78,7 +82,7 @@ bool RunUnderLock(Slot& self, void (*body)(Scheduler&, void*), void* context) {
   std::array<void*, 5> checkpoint;
   if (__builtin_setjmp(checkpoint.data()) != 0) {
     DataOf(self).checkpoint = nullptr;
-    self.ousted = false;
+    self.ousted = self.sleeps_briefly = false;
     DeliverDeferred(self);
     AwaitTurn(self);
     return false;

@@ -55,7 +55,8 @@ bool Waiter::Join(vclock::Key key) {
 
 bool Waiter::JoinFile(vclock::Key key, bool may_hold_terminals) {
   wait_.watches_files = true;
-  wait_.hears_signals |= ProcessOf(self_).has_signalfd;
+  wait_.signalfd_signals = ProcessOf(self_).signalfd_signals;
+  wait_.hears_signals |= wait_.signalfd_signals != 0;
   if (may_hold_terminals && UsesTerminals()) Join(vclock::kTerminalWatchers);
   return Join(key);
 }

@@ -56,6 +56,9 @@ class Waiter {
   void NoteStream(vclock::FileIdentity file, short events);
   void NoteInput() { Join(vclock::kInputReaders); }
 
+  // For a write. Its own attempt, even a failed one, tells a pipe's readers of input.
+  void IgnoreInput() { wait_.bitset = ~uint32_t{EPOLLIN}; }
+
   // For a read that can take a timerfd's count from TakeExpiries().
   void ReadsTimer() { wait_.reads_timer = true; }
   int64_t TakeExpiries() { return std::exchange(expiries_, 0); }

@@ -149,6 +149,11 @@ bool SignalIsPending(int pid, int tid, int signal) {
   return (pending >> (signal - 1) & 1) != 0;
 }
 
+uint64_t PendingSignals(int tid) {
+  const Status status(tid);
+  return status.Number("\nShdPnd:\t", 16) | status.Number("\nSigPnd:\t", 16);
+}
+
 std::string ThreadName(int tid) {
   std::string name;
   std::getline(std::ifstream(PathOf(tid, "comm")), name);

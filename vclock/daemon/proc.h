@@ -65,6 +65,9 @@ int ZombieStatus(int pid);
 // `tid` is 0 for a signal sent to the whole process.
 bool SignalIsPending(int pid, int tid, int signal);
 
+// Both the thread's and its process's.
+uint64_t PendingSignals(int tid);
+
 std::string ThreadName(int tid);
 std::optional<struct stat> StatDescriptor(int tid, int descriptor);
 std::optional<Duration> CpuTime(int pid);

@@ -56,7 +56,9 @@ Motion Runners::Look() {
 Motion Runners::LookAt(Slot& slot, Scheduler& scheduler) {
   Member& member = roster_.MemberOf(slot);
   if (member.tid == 0) return LookAtUnborn(slot, scheduler);
+  // Both before the probe, since it may be woken at any time after.
   const State state = slot.state;
+  const bool awaits_turn = slot.awaits_turn;
   switch (roster_.Look(member)) {
     case Seen::kRunnable:
       return Motion::kRunnable;
@@ -64,15 +66,18 @@ Motion Runners::LookAt(Slot& slot, Scheduler& scheduler) {
       (roster_.AwaitsMember(member) ? awaits_tracer_ : frozen_) = true;
       return Motion::kHeld;
     case Seen::kAsleep:
+      if (awaits_turn) {
+        lock_.WakeLater(&slot.state);  // Whoever gave it the turn may have been killed before this.
+        return Motion::kRunnable;
+      }
       return LookAtSleeper(member, state, scheduler);
     case Seen::kEnded:
       ++surprises_;
       roster_.Bury(member, scheduler);
       return Motion::kStill;
     case Seen::kStopped:
-      // When it is continued, it first waits for a turn.
-      Interrupt(slot);
       SendAway(slot, scheduler);
+      Interrupt(slot);  // When it is continued, it first waits for a turn.
       if (slot.waking) roster_.SuspectEveryone();
       return Motion::kStill;
     case Seen::kInKernel:
@@ -104,10 +109,6 @@ Motion Runners::LookAtSleeper(Member& member, State state, Scheduler& scheduler)
   Slot& slot = roster_.SlotOf(member);
   if (slot.state.load() != state) return Motion::kChanged;
   if (slot.asking != 0 || slot.sleeps_briefly) return Motion::kHeld;
-  if (slot.awaits_turn) {
-    lock_.WakeLater(&slot.state);  // Whoever gave it the turn may have been killed before this.
-    return Motion::kRunnable;
-  }
   if (WritesOutput(member, page_.settings)) {
     frozen_ = true;
     return Motion::kHeld;

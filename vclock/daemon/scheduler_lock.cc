@@ -45,13 +45,16 @@ bool SchedulerLock::Oust(Slot& holder) {
   const bool replaced = seen == Seen::kAsleep && holder.awaits_turn;
   if (!stopped && !replaced && seen != Seen::kEnded) return false;
   uint32_t index = page_.IndexOf(holder);
-  if (page_.lock != index) return false;
-  if (stopped) {
-    // It may be continued at any moment, but then it gets the signal before it does anything.
-    holder.ousted = true;
-    Interrupt(holder);
-  }
   if (!page_.lock.compare_exchange_strong(index, Page::kLockedByDaemon)) return false;
+  // Since the probe it may have been continued, or have taken the lock anew. The signal ends its work.
+  if (seen != Seen::kEnded) {
+    holder.ousted = true;
+    const bool sent = Interrupt(holder);
+    while (sent && holder.ousted && !page_.settings.one_cpu &&
+           ThreadProbe(holder.tid, 0).Look().state == Seen::kRunnable) {
+      sched_yield();
+    }
+  }
   scheduler_->Rebuild();
   page_.pause = true;
   return true;

@@ -63,17 +63,23 @@ Motion Stillness::ClearSuspects(Scheduler& scheduler) {
     const Motion motion = Look(member, scheduler);
     if (motion != Motion::kStill) return motion;
     const bool stops = (before == Seen::kStopped) != (member.sighting.state == Seen::kStopped);
-    if (unexpected && (stops || burials != roster_.burials() || roster_.SlotOf(member).has_arrived()) &&
-        !AnyoneIsWaking()) {
-      on_surprise_(surprise);
-    }
+    const bool woken = unexpected && (roster_.SlotOf(member).has_arrived() || HasBlockedSignal(member));
+    const bool changed = woken || stops || burials != roster_.burials();
+    if (unexpected && changed && !AnyoneIsWaking()) on_surprise_(surprise);
     // An audit comes at any time, so it must not let in those that have their own times for that.
-    if (unexpected || !member.only_audited || stops) cleared_.push_back(member.index);
+    if (woken || stops || !member.only_audited) cleared_.push_back(member.index);
     member.suspected = false;
     suspects.pop_front();
   }
   Admit(scheduler);
   return Motion::kStill;
+}
+
+// One that the thread waits for, with sigwait or a signalfd. It has woken nobody.
+bool Stillness::HasBlockedSignal(const Member& member) {
+  const Slot& slot = roster_.SlotOf(member);
+  return slot.state.load().phase() == Phase::kWaiting && slot.wait.hears_signals &&
+         (PendingSignals(member.tid) & (slot.wait.signals | slot.wait.signalfd_signals)) != 0;
 }
 
 // A runner beside us may have woken a thread, and have yet to say so.
@@ -177,7 +183,7 @@ Motion Stillness::Look(Member& member, Scheduler& scheduler) {
     case Seen::kAsleep:
       if (slot.asking != 0) return Motion::kRunnable;
       frozen_ = member.loose && WritesOutput(member, page_.settings);
-      return frozen_ || slot.sleeps_briefly ? Motion::kHeld : Motion::kStill;
+      return frozen_ || (slot.sleeps_briefly && !slot.awaits_turn) ? Motion::kHeld : Motion::kStill;
     case Seen::kInKernel:
       return slot.vfork_child != kNoSlot ? Motion::kStill : Motion::kHeld;
     case Seen::kTraced:

@@ -45,6 +45,7 @@ class Stillness {
   Motion LookTwice(Scheduler& scheduler);
   void Admit(Scheduler& scheduler);
   bool HasHazard() const;
+  bool HasBlockedSignal(const Member& member);
   bool AnyoneIsWaking();
 
   Page& page_;

@@ -400,7 +400,7 @@ class Scheduler {
       for (const epoll_event& event : events) {
         const Key tag = event.data.u64;
         if (IsHashed(tag)) {
-          NoteChange(tag);
+          NoteChange(tag, event.events);
         } else if (tag == kCommonSetTag) {
           common = true;
         } else {
@@ -412,14 +412,14 @@ class Scheduler {
     return common;
   }
 
-  void WakeWatchers(Key file) {
+  void WakeWatchers(Key file, uint32_t events = UINT32_MAX) {
     Count(page_.file_events);
     page_.LastEventOf(file) = page_.file_events;
-    Wake(file);
+    Wake(file, INT_MAX, events);
   }
 
-  void NoteChange(Key file) {
-    WakeWatchers(file);
+  void NoteChange(Key file, uint32_t events) {
+    WakeWatchers(file, events);
     if (!page_.has_async_files) return;
     const AsyncFile* async = page_.FindAsyncFile(file);
     Slot* owner = async == nullptr ? nullptr : page_.Find(async->owner);

@@ -181,9 +181,10 @@ Motion Stillness::Look(Member& member, Scheduler& scheduler) {
     case Seen::kStopped:
       return Motion::kStill;
     case Seen::kAsleep:
+      if (slot.awaits_turn) return Motion::kStill;  // Whatever it was doing when it was stopped.
       if (slot.asking != 0) return Motion::kRunnable;
       frozen_ = member.loose && WritesOutput(member, page_.settings);
-      return frozen_ || (slot.sleeps_briefly && !slot.awaits_turn) ? Motion::kHeld : Motion::kStill;
+      return frozen_ || slot.sleeps_briefly ? Motion::kHeld : Motion::kStill;
     case Seen::kInKernel:
       return slot.vfork_child != kNoSlot ? Motion::kStill : Motion::kHeld;
     case Seen::kTraced:

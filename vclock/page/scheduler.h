@@ -202,10 +202,13 @@ class Scheduler {
   // Hears what the kernel has to tell: which files have changed, and who has arrived.
   void Gather(bool before_jump) {
     if (gathered_) return;
-    const bool polls =
-        index_.file_waiters > 0 || page_.has_async_files || (before_jump && page_.daemon_watches);
+    const bool has_terminals = (page_.hazards & kOpensTerminals) != 0;
+    // A terminal may have a signal on its way to a session.
+    const bool polls = index_.file_waiters > 0 || page_.has_async_files ||
+                       (has_terminals && page_.has_own_sessions) ||
+                       (before_jump && page_.daemon_watches);
     if (polls) {
-      if ((page_.hazards & kOpensTerminals) != 0) FlushTerminals();
+      if (has_terminals) FlushTerminals();
       if (Drain(kWakeSetFd)) Drain(kCommonWakeSetFd);
       gathered_ = true;
     }

@@ -67,7 +67,9 @@ asm(R"(
   .endr
   symbol lockstep_gate_end
 
+  # /proc shows no %rbp, so these two leave it below the gate's stack, for the daemon's backtraces.
   function lockstep_call_kernel
+    mov %rbp, -8(%rsp)
     load_call
   symbol lockstep_plain_begin
     jmp *lockstep_gate_address(%rip)
@@ -82,6 +84,7 @@ asm(R"(
     .cfi_rel_offset %r12, 0
     mov %rsi, %rbx
     mov %edx, %r12d
+    mov %rbp, -16(%rsp)
     load_call
     call lockstep_check
     restore %r12

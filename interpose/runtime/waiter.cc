@@ -151,13 +151,14 @@ long Waiter::Park() {
     thread_.signalfds_refreshed_at = 0;
     if (World().sole_runner == vclock::kNoSlot) Sys(SYS_getpid);  // The signal comes by then.
   }
-  if (!interrupted() && self_.timer != 0) FireTimer();
+  // A handler clears it at any moment.
+  if (const uint32_t timer = self_.timer; timer != 0 && !interrupted()) FireTimer(timer - 1);
   file_events_ = World().file_events;
   return interrupted() && expiries_ == 0 ? -EINTR : kWouldBlock;
 }
 
-void Waiter::FireTimer() {
-  const uint32_t index = std::exchange(self_.timer, 0) - 1;
+void Waiter::FireTimer(uint32_t index) {
+  self_.timer = 0;
   vclock::SharedTimer& timer = World().timers[index];
   siginfo_t info;
   info.si_signo = 0;

@@ -116,7 +116,7 @@ class Waiter {
   void CloseTurn(Scheduler& scheduler);
   void Post(Scheduler& scheduler, vclock::Phase phase);
   vclock::Outcome TakeOutcome();
-  void FireTimer();
+  void FireTimer(uint32_t index);
   bool Join(vclock::Key key);
   bool JoinFile(vclock::Key key, bool may_hold_terminals);
 

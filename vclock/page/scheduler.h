@@ -72,7 +72,7 @@ class Scheduler {
 
   void Describe(Slot& slot, const Wait& wait, std::span<const Key> keys) {
     slot.outcome.store(Outcome::kNone, std::memory_order_relaxed);
-    slot.timer = 0;
+    slot.timer.store(0, std::memory_order_relaxed);
     slot.wait = wait;
     slot.wait.key_count = static_cast<uint8_t>(keys.size());
     for (size_t i = 0; i < keys.size(); ++i) index_.queues.KeyOf(page_.IndexOf(slot), i) = keys[i];
@@ -122,7 +122,9 @@ class Scheduler {
 
   void MakeReady(Slot& slot) {
     if (slot.state.load().phase() == Phase::kReady) return;
-    slot.round = order().seeded ? std::max(slot.earliest_round, page_.round) : ++page_.round;
+    // The same round, whether this comes before or after the runner's EndTurn.
+    const int64_t round = std::max(page_.round, page_.slots[page_.sole_runner].round);
+    slot.round = order().seeded ? std::max(slot.earliest_round, round) : ++page_.round;
     SetPhase(slot, Phase::kReady);
   }
 

@@ -93,7 +93,7 @@ struct alignas(64) Slot {
   std::atomic<State> state;
   std::atomic<Outcome> outcome;
   bool queued;     // Its keys are linked.
-  uint32_t timer;  // 1 + the index of a timer that it is to fire on its turn.
+  std::atomic<uint32_t> timer;  // 1 + the index of a timer that it is to fire on its turn.
   Wait wait;
   uint64_t turns;  // Those in which it ran the program.
   int64_t round;   // See TurnOrder.

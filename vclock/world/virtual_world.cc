@@ -213,8 +213,8 @@ class VirtualWorld final : public World {
   }
 
   void ShowToWatchers() {
-    if (options_.watchers.empty()) return;
-    const SchedulerLock::Hold hold(daemon_.lock());
+    std::optional<SchedulerLock::Hold> hold;
+    if (page_.settings.logs_turns) hold.emplace(daemon_.lock());
     for (Watcher* each : options_.watchers) each->OnLook(page_);
   }
 

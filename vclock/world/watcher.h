@@ -14,7 +14,8 @@ class Watcher {
   // Before the first command, while the settings may still change.
   virtual void OnBegin(Page& /*page*/) {}
 
-  // Under the scheduler's lock: milliseconds apart at most, and whenever the turn log fills.
+  // Milliseconds apart at most, and whenever the turn log fills. Only if there is that log, it is
+  // under the scheduler's lock.
   virtual void OnLook(Page& /*page*/) {}
 
   // The thread is asleep at a switch point, and is about to lose its turn there.

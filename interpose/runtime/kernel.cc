@@ -49,6 +49,7 @@ bool Apply(std::span<const Patch> patches) {
   if (memory < 0) return false;
   bool written = true;
   for (const Patch& patch : patches) {
+    if (patch.size == 0) continue;
     written = written && Sys(SYS_pwrite64, memory, patch.bytes.data(), patch.size, patch.address) ==
                              static_cast<long>(patch.size);
   }

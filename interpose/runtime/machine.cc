@@ -119,7 +119,7 @@ asm(R"(
     je 1f
     mov lockstep_sites + 8 * site(%rip), %rcx
     add $2, %rcx
-    jmp lockstep_enter_dispatch
+    jmp *lockstep_entries + 8 * site(%rip)
   1: jmp *lockstep_sites + 8 * site(%rip)
     .balign 64
     .set site, site + 1
@@ -158,6 +158,42 @@ asm(R"(
     lea lockstep_dispatch(%rip), %r11
     jmp lockstep_enter
   end lockstep_enter_dispatch
+
+  # Runs Dispatch on the runner's side stack, whose top has the program's stack pointer while it is
+  # in use. Without one, the call is trapped.
+  function lockstep_enter_aside
+    .cfi_undefined %rip
+    mov lockstep_runner(%rip), %r11
+    movzwl (%r11), %r11d
+    shl $3, %r11
+    add lockstep_side_stacks(%rip), %r11
+    mov (%r11), %r11
+    test %r11, %r11
+    jz 2f
+    cmpq $0, (%r11)
+    jne 2f
+    mov %rsp, (%r11)
+    mov %rcx, 8(%r11)
+    mov %r11, %rsp
+    lea 1f(%rip), %rcx
+    jmp lockstep_enter_dispatch
+    syscall  # Where a call restarts.
+  1: mov %rsp, %r11
+    mov 8(%r11), %rcx
+    mov (%r11), %rsp
+    movq $0, (%r11)
+    jmp *%rcx
+  2: sub $2, %rcx
+    jmp *%rcx
+  end lockstep_enter_aside
+
+  # The end of Go's cputicks, whose result goes on the stack.
+  function lockstep_go_ticks
+    mov lockstep_ticks(%rip), %rax
+    mov (%rax), %rax
+    mov %rax, 8(%rsp)
+    ret
+  end lockstep_go_ticks
 
   function lockstep_cloned
     .cfi_undefined %rip
@@ -300,6 +336,9 @@ extern const char kShortcuts[] asm("lockstep_shortcuts");
 extern const char kReadShortcuts[] asm("lockstep_read_shortcuts");
 extern const char kCloned[] asm("lockstep_cloned");
 extern const char kEnter[] asm("lockstep_enter");
+extern const char kEnterDispatch[] asm("lockstep_enter_dispatch");
+extern const char kEnterAside[] asm("lockstep_enter_aside");
+extern const char kGoTicks[] asm("lockstep_go_ticks");
 extern const char kWrapper[] asm("lockstep_wrapper");
 extern const char kWrapperWithInfo[] asm("lockstep_wrapper_with_info");
 extern const char kWrapperWithoutFrame[] asm("lockstep_wrapper_without_frame");
@@ -312,9 +351,13 @@ extern const Elf64_Dyn kDynamicSection[] asm("_DYNAMIC");
 
 // The address of each patched site's system call instruction.
 [[gnu::used]] std::array<uintptr_t, 64> sites asm("lockstep_sites");
+[[gnu::used]] std::array<const char*, 64> entries asm("lockstep_entries");
 [[gnu::used]] std::array<uintptr_t, 4> read_sites asm("lockstep_read_sites");  // And of the next.
 [[gnu::used]] std::array<std::atomic<bool>, 512> has_shortcut asm("lockstep_has_shortcut");
 [[gnu::used]] const char* gate_address asm("lockstep_gate_address") = kUnfiltered;
+[[gnu::used]] const std::atomic<uint16_t>* runner asm("lockstep_runner");
+[[gnu::used]] uintptr_t* side_stacks asm("lockstep_side_stacks");
+[[gnu::used]] const void* ticks asm("lockstep_ticks");
 #pragma GCC visibility pop
 
 namespace {
@@ -324,6 +367,8 @@ constexpr uintptr_t kClonedPointer = kGate + 16;
 constexpr uintptr_t kFirstCloneStub = kGate + 32;
 constexpr uintptr_t kCloneStubSize = 16;
 constexpr uintptr_t kShortcutSize = 64;
+constexpr uintptr_t kFirstRelay = kTrappedRestorer + 16;
+constexpr uintptr_t kRelaySize = 16;
 constexpr uintptr_t kJumpLength = 5;
 constexpr uintptr_t kCacheLine = 64;
 constexpr greg_t kRedZone = 128;
@@ -346,11 +391,23 @@ Instruction InstructionBefore(uintptr_t resume) {
   return *reinterpret_cast<const Instruction*>(resume - kSyscallLength - kJumpLength);
 }
 
-// mov $number, %eax, which after a prefix would load %r8d; or mov N(%rsp), %rax.
+// mov $number, %eax, which after a prefix would load %r8d.
 bool LoadsNumber(const Instruction& code, uint8_t byte_before, long number) {
   const auto immediate = static_cast<uint32_t>(number);
-  return (code[0] == 0xb8 && std::memcmp(&code[1], &immediate, 4) == 0 && byte_before != 0x41) ||
-         std::memcmp(code.data(), "\x48\x8b\x44\x24", 4) == 0;
+  return code[0] == 0xb8 && std::memcmp(&code[1], &immediate, 4) == 0 && byte_before != 0x41;
+}
+
+// mov N(%rsp), %rax
+bool LoadsFromStack(const Instruction& code) {
+  return std::memcmp(code.data(), "\x48\x8b\x44\x24", 4) == 0;
+}
+
+// A program at a low address is far from the shim but near the gate, so it goes by a relay there.
+std::array<Patch, 2> JumpToStub(uintptr_t from, uintptr_t stub, size_t relay) {
+  if (const Patch direct = NearJump(from, stub); direct.size != 0) return {Patch{}, direct};
+  Patch onward{kFirstRelay + relay * kRelaySize, 14, {0xff, 0x25}};  // jmp *0(%rip)
+  std::memcpy(&onward.bytes[6], &stub, sizeof stub);
+  return {onward, NearJump(from, onward.address)};
 }
 
 bool MightTear(uintptr_t address, size_t size, bool others_run_meanwhile) {
@@ -399,7 +456,7 @@ SignalFrame* ShowProgramContext(SignalFrame* spare, SignalFrame* real) {
   const auto at = static_cast<uintptr_t>(interrupted[REG_RIP]);
   const bool in_call = at == Address(kReturn) || at == Address(kCheck) || at == Address(kPlainBegin);
   const EntryFrame* entry = in_call ? FindEntryFrame(interrupted[REG_RBP]) : nullptr;
-  if (entry == nullptr || entry->call.resume < kPageSize) return real;
+  if (entry == nullptr || entry->call.resume < kPageSize || IsInImage(entry->call.resume)) return real;
   *spare = {kTrappedRestorer, real->bytes};
   mcontext_t& shown = spare->context().uc_mcontext;
   const auto set = [&](std::initializer_list<int> registers, const auto* values) {
@@ -515,6 +572,9 @@ void Context::GoToRestorer() { Finish(result(), Address(kRestorer)); }
 
 void Context::LeaveStubs() {
   uintptr_t at = instruction();
+  if (const size_t relay = (at - kFirstRelay) / kRelaySize; relay < sites.size() + read_sites.size()) {
+    std::memcpy(&at, reinterpret_cast<const void*>(at + 6), sizeof at);
+  }
   const uintptr_t shortcut = at - Address(kShortcuts);
   if (at == kGate) {
     at = Address(kPlainBegin);
@@ -532,25 +592,27 @@ void Context::LeaveStubs() {
 
 uintptr_t CloneStub(size_t ticket) { return kFirstCloneStub + ticket * kCloneStubSize; }
 
-std::array<Patch, 2> ShortcutPatches(long number, uintptr_t resume, bool others_run_meanwhile) {
+Patches ShortcutPatches(long number, uintptr_t resume, bool aside, bool others_run_meanwhile) {
   has_shortcut[number] = true;
   const uintptr_t address = resume - kSyscallLength - kJumpLength;
   const Instruction code = InstructionBefore(resume);
   const bool is_cancellation_point = code == kSavesCancellationFlag;
-  if (MightTear(address, kJumpLength, others_run_meanwhile) || !(is_cancellation_point ||
-                      LoadsNumber(code, *reinterpret_cast<const uint8_t*>(address - 1), number))) {
-    return {};
-  }
+  // A place that makes many calls may also make threads, which cannot begin on a side stack.
+  const bool movable = LoadsNumber(code, *reinterpret_cast<const uint8_t*>(address - 1), number) ||
+                       (!aside && (is_cancellation_point || LoadsFromStack(code)));
+  if (!movable || MightTear(address, kJumpLength, others_run_meanwhile)) return {};
   const size_t site = sites_used++;
   if (site >= sites.size()) return {};
   sites[site] = resume - kSyscallLength;
-  if (is_cancellation_point) patched_cancellation_point = resume;
+  entries[site] = aside ? kEnterAside : kEnterDispatch;
   Patch displaced{Address(kShortcuts) + site * kShortcutSize, code.size()};
   std::memcpy(displaced.bytes.data(), code.data(), code.size());
-  return {displaced, NearJump(address, displaced.address)};
+  const auto [relay, jump] = JumpToStub(address, displaced.address, site);
+  if (is_cancellation_point) patched_cancellation_point = resume;
+  return {displaced, relay, jump};
 }
 
-std::array<Patch, 2> ReadShortcutPatches(uintptr_t resume, bool others_run_meanwhile) {
+Patches ReadShortcutPatches(uintptr_t resume, bool others_run_meanwhile) {
   constexpr std::string_view kRead("\x31\xc0\x0f\x05\x48\x3d\x00\xf0\xff\xff", 10);
   const uintptr_t call = resume - kSyscallLength;
   if (std::memcmp(reinterpret_cast<const void*>(call - 2), kRead.data(), kRead.size()) != 0 ||
@@ -561,9 +623,33 @@ std::array<Patch, 2> ReadShortcutPatches(uintptr_t resume, bool others_run_meanw
   const size_t site = read_sites_used++;
   if (site >= read_sites.size()) return {};
   read_sites[site] = resume;
-  const Patch jump = NearJump(resume, Address(kReadShortcuts) + site * kShortcutSize);
+  const auto [relay, jump] =
+      JumpToStub(resume, Address(kReadShortcuts) + site * kShortcutSize, sites.size() + site);
   if (jump.size == 0) return {};
-  return {jump, {call, kSyscallLength, {0x31, 0xc9}}};
+  return {relay, jump, {call, kSyscallLength, {0x31, 0xc9}}};
+}
+
+void UseSideStacks(const std::atomic<uint16_t>* index) {
+  static std::array<uintptr_t, UINT16_MAX + 1> tops;
+  runner = index;
+  side_stacks = tops.data();
+}
+
+void PrepareSideStack() {
+  constexpr long kSize = 64 * 1024L;
+  const uint16_t index = *runner;
+  if (index == 0 || side_stacks[index] != 0) return;
+  const long bottom =
+      CallKernel({SYS_mmap, {0, kSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1}});
+  if (bottom > 0) side_stacks[index] = bottom + kSize - 16;
+}
+
+Patch GoTicksPatch(std::string_view code, const void* counter) {
+  // shl $32, %rdx; add %rdx, %rax; mov %rax, 8(%rsp); ret
+  constexpr std::string_view kEnd = "\x48\xc1\xe2\x20\x48\x01\xd0\x48\x89\x44\x24\x08\xc3";
+  const auto found = std::ranges::search(code, kEnd);
+  ticks = counter;
+  return found.empty() ? Patch{} : FarJump(Address(found.data()), Address(kGoTicks));
 }
 
 Patch NearJump(uintptr_t from, uintptr_t to) {
@@ -603,6 +689,8 @@ SignalAction UnwrapAction(SignalAction action) {
   }
   return {action.restorer, action.flags, Address(kRestorer), action.mask};
 }
+
+bool RunsAsProgram() { return runs_as_program; }
 
 void RelocateSelf() {
   runs_as_program = true;

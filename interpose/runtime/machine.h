@@ -11,6 +11,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 namespace lockstep::shim {
 
@@ -139,16 +140,25 @@ uintptr_t CloneStub(size_t ticket);
 struct Patch {
   uintptr_t address;
   size_t size;
-  std::array<uint8_t, 12> bytes;
+  std::array<uint8_t, 14> bytes;
 };
+using Patches = std::array<Patch, 3>;
 
 // Turns the instruction before the system call that returns to `resume` into a jump to a stub. The
 // stub goes to Dispatch if the call's number has a shortcut, and otherwise back: from 2.41 on,
 // glibc makes many calls at one place. One whole instruction changes, so no thread can be inside
-// the patch. To be applied in order; all are empty if the instruction is not one that we can move.
-std::array<Patch, 2> ShortcutPatches(long number, uintptr_t resume, bool others_run_meanwhile);
+// the patch. To be applied in order; the last is empty if the instruction is not one that we can
+// move. With `aside`, Dispatch runs on a side stack.
+Patches ShortcutPatches(long number, uintptr_t resume, bool aside, bool others_run_meanwhile);
 // The same for glibc's read, which has no such instruction before it.
-std::array<Patch, 2> ReadShortcutPatches(uintptr_t resume, bool others_run_meanwhile);
+Patches ReadShortcutPatches(uintptr_t resume, bool others_run_meanwhile);
+
+// There is one for each value of `index` but 0, and PrepareSideStack makes that of its present one.
+void UseSideStacks(const std::atomic<uint16_t>* index);
+void PrepareSideStack();
+
+// Makes the cputicks in Go's `code` read a 64-bit counter instead of the processor's.
+Patch GoTicksPatch(std::string_view code, const void* counter);
 
 Patch NearJump(uintptr_t from, uintptr_t to);
 Patch FarJump(uintptr_t from, uintptr_t to);
@@ -180,6 +190,7 @@ uintptr_t RunAsProgram(uintptr_t* stack) asm("lockstep_run_as_program");  // Giv
 
 // Does the dynamic loader's work on the shim, when the kernel has started it as a program.
 void RelocateSelf();
+bool RunsAsProgram();
 
 }  // namespace lockstep::shim
 

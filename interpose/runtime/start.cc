@@ -7,6 +7,7 @@
 #include "interpose/calls/random.h"
 #include "interpose/calls/signals.h"
 #include "interpose/runtime/filter.h"
+#include "interpose/runtime/go.h"
 #include "interpose/runtime/loader.h"
 #include "interpose/runtime/preload_check.h"
 #include "interpose/runtime/traps.h"
@@ -29,6 +30,10 @@ struct Startup {
       if (entry->a_type == type) return entry->a_un.a_val;
     }
     return 0;
+  }
+
+  std::span<const Elf64_Phdr> segments() const {
+    return {reinterpret_cast<const Elf64_Phdr*>(Find(AT_PHDR)), Find(AT_PHNUM)};
   }
 
   std::string_view world;  // Empty outside a world.
@@ -170,6 +175,7 @@ Initialiser* JoinAsLibrary() {
   if (startup.world == kPreloadCheck) Sys(SYS_exit_group, kCheckPassed);
   own_path = reinterpret_cast<const char*>(startup.Find(AT_EXECFN));
   JoinAfterExec(startup, own_path);
+  PrepareIfGo(startup.segments());
   return FinishJoining;
 }
 
@@ -192,6 +198,7 @@ uintptr_t RunAsProgram(uintptr_t* stack) {
   const char* path = launch.data() + 1;
   JoinAfterExec(startup, path);
   const uintptr_t entry = Load(descriptor, path, startup.auxiliary);
+  PrepareIfGo(startup.segments());
   AwaitDebuggerIfAsked(path);
   return entry;
 }

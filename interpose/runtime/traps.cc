@@ -7,6 +7,7 @@
 #include "interpose/calls/signals.h"
 #include "interpose/calls/transfers.h"
 #include "interpose/runtime/filter.h"
+#include "interpose/runtime/go.h"
 #include "interpose/runtime/preemption.h"
 #include "interpose/runtime/turn.h"
 
@@ -30,11 +31,14 @@ uintptr_t libc_end;
 
 bool InLibc(uintptr_t address) { return address >= libc_begin && address < libc_end; }
 
+// Outside a signal handler, masks and context switches behave as the program expects. But a runtime
+// that makes its own calls, such as Go's, may have no stack to spare except its signal stack.
+bool HasRoomOnStack(const Context& context, uintptr_t resume) {
+  return InLibc(resume) || context.spare_signal_stack() < kRoomySignalStack;
+}
+
 void Enter(Context& context, long (*handler)(Call&), long number, uintptr_t resume) {
-  // Outside a signal handler, masks and context switches behave as the program expects. But a
-  // runtime that makes its own calls, such as Go's, may have no stack to spare except its signal
-  // stack.
-  if (InLibc(resume) || context.spare_signal_stack() < kRoomySignalStack) {
+  if (HasRoomOnStack(context, resume)) {
     context.Divert(handler, number, resume);
     return;
   }
@@ -49,16 +53,21 @@ void Enter(Context& context, long (*handler)(Call&), long number, uintptr_t resu
   }
 }
 
-void Shortcut(long number, uintptr_t resume) {
+void Shortcut(const Context& context, long number, uintptr_t resume) {
+  if (!IsHot(number) || context.InShim()) return;
+  const bool aside = IsGo() && !InLibc(resume);
+  const bool may = aside ? RowOf(number).handler != RowOf(SYS_clone).handler
+                         : InLibc(resume) || (RunsAsProgram() && HasRoomOnStack(context, resume));
+  if (!may) return;
   const bool others_run_meanwhile = globals.only_thread == nullptr && !World().settings.one_cpu;
-  std::array<Patch, 2> patches = ShortcutPatches(number, resume, others_run_meanwhile);
-  if (patches.back().size == 0) patches = ReadShortcutPatches(resume, others_run_meanwhile);
+  Patches patches = ShortcutPatches(number, resume, aside, others_run_meanwhile);
+  if (patches.back().size == 0 && !aside) patches = ReadShortcutPatches(resume, others_run_meanwhile);
   if (patches.back().size != 0) Apply(patches);
 }
 
-void ShortcutIfFrequent(long number, uintptr_t resume) {
-  const size_t site = vclock::Scramble(resume - libc_begin) % traps_by_site.size();
-  if (++traps_by_site[site] % kTrapsBeforeShortcut == 0) Shortcut(number, resume);
+bool IsFrequent(uintptr_t resume) {
+  const size_t site = vclock::Scramble(resume - (InLibc(resume) ? libc_begin : 0)) % traps_by_site.size();
+  return ++traps_by_site[site] % kTrapsBeforeShortcut == 0;
 }
 
 void OnTrap(int signal, siginfo_t* info, void* raw) {
@@ -74,7 +83,8 @@ void OnTrap(int signal, siginfo_t* info, void* raw) {
   }
   globals.traps.store(globals.traps + 1, std::memory_order_relaxed);
   const uintptr_t resume = context.instruction();
-  if (IsHot(info->si_syscall) && InLibc(resume)) ShortcutIfFrequent(info->si_syscall, resume);
+  if (IsGo()) PrepareSideStack();
+  if (IsFrequent(resume)) Shortcut(context, info->si_syscall, resume);
   Enter(context, Dispatch, info->si_syscall, resume);
 }
 
@@ -98,7 +108,7 @@ void OnWake(int signal, siginfo_t* info, void* raw) {
                        (context.result() == -EINTR || context.result() > 0);
   if (!will_restart && !was_cut) return context.LeaveStubs();
   DataOf(self).progress_before_adoption = was_cut ? std::max(context.result(), 0L) : 0;
-  if (IsHot(asked.call) && InLibc(asked.return_address)) Shortcut(asked.call, asked.return_address);
+  Shortcut(context, asked.call, asked.return_address);
   Enter(context, Adopt, asked.call, asked.return_address);
 }
 

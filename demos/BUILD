@@ -1,4 +1,4 @@
-# Ordinary programs that know nothing of Lockstep, each with its model and spec.
+# Ordinary programs that know nothing of Lockstep, most with a model and a spec.
 filegroup(
     name = "installed",
     srcs = [
@@ -8,6 +8,7 @@ filegroup(
         "//demos/interrupts:files",
         "//demos/lamp:files",
         "//demos/mqtt:files",
+        "//demos/race:files",
         "//demos/redis:files",
         "//demos/tanks:files",
         "//demos/train-gate:files",

@@ -1,5 +1,5 @@
-load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
-load(":shim.bzl", "NO_RUNTIME", "shim")
+load("@rules_cc//cc:defs.bzl", "cc_library")
+load(":shim.bzl", "hooks", "shim")
 
 package(default_visibility = ["//tools/bazel/layers:interpose"])
 
@@ -37,17 +37,13 @@ genrule(
 
 shim(name = "liblockstep-shim.so")
 
-cc_binary(
-    name = "liblockstep-libc.so",
-    srcs = ["libc_hooks.cc"],
-    copts = NO_RUNTIME,
-    linkopts = [
-        "-nodefaultlibs",
-        "-Wl,--as-needed,-z,defs",
-        "-lc",
-    ],
-    linkshared = True,
-    deps = ["//vclock/page"],
+hooks(name = "liblockstep-libc.so")
+
+# Takes its place under --races.
+hooks(
+    name = "liblockstep-races.so",
+    srcs = ["switch_hooks.cc"],
+    local_defines = ["LOCKSTEP_SWITCH_POINTS"],
 )
 
 cc_library(

@@ -5,13 +5,12 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <sys/random.h>
 
 #include <atomic>
 #include <cerrno>
-#include <initializer_list>
 
+#include "interpose/hooks.h"
 #include "vclock/page/devices.h"
 #include "vclock/page/request.h"
 
@@ -19,13 +18,6 @@ namespace lockstep::shim {
 namespace {
 
 using vclock::Service;
-
-int Serve(Service service, long first = 0, long second = 0) {
-  const int error = errno;
-  const int result = prctl(vclock::kServiceOption, static_cast<long>(service), first, second);
-  errno = error;
-  return result;
-}
 
 // -1 unless this is a random file and the world has a seed.
 int OpenRandom(const char* path, int flags) {
@@ -41,23 +33,6 @@ void StampFiles() {
 
 [[gnu::constructor]] void BufferByLine() {
   if (getenv(vclock::kLineBufferedVariable) != nullptr) setvbuf(stdout, nullptr, _IOLBF, 0);
-}
-
-// libc keeps the __xstat family only under the versions that older programs were linked with.
-void* FindNext(const char* name) {
-  void* next = dlsym(RTLD_NEXT, name);
-  for (const char* version : {"GLIBC_2.2.5", "GLIBC_2.4"}) {
-    if (next == nullptr) next = dlvsym(RTLD_NEXT, name, version);
-  }
-  return next;
-}
-
-// Each hook is a template instance of its own, so that it has its own cached pointer.
-template <auto kHook, typename Result, typename... Arguments>
-Result CallNext(const char* name, Arguments... arguments) {
-  static std::atomic<void*> next;
-  if (next == nullptr) next = FindNext(name);
-  return reinterpret_cast<Result (*)(Arguments...)>(next.load())(arguments...);
 }
 
 // libstdc++'s own would use the processor's generator. It is out of reach if dlopen has brought it.
@@ -77,34 +52,32 @@ unsigned DrawFromDevice(const char* name, void* device) {
 
 }  // namespace
 
-// The hooks have names of their own, since libc's headers declare theirs in several ways. On
-// x86-64, open's optional mode can be taken and passed on like any other argument.
-#define LOCKSTEP_HOOK(Result, name, parameters)                            \
-  [[gnu::visibility("default")]] Result Hook_##name parameters asm(#name); \
-  Result Hook_##name parameters
-
-#define LOCKSTEP_OPEN(name)                                                             \
-  LOCKSTEP_HOOK(int, name, (const char* path, int flags, mode_t mode)) {                \
-    const int stream = OpenRandom(path, flags);                                         \
-    return stream >= 0 ? stream : CallNext<Hook_##name, int>(#name, path, flags, mode); \
+#define LOCKSTEP_OPEN(name)                                                   \
+  LOCKSTEP_HOOK(int, name, (const char* path, int flags, mode_t mode)) {      \
+    SwitchPoint();                                                            \
+    const int stream = OpenRandom(path, flags);                               \
+    return stream >= 0 ? stream : Next<Hook_##name>(#name)(path, flags, mode); \
   }
 
 #define LOCKSTEP_OPENAT(name)                                                                   \
   LOCKSTEP_HOOK(int, name, (int folder, const char* path, int flags, mode_t mode)) {            \
+    SwitchPoint();                                                            \
     const int stream = OpenRandom(path, flags);                                                 \
-    return stream >= 0 ? stream : CallNext<Hook_##name, int>(#name, folder, path, flags, mode); \
+    return stream >= 0 ? stream : Next<Hook_##name>(#name)(folder, path, flags, mode); \
   }
 
 #define LOCKSTEP_FOPEN(name)                                                                     \
   LOCKSTEP_HOOK(FILE*, name, (const char* path, const char* mode)) {                             \
+    SwitchPoint();                                                            \
     const int stream = mode[0] == 'r' ? OpenRandom(path, O_RDONLY | O_CLOEXEC) : -1;             \
-    return stream >= 0 ? fdopen(stream, mode) : CallNext<Hook_##name, FILE*>(#name, path, mode); \
+    return stream >= 0 ? fdopen(stream, mode) : Next<Hook_##name>(#name)(path, mode); \
   }
 
 #define LOCKSTEP_STAT(name)                                            \
   LOCKSTEP_HOOK(int, name, (long a, long b, long c, long d, long e)) { \
+    SwitchPoint();                                                            \
     StampFiles();                                                      \
-    return CallNext<Hook_##name, int>(#name, a, b, c, d, e);           \
+    return Next<Hook_##name>(#name)(a, b, c, d, e);           \
   }
 
 // NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier,

@@ -1,4 +1,4 @@
-"""How the shim is built, for the product and for the test that instruments it."""
+"""How the hooks and the shim are built, the shim also for the test that instruments it."""
 
 load("@rules_cc//cc:defs.bzl", "cc_binary")
 
@@ -42,5 +42,20 @@ def shim(name, copts = [], deps = [], **attributes):
         ],
         linkshared = True,
         deps = deps + ["//vclock/page"],
+        **attributes
+    )
+
+def hooks(name, srcs = [], **attributes):
+    cc_binary(
+        name = name,
+        srcs = ["hooks.h", "libc_hooks.cc"] + srcs,
+        copts = NO_RUNTIME,
+        linkopts = [
+            "-nodefaultlibs",
+            "-Wl,--as-needed,-z,defs",
+            "-lc",
+        ],
+        linkshared = True,
+        deps = ["//vclock/page"],
         **attributes
     )

@@ -54,7 +54,7 @@ long Serve(const Call& call) {
       return StampFiles();
     case Service::kSwitchPoint:
       if (!globals.races) return -ENOENT;
-      PassSwitchPoint(-1, call.arguments[2], call.stack);
+      PassSwitchPoint(-1);
       return 0;
     case Service::kNoteLibc:
       NoteLibc({call.Pointer<const char>(2), call.Pointer<const char>(3)});

@@ -49,6 +49,7 @@ bool StepAside(Scheduler& scheduler, Slot& self) {
 // Draws no new rank, so it leaves no trace if nobody else is ready.
 void Switch(Slot& self, Delay delay) {
   WithScheduler(self, [&](Scheduler& scheduler) {
+    World().round += 2;  // Past the coin of whoever has switched before, who is to go on first.
     scheduler.SitOut(self, delay);
     StepAside(scheduler, self);
   });
@@ -56,6 +57,7 @@ void Switch(Slot& self, Delay delay) {
 }
 
 bool AnyoneIsReady(Slot& self) {
+  if (World().pause) Settle();  // Only the daemon can tell whom the kernel has woken.
   bool ready = false;
   WithScheduler(self, [&](Scheduler& scheduler) {
     scheduler.Gather(false);
@@ -64,7 +66,12 @@ bool AnyoneIsReady(Slot& self) {
   return ready;
 }
 
-// Each seed switches at one point in 2^n. docs/races.md has the chance of finding a bug.
+// A seed switches at each point with a chance of one in 2^rarity. Every rarity has its seeds, so
+// that one suits a run of any length; docs/races.md has the chance of finding a bug.
+constexpr std::array<uint8_t, 32> kRarities = {1, 1, 1, 2,  2,  2,  2,  3,  3,  3,  3,
+                                               4, 4, 4, 5,  5,  6,  6,  7,  8,  9,  10,
+                                               11, 12, 13, 14, 15, 16, 17, 18, 19, 20};
+
 bool SwitchesAt(const Slot& self, uint64_t point) {
   const vclock::Page& world = World();
   if (world.settings.races == vclock::Races::kListed) {
@@ -72,10 +79,9 @@ bool SwitchesAt(const Slot& self, uint64_t point) {
         std::span(world.listed_switches).first(world.listed_switch_count),
         vclock::Switch{self.birth.number, point});
   }
-  constexpr std::array<uint8_t, 16> kRarities = {1, 1, 2, 2, 2, 3, 3, 4, 4, 5, 6, 7, 8, 10, 12, 14};
-  const uint64_t key = Mix(world.settings.order.seed, kSampleTag);
-  const uint64_t one_in = uint64_t{1} << kRarities[key % kRarities.size()];
-  return Mix(key ^ self.birth.lineage, point) % one_in == 0;
+  const uint64_t seed = world.settings.order.seed;
+  const uint64_t one_in = uint64_t{1} << kRarities[vclock::Spread(seed, kRarities.size())];
+  return Mix(Mix(seed, kSampleTag) ^ self.birth.lineage, point) % one_in == 0;
 }
 
 // A loop that copies a file has the same registers each time round.
@@ -121,14 +127,15 @@ void YieldTurn(long call) {
   AwaitTurn(self);
 }
 
-void PassSwitchPoint(long call, uintptr_t address, uintptr_t stack) {
+void PassSwitchPoint(long call, uintptr_t, uintptr_t) {
+  // So the points' numbers do not depend on how a lone program starts up.
+  if (World().births == 1) return;
   Slot& self = Self();
   const uint64_t point = ++DataOf(self).switch_points;
   if (!SwitchesAt(self, point) || !AnyoneIsReady(self)) return;
   Ask({.kind = vclock::Request::Kind::kSwitch,
-       .value = address,
        .id = point,
-       .stack = stack,
+       .stack = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)),
        .call = static_cast<int32_t>(call)});
   Switch(self, Delay::kUntilOthersWait);
 }

@@ -19,8 +19,8 @@ inline void CountCall(long call) {
   if (calls >= kCallsInATurn) YieldTurn(call);
 }
 
-// Only if Globals::races. `address` is in the program's code, and `stack` is its stack or 0.
-void PassSwitchPoint(long call, uintptr_t address, uintptr_t stack);
+// Only if Globals::races. `call` is -1 for a hook's.
+void PassSwitchPoint(long call, uintptr_t = 0, uintptr_t = 0);
 
 // In a seeded world, a timer on the thread's user time samples its registers. Its signal comes only
 // outside system calls, so it cuts none short.

@@ -31,6 +31,7 @@ install_archive(
         "//:docs": "share/doc/lockstep",
         "//demos:installed": "share/lockstep/demos",
         "//interpose:liblockstep-libc.so": "lib/lockstep",
+        "//interpose:liblockstep-races.so": "lib/lockstep",
         "//interpose:liblockstep-shim.so": "lib/lockstep",
         "//interpose:lockstep.h": "include",
         "//tester/adapter/fmi/host:lockstep-fmu": "lib/lockstep",

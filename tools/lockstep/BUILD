@@ -33,6 +33,7 @@ cc_binary(
         "//tester/models/statechart/input",
         "//tester/report",
         "//tester/run/batch",
+        "//tester/run/seeds",
         "//tester/tron",
         "@sys//:cli11",
     ],

@@ -1,7 +1,9 @@
 // `lockstep demo`.
+#include "absl/strings/str_join.h"
 #include "tester/text/source.h"
 #include "tools/lockstep/test.h"
 #include "vclock/base/errors.h"
+#include "vclock/base/wording.h"
 
 namespace lockstep::cli {
 namespace {
@@ -22,6 +24,29 @@ Flag VariantFlag(const char* name, const char* value_name, const char* help,
   return {name, value_name, help, Into(target, Verbatim), Flag::Kind::kValue, choices};
 }
 
+// It is shown as the two commands that a user would type.
+absl::StatusOr<int> SearchForRaces(const demo::Chosen& chosen, const Words& given,
+                                   batch::Request batch) {
+  constexpr uint64_t kRuns = 200;
+  const Words taken = {"--seed", "--runs", "--jobs", "--shard", "--races", "--no-shrink", "--shrink-for"};
+  for (const std::string& word : given) {
+    if (!word.starts_with("--") || std::ranges::count(taken, word) > 0) continue;
+    return Invalid("this demo has no model, and takes only ", absl::StrJoin(taken, ", "), "; not ", word);
+  }
+  const std::string command = vclock::ShellLine(chosen.searched);
+  vclock::Job job = {.command = {chosen.searched}, .captures = true, .input = ""};
+  report::Print(absl::StrCat(chosen.introduction, "\n$ lockstep run -- ", command, "\n"));
+  ASSIGN_OR_RETURN(job.world.library_folder, vclock::FindLibraryFolder());
+  ASSIGN_OR_RETURN(const vclock::JobEnd plain, vclock::RunJob(job));
+  batch.runs = batch.runs.value_or(kRuns);
+  batch.given_flags.clear();
+  job.world.seed = batch.options.seed;
+  job.world.races = true;
+  report::Print(absl::StrCat("It ", plain.Text(), ".\n\n$ lockstep run --races --runs ", *batch.runs,
+                             " -- ", command, "\n"));
+  return RunSearch({std::move(job), std::move(batch)});
+}
+
 }  // namespace
 
 absl::StatusOr<int> DemoMain(const CommandLine& line) {
@@ -34,13 +59,15 @@ absl::StatusOr<int> DemoMain(const CommandLine& line) {
   const Flags name = {{"NAME", "", "The demo to run", Into(&choice.name, Verbatim),
                        Flag::Kind::kOptionalArgument,
                        [](const Words&) { return KeysOf(demo::FindDemos()); }}};
-  RETURN_IF_ERROR(line.read(variants + TestFlags(&arguments) + NetFlags(&arguments) + name));
+  Words given;
+  RETURN_IF_ERROR(line.read(variants + NotedIn(&given, TestFlags(&arguments) + NetFlags(&arguments)) + name));
 
   const auto demos = demo::FindDemos();
   if (demos.empty()) return absl::NotFoundError("the demos are missing from share/lockstep/demos");
   if (choice.name.empty() && !choice.fault && !choice.scenario)
     return report::Emit(report::OutcomeOf(demos));
   ASSIGN_OR_RETURN(const demo::Chosen chosen, demo::Choose(demos, choice));
+  if (!chosen.searched.empty()) return SearchForRaces(chosen, given, arguments.request);
   const demo::Variant& changes = chosen.changes;
   const run::Records& records = arguments.request.records;
   const bool json = arguments.sinks.json;

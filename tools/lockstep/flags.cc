@@ -21,11 +21,6 @@ absl::StatusOr<double> ParseSpeed(const std::string& text) {
   return IsNot(text, "a number above 0, or 'max'");
 }
 
-absl::StatusOr<std::optional<vclock::Duration>> ParseBusyLimit(const std::string& text) {
-  if (text == "never") return std::nullopt;
-  return vclock::ParseDuration(text);
-}
-
 }  // namespace
 
 Flags operator+(Flags left, const Flags& right) {
@@ -48,6 +43,22 @@ std::function<absl::StatusOr<int64_t>(const std::string&)> NumberBetween(int64_t
   };
 }
 
+absl::StatusOr<std::optional<vclock::Duration>> ParseLimit(const std::string& text) {
+  if (text == "never") return std::nullopt;
+  return vclock::ParseDuration(text);
+}
+
+Flags NotedIn(std::vector<std::string>* words, Flags flags) {
+  for (Flag& flag : flags) {
+    flag.read = [words, given = flag](const std::string& text) {
+      words->push_back(given.name);
+      if (given.kind != Flag::Kind::kSwitch) words->push_back(text);
+      return given.read(text);
+    };
+  }
+  return flags;
+}
+
 Flag JsonFlag(report::Sinks* sinks) {
   return Switch("--json", "Print the result as one JSON object", &sinks->json);
 }
@@ -64,12 +75,17 @@ Flags ClockFlags(vclock::WorldOptions* options) {
       {"--speed", "N|max", "Run at most N times as fast as real time",
        Into(&options->speed, ParseSpeed)},
       {"--busy-limit", "DURATION|never", "CPU time that a process may use at one instant (2s)",
-       Into(&options->busy_limit, ParseBusyLimit)},
+       Into(&options->busy_limit, ParseLimit)},
       Switch("--fast-spins", "Speed up loops that poll: they wait for the clock",
              &options->fast_spins),
       Switch("--host-ids", "Keep the host's process ids, which a seed does not repeat",
              &options->host_ids),
   };
+}
+
+Flag RacesFlag(vclock::WorldOptions* options) {
+  return Switch("--races", "Also switch threads at locks and calls that the seed picks",
+                &options->races);
 }
 
 }  // namespace lockstep::cli

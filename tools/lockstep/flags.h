@@ -65,6 +65,9 @@ absl::StatusOr<uint64_t> ParseCount(const std::string& text);
 std::function<absl::StatusOr<int64_t>(const std::string&)> NumberBetween(int64_t least,
                                                                          int64_t most);
 
+// A duration, or "never".
+absl::StatusOr<std::optional<vclock::Duration>> ParseLimit(const std::string& text);
+
 // "'TEXT' is not EXPECTED".
 absl::Status IsNot(const std::string& text, const auto&... expected) {
   return Invalid("'", text, "' is not ", expected...);
@@ -91,6 +94,9 @@ inline Flag CommandWords(const char* help, std::vector<std::string>* target) {
   return {"COMMAND", "", help, AppendTo(target), Flag::Kind::kCommand};
 }
 
+// The same flags, which also add themselves to `words` as they are typed.
+Flags NotedIn(std::vector<std::string>* words, Flags flags);
+
 Flag JsonFlag(report::Sinks* sinks);
 
 // --report and --junit.
@@ -98,6 +104,8 @@ Flags ReportFlags(report::Sinks* sinks);
 
 // --clock, --speed and --busy-limit, which mean the same wherever a world is started.
 Flags ClockFlags(vclock::WorldOptions* options);
+
+Flag RacesFlag(vclock::WorldOptions* options);
 
 }  // namespace lockstep::cli
 

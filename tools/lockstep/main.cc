@@ -15,7 +15,7 @@
 #include "vclock/base/ending.h"
 #include "vclock/base/errors.h"
 #include "vclock/base/output_file.h"
-#include "vclock/world/foreground.h"
+#include "vclock/world/foreground/foreground.h"
 
 namespace lockstep::cli {
 namespace {

@@ -1,4 +1,4 @@
-// What the subcommands that run tests share: `test`, `net`, `demo`, `replay` and `learn`.
+// What the subcommands that run tests share: `test`, `net`, `demo`, `replay`, `learn` and `run`.
 #ifndef TOOLS_LOCKSTEP_TEST_H_
 #define TOOLS_LOCKSTEP_TEST_H_
 
@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tester/run/batch/batch.h"
+#include "tester/run/seeds/search.h"
 #include "tools/lockstep/subcommand.h"
 
 namespace lockstep::cli {
@@ -20,6 +21,13 @@ struct TestArguments {
 
 Flags TestFlags(TestArguments* arguments);
 Flags NetFlags(TestArguments* arguments);  // Those that only a network has.
+
+// Those that `run --runs` has too.
+Flags ShareFlags(batch::Request* request);  // --jobs and --shard.
+Flag ShrinkTimeFlag(batch::Request* request);
+
+// Emits what `run --runs` finds, and returns its exit code.
+int RunSearch(seeds::Request request);
 
 // Each makes the runs and emits their outcome. The request has its invocation.
 absl::StatusOr<int> RunTest(absl::StatusOr<spec::Spec> spec, const TestArguments& arguments);

@@ -53,7 +53,7 @@ absl::StatusOr<double> ParseConfidence(const std::string& text) {
 // They are noted as typed, for the command that repeats a run.
 Flags FlagsThatShapeARun(batch::Request* request) {
   run::Options* options = &request->options;
-  Flags flags = {
+  const Flags flags = {
       {"--for", "DURATION", "How long to test, instead of the spec's duration",
        Into(&options->duration, ParseLength)},
       {"--start", "TIME", "The program's wall clock at the start (2030-01-01)",
@@ -65,26 +65,30 @@ Flags FlagsThatShapeARun(batch::Request* request) {
       Text("--inputs", "LIST", "Give just these inputs, such as '9s press; +1s press'",
            &request->inputs),
       Text("--inputs-from", "LOG", "Give just the inputs of this log", &request->inputs_from)};
-  flags = std::move(flags) + ClockFlags(&options->world);
-  for (Flag& flag : flags) {
-    flag.read = [request, given = flag](const std::string& text) {
-      request->given_flags.push_back(given.name);
-      if (given.kind != Flag::Kind::kSwitch) request->given_flags.push_back(text);
-      return given.read(text);
-    };
-  }
-  return flags;
+  return NotedIn(&request->given_flags,
+                 flags + ClockFlags(&options->world) + Flags{RacesFlag(&options->world)});
 }
 
 }  // namespace
 
-Flags TestFlags(TestArguments* arguments) {
-  batch::Request* request = &arguments->request;
-  const auto read_shrink_time = [request](const std::string& text) {
+Flag ShrinkTimeFlag(batch::Request* request) {
+  const auto read = [request](const std::string& text) {
     request->shrink = request->shrink.value_or(true);
     request->shrink_budget.reruns = std::numeric_limits<int>::max();
     return Into(&request->shrink_budget.real_time, vclock::ParseDuration)(text);
   };
+  return {"--shrink-for", "DURATION", "Real time to shrink for (20s, or 1,000 reruns)", read};
+}
+
+Flags ShareFlags(batch::Request* request) {
+  return {{"--jobs", "N", "Make this many of the runs at a time (one for each CPU)",
+           Into(&request->jobs, NumberBetween(1, kMostJobs))},
+          {"--shard", "I/N", "Make only every Nth run, from the Ith; 0/N is the same as N/N",
+           Into(&request->shard, ParseShard)}};
+}
+
+Flags TestFlags(TestArguments* arguments) {
+  batch::Request* request = &arguments->request;
   const Flags seed = {{"--seed", "N", "Decides the inputs, their times and all ties (1)",
                        Into(&request->options.seed, ParseCount)}};
   const Flags runs = {
@@ -97,14 +101,10 @@ Flags TestFlags(TestArguments* arguments) {
              &request->shrink),
       Switch("--no-shrink", "Do not rerun a failure to find a simpler one", &request->shrink,
              false),
-      {"--shrink-for", "DURATION", "Real time to shrink for (20s, or 1,000 reruns)",
-       read_shrink_time},
+      ShrinkTimeFlag(request),
       {"--runs", "N", "Test with N seeds, counted from --seed, and sum up",
-       Into(&request->runs, NumberBetween(1, campaign::kMostRuns))},
-      {"--jobs", "N", "Make this many of the runs at a time (one for each CPU)",
-       Into(&request->jobs, NumberBetween(1, kMostJobs))},
-      {"--shard", "I/N", "Make only every Nth run, from the Ith; 0/N is the same as N/N",
-       Into(&request->shard, ParseShard)},
+       Into(&request->runs, NumberBetween(1, campaign::kMostRuns))}};
+  const Flags results = {
       Text("--results", "FILE", "Write the runs' results, for lockstep merge",
            &arguments->sinks.results)};
   const Flags statistics = {
@@ -114,7 +114,7 @@ Flags TestFlags(TestArguments* arguments) {
        Into(&request->confidence, ParseConfidence)},
       {"--false-alarm", "SHARE", "The risk of rejecting outputs that fit the profile (0.1%)",
        Into(&request->false_alarm, ParseChance)}};
-  return seed + FlagsThatShapeARun(request) + runs + ReportFlags(&arguments->sinks) + statistics;
+  return seed + FlagsThatShapeARun(request) + runs + ShareFlags(request) + results + ReportFlags(&arguments->sinks) + statistics;
 }
 
 Flags NetFlags(TestArguments* arguments) {

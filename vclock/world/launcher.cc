@@ -95,6 +95,10 @@ void Launcher::StartGuardian() {
   family_.Disown(guardian_);
 }
 
+const char* Launcher::HooksFile() const {
+  return options_.races || options_.switches ? kRaceHooksFile : kHooksFile;
+}
+
 void Launcher::FillSettings(const cpu_set_t& cpus) {
   Settings& settings = page_.settings;
   settings.magic = kPageMagic;
@@ -118,15 +122,15 @@ void Launcher::FillSettings(const cpu_set_t& cpus) {
   std::memcpy(settings.cpus.data(), &cpus, sizeof cpus);
   Store(options_.program_to_debug, settings.program_to_debug);
   StorePreloadPath(LibraryPath(kShimFile), settings.shim_path);
-  StorePreloadPath(LibraryPath(kHooksFile), settings.hooks_path);
+  StorePreloadPath(LibraryPath(HooksFile()), settings.hooks_path);
 }
 
 absl::Status Launcher::Prepare(const cpu_set_t& cpus, int page_descriptor) {
   FillSettings(cpus);
   const Descriptor shim(open(LibraryPath(kShimFile).c_str(), O_PATH | O_CLOEXEC));
-  const Descriptor hooks(open(LibraryPath(kHooksFile).c_str(), O_PATH | O_CLOEXEC));
+  const Descriptor hooks(open(LibraryPath(HooksFile()).c_str(), O_PATH | O_CLOEXEC));
   if (!shim.valid() || !hooks.valid()) {
-    return Failed("cannot open " + LibraryPath(shim.valid() ? kHooksFile : kShimFile), errno);
+    return Failed("cannot open " + LibraryPath(shim.valid() ? HooksFile() : kShimFile), errno);
   }
   const sigset_t none{};
   const Descriptor signals(signalfd(-1, &none, SFD_CLOEXEC));

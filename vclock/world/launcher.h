@@ -18,6 +18,7 @@ namespace lockstep::vclock {
 
 inline constexpr const char* kShimFile = "liblockstep-shim.so";
 inline constexpr const char* kHooksFile = "liblockstep-libc.so";
+inline constexpr const char* kRaceHooksFile = "liblockstep-races.so";
 
 class Launcher {
  public:
@@ -38,6 +39,7 @@ class Launcher {
  private:
   void FillSettings(const cpu_set_t& cpus);
   void StartGuardian();
+  const char* HooksFile() const;
   std::string LibraryPath(const char* file) const { return options_.library_folder + "/" + file; }
 
   const WorldOptions& options_;

@@ -130,9 +130,7 @@ absl::Status CountRuns(Batch& batch) {
     count = std::min(static_cast<uint64_t>(kPatience * FewestRuns(batch.blank.questions)),
                      campaign::kMostRuns);
   }
-  if (count - 1 > std::numeric_limits<uint64_t>::max() - first) {
-    return Invalid("--runs would count past the largest seed");
-  }
+  RETURN_IF_ERROR(CheckSeeds(batch.blank.identity));
   const Words others = request.reports + Words{request.inputs_from.value_or("")};
   for (const auto& [flag, path] : run::Records::kFiles) {
     if (!batch.is_campaign || (request.records.*path).empty()) continue;
@@ -160,11 +158,18 @@ void NoteRepeatWords(Batch& batch) {
 
 }  // namespace
 
+absl::Status CheckSeeds(const campaign::Identity& identity) {
+  const bool fit = identity.runs - 1 <= std::numeric_limits<uint64_t>::max() - identity.first_seed;
+  return fit ? absl::OkStatus() : Invalid("--runs would count past the largest seed");
+}
+
 absl::StatusOr<Batch> BatchOf(const run::Setup& setup, Request request) {
   const vclock::WorldOptions& world = request.options.world;
-  if (run::ClockOf(setup, request.options) == vclock::ClockKind::kHost &&
-      (world.start || world.speed)) {
-    Warn("warning: --start and --speed have no effect on the host's clock");
+  if (run::ClockOf(setup, request.options) == vclock::ClockKind::kHost) {
+    if (world.start || world.speed) {
+      Warn("warning: --start and --speed have no effect on the host's clock");
+    }
+    if (world.races) Warn("warning: --races has no effect on the host's clock");
   }
   Batch batch = {setup, std::move(request)};
   RETURN_IF_ERROR(ReadInputs(batch));

@@ -69,6 +69,9 @@ struct Batch {
   std::optional<suite::Purposes> purposes;
 };
 
+// Refuses runs that would count past the largest seed.
+absl::Status CheckSeeds(const campaign::Identity& identity);
+
 // Reads the inputs or the suite, refuses flags that cannot go together, and warns of those that
 // have no effect. `setup` must outlive the result.
 absl::StatusOr<Batch> BatchOf(const run::Setup& setup, Request request);

@@ -52,6 +52,8 @@ Demo ReadDemo(const fs::path& folder) {
       absl::StrAppend(&demo.about, value, "\n");
     } else if (key == "verify:" && variant == nullptr) {
       demo.design = folder / value;
+    } else if (key == "search:" && variant == nullptr) {
+      demo.searched = folder / value;
     } else if (key == "needs:") {
       demo.packages[name] = rest;
     } else if (key == "fault:" || key == "scenario:") {
@@ -153,6 +155,10 @@ absl::StatusOr<Chosen> Choose(const std::map<std::string, Demo>& demos, const Ch
   RETURN_IF_ERROR(
       AddVariant("fault", choice.fault, demo.faults, "It has a seeded fault: ", chosen));
   if (!choice.fault && !choice.scenario) chosen.verified_first = demo.design;
+  if (!demo.searched.empty()) {
+    chosen.searched = {demo.searched};
+    ChangeCommand(chosen.changes, chosen.searched);
+  }
   for (const auto& [program, package] : demo.packages) {
     if (FindProgram(program)) continue;
     return absl::NotFoundError(

@@ -39,6 +39,7 @@ struct Demo {
   std::string summary;
   std::string about;
   std::filesystem::path design;  // To verify before the test, unless a variant is chosen.
+  std::filesystem::path searched;  // A program to search for races, in place of a test.
   std::map<std::string, std::string> packages;  // By the program that is needed.
   Variants faults;
   Variants scenarios;
@@ -61,6 +62,7 @@ struct Chosen {
   std::string introduction;
   std::vector<std::string> invocation;  // The words after "lockstep" that choose it.
   std::filesystem::path verified_first;
+  std::vector<std::string> searched;  // A command to search for races, in place of a test.
 };
 
 // Also refuses a demo whose programs are not installed.

@@ -73,6 +73,13 @@ bool ProcessView::IsPublic(uint64_t address) const {
   });
 }
 
+std::optional<FrameRule> ProcessView::RuleBefore(uint64_t return_address) const {
+  const auto [binary, address] = PlaceOf(return_address - 1);
+  if (binary == nullptr) return std::nullopt;
+  if (!binary->frames) binary->frames.emplace(binary->elf.FindSection(".eh_frame"));
+  return binary->frames->RuleAt(address);
+}
+
 Registers ProcessView::CallerOf(const Registers& callee) const {
   if (Read(callee.instruction) == kSignalReturn) {
     const auto saved = [&](int number) {
@@ -80,11 +87,10 @@ Registers ProcessView::CallerOf(const Registers& callee) const {
     };
     return {saved(REG_RIP), saved(REG_RSP), saved(REG_RBP)};
   }
-  const Place place = PlaceOf(callee.instruction - 1);
-  std::optional<FrameRule> rule;
-  if (Binary* binary = place.binary) {
-    if (!binary->frames) binary->frames.emplace(binary->elf.FindSection(".eh_frame"));
-    rule = binary->frames->RuleAt(place.address);
+  const std::optional<FrameRule> rule = RuleBefore(callee.instruction);
+  // glibc's table ends before the system call in clone.
+  if (!rule && RuleBefore(Read(callee.stack))) {
+    return {Read(callee.stack), callee.stack + 8, callee.frame};
   }
   // Go, and code that is compiled as it runs, have frame pointers in place of a table.
   if (!rule) return Above(callee.frame);
@@ -96,9 +102,9 @@ Registers ProcessView::CallerOf(const Registers& callee) const {
 }
 
 std::vector<uint64_t> ProcessView::Backtrace(Registers registers) const {
-  // The shim's gate is in no file, and has no frame.
+  // The shim's gate is in no file and has no frame. Its callers leave %rbp below the stack.
   if (PlaceOf(registers.instruction).binary == nullptr) {
-    registers = {Read(registers.stack), registers.stack + 8, registers.frame};
+    registers = {Read(registers.stack), registers.stack + 8, Read(registers.stack - 8)};
   }
   std::vector<uint64_t> addresses;
   for (; registers.instruction != 0 && addresses.size() < kMostFrames;

@@ -80,6 +80,7 @@ class ProcessView {
     std::string path;
   };
 
+  std::optional<FrameRule> RuleBefore(uint64_t return_address) const;
   Registers CallerOf(const Registers& callee) const;
 
   Binaries& binaries_;

@@ -16,6 +16,7 @@ namespace lockstep::vclock {
 namespace {
 
 constexpr size_t kFramesShown = 2;
+constexpr size_t kMostFramesKept = 12;
 constexpr double kSecondsForLines = 5;
 
 bool StartsWithAny(const std::string& text, std::initializer_list<const char*> starts) {
@@ -51,7 +52,7 @@ std::vector<std::string> SourcesOf(const Site::Frame& frame) {
   for (size_t i = 0; i + 1 < lines.size(); i += 2) {
     const std::string function = ReadableName(lines[i]);
     const std::string line = lines[i + 1].substr(0, lines[i + 1].find(" (discriminator"));
-    if (absl::StrContains(line, '?') || absl::StrContains(line, "/include/c++/") ||
+    if (absl::StrContains(line, '?') || line.starts_with("/usr/include/") || absl::StrContains(line, "/c++/") ||
         IsRuntimeFunction(function)) {
       continue;
     }
@@ -83,13 +84,14 @@ Site Site::Of(const ProcessView& process, Registers registers, std::string fallb
       const std::string name = process.NameOf(callee);
       if (!name.empty() && IsRuntimeFile(binary->path)) site.call = name;
     }
-    if (!of_libc && !IsRuntimeFunction(function)) {
-      site.frames.push_back({function, place.binary->path, place.address,
-                             !place.binary->elf.FindSection(".debug_line").bytes.empty()});
-      if (site.frames.size() == kFramesShown) break;
-    } else if (site.frames.empty() && absl::StrContains(function, "pthread_")) {
+    if (of_libc) continue;
+    // In a static program, libc's frames are among these.
+    if (function.find("pthread_") < 4 && std::ranges::all_of(site.frames, IsRuntimeFunction, &Frame::function)) {
       site.call = function.substr(function.find("pthread_"));
     }
+    site.frames.push_back({function, place.binary->path, place.address,
+                           !place.binary->elf.FindSection(".debug_line").bytes.empty()});
+    if (site.frames.size() == kMostFramesKept) break;
   }
   return site;
 }
@@ -100,7 +102,7 @@ std::string Site::Text() const {
     if (shown.size() >= kFramesShown) break;
     const std::vector<std::string> sources = SourcesOf(frame);
     shown.insert(shown.end(), sources.begin(), sources.end());
-    if (!sources.empty()) continue;
+    if (!sources.empty() || IsRuntimeFunction(frame.function)) continue;
     shown.push_back(frame.function.empty()
                         ? absl::StrCat(FileName(frame.file), "+0x", absl::Hex(frame.address))
                         : frame.function);

@@ -28,7 +28,7 @@ struct Site {
   std::string Text() const;
 
   std::string call;           // Such as "pthread_mutex_lock".
-  std::vector<Frame> frames;  // The innermost that are not of libc or another runtime.
+  std::vector<Frame> frames;  // The innermost, but for those in libc and its like.
 };
 
 // "thread 2 (bank)", by the number that --switches takes. A name that the thread has given itself

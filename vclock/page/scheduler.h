@@ -202,10 +202,13 @@ class Scheduler {
   // Hears what the kernel has to tell: which files have changed, and who has arrived.
   void Gather(bool before_jump) {
     if (gathered_) return;
-    const bool polls =
-        index_.file_waiters > 0 || page_.has_async_files || (before_jump && page_.daemon_watches);
+    const bool has_terminals = (page_.hazards & kOpensTerminals) != 0;
+    // A terminal may have a signal on its way to a session.
+    const bool polls = index_.file_waiters > 0 || page_.has_async_files ||
+                       (has_terminals && page_.has_own_sessions) ||
+                       (before_jump && page_.daemon_watches);
     if (polls) {
-      if ((page_.hazards & kOpensTerminals) != 0) FlushTerminals();
+      if (has_terminals) FlushTerminals();
       if (Drain(kWakeSetFd)) Drain(kCommonWakeSetFd);
       gathered_ = true;
     }
@@ -400,7 +403,7 @@ class Scheduler {
       for (const epoll_event& event : events) {
         const Key tag = event.data.u64;
         if (IsHashed(tag)) {
-          NoteChange(tag);
+          NoteChange(tag, event.events);
         } else if (tag == kCommonSetTag) {
           common = true;
         } else {
@@ -412,14 +415,14 @@ class Scheduler {
     return common;
   }
 
-  void WakeWatchers(Key file) {
+  void WakeWatchers(Key file, uint32_t events = UINT32_MAX) {
     Count(page_.file_events);
     page_.LastEventOf(file) = page_.file_events;
-    Wake(file);
+    Wake(file, INT_MAX, events);
   }
 
-  void NoteChange(Key file) {
-    WakeWatchers(file);
+  void NoteChange(Key file, uint32_t events) {
+    WakeWatchers(file, events);
     if (!page_.has_async_files) return;
     const AsyncFile* async = page_.FindAsyncFile(file);
     Slot* owner = async == nullptr ? nullptr : page_.Find(async->owner);

@@ -244,8 +244,9 @@ absl::StatusOr<Findings> Search(Request request) {
 std::string TextOf(const Findings& findings) {
   std::string text;
   if (const std::optional<Tried>& failure = findings.failure) {
-    text = absl::StrCat("FAIL: with seed ", failure->seed, " the command ", failure->ending, ". ",
-                        vclock::Plural(findings.passed, "seed"), " before it passed.\n");
+    text = absl::StrCat("FAIL: with seed ", failure->seed, " the command ", failure->ending, ".");
+    if (findings.passed > 0) text += " " + vclock::Plural(findings.passed, "lower seed") + " passed.";
+    text += "\n";
     if (findings.switches_at_first > 0) {
       const bool shrunk = failure->switch_count < findings.switches_at_first;
       absl::StrAppend(&text, "It made ", findings.switches_at_first,

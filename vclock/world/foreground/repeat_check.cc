@@ -7,7 +7,6 @@
 #include "vclock/base/duration_text.h"
 #include "vclock/base/errors.h"
 #include "vclock/base/terminal.h"
-#include "vclock/base/wording.h"
 #include "vclock/page/syscalls.h"
 #include "vclock/world/ids.h"
 #include "vclock/world/inspect/site.h"
@@ -52,8 +51,6 @@ class TurnRecord {
       other_ = turn;
     }
   }
-
-  size_t size() const { return turns_.size(); }
 
   std::string Difference() const {
     if (!other_ && matched_ == turns_.size()) return "";
@@ -156,7 +153,7 @@ absl::StatusOr<int> CheckRepeat(Job job) {
     return kExitFailure;
   }
   const std::string& doubt = ends[0].why_unrepeatable;
-  Warn(absl::StrCat(runs, " were the same, in ", Plural(turns.size(), "turn"), " and their output",
+  Warn(absl::StrCat(runs, " were the same in their turns, their output and their ends",
                     doubt.empty() ? "" : ", but a third may differ: " + doubt));
   return ends[0].exit_code;
 }

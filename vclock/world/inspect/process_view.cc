@@ -10,11 +10,13 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
 
 namespace lockstep::vclock {
 namespace {
 
 constexpr size_t kMostFrames = 64;
+constexpr int kMostNaps = 200;
 
 // The first bytes of `mov $15, %rax; syscall`, to which a signal handler returns.
 constexpr uint64_t kSignalReturn = 0x0f'0000000f'c0c748;
@@ -131,13 +133,18 @@ uint64_t ProcessView::CalleeBefore(uint64_t return_address) const {
   return Read<uint16_t>(stub) == kJumpThroughTable ? Read(operand_before(stub + 6)) : target;
 }
 
-// The file's last two words.
+// They are the file's last two words. A thread that has handed over may have yet to fall asleep.
 Registers RegistersOfSleeper(int tid) {
-  std::ifstream file(absl::StrCat("/proc/", tid, "/syscall"));
   Registers registers;
-  for (std::string word; file >> word;) {
-    registers.stack = registers.instruction;
-    if (!absl::SimpleHexAtoi(word, &registers.instruction)) registers.instruction = 0;
+  for (int nap = 0; nap < kMostNaps; ++nap, absl::SleepFor(absl::Milliseconds(1))) {
+    std::ifstream file(absl::StrCat("/proc/", tid, "/syscall"));
+    std::string word;
+    if (file >> word && word == "running") continue;
+    while (file >> word) {
+      registers.stack = registers.instruction;
+      if (!absl::SimpleHexAtoi(word, &registers.instruction)) registers.instruction = 0;
+    }
+    break;
   }
   return registers;
 }

@@ -103,6 +103,7 @@ std::string Site::Text() const {
     const std::vector<std::string> sources = SourcesOf(frame);
     shown.insert(shown.end(), sources.begin(), sources.end());
     if (!sources.empty() || IsRuntimeFunction(frame.function)) continue;
+    if (frame.function.empty() && !shown.empty()) continue;
     shown.push_back(frame.function.empty()
                         ? absl::StrCat(FileName(frame.file), "+0x", absl::Hex(frame.address))
                         : frame.function);

@@ -14,8 +14,16 @@ PROGRAMS = {
     local_defines = ["_GNU_SOURCE"],
 ) for name, source in PROGRAMS.items()]
 
+cc_binary(
+    name = "stuck",
+    testonly = True,
+    srcs = ["stuck.cc"],
+    linkopts = ["-pthread"],
+)
+
 end_to_end_test(
     name = "races",
-    srcs = ["races_test.cc"],
-    data = PROGRAMS.keys(),
+    srcs = glob(["*_test.cc"]) + ["commands.h"],
+    data = PROGRAMS.keys() + [":stuck"],
+    joined = True,
 )

@@ -1,5 +1,5 @@
 // `--races` finds each program's race, which a plain run hides, and never fails its corrected twin.
-#include "tests/support/support.h"
+#include "tests/races/commands.h"
 
 namespace lockstep::tests {
 namespace {
@@ -17,7 +17,7 @@ class Race : public testing::TestWithParam<Racy> {
  protected:
   static Completed Run(const std::string& kind, const Words& flags = {}) {
     const Scratch folder;
-    return Execute(InWorld({DataPath("tests/races/" + GetParam().name), kind}, flags),
+    return Execute(InWorld({Program(GetParam().name), kind}, flags),
                    {.directory = folder.path(), .limit_seconds = 20});
   }
 

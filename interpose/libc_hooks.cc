@@ -52,32 +52,32 @@ unsigned DrawFromDevice(const char* name, void* device) {
 
 }  // namespace
 
-#define LOCKSTEP_OPEN(name)                                                   \
-  LOCKSTEP_HOOK(int, name, (const char* path, int flags, mode_t mode)) {      \
-    SwitchPoint();                                                            \
-    const int stream = OpenRandom(path, flags);                               \
+#define LOCKSTEP_OPEN(name)                                                    \
+  LOCKSTEP_HOOK(int, name, (const char* path, int flags, mode_t mode)) {       \
+    SwitchPoint();                                                             \
+    const int stream = OpenRandom(path, flags);                                \
     return stream >= 0 ? stream : Next<Hook_##name>(#name)(path, flags, mode); \
   }
 
-#define LOCKSTEP_OPENAT(name)                                                                   \
-  LOCKSTEP_HOOK(int, name, (int folder, const char* path, int flags, mode_t mode)) {            \
-    SwitchPoint();                                                            \
-    const int stream = OpenRandom(path, flags);                                                 \
+#define LOCKSTEP_OPENAT(name)                                                          \
+  LOCKSTEP_HOOK(int, name, (int folder, const char* path, int flags, mode_t mode)) {   \
+    SwitchPoint();                                                                     \
+    const int stream = OpenRandom(path, flags);                                        \
     return stream >= 0 ? stream : Next<Hook_##name>(#name)(folder, path, flags, mode); \
   }
 
-#define LOCKSTEP_FOPEN(name)                                                                     \
-  LOCKSTEP_HOOK(FILE*, name, (const char* path, const char* mode)) {                             \
-    SwitchPoint();                                                            \
-    const int stream = mode[0] == 'r' ? OpenRandom(path, O_RDONLY | O_CLOEXEC) : -1;             \
+#define LOCKSTEP_FOPEN(name)                                                          \
+  LOCKSTEP_HOOK(FILE*, name, (const char* path, const char* mode)) {                  \
+    SwitchPoint();                                                                    \
+    const int stream = mode[0] == 'r' ? OpenRandom(path, O_RDONLY | O_CLOEXEC) : -1;  \
     return stream >= 0 ? fdopen(stream, mode) : Next<Hook_##name>(#name)(path, mode); \
   }
 
 #define LOCKSTEP_STAT(name)                                            \
   LOCKSTEP_HOOK(int, name, (long a, long b, long c, long d, long e)) { \
-    SwitchPoint();                                                            \
+    SwitchPoint();                                                     \
     StampFiles();                                                      \
-    return Next<Hook_##name>(#name)(a, b, c, d, e);           \
+    return Next<Hook_##name>(#name)(a, b, c, d, e);                    \
   }
 
 // NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier,

@@ -1,5 +1,6 @@
-// Switch points for --races where the filter sees nothing: a lock that is free needs no system call,
-// and the dynamic loader's calls cannot be trapped. Only such a world's programs get these hooks.
+// Switch points for --races where the filter sees nothing: a lock that is free needs no system
+// call, and the dynamic loader's calls cannot be trapped. Only such a world's programs get these
+// hooks.
 #include <pthread.h>
 #include <sched.h>
 
@@ -8,13 +9,13 @@
 namespace lockstep::shim {
 
 // dlsym waits for any dlopen under way, and is not safe in a signal handler. So it is called early.
-#define LOCKSTEP_PASS_ON(name, version, before, after)                                \
-  LOCKSTEP_HOOK(long, name, (long a, long b, long c, long d, long e)) {               \
-    before;                                                                           \
-    const long result = Next<Hook_##name>(#name, version)(a, b, c, d, e);             \
-    after;                                                                            \
-    return result;                                                                    \
-  }                                                                                   \
+#define LOCKSTEP_PASS_ON(name, version, before, after)                    \
+  LOCKSTEP_HOOK(long, name, (long a, long b, long c, long d, long e)) {   \
+    before;                                                               \
+    const long result = Next<Hook_##name>(#name, version)(a, b, c, d, e); \
+    after;                                                                \
+    return result;                                                        \
+  }                                                                       \
   [[gnu::constructor]] static void Find_##name() { Next<Hook_##name>(#name, version); }
 
 // Another thread can come between before this one takes something, and after it has given it up.

@@ -27,7 +27,8 @@ static void Add(struct Account* account, int amount) {
   pthread_mutex_unlock(&account->lock);
 }
 
-// Every access is under a lock, so there is no data race. But the money may be gone when it is taken.
+// Every access is under a lock, so there is no data race. But the money may be gone when it is
+// taken.
 static void TransferInSteps(struct Account* payer, struct Account* payee, int amount) {
   if (!Covers(payer, amount)) return;
   Add(payer, -amount);

@@ -49,7 +49,8 @@ bool StepAside(Scheduler& scheduler, Slot& self) {
 // Draws no new rank, so it leaves no trace if nobody else is ready.
 void Switch(Slot& self, Delay delay) {
   WithScheduler(self, [&](Scheduler& scheduler) {
-    World().round += 2;  // Past the coin of whoever has switched before, who is to go on first.
+    // Past the coin of whoever was switched out before, who is to go on first.
+    if (delay == Delay::kUntilOthersWait) World().round += 2;
     scheduler.SitOut(self, delay);
     StepAside(scheduler, self);
   });
@@ -68,8 +69,8 @@ bool AnyoneIsReady(Slot& self) {
 
 // A seed switches at each point with a chance of one in 2^rarity. Every rarity has its seeds, so
 // that one suits a run of any length; docs/races.md has the chance of finding a bug.
-constexpr std::array<uint8_t, 32> kRarities = {1, 1, 1, 2,  2,  2,  2,  3,  3,  3,  3,
-                                               4, 4, 4, 5,  5,  6,  6,  7,  8,  9,  10,
+constexpr std::array<uint8_t, 32> kRarities = {1,  1,  1,  2,  2,  2,  2,  3,  3,  3, 3,
+                                               4,  4,  4,  5,  5,  6,  6,  7,  8,  9, 10,
                                                11, 12, 13, 14, 15, 16, 17, 18, 19, 20};
 
 bool SwitchesAt(const Slot& self, uint64_t point) {
@@ -150,7 +151,8 @@ void StartSampling(Slot& self) {
                  .sigev_signo = vclock::kWakeSignal,
                  .sigev_notify = SIGEV_THREAD_ID};
   event._sigev_un._tid = self.tid;
-  sampler.pid = Sys(SYS_timer_create, kOwnUserTime, &event, &sampler.timer) == 0 ? self.pid.load() : 0;
+  sampler.pid =
+      Sys(SYS_timer_create, kOwnUserTime, &event, &sampler.timer) == 0 ? self.pid.load() : 0;
   if (sampler.pid != 0) Sys(SYS_timer_settime, sampler.timer, 0, &kEveryTick, 0);
 }
 

@@ -12,12 +12,12 @@ Completed Stuck(const std::string& way, const Words& flags = {"--races"}) {
 }
 
 TEST(Deadlock, NamesEachMutexItsHolderAndTheFunction) {
-  EXPECT_TRUE(Mentions(
-      Execute(InWorld({Program("lock_order"), "racy"}, {"--races", "--runs", "200"})), 1,
-      {"lockstep: deadlock at 0s:\n",
-       "thread 1 (lock_order) waits for the mutex locks+40, which thread 2 holds\n"
-       "    at pthread_mutex_lock in Transfer",
-       "thread 2 (lock_order) waits for the mutex locks, which thread 1 holds\n"}));
+  EXPECT_TRUE(
+      Mentions(Execute(InWorld({Program("lock_order"), "racy"}, {"--races", "--runs", "200"})), 1,
+               {"lockstep: deadlock at 0s:\n",
+                "thread 1 (lock_order) waits for the mutex locks+40, which thread 2 holds\n"
+                "    at pthread_mutex_lock in Transfer",
+                "thread 2 (lock_order) waits for the mutex locks, which thread 1 holds\n"}));
 }
 
 TEST(Deadlock, NamesEveryKindOfWait) {
@@ -45,7 +45,8 @@ TEST(Deadlock, IsNoneIfTheOutsideCouldEndAWait) {
     EXPECT_EQ(outcome.err, "");
   }
   for (const std::string speed : {"", "--speed max"}) {
-    const std::string command = LockstepPath() + " run --races " + speed + " -- " + Program("stuck");
+    const std::string command =
+        LockstepPath() + " run --races " + speed + " -- " + Program("stuck");
     const Completed outcome = Execute({"sh", "-c", "(sleep 0.5; echo) | " + command + " input"});
     EXPECT_TRUE(ExitedWith(outcome, 0));
     EXPECT_FALSE(Contains(outcome.err, "deadlock"));
@@ -57,7 +58,8 @@ TEST(Deadlock, InAPlainRunGetsOneNoticeAndAwaitsASignal) {
   Process stuck(InWorld({Program("stuck"), "condition"}));
   ASSERT_TRUE(stuck.AwaitErr("shop::AwaitStock"));
   const std::string notice = stuck.Err();
-  EXPECT_TRUE(notice.starts_with("lockstep: deadlock at 0s, unless a signal comes from outside:\n"));
+  EXPECT_TRUE(
+      notice.starts_with("lockstep: deadlock at 0s, unless a signal comes from outside:\n"));
   sleep(2);
   for (Process* each : {&sleeper, &stuck}) {
     kill(each->pid(), SIGTERM);

@@ -7,8 +7,8 @@ namespace {
 const Words kCheck = {"--check-repeat"};
 
 TEST(CheckRepeat, ShowsTheOutputOnceAndEndsAsTheCommandDid) {
-  const Completed outcome =
-      Shell(kCheck, "cat; sleep 1 & od -N8 /dev/urandom >&1 | date +%N; wait; exit 3", {.input = "in\n"});
+  const Completed outcome = Shell(
+      kCheck, "cat; sleep 1 & od -N8 /dev/urandom >&1 | date +%N; wait; exit 3", {.input = "in\n"});
   EXPECT_TRUE(ExitedWith(outcome, 3));
   EXPECT_EQ(outcome.out, "in\n000000000\n");
   EXPECT_TRUE(SaidOnce(outcome, {"two runs with seed 1 were the same"}));
@@ -38,15 +38,16 @@ TEST(CheckRepeat, NamesTheCauseThatTheWorldKnows) {
 
 TEST(CheckRepeat, DoesNotWaitForAnInputThatStaysSilent) {
   const Scratch folder;
-  const std::string script = "mkfifo silent; " + LockstepPath() + " run --check-repeat -- cat <>silent";
+  const std::string script =
+      "mkfifo silent; " + LockstepPath() + " run --check-repeat -- cat <>silent";
   EXPECT_TRUE(Mentions(Execute({"sh", "-c", script}, {.directory = folder.path()}), 0,
                        {"standard input has been silent", "were the same"}));
 }
 
 TEST(Stats, PutTheBusiestThreadFirst) {
-  const Completed outcome =
-      Shell({"--stats"}, "sleep 1h & head -c 100000000 /dev/zero >/dev/null; "
-                         "awk 'BEGIN { while (i++ < 10000000); }'; wait");
+  const Completed outcome = Shell({"--stats"},
+                                  "sleep 1h & head -c 100000000 /dev/zero >/dev/null; "
+                                  "awk 'BEGIN { while (i++ < 10000000); }'; wait");
   const Words lines = Lines(outcome.err);
   ASSERT_GE(lines.size(), 5U) << outcome;
   EXPECT_TRUE(lines[0].starts_with("lockstep: virtual 3600.000000000 s, real "));
@@ -62,8 +63,9 @@ TEST(Stats, SumUpTheLesserThreads) {
 }
 
 TEST(RaceDemo, ShowsARaceADeadlockAndTheCure) {
-  EXPECT_TRUE(Says(Lockstep({"demo", "race"}), 1,
-                   {"It exited with status 0", "Alice has -", "FAIL", " gives way at ", " in Covers"}));
+  EXPECT_TRUE(
+      Says(Lockstep({"demo", "race"}), 1,
+           {"It exited with status 0", "Alice has -", "FAIL", " gives way at ", " in Covers"}));
   EXPECT_TRUE(Mentions(Lockstep({"demo", "race", "--scenario", "deadlock"}), 1,
                        {"waits for the mutex alice, which thread", "at pthread_join in main"}));
   EXPECT_TRUE(Says(Lockstep({"demo", "race", "--scenario", "fixed"}), 0, {"PASS", "200 seeds"}));
@@ -72,14 +74,18 @@ TEST(RaceDemo, ShowsARaceADeadlockAndTheCure) {
 
 TEST(Tester, FindsARaceAndKeepsTheFlagInItsCommands) {
   const Scratch folder;
-  folder.Write("model.xta", "chan done; process P() { state A; init A; trans A -> A { sync done!; }; }\n"
-                            "process E() { state A; init A; trans A -> A { sync done?; }; }\n"
-                            "system P, E;\n");
-  folder.Write("spec.toml", "model = 'model.xta'\nduration = '2s'\nunit = '1ms'\n"
-                            "[sut]\ncommand = ['sh', '-c', '" + Program("lost_update") +
-                            " racy && echo done && exec sleep 1h']\n"
-                            "[[output]]\nchannel = 'done'\n");
+  folder.Write("model.xta",
+               "chan done; process P() { state A; init A; trans A -> A { sync done!; }; }\n"
+               "process E() { state A; init A; trans A -> A { sync done?; }; }\n"
+               "system P, E;\n");
+  folder.Write("spec.toml",
+               "model = 'model.xta'\nduration = '2s'\nunit = '1ms'\n"
+               "[sut]\ncommand = ['sh', '-c', '" +
+                   Program("lost_update") +
+                   " racy && echo done && exec sleep 1h']\n"
+                   "[[output]]\nchannel = 'done'\n");
   const Options there = {.directory = folder.path()};
+  EXPECT_TRUE(Says(Lockstep({"test", "spec.toml", "--runs", "60"}, there), 0, {"PASS"}));
   EXPECT_TRUE(Says(Lockstep({"test", "spec.toml", "--races", "--runs", "60"}, there), 1,
                    {"FAIL", " --races\n"}));
 }

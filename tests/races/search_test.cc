@@ -9,7 +9,8 @@ namespace {
 
 // Fails for about one seed in eight, and prints the same number as long as the seed is the same.
 constexpr char kLottery[] =
-    "n=$(od -An -N1 -tu1 /dev/urandom); echo drew $n; echo at $(date +%s) >&2; exit $((n < 32 ? 7 : 0))";
+    "n=$(od -An -N1 -tu1 /dev/urandom); echo drew $n; echo at $(date +%s) >&2; exit $((n >= 224 ? "
+    "7 : 0))";
 
 std::string SeedIn(const Completed& outcome) {
   const size_t begin = outcome.out.find("with seed ") + 10;
@@ -66,7 +67,9 @@ TEST(Search, ShardsShareOutTheSeeds) {
 TEST(Search, ShrinksTheSwitchesAndShowsThemByThreadAndFunction) {
   const Words racy = {Program("lock_order"), "racy"};
   const Completed found = Execute(InWorld(racy, {"--races", "--runs", "200"}));
-  EXPECT_TRUE(Says(found, 1, {"ended in a deadlock", "(lock_order) gives way at pthread_mutex_lock in Transfer"}));
+  EXPECT_TRUE(
+      Says(found, 1,
+           {"ended in a deadlock", "(lock_order) gives way at pthread_mutex_lock in Transfer"}));
   EXPECT_TRUE(Contains(found.err, "deadlock"));
   const Completed again = Repeat(found);
   EXPECT_TRUE(ExitedWith(again, 1));
@@ -77,7 +80,8 @@ TEST(Search, ShrinksTheSwitchesAndShowsThemByThreadAndFunction) {
   for (size_t at = 0; at < list.size(); at = list.find(',', at) + 1) {
     std::string fewer = std::string(list).erase(at, list.find(',', at) + 1 - at);
     fewer = fewer.empty() ? "none" : fewer.substr(0, fewer.size() - 1);
-    EXPECT_TRUE(Printed(Execute(InWorld(racy, {"--seed", SeedIn(found), "--switches", fewer})), ""));
+    EXPECT_TRUE(
+        Printed(Execute(InWorld(racy, {"--seed", SeedIn(found), "--switches", fewer})), ""));
   }
 }
 
@@ -91,7 +95,8 @@ TEST(Search, CapturedStreamsAreTheSameWhereverOursLead) {
 TEST(Search, EveryRunGetsTheWholeInput) {
   const Words flags = {"--runs", "6"};
   EXPECT_TRUE(Says(Shell(flags, "[ \"$(cat)\" = 'a b' ]", {.input = "a b"}), 0, {"PASS"}));
-  EXPECT_TRUE(Says(Shell(flags, "cat; false", {.input = "a b"}), 1, {"a b\nFAIL", "same standard input"}));
+  EXPECT_TRUE(
+      Says(Shell(flags, "cat; false", {.input = "a b"}), 1, {"a b\nFAIL", "same standard input"}));
 }
 
 TEST(Search, KeepsOnlyTheEndOfALongOutput) {
@@ -119,8 +124,9 @@ TEST(Search, SaysThatARunIsSlowAndSumsUpAtCtrlC) {
 
 TEST(Search, RunsThatCollideGoOneAtATime) {
   const Scratch folder;
-  const Completed outcome = Shell({"--runs", "4", "--jobs", "4", "--speed", "1"},
-                                  "mkdir lock && sleep 0.3 && rmdir lock", {.directory = folder.path()});
+  const Completed outcome =
+      Shell({"--runs", "4", "--jobs", "4", "--speed", "1"}, "mkdir lock && sleep 0.3 && rmdir lock",
+            {.directory = folder.path()});
   EXPECT_TRUE(Says(outcome, 0, {"PASS", "4 seeds"}));
   EXPECT_TRUE(SaidOnce(outcome, {"one at a time"}));
 }

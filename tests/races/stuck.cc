@@ -60,8 +60,8 @@ int Socket() { return socket(AF_INET, SOCK_DGRAM, 0); }
 void AwaitSemaphoreInFile() {
   const int file = open("semaphore", O_RDWR | O_CREAT, 0600);
   if (ftruncate(file, sizeof(sem_t)) != 0) return;
-  auto* semaphore =
-      static_cast<sem_t*>(mmap(nullptr, sizeof(sem_t), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0));
+  auto* semaphore = static_cast<sem_t*>(
+      mmap(nullptr, sizeof(sem_t), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0));
   sem_init(semaphore, 1, 0);
   sem_wait(semaphore);
 }
@@ -109,7 +109,8 @@ int main(int count, char** words) {
       {"condition", shop::AwaitStock},
       {"abandoned", shop::LockAbandonedTill},
       {"semaphore", [] { sem_init(&shop::baskets, 0, 0), sem_wait(&shop::baskets), _exit(0); }},
-      {"rwlock", [] { pthread_rwlock_rdlock(&shop::prices), pthread_rwlock_wrlock(&shop::prices); }},
+      {"rwlock",
+       [] { pthread_rwlock_rdlock(&shop::prices), pthread_rwlock_wrlock(&shop::prices); }},
       {"pipe", [] { Read(Pipe()); }},
       {"child", [] { fork() == 0 ? Read(Pipe()) : void(wait(nullptr)); }},
       {"pipe-in-set", [] { AwaitInSet(Pipe()); }},

@@ -28,10 +28,12 @@ Flag VariantFlag(const char* name, const char* value_name, const char* help,
 absl::StatusOr<int> SearchForRaces(const demo::Chosen& chosen, const Words& given,
                                    batch::Request batch) {
   constexpr uint64_t kRuns = 200;
-  const Words taken = {"--seed", "--runs", "--jobs", "--shard", "--races", "--no-shrink", "--shrink-for"};
+  const Words taken = {"--seed",  "--runs",      "--jobs",      "--shard",
+                       "--races", "--no-shrink", "--shrink-for"};
   for (const std::string& word : given) {
     if (!word.starts_with("--") || std::ranges::count(taken, word) > 0) continue;
-    return Invalid("this demo has no model, and takes only ", absl::StrJoin(taken, ", "), "; not ", word);
+    return Invalid("this demo has no model, and takes only ", absl::StrJoin(taken, ", "), "; not ",
+                   word);
   }
   const std::string command = vclock::ShellLine(chosen.searched);
   vclock::Job job = {.command = {chosen.searched}, .captures = true, .input = ""};
@@ -42,8 +44,8 @@ absl::StatusOr<int> SearchForRaces(const demo::Chosen& chosen, const Words& give
   batch.given_flags.clear();
   job.world.seed = batch.options.seed;
   job.world.races = true;
-  report::Print(absl::StrCat("It ", plain.Text(), ".\n\n$ lockstep run --races --runs ", *batch.runs,
-                             " -- ", command, "\n"));
+  report::Print(absl::StrCat("It ", plain.Text(), ".\n\n$ lockstep run --races --runs ",
+                             *batch.runs, " -- ", command, "\n"));
   return RunSearch({std::move(job), std::move(batch)});
 }
 
@@ -60,7 +62,8 @@ absl::StatusOr<int> DemoMain(const CommandLine& line) {
                        Flag::Kind::kOptionalArgument,
                        [](const Words&) { return KeysOf(demo::FindDemos()); }}};
   Words given;
-  RETURN_IF_ERROR(line.read(variants + NotedIn(&given, TestFlags(&arguments) + NetFlags(&arguments)) + name));
+  RETURN_IF_ERROR(
+      line.read(variants + NotedIn(&given, TestFlags(&arguments) + NetFlags(&arguments)) + name));
 
   const auto demos = demo::FindDemos();
   if (demos.empty()) return absl::NotFoundError("the demos are missing from share/lockstep/demos");

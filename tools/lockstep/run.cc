@@ -19,7 +19,8 @@ absl::StatusOr<std::optional<int>> ParseCpus(const std::string& text) {
 // Those that the command which repeats a run has as they were typed.
 Flags FlagsThatShapeAJob(vclock::Job* job) {
   vclock::WorldOptions* world = &job->world;
-  const Flags until = {{"--until", "DURATION", "End the world at that virtual time, and exit with 124",
+  const Flags until = {{"--until", "DURATION",
+                        "End the world at that virtual time, and exit with 124",
                         Into(&job->until, vclock::ParseDuration)}};
   const Flags others = {
       {"--drift", "RATE", "How much faster the command's clock runs, such as -20ppm",
@@ -70,13 +71,13 @@ absl::StatusOr<int> RunMain(const CommandLine& line) {
   vclock::WorldOptions* world = &job.world;
   bool checks_repeat = false;
   std::vector<std::string> for_search;
-  const Flags first = {
-      {"--start", "TIME", "Wall-clock time at the start: RFC 3339 or a date (now)",
-       Into(&world->start, vclock::ParseWallTime)},
-      {"--seed", "N", "Decides the order of threads, and random numbers",
-       Into(&world->seed, ParseCount)}};
+  const Flags first = {{"--start", "TIME", "Wall-clock time at the start: RFC 3339 or a date (now)",
+                        Into(&world->start, vclock::ParseWallTime)},
+                       {"--seed", "N", "Decides the order of threads, and random numbers",
+                        Into(&world->seed, ParseCount)}};
   const Flags insight = {
-      Switch("--stats", "Print virtual and real time, and which threads took the latter", &job.stats),
+      Switch("--stats", "Print virtual and real time, and which threads took the latter",
+             &job.stats),
       Text("--trace", "FILE", "Write a timeline of waits that Perfetto opens", &world->trace),
       Text("--debug", "NAME", "Hold programs of that file name until a debugger attaches",
            &world->program_to_debug),
@@ -88,10 +89,10 @@ absl::StatusOr<int> RunMain(const CommandLine& line) {
       Switch("--capture", "Give the command the standard streams that --runs does", &job.captures),
       {"--runs", "N", "Try N seeds, counted from --seed, until the command fails",
        Into(&request.batch.runs, NumberBetween(1, campaign::kMostRuns))}};
-  RETURN_IF_ERROR(
-      line.read(first + NotedIn(&request.batch.given_flags, FlagsThatShapeAJob(&job)) + insight +
-                NotedIn(&for_search, FlagsOfASearch(&request)) +
-                Flags{CommandWords("The program to run, and its arguments", &job.command.arguments)}));
+  RETURN_IF_ERROR(line.read(
+      first + NotedIn(&request.batch.given_flags, FlagsThatShapeAJob(&job)) + insight +
+      NotedIn(&for_search, FlagsOfASearch(&request)) +
+      Flags{CommandWords("The program to run, and its arguments", &job.command.arguments)}));
   if (!request.batch.runs) {
     if (!for_search.empty()) return Invalid(for_search.front(), " needs --runs");
     return vclock::RunInForeground(std::move(job), checks_repeat);

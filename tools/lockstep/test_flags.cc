@@ -104,9 +104,8 @@ Flags TestFlags(TestArguments* arguments) {
       ShrinkTimeFlag(request),
       {"--runs", "N", "Test with N seeds, counted from --seed, and sum up",
        Into(&request->runs, NumberBetween(1, campaign::kMostRuns))}};
-  const Flags results = {
-      Text("--results", "FILE", "Write the runs' results, for lockstep merge",
-           &arguments->sinks.results)};
+  const Flags results = {Text("--results", "FILE", "Write the runs' results, for lockstep merge",
+                              &arguments->sinks.results)};
   const Flags statistics = {
       {"--fails-under", "SHARE", "Test until it is clear whether fewer runs than this fail",
        Into(&request->fails_under, ParseChance)},
@@ -114,7 +113,8 @@ Flags TestFlags(TestArguments* arguments) {
        Into(&request->confidence, ParseConfidence)},
       {"--false-alarm", "SHARE", "The risk of rejecting outputs that fit the profile (0.1%)",
        Into(&request->false_alarm, ParseChance)}};
-  return seed + FlagsThatShapeARun(request) + runs + ShareFlags(request) + results + ReportFlags(&arguments->sinks) + statistics;
+  return seed + FlagsThatShapeARun(request) + runs + ShareFlags(request) + results +
+         ReportFlags(&arguments->sinks) + statistics;
 }
 
 Flags NetFlags(TestArguments* arguments) {

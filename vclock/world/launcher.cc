@@ -76,7 +76,11 @@ void KillEveryone(Page& page) {
 }  // namespace
 
 Launcher::Launcher(const WorldOptions& options, Page& page, Family& family, Daemon& daemon)
-    : options_(options), page_(page), family_(family), daemon_(daemon), old_timer_slack_(prctl(PR_GET_TIMERSLACK)) {}
+    : options_(options),
+      page_(page),
+      family_(family),
+      daemon_(daemon),
+      old_timer_slack_(prctl(PR_GET_TIMERSLACK)) {}
 
 Launcher::~Launcher() {
   KillEveryone(page_);
@@ -111,7 +115,9 @@ void Launcher::FillSettings(const cpu_set_t& cpus) {
   settings.wants_hooks = settings.order.seeded || settings.file_times;
   settings.fast_spins = options_.fast_spins;
   settings.busy_limit = options_.busy_limit.value_or(Duration::max());
-  settings.races = options_.switches ? Races::kListed : options_.races ? Races::kSeeded : Races::kOff;
+  settings.races = options_.switches ? Races::kListed
+                   : options_.races  ? Races::kSeeded
+                                     : Races::kOff;
   if (options_.switches) {
     page_.listed_switch_count = std::min(options_.switches->size(), kMaxSwitches);
     std::ranges::partial_sort_copy(*options_.switches, page_.listed_switches);

@@ -116,7 +116,8 @@ std::optional<WorkerPool::Answer> WorkerPool::Await() {
   });
   poll(watches.data(), watches.size(), kTickMilliseconds);
   if (vclock::EndingSignal() != 0 && !std::exchange(passed_on_, true)) {
-    for (size_t index = 0; index < workers_.size(); ++index) Interrupt(index, vclock::EndingSignal());
+    for (size_t index = 0; index < workers_.size(); ++index)
+      Interrupt(index, vclock::EndingSignal());
   }
   for (size_t index = 0; index < workers_.size(); ++index) {
     if (watches[index].revents != 0) return Collect(index);

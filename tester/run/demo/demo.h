@@ -38,7 +38,7 @@ struct Demo {
   std::filesystem::path folder;
   std::string summary;
   std::string about;
-  std::filesystem::path design;  // To verify before the test, unless a variant is chosen.
+  std::filesystem::path design;    // To verify before the test, unless a variant is chosen.
   std::filesystem::path searched;  // A program to search for races, in place of a test.
   std::map<std::string, std::string> packages;  // By the program that is needed.
   Variants faults;

@@ -30,7 +30,9 @@ constexpr size_t kMostSwitchesPrinted = 200;
 bool Interrupted() { return vclock::EndingSignal() != 0; }
 
 // How long to wait for a run that ought to be much like this one.
-Duration PatienceAfter(const Tried& tried) { return std::chrono::seconds(2) + 10 * tried.real_time; }
+Duration PatienceAfter(const Tried& tried) {
+  return std::chrono::seconds(2) + 10 * tried.real_time;
+}
 
 class Searcher {
  public:
@@ -81,7 +83,8 @@ class Searcher {
         if (busy.contains(worker) || !bad.empty() || next_ == seeds_.size()) continue;
         if (Interrupted() || !lock_.TryShare()) break;
         busy[worker] = {seeds_[next_++]};
-        RETURN_IF_ERROR(pool_.Give(worker, Trial{busy[worker].seed, {}, request_.timeout}.Encode()));
+        RETURN_IF_ERROR(
+            pool_.Give(worker, Trial{busy[worker].seed, {}, request_.timeout}.Encode()));
       }
       if (busy.empty()) break;
       if (const auto answer = pool_.Await()) {
@@ -120,7 +123,8 @@ class Searcher {
     } else if (so_far > kSlowRun && !std::exchange(has_warned_, true)) {
       if (request_.progress) request_.progress(nullptr);
       const auto& timeout = request_.timeout;
-      vclock::Warn(absl::StrCat("seed ", run.seed, " has run for ", vclock::FormatDuration(kSlowRun),
+      vclock::Warn(absl::StrCat("seed ", run.seed, " has run for ",
+                                vclock::FormatDuration(kSlowRun),
                                 timeout ? ", and fails at " + vclock::FormatDuration(*timeout) : "",
                                 " (see --timeout and --until)"));
     }
@@ -143,6 +147,11 @@ class Searcher {
     if (!again.ok()) return Interrupted() ? absl::OkStatus() : again.status();
     confirmed_ = again->EndsLike(first);
     if (confirmed_ || !has_company_ || !first.why_unrepeatable.empty()) return absl::OkStatus();
+    // If two runs alone differ too, the other runs need not be to blame.
+    const absl::StatusOr<Tried> third = TryAlone({first.seed, {}, request_.timeout});
+    if (!third.ok() || !third->EndsLike(*again) || third->switches != again->switches) {
+      return absl::OkStatus();
+    }
     if (request_.progress) request_.progress(nullptr);
     vclock::Warn(absl::StrCat("the runs go one at a time, because seed ", first.seed,
                               " fails like that only beside another run; they may share a file, "
@@ -182,7 +191,11 @@ class Searcher {
       switches = {"--switches", vclock::FormatSwitches(failure.switches)};
     }
     findings_.repeat =
-        Words{program_invocation_name, "run", "--seed", absl::StrCat(failure.seed), "--start",
+        Words{program_invocation_name,
+              "run",
+              "--seed",
+              absl::StrCat(failure.seed),
+              "--start",
               absl::FormatTime("%Y-%m-%dT%H:%M:%E*SZ", *job.world.start, absl::UTCTimeZone())} +
         switches + request_.batch.given_flags + Words{"--capture", "--"} + job.command.arguments;
     if (!job.input->empty()) findings_.remarks.emplace_back("Give it the same standard input.");
@@ -192,7 +205,8 @@ class Searcher {
   bool ShrinkFailure() {
     Tried& failure = *findings_.failure;
     const Duration patience = PatienceAfter(failure);
-    const auto fails_with = [&](const Switches& switches, bool finds_sites) -> std::optional<Tried> {
+    const auto fails_with = [&](const Switches& switches,
+                                bool finds_sites) -> std::optional<Tried> {
       // Finding sites reads the programs' symbols.
       const auto limit = finds_sites ? request_.timeout : patience;
       const absl::StatusOr<Tried> tried = TryAlone({failure.seed, switches, limit, finds_sites});
@@ -245,7 +259,8 @@ std::string TextOf(const Findings& findings) {
   std::string text;
   if (const std::optional<Tried>& failure = findings.failure) {
     text = absl::StrCat("FAIL: with seed ", failure->seed, " the command ", failure->ending, ".");
-    if (findings.passed > 0) text += " " + vclock::Plural(findings.passed, "lower seed") + " passed.";
+    if (findings.passed > 0)
+      text += " " + vclock::Plural(findings.passed, "lower seed") + " passed.";
     text += "\n";
     if (findings.switches_at_first > 0) {
       const bool shrunk = failure->switch_count < findings.switches_at_first;

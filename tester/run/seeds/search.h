@@ -1,6 +1,7 @@
-// seeds/ is `lockstep run --runs`: it tries seeds on a command that has no model, until one makes it
-// fail. It has the workers and the shards of a campaign. A failure is then made again alone, since
-// runs side by side share files and ports, and its switches are shrunk to those that it needs.
+// seeds/ is `lockstep run --runs`: it tries seeds on a command that has no model, until one makes
+// it fail. It has the workers and the shards of a campaign. A failure is then made again alone,
+// since runs side by side share files and ports, and its switches are shrunk to those that it
+// needs.
 #ifndef TESTER_RUN_SEEDS_SEARCH_H_
 #define TESTER_RUN_SEEDS_SEARCH_H_
 

@@ -89,7 +89,8 @@ Texts Try(vclock::Job job, const Texts& trial) {
   std::array<std::string, 2> outputs;
   if (end->exit_code != 0) {
     const std::string path = absl::StrCat("/proc/self/fd/", notices.get());
-    outputs = {tails[0].Text(), tails[1].Text() + vclock::ReadStart(path, kOutputKept).value_or("")};
+    outputs = {tails[0].Text(),
+               tails[1].Text() + vclock::ReadStart(path, kOutputKept).value_or("")};
   }
   const bool out_of_time = end->how == vclock::JobEnd::How::kRealLimit;
   return {BytesOf(TriedHead{end->exit_code, out_of_time, real_time, log.count()}),

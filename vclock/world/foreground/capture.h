@@ -1,5 +1,6 @@
 // Standard streams that are the same in every run. A program makes other calls for a terminal than
-// for a file, so runs that are to be compared or repeated all get a file to read and pipes to write.
+// for a file, so runs that are to be compared or repeated all get a file to read and pipes to
+// write.
 #ifndef VCLOCK_WORLD_FOREGROUND_CAPTURE_H_
 #define VCLOCK_WORLD_FOREGROUND_CAPTURE_H_
 

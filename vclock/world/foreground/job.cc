@@ -35,13 +35,19 @@ absl::StatusOr<JobEnd> RunToEnd(World& world, const Job& job, const HangWatcher&
   if (wake == Wake::kDone && job.world.clock == ClockKind::kVirtual) wake = world.Settle();
   const int status = world.wait_status().value_or(0);
   const auto end = [&](JobEnd::How how, int exit_code, std::string hang = "") {
-    return JobEnd{how, status, exit_code, world.Now() - kWorldStart, world.why_unrepeatable(), std::move(hang)};
+    return JobEnd{how,
+                  status,
+                  exit_code,
+                  world.Now() - kWorldStart,
+                  world.why_unrepeatable(),
+                  std::move(hang)};
   };
   if (hangs.deadlocked()) {
     return end(kDeadlock, kExitFailure, std::string(world.failure().message()));
   }
   RETURN_IF_ERROR(world.failure());
-  if (wake == Wake::kInterrupted) return end(kInterrupted, kExitBySignal + world.interrupting_signal());
+  if (wake == Wake::kInterrupted)
+    return end(kInterrupted, kExitBySignal + world.interrupting_signal());
   if (wake == Wake::kExited && !hangs.out_of_time()) {
     return end(kExited, WIFEXITED(status) ? WEXITSTATUS(status) : kExitBySignal + WTERMSIG(status));
   }

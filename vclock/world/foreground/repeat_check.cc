@@ -109,7 +109,8 @@ std::string EndDifference(const JobEnd& first, const JobEnd& second) {
     return absl::StrCat("at ", FormatDuration(end.time), " it ", end.Text());
   };
   if (text(first) == text(second)) return "";
-  return absl::StrCat("\n  in their ends\n    first:  ", text(first), "\n    second: ", text(second));
+  return absl::StrCat("\n  in their ends\n    first:  ", text(first),
+                      "\n    second: ", text(second));
 }
 
 std::string Cause(const Job& job, const std::array<JobEnd, 2>& ends) {
@@ -141,7 +142,7 @@ absl::StatusOr<int> CheckRepeat(Job job) {
     };
     ASSIGN_OR_RETURN(ends[run], RunJob(job));
     if (ends[run].how == JobEnd::How::kInterrupted) return ends[run].exit_code;
-    if (run == 0 && !ends[run].hang.empty()) Warn(ends[run].hang);
+    if (run == 0 && ends[run].how == JobEnd::How::kDeadlock) Warn(ends[run].hang);
   }
   const std::string differences = absl::StrCat(
       turns.Difference(), OutputDifference("standard output", outputs[0][0], outputs[1][0]),

@@ -42,8 +42,8 @@ void SwitchLog::OnSwitch(Page& page, const Slot& slot, const Request& request) {
   if (count_++ < kMaxSwitches) switches_.push_back({slot.birth.number, request.id});
   if (!finds_sites_) return;
   const ProcessView process(slot.tid, binaries_);
-  const std::string call = request.call == SYS_clock_gettime ? "clock_gettime"
-                                                             : CallName(request.call);
+  const std::string call =
+      request.call == SYS_clock_gettime ? "clock_gettime" : CallName(request.call);
   last_.push_back({FormatDuration(page.now.load() - kWorldStart), ThreadLabel(slot),
                    Site::Of(process, process.Above(request.stack), call)});
   if (last_.size() > kSwitchesShown) last_.pop_front();
@@ -55,7 +55,8 @@ std::string SwitchLog::Text() const {
     text = absl::StrCat("  ", count_ - last_.size(), " come before these:\n");
   }
   for (const Sighted& one : last_) {
-    absl::StrAppend(&text, "  ", one.when, ": ", one.thread, " gives way at ", one.site.Text(), "\n");
+    absl::StrAppend(&text, "  ", one.when, ": ", one.thread, " gives way at ", one.site.Text(),
+                    "\n");
   }
   return text;
 }

@@ -21,7 +21,8 @@ namespace {
 std::string WithoutArguments(const std::string& name) {
   std::string bare;
   int depth = 0;
-  for (const char c : absl::StrReplaceAll(name, {{"(anonymous namespace)::", ""}, {" const", ""}})) {
+  for (const char c :
+       absl::StrReplaceAll(name, {{"(anonymous namespace)::", ""}, {" const", ""}})) {
     const bool in_operator = depth == 0 && (bare.ends_with("operator") || bare.ends_with('<'));
     if (c == '(' || c == '[' || (c == '<' && !in_operator)) {
       if (depth++ == 0 && in_operator && c == '(' && !bare.ends_with('<')) bare += "()";

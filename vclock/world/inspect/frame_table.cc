@@ -75,7 +75,9 @@ class RuleMachine {
     if (auto* place = PlaceOf(number, initial_)) Save(number, *place);
   }
 
-  int64_t Offset(bool has_sign) { return static_cast<int64_t>(in_.Unsigned(has_sign) * data_unit_); }
+  int64_t Offset(bool has_sign) {
+    return static_cast<int64_t>(in_.Unsigned(has_sign) * data_unit_);
+  }
 
   void SetBase(uint64_t number) {
     using enum FrameRule::Base;

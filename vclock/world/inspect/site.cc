@@ -31,7 +31,7 @@ bool IsShim(const std::string& file) { return FileName(file).starts_with("libloc
 
 bool IsRuntimeFile(const std::string& file) {
   return StartsWithAny(FileName(file), {"liblockstep-", "libc.so", "libpthread", "ld-", "libstdc++",
-                                        "libc++", "libgcc_s"});
+                                        "libc++", "libgcc_s", "libasan", "libtsan"});
 }
 
 // What templates, inlining or static linking put into the program's own file.
@@ -52,8 +52,8 @@ std::vector<std::string> SourcesOf(const Site::Frame& frame) {
   for (size_t i = 0; i + 1 < lines.size(); i += 2) {
     const std::string function = ReadableName(lines[i]);
     const std::string line = lines[i + 1].substr(0, lines[i + 1].find(" (discriminator"));
-    if (absl::StrContains(line, '?') || line.starts_with("/usr/include/") || absl::StrContains(line, "/c++/") ||
-        IsRuntimeFunction(function)) {
+    if (absl::StrContains(line, '?') || line.starts_with("/usr/include/") ||
+        absl::StrContains(line, "/c++/") || IsRuntimeFunction(function)) {
       continue;
     }
     sources.push_back(absl::StrCat(function, " (", FileName(line), ")"));
@@ -86,7 +86,8 @@ Site Site::Of(const ProcessView& process, Registers registers, std::string fallb
     }
     if (of_libc) continue;
     // In a static program, libc's frames are among these.
-    if (function.find("pthread_") < 4 && std::ranges::all_of(site.frames, IsRuntimeFunction, &Frame::function)) {
+    if (function.find("pthread_") < 4 &&
+        std::ranges::all_of(site.frames, IsRuntimeFunction, &Frame::function)) {
       site.call = function.substr(function.find("pthread_"));
     }
     site.frames.push_back({function, place.binary->path, place.address,

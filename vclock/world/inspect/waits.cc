@@ -147,7 +147,9 @@ class Look {
     return {Awaits::kMember, absl::StrCat("a child (", Few(children, ", "), ")")};
   }
 
-  static std::string NumberOf(const Slot& slot) { return absl::StrCat("thread ", slot.birth.number); }
+  static std::string NumberOf(const Slot& slot) {
+    return absl::StrCat("thread ", slot.birth.number);
+  }
 
   Object Futex(const Slot& slot, const std::string& call) {
     const bool is_private = slot.wait.parked();
@@ -170,7 +172,8 @@ class Look {
   }
 
   std::string Holder(const Slot& waiter, uint64_t mutex) {
-    const auto tid = ViewOf(waiter).Read<int32_t>(mutex + offsetof(pthread_mutex_t, __data.__owner));
+    const auto tid =
+        ViewOf(waiter).Read<int32_t>(mutex + offsetof(pthread_mutex_t, __data.__owner));
     if (tid <= 0) return "";
     const Slot* holder = page_.Find(tid);
     if (holder == &waiter) return ", which it holds itself";
@@ -294,8 +297,8 @@ std::string Describe(const std::vector<ThreadWait>& waits) {
       lines.push_back(absl::StrCat("  ", wait.thread, " does not wait"));
       continue;
     }
-    lines.push_back(absl::StrCat("  ", wait.thread, " waits for ", wait.object, "\n    at ",
-                                 wait.site.Text()));
+    lines.push_back(
+        absl::StrCat("  ", wait.thread, " waits for ", wait.object, "\n    at ", wait.site.Text()));
   }
   if (waits.size() > kThreadsShown) {
     lines.push_back(absl::StrCat("  and ", waits.size() - kThreadsShown, " more"));

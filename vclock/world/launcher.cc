@@ -76,7 +76,11 @@ void KillEveryone(Page& page) {
 }  // namespace
 
 Launcher::Launcher(const WorldOptions& options, Page& page, Family& family, Daemon& daemon)
-    : options_(options), page_(page), family_(family), daemon_(daemon), old_timer_slack_(prctl(PR_GET_TIMERSLACK)) {}
+    : options_(options),
+      page_(page),
+      family_(family),
+      daemon_(daemon),
+      old_timer_slack_(prctl(PR_GET_TIMERSLACK)) {}
 
 Launcher::~Launcher() {
   KillEveryone(page_);
@@ -95,6 +99,10 @@ void Launcher::StartGuardian() {
   family_.Disown(guardian_);
 }
 
+const char* Launcher::HooksFile() const {
+  return options_.races || options_.switches ? kRaceHooksFile : kHooksFile;
+}
+
 void Launcher::FillSettings(const cpu_set_t& cpus) {
   Settings& settings = page_.settings;
   settings.magic = kPageMagic;
@@ -107,7 +115,9 @@ void Launcher::FillSettings(const cpu_set_t& cpus) {
   settings.wants_hooks = settings.order.seeded || settings.file_times;
   settings.fast_spins = options_.fast_spins;
   settings.busy_limit = options_.busy_limit.value_or(Duration::max());
-  settings.races = options_.switches ? Races::kListed : options_.races ? Races::kSeeded : Races::kOff;
+  settings.races = options_.switches ? Races::kListed
+                   : options_.races  ? Races::kSeeded
+                                     : Races::kOff;
   if (options_.switches) {
     page_.listed_switch_count = std::min(options_.switches->size(), kMaxSwitches);
     std::ranges::partial_sort_copy(*options_.switches, page_.listed_switches);
@@ -118,15 +128,15 @@ void Launcher::FillSettings(const cpu_set_t& cpus) {
   std::memcpy(settings.cpus.data(), &cpus, sizeof cpus);
   Store(options_.program_to_debug, settings.program_to_debug);
   StorePreloadPath(LibraryPath(kShimFile), settings.shim_path);
-  StorePreloadPath(LibraryPath(kHooksFile), settings.hooks_path);
+  StorePreloadPath(LibraryPath(HooksFile()), settings.hooks_path);
 }
 
 absl::Status Launcher::Prepare(const cpu_set_t& cpus, int page_descriptor) {
   FillSettings(cpus);
   const Descriptor shim(open(LibraryPath(kShimFile).c_str(), O_PATH | O_CLOEXEC));
-  const Descriptor hooks(open(LibraryPath(kHooksFile).c_str(), O_PATH | O_CLOEXEC));
+  const Descriptor hooks(open(LibraryPath(HooksFile()).c_str(), O_PATH | O_CLOEXEC));
   if (!shim.valid() || !hooks.valid()) {
-    return Failed("cannot open " + LibraryPath(shim.valid() ? kHooksFile : kShimFile), errno);
+    return Failed("cannot open " + LibraryPath(shim.valid() ? HooksFile() : kShimFile), errno);
   }
   const sigset_t none{};
   const Descriptor signals(signalfd(-1, &none, SFD_CLOEXEC));

@@ -7,5 +7,6 @@ cc_folder(
         "//tester/online:types",
         "//tester/spec",
         "//vclock/world",
+        "@sys//:absl",
     ],
 )

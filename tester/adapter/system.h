@@ -18,8 +18,10 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "tester/online/adapter.h"
 #include "vclock/base/wording.h"
+#include "vclock/world/ids.h"
 
 namespace lockstep::adapter {
 
@@ -29,6 +31,7 @@ struct Diagnosis {
   std::vector<std::string> caveats;      // Why a fault may have passed. The hints include these.
   std::vector<std::string> error_lines;  // The end of its standard error, escaped for printing.
   int interrupting_signal = 0;           // What cut the test short, if anything did.
+  std::string unrepeatable;              // Why the seed may not repeat the run, as a clause.
 };
 
 class System : public online::Adapter {
@@ -38,6 +41,14 @@ class System : public online::Adapter {
   // After Settle() has found it quiet: without an input, it does nothing before this time.
   virtual online::Duration NextChange() { return Now(); }
 };
+
+// For a system whose programs run in this world. Empty if the seed will repeat them.
+inline std::string WhyUnrepeatable(const vclock::World& world) {
+  const std::string why = world.why_unrepeatable();
+  const absl::Status ids = vclock::IdsRepeat();
+  if (!why.empty() || ids.ok()) return why;
+  return absl::StrCat("process ids differ from run to run (", ids.message(), ")");
+}
 
 // For a system in a world, one of whose threads has kept time from passing.
 inline online::Observation BusyObstacle(const std::string& thread) {

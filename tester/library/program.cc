@@ -66,14 +66,15 @@ absl::StatusOr<TestResult> TestHere(const std::string& spec_path, const TestOpti
 void Write(std::ostream& stream, const TestResult& result) {
   stream << static_cast<int>(result.verdict) << ' ' << result.inputs << ' ' << result.outputs
          << std::quoted(result.reason) << std::quoted(result.report) << std::quoted(result.json)
-         << std::quoted(result.shrunk_inputs) << std::flush;
+         << std::quoted(result.shrunk_inputs) << std::quoted(result.unrepeatable) << std::flush;
 }
 
 TestResult Read(std::istream& stream) {
   TestResult result;
   int verdict = 0;
   stream >> verdict >> result.inputs >> result.outputs >> std::quoted(result.reason) >>
-      std::quoted(result.report) >> std::quoted(result.json) >> std::quoted(result.shrunk_inputs);
+      std::quoted(result.report) >> std::quoted(result.json) >> std::quoted(result.shrunk_inputs) >>
+      std::quoted(result.unrepeatable);
   if (!stream) return OrError(absl::AbortedError("the tester's process died before its verdict"));
   result.verdict = static_cast<TestResult::Verdict>(verdict);
   return result;

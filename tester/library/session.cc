@@ -78,7 +78,8 @@ absl::StatusOr<TestResult> RunSession(const std::string& spec_path, run::Subject
                     .json = report::AsJson(made),
                     .inputs = result.inputs,
                     .outputs = result.outputs,
-                    .shrunk_inputs = shrunk ? shrunk->inputs : ""};
+                    .shrunk_inputs = shrunk ? shrunk->inputs : "",
+                    .unrepeatable = made.unrepeatable};
 }
 
 }  // namespace lockstep::library

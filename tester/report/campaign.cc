@@ -100,6 +100,16 @@ std::string TroubleText(const Results& results) {
                       "----\n");
 }
 
+// A line for each reason.
+std::string UnrepeatableText(const Results& results) {
+  std::string text;
+  for (const auto& [why, seeds] : results.Unrepeatable()) {
+    const std::string runs = seeds.size() == 1 ? "The run of " : "The runs of ";
+    text += MayNotRepeat(runs + Listed(Noun(results), seeds), why);
+  }
+  return text;
+}
+
 size_t CountEdges(const Results& results) {
   size_t edges = 0;
   for (const std::vector<std::string>& names : results.edge_names) edges += names.size();
@@ -148,6 +158,8 @@ void AppendAsObject(uint64_t seed, const Run& run, std::string& text) {
   if (run.verdict != Verdict::kPass) {
     absl::StrAppend(&text, R"(,"kind":)", Dump(run.kind), R"(,"reason":)", Dump(run.reason));
   }
+  if (!run.unrepeatable.empty())
+    absl::StrAppend(&text, R"(,"unrepeatable":)", Dump(run.unrepeatable));
   text += '}';
 }
 
@@ -173,7 +185,7 @@ std::string TextOf(const Results& results) {
   const std::string figures = StatisticsText(results.Assess());
   return absl::StrCat(Headline(results.verdict(), Reason(results)), ".\n", TroubleText(results),
                       figures.empty() ? "" : "\n", figures, CoverageText(results),
-                      CampaignTotals(results));
+                      UnrepeatableText(results), CampaignTotals(results));
 }
 
 // A case for each run, and one that errs if runs or shards are missing. A claim and the check of
@@ -187,7 +199,8 @@ junit::TestSuite SuiteOf(const Results& results) {
     if (results.detail && results.detail->seed == seed) {
       text = results.detail->text;
     } else if (run.verdict != Verdict::kPass) {
-      text = absl::StrCat(run.reason, "\nTo repeat this run: ", results.Repeat(seed), "\n");
+      text = absl::StrCat(run.reason, "\nTo repeat this run: ", results.Repeat(seed), "\n",
+                          MayNotRepeat("This run", run.unrepeatable));
     }
     suite.cases.push_back({absl::StrCat(Noun(results), " ", seed), run.verdict, run.kind,
                            run.reason, std::move(text), run.real_time, skips && run.IsEmpty()});
@@ -218,6 +231,8 @@ std::string JsonOf(const Results& results) {
   json.update(Overview(results));
   json["seed"] = seed;
   json["repeat"] = results.Repeat(seed);
+  json["unrepeatable"] =
+      results.runs.empty() ? Json() : UnlessEmpty(results.runs.at(seed).unrepeatable);
   if (results.verdict() != Verdict::kPass) {
     for (const char* key : {"allowed", "states", "notes", "stderr"})
       json.emplace(key, Json::array());
@@ -246,6 +261,7 @@ std::string PageDataOf(const Results& results) {
   Json json = Overview(results);
   json.update({{"first_seed", absl::StrCat(identity.first_seed)},
                {"marks", marks},
+               {"unrepeatable", UnrepeatableText(results)},
                {"before_seed", vclock::ShellLine(results.before_seed)},
                {"after_seed", vclock::ShellLine(results.after_seed)}});
   const auto run = [&](uint64_t seed) -> Json {

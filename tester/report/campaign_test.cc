@@ -33,6 +33,7 @@ run::Report Invented(uint64_t seed) {
   if (seed % 3 == 0) report.result.verdict = Verdict::kInconclusive;
   if (seed % 7 == 0) report.result.verdict = Verdict::kFail;
   report.result.inputs = seed;
+  if (seed % 5 == 2) report.unrepeatable = seed % 2 == 0 ? "it was busy" : "it was signalled";
   report.result.coverage.edges = {{true, seed == 11, false}};
   return report;
 }
@@ -97,6 +98,26 @@ TEST(Campaign, AnyJobsAndShardsInAnyOrderGiveTheSame) {
     EXPECT_EQ(AsText(merged), AsText(whole));
     EXPECT_EQ(AsJson(merged), AsJson(whole));
   }
+}
+
+TEST(Campaign, SaysOnceForEachReasonWhichRunsMayNotRepeat) {
+  const Results results = Decode(Encode(ResultsOf(Blank(13), 4))).value();
+  EXPECT_TRUE(absl::StrContains(AsText(results),
+                                "\nThe runs of seeds 2, 12 may not repeat: it was busy.\n"
+                                "The run of seed 7 may not repeat: it was signalled.\n"));
+  const vclock::Json json = vclock::Json::parse(AsJson(results));
+  EXPECT_EQ(json["seed"], 7);
+  EXPECT_EQ(json["unrepeatable"], "it was signalled");
+  EXPECT_FALSE(json["runs"][0].contains("unrepeatable"));
+  EXPECT_EQ(json["runs"][1]["unrepeatable"], "it was busy");
+}
+
+TEST(Campaign, ResultsThatDoNotSayWhichRunsMayNotRepeatOpenWhole) {
+  Results results = ResultsOf(Blank(13), 1);
+  vclock::Json stored = vclock::Json::parse(Encode(results));
+  ASSERT_EQ(stored.erase("unrepeatable"), 1);
+  for (auto& [seed, run] : results.runs) run.unrepeatable.clear();
+  EXPECT_EQ(AsJson(Decode(stored.dump()).value()), AsJson(results));
 }
 
 TEST(Campaign, AnErrorIsThatOfTheFirstSeedWithOne) {

@@ -4,6 +4,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "vclock/base/terminal.h"
 
 namespace lockstep::report {
 
@@ -14,6 +15,11 @@ std::string Headline(Verdict verdict, const std::string& reason) {
 std::string Section(const std::string& heading, const Lines& lines) {
   if (lines.empty()) return "";
   return absl::StrCat(heading, ":\n  ", absl::StrJoin(lines, "\n  "), "\n");
+}
+
+std::string MayNotRepeat(const std::string& subject, const std::string& why) {
+  if (why.empty()) return "";
+  return absl::StrCat(subject, " may not repeat: ", vclock::EscapeControls(why), ".\n");
 }
 
 Lines Abridged(Lines items, size_t most, const char* hint) {

@@ -25,6 +25,9 @@ std::string Headline(Verdict verdict, const std::string& reason);
 // The heading and a colon, and under it the lines, indented. Empty if there are none.
 std::string Section(const std::string& heading, const Lines& lines);
 
+// "SUBJECT may not repeat: WHY.", on a line. Empty if `why` is.
+std::string MayNotRepeat(const std::string& subject, const std::string& why);
+
 // The first `most` items, and then one that says "and 3 more" and the `hint`.
 Lines Abridged(Lines items, size_t most, const char* hint = "");
 
@@ -41,6 +44,8 @@ template <typename Value>
 Json OrNull(const std::optional<Value>& value) {
   return value ? Json(*value) : Json();
 }
+
+inline Json UnlessEmpty(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 inline std::string JsonLine(const Json& json) { return Dump(json) + "\n"; }
 

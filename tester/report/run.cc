@@ -184,7 +184,7 @@ std::string AsText(const Report& report) {
       Paragraph("The program's standard error ended with", report.error_lines), "\n",
       Totals(report),
       report.repeat.empty() ? "" : "To repeat this run: " + vclock::ShellLine(report.repeat) + "\n",
-      ShrunkAsText(report));
+      MayNotRepeat("This run", report.unrepeatable), ShrunkAsText(report));
 }
 
 std::string AsJson(const Report& report) {
@@ -196,7 +196,8 @@ std::string AsJson(const Report& report) {
                {"outputs", result.outputs},
                {"virtual_seconds", Seconds(result.time)},
                {"real_seconds", Seconds(report.real_time)},
-               {"repeat", vclock::ShellLine(report.repeat)}};
+               {"repeat", vclock::ShellLine(report.repeat)},
+               {"unrepeatable", UnlessEmpty(report.unrepeatable)}};
   if (result.verdict != Verdict::kPass) {
     json["allowed"] = result.allowed;
     json["states"] = result.states;

@@ -51,9 +51,18 @@ TEST(Report, IsValidJsonWhateverTheProgramPrinted) {
             R"({"verdict":"fail","reason":"at 1.5s the program printed \")"
             "\uFFFD"
             R"(\"","seed":7,"inputs":1,"outputs":2,"virtual_seconds":1.5,"real_seconds":0.25,)"
-            R"("repeat":"lockstep test 'my spec.toml'","allowed":["only silence"],"states":[],)"
-            R"("notes":[],"stderr":[]})"
+            R"("repeat":"lockstep test 'my spec.toml'","unrepeatable":null,)"
+            R"("allowed":["only silence"],"states":[],"notes":[],"stderr":[]})"
             "\n");
+}
+
+TEST(Report, SaysBesideTheCommandWhyTheRunMayNotRepeat) {
+  Report report = Failure();
+  report.unrepeatable = "lamp has computed past the busy limit";
+  EXPECT_TRUE(AsText(report).ends_with(
+      "'my spec.toml'\nThis run may not repeat: lamp has computed past the busy limit.\n"));
+  EXPECT_NE(AsJson(report).find(R"("unrepeatable":"lamp has computed past the busy limit")"),
+            std::string::npos);
 }
 
 TEST(Report, TellsOfALogThatIsCutShort) {

@@ -69,6 +69,7 @@ absl::StatusOr<Attempt> Attempt::Open(const Setup& setup, Options options, Obser
   world.clock = ClockOf(setup, options);
   world.seed = options.seed;
   world.on_paced_step = observers.on_paced_step;
+  if (!observers.warns_if_unrepeatable) world.on_unrepeatable = [](const std::string& /*why*/) {};
   const bool host = world.clock == vclock::ClockKind::kHost;
   if (!host && !world.start) world.start = absl::FromCivil(kDefaultStart, absl::UTCTimeZone());
   if (setup.system->has_world && world.library_folder.empty()) {
@@ -139,11 +140,13 @@ absl::StatusOr<Report> Attempt::TestAndDiagnose(adapter::System& system) {
   report.caveats = std::move(diagnosis.caveats);
   report.error_lines = std::move(diagnosis.error_lines);
   report.interrupting_signal = diagnosis.interrupting_signal;
+  report.unrepeatable = std::move(diagnosis.unrepeatable);
   return report;
 }
 
-absl::Status Attempt::FinishLog(const online::Result& result) {
-  return log_ ? log_->Finish(result, ending_) : absl::OkStatus();
+absl::Status Attempt::FinishLog(const Report& report) {
+  ending_.unrepeatable = report.unrepeatable;
+  return log_ ? log_->Finish(report.result, ending_) : absl::OkStatus();
 }
 
 online::Settings SettingsFor(const spec::Spec& spec, const Options& options) {

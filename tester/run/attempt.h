@@ -35,7 +35,7 @@ class Attempt {
   absl::StatusOr<Report> TestAndDiagnose(adapter::System& system);
 
   // Comes last, since other attempts may withdraw the verdict.
-  absl::Status FinishLog(const online::Result& result);
+  absl::Status FinishLog(const Report& report);
 
   // Closes the log without a verdict, so that another attempt can take its place.
   void AbandonLog() { log_.reset(); }

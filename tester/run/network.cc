@@ -43,6 +43,7 @@ class NetworkRun {
                              vclock::EscapeControls(net::Describe(*last_output_).substr(0, 200)));
     }
     report.interrupting_signal = network_->interrupting_signal();
+    report.unrepeatable = network_->why_unrepeatable();
     if (transcript_) report.written = transcript_->Close();
     if (capture_) report.written.Update(capture_->Finish());
     return report;

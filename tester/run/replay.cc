@@ -120,6 +120,7 @@ absl::StatusOr<Report> Replay(const Setup& setup, const std::string& log_path,
   if (!report.ok()) return report;
   Conclude(player, report->result);
   report->replayed = {log_path, log.verdict, log.torn_line};
+  report->unrepeatable = log.ending.unrepeatable;
   return report;
 }
 

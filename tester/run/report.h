@@ -75,6 +75,7 @@ struct Report {
   std::vector<std::string> notes;        // What else might explain the verdict.
   std::vector<std::string> error_lines;  // The end of the program's standard error.
   std::vector<std::string> repeat;       // The words of a command that repeats the run.
+  std::string unrepeatable;              // Why that may give another run, as a clause, or empty.
   std::vector<online::Event> events;     // The last ones, as many as were asked for.
   int interrupting_signal = 0;           // What cut the run short, if anything did.
   Covered covered;

@@ -23,7 +23,7 @@ absl::StatusOr<Report> MakeAttempt(const Setup& setup, const Options& options,
   if (report.result.verdict == Verdict::kPass) {
     report.result.reason += PulseProviso(report.unseen_pulse);
   }
-  report.written.Update(attempt.FinishLog(report.result));
+  report.written.Update(attempt.FinishLog(report));
   return report;
 }
 

@@ -72,6 +72,7 @@ struct Observers {
   std::function<void(const online::Event&)> on_event;
   std::function<void(vclock::Duration now, online::ZoneTracker&)> watch;  // Only of timed automata.
   decltype(vclock::WorldOptions::on_paced_step) on_paced_step;
+  bool warns_if_unrepeatable = false;  // As soon as that happens. The report has it in any case.
 
   // The summary is kept up to date for as long as the network runs.
   std::function<void(std::shared_ptr<const NetworkSummary>)> on_network_start;

@@ -34,6 +34,8 @@ TEST(Program, ThatFailsIsReportedAndShrunk) {
   EXPECT_TRUE(Contains(result.json, R"({"verdict":"fail",)"));
   EXPECT_GE(result.inputs, 1U);
   EXPECT_FALSE(result.shrunk_inputs.empty());
+  EXPECT_TRUE(Contains(result.unrepeatable, "process ids differ"));
+  EXPECT_TRUE(Contains(result.report, "This run may not repeat: " + result.unrepeatable + ".\n"));
 }
 
 TEST(Program, ThatCannotBeTestedIsAnError) {

@@ -99,6 +99,7 @@ const CHECKS = {
   late(page) {
     const due = 2n ** 57n + 5000000001n;
     has(page.text('.facts'), '18446744073709551615');
+    equal(page.one('.unrepeatable'), null);
     page.click('Whole run');
     equal(page.span() > due, true);
     page.press('+', 60);
@@ -128,6 +129,7 @@ const CHECKS = {
     equal(page.text('h1'), `${HOSTILE}.`);
     equal(page.text('.lines li'), Array(5).fill(HOSTILE).join('|'));
     has(page.root.title, HOSTILE);
+    has(page.text('header .unrepeatable'), 'This run may not repeat: </script><!--<script><img');
     has(page.text('.canvas .place.last title'), HOSTILE);
     equal(page.all('#shrunk .chart').length, 1);
     equal(page.all('.canvas .missed .wire').length, 2);
@@ -167,6 +169,7 @@ const CHECKS = {
   campaign(page) {
     const {campaign} = JSON.parse(page.text('#data'));
     equal(page.all('.seeds .seed').length, 30);
+    has(page.text('header .unrepeatable'), 'and 20 more may not repeat: process ids differ');
     equal(page.all('.seeds .fail').length, campaign.failed);
     const seed = campaign.marks.indexOf('f') + 1;
     page.press('ArrowRight', seed, '.seeds');

@@ -72,6 +72,7 @@ std::string HostilePage(const Scratch& folder) {
                         .notes = {kHostile},
                         .error_lines = {kHostile},
                         .repeat = {kHostile},
+                        .unrepeatable = kHostile,
                         .events = {{Duration(5), {0, {1}}}}};
   report.result = {.verdict = Verdict::kFail,
                    .reason = kHostile,
@@ -115,7 +116,7 @@ TEST(Page, WorksInChromium) {
   folder.Write("scxml.html", RandomChartsPage(statechart::Chart::Semantics::kScxml));
   ASSERT_TRUE(ExitedWith(Lockstep({"demo", "lamp", "--report", folder.Path("lamp.html")}), 0));
   ASSERT_TRUE(ExitedWith(Lockstep({"demo", "lamp", "--fault", "twitchy", "--for", "20s", "--runs",
-                                   "30", "--report", folder.Path("campaign.html")}),
+                                   "30", "--host-ids", "--report", folder.Path("campaign.html")}),
                          1));
   std::string frames;
   const Words names = {"late",     "signals",  "hostile", "plots", "lamp",

@@ -93,6 +93,7 @@ absl::Status Log::Finish(const online::Result& result, const LogEnding& seen) {
   if (passed && result.inputs + result.outputs == 0) file_->Write("expected silence\n");
   if (result.cause != Cause::kNone)
     file_->Write(absl::StrCat("cause ", KindOf(result.cause), "\n"));
+  if (!seen.unrepeatable.empty()) file_->Write("unrepeatable " + OneLine(seen.unrepeatable) + "\n");
 
   // Excuses come first, so that a log that is cut anywhere blames no more than the whole one.
   if (seen.stalled) WriteFact("stalled", *seen.stalled);

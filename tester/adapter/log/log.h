@@ -35,6 +35,7 @@ struct LogEnding {
   std::optional<vclock::Duration> quiet;    // Nothing more happened up to and including this.
   std::optional<vclock::Duration> stalled;  // From here the host kept the tester from looking.
   vclock::Duration doubt{};                 // Any miss below this is inconclusive.
+  std::string unrepeatable;                 // Why the seed may not repeat the run, if so.
 };
 
 // Such as "early-output". These names are stored, and scripts read them.

@@ -207,6 +207,7 @@ absl::Status LogReader::ReadFact(string_view name, string_view rest) {
     if (rest != "host" && rest != "virtual") return Wrong(rest, "is neither virtual nor host");
     summary_.host_clock = rest == "host";
   }
+  if (name == "unrepeatable") ending.unrepeatable = std::string(rest);
   if (name == "expected") summary_.expects_silence = rest == "silence";
   has_version_ = has_version_ || name == "lockstep-log";
   has_cause_ = has_cause_ || name == "cause";

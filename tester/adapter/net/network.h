@@ -17,6 +17,7 @@
 #include "absl/status/statusor.h"
 #include "tester/adapter/net/consoles.h"
 #include "tester/adapter/net/node_event.h"
+#include "tester/adapter/system.h"
 #include "tester/online/adapter.h"
 #include "tester/spec/topology.h"
 #include "vclock/base/scratch.h"
@@ -58,6 +59,7 @@ class Network {
   Duration time_added() const { return world_->time_added(); }  // By the nodes' polls.
   const std::optional<NetworkEnd>& ending() const { return ending_; }
   int interrupting_signal() const { return world_->interrupting_signal(); }
+  std::string why_unrepeatable() const { return adapter::WhyUnrepeatable(*world_); }
 
   const std::vector<NodeClock>& clocks() const { return clocks_; }
   const Consoles& consoles() const { return consoles_; }

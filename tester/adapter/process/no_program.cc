@@ -52,7 +52,8 @@ class NoProgram final : public System {
   }
 
   Diagnosis Diagnose() const override {
-    return {.interrupting_signal = real_->interrupting_signal()};
+    return {.interrupting_signal = real_->interrupting_signal(),
+            .unrepeatable = on_host_clock_ ? real_->why_unrepeatable() : ""};
   }
 
  private:

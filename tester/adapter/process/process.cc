@@ -345,7 +345,8 @@ std::optional<std::string> ProcessAdapter::Drain() {
 
 Diagnosis ProcessAdapter::Diagnose() const {
   Diagnosis diagnosis = {.error_lines = vclock::LastLines(spare_streams_[STDERR_FILENO].tail),
-                         .interrupting_signal = interrupting_signal_};
+                         .interrupting_signal = interrupting_signal_,
+                         .unrepeatable = world_ ? WhyUnrepeatable(*world_) : ""};
   for (const Connection& connection : connections_) Extend(diagnosis.hints, connection.Hints());
   const std::optional<Observation>& end = traffic_.seen.last;
   const std::vector<std::string> printed = vclock::LastLines(spare_streams_[STDOUT_FILENO].tail);

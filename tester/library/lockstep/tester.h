@@ -42,6 +42,7 @@ struct TestResult {
   uint64_t inputs = 0;
   uint64_t outputs = 0;
   std::string shrunk_inputs;  // For TestOptions::inputs; empty unless a failure was shrunk.
+  std::string unrepeatable;   // Why the seed may not repeat this run; empty if it will.
 
   bool passed() const { return verdict == Verdict::kPass; }
 

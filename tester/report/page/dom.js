@@ -111,9 +111,10 @@ function commandBox(command) {
   return html('div', {class: 'command'}, text, html('button', {click: copy}, 'Copy'));
 }
 
-function headerCard({verdict, reason}, pairs, command) {
+function headerCard({verdict, reason, unrepeatable}, pairs, command) {
   return html('header', {class: `card ${verdict}`}, badge(verdict),
-              html('h1', {}, sentence(reason)), facts(pairs), commandBox(command));
+              html('h1', {}, sentence(reason)), facts(pairs), commandBox(command),
+              unrepeatable ? html('p', {class: 'unrepeatable'}, unrepeatable.trimEnd()) : null);
 }
 
 const lineList = (look, lines) => html('ul', {class: look}, lines.map((it) => html('li', {}, it)));

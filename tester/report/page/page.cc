@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "tester/models/timed/model/outline.h"
+#include "tester/report/format.h"
 #include "tester/report/statistics.h"
 #include "vclock/base/wording.h"
 
@@ -152,6 +153,7 @@ std::string RunData(const Report& report) {
   data["real_seconds"] = Seconds(report.real_time);
   data["actions"] = Map(report.actions, ActionData);
   data["notes"] = report.notes;
+  data["unrepeatable"] = MayNotRepeat("This run", report.unrepeatable);
   data["stderr"] = report.error_lines;
   if (report.shrunk) data["shrunk"] = ShrunkData(report, *report.shrunk);
   if (report.statistics) data["statistics"] = StatisticsJson(*report.statistics);

@@ -58,7 +58,8 @@ Run Run::Of(const run::Report& report) {
           .outputs = result.outputs,
           .time = result.time,
           .real_time = report.real_time,
-          .idle = passed ? result.idle : result.cause == online::Cause::kEmpty};
+          .idle = passed ? result.idle : result.cause == online::Cause::kEmpty,
+          .unrepeatable = report.unrepeatable};
 }
 
 int Severity(Verdict verdict) {
@@ -145,6 +146,14 @@ std::vector<Group> Results::Groups() const {
     }
   }
   return groups;
+}
+
+std::map<std::string, std::vector<uint64_t>> Results::Unrepeatable() const {
+  std::map<std::string, std::vector<uint64_t>> seeds;
+  for (const auto& [seed, run] : runs) {
+    if (!run.unrepeatable.empty()) seeds[run.unrepeatable].push_back(seed);
+  }
+  return seeds;
 }
 
 std::vector<std::string> Results::EdgesMissed() const {

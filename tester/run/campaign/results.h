@@ -46,7 +46,8 @@ struct Run {
   uint64_t outputs = 0;
   vclock::Duration time{};
   vclock::Duration real_time{};
-  bool idle = false;  // It says nothing about reliability.
+  bool idle = false;         // It says nothing about reliability.
+  std::string unrepeatable;  // As in run::Report.
 
   bool IsEmpty() const { return idle && verdict == Verdict::kInconclusive; }
 
@@ -114,6 +115,7 @@ struct Results {
   uint64_t Count(Verdict verdict) const;
   uint64_t Planned() const;           // The number of runs in `shards`.
   std::vector<Group> Groups() const;  // Failures first, then by their first seed.
+  std::map<std::string, std::vector<uint64_t>> Unrepeatable() const;  // The seeds, by reason.
   std::vector<std::string> EdgesMissed() const;
   std::vector<std::string> RepeatWords(uint64_t seed) const;
   std::string Repeat(uint64_t seed) const { return vclock::ShellLine(RepeatWords(seed)); }

@@ -114,6 +114,9 @@ void AppendAsList(uint64_t seed, const Run& run, std::string& text) {
 Json Findings(const Results& results) {
   Json json = {{"coverage", Json::array()}};
   if (results.unseen_pulse.count() > 0) json["unseen_pulse"] = results.unseen_pulse.count();
+  for (const auto& [why, seeds] : results.Unrepeatable()) {
+    json["unrepeatable"].push_back({{"why", why}, {"seeds", seeds}});
+  }
   for (const std::vector<bool>& edges : results.coverage.edges) {
     std::string marks;
     for (const bool taken : edges) marks += taken ? '1' : '0';
@@ -140,6 +143,13 @@ Results ReadFindings(const Json& json) {
     run.idle = row.size() > 8 ? row[8].get<bool>()
                               : run.verdict == Verdict::kPass && run.inputs + run.outputs == 0;
     Require(results.runs.emplace(Whole(row.at(0)), run).second, "a seed comes twice");
+  }
+  for (const Json& group : json.value("unrepeatable", Json::array())) {
+    for (const Json& seed : group.at("seeds")) {
+      const auto run = results.runs.find(Whole(seed));
+      Require(run != results.runs.end(), "a run that may not repeat is not among the runs");
+      group.at("why").get_to(run->second.unrepeatable);
+    }
   }
   for (const Json& marks : json.at("coverage")) {
     std::vector<bool>& edges = results.coverage.edges.emplace_back();

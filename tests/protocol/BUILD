@@ -52,3 +52,9 @@ end_to_end_test(
         "//tests/support:confined",
     ],
 )
+
+end_to_end_test(
+    name = "model_test",
+    size = "large",
+    data = ["turns.pml"],
+)

@@ -55,6 +55,5 @@ end_to_end_test(
 
 end_to_end_test(
     name = "model_test",
-    size = "large",
     data = ["turns.pml"],
 )

@@ -8,15 +8,15 @@
 namespace lockstep::vclock {
 namespace {
 
-// A child can live, die and be buried before its parent returns from fork and enrols it again.
-TEST(Crashes, NameAChildThatItsParentHasEnrolledLate) {
+// A child can live, die and be buried before its parent learns how it died.
+TEST(Crashes, NameAChildWhoseSlotIsGone) {
   constexpr int kChild = kMaxTid - 1;
   const absl::StatusOr<SharedMemory> memory = SharedMemory::Create();
   ASSERT_TRUE(memory.ok());
   Page& page = memory->page();
   Crashes crashes(page, 0);
-  Slot& slot = page.slots[page.Enrol(kChild)];
-  slot.pid = kChild;
+  Slot& slot = page.TakeSlot(0);
+  page.Bind(slot, slot.unborn(), kChild);
   slot.parent_pid = kChild - 1;
   slot.program = {"worker"};
   crashes.NoteEnd(kChild);

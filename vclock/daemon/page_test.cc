@@ -25,20 +25,53 @@ TEST(MarkSet, LosesNoMarkToAConcurrentDrain) {
   EXPECT_EQ(seen, std::vector<int>(kSlots, 1));
 }
 
-TEST(Page, ParentAndChildAgreeOnASlot) {
-  const absl::StatusOr<SharedMemory> memory = SharedMemory::Create();
-  ASSERT_TRUE(memory.ok());
-  const auto enrol_all = [&](std::vector<SlotIndex>& slots) {
-    for (int tid = 1; tid <= kMaxThreads; ++tid) slots.push_back(memory->page().Enrol(tid));
+TEST(Page, TwoCreatorsNeverTakeTheSameSlot) {
+  const SharedMemory memory = SharedMemory::Create().value();
+  Page& page = memory.page();
+  const auto take_half = [&](std::set<SlotIndex>& slots) {
+    for (int i = 0; i < kMaxThreads / 2; ++i) slots.insert(page.IndexOf(page.TakeSlot(0)));
   };
-  std::vector<SlotIndex> by_parent;
-  std::vector<SlotIndex> by_child;
-  std::jthread child([&] { enrol_all(by_child); });
-  enrol_all(by_parent);
-  child.join();
-  EXPECT_EQ(by_parent, by_child);
-  EXPECT_EQ(std::set(by_parent.begin(), by_parent.end()).size(), kMaxThreads);
-  EXPECT_EQ(memory->page().threads, kMaxThreads);
+  std::set<SlotIndex> slots;
+  std::set<SlotIndex> others;
+  std::jthread other([&] { take_half(others); });
+  take_half(slots);
+  other.join();
+  slots.merge(others);
+  EXPECT_EQ(slots.size(), kMaxThreads);
+  EXPECT_FALSE(slots.contains(kNoSlot));
+  EXPECT_EQ(page.threads, kMaxThreads);
+}
+
+TEST(Page, ParentAndChildAgreeOnASlot) {
+  const SharedMemory memory = SharedMemory::Create().value();
+  Page& page = memory.page();
+  std::vector<std::pair<Slot*, int32_t>> unborn;
+  while (unborn.size() < kMaxThreads) {
+    Slot& slot = page.TakeSlot(0);
+    unborn.emplace_back(&slot, slot.unborn());
+  }
+  const auto bind_all = [&] {
+    for (int tid = 0; const auto& [slot, mark] : unborn) {
+      page.Bind(*slot, mark, ++tid);
+      ASSERT_EQ(page.Find(tid), slot);
+    }
+  };
+  const std::jthread child(bind_all);
+  bind_all();
+}
+
+TEST(Page, AParentThatIsLateLeavesTheSlotToItsNextThread) {
+  const SharedMemory memory = SharedMemory::Create().value();
+  Page& page = memory.page();
+  Slot& slot = page.TakeSlot(0);
+  const int32_t first = slot.unborn();
+  page.Bind(slot, first, 100);
+  page.ReturnSlot(page.IndexOf(slot));
+  ASSERT_EQ(&page.TakeSlot(0), &slot);
+  page.Bind(slot, first, 100);
+  EXPECT_EQ(page.Find(100), nullptr);
+  page.Bind(slot, slot.unborn(), 101);
+  EXPECT_EQ(page.Find(101), &slot);
 }
 
 // Stored seeds depend on these. They are SplitMix64's published first outputs for the state 0.

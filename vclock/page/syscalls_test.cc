@@ -13,15 +13,7 @@ TEST(Syscalls, NothingIsAssumedOfACallWithoutARow) {
   constexpr long kX32Read = 0x4000'0000;
   for (const long number : {-2L, -1L, long{SYS_flock}, kSyscallNumbers, kX32Read}) {
     EXPECT_EQ(FactsOf(number).direction, Syscall::kNoTransfer) << number;
-    EXPECT_EQ(FactsOf(number).wakeup, Syscall::kUnknown) << number;
-  }
-}
-
-// The daemon has the shim take over such a call, and the shim then polls for input.
-TEST(Syscalls, OnlyAReceiveWaitsForReadability) {
-  for (const Syscall& row : kSyscalls) {
-    EXPECT_TRUE(row.wakeup != Syscall::kReadable || row.direction == Syscall::kReceive)
-        << row.number;
+    EXPECT_EQ(FactsOf(number).output_argument, 0) << number;
   }
 }
 

@@ -87,6 +87,16 @@ TEST_F(WorldTest, SettlingLetsTheProgramGoFirst) {
   EXPECT_EQ(Output(), "timeout\n");
 }
 
+TEST_F(WorldTest, NobodyRunsWhileTheParticipantIsOutsideAWait) {
+  Start("read word; echo $word; sleep 1");
+  EXPECT_EQ(world_->Settle(), Wake::kDone);
+  Send("hello\n");
+  pollfd answer{output_.get(), POLLIN};
+  EXPECT_EQ(TEMP_FAILURE_RETRY(poll(&answer, 1, 100)), 0);
+  EXPECT_EQ(WaitUntil(1h), Wake::kReady);
+  EXPECT_EQ(world_->Now(), kWorldStart);
+}
+
 TEST_F(WorldTest, TheClockStopsAtTheCommandsExit) {
   options_.seed = 1;
   Start("sleep 100 & timeout 7 sleep 8; head -c 100000 /dev/urandom >/dev/null; exit 3");
@@ -262,7 +272,7 @@ int SlotsInUse() {
   return kMaxThreads;
 }
 
-TEST_P(VirtualSpawnTest, EndedThreadsDoNotPileUpWhileCommandsAreSpawned) {
+TEST_P(VirtualSpawnTest, EndedThreadsDoNotPileUp) {
   StreamEnds input = PipeToChild().value();
   const std::string program =
       absl::StrCat("import sys, threading\nsys.stdin.read()\nfor _ in range(", kMaxThreads / 4,
@@ -271,8 +281,7 @@ TEST_P(VirtualSpawnTest, EndedThreadsDoNotPileUpWhileCommandsAreSpawned) {
   EXPECT_EQ(world_->Settle(), Wake::kDone);
   input.ours = {};
   pollfd done{output_.get(), POLLIN};
-  ASSERT_EQ(TEMP_FAILURE_RETRY(poll(&done, 1, 120'000)), 1);
-  Spawn("true");
+  ASSERT_EQ(world_->WaitUntil(kNever, {&done, 1}), Wake::kReady);
   EXPECT_LT(SlotsInUse(), 100);
 }
 

@@ -72,7 +72,7 @@ class Scheduler {
 
   void Describe(Slot& slot, const Wait& wait, std::span<const Key> keys) {
     slot.outcome.store(Outcome::kNone, std::memory_order_relaxed);
-    slot.timer = 0;
+    slot.timer.store(0, std::memory_order_relaxed);
     slot.wait = wait;
     slot.wait.key_count = static_cast<uint8_t>(keys.size());
     for (size_t i = 0; i < keys.size(); ++i) index_.queues.KeyOf(page_.IndexOf(slot), i) = keys[i];
@@ -122,7 +122,9 @@ class Scheduler {
 
   void MakeReady(Slot& slot) {
     if (slot.state.load().phase() == Phase::kReady) return;
-    slot.round = order().seeded ? std::max(slot.earliest_round, page_.round) : ++page_.round;
+    // The same round, whether this comes before or after the runner's EndTurn.
+    const int64_t round = std::max(page_.round, page_.slots[page_.sole_runner].round);
+    slot.round = order().seeded ? std::max(slot.earliest_round, round) : ++page_.round;
     SetPhase(slot, Phase::kReady);
   }
 
@@ -202,10 +204,13 @@ class Scheduler {
   // Hears what the kernel has to tell: which files have changed, and who has arrived.
   void Gather(bool before_jump) {
     if (gathered_) return;
-    const bool polls =
-        index_.file_waiters > 0 || page_.has_async_files || (before_jump && page_.daemon_watches);
+    const bool has_terminals = (page_.hazards & kOpensTerminals) != 0;
+    // A terminal may have a signal on its way to a session.
+    const bool polls = index_.file_waiters > 0 || page_.has_async_files ||
+                       (has_terminals && page_.has_own_sessions) ||
+                       (before_jump && page_.daemon_watches);
     if (polls) {
-      if ((page_.hazards & kOpensTerminals) != 0) FlushTerminals();
+      if (has_terminals) FlushTerminals();
       if (Drain(kWakeSetFd)) Drain(kCommonWakeSetFd);
       gathered_ = true;
     }

@@ -52,3 +52,8 @@ end_to_end_test(
         "//tests/support:confined",
     ],
 )
+
+end_to_end_test(
+    name = "model_test",
+    data = ["turns.pml"],
+)

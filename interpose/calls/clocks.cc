@@ -12,10 +12,7 @@ namespace lockstep::shim {
 namespace {
 
 Duration Reading(Duration origin, PollPrice price = kClockRead) {
-  if (globals.races) {
-    const auto* stack = __builtin_frame_address(0);
-    PassSwitchPoint(SYS_clock_gettime, 0, reinterpret_cast<uintptr_t>(stack));
-  }
+  if (globals.races) PassSwitchPoint(SYS_clock_gettime);
   CountPoll(price);
   return origin + LocalNow().time_since_epoch();
 }

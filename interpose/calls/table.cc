@@ -256,7 +256,7 @@ bool IsHot(long number) {
 long Dispatch(Call& call) {
   // The hooks' switch points come through prctl.
   if (call.number != SYS_prctl) {
-    if (globals.races) PassSwitchPoint(call.number, call.resume, call.stack);
+    if (globals.races) PassSwitchPoint(call.number);
     CountCall(call.number);
   }
   return RowOf(call.number).handler(call);

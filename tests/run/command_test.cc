@@ -141,7 +141,7 @@ TEST(End, TheRestOfTheWorldFinishesTheInstant) {
 
 TEST(End, TheClockDoesNotOvershoot) {
   const Completed outcome = Execute(InWorld({"sh", "-c", "sleep 2h & sleep 1h"}, {"--stats"}));
-  EXPECT_TRUE(SaidOnce(outcome, {"virtual 3600.000000000 s"}));
+  EXPECT_TRUE(Mentions(outcome, 0, {"virtual 3600.000000000 s"}));
 }
 
 TEST(End, NoProcessOrFileIsLeft) {

@@ -147,17 +147,17 @@ TEST(Seed, WithoutOneNumbersAreTheKernels) {
   EXPECT_EQ(std::set(all.begin(), all.end()).size(), 10);
 }
 
-TEST(Stats, IsOneLine) {
+TEST(Stats, BeginWithTheTotals) {
   const Completed outcome = Execute(InWorld({"sleep", "1h"}, {"--stats"}));
-  ASSERT_TRUE(SaidOnce(outcome, {"lockstep: virtual 3600.000000000 s, real ", " s, 1 jumps, "}));
-  EXPECT_TRUE(outcome.err.ends_with("x\n")) << outcome;
+  ASSERT_TRUE(Mentions(outcome, 0, {"lockstep: virtual 3600.000000000 s, real ", " s, 1 jumps, "}));
+  EXPECT_TRUE(Lines(outcome.err).front().ends_with("x")) << outcome;
   EXPECT_LE(Statistic(outcome, "real "), outcome.real_seconds + 0.001);
   EXPECT_GE(Statistic(outcome, "jumps, "), std::floor(3600 / outcome.real_seconds));
 }
 
 TEST(Stats, CountsJumps) {
-  EXPECT_TRUE(SaidOnce(Shell({"--stats"}, "sleep 1; sleep 2 & sleep 3"), {" 3 jumps"}));
-  EXPECT_TRUE(SaidOnce(Shell({"--stats"}, "true"), {"virtual 0.000000000 s", " 0 jumps"}));
+  EXPECT_TRUE(Mentions(Shell({"--stats"}, "sleep 1; sleep 2 & sleep 3"), 0, {" 3 jumps"}));
+  EXPECT_TRUE(Mentions(Shell({"--stats"}, "true"), 0, {"virtual 0.000000000 s", " 0 jumps"}));
 }
 
 // Python reads the file, and prints the lengths of the waits in seconds.

@@ -94,6 +94,7 @@ void PrepareProcess(const Batch& batch) {
 absl::StatusOr<run::Report> RunAlone(const Batch& batch, run::Observers observers) {
   const uint64_t first = batch.blank.identity.first_seed;
   observers.records = batch.RecordsOf(first);
+  observers.warns_if_unrepeatable = true;
   ASSIGN_OR_RETURN(run::Report report, Run(batch, first, batch.OptionsOf(first), observers));
   if (!batch.blank.questions.frequencies) return report;
   statistics::Questions questions = batch.blank.questions;

@@ -117,7 +117,7 @@ bool Waiter::JumpAlone() {
     if (MustLookAgain() || World().handovers != alone_since_) return;
     jumped = scheduler.JumpAlone(self_, wait_.deadline);
     if (jumped) CloseTurn(scheduler);
-    tried_to_jump_ = true;
+    has_gathered_ = scheduler.has_gathered();
   });
   return jumped;
 }
@@ -131,9 +131,8 @@ long Waiter::Park() {
   if (interrupted() || IsCancelled(call_)) return -EINTR;
   WithScheduler(self_, [&](Scheduler& scheduler) {
     if (MustLookAgain()) return;
-    const bool tried = std::exchange(tried_to_jump_, false);
-    if (tried) scheduler.SkipGathering();
-    if (!tried && !wait_.watches_files && !on_stream_ && scheduler.JumpAlone(self_, wait_.deadline)) {
+    if (std::exchange(has_gathered_, false)) scheduler.SkipGathering();
+    if (!wait_.watches_files && !on_stream_ && scheduler.JumpAlone(self_, wait_.deadline)) {
       CloseTurn(scheduler);
       outcome_ = Outcome::kTimedOut;
       return;

@@ -131,7 +131,7 @@ class Waiter {
   const uint64_t* mask_ = nullptr;
   int how_ = SIG_SETMASK;
   bool masked_ = false;
-  bool tried_to_jump_ = false;
+  bool has_gathered_ = false;
   bool on_stream_ = false;
   const std::atomic<uint32_t>* word_ = nullptr;
   uint32_t expected_ = 0;

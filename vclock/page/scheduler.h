@@ -222,6 +222,8 @@ class Scheduler {
     Gather(!anyone_ready());
   }
 
+  bool has_gathered() const { return gathered_; }
+
   // For a caller that has gathered under an earlier hold of the lock, and done nothing since.
   void SkipGathering() { gathered_ = anyone_ready(); }
 

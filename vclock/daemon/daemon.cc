@@ -308,8 +308,13 @@ int64_t Daemon::Answer(Member& member, Request& request) {
     case Request::Kind::kSwitch:
       listeners_.on_switch(roster_.SlotOf(member), request);
       return 0;
-    case Request::Kind::kDrawPort:
-      return ports_.Draw(page_.settings.order.seed, request.value != 0);
+    case Request::Kind::kDrawPort: {
+      const int port = ports_.Draw(page_.settings.order.seed, request.value != 0);
+      if (!ports_.repeats()) {
+        listeners_.on_unrepeatable(member.tid, "was to get a port that is in use outside the world");
+      }
+      return port;
+    }
     case Request::Kind::kIsChosenPort:
       return ports_.IsChosen(request.value) ? 1 : 0;
     case Request::Kind::kStampFiles:

@@ -95,7 +95,6 @@ class Daemon {
   Crashes& crashes() { return crashes_; }
   Notices& notices() { return notices_; }
   Attachments& attachments() { return attachments_; }
-  const PortSequence& ports() const { return ports_; }
 
  private:
   Motion Settle(Scheduler& scheduler, bool overlap);

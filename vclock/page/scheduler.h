@@ -89,6 +89,7 @@ class Scheduler {
     if (!is_next()) return false;
     Count(page_.rests);
     Count(page_.handovers);
+    jumped_from_ = page_.now;
     MoveClock(deadline);
     slot.round = std::max(slot.round, page_.round);
     return true;
@@ -461,7 +462,8 @@ class Scheduler {
 
   void Log(const Slot& slot, int32_t call) {
     TurnLog& log = page_.turn_log;
-    log.ring[log.written++ % log.ring.size()] = {slot.birth.number, page_.now, call, slot.program};
+    const Instant time = std::min(jumped_from_, page_.now.load());
+    log.ring[log.written++ % log.ring.size()] = {slot.birth.number, time, call, slot.program};
     if (log.written - log.read > log.ring.size() / 2) page_.pause = true;
   }
 
@@ -469,6 +471,7 @@ class Scheduler {
   SchedulerIndex& index_;
   const std::array<int32_t, kHiddenFds>& hidden_;
   SystemCall system_call_;
+  Instant jumped_from_ = kNever;  // The instant of a turn that ends after its JumpAlone.
   bool gathered_ = false;
   size_t to_wake_count_ = 0;
   std::array<Slot*, 8> to_wake_;

@@ -1,11 +1,14 @@
 #include "interpose/calls/ports.h"
 
+#include <fcntl.h>
+#include <poll.h>
 #include <sys/socket.h>
 
 #include "interpose/calls/random.h"
 #include "interpose/calls/sockets.h"
 #include "interpose/calls/time_wait.h"
 #include "interpose/runtime/cancellation.h"
+#include "interpose/runtime/waiter.h"
 
 namespace lockstep::shim {
 namespace {
@@ -113,6 +116,22 @@ void ReuseForGood(int socket) {
   if (HidesReuse(socket)) SetOption(socket, SOL_SOCKET, SO_REUSEADDR, 1);
 }
 
+// If nobody listens there now, the peer's TIME_WAIT answers the first SYN, and only a second one,
+// milliseconds of real time later, is refused. The thread keeps its turn meanwhile.
+long ConnectPastTimeWait(const Call& call) {
+  constexpr int kMostMilliseconds = 3000;
+  pollfd socket{call.Int(0), POLLOUT};
+  const long flags = Sys(SYS_fcntl, socket.fd, F_GETFL);
+  Sys(SYS_fcntl, socket.fd, F_SETFL, flags | O_NONBLOCK);
+  const long result = CallKernel(call);
+  Sys(SYS_fcntl, socket.fd, F_SETFL, flags);
+  if (result != -EINPROGRESS) return result;
+  const uint64_t mask = BlockProgramSignals();
+  Waiter(call, kNever).Expire(MakeCall(SYS_poll, &socket, 1, kMostMilliseconds));
+  SetSignalMask(mask);
+  return (flags & O_NONBLOCK) != 0 ? result : CallCancellable(call);
+}
+
 // As the kernel's: five hexadecimal digits in the abstract namespace.
 long BindToRandomName(const Call& call) {
   struct {
@@ -152,8 +171,13 @@ long Bind(Call& call) {
 long Connect(Call& call) {
   const int socket = call.Int(0);
   if (const auto peer = InetAddress::From(call.Pointer<void>(1), call.Int(2))) {
-    if (const auto own = AddressIfUnbound(socket)) BindNextPort(socket, *own, &*peer);
+    const auto unbound = AddressIfUnbound(socket);
+    const bool is_seeded = unbound && BindNextPort(socket, *unbound, &*peer);
     ReuseForGood(socket);
+    const auto own = is_seeded ? InetAddress::Of(socket) : std::nullopt;
+    if (own && ProtocolOf(socket) == IPPROTO_TCP && PeerLingers(*own, *peer)) {
+      return ConnectPastTimeWait(call);
+    }
   }
   return CallCancellable(call);
 }

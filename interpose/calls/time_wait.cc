@@ -56,20 +56,35 @@ bool UsesTimestamps() {
   return setting != '0';
 }
 
-}  // namespace
-
-bool CanConnectAgain(const InetAddress& own, const InetAddress& peer) {
+// Nothing unless the peer is a loopback address.
+std::optional<inet_diag_sockid> ConnectionOf(const InetAddress& own, const InetAddress& peer) {
   const Host to = peer.host();
   std::optional<Host> from = LoopbackSource(to);
-  if (!from) return false;
+  if (!from) return std::nullopt;
   if (!IsWildcard(own.host())) from = own.host();
   inet_diag_sockid connection = {.idiag_sport = own.raw.sin6_port,
                                  .idiag_dport = peer.raw.sin6_port,
                                  .idiag_cookie = {INET_DIAG_NOCOOKIE, INET_DIAG_NOCOOKIE}};
   std::ranges::copy(*from, connection.idiag_src);
   std::ranges::copy(to, connection.idiag_dst);
-  const int state = StateOf(connection);
+  return connection;
+}
+
+}  // namespace
+
+bool CanConnectAgain(const InetAddress& own, const InetAddress& peer) {
+  const std::optional<inet_diag_sockid> connection = ConnectionOf(own, peer);
+  if (!connection) return false;
+  const int state = StateOf(*connection);
   return state == -ENOENT || (state == TCP_TIME_WAIT && UsesTimestamps());
+}
+
+bool PeerLingers(const InetAddress& own, const InetAddress& peer) {
+  std::optional<inet_diag_sockid> connection = ConnectionOf(own, peer);
+  if (!connection) return false;
+  std::swap(connection->idiag_sport, connection->idiag_dport);
+  std::swap(connection->idiag_src, connection->idiag_dst);
+  return StateOf(*connection) == TCP_TIME_WAIT;
 }
 
 }  // namespace lockstep::shim

@@ -10,6 +10,9 @@ namespace lockstep::shim {
 // Whether the peer is a loopback address, and the kernel would let a bound socket connect to it.
 bool CanConnectAgain(const InetAddress& own, const InetAddress& peer);
 
+// Whether the peer is a loopback address whose end of this very connection is in TIME_WAIT.
+bool PeerLingers(const InetAddress& own, const InetAddress& peer);
+
 }  // namespace lockstep::shim
 
 #endif  // INTERPOSE_CALLS_TIME_WAIT_H_

@@ -89,6 +89,25 @@ TEST_P(Values, TheUserStaysTheSame) {
 
 TEST_P(Values, PortsRepeatPastTimeWait) { ExpectSeeded(7010, Case("Ports")); }
 
+TEST(Ports, ARefusalComesAtOnceThoughTheRunBeforeWasServed) {
+  const std::string script = R"(
+import socket, sys, time
+server = socket.create_server(('127.0.0.1', 23870)) if sys.argv[1] == 'served' else None
+for timeout in (5, None):
+    client = socket.socket()
+    client.settimeout(timeout)
+    start = time.monotonic()
+    print(client.connect_ex(('127.0.0.1', 23870)), time.monotonic() - start)
+    if server:
+        server.accept()[0].close()
+)";
+  const auto run = [&](const char* mode) {
+    return Execute(InWorld({"python3", "-c", script, mode}, {"--seed", "7030", "--host-ids"}));
+  };
+  EXPECT_TRUE(Printed(run("served"), "0 0.0\n0 0.0\n"));
+  EXPECT_TRUE(Printed(run("refused"), "111 0.0\n111 0.0\n"));
+}
+
 TEST_P(Values, TheFirstDatagramsPortRepeats) {
   constexpr int kPortRange = 51;
   const Descriptor probe(socket(AF_INET, SOCK_DGRAM, 0));

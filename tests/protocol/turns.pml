@@ -405,8 +405,8 @@ inline Body() {
   if
   :: (body == PARK || (body == TRY_TO_JUMP && (alone & BIT(me)))) && !MUST_LOOK_AGAIN ->
      if
-     :: body == PARK && what == FILE -> gathered = tried && ready != 0
-     :: else -> JumpAlone(); tried = body == TRY_TO_JUMP
+     :: body == PARK && what == FILE -> gathered = has_gathered && ready != 0
+     :: else -> JumpAlone(); has_gathered = body == TRY_TO_JUMP && gathered
      fi;
      WHEN(body == PARK && result == NONE) Post(what, until, WAITING) END
   :: body == STEP_ASIDE ->
@@ -473,7 +473,7 @@ inline BeginWait(new_what, new_until) {
  * timeout. `line` is the place in that program. */
 proctype Thread(byte me) provided (dead[me] || !(stopped[me] || signalled[me] || in_handler[me])) {
   byte line, body, what, until, result, other, target, to_wake = NOBODY;
-  bool gathered, tried, described, was_cut_off, daemon_is_next;
+  bool gathered, has_gathered, described, was_cut_off, daemon_is_next;
 
   atomic {
     skip;
@@ -482,7 +482,7 @@ proctype Thread(byte me) provided (dead[me] || !(stopped[me] || signalled[me] ||
     result = (result == NONE && described -> outcome[me] : result);
     described = false;
     was_cut_off = false;
-    tried = false;
+    has_gathered = false;
     WHEN(body == PARK && result != TIMED_OUT && !(result == WOKEN && what == FUTEX))
       nudged[me] = false;
       result = NONE;
@@ -503,7 +503,7 @@ proctype Thread(byte me) provided (dead[me] || !(stopped[me] || signalled[me] ||
       what = 0;
       until = 0;
       result = NONE;
-      tried = false;
+      has_gathered = false;
       interrupted[me] = false;
       outcome[me] = NONE; /* Nobody reads these before the next Post. */
       kind[me] = SLEEP;
@@ -579,7 +579,7 @@ proctype Thread(byte me) provided (dead[me] || !(stopped[me] || signalled[me] ||
       dead[me] ->
       d_step {
         line = 0; body = 0; what = 0; until = 0; result = 0; other = 0; target = 0; to_wake = 0;
-        gathered = false; tried = false; described = false; was_cut_off = false;
+        gathered = false; has_gathered = false; described = false; was_cut_off = false;
         daemon_is_next = false
       }
     }

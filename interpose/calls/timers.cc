@@ -1,9 +1,11 @@
 #include "interpose/calls/timers.h"
 
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <sys/timerfd.h>
 
 #include "interpose/runtime/times.h"
+#include "interpose/runtime/turn.h"
 
 namespace lockstep::shim {
 namespace {
@@ -31,6 +33,37 @@ Request About(const Call& call, Request::Kind kind) {
   return request;
 }
 
+// Where the daemon has last found the alarm, or a timerfd with that inode.
+std::atomic<uint32_t>& Hint(const Request& request) {
+  static std::array<std::atomic<uint32_t>, 256> hints;
+  return hints[request.timer == TimerKind::kAlarm ? 0 : 1 + request.id % (hints.size() - 1)];
+}
+
+// Sets or reads a timer, as Ask would. The daemon is needed only to find one, to empty a timerfd,
+// and to fire one that is set to a time that has passed.
+long Exchange(Request& request, int descriptor = -1) {
+  const bool sets = request.kind == Request::Kind::kSetTimer;
+  const uint32_t index = request.timer == TimerKind::kPosix ? request.id : Hint(request).load();
+  vclock::SharedTimer& timer = World().timers[index];
+  Slot& self = Self();
+  std::optional<TimerSetting> previous;
+  const auto exchange = [&](Scheduler& scheduler) {
+    if (!timer.IsMeant(request, self.pid)) return;
+    int unread = 0;
+    if (sets && request.timer == TimerKind::kDescriptor) Sys(SYS_ioctl, descriptor, FIONREAD, &unread);
+    if (sets && (unread > 0 || request.skew.ToWorld(timer.NextAfter(request)) <= Now())) return;
+    if (!previous) previous = timer.setting;
+    if (!sets) return;
+    timer.Set(request);
+    scheduler.Schedule(index);
+  };
+  const bool done = WithScheduler(self, exchange) && previous;
+  const long found = done ? index : Ask(request);
+  if (previous) request.setting = *previous;
+  if (found >= 0 && request.timer != TimerKind::kPosix) Hint(request) = found;
+  return found;
+}
+
 // An armed timer never reports zero, which means disarmed.
 Duration Remaining(const TimerSetting& setting, Duration least) {
   if (setting.next == vclock::kLocalNever) return Duration::zero();
@@ -50,7 +83,7 @@ TimerSetting SetAlarm(Duration value, Duration interval) {
   Request request{
       .kind = Request::Kind::kSetTimer, .timer = TimerKind::kAlarm, .skew = globals.skew};
   if (value != Duration::zero()) request.setting = {After(value), interval};
-  Ask(request);
+  Exchange(request);
   return request.setting;
 }
 
@@ -104,19 +137,19 @@ long TimerSettime(Call& call) {
     return CallKernel(call);
   }
   if (value != Duration::zero()) {
-    // Only the daemon knows which clock the timer is on.
+    // The timer knows which clock it is on.
     const bool absolute = (flags & TIMER_ABSTIME) != 0;
     request.setting.next = absolute ? At(value, CLOCK_MONOTONIC) : After(value);
     request.next_on_wall_clock = absolute ? At(value, CLOCK_REALTIME) : After(value);
   }
-  if (Ask(request) < 0) return CallKernel(call);
+  if (Exchange(request, call.Int(0)) < 0) return CallKernel(call);
   auto* previous = call.Pointer<itimerspec>(3);
   return previous == nullptr ? 0 : CopyOut(ToItimerspec(request.setting), previous);
 }
 
 long TimerGettime(Call& call) {
   Request request = About(call, Request::Kind::kGetTimer);
-  if (request.timer == TimerKind::kNone || Ask(request) < 0) return CallKernel(call);
+  if (request.timer == TimerKind::kNone || Exchange(request) < 0) return CallKernel(call);
   return CopyOut(ToItimerspec(request.setting), call.Pointer<itimerspec>(1));
 }
 
@@ -128,7 +161,7 @@ long TimerGetoverrun(Call& call) {
 
 long TimerDelete(Call& call) {
   Request request = About(call, Request::Kind::kDeleteTimer);
-  return request.timer == TimerKind::kNone ? CallKernel(call) : Ask(request);
+  return request.timer == TimerKind::kNone ? CallKernel(call) : std::min(Ask(request), 0L);
 }
 
 long Setitimer(Call& call) {
@@ -144,7 +177,7 @@ long Setitimer(Call& call) {
 
 long Getitimer(Call& call) {
   Request request{.kind = Request::Kind::kGetTimer, .timer = TimerKind::kAlarm};
-  Ask(request);
+  Exchange(request);
   return CopyOut(ToItimerval(request.setting), call.Pointer<itimerval>(1));
 }
 

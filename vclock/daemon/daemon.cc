@@ -334,13 +334,13 @@ int64_t Daemon::Answer(Member& member, Request& request) {
   }
   const int64_t index =
       timers_.Serve(request, {member.pid, roster_.SlotOf(member).birth.lineage}, std::move(attachment));
-  if (index < 0 || request.kind == Request::Kind::kCreateTimer) return index;
+  if (index < 0) return index;
   // A time that has passed expires before the call returns.
   if (request.kind == Request::Kind::kSetTimer &&
       page_.timers[index].deadline.load() <= page_.now.load()) {
     FireTimer(index);
   }
-  return 0;
+  return index;
 }
 
 }  // namespace lockstep::vclock

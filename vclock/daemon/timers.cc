@@ -42,10 +42,9 @@ int64_t Timers::Serve(Request& request, Caller caller, Descriptor pipe) {
   } else if (request.kind == Request::Kind::kDeleteTimer) {
     Delete(*index);
   } else {
-    if (timer.on_wall_clock) request.setting.next = request.next_on_wall_clock;
-    std::swap(request.setting, shared.setting);
-    shared.skew = request.skew;
-    shared.last_overruns = 0;
+    const TimerSetting previous = shared.setting;
+    shared.Set(request);
+    request.setting = previous;
     if (timer.pipe.valid()) TakeUnreadCount(timer.pipe.get());
     Schedule(*index);
   }
@@ -68,16 +67,17 @@ int64_t Timers::Create(const Request& request, Caller caller, Descriptor pipe) {
       .kind = request.timer,
       .pid = caller.pid,
       .programs_run = page_.slots[page_.slot_by_tid[caller.pid]].programs_run,
-      .on_wall_clock = request.clock == CLOCK_REALTIME || request.clock == CLOCK_REALTIME_ALARM ||
-                       request.clock == CLOCK_TAI,
       .pipe = std::move(pipe),
   };
   SharedTimer& shared = page_.timers[index];
+  shared.on_wall_clock = request.clock == CLOCK_REALTIME || request.clock == CLOCK_REALTIME_ALARM ||
+                         request.clock == CLOCK_TAI;
+  shared.inode = 0;
   if (struct stat status; timer.pipe.valid() && fstat(timer.pipe.get(), &status) == 0) {
     fcntl(timer.pipe.get(), F_SETPIPE_SZ, 1);  // A user's pipes share a quota of pages.
-    timer.inode = status.st_ino;
+    shared.inode = status.st_ino;
     shared.file = FileKey({status.st_dev, status.st_ino});
-    by_inode_[timer.inode] = index;
+    by_inode_[shared.inode] = index;
   } else {
     by_process_.emplace(caller.pid, index);
   }
@@ -100,8 +100,7 @@ std::optional<Timers::Index> Timers::Find(const Request& request, Caller caller)
     return found == by_inode_.end() ? std::nullopt : std::optional(found->second);
   }
   if (request.timer == TimerKind::kPosix) {
-    const bool own = request.id < timers_.size() && timers_[request.id].pid == caller.pid &&
-                     timers_[request.id].kind == TimerKind::kPosix;
+    const bool own = request.id < kMaxTimers && page_.timers[request.id].IsMeant(request, caller.pid);
     return own ? std::optional<Index>(request.id) : std::nullopt;
   }
   if (!alarms_.contains(caller.pid)) {
@@ -184,7 +183,7 @@ void Timers::Delete(Index index) {
   Timer& timer = timers_[index];
   SchedulerLock::Hold(lock_)->Unschedule(index);
   by_process_.erase({timer.pid, index});
-  by_inode_.erase(timer.inode);
+  by_inode_.erase(page_.timers[index].inode);
   if (timer.kind == TimerKind::kAlarm) alarms_.erase(timer.pid);
   page_.timers[index].owner = 0;
   timer = {};

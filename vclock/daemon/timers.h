@@ -55,9 +55,7 @@ class Timers {
     TimerKind kind = TimerKind::kNone;
     int pid = 0;
     uint32_t programs_run = 0;  // By its owner, when it was created.
-    bool on_wall_clock = false;
     Descriptor pipe;
-    uint64_t inode = 0;
     bool overran = false;  // At its last expiry.
   };
 

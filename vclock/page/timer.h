@@ -1,5 +1,5 @@
-// A POSIX timer, an alarm or a timerfd. The daemon makes and deletes them. A thread that waits for
-// one fires it itself, and the daemon fires the rest.
+// A POSIX timer, an alarm or a timerfd. The daemon makes and deletes them, and their owners mostly
+// set them. A thread that waits for one fires it itself, and the daemon fires the rest.
 #ifndef VCLOCK_PAGE_TIMER_H_
 #define VCLOCK_PAGE_TIMER_H_
 
@@ -22,6 +22,22 @@ inline int Overruns(int64_t count) { return static_cast<int>(std::min<int64_t>(c
 // All but the atomics change under the scheduler's lock.
 struct SharedTimer {
   static constexpr int32_t kNoSignalPending = -1;
+
+  // Whether it is the timer that a request of this process's is about.
+  bool IsMeant(const Request& request, int32_t pid) const {
+    return owner != 0 && kind == request.timer &&
+           (kind == TimerKind::kDescriptor ? inode == request.id : owner == pid);
+  }
+
+  LocalInstant NextAfter(const Request& request) const {
+    return on_wall_clock ? request.next_on_wall_clock : request.setting.next;
+  }
+
+  void Set(const Request& request) {
+    setting = {NextAfter(request), request.setting.interval};
+    skew = request.skew;
+    last_overruns = 0;
+  }
 
   // For a timer that is due. Returns how often it has expired.
   int64_t Expire(Instant now) {
@@ -54,7 +70,9 @@ struct SharedTimer {
   int32_t signal;  // 0 for none.
   int32_t thread;  // The signal's target, or 0 for the process.
   uint64_t value;
+  bool on_wall_clock;
   Key file;  // A timerfd's pipe.
+  uint64_t inode;
   Birth birth;
   Skew skew;
   TimerSetting setting;

@@ -32,6 +32,9 @@ constexpr Duration kLongestNap = 5ms;
 constexpr Duration kCatchUp = 10ms;
 constexpr Duration kLongestStep = 2ms;
 
+constexpr Duration kLongStretch = 10s;
+constexpr Duration kLongestSample = 50ms;  // The participant may have been busy meanwhile.
+
 Duration Scale(Duration span, double factor) {
   const double scaled = static_cast<double>(span.count()) * factor;
   return Duration(static_cast<int64_t>(std::min(scaled, static_cast<double>(kCentury.count()))));
@@ -104,6 +107,24 @@ Duration Pacer::NextStep(Instant now, Instant target, double speed) {
 Duration BusyMeter::Used(int pid) {
   const std::optional<Duration> total = CpuTime(pid);
   return total ? *total - first_seen_.try_emplace(pid, *total).first->second : Duration::zero();
+}
+
+std::optional<SlownessMeter::Finding> SlownessMeter::Sample(RealInstant real, Instant now,
+                                                            int runner) {
+  if (!began_) {
+    began_ = last_ = real;
+    first_instant_ = now;
+    busy_.clear();
+  }
+  const Duration step = real - std::exchange(last_, real);
+  if (runner != 0) busy_[runner] += std::min(step, kLongestSample);
+  const Duration stretch = real - *began_;
+  if (stretch < kLongStretch) return std::nullopt;
+  Reset();
+  if (now - first_instant_ >= stretch || busy_.empty()) return std::nullopt;
+  const auto [tid, time] =
+      *std::ranges::max_element(busy_, {}, [](const auto& entry) { return entry.second; });
+  return Finding{stretch, now - first_instant_, tid, 1.0 * time / stretch};
 }
 
 }  // namespace lockstep::vclock

@@ -74,6 +74,29 @@ class BusyMeter {
   absl::flat_hash_map<int, Duration> first_seen_;
 };
 
+// Finds out who keeps a world slower than real time, from samples of who has the turn.
+class SlownessMeter {
+ public:
+  struct Finding {
+    Duration real;
+    Duration elapsed;  // In virtual time.
+    int busiest_tid;
+    double share;
+  };
+
+  // `runner` is 0 for nobody. Gives a finding at the end of each long stretch that was slow.
+  std::optional<Finding> Sample(RealInstant real, Instant now, int runner);
+
+  // For when something else than the members' work holds the clock back.
+  void Reset() { began_.reset(); }
+
+ private:
+  std::optional<RealInstant> began_;
+  RealInstant last_;
+  Instant first_instant_;
+  absl::flat_hash_map<int, Duration> busy_;
+};
+
 }  // namespace lockstep::vclock
 
 #endif  // VCLOCK_WORLD_PACING_H_

@@ -177,7 +177,7 @@ void Daemon::AuditNowAndThen() {
 }
 
 void Daemon::NoteSurprise(const Member& member) {
-  listeners_.on_unrepeatable(member.tid, "got a signal or an answer from outside the world");
+  listeners_.on_unrepeatable(member.tid, kFromOutside);
   if (!page_.settings.checks_shortcuts || !failure_.ok()) return;
   failure_ = absl::InternalError(
       absl::StrCat("a shortcut was wrong: at ", FormatDuration(page_.now.load() - kWorldStart),

@@ -30,6 +30,10 @@
 
 namespace lockstep::vclock {
 
+// Why a run may not repeat, as said of a thread.
+inline constexpr const char* kFromOutside = "got a signal or an answer from outside the world";
+inline constexpr const char* kPastBusyLimit = "has computed past the busy limit";
+
 class Daemon {
  public:
   struct Listeners {

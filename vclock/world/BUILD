@@ -12,6 +12,7 @@ cc_folder(
     deps = [
         "//vclock/base",
         "//vclock/daemon",
+        "//vclock/world/inspect",
         "@sys//:absl",
     ],
 )

@@ -5,6 +5,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "vclock/base/duration_text.h"
 #include "vclock/base/errors.h"
 #include "vclock/base/terminal.h"
@@ -13,8 +14,10 @@
 #include "vclock/daemon/shared_memory.h"
 #include "vclock/world/cpus.h"
 #include "vclock/world/device_set.h"
+#include "vclock/world/inspect/site.h"
 #include "vclock/world/launcher.h"
 #include "vclock/world/pacing.h"
+#include "vclock/world/supervisor.h"
 #include "vclock/world/world.h"
 
 namespace lockstep::vclock {
@@ -24,9 +27,6 @@ using namespace std::chrono_literals;
 
 constexpr Duration kSurveyInterval = 10ms;
 constexpr Duration kIdleNap = 20ms;
-
-// Where no run is to be repeated, a thread that has computed for this long runs beside the others.
-constexpr Duration kTimeSlice = 3ms;
 
 // How long the rest of the world may go on computing after the main command has ended.
 constexpr Duration kTimeToFinish = 1s;
@@ -52,14 +52,6 @@ struct Spell {
   bool over_limit = false;
 };
 
-// A stretch of real time in which the turn has not changed hands.
-struct LongTurn {
-  uint64_t handovers = 0;
-  RealInstant began;
-  std::optional<Duration> cpu_time;  // Of its process, when it was first found to be long.
-  bool overdue = false;
-};
-
 class VirtualWorld final : public World {
  public:
   VirtualWorld(SharedMemory memory, const WorldOptions& options)
@@ -79,14 +71,14 @@ class VirtualWorld final : public World {
                    for (Watcher* each : options_.watchers) each->OnThreadEnd(slot);
                  },
                  .on_unrepeatable = [this](int tid, const std::string& predicate) {
-                   NoteUnrepeatable(ThreadName(tid), predicate);
+                   repeatability_.End(ThreadName(tid), predicate);
                  }}) {}
 
   absl::Status Open() {
     page_.polls_are_free = options_.free_polls;
     RETURN_IF_ERROR(daemon_.OpenFiles(options_.file_times, options_.trace));
     RETURN_IF_ERROR(launcher_.Prepare(cpus_.cpus(), memory_.descriptor()));
-    if (!page_.settings.one_cpu) NoteUnrepeatable("--cpus", "lets threads run side by side");
+    if (!page_.settings.one_cpu) repeatability_.End("--cpus", "lets threads run side by side");
     for (Watcher* each : options_.watchers) each->OnBegin(page_);
     return absl::OkStatus();
   }
@@ -151,9 +143,7 @@ class VirtualWorld final : public World {
   absl::Status failure() const override { return failure_.ok() ? daemon_.failure() : failure_; }
   std::string busy_thread() const override { return busy_thread_; }
   uint64_t jumps() const override { return page_.jumps; }
-  std::string why_unrepeatable() const override {
-    return options_.seed ? why_unrepeatable_ : "it has no seed";
-  }
+  std::string why_unrepeatable() const override { return repeatability_.why_not(); }
   Crash crash() const override { return crash_; }
   Duration time_added() const override { return page_.time_added; }
 
@@ -161,11 +151,11 @@ class VirtualWorld final : public World {
   absl::Status Launch(CommandId command, Invocation invocation, const NodeClock& clock) override {
     RETURN_IF_ERROR(launcher_.Launch(command, invocation, clock));
     // Commands that have ended keep their slots until they have had their turns.
-    while (page_.threads > kMaxThreads / 4 && Step(Look()) != Motion::kStill) {
+    while (page_.threads > kMaxThreads / 4 && supervisor_.Step(supervisor_.Look()) != Motion::kStill) {
     }
     if (page_.launches[command].awaited) {
       const Slot& slot = page_.slots[page_.launches[command].slot];
-      while (slot.programs_run == 0 && !family_.wait_status(command)) Step(Look());
+      while (slot.programs_run == 0 && !family_.wait_status(command)) supervisor_.Step(supervisor_.Look());
       const int status = family_.wait_status(command).value_or(0);
       if (page_.command_before_shim.exchange(false) && WIFSIGNALED(status) &&
           WTERMSIG(status) == SIGSYS) {
@@ -182,22 +172,22 @@ class VirtualWorld final : public World {
     daemon_.NoteAct();
     Spell spell;
     for (uint64_t rests = page_.rests;;) {
-      const Motion motion = Look();
+      const Motion motion = supervisor_.Look();
       if (motion == Motion::kStill || std::exchange(rests, page_.rests) != page_.rests) {
         busy_meter_.Reset();
         spell = {};
       }
-      if (std::exchange(awaited_outside_, false) && motion == Motion::kReady) NoteWokenFromOutside();
+      WatchForSlowness(goal);
       daemon_.LimitJumps(JumpLimit(goal));
       const std::optional<Wake> wake =
           motion == Motion::kStill ? WhileStill(goal) : WhileBusy(goal, spell);
       if (wake) {
         daemon_.LimitJumps(kWorldStart);  // The clock stands while the participant acts.
-        ShowToWatchers();
+        supervisor_.ShowToWatchers();
         for (Watcher* each : options_.watchers) each->OnWake(page_);
         return *wake;
       }
-      if (motion != Motion::kStill) Step(motion, spell.over_limit);
+      supervisor_.Step(motion, spell.over_limit);
     }
   }
 
@@ -210,104 +200,6 @@ class VirtualWorld final : public World {
     const bool paced = options_.speed && !std::isinf(*options_.speed);
     const Instant last = std::min(goal.settle || paced ? Now() : kNever, devices_.next());
     return std::min(goal.settle ? kNever : goal.deadline, last == kNever ? kNever : last + 1ns);
-  }
-
-  void ShowToWatchers() {
-    std::optional<SchedulerLock::Hold> hold;
-    if (page_.settings.logs_turns) hold.emplace(daemon_.lock());
-    for (Watcher* each : options_.watchers) each->OnLook(page_);
-  }
-
-  Motion Look() {
-    page_.bell = Bell::kQuiet;  // First, so that a signal that comes after Tend() rings it.
-    if (family_.Tend()) {
-      NoteUnrepeatable("lockstep", "has passed on a signal");
-      page_.everyone_suspected = page_.pause = true;
-    }
-    ShowToWatchers();
-    const uint64_t surprises = daemon_.surprises();
-    const Motion motion = daemon_.Look(turn_.overdue);
-    if (daemon_.TakeProcessEnded()) family_.Reap();
-    if (daemon_.surprises() != surprises ||
-        (page_.expect_surprise && page_.expect_surprise.exchange(false))) {
-      idler_.NoteSurprise();
-    }
-    return motion;
-  }
-
-  // Lets the members go on, and waits until there may be something new to see.
-  Motion Step(Motion motion, bool over_limit = false) {
-    if (motion == Motion::kStill || motion == Motion::kChanged) return motion;
-    if (motion == Motion::kReady || motion == Motion::kHandingOver) {
-      if (motion == Motion::kReady) daemon_.Dispatch(!page_.settings.one_cpu);
-      turn_ = {};
-      if (page_.settings.one_cpu) {
-        idler_.AwaitTurns();
-        return motion;
-      }
-    }
-    const RealInstant real = RealClock::now();
-    if (turn_.handovers != page_.handovers || turn_.began == RealInstant()) {
-      turn_ = {page_.handovers, real};
-      idler_.NoteProgress();
-    }
-    const Duration so_far = real - turn_.began;
-    if (!turn_.overdue && so_far > kTimeSlice / 3) turn_.overdue = IsOverdue();
-    const bool overlap = turn_.overdue || over_limit || !page_.settings.one_cpu;
-    turn_.overdue = overlap;
-    if (overlap && !daemon_.frozen() && page_.index.running > 0 && daemon_.Dispatch(true)) {
-      if (page_.settings.one_cpu) NoteUnrepeatable(overdue_program_, "has computed past the busy limit");
-      turn_.handovers = page_.handovers;
-    }
-    if (overlap && page_.index.file_waiters > 0 && page_.for_daemon == 0 && so_far > 100us) {
-      Listen(std::min<Duration>(so_far, 1ms));
-    } else if (motion == Motion::kHeld) {
-      idler_.AwaitHeld(so_far);
-    } else {
-      idler_.AwaitRunnable(over_limit ? 8ms : so_far);
-    }
-    return motion;
-  }
-
-  // Whether the thread that has the turn has computed for too long to keep others waiting.
-  bool IsOverdue() {
-    if (daemon_.runners().size() != 1) return daemon_.runners().size() > 1;
-    const int pid = daemon_.roster()[daemon_.runners().front()].pid;
-    const std::optional<Duration> used = pid == 0 ? std::nullopt : CpuTime(pid);
-    if (!turn_.cpu_time) turn_.cpu_time = used;
-    const bool repeats = options_.seed && why_unrepeatable_.empty();
-    const Duration most = repeats ? options_.busy_limit.value_or(kDefaultBusyLimit) : kTimeSlice;
-    if (!used || *used - *turn_.cpu_time < most) return false;
-    overdue_program_ = ThreadName(pid);
-    return true;
-  }
-
-  void Listen(Duration span) {
-    Attachments& bell = daemon_.attachments();
-    // Nobody empties it while no member waits for a file.
-    const bool drained = page_.index.file_waiters > 0 || page_.daemon_watches;
-    const int wake_set = drained && page_.for_daemon == 0 ? daemon_.wake_set().descriptor() : -1;
-    if (idler_.Listen(span, wake_set, bell.own_end())) bell.Receive();
-  }
-
-  // While the world is still, and the clock waits for real time.
-  void AwaitOutside(Duration span) {
-    Listen(span);
-    awaited_outside_ = true;
-  }
-
-  void NoteWokenFromOutside() {
-    const Slot& first = page_.slots[page_.index.ready.top().owner];
-    if (first.outcome != Outcome::kWoken) return;
-    NoteUnrepeatable(ThreadName(first.tid), "got a signal or an answer from outside the world");
-  }
-
-  void NoteUnrepeatable(const std::string& program, const std::string& predicate) {
-    if (!options_.seed || !why_unrepeatable_.empty()) return;
-    why_unrepeatable_ = absl::StrCat(absl::Utf8SafeCEscape(program), " ", predicate);
-    if (options_.on_unrepeatable) return options_.on_unrepeatable(why_unrepeatable_);
-    Warn(absl::StrCat("the seed may not repeat this run from ", FormatDuration(Now() - kWorldStart),
-                      " on: ", why_unrepeatable_));
   }
 
   std::optional<Wake> WhileStill(const Goal& goal) {
@@ -333,11 +225,13 @@ class VirtualWorld final : public World {
       // The clock moves in small steps, so that a thread woken from outside reads the right time.
       daemon_.MoveClock(limit);
       if (options_.on_paced_step) options_.on_paced_step(Now());
-      AwaitOutside(Pacer::NextStep(Now(), target, speed));
+      slowness_.Reset();
+      supervisor_.AwaitOutside(Pacer::NextStep(Now(), target, speed));
       return std::nullopt;
     }
     if (target == kNever) {
-      AwaitOutside(kIdleNap);
+      slowness_.Reset();
+      supervisor_.AwaitOutside(kIdleNap);
       return std::nullopt;
     }
     const bool moves = target > Now();
@@ -349,7 +243,7 @@ class VirtualWorld final : public World {
     daemon_.FireNext();
     if (page_.pause) return std::nullopt;  // A signal has been sent.
     daemon_.LimitJumps(JumpLimit(goal));
-    if (daemon_.Dispatch(!page_.settings.one_cpu)) idler_.AwaitTurns();
+    if (daemon_.Dispatch(!page_.settings.one_cpu)) supervisor_.Step(Motion::kHandingOver);
     return std::nullopt;
   }
 
@@ -387,8 +281,26 @@ class VirtualWorld final : public World {
         busy_program_, absl::StrCat("has computed for ", FormatDuration(*options_.busy_limit),
                                     " at one instant, so time flows at real speed until it waits "
                                     "(see --busy-limit)"));
-    NoteUnrepeatable(busy_program_, "has computed past the busy limit");
+    said_why_slow_ = true;
+    repeatability_.End(busy_program_, kPastBusyLimit);
     return Flow(goal);
+  }
+
+  void WatchForSlowness(const Goal& goal) {
+    if (said_why_slow_) return;
+    if (daemon_.frozen()) return slowness_.Reset();
+    const int runner = page_.slots[page_.sole_runner].tid;
+    const std::optional<SlownessMeter::Finding> slow =
+        slowness_.Sample(RealClock::now(), Now(), runner);
+    // With no deadline, nobody waits for the clock.
+    if (!slow || (slow->elapsed == 0ns && std::min(NextChange(), goal.deadline) == kNever)) return;
+    const Slot* busiest = page_.Find(slow->busiest_tid);
+    if (busiest == nullptr) return;
+    said_why_slow_ = true;
+    Warn(absl::StrFormat("the world is slower than real time: its last %s took %.0f s, of which %s "
+                         "had %.0f%%",
+                         FormatDuration(slow->elapsed), Seconds(slow->real), ThreadLabel(*busiest),
+                         100 * slow->share));
   }
 
   void Survey(Spell& spell) {
@@ -457,12 +369,14 @@ class VirtualWorld final : public World {
   const WorldOptions options_;
   SharedMemory memory_;
   Page& page_ = memory_.page();
+  Repeatability repeatability_{options_, page_};
   CpuClaim cpus_;
   Family family_;
   DeviceSet devices_;
   Daemon daemon_;
   Launcher launcher_{options_, page_, family_, daemon_};
-  Idler idler_{page_};
+  Supervisor supervisor_{options_, page_, family_, daemon_, repeatability_};
+  SlownessMeter slowness_;
   Pacer pacer_;
   BusyMeter busy_meter_;
   std::vector<int> kept_descriptors_;
@@ -470,10 +384,7 @@ class VirtualWorld final : public World {
   Crash crash_;
   std::string busy_thread_;
   std::string busy_program_;
-  std::string overdue_program_;
-  std::string why_unrepeatable_;
-  LongTurn turn_;
-  bool awaited_outside_ = false;
+  bool said_why_slow_ = false;
   std::optional<Instant> reading_input_since_;
 };
 

@@ -19,7 +19,7 @@ TEST(CheckRepeat, ComparesMoreTurnsThanItsLogHolds) {
   const Words naps = {Program("stuck"), "naps"};
   EXPECT_TRUE(Mentions(Execute(InWorld(naps, kCheck), {.directory = folder.path()}), 1,
                        {"differ", "in turn 10001\n", "first:  the run ends",
-                        "second: at 10.001s, thread 1 (stuck) runs until clock_nanosleep"}));
+                        "second: at 10s, thread 1 (stuck) runs until clock_nanosleep"}));
 }
 
 TEST(CheckRepeat, NamesTheFirstLineThatDiffers) {

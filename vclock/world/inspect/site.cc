@@ -71,6 +71,7 @@ Site Site::Of(const ProcessView& process, Registers registers, std::string fallb
     const ProcessView::Place place = process.PlaceOf(address - 1);
     if (place.binary == nullptr || IsShim(place.binary->path)) continue;
     const std::string function = process.NameOf(address - 1);
+    if (function == "runtime.mcall") break;  // Beyond is a goroutine that the thread has left.
     const bool of_libc = IsRuntimeFile(place.binary->path);
     if (in_runtime && of_libc) {
       named = !function.empty();

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <span>
 
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"

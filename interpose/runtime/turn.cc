@@ -62,7 +62,7 @@ void DeliverDeferred(Slot& self) {
   std::atomic_signal_fence(std::memory_order_seq_cst);
   DataOf(self).checkpoint = nullptr;
   for (Slot* next : scheduler.to_wake()) {
-    if (next != &self) Sys(SYS_futex, &next->state, FUTEX_WAKE, 1);
+    if (next != &self && next->awaits_turn) Sys(SYS_futex, &next->state, FUTEX_WAKE, 1);
   }
   if (daemon_is_next) RingDaemon(self);
 }

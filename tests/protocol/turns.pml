@@ -305,7 +305,7 @@ inline Rebuild(t) {
 }
 
 inline WakeSuccessor() {
-  WHEN(to_wake != NOBODY && to_wake != me)
+  WHEN(to_wake != NOBODY && to_wake != me && (me == DAEMON || awaits_turn[to_wake]))
     STEP;
     WHEN(asleep[to_wake] && !in_call[to_wake]) EndSleep(to_wake) END
   END;

@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "vclock/daemon/proc.h"
 
@@ -24,6 +25,7 @@ constexpr int kTooSlow = 3 * kCostOfSlowYield;
 constexpr int kBanInSlowYields = 20;
 
 constexpr int kWatchfulTurns = 8;
+constexpr Duration kCostOfLook = 20us;
 
 // A timer beyond the kernel's next tick is much cheaper to set.
 constexpr Duration kLongestNap = 5ms;
@@ -61,16 +63,24 @@ void Idler::AwaitRunnable(Duration so_far) {
     AwaitHeld(so_far);
     return;
   }
+  const int runner = page_.slots[page_.sole_runner].pid;
+  const auto used = [&] { return runner > 0 ? CpuTime(runner).value_or(0ns) : 0ns; };
+  const Duration used_before = used();
   sched_yield();
-  const Duration took = RealClock::now() - before;
+  Duration took = RealClock::now() - before;
+  if (took > kSlowYield) took -= std::max(used() - used_before, 0ns);  // That was not a hog's.
   slowness_ = std::clamp(slowness_ + (took > kSlowYield ? kCostOfSlowYield : -1), 0, kTooSlow);
   if (slowness_ > kTooSlow - kCostOfSlowYield && took > kSlowYield) {
     no_yield_until_ = before + kBanInSlowYields * std::min<Duration>(took, 5ms);
   }
 }
 
-// Noticing late costs at most an eighth of the time that the thread was busy.
-void Idler::AwaitHeld(Duration so_far) { Nap(std::clamp<Duration>(so_far / 8, 30us, kLongestNap)); }
+// The root balances the cost of looks against that of noticing late, by an eighth in the long run.
+void Idler::AwaitHeld(Duration so_far) {
+  const double best = std::sqrt(2.0 * kCostOfLook.count() * static_cast<double>(so_far.count()));
+  const Duration nap = std::max(Duration(static_cast<int64_t>(best)), so_far / 8);
+  Nap(std::clamp<Duration>(nap, 30us, kLongestNap));
+}
 
 bool Idler::FallAsleep(Bell how) {
   Bell quiet = Bell::kQuiet;

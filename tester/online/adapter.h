@@ -95,6 +95,9 @@ class Adapter {
   // at `time` have not fired, so an input can still come before them.
   virtual Observation WaitUntil(Duration time) = 0;
 
+  // The same for a caller that will give no input before those timeouts, so they may fire at once.
+  virtual Observation WaitThrough(Duration time) { return WaitUntil(time); }
+
   // Fires those timeouts and returns the next observation. After kQuiet the system does nothing
   // more at this instant unless it gets an input.
   virtual Observation Settle() = 0;

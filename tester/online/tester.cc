@@ -87,8 +87,10 @@ class Loop {
     }
     const Duration until =
         input ? input->time : std::min(NextStop(), wake.value_or(Duration::max()));
-    if (const Observation seen = WaitUntil(until); seen.kind != Kind::kQuiet) {
-      if (adapter_.Now() < until) timeouts_fired_at_ = adapter_.Now();
+    const bool goes_last = (!input || input->order == Order::kProgramFirst) &&
+                           until > adapter_.Now() && !settings_.pace.order;
+    if (const Observation seen = WaitUntil(until, goes_last); seen.kind != Kind::kQuiet) {
+      if (adapter_.Now() < until || goes_last) timeouts_fired_at_ = adapter_.Now();
       return React(seen);
     }
 
@@ -148,9 +150,12 @@ class Loop {
     return !deadline || ready + settings_.timing.Skew() <= *deadline || tracker_.OthersOwe();
   }
 
-  Observation WaitUntil(Duration time) {
-    Observation seen = adapter_.WaitUntil(time);
-    while (BreakTie(seen)) seen = adapter_.WaitUntil(time);
+  Observation WaitUntil(Duration time, bool goes_last = false) {
+    const auto wait = [&] {
+      return goes_last ? adapter_.WaitThrough(time) : adapter_.WaitUntil(time);
+    };
+    Observation seen = wait();
+    while (BreakTie(seen)) seen = wait();
     return seen;
   }
 

@@ -3,7 +3,9 @@
 // After a preemption, every time in the scene must still be exact. A process that is stopped or
 // killed may spoil its scene, but the clock must go on, and be exact for the director, which is
 // spared. The last time through meets no mishap, and so shows that the others have left no harm.
+#include <sched.h>
 #include <spawn.h>
+#include <stdint.h>
 #include <sys/mman.h>
 #include <sys/timerfd.h>
 
@@ -152,6 +154,44 @@ static void Timers(void) {
   CheckTick(4);
 }
 
+// The thread fires the timer itself.
+static void OwnTimers(void) {
+  const int timer = OK(timerfd_create(CLOCK_MONOTONIC, 0));
+  OK(timerfd_settime(timer, 0, &(struct itimerspec){{0, kTick}, {0, 2L * kTick}}, NULL));
+  uint64_t count;
+  OK(read(timer, &count, sizeof count));
+  OK(read(timer, &count, sizeof count));
+  CheckTick(3);
+  OK(timerfd_settime(timer, 0, &(struct itimerspec){0}, NULL));
+}
+
+static void YieldTwice(void) {
+  sched_yield();
+  sched_yield();
+}
+
+static void Yields(void) {
+  Action();
+  const pthread_t other = Thread(YieldTwice);
+  YieldTwice();
+  Join(other);
+  CheckTick(2);
+}
+
+static void AnnouncedData(void) {
+  const Pair pipe = Pipe();
+  CHILD {
+    Catch(SIGIO, 0);
+    OK(fcntl(pipe.in, F_SETOWN, getpid()));
+    OK(fcntl(pipe.in, F_SETFL, O_ASYNC));
+    Action();
+    CHECK_FAILS(nanosleep(NANOSECONDS(2L * kTick), NULL), EINTR);
+    CheckTick(3);
+  }
+  AwaitTick(3);
+  Put(pipe.out);
+}
+
 static void ExpiredWait(void) {
   sem_t empty;
   sem_init(&empty, 0, 0);
@@ -189,6 +229,9 @@ static void Spawn(void) {
 CASE(SleepsAlone) { Direct(Sleeps); }
 CASE(TwoWaitersForOnePipe) { Direct(TwoWaiters); }
 CASE(TimerfdAndAlarm) { Direct(Timers); }
+CASE(ReadOfATimerfd) { Direct(OwnTimers); }
+CASE(TwoThatYield) { Direct(Yields); }
+CASE(Sigio) { Direct(AnnouncedData); }
 CASE(FutexThatNeedNotWait) { Direct(ExpiredWait); }
 CASE(ThreadAndFork) { Direct(Clones); }
 CASE(SpawnAndExec) { Direct(Spawn); }

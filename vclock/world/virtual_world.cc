@@ -35,8 +35,13 @@ constexpr Duration kInputNoticeAfter = 2s;
 
 // What the participant waits for.
 struct Goal {
+  // `next` is the first deadline of anyone else's.
+  bool IsReached(Instant now, Instant next) const {
+    return deadline <= now && (!goes_last || next > now);
+  }
+
   Instant deadline;
-  bool settle;
+  bool goes_last;  // Of all that are due at its deadline.
   std::span<pollfd> descriptors;
 };
 
@@ -86,19 +91,11 @@ class VirtualWorld final : public World {
   Instant Now() const override { return page_.now; }
 
   Wake WaitUntil(Instant deadline, std::span<pollfd> descriptors) override {
-    const auto kept = [&](const pollfd& entry) {
-      return std::ranges::count(kept_descriptors_, entry.fd) > 0;
-    };
-    // In the wake set, they keep a thread that has written to us from moving the clock.
-    for (pollfd& entry : descriptors) {
-      entry.revents = 0;
-      if (!kept(entry)) daemon_.wake_set().AddForParticipant(entry.fd, entry.events);
-    }
-    const Wake wake = Run({deadline, false, descriptors});
-    for (const pollfd& entry : descriptors) {
-      if (!kept(entry)) daemon_.wake_set().RemoveForParticipant(entry.fd);
-    }
-    return wake;
+    return Watch({deadline, false, descriptors});
+  }
+
+  Wake WaitThrough(Instant deadline, std::span<pollfd> descriptors) override {
+    return Watch({deadline, true, descriptors});
   }
 
   Wake Settle() override { return Run({Now(), true, {}}); }
@@ -168,6 +165,22 @@ class VirtualWorld final : public World {
     return absl::OkStatus();
   }
 
+  Wake Watch(const Goal& goal) {
+    const auto kept = [&](const pollfd& entry) {
+      return std::ranges::count(kept_descriptors_, entry.fd) > 0;
+    };
+    // In the wake set, they keep a thread that has written to us from moving the clock.
+    for (pollfd& entry : goal.descriptors) {
+      entry.revents = 0;
+      if (!kept(entry)) daemon_.wake_set().AddForParticipant(entry.fd, entry.events);
+    }
+    const Wake wake = Run(goal);
+    for (const pollfd& entry : goal.descriptors) {
+      if (!kept(entry)) daemon_.wake_set().RemoveForParticipant(entry.fd);
+    }
+    return wake;
+  }
+
   Wake Run(const Goal& goal) {
     daemon_.NoteAct();
     Spell spell;
@@ -198,8 +211,8 @@ class VirtualWorld final : public World {
       return kWorldStart;
     }
     const bool paced = options_.speed && !std::isinf(*options_.speed);
-    const Instant last = std::min(goal.settle || paced ? Now() : kNever, devices_.next());
-    return std::min(goal.settle ? kNever : goal.deadline, last == kNever ? kNever : last + 1ns);
+    const Instant last = std::min({paced ? Now() : kNever, devices_.next(), goal.deadline});
+    return std::min(goal.goes_last ? kNever : goal.deadline, last == kNever ? kNever : last + 1ns);
   }
 
   std::optional<Wake> WhileStill(const Goal& goal) {
@@ -211,13 +224,13 @@ class VirtualWorld final : public World {
     const Instant next_wait = daemon_.NextDeadline();
     const Instant next_step = devices_.next();
     const Instant next = std::min(next_wait, next_step);
-    if (goal.settle ? next > Now() : goal.deadline <= Now()) return Wake::kDone;
+    if (goal.IsReached(Now(), next)) return Wake::kDone;
     for (Watcher* each : options_.watchers) {
       if (next == kNever) failure_.Update(each->OnNothingDue(page_));
     }
     if (!failure_.ok()) return Wake::kInterrupted;
 
-    const Instant target = goal.settle ? Now() : std::min(next, goal.deadline);
+    const Instant target = std::min(next, goal.deadline);
     const double speed = SpeedWhileStill(target);
     if (std::isinf(speed)) {
       pacer_.Release();
@@ -237,7 +250,7 @@ class VirtualWorld final : public World {
     const bool moves = target > Now();
     daemon_.MoveClock(target);
     if (!std::isinf(speed) && options_.on_paced_step) options_.on_paced_step(Now());
-    if (!goal.settle && goal.deadline <= Now()) return Wake::kDone;
+    if (goal.IsReached(Now(), next)) return Wake::kDone;
     // A move of the clock ends the steps of spinning threads, which come before a device.
     if (next_wait > Now()) return moves ? std::nullopt : AfterDevice(devices_.Step(Now()));
     daemon_.FireNext();
@@ -330,7 +343,7 @@ class VirtualWorld final : public World {
     const Instant next_wait = daemon_.NextDeadline();
     const Instant next = std::min(next_wait, devices_.next());
     daemon_.MoveClock(std::min({limit, next, goal.deadline}));
-    if (goal.settle ? next > Now() : goal.deadline <= Now()) return Wake::kDone;
+    if (goal.IsReached(Now(), next)) return Wake::kDone;
     if (next_wait <= Now()) {
       daemon_.FireNext();
     } else if (next <= Now()) {

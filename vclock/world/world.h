@@ -123,6 +123,11 @@ class World {
   // not ended yet, so the caller chooses who goes first: act now, or call Settle().
   virtual Wake WaitUntil(Instant deadline, std::span<pollfd> descriptors) = 0;
 
+  // The same, but the programs go first at `deadline`. That saves two context switches.
+  virtual Wake WaitThrough(Instant deadline, std::span<pollfd> descriptors) {
+    return WaitUntil(deadline, descriptors);
+  }
+
   // Returns when everyone else has finished all that is due at this instant. Time does not pass.
   // A program that is blocked on a full pipe counts as finished, so read, and settle again, until
   // nothing more comes. On the host's clock only the first call waits, until the commands have

@@ -26,12 +26,8 @@ class LogEndingRecorder final : public online::Adapter {
     return ending;
   }
 
-  Observation WaitUntil(Duration time) override {
-    if (time >= Now()) ending_.stalled.reset();
-    awaited_ = time;
-    return Note(system_.WaitUntil(time), time - Duration(1));
-  }
-
+  Observation WaitUntil(Duration time) override { return Wait(&Adapter::WaitUntil, time); }
+  Observation WaitThrough(Duration time) override { return Wait(&Adapter::WaitThrough, time); }
   Observation Settle() override { return Note(system_.Settle(), std::max(awaited_, last_event_)); }
 
   absl::Status Send(online::Event& input) override {
@@ -50,6 +46,12 @@ class LogEndingRecorder final : public online::Adapter {
   std::optional<std::string> Drain() override { return system_.Drain(); }
 
  private:
+  Observation Wait(Observation (Adapter::*wait)(Duration), Duration time) {
+    if (time >= Now()) ending_.stalled.reset();
+    awaited_ = time;
+    return Note((system_.*wait)(time), time - Duration(1));
+  }
+
   Observation Note(Observation seen, Duration quiet_until) {
     using Kind = Observation::Kind;
     if (seen.kind == Kind::kQuiet && quiet_until >= last_event_) ending_.quiet = quiet_until;

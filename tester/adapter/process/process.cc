@@ -104,9 +104,9 @@ void ProcessAdapter::StartModelTime() {
   started_ = true;
 }
 
-Observation ProcessAdapter::Next(std::optional<vclock::Instant> deadline) {
+Observation ProcessAdapter::Next(std::optional<vclock::Instant> deadline, bool goes_last) {
   while (traffic_.seen.empty()) {
-    if (!Run(deadline)) return {};
+    if (!Run(deadline, goes_last)) return {};
   }
   Observation seen = traffic_.seen.Pop();
   if (seen.kind != Kind::kFault) return seen;
@@ -115,7 +115,7 @@ Observation ProcessAdapter::Next(std::optional<vclock::Instant> deadline) {
   return {.kind = Kind::kObstacle, .text = absl::StrCat(seen.text, ", but ", cut_off->why)};
 }
 
-bool ProcessAdapter::Run(std::optional<vclock::Instant> deadline) {
+bool ProcessAdapter::Run(std::optional<vclock::Instant> deadline, bool goes_last) {
   if (std::exchange(cutting_off_, false)) cut_off_ = Now();
   watched_.assign({{epoll_.get(), POLLIN}});
   for (Connection& connection : connections_) {
@@ -124,7 +124,9 @@ bool ProcessAdapter::Run(std::optional<vclock::Instant> deadline) {
   }
   if (!deadline) return HandleWake(world_->Settle(), true);
   if (on_host_clock_ && started_) return HandleWake(WaitOnHost(*deadline), false);
-  return HandleWake(world_->WaitUntil(std::max(*deadline, world_->Now()), watched_), false);
+  const vclock::Instant until = std::max(*deadline, world_->Now());
+  return HandleWake(
+      goes_last ? world_->WaitThrough(until, watched_) : world_->WaitUntil(until, watched_), false);
 }
 
 Wake ProcessAdapter::WaitOnHost(vclock::Instant deadline) {

@@ -27,6 +27,9 @@ class ProcessAdapter final : public System {
 
   online::Duration Now() const override { return world_->Now() - origin_; }
   online::Observation WaitUntil(online::Duration time) override { return Next(origin_ + time); }
+  online::Observation WaitThrough(online::Duration time) override {
+    return Next(origin_ + time, true);
+  }
   online::Observation Settle() override { return Next(std::nullopt); }
   absl::Status Send(online::Event& input) override;
   bool CanSendAtOnce(const online::Action& input) const override;
@@ -50,7 +53,7 @@ class ProcessAdapter final : public System {
 
   // Runs the world until `deadline`, or without one until it has settled. Returns false if that
   // happened, and true as soon as there may be a new observation.
-  bool Run(std::optional<vclock::Instant> deadline);
+  bool Run(std::optional<vclock::Instant> deadline, bool goes_last = false);
 
   // Makes this instant model time 0.
   void StartModelTime();
@@ -65,7 +68,7 @@ class ProcessAdapter final : public System {
 
   const spec::Spec& spec() const { return traffic_.codec.spec(); }
 
-  online::Observation Next(std::optional<vclock::Instant> deadline);
+  online::Observation Next(std::optional<vclock::Instant> deadline, bool goes_last = false);
   vclock::Wake WaitOnHost(vclock::Instant deadline);
   bool HandleWake(vclock::Wake wake, bool settled);
 

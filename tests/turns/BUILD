@@ -1,0 +1,9 @@
+load("//tests/support:cases.bzl", "cases_test")
+load("//tests/support:end_to_end_test.bzl", "end_to_end_test")
+
+cases_test(
+    name = "turns",
+    srcs = ["turns.c"],
+)
+
+end_to_end_test(name = "notices_test")

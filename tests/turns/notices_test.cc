@@ -1,0 +1,44 @@
+// What a world says of its turns: that a seed may not repeat it, and who keeps it slow.
+#include <csignal>
+
+#include "tests/support/support.h"
+
+namespace lockstep::tests {
+namespace {
+
+const Words kSeeded = {"--seed", "1", "--host-ids"};
+
+TEST(Repeat, EndsWithInputFromOutside) {
+  const Words script = {"sh", "-c", "(sleep 0.5; echo a; sleep 0.2; echo b) | \"$@\"", "sh"};
+  const Completed outcome = Execute(script + InWorld({"cat"}, kSeeded));
+  EXPECT_EQ(outcome.out, "a\nb\n");
+  EXPECT_TRUE(SaidOnce(outcome, {"may not repeat", "cat got a signal or an answer from outside"}));
+}
+
+// The signal is blocked, so it wakes nobody.
+TEST(Repeat, EndsWithASignalFromOutsideForSigwait) {
+  const std::string script =
+      "import os, signal\n"
+      "signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])\n"
+      "print(os.getpid(), flush=True)\n"
+      "print(int(signal.sigwait([signal.SIGUSR1])))";
+  const Words sender = {"sh", "-c", "\"$@\" | { read p; sleep 0.3; kill -USR1 $p; cat; }", "sh"};
+  const Completed outcome = Execute(sender + InWorld({"python3", "-c", script}, kSeeded));
+  EXPECT_EQ(outcome.out, std::to_string(SIGUSR1) + "\n");
+  EXPECT_TRUE(SaidOnce(outcome, {"may not repeat", "from outside"}));
+}
+
+TEST(Slowness, NamesTheBusiestThread) {
+  const std::string script =
+      "import os, time\n"
+      "uptime = lambda: float(open('/proc/uptime').read().split()[0])\n"
+      "end = uptime() + 11\n"
+      "while uptime() < end:\n"
+      "    sum(range(500000))\n"
+      "    time.sleep(0.0001)";
+  EXPECT_TRUE(SaidOnce(Execute(InWorld({"python3", "-c", script})),
+                       {"slower than real time", "thread 1 (python3"}));
+}
+
+}  // namespace
+}  // namespace lockstep::tests

@@ -90,6 +90,7 @@ void ResumeParent(size_t index, long child) {
   }
   if (ticket.has(CLONE_VFORK)) RegainTurn(self);
   self.vfork_child = vclock::kNoSlot;
+  DataOf(self).newborn = nullptr;
   if (!ticket.left_by_child.empty()) {
     Sys(SYS_munmap, ticket.left_by_child.data(), ticket.left_by_child.size());
   }
@@ -123,10 +124,8 @@ long Clone(Call& call) {
   ticket.unborn = child.unborn();
   globals.only_thread = nullptr;
   if (ticket.has(CLONE_VFORK)) self.vfork_child = World().IndexOf(child);
-  while (!WithScheduler(self, [&](Scheduler& scheduler) {
-    if (child.state.load().phase() == vclock::Phase::kAway) scheduler.MakeReady(child);
-  })) {
-  }
+  DataOf(self).newborn = &child;
+  ReadyNewborn(self);
   World().expect_surprise = true;
   RingDaemon(self);
   call.resume = CloneStub(index);

@@ -71,6 +71,7 @@ struct ThreadData {
   uint64_t random_draws;
   uint64_t switch_points;
   long progress_before_adoption;
+  Slot* newborn;  // While it is in clone.
   std::span<char>* left_to_parent;  // In a vfork child: memory for the parent to unmap.
   Spin spin;
   ProcessData process;  // Only in a main thread.

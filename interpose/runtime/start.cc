@@ -87,6 +87,7 @@ void JoinAfterExec(const Startup& startup, const char* path) {
   ThreadData& thread = DataOf(self);
   thread.checkpoint = nullptr;
   thread.outcome = nullptr;
+  thread.newborn = nullptr;
   thread.has_deferred = thread.waits_with_mask = false;
   thread.left_to_parent = nullptr;
   self.vfork_child = vclock::kNoSlot;

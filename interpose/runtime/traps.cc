@@ -101,7 +101,10 @@ void OnWake(int signal, siginfo_t* info, void* raw) {
   self.ousted = false;  // It may have finished just in time.
   const vclock::Adoption asked = std::exchange(self.adoption, {});
   // It has been stopped, and continued.
-  if (self.state.load().phase() == vclock::Phase::kAway) AwaitTurn(self);
+  if (self.state.load().phase() == vclock::Phase::kAway) {
+    AwaitTurn(self);
+    ReadyNewborn(self);
+  }
   const bool will_restart = context.instruction() == asked.return_address - kSyscallLength &&
                             context.result() == asked.call;
   const bool was_cut = context.instruction() == asked.return_address &&

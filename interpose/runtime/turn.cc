@@ -123,6 +123,17 @@ void Begin(Slot& self) {
   StartSampling(self);
 }
 
+void ReadyNewborn(Slot& self) {
+  Slot* child = DataOf(self).newborn;
+  void** const interrupted = DataOf(self).checkpoint;
+  while (child != nullptr && !WithScheduler(self, [&](Scheduler& scheduler) {
+    const bool is_ours = child->tid != 0 && child->creator == World().IndexOf(self);
+    if (is_ours && child->state.load().phase() == Phase::kAway) scheduler.MakeReady(*child);
+  })) {
+  }
+  DataOf(self).checkpoint = interrupted;
+}
+
 void DeferSignal(Slot& self, int signal, siginfo_t* info, Context context) {
   ThreadData& thread = DataOf(self);
   BlockProgramSignals();

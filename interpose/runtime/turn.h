@@ -33,6 +33,9 @@ void RegainTurn(Slot& self);
 // For a new thread or program: awaits its first turn.
 void Begin(Slot& self);
 
+// Puts ThreadData::newborn in line, if it is not. It leaves the line if its creator is stopped.
+void ReadyNewborn(Slot& self);
+
 // Has the daemon look at the suspects, while this thread keeps its turn.
 inline void Settle() { Ask({.kind = vclock::Request::Kind::kSettle}); }
 

@@ -146,6 +146,11 @@ Motion Runners::LookAtUnborn(Slot& slot, Scheduler& scheduler) {
       const Seen stranger = ThreadProbe(tid, 0).Look().state;
       if (stranger == Seen::kRunnable || stranger == Seen::kInKernel) return Motion::kRunnable;
       may_exist |= stranger == Seen::kStopped;
+      // A parent in vfork cannot name its child, which we must know to see it continued.
+      if (stranger == Seen::kStopped && roster_.SlotOf(creator).vfork_child == page_.IndexOf(slot) &&
+          std::ranges::count(ChildrenOf(creator.pid), tid) > 0) {
+        page_.Bind(slot, slot.unborn(), tid);
+      }
     }
     if (slot.tid > 0) return Motion::kChanged;
     if (seen == Seen::kInKernel && !may_exist) return Motion::kHeld;

@@ -261,7 +261,8 @@ struct Page {
   // gone to another.
   void Bind(Slot& slot, int32_t unborn, int32_t tid) {
     if (!slot.tid.compare_exchange_strong(unborn, tid) && unborn != tid) return;
-    if (slot.pid == 0) slot.pid = tid;
+    int32_t none = 0;
+    slot.pid.compare_exchange_strong(none, tid);
     slot_by_tid[tid] = IndexOf(slot);
     changed_slots.Mark(IndexOf(slot));
   }
@@ -284,6 +285,7 @@ struct Page {
         Slot& slot = slots[index];
         slot.birth = {++births, lineage};
         slot.arrived_from = slot.state.load().To(Phase::kTrying);  // Which it never is.
+        slot.pid = 0;  // A late Bind may have set it.
         slot.tid = slot.unborn();
         return slot;
       }

@@ -45,7 +45,8 @@ Slot& PrepareChild(Slot& self, Ticket& ticket) {
   Slot& child = World().TakeSlot(vclock::Mix(self.birth.lineage, DataOf(self).children++));
   ThreadData& thread = DataOf(child);
   thread.blocked_reserved = DataOf(self).blocked_reserved;
-  if (ticket.has(CLONE_VM) && ticket.has(CLONE_VFORK)) thread.left_to_parent = &ticket.left_by_child;
+  if (ticket.has(CLONE_VM) && ticket.has(CLONE_VFORK))
+    thread.left_to_parent = &ticket.left_by_child;
   child.creator = World().IndexOf(self);
   child.program = self.program;
   child.command = self.command;

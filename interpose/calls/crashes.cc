@@ -30,10 +30,7 @@ long AwaitChild(const Call& call, bool blocks, Attempt attempt) {
     waiter.HearSignals();
     long result = attempt();
     if (result == kWouldBlock) result = blocks ? waiter.Retry(attempt) : 0;
-    // The child whose signal has interrupted the wait is the kernel's answer.
-    if (result != -EINTR || !waiter.interrupted()) return result;
-    if (const long found = attempt(); found != kWouldBlock) return found;
-    if (!waiter.Restarts()) return result;
+    if (result != -EINTR || !waiter.Restarts()) return result;
   }
 }
 
@@ -59,10 +56,11 @@ long Waitid(Call& call) {
   siginfo_t own{};
   siginfo_t* info = call.arguments[2] != 0 ? call.Pointer<siginfo_t>(2) : &own;
   const bool hangs = (call.Int(3) & WNOHANG) == 0;
-  const bool refuses = hangs && call.Int(0) == kPidfd &&
-                       (Sys(SYS_fcntl, call.Int(1), F_GETFL) & O_NONBLOCK) != 0;
+  const bool refuses =
+      hangs && call.Int(0) == kPidfd && (Sys(SYS_fcntl, call.Int(1), F_GETFL) & O_NONBLOCK) != 0;
   const long result = AwaitChild(call, hangs, [&] {
-    const long error = CallKernel(call.With(2, info).With(3, call.Int(3) | (refuses ? 0 : WNOHANG)));
+    const long error =
+        CallKernel(call.With(2, info).With(3, call.Int(3) | (refuses ? 0 : WNOHANG)));
     return error == 0 && info->si_pid == 0 ? kWouldBlock : error;
   });
   if (result == 0 && (info->si_code == CLD_KILLED || info->si_code == CLD_DUMPED)) {

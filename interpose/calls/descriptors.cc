@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "interpose/runtime/cancellation.h"
 #include "interpose/runtime/filter.h"
-#include "interpose/runtime/member.h"
+#include "interpose/runtime/preemption.h"
+#include "interpose/runtime/traps.h"
 #include "interpose/runtime/wake_set.h"
 
 namespace lockstep::shim {
@@ -25,7 +27,15 @@ bool MoveAside(int32_t& hidden) {
 
 }  // namespace
 
-long Close(Call& call) { return FindHidden(call.Int(0)) != nullptr ? -EBADF : CallKernel(call); }
+// The kernel keeps a file open for a thread that is blocked on it, and nothing does for one that is
+// parked. So any that has been woken finishes its call first.
+long Close(Call& call) {
+  if (FindHidden(call.Int(0)) != nullptr) return -EBADF;
+  if (CatchesCloses() && MainThreadOf(Self()).has_threads) {
+    YieldTurn(call.number);
+  }
+  return CallCancellable(call);
+}
 
 long CloseRange(Call& call) {
   auto first = static_cast<uint32_t>(call.Int(0));

@@ -1,6 +1,6 @@
 // Futexes, which lie under every lock and condition variable. The scheduler keeps the queues of
-// private ones. Only the kernel knows which shared ones are the same, and it wakes those itself when
-// a thread ends, so their waiters block in the kernel.
+// private ones. Only the kernel knows which shared ones are the same, and it wakes those itself
+// when a thread ends, so their waiters block in the kernel.
 #include <linux/futex.h>
 
 #include <climits>
@@ -107,14 +107,15 @@ long Wake(const Call& call, uint32_t bitset) {
 // Whether FUTEX_WAKE_OP wakes the waiters of its second word, which had this value.
 bool WakesSecondWord(uint32_t operation, int32_t value) {
   const int32_t operand = static_cast<int32_t>(operation << 20) >> 20;
-  const std::array results = {value == operand, value != operand, value < operand,
-                              value <= operand, value > operand,  value >= operand};
+  const std::array results = {value == operand, value != operand,
+                              value<operand, value <= operand, value> operand, value >= operand};
   const size_t comparison = operation >> 24 & 15;
   return comparison < results.size() && results[comparison];
 }
 
 long WakeAndOperate(const Call& call) {
-  if (!IsPrivate(call) || !IsValidWord(call.arguments[kSecondWord])) return WakeInKernel(call, true);
+  if (!IsPrivate(call) || !IsValidWord(call.arguments[kSecondWord]))
+    return WakeInKernel(call, true);
   const auto before = static_cast<int32_t>(call.Pointer<const Word>(kSecondWord)->load());
   long woken = CallKernel(call);
   if (woken < 0) return woken;

@@ -7,7 +7,8 @@ namespace lockstep::shim {
 namespace {
 
 bool IsHarmless(Slot& target, int signal) {
-  constexpr uint64_t kIgnoredByDefault = SignalBit(SIGCHLD) | SignalBit(SIGURG) | SignalBit(SIGWINCH);
+  constexpr uint64_t kIgnoredByDefault =
+      SignalBit(SIGCHLD) | SignalBit(SIGURG) | SignalBit(SIGWINCH);
   const bool waits = target.state.load().phase() == vclock::Phase::kWaiting;
   const uint64_t harmless =
       kIgnoredByDefault | ProcessOf(target).harmless_signals | (waits ? target.wait.signals : 0);

@@ -252,7 +252,7 @@ long EpollCreate(Call& call) {
 
 long EpollCtl(Call& call) {
   long result = CallKernel(call);
-  if ((result == -ELOOP || result == -EINVAL) && WithdrawEpollSet(call.Int(0))) {
+  if ((result == -ELOOP || result == -EINVAL) && WithdrawEpollSets()) {
     result = CallKernel(call);
   }
   if (result != 0) return result;

@@ -7,6 +7,7 @@
 #include "interpose/calls/random.h"
 #include "interpose/calls/sockets.h"
 #include "interpose/calls/time_wait.h"
+#include "interpose/calls/transfers.h"
 #include "interpose/runtime/cancellation.h"
 #include "interpose/runtime/waiter.h"
 
@@ -121,15 +122,12 @@ void ReuseForGood(int socket) {
 long ConnectPastTimeWait(const Call& call) {
   constexpr int kMostMilliseconds = 3000;
   pollfd socket{call.Int(0), POLLOUT};
-  const long flags = Sys(SYS_fcntl, socket.fd, F_GETFL);
-  Sys(SYS_fcntl, socket.fd, F_SETFL, flags | O_NONBLOCK);
-  const long result = CallKernel(call);
-  Sys(SYS_fcntl, socket.fd, F_SETFL, flags);
+  const long result = CallWithoutBlocking(call);
   if (result != -EINPROGRESS) return result;
   const uint64_t mask = BlockProgramSignals();
   Waiter(call, kNever).Expire(MakeCall(SYS_poll, &socket, 1, kMostMilliseconds));
   SetSignalMask(mask);
-  return (flags & O_NONBLOCK) != 0 ? result : CallCancellable(call);
+  return (Sys(SYS_fcntl, socket.fd, F_GETFL) & O_NONBLOCK) != 0 ? result : CallCancellable(call);
 }
 
 // As the kernel's: five hexadecimal digits in the abstract namespace.

@@ -13,7 +13,8 @@ namespace {
 
 uint64_t NextKey() {
   Slot& self = Self();
-  return vclock::Mix(vclock::Mix(World().settings.order.seed, self.birth.lineage), DataOf(self).random_draws++);
+  return vclock::Mix(vclock::Mix(World().settings.order.seed, self.birth.lineage),
+                     DataOf(self).random_draws++);
 }
 
 // A pipe that holds one UUID of version 4. A file could not be written below every ulimit -f.

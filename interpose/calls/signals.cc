@@ -51,16 +51,20 @@ void PrepareForHandler(Slot& self, int signal, siginfo_t* info, Context context)
     const uint64_t same = SignalBit(signal);
     Sys(SYS_rt_sigtimedwait, &same, 0, &kNoTime, 8);
   }
-  DataOf(self).last_signal = signal;
+  DataOf(self).last_handler_restarts =
+      (ProcessOf(self).restarting_signals & SignalBit(signal)) != 0;
   CompleteTimerSignal(info);
   // SA_RESETHAND may have put the default action back.
   if (vclock::IsCrash(signal) && ProcessOf(self).catches_own_crash) CatchOwnCrash();
 }
 
 void NoteAction(int signal, const SignalAction& action) {
-  uint64_t& harmless = ProcessOf(Self()).harmless_signals;
-  harmless &= ~SignalBit(signal);
-  if (action.handler != kDefault && (action.flags & SA_RESETHAND) == 0) harmless |= SignalBit(signal);
+  const auto note = [&](uint64_t& signals, bool belongs) {
+    signals = (signals & ~SignalBit(signal)) | (belongs ? SignalBit(signal) : 0);
+  };
+  ProcessData& process = ProcessOf(Self());
+  note(process.harmless_signals, action.handler != kDefault && (action.flags & SA_RESETHAND) == 0);
+  note(process.restarting_signals, (action.flags & SA_RESTART) != 0);
 }
 
 }  // namespace
@@ -139,17 +143,11 @@ long Sigaction(Call& call) {
       return error;
     }
     previous = UnwrapAction(HideCatching(previous));
-    if (sets) NoteAction(signal, next);
     if (signal == SIGCHLD && sets && IgnoresChildren(next)) WatchChildren();
     SwapReservedPartOfMask(signal, sets ? &next : nullptr, &previous);
   }
+  if (sets) NoteAction(signal, next);
   return call.arguments[2] == 0 ? 0 : CopyOut(previous, call.Pointer<SignalAction>(2));
-}
-
-bool LastHandlerRestarts() {
-  SignalAction action{};
-  Call query = MakeCall(SYS_rt_sigaction, DataOf(Self()).last_signal, 0, &action, 8);
-  return Sigaction(query) == 0 && (action.flags & SA_RESTART) != 0;
 }
 
 long Sigprocmask(Call& call) {
@@ -198,7 +196,8 @@ long Sigtimedwait(Call& call) {
   siginfo_t info{};
   const auto attempt = [&] {
     info.si_signo = TakePending(DataOf(waiter.self()), *call.Pointer<uint64_t>(0));
-    const long taken = info.si_signo != 0 ? info.si_signo : Sys(call.number, set.get(), &info, &kNoTime, 8);
+    const long taken =
+        info.si_signo != 0 ? info.si_signo : Sys(call.number, set.get(), &info, &kNoTime, 8);
     return taken == -EAGAIN ? kWouldBlock : taken;
   };
   long result = attempt();

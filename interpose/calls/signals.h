@@ -31,9 +31,6 @@ void DeliverReserved(int signal, siginfo_t* info, void* context);
 // Raises those of them that came while they were blocked, and are so no longer.
 void RaisePendingReserved(Slot& self);
 
-// Whether a call that the thread's last handler interrupted would have been restarted.
-bool LastHandlerRestarts();
-
 }  // namespace lockstep::shim
 
 #endif  // INTERPOSE_CALLS_SIGNALS_H_

@@ -84,6 +84,11 @@ long Listen(Call& call) {
   return CallKernel(widen ? call.With(1, SOMAXCONN) : call);
 }
 
+long Shutdown(Call& call) {
+  NoteHazard(vclock::kShutsDownReceives);
+  return CallKernel(call);
+}
+
 long Setsockopt(Call& call) {
   const int level = call.Int(1);
   const int option = call.Int(2);

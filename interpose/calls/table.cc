@@ -61,7 +61,8 @@ constexpr auto kRows = std::to_array<Row>({
     ROW(semtimedop, Semtimedop).If(NotNull(3)).Hot(),
 
     // Files and descriptors.
-    ROW(close, Close).OnHiddenFd(0),
+    ROW(close, Close).OnHiddenFd(0).Hot(),
+    ROW(close, Close).If(kFromLoadedProgram),
     ROW(dup2, Dup2).OnHiddenFd(1),
     ROW(dup3, Dup2).OnHiddenFd(1),
     ROW(fcntl, Fcntl).OnHiddenFd(0),
@@ -134,6 +135,7 @@ constexpr auto kRows = std::to_array<Row>({
     ROW(bind, Bind).OnlyFor(Need::kSeed),
     ROW(connect, Connect).OnlyFor(Need::kSeed),
     ROW(listen, Listen),
+    ROW(shutdown, Shutdown).If(Is(1, SHUT_RD, SHUT_RDWR)).Hot(),
     ROW(setsockopt, Setsockopt)
         .If(Is(1, SOL_SOCKET),
             Is(2, SO_RCVTIMEO_OLD, SO_RCVTIMEO_NEW, SO_SNDTIMEO_OLD, SO_SNDTIMEO_NEW,
@@ -199,7 +201,9 @@ constexpr auto kRows = std::to_array<Row>({
     ROW(setns, EnterNamespace),
     ROW(setsid, Setsid),
     ROW(sched_setaffinity, SetAffinity),
-    ROW(prctl, Prctl).If(Is(0, vclock::kServiceOption, PR_SET_CHILD_SUBREAPER, PR_SET_PDEATHSIG)).Hot(),
+    ROW(prctl, Prctl)
+        .If(Is(0, vclock::kServiceOption, PR_SET_CHILD_SUBREAPER, PR_SET_PDEATHSIG))
+        .Hot(),
 
     // Switch points, where processes race for files.
     ROW(pwrite64, PassOn).Hot().OnlyFor(Need::kRaces),

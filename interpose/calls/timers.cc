@@ -50,7 +50,8 @@ long Exchange(Request& request, int descriptor = -1) {
   const auto exchange = [&](Scheduler& scheduler) {
     if (!timer.IsMeant(request, self.pid)) return;
     int unread = 0;
-    if (sets && request.timer == TimerKind::kDescriptor) Sys(SYS_ioctl, descriptor, FIONREAD, &unread);
+    if (sets && request.timer == TimerKind::kDescriptor)
+      Sys(SYS_ioctl, descriptor, FIONREAD, &unread);
     if (sets && (unread > 0 || request.skew.ToWorld(timer.NextAfter(request)) <= Now())) return;
     if (!previous) previous = timer.setting;
     if (!sets) return;

@@ -27,8 +27,8 @@ void PrepareIfGo(std::span<const Elf64_Phdr> segments) {
   const auto bytes_of = [&](const Elf64_Phdr& segment) {
     return std::string_view(base + segment.p_vaddr, segment.p_filesz);
   };
-  is_go = std::ranges::any_of(segments,
-                              [&](const Elf64_Phdr& each) { return ShowsGo(each, bytes_of(each)); });
+  is_go = std::ranges::any_of(
+      segments, [&](const Elf64_Phdr& each) { return ShowsGo(each, bytes_of(each)); });
   if (!is_go) return;
   UseSideStacks(&World().sole_runner);
   for (const Elf64_Phdr& segment : segments) {

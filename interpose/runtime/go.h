@@ -1,5 +1,5 @@
-// What is particular to Go's runtime. It makes its own system calls, on stacks that have no room for
-// the shim, and it seeds its scheduler from the cycle counter.
+// What is particular to Go's runtime. It makes its own system calls, on stacks that have no room
+// for the shim, and it seeds its scheduler from the cycle counter.
 #ifndef INTERPOSE_RUNTIME_GO_H_
 #define INTERPOSE_RUNTIME_GO_H_
 

@@ -454,9 +454,11 @@ static_assert(sizeof(SignalFrame) <= 320);
 SignalFrame* ShowProgramContext(SignalFrame* spare, SignalFrame* real) {
   const greg_t* interrupted = real->context().uc_mcontext.gregs;
   const auto at = static_cast<uintptr_t>(interrupted[REG_RIP]);
-  const bool in_call = at == Address(kReturn) || at == Address(kCheck) || at == Address(kPlainBegin);
+  const bool in_call =
+      at == Address(kReturn) || at == Address(kCheck) || at == Address(kPlainBegin);
   const EntryFrame* entry = in_call ? FindEntryFrame(interrupted[REG_RBP]) : nullptr;
-  if (entry == nullptr || entry->call.resume < kPageSize || IsInImage(entry->call.resume)) return real;
+  if (entry == nullptr || entry->call.resume < kPageSize || IsInImage(entry->call.resume))
+    return real;
   *spare = {kTrappedRestorer, real->bytes};
   mcontext_t& shown = spare->context().uc_mcontext;
   const auto set = [&](std::initializer_list<int> registers, const auto* values) {
@@ -572,7 +574,8 @@ void Context::GoToRestorer() { Finish(result(), Address(kRestorer)); }
 
 void Context::LeaveStubs() {
   uintptr_t at = instruction();
-  if (const size_t relay = (at - kFirstRelay) / kRelaySize; relay < sites.size() + read_sites.size()) {
+  if (const size_t relay = (at - kFirstRelay) / kRelaySize;
+      relay < sites.size() + read_sites.size()) {
     std::memcpy(&at, reinterpret_cast<const void*>(at + 6), sizeof at);
   }
   const uintptr_t shortcut = at - Address(kShortcuts);
@@ -627,6 +630,20 @@ Patches ReadShortcutPatches(uintptr_t resume, bool others_run_meanwhile) {
       JumpToStub(resume, Address(kReadShortcuts) + site * kShortcutSize, sites.size() + site);
   if (jump.size == 0) return {};
   return {relay, jump, {call, kSyscallLength, {0x31, 0xc9}}};
+}
+
+std::array<uintptr_t, 2> FindCallSites(long number, const char* function) {
+  constexpr size_t kLongest = 96;
+  std::array<uintptr_t, 2> found{};
+  size_t count = 0;
+  for (const char* at = function; at < function + kLongest && count < found.size(); ++at) {
+    const uintptr_t resume = Address(at) + kJumpLength + kSyscallLength;
+    if (LoadsNumber(InstructionBefore(resume), 0, number) &&
+        std::memcmp(at + kJumpLength, "\x0f\x05", kSyscallLength) == 0) {
+      found[count++] = resume;
+    }
+  }
+  return found;
 }
 
 void UseSideStacks(const std::atomic<uint16_t>* index) {

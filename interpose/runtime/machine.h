@@ -153,6 +153,9 @@ Patches ShortcutPatches(long number, uintptr_t resume, bool aside, bool others_r
 // The same for glibc's read, which has no such instruction before it.
 Patches ReadShortcutPatches(uintptr_t resume, bool others_run_meanwhile);
 
+// Where the first two calls with this number return to in a short function, or zeros.
+std::array<uintptr_t, 2> FindCallSites(long number, const char* function);
+
 // There is one for each value of `index` but 0, and PrepareSideStack makes that of its present one.
 void UseSideStacks(const std::atomic<uint16_t>* index);
 void PrepareSideStack();

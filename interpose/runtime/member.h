@@ -1,8 +1,8 @@
 // The shim makes a program a member of a world. interpose/runtime/ is all of it that is not about
 // one system call: it gets into each new program (start, loader), takes control at a call or a
 // clock read (filter, traps, vdso), takes turns (turn, preemption) and waits in virtual time
-// (waiter, wake_set). The handlers are in interpose/calls/. The kernel keeps all the data, so pipes,
-// sockets and signals behave as they do outside a world.
+// (waiter, wake_set). The handlers are in interpose/calls/. The kernel keeps all the data, so
+// pipes, sockets and signals behave as they do outside a world.
 //
 // It works on system calls and not on libc's functions, so that static programs, Go and the JVM
 // need nothing of their own. For that it uses no libc, allocation or thread-local storage
@@ -35,8 +35,9 @@ using vclock::Slot;
 struct ProcessData {
   vclock::Skew skew;
   std::array<int32_t, vclock::kHiddenFds> hidden;
-  int32_t epoll_with_input;  // An epoll set that watches the world's standard input, or -1.
+  int32_t epoll_with_input;   // An epoll set that watches the world's standard input, or -1.
   uint64_t harmless_signals;  // Those that it catches or ignores, as far as is known.
+  uint64_t restarting_signals;
   uint64_t signalfd_signals;
   bool sees_packet_stamps;
   bool catches_own_crash;
@@ -55,11 +56,19 @@ struct Spin {
   bool past_busy_limit;
 };
 
+// What a parked call would do next. The kernel too looks for an answer before it takes a signal.
+struct LastAttempt {
+  long (*make)(void* context);
+  void* context;
+  long result;
+};
+
 struct ThreadData {
   std::atomic<uint32_t> handlers_run;
-  int32_t last_signal;
+  bool last_handler_restarts;
   void** checkpoint;         // While it is under the scheduler's lock.
   vclock::Outcome* outcome;  // Where that of its wait goes, if a handler comes first.
+  std::atomic<LastAttempt*> last_attempt;
   bool has_deferred;
   bool waits_with_mask;
   std::optional<uint64_t> mask_before_deferring;
@@ -71,7 +80,7 @@ struct ThreadData {
   uint64_t random_draws;
   uint64_t switch_points;
   long progress_before_adoption;
-  Slot* newborn;  // While it is in clone.
+  Slot* newborn;                    // While it is in clone.
   std::span<char>* left_to_parent;  // In a vfork child: memory for the parent to unmap.
   Spin spin;
   ProcessData process;  // Only in a main thread.

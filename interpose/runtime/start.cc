@@ -88,6 +88,7 @@ void JoinAfterExec(const Startup& startup, const char* path) {
   thread.checkpoint = nullptr;
   thread.outcome = nullptr;
   thread.newborn = nullptr;
+  thread.last_attempt = nullptr;
   thread.has_deferred = thread.waits_with_mask = false;
   thread.left_to_parent = nullptr;
   self.vfork_child = vclock::kNoSlot;
@@ -124,7 +125,8 @@ void JoinAfterExec(const Startup& startup, const char* path) {
   if (World().ended) Sys(SYS_kill, self.pid.load(), SIGKILL);
   ProcessOf(self) = {record.skew, settings.hidden, -1};
   CatchTraps();
-  const uint8_t needs = Need::kAlways | Need::kHiddenFds | (settings.order.seeded ? Need::kSeed : 0) |
+  const uint8_t needs = Need::kAlways | Need::kHiddenFds |
+                        (settings.order.seeded ? Need::kSeed : 0) |
                         (settings.file_times ? Need::kFileTimes : 0) |
                         (settings.input ? Need::kInput : 0) | (globals.races ? Need::kRaces : 0);
   if (!InstallFilter(needs, settings.hidden)) Die("this system does not allow a seccomp filter");

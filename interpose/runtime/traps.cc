@@ -13,6 +13,8 @@
 
 // Null in a program that the shim has loaded itself.
 #pragma weak _r_debug
+[[gnu::weak, gnu::visibility("default")]] extern const char kClose[] asm("__close");
+[[gnu::weak, gnu::visibility("default")]] extern const char kQuietClose[] asm("__close_nocancel");
 
 namespace lockstep::shim {
 namespace {
@@ -26,6 +28,7 @@ constexpr uint32_t kTrapsBeforeShortcut = 8;
 constexpr size_t kRoomySignalStack = 32 * size_t{1024};
 
 std::array<std::atomic<uint8_t>, 256> traps_by_site;
+std::atomic<bool> catches_closes;
 uintptr_t libc_begin;
 uintptr_t libc_end;
 
@@ -53,20 +56,26 @@ void Enter(Context& context, long (*handler)(Call&), long number, uintptr_t resu
   }
 }
 
+void PatchSite(long number, uintptr_t resume, bool aside) {
+  const bool others_run_meanwhile = globals.only_thread == nullptr && !World().settings.one_cpu;
+  Patches patches = ShortcutPatches(number, resume, aside, others_run_meanwhile);
+  if (patches.back().size == 0 && !aside) {
+    patches = ReadShortcutPatches(resume, others_run_meanwhile);
+  }
+  if (patches.back().size != 0) Apply(patches);
+}
+
 void Shortcut(const Context& context, long number, uintptr_t resume) {
   if (!IsHot(number) || context.InShim()) return;
   const bool aside = IsGo() && !InLibc(resume);
   const bool may = aside ? RowOf(number).handler != RowOf(SYS_clone).handler
                          : InLibc(resume) || (RunsAsProgram() && HasRoomOnStack(context, resume));
-  if (!may) return;
-  const bool others_run_meanwhile = globals.only_thread == nullptr && !World().settings.one_cpu;
-  Patches patches = ShortcutPatches(number, resume, aside, others_run_meanwhile);
-  if (patches.back().size == 0 && !aside) patches = ReadShortcutPatches(resume, others_run_meanwhile);
-  if (patches.back().size != 0) Apply(patches);
+  if (may) PatchSite(number, resume, aside);
 }
 
 bool IsFrequent(uintptr_t resume) {
-  const size_t site = vclock::Scramble(resume - (InLibc(resume) ? libc_begin : 0)) % traps_by_site.size();
+  const size_t site =
+      vclock::Scramble(resume - (InLibc(resume) ? libc_begin : 0)) % traps_by_site.size();
   return ++traps_by_site[site] % kTrapsBeforeShortcut == 0;
 }
 
@@ -116,6 +125,19 @@ void OnWake(int signal, siginfo_t* info, void* raw) {
 }
 
 }  // namespace
+
+void CatchCloses(const Call& call) {
+  if (IsGo() || catches_closes || catches_closes.exchange(true)) return;
+  if (CancellationFlag(call) != nullptr) PatchSite(SYS_close, call.resume, false);
+  for (const char* function : {kClose, kQuietClose}) {
+    if (!InLibc(reinterpret_cast<uintptr_t>(function))) continue;
+    for (const uintptr_t resume : FindCallSites(SYS_close, function)) {
+      if (resume != 0) PatchSite(SYS_close, resume, false);
+    }
+  }
+}
+
+bool CatchesCloses() { return catches_closes; }
 
 std::span<const char> FindLibc() {
   if (&_r_debug == nullptr) return {};

@@ -127,9 +127,9 @@ void ReadyNewborn(Slot& self) {
   Slot* child = DataOf(self).newborn;
   void** const interrupted = DataOf(self).checkpoint;
   while (child != nullptr && !WithScheduler(self, [&](Scheduler& scheduler) {
-    const bool is_ours = child->tid != 0 && child->creator == World().IndexOf(self);
-    if (is_ours && child->state.load().phase() == Phase::kAway) scheduler.MakeReady(*child);
-  })) {
+           const bool is_ours = child->tid != 0 && child->creator == World().IndexOf(self);
+           if (is_ours && child->state.load().phase() == Phase::kAway) scheduler.MakeReady(*child);
+         })) {
   }
   DataOf(self).checkpoint = interrupted;
 }

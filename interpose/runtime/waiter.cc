@@ -2,8 +2,8 @@
 
 #include <poll.h>
 
-#include "interpose/calls/signals.h"
 #include "interpose/runtime/cancellation.h"
+#include "interpose/runtime/traps.h"
 #include "interpose/runtime/wake_set.h"
 
 namespace lockstep::shim {
@@ -54,6 +54,7 @@ bool Waiter::Join(vclock::Key key) {
 }
 
 bool Waiter::JoinFile(vclock::Key key, bool may_hold_terminals) {
+  if (MainThreadOf(self_).has_threads) CatchCloses(call_);
   wait_.watches_files = true;
   wait_.signalfd_signals = ProcessOf(self_).signalfd_signals;
   wait_.hears_signals |= wait_.signalfd_signals != 0;
@@ -156,6 +157,14 @@ long Waiter::Park() {
   return interrupted() && expiries_ == 0 ? -EINTR : kWouldBlock;
 }
 
+long Waiter::ParkWith(LastAttempt& last) {
+  thread_.last_attempt.store(&last, std::memory_order_release);
+  const long ended = Park();
+  DataOf(Self()).last_attempt.store(nullptr, std::memory_order_relaxed);  // It may have forked.
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  return last.result != kWouldBlock ? last.result : ended;
+}
+
 void Waiter::FireTimer(uint32_t index) {
   self_.timer = 0;
   vclock::SharedTimer& timer = World().timers[index];
@@ -251,7 +260,7 @@ bool Waiter::Restarts() {
   if (!interrupted() || IsCancelled(call_) || &Self() != &self_) return false;
   handlers_run_ = thread_.handlers_run;
   NoteProgress();
-  return LastHandlerRestarts();
+  return thread_.last_handler_restarts;
 }
 
 long Waiter::Expire(const Call& call) {
@@ -275,6 +284,9 @@ void EndWaitForHandler(Slot& self, Context context) {
   ++self.interruptions;
   self.awaits_turn = self.nudged = self.checked = false;
   self.timer = 0;
+  if (LastAttempt* last = thread.last_attempt.exchange(nullptr)) {
+    if (const long result = last->make(last->context); result != -EINTR) last->result = result;
+  }
 }
 
 }  // namespace lockstep::shim

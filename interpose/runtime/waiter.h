@@ -82,8 +82,10 @@ class Waiter {
   template <typename Attempt>
   long Retry(Attempt attempt) {
     wait_.retries = true;
+    LastAttempt last{[](void* context) { return (*static_cast<Attempt*>(context))(); }, &attempt,
+                     kWouldBlock};
     for (;;) {
-      if (const long ended = Park(); ended != kWouldBlock) return ended;
+      if (const long ended = ParkWith(last); ended != kWouldBlock) return ended;
       const bool checked = self_.checked && self_.checked.exchange(false);
       const long result = attempt();
       if (result == kWouldBlock) continue;
@@ -112,6 +114,7 @@ class Waiter {
  private:
   // kTimedOut, -EINTR, or kWouldBlock if the thread is to look again.
   long Park();
+  long ParkWith(LastAttempt& last);
   bool MustLookAgain();
   void CloseTurn(Scheduler& scheduler);
   void Post(Scheduler& scheduler, vclock::Phase phase);

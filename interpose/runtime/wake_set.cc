@@ -23,6 +23,9 @@ constexpr short kOutputEvents = POLLOUT | POLLWRNORM | POLLWRBAND;
 // By descriptor: the key of the socket or epoll set that this process has entered for input.
 std::array<std::atomic<Key>, 1024> entered;
 
+// The same for its anonymous files in the common wake set.
+std::array<std::atomic<Key>, 1024> entered_in_common;
+
 // A bit for each descriptor that has been a pseudo-terminal.
 std::array<std::atomic<uint64_t>, 64> terminals;
 std::atomic<bool> uses_terminals;
@@ -45,6 +48,7 @@ Key Enter(vclock::Hidden set, int descriptor, uint32_t events, Key key) {
 // Anonymous files of one number share a key, which costs their waiters needless turns.
 Key EnterCommonSet(int descriptor, const struct stat& file) {
   const Key key = IsAnonymous(file) ? vclock::HashedKey(KeyOf(file), descriptor) : KeyOf(file);
+  if (IsAnonymous(file)) entered_in_common[descriptor % entered_in_common.size()] = key;
   return Enter(vclock::kCommonWakeSetFd, descriptor, kInput | EPOLLOUT, key);
 }
 
@@ -94,12 +98,23 @@ Key EnterEpollSet(int descriptor) {
 
 void ForgetEpollSet(int descriptor) { Entered(descriptor) = 0; }
 
-bool WithdrawEpollSet(int descriptor) {
-  if (descriptor < 0 || Entered(descriptor) != KeyOfEpollSet(descriptor)) return false;
-  Sys(SYS_epoll_ctl, HiddenFd(vclock::kWakeSetFd), EPOLL_CTL_DEL, descriptor, 0);
-  const Key key = Entered(descriptor).exchange(0);
-  WithScheduler(Self(), [&](Scheduler& scheduler) { scheduler.Wake(key); });
-  return true;
+bool WithdrawEpollSets() {
+  bool any = false;
+  const auto withdraw = [&](vclock::Hidden set, int descriptor, std::atomic<Key>& entry) {
+    Sys(SYS_epoll_ctl, HiddenFd(set), EPOLL_CTL_DEL, descriptor, 0);
+    const Key key = entry.exchange(0);
+    WithScheduler(Self(), [&](Scheduler& scheduler) { scheduler.Wake(key); });
+    any = true;
+  };
+  for (int descriptor = 0; descriptor < std::ssize(entered); ++descriptor) {
+    if (entered[descriptor] == KeyOfEpollSet(descriptor)) {
+      withdraw(vclock::kWakeSetFd, descriptor, entered[descriptor]);
+    }
+    if (entered_in_common[descriptor] != 0) {
+      withdraw(vclock::kCommonWakeSetFd, descriptor, entered_in_common[descriptor]);
+    }
+  }
+  return any;
 }
 
 void WatchAsyncFile(int descriptor) {
@@ -113,7 +128,8 @@ void WatchAsyncFile(int descriptor) {
     WithScheduler(Self(), [&](Scheduler& /*scheduler*/) {
       vclock::AsyncFile* entry = key == 0 ? nullptr : World().FindAsyncFile(key, true);
       // The two ends of a pipe have one key, and may have two owners.
-      if (entry == nullptr || (S_ISFIFO(file.st_mode) && entry->file == key && entry->owner != owner)) {
+      if (entry == nullptr ||
+          (S_ISFIFO(file.st_mode) && entry->file == key && entry->owner != owner)) {
         return;
       }
       *entry = {key, static_cast<int32_t>(owner)};

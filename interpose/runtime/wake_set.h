@@ -23,8 +23,8 @@ vclock::Key EnterEpollSet(int descriptor);
 // For a new epoll set, which may have the number of one that has been entered.
 void ForgetEpollSet(int descriptor);
 
-// Linux limits how deeply epoll sets nest, and ours must not count. Returns whether it did.
-bool WithdrawEpollSet(int descriptor);
+// Linux limits how deeply epoll sets nest, and ours must not count. Returns whether any did.
+bool WithdrawEpollSets();
 
 // Has the scheduler follow the signals that O_ASYNC sends for this descriptor.
 void WatchAsyncFile(int descriptor);

@@ -112,7 +112,7 @@ static void DirectMessage(Transport by, unsigned way) {
 CASE(PipeAndPoll) { DirectMessage(kPipe, 0); }
 CASE(EventfdAndEpoll) { DirectMessage(kEventfd, 4); }
 CASE(UdpAndSelect) { DirectMessage(kUdp, 3); }
-CASE(ReadTakenOver) { DirectMessage(kUnixStream, 4); }
+CASE(AdoptedRead) { DirectMessage(kUnixStream, 4); }
 CASE(Terminal) { DirectMessage(kToTerminal, 1); }
 CASE(SharedFutex) { DirectMessage(kSharedFutex, 0); }
 CASE(PrivateFutex) { DirectMessage(kPrivateFutex, 0); }

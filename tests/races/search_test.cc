@@ -137,6 +137,14 @@ TEST(Search, PointsAtWhatAnEarlierRunHasLeft) {
                    {"with seed 2", "Seed 1 passed before and now fails too"}));
 }
 
+TEST(Search, AnEmptyShardIsNoPass) {
+  EXPECT_TRUE(Says(Shell({"--runs", "1", "--shard", "2/3"}, "false"), 0, {"has no seed"}));
+}
+
+TEST(Switches, ThatAreNeverReachedAreNoticed) {
+  EXPECT_TRUE(Mentions(Shell({"--switches", "9:9"}, "true"), 0, {"made 0 of the 1 in --switches"}));
+}
+
 TEST(Search, BadFlagsAreNamed) {
   for (const auto& [flags, cause] : std::vector<std::pair<Words, std::string>>{
            {{"--jobs", "2"}, "--jobs needs --runs"},
@@ -147,6 +155,7 @@ TEST(Search, BadFlagsAreNamed) {
            {{"--runs", "2", "--trace", "t"}, "--trace"},
            {{"--runs", "2", "--check-repeat"}, "--check-repeat is for one seed"},
            {{"--runs", "2", "--switches", "1:1"}, "--switches is for one seed"},
+           {{"--runs", "2", "--timeout", "0"}, "--timeout must be above 0"},
            {{"--switches", "1:2,3"}, "'3' is not THREAD:POINT"},
            {{"--races", "--cpus", "2"}, "need one CPU"}}) {
     const Completed outcome = Shell(flags, "echo ran");

@@ -28,6 +28,23 @@ TEST(Repeat, EndsWithASignalFromOutsideForSigwait) {
   EXPECT_TRUE(SaidOnce(outcome, {"may not repeat", "from outside"}));
 }
 
+TEST(Repeat, EndsWithAWaitForAFileLock) {
+  const Scratch folder;
+  const Words jobs = {"sh", "-c", "flock lock sleep 1 & flock lock sleep 1; wait"};
+  EXPECT_TRUE(SaidOnce(Execute(InWorld(jobs, kSeeded), {.directory = folder.path()}),
+                       {"may not repeat", "flock waits in flock"}));
+}
+
+TEST(Repeat, EndsWithAFullTcpBuffer) {
+  const std::string script =
+      "import signal, socket\n"
+      "server = socket.create_server(('127.0.0.1', 0))\n"
+      "signal.alarm(1)\n"
+      "socket.create_connection(server.getsockname()).sendall(bytes(100_000_000))";
+  EXPECT_TRUE(SaidOnce(Execute(InWorld({"python3", "-c", script}, kSeeded)),
+                       {"may not repeat", "TCP buffer"}));
+}
+
 TEST(Slowness, NamesTheBusiestThread) {
   const std::string script =
       "import os, time\n"

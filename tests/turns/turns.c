@@ -1,5 +1,4 @@
 // Who has the turn, and when it ends: points 1 to 3 of "Turns" in docs/clock.md.
-#include <sched.h>
 #include <semaphore.h>
 
 #include "tests/support/cases.h"
@@ -72,9 +71,7 @@ static void WriteOneMore(void) { Put(full.out); }
 // Each failed attempt to write makes an event for the pipe's readers.
 CASE(AWriterToAFullPipeRests, SEEDED) {
   full = Pipe();
-  const pthread_t reader = ThreadAt(0, RaiseFlag);
   CHECK_EQ(poll(READABLE(full.in), 1, Milliseconds(1)), 0);
-  Join(reader);
   Fill(full.out);
   Thread(WriteOneMore);
   Sleep(1);

@@ -1,5 +1,7 @@
 #include "vclock/daemon/daemon.h"
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 
 #include "absl/strings/str_cat.h"
@@ -16,6 +18,14 @@ using namespace std::chrono_literals;
 
 // Descriptors that members cannot make us use up, since looking at threads needs some.
 constexpr int kSpareDescriptors = 32;
+
+// Whether a thread that is blocked in the call takes a lock or moves data as soon as it is woken,
+// and so out of turn.
+bool KernelDecides(long call) {
+  constexpr std::array<long, 8> kCalls = {SYS_flock,  SYS_fcntl, SYS_msgrcv,   SYS_msgsnd,
+                                          SYS_splice, SYS_write, SYS_sendfile, SYS_writev};
+  return std::ranges::count(kCalls, call) > 0;
+}
 
 }  // namespace
 
@@ -187,7 +197,13 @@ void Daemon::NoteSurprise(const Member& member) {
 
 void Daemon::NoteUnheard(Member& member) {
   stillness_.NoteUnheard(member);
-  if (!member.loose) return;
+  if (!member.loose) {
+    const int call = roster_.SlotOf(member).wait.call;
+    if (!KernelDecides(call)) return;
+    return listeners_.on_unrepeatable(
+        member.tid,
+        absl::StrCat("waits in ", CallName(call), ", where the kernel decides the order"));
+  }
   listeners_.on_unrepeatable(member.tid, "has blocked where Lockstep cannot see the call");
   if (member.sighting.call == Sighting::kHiddenCall &&
       (page_.hazards & (kLimitsReceives | kLimitsSends)) != 0) {
@@ -299,7 +315,8 @@ int64_t Daemon::Answer(Member& member, Request& request) {
       const std::string name = TextOf(request.name);
       notices_.SayOnce(name.empty() ? ThreadName(member.pid) : name,
                        Explain(request.notice, member.pid));
-      if (request.notice == Notice::kLongSpin) listeners_.on_unrepeatable(member.tid, "has polled past the busy limit");
+      if (request.notice == Notice::kLongSpin)
+        listeners_.on_unrepeatable(member.tid, "has polled past the busy limit");
       return 0;
     }
     case Request::Kind::kFeedRandom:
@@ -308,10 +325,15 @@ int64_t Daemon::Answer(Member& member, Request& request) {
     case Request::Kind::kSwitch:
       listeners_.on_switch(roster_.SlotOf(member), request);
       return 0;
+    case Request::Kind::kTcpIsFull:
+      listeners_.on_unrepeatable(member.tid,
+                                 "has filled a TCP buffer, whose size the kernel decides");
+      return 0;
     case Request::Kind::kDrawPort: {
       const int port = ports_.Draw(page_.settings.order.seed, request.value != 0);
       if (!ports_.repeats()) {
-        listeners_.on_unrepeatable(member.tid, "was to get a port that is in use outside the world");
+        listeners_.on_unrepeatable(member.tid,
+                                   "was to get a port that is in use outside the world");
       }
       return port;
     }
@@ -332,8 +354,8 @@ int64_t Daemon::Answer(Member& member, Request& request) {
     default:
       break;
   }
-  const int64_t index =
-      timers_.Serve(request, {member.pid, roster_.SlotOf(member).birth.lineage}, std::move(attachment));
+  const int64_t index = timers_.Serve(request, {member.pid, roster_.SlotOf(member).birth.lineage},
+                                      std::move(attachment));
   if (index < 0) return index;
   // A time that has passed expires before the call returns.
   if (request.kind == Request::Kind::kSetTimer &&

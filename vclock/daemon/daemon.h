@@ -60,7 +60,8 @@ class Daemon {
   // ready while others have a turn.
   Motion Look(bool overlap);
 
-  // Gives the turn to the first that is ready, or with `all` to each. Returns whether there was one.
+  // Gives the turn to the first that is ready, or with `all` to each. Returns whether there was
+  // one.
   bool Dispatch(bool all = false);
 
   // Members end by themselves only the waits that are due before this.

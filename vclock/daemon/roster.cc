@@ -31,6 +31,7 @@ Member& Roster::MemberOf(const Slot& slot) {
   if (member.programs_run != slot.programs_run) {
     member.programs_run = slot.programs_run;
     listeners_.on_exec(member);
+    SuspectSharedFutexWaiters();
     if (processes_[member.pid].size() > 1) SuspectProcess(member.pid);  // The others are killed.
   }
   return member;
@@ -60,6 +61,12 @@ void Roster::SuspectProcess(int pid) {
   const auto found = processes_.find(pid);
   if (found == processes_.end()) return;
   for (const SlotIndex index : found->second) Suspect(members_[index]);
+}
+
+// At an exit or exec, the kernel wakes those who join the thread or wait for its robust mutexes.
+void Roster::SuspectSharedFutexWaiters() {
+  page_.index.queues.ForEach(kSharedFutexWaiters,
+                             [&](SlotIndex index) { Suspect((*this)[index]); });
 }
 
 void Roster::SuspectEveryone() {
@@ -104,8 +111,7 @@ void Roster::Bury(Member& member, Scheduler& scheduler) {
   member = {.index = member.index, .suspected = member.suspected};
 
   if (Take(slot.waking)) SuspectEveryone();
-  // The kernel wakes those who join the thread, or wait for a robust mutex that it held.
-  page_.index.queues.ForEach(kSharedFutexWaiters, [&](SlotIndex index) { Suspect((*this)[index]); });
+  SuspectSharedFutexWaiters();
   // A main thread's slot has its process's data, so it stays until the process ends.
   if (!is_main_thread) Release(slot);
   Threads& siblings = processes_[pid];

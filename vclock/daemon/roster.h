@@ -81,6 +81,7 @@ class Roster {
  private:
   using Threads = absl::btree_set<SlotIndex>;
 
+  void SuspectSharedFutexWaiters();
   void Release(Slot& slot);
   void RetireIfEnded(int pid);
   void RetireEndedProcesses();

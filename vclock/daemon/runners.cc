@@ -48,7 +48,8 @@ Motion Runners::Look() {
     const Motion own = LookAt(page_.slots[index], *scheduler);
     if (own != Motion::kStill) motion = std::min(motion, own);
   }
-  std::erase_if(seen_, [&](SlotIndex index) { return !page_.slots[index].state.load().has_turn(); });
+  std::erase_if(seen_,
+                [&](SlotIndex index) { return !page_.slots[index].state.load().has_turn(); });
   return page_.index.running == 0 ? Motion::kStill : motion;
 }
 
@@ -147,7 +148,8 @@ Motion Runners::LookAtUnborn(Slot& slot, Scheduler& scheduler) {
       if (stranger == Seen::kRunnable || stranger == Seen::kInKernel) return Motion::kRunnable;
       may_exist |= stranger == Seen::kStopped;
       // A parent in vfork cannot name its child, which we must know to see it continued.
-      if (stranger == Seen::kStopped && roster_.SlotOf(creator).vfork_child == page_.IndexOf(slot) &&
+      if (stranger == Seen::kStopped &&
+          roster_.SlotOf(creator).vfork_child == page_.IndexOf(slot) &&
           std::ranges::count(ChildrenOf(creator.pid), tid) > 0) {
         page_.Bind(slot, slot.unborn(), tid);
       }

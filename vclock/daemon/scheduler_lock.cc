@@ -46,7 +46,8 @@ bool SchedulerLock::Oust(Slot& holder) {
   if (!stopped && !replaced && seen != Seen::kEnded) return false;
   uint32_t index = page_.IndexOf(holder);
   if (!page_.lock.compare_exchange_strong(index, Page::kLockedByDaemon)) return false;
-  // Since the probe it may have been continued, or have taken the lock anew. The signal ends its work.
+  // Since the probe it may have been continued, or have taken the lock anew. The signal ends its
+  // work.
   if (seen != Seen::kEnded) {
     holder.ousted = true;
     const bool sent = Interrupt(holder);

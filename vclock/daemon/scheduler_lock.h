@@ -9,7 +9,8 @@
 
 namespace lockstep::vclock {
 
-// Takes the lock from a member that has been killed or stopped, and waits for any other. Holds nest.
+// Takes the lock from a member that has been killed or stopped, and waits for any other. Holds
+// nest.
 class SchedulerLock {
  public:
   class Hold {

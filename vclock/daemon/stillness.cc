@@ -63,7 +63,8 @@ Motion Stillness::ClearSuspects(Scheduler& scheduler) {
     const Motion motion = Look(member, scheduler);
     if (motion != Motion::kStill) return motion;
     const bool stops = (before == Seen::kStopped) != (member.sighting.state == Seen::kStopped);
-    const bool woken = unexpected && (roster_.SlotOf(member).has_arrived() || HasBlockedSignal(member));
+    const bool woken =
+        unexpected && (roster_.SlotOf(member).has_arrived() || HasBlockedSignal(member));
     const bool changed = woken || stops || burials != roster_.burials();
     if (unexpected && changed && !AnyoneIsWaking()) on_surprise_(surprise);
     // An audit comes at any time, so it must not let in those that have their own times for that.
@@ -139,11 +140,13 @@ Motion Stillness::LookAtUnheard(Scheduler& scheduler) {
 // One thread could wake another that we have already passed. On one CPU it cannot while we keep it.
 Motion Stillness::LookAtAll(Scheduler& scheduler) {
   if (doubtful_.empty()) return Motion::kStill;
-  if (!page_.settings.one_cpu || spoilt_snapshots_ >= kSnapshotAttempts) return LookTwice(scheduler);
+  if (!page_.settings.one_cpu || spoilt_snapshots_ >= kSnapshotAttempts)
+    return LookTwice(scheduler);
   const long switches = OwnContextSwitches();
   bool unconfirmed = false;
   for (const SlotIndex index : doubtful_) {
-    if (const Motion motion = Look(roster_[index], scheduler); motion != Motion::kStill) return motion;
+    if (const Motion motion = Look(roster_[index], scheduler); motion != Motion::kStill)
+      return motion;
     unconfirmed |= roster_[index].sighting.call == Sighting::kHiddenCall;
   }
   if (unconfirmed) return LookTwice(scheduler);
@@ -157,7 +160,8 @@ Motion Stillness::LookTwice(Scheduler& scheduler) {
   bool unconfirmed = false;
   for (const SlotIndex index : doubtful_) {
     switches.push_back(ContextSwitches(roster_[index].tid));
-    if (const Motion motion = Look(roster_[index], scheduler); motion != Motion::kStill) return motion;
+    if (const Motion motion = Look(roster_[index], scheduler); motion != Motion::kStill)
+      return motion;
     unconfirmed |= roster_[index].sighting.call == Sighting::kHiddenCall;
   }
   if (unconfirmed) sched_yield();  // It may have been preempted on its way to sleep.

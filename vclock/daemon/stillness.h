@@ -2,7 +2,8 @@
 // and lets in those that it has woken. A wrong no is a false timeout.
 //
 // The kernel has the last word, so a thread blocked in a call that we never heard of counts as
-// waiting. Only suspects are looked at, and before each jump those that can wake unheard.
+// waiting. Only suspects are looked at, and those that can wake unheard before each jump and
+// every kTurnsBetweenLooks turns.
 #ifndef VCLOCK_DAEMON_STILLNESS_H_
 #define VCLOCK_DAEMON_STILLNESS_H_
 

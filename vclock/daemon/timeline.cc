@@ -38,9 +38,8 @@ void Timeline::Rests(const Member& member, const Slot& slot, Instant now) {
     WriteSlice(member.tid, slice, now);
   }
   const bool timed = waits && slot.wait.kind != Wait::Kind::kSpinStep;
-  slice = {member.pid, member.programs_run,
-           call,       slot.turns,
-           now,        timed ? slot.wait.deadline : kNever};
+  slice = {
+      member.pid, member.programs_run, call, slot.turns, now, timed ? slot.wait.deadline : kNever};
 }
 
 void Timeline::Ends(const Member& member, Instant now) {

@@ -100,7 +100,8 @@ std::optional<Timers::Index> Timers::Find(const Request& request, Caller caller)
     return found == by_inode_.end() ? std::nullopt : std::optional(found->second);
   }
   if (request.timer == TimerKind::kPosix) {
-    const bool own = request.id < kMaxTimers && page_.timers[request.id].IsMeant(request, caller.pid);
+    const bool own =
+        request.id < kMaxTimers && page_.timers[request.id].IsMeant(request, caller.pid);
     return own ? std::optional<Index>(request.id) : std::nullopt;
   }
   if (!alarms_.contains(caller.pid)) {
@@ -128,9 +129,10 @@ Timers::Target Timers::Fire(Index index) {
   }
   // A timer has at most one signal pending; further expiries are its overruns.
   int32_t before = shared.pending_overruns;
-  timer.overran = shared.signal == 0 ||
-                  (Uncollected(index) && before != SharedTimer::kNoSignalPending &&
-                   shared.pending_overruns.compare_exchange_strong(before, Overruns(before + expiries)));
+  timer.overran =
+      shared.signal == 0 ||
+      (Uncollected(index) && before != SharedTimer::kNoSignalPending &&
+       shared.pending_overruns.compare_exchange_strong(before, Overruns(before + expiries)));
   if (timer.overran) return {};
   const siginfo_t info = shared.Announce(index, expiries);
   if (shared.thread != 0) {

@@ -1,5 +1,5 @@
-// The daemon's end of the wake set (interpose/runtime/wake_set.h). The participant's descriptors are
-// in it, and so is a set of the daemon's own, so that a member that has written to one of them
+// The daemon's end of the wake set (interpose/runtime/wake_set.h). The participant's descriptors
+// are in it, and so is a set of the daemon's own, so that a member that has written to one of them
 // hands over to the daemon before the clock moves.
 #ifndef VCLOCK_DAEMON_WAKE_SET_H_
 #define VCLOCK_DAEMON_WAKE_SET_H_

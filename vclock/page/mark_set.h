@@ -21,7 +21,8 @@ class MarkSet {
   }
 
   bool empty() const {
-    return std::ranges::all_of(summary_, [](const std::atomic<uint64_t>& word) { return word == 0; });
+    return std::ranges::all_of(summary_,
+                               [](const std::atomic<uint64_t>& word) { return word == 0; });
   }
 
   // Removes and visits every number, in ascending order.

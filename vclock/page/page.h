@@ -3,8 +3,8 @@
 // headers. Shared memory lets a thread read the clock and post a deadline with no system call.
 //
 // The page starts as all zeros. It holds the scheduler (scheduler.h), so that a thread can hand its
-// turn straight to the next. A member can be killed between any two writes, so all that is not under
-// the scheduler's lock is a flag or a set of bits.
+// turn straight to the next. A member can be killed between any two writes, so all that is not
+// under the scheduler's lock is a flag or a set of bits.
 #ifndef VCLOCK_PAGE_PAGE_H_
 #define VCLOCK_PAGE_PAGE_H_
 
@@ -133,6 +133,8 @@ enum Hazard : uint16_t {
   kLimitsReceives = 1 << 5,
   kLimitsSends = 1 << 6,
   kStampsPackets = 1 << 7,
+  kShutsDownReceives = 1 << 8,
+  kFillsTcp = 1 << 9,
 };
 
 // The wake set is one epoll set that tells which files have changed. A member's entry has the
@@ -285,7 +287,7 @@ struct Page {
         Slot& slot = slots[index];
         slot.birth = {++births, lineage};
         slot.arrived_from = slot.state.load().To(Phase::kTrying);  // Which it never is.
-        slot.pid = 0;  // A late Bind may have set it.
+        slot.pid = 0;                                              // A late Bind may have set it.
         slot.tid = slot.unborn();
         return slot;
       }

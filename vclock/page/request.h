@@ -54,7 +54,8 @@ struct Request {
     kWatchSelf,  // See Crashes::Watch.
     kWatchChildren,
     kSettle,  // Answered once the suspects have come to rest.
-    kSwitch,  // The switch point as id, and its address as value. `stack` and `call` may be 0.
+    kSwitch,  // The switch point as id, and the shim's frame as stack.
+    kTcpIsFull,
     kDrawPort,      // value: whether the last was taken -> a port
     kIsChosenPort,  // value as the port -> 1 or 0
   };

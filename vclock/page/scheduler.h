@@ -113,7 +113,8 @@ class Scheduler {
     Refile(slot, before);
   }
 
-  // For a thread that has been seen asleep in the wait that it describes. Its call may have returned since.
+  // For a thread that has been seen asleep in the wait that it describes. Its call may have
+  // returned since.
   bool ConfirmBlocked(Slot& slot, State seen) {
     if (!slot.state.compare_exchange_strong(seen, seen.To(Phase::kWaiting))) return false;
     if (slot.wait.follows_work) EndTurn(slot, slot.wait.call);

@@ -59,8 +59,8 @@ struct Wait {
   uint64_t address;  // Of a futex.
   uint64_t signals;  // Those that sigwait takes.
   uint64_t signalfd_signals;
-  int32_t call;      // The program's system call.
-  uint32_t bitset;   // A futex's, or the events of a file's that count.
+  int32_t call;     // The program's system call.
+  uint32_t bitset;  // A futex's, or the events of a file's that count.
   Kind kind;
   uint8_t key_count;   // The keys are in WaitQueues.
   bool follows_work;   // The thread has run the program since it last waited.
@@ -92,7 +92,7 @@ struct alignas(64) Slot {
   // These are the scheduler's, and change under its lock.
   std::atomic<State> state;
   std::atomic<Outcome> outcome;
-  bool queued;     // Its keys are linked.
+  bool queued;                  // Its keys are linked.
   std::atomic<uint32_t> timer;  // 1 + the index of a timer that it is to fire on its turn.
   Wait wait;
   uint64_t turns;  // Those in which it ran the program.
@@ -104,9 +104,9 @@ struct alignas(64) Slot {
 
   std::atomic<int32_t> tid;
   std::atomic<int32_t> pid;
-  int32_t parent_pid;      // 0 in a command's own process.
+  int32_t parent_pid;  // 0 in a command's own process.
   SlotIndex creator;
-  SlotIndex vfork_child;  // While it is in vfork.
+  SlotIndex vfork_child;   // While it is in vfork.
   CommandId command;       // That this process is, or descends from.
   bool launching;          // It is still the shim, which has yet to execute the command.
   bool has_threads;        // In a main thread: the program has started others.

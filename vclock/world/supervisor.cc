@@ -32,7 +32,8 @@ Motion Supervisor::Look() {
       (page_.expect_surprise && page_.expect_surprise.exchange(false))) {
     idler_.NoteSurprise();
   }
-  if (std::exchange(awaited_outside_, false) && motion == Motion::kReady && repeatability_.holds()) {
+  if (std::exchange(awaited_outside_, false) && motion == Motion::kReady &&
+      repeatability_.holds()) {
     const Slot& first = page_.slots[page_.index.ready.top().owner];
     if (first.outcome == Outcome::kWoken) repeatability_.End(ThreadName(first.tid), kFromOutside);
   }

@@ -69,15 +69,18 @@ class VirtualWorld final : public World {
         daemon_(page_,
                 {.list_all_threads = [this] { return family_.AllThreads(); },
                  .on_device_ready = [this](int descriptor) { devices_.NoteReadable(descriptor); },
-                 .on_switch = [this](const Slot& slot, const Request& request) {
-                   for (Watcher* each : options_.watchers) each->OnSwitch(page_, slot, request);
-                 },
-                 .on_thread_end = [this](const Slot& slot) {
-                   for (Watcher* each : options_.watchers) each->OnThreadEnd(slot);
-                 },
-                 .on_unrepeatable = [this](int tid, const std::string& predicate) {
-                   repeatability_.End(ThreadName(tid), predicate);
-                 }}) {}
+                 .on_switch =
+                     [this](const Slot& slot, const Request& request) {
+                       for (Watcher* each : options_.watchers) each->OnSwitch(page_, slot, request);
+                     },
+                 .on_thread_end =
+                     [this](const Slot& slot) {
+                       for (Watcher* each : options_.watchers) each->OnThreadEnd(slot);
+                     },
+                 .on_unrepeatable =
+                     [this](int tid, const std::string& predicate) {
+                       repeatability_.End(ThreadName(tid), predicate);
+                     }}) {}
 
   absl::Status Open() {
     page_.polls_are_free = options_.free_polls;
@@ -148,11 +151,13 @@ class VirtualWorld final : public World {
   absl::Status Launch(CommandId command, Invocation invocation, const NodeClock& clock) override {
     RETURN_IF_ERROR(launcher_.Launch(command, invocation, clock));
     // Commands that have ended keep their slots until they have had their turns.
-    while (page_.threads > kMaxThreads / 4 && supervisor_.Step(supervisor_.Look()) != Motion::kStill) {
+    while (page_.threads > kMaxThreads / 4 &&
+           supervisor_.Step(supervisor_.Look()) != Motion::kStill) {
     }
     if (page_.launches[command].awaited) {
       const Slot& slot = page_.slots[page_.launches[command].slot];
-      while (slot.programs_run == 0 && !family_.wait_status(command)) supervisor_.Step(supervisor_.Look());
+      while (slot.programs_run == 0 && !family_.wait_status(command))
+        supervisor_.Step(supervisor_.Look());
       const int status = family_.wait_status(command).value_or(0);
       if (page_.command_before_shim.exchange(false) && WIFSIGNALED(status) &&
           WTERMSIG(status) == SIGSYS) {
@@ -310,10 +315,11 @@ class VirtualWorld final : public World {
     const Slot* busiest = page_.Find(slow->busiest_tid);
     if (busiest == nullptr) return;
     said_why_slow_ = true;
-    Warn(absl::StrFormat("the world is slower than real time: its last %s took %.0f s, of which %s "
-                         "had %.0f%%",
-                         FormatDuration(slow->elapsed), Seconds(slow->real), ThreadLabel(*busiest),
-                         100 * slow->share));
+    Warn(
+        absl::StrFormat("the world is slower than real time: its last %s took %.0f s, of which %s "
+                        "had %.0f%%",
+                        FormatDuration(slow->elapsed), Seconds(slow->real), ThreadLabel(*busiest),
+                        100 * slow->share));
   }
 
   void Survey(Spell& spell) {

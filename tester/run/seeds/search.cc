@@ -243,6 +243,9 @@ class Searcher {
 absl::StatusOr<Findings> Search(Request request) {
   vclock::Job& job = request.job;
   if (job.world.switches) return Invalid("--switches is for one seed, so leave out --runs");
+  if (request.timeout == vclock::Duration::zero()) {
+    return Invalid("--timeout must be above 0, or 'never'");
+  }
   RETURN_IF_ERROR(vclock::PrepareToRepeat("--runs", job));
   const batch::Shard shard = request.batch.shard.value_or(batch::Shard());
   const std::string words = vclock::ShellLine(request.batch.given_flags + job.command.arguments);
@@ -272,6 +275,8 @@ std::string TextOf(const Findings& findings) {
   } else if (findings.passed < findings.planned) {
     text = absl::StrCat("INCONCLUSIVE: interrupted when ", findings.passed, " of ",
                         vclock::Plural(findings.planned, "seed"), " had passed.\n");
+  } else if (findings.planned == 0) {
+    text = "This shard has no seed, since there are more shards than runs.\n";
   } else {
     text = absl::StrCat("PASS: the command exited with status 0 for ",
                         vclock::Plural(findings.passed, "seed"), ".\n");

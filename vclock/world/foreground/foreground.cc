@@ -8,6 +8,7 @@
 #include "vclock/base/output_file.h"
 #include "vclock/base/terminal.h"
 #include "vclock/world/foreground/repeat_check.h"
+#include "vclock/world/foreground/switches.h"
 #include "vclock/world/ids.h"
 
 namespace lockstep::vclock {
@@ -97,7 +98,15 @@ absl::StatusOr<int> RunOnce(Job& job) {
   if (job.looks_for_races() && !options.seed) options.seed = kDefaultSeed;
   RETURN_IF_ERROR(TakeInput(job));
   if (options.seed && options.clock == ClockKind::kVirtual) AskForRepeatableIds(options);
+  SwitchLog made(false);
+  const size_t listed =
+      options.switches && options.clock == ClockKind::kVirtual ? options.switches->size() : 0;
+  if (listed > 0) options.watchers.push_back(&made);
   ASSIGN_OR_RETURN(const JobEnd end, RunJob(std::move(job)));
+  if (made.count() < listed) {
+    Warn(absl::StrCat("the run made ", made.count(), " of the ", listed,
+                      " in --switches; that list is for another program, seed or input"));
+  }
   if (!end.hang.empty()) Warn(end.hang);
   return end.exit_code;
 }

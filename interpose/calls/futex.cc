@@ -7,6 +7,7 @@
 
 #include "interpose/calls/locks.h"
 #include "interpose/calls/spin.h"
+#include "interpose/runtime/preemption.h"
 #include "interpose/runtime/times.h"
 #include "interpose/runtime/waiter.h"
 
@@ -36,6 +37,26 @@ bool IsValidWord(uintptr_t address) {
   return true;
 }
 
+// A lock that is released and taken again within one turn would never go to its waiter.
+bool Starves(Slot& self) {
+  constexpr uint32_t kPatience = 4;
+  constexpr uint32_t kCallsToWaitAgain = 3;
+  ThreadData& thread = DataOf(self);
+  const bool futile = thread.woken_in_turn == self.turns + 1 && globals.calls <= kCallsToWaitAgain;
+  thread.futile_wakeups = futile ? thread.futile_wakeups + 1 : 0;
+  return thread.futile_wakeups >= kPatience;
+}
+
+long AfterWaiting(long result) {
+  if (Slot& self = Self(); result == 0) DataOf(self).woken_in_turn = self.turns + 1;
+  return OnTimeout(result, -ETIMEDOUT);
+}
+
+void AfterWaking(Slot& self, bool gives_way) {
+  DataOf(self).woken_in_turn = 0;  // Its own last wake-up was of use.
+  if (gives_way) YieldTurn(SYS_futex);
+}
+
 long Wait(const Call& call, bool has_bitset) {
   Instant deadline = kNever;
   const bool timed = call.arguments[kTimeout] != 0;
@@ -56,30 +77,34 @@ long Wait(const Call& call, bool has_bitset) {
     CountPoll(kEmptyWait);
     return -ETIMEDOUT;
   }
+  if (Starves(waiter.self())) waiter.NoteStarving();
   if (IsPrivate(call)) {
     long result = waiter.AwaitWake(word, expected, bitset);
     while (result == -EINTR && !timed && waiter.Restarts()) {
       result = waiter.AwaitWake(word, expected, bitset);
     }
-    return OnTimeout(result, -ETIMEDOUT);
+    return AfterWaiting(result);
   }
   if (waiter.JumpAlone()) return -ETIMEDOUT;
   waiter.ExpectSharedWake(call.arguments[0]);
-  return timed ? OnTimeout(waiter.Block(call.With(kTimeout, nullptr)), -ETIMEDOUT)
-               : waiter.BlockRestarting(call);
+  return AfterWaiting(timed ? waiter.Block(call.With(kTimeout, nullptr))
+                            : waiter.BlockRestarting(call));
 }
 
 long WakeInKernel(const Call& call, bool both_words = false) {
   Slot& self = Self();
   self.waking = true;
   const long woken = CallKernel(call);
+  bool gives_way = false;
   const auto suspect = [&](Scheduler& scheduler) {
     scheduler.SuspectWaiters(SharedFutexKey(call.arguments[0]));
     if (both_words) scheduler.SuspectWaiters(SharedFutexKey(call.arguments[kSecondWord]));
+    gives_way = scheduler.woke_starving();
   };
   while (woken > 0 && !WithScheduler(self, suspect)) {
   }
   self.waking = false;
+  if (woken > 0) AfterWaking(self, gives_way);
   return woken;
 }
 
@@ -87,10 +112,13 @@ long WakeInKernel(const Call& call, bool both_words = false) {
 int WakePrivate(uintptr_t address, int most, uint32_t bitset = FUTEX_BITSET_MATCH_ANY) {
   Slot& self = Self();
   int woken = 0;
+  bool gives_way = false;
   while (!WithScheduler(self, [&](Scheduler& scheduler) {
     woken = scheduler.Wake(PrivateFutexKey(self, address), std::max(most, 1), bitset);
+    gives_way = scheduler.woke_starving();
   })) {
   }
+  if (woken > 0) AfterWaking(self, gives_way);
   if (woken >= std::max(most, 1) || !HasHazard(vclock::kWaitsForManyFutexes)) return woken;
   const long more = Sys(SYS_futex, address, FUTEX_WAKE_BITSET_PRIVATE, most - woken, 0, 0, bitset);
   return woken + static_cast<int>(std::max(more, 0L));

@@ -76,6 +76,8 @@ struct ThreadData {
   uint64_t signalfds_refreshed_at;
   uint64_t blocked_reserved;  // The program believes that it has blocked these.
   uint64_t pending_reserved;
+  uint64_t woken_in_turn;  // From a futex; counted from 1.
+  uint32_t futile_wakeups;
   uint64_t children;
   uint64_t random_draws;
   uint64_t switch_points;

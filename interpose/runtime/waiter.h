@@ -63,6 +63,8 @@ class Waiter {
   void ReadsTimer() { wait_.reads_timer = true; }
   int64_t TakeExpiries() { return std::exchange(expiries_, 0); }
 
+  void NoteStarving() { wait_.starves = true; }
+
   // The call has done part of its work, which others can see.
   void NoteProgress() { wait_.follows_work = true; }
 

@@ -64,6 +64,64 @@ CASE(EndlessWorkStarvesNobody, .flags = "--seed 5 --host-ids --busy-limit 50ms",
   for (volatile long step = 0; !flag; ++step) continue;
 }
 
+static pthread_mutex_t* mutex;
+
+static void TakeTheMutex(void) {
+  pthread_mutex_lock(mutex);
+  flag = true;
+  pthread_mutex_unlock(mutex);
+}
+
+static void HogTheMutex(int sharing) {
+  pthread_mutexattr_t kind;
+  pthread_mutexattr_init(&kind);
+  pthread_mutexattr_setpshared(&kind, sharing);
+  mutex = Shared(sizeof *mutex);
+  pthread_mutex_init(mutex, &kind);
+  Thread(TakeTheMutex);
+  for (int round = 0; round < 10; ++round) {
+    pthread_mutex_lock(mutex);
+    Sleep(1);
+    pthread_mutex_unlock(mutex);
+  }
+  CHECK(flag);
+}
+
+CASE(AMutexThatIsTakenAgainAtOnceStarvesNobody, .world_only = true) {
+  HogTheMutex(PTHREAD_PROCESS_PRIVATE);
+}
+
+CASE(NorDoesASharedOne, .world_only = true, SEEDED) { HogTheMutex(PTHREAD_PROCESS_SHARED); }
+
+static pthread_cond_t released = PTHREAD_COND_INITIALIZER;
+static pthread_mutex_t guard = PTHREAD_MUTEX_INITIALIZER;
+static bool held = true;
+
+static void SetHeld(bool value) {
+  pthread_mutex_lock(&guard);
+  while (value && held) pthread_cond_wait(&released, &guard);
+  held = value;
+  if (!value) pthread_cond_signal(&released);
+  pthread_mutex_unlock(&guard);
+}
+
+static void HoldOnce(void) {
+  SetHeld(true);
+  flag = true;
+  SetHeld(false);
+}
+
+// As CPython's global lock is.
+CASE(NorDoesOneThatIsBuiltOnACondition, .world_only = true) {
+  Thread(HoldOnce);
+  for (int round = 0; round < 10; ++round) {
+    Sleep(1);
+    SetHeld(false);
+    SetHeld(true);
+  }
+  CHECK(flag);
+}
+
 static Pair full;
 
 static void WriteOneMore(void) { Put(full.out); }

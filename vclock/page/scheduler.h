@@ -145,6 +145,7 @@ class Scheduler {
     };
     int woken = 0;
     for (SlotIndex index = 0; woken < most && (index = index_.queues.Find(key, accepts)); ++woken) {
+      woke_starving_ |= page_.slots[index].wait.starves;
       EndWait(page_.slots[index], Outcome::kWoken);
     }
     return woken;
@@ -182,8 +183,14 @@ class Scheduler {
 
   // For those that the kernel may have woken from a wait of Kind::kHeard.
   void SuspectWaiters(Key key) {
-    index_.queues.ForEach(key, [&](SlotIndex index) { page_.Suspect(index); });
+    index_.queues.ForEach(key, [&](SlotIndex index) {
+      woke_starving_ |= page_.slots[index].wait.starves;
+      page_.Suspect(index);
+    });
   }
+
+  // If so, the waker is to give way at once, while the lock is free.
+  bool woke_starving() const { return woke_starving_; }
 
   void ReleaseVforkParent(Slot& child) {
     Slot& parent = page_.slots[child.creator];
@@ -474,6 +481,7 @@ class Scheduler {
   SystemCall system_call_;
   Instant jumped_from_ = kNever;  // The instant of a turn that ends after its JumpAlone.
   bool gathered_ = false;
+  bool woke_starving_ = false;
   size_t to_wake_count_ = 0;
   std::array<Slot*, 8> to_wake_;
 };

@@ -67,6 +67,7 @@ struct Wait {
   bool retries;        // It tries its call again when it gets a turn.
   bool hears_signals;  // Even blocked ones, and changes in its children.
   bool watches_files;
+  bool starves;      // It has often been woken from a futex, and found its lock taken again.
   bool reads_timer;  // It is in read() on a timerfd, and can take the count without the pipe.
 };
 

@@ -8,6 +8,7 @@ cases_test(
         "ports.c",
         "ports.h",
     ],
+    deps = ["//tests/support:own_network"],
 )
 
 cases_program(
@@ -43,6 +44,7 @@ end_to_end_test(
     joined = True,
     deps = [
         "//tests/support:confined",
+        "//tests/support:own_network",
         "//tests/tester:project",
     ],
 )

@@ -81,7 +81,7 @@ TEST(Search, ShrinksTheSwitchesAndShowsThemByThreadAndFunction) {
     std::string fewer = std::string(list).erase(at, list.find(',', at) + 1 - at);
     fewer = fewer.empty() ? "none" : fewer.substr(0, fewer.size() - 1);
     EXPECT_TRUE(
-        Printed(Execute(InWorld(racy, {"--seed", SeedIn(found), "--switches", fewer})), ""));
+        ExitedWith(Execute(InWorld(racy, {"--seed", SeedIn(found), "--switches", fewer})), 0));
   }
 }
 

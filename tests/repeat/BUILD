@@ -19,4 +19,5 @@ end_to_end_test(
     name = "repeat",
     srcs = ["repeat_test.cc"],
     data = BUILDS.keys() + glob(["programs/*"]),
+    deps = ["//tests/support:own_network"],
 )

@@ -37,6 +37,14 @@ cc_library(
     ],
 )
 
+cc_library(
+    name = "own_network",
+    testonly = True,
+    srcs = ["own_network.cc"],
+    alwayslink = True,
+    deps = ["//vclock/base"],
+)
+
 # See tools/dev/test_libcs.sh.
 config_setting(
     name = "other_glibc",

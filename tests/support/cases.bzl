@@ -30,7 +30,7 @@ def cases_variant(name, srcs, flags, compiler = "$(CC)"):
         toolchains = ["@bazel_tools//tools/cpp:current_cc_toolchain"],
     )
 
-def cases_test(name, srcs):
+def cases_test(name, srcs, deps = []):
     """Runs each case natively and in a world. The program itself is NAME_cases."""
     programs = [name + "_cases" + suffix for suffix in ["", "_static", "_musl", "_musl_static"]]
     cases_program(programs[0], srcs)
@@ -42,5 +42,5 @@ def cases_test(name, srcs):
         args = ["$(rootpath :%s)" % program for program in programs],
         data = programs,
         tags = ["no-sandbox"],
-        deps = ["//tests/support:case_runner"],
+        deps = deps + ["//tests/support:case_runner"],
     )

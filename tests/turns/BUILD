@@ -6,4 +6,7 @@ cases_test(
     srcs = glob(["*.c"]),
 )
 
-end_to_end_test(name = "notices_test")
+end_to_end_test(
+    name = "notices_test",
+    deps = ["//tests/support:own_network"],
+)

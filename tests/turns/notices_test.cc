@@ -28,6 +28,17 @@ TEST(Repeat, EndsWithASignalFromOutsideForSigwait) {
   EXPECT_TRUE(SaidOnce(outcome, {"may not repeat", "from outside"}));
 }
 
+// The parent's handler runs before the daemon has found all the threads dead.
+TEST(Repeat, OutlastsTheEndOfAChildWithThreads) {
+  const std::string script =
+      "import os, threading, time\n"
+      "for _ in range(5): threading.Thread(target=time.sleep, args=[9]).start()\n"
+      "time.sleep(1)\n"
+      "os._exit(0)";
+  const Words shell = {"bash", "-c", "for i in 1 2 3 4 5; do python3 -c \"$0\"; done; :", script};
+  EXPECT_TRUE(Printed(Execute(InWorld(shell, kSeeded)), ""));
+}
+
 TEST(Repeat, EndsWithAWaitForAFileLock) {
   const Scratch folder;
   const Words jobs = {"sh", "-c", "flock lock sleep 1 & flock lock sleep 1; wait"};

@@ -52,7 +52,7 @@ void Roster::AbsorbSuspicions() {
 
 void Roster::Suspect(Member& member) {
   if (member.tid == 0) return;
-  member.only_audited = false;
+  member.only_audited = member.surprising = false;
   if (!std::exchange(member.suspected, true)) suspects_.push_back(member.index);
   page_.pause = true;
 }
@@ -106,6 +106,7 @@ void Roster::Bury(Member& member, Scheduler& scheduler) {
   scheduler.ReleaseVforkParent(slot);
   slot.holds = 0;
   ++burials_;
+  last_buried_pid_ = pid;
   ++page_.changes;
   listeners_.on_thread_end(member);
   member = {.index = member.index, .suspected = member.suspected};

@@ -25,6 +25,7 @@ struct Member {
   bool suspected = false;
   bool only_audited = false;  // Nothing in the world has given cause for the suspicion.
   bool loose = false;         // It is away in a call after which it goes straight on.
+  bool surprising = false;    // Something has happened to it, for no cause so far.
   int looks_since_adoption = 0;
 };
 
@@ -77,6 +78,7 @@ class Roster {
 
   // Counts the threads that have ended.
   uint64_t burials() const { return burials_; }
+  int last_buried_pid() const { return last_buried_pid_; }
 
  private:
   using Threads = absl::btree_set<SlotIndex>;
@@ -93,6 +95,7 @@ class Roster {
   absl::flat_hash_map<int, Threads> processes_;
   std::deque<SlotIndex> suspects_;
   uint64_t burials_ = 0;
+  int last_buried_pid_ = 0;
 };
 
 }  // namespace lockstep::vclock

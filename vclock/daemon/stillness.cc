@@ -59,18 +59,24 @@ Motion Stillness::ClearSuspects(Scheduler& scheduler) {
     const uint64_t burials = roster_.burials();
     const Sighting::State before = member.sighting.state;
     const Member surprise = {member.index, member.tid, member.pid};
+    const bool dies_with_sibling = member.pid == roster_.last_buried_pid();
     const bool unexpected = member.only_audited && !page_.MayWakeUnheard(roster_.SlotOf(member));
     const Motion motion = Look(member, scheduler);
     if (motion != Motion::kStill) return motion;
     const bool stops = (before == Seen::kStopped) != (member.sighting.state == Seen::kStopped);
     const bool woken =
         unexpected && (roster_.SlotOf(member).has_arrived() || HasBlockedSignal(member));
-    const bool changed = woken || stops || burials != roster_.burials();
-    if (unexpected && changed && !AnyoneIsWaking()) on_surprise_(surprise);
+    const bool buried = burials != roster_.burials();
+    if (unexpected && buried && !dies_with_sibling && MayJudge()) on_surprise_(surprise);
+    member.surprising = unexpected && !buried && (woken || stops);
     // An audit comes at any time, so it must not let in those that have their own times for that.
     if (woken || stops || !member.only_audited) cleared_.push_back(member.index);
     member.suspected = false;
     suspects.pop_front();
+  }
+  // Only now, since the cause may be a death that was found later.
+  for (const SlotIndex index : cleared_) {
+    if (std::exchange(roster_[index].surprising, false) && MayJudge()) on_surprise_(roster_[index]);
   }
   Admit(scheduler);
   return Motion::kStill;
@@ -83,12 +89,8 @@ bool Stillness::HasBlockedSignal(const Member& member) {
          (PendingSignals(member.tid) & (slot.wait.signals | slot.wait.signalfd_signals)) != 0;
 }
 
-// A runner beside us may have woken a thread, and have yet to say so.
-bool Stillness::AnyoneIsWaking() {
-  bool any = false;
-  page_.ForEachSlot([&](const Slot& slot) { any |= slot.waking && slot.state.load().has_turn(); });
-  return any;
-}
+// A runner beside us may have woken a thread, or ended, and we have yet to hear of it.
+bool Stillness::MayJudge() const { return page_.index.running == 0; }
 
 // In the order of their births, and not in that in which the kernel has run them.
 void Stillness::Admit(Scheduler& scheduler) {

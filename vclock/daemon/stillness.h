@@ -47,7 +47,7 @@ class Stillness {
   void Admit(Scheduler& scheduler);
   bool HasHazard() const;
   bool HasBlockedSignal(const Member& member);
-  bool AnyoneIsWaking();
+  bool MayJudge() const;
 
   Page& page_;
   Roster& roster_;

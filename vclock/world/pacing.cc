@@ -35,6 +35,7 @@ constexpr Duration kCatchUp = 10ms;
 constexpr Duration kLongestStep = 2ms;
 
 constexpr Duration kLongStretch = 10s;
+constexpr int kThreadsKept = 256;
 constexpr Duration kLongestSample = 50ms;  // The participant may have been busy meanwhile.
 
 Duration Scale(Duration span, double factor) {
@@ -129,6 +130,10 @@ std::optional<SlownessMeter::Finding> SlownessMeter::Sample(RealInstant real, In
   const Duration step = real - std::exchange(last_, real);
   if (runner != 0) busy_[runner] += std::min(step, kLongestSample);
   const Duration stretch = real - *began_;
+  if (std::ssize(busy_) / 2 > kThreadsKept) {
+    absl::erase_if(busy_,
+                   [&](const auto& entry) { return entry.second * kThreadsKept <= stretch; });
+  }
   if (stretch < kLongStretch) return std::nullopt;
   Reset();
   if (now - first_instant_ >= stretch || busy_.empty()) return std::nullopt;

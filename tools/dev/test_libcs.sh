@@ -30,7 +30,7 @@ unpack() {
 # Static and musl programs are the same whatever the glibc, and nobody else may read the checkout.
 filter='--gtest_filter=-Static*:Musl.*:Confined.*'
 tests=(//tests/{clocks,files,firmware,futexes,header,ipc,polls,processes,signals,sleeps,sockets}
-  //tests/{protocol,spins,stress,timers})
+  //tests/{protocol,spins,stress,timers,turns})
 
 reports=()
 for suite; do

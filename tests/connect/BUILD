@@ -5,6 +5,7 @@ end_to_end_test(
     data = ["//:docs"],
     deps = [
         "//tests/support:manual",
+        "//tests/support:own_network",
         "@sys//:absl",
     ],
 )

@@ -50,6 +50,7 @@ end_to_end_test(
     deps = [
         ":plan",
         "//tests/support:confined",
+        "//tests/support:own_network",
     ],
 )
 

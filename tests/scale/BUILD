@@ -10,4 +10,5 @@ end_to_end_test(
     name = "scale",
     srcs = ["scale_test.cc"],
     data = [":crowd"],
+    deps = ["//tests/support:own_network"],
 )

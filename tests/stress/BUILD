@@ -30,4 +30,5 @@ end_to_end_test(
         ":graphs",
         ":restless",
     ],
+    deps = ["//tests/support:own_network"],
 )

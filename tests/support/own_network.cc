@@ -1,5 +1,5 @@
 // A test that links this runs on a loopback of its own where the system allows that, so that other
-// tests' connections take none of the ports that its seeds give.
+// tests' connections take none of the ports that its seeds give, and its own take none of theirs.
 #include <net/if.h>
 #include <sched.h>
 #include <sys/ioctl.h>

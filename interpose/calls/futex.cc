@@ -135,8 +135,8 @@ long Wake(const Call& call, uint32_t bitset) {
 // Whether FUTEX_WAKE_OP wakes the waiters of its second word, which had this value.
 bool WakesSecondWord(uint32_t operation, int32_t value) {
   const int32_t operand = static_cast<int32_t>(operation << 20) >> 20;
-  const std::array results = {value == operand, value != operand,
-                              value<operand, value <= operand, value> operand, value >= operand};
+  const std::array results = {(value == operand), (value != operand), (value < operand),
+                              (value <= operand), (value > operand),  (value >= operand)};
   const size_t comparison = operation >> 24 & 15;
   return comparison < results.size() && results[comparison];
 }

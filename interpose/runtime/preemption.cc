@@ -128,7 +128,7 @@ void YieldTurn(long call) {
   AwaitTurn(self);
 }
 
-void PassSwitchPoint(long call, uintptr_t, uintptr_t) {
+void PassSwitchPoint(long call) {
   // So the points' numbers do not depend on how a lone program starts up.
   if (World().births == 1) return;
   Slot& self = Self();

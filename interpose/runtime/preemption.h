@@ -20,7 +20,7 @@ inline void CountCall(long call) {
 }
 
 // Only if Globals::races. `call` is -1 for a hook's.
-void PassSwitchPoint(long call, uintptr_t = 0, uintptr_t = 0);
+void PassSwitchPoint(long call);
 
 // In a seeded world, a timer on the thread's user time samples its registers. Its signal comes only
 // outside system calls, so it cuts none short.

@@ -96,7 +96,7 @@ enum class Service : uint8_t {
   kStampFiles = 6,
   kNoteLibc = 7,  // where its code begins and ends
   kIsSeeded = 8,
-  kSwitchPoint = 9,  // the caller's address -> ENOENT if the world looks for no races
+  kSwitchPoint = 9,  // -> ENOENT if the world looks for no races
 };
 
 // If this is in a program's environment, its standard output is made line-buffered.

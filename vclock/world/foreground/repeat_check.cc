@@ -113,11 +113,10 @@ std::string EndDifference(const JobEnd& first, const JobEnd& second) {
                       "\n    second: ", text(second));
 }
 
-std::string Cause(const Job& job, const std::array<JobEnd, 2>& ends) {
+std::string Cause(const std::array<JobEnd, 2>& ends) {
   for (const JobEnd& end : ends) {
     if (!end.why_unrepeatable.empty()) return "The cause: " + end.why_unrepeatable;
   }
-  if (job.world.cpus != 1) return "The cause: with --cpus, threads run side by side";
   const std::string ids =
       IdsRepeat().ok() ? "" : absl::StrCat("process ids (", IdsRepeat().message(), "), ");
   return absl::StrCat("The likely cause is something that no seed decides: ", ids,
@@ -150,7 +149,7 @@ absl::StatusOr<int> CheckRepeat(Job job) {
       EndDifference(ends[0], ends[1]));
   const std::string runs = absl::StrCat("two runs with seed ", *job.world.seed);
   if (!differences.empty()) {
-    Warn(absl::StrCat(runs, " differ, first", differences, "\n", Cause(job, ends)));
+    Warn(absl::StrCat(runs, " differ, first", differences, "\n", Cause(ends)));
     return kExitFailure;
   }
   const std::string& doubt = ends[0].why_unrepeatable;

@@ -1,7 +1,6 @@
 #include "vclock/world/inspect/site.h"
 
 #include <algorithm>
-#include <cstring>
 #include <filesystem>
 
 #include "absl/strings/match.h"
@@ -11,6 +10,7 @@
 #include "vclock/base/subprocess.h"
 #include "vclock/base/terminal.h"
 #include "vclock/daemon/proc.h"
+#include "vclock/daemon/shared_memory.h"
 
 namespace lockstep::vclock {
 namespace {
@@ -115,7 +115,7 @@ std::string Site::Text() const {
 }
 
 std::string ThreadLabel(uint64_t number, const Name& program, const std::string& own_name) {
-  std::string name(program.data(), strnlen(program.data(), program.size()));
+  std::string name = TextOf(program);
   if (!name.starts_with(own_name)) absl::StrAppend(&name, name.empty() ? "" : ": ", own_name);
   return absl::StrCat("thread ", number, name.empty() ? "" : " (" + OnOneLine(name) + ")");
 }

@@ -20,6 +20,12 @@ constexpr uint64_t kNotYet = UINT64_MAX;
 // Room for the groups that a wait for files may also be in.
 constexpr size_t kMostFiles = vclock::kMaxKeys - 3;
 
+uint64_t NotPending(uint64_t signals) {
+  uint64_t pending = 0;
+  if (signals != 0) Sys(SYS_rt_sigpending, &pending, sizeof pending);
+  return signals & ~pending;
+}
+
 }  // namespace
 
 Waiter::Waiter(const Call& call, Instant deadline)
@@ -56,8 +62,7 @@ bool Waiter::Join(vclock::Key key) {
 bool Waiter::JoinFile(vclock::Key key, bool may_hold_terminals) {
   if (MainThreadOf(self_).has_threads) CatchCloses(call_);
   wait_.watches_files = true;
-  wait_.signalfd_signals = ProcessOf(self_).signalfd_signals;
-  wait_.hears_signals |= wait_.signalfd_signals != 0;
+  wait_.hears_signals |= ProcessOf(self_).signalfd_signals != 0;
   if (may_hold_terminals && UsesTerminals()) Join(vclock::kTerminalWatchers);
   return Join(key);
 }
@@ -130,6 +135,7 @@ long Waiter::Park() {
     Sys(SYS_rt_sigprocmask, how_, mask_, &thread_.mask_before_wait, 8);
   }
   if (interrupted() || IsCancelled(call_)) return -EINTR;
+  if (wait_.watches_files) wait_.signalfd_signals = NotPending(ProcessOf(self_).signalfd_signals);
   WithScheduler(self_, [&](Scheduler& scheduler) {
     if (MustLookAgain()) return;
     if (std::exchange(has_gathered_, false)) scheduler.SkipGathering();

@@ -28,6 +28,19 @@ TEST(Repeat, EndsWithASignalFromOutsideForSigwait) {
   EXPECT_TRUE(SaidOnce(outcome, {"may not repeat", "from outside"}));
 }
 
+TEST(Repeat, EndsWithAKillFromOutside) {
+  const std::string script =
+      "import os, threading, time\n"
+      "threading.Thread().start()\n"
+      "time.sleep(1)\n"
+      "print(os.getpid(), flush=True)\n"
+      "threading.Event().wait()";
+  const Words killer = {"sh", "-c", "\"$@\" | { read p; sleep 0.3; kill -KILL $p; cat; }", "sh"};
+  const Words waits = {"sh", "-c", "python3 -c \"$0\" & wait", script};
+  EXPECT_TRUE(
+      SaidOnce(Execute(killer + InWorld(waits, kSeeded)), {"may not repeat", "from outside"}));
+}
+
 // The parent's handler runs before the daemon has found all the threads dead.
 TEST(Repeat, OutlastsTheEndOfAChildWithThreads) {
   const std::string script =

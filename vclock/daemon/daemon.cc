@@ -100,12 +100,17 @@ Motion Daemon::Settle(Scheduler& scheduler, bool overlap) {
     return motion;
   }
   // Our own suspicions have set it.
-  if (page_.suspects.empty() && !page_.everyone_suspected) page_.pause = false;
+  if (!page_.has_suspects()) page_.pause = false;
   stillness_.Review();
   for (const SlotIndex index : std::exchange(settling_, {})) Reply(page_.slots[index]);
   if (overlap) stillness_.AdmitUnheard(scheduler);
-  if (overlap || page_.index.running == 0) Gather(scheduler);
-  return Motion::kStill;
+  Motion motion = Motion::kStill;
+  if (overlap || page_.index.running == 0) {
+    Gather(scheduler);
+    if (!page_.has_suspects()) motion = stillness_.Audit(scheduler);
+  }
+  if (stillness_.audit_is_due()) page_.pause = true;
+  return motion;
 }
 
 void Daemon::Gather(Scheduler& scheduler) {
@@ -183,7 +188,7 @@ void Daemon::AuditNowAndThen() {
   if (now - last_audit_ < 100ms + 2ms * page_.threads.load()) return;
   last_audit_ = now;
   const SchedulerLock::Hold scheduler(lock_);
-  roster_.Audit();
+  stillness_.AuditEveryone();
 }
 
 void Daemon::NoteSurprise(const Member& member) {
@@ -221,7 +226,7 @@ bool Daemon::CheckShortcuts(Scheduler& scheduler) {
     slot.checked = true;
     scheduler.MakeReady(slot);
   });
-  roster_.Audit();
+  stillness_.AuditEveryone();
   return true;
 }
 

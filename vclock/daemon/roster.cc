@@ -52,7 +52,6 @@ void Roster::AbsorbSuspicions() {
 
 void Roster::Suspect(Member& member) {
   if (member.tid == 0) return;
-  member.only_audited = member.surprising = false;
   if (!std::exchange(member.suspected, true)) suspects_.push_back(member.index);
   page_.pause = true;
 }
@@ -72,15 +71,6 @@ void Roster::SuspectSharedFutexWaiters() {
 void Roster::SuspectEveryone() {
   RetireEndedProcesses();
   for (Member& member : members_) Suspect(member);
-}
-
-void Roster::Audit() {
-  RetireEndedProcesses();
-  for (Member& member : members_) {
-    if (member.suspected) continue;
-    Suspect(member);
-    member.only_audited = true;
-  }
 }
 
 Sighting::State Roster::Look(Member& member) {
@@ -106,7 +96,6 @@ void Roster::Bury(Member& member, Scheduler& scheduler) {
   scheduler.ReleaseVforkParent(slot);
   slot.holds = 0;
   ++burials_;
-  last_buried_pid_ = pid;
   ++page_.changes;
   listeners_.on_thread_end(member);
   member = {.index = member.index, .suspected = member.suspected};
@@ -152,7 +141,6 @@ void Roster::RetireIfEnded(int pid) {
   }
 }
 
-// A process outlasts its known threads if one that had no id in its slot yet was still there.
 void Roster::RetireEndedProcesses() {
   std::vector<int> threadless;
   for (const auto& [pid, threads] : processes_) {

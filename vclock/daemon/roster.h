@@ -23,9 +23,7 @@ struct Member {
   ThreadProbe probe;
   Sighting sighting;
   bool suspected = false;
-  bool only_audited = false;  // Nothing in the world has given cause for the suspicion.
-  bool loose = false;         // It is away in a call after which it goes straight on.
-  bool surprising = false;    // Something has happened to it, for no cause so far.
+  bool loose = false;  // It is away in a call after which it goes straight on.
   int looks_since_adoption = 0;
 };
 
@@ -49,8 +47,8 @@ class Roster {
   void SuspectProcess(int pid);
   void SuspectEveryone();
 
-  // The same, for what may have come from outside the world.
-  void Audit();
+  // A process outlasts its known threads if one that had no id in its slot yet was still there.
+  void RetireEndedProcesses();
 
   // In the order of suspicion. The caller removes those that it has cleared.
   std::deque<SlotIndex>& suspects() { return suspects_; }
@@ -78,7 +76,6 @@ class Roster {
 
   // Counts the threads that have ended.
   uint64_t burials() const { return burials_; }
-  int last_buried_pid() const { return last_buried_pid_; }
 
  private:
   using Threads = absl::btree_set<SlotIndex>;
@@ -86,7 +83,6 @@ class Roster {
   void SuspectSharedFutexWaiters();
   void Release(Slot& slot);
   void RetireIfEnded(int pid);
-  void RetireEndedProcesses();
 
   Page& page_;
   int descriptor_budget_;
@@ -95,7 +91,6 @@ class Roster {
   absl::flat_hash_map<int, Threads> processes_;
   std::deque<SlotIndex> suspects_;
   uint64_t burials_ = 0;
-  int last_buried_pid_ = 0;
 };
 
 }  // namespace lockstep::vclock

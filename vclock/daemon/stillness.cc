@@ -47,39 +47,47 @@ void Stillness::Review() {
 // A suspect that wakes only says so and sleeps again, so one look at each is enough.
 Motion Stillness::ClearSuspects(Scheduler& scheduler) {
   frozen_ = false;
-  page_.arrivals.Drain([&](size_t index) {
-    Slot& slot = page_.slots[index];
-    Member& member = roster_.MemberOf(slot);
-    if (!slot.has_arrived() || member.suspected || page_.MayWakeUnheard(slot)) return;
-    roster_.Suspect(member);
-    member.only_audited = true;
-  });
   for (std::deque<SlotIndex>& suspects = roster_.suspects(); !suspects.empty();) {
     Member& member = roster_[suspects.front()];
-    const uint64_t burials = roster_.burials();
-    const Sighting::State before = member.sighting.state;
-    const Member surprise = {member.index, member.tid, member.pid};
-    const bool dies_with_sibling = member.pid == roster_.last_buried_pid();
-    const bool unexpected = member.only_audited && !page_.MayWakeUnheard(roster_.SlotOf(member));
-    const Motion motion = Look(member, scheduler);
-    if (motion != Motion::kStill) return motion;
-    const bool stops = (before == Seen::kStopped) != (member.sighting.state == Seen::kStopped);
-    const bool woken =
-        unexpected && (roster_.SlotOf(member).has_arrived() || HasBlockedSignal(member));
-    const bool buried = burials != roster_.burials();
-    if (unexpected && buried && !dies_with_sibling && MayJudge()) on_surprise_(surprise);
-    member.surprising = unexpected && !buried && (woken || stops);
-    // An audit comes at any time, so it must not let in those that have their own times for that.
-    if (woken || stops || !member.only_audited) cleared_.push_back(member.index);
+    if (const Motion motion = Look(member, scheduler); motion != Motion::kStill) return motion;
+    cleared_.push_back(member.index);
     member.suspected = false;
     suspects.pop_front();
   }
-  // Only now, since the cause may be a death that was found later.
-  for (const SlotIndex index : cleared_) {
-    if (std::exchange(roster_[index].surprising, false) && MayJudge()) on_surprise_(roster_[index]);
-  }
   Admit(scheduler);
   return Motion::kStill;
+}
+
+void Stillness::AuditEveryone() {
+  roster_.RetireEndedProcesses();
+  for (const Member& member : roster_.all()) {
+    if (member.tid != 0) audited_.insert(member.index);
+  }
+  page_.pause = true;
+}
+
+Motion Stillness::Audit(Scheduler& scheduler) {
+  page_.arrivals.Drain([&](size_t index) {
+    const Slot& slot = page_.slots[index];
+    if (slot.has_arrived() && !page_.MayWakeUnheard(slot)) {
+      audited_.insert(roster_.MemberOf(slot).index);
+    }
+  });
+  for (; !audited_.empty() && roster_.suspects().empty(); audited_.erase(audited_.begin())) {
+    Member& member = roster_[*audited_.begin()];
+    if (member.tid == 0) continue;
+    const Slot& slot = roster_.SlotOf(member);
+    const Member before = {member.index, member.tid, member.pid};
+    // Those have their own times to be let in, which an audit must not change.
+    const bool unheard = page_.MayWakeUnheard(slot);
+    if (const Motion motion = Look(member, scheduler); motion != Motion::kStill) return motion;
+    if (unheard) continue;
+    if (member.tid != 0 && (slot.has_arrived() || HasBlockedSignal(member)))
+      roster_.Suspect(member);
+    // A runner beside us may have done it, and we have yet to hear of that.
+    if ((member.tid == 0 || member.suspected) && page_.index.running == 0) on_surprise_(before);
+  }
+  return roster_.suspects().empty() ? Motion::kStill : Motion::kChanged;
 }
 
 // One that the thread waits for, with sigwait or a signalfd. It has woken nobody.
@@ -88,9 +96,6 @@ bool Stillness::HasBlockedSignal(const Member& member) {
   return slot.state.load().phase() == Phase::kWaiting && slot.wait.hears_signals &&
          (PendingSignals(member.tid) & (slot.wait.signals | slot.wait.signalfd_signals)) != 0;
 }
-
-// A runner beside us may have woken a thread, or ended, and we have yet to hear of it.
-bool Stillness::MayJudge() const { return page_.index.running == 0; }
 
 // In the order of their births, and not in that in which the kernel has run them.
 void Stillness::Admit(Scheduler& scheduler) {

@@ -26,6 +26,12 @@ class Stillness {
   Motion ClearSuspects(Scheduler& scheduler);
   Motion LookAtUnheard(Scheduler& scheduler);
 
+  // Looks for what the outside has done: at those that have arrived, and at everyone if that has
+  // been asked for. Whatever has a cause in the world must have been cleared or gathered before.
+  Motion Audit(Scheduler& scheduler);
+  void AuditEveryone();
+  bool audit_is_due() const { return !audited_.empty(); }
+
   // Only the arrivals, for when several threads have a turn.
   void AdmitUnheard(Scheduler& scheduler);
 
@@ -47,12 +53,12 @@ class Stillness {
   void Admit(Scheduler& scheduler);
   bool HasHazard() const;
   bool HasBlockedSignal(const Member& member);
-  bool MayJudge() const;
 
   Page& page_;
   Roster& roster_;
   std::function<void(const Member&)> on_surprise_;
   absl::btree_set<SlotIndex> unheard_;
+  absl::btree_set<SlotIndex> audited_;
   std::vector<SlotIndex> doubtful_;
   std::vector<SlotIndex> cleared_;
   const Member* loose_reader_ = nullptr;

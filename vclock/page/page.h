@@ -224,6 +224,8 @@ struct Page {
     Suspect(IndexOf(member));
   }
 
+  bool has_suspects() const { return !suspects.empty() || everyone_suspected; }
+
   void NoteArrival(const Slot& slot) {
     arrivals.Mark(IndexOf(slot));
     any_arrival = true;

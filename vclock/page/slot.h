@@ -56,11 +56,11 @@ struct Wait {
   bool parked() const { return kind == Kind::kParked || kind == Kind::kSpinStep; }
 
   Instant deadline;
-  uint64_t address;  // Of a futex.
-  uint64_t signals;  // Those that sigwait takes.
-  uint64_t signalfd_signals;
-  int32_t call;     // The program's system call.
-  uint32_t bitset;  // A futex's, or the events of a file's that count.
+  uint64_t address;           // Of a futex.
+  uint64_t signals;           // Those that sigwait takes.
+  uint64_t signalfd_signals;  // Those of its process's signalfds that were not pending yet.
+  int32_t call;               // The program's system call.
+  uint32_t bitset;            // A futex's, or the events of a file's that count.
   Kind kind;
   uint8_t key_count;   // The keys are in WaitQueues.
   bool follows_work;   // The thread has run the program since it last waited.

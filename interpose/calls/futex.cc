@@ -101,8 +101,7 @@ long WakeInKernel(const Call& call, bool both_words = false) {
     if (both_words) scheduler.SuspectWaiters(SharedFutexKey(call.arguments[kSecondWord]));
     gives_way = scheduler.woke_starving();
   };
-  while (woken > 0 && !WithScheduler(self, suspect)) {
-  }
+  if (woken > 0) FinishWithScheduler(self, suspect);
   self.waking = false;
   if (woken > 0) AfterWaking(self, gives_way);
   return woken;
@@ -113,11 +112,10 @@ int WakePrivate(uintptr_t address, int most, uint32_t bitset = FUTEX_BITSET_MATC
   Slot& self = Self();
   int woken = 0;
   bool gives_way = false;
-  while (!WithScheduler(self, [&](Scheduler& scheduler) {
+  FinishWithScheduler(self, [&](Scheduler& scheduler) {
     woken = scheduler.Wake(PrivateFutexKey(self, address), std::max(most, 1), bitset);
     gives_way = scheduler.woke_starving();
-  })) {
-  }
+  });
   if (woken > 0) AfterWaking(self, gives_way);
   if (woken >= std::max(most, 1) || !HasHazard(vclock::kWaitsForManyFutexes)) return woken;
   const long more = Sys(SYS_futex, address, FUTEX_WAKE_BITSET_PRIVATE, most - woken, 0, 0, bitset);
@@ -158,17 +156,17 @@ long Requeue(const Call& call) {
   if (to_wake < 0 || to_move < 0) return -EINVAL;
   // Those in the kernel are woken instead of moved, which a futex's waiter must allow for.
   const long all = std::min<long>(long{to_wake} + to_move, INT_MAX);
-  long count = WakeInKernel(call.With(2, all).With(kTimeout, 0));
-  if (count < 0 || !IsPrivate(call)) return count;
+  const long in_kernel = WakeInKernel(call.With(2, all).With(kTimeout, 0));
+  if (in_kernel < 0 || !IsPrivate(call)) return in_kernel;
   Slot& self = Self();
   const vclock::Key from = PrivateFutexKey(self, call.arguments[0]);
   const uintptr_t to = call.arguments[kSecondWord];
-  while (!WithScheduler(self, [&](Scheduler& scheduler) {
-    count += scheduler.Wake(from, to_wake);
-    count += scheduler.Requeue(from, PrivateFutexKey(self, to), to, to_move);
-  })) {
-  }
-  return count;
+  long parked = 0;
+  FinishWithScheduler(self, [&](Scheduler& scheduler) {
+    parked = scheduler.Wake(from, to_wake);
+    parked += scheduler.Requeue(from, PrivateFutexKey(self, to), to, to_move);
+  });
+  return in_kernel + parked;
 }
 
 }  // namespace

@@ -18,10 +18,9 @@ bool IsHarmless(Slot& target, int signal) {
 
 bool Nudge(Slot& self, Slot& target, bool whole_process) {
   bool nudged = false;
-  while (!WithScheduler(self, [&](Scheduler& scheduler) {
+  FinishWithScheduler(self, [&](Scheduler& scheduler) {
     nudged = scheduler.NudgeRecipient(target, whole_process);
-  })) {
-  }
+  });
   return nudged;
 }
 

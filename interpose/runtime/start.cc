@@ -103,8 +103,7 @@ void JoinAfterExec(const Startup& startup, const char* path) {
   World().changed_slots.Mark(World().IndexOf(self));
   World().pause = World().expect_surprise = true;
   Begin(self);
-  while (!WithScheduler(self, [&](Scheduler& scheduler) { scheduler.ReleaseVforkParent(self); })) {
-  }
+  FinishWithScheduler(self, [&](Scheduler& scheduler) { scheduler.ReleaseVforkParent(self); });
   const uintptr_t vdso = startup.Find(AT_SYSINFO_EHDR);
   if (vdso != 0 && !PatchVdso(vdso)) Say(vclock::Notice::kVdsoLocked);
   if (World().settings.order.seeded) {

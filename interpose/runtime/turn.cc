@@ -125,12 +125,12 @@ void Begin(Slot& self) {
 
 void ReadyNewborn(Slot& self) {
   Slot* child = DataOf(self).newborn;
+  if (child == nullptr) return;
   void** const interrupted = DataOf(self).checkpoint;
-  while (child != nullptr && !WithScheduler(self, [&](Scheduler& scheduler) {
-           const bool is_ours = child->tid != 0 && child->creator == World().IndexOf(self);
-           if (is_ours && child->state.load().phase() == Phase::kAway) scheduler.MakeReady(*child);
-         })) {
-  }
+  FinishWithScheduler(self, [&](Scheduler& scheduler) {
+    const bool is_ours = child->tid != 0 && child->creator == World().IndexOf(self);
+    if (is_ours && child->state.load().phase() == Phase::kAway) scheduler.MakeReady(*child);
+  });
   DataOf(self).checkpoint = interrupted;
 }
 

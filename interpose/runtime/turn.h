@@ -24,6 +24,13 @@ bool WithScheduler(Slot& self, Body body) {
       &body);
 }
 
+// The same for a body that must reach its end, and does no harm if it is run again.
+template <typename Body>
+void FinishWithScheduler(Slot& self, Body body) {
+  while (!WithScheduler(self, body)) {
+  }
+}
+
 // Returns at once if the thread has the turn.
 void AwaitTurn(Slot& self);
 

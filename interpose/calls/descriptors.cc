@@ -1,5 +1,6 @@
-// Keeps the world's inherited descriptors open under a program that closes or overwrites all it
-// has.
+#include "interpose/calls/descriptors.h"
+
+#include <dirent.h>
 #include <fcntl.h>
 
 #include <algorithm>
@@ -26,6 +27,24 @@ bool MoveAside(int32_t& hidden) {
 }
 
 }  // namespace
+
+bool HasDescriptorFrom(int lowest) {
+  constexpr int kDotEntries = 2;
+  const long folder = Sys(SYS_open, "/proc/thread-self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder < 0) return true;
+  // Room for more entries than there are of ours.
+  alignas(dirent64) std::array<char, 512> entries;
+  Sys(SYS_lseek, folder, lowest + kDotEntries, SEEK_SET);
+  const long size = Sys(SYS_getdents64, folder, entries.data(), entries.size());
+  Sys(SYS_close, folder);
+  for (long at = 0; at < size;) {
+    const auto* entry = reinterpret_cast<const dirent64*>(entries.data() + at);
+    std::string_view name = entry->d_name;
+    if (FindHidden(ConsumeNumber(name)) == nullptr) return true;
+    at += entry->d_reclen;
+  }
+  return size < 0;
+}
 
 // The kernel keeps a file open for a thread that is blocked on it, and nothing does for one that is
 // parked. So any that has been woken finishes its call first.

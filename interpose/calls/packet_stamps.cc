@@ -3,6 +3,7 @@
 #include <linux/sockios.h>
 #include <sys/socket.h>
 
+#include "interpose/calls/sockets.h"
 #include "interpose/calls/transfers.h"
 #include "interpose/runtime/cancellation.h"
 #include "interpose/runtime/filter.h"
@@ -38,27 +39,23 @@ void Translate(void* stamp, bool in_nanoseconds) {
 }
 
 void TranslateAll(const msghdr& message) {
-  auto* control = static_cast<char*>(message.msg_control);
-  for (size_t at = 0; at + sizeof(cmsghdr) <= message.msg_controllen;) {
-    auto* header = reinterpret_cast<cmsghdr*>(control + at);
-    if (header->cmsg_len < sizeof(cmsghdr)) return;
-    at += CMSG_ALIGN(header->cmsg_len);
-    if (header->cmsg_level != SOL_SOCKET || header->cmsg_len < CMSG_LEN(sizeof(timespec))) continue;
-    switch (header->cmsg_type) {
+  ForEachControlMessage(message, [](cmsghdr& header) {
+    if (header.cmsg_level != SOL_SOCKET || header.cmsg_len < CMSG_LEN(sizeof(timespec))) return;
+    switch (header.cmsg_type) {
       case SO_TIMESTAMP_OLD:
       case SO_TIMESTAMP_NEW:
-        Translate(CMSG_DATA(header), false);
+        Translate(CMSG_DATA(&header), false);
         break;
       case SO_TIMESTAMPNS_OLD:
       case SO_TIMESTAMPNS_NEW:
       case SO_TIMESTAMPING_OLD:
       case SO_TIMESTAMPING_NEW:
-        Translate(CMSG_DATA(header), true);
+        Translate(CMSG_DATA(&header), true);
         break;
       default:
         break;
     }
-  }
+  });
 }
 
 // The kernel checks recvmmsg's timeout only after each message, and so do we.

@@ -7,6 +7,7 @@
 
 #include <cstring>
 
+#include "interpose/calls/descriptors.h"
 #include "interpose/calls/signals.h"
 #include "interpose/calls/spin.h"
 #include "interpose/runtime/times.h"
@@ -39,7 +40,9 @@ long OrWouldBlock(long ready) { return ready == 0 ? kWouldBlock : ready; }
 
 // Whether a call that found nothing ready has now timed out without blocking.
 bool TimesOutAtOnce(Waiter& waiter, bool may_await_outside) {
-  if (!waiter.expired()) return !may_await_outside && waiter.JumpAlone();
+  // A terminal's echo may come only as the scheduler polls it, and must then find a waiter.
+  const bool must_watch = may_await_outside || HasHazard(vclock::kOpensTerminals);
+  if (!waiter.expired()) return !must_watch && waiter.JumpAlone();
   CountPoll(kEmptyWait);
   return true;
 }
@@ -54,6 +57,7 @@ long BlockUntilReady(Waiter& waiter, const Call& untimed, Attempt attempt) {
 }
 
 // After an attempt that has found nothing. `complete` says whether those are all the descriptors.
+// Further attempts are to have no mask, since the last may be made as a handler begins.
 template <typename Attempt>
 long AwaitReady(Waiter& waiter, std::span<const pollfd> descriptors, bool complete,
                 const Call& untimed, const uint64_t* mask, Attempt attempt) {
@@ -66,7 +70,7 @@ long AwaitReady(Waiter& waiter, std::span<const pollfd> descriptors, bool comple
   for (const pollfd& entry : descriptors) {
     struct stat file;
     const bool wanted = watched || entry.fd <= STDERR_FILENO || HasHazard(vclock::kOpensTerminals);
-    if (entry.fd < 0 || !wanted || Sys(SYS_fstat, entry.fd, &file) != 0) continue;
+    if (entry.fd < 0 || !wanted || !StatFile(entry.fd, &file)) continue;
     watched = waiter.Watch(entry.fd, entry.events, file) && watched;
   }
   if (!watched) return BlockUntilReady(waiter, untimed, attempt);
@@ -79,11 +83,11 @@ long PollUntil(const Call& call, LocalInstant deadline, const uint64_t* mask) {
   const std::span descriptors(call.Pointer<pollfd>(0), static_cast<uint32_t>(call.Int(1)));
   const Call untimed = MakeCall(SYS_ppoll, descriptors.data(), descriptors.size(), 0, mask, 8);
   timespec none{};
-  const auto attempt = [&] {
+  const auto attempt = [&](const uint64_t* with_mask = nullptr) {
     RefreshEpollSets(waiter.self());
-    return OrWouldBlock(CallKernel(untimed.With(2, &none)));
+    return OrWouldBlock(CallKernel(untimed.With(2, &none).With(3, with_mask)));
   };
-  if (const long ready = attempt(); ready != kWouldBlock) return ready;
+  if (const long ready = attempt(mask); ready != kWouldBlock) return ready;
   return OnTimeout(AwaitReady(waiter, descriptors, true, untimed, mask, attempt), 0);
 }
 
@@ -139,7 +143,11 @@ struct MaskAndSize {
   size_t size;
 };
 
-long SelectUntil(const Call& call, LocalInstant deadline, const uint64_t* mask) {
+long SelectUntil(const Call& given, LocalInstant deadline, const uint64_t* mask) {
+  // Programs pass getdtablesize() with plain sets. The kernel stops at the end of their table of
+  // descriptors, which the world's own have made longer.
+  const bool overruns = given.Int(0) > FD_SETSIZE && !HasDescriptorFrom(FD_SETSIZE);
+  const Call call = overruns ? given.With(0, FD_SETSIZE) : given;
   Waiter waiter(call, InWorld(deadline));
   const MaskAndSize mask_and_size{mask, 8};
   Call untimed = call.With(4, nullptr).With(5, &mask_and_size);
@@ -148,13 +156,13 @@ long SelectUntil(const Call& call, LocalInstant deadline, const uint64_t* mask) 
   const SelectSets sets(call);
   long result = kTimedOut;
   if (sets.saved()) {
-    const auto attempt = [&] {
+    const auto attempt = [&](const MaskAndSize* with_mask = nullptr) {
       RefreshEpollSets(waiter.self());
-      const long ready = CallKernel(untimed.With(4, &none));
+      const long ready = CallKernel(untimed.With(4, &none).With(5, with_mask));
       if (ready == 0) sets.Restore();
       return OrWouldBlock(ready);
     };
-    if (const long ready = attempt(); ready != kWouldBlock) return ready;
+    if (const long ready = attempt(&mask_and_size); ready != kWouldBlock) return ready;
     std::array<pollfd, vclock::kMaxKeys> list;
     const std::span<pollfd> descriptors = sets.List(list);
     result = AwaitReady(waiter, descriptors, descriptors.size() < list.size(), untimed, mask, [&] {

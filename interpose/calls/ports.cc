@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sys/socket.h>
 
+#include "interpose/calls/mover.h"
 #include "interpose/calls/random.h"
 #include "interpose/calls/sockets.h"
 #include "interpose/calls/time_wait.h"

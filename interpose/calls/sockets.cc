@@ -1,5 +1,6 @@
 #include "interpose/calls/sockets.h"
 
+#include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/socket.h>
@@ -7,7 +8,9 @@
 #include "interpose/calls/packet_stamps.h"
 #include "interpose/calls/ports.h"
 #include "interpose/calls/transfers.h"
+#include "interpose/runtime/cancellation.h"
 #include "interpose/runtime/times.h"
+#include "interpose/runtime/turn.h"
 #include "vclock/page/syscalls.h"
 
 namespace lockstep::shim {
@@ -40,9 +43,8 @@ long SetTimeout(const Call& call) {
 
 // The program may ask, and is answered as the kernel would, but nothing changes.
 long PretendToSet(const Call& call) {
-  if (call.Int(4) < static_cast<int>(sizeof(int)) || !Readable(call.Pointer<int>(3), 1)) {
-    return CallKernel(call);
-  }
+  const int least = call.Int(2) == TCP_CONGESTION ? 1 : sizeof(int);
+  if (call.Int(4) < least || !Readable(call.Pointer<int>(3), 1)) return CallKernel(call);
   return CallKernel(call.With(2, TCP_NODELAY).With(3, &kOn).With(4, sizeof kOn));
 }
 
@@ -85,8 +87,14 @@ long Listen(Call& call) {
 }
 
 long Shutdown(Call& call) {
-  NoteHazard(vclock::kShutsDownReceives);
-  return CallKernel(call);
+  if (call.Int(1) != SHUT_WR) NoteHazard(vclock::kShutsDownReceives);
+  const long result = CallKernel(call);
+  if (result == 0 && call.Int(1) != SHUT_RDWR &&
+      SocketOption(call.Int(0), SOL_SOCKET, SO_DOMAIN) == AF_UNIX) {
+    FinishWithScheduler(Self(),
+                        [](Scheduler& scheduler) { scheduler.WakeWatchers(vclock::kUnixSenders); });
+  }
+  return result;
 }
 
 long Setsockopt(Call& call) {
@@ -114,6 +122,10 @@ long SendWithoutCork(Call& call) {
   const bool corks = (call.Int(flags) & MSG_MORE) != 0 && IsTcp(call.Int(0));
   Call send = corks ? call.With(flags, call.Int(flags) & ~MSG_MORE) : call;
   return Transfer(send);
+}
+
+long SpliceWithoutCork(Call& call) {
+  return CallCancellable(IsTcp(call.Int(2)) ? call.With(5, call.Int(5) & ~SPLICE_F_MORE) : call);
 }
 
 }  // namespace lockstep::shim

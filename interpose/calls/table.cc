@@ -135,7 +135,7 @@ constexpr auto kRows = std::to_array<Row>({
     ROW(bind, Bind).OnlyFor(Need::kSeed),
     ROW(connect, Connect).OnlyFor(Need::kSeed),
     ROW(listen, Listen),
-    ROW(shutdown, Shutdown).If(Is(1, SHUT_RD, SHUT_RDWR)).Hot(),
+    ROW(shutdown, Shutdown).Hot(),
     ROW(setsockopt, Setsockopt)
         .If(Is(1, SOL_SOCKET),
             Is(2, SO_RCVTIMEO_OLD, SO_RCVTIMEO_NEW, SO_SNDTIMEO_OLD, SO_SNDTIMEO_NEW,
@@ -154,9 +154,11 @@ constexpr auto kRows = std::to_array<Row>({
     ROW(sendmsg, SendWithoutCork).If(HasFlag(2, MSG_MORE)).Hot(),
     ROW(sendmsg, SendWithoutCork).OnlyFor(Need::kRaces),
     ROW(sendmmsg, SendWithoutCork).If(HasFlag(3, MSG_MORE)),
+    ROW(splice, SpliceWithoutCork).If(HasFlag(5, SPLICE_F_MORE)),
     ROW(recvmmsg, Recvmmsg).If(NotNull(4)),
     ROW(recvmmsg, Recvmmsg).OnlyFor(Need::kPacketStamps),
     ROW(recvmsg, Recvmsg).Hot().OnlyFor(Need::kPacketStamps | Need::kRaces),
+    ROW(recvmsg, Recvmsg).If(HasFlag(2, MSG_WAITALL)),
 
     // Signals.
     ROW(rt_sigprocmask, Sigprocmask).Hot(),

@@ -14,9 +14,6 @@ long Transfer(Call& call);
 // Finishes any call that the daemon has interrupted, given ThreadData::progress_before_adoption.
 long Adopt(Call& call);
 
-// Sets O_NONBLOCK on the first argument meanwhile, which whoever shares the open file would see.
-long CallWithoutBlocking(const Call& call);
-
 }  // namespace lockstep::shim
 
 #endif  // INTERPOSE_CALLS_TRANSFERS_H_

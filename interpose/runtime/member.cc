@@ -91,7 +91,7 @@ void Say(vclock::Notice notice, std::string_view program) {
 vclock::FileIdentity IdentityOf(int descriptor) {
   struct stat status;
   if (Sys(SYS_fstat, descriptor, &status) != 0) return {};
-  return {status.st_dev, status.st_ino};
+  return vclock::IdentityOf(status);
 }
 
 }  // namespace lockstep::shim

@@ -68,7 +68,7 @@ bool Waiter::JoinFile(vclock::Key key, bool may_hold_terminals) {
 }
 
 bool Waiter::Watch(int descriptor, short events, const struct stat& file) {
-  NoteStream({file.st_dev, file.st_ino}, events);
+  NoteStream(vclock::IdentityOf(file), events);
   return JoinFile(EnterWakeSet(descriptor, events, file), IsAnonymous(file));
 }
 
@@ -136,6 +136,7 @@ long Waiter::Park() {
   }
   if (interrupted() || IsCancelled(call_)) return -EINTR;
   if (wait_.watches_files) wait_.signalfd_signals = NotPending(ProcessOf(self_).signalfd_signals);
+  only_looks_ = false;
   WithScheduler(self_, [&](Scheduler& scheduler) {
     if (MustLookAgain()) return;
     if (std::exchange(has_gathered_, false)) scheduler.SkipGathering();
@@ -145,11 +146,13 @@ long Waiter::Park() {
       return;
     }
     CloseTurn(scheduler);
+    only_looks_ = true;
     Post(scheduler, Phase::kWaiting);
     scheduler.HandOver();
   });
   if (!interrupted()) AwaitTurn(self_);
   const Outcome outcome = TakeOutcome();
+  only_looks_ &= outcome == Outcome::kNone;
   if (outcome == Outcome::kTimedOut) return kTimedOut;
   if (outcome == Outcome::kWoken && word_ != nullptr) return 0;
   if (!interrupted() && self_.nudged) {

@@ -32,6 +32,9 @@ class Waiter {
   bool interrupted() const { return thread_.handlers_run != handlers_run_; }
   Slot& self() const { return self_; }
 
+  // Whether it has waited, and has this turn only to look again.
+  bool only_looks() const { return only_looks_; }
+
   // What it waits for.
 
   void set_deadline(Instant deadline) { wait_.deadline = deadline; }
@@ -58,6 +61,10 @@ class Waiter {
 
   // For a write. Its own attempt, even a failed one, tells a pipe's readers of input.
   void IgnoreInput() { wait_.bitset = ~uint32_t{EPOLLIN}; }
+
+  // For what a poll of the file, and so the wake set, would not show.
+  void HearShutdowns() { Join(vclock::kUnixSenders); }
+  void RetryAtRest() { Join(vclock::kRetriers); }
 
   // For a read that can take a timerfd's count from TakeExpiries().
   void ReadsTimer() { wait_.reads_timer = true; }
@@ -136,6 +143,7 @@ class Waiter {
   const uint64_t* mask_ = nullptr;
   int how_ = SIG_SETMASK;
   bool masked_ = false;
+  bool only_looks_ = false;
   bool has_gathered_ = false;
   bool on_stream_ = false;
   const std::atomic<uint32_t>* word_ = nullptr;

@@ -14,6 +14,7 @@
 namespace lockstep::shim {
 namespace {
 
+using vclock::FileKey;
 using vclock::Key;
 using vclock::PtyEnd;
 
@@ -32,7 +33,6 @@ std::atomic<bool> uses_terminals;
 
 std::atomic<Key>& Entered(int descriptor) { return entered[descriptor % entered.size()]; }
 
-Key KeyOf(const struct stat& file) { return vclock::FileKey({file.st_dev, file.st_ino}); }
 Key KeyOfEpollSet(int descriptor) { return vclock::HashedKey(~Self().address_space, descriptor); }
 
 long Add(vclock::Hidden set, int descriptor, uint32_t events, Key key) {
@@ -47,7 +47,7 @@ Key Enter(vclock::Hidden set, int descriptor, uint32_t events, Key key) {
 
 // Anonymous files of one number share a key, which costs their waiters needless turns.
 Key EnterCommonSet(int descriptor, const struct stat& file) {
-  const Key key = IsAnonymous(file) ? vclock::HashedKey(KeyOf(file), descriptor) : KeyOf(file);
+  const Key key = IsAnonymous(file) ? vclock::HashedKey(FileKey(file), descriptor) : FileKey(file);
   if (IsAnonymous(file)) entered_in_common[descriptor % entered_in_common.size()] = key;
   return Enter(vclock::kCommonWakeSetFd, descriptor, kInput | EPOLLOUT, key);
 }
@@ -56,7 +56,7 @@ void WatchIfTerminal(int descriptor, const struct stat& file) {
   const PtyEnd end = vclock::PtyEndOf(file);
   if (end == PtyEnd::kMaster) NoteHazard(vclock::kOpensTerminals);
   if (end == PtyEnd::kMaster || (end == PtyEnd::kSlave && HasHazard(vclock::kOpensTerminals))) {
-    Add(vclock::kTerminalSetFd, descriptor, EPOLLIN | EPOLLOUT, KeyOf(file));
+    Add(vclock::kTerminalSetFd, descriptor, EPOLLIN | EPOLLOUT, FileKey(file));
     terminals[descriptor / 64 % terminals.size()] |= uint64_t{1} << (descriptor % 64);
     uses_terminals = true;
   }
@@ -74,6 +74,16 @@ void AwaitTerminalWorkers() {
 
 }  // namespace
 
+bool StatFile(int descriptor, struct stat* file) {
+  constexpr dev_t kControllingTerminal = TTYAUX_MAJOR << 8;
+  if (Sys(SYS_fstat, descriptor, file) != 0) return false;
+  if (S_ISCHR(file->st_mode) && file->st_rdev == kControllingTerminal &&
+      HasHazard(vclock::kOpensTerminals)) {
+    Sys(SYS_ioctl, descriptor, TIOCGDEV, &file->st_rdev);
+  }
+  return true;
+}
+
 Key EnterWakeSet(int descriptor, short events, const struct stat& file) {
   WatchIfTerminal(descriptor, file);
   const bool is_socket = S_ISSOCK(file.st_mode);
@@ -82,7 +92,7 @@ Key EnterWakeSet(int descriptor, short events, const struct stat& file) {
     return EnterCommonSet(descriptor, file);
   }
   // Only a socket's inode stands for one open file.
-  const Key key = KeyOf(file);
+  const Key key = FileKey(file);
   if (is_socket && Entered(descriptor) == key) return key;
   return Entered(descriptor) = Enter(vclock::kWakeSetFd, descriptor, kInput, key);
 }
@@ -151,7 +161,7 @@ void RefreshEpollSets(Slot& self) {
 }
 
 void WatchIfTerminal(int descriptor) {
-  if (struct stat file; Sys(SYS_fstat, descriptor, &file) == 0) WatchIfTerminal(descriptor, file);
+  if (struct stat file; StatFile(descriptor, &file)) WatchIfTerminal(descriptor, file);
 }
 
 bool UsesTerminals() { return uses_terminals; }

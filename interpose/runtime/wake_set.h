@@ -16,6 +16,9 @@ namespace lockstep::shim {
 // Event descriptors and epoll sets have no file type, and share one inode.
 inline bool IsAnonymous(const struct stat& file) { return (file.st_mode & S_IFMT) == 0; }
 
+// Like fstat, but /dev/tty has the device number of the terminal that it stands for.
+bool StatFile(int descriptor, struct stat* file);
+
 // These give the key under which changes will be told, or 0 if the file cannot be watched.
 vclock::Key EnterWakeSet(int descriptor, short events, const struct stat& file);
 vclock::Key EnterEpollSet(int descriptor);

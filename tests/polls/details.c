@@ -1,6 +1,7 @@
 // Where the calls differ, and the ways of waking a waiter that are easy to miss.
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 #include <sys/select.h>
 
 #include "tests/support/cases.h"
@@ -24,6 +25,58 @@ CASE(SelectTimeoutClearsItsArguments) {
 }
 
 #ifdef __GLIBC__  // musl passes a copy.
+// The kernel reads no further than the process's table of descriptors.
+CASE(SelectWithACountBeyondItsSets) {
+  struct {
+    fd_set set;
+    char neighbours[1024];
+  } memory;
+  memset(&memory, 0xff, sizeof memory);
+  FD_ZERO(&memory.set);
+  const Pair pipe = Pipe();
+  WriteAt(1, pipe.out);
+  FD_SET(pipe.in, &memory.set);
+  CHECK_EQ(select(8 * FD_SETSIZE, &memory.set, NULL, NULL, NULL), 1);
+  AT(1);
+}
+
+CASE(SelectOfADescriptorBeyondFdSetsize) {
+  enum { kHigh = FD_SETSIZE + 64 };
+  struct rlimit limit;
+  OK(getrlimit(RLIMIT_NOFILE, &limit));
+  limit.rlim_cur = limit.rlim_max;
+  OK(setrlimit(RLIMIT_NOFILE, &limit));
+  const Pair pipe = Pipe();
+  OK(dup2(pipe.in, kHigh));
+  WriteAt(1, pipe.out);
+  long set[2 * FD_SETSIZE / 64] = {[kHigh / 64] = 1};
+  CHECK_EQ(select(2 * FD_SETSIZE, (fd_set*)set, NULL, NULL, NULL), 1);
+  AT(1);
+}
+
+static int order;
+
+static void NoteValue(int number, siginfo_t* info, void* context) {
+  CHECK(number == SIGRTMIN && context != NULL);
+  order = order * 10 + info->si_value.sival_int;
+}
+
+CASE(PpollTakesQueuedSignalsOneByOne) {
+  OK(sigaction(SIGRTMIN, &(struct sigaction){.sa_sigaction = NoteValue, .sa_flags = SA_SIGINFO},
+               NULL));
+  Block(SIGRTMIN);
+  const Pair pipe = Pipe();
+  CHILD {
+    Reach(1);
+    for (int value = 1; value <= 3; ++value)
+      OK(sigqueue(case_pid, SIGRTMIN, (union sigval){value}));
+  }
+  for (int expected = 0, value = 1; value <= 3; ++value) {
+    CHECK_FAILS(ppoll(READABLE(pipe.in), 1, NULL, SetOf(0)), EINTR);
+    CHECK_EQ(order, expected = expected * 10 + value);
+  }
+}
+
 CASE(SelectReportsTheTimeLeft) {
   struct timeval* left = TIMEVAL(kLong);
   InterruptAt(1, 0);

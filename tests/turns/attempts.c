@@ -2,19 +2,13 @@
 #include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 
-#include "tests/support/cases.h"
+#include "tests/support/channels.h"
 
 static int watched;
 static char bytes[1 << 22];
-
-static Pair Sockets(int type) {
-  int ends[2];
-  OK(socketpair(AF_UNIX, type, 0, ends));
-  return (Pair){ends[0], ends[1]};
-}
 
 static void ReadTheEnd(void) { CHECK_EQ(read(watched, bytes, 1), 0); }
 static void PollTheEnd(void) { CHECK_EQ(poll(READABLE(watched), 1, Milliseconds(kLong)), 1); }
@@ -25,7 +19,7 @@ static void Stop(void) {
 }
 
 static void StopAndClose(int type, void (*reader)(void)) {
-  watched = Sockets(type).in;
+  watched = UnixPair(type).in;
   ThreadAt(1, Stop);
   reader();
   AT(1);
@@ -69,7 +63,7 @@ CASE(TheActionThatRanDecidesOnARestart) {
 CASE(SendfileSendsAll) {
   const int file = OK(memfd_create("file", 0));
   OK(ftruncate(file, sizeof bytes));
-  const Pair stream = Sockets(SOCK_STREAM);
+  const Pair stream = UnixPair(SOCK_STREAM);
   CHILD {
     Sleep(1);
     CHECK_EQ(recv(stream.in, bytes, sizeof bytes, MSG_WAITALL), sizeof bytes);
@@ -77,8 +71,20 @@ CASE(SendfileSendsAll) {
   CHECK_EQ(sendfile(stream.out, file, NULL, sizeof bytes), sizeof bytes);
 }
 
+CASE(Pwritev2WritesAllToAPipe) {
+  const Pair pipe = Pipe();
+  CHILD {
+    close(pipe.out);
+    Reach(1);
+    while (OK(read(pipe.in, bytes, sizeof bytes)) > 0) continue;
+  }
+  const struct iovec all = {bytes, sizeof bytes};
+  CHECK_EQ(syscall(SYS_pwritev2, pipe.out, &all, 1, -1L, -1L, 0), sizeof bytes);
+  close(pipe.out);
+}
+
 CASE(RecvmmsgTakesAllAndLeavesNoError) {
-  const Pair link = Sockets(SOCK_DGRAM);
+  const Pair link = UnixPair(SOCK_DGRAM);
   struct iovec room = {bytes, 1};
   struct mmsghdr messages[2] = {{.msg_hdr = {.msg_iov = &room, .msg_iovlen = 1}},
                                 {.msg_hdr = {.msg_iov = &room, .msg_iovlen = 1}}};
@@ -89,7 +95,7 @@ CASE(RecvmmsgTakesAllAndLeavesNoError) {
 }
 
 CASE(AResetAfterSomeBytesIsLeftToTheNextCall) {
-  const Pair stream = Sockets(SOCK_STREAM);
+  const Pair stream = UnixPair(SOCK_STREAM);
   Put(stream.in);  // Unread, so that the peer's end is a reset.
   Put(stream.out);
   CHILD { Reach(1); }

@@ -1,9 +1,8 @@
 // What members do to each other is not taken for the outside's doing, which would end the repeat.
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
-#include <sys/socket.h>
 
-#include "tests/support/cases.h"
+#include "tests/support/channels.h"
 
 #define SEEDED .flags = "--seed 5 --host-ids"
 
@@ -28,14 +27,13 @@ CASE(ASignalThatIsLeftInASignalfd, SEEDED) {
 }
 
 CASE(ASigioFromAWriterThatEndsAtOnce, SEEDED) {
-  int ends[2];
-  OK(socketpair(AF_UNIX, SOCK_DGRAM, 0, ends));
+  const Pair link = UnixPair(SOCK_DGRAM);
   const Pair armed = Pipe();
   CHILD {
     Catch(SIGIO, 0);
     Block(SIGIO);
-    OK(fcntl(ends[0], F_SETOWN, getpid()));
-    OK(fcntl(ends[0], F_SETFL, O_ASYNC));
+    OK(fcntl(link.in, F_SETOWN, getpid()));
+    OK(fcntl(link.in, F_SETFL, O_ASYNC));
     Put(armed.out);
     sigsuspend(SetOf(0));
     CHECK_EQ(caught, 1);
@@ -43,7 +41,7 @@ CASE(ASigioFromAWriterThatEndsAtOnce, SEEDED) {
   Take(armed.in);
   CHILD {
     Sleep(1);
-    Put(ends[1]);
+    Put(link.out);
     if (in_world) Compute(20 * kMillisecond);  // So that the kernel runs the receiver first.
   }
 }

@@ -1,7 +1,6 @@
 #include "vclock/daemon/daemon.h"
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 
 #include "absl/strings/str_cat.h"
@@ -18,14 +17,6 @@ using namespace std::chrono_literals;
 
 // Descriptors that members cannot make us use up, since looking at threads needs some.
 constexpr int kSpareDescriptors = 32;
-
-// Whether a thread that is blocked in the call takes a lock or moves data as soon as it is woken,
-// and so out of turn.
-bool KernelDecides(long call) {
-  constexpr std::array<long, 8> kCalls = {SYS_flock,  SYS_fcntl, SYS_msgrcv,   SYS_msgsnd,
-                                          SYS_splice, SYS_write, SYS_sendfile, SYS_writev};
-  return std::ranges::count(kCalls, call) > 0;
-}
 
 }  // namespace
 

@@ -15,7 +15,7 @@ using Seen = Sighting::State;
 FileIdentity FileIn(const Member& member, size_t argument) {
   const auto status =
       StatDescriptor(member.tid, static_cast<int>(member.sighting.arguments[argument]));
-  return status ? FileIdentity{status->st_dev, status->st_ino} : FileIdentity{};
+  return status ? IdentityOf(*status) : FileIdentity{};
 }
 
 }  // namespace

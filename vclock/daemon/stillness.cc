@@ -185,7 +185,11 @@ Motion Stillness::Look(Member& member, Scheduler& scheduler) {
   Slot& slot = roster_.SlotOf(member);
   // Runners looks after those that have the turn.
   if (member.tid == 0 || slot.state.load().has_turn()) return Motion::kStill;
-  switch (roster_.Look(member)) {
+  const bool was_stopped = member.sighting.state == Seen::kStopped;
+  const Seen seen = roster_.Look(member);
+  // The kernel makes a call again after a stop, and a terminal then checks who may read it.
+  if (was_stopped && seen != Seen::kStopped && slot.wait.watches_files) scheduler.Nudge(slot);
+  switch (seen) {
     case Seen::kEnded:
       roster_.Bury(member, scheduler);
       return Motion::kStill;

@@ -76,7 +76,7 @@ int64_t Timers::Create(const Request& request, Caller caller, Descriptor pipe) {
   if (struct stat status; timer.pipe.valid() && fstat(timer.pipe.get(), &status) == 0) {
     fcntl(timer.pipe.get(), F_SETPIPE_SZ, 1);  // A user's pipes share a quota of pages.
     shared.inode = status.st_ino;
-    shared.file = FileKey({status.st_dev, status.st_ino});
+    shared.file = FileKey(status);
     by_inode_[shared.inode] = index;
   } else {
     by_process_.emplace(caller.pid, index);

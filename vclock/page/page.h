@@ -9,6 +9,7 @@
 #define VCLOCK_PAGE_PAGE_H_
 
 #include <sys/epoll.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
@@ -28,7 +29,7 @@
 namespace lockstep::vclock {
 
 // Changes with the layout, so that a shim and a daemon of different builds refuse each other.
-inline constexpr uint64_t kPageMagic = 0x4c4f434b53540004;
+inline constexpr uint64_t kPageMagic = 0x4c4f434b53540005;
 inline constexpr const char* kPageName = "lockstep-world";
 
 inline constexpr int kMaxThreads = 30'000;
@@ -66,7 +67,9 @@ struct FileIdentity {
   uint64_t inode;
 };
 
+inline FileIdentity IdentityOf(const struct stat& file) { return {file.st_dev, file.st_ino}; }
 inline Key FileKey(FileIdentity file) { return HashedKey(file.device, file.inode); }
+inline Key FileKey(const struct stat& file) { return FileKey(IdentityOf(file)); }
 
 // Whether turns also end at switch points: locks, calls and clock reads.
 enum class Races : uint8_t { kOff, kSeeded, kListed };
@@ -321,8 +324,9 @@ struct Page {
   int64_t round;
   uint64_t turns;
   uint64_t looked_at_turn;
-  uint64_t changes;  // Turns, and the daemon's own acts.
+  uint64_t changes;  // Grows with each turn, and with the daemon's own acts.
   uint64_t terminals_flushed_at;
+  uint64_t retried_at;
   std::atomic<uint64_t> handovers;
   std::atomic<uint64_t> rests;
   std::atomic<uint64_t> jumps;

@@ -85,6 +85,7 @@ class Scheduler {
              deadline < next_deadline();
     };
     if (!is_next()) return false;
+    ++page_.changes;  // Its turn has yet to be counted.
     Gather(true);
     if (!is_next()) return false;
     Count(page_.rests);
@@ -151,6 +152,13 @@ class Scheduler {
     return woken;
   }
 
+  // Also tells those that have made their attempt, and have yet to wait.
+  void WakeWatchers(Key file, uint32_t events = UINT32_MAX) {
+    Count(page_.file_events);
+    page_.LastEventOf(file) = page_.file_events;
+    Wake(file, INT_MAX, events);
+  }
+
   // Moves waiters from one futex to another, and returns how many.
   int Requeue(Key from, Key to, uint64_t address, int most) {
     int moved = 0;
@@ -214,13 +222,14 @@ class Scheduler {
   void Gather(bool before_jump) {
     if (gathered_) return;
     const bool has_terminals = (page_.hazards & kOpensTerminals) != 0;
-    // A terminal may have a signal on its way to a session.
+    // A terminal may have an echo on its way, or a signal to a session.
     const bool polls = index_.file_waiters > 0 || page_.has_async_files ||
-                       (has_terminals && page_.has_own_sessions) ||
+                       (has_terminals && (before_jump || page_.has_own_sessions)) ||
                        (before_jump && page_.daemon_watches);
     if (polls) {
       if (has_terminals) FlushTerminals();
       if (Drain(kWakeSetFd)) Drain(kCommonWakeSetFd);
+      if (before_jump) WakeRetriers();
       gathered_ = true;
     }
     if (page_.any_arrival && page_.any_arrival.exchange(false)) CheckArrivals();
@@ -428,12 +437,6 @@ class Scheduler {
     return common;
   }
 
-  void WakeWatchers(Key file, uint32_t events = UINT32_MAX) {
-    Count(page_.file_events);
-    page_.LastEventOf(file) = page_.file_events;
-    Wake(file, INT_MAX, events);
-  }
-
   void NoteChange(Key file, uint32_t events) {
     WakeWatchers(file, events);
     if (!page_.has_async_files) return;
@@ -456,6 +459,12 @@ class Scheduler {
       WakeWatchers(terminal.data.u64);
       WakeWatchers(kTerminalWatchers);
     }
+  }
+
+  // Only once nobody else is to run, so that needless turns do not change their place.
+  void WakeRetriers() {
+    if (anyone_ready() || page_.has_suspects() || index_.queues.First(kRetriers) == kNoSlot) return;
+    if (std::exchange(page_.retried_at, page_.changes) != page_.changes) Wake(kRetriers);
   }
 
   // Whoever has arrived with no cause that we know of is left to the daemon.

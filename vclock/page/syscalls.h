@@ -6,6 +6,7 @@
 
 #include <sys/syscall.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
@@ -48,6 +49,7 @@ inline constexpr auto kSyscalls = [] {
       {},  // Stands for every call that has no row.
       {SYS_read, kReceive, kBytes},
       {SYS_readv, kReceive, kIovecs},
+      {SYS_preadv2, kReceive, kIovecs},
       {SYS_recvfrom, kReceive, kBytes, 3},
       {SYS_recvmsg, kReceive, kMsghdr, 2},
       {SYS_recvmmsg, kReceive, kOpaque, 3},
@@ -56,6 +58,7 @@ inline constexpr auto kSyscalls = [] {
       {.number = SYS_splice, .direction = kReceive, .output_argument = 2},
       {SYS_write, kSend, kBytes},
       {SYS_writev, kSend, kIovecs},
+      {SYS_pwritev2, kSend, kIovecs},
       {SYS_sendto, kSend, kBytes, 3},
       {SYS_sendmsg, kSend, kMsghdr, 2},
       {SYS_sendmmsg, kSend, kOpaque, 3},
@@ -78,6 +81,15 @@ inline constexpr auto kSyscallRows = [] {
 // Takes any number, also a negative one.
 constexpr const Syscall& FactsOf(long number) {
   return kSyscalls[number >= 0 && number < kSyscallNumbers ? kSyscallRows[number] : 0];
+}
+
+// Whether a thread that is blocked in the call takes a lock or moves data as soon as it is woken,
+// and so out of turn.
+constexpr bool KernelDecides(long number) {
+  constexpr std::array<long, 9> kCalls = {SYS_flock,  SYS_fcntl,    SYS_msgrcv,
+                                          SYS_msgsnd, SYS_splice,   SYS_write,
+                                          SYS_writev, SYS_pwritev2, SYS_sendfile};
+  return std::ranges::count(kCalls, number) > 0;
 }
 
 // Empty if the call is unknown.

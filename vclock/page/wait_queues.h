@@ -20,6 +20,8 @@ enum Group : uint8_t {
   kOutputWriters,  // To its inherited standard output or error.
   kTerminalWatchers,
   kSharedFutexWaiters,
+  kUnixSenders,  // A one-way shutdown ends their calls, and shows in no poll.
+  kRetriers,     // They try again whenever the others have come to rest.
 };
 
 // The top bit keeps these apart from the groups, and from the wake set's other tags.

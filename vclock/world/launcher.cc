@@ -36,7 +36,7 @@ void NoteInherited(const Command& command, int stream, FileIdentity& file) {
   struct stat status;
   if (command.stdio[stream] != stream || fstat(stream, &status) != 0) return;
   const bool blocks = S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode) || isatty(stream) != 0;
-  if (blocks) file = {status.st_dev, status.st_ino};
+  if (blocks) file = IdentityOf(status);
 }
 
 absl::Status Failed(const std::string& what, int error) {

@@ -131,7 +131,7 @@ class VirtualWorld final : public World {
     page_.hazards |= kOpensTerminals;
     page_.pause = true;
     if (struct stat file; fstat(descriptor, &file) == 0) {
-      daemon_.wake_set().AddTerminal(descriptor, FileKey({file.st_dev, file.st_ino}));
+      daemon_.wake_set().AddTerminal(descriptor, FileKey(file));
     }
   }
 

@@ -46,10 +46,8 @@ std::map<int, OpenFile> OpenFilesOf(int tid) {
     std::error_code gone;
     if (absl::SimpleAtoi(entry->path().filename().native(), &number) &&
         lstat(entry->path().c_str(), &link) == 0 && stat(entry->path().c_str(), &file) == 0) {
-      files[number] = {{file.st_dev, file.st_ino},
-                       fs::read_symlink(*entry, gone),
-                       (link.st_mode & S_IRUSR) != 0,
-                       (link.st_mode & S_IWUSR) != 0};
+      files[number] = {IdentityOf(file), fs::read_symlink(*entry, gone),
+                       (link.st_mode & S_IRUSR) != 0, (link.st_mode & S_IWUSR) != 0};
     }
   }
   return files;

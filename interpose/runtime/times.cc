@@ -2,20 +2,9 @@
 
 namespace lockstep::shim {
 
-std::optional<Duration> ToDuration(const timespec& time) {
-  constexpr int64_t kBillion = 1'000'000'000;
-  if (time.tv_sec < 0 || time.tv_nsec < 0 || time.tv_nsec >= kBillion) return std::nullopt;
-  if (time.tv_sec >= Duration::max().count() / kBillion) return Duration::max();
-  return Duration(time.tv_sec * kBillion + time.tv_nsec);
-}
-
 std::optional<Duration> ToDuration(const timeval& time) {
   if (time.tv_usec < 0 || time.tv_usec >= 1'000'000) return std::nullopt;
   return ToDuration(timespec{time.tv_sec, time.tv_usec * 1000});
-}
-
-LocalInstant After(Duration span) {
-  return span > vclock::kCentury ? vclock::kLocalNever : LocalNow() + span;
 }
 
 LocalInstant At(Duration reading, clockid_t virtual_clock) {

@@ -48,7 +48,13 @@ inline timeval ToTimeval(Duration duration) {
 }
 
 // Nothing if the kernel would say EINVAL. Times too large for a Duration become the largest.
-std::optional<Duration> ToDuration(const timespec& time);
+inline std::optional<Duration> ToDuration(const timespec& time) {
+  constexpr int64_t kBillion = 1'000'000'000;
+  if (time.tv_sec < 0 || time.tv_nsec < 0 || time.tv_nsec >= kBillion) return std::nullopt;
+  if (time.tv_sec >= Duration::max().count() / kBillion) return Duration::max();
+  return Duration(time.tv_sec * kBillion + time.tv_nsec);
+}
+
 std::optional<Duration> ToDuration(const timeval& time);
 
 // Returns 0, -EFAULT or -EINVAL.
@@ -60,7 +66,10 @@ long ReadDuration(const Time* time, Duration* duration) {
   return valid ? 0 : -EINVAL;
 }
 
-LocalInstant After(Duration span);
+inline LocalInstant After(Duration span) {
+  return span > vclock::kCentury ? vclock::kLocalNever : LocalNow() + span;
+}
+
 LocalInstant At(Duration reading, clockid_t virtual_clock);
 Duration TimeLeft(LocalInstant deadline);
 

@@ -52,13 +52,6 @@ testing::AssertionResult Same(const std::string& first, const std::string& other
 
 class Repeat : public testing::Test {
  protected:
-  void Compile(const Words& command) {
-    const Options options = {.directory = built_.path(),
-                             .environment = {"HOME=" + built_.path(), "CGO_ENABLED=0"},
-                             .limit_seconds = 200};
-    ASSERT_TRUE(ExitedWith(Execute(command, options), 0));
-  }
-
   void Check(const Words& program) {
     const std::string first = Run(program, 1);
     for (int run = 1; run < Repeats() && !HasFailure(); ++run) {
@@ -106,12 +99,12 @@ TEST_F(Repeat, Node) { Check({"node", Source("workers.js")}); }
 TEST_F(Repeat, Shell) { Check({"bash", Source("jobs.sh")}); }
 
 TEST_F(Repeat, Go) {
-  Compile({"go", "build", "-o", "service", Source("service.go")});
+  CompileIn(built_, {"go", "build", "-o", "service", Source("service.go")});
   Check({built_.Path("service")});
 }
 
 TEST_F(Repeat, Java) {
-  Compile({"javac", "-d", ".", Source("Pool.java")});
+  CompileIn(built_, {"javac", "-d", ".", Source("Pool.java")});
   Check({"java", "-cp", built_.path(), "Pool"});
 }
 

@@ -11,13 +11,6 @@ std::string Source(const std::string& name) { return DataPath("tests/runtimes/pr
 // Each program takes a unit in milliseconds and prints lines of "NAME NANOSECONDS".
 class Runtime : public testing::Test {
  protected:
-  void Compile(const Words& command) {
-    const Options options = {.directory = built_.path(),
-                             .environment = {"HOME=" + built_.path(), "CGO_ENABLED=0"},
-                             .limit_seconds = 200};
-    ASSERT_TRUE(ExitedWith(Execute(command, options), 0));
-  }
-
   // Some runtimes round their timeouts, by up to `rounding` nanoseconds.
   static void CheckWaits(const Words& program, size_t count, long rounding = 0) {
     constexpr long kUnit = 60'125'000'000;  // Exact in the floating point of flock(1).
@@ -51,17 +44,17 @@ TEST_F(Runtime, Python) { CheckWaits({"python3", Source("waits.py")}, 8, 2 * kMi
 TEST_F(Runtime, Node) { CheckWaits({"node", Source("waits.js")}, 3, 2 * kMillisecond); }
 
 TEST_F(Runtime, Go) {
-  Compile({"go", "build", "-o", "waits", Source("waits.go")});
+  CompileIn(built_, {"go", "build", "-o", "waits", Source("waits.go")});
   CheckWaits({built_.Path("waits")}, 4, 2 * kMillisecond);
 }
 
 TEST_F(Runtime, Java) {
-  Compile({"javac", "-d", ".", Source("Waits.java")});
+  CompileIn(built_, {"javac", "-d", ".", Source("Waits.java")});
   CheckWaits({"java", "-cp", built_.path(), "Waits"}, 4, 2 * kMillisecond);
 }
 
 TEST_F(Runtime, Rust) {
-  Compile({"rustc", "--edition", "2021", Source("waits.rs")});
+  CompileIn(built_, {"rustc", "--edition", "2021", Source("waits.rs")});
   CheckWaits({built_.Path("waits")}, 4);
 }
 

@@ -103,4 +103,11 @@ Installed::Installed() {
       Printed(Execute({"tar", "-xf", DataPath("tools/install/archive.tar"), "-C", path()}), ""));
 }
 
+void CompileIn(const Scratch& folder, const Words& command) {
+  const Options options = {.directory = folder.path(),
+                           .environment = {"HOME=" + folder.path(), "CGO_ENABLED=0"},
+                           .limit_seconds = 200};
+  ASSERT_TRUE(ExitedWith(Execute(command, options), 0));
+}
+
 }  // namespace lockstep::tests

@@ -92,6 +92,9 @@ class Installed : public Scratch {
   std::string lockstep() const { return Path("bin/lockstep"); }
 };
 
+// Runs a compiler of any language, which leaves its program and its caches in the folder.
+void CompileIn(const Scratch& folder, const Words& command);
+
 }  // namespace lockstep::tests
 
 #endif  // TESTS_SUPPORT_SUPPORT_H_

@@ -1,9 +1,6 @@
 #include "tester/run/campaign/isolation.h"
 
-#include <net/if.h>
 #include <sched.h>
-#include <sys/ioctl.h>
-#include <sys/socket.h>
 
 #include <cerrno>
 
@@ -13,6 +10,7 @@
 #include "tester/run/campaign/workers.h"
 #include "vclock/base/ending.h"
 #include "vclock/base/errors.h"
+#include "vclock/base/loopback.h"
 #include "vclock/base/name_claim.h"
 #include "vclock/base/pid_namespace.h"
 #include "vclock/base/terminal.h"
@@ -50,14 +48,7 @@ absl::Status EnterPrivateNetwork() {
       (errno != EPERM || !EnterUserNamespace() || unshare(CLONE_NEWNET) != 0)) {
     return absl::ErrnoToStatus(errno, "cannot make a network namespace");
   }
-  const vclock::Descriptor handle(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0));
-  ifreq request{};
-  absl::string_view("lo").copy(request.ifr_name, IFNAMSIZ);
-  request.ifr_flags = IFF_UP;
-  if (ioctl(handle.get(), SIOCSIFFLAGS, &request) != 0) {
-    return absl::ErrnoToStatus(errno, "cannot bring up the loopback interface");
-  }
-  return absl::OkStatus();
+  return vclock::BringUpLoopback();
 }
 
 absl::Status ProbePrivateNetworks() {

@@ -22,9 +22,24 @@ void OnCrash(int signal, siginfo_t* info, void* /*context*/) {
 
 SignalAction Catching() { return OwnAction(OnCrash, SA_ONSTACK | SA_RESETHAND, ~kReservedSignals); }
 
+// A terminal's signal is sent by no call of ours, so its target dies beside the thread that runs.
+void AwaitTerminalSignals() {
+  vclock::Page& world = World();
+  if (!world.settings.order.seeded || !world.has_own_sessions ||
+      !HasHazard(vclock::kOpensTerminals)) {
+    return;
+  }
+  FinishWithScheduler(Self(), [](Scheduler& scheduler) { scheduler.Gather(false); });
+  world.ForEachSlot([&](Slot& slot) {
+    if (slot.in_own_session) world.SuspectProcess(slot);
+  });
+  Settle();
+}
+
 // `attempt` makes the call with WNOHANG.
 template <typename Attempt>
 long AwaitChild(const Call& call, bool blocks, Attempt attempt) {
+  AwaitTerminalSignals();
   for (;;) {
     Waiter waiter(call, kNever);
     waiter.HearSignals();

@@ -78,17 +78,18 @@ long Wait(const Call& call, bool has_bitset) {
     return -ETIMEDOUT;
   }
   if (Starves(waiter.self())) waiter.NoteStarving();
+  long result = 0;
   if (IsPrivate(call)) {
-    long result = waiter.AwaitWake(word, expected, bitset);
-    while (result == -EINTR && !timed && waiter.Restarts()) {
+    do {
       result = waiter.AwaitWake(word, expected, bitset);
-    }
-    return AfterWaiting(result);
+    } while (result == -EINTR && !timed && &Self() == &waiter.self() && waiter.Restarts());
+  } else {
+    if (waiter.JumpAlone()) return -ETIMEDOUT;
+    waiter.ExpectSharedWake(call.arguments[0]);
+    result = timed ? waiter.Block(call.With(kTimeout, nullptr)) : waiter.BlockRestarting(call);
   }
-  if (waiter.JumpAlone()) return -ETIMEDOUT;
-  waiter.ExpectSharedWake(call.arguments[0]);
-  return AfterWaiting(timed ? waiter.Block(call.With(kTimeout, nullptr))
-                            : waiter.BlockRestarting(call));
+  if (result == kTimedOut && waiter.is_late() && word != expected) return -EAGAIN;
+  return AfterWaiting(result);
 }
 
 long WakeInKernel(const Call& call, bool both_words = false) {

@@ -1,6 +1,8 @@
 // Sending signals. The kernel delivers one at once, but its handler waits for the target's turn.
 // The sender makes the target ready if it can tell who that is. Otherwise, and for a signal that
 // may end or stop a process, it waits until the daemon has seen all that follows.
+#include <sys/prctl.h>
+
 #include "interpose/runtime/turn.h"
 
 namespace lockstep::shim {
@@ -55,6 +57,56 @@ long Send(const Call& call, int signal, Slot& self, Slot& target, bool whole_pro
   return result;
 }
 
+long SendWhileWaking(const Call& call, int signal, Slot* target, bool whole_process) {
+  Slot& self = Self();
+  self.waking = true;
+  // Any of them may have yet to take an earlier signal.
+  if (target == nullptr && World().settings.order.seeded) {
+    Suspect(nullptr);
+    Settle();
+  }
+  const long result = target == nullptr ? SendAndSettle(call, nullptr)
+                                        : Send(call, signal, self, *target, whole_process);
+  self.waking = false;
+  return result;
+}
+
+// The main thread of the oldest process that is younger than that, or null.
+Slot* NextProcess(uint64_t birth) {
+  Slot* next = nullptr;
+  World().ForEachSlot([&](Slot& slot) {
+    if (slot.tid <= 0 || slot.tid != slot.pid || slot.birth.number <= birth) return;
+    if (next == nullptr || slot.birth.number < next->birth.number) next = &slot;
+  });
+  return next;
+}
+
+// Processes that die or stop together do so in the kernel's order, which others can see. So in a
+// seeded world they get the signal one by one, the sender last. Gives -ESRCH if it has sent none.
+long SendToEach(const Call& call, int signal) {
+  const long group = call.Int(0) == 0 ? Sys(SYS_getpgid, 0) : -long{call.Int(0)};
+  // A sender that follows its parent in death might not reach all.
+  int death_signal = 0;
+  Sys(SYS_prctl, PR_GET_PDEATHSIG, &death_signal);
+  const bool has_outsiders = group <= 1 || group == Sys(SYS_getpgid, World().settings.daemon_pid);
+  if (has_outsiders || death_signal != 0) return -ESRCH;
+  const uint64_t mask = BlockProgramSignals();
+  long result = -ESRCH;
+  const auto send = [&](Slot& target) {
+    if (Sys(SYS_getpgid, target.pid.load()) != group) return;
+    const long own = SendWhileWaking(call.With(0, target.pid.load()), signal, &target, true);
+    if (result != 0 && own != -ESRCH) result = own;
+  };
+  Slot& sender = MainThreadOf(Self());
+  for (uint64_t birth = 0; Slot* target = NextProcess(birth);) {
+    birth = target->birth.number;
+    if (target != &sender) send(*target);
+  }
+  send(sender);
+  SetSignalMask(mask);
+  return result;
+}
+
 }  // namespace
 
 // For the requests that stop a thread, or let it go on.
@@ -73,11 +125,10 @@ long SendSignal(Call& call) {
   if (target != nullptr && whole_process) target = &MainThreadOf(*target);
   Slot& self = Self();
   if (target == &self && !(whole_process && self.has_threads)) return CallKernel(call);
-  self.waking = true;
-  const long result = target == nullptr ? SendAndSettle(call, nullptr)
-                                        : Send(call, signal, self, *target, whole_process);
-  self.waking = false;
-  return result;
+  if (call.number == SYS_kill && target == nullptr && World().settings.order.seeded) {
+    if (const long result = SendToEach(call, signal); result != -ESRCH) return result;
+  }
+  return SendWhileWaking(call, signal, target, whole_process);
 }
 
 }  // namespace lockstep::shim

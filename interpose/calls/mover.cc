@@ -1,5 +1,6 @@
 #include "interpose/calls/mover.h"
 
+#include <asm/ioctls.h>
 #include <fcntl.h>
 #include <linux/fs.h>
 #include <linux/limits.h>
@@ -50,7 +51,7 @@ long Mover::Move() {
   }
   if (MustStop()) return 0;
   if (!waiter_.Watch(descriptor_, events(), file_)) return FinishInKernel();
-  if (!receives_) waiter_.IgnoreInput();
+  if (!receives_) waiter_.Ignore(EPOLLIN);  // Any attempt tells a pipe's readers of input.
   PrepareToWait();
   StartTimeout();
   adopted_ = false;
@@ -186,6 +187,12 @@ iovec Mover::Remainder(size_t done) const {
     done -= buffer.iov_len;
   }
   return {};
+}
+
+int Mover::Unread() const {
+  int count = 0;
+  Sys(SYS_ioctl, descriptor_, FIONREAD, &count);
+  return count;
 }
 
 short Mover::Readiness(short events) const {

@@ -80,6 +80,10 @@ class Mover {
 
   short events() const { return receives_ ? POLLIN : POLLOUT; }
   short Readiness(short events) const;
+  int Unread() const;
+
+  // For a read that waits for several bytes, and then takes all that are there.
+  bool HasReached(long least) const { return done_ >= least && (least <= 1 || Unread() == 0); }
 
   // For a call that has no form that never blocks. If it blocks after all, it is adopted.
   bool PollsReady();

@@ -57,7 +57,6 @@ long BlockUntilReady(Waiter& waiter, const Call& untimed, Attempt attempt) {
 }
 
 // After an attempt that has found nothing. `complete` says whether those are all the descriptors.
-// Further attempts are to have no mask, since the last may be made as a handler begins.
 template <typename Attempt>
 long AwaitReady(Waiter& waiter, std::span<const pollfd> descriptors, bool complete,
                 const Call& untimed, const uint64_t* mask, Attempt attempt) {
@@ -83,11 +82,11 @@ long PollUntil(const Call& call, LocalInstant deadline, const uint64_t* mask) {
   const std::span descriptors(call.Pointer<pollfd>(0), static_cast<uint32_t>(call.Int(1)));
   const Call untimed = MakeCall(SYS_ppoll, descriptors.data(), descriptors.size(), 0, mask, 8);
   timespec none{};
-  const auto attempt = [&](const uint64_t* with_mask = nullptr) {
+  const auto attempt = [&] {
     RefreshEpollSets(waiter.self());
-    return OrWouldBlock(CallKernel(untimed.With(2, &none).With(3, with_mask)));
+    return OrWouldBlock(CallKernel(untimed.With(2, &none)));
   };
-  if (const long ready = attempt(mask); ready != kWouldBlock) return ready;
+  if (const long ready = attempt(); ready != kWouldBlock) return ready;
   return OnTimeout(AwaitReady(waiter, descriptors, true, untimed, mask, attempt), 0);
 }
 
@@ -156,13 +155,13 @@ long SelectUntil(const Call& given, LocalInstant deadline, const uint64_t* mask)
   const SelectSets sets(call);
   long result = kTimedOut;
   if (sets.saved()) {
-    const auto attempt = [&](const MaskAndSize* with_mask = nullptr) {
+    const auto attempt = [&] {
       RefreshEpollSets(waiter.self());
-      const long ready = CallKernel(untimed.With(4, &none).With(5, with_mask));
+      const long ready = CallKernel(untimed.With(4, &none));
       if (ready == 0) sets.Restore();
       return OrWouldBlock(ready);
     };
-    if (const long ready = attempt(&mask_and_size); ready != kWouldBlock) return ready;
+    if (const long ready = attempt(); ready != kWouldBlock) return ready;
     std::array<pollfd, vclock::kMaxKeys> list;
     const std::span<pollfd> descriptors = sets.List(list);
     result = AwaitReady(waiter, descriptors, descriptors.size() < list.size(), untimed, mask, [&] {

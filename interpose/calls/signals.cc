@@ -42,7 +42,16 @@ void SwapReservedPartOfMask(int signal, const SignalAction* next, SignalAction* 
 
 void RunNoHandler(int /*signal*/, siginfo_t* /*info*/, void* /*context*/) {}
 
+// The first signal that meets a call decides whether it is made again.
+void NoteInterruption(Slot& self, int signal) {
+  ThreadData& thread = DataOf(self);
+  const uint64_t bit = uint64_t{1} << (thread.interruptions++ % 64);
+  thread.restarting &= ~bit;
+  if ((ProcessOf(self).restarting_signals & SignalBit(signal)) != 0) thread.restarting |= bit;
+}
+
 void PrepareForHandler(Slot& self, int signal, siginfo_t* info, Context context) {
+  if (!context.AtHandlerEntry()) NoteInterruption(self, signal);
   context.LeaveStubs();
   const bool out_of_turn = !self.state.load().has_turn();
   EndWaitForHandler(self, context);
@@ -51,8 +60,6 @@ void PrepareForHandler(Slot& self, int signal, siginfo_t* info, Context context)
     const uint64_t same = SignalBit(signal);
     Sys(SYS_rt_sigtimedwait, &same, 0, &kNoTime, 8);
   }
-  DataOf(self).last_handler_restarts =
-      (ProcessOf(self).restarting_signals & SignalBit(signal)) != 0;
   CompleteTimerSignal(info);
   // SA_RESETHAND may have put the default action back.
   if (vclock::IsCrash(signal) && ProcessOf(self).catches_own_crash) CatchOwnCrash();
@@ -205,9 +212,16 @@ long Sigtimedwait(Call& call) {
     CountPoll(kEmptyWait);
     return -EAGAIN;
   }
-  waiter.UseMask(set.get(), SIG_BLOCK);
-  waiter.HearSignals(*set.get());
-  if (result == kWouldBlock) result = waiter.JumpAlone() ? kTimedOut : waiter.Retry(attempt);
+  if (result == kWouldBlock && waiter.self().has_threads) {
+    // The kernel offers a process's signal to its main thread first, but only to one in this call.
+    waiter.ExpectSignal();
+    const Call untimed = MakeCall(call.number, set.get(), &info, 0, 8);
+    result = waiter.JumpAlone() ? kTimedOut : waiter.Block(untimed);
+  } else if (result == kWouldBlock) {
+    waiter.UseMask(set.get(), SIG_BLOCK);
+    waiter.HearSignals(*set.get());
+    result = waiter.JumpAlone() ? kTimedOut : waiter.Retry(attempt);
+  }
   result = OnTimeout(result, -EAGAIN);
   if (result < 0) return result;
   CompleteTimerSignal(&info);

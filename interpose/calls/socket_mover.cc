@@ -1,6 +1,5 @@
 #include "interpose/calls/socket_mover.h"
 
-#include <asm/ioctls.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
 
@@ -96,7 +95,8 @@ class SocketMover final : public Mover {
   bool IsComplete() override {
     if (call_.number == SYS_recvmmsg) return Has(MSG_WAITFORONE) || done_ >= call_.Int(2);
     if (facts_.buffers == Syscall::kOpaque) return Mover::IsComplete();
-    if (receives_ && (Has(MSG_PEEK) || (!Has(MSG_WAITALL) && done_ >= LowWaterMark()))) return true;
+    if (receives_ && (Has(MSG_PEEK) || (!Has(MSG_WAITALL) && HasReached(LowWaterMark()))))
+      return true;
     return HasMovedAll() || !IsStream() ||
            (call_.number == SYS_recvmsg && PassesDescriptors(*call_.Pointer<msghdr>(1)));
   }
@@ -105,7 +105,7 @@ class SocketMover final : public Mover {
     if (done_ > 0 && HasErrorForNextCall()) return true;
     // A datagram socket that is shut down gives 0, but only to a call that may block.
     return receives_ && !IsAccept() && HasHazard(vclock::kShutsDownReceives) &&
-           (Readiness(POLLRDHUP) & POLLRDHUP) != 0 && !HasUnread();
+           (Readiness(POLLRDHUP) & POLLRDHUP) != 0 && Unread() == 0;
   }
 
   // The kernel leaves it there once it has moved something. A stream that has failed has also hung
@@ -113,12 +113,7 @@ class SocketMover final : public Mover {
   bool HasErrorForNextCall() {
     const short state = Readiness(0);
     if ((state & POLLERR) == 0) return false;
-    return !IsStream() || ((state & POLLHUP) != 0 && !(receives_ && HasUnread()));
-  }
-
-  bool HasUnread() const {
-    int unread = 0;
-    return Sys(SYS_ioctl, descriptor_, FIONREAD, &unread) == 0 && unread > 0;
+    return !IsStream() || ((state & POLLHUP) != 0 && !(receives_ && Unread() > 0));
   }
 
   void PrepareToWait() override {
@@ -127,7 +122,9 @@ class SocketMover final : public Mover {
     } else if (!IsUnix()) {
       if (World().settings.order.seeded) NoteIfTcpIsFull();
     } else if (!IsStream() && type_ == SOCK_DGRAM) {
-      waiter_.RetryAtRest();  // Poll does not always tell of room in the receiver's queue.
+      // Poll does not always tell of room in the receiver's queue, and tells of each attempt.
+      waiter_.Ignore(EPOLLOUT);
+      waiter_.RetryAtRest();
     } else {
       waiter_.HearShutdowns();
     }

@@ -30,10 +30,7 @@ class TerminalReader final : public Mover {
   long Attempt() override {
     const bool ready = PollsReady();
     // Poll waits for VMIN bytes, though the call may want fewer, or have some already.
-    if (int unread = 0;
-        least_ > 1 && Sys(SYS_ioctl, descriptor_, FIONREAD, &unread) == 0 && unread > 0) {
-      return CallThatMayBlock(Piece(unread));
-    }
+    if (const int unread = least_ > 1 ? Unread() : 0) return CallThatMayBlock(Piece(unread));
     // A read of nothing stops a process that is in the background.
     if (!ready) return is_slave_ && Sys(SYS_read, descriptor_, 0, 0) == -EIO ? -EIO : -EAGAIN;
     const long result = CallThatMayBlock(Rest());
@@ -41,7 +38,7 @@ class TerminalReader final : public Mover {
     return result == 0 && has_waited_ && (Readiness(0) & POLLERR) != 0 ? -EIO : result;
   }
 
-  bool IsComplete() override { return done_ >= least_ || HasMovedAll(); }
+  bool IsComplete() override { return HasReached(least_) || HasMovedAll(); }
 
   void PrepareToWait() override {
     if (least_ > 1) waiter_.RetryAtRest();

@@ -33,6 +33,7 @@ Waiter::Waiter(const Call& call, Instant deadline)
       self_(Self()),
       thread_(DataOf(self_)),
       handlers_run_(thread_.handlers_run),
+      interruptions_(thread_.interruptions),
       file_events_(World().file_events),
       alone_since_(World().handovers),
       wait_{.deadline = deadline,
@@ -167,6 +168,8 @@ long Waiter::Park() {
 }
 
 long Waiter::ParkWith(LastAttempt& last) {
+  // A call with a mask of its own either gives an answer or lets a signal in.
+  if (mask_ != nullptr && how_ == SIG_SETMASK) return Park();
   thread_.last_attempt.store(&last, std::memory_order_release);
   const long ended = Park();
   DataOf(Self()).last_attempt.store(nullptr, std::memory_order_relaxed);  // It may have forked.
@@ -198,7 +201,7 @@ void Waiter::FireTimer(uint32_t index) {
   }
   Sys(SYS_rt_sigqueueinfo, self_.pid.load(), info.si_signo, &info);
   // If this thread has it blocked, it goes to another.
-  if (!interrupted() && self_.has_threads && (wait_.signals & SignalBit(info.si_signo)) == 0) {
+  if (!interrupted() && self_.has_threads) {
     World().SuspectProcess(self_);
     Settle();
   }
@@ -266,10 +269,11 @@ long Waiter::BlockRestarting(const Call& untimed) {
 }
 
 bool Waiter::Restarts() {
-  if (!interrupted() || IsCancelled(call_) || &Self() != &self_) return false;
+  if ((&Self() == &self_ && !interrupted()) || IsCancelled(call_)) return false;
   handlers_run_ = thread_.handlers_run;
   NoteProgress();
-  return thread_.last_handler_restarts;
+  const uint32_t first = std::exchange(interruptions_, thread_.interruptions);
+  return (DataOf(Self()).restarting >> (first % 64) & 1) != 0;
 }
 
 long Waiter::Expire(const Call& call) {

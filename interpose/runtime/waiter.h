@@ -29,6 +29,8 @@ class Waiter {
   ~Waiter();
 
   bool expired() const { return wait_.deadline <= Now(); }
+  // After a timeout: the clock has gone on since, as it does while the thread is stopped.
+  bool is_late() const { return wait_.deadline < Now(); }
   bool interrupted() const { return thread_.handlers_run != handlers_run_; }
   Slot& self() const { return self_; }
 
@@ -59,8 +61,8 @@ class Waiter {
   void NoteStream(vclock::FileIdentity file, short events);
   void NoteInput() { Join(vclock::kInputReaders); }
 
-  // For a write. Its own attempt, even a failed one, tells a pipe's readers of input.
-  void IgnoreInput() { wait_.bitset = ~uint32_t{EPOLLIN}; }
+  // For the events that its own attempts cause, even failed ones.
+  void Ignore(uint32_t events) { wait_.bitset &= ~events; }
 
   // For what a poll of the file, and so the wake set, would not show.
   void HearShutdowns() { Join(vclock::kUnixSenders); }
@@ -94,9 +96,11 @@ class Waiter {
     LastAttempt last{[](void* context) { return (*static_cast<Attempt*>(context))(); }, &attempt,
                      kWouldBlock};
     for (;;) {
-      if (const long ended = ParkWith(last); ended != kWouldBlock) return ended;
+      const long ended = ParkWith(last);
+      if (ended != kWouldBlock && !(ended == kTimedOut && is_late())) return ended;
       const bool checked = self_.checked && self_.checked.exchange(false);
       const long result = attempt();
+      if (result == kWouldBlock && ended == kTimedOut) return ended;
       if (result == kWouldBlock) continue;
       if (checked) World().missed = World().IndexOf(self_);
       return result;
@@ -114,7 +118,11 @@ class Waiter {
   // For a wait in the kernel that only a wake-up on this shared futex, or a death, can end.
   void ExpectSharedWake(uintptr_t address);
 
-  // After -EINTR: whether the kernel would make the call again. If so, it can wait again.
+  // For one that only a signal can end.
+  void ExpectSignal() { wait_.kind = vclock::Wait::Kind::kHeard; }
+
+  // After -EINTR: whether the kernel would make the call again. If so, it can wait again, unless a
+  // handler has forked.
   bool Restarts();
 
   // Makes a call whose timeout is zero or past.
@@ -136,6 +144,7 @@ class Waiter {
   Slot& self_;
   ThreadData& thread_;
   uint32_t handlers_run_;
+  uint32_t interruptions_;
   uint64_t file_events_;  // Before the last attempt.
   uint64_t alone_since_;  // Page::handovers, if nobody else had a turn as the call began.
   vclock::Wait wait_;

@@ -71,6 +71,26 @@ CASE(SendfileSendsAll) {
   CHECK_EQ(sendfile(stream.out, file, NULL, sizeof bytes), sizeof bytes);
 }
 
+CASE(BlockedWritersTakeTurns, .world_only = true) {
+  enum { kWriters = 3, kPage = 4096 };
+  const Pair pipe = Pipe();
+  Fill(pipe.out);
+  for (int writer = 1; writer <= kWriters; ++writer) {
+    CHILD {
+      close(pipe.in);
+      signal(SIGPIPE, SIG_IGN);
+      bytes[0] = (char)writer;
+      while (write(pipe.out, bytes, kPage) > 0) continue;
+    }
+  }
+  for (int next = 0; next < 3 * kWriters;) {
+    Sleep(1);
+    CHECK_EQ(read(pipe.in, bytes, kPage), kPage);
+    if (bytes[0] != 0) CHECK_EQ(bytes[0], 1 + next++ % kWriters);
+  }
+  close(pipe.in);
+}
+
 CASE(Pwritev2WritesAllToAPipe) {
   const Pair pipe = Pipe();
   CHILD {

@@ -67,3 +67,71 @@ CASE(ADeathThatFollowsTheParents, SEEDED) {
   CHECK_EQ(read(alive.in, &(char){0}, 1), 0);
   AT(1);
 }
+
+static void NoteHangUp(int number) { caught += number == SIGHUP; }
+
+CASE(AStoppedJobThatIsOrphanedGoesOn, SEEDED) {
+  const Pair done = Pipe();
+  CHILD {
+    OK(setsid());
+    CHILD {
+      OK(setpgid(0, 0));
+      CHILD {
+        Handle(SIGHUP, NoteHangUp, 0);
+        raise(SIGSTOP);
+        CHECK_EQ(caught, 1);
+        Put(done.out);
+      }
+      OK(waitpid(last_child, NULL, WUNTRACED));
+      Sleep(1);
+    }
+    CHECK_EQ(poll(READABLE(done.in), 1, Milliseconds(kLong)), 1);
+    AT(1);
+  }
+}
+
+static void ComputeAndEnd(void) {
+  for (int i = 0; i < 2; ++i) {
+    Sleep(1);
+    ComputeUntilAnAudit();
+  }
+  _exit(0);
+}
+
+CASE(AMainThreadThatEndsFirst, SEEDED) {
+  CHILD { Sleep(1); }
+  Reap(last_child);
+  CHILD {
+    Thread(ComputeAndEnd);
+    pthread_exit(NULL);
+  }
+}
+
+static void ForkOneThatFollows(void) {
+  CHILD {
+    OK(prctl(PR_SET_PDEATHSIG, SIGKILL));
+    Linger();
+  }
+  Sleep(1);
+}
+
+CASE(ADeathThatFollowsTheParentThreads, .world_only = true, SEEDED) {
+  Thread(ForkOneThatFollows);
+  Sleep(0.5);
+  CHECK_EQ(Reap(last_child), 128 + SIGKILL);
+  AT(1);
+}
+
+CASE(ASubreaperHearsOfAStop) {
+  OK(prctl(PR_SET_CHILD_SUBREAPER, 1));
+  CHILD {
+    CHILD {
+      Sleep(1);
+      raise(SIGSTOP);
+    }
+  }
+  Reap(last_child);
+  Thread(Linger);
+  OK(kill(OK(waitpid(-1, NULL, WUNTRACED)), SIGCONT));
+  AT(1);
+}

@@ -2,6 +2,7 @@
 #include <netinet/tcp.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
+#include <sys/uio.h>
 #include <sys/un.h>
 
 #include "tests/support/channels.h"
@@ -82,8 +83,7 @@ CASE(AUnixSendLooksOnceMoreAtItsLimit, .world_only = true) {
   CHECK_RANGE(Elapsed(), Units(1), Units(3));
 }
 
-// So much is in flight that the sender is not writable to poll.
-CASE(RoomInItsReceiversQueueEndsADatagramsSend) {
+static void CheckRoomInTheQueueEndsASend(bool much_in_flight) {
   const struct sockaddr_un names[] = {{AF_UNIX, "stalled"}, {AF_UNIX, "slow"}};
   int receivers[2];
   for (int i = 0; i < 2; ++i) {
@@ -93,7 +93,7 @@ CASE(RoomInItsReceiversQueueEndsADatagramsSend) {
   const int filler = OK(socket(AF_UNIX, SOCK_DGRAM, 0));
   while (sendto(filler, bytes, 1, MSG_DONTWAIT, &names[1], sizeof *names) > 0) continue;
   const int sender = OK(socket(AF_UNIX, SOCK_DGRAM, 0));
-  while (poll(&(struct pollfd){sender, POLLOUT}, 1, 0) == 1) {
+  while (much_in_flight && poll(&(struct pollfd){sender, POLLOUT}, 1, 0) == 1) {
     OK(sendto(sender, bytes, 20000, 0, &names[0], sizeof *names));
   }
   CHILD {
@@ -103,6 +103,18 @@ CASE(RoomInItsReceiversQueueEndsADatagramsSend) {
   }
   CHECK_EQ(sendto(sender, bytes, 1, 0, &names[1], sizeof *names), 1);
   AT(1);
+}
+
+// Each failed attempt makes the sender writable anew.
+CASE(RoomInItsReceiversQueueEndsADatagramsSend) { CheckRoomInTheQueueEndsASend(false); }
+CASE(AlsoIfItsSenderIsNotWritable) { CheckRoomInTheQueueEndsASend(true); }
+
+CASE(AReceiverThatNeverWaitsStillHearsABlockedSender) {
+  const Pair link = UnixPair(SOCK_DGRAM);
+  CHILD {
+    for (int i = 0; i < 20; ++i) OK(write(link.out, bytes, 50000));
+  }
+  for (int left = 20; left > 0;) left -= recv(link.in, bytes, 1, MSG_DONTWAIT) > 0;
 }
 
 static void CheckTheRestComesBeforeAReset(Pair stream) {
@@ -141,7 +153,7 @@ static void CheckAReadReachesTheLowWaterMark(Pair stream) {
     Reach(1);
     OK(write(stream.out, bytes, 3));
   }
-  CHECK_EQ(read(stream.in, bytes, 9), 4);
+  CHECK_EQ(readv(stream.in, (struct iovec[]){{bytes, 3}, {bytes, 9}}, 2), 4);
   AT(1);
 }
 

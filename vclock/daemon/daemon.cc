@@ -95,6 +95,7 @@ Motion Daemon::Settle(Scheduler& scheduler, bool overlap) {
   stillness_.Review();
   for (const SlotIndex index : std::exchange(settling_, {})) Reply(page_.slots[index]);
   if (overlap) stillness_.AdmitUnheard(scheduler);
+  if (overlap && page_.index.running > 0) ++page_.changes;  // Its turn may never end.
   Motion motion = Motion::kStill;
   if (overlap || page_.index.running == 0) {
     Gather(scheduler);

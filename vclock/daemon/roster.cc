@@ -38,7 +38,11 @@ Member& Roster::MemberOf(const Slot& slot) {
 }
 
 void Roster::Absorb() {
-  page_.changed_slots.Drain([&](size_t index) { MemberOf(page_.slots[index]); });
+  page_.changed_slots.Drain([&](size_t index) {
+    const Slot& slot = page_.slots[index];
+    // A main thread that has ended keeps its id in the slot.
+    if ((*this)[index].ended_as != std::pair(slot.birth.number, slot.programs_run)) MemberOf(slot);
+  });
 }
 
 void Roster::AbsorbSuspicions() {
@@ -70,6 +74,10 @@ void Roster::SuspectSharedFutexWaiters() {
 
 void Roster::SuspectEveryone() {
   RetireEndedProcesses();
+  SuspectMembers();
+}
+
+void Roster::SuspectMembers() {
   for (Member& member : members_) Suspect(member);
 }
 
@@ -80,6 +88,8 @@ Sighting::State Roster::Look(Member& member) {
   if ((before.state == Seen::kStopped) != (member.sighting.state == Seen::kStopped)) {
     SuspectProcess(member.pid);
     SuspectProcess(SlotOf(member).parent_pid);
+    if ((page_.hazards & kWatchesDeaths) != 0) SuspectMembers();  // It may have another parent.
+    stopped_ += before.state == Seen::kStopped ? -1 : 1;
   }
   if (Slot* tracer = page_.Find(member.sighting.tracer)) {
     page_.has_tracees = true;
@@ -98,10 +108,18 @@ void Roster::Bury(Member& member, Scheduler& scheduler) {
   ++burials_;
   ++page_.changes;
   listeners_.on_thread_end(member);
-  member = {.index = member.index, .suspected = member.suspected};
+  member = {.index = member.index,
+            .suspected = member.suspected,
+            .ended_as = {slot.birth.number, slot.programs_run}};
 
   if (Take(slot.waking)) SuspectEveryone();
   SuspectSharedFutexWaiters();
+  // PR_SET_PDEATHSIG follows the thread that forked.
+  if ((page_.hazards & kWatchesDeaths) != 0) {
+    for (Member& other : members_) {
+      if (SlotOf(other).parent_pid == pid) Suspect(other);
+    }
+  }
   // A main thread's slot has its process's data, so it stays until the process ends.
   if (!is_main_thread) Release(slot);
   Threads& siblings = processes_[pid];
@@ -136,9 +154,8 @@ void Roster::RetireIfEnded(int pid) {
     Suspect(MemberOf(*main_thread));  // Another thread has called exec, and so taken its id.
   }
   SuspectProcess(parent);
-  if ((page_.hazards & kWatchesDeaths) != 0) {
-    for (Member& member : members_) Suspect(member);
-  }
+  // The kernel signals a group that is orphaned with a process stopped.
+  if ((page_.hazards & kWatchesDeaths) != 0 || stopped_ > 0) SuspectMembers();
 }
 
 void Roster::RetireEndedProcesses() {

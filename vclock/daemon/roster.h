@@ -25,6 +25,7 @@ struct Member {
   bool suspected = false;
   bool loose = false;  // It is away in a call after which it goes straight on.
   int looks_since_adoption = 0;
+  std::pair<uint64_t, uint32_t> ended_as;  // Its Birth::number and Slot::programs_run then.
 };
 
 class Roster {
@@ -81,6 +82,7 @@ class Roster {
   using Threads = absl::btree_set<SlotIndex>;
 
   void SuspectSharedFutexWaiters();
+  void SuspectMembers();
   void Release(Slot& slot);
   void RetireIfEnded(int pid);
 
@@ -91,6 +93,7 @@ class Roster {
   absl::flat_hash_map<int, Threads> processes_;
   std::deque<SlotIndex> suspects_;
   uint64_t burials_ = 0;
+  int stopped_ = 0;  // When they were last seen.
 };
 
 }  // namespace lockstep::vclock

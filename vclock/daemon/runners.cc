@@ -164,6 +164,7 @@ Motion Runners::LookAtUnborn(Slot& slot, Scheduler& scheduler) {
 void Runners::SendAway(Slot& slot, Scheduler& scheduler) {
   ++surprises_;
   ++page_.changes;
+  slot.checked = false;  // Its wait may well be over by the time that it is back.
   scheduler.SetPhase(slot, Phase::kAway);
 }
 

@@ -57,7 +57,7 @@ class Scheduler {
   // Closes a turn in which the thread has run the program, and places its next one.
   void EndTurn(Slot& slot, int32_t call, Delay delay = Delay::kNone) {
     ++slot.turns;
-    ++page_.turns;
+    slot.waits_since = ++page_.turns;
     ++page_.changes;
     if (page_.settings.logs_turns) Log(slot, call);
     SitOut(slot, delay);
@@ -168,6 +168,7 @@ class Scheduler {
       Dequeue(page_.slots[index]);
       index_.queues.KeyOf(index, 0) = to;
       page_.slots[index].wait.address = address;
+      page_.slots[index].waits_since = page_.turns;
       Enqueue(page_.slots[index]);
     }
     return moved;
@@ -400,7 +401,7 @@ class Scheduler {
   void Enqueue(Slot& slot) {
     if (slot.queued || slot.wait.key_count == 0) return;
     slot.queued = true;
-    index_.queues.Link(page_.IndexOf(slot), slot.wait.key_count);
+    index_.queues.Link(page_.IndexOf(slot), slot.wait.key_count, slot.waits_since);
     index_.file_waiters += slot.wait.watches_files ? 1 : 0;
   }
 

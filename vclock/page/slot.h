@@ -96,8 +96,9 @@ struct alignas(64) Slot {
   bool queued;                  // Its keys are linked.
   std::atomic<uint32_t> timer;  // 1 + the index of a timer that it is to fire on its turn.
   Wait wait;
-  uint64_t turns;  // Those in which it ran the program.
-  int64_t round;   // See TurnOrder.
+  uint64_t turns;        // Those in which it ran the program.
+  uint64_t waits_since;  // In Page::turns. A failed attempt does not cost it its place in a queue.
+  int64_t round;         // See TurnOrder.
   int64_t earliest_round;
   Birth birth;
   Duration real_time;  // In its turns, if Settings::times_turns.

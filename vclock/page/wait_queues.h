@@ -37,14 +37,22 @@ class WaitQueues {
     return nodes_[slot * kMaxKeys + position].key;
   }
 
-  void Link(SlotIndex slot, size_t key_count) {
+  // Behind all whose tickets are no higher.
+  void Link(SlotIndex slot, size_t key_count, uint64_t ticket) {
+    tickets_[slot] = ticket;
+    const auto is_later = [&](uint32_t id) { return tickets_[id / kMaxKeys] > ticket; };
     for (uint32_t id = slot * kMaxKeys; key_count-- > 0; ++id) {
       Node& node = nodes_[id];
       uint32_t& head = HeadOf(node.key);
       if (head == 0) head = node.previous = id;
       node.next = head;
-      node.previous = nodes_[head].previous;
-      nodes_[node.previous].next = nodes_[head].previous = id;
+      if (is_later(head)) {
+        head = id;
+      } else {
+        while (is_later(nodes_[node.next].previous)) node.next = nodes_[node.next].previous;
+      }
+      node.previous = nodes_[node.next].previous;
+      nodes_[node.previous].next = nodes_[node.next].previous = id;
     }
   }
 
@@ -92,6 +100,7 @@ class WaitQueues {
   uint32_t& HeadOf(Key key) { return heads_[key % heads_.size()]; }
 
   std::array<uint32_t, 16'384> heads_;
+  std::array<uint64_t, kSlots> tickets_;
   std::array<Node, kSlots * kMaxKeys> nodes_;
 };
 

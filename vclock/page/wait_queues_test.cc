@@ -11,7 +11,7 @@
 namespace lockstep::vclock {
 namespace {
 
-TEST(WaitQueues, KeepEachKeysWaitersInTheOrderOfTheirArrival) {
+TEST(WaitQueues, KeepEachKeysWaitersInTheOrderOfTheirTickets) {
   // All but a few of these share a bucket.
   std::vector<Key> keys = {kSpinners, kInputReaders, HashedKey(1, 2)};
   while (keys.size() < kMaxKeys) keys.push_back(kSpinners + (Key{keys.size()} << 32));
@@ -21,6 +21,7 @@ TEST(WaitQueues, KeepEachKeysWaitersInTheOrderOfTheirArrival) {
   const auto queues = std::make_unique<WaitQueues>();
   std::map<Key, std::vector<SlotIndex>> plain;
   std::map<SlotIndex, size_t> linked;
+  std::map<SlotIndex, uint64_t> tickets;
   std::mt19937_64 random(1);
   for (int step = 0; step < 3000; ++step) {
     const SlotIndex slot = slots[random() % slots.size()];
@@ -34,11 +35,13 @@ TEST(WaitQueues, KeepEachKeysWaitersInTheOrderOfTheirArrival) {
     } else {
       std::ranges::shuffle(keys, random);
       linked[slot] = random() % 2 == 0 ? 1 : 1 + random() % kMaxKeys;
+      tickets[slot] = random() % 6;
       for (size_t i = 0; i < linked[slot]; ++i) {
         queues->KeyOf(slot, i) = keys[i];
         plain[keys[i]].push_back(slot);
+        std::ranges::stable_sort(plain[keys[i]], {}, [&](SlotIndex each) { return tickets[each]; });
       }
-      queues->Link(slot, linked[slot]);
+      queues->Link(slot, linked[slot], tickets[slot]);
     }
     for (const Key key : keys) {
       const std::vector<SlotIndex>& expected = plain[key];

@@ -20,10 +20,11 @@ class Repeatability {
   bool holds() const { return why_not_.empty(); }
   const std::string& why_not() const { return why_not_; }
 
-  // Only the first is said.
+  // Only the first is said. A thread that has ended has no name.
   void End(const std::string& subject, const std::string& predicate) {
     if (!holds()) return;
-    why_not_ = absl::StrCat(absl::Utf8SafeCEscape(subject), " ", predicate);
+    why_not_ =
+        absl::StrCat(subject.empty() ? "a thread" : absl::Utf8SafeCEscape(subject), " ", predicate);
     if (options_.on_unrepeatable) return options_.on_unrepeatable(why_not_);
     Warn(absl::StrCat("the seed may not repeat this run from ",
                       FormatDuration(page_.now.load() - kWorldStart), " on: ", why_not_));

@@ -109,16 +109,17 @@ CASE(AMainThreadThatEndsFirst, SEEDED) {
 
 static void ForkOneThatFollows(void) {
   CHILD {
-    OK(prctl(PR_SET_PDEATHSIG, SIGKILL));
-    Linger();
+    Catch(SIGUSR1, 0);
+    OK(prctl(PR_SET_PDEATHSIG, SIGUSR1));
+    pause();
   }
   Sleep(1);
 }
 
-CASE(ADeathThatFollowsTheParentThreads, .world_only = true, SEEDED) {
+CASE(ASignalAtTheParentThreadsEnd, .world_only = true, SEEDED) {
   Thread(ForkOneThatFollows);
   Sleep(0.5);
-  CHECK_EQ(Reap(last_child), 128 + SIGKILL);
+  CHECK_EQ(Reap(last_child), 0);
   AT(1);
 }
 

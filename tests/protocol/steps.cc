@@ -111,6 +111,7 @@ void __tsan_read16(const void* address) { Step(address); }
 void __tsan_write16(const void* address) { Step(address); }
 void __tsan_read_range(const void* address) { Step(address); }
 void __tsan_write_range(const void* address) { Step(address); }
+void __tsan_vptr_update() {}
 void __tsan_atomic_signal_fence() {}
 void __tsan_func_entry() {}
 void __tsan_func_exit() {}

@@ -56,8 +56,10 @@ Slot& PrepareChild(Slot& self, Ticket& ticket) {
   if (ticket.has(CLONE_THREAD)) {
     child.pid = self.pid.load();
     MainThreadOf(self).has_threads = true;
+    ProcessOf(self).open_to_threads |= ~ticket.signal_mask;
   } else {
     thread.process = ProcessOf(self);
+    thread.process.open_to_threads = 0;
     thread.process.catches_own_crash = IgnoresChildren();
     child.in_own_session = MainThreadOf(self).in_own_session;
   }

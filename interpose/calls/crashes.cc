@@ -5,6 +5,7 @@
 
 #include "interpose/calls/signals.h"
 #include "interpose/runtime/waiter.h"
+#include "interpose/runtime/wake_set.h"
 
 namespace lockstep::shim {
 namespace {
@@ -25,10 +26,7 @@ SignalAction Catching() { return OwnAction(OnCrash, SA_ONSTACK | SA_RESETHAND, ~
 // A terminal's signal is sent by no call of ours, so its target dies beside the thread that runs.
 void AwaitTerminalSignals() {
   vclock::Page& world = World();
-  if (!world.settings.order.seeded || !world.has_own_sessions ||
-      !HasHazard(vclock::kOpensTerminals)) {
-    return;
-  }
+  if (!world.settings.order.seeded || !world.has_own_sessions || !UsesMaster()) return;
   FinishWithScheduler(Self(), [](Scheduler& scheduler) { scheduler.Gather(false); });
   world.ForEachSlot([&](Slot& slot) {
     if (slot.in_own_session) world.SuspectProcess(slot);

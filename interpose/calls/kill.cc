@@ -1,7 +1,7 @@
 // Sending signals. The kernel delivers one at once, but its handler waits for the target's turn.
 // The sender makes the target ready if it can tell who that is. Otherwise, and for a signal that
 // may end or stop a process, it waits until the daemon has seen all that follows.
-#include <sys/prctl.h>
+#include <functional>
 
 #include "interpose/runtime/turn.h"
 
@@ -71,39 +71,42 @@ long SendWhileWaking(const Call& call, int signal, Slot* target, bool whole_proc
   return result;
 }
 
-// The main thread of the oldest process that is younger than that, or null.
-Slot* NextProcess(uint64_t birth) {
-  Slot* next = nullptr;
+// The main threads of the group's processes, youngest first. Empty if there is no room for all.
+std::span<Slot*> ListGroup(long group, std::span<Slot*> room) {
+  size_t count = 0;
   World().ForEachSlot([&](Slot& slot) {
-    if (slot.tid <= 0 || slot.tid != slot.pid || slot.birth.number <= birth) return;
-    if (next == nullptr || slot.birth.number < next->birth.number) next = &slot;
+    const int pid = slot.pid;
+    if (pid <= 0 || slot.tid != pid || Sys(SYS_getpgid, pid) != group) return;
+    if (count++ < room.size()) room[count - 1] = &slot;
   });
-  return next;
+  const std::span<Slot*> members = room.first(count <= room.size() ? count : 0);
+  std::ranges::sort(members, std::greater(), [](const Slot* slot) { return slot->birth.number; });
+  return members;
 }
 
 // Processes that die or stop together do so in the kernel's order, which others can see. So in a
-// seeded world they get the signal one by one, the sender last. Gives -ESRCH if it has sent none.
+// seeded world they get the signal one by one. Parents and leaders go last, since their deaths send
+// signals too. Gives -ESRCH if it has sent none.
 long SendToEach(const Call& call, int signal) {
-  const long group = call.Int(0) == 0 ? Sys(SYS_getpgid, 0) : -long{call.Int(0)};
-  // A sender that follows its parent in death might not reach all.
-  int death_signal = 0;
-  Sys(SYS_prctl, PR_GET_PDEATHSIG, &death_signal);
-  const bool has_outsiders = group <= 1 || group == Sys(SYS_getpgid, World().settings.daemon_pid);
-  if (has_outsiders || death_signal != 0) return -ESRCH;
-  const uint64_t mask = BlockProgramSignals();
-  long result = -ESRCH;
-  const auto send = [&](Slot& target) {
-    if (Sys(SYS_getpgid, target.pid.load()) != group) return;
-    const long own = SendWhileWaking(call.With(0, target.pid.load()), signal, &target, true);
-    if (result != 0 && own != -ESRCH) result = own;
-  };
+  const long own_group = Sys(SYS_getpgid, 0);
+  const long group = call.Int(0) == 0 ? own_group : -long{call.Int(0)};
+  if (group <= 1 || group == Sys(SYS_getpgid, World().settings.daemon_pid)) return -ESRCH;
+  std::array<Slot*, 64> room;
+  const std::span<Slot*> members = ListGroup(group, room);
   Slot& sender = MainThreadOf(Self());
-  for (uint64_t birth = 0; Slot* target = NextProcess(birth);) {
-    birth = target->birth.number;
-    if (target != &sender) send(*target);
+  // A sender that died halfway would leave the rest out.
+  if (members.empty() || (group == own_group && members.back() != &sender)) return -ESRCH;
+  // So would a handler that never returns. With threads, blocking would only send signals astray.
+  const bool blocks = !sender.has_threads;
+  const uint64_t mask = blocks ? BlockProgramSignals() : 0;
+  long result = -ESRCH;
+  for (Slot* target : members) {
+    const int pid = target->pid;
+    if (pid <= 0) continue;  // It has followed another in death.
+    const long own = SendWhileWaking(call.With(0, pid), signal, target, true);
+    if (result != 0 && own != -ESRCH) result = own;
   }
-  send(sender);
-  SetSignalMask(mask);
+  if (blocks) SetSignalMask(mask);
   return result;
 }
 

@@ -50,16 +50,36 @@ void NoteInterruption(Slot& self, int signal) {
   if ((ProcessOf(self).restarting_signals & SignalBit(signal)) != 0) thread.restarting |= bit;
 }
 
+// For a signal that was taken out of turn. Whether two SIGIOs make one depends on how soon the
+// kernel ran the thread, so with a seed they always do.
+void MergeSigio(long signal) {
+  constexpr uint64_t kSigio = SignalBit(SIGIO);
+  if (signal == SIGIO && World().settings.order.seeded) {
+    Sys(SYS_rt_sigtimedwait, &kSigio, 0, &kNoTime, 8);
+  }
+}
+
+// The kernel offers a process's signal to its main thread first, if that is in sigwait itself.
+bool MustSigwaitInKernel(Slot& self, uint64_t set) {
+  constexpr uint64_t kNeverBlocked = SignalBit(SIGKILL) | SignalBit(SIGSTOP);
+  return self.has_threads && (set & ProcessOf(self).open_to_threads & ~kNeverBlocked) != 0;
+}
+
+void NoteOpenToThread(Slot& self, uint64_t signals) {
+  uint64_t& open = ProcessOf(self).open_to_threads;
+  if ((signals & ~open) == 0) return;
+  open |= signals;
+  Slot& main = MainThreadOf(self);
+  if (!MustSigwaitInKernel(main, main.wait.signals)) return;
+  FinishWithScheduler(self, [&](Scheduler& scheduler) { scheduler.Nudge(main); });
+}
+
 void PrepareForHandler(Slot& self, int signal, siginfo_t* info, Context context) {
   if (!context.AtHandlerEntry()) NoteInterruption(self, signal);
   context.LeaveStubs();
   const bool out_of_turn = !self.state.load().has_turn();
   EndWaitForHandler(self, context);
-  // Whether two of these make one depends on how soon the kernel ran the thread, so they always do.
-  if (signal == SIGIO && out_of_turn && World().settings.order.seeded) {
-    const uint64_t same = SignalBit(signal);
-    Sys(SYS_rt_sigtimedwait, &same, 0, &kNoTime, 8);
-  }
+  if (out_of_turn) MergeSigio(signal);
   CompleteTimerSignal(info);
   // SA_RESETHAND may have put the default action back.
   if (vclock::IsCrash(signal) && ProcessOf(self).catches_own_crash) CatchOwnCrash();
@@ -169,6 +189,9 @@ long Sigprocmask(Call& call) {
   if (how == SIG_BLOCK) thread.blocked_reserved |= named;
   if (how == SIG_UNBLOCK) thread.blocked_reserved &= ~named;
   if (how == SIG_SETMASK && given != nullptr) thread.blocked_reserved = named;
+  if (given != nullptr && how != SIG_BLOCK && self.tid != self.pid) {
+    NoteOpenToThread(self, how == SIG_UNBLOCK ? *given : ~*given);
+  }
   const long result = CallKernel(call.With(1, mask.get()));
   if (result == 0 && call.arguments[2] != 0) *call.Pointer<uint64_t>(2) |= before;
   RaisePendingReserved(self);
@@ -212,15 +235,23 @@ long Sigtimedwait(Call& call) {
     CountPoll(kEmptyWait);
     return -EAGAIN;
   }
-  if (result == kWouldBlock && waiter.self().has_threads) {
-    // The kernel offers a process's signal to its main thread first, but only to one in this call.
-    waiter.ExpectSignal();
-    const Call untimed = MakeCall(call.number, set.get(), &info, 0, 8);
-    result = waiter.JumpAlone() ? kTimedOut : waiter.Block(untimed);
-  } else if (result == kWouldBlock) {
+  const auto must_move = [&] { return MustSigwaitInKernel(waiter.self(), *set.get()); };
+  if (result == kWouldBlock && waiter.JumpAlone()) return -EAGAIN;
+  if (result == kWouldBlock && !must_move()) {
     waiter.UseMask(set.get(), SIG_BLOCK);
     waiter.HearSignals(*set.get());
-    result = waiter.JumpAlone() ? kTimedOut : waiter.Retry(attempt);
+    // No signal has the number 0.
+    result = waiter.Retry([&] {
+      const long taken = attempt();
+      return taken == kWouldBlock && must_move() ? 0 : taken;
+    });
+  }
+  if (result == kWouldBlock || result == 0) {
+    waiter.ExpectSignal();
+    result = waiter.Block(MakeCall(call.number, set.get(), &info, 0, 8));
+    MergeSigio(result);
+    if (result == kTimedOut && waiter.is_late()) result = attempt();
+    if (result == kWouldBlock) result = kTimedOut;
   }
   result = OnTimeout(result, -EAGAIN);
   if (result < 0) return result;

@@ -39,6 +39,7 @@ struct ProcessData {
   uint64_t harmless_signals;  // Those that it catches or ignores, as far as is known.
   uint64_t restarting_signals;
   uint64_t signalfd_signals;
+  uint64_t open_to_threads;  // Signals that a thread other than the main one has had unblocked.
   bool sees_packet_stamps;
   bool catches_own_crash;
   bool traps_libraries;  // Its filter has the rows of Need::kLoadedLibraries.

@@ -82,7 +82,7 @@ void JoinAfterExec(const Startup& startup, const char* path) {
     action = {action.handler == kIgnore ? kIgnore : kDefault};
   }
   process.masked_by = {};
-  process.harmless_signals = 0;
+  process.harmless_signals = process.open_to_threads = 0;
   // If another thread has called exec, this one was killed in the middle of anything.
   ThreadData& thread = DataOf(self);
   thread.checkpoint = nullptr;

@@ -201,7 +201,7 @@ void Waiter::FireTimer(uint32_t index) {
   }
   Sys(SYS_rt_sigqueueinfo, self_.pid.load(), info.si_signo, &info);
   // If this thread has it blocked, it goes to another.
-  if (!interrupted() && self_.has_threads) {
+  if (!interrupted() && self_.has_threads && (wait_.signals & SignalBit(info.si_signo)) == 0) {
     World().SuspectProcess(self_);
     Settle();
   }

@@ -30,6 +30,7 @@ std::array<std::atomic<Key>, 1024> entered_in_common;
 // A bit for each descriptor that has been a pseudo-terminal.
 std::array<std::atomic<uint64_t>, 64> terminals;
 std::atomic<bool> uses_terminals;
+std::atomic<int32_t> user_of_master;
 
 std::atomic<Key>& Entered(int descriptor) { return entered[descriptor % entered.size()]; }
 
@@ -54,7 +55,10 @@ Key EnterCommonSet(int descriptor, const struct stat& file) {
 
 void WatchIfTerminal(int descriptor, const struct stat& file) {
   const PtyEnd end = vclock::PtyEndOf(file);
-  if (end == PtyEnd::kMaster) NoteHazard(vclock::kOpensTerminals);
+  if (end == PtyEnd::kMaster) {
+    NoteHazard(vclock::kOpensTerminals);
+    user_of_master = Self().pid.load();
+  }
   if (end == PtyEnd::kMaster || (end == PtyEnd::kSlave && HasHazard(vclock::kOpensTerminals))) {
     Add(vclock::kTerminalSetFd, descriptor, EPOLLIN | EPOLLOUT, FileKey(file));
     terminals[descriptor / 64 % terminals.size()] |= uint64_t{1} << (descriptor % 64);
@@ -165,5 +169,6 @@ void WatchIfTerminal(int descriptor) {
 }
 
 bool UsesTerminals() { return uses_terminals; }
+bool UsesMaster() { return user_of_master == Self().pid; }
 
 }  // namespace lockstep::shim

@@ -42,6 +42,9 @@ void WatchIfTerminal(int descriptor);
 // Whether this process has been seen to use one.
 bool UsesTerminals();
 
+// Whether it has been seen with a master end itself, and not only in the parent that forked it.
+bool UsesMaster();
+
 }  // namespace lockstep::shim
 
 #endif  // INTERPOSE_RUNTIME_WAKE_SET_H_

@@ -1,6 +1,7 @@
 // With a seed, what a signal to several processes does is not left to the kernel's order.
 #include <pty.h>
 #include <sys/epoll.h>
+#include <sys/prctl.h>
 
 #include "tests/support/cases.h"
 
@@ -24,7 +25,7 @@ CASE(ASignalAndOneToTheGroupAreTwo, .world_only = true, SEEDED) {
   }
 }
 
-CASE(AGroupDiesInTheOrderOfBirth, .world_only = true, SEEDED) {
+CASE(AGroupDiesYoungestFirst, .world_only = true, SEEDED) {
   enum { kMembers = 4 };
   for (int i = 0; i < kTries; ++i) {
     const int set = OK(epoll_create1(0));
@@ -42,7 +43,7 @@ CASE(AGroupDiesInTheOrderOfBirth, .world_only = true, SEEDED) {
     struct epoll_event ends[kMembers];
     CHECK_EQ(epoll_wait(set, ends, kMembers, 0), kMembers);
     for (int member = 0; member < kMembers; ++member) {
-      CHECK_EQ(ends[member].data.fd, member);
+      CHECK_EQ(ends[member].data.fd, kMembers - 1 - member);
       OK(wait(NULL));
     }
     CHECK_FAILS(kill(-group, SIGTERM), ESRCH);
@@ -60,6 +61,36 @@ CASE(ASenderThatDiesWithItsGroupReachesAll, SEEDED) {
   close(alive.out);
   CHECK_EQ(Reap(last_child), 128 + SIGTERM);
   CHECK_EQ(read(alive.in, &(char){0}, 1), 0);
+}
+
+CASE(AGroupsSignalComesBeforeThatOfAParentsDeath, SEEDED) {
+  OK(prctl(PR_SET_CHILD_SUBREAPER, 1));
+  const Pair ready = Pipe();
+  CHILD {
+    OK(setpgid(0, 0));
+    CHILD {
+      OK(prctl(PR_SET_PDEATHSIG, SIGKILL));
+      Put(ready.out);
+      pause();
+    }
+    pause();
+  }
+  Take(ready.in);
+  OK(kill(-last_child, SIGTERM));
+  for (int status, i = 0; i < 2; ++i) CHECK(OK(wait(&status)) && WTERMSIG(status) == SIGTERM);
+}
+
+static void Linger(void) { Sleep(kLong); }
+
+CASE(AMainThreadTakesItsOwnSignalToTheGroup, SEEDED) {
+  CHILD {
+    OK(setpgid(0, 0));
+    Catch(SIGUSR1, 0);
+    Thread(Linger);
+    Sleep(1);
+    OK(kill(0, SIGUSR1));
+    CHECK_EQ(caught, 1);
+  }
 }
 
 CASE(ATerminalsSignalHasActedBeforeAWaitThatDoesNotBlock, .world_only = true, SEEDED) {

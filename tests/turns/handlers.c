@@ -82,6 +82,18 @@ CASE(AStoppedPollSeesWhatCameMeanwhile, .world_only = true) {
   OK(kill(last_child, SIGCONT));
 }
 
+CASE(AStoppedSigwaitSeesWhatCameMeanwhile, .world_only = true) {
+  CHILD {
+    Catch(SIGUSR1, 0);
+    Thread(Linger);
+    Block(SIGUSR1);
+    CHECK_EQ(sigtimedwait(SetOf(SIGUSR1), NULL, SPAN(2)), SIGUSR1);
+  }
+  StopPastItsDeadline();
+  OK(syscall(SYS_tgkill, last_child, last_child, SIGUSR1));
+  OK(kill(last_child, SIGCONT));
+}
+
 CASE(AStoppedSemaphoreWaitSeesWhatCameMeanwhile, .world_only = true) {
   sem_t* semaphore = Shared(sizeof *semaphore);
   OK(sem_init(semaphore, true, 0));

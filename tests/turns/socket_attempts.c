@@ -117,6 +117,24 @@ CASE(AReceiverThatNeverWaitsStillHearsABlockedSender) {
   for (int left = 20; left > 0;) left -= recv(link.in, bytes, 1, MSG_DONTWAIT) > 0;
 }
 
+CASE(OthersThatNeverRestDoNotStarveABlockedSender) {
+  const Pair link = UnixPair(SOCK_DGRAM);
+  const Pair there = Pipe();
+  const Pair back = Pipe();
+  CHILD {
+    for (int i = 0; i < 20; ++i) OK(write(link.out, bytes, 50000));
+  }
+  CHILD {
+    close(there.out);
+    while (read(there.in, bytes, 1) == 1) Put(back.out);
+  }
+  for (int left = 20; left > 0; left -= recv(link.in, bytes, 1, MSG_DONTWAIT) > 0) {
+    Put(there.out);
+    Take(back.in);
+  }
+  close(there.out);
+}
+
 static void CheckTheRestComesBeforeAReset(Pair stream) {
   Put(stream.in);  // Unread, so that the peer's end is a reset.
   Put(stream.out);

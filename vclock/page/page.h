@@ -327,6 +327,7 @@ struct Page {
   uint64_t changes;  // Grows with each turn, and with the daemon's own acts.
   uint64_t terminals_flushed_at;
   uint64_t retried_at;
+  uint64_t retried_at_turn;
   std::atomic<uint64_t> handovers;
   std::atomic<uint64_t> rests;
   std::atomic<uint64_t> jumps;

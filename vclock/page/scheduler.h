@@ -230,7 +230,7 @@ class Scheduler {
     if (polls) {
       if (has_terminals) FlushTerminals();
       if (Drain(kWakeSetFd)) Drain(kCommonWakeSetFd);
-      if (before_jump) WakeRetriers();
+      WakeRetriers();
       gathered_ = true;
     }
     if (page_.any_arrival && page_.any_arrival.exchange(false)) CheckArrivals();
@@ -401,7 +401,10 @@ class Scheduler {
   void Enqueue(Slot& slot) {
     if (slot.queued || slot.wait.key_count == 0) return;
     slot.queued = true;
-    index_.queues.Link(page_.IndexOf(slot), slot.wait.key_count, slot.waits_since);
+    // A file wakes all its waiters. The seed then orders them, so sorting them would be wasted.
+    const bool appends = order().seeded && slot.wait.watches_files;
+    index_.queues.Link(page_.IndexOf(slot), slot.wait.key_count,
+                       appends ? page_.turns : slot.waits_since);
     index_.file_waiters += slot.wait.watches_files ? 1 : 0;
   }
 
@@ -462,10 +465,14 @@ class Scheduler {
     }
   }
 
-  // Only once nobody else is to run, so that needless turns do not change their place.
+  // At places that needless turns do not change.
   void WakeRetriers() {
-    if (anyone_ready() || page_.has_suspects() || index_.queues.First(kRetriers) == kNoSlot) return;
-    if (std::exchange(page_.retried_at, page_.changes) != page_.changes) Wake(kRetriers);
+    if (page_.retried_at == page_.changes || index_.queues.First(kRetriers) == kNoSlot) return;
+    const bool others_run = anyone_ready() || page_.has_suspects();
+    if (others_run && page_.turns - page_.retried_at_turn < kTurnsBetweenLooks) return;
+    page_.retried_at = page_.changes;
+    page_.retried_at_turn = page_.turns;
+    Wake(kRetriers);
   }
 
   // Whoever has arrived with no cause that we know of is left to the daemon.

@@ -21,7 +21,7 @@ enum Group : uint8_t {
   kTerminalWatchers,
   kSharedFutexWaiters,
   kUnixSenders,  // A one-way shutdown ends their calls, and shows in no poll.
-  kRetriers,     // They try again whenever the others have come to rest.
+  kRetriers,     // They try again whenever nobody else is ready, and now and then.
 };
 
 // The top bit keeps these apart from the groups, and from the wake set's other tags.

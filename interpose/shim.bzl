@@ -26,7 +26,6 @@ FREESTANDING = NO_RUNTIME + [
     "//conditions:default": [
         "-fno-tree-loop-distribute-patterns",  # Or memset would call itself.
         "-mgeneral-regs-only",  # A system call keeps the vector registers.
-        "-mstringop-strategy=unrolled_loop",  # Without those, small structs get the slow `rep stos`.
     ],
 })
 

@@ -724,9 +724,9 @@ inline Admit() {
      cleared = cleared & ~BIT(other);
      if
      :: buried & BIT(other)
-     :: !(buried & BIT(other)) && HAS_ARRIVED(other) -> MakeReady(other)
      :: else ->
-        WHEN(phase[other] != WAITING && FAULT != NO_NUDGE_AFTER_STOP) nudged[other] = true END
+        WHEN(phase[other] != WAITING && FAULT != NO_NUDGE_AFTER_STOP) nudged[other] = true END;
+        WHEN(HAS_ARRIVED(other)) MakeReady(other) END
      fi
   :: else -> break
   od;

@@ -136,3 +136,20 @@ CASE(ASubreaperHearsOfAStop) {
   OK(kill(OK(waitpid(-1, NULL, WUNTRACED)), SIGCONT));
   AT(1);
 }
+
+// The site cannot be patched, so the daemon finds the thread in the same call again and again.
+CASE(AdoptionAfterAdoption, SEEDED) {
+  enum { kTrips = 300 };
+  const Pair there = Pipe();
+  const Pair back = Pipe();
+  CHILD {
+    for (int i = 0; i < kTrips; ++i) {
+      Take(there.in);
+      Put(back.out);
+    }
+  }
+  for (int i = 0; i < kTrips; ++i) {
+    Put(there.out);
+    CHECK_EQ(Inline(SYS_read, back.in, (long)&(char){0}, 1, 0), 1);
+  }
+}

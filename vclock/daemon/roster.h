@@ -24,6 +24,7 @@ struct Member {
   Sighting sighting;
   bool suspected = false;
   bool loose = false;  // It is away in a call after which it goes straight on.
+  State adopted_in{};  // Its state when it was last asked to adopt a call.
   int looks_since_adoption = 0;
   std::pair<uint64_t, uint32_t> ended_as;  // Its Birth::number and Slot::programs_run then.
 };

@@ -125,6 +125,7 @@ Motion Runners::LookAtSleeper(Member& member, State state, Scheduler& scheduler)
   }
   // If the signal does not come, the shim has it blocked, as it does in exec.
   constexpr int kMostAdoptions = 50;
+  if (std::exchange(member.adopted_in, state) != state) member.looks_since_adoption = 0;
   if (member.sighting.call < 0 || ++member.looks_since_adoption > kMostAdoptions) {
     LetLoose(member, scheduler);
     return Motion::kStill;

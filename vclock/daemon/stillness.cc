@@ -103,11 +103,12 @@ void Stillness::Admit(Scheduler& scheduler) {
   for (const SlotIndex index : cleared_) {
     Slot& slot = page_.slots[index];
     if (roster_[index].tid == 0) continue;
-    if (slot.has_arrived()) {
-      scheduler.MakeReady(slot);
-    } else if (slot.state.load().phase() != Phase::kWaiting || slot.wait.hears_signals) {
+    // One that is not waiting, even if it has arrived, may be between its attempt and its wait.
+    const bool arrived = slot.has_arrived();
+    if (slot.state.load().phase() != Phase::kWaiting || (!arrived && slot.wait.hears_signals)) {
       scheduler.Nudge(slot);
     }
+    if (arrived) scheduler.MakeReady(slot);
   }
   cleared_.clear();
 }

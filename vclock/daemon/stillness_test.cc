@@ -105,5 +105,15 @@ TEST_F(StillnessTest, ASuspectKeepsItsCauseWhileAnotherIsAwaited) {
   EXPECT_EQ(woken_.slot().state.load().phase(), Phase::kReady);
 }
 
+// It may have made its attempt before what it is suspected for, and be about to wait.
+TEST_F(StillnessTest, ASuspectThatIsBackFromAwayLooksAgain) {
+  scheduler_->SetPhase(woken_.slot(), Phase::kAway);
+  woken_.Arrive();
+  roster_.Suspect(roster_.MemberOf(woken_.slot()));
+  EXPECT_EQ(Settle(), Motion::kStill);
+  EXPECT_EQ(woken_.slot().state.load().phase(), Phase::kReady);
+  EXPECT_TRUE(woken_.slot().nudged);
+}
+
 }  // namespace
 }  // namespace lockstep::vclock

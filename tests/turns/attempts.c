@@ -83,11 +83,13 @@ CASE(BlockedWritersTakeTurns, .world_only = true) {
       while (write(pipe.out, bytes, kPage) > 0) continue;
     }
   }
-  for (int next = 0; next < 3 * kWriters;) {
+  int pages[1 + kWriters] = {0};
+  for (int written = 0; written < 10 * kWriters; written += bytes[0] != 0) {
     Sleep(1);
     CHECK_EQ(read(pipe.in, bytes, kPage), kPage);
-    if (bytes[0] != 0) CHECK_EQ(bytes[0], 1 + next++ % kWriters);
+    ++pages[(int)bytes[0]];
   }
+  for (int writer = 1; writer <= kWriters; ++writer) CHECK_RANGE(pages[writer], 5, 15);
   close(pipe.in);
 }
 

@@ -8,7 +8,6 @@
 #include "interpose/calls/random.h"
 #include "interpose/calls/sockets.h"
 #include "interpose/calls/time_wait.h"
-#include "interpose/calls/transfers.h"
 #include "interpose/runtime/cancellation.h"
 #include "interpose/runtime/waiter.h"
 

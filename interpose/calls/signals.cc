@@ -45,7 +45,7 @@ void RunNoHandler(int /*signal*/, siginfo_t* /*info*/, void* /*context*/) {}
 // The first signal that meets a call decides whether it is made again.
 void NoteInterruption(Slot& self, int signal) {
   ThreadData& thread = DataOf(self);
-  const uint64_t bit = uint64_t{1} << (thread.interruptions++ % 64);
+  const uint64_t bit = uint64_t{1} << (thread.handlers_begun++ % 64);
   thread.restarting &= ~bit;
   if ((ProcessOf(self).restarting_signals & SignalBit(signal)) != 0) thread.restarting |= bit;
 }

@@ -1,6 +1,5 @@
 #include "interpose/calls/socket_mover.h"
 
-#include <netinet/in.h>
 #include <sys/socket.h>
 
 #include "interpose/calls/sockets.h"
@@ -25,7 +24,9 @@ class SocketMover final : public Mover {
     if (Has(MSG_PEEK) && call_.number != SYS_recvmmsg) done_ = 0;  // It has taken nothing.
     // recvmmsg leaves its interruption for the next call to report.
     if (call_.number == SYS_recvmmsg && done_ > 0 && !IsComplete()) Option(SO_ERROR);
-    if (msghdr given; call_.number == SYS_recvmsg && CopyIn(call_.Pointer<msghdr>(1), &given)) {
+    const bool may_continue =
+        call_.number == SYS_recvmsg && (Has(MSG_WAITALL) || HasHazard(vclock::kSetsLowWater));
+    if (msghdr given; may_continue && CopyIn(call_.Pointer<msghdr>(1), &given)) {
       control_room_ = given.msg_controllen;
     }
   }
@@ -34,7 +35,8 @@ class SocketMover final : public Mover {
   bool Has(int flags) const { return (FlagsOf(call_) & flags) != 0; }
   int Option(int name) const { return SocketOption(descriptor_, SOL_SOCKET, name); }
   bool IsAccept() const { return call_.number == SYS_accept || call_.number == SYS_accept4; }
-  bool IsStream() { return (type_ != 0 ? type_ : type_ = Option(SO_TYPE)) == SOCK_STREAM; }
+  int Type() { return type_ != 0 ? type_ : type_ = Option(SO_TYPE); }
+  bool IsStream() { return Type() == SOCK_STREAM; }
   bool IsUnix() { return (domain_ != 0 ? domain_ : domain_ = Option(SO_DOMAIN)) == AF_UNIX; }
   bool IsUnixSend() { return !receives_ && call_.number != SYS_connect && IsUnix(); }
 
@@ -121,7 +123,7 @@ class SocketMover final : public Mover {
       if (LowWaterMark() > 1) waiter_.RetryAtRest();  // Poll does not count what it has taken.
     } else if (!IsUnix()) {
       if (World().settings.order.seeded) NoteIfTcpIsFull();
-    } else if (!IsStream() && type_ == SOCK_DGRAM) {
+    } else if (Type() == SOCK_DGRAM) {
       // Poll does not always tell of room in the receiver's queue, and tells of each attempt.
       waiter_.Ignore(EPOLLOUT);
       waiter_.RetryAtRest();
@@ -132,7 +134,7 @@ class SocketMover final : public Mover {
 
   // Linux sizes its buffers by real time.
   void NoteIfTcpIsFull() const {
-    if (HasHazard(vclock::kFillsTcp) || Option(SO_PROTOCOL) != IPPROTO_TCP) return;
+    if (HasHazard(vclock::kFillsTcp) || !IsTcp(descriptor_)) return;
     NoteHazard(vclock::kFillsTcp);
     Ask({.kind = vclock::Request::Kind::kTcpIsFull});
   }

@@ -28,8 +28,6 @@ bool IsTimeout(int level, int option) {
          (IsReceiveTimeout(option) || option == SO_SNDTIMEO_OLD || option == SO_SNDTIMEO_NEW);
 }
 
-bool IsTcp(int socket) { return SocketOption(socket, SOL_SOCKET, SO_PROTOCOL) == IPPROTO_TCP; }
-
 long SetTimeout(const Call& call) {
   Duration timeout{};
   if (call.Int(4) < static_cast<int>(sizeof(timeval)) ||
@@ -64,6 +62,8 @@ int SocketOption(int socket, int level, int option) {
   Sys(SYS_getsockopt, socket, level, option, &value, &size);
   return value;
 }
+
+bool IsTcp(int socket) { return SocketOption(socket, SOL_SOCKET, SO_PROTOCOL) == IPPROTO_TCP; }
 
 // Nagle's algorithm waits for delayed acknowledgements, and BBR paces. Accepted sockets inherit.
 long Socket(Call& call) {

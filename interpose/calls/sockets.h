@@ -15,6 +15,8 @@ Duration SocketTimeout(int socket, int option);
 // The value of an integer option, or -1.
 int SocketOption(int socket, int level, int option);
 
+bool IsTcp(int socket);
+
 // For a message that has been received.
 template <typename Visit>
 void ForEachControlMessage(const msghdr& message, Visit visit) {

@@ -66,10 +66,9 @@ struct LastAttempt {
 
 struct ThreadData {
   std::atomic<uint32_t> handlers_run;
-  uint32_t
-      interruptions;    // Counts handlers as they come, but not those stacked on another's frame.
-  uint64_t restarting;  // By that count, modulo 64: those that had SA_RESTART.
-  void** checkpoint;    // While it is under the scheduler's lock.
+  uint32_t handlers_begun;   // Before their turns. Not those stacked on another's frame.
+  uint64_t restarting;       // By that count, modulo 64: those that had SA_RESTART.
+  void** checkpoint;         // While it is under the scheduler's lock.
   vclock::Outcome* outcome;  // Where that of its wait goes, if a handler comes first.
   std::atomic<LastAttempt*> last_attempt;
   bool has_deferred;

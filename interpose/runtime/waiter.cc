@@ -33,7 +33,7 @@ Waiter::Waiter(const Call& call, Instant deadline)
       self_(Self()),
       thread_(DataOf(self_)),
       handlers_run_(thread_.handlers_run),
-      interruptions_(thread_.interruptions),
+      handlers_begun_(thread_.handlers_begun),
       file_events_(World().file_events),
       alone_since_(World().handovers),
       wait_{.deadline = deadline,
@@ -272,7 +272,7 @@ bool Waiter::Restarts() {
   if ((&Self() == &self_ && !interrupted()) || IsCancelled(call_)) return false;
   handlers_run_ = thread_.handlers_run;
   NoteProgress();
-  const uint32_t first = std::exchange(interruptions_, thread_.interruptions);
+  const uint32_t first = std::exchange(handlers_begun_, thread_.handlers_begun);
   return (DataOf(Self()).restarting >> (first % 64) & 1) != 0;
 }
 

@@ -144,7 +144,7 @@ class Waiter {
   Slot& self_;
   ThreadData& thread_;
   uint32_t handlers_run_;
-  uint32_t interruptions_;
+  uint32_t handlers_begun_;
   uint64_t file_events_;  // Before the last attempt.
   uint64_t alone_since_;  // Page::handovers, if nobody else had a turn as the call began.
   vclock::Wait wait_;

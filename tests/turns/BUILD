@@ -3,7 +3,7 @@ load("//tests/support:end_to_end_test.bzl", "end_to_end_test")
 
 cases_test(
     name = "turns",
-    srcs = glob(["*.c"]),
+    srcs = glob(["*.c"]) + ["common.h"],
 )
 
 end_to_end_test(

@@ -3,8 +3,7 @@
 #include <sys/signalfd.h>
 
 #include "tests/support/channels.h"
-
-#define SEEDED .flags = "--seed 5 --host-ids"
+#include "tests/turns/common.h"
 
 // The daemon then looks at every thread as soon as this turn ends.
 static void ComputeUntilAnAudit(void) {
@@ -45,8 +44,6 @@ CASE(ASigioFromAWriterThatEndsAtOnce, SEEDED) {
     if (in_world) Compute(20 * kMillisecond);  // So that the kernel runs the receiver first.
   }
 }
-
-static void Linger(void) { Sleep(kLong); }
 
 CASE(ADeathThatFollowsTheParents, SEEDED) {
   const Pair alive = Pipe();

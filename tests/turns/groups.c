@@ -3,9 +3,7 @@
 #include <sys/epoll.h>
 #include <sys/prctl.h>
 
-#include "tests/support/cases.h"
-
-#define SEEDED .flags = "--seed 5 --host-ids"
+#include "tests/turns/common.h"
 
 enum { kTries = 20 };
 
@@ -79,8 +77,6 @@ CASE(AGroupsSignalComesBeforeThatOfAParentsDeath, SEEDED) {
   OK(kill(-last_child, SIGTERM));
   for (int status, i = 0; i < 2; ++i) CHECK(OK(wait(&status)) && WTERMSIG(status) == SIGTERM);
 }
-
-static void Linger(void) { Sleep(kLong); }
 
 CASE(AMainThreadTakesItsOwnSignalToTheGroup, SEEDED) {
   CHILD {

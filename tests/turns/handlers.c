@@ -2,6 +2,7 @@
 #include <semaphore.h>
 
 #include "tests/support/channels.h"
+#include "tests/turns/common.h"
 
 static char byte;
 
@@ -16,8 +17,6 @@ CASE(PpollGivesAnAnswerOrRunsAHandlerButNotBoth) {
   }
   CHECK_EQ(caught, 1);
 }
-
-static void Linger(void) { Sleep(kLong); }
 
 CASE(SigwaitInTheMainThreadComesBeforeOtherThreads) {
   Thread(Linger);

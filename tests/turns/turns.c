@@ -1,9 +1,7 @@
 // Who has the turn, and when it ends: points 1 to 3 of "Turns" in docs/clock.md.
 #include <semaphore.h>
 
-#include "tests/support/cases.h"
-
-#define SEEDED .flags = "--seed 5 --host-ids"
+#include "tests/turns/common.h"
 
 static sem_t gates[3];
 static atomic_int order;
